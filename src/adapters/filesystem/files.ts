@@ -1,0 +1,113 @@
+import { randomUUID } from 'node:crypto';
+import { type BigIntStats, createReadStream, lstatSync } from 'node:fs';
+import { mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
+import { setTimeout as delay } from 'node:timers/promises';
+import * as Effect from 'effect/Effect';
+import * as Layer from 'effect/Layer';
+import { type AssayError, failure } from '../../core/errors.ts';
+import { joinPath } from '../../core/tree.ts';
+import { type FileInfo, Files, type FilesService } from '../../services/files.ts';
+import { ioFailure, isAbsent, systemCode } from './io-failure.ts';
+
+/** The kernel stamps files from a clock that moves only this often. */
+const CLOCK_TICK_MS = 12;
+
+const attempt = <A>(action: string, path: string, run: () => Promise<A>): Effect.Effect<A, AssayError> =>
+  Effect.tryPromise({ try: run, catch: (cause) => ioFailure(action, path, cause) });
+
+const ifAbsent =
+  <A>(fallback: A) =>
+  (cause: unknown): A => {
+    if (isAbsent(cause)) return fallback;
+    throw cause;
+  };
+
+// A stream, because a pipe has no size to check beforehand. `end` is inclusive, so it gives one byte too many.
+const read: FilesService['read'] = (path, limitBytes) =>
+  attempt('read', path, () => buffer(createReadStream(path, { end: limitBytes })).catch(ifAbsent(null))).pipe(
+    Effect.filterOrFail(
+      (bytes) => bytes === null || bytes.length <= limitBytes,
+      () => failure('limit_exceeded', `${path} is larger than ${limitBytes} bytes.`, 'Use a smaller file.'),
+    ),
+  );
+
+async function replace(path: string, content: string | Uint8Array, mode: number): Promise<void> {
+  const draft = join(dirname(path), `.assay-${randomUUID()}.tmp`);
+  await mkdir(dirname(path), { recursive: true });
+  try {
+    await writeFile(draft, content, { mode, flag: 'wx' });
+    await rename(draft, path).catch(async (cause: unknown) => {
+      if (systemCode(cause) !== 'EISDIR') throw cause;
+      await rm(path, { recursive: true });
+      await rename(draft, path);
+    });
+  } catch (cause) {
+    await rm(draft, { force: true });
+    throw cause;
+  }
+}
+
+const write: FilesService['write'] = (path, content, options) =>
+  Effect.uninterruptible(attempt('write', path, () => replace(path, content, options?.executable ? 0o777 : 0o666)));
+
+const remove: FilesService['remove'] = (paths) =>
+  Effect.forEach(
+    paths,
+    (path) => attempt('remove', path, () => rm(path, { recursive: true, force: true }).catch(ifAbsent(undefined))),
+    { discard: true },
+  );
+
+function kindOf(stats: BigIntStats): FileInfo['kind'] {
+  if (stats.isFile()) return 'file';
+  if (stats.isDirectory()) return 'folder';
+  return stats.isSymbolicLink() ? 'link' : 'other';
+}
+
+const infoOf = (stats: BigIntStats): FileInfo => ({
+  kind: kindOf(stats),
+  sizeBytes: Number(stats.size),
+  executable: stats.isFile() && (stats.mode & 0o100n) !== 0n,
+  stamp: `${stats.ino}:${stats.size}:${stats.mtimeNs}:${stats.ctimeNs}`,
+});
+
+// Synchronous calls: in bulk they are several times quicker than the thread pool.
+const inspect: FilesService['inspect'] = (paths) =>
+  Effect.gen(function* () {
+    const found: Array<FileInfo | null> = [];
+    let newestMs = 0;
+    for (const path of paths) {
+      try {
+        const stats = lstatSync(path, { bigint: true, throwIfNoEntry: false });
+        newestMs = Math.max(newestMs, Number(stats?.ctimeMs ?? 0));
+        found.push(stats ? infoOf(stats) : null);
+      } catch (cause) {
+        if (!isAbsent(cause)) return yield* ioFailure('inspect', path, cause);
+        found.push(null);
+      }
+    }
+    // A second write within the same tick would leave the stamp as it is, so let the tick pass.
+    if (Date.now() - newestMs < CLOCK_TICK_MS) yield* Effect.promise(() => delay(CLOCK_TICK_MS));
+    return found;
+  });
+
+async function walk(top: string): Promise<string[]> {
+  const paths: string[] = [];
+  const folders = [''];
+  for (const folder of folders) {
+    for (const entry of await readdir(join(top, folder), { withFileTypes: true }).catch(ifAbsent([]))) {
+      if (entry.name === '.git') continue;
+      if (entry.isDirectory()) folders.push(joinPath(folder, entry.name));
+      else if (entry.isFile() || entry.isSymbolicLink()) paths.push(joinPath(folder, entry.name));
+    }
+  }
+  return paths.sort();
+}
+
+const list: FilesService['list'] = (folder) => attempt('list', folder, () => walk(folder));
+
+const children: FilesService['children'] = (folder) =>
+  attempt('list', folder, async () => (await readdir(folder).catch(ifAbsent<string[]>([]))).sort());
+
+export const filesLayer: Layer.Layer<Files> = Layer.succeed(Files, { read, write, remove, inspect, list, children });

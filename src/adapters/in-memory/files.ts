@@ -1,0 +1,93 @@
+import * as Effect from 'effect/Effect';
+import * as Layer from 'effect/Layer';
+import { failure } from '../../core/errors.ts';
+import { joinPath } from '../../core/tree.ts';
+import { type FileInfo, Files, type FilesService } from '../../services/files.ts';
+import { ioFailure } from '../filesystem/io-failure.ts';
+
+interface File {
+  readonly bytes: Uint8Array;
+  readonly executable: boolean;
+  readonly stamp: string;
+}
+
+type Folder = Map<string, File | Folder>;
+
+const encoder = new TextEncoder();
+
+function namesOf(path: string): string[] {
+  const names: string[] = [];
+  for (const name of path.split('/')) {
+    if (name === '..') names.pop();
+    else if (name !== '' && name !== '.') names.push(name);
+  }
+  return names;
+}
+
+function infoOf(node: File | Folder | undefined): FileInfo | null {
+  if (!node) return null;
+  if (node instanceof Map) return { kind: 'folder', sizeBytes: 0, executable: false, stamp: 'folder' };
+  return { kind: 'file', sizeBytes: node.bytes.length, executable: node.executable, stamp: node.stamp };
+}
+
+function collect(folder: Folder, prefix: string, paths: string[]): string[] {
+  for (const [name, node] of folder) {
+    if (name === '.git') continue;
+    if (node instanceof Map) collect(node, joinPath(prefix, name), paths);
+    else paths.push(joinPath(prefix, name));
+  }
+  return paths;
+}
+
+function makeFiles(): FilesService {
+  const root: Folder = new Map();
+  let writes = 0;
+
+  const find = (names: ReadonlyArray<string>): File | Folder | undefined =>
+    names.reduce<File | Folder | undefined>((node, name) => (node instanceof Map ? node.get(name) : undefined), root);
+
+  const folderAt = (names: ReadonlyArray<string>): Folder => {
+    const node = find(names);
+    return node instanceof Map ? node : new Map();
+  };
+
+  return {
+    read: (path, limitBytes) =>
+      Effect.suspend(() => {
+        const node = find(namesOf(path));
+        if (node instanceof Map) return Effect.fail(ioFailure('read', path, { code: 'EISDIR' }));
+        if (!node || node.bytes.length <= limitBytes) return Effect.succeed(node?.bytes.slice() ?? null);
+        return Effect.fail(
+          failure('limit_exceeded', `${path} is larger than ${limitBytes} bytes.`, 'Use a smaller file.'),
+        );
+      }),
+
+    write: (path, content, options) =>
+      Effect.suspend(() => {
+        const names = namesOf(path);
+        const last = names.pop() ?? '';
+        let folder = root;
+        for (const name of names) {
+          const next: File | Folder = folder.get(name) ?? new Map();
+          if (!(next instanceof Map)) return Effect.fail(ioFailure('write', path, { code: 'ENOTDIR' }));
+          folder.set(name, next);
+          folder = next;
+        }
+        const bytes = typeof content === 'string' ? encoder.encode(content) : new Uint8Array(content);
+        folder.set(last, { bytes, executable: options?.executable ?? false, stamp: String(++writes) });
+        return Effect.void;
+      }),
+
+    remove: (paths) =>
+      Effect.sync(() => {
+        for (const names of paths.map(namesOf)) folderAt(names.slice(0, -1)).delete(names.at(-1) ?? '');
+      }),
+
+    inspect: (paths) => Effect.sync(() => paths.map((path) => infoOf(find(namesOf(path))))),
+    list: (folder) => Effect.sync(() => collect(folderAt(namesOf(folder)), '', []).sort()),
+    children: (folder) => Effect.sync(() => [...folderAt(namesOf(folder)).keys()].sort()),
+  };
+}
+
+/** A disk of files and folders, without links, that is empty each time the layer is built. */
+export const inMemoryFiles: Layer.Layer<Files> = Layer.sync(Files, makeFiles);
