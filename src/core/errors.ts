@@ -1,0 +1,35 @@
+import * as Data from 'effect/Data';
+import { EXIT_STATUS, exitStatusOf, type Issue, type IssueCode, issue } from './issue.ts';
+
+/** The leading reason, and every reason that holds. */
+interface Reasons extends Issue {
+  readonly issues: ReadonlyArray<Issue>;
+}
+
+/** The work was judged and is not there yet. */
+export class Refused extends Data.TaggedError('Refused')<Reasons> {}
+
+/** An argument or a file that the user wrote cannot be used. */
+export class BadInput extends Data.TaggedError('BadInput')<Reasons> {}
+
+/** A tool, a lock or the disk is in the way. The same call may succeed later. */
+export class Unavailable extends Data.TaggedError('Unavailable')<Reasons> {}
+
+/** A ledger cannot be trusted as it stands. */
+export class LedgerDamaged extends Data.TaggedError('LedgerDamaged')<Reasons> {}
+
+export type AssayError = Refused | BadInput | Unavailable | LedgerDamaged;
+
+/** The error for one or more issues; the gravest of them leads and chooses the tag. */
+export function errorOf(issues: ReadonlyArray<Issue>): AssayError {
+  const status = exitStatusOf(issues);
+  const lead = issues.find(({ code }) => EXIT_STATUS[code] === status);
+  if (!lead) throw new RangeError('An error needs at least one issue.');
+  const reasons = { ...lead, issues };
+  if (lead.code.startsWith('ledger_')) return new LedgerDamaged(reasons);
+  if (status === 1) return new Refused(reasons);
+  return status === 2 ? new BadInput(reasons) : new Unavailable(reasons);
+}
+
+export const failure = (code: IssueCode, message: string, hint: string): AssayError =>
+  errorOf([issue(code, message, hint)]);

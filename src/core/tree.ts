@@ -1,0 +1,28 @@
+/** A file, link, submodule or folder in a git tree. Paths are relative to the top of the repository. */
+export interface TreeEntry {
+  readonly path: string;
+  readonly mode: '100644' | '100755' | '120000' | '160000' | '040000';
+  readonly id: string;
+}
+
+/** A path that differs between two trees; `null` is the side on which it is absent. Renames are two changes. */
+export interface Change {
+  readonly path: string;
+  readonly before: TreeEntry | null;
+  readonly after: TreeEntry | null;
+}
+
+/** Puts an existing object or new content at a path, or removes the file or folder there. */
+export type TreeEdit =
+  | TreeEntry
+  | { readonly path: string; readonly content: string | Uint8Array; readonly executable?: boolean }
+  | { readonly path: string; readonly remove: true };
+
+/** The edit that undoes a change. */
+export const revert = ({ path, before }: Change): TreeEdit => before ?? { path, remove: true };
+
+export const isWithin = (path: string, folder: string): boolean => path === folder || path.startsWith(`${folder}/`);
+
+/** Joins POSIX path parts, skipping empty ones. */
+export const joinPath = (...parts: ReadonlyArray<string | null>): string =>
+  parts.filter((part) => part && part !== '.').join('/');

@@ -1,0 +1,51 @@
+import * as Context from 'effect/Context';
+import type * as Effect from 'effect/Effect';
+import type { AssayError } from '../core/errors.ts';
+import type { AgentProfile } from '../core/spec/config.ts';
+import type { AgentFailure, Role, Usage } from '../core/work/agent-outcome.ts';
+
+/** Which agent plays which part, and where. */
+export interface AgentChoice {
+  readonly name: string;
+  /** `[agents.NAME]`, if the configuration has it. */
+  readonly profile: AgentProfile | null;
+  /** An executor may write in `cwd`. A reviewer may not. */
+  readonly role: Role;
+  readonly cwd: string;
+}
+
+/** One turn, in a fresh thread. */
+export interface AgentRequest extends AgentChoice {
+  readonly workId: string;
+  readonly prompt: string;
+  /** The JSON Schema of the answer. */
+  readonly answerSchema: object;
+  /** The IDs that a review must cover. */
+  readonly obligations: ReadonlyArray<string>;
+  /** A folder outside the checkout that is this turn's alone. The adapter may put its own files there. */
+  readonly exchange: string;
+  readonly model: string | null;
+  readonly reasoningEffort: string | null;
+  readonly network: boolean;
+  readonly idleMs: number;
+  readonly timeoutMs: number | null;
+  /** One short line for each thing that the agent starts to do. */
+  readonly onActivity: (activity: string) => Effect.Effect<void>;
+}
+
+export interface AgentTurn {
+  /** The final answer as given, or `null` if there was none. The engine decodes it. */
+  readonly answer: string | null;
+  readonly failure: AgentFailure | null;
+  readonly usage: Usage;
+  readonly log: string;
+}
+
+export interface AgentService {
+  /** Fails with `agent_unavailable` if the agent is unknown, absent, logged out or unfit for the role. Calls no model. */
+  readonly check: (choice: AgentChoice) => Effect.Effect<void, AssayError>;
+  /** What goes wrong with the agent is data in the turn. Only Assay's own trouble fails the effect. */
+  readonly run: (request: AgentRequest) => Effect.Effect<AgentTurn, AssayError>;
+}
+
+export class Agent extends Context.Tag('assay/Agent')<Agent, AgentService>() {}

@@ -1,0 +1,16 @@
+import * as Context from 'effect/Context';
+import type * as Effect from 'effect/Effect';
+import type { AssayError } from '../core/errors.ts';
+
+/** Texts stored under their SHA-256, so that events need hold only the hash. */
+export interface ArtifactsService {
+  /** Returns the hash once the text is durable. Storing it again mends a damaged copy. */
+  readonly put: (text: string) => Effect.Effect<string, AssayError>;
+  /** `null` if it is missing or no longer matches its hash. */
+  readonly get: (hash: string) => Effect.Effect<string | null, AssayError>;
+  readonly remove: (hash: string) => Effect.Effect<void, AssayError>;
+  /** Where a person finds it. */
+  readonly locate: (hash: string) => string;
+}
+
+export class Artifacts extends Context.Tag('assay/Artifacts')<Artifacts, ArtifactsService>() {}

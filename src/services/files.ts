@@ -1,0 +1,33 @@
+import * as Context from 'effect/Context';
+import type * as Effect from 'effect/Effect';
+import type { AssayError } from '../core/errors.ts';
+
+export interface FileInfo {
+  readonly kind: 'file' | 'folder' | 'link' | 'other';
+  readonly sizeBytes: number;
+  readonly executable: boolean;
+  /** Differs after any write, even one that keeps the size and sets the modification time back. */
+  readonly stamp: string;
+}
+
+/** Files outside git's and the ledger's care. Paths are absolute. Failures are `io_failed`, with the cause. */
+export interface FilesService {
+  /** `null` if there is no such file. Follows links and reads pipes. Fails with `limit_exceeded` past `limitBytes`. */
+  readonly read: (path: string, limitBytes: number) => Effect.Effect<Uint8Array | null, AssayError>;
+  /** Replaces whatever is at the path in one step, making parent folders. Never writes through a link at the path. */
+  readonly write: (
+    path: string,
+    content: string | Uint8Array,
+    options?: { readonly executable?: boolean },
+  ) => Effect.Effect<void, AssayError>;
+  /** Removes files, links and whole folders. A missing one is no error. */
+  readonly remove: (paths: ReadonlyArray<string>) => Effect.Effect<void, AssayError>;
+  /** One answer for each path, `null` where there is nothing. Links are not followed. Quick for 100,000 paths. */
+  readonly inspect: (paths: ReadonlyArray<string>) => Effect.Effect<ReadonlyArray<FileInfo | null>, AssayError>;
+  /** Files and links at any depth, relative to the folder and sorted. Skips `.git`. Empty if there is no folder. */
+  readonly list: (folder: string) => Effect.Effect<ReadonlyArray<string>, AssayError>;
+  /** The names of the files, links and folders directly in a folder, sorted. Empty if there is no folder. */
+  readonly children: (folder: string) => Effect.Effect<ReadonlyArray<string>, AssayError>;
+}
+
+export class Files extends Context.Tag('assay/Files')<Files, FilesService>() {}

@@ -1,0 +1,99 @@
+import * as Context from 'effect/Context';
+import type * as Effect from 'effect/Effect';
+import type { AssayError } from '../core/errors.ts';
+import type { Change, TreeEdit, TreeEntry } from '../core/tree.ts';
+
+type Answer<A> = Effect.Effect<A, AssayError>;
+
+export interface Head {
+  /** A short name such as `main`; `null` when detached. */
+  readonly branch: string | null;
+  /** `null` before the first commit. */
+  readonly commit: string | null;
+  /** What git is in the middle of, such as `merge`, `rebase` or `cherry-pick`. */
+  readonly operation: string | null;
+}
+
+export interface Checkout {
+  readonly path: string;
+  readonly branch: string | null;
+}
+
+export interface NewCommit {
+  readonly tree: string;
+  readonly parents: ReadonlyArray<string>;
+  readonly message: string;
+  /** Follow the user's `commit.gpgSign`. Otherwise the commit is never signed. */
+  readonly maySign?: boolean;
+}
+
+/**
+ * One repository. A `checkout` is the absolute path of the top of one of its worktrees. A `tree` may be the ID of a
+ * tree or of a commit. Paths are literal and relative to the top. No call runs a hook or asks a question.
+ */
+export interface GitService {
+  /** The commit that a full ref name or a commit ID stands for. `null` if there is none. */
+  readonly resolve: (ref: string) => Answer<string | null>;
+  /** Full names of the refs under a prefix such as `refs/assay/fix-parser/`, sorted. */
+  readonly refs: (prefix: string) => Answer<ReadonlyArray<string>>;
+  /** Points a ref at a commit or a tree, or deletes it (`null`). */
+  readonly setRef: (ref: string, id: string | null) => Answer<void>;
+  /** Compare-and-swap. `from: null` creates. False, with nothing changed, if the ref is no longer at `from`. */
+  readonly moveRef: (ref: string, from: string | null, to: string) => Answer<boolean>;
+  readonly isValidBranch: (name: string) => Answer<boolean>;
+  /** Whether a commit can be made: git knows a name and an email address. */
+  readonly hasIdentity: Answer<boolean>;
+
+  readonly treeOf: (commit: string) => Answer<string>;
+  /** Files, links and submodules at any depth, sorted by path. */
+  readonly files: (tree: string) => Answer<ReadonlyArray<TreeEntry>>;
+  /** The entries directly inside the given folders, subfolders included. Missing folders add nothing. */
+  readonly children: (tree: string, folders: ReadonlyArray<string>) => Answer<ReadonlyArray<TreeEntry>>;
+  /** One answer for each path, as UTF-8; `null` where there is no file. */
+  readonly read: (tree: string, paths: ReadonlyArray<string>) => Answer<ReadonlyArray<string | null>>;
+  /** Applies the edits in order and gives the new tree. Content is stored byte for byte; empty folders vanish. */
+  readonly edit: (tree: string, edits: ReadonlyArray<TreeEdit>) => Answer<string>;
+  /** Sorted by path. */
+  readonly changes: (from: string, to: string) => Answer<ReadonlyArray<Change>>;
+  /** A unified diff, of all paths or only the given ones, free of the user's diff settings and drivers. */
+  readonly diff: (from: string, to: string, paths?: ReadonlyArray<string>) => Answer<string>;
+
+  readonly commit: (commit: NewCommit) => Answer<string>;
+  /** True also when the two are the same commit. False if either is unknown. */
+  readonly isAncestor: (ancestor: string, descendant: string) => Answer<boolean>;
+  /** Commits on the first-parent line of `commit` that changed the file or folder, newest first. */
+  readonly history: (commit: string, path: string) => Answer<ReadonlyArray<string>>;
+  /** Merges two commits without touching a checkout. Conflicted text files hold markers. */
+  readonly merge: (
+    ours: string,
+    theirs: string,
+  ) => Answer<{ readonly tree: string; readonly conflicts: ReadonlyArray<string> }>;
+
+  /** Every worktree whose folder exists, the main one first. */
+  readonly checkouts: Answer<ReadonlyArray<Checkout>>;
+  readonly head: (checkout: string) => Answer<Head>;
+  /**
+   * The tree of the checkout's tracked and unignored files as they are on disk, whatever the user's index says of
+   * them. The files and folders in `leave` are taken from HEAD instead. Changes nothing that the user can see.
+   */
+  readonly snapshot: (checkout: string, leave: ReadonlyArray<string>) => Answer<string>;
+  /** Makes these paths, on disk and in the index, what they are in `tree`, by force. Safe to repeat. */
+  readonly restore: (checkout: string, tree: string, paths: ReadonlyArray<string>) => Answer<void>;
+  /** Points HEAD at a branch, and touches neither the index nor a file. */
+  readonly setHead: (checkout: string, branch: string) => Answer<void>;
+  /** Makes the index match HEAD, and touches no file. */
+  readonly resetIndex: (checkout: string) => Answer<void>;
+  /** Checks an existing branch out at a new path. Finishes or redoes an earlier attempt that was cut short. */
+  readonly addCheckout: (path: string, branch: string) => Answer<void>;
+  /** Removes a linked worktree, whatever is in it. A missing one is no error. */
+  readonly removeCheckout: (path: string) => Answer<void>;
+
+  /**
+   * Makes `<room>/tree` hold the files of `tree`, rewriting only those that differ on disk. It is a repository of its
+   * own, clean at a commit on top of `parent`, for checks that call git. The rest of `room` is the adapter's.
+   * Returns the other files and links found in it, ignored or not, which it leaves alone.
+   */
+  readonly materialize: (room: string, tree: string, parent: string) => Answer<ReadonlyArray<string>>;
+}
+
+export class Git extends Context.Tag('assay/Git')<Git, GitService>() {}

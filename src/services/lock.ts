@@ -1,0 +1,23 @@
+import * as Context from 'effect/Context';
+import type * as Effect from 'effect/Effect';
+import type * as Scope from 'effect/Scope';
+import type { AssayError } from '../core/errors.ts';
+
+export interface LockHolder {
+  /** What the holder is doing, for a person: `the run of fix-parser`. */
+  readonly purpose: string;
+  readonly pid: number;
+}
+
+/** Named locks across processes. One is free as soon as its holder dies, however it dies. A name is any text. */
+export interface LockService {
+  /**
+   * Holds the lock until the scope closes. If it is still taken after `waitMs` (default 0), fails with
+   * `checkout_busy` and names the holder. Not re-entrant, even within one process.
+   */
+  readonly hold: (name: string, purpose: string, waitMs?: number) => Effect.Effect<void, AssayError, Scope.Scope>;
+  /** `null` if the lock is free. Looking never makes another's `hold` fail. */
+  readonly holder: (name: string) => Effect.Effect<LockHolder | null, AssayError>;
+}
+
+export class Lock extends Context.Tag('assay/Lock')<Lock, LockService>() {}
