@@ -1,0 +1,77 @@
+import * as Either from 'effect/Either';
+import * as ParseResult from 'effect/ParseResult';
+import * as Schema from 'effect/Schema';
+
+export interface EventKind {
+  readonly version: number;
+  readonly data: Schema.Schema.AnyNoContext;
+}
+
+/** The event types of one kind of stream, each at its present version. */
+export type Catalogue = Readonly<Record<string, EventKind>>;
+
+export type EventOf<C extends Catalogue> = {
+  [Type in keyof C & string]: { readonly type: Type; readonly data: Schema.Schema.Type<C[Type]['data']> };
+}[keyof C & string];
+
+export interface AnyEvent {
+  readonly type: string;
+  readonly data: unknown;
+}
+
+/** An event with its place and time in a ledger. */
+export type Recorded<Event> = Event & { readonly seq: number; readonly at: string };
+
+/** Turns the data of one event type from version `from` into version `from + 1`. */
+export interface Upcaster {
+  readonly type: string;
+  readonly from: number;
+  readonly upcast: (data: unknown) => unknown;
+}
+
+export interface Undecodable {
+  readonly tooNew: boolean;
+  readonly reason: string;
+}
+
+export interface LedgerFormat<Event extends AnyEvent> {
+  readonly versionOf: (type: Event['type']) => number;
+  readonly decode: (type: string, version: number, data: unknown) => Either.Either<Event, Undecodable>;
+}
+
+/** The first thing wrong with a value, with the path to it. */
+export function describeParseError(error: ParseResult.ParseError): string {
+  const [first] = ParseResult.ArrayFormatter.formatErrorSync(error);
+  return first?.path.length ? `${first.path.join('.')}: ${first.message}` : (first?.message ?? error.message);
+}
+
+export function ledgerFormat<C extends Catalogue>(
+  catalogue: C,
+  upcasters: ReadonlyArray<Upcaster>,
+): LedgerFormat<EventOf<C>> {
+  const kinds = new Map(
+    Object.entries(catalogue).map(([type, { version, data }]) => [
+      type,
+      { version, decode: Schema.decodeUnknownEither(data) },
+    ]),
+  );
+  return {
+    versionOf: (type) => kinds.get(type)?.version ?? 0,
+    decode(type, version, stored) {
+      const kind = kinds.get(type);
+      if (!kind || version > kind.version) {
+        return Either.left({ tooNew: true, reason: `${JSON.stringify(type)} version ${version} is not known` });
+      }
+      let data = stored;
+      for (let from = version; from < kind.version; from++) {
+        const step = upcasters.find((upcaster) => upcaster.type === type && upcaster.from === from);
+        if (!step) return Either.left({ tooNew: false, reason: `${type} never had a version ${from}` });
+        data = step.upcast(data);
+      }
+      return Either.mapBoth(kind.decode(data), {
+        onLeft: (error) => ({ tooNew: false, reason: `its ${type} data is malformed (${describeParseError(error)})` }),
+        onRight: (decoded) => ({ type, data: decoded }) as EventOf<C>,
+      });
+    },
+  };
+}

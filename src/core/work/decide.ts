@@ -1,0 +1,109 @@
+import * as Either from 'effect/Either';
+import { type Issue, issue } from '../issue.ts';
+import { validationsOf, type WorkSpec } from '../spec/work-spec.ts';
+import { shortId } from '../text.ts';
+import type { DataOf, WorkEvent } from './events.ts';
+import { assess, type GateFacts } from './gate.ts';
+import type { RunOptions } from './records.ts';
+import { isFinished, resultsOf, type Work } from './state.ts';
+
+export type WorkCommand =
+  | ({ readonly kind: 'create' } & DataOf<'work_created'>)
+  | ({ readonly kind: 'amend' } & DataOf<'work_amended'>)
+  | { readonly kind: 'start_run'; readonly options: RunOptions }
+  | ({ readonly kind: 'reopen' } & DataOf<'work_reopened'>)
+  /** `baseTree` is the tree of the base branch at `from`. */
+  | ({ readonly kind: 'merge'; readonly baseTree: string } & DataOf<'merge_started'>)
+  /** `landedAs` is the commit through which someone else merged the work, if anyone did. */
+  | { readonly kind: 'archive'; readonly landedAs: string | null; readonly handedOff: boolean };
+
+export type Decision = Either.Either<ReadonlyArray<WorkEvent>, ReadonlyArray<Issue>>;
+
+const unless = (issues: ReadonlyArray<Issue>, ...events: ReadonlyArray<WorkEvent>): Decision =>
+  issues.length ? Either.left(issues) : Either.right(events);
+
+function specIssues(spec: WorkSpec): ReadonlyArray<Issue> {
+  const mend = 'Add a line such as "- VAL-1: `npm test`" under "## Validation IDs" in the contract or in WORKFLOW.md.';
+  if (!validationsOf(spec).length) {
+    return [issue('invalid_input', 'The work has no validation that the agent may see and run.', mend)];
+  }
+  const own = new Set(spec.contract.validations.map(({ id }) => id.toLowerCase()));
+  return spec.workflow.validations
+    .filter(({ id }) => own.has(id.toLowerCase()))
+    .map(({ id }) =>
+      issue('invalid_input', `Both the contract and WORKFLOW.md define ${id}.`, 'Give one of them another ID.'),
+    );
+}
+
+export function finishedIssues(work: Work): ReadonlyArray<Issue> {
+  if (!isFinished(work)) return [];
+  const message = `${work.id} is ${work.archived ? 'archived' : 'merged'}, and cannot change any more.`;
+  return [issue('invalid_input', message, 'Start another work with `assay work create` or `assay do`.')];
+}
+
+/** Raised limits stay raised. Review options outlive only a run that was cut short. */
+function inherited({ lastRun }: Work, given: RunOptions): RunOptions {
+  const { review_budget, review_model, review_reasoning_effort, ...limits } = lastRun?.options ?? given;
+  const cutShort = lastRun?.ending === 'interrupted' || lastRun?.ending === 'killed';
+  const layers = [limits, cutShort ? { review_budget, review_model, review_reasoning_effort } : {}, given];
+  const set = layers.flatMap((layer) => Object.entries(layer)).filter(([, value]) => value !== undefined);
+  return { ...Object.fromEntries(set), goal: given.goal };
+}
+
+/** The tree that lands must be one that passed: the candidate on an unmoved base, or else a validated merge. */
+export function landingIssues(work: Work, baseTree: string, tree: string): ReadonlyArray<Issue> {
+  if (baseTree === work.base?.tree && tree === work.candidate?.tree) return [];
+  const results = resultsOf(work, 'merged', tree);
+  const failures = validationsOf(work.spec).flatMap(({ id }) => {
+    const result = results.find((candidate) => candidate.id === id);
+    return result?.status === 'passed' ? [] : [`${id} ${result?.detail ?? 'has no result'}`];
+  });
+  if (!failures.length) return [];
+  const message = `Merged with today's ${work.baseBranch} (tree ${shortId(tree)}), ${failures.join(', and ')}.`;
+  return [issue('merged_tree_failed', message, `Have the agent repair it with \`assay work resume ${work.id}\`.`)];
+}
+
+function archive(work: Work, landedAs: string | null, handedOff: boolean, facts?: GateFacts): Decision {
+  if (work.archived) return Either.right([]);
+  const archived: WorkEvent = { type: 'work_archived', data: { handed_off: !work.merged && !landedAs } };
+  if (work.merged) return Either.right([archived]);
+  if (landedAs) {
+    return unless(assess(work, facts), { type: 'work_merged', data: { commit: landedAs, by: 'someone_else' } }, archived);
+  }
+  const hint = `Run \`assay branch merge --work-id ${work.id}\`, pull a merge made elsewhere, or pass --handed-off.`;
+  const notMerged = handedOff ? [] : [issue('not_merged', `${work.baseBranch} does not hold the work.`, hint)];
+  return unless([...notMerged, ...assess(work, facts)], archived);
+}
+
+/** The events that a command gives, or every reason to refuse it. */
+export function decide(work: Work | null, command: WorkCommand, facts?: GateFacts): Decision {
+  if (command.kind === 'create') {
+    const { kind: _, ...data } = command;
+    const hint = `Choose another ID, or change this work with \`assay work amend ${data.id}\`.`;
+    const taken = work ? [issue('invalid_input', `A work named ${work.id} already exists.`, hint)] : [];
+    return unless([...taken, ...specIssues(data.spec)], { type: 'work_created', data });
+  }
+  if (!work) return Either.left([issue('not_found', 'There is no such work.', 'Run `assay work list`.')]);
+  if (command.kind === 'archive') return archive(work, command.landedAs, command.handedOff, facts);
+  if (isFinished(work)) return Either.left(finishedIssues(work));
+  switch (command.kind) {
+    case 'amend':
+      return unless(specIssues(command.spec), {
+        type: 'work_amended',
+        data: { spec: command.spec, reason: command.reason },
+      });
+    case 'start_run':
+      return Either.right([{ type: 'run_started', data: { options: inherited(work, command.options) } }]);
+    case 'reopen': {
+      const { summary, findings } = command;
+      const silent = ![summary, ...findings].some((text) => text.trim());
+      const say = issue('usage', 'Reopening needs a summary or a finding.', 'Pass --summary TEXT or --finding TEXT.');
+      return unless(silent ? [say] : [], { type: 'work_reopened', data: { summary, findings } });
+    }
+    case 'merge': {
+      const { from, to, strategy, baseTree } = command;
+      const issues = [...assess(work, facts), ...landingIssues(work, baseTree, to.tree)];
+      return unless(issues, { type: 'merge_started', data: { from, to, strategy } });
+    }
+  }
+}

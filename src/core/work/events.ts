@@ -1,0 +1,86 @@
+import * as Schema from 'effect/Schema';
+import { WORK_UPCASTERS } from '../../../migrations/upcasters.ts';
+import { Issue } from '../issue.ts';
+import { type EventOf, type LedgerFormat, ledgerFormat, type Recorded } from '../ledger/format.ts';
+import { Count, Hash, ObjectId, Strings } from '../primitives.ts';
+import { WorkSpec } from '../spec/work-spec.ts';
+import { AgentFailure, Role, Usage } from './agent-outcome.ts';
+import { Declaration, Point, Purpose, ReviewVerdict, RunOptions, ValidationResult } from './records.ts';
+
+const v1 = <Fields extends Schema.Struct.Fields>(fields: Fields): { version: 1; data: Schema.Struct<Fields> } => ({
+  version: 1,
+  data: Schema.Struct(fields),
+});
+
+const Text = Schema.String;
+const AgentUsed = { agent: Text, model: Schema.NullOr(Text), prompt: Hash };
+
+/** Everything that can happen to a work. An event that ends in `_started` is an intent, written before the act. */
+export const WORK_EVENTS = {
+  work_created: v1({ id: Text, base_branch: Text, branch: Text, spec: WorkSpec }),
+  work_amended: v1({ spec: WorkSpec, reason: Text }),
+
+  run_started: v1({ options: RunOptions }),
+  /** A `killed` run could not record its own end; the next command does. */
+  run_ended: v1({ ending: Schema.Literal('ready', 'stopped', 'interrupted', 'killed'), issues: Schema.Array(Issue) }),
+
+  checkout_started: v1({ base: Point, worktree: Schema.Boolean }),
+  /** `loose` paths lie in the checkout and are not the work's: the operator's inputs, and what Setup and Carry made. */
+  checkout_prepared: v1({ worktree: Schema.Boolean, loose: Strings }),
+
+  pass_started: v1({ pass: Count, ...AgentUsed }),
+  pass_finished: v1({
+    pass: Count,
+    /** `failed` is a turn that crashed, fell silent or ran out of time. */
+    claim: Schema.Literal('complete', 'continue', 'blocked', 'failed'),
+    summary: Text,
+    test_changes: Schema.Array(Declaration),
+    usage: Usage,
+    log: Hash,
+  }),
+  /** A turn that failed through no fault of the work. It spends no iteration. */
+  agent_failed: v1({ role: Role, failure: AgentFailure, retry_at_ms: Schema.NullOr(Count), usage: Usage, log: Hash }),
+  /** `substance` names the change without its notes and plans, so that progress can be told from motion. */
+  tree_captured: v1({ candidate: Point, by: Schema.Literal('executor', 'operator'), files: Count, substance: Hash }),
+  /** Snapshotted files were edited. `kept` holds the edited text. */
+  drift_noticed: v1({ path: Text, kept: Hash }),
+
+  validation_started: v1({ purpose: Purpose, tree: ObjectId, id: Text }),
+  validation_recorded: v1(ValidationResult.fields),
+
+  review_started: v1({ tree: ObjectId, ...AgentUsed }),
+  review_recorded: v1({ tree: ObjectId, ...ReviewVerdict.fields, usage: Usage, log: Hash }),
+  work_reopened: v1({ summary: Text, findings: Strings }),
+
+  /** The work does not land on the base as it now is. */
+  landing_refused: v1({ base_commit: ObjectId, issue: Issue }),
+  /** The work's branch took in a newer base, from which it is now measured. */
+  base_merged: v1({ base: Point, candidate: Point, conflicts: Strings }),
+  merge_started: v1({ from: ObjectId, to: Point, strategy: Schema.Literal('merge', 'squash', 'ff') }),
+  merge_aborted: v1({}),
+  work_merged: v1({ commit: ObjectId, by: Schema.Literal('assay', 'someone_else') }),
+  work_archived: v1({ handed_off: Schema.Boolean }),
+
+  /** `kept` is the name of the file, beside the ledger, that holds what was set aside. */
+  ledger_mended: v1({ cause: Schema.Literal('torn_line', 'tampered', 'damaged'), kept: Text }),
+} as const;
+
+export type WorkEvent = EventOf<typeof WORK_EVENTS>;
+export type WorkEventType = WorkEvent['type'];
+export type DataOf<Type extends WorkEventType> = (typeof WORK_EVENTS)[Type]['data']['Type'];
+export type RecordedWorkEvent = Recorded<WorkEvent>;
+
+/** One function for each type of event. A missing one does not compile, so none is skipped in silence. */
+export type ForEachEvent<Result, Extra extends ReadonlyArray<unknown> = []> = {
+  readonly [Type in WorkEventType]: (data: DataOf<Type>, ...extra: Extra) => Result;
+};
+
+export function dispatch<Result, Extra extends ReadonlyArray<unknown>>(
+  handlers: ForEachEvent<Result, Extra>,
+  event: WorkEvent,
+  ...extra: Extra
+): Result {
+  return (handlers[event.type] as (data: WorkEvent['data'], ...extra: Extra) => Result)(event.data, ...extra);
+}
+
+export const WORK_LEDGER: LedgerFormat<WorkEvent> = ledgerFormat(WORK_EVENTS, WORK_UPCASTERS);

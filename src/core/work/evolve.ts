@@ -1,0 +1,151 @@
+import { addUsage, totalTokens, type Usage } from './agent-outcome.ts';
+import { type DataOf, dispatch, type ForEachEvent, type RecordedWorkEvent } from './events.ts';
+import { type Finding, NO_SUBSTANCE, NOTHING_SPENT, newWork, type Work } from './state.ts';
+
+const REMEMBERED_TREES = 64;
+const REMEMBERED_PASSES = 512;
+
+type Update = Partial<Work>;
+
+/** Adds an item in place of any that `same` finds equal to it. */
+const replacing = <A>(items: ReadonlyArray<A>, item: A, same: (other: A) => boolean): ReadonlyArray<A> => [
+  ...items.filter((other) => !same(other)),
+  item,
+];
+
+const charged = (work: Work, usage: Usage, more: Partial<Work['spent']> = {}): Update => ({
+  usage: addUsage(work.usage, usage),
+  spent: { ...work.spent, tokens: work.spent.tokens + totalTokens(usage), ...more },
+});
+
+const NEW_ROUND: Update = { spent: NOTHING_SPENT, idlePasses: 0 };
+const NO_EVIDENCE: Update = { results: [], review: null };
+
+function passFinished(pass: DataOf<'pass_finished'>, work: Work): Update {
+  const answer = (finding: Finding): Finding => ({ ...finding, answeredIn: finding.answeredIn ?? pass.pass });
+  const redeclared = new Set(pass.test_changes.map(({ path }) => path));
+  return {
+    ...charged(work, pass.usage, { iterations: work.spent.iterations + 1 }),
+    iterations: pass.pass,
+    lastPass: pass,
+    claim: pass.claim,
+    setback: null,
+    idlePasses: work.idlePasses + 1,
+    declarations: [...work.declarations.filter(({ path }) => !redeclared.has(path)), ...pass.test_changes],
+    findings: pass.claim === 'complete' ? work.findings.map(answer) : work.findings,
+    // Even an unchanged tree is judged again: a failure is never carried over, and a pass is reused at no cost.
+    results: work.results.filter(({ purpose }) => purpose === 'base'),
+    review: null,
+  };
+}
+
+function reviewRecorded(review: DataOf<'review_recorded'>, work: Work): Update {
+  const { tree, result, blockers } = review;
+  const standing = (finding: Finding): boolean =>
+    finding.source === 'operator' && finding.answeredIn === null && (result !== 'PASS' || finding.tree === tree);
+  const raised = blockers.map((blocker): Finding => ({ ...blocker, source: 'reviewer', tree, answeredIn: null }));
+  return {
+    ...charged(work, review.usage, { failedReviews: work.spent.failedReviews + (result === 'FIX_REQUIRED' ? 1 : 0) }),
+    review,
+    setback: null,
+    uncaptured: false,
+    run: work.run && { ...work.run, reviewed: true },
+    findings: result === 'INVALID' ? work.findings : [...work.findings.filter(standing), ...raised],
+  };
+}
+
+function runEnded(ended: DataOf<'run_ended'>, work: Work): Update {
+  const closed = { run: null, lastRun: work.run ? { ...ended, options: work.run.options } : work.lastRun };
+  if (ended.ending !== 'stopped') return closed;
+  // The operator has now been told why it stopped, so resuming means trying again.
+  return { ...closed, setback: null, idlePasses: 0, claim: work.claim === 'blocked' ? null : work.claim };
+}
+
+const UPDATES: ForEachEvent<Update, [Work, number]> = {
+  work_created: () => ({}),
+  work_amended: ({ spec }) => ({ ...NEW_ROUND, ...NO_EVIDENCE, spec, drift: [] }),
+  run_started: ({ options }) => ({ run: { options, reviewed: false } }),
+  run_ended: runEnded,
+  checkout_started: ({ base, worktree }) => ({ base, candidate: base, worktree }),
+  checkout_prepared: (checkout) => ({ checkout, worktree: checkout.worktree }),
+  pass_started: () => ({ uncaptured: true, claim: null }),
+  pass_finished: passFinished,
+  agent_failed: (failed, work) => ({
+    ...charged(work, failed.usage),
+    setback: {
+      ...failed,
+      attempts: work.setback?.failure.kind === failed.failure.kind ? work.setback.attempts + 1 : 1,
+    },
+  }),
+  tree_captured: ({ candidate, substance }, work) => ({
+    candidate,
+    uncaptured: false,
+    ...(!work.tried.includes(substance) && {
+      tried: [...work.tried, substance].slice(-REMEMBERED_TREES),
+      idlePasses: 0,
+    }),
+  }),
+  drift_noticed: (drift, work) => ({ drift: replacing(work.drift, drift, ({ path }) => path === drift.path) }),
+  validation_started: () => ({}),
+  validation_recorded: (data, work, seq) => {
+    const result = { ...data, seq };
+    const others = work.reusable.filter(({ key }) => key !== result.key);
+    return {
+      results: replacing(work.results, result, ({ purpose, id }) => purpose === result.purpose && id === result.id),
+      reusable: result.status === 'passed' ? [...others, result].slice(-REMEMBERED_PASSES) : others,
+    };
+  },
+  review_started: () => ({ uncaptured: true }),
+  review_recorded: reviewRecorded,
+  work_reopened: ({ summary, findings }, work) => ({
+    ...NEW_ROUND,
+    claim: null,
+    findings: [
+      ...work.findings,
+      ...[summary, ...findings].filter(Boolean).map(
+        (message): Finding => ({
+          source: 'operator',
+          requirement: null,
+          message,
+          tree: work.candidate?.tree ?? null,
+          answeredIn: null,
+        }),
+      ),
+    ],
+  }),
+  landing_refused: (refusedLanding) => ({ refusedLanding }),
+  base_merged: ({ base, candidate, conflicts }, work) => ({
+    ...NEW_ROUND,
+    ...NO_EVIDENCE,
+    base,
+    candidate,
+    conflicts,
+    claim: conflicts.length ? null : work.claim,
+    tried: [NO_SUBSTANCE],
+    refusedLanding: null,
+  }),
+  merge_started: (merging) => ({ merging, refusedLanding: null }),
+  merge_aborted: () => ({ merging: null }),
+  work_merged: (merged) => ({ merged, merging: null, refusedLanding: null }),
+  work_archived: (archived) => ({ archived }),
+  ledger_mended: () => ({}),
+};
+
+/** Time passes for a work only while a run is known to be alive. */
+function elapsedMs(work: Work, event: RecordedWorkEvent): number {
+  const wasDead = event.type === 'ledger_mended' || (event.type === 'run_ended' && event.data.ending === 'killed');
+  return work.run && !wasDead ? Math.max(0, Date.parse(event.at) - Date.parse(work.updatedAt)) : 0;
+}
+
+/** Folds one event in. It never judges: verdicts are themselves events. `null` is a work not yet created. */
+export function evolve(work: Work | null, event: RecordedWorkEvent): Work | null {
+  if (!work) return event.type === 'work_created' ? newWork(event.data, event.at) : null;
+  const passedMs = elapsedMs(work, event);
+  const timed = passedMs
+    ? { ...work, timeMs: work.timeMs + passedMs, spent: { ...work.spent, timeMs: work.spent.timeMs + passedMs } }
+    : work;
+  return { ...timed, ...dispatch(UPDATES, event, timed, event.seq), updatedAt: event.at };
+}
+
+export const fold = (events: ReadonlyArray<RecordedWorkEvent>, from: Work | null = null): Work | null =>
+  events.reduce(evolve, from);

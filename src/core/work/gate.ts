@@ -1,0 +1,96 @@
+import { type Issue, issue } from '../issue.ts';
+import { validationsOf } from '../spec/work-spec.ts';
+import { oneLine, plural, shortId, some } from '../text.ts';
+import type { Purpose } from './records.ts';
+import { currentReview, resultsOf, type Work } from './state.ts';
+
+/** What the repository and the artifact store say now, which the ledger cannot know. */
+export interface GateFacts {
+  /** The tree at the tip of the work's branch; `null` if the branch is gone. */
+  readonly tipTree: string | null;
+  /** Tracked files with uncommitted changes in the checkout that holds the branch. */
+  readonly uncommitted: ReadonlyArray<string>;
+  /** Names of the evidence that is in neither the artifact store nor the dossier. */
+  readonly missingArtifacts: ReadonlyArray<string>;
+}
+
+const resume = (work: Work): string => `Run \`assay work resume ${work.id}\`.`;
+
+/** The IDs of the validations that have no standing result for a tree. */
+export function unvalidated(work: Work, purpose: Purpose, tree: string | undefined): ReadonlyArray<string> {
+  const done = new Set(resultsOf(work, purpose, tree).map(({ id }) => id));
+  return validationsOf(work.spec).flatMap(({ id }) => (done.has(id) ? [] : [id]));
+}
+
+/** Why the candidate's own evidence falls short. These are what the executor is asked to mend. */
+export function evidenceIssues(work: Work): ReadonlyArray<Issue> {
+  const { candidate, base } = work;
+  if (!candidate || !base) {
+    return [issue('no_changes', `${work.id} has not been run.`, `Run \`assay work run ${work.id}\`.`)];
+  }
+  const issues: Issue[] = [];
+  if (candidate.tree === base.tree) {
+    issues.push(issue('no_changes', 'The work changes nothing outside its dossier.', resume(work)));
+  }
+  for (const { id, status, detail } of resultsOf(work, 'candidate', candidate.tree)) {
+    const hint = `See its output with \`assay work log ${work.id} --validation ${id}\`.`;
+    if (status !== 'passed') issues.push(issue('validation_failed', `${id} ${detail}.`, hint));
+  }
+  const missing = unvalidated(work, 'candidate', candidate.tree);
+  if (missing.length) {
+    const message = `Tree ${shortId(candidate.tree)} has no result for ${some(missing)}.`;
+    issues.push(issue('evidence_stale', message, resume(work)));
+  }
+  return issues;
+}
+
+function reviewIssues(work: Work): ReadonlyArray<Issue> {
+  const review = currentReview(work);
+  const again = `Run \`assay work review ${work.id}\`.`;
+  if (!review) {
+    const message = work.review ? 'The review is of an earlier tree.' : 'The work has not been reviewed.';
+    return [issue('review_missing', message, again)];
+  }
+  if (review.result === 'INVALID') return [issue('review_invalid', review.summary, again)];
+  if (review.result === 'PASS') return [];
+  const blockers = review.blockers.map(({ message }) => oneLine(message));
+  const hint = `Allow a repair round with \`assay work resume ${work.id} --review-budget ${work.spent.failedReviews || 1}\`.`;
+  return [issue('review_failed', `The reviewer asks for fixes: ${some(blockers, 3)}`, hint)];
+}
+
+function findingIssues(work: Work): ReadonlyArray<Issue> {
+  const open = work.findings.filter(({ source, answeredIn }) => source === 'operator' && answeredIn === null);
+  if (!open.length) return [];
+  const messages = open.map(({ message }) => oneLine(message));
+  return [issue('findings_open', `Reopened with ${plural(open.length, 'finding')}: ${some(messages, 3)}`, resume(work))];
+}
+
+function factIssues(work: Work, { tipTree, uncommitted, missingArtifacts }: GateFacts): ReadonlyArray<Issue> {
+  const issues: Issue[] = [];
+  if (work.candidate && tipTree === null) {
+    issues.push(issue('branch_mismatch', `The branch ${work.branch} is gone.`, `${resume(work)} It restores it.`));
+  } else if (work.candidate && tipTree !== null && tipTree !== work.candidate.tree) {
+    const message = `The evidence is for tree ${shortId(work.candidate.tree)}, but ${work.branch} now holds ${shortId(tipTree)}.`;
+    issues.push(issue('evidence_stale', message, `${resume(work)} It checks and reviews the new tree.`));
+  }
+  if (uncommitted.length) {
+    const message = `The checkout of ${work.branch} has uncommitted changes: ${some(uncommitted)}.`;
+    issues.push(issue('dirty_tree', message, `Discard them, or take them in with \`assay work resume ${work.id}\`.`));
+  }
+  if (missingArtifacts.length) {
+    const hint = `Make it again with \`assay work check ${work.id}\`.`;
+    issues.push(issue('artifact_missing', `Stored evidence is gone: ${some(missingArtifacts)}.`, hint));
+  }
+  return issues;
+}
+
+/**
+ * The one gate: every reason why the work may not land. Merging, archiving, the end of a run and every view ask here.
+ * Without `facts` it speaks for the ledger alone.
+ */
+export const assess = (work: Work, facts?: GateFacts): ReadonlyArray<Issue> => [
+  ...(facts ? factIssues(work, facts) : []),
+  ...evidenceIssues(work),
+  ...findingIssues(work),
+  ...reviewIssues(work),
+];

@@ -1,0 +1,58 @@
+import * as Schema from 'effect/Schema';
+import { Count, Hash, ObjectId, Strings } from '../primitives.ts';
+
+/** A commit, and the tree that evidence is about: the commit's files without the dossiers. */
+export const Point = Schema.Struct({ commit: ObjectId, tree: ObjectId }).annotations({ identifier: 'Point' });
+export type Point = typeof Point.Type;
+
+/** What a run is for, and what the operator asked of it beyond the workflow. */
+export const RunOptions = Schema.Struct({
+  /** `complete` drives the agent until the gate opens. `review` only has the present tree judged. */
+  goal: Schema.Literal('complete', 'review'),
+  review_budget: Schema.optional(Count),
+  review_model: Schema.optional(Schema.String),
+  review_reasoning_effort: Schema.optional(Schema.String),
+  max_iterations: Schema.optional(Count),
+  max_time_ms: Schema.optional(Count),
+  max_tokens: Schema.optional(Count),
+});
+export type RunOptions = typeof RunOptions.Type;
+
+/** Why a tree was validated. `present` is a checkout's tree that is not, or not yet, the candidate. */
+export const Purpose = Schema.Literal('base', 'candidate', 'present', 'merged');
+export type Purpose = typeof Purpose.Type;
+
+export const ValidationResult = Schema.Struct({
+  purpose: Purpose,
+  tree: ObjectId,
+  id: Schema.String,
+  /** Names all the inputs. A pass is reused only under the same key. */
+  key: Hash,
+  status: Schema.Literal('passed', 'failed', 'timed_out', 'not_found', 'killed', 'setup_failed'),
+  /** The status in words, such as `exited with 1`. */
+  detail: Schema.String,
+  duration_ms: Count,
+  log: Hash,
+  reused: Schema.Boolean,
+  /** It failed, and then passed on the same tree. */
+  flaky: Schema.Boolean,
+  /** The sequence number of the earlier result for this validation and tree that this one replaces. */
+  supersedes: Schema.NullOr(Count),
+}).annotations({ identifier: 'ValidationResult' });
+export type ValidationResult = typeof ValidationResult.Type;
+
+/** The executor's word that it changed what a test expects, and why. */
+export const Declaration = Schema.Struct({ path: Schema.String, reason: Schema.String });
+export type Declaration = typeof Declaration.Type;
+
+export const Blocker = Schema.Struct({ requirement: Schema.NullOr(Schema.String), message: Schema.String });
+export type Blocker = typeof Blocker.Type;
+
+export const ReviewVerdict = Schema.Struct({
+  /** `INVALID` is Assay's own verdict on a review that is missing, malformed, incomplete or not read-only. */
+  result: Schema.Literal('PASS', 'FIX_REQUIRED', 'INVALID'),
+  summary: Schema.String,
+  met: Strings,
+  blockers: Schema.Array(Blocker),
+});
+export type ReviewVerdict = typeof ReviewVerdict.Type;

@@ -1,0 +1,123 @@
+import { fingerprint } from '../digest.ts';
+import type { WorkSpec } from '../spec/work-spec.ts';
+import { NO_USAGE, type Usage } from './agent-outcome.ts';
+import type { DataOf } from './events.ts';
+import type { Blocker, Declaration, Point, Purpose, RunOptions, ValidationResult } from './records.ts';
+
+export interface Finding extends Blocker {
+  readonly source: 'reviewer' | 'operator';
+  /** The tree of which it was said. */
+  readonly tree: string | null;
+  /** The pass that claimed to have dealt with it. Only a review settles it. */
+  readonly answeredIn: number | null;
+}
+
+export interface Spent {
+  readonly iterations: number;
+  readonly failedReviews: number;
+  readonly tokens: number;
+  readonly timeMs: number;
+}
+
+export type StoredResult = ValidationResult & { readonly seq: number };
+
+/** The fold of a work's events. It holds what deciding needs, and does not grow with the number of passes. */
+export interface Work {
+  readonly id: string;
+  readonly spec: WorkSpec;
+  readonly baseBranch: string;
+  readonly branch: string;
+  readonly createdAt: string;
+  readonly updatedAt: string;
+
+  readonly base: Point | null;
+  readonly checkout: DataOf<'checkout_prepared'> | null;
+  readonly worktree: boolean;
+  readonly candidate: Point | null;
+  /** An agent has had the checkout since its tree was last captured. */
+  readonly uncaptured: boolean;
+  /** Paths in which merging a newer base left conflicts. */
+  readonly conflicts: ReadonlyArray<string>;
+
+  readonly run: { readonly options: RunOptions; readonly reviewed: boolean } | null;
+  readonly lastRun: (DataOf<'run_ended'> & { readonly options: RunOptions }) | null;
+
+  readonly iterations: number;
+  readonly usage: Usage;
+  readonly timeMs: number;
+  /** What counts against the limits. Reopening or amending a work, or a refused landing, starts it afresh. */
+  readonly spent: Spent;
+  readonly lastPass: DataOf<'pass_finished'> | null;
+  /** The executor's standing claim. It lapses when another pass starts or the task changes. */
+  readonly claim: DataOf<'pass_finished'>['claim'] | null;
+  readonly declarations: ReadonlyArray<Declaration>;
+  readonly setback: (DataOf<'agent_failed'> & { readonly attempts: number }) | null;
+  /** The substance of recent candidates, and the passes since a new one. */
+  readonly tried: ReadonlyArray<string>;
+  readonly idlePasses: number;
+
+  /** The latest result for each purpose and validation. */
+  readonly results: ReadonlyArray<StoredResult>;
+  readonly reusable: ReadonlyArray<StoredResult>;
+  readonly review: DataOf<'review_recorded'> | null;
+  readonly findings: ReadonlyArray<Finding>;
+  /** The latest edit noticed in each snapshotted file. */
+  readonly drift: ReadonlyArray<DataOf<'drift_noticed'>>;
+
+  readonly refusedLanding: DataOf<'landing_refused'> | null;
+  readonly merging: DataOf<'merge_started'> | null;
+  readonly merged: DataOf<'work_merged'> | null;
+  readonly archived: DataOf<'work_archived'> | null;
+}
+
+export const NOTHING_SPENT: Spent = { iterations: 0, failedReviews: 0, tokens: 0, timeMs: 0 };
+
+/** The substance of a tree that differs from the base in notes at most. */
+export const NO_SUBSTANCE: string = fingerprint([]);
+
+export const newWork = ({ id, spec, base_branch, branch }: DataOf<'work_created'>, at: string): Work => ({
+  id,
+  spec,
+  baseBranch: base_branch,
+  branch,
+  createdAt: at,
+  updatedAt: at,
+  base: null,
+  checkout: null,
+  worktree: false,
+  candidate: null,
+  uncaptured: false,
+  conflicts: [],
+  run: null,
+  lastRun: null,
+  iterations: 0,
+  usage: NO_USAGE,
+  timeMs: 0,
+  spent: NOTHING_SPENT,
+  lastPass: null,
+  claim: null,
+  declarations: [],
+  setback: null,
+  tried: [NO_SUBSTANCE],
+  idlePasses: 0,
+  results: [],
+  reusable: [],
+  review: null,
+  findings: [],
+  drift: [],
+  refusedLanding: null,
+  merging: null,
+  merged: null,
+  archived: null,
+});
+
+/** The standing results of validating one tree for one purpose. */
+export const resultsOf = (work: Work, purpose: Purpose, tree: string | undefined): ReadonlyArray<StoredResult> =>
+  work.results.filter((result) => result.purpose === purpose && result.tree === tree);
+
+/** The review of the candidate, unless the tree has moved on since. */
+export const currentReview = (work: Work): Work['review'] =>
+  work.review?.tree === work.candidate?.tree ? work.review : null;
+
+/** Nothing more is run or judged. */
+export const isFinished = (work: Work): boolean => work.merged !== null || work.archived !== null;

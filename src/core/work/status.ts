@@ -1,0 +1,72 @@
+import * as Schema from 'effect/Schema';
+import { Issue } from '../issue.ts';
+import { Count } from '../primitives.ts';
+import { totalTokens } from './agent-outcome.ts';
+import { assess, type GateFacts } from './gate.ts';
+import { isFinished, type Work } from './state.ts';
+
+export const WorkStatus = Schema.Literal(
+  'created',
+  'running',
+  'interrupted',
+  'stopped',
+  'candidate',
+  'awaiting_approval',
+  'ready',
+  'reopened',
+  'merged',
+  'archived',
+  'abandoned',
+);
+export type WorkStatus = typeof WorkStatus.Type;
+
+/** What stands between the work and its merge, the reason for the last stop first. */
+export function obstacles(work: Work, facts?: GateFacts): ReadonlyArray<Issue> {
+  if (isFinished(work)) return [];
+  const gate = [...(work.refusedLanding ? [work.refusedLanding.issue] : []), ...assess(work, facts)];
+  const stops = ['agent_blocked', 'stalled', 'budget_spent', 'agent_unavailable', 'setup_failed', 'ledger_tampered'];
+  const stopped = gate.length && !work.run ? (work.lastRun?.issues ?? []) : [];
+  return [...stopped.filter(({ code }) => stops.includes(code)), ...gate];
+}
+
+/** A ledger cannot tell a run that is alive from one that was killed: both read `running` here. */
+export function statusOf(work: Work, facts?: GateFacts): WorkStatus {
+  if (work.archived) return 'archived';
+  if (work.merged) return 'merged';
+  if (work.run) return 'running';
+  const codes = obstacles(work, facts).map(({ code }) => code);
+  if (!codes.length) return 'ready';
+  if (work.lastRun?.ending === 'interrupted' || work.lastRun?.ending === 'killed') return 'interrupted';
+  if (!work.lastRun) return 'created';
+  if (codes.includes('findings_open') && work.spent.iterations === 0) return 'reopened';
+  if (codes.every((code) => code === 'review_missing')) return 'candidate';
+  return 'stopped';
+}
+
+/** A work in one line of a list. */
+export const WorkSummary = Schema.Struct({
+  id: Schema.String,
+  title: Schema.String,
+  status: WorkStatus,
+  iterations: Count,
+  tokens: Count,
+  branch: Schema.String,
+  base_branch: Schema.String,
+  created_at: Schema.String,
+  updated_at: Schema.String,
+  obstacles: Schema.Array(Issue),
+});
+export type WorkSummary = typeof WorkSummary.Type;
+
+export const summaryOf = (work: Work, facts?: GateFacts): WorkSummary => ({
+  id: work.id,
+  title: work.spec.title,
+  status: statusOf(work, facts),
+  iterations: work.iterations,
+  tokens: totalTokens(work.usage),
+  branch: work.branch,
+  base_branch: work.baseBranch,
+  created_at: work.createdAt,
+  updated_at: work.updatedAt,
+  obstacles: obstacles(work, facts),
+});
