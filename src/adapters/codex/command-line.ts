@@ -1,0 +1,25 @@
+import type { AgentChoice, AgentRequest } from '../../services/agent.ts';
+
+export const codexProgram = ({ profile }: AgentChoice): string => profile?.command ?? 'codex';
+
+/** An override for this run alone. These values read the same in JSON and TOML. */
+const setting = (key: string, value: string | boolean): string[] => ['-c', `${key}=${JSON.stringify(value)}`];
+
+export const execCommandLine = (request: AgentRequest, schemaPath: string): string[] => [
+  codexProgram(request),
+  'exec',
+  ...(request.profile?.args ?? []),
+  '--json',
+  '--output-schema',
+  schemaPath,
+  '--sandbox',
+  request.role === 'executor' ? 'workspace-write' : 'read-only',
+  ...setting('approval_policy', 'never'),
+  ...setting('sandbox_workspace_write.network_access', request.network),
+  // Otherwise an offline Codex reports a retry every few seconds for ever, and is never idle.
+  ...setting('features.unbounded_connection_retries', false),
+  ...(request.model ? [`--model=${request.model}`] : []),
+  ...(request.reasoningEffort ? setting('model_reasoning_effort', request.reasoningEffort) : []),
+  '--skip-git-repo-check',
+  '-',
+];

@@ -1,0 +1,93 @@
+import * as path from 'node:path';
+import * as Effect from 'effect/Effect';
+import * as Either from 'effect/Either';
+import type { AssayError } from '../../core/errors.ts';
+import type { AgentProfile } from '../../core/spec/config.ts';
+import { NO_USAGE } from '../../core/work/agent-outcome.ts';
+import type { AgentChoice, AgentRequest, AgentService, AgentTurn } from '../../services/agent.ts';
+import type { FilesService } from '../../services/files.ts';
+import type { RunnerService } from '../../services/runner.ts';
+import {
+  activityLine,
+  agentFailure,
+  agentProcess,
+  agentUnavailable,
+  failureOfEnding,
+} from '../process/agent-process.ts';
+import { KeptOutput } from '../process/kept-output.ts';
+
+const ANSWER_LIMIT_MIB = 1;
+const LOG_FILE_LIMIT_MIB = 16;
+
+/** The text of a file that the agent may have written, empty if there is none, or why it cannot be used. */
+const readAgentFile = (files: FilesService, file: string, limitMib: number): Effect.Effect<string, string> =>
+  Effect.gen(function* () {
+    const [info] = yield* files.inspect([file]);
+    if (!info) return '';
+    // Reading a pipe, or a link to one, would wait for ever.
+    if (info.kind !== 'file') return yield* Effect.fail('is not a regular file');
+    if (info.sizeBytes > limitMib << 20) return yield* Effect.fail(`is larger than ${limitMib} MiB`);
+    return new TextDecoder().decode((yield* files.read(file, limitMib << 20)) ?? undefined);
+  }).pipe(Effect.mapError((error) => (typeof error === 'string' ? error : `cannot be read (${error.message})`)));
+
+const fillPlaceholders = (argument: string, values: ReadonlyMap<string, string>): string =>
+  argument.replace(/\{(\w+)\}/g, (placeholder, name: string) => values.get(name) ?? placeholder);
+
+/** Any program that reads a prompt on standard input and writes its answer to `ASSAY_OUTPUT`. */
+export function commandAgent(profile: AgentProfile, runner: RunnerService, files: FilesService): AgentService {
+  const checkRole = ({ name, role }: AgentChoice): Effect.Effect<void, AssayError> =>
+    role === 'executor' && profile.permission_mode === 'read_only'
+      ? agentUnavailable(
+          `The agent ${name} is read-only, so it cannot be the executor.`,
+          `Set permission_mode = "workspace_write" under [agents.${name}] in .assay/config.toml, or choose another agent.`,
+        )
+      : Effect.void;
+
+  const check = (choice: AgentChoice): Effect.Effect<void, AssayError> =>
+    Effect.gen(function* () {
+      yield* checkRole(choice);
+      if (yield* runner.which(profile.command, choice.cwd)) return;
+      return yield* agentUnavailable(
+        `The agent ${choice.name} cannot start: ${profile.command} is missing or not executable.`,
+        `Install it, or mend command under [agents.${choice.name}] in .assay/config.toml. Arguments go in args.`,
+      );
+    });
+
+  const run = (request: AgentRequest): Effect.Effect<AgentTurn, AssayError> =>
+    Effect.gen(function* () {
+      yield* checkRole(request);
+      const promptPath = path.join(request.exchange, 'prompt.md');
+      const outputPath = path.join(request.exchange, 'answer.json');
+      const logPath = path.join(request.exchange, 'agent.log');
+      yield* files.remove([outputPath, logPath]);
+      yield* files.write(promptPath, request.prompt);
+
+      const placeholders = new Map(
+        Object.entries({ prompt_path: promptPath, output_path: outputPath, log_path: logPath, cwd: request.cwd }),
+      );
+      const result = yield* runner.run({
+        ...agentProcess(request, { ASSAY_OUTPUT: outputPath, ASSAY_OBLIGATIONS: request.obligations.join(',') }),
+        argv: [profile.command, ...profile.args.map((argument) => fillPlaceholders(argument, placeholders))],
+        onLine: (line) => {
+          const activity = activityLine(line);
+          return activity ? request.onActivity(activity) : Effect.void;
+        },
+      });
+
+      const logFile = new KeptOutput();
+      logFile.add(
+        yield* Effect.catchAll(readAgentFile(files, logPath, LOG_FILE_LIMIT_MIB), (reason) =>
+          Effect.succeed(`[The log file ${reason}.]\n`),
+        ),
+      );
+      const turn = { answer: null, usage: NO_USAGE, log: result.output + logFile.read().output };
+      const failure = failureOfEnding(request, result);
+      if (failure) return { ...turn, failure };
+      return Either.match(yield* Effect.either(readAgentFile(files, outputPath, ANSWER_LIMIT_MIB)), {
+        onLeft: (reason) => ({ ...turn, failure: agentFailure('crashed', `The answer of ${request.name} ${reason}.`) }),
+        onRight: (text) => ({ ...turn, answer: text.trim() === '' ? null : text, failure: null }),
+      });
+    });
+
+  return { check, run };
+}

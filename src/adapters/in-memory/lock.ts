@@ -1,0 +1,35 @@
+import * as Clock from 'effect/Clock';
+import * as Effect from 'effect/Effect';
+import * as Layer from 'effect/Layer';
+import { Lock, type LockHolder } from '../../services/lock.ts';
+import { lockBusy } from '../sqlite/lock-busy.ts';
+
+const POLL_MS = 10;
+
+export const inMemoryLock: Layer.Layer<Lock> = Layer.sync(Lock, () => {
+  const holders = new Map<string, LockHolder>();
+
+  /** Takes the lock, or gives whoever has it. */
+  const take = (name: string, purpose: string) =>
+    Effect.acquireRelease(
+      Effect.sync(() => {
+        const other = holders.get(name);
+        if (!other) holders.set(name, { purpose, pid: process.pid });
+        return other;
+      }),
+      (other) => Effect.sync(() => other ?? holders.delete(name)),
+    );
+
+  return Lock.of({
+    hold: (name, purpose, waitMs = 0) =>
+      Effect.gen(function* () {
+        const deadlineMs = (yield* Clock.currentTimeMillis) + waitMs;
+        for (let other = yield* take(name, purpose); other; other = yield* take(name, purpose)) {
+          const leftMs = deadlineMs - (yield* Clock.currentTimeMillis);
+          if (leftMs <= 0) return yield* lockBusy(other);
+          yield* Effect.sleep(Math.min(leftMs, POLL_MS));
+        }
+      }),
+    holder: (name) => Effect.sync(() => holders.get(name) ?? null),
+  });
+});

@@ -1,0 +1,66 @@
+import { stripVTControlCharacters } from 'node:util';
+import { type AssayError, failure } from '../../core/errors.ts';
+import type { AgentFailure } from '../../core/work/agent-outcome.ts';
+import type { AgentRequest } from '../../services/agent.ts';
+import type { RunRequest, RunResult } from '../../services/runner.ts';
+
+const ACTIVITY_CHARACTERS = 160;
+const LAST_WORDS_CHARACTERS = 500;
+
+/** What every agent's process is given, whatever the program. */
+export const agentProcess = (request: AgentRequest, env: RunRequest['env'] = {}): Omit<RunRequest, 'argv'> => ({
+  cwd: request.cwd,
+  env: { ASSAY_ROLE: request.role, ASSAY_WORK_ID: request.workId, ...env },
+  stdin: request.prompt,
+  owner: request.workId,
+  idleMs: request.idleMs,
+  timeoutMs: request.timeoutMs ?? undefined,
+});
+
+export const agentUnavailable = (message: string, hint: string): AssayError =>
+  failure('agent_unavailable', message, hint);
+
+export const agentFailure = (kind: AgentFailure['kind'], message: string): AgentFailure => ({
+  kind,
+  message,
+  resets_at_ms: null,
+});
+
+const flatten = (text: string): string =>
+  stripVTControlCharacters(text)
+    .replace(/[\p{Cc}\s]+/gu, ' ')
+    .trim();
+
+/** An agent's text as one short line that is safe to show on a terminal. */
+export function activityLine(text: string): string {
+  const characters = [...flatten(text.slice(0, 10 * ACTIVITY_CHARACTERS))];
+  const fits = characters.length <= ACTIVITY_CHARACTERS;
+  return fits ? characters.join('') : `${characters.slice(0, ACTIVITY_CHARACTERS - 1).join('')}…`;
+}
+
+/** The end of what a program printed, on one line, to follow a sentence. */
+export function lastWords(output: string): string {
+  const words = flatten(output.trimEnd().slice(-LAST_WORDS_CHARACTERS));
+  return words && ` It printed: ${words}`;
+}
+
+/** The failure that a process's ending amounts to, or `null` for exit status 0. Its output is quoted, never read. */
+export function failureOfEnding({ name, idleMs }: AgentRequest, result: RunResult): AgentFailure | null {
+  switch (result.ending) {
+    case 'not_found':
+      return agentFailure('missing', result.output.trim());
+    case 'idle':
+      return agentFailure('idle', `The agent ${name} printed nothing for ${idleMs / 1000} s.`);
+    case 'timed_out':
+      return agentFailure('out_of_time', `The agent ${name} ran out of time.`);
+    case 'killed':
+      return agentFailure('crashed', `The agent ${name} was ended by ${result.signal}.`);
+    case 'exited':
+      return result.exitCode === 0
+        ? null
+        : agentFailure(
+            'crashed',
+            `The agent ${name} exited with status ${result.exitCode}.${lastWords(result.output)}`,
+          );
+  }
+}

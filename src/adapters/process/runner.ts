@@ -1,0 +1,87 @@
+import { existsSync } from 'node:fs';
+import * as Effect from 'effect/Effect';
+import * as Layer from 'effect/Layer';
+import * as Queue from 'effect/Queue';
+import { type AssayError, failure } from '../../core/errors.ts';
+import { Project } from '../../services/project.ts';
+import { Runner, type RunRequest, type RunResult } from '../../services/runner.ts';
+import { type Child, type LineConsumer, startChild } from './child.ts';
+import { type Environment, findExecutable } from './environment.ts';
+import { procTable } from './proc-table.ts';
+import type { ProcessTable } from './process-table.ts';
+import { psTable } from './ps-table.ts';
+import { Supervisor } from './supervisor.ts';
+import { linesOf } from './whole-lines.ts';
+
+export type { Environment };
+
+/** Failures to start that say nothing about the program. */
+const EXHAUSTION = new Set(['EAGAIN', 'EMFILE', 'ENFILE', 'ENOMEM']);
+
+const cannotSupervise = (cause: unknown): AssayError =>
+  failure(
+    'io_failed',
+    `Cannot supervise processes: ${cause instanceof Error ? cause.message : cause}.`,
+    'Check the limits on processes, open files and memory, then try again.',
+  );
+
+const attempt = <A>(action: () => Promise<A>): Effect.Effect<A, AssayError> =>
+  Effect.tryPromise({ try: action, catch: cannotSupervise });
+
+function notStarted({ argv, cwd }: RunRequest, cause: NodeJS.ErrnoException): Child {
+  if (EXHAUSTION.has(cause.code ?? '')) throw cause;
+  const reason = existsSync(cwd) ? cause.message : `there is no folder ${cwd}`;
+  const output = `Cannot start ${argv[0]}: ${reason}\n`;
+  const result: RunResult = {
+    ending: 'not_found',
+    exitCode: null,
+    signal: null,
+    output,
+    truncated: false,
+    durationMs: 0,
+  };
+  return { result: Promise.resolve(result), stop: () => {} };
+}
+
+const run = (supervisor: Supervisor, env: Environment, request: RunRequest): Effect.Effect<RunResult, AssayError> =>
+  Effect.gen(function* () {
+    const { onLine } = request;
+    // `null` follows the last delivery.
+    const deliveries = yield* Queue.unbounded<Effect.Effect<void> | null>();
+    const consume: LineConsumer | null = onLine
+      ? (text, next) => {
+          const delivery = Effect.forEach(linesOf(text), (line) => onLine(line), { discard: true });
+          deliveries.unsafeOffer(Effect.map(delivery, next));
+        }
+      : null;
+    const child = yield* Effect.acquireRelease(
+      attempt(() => startChild(supervisor, env, request, consume).catch((cause) => notStarted(request, cause))),
+      ({ stop, result }) =>
+        Effect.promise(() => {
+          stop();
+          return Promise.allSettled([result]);
+        }),
+    );
+    Promise.allSettled([child.result]).then(() => deliveries.unsafeOffer(null));
+    for (let delivery = yield* deliveries.take; delivery; delivery = yield* deliveries.take) yield* delivery;
+    return yield* attempt(() => child.result);
+  }).pipe(Effect.scoped);
+
+/** Runs real programs, with `env` as their environment. */
+export const runnerLayer = (
+  env: Environment,
+  openTable: () => ProcessTable = process.platform === 'linux' ? procTable : psTable,
+): Layer.Layer<Runner, never, Project> =>
+  Layer.effect(
+    Runner,
+    Effect.map(Project, ({ store }) => {
+      // Opened at first use, since most commands run nothing.
+      let opened: Supervisor | undefined;
+      const supervisor = attempt(async () => (opened ??= await Supervisor.open(openTable(), store)));
+      return {
+        run: (request) => Effect.flatMap(supervisor, (open) => run(open, env, request)),
+        which: (program, cwd) => Effect.promise(() => findExecutable(env, program, cwd)),
+        reap: (owner) => Effect.flatMap(supervisor, (open) => attempt(() => open.reap(owner))),
+      };
+    }),
+  );

@@ -1,0 +1,98 @@
+import { randomBytes } from 'node:crypto';
+import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import * as path from 'node:path';
+import { fingerprint } from '../../core/digest.ts';
+import { endFamily, type FamilyTraits, findFamily } from './family.ts';
+import type { LiveProcess, ProcessTable } from './process-table.ts';
+
+const CENSUS_INTERVAL_MS = 1000;
+
+/**
+ * Keeps track of whose processes are whose.
+ *
+ * Each run has a mark, `<repository and owner>.<supervising process>.<random>`, which its program gets in the
+ * environment. So a child can be traced from its first instruction, with nothing written anywhere. Processes that
+ * drop their environment are traced by a roll of identities, kept in a file that is named after the mark.
+ */
+export class Supervisor {
+  private readonly rolls: string;
+
+  private constructor(
+    private readonly table: ProcessTable,
+    private readonly store: string,
+    private readonly self: LiveProcess,
+  ) {
+    this.rolls = path.join(store, 'processes');
+  }
+
+  static async open(table: ProcessTable, store: string): Promise<Supervisor> {
+    const self = await table.find(process.pid);
+    if (!self) throw new Error('the process table cannot be read');
+    return new Supervisor(table, store, self);
+  }
+
+  newMark(owner: string): string {
+    return `${this.ownerKey(owner)}.${this.self.identity}.${randomBytes(6).toString('hex')}`;
+  }
+
+  /** Follows a program that leads its own process group. The returned function ends it and all its descendants. */
+  follow(mark: string, pid: number): () => Promise<void> {
+    const traits: FamilyTraits = {
+      marks: new Set([mark]),
+      identities: new Set(),
+      group: pid,
+      since: this.self.started,
+    };
+    const enrolled = new Set<string>();
+    const enrol = (members: ReadonlyArray<LiveProcess>): void => {
+      const newcomers = members.map(({ identity }) => identity).filter((identity) => !enrolled.has(identity));
+      if (newcomers.length === 0) return;
+      mkdirSync(this.rolls, { recursive: true });
+      appendFileSync(path.join(this.rolls, mark), `${newcomers.join('\n')}\n`);
+      for (const identity of newcomers) enrolled.add(identity);
+    };
+    // The roll only backs up the mark, so a full disk does not stop a run here.
+    const attempt = (members: Promise<ReadonlyArray<LiveProcess>>): Promise<void> =>
+      members.then(enrol).catch(() => {});
+    let census = attempt(this.table.find(pid).then((leader) => (leader ? [leader] : [])));
+    const timer = setInterval(() => {
+      census = census.then(() => attempt(findFamily(this.table, traits)));
+    }, CENSUS_INTERVAL_MS);
+    return async () => {
+      clearInterval(timer);
+      await census;
+      await endFamily(this.table, traits);
+      if (enrolled.size > 0) this.discardRoll(mark);
+    };
+  }
+
+  /** Ends this owner's runs whose supervising process has died, and counts the processes. */
+  async reap(owner: string): Promise<number> {
+    const processes = await this.table.list(0);
+    const living = new Set(processes.map(({ identity }) => identity));
+    const key = this.ownerKey(owner);
+    const isAbandoned = (mark: string): boolean => {
+      const [ownerKey, supervisor = ''] = mark.split('.');
+      return ownerKey === key && !living.has(supervisor);
+    };
+    const rolls = existsSync(this.rolls) ? readdirSync(this.rolls).filter(isAbandoned) : [];
+    const marks = new Set([...rolls, ...processes.flatMap((entry) => entry.marks).filter(isAbandoned)]);
+    if (marks.size === 0) return 0;
+    const identities = new Set(rolls.flatMap((mark) => readFileSync(path.join(this.rolls, mark), 'utf8').split('\n')));
+    const count = await endFamily(this.table, { marks, identities, group: null, since: 0 });
+    for (const mark of rolls) this.discardRoll(mark);
+    return count;
+  }
+
+  private ownerKey(owner: string): string {
+    return fingerprint([this.store, owner]).slice(0, 16);
+  }
+
+  private discardRoll(mark: string): void {
+    try {
+      rmSync(path.join(this.rolls, mark));
+    } catch {
+      // A roll of processes that have ended matches nothing.
+    }
+  }
+}
