@@ -1,0 +1,44 @@
+import { resolve } from 'node:path';
+import * as Effect from 'effect/Effect';
+import type * as Layer from 'effect/Layer';
+import type { AssayError } from '../../core/errors.ts';
+import { type Catalogue, commandNamed } from './catalogue.ts';
+import type { Command, Frame, Reply } from './command.ts';
+import { helpFor } from './help.ts';
+import { hasFlag, parse, tokensOf } from './parse.ts';
+import { missingCommand, type Route, unknownCommand } from './route.ts';
+import { Terminal } from './terminal.ts';
+
+export interface Program<R> extends Catalogue<Command<NoInfer<R> | Frame>> {
+  readonly version: string;
+  /** The services, for `--project-root` made absolute, or `null` without it. Built only for a command that runs. */
+  readonly layer: (projectRoot: string | null) => Layer.Layer<R, AssayError, Terminal>;
+}
+
+/** Answers one command line: with help, the version, a usage error, or the command's own reply. */
+export const dispatch = <R>(program: Program<R>, route: Route): Effect.Effect<Reply, AssayError, Terminal> =>
+  Effect.gen(function* () {
+    const { name, next, rest } = route;
+    const found = commandNamed(program, name);
+    if (!found && next !== undefined) return yield* unknownCommand(program, name, next);
+
+    const tokens = tokensOf(found?.flags ?? {}, rest);
+    const help = (): Reply => {
+      const text = helpFor(program, name);
+      return { data: { help: text }, text };
+    };
+    if (route.afterHelp || hasFlag(tokens, 'help')) return help();
+    if (!found) {
+      if (hasFlag(tokens, 'version')) return { data: { version: program.version }, text: program.version };
+      if (name || tokens.some(({ kind }) => kind === 'positional')) return yield* missingCommand(program, name);
+      yield* parse({ name, args: {}, flags: {} }, rest);
+      return help();
+    }
+
+    const { projectRoot, json: _json, help: _help, ...input } = yield* parse(found, rest);
+    if (found.standalone) return yield* Effect.scoped(found.run(input));
+    const { cwd } = yield* Terminal;
+    const layer = program.layer(projectRoot === undefined ? null : resolve(cwd, projectRoot));
+    // The compiler cannot see that the scope and the layer leave only the terminal of a generic `R | Frame`.
+    return yield* Effect.provide(Effect.scoped(found.run(input)), layer) as Effect.Effect<Reply, AssayError, Terminal>;
+  });

@@ -1,0 +1,98 @@
+import { parseArgs } from 'node:util';
+import * as Arr from 'effect/Array';
+import * as Effect from 'effect/Effect';
+import * as Either from 'effect/Either';
+import { type AssayError, errorOf } from '../../core/errors.ts';
+import { type Issue, issue } from '../../core/issue.ts';
+import { PROGRAM, phrase } from './catalogue.ts';
+import { argName, type Flags, flagName, GLOBAL_FLAGS, type Parameter, type Signature, type Values } from './command.ts';
+
+type Syntax = Pick<Signature, 'name' | 'args' | 'flags'>;
+type Token = ReturnType<typeof tokenize>[number];
+export type Input = Values<typeof GLOBAL_FLAGS> & Readonly<Record<string, unknown>>;
+
+const FLAG_SHAPE = /^(--$|--?[^\s\d-][^\s=]*(=|$))/;
+
+// To parseArgs, `- a bullet` and `-1` are flags. A NUL, which no real argument holds, hides their dash from it.
+const mask = (word: string): string => (word.startsWith('-') && !FLAG_SHAPE.test(word) ? `\0${word}` : word);
+const unmask = (word: string): string => word.replace(/^\0/, '');
+
+function tokenize(flags: Flags, argv: ReadonlyArray<string>, strict: boolean) {
+  const options = Object.entries({ ...flags, ...GLOBAL_FLAGS }).map(([key, { placeholder }]) => {
+    const type = placeholder === null ? 'boolean' : 'string';
+    return [flagName(key), key === 'help' ? { type, short: 'h' } : { type }] as const;
+  });
+  const args = argv.map(mask);
+  return parseArgs({ args, options: Object.fromEntries(options), strict, allowPositionals: true, tokens: true }).tokens;
+}
+
+/** A reading that refuses nothing, for finding the command and for explaining what the strict one refused. */
+export const tokensOf = (flags: Flags, argv: ReadonlyArray<string>): Token[] => tokenize(flags, argv, false);
+
+export const hasFlag = (tokens: ReadonlyArray<Token>, name: string): boolean =>
+  tokens.some((token) => token.kind === 'option' && token.name === name);
+
+/** Needs no command, so that a mistake in any other word is still reported as JSON. */
+export const wantsJson = (argv: ReadonlyArray<string>): boolean =>
+  Arr.takeWhile(argv, (word) => word !== '--').some((word) => /^--json(=|$)/.test(word));
+
+const seeHelp = ({ name }: Syntax): string => `See \`${phrase(PROGRAM, name)} --help\`.`;
+
+const explainRefusal = (syntax: Syntax, argv: ReadonlyArray<string>): Effect.Effect<never, AssayError> =>
+  Effect.gen(function* () {
+    const { nearest } = yield* Effect.promise(() => import('./nearest.ts'));
+    const known = new Map(Object.entries({ ...syntax.flags, ...GLOBAL_FLAGS }).map(([key, it]) => [flagName(key), it]));
+    const issues = tokensOf(syntax.flags, argv).flatMap((token): Issue[] => {
+      if (token.kind !== 'option') return [];
+      const typed = argv[token.index]?.split('=')[0] ?? token.rawName;
+      const placeholder = known.get(token.name)?.placeholder;
+      if (placeholder === undefined) {
+        const near = nearest(typed.replace(/^-+/, ''), [...known.keys()]);
+        const hint = near ? `Did you mean --${near}?` : seeHelp(syntax);
+        return [issue('usage', `\`${phrase(PROGRAM, syntax.name)}\` has no flag ${typed}.`, hint)];
+      }
+      if (placeholder === null) {
+        return token.inlineValue ? [issue('usage', `${typed} takes no value.`, `Write ${typed} alone.`)] : [];
+      }
+      if (token.value !== undefined && (token.inlineValue || !token.value.startsWith('-'))) return [];
+      const asValue = token.value === undefined ? '' : `, or ${typed}=${token.value} if that is the value`;
+      return [issue('usage', `${typed} needs a value.`, `Write ${typed} ${placeholder}${asValue}.`)];
+    });
+    return yield* errorOf(Arr.dedupeWith(issues, (a, b) => a.message === b.message));
+  });
+
+function bind(syntax: Syntax, tokens: ReadonlyArray<Token>): Either.Either<Input, AssayError> {
+  const input: Record<string, unknown> = {};
+  const issues: Issue[] = [];
+  const refuse = (message: string, hint: string): number => issues.push(issue('usage', message, hint));
+
+  function read(key: string, label: string, parameter: Parameter<unknown>, words: ReadonlyArray<string>): void {
+    const value = parameter.read(words);
+    const hint = `${label}: ${parameter.help.replace(/\.$/, '')}. ${seeHelp(syntax)}`;
+    if (parameter.required && words.length === 0) refuse(`${label} is missing.`, hint);
+    else if (Either.isLeft(value)) refuse(`${label} takes ${value.left}, not ${JSON.stringify(words[0])}.`, hint);
+    else input[key] = value.right;
+  }
+
+  const positionals = tokens.flatMap((token) => (token.kind === 'positional' ? [unmask(token.value)] : []));
+  for (const [key, arg] of Object.entries(syntax.args)) read(key, argName(key), arg, positionals.splice(0, 1));
+  if (positionals.length > 0) {
+    const hint = `Put quotes around text that holds spaces. ${seeHelp(syntax)}`;
+    refuse(`The argument ${JSON.stringify(positionals[0])} is one too many.`, hint);
+  }
+  for (const [key, flag] of Object.entries({ ...syntax.flags, ...GLOBAL_FLAGS })) {
+    const name = flagName(key);
+    const words = tokens.flatMap((it) => (it.kind === 'option' && it.name === name ? [unmask(it.value ?? '')] : []));
+    const clashes = words.length > 1 && flag.placeholder !== null && !flag.repeated;
+    if (clashes) refuse(`--${name} is given more than once.`, 'Keep the one that you mean.');
+    else read(key, `--${name}`, flag, words);
+  }
+  return issues.length > 0 ? Either.left(errorOf(issues)) : Either.right(input as Input);
+}
+
+/** The values of a command's arguments and flags, the global ones included, under their keys. */
+export const parse = (syntax: Syntax, argv: ReadonlyArray<string>): Effect.Effect<Input, AssayError> =>
+  Effect.matchEffect(
+    Effect.try(() => tokenize(syntax.flags, argv, true)),
+    { onFailure: () => explainRefusal(syntax, argv), onSuccess: (tokens) => bind(syntax, tokens) },
+  );

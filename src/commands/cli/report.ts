@@ -1,0 +1,42 @@
+import * as Cause from 'effect/Cause';
+import type { AssayError } from '../../core/errors.ts';
+import { type Issue, issue } from '../../core/issue.ts';
+import type { Reply } from './command.ts';
+import { plain, plainJson } from './plain.ts';
+import type { Channel, Screen } from './screen.ts';
+
+function defectIssue(defect: unknown, debug: boolean): Issue {
+  const [summary = ''] = (defect instanceof Error ? defect.message : String(defect)).split('\n', 1);
+  return issue(
+    'internal_error',
+    `Assay met a fault of its own: ${debug ? Cause.pretty(Cause.die(defect)) : summary}`,
+    debug ? 'Please report it, with this trace.' : 'Run the command again with ASSAY_DEBUG=1, and report the trace.',
+  );
+}
+
+/** Every failure and defect in the cause. With `debug`, a defect shows its stack. */
+export const issuesOf = (cause: Cause.Cause<AssayError>, debug: boolean): Issue[] => [
+  ...[...Cause.failures(cause)].flatMap(({ issues }) => issues),
+  ...[...Cause.defects(cause)].map((defect) => defectIssue(defect, debug)),
+];
+
+const cleaned = ({ code, message, hint }: Issue): Issue => issue(code, plain(message), plain(hint));
+
+export function reportJson({ stdout }: Screen, { data, issues = [], warnings = [] }: Reply): void {
+  const verdict = { ok: issues.length === 0, issues: issues.map(cleaned), warnings: warnings.map(cleaned) };
+  // Once to lead the object, and again so that no data can overrule it.
+  stdout.print(plainJson({ ...verdict, ...data, ...verdict }));
+}
+
+const indented = (text: string): string => text.replaceAll('\n', '\n  ');
+
+function printIssue({ print, paint }: Channel, label: string, { code, message, hint }: Issue): void {
+  print(`${label}${paint('dim', `[${code}]`)}: ${indented(message)}`);
+  if (hint) print(`  ${paint('cyan', 'hint')}: ${indented(hint)}`);
+}
+
+export function reportText({ stdout, stderr }: Screen, { text, issues = [], warnings = [] }: Reply): void {
+  if (text) stdout.print(text);
+  for (const warning of warnings) printIssue(stderr, stderr.paint('yellow', 'warning'), warning);
+  for (const problem of issues) printIssue(stderr, stderr.paint('red', 'error'), problem);
+}

@@ -1,0 +1,73 @@
+import type { Io, Output } from './io.ts';
+import { makePainter } from './paint.ts';
+import type { Style } from './terminal.ts';
+
+const ERASE_LINE = '\r\x1b[2K';
+
+/** The terminal itself cuts the line at its edge, as only it knows how wide each character is. */
+const unwrapped = (line: string): string => `\x1b[?7l${line}\x1b[?7h`;
+
+export interface Channel {
+  readonly paint: (style: Style, text: string) => string;
+  /** Writes the text as whole lines. */
+  readonly print: (text: string) => void;
+}
+
+/** Stdout and stderr, with a status line kept below what is printed to either. */
+export interface Screen {
+  readonly stdout: Channel;
+  readonly stderr: Channel;
+  readonly live: boolean;
+  readonly status: (line: string | null) => void;
+  /** Removes the status line and leaves the cursor after the question. */
+  readonly ask: (question: string) => void;
+  /** Resolves when all that was written has left the process, or never can. */
+  readonly flushed: () => Promise<unknown>;
+}
+
+export function openScreen(io: Io): Screen {
+  const painter = makePainter();
+  const isTerminal = (output: Output): boolean => output.isTTY === true && io.env.TERM !== 'dumb';
+  const hasColour = (output: Output): boolean => isTerminal(output) && !io.env.NO_COLOR;
+  const live = isTerminal(io.stderr);
+  const lastWrites = new Map<Output, Promise<unknown>>();
+  const closed = new Set<Output>();
+  let statusLine: string | null = null;
+
+  // A reader that has gone away is no reason to stop the work.
+  for (const output of [io.stdout, io.stderr]) output.on('error', () => closed.add(output));
+
+  function write(output: Output, text: string): void {
+    if (!closed.has(output)) lastWrites.set(output, new Promise((written) => output.write(text, written)));
+  }
+
+  function status(line: string | null): void {
+    if (!live || line === statusLine) return;
+    statusLine = line;
+    const shown = line && unwrapped(painter.render(line, hasColour(io.stderr)).replace(/[\n\t]/g, ' '));
+    write(io.stderr, ERASE_LINE + (shown ?? ''));
+  }
+
+  const channel = (output: Output): Channel => ({
+    paint: (style, text) => (hasColour(output) ? painter.paint(style, text) : text),
+    print: (text) => {
+      const kept = statusLine;
+      const shown = painter.render(text, hasColour(output));
+      status(null);
+      write(output, shown.endsWith('\n') ? shown : `${shown}\n`);
+      status(kept);
+    },
+  });
+
+  return {
+    stdout: channel(io.stdout),
+    stderr: channel(io.stderr),
+    live,
+    status,
+    ask: (question) => {
+      status(null);
+      write(io.stderr, painter.render(question, hasColour(io.stderr)));
+    },
+    flushed: () => Promise.all(lastWrites.values()),
+  };
+}

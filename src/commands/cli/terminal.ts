@@ -1,0 +1,31 @@
+import * as Context from 'effect/Context';
+import type * as Effect from 'effect/Effect';
+
+export type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan';
+
+/** A command's only way to the user. Whatever is written loses every escape that `paint` did not add. */
+export interface TerminalService {
+  /** Writes to stdout now, and ends the line if the text does not. Under `--json` it goes to stderr instead. */
+  readonly out: (text: string) => Effect.Effect<void>;
+  /** The same, to stderr. */
+  readonly err: (text: string) => Effect.Effect<void>;
+  /** Keeps one line below all other output, in place of the last; `null` removes it. Does nothing unless `live`. */
+  readonly status: (line: string | null) => Effect.Effect<void>;
+  /** Styles text for stdout. Pad before painting, or measure with `plain(text).length`. */
+  readonly paint: (style: Style, text: string) => string;
+  /** Styles text for stderr and the status line. */
+  readonly paintErr: (style: Style, text: string) => string;
+  /** Asks for yes or no. False at once unless stdin and stderr are terminals and `--json` is off. */
+  readonly confirm: (question: string) => Effect.Effect<boolean>;
+  readonly json: boolean;
+  /** Whether stderr is a terminal that can redraw a line. */
+  readonly live: boolean;
+  /** The terminal's width at this moment, or 80. */
+  readonly columns: number;
+  readonly cwd: string;
+  readonly env: Readonly<Record<string, string | undefined>>;
+  /** The program and arguments that start Assay again. */
+  readonly self: ReadonlyArray<string>;
+}
+
+export class Terminal extends Context.Tag('assay/Terminal')<Terminal, TerminalService>() {}
