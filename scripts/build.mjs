@@ -1,0 +1,48 @@
+// Usage: node scripts/build.mjs [ENTRY [PROGRAM]]
+// Writes PROGRAM, which is the launcher, and beside it the bundle of ENTRY.
+import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { build } from 'esbuild';
+
+const root = dirname(import.meta.dirname);
+const [entry = join(root, 'src/commands/main.ts'), program = join(root, 'dist/assay.cjs')] = process.argv.slice(2);
+
+/** A program that is starting sees the old file or the new one, never a part. */
+function replace(path, content, mode) {
+  const draft = `${path}.${process.pid}`;
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(draft, content, { mode });
+  renameSync(draft, path);
+}
+
+const bundle = await build({
+  entryPoints: [resolve(entry)],
+  absWorkingDir: root,
+  bundle: true,
+  write: false,
+  platform: 'node',
+  format: 'cjs',
+  target: 'node20.19',
+  // Packages' ES modules can be shaken; their CommonJS cannot.
+  mainFields: ['module', 'main'],
+  minify: true,
+  // Node prints the whole line of an uncaught error.
+  lineLimit: 200,
+  external: ['better-sqlite3'],
+  loader: { '.md': 'text' },
+  // A cached script has no `import()`. It becomes a `require` that is just as lazy.
+  supported: { 'dynamic-import': false },
+  define: {
+    'import.meta.url': 'importMetaUrl',
+    'import.meta.dirname': '__dirname',
+    'import.meta.filename': '__filename',
+  },
+  banner: { js: '"use strict";const importMetaUrl=require("node:url").pathToFileURL(__filename).href;' },
+}).catch((error) => {
+  // esbuild has already shown what is wrong with the source.
+  if (error.errors) process.exit(1);
+  throw error;
+});
+
+replace(program.replace(/\.cjs$/, '.bundle.cjs'), bundle.outputFiles[0].contents, 0o644);
+replace(program, readFileSync(join(root, 'scripts/launcher.cjs')), 0o755);
