@@ -1,8 +1,8 @@
-import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
-import { once } from 'node:events';
+import { existsSync } from 'node:fs';
 import type { RunRequest, RunResult } from '../../services/runner.ts';
 import { childEnvironment, type Environment } from './environment.ts';
 import { KeptOutput } from './kept-output.ts';
+import { type Launched, launch } from './launch.ts';
 import type { Supervisor } from './supervisor.ts';
 import { readWholeLines } from './whole-lines.ts';
 
@@ -26,29 +26,28 @@ const after = (delayMs: number | undefined, action: () => void): NodeJS.Timeout 
 
 /** Waits for the program to exit or overrun, or for `stopped`, and then for `endAll` and the rest of the output. */
 async function watch(
-  child: ChildProcessWithoutNullStreams,
+  { child, stdout, stderr, exited }: Launched,
   request: RunRequest,
   consume: LineConsumer | null,
   stopped: AbortSignal,
   endAll: () => Promise<void>,
 ): Promise<RunResult> {
   const startMs = performance.now();
-  const { stdin, stdout, stderr } = child;
   const kept = new KeptOutput(request.keepBytes);
   let running = true;
+  let throttled = true;
   const closed = Promise.all([
     readWholeLines(stdout, (block) => {
-      kept.add(block);
-      if (!consume) return;
-      if (running) stdout.pause();
+      kept.add(block, 'stdout');
+      if (!consume || stopped.aborted) return;
+      if (throttled) stdout.pause();
       consume(block.toString(), () => stdout.resume());
     }),
-    readWholeLines(stderr, (block) => kept.add(block)),
+    readWholeLines(stderr, (block) => kept.add(block, 'stderr')),
   ]);
-  // A program need not read its input.
-  stdin.on('error', () => {}).end(request.stdin);
+  // The consumer has gone, and a full pipe would keep the program from cleaning up.
+  stopped.addEventListener('abort', () => stdout.resume());
 
-  const exited = new Promise<void>((resolve) => child.once('exit', () => resolve()));
   const timers: Array<NodeJS.Timeout | undefined> = [];
   const ending = await new Promise<RunResult['ending']>((resolve) => {
     // While the pipe is paused, the silence is not the program's.
@@ -64,10 +63,11 @@ async function watch(
   for (const timer of timers) clearTimeout(timer);
   const durationMs = Math.round(performance.now() - startMs);
   running = false;
-  stdout.resume();
 
   try {
     await endAll();
+    throttled = false;
+    stdout.resume();
     await new Promise<unknown>((resolve) => {
       // The immediate lets the event loop read the pipes once more, however late the timer fires.
       const timer = setTimeout(() => setImmediate(resolve), DRAIN_MS);
@@ -75,26 +75,29 @@ async function watch(
     });
   } finally {
     child.kill('SIGKILL');
-    for (const pipe of [stdin, stdout, stderr]) pipe.destroy();
+    for (const pipe of [stdout, stderr]) pipe.destroy();
   }
   await closed;
   const exitCode = ending === 'exited' ? child.exitCode : null;
   return { ending, exitCode, signal: child.signalCode, ...kept.read(), durationMs };
 }
 
-/** Starts a program in a session of its own. Rejects with the system's error if it cannot be started. */
+function notStarted({ argv, cwd }: RunRequest, cause: Error): RunResult {
+  const reason = existsSync(cwd) ? cause.message : `there is no folder ${cwd}`;
+  const output = `Cannot start ${argv[0]}: ${reason}\n`;
+  return { ending: 'not_found', exitCode: null, signal: null, output, truncated: false, durationMs: 0 };
+}
+
 export async function startChild(
   supervisor: Supervisor,
   env: Environment,
   request: RunRequest,
   consume: LineConsumer | null,
 ): Promise<Child> {
-  const [program = '', ...args] = request.argv;
   const mark = supervisor.newMark(request.owner);
-  const child = spawn(program, args, { cwd: request.cwd, env: childEnvironment(env, request, mark), detached: true });
-  if (child.pid === undefined) throw (await once(child, 'error'))[0];
-  child.on('error', () => {});
+  const launched = await launch(request, childEnvironment(env, request, mark));
+  if (launched instanceof Error) return { result: Promise.resolve(notStarted(request, launched)), stop: () => {} };
   const stopping = new AbortController();
-  const result = watch(child, request, consume, stopping.signal, supervisor.follow(mark, child.pid));
+  const result = watch(launched, request, consume, stopping.signal, supervisor.follow(mark, launched.pid));
   return { result, stop: () => stopping.abort() };
 }

@@ -26,14 +26,19 @@ export class KeptOutput {
   private chunks: Buffer[] = [];
   private heldBytes = 0;
   private totalBytes = 0;
+  private openLineSource: string | null = null;
   private readonly halfBytes: number;
 
   constructor(private readonly keepBytes: number = DEFAULT_KEEP_BYTES) {
     this.halfBytes = Math.floor(keepBytes / 2);
   }
 
-  add(chunk: Buffer | string): void {
+  /** A line that one source left open is never continued by another. */
+  add(chunk: Buffer | string, source = ''): void {
     const bytes = typeof chunk === 'string' ? Buffer.from(chunk) : chunk;
+    if (bytes.length === 0) return;
+    if (this.openLineSource !== null && this.openLineSource !== source) this.add('\n', this.openLineSource);
+    this.openLineSource = bytes.at(-1) === NEWLINE ? null : source;
     this.chunks.push(bytes);
     this.heldBytes += bytes.length;
     this.totalBytes += bytes.length;

@@ -1,11 +1,10 @@
-import { existsSync } from 'node:fs';
 import * as Effect from 'effect/Effect';
 import * as Layer from 'effect/Layer';
 import * as Queue from 'effect/Queue';
 import { type AssayError, failure } from '../../core/errors.ts';
 import { Project } from '../../services/project.ts';
 import { Runner, type RunRequest, type RunResult } from '../../services/runner.ts';
-import { type Child, type LineConsumer, startChild } from './child.ts';
+import { type LineConsumer, startChild } from './child.ts';
 import { type Environment, findExecutable } from './environment.ts';
 import { procTable } from './proc-table.ts';
 import type { ProcessTable } from './process-table.ts';
@@ -15,33 +14,15 @@ import { linesOf } from './whole-lines.ts';
 
 export type { Environment };
 
-/** Failures to start that say nothing about the program. */
-const EXHAUSTION = new Set(['EAGAIN', 'EMFILE', 'ENFILE', 'ENOMEM']);
-
 const cannotSupervise = (cause: unknown): AssayError =>
   failure(
     'io_failed',
     `Cannot supervise processes: ${cause instanceof Error ? cause.message : cause}.`,
-    'Check the limits on processes, open files and memory, then try again.',
+    'Check that the temporary folder is writable, and the limits on processes, open files and memory.',
   );
 
 const attempt = <A>(action: () => Promise<A>): Effect.Effect<A, AssayError> =>
   Effect.tryPromise({ try: action, catch: cannotSupervise });
-
-function notStarted({ argv, cwd }: RunRequest, cause: NodeJS.ErrnoException): Child {
-  if (EXHAUSTION.has(cause.code ?? '')) throw cause;
-  const reason = existsSync(cwd) ? cause.message : `there is no folder ${cwd}`;
-  const output = `Cannot start ${argv[0]}: ${reason}\n`;
-  const result: RunResult = {
-    ending: 'not_found',
-    exitCode: null,
-    signal: null,
-    output,
-    truncated: false,
-    durationMs: 0,
-  };
-  return { result: Promise.resolve(result), stop: () => {} };
-}
 
 const run = (supervisor: Supervisor, env: Environment, request: RunRequest): Effect.Effect<RunResult, AssayError> =>
   Effect.gen(function* () {
@@ -55,7 +36,7 @@ const run = (supervisor: Supervisor, env: Environment, request: RunRequest): Eff
         }
       : null;
     const child = yield* Effect.acquireRelease(
-      attempt(() => startChild(supervisor, env, request, consume).catch((cause) => notStarted(request, cause))),
+      attempt(() => startChild(supervisor, env, request, consume)),
       ({ stop, result }) =>
         Effect.promise(() => {
           stop();
