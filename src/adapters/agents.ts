@@ -14,7 +14,13 @@ export const agentLayer = (env: Environment): Layer.Layer<Agent, never, Runner |
   Layer.effect(
     Agent,
     Effect.zipWith(Runner, Files, (runner, files): AgentService => {
-      const pick = ({ name, profile }: AgentChoice): Effect.Effect<AgentService, AssayError> => {
+      const pick = ({ name, profile, role }: AgentChoice): Effect.Effect<AgentService, AssayError> => {
+        if (role === 'executor' && profile?.permission_mode === 'read_only') {
+          return agentUnavailable(
+            `The agent ${name} is read-only, so it cannot be the executor.`,
+            `Set permission_mode = "workspace_write" under [agents.${name}] in .assay/config.toml, or choose another agent.`,
+          );
+        }
         if (name === 'codex') return Effect.succeed(codexAgent(env, runner, files));
         if (profile) return Effect.succeed(commandAgent(profile, runner, files));
         return agentUnavailable(

@@ -15,6 +15,7 @@ import { execCommandLine } from './command-line.ts';
 import { decodeEvent } from './events.ts';
 import { classifyFailure } from './failures.ts';
 import { activityOf, logEntryOf } from './narration.ts';
+import { provesSandboxWorks, sandboxFault } from './sandbox.ts';
 import { advance, STARTING, type TurnState } from './turn.ts';
 
 /** Longer than any diagnostic, so such a line is the rest of an event that was cut. */
@@ -48,6 +49,7 @@ export function codexAgent(env: Environment, runner: RunnerService, files: Files
       yield* files.write(schemaPath, JSON.stringify(request.answerSchema));
 
       let state = STARTING;
+      let sandboxWorks = false;
       const kept = new KeptOutput();
       const result = yield* runner.run({
         ...agentProcess(request),
@@ -56,6 +58,7 @@ export function codexAgent(env: Environment, runner: RunnerService, files: Files
           const event = decodeEvent(line);
           if (!event) return Effect.void;
           state = advance(state, event);
+          sandboxWorks ||= provesSandboxWorks(event);
           const entry = logEntryOf(event, request.cwd);
           if (entry) kept.add(`${entry}\n`);
           const activity = activityOf(event, request.cwd);
@@ -65,7 +68,15 @@ export function codexAgent(env: Environment, runner: RunnerService, files: Files
 
       kept.add(diagnosticsOf(result));
       const log = kept.read().output;
-      if (state.stage === 'completed') return { answer: state.answer, failure: null, usage: state.usage, log };
+      if (state.stage === 'completed') {
+        const { answer, usage } = state;
+        const fault = sandboxWorks ? null : yield* sandboxFault(runner, request);
+        return {
+          usage,
+          log,
+          ...(fault ? { answer: null, failure: agentFailure('sandbox', fault) } : { answer, failure: null }),
+        };
+      }
       const failure = failureOf(request, state, result, yield* Clock.currentTimeMillis);
       return { answer: null, failure, usage: NO_USAGE, log };
     });

@@ -7,9 +7,9 @@ import type { FilesService } from '../../services/files.ts';
 import type { RunnerService } from '../../services/runner.ts';
 import { agentUnavailable, lastWords } from '../process/agent-process.ts';
 import type { Environment } from '../process/environment.ts';
-import { codexProgram } from './command-line.ts';
+import { codexProgram, probeRequest } from './command-line.ts';
+import { sandboxFault } from './sandbox.ts';
 
-const PROBE_TIMEOUT_MS = 30_000;
 const CONFIG_LIMIT_BYTES = 1 << 20;
 
 /** Whether a Codex configuration file may send requests elsewhere than to OpenAI. One that cannot be read may. */
@@ -23,7 +23,7 @@ const mayChooseProvider = (files: FilesService, file: string): Effect.Effect<boo
 /** True only when it is certain. A wrong refusal stops good work, while a missed one costs one failed request. */
 function needsLogin(env: Environment, files: FilesService, choice: AgentChoice): Effect.Effect<boolean> {
   const home = env.CODEX_HOME || (env.HOME && path.join(env.HOME, '.codex'));
-  if (!home || env.CODEX_API_KEY || env.OPENAI_API_KEY || choice.profile?.args.length) return Effect.succeed(false);
+  if (!home || env.CODEX_API_KEY || env.OPENAI_API_KEY) return Effect.succeed(false);
   const configs = [home, '.codex', '/etc/codex'].map((folder) => path.resolve(choice.cwd, folder, 'config.toml'));
   return Effect.negate(Effect.exists(configs, (file) => mayChooseProvider(files, file)));
 }
@@ -36,10 +36,7 @@ export const checkCodex = (
 ): Effect.Effect<void, AssayError> =>
   Effect.gen(function* () {
     const program = codexProgram(choice);
-    const probe = (...args: string[]) =>
-      runner.run({ argv: [program, ...args], cwd: choice.cwd, owner: 'codex check', timeoutMs: PROBE_TIMEOUT_MS });
-
-    const version = yield* probe('--version');
+    const version = yield* runner.run(probeRequest(choice, ['--version']));
     if (version.exitCode !== 0) {
       return yield* agentUnavailable(
         version.ending === 'not_found'
@@ -48,9 +45,19 @@ export const checkCodex = (
         'Run `npm install -g @openai/codex`, or set command under [agents.codex] in .assay/config.toml.',
       );
     }
-    if (!(yield* needsLogin(env, files, choice))) return;
-    const login = yield* probe('login', 'status');
-    if (login.exitCode !== 0 && /^Not logged in/m.test(login.output)) {
-      return yield* agentUnavailable('Codex is not logged in.', 'Run `codex login`, or set CODEX_API_KEY.');
+    // A profile's arguments may choose another provider or sandbox, and the probes cannot take them.
+    if (choice.profile?.args.length) return;
+    if (yield* needsLogin(env, files, choice)) {
+      const login = yield* runner.run(probeRequest(choice, ['login', 'status']));
+      if (login.exitCode !== 0 && /^Not logged in/m.test(login.output)) {
+        return yield* agentUnavailable('Codex is not logged in.', 'Run `codex login`, or set CODEX_API_KEY.');
+      }
+    }
+    const fault = yield* sandboxFault(runner, choice);
+    if (fault) {
+      return yield* agentUnavailable(
+        fault,
+        'Make `codex sandbox -- true` succeed. On Linux it needs unprivileged user namespaces.',
+      );
     }
   });

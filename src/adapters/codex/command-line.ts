@@ -1,6 +1,17 @@
 import type { AgentChoice, AgentRequest } from '../../services/agent.ts';
+import type { RunRequest } from '../../services/runner.ts';
+
+const PROBE_TIMEOUT_MS = 30_000;
 
 export const codexProgram = ({ profile }: AgentChoice): string => profile?.command ?? 'codex';
+
+/** A short call of Codex that asks no model. */
+export const probeRequest = (choice: AgentChoice, args: ReadonlyArray<string>): RunRequest => ({
+  argv: [codexProgram(choice), ...args],
+  cwd: choice.cwd,
+  owner: 'codex probe',
+  timeoutMs: PROBE_TIMEOUT_MS,
+});
 
 /** An override for this run alone. These values read the same in JSON and TOML. */
 const setting = (key: string, value: string | boolean): string[] => ['-c', `${key}=${JSON.stringify(value)}`];

@@ -7,13 +7,17 @@ import type { AgentFailure } from '../../core/work/agent-outcome.ts';
 const KINDS: ReadonlyArray<readonly [RegExp, AgentFailure['kind']]> = [
   [/^You['’]ve hit your usage limit/i, 'usage_limit'],
   [/^(Quota exceeded|unexpected status 402)/i, 'quota'],
-  [/^(unexpected status 40[13]|Missing environment variable|Your access token could not be refreshed)/i, 'login'],
+  [/^(Your workspace is out of credits|You hit your spend cap|To use Codex with your ChatGPT plan)/i, 'quota'],
+  [/^(unexpected status 40[13]|Missing environment variable)/i, 'login'],
+  [/^Your (access token|authentication session) could not be refreshed/i, 'login'],
   [/^Codex ran out of room in the model['’]s context window/i, 'context_overflow'],
   [/^(We['’]re currently experiencing high demand|Selected model is at capacity)/i, 'overloaded'],
   [/^(rate limit exceeded|exceeded retry limit|unexpected status (429|5\d\d))/i, 'overloaded'],
   [/^(stream disconnected|Connection failed|request timed out|unexpected status 408)/i, 'network'],
   // Codex passes on the body of a 400 as it is.
   [/^(\s*\{|unexpected status 4\d\d)/i, 'bad_request'],
+  // For `model_not_found` it gives the server's own sentence, with nothing before it.
+  [/\bmodel\b/i, 'bad_request'],
 ];
 
 const MONTHS = ['Jan', 'Feb', 'Mar', 'Apr', 'May', 'Jun', 'Jul', 'Aug', 'Sep', 'Oct', 'Nov', 'Dec'];

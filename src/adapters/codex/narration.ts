@@ -11,7 +11,8 @@ const VERBS: Readonly<Record<string, string>> = { add: 'adding', delete: 'deleti
 function unwrap(command: string): string {
   if (!SHELL_WRAPPER.test(command)) return command;
   const call = parse(command).commands[0]?.command;
-  return (call?.type === 'Command' && call.suffix[1]?.value) || command;
+  const script = call?.type === 'Command' ? call.suffix[1] : undefined;
+  return script?.type === 'Word' ? script.value : command;
 }
 
 function action(item: CodexItem, cwd: string): string | null {

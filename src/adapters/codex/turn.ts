@@ -13,6 +13,8 @@ const working = (answer: string | null): TurnState => ({ stage: 'working', answe
 
 export function advance(state: TurnState, event: CodexEvent): TurnState {
   if (state.stage === 'completed' || state.stage === 'failed') return state;
+  // The thread starts, and warnings come, before Codex has accepted the prompt.
+  if (state.stage === 'starting' && !event.type.startsWith('turn.')) return state;
   const answer = state.stage === 'working' ? state.answer : null;
   switch (event.type) {
     case 'item.started':

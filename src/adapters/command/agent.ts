@@ -18,6 +18,7 @@ import { KeptOutput } from '../process/kept-output.ts';
 
 const ANSWER_LIMIT_MIB = 1;
 const LOG_FILE_LIMIT_MIB = 16;
+const LOG_BYTES = 2 << 20;
 
 /** The text of a file that the agent may have written, empty if there is none, or why it cannot be used. */
 const readAgentFile = (files: FilesService, file: string, limitMib: number): Effect.Effect<string, string> =>
@@ -35,17 +36,8 @@ const fillPlaceholders = (argument: string, values: ReadonlyMap<string, string>)
 
 /** Any program that reads a prompt on standard input and writes its answer to `ASSAY_OUTPUT`. */
 export function commandAgent(profile: AgentProfile, runner: RunnerService, files: FilesService): AgentService {
-  const checkRole = ({ name, role }: AgentChoice): Effect.Effect<void, AssayError> =>
-    role === 'executor' && profile.permission_mode === 'read_only'
-      ? agentUnavailable(
-          `The agent ${name} is read-only, so it cannot be the executor.`,
-          `Set permission_mode = "workspace_write" under [agents.${name}] in .assay/config.toml, or choose another agent.`,
-        )
-      : Effect.void;
-
   const check = (choice: AgentChoice): Effect.Effect<void, AssayError> =>
     Effect.gen(function* () {
-      yield* checkRole(choice);
       if (yield* runner.which(profile.command, choice.cwd)) return;
       return yield* agentUnavailable(
         `The agent ${choice.name} cannot start: ${profile.command} is missing or not executable.`,
@@ -55,7 +47,6 @@ export function commandAgent(profile: AgentProfile, runner: RunnerService, files
 
   const run = (request: AgentRequest): Effect.Effect<AgentTurn, AssayError> =>
     Effect.gen(function* () {
-      yield* checkRole(request);
       const promptPath = path.join(request.exchange, 'prompt.md');
       const outputPath = path.join(request.exchange, 'answer.json');
       const logPath = path.join(request.exchange, 'agent.log');
@@ -74,13 +65,14 @@ export function commandAgent(profile: AgentProfile, runner: RunnerService, files
         },
       });
 
-      const logFile = new KeptOutput();
-      logFile.add(
+      const log = new KeptOutput(LOG_BYTES);
+      log.add(result.output, 'output');
+      log.add(
         yield* Effect.catchAll(readAgentFile(files, logPath, LOG_FILE_LIMIT_MIB), (reason) =>
           Effect.succeed(`[The log file ${reason}.]\n`),
         ),
       );
-      const turn = { answer: null, usage: NO_USAGE, log: result.output + logFile.read().output };
+      const turn = { answer: null, usage: NO_USAGE, log: log.read().output };
       const failure = failureOfEnding(request, result);
       if (failure) return { ...turn, failure };
       return Either.match(yield* Effect.either(readAgentFile(files, outputPath, ANSWER_LIMIT_MIB)), {

@@ -1,0 +1,97 @@
+import assert from 'node:assert/strict';
+import * as Effect from 'effect/Effect';
+import * as Option from 'effect/Option';
+import { ANSWER_SCHEMAS } from '../../core/work/answers.ts';
+import { Agent, type AgentChoice, type AgentRequest, type AgentService } from '../../services/agent.ts';
+import { Files } from '../../services/files.ts';
+import { Project, type ProjectLocation } from '../../services/project.ts';
+import type { ConformanceCase } from './case.ts';
+
+type Services = Agent | Files | Project;
+type Subject = Pick<AgentChoice, 'name' | 'profile'>;
+
+/**
+ * The whole prompt of each case. The agent under test must be scripted to obey it:
+ * - `edit`: report an activity that names `made.txt`, write that file, and answer `done`
+ * - `nothing`: end well, with no answer
+ * - `fail`: end badly
+ * - `hang`: say nothing more, for ever
+ */
+export type Cue = 'edit' | 'nothing' | 'fail' | 'hang';
+
+/** An executor's request with no particular settings. */
+export const plainRequest = (subject: Subject, project: ProjectLocation, prompt: string): AgentRequest => ({
+  ...subject,
+  role: 'executor',
+  cwd: project.checkout,
+  workId: 'conformance',
+  prompt,
+  answerSchema: ANSWER_SCHEMAS.executor,
+  obligations: [],
+  exchange: `${project.workspace}/exchange`,
+  model: null,
+  reasoningEffort: null,
+  network: false,
+  idleMs: 60_000,
+  timeoutMs: null,
+  onActivity: () => Effect.void,
+});
+
+/** Each case needs an empty `Project.checkout`, and a `Project.workspace` outside it. No agent may be named `absent`. */
+export function agentConformance(subject: Subject): ReadonlyArray<ConformanceCase<Services>> {
+  const agentCase = (
+    name: string,
+    cue: Cue,
+    check: (agent: AgentService, request: AgentRequest) => Effect.Effect<void, unknown, Files>,
+  ): ConformanceCase<Services> => ({
+    name,
+    run: Effect.flatMap(Effect.all([Agent, Project]), ([agent, project]) =>
+      check(agent, plainRequest(subject, project, cue)),
+    ),
+  });
+
+  return [
+    agentCase('checks an agent without giving it a turn', 'edit', (agent, request) =>
+      Effect.gen(function* () {
+        yield* agent.check(request);
+        assert.deepEqual(yield* (yield* Files).list(request.cwd), []);
+        const refusal = yield* Effect.flip(agent.check({ ...request, name: 'absent', profile: null }));
+        assert.equal(refusal.code, 'agent_unavailable');
+        assert.match(refusal.message, /absent/);
+      }),
+    ),
+
+    agentCase('edits, reports it and answers, and the next turn starts clean', 'edit', (agent, request) =>
+      Effect.gen(function* () {
+        const activities: string[] = [];
+        const turn = yield* agent.run({
+          ...request,
+          onActivity: (line) => Effect.sync(() => void activities.push(line)),
+        });
+        assert.deepEqual([turn.answer, turn.failure], ['done', null]);
+        assert.match(activities.join('\n'), /made\.txt/);
+        assert.deepEqual(yield* (yield* Files).list(request.cwd), ['made.txt']);
+        const next = yield* agent.run({ ...request, prompt: 'nothing' satisfies Cue });
+        assert.deepEqual([next.answer, next.failure], [null, null]);
+      }),
+    ),
+
+    agentCase('gives a failure as data', 'fail', (agent, request) =>
+      Effect.map(agent.run(request), ({ answer, failure }) => {
+        assert.equal(answer, null);
+        assert.ok(failure?.message);
+      }),
+    ),
+
+    agentCase('ends a turn at the nearer of its limits', 'hang', (agent, request) =>
+      Effect.gen(function* () {
+        assert.equal((yield* agent.run({ ...request, idleMs: 50, timeoutMs: 60_000 })).failure?.kind, 'idle');
+        assert.equal((yield* agent.run({ ...request, timeoutMs: 50 })).failure?.kind, 'out_of_time');
+      }),
+    ),
+
+    agentCase('can be interrupted', 'hang', (agent, request) =>
+      Effect.map(Effect.timeoutOption(agent.run(request), 50), (turn) => assert.ok(Option.isNone(turn))),
+    ),
+  ];
+}

@@ -1,0 +1,56 @@
+import * as Effect from 'effect/Effect';
+import * as Layer from 'effect/Layer';
+import { describe, it } from 'vitest';
+import { inMemoryAgent } from '../../src/adapters/in-memory/agent.ts';
+import { inMemoryFiles } from '../../src/adapters/in-memory/files.ts';
+import { Files } from '../../src/services/files.ts';
+import { Project } from '../../src/services/project.ts';
+import { agentConformance } from '../../src/testing/conformance/agent.ts';
+import { applyPatch, hang, httpError, say } from '../../src/testing/scripted-model.ts';
+import { CODEX, openBench, shellAgent } from './agent-bench.ts';
+
+const SHELL = shellAgent(`
+  case $(cat) in
+    edit) echo writing made.txt; echo > made.txt; printf done > "$ASSAY_OUTPUT" ;;
+    fail) exit 3 ;;
+    hang) sleep 600 ;;
+  esac`);
+
+function obeyAsModel({ input }) {
+  const cue = input.at(-1).content?.[0].text;
+  if (cue === undefined) return say('done');
+  return {
+    edit: applyPatch('*** Add File: made.txt\n+text'),
+    nothing: { kind: 'item', item: { type: 'reasoning', summary: [] } },
+    fail: httpError(400, { message: 'No.' }),
+    hang: hang(),
+  }[cue];
+}
+
+const obeyInMemory = ({ prompt, cwd, onActivity }) =>
+  ({
+    edit: Effect.flatMap(Files, (files) => files.write(`${cwd}/made.txt`, '')).pipe(
+      Effect.zipRight(onActivity('writing made.txt')),
+      Effect.as({ answer: 'done' }),
+    ),
+    nothing: Effect.succeed({}),
+    fail: Effect.succeed({ failure: { kind: 'crashed', message: 'No.', resets_at_ms: null } }),
+    hang: Effect.never,
+  })[prompt];
+
+const live = async (context, subject) => (await openBench(context, subject, Array(4).fill(obeyAsModel))).layer;
+const inMemory = () =>
+  Layer.provideMerge(
+    inMemoryAgent(obeyInMemory, ({ name }) => name !== 'absent'),
+    Layer.merge(inMemoryFiles, Layer.succeed(Project, { checkout: '/c', directory: '', store: '/s', workspace: '/w' })),
+  );
+
+describe.concurrent.each([
+  ['Codex', CODEX, live],
+  ['command', SHELL, live],
+  ['in-memory', CODEX, inMemory],
+])('%s Agent', (_, subject, openLayer) => {
+  it.for(agentConformance(subject))('$name', async ({ run }, context) =>
+    Effect.runPromise(Effect.provide(Effect.scoped(run), await openLayer(context, subject))),
+  );
+});
