@@ -1,14 +1,15 @@
 import { randomUUID } from 'node:crypto';
-import { type BigIntStats, createReadStream, lstatSync } from 'node:fs';
+import { type BigIntStats, lstatSync } from 'node:fs';
 import { mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { buffer } from 'node:stream/consumers';
 import { setTimeout as delay } from 'node:timers/promises';
 import * as Effect from 'effect/Effect';
 import * as Layer from 'effect/Layer';
+import * as Stream from 'effect/Stream';
 import { type AssayError, failure } from '../../core/errors.ts';
 import { joinPath } from '../../core/tree.ts';
 import { type FileInfo, Files, type FilesService } from '../../services/files.ts';
+import { streamBytes } from './file-stream.ts';
 import { ioFailure, isAbsent, systemCode } from './io-failure.ts';
 
 /** The kernel stamps files from a clock that moves only this often. */
@@ -24,9 +25,11 @@ const ifAbsent =
     throw cause;
   };
 
-// A stream, because a pipe has no size to check beforehand. `end` is inclusive, so it gives one byte too many.
+// A stream, because a pipe has no size to check beforehand.
 const read: FilesService['read'] = (path, limitBytes) =>
-  attempt('read', path, () => buffer(createReadStream(path, { end: limitBytes })).catch(ifAbsent(null))).pipe(
+  Stream.runCollect(streamBytes(path, limitBytes + 1)).pipe(
+    Effect.map((pieces) => Buffer.concat([...pieces])),
+    Effect.catchAll((cause) => (isAbsent(cause) ? Effect.succeed(null) : Effect.fail(ioFailure('read', path, cause)))),
     Effect.filterOrFail(
       (bytes) => bytes === null || bytes.length <= limitBytes,
       () => failure('limit_exceeded', `${path} is larger than ${limitBytes} bytes.`, 'Use a smaller file.'),

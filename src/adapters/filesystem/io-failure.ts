@@ -13,12 +13,14 @@ const DENIED: Diagnosis = {
 const BY_CODE: Readonly<Record<string, Diagnosis>> = {
   ENOSPC: { reason: 'the disk is full', hint: 'Free some disk space, then run the command again.' },
   EDQUOT: { reason: 'the disk quota is used up', hint: 'Free some disk space, then run the command again.' },
+  EFBIG: { reason: 'the file would pass the size limit', hint: 'Raise `ulimit -f`, then run the command again.' },
   EROFS: {
     reason: 'the file system is read-only',
     hint: 'Mount it writable, or work in a folder that is, then run the command again.',
   },
   EACCES: DENIED,
   EPERM: DENIED,
+  SQLITE_NOTADB: { reason: 'it is damaged', hint: 'Delete that file while Assay is not running.' },
   EISDIR: { reason: 'it is a folder', hint: 'Name a file, or move the folder out of the way.' },
   ENOTDIR: { reason: 'a part of the path is not a folder', hint: 'Move the file that stands where a folder should.' },
 };

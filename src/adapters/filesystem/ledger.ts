@@ -1,4 +1,4 @@
-import { createReadStream, readdirSync, statSync } from 'node:fs';
+import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as Effect from 'effect/Effect';
 import * as Layer from 'effect/Layer';
@@ -8,22 +8,17 @@ import type { AssayError } from '../../core/errors.ts';
 import { Ledger, type StreamStamp } from '../../services/ledger.ts';
 import { Lock } from '../../services/lock.ts';
 import { Project } from '../../services/project.ts';
-import { ioFailure } from './io-failure.ts';
+import { streamText } from './file-stream.ts';
+import { ioFailure, systemCode } from './io-failure.ts';
 import { appendAfter, replaceWith } from './ledger-file.ts';
 import { checkStreamName, headMoved, textOfLines } from './ledger-rules.ts';
 
 const LOCK_WAIT_MS = 30_000;
-const READ_BYTES = 256 * 1024;
-
-const isAbsent = (cause: unknown): boolean => Predicate.hasProperty(cause, 'code') && cause.code === 'ENOENT';
 
 const readText = (path: string): Stream.Stream<string, AssayError> =>
-  Stream.suspend(() =>
-    Stream.fromAsyncIterable<string, unknown>(
-      createReadStream(path, { encoding: 'utf8', highWaterMark: READ_BYTES }),
-      (cause) => cause,
-    ),
-  ).pipe(Stream.catchAll((cause) => (isAbsent(cause) ? Stream.empty : Stream.fail(ioFailure('read', path, cause)))));
+  Stream.catchAll(streamText(path), (cause) =>
+    systemCode(cause) === 'ENOENT' ? Stream.empty : Stream.fail(ioFailure('read', path, cause)),
+  );
 
 /** One `<store>/<stream>/events.jsonl` for each stream. Writers take turns; readers need no lock. */
 export const ledgerLayer: Layer.Layer<Ledger, never, Project | Lock> = Layer.effect(

@@ -10,7 +10,8 @@ export const inMemoryArtifacts: Layer.Layer<Artifacts> = Layer.sync(Artifacts, (
     put: (text) =>
       Effect.sync(() => {
         const hash = digest(text);
-        texts.set(hash, text);
+        // As UTF-8 on a disk would hold it.
+        texts.set(hash, text.toWellFormed());
         return hash;
       }),
     get: (hash) => Effect.sync(() => texts.get(hash) ?? null),

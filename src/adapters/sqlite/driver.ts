@@ -1,6 +1,5 @@
 import type Sqlite from 'better-sqlite3';
 import * as Effect from 'effect/Effect';
-import * as Predicate from 'effect/Predicate';
 import { type AssayError, failure } from '../../core/errors.ts';
 
 export type Driver = typeof Sqlite;
@@ -26,9 +25,3 @@ export const loadDriver: Effect.Effect<Driver, AssayError> = Effect.tryPromise({
   },
   catch: addonFailure,
 });
-
-/** SQLite's result code, such as `SQLITE_BUSY`, from an error or from the one that it wraps. Otherwise empty. */
-export function resultCodeOf(error: unknown): string {
-  if (Predicate.hasProperty(error, 'code') && Predicate.isString(error.code)) return error.code;
-  return Predicate.hasProperty(error, 'cause') ? resultCodeOf(error.cause) : '';
-}

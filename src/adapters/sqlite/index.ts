@@ -3,18 +3,19 @@ import { join } from 'node:path';
 import * as Cause from 'effect/Cause';
 import * as Effect from 'effect/Effect';
 import * as Layer from 'effect/Layer';
+import * as ParseResult from 'effect/ParseResult';
 import { Index } from '../../services/index.ts';
 import { Project } from '../../services/project.ts';
-import { resultCodeOf } from './driver.ts';
+import { systemCode } from '../filesystem/io-failure.ts';
 
 type Table = typeof import('./index-table.ts');
 
 /** Raise it with any change to the tables: a new file name means a rebuild, and old releases keep their own file. */
 const SCHEMA_VERSION = 1;
 
-/** Broken pages, not a database at all, or tables of another shape. */
-const isDamage = (cause: Cause.Cause<unknown>): boolean =>
-  /^SQLITE_(CORRUPT|NOTADB|ERROR)/.test(resultCodeOf(Cause.squash(cause)));
+/** Broken pages, not a database at all, or tables or rows of another shape. */
+const isDamage = (error: unknown): boolean =>
+  ParseResult.isParseError(error) || /^SQLITE_(CORRUPT|NOTADB|ERROR|CONSTRAINT)/.test(systemCode(error) ?? '');
 
 /** `<store>/index-v<version>.sqlite`. A damaged file is thrown away; any other trouble is a cache miss. */
 export const indexLayer: Layer.Layer<Index, never, Project> = Layer.effect(
@@ -36,7 +37,7 @@ export const indexLayer: Layer.Layer<Index, never, Project> = Layer.effect(
       );
       return attempt.pipe(
         Effect.catchAllCause((cause) =>
-          isDamage(cause) ? Effect.zipRight(discard, attempt) : Effect.failCause(cause),
+          isDamage(Cause.squash(cause)) ? Effect.zipRight(discard, attempt) : Effect.failCause(cause),
         ),
         Effect.catchAllCause(() => Effect.succeed(fallback)),
         turn.withPermits(1),

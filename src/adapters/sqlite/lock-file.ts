@@ -4,7 +4,8 @@ import type { Database } from 'better-sqlite3';
 import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
 import type { LockHolder } from '../../services/lock.ts';
-import { type Driver, resultCodeOf } from './driver.ts';
+import { systemCode } from '../filesystem/io-failure.ts';
+import type { Driver } from './driver.ts';
 
 // Only SQLite may open a lock file, and nothing may delete one: POSIX drops a process's lock when it closes any
 // descriptor of the file, and a new file of the same name is another lock. So the holder is named in a note beside it.
@@ -25,7 +26,7 @@ function connect(Sqlite: Driver, path: string, statements: string): Database | n
     return connection.exec(statements);
   } catch (cause) {
     connection.close();
-    if (resultCodeOf(cause).startsWith('SQLITE_BUSY')) return null;
+    if (systemCode(cause)?.startsWith('SQLITE_BUSY')) return null;
     throw cause;
   }
 }
