@@ -6,25 +6,48 @@ import * as Effect from 'effect/Effect';
 import { type Catalogue, commandNamed, PROGRAM, phrase, summaryOf, wordsAfter } from './catalogue.ts';
 import { type Flag, flagName, GLOBAL_FLAGS } from './command.ts';
 
-const GENERATORS = {
-  bash: Descriptor.getBashCompletions,
-  zsh: Descriptor.getZshCompletions,
-  fish: Descriptor.getFishCompletions,
-};
+type Mend = readonly [fault: RegExp, mend: (found: string) => string];
 
-// The generators add the flags of @effect/cli's own parser to every command. Of those, only `--help` holds there.
-const FOREIGN_WORDS = / ?--(completions|log-level|wizard|version)(?=[ "])/g;
-const FOREIGN_LINE = /(?:'--| -l )(completions|log-level|wizard|version)[[ ]/;
+// The generators add the flags of @effect/cli's own parser to every command, and of those only `--help` holds here.
+// Our flags carry this mark until the others are gone, since a command may have a `--version` of its own.
+const OURS = '%ours%';
+const FOREIGN = '(completions|log-level|wizard|version)';
+
+const SHELLS = {
+  bash: {
+    generate: Descriptor.getBashCompletions,
+    mends: [
+      [new RegExp(` --${FOREIGN}(?=[ "])`, 'g'), () => ''],
+      // The script looks for `assay__work,record-ci`, and the generator lists `assay,work,record__ci`.
+      [/^ +\S+,\S+\)$/gm, (label) => label.replace(/,(?=.*,)/g, '__').replace(/__(?!.*,)/g, '-')],
+      [/compgen -W "[^"$]*"/g, (choices) => choices.replaceAll(',', ' ')],
+      // It offers nothing after a switch.
+      [/COMPREPLY=\( "\$\{cur\}" \)/g, () => 'COMPREPLY=( $(compgen -W "$opts" -- "$cur") )'],
+    ],
+  },
+  zsh: {
+    generate: Descriptor.getZshCompletions,
+    mends: [
+      [new RegExp(`^ *'--${FOREIGN}\\[.*\n`, 'gm'), () => ''],
+      // It offers no flag after an argument, unless it is told that there may be some.
+      [/(?<=\]' \\\n +)&& ret=0/g, (end) => `'*:ARGUMENT:_default' ${end}`],
+    ],
+  },
+  fish: {
+    generate: Descriptor.getFishCompletions,
+    mends: [[new RegExp(`^.* -l ${FOREIGN} .*\n?`, 'gm'), () => '']],
+  },
+} satisfies Record<string, { readonly generate: unknown; readonly mends: ReadonlyArray<Mend> }>;
 
 function optionFor(name: string, { placeholder, choices }: Flag<unknown>): Options.Options<unknown> {
   if (placeholder === null) return Options.boolean(name);
   if (choices) return Options.choice(name, choices);
-  if (placeholder === 'DIR') return Options.directory(name);
-  return placeholder === 'FILE' ? Options.file(name) : Options.text(name);
+  // Never `Options.text`, which the zsh script takes for a switch.
+  return placeholder === 'DIR' ? Options.directory(name) : Options.file(name);
 }
 
 function optionOf([key, flag]: [string, Flag<unknown>]): Options.Options<unknown> {
-  const option = Options.withDescription(optionFor(flagName(key), flag), flag.help);
+  const option = Options.withDescription(optionFor(OURS + flagName(key), flag), flag.help);
   return flag.repeated ? Options.repeated(option) : option;
 }
 
@@ -42,10 +65,9 @@ function describe(catalogue: Catalogue, name: string, word: string): Descriptor.
   return Arr.isNonEmptyArray(below) ? Descriptor.withSubcommands(own, below) : own;
 }
 
-export const completionScript = (catalogue: Catalogue, shell: keyof typeof GENERATORS): Effect.Effect<string> =>
-  Effect.map(GENERATORS[shell](describe(catalogue, '', PROGRAM), PROGRAM), (lines) =>
-    lines
-      .filter((line) => !FOREIGN_LINE.test(line))
-      .map((line) => (line.includes('opts="') ? line.replace(FOREIGN_WORDS, '') : line))
-      .join('\n'),
+export function completionScript(catalogue: Catalogue, shell: keyof typeof SHELLS): Effect.Effect<string> {
+  const mends: ReadonlyArray<Mend> = SHELLS[shell].mends;
+  return Effect.map(SHELLS[shell].generate(describe(catalogue, '', PROGRAM), PROGRAM), (lines) =>
+    mends.reduce((script, [fault, mend]) => script.replace(fault, mend), lines.join('\n')).replaceAll(OURS, ''),
   );
+}

@@ -22,15 +22,15 @@ export const dispatch = <R>(program: Program<R>, route: Route): Effect.Effect<Re
     const found = commandNamed(program, name);
     if (!found && next !== undefined) return yield* unknownCommand(program, name, next);
 
-    const tokens = tokensOf(found?.flags ?? {}, rest);
     const help = (): Reply => {
       const text = helpFor(program, name);
       return { data: { help: text }, text };
     };
-    if (route.afterHelp || hasFlag(tokens, 'help')) return help();
+    if (route.afterHelp || hasFlag(found?.flags ?? {}, rest, '--help', '-h')) return help();
     if (!found) {
-      if (hasFlag(tokens, 'version')) return { data: { version: program.version }, text: program.version };
-      if (name || tokens.some(({ kind }) => kind === 'positional')) return yield* missingCommand(program, name);
+      if (hasFlag({}, rest, '--version')) return { data: { version: program.version }, text: program.version };
+      const hasWords = tokensOf({}, rest).some(({ kind }) => kind === 'positional');
+      if (name || hasWords) return yield* missingCommand(program, name);
       yield* parse({ name, args: {}, flags: {} }, rest);
       return help();
     }

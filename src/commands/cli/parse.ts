@@ -1,4 +1,4 @@
-import { parseArgs } from 'node:util';
+import { type ParseArgsConfig, parseArgs } from 'node:util';
 import * as Arr from 'effect/Array';
 import * as Effect from 'effect/Effect';
 import * as Either from 'effect/Either';
@@ -8,19 +8,26 @@ import { PROGRAM, phrase } from './catalogue.ts';
 import { argName, type Flags, flagName, GLOBAL_FLAGS, type Parameter, type Signature, type Values } from './command.ts';
 
 type Syntax = Pick<Signature, 'name' | 'args' | 'flags'>;
+type Option = NonNullable<ParseArgsConfig['options']>[string];
 type Token = ReturnType<typeof tokenize>[number];
 export type Input = Values<typeof GLOBAL_FLAGS> & Readonly<Record<string, unknown>>;
 
-const FLAG_SHAPE = /^(--$|--?[^\s\d-][^\s=]*(=|$))/;
+const FLAG_SHAPE = /^(--$|(-[^\s\d-]|--+[^\s-])[^\s=]*(=|$))/;
 
-// To parseArgs, `- a bullet` and `-1` are flags. A NUL, which no real argument holds, hides their dash from it.
-const mask = (word: string): string => (word.startsWith('-') && !FLAG_SHAPE.test(word) ? `\0${word}` : word);
-const unmask = (word: string): string => word.replace(/^\0/, '');
+// A NUL, which no real argument holds, keeps parseArgs from taking `- a bullet` and `-1` for flags, and from taking
+// `-force` apart into letters.
+function mask(word: string): string {
+  if (!word.startsWith('-')) return word;
+  if (!FLAG_SHAPE.test(word)) return `\0${word}`;
+  return /^-[^-]./s.test(word) ? `--\0${word}` : word;
+}
+
+const unmask = (word: string): string => word.replace(/^(--)?\0/, '');
 
 function tokenize(flags: Flags, argv: ReadonlyArray<string>, strict: boolean) {
   const options = Object.entries({ ...flags, ...GLOBAL_FLAGS }).map(([key, { placeholder }]) => {
-    const type = placeholder === null ? 'boolean' : 'string';
-    return [flagName(key), key === 'help' ? { type, short: 'h' } : { type }] as const;
+    const option: Option = { type: placeholder === null ? 'boolean' : 'string' };
+    return [flagName(key), key === 'help' ? { ...option, short: 'h' } : option] as const;
   });
   const args = argv.map(mask);
   return parseArgs({ args, options: Object.fromEntries(options), strict, allowPositionals: true, tokens: true }).tokens;
@@ -29,8 +36,9 @@ function tokenize(flags: Flags, argv: ReadonlyArray<string>, strict: boolean) {
 /** A reading that refuses nothing, for finding the command and for explaining what the strict one refused. */
 export const tokensOf = (flags: Flags, argv: ReadonlyArray<string>): Token[] => tokenize(flags, argv, false);
 
-export const hasFlag = (tokens: ReadonlyArray<Token>, name: string): boolean =>
-  tokens.some((token) => token.kind === 'option' && token.name === name);
+/** Whether one of the spellings stands alone as a flag: `-h` does, and `--help=no` does not. */
+export const hasFlag = (flags: Flags, argv: ReadonlyArray<string>, ...spellings: ReadonlyArray<string>): boolean =>
+  tokensOf(flags, argv).some(({ kind, index }) => kind === 'option' && spellings.includes(argv[index] ?? ''));
 
 /** Needs no command, so that a mistake in any other word is still reported as JSON. */
 export const wantsJson = (argv: ReadonlyArray<string>): boolean =>
@@ -55,7 +63,7 @@ const explainRefusal = (syntax: Syntax, argv: ReadonlyArray<string>): Effect.Eff
         return token.inlineValue ? [issue('usage', `${typed} takes no value.`, `Write ${typed} alone.`)] : [];
       }
       if (token.value !== undefined && (token.inlineValue || !token.value.startsWith('-'))) return [];
-      const asValue = token.value === undefined ? '' : `, or ${typed}=${token.value} if that is the value`;
+      const asValue = token.value === undefined ? '' : `, or ${typed}=${unmask(token.value)} if that is the value`;
       return [issue('usage', `${typed} needs a value.`, `Write ${typed} ${placeholder}${asValue}.`)];
     });
     return yield* errorOf(Arr.dedupeWith(issues, (a, b) => a.message === b.message));

@@ -1,6 +1,6 @@
 import * as Effect from 'effect/Effect';
 import { type AssayError, failure } from '../../core/errors.ts';
-import { type Catalogue, PROGRAM, phrase, wordsAfter } from './catalogue.ts';
+import { type Catalogue, commandNamed, PROGRAM, phrase, wordsAfter } from './catalogue.ts';
 import { GLOBAL_FLAGS } from './command.ts';
 import { tokensOf } from './parse.ts';
 
@@ -9,7 +9,7 @@ export interface Route {
   readonly name: string;
   /** The first word after the name, unless a flag of the command's own comes before it. */
   readonly next: string | undefined;
-  /** Whether the name followed the word `help`. */
+  /** Whether the word `help` stood before the end of the name, or after a group's. */
   readonly afterHelp: boolean;
   /** The arguments without those words. */
   readonly rest: ReadonlyArray<string>;
@@ -26,7 +26,7 @@ export function route(catalogue: Catalogue, argv: ReadonlyArray<string>): Route 
   for (const token of tokensOf(GLOBAL_FLAGS, argv)) {
     if (token.kind === 'option' && GLOBAL_NAMES.includes(token.name)) continue;
     if (token.kind !== 'positional') break;
-    if (used.size === 0 && token.value === 'help') afterHelp = true;
+    if (token.value === 'help' && !commandNamed(catalogue, name)) afterHelp = true;
     else if (wordsAfter(catalogue, name).includes(token.value)) name = phrase(name, token.value);
     else {
       next = argv[token.index];

@@ -85,6 +85,12 @@ export async function runCli<R>({ io, ...given }: Program<R> & { readonly io: Io
     reply = failed(issuesOf(Cause.die(defect), debug));
     report(screen, reply);
   }
-  await screen.flushed();
+  const cutShort = await screen.flushed();
+  if (cutShort) {
+    const lost = issue('io_failed', `The output is incomplete: ${cutShort.message}.`, 'Check where it was sent.');
+    reply = failed([lost]);
+    reportText(screen, reply);
+    await screen.flushed();
+  }
   return signal && Exit.isFailure(exit) ? SIGNAL_STATUS[signal] : exitStatusOf(reply.issues ?? []);
 }

@@ -7,6 +7,10 @@ const ERASE_LINE = '\r\x1b[2K';
 /** The terminal itself cuts the line at its edge, as only it knows how wide each character is. */
 const unwrapped = (line: string): string => `\x1b[?7l${line}\x1b[?7h`;
 
+/** As when `head` has read enough, or the terminal was closed. */
+const isReaderGone = (error: NodeJS.ErrnoException): boolean =>
+  ['EPIPE', 'ECONNRESET', 'EIO'].includes(error.code ?? '');
+
 export interface Channel {
   readonly paint: (style: Style, text: string) => string;
   /** Writes the text as whole lines. */
@@ -21,8 +25,8 @@ export interface Screen {
   readonly status: (line: string | null) => void;
   /** Removes the status line and leaves the cursor after the question. */
   readonly ask: (question: string) => void;
-  /** Resolves when all that was written has left the process, or never can. */
-  readonly flushed: () => Promise<unknown>;
+  /** Resolves when all that was written has left the process, or never can: then with the error that cut stdout short. */
+  readonly flushed: () => Promise<Error | null>;
 }
 
 export function openScreen(io: Io): Screen {
@@ -33,12 +37,20 @@ export function openScreen(io: Io): Screen {
   const lastWrites = new Map<Output, Promise<unknown>>();
   const closed = new Set<Output>();
   let statusLine: string | null = null;
+  let stdoutError: Error | null = null;
 
   // A reader that has gone away is no reason to stop the work.
   for (const output of [io.stdout, io.stderr]) output.on('error', () => closed.add(output));
 
   function write(output: Output, text: string): void {
-    if (!closed.has(output)) lastWrites.set(output, new Promise((written) => output.write(text, written)));
+    if (closed.has(output)) return;
+    const written = new Promise<void>((resolve) =>
+      output.write(text, (error) => {
+        if (output === io.stdout) stdoutError ??= error ?? null;
+        resolve();
+      }),
+    );
+    lastWrites.set(output, written);
   }
 
   function status(line: string | null): void {
@@ -68,6 +80,9 @@ export function openScreen(io: Io): Screen {
       status(null);
       write(io.stderr, painter.render(question, hasColour(io.stderr)));
     },
-    flushed: () => Promise.all(lastWrites.values()),
+    flushed: async () => {
+      await Promise.all(lastWrites.values());
+      return stdoutError && !isReaderGone(stdoutError) ? stdoutError : null;
+    },
   };
 }
