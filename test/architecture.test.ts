@@ -1,0 +1,134 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { posix } from 'node:path';
+import { transformSync } from 'esbuild';
+import picomatch from 'picomatch';
+import { describe, expect, it } from 'vitest';
+
+/** The rooms that each room may import, besides itself. */
+const BELOW = {
+  migrations: ['core'],
+  core: ['migrations'],
+  services: ['core'],
+  engine: ['services', 'core'],
+  adapters: ['services', 'core'],
+  commands: ['engine', 'services', 'core'],
+  testing: ['adapters', 'engine', 'services', 'core'],
+};
+
+const choosesLayers = picomatch(['src/commands/main.ts', 'src/commands/live*.ts', 'src/commands/demo/**']);
+const isPure = picomatch(['src/core/**', 'migrations/**']);
+const ENTRY = 'src/commands/main.ts';
+
+/** Data and functions over it. Nothing here runs an effect, or reaches the system. */
+const isPureLibrary = picomatch([
+  'effect/{Array,Brand,Data,Either,Equal,Function,JSONSchema,Match,Option,Order,ParseResult,Predicate,Record}',
+  'effect/{Schema,SchemaAST,String,Struct,Types}',
+  '{@noble/hashes,markdown-it,mustache,picomatch,smol-toml,unbash}{,/**}',
+]);
+
+const IMPURE =
+  /\bDate\.now\b|\bnew Date\b(?!\([^)])|(?<!new )\bDate\(\)|\bMath\.random\b|(?<![.\w])(?:process|performance|crypto|globalThis|Buffer)[.[]|(?<![.\w])(?:require|fetch|setTimeout|setInterval)\(/g;
+const AMBIENT =
+  /(?<![.\w])(?:process\??\.(?:env|argv|stdin|stdout|stderr|exit|exitCode)\b|process\[|console\.)|=process\b(?![.?])/g;
+
+// With this, esbuild drops comments, and writes each template as plain strings around its expressions.
+const PLAIN_FORM = {
+  loader: 'ts',
+  minifyWhitespace: true,
+  supported: { 'template-literal': false },
+};
+const LITERAL =
+  /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|(?<=[(,=:[!&|?{};>]|return)\/(?:\[(?:[^\]\\]|\\.)*\]|[^/\\[]|\\.)+\//g;
+
+/** A file's imports, and its code without comments or the text of literals. */
+function parse(path, source) {
+  // A type import ties two rooms together as well, and would be compiled away.
+  const untyped = source.replace(/^(import|export) type (?=[{*]|\w+ from)/gm, '$1 ');
+  const tsconfigRaw = { compilerOptions: { verbatimModuleSyntax: true } };
+  const imports = [];
+  const code = transformSync(untyped, { ...PLAIN_FORM, tsconfigRaw }).code.replace(LITERAL, (literal, at, whole) => {
+    if (/\b(from|import\(?)$/.test(whole.slice(Math.max(0, at - 8), at))) imports.push(literal.slice(1, -1));
+    return '""';
+  });
+  return { path, imports, code };
+}
+
+const roomOf = (path) => path.replace(/^src\//, '').split('/')[0];
+const isRelative = (specifier) => specifier.startsWith('.');
+
+function mayImport(path, target) {
+  const [room, other] = [roomOf(path), roomOf(target)];
+  if (room === other || target === 'package.json') return true;
+  if (choosesLayers(path) && ['adapters', 'testing'].includes(other)) return true;
+  return BELOW[room]?.includes(other) ?? false;
+}
+
+/** Each rule gives what a file does against it. */
+const RULES = {
+  'imports point down': ({ path, imports }) =>
+    imports.filter((it) => isRelative(it) && !mayImport(path, posix.join(posix.dirname(path), it))),
+  'the core is pure': ({ path, imports, code }) =>
+    isPure(path)
+      ? [...imports.filter((it) => !isRelative(it) && !isPureLibrary(it)), ...(code.match(IMPURE) ?? [])]
+      : [],
+  'only the entry touches the environment and the terminal': ({ path, imports, code }) =>
+    path === ENTRY
+      ? []
+      : [
+          ...imports.filter((it) => /^((node:)?(process|console)|effect\/Console)$/.test(it)),
+          ...(code.match(AMBIENT) ?? []),
+        ],
+  'imports of Effect are deep': ({ imports }) => imports.filter((it) => /^(effect|@effect\/[^/]+)(\/index)?$/.test(it)),
+  'nothing is named utils': ({ path }) => path.match(/\butil(s|ities)?\b/gi) ?? [],
+};
+
+const files = ['src', 'migrations']
+  .flatMap((top) => readdirSync(top, { recursive: true }).map((name) => `${top}/${name}`))
+  .filter((path) => /(?<!\.d)\.ts$/.test(path))
+  .map((path) => parse(path, readFileSync(path, 'utf8')));
+
+it.each(Object.entries(RULES))('%s', (_, rule) => {
+  expect(files.flatMap((file) => rule(file).map((found) => `${file.path}: ${found}`))).toEqual([]);
+});
+
+describe('the rules themselves', () => {
+  const breaches = (path, source) => Object.values(RULES).flatMap((rule) => rule(parse(path, source)));
+
+  it('see the source', () => {
+    expect(files.find(({ path }) => path === 'src/core/errors.ts').imports).toContain('./issue.ts');
+  });
+
+  it.each([
+    ['src/core/a.ts', "import type { A } from '../services/a.ts';"],
+    ['src/services/a.ts', "export * from '../engine/a.ts';"],
+    ['src/engine/a.ts', "import {\n  a,\n  b,\n} from '../adapters/a.ts';"],
+    ['src/adapters/a.ts', "const load = () => import('../engine/a.ts');"],
+    ['src/commands/work/a.ts', "import '../../adapters/a.ts';"],
+    ['src/commands/a.ts', "import '../testing/a.ts';"],
+    ['src/new-room/a.ts', "import '../core/a.ts';"],
+    ['src/core/a.ts', "import { join } from 'node:path';"],
+    ['src/core/a.ts', "import fs from 'fs';"],
+    ['src/core/a.ts', "import * as Effect from 'effect/Effect';"],
+    ['src/core/a.ts', 'const at = Date.now();'],
+    ['src/core/a.ts', 'const at = new Date();'],
+    ['src/core/a.ts', 'const id = `a\u0024{Math.random()}`;'],
+    ['src/core/a.ts', 'const quote = /"/; const id = process.pid; const b = "";'],
+    ['src/engine/a.ts', 'const home = process.env.HOME;'],
+    ['src/engine/a.ts', 'const { env } = process;'],
+    ['src/commands/a.ts', 'console.log(1);'],
+    ['src/engine/a.ts', "import { Effect } from 'effect';"],
+    ['src/adapters/a.ts', "import { NodeStream } from '@effect/platform-node';"],
+    ['src/engine/string-utils.ts', ''],
+  ])('catch, in %s, %j', (path, source) => {
+    expect(breaches(path, source)).toHaveLength(1);
+  });
+
+  it.each([
+    ['src/core/a.ts', "import '../../migrations/a.ts';\nconst at = new Date(0);"],
+    ['src/core/a.ts', "// Date.now()\nconst texts = ['process.exit(0)', `console.log(1)`, /Math.random/];"],
+    ['src/commands/main.ts', "import '../adapters/a.ts';\nconst home = process.env.HOME;"],
+    ['src/commands/demo/a.ts', "const script = `\nimport { a } from '../../../src/a.js';\n`;"],
+  ])('allow, in %s, %j', (path, source) => {
+    expect(breaches(path, source)).toEqual([]);
+  });
+});
