@@ -1,0 +1,121 @@
+import * as Either from 'effect/Either';
+import * as ParseResult from 'effect/ParseResult';
+import * as Schema from 'effect/Schema';
+import { parse, TomlError } from 'smol-toml';
+import { AgentProfile, type Config } from '../spec/config.ts';
+import { Problems, quote } from './problems.ts';
+import { allParsed, checkSource, type Parsed, type Source } from './source.ts';
+import { keyHint } from './spelling.ts';
+
+const BUILT_IN_AGENTS = ['codex', 'claude'];
+
+const Profile = Schema.Struct({
+  command: Schema.optional(Schema.NonEmptyString),
+  args: Schema.optional(AgentProfile.fields.args),
+  permission_mode: Schema.optional(AgentProfile.fields.permission_mode),
+});
+const Worktree = Schema.Struct({ root: Schema.optional(Schema.NonEmptyString) });
+const Layer = Schema.Struct({
+  agents: Schema.optional(Schema.Record({ key: Schema.String, value: Profile })),
+  worktree: Schema.optional(Worktree),
+  execution_policy: Schema.optional(Schema.Unknown),
+  observer: Schema.optional(Schema.Unknown),
+  notify: Schema.optional(Schema.Unknown),
+});
+type Layer = typeof Layer.Type & { readonly source: Source };
+
+const EXPECTED: Readonly<Record<string, string>> = {
+  command: 'a program in quotes, such as "/path/to/agent"',
+  args: 'a list of strings, such as ["--prompt", "{prompt_path}"]',
+  permission_mode: '"workspace_write" or "read_only"',
+  root: 'a folder in quotes',
+};
+
+/** Later layers override earlier ones, key by key. */
+export function parseConfig(layers: ReadonlyArray<Source>): Parsed<Config> {
+  return Either.flatMap(allParsed(layers.map(readLayer)), (read) => {
+    const names = new Set(read.flatMap(({ agents }) => Object.keys(agents ?? {})));
+    return Either.map(allParsed([...names].map((name) => mergeProfile(name, read))), (agents) => ({
+      agents: Object.fromEntries(agents),
+      worktree: { root: read.findLast(({ worktree }) => worktree?.root)?.worktree?.root ?? null },
+    }));
+  });
+}
+
+function mergeProfile(name: string, layers: ReadonlyArray<Layer>): Parsed<readonly [string, AgentProfile]> {
+  const naming = layers.filter(({ agents }) => Object.hasOwn(agents ?? {}, name));
+  const profile: typeof Profile.Type = Object.assign({}, ...naming.map(({ agents }) => agents?.[name]));
+  const {
+    command = BUILT_IN_AGENTS.includes(name) ? name : '',
+    args = [],
+    permission_mode = 'workspace_write',
+  } = profile;
+  const { file, text } = naming[0]?.source ?? { file: '', text: '' };
+  const problems = new Problems(file);
+  if (command === '') {
+    problems.add(
+      lineOf(text, ['agents', name]),
+      `The agent ${quote(name)} has no command.`,
+      'Add command = "/path/to/agent".',
+    );
+  }
+  return problems.or([name, { command, args, permission_mode }]);
+}
+
+function readLayer(source: Source): Parsed<Layer> {
+  return Either.flatMap(checkSource(source), ({ file, text }) => {
+    const problems = new Problems(file);
+    const toml = Either.try(() => parse(text.replace(/^\uFEFF/, '')));
+    if (Either.isLeft(toml)) {
+      const { line, message } = toml.left instanceof TomlError ? toml.left : { line: 1, message: 'Invalid TOML' };
+      problems.add(
+        line,
+        `${message.split('\n', 1)[0]}.`,
+        'Mend the line. Text goes in straight quotes: key = "value".',
+      );
+      return problems.or({ source });
+    }
+    const layer = Schema.decodeUnknownEither(Layer, { errors: 'all', onExcessProperty: 'error' })(toml.right);
+    if (Either.isLeft(layer)) reportMisfits(layer.left, text, problems);
+    return problems.or({ ...Either.getOrUndefined(layer), source });
+  });
+}
+
+/** A union fails once for each member and for the table around it, so only the innermost keys are reported, once. */
+function reportMisfits(error: ParseResult.ParseError, text: string, problems: Problems): void {
+  const found = ParseResult.ArrayFormatter.formatErrorSync(error).map(({ _tag, path }) => ({
+    unknown: _tag === 'Unexpected',
+    keys: path.filter((key) => typeof key === 'string'),
+  }));
+  const misfits = [...new Map(found.slice(0, 200).map((misfit) => [misfit.keys.join('.'), misfit]))];
+  for (const [dotted, { unknown, keys }] of misfits) {
+    if (misfits.some(([other]) => other.startsWith(`${dotted}.`))) continue;
+    const key = keys.at(-1) ?? '';
+    const line = lineOf(text, keys);
+    if (unknown) {
+      const table = keys.length === 1 ? Layer : keys[0] === 'agents' ? Profile : Worktree;
+      problems.add(line, `The key ${quote(dotted)} is not known.`, keyHint(key, Object.keys(table.fields)));
+    } else {
+      const isTable = keys.length < (keys[0] === 'agents' ? 3 : 2);
+      const hint = isTable ? 'Make it a table, such as [agents.mine] or [worktree].' : `Give ${EXPECTED[key]}.`;
+      problems.add(line, `${quote(dotted)} has the wrong kind of value.`, hint);
+    }
+  }
+}
+
+/** The first line that sets most of a key's path. The TOML parser keeps no positions. */
+function lineOf(text: string, keys: ReadonlyArray<string>): number {
+  const split = (dotted: string) => dotted.split('.').map((key) => key.replace(/["']/g, '').trim());
+  let table: ReadonlyArray<string> = [];
+  let best = { line: 1, shared: 0 };
+  for (const [index, line] of text.split('\n').entries()) {
+    const [, header, key] = /^(?:\[+([^[\]]+)\]|([^=#]+)=)/.exec(line.trim()) ?? [];
+    if (header) table = split(header);
+    else if (!key) continue;
+    const path = key ? [...table, ...split(key)] : table;
+    const differsAt = keys.findIndex((part, at) => path[at] !== part);
+    if (differsAt < 0) return index + 1;
+    if (differsAt > best.shared) best = { line: index + 1, shared: differsAt };
+  }
+  return best.line;
+}

@@ -1,0 +1,106 @@
+import * as Either from 'effect/Either';
+import type { Contract, Obligation } from '../spec/contract.ts';
+import { evidentId, Ids } from './ids.ts';
+import { labelOf } from './markdown/inline.ts';
+import { type Line, readLines } from './markdown/lines.ts';
+import { type Entry, entriesUnder, reportSlips, type SectionRule, sectionsOf } from './markdown/sections.ts';
+import { isLonePath, pathList } from './paths.ts';
+import { Problems, quote } from './problems.ts';
+import type { Parsed, Source } from './source.ts';
+import { obligationItems, statementOf } from './statements.ts';
+import { isValidationLine, readValidations, type WrittenValidation } from './validations.ts';
+
+const SECTIONS = {
+  requirements: { titles: ['Requirement IDs', 'Requirements'], isItem: (text) => evidentId(text) !== null },
+  validations: { titles: ['Validation IDs', 'Validations', 'Validation Commands'], isItem: isValidationLine },
+  governance: { titles: ['Governance Artifacts', 'Governance Artefacts', 'Governance'], isItem: isLonePath },
+  may_change: { titles: ['May Change'], isItem: isLonePath },
+  checklist: { titles: ['Completion Checklist', 'Checklist', 'Definition of Done'] },
+} satisfies Record<string, SectionRule>;
+
+const STAGE = '(?:phase|milestone)';
+const NUMBERED_STAGE = String.raw`${STAGE}[ #-]{0,2}(?:\d+|\b(?:[ivx]{1,4}|[a-f]|m\d+|one|two|three|four|five))\b`;
+const STAGE_HEADING = new RegExp(
+  String.raw`^[\W\d_]{0,12}(?:${NUMBERED_STAGE}|${STAGE}s?(?: ids| plan)?[*_]{0,2}(?:$|:| [(–—-])|\w+ milestones$|(?:implementation|delivery|project|rollout) phases$)`,
+  'i',
+);
+const STAGE_LABEL = new RegExp(`^[*_]{0,2}${NUMBERED_STAGE}[*_]{0,2}(?:$|:| [–—-])`, 'i');
+
+export const parseContract = (source: Source): Parsed<Contract> =>
+  Either.map(readContract(source), ({ contract }) => contract);
+
+/** The contract, and where its validations are written. */
+export function readContract(
+  source: Source,
+): Parsed<{ readonly contract: Contract; readonly written: ReadonlyArray<WrittenValidation> }> {
+  return Either.flatMap(readLines(source), (lines) => {
+    const problems = new Problems(source.file);
+    const ids = new Ids(problems);
+    const sections = sectionsOf(lines, SECTIONS);
+    const under = (name: keyof typeof SECTIONS) => entriesUnder(sections, name);
+
+    const requirements = obligationItems(under('requirements'), problems).flatMap((item) =>
+      readRequirement(item, ids, problems),
+    );
+    const byId = new Map(requirements.map((requirement) => [requirement.id.toUpperCase(), requirement]));
+    const written = readValidations(under('validations'), { problems, ids, requirements: byId });
+    const contract: Contract = {
+      requirements,
+      validations: written.map(({ validation }) => validation),
+      governance: pathList(under('governance'), problems),
+      may_change: pathList(under('may_change'), problems),
+      checklist: obligationItems(under('checklist'), problems).map(({ text, children }, index) => ({
+        id: `CHECK-${index + 1}`,
+        text: statementOf(text.replace(/^CHECK-\d+:/, ''), children),
+      })),
+    };
+    reportSlips(sections, problems);
+    reportStages(lines, problems);
+    reportStrays(lines, ids, problems);
+    return problems.or({ contract, written });
+  });
+}
+
+/** A requirement, and those nested in it. Other sub-items are part of its text. */
+function readRequirement(item: Entry, ids: Ids, problems: Problems): ReadonlyArray<Obligation> {
+  const label = ids.claim(item, 'REQ-1: What must be true.');
+  const hasId = ({ role, text }: Entry) => role === 'item' && evidentId(text) !== null;
+  const nested = item.children.filter(hasId).flatMap((child) => readRequirement(child, ids, problems));
+  if (!label) return nested;
+  const id = label.name;
+  const text = statementOf(
+    label.rest,
+    item.children.filter((child) => !hasId(child)),
+  );
+  if (text === '') problems.add(item.line, `${id} has no text.`, 'Say what must be true after the ID.');
+  if (/^VAL-/i.test(id)) {
+    problems.add(item.line, `${id} stands among the requirements.`, 'Move it under "## Validation IDs".');
+  } else if (/^(CHECK|POLICY)-\d+$/i.test(id)) {
+    problems.add(item.line, `The ID ${id} is kept for checklist and policy items.`, 'Use REQ-1, REQ-2 and so on.');
+  }
+  return [{ id, text }, ...nested];
+}
+
+function reportStages(lines: ReadonlyArray<Line>, problems: Problems): void {
+  const stage = lines.find(({ role, text }) =>
+    role === 'heading' ? STAGE_HEADING.test(text) : (role === 'item' || role === 'prose') && STAGE_LABEL.test(text),
+  );
+  if (!stage) return;
+  problems.add(
+    stage.line,
+    `${quote(stage.text)} organises the contract by milestones or phases.`,
+    'State only the end result, or make one work for each milestone.',
+  );
+}
+
+/** An ID that opens a line anywhere, and that no item defines, was meant as an item. */
+function reportStrays(lines: ReadonlyArray<Line>, ids: Ids, problems: Problems): void {
+  for (const { role, text, line } of lines) {
+    if (role === 'code') continue;
+    const opening = role === 'row' ? text.replace(/^\|\s*/, '') : text;
+    const id = role === 'wrap' || role === 'prose' ? evidentId(opening) : labelOf(opening)?.name;
+    if (!id || !/^(REQ|VAL)[-_\d]/i.test(id) || ids.has(id)) continue;
+    const [title] = SECTIONS[/^REQ/i.test(id) ? 'requirements' : 'validations'].titles;
+    problems.add(line, `${quote(id)} is not read where it stands.`, `Make it a list item under "## ${title}".`);
+  }
+}

@@ -1,0 +1,85 @@
+import * as Either from 'effect/Either';
+import { type Issue, issue } from '../issue.ts';
+import type { PolicyItem } from '../spec/contract.ts';
+import { readLines } from './markdown/lines.ts';
+import { reportSlips, type SectionRule, sectionsOf } from './markdown/sections.ts';
+import { Problems, quote } from './problems.ts';
+import { allParsed, type Parsed, type Source } from './source.ts';
+import { obligationItems, statementOf } from './statements.ts';
+
+type Kind = PolicyItem['kind'];
+
+const SECTIONS: Readonly<Record<Kind, SectionRule>> = {
+  must: { titles: ['Must', 'Must Do', 'Always'] },
+  must_not: { titles: ['Must Not', "Mustn't", 'Must Not Do', 'Must Never', 'Never', 'Do Not', "Don't"] },
+  checklist: { titles: ['Checklist', 'Completion Checklist', 'Review Checklist'] },
+};
+const SOUNDS_BINDING = /\b(must|should|shall|rules|avoid|forbidden|prohibited|required|requirements|constraints)\b/i;
+const WHERE_ITEMS_GO = 'List items under "## Must", "## Must Not" or "## Checklist".';
+
+interface Rule {
+  readonly kind: Kind;
+  readonly text: string;
+  readonly place: string;
+}
+
+/** The items of all policy files, numbered in the order given. */
+export function parsePolicies(sources: ReadonlyArray<Source>): Parsed<ReadonlyArray<PolicyItem>> {
+  const files = sources.map(readRules);
+  const rules = files.flatMap((file) => Either.getOrElse(file, () => []));
+  const issues = [
+    ...Either.match(allParsed(files), { onLeft: (found) => found, onRight: () => [] }),
+    ...conflicts(rules),
+  ];
+  if (issues.length > 0) return Either.left(issues);
+  return Either.right(rules.map(({ kind, text }, index) => ({ id: `POLICY-${index + 1}`, kind, text })));
+}
+
+function readRules(source: Source): Parsed<ReadonlyArray<Rule>> {
+  return Either.flatMap(readLines(source), (lines) => {
+    const problems = new Problems(source.file);
+    const sections = sectionsOf(lines, SECTIONS);
+    reportSlips(sections, problems);
+    const rules = sections.flatMap(({ name: kind, heading, slipFor, entries }): ReadonlyArray<Rule> => {
+      if (kind) {
+        return obligationItems(entries, problems).map(({ text, children, line }) => ({
+          kind,
+          text: statementOf(text.replace(/^POLICY-\d+:(?=\s)/, ''), children),
+          place: `${source.file}:${line}`,
+        }));
+      }
+      if (heading && !slipFor && SOUNDS_BINDING.test(heading.text) && entries.some(({ role }) => role === 'item')) {
+        problems.add(heading.line, `The items under ${quote(heading.text)} would bind nobody.`, WHERE_ITEMS_GO);
+      }
+      return [];
+    });
+    if (rules.length === 0) problems.add(1, 'This policy has no item.', WHERE_ITEMS_GO);
+    return problems.or(rules);
+  });
+}
+
+const gist = (text: string): string =>
+  text
+    .normalize('NFKC')
+    .toLowerCase()
+    .replace(/[\s*_`]/g, '')
+    .replace(/[.!;,:。]{1,4}$/, '');
+
+function conflicts(rules: ReadonlyArray<Rule>): ReadonlyArray<Issue> {
+  const forbidden = new Map(rules.filter(({ kind }) => kind === 'must_not').map((rule) => [gist(rule.text), rule]));
+  return rules.flatMap(({ kind, text, place }) => {
+    const opposite = kind === 'must' && forbidden.get(gist(text));
+    if (!opposite) return [];
+    const message = `${quote(text)} is a Must at ${place} and a Must Not at ${opposite.place}.`;
+    return issue('policy_conflict', message, 'Remove or reword one of the two.');
+  });
+}
+
+/** The dossier's `Policy.md`. */
+export function renderPolicy(items: ReadonlyArray<PolicyItem>): string {
+  const sections = Object.entries(SECTIONS).flatMap(([kind, { titles }]) => {
+    const list = items.filter((item) => item.kind === kind).map(({ id, text }) => `- ${id}: ${text}\n`);
+    return list.length > 0 ? `## ${titles[0]}\n\n${list.join('')}` : [];
+  });
+  return `# Policy\n\n${sections.join('\n') || 'No policy applies to this work.\n'}`;
+}
