@@ -32,7 +32,9 @@ function findCommand(item: Entry, from: number): WrittenCommand | string {
   const [fence, ...otherFences] = item.children.filter((child) => child.role === 'code' && child.text !== '');
   const unclear = `It is not clear which part of ${quote(text)} is the command.`;
 
-  if (fence && (span?.start !== 0 || text.endsWith(':'))) {
+  // Below an item that is one code span, a fenced block is only an example.
+  if (fence && !(span?.start === 0 && span.end === text.length)) {
+    if (span && LEAD_IN.test(text.slice(0, span.start))) return unclear;
     if (otherFences.length > 0) return 'The item has several fenced blocks.';
     return { command: fence.text, start: fence.start, end: fence.end, remarks: text };
   }

@@ -31,6 +31,8 @@ const EXPECTED: Readonly<Record<string, string>> = {
   root: 'a folder in quotes',
 };
 
+const SYNTAX_HINT = 'Write one key = "value" a line, with straight quotes, ordinary spaces and LF or CRLF line ends.';
+
 /** Later layers override earlier ones, key by key. */
 export function parseConfig(layers: ReadonlyArray<Source>): Parsed<Config> {
   return Either.flatMap(allParsed(layers.map(readLayer)), (read) => {
@@ -68,11 +70,7 @@ function readLayer(source: Source): Parsed<Layer> {
     const toml = Either.try(() => parse(text.replace(/^\uFEFF/, '')));
     if (Either.isLeft(toml)) {
       const { line, message } = toml.left instanceof TomlError ? toml.left : { line: 1, message: 'Invalid TOML' };
-      problems.add(
-        line,
-        `${message.split('\n', 1)[0]}.`,
-        'Mend the line. Text goes in straight quotes: key = "value".',
-      );
+      problems.add(line, `${message.split('\n', 1)[0]}.`, SYNTAX_HINT);
       return problems.or({ source });
     }
     const layer = Schema.decodeUnknownEither(Layer, { errors: 'all', onExcessProperty: 'error' })(toml.right);

@@ -48,6 +48,11 @@ export function projectPath(written: string, line: number, problems: Problems, f
 }
 
 export function pathsIn({ text, line }: Pick<Line, 'text' | 'line'>, problems: Problems): ReadonlyArray<string> {
+  if (text.length > LIMITS.commandChars) {
+    const message = `The item is longer than ${LIMITS.commandChars} characters.`;
+    problems.add(line, message, 'Use a glob, or several items.', 'limit_exceeded');
+    return [];
+  }
   const paths = writtenPaths(text);
   if (paths?.every((path) => path !== '')) return paths.map((path) => projectPath(path, line, problems));
   problems.add(line, `${quote(text)} cannot be read as a path.`, 'Put each path or glob in backticks.');

@@ -13,6 +13,8 @@ import { countFrom, duration, oneOf, readSettings, type Setting, setsKeyOf, togg
 /** What stands for the command of a held-out validation wherever an agent can read it. */
 export const WITHHELD = '(held out)';
 
+const EXAMPLE = 'VAL-1: `npm test`';
+
 const SUB_ITEMS = {
   covers: written('requirement IDs, separated by commas'),
   timeout: duration,
@@ -46,8 +48,12 @@ export const isValidationLine = (text: string): boolean =>
   isSubItem(text) ||
   (/^[*_]{0,2}[A-Z]{2}/.test(text) && /^`/.test(labelOf(text)?.rest ?? ''));
 
-export const readValidations = (entries: ReadonlyArray<Entry>, context: Context): ReadonlyArray<WrittenValidation> =>
-  itemsIn(entries, context.problems).flatMap((item) => readValidation(item, context) ?? []);
+export function readValidations(entries: ReadonlyArray<Entry>, context: Context): ReadonlyArray<WrittenValidation> {
+  const items = itemsIn(entries, context.problems);
+  const loose = entries.find(({ role, text }) => role === 'prose' && /^(?:run:? )?`/i.test(text));
+  if (loose) context.problems.add(loose.line, `${quote(loose.text)} has no ID.`, `Write it as "- ${EXAMPLE}".`);
+  return items.flatMap((item) => readValidation(item, context) ?? []);
+}
 
 function readValidation(item: Entry, context: Context): WrittenValidation | null {
   const { problems, ids } = context;
@@ -57,7 +63,7 @@ function readValidation(item: Entry, context: Context): WrittenValidation | null
     problems.add(line, `${quote(item.text)} belongs to no validation.`, 'Indent it below one, by two spaces.');
     return null;
   }
-  const label = ids.claim(item, 'VAL-1: `npm test`');
+  const label = ids.claim(item, EXAMPLE);
   const found = label && commandOf(item, label.restAt, problems);
   const set = readSettings(item.children, SUB_ITEMS, problems);
   const covers = set.covers ? coveredIds(set.covers, context) : [];

@@ -40,13 +40,30 @@ export function readLines(source: Source): Parsed<ReadonlyArray<Line>> {
     if (raw.length > LIMITS.lines) return tooMany(file, plural(LIMITS.lines, 'line'));
     const problems = new Problems(file);
     const lines = contentOf(raw, problems);
-    const items = lines.filter(({ role }) => role === 'item').length;
-    return items > LIMITS.items ? tooMany(file, plural(LIMITS.items, 'list item')) : problems.or(lines);
+    const items = lines.filter(({ role }) => role === 'item');
+    if (items.length > LIMITS.items) return tooMany(file, plural(LIMITS.items, 'list item'));
+    checkIndentation(items, problems);
+    const coloured = raw.findIndex((line) => line.text.includes('\x1b'));
+    if (coloured >= 0) problems.add(coloured + 1, 'The text holds terminal colour or escape codes.', 'Remove them.');
+    return problems.or(lines);
   });
 }
 
 const tooMany = (file: string, most: string): Parsed<never> =>
   Either.left([issue('limit_exceeded', `${file} has more than ${most}.`, 'Shorten it, or split the work.')]);
+
+const reportTooDeep = (line: number, problems: Problems): void =>
+  problems.add(line, `Lists or quotes are nested more than ${LIMITS.nesting} deep.`, 'Flatten them.', 'limit_exceeded');
+
+/** Items that Markdown takes for text nest too. */
+function checkIndentation(items: ReadonlyArray<Line>, problems: Problems): void {
+  let open: ReadonlyArray<number> = [];
+  const tooDeep = items.find(({ depth }) => {
+    open = [...open.filter((outer) => outer < depth), depth];
+    return open.length > LIMITS.nesting;
+  });
+  if (tooDeep) reportTooDeep(tooDeep.line, problems);
+}
 
 function rawLines(text: string): ReadonlyArray<RawLine> {
   const lines: RawLine[] = [];
@@ -73,8 +90,7 @@ function contentOf(raw: ReadonlyArray<RawLine>, problems: Problems): ReadonlyArr
     const [first, end] = map;
     const inner = tokens[index + 1]?.content ?? '';
     if (level > DEEPEST_LEVEL) {
-      const message = `Lists or quotes are nested more than ${LIMITS.nesting} deep.`;
-      problems.add(first + 1, message, 'Flatten them.', 'limit_exceeded');
+      reportTooDeep(first + 1, problems);
       return [];
     }
     if (type === 'list_item_open') {
@@ -127,6 +143,7 @@ function fenceAt(raw: ReadonlyArray<RawLine>, first: number, content: string): L
 function textLines(raw: ReadonlyArray<RawLine>, first: number, content: string, opensItem: boolean): Line[] {
   const written = content.split('\n');
   const lines: Line[] = [];
+  let emptyItem: Line | null = null;
   for (const [index, shown] of blankComments(content).split('\n').entries()) {
     let text = shown.trim();
     if (text === '' || /^<\/?[a-z]+(\s[^<>]*)?\/?>$/i.test(text)) continue;
@@ -139,7 +156,10 @@ function textLines(raw: ReadonlyArray<RawLine>, first: number, content: string, 
     const isItem = bullet !== null || CHECKBOX.test(text) || (opensItem && !opening);
     text = text.replace(CHECKBOX, '');
     const role = isItem ? 'item' : opening ? 'wrap' : 'prose';
-    if (text !== '') lines.push({ ...whole, role, text, start: end - text.length, end });
+    const line: Line = { ...whole, role, text, start: end - text.length, end };
+    // The text of an item may begin on the line below its checkbox.
+    if (text !== '') lines.push(emptyItem && !isItem ? { ...line, role: 'item', depth: emptyItem.depth } : line);
+    emptyItem = text === '' ? line : null;
   }
   return lines;
 }

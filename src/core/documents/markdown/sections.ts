@@ -1,5 +1,6 @@
 import { type Problems, quote } from '../problems.ts';
 import { misspelt } from '../spelling.ts';
+import { keyOf } from './inline.ts';
 import type { Line } from './lines.ts';
 
 /** An item, paragraph, table row or fenced block. Except in a fenced block, `text` keeps the source's offsets. */
@@ -83,7 +84,10 @@ function joinWraps(lines: ReadonlyArray<Line>, isItem: SectionRule['isItem']): R
   const joined: Line[] = [];
   for (const line of lines) {
     const last = joined.at(-1);
-    if ((line.role === 'prose' || line.role === 'wrap') && isItem?.(line.text)) {
+    // An indented line goes on with its item, unless it is a sub-item that lacks its bullet.
+    const mayOpen =
+      line.role === 'prose' || (line.role === 'wrap' && (line.depth <= (last?.depth ?? 0) || keyOf(line.text)));
+    if (mayOpen && isItem?.(line.text)) {
       joined.push({ ...line, role: 'item' });
     } else if (line.role === 'wrap' && last) {
       const text = last.text + '\n'.padEnd(line.start - last.end) + line.text;
