@@ -1,0 +1,108 @@
+import { spawn } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import * as Effect from 'effect/Effect';
+import { type AssayError, failure } from '../../core/errors.ts';
+import { systemCode } from '../filesystem/io-failure.ts';
+import type { Environment } from '../process/environment.ts';
+import { gitEnvironment, SETTINGS, type Settings } from './environment.ts';
+import { gitFailure, noGit } from './failures.ts';
+
+export type Answer<A> = Effect.Effect<A, AssayError>;
+
+export interface Place {
+  readonly cwd: string;
+  readonly env?: Environment;
+  readonly settings?: Settings;
+}
+
+export interface Options {
+  readonly input?: string | Uint8Array;
+  /** Exit statuses besides 0 that are answers. */
+  readonly accept?: ReadonlyArray<number>;
+  /** Keeps the terminal, for a signing program that asks for a passphrase. */
+  readonly attached?: boolean;
+}
+
+export interface Output {
+  readonly status: number;
+  readonly stdout: Buffer;
+  readonly stderr: string;
+}
+
+/** The git program, aimed at one place. */
+export interface Cli {
+  readonly run: (args: ReadonlyArray<string>, options?: Options) => Answer<Output>;
+  /** Standard output without its last line end. */
+  readonly text: (args: ReadonlyArray<string>, options?: Options) => Answer<string>;
+  /** Like `run`, but an interruption waits for it. */
+  readonly mutate: (args: ReadonlyArray<string>, options?: Options) => Answer<Output>;
+  /** The same place, with more variables and settings. */
+  readonly with: (more: Omit<Place, 'cwd'>) => Cli;
+}
+
+/** Another git holds a lock, or is halfway through registering a worktree. */
+const CONTENDED = /\.lock': File exists|failed to read .*worktrees\/.*commondir/;
+const RETRIES = 20;
+const RETRY_DELAY_MS = 100;
+
+function startFailure(cwd: string, command: string, cause: unknown): AssayError {
+  if (!existsSync(cwd)) {
+    return failure('git_failed', `The folder ${cwd} is gone.`, 'Put it back, or check `git worktree list`.');
+  }
+  return systemCode(cause) === 'ENOENT' ? noGit() : gitFailure(command, String(cause));
+}
+
+/** In a process group of its own, git outlives a Ctrl-C or a killed Assay, and so releases its locks. */
+const spawnGit = (place: Place, args: ReadonlyArray<string>, options: Options): Answer<Output> =>
+  Effect.async((resume) => {
+    const fail = (cause: unknown): void => resume(Effect.fail(startFailure(place.cwd, args[0] ?? '', cause)));
+    const settings = Object.entries(place.settings ?? {}).flatMap(([key, value]) => ['-c', `${key}=${value}`]);
+    try {
+      const child = spawn('git', [...settings, ...args], {
+        cwd: place.cwd,
+        env: place.env ?? {},
+        detached: !options.attached,
+      });
+      const stdout: Buffer[] = [];
+      const stderr: Buffer[] = [];
+      child.on('error', fail);
+      child.stdout.on('data', (chunk: Buffer) => stdout.push(chunk));
+      child.stderr.on('data', (chunk: Buffer) => stderr.push(chunk));
+      child.on('close', (status, signal) => {
+        const said = signal ? `it was ended by ${signal}.` : Buffer.concat(stderr).toString();
+        resume(Effect.succeed({ status: status ?? -1, stdout: Buffer.concat(stdout), stderr: said }));
+      });
+      // A git that stops reading says why in its exit status.
+      child.stdin.on('error', () => {}).end(options.input);
+      return Effect.sync(() => child.kill());
+    } catch (cause) {
+      return fail(cause);
+    }
+  });
+
+function cliAt(place: Place): Cli {
+  const run: Cli['run'] = (args, options = {}) =>
+    Effect.gen(function* () {
+      let output = yield* spawnGit(place, args, options);
+      for (let retry = 0; retry < RETRIES && output.status !== 0 && CONTENDED.test(output.stderr); retry++) {
+        yield* pause(RETRY_DELAY_MS);
+        output = yield* spawnGit(place, args, options);
+      }
+      if (output.status === 0 || options.accept?.includes(output.status)) return output;
+      return yield* gitFailure(args[0] ?? '', output.stderr);
+    });
+  return {
+    run,
+    text: (args, options) => Effect.map(run(args, options), ({ stdout }) => stdout.toString().replace(/\n$/, '')),
+    mutate: (args, options) => Effect.uninterruptible(run(args, options)),
+    with: ({ env, settings }) =>
+      cliAt({ cwd: place.cwd, env: { ...place.env, ...env }, settings: { ...place.settings, ...settings } }),
+  };
+}
+
+/** Waits in real time, since other processes do not follow a test's clock. */
+export const pause = (durationMs: number): Effect.Effect<void> =>
+  Effect.promise(() => new Promise((done) => setTimeout(done, durationMs)));
+
+export const gitCli = (env: Environment, cwd: string): Cli =>
+  cliAt({ cwd, env: gitEnvironment(env), settings: SETTINGS });

@@ -1,0 +1,54 @@
+import * as fs from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import * as Effect from 'effect/Effect';
+import { ioFailure, isAbsent } from '../filesystem/io-failure.ts';
+import type { Answer } from './cli.ts';
+import type { PathEncoding } from './records.ts';
+
+export const onDisk = <A>(action: string, path: string, run: () => A): Answer<A> =>
+  Effect.try({ try: run, catch: (cause) => ioFailure(action, path, cause) });
+
+export function unlessAbsent<A>(run: () => A): A | undefined {
+  try {
+    return run();
+  } catch (cause) {
+    if (isAbsent(cause)) return undefined;
+    throw cause;
+  }
+}
+
+export const removeAll = (path: string): Answer<void> =>
+  onDisk('remove', path, () => fs.rmSync(path, { recursive: true, force: true }));
+
+/** Resolves the links in as much of an absolute path as exists. */
+export const realPathOf = (path: string): string =>
+  unlessAbsent(() => fs.realpathSync.native(path)) ?? join(realPathOf(dirname(path)), basename(path));
+
+/** A link counts as a file. */
+export type Kind = 'file' | 'folder' | 'absent';
+
+/** Tells what is at paths under `top` as git sees it: nothing lies beyond a link, and a socket or pipe is nothing. */
+export function kindsUnder(top: string, encoding: PathEncoding = 'utf8'): (path: string) => Kind {
+  const prefix = Buffer.from(`${top}/`);
+  const known = new Map<string, Kind>();
+  const look = (path: string): Kind => {
+    const slash = path.lastIndexOf('/');
+    if (slash > 0 && kindOf(path.slice(0, slash)) !== 'folder') return 'absent';
+    const stats = fs.lstatSync(Buffer.concat([prefix, Buffer.from(path, encoding)]), { throwIfNoEntry: false });
+    if (stats?.isDirectory()) return 'folder';
+    return stats?.isFile() || stats?.isSymbolicLink() ? 'file' : 'absent';
+  };
+  const kindOf = (path: string): Kind => {
+    const kind = known.get(path) ?? look(path);
+    known.set(path, kind);
+    return kind;
+  };
+  return kindOf;
+}
+
+/** The files and links at any depth of a folder under `top`, outside any `.git`. */
+export const filesUnder = (top: string, folder: string): string[] =>
+  fs.readdirSync(join(top, folder), { withFileTypes: true }).flatMap((entry) => {
+    if (entry.name === '.git') return [];
+    return entry.isDirectory() ? filesUnder(top, join(folder, entry.name)) : [join(folder, entry.name)];
+  });

@@ -1,0 +1,45 @@
+import { type AssayError, failure } from '../../core/errors.ts';
+
+export const OLDEST_GIT = '2.38';
+
+export const noGit = (): AssayError =>
+  failure('git_failed', 'git was not found on the PATH.', `Install git ${OLDEST_GIT} or newer.`);
+
+const DIAGNOSES: ReadonlyArray<readonly [RegExp, 'io_failed' | 'git_failed', string]> = [
+  [
+    /No space left on device|quota exceeded|Out of diskspace/i,
+    'io_failed',
+    'Free some disk space, then run the command again.',
+  ],
+  [
+    /Read-only file system|Permission denied|insufficient permission|Operation not permitted/,
+    'io_failed',
+    'Check that you may read and write the repository and its files, then run the command again.',
+  ],
+  [
+    /\.lock': File exists/,
+    'git_failed',
+    'Wait for the other git command to end. If none is running, delete that lock file. Then run the command again.',
+  ],
+  [
+    /tell me who you are|empty ident|auto-detect/,
+    'git_failed',
+    'Set `git config user.name` and `git config user.email`, then run the command again.',
+  ],
+  [/failed to sign/, 'git_failed', 'Check that `git commit -S` works here, then run the command again.'],
+  [
+    /unrelated histories/,
+    'git_failed',
+    'In a shallow clone, run `git fetch --unshallow`. Otherwise choose a base that shares history with the work.',
+  ],
+];
+
+const MESSAGE_LIMIT_CHARS = 2000;
+
+export function gitFailure(command: string, stderr: string): AssayError {
+  const [, code = 'git_failed', hint = 'Look at the repository with `git status`, then run the command again.'] =
+    DIAGNOSES.find(([pattern]) => pattern.test(stderr)) ?? [];
+  const [lead = ''] = stderr.trim().split('\n\n');
+  const reason = lead.replace(/^(fatal|error): /gm, '').slice(-MESSAGE_LIMIT_CHARS);
+  return failure(code, `git ${command} failed: ${reason || 'it gave no reason.'}`, hint);
+}

@@ -1,0 +1,36 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import * as Effect from 'effect/Effect';
+import type { Head } from '../../services/git.ts';
+import type { Answer, Cli } from './cli.ts';
+import { resolve } from './refs.ts';
+
+/** What git leaves in its folder during each operation. A rebase may stop in a merge, so it comes first. */
+const OPERATION_MARKS = [
+  ['rebase-apply/applying', 'am'],
+  ['rebase-apply', 'rebase'],
+  ['rebase-merge', 'rebase'],
+  ['MERGE_HEAD', 'merge'],
+  ['CHERRY_PICK_HEAD', 'cherry-pick'],
+  ['REVERT_HEAD', 'revert'],
+  ['sequencer/todo', 'cherry-pick'],
+  ['BISECT_LOG', 'bisect'],
+] as const;
+
+export const branchOf = (ref: string | undefined): string | null => ref?.replace(/^refs\/heads\//, '') || null;
+
+export const readHead = (git: Cli): Answer<Head> =>
+  Effect.all(
+    [
+      git.text(['symbolic-ref', '-q', 'HEAD'], { accept: [1] }),
+      resolve(git, 'HEAD'),
+      git.text(['rev-parse', '--absolute-git-dir']),
+    ],
+    { concurrency: 'unbounded' },
+  ).pipe(
+    Effect.map(([ref, commit, gitDir]) => ({
+      branch: branchOf(ref),
+      commit,
+      operation: OPERATION_MARKS.find(([mark]) => existsSync(join(gitDir, mark)))?.[1] ?? null,
+    })),
+  );

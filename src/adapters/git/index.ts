@@ -1,0 +1,45 @@
+import * as Effect from 'effect/Effect';
+import * as Layer from 'effect/Layer';
+import { Git, type GitService } from '../../services/git.ts';
+import { Project } from '../../services/project.ts';
+import type { Environment } from '../process/environment.ts';
+import { commitOperations } from './commits.ts';
+import { readHead } from './head.ts';
+import { materialize } from './materialize.ts';
+import { refOperations } from './refs.ts';
+import { openRepository, type Repository } from './repository.ts';
+import { restore } from './restore.ts';
+import { snapshot } from './snapshot.ts';
+import { treeOperations } from './trees.ts';
+import { addCheckout, listCheckouts, removeCheckout } from './worktrees.ts';
+
+function makeGit(repository: Repository): GitService {
+  const { git, at } = repository;
+  const trees = treeOperations(repository);
+  const { remember, ...treeService } = trees;
+  return {
+    ...refOperations(git),
+    ...treeService,
+    ...commitOperations(git, trees),
+    checkouts: listCheckouts(repository),
+    head: (checkout) => readHead(at(checkout)),
+    snapshot: (checkout, leave) => Effect.tap(snapshot(repository, checkout, leave), (id) => remember(id, id)),
+    restore: (checkout, tree, paths) =>
+      Effect.flatMap(trees.files(tree), (files) => restore(repository, checkout, files, paths)),
+    setHead: (checkout, branch) =>
+      Effect.asVoid(at(checkout).mutate(['symbolic-ref', '-m', 'assay', 'HEAD', `refs/heads/${branch}`])),
+    // With a path, reset leaves ORIG_HEAD alone. Unlike read-tree, it keeps a sparse checkout's marks.
+    resetIndex: (checkout) => Effect.asVoid(at(checkout).mutate(['reset', '--quiet', '--', '.'])),
+    addCheckout: (path, branch) => addCheckout(repository, path, branch),
+    removeCheckout: (path) => removeCheckout(repository, path),
+    materialize: (room, tree, parent) =>
+      Effect.flatMap(trees.treeOf(tree), (treeId) => materialize(repository, room, treeId, parent)),
+  };
+}
+
+/** The project's repository, through the git program on the `PATH` of `env`. */
+export const gitLayer = (env: Environment): Layer.Layer<Git, never, Project> =>
+  Layer.effect(
+    Git,
+    Effect.map(Project, (project) => makeGit(openRepository(env, project))),
+  );

@@ -1,0 +1,102 @@
+import * as fs from 'node:fs';
+import { basename, join } from 'node:path';
+import * as Effect from 'effect/Effect';
+import { describeLender, type Lender, writeBorrowedRepository } from './borrowed-repository.ts';
+import type { Answer, Cli } from './cli.ts';
+import { filesUnder, onDisk, removeAll, unlessAbsent } from './disk.ts';
+import { indexIn, withOwnIndex } from './own-index.ts';
+import { recordsOf } from './records.ts';
+import { type Repository, shortHash } from './repository.ts';
+import { type Source, type Submodule, submodulesOf } from './submodules.ts';
+import { listChanges } from './trees.ts';
+
+/** A folder that is to hold a tree of `source`, as a repository of its own whose HEAD is `head`. */
+export interface Mirror {
+  readonly source: Source;
+  readonly folder: string;
+  readonly tree: string;
+  readonly head: string;
+  /** Outside the folder, where a check has no reason to write. */
+  readonly cache: string;
+}
+
+function makeFolder(folder: string): void {
+  if (fs.lstatSync(folder, { throwIfNoEntry: false })?.isDirectory()) return;
+  fs.rmSync(folder, { force: true });
+  fs.mkdirSync(folder, { recursive: true });
+}
+
+const recordIn = (cache: string): string => join(cache, 'synced');
+const conversionsOf = ({ config, attributes }: Lender): string => shortHash(config + attributes);
+
+/** Git does not rewrite an unchanged file when the rules for its line endings or filters change. */
+const conversionsChanged = (git: Cli, { cache, tree }: Mirror, lender: Lender): Answer<boolean> =>
+  Effect.gen(function* () {
+    const record = yield* onDisk('read', cache, () => unlessAbsent(() => fs.readFileSync(recordIn(cache), 'utf8')));
+    if (record === undefined) return false;
+    const [lastTree = '', conversions] = record.split(' ');
+    if (conversions !== conversionsOf(lender)) return true;
+    return yield* listChanges(git, lastTree, tree).pipe(
+      Effect.map((changes) => changes.some(({ path }) => basename(path) === '.gitattributes')),
+      Effect.orElseSucceed(() => true),
+    );
+  });
+
+/** Gives the paths that are not in the tree. A nested repository is one path, with a trailing slash. */
+const syncFiles = (git: Cli, { folder, tree }: Mirror, rewriteAll: boolean): Answer<string[]> =>
+  Effect.gen(function* () {
+    const checkOut = git.mutate(['read-tree', '--reset', '-u', tree]);
+    const tagged = (records: ReadonlyArray<string>, tag: string): string[] =>
+      records.filter((record) => record.startsWith(tag)).map((record) => record.slice(2));
+
+    // Files that were touched but not changed keep their times, and so keep build caches warm.
+    yield* git.run(['update-index', '-q', '--ignore-submodules', '--refresh']);
+    yield* checkOut;
+    const others = recordsOf((yield* git.run(['ls-files', '-z', '-t', '--others', '--killed'])).stdout);
+
+    // A link in a folder's place survives the checkout if the files behind it look unchanged.
+    const inTheWay = new Set(tagged(others, 'K'));
+    for (const path of inTheWay) yield* removeAll(join(folder, path));
+    if (rewriteAll) yield* git.run(['read-tree', tree]);
+    if (rewriteAll || inTheWay.size > 0) yield* checkOut;
+    return tagged(others, '?').filter((path) => !inTheWay.has(path));
+  });
+
+/** One with no local repository stays an empty folder, as in a fresh clone. Gives the strays, from the top. */
+export function mirrorSubmodule(
+  repository: Repository,
+  parent: Pick<Mirror, 'folder' | 'cache'>,
+  { path, commit, source }: Submodule,
+): Answer<string[]> {
+  const folder = join(parent.folder, path);
+  if (!source) return onDisk('list', folder, () => filesUnder(parent.folder, path));
+  const cache = join(parent.cache, 'modules', shortHash(path));
+  return Effect.map(mirror(repository, { source, folder, cache, tree: commit, head: commit }), (strays) =>
+    strays.map((stray) => `${path}/${stray}`),
+  );
+}
+
+/**
+ * Files are written through the source repository, so its filters, attributes and LFS store apply, and nothing
+ * depends on the state of the folder's own `.git`. Gives the files and links that are not in the tree.
+ */
+export const mirror = (repository: Repository, target: Mirror): Answer<string[]> =>
+  Effect.gen(function* () {
+    const { source, folder, tree, head, cache } = target;
+    yield* onDisk('write', folder, () => makeFolder(folder));
+    const git = repository
+      .over(source.gitDir, folder)
+      .with({ settings: { 'core.fileMode': 'true', 'core.symlinks': 'true' } });
+    const lender = yield* describeLender(git, source.gitDir, tree.length === 64);
+    const rewriteAll = yield* conversionsChanged(git, target, lender);
+    const others = yield* withOwnIndex(git, cache, (own) => syncFiles(own, target, rewriteAll));
+    yield* onDisk('write', cache, () => fs.writeFileSync(recordIn(cache), `${tree} ${conversionsOf(lender)}`));
+
+    const strays = yield* onDisk('list', folder, () =>
+      others.flatMap((path) => (path.endsWith('/') ? filesUnder(folder, path) : [path])),
+    );
+    const submodules = yield* submodulesOf(repository, source, folder, tree);
+    const inner = yield* Effect.forEach(submodules, (submodule) => mirrorSubmodule(repository, target, submodule));
+    yield* writeBorrowedRepository(folder, lender, indexIn(cache), head);
+    return [...strays, ...inner.flat()].sort();
+  });

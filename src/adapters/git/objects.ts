@@ -1,0 +1,48 @@
+import * as Effect from 'effect/Effect';
+import { joinPath, type TreeEntry } from '../../core/tree.ts';
+import type { Answer, Cli } from './cli.ts';
+import { isTreePath } from './paths.ts';
+import { asInput, entryOf } from './records.ts';
+
+export interface GitObject {
+  readonly type: string;
+  readonly body: Buffer;
+}
+
+function parseBatch(output: Buffer, names: ReadonlyArray<string>): Array<GitObject | null> {
+  let at = 0;
+  return names.map((name) => {
+    // Git repeats the name of a missing object, line ends and all.
+    const missing = Buffer.from(`${name} missing\n`);
+    if (missing.equals(output.subarray(at, at + missing.length))) {
+      at += missing.length;
+      return null;
+    }
+    const start = output.indexOf('\n', at) + 1;
+    const [, type = '', size] = output.toString('latin1', at, start - 1).split(' ');
+    at = size === undefined ? start : start + Number(size) + 1;
+    return size === undefined ? null : { type, body: output.subarray(start, at - 1) };
+  });
+}
+
+/** The object at each path of a tree, through one process. The empty path is the tree itself. */
+export function objectsAt(git: Cli, treeId: string, paths: ReadonlyArray<string>): Answer<Array<GitObject | null>> {
+  if (paths.length === 0) return Effect.succeed([]);
+  const names = paths.map((path) => `${treeId}:${path === '' || isTreePath(path) ? path : '.git'}`);
+  return Effect.map(git.run(['cat-file', '--batch', '--buffer', '-z'], { input: asInput(names) }), ({ stdout }) =>
+    parseBatch(stdout, names),
+  );
+}
+
+/** A tree object is a run of `<mode> <name> NUL <ID as bytes>`. */
+export function entriesOf(body: Buffer, folder: string, idBytes: number): TreeEntry[] {
+  const entries: TreeEntry[] = [];
+  for (let at = 0; at < body.length; ) {
+    const space = body.indexOf(' ', at);
+    const idAt = body.indexOf(0, space) + 1;
+    const path = joinPath(folder, body.toString('utf8', space + 1, idAt - 1));
+    entries.push(entryOf(path, body.toString('latin1', at, space), body.toString('hex', idAt, idAt + idBytes)));
+    at = idAt + idBytes;
+  }
+  return entries;
+}

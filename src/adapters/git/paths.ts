@@ -1,0 +1,29 @@
+import * as Effect from 'effect/Effect';
+import { type AssayError, failure } from '../../core/errors.ts';
+
+/** Whether a tree may hold this path. */
+export const isTreePath = (path: string): boolean =>
+  !path.includes('\0') && path.split('/').every((name) => !/^(|\.|\.\.|\.git)$/i.test(name));
+
+export function requireTreePaths(paths: ReadonlyArray<string>): Effect.Effect<void, AssayError> {
+  const bad = paths.find((path) => !isTreePath(path));
+  if (bad === undefined) return Effect.void;
+  return failure(
+    'invalid_input',
+    `${JSON.stringify(bad)} cannot be a path in a git tree.`,
+    'Give a path from the top of the repository, without `.`, `..` or `.git` in it.',
+  );
+}
+
+/** The folders that hold a path, innermost first and without the top. */
+export function foldersOf(path: string): string[] {
+  const folders: string[] = [];
+  for (let end = path.lastIndexOf('/'); end > 0; end = path.lastIndexOf('/', end - 1)) folders.push(path.slice(0, end));
+  return folders;
+}
+
+/** A test for being one of these paths or inside one, as quick for many of them as for few. */
+export function withinAny(paths: Iterable<string>): (path: string) => boolean {
+  const named = new Set(paths);
+  return (path) => named.has(path) || foldersOf(path).some((folder) => named.has(folder));
+}

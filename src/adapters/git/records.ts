@@ -1,0 +1,51 @@
+import type { Change, TreeEntry } from '../../core/tree.ts';
+
+/** `latin1` keeps every byte of a name that is not UTF-8, for paths that only go back to git or to the disk. */
+export type PathEncoding = 'utf8' | 'latin1';
+
+/** The NUL-terminated records of a `-z` listing. */
+export const recordsOf = (output: Buffer, encoding: PathEncoding = 'utf8'): string[] =>
+  output.toString(encoding).split('\0').slice(0, -1);
+
+export const asInput = (records: ReadonlyArray<string>, encoding: PathEncoding = 'utf8'): Buffer =>
+  Buffer.from(records.map((record) => `${record}\0`).join(''), encoding);
+
+export const byPath = (a: { readonly path: string }, b: { readonly path: string }): number =>
+  Number(a.path > b.path) - Number(a.path < b.path);
+
+export function entryOf(path: string, mode: string, id: string): TreeEntry {
+  return { path, mode: mode.padStart(6, '0') as TreeEntry['mode'], id };
+}
+
+/** Reads `<fields separated by spaces> TAB <path>`, given which of the fields are the mode and the ID. */
+const entryReader =
+  (modeAt: number, idAt: number) =>
+  (record: string): TreeEntry => {
+    const tab = record.indexOf('\t');
+    const fields = record.slice(0, tab).split(' ');
+    return entryOf(record.slice(tab + 1), fields[modeAt] ?? '', fields[idAt] ?? '');
+  };
+
+/** A record of `ls-tree`. */
+export const treeEntryOf = entryReader(0, 2);
+
+/** A record of `ls-files --stage -t`. */
+export const indexEntryOf = entryReader(1, 2);
+
+/** Options that make the diff commands list every changed path in the form that `changesOf` reads. */
+export const RAW_DIFF = ['-z', '--raw', '--no-abbrev', '--no-renames'];
+
+export function changesOf(records: ReadonlyArray<string>): Change[] {
+  const changes: Change[] = [];
+  for (let at = 0; at < records.length; at += 2) {
+    const [oldMode = '', newMode = '', oldId = '', newId = ''] = (records[at] ?? '').slice(1).split(' ');
+    const path = records[at + 1] ?? '';
+    const side = (mode: string, id: string): TreeEntry | null => (mode === '000000' ? null : entryOf(path, mode, id));
+    changes.push({ path, before: side(oldMode, oldId), after: side(newMode, newId) });
+  }
+  return changes;
+}
+
+/** Records for `update-index --index-info`. */
+export const putRecord = ({ mode, id, path }: TreeEntry): string => `${mode} ${id}\t${path}`;
+export const dropRecord = ({ id, path }: TreeEntry): string => `0 ${id}\t${path}`;

@@ -1,0 +1,34 @@
+import { createHash } from 'node:crypto';
+import { dirname, join } from 'node:path';
+import type { ProjectLocation } from '../../services/project.ts';
+import type { Environment } from '../process/environment.ts';
+import { type Cli, gitCli } from './cli.ts';
+
+export interface Repository {
+  readonly project: ProjectLocation;
+  readonly commonDir: string;
+  /** Git in the project's checkout. */
+  readonly git: Cli;
+  /** Git in the checkout whose top is this folder. */
+  readonly at: (checkout: string) => Cli;
+  /** Git with a repository and a folder of files that need not belong together. */
+  readonly over: (gitDir: string, folder: string) => Cli;
+  /** The folder in which Assay keeps what it knows of a checkout. It can be deleted at any time. */
+  readonly cacheOf: (checkout: string) => string;
+}
+
+export const shortHash = (text: string): string => createHash('sha256').update(text).digest('hex').slice(0, 12);
+
+export function openRepository(env: Environment, project: ProjectLocation): Repository {
+  // Without the ceiling, a checkout that has lost its .git would pass for a part of some repository above it.
+  const at = (checkout: string): Cli =>
+    gitCli(env, checkout).with({ env: { GIT_CEILING_DIRECTORIES: dirname(checkout) } });
+  return {
+    project,
+    commonDir: dirname(project.store),
+    git: at(project.checkout),
+    at,
+    over: (gitDir, folder) => gitCli(env, folder).with({ env: { GIT_DIR: gitDir, GIT_WORK_TREE: folder } }),
+    cacheOf: (checkout) => join(project.store, 'checkouts', shortHash(checkout)),
+  };
+}

@@ -1,0 +1,64 @@
+import * as fs from 'node:fs';
+import { join } from 'node:path';
+import * as Arr from 'effect/Array';
+import * as Effect from 'effect/Effect';
+import type { TreeEntry } from '../../core/tree.ts';
+import type { Answer } from './cli.ts';
+import { kindsUnder, onDisk } from './disk.ts';
+import { foldersOf, requireTreePaths, withinAny } from './paths.ts';
+import { asInput, dropRecord, indexEntryOf, putRecord, recordsOf } from './records.ts';
+import type { Repository } from './repository.ts';
+
+/** Few enough for the pipe to take at once, so that a killed Assay never leaves git half a path. */
+const BATCH_RECORDS = 500;
+
+/** Removes the files, and the folders that this empties. A folder that still holds something stays. */
+function removeFiles(checkout: string, paths: ReadonlyArray<string>): void {
+  const kindOf = kindsUnder(checkout);
+  for (const path of paths) {
+    if (kindOf(path) === 'file') fs.rmSync(join(checkout, path), { force: true });
+    for (const folder of [path, ...foldersOf(path)].filter((each) => kindOf(each) === 'folder')) {
+      try {
+        fs.rmdirSync(join(checkout, folder));
+      } catch {
+        break;
+      }
+    }
+  }
+}
+
+/** Inside a named folder, files that git ignores are left alone. */
+export const restore = (
+  repository: Repository,
+  checkout: string,
+  files: ReadonlyArray<TreeEntry>,
+  paths: ReadonlyArray<string>,
+): Answer<void> =>
+  Effect.gen(function* () {
+    yield* requireTreePaths(paths);
+    if (paths.length === 0) return;
+    const git = repository.at(checkout);
+    const isNamed = withinAny(paths);
+    const wanted = files.filter(({ path }) => isNamed(path));
+    const kept = new Set(wanted.map(({ path }) => path));
+    const isSurplus = (path: string): boolean => isNamed(path) && !kept.has(path);
+
+    const { stdout } = yield* git.run(['ls-files', '-z', '-t', '--stage', '--others', '--exclude-standard']);
+    const [tracked, untracked] = Arr.partition(recordsOf(stdout), (record) => record.startsWith('?'));
+    const dropped = tracked.map(indexEntryOf).filter(({ path }) => isSurplus(path));
+    const present = [...paths, ...dropped.map(({ path }) => path), ...untracked.map((record) => record.slice(2))];
+
+    const feed = (args: ReadonlyArray<string>, records: ReadonlyArray<string>): Answer<void> =>
+      Effect.forEach(Arr.chunksOf(records, BATCH_RECORDS), (batch) => git.run(args, { input: asInput(batch) }), {
+        discard: true,
+      });
+    yield* feed(['update-index', '-z', '--index-info'], [...dropped.map(dropRecord), ...wanted.map(putRecord)]);
+    yield* onDisk('write', checkout, () => removeFiles(checkout, present.filter(isSurplus)));
+    yield* feed(['checkout-index', '--force', '--index', '-z', '--stdin'], [...kept]);
+
+    // Not by force: edits inside a submodule are in no tree. One that cannot move shows as changed, as after a pull.
+    for (const { path, id } of wanted.filter(({ mode }) => mode === '160000')) {
+      if (!fs.existsSync(join(checkout, path, '.git'))) continue;
+      yield* repository.at(join(checkout, path)).run(['checkout', '-q', '--detach', id], { accept: [1, 128] });
+    }
+  }).pipe(Effect.uninterruptible);

@@ -1,0 +1,117 @@
+import * as Effect from 'effect/Effect';
+import type { TreeEntry } from '../../core/tree.ts';
+import type { Answer, Cli } from './cli.ts';
+import { type Kind, kindsUnder, onDisk } from './disk.ts';
+import { withOwnIndex } from './own-index.ts';
+import { withinAny } from './paths.ts';
+import { asInput, changesOf, dropRecord, indexEntryOf, putRecord, RAW_DIFF, recordsOf } from './records.ts';
+import { isEnabled, resolve } from './refs.ts';
+import type { Repository } from './repository.ts';
+
+/** What is known of a path on which HEAD, the user's index, Assay's index and the disk do not all agree. */
+interface Doubt {
+  head?: TreeEntry | null;
+  staged?: TreeEntry;
+  own?: TreeEntry;
+  untracked?: boolean;
+  skipsWorktree?: boolean;
+  /** The file's status is not what Assay's index recorded. */
+  touched?: boolean;
+}
+
+const LIST_INDEX = ['ls-files', '-z', '-t', '--stage'];
+
+const list = (git: Cli, args: ReadonlyArray<string>): Answer<string[]> =>
+  Effect.map(git.run(args), ({ stdout }) => recordsOf(stdout, 'latin1'));
+
+const listStagedChanges = (user: Cli): Answer<string[]> =>
+  Effect.gen(function* () {
+    const head = (yield* resolve(user, 'HEAD')) ?? (yield* user.text(['hash-object', '-t', 'tree', '--stdin']));
+    return yield* list(user, ['diff-index', ...RAW_DIFF, '--cached', '--ignore-submodules=none', head, '--']);
+  });
+
+/** The two indexes are compared as unparsed records, so the paths that agree cost next to nothing. */
+const findDoubts = (user: Cli, own: Cli): Answer<Map<string, Doubt>> =>
+  Effect.gen(function* () {
+    const [userRecords, ownRecords, touched, stagedChanges] = yield* Effect.all(
+      [
+        list(user, [...LIST_INDEX, '--others', '--exclude-standard']),
+        Effect.map(list(own, LIST_INDEX), (records) => new Set(records)),
+        list(own, ['diff-files', ...RAW_DIFF, '--ignore-submodules=dirty']),
+        listStagedChanges(user),
+      ],
+      { concurrency: 'unbounded' },
+    );
+    const doubts = new Map<string, Doubt>();
+    const note = (path: string, facts: Doubt, ifNew?: Doubt): unknown =>
+      doubts.set(path, { ...(doubts.get(path) ?? ifNew), ...facts });
+    const agreed = (entry: TreeEntry | null): Doubt => (entry ? { staged: entry, own: entry } : {});
+
+    for (const record of userRecords) {
+      if (ownRecords.delete(record)) continue;
+      if (!record.startsWith('?')) {
+        const staged = indexEntryOf(record);
+        note(staged.path, { staged, skipsWorktree: record.startsWith('S') });
+      }
+      // A trailing slash marks a repository of its own, which no tree of this one can hold.
+      else if (!record.endsWith('/')) note(record.slice(2), { untracked: true });
+    }
+    for (const entry of [...ownRecords].map(indexEntryOf)) note(entry.path, { own: entry });
+    for (const { path, before } of changesOf(touched)) note(path, { touched: true }, agreed(before));
+    for (const { path, before, after } of changesOf(stagedChanges)) note(path, { head: before }, agreed(after));
+    return doubts;
+  });
+
+interface Surroundings {
+  readonly isLeft: (path: string) => boolean;
+  readonly isSparse: boolean;
+  readonly kindOf: (path: string) => Kind;
+}
+
+/** The entry that Assay's index should get, and whether git should then update it from the disk. */
+function settle(path: string, doubt: Doubt, around: Surroundings): { entry?: TreeEntry; reread?: boolean } {
+  const { staged, own, head = staged } = doubt;
+  if (around.isLeft(path)) return { entry: head ?? undefined };
+  const tracked = staged ?? head ?? undefined;
+  if (!tracked && !doubt.untracked) return {};
+  if (!tracked && own && !doubt.touched) return { entry: own };
+  const kind = around.kindOf(path);
+  if (kind === 'absent') return around.isSparse && doubt.skipsWorktree ? { entry: staged } : {};
+  const isSubmodule = tracked?.mode === '160000' && (staged || around.kindOf(`${path}/.git`) !== 'absent');
+  if (kind === 'folder' && !isSubmodule) return {};
+  // Git takes line endings, and modes that the disk cannot hold, from the entry that it replaces.
+  return { entry: tracked, reread: true };
+}
+
+export function snapshot(repository: Repository, checkout: string, leave: ReadonlyArray<string>): Answer<string> {
+  const user = repository.at(checkout);
+  const isLeft = withinAny(leave.map((path) => Buffer.from(path).toString('latin1')));
+  return withOwnIndex(user, repository.cacheOf(checkout), (own) =>
+    Effect.gen(function* () {
+      const doubts = yield* findDoubts(user, own);
+      const skipsAny = [...doubts.values()].some((doubt) => doubt.skipsWorktree);
+      const isSparse = skipsAny && (yield* isEnabled(user, 'core.sparseCheckout'));
+      const around = { isLeft, isSparse, kindOf: kindsUnder(checkout, 'latin1') };
+
+      const drops: string[] = [];
+      const puts: string[] = [];
+      const rereads: string[] = [];
+      yield* onDisk('read', checkout, () => {
+        for (const [path, doubt] of doubts) {
+          const { entry, reread } = settle(path, doubt, around);
+          if (!entry && doubt.own) drops.push(dropRecord(doubt.own));
+          if (entry && (entry.id !== doubt.own?.id || entry.mode !== doubt.own.mode)) puts.push(putRecord(entry));
+          if (reread) rereads.push(path);
+        }
+      });
+
+      const update = (args: ReadonlyArray<string>, records: ReadonlyArray<string>): Answer<unknown> =>
+        records.length === 0
+          ? Effect.void
+          : own.run(['update-index', '-z', ...args], { input: asInput(records, 'latin1') });
+      yield* update(['--index-info'], [...drops, ...puts]);
+      yield* update(['--add', '--remove', '--replace', '--stdin'], rereads);
+      return yield* own.text(['write-tree']);
+    }),
+  );
+}

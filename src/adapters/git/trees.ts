@@ -1,0 +1,125 @@
+import { join } from 'node:path';
+import * as Effect from 'effect/Effect';
+import { type Change, joinPath, type TreeEdit, type TreeEntry } from '../../core/tree.ts';
+import type { GitService } from '../../services/git.ts';
+import type { Answer, Cli } from './cli.ts';
+import { editTree } from './edit.ts';
+import { entriesOf, objectsAt } from './objects.ts';
+import { withinAny } from './paths.ts';
+import { byPath, changesOf, RAW_DIFF, recordsOf, treeEntryOf } from './records.ts';
+import type { Repository } from './repository.ts';
+
+export interface Trees
+  extends Pick<GitService, 'treeOf' | 'files' | 'children' | 'read' | 'edit' | 'changes' | 'diff'> {
+  /** Saves a later `treeOf` its process. */
+  readonly remember: (id: string, treeId: string) => void;
+}
+
+const FULL_ID = /^([0-9a-f]{40}|[0-9a-f]{64})$/;
+const KEPT_IDS = 4096;
+const KEPT_LISTINGS = 4;
+
+const DIFF_TREE = ['diff-tree', '-r', '--ignore-submodules=none'];
+const PATCH = ['-p', '-U3', '--full-index', '--indent-heuristic', '--no-renames', '--no-ext-diff', '--no-textconv'];
+
+function keep<A>(cache: Map<string, A>, limit: number, key: string, value: A): void {
+  cache.set(key, value);
+  for (const oldest of cache.keys()) {
+    if (cache.size <= limit) break;
+    cache.delete(oldest);
+  }
+}
+
+export const listFiles = (git: Cli, tree: string): Answer<TreeEntry[]> =>
+  Effect.map(git.run(['ls-tree', '-r', '-z', '--full-tree', tree]), ({ stdout }) =>
+    recordsOf(stdout).map(treeEntryOf).sort(byPath),
+  );
+
+export const listChanges = (git: Cli, from: string, to: string): Answer<Change[]> =>
+  from === to
+    ? Effect.succeed([])
+    : Effect.map(git.run([...DIFF_TREE, ...RAW_DIFF, from, to, '--']), ({ stdout }) =>
+        changesOf(recordsOf(stdout)).sort(byPath),
+      );
+
+/** Removals go first, or one of a file would take away the folder that has replaced it. */
+const editsOf = (changes: ReadonlyArray<Change>): TreeEdit[] => [
+  ...changes.flatMap(({ path, after }): TreeEdit[] => (after ? [] : [{ path, remove: true }])),
+  ...changes.flatMap(({ after }) => after ?? []),
+];
+
+export function treeOperations({ git, over, commonDir }: Repository): Trees {
+  const treeIds = new Map<string, string>();
+  const listings = new Map<string, ReadonlyArray<TreeEntry>>();
+
+  // Away from any checkout and index, no .gitattributes can hide a text file's changes by calling it binary.
+  const plain = over(commonDir, commonDir).with({
+    env: { GIT_INDEX_FILE: join(commonDir, 'no-index'), GIT_ATTR_NOSYSTEM: '1' },
+    settings: { 'core.attributesFile': '/dev/null', 'core.quotePath': 'false', 'diff.suppressBlankEmpty': 'false' },
+  });
+
+  const remember: Trees['remember'] = (id, treeId) => {
+    for (const key of [id, treeId]) if (FULL_ID.test(key)) keep(treeIds, KEPT_IDS, key, treeId);
+  };
+
+  const treeOf: Trees['treeOf'] = (id) =>
+    Effect.gen(function* () {
+      const treeId =
+        treeIds.get(id) ?? (yield* git.text(['rev-parse', '--verify', '--end-of-options', `${id}^{tree}`]));
+      remember(id, treeId);
+      return treeId;
+    });
+
+  const edit: Trees['edit'] = (tree, edits) =>
+    treeOf(tree).pipe(
+      Effect.flatMap((treeId) => editTree(git, treeId, edits)),
+      Effect.tap((edited) => remember(edited, edited)),
+    );
+
+  const changes: Trees['changes'] = (from, to) =>
+    Effect.flatMap(Effect.all([treeOf(from), treeOf(to)]), (ids) => listChanges(plain, ...ids));
+
+  return {
+    remember,
+    treeOf,
+    edit,
+    changes,
+
+    files: (tree) =>
+      Effect.gen(function* () {
+        const treeId = yield* treeOf(tree);
+        const files = listings.get(treeId) ?? (yield* listFiles(git, treeId));
+        keep(listings, KEPT_LISTINGS, treeId, files);
+        return files;
+      }),
+
+    children: (tree, folders) =>
+      Effect.gen(function* () {
+        const treeId = yield* treeOf(tree);
+        const paths = [...new Set(folders.map((folder) => joinPath(folder)))];
+        const objects = yield* objectsAt(git, treeId, paths);
+        return objects
+          .flatMap((found, at) =>
+            found?.type === 'tree' ? entriesOf(found.body, paths[at] ?? '', treeId.length / 2) : [],
+          )
+          .sort(byPath);
+      }),
+
+    read: (tree, paths) =>
+      treeOf(tree).pipe(
+        Effect.flatMap((treeId) => objectsAt(git, treeId, paths)),
+        Effect.map((objects) => objects.map((found) => (found?.type === 'blob' ? found.body.toString() : null))),
+      ),
+
+    diff: (from, to, paths) =>
+      Effect.gen(function* () {
+        let target = yield* treeOf(to);
+        // diff-tree takes paths only as arguments, which have a limit. A tree with just their changes has none.
+        if (paths) {
+          const isWanted = withinAny(paths);
+          target = yield* edit(from, editsOf((yield* changes(from, to)).filter(({ path }) => isWanted(path))));
+        }
+        return (yield* plain.run([...DIFF_TREE, ...PATCH, yield* treeOf(from), target, '--'])).stdout.toString();
+      }),
+  };
+}
