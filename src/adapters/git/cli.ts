@@ -42,7 +42,7 @@ export interface Cli {
 
 /** Another git holds a lock, or is halfway through registering a worktree. */
 const CONTENDED = /\.lock': File exists|failed to read .*worktrees\/.*commondir/;
-const RETRIES = 20;
+const PATIENCE_MS = 2000;
 const RETRY_DELAY_MS = 100;
 
 function startFailure(cwd: string, command: string, cause: unknown): AssayError {
@@ -84,7 +84,8 @@ function cliAt(place: Place): Cli {
   const run: Cli['run'] = (args, options = {}) =>
     Effect.gen(function* () {
       let output = yield* spawnGit(place, args, options);
-      for (let retry = 0; retry < RETRIES && output.status !== 0 && CONTENDED.test(output.stderr); retry++) {
+      const deadlineMs = performance.now() + PATIENCE_MS;
+      while (output.status !== 0 && CONTENDED.test(output.stderr) && performance.now() < deadlineMs) {
         yield* pause(RETRY_DELAY_MS);
         output = yield* spawnGit(place, args, options);
       }

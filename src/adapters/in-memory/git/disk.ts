@@ -1,0 +1,59 @@
+import { basename } from 'node:path';
+import * as Effect from 'effect/Effect';
+import type { TreeEntry } from '../../../core/tree.ts';
+import type { FilesService } from '../../../services/files.ts';
+import type { Answer } from '../../git/cli.ts';
+import { foldersOf } from '../../git/paths.ts';
+import { ignoreRulesOf, isIgnored } from './ignore.ts';
+import { isSameEntry, type Listing, type Objects } from './objects.ts';
+
+/** Moves files between folders and objects. */
+export interface Disk {
+  /** Every file in a folder, ignored or not. */
+  readonly scan: (folder: string) => Answer<Listing>;
+  /** The files that are tracked or not ignored. */
+  readonly visible: (found: Listing, isTracked: (path: string) => boolean) => TreeEntry[];
+  /** Removes some files, then writes those of the entries that differ on disk. */
+  readonly apply: (folder: string, surplus: ReadonlyArray<string>, wanted: Iterable<TreeEntry>) => Answer<void>;
+}
+
+export function makeDisk(files: FilesService, objects: Objects): Disk {
+  const scan: Disk['scan'] = (folder) =>
+    Effect.gen(function* () {
+      const paths = yield* files.list(folder);
+      const infos = yield* files.inspect(paths.map((path) => `${folder}/${path}`));
+      const found = new Map<string, TreeEntry>();
+      for (const [at, path] of paths.entries()) {
+        const bytes = yield* files.read(`${folder}/${path}`, Number.MAX_SAFE_INTEGER);
+        if (bytes) found.set(path, objects.addFile(path, bytes, infos[at]?.executable));
+      }
+      return found;
+    });
+
+  return {
+    scan,
+
+    visible: (found, isTracked) => {
+      const rules = [...found.values()]
+        .filter(({ path }) => basename(path) === '.gitignore')
+        .sort((a, b) => a.path.length - b.path.length)
+        .flatMap((entry) => ignoreRulesOf(foldersOf(entry.path)[0] ?? '', `${objects.bytesOf(entry)}`));
+      return [...found.values()].filter(({ path }) => isTracked(path) || !isIgnored(rules, path));
+    },
+
+    apply: (folder, surplus, wanted) =>
+      Effect.gen(function* () {
+        const found = yield* scan(folder);
+        const stale = [...wanted].filter((entry) => !isSameEntry(entry, found.get(entry.path)));
+        const doomed = [...surplus, ...stale.flatMap(({ path }) => foldersOf(path))].filter((path) => found.has(path));
+        yield* files.remove(doomed.map((path) => `${folder}/${path}`));
+        for (const emptied of doomed.flatMap(foldersOf).map((path) => `${folder}/${path}`)) {
+          if ((yield* files.children(emptied)).length === 0) yield* files.remove([emptied]);
+        }
+        for (const entry of stale) {
+          const bytes = objects.bytesOf(entry);
+          if (bytes) yield* files.write(`${folder}/${entry.path}`, bytes, { executable: entry.mode === '100755' });
+        }
+      }),
+  };
+}
