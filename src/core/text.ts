@@ -8,7 +8,10 @@ export function clip(text: string, maxChars: number): string {
 
 /** The text on one line, cut at the end if it is long. */
 export function oneLine(text: string, maxChars = 200): string {
-  const line = text.slice(0, maxChars * 8).replace(/\s+/g, ' ').trim();
+  const line = text
+    .slice(0, maxChars * 8)
+    .replace(/\s+/g, ' ')
+    .trim();
   return line.length <= maxChars ? line : `${line.slice(0, maxChars - 1).toWellFormed()}…`;
 }
 

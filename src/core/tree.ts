@@ -26,3 +26,14 @@ export const isWithin = (path: string, folder: string): boolean => path === fold
 /** Joins POSIX path parts, skipping empty ones. */
 export const joinPath = (...parts: ReadonlyArray<string | null>): string =>
   parts.filter((part) => part && part !== '.').join('/');
+
+/** A path as seen from a folder, which may be the top (empty). `null` if it lies outside. */
+export const relativeTo = (folder: string, path: string): string | null =>
+  !folder ? path : path.startsWith(`${folder}/`) ? path.slice(folder.length + 1) : null;
+
+/** The folders above a path, outermost first. */
+export const foldersOf = (path: string): ReadonlyArray<string> =>
+  [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
+
+export const pathsOf = (items: ReadonlyArray<{ readonly path: string }>): ReadonlyArray<string> =>
+  items.map(({ path }) => path);

@@ -1,6 +1,7 @@
 import * as Either from 'effect/Either';
 import * as Schema from 'effect/Schema';
 import { describeParseError } from '../ledger/format.ts';
+import { redact } from '../redact.ts';
 import { clip, some } from '../text.ts';
 import type { DataOf } from './events.ts';
 import type { ReviewVerdict } from './records.ts';
@@ -52,13 +53,19 @@ export const ANSWER_SCHEMAS = {
 
 const decodeExecutor = Schema.decodeUnknownEither(Schema.parseJson(ExecutorAnswer));
 const decodeReviewer = Schema.decodeUnknownEither(Schema.parseJson(ReviewerAnswer));
-const bounded = (text: string): string => clip(text.trim(), TEXT_CHARS);
+
+/** An agent's words go into the ledger, which is committed. */
+const fitForLedger =
+  (secrets: ReadonlyArray<string>) =>
+  (text: string): string =>
+    clip(redact(text.trim().toWellFormed(), secrets), TEXT_CHARS);
 
 export type Claim = Pick<DataOf<'pass_finished'>, 'claim' | 'summary' | 'test_changes'>;
 
 /** An executor that ends with no readable result claims completion. The checks, not the claim, then decide. */
-export const readClaim = (answer: string | null): Claim =>
-  Either.match(decodeExecutor(answer), {
+export function readClaim(answer: string | null, secrets: ReadonlyArray<string> = []): Claim {
+  const bounded = fitForLedger(secrets);
+  return Either.match(decodeExecutor(answer), {
     onLeft: () => ({ claim: 'complete', summary: bounded(answer ?? ''), test_changes: [] }),
     onRight: ({ status, summary, test_changes }) => ({
       claim: status,
@@ -69,11 +76,22 @@ export const readClaim = (answer: string | null): Claim =>
         .map(({ path, reason }) => ({ path: bounded(path), reason: bounded(reason) })),
     }),
   });
+}
 
-export const invalidReview = (summary: string): ReviewVerdict => ({ result: 'INVALID', summary, met: [], blockers: [] });
+export const invalidReview = (summary: string): ReviewVerdict => ({
+  result: 'INVALID',
+  summary,
+  met: [],
+  blockers: [],
+});
 
 /** Fails closed: only a well-formed PASS that vouches for every obligation and raises no blocker is a pass. */
-export function readReview(answer: string | null, obligations: ReadonlyArray<string>): ReviewVerdict {
+export function readReview(
+  answer: string | null,
+  obligations: ReadonlyArray<string>,
+  secrets: ReadonlyArray<string> = [],
+): ReviewVerdict {
+  const bounded = fitForLedger(secrets);
   if (!answer?.trim()) return invalidReview('The reviewer gave no result.');
   const decoded = decodeReviewer(answer);
   if (Either.isLeft(decoded)) {

@@ -14,8 +14,9 @@ export type WorkCommand =
   | ({ readonly kind: 'reopen' } & DataOf<'work_reopened'>)
   /** `baseTree` is the tree of the base branch at `from`. */
   | ({ readonly kind: 'merge'; readonly baseTree: string } & DataOf<'merge_started'>)
-  /** `landedAs` is the commit through which someone else merged the work, if anyone did. */
-  | { readonly kind: 'archive'; readonly landedAs: string | null; readonly handedOff: boolean };
+  /** Someone else merged the work, through this commit. */
+  | { readonly kind: 'acknowledge_merge'; readonly commit: string }
+  | { readonly kind: 'archive'; readonly handedOff: boolean };
 
 export type Decision = Either.Either<ReadonlyArray<WorkEvent>, ReadonlyArray<Issue>>;
 
@@ -63,13 +64,10 @@ export function landingIssues(work: Work, baseTree: string, tree: string): Reado
   return [issue('merged_tree_failed', message, `Have the agent repair it with \`assay work resume ${work.id}\`.`)];
 }
 
-function archive(work: Work, landedAs: string | null, handedOff: boolean, facts?: GateFacts): Decision {
+function archive(work: Work, handedOff: boolean, facts?: GateFacts): Decision {
   if (work.archived) return Either.right([]);
-  const archived: WorkEvent = { type: 'work_archived', data: { handed_off: !work.merged && !landedAs } };
+  const archived: WorkEvent = { type: 'work_archived', data: { handed_off: !work.merged } };
   if (work.merged) return Either.right([archived]);
-  if (landedAs) {
-    return unless(assess(work, facts), { type: 'work_merged', data: { commit: landedAs, by: 'someone_else' } }, archived);
-  }
   const hint = `Run \`assay branch merge --work-id ${work.id}\`, pull a merge made elsewhere, or pass --handed-off.`;
   const notMerged = handedOff ? [] : [issue('not_merged', `${work.baseBranch} does not hold the work.`, hint)];
   return unless([...notMerged, ...assess(work, facts)], archived);
@@ -84,7 +82,7 @@ export function decide(work: Work | null, command: WorkCommand, facts?: GateFact
     return unless([...taken, ...specIssues(data.spec)], { type: 'work_created', data });
   }
   if (!work) return Either.left([issue('not_found', 'There is no such work.', 'Run `assay work list`.')]);
-  if (command.kind === 'archive') return archive(work, command.landedAs, command.handedOff, facts);
+  if (command.kind === 'archive') return archive(work, command.handedOff, facts);
   if (isFinished(work)) return Either.left(finishedIssues(work));
   switch (command.kind) {
     case 'amend':
@@ -100,6 +98,8 @@ export function decide(work: Work | null, command: WorkCommand, facts?: GateFact
       const say = issue('usage', 'Reopening needs a summary or a finding.', 'Pass --summary TEXT or --finding TEXT.');
       return unless(silent ? [say] : [], { type: 'work_reopened', data: { summary, findings } });
     }
+    case 'acknowledge_merge':
+      return unless(assess(work, facts), { type: 'work_merged', data: { commit: command.commit, by: 'someone_else' } });
     case 'merge': {
       const { from, to, strategy, baseTree } = command;
       const issues = [...assess(work, facts), ...landingIssues(work, baseTree, to.tree)];

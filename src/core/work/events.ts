@@ -40,8 +40,15 @@ export const WORK_EVENTS = {
   }),
   /** A turn that failed through no fault of the work. It spends no iteration. */
   agent_failed: v1({ role: Role, failure: AgentFailure, retry_at_ms: Schema.NullOr(Count), usage: Usage, log: Hash }),
-  /** `substance` names the change without its notes and plans, so that progress can be told from motion. */
-  tree_captured: v1({ candidate: Point, by: Schema.Literal('executor', 'operator'), files: Count, substance: Hash }),
+  tree_captured: v1({
+    candidate: Point,
+    by: Schema.Literal('executor', 'operator', 'base'),
+    /** How many files differ from the base. */
+    files: Count,
+    /** Names the change without its notes and plans, so that progress can be told from motion. */
+    substance: Hash,
+    conflicts: Strings,
+  }),
   /** Snapshotted files were edited. `kept` holds the edited text. */
   drift_noticed: v1({ path: Text, kept: Hash }),
 

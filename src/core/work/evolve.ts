@@ -48,7 +48,6 @@ function reviewRecorded(review: DataOf<'review_recorded'>, work: Work): Update {
     ...charged(work, review.usage, { failedReviews: work.spent.failedReviews + (result === 'FIX_REQUIRED' ? 1 : 0) }),
     review,
     setback: null,
-    uncaptured: false,
     run: work.run && { ...work.run, reviewed: true },
     findings: result === 'INVALID' ? work.findings : [...work.findings.filter(standing), ...raised],
   };
@@ -66,9 +65,14 @@ const UPDATES: ForEachEvent<Update, [Work, number]> = {
   work_amended: ({ spec }) => ({ ...NEW_ROUND, ...NO_EVIDENCE, spec, drift: [] }),
   run_started: ({ options }) => ({ run: { options, reviewed: false } }),
   run_ended: runEnded,
-  checkout_started: ({ base, worktree }) => ({ base, candidate: base, worktree }),
+  checkout_started: ({ base, worktree }, work) => ({
+    base,
+    candidate: work.candidate ?? base,
+    worktree,
+    checkout: null,
+  }),
   checkout_prepared: (checkout) => ({ checkout, worktree: checkout.worktree }),
-  pass_started: () => ({ uncaptured: true, claim: null }),
+  pass_started: () => ({ uncaptured: 'executor', claim: null }),
   pass_finished: passFinished,
   agent_failed: (failed, work) => ({
     ...charged(work, failed.usage),
@@ -77,9 +81,10 @@ const UPDATES: ForEachEvent<Update, [Work, number]> = {
       attempts: work.setback?.failure.kind === failed.failure.kind ? work.setback.attempts + 1 : 1,
     },
   }),
-  tree_captured: ({ candidate, substance }, work) => ({
+  tree_captured: ({ candidate, substance, conflicts }, work) => ({
     candidate,
-    uncaptured: false,
+    conflicts,
+    uncaptured: null,
     ...(!work.tried.includes(substance) && {
       tried: [...work.tried, substance].slice(-REMEMBERED_TREES),
       idlePasses: 0,
@@ -95,7 +100,7 @@ const UPDATES: ForEachEvent<Update, [Work, number]> = {
       reusable: result.status === 'passed' ? [...others, result].slice(-REMEMBERED_PASSES) : others,
     };
   },
-  review_started: () => ({ uncaptured: true }),
+  review_started: () => ({}),
   review_recorded: reviewRecorded,
   work_reopened: ({ summary, findings }, work) => ({
     ...NEW_ROUND,
@@ -120,6 +125,7 @@ const UPDATES: ForEachEvent<Update, [Work, number]> = {
     base,
     candidate,
     conflicts,
+    uncaptured: 'base',
     claim: conflicts.length ? null : work.claim,
     tried: [NO_SUBSTANCE],
     refusedLanding: null,

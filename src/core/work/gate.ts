@@ -32,6 +32,9 @@ export function evidenceIssues(work: Work): ReadonlyArray<Issue> {
   if (candidate.tree === base.tree) {
     issues.push(issue('no_changes', 'The work changes nothing outside its dossier.', resume(work)));
   }
+  if (work.conflicts.length) {
+    issues.push(issue('merge_conflict', `Conflicts with the base remain in ${some(work.conflicts)}.`, resume(work)));
+  }
   for (const { id, status, detail } of resultsOf(work, 'candidate', candidate.tree)) {
     const hint = `See its output with \`assay work log ${work.id} --validation ${id}\`.`;
     if (status !== 'passed') issues.push(issue('validation_failed', `${id} ${detail}.`, hint));
@@ -62,7 +65,9 @@ function findingIssues(work: Work): ReadonlyArray<Issue> {
   const open = work.findings.filter(({ source, answeredIn }) => source === 'operator' && answeredIn === null);
   if (!open.length) return [];
   const messages = open.map(({ message }) => oneLine(message));
-  return [issue('findings_open', `Reopened with ${plural(open.length, 'finding')}: ${some(messages, 3)}`, resume(work))];
+  return [
+    issue('findings_open', `Reopened with ${plural(open.length, 'finding')}: ${some(messages, 3)}`, resume(work)),
+  ];
 }
 
 function factIssues(work: Work, { tipTree, uncommitted, missingArtifacts }: GateFacts): ReadonlyArray<Issue> {

@@ -36,6 +36,8 @@ export const ValidationResult = Schema.Struct({
   reused: Schema.Boolean,
   /** It failed, and then passed on the same tree. */
   flaky: Schema.Boolean,
+  /** It left files, such as a build, that the validations after it may need. */
+  left_files: Schema.Boolean,
   /** The sequence number of the earlier result for this validation and tree that this one replaces. */
   supersedes: Schema.NullOr(Count),
 }).annotations({ identifier: 'ValidationResult' });

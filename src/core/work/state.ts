@@ -34,9 +34,9 @@ export interface Work {
   readonly checkout: DataOf<'checkout_prepared'> | null;
   readonly worktree: boolean;
   readonly candidate: Point | null;
-  /** An agent has had the checkout since its tree was last captured. */
-  readonly uncaptured: boolean;
-  /** Paths in which merging a newer base left conflicts. */
+  /** What has had the checkout, or must reach it, since its tree was last captured. */
+  readonly uncaptured: 'executor' | 'base' | null;
+  /** Paths that still hold conflicts from merging a newer base. */
   readonly conflicts: ReadonlyArray<string>;
 
   readonly run: { readonly options: RunOptions; readonly reviewed: boolean } | null;
@@ -86,7 +86,7 @@ export const newWork = ({ id, spec, base_branch, branch }: DataOf<'work_created'
   checkout: null,
   worktree: false,
   candidate: null,
-  uncaptured: false,
+  uncaptured: null,
   conflicts: [],
   run: null,
   lastRun: null,

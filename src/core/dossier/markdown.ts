@@ -1,0 +1,43 @@
+import { plain } from '../plain.ts';
+import { oneLine } from '../text.ts';
+
+const LINE_CHARS = 4000;
+
+/** Someone else's words as one line of Markdown that shows them and does nothing else. */
+export const inline = (text: string): string =>
+  oneLine(plain(text), LINE_CHARS)
+    .replace(/[\\`*[\]<>|~$]|&(?=#?\w+;)|(?<![\p{L}\d])_|_(?![\p{L}\d])/gu, '\\$&')
+    .replace(/^[#+=-]/, '\\$&')
+    .replace(/^(\d+)([.)])(?= |$)/, '$1\\$2');
+
+const longestTicks = (text: string): number =>
+  (text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 0);
+
+export function code(text: string): string {
+  const line = oneLine(plain(text), LINE_CHARS);
+  const ticks = '`'.repeat(longestTicks(line) + 1);
+  return ticks.length > 1 ? `${ticks} ${line} ${ticks}` : `${ticks}${line}${ticks}`;
+}
+
+export function fenced(text: string, language = 'text'): string {
+  const body = plain(text).trimEnd();
+  const fence = '`'.repeat(Math.max(3, longestTicks(body) + 1));
+  return `${fence}${language}\n${body}\n${fence}`;
+}
+
+export const bullets = (items: ReadonlyArray<string>): string => items.map((item) => `- ${item}`).join('\n');
+
+/** Cells are Markdown already. */
+export function table(header: ReadonlyArray<string>, rows: ReadonlyArray<ReadonlyArray<string>>): string {
+  const line = (cells: ReadonlyArray<string>): string =>
+    `| ${cells.map((cell) => cell.replace(/(?<!\\)\|/g, '\\|')).join(' | ')} |`;
+  return rows.length ? [header, header.map(() => '---'), ...rows].map(line).join('\n') : '';
+}
+
+/** Nothing, if there is nothing to put under the heading. */
+export function section(heading: string, ...blocks: ReadonlyArray<string>): string {
+  const body = blocks.filter(Boolean);
+  return body.length ? [`## ${heading}`, ...body].join('\n\n') : '';
+}
+
+export const page = (...blocks: ReadonlyArray<string>): string => `${blocks.filter(Boolean).join('\n\n')}\n`;

@@ -1,0 +1,66 @@
+import { shortId } from '../text.ts';
+import { caveatsOf, checksOf, evidenceOf } from '../work/evidence.ts';
+import type { ValidationResult } from '../work/records.ts';
+import { currentReview, type Finding, type Work } from '../work/state.ts';
+import { obstacles } from '../work/status.ts';
+import { bullets, code, inline, page, section, table } from './markdown.ts';
+import { EVIDENCE_FOLDER } from './paths.ts';
+
+export interface EvidenceFile {
+  /** Relative to the dossier. */
+  readonly name: string;
+  readonly hash: string;
+}
+
+const logName = ({ id }: ValidationResult): string => `${EVIDENCE_FOLDER}/${id.replace(/[^\p{L}\d._-]/gu, '_')}.log`;
+
+/** The output behind the candidate's results, which travels with the branch. */
+export const evidenceFiles = (work: Work): ReadonlyArray<EvidenceFile> =>
+  checksOf(work).flatMap(({ after }) => (after ? [{ name: logName(after), hash: after.log }] : []));
+
+export const describeFinding = ({ source, requirement, message, answeredIn }: Finding): string =>
+  `${requirement ? `${requirement}: ` : ''}${message} (${source}; ${answeredIn ? `answered in pass ${answeredIn}` : 'open'})`;
+
+function verdict(work: Work): string {
+  if (work.merged) return `**Merged** as ${code(shortId(work.merged.commit))}.`;
+  const reasons = obstacles(work).map(({ code: name, message }) => `${code(name)}: ${inline(message)}`);
+  if (reasons.length) return `**Not ready to merge.**\n\n${bullets(reasons)}`;
+  return `**Ready to merge** at tree ${code(shortId(work.candidate?.tree ?? ''))}, on local evidence.`;
+}
+
+export const requirementTable = (work: Work): string =>
+  table(
+    ['Requirement', 'Checks', 'Before', 'After', 'Review'],
+    evidenceOf(work).map(({ id, text, checks, before, after, met }) => [
+      inline(`${id}: ${text}`),
+      inline(checks.join(', ')) || 'none',
+      before ?? '-',
+      after ?? '-',
+      met === null ? '-' : met ? 'met' : 'not met',
+    ]),
+  );
+
+export const checkTable = (work: Work, linked = false): string =>
+  table(
+    ['Check', 'Command', 'Before', 'After'],
+    checksOf(work).map(({ validation, before, after }) => [
+      after && linked ? `[${inline(validation.id)}](${logName(after)})` : inline(validation.id),
+      code(validation.command),
+      inline(before?.detail ?? 'not run'),
+      inline(after?.detail ?? 'not run'),
+    ]),
+  );
+
+export function renderReview(work: Work): string {
+  const review = currentReview(work);
+  return page(
+    `# Review: ${inline(work.spec.title)}`,
+    requirementTable(work),
+    verdict(work),
+    section('Not proven', bullets(caveatsOf(work).map(inline))),
+    section('Checks', checkTable(work, true)),
+    section('Independent review', review ? `${review.result}: ${inline(review.summary)}` : 'None for this tree.'),
+    section('Findings', bullets(work.findings.map((finding) => inline(describeFinding(finding))))),
+    'Rendered from `events.jsonl`; edits are not kept.',
+  );
+}

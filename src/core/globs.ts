@@ -1,0 +1,20 @@
+import picomatch from 'picomatch/posix.js';
+
+const bare = (glob: string): string => glob.replace(/^\.?\//, '').replace(/\/+$/, '');
+
+/** Matches relative paths. A pattern that names a folder covers all in it, and one that starts with `!` excludes. */
+export function matcher(globs: ReadonlyArray<string>): (path: string) => boolean {
+  const compile = (patterns: ReadonlyArray<string>): ((path: string) => boolean) => {
+    const all = patterns.map(bare).flatMap((glob) => (glob && glob !== '.' ? [glob, `${glob}/**`] : ['**']));
+    return all.length ? picomatch(all, { dot: true }) : () => false;
+  };
+  const included = compile(globs.filter((glob) => !glob.startsWith('!')));
+  const excluded = compile(globs.filter((glob) => glob.startsWith('!')).map((glob) => glob.slice(1)));
+  return (path) => included(path) && !excluded(path);
+}
+
+/** The folder or file in which all of a pattern's matches lie, and whether they may lie deep in it. */
+export function reachOf(glob: string): { readonly base: string; readonly deep: boolean } {
+  const { base, glob: rest, isGlob } = picomatch.scan(bare(glob));
+  return { base, deep: !isGlob || rest.includes('/') || rest.includes('**') };
+}

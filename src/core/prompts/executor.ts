@@ -1,0 +1,51 @@
+import { fenced } from '../dossier/markdown.ts';
+import { excerpt } from '../validation/excerpt.ts';
+import { checksOf } from '../work/evidence.ts';
+import { evidenceIssues } from '../work/gate.ts';
+import type { ValidationResult } from '../work/records.ts';
+import type { Work } from '../work/state.ts';
+import { boundedList, fillPrompt } from './task.ts';
+import template from './templates/executor.md?raw';
+
+const MOST_FAILURES = 5;
+const FAILURES_CHARS = 12_000;
+
+/** A text too large for a prompt, and the file in which the agent finds it. */
+export interface Attachment {
+  readonly path: string;
+  readonly text: string;
+}
+
+const isUntouched = (work: Work): boolean => work.iterations === 0 && work.candidate?.tree === work.base?.tree;
+
+/** The failed results whose output the next pass is shown: the candidate's, or before any change the base's. */
+export const failuresToShow = (work: Work): ReadonlyArray<ValidationResult> =>
+  checksOf(work)
+    .flatMap(({ before, after }) => (isUntouched(work) ? before : after) ?? [])
+    .filter(({ status }) => status !== 'passed')
+    .slice(0, MOST_FAILURES);
+
+/** Its size depends on the task and on what is wrong now, never on the number of passes. */
+export function executorPrompt(
+  work: Work,
+  brief: string,
+  failures: ReadonlyArray<{ readonly result: ValidationResult; readonly log: Attachment }>,
+): string {
+  return fillPrompt(template, work, brief, {
+    pass: work.iterations + 1,
+    problems: isUntouched(work) ? '' : boundedList(evidenceIssues(work).map(({ message }) => message)),
+    failures: failures.map(({ result, log }) => ({
+      id: result.id,
+      detail: result.detail,
+      atBase: result.purpose === 'base',
+      output: fenced(excerpt(log.text, FAILURES_CHARS / Math.max(2, failures.length))),
+      path: log.path,
+    })),
+    findings: boundedList(
+      work.findings.map(
+        ({ source, requirement, message }) =>
+          `From the ${source}${requirement ? `, on ${requirement}` : ''}: ${message}`,
+      ),
+    ),
+  });
+}

@@ -1,0 +1,46 @@
+import Mustache from 'mustache';
+import { code, fenced } from '../dossier/markdown.ts';
+import { dossierPath } from '../dossier/paths.ts';
+import type { Obligation, PolicyItem, Validation } from '../spec/contract.ts';
+import { validationsOf } from '../spec/work-spec.ts';
+import { clip } from '../text.ts';
+import type { Work } from '../work/state.ts';
+import task from './templates/task.md?raw';
+
+const BRIEF_CHARS = 16_000;
+const LIST_CHARS = 12_000;
+
+const POLICY_KINDS: Readonly<Record<PolicyItem['kind'], string>> = {
+  must: 'must',
+  must_not: 'must not',
+  checklist: 'check',
+};
+
+/** A list of bounded size, however many items there are. */
+export const boundedList = (items: ReadonlyArray<string>): string =>
+  clip(items.map((item) => `- ${item.replaceAll('\n', '\n  ')}`).join('\n'), LIST_CHARS);
+
+const named = ({ id, text }: Obligation): string => `${id}: ${text}`;
+
+function describe({ id, command, cwd, covers }: Validation): string {
+  const notes = [cwd && `in ${code(cwd)}`, covers.length && `covers ${covers.join(', ')}`].filter(Boolean);
+  const shown = command.includes('\n') ? `\n${fenced(command, 'sh')}\n` : code(command);
+  return `${id}: ${shown}${notes.length ? ` (${notes.join('; ')})` : ''}`;
+}
+
+/** Fills a template. Every template can use the fields of the task, and include it as `{{> task}}`. */
+export function fillPrompt(template: string, work: Work, brief: string, fields: object): string {
+  const { contract, policies } = work.spec;
+  const view = {
+    id: work.id,
+    dossier: dossierPath('', work.id),
+    brief: fenced(clip(brief, BRIEF_CHARS), 'markdown'),
+    requirements: boundedList(contract.requirements.map(named)),
+    checklist: boundedList(contract.checklist.map(named)),
+    policies: boundedList(policies.map(({ id, kind, text }) => `${id} (${POLICY_KINDS[kind]}): ${text}`)),
+    validations: boundedList(validationsOf(work.spec).map(describe)),
+    previous: work.lastPass?.summary ? fenced(work.lastPass.summary) : '',
+    ...fields,
+  };
+  return Mustache.render(template, view, { task }, { escape: String });
+}

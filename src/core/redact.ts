@@ -1,0 +1,38 @@
+const MASK = '[redacted]';
+
+const SECRET_NAME = '(?:password|passwd|secret|token|api[_-]?key|access[_-]?key|private[_-]?key|credentials?)';
+
+/** Tokens that say what they are. */
+const TOKENS = new RegExp(
+  [
+    String.raw`\b(?:gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{40,}|glpat-[\w-]{20,}|npm_[A-Za-z0-9]{30,}|pypi-[\w-]{40,})`,
+    String.raw`\b(?:sk-[\w-]{20,}|[sr]k_(?:live|test)_[A-Za-z0-9]{16,}|hf_[A-Za-z0-9]{30,}|xox[abeprs]-[\w-]{10,})`,
+    String.raw`\b(?:(?:AKIA|ASIA)[A-Z0-9]{16}\b|AIza[\w-]{35})`,
+    String.raw`(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}`,
+    String.raw`hooks\.slack\.com/services/[\w/]+`,
+    String.raw`-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----[\s\S]{0,16000}?(?:-----END [A-Z ]{0,60}-----|$)`,
+  ].join('|'),
+  'g',
+);
+
+/** Secrets known by what stands before them, which the first group keeps. */
+const LABELLED: ReadonlyArray<RegExp> = [
+  /(:\/\/[^\s:/@]{0,100}:)[^\s/@]{1,200}(?=@)/g,
+  /(\bBearer\s{1,4}|\bAuthorization["']?\s{0,4}[:=]\s{0,4}["']?(?:Basic|Token)\s{1,4})(?=[\w.~+/=-]*[\d=A-Z])[\w.~+/=-]{12,}/g,
+  new RegExp(String.raw`(${SECRET_NAME}(?:[_-]key)?["']?[ \t]{0,4}[:=][ \t]{0,4}(["']))[^"'\n]{4,400}(?=\2)`, 'gi'),
+  new RegExp(String.raw`(${SECRET_NAME}(?:[_-]key)?=)[^\s"'&;=][^\s"'&;]{3,}`, 'gi'),
+  new RegExp(String.raw`(${SECRET_NAME}(?:[_-]key)?:[ \t]{1,4})(?=\S{0,100}\d)[\w!#$%*+/=@^~.-]{8,}(?=\s|$)`, 'gi'),
+];
+
+/** Masks what looks like a secret, and each of the `known` ones. Whatever reaches a dossier passes through here. */
+export function redact(text: string, known: ReadonlyArray<string> = []): string {
+  const unknown = known.reduce((rest, secret) => rest.replaceAll(secret, MASK), text).replace(TOKENS, MASK);
+  return LABELLED.reduce((rest, pattern) => rest.replace(pattern, `$1${MASK}`), unknown);
+}
+
+const ASSIGNMENT =
+  /^\s*(?:export\s+)?[\w./:@-]*(?:pass|pwd|secret|token|key|credential|auth|dsn)\w*\s*[:=]\s*(["']?)(\S{6,400}?)\1\s*$/gim;
+
+/** The values of the secret-looking settings in a file such as `.env`, longest first. */
+export const secretsIn = (text: string): ReadonlyArray<string> =>
+  [...text.matchAll(ASSIGNMENT)].flatMap(([, , value]) => value ?? []).sort((a, b) => b.length - a.length);

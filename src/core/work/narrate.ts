@@ -1,0 +1,86 @@
+import { formatDuration } from '../documents/duration.ts';
+import { oneLine, plural, shortId, some } from '../text.ts';
+import { type DataOf, dispatch, type ForEachEvent, type WorkEvent } from './events.ts';
+import type { Purpose } from './records.ts';
+
+const SUMMARY_CHARS = 600;
+
+const said = (text: string): string => (text.trim() ? `: ${oneLine(text, SUMMARY_CHARS)}` : '.');
+
+export const ON_TREE: Readonly<Record<Purpose, string>> = {
+  base: 'on the base',
+  candidate: 'on the candidate',
+  present: 'on the present tree',
+  merged: 'on the merged tree',
+};
+
+const CLAIMS: Readonly<Record<DataOf<'pass_finished'>['claim'], string>> = {
+  complete: 'The agent claims completion',
+  continue: 'The agent asks for another pass',
+  blocked: 'The agent is blocked',
+  failed: 'The agent broke off',
+};
+
+const CAPTURED: Readonly<Record<DataOf<'tree_captured'>['by'], string>> = {
+  executor: "Committed the agent's work",
+  operator: "Took in the operator's changes",
+  base: 'Brought the checkout up to date',
+};
+
+const MENDED: Readonly<Record<DataOf<'ledger_mended'>['cause'], string>> = {
+  torn_line: 'A torn last line of the ledger was set aside',
+  tampered: 'The ledger was changed during a run, and was restored',
+  damaged: 'The ledger was repaired from its last sound copy',
+};
+
+function validated({ id, purpose, detail, duration_ms, reused, flaky }: DataOf<'validation_recorded'>): string {
+  const how = reused ? 'reused' : formatDuration(duration_ms);
+  return `${id} ${ON_TREE[purpose]}: ${detail} (${how}${flaky ? ', flaky' : ''}).`;
+}
+
+function runEnded({ ending, issues }: DataOf<'run_ended'>): string {
+  if (ending === 'ready') return 'The run reached its goal.';
+  if (ending === 'stopped') return `The run stopped: ${some([...new Set(issues.map(({ code }) => code))])}.`;
+  return `The run was ${ending}.`;
+}
+
+const LINES: ForEachEvent<string> = {
+  work_created: ({ branch, base_branch }) => `Created, to land on ${base_branch} from ${branch}.`,
+  work_amended: ({ reason }) => `Amended${said(reason)}`,
+  run_started: ({ options }) => (options.goal === 'review' ? 'A review was asked for.' : 'A run started.'),
+  run_ended: runEnded,
+  checkout_started: ({ base, worktree }) =>
+    `Preparing ${worktree ? 'a worktree' : 'the checkout'}; the base is ${shortId(base.commit)}.`,
+  checkout_prepared: ({ worktree }) => `The ${worktree ? 'worktree' : 'checkout'} is ready.`,
+  pass_started: ({ pass, agent, model }) => `Pass ${pass} started (${model ? `${agent}, ${model}` : agent}).`,
+  pass_finished: ({ claim, summary }) => `${CLAIMS[claim]}${said(summary)}`,
+  agent_failed: ({ role, failure, retry_at_ms }) => {
+    const then = retry_at_ms === null ? '' : `; waiting until ${new Date(retry_at_ms).toISOString().slice(0, 19)}Z`;
+    return `The ${role} could not work (${failure.kind.replace('_', ' ')}${then})${said(failure.message)}`;
+  },
+  tree_captured: ({ candidate, by, files }) =>
+    `${CAPTURED[by]}: tree ${shortId(candidate.tree)}, ${plural(files, 'file')} changed from the base.`,
+  drift_noticed: ({ path }) => `${path} was edited. The edit has no effect on this work.`,
+  validation_started: ({ id, purpose }) => `Running ${id} ${ON_TREE[purpose]}.`,
+  validation_recorded: validated,
+  review_started: ({ tree, agent, model }) =>
+    `Review of tree ${shortId(tree)} started (${model ? `${agent}, ${model}` : agent}).`,
+  review_recorded: ({ result, summary, blockers }) =>
+    `Review: ${result}${said([summary, ...blockers.map(({ message }) => message)].join(' '))}`,
+  work_reopened: ({ summary, findings }) => `Reopened${said([summary, ...findings].join(' '))}`,
+  landing_refused: ({ issue }) => `Nothing landed${said(issue.message)}`,
+  base_merged: ({ base, conflicts }) =>
+    `Took in the base at ${shortId(base.commit)}${conflicts.length ? `, with conflicts in ${some(conflicts)}` : ''}.`,
+  merge_started: ({ to, strategy }) => `Landing tree ${shortId(to.tree)} (${strategy}).`,
+  merge_aborted: () => 'The base did not move; nothing landed.',
+  work_merged: ({ commit, by }) => `Merged${by === 'assay' ? '' : ' by someone else'} as ${shortId(commit)}.`,
+  work_archived: ({ handed_off }) => (handed_off ? 'Archived, for someone else to land.' : 'Archived.'),
+  ledger_mended: ({ cause, kept }) => `${MENDED[cause]}; see ${kept}.`,
+};
+
+/** An event in one line of plain text. The journal, `work log` and live progress all say the same. */
+export const narrate = (event: WorkEvent): string => dispatch(LINES, event);
+
+/** Events that the one after them says all about. */
+export const isPreamble = ({ type }: WorkEvent): boolean =>
+  type === 'validation_started' || type === 'checkout_prepared' || type === 'merge_started';

@@ -1,0 +1,61 @@
+import type { Usage } from './agent-outcome.ts';
+import { caveatsOf, checksOf, evidenceOf, type ObligationEvidence } from './evidence.ts';
+import type { GateFacts } from './gate.ts';
+import type { Point, ReviewVerdict, ValidationResult } from './records.ts';
+import { currentReview, type Finding, type Work } from './state.ts';
+import { summaryOf, type WorkSummary } from './status.ts';
+
+export interface ValidationView {
+  readonly id: string;
+  readonly command: string;
+  readonly covers: ReadonlyArray<string>;
+  /** On the candidate. */
+  readonly status: ValidationResult['status'] | 'not_run';
+  readonly base_status: ValidationResult['status'] | 'not_run';
+  readonly detail: string | null;
+  readonly reused: boolean;
+  readonly flaky: boolean;
+}
+
+/** All that a person or a wrapper asks of one work. This is the shape of `--json`. */
+export interface WorkView extends WorkSummary {
+  readonly base: Point | null;
+  readonly candidate: Point | null;
+  readonly merged_as: string | null;
+  readonly usage: Usage;
+  readonly time_ms: number;
+  /** What the executor last said. */
+  readonly summary: string | null;
+  readonly requirements: ReadonlyArray<ObligationEvidence>;
+  readonly validations: ReadonlyArray<ValidationView>;
+  readonly not_proven: ReadonlyArray<string>;
+  readonly review: ReviewVerdict | null;
+  readonly findings: ReadonlyArray<Omit<Finding, 'answeredIn'> & { readonly answered_in: number | null }>;
+}
+
+export function viewOf(work: Work, facts?: GateFacts): WorkView {
+  const review = currentReview(work);
+  return {
+    ...summaryOf(work, facts),
+    base: work.base,
+    candidate: work.candidate,
+    merged_as: work.merged?.commit ?? null,
+    usage: work.usage,
+    time_ms: work.timeMs,
+    summary: work.lastPass?.summary ?? null,
+    requirements: evidenceOf(work),
+    validations: checksOf(work).map(({ validation: { id, command, covers }, before, after }) => ({
+      id,
+      command,
+      covers,
+      status: after?.status ?? 'not_run',
+      base_status: before?.status ?? 'not_run',
+      detail: after?.detail ?? null,
+      reused: after?.reused ?? false,
+      flaky: after?.flaky ?? false,
+    })),
+    not_proven: caveatsOf(work),
+    review: review && { result: review.result, summary: review.summary, met: review.met, blockers: review.blockers },
+    findings: work.findings.map(({ answeredIn, ...finding }) => ({ ...finding, answered_in: answeredIn })),
+  };
+}
