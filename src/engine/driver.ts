@@ -1,0 +1,51 @@
+import * as Clock from 'effect/Clock';
+import * as Effect from 'effect/Effect';
+import type { Issue } from '../core/issue.ts';
+import { next, type Step } from '../core/work/next.ts';
+import type { Program } from './program.ts';
+import { presentTree } from './repository/trees.ts';
+import { capture } from './steps/capture.ts';
+import { mergeBase } from './steps/merge-base.ts';
+import { pass } from './steps/pass.ts';
+import { review } from './steps/review.ts';
+import { endsOf, type Run } from './steps/run.ts';
+import { validateTree } from './steps/validate.ts';
+
+/** Timers stand still while a laptop sleeps, so a long wait looks at the clock now and then. */
+const LONGEST_SLEEP_MS = 60_000;
+
+function perform(run: Run, step: Step, nowMs: number): Program<unknown> {
+  switch (step.kind) {
+    case 'capture':
+      return capture(run);
+    case 'merge_base':
+      return mergeBase(run);
+    case 'validate': {
+      const ends = endsOf(run.session.work);
+      const question = { purpose: step.purpose, tree: ends[step.purpose].tree, parent: ends.base.commit };
+      return validateTree(run.session, run.carried, question);
+    }
+    case 'pass':
+      return pass(run);
+    case 'review':
+      return review(run);
+    case 'wait':
+      return Effect.sleep(Math.min(step.untilMs - nowMs, LONGEST_SLEEP_MS));
+  }
+}
+
+/** The one loop: gather the facts, ask `next`, act. Gives the reasons for stopping short, if there are any. */
+export const drive = (run: Run): Program<ReadonlyArray<Issue>> =>
+  Effect.gen(function* () {
+    for (let last: Step | null = null; ; ) {
+      const { work } = run.session;
+      // Looking at the disk is the dear part of a step, and a capture does so itself.
+      const known = work.uncaptured || last?.kind === 'capture';
+      const tree = known ? endsOf(work).candidate.tree : yield* presentTree(work, run.checkout);
+      const nowMs = yield* Clock.currentTimeMillis;
+      const step = next(work, { nowMs, tree });
+      if (step.kind === 'stop') return step.issues;
+      yield* perform(run, step, nowMs);
+      last = step;
+    }
+  });

@@ -1,0 +1,86 @@
+import * as Effect from 'effect/Effect';
+import * as Either from 'effect/Either';
+import { parseContract } from '../../core/documents/contract.ts';
+import { withoutHeldOut } from '../../core/documents/held-out.ts';
+import { parsePolicies } from '../../core/documents/policy.ts';
+import type { Parsed, Source } from '../../core/documents/source.ts';
+import { titleOf } from '../../core/documents/title.ts';
+import { parseWorkflow } from '../../core/documents/workflow.ts';
+import { issue } from '../../core/issue.ts';
+import type { Contract, PolicyItem } from '../../core/spec/contract.ts';
+import type { WorkSpec } from '../../core/spec/work-spec.ts';
+import type { Workflow } from '../../core/spec/workflow.ts';
+import { relativeTo } from '../../core/tree.ts';
+import { Artifacts } from '../../services/artifacts.ts';
+import { Project } from '../../services/project.ts';
+import { orRefuse, type Program, refuseIf } from '../program.ts';
+import { type Document, readDocument, readProjectSource } from './read.ts';
+import { readConfig, WORKFLOW_FILE } from './settings.ts';
+
+export interface Documents {
+  readonly brief: Document;
+  readonly contract: Document;
+  readonly policies?: ReadonlyArray<Document>;
+}
+
+/** A work's inputs, read and understood, before they are stored. */
+export interface Inputs {
+  readonly brief: string;
+  readonly contract: Contract;
+  readonly contractText: string;
+  readonly policies: ReadonlyArray<PolicyItem>;
+  readonly workflow: Workflow;
+  readonly workflowText: string | null;
+  readonly handed: ReadonlyArray<string>;
+}
+
+const parseBrief = ({ file, text }: Source): Parsed<string> =>
+  text.trim() ? Either.right(text) : Either.left([issue('invalid_input', `${file} is empty.`, 'Say what is wanted.')]);
+
+/** Reports the mistakes of all the documents at once. */
+export const readInputs = (documents: Documents): Program<Inputs> =>
+  Effect.gen(function* () {
+    const { checkout } = yield* Project;
+    const { brief, contract, policies = [] } = documents;
+    const contractSource = yield* readDocument(contract);
+    const workflowSource = yield* readProjectSource(WORKFLOW_FILE);
+    const parsed = {
+      brief: parseBrief(yield* readDocument(brief)),
+      contract: parseContract(contractSource),
+      policies: parsePolicies(yield* Effect.forEach(policies, readDocument)),
+      workflow: parseWorkflow(workflowSource),
+    };
+    yield* refuseIf(Object.values<Parsed<unknown>>(parsed).flatMap((each) => (Either.isLeft(each) ? each.left : [])));
+    return {
+      ...(yield* orRefuse(Either.all(parsed))),
+      contractText: withoutHeldOut(contractSource),
+      workflowText: workflowSource?.text ?? null,
+      handed: [brief, contract, ...policies].flatMap(
+        (each) => ('path' in each && relativeTo(checkout, each.path)) || [],
+      ),
+    };
+  });
+
+/** Stores the inputs, so that nothing that happens to the files afterwards can change the work. */
+export const snapshotSpec = (inputs: Inputs): Program<WorkSpec> =>
+  Effect.gen(function* () {
+    const artifacts = yield* Artifacts;
+    const { contract, policies, workflow, handed } = inputs;
+    const used = [workflow.execution.agent, workflow.review.agent];
+    const profiles = Object.entries((yield* readConfig).agents).filter(([name]) => used.includes(name));
+    return {
+      title: titleOf(inputs.brief),
+      directory: (yield* Project).directory,
+      contract,
+      policies,
+      workflow,
+      texts: {
+        brief: yield* artifacts.put(inputs.brief),
+        contract: yield* artifacts.put(inputs.contractText),
+        workflow: inputs.workflowText === null ? null : yield* artifacts.put(inputs.workflowText),
+      },
+      agents: profiles.length ? yield* artifacts.put(JSON.stringify(Object.fromEntries(profiles))) : null,
+      held_out: null,
+      handed,
+    };
+  });

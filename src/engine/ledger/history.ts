@@ -1,0 +1,93 @@
+import * as Effect from 'effect/Effect';
+import * as Stream from 'effect/Stream';
+import { parseWorkId } from '../../core/documents/work-id.ts';
+import { dossierPath, LEDGER_COPY, SHELVES } from '../../core/dossier/paths.ts';
+import { type AssayError, errorOf, failure } from '../../core/errors.ts';
+import { type Head, NO_HEAD, readChain } from '../../core/ledger/chain.ts';
+import { joinPath } from '../../core/tree.ts';
+import { type RecordedWorkEvent, WORK_LEDGER } from '../../core/work/events.ts';
+import { fold } from '../../core/work/evolve.ts';
+import type { Work } from '../../core/work/state.ts';
+import { Ledger } from '../../services/ledger.ts';
+import { Project } from '../../services/project.ts';
+import { readText } from '../inputs/read.ts';
+import { orRefuse, type Program } from '../program.ts';
+
+export const WORKS = 'works';
+
+export const streamOf = (id: string): string => `${WORKS}/${id}`;
+
+export const idOf = (stream: string): string => stream.slice(WORKS.length + 1);
+
+/** A verified ledger and its fold. */
+export interface History<State extends Work | null = Work> {
+  readonly work: State;
+  readonly events: ReadonlyArray<RecordedWorkEvent>;
+  /** The whole lines, as stored. */
+  readonly text: string;
+  readonly head: Head;
+  /** The file that it was read from: the live ledger or, in a clone that has none, the dossier's copy. */
+  readonly file: string;
+  readonly live: boolean;
+  /** The file ends in half a line, which the next write sets aside. */
+  readonly torn: boolean;
+}
+
+export const liveText = (id: string): Effect.Effect<string, AssayError, Ledger> =>
+  Effect.flatMap(Ledger, (ledger) => Stream.mkString(ledger.read(streamOf(id))));
+
+export function historyOf(
+  id: string,
+  file: string,
+  text: string,
+  live: boolean,
+): Effect.Effect<History<Work | null>, AssayError> {
+  const { events, head, rest, damage } = readChain(WORK_LEDGER, file, text);
+  if (damage) return Effect.fail(errorOf([damage]));
+  const work = fold(events);
+  if (events.length && (events[0]?.type !== 'work_created' || work?.id !== id)) {
+    const hint = 'Give the folder its old name back, or restore the file.';
+    return Effect.fail(failure('ledger_corrupt', `${file}: line 1 does not create a work named ${id}.`, hint));
+  }
+  return Effect.succeed({
+    work,
+    events,
+    head,
+    file,
+    live,
+    text: text.slice(0, text.length - rest.length),
+    torn: !!rest,
+  });
+}
+
+/** The ledger copy in the dossier of the checkout in which Assay was started. */
+export const dossierCopy = (id: string): Program<{ readonly file: string; readonly text: string } | null> =>
+  Effect.gen(function* () {
+    const { checkout, directory } = yield* Project;
+    for (const shelf of SHELVES.toReversed()) {
+      const file = joinPath(checkout, dossierPath(directory, id, shelf), LEDGER_COPY);
+      const text = yield* readText(file);
+      if (text) return { file, text };
+    }
+    return null;
+  });
+
+export const findHistory = (id: string): Program<History<Work | null>> =>
+  Effect.gen(function* () {
+    yield* orRefuse(parseWorkId(id));
+    const file = (yield* Ledger).locate(streamOf(id));
+    const text = yield* liveText(id);
+    if (text) return yield* historyOf(id, file, text, true);
+    const copy = yield* dossierCopy(id);
+    if (copy) return yield* historyOf(id, copy.file, copy.text, false);
+    return { work: null, events: [], text, head: NO_HEAD, file, live: true, torn: false };
+  });
+
+export const noSuchWork = (id: string): AssayError =>
+  failure('not_found', `There is no work named ${id}.`, 'Run `assay work list` to see the works.');
+
+/** Takes no lock and writes nothing, so it may look at a work that is running. */
+export const readHistory = (id: string): Program<History> =>
+  Effect.flatMap(findHistory(id), ({ work, ...history }) =>
+    work ? Effect.succeed({ ...history, work }) : Effect.fail(noSuchWork(id)),
+  );

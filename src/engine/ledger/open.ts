@@ -1,0 +1,48 @@
+import * as Effect from 'effect/Effect';
+import { plural } from '../../core/text.ts';
+import { Ledger } from '../../services/ledger.ts';
+import { Lock } from '../../services/lock.ts';
+import { Runner } from '../../services/runner.ts';
+import { type Program, refuseIf, type Scoped } from '../program.ts';
+import { note } from '../progress.ts';
+import { giveBack } from '../repository/borrow.ts';
+import { settleMerge } from '../steps/land.ts';
+import { checkCopies } from './copies.ts';
+import { readHistory, streamOf } from './history.ts';
+import { Session } from './session.ts';
+
+export const holdWork = (id: string, purpose: string): Scoped<void> =>
+  Effect.flatMap(Lock, (lock) => lock.hold(streamOf(id), `${purpose} of ${id}`));
+
+/** Whether any process is writing to the work. A run that is open while nobody is, was killed. */
+export const isHeld = (id: string): Program<boolean> =>
+  Effect.flatMap(Lock, (lock) => lock.holder(streamOf(id))).pipe(Effect.map((holder) => holder !== null));
+
+/** Closes whatever a killed process left open. */
+const recover = (session: Session): Program<void> =>
+  Effect.gen(function* () {
+    const ended = yield* (yield* Runner).reap(session.id);
+    if (ended) yield* note(`Ended ${plural(ended, 'process', 'processes')} that a killed run left behind.`);
+    if (session.history.torn) yield* session.rewrite('torn_line');
+    if (session.work.run) yield* session.record({ type: 'run_ended', data: { ending: 'killed', issues: [] } });
+    yield* giveBack(session.work);
+    yield* settleMerge(session);
+  });
+
+/** Takes a work's lock and gives its writer. Every operation that changes a work starts here. */
+export const openSession = (id: string, purpose: string): Scoped<Session> =>
+  Effect.gen(function* () {
+    // Read first as well, so that a mistyped name leaves no lock file behind.
+    yield* readHistory(id);
+    yield* holdWork(id, purpose);
+    const ledger = yield* Ledger;
+    let history = yield* readHistory(id);
+    yield* refuseIf(yield* checkCopies(history));
+    if (!history.live) {
+      yield* ledger.replace(streamOf(id), history.text);
+      history = { ...history, live: true, torn: false, file: ledger.locate(streamOf(id)) };
+    }
+    const session = new Session(id, history);
+    yield* recover(session);
+    return session;
+  });

@@ -1,0 +1,69 @@
+import * as Effect from 'effect/Effect';
+import type { Work } from '../../core/work/state.ts';
+import { Git } from '../../services/git.ts';
+import { Project } from '../../services/project.ts';
+import { openSession } from '../ledger/open.ts';
+import { Session } from '../ledger/session.ts';
+import { type Program, refuseIf } from '../program.ts';
+import { note } from '../progress.ts';
+import { commitDossier } from '../repository/dossier.ts';
+import { gateFacts, landedElsewhere } from '../repository/facts.ts';
+import { identityIssues, operationIssues } from '../repository/readiness.ts';
+import { baseTipOf, holderOf, workTip } from '../repository/refs.ts';
+import { presentTree } from '../repository/trees.ts';
+import { reportOn, type WorkReport } from './inspect.ts';
+import { holdBase } from './merge.ts';
+
+export interface ArchiveRequest {
+  /** Someone else will land the branch. */
+  readonly handedOff?: boolean;
+  /** Judge, and change nothing. */
+  readonly dryRun?: boolean;
+}
+
+/** The worktree that Assay made for a merged work, if it holds nothing but what landed and nobody stands in it. */
+export const spareWorktree = (work: Work): Program<string | null> =>
+  Effect.gen(function* () {
+    const checkout = work.worktree && work.merged ? yield* holderOf(work.branch) : null;
+    if (!checkout || checkout === (yield* Project).checkout) return null;
+    return (yield* presentTree(work, checkout)) === work.candidate?.tree ? checkout : null;
+  });
+
+const recordArchiving = (session: Session, handedOff: boolean): Program<void> =>
+  Effect.gen(function* () {
+    const { work } = session;
+    if (work.archived) return;
+    const facts = work.merged ? undefined : yield* gateFacts(work);
+    const commit = facts && (yield* landedElsewhere(work));
+    if (commit) {
+      // Merging a pull request often deletes its branch.
+      const tipTree = facts.tipTree ?? work.candidate?.tree ?? null;
+      yield* session.decide({ kind: 'acknowledge_merge', commit }, { ...facts, tipTree });
+    }
+    const checkout = yield* holderOf(session.work.merged ? work.baseBranch : work.branch);
+    if (checkout) yield* refuseIf(operationIssues(checkout, yield* (yield* Git).head(checkout)));
+    yield* refuseIf(yield* identityIssues);
+    yield* session.decide({ kind: 'archive', handedOff }, facts);
+  });
+
+/** Moves the dossier to `completed`, with the whole ledger: on the base after a merge, else on the work's branch. */
+export const archiveWork = (
+  id: string,
+  { handedOff = false, dryRun = false }: ArchiveRequest = {},
+): Program<WorkReport> =>
+  Effect.gen(function* () {
+    const opened = yield* openSession(id, 'the archiving');
+    const session = dryRun ? new Session(id, opened.history, false) : opened;
+    yield* holdBase(session.work);
+    yield* recordArchiving(session, handedOff);
+    if (dryRun) return yield* reportOn(opened.history);
+    const { work, history } = session;
+    if (work.merged) yield* commitDossier(history, work.baseBranch, yield* baseTipOf(work), 'completed');
+    else yield* commitDossier(history, work.branch, yield* workTip(work), 'completed');
+    const worktree = yield* spareWorktree(work);
+    if (worktree) {
+      yield* (yield* Git).removeCheckout(worktree);
+      yield* note(`Removed the worktree ${worktree}`);
+    }
+    return yield* reportOn(history);
+  }).pipe(Effect.scoped);

@@ -1,0 +1,74 @@
+import * as Effect from 'effect/Effect';
+import { fingerprint } from '../../core/digest.ts';
+import { errorOf, failure } from '../../core/errors.ts';
+import type { WorkSpec } from '../../core/spec/work-spec.ts';
+import { Git } from '../../services/git.ts';
+import { Project } from '../../services/project.ts';
+import { type Documents, readInputs, snapshotSpec } from '../inputs/snapshot.ts';
+import { dossierCopy, findHistory } from '../ledger/history.ts';
+import { holdWork } from '../ledger/open.ts';
+import { Session } from '../ledger/session.ts';
+import type { Program, Scoped } from '../program.ts';
+import { publish } from '../repository/dossier.ts';
+import { DETACHED, NO_COMMITS } from '../repository/readiness.ts';
+import { baseTipOf } from '../repository/refs.ts';
+import { reportOn, type WorkReport } from './inspect.ts';
+
+export interface CreateRequest extends Documents {
+  readonly id: string;
+  /** The branch to land on. The default is the workflow's, or else the one that is checked out. */
+  readonly base?: string;
+}
+
+const branchesOf = (
+  id: string,
+  { workflow }: WorkSpec,
+  base?: string,
+): Program<{ base_branch: string; branch: string }> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const head = yield* git.head((yield* Project).checkout);
+    if (!head.commit) return yield* errorOf([NO_COMMITS]);
+    const base_branch = base ?? workflow.handoff.base_branch ?? head.branch;
+    if (!base_branch) return yield* errorOf([DETACHED]);
+    const branch = workflow.handoff.branch_prefix + id;
+    for (const name of [base_branch, branch]) {
+      if (yield* git.isValidBranch(name)) continue;
+      return yield* failure(
+        'invalid_input',
+        `Git does not allow a branch named ${name}.`,
+        'Mend it under "## Handoff" in WORKFLOW.md.',
+      );
+    }
+    if (branch === base_branch) {
+      return yield* failure(
+        'invalid_input',
+        `${branch} cannot be both the work's branch and its base.`,
+        'Name the branch to land on with --base.',
+      );
+    }
+    yield* baseTipOf({ baseBranch: base_branch });
+    return { base_branch, branch };
+  });
+
+/** Starts a work's ledger. */
+export const recordCreation = (id: string, spec: WorkSpec, base?: string): Scoped<Session> =>
+  Effect.gen(function* () {
+    const branches = yield* branchesOf(id, spec, base);
+    yield* holdWork(id, 'the creation');
+    const history = yield* findHistory(id);
+    const session = new Session(id, history);
+    const same = history.events.length === 1 && fingerprint(history.work?.spec) === fingerprint(spec);
+    // The same request finishes a creation that was killed before its dossier was whole.
+    if (!same || (yield* dossierCopy(id))) yield* session.decide({ kind: 'create', id, spec, ...branches });
+    return session;
+  });
+
+/** Snapshots a brief and a contract as a new work, and writes its dossier. */
+export const createWork = ({ id, base, ...documents }: CreateRequest): Program<WorkReport> =>
+  Effect.gen(function* () {
+    yield* findHistory(id);
+    const session = yield* recordCreation(id, yield* snapshotSpec(yield* readInputs(documents)), base);
+    yield* publish(session.history);
+    return yield* reportOn(session.history);
+  }).pipe(Effect.scoped);

@@ -1,0 +1,121 @@
+import * as Effect from 'effect/Effect';
+import { workIdFrom } from '../../core/documents/work-id.ts';
+import { parseWorkflow } from '../../core/documents/workflow.ts';
+import { renderContract } from '../../core/dossier/contract.ts';
+import { errorOf, failure } from '../../core/errors.ts';
+import { type Contract, defaultValidation } from '../../core/spec/contract.ts';
+import type { Workflow } from '../../core/spec/workflow.ts';
+import { oneLine, some } from '../../core/text.ts';
+import { Git } from '../../services/git.ts';
+import { Project } from '../../services/project.ts';
+import { detectIn } from '../inputs/detect.ts';
+import { readProjectSource } from '../inputs/read.ts';
+import { WORKFLOW_FILE } from '../inputs/settings.ts';
+import { type Inputs, snapshotSpec } from '../inputs/snapshot.ts';
+import { findHistory } from '../ledger/history.ts';
+import { orRefuse, type Program } from '../program.ts';
+import { note } from '../progress.ts';
+import { uncommittedIn } from '../repository/loose.ts';
+import { NO_COMMITS } from '../repository/readiness.ts';
+import { baseTipOf, tipOf } from '../repository/refs.ts';
+import { recordCreation } from './create.ts';
+import { type RunOutcome, type RunRequest, runSession } from './run.ts';
+
+export interface DoRequest extends Omit<RunRequest, 'worktree'> {
+  readonly task: string;
+  /** Commands that must pass. The default is the project's own test command. */
+  readonly checks?: ReadonlyArray<string>;
+  readonly id?: string;
+  readonly base?: string;
+  /** Work in this checkout, not in a worktree. */
+  readonly here?: boolean;
+}
+
+const REQUIREMENT_CHARS = 600;
+
+function contractFor(task: string, commands: ReadonlyArray<string>, workflow: Workflow): Contract {
+  const taken = new Set(workflow.validations.map(({ id }) => id.toUpperCase()));
+  const ids = Array.from({ length: commands.length + taken.size }, (_, at) => `VAL-${at + 1}`).filter(
+    (id) => !taken.has(id),
+  );
+  return {
+    requirements: [{ id: 'REQ-1', text: oneLine(task, REQUIREMENT_CHARS) }],
+    validations: commands.map((command, at) => defaultValidation(ids[at] ?? '', command)),
+    governance: [],
+    may_change: [],
+    checklist: [],
+  };
+}
+
+/** Draws up the documents that the operator did not write, and says what it chose. */
+const draftInputs = ({ task, checks = [], base }: DoRequest, head: string): Program<Inputs> =>
+  Effect.gen(function* () {
+    const source = yield* readProjectSource(WORKFLOW_FILE);
+    const written = yield* orRefuse(parseWorkflow(source));
+    const baseBranch = base ?? written.handoff.base_branch;
+    const { test, setup } = yield* detectIn(baseBranch ? yield* baseTipOf({ baseBranch }) : head);
+
+    const installs = !written.setup.length && setup;
+    if (installs) yield* note(`Installing with \`${installs.command}\` (${installs.because}).`);
+    const tests = !checks.length && !written.validations.some(({ command }) => command === test?.command) && test;
+    if (tests) yield* note(`Checking with \`${tests.command}\` (${tests.because}).`);
+    for (const { command } of written.validations)
+      yield* note(`Checking with \`${oneLine(command)}\` (${WORKFLOW_FILE}).`);
+    if (!checks.length && !test && !written.validations.length) {
+      return yield* failure(
+        'invalid_input',
+        'Assay cannot tell how this project is tested.',
+        'Name the command with --check "COMMAND".',
+      );
+    }
+
+    const workflow = installs ? { ...written, setup: [{ command: installs.command, inputs: [] }] } : written;
+    const contract = contractFor(task, tests ? [tests.command] : checks, workflow);
+    const brief = `# Brief\n\n${task.trim()}\n`;
+    return {
+      brief,
+      contract,
+      contractText: renderContract(contract),
+      policies: [],
+      workflow,
+      workflowText: source?.text ?? null,
+      handed: [],
+    };
+  });
+
+const unusedId = (task: string, branchPrefix: string, number = 1): Program<string> =>
+  Effect.gen(function* () {
+    const id = number === 1 ? workIdFrom(task) : `${workIdFrom(task)}-${number}`;
+    const known = yield* Effect.match(findHistory(id), {
+      onFailure: () => true,
+      onSuccess: ({ work }) => work !== null,
+    });
+    return known || (yield* tipOf(branchPrefix + id)) ? yield* unusedId(task, branchPrefix, number + 1) : id;
+  });
+
+/** A whole work from one sentence: creates it and runs it. Merging is still the operator's call. */
+export const doTask = (request: DoRequest): Program<RunOutcome> =>
+  Effect.gen(function* () {
+    const { task, checks = [], id: given, base, here = false, ...options } = request;
+    if (![task, ...checks].every((text) => text.trim())) {
+      return yield* failure(
+        'usage',
+        'The task and each check need some text.',
+        'Try `assay do "Fix the parser" --check "npm test"`.',
+      );
+    }
+    if (given !== undefined) yield* findHistory(given);
+    const { checkout } = yield* Project;
+    const { commit } = yield* (yield* Git).head(checkout);
+    if (!commit) return yield* errorOf([NO_COMMITS]);
+    const spec = yield* snapshotSpec(yield* draftInputs(request, commit));
+    const session = yield* recordCreation(
+      given ?? (yield* unusedId(task, spec.workflow.handoff.branch_prefix)),
+      spec,
+      base,
+    );
+    const { dirty } = here ? { dirty: [] } : yield* uncommittedIn(session.work, checkout, commit);
+    if (dirty.length)
+      yield* note(`The work starts from ${session.work.baseBranch}, without your uncommitted ${some(dirty, 3)}.`);
+    return yield* runSession(session, { ...options, goal: 'complete' }, !here);
+  }).pipe(Effect.scoped);

@@ -1,0 +1,77 @@
+import * as Effect from 'effect/Effect';
+import { dossierPath } from '../../core/dossier/paths.ts';
+import { type Issue, issue } from '../../core/issue.ts';
+import { joinPath } from '../../core/tree.ts';
+import { isFinished, type Work } from '../../core/work/state.ts';
+import { viewOf, type WorkView } from '../../core/work/view.ts';
+import { Artifacts } from '../../services/artifacts.ts';
+import { Project } from '../../services/project.ts';
+import { checkCopies } from '../ledger/copies.ts';
+import { type History, readHistory } from '../ledger/history.ts';
+import { isHeld } from '../ledger/open.ts';
+import type { Program } from '../program.ts';
+import { gateFacts } from '../repository/facts.ts';
+import { holderOf } from '../repository/refs.ts';
+
+/** A work as it stands, with where to find its parts on this machine. */
+export interface WorkReport {
+  readonly work: WorkView & {
+    readonly ledger: string;
+    /** Where its branch is checked out, if anywhere. */
+    readonly checkout: string | null;
+    readonly dossier: string;
+  };
+  /** The fold itself, for renderers. */
+  readonly state: Work;
+  readonly warnings: ReadonlyArray<Issue>;
+}
+
+const driftWarnings = (work: Work): Program<ReadonlyArray<Issue>> =>
+  Effect.map(Artifacts, (artifacts) =>
+    work.drift.map(({ path, kept }) =>
+      issue(
+        'contract_drift',
+        `${path} was edited, which has no effect on ${work.id}. The edited text is kept in ${artifacts.locate(kept)}.`,
+        `If you meant it, hand it in with \`assay work amend ${work.id}\`.`,
+      ),
+    ),
+  );
+
+export const reportOn = (history: History): Program<WorkReport> =>
+  Effect.gen(function* () {
+    const { work, file, torn } = history;
+    const project = yield* Project;
+    const running = work.run !== null && (yield* isHeld(work.id));
+    const view = viewOf(work, running || isFinished(work) ? undefined : yield* gateFacts(work));
+    const checkout = work.base && (yield* holderOf(work.branch));
+    const shelf = work.archived ? 'completed' : 'active';
+    const tornLine = issue(
+      'ledger_corrupt',
+      `${file} ends in a torn line, which does not count.`,
+      'The next command that writes sets it aside.',
+    );
+    return {
+      work: {
+        ...view,
+        status: view.status === 'running' && !running ? 'interrupted' : view.status,
+        ledger: file,
+        checkout,
+        dossier: joinPath(
+          (!work.merged && checkout) || project.checkout,
+          dossierPath(work.spec.directory, work.id, shelf),
+        ),
+      },
+      state: work,
+      warnings: [...(isFinished(work) ? [] : yield* driftWarnings(work)), ...(torn && !running ? [tornLine] : [])],
+    };
+  });
+
+export const inspectWork = (id: string): Program<WorkReport> =>
+  Effect.gen(function* () {
+    const history = yield* readHistory(id);
+    const report = yield* reportOn(history);
+    const diverged = report.work.status === 'running' ? [] : yield* checkCopies(history);
+    if (!diverged.length) return report;
+    const status = report.work.status === 'ready' ? 'stopped' : report.work.status;
+    return { ...report, work: { ...report.work, status, obstacles: [...diverged, ...report.work.obstacles] } };
+  });

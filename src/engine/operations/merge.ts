@@ -1,0 +1,134 @@
+import * as Effect from 'effect/Effect';
+import { errorOf, failure } from '../../core/errors.ts';
+import { type Issue, issue } from '../../core/issue.ts';
+import { plain } from '../../core/plain.ts';
+import { oneLine, some } from '../../core/text.ts';
+import { finishedIssues, landingIssues } from '../../core/work/decide.ts';
+import { assess } from '../../core/work/gate.ts';
+import type { Point } from '../../core/work/records.ts';
+import type { Work } from '../../core/work/state.ts';
+import { Git } from '../../services/git.ts';
+import { Lock } from '../../services/lock.ts';
+import { openSession } from '../ledger/open.ts';
+import type { Session } from '../ledger/session.ts';
+import { type Program, refuseIf, type Scoped } from '../program.ts';
+import { dossierEdits, publish } from '../repository/dossier.ts';
+import { gateFacts, landedElsewhere } from '../repository/facts.ts';
+import { obstructionIssues, planMove } from '../repository/move.ts';
+import { identityIssues, operationIssues } from '../repository/readiness.ts';
+import { baseTipOf, branchRef, holderOf, pinRef, workTip } from '../repository/refs.ts';
+import { otherDossiers, pointAt } from '../repository/trees.ts';
+import { readCarried } from '../room/carry.ts';
+import { settleMerge } from '../steps/land.ts';
+import { mergeTrees } from '../steps/merge-base.ts';
+import { endsOf } from '../steps/run.ts';
+import { validateTree } from '../steps/validate.ts';
+import { reportOn, type WorkReport } from './inspect.ts';
+
+const QUEUE_WAIT_MS = 60 * 60_000;
+const MOST_ATTEMPTS = 5;
+
+/** Landings on one branch take turns, so that none validates against a base that another is about to move. */
+export const holdBase = (work: Work): Scoped<void> =>
+  Effect.flatMap(Lock, (lock) => lock.hold(branchRef(work.baseBranch), `the landing of ${work.id}`, QUEUE_WAIT_MS));
+
+const refuseLanding = (session: Session, base: Point, reason: Issue): Program<never> =>
+  Effect.gen(function* () {
+    yield* session.record({ type: 'landing_refused', data: { base_commit: base.commit, issue: reason } });
+    yield* publish(session.history);
+    return yield* errorOf([reason]);
+  });
+
+/** The tree to land on this base, once it has passed. */
+const provenTree = (session: Session, base: Point): Program<string> =>
+  Effect.gen(function* () {
+    const { work } = session;
+    if (base.tree === endsOf(work).base.tree) return endsOf(work).candidate.tree;
+    const { tree, conflicts } = yield* mergeTrees(work, base.commit, yield* workTip(work));
+    if (conflicts.length) {
+      const message = `The work conflicts with today's ${work.baseBranch} in ${some(conflicts)}.`;
+      const hint = `Have the agent resolve it with \`assay work resume ${work.id}\`.`;
+      return yield* refuseLanding(session, base, issue('merge_conflict', message, hint));
+    }
+    yield* validateTree(session, yield* readCarried(work), { purpose: 'merged', tree, parent: base.commit });
+    const [failed] = landingIssues(session.work, base.tree, tree);
+    return failed ? yield* refuseLanding(session, base, failed) : tree;
+  });
+
+const landingCommit = ({ work, history }: Session, base: Point, tree: string): Program<string> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const { merge } = work.spec.workflow.handoff;
+    const tip = yield* workTip(work);
+    const dossiers = [
+      ...(yield* otherDossiers(work, base.commit)),
+      ...(yield* dossierEdits(history, yield* holderOf(work.branch))),
+    ];
+    const whole = yield* git.edit(tree, dossiers);
+    if (merge === 'ff' && whole === (yield* git.treeOf(tip)) && (yield* git.isAncestor(base.commit, tip))) return tip;
+    const title = oneLine(work.spec.title, 72);
+    const subject = merge === 'merge' ? `Merge ${work.branch}: ${title}` : title;
+    return yield* git.commit({
+      tree: whole,
+      parents: merge === 'merge' ? [base.commit, tip] : [base.commit],
+      message: plain(`${subject}\n\nAssay-Work: ${work.id}\nAssay-Tree: ${tree}`),
+      maySign: true,
+    });
+  });
+
+const land = (session: Session): Program<void> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const base = yield* pointAt(session.work, yield* baseTipOf(session.work));
+    const tree = yield* provenTree(session, base);
+    yield* publish(session.history);
+    const { work } = session;
+    const commit = yield* landingCommit(session, base, tree);
+    const checkout = yield* holderOf(work.baseBranch);
+    if (checkout && (yield* baseTipOf(work)) === base.commit) {
+      const move = yield* planMove(work, checkout, base.commit, commit);
+      yield* refuseIf([...operationIssues(checkout, yield* git.head(checkout)), ...obstructionIssues(checkout, move)]);
+    }
+    yield* git.setRef(pinRef(work.id, 'landing'), commit);
+    const strategy = work.spec.workflow.handoff.merge;
+    const facts = yield* gateFacts(work);
+    yield* Effect.gen(function* () {
+      yield* session.decide(
+        { kind: 'merge', from: base.commit, to: { commit, tree }, strategy, baseTree: base.tree },
+        facts,
+      );
+      yield* git.moveRef(branchRef(work.baseBranch), base.commit, commit);
+      yield* settleMerge(session);
+    }).pipe(Effect.uninterruptible);
+  });
+
+/** Lands a work on its base, if the gate is open and the very tree that would land has passed. */
+export const mergeWork = (id: string, { branch }: { readonly branch?: string } = {}): Program<WorkReport> =>
+  Effect.gen(function* () {
+    const session = yield* openSession(id, 'the merge');
+    const { work } = session;
+    if (branch !== undefined && branch !== work.branch) {
+      return yield* failure(
+        'branch_mismatch',
+        `The branch of ${id} is ${work.branch}, not ${branch}.`,
+        'Leave --branch out.',
+      );
+    }
+    if (work.merged) return yield* reportOn(session.history);
+    const facts = yield* gateFacts(work);
+    yield* refuseIf([...finishedIssues(work), ...assess(work, facts), ...(yield* identityIssues)]);
+    yield* holdBase(work);
+    const commit = yield* landedElsewhere(work);
+    if (commit) yield* session.decide({ kind: 'acknowledge_merge', commit }, facts);
+    for (let attempt = 1; !session.work.merged; attempt++) {
+      if (attempt > MOST_ATTEMPTS) {
+        return yield* failure(
+          'checkout_busy',
+          `${work.baseBranch} kept moving during the merge.`,
+          'Run the command again.',
+        );
+      }
+      yield* land(session);
+    }
+    return yield* reportOn(session.history);
+  }).pipe(Effect.scoped);

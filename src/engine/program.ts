@@ -1,0 +1,27 @@
+import * as Effect from 'effect/Effect';
+import * as Either from 'effect/Either';
+import type * as Scope from 'effect/Scope';
+import { type AssayError, errorOf } from '../core/errors.ts';
+import type { Issue } from '../core/issue.ts';
+import type { Agent } from '../services/agent.ts';
+import type { Artifacts } from '../services/artifacts.ts';
+import type { Files } from '../services/files.ts';
+import type { Git } from '../services/git.ts';
+import type { Index } from '../services/index.ts';
+import type { Ledger } from '../services/ledger.ts';
+import type { Lock } from '../services/lock.ts';
+import type { Project } from '../services/project.ts';
+import type { Runner } from '../services/runner.ts';
+
+export type Services = Agent | Artifacts | Files | Git | Index | Ledger | Lock | Project | Runner;
+
+export type Program<A> = Effect.Effect<A, AssayError, Services>;
+
+/** Holds a lock, or something else that is given back when the scope closes. */
+export type Scoped<A> = Effect.Effect<A, AssayError, Services | Scope.Scope>;
+
+export const refuseIf = (issues: ReadonlyArray<Issue>): Effect.Effect<void, AssayError> =>
+  issues.length ? Effect.fail(errorOf(issues)) : Effect.void;
+
+export const orRefuse = <A>(result: Either.Either<A, ReadonlyArray<Issue>>): Effect.Effect<A, AssayError> =>
+  Either.mapLeft(result, errorOf);

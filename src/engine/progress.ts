@@ -1,0 +1,23 @@
+import * as Context from 'effect/Context';
+import * as Effect from 'effect/Effect';
+import type { RecordedWorkEvent } from '../core/work/events.ts';
+import type { Work } from '../core/work/state.ts';
+
+export type Progress =
+  /** An event is durable; `work` includes it. */
+  | { readonly kind: 'event'; readonly event: RecordedWorkEvent; readonly work: Work }
+  /** What an agent or a set-up command is doing at this moment. */
+  | { readonly kind: 'activity'; readonly text: string }
+  /** Something that Assay chose or noticed, and that the operator should hear of. */
+  | { readonly kind: 'note'; readonly text: string };
+
+/** Hears of an operation as it goes. By default nobody listens. */
+export class Observer extends Context.Reference<Observer>()('assay/Observer', {
+  defaultValue: (): ((progress: Progress) => Effect.Effect<void>) => () => Effect.void,
+}) {}
+
+export const tell = (progress: Progress): Effect.Effect<void> => Effect.flatMap(Observer, (hear) => hear(progress));
+
+export const note = (text: string): Effect.Effect<void> => tell({ kind: 'note', text });
+
+export const activity = (text: string): Effect.Effect<void> => tell({ kind: 'activity', text });

@@ -1,0 +1,77 @@
+import * as Effect from 'effect/Effect';
+import { inAnyDossier, inDossier } from '../../core/dossier/paths.ts';
+import { some } from '../../core/text.ts';
+import { pathsOf } from '../../core/tree.ts';
+import type { Work } from '../../core/work/state.ts';
+import { Git } from '../../services/git.ts';
+import type { Program } from '../program.ts';
+import { note } from '../progress.ts';
+import { branchRef, holderOf, pinRef } from './refs.ts';
+
+const BORROWED = 'borrowed';
+
+/** Makes a checkout's files those of the commit `found`, and gives the paths that had changed. Nothing is lost. */
+const putBack = (work: Work, checkout: string, found: string): Program<ReadonlyArray<string>> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const { directory } = work.spec;
+    const disk = yield* git.snapshot(checkout, []);
+    // The operator may create other works in this checkout at any time.
+    const changed = pathsOf(yield* git.changes(found, disk)).filter(
+      (path) => !inAnyDossier(directory, path) || inDossier(directory, work.id, path),
+    );
+    if (changed.length) {
+      const aside = yield* git.commit({ tree: disk, parents: [found], message: `Set aside from ${work.id}` });
+      yield* git.setRef(pinRef(work.id, `set-aside/${disk.slice(0, 12)}`), aside);
+      yield* git.restore(checkout, found, changed);
+      yield* git.resetIndex(checkout);
+    }
+    return changed;
+  });
+
+/** Ends a loan that a killed process left open. */
+export const giveBack = (work: Work): Program<void> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const found = yield* git.resolve(pinRef(work.id, BORROWED));
+    if (!found) return;
+    const checkout = yield* holderOf(work.branch);
+    // After a later commit, what is on disk is the operator's doing.
+    if (checkout && (yield* git.isAncestor((yield* git.head(checkout)).commit ?? '', found))) {
+      const changed = yield* putBack(work, checkout, found);
+      const kept = pinRef(work.id, 'set-aside/');
+      if (changed.length) yield* note(`Put back ${some(changed)}; what was there is kept under ${kept}.`);
+    }
+    yield* git.setRef(pinRef(work.id, BORROWED), null);
+  });
+
+/** Lends a checkout to something that must leave it as it was, and says what it changed. That is then undone. */
+export const borrow = <A>(
+  work: Work,
+  checkout: string,
+  use: (tree: string) => Program<A>,
+): Program<{ readonly value: A; readonly changed: ReadonlyArray<string> }> =>
+  Effect.uninterruptibleMask((interruptible) =>
+    Effect.gen(function* () {
+      const git = yield* Git;
+      const before = yield* git.head(checkout);
+      const tree = yield* git.snapshot(checkout, []);
+      const parents = before.commit ? [before.commit] : [];
+      const found = yield* git.commit({ tree, parents, message: `The checkout, as ${work.id} found it` });
+      yield* git.setRef(pinRef(work.id, BORROWED), found);
+
+      const exit = yield* Effect.exit(interruptible(use(tree)));
+
+      const after = yield* git.head(checkout);
+      const moved = after.branch !== before.branch || after.commit !== before.commit;
+      if (moved && before.branch) {
+        if (after.commit) yield* git.setRef(pinRef(work.id, `set-aside/${after.commit.slice(0, 12)}`), after.commit);
+        yield* git.setRef(branchRef(before.branch), before.commit);
+        yield* git.setHead(checkout, before.branch);
+        yield* git.resetIndex(checkout);
+      }
+      const changed = yield* putBack(work, checkout, found);
+      yield* git.setRef(pinRef(work.id, BORROWED), null);
+      return { value: yield* exit, changed: moved ? ['HEAD', ...changed] : changed };
+    }),
+  );

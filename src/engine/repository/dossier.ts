@@ -1,0 +1,120 @@
+import * as Effect from 'effect/Effect';
+import { LIMITS } from '../../core/documents/limits.ts';
+import { renderPolicy } from '../../core/documents/policy.ts';
+import { renderJournal } from '../../core/dossier/journal.ts';
+import { dossierPath, LEDGER_COPY, SHELVES, type Shelf } from '../../core/dossier/paths.ts';
+import { renderPlan } from '../../core/dossier/plan.ts';
+import { evidenceFiles, renderReview } from '../../core/dossier/review.ts';
+import { redact } from '../../core/redact.ts';
+import { joinPath, pathsOf, type TreeEdit } from '../../core/tree.ts';
+import type { Work } from '../../core/work/state.ts';
+import { Files } from '../../services/files.ts';
+import { Git } from '../../services/git.ts';
+import { Project } from '../../services/project.ts';
+import { readText } from '../inputs/read.ts';
+import type { History } from '../ledger/history.ts';
+import type { Program } from '../program.ts';
+import { advanceBranch, holderOf, pinRef, tipOf, workTip } from './refs.ts';
+import { snapshotText, storedText } from './stored.ts';
+
+/** The ledger's hashes cover every byte, so git must not convert line ends or filter anything here. */
+const ATTRIBUTES = '* -text -filter -ident\n';
+
+/** The plan as the agent or the operator last left it. It is the one file that the ledger does not dictate. */
+export const planOf = (work: Work, checkout: string | null): Program<string> =>
+  Effect.gen(function* () {
+    const path = joinPath(dossierPath(work.spec.directory, work.id), 'Plan.md');
+    const [found] = checkout ? yield* (yield* Files).inspect([joinPath(checkout, path)]) : [];
+    if (found?.kind === 'file' && found.sizeBytes <= LIMITS.documentBytes) {
+      return redact((yield* readText(joinPath(checkout, path))) ?? '');
+    }
+    const tip = work.base && (yield* tipOf(work.branch));
+    const [committed] = tip ? yield* (yield* Git).read(tip, [path]) : [];
+    return committed ?? renderPlan(work.spec);
+  });
+
+/** The files that hold what the operator asked for. */
+export const snapshotFiles = (work: Work): Program<Readonly<Record<string, string>>> =>
+  Effect.all({
+    'Brief.md': snapshotText(work, 'brief'),
+    'Contract.md': snapshotText(work, 'contract'),
+    'Policy.md': Effect.succeed(renderPolicy(work.spec.policies)),
+  });
+
+/** Every file by its name in the dossier. The ledger's copy comes last: a dossier that has it is whole. */
+const dossierFiles = (
+  { work, events, text }: History,
+  checkout: string | null,
+): Program<ReadonlyArray<[string, string]>> =>
+  Effect.gen(function* () {
+    const files = new Map(Object.entries(yield* snapshotFiles(work)));
+    files.set('.gitattributes', ATTRIBUTES);
+    files.set('Plan.md', yield* planOf(work, checkout));
+    files.set('Journal.md', renderJournal(work, events));
+    files.set('Review.md', renderReview(work));
+    for (const { name, hash } of evidenceFiles(work)) {
+      const log = yield* storedText(work, name, hash);
+      if (log !== null) files.set(name, log);
+    }
+    return [...files.set(LEDGER_COPY, text)];
+  });
+
+const foldersOfDossier = ({ id, spec }: Work): ReadonlyArray<string> =>
+  SHELVES.map((shelf) => dossierPath(spec.directory, id, shelf));
+
+/** Edits that replace a work's dossier, wherever it is in a tree, by a freshly rendered one. */
+export const dossierEdits = (
+  history: History,
+  checkout: string | null,
+  shelf: Shelf = 'active',
+): Program<ReadonlyArray<TreeEdit>> =>
+  Effect.map(dossierFiles(history, checkout), (files) => {
+    const folder = dossierPath(history.work.spec.directory, history.work.id, shelf);
+    return [
+      ...foldersOfDossier(history.work).map((path): TreeEdit => ({ path, remove: true })),
+      ...files.map(([name, content]) => ({ path: joinPath(folder, name), content })),
+    ];
+  });
+
+/** The paths of a work's dossier that are on disk in a checkout. */
+export const dossierOnDisk = (work: Work, checkout: string): Program<ReadonlyArray<string>> =>
+  Effect.flatMap(Files, (files) =>
+    Effect.forEach(foldersOfDossier(work), (folder) =>
+      Effect.map(files.list(joinPath(checkout, folder)), (names) => names.map((name) => joinPath(folder, name))),
+    ),
+  ).pipe(Effect.map((paths) => paths.flat()));
+
+/** Commits the dossier, and nothing else, on a branch, and brings the checkout of that branch along. Safe to repeat. */
+export const commitDossier = (history: History, branch: string, tip: string, shelf: Shelf): Program<string> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const { work } = history;
+    const checkout = yield* holderOf(branch);
+    const edits = yield* dossierEdits(history, checkout, shelf);
+    const tree = yield* git.edit(tip, edits);
+    const changes = yield* git.changes(tip, tree);
+    const message = shelf === 'active' ? `Update the dossier of ${work.id}` : `Archive ${work.id}`;
+    const maySign = branch === work.baseBranch;
+    const commit = changes.length ? yield* git.commit({ tree, parents: [tip], message, maySign }) : tip;
+    yield* advanceBranch(branch, tip, commit);
+    if (checkout) {
+      const written = pathsOf(edits.filter((edit) => 'content' in edit));
+      const paths = new Set([...written, ...pathsOf(changes), ...(yield* dossierOnDisk(work, checkout))]);
+      yield* git.restore(checkout, commit, [...paths]);
+    }
+    return commit;
+  }).pipe(Effect.uninterruptible);
+
+/** Brings the dossier up to the ledger: on the work's branch or, before there is one, loose in this checkout. */
+export const publish = (history: History): Program<void> =>
+  Effect.gen(function* () {
+    const { work } = history;
+    if (work.base) {
+      const commit = yield* commitDossier(history, work.branch, yield* workTip(work), 'active');
+      return yield* (yield* Git).setRef(pinRef(work.id, 'candidate'), commit);
+    }
+    const { checkout } = yield* Project;
+    for (const [name, content] of yield* dossierFiles(history, checkout)) {
+      yield* (yield* Files).write(joinPath(checkout, dossierPath(work.spec.directory, work.id), name), content);
+    }
+  });

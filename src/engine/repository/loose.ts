@@ -1,0 +1,35 @@
+import * as Effect from 'effect/Effect';
+import { inAnyDossier } from '../../core/dossier/paths.ts';
+import { isWithin, joinPath, pathsOf } from '../../core/tree.ts';
+import type { Work } from '../../core/work/state.ts';
+import { Git } from '../../services/git.ts';
+import { Ledger } from '../../services/ledger.ts';
+import { WORKFLOW_FILE } from '../inputs/settings.ts';
+import { idOf, readHistory, WORKS } from '../ledger/history.ts';
+import type { Program } from '../program.ts';
+
+/** A checkout's uncommitted files, dossiers aside. */
+export interface Uncommitted {
+  /** Assay's settings, and files that were handed to `work create`. They stay the operator's. */
+  readonly loose: ReadonlyArray<string>;
+  readonly dirty: ReadonlyArray<string>;
+}
+
+const handedToAnyWork: Program<ReadonlyArray<string>> = Effect.gen(function* () {
+  const streams = yield* (yield* Ledger).list(WORKS);
+  const histories = yield* Effect.allSuccesses(streams.map(({ stream }) => readHistory(idOf(stream))));
+  return histories.flatMap(({ work }) => work.spec.handed);
+});
+
+export const uncommittedIn = ({ spec }: Work, checkout: string, head: string): Program<Uncommitted> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const changed = pathsOf(yield* git.changes(head, yield* git.snapshot(checkout, []))).filter(
+      (path) => !inAnyDossier(spec.directory, path),
+    );
+    const settings = [WORKFLOW_FILE, '.assay'].map((name) => joinPath(spec.directory, name));
+    const isOwn = (path: string): boolean => spec.handed.includes(path) || settings.some((own) => isWithin(path, own));
+    const handed = new Set(changed.every(isOwn) ? [] : yield* handedToAnyWork);
+    const isLoose = (path: string): boolean => isOwn(path) || handed.has(path);
+    return { loose: changed.filter(isLoose), dirty: changed.filter((path) => !isLoose(path)) };
+  });

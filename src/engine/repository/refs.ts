@@ -1,0 +1,51 @@
+import * as Effect from 'effect/Effect';
+import { failure } from '../../core/errors.ts';
+import type { Work } from '../../core/work/state.ts';
+import { Git } from '../../services/git.ts';
+import type { Program } from '../program.ts';
+
+export const branchRef = (branch: string): string => `refs/heads/${branch}`;
+
+/** Refs of Assay's own, which keep a work's commits alive whatever happens to its branch. */
+export const pinRef = (id: string, name: string): string => `refs/assay/${id}/${name}`;
+
+export const tipOf = (branch: string): Program<string | null> =>
+  Effect.flatMap(Git, (git) => git.resolve(branchRef(branch)));
+
+export const baseTipOf = ({ baseBranch }: Pick<Work, 'baseBranch'>): Program<string> =>
+  Effect.filterOrFail(
+    tipOf(baseBranch),
+    (tip) => tip !== null,
+    () =>
+      failure(
+        'branch_mismatch',
+        `The base branch ${baseBranch} does not exist here.`,
+        `Make it, for instance with \`git branch ${baseBranch} origin/${baseBranch}\`.`,
+      ),
+  );
+
+/** The checkout in which a branch is checked out. */
+export const holderOf = (branch: string): Program<string | null> =>
+  Effect.flatMap(Git, (git) => git.checkouts).pipe(
+    Effect.map((checkouts) => checkouts.find((checkout) => checkout.branch === branch)?.path ?? null),
+  );
+
+export const advanceBranch = (branch: string, from: string | null, to: string): Program<void> =>
+  Effect.gen(function* () {
+    if (from === to || (yield* (yield* Git).moveRef(branchRef(branch), from, to))) return;
+    return yield* failure('checkout_busy', `Something else moved ${branch} meanwhile.`, 'Run the command again.');
+  });
+
+/** The tip of a started work's branch. A branch that was deleted comes back. */
+export const workTip = (work: Work): Program<string> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const tip = yield* tipOf(work.branch);
+    if (tip) return tip;
+    const pushed = work.candidate?.commit !== work.base?.commit && `refs/remotes/origin/${work.branch}`;
+    for (const ref of [pinRef(work.id, 'candidate'), pushed, work.candidate?.commit]) {
+      const commit = ref && (yield* git.resolve(ref));
+      if (commit) return yield* Effect.as(advanceBranch(work.branch, null, commit), commit);
+    }
+    return yield* failure('branch_mismatch', `${work.branch} is not in this repository.`, 'Fetch it, and try again.');
+  });

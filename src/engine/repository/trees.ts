@@ -1,0 +1,44 @@
+import * as Effect from 'effect/Effect';
+import { inDossier, SHELVES, shelfPath } from '../../core/dossier/paths.ts';
+import type { TreeEntry } from '../../core/tree.ts';
+import type { Point } from '../../core/work/records.ts';
+import type { Work } from '../../core/work/state.ts';
+import { Git } from '../../services/git.ts';
+import type { Program } from '../program.ts';
+
+const dossiersIn = ({ spec }: Work, tree: string): Program<ReadonlyArray<TreeEntry>> =>
+  Effect.flatMap(Git, (git) =>
+    git.children(
+      tree,
+      SHELVES.map((shelf) => shelfPath(spec.directory, shelf)),
+    ),
+  ).pipe(Effect.map((entries) => entries.filter(({ mode }) => mode === '040000')));
+
+/** The tree that evidence is about: without any dossier, so that recording a result does not make it stale. */
+export const evidenceTree = (work: Work, tree: string): Program<string> =>
+  Effect.gen(function* () {
+    const dossiers = yield* dossiersIn(work, tree);
+    if (!dossiers.length) return tree;
+    return yield* (yield* Git).edit(
+      tree,
+      dossiers.map(({ path }) => ({ path, remove: true })),
+    );
+  });
+
+export const pointAt = (work: Work, commit: string): Program<Point> =>
+  Effect.gen(function* () {
+    return { commit, tree: yield* evidenceTree(work, yield* (yield* Git).treeOf(commit)) };
+  });
+
+/** The dossiers of other works, as they stand in a commit. A work's commits carry them along untouched. */
+export const otherDossiers = (work: Work, commit: string): Program<ReadonlyArray<TreeEntry>> =>
+  Effect.map(dossiersIn(work, commit), (all) =>
+    all.filter(({ path }) => !inDossier(work.spec.directory, work.id, path)),
+  );
+
+/** The checkout's files as they are on disk, less those that are not the work's. Dossiers are still in it. */
+export const snapshotOf = (work: Work, checkout: string): Program<string> =>
+  Effect.flatMap(Git, (git) => git.snapshot(checkout, work.checkout?.loose ?? []));
+
+export const presentTree = (work: Work, checkout: string): Program<string> =>
+  Effect.flatMap(snapshotOf(work, checkout), (tree) => evidenceTree(work, tree));

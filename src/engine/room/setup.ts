@@ -1,0 +1,52 @@
+import * as Effect from 'effect/Effect';
+import { type AssayError, failure } from '../../core/errors.ts';
+import { redact } from '../../core/redact.ts';
+import { oneLine } from '../../core/text.ts';
+import { joinPath } from '../../core/tree.ts';
+import { excerpt } from '../../core/validation/excerpt.ts';
+import { outcomeOf } from '../../core/validation/outcome.ts';
+import { Runner } from '../../services/runner.ts';
+import type { Session } from '../ledger/session.ts';
+import type { Program } from '../program.ts';
+import { note } from '../progress.ts';
+import { type Carried, carryInto } from './carry.ts';
+
+const SETUP_TIMEOUT_MS = 60 * 60_000;
+const SHOWN_CHARS = 1500;
+
+export const shellLine = (command: string): ReadonlyArray<string> => ['bash', '-o', 'pipefail', '-c', command];
+
+export interface SetupFailure {
+  readonly detail: string;
+  readonly output: string;
+}
+
+/** Gives a fresh copy of the project its carried files and runs the Setup commands. `null` means that all went well. */
+export const prepareCopy = (session: Session, carried: Carried, top: string): Program<SetupFailure | null> =>
+  Effect.gen(function* () {
+    const { directory, workflow } = session.work.spec;
+    yield* carryInto(top, carried.files);
+    for (const { command } of workflow.setup) {
+      yield* note(`Setup: ${oneLine(command)}`);
+      const ran = yield* (yield* Runner).run({
+        argv: shellLine(command),
+        cwd: joinPath(top, directory),
+        env: { CI: 'true' },
+        owner: session.id,
+        timeoutMs: SETUP_TIMEOUT_MS,
+      });
+      yield* session.checkIntact();
+      const { status, detail } = outcomeOf(ran, SETUP_TIMEOUT_MS);
+      if (status !== 'passed') {
+        return { detail: `Setup \`${oneLine(command)}\` ${detail}`, output: redact(ran.output, carried.secrets) };
+      }
+    }
+    return null;
+  });
+
+export const setupError = (id: string, { detail, output }: SetupFailure): AssayError =>
+  failure(
+    'setup_failed',
+    `${detail}.\n${excerpt(output, SHOWN_CHARS)}`.trimEnd(),
+    `Mend the cause and run \`assay work resume ${id}\`. If "## Setup" in WORKFLOW.md must change, run \`assay work amend ${id}\` first.`,
+  );

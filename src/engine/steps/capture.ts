@@ -1,0 +1,88 @@
+import * as Effect from 'effect/Effect';
+import { plain } from '../../core/plain.ts';
+import { oneLine } from '../../core/text.ts';
+import { pathsOf } from '../../core/tree.ts';
+import type { DataOf } from '../../core/work/events.ts';
+import type { Work } from '../../core/work/state.ts';
+import { substanceOf } from '../../core/work/substance.ts';
+import { Git } from '../../services/git.ts';
+import type { Program } from '../program.ts';
+import { commitDossier, dossierEdits, dossierOnDisk } from '../repository/dossier.ts';
+import { moveFiles } from '../repository/move.ts';
+import { advanceBranch, pinRef, workTip } from '../repository/refs.ts';
+import { evidenceTree, otherDossiers, pointAt, snapshotOf } from '../repository/trees.ts';
+import { noticeDrift } from './drift.ts';
+import { endsOf, type Run } from './run.ts';
+
+type Author = DataOf<'tree_captured'>['by'];
+
+const CONFLICT_MARKER = /^(<{7}|>{7})( |\r?$)/m;
+
+function messageFor({ id, spec, claim, lastPass }: Work, by: Author): string {
+  if (by !== 'executor') return `Take in changes to ${id}`;
+  if (!claim || !lastPass) return `Keep the unfinished pass of ${id}`;
+  return plain(`${oneLine(spec.title, 60)} (pass ${lastPass.pass})\n\n${lastPass.summary}`).trimEnd();
+}
+
+/** The branch's tip, once the checkout is on it again and has followed a merge of the base. */
+const regainBranch = ({ session: { work }, checkout }: Run): Program<string> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const { candidate } = endsOf(work);
+    const tip = yield* workTip(work);
+    if (!work.uncaptured) return tip;
+    if ((yield* git.head(checkout)).branch !== work.branch) yield* git.setHead(checkout, work.branch);
+    if (yield* git.isAncestor(candidate.commit, tip)) return tip;
+    // Either the base was just merged, or the agent rewound the branch. Its files are kept; history is too.
+    if (work.uncaptured === 'base') yield* moveFiles(work, checkout, tip, candidate.commit);
+    return yield* Effect.as(advanceBranch(work.branch, tip, candidate.commit), candidate.commit);
+  });
+
+const unresolved = (work: Work, tree: string): Program<ReadonlyArray<string>> =>
+  work.uncaptured === 'base' || !work.conflicts.length
+    ? Effect.succeed(work.conflicts)
+    : Effect.flatMap(Git, (git) => git.read(tree, work.conflicts)).pipe(
+        Effect.map((texts) => work.conflicts.filter((_, at) => CONFLICT_MARKER.test(texts[at] ?? ''))),
+      );
+
+/** Commits the checkout as it is on disk, with the dossier as it should be, and makes that the candidate. */
+export const capture = (run: Run): Program<void> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const { session, checkout } = run;
+    const by: Author = session.work.uncaptured ?? 'operator';
+    const tip = yield* regainBranch(run);
+    yield* noticeDrift(session, checkout);
+    const { work, history } = session;
+    const disk = yield* snapshotOf(work, checkout);
+    const tree = yield* evidenceTree(work, disk);
+
+    let commit: string;
+    if ((yield* pointAt(work, tip)).tree === tree) {
+      commit = yield* commitDossier(history, work.branch, tip, 'active');
+    } else {
+      const whole = yield* git.edit(tree, [
+        ...(yield* otherDossiers(work, tip)),
+        ...(yield* dossierEdits(history, checkout)),
+      ]);
+      commit = yield* git.commit({ tree: whole, parents: [tip], message: messageFor(work, by) });
+      yield* advanceBranch(work.branch, tip, commit);
+      // Only dossiers differ. Those that the commit lacks belong to works that have not started.
+      const stale = pathsOf((yield* git.changes(disk, whole)).filter(({ after }) => after));
+      yield* git.restore(checkout, commit, [...new Set([...stale, ...(yield* dossierOnDisk(work, checkout))])]);
+    }
+    yield* git.resetIndex(checkout);
+    yield* git.setRef(pinRef(work.id, 'candidate'), commit);
+
+    const changes = yield* git.changes(endsOf(work).base.tree, tree);
+    yield* session.record({
+      type: 'tree_captured',
+      data: {
+        candidate: { commit, tree },
+        by,
+        files: changes.length,
+        substance: substanceOf(changes),
+        conflicts: yield* unresolved(work, tree),
+      },
+    });
+  }).pipe(Effect.uninterruptible);

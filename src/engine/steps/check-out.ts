@@ -1,0 +1,91 @@
+import * as Effect from 'effect/Effect';
+import { dossierPath, inAnyDossier } from '../../core/dossier/paths.ts';
+import { joinPath, pathsOf } from '../../core/tree.ts';
+import { Files } from '../../services/files.ts';
+import { Git } from '../../services/git.ts';
+import { Project } from '../../services/project.ts';
+import type { Session } from '../ledger/session.ts';
+import type { Program } from '../program.ts';
+import { note } from '../progress.ts';
+import { planOf, publish } from '../repository/dossier.ts';
+import { uncommittedIn } from '../repository/loose.ts';
+import { moveFiles } from '../repository/move.ts';
+import { baseTipOf, workTip } from '../repository/refs.ts';
+import type { Site } from '../repository/site.ts';
+import { pointAt } from '../repository/trees.ts';
+import { readCarried } from '../room/carry.ts';
+import { prepareCopy, setupError } from '../room/setup.ts';
+import { noticeDrift } from './drift.ts';
+import type { Run } from './run.ts';
+
+/** A worktree is its work's only root, so the dossier that `work create` left loose moves there. */
+const takeDossierAlong = ({ work }: Session, worktree: string): Program<void> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const files = yield* Files;
+    const { checkout } = yield* Project;
+    const folder = dossierPath(work.spec.directory, work.id);
+    const [found] = yield* files.inspect([joinPath(checkout, folder)]);
+    if (!found || checkout === worktree) return;
+    const { commit } = yield* git.head(checkout);
+    if (commit && (yield* git.children(commit, [folder])).length) return;
+    yield* files.write(joinPath(worktree, folder, 'Plan.md'), yield* planOf(work, checkout));
+    yield* files.remove([joinPath(checkout, folder)]);
+  });
+
+/** Gives the paths that Carry and Setup made and git does not ignore. */
+const makeWorktree = (session: Session, path: string, tip: string): Program<ReadonlyArray<string>> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const { work } = session;
+    yield* git.addCheckout(path, work.branch);
+    yield* note(`Working in ${path}`);
+    const failed = yield* prepareCopy(session, yield* readCarried(work), path);
+    if (failed) return yield* setupError(work.id, failed);
+    const made = (yield* git.changes(tip, yield* git.snapshot(path, []))).filter(
+      (change) => !inAnyDossier(work.spec.directory, change.path),
+    );
+    // Tracked files stay the work's to change, so what Setup did to them is undone.
+    yield* git.restore(path, tip, pathsOf(made.filter(({ before }) => before)));
+    yield* takeDossierAlong(session, path);
+    return pathsOf(made.filter(({ before }) => !before));
+  });
+
+const switchHere = ({ work }: Session, checkout: string, tip: string): Program<ReadonlyArray<string>> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    yield* moveFiles(work, checkout, (yield* git.head(checkout)).commit ?? tip, tip);
+    yield* git.setHead(checkout, work.branch);
+    return (yield* uncommittedIn(work, checkout, tip)).loose;
+  }).pipe(Effect.uninterruptible);
+
+/** Between runs the operator may have edited the settings, or handed files to another work. */
+const noteLooseFiles = (session: Session, checkout: string): Program<void> =>
+  Effect.gen(function* () {
+    const { work } = session;
+    const tip = yield* workTip(work);
+    if (!work.checkout || work.uncaptured) return;
+    const known = work.checkout.loose;
+    const loose = [...new Set([...known, ...(yield* uncommittedIn(work, checkout, tip)).loose])];
+    if (loose.length > known.length)
+      yield* session.record({ type: 'checkout_prepared', data: { ...work.checkout, loose } });
+  });
+
+/** Puts the work's branch, with its dossier, in the site's checkout. Safe to repeat after a crash at any point. */
+export const checkOut = (session: Session, { checkout, entry }: Site): Program<Run> =>
+  Effect.gen(function* () {
+    if (entry === 'stay') {
+      yield* noteLooseFiles(session, checkout);
+      yield* noticeDrift(session, checkout);
+    } else {
+      const worktree = entry === 'worktree';
+      if (!session.work.base) yield* noticeDrift(session, (yield* Project).checkout);
+      const base = session.work.base ?? (yield* pointAt(session.work, yield* baseTipOf(session.work)));
+      yield* session.record({ type: 'checkout_started', data: { base, worktree } });
+      const tip = yield* workTip(session.work);
+      const loose = yield* (worktree ? makeWorktree : switchHere)(session, checkout, tip);
+      yield* session.record({ type: 'checkout_prepared', data: { worktree, loose } });
+    }
+    if (!session.work.uncaptured) yield* publish(session.history);
+    return { session, checkout, carried: yield* readCarried(session.work) };
+  });

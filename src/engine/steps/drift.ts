@@ -1,0 +1,50 @@
+import * as Effect from 'effect/Effect';
+import { digest } from '../../core/digest.ts';
+import { LIMITS } from '../../core/documents/limits.ts';
+import { dossierPath } from '../../core/dossier/paths.ts';
+import { joinPath } from '../../core/tree.ts';
+import type { Work } from '../../core/work/state.ts';
+import { Artifacts } from '../../services/artifacts.ts';
+import { Files } from '../../services/files.ts';
+import { readText } from '../inputs/read.ts';
+import { WORKFLOW_FILE } from '../inputs/settings.ts';
+import type { Session } from '../ledger/session.ts';
+import type { Program } from '../program.ts';
+import { snapshotFiles } from '../repository/dossier.ts';
+
+export interface Edit {
+  /** Relative to the project root. */
+  readonly path: string;
+  readonly text: string;
+}
+
+/** The snapshotted files that now read otherwise in a checkout. A missing one is simply restored. */
+export const editsIn = (work: Work, checkout: string): Program<ReadonlyArray<Edit>> =>
+  Effect.gen(function* () {
+    const files = yield* Files;
+    const { directory, texts } = work.spec;
+    const dossier = Object.entries(yield* snapshotFiles(work));
+    const expected = new Map(dossier.map(([name, text]) => [joinPath(dossierPath('', work.id), name), digest(text)]));
+    if (texts.workflow) expected.set(WORKFLOW_FILE, texts.workflow);
+    const edits: Edit[] = [];
+    for (const [path, hash] of expected) {
+      const file = joinPath(checkout, directory, path);
+      const [found] = yield* files.inspect([file]);
+      const text = found?.kind === 'file' && found.sizeBytes <= LIMITS.documentBytes ? yield* readText(file) : null;
+      if (text !== null && digest(text.replace(/^\uFEFF/, '')) !== hash) edits.push({ path, text });
+    }
+    return edits;
+  });
+
+/** Keeps an edit's text and reports it, once. The gate reads only the snapshots, so the edit has no other effect. */
+export const noticeEdits = (session: Session, edits: ReadonlyArray<Edit>): Program<void> =>
+  Effect.gen(function* () {
+    for (const { path, text } of edits) {
+      const kept = yield* (yield* Artifacts).put(text);
+      if (session.work.drift.some((known) => known.path === path && known.kept === kept)) continue;
+      yield* session.record({ type: 'drift_noticed', data: { path, kept } });
+    }
+  });
+
+export const noticeDrift = (session: Session, checkout: string): Program<void> =>
+  Effect.flatMap(editsIn(session.work, checkout), (edits) => noticeEdits(session, edits));

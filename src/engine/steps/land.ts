@@ -1,0 +1,42 @@
+import * as Effect from 'effect/Effect';
+import { some } from '../../core/text.ts';
+import type { Work } from '../../core/work/state.ts';
+import { Git } from '../../services/git.ts';
+import type { Session } from '../ledger/session.ts';
+import type { Program } from '../program.ts';
+import { note } from '../progress.ts';
+import { planMove } from '../repository/move.ts';
+import { holderOf, tipOf } from '../repository/refs.ts';
+
+/** Brings the base's checkout, or else the checkout that the work borrowed, to the commit that has landed. */
+const followLanding = (work: Work, from: string, to: string): Program<void> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const ofBase = yield* holderOf(work.baseBranch);
+    const checkout = ofBase ?? (work.worktree ? null : yield* holderOf(work.branch));
+    if (!checkout) return;
+    const { paths, obstructions } = yield* planMove(
+      work,
+      checkout,
+      ofBase ? from : ((yield* tipOf(work.branch)) ?? from),
+      to,
+    );
+    if (obstructions.length) yield* note(`Left your changes to ${some(obstructions)} as they are.`);
+    if (!ofBase && obstructions.length) return;
+    yield* git.restore(checkout, to, paths);
+    if (!ofBase) yield* git.setHead(checkout, work.baseBranch);
+  });
+
+/** Closes a `merge_started`, by what became of the base branch. It ends a merge, and recovers from a killed one. */
+export const settleMerge = (session: Session): Program<void> =>
+  Effect.gen(function* () {
+    const { work } = session;
+    if (!work.merging) return;
+    const { from, to } = work.merging;
+    const baseTip = yield* tipOf(work.baseBranch);
+    if (!baseTip || !(yield* (yield* Git).isAncestor(to.commit, baseTip))) {
+      return yield* session.record({ type: 'merge_aborted', data: {} });
+    }
+    if (baseTip === to.commit) yield* followLanding(work, from, to.commit);
+    yield* session.record({ type: 'work_merged', data: { commit: to.commit, by: 'assay' } });
+  }).pipe(Effect.uninterruptible);

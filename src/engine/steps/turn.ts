@@ -1,0 +1,105 @@
+import * as Clock from 'effect/Clock';
+import * as Effect from 'effect/Effect';
+import * as Option from 'effect/Option';
+import * as Schema from 'effect/Schema';
+import type { Attachment } from '../../core/prompts/executor.ts';
+import { redact } from '../../core/redact.ts';
+import { AgentProfiles } from '../../core/spec/config.ts';
+import { obligationsOf } from '../../core/spec/work-spec.ts';
+import { clip } from '../../core/text.ts';
+import { joinPath } from '../../core/tree.ts';
+import type { Role } from '../../core/work/agent-outcome.ts';
+import { ANSWER_SCHEMAS } from '../../core/work/answers.ts';
+import { timeLeftMs } from '../../core/work/budget.ts';
+import type { DataOf, WorkEvent } from '../../core/work/events.ts';
+import { isSetback, retryAtMs } from '../../core/work/setback.ts';
+import type { Work } from '../../core/work/state.ts';
+import { Agent, type AgentChoice, type AgentTurn } from '../../services/agent.ts';
+import { Artifacts } from '../../services/artifacts.ts';
+import { Files } from '../../services/files.ts';
+import { Project } from '../../services/project.ts';
+import { readConfig } from '../inputs/settings.ts';
+import type { Program, Scoped } from '../program.ts';
+import { activity } from '../progress.ts';
+import type { Run } from './run.ts';
+
+const FAILURE_CHARS = 2000;
+
+const decodeProfiles = Schema.decodeUnknownOption(Schema.parseJson(AgentProfiles));
+
+function settingsOf({ spec, run }: Work, role: Role): { agent: string; model: string | null; effort: string | null } {
+  const { agent, model, reasoning_effort } = role === 'executor' ? spec.workflow.execution : spec.workflow.review;
+  const asked = role === 'reviewer' ? run?.options : undefined;
+  return { agent, model: asked?.review_model ?? model, effort: asked?.review_reasoning_effort ?? reasoning_effort };
+}
+
+/** Profiles hold local paths and do not travel with a dossier, so a clone uses its own. */
+export const agentChoice = (work: Work, role: Role, checkout: string): Program<AgentChoice> =>
+  Effect.gen(function* () {
+    const { agents, directory } = work.spec;
+    const { agent: name } = settingsOf(work, role);
+    const stored = agents ? Option.getOrNull(decodeProfiles(yield* (yield* Artifacts).get(agents))) : {};
+    const profiles = new Map(Object.entries(stored ?? (yield* readConfig).agents));
+    return { name, role, profile: profiles.get(name) ?? null, cwd: joinPath(checkout, directory) };
+  });
+
+/** An empty folder outside the checkout, for one turn's attachments and answer. */
+export const openExchange = (work: Work): Scoped<string> =>
+  Effect.gen(function* () {
+    const files = yield* Files;
+    const folder = joinPath((yield* Project).workspace, 'exchange', work.id);
+    yield* Effect.acquireRelease(files.remove([folder]), () => Effect.ignore(files.remove([folder])));
+    return folder;
+  });
+
+export const attach = (exchange: string, name: string, text: string): Program<Attachment> =>
+  Effect.flatMap(Files, (files) => files.write(joinPath(exchange, name), text)).pipe(
+    Effect.as({ path: joinPath(exchange, name), text }),
+  );
+
+export interface TurnRequest {
+  readonly role: Role;
+  readonly exchange: string;
+  readonly prompt: string;
+  /** The intent to record before the agent starts. */
+  readonly intent: (used: Omit<DataOf<'review_started'>, 'tree'>) => WorkEvent;
+}
+
+/** One turn of an agent; its `log` is a hash. `null` is a setback, which is recorded and costs no iteration. */
+export const takeTurn = (
+  { session, checkout, carried }: Run,
+  { role, exchange, prompt, intent }: TurnRequest,
+): Program<AgentTurn | null> =>
+  Effect.gen(function* () {
+    const artifacts = yield* Artifacts;
+    const { work } = session;
+    const { agent, model, effort } = settingsOf(work, role);
+    const { network, idle_timeout_ms } = work.spec.workflow.execution;
+    yield* session.record(intent({ agent, model, prompt: yield* artifacts.put(prompt) }));
+    const turn = yield* (yield* Agent).run({
+      ...(yield* agentChoice(work, role, checkout)),
+      workId: work.id,
+      prompt,
+      answerSchema: ANSWER_SCHEMAS[role],
+      obligations: obligationsOf(work.spec).map(({ id }) => id),
+      exchange,
+      model,
+      reasoningEffort: effort,
+      network,
+      idleMs: idle_timeout_ms,
+      // A review that the operator asks for by name is not rationed.
+      timeoutMs: work.run?.options.goal === 'review' ? null : timeLeftMs(work, yield* Clock.currentTimeMillis),
+      onActivity: activity,
+    });
+    yield* session.checkIntact();
+
+    const log = yield* artifacts.put(redact(turn.log, carried.secrets));
+    const failure = turn.failure && {
+      ...turn.failure,
+      message: clip(redact(turn.failure.message, carried.secrets), FAILURE_CHARS),
+    };
+    if (!failure || !isSetback(failure)) return { ...turn, failure, log };
+    const retry_at_ms = retryAtMs(session.work, failure, yield* Clock.currentTimeMillis);
+    yield* session.record({ type: 'agent_failed', data: { role, failure, retry_at_ms, usage: turn.usage, log } });
+    return null;
+  });
