@@ -1,0 +1,15 @@
+import * as Effect from 'effect/Effect';
+import { command } from '../cli/command.ts';
+
+export const demo = command({
+  name: 'demo',
+  summary: 'Watch the whole flow on a scratch repository; needs no login',
+  example: 'assay demo',
+  standalone: true,
+  // Loaded on demand: no other command needs a model server.
+  run: () =>
+    Effect.flatMap(
+      Effect.promise(() => import('./tour.ts')),
+      ({ tour }) => tour,
+    ),
+});

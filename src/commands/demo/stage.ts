@@ -1,0 +1,118 @@
+import { execFileSync } from 'node:child_process';
+import * as fs from 'node:fs';
+import { createRequire } from 'node:module';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import * as Effect from 'effect/Effect';
+import * as Layer from 'effect/Layer';
+import type * as Scope from 'effect/Scope';
+import { inMemoryAgent } from '../../adapters/in-memory/agent.ts';
+import { type Environment, findExecutable } from '../../adapters/process/environment.ts';
+import { type AssayError, failure } from '../../core/errors.ts';
+import type { Services } from '../../engine/program.ts';
+import { Agent } from '../../services/agent.ts';
+import { Files } from '../../services/files.ts';
+import { createCodexHome } from '../../testing/codex-home.ts';
+import { applyPatch, type ModelReply, say, startScriptedModel } from '../../testing/scripted-model.ts';
+import { servicesAt } from '../live.ts';
+import { REPOSITORY, TURNS, type Turn } from './story.ts';
+
+export interface Stage {
+  readonly repository: string;
+  readonly services: Layer.Layer<Services, AssayError>;
+  readonly agent: 'codex' | 'scripted';
+  /** Who plays the agent, and why, for a person. */
+  readonly cast: string;
+}
+
+const added = ([path, text]: [string, string]): string =>
+  `*** Add File: ${path}\n${text.trimEnd().replace(/^/gm, '+')}`;
+
+const repliesFor = ({ writes, answer }: Turn): ReadonlyArray<ModelReply> => [
+  ...Object.entries(writes).map((file) => applyPatch(added(file))),
+  say(answer),
+];
+
+function scriptedAgent(): Layer.Layer<Agent, never, Files> {
+  const turns = [...TURNS];
+  return inMemoryAgent(({ cwd }) =>
+    Effect.gen(function* () {
+      const turn = turns.shift();
+      for (const [path, text] of Object.entries(turn?.writes ?? {}))
+        yield* Effect.orDie((yield* Files).write(join(cwd, path), text));
+      return { answer: JSON.stringify(turn?.answer ?? null) };
+    }),
+  );
+}
+
+/** Only the copy that was installed beside Assay: the demo never starts the user's own Codex. */
+const bundledCodex = (): string | undefined =>
+  createRequire(import.meta.url)
+    .resolve.paths('@openai/codex')
+    ?.slice(0, 2)
+    .map((modules) => join(modules, '.bin', 'codex'))
+    .find((program) => fs.existsSync(program));
+
+/** A new repository, and an environment in which nothing of the user's is in reach. */
+async function build(
+  folder: string,
+  modelUrl: string,
+  programs: Readonly<Record<string, string | undefined>>,
+): Promise<Environment> {
+  const [bin, home, repository] = [join(folder, 'bin'), join(folder, 'home'), join(folder, 'slugify')];
+  fs.mkdirSync(bin);
+  for (const [name, target] of Object.entries(programs))
+    if (target) fs.symlinkSync(fs.realpathSync(target), join(bin, name));
+  const env = await createCodexHome({ home, modelUrl, programFolders: [bin] });
+  fs.writeFileSync(join(home, '.gitconfig'), '[user]\nname = Assay demo\nemail = demo@example.com\n');
+  for (const [path, text] of Object.entries(REPOSITORY)) {
+    fs.mkdirSync(dirname(join(repository, path)), { recursive: true });
+    fs.writeFileSync(join(repository, path), text);
+  }
+  for (const args of [
+    ['init', '-b', 'main'],
+    ['add', '.'],
+    ['commit', '-m', 'Add slugify'],
+  ]) {
+    execFileSync('git', args, { cwd: repository, env, stdio: 'pipe' });
+  }
+  return env;
+}
+
+const attempt = <A>(action: () => Promise<A>): Effect.Effect<A, AssayError> =>
+  Effect.tryPromise({
+    try: action,
+    catch: (cause) =>
+      failure('io_failed', `The demo could not be set up: ${cause}`, 'It needs git, and a temporary folder.'),
+  });
+
+export const setStage = (userEnv: Environment): Effect.Effect<Stage, AssayError, Scope.Scope> =>
+  Effect.gen(function* () {
+    const model = yield* Effect.acquireRelease(
+      attempt(() => startScriptedModel(TURNS.flatMap(repliesFor))),
+      ({ close }) => Effect.promise(close),
+    );
+    const codex = bundledCodex();
+    const folder = yield* attempt(() => fs.promises.mkdtemp(join(fs.realpathSync(tmpdir()), 'assay-demo-')));
+    const env = yield* attempt(async () =>
+      build(folder, model.url, { codex, git: (await findExecutable(userEnv, 'git', folder)) ?? undefined }),
+    );
+    const repository = join(folder, 'slugify');
+    const live = servicesAt(repository, null, env);
+
+    const trouble = codex
+      ? yield* Effect.flatMap(Agent, (agent) =>
+          agent.check({ name: 'codex', profile: null, role: 'executor', cwd: repository }),
+        ).pipe(Effect.provide(live), Effect.match({ onSuccess: () => null, onFailure: ({ message }) => message }))
+      : 'The dev dependency @openai/codex is not installed.';
+    if (!trouble) {
+      return {
+        repository,
+        services: live,
+        agent: 'codex',
+        cast: 'the real Codex CLI, against a scripted model on loopback.',
+      };
+    }
+    const services = Layer.provideMerge(scriptedAgent(), live);
+    return { repository, services, agent: 'scripted', cast: `a scripted agent. ${trouble}` };
+  });

@@ -1,0 +1,66 @@
+import * as Effect from 'effect/Effect';
+import type { AssayError } from '../../core/errors.ts';
+import { isPreamble, narrate } from '../../core/work/narrate.ts';
+import { createWork } from '../../engine/operations/create.ts';
+import { mergeWork } from '../../engine/operations/merge.ts';
+import { runWork } from '../../engine/operations/run.ts';
+import { refuseIf } from '../../engine/program.ts';
+import { Observer, type Progress } from '../../engine/progress.ts';
+import type { Frame, Reply } from '../cli/command.ts';
+import { Terminal } from '../cli/terminal.ts';
+import { styleOf } from '../render/progress.ts';
+import { columns, paragraphs } from '../render/table.ts';
+import { renderEvidence } from '../render/work.ts';
+import { setStage } from './stage.ts';
+import { BRIEF, CONTRACT, WORK } from './story.ts';
+
+/** What a newcomer should take from an event. */
+function remarkOn(progress: Progress): string | null {
+  if (progress.kind !== 'event') return null;
+  const { type, data } = progress.event;
+  if (type === 'validation_recorded' && data.purpose === 'candidate' && data.status !== 'passed') {
+    return 'Caught: the claim was false. The failure goes into the next prompt.';
+  }
+  return null;
+}
+
+export const tour: Effect.Effect<Reply, AssayError, Frame> = Effect.gen(function* () {
+  const { out, paint, env } = yield* Terminal;
+  const { repository, services, agent, cast } = yield* setStage(env);
+  const step = (line: string): Effect.Effect<void> => out(`\n${paint('cyan', `$ assay ${line}`)}`);
+  const show = (progress: Progress): Effect.Effect<void> =>
+    Effect.gen(function* () {
+      if (progress.kind !== 'event') return yield* out(paint('dim', `  ${progress.text}`));
+      const { event } = progress;
+      const style = styleOf(event);
+      const remark = remarkOn(progress);
+      if (!isPreamble(event)) yield* out(style ? paint(style, narrate(event)) : narrate(event));
+      if (remark) yield* out(paint('yellow', `  -> ${remark}`));
+    });
+
+  yield* out(`A scratch repository with one bug and one failing test: ${repository}\nThe agent is ${cast}`);
+  const { work } = yield* Effect.gen(function* () {
+    yield* step(`work create ${WORK} --brief Brief.md --contract Contract.md`);
+    yield* createWork({
+      id: WORK,
+      brief: { file: 'Brief.md', text: BRIEF },
+      contract: { file: 'Contract.md', text: CONTRACT },
+    });
+    yield* step(`work run ${WORK}`);
+    const outcome = yield* runWork(WORK);
+    yield* refuseIf(outcome.issues);
+    yield* out(`\n${renderEvidence(paint, outcome)}`);
+    yield* step(`branch merge --work-id ${WORK}`);
+    return yield* mergeWork(WORK);
+  }).pipe(Effect.provideService(Observer, show), Effect.provide(services));
+
+  const places = [
+    ['The evidence', `${work.dossier}/Review.md`],
+    ['What happened', `${work.dossier}/Journal.md`],
+    ['The commits', `git -C ${repository} log --graph --stat`],
+  ];
+  return {
+    data: { agent, repository, work },
+    text: paragraphs(`\nWhere to look:\n${columns(places, '  ')}`, paint('green', 'The work is merged.')),
+  };
+});

@@ -1,0 +1,55 @@
+import { resolve } from 'node:path';
+import * as Effect from 'effect/Effect';
+import * as Either from 'effect/Either';
+import { parseCount } from '../core/documents/count.ts';
+import { parseDuration } from '../core/documents/duration.ts';
+import type { AssayError } from '../core/errors.ts';
+import type { RunRequest } from '../engine/operations/run.ts';
+import { Files } from '../services/files.ts';
+import { Project } from '../services/project.ts';
+import { arg, flag, type Parameter, type Values } from './cli/command.ts';
+import { Terminal } from './cli/terminal.ts';
+
+const named = arg.required('The name of the work');
+
+/** A name reads the same however the keyboard composed its accents. */
+export const WORK_ID: Parameter<string> = {
+  ...named,
+  read: (words) => Either.map(named.read(words), (id) => id.normalize('NFC')),
+};
+
+export const BASE_FLAG = flag.text('BRANCH', 'The branch to land on (default: the one checked out)');
+
+export const REVIEWER_FLAGS = {
+  reviewModel: flag.text('MODEL', 'The model that reviews'),
+  reviewReasoningEffort: flag.text('EFFORT', "The reviewer's reasoning effort"),
+};
+
+export const RUN_FLAGS = {
+  reviewBudget: flag.count('N', 'Repair rounds after a failed review; 0 skips review'),
+  ...REVIEWER_FLAGS,
+  maxIterations: flag.count('N', 'The most passes in all', { min: 1 }),
+  maxTime: flag.parsed('DURATION', 'The most time in all, such as 2h', parseDuration),
+  maxTokens: flag.parsed('COUNT', 'The most tokens in all, such as 2M', parseCount),
+};
+
+export const runRequest = (flags: Values<typeof RUN_FLAGS>): RunRequest => ({
+  review_budget: flags.reviewBudget,
+  review_model: flags.reviewModel,
+  review_reasoning_effort: flags.reviewReasoningEffort,
+  max_iterations: flags.maxIterations,
+  max_time_ms: flags.maxTime,
+  max_tokens: flags.maxTokens,
+});
+
+/** A path as the operator typed it: from the current folder or, for a wrapper that stands outside, from the project. */
+export const located = (
+  typed: string,
+): Effect.Effect<{ readonly path: string }, AssayError, Terminal | Files | Project> =>
+  Effect.gen(function* () {
+    const { checkout, directory } = yield* Project;
+    const here = resolve((yield* Terminal).cwd, typed);
+    const inProject = resolve(checkout, directory, typed);
+    const [atHand, atRoot] = yield* (yield* Files).inspect([here, inProject]);
+    return { path: !atHand && atRoot ? inProject : here };
+  });

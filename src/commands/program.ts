@@ -1,0 +1,50 @@
+import manifest from '../../package.json';
+import type { Services } from '../engine/program.ts';
+import { merge } from './branch/merge.ts';
+import type { Program } from './cli/dispatch.ts';
+import { demo } from './demo/command.ts';
+import { doCommand } from './do.ts';
+import { verify as verifyLedgers } from './ledger/verify.ts';
+import { status } from './status.ts';
+import { archive } from './work/archive.ts';
+import { create } from './work/create.ts';
+import { diff } from './work/diff.ts';
+import { inspect } from './work/inspect.ts';
+import { list } from './work/list.ts';
+import { log } from './work/log.ts';
+import { plan } from './work/plan.ts';
+import { prepare } from './work/prepare.ts';
+import { reopen } from './work/reopen.ts';
+import { review } from './work/review.ts';
+import { resume, run } from './work/run.ts';
+
+/** Every command, in the order in which help lists them. */
+export const ASSAY: Omit<Program<Services>, 'layer'> = {
+  version: manifest.version,
+  summary: manifest.description,
+  featured: ['do', 'status', 'work inspect', 'branch merge', 'demo'],
+  groups: {
+    work: 'Take one piece of work from a brief and a contract to a proven branch',
+    branch: 'Land a proven branch',
+    ledger: 'Check the record of what happened',
+  },
+  commands: [
+    doCommand,
+    status,
+    demo,
+    create,
+    plan,
+    prepare,
+    run,
+    resume,
+    inspect,
+    review,
+    reopen,
+    archive,
+    list,
+    log,
+    diff,
+    merge,
+    verifyLedgers,
+  ],
+};

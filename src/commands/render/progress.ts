@@ -1,0 +1,78 @@
+import * as Clock from 'effect/Clock';
+import * as Effect from 'effect/Effect';
+import { formatDuration } from '../../core/documents/duration.ts';
+import { oneLine, plural } from '../../core/text.ts';
+import { totalTokens } from '../../core/work/agent-outcome.ts';
+import { limitsOf } from '../../core/work/budget.ts';
+import type { WorkEvent } from '../../core/work/events.ts';
+import { isPreamble, narrate } from '../../core/work/narrate.ts';
+import type { Work } from '../../core/work/state.ts';
+import { Observer, type Progress } from '../../engine/progress.ts';
+import { type Style, Terminal } from '../cli/terminal.ts';
+
+const REDRAW_MS = 250;
+
+/** The command's own reply says these. */
+const UNSPOKEN: ReadonlyArray<WorkEvent['type']> = [
+  'run_started',
+  'run_ended',
+  'work_created',
+  'work_reopened',
+  'work_merged',
+  'work_archived',
+];
+
+export function styleOf({ type, data }: WorkEvent): Style | null {
+  if (type === 'validation_recorded')
+    return data.status === 'passed' ? 'green' : data.purpose === 'base' ? 'yellow' : 'red';
+  if (type === 'review_recorded') return data.result === 'PASS' ? 'green' : 'red';
+  if (type === 'pass_started' || type === 'review_started') return 'bold';
+  return type === 'agent_failed' || type === 'drift_noticed' || type === 'ledger_mended' ? 'yellow' : null;
+}
+
+function statusLine(work: Work | null, pass: number, elapsedMs: number, doing: string): string {
+  const tokens = work ? totalTokens(work.usage) : 0;
+  return [
+    work && pass ? `pass ${pass} (${work.spent.iterations} of ${limitsOf(work).iterations} spent)` : '',
+    formatDuration(Math.max(1000, elapsedMs - (elapsedMs % 1000))),
+    tokens ? plural(tokens, 'token') : '',
+    doing,
+  ]
+    .filter(Boolean)
+    .join(' · ');
+}
+
+/** Shows an operation as it goes: a line for each thing that happens and, on a terminal, a live line below them. */
+export const withProgress = <A, E, R>(operation: Effect.Effect<A, E, R>): Effect.Effect<A, E, R | Terminal> =>
+  Effect.gen(function* () {
+    const { err, status, paintErr, live } = yield* Terminal;
+    const startMs = yield* Clock.currentTimeMillis;
+    let work: Work | null = null;
+    let pass = 0;
+    let doing = '';
+
+    const hear = (progress: Progress): Effect.Effect<void> => {
+      if (progress.kind !== 'event') {
+        doing = oneLine(progress.text);
+        if (progress.kind === 'note') return err(progress.text);
+        return live ? Effect.void : err(`  ${doing}`);
+      }
+      const { event } = progress;
+      work = progress.work;
+      if (event.type === 'pass_started') pass = event.data.pass;
+      const line = narrate(event);
+      doing = event.type.endsWith('_started') || event.type === 'agent_failed' ? line : '';
+      if (isPreamble(event) || UNSPOKEN.includes(event.type)) return Effect.void;
+      const style = styleOf(event);
+      return err(style ? paintErr(style, line) : line);
+    };
+
+    if (live) {
+      const redraw = Effect.flatMap(Clock.currentTimeMillis, (nowMs) =>
+        status(paintErr('dim', statusLine(work, pass, nowMs - startMs, doing))),
+      );
+      yield* Effect.addFinalizer(() => status(null));
+      yield* Effect.forkScoped(Effect.forever(Effect.delay(redraw, REDRAW_MS)));
+    }
+    return yield* Effect.provideService(operation, Observer, hear);
+  }).pipe(Effect.scoped);

@@ -1,0 +1,53 @@
+import { oneLine } from '../../core/text.ts';
+import type { WorkStatus, WorkSummary } from '../../core/work/status.ts';
+import type { Style, TerminalService } from '../cli/terminal.ts';
+import { columns } from './table.ts';
+
+export type Paint = TerminalService['paint'];
+
+interface Standing {
+  readonly style: Style;
+  /** The command that usually comes next, up to the work's name. */
+  readonly next: string | null;
+}
+
+const STANDINGS: Readonly<Record<WorkStatus, Standing>> = {
+  created: { style: 'cyan', next: 'work run' },
+  running: { style: 'cyan', next: 'work log' },
+  interrupted: { style: 'yellow', next: 'work resume' },
+  stopped: { style: 'red', next: 'work resume' },
+  candidate: { style: 'yellow', next: 'work review' },
+  awaiting_approval: { style: 'yellow', next: 'work approve' },
+  ready: { style: 'green', next: 'branch merge --work-id' },
+  reopened: { style: 'yellow', next: 'work run' },
+  merged: { style: 'green', next: 'work archive' },
+  archived: { style: 'dim', next: null },
+  abandoned: { style: 'dim', next: null },
+};
+
+export const paintStatus = (paint: Paint, status: WorkStatus): string => paint(STANDINGS[status].style, status);
+
+export function nextCommand({ id, status }: Pick<WorkSummary, 'id' | 'status'>): string | null {
+  const { next } = STANDINGS[status];
+  return next && `assay ${next} ${id}`;
+}
+
+/** A stopped work's way on depends on why it stopped, which its obstacles say. */
+export function nextLine(paint: Paint, work: WorkSummary): string {
+  const command = work.status === 'stopped' ? null : nextCommand(work);
+  return command ? `Next: ${paint('bold', command)}` : '';
+}
+
+export const NO_WORKS = 'There are no works. Start one with: assay do "TEXT"';
+
+export const workTable = (paint: Paint, works: ReadonlyArray<WorkSummary>): string =>
+  columns([
+    ['WORK', 'STATUS', 'PASSES', 'UPDATED (UTC)', 'TITLE'].map((name) => paint('dim', name)),
+    ...works.map(({ id, status, iterations, updated_at, title }) => [
+      id,
+      paintStatus(paint, status),
+      String(iterations),
+      updated_at.slice(0, 16).replace('T', ' '),
+      oneLine(title, 60),
+    ]),
+  ]);

@@ -1,0 +1,19 @@
+import { plain } from '../../core/plain.ts';
+
+const GAP = '  ';
+
+/** Rows in aligned columns. Cells may be painted. */
+export function columns(rows: ReadonlyArray<ReadonlyArray<string>>, indent = ''): string {
+  const widths: number[] = [];
+  for (const row of rows)
+    for (const [at, cell] of row.entries()) widths[at] = Math.max(widths[at] ?? 0, plain(cell).length);
+  const padded = (cell: string, at: number): string => cell + ' '.repeat((widths[at] ?? 0) - plain(cell).length);
+  return rows.map((row) => (indent + row.map(padded).join(GAP)).trimEnd()).join('\n');
+}
+
+export const paragraphs = (...blocks: ReadonlyArray<string | false | null | undefined>): string =>
+  blocks.filter(Boolean).join('\n\n');
+
+/** Nothing, if there are no items. */
+export const listed = (heading: string, items: ReadonlyArray<string>): string =>
+  items.length ? [heading, ...items.map((item) => `  - ${item.replaceAll('\n', '\n    ')}`)].join('\n') : '';

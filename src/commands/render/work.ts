@@ -1,0 +1,79 @@
+import * as Effect from 'effect/Effect';
+import { formatDuration } from '../../core/documents/duration.ts';
+import { describeFinding } from '../../core/dossier/review.ts';
+import type { Issue } from '../../core/issue.ts';
+import { oneLine, plural } from '../../core/text.ts';
+import { checksOf } from '../../core/work/evidence.ts';
+import type { ValidationResult } from '../../core/work/records.ts';
+import type { WorkReport } from '../../engine/operations/inspect.ts';
+import type { Reply } from '../cli/command.ts';
+import { Terminal } from '../cli/terminal.ts';
+import { nextCommand, nextLine, type Paint, paintStatus } from './status.ts';
+import { columns, listed, paragraphs } from './table.ts';
+
+const TEXT_CHARS = 56;
+const SUMMARY_CHARS = 600;
+
+function requirementTable(paint: Paint, { work }: WorkReport): string {
+  const colour = (state: 'red' | 'green' | null): string => (state ? paint(state, state) : '-');
+  const rows = work.requirements.map(({ id, text, checks, before, after, met }) => [
+    oneLine(`${id} ${text}`, TEXT_CHARS),
+    oneLine(checks.join(', '), TEXT_CHARS) || 'none',
+    colour(before),
+    colour(after),
+    met === null ? '-' : met ? paint('green', 'met') : paint('red', 'not met'),
+  ]);
+  const header = ['REQUIREMENT', 'CHECKS', 'BEFORE', 'AFTER', 'REVIEW'].map((name) => paint('dim', name));
+  return rows.length ? columns([header, ...rows]) : '';
+}
+
+export const paintResult = (paint: Paint, result: ValidationResult | null): string =>
+  result ? paint(result.status === 'passed' ? 'green' : 'red', oneLine(result.detail, TEXT_CHARS)) : 'not run';
+
+const checkTable = (paint: Paint, { state }: WorkReport): string =>
+  columns([
+    ['CHECK', 'COMMAND', 'BEFORE', 'AFTER'].map((name) => paint('dim', name)),
+    ...checksOf(state).map(({ validation, before, after }) => [
+      validation.id,
+      oneLine(validation.command, TEXT_CHARS),
+      paintResult(paint, before),
+      paintResult(paint, after),
+    ]),
+  ]);
+
+function costOf({ work }: WorkReport): string {
+  const tokens = work.tokens ? [plural(work.tokens, 'token')] : [];
+  return [plural(work.iterations, 'pass', 'passes'), formatDuration(work.time_ms), ...tokens].join(', ');
+}
+
+/** The evidence for a work, in the order in which a person asks about it. */
+export function renderEvidence(paint: Paint, report: WorkReport): string {
+  const { work, state } = report;
+  return paragraphs(
+    `${paint('bold', work.id)}: ${paintStatus(paint, work.status)} (${costOf(report)})\n${oneLine(work.title)}`,
+    requirementTable(paint, report),
+    checkTable(paint, report),
+    listed('Not proven:', work.not_proven),
+    work.summary && state.lastPass?.claim !== 'blocked' && `Agent: ${oneLine(work.summary, SUMMARY_CHARS)}`,
+    work.review && `Review: ${work.review.result}. ${oneLine(work.review.summary, SUMMARY_CHARS)}`,
+    listed(
+      'Findings:',
+      state.findings.map((finding) => oneLine(describeFinding(finding), SUMMARY_CHARS)),
+    ),
+  );
+}
+
+/** The reply of any command that ends with a work in some state. The next step is added to what `say` gives. */
+export const replyWith = (
+  report: WorkReport & { readonly issues?: ReadonlyArray<Issue> },
+  say: (paint: Paint) => string,
+): Effect.Effect<Reply, never, Terminal> =>
+  Effect.map(Terminal, ({ paint }) => ({
+    data: { work: report.work, next: nextCommand(report.work) },
+    text: paragraphs(say(paint), !report.issues?.length && nextLine(paint, report.work)),
+    issues: report.issues,
+    warnings: report.warnings,
+  }));
+
+export const replyWithEvidence = (report: Parameters<typeof replyWith>[0]): Effect.Effect<Reply, never, Terminal> =>
+  replyWith(report, (paint) => renderEvidence(paint, report));

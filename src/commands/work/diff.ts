@@ -1,0 +1,22 @@
+import * as Effect from 'effect/Effect';
+import { workDiff } from '../../engine/operations/read.ts';
+import { command, flag } from '../cli/command.ts';
+import { type Style, Terminal } from '../cli/terminal.ts';
+import { WORK_ID } from '../parameters.ts';
+
+const STYLES: Readonly<Record<string, Style>> = { '+': 'green', '-': 'red', '@': 'cyan', d: 'bold' };
+
+export const diff = command({
+  name: 'work diff',
+  summary: 'Show what the work changes, without its dossier',
+  example: 'assay work diff csv-newlines',
+  args: { id: WORK_ID },
+  flags: { nameOnly: flag.switch('List the files only') },
+  run: ({ id, nameOnly }) =>
+    Effect.zipWith(workDiff(id), Terminal, (data, { paint }) => ({
+      data: nameOnly ? { files: data.files } : data,
+      text: nameOnly
+        ? data.files.join('\n')
+        : data.diff.replace(/^[-+@d].*/gm, (line) => paint(STYLES[line.charAt(0)] ?? 'bold', line)),
+    })),
+});

@@ -1,0 +1,42 @@
+import * as Effect from 'effect/Effect';
+import { timeOf } from '../../core/dossier/journal.ts';
+import type { RecordedWorkEvent } from '../../core/work/events.ts';
+import { isPreamble, narrate } from '../../core/work/narrate.ts';
+import { passTranscript, validationOutput, workEvents } from '../../engine/operations/read.ts';
+import { command, flag } from '../cli/command.ts';
+import { Terminal } from '../cli/terminal.ts';
+import { WORK_ID } from '../parameters.ts';
+import { styleOf } from '../render/progress.ts';
+import type { Paint } from '../render/status.ts';
+import { paragraphs } from '../render/table.ts';
+
+function logLine(paint: Paint, event: RecordedWorkEvent): string {
+  const style = styleOf(event);
+  return `${paint('dim', timeOf(event.at))}  ${style ? paint(style, narrate(event)) : narrate(event)}`;
+}
+
+export const log = command({
+  name: 'work log',
+  summary: 'Show what happened, or the output of one check or pass',
+  example: 'assay work log csv-newlines --validation VAL-1',
+  args: { id: WORK_ID },
+  flags: {
+    validation: flag.text('ID', "Print the output of this validation's latest run"),
+    pass: flag.count('N', "Print this pass's prompt, and what the agent printed", { min: 1 }),
+  },
+  run: ({ id, validation, pass }) =>
+    Effect.gen(function* () {
+      const { paint } = yield* Terminal;
+      if (validation !== undefined) {
+        const data = yield* validationOutput(id, validation);
+        return { data, text: data.output };
+      }
+      if (pass !== undefined) {
+        const data = yield* passTranscript(id, pass);
+        return { data, text: paragraphs(data.prompt, paint('bold', '--- The agent printed ---'), data.output) };
+      }
+      const events = yield* workEvents(id);
+      const told = events.filter((event, at) => !isPreamble(event) || at === events.length - 1);
+      return { data: { events }, text: told.map((event) => logLine(paint, event)).join('\n') };
+    }),
+});

@@ -1,0 +1,12 @@
+import * as Effect from 'effect/Effect';
+import { workPlan } from '../../engine/operations/read.ts';
+import { command } from '../cli/command.ts';
+import { WORK_ID } from '../parameters.ts';
+
+export const plan = command({
+  name: 'work plan',
+  summary: 'Print the advisory plan',
+  example: 'assay work plan csv-newlines',
+  args: { id: WORK_ID },
+  run: ({ id }) => Effect.map(workPlan(id), (text) => ({ data: { id, plan: text }, text })),
+});

@@ -1,0 +1,27 @@
+import * as Effect from 'effect/Effect';
+import { runWork } from '../../engine/operations/run.ts';
+import { command, flag } from '../cli/command.ts';
+import { RUN_FLAGS, runRequest, WORK_ID } from '../parameters.ts';
+import { withProgress } from '../render/progress.ts';
+import { replyWithEvidence } from '../render/work.ts';
+
+export const RESUME_HINT = 'Nothing is lost. Go on with `assay work resume ID`.';
+
+export const run = command({
+  name: 'work run',
+  summary: 'Drive the agent until the work is proven, or cannot be',
+  example: 'assay work run csv-newlines --review-budget 2',
+  interruptedHint: RESUME_HINT,
+  args: { id: WORK_ID },
+  flags: { worktree: flag.switch('Work in a worktree, and leave this checkout alone'), ...RUN_FLAGS },
+  run: ({ id, worktree, ...flags }) =>
+    Effect.flatMap(withProgress(runWork(id, { worktree, ...runRequest(flags) })), replyWithEvidence),
+});
+
+/** A run always goes on from where the ledger stands, so this is the same command under the name that people look for. */
+export const resume: typeof run = {
+  ...run,
+  name: 'work resume',
+  summary: 'Go on from where the work stands; can raise a spent limit',
+  example: 'assay work resume csv-newlines --max-iterations 12',
+};
