@@ -1,0 +1,49 @@
+import { it } from 'vitest';
+import { project } from './project.ts';
+
+/** A ready work `w` in a worktree. */
+async function ready(test, options) {
+  const repo = project(test, options);
+  const { work } = await repo.ok('do', 'Find the answer', '--id', 'w', '--check', 'sh check.sh');
+  return { repo, worktree: repo.at(work.checkout) };
+}
+
+it.concurrent('squashes from the base’s checkout, past unrelated files and a base that has moved', async (test) => {
+  const { repo, worktree } = await ready(test, { workflow: '## Handoff\n- merge: squash\n' });
+  repo.commit({ 'other.txt': 'other\n' });
+  repo.write({ 'scribble.txt': 'mine\n' });
+  await repo.ok('branch', 'merge', '--work-id', 'w');
+  test.expect(repo.git('rev-list', '--count', 'main')).toBe('3');
+  test.expect(['answer.txt', 'other.txt', 'scribble.txt'].map(repo.read)).toEqual(['42\n', 'other\n', 'mine\n']);
+  await repo.ok('work', 'archive', 'w');
+  test.expect(worktree.has('.')).toBe(false);
+});
+
+it.concurrent('fast-forwards from the worktree', async (test) => {
+  const { repo, worktree } = await ready(test, { workflow: '## Handoff\n- merge: ff\n' });
+  await worktree.ok('branch', 'merge', '--work-id', 'w');
+  test.expect(repo.git('rev-parse', 'main')).toBe(repo.git('rev-parse', 'codex/w'));
+  test.expect([repo.status(), repo.read('answer.txt')]).toEqual([[], '42\n']);
+});
+
+const ELSEWHERE = {
+  merge: ({ git }) => git('merge', '--no-edit', 'codex/w'),
+  squash: ({ git }) => [git('merge', '--squash', 'codex/w'), git('commit', '-m', 'Squashed')],
+  rebase: ({ git }) => git('cherry-pick', 'main..codex/w'),
+};
+
+it.concurrent.for(Object.keys(ELSEWHERE))('archives after a %s made elsewhere', async (way, test) => {
+  const { repo } = await ready(test);
+  repo.commit({ 'other.txt': 'other\n' });
+  ELSEWHERE[way](repo);
+  test.expect((await repo.ok('work', 'archive', 'w')).work.status).toBe('archived');
+  test.expect(repo.git('ls-tree', '-r', '--name-only', 'main')).toContain('completed/w/events.jsonl');
+  test.expect(repo.has('docs/exec-plans/active/w')).toBe(false);
+});
+
+it.concurrent('archives a handed-off work on its own branch', async (test) => {
+  const { repo, worktree } = await ready(test);
+  await repo.ok('work', 'archive', 'w', '--handed-off');
+  test.expect(repo.git('rev-list', '--count', 'main')).toBe('1');
+  test.expect([worktree.status(), worktree.has('docs/exec-plans/completed/w/Review.md')]).toEqual([[], true]);
+});
