@@ -1,0 +1,79 @@
+import * as Effect from 'effect/Effect';
+import type { AgentScript } from '../adapters/in-memory/agent.ts';
+import type { Programs } from '../adapters/in-memory/runner.ts';
+import type { AssayError } from '../core/errors.ts';
+import { joinPath } from '../core/tree.ts';
+import { type AgentFailure, NO_USAGE, type Usage } from '../core/work/agent-outcome.ts';
+import type { AgentRequest } from '../services/agent.ts';
+import { Files } from '../services/files.ts';
+
+/** New texts by relative path. `null` removes a file. */
+export type Writes = Readonly<Record<string, string | null>>;
+
+interface Act {
+  readonly writes?: Writes;
+  readonly takesMs?: number;
+  /** Whatever else happens in the world once the files are written. */
+  readonly meanwhile?: () => Promise<unknown>;
+}
+
+export interface ScriptedTurn extends Act {
+  /** An object is given as JSON. */
+  readonly answer?: string | object;
+  readonly failure?: AgentFailure;
+  readonly usage?: Usage;
+}
+
+export interface ScriptedExit extends Act {
+  readonly exitCode: number;
+  readonly output?: string;
+}
+
+/** Plays a command, given every file under the folder in which it runs. */
+export type ScriptedProgram = (files: Readonly<Record<string, string>>) => ScriptedExit;
+
+export const writeAll = (folder: string, writes: Writes): Effect.Effect<void, AssayError, Files> =>
+  Effect.gen(function* () {
+    const files = yield* Files;
+    for (const [path, text] of Object.entries(writes)) {
+      yield* text === null ? files.remove([joinPath(folder, path)]) : files.write(joinPath(folder, path), text);
+    }
+  });
+
+export const readAll = (folder: string): Effect.Effect<Record<string, string>, AssayError, Files> =>
+  Effect.gen(function* () {
+    const files = yield* Files;
+    const texts: Record<string, string> = {};
+    for (const path of yield* files.list(folder)) {
+      const bytes = yield* files.read(joinPath(folder, path), Number.MAX_SAFE_INTEGER);
+      if (bytes) texts[path] = new TextDecoder().decode(bytes);
+    }
+    return texts;
+  });
+
+const perform = (cwd: string, { writes = {}, takesMs, meanwhile }: Act): Effect.Effect<void, never, Files> =>
+  Effect.gen(function* () {
+    yield* Effect.orDie(writeAll(cwd, writes));
+    if (meanwhile) yield* Effect.promise(meanwhile);
+    if (takesMs) yield* Effect.sleep(takesMs);
+  });
+
+export const playTurns =
+  (turnFor: (request: AgentRequest) => ScriptedTurn): AgentScript =>
+  (request) =>
+    Effect.suspend(() => {
+      const { answer = null, failure = null, usage = NO_USAGE, ...act } = turnFor(request);
+      const text = answer && typeof answer === 'object' ? JSON.stringify(answer) : answer;
+      return Effect.as(perform(request.cwd, act), { answer: text, failure, usage, log: text ?? '' });
+    });
+
+/** A command is looked up as it was typed, without the shell around it. One with no script is not installed. */
+export const playPrograms =
+  (programFor: (command: string) => ScriptedProgram | undefined): Programs =>
+  ({ argv, cwd }) =>
+    Effect.gen(function* () {
+      const program = programFor((argv[0] === 'bash' ? argv.slice(-1) : argv).join(' '));
+      if (!program) return null;
+      const exit = program(yield* Effect.orDie(readAll(cwd)));
+      return yield* Effect.as(perform(cwd, exit), exit);
+    });

@@ -1,0 +1,132 @@
+import * as Cause from 'effect/Cause';
+import * as Effect from 'effect/Effect';
+import * as Exit from 'effect/Exit';
+import * as Layer from 'effect/Layer';
+import { inMemoryAgent } from '../adapters/in-memory/agent.ts';
+import { inMemoryArtifacts } from '../adapters/in-memory/artifacts.ts';
+import { inMemoryFiles } from '../adapters/in-memory/files.ts';
+import { inMemoryGit } from '../adapters/in-memory/git.ts';
+import { inMemoryIndex } from '../adapters/in-memory/index.ts';
+import { inMemoryLedger } from '../adapters/in-memory/ledger.ts';
+import { inMemoryLock } from '../adapters/in-memory/lock.ts';
+import { inMemoryRunner } from '../adapters/in-memory/runner.ts';
+import type { TreeEdit } from '../core/tree.ts';
+import type { Role } from '../core/work/agent-outcome.ts';
+import type { Program, Services } from '../engine/program.ts';
+import { branchRef, holderOf, tipOf } from '../engine/repository/refs.ts';
+import type { AgentRequest } from '../services/agent.ts';
+import { Git } from '../services/git.ts';
+import { Project, type ProjectLocation } from '../services/project.ts';
+import { simulatedTime } from './world-clock.ts';
+import {
+  playPrograms,
+  playTurns,
+  readAll,
+  type ScriptedProgram,
+  type ScriptedTurn,
+  type Writes,
+  writeAll,
+} from './world-script.ts';
+
+export const WORLD_START_MS = Date.UTC(2030, 0, 1, 9);
+
+export const WORLD_PROJECT: ProjectLocation = {
+  checkout: '/repo',
+  directory: '',
+  store: '/repo/.git/assay',
+  workspace: '/assay-home/repo',
+};
+
+export interface WorldSeed {
+  /** Written to the checkout and, unless ignored, committed on `main`. */
+  readonly files: Writes;
+  /** By command line, such as `npm test`. */
+  readonly programs?: Readonly<Record<string, ScriptedProgram>>;
+  /** Plays each turn that `script` has not queued. Without it, such a turn is a defect. */
+  readonly agent?: (request: AgentRequest) => ScriptedTurn;
+}
+
+/** The whole engine with no disk, process or real time. The same calls always give the same bytes. */
+export interface World {
+  /** Every use of it shares this world's state and clock. */
+  readonly layer: Layer.Layer<Services>;
+  /** Rejects with the operation's own error. The signal interrupts it, as Ctrl-C would. */
+  readonly run: <A>(operation: Program<A>, signal?: AbortSignal) => Promise<A>;
+  /** Queues the next turns of a role. */
+  readonly script: (role: Role, ...turns: ReadonlyArray<ScriptedTurn>) => void;
+  /** What agents were asked, and which commands were started, oldest first. */
+  readonly requests: ReadonlyArray<AgentRequest>;
+  readonly commands: ReadonlyArray<string>;
+  /** These two act on the main checkout, unless given another folder. */
+  readonly files: (folder?: string) => Promise<Record<string, string>>;
+  readonly write: (writes: Writes, folder?: string) => Promise<void>;
+  /** Commits on a branch as its owner would, and updates the checkout that holds it. */
+  readonly commit: (branch: string, writes: Writes) => Promise<string>;
+}
+
+const firstCommit = (files: Writes): Program<void> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const { checkout } = yield* Project;
+    yield* writeAll(checkout, files);
+    const tree = yield* git.snapshot(checkout, []);
+    yield* git.setRef(branchRef('main'), yield* git.commit({ tree, parents: [], message: 'Start' }));
+    yield* git.resetIndex(checkout);
+  });
+
+const commitOn = (branch: string, writes: Writes): Program<string> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const tip = yield* tipOf(branch);
+    if (!tip) return yield* Effect.dieMessage(`There is no branch ${branch}.`);
+    const edits = Object.entries(writes).map(
+      ([path, content]): TreeEdit => (content === null ? { path, remove: true } : { path, content }),
+    );
+    const commit = yield* git.commit({ tree: yield* git.edit(tip, edits), parents: [tip], message: 'Edit' });
+    yield* git.setRef(branchRef(branch), commit);
+    const checkout = yield* holderOf(branch);
+    if (checkout) yield* git.restore(checkout, commit, Object.keys(writes));
+    return commit;
+  });
+
+export async function createWorld({ files, programs = {}, agent }: WorldSeed): Promise<World> {
+  const queued: Record<Role, ScriptedTurn[]> = { executor: [], reviewer: [] };
+  const requests: AgentRequest[] = [];
+  const commands: string[] = [];
+
+  const turns = playTurns((request) => {
+    requests.push(request);
+    const turn = queued[request.role].shift() ?? agent?.(request);
+    if (!turn) throw new RangeError(`The script has no further turn for the ${request.role}.`);
+    return turn;
+  });
+  const exits = playPrograms((command) => {
+    commands.push(command);
+    return Object.hasOwn(programs, command) ? programs[command] : undefined;
+  });
+  const services = await Layer.mergeAll(inMemoryAgent(turns), inMemoryRunner(exits), inMemoryGit).pipe(
+    Layer.provideMerge(Layer.mergeAll(inMemoryFiles, inMemoryLedger, inMemoryArtifacts, inMemoryLock, inMemoryIndex)),
+    Layer.provideMerge(Layer.succeed(Project, WORLD_PROJECT)),
+    Layer.build,
+    Effect.scoped,
+    Effect.runPromise,
+  );
+  const layer = Layer.merge(Layer.succeedContext(services), simulatedTime(WORLD_START_MS));
+
+  const run: World['run'] = async (operation, signal) =>
+    Exit.getOrElse(await Effect.runPromiseExit(Effect.provide(operation, layer), { signal }), (cause) => {
+      throw Cause.squash(cause);
+    });
+
+  await run(firstCommit(files));
+  return {
+    layer,
+    run,
+    requests,
+    commands,
+    script: (role, ...more) => void queued[role].push(...more),
+    files: (folder = WORLD_PROJECT.checkout) => run(readAll(folder)),
+    write: (writes, folder = WORLD_PROJECT.checkout) => run(writeAll(folder, writes)),
+    commit: (branch, writes) => run(commitOn(branch, writes)),
+  };
+}
