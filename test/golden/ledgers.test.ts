@@ -13,7 +13,7 @@ const FILES = {
 };
 
 describe.each(Object.keys(SCENARIOS))('%s', (name) => {
-  let world;
+  let world = null;
   beforeAll(async () => {
     world = await SCENARIOS[name]();
   });

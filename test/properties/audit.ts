@@ -1,0 +1,33 @@
+// A second opinion on the gate. It imports nothing, so that it cannot share a mistake with the reducer.
+
+/** What is unproven about the merge in a ledger's text. */
+export function audit(text) {
+  const all = text
+    .trimEnd()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+  const merged = all.find(({ type }) => type === 'work_merged');
+  if (!merged) return [];
+  const latest = (types, holds = () => true) =>
+    all.findLast(({ seq, type, data }) => seq < merged.seq && types.includes(type) && holds(data));
+
+  const asked = latest(['work_created', 'work_amended']);
+  const { contract, workflow, policies } = asked.data.spec;
+  const candidate = latest(['tree_captured', 'base_merged'])?.data.candidate.tree;
+  const landing = merged.data.by === 'assay' ? latest(['merge_started'])?.data.to : { ...merged.data, tree: candidate };
+  const faults = landing?.commit === merged.data.commit ? [] : ['another commit landed than was announced'];
+
+  for (const tree of new Set([candidate, landing?.tree])) {
+    for (const { id } of [...contract.validations, ...workflow.validations]) {
+      const result = latest(['validation_recorded'], (data) => data.tree === tree && data.id === id);
+      if (!(result?.data.status === 'passed' && result.seq > asked.seq)) faults.push(`${id} has not passed on ${tree}`);
+    }
+  }
+
+  const review = latest(['review_recorded'], ({ tree }) => tree === candidate);
+  const obligations = [...contract.requirements, ...contract.checklist, ...policies];
+  const vouched = review?.data.result === 'PASS' && obligations.every(({ id }) => review.data.met.includes(id));
+  if (!vouched || review.seq < asked.seq) faults.push(`no review has passed ${candidate}`);
+  if (latest(['work_reopened'])?.seq > review?.seq) faults.push('the work was reopened after its review');
+  return faults;
+}
