@@ -65,13 +65,22 @@ it.concurrent('runs works one after another, from documents that lie untracked i
 it.concurrent('shows a blocked agent’s question, and hands it the answer', async (test) => {
   const { expect } = test;
   const repo = project(test, { executor: [answer({ status: 'blocked', summary: 'Which number?' }), FIX] });
-  const blocked = await repo.assay('do', 'Find it', '--id', 'w', '--check', 'sh check.sh', '--here');
-  expect(blocked).toMatchObject({ exit: 1, codes: ['agent_blocked'], work: { checkout: repo.root } });
+  const task = ['do', 'Solve', '--check', 'sh check.sh', '--here'];
+  repo.write({ 'answer.txt': 'draft\n' });
+  const refused = await repo.text(...task);
+  expect(refused.stderr).toMatch(/Created solve, to land on main\.\n.*dirty_tree/);
+  repo.git('restore', 'answer.txt');
+
+  // The same request takes up the work that was refused, and makes no second one.
+  const blocked = await repo.assay(...task);
+  expect(blocked).toMatchObject({ exit: 1, codes: ['agent_blocked'], work: { id: 'solve', checkout: repo.root } });
   expect(blocked.issues[0].message).toContain('Which number?');
   expect(repo.status()).toEqual([]);
   expect((await repo.text('status')).stdout).toContain('Which number?');
 
-  const { work } = await repo.ok('work', 'reopen', 'w', '--finding', 'Six times seven.', '--run-repair-loop');
+  const reply = ['work', 'reopen', 'solve', '--finding', 'Six times seven.', '--review-budget', '2'];
+  expect((await repo.assay(...reply)).codes).toEqual(['usage']);
+  const { work } = await repo.ok(...reply, '--run-repair-loop');
   expect(work.status).toBe('ready');
   expect(repo.prompts('executor')[1]).toContain('Six times seven.');
 });
@@ -106,7 +115,9 @@ it.concurrent('gives a worktree Setup and Carry, and repeats Setup only when its
   });
   repo.write({ '.env': 'MODE=local\n' });
   await repo.create();
-  await repo.ok('work', 'run', 'w', '--worktree');
+  const { exit, stderr } = await repo.text('work', 'run', 'w', '--worktree');
+  expect(exit, stderr).toBe(0);
+  expect(stderr).toMatch(/Setup in the worktree: sh setup.sh\nSetup in the clean room: /);
   const home = repo.at(repo.env.HOME);
   expect(home.read('seen')).toBe('MODE=local\none\n');
   // Once for the worktree, once for the clean room, and again for the new input.

@@ -36,14 +36,20 @@ it.concurrent.for(Object.keys(ELSEWHERE))('archives after a %s made elsewhere', 
   const { repo } = await ready(test);
   repo.commit({ 'other.txt': 'other\n' });
   ELSEWHERE[way](repo);
+  if (way === 'merge')
+    test.expect((await repo.text('branch', 'merge', '--work-id', 'w')).stdout).toContain('already holds');
   test.expect((await repo.ok('work', 'archive', 'w')).work.status).toBe('archived');
   test.expect(repo.git('ls-tree', '-r', '--name-only', 'main')).toContain('completed/w/events.jsonl');
   test.expect(repo.has('docs/exec-plans/active/w')).toBe(false);
 });
 
-it.concurrent('archives a handed-off work on its own branch', async (test) => {
+it.concurrent('says once that a work conflicts, and hands it off when that is resolved', async (test) => {
   const { repo, worktree } = await ready(test);
+  repo.commit({ 'answer.txt': '7\n' });
+  const { exit, stderr } = await repo.text('branch', 'merge', '--work-id', 'w');
+  test.expect([exit, stderr.match(/conflicts with/g).length]).toEqual([1, 1]);
+  await repo.ok('work', 'resume', 'w');
   await repo.ok('work', 'archive', 'w', '--handed-off');
-  test.expect(repo.git('rev-list', '--count', 'main')).toBe('1');
+  test.expect(repo.git('rev-list', '--count', 'main')).toBe('2');
   test.expect([worktree.status(), worktree.has('docs/exec-plans/completed/w/Review.md')]).toEqual([[], true]);
 });

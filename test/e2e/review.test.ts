@@ -59,10 +59,13 @@ it.concurrent('shuts the gate after a later commit or a finding, until each is d
   await repo.ok('work', 'run', 'w');
   repo.commit({ 'later.txt': 'later\n' });
   expect((await repo.assay('branch', 'merge', '--work-id', 'w')).codes).toEqual(['evidence_stale']);
-  expect((await repo.ok('work', 'inspect', 'w')).work.status).not.toBe('ready');
-  expect((await repo.ok('work', 'resume', 'w')).work).toMatchObject({ status: 'ready', iterations: 1 });
+  const resumed = await repo.text('work', 'resume', 'w', '--worktree');
+  expect(resumed.stdout).toContain('w: ready (1 pass');
+  expect(resumed.stderr).toContain('No worktree is made');
   expect(repo.prompts('reviewer')[1]).toContain('later.txt');
 
   expect((await repo.ok('work', 'reopen', 'w', '--finding', 'Add a note.')).next).toBe('assay work run w');
   expect((await repo.assay('branch', 'merge', '--work-id', 'w')).codes).toContain('findings_open');
+  repo.git('switch', 'main');
+  expect((await repo.text('work', 'inspect', 'w')).stdout).toMatch(/Dossier +docs\/exec-plans\/active\/w, on codex\/w/);
 });

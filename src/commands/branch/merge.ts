@@ -16,6 +16,11 @@ export const merge = command({
   run: ({ workId, branch }) =>
     Effect.flatMap(withProgress(mergeWork(workId.normalize('NFC'), { branch })), (report) => {
       const { id, base_branch, merged_as } = report.work;
-      return replyWith(report, () => `${id} is merged into ${base_branch} as ${shortId(merged_as ?? '')}.`);
+      const commit = shortId(merged_as ?? '');
+      return replyWith(report, () =>
+        report.state.merged?.by === 'assay'
+          ? `${id} is merged into ${base_branch} as ${commit}.`
+          : `${id} counts as merged: ${base_branch} already holds its changes, as of ${commit}.`,
+      );
     }),
 });

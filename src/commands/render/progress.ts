@@ -18,6 +18,7 @@ const UNSPOKEN: ReadonlyArray<WorkEvent['type']> = [
   'run_ended',
   'work_created',
   'work_reopened',
+  'landing_refused',
   'work_merged',
   'work_archived',
 ];

@@ -1,4 +1,5 @@
 import * as Effect from 'effect/Effect';
+import { dossierPath } from '../../core/dossier/paths.ts';
 import { inspectWork } from '../../engine/operations/inspect.ts';
 import { command } from '../cli/command.ts';
 import { WORK_ID } from '../parameters.ts';
@@ -13,10 +14,13 @@ export const inspect = command({
   run: ({ id }) =>
     Effect.flatMap(inspectWork(id), (report) => {
       const { branch, base_branch, checkout, dossier, ledger, obstacles, status } = report.work;
+      const { base, merged, archived, spec } = report.state;
+      const onBranchOnly = base && !merged && !checkout;
+      const folder = dossierPath(spec.directory, id, archived ? 'completed' : 'active');
       const places = [
         ['Branch', `${branch}, to land on ${base_branch}`],
         ...(checkout ? [['Checkout', checkout]] : []),
-        ['Dossier', dossier],
+        ['Dossier', onBranchOnly ? `${folder}, on ${branch}` : dossier],
         ['Ledger', ledger],
       ];
       const inTheWay = status === 'created' || status === 'running' ? [] : obstacles;

@@ -1,4 +1,5 @@
 import * as Effect from 'effect/Effect';
+import { failure } from '../../core/errors.ts';
 import { reopenWork } from '../../engine/operations/reopen.ts';
 import { runWork } from '../../engine/operations/run.ts';
 import { command, flag } from '../cli/command.ts';
@@ -21,6 +22,13 @@ export const reopen = command({
   },
   run: ({ id, summary, finding, runRepairLoop, ...flags }) =>
     Effect.gen(function* () {
+      if (!runRepairLoop && Object.values(flags).some((value) => value !== undefined)) {
+        return yield* failure(
+          'usage',
+          'Limits and reviewer settings apply to a run, and this command would start none.',
+          `Add --run-repair-loop, or give them to \`assay work run ${id}\`.`,
+        );
+      }
       const report = yield* reopenWork(id, { summary, findings: finding });
       if (runRepairLoop) return yield* replyWithEvidence(yield* runWork(id, runRequest(flags)));
       return yield* replyWith(report, () => `Reopened ${id}. It cannot merge until a pass has answered this.`);

@@ -2,10 +2,11 @@ import * as Effect from 'effect/Effect';
 import { fingerprint } from '../../core/digest.ts';
 import { errorOf, failure } from '../../core/errors.ts';
 import type { WorkSpec } from '../../core/spec/work-spec.ts';
+import type { Work } from '../../core/work/state.ts';
 import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
 import { type Documents, readInputs, snapshotSpec } from '../inputs/snapshot.ts';
-import { dossierCopy, findHistory } from '../ledger/history.ts';
+import { dossierCopy, findHistory, type History } from '../ledger/history.ts';
 import { holdWork } from '../ledger/open.ts';
 import { Session } from '../ledger/session.ts';
 import type { Program, Scoped } from '../program.ts';
@@ -51,6 +52,13 @@ const branchesOf = (
     return { base_branch, branch };
   });
 
+/** Whether a ledger holds nothing but the creation of this very work. */
+export const isUntouched = (
+  { events, work }: History<Work | null>,
+  spec: WorkSpec,
+  baseBranch: string | null,
+): boolean => events.length === 1 && work?.baseBranch === baseBranch && fingerprint(work.spec) === fingerprint(spec);
+
 /** Starts a work's ledger. */
 export const recordCreation = (id: string, spec: WorkSpec, base?: string): Scoped<Session> =>
   Effect.gen(function* () {
@@ -58,7 +66,7 @@ export const recordCreation = (id: string, spec: WorkSpec, base?: string): Scope
     yield* holdWork(id, 'the creation');
     const history = yield* findHistory(id);
     const session = new Session(id, history);
-    const same = history.events.length === 1 && fingerprint(history.work?.spec) === fingerprint(spec);
+    const same = isUntouched(history, spec, branches.base_branch);
     // The same request finishes a creation that was killed before its dossier was whole.
     if (!same || (yield* dossierCopy(id))) yield* session.decide({ kind: 'create', id, spec, ...branches });
     return session;

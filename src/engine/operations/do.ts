@@ -4,6 +4,7 @@ import { parseWorkflow } from '../../core/documents/workflow.ts';
 import { renderContract } from '../../core/dossier/contract.ts';
 import { errorOf, failure } from '../../core/errors.ts';
 import { type Contract, defaultValidation } from '../../core/spec/contract.ts';
+import type { WorkSpec } from '../../core/spec/work-spec.ts';
 import type { Workflow } from '../../core/spec/workflow.ts';
 import { oneLine, some } from '../../core/text.ts';
 import { Git } from '../../services/git.ts';
@@ -12,13 +13,14 @@ import { detectIn } from '../inputs/detect.ts';
 import { readProjectSource } from '../inputs/read.ts';
 import { WORKFLOW_FILE } from '../inputs/settings.ts';
 import { type Inputs, snapshotSpec } from '../inputs/snapshot.ts';
-import { findHistory } from '../ledger/history.ts';
+import { dossierCopy, findHistory } from '../ledger/history.ts';
+import { isHeld } from '../ledger/open.ts';
 import { orRefuse, type Program } from '../program.ts';
 import { note } from '../progress.ts';
 import { uncommittedIn } from '../repository/loose.ts';
 import { NO_COMMITS } from '../repository/readiness.ts';
 import { baseTipOf, tipOf } from '../repository/refs.ts';
-import { recordCreation } from './create.ts';
+import { isUntouched, recordCreation } from './create.ts';
 import { type RunOutcome, type RunRequest, runSession } from './run.ts';
 
 export interface DoRequest extends Omit<RunRequest, 'worktree'> {
@@ -83,14 +85,14 @@ const draftInputs = ({ task, checks = [], base }: DoRequest, head: string): Prog
     };
   });
 
-const unusedId = (task: string, branchPrefix: string, number = 1): Program<string> =>
+/** A work that the same request made, and that was refused before it ran, is taken up again. */
+const unusedId = (task: string, spec: WorkSpec, base: string | null, number = 1): Program<string> =>
   Effect.gen(function* () {
     const id = number === 1 ? workIdFrom(task) : `${workIdFrom(task)}-${number}`;
-    const known = yield* Effect.match(findHistory(id), {
-      onFailure: () => true,
-      onSuccess: ({ work }) => work !== null,
-    });
-    return known || (yield* tipOf(branchPrefix + id)) ? yield* unusedId(task, branchPrefix, number + 1) : id;
+    const history = yield* Effect.orElseSucceed(findHistory(id), () => null);
+    const retried = history && isUntouched(history, spec, base) && !(yield* dossierCopy(id)) && !(yield* isHeld(id));
+    const free = (retried || history?.work === null) && !(yield* tipOf(spec.workflow.handoff.branch_prefix + id));
+    return free ? id : yield* unusedId(task, spec, base, number + 1);
   });
 
 /** A whole work from one sentence: creates it and runs it. Merging is still the operator's call. */
@@ -106,14 +108,12 @@ export const doTask = (request: DoRequest): Program<RunOutcome> =>
     }
     if (given !== undefined) yield* findHistory(given);
     const { checkout } = yield* Project;
-    const { commit } = yield* (yield* Git).head(checkout);
+    const { commit, branch } = yield* (yield* Git).head(checkout);
     if (!commit) return yield* errorOf([NO_COMMITS]);
     const spec = yield* snapshotSpec(yield* draftInputs(request, commit));
-    const session = yield* recordCreation(
-      given ?? (yield* unusedId(task, spec.workflow.handoff.branch_prefix)),
-      spec,
-      base,
-    );
+    const id = given ?? (yield* unusedId(task, spec, base ?? spec.workflow.handoff.base_branch ?? branch));
+    const session = yield* recordCreation(id, spec, base);
+    yield* note(`Created ${id}, to land on ${session.work.baseBranch}.`);
     const { dirty } = here ? { dirty: [] } : yield* uncommittedIn(session.work, checkout, commit);
     if (dirty.length)
       yield* note(`The work starts from ${session.work.baseBranch}, without your uncommitted ${some(dirty, 3)}.`);

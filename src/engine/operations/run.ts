@@ -14,6 +14,7 @@ import { drive } from '../driver.ts';
 import { openSession } from '../ledger/open.ts';
 import type { Session } from '../ledger/session.ts';
 import { type Program, refuseIf, type Scoped } from '../program.ts';
+import { note } from '../progress.ts';
 import { publish } from '../repository/dossier.ts';
 import { gateFacts } from '../repository/facts.ts';
 import { type Site, siteIssues, siteOf } from '../repository/site.ts';
@@ -84,6 +85,8 @@ export const runSession = (session: Session, options: RunOptions, worktree: bool
       return { ...(yield* reportOn(session.history)), issues: [] };
     }
     const site = yield* siteOf(work, worktree);
+    if (worktree && site.entry !== 'worktree' && !work.worktree)
+      yield* note(`No worktree is made: ${work.branch} is already checked out in ${site.checkout}.`);
     yield* (yield* Lock).hold(site.checkout, `the run of ${work.id}`);
     yield* refuseIf([
       ...finishedIssues(work),

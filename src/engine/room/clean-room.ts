@@ -80,7 +80,7 @@ export const enterCleanRoom = (session: Session, carried: Carried, tree: string,
     let made: Furnishing['paths'] = current?.paths ?? [];
     if (!current) {
       yield* disk.remove([record]);
-      const setupFailure = yield* prepareCopy(session, carried, top);
+      const setupFailure = yield* prepareCopy(session, carried, top, 'clean room');
       if (setupFailure) return { top, setupFailure, tidy: Effect.succeed(false) };
       made = furnished ? perishable(yield* sync, tracked) : [];
       const names = furnished ? yield* disk.children(joinPath(top, spec.directory)) : [];

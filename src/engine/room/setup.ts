@@ -22,12 +22,17 @@ export interface SetupFailure {
 }
 
 /** Gives a fresh copy of the project its carried files and runs the Setup commands. `null` means that all went well. */
-export const prepareCopy = (session: Session, carried: Carried, top: string): Program<SetupFailure | null> =>
+export const prepareCopy = (
+  session: Session,
+  carried: Carried,
+  top: string,
+  place: 'worktree' | 'clean room',
+): Program<SetupFailure | null> =>
   Effect.gen(function* () {
     const { directory, workflow } = session.work.spec;
     yield* carryInto(top, carried.files);
     for (const { command } of workflow.setup) {
-      yield* note(`Setup: ${oneLine(command)}`);
+      yield* note(`Setup in the ${place}: ${oneLine(command)}`);
       const ran = yield* (yield* Runner).run({
         argv: shellLine(command),
         cwd: joinPath(top, directory),

@@ -40,7 +40,7 @@ const makeWorktree = (session: Session, path: string, tip: string): Program<Read
     const { work } = session;
     yield* git.addCheckout(path, work.branch);
     yield* note(`Working in ${path}`);
-    const failed = yield* prepareCopy(session, yield* readCarried(work), path);
+    const failed = yield* prepareCopy(session, yield* readCarried(work), path, 'worktree');
     if (failed) return yield* setupError(work.id, failed);
     const made = (yield* git.changes(tip, yield* git.snapshot(path, []))).filter(
       (change) => !inAnyDossier(work.spec.directory, change.path),
