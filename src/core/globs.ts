@@ -5,8 +5,12 @@ const bare = (glob: string): string => glob.replace(/^\.?\//, '').replace(/\/+$/
 /** Matches relative paths. A pattern that names a folder covers all in it, and one that starts with `!` excludes. */
 export function matcher(globs: ReadonlyArray<string>): (path: string) => boolean {
   const compile = (patterns: ReadonlyArray<string>): ((path: string) => boolean) => {
-    const all = patterns.map(bare).flatMap((glob) => (glob && glob !== '.' ? [glob, `${glob}/**`] : ['**']));
-    return all.length ? picomatch(all, { dot: true }) : () => false;
+    const all = patterns.map(bare).flatMap((glob) => {
+      if (!glob || glob === '.') return ['**'];
+      // Web frameworks name folders `(auth)` and `[id]`, so brackets may also stand for themselves.
+      return [glob, glob.replace(/[()[\]]/g, '\\$&')].flatMap((form) => [form, `${form}/**`]);
+    });
+    return all.length ? picomatch([...new Set(all)], { dot: true }) : () => false;
   };
   const included = compile(globs.filter((glob) => !glob.startsWith('!')));
   const excluded = compile(globs.filter((glob) => glob.startsWith('!')).map((glob) => glob.slice(1)));

@@ -31,8 +31,10 @@ export function redact(text: string, known: ReadonlyArray<string> = []): string 
 }
 
 const ASSIGNMENT =
-  /^\s*(?:export\s+)?[\w./:@-]*(?:pass|pwd|secret|token|key|credential|auth|dsn)\w*\s*[:=]\s*(["']?)(\S{6,400}?)\1\s*$/gim;
+  /^[ \t]*(?:export )?[\w./:@-]{0,100}(?:pass|pwd|secret|token|key|credential|auth|dsn)\w{0,100}[ \t]*[:=][ \t]*(?:"(.{6,400}?)"|'(.{6,400}?)'|([^\s"']\S{5,400}))/gim;
 
 /** The values of the secret-looking settings in a file such as `.env`, longest first. */
 export const secretsIn = (text: string): ReadonlyArray<string> =>
-  [...text.matchAll(ASSIGNMENT)].flatMap(([, , value]) => value ?? []).sort((a, b) => b.length - a.length);
+  [...text.matchAll(ASSIGNMENT)]
+    .flatMap(([, double, single, bare]) => double ?? single ?? bare ?? [])
+    .sort((a, b) => b.length - a.length);

@@ -59,7 +59,7 @@ describe('a claim', () => {
     expect(summary).not.toContain('swordfish');
   });
 
-  it.fails('stays blocked when another field is malformed', () => {
+  it('stays blocked when another field is malformed', () => {
     expect(readClaim(json({ status: 'blocked', summary: 'Which?', test_changes: 'none' })).claim).toBe('blocked');
   });
 });

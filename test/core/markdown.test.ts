@@ -33,12 +33,14 @@ const forAll = (holds) => fc.assert(fc.property(hostile, holds), { seed: 1, numR
 const shown = (text) => escapeHtml(text.replace(/\s+/g, ' ').trim());
 const cells = (source) => [...html(source).matchAll(/<td>(.*)<\/td>/g)].map(([, cell]) => cell);
 
-it('shows any text as text in a paragraph, a list and a table', () => {
+it('shows any text as text, code spans aside, in a paragraph, a list and a table', () => {
+  const bare = (rendered) => rendered.replace(/<\/?code>|[` ]/g, '');
   forAll((text) => {
-    expect(html(inline(text))).toBe(`<p>${shown(text)}</p>\n`);
-    expect(html(bullets([inline(text)]))).toBe(`<ul>\n<li>${shown(text)}</li>\n</ul>\n`);
-    expect(cells(table(['A', 'B'], [[inline(text), 'end']]))).toEqual([shown(text), 'end']);
+    expect(bare(html(inline(text)))).toBe(bare(`<p>${shown(text)}</p>\n`));
+    expect(bare(html(bullets([inline(text)])))).toBe(bare(`<ul>\n<li>${shown(text)}</li>\n</ul>\n`));
+    expect(cells(table(['A', 'B'], [[inline(text), 'end']])).map(bare)).toEqual([bare(shown(text)), 'end']);
   });
+  expect(html(inline('`sum` adds *all*'))).toBe('<p><code>sum</code> adds *all*</p>\n');
 });
 
 it('keeps any text inside its code span, its cell and its fence', () => {
@@ -53,10 +55,10 @@ it('drops terminal commands and overrides of direction', () => {
   expect(inline('\x1b[31mred\x1b]0;title\x07 \u202eflipped')).toBe('red flipped');
 });
 
-it.fails('shows a command with an escaped bar as it was written, in a table', () => {
+it('shows a command with an escaped bar as it was written, in a table', () => {
   expect(cells(table(['Command'], [[code('grep a\\|b')]]))).toEqual(['<code>grep a\\|b</code>']);
 });
 
-it.fails('keeps a hash at the end of a heading', () => {
+it('keeps a hash at the end of a heading', () => {
   expect(html(`# ${inline('Allow comments after #')}`)).toBe('<h1>Allow comments after #</h1>\n');
 });

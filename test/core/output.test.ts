@@ -18,7 +18,7 @@ describe('an excerpt', () => {
     },
   );
 
-  it.fails('finds an error of the Rust compiler', () => {
+  it('finds an error of the Rust compiler', () => {
     expect(excerpt(`${noise}\nerror[E0308]: mismatched types\n${noise}`, 1500).includes('E0308')).toBe(true);
   });
 
@@ -63,7 +63,7 @@ describe('redaction', () => {
     expect(redact('swordfish-two swordfish 123456', secrets)).toBe('[redacted] [redacted] 123456');
   });
 
-  it.fails.each(['DB_PASS=swordfish # staging', 'DB_PASS="swordfish and chips"'])('learns the secret in %j', (line) => {
+  it.each(['DB_PASS=swordfish # staging', 'DB_PASS="swordfish and chips"'])('learns the secret in %j', (line) => {
     expect(secretsIn(line).join()).toContain('swordfish');
   });
 });

@@ -17,7 +17,7 @@ it.each([
   expect(matcher(globs)(path)).toBe(expected);
 });
 
-it.fails('matches a folder with round brackets in its name', () => {
+it('matches a folder with round brackets in its name', () => {
   expect(matcher(['app/(auth)'])('app/(auth)/page.tsx')).toBe(true);
 });
 

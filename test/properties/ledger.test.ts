@@ -106,11 +106,11 @@ describe('a damaged ledger', () => {
   const lines = linesOf(histories[0].text);
   const withThird = (pattern, text) => lines.with(2, lines[2].replace(pattern, text));
 
-  it.fails('gives no event from the line that it calls damaged', () => {
+  it('gives no event from the line that it calls damaged', () => {
     expect(read(textOf(withThird('"at":"2030', '"at":"2031'))).events).toHaveLength(2);
   });
 
-  it.fails('is not put down to a newer Assay when the next line shows that a type was changed', () => {
+  it('is not put down to a newer Assay when the next line shows that a type was changed', () => {
     expect(read(textOf(withThird('"type":"', '"type":"x'))).damage.code).toBe('ledger_corrupt');
   });
 });

@@ -3,10 +3,12 @@ import { oneLine } from '../text.ts';
 
 const LINE_CHARS = 4000;
 
-/** Someone else's words as one line of Markdown that shows them and does nothing else. */
+const CODE_SPAN_OR_SYNTAX = /(?<!`)(`[^`]+`)(?!`)|[\\`*[\]<>~$]|&(?=#?\w+;)|(?<![\p{L}\d])_|_(?![\p{L}\d])|#$/gu;
+
+/** Someone else's words as one line of Markdown that shows them, with their code spans, and does nothing else. */
 export const inline = (text: string): string =>
   oneLine(plain(text), LINE_CHARS)
-    .replace(/[\\`*[\]<>|~$]|&(?=#?\w+;)|(?<![\p{L}\d])_|_(?![\p{L}\d])/gu, '\\$&')
+    .replace(CODE_SPAN_OR_SYNTAX, (syntax, span?: string) => span ?? `\\${syntax}`)
     .replace(/^[#+=-]/, '\\$&')
     .replace(/^(\d+)([.)])(?= |$)/, '$1\\$2');
 
@@ -30,7 +32,7 @@ export const bullets = (items: ReadonlyArray<string>): string => items.map((item
 /** Cells are Markdown already. */
 export function table(header: ReadonlyArray<string>, rows: ReadonlyArray<ReadonlyArray<string>>): string {
   const line = (cells: ReadonlyArray<string>): string =>
-    `| ${cells.map((cell) => cell.replace(/(?<!\\)\|/g, '\\|')).join(' | ')} |`;
+    `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`;
   return rows.length ? [header, header.map(() => '---'), ...rows].map(line).join('\n') : '';
 }
 

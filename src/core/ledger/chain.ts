@@ -17,6 +17,8 @@ export const Line = Schema.Struct({
 
 const decodeLine = Schema.decodeUnknownOption(Schema.parseJson(Line));
 
+const parse = (text: string | undefined): typeof Line.Type | null => Option.getOrNull(decodeLine(text));
+
 /** The last whole line of a ledger. */
 export interface Head {
   readonly seq: number;
@@ -68,18 +70,14 @@ function readLine<Event extends AnyEvent>(
   format: LedgerFormat<Event>,
   file: string,
   head: Head,
-  text: string,
+  line: typeof Line.Type | null,
 ): Either.Either<Recorded<Event>, Issue> {
   const number = head.seq + 1;
-  const line = Option.getOrNull(decodeLine(text));
   if (!line || Number.isNaN(Date.parse(line.at))) return Either.left(corrupt(file, number, 'it is not an event'));
   if (line.seq !== number) {
     return Either.left(corrupt(file, number, `it holds event ${line.seq}, so lines were removed, added or moved`));
   }
-  if (line.prev !== head.hash) {
-    const reason = head.seq ? `its hash is not the one that line ${number} recorded` : 'it does not start a ledger';
-    return Either.left(corrupt(file, head.seq || 1, reason));
-  }
+  if (line.prev !== head.hash) return Either.left(corrupt(file, number, 'it does not follow the line before'));
   return Either.mapBoth(format.decode(line.type, line.v, line.data), {
     onRight: (event) => ({ ...event, seq: line.seq, at: line.at }),
     onLeft: ({ tooNew, reason }) =>
@@ -100,11 +98,20 @@ export function readChain<Event extends AnyEvent>(
   const rest = lines.pop() ?? '';
   const events: Recorded<Event>[] = [];
   let head = after;
-  for (const line of lines) {
-    const read = readLine(format, file, head, line);
+  let line = parse(lines[0]);
+  for (const [at, text] of lines.entries()) {
+    const hash = digest(text);
+    const seq = head.seq + 1;
+    // A line that the next one does not vouch for is damaged, even if it reads as sound, or as too new.
+    const following = parse(lines[at + 1]);
+    const read =
+      line?.seq === seq && following?.seq === seq + 1 && following.prev !== hash
+        ? Either.left(corrupt(file, seq, `its hash is not the one that line ${seq + 1} recorded`))
+        : readLine(format, file, head, line);
     if (Either.isLeft(read)) return { head, events, rest, damage: read.left };
     events.push(read.right);
-    head = { seq: read.right.seq, hash: digest(line) };
+    head = { seq, hash };
+    line = following;
   }
   return { head, events, rest, damage: null };
 }

@@ -1,8 +1,7 @@
 import { plain } from '../plain.ts';
 import { clip } from '../text.ts';
 
-const TROUBLE =
-  /^\s*(not ok\b|--- FAIL|FAIL(ED)?\b|E {3}|[✖✗×●]|\d+\) )|\b(\w*Error|error(\[\w+\])?|ERROR|panicked)\b[:\] ]/;
+const TROUBLE = /^\s*(not ok\b|--- FAIL|FAIL(ED)?\b|E {3}|[✖✗×●]|\d+\) )|\b(\w*Error|error|ERROR|panicked)[:[\] ]/;
 const LINES_BEFORE = 2;
 const LINES_AFTER = 14;
 const LINE_CHARS = 400;

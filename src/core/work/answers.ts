@@ -52,6 +52,9 @@ export const ANSWER_SCHEMAS = {
 } as const;
 
 const decodeExecutor = Schema.decodeUnknownEither(Schema.parseJson(ExecutorAnswer));
+const decodeStatus = Schema.decodeUnknownEither(
+  Schema.parseJson(Schema.Struct({ status: ExecutorAnswer.fields.status })),
+);
 const decodeReviewer = Schema.decodeUnknownEither(Schema.parseJson(ReviewerAnswer));
 
 /** An agent's words go into the ledger, which is committed. */
@@ -66,7 +69,11 @@ export type Claim = Pick<DataOf<'pass_finished'>, 'claim' | 'summary' | 'test_ch
 export function readClaim(answer: string | null, secrets: ReadonlyArray<string> = []): Claim {
   const bounded = fitForLedger(secrets);
   return Either.match(decodeExecutor(answer), {
-    onLeft: () => ({ claim: 'complete', summary: bounded(answer ?? ''), test_changes: [] }),
+    onLeft: () => {
+      // A slip in the rest of the answer must not turn a question into a claim.
+      const claim = Either.getOrNull(decodeStatus(answer))?.status ?? 'complete';
+      return { claim, summary: bounded(answer ?? ''), test_changes: [] };
+    },
     onRight: ({ status, summary, test_changes }) => ({
       claim: status,
       summary: bounded(summary),

@@ -58,7 +58,7 @@ export function passBudgetIssues(work: Work, nowMs: number): ReadonlyArray<Issue
     issues.push(issue('stalled', message, hint));
   }
   if (work.spent.iterations >= iterations) {
-    const message = `The limit of ${plural(iterations, 'pass', 'passes')} is reached.`;
+    const message = `The limit of ${plural(iterations, 'pass', 'passes')} is reached${work.iterations > work.spent.iterations ? ' in this round' : ''}.`;
     issues.push(spent(work, message, `--max-iterations ${work.spent.iterations + 4}`));
   }
   return issues;

@@ -33,7 +33,13 @@ export function evidenceIssues(work: Work): ReadonlyArray<Issue> {
     issues.push(issue('no_changes', 'The work changes nothing outside its dossier.', resume(work)));
   }
   if (work.conflicts.length) {
-    issues.push(issue('merge_conflict', `Conflicts with the base remain in ${some(work.conflicts)}.`, resume(work)));
+    issues.push(
+      issue(
+        'merge_conflict',
+        `Merging the base left conflicts to resolve in ${some(work.conflicts, 50)}.`,
+        resume(work),
+      ),
+    );
   }
   for (const { id, status, detail } of resultsOf(work, 'candidate', candidate.tree)) {
     const hint = `See its output with \`assay work log ${work.id} --validation ${id}\`.`;
@@ -52,7 +58,8 @@ function reviewIssues(work: Work): ReadonlyArray<Issue> {
   const again = `Run \`assay work review ${work.id}\`.`;
   if (!review) {
     const message = work.review ? 'The review is of an earlier tree.' : 'The work has not been reviewed.';
-    return [issue('review_missing', message, again)];
+    const hint = evidenceIssues(work).length ? 'The review follows once the checks pass.' : again;
+    return [issue('review_missing', message, hint)];
   }
   if (review.result === 'INVALID') return [issue('review_invalid', review.summary, again)];
   if (review.result === 'PASS') return [];

@@ -27,6 +27,12 @@ const CAPTURED: Readonly<Record<DataOf<'tree_captured'>['by'], string>> = {
   base: 'Brought the checkout up to date',
 };
 
+const VERDICTS: Readonly<Record<DataOf<'review_recorded'>['result'], string>> = {
+  PASS: 'The reviewer passes it',
+  FIX_REQUIRED: 'The reviewer asks for fixes',
+  INVALID: 'The review does not count',
+};
+
 const MENDED: Readonly<Record<DataOf<'ledger_mended'>['cause'], string>> = {
   torn_line: 'A torn last line of the ledger was set aside',
   tampered: 'The ledger was changed during a run, and was restored',
@@ -40,7 +46,7 @@ function validated({ id, purpose, detail, duration_ms, reused, flaky }: DataOf<'
 
 function runEnded({ ending, issues }: DataOf<'run_ended'>): string {
   if (ending === 'ready') return 'The run reached its goal.';
-  if (ending === 'stopped') return `The run stopped: ${some([...new Set(issues.map(({ code }) => code))])}.`;
+  if (ending === 'stopped') return `The run stopped${said(issues[0]?.message ?? '')}`;
   return `The run was ${ending}.`;
 }
 
@@ -59,14 +65,16 @@ const LINES: ForEachEvent<string> = {
     return `The ${role} could not work (${failure.kind.replace('_', ' ')}${then})${said(failure.message)}`;
   },
   tree_captured: ({ candidate, by, files }) =>
-    `${CAPTURED[by]}: tree ${shortId(candidate.tree)}, ${plural(files, 'file')} changed from the base.`,
+    files
+      ? `${CAPTURED[by]}: tree ${shortId(candidate.tree)}, ${plural(files, 'file')} changed from the base.`
+      : 'Nothing differs from the base.',
   drift_noticed: ({ path }) => `${path} was edited. The edit has no effect on this work.`,
   validation_started: ({ id, purpose }) => `Running ${id} ${ON_TREE[purpose]}.`,
   validation_recorded: validated,
   review_started: ({ tree, agent, model }) =>
     `Review of tree ${shortId(tree)} started (${model ? `${agent}, ${model}` : agent}).`,
   review_recorded: ({ result, summary, blockers }) =>
-    `Review: ${result}${said([summary, ...blockers.map(({ message }) => message)].join(' '))}`,
+    `${VERDICTS[result]}${said([summary, ...blockers.map(({ message }) => message)].join(' '))}`,
   work_reopened: ({ summary, findings }) => `Reopened${said([summary, ...findings].join(' '))}`,
   landing_refused: ({ issue }) => `Nothing landed${said(issue.message)}`,
   base_merged: ({ base, conflicts }) =>
