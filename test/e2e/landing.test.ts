@@ -26,21 +26,23 @@ it.concurrent('fast-forwards from the worktree', async (test) => {
   test.expect([repo.status(), repo.read('answer.txt')]).toEqual([[], '42\n']);
 });
 
-const ELSEWHERE = {
-  merge: ({ git }) => git('merge', '--no-edit', 'codex/w'),
-  squash: ({ git }) => [git('merge', '--squash', 'codex/w'), git('commit', '-m', 'Squashed')],
-  rebase: ({ git }) => git('cherry-pick', 'main..codex/w'),
-};
-
-it.concurrent.for(Object.keys(ELSEWHERE))('archives after a %s made elsewhere', async (way, test) => {
+it.concurrent('archives after a merge, a rebase or a squash made elsewhere', async (test) => {
   const { repo } = await ready(test);
   repo.commit({ 'other.txt': 'other\n' });
-  ELSEWHERE[way](repo);
-  if (way === 'merge')
-    test.expect((await repo.text('branch', 'merge', '--work-id', 'w')).stdout).toContain('already holds');
+  const before = repo.git('rev-parse', 'main');
+  for (const landing of ['merge --no-edit codex/w', 'cherry-pick main..codex/w']) {
+    repo.git(...landing.split(' '));
+    await repo.ok('work', 'archive', 'w', '--dry-run');
+    repo.git('reset', '--hard', before);
+  }
+  test.expect((await repo.assay('work', 'archive', 'w')).codes).toEqual(['not_merged']);
+
+  repo.git('merge', '--squash', 'codex/w');
+  repo.git('commit', '-m', 'Squashed');
   test.expect((await repo.ok('work', 'archive', 'w')).work.status).toBe('archived');
   test.expect(repo.git('ls-tree', '-r', '--name-only', 'main')).toContain('completed/w/events.jsonl');
   test.expect(repo.has('docs/exec-plans/active/w')).toBe(false);
+  test.expect((await repo.text('branch', 'merge', '--work-id', 'w')).stdout).toContain('main already holds');
 });
 
 it.concurrent('says once that a work conflicts, and hands it off when that is resolved', async (test) => {

@@ -1,8 +1,6 @@
 import { it } from 'vitest';
 import { answer, FIX, objection, PASS, project } from './project.ts';
 
-const anotherFix = `${FIX}\necho more >>notes.txt`;
-
 it.concurrent('takes no missing, malformed, incomplete, mutating or committing review for a pass', async (test) => {
   const { expect } = test;
   const flawed = [
@@ -33,10 +31,10 @@ it.concurrent('takes no missing, malformed, incomplete, mutating or committing r
   expect((await repo.ok('work', 'review', 'w')).work.status).toBe('ready');
 });
 
-it.concurrent('allows as many repair rounds as the budget, and shows the reviewer what was answered', async (test) => {
+it.concurrent('repairs within the review budget, and shuts the gate again after a commit or a finding', async (test) => {
   const { expect } = test;
   const repo = project(test, {
-    executor: [anotherFix],
+    executor: [`${FIX}\necho more >>notes.txt`],
     reviewer: [objection('Explain the number.'), objection('Cite a source.'), PASS],
   });
   await repo.create();
@@ -50,19 +48,13 @@ it.concurrent('allows as many repair rounds as the budget, and shows the reviewe
   const { work } = await repo.ok('work', 'resume', 'w', '--review-budget', '2');
   expect(work).toMatchObject({ status: 'ready', iterations: 3 });
   expect(repo.prompts('reviewer')).toHaveLength(3);
-});
 
-it.concurrent('shuts the gate after a later commit or a finding, until each is dealt with', async (test) => {
-  const { expect } = test;
-  const repo = project(test, { executor: [anotherFix] });
-  await repo.create();
-  await repo.ok('work', 'run', 'w');
   repo.commit({ 'later.txt': 'later\n' });
   expect((await repo.assay('branch', 'merge', '--work-id', 'w')).codes).toEqual(['evidence_stale']);
   const resumed = await repo.text('work', 'resume', 'w', '--worktree');
-  expect(resumed.stdout).toContain('w: ready (1 pass');
+  expect(resumed.stdout).toContain('w: ready (3 passes');
   expect(resumed.stderr).toContain('No worktree is made');
-  expect(repo.prompts('reviewer')[1]).toContain('later.txt');
+  expect(repo.prompts('reviewer')[3]).toContain('later.txt');
 
   expect((await repo.ok('work', 'reopen', 'w', '--finding', 'Add a note.')).next).toBe('assay work run w');
   expect((await repo.assay('branch', 'merge', '--work-id', 'w')).codes).toContain('findings_open');
