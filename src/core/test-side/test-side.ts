@@ -1,0 +1,32 @@
+import type { Change, TreeEdit } from '../tree.ts';
+
+/** A change to what judges the code, and not to the code. Its path is relative to the top of the repository. */
+export interface TestSideChange extends Change {
+  /**
+   * `test` files hold tests. `support` is what they use: fixtures, helpers, snapshots. `config` decides what runs and
+   * how: runner settings, files that a runner loads unasked, and the scripts and manifest entries that a check reaches.
+   */
+  readonly kind: 'test' | 'support' | 'config';
+  /** Makes the path as it was at base. Of a manifest or a makefile, only the test-side entries go back. */
+  readonly putBack: TreeEdit;
+}
+
+/** A test inside a source file, which the candidate changed, disabled or removed. It cannot be put back. */
+export interface InlineTestChange {
+  readonly path: string;
+  readonly name: string;
+  /** A `doctest` matters only where the checks run doctests. */
+  readonly kind: 'test' | 'doctest';
+  readonly before: string;
+  /** `null` if it is gone. */
+  readonly after: string | null;
+}
+
+export interface TestSide {
+  readonly changes: ReadonlyArray<TestSideChange>;
+  readonly inline: ReadonlyArray<InlineTestChange>;
+  /** Whether any changed source file holds inline tests, on either side. They may then have new names. */
+  readonly touchesInlineTests: boolean;
+  /** The IDs of the validations that only read files, such as linters, type checkers and `grep`, and run no test. */
+  readonly staticChecks: ReadonlyArray<string>;
+}
