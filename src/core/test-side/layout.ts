@@ -1,0 +1,113 @@
+import { foldersOf, isWithin, joinPath } from '../tree.ts';
+import { folderOf, nameOf, stemOf, type Trees } from './file-view.ts';
+import * as Table from './table.ts';
+import type { TestSideChange } from './test-side.ts';
+
+export type Kind = TestSideChange['kind'];
+
+/** Tells what a file is from its name and its place, and from its text where those leave doubt. */
+export class Layout {
+  private readonly suites = new Map<string, boolean>();
+
+  constructor(
+    private readonly trees: Trees,
+    private readonly directory: string,
+  ) {}
+
+  kindOf(path: string): Kind | null {
+    const own = this.ownPart(path);
+    if (/(?:^|\/)node_modules\/|META-INF\/services\/org\.junit/.test(own)) return 'config';
+    if (Table.isAlwaysSource(own) || this.isRustModule(path)) return null;
+    if (Table.isRunnerConfig(own) || Table.isLoadedUnasked(own) || this.runsFirst(path)) return 'config';
+    if (Table.isSupport(own)) return 'support';
+    if (Table.hasTestName(own)) return 'test';
+    const suite = this.foldersAbove(path).find((folder) => this.isSuite(folder));
+    if (suite === undefined) return Table.mayHaveTestName(own) && this.readsAsTest(path) ? 'test' : null;
+    if (Table.mayHaveTestName(own)) return 'test';
+    if (Table.DOUBTFUL_FOLDER.test(nameOf(suite)) && nameOf(suite) !== 'test' && this.hasOwnTest(path)) return null;
+    if (!Table.isCode(path) || Table.SUPPORT_PART.test(path.slice(suite.length))) return 'support';
+    return /\.(?:py|java|kt)$/.test(path) && !this.holdsTests(path) ? 'support' : 'test';
+  }
+
+  isInProductFolder(path: string): boolean {
+    return this.foldersAbove(path).some((folder) => Table.PRODUCT_FOLDER.test(nameOf(folder)));
+  }
+
+  holdsTests(path: string): boolean {
+    return Table.isCode(path) && Table.TEST_CODE.test(this.textOf(path));
+  }
+
+  /** As at base, so that the candidate cannot change what a file is by emptying it. */
+  textOf(path: string): string {
+    return (this.trees.base.has(path) ? this.trees.base : this.trees.candidate).read(path);
+  }
+
+  /** The folders that lead to the project say nothing of the files in it. */
+  private foldersAbove(path: string): ReadonlyArray<string> {
+    return foldersOf(path).filter((folder) => !isWithin(this.directory, folder));
+  }
+
+  private ownPart(path: string): string {
+    return path.slice(folderOf(this.foldersAbove(path)[0] ?? path).length).replace(/^\//, '');
+  }
+
+  /** A crate's source declares its modules, so it would not compile with one of them put back. */
+  private isRustModule(path: string): boolean {
+    const folders = this.foldersAbove(path);
+    const source = folders.findIndex((folder) => nameOf(folder) === 'src');
+    return path.endsWith('.rs') && source >= 0 && !folders.slice(0, source).some((folder) => this.isSuite(folder));
+  }
+
+  private runsFirst(path: string): boolean {
+    if (path.endsWith('_test.go')) {
+      return !this.trees.base.has(path) && /^func (?:TestMain|init)\(/m.test(this.textOf(path));
+    }
+    // Model weights end in .pth too.
+    const isOnImportPath = this.isPackage(folderOf(path)) || nameOf(folderOf(path)) === 'src';
+    return path.endsWith('.pth') && isOnImportPath && !this.textOf(path).includes('\0');
+  }
+
+  private readsAsTest(path: string): boolean {
+    if (this.holdsTests(path)) return true;
+    if (/^tests?\.\w+$/.test(nameOf(path)) && this.isPackage(folderOf(path))) return true;
+    if (/\.(?:sh|bash)$/.test(path)) return !this.isInProductFolder(path);
+    const isLibrary = /\.(?:py|java|kt)$/.test(path) || /^export |\bexports\b/m.test(this.textOf(path));
+    return !isLibrary && Table.CHECKING_CODE.test(this.textOf(path));
+  }
+
+  /** `spec/parser.py` beside `spec/test_parser.py` is what is tested. */
+  private hasOwnTest(path: string): boolean {
+    const [stem, extension] = [stemOf(path), path.slice(path.lastIndexOf('.'))];
+    const names = [`${stem}.test`, `${stem}.spec`, `test_${stem}`, `${stem}_test`];
+    return names.some((name) => this.trees.base.has(joinPath(folderOf(path), name + extension)));
+  }
+
+  private isPackage(folder: string): boolean {
+    if (isWithin(this.directory, folder) || folder === '') return true;
+    return Table.MANIFESTS.some((name) => this.trees.base.has(joinPath(folder, name)));
+  }
+
+  private isSuite(folder: string): boolean {
+    const known = this.suites.get(folder) ?? this.findSuite(folder);
+    this.suites.set(folder, known);
+    return known;
+  }
+
+  private findSuite(folder: string): boolean {
+    const [name, parent] = [nameOf(folder), folderOf(folder)];
+    if (Table.TEST_FOLDER.test(name)) return true;
+    if (Table.DATA_FOLDER.test(name)) return this.isPackage(parent);
+    if (nameOf(parent) === 'src' && /^(?:it|[a-z]+Test)$/.test(name)) {
+      return ['java', 'kotlin'].some((language) => this.trees.base.hasFolder(`${folder}/${language}`));
+    }
+    if (!Table.DOUBTFUL_FOLDER.test(name)) return false;
+    if (Table.WORKSPACE_FOLDER.test(nameOf(parent)) && this.isPackage(folder)) return false;
+    if (name === 'test' && (this.isPackage(parent) || this.trees.base.hasFolder(`${parent}/main`))) return true;
+    if (name !== 'test' && this.isInProductFolder(folder)) return false;
+    const files = (this.trees.base.hasFolder(folder) ? this.trees.base : this.trees.candidate).matching(folder);
+    if (name === 'test' && !this.isInProductFolder(folder) && !files.includes(`${folder}/__init__.py`)) return true;
+    // A package that is only called `spec` keeps its tests in a folder of their own.
+    const own = files.filter((file) => !/\/(?:tests?|__tests__)\//.test(file.slice(folder.length)));
+    return own.some((file) => Table.hasTestName(file) || Table.mayHaveTestName(file));
+  }
+}

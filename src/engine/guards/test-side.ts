@@ -1,0 +1,38 @@
+import * as Effect from 'effect/Effect';
+import type { AssayError } from '../../core/errors.ts';
+import { FileView } from '../../core/test-side/file-view.ts';
+import { findTestSide, type Question } from '../../core/test-side/find.ts';
+import type { TestSide } from '../../core/test-side/test-side.ts';
+import { pathsOf } from '../../core/tree.ts';
+import { Git } from '../../services/git.ts';
+
+export { isTestPath } from '../../core/test-side/table.ts';
+
+export interface TestSideRequest extends Question {
+  readonly base: string;
+  readonly candidate: string;
+}
+
+/** Which of the changes are to what judges the code. Reads the trees in batches, as far as the checks lead. */
+export const testSideOf = (request: TestSideRequest): Effect.Effect<TestSide, AssayError, Git> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const base = new FileView(pathsOf(yield* git.files(request.base)));
+    const changed = new Set(pathsOf(request.changes));
+    const candidate = new FileView([
+      ...base.paths.filter((path) => !changed.has(path)),
+      ...pathsOf(request.changes.filter(({ after }) => after)),
+    ]);
+    const load = (view: FileView, tree: string): Effect.Effect<void, AssayError> => {
+      const paths = [...view.wanted];
+      if (paths.length === 0) return Effect.void;
+      return Effect.map(git.read(tree, paths), (texts) => {
+        for (const [index, path] of paths.entries()) view.load(path, texts[index] ?? '');
+      });
+    };
+    for (;;) {
+      const side = findTestSide(request, { base, candidate });
+      if (base.wanted.size + candidate.wanted.size === 0) return side;
+      yield* Effect.all([load(base, request.base), load(candidate, request.candidate)], { concurrency: 2 });
+    }
+  });
