@@ -1,0 +1,41 @@
+/** What a command line or a script shows of how it starts Python. */
+
+const PYTHON_FILE = /\.py$|(?:^|\/)(?:pyproject\.toml|setup\.cfg)$/;
+
+/** Each keeps Python from seeing the `PYTHONPATH` that it was given. */
+const DEAFENING = [
+  /\bPYTHONPATH\s*:?=(?![ \t]*(?:"[^"\n]*|\S*)\$[{(]?PYTHONPATH\b)[ \t]?\S*/,
+  /\b(?:unset|unexport|-u)\s+PYTHONPATH\b/,
+  /\benv\s+-i\b/,
+  /(?:\bpython[\d.]*|\$[{(]?PYTHON\w*[})]?)["']?(?:\s+(?:-[WX]\s*\S+|-[bBdOPqsuv]+))*\s+-[bBdOPqsuv]*[IE]\w*/,
+];
+
+const RECIPES: ReadonlyArray<readonly [runner: RegExp, files: ReadonlyArray<string>]> = [
+  [/\bmake\b/, ['GNUmakefile', 'makefile', 'Makefile']],
+  [/\bjust\b/, ['justfile', 'Justfile']],
+  [/\b(?:npm|pnpm|yarn)\b/, ['package.json']],
+];
+
+export const holdsPython = (paths: ReadonlyArray<string>): boolean => paths.some((path) => PYTHON_FILE.test(path));
+
+/** The words, if any, with which a script makes Python ignore the `PYTHONPATH` around it. */
+export function dropsPythonPath(script: string): string | null {
+  const code = script.replace(/^\s*#(?!!).*$/gm, '');
+  return DEAFENING.map((pattern) => pattern.exec(code)?.[0].trim()).find(Boolean) ?? null;
+}
+
+/** Relative paths of the shell scripts and recipe files that a script may run. */
+export const scriptsNamedIn = (script: string): ReadonlyArray<string> => [
+  ...RECIPES.flatMap(([runner, files]) => (runner.test(script) ? files : [])),
+  ...(script.match(/[\w./-]+/g) ?? [])
+    .filter((word) => /^(?!\/)(?:.*\.(?:sh|bash|mk)|(?:.*\/)?[\w-]+)$/.test(word))
+    .map((word) => word.replace(/^\.\//, '')),
+];
+
+/** The interpreters that a script may start, as shell words in which nothing but variables and `~` expands. */
+export function interpretersFor(script: string): ReadonlyArray<string> {
+  const named = [...script.matchAll(/"([\w ${}./@+-]+\/bin)\/|'([\w ./@+-]+\/bin)\/|([\w~${}./@+-]+\/bin)\//g)].map(
+    ([, double, single, bare]) => `${bare ?? `"${double ?? single}"`}/python`,
+  );
+  return [...new Set(['python3', 'python', '.venv/bin/python', 'venv/bin/python', ...named])];
+}

@@ -1,0 +1,63 @@
+import * as Effect from 'effect/Effect';
+import * as Option from 'effect/Option';
+import * as Schema from 'effect/Schema';
+import { type Issue, issue } from '../../core/issue.ts';
+import { AgentProfiles } from '../../core/spec/config.ts';
+import { oneLine } from '../../core/text.ts';
+import { joinPath } from '../../core/tree.ts';
+import type { Work } from '../../core/work/state.ts';
+import { Artifacts } from '../../services/artifacts.ts';
+import { Project } from '../../services/project.ts';
+import { Runner } from '../../services/runner.ts';
+import { readConfig } from '../inputs/settings.ts';
+import type { Program } from '../program.ts';
+import type { Launch } from './launch.ts';
+import { probe } from './launch-probe.ts';
+
+const OFFLINE = ['-P', ':workspace'];
+const ONLINE = ['-c', 'permissions.assay={extends=":workspace",network={enabled=true}}', '-P', 'assay'];
+
+/** Codex starts in the folder that it makes writable. The shell also gives a missing program its usual status. */
+const ENTER = 'cd -- "$1" || exit 127; shift; exec "$@"';
+
+const decodeProfiles = Schema.decodeUnknownOption(Schema.parseJson(AgentProfiles));
+
+/** Found from the operator's checkout and never from a room, whose files the agent wrote. */
+const findCodex = ({ spec }: Work): Program<{ readonly command: string; readonly path: string | null }> =>
+  Effect.gen(function* () {
+    const stored = spec.agents ? Option.getOrNull(decodeProfiles(yield* (yield* Artifacts).get(spec.agents))) : null;
+    const command = (stored?.codex ?? (yield* readConfig).agents.codex)?.command ?? 'codex';
+    const root = joinPath((yield* Project).checkout, spec.directory);
+    return { command, path: yield* (yield* Runner).which(command, root) };
+  });
+
+export interface Sandbox {
+  /** The same launch, able to write only in the sandbox's folder and the temporary one. */
+  readonly confine: (launch: Launch) => Launch;
+  /** Why it cannot be used. */
+  readonly issues: ReadonlyArray<Issue>;
+}
+
+const unusable = (reason: string, fix: string): Issue =>
+  issue('agent_unavailable', `validation_sandbox is on, but ${reason}`, fix);
+
+/** Tries Codex's sandbox around a folder. Its failure to start would otherwise read as a failed check. */
+export const sandboxAround = (work: Work, top: string): Program<Sandbox> =>
+  Effect.gen(function* () {
+    const { command, path } = yield* findCodex(work);
+    const profile = work.spec.workflow.execution.network ? ONLINE : OFFLINE;
+    const confine = ({ argv, cwd, env }: Launch): Launch => ({
+      argv: [path ?? command, 'sandbox', ...profile, '-C', top, '--', 'bash', '-c', ENTER, 'bash', cwd, ...argv],
+      cwd: top,
+      env,
+    });
+    if (!path) {
+      const fix = 'Run `npm install -g @openai/codex`, or set command under [agents.codex] in .assay/config.toml.';
+      return { confine, issues: [unusable(`Codex is not installed: ${command} was not found.`, fix)] };
+    }
+    const { exitCode, output } = yield* probe(work, confine({ argv: ['echo', 'confined'], cwd: top, env: {} }));
+    if (exitCode === 0 && /^confined$/m.test(output)) return { confine, issues: [] };
+    const reason = `Codex's sandbox cannot run a command. ${oneLine(output.slice(-400), 400)}`.trimEnd();
+    const fix = 'Make `codex sandbox -P :workspace -- true` succeed. On Linux it needs unprivileged user namespaces.';
+    return { confine, issues: [unusable(reason, fix)] };
+  });

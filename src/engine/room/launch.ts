@@ -1,0 +1,43 @@
+import * as Effect from 'effect/Effect';
+import * as Either from 'effect/Either';
+import { commandWords } from '../../core/documents/command-words.ts';
+import type { Issue } from '../../core/issue.ts';
+import type { Validation } from '../../core/spec/contract.ts';
+import { joinPath } from '../../core/tree.ts';
+import type { Work } from '../../core/work/state.ts';
+import { Project } from '../../services/project.ts';
+import type { RunRequest } from '../../services/runner.ts';
+import { type Program, refuseIf } from '../program.ts';
+import type { Room } from './clean-room.ts';
+import { type Sandbox, sandboxAround } from './launch-sandbox.ts';
+import { withPythonInRoom } from './python.ts';
+import { shellLine } from './setup.ts';
+
+export type Launch = Required<Pick<RunRequest, 'argv' | 'cwd' | 'env'>>;
+
+/** `CI` keeps runners from watching, asking, or writing the snapshots that they should compare. */
+const CHECK_ENVIRONMENT = { CI: 'true', NODE_TEST_CONTEXT: null };
+
+const NO_SANDBOX: Sandbox = { confine: (launch) => launch, issues: [] };
+
+const argvOf = ({ command, shell }: Validation): ReadonlyArray<string> =>
+  shell ? shellLine(command) : Either.getOrElse(commandWords(command), () => [command]);
+
+const sandboxOf = (work: Work, top: string): Program<Sandbox> =>
+  work.spec.workflow.execution.validation_sandbox ? sandboxAround(work, top) : Effect.succeed(NO_SANDBOX);
+
+/** How to start a validation in a room. Fails where it would run unconfined, or on other code than the room's. */
+export const launchOf = (work: Work, { top }: Room, validation: Validation): Program<Launch> =>
+  Effect.gen(function* () {
+    const { directory, workflow } = work.spec;
+    const { confine, issues } = yield* sandboxOf(work, top);
+    yield* refuseIf(issues);
+    const plain = { argv: argvOf(validation), cwd: joinPath(top, directory, validation.cwd), env: CHECK_ENVIRONMENT };
+    return confine(
+      workflow.execution.clean_room ? yield* withPythonInRoom(work, top, validation, plain, confine) : plain,
+    );
+  });
+
+/** What can be told, before there is a room, to keep a work's validations from starting. */
+export const launchIssues = (work: Work): Program<ReadonlyArray<Issue>> =>
+  Effect.flatMap(Project, ({ checkout }) => sandboxOf(work, checkout)).pipe(Effect.map(({ issues }) => issues));
