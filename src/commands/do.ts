@@ -1,9 +1,17 @@
 import * as Effect from 'effect/Effect';
-import { doTask } from '../engine/operations/do.ts';
+import { shellWord } from '../core/detect/shell-word.ts';
+import { type CheckOffer, doTask, preCommitOffer } from '../engine/operations/do.ts';
 import { arg, command, flag } from './cli/command.ts';
+import { Terminal } from './cli/terminal.ts';
+import { skippedHook, takesUp } from './init.ts';
 import { BASE_FLAG, RUN_FLAGS, runRequest } from './parameters.ts';
 import { withProgress } from './render/progress.ts';
 import { replyWithEvidence } from './render/work.ts';
+
+function offerNote(offer: CheckOffer): string {
+  const flags = offer.checks?.map((command) => `--check ${shellWord(command)}`).join(' ');
+  return flags ? `${skippedHook(offer)} To run it as a check, pass ${flags}` : skippedHook(offer);
+}
 
 export const doCommand = command({
   name: 'do',
@@ -19,7 +27,12 @@ export const doCommand = command({
     ...RUN_FLAGS,
   },
   run: ({ text, check, id, here, base, ...flags }) =>
-    withProgress(
-      doTask({ task: text, checks: check, id: id?.normalize('NFC'), here, base, ...runRequest(flags) }),
-    ).pipe(Effect.flatMap(replyWithEvidence)),
+    Effect.gen(function* () {
+      const offer = yield* preCommitOffer({ checks: check, base });
+      const checks = offer?.checks && (yield* takesUp(offer)) ? offer.checks : check;
+      if (offer && checks === check) yield* (yield* Terminal).err(offerNote(offer));
+      const request = { task: text, checks, id: id?.normalize('NFC'), here, base, ...runRequest(flags) };
+      const reply = yield* Effect.flatMap(withProgress(doTask(request)), replyWithEvidence);
+      return { ...reply, data: { ...reply.data, offer: checks === check ? offer : null } };
+    }),
 });

@@ -4,6 +4,7 @@ import { merge } from './branch/merge.ts';
 import type { Program } from './cli/dispatch.ts';
 import { demo } from './demo/command.ts';
 import { doCommand } from './do.ts';
+import { init, install } from './init.ts';
 import { verify as verifyLedgers } from './ledger/verify.ts';
 import { status } from './status.ts';
 import { archive } from './work/archive.ts';
@@ -32,6 +33,8 @@ export const ASSAY: Omit<Program<Services>, 'layer'> = {
     doCommand,
     status,
     demo,
+    init,
+    install,
     create,
     plan,
     prepare,

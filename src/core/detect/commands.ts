@@ -1,13 +1,17 @@
 import { nodePackage } from './node-package.ts';
-import type { Detected, Ecosystem } from './repository.ts';
+import { HOOK_MANIFESTS } from './pre-commit.ts';
+import { type Detected, type Ecosystem, repositoryOf, type Sample } from './repository.ts';
 
 export type { Detected };
 
 const MAKEFILES = ['GNUmakefile', 'makefile', 'Makefile'];
 const PYTEST_HOSTS = ['pyproject.toml', 'setup.cfg', 'tox.ini', 'requirements.txt', 'requirements-dev.txt'];
 
+const MANIFESTS = new Set(['package.json', ...PYTEST_HOSTS, ...MAKEFILES, ...HOOK_MANIFESTS]);
+
 /** The files whose text detection needs, relative to the project root. */
-export const MANIFESTS: ReadonlyArray<string> = ['package.json', ...PYTEST_HOSTS, ...MAKEFILES];
+export const manifestsAmong = (paths: ReadonlyArray<string>): ReadonlyArray<string> =>
+  paths.filter((path) => MANIFESTS.has(path) || path.endsWith('/package.json'));
 
 /** A build tool that fetches what it needs by itself. `better` is a file which, if tracked, changes the command. */
 const tool =
@@ -71,19 +75,15 @@ const ECOSYSTEMS: ReadonlyArray<Ecosystem> = [
   pythonTests,
 ];
 
-/** How a project is tested and set up, judged from its tracked paths and the texts of its `MANIFESTS`. */
-export function detectCommands(project: {
-  readonly paths: ReadonlyArray<string>;
-  readonly texts: Readonly<Record<string, string>>;
-}): { readonly test: Detected | null; readonly setup: Detected | null } {
-  const tracked = new Set(project.paths);
-  const found = ECOSYSTEMS.map((ecosystem) =>
-    ecosystem({
-      paths: project.paths,
-      first: (...files) => files.find((file) => tracked.has(file)),
-      text: (file) => project.texts[file] ?? '',
-    }),
-  );
+export interface Commands {
+  readonly test: Detected | null;
+  readonly setup: Detected | null;
+}
+
+/** How a project is tested and set up. */
+export function detectCommands(sample: Sample): Commands {
+  const repository = repositoryOf(sample);
+  const found = ECOSYSTEMS.map((ecosystem) => ecosystem(repository));
   const tested = found.find(({ test }) => test);
   return { test: tested?.test ?? null, setup: tested?.setup ?? found.find(({ setup }) => setup)?.setup ?? null };
 }

@@ -1,19 +1,37 @@
 import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
-import type { Ecosystem, Repository } from './repository.ts';
+import { matcher } from '../globs.ts';
+import { Strings } from '../primitives.ts';
+import type { Detected, Ecosystem, Repository } from './repository.ts';
+import { shellWord } from './shell-word.ts';
 
 const Table = Schema.optional(Schema.NullOr(Schema.Object));
 const PackageJson = Schema.parseJson(
   Schema.Struct({
-    scripts: Schema.optional(Schema.Struct({ test: Schema.optional(Schema.String) })),
+    scripts: Schema.optional(Schema.Record({ key: Schema.String, value: Schema.Unknown })),
     packageManager: Schema.optional(Schema.String),
     dependencies: Table,
     devDependencies: Table,
     optionalDependencies: Table,
     peerDependencies: Table,
     workspaces: Table,
+    'simple-git-hooks': Schema.optional(Schema.Unknown),
   }),
 );
+type PackageJson = typeof PackageJson.Type;
+
+const decodeWorkspaces = Schema.decodeUnknownOption(Schema.Union(Strings, Schema.Struct({ packages: Strings })));
+
+export const packageAt = ({ text }: Repository, file: string): PackageJson | null =>
+  Option.getOrNull(Schema.decodeUnknownOption(PackageJson)(text(file).trim()));
+
+/** Empty for a script that is absent. */
+export function scriptOf(manifest: PackageJson | null, name: string): string {
+  const script = manifest?.scripts?.[name];
+  return typeof script === 'string' ? script.trim() : '';
+}
+
+const isRealScript = (script: string): boolean => !/^$|^echo [^&|;]*(?:(?:&&|;) *exit \d+)?$/.test(script);
 
 /** Neither install writes a lockfile. */
 const MANAGERS = [
@@ -40,7 +58,9 @@ const [PNPM, YARN, NPM] = MANAGERS;
 /** Yarn 2 and later cannot install without writing a lockfile, but where none is tracked that changes nothing. */
 const MODERN_YARN = { ...YARN, locked: 'yarn install --immutable', unlocked: 'yarn install --no-immutable' };
 
-function managerOf({ first }: Repository, declared: string) {
+export function managerOf(repository: Repository) {
+  const { first } = repository;
+  const declared = packageAt(repository, 'package.json')?.packageManager ?? '';
   const manager =
     MANAGERS.find(({ name }) => declared.startsWith(`${name}@`)) ??
     MANAGERS.find(({ lockfiles }) => first(...lockfiles)) ??
@@ -49,22 +69,53 @@ function managerOf({ first }: Repository, declared: string) {
   return manager === YARN && isModern ? MODERN_YARN : manager;
 }
 
+function workspaceGlobs({ text }: Repository, { workspaces }: PackageJson): ReadonlyArray<string> {
+  const declared = Option.getOrElse(decodeWorkspaces(workspaces), () => []);
+  const listed = /^packages:.*\n((?:[ \t#-].*\n?|\r?\n)*)/m.exec(text('pnpm-workspace.yaml').replaceAll('\r', ''));
+  return [
+    ...('packages' in declared ? declared.packages : declared),
+    ...[...(listed?.[1] ?? '').matchAll(/^\s*-\s*['"]?([^'"\s]+)/gm)].flatMap(([, glob]) => glob ?? []),
+  ];
+}
+
+/** For a root that leaves testing to its packages. */
+function workspaceTests(repository: Repository, root: PackageJson): Detected | undefined {
+  const isMember = matcher(workspaceGlobs(repository, root).map((glob) => `${glob.replace(/\/$/, '')}/package.json`));
+  const scripted = repository.paths
+    .filter(isMember)
+    .map((file) => ({ file, script: scriptOf(packageAt(repository, file), 'test') }))
+    .filter(({ script }) => script);
+  const tested = scripted.filter(({ script }) => isRealScript(script));
+  if (!tested[0]) return undefined;
+  const because = `${tested[0].file} has a test script`;
+  const manager = managerOf(repository);
+  // The script that `npm init` writes always fails, so packages that still have it are left out.
+  const folders = tested.length < scripted.length ? tested.map(({ file }) => file.replace(/\/[^/]+$/, '')) : [];
+  const only = (flag: string, prefix = ''): string =>
+    folders.map((folder) => ` ${flag} ${shellWord(prefix + folder)}`).join('');
+  if (manager === PNPM) return { command: `pnpm${only('--filter', './') || ' --recursive'} test`, because };
+  if (manager === MODERN_YARN)
+    return { command: `yarn workspaces foreach --all${only('--include')} run test`, because };
+  // Yarn 1 cannot skip a package that has no such script, but npm can run what it installed.
+  return { command: `npm test${only('--workspace') || ' --workspaces --if-present'}`, because };
+}
+
 export const nodePackage: Ecosystem = (repository) => {
-  const manifest = Schema.decodeUnknownOption(PackageJson)(repository.text('package.json').trim());
-  if (Option.isNone(manifest)) return {};
-  const { scripts, packageManager = '', ...needs } = manifest.value;
-  const { name, lockfiles, locked, unlocked } = managerOf(repository, packageManager);
+  const root = packageAt(repository, 'package.json');
+  if (!root) return {};
+  const { name, lockfiles, locked, unlocked } = managerOf(repository);
   const lockfile = repository.first(...lockfiles);
-  const script = scripts?.test?.trim() ?? '';
-  const isPlaceholder = /^$|^echo [^&|;]*(?:(?:&&|;) *exit \d+)?$/.test(script);
+  const needs = [root.dependencies, root.devDependencies, root.optionalDependencies, root.peerDependencies];
   const hasDependencies =
-    Object.values(needs).some((table) => Object.keys(table ?? {}).length > 0) ||
+    [...needs, root.workspaces].some((table) => Object.keys(table ?? {}).length > 0) ||
     repository.first('pnpm-workspace.yaml');
   const setup = lockfile
     ? { command: locked, because: `${lockfile} is tracked` }
     : { command: unlocked, because: 'package.json has dependencies and no lockfile' };
   return {
-    test: isPlaceholder ? undefined : { command: `${name} test`, because: 'package.json has a test script' },
+    test: isRealScript(scriptOf(root, 'test'))
+      ? { command: `${name} test`, because: 'package.json has a test script' }
+      : workspaceTests(repository, root),
     setup: hasDependencies ? setup : undefined,
   };
 };

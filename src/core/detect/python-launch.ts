@@ -5,7 +5,7 @@ const PYTHON_FILE = /\.py$|(?:^|\/)(?:pyproject\.toml|setup\.cfg)$/;
 /** Each keeps Python from seeing the `PYTHONPATH` that it was given. */
 const DEAFENING = [
   /\bPYTHONPATH\s*:?=(?![ \t]*(?:"[^"\n]*|\S*)\$[{(]?PYTHONPATH\b)[ \t]?\S*/,
-  /\b(?:unset|unexport|-u)\s+PYTHONPATH\b/,
+  /(?:\bunset|\bunexport|-u)\s+PYTHONPATH\b/,
   /\benv\s+-i\b/,
   /(?:\bpython[\d.]*|\$[{(]?PYTHON\w*[})]?)["']?(?:\s+(?:-[WX]\s*\S+|-[bBdOPqsuv]+))*\s+-[bBdOPqsuv]*[IE]\w*/,
 ];

@@ -13,5 +13,16 @@ export interface Repository {
   readonly text: (file: string) => string;
 }
 
+/** A project's tracked paths, and the texts of those that `manifestsAmong` names. */
+export interface Sample {
+  readonly paths: ReadonlyArray<string>;
+  readonly texts: Readonly<Record<string, string>>;
+}
+
+export function repositoryOf({ paths, texts }: Sample): Repository {
+  const tracked = new Set(paths);
+  return { paths, first: (...files) => files.find((file) => tracked.has(file)), text: (file) => texts[file] ?? '' };
+}
+
 /** What one ecosystem makes of a project. */
 export type Ecosystem = (repository: Repository) => { readonly test?: Detected; readonly setup?: Detected };

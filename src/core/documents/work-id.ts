@@ -8,6 +8,9 @@ const SLUG_CHARS = 40;
 const SLUG_WORDS = 6;
 /** File names end at 255 bytes, and an ID gets suffixes such as `.lock`. */
 const ID_BYTES = 200;
+/** Words that need another after them. */
+const DANGLING =
+  /(?:-(?:and|are|as|at|be|but|by|can|for|from|if|in|into|is|its|may|must|no|not|of|on|or|should|so|than|that|to|when|where|which|while|with|without))+$/;
 
 /** An ID names a folder and a branch, and is an argument of git. */
 export function parseWorkId(text: string): Parsed<string> {
@@ -38,5 +41,5 @@ export function workIdFrom(text: string): string {
     if (slug.length + 1 + word.length > SLUG_CHARS) break;
     slug += `-${word}`;
   }
-  return slug;
+  return slug.replace(DANGLING, '');
 }

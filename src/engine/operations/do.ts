@@ -1,4 +1,5 @@
 import * as Effect from 'effect/Effect';
+import { isCovered, type PreCommit } from '../../core/detect/pre-commit.ts';
 import { workIdFrom } from '../../core/documents/work-id.ts';
 import { parseWorkflow } from '../../core/documents/workflow.ts';
 import { renderContract } from '../../core/dossier/contract.ts';
@@ -9,7 +10,7 @@ import type { Workflow } from '../../core/spec/workflow.ts';
 import { oneLine, some } from '../../core/text.ts';
 import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
-import { detectIn } from '../inputs/detect.ts';
+import { detectIn, preCommitIn } from '../inputs/detect.ts';
 import { readProjectSource } from '../inputs/read.ts';
 import { WORKFLOW_FILE } from '../inputs/settings.ts';
 import { type Inputs, snapshotSpec } from '../inputs/snapshot.ts';
@@ -83,6 +84,28 @@ const draftInputs = ({ task, checks = [], base }: DoRequest, head: string): Prog
       workflowText: source?.text ?? null,
       handed: [],
     };
+  });
+
+export interface CheckOffer extends PreCommit {
+  /** The request's checks with this one among them. `null` if there is no command to offer. */
+  readonly checks: ReadonlyArray<string> | null;
+}
+
+/** The repository's pre-commit check, unless the request would run it anyway. */
+export const preCommitOffer = ({ checks = [], base }: Pick<DoRequest, 'checks' | 'base'>): Program<CheckOffer | null> =>
+  Effect.gen(function* () {
+    const { commit: head } = yield* (yield* Git).head((yield* Project).checkout);
+    if (!head) return null;
+    const { validations, handoff } = yield* orRefuse(parseWorkflow(yield* readProjectSource(WORKFLOW_FILE)));
+    const baseBranch = base ?? handoff.base_branch;
+    const commit = baseBranch ? yield* baseTipOf({ baseBranch }) : head;
+    const found = yield* preCommitIn(commit);
+    if (!found || isCovered(found, validations)) return null;
+    const standing = validations.map(({ command }) => command);
+    const { test } = yield* detectIn(commit);
+    const own = checks.length || !test || standing.includes(test.command) ? checks : [test.command];
+    if (!found.command) return { ...found, checks: null };
+    return own.includes(found.command) ? null : { ...found, checks: [...own, found.command] };
   });
 
 /** A work that the same request made, and that was refused before it ran, is taken up again. */

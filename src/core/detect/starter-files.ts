@@ -1,0 +1,27 @@
+import { bullets, code, fenced, page, section } from '../dossier/markdown.ts';
+
+/** A command as an item of `WORKFLOW.md`, without its bullet. */
+export function commandItem(label: string, command: string): string {
+  const shown = /\s\s|[\n\t]/.test(command) ? `\n${fenced(command, 'sh').replace(/^/gm, '  ')}` : ` ${code(command)}`;
+  return `${label}:${shown}`;
+}
+
+export const starterWorkflow = (setup: string | null, validations: ReadonlyArray<string>): string =>
+  page(
+    '# Workflow',
+    'Assay reads the defaults for every work in this repository from here.',
+    section('Execution', bullets(['agent: codex'])),
+    section('Setup', bullets(setup ? [code(setup)] : [])),
+    section('Validation IDs', bullets(validations)),
+  );
+
+export const STARTER_CONFIG = `# How Assay reaches its tools. config.local.toml, which git ignores, overrides this file.
+
+# [agents.codex]
+# command = "/path/to/codex"
+
+# [worktree]
+# root = "../worktrees"
+`;
+
+export const STARTER_IGNORE = 'config.local.toml\n';
