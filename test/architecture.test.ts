@@ -23,7 +23,7 @@ const ENTRY = 'src/commands/main.ts';
 const isPureLibrary = picomatch([
   'effect/{Array,Brand,Data,Either,Equal,Function,JSONSchema,Match,Option,Order,ParseResult,Predicate,Record}',
   'effect/{Schema,SchemaAST,String,Struct,Types}',
-  '{@noble/hashes,markdown-it,mustache,picomatch,smol-toml,unbash}{,/**}',
+  '{@noble/hashes,@rgrove/parse-xml,markdown-it,mustache,picomatch,smol-toml,unbash}{,/**}',
 ]);
 
 const IMPURE =

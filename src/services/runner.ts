@@ -8,6 +8,8 @@ export interface RunRequest {
   readonly cwd: string;
   /** Laid over the runner's own environment. `null` unsets. */
   readonly env?: Readonly<Record<string, string | null>>;
+  /** Words to add, after a space, to the values that these variables would otherwise have. */
+  readonly appendEnv?: Readonly<Record<string, string>>;
   /** Standard input is closed after this, or at once. */
   readonly stdin?: string;
   /** On whose behalf it runs, such as a work's ID. `reap` finds it by this. */

@@ -31,14 +31,17 @@ const GIT_LOCATORS = [
 const DEFAULT_PATH = '/usr/bin:/bin';
 
 export function childEnvironment(env: Environment, request: RunRequest, mark: string): Record<string, string> {
-  const merged = {
+  const merged: Record<string, string | null | undefined> = {
     ...env,
     ...Object.fromEntries(GIT_LOCATORS.map((name) => [name, null])),
     ...request.env,
     PWD: request.cwd,
     [LINEAGE]: env[LINEAGE] ? `${env[LINEAGE]},${mark}` : mark,
   };
-  return Object.fromEntries(Object.entries(merged).filter(([, value]) => typeof value === 'string'));
+  for (const [name, words] of Object.entries(request.appendEnv ?? {})) {
+    merged[name] = merged[name] ? `${merged[name]} ${words}` : words;
+  }
+  return Object.fromEntries(Object.entries(merged).filter((it): it is [string, string] => typeof it[1] === 'string'));
 }
 
 const isExecutable = (file: string): Promise<boolean> =>

@@ -1,0 +1,163 @@
+import type { BarrenFile, TestOutcome, Totals } from '../census.ts';
+import { broken, cutShort, empty, type Format, figure, gist, type Outcome, test, totalsOf } from '../format.ts';
+import type { Transcript } from '../transcript.ts';
+
+const HEADER = /^=+ test session starts =+$/;
+const SECTION = /^=+ (\S.*?) =+$/;
+const SUMMARY = /^(=+ )?(?:no tests ran|\d+ [a-z ]+(?:, \d+ [a-z ]+){0,12}) in [\d.]+s(?: \([\d:]+\))?(?: =+)?$/;
+const QUIET_OPENER =
+  /^(?:[.FEsxX]+ +\[ *\d+%\]|=+ (?:ERRORS|FAILURES) =+|(?:no tests ran|\d+ (?:passed|failed|skipped|deselected|x[a-z]+|errors?|warnings?)\b.*) in [\d.]+s.*)$/;
+const CONFTEST = /^ImportError while loading conftest '(.+)'\.$/;
+const WORD = '(PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS)';
+const VERDICT = new RegExp(`(?:^| )${WORD}(?: \\(|$| +\\[ *[\\d%/]+\\]$)`);
+const WORKER_VERDICT = new RegExp(`^\\[gw\\d+\\] (?:\\[ *[\\d%/]+\\] )?${WORD} (.+)`);
+const NODE_ID = /^[^\s:][^:]*\.\w+::\S/;
+
+const OUTCOMES: Readonly<Record<string, Outcome>> = { PASSED: 'passed', FAILED: 'failed', ERROR: 'failed' };
+
+/** Splits a line into the test's ID, whose parameters may hold anything, and what follows. */
+function splitId(line: string): readonly [string, string] {
+  const nameAt = line.indexOf('::');
+  const gap = line.indexOf(' ', nameAt);
+  if (gap < 0) return [line, ''];
+  if (!line.slice(nameAt, gap).includes('[')) return [line.slice(0, gap), line.slice(gap)];
+  const closed = line.search(/\] (?:PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS|<- |- )/);
+  const end = closed >= 0 ? closed + 1 : line.indexOf('] ', nameAt) + 1 || line.length;
+  return [line.slice(0, end), line.slice(end)];
+}
+
+function testOf(id: string, outcome: Outcome, message = ''): TestOutcome {
+  const at = id.indexOf('::');
+  return test(id.slice(at + 2), id.slice(0, at), outcome, message);
+}
+
+/** A failing test's captured output can hold whole sessions, which are left out. */
+function sectionsAt(text: Transcript, start: number) {
+  const framed = HEADER.test(text.line(start));
+  const progress: string[] = [];
+  const sections = new Map<string, string[]>();
+  let [current, depth] = [progress, 0];
+  for (let at = framed ? start + 1 : start; at < text.length; at++) {
+    const line = text.line(at);
+    const summary = SUMMARY.exec(line);
+    if (HEADER.test(line)) {
+      if (current === progress) return { progress, sections, summary: null, end: at };
+      depth++;
+    } else if (depth) depth -= summary?.[1] ? 1 : 0;
+    // With -q and -v together, the header is framed and so is the summary.
+    else if (summary && (summary[1] || !framed)) return { progress, sections, summary: line, end: at + 1 };
+    else if (SECTION.test(line)) {
+      const title = SECTION.exec(line)?.[1] ?? '';
+      if (!/^(?:ERRORS|FAILURES|X?PASSES|XFAILURES|warnings summary|short test summary info)/.test(title)) continue;
+      current = sections.get(title) ?? [];
+      sections.set(title, current);
+    } else current.push(line);
+  }
+  return { progress, sections, summary: null, end: text.length };
+}
+
+/** With `-s` or live logs, the verdict comes some lines after the name. An error in teardown is a second verdict. */
+function verdictsIn(progress: ReadonlyArray<string>) {
+  const tests: TestOutcome[] = [];
+  const places = new Map<string, number>();
+  let [pending, teardowns] = ['', { passed: 0, failed: 0, skipped: 0 }];
+  const record = (id: string, word: string): void => {
+    const earlier = word === 'ERROR' ? places.get(id) : undefined;
+    const replaced = earlier === undefined ? undefined : tests[earlier];
+    if (replaced) teardowns = { ...teardowns, [replaced.outcome]: teardowns[replaced.outcome] + 1 };
+    places.set(id, earlier ?? tests.length);
+    tests[earlier ?? tests.length] = testOf(id, OUTCOMES[word] ?? 'skipped');
+    pending = '';
+  };
+  for (const line of progress) {
+    const [, workerWord, workerId] = WORKER_VERDICT.exec(line) ?? [];
+    if (workerWord && workerId) {
+      record(splitId(workerId)[0], workerWord);
+      continue;
+    }
+    const [id, rest] = NODE_ID.test(line) ? splitId(line) : [pending, line];
+    const word = VERDICT.exec(rest)?.[1];
+    if (id && word) record(id, word);
+    else pending = id;
+  }
+  return { tests, pending, teardowns };
+}
+
+/** The `E` lines under each `___ title ___`. */
+function errorsIn(lines: ReadonlyArray<string>): Map<string, string[]> {
+  const errors = new Map<string, string[]>();
+  let current: string[] = [];
+  for (const line of lines) {
+    const title = /^_+ (\S.*?) _+$/.exec(line)?.[1];
+    if (title && !title.startsWith('_ ')) {
+      current = [];
+      errors.set(title.replace(/^ERROR at \w+ of /, ''), current);
+    } else if (line.startsWith('E ')) current.push(line.slice(1));
+  }
+  return errors;
+}
+
+/** Skips during collection are listed by where they were raised, among those of single tests. */
+function skippedModules(short: ReadonlyArray<string>, count: number, tests: ReadonlyArray<TestOutcome>): BarrenFile[] {
+  const ran = new Set(tests.map(({ file }) => file));
+  return short
+    .map((line) => /^SKIPPED \[\d+\] ([^:]+)(?::\d+)?: (.*)/.exec(line) ?? [])
+    .flatMap(([, file, why = '']) => (file && !ran.has(file) ? [empty(file, gist([`Skipped: ${why}`]))] : []))
+    .slice(0, count);
+}
+
+export const pytest: Format = {
+  opens: (text, at) =>
+    HEADER.test(text.line(at)) ||
+    CONFTEST.test(text.line(at)) ||
+    (QUIET_OPENER.test(text.line(at)) && text.find(SUMMARY, at) < text.length),
+
+  read({ text, at }) {
+    const conftest = CONFTEST.exec(text.line(at))?.[1];
+    if (conftest) {
+      const cause = gist(text.slice(at, at + 100).flatMap((line) => (line.startsWith('E ') ? [line.slice(1)] : [])));
+      return { end: at + 1, reading: { source: 'pytest', tests: [], barren: [broken(conftest, cause)] } };
+    }
+    const { progress, sections, summary, end } = sectionsAt(text, at);
+    const { tests, pending, teardowns } = verdictsIn(progress);
+    if (summary === null) {
+      const last = pending ? testOf(pending, 'failed') : undefined;
+      const all = [...tests, cutShort(last?.file ?? null, last?.name)];
+      return { end, reading: { source: 'pytest', tests: all, barren: [] } };
+    }
+
+    const errors = errorsIn([...(sections.get('ERRORS') ?? []), ...(sections.get('FAILURES') ?? [])]);
+    const short = sections.get('short test summary info') ?? [];
+    const unloaded = [...errors].flatMap(([title, lines]) =>
+      title.startsWith('ERROR collecting ') ? [broken(title.slice('ERROR collecting '.length), gist(lines))] : [],
+    );
+    const listed = short.flatMap((line) => {
+      const [, word = '', id = ''] = /^(PASSED|FAILED|ERROR) (.+)/.exec(line) ?? [];
+      return NODE_ID.test(id) ? [testOf(splitId(id)[0], OUTCOMES[word] ?? 'failed')] : [];
+    });
+    const skippedWhole = figure(progress.find((line) => /collected \d+ items? \//.test(line)) ?? '', 'skipped');
+    const less = (count: number, twice: number): number => Math.max(0, count - twice);
+    const stated: Totals = {
+      passed: less(figure(summary, 'passed'), teardowns.passed),
+      failed: less(figure(summary, 'failed', 'error', 'errors'), unloaded.length + teardowns.failed),
+      skipped: less(figure(summary, 'skipped', 'xfailed', 'xpassed'), skippedWhole + teardowns.skipped),
+    };
+    // Only passes are compared: xdist and subtests add skips and failures that belong to no line.
+    const counted = totalsOf(tests);
+    const named = tests.length > 0 && counted.passed === stated.passed && counted.failed > 0 === stated.failed > 0;
+    const modules = skippedModules(
+      short,
+      named ? less(stated.skipped + skippedWhole, counted.skipped) : skippedWhole,
+      tests,
+    );
+    const told = (named || !listed.length ? tests : listed).map((it) =>
+      it.outcome === 'failed'
+        ? { ...it, message: gist(errors.get(it.name.replace(/::(?=\w+(?:\[|$))/, '.')) ?? []) }
+        : it,
+    );
+    return {
+      end,
+      reading: { source: 'pytest', tests: told, barren: [...unloaded, ...modules], stated, ...(named && { named }) },
+    };
+  },
+};

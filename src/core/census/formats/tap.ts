@@ -1,0 +1,115 @@
+import type { BarrenFile, TestOutcome } from '../census.ts';
+import { broken, causeIn, cutShort, empty, type Format, gist, type Outcome, test } from '../format.ts';
+import { Outline, within } from '../outline.ts';
+import { indentOf, type Transcript } from '../transcript.ts';
+import { isTestFile, statedIn } from './node-summary.ts';
+
+const HEADER = /^TAP version \d+$/;
+const PLAN = /^1\.\.(\d{1,9})(?: *#.*)?$/;
+const POINT = /^ *(not )?ok(?: +(?![ \t])|$)(?:\d+(?: +|$))?(?:-(?: +|$))?(.*)/;
+const SUMMARY = /^# (?:tests|suites|pass|fail|cancelled|skipped|todo|duration_ms) +[\d.]{1,20}$/;
+const DIRECTIVE = /(?:^| )# ?(?:skip|todo)/i;
+const DURATION = / (?:# time=[\d.]+m?s|in \d+(?:ms|sec)|\([\d.]+ ?m?s\))$/;
+
+const unescaped = (title: string): string => title.replace(/\\([#\\])/g, '$1');
+
+interface Point {
+  readonly indent: number;
+  readonly title: string;
+  readonly outcome: Outcome;
+  /** Its YAML block or, after a failure, the comments in which bats and scripts explain it. */
+  readonly notes: ReadonlyArray<string>;
+  readonly end: number;
+}
+
+function pointAt(text: Transcript, at: number): Point | null {
+  const [line, not, description = ''] = POINT.exec(text.line(at)) ?? [];
+  if (line === undefined) return null;
+  const indent = indentOf(line);
+  const directiveAt = description.search(DIRECTIVE);
+  const title = unescaped((directiveAt < 0 ? description : description.slice(0, directiveAt)).replace(DURATION, ''));
+  const outcome = directiveAt >= 0 ? 'skipped' : not ? 'failed' : 'passed';
+  const opener = text.line(at + 1);
+  let end = at + 1;
+  if (opener.trim() === '---') {
+    const closer = opener.replace('---', '...');
+    const inside = (it: string): boolean => it !== closer && (!it || indentOf(it) > indent);
+    while (end < text.length && inside(text.line(end))) end++;
+    return { indent, title, outcome, notes: text.slice(at + 2, end), end };
+  }
+  while (not && /^ *#(?! Subtest)/.test(text.line(end)) && !SUMMARY.test(text.line(end))) end++;
+  return { indent, title, outcome, notes: text.slice(at + 1, end), end };
+}
+
+const hasField = ({ notes, indent }: Point, field: string): boolean =>
+  notes.some((note) => indentOf(note) === indent + 2 && note.startsWith(field, indent + 2));
+
+function messageOf({ notes }: Point): string {
+  const from = notes.findIndex((note) => /^ *(?:error|message):/.test(note));
+  const told = notes.slice(Math.max(from, 0));
+  const to = told.findIndex((note) => /^ *(?:code|stack|at):/.test(note));
+  return gist(told.slice(0, to > 0 ? to : undefined).map((note) => note.replace(/^ *(?:#|error:(?: \|-)?)/, '')));
+}
+
+/** TAP, as node:test, tap, tape, bats and shell scripts write it. */
+export const tap: Format = {
+  opens: (text, at) => [HEADER, PLAN, /^(?:not )?ok {1,8}\S/, /^Bail out!/].some((it) => it.test(text.line(at))),
+
+  read({ text, at: start, opensAnother }) {
+    const declared = HEADER.test(text.line(start));
+    const outline = new Outline();
+    const tests: TestOutcome[] = [];
+    const headings: string[] = [];
+    const barren: BarrenFile[] = [];
+    let comments: string[] = [];
+    let [heading, points, failures, plan, bailed] = ['', 0, 0, -1, ''];
+    let at = declared ? start + 1 : start;
+
+    const record = (point: Point): void => {
+      const { indent, title, outcome } = point;
+      const suite = outline.leave(indent);
+      const isParent = hasField(point, "type: 'suite'") || (suite && suite.tests < tests.length);
+      if (isParent && (outcome !== 'failed' || (suite && suite.failures < failures))) return;
+      if (suite && !indent && !isParent) {
+        if (hasField(point, 'exitCode:')) return void barren.push(broken(title, causeIn(comments)));
+        if (outcome === 'passed' && isTestFile(title)) return void barren.push(empty(title));
+      }
+      if (outcome === 'failed') failures++;
+      tests.push(test(outline.nameOf(title), null, outcome, outcome === 'failed' ? messageOf(point) : ''));
+      headings.push(heading);
+    };
+
+    while (at < text.length && !bailed && (plan < 0 || points < plan)) {
+      const line = text.line(at);
+      if (HEADER.test(line) || (plan >= 0 && PLAN.test(line)) || (!declared && at > start && opensAnother(at))) break;
+      const point = pointAt(text, at);
+      at = point?.end ?? at + 1;
+      if (point) {
+        record(point);
+        if (!point.indent) points++;
+        comments = [];
+      } else if (/^ *# Subtest: /.test(line)) {
+        outline.enter(indentOf(line), unescaped(line.trim().slice('# Subtest: '.length)), tests.length, failures);
+      } else if (line.startsWith('# ')) {
+        heading = line.slice(2);
+        comments.push(heading);
+      } else if (PLAN.test(line)) {
+        plan = Number(PLAN.exec(line)?.[1]);
+        if (points) break;
+      } else if (/^ *Bail out!/.test(line)) bailed = gist([line]);
+    }
+
+    const summaryAt = at;
+    while (SUMMARY.test(text.line(at))) at++;
+    const summary = text.slice(summaryAt, at);
+    const isNode = summary.some((line) => line.startsWith('# duration_ms'));
+    // Tape's points are assertions, and the comment above them is the name of their test.
+    const isTape = summary.length > 0 && !isNode;
+    const all = isTape ? tests.map((it, n) => ({ ...it, name: within(headings[n] ?? '', it.name) })) : tests;
+    if (bailed) all.push(cutShort(null, undefined, bailed));
+    else if (points < plan) all.push(cutShort(null, undefined, `It planned ${plan} tests and ran ${points}.`));
+    else if (declared && plan < 0) all.push(cutShort(null));
+    const reading = { source: isNode ? 'node:test' : 'TAP', tests: all, barren, stated: statedIn(summary, barren) };
+    return { end: at, reading: { ...reading, named: true, loose: !declared && plan < 0 } };
+  },
+};

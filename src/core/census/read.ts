@@ -1,0 +1,83 @@
+import type { Census, Totals } from './census.ts';
+import { type Format, type Reading, totalsOf } from './format.ts';
+import { readJunit } from './formats/junit.ts';
+import { tap } from './formats/tap.ts';
+import { FORMATS } from './formats.ts';
+import { transcriptOf } from './transcript.ts';
+
+export interface CensusInput {
+  readonly output: string;
+  /** Whether the middle of the output was left out. */
+  readonly truncated: boolean;
+  /** The texts of JUnit XML or TAP reports. If there are any, the output is not read. */
+  readonly reports: ReadonlyArray<string>;
+}
+
+interface Run {
+  readonly format: Format;
+  readonly reading: Reading;
+}
+
+/** Goes through the output once. Each runner takes its own lines, with whatever its tests printed among them. */
+function runsIn(output: string, formats: ReadonlyArray<Format>): ReadonlyArray<Run> {
+  const text = transcriptOf(output);
+  const runs: Run[] = [];
+  let since = 0;
+  for (let at = 0; at < text.length; ) {
+    const format = text.line(at) ? formats.find((it) => it.opens(text, at)) : undefined;
+    if (!format) {
+      at++;
+      continue;
+    }
+    const opensAnother = (line: number): boolean =>
+      text.line(line) !== '' && formats.some((it) => it !== format && it.opens(text, line));
+    const { end, reading } = format.read({ text, at, since, opensAnother });
+    while (format.opensLate && runs.at(-1)?.reading.loose) runs.pop();
+    if (reading) runs.push({ format, reading });
+    at = Math.max(end, at + 1);
+    if (!reading?.loose) since = at;
+  }
+  return runs;
+}
+
+function readReport(report: string): ReadonlyArray<Reading> {
+  if (!report.trimStart().startsWith('<')) return runsIn(report, [tap]).map(({ reading }) => reading);
+  const reading = readJunit(report);
+  return reading ? [reading] : [];
+}
+
+function isNamed({ named, stated, tests }: Reading): boolean {
+  const { passed, failed, skipped } = totalsOf(tests);
+  return named ?? (!stated || (stated.passed === passed && stated.failed === failed && stated.skipped === skipped));
+}
+
+function censusOf(readings: ReadonlyArray<Reading>): Census | null {
+  if (!readings.length) return null;
+  const totals = readings.map((it) => (!isNamed(it) && it.stated) || totalsOf(it.tests));
+  const sum = (outcome: keyof Totals): number => totals.reduce((all, it) => all + it[outcome], 0);
+  return {
+    sources: [...new Set(readings.map(({ source }) => source))],
+    totals: { passed: sum('passed'), failed: sum('failed'), skipped: sum('skipped') },
+    named: readings.every(isNamed),
+    tests: readings.flatMap(({ tests }) => tests),
+    barren: readings.flatMap(({ barren }) => barren),
+  };
+}
+
+/** `null` if no runner is recognised, a report is malformed, or the output was cut and has no final totals. */
+export function readCensus({ output, truncated, reports }: CensusInput): Census | null {
+  if (reports.length) {
+    const readings = reports.map(readReport);
+    return readings.every((it) => it.length) ? censusOf(readings.flat()) : null;
+  }
+  const runs = runsIn(output, FORMATS);
+  if (!truncated) return censusOf(runs.map(({ reading }) => reading));
+  if (runs.some(({ format, reading }) => format.piecewise || !reading.stated)) return null;
+  return censusOf(
+    runs.map(({ reading }) => ({
+      ...reading,
+      named: false,
+      tests: reading.tests.filter(({ outcome }) => outcome === 'failed'),
+    })),
+  );
+}
