@@ -1,9 +1,9 @@
-import type { Census, Totals } from './census.ts';
+import type { BarrenFile, Census, Totals } from './census.ts';
 import { type Format, type Reading, totalsOf } from './format.ts';
 import { readJunit } from './formats/junit.ts';
 import { tap } from './formats/tap.ts';
 import { FORMATS } from './formats.ts';
-import { transcriptOf } from './transcript.ts';
+import { byPackage, transcriptOf } from './transcript.ts';
 
 export interface CensusInput {
   readonly output: string;
@@ -54,13 +54,16 @@ function isNamed({ named, stated, tests }: Reading): boolean {
 function censusOf(readings: ReadonlyArray<Reading>): Census | null {
   if (!readings.length) return null;
   const totals = readings.map((it) => (!isNamed(it) && it.stated) || totalsOf(it.tests));
+  // A file is reported by each target or worker that needed it. The first has the cause.
+  const barren = new Map<string, BarrenFile>();
+  for (const it of readings.flatMap((reading) => reading.barren)) barren.set(it.file, barren.get(it.file) ?? it);
   const sum = (outcome: keyof Totals): number => totals.reduce((all, it) => all + it[outcome], 0);
   return {
     sources: [...new Set(readings.map(({ source }) => source))],
     totals: { passed: sum('passed'), failed: sum('failed'), skipped: sum('skipped') },
     named: readings.every(isNamed),
-    tests: readings.flatMap(({ tests }) => tests),
-    barren: readings.flatMap(({ barren }) => barren),
+    tests: readings.flatMap((it) => (isNamed(it) ? it.tests : it.tests.filter(({ outcome }) => outcome === 'failed'))),
+    barren: [...barren.values()],
   };
 }
 
@@ -70,14 +73,9 @@ export function readCensus({ output, truncated, reports }: CensusInput): Census 
     const readings = reports.map(readReport);
     return readings.every((it) => it.length) ? censusOf(readings.flat()) : null;
   }
-  const runs = runsIn(output, FORMATS);
+  const plain = runsIn(output, FORMATS);
+  const runs = plain.length ? plain : runsIn(byPackage(output), FORMATS);
   if (!truncated) return censusOf(runs.map(({ reading }) => reading));
   if (runs.some(({ format, reading }) => format.piecewise || !reading.stated)) return null;
-  return censusOf(
-    runs.map(({ reading }) => ({
-      ...reading,
-      named: false,
-      tests: reading.tests.filter(({ outcome }) => outcome === 'failed'),
-    })),
-  );
+  return censusOf(runs.map(({ reading }) => ({ ...reading, named: false })));
 }

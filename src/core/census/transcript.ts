@@ -34,3 +34,18 @@ export function transcriptOf(output: string): Transcript {
 }
 
 export const indentOf = (line: string): number => line.length - line.trimStart().length;
+
+const PACKAGE_PREFIX = /^[\w@./-]{1,200}[ :]test[\w:-]{0,40}:(?: |$)/;
+
+/** Pnpm interleaves its packages' lines, each after a prefix. This gives one package after another, without it. */
+export function byPackage(output: string): string {
+  const packages = new Map<string, string[]>();
+  for (const line of withoutColour(output).split('\n')) {
+    const prefix = PACKAGE_PREFIX.exec(line)?.[0];
+    if (!prefix) continue;
+    const lines = packages.get(prefix.trim()) ?? [];
+    packages.set(prefix.trim(), lines);
+    lines.push(line.slice(prefix.length));
+  }
+  return [...packages.values()].flat().join('\n');
+}

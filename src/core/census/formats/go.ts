@@ -40,7 +40,6 @@ function testsIn(file: string, lines: ReadonlyArray<string>): TestOutcome[] {
     const parts = name.split('/', 16);
     for (let depth = 1; depth < parts.length; depth++) {
       const parent = parts.slice(0, depth).join('/');
-      if (depth > 1 && !outcome && !cases.has(parent)) continue;
       parents.add(parent);
       if (outcome === 'failed' || !outcome) excused.add(parent);
     }
@@ -88,6 +87,7 @@ const opens = (text: Transcript, at: number): boolean =>
 
 export const go: Format = {
   piecewise: true,
+  opensLate: true,
   opens,
   read({ text, at, opensAnother }) {
     let end = text.find(PACKAGE, at) + 1;

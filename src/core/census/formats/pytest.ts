@@ -44,7 +44,6 @@ function sectionsAt(text: Transcript, start: number) {
       if (current === progress) return { progress, sections, summary: null, end: at };
       depth++;
     } else if (depth) depth -= summary?.[1] ? 1 : 0;
-    // With -q and -v together, the header is framed and so is the summary.
     else if (summary && (summary[1] || !framed)) return { progress, sections, summary: line, end: at + 1 };
     else if (SECTION.test(line)) {
       const title = SECTION.exec(line)?.[1] ?? '';
