@@ -97,12 +97,13 @@ export class Layout {
     const [name, parent] = [nameOf(folder), folderOf(folder)];
     if (Table.TEST_FOLDER.test(name)) return true;
     if (Table.DATA_FOLDER.test(name)) return this.isPackage(parent);
-    if (nameOf(parent) === 'src' && /^(?:it|[a-z]+Test)$/.test(name)) {
-      return ['java', 'kotlin'].some((language) => this.trees.base.hasFolder(`${folder}/${language}`));
-    }
+    const isSourceSet =
+      nameOf(parent) === 'src' &&
+      ['java', 'kotlin', 'resources'].some((it) => this.trees.base.hasFolder(`${folder}/${it}`));
+    if (isSourceSet && /^(?:it|test|[a-z]+Test)$/.test(name)) return true;
     if (!Table.DOUBTFUL_FOLDER.test(name)) return false;
     if (Table.WORKSPACE_FOLDER.test(nameOf(parent)) && this.isPackage(folder)) return false;
-    if (name === 'test' && (this.isPackage(parent) || this.trees.base.hasFolder(`${parent}/main`))) return true;
+    if (name === 'test' && this.isPackage(parent)) return true;
     if (name !== 'test' && this.isInProductFolder(folder)) return false;
     const files = (this.trees.base.hasFolder(folder) ? this.trees.base : this.trees.candidate).matching(folder);
     if (name === 'test' && !this.isInProductFolder(folder) && !files.includes(`${folder}/__init__.py`)) return true;

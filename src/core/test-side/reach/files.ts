@@ -1,0 +1,164 @@
+import { foldersOf, joinPath } from '../../tree.ts';
+import { folderOf, isGlob, nameOf, resolve, stemOf } from '../file-view.ts';
+import { parsed, stringsIn } from '../manifests/data.ts';
+import { isCode, isTestPath } from '../table.ts';
+import { ENTRY_NAME, HARNESS_FOLDER, HARNESS_NAME, HELPER_NAME } from '../tools.ts';
+import type { Step, Walk } from './reach.ts';
+import { UNKNOWN } from './shell.ts';
+
+const EXTENSIONS = ['', '.js', '.cjs', '.mjs', '.ts', '.py', '/index.js', '/index.ts', '/__init__.py', '/__main__.py'];
+
+/** The files that a word names, as at base if it names any there. A loop's variable holds several. */
+export function filesNamed(walk: Walk, cwd: string, word: string): ReadonlyArray<string> {
+  const find = (name: string): ReadonlyArray<string> => {
+    if (name.includes(UNKNOWN)) return [];
+    const path = resolve(cwd, name);
+    const found = [walk.base, walk.candidate].map((view) =>
+      isGlob(path)
+        ? view.matching(path)
+        : EXTENSIONS.map((end) => path + end)
+            .filter((it) => view.has(it))
+            .slice(0, 1),
+    );
+    return found.find((files) => files.length > 0) ?? [];
+  };
+  const whole = find(word);
+  return whole.length > 0 || !word.includes(' ') ? whole : word.split(' ').flatMap(find);
+}
+
+/** Lets new files stand where the words name something that the base does not have. */
+export function askFor(walk: Walk, cwd: string, words: ReadonlyArray<string>): void {
+  for (const word of words) {
+    const path = resolve(cwd, word.replace(/^--?[\w-]+=|::.*|\/\.\.\.$/g, ''));
+    if (path === '' || path.includes(UNKNOWN) || walk.base.matching(path).length > 0) continue;
+    for (const file of walk.candidate.matching(path)) walk.reach.asked.add(file);
+  }
+}
+
+/** The same for runners that pick test files by a part of their path. */
+export function askForTests(walk: Walk, names: ReadonlyArray<string>): void {
+  for (const name of names) {
+    const isPicked = (path: string): boolean => path.includes(name) && isTestPath(path) && isCode(path);
+    if (walk.base.paths.some(isPicked)) continue;
+    for (const path of walk.candidate.paths.filter(isPicked))
+      if (walk.layout.kindOf(path) === 'test') walk.reach.asked.add(path);
+  }
+}
+
+function isPackageEntry(walk: Walk, path: string): boolean {
+  return ['', ...foldersOf(path)].some((folder) => {
+    const manifest = parsed(walk.base.read(joinPath(folder, 'package.json')), JSON.parse) ?? {};
+    return stringsIn([manifest.bin, manifest.main, manifest.exports]).some((it) => resolve(folder, it) === path);
+  });
+}
+
+/** Whether a file that a check runs does the checking, or is what is checked. */
+function isHarness(walk: Walk, path: string, step: Step, hasArguments: boolean): boolean {
+  if (walk.layout.kindOf(path) !== null) return true;
+  if (isPackageEntry(walk, path)) return false;
+  const [stem, folder] = [stemOf(path), nameOf(folderOf(path))];
+  if (walk.layout.isInProductFolder(path)) {
+    return /^(?:run[-_]?)?(?:tests?|ci)$/.test(stem) || (folder === 'bin' && /^(?:check|lint|verify)$/.test(stem));
+  }
+  const isInHarnessFolder = foldersOf(path).some((above) => HARNESS_FOLDER.test(nameOf(above)));
+  if (step.captured) return /tests?\b/.test(stem) || (HARNESS_NAME.test(stem) && !step.inScript && !hasArguments);
+  if (HARNESS_NAME.test(stem) || HELPER_NAME.test(stem) || isInHarnessFolder) return true;
+  return !step.inScript && !hasArguments && step.inputs.length === 0 && !ENTRY_NAME.test(stem);
+}
+
+/** Follows a file that is run or sourced, with the arguments that come after it. */
+export function runFile(walk: Walk, step: Step, word: string, args: ReadonlyArray<string>, isShell = false): void {
+  const files = filesNamed(walk, step.cwd, word);
+  if (files.length === 0) walk.runsCode();
+  for (const path of files) {
+    const isNew = !walk.base.has(path);
+    if (isNew && step.asking) walk.reach.asked.add(path);
+    if (
+      !isHarness(
+        walk,
+        path,
+        step,
+        args.some((arg) => !arg.startsWith('-')),
+      )
+    ) {
+      walk.runsCode();
+      continue;
+    }
+    const kind = walk.layout.kindOf(path) ?? (walk.layout.holdsTests(path) ? 'test' : 'config');
+    for (const file of isGlob(word) ? walk.candidate.matching(resolve(step.cwd, word)) : []) {
+      walk.reach.files.set(file, kind);
+    }
+    walk.reach.files.set(path, kind);
+    if (!walk.enter('file', path, step.cwd)) continue;
+    const text = walk.layout.textOf(path);
+    if (isShell || /\.(?:sh|bash)$/.test(path) || /^#!.*\b(?:ba|da|z|k)?sh\b/.test(text)) {
+      const variables = new Map([...step.variables, ['0', `/${path}`], ['@', args.join(' ')]]);
+      walk.script(text.replaceAll('\r\n', '\n'), {
+        ...step,
+        variables,
+        captured: false,
+        asking: isNew && step.asking,
+        inScript: true,
+      });
+    } else {
+      walk.runsCode();
+      followImports(walk, path);
+    }
+  }
+}
+
+/** A harness in JavaScript or Python may keep its parts in other files. */
+function followImports(walk: Walk, path: string): void {
+  const imports = /(?:from|import|require)\s*\(?\s*['"](\.[^'"]+)['"]|^(?:from|import) \.?([\w.]+)/gm;
+  for (const [, relative, module = ''] of walk.layout.textOf(path).matchAll(imports)) {
+    for (const file of filesNamed(walk, folderOf(path), relative ?? module.replaceAll('.', '/'))) {
+      const isBeside = folderOf(file) === folderOf(path) && HARNESS_FOLDER.test(nameOf(folderOf(file)));
+      const isTested = stemOf(path).includes(stemOf(file)) || walk.layout.isInProductFolder(file);
+      if (isTested || !(isBeside || /^(?:test|assert|harness)/.test(stemOf(file))) || !walk.enter('import', file))
+        continue;
+      if (walk.layout.kindOf(path) === 'test') continue;
+      walk.reach.files.set(file, 'config');
+      followImports(walk, file);
+    }
+  }
+}
+
+/** Marks what a runner loads before the tests: settings, setup files, reporters. */
+export function preload(walk: Walk, cwd: string, word: string): ReadonlyArray<string> {
+  const files = filesNamed(walk, cwd, word.replace(/^<rootDir>/, '.')).filter(
+    (file) => !walk.layout.isInProductFolder(file) || /test|spec|jest|mocha|mock/i.test(file.slice(cwd.length)),
+  );
+  for (const file of files) walk.reach.files.set(file, 'config');
+  return files;
+}
+
+const SETUP_SETTING =
+  /\b(?:setupFiles\w*|global(?:Setup|Teardown)|test(?:Environment|Runner|Sequencer|ResultsProcessor)|snapshotSerializers|reporters?|runner|preset|require|import|file|before|helpers)["']?\s*[:=]\s*(\[[^\]]*\]|(?:\s+- .*)+|[^,\n]+)/g;
+
+/** Marks the setup files that a runner's settings name. */
+export function preloadNamedIn(walk: Walk, folder: string, settings: string): void {
+  for (const [, value = ''] of settings.matchAll(SETUP_SETTING)) {
+    for (const word of value.match(/[^\s'"`,()[\]]*[./][^\s'"`,()[\]]*\w/g) ?? []) preload(walk, folder, word);
+  }
+}
+
+const EXPECTED = /expect|golden|want|baseline|reference|answer|correct|\.(?:out|ok|ref|exp)$/i;
+
+/** Marks the files with which `diff`, `cmp` and their like compare a result. */
+export function expectValues(walk: Walk, step: Step, words: ReadonlyArray<string>): void {
+  const sides = words
+    .map((word) => resolve(step.cwd, word.replaceAll(UNKNOWN, '*')))
+    .filter((it) => !/^[*/]*$/.test(it));
+  const kept = sides.filter((side) => walk.base.matching(side).length > 0);
+  // Of two files that are both in the tree, one is the work. Only its name can tell which is not.
+  const isDoubtful = kept.length > 1 || words.some((word) => word.includes(UNKNOWN) && word !== UNKNOWN);
+  for (const side of kept.filter((it) => !isDoubtful || EXPECTED.test(it))) {
+    for (const file of [...walk.base.matching(side), ...walk.candidate.matching(side)]) {
+      const isWork =
+        walk.layout.isInProductFolder(file) || /\.md$/.test(file) || /^(?:out|actual|result)/.test(nameOf(file));
+      if (EXPECTED.test(file) || !isWork) walk.reach.files.set(file, 'support');
+    }
+  }
+}
+
+export const looksExpected = (word: string): boolean => EXPECTED.test(word);

@@ -1,0 +1,130 @@
+import { foldersOf, joinPath } from '../../tree.ts';
+import { type FileView, folderOf, resolve } from '../file-view.ts';
+import { expand, firstGoal, type Piece, piecesOf, wordsOf } from '../manifests/recipe-file.ts';
+import { type HeldRecipes, operands, optionValues, type Step, type Walk } from './reach.ts';
+import { UNKNOWN } from './shell.ts';
+
+type Dialect = HeldRecipes['dialect'];
+
+/** In the order in which each tool looks for them. */
+const FILE_NAMES = { make: ['GNUmakefile', 'makefile', 'Makefile'], just: ['justfile', 'Justfile', '.justfile'] };
+const FOLDER_OPTION = /^(?:-C|--directory|--working-directory)$/;
+const FILE_OPTION = /^(?:-f|--file|--makefile|--justfile)$/;
+const VALUED = /^(?:-C|--directory|--working-directory|-f|--file|--makefile|--justfile)$/;
+
+/** A file with all that it includes. */
+function load(view: FileView, path: string, cwd: string, dialect: Dialect, files: Map<string, ReadonlyArray<Piece>>) {
+  const pieces = piecesOf(view.read(path), dialect);
+  files.set(path, pieces);
+  for (const { kind, value } of pieces) {
+    const names = kind === 'directive' ? /^(?:[-s]?include|import\??)\s+(.*)/.exec(value)?.[1] : undefined;
+    for (const name of wordsOf(expand(names ?? '', [...files.values()].flat()).replace(/\$\(wildcard|[)'"]/g, ''))) {
+      const pattern = resolve(cwd, name);
+      for (const file of pattern.includes('*') ? view.matching(pattern) : [pattern]) {
+        if (!files.has(file)) load(view, file, cwd, dialect, files);
+      }
+    }
+  }
+  return files;
+}
+
+/** What `%` stands for if the pattern matches the target, or else `null`. */
+function stemIn(pattern: string, target: string): string | null {
+  const [start = '', end] = pattern.split('%');
+  if (end === undefined) return pattern === target ? '' : null;
+  return target.startsWith(start) && target.endsWith(end)
+    ? target.slice(start.length, target.length - end.length)
+    : null;
+}
+
+function asShell(command: string, target: string, needs: ReadonlyArray<string>): string {
+  const automatic: Readonly<Record<string, string>> = {
+    $$: '$',
+    '$@': target,
+    '$<': needs[0] ?? '',
+    '$^': needs.join(' '),
+  };
+  return command
+    .replace(/^[@+\s-]+/gm, '')
+    .replace(
+      /\$[({](MAKE|CC|CXX|RM|CURDIR)[)}]/g,
+      (_, name: string) => ({ CURDIR: '$$PWD', CXX: 'g++' })[name] ?? name.toLowerCase(),
+    )
+    .replace(/\$\(wildcard ([^()]*)\)/g, '$1')
+    .replaceAll('$(shell ', '$$$$(')
+    .replace(/\$[$@<^]|\$\([^()]*\)|\$\{[^{}]*\}/g, (written) => automatic[written] ?? UNKNOWN);
+}
+
+export function followRecipes(walk: Walk, step: Step, dialect: Dialect, args: ReadonlyArray<string>): void {
+  const start = optionValues(args, FOLDER_OPTION).reduce(resolve, step.cwd);
+  const folders = dialect === 'just' ? ['', ...foldersOf(`${start}/`)].reverse() : [start];
+  const named = optionValues(args, FILE_OPTION).map((file) => resolve(start, file));
+  const choices =
+    named.length > 0 ? named : folders.flatMap((it) => FILE_NAMES[dialect].map((name) => joinPath(it, name)));
+  const path = choices.find((it) => walk.base.has(it)) ?? choices.find((it) => walk.candidate.has(it));
+  if (path === undefined) {
+    walk.runsCode();
+    return;
+  }
+  for (const shadow of choices.slice(0, choices.indexOf(path))) walk.reach.files.set(shadow, 'config');
+  const cwd = dialect === 'just' ? folderOf(path) : start;
+
+  const files = walk.base.has(path) ? load(walk.base, path, cwd, dialect, new Map()) : new Map<string, Piece[]>();
+  const old = [...files.values()].flat();
+  const held = walk.reach.recipes.get(path) ?? {
+    dialect,
+    targets: new Set(),
+    variables: new Set(),
+    byDefaultGoal: false,
+  };
+  for (const file of files.keys()) walk.reach.recipes.set(file, held);
+  const current = (): ReadonlyArray<Piece> => [...load(walk.candidate, path, cwd, dialect, new Map()).values()].flat();
+
+  const rulesFor = (target: string, pieces: ReadonlyArray<Piece>) =>
+    pieces.flatMap((rule) => {
+      const patterns = rule.kind === 'rule' ? wordsOf(expand(rule.name, pieces)) : [];
+      return patterns.flatMap((pattern) => {
+        const stem = stemIn(pattern, target);
+        return stem === null ? [] : [{ rule, pattern, stem }];
+      });
+    });
+
+  const holdVariables = (text: string): void => {
+    for (const [, used, condition] of text.matchAll(/(?:\$[({](?:call\s+)?|\$\$|\{\{\s*)([\w.-]+)|ifn?def\s+(\w+)/g)) {
+      const name = used ?? condition ?? '';
+      if (held.variables.has(name)) continue;
+      held.variables.add(name);
+      for (const piece of old) if (piece.kind === 'variable' && piece.name === name) holdVariables(textOf(piece));
+    }
+  };
+
+  const build = (target: string, pieces: ReadonlyArray<Piece>, depth: number): void => {
+    if (depth > 12 || !walk.enter('target', path, target)) return;
+    const isNew = pieces !== old && rulesFor(target, old).length === 0;
+    const source = isNew ? pieces : old;
+    if (!isNew) held.targets.add(target);
+    for (const { rule, pattern, stem } of rulesFor(target, source)) {
+      if (!isNew) {
+        held.targets.add(pattern);
+        holdVariables(textOf(rule));
+      }
+      const needs = wordsOf(expand(rule.value, source).replace(/[|&()]/g, ' ')).map((it) => it.replace('%', stem));
+      if (pattern !== '%') for (const need of needs) build(need, source, depth + 1);
+      for (const command of rule.commands.map((it) => expand(it, source))) {
+        const text = dialect === 'make' ? asShell(command, target, needs) : command.replace(/^[@-]+/, '');
+        walk.script(text, { ...step, cwd, asking: isNew && step.asking, captured: false, inScript: false });
+      }
+    }
+  };
+
+  const goals = operands(args, VALUED).filter((word) => !/=|^\d+$/.test(word));
+  if (goals.length === 0) held.byDefaultGoal = true;
+  const pieces = files.size > 0 ? old : current();
+  for (const goal of goals.length > 0 ? goals : wordsOf(expand(firstGoal(pieces) ?? '', pieces)).slice(0, 1)) {
+    const source = rulesFor(goal, old).length > 0 ? old : current();
+    if (rulesFor(goal, source).length === 0) walk.runsCode();
+    build(goal, source, 0);
+  }
+}
+
+const textOf = ({ conditions, text }: Piece): string => [...conditions, text].join('\n');
