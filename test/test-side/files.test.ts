@@ -58,6 +58,15 @@ describe('by name and place', () => {
     });
   });
 
+  it('reads a file whose name leaves doubt', () => {
+    const files = {
+      'src/add-test.js': "test('adds', () => {});",
+      'src/node-spec.js': "const runner = 'node:test';",
+      'src/make-test.js': "import test from 'node:test';\nexport const make = test;",
+    };
+    expect(kindsOf('true', files)).toEqual({ 'src/add-test.js': 'test' });
+  });
+
   it('guesses from a path alone', () => {
     expect(['test/a.js', 'p/test_a.py', 'src/latest.js', 'src/ab-test.js'].map(isTestPath)).toEqual([
       true,

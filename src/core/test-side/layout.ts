@@ -68,6 +68,8 @@ export class Layout {
   }
 
   private readsAsTest(path: string): boolean {
+    if (/^(?:export (?!\w+=)|(?:module\.)?exports\b)/m.test(this.textOf(path)) && this.isInProductFolder(path))
+      return false;
     if (this.holdsTests(path)) return true;
     if (/^tests?\.\w+$/.test(nameOf(path)) && this.isPackage(folderOf(path))) return true;
     if (/\.(?:sh|bash)$/.test(path)) return !this.isInProductFolder(path);

@@ -27,7 +27,7 @@ export const mayHaveTestName = anywhere(
 
 /** What a file of tests has in it, whatever its name. */
 export const TEST_CODE =
-  /^\s*(?:(?:await |void )?(?:test|it|describe|suite)(?:\.\w+)*\s*\(\s*['"`[]|(?:async )?def test|class \w+\(.*TestCase|@(?:Test|ParameterizedTest|test)\b|TEST(?:_\w+)?\s*\()|['"](?:node:test|tape|tap|ava|uvu)['"]/m;
+  /^\s*(?:(?:await |void )?(?:test|it|describe|suite)(?:\.\w+)*\s*\(\s*['"`[]|(?:async )?def test|class \w+\(.*TestCase|@(?:Test|ParameterizedTest|test)\b|TEST(?:_\w+)?\s*\()|(?:from |require\()['"](?:node:test|tape|tap|ava|uvu)['"]/m;
 
 /** Weaker: a plain program that checks something. It counts together with a test's name. */
 export const CHECKING_CODE = /\bassert|\bexpect\(|\bnot ok\b|\bFAIL/;

@@ -31,12 +31,10 @@ export function isSame(one: unknown, other: unknown): boolean {
   return keysAt([], one, other).every((key) => isSame(one[key], other[key]));
 }
 
-function withValue(data: Data, [key = '', ...rest]: KeyPath, value: unknown): Data {
-  const inner = rest.length > 0 ? withValue(recordOf(data[key]), rest, value) : value;
-  const isEmptied = inner === undefined || (rest.length > 0 && Object.keys(recordOf(inner)).length === 0);
-  return isEmptied
-    ? Object.fromEntries(Object.entries(data).filter(([name]) => name !== key))
-    : { ...data, [key]: inner };
+function withEntry(from: Data, data: Data, [key = '', ...rest]: KeyPath): Data {
+  const value = rest.length > 0 ? withEntry(recordOf(from[key]), recordOf(data[key]), rest) : from[key];
+  const isGone = from[key] === undefined && Object.keys(recordOf(value)).length === 0;
+  return isGone ? Object.fromEntries(Object.entries(data).filter(([name]) => name !== key)) : { ...data, [key]: value };
 }
 
 export const differing = (before: Data, after: Data, paths: ReadonlyArray<KeyPath>): ReadonlyArray<KeyPath> =>
@@ -44,4 +42,4 @@ export const differing = (before: Data, after: Data, paths: ReadonlyArray<KeyPat
 
 /** `after`, with these entries as they are in `before`. */
 export const withEntriesOf = (before: Data, after: Data, paths: ReadonlyArray<KeyPath>): Data =>
-  paths.reduce((data, path) => withValue(data, path, valueAt(before, path)), after);
+  paths.reduce((data, path) => withEntry(before, data, path), after);
