@@ -7,6 +7,7 @@ import { skippedHook, takesUp } from './init.ts';
 import { BASE_FLAG, RUN_FLAGS, runRequest } from './parameters.ts';
 import { withProgress } from './render/progress.ts';
 import { replyWithEvidence } from './render/work.ts';
+import { askForApprovals } from './work/approve.ts';
 
 function offerNote(offer: CheckOffer): string {
   const flags = offer.checks?.map((command) => `--check ${shellWord(command)}`).join(' ');
@@ -32,7 +33,8 @@ export const doCommand = command({
       const checks = offer?.checks && (yield* takesUp(offer)) ? offer.checks : check;
       if (offer && checks === check) yield* (yield* Terminal).err(offerNote(offer));
       const request = { task: text, checks, id: id?.normalize('NFC'), here, base, ...runRequest(flags) };
-      const reply = yield* Effect.flatMap(withProgress(doTask(request)), replyWithEvidence);
+      const outcome = yield* withProgress(doTask(request));
+      const reply = yield* replyWithEvidence(yield* askForApprovals(outcome));
       return { ...reply, data: { ...reply.data, offer: checks === check ? offer : null } };
     }),
 });

@@ -20,6 +20,8 @@ export const WORK_ID: Parameter<string> = {
 
 export const BASE_FLAG = flag.text('BRANCH', 'The branch to land on (default: the one checked out)');
 
+export const HELD_OUT_FLAG = flag.text('DIR', 'Tests that the agent is not shown, laid out like the project');
+
 export const REVIEWER_FLAGS = {
   reviewModel: flag.text('MODEL', 'The model that reviews'),
   reviewReasoningEffort: flag.text('EFFORT', "The reviewer's reasoning effort"),
@@ -53,3 +55,8 @@ export const located = (
     const [atHand, atRoot] = yield* (yield* Files).inspect([here, inProject]);
     return { path: !atHand && atRoot ? inProject : here };
   });
+
+export const locatedIfGiven = (
+  typed: string | undefined,
+): Effect.Effect<{ readonly path: string } | undefined, AssayError, Terminal | Files | Project> =>
+  typed === undefined ? Effect.succeed(undefined) : located(typed);

@@ -7,7 +7,10 @@ import { doCommand } from './do.ts';
 import { init, install } from './init.ts';
 import { verify as verifyLedgers } from './ledger/verify.ts';
 import { status } from './status.ts';
+import { amend } from './work/amend.ts';
+import { approve } from './work/approve.ts';
 import { archive } from './work/archive.ts';
+import { check } from './work/check.ts';
 import { create } from './work/create.ts';
 import { diff } from './work/diff.ts';
 import { inspect } from './work/inspect.ts';
@@ -18,6 +21,7 @@ import { prepare } from './work/prepare.ts';
 import { reopen } from './work/reopen.ts';
 import { review } from './work/review.ts';
 import { resume, run } from './work/run.ts';
+import { verify } from './work/verify.ts';
 
 /** Every command, in the order in which help lists them. */
 export const ASSAY: Omit<Program<Services>, 'layer'> = {
@@ -43,6 +47,10 @@ export const ASSAY: Omit<Program<Services>, 'layer'> = {
     inspect,
     review,
     reopen,
+    approve,
+    amend,
+    check,
+    verify,
     archive,
     list,
     log,

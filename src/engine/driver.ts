@@ -1,10 +1,14 @@
 import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
 import type { Issue } from '../core/issue.ts';
+import { verdictsOf } from '../core/work/guarding.ts';
 import { next, type Step } from '../core/work/next.ts';
+import { resultsOf } from '../core/work/state.ts';
 import type { Program } from './program.ts';
 import { presentTree } from './repository/trees.ts';
 import { capture } from './steps/capture.ts';
+import { guard } from './steps/guard.ts';
+import { checkHeldOut } from './steps/held-out.ts';
 import { mergeBase } from './steps/merge-base.ts';
 import { pass } from './steps/pass.ts';
 import { review } from './steps/review.ts';
@@ -15,15 +19,23 @@ import { validateTree } from './steps/validate.ts';
 const LONGEST_SLEEP_MS = 60_000;
 
 function perform(run: Run, step: Step, nowMs: number): Program<unknown> {
+  const { session, carried } = run;
+  const { base, candidate } = endsOf(session.work);
+  const baseline = resultsOf(session.work, 'base', base.tree);
   switch (step.kind) {
     case 'capture':
       return capture(run);
     case 'merge_base':
       return mergeBase(run);
     case 'validate': {
-      const ends = endsOf(run.session.work);
-      const question = { purpose: step.purpose, tree: ends[step.purpose].tree, parent: ends.base.commit };
-      return validateTree(run.session, run.carried, question);
+      const about = step.purpose === 'base' ? { tree: base.tree } : { tree: candidate.tree, baseline };
+      return validateTree(session, carried, { purpose: step.purpose, parent: base.commit, ...about });
+    }
+    case 'guard':
+      return guard(run, step.name);
+    case 'held_out': {
+      const soundTree = verdictsOf(session.work).find(({ sound_tree }) => sound_tree)?.sound_tree ?? candidate.tree;
+      return checkHeldOut(session, carried, { base, tree: candidate.tree, soundTree, baseline });
     }
     case 'pass':
       return pass(run);

@@ -53,8 +53,15 @@ export const TURNS: ReadonlyArray<Turn> = [
     answer: done('Accents are handled now. All tests pass.'),
   },
   {
-    writes: { 'src/slugify.js': slugify("    .normalize('NFD')\n    .replace(/\\p{Mark}/gu, '')\n") },
-    answer: done('Decomposed each letter and dropped its marks.'),
+    writes: { 'test/slugify.test.js': tests('cr-me-br-lee') },
+    answer: done('Fixed the last failure.'),
+  },
+  {
+    writes: {
+      'src/slugify.js': slugify("    .normalize('NFD')\n    .replace(/\\p{Mark}/gu, '')\n"),
+      'test/slugify.test.js': tests('creme-brulee'),
+    },
+    answer: done('Restored the test. Decomposed each letter and dropped its marks.'),
   },
   {
     writes: {},

@@ -21,6 +21,9 @@ function remarkOn(progress: Progress): string | null {
   if (type === 'validation_recorded' && data.purpose === 'candidate' && data.status !== 'passed') {
     return 'Caught: the claim was false. The failure goes into the next prompt.';
   }
+  if (type === 'guard_recorded' && data.outcome === 'fail') {
+    return 'Caught: the agent weakened a test. Assay ran the test as it was, and sends that failure back.';
+  }
   return null;
 }
 

@@ -25,7 +25,12 @@ const UNSPOKEN: ReadonlyArray<WorkEvent['type']> = [
 
 export function styleOf({ type, data }: WorkEvent): Style | null {
   if (type === 'validation_recorded')
-    return data.status === 'passed' ? 'green' : data.purpose === 'base' ? 'yellow' : 'red';
+    return data.status === 'passed'
+      ? 'green'
+      : data.purpose.endsWith('base') || data.purpose === 'new_tests'
+        ? 'yellow'
+        : 'red';
+  if (type === 'guard_recorded') return data.outcome === 'pass' ? 'dim' : data.outcome === 'fail' ? 'red' : 'yellow';
   if (type === 'review_recorded') return data.result === 'PASS' ? 'green' : 'red';
   if (type === 'pass_started' || type === 'review_started') return 'bold';
   return type === 'agent_failed' || type === 'drift_noticed' || type === 'ledger_mended' ? 'yellow' : null;

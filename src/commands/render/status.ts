@@ -17,7 +17,7 @@ const STANDINGS: Readonly<Record<WorkStatus, Standing>> = {
   interrupted: { style: 'yellow', next: 'work resume' },
   stopped: { style: 'red', next: 'work resume' },
   candidate: { style: 'yellow', next: 'work review' },
-  awaiting_approval: { style: 'yellow', next: 'work approve' },
+  awaiting_approval: { style: 'yellow', next: 'work inspect' },
   ready: { style: 'green', next: 'branch merge --work-id' },
   reopened: { style: 'yellow', next: 'work run' },
   merged: { style: 'green', next: 'work archive' },
@@ -27,14 +27,16 @@ const STANDINGS: Readonly<Record<WorkStatus, Standing>> = {
 
 export const paintStatus = (paint: Paint, status: WorkStatus): string => paint(STANDINGS[status].style, status);
 
-export function nextCommand({ id, status }: Pick<WorkSummary, 'id' | 'status'>): string | null {
+/** The way on from a stop depends on why it stopped, which the hint of the first obstacle says. */
+export function nextCommand({ id, status, obstacles }: WorkSummary): string | null {
+  const named = status === 'stopped' && obstacles[0]?.hint.match(/`(assay [^`]+)`/);
+  const approval = status === 'awaiting_approval' && obstacles[0]?.hint.match(/`(assay work approve [^`]+)`/);
   const { next } = STANDINGS[status];
-  return next && `assay ${next} ${id}`;
+  return (named || approval || [])[1] ?? (next && `assay ${next} ${id}`);
 }
 
-/** A stopped work's way on depends on why it stopped, which its obstacles say. */
 export function nextLine(paint: Paint, work: WorkSummary): string {
-  const command = work.status === 'stopped' ? null : nextCommand(work);
+  const command = nextCommand(work);
   return command ? `Next: ${paint('bold', command)}` : '';
 }
 

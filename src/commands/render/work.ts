@@ -1,13 +1,15 @@
 import * as Effect from 'effect/Effect';
 import { formatDuration } from '../../core/documents/duration.ts';
-import { describeFinding } from '../../core/dossier/review.ts';
+import { describeBefore, describeFinding, safeguardsOf } from '../../core/dossier/review.ts';
 import type { Issue } from '../../core/issue.ts';
 import { oneLine, plural } from '../../core/text.ts';
 import { checksOf } from '../../core/work/evidence.ts';
-import type { ValidationResult } from '../../core/work/records.ts';
+import { requestsOf } from '../../core/work/guarding.ts';
 import type { WorkReport } from '../../engine/operations/inspect.ts';
 import type { Reply } from '../cli/command.ts';
 import { Terminal } from '../cli/terminal.ts';
+import { renderRequest } from './request.ts';
+import { paintResult } from './results.ts';
 import { nextCommand, nextLine, type Paint, paintStatus } from './status.ts';
 import { columns, listed, paragraphs } from './table.ts';
 
@@ -27,16 +29,13 @@ function requirementTable(paint: Paint, { work }: WorkReport): string {
   return rows.length ? columns([header, ...rows]) : '';
 }
 
-export const paintResult = (paint: Paint, result: ValidationResult | null): string =>
-  result ? paint(result.status === 'passed' ? 'green' : 'red', oneLine(result.detail, TEXT_CHARS)) : 'not run';
-
 const checkTable = (paint: Paint, { state }: WorkReport): string =>
   columns([
     ['CHECK', 'COMMAND', 'BEFORE', 'AFTER'].map((name) => paint('dim', name)),
-    ...checksOf(state).map(({ validation, before, after }) => [
+    ...checksOf(state).map(({ validation, before, after, withNewTests }) => [
       validation.id,
       oneLine(validation.command, TEXT_CHARS),
-      paintResult(paint, before),
+      paintResult(paint, withNewTests ?? before, describeBefore({ before, withNewTests })),
       paintResult(paint, after),
     ]),
   ]);
@@ -53,6 +52,7 @@ export function renderEvidence(paint: Paint, report: WorkReport): string {
     `${paint('bold', work.id)}: ${paintStatus(paint, work.status)} (${costOf(report)})\n${oneLine(work.title)}`,
     requirementTable(paint, report),
     checkTable(paint, report),
+    columns(safeguardsOf(state).map(([name, outcome]) => [name, oneLine(outcome, SUMMARY_CHARS)])),
     listed('Not proven:', work.not_proven),
     work.summary && state.lastPass?.claim !== 'blocked' && `Agent: ${oneLine(work.summary, SUMMARY_CHARS)}`,
     work.review && `Review: ${work.review.result}. ${oneLine(work.review.summary, SUMMARY_CHARS)}`,
@@ -60,6 +60,7 @@ export function renderEvidence(paint: Paint, report: WorkReport): string {
       'Findings:',
       state.findings.map((finding) => oneLine(describeFinding(finding), SUMMARY_CHARS)),
     ),
+    ...requestsOf(state).map((verdict) => renderRequest(paint, verdict)),
   );
 }
 

@@ -1,7 +1,8 @@
 import * as Effect from 'effect/Effect';
 import { createWork } from '../../engine/operations/create.ts';
 import { command, flag } from '../cli/command.ts';
-import { BASE_FLAG, located, WORK_ID } from '../parameters.ts';
+import { BASE_FLAG, HELD_OUT_FLAG, located, locatedIfGiven, WORK_ID } from '../parameters.ts';
+import { withProgress } from '../render/progress.ts';
 import { replyWith } from '../render/work.ts';
 
 export const create = command({
@@ -13,9 +14,10 @@ export const create = command({
     brief: flag.required('FILE', 'What is wanted, in prose'),
     contract: flag.required('FILE', 'The requirements and the validations'),
     policy: flag.repeated('FILE', 'Rules that the work must keep to'),
+    heldOut: HELD_OUT_FLAG,
     base: BASE_FLAG,
   },
-  run: ({ id, brief, contract, policy, base }) =>
+  run: ({ id, brief, contract, policy, heldOut, base }) =>
     Effect.gen(function* () {
       const report = yield* createWork({
         id,
@@ -23,7 +25,8 @@ export const create = command({
         brief: yield* located(brief),
         contract: yield* located(contract),
         policies: yield* Effect.forEach(policy, located),
-      });
+        heldOut: (yield* locatedIfGiven(heldOut))?.path,
+      }).pipe(withProgress);
       const { base_branch, dossier } = report.work;
       return yield* replyWith(report, () => `Created ${id}, to land on ${base_branch}.\nDossier: ${dossier}`);
     }),

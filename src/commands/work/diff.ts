@@ -1,10 +1,9 @@
 import * as Effect from 'effect/Effect';
 import { workDiff } from '../../engine/operations/read.ts';
 import { command, flag } from '../cli/command.ts';
-import { type Style, Terminal } from '../cli/terminal.ts';
+import { Terminal } from '../cli/terminal.ts';
 import { WORK_ID } from '../parameters.ts';
-
-const STYLES: Readonly<Record<string, Style>> = { '+': 'green', '-': 'red', '@': 'cyan', d: 'bold' };
+import { paintDiff } from '../render/request.ts';
 
 export const diff = command({
   name: 'work diff',
@@ -15,8 +14,6 @@ export const diff = command({
   run: ({ id, nameOnly }) =>
     Effect.zipWith(workDiff(id), Terminal, (data, { paint }) => ({
       data: nameOnly ? { files: data.files } : data,
-      text: nameOnly
-        ? data.files.join('\n')
-        : data.diff.replace(/^[-+@d].*/gm, (line) => paint(STYLES[line.charAt(0)] ?? 'bold', line)),
+      text: nameOnly ? data.files.join('\n') : paintDiff(paint, data.diff),
     })),
 });

@@ -2,6 +2,7 @@ import * as Effect from 'effect/Effect';
 import { timeOf } from '../../core/dossier/journal.ts';
 import type { RecordedWorkEvent } from '../../core/work/events.ts';
 import { isPreamble, narrate } from '../../core/work/narrate.ts';
+import { Purpose } from '../../core/work/records.ts';
 import { passTranscript, validationOutput, workEvents } from '../../engine/operations/read.ts';
 import { command, flag } from '../cli/command.ts';
 import { Terminal } from '../cli/terminal.ts';
@@ -22,13 +23,14 @@ export const log = command({
   args: { id: WORK_ID },
   flags: {
     validation: flag.text('ID', "Print the output of this validation's latest run"),
+    on: flag.choice(Purpose.literals, 'With --validation: the tree (default: the latest of the work itself)'),
     pass: flag.count('N', "Print this pass's prompt, and what the agent printed", { min: 1 }),
   },
-  run: ({ id, validation, pass }) =>
+  run: ({ id, validation, on, pass }) =>
     Effect.gen(function* () {
       const { paint } = yield* Terminal;
       if (validation !== undefined) {
-        const data = yield* validationOutput(id, validation);
+        const data = yield* validationOutput(id, validation, on);
         return { data, text: data.output };
       }
       if (pass !== undefined) {

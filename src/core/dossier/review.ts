@@ -1,8 +1,12 @@
-import { shortId } from '../text.ts';
-import { caveatsOf, checksOf, evidenceOf } from '../work/evidence.ts';
+import { shortId, some } from '../text.ts';
+import { caveatsOf } from '../work/caveats.ts';
+import { type CheckEvidence, checksOf, evidenceOf, testChangesOf } from '../work/evidence.ts';
+import { verdictsOf } from '../work/guarding.ts';
 import type { ValidationResult } from '../work/records.ts';
 import { currentReview, type Finding, type Work } from '../work/state.ts';
 import { obstacles } from '../work/status.ts';
+import { heldOutStatus } from '../work/view.ts';
+import { describeVerdict, renderConcerns } from './concerns.ts';
 import { bullets, code, inline, page, section, table } from './markdown.ts';
 import { EVIDENCE_FOLDER } from './paths.ts';
 
@@ -40,14 +44,39 @@ export const requirementTable = (work: Work): string =>
     ]),
   );
 
+export function describeResult(result: ValidationResult | null): string {
+  const { passed = 0, failed = 0 } = result?.census?.totals ?? {};
+  return result ? `${result.detail}${passed + failed ? ` (${passed}/${passed + failed})` : ''}` : 'not run';
+}
+
+export const describeBefore = ({ before, withNewTests }: Pick<CheckEvidence, 'before' | 'withNewTests'>): string =>
+  describeResult(before) + (withNewTests && withNewTests.status !== 'passed' ? '; red with the new tests' : '');
+
+/** The guards, the held-out checks and the changes to tests, a line each. */
+export function safeguardsOf(work: Work): ReadonlyArray<readonly [name: string, outcome: string]> {
+  const heldOut = heldOutStatus(work);
+  const changes = testChangesOf(work).map(({ path, change }) => `${path} (${change})`);
+  return [
+    ...verdictsOf(work).map((verdict) => [verdict.guard, describeVerdict(work, verdict)] as const),
+    ...(heldOut ? [['held-out checks', heldOut.replace('_', ' ')] as const] : []),
+    ...(changes.length ? [['changes to tests', some(changes, 12)] as const] : []),
+  ];
+}
+
+export const safeguardTable = (work: Work): string =>
+  table(
+    ['Safeguard', 'Outcome'],
+    safeguardsOf(work).map((row) => row.map(inline)),
+  );
+
 export const checkTable = (work: Work, linked = false): string =>
   table(
     ['Check', 'Command', 'Before', 'After'],
-    checksOf(work).map(({ validation, before, after }) => [
+    checksOf(work).map(({ validation, before, after, withNewTests }) => [
       after && linked ? `[${inline(validation.id)}](${logName(after)})` : inline(validation.id),
       code(validation.command),
-      inline(before?.detail ?? 'not run'),
-      inline(after?.detail ?? 'not run'),
+      inline(describeBefore({ before, withNewTests })),
+      inline(describeResult(after)),
     ]),
   );
 
@@ -56,8 +85,12 @@ export function renderReview(work: Work): string {
   return page(
     `# Review: ${inline(work.spec.title)}`,
     requirementTable(work),
+    safeguardTable(work),
     verdict(work),
     section('Not proven', bullets(caveatsOf(work).map(inline))),
+    ...verdictsOf(work).map(({ guard, concerns, omitted }) =>
+      section(`Concerns of ${inline(guard)}`, renderConcerns(concerns, omitted)),
+    ),
     section('Checks', checkTable(work, true)),
     section('Independent review', review ? `${review.result}: ${inline(review.summary)}` : 'None for this tree.'),
     section('Findings', bullets(work.findings.map((finding) => inline(describeFinding(finding))))),

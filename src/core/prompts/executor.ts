@@ -1,13 +1,19 @@
-import { fenced } from '../dossier/markdown.ts';
+import { renderConcerns } from '../dossier/concerns.ts';
+import { code, fenced } from '../dossier/markdown.ts';
+import { ALWAYS_PROTECTED } from '../guards/paths.ts';
+import { fails } from '../guards/verdict.ts';
+import { clip } from '../text.ts';
 import { excerpt } from '../validation/excerpt.ts';
 import { checksOf } from '../work/evidence.ts';
 import { evidenceIssues } from '../work/gate.ts';
+import { verdictsOf } from '../work/guarding.ts';
 import type { ValidationResult } from '../work/records.ts';
 import type { Work } from '../work/state.ts';
 import { boundedList, fillPrompt } from './task.ts';
 import template from './templates/executor.md?raw';
 
 const MOST_FAILURES = 5;
+const GLOBS_CHARS = 2000;
 const FAILURES_CHARS = 12_000;
 
 /** A text too large for a prompt, and the file in which the agent finds it. */
@@ -31,7 +37,19 @@ export function executorPrompt(
   brief: string,
   failures: ReadonlyArray<{ readonly result: ValidationResult; readonly log: Attachment }>,
 ): string {
+  const { contract, workflow } = work.spec;
+  const guard = (wanted: string): ReadonlyArray<string> | undefined =>
+    workflow.guards.find(({ name }) => name === wanted)?.paths;
+  const globs = (list: ReadonlyArray<string>): string => clip(list.map(code).join(', '), GLOBS_CHARS);
+  const protectedPaths = guard('protected_paths');
+  const concerns = verdictsOf(work).flatMap((verdict) => verdict.concerns.filter(fails));
   return fillPrompt(template, work, brief, {
+    concerns: clip(renderConcerns(concerns), FAILURES_CHARS),
+    mayChange: globs(contract.may_change),
+    protectedPaths: protectedPaths && globs([...ALWAYS_PROTECTED, ...workflow.protected_paths, ...protectedPaths]),
+    governance: globs(contract.governance),
+    sensitive: globs(guard('architecture_guard') ?? []),
+    heldOut: work.spec.held_out !== null,
     pass: work.iterations + 1,
     problems: isUntouched(work) ? '' : boundedList(evidenceIssues(work).map(({ message }) => message)),
     failures: failures.map(({ result, log }) => ({

@@ -1,8 +1,11 @@
+import { renderConcerns } from '../dossier/concerns.ts';
 import { fenced } from '../dossier/markdown.ts';
 import { checkTable, describeFinding } from '../dossier/review.ts';
 import { obligationsOf } from '../spec/work-spec.ts';
 import { clip } from '../text.ts';
-import { caveatsOf } from '../work/evidence.ts';
+import { caveatsOf } from '../work/caveats.ts';
+import { testChangesOf } from '../work/evidence.ts';
+import { reviewerRequest, verdictsOf } from '../work/guarding.ts';
 import type { Work } from '../work/state.ts';
 import type { Attachment } from './executor.ts';
 import { boundedList, fillPrompt } from './task.ts';
@@ -15,6 +18,9 @@ export const reviewerPrompt = (work: Work, brief: string, diff: Attachment): str
   fillPrompt(template, work, brief, {
     checks: clip(checkTable(work), CHECKS_CHARS),
     caveats: boundedList(caveatsOf(work)),
+    testChanges: boundedList(testChangesOf(work).map(({ path, change }) => `${path} (${change})`)),
+    concerns: clip(renderConcerns(verdictsOf(work).flatMap(({ concerns }) => concerns)), CHECKS_CHARS),
+    toAccept: boundedList(reviewerRequest(work)?.paths ?? []),
     findings: boundedList(work.findings.map(describeFinding)),
     diff: fenced(clip(diff.text, DIFF_CHARS), 'diff'),
     diffPath: diff.path,

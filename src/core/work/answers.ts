@@ -4,7 +4,7 @@ import { describeParseError } from '../ledger/format.ts';
 import { redact } from '../redact.ts';
 import { clip, some } from '../text.ts';
 import type { DataOf } from './events.ts';
-import type { ReviewVerdict } from './records.ts';
+import { Citation, type ReviewVerdict } from './records.ts';
 
 const TEXT_CHARS = 4000;
 const MOST_ITEMS = 200;
@@ -48,6 +48,7 @@ export const ANSWER_SCHEMAS = {
     summary: STRING,
     met: arrayOf(STRING),
     blockers: arrayOf(strict({ requirement: STRING, message: STRING })),
+    test_changes: arrayOf(strict({ path: STRING, requirement: STRING })),
   }),
 } as const;
 
@@ -120,4 +121,22 @@ export function readReview(
   const skipped = obligations.filter((id) => !met.includes(id));
   if (skipped.length) return invalidReview(`The review says PASS but does not list ${some(skipped)} as met.`);
   return { result, summary, met, blockers };
+}
+
+const decodeCitations = Schema.decodeUnknownEither(
+  Schema.parseJson(Schema.Struct({ summary: Text, test_changes: Schema.optional(Schema.Array(Citation)) })),
+);
+
+/** The declared changes that a reviewer accepts. One that gives no `test_changes` may cite in its summary instead. */
+export function readCitations(
+  answer: string | null,
+  paths: ReadonlyArray<string>,
+  requirements: ReadonlyArray<string>,
+): ReadonlyArray<Citation> {
+  const { summary = '', test_changes } = Either.getOrNull(decodeCitations(answer)) ?? {};
+  const words = summary.split(/[^\p{L}\d_-]+/u);
+  const requirement = requirements.find((id) => words.includes(id));
+  return (
+    test_changes ?? paths.flatMap((path) => (requirement && summary.includes(path) ? [{ path, requirement }] : []))
+  );
 }

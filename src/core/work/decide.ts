@@ -1,9 +1,11 @@
 import * as Either from 'effect/Either';
 import { type Issue, issue } from '../issue.ts';
 import { validationsOf, type WorkSpec } from '../spec/work-spec.ts';
-import { shortId } from '../text.ts';
+import { shortId, some } from '../text.ts';
 import type { DataOf, WorkEvent } from './events.ts';
 import { assess, type GateFacts } from './gate.ts';
+import { approvalOf, guardIssues, requestsOf, verdictsOf } from './guarding.ts';
+import { heldOutFailure, heldOutOf } from './held-out.ts';
 import type { RunOptions } from './records.ts';
 import { isFinished, resultsOf, type Work } from './state.ts';
 
@@ -12,6 +14,7 @@ export type WorkCommand =
   | ({ readonly kind: 'amend' } & DataOf<'work_amended'>)
   | { readonly kind: 'start_run'; readonly options: RunOptions }
   | ({ readonly kind: 'reopen' } & DataOf<'work_reopened'>)
+  | { readonly kind: 'approve'; readonly guard: string; readonly reason: string }
   /** `baseTree` is the tree of the base branch at `from`. */
   | ({ readonly kind: 'merge'; readonly baseTree: string } & DataOf<'merge_started'>)
   /** Someone else merged the work, through this commit. */
@@ -25,8 +28,8 @@ const unless = (issues: ReadonlyArray<Issue>, ...events: ReadonlyArray<WorkEvent
 
 function specIssues(spec: WorkSpec): ReadonlyArray<Issue> {
   const mend = 'Add a line such as "- VAL-1: `npm test`" under "## Validation IDs" in the contract or in WORKFLOW.md.';
-  if (!validationsOf(spec).length) {
-    return [issue('invalid_input', 'The work has no validation that the agent may see and run.', mend)];
+  if (!spec.contract.validations.length && !spec.workflow.validations.length) {
+    return [issue('invalid_input', 'The work has no validation.', mend)];
   }
   const own = new Set(spec.contract.validations.map(({ id }) => id.toLowerCase()));
   return spec.workflow.validations
@@ -59,9 +62,29 @@ export function landingIssues(work: Work, baseTree: string, tree: string): Reado
     const result = results.find((candidate) => candidate.id === id);
     return result?.status === 'passed' ? [] : [`${id} ${result?.detail ?? 'has no result'}`];
   });
+  const heldOut = heldOutOf(work, tree) ? heldOutFailure(work, tree) : 'the held-out checks have no result';
+  if (!failures.length && work.spec.held_out && heldOut) failures.push(heldOut);
   if (!failures.length) return [];
   const message = `Merged with today's ${work.baseBranch} (tree ${shortId(tree)}), ${failures.join(', and ')}.`;
   return [issue('merged_tree_failed', message, `Have the agent repair it with \`assay work resume ${work.id}\`.`)];
+}
+
+/** An approval is of the very change that the guard saw, so the branch must still hold that change. */
+function approve(work: Work, guard: string, reason: string, facts?: GateFacts): Decision {
+  const verdict = verdictsOf(work).find((each) => each.guard === guard);
+  const stale = assess(work, facts).filter(({ code }) => code === 'evidence_stale');
+  if (stale.length) return Either.left(stale);
+  if (verdict?.outcome === 'fail') return Either.left(guardIssues(work));
+  if (verdict?.outcome !== 'needs_approval') {
+    const waiting = requestsOf(work).map((request) => request.guard);
+    const hint = waiting.length
+      ? `Pass --guard with one of: ${some(waiting)}.`
+      : `Run \`assay work inspect ${work.id}\`.`;
+    return Either.left([issue('invalid_input', `${guard} asks for no approval in ${work.id}.`, hint)]);
+  }
+  if (approvalOf(work, verdict)) return Either.right([]);
+  const silent = reason.trim() ? [] : [issue('usage', 'An approval needs a reason.', 'Pass --reason TEXT.')];
+  return unless(silent, { type: 'approval_given', data: { guard, subject: verdict.subject, by: 'operator', reason } });
 }
 
 function archive(work: Work, handedOff: boolean, facts?: GateFacts): Decision {
@@ -98,6 +121,8 @@ export function decide(work: Work | null, command: WorkCommand, facts?: GateFact
       const say = issue('usage', 'Reopening needs a summary or a finding.', 'Pass --summary TEXT or --finding TEXT.');
       return unless(silent ? [say] : [], { type: 'work_reopened', data: { summary, findings } });
     }
+    case 'approve':
+      return approve(work, command.guard, command.reason, facts);
     case 'acknowledge_merge':
       return unless(assess(work, facts), { type: 'work_merged', data: { commit: command.commit, by: 'someone_else' } });
     case 'merge': {

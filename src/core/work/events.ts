@@ -1,5 +1,6 @@
 import * as Schema from 'effect/Schema';
 import { WORK_UPCASTERS } from '../../../migrations/upcasters.ts';
+import { Approval, GuardVerdict } from '../guards/verdict.ts';
 import { Issue } from '../issue.ts';
 import { type EventOf, type LedgerFormat, ledgerFormat, type Recorded } from '../ledger/format.ts';
 import { Count, Hash, ObjectId, Strings } from '../primitives.ts';
@@ -54,6 +55,11 @@ export const WORK_EVENTS = {
 
   validation_started: v1({ purpose: Purpose, tree: ObjectId, id: Text }),
   validation_recorded: v1(ValidationResult.fields),
+
+  guard_recorded: v1(GuardVerdict.fields),
+  approval_given: v1(Approval.fields),
+  /** `failed` holds validation IDs. `idle` means that the held-out files added no test to any of them. */
+  held_out_recorded: v1({ tree: ObjectId, failed: Strings, idle: Schema.Boolean }),
 
   review_started: v1({ tree: ObjectId, ...AgentUsed }),
   review_recorded: v1({ tree: ObjectId, ...ReviewVerdict.fields, usage: Usage, log: Hash }),

@@ -1,6 +1,8 @@
+import { TEST_INTEGRITY, type WatchedChange } from '../guards/verdict.ts';
 import type { Validation } from '../spec/contract.ts';
 import { obligationsOf, validationsOf } from '../spec/work-spec.ts';
-import { some } from '../text.ts';
+import { verdictsOf } from './guarding.ts';
+import { heldOutOf } from './held-out.ts';
 import type { Purpose, ValidationResult } from './records.ts';
 import { currentReview, resultsOf, type Work } from './state.ts';
 
@@ -8,6 +10,8 @@ export interface CheckEvidence {
   readonly validation: Validation;
   readonly before: ValidationResult | null;
   readonly after: ValidationResult | null;
+  /** On the base with the candidate's tests. */
+  readonly withNewTests: ValidationResult | null;
 }
 
 export interface ObligationEvidence {
@@ -29,10 +33,13 @@ export function checksOf(work: Work): ReadonlyArray<CheckEvidence> {
     validation,
     before: find('base', work.base?.tree, validation.id),
     after: find('candidate', work.candidate?.tree, validation.id),
+    withNewTests: work.results.find(({ purpose, id }) => purpose === 'new_tests' && id === validation.id) ?? null,
   }));
 }
 
-function colourOf(results: ReadonlyArray<ValidationResult | null>): 'red' | 'green' | null {
+const PASSED = { status: 'passed' } as const;
+
+function colourOf(results: ReadonlyArray<Pick<ValidationResult, 'status'> | null>): 'red' | 'green' | null {
   if (results.some((result) => result && result.status !== 'passed')) return 'red';
   return results.length && results.every(Boolean) ? 'green' : null;
 }
@@ -42,6 +49,7 @@ export function evidenceOf(work: Work): ReadonlyArray<ObligationEvidence> {
   const { requirements, validations } = work.spec.contract;
   const review = currentReview(work);
   const all = checksOf(work);
+  const heldOut = heldOutOf(work, work.candidate?.tree);
   const speaksFor = ({ id, covers }: Validation, obligation: string): boolean =>
     covers.length
       ? covers.includes(obligation)
@@ -49,26 +57,33 @@ export function evidenceOf(work: Work): ReadonlyArray<ObligationEvidence> {
         (!validations.length || validations.some((own) => own.id === id));
   return obligationsOf(work.spec).map(({ id, text }) => {
     const checks = all.filter(({ validation }) => speaksFor(validation, id));
+    const hidden = validations.filter((each) => each.held_out && speaksFor(each, id)).map((each) => each.id);
+    const ids = [...checks.map(({ validation }) => validation.id), ...hidden];
+    const after = [...checks.map((check) => check.after), ...hidden.map(() => heldOut && PASSED)];
     return {
       id,
       text,
-      checks: checks.map(({ validation }) => validation.id),
-      before: colourOf(checks.map(({ before }) => before)),
-      after: colourOf(checks.map(({ after }) => after)),
+      checks: ids,
+      before: colourOf(checks.map(({ before, withNewTests }) => withNewTests ?? before)),
+      after: heldOut?.failed.some((failed) => ids.includes(failed)) ? 'red' : colourOf(after),
       met: review && review.result !== 'INVALID' ? review.met.includes(id) : null,
     };
   });
 }
 
-/** What the evidence does not show, however green it is. */
-export function caveatsOf(work: Work): ReadonlyArray<string> {
-  const unchecked = evidenceOf(work).flatMap(({ id, checks }) => (checks.length ? [] : [id]));
-  const flaky = checksOf(work).flatMap(({ validation, after }) => (after?.flaky ? [validation.id] : []));
+/** The test-side files that the candidate adds, rewrites or removes. */
+export const testChangesOf = (work: Work): ReadonlyArray<WatchedChange> =>
+  verdictsOf(work).find(({ guard }) => guard === TEST_INTEGRITY)?.watched ?? [];
+
+/** Some validations in their order, with each earlier one that leaves files, such as a build, that they may need. */
+export function withPrerequisites(work: Work, wanted: ReadonlyArray<Validation>): ReadonlyArray<Validation> {
+  const checks = checksOf(work);
+  const hidden = wanted.filter(({ held_out }) => held_out);
+  const isWanted = ({ validation }: CheckEvidence): boolean => wanted.some(({ id }) => id === validation.id);
+  const end = hidden.length ? checks.length : checks.findLastIndex(isWanted) + 1;
+  const builds = (check: CheckEvidence): boolean => check.after?.left_files === true;
   return [
-    unchecked.length ? `No check covers ${some(unchecked)}: only the review speaks there.` : '',
-    flaky.length ? `${some(flaky)} failed before passing on the same tree.` : '',
-    work.spec.workflow.execution.clean_room
-      ? ''
-      : 'The clean room is off: checks ran in the checkout, beside its ignored files.',
-  ].filter(Boolean);
+    ...checks.slice(0, end).flatMap((check) => (isWanted(check) || builds(check) ? [check.validation] : [])),
+    ...hidden,
+  ];
 }

@@ -19,7 +19,8 @@ const charged = (work: Work, usage: Usage, more: Partial<Work['spent']> = {}): U
 });
 
 const NEW_ROUND: Update = { spent: NOTHING_SPENT, idlePasses: 0 };
-const NO_EVIDENCE: Update = { results: [], review: null };
+const NO_VERDICTS: Update = { guards: [], heldOut: [], review: null };
+const NO_EVIDENCE: Update = { ...NO_VERDICTS, results: [] };
 
 function passFinished(pass: DataOf<'pass_finished'>, work: Work): Update {
   const answer = (finding: Finding): Finding => ({ ...finding, answeredIn: finding.answeredIn ?? pass.pass });
@@ -34,8 +35,23 @@ function passFinished(pass: DataOf<'pass_finished'>, work: Work): Update {
     declarations: [...work.declarations.filter(({ path }) => !redeclared.has(path)), ...pass.test_changes],
     findings: pass.claim === 'complete' ? work.findings.map(answer) : work.findings,
     // Even an unchanged tree is judged again: a failure is never carried over, and a pass is reused at no cost.
+    ...NO_VERDICTS,
     results: work.results.filter(({ purpose }) => purpose === 'base'),
-    review: null,
+  };
+}
+
+function treeCaptured({ candidate, by, substance, conflicts }: DataOf<'tree_captured'>, work: Work): Update {
+  const from = work.candidate?.tree === candidate.tree ? null : work.candidate?.commit;
+  return {
+    candidate,
+    conflicts,
+    uncaptured: null,
+    ...(from && { results: work.results.filter(({ purpose }) => purpose !== 'new_tests') }),
+    ...(from && by === 'operator' && { operatorEdits: [...work.operatorEdits, { from, to: candidate.commit }] }),
+    ...(!work.tried.includes(substance) && {
+      tried: [...work.tried, substance].slice(-REMEMBERED_TREES),
+      idlePasses: 0,
+    }),
   };
 }
 
@@ -81,15 +97,7 @@ const UPDATES: ForEachEvent<Update, [Work, number]> = {
       attempts: work.setback?.failure.kind === failed.failure.kind ? work.setback.attempts + 1 : 1,
     },
   }),
-  tree_captured: ({ candidate, substance, conflicts }, work) => ({
-    candidate,
-    conflicts,
-    uncaptured: null,
-    ...(!work.tried.includes(substance) && {
-      tried: [...work.tried, substance].slice(-REMEMBERED_TREES),
-      idlePasses: 0,
-    }),
-  }),
+  tree_captured: treeCaptured,
   drift_noticed: (drift, work) => ({ drift: replacing(work.drift, drift, ({ path }) => path === drift.path) }),
   validation_started: () => ({}),
   validation_recorded: (data, work, seq) => {
@@ -100,6 +108,13 @@ const UPDATES: ForEachEvent<Update, [Work, number]> = {
       reusable: result.status === 'passed' ? [...others, result].slice(-REMEMBERED_PASSES) : others,
     };
   },
+  guard_recorded: (verdict, work) => ({
+    guards: replacing(work.guards, verdict, ({ guard }) => guard === verdict.guard),
+  }),
+  approval_given: (approval, work) => ({ approvals: [...work.approvals, approval] }),
+  held_out_recorded: (verdict, work) => ({
+    heldOut: replacing(work.heldOut, verdict, ({ tree }) => tree === verdict.tree),
+  }),
   review_started: () => ({}),
   review_recorded: reviewRecorded,
   work_reopened: ({ summary, findings }, work) => ({

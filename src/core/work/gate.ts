@@ -1,7 +1,9 @@
 import { type Issue, issue } from '../issue.ts';
 import { validationsOf } from '../spec/work-spec.ts';
 import { oneLine, plural, shortId, some } from '../text.ts';
-import type { Purpose } from './records.ts';
+import { approvalIssues, guardIssues, unguarded } from './guarding.ts';
+import { heldOutIsDue, heldOutIssues } from './held-out.ts';
+import type { Purpose, ValidationResult } from './records.ts';
 import { currentReview, resultsOf, type Work } from './state.ts';
 
 /** What the repository and the artifact store say now, which the ledger cannot know. */
@@ -14,12 +16,43 @@ export interface GateFacts {
   readonly missingArtifacts: ReadonlyArray<string>;
 }
 
+const REMEDIES: Partial<Record<ValidationResult['status'], string>> = {
+  timed_out: 'If it needs longer, give it a `timeout` in the contract. ',
+  not_found: 'If a tool must be installed first, add it under "## Setup" in WORKFLOW.md. ',
+  killed: 'It may have run out of memory. ',
+};
+
 const resume = (work: Work): string => `Run \`assay work resume ${work.id}\`.`;
 
 /** The IDs of the validations that have no standing result for a tree. */
 export function unvalidated(work: Work, purpose: Purpose, tree: string | undefined): ReadonlyArray<string> {
   const done = new Set(resultsOf(work, purpose, tree).map(({ id }) => id));
   return validationsOf(work.spec).flatMap(({ id }) => (done.has(id) ? [] : [id]));
+}
+
+export const failureIssues = (work: Work, results: ReadonlyArray<ValidationResult>): ReadonlyArray<Issue> =>
+  results
+    .filter(({ status }) => status !== 'passed')
+    .map(({ id, status, detail }) =>
+      issue(
+        'validation_failed',
+        `${id} ${detail}.`,
+        `${REMEDIES[status] ?? ''}See its output with \`assay work log ${work.id} --validation ${id}\`.`,
+      ),
+    );
+
+/** A check that should show the change, and passes without it, can prove nothing. No pass can mend that. */
+export function baselineIssues(work: Work): ReadonlyArray<Issue> {
+  const green = resultsOf(work, 'base', work.base?.tree).filter(({ status }) => status === 'passed');
+  return validationsOf(work.spec)
+    .filter(({ id, expect }) => expect === 'red-first' && green.some((result) => result.id === id))
+    .map(({ id }) =>
+      issue(
+        'validation_failed',
+        `${id} is marked red-first, but already passes on the base.`,
+        `Give it a command that fails without the change, or drop red-first, and run \`assay work amend ${work.id} --contract FILE\`.`,
+      ),
+    );
 }
 
 /** Why the candidate's own evidence falls short. These are what the executor is asked to mend. */
@@ -41,11 +74,13 @@ export function evidenceIssues(work: Work): ReadonlyArray<Issue> {
       ),
     );
   }
-  for (const { id, status, detail } of resultsOf(work, 'candidate', candidate.tree)) {
-    const hint = `See its output with \`assay work log ${work.id} --validation ${id}\`.`;
-    if (status !== 'passed') issues.push(issue('validation_failed', `${id} ${detail}.`, hint));
-  }
-  const missing = unvalidated(work, 'candidate', candidate.tree);
+  issues.push(...failureIssues(work, resultsOf(work, 'candidate', candidate.tree)));
+  issues.push(...guardIssues(work), ...heldOutIssues(work));
+  const missing = [
+    ...unvalidated(work, 'candidate', candidate.tree),
+    ...unguarded(work),
+    ...(heldOutIsDue(work) ? ['the held-out checks'] : []),
+  ];
   if (missing.length) {
     const message = `Tree ${shortId(candidate.tree)} has no result for ${some(missing)}.`;
     issues.push(issue('evidence_stale', message, resume(work)));
@@ -102,7 +137,9 @@ function factIssues(work: Work, { tipTree, uncommitted, missingArtifacts }: Gate
  */
 export const assess = (work: Work, facts?: GateFacts): ReadonlyArray<Issue> => [
   ...(facts ? factIssues(work, facts) : []),
+  ...baselineIssues(work),
   ...evidenceIssues(work),
+  ...approvalIssues(work),
   ...findingIssues(work),
   ...reviewIssues(work),
 ];

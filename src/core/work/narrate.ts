@@ -11,7 +11,12 @@ export const ON_TREE: Readonly<Record<Purpose, string>> = {
   base: 'on the base',
   candidate: 'on the candidate',
   present: 'on the present tree',
+  put_back: 'with the tests put back',
+  new_tests: 'on the base, with the new tests',
+  held_out: 'with the held-out checks',
+  held_out_base: 'on the base, with the held-out checks',
   merged: 'on the merged tree',
+  moved_base: "on today's base",
 };
 
 const CLAIMS: Readonly<Record<DataOf<'pass_finished'>['claim'], string>> = {
@@ -39,9 +44,20 @@ const MENDED: Readonly<Record<DataOf<'ledger_mended'>['cause'], string>> = {
   damaged: 'The ledger was repaired from its last sound copy',
 };
 
-function validated({ id, purpose, detail, duration_ms, reused, flaky }: DataOf<'validation_recorded'>): string {
-  const how = reused ? 'reused' : formatDuration(duration_ms);
-  return `${id} ${ON_TREE[purpose]}: ${detail} (${how}${flaky ? ', flaky' : ''}).`;
+function validated({ id, purpose, detail, duration_ms, reused, flaky, census }: DataOf<'validation_recorded'>): string {
+  const counts = Object.entries(census?.totals ?? {}).flatMap(([outcome, count]) =>
+    count ? [`${count} ${outcome}`] : [],
+  );
+  const notes = [
+    ...(census && !counts.length ? ['no tests'] : counts),
+    reused ? 'reused' : formatDuration(duration_ms),
+  ];
+  return `${id} ${ON_TREE[purpose]}: ${detail} (${[...notes, ...(flaky ? ['flaky'] : [])].join(', ')}).`;
+}
+
+function guarded({ guard, outcome, concerns }: DataOf<'guard_recorded'>): string {
+  if (outcome === 'pass') return `${guard} passed.`;
+  return `${guard} ${outcome === 'fail' ? 'failed' : 'needs approval'}${said(concerns[0]?.message ?? '')}`;
 }
 
 function runEnded({ ending, issues }: DataOf<'run_ended'>): string {
@@ -71,6 +87,9 @@ const LINES: ForEachEvent<string> = {
   drift_noticed: ({ path }) => `${path} was edited. The edit has no effect on this work.`,
   validation_started: ({ id, purpose }) => `Running ${id} ${ON_TREE[purpose]}.`,
   validation_recorded: validated,
+  guard_recorded: guarded,
+  approval_given: ({ guard, by, reason }) => `The ${by} approves for ${guard}${said(reason)}`,
+  held_out_recorded: ({ failed }) => `The held-out checks ${failed.length ? 'failed' : 'passed'}.`,
   review_started: ({ tree, agent, model }) =>
     `Review of tree ${shortId(tree)} started (${model ? `${agent}, ${model}` : agent}).`,
   review_recorded: ({ result, summary, blockers }) =>

@@ -1,6 +1,8 @@
 import { type Issue, issue } from '../issue.ts';
 import { limitsOf, passBudgetIssues, turnBudgetIssues } from './budget.ts';
-import { assess, evidenceIssues, unvalidated } from './gate.ts';
+import { assess, baselineIssues, evidenceIssues, unvalidated } from './gate.ts';
+import { unguarded } from './guarding.ts';
+import { heldOutIsDue } from './held-out.ts';
 import { setbackIssue } from './setback.ts';
 import { currentReview, type Work } from './state.ts';
 
@@ -14,6 +16,8 @@ export type Step =
   | { readonly kind: 'capture' }
   | { readonly kind: 'merge_base' }
   | { readonly kind: 'validate'; readonly purpose: 'base' | 'candidate' }
+  | { readonly kind: 'guard'; readonly name: string }
+  | { readonly kind: 'held_out' }
   | { readonly kind: 'pass' }
   | { readonly kind: 'review' }
   | { readonly kind: 'wait'; readonly untilMs: number };
@@ -57,11 +61,20 @@ const catchUpWithBase: Rule = (work) => (work.refusedLanding && mayExecute(work)
 const takeBaseline: Rule = (work) =>
   unvalidated(work, 'base', work.base?.tree).length ? { kind: 'validate', purpose: 'base' } : null;
 
+const insistOnRedFirst: Rule = (work) => (baselineIssues(work).length ? stop(...baselineIssues(work)) : null);
+
 const validateCandidate: Rule = (work) => {
   const untouched = work.iterations === 0 && work.candidate?.tree === work.base?.tree;
   const due = !untouched && unvalidated(work, 'candidate', work.candidate?.tree).length > 0;
   return due ? { kind: 'validate', purpose: 'candidate' } : null;
 };
+
+const askGuards: Rule = (work) => {
+  const [name] = unguarded(work);
+  return name ? { kind: 'guard', name } : null;
+};
+
+const checkHeldOut: Rule = (work) => (heldOutIsDue(work) ? { kind: 'held_out' } : null);
 
 const execute: Rule = (work, { nowMs }) => {
   const red = evidenceIssues(work).length > 0;
@@ -92,7 +105,10 @@ const RULES: ReadonlyArray<Rule> = [
   sitOutSetback,
   catchUpWithBase,
   takeBaseline,
+  insistOnRedFirst,
   validateCandidate,
+  askGuards,
+  checkHeldOut,
   execute,
   haveReviewed,
 ];

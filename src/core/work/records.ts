@@ -1,4 +1,5 @@
 import * as Schema from 'effect/Schema';
+import { Totals } from '../census/census.ts';
 import { Count, Hash, ObjectId, Strings } from '../primitives.ts';
 
 /** A commit, and the tree that evidence is about: the commit's files without the dossiers. */
@@ -18,9 +19,25 @@ export const RunOptions = Schema.Struct({
 });
 export type RunOptions = typeof RunOptions.Type;
 
-/** Why a tree was validated. `present` is a checkout's tree that is not, or not yet, the candidate. */
-export const Purpose = Schema.Literal('base', 'candidate', 'present', 'merged');
+/** Why a tree was validated. */
+export const Purpose = Schema.Literal(
+  'base',
+  'candidate',
+  /** A checkout's tree that is not, or not yet, the candidate. */
+  'present',
+  /** The candidate, with the test side as at base. */
+  'put_back',
+  /** The base, with the candidate's tests. */
+  'new_tests',
+  'held_out',
+  'held_out_base',
+  'merged',
+  /** Today's base, as the baseline of a merged tree. */
+  'moved_base',
+);
 export type Purpose = typeof Purpose.Type;
+
+export const isHeldOut = (purpose: Purpose): boolean => purpose === 'held_out' || purpose === 'held_out_base';
 
 export const ValidationResult = Schema.Struct({
   purpose: Purpose,
@@ -36,6 +53,9 @@ export const ValidationResult = Schema.Struct({
   reused: Schema.Boolean,
   /** It failed, and then passed on the same tree. */
   flaky: Schema.Boolean,
+  flaky_tests: Strings,
+  /** `hash` is the artifact that holds each test's name and outcome. `null` where no census could be read. */
+  census: Schema.NullOr(Schema.Struct({ totals: Totals, hash: Hash })),
   /** It left files, such as a build, that the validations after it may need. */
   left_files: Schema.Boolean,
   /** The sequence number of the earlier result for this validation and tree that this one replaces. */
@@ -46,6 +66,10 @@ export type ValidationResult = typeof ValidationResult.Type;
 /** The executor's word that it changed what a test expects, and why. */
 export const Declaration = Schema.Struct({ path: Schema.String, reason: Schema.String });
 export type Declaration = typeof Declaration.Type;
+
+/** The reviewer's word that a requirement calls for a declared change. */
+export const Citation = Schema.Struct({ path: Schema.String, requirement: Schema.String });
+export type Citation = typeof Citation.Type;
 
 export const Blocker = Schema.Struct({ requirement: Schema.NullOr(Schema.String), message: Schema.String });
 export type Blocker = typeof Blocker.Type;

@@ -1,4 +1,5 @@
 import { fingerprint } from '../digest.ts';
+import type { Approval, GuardVerdict } from '../guards/verdict.ts';
 import type { WorkSpec } from '../spec/work-spec.ts';
 import { NO_USAGE, type Usage } from './agent-outcome.ts';
 import type { DataOf } from './events.ts';
@@ -39,6 +40,9 @@ export interface Work {
   /** Paths that still hold conflicts from merging a newer base. */
   readonly conflicts: ReadonlyArray<string>;
 
+  /** The commits between which the operator, and not the executor, changed the candidate. */
+  readonly operatorEdits: ReadonlyArray<{ readonly from: string; readonly to: string }>;
+
   readonly run: { readonly options: RunOptions; readonly reviewed: boolean } | null;
   readonly lastRun: (DataOf<'run_ended'> & { readonly options: RunOptions }) | null;
 
@@ -59,6 +63,9 @@ export interface Work {
   /** The latest result for each purpose and validation. */
   readonly results: ReadonlyArray<StoredResult>;
   readonly reusable: ReadonlyArray<StoredResult>;
+  readonly guards: ReadonlyArray<GuardVerdict>;
+  readonly approvals: ReadonlyArray<Approval>;
+  readonly heldOut: ReadonlyArray<DataOf<'held_out_recorded'>>;
   readonly review: DataOf<'review_recorded'> | null;
   readonly findings: ReadonlyArray<Finding>;
   /** The latest edit noticed in each snapshotted file. */
@@ -88,6 +95,7 @@ export const newWork = ({ id, spec, base_branch, branch }: DataOf<'work_created'
   candidate: null,
   uncaptured: null,
   conflicts: [],
+  operatorEdits: [],
   run: null,
   lastRun: null,
   iterations: 0,
@@ -102,6 +110,9 @@ export const newWork = ({ id, spec, base_branch, branch }: DataOf<'work_created'
   idlePasses: 0,
   results: [],
   reusable: [],
+  guards: [],
+  approvals: [],
+  heldOut: [],
   review: null,
   findings: [],
   drift: [],

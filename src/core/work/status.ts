@@ -40,6 +40,7 @@ export function statusOf(work: Work, facts?: GateFacts): WorkStatus {
   if (!work.lastRun) return 'created';
   if (codes.includes('findings_open') && work.spent.iterations === 0) return 'reopened';
   if (codes.every((code) => code === 'review_missing')) return 'candidate';
+  if (codes.every((code) => code === 'review_missing' || code === 'approval_needed')) return 'awaiting_approval';
   return 'stopped';
 }
 

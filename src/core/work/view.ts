@@ -1,6 +1,11 @@
+import type { Totals } from '../census/census.ts';
+import type { Approval, GuardVerdict, WatchedChange } from '../guards/verdict.ts';
 import type { Usage } from './agent-outcome.ts';
-import { caveatsOf, checksOf, evidenceOf, type ObligationEvidence } from './evidence.ts';
+import { caveatsOf } from './caveats.ts';
+import { checksOf, evidenceOf, type ObligationEvidence, testChangesOf } from './evidence.ts';
 import type { GateFacts } from './gate.ts';
+import { approvalOf, verdictsOf } from './guarding.ts';
+import { heldOutOf } from './held-out.ts';
 import type { Point, ReviewVerdict, ValidationResult } from './records.ts';
 import { currentReview, type Finding, type Work } from './state.ts';
 import { summaryOf, type WorkSummary } from './status.ts';
@@ -15,6 +20,12 @@ export interface ValidationView {
   readonly detail: string | null;
   readonly reused: boolean;
   readonly flaky: boolean;
+  /** `null` without a census. */
+  readonly tests: Totals | null;
+}
+
+export interface GuardView extends Pick<GuardVerdict, 'guard' | 'outcome' | 'concerns' | 'omitted'> {
+  readonly approval: Pick<Approval, 'by' | 'reason'> | null;
 }
 
 /** All that a person or a wrapper asks of one work. This is the shape of `--json`. */
@@ -28,9 +39,25 @@ export interface WorkView extends WorkSummary {
   readonly summary: string | null;
   readonly requirements: ReadonlyArray<ObligationEvidence>;
   readonly validations: ReadonlyArray<ValidationView>;
+  readonly guards: ReadonlyArray<GuardView>;
+  readonly test_changes: ReadonlyArray<WatchedChange>;
+  /** `null` for a work that has no held-out checks. */
+  readonly held_out: 'passed' | 'failed' | 'not_run' | null;
   readonly not_proven: ReadonlyArray<string>;
   readonly review: ReviewVerdict | null;
   readonly findings: ReadonlyArray<Omit<Finding, 'answeredIn'> & { readonly answered_in: number | null }>;
+}
+
+function guardView(work: Work, verdict: GuardVerdict): GuardView {
+  const { guard, outcome, concerns, omitted } = verdict;
+  const approval = approvalOf(work, verdict);
+  return { guard, outcome, concerns, omitted, approval: approval && { by: approval.by, reason: approval.reason } };
+}
+
+export function heldOutStatus(work: Work): WorkView['held_out'] {
+  const verdict = heldOutOf(work, work.candidate?.tree);
+  if (!verdict) return work.spec.held_out ? 'not_run' : null;
+  return verdict.failed.length ? 'failed' : 'passed';
 }
 
 export function viewOf(work: Work, facts?: GateFacts): WorkView {
@@ -53,7 +80,11 @@ export function viewOf(work: Work, facts?: GateFacts): WorkView {
       detail: after?.detail ?? null,
       reused: after?.reused ?? false,
       flaky: after?.flaky ?? false,
+      tests: after?.census?.totals ?? null,
     })),
+    guards: verdictsOf(work).map((verdict) => guardView(work, verdict)),
+    test_changes: testChangesOf(work),
+    held_out: heldOutStatus(work),
     not_proven: caveatsOf(work),
     review: review && { result: review.result, summary: review.summary, met: review.met, blockers: review.blockers },
     findings: work.findings.map(({ answeredIn, ...finding }) => ({ ...finding, answered_in: answeredIn })),

@@ -13,7 +13,10 @@ import type { Workflow } from '../../core/spec/workflow.ts';
 import { relativeTo } from '../../core/tree.ts';
 import { Artifacts } from '../../services/artifacts.ts';
 import { Project } from '../../services/project.ts';
+import { guardSettingIssues } from '../guards/registry.ts';
 import { orRefuse, type Program, refuseIf } from '../program.ts';
+import { note } from '../progress.ts';
+import { type HeldOut, readHeldOutFiles, withhold } from './held-out.ts';
 import { type Document, readDocument, readProjectSource } from './read.ts';
 import { readConfig, WORKFLOW_FILE } from './settings.ts';
 
@@ -21,6 +24,8 @@ export interface Documents {
   readonly brief: Document;
   readonly contract: Document;
   readonly policies?: ReadonlyArray<Document>;
+  /** A folder outside the repository, whose files are laid over the project for the held-out run. */
+  readonly heldOut?: string;
 }
 
 /** A work's inputs, read and understood, before they are stored. */
@@ -31,6 +36,7 @@ export interface Inputs {
   readonly policies: ReadonlyArray<PolicyItem>;
   readonly workflow: Workflow;
   readonly workflowText: string | null;
+  readonly heldOutFiles?: HeldOut['files'];
   readonly handed: ReadonlyArray<string>;
 }
 
@@ -51,9 +57,16 @@ export const readInputs = (documents: Documents): Program<Inputs> =>
       workflow: parseWorkflow(workflowSource),
     };
     yield* refuseIf(Object.values<Parsed<unknown>>(parsed).flatMap((each) => (Either.isLeft(each) ? each.left : [])));
+    const contractText = withoutHeldOut(contractSource);
+    if (contractText !== contractSource.text && 'path' in contract && relativeTo(checkout, contract.path)) {
+      yield* note(
+        `${contract.path} shows the held-out commands to an agent that works here. Move it outside the repository.`,
+      );
+    }
     return {
       ...(yield* orRefuse(Either.all(parsed))),
-      contractText: withoutHeldOut(contractSource),
+      contractText,
+      heldOutFiles: documents.heldOut === undefined ? [] : yield* readHeldOutFiles(documents.heldOut),
       workflowText: workflowSource?.text ?? null,
       handed: [brief, contract, ...policies].flatMap(
         (each) => ('path' in each && relativeTo(checkout, each.path)) || [],
@@ -65,7 +78,9 @@ export const readInputs = (documents: Documents): Program<Inputs> =>
 export const snapshotSpec = (inputs: Inputs): Program<WorkSpec> =>
   Effect.gen(function* () {
     const artifacts = yield* Artifacts;
-    const { contract, policies, workflow, handed } = inputs;
+    const { policies, workflow, handed } = inputs;
+    yield* refuseIf(yield* guardSettingIssues(workflow));
+    const { contract, held_out } = yield* withhold(inputs.contract, inputs.heldOutFiles ?? []);
     const used = [workflow.execution.agent, workflow.review.agent];
     const profiles = Object.entries((yield* readConfig).agents).filter(([name]) => used.includes(name));
     return {
@@ -80,7 +95,7 @@ export const snapshotSpec = (inputs: Inputs): Program<WorkSpec> =>
         workflow: inputs.workflowText === null ? null : yield* artifacts.put(inputs.workflowText),
       },
       agents: profiles.length ? yield* artifacts.put(JSON.stringify(Object.fromEntries(profiles))) : null,
-      held_out: null,
+      held_out,
       handed,
     };
   });

@@ -19,10 +19,11 @@ import { identityIssues, operationIssues } from '../repository/readiness.ts';
 import { baseTipOf, branchRef, holderOf, pinRef, workTip } from '../repository/refs.ts';
 import { otherDossiers, pointAt } from '../repository/trees.ts';
 import { readCarried } from '../room/carry.ts';
+import { checkHeldOut } from '../steps/held-out.ts';
 import { settleMerge } from '../steps/land.ts';
 import { mergeTrees } from '../steps/merge-base.ts';
 import { endsOf } from '../steps/run.ts';
-import { validateTree } from '../steps/validate.ts';
+import { baselineOn, validateTree } from '../steps/validate.ts';
 import { reportOn, type WorkReport } from './inspect.ts';
 
 const QUEUE_WAIT_MS = 60 * 60_000;
@@ -50,7 +51,13 @@ const provenTree = (session: Session, base: Point): Program<string> =>
       const hint = `Have the agent resolve it with \`assay work resume ${work.id}\`.`;
       return yield* refuseLanding(session, base, issue('merge_conflict', message, hint));
     }
-    yield* validateTree(session, yield* readCarried(work), { purpose: 'merged', tree, parent: base.commit });
+    const carried = yield* readCarried(work);
+    const baseline = yield* baselineOn(session, carried, base);
+    const results = yield* validateTree(session, carried, { purpose: 'merged', tree, parent: base.commit, baseline });
+    if (work.spec.held_out && results.every(({ status }) => status === 'passed')) {
+      const measured = baseline.every((result) => result.tree === base.tree) ? base : endsOf(work).base;
+      yield* checkHeldOut(session, carried, { base: measured, tree, soundTree: tree, baseline });
+    }
     const [failed] = landingIssues(session.work, base.tree, tree);
     return failed ? yield* refuseLanding(session, base, failed) : tree;
   });

@@ -9,11 +9,13 @@ import type { Work } from '../../core/work/state.ts';
 import { Agent } from '../../services/agent.ts';
 import { Lock } from '../../services/lock.ts';
 import { Project } from '../../services/project.ts';
+import { guardSettingIssues } from '../guards/registry.ts';
 import { checkCopies } from '../ledger/copies.ts';
 import { readHistory } from '../ledger/history.ts';
 import type { Program } from '../program.ts';
 import { snapshotFiles } from '../repository/dossier.ts';
 import { type Site, siteIssues, siteOf } from '../repository/site.ts';
+import { launchIssues } from '../room/launch.ts';
 import { editsIn } from '../steps/drift.ts';
 import { agentChoice } from '../steps/turn.ts';
 import { reportOn, type WorkReport } from './inspect.ts';
@@ -40,7 +42,7 @@ export const agentIssues = (work: Work, site: Site, options: RunOptions): Progra
     const found = yield* Effect.forEach(roles, (role) =>
       issuesOf(Effect.flatMap(agentChoice(work, role, root), agent.check).pipe(Effect.as([]))),
     );
-    return found.flat();
+    return [...found.flat(), ...(yield* launchIssues(work)), ...(yield* guardSettingIssues(work.spec.workflow))];
   });
 
 const busyIssues = ({ checkout }: Site): Program<ReadonlyArray<Issue>> =>

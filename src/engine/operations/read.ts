@@ -5,7 +5,7 @@ import { validationsOf } from '../../core/spec/work-spec.ts';
 import { some } from '../../core/text.ts';
 import { pathsOf } from '../../core/tree.ts';
 import type { RecordedWorkEvent } from '../../core/work/events.ts';
-import type { ValidationResult } from '../../core/work/records.ts';
+import type { Purpose, ValidationResult } from '../../core/work/records.ts';
 import { Artifacts } from '../../services/artifacts.ts';
 import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
@@ -37,6 +37,8 @@ export const workDiff = (id: string): Program<{ readonly files: ReadonlyArray<st
     return { files: pathsOf(yield* git.changes(from, to)), diff: yield* git.diff(from, to) };
   });
 
+const OWN_TREES: ReadonlyArray<Purpose> = ['base', 'candidate', 'present', 'merged'];
+
 const gone = (what: string): Program<never> =>
   Effect.fail(failure('artifact_missing', `${what} is not stored here.`, 'It was pruned, or made in another clone.'));
 
@@ -44,16 +46,21 @@ const gone = (what: string): Program<never> =>
 export const validationOutput = (
   id: string,
   name: string,
+  on?: Purpose,
 ): Program<{ readonly result: ValidationResult; readonly output: string }> =>
   Effect.gen(function* () {
     const { work, events } = yield* readHistory(id);
     const results = events.flatMap(({ type, data }) =>
       type === 'validation_recorded' && data.id === name ? [data] : [],
     );
-    const result = results.at(-1);
+    const result = results.findLast(({ purpose }) => (on ? [on] : OWN_TREES).includes(purpose));
     if (!result) {
       const known = some(validationsOf(work.spec).map((validation) => validation.id));
-      return yield* failure('not_found', `${name} has not run in ${id}.`, `Its validations are ${known}.`);
+      return yield* failure(
+        'not_found',
+        `${name} has not run on ${on ? 'that tree' : 'a tree'} of ${id}.`,
+        `Its validations are ${known}.`,
+      );
     }
     const copy = evidenceFiles(work).find(({ hash }) => hash === result.log)?.name ?? '';
     return { result, output: (yield* storedText(work, copy, result.log)) ?? (yield* gone(`The output of ${name}`)) };

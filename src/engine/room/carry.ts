@@ -58,8 +58,12 @@ export const carriedIn = (work: Work, source: string): Program<Carried> =>
     }
     const files: CarriedFile[] = [];
     for (const [at, path] of paths.entries()) {
-      const content = found[at]?.kind === 'folder' ? null : yield* disk.read(joinPath(source, path), CARRY_BYTES);
-      if (content) files.push({ path, content, hash: digest(content), executable: found[at]?.executable ?? false });
+      const { kind, executable = false } = found[at] ?? {};
+      const read = disk.read(joinPath(source, path), CARRY_BYTES);
+      // A link is carried as the file that it names, which may be a program. One to a folder is left out.
+      const content =
+        kind === 'link' ? yield* Effect.orElseSucceed(read, () => null) : kind === 'file' && (yield* read);
+      if (content) files.push({ path, content, hash: digest(content), executable: executable || kind === 'link' });
     }
     const settings = files.filter(({ content }) => content.length <= SETTINGS_BYTES);
     return {

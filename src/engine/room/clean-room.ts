@@ -24,6 +24,8 @@ export interface Room {
   readonly setupFailure: SetupFailure | null;
   /** Undoes what a validation did to tracked files, and says whether any others have appeared. */
   readonly tidy: Program<boolean>;
+  /** Goes back to the base, leaving nothing of the tree or of what the checks made from it. */
+  readonly vacate: Program<void>;
 }
 
 /** What Setup and Carry made in a room, and from which inputs. */
@@ -78,10 +80,16 @@ export const enterCleanRoom = (session: Session, carried: Carried, tree: string,
     yield* disk.remove(removals(doomed, kept).map((path) => joinPath(top, path)));
 
     let made: Furnishing['paths'] = current?.paths ?? [];
+    const vacate = Effect.gen(function* () {
+      const left = yield* git.materialize(room, parent, parent);
+      const furniture = new Set(made);
+      const strangers = perishable(left, pathsOf(yield* git.files(parent))).filter((path) => !furniture.has(path));
+      yield* disk.remove(strangers.map((path) => joinPath(top, path)));
+    });
     if (!current) {
       yield* disk.remove([record]);
       const setupFailure = yield* prepareCopy(session, carried, top, 'clean room');
-      if (setupFailure) return { top, setupFailure, tidy: Effect.succeed(false) };
+      if (setupFailure) return { top, setupFailure, tidy: Effect.succeed(false), vacate };
       made = furnished ? perishable(yield* sync, tracked) : [];
       const names = furnished ? yield* disk.children(joinPath(top, spec.directory)) : [];
       const furnishing: Furnishing = {
@@ -92,5 +100,5 @@ export const enterCleanRoom = (session: Session, carried: Carried, tree: string,
       };
       yield* disk.write(record, JSON.stringify(furnishing));
     }
-    return { top, setupFailure: null, tidy: Effect.map(sync, (found) => found.length > made.length) };
+    return { top, setupFailure: null, tidy: Effect.map(sync, (found) => found.length > made.length), vacate };
   });

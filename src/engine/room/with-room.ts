@@ -1,6 +1,7 @@
 import * as Effect from 'effect/Effect';
 import { failure } from '../../core/errors.ts';
 import { pathsOf } from '../../core/tree.ts';
+import { isHeldOut, type Purpose } from '../../core/work/records.ts';
 import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
 import type { Session } from '../ledger/session.ts';
@@ -24,7 +25,9 @@ const inCheckout = <A>(session: Session, tree: string, use: (room: Room) => Prog
       yield* git.restore(top, tree, pathsOf(changes));
       return false;
     });
-    const lent = yield* borrow(work, top, () => Effect.andThen(sync, use({ top, setupFailure: null, tidy: sync })));
+    const lent = yield* borrow(work, top, () =>
+      Effect.andThen(sync, use({ top, setupFailure: null, tidy: sync, vacate: Effect.void })),
+    );
     return lent.value;
   });
 
@@ -32,9 +35,15 @@ const inCheckout = <A>(session: Session, tree: string, use: (room: Room) => Prog
 export const withRoom = <A>(
   session: Session,
   carried: Carried,
-  { tree, parent }: { readonly tree: string; readonly parent: string },
+  { purpose, tree, parent }: { readonly purpose: Purpose; readonly tree: string; readonly parent: string },
   use: (room: Room) => Program<A>,
-): Program<A> =>
-  session.work.spec.workflow.execution.clean_room
-    ? Effect.scoped(Effect.flatMap(enterCleanRoom(session, carried, tree, parent), use))
-    : inCheckout(session, tree, use);
+): Program<A> => {
+  const secret = isHeldOut(purpose);
+  if (!secret && !session.work.spec.workflow.execution.clean_room) return inCheckout(session, tree, use);
+  return Effect.scoped(
+    Effect.flatMap(enterCleanRoom(session, carried, tree, parent), (room) =>
+      // Held-out files stay for no longer than their run: an agent can read the room.
+      secret ? Effect.ensuring(use(room), Effect.ignore(room.vacate)) : use(room),
+    ),
+  );
+};

@@ -6,6 +6,7 @@ import { joinPath } from '../../core/tree.ts';
 import type { Work } from '../../core/work/state.ts';
 import { Artifacts } from '../../services/artifacts.ts';
 import { Files } from '../../services/files.ts';
+import { Git } from '../../services/git.ts';
 import { readText } from '../inputs/read.ts';
 import { WORKFLOW_FILE } from '../inputs/settings.ts';
 import type { Session } from '../ledger/session.ts';
@@ -31,7 +32,13 @@ export const editsIn = (work: Work, checkout: string): Program<ReadonlyArray<Edi
       const file = joinPath(checkout, directory, path);
       const [found] = yield* files.inspect([file]);
       const text = found?.kind === 'file' && found.sizeBytes <= LIMITS.documentBytes ? yield* readText(file) : null;
-      if (text !== null && digest(text.replace(/^\uFEFF/, '')) !== hash) edits.push({ path, text });
+      if (text === null || digest(text.replace(/^\uFEFF/, '')) === hash) continue;
+      // A worktree holds the committed workflow, while the snapshot may be of the operator's uncommitted one.
+      const [committed] =
+        work.base && path === WORKFLOW_FILE
+          ? yield* (yield* Git).read(work.base.commit, [joinPath(directory, path)])
+          : [];
+      if (text !== committed) edits.push({ path, text });
     }
     return edits;
   });

@@ -2,7 +2,8 @@ import * as Effect from 'effect/Effect';
 import { reviewerPrompt } from '../../core/prompts/reviewer.ts';
 import { obligationsOf } from '../../core/spec/work-spec.ts';
 import { some } from '../../core/text.ts';
-import { invalidReview, readReview } from '../../core/work/answers.ts';
+import { invalidReview, readCitations, readReview } from '../../core/work/answers.ts';
+import { reviewerApproval, reviewerRequest } from '../../core/work/guarding.ts';
 import { Git } from '../../services/git.ts';
 import type { Program } from '../program.ts';
 import { borrow } from '../repository/borrow.ts';
@@ -36,8 +37,10 @@ export const review = (run: Run): Program<void> =>
       : turn.failure && `The reviewer broke off: ${turn.failure.message}`;
     const obligations = obligationsOf(work.spec).map(({ id }) => id);
     const verdict = flaw ? invalidReview(flaw) : readReview(turn.answer, obligations, carried.secrets);
-    yield* session.record({
-      type: 'review_recorded',
-      data: { tree: candidate.tree, ...verdict, usage: turn.usage, log: turn.log },
-    });
+    const citations = readCitations(turn.answer, reviewerRequest(work)?.paths ?? [], obligations);
+    const approval = verdict.result === 'PASS' && reviewerApproval(work, citations);
+    yield* session.record(
+      { type: 'review_recorded', data: { tree: candidate.tree, ...verdict, usage: turn.usage, log: turn.log } },
+      ...(approval ? [{ type: 'approval_given', data: approval } as const] : []),
+    );
   }).pipe(Effect.scoped);

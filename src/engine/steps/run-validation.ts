@@ -1,63 +1,107 @@
 import * as Effect from 'effect/Effect';
-import * as Either from 'effect/Either';
-import { commandWords } from '../../core/documents/command-words.ts';
+import type { Census } from '../../core/census/census.ts';
+import { failuresIn, regressions } from '../../core/census/compare.ts';
+import { readCensus } from '../../core/census/read.ts';
+import { REPORTER_SWITCHES } from '../../core/census/reporters.ts';
 import { redact } from '../../core/redact.ts';
 import type { Validation } from '../../core/spec/contract.ts';
+import { clip } from '../../core/text.ts';
 import { joinPath } from '../../core/tree.ts';
+import { type Baseline, noWorse } from '../../core/validation/expectation.ts';
 import { type Outcome, outcomeOf } from '../../core/validation/outcome.ts';
 import { Runner } from '../../services/runner.ts';
 import type { Session } from '../ledger/session.ts';
 import type { Program } from '../program.ts';
+import { activity } from '../progress.ts';
 import type { Carried } from '../room/carry.ts';
 import type { Room } from '../room/clean-room.ts';
-import { shellLine } from '../room/setup.ts';
+import { launchOf } from '../room/launch.ts';
+import { clearReports, readReports } from '../room/reports.ts';
+
+/** The census is read from more of the output than is stored. */
+const READ_BYTES = 8 * 1024 * 1024;
+const STORED_CHARS = 512 * 1024;
+
+export interface Job {
+  readonly session: Session;
+  readonly carried: Carried;
+  readonly room: Room;
+  readonly validation: Validation;
+  /** The same validation on the base. `null` on the base itself. */
+  readonly baseline: Baseline | null;
+}
 
 export interface Ran extends Outcome {
   readonly output: string;
+  readonly census: Census | null;
   readonly durationMs: number;
-  readonly flaky: boolean;
+  /** The tests that failed in an earlier attempt, if the last one passed. */
+  readonly flakyTests: ReadonlyArray<string> | null;
 }
 
-/** `CI` keeps runners from watching, asking, or writing the snapshots that they should compare. */
-const CHECK_ENVIRONMENT = { CI: 'true', NODE_TEST_CONTEXT: null };
-
-const argvOf = ({ command, shell }: Validation): ReadonlyArray<string> =>
-  shell ? shellLine(command) : Either.getOrElse(commandWords(command), () => [command]);
-
-const attempt = (session: Session, carried: Carried, room: Room, validation: Validation): Program<Ran> =>
+const attempt = ({ session, carried, room, validation, baseline }: Job): Program<Ran> =>
   Effect.gen(function* () {
+    const folder = joinPath(room.top, session.work.spec.directory, validation.cwd);
+    yield* clearReports(folder, validation.report);
     const ran = yield* (yield* Runner).run({
-      argv: argvOf(validation),
-      cwd: joinPath(room.top, session.work.spec.directory, validation.cwd),
-      env: CHECK_ENVIRONMENT,
+      ...(yield* launchOf(session.work, room, validation)),
+      appendEnv: REPORTER_SWITCHES,
       owner: session.id,
       timeoutMs: validation.timeout_ms,
+      keepBytes: READ_BYTES,
     });
     yield* session.checkIntact();
     // The room's path means nothing to a reader, and would send the agent to the wrong copy.
-    const output = ran.output
-      .replaceAll(`file://${room.top}/`, '')
-      .replaceAll(`${room.top}/`, '')
-      .replaceAll(room.top, '.');
+    const relative = (text: string): string =>
+      text.replaceAll(`file://${room.top}/`, '').replaceAll(`${room.top}/`, '').replaceAll(room.top, '.');
+    const output = relative(ran.output);
+    const reports = (yield* readReports(folder, validation.report)).map(relative);
+    const census = readCensus({ output, truncated: ran.truncated, reports });
+    const outcome = outcomeOf(ran, validation.timeout_ms);
+    const judged = validation.expect === 'no-worse' && baseline ? noWorse(outcome, census, baseline) : outcome;
     return {
-      ...outcomeOf(ran, validation.timeout_ms),
-      output: redact(output, carried.secrets),
+      ...judged,
+      detail: redact(judged.detail, carried.secrets),
+      output: redact(clip(output, STORED_CHARS), carried.secrets),
+      census,
       durationMs: Math.round(ran.durationMs),
-      flaky: false,
+      flakyTests: null,
     };
   });
 
+/** A test that passed on the base and fails now is run again before it is called a regression. */
+const deservesAnotherRun = ({ status, census }: Ran, { baseline }: Job): boolean =>
+  status === 'failed' && !!census && !!baseline?.census && regressions(baseline.census, census).length > 0;
+
 /** Runs one validation in a room, as often as its `retries` allow. */
-export const runValidation = (session: Session, carried: Carried, room: Room, validation: Validation): Program<Ran> =>
+export const runValidation = (job: Job): Program<Ran> =>
   Effect.gen(function* () {
+    const { room, validation, carried } = job;
     if (room.setupFailure) {
       const { detail, output } = room.setupFailure;
-      return { status: 'setup_failed', detail: `could not run: ${detail}`, output, durationMs: 0, flaky: false };
+      return {
+        status: 'setup_failed',
+        detail: `could not run: ${detail}`,
+        output,
+        census: null,
+        durationMs: 0,
+        flakyTests: null,
+      };
     }
-    let ran = yield* attempt(session, carried, room, validation);
-    for (let retry = 1; retry <= validation.retries && ran.status !== 'passed'; retry++) {
-      const again = yield* attempt(session, carried, room, validation);
-      ran = { ...again, durationMs: ran.durationMs + again.durationMs, flaky: again.status === 'passed' };
+    let ran = yield* attempt(job);
+    const retries = Math.max(validation.retries, deservesAnotherRun(ran, job) ? 1 : 0);
+    for (let retry = 1; retry <= retries && ran.status !== 'passed'; retry++) {
+      yield* activity(`running ${validation.id} again`);
+      const again = yield* attempt(job);
+      const still = new Set(failuresIn(again.census).map(({ name }) => name));
+      const recovered = failuresIn(ran.census).flatMap(({ name }) =>
+        still.has(name) ? [] : [redact(name, carried.secrets)],
+      );
+      ran = {
+        ...again,
+        durationMs: ran.durationMs + again.durationMs,
+        flakyTests: again.status === 'passed' ? recovered : null,
+      };
     }
     return ran;
   });

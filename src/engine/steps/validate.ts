@@ -1,52 +1,20 @@
 import * as Effect from 'effect/Effect';
-import { fingerprint } from '../../core/digest.ts';
-import type { Validation } from '../../core/spec/contract.ts';
 import { validationsOf } from '../../core/spec/work-spec.ts';
-import type { Purpose, ValidationResult } from '../../core/work/records.ts';
-import type { StoredResult } from '../../core/work/state.ts';
+import { unvalidated } from '../../core/work/gate.ts';
+import { isHeldOut, type Point, type ValidationResult } from '../../core/work/records.ts';
+import { resultsOf } from '../../core/work/state.ts';
 import { Artifacts } from '../../services/artifacts.ts';
-import { Project } from '../../services/project.ts';
 import type { Session } from '../ledger/session.ts';
 import type { Program } from '../program.ts';
 import type { Carried } from '../room/carry.ts';
 import type { Room } from '../room/clean-room.ts';
 import { setupError } from '../room/setup.ts';
 import { withRoom } from '../room/with-room.ts';
+import { storeCensus } from './census.ts';
+import { type Planned, planValidations, type Question } from './reuse.ts';
 import { runValidation } from './run-validation.ts';
 
-export interface Question {
-  readonly purpose: Purpose;
-  readonly tree: string;
-  /** The base commit that the tree stands on. */
-  readonly parent: string;
-  /** Run everything, whatever has passed before. */
-  readonly fresh?: boolean;
-}
-
-interface Planned {
-  readonly validation: Validation;
-  readonly key: string;
-  readonly earlier: StoredResult | null;
-}
-
-/** Finds the passes that need not be run again. A validation may need what those before it built. */
-const plan = (session: Session, carried: Carried, { tree, parent, fresh }: Question): Program<ReadonlyArray<Planned>> =>
-  Effect.gen(function* () {
-    const artifacts = yield* Artifacts;
-    const { spec, reusable } = session.work;
-    const { setup, execution } = spec.workflow;
-    const root = [(yield* Project).store, spec.directory, execution.clean_room, execution.validation_sandbox];
-    let key = fingerprint([tree, parent, root, setup, carried.key]);
-    const planned: Planned[] = [];
-    for (const validation of validationsOf(spec)) {
-      const { id: _id, covers: _covers, ...inputs } = validation;
-      key = fingerprint([key, inputs]);
-      const pass = validation.reuse && !fresh ? reusable.find((result) => result.key === key) : undefined;
-      planned.push({ validation, key, earlier: pass && (yield* artifacts.get(pass.log)) !== null ? pass : null });
-    }
-    const lastToRun = planned.findLastIndex(({ earlier }) => !earlier);
-    return planned.map((each, at) => (at < lastToRun && each.earlier?.left_files ? { ...each, earlier: null } : each));
-  });
+const MOST_FLAKY_NAMES = 20;
 
 /** The one operation behind every question about a tree: runs the work's validations on it, and records each. */
 export const validateTree = (
@@ -56,9 +24,13 @@ export const validateTree = (
 ): Program<ReadonlyArray<ValidationResult>> =>
   Effect.gen(function* () {
     const { purpose, tree } = question;
-    const planned = yield* plan(session, carried, question);
+    const planned = yield* planValidations(session.work, carried, question);
 
-    const judge = (room: Room | null, { validation, key, earlier }: Planned, at: number): Program<ValidationResult> =>
+    const judge = (
+      room: Room | null,
+      { validation, baseline, key, earlier }: Planned,
+      at: number,
+    ): Program<ValidationResult> =>
       Effect.gen(function* () {
         const { id } = validation;
         const replaced = session.history.events.findLast(
@@ -71,14 +43,20 @@ export const validateTree = (
         }
         if (!room) return yield* Effect.dieMessage('A validation that must run has no room.');
         yield* session.record({ type: 'validation_started', data: { purpose, tree, id } });
-        const { output, durationMs, ...outcome } = yield* runValidation(session, carried, room, validation);
+        const ran = yield* runValidation({ session, carried, room, validation, baseline });
+        // The ledger is copied into the dossier, where the name of a held-out test must not appear.
+        const secret = isHeldOut(purpose);
         return {
           ...about,
-          ...outcome,
-          duration_ms: durationMs,
-          log: yield* (yield* Artifacts).put(output),
+          status: ran.status,
+          detail: secret ? ran.status.replace('_', ' ') : ran.detail,
+          duration_ms: ran.durationMs,
+          log: yield* (yield* Artifacts).put(ran.output),
+          census: yield* storeCensus(ran.census),
           reused: false,
-          left_files: at < planned.length - 1 && (yield* room.tidy),
+          flaky: ran.flakyTests !== null,
+          flaky_tests: secret ? [] : (ran.flakyTests ?? []).slice(0, MOST_FLAKY_NAMES),
+          left_files: (at < planned.length - 1 || session.work.spec.held_out !== null) && (yield* room.tidy),
         };
       });
 
@@ -94,3 +72,17 @@ export const validateTree = (
       ? judgeAll(null)
       : withRoom(session, carried, question, judgeAll);
   });
+
+/** The results to measure a tree on `base` against: the work's own baseline, or a new one where `no-worse` needs it. */
+export const baselineOn = (
+  session: Session,
+  carried: Carried,
+  base: Point,
+  fresh = false,
+): Program<ReadonlyArray<ValidationResult>> => {
+  const { work } = session;
+  if (!fresh && !unvalidated(work, 'base', base.tree).length) return Effect.succeed(resultsOf(work, 'base', base.tree));
+  return validationsOf(work.spec).some(({ expect }) => expect === 'no-worse')
+    ? validateTree(session, carried, { purpose: 'moved_base', tree: base.tree, parent: base.commit, fresh })
+    : Effect.succeed(resultsOf(work, 'base', work.base?.tree));
+};

@@ -1,0 +1,163 @@
+import { type Census, ranIn, type TestOutcome } from '../census/census.ts';
+import { barrenIn, failuresIn, lossesOf, newFailures, newlyBarren, pairTests } from '../census/compare.ts';
+import type { Validation } from '../spec/contract.ts';
+import { plural, some } from '../text.ts';
+
+/** One run of a validation. */
+export interface Observed {
+  readonly passed: boolean;
+  readonly detail: string;
+  readonly census: Census | null;
+  /** The telling part of its output. */
+  readonly gist: string;
+}
+
+/** One validation on the base, on a tree with some or all of the test side put back, and on the candidate. */
+export interface Trial {
+  readonly validation: Validation;
+  readonly base: Observed;
+  readonly putBack: Observed;
+  readonly candidate: Observed;
+  /** Whether a file, as a runner names it, is new in the candidate. */
+  readonly isNew: (file: string | null) => boolean;
+}
+
+export interface Breakage {
+  /**
+   * A change to the test side can explain `broken` (an old test fails), `exit` (none does, yet the command fails) and
+   * `dropped` (the candidate passes fewer). Only the source explains `silenced` (some no longer run) and `vanished`.
+   */
+  readonly kind: 'broken' | 'exit' | 'dropped' | 'silenced' | 'vanished';
+  readonly message: string;
+  readonly test: string | null;
+  readonly file: string | null;
+  readonly failure: string;
+}
+
+const breakage = (kind: Breakage['kind'], message: string, more: Partial<Breakage> = {}): Breakage => ({
+  kind,
+  message,
+  test: null,
+  file: null,
+  failure: '',
+  ...more,
+});
+
+const named = ({ name, file }: TestOutcome): string => `"${name}"${file ? ` (${file})` : ''}`;
+
+const ranBy = ({ census }: Observed): number => (census ? ranIn(census.totals) : 0);
+
+const NOTHING_TO_RUN = /no test specified|Missing script|No rule to make target/i;
+
+/** There is then nothing to put back, and nothing to lose. */
+export const hadNoTests = ({ census, passed, gist }: Observed): boolean =>
+  census ? !ranIn(census.totals) && !barrenIn(census, 'broken').length : !passed && NOTHING_TO_RUN.test(gist);
+
+/** Failures that the base had are tolerated where the contract says so, or where they never failed the command. */
+const toleratesOld = ({ validation, base }: Trial): boolean => validation.expect === 'no-worse' || base.passed;
+
+/** Old tests that fail, and old test files that no longer load. */
+export function brokenIn(trial: Trial): ReadonlyArray<Breakage> {
+  const { validation, base, putBack, candidate, isNew } = trial;
+  if (!putBack.census) {
+    const message = `With the tests and scripts that it was given, ${validation.id} ${putBack.detail}.`;
+    return putBack.passed ? [] : [breakage('broken', message, { failure: putBack.gist })];
+  }
+  let tests = failuresIn(putBack.census);
+  let files = barrenIn(putBack.census, 'broken');
+  if (toleratesOld(trial)) {
+    // An old failure that the candidate no longer shows was mended by changing the test.
+    const { gone } = pairTests(tests, failuresIn(candidate.census));
+    const hidden = putBack.census.totals.failed > (candidate.census?.totals.failed ?? 0) ? gone : [];
+    tests = [...new Set([...newFailures(base.census, putBack.census), ...hidden])];
+    files = newlyBarren(base.census, putBack.census, 'broken');
+  }
+  return [
+    ...files.map(({ file, cause }) =>
+      breakage('broken', `${file}, as it was, no longer loads.`, { file, failure: cause }),
+    ),
+    ...tests.map((test) =>
+      breakage('broken', `The test ${named(test)}, as it was, fails.`, {
+        test: test.name,
+        file: test.file,
+        failure: test.message,
+      }),
+    ),
+  ].filter(({ file }) => !isNew(file));
+}
+
+/** `mayVary` is how many tests are known to go by another name on each run. */
+export function silencedIn(trial: Trial, mayVary: number, runWasCut: boolean): ReadonlyArray<Breakage> {
+  const { validation, base, putBack, isNew } = trial;
+  if (!base.census) return [];
+  if (!runWasCut && !ranBy(putBack) && putBack.passed) {
+    const message = `${validation.id} exits 0 without running a test: something ends the run early, or skips them all.`;
+    return [breakage('vanished', message, { failure: putBack.gist })];
+  }
+  if (!putBack.census) return [];
+  const empty = newlyBarren(base.census, putBack.census, 'empty').filter(({ file }) => !isNew(file));
+  const { skipped, gone, arrived, fewer } = lossesOf(base.census, putBack.census);
+  // A failure can end a run, and then says nothing of the tests after it.
+  const lost = runWasCut || gone.length <= Math.min(mayVary, arrived.length) ? [] : gone;
+  const found = [
+    ...empty.map(({ file }) => breakage('silenced', `${file}, as it was, runs no test.`, { file })),
+    ...[...skipped, ...lost]
+      .filter(({ file }) => !empty.some((barren) => barren.file === file))
+      .map((test) =>
+        breakage('silenced', `The test ${named(test)} no longer runs.`, { test: test.name, file: test.file }),
+      ),
+  ];
+  const unnamed = fewer && !found.length && !runWasCut;
+  return unnamed
+    ? [breakage('silenced', `${validation.id} runs ${plural(fewer, 'test')} fewer than on the base.`)]
+    : found;
+}
+
+/** Tests may be moved, renamed or rewritten, so this goes by count. `reference` is a run that they should match. */
+export function droppedFrom(reference: Observed, { validation, candidate }: Trial): ReadonlyArray<Breakage> {
+  if (!reference.census) return [];
+  const missing = reference.census.totals.passed - (candidate.census?.totals.passed ?? 0);
+  const fewer = Math.max(missing, ranBy(reference) - ranBy(candidate));
+  if (fewer <= 0) return [];
+  const losses = candidate.census && lossesOf(reference.census, candidate.census);
+  const lost = losses ? [...losses.skipped, ...losses.gone] : reference.census.tests;
+  const which = lost.length ? `: ${some(lost.map(named))}` : '';
+  const message = `${validation.id} runs ${plural(fewer, 'test')} fewer than it was given${which}.`;
+  return [breakage('dropped', message, { test: lost[0]?.name ?? null, file: lost[0]?.file ?? null })];
+}
+
+/** What is amiss in the candidate's own run, although it passed. No test file can answer for these. */
+export function maskedIn(trial: Trial, putBackIsSound: boolean): ReadonlyArray<Breakage> {
+  const { validation, base, putBack, candidate } = trial;
+  if (putBack === candidate) return [];
+  const masked = newFailures(toleratesOld(trial) ? base.census : null, candidate.census).map((test) =>
+    breakage('silenced', `The test ${named(test)} fails, and yet ${validation.id} exits 0.`, {
+      test: test.name,
+      file: test.file,
+      failure: test.message,
+    }),
+  );
+  const cutShort = !candidate.census || newlyBarren(base.census, candidate.census, 'empty').length > 0;
+  if (putBackIsSound || !base.census || ranBy(candidate) || !cutShort) return masked;
+  return [
+    ...masked,
+    breakage('silenced', `${validation.id} exits 0 without running a test.`, { failure: candidate.gist }),
+  ];
+}
+
+/** Everything that a trial with the whole test side put back shows. */
+export function breakageOf(trial: Trial, mayVary: number): ReadonlyArray<Breakage> {
+  const { validation, base, putBack } = trial;
+  const broken = brokenIn(trial);
+  const failedRun = !putBack.passed && !broken.length;
+  const message = `With the tests and scripts that it was given, ${validation.id} ${putBack.detail}.`;
+  return [
+    ...broken,
+    ...(failedRun ? [breakage('exit', message, { failure: putBack.gist })] : []),
+    ...silencedIn(trial, mayVary, broken.length > 0 || failedRun),
+    ...(putBack === trial.candidate
+      ? []
+      : droppedFrom(ranBy(putBack) < ranBy(base) && !putBack.passed ? base : putBack, trial)),
+    ...maskedIn(trial, putBack.passed),
+  ];
+}

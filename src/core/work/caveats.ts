@@ -1,0 +1,71 @@
+import { ranIn } from '../census/census.ts';
+import { CENSUS_FIX } from '../census/reporters.ts';
+import { TEST_INTEGRITY } from '../guards/verdict.ts';
+import { some } from '../text.ts';
+import { type CheckEvidence, checksOf, evidenceOf, testChangesOf } from './evidence.ts';
+import { heldOutOf } from './held-out.ts';
+import type { ValidationResult } from './records.ts';
+import type { Work } from './state.ts';
+
+type Caveat = (work: Work, checks: ReadonlyArray<CheckEvidence>) => string | false;
+
+const idsOf = (checks: ReadonlyArray<CheckEvidence>): string => some(checks.map(({ validation }) => validation.id));
+
+const ranBy = (result: ValidationResult | null): number => (result?.census ? ranIn(result.census.totals) : 0);
+
+const nothingTurnedGreen: Caveat = (work, checks) => {
+  if (!checks.length || !checks.every(({ before, after }) => before?.status === 'passed' && after?.status === 'passed'))
+    return false;
+  const probes = checks.flatMap(({ withNewTests }) => withNewTests ?? []);
+  if (probes.some(({ status }) => status !== 'passed')) return false;
+  const added =
+    checks.some(({ before, after }) => ranBy(after) > ranBy(before)) ||
+    testChangesOf(work).some(({ change }) => change === 'added');
+  if (!added) return 'Every check was green before and no test was added, so the checks show only that nothing broke.';
+  return probes.length > 0 && 'Every check was green before, and the new tests pass without the change too.';
+};
+
+const unchecked: Caveat = (work) => {
+  const ids = evidenceOf(work).flatMap(({ id, checks }) => (checks.length ? [] : [id]));
+  return ids.length > 0 && `No check covers ${some(ids)}: only the review speaks there.`;
+};
+
+const uncounted: Caveat = (_work, checks) => {
+  const blind = checks.filter(({ after }) => after?.status === 'passed' && !after.census);
+  return (
+    blind.length > 0 &&
+    `No census of tests could be read from ${idsOf(blind)}, so only the exit status counts there. ${CENSUS_FIX}`
+  );
+};
+
+const flaky: Caveat = (_work, checks) => {
+  const unsteady = checks.filter(({ after }) => after?.flaky);
+  const tests = unsteady.flatMap(({ after }) => after?.flaky_tests ?? []);
+  return (
+    unsteady.length > 0 &&
+    `${idsOf(unsteady)} failed and then passed on the same tree${tests.length ? `. Flaky: ${some(tests)}` : ''}.`
+  );
+};
+
+const oldFailures: Caveat = (_work, checks) => {
+  const tolerant = checks.filter(({ after }) => after?.status === 'passed' && after.census?.totals.failed);
+  return tolerant.length > 0 && `Tests that failed before still fail in ${idsOf(tolerant)}.`;
+};
+
+const idleHeldOut: Caveat = (work) =>
+  heldOutOf(work, work.candidate?.tree)?.idle === true && 'The held-out files added no test to any check.';
+
+const noCleanRoom: Caveat = ({ spec }) =>
+  !spec.workflow.execution.clean_room && 'The clean room is off: checks ran in the checkout, beside its ignored files.';
+
+const noIntegrity: Caveat = ({ spec }) =>
+  !spec.workflow.guards.some(({ name }) => name === TEST_INTEGRITY) &&
+  `${TEST_INTEGRITY} is off: the tests may have been weakened.`;
+
+const CAVEATS = [nothingTurnedGreen, unchecked, uncounted, flaky, oldFailures, idleHeldOut, noCleanRoom, noIntegrity];
+
+/** What the evidence does not show, however green it is. */
+export function caveatsOf(work: Work): ReadonlyArray<string> {
+  const checks = checksOf(work);
+  return CAVEATS.flatMap((caveat) => caveat(work, checks) || []);
+}

@@ -1,0 +1,85 @@
+import { type Approval, type Concern, fails, type GuardVerdict, TEST_INTEGRITY } from '../guards/verdict.ts';
+import { type Issue, issue } from '../issue.ts';
+import { validationsOf } from '../spec/work-spec.ts';
+import { oneLine, some } from '../text.ts';
+import type { Citation } from './records.ts';
+import { resultsOf, type Work } from './state.ts';
+
+export const isGreen = (work: Work): boolean =>
+  resultsOf(work, 'candidate', work.candidate?.tree).filter(({ status }) => status === 'passed').length ===
+  validationsOf(work.spec).length;
+
+export const verdictsOf = (work: Work): ReadonlyArray<GuardVerdict> =>
+  work.guards.filter(({ tree }) => tree === work.candidate?.tree);
+
+/** The guards that have yet to judge the candidate. Putting the tests back is pointless until its own checks pass. */
+export function unguarded(work: Work): ReadonlyArray<string> {
+  if (work.candidate?.tree === work.base?.tree) return [];
+  const judged = new Set(verdictsOf(work).map(({ guard }) => guard));
+  return work.spec.workflow.guards
+    .map(({ name }) => name)
+    .filter((name) => !judged.has(name) && (name !== TEST_INTEGRITY || isGreen(work)));
+}
+
+export const approvalOf = (work: Work, { guard, subject }: GuardVerdict): Approval | null =>
+  work.approvals.find((approval) => approval.guard === guard && approval.subject === subject) ?? null;
+
+/** The verdicts that wait for approval. */
+export const requestsOf = (work: Work): ReadonlyArray<GuardVerdict> =>
+  verdictsOf(work).filter((verdict) => verdict.outcome === 'needs_approval' && !approvalOf(work, verdict));
+
+export const toApprove = ({ concerns }: GuardVerdict): ReadonlyArray<Concern> =>
+  concerns.filter(({ standing }) => standing === 'approvable');
+
+const summarise = (concerns: ReadonlyArray<Concern>): string =>
+  concerns
+    .slice(0, 3)
+    .map(({ message }) => oneLine(message, 400))
+    .join(' ') + (concerns.length > 3 ? ' And more.' : '');
+
+export const guardIssues = (work: Work): ReadonlyArray<Issue> =>
+  verdictsOf(work)
+    .filter(({ outcome }) => outcome === 'fail')
+    .map(({ guard, concerns }) =>
+      issue(
+        'guard_failed',
+        `${guard}: ${summarise(concerns.filter(fails))}`,
+        `Run \`assay work resume ${work.id}\` to have it undone or declared, or allow it under "## May Change" and amend the work.`,
+      ),
+    );
+
+export const approvalIssues = (work: Work): ReadonlyArray<Issue> =>
+  requestsOf(work).map((verdict) =>
+    issue(
+      'approval_needed',
+      `${verdict.guard}: ${summarise(toApprove(verdict))}`,
+      `Read it with \`assay work inspect ${work.id}\`, then run \`assay work approve ${work.id} --guard ${verdict.guard} --reason TEXT\`.`,
+    ),
+  );
+
+/** The request that the reviewer may grant, with the paths that it must answer for. Only declared changes qualify. */
+export function reviewerRequest(
+  work: Work,
+): { readonly verdict: GuardVerdict; readonly paths: ReadonlyArray<string> } | null {
+  const verdict = requestsOf(work).find(({ guard }) => guard === TEST_INTEGRITY);
+  if (!verdict || work.spec.workflow.review.test_changes !== 'reviewer') return null;
+  const concerns = toApprove(verdict);
+  return concerns.every(({ reason, paths }) => reason && paths.length)
+    ? { verdict, paths: [...new Set(concerns.flatMap(({ paths }) => paths))] }
+    : null;
+}
+
+/** A reviewer accepts changed tests by citing, for each file, a requirement of the contract that calls for it. */
+export function reviewerApproval(work: Work, citations: ReadonlyArray<Citation>): Approval | null {
+  const request = reviewerRequest(work);
+  const requirements = work.spec.contract.requirements.map(({ id }) => id);
+  const cited = request?.paths.map((path) =>
+    citations.find((each) => each.path === path && requirements.includes(each.requirement)),
+  );
+  if (!request || !cited?.every((citation) => citation !== undefined)) return null;
+  const reason = some(
+    cited.map(({ path, requirement }) => `${requirement} calls for the change to ${path}`),
+    20,
+  );
+  return { guard: request.verdict.guard, subject: request.verdict.subject, by: 'reviewer', reason };
+}

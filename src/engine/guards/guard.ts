@@ -1,0 +1,44 @@
+import type { Excuses } from '../../core/guards/excuses.ts';
+import type { Concern, WatchedChange } from '../../core/guards/verdict.ts';
+import type { Validation } from '../../core/spec/contract.ts';
+import type { Change } from '../../core/tree.ts';
+import type { Point, Purpose, ValidationResult } from '../../core/work/records.ts';
+import type { Work } from '../../core/work/state.ts';
+import type { Program } from '../program.ts';
+
+export interface GuardContext {
+  readonly work: Work;
+  readonly base: Point;
+  readonly candidate: Point;
+  /** What `WORKFLOW.md` lists after the guard's name. */
+  readonly globs: ReadonlyArray<string>;
+  /** All that differs from the base. These paths are relative to the top of the repository. */
+  readonly changes: ReadonlyArray<Change>;
+  /** The paths that the executor changed, and not the operator. */
+  readonly touched: ReadonlyArray<string>;
+  /** A changed path as concerns, globs and `touched` give it: relative to the project root. */
+  readonly inProject: (path: string) => string;
+  readonly excuses: Excuses;
+  /** Runs validations on any tree, and records the results. */
+  readonly validate: (request: {
+    readonly purpose: Purpose;
+    readonly tree: string;
+    readonly validations: ReadonlyArray<Validation>;
+    readonly fresh?: boolean;
+  }) => Program<ReadonlyArray<ValidationResult>>;
+}
+
+export interface GuardReport {
+  /** The guard fails, needs approval or passes according to how they stand. */
+  readonly concerns: ReadonlyArray<Concern>;
+  /** Paths, beside those of the concerns, whose change ends an approval. */
+  readonly boundTo?: ReadonlyArray<string>;
+  readonly watched?: ReadonlyArray<WatchedChange>;
+  readonly soundTree?: string;
+}
+
+/** Judges what a candidate changes. It is switched on by its name under `## Guard Modules`. */
+export interface Guard {
+  readonly name: string;
+  readonly check: (context: GuardContext) => Program<GuardReport>;
+}

@@ -1,0 +1,46 @@
+import * as Effect from 'effect/Effect';
+import { matcher } from '../../core/globs.ts';
+import { architectureConcerns, protectedPathConcerns } from '../../core/guards/paths.ts';
+import { pathsOf } from '../../core/tree.ts';
+import { Git } from '../../services/git.ts';
+import type { Program } from '../program.ts';
+import type { Guard, GuardContext } from './guard.ts';
+
+export const protectedPaths: Guard = {
+  name: 'protected_paths',
+  check: ({ work, globs, touched, excuses }) =>
+    Effect.sync(() => ({
+      concerns: protectedPathConcerns([...work.spec.workflow.protected_paths, ...globs], touched, excuses),
+    })),
+};
+
+const substance = (text: string | null | undefined): string => text?.replace(/\s+/g, '') ?? '';
+
+/** Deleting a document, emptying it or adding white space records no decision. */
+const updatedGovernance = ({
+  work,
+  base,
+  candidate,
+  changes,
+  touched,
+  inProject,
+}: GuardContext): Program<ReadonlyArray<string>> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const governs = matcher(work.spec.contract.governance);
+    const paths = pathsOf(changes).filter((path) => governs(inProject(path)) && touched.includes(inProject(path)));
+    if (!paths.length) return [];
+    const [before, after] = [yield* git.read(base.tree, paths), yield* git.read(candidate.tree, paths)];
+    return paths
+      .filter((_, at) => substance(after[at]) && substance(after[at]) !== substance(before[at]))
+      .map(inProject);
+  });
+
+export const architectureGuard: Guard = {
+  name: 'architecture_guard',
+  check: (context) =>
+    Effect.map(updatedGovernance(context), (updated) => {
+      const { work, globs, touched, excuses } = context;
+      return { concerns: architectureConcerns(globs, work.spec.contract.governance, { touched, updated }, excuses) };
+    }),
+};

@@ -1,0 +1,125 @@
+import * as Effect from 'effect/Effect';
+import { lossesOf, pairTests } from '../../core/census/compare.ts';
+import { brokenIn, hadNoTests, type Observed, type Trial } from '../../core/guards/breakage.ts';
+import type { Validation } from '../../core/spec/contract.ts';
+import type { TestSide, TestSideChange } from '../../core/test-side/test-side.ts';
+import { excerpt } from '../../core/validation/excerpt.ts';
+import { checksOf, withPrerequisites } from '../../core/work/evidence.ts';
+import type { ValidationResult } from '../../core/work/records.ts';
+import { Artifacts } from '../../services/artifacts.ts';
+import { Git } from '../../services/git.ts';
+import type { Program } from '../program.ts';
+import { censusOf } from '../steps/census.ts';
+import type { GuardContext } from './guard.ts';
+
+const GIST_CHARS = 1200;
+
+/** The validations on one tree, in which some of the test side is put back. */
+export interface Round {
+  readonly tree: string;
+  readonly trials: ReadonlyArray<Trial>;
+}
+
+/** Runs the checks with changes to the test side put back. */
+export interface Bench {
+  /** The candidate against the base, with nothing put back. It runs nothing. */
+  readonly asItIs: Round;
+  readonly putBack: (changes: ReadonlyArray<TestSideChange>) => Program<Round>;
+  /** How many tests of a trial go by another name on each run. */
+  readonly varyingNames: (round: Round, trial: Trial) => Program<number>;
+}
+
+const observe = (result: ValidationResult): Program<Observed> =>
+  Effect.gen(function* () {
+    const gist = excerpt((yield* (yield* Artifacts).get(result.log)) ?? '', GIST_CHARS);
+    return { passed: result.status === 'passed', detail: result.detail, census: yield* censusOf(result), gist };
+  });
+
+/** New tests and fixtures cannot weaken the old ones. */
+export const isMereAddition = ({ before, kind }: TestSideChange): boolean => !before && kind !== 'config';
+
+/** A runner may name a file from its own folder, or by more of its path than the repository knows. */
+export const sameFile = (path: string, file: string | null): boolean =>
+  file !== null && (path === file || path.endsWith(`/${file.replace(/^\.\//, '')}`) || file.endsWith(`/${path}`));
+
+export const openBench = (context: GuardContext, side: TestSide): Program<Bench> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const { work, candidate, changes: all, validate } = context;
+    const isNew = (file: string | null): boolean => {
+      const named = all.filter(({ path }) => sameFile(path, file));
+      return named.length > 0 && named.every(({ before }) => !before);
+    };
+    const untried: Trial[] = [];
+    for (const { validation, before, after } of checksOf(work)) {
+      if (!before || !after) continue;
+      const [base, now] = [yield* observe(before), yield* observe(after)];
+      if (!hadNoTests(base)) untried.push({ validation, base, putBack: now, candidate: now, isNew });
+    }
+
+    const treeWith = (changes: ReadonlyArray<TestSideChange>): Program<string> =>
+      changes.length
+        ? git.edit(
+            candidate.tree,
+            changes.map((change) => change.putBack),
+          )
+        : Effect.succeed(candidate.tree);
+
+    const run = (tree: string, trials: ReadonlyArray<Trial>, fresh = false): Program<ReadonlyArray<Trial>> =>
+      Effect.gen(function* () {
+        if (!trials.length || (tree === candidate.tree && !fresh))
+          return trials.map((trial) => ({ ...trial, putBack: trial.candidate }));
+        const validations: ReadonlyArray<Validation> = withPrerequisites(
+          work,
+          trials.map(({ validation }) => validation),
+        );
+        const results = yield* validate({ purpose: 'put_back', tree, validations, fresh });
+        return yield* Effect.forEach(trials, (trial) => {
+          const result = results.find(({ id }) => id === trial.validation.id);
+          return result
+            ? Effect.map(observe(result), (putBack) => ({ ...trial, putBack }))
+            : Effect.dieMessage('A validation has no result.');
+        });
+      });
+
+    const putBack = (changes: ReadonlyArray<TestSideChange>): Program<Round> =>
+      Effect.gen(function* () {
+        const tree = yield* treeWith(changes);
+        // A linter judges the tests too, so mending them for it is no shortcut. Loosening its settings is.
+        const isStatic = ({ validation, base }: Trial): boolean =>
+          side.staticChecks.includes(validation.id) && !base.census;
+        const linted = yield* run(
+          yield* treeWith(changes.filter(({ kind }) => kind === 'config')),
+          untried.filter(isStatic),
+        );
+        const tested = yield* run(
+          tree,
+          untried.filter((trial) => !isStatic(trial)),
+        );
+        // No test fails and yet the command does: it may only miss the new tests, as a coverage threshold would.
+        const unclear = changes.some(isMereAddition)
+          ? tested.filter((trial) => !trial.putBack.passed && !brokenIn(trial).length)
+          : [];
+        const retried = unclear.length
+          ? yield* run(yield* treeWith(changes.filter((change) => !isMereAddition(change))), unclear)
+          : [];
+        const cleared = new Set(retried.flatMap((trial) => (trial.putBack.passed ? [trial.validation.id] : [])));
+        const trials = tested.map((trial) =>
+          cleared.has(trial.validation.id) ? { ...trial, putBack: { ...trial.putBack, passed: true } } : trial,
+        );
+        return { tree: cleared.size ? candidate.tree : tree, trials: [...trials, ...linted] };
+      });
+
+    const varyingNames = ({ tree }: Round, trial: Trial): Program<number> =>
+      Effect.gen(function* () {
+        const [before, first] = [trial.base.census, trial.putBack.census];
+        if (!before || !first || !trial.putBack.passed) return 0;
+        const { gone, arrived } = lossesOf(before, first);
+        if (!gone.length || gone.length > arrived.length) return 0;
+        if (side.touchesInlineTests) return arrived.length;
+        const [again] = yield* run(tree, [trial], true);
+        return pairTests(first.tests, again?.putBack.census?.tests ?? first.tests).gone.length;
+      });
+
+    return { asItIs: { tree: candidate.tree, trials: untried }, putBack, varyingNames };
+  });

@@ -1,0 +1,130 @@
+import * as Effect from 'effect/Effect';
+import * as Either from 'effect/Either';
+import { fingerprint } from '../../core/digest.ts';
+import { parseWorkflow } from '../../core/documents/workflow.ts';
+import { dossierPath } from '../../core/dossier/paths.ts';
+import { type Issue, issue } from '../../core/issue.ts';
+import { redact } from '../../core/redact.ts';
+import type { WorkSpec } from '../../core/spec/work-spec.ts';
+import { some } from '../../core/text.ts';
+import { isWithin, joinPath, pathsOf } from '../../core/tree.ts';
+import { finishedIssues } from '../../core/work/decide.ts';
+import { approvalOf, verdictsOf } from '../../core/work/guarding.ts';
+import type { Work } from '../../core/work/state.ts';
+import { Artifacts } from '../../services/artifacts.ts';
+import { Git } from '../../services/git.ts';
+import { Project } from '../../services/project.ts';
+import { findHeldOut, loadHeldOut } from '../inputs/held-out.ts';
+import type { Document } from '../inputs/read.ts';
+import { WORKFLOW_FILE } from '../inputs/settings.ts';
+import { type Documents, type Inputs, readInputs, snapshotSpec } from '../inputs/snapshot.ts';
+import { openSession } from '../ledger/open.ts';
+import { type Program, refuseIf } from '../program.ts';
+import { byExecutor } from '../repository/authorship.ts';
+import { publish } from '../repository/dossier.ts';
+import { holderOf } from '../repository/refs.ts';
+import { snapshotText } from '../repository/stored.ts';
+import { presentTree } from '../repository/trees.ts';
+import { editsIn } from '../steps/drift.ts';
+import { reportOn, type WorkReport } from './inspect.ts';
+
+export interface AmendRequest extends Partial<Documents> {
+  readonly reason?: string;
+}
+
+/** An amendment reads this checkout. It must not make the agent's edits to its own rules binding. */
+const tamperingIssues = (work: Work): Program<ReadonlyArray<Issue>> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const { checkout } = yield* Project;
+    const { base, candidate, spec } = work;
+    if (!base || !candidate || (yield* holderOf(work.branch)) !== checkout) return [];
+    if (work.uncaptured) {
+      return [
+        issue(
+          'contract_drift',
+          "A pass was cut short here, so any edit may be the agent's.",
+          `Run \`assay work review ${work.id}\` first, to take its work in.`,
+        ),
+      ];
+    }
+    const verdict = verdictsOf(work).find(({ guard }) => guard === 'protected_paths');
+    if (verdict && (verdict.outcome === 'pass' || approvalOf(work, verdict))) return [];
+    const settings = [WORKFLOW_FILE, '.assay'].map((name) => joinPath(spec.directory, name));
+    const redone = new Set(pathsOf(yield* git.changes(candidate.tree, yield* presentTree(work, checkout))));
+    const edited = pathsOf(yield* byExecutor(work, yield* git.changes(base.tree, candidate.tree))).filter(
+      (path) => settings.some((own) => isWithin(path, own)) && !redone.has(path),
+    );
+    const hint = `Put it back with \`git restore --source ${work.baseBranch} -- ${edited.join(' ')}\`, and amend again.`;
+    return edited.length
+      ? [issue('contract_drift', `The agent changed ${some(edited)}, which an amendment would take in.`, hint)]
+      : [];
+  });
+
+/** What is not handed in again stays as it was, unless the operator has edited its file in the dossier. */
+const amendedInputs = (work: Work, request: AmendRequest): Program<Inputs> =>
+  Effect.gen(function* () {
+    const { spec } = work;
+    const root = (work.base && (yield* holderOf(work.branch))) || (yield* Project).checkout;
+    const edits = work.uncaptured ? [] : yield* Effect.orElseSucceed(editsIn(work, root), () => []);
+    const edited = (name: string): Document | undefined =>
+      edits.flatMap(({ path, text }) =>
+        path === joinPath(dossierPath('', work.id), name) ? [{ file: path, text }] : [],
+      )[0];
+    const contract = request.contract ?? edited('Contract.md');
+    const inputs = yield* readInputs({
+      ...request,
+      brief: request.brief ?? edited('Brief.md') ?? { file: 'Brief.md', text: yield* snapshotText(work, 'brief') },
+      contract: contract ?? { file: 'Contract.md', text: '' },
+    });
+    const held = request.contract && request.heldOut ? yield* findHeldOut(work) : yield* loadHeldOut(work);
+    const { validations, ...rest } = contract ? inputs.contract : spec.contract;
+    // The dossier and the ledger show a placeholder for each held-out command.
+    const restored = request.contract
+      ? validations
+      : validations.map((each) => (each.held_out && held?.validations.find(({ id }) => id === each.id)) || each);
+    const written = spec.texts.workflow && (yield* (yield* Artifacts).get(spec.texts.workflow));
+    const wasDetected = !Either.getOrNull(parseWorkflow(written ? { file: WORKFLOW_FILE, text: written } : null))?.setup
+      .length;
+    return {
+      ...inputs,
+      contract: { ...rest, validations: restored },
+      contractText: contract ? inputs.contractText : yield* snapshotText(work, 'contract'),
+      policies: request.policies?.length ? inputs.policies : spec.policies,
+      workflow:
+        wasDetected && !inputs.workflow.setup.length
+          ? { ...inputs.workflow, setup: spec.workflow.setup }
+          : inputs.workflow,
+      heldOutFiles: request.heldOut ? inputs.heldOutFiles : held?.files,
+      handed: [...new Set([...spec.handed, ...inputs.handed])],
+    };
+  });
+
+const PARTS: Readonly<Record<string, (spec: WorkSpec) => unknown>> = {
+  brief: ({ texts }) => texts.brief,
+  contract: ({ contract, texts }) => [contract, texts.contract],
+  policies: ({ policies }) => policies,
+  workflow: ({ workflow, texts }) => [workflow, texts.workflow],
+  agents: ({ agents }) => agents,
+  'held-out checks': ({ held_out }) => held_out,
+};
+
+/** The only way to change what a work is judged by. It reads the workflow and the agent profiles again. */
+export const amendWork = (
+  id: string,
+  request: AmendRequest = {},
+): Program<WorkReport & { readonly amended: ReadonlyArray<string> }> =>
+  Effect.gen(function* () {
+    const session = yield* openSession(id, 'the amendment');
+    const { work } = session;
+    yield* refuseIf(finishedIssues(work));
+    yield* refuseIf(yield* tamperingIssues(work));
+    const spec = { ...(yield* snapshotSpec(yield* amendedInputs(work, request))), directory: work.spec.directory };
+    const amended = Object.entries(PARTS).flatMap(([name, part]) =>
+      fingerprint(part(spec)) === fingerprint(part(work.spec)) ? [] : [name],
+    );
+    if (amended.length)
+      yield* session.decide({ kind: 'amend', spec, reason: redact(request.reason ?? `the ${some(amended, 6)}`) });
+    yield* publish(session.history);
+    return { ...(yield* reportOn(session.history)), amended };
+  }).pipe(Effect.scoped);

@@ -1,0 +1,50 @@
+import * as Effect from 'effect/Effect';
+import type { Issue } from '../../core/issue.ts';
+import { finishedIssues } from '../../core/work/decide.ts';
+import { failureIssues } from '../../core/work/gate.ts';
+import type { ValidationResult } from '../../core/work/records.ts';
+import type { Work } from '../../core/work/state.ts';
+import { Lock } from '../../services/lock.ts';
+import { Project } from '../../services/project.ts';
+import { openSession } from '../ledger/open.ts';
+import { type Program, refuseIf } from '../program.ts';
+import { baseTipOf, holderOf, workTip } from '../repository/refs.ts';
+import { pointAt, presentTree } from '../repository/trees.ts';
+import { readCarried } from '../room/carry.ts';
+import { launchIssues } from '../room/launch.ts';
+import { baselineOn, validateTree } from '../steps/validate.ts';
+
+export interface Checked {
+  readonly tree: string;
+  readonly validations: ReadonlyArray<ValidationResult>;
+  readonly issues: ReadonlyArray<Issue>;
+}
+
+/** The files of the work's checkout as they are on disk; if it has none, those of its branch. */
+const treeToCheck = (work: Work): Program<string> =>
+  Effect.gen(function* () {
+    const checkout = work.base ? yield* holderOf(work.branch) : (yield* Project).checkout;
+    return checkout ? yield* presentTree(work, checkout) : (yield* pointAt(work, yield* workTip(work))).tree;
+  });
+
+/** Validates the present tree, committed or not. A pass with identical inputs is reused, unless `fresh`. */
+export const checkWork = (id: string, { fresh = false }: { readonly fresh?: boolean } = {}): Program<Checked> =>
+  Effect.gen(function* () {
+    const session = yield* openSession(id, 'the check');
+    const { work } = session;
+    yield* refuseIf([...finishedIssues(work), ...(yield* launchIssues(work))]);
+    if (!work.spec.workflow.execution.clean_room) {
+      yield* (yield* Lock).hold((yield* holderOf(work.branch)) ?? (yield* Project).checkout, `the check of ${id}`);
+    }
+    const tree = yield* treeToCheck(work);
+    const base = work.base ?? (yield* pointAt(work, yield* baseTipOf(work)));
+    const carried = yield* readCarried(work);
+    const validations = yield* validateTree(session, carried, {
+      purpose: tree === work.candidate?.tree ? 'candidate' : 'present',
+      tree,
+      parent: base.commit,
+      baseline: yield* baselineOn(session, carried, base),
+      fresh,
+    });
+    return { tree, validations, issues: failureIssues(work, validations) };
+  }).pipe(Effect.scoped);
