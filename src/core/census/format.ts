@@ -32,6 +32,8 @@ export interface Format {
   readonly read: (place: Place) => { readonly end: number; readonly reading: Reading | null };
   /** What its tests print can come before the line by which it is known. */
   readonly opensLate?: boolean;
+  /** What its tests print can come after its summary. */
+  readonly endsEarly?: boolean;
   /** It reports package by package with no grand total, so a gap in the output hides whole packages. */
   readonly piecewise?: boolean;
 }

@@ -2,7 +2,7 @@ const SEPARATOR = ' > ';
 const PATH_CHARS = 1000;
 
 export const within = (suites: string, title: string): string =>
-  suites ? suites.slice(0, PATH_CHARS) + SEPARATOR + title : title;
+  suites && title ? suites.slice(0, PATH_CHARS) + SEPARATOR + title : suites || title;
 
 export interface Suite {
   readonly indent: number;
@@ -16,10 +16,15 @@ export interface Suite {
 export class Outline {
   private readonly open: Suite[] = [];
 
+  /** That of the innermost open suite. */
+  get indent(): number | undefined {
+    return this.open.at(-1)?.indent;
+  }
+
   /** Closes the suites that a line at this depth is not inside, and gives the one at this very depth. */
   leave(indent: number): Suite | undefined {
     let closed: Suite | undefined;
-    while ((this.open.at(-1)?.indent ?? -1) >= indent) closed = this.open.pop();
+    while ((this.indent ?? -1) >= indent) closed = this.open.pop();
     return closed?.indent === indent ? closed : undefined;
   }
 

@@ -33,7 +33,7 @@ function runsIn(output: string, formats: ReadonlyArray<Format>): ReadonlyArray<R
       text.line(line) !== '' && formats.some((it) => it !== format && it.opens(text, line));
     const { end, reading } = format.read({ text, at, since, opensAnother });
     while (format.opensLate && runs.at(-1)?.reading.loose) runs.pop();
-    if (reading) runs.push({ format, reading });
+    if (reading && !(reading.loose && runs.at(-1)?.format.endsEarly)) runs.push({ format, reading });
     at = Math.max(end, at + 1);
     if (!reading?.loose) since = at;
   }

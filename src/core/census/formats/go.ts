@@ -33,6 +33,7 @@ function testsIn(file: string, lines: ReadonlyArray<string>): TestOutcome[] {
       if (current.outcome !== 'failed') current.outcome = OUTCOMES[word] ?? null;
     } else if (!/^(?:=== |(?:FAIL|PASS)$|exit status )/.test(line)) current?.log.push(line);
   }
+  const panic = gist(lines.filter((line) => line.startsWith('panic: ')));
   const parents = new Set<string>();
   const excused = new Set<string>();
   for (const [name, { outcome }] of cases) {
@@ -47,7 +48,7 @@ function testsIn(file: string, lines: ReadonlyArray<string>): TestOutcome[] {
   return [...cases]
     .filter(([name, { outcome }]) => !parents.has(name) || ((outcome ?? 'failed') === 'failed' && !excused.has(name)))
     .map(([name, { outcome, log }]) =>
-      outcome ? test(name, file, outcome, gist(log)) : cutShort(file, name, gist(log) || undefined),
+      outcome ? test(name, file, outcome, gist(log) || panic) : cutShort(file, name, gist(log) || undefined),
     );
 }
 
@@ -56,7 +57,7 @@ export function readPackages(lines: ReadonlyArray<string>) {
   const tests: TestOutcome[] = [];
   const barren: BarrenFile[] = [];
   const silent: BarrenFile[] = [];
-  const complaints = lines.filter((line) => /^(?:vet: )?\S+\.go:\d+:\d+: /.test(line));
+  const complaints = gist(lines.filter((line) => /^(?:vet: )?\S+\.go:\d+:\d+: /.test(line)));
   let from = 0;
   for (const [at, line] of lines.entries()) {
     const [, verdict, file = '', remark = ''] = PACKAGE.exec(line) ?? [];
@@ -66,7 +67,7 @@ export function readPackages(lines: ReadonlyArray<string>) {
     const found = testsIn(file, own);
     for (const it of found) tests.push(it);
     if (verdict === 'FAIL' && !found.length) {
-      barren.push(broken(file, gist(remark.includes('failed]') && complaints.length ? complaints : own)));
+      barren.push(broken(file, (remark.includes('failed]') && complaints) || gist(own)));
     } else if (verdict === 'FAIL' && found.every(({ outcome }) => outcome !== 'failed')) {
       tests.push(cutShort(file, undefined, gist(own.slice(-6))));
     } else if (verdict.startsWith('ok') && !found.length && !remark.includes('[no tests to run]')) {

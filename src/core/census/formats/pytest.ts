@@ -1,5 +1,16 @@
 import type { BarrenFile, TestOutcome, Totals } from '../census.ts';
-import { broken, cutShort, empty, type Format, figure, gist, type Outcome, test, totalsOf } from '../format.ts';
+import {
+  broken,
+  cutShort,
+  empty,
+  explained,
+  type Format,
+  figure,
+  gist,
+  type Outcome,
+  test,
+  totalsOf,
+} from '../format.ts';
 import type { Transcript } from '../transcript.ts';
 
 const HEADER = /^=+ test session starts =+$/;
@@ -105,6 +116,19 @@ function skippedModules(short: ReadonlyArray<string>, count: number, tests: Read
     .slice(0, count);
 }
 
+/** Pytest 9 says that a unittest method passed even if its subtests failed. */
+function withSubtests(tests: ReadonlyArray<TestOutcome>, short: ReadonlyArray<string>): ReadonlyArray<TestOutcome> {
+  const failures = new Map<string, string>();
+  for (const line of short.filter((it) => it.startsWith('SUBFAIL') && it.includes('::'))) {
+    const [id, rest] = splitId(line.slice(line.lastIndexOf(' ', line.indexOf('::')) + 1));
+    failures.set(id, gist([rest.replace(/^ - /, '')]));
+  }
+  return tests.map((it) => {
+    const message = failures.get(`${it.file}::${it.name}`);
+    return message === undefined ? it : { ...it, outcome: 'failed', message };
+  });
+}
+
 export const pytest: Format = {
   opens: (text, at) =>
     HEADER.test(text.line(at)) ||
@@ -141,22 +165,15 @@ export const pytest: Format = {
       failed: less(figure(summary, 'failed', 'error', 'errors'), unloaded.length + teardowns.failed),
       skipped: less(figure(summary, 'skipped', 'xfailed', 'xpassed'), skippedWhole + teardowns.skipped),
     };
-    // Only passes are compared: xdist and subtests add skips and failures that belong to no line.
-    const counted = totalsOf(tests);
-    const named = tests.length > 0 && counted.passed === stated.passed && counted.failed > 0 === stated.failed > 0;
-    const modules = skippedModules(
-      short,
-      named ? less(stated.skipped + skippedWhole, counted.skipped) : skippedWhole,
-      tests,
+    const all = withSubtests(tests, short);
+    const counted = totalsOf(all);
+    // Skips and failures are not compared one by one: xdist and subtests add some that belong to no test.
+    const named = tests.length > 0 && totalsOf(tests).passed === stated.passed && !counted.failed === !stated.failed;
+    const unseenSkips = named ? less(stated.skipped + skippedWhole, counted.skipped) : skippedWhole;
+    const barren = [...unloaded, ...skippedModules(short, unseenSkips, tests)];
+    const told = explained(named || !listed.length ? all : listed, ({ name }) =>
+      gist(errors.get(name.replace(/::(?=\w+(?:\[|$))/, '.')) ?? []),
     );
-    const told = (named || !listed.length ? tests : listed).map((it) =>
-      it.outcome === 'failed'
-        ? { ...it, message: gist(errors.get(it.name.replace(/::(?=\w+(?:\[|$))/, '.')) ?? []) }
-        : it,
-    );
-    return {
-      end,
-      reading: { source: 'pytest', tests: told, barren: [...unloaded, ...modules], stated, ...(named && { named }) },
-    };
+    return { end, reading: { source: 'pytest', tests: told, barren, stated, ...(named && { named }) } };
   },
 };

@@ -4,6 +4,7 @@ import { Outline, within } from '../outline.ts';
 import { indentOf, type Transcript } from '../transcript.ts';
 import { isTestFile, statedIn } from './node-summary.ts';
 
+const STEP = 4;
 const HEADER = /^TAP version \d+$/;
 const PLAN = /^1\.\.(\d{1,9})(?: *#.*)?$/;
 const POINT = /^ *(not )?ok(?: +(?![ \t])|$)(?:\d+(?: +|$))?(?:-(?: +|$))?(.*)/;
@@ -45,10 +46,12 @@ const hasField = ({ notes, indent }: Point, field: string): boolean =>
   notes.some((note) => indentOf(note) === indent + 2 && note.startsWith(field, indent + 2));
 
 function messageOf({ notes }: Point): string {
-  const from = notes.findIndex((note) => /^ *(?:error|message):/.test(note));
+  const from = notes.findIndex((note) => /^ *(?:error|message|diff):/.test(note));
   const told = notes.slice(Math.max(from, 0));
   const to = told.findIndex((note) => /^ *(?:code|stack|at):/.test(note));
-  return gist(told.slice(0, to > 0 ? to : undefined).map((note) => note.replace(/^ *(?:#|error:(?: \|-)?)/, '')));
+  return gist(
+    told.slice(0, to > 0 ? to : undefined).map((note) => note.replace(/^ *(?:#|(?:error|diff):(?: \|-?)?)/, '')),
+  );
 }
 
 /** TAP, as node:test, tap, tape, bats and shell scripts write it. */
@@ -61,18 +64,22 @@ export const tap: Format = {
     const tests: TestOutcome[] = [];
     const headings: string[] = [];
     const barren: BarrenFile[] = [];
-    let comments: string[] = [];
+    let printed: string[] = [];
     let [heading, points, failures, plan, bailed] = ['', 0, 0, -1, ''];
     let at = declared ? start + 1 : start;
 
     const record = (point: Point): void => {
       const { indent, title, outcome } = point;
       const suite = outline.leave(indent);
+      // Subtests need not be announced.
+      for (let level = (outline.indent ?? -STEP) + STEP; level < indent; level += STEP) {
+        outline.enter(level, '', tests.length, failures);
+      }
       const isParent = hasField(point, "type: 'suite'") || (suite && suite.tests < tests.length);
       if (isParent && (outcome !== 'failed' || (suite && suite.failures < failures))) return;
       if (suite && !indent && !isParent) {
-        if (hasField(point, 'exitCode:')) return void barren.push(broken(title, causeIn(comments)));
-        if (outcome === 'passed' && isTestFile(title)) return void barren.push(empty(title));
+        if (hasField(point, 'exitCode:')) return void barren.push(broken(title, causeIn(printed)));
+        if (outcome !== 'failed' && isTestFile(title)) return void barren.push(empty(title));
       }
       if (outcome === 'failed') failures++;
       tests.push(test(outline.nameOf(title), null, outcome, outcome === 'failed' ? messageOf(point) : ''));
@@ -87,16 +94,17 @@ export const tap: Format = {
       if (point) {
         record(point);
         if (!point.indent) points++;
-        comments = [];
+        printed = [];
       } else if (/^ *# Subtest: /.test(line)) {
         outline.enter(indentOf(line), unescaped(line.trim().slice('# Subtest: '.length)), tests.length, failures);
       } else if (line.startsWith('# ')) {
         heading = line.slice(2);
-        comments.push(heading);
+        printed.push(heading);
       } else if (PLAN.test(line)) {
         plan = Number(PLAN.exec(line)?.[1]);
         if (points) break;
       } else if (/^ *Bail out!/.test(line)) bailed = gist([line]);
+      else printed.push(line);
     }
 
     const summaryAt = at;

@@ -3,6 +3,7 @@ import { broken, causeIn, cutShort, empty, type Format, gist, test } from '../fo
 
 const SUMMARY = /^Ran (\d+) tests? in [\d.]+s$/;
 const CASE = /^(\w+) \(([\w.]+)\)(?: \.\.\.|$)/;
+const FIRST_CASE = /^(?:test\w*|setUp\w+|\w+(?= \(unittest\.)) \([\w.]+\)/;
 const RULE = /^={70}$/;
 const FAILURE = /^(?:FAIL|ERROR|UNEXPECTED SUCCESS): (\w+) \(([\w.]+)\)/;
 const FIXTURE = /\.(?:setUp|tearDown)(?:Class|Module)$/;
@@ -41,9 +42,10 @@ function startedIn(lines: ReadonlyArray<string>): Map<string, string | null> {
 
 export const unittest: Format = {
   opensLate: true,
+  endsEarly: true,
   opens: (text, at) =>
     SUMMARY.test(text.line(at)) ||
-    (CASE.test(text.line(at)) && `${text.line(at)}${text.line(at + 1)}`.includes(' ...')) ||
+    (FIRST_CASE.test(text.line(at)) && `${text.line(at)}${text.line(at + 1)}`.includes(' ...')) ||
     (RULE.test(text.line(at)) && FAILURE.test(text.line(at + 1))),
 
   read({ text, at }) {

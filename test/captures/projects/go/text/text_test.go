@@ -1,0 +1,5 @@
+package text
+
+import "testing"
+
+func TestShouts(t *testing.T) {}

@@ -1,0 +1,1 @@
+public class TextTest { @org.junit.Test public void shouts() {} }

@@ -1,0 +1,5 @@
+// ON LOAD
+exports.add = (a, b) => {
+  // ON CALL
+  return a + b;
+};

@@ -1,0 +1,4 @@
+# ON LOAD
+def add(a, b):
+    # ON CALL
+    return a + b

@@ -1,0 +1,6 @@
+import unittest
+
+
+class Text(unittest.TestCase):
+    def test_shouts(self):
+        pass
