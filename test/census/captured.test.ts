@@ -24,7 +24,14 @@ const EXPECTED = {
   'node-junit': NODE_SPEC,
   // Tape gives printed lines no mark, and dies of the error.
   tape: { green: '3/0/1', red: '2/1/1', noisy: '2/1/0', broken: null, exit: null },
-  tap: { green: '2/0/1', red: '1/1/1', broken: '0/0/0 broken tap/calc.js', exit: '0/0/0 empty tap/calc.js' },
+  // So it is with tap, which also repeats the point of a test that throws.
+  tap: {
+    green: '2/0/1',
+    red: '1/1/1',
+    noisy: '1/4/0',
+    broken: '0/0/0 broken tap/calc.js',
+    exit: '0/0/0 empty tap/calc.js',
+  },
   bats: { green: '2/0/1', red: '1/1/1', broken: '1/1/1', exit: '1/1/1' },
   jest: { green: '3/0/1?', red: '2/1/1?', broken: '1/0/0? broken jest/calc.test.js', exit: null },
   'jest-verbose': { green: '3/0/1', red: '2/1/1', broken: '1/0/0 broken jest/calc.test.js', exit: null },
