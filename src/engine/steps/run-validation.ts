@@ -2,7 +2,7 @@ import * as Effect from 'effect/Effect';
 import type { Census } from '../../core/census/census.ts';
 import { failuresIn, regressions } from '../../core/census/compare.ts';
 import { readCensus } from '../../core/census/read.ts';
-import { REPORTER_SWITCHES } from '../../core/census/reporters.ts';
+import { switchesFor } from '../../core/census/reporters.ts';
 import { redact } from '../../core/redact.ts';
 import type { Validation } from '../../core/spec/contract.ts';
 import { clip } from '../../core/text.ts';
@@ -45,7 +45,7 @@ const attempt = ({ session, carried, room, validation, baseline }: Job): Program
     yield* clearReports(folder, validation.report);
     const ran = yield* (yield* Runner).run({
       ...(yield* launchOf(session.work, room, validation)),
-      appendEnv: REPORTER_SWITCHES,
+      appendEnv: switchesFor(validation.command),
       owner: session.id,
       timeoutMs: validation.timeout_ms,
       keepBytes: READ_BYTES,
