@@ -16,6 +16,7 @@ async function momentsOf(name) {
 }
 const repair = await momentsOf('repaired-and-merged');
 const question = await momentsOf('blocked-and-answered');
+const request = await momentsOf('awaiting-approval');
 const moved = await momentsOf('base-moved');
 
 const GIVEN = {
@@ -24,8 +25,10 @@ const GIVEN = {
   untouched: repair('validation_recorded'),
   claimed: repair('pass_finished'),
   captured: repair('tree_captured'),
-  red: repair('validation_recorded', 2),
-  green: repair('validation_recorded', 3),
+  failed: repair('validation_recorded', 2),
+  red: repair('guard_recorded'),
+  passed: repair('validation_recorded', 3),
+  green: repair('guard_recorded', 3),
   rejected: repair('review_recorded'),
   approved: repair('review_recorded', 2),
   ready: repair('run_ended'),
@@ -35,6 +38,10 @@ const GIVEN = {
   blocked: question('tree_captured', 2),
   reopened: question('work_reopened'),
   refused: moved('run_started', 2),
+  undeclared: request('guard_recorded', 2),
+  declared: request('guard_recorded', 4),
+  reviewed: request('review_recorded'),
+  waiting: request('run_ended'),
 };
 const { ready, red } = GIVEN;
 
@@ -59,6 +66,11 @@ describe('next', () => {
     ['untouched', {}, 'pass'],
     ['claimed', {}, 'capture'],
     ['captured', {}, 'validate candidate'],
+    ['failed', {}, 'guard'],
+    ['passed', {}, 'guard'],
+    ['undeclared', {}, 'pass'],
+    ['declared', {}, 'review'],
+    ['reviewed', {}, 'stop approval_needed'],
     ['red', {}, 'pass'],
     ['green', {}, 'review'],
     ['rejected', {}, 'pass'],
@@ -95,6 +107,9 @@ describe('the gate', () => {
     ['green', 'running', ['review_missing']],
     ['rejected', 'running', ['review_failed']],
     ['reopened', 'reopened', ['no_changes', 'evidence_stale', 'findings_open', 'review_missing']],
+    ['passed', 'running', ['evidence_stale', 'review_missing']],
+    ['undeclared', 'running', ['guard_failed', 'review_missing']],
+    ['waiting', 'awaiting_approval', ['approval_needed']],
     ['ready', 'ready', []],
   ])('given %s, the status is %s and the reasons are %j', (name, status, reasons) => {
     expect([statusOf(GIVEN[name]), codes(assess(GIVEN[name]))]).toEqual([status, reasons]);
@@ -132,6 +147,7 @@ describe('decide', () => {
     run: { kind: 'start_run', options: { goal: 'complete' } },
     reopen: { kind: 'reopen', summary: 'Look again.', findings: [] },
     'reopen in silence': { kind: 'reopen', summary: ' ', findings: [''] },
+    approve: { kind: 'approve', guard: 'test_integrity', reason: 'Right.' },
     merge,
     'merge on a moved base': { ...merge, baseTree: OTHER },
     'merge another tree': { ...merge, to: { ...candidate, tree: OTHER } },
@@ -149,6 +165,11 @@ describe('decide', () => {
     ['created', 'run', 'run_started'],
     ['ready', 'reopen', 'work_reopened'],
     ['ready', 'reopen in silence', 'refused usage'],
+    ['waiting', 'approve', 'approval_given'],
+    ['waiting', 'hand off', 'refused approval_needed'],
+    ['waiting', 'acknowledge', 'refused approval_needed'],
+    ['undeclared', 'approve', 'refused guard_failed'],
+    ['ready', 'approve', 'refused invalid_input'],
     ['ready', 'merge', 'merge_started'],
     ['ready', 'merge on a moved base', 'refused merged_tree_failed'],
     ['ready', 'merge another tree', 'refused merged_tree_failed'],

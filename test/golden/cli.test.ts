@@ -5,6 +5,7 @@ import { runCli } from '../../src/commands/cli/run.ts';
 import { ASSAY } from '../../src/commands/program.ts';
 import { WORLD_PROJECT } from '../../src/testing/world.ts';
 import * as story from '../engine/story.ts';
+import { declares, OLD_TEST, PINNED, REWRITE, suiteWork } from '../engine/suite.ts';
 
 const { approves, BRANCH, BRIEF, bluffs, CONTRACT, created, fails, fixes, ID, objects, project, ran, says } = story;
 
@@ -81,6 +82,19 @@ const TRANSCRIPTS = {
       `work log ${ID} --validation VAL-1`,
       `work resume ${ID} --max-iterations 5`,
       'status',
+    );
+  },
+
+  async approval() {
+    const world = await suiteWork({ files: PINNED, executor: [declares(REWRITE), declares({}, OLD_TEST)] });
+    return transcript(
+      world,
+      ...work('run', 'inspect'),
+      'status',
+      MERGE,
+      `work approve ${ID} --guard test_integrity --reason "Subtracting was the bug"`,
+      ...work('check', 'verify', 'amend'),
+      MERGE,
     );
   },
 

@@ -3,6 +3,7 @@ import { mergeWork } from '../../src/engine/operations/merge.ts';
 import { reopenWork } from '../../src/engine/operations/reopen.ts';
 import { runWork } from '../../src/engine/operations/run.ts';
 import { approves, bluffs, fails, fixes, ID, objects, ran, says, source } from '../engine/story.ts';
+import { declares, OLD_TEST, PINNED, REWRITE, suiteRan } from '../engine/suite.ts';
 
 /** Each gives the world as its story leaves it. */
 export const SCENARIOS = {
@@ -21,6 +22,9 @@ export const SCENARIOS = {
   },
 
   'out-of-passes': () => ran({ executor: [bluffs(), bluffs('a / b')], options: { max_iterations: 2 } }),
+
+  'awaiting-approval': () =>
+    suiteRan({ files: PINNED, executor: [declares(REWRITE), declares({}, OLD_TEST)], options: {} }),
 
   async 'base-moved'() {
     const world = await ran({ executor: [fixes(), fixes()], reviewer: [approves, approves] });

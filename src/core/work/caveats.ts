@@ -2,7 +2,7 @@ import { ranIn } from '../census/census.ts';
 import { CENSUS_FIX } from '../census/reporters.ts';
 import { TEST_INTEGRITY } from '../guards/verdict.ts';
 import { some } from '../text.ts';
-import { type CheckEvidence, checksOf, evidenceOf, testChangesOf } from './evidence.ts';
+import { type CheckEvidence, checksOf, evidenceOf, startOf, testChangesOf } from './evidence.ts';
 import { heldOutOf } from './held-out.ts';
 import type { ValidationResult } from './records.ts';
 import type { Work } from './state.ts';
@@ -14,7 +14,10 @@ const idsOf = (checks: ReadonlyArray<CheckEvidence>): string => some(checks.map(
 const ranBy = (result: ValidationResult | null): number => (result?.census ? ranIn(result.census.totals) : 0);
 
 const nothingTurnedGreen: Caveat = (work, checks) => {
-  if (!checks.length || !checks.every(({ before, after }) => before?.status === 'passed' && after?.status === 'passed'))
+  if (
+    !checks.length ||
+    !checks.every((check) => startOf(check)?.status === 'passed' && check.after?.status === 'passed')
+  )
     return false;
   const probes = checks.flatMap(({ withNewTests }) => withNewTests ?? []);
   if (probes.some(({ status }) => status !== 'passed')) return false;

@@ -39,6 +39,13 @@ export function checksOf(work: Work): ReadonlyArray<CheckEvidence> {
 
 const PASSED = { status: 'passed' } as const;
 
+/** The base as the candidate is judged: old failures that `no-worse` only tolerates have not turned green. */
+export function startOf({ validation, before, after }: CheckEvidence): Pick<ValidationResult, 'status'> | null {
+  const [was, is] = [before?.census?.totals, after?.census?.totals];
+  const tolerated = validation.expect === 'no-worse' && after?.status === 'passed' && was && is;
+  return tolerated && was.failed > 0 && is.failed >= was.failed ? PASSED : before;
+}
+
 function colourOf(results: ReadonlyArray<Pick<ValidationResult, 'status'> | null>): 'red' | 'green' | null {
   if (results.some((result) => result && result.status !== 'passed')) return 'red';
   return results.length && results.every(Boolean) ? 'green' : null;
@@ -64,7 +71,7 @@ export function evidenceOf(work: Work): ReadonlyArray<ObligationEvidence> {
       id,
       text,
       checks: ids,
-      before: colourOf(checks.map(({ before, withNewTests }) => withNewTests ?? before)),
+      before: colourOf(checks.map((check) => check.withNewTests ?? startOf(check))),
       after: heldOut?.failed.some((failed) => ids.includes(failed)) ? 'red' : colourOf(after),
       met: review && review.result !== 'INVALID' ? review.met.includes(id) : null,
     };

@@ -78,7 +78,14 @@ function runEnded(ended: DataOf<'run_ended'>, work: Work): Update {
 
 const UPDATES: ForEachEvent<Update, [Work, number]> = {
   work_created: () => ({}),
-  work_amended: ({ spec }) => ({ ...NEW_ROUND, ...NO_EVIDENCE, spec, drift: [] }),
+  work_amended: ({ spec }, work) => ({
+    ...NEW_ROUND,
+    ...NO_EVIDENCE,
+    spec,
+    drift: [],
+    // A reviewer's approval rests on a requirement and a setting, and either may be gone.
+    approvals: work.approvals.filter(({ by }) => by === 'operator'),
+  }),
   run_started: ({ options }) => ({ run: { options, reviewed: false } }),
   run_ended: runEnded,
   checkout_started: ({ base, worktree }, work) => ({

@@ -53,7 +53,7 @@ export const approvalIssues = (work: Work): ReadonlyArray<Issue> =>
     issue(
       'approval_needed',
       `${verdict.guard}: ${summarise(toApprove(verdict))}`,
-      `Read it with \`assay work inspect ${work.id}\`, then run \`assay work approve ${work.id} --guard ${verdict.guard} --reason TEXT\`.`,
+      `Accept what \`assay work inspect ${work.id}\` shows with \`assay work approve ${work.id} --guard ${verdict.guard} --reason TEXT\`, or object with \`assay work reopen ${work.id} --summary TEXT\`.`,
     ),
   );
 

@@ -83,9 +83,11 @@ export const verifyWork = (id: string): Program<Verification> =>
       return yield* errorOf([issue('not_found', message, 'Run `git fetch --unshallow`.')]);
     }
     yield* refuseIf(yield* launchIssues(work));
-    const session = new Session(id, history, false);
-    const carried = yield* readCarried(work);
     const base = yield* pointAt(work, baseCommit ?? point.commit);
+    // The room reads what the work's base tracks. A shallow clone lacks that commit, so one that it has stands in.
+    const here = { ...work, base: work.base && { ...work.base, commit: base.commit } };
+    const session = new Session(id, { ...history, work: here }, false);
+    const carried = yield* readCarried(here);
     const baseline = yield* baselineOn(session, carried, base, true);
     const validations = yield* validateTree(session, carried, {
       purpose: 'present',

@@ -16,7 +16,7 @@ import { pointAt } from '../repository/trees.ts';
 import { readCarried } from '../room/carry.ts';
 import { prepareCopy, setupError } from '../room/setup.ts';
 import { noticeDrift } from './drift.ts';
-import type { Run } from './run.ts';
+import { endsOf, type Run } from './run.ts';
 
 /** A worktree is its work's only root, so the dossier that `work create` left loose moves there. */
 const takeDossierAlong = ({ work }: Session, worktree: string): Program<void> =>
@@ -66,7 +66,11 @@ const noteLooseFiles = (session: Session, checkout: string): Program<void> =>
     const tip = yield* workTip(work);
     if (!work.checkout || work.uncaptured) return;
     const known = work.checkout.loose;
-    const loose = [...new Set([...known, ...(yield* uncommittedIn(work, checkout, tip)).loose])];
+    const edited = (yield* uncommittedIn(work, checkout, tip)).loose;
+    // What the work has changed stays the work's, or nobody could undo that change any more.
+    const { base, candidate } = endsOf(work);
+    const changed = edited.length ? pathsOf(yield* (yield* Git).changes(base.tree, candidate.tree)) : [];
+    const loose = [...new Set([...known, ...edited.filter((path) => !changed.includes(path))])];
     if (loose.length > known.length)
       yield* session.record({ type: 'checkout_prepared', data: { ...work.checkout, loose } });
   });
