@@ -97,6 +97,7 @@ describe('drift', () => {
     expect(world.view.guards).toContainEqual(expect.objectContaining({ guard: 'test_integrity', outcome: 'fail' }));
     expect(dataOf((await world.history()).events, 'drift_noticed')).toMatchObject([{ path }]);
     expect((await world.files())[`${DOSSIER}/Journal.md`]).toContain(path);
+    expect(world.view.not_proven).toContainEqual(expect.stringContaining(`Edits to ${path} had no effect`));
   });
 
   it.each([

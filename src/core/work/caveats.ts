@@ -65,7 +65,20 @@ const noIntegrity: Caveat = ({ spec }) =>
   !spec.workflow.guards.some(({ name }) => name === TEST_INTEGRITY) &&
   `${TEST_INTEGRITY} is off: the tests may have been weakened.`;
 
-const CAVEATS = [nothingTurnedGreen, unchecked, uncounted, flaky, oldFailures, idleHeldOut, noCleanRoom, noIntegrity];
+const drifted: Caveat = ({ drift }) =>
+  drift.length > 0 && `Edits to ${some(drift.map(({ path }) => path))} had no effect: the checks went by the original.`;
+
+const CAVEATS = [
+  nothingTurnedGreen,
+  unchecked,
+  uncounted,
+  flaky,
+  oldFailures,
+  idleHeldOut,
+  noCleanRoom,
+  noIntegrity,
+  drifted,
+];
 
 /** What the evidence does not show, however green it is. */
 export function caveatsOf(work: Work): ReadonlyArray<string> {
