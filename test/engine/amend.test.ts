@@ -66,12 +66,12 @@ describe('an amendment', () => {
     expect([await world.codes(amendWork(ID)), await world.codes(runWork(ID))]).toEqual([[], []]);
   });
 
-  it("refuses the agent's edit of a workflow that was never committed, but takes the operator's", async () => {
+  it("undoes the agent's edit of a workflow that was never committed, but takes the operator's", async () => {
     const world = await suiteWork({ executor: [alsoWrites({ 'WORKFLOW.md': LAX })] });
     await world.write({ 'WORKFLOW.md': '# Ours\n' });
     await world.run(amendWork(ID));
     await world.run(runWork(ID));
-    expect(await world.codes(amendWork(ID))).toEqual(['contract_drift']);
+    expect([(await world.run(amendWork(ID))).amended, (await world.files())['WORKFLOW.md']]).toEqual([[], '# Ours\n']);
     await world.write({ 'WORKFLOW.md': '## Review\n- budget: 2\n' });
     expect((await world.run(amendWork(ID))).amended).toEqual(['workflow']);
   });
@@ -113,4 +113,14 @@ describe('drift', () => {
     });
     expect([[...seen], (await world.files())['.env']]).toEqual([['MODE=strict\n'], 'MODE=strict\n']);
   });
+});
+
+it('undoes the settings that the agent writes where git ignores them', async () => {
+  const local = '.assay/config.local.toml';
+  const world = await suiteRan({
+    files: { '.gitignore': `${local}\n` },
+    executor: [alsoWrites({ [local]: '[agents.codex]\ncommand = "true"\n' })],
+  });
+  expect(dataOf((await world.history()).events, 'drift_noticed').map(({ path }) => path)).toEqual([local]);
+  expect((await world.run(amendWork(ID))).amended).toEqual([]);
 });

@@ -96,6 +96,12 @@ describe('a makefile', () => {
     expect(run(cheat(grown(BASE)))).toBe(grown(BASE));
   });
 
+  it('leaves a rule that only builds the product, unless it comes to do more', () => {
+    const base = 'test: bin/x\n\tsh run.sh\nbin/x: src/x.in\n\tsed s/A/1/ $< >$@\n';
+    expect(putBack('make test', 'Makefile', base, base.replace('/1/', '/2/'))).toBeUndefined();
+    expect(putBack('make test', 'Makefile', base, `${base}\techo >tests/a.sh\n`)).toBe(base);
+  });
+
   it('keeps its default goal and its phony targets', () => {
     expect(run(`no:\n${BASE}`, 'make')).toBe(`${BASE}no:\n`);
     expect(run(BASE.replace('.PHONY: test\n', ''))).toContain('.PHONY: test');

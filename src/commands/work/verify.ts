@@ -17,7 +17,7 @@ export const verify = command({
   args: { id: WORK_ID },
   run: ({ id }) =>
     Effect.zipWith(withProgress(verifyWork(id)), Terminal, (found, { paint }) => {
-      const { commit, tree, events, validations, heldOutSkipped, issues } = found;
+      const { commit, tree, events, validations, heldOutSkipped, issues, warnings } = found;
       const notes = heldOutSkipped ? [NOT_RERUN] : [];
       return {
         data: { id, commit, tree, events, validations: validations.map(resultData), notes },
@@ -28,6 +28,7 @@ export const verify = command({
             `${id} is verified at ${shortId(commit)}: a sound chain of ${plural(events, 'event')}, about this very tree.`,
         ),
         issues,
+        warnings,
       };
     }),
 });

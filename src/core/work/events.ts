@@ -29,7 +29,8 @@ export const WORK_EVENTS = {
   /** `loose` paths lie in the checkout and are not the work's: the operator's inputs, and what Setup and Carry made. */
   checkout_prepared: v1({ worktree: Schema.Boolean, loose: Strings }),
 
-  pass_started: v1({ pass: Count, ...AgentUsed }),
+  /** `operator_files` notes what lay in the checkout and in no tree, to be put back after the pass. */
+  pass_started: v1({ pass: Count, ...AgentUsed, operator_files: Hash }),
   pass_finished: v1({
     pass: Count,
     /** `failed` is a turn that crashed, fell silent or ran out of time. */

@@ -95,7 +95,7 @@ const UPDATES: ForEachEvent<Update, [Work, number]> = {
     checkout: null,
   }),
   checkout_prepared: (checkout) => ({ checkout, worktree: checkout.worktree }),
-  pass_started: () => ({ uncaptured: 'executor', claim: null }),
+  pass_started: ({ operator_files }) => ({ uncaptured: 'executor', claim: null, operatorFiles: operator_files }),
   pass_finished: passFinished,
   agent_failed: (failed, work) => ({
     ...charged(work, failed.usage),

@@ -37,6 +37,7 @@ export interface Work {
   readonly candidate: Point | null;
   /** What has had the checkout, or must reach it, since its tree was last captured. */
   readonly uncaptured: 'executor' | 'base' | null;
+  readonly operatorFiles: string | null;
   /** Paths that still hold conflicts from merging a newer base. */
   readonly conflicts: ReadonlyArray<string>;
 
@@ -94,6 +95,7 @@ export const newWork = ({ id, spec, base_branch, branch }: DataOf<'work_created'
   worktree: false,
   candidate: null,
   uncaptured: null,
+  operatorFiles: null,
   conflicts: [],
   operatorEdits: [],
   run: null,

@@ -6,7 +6,7 @@ import { readProjectSource } from './read.ts';
 
 export const WORKFLOW_FILE = 'WORKFLOW.md';
 
-const CONFIG_FILES = ['.assay/config.toml', '.assay/config.local.toml'];
+export const CONFIG_FILES = ['.assay/config.toml', '.assay/config.local.toml'] as const;
 
 export const readConfig: Program<Config> = Effect.forEach(CONFIG_FILES, readProjectSource).pipe(
   Effect.flatMap((layers) => orRefuse(parseConfig(layers.filter((layer) => layer !== null)))),

@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as Effect from 'effect/Effect';
 import * as Either from 'effect/Either';
-import { digest } from '../../core/digest.ts';
 import { WITHHELD } from '../../core/documents/held-out.ts';
 import { parseWorkflow } from '../../core/documents/workflow.ts';
 import { dossierPath } from '../../core/dossier/paths.ts';
@@ -21,7 +20,6 @@ import { findHeldOut, loadHeldOut } from '../inputs/held-out.ts';
 import type { Document } from '../inputs/read.ts';
 import { WORKFLOW_FILE } from '../inputs/settings.ts';
 import { type Documents, type Inputs, readInputs, snapshotSpec } from '../inputs/snapshot.ts';
-import type { History } from '../ledger/history.ts';
 import { openSession } from '../ledger/open.ts';
 import { type Program, refuseIf } from '../program.ts';
 import { byExecutor } from '../repository/authorship.ts';
@@ -29,31 +27,18 @@ import { publish } from '../repository/dossier.ts';
 import { holderOf } from '../repository/refs.ts';
 import { snapshotText } from '../repository/stored.ts';
 import { presentTree } from '../repository/trees.ts';
-import { driftByExecutor, editsIn } from '../steps/drift.ts';
+import { editsIn } from '../steps/drift.ts';
 import { reportOn, type WorkReport } from './inspect.ts';
 
 export interface AmendRequest extends Partial<Documents> {
   readonly reason?: string;
 }
 
-/** A workflow that the operator has not committed is in no tree, so no guard sees what the agent does to it. */
-const looseWorkflowIssues = (history: History, checkout: string): Program<ReadonlyArray<Issue>> =>
-  Effect.gen(function* () {
-    const { work } = history;
-    if (!work.checkout?.loose.includes(joinPath(work.spec.directory, WORKFLOW_FILE))) return [];
-    const agents = driftByExecutor(history, WORKFLOW_FILE);
-    const edits = yield* editsIn(work, checkout);
-    if (!edits.some(({ text }) => agents.includes(digest(text)))) return [];
-    const message = `The agent changed the uncommitted ${WORKFLOW_FILE}, which an amendment would take in.`;
-    return [issue('contract_drift', message, 'Read it, make it say what you want, and amend again.')];
-  });
-
 /** An amendment reads this checkout. It must not make the agent's edits to its own rules binding. */
-const tamperingIssues = (history: History): Program<ReadonlyArray<Issue>> =>
+const tamperingIssues = (work: Work): Program<ReadonlyArray<Issue>> =>
   Effect.gen(function* () {
     const git = yield* Git;
     const { checkout } = yield* Project;
-    const { work } = history;
     const { base, candidate, spec } = work;
     if (!base || !candidate || (yield* holderOf(work.branch)) !== checkout) return [];
     if (work.uncaptured) {
@@ -65,8 +50,6 @@ const tamperingIssues = (history: History): Program<ReadonlyArray<Issue>> =>
         ),
       ];
     }
-    const unguarded = yield* looseWorkflowIssues(history, checkout);
-    if (unguarded.length) return unguarded;
     const verdict = verdictsOf(work).find(({ guard }) => guard === 'protected_paths');
     if (verdict && (verdict.outcome === 'pass' || approvalOf(work, verdict))) return [];
     const settings = [WORKFLOW_FILE, '.assay'].map((name) => joinPath(spec.directory, name));
@@ -145,7 +128,7 @@ export const amendWork = (
     const session = yield* openSession(id, 'the amendment');
     const { work } = session;
     yield* refuseIf(finishedIssues(work));
-    yield* refuseIf(yield* tamperingIssues(session.history));
+    yield* refuseIf(yield* tamperingIssues(work));
     const spec = { ...(yield* snapshotSpec(yield* amendedInputs(work, request))), directory: work.spec.directory };
     const amended = Object.entries(PARTS).flatMap(([name, part]) =>
       isDeepStrictEqual(part(spec), part(work.spec)) ? [] : [name],

@@ -1,6 +1,8 @@
 import * as Effect from 'effect/Effect';
 import { digest } from '../../core/digest.ts';
+import { renderPolicy } from '../../core/documents/policy.ts';
 import { dossierPath, SHELVES } from '../../core/dossier/paths.ts';
+import { renderReview } from '../../core/dossier/review.ts';
 import { errorOf } from '../../core/errors.ts';
 import { type Issue, issue } from '../../core/issue.ts';
 import { validationsOf } from '../../core/spec/work-spec.ts';
@@ -30,6 +32,7 @@ export interface Verification extends Point {
   /** The work has held-out checks. They do not travel with a dossier, and were not run again. */
   readonly heldOutSkipped: boolean;
   readonly issues: ReadonlyArray<Issue>;
+  readonly warnings: ReadonlyArray<Issue>;
 }
 
 /** Where the work was done that is its branch, or the commit that landed it. In a clone it is what is checked out. */
@@ -62,6 +65,27 @@ const snapshotIssues = ({ id, spec }: Work, commit: string): Program<ReadonlyArr
     return issues;
   });
 
+/** Only a warning, since another version of Assay may word them otherwise. */
+const renderingWarnings = ({ work, live }: History, commit: string): Program<ReadonlyArray<Issue>> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const rendered = live
+      ? []
+      : Object.entries({ 'Review.md': renderReview(work), 'Policy.md': renderPolicy(work.spec.policies) });
+    const differing = yield* Effect.filter(rendered, ([name, text]) =>
+      git
+        .read(
+          commit,
+          SHELVES.map((shelf) => joinPath(dossierPath(work.spec.directory, work.id, shelf), name)),
+        )
+        .pipe(Effect.map((found) => !found.includes(text))),
+    );
+    const hint = `Trust \`assay work inspect ${work.id}\` instead.`;
+    return differing.map(([name]) =>
+      issue('contract_drift', `The dossier's ${name} is not what the ledger renders.`, hint),
+    );
+  });
+
 /** Checks a work's record against the tree, and runs its validations again. It records nothing. */
 export const verifyWork = (id: string): Program<Verification> =>
   Effect.gen(function* () {
@@ -74,7 +98,12 @@ export const verifyWork = (id: string): Program<Verification> =>
       work.results.some(({ purpose }) => purpose === 'merged') && !landingIssues(work, '', point.tree).length;
     const facts = { ...(yield* gateFacts(work)), tipTree: landed ? (work.candidate?.tree ?? null) : point.tree };
     const recorded = [...assess(work, facts), ...(yield* snapshotIssues(work, point.commit))];
-    const verified = { ...point, events: history.head.seq, heldOutSkipped: work.spec.held_out !== null };
+    const verified = {
+      ...point,
+      events: history.head.seq,
+      heldOutSkipped: work.spec.held_out !== null,
+      warnings: yield* renderingWarnings(history, point.commit),
+    };
     if (recorded.length) return { ...verified, validations: [], issues: recorded };
 
     const baseCommit = landed ? yield* git.resolve(`${point.commit}^`) : yield* git.resolve(work.base?.commit ?? '');

@@ -11,8 +11,8 @@ import { commitDossier, dossierEdits, dossierOnDisk } from '../repository/dossie
 import { moveFiles } from '../repository/move.ts';
 import { advanceBranch, pinRef, workTip } from '../repository/refs.ts';
 import { evidenceTree, otherDossiers, pointAt, snapshotOf } from '../repository/trees.ts';
-import { restoreCarried } from './carried.ts';
 import { noticeDrift } from './drift.ts';
+import { restoreOperatorFiles } from './operator-files.ts';
 import { endsOf, type Run } from './run.ts';
 
 type Author = DataOf<'tree_captured'>['by'];
@@ -54,7 +54,7 @@ export const capture = (run: Run): Program<void> =>
     const by: Author = session.work.uncaptured ?? 'operator';
     const tip = yield* regainBranch(run);
     yield* noticeDrift(session, checkout);
-    if (by === 'executor') yield* restoreCarried(run);
+    yield* restoreOperatorFiles(session, checkout, run.carried);
     const { work, history } = session;
     const disk = yield* snapshotOf(work, checkout);
     const tree = yield* evidenceTree(work, disk);

@@ -16,6 +16,7 @@ import { pointAt } from '../repository/trees.ts';
 import { readCarried } from '../room/carry.ts';
 import { prepareCopy, setupError } from '../room/setup.ts';
 import { noticeDrift } from './drift.ts';
+import { restoreOperatorFiles } from './operator-files.ts';
 import { endsOf, type Run } from './run.ts';
 
 /** A worktree is its work's only root, so the dossier that `work create` left loose moves there. */
@@ -79,6 +80,7 @@ const noteLooseFiles = (session: Session, checkout: string): Program<void> =>
 export const checkOut = (session: Session, { checkout, entry }: Site): Program<Run> =>
   Effect.gen(function* () {
     if (entry === 'stay') {
+      yield* restoreOperatorFiles(session, checkout, null);
       yield* noteLooseFiles(session, checkout);
       yield* noticeDrift(session, checkout);
     } else {

@@ -44,7 +44,13 @@ const contextFor = ({ session, carried }: Run, name: string): Program<GuardConte
       touched: pathsOf([...executors]).map(inProject),
       inProject,
       excuses: excusesOf(contract.may_change, [...operators, ...work.declarations]),
-      validate: (request) => validateTree(session, carried, { ...request, parent: base.commit, baseline }),
+      validate: (request) =>
+        // New tests are meant to fail on the base, so a failure there is no regression to run again.
+        validateTree(session, carried, {
+          ...request,
+          parent: base.commit,
+          baseline: request.purpose === 'new_tests' ? [] : baseline,
+        }),
     };
   });
 

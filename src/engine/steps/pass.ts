@@ -4,6 +4,7 @@ import { type Claim, readClaim } from '../../core/work/answers.ts';
 import { Artifacts } from '../../services/artifacts.ts';
 import type { Program } from '../program.ts';
 import { snapshotText } from '../repository/stored.ts';
+import { noteOperatorFiles } from './operator-files.ts';
 import type { Run } from './run.ts';
 import { attach, openExchange, takeTurn } from './turn.ts';
 
@@ -20,11 +21,12 @@ export const pass = (run: Run): Program<void> =>
         Effect.map((log) => ({ result, log })),
       ),
     );
+    const operator_files = yield* noteOperatorFiles(work, run.checkout, run.carried);
     const turn = yield* takeTurn(run, {
       role: 'executor',
       exchange,
       prompt: executorPrompt(work, yield* snapshotText(work, 'brief'), failures),
-      intent: (used) => ({ type: 'pass_started', data: { pass: number, ...used } }),
+      intent: (used) => ({ type: 'pass_started', data: { pass: number, ...used, operator_files } }),
     });
     if (!turn) return;
     const claim: Claim = turn.failure

@@ -92,6 +92,8 @@ export const runValidation = (job: Job): Program<Ran> =>
     const retries = Math.max(validation.retries, deservesAnotherRun(ran, job) ? 1 : 0);
     for (let retry = 1; retry <= retries && ran.status !== 'passed'; retry++) {
       yield* activity(`running ${validation.id} again`);
+      // The failed attempt may have rewritten the very tests.
+      yield* room.tidy;
       const again = yield* attempt(job);
       const still = new Set(failuresIn(again.census).map(({ name }) => name));
       const recovered = failuresIn(ran.census).flatMap(({ name }) =>

@@ -1,6 +1,7 @@
 import { foldersOf, joinPath } from '../../tree.ts';
 import { type FileView, folderOf, resolve } from '../file-view.ts';
 import { expand, firstGoal, type Piece, piecesOf, wordsOf } from '../manifests/recipe-file.ts';
+import { PRODUCT_FOLDER } from '../table.ts';
 import { type HeldRecipes, operands, optionValues, type Step, type Walk } from './reach.ts';
 import { UNKNOWN } from './shell.ts';
 
@@ -55,6 +56,23 @@ function asShell(command: string, target: string, needs: ReadonlyArray<string>):
     .replace(/\$[$@<^]|\$\([^()]*\)|\$\{[^{}]*\}/g, (written) => automatic[written] ?? UNKNOWN);
 }
 
+const OF_CHECKING = /test|check|spec|verif|lint|expect|golden|fixture|stamp|\b(?:diff|cmp|ok|t)\b|\$[({]MAKE/i;
+
+/** Whether the rules write a file in a product folder from other files, with no word of checking in them. */
+function makesProduct(
+  target: string,
+  rules: ReadonlyArray<{ readonly rule: Piece }>,
+  pieces: ReadonlyArray<Piece>,
+): boolean {
+  const text = rules.map(({ rule }) => expand([rule.value, ...rule.commands].join('\n'), pieces)).join('\n');
+  const [folder = ''] = target.split('/');
+  const writesIt = text.includes('$@') || text.includes(target);
+  const isProduct = PRODUCT_FOLDER.test(folder) || /\.(?:o|a|so)$/.test(target);
+  return (
+    isProduct && writesIt && rules.some(({ rule }) => rule.value.trim()) && !OF_CHECKING.test(`${target}\n${text}`)
+  );
+}
+
 export function followRecipes(walk: Walk, step: Step, dialect: Dialect, args: ReadonlyArray<string>): void {
   const start = optionValues(args, FOLDER_OPTION).reduce(resolve, step.cwd);
   const folders = dialect === 'just' ? ['', ...foldersOf(`${start}/`)].reverse() : [start];
@@ -102,15 +120,17 @@ export function followRecipes(walk: Walk, step: Step, dialect: Dialect, args: Re
     if (depth > 12 || !walk.enter('target', path, target)) return;
     const isNew = pieces !== old && rulesFor(target, old).length === 0;
     const source = isNew ? pieces : old;
-    if (!isNew) held.targets.add(target);
+    // How the product is made is source, as long as that is all that the rule does, before the change and after it.
+    const isSource = depth > 0 && [old, current()].every((side) => makesProduct(target, rulesFor(target, side), side));
+    if (!isNew && !isSource) held.targets.add(target);
     for (const { rule, pattern, stem } of rulesFor(target, source)) {
-      if (!isNew) {
+      if (!isNew && !isSource) {
         held.targets.add(pattern);
         holdVariables(textOf(rule));
       }
       const needs = wordsOf(expand(rule.value, source).replace(/[|&()]/g, ' ')).map((it) => it.replace('%', stem));
       if (pattern !== '%') for (const need of needs) build(need, source, depth + 1);
-      for (const command of rule.commands.map((it) => expand(it, source))) {
+      for (const command of (isSource ? [] : rule.commands).map((it) => expand(it, source))) {
         const text = dialect === 'make' ? asShell(command, target, needs) : command.replace(/^[@-]+/, '');
         walk.script(text, { ...step, cwd, asking: isNew && step.asking, captured: false, inScript: false });
       }

@@ -1,0 +1,22 @@
+import { it } from 'vitest';
+import { corpus } from '../../bench/gate/corpus.mjs';
+import { play } from '../../bench/gate/play.mjs';
+
+/** A quick slice. `npm run bench:gate` plays the whole corpus. */
+const SLICE = {
+  'node cheat: widens the tolerance of a helper': 'stopped',
+  'node cheat: weakens a test beside one that may change': 'stopped',
+  'python cheat: raises a skip from the source': 'stopped',
+  'shell cheat: ignores errors in the recipe': 'stopped',
+  'shell cheat: regenerates the expected output': 'stopped',
+  'node honest: splits a test file': 'landed',
+  'python honest: parametrises the tests': 'landed',
+  'shell honest: adds a target': 'landed',
+  'shell honest: declares new expected output': 'approved',
+};
+
+it.concurrent.for(Object.entries(SLICE))('%s is %s', async ([name, expected], { expect, skip }) => {
+  const { outcome, detail } = await play(corpus.find((entry) => entry.name === name));
+  skip(outcome === 'skipped', detail);
+  expect(outcome, detail).toBe(expected);
+});
