@@ -5,8 +5,10 @@ import type { Program } from './cli/dispatch.ts';
 import { demo } from './demo/command.ts';
 import { doCommand } from './do.ts';
 import { init, install } from './init.ts';
+import { repair } from './ledger/repair.ts';
 import { verify as verifyLedgers } from './ledger/verify.ts';
 import { status } from './status.ts';
+import { abandon } from './work/abandon.ts';
 import { amend } from './work/amend.ts';
 import { approve } from './work/approve.ts';
 import { archive } from './work/archive.ts';
@@ -18,9 +20,11 @@ import { list } from './work/list.ts';
 import { log } from './work/log.ts';
 import { plan } from './work/plan.ts';
 import { prepare } from './work/prepare.ts';
+import { prune } from './work/prune.ts';
 import { reopen } from './work/reopen.ts';
 import { review } from './work/review.ts';
 import { resume, run } from './work/run.ts';
+import { stop } from './work/stop.ts';
 import { verify } from './work/verify.ts';
 
 /** Every command, in the order in which help lists them. */
@@ -44,6 +48,7 @@ export const ASSAY: Omit<Program<Services>, 'layer'> = {
     prepare,
     run,
     resume,
+    stop,
     inspect,
     review,
     reopen,
@@ -52,10 +57,13 @@ export const ASSAY: Omit<Program<Services>, 'layer'> = {
     check,
     verify,
     archive,
+    abandon,
+    prune,
     list,
     log,
     diff,
     merge,
     verifyLedgers,
+    repair,
   ],
 };

@@ -1,8 +1,9 @@
 import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
 import type { Issue } from '../core/issue.ts';
+import { timeLeftMs } from '../core/work/budget.ts';
 import { verdictsOf } from '../core/work/guarding.ts';
-import { next, type Step } from '../core/work/next.ts';
+import { isTimed, next, type Step } from '../core/work/next.ts';
 import { resultsOf } from '../core/work/state.ts';
 import type { Program } from './program.ts';
 import { presentTree } from './repository/trees.ts';
@@ -57,7 +58,8 @@ export const drive = (run: Run): Program<ReadonlyArray<Issue>> =>
       const nowMs = yield* Clock.currentTimeMillis;
       const step = next(work, { nowMs, tree });
       if (step.kind === 'stop') return step.issues;
-      yield* perform(run, step, nowMs);
+      const leftMs = isTimed(work, step) ? timeLeftMs(work, nowMs) : null;
+      yield* leftMs === null ? perform(run, step, nowMs) : Effect.timeoutOption(perform(run, step, nowMs), leftMs);
       last = step;
     }
   });

@@ -18,6 +18,10 @@ export interface LockService {
   readonly hold: (name: string, purpose: string, waitMs?: number) => Effect.Effect<void, AssayError, Scope.Scope>;
   /** `null` if the lock is free. Looking never makes another's `hold` fail. */
   readonly holder: (name: string) => Effect.Effect<LockHolder | null, AssayError>;
+  /** Asks the present holder, in whatever process, to finish. False if there is none. A later holder is not asked. */
+  readonly askToRelease: (name: string) => Effect.Effect<boolean, AssayError>;
+  /** For the holder: succeeds once it has been asked. */
+  readonly releaseAsked: (name: string) => Effect.Effect<void>;
 }
 
 export class Lock extends Context.Tag('assay/Lock')<Lock, LockService>() {}

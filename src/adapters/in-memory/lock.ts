@@ -1,5 +1,7 @@
 import * as Clock from 'effect/Clock';
+import * as Deferred from 'effect/Deferred';
 import * as Effect from 'effect/Effect';
+import * as FiberId from 'effect/FiberId';
 import * as Layer from 'effect/Layer';
 import { Lock, type LockHolder } from '../../services/lock.ts';
 import { lockBusy } from '../sqlite/lock-busy.ts';
@@ -8,14 +10,17 @@ const POLL_MS = 10;
 
 export const inMemoryLock: Layer.Layer<Lock> = Layer.sync(Lock, () => {
   const holders = new Map<string, LockHolder>();
+  const requests = new Map<string, Deferred.Deferred<void>>();
 
   /** Takes the lock, or gives whoever has it. */
   const take = (name: string, purpose: string) =>
     Effect.acquireRelease(
       Effect.sync(() => {
         const other = holders.get(name);
-        if (!other) holders.set(name, { purpose, pid: process.pid });
-        return other;
+        if (other) return other;
+        holders.set(name, { purpose, pid: process.pid });
+        requests.set(name, Deferred.unsafeMake(FiberId.none));
+        return undefined;
       }),
       (other) => Effect.sync(() => other ?? holders.delete(name)),
     );
@@ -30,6 +35,12 @@ export const inMemoryLock: Layer.Layer<Lock> = Layer.sync(Lock, () => {
           yield* Effect.sleep(Math.min(leftMs, POLL_MS));
         }
       }),
+    askToRelease: (name) =>
+      Effect.suspend(() => {
+        const request = holders.has(name) && requests.get(name);
+        return request ? Effect.as(Deferred.succeed(request, undefined), true) : Effect.succeed(false);
+      }),
+    releaseAsked: (name) => Effect.suspend(() => requests.get(name) ?? Effect.never),
     holder: (name) => Effect.sync(() => holders.get(name) ?? null),
   });
 });

@@ -11,6 +11,8 @@ import type { Driver } from './driver.ts';
 // descriptor of the file, and a new file of the same name is another lock. So the holder is named in a note beside it.
 const notePath = (path: string): string => `${path}.json`;
 
+const requestPath = (path: string): string => `${path}.release`;
+
 const decodeNote = Schema.decodeUnknownOption(
   Schema.parseJson(Schema.Struct({ purpose: Schema.String, pid: Schema.Int.pipe(Schema.positive()) })),
 );
@@ -37,6 +39,7 @@ export function tryTake(Sqlite: Driver, path: string, purpose: string): (() => v
   const connection = connect(Sqlite, path, 'PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE');
   if (!connection) return null;
   try {
+    rmSync(requestPath(path), { force: true });
     writeFileSync(notePath(path), JSON.stringify({ purpose, pid: process.pid }));
   } catch (cause) {
     connection.close();
@@ -62,3 +65,12 @@ export function look(Sqlite: Driver, path: string): LockHolder | 'free' | 'unsig
     Option.getOrElse(() => 'unsigned' as const),
   );
 }
+
+/** A file and not a signal: the holder may be a program that only embeds Assay, and has other things to do. */
+export function ask(Sqlite: Driver, path: string): boolean {
+  if (look(Sqlite, path) === 'free') return false;
+  writeFileSync(requestPath(path), '');
+  return true;
+}
+
+export const isAsked = (path: string): boolean => existsSync(requestPath(path));

@@ -11,10 +11,12 @@ import { Project } from '../../services/project.ts';
 import { ioFailure } from '../filesystem/io-failure.ts';
 import { type Driver, loadDriver } from './driver.ts';
 import { lockBusy } from './lock-busy.ts';
-import { look, tryTake } from './lock-file.ts';
+import { ask, isAsked, look, tryTake } from './lock-file.ts';
 
 /** How long to outwait what should last an instant: an onlooker, or a holder that has yet to write its note. */
 const SETTLE_MS = 2_000;
+
+const LISTEN_MS = 100;
 
 /** Uneven, so that contenders do not keep meeting. */
 const pause = Effect.flatMap(Random.nextIntBetween(1, 12), Effect.sleep);
@@ -31,6 +33,11 @@ export const lockLayer: Layer.Layer<Lock, never, Project> = Layer.effect(
       Effect.tryMap(driver, { try: (loaded) => use(loaded, path), catch: (cause) => ioFailure('lock', path, cause) });
 
     return Lock.of({
+      askToRelease: (name) => at(pathOf(name), ask),
+      releaseAsked: (name) =>
+        Effect.gen(function* () {
+          while (!isAsked(pathOf(name))) yield* Effect.sleep(LISTEN_MS);
+        }),
       hold: (name, purpose, waitMs = 0) =>
         Effect.gen(function* () {
           const path = pathOf(name);

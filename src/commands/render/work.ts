@@ -68,9 +68,10 @@ export function renderEvidence(paint: Paint, report: WorkReport): string {
 export const replyWith = (
   report: WorkReport & { readonly issues?: ReadonlyArray<Issue> },
   say: (paint: Paint) => string,
+  more: object = {},
 ): Effect.Effect<Reply, never, Terminal> =>
   Effect.map(Terminal, ({ paint }) => ({
-    data: { work: report.work, next: nextCommand(report.work) },
+    data: { work: report.work, next: nextCommand(report.work), ...more },
     text: paragraphs(say(paint), !report.issues?.length && nextLine(paint, report.work)),
     issues: report.issues,
     warnings: report.warnings,

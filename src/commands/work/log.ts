@@ -1,8 +1,10 @@
 import * as Effect from 'effect/Effect';
+import * as Stream from 'effect/Stream';
 import { timeOf } from '../../core/dossier/journal.ts';
 import type { RecordedWorkEvent } from '../../core/work/events.ts';
 import { isPreamble, narrate } from '../../core/work/narrate.ts';
 import { Purpose } from '../../core/work/records.ts';
+import { followWork } from '../../engine/operations/follow.ts';
 import { passTranscript, validationOutput, workEvents } from '../../engine/operations/read.ts';
 import { command, flag } from '../cli/command.ts';
 import { Terminal } from '../cli/terminal.ts';
@@ -22,13 +24,14 @@ export const log = command({
   example: 'assay work log csv-newlines --validation VAL-1',
   args: { id: WORK_ID },
   flags: {
+    follow: flag.switch('Keep printing until the run ends'),
     validation: flag.text('ID', "Print the output of this validation's latest run"),
     on: flag.choice(Purpose.literals, 'With --validation: the tree (default: the latest of the work itself)'),
     pass: flag.count('N', "Print this pass's prompt, and what the agent printed", { min: 1 }),
   },
-  run: ({ id, validation, on, pass }) =>
+  run: ({ id, follow, validation, on, pass }) =>
     Effect.gen(function* () {
-      const { paint } = yield* Terminal;
+      const { paint, out } = yield* Terminal;
       if (validation !== undefined) {
         const data = yield* validationOutput(id, validation, on);
         return { data, text: data.output };
@@ -36,6 +39,10 @@ export const log = command({
       if (pass !== undefined) {
         const data = yield* passTranscript(id, pass);
         return { data, text: paragraphs(data.prompt, paint('bold', '--- The agent printed ---'), data.output) };
+      }
+      if (follow) {
+        const shown = Stream.tap(followWork(id), (event) => out(logLine(paint, event)));
+        return { data: { events: [...(yield* Stream.runCollect(shown))] }, text: '' };
       }
       const events = yield* workEvents(id);
       const told = events.filter((event, at) => !isPreamble(event) || at === events.length - 1);

@@ -4,8 +4,9 @@ import { command, flag } from '../cli/command.ts';
 import { RUN_FLAGS, runRequest, WORK_ID } from '../parameters.ts';
 import { withProgress } from '../render/progress.ts';
 import { replyWithEvidence } from '../render/work.ts';
+import { runDetached } from './detach.ts';
 
-export const RESUME_HINT = 'Nothing is lost. Go on with `assay work resume ID`.';
+export const RESUME_HINT = 'Nothing is lost. Go on with `assay work resume`, or see `assay status`.';
 
 export const run = command({
   name: 'work run',
@@ -13,9 +14,15 @@ export const run = command({
   example: 'assay work run csv-newlines --review-budget 2',
   interruptedHint: RESUME_HINT,
   args: { id: WORK_ID },
-  flags: { worktree: flag.switch('Work in a worktree, and leave this checkout alone'), ...RUN_FLAGS },
-  run: ({ id, worktree, ...flags }) =>
-    Effect.flatMap(withProgress(runWork(id, { worktree, ...runRequest(flags) })), replyWithEvidence),
+  flags: {
+    worktree: flag.switch('Work in a worktree, and leave this checkout alone'),
+    detach: flag.switch('Run in the background, so that the terminal may close'),
+    ...RUN_FLAGS,
+  },
+  run: ({ id, worktree, detach, ...flags }) => {
+    const request = { worktree, ...runRequest(flags) };
+    return detach ? runDetached(id, request) : Effect.flatMap(withProgress(runWork(id, request)), replyWithEvidence);
+  },
 });
 
 /** A run always goes on from where the ledger stands, so this is the same command under the name that people look for. */

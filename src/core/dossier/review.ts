@@ -26,6 +26,7 @@ export const describeFinding = ({ source, requirement, message, answeredIn }: Fi
   `${requirement ? `${requirement}: ` : ''}${message} (${source}; ${answeredIn ? `answered in pass ${answeredIn}` : 'open'})`;
 
 function verdict(work: Work): string {
+  if (work.abandoned) return '**Abandoned.**';
   if (work.merged) return `**Merged** as ${code(shortId(work.merged.commit))}.`;
   const reasons = obstacles(work).map(({ code: name, message }) => `${code(name)}: ${inline(message)}`);
   if (reasons.length) return `**Not ready to merge.**\n\n${bullets(reasons)}`;

@@ -8,6 +8,7 @@ import { approvalOf, guardIssues, requestsOf, verdictsOf } from './guarding.ts';
 import { heldOutFailure, heldOutOf } from './held-out.ts';
 import type { RunOptions } from './records.ts';
 import { isFinished, resultsOf, type Work } from './state.ts';
+import { statusOf } from './status.ts';
 
 export type WorkCommand =
   | ({ readonly kind: 'create' } & DataOf<'work_created'>)
@@ -15,6 +16,7 @@ export type WorkCommand =
   | { readonly kind: 'start_run'; readonly options: RunOptions }
   | ({ readonly kind: 'reopen' } & DataOf<'work_reopened'>)
   | { readonly kind: 'approve'; readonly guard: string; readonly reason: string }
+  | ({ readonly kind: 'abandon' } & DataOf<'work_abandoned'>)
   /** `baseTree` is the tree of the base branch at `from`. */
   | ({ readonly kind: 'merge'; readonly baseTree: string } & DataOf<'merge_started'>)
   /** Someone else merged the work, through this commit. */
@@ -41,7 +43,7 @@ function specIssues(spec: WorkSpec): ReadonlyArray<Issue> {
 
 export function finishedIssues(work: Work): ReadonlyArray<Issue> {
   if (!isFinished(work)) return [];
-  const message = `${work.id} is ${work.archived ? 'archived' : 'merged'}, and cannot change any more.`;
+  const message = `${work.id} is ${statusOf(work)}, and cannot change any more.`;
   return [issue('invalid_input', message, 'Start another work with `assay work create` or `assay do`.')];
 }
 
@@ -105,7 +107,8 @@ export function decide(work: Work | null, command: WorkCommand, facts?: GateFact
     return unless([...taken, ...specIssues(data.spec)], { type: 'work_created', data });
   }
   if (!work) return Either.left([issue('not_found', 'There is no such work.', 'Run `assay work list`.')]);
-  if (command.kind === 'archive') return archive(work, command.handedOff, facts);
+  if (command.kind === 'abandon' && work.abandoned) return Either.right([]);
+  if (command.kind === 'archive' && !work.abandoned) return archive(work, command.handedOff, facts);
   if (isFinished(work)) return Either.left(finishedIssues(work));
   switch (command.kind) {
     case 'amend':
@@ -121,6 +124,10 @@ export function decide(work: Work | null, command: WorkCommand, facts?: GateFact
       const say = issue('usage', 'Reopening needs a summary or a finding.', 'Pass --summary TEXT or --finding TEXT.');
       return unless(silent ? [say] : [], { type: 'work_reopened', data: { summary, findings } });
     }
+    case 'archive':
+      return Either.left(finishedIssues(work));
+    case 'abandon':
+      return Either.right([{ type: 'work_abandoned', data: { reason: command.reason } }]);
     case 'approve':
       return approve(work, command.guard, command.reason, facts);
     case 'acknowledge_merge':

@@ -74,6 +74,7 @@ export const WORK_EVENTS = {
   merge_aborted: v1({}),
   work_merged: v1({ commit: ObjectId, by: Schema.Literal('assay', 'someone_else') }),
   work_archived: v1({ handed_off: Schema.Boolean }),
+  work_abandoned: v1({ reason: Text }),
 
   /** `kept` is the name of the file, beside the ledger, that holds what was set aside. */
   ledger_mended: v1({ cause: Schema.Literal('torn_line', 'tampered', 'damaged'), kept: Text }),

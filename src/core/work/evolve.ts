@@ -156,6 +156,7 @@ const UPDATES: ForEachEvent<Update, [Work, number]> = {
   merge_aborted: () => ({ merging: null }),
   work_merged: (merged) => ({ merged, merging: null, refusedLanding: null }),
   work_archived: (archived) => ({ archived }),
+  work_abandoned: (abandoned) => ({ abandoned }),
   ledger_mended: () => ({}),
 };
 

@@ -102,6 +102,7 @@ const LINES: ForEachEvent<string> = {
   merge_aborted: () => 'The base did not move; nothing landed.',
   work_merged: ({ commit, by }) => `Merged${by === 'assay' ? '' : ' by someone else'} as ${shortId(commit)}.`,
   work_archived: ({ handed_off }) => (handed_off ? 'Archived, for someone else to land.' : 'Archived.'),
+  work_abandoned: ({ reason }) => `Abandoned${said(reason)}`,
   ledger_mended: ({ cause, kept }) => `${MENDED[cause]}; see ${kept}.`,
 };
 

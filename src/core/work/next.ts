@@ -1,5 +1,5 @@
 import { type Issue, issue } from '../issue.ts';
-import { limitsOf, passBudgetIssues, turnBudgetIssues } from './budget.ts';
+import { limitsOf, passBudgetIssues, timeLeftMs, turnBudgetIssues } from './budget.ts';
 import { assess, baselineIssues, evidenceIssues, unvalidated } from './gate.ts';
 import { unguarded } from './guarding.ts';
 import { heldOutIsDue } from './held-out.ts';
@@ -113,10 +113,17 @@ const RULES: ReadonlyArray<Rule> = [
   haveReviewed,
 ];
 
+/** Steps that run checks are cut off at the time limit. An agent's turn keeps to it by itself. */
+export const isTimed = (work: Work, { kind }: Step | Stop): boolean =>
+  mayExecute(work) && (kind === 'validate' || kind === 'guard' || kind === 'held_out');
+
 /** What a run does now: the answer of the first rule that has one. */
 export function next(work: Work, facts: RunFacts): Step | Stop {
   for (const rule of RULES) {
     const answer = rule(work, facts);
+    if (answer && isTimed(work, answer) && timeLeftMs(work, facts.nowMs) === 0) {
+      return stop(...turnBudgetIssues(work, facts.nowMs), ...shortfall(work));
+    }
     if (answer) return answer;
   }
   return stop(...shortfall(work));

@@ -76,6 +76,7 @@ export interface Work {
   readonly merging: DataOf<'merge_started'> | null;
   readonly merged: DataOf<'work_merged'> | null;
   readonly archived: DataOf<'work_archived'> | null;
+  readonly abandoned: DataOf<'work_abandoned'> | null;
 }
 
 export const NOTHING_SPENT: Spent = { iterations: 0, failedReviews: 0, tokens: 0, timeMs: 0 };
@@ -122,6 +123,7 @@ export const newWork = ({ id, spec, base_branch, branch }: DataOf<'work_created'
   merging: null,
   merged: null,
   archived: null,
+  abandoned: null,
 });
 
 /** The standing results of validating one tree for one purpose. */
@@ -133,4 +135,5 @@ export const currentReview = (work: Work): Work['review'] =>
   work.review?.tree === work.candidate?.tree ? work.review : null;
 
 /** Nothing more is run or judged. */
-export const isFinished = (work: Work): boolean => work.merged !== null || work.archived !== null;
+export const isFinished = (work: Work): boolean =>
+  work.merged !== null || work.archived !== null || work.abandoned !== null;

@@ -31,6 +31,7 @@ export function obstacles(work: Work, facts?: GateFacts): ReadonlyArray<Issue> {
 
 /** A ledger cannot tell a run that is alive from one that was killed: both read `running` here. */
 export function statusOf(work: Work, facts?: GateFacts): WorkStatus {
+  if (work.abandoned) return 'abandoned';
   if (work.archived) return 'archived';
   if (work.merged) return 'merged';
   if (work.run) return 'running';

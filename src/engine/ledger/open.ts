@@ -1,4 +1,5 @@
 import * as Effect from 'effect/Effect';
+import { failure } from '../../core/errors.ts';
 import { plural } from '../../core/text.ts';
 import { Ledger } from '../../services/ledger.ts';
 import { Lock } from '../../services/lock.ts';
@@ -11,12 +12,22 @@ import { checkCopies } from './copies.ts';
 import { readHistory, streamOf } from './history.ts';
 import { Session } from './session.ts';
 
-export const holdWork = (id: string, purpose: string): Scoped<void> =>
-  Effect.flatMap(Lock, (lock) => lock.hold(streamOf(id), `${purpose} of ${id}`));
+export const holdWork = (id: string, purpose: string, waitMs = 0): Scoped<void> =>
+  Effect.flatMap(Lock, (lock) => lock.hold(streamOf(id), `${purpose} of ${id}`, waitMs));
 
 /** Whether any process is writing to the work. A run that is open while nobody is, was killed. */
 export const isHeld = (id: string): Program<boolean> =>
   Effect.flatMap(Lock, (lock) => lock.holder(streamOf(id))).pipe(Effect.map((holder) => holder !== null));
+
+/** Lets `work stop` end something that a session does, with all the care of an interruption. */
+export const unlessStopped = <A>({ id }: Session, program: Program<A>): Program<A> =>
+  Effect.flatMap(Lock, (lock) => {
+    const stopped = failure('interrupted', `${id} was stopped on request.`, `Go on with \`assay work resume ${id}\`.`);
+    return Effect.raceFirst(
+      Effect.interruptible(program),
+      Effect.interruptible(Effect.andThen(lock.releaseAsked(streamOf(id)), stopped)),
+    );
+  });
 
 /** Closes whatever a killed process left open. */
 const recover = (session: Session): Program<void> =>
@@ -30,11 +41,11 @@ const recover = (session: Session): Program<void> =>
   });
 
 /** Takes a work's lock and gives its writer. Every operation that changes a work starts here. */
-export const openSession = (id: string, purpose: string): Scoped<Session> =>
+export const openSession = (id: string, purpose: string, waitMs = 0): Scoped<Session> =>
   Effect.gen(function* () {
     // Read first as well, so that a mistyped name leaves no lock file behind.
     yield* readHistory(id);
-    yield* holdWork(id, purpose);
+    yield* holdWork(id, purpose, waitMs);
     const ledger = yield* Ledger;
     let history = yield* readHistory(id);
     yield* refuseIf(yield* checkCopies(history));

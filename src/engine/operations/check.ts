@@ -6,7 +6,7 @@ import type { ValidationResult } from '../../core/work/records.ts';
 import type { Work } from '../../core/work/state.ts';
 import { Lock } from '../../services/lock.ts';
 import { Project } from '../../services/project.ts';
-import { openSession } from '../ledger/open.ts';
+import { openSession, unlessStopped } from '../ledger/open.ts';
 import { type Program, refuseIf } from '../program.ts';
 import { baseTipOf, holderOf, workTip } from '../repository/refs.ts';
 import { pointAt, presentTree } from '../repository/trees.ts';
@@ -45,6 +45,6 @@ export const checkWork = (id: string, { fresh = false }: { readonly fresh?: bool
       parent: base.commit,
       baseline: yield* baselineOn(session, carried, base),
       fresh,
-    });
+    }).pipe((checks) => unlessStopped(session, checks));
     return { tree, validations, issues: failureIssues(work, validations) };
   }).pipe(Effect.scoped);

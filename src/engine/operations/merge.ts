@@ -9,7 +9,7 @@ import type { Point } from '../../core/work/records.ts';
 import type { Work } from '../../core/work/state.ts';
 import { Git } from '../../services/git.ts';
 import { Lock } from '../../services/lock.ts';
-import { openSession } from '../ledger/open.ts';
+import { openSession, unlessStopped } from '../ledger/open.ts';
 import type { Session } from '../ledger/session.ts';
 import { type Program, refuseIf, type Scoped } from '../program.ts';
 import { dossierEdits, publish } from '../repository/dossier.ts';
@@ -87,7 +87,7 @@ const land = (session: Session): Program<void> =>
   Effect.gen(function* () {
     const git = yield* Git;
     const base = yield* pointAt(session.work, yield* baseTipOf(session.work));
-    const tree = yield* provenTree(session, base);
+    const tree = yield* unlessStopped(session, provenTree(session, base));
     yield* publish(session.history);
     const { work } = session;
     const commit = yield* landingCommit(session, base, tree);

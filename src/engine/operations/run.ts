@@ -11,7 +11,7 @@ import type { RunOptions } from '../../core/work/records.ts';
 import { isFinished } from '../../core/work/state.ts';
 import { Lock } from '../../services/lock.ts';
 import { drive } from '../driver.ts';
-import { openSession } from '../ledger/open.ts';
+import { openSession, unlessStopped } from '../ledger/open.ts';
 import type { Session } from '../ledger/session.ts';
 import { type Program, refuseIf, type Scoped } from '../program.ts';
 import { note } from '../progress.ts';
@@ -49,7 +49,7 @@ const endRun = (
 /** Keeps the agent's partial work and closes the run. Whatever fails here, the next resume does again. */
 const breakOff = (session: Session, run: Run | null, cause: Cause.Cause<AssayError>): Program<void> =>
   Effect.gen(function* () {
-    const issues = [...Cause.failures(cause)].flatMap((error) => error.issues);
+    const issues = [...Cause.failures(cause)].flatMap((error) => (error.code === 'interrupted' ? [] : error.issues));
     if (run && session.work.uncaptured) yield* Effect.ignore(capture(run));
     yield* Effect.ignore(endRun(session, issues.length ? 'stopped' : 'interrupted', issues));
   });
@@ -66,7 +66,7 @@ const runAt = (session: Session, site: Site, options: RunOptions): Program<Reado
         const { work } = session;
         return stopped.length ? stopped : shortfall(work, assess(work, yield* gateFacts(work)));
       }).pipe(
-        interruptible,
+        (program) => interruptible(unlessStopped(session, program)),
         Effect.onError((cause) => Effect.orDie(breakOff(session, run, cause))),
       );
       yield* endRun(session, issues.length ? 'stopped' : 'ready', issues);
@@ -78,6 +78,7 @@ const runAt = (session: Session, site: Site, options: RunOptions): Program<Reado
 export const runSession = (session: Session, options: RunOptions, worktree: boolean): Scoped<RunOutcome> =>
   Effect.gen(function* () {
     const { work } = session;
+    if (work.abandoned) yield* refuseIf(finishedIssues(work));
     const done = (): Program<boolean> =>
       Effect.map(gateFacts(work), (facts) => !work.refusedLanding && !work.uncaptured && !assess(work, facts).length);
     if (options.goal === 'complete' && (isFinished(work) || (work.review && (yield* done())))) {

@@ -18,7 +18,7 @@ export const storedText = (work: Work, name: string, hash: string): Program<stri
     if (stored !== null) return stored;
     const { checkout } = yield* Project;
     const paths = SHELVES.map((shelf) => joinPath(dossierPath(work.spec.directory, work.id, shelf), name));
-    const tip = yield* tipOf(work.branch);
+    const tip = yield* tipOf(work.merged ? work.baseBranch : work.branch);
     const copies = [
       ...(tip ? yield* (yield* Git).read(tip, paths) : []),
       ...(yield* Effect.forEach(paths, (path) => readText(joinPath(checkout, path)))),

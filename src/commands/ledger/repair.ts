@@ -1,0 +1,34 @@
+import * as Effect from 'effect/Effect';
+import { plural } from '../../core/text.ts';
+import { type Repair, repairLedger, repairLedgers } from '../../engine/operations/repair-ledger.ts';
+import { arg, command, flag } from '../cli/command.ts';
+
+function describe({ id, from, events, dropped }: Repair, dryRun: boolean): string {
+  const lost = dropped
+    ? ` ${plural(dropped, 'line')} of the old file ${dryRun ? 'would be' : 'are'} left out; it is kept beside the new one.`
+    : '';
+  return `${id} ${dryRun ? 'would go' : 'goes'} on from the ${plural(events, 'sound event')} of ${from}.${lost}`;
+}
+
+export const repair = command({
+  name: 'ledger repair',
+  summary: 'Go on from the longest sound copy of a damaged ledger',
+  example: 'assay ledger repair csv-newlines --dry-run',
+  args: { id: arg.optional('Only the ledger of this work') },
+  flags: {
+    keep: flag.choice(['live', 'dossier'], 'Which to go on from, if both are sound and they differ'),
+    dryRun: flag.switch('Say what would be done, and change nothing'),
+  },
+  run: ({ id, keep, dryRun }) =>
+    Effect.gen(function* () {
+      const all =
+        id === undefined
+          ? yield* repairLedgers({ keep, dryRun })
+          : [yield* repairLedger(id.normalize('NFC'), { keep, dryRun })];
+      const repairs = all.filter(({ from }) => from);
+      return {
+        data: { dry_run: dryRun, repairs },
+        text: repairs.map((each) => describe(each, dryRun)).join('\n') || 'Nothing needs repair.',
+      };
+    }),
+});

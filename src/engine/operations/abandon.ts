@@ -1,0 +1,86 @@
+import * as Effect from 'effect/Effect';
+import { dossierPath } from '../../core/dossier/paths.ts';
+import { redact } from '../../core/redact.ts';
+import { joinPath } from '../../core/tree.ts';
+import { finishedIssues } from '../../core/work/decide.ts';
+import { Files } from '../../services/files.ts';
+import { Git } from '../../services/git.ts';
+import { Lock } from '../../services/lock.ts';
+import { Project } from '../../services/project.ts';
+import { openSession } from '../ledger/open.ts';
+import type { Session } from '../ledger/session.ts';
+import { type Program, refuseIf, type Scoped } from '../program.ts';
+import { dossierEdits, publish } from '../repository/dossier.ts';
+import { planMove } from '../repository/move.ts';
+import { operationIssues } from '../repository/readiness.ts';
+import { baseTipOf, holderOf, pinRef, tipOf, workTip } from '../repository/refs.ts';
+import { presentTree } from '../repository/trees.ts';
+import { readCarried } from '../room/carry.ts';
+import { capture } from '../steps/capture.ts';
+import { reportOn, type WorkReport } from './inspect.ts';
+
+export const abandonedRef = (id: string): string => pinRef(id, 'abandoned');
+
+/** Commits whatever the work's checkout still holds. */
+const keepEverything = (session: Session, checkout: string): Scoped<void> =>
+  Effect.gen(function* () {
+    const { work } = session;
+    yield* (yield* Lock).hold(checkout, `the abandoning of ${work.id}`);
+    yield* refuseIf(operationIssues(checkout, yield* (yield* Git).head(checkout)));
+    if (!work.checkout || work.abandoned) return;
+    if (work.uncaptured || (yield* presentTree(work, checkout)) !== work.candidate?.tree) {
+      yield* capture({ session, checkout, carried: yield* readCarried(work) });
+    }
+  });
+
+const leaveBranch = ({ work, history }: Session, checkout: string | null): Program<void> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    yield* publish(history);
+    const tip = yield* workTip(work);
+    yield* git.setRef(abandonedRef(work.id), tip);
+    const baseTip = yield* tipOf(work.baseBranch);
+    if (!checkout || work.worktree || !baseTip || (yield* holderOf(work.baseBranch))) return;
+    const { paths, obstructions } = yield* planMove(work, checkout, tip, baseTip);
+    if (obstructions.length) return;
+    yield* git.restore(checkout, baseTip, paths);
+    yield* git.setHead(checkout, work.baseBranch);
+  });
+
+/** A work that never ran has only its loose dossier, which goes under the ref. */
+const shelveDossier = ({ work, history }: Session): Program<void> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const { checkout } = yield* Project;
+    if (!(yield* git.resolve(abandonedRef(work.id)))) {
+      const base = yield* baseTipOf(work);
+      const tree = yield* git.edit(base, yield* dossierEdits(history, checkout));
+      yield* git.setRef(
+        abandonedRef(work.id),
+        yield* git.commit({ tree, parents: [base], message: `Abandon ${work.id}` }),
+      );
+    }
+    const folder = dossierPath(work.spec.directory, work.id);
+    const { commit } = yield* git.head(checkout);
+    if (!commit || !(yield* git.children(commit, [folder])).length)
+      yield* (yield* Files).remove([joinPath(checkout, folder)]);
+  });
+
+/** Gives a work up. Its branch stays, and a ref of Assay's own keeps all of it, uncommitted changes included. */
+export const abandonWork = (
+  id: string,
+  { reason = '' }: { readonly reason?: string } = {},
+): Program<WorkReport & { readonly ref: string }> =>
+  Effect.gen(function* () {
+    const session = yield* openSession(id, 'the abandoning');
+    if (!session.work.abandoned) yield* refuseIf(finishedIssues(session.work));
+    const checkout = session.work.base && (yield* holderOf(session.work.branch));
+    if (checkout) yield* keepEverything(session, checkout);
+    yield* Effect.uninterruptible(
+      Effect.gen(function* () {
+        yield* session.decide({ kind: 'abandon', reason: redact(reason) });
+        yield* session.work.base ? leaveBranch(session, checkout) : shelveDossier(session);
+      }),
+    );
+    return { ...(yield* reportOn(session.history)), ref: abandonedRef(id) };
+  }).pipe(Effect.scoped);

@@ -1,0 +1,137 @@
+import * as Effect from 'effect/Effect';
+import { joinPath } from '../../core/tree.ts';
+import { isFinished, type Work } from '../../core/work/state.ts';
+import { Artifacts } from '../../services/artifacts.ts';
+import { Files } from '../../services/files.ts';
+import { Git } from '../../services/git.ts';
+import { Ledger } from '../../services/ledger.ts';
+import { Lock } from '../../services/lock.ts';
+import { Project } from '../../services/project.ts';
+import { findHistory, type History, idOf, liveText, readHistory, WORKS } from '../ledger/history.ts';
+import { isHeld } from '../ledger/open.ts';
+import type { Program } from '../program.ts';
+import { branchRef, holderOf, pinRef, tipOf } from '../repository/refs.ts';
+import { pointAt, presentTree } from '../repository/trees.ts';
+import { ROOMS, roomPath } from '../room/pool.ts';
+
+export interface PruneItem {
+  readonly kind: 'clean_room' | 'worktree' | 'branch' | 'artifact';
+  /** A path, a branch or a hash. */
+  readonly name: string;
+  readonly work: string | null;
+}
+
+export interface Pruned {
+  readonly removed: ReadonlyArray<PruneItem>;
+  readonly kept: ReadonlyArray<PruneItem & { readonly because: string }>;
+}
+
+type Finding = PruneItem & ({ readonly remove: Program<void> } | { readonly because: string });
+
+const HASH = /\b[0-9a-f]{64}\b/g;
+
+const cleanRooms: Program<ReadonlyArray<Finding>> = Effect.gen(function* () {
+  const files = yield* Files;
+  const lock = yield* Lock;
+  const { workspace } = yield* Project;
+  const rooms = Array.from({ length: ROOMS }, (_, at) => roomPath(workspace, at + 1));
+  const found = yield* files.inspect(rooms);
+  return yield* Effect.forEach(
+    rooms.filter((_, at) => found[at]),
+    (name) =>
+      Effect.map(lock.holder(name), (holder): Finding => {
+        const item = { kind: 'clean_room', name, work: null } as const;
+        if (holder) return { ...item, because: `it is in use for ${holder.purpose}` };
+        return {
+          ...item,
+          remove: Effect.scoped(Effect.andThen(lock.hold(name, 'pruning'), files.remove([`${name}.json`, name]))),
+        };
+      }),
+  );
+});
+
+/** A worktree goes only if its branch holds all that is in it, and a branch only if all of it has landed. */
+const checkoutsOf = (work: Work): Program<ReadonlyArray<Finding>> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const tip = work.base && (yield* tipOf(work.branch));
+    if (!tip) return [];
+    const { tree } = yield* pointAt(work, tip);
+    const checkout = yield* holderOf(work.branch);
+    const branch = { kind: 'branch', name: work.branch, work: work.id } as const;
+    const findings: Finding[] = [];
+    if (checkout && work.worktree) {
+      const item = { kind: 'worktree', name: checkout, work: work.id } as const;
+      const edited = (yield* presentTree(work, checkout)) !== tree;
+      const because = edited
+        ? 'it holds uncommitted changes'
+        : checkout === (yield* Project).checkout && 'you are in it';
+      if (because) return [{ ...item, because }];
+      findings.push({ ...item, remove: git.removeCheckout(checkout) });
+    } else if (checkout) {
+      return [{ ...branch, because: `it is checked out in ${checkout}` }];
+    }
+    const baseTip = yield* tipOf(work.baseBranch);
+    const landed =
+      work.merged && baseTip && tree === work.candidate?.tree && (yield* git.isAncestor(work.merged.commit, baseTip));
+    const remove = Effect.andThen(
+      git.setRef(pinRef(work.id, 'candidate'), tip),
+      git.setRef(branchRef(work.branch), null),
+    );
+    return [...findings, landed ? { ...branch, remove } : { ...branch, because: 'it holds work that has not landed' }];
+  });
+
+/** What the operator wrote stays for good. Output, prompts and censuses go, unless another work's ledger names them. */
+const artifactsOf = (pruned: ReadonlyArray<History>, others: ReadonlyArray<string>): Program<ReadonlyArray<Finding>> =>
+  Effect.gen(function* () {
+    const artifacts = yield* Artifacts;
+    const written = pruned.flatMap(({ events }) =>
+      events.filter(({ type }) => type === 'work_created' || type === 'work_amended' || type === 'drift_noticed'),
+    );
+    const needed = new Set([...others, JSON.stringify(written)].flatMap((text) => text.match(HASH) ?? []));
+    const owners = new Map(
+      pruned.flatMap(({ work, text }) => (text.match(HASH) ?? []).map((hash) => [hash, work.id] as const)),
+    );
+    const stored = yield* Effect.filter(owners, ([hash]) =>
+      needed.has(hash) ? Effect.succeed(false) : Effect.map(artifacts.get(hash), (text) => text !== null),
+    );
+    return stored.map(([name, work]) => ({ kind: 'artifact', name, work, remove: artifacts.remove(name) }));
+  });
+
+/** Frees the disk that finished works use, and with no `id` the idle clean rooms too. Ledgers and dossiers stay. */
+export const prune = ({
+  id,
+  dryRun = false,
+}: {
+  readonly id?: string;
+  readonly dryRun?: boolean;
+} = {}): Program<Pruned> =>
+  Effect.gen(function* () {
+    if (id !== undefined) yield* readHistory(id);
+    const finished: History[] = [];
+    const others: string[] = [];
+    for (const { stream } of yield* (yield* Ledger).list(WORKS)) {
+      const name = idOf(stream);
+      const history =
+        id === undefined || id === name ? yield* Effect.orElseSucceed(findHistory(name), () => null) : null;
+      if (history?.work && isFinished(history.work) && !(yield* isHeld(name)))
+        finished.push({ ...history, work: history.work });
+      else others.push(yield* liveText(name));
+    }
+    const findings = [
+      ...(id === undefined ? yield* cleanRooms : []),
+      ...(yield* Effect.forEach(finished, ({ work }) => checkoutsOf(work))).flat(),
+      ...(yield* artifactsOf(finished, others)),
+    ];
+    if (!dryRun) {
+      for (const finding of findings) if ('remove' in finding) yield* finding.remove;
+      const { workspace } = yield* Project;
+      yield* (yield* Files).remove(finished.map(({ work }) => joinPath(workspace, 'exchange', work.id)));
+    }
+    return {
+      removed: findings.flatMap((finding) =>
+        'remove' in finding ? [{ kind: finding.kind, name: finding.name, work: finding.work }] : [],
+      ),
+      kept: findings.flatMap((finding) => ('because' in finding ? [finding] : [])),
+    };
+  });
