@@ -9,7 +9,6 @@ import { Files } from '../../services/files.ts';
 import { Git } from '../../services/git.ts';
 import { readText } from '../inputs/read.ts';
 import { WORKFLOW_FILE } from '../inputs/settings.ts';
-import type { History } from '../ledger/history.ts';
 import type { Session } from '../ledger/session.ts';
 import type { Program } from '../program.ts';
 import { snapshotFiles } from '../repository/dossier.ts';
@@ -53,17 +52,6 @@ export const noticeEdits = (session: Session, edits: ReadonlyArray<Edit>): Progr
       yield* session.record({ type: 'drift_noticed', data: { path, kept } });
     }
   });
-
-/** The hashes of the texts that the executor left in a file, as noticed between a pass and its capture. */
-export function driftByExecutor({ events }: History, path: string): ReadonlyArray<string> {
-  const hashes: string[] = [];
-  let inPass = false;
-  for (const { type, data } of events) {
-    if (type === 'pass_started' || type === 'tree_captured') inPass = type === 'pass_started';
-    if (inPass && type === 'drift_noticed' && data.path === path) hashes.push(data.kept);
-  }
-  return hashes;
-}
 
 export const noticeDrift = (session: Session, checkout: string): Program<void> =>
   Effect.flatMap(editsIn(session.work, checkout), (edits) => noticeEdits(session, edits));
