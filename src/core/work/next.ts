@@ -93,10 +93,11 @@ const haveReviewed: Rule = (work, { nowMs }) => {
   if (mayExecute(work) && limitsOf(work).reviewBudget === 0) return null;
   const review = currentReview(work);
   const wantsAnother = !mayExecute(work) || review?.result === 'INVALID';
-  if (review && (work.run?.reviewed || !wantsAnother)) return null;
+  if (review && !wantsAnother) return null;
   // A review that the operator asks for by name is not rationed.
   const spent = mayExecute(work) ? turnBudgetIssues(work, nowMs) : [];
-  return spent.length ? stop(...spent, ...assess(work)) : { kind: 'review' };
+  if (spent.length) return stop(...spent, ...assess(work));
+  return review && work.run?.reviewed ? null : { kind: 'review' };
 };
 
 const RULES: ReadonlyArray<Rule> = [
