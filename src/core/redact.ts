@@ -26,7 +26,9 @@ const LABELLED: ReadonlyArray<RegExp> = [
 
 /** Masks what looks like a secret, and each of the `known` ones. Whatever reaches a dossier passes through here. */
 export function redact(text: string, known: ReadonlyArray<string> = []): string {
-  const unknown = known.reduce((rest, secret) => rest.replaceAll(secret, MASK), text).replace(TOKENS, MASK);
+  // One secret may lie inside another, which must not be left half masked.
+  const longestFirst = known.toSorted((a, b) => b.length - a.length);
+  const unknown = longestFirst.reduce((rest, secret) => rest.replaceAll(secret, MASK), text).replace(TOKENS, MASK);
   return LABELLED.reduce((rest, pattern) => rest.replace(pattern, `$1${MASK}`), unknown);
 }
 
@@ -38,3 +40,22 @@ export const secretsIn = (text: string): ReadonlyArray<string> =>
   [...text.matchAll(ASSIGNMENT)]
     .flatMap(([, double, single, bare]) => double ?? single ?? bare ?? [])
     .sort((a, b) => b.length - a.length);
+
+const SECRET_VARIABLE =
+  /(?:token|secret|passw(?:or)?d|passphrase|credentials?|(?:api|access|private)_?key|webhook)(?![a-z])|_(?:key|pass|pwd|pat|auth|dsn)$/i;
+const ABOUT_A_SECRET = /_(?:file|path|dir|name|type|provider|helper)$/i;
+
+/** A shorter value would turn up in ordinary text. */
+const SHORTEST_SECRET = 8;
+
+/** The values of secret-looking variables: whole, line by line, and as JSON and URLs spell them. */
+export function secretsAmong(variables: Readonly<Record<string, string | undefined>>): ReadonlyArray<string> {
+  const values = Object.entries(variables).flatMap(([name, value]) =>
+    value && SECRET_VARIABLE.test(name) && !ABOUT_A_SECRET.test(name) ? [value, ...value.split('\n')] : [],
+  );
+  const spellings = values
+    .map((value) => value.trim().toWellFormed())
+    .filter(({ length }) => length >= SHORTEST_SECRET)
+    .flatMap((value) => [value, JSON.stringify(value).slice(1, -1), encodeURIComponent(value)]);
+  return [...new Set(spellings)];
+}

@@ -12,8 +12,9 @@ import type { Ledger } from '../services/ledger.ts';
 import type { Lock } from '../services/lock.ts';
 import type { Project } from '../services/project.ts';
 import type { Runner } from '../services/runner.ts';
+import type { Webhook } from '../services/webhook.ts';
 
-export type Services = Agent | Artifacts | Files | Git | Index | Ledger | Lock | Project | Runner;
+export type Services = Agent | Artifacts | Files | Git | Index | Ledger | Lock | Project | Runner | Webhook;
 
 export type Program<A> = Effect.Effect<A, AssayError, Services>;
 

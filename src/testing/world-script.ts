@@ -6,6 +6,7 @@ import { joinPath } from '../core/tree.ts';
 import { type AgentFailure, NO_USAGE, type Usage } from '../core/work/agent-outcome.ts';
 import type { AgentRequest } from '../services/agent.ts';
 import { Files } from '../services/files.ts';
+import type { RunRequest } from '../services/runner.ts';
 
 /** New texts by relative path. `null` removes a file. */
 export type Writes = Readonly<Record<string, string | null>>;
@@ -69,10 +70,11 @@ export const playTurns =
 
 /** A command is looked up as it was typed, without the shell around it. One with no script is not installed. */
 export const playPrograms =
-  (programFor: (command: string) => ScriptedProgram | undefined): Programs =>
-  ({ argv, cwd }) =>
+  (programFor: (command: string, request: RunRequest) => ScriptedProgram | undefined): Programs =>
+  (request) =>
     Effect.gen(function* () {
-      const program = programFor((argv[0] === 'bash' ? argv.slice(-1) : argv).join(' '));
+      const { argv, cwd } = request;
+      const program = programFor((argv[0] === 'bash' ? argv.slice(-1) : argv).join(' '), request);
       if (!program) return null;
       const exit = program(yield* Effect.orDie(readAll(cwd)));
       return yield* Effect.as(perform(cwd, exit), exit);

@@ -10,6 +10,7 @@ import { inMemoryIndex } from '../adapters/in-memory/index.ts';
 import { inMemoryLedger } from '../adapters/in-memory/ledger.ts';
 import { inMemoryLock } from '../adapters/in-memory/lock.ts';
 import { inMemoryRunner } from '../adapters/in-memory/runner.ts';
+import { inMemoryWebhook } from '../adapters/in-memory/webhook.ts';
 import type { TreeEdit } from '../core/tree.ts';
 import type { Role } from '../core/work/agent-outcome.ts';
 import type { Program, Services } from '../engine/program.ts';
@@ -17,6 +18,8 @@ import { branchRef, holderOf, tipOf } from '../engine/repository/refs.ts';
 import type { AgentRequest } from '../services/agent.ts';
 import { Git } from '../services/git.ts';
 import { Project, type ProjectLocation } from '../services/project.ts';
+import type { RunRequest } from '../services/runner.ts';
+import type { Delivery, Post } from '../services/webhook.ts';
 import { simulatedTime } from './world-clock.ts';
 import {
   playPrograms,
@@ -44,6 +47,8 @@ export interface WorldSeed {
   readonly programs?: Readonly<Record<string, ScriptedProgram>>;
   /** Plays each turn that `script` has not queued. Without it, such a turn is a defect. */
   readonly agent?: (request: AgentRequest) => ScriptedTurn;
+  /** Plays every webhook. Without it, each answers 200. */
+  readonly webhook?: (post: Post) => Delivery;
 }
 
 /** The whole engine with no disk, process or real time. The same calls always give the same bytes. */
@@ -57,6 +62,9 @@ export interface World {
   /** What agents were asked, and which commands were started, oldest first. */
   readonly requests: ReadonlyArray<AgentRequest>;
   readonly commands: ReadonlyArray<string>;
+  /** The same commands in full, and what was posted to webhooks. */
+  readonly launches: ReadonlyArray<RunRequest>;
+  readonly posts: ReadonlyArray<Post>;
   /** These two act on the main checkout, unless given another folder. */
   readonly files: (folder?: string) => Promise<Record<string, string>>;
   readonly write: (writes: Writes, folder?: string) => Promise<void>;
@@ -89,10 +97,12 @@ const commitOn = (branch: string, writes: Writes): Program<string> =>
     return commit;
   });
 
-export async function createWorld({ files, programs = {}, agent }: WorldSeed): Promise<World> {
+export async function createWorld({ files, programs = {}, agent, webhook }: WorldSeed): Promise<World> {
   const queued: Record<Role, ScriptedTurn[]> = { executor: [], reviewer: [] };
   const requests: AgentRequest[] = [];
   const commands: string[] = [];
+  const launches: RunRequest[] = [];
+  const posts: Post[] = [];
 
   const turns = playTurns((request) => {
     requests.push(request);
@@ -100,11 +110,16 @@ export async function createWorld({ files, programs = {}, agent }: WorldSeed): P
     if (!turn) throw new RangeError(`The script has no further turn for the ${request.role}.`);
     return turn;
   });
-  const exits = playPrograms((command) => {
+  const exits = playPrograms((command, request) => {
     commands.push(command);
+    launches.push(request);
     return Object.hasOwn(programs, command) ? programs[command] : undefined;
   });
-  const services = await Layer.mergeAll(inMemoryAgent(turns), inMemoryRunner(exits), inMemoryGit).pipe(
+  const webhooks = inMemoryWebhook((post) => {
+    posts.push(post);
+    return webhook?.(post) ?? 200;
+  });
+  const services = await Layer.mergeAll(inMemoryAgent(turns), inMemoryRunner(exits), inMemoryGit, webhooks).pipe(
     Layer.provideMerge(Layer.mergeAll(inMemoryFiles, inMemoryLedger, inMemoryArtifacts, inMemoryLock, inMemoryIndex)),
     Layer.provideMerge(Layer.succeed(Project, WORLD_PROJECT)),
     Layer.build,
@@ -124,6 +139,8 @@ export async function createWorld({ files, programs = {}, agent }: WorldSeed): P
     run,
     requests,
     commands,
+    launches,
+    posts,
     script: (role, ...more) => void queued[role].push(...more),
     files: (folder = WORLD_PROJECT.checkout) => run(readAll(folder)),
     write: (writes, folder = WORLD_PROJECT.checkout) => run(writeAll(folder, writes)),

@@ -2,7 +2,7 @@ import * as Either from 'effect/Either';
 import * as ParseResult from 'effect/ParseResult';
 import * as Schema from 'effect/Schema';
 import { parse, TomlError } from 'smol-toml';
-import { AgentProfile, type Config } from '../spec/config.ts';
+import { AgentProfile, type Config, type Notify, NotifyEvent } from '../spec/config.ts';
 import { Problems, quote } from './problems.ts';
 import { allParsed, checkSource, type Parsed, type Source } from './source.ts';
 import { keyHint } from './spelling.ts';
@@ -24,23 +24,68 @@ const Layer = Schema.Struct({
 });
 type Layer = typeof Layer.Type & { readonly source: Source };
 
+const Address = Schema.String.pipe(Schema.pattern(/^https?:\/\/[^\s/@]+(?:\/\S*)?$/i));
+const NotifyTable = Schema.Struct({
+  command: Schema.optional(Schema.Union(Schema.NonEmptyString, Schema.NonEmptyArray(Schema.String))),
+  args: Profile.fields.args,
+  webhook: Schema.optional(Address),
+  url: Schema.optional(Address),
+  on: Schema.optional(Schema.Array(NotifyEvent)),
+});
+const NotifyLayer = Schema.Struct({ ...Layer.fields, notify: Schema.optional(NotifyTable) });
+
+const TABLES: Readonly<Record<string, { readonly fields: object }>> = {
+  agents: Profile,
+  worktree: Worktree,
+  notify: NotifyTable,
+};
+
+const AN_ADDRESS = 'an address in quotes that starts with https:// or http://, with no user name or password';
+
 const EXPECTED: Readonly<Record<string, string>> = {
   command: 'a program in quotes, such as "/path/to/agent"',
   args: 'a list of strings, such as ["--prompt", "{prompt_path}"]',
   permission_mode: '"workspace_write" or "read_only"',
   root: 'a folder in quotes',
+  'notify.command': 'a list of words, such as ["notify-send", "Assay"], or a line for the shell in quotes',
+  'notify.args': 'a list of strings, such as ["--urgent"]',
+  webhook: AN_ADDRESS,
+  url: AN_ADDRESS,
+  on: `a list of some of ${NotifyEvent.literals.map((event) => `"${event}"`).join(', ')}`,
 };
+
+const SILENCE: Notify = { command: null, webhook: null, on: NotifyEvent.literals };
 
 const SYNTAX_HINT = 'Write one key = "value" a line, with straight quotes, ordinary spaces and LF or CRLF line ends.';
 
 /** Later layers override earlier ones, key by key. */
 export function parseConfig(layers: ReadonlyArray<Source>): Parsed<Config> {
-  return Either.flatMap(allParsed(layers.map(readLayer)), (read) => {
+  return Either.flatMap(allParsed(layers.map((source) => readLayer(Layer, source))), (read) => {
     const names = new Set(read.flatMap(({ agents }) => Object.keys(agents ?? {})));
     return Either.map(allParsed([...names].map((name) => mergeProfile(name, read))), (agents) => ({
       agents: Object.fromEntries(agents),
       worktree: { root: read.findLast(({ worktree }) => worktree?.root)?.worktree?.root ?? null },
     }));
+  });
+}
+
+/** A file that does not speak of `notify` is not judged, so that a slip in it cannot hold up a work that exists. */
+export function parseNotify(layers: ReadonlyArray<Source>): Parsed<Notify> {
+  const speaking = layers.filter(({ text }) => text.includes('notify'));
+  return Either.flatMap(allParsed(speaking.map((source) => readLayer(NotifyLayer, source))), (read) => {
+    let notify: typeof NotifyTable.Type = {};
+    for (const { notify: table = {}, source } of read) {
+      const problems = new Problems(source.file);
+      if (table.webhook && table.url) {
+        problems.add(lineOf(source.text, ['notify', 'url']), '"url" is another name for "webhook".', 'Keep one.');
+        return problems.or(SILENCE);
+      }
+      // Arguments belong to the command that they were written for.
+      const args = table.args ?? (table.command ? undefined : notify.args);
+      notify = { ...notify, ...table, args, webhook: table.webhook ?? table.url ?? notify.webhook };
+    }
+    const { command, args, webhook = null, on = SILENCE.on } = notify;
+    return Either.right({ command: command && args ? [command, args].flat() : (command ?? null), webhook, on });
   });
 }
 
@@ -64,18 +109,22 @@ function mergeProfile(name: string, layers: ReadonlyArray<Layer>): Parsed<readon
   return problems.or([name, { command, args, permission_mode }]);
 }
 
-function readLayer(source: Source): Parsed<Layer> {
+function readLayer<A extends object, I>(
+  schema: Schema.Schema<A, I>,
+  source: Source,
+): Parsed<Partial<A> & { readonly source: Source }> {
   return Either.flatMap(checkSource(source), ({ file, text }) => {
     const problems = new Problems(file);
+    const nothing: Partial<A> = {};
     const toml = Either.try(() => parse(text.replace(/^\uFEFF/, '')));
     if (Either.isLeft(toml)) {
       const { line, message } = toml.left instanceof TomlError ? toml.left : { line: 1, message: 'Invalid TOML' };
       problems.add(line, `${message.split('\n', 1)[0]}.`, SYNTAX_HINT);
-      return problems.or({ source });
+      return problems.or({ ...nothing, source });
     }
-    const layer = Schema.decodeUnknownEither(Layer, { errors: 'all', onExcessProperty: 'error' })(toml.right);
+    const layer = Schema.decodeUnknownEither(schema, { errors: 'all', onExcessProperty: 'error' })(toml.right);
     if (Either.isLeft(layer)) reportMisfits(layer.left, text, problems);
-    return problems.or({ ...Either.getOrUndefined(layer), source });
+    return problems.or({ ...Either.getOrElse(layer, () => nothing), source });
   });
 }
 
@@ -91,11 +140,13 @@ function reportMisfits(error: ParseResult.ParseError, text: string, problems: Pr
     const key = keys.at(-1) ?? '';
     const line = lineOf(text, keys);
     if (unknown) {
-      const table = keys.length === 1 ? Layer : keys[0] === 'agents' ? Profile : Worktree;
+      const table = (keys.length > 1 && TABLES[keys[0] ?? '']) || Layer;
       problems.add(line, `The key ${quote(dotted)} is not known.`, keyHint(key, Object.keys(table.fields)));
     } else {
       const isTable = keys.length < (keys[0] === 'agents' ? 3 : 2);
-      const hint = isTable ? 'Make it a table, such as [agents.mine] or [worktree].' : `Give ${EXPECTED[key]}.`;
+      const hint = isTable
+        ? 'Make it a table, such as [agents.mine] or [worktree].'
+        : `Give ${EXPECTED[dotted] ?? EXPECTED[key]}.`;
       problems.add(line, `${quote(dotted)} has the wrong kind of value.`, hint);
     }
   }

@@ -19,3 +19,15 @@ export const Config = Schema.Struct({
   worktree: Schema.Struct({ root: Schema.NullOr(Schema.String) }),
 });
 export type Config = typeof Config.Type;
+
+export const NotifyEvent = Schema.Literal('ready', 'stopped', 'blocked', 'approval_needed', 'interrupted');
+export type NotifyEvent = typeof NotifyEvent.Type;
+
+/** The `[notify]` table. It is kept out of `Config`, which may be read from a checkout that an agent has written to. */
+export interface Notify {
+  /** A program and its arguments, or one line for the shell. */
+  readonly command: ReadonlyArray<string> | string | null;
+  /** A secret. */
+  readonly webhook: string | null;
+  readonly on: ReadonlyArray<NotifyEvent>;
+}

@@ -1,8 +1,7 @@
 import * as Cause from 'effect/Cause';
 import * as Effect from 'effect/Effect';
 import type { AssayError } from '../../core/errors.ts';
-import { type Issue, issue } from '../../core/issue.ts';
-import { redact } from '../../core/redact.ts';
+import type { Issue } from '../../core/issue.ts';
 import { finishedIssues } from '../../core/work/decide.ts';
 import type { DataOf } from '../../core/work/events.ts';
 import { assess, evidenceIssues } from '../../core/work/gate.ts';
@@ -13,11 +12,13 @@ import { Lock } from '../../services/lock.ts';
 import { drive } from '../driver.ts';
 import { openSession, unlessStopped } from '../ledger/open.ts';
 import type { Session } from '../ledger/session.ts';
+import { notifying } from '../notify.ts';
 import { type Program, refuseIf, type Scoped } from '../program.ts';
 import { note } from '../progress.ts';
 import { publish } from '../repository/dossier.ts';
 import { gateFacts } from '../repository/facts.ts';
 import { type Site, siteIssues, siteOf } from '../repository/site.ts';
+import { maskedIssues } from '../secrets.ts';
 import { capture } from '../steps/capture.ts';
 import { checkOut } from '../steps/check-out.ts';
 import { followBase } from '../steps/merge-base.ts';
@@ -41,7 +42,7 @@ const endRun = (
   reasons: ReadonlyArray<Issue>,
 ): Program<void> =>
   Effect.gen(function* () {
-    const issues = reasons.map(({ code, message, hint }) => issue(code, redact(message), hint));
+    const issues = yield* maskedIssues(reasons);
     yield* session.record({ type: 'run_ended', data: { ending, issues } });
     if (session.work.checkout && !session.work.uncaptured) yield* publish(session.history);
   });
@@ -94,8 +95,9 @@ export const runSession = (session: Session, options: RunOptions, worktree: bool
       ...(yield* siteIssues(work, site)),
       ...(yield* agentIssues(work, site, options)),
     ]);
-    const issues = yield* runAt(session, site, options);
-    return { ...(yield* reportOn(session.history)), issues };
+    const { issues, warnings } = yield* notifying(session, runAt(session, site, options));
+    const report = yield* reportOn(session.history);
+    return { ...report, warnings: [...report.warnings, ...warnings], issues };
   });
 
 /** Drives the agent from wherever the ledger stands until the gate would open, or a limit or the agent stops it. */

@@ -9,6 +9,7 @@ import { Files } from '../../services/files.ts';
 import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
 import type { Program } from '../program.ts';
+import { Secrets } from '../secrets.ts';
 
 const CARRY_BYTES = 256 * 1024 * 1024;
 const SETTINGS_BYTES = 64 * 1024;
@@ -26,7 +27,7 @@ export interface Carried {
   readonly source: string;
   readonly files: ReadonlyArray<CarriedFile>;
   readonly key: string;
-  /** Values in them that must not reach a dossier. */
+  /** Values in them, and in the environment, that must not reach a dossier. */
   readonly secrets: ReadonlyArray<string>;
 }
 
@@ -70,17 +71,26 @@ export const carriedIn = (work: Work, source: string): Program<Carried> =>
       source,
       files,
       key: fingerprint(files.map(({ path, hash, executable }) => [path, hash, executable])),
-      secrets: secretsIn(settings.map(({ content }) => new TextDecoder().decode(content)).join('\n')),
+      secrets: [
+        ...secretsIn(settings.map(({ content }) => new TextDecoder().decode(content)).join('\n')),
+        ...(yield* Secrets),
+      ],
     };
   });
 
-/** Reads from the operator's own checkout, and so never from a worktree that was made for the agent. */
-export const readCarried = (work: Work): Program<Carried> =>
+/** The checkout in which Assay was started, unless that is a worktree that was made for the agent. */
+export const operatorCheckout = (work: Work): Program<string> =>
   Effect.gen(function* () {
     const { checkout } = yield* Project;
-    const checkouts = work.worktree && work.spec.workflow.carry.length ? yield* (yield* Git).checkouts : [];
+    const checkouts = work.worktree ? yield* (yield* Git).checkouts : [];
     const agents = checkouts.some(({ path, branch }) => path === checkout && branch === work.branch);
-    return yield* carriedIn(work, (agents && checkouts[0]?.path) || checkout);
+    return (agents && checkouts[0]?.path) || checkout;
+  });
+
+export const readCarried = (work: Work): Program<Carried> =>
+  Effect.gen(function* () {
+    const source = work.spec.workflow.carry.length ? yield* operatorCheckout(work) : (yield* Project).checkout;
+    return yield* carriedIn(work, source);
   });
 
 export const carryInto = (top: string, files: ReadonlyArray<CarriedFile>): Program<void> =>

@@ -1,0 +1,60 @@
+import * as Effect from 'effect/Effect';
+import { parseNotify } from '../../core/documents/config.ts';
+import type { Source } from '../../core/documents/source.ts';
+import type { Notify } from '../../core/spec/config.ts';
+import { joinPath, pathsOf } from '../../core/tree.ts';
+import type { Work } from '../../core/work/state.ts';
+import { Git } from '../../services/git.ts';
+import { Ledger } from '../../services/ledger.ts';
+import { idOf, readHistory, WORKS } from '../ledger/history.ts';
+import type { Session } from '../ledger/session.ts';
+import { orRefuse, type Program } from '../program.ts';
+import { byExecutor } from '../repository/authorship.ts';
+import { operatorCheckout } from '../room/carry.ts';
+import { restoreOperatorFiles } from '../steps/operator-files.ts';
+import { readSource } from './read.ts';
+import { CONFIG_FILES } from './settings.ts';
+
+/** The work whose branch a checkout is on, and whose executor may therefore have written to it. */
+const occupantOf = (work: Work, checkout: string): Program<Work | null> =>
+  Effect.gen(function* () {
+    const { branch } = yield* (yield* Git).head(checkout);
+    if (branch === work.branch) return work;
+    if (branch === work.baseBranch) return null;
+    const streams = yield* (yield* Ledger).list(WORKS);
+    const histories = yield* Effect.allSuccesses(streams.map(({ stream }) => readHistory(idOf(stream))));
+    return histories.find((other) => other.work.branch === branch)?.work ?? null;
+  });
+
+/** Whether a file in a work's checkout is known not to be its executor's doing. */
+const isOperators = (work: Work, checkout: string, path: string): Program<boolean> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    if (!work.base || !work.candidate || work.checkout?.loose.includes(path)) return true;
+    if (work.uncaptured) return false;
+    const changes = yield* byExecutor(work, yield* git.changes(work.base.tree, work.candidate.tree));
+    if (pathsOf(changes).includes(path)) return false;
+    // Nothing tells who wrote a file that git ignores.
+    const [seen] = yield* git.read(yield* git.snapshot(checkout, []), [path]);
+    return seen !== null;
+  });
+
+/** `[notify]` as the operator wrote it. Assay runs that command unconfined, so no agent may have a say in it. */
+export const readNotify = (session: Session): Program<Notify> =>
+  Effect.gen(function* () {
+    const { work } = session;
+    const checkout = yield* operatorCheckout(work);
+    const occupant = yield* occupantOf(work, checkout);
+    // A killed run has not put back what its last pass did to the uncommitted settings.
+    if (occupant === work) yield* restoreOperatorFiles(session, checkout, null);
+    const unsettled = occupant !== work && occupant?.uncaptured === 'executor';
+
+    const [shared, local] = CONFIG_FILES;
+    const path = joinPath(work.spec.directory, shared);
+    const onDisk = (name: string): Program<Source | null> =>
+      unsettled ? Effect.succeed(null) : readSource(joinPath(checkout, work.spec.directory, name), name);
+    const trusted = !occupant || (!unsettled && (yield* isOperators(occupant, checkout, path)));
+    const [text] = !trusted && occupant.base ? yield* (yield* Git).read(occupant.base.commit, [path]) : [];
+    const layers = [trusted ? yield* onDisk(shared) : text ? { file: shared, text } : null, yield* onDisk(local)];
+    return yield* orRefuse(parseNotify(layers.filter((layer) => layer !== null)));
+  });

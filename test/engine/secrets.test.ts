@@ -1,0 +1,42 @@
+import { expect, it } from 'vitest';
+import { redact, secretsAmong } from '../../src/core/redact.ts';
+import { runWork } from '../../src/engine/operations/run.ts';
+import { withSecrets } from '../../src/engine/secrets.ts';
+import { approves, created, fails, fixes, ID, npmTest, says, source } from './story.ts';
+
+const SECRET = 'swordfish-42';
+
+it.each(['NPM_TOKEN', 'STRIPE_KEY', 'PGPASSWORD', 'SECRET_KEY_BASE', 'MYSQL_PWD', 'npm_config__authToken'])(
+  '%s holds a secret',
+  (name) => expect(secretsAmong({ [name]: SECRET })).toEqual([SECRET]),
+);
+
+it.each(['PWD', 'PATH', 'SSH_AUTH_SOCK', 'GIT_AUTHOR_NAME', 'GIT_CONFIG_KEY_0', 'MAX_TOKENS', 'TOKEN_FILE'])(
+  '%s holds none',
+  (name) => expect(secretsAmong({ [name]: SECRET })).toEqual([]),
+);
+
+it('masks each spelling, a secret inside another, and no short value', () => {
+  const env = { A_KEY: SECRET, B_KEY: `${SECRET}/"more"`, C_KEY: 'first line\nsecond line', D_KEY: 'true' };
+  const text = [env.B_KEY, JSON.stringify(env.B_KEY), encodeURIComponent(env.B_KEY), 'second line', 'true'].join(' ');
+  expect(redact(text, secretsAmong(env))).toBe('[redacted] "[redacted]" [redacted] [redacted] true');
+});
+
+it.each(
+  Object.entries({
+    'a check': { programs: { 'npm test': (files) => ({ ...npmTest(files), output: SECRET }) } },
+    'the executor': { executor: [says('complete', SECRET, source('a + b'))] },
+    'a question': { executor: [says('blocked', SECRET)] },
+    'the provider': { executor: [{ failure: { ...fails('login').failure, message: SECRET } }] },
+    'the reviewer': { reviewer: [{ answer: { ...approves.answer, summary: SECRET } }] },
+    Setup: {
+      files: { 'WORKFLOW.md': '## Setup\n- `npm ci`\n' },
+      programs: { 'npm ci': () => ({ exitCode: 1, output: SECRET }) },
+    },
+  }),
+)("the environment's secrets stay out of the dossier when they come from %s", async (_, seed) => {
+  const world = await created({ executor: [fixes()], reviewer: [approves], ...seed });
+  await world.codes(withSecrets(runWork(ID), [SECRET]));
+  const kept = JSON.stringify([await world.files(), (await world.history()).text]);
+  expect([kept.includes('[redacted]'), kept.includes(SECRET)]).toEqual([true, false]);
+});
