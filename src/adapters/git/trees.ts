@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as Effect from 'effect/Effect';
 import { type Change, joinPath, type TreeEdit, type TreeEntry } from '../../core/tree.ts';
@@ -18,6 +19,7 @@ export interface Trees
 const FULL_ID = /^([0-9a-f]{40}|[0-9a-f]{64})$/;
 const KEPT_IDS = 4096;
 const KEPT_LISTINGS = 4;
+const KEPT_ANSWERS = 32;
 
 const DIFF_TREE = ['diff-tree', '-r', '--ignore-submodules=none'];
 const PATCH = ['-p', '-U3', '--full-index', '--indent-heuristic', '--no-renames', '--no-ext-diff', '--no-textconv'];
@@ -28,6 +30,18 @@ function keep<A>(cache: Map<string, A>, limit: number, key: string, value: A): v
     if (cache.size <= limit) break;
     cache.delete(oldest);
   }
+}
+
+/** Remembers the latest answers to questions about objects, which never change. */
+function memory<A>(limit: number, isGood: (answer: A) => boolean = () => true) {
+  const answers = new Map<string, A>();
+  return (question: unknown, ask: Answer<A>): Answer<A> =>
+    Effect.suspend(() => {
+      const key = JSON.stringify(question);
+      const known = answers.get(key);
+      if (known !== undefined && isGood(known)) return Effect.succeed(known);
+      return Effect.tap(ask, (answer) => keep(answers, limit, key, answer));
+    });
 }
 
 export const listFiles = (git: Cli, tree: string): Answer<TreeEntry[]> =>
@@ -50,7 +64,13 @@ const editsOf = (changes: ReadonlyArray<Change>): TreeEdit[] => [
 
 export function treeOperations({ git, over, commonDir }: Repository): Trees {
   const treeIds = new Map<string, string>();
-  const listings = new Map<string, ReadonlyArray<TreeEntry>>();
+  const listings = memory<ReadonlyArray<TreeEntry>>(KEPT_LISTINGS);
+  const folderListings = memory<ReadonlyArray<TreeEntry>>(KEPT_ANSWERS);
+  const comparisons = memory<ReadonlyArray<Change>>(KEPT_ANSWERS);
+  // No ref holds an edited tree, so a `git prune` may have taken it since.
+  const removals = memory<string>(KEPT_ANSWERS, (id) =>
+    existsSync(join(commonDir, 'objects', id.slice(0, 2), id.slice(2))),
+  );
 
   // Away from any checkout and index, no .gitattributes can hide a text file's changes by calling it binary.
   const plain = over(commonDir, commonDir).with({
@@ -72,12 +92,15 @@ export function treeOperations({ git, over, commonDir }: Repository): Trees {
 
   const edit: Trees['edit'] = (tree, edits) =>
     treeOf(tree).pipe(
-      Effect.flatMap((treeId) => editTree(git, treeId, edits)),
+      Effect.flatMap((treeId) => {
+        const edited = editTree(git, treeId, edits);
+        return edits.every((each) => 'remove' in each) ? removals([treeId, edits], edited) : edited;
+      }),
       Effect.tap((edited) => remember(edited, edited)),
     );
 
   const changes: Trees['changes'] = (from, to) =>
-    Effect.flatMap(Effect.all([treeOf(from), treeOf(to)]), (ids) => listChanges(plain, ...ids));
+    Effect.flatMap(Effect.all([treeOf(from), treeOf(to)]), (ids) => comparisons(ids, listChanges(plain, ...ids)));
 
   return {
     remember,
@@ -85,24 +108,20 @@ export function treeOperations({ git, over, commonDir }: Repository): Trees {
     edit,
     changes,
 
-    files: (tree) =>
-      Effect.gen(function* () {
-        const treeId = yield* treeOf(tree);
-        const files = listings.get(treeId) ?? (yield* listFiles(git, treeId));
-        keep(listings, KEPT_LISTINGS, treeId, files);
-        return files;
-      }),
+    files: (tree) => Effect.flatMap(treeOf(tree), (treeId) => listings(treeId, listFiles(git, treeId))),
 
     children: (tree, folders) =>
       Effect.gen(function* () {
         const treeId = yield* treeOf(tree);
         const paths = [...new Set(folders.map((folder) => joinPath(folder)))];
-        const objects = yield* objectsAt(git, treeId, paths);
-        return objects
-          .flatMap((found, at) =>
-            found?.type === 'tree' ? entriesOf(found.body, paths[at] ?? '', treeId.length / 2) : [],
-          )
-          .sort(byPath);
+        const entries = Effect.map(objectsAt(git, treeId, paths), (objects) =>
+          objects
+            .flatMap((found, at) =>
+              found?.type === 'tree' ? entriesOf(found.body, paths[at] ?? '', treeId.length / 2) : [],
+            )
+            .sort(byPath),
+        );
+        return yield* folderListings([treeId, paths], entries);
       }),
 
     read: (tree, paths) =>
