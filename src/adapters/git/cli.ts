@@ -1,11 +1,15 @@
 import { spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
+import { dirname } from 'node:path';
 import * as Effect from 'effect/Effect';
 import { type AssayError, failure } from '../../core/errors.ts';
 import { systemCode } from '../filesystem/io-failure.ts';
 import type { Environment } from '../process/environment.ts';
+import { claimLocks, clearStaleLocks } from './claims.ts';
+import { removeAll } from './disk.ts';
 import { gitEnvironment, SETTINGS, type Settings } from './environment.ts';
-import { gitFailure, noGit } from './failures.ts';
+import { gitFailure, lockIn, noGit } from './failures.ts';
+import { locksOf } from './lock-paths.ts';
 
 export type Answer<A> = Effect.Effect<A, AssayError>;
 
@@ -13,6 +17,8 @@ export interface Place {
   readonly cwd: string;
   readonly env?: Environment;
   readonly settings?: Settings;
+  /** Assay's folder in the repository, once that is known. */
+  readonly store?: string;
 }
 
 export interface Options {
@@ -37,11 +43,12 @@ export interface Cli {
   /** Like `run`, but an interruption waits for it. */
   readonly mutate: (args: ReadonlyArray<string>, options?: Options) => Answer<Output>;
   /** The same place, with more variables and settings. */
-  readonly with: (more: Omit<Place, 'cwd'>) => Cli;
+  readonly with: (more: Pick<Place, 'env' | 'settings'>) => Cli;
 }
 
 /** Another git holds a lock, or is halfway through registering a worktree. */
 const CONTENDED = /\.lock': File exists|failed to read .*worktrees\/.*commondir/;
+const SIGNALLED = -1;
 const PATIENCE_MS = 2000;
 const RETRY_DELAY_MS = 100;
 
@@ -70,7 +77,7 @@ const spawnGit = (place: Place, args: ReadonlyArray<string>, options: Options): 
       child.stderr.on('data', (chunk: Buffer) => stderr.push(chunk));
       child.on('close', (status, signal) => {
         const said = signal ? `it was ended by ${signal}.` : Buffer.concat(stderr).toString();
-        resume(Effect.succeed({ status: status ?? -1, stdout: Buffer.concat(stdout), stderr: said }));
+        resume(Effect.succeed({ status: status ?? SIGNALLED, stdout: Buffer.concat(stdout), stderr: said }));
       });
       // A git that stops reading says why in its exit status.
       child.stdin.on('error', () => {}).end(options.input);
@@ -80,15 +87,39 @@ const spawnGit = (place: Place, args: ReadonlyArray<string>, options: Options): 
     }
   });
 
+/** A call that takes locks claims them first. The claim stays if git is killed, for a later call to act on. */
+const spawnClaiming = (place: Place, args: ReadonlyArray<string>, options: Options): Answer<Output> =>
+  Effect.gen(function* () {
+    const { store, env } = place;
+    const locks = store ? locksOf(place, dirname(store), args) : [];
+    if (!store || locks.length === 0) return yield* spawnGit(place, args, options);
+    yield* clearStaleLocks(store);
+    const claim = claimLocks(store, locks, env);
+    const output = yield* spawnGit({ ...place, env: { ...env, ...claim?.env } }, args, options);
+    if (claim && output.status !== SIGNALLED) yield* claim.withdraw;
+    return output;
+  });
+
+const spawnPatiently = (place: Place, args: ReadonlyArray<string>, options: Options): Answer<Output> =>
+  Effect.gen(function* () {
+    let output = yield* spawnClaiming(place, args, options);
+    const deadlineMs = performance.now() + PATIENCE_MS;
+    while (output.status !== 0 && CONTENDED.test(output.stderr) && performance.now() < deadlineMs) {
+      if (place.store) yield* clearStaleLocks(place.store);
+      yield* pause(RETRY_DELAY_MS);
+      output = yield* spawnClaiming(place, args, options);
+    }
+    // Only Assay writes its refs, and only under a work's lock, so a lock on one that stays this long is stale.
+    const lock = lockIn(output.stderr);
+    if (!lock || !place.store || !lock.startsWith(`${dirname(place.store)}/refs/assay/`)) return output;
+    yield* removeAll(lock);
+    return yield* spawnClaiming(place, args, options);
+  });
+
 function cliAt(place: Place): Cli {
   const run: Cli['run'] = (args, options = {}) =>
     Effect.gen(function* () {
-      let output = yield* spawnGit(place, args, options);
-      const deadlineMs = performance.now() + PATIENCE_MS;
-      while (output.status !== 0 && CONTENDED.test(output.stderr) && performance.now() < deadlineMs) {
-        yield* pause(RETRY_DELAY_MS);
-        output = yield* spawnGit(place, args, options);
-      }
+      const output = yield* spawnPatiently(place, args, options);
       if (output.status === 0 || options.accept?.includes(output.status)) return output;
       return yield* gitFailure(args[0] ?? '', output.stderr);
     });
@@ -97,7 +128,7 @@ function cliAt(place: Place): Cli {
     text: (args, options) => Effect.map(run(args, options), ({ stdout }) => stdout.toString().replace(/\n$/, '')),
     mutate: (args, options) => Effect.uninterruptible(run(args, options)),
     with: ({ env, settings }) =>
-      cliAt({ cwd: place.cwd, env: { ...place.env, ...env }, settings: { ...place.settings, ...settings } }),
+      cliAt({ ...place, env: { ...place.env, ...env }, settings: { ...place.settings, ...settings } }),
   };
 }
 
@@ -105,5 +136,5 @@ function cliAt(place: Place): Cli {
 export const pause = (durationMs: number): Effect.Effect<void> =>
   Effect.promise(() => new Promise((done) => setTimeout(done, durationMs)));
 
-export const gitCli = (env: Environment, cwd: string): Cli =>
-  cliAt({ cwd, env: gitEnvironment(env), settings: SETTINGS });
+export const gitCli = (env: Environment, cwd: string, store?: string): Cli =>
+  cliAt({ cwd, store, env: gitEnvironment(env), settings: SETTINGS });

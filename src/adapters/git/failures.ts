@@ -17,11 +17,6 @@ const DIAGNOSES: ReadonlyArray<readonly [RegExp, 'io_failed' | 'git_failed', str
     'Check that you may read and write the repository and its files, then run the command again.',
   ],
   [
-    /\.lock': File exists/,
-    'git_failed',
-    'Wait for the other git command to end. If none is running, delete that lock file. Then run the command again.',
-  ],
-  [
     /tell me who you are|empty ident|auto-detect/,
     'git_failed',
     'Set `git config user.name` and `git config user.email`, then run the command again.',
@@ -36,7 +31,19 @@ const DIAGNOSES: ReadonlyArray<readonly [RegExp, 'io_failed' | 'git_failed', str
 
 const MESSAGE_LIMIT_CHARS = 2000;
 
+/** The lock file that git says is in its way. */
+export const lockIn = (stderr: string): string | undefined =>
+  /Unable to create '(.*\.lock)': File exists/.exec(stderr)?.[1];
+
 export function gitFailure(command: string, stderr: string): AssayError {
+  const lock = lockIn(stderr);
+  if (lock) {
+    return failure(
+      'git_failed',
+      `Another git holds ${lock}, or left it behind. Assay does not know it for its own, and has left it alone.`,
+      'Wait for the other git command to end. If none is running, delete that file. Then run the command again.',
+    );
+  }
   const [, code = 'git_failed', hint = 'Look at the repository with `git status`, then run the command again.'] =
     DIAGNOSES.find(([pattern]) => pattern.test(stderr)) ?? [];
   const [lead = ''] = stderr.trim().split('\n\n');

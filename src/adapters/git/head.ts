@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import * as Effect from 'effect/Effect';
 import type { Head } from '../../services/git.ts';
 import type { Answer, Cli } from './cli.ts';
+import { gitDirOf } from './lock-paths.ts';
 import { resolve } from './refs.ts';
 
 /** What git leaves in its folder during each operation. A rebase may stop in a merge, so it comes first. */
@@ -19,18 +20,13 @@ const OPERATION_MARKS = [
 
 export const branchOf = (ref: string | undefined): string | null => ref?.replace(/^refs\/heads\//, '') || null;
 
-export const readHead = (git: Cli): Answer<Head> =>
-  Effect.all(
-    [
-      git.text(['symbolic-ref', '-q', 'HEAD'], { accept: [1] }),
-      resolve(git, 'HEAD'),
-      git.text(['rev-parse', '--absolute-git-dir']),
-    ],
-    { concurrency: 'unbounded' },
-  ).pipe(
-    Effect.map(([ref, commit, gitDir]) => ({
+export const readHead = (git: Cli, checkout: string): Answer<Head> =>
+  Effect.all([git.text(['symbolic-ref', '-q', 'HEAD'], { accept: [1] }), resolve(git, 'HEAD')], {
+    concurrency: 'unbounded',
+  }).pipe(
+    Effect.map(([ref, commit]) => ({
       branch: branchOf(ref),
       commit,
-      operation: OPERATION_MARKS.find(([mark]) => existsSync(join(gitDir, mark)))?.[1] ?? null,
+      operation: OPERATION_MARKS.find(([mark]) => existsSync(join(gitDirOf(checkout), mark)))?.[1] ?? null,
     })),
   );

@@ -22,7 +22,7 @@ function makeGit(repository: Repository): GitService {
     ...treeService,
     ...commitOperations(git, trees),
     checkouts: listCheckouts(repository),
-    head: (checkout) => readHead(at(checkout)),
+    head: (checkout) => readHead(at(checkout), checkout),
     snapshot: (checkout, leave) => Effect.tap(snapshot(repository, checkout, leave), (id) => remember(id, id)),
     restore: (checkout, tree, paths) =>
       Effect.flatMap(trees.files(tree), (files) => restore(repository, checkout, files, paths)),

@@ -75,8 +75,12 @@ export const removeCheckout = (repository: Repository, given: string): Answer<vo
       return yield* failure('git_failed', `${path} is the main checkout.`, 'Name one that `git worktree add` made.');
     }
     if (!worktree) return;
-    // Git refuses a worktree whose .git is damaged, but forgets one that is gone.
-    yield* removeAll(path);
+    // Git refuses a worktree whose .git is damaged, but forgets one that is gone. It goes in one step, since half of
+    // it would look like somebody's unfinished work.
+    const discarded = `${path}.assay-discarded`;
+    yield* removeAll(discarded);
+    yield* onDisk('move', path, () => unlessAbsent(() => fs.renameSync(path, discarded)));
+    yield* removeAll(discarded);
     yield* removeAll(repository.cacheOf(given));
     yield* commonGit(repository).run(['worktree', 'remove', '--force', '--force', '--', path]);
   }).pipe(Effect.uninterruptible);

@@ -1,0 +1,76 @@
+import { randomUUID } from 'node:crypto';
+import * as fs from 'node:fs';
+import { basename, join } from 'node:path';
+import * as Effect from 'effect/Effect';
+import * as Option from 'effect/Option';
+import * as Schema from 'effect/Schema';
+import { type Environment, LINEAGE } from '../process/environment.ts';
+import { procTable } from '../process/proc-table.ts';
+import { psTable } from '../process/ps-table.ts';
+import { unlessAbsent } from './disk.ts';
+
+// A git lock does not say whose it is. So before a call that takes one, Assay writes a claim: a file whose first line
+// lists the locks that the call may create, and to which git then adds its own trace. A lock is Assay's if it is
+// listed in a claim whose git never reached its exit and no longer runs, and was made while that git was at work.
+
+const decodeLocks = Schema.decodeUnknownOption(Schema.parseJson(Schema.Array(Schema.String)));
+
+/** Git traces this after it has removed its locks. A slash in the `sid` would mean a child of that git. */
+const EXITED = /"event":"(atexit|signal)","sid":"[^"/]*"/;
+/** How long after its last trace line a git may still have taken a lock. */
+const SILENCE_MS = 2000;
+
+export interface Claim {
+  /** Has git trace into the claim, and marks it and its children as the claim's. */
+  readonly env: Environment;
+  readonly withdraw: Effect.Effect<void>;
+}
+
+const claimsIn = (store: string): string => join(store, 'git-calls');
+const statusOf = (path: string): fs.Stats | undefined => unlessAbsent(() => fs.lstatSync(path));
+
+/** `null` if it cannot be written, which git is then left to explain. */
+export function claimLocks(store: string, locks: ReadonlyArray<string>, env: Environment = {}): Claim | null {
+  const file = join(claimsIn(store), `git-${randomUUID()}`);
+  try {
+    fs.mkdirSync(claimsIn(store), { recursive: true });
+    // Only a lock outside the store is in anybody's way after a power cut.
+    const flush = locks.some((lock) => !lock.startsWith(`${store}/`));
+    fs.writeFileSync(file, `${JSON.stringify(locks.filter((lock) => !statusOf(lock)))}\n`, { flush });
+  } catch {
+    return null;
+  }
+  const lineage = [env[LINEAGE], basename(file)].filter(Boolean).join(',');
+  return {
+    env: { GIT_TRACE2_EVENT: file, GIT_TRACE2_PARENT_SID: undefined, [LINEAGE]: lineage },
+    withdraw: Effect.ignore(Effect.try(() => fs.rmSync(file))),
+  };
+}
+
+async function settleClaim(file: string): Promise<void> {
+  const claim = statusOf(file);
+  // Another user's git cannot be told from a dead one.
+  if (!claim || claim.uid !== process.getuid?.()) return;
+  const text = fs.readFileSync(file, 'utf8');
+  const claimed = EXITED.test(text) ? [] : Option.getOrElse(decodeLocks(text.split('\n', 1)[0]), () => []);
+  const left = claimed.flatMap((path) => {
+    const seen = statusOf(path);
+    const isLock = seen && (/\.(lock|new)$/.test(path) || seen.size === 0);
+    return isLock && (seen.birthtimeMs || seen.mtimeMs) <= claim.mtimeMs + SILENCE_MS ? [{ path, seen }] : [];
+  });
+  // The locks are looked at first, so that the git that made one is in the table if it still runs.
+  const processes = await (process.platform === 'linux' ? procTable() : psTable()).list(0);
+  if (processes.some(({ marks }) => marks.includes(basename(file)))) return;
+  for (const { path, seen } of left) {
+    const now = statusOf(path);
+    if (now?.ino === seen.ino && now.ctimeMs === seen.ctimeMs) fs.rmSync(path, { force: true });
+  }
+  fs.rmSync(file, { force: true });
+}
+
+/** Removes the locks that killed calls of Assay's left. One that cannot be removed is reported by the git it stops. */
+export const clearStaleLocks = (store: string): Effect.Effect<void> =>
+  Effect.try(() => fs.readdirSync(claimsIn(store))).pipe(
+    Effect.tap((names) => Promise.allSettled(names.map((name) => settleClaim(join(claimsIn(store), name))))),
+    Effect.ignore,
+  );
