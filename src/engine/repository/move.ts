@@ -15,6 +15,21 @@ export interface Move {
   readonly obstructions: ReadonlyArray<string>;
 }
 
+/**
+ * Git that is killed as it writes a file leaves the start of it. Such a file holds nothing of the operator's, but only
+ * a move that the ledger shows as begun can have left one.
+ */
+const halfWritten = (work: Work, disk: string, to: string, paths: ReadonlyArray<string>): Program<string[]> =>
+  Effect.gen(function* () {
+    const begun = work.merging || work.uncaptured === 'base' || (work.base && !work.checkout);
+    if (!begun) return [];
+    const git = yield* Git;
+    const [found, wanted] = [yield* git.read(disk, paths), yield* git.read(to, paths)];
+    // The cut may have fallen inside a character.
+    const starts = found.map((text) => text?.replace(/\uFFFD$/, ''));
+    return paths.filter((_, at) => starts[at] !== undefined && wanted[at]?.startsWith(starts[at]));
+  });
+
 /** A file that is already as in `to` is in nobody's way, so a move that was cut short can be made again. */
 export const planMove = (work: Work, checkout: string, from: string, to: string): Program<Move> =>
   Effect.gen(function* () {
@@ -31,8 +46,10 @@ export const planMove = (work: Work, checkout: string, from: string, to: string)
     // A snapshot does not see ignored files, such as a local `.env` at a path that `to` tracks.
     const arriving = pathsOf(changes.filter(({ path, before }) => !before && pending.get(path) === null));
     const found = yield* (yield* Files).inspect(arriving.map((path) => joinPath(checkout, path)));
+    const differing = [...edited].filter((path) => pending.get(path) && collides(path));
+    const torn = yield* halfWritten(work, disk, to, differing);
     const obstructions = [
-      ...[...edited].filter((path) => pending.get(path) && collides(path)),
+      ...differing.filter((path) => !torn.includes(path)),
       ...arriving.filter((_, at) => found[at] && found[at].kind !== 'folder'),
     ].filter((path) => !inDossier(work.spec.directory, work.id, path));
     const blocked = new Set(obstructions.flatMap((path) => [path, ...foldersOf(path)]));
