@@ -1,5 +1,7 @@
 import * as Effect from 'effect/Effect';
+import { isWithin } from '../../core/tree.ts';
 import type { Work } from '../../core/work/state.ts';
+import { Files } from '../../services/files.ts';
 import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
 import { openSession } from '../ledger/open.ts';
@@ -10,6 +12,7 @@ import { commitDossier } from '../repository/dossier.ts';
 import { gateFacts, landedElsewhere } from '../repository/facts.ts';
 import { identityIssues, operationIssues } from '../repository/readiness.ts';
 import { baseTipOf, holderOf, workTip } from '../repository/refs.ts';
+import { siteOf } from '../repository/site.ts';
 import { presentTree } from '../repository/trees.ts';
 import { reportOn, type WorkReport } from './inspect.ts';
 import { holdBase } from './merge.ts';
@@ -25,8 +28,18 @@ export interface ArchiveRequest {
 export const spareWorktree = (work: Work): Program<string | null> =>
   Effect.gen(function* () {
     const checkout = work.worktree && work.merged ? yield* holderOf(work.branch) : null;
-    if (!checkout || checkout === (yield* Project).checkout) return null;
+    const project = yield* Project;
+    if (!checkout || checkout === project.checkout || !isWithin(checkout, project.workspace)) return null;
     return (yield* presentTree(work, checkout)) === work.candidate?.tree ? checkout : null;
+  });
+
+/** A removal that was killed leaves git with the name of a worktree whose folder has gone. */
+const finishRemoval = (work: Work): Program<void> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const { checkout } = yield* siteOf(work, true);
+    const [found] = yield* (yield* Files).inspect([checkout]);
+    if (!found) yield* git.removeCheckout(checkout);
   });
 
 const recordArchiving = (session: Session, handedOff: boolean): Program<void> =>
@@ -64,6 +77,6 @@ export const archiveWork = (
     if (worktree) {
       yield* (yield* Git).removeCheckout(worktree);
       yield* note(`Removed the worktree ${worktree}`);
-    }
+    } else if (work.worktree && work.merged) yield* Effect.ignore(finishRemoval(work));
     return yield* reportOn(history);
   }).pipe(Effect.scoped);
