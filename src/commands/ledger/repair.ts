@@ -5,7 +5,7 @@ import { arg, command, flag } from '../cli/command.ts';
 
 function describe({ id, from, events, dropped }: Repair, dryRun: boolean): string {
   const lost = dropped
-    ? ` ${plural(dropped, 'line')} of the old file ${dryRun ? 'would be' : 'are'} left out; it is kept beside the new one.`
+    ? ` That leaves out ${plural(dropped, 'line')} of the old file, which is kept beside the new one.`
     : '';
   return `${id} ${dryRun ? 'would go' : 'goes'} on from the ${plural(events, 'sound event')} of ${from}.${lost}`;
 }

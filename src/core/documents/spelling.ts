@@ -15,9 +15,17 @@ export const misspelt = (typed: string, known: ReadonlyArray<string>): string | 
   known.find((word) => isWithinEdits(typed, word, 1)) ??
   known.find((word) => word.length > 6 && isWithinEdits(typed, word, 2));
 
+/** The known word that `typed` is a slip for, or the start of, in whatever case. */
+export function nearest(typed: string, known: ReadonlyArray<string>): string | undefined {
+  const wanted = typed.toLowerCase();
+  const words = known.map((word) => word.toLowerCase());
+  const found = misspelt(wanted, words) ?? words.find((word) => wanted.length > 1 && word.startsWith(wanted));
+  return known.find((word) => word.toLowerCase() === found);
+}
+
 /** A hint for an unknown key: the nearest one, if any is near, and all of them. */
 export function keyHint(typed: string, known: ReadonlyArray<string>): string {
-  const nearest =
+  const near =
     misspelt(typed, known) ?? known.find((word) => typed.length > 2 && (word.includes(typed) || typed.includes(word)));
-  return `${nearest ? `Did you mean "${nearest}"? ` : ''}The keys here are: ${known.join(', ')}.`;
+  return `${near ? `Did you mean "${near}"? ` : ''}The keys here are: ${known.join(', ')}.`;
 }

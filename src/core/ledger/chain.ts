@@ -116,6 +116,9 @@ export function readChain<Event extends AnyEvent>(
   return { head, events, rest, damage: null };
 }
 
+/** Undoes what git or an editor did to a copy's line ends. No event holds a bare carriage return. */
+export const withLineFeeds = (text: string): string => text.replaceAll('\r\n', '\n');
+
 /** The first line, counted from 1, at which a copy is not a prefix of the ledger. `null` if it is one. */
 export function divergence(ledger: string, copy: string): number | null {
   if (ledger.startsWith(copy)) return null;

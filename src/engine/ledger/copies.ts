@@ -1,7 +1,7 @@
 import * as Effect from 'effect/Effect';
 import { dossierPath, LEDGER_COPY, SHELVES } from '../../core/dossier/paths.ts';
 import { type Issue, issue } from '../../core/issue.ts';
-import { divergence } from '../../core/ledger/chain.ts';
+import { divergence, withLineFeeds } from '../../core/ledger/chain.ts';
 import { joinPath } from '../../core/tree.ts';
 import type { Work } from '../../core/work/state.ts';
 import { Git } from '../../services/git.ts';
@@ -22,7 +22,9 @@ export const copiesOn = (work: Pick<Work, 'id' | 'spec'>, branch: string): Progr
     if (!tip) return [];
     const paths = SHELVES.map((shelf) => joinPath(dossierPath(work.spec.directory, work.id, shelf), LEDGER_COPY));
     const texts = yield* (yield* Git).read(tip, paths);
-    return texts.flatMap((text, at) => (text === null ? [] : [{ file: `${branch}:${paths[at]}`, text }]));
+    return texts.flatMap((text, at) =>
+      text === null ? [] : [{ file: `${branch}:${paths[at]}`, text: withLineFeeds(text) }],
+    );
   });
 
 export function divergenceIssues({ work, text }: History, copies: ReadonlyArray<LedgerCopy>): ReadonlyArray<Issue> {

@@ -1,17 +1,20 @@
 import * as Effect from 'effect/Effect';
 import * as Stream from 'effect/Stream';
+import { nearest } from '../../core/documents/spelling.ts';
 import { parseWorkId } from '../../core/documents/work-id.ts';
 import { dossierPath, LEDGER_COPY, SHELVES } from '../../core/dossier/paths.ts';
 import { type AssayError, errorOf, failure } from '../../core/errors.ts';
-import { type Head, NO_HEAD, readChain } from '../../core/ledger/chain.ts';
+import { type Head, NO_HEAD, readChain, withLineFeeds } from '../../core/ledger/chain.ts';
 import { joinPath } from '../../core/tree.ts';
 import { type RecordedWorkEvent, WORK_LEDGER } from '../../core/work/events.ts';
 import { fold } from '../../core/work/evolve.ts';
 import type { Work } from '../../core/work/state.ts';
+import { Git } from '../../services/git.ts';
 import { Ledger } from '../../services/ledger.ts';
 import { Project } from '../../services/project.ts';
 import { readText } from '../inputs/read.ts';
 import { orRefuse, type Program } from '../program.ts';
+import { pinRef } from '../repository/refs.ts';
 
 export const WORKS = 'works';
 
@@ -26,7 +29,7 @@ export interface History<State extends Work | null = Work> {
   /** The whole lines, as stored. */
   readonly text: string;
   readonly head: Head;
-  /** The file that it was read from: the live ledger or, in a clone that has none, the dossier's copy. */
+  /** The file that it was read from: the live ledger or, where there is none, as in a clone, a copy. */
   readonly file: string;
   readonly live: boolean;
   /** The file ends in half a line, which the next write sets aside. */
@@ -67,7 +70,22 @@ export const dossierCopy = (id: string): Program<{ readonly file: string; readon
     for (const shelf of SHELVES.toReversed()) {
       const file = joinPath(checkout, dossierPath(directory, id, shelf), LEDGER_COPY);
       const text = yield* readText(file);
-      if (text) return { file, text };
+      if (text) return { file, text: withLineFeeds(text) };
+    }
+    return null;
+  });
+
+/** The ledger copy under a ref of Assay's own, which outlasts both the live ledger and the work's branch. */
+export const pinnedCopy = (id: string): Program<{ readonly file: string; readonly text: string } | null> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const { directory } = yield* Project;
+    const paths = SHELVES.map((shelf) => joinPath(dossierPath(directory, id, shelf), LEDGER_COPY));
+    for (const pin of [pinRef(id, 'abandoned'), pinRef(id, 'candidate')]) {
+      const commit = yield* git.resolve(pin);
+      for (const [at, text] of (commit ? yield* git.read(commit, paths) : []).entries()) {
+        if (text) return { file: `${pin}:${paths[at]}`, text: withLineFeeds(text) };
+      }
     }
     return null;
   });
@@ -78,16 +96,21 @@ export const findHistory = (id: string): Program<History<Work | null>> =>
     const file = (yield* Ledger).locate(streamOf(id));
     const text = yield* liveText(id);
     if (text) return yield* historyOf(id, file, text, true);
-    const copy = yield* dossierCopy(id);
+    const copy = (yield* dossierCopy(id)) ?? (yield* pinnedCopy(id));
     if (copy) return yield* historyOf(id, copy.file, copy.text, false);
     return { work: null, events: [], text, head: NO_HEAD, file, live: true, torn: false };
   });
 
-export const noSuchWork = (id: string): AssayError =>
-  failure('not_found', `There is no work named ${id}.`, 'Run `assay work list` to see the works.');
+const noSuchWork = (id: string): Program<never> =>
+  Effect.gen(function* () {
+    const known = (yield* (yield* Ledger).list(WORKS)).map(({ stream }) => idOf(stream));
+    const near = nearest(id, known);
+    const hint = `${near ? `Did you mean ${near}? ` : ''}Run \`assay work list\` to see the works.`;
+    return yield* failure('not_found', `There is no work named ${id}.`, hint);
+  });
 
 /** Takes no lock and writes nothing, so it may look at a work that is running. */
 export const readHistory = (id: string): Program<History> =>
   Effect.flatMap(findHistory(id), ({ work, ...history }) =>
-    work ? Effect.succeed({ ...history, work }) : Effect.fail(noSuchWork(id)),
+    work ? Effect.succeed({ ...history, work }) : noSuchWork(id),
   );

@@ -1,22 +1,18 @@
 import * as Effect from 'effect/Effect';
 import { parseWorkId } from '../../core/documents/work-id.ts';
-import { dossierPath, LEDGER_COPY, SHELVES } from '../../core/dossier/paths.ts';
 import { errorOf, failure } from '../../core/errors.ts';
-import { divergence, readChain } from '../../core/ledger/chain.ts';
-import { joinPath } from '../../core/tree.ts';
+import { divergence, readChain, withLineFeeds } from '../../core/ledger/chain.ts';
 import { WORK_LEDGER } from '../../core/work/events.ts';
 import { isFinished } from '../../core/work/state.ts';
-import { Git } from '../../services/git.ts';
 import { Ledger } from '../../services/ledger.ts';
-import { Project } from '../../services/project.ts';
 import { copiesOn, type LedgerCopy } from '../ledger/copies.ts';
-import { dossierCopy, historyOf, liveText, streamOf } from '../ledger/history.ts';
+import { dossierCopy, historyOf, liveText, pinnedCopy, streamOf } from '../ledger/history.ts';
+import { mendCopies } from '../ledger/mend-copies.ts';
 import { holdWork } from '../ledger/open.ts';
 import { Session } from '../ledger/session.ts';
 import { orRefuse, type Program } from '../program.ts';
 import { publish } from '../repository/dossier.ts';
-import { pinRef } from '../repository/refs.ts';
-import { verifyLedgers } from './verify-ledgers.ts';
+import { type LedgerCheck, verifyLedgers } from './verify-ledgers.ts';
 
 export interface RepairRequest {
   /** Which to go on from, where both are sound and they tell different stories. */
@@ -33,10 +29,15 @@ export interface Repair {
   readonly dropped: number;
 }
 
-const countLines = (text: string): number => text.split('\n').length - 1;
+/** A torn line, and a live ledger that is gone while a pinned copy is left, harm nothing but are put right too. */
+const needsRepair = ({ id, issues, warnings }: LedgerCheck): Program<boolean> =>
+  Effect.gen(function* () {
+    return issues.length > 0 || warnings.length > 0 || (!(yield* liveText(id)) && (yield* pinnedCopy(id)) !== null);
+  });
 
 /** A ledger's lines up to its first damage. */
-function soundPart({ file, text }: LedgerCopy): LedgerCopy {
+function soundPart({ file, text: stored }: LedgerCopy): LedgerCopy {
+  const text = withLineFeeds(stored);
   const { head } = readChain(WORK_LEDGER, file, text);
   return {
     file,
@@ -53,16 +54,7 @@ const longest = (copies: ReadonlyArray<LedgerCopy>): LedgerCopy | undefined =>
 /** The ledger itself may be too damaged to say where its copies are, so the pinned commit is asked first. */
 const findCopies = (id: string, live: LedgerCopy): Program<ReadonlyArray<LedgerCopy>> =>
   Effect.gen(function* () {
-    const git = yield* Git;
-    const { directory } = yield* Project;
-    const pin = pinRef(id, 'candidate');
-    const commit = yield* git.resolve(pin);
-    const paths = SHELVES.map((shelf) => joinPath(dossierPath(directory, id, shelf), LEDGER_COPY));
-    const pinned = (commit ? yield* git.read(commit, paths) : []).flatMap((text, at) =>
-      text ? [{ file: `${pin}:${paths[at]}`, text }] : [],
-    );
-    const loose = yield* dossierCopy(id);
-    const found = [...pinned, ...(loose ? [loose] : [])].map(soundPart);
+    const found = [yield* pinnedCopy(id), yield* dossierCopy(id)].flatMap((copy) => (copy ? [soundPart(copy)] : []));
     const { work } = yield* historyOf(id, live.file, longest([live, ...found])?.text ?? '', true);
     const committed = work
       ? [...(yield* copiesOn(work, work.branch)), ...(yield* copiesOn(work, work.baseBranch))]
@@ -74,12 +66,14 @@ const findCopies = (id: string, live: LedgerCopy): Program<ReadonlyArray<LedgerC
 export const repairLedger = (id: string, { keep, dryRun = false }: RepairRequest = {}): Program<Repair> =>
   Effect.gen(function* () {
     yield* orRefuse(parseWorkId(id));
-    const stored = { file: (yield* Ledger).locate(streamOf(id)), text: yield* liveText(id) };
-    const problems = (yield* verifyLedgers(id)).flatMap(({ issues }) => issues);
-    if (!problems.length) return { id, from: null, events: countLines(stored.text), dropped: 0 };
+    const checks = yield* verifyLedgers(id);
+    if (!(yield* Effect.exists(checks, needsRepair)))
+      return { id, from: null, events: checks[0]?.events ?? 0, dropped: 0 };
+    const problems = checks.flatMap(({ issues }) => issues);
     if (problems.some(({ code }) => code === 'ledger_too_new')) return yield* errorOf(problems);
     yield* holdWork(id, 'the repair');
 
+    const stored = { file: (yield* Ledger).locate(streamOf(id)), text: yield* liveText(id) };
     const live = soundPart(stored);
     const copies = yield* findCopies(id, live);
     const forks = copies.filter(({ text }) => divergence(live.text, text) && divergence(text, live.text));
@@ -92,12 +86,12 @@ export const repairLedger = (id: string, { keep, dryRun = false }: RepairRequest
       );
     }
     const agreeing = [live, ...copies.filter((copy) => !forks.includes(copy))];
-    const chosen = keep === 'live' && live.text ? live : longest(keep === 'dossier' && forks.length ? forks : agreeing);
+    const chosen = longest(keep === 'dossier' && forks.length ? forks : agreeing);
     if (!chosen?.text) {
       return yield* failure(
         'ledger_corrupt',
-        `No sound copy of ${stored.file} is left.`,
-        'Move its folder away, and create the work again.',
+        `No sound copy of the ledger of ${id} is left.`,
+        'Restore it from a backup or another clone, or create the work again under another ID.',
       );
     }
 
@@ -107,20 +101,21 @@ export const repairLedger = (id: string, { keep, dryRun = false }: RepairRequest
       id,
       from: chosen.file,
       events: history.head.seq,
-      dropped: stored.text.split('\n').filter((line) => !kept.has(line)).length,
+      dropped: withLineFeeds(stored.text)
+        .split('\n')
+        .filter((line) => !kept.has(line)).length,
     };
     if (dryRun) return repair;
     const session = new Session(id, history);
-    yield* session.rewrite('damaged');
+    if (stored.text !== chosen.text) yield* session.rewrite(stored.text && !problems.length ? 'torn_line' : 'damaged');
+    yield* mendCopies(session.history);
     if (!isFinished(session.work) && !session.work.uncaptured) yield* publish(session.history);
     return repair;
   }).pipe(Effect.scoped);
 
-/** Repairs every ledger that `verifyLedgers` faults. */
+/** Repairs every ledger that needs it. */
 export const repairLedgers = (request: RepairRequest = {}): Program<ReadonlyArray<Repair>> =>
-  Effect.flatMap(verifyLedgers(), (checks) =>
-    Effect.forEach(
-      checks.filter(({ issues }) => issues.length),
-      ({ id }) => repairLedger(id, request),
-    ),
+  verifyLedgers().pipe(
+    Effect.flatMap((checks) => Effect.filter(checks, needsRepair)),
+    Effect.flatMap((checks) => Effect.forEach(checks, ({ id }) => repairLedger(id, request))),
   );

@@ -3,10 +3,11 @@ import { SHELVES, shelfPath } from '../../core/dossier/paths.ts';
 import { type Issue, issue } from '../../core/issue.ts';
 import { joinPath } from '../../core/tree.ts';
 import { Files } from '../../services/files.ts';
+import { Git } from '../../services/git.ts';
 import { Ledger } from '../../services/ledger.ts';
 import { Project } from '../../services/project.ts';
 import { checkCopies, copiesOn, divergenceIssues } from '../ledger/copies.ts';
-import { dossierCopy, findHistory, idOf, readHistory, WORKS } from '../ledger/history.ts';
+import { dossierCopy, findHistory, idOf, pinnedCopy, readHistory, WORKS } from '../ledger/history.ts';
 import { isHeld } from '../ledger/open.ts';
 import type { Program } from '../program.ts';
 
@@ -19,7 +20,7 @@ export interface LedgerCheck {
   readonly warnings: ReadonlyArray<Issue>;
 }
 
-/** Works with a live ledger, and those that a clone knows only by their dossier. */
+/** Works with a live ledger, and those that are known only by their dossier or their refs. */
 const allWorkIds: Program<ReadonlyArray<string>> = Effect.gen(function* () {
   const files = yield* Files;
   const { checkout, directory } = yield* Project;
@@ -28,7 +29,10 @@ const allWorkIds: Program<ReadonlyArray<string>> = Effect.gen(function* () {
     files.children(joinPath(checkout, shelfPath(directory, shelf))),
   );
   const copied = yield* Effect.filter(shelved.flat(), (id) => Effect.map(dossierCopy(id), Boolean));
-  return [...new Set([...live, ...copied])].sort();
+  const refs = yield* (yield* Git).refs('refs/assay/');
+  const unknown = new Set(refs.map((ref) => ref.split('/')[2] ?? '').filter((id) => !live.includes(id)));
+  const pinned = yield* Effect.filter(unknown, (id) => Effect.map(pinnedCopy(id), Boolean));
+  return [...new Set([...live, ...copied, ...pinned])].sort();
 });
 
 const checkLedger = (id: string): Program<LedgerCheck> =>
