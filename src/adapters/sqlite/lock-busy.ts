@@ -6,5 +6,5 @@ export const lockBusy = (holder: LockHolder | null): AssayError =>
   failure(
     'checkout_busy',
     `Assay is busy with ${holder ? `${holder.purpose} (process ${holder.pid})` : 'another command'}.`,
-    'Wait for it to end, or stop it, and then run this command again.',
+    'Wait for it to end, or end a run with `assay work stop ID`, and try again.',
   );

@@ -4,11 +4,12 @@ import { join } from 'node:path';
 import * as Effect from 'effect/Effect';
 import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
-import { type AssayError, failure } from '../../core/errors.ts';
+import { type AssayError, errorOf, failure } from '../../core/errors.ts';
 import { Issue } from '../../core/issue.ts';
 import { readText } from '../../engine/inputs/read.ts';
 import { readHistory, streamOf } from '../../engine/ledger/history.ts';
 import { inspectWork } from '../../engine/operations/inspect.ts';
+import { DETACHED_LOGS } from '../../engine/operations/prune.ts';
 import type { RunRequest } from '../../engine/operations/run.ts';
 import type { Services } from '../../engine/program.ts';
 import { Lock } from '../../services/lock.ts';
@@ -19,7 +20,10 @@ import { replyWith, replyWithEvidence } from '../render/work.ts';
 
 const POLL_MS = 50;
 
-const decodeResult = Schema.decodeUnknownOption(Schema.parseJson(Schema.Struct({ issues: Schema.Array(Issue) })));
+/** A run that was refused has no `work` in its result. */
+const decodeResult = Schema.decodeUnknownOption(
+  Schema.parseJson(Schema.Struct({ issues: Schema.Array(Issue), work: Schema.optional(Schema.Unknown) })),
+);
 
 const wordsOf = ({ max_time_ms, worktree, ...rest }: RunRequest): ReadonlyArray<string> => [
   ...(worktree ? ['--worktree'] : []),
@@ -37,8 +41,8 @@ export const runDetached = (id: string, request: RunRequest): Effect.Effect<Repl
     } = yield* Terminal;
     const { checkout, directory, workspace } = yield* Project;
     const before = (yield* readHistory(id)).head.seq;
-    const [folder, root] = [join(workspace, 'detached'), join(checkout, directory)];
-    const stem = join(folder, `${id}.${before}`);
+    const [folder, root] = [join(workspace, DETACHED_LOGS, id), join(checkout, directory)];
+    const stem = join(folder, `${before}-${process.pid}`);
     const [result, log] = [`${stem}.json`, `${stem}.log`];
     const child = yield* Effect.try({
       try: (): ChildProcess => {
@@ -67,5 +71,6 @@ export const runDetached = (id: string, request: RunRequest): Effect.Effect<Repl
     }
     const ended = Option.getOrNull(decodeResult(yield* readText(result)));
     if (!ended) return yield* failure('internal_error', 'The detached run ended without a result.', `See ${log}.`);
+    if (!ended.work) return yield* errorOf(ended.issues);
     return yield* replyWithEvidence({ ...(yield* inspectWork(id)), issues: ended.issues });
   });

@@ -5,13 +5,15 @@ import type { RecordedWorkEvent } from '../../core/work/events.ts';
 import { isPreamble, narrate } from '../../core/work/narrate.ts';
 import { Purpose } from '../../core/work/records.ts';
 import { followWork } from '../../engine/operations/follow.ts';
+import { inspectWork } from '../../engine/operations/inspect.ts';
 import { passTranscript, validationOutput, workEvents } from '../../engine/operations/read.ts';
 import { command, flag } from '../cli/command.ts';
 import { Terminal } from '../cli/terminal.ts';
 import { WORK_ID } from '../parameters.ts';
 import { styleOf } from '../render/progress.ts';
-import type { Paint } from '../render/status.ts';
+import { type Paint, paintStatus } from '../render/status.ts';
 import { paragraphs } from '../render/table.ts';
+import { replyWith } from '../render/work.ts';
 
 function logLine(paint: Paint, event: RecordedWorkEvent): string {
   const style = styleOf(event);
@@ -42,7 +44,9 @@ export const log = command({
       }
       if (follow) {
         const shown = Stream.tap(followWork(id), (event) => out(logLine(paint, event)));
-        return { data: { events: [...(yield* Stream.runCollect(shown))] }, text: '' };
+        const events = [...(yield* Stream.runCollect(shown))];
+        const report = yield* inspectWork(id);
+        return yield* replyWith(report, () => `${id}: ${paintStatus(paint, report.work.status)}`, { events });
       }
       const events = yield* workEvents(id);
       const told = events.filter((event, at) => !isPreamble(event) || at === events.length - 1);

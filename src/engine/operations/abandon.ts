@@ -1,18 +1,19 @@
 import * as Effect from 'effect/Effect';
 import { dossierPath } from '../../core/dossier/paths.ts';
 import { redact } from '../../core/redact.ts';
-import { joinPath } from '../../core/tree.ts';
+import { joinPath, pathsOf } from '../../core/tree.ts';
 import { finishedIssues } from '../../core/work/decide.ts';
 import { Files } from '../../services/files.ts';
 import { Git } from '../../services/git.ts';
 import { Lock } from '../../services/lock.ts';
 import { Project } from '../../services/project.ts';
+import { readText } from '../inputs/read.ts';
 import { openSession } from '../ledger/open.ts';
 import type { Session } from '../ledger/session.ts';
 import { type Program, refuseIf, type Scoped } from '../program.ts';
-import { dossierEdits, publish } from '../repository/dossier.ts';
+import { dossierEdits, publish, snapshotFiles } from '../repository/dossier.ts';
 import { planMove } from '../repository/move.ts';
-import { operationIssues } from '../repository/readiness.ts';
+import { identityIssues, operationIssues } from '../repository/readiness.ts';
 import { baseTipOf, holderOf, pinRef, tipOf, workTip } from '../repository/refs.ts';
 import { presentTree } from '../repository/trees.ts';
 import { readCarried } from '../room/carry.ts';
@@ -47,23 +48,28 @@ const leaveBranch = ({ work, history }: Session, checkout: string | null): Progr
     yield* git.setHead(checkout, work.baseBranch);
   });
 
-/** A work that never ran has only its loose dossier, which goes under the ref. */
+/** A work that never ran has only its loose dossier. It goes under the ref, edits included; added files stay. */
 const shelveDossier = ({ work, history }: Session): Program<void> =>
   Effect.gen(function* () {
     const git = yield* Git;
+    const files = yield* Files;
     const { checkout } = yield* Project;
+    const folder = dossierPath(work.spec.directory, work.id);
+    const edits = (yield* dossierEdits(history, checkout)).filter((edit) => 'content' in edit);
+    for (const name of Object.keys(yield* snapshotFiles(work))) {
+      const content = yield* readText(joinPath(checkout, folder, name));
+      if (content !== null) edits.push({ path: joinPath(folder, name), content });
+    }
     if (!(yield* git.resolve(abandonedRef(work.id)))) {
       const base = yield* baseTipOf(work);
-      const tree = yield* git.edit(base, yield* dossierEdits(history, checkout));
-      yield* git.setRef(
-        abandonedRef(work.id),
-        yield* git.commit({ tree, parents: [base], message: `Abandon ${work.id}` }),
-      );
+      const tree = yield* git.edit(base, edits);
+      const kept = yield* git.commit({ tree, parents: [base], message: `Abandon ${work.id}` });
+      yield* git.setRef(abandonedRef(work.id), kept);
     }
-    const folder = dossierPath(work.spec.directory, work.id);
     const { commit } = yield* git.head(checkout);
-    if (!commit || !(yield* git.children(commit, [folder])).length)
-      yield* (yield* Files).remove([joinPath(checkout, folder)]);
+    if (commit && (yield* git.children(commit, [folder])).length) return;
+    yield* files.remove(pathsOf(edits).map((path) => joinPath(checkout, path)));
+    if (!(yield* files.children(joinPath(checkout, folder))).length) yield* files.remove([joinPath(checkout, folder)]);
   });
 
 /** Gives a work up. Its branch stays, and a ref of Assay's own keeps all of it, uncommitted changes included. */
@@ -74,6 +80,7 @@ export const abandonWork = (
   Effect.gen(function* () {
     const session = yield* openSession(id, 'the abandoning');
     if (!session.work.abandoned) yield* refuseIf(finishedIssues(session.work));
+    yield* refuseIf(yield* identityIssues);
     const checkout = session.work.base && (yield* holderOf(session.work.branch));
     if (checkout) yield* keepEverything(session, checkout);
     yield* Effect.uninterruptible(

@@ -1,5 +1,5 @@
 import * as Effect from 'effect/Effect';
-import { joinPath } from '../../core/tree.ts';
+import { isWithin, joinPath } from '../../core/tree.ts';
 import { isFinished, type Work } from '../../core/work/state.ts';
 import { Artifacts } from '../../services/artifacts.ts';
 import { Files } from '../../services/files.ts';
@@ -27,6 +27,9 @@ export interface Pruned {
 }
 
 type Finding = PruneItem & ({ readonly remove: Program<void> } | { readonly because: string });
+
+/** The folder of the workspace that holds, for each work, what its detached runs printed. */
+export const DETACHED_LOGS = 'detached';
 
 const HASH = /\b[0-9a-f]{64}\b/g;
 
@@ -60,7 +63,7 @@ const checkoutsOf = (work: Work): Program<ReadonlyArray<Finding>> =>
     const checkout = yield* holderOf(work.branch);
     const branch = { kind: 'branch', name: work.branch, work: work.id } as const;
     const findings: Finding[] = [];
-    if (checkout && work.worktree) {
+    if (checkout && isWithin(checkout, (yield* Project).workspace)) {
       const item = { kind: 'worktree', name: checkout, work: work.id } as const;
       const edited = (yield* presentTree(work, checkout)) !== tree;
       const because = edited
@@ -126,7 +129,11 @@ export const prune = ({
     if (!dryRun) {
       for (const finding of findings) if ('remove' in finding) yield* finding.remove;
       const { workspace } = yield* Project;
-      yield* (yield* Files).remove(finished.map(({ work }) => joinPath(workspace, 'exchange', work.id)));
+      yield* (yield* Files).remove(
+        finished.flatMap(({ work }) =>
+          ['exchange', DETACHED_LOGS].map((folder) => joinPath(workspace, folder, work.id)),
+        ),
+      );
     }
     return {
       removed: findings.flatMap((finding) =>

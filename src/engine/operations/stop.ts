@@ -11,8 +11,9 @@ const STOP_WAIT_MS = 120_000;
 /** Ends the work's run, from any process, and returns once it has. What a killed run left running is ended too. */
 export const stopWork = (id: string): Program<WorkReport & { readonly stopped: boolean }> =>
   Effect.gen(function* () {
-    const { work } = yield* readHistory(id);
-    const asked = yield* (yield* Lock).askToRelease(streamOf(id));
+    const { head } = yield* readHistory(id);
+    yield* (yield* Lock).askToRelease(streamOf(id));
     const session = yield* openSession(id, 'the stopping', STOP_WAIT_MS);
-    return { ...(yield* reportOn(session.history)), stopped: asked || work.run !== null };
+    const stopped = session.history.events.slice(head.seq).some(({ type }) => type === 'run_ended');
+    return { ...(yield* reportOn(session.history)), stopped };
   }).pipe(Effect.scoped);

@@ -28,9 +28,10 @@ export const planOf = (work: Work, checkout: string | null): Program<string> =>
     if (found?.kind === 'file' && found.sizeBytes <= LIMITS.documentBytes) {
       return redact((yield* readText(joinPath(checkout, path))) ?? '');
     }
-    const tip = work.base && (yield* tipOf(work.branch));
-    const [committed] = tip ? yield* (yield* Git).read(tip, [path]) : [];
-    return committed ?? renderPlan(work.spec);
+    const git = yield* Git;
+    const tip = work.base && ((yield* tipOf(work.branch)) ?? (yield* git.resolve(pinRef(work.id, 'candidate'))));
+    const paths = foldersOfDossier(work).map((folder) => joinPath(folder, 'Plan.md'));
+    return (tip ? yield* git.read(tip, paths) : []).find((text) => text !== null) ?? renderPlan(work.spec);
   });
 
 /** The files that hold what the operator asked for. */

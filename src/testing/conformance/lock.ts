@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import * as Deferred from 'effect/Deferred';
 import * as Effect from 'effect/Effect';
 import * as Fiber from 'effect/Fiber';
+import * as Option from 'effect/Option';
 import type * as Scope from 'effect/Scope';
 import { Lock, type LockService } from '../../services/lock.ts';
 import type { ConformanceCase } from './case.ts';
@@ -55,6 +56,23 @@ export const lockConformance: ReadonlyArray<ConformanceCase<Lock>> = [
       });
       yield* Effect.replicateEffect(Effect.scoped(increment), 8, { concurrency: 'unbounded' });
       assert.equal(count, 8);
+    }),
+  ),
+
+  lockCase('passes a request for release to the present holder, and to no other', (lock) =>
+    Effect.gen(function* () {
+      const hears = (name: string) => Effect.map(Effect.timeoutOption(lock.releaseAsked(name), 20), Option.isSome);
+      assert.equal(yield* lock.askToRelease('a'), false);
+      yield* lock.hold('b', 'another');
+      yield* Effect.gen(function* () {
+        yield* lock.hold('a', 'first');
+        assert.equal(yield* hears('a'), false);
+        assert.equal(yield* lock.askToRelease('a'), true);
+        yield* lock.releaseAsked('a');
+        assert.equal((yield* lock.holder('a'))?.purpose, 'first');
+      }).pipe(Effect.scoped);
+      yield* lock.hold('a', 'second');
+      assert.deepEqual([yield* hears('a'), yield* hears('b')], [false, false]);
     }),
   ),
 
