@@ -7,7 +7,7 @@ describe('a failure', () => {
     expect(await call('fail judged')).toMatchObject({
       status: 1,
       stdout: 'summary\n',
-      stderr: 'error[validation_failed]: VAL-1 failed.\n  hint: Mend it.\n',
+      stderr: '\nerror[validation_failed]: VAL-1 failed.\n  hint: Mend it.\n',
     });
   });
 
@@ -72,7 +72,9 @@ describe('channels', () => {
       'hi',
       'hi',
       expect.stringMatching(/logged/),
+      '',
       'hi',
+      '',
       'warning[stalled]: hi',
       '  hint: hi',
       '',

@@ -1,23 +1,31 @@
 import * as Effect from 'effect/Effect';
+import { failure } from '../../core/errors.ts';
 import { shortId } from '../../core/text.ts';
 import { mergeWork } from '../../engine/operations/merge.ts';
-import { command, flag } from '../cli/command.ts';
+import { arg, command, flag } from '../cli/command.ts';
 import { withProgress } from '../render/progress.ts';
 import { replyWith } from '../render/work.ts';
 
 export const merge = command({
   name: 'branch merge',
   summary: 'Land a work on its base, if the evidence allows',
-  example: 'assay branch merge --work-id csv-newlines',
+  example: 'assay branch merge csv-newlines',
+  args: { id: arg.optional('The work to land') },
   flags: {
-    workId: flag.required('ID', 'The work to land'),
+    workId: flag.text('ID', 'Another way to name the work'),
     branch: flag.text('BRANCH', "Refuse unless this is the work's branch"),
   },
-  run: ({ workId, branch }) =>
-    Effect.flatMap(withProgress(mergeWork(workId.normalize('NFC'), { branch })), (report) => {
+  run: ({ id: typed, workId, branch }) =>
+    Effect.gen(function* () {
+      const [name, other] = new Set([typed, workId].flatMap((each) => (each ? [each.normalize('NFC')] : [])));
+      if (!name || other) {
+        const message = other ? `Both ${name} and ${other} are named.` : 'ID is missing.';
+        return yield* failure('usage', message, 'Name one work: `assay branch merge ID`.');
+      }
+      const report = yield* withProgress(mergeWork(name, { branch }));
       const { id, base_branch, merged_as } = report.work;
       const commit = shortId(merged_as ?? '');
-      return replyWith(report, () =>
+      return yield* replyWith(report, () =>
         report.state.merged?.by === 'assay'
           ? `${id} is merged into ${base_branch} as ${commit}.`
           : `${id} counts as merged: ${base_branch} already holds its changes, as of ${commit}.`,

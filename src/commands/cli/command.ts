@@ -12,6 +12,8 @@ export interface Reply {
   readonly text: string;
   /** Any issue makes the command fail; the data and the text are still shown. */
   readonly issues?: ReadonlyArray<Issue>;
+  /** What a person reads instead of `issues`, where fewer words serve better. */
+  readonly digest?: ReadonlyArray<Issue>;
   readonly warnings?: ReadonlyArray<Issue>;
 }
 

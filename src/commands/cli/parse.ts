@@ -2,6 +2,7 @@ import { type ParseArgsConfig, parseArgs } from 'node:util';
 import * as Arr from 'effect/Array';
 import * as Effect from 'effect/Effect';
 import * as Either from 'effect/Either';
+import { nearest } from '../../core/documents/spelling.ts';
 import { type AssayError, errorOf } from '../../core/errors.ts';
 import { type Issue, issue } from '../../core/issue.ts';
 import { PROGRAM, phrase } from './catalogue.ts';
@@ -48,7 +49,6 @@ const seeHelp = ({ name }: Syntax): string => `See \`${phrase(PROGRAM, name)} --
 
 const explainRefusal = (syntax: Syntax, argv: ReadonlyArray<string>): Effect.Effect<never, AssayError> =>
   Effect.gen(function* () {
-    const { nearest } = yield* Effect.promise(() => import('./nearest.ts'));
     const known = new Map(Object.entries({ ...syntax.flags, ...GLOBAL_FLAGS }).map(([key, it]) => [flagName(key), it]));
     const issues = tokensOf(syntax.flags, argv).flatMap((token): Issue[] => {
       if (token.kind !== 'option') return [];

@@ -35,8 +35,13 @@ function printIssue({ print, paint }: Channel, label: string, { code, message, h
   if (hint) print(`  ${paint('cyan', 'hint')}: ${indented(hint)}`);
 }
 
-export function reportText({ stdout, stderr }: Screen, { text, issues = [], warnings = [] }: Reply): void {
-  if (text) stdout.print(text);
+export function reportText({ stdout, stderr, separate }: Screen, reply: Reply): void {
+  const { text, issues = [], digest = issues, warnings = [] } = reply;
+  if (text) {
+    separate();
+    stdout.print(text);
+  }
+  if (warnings.length || digest.length) separate();
   for (const warning of warnings) printIssue(stderr, stderr.paint('yellow', 'warning'), warning);
-  for (const problem of issues) printIssue(stderr, stderr.paint('red', 'error'), problem);
+  for (const problem of digest) printIssue(stderr, stderr.paint('red', 'error'), problem);
 }

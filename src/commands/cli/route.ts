@@ -1,4 +1,5 @@
 import * as Effect from 'effect/Effect';
+import { nearest } from '../../core/documents/spelling.ts';
 import { type AssayError, failure } from '../../core/errors.ts';
 import { type Catalogue, commandNamed, PROGRAM, phrase, wordsAfter } from './catalogue.ts';
 import { GLOBAL_FLAGS } from './command.ts';
@@ -39,7 +40,6 @@ export function route(catalogue: Catalogue, argv: ReadonlyArray<string>): Route 
 
 export const unknownCommand = (catalogue: Catalogue, group: string, typed: string): Effect.Effect<never, AssayError> =>
   Effect.gen(function* () {
-    const { nearest } = yield* Effect.promise(() => import('./nearest.ts'));
     const sameVerb = catalogue.commands.find(({ name }) => name === typed || name.endsWith(` ${typed}`))?.name;
     const near = nearest(typed, wordsAfter(catalogue, group));
     const meant = sameVerb ?? (near && phrase(group, near));

@@ -23,6 +23,8 @@ export interface Screen {
   readonly stderr: Channel;
   readonly live: boolean;
   readonly status: (line: string | null) => void;
+  /** Leaves a blank line, on stderr, if anything has been printed. */
+  readonly separate: () => void;
   /** Removes the status line and leaves the cursor after the question. */
   readonly ask: (question: string) => void;
   /** Resolves when all that was written has left the process, or never can: then with the error that cut stdout short. */
@@ -37,6 +39,7 @@ export function openScreen(io: Io): Screen {
   const lastWrites = new Map<Output, Promise<unknown>>();
   const closed = new Set<Output>();
   let statusLine: string | null = null;
+  let hasPrinted = false;
   let stdoutError: Error | null = null;
 
   // A reader that has gone away is no reason to stop the work.
@@ -67,6 +70,7 @@ export function openScreen(io: Io): Screen {
       const shown = painter.render(text, hasColour(output));
       status(null);
       write(output, shown.endsWith('\n') ? shown : `${shown}\n`);
+      hasPrinted = true;
       status(kept);
     },
   });
@@ -76,6 +80,9 @@ export function openScreen(io: Io): Screen {
     stderr: channel(io.stderr),
     live,
     status,
+    separate: () => {
+      if (hasPrinted) channel(io.stderr).print('');
+    },
     ask: (question) => {
       status(null);
       write(io.stderr, painter.render(question, hasColour(io.stderr)));

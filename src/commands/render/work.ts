@@ -11,6 +11,7 @@ import { Terminal } from '../cli/terminal.ts';
 import { renderRequest } from './request.ts';
 import { paintResult } from './results.ts';
 import { nextCommand, nextLine, type Paint, paintStatus } from './status.ts';
+import { stopReasons } from './stop-reasons.ts';
 import { columns, listed, paragraphs } from './table.ts';
 
 const TEXT_CHARS = 56;
@@ -74,6 +75,7 @@ export const replyWith = (
     data: { work: report.work, next: nextCommand(report.work), ...more },
     text: paragraphs(say(paint), !report.issues?.length && nextLine(paint, report.work)),
     issues: report.issues,
+    digest: stopReasons(report.issues ?? []),
     warnings: report.warnings,
   }));
 

@@ -3,6 +3,7 @@ import type { Census } from '../../core/census/census.ts';
 import { failuresIn, regressions } from '../../core/census/compare.ts';
 import { readCensus } from '../../core/census/read.ts';
 import { switchesFor } from '../../core/census/reporters.ts';
+import { plain } from '../../core/plain.ts';
 import { redact } from '../../core/redact.ts';
 import type { Validation } from '../../core/spec/contract.ts';
 import { clip } from '../../core/text.ts';
@@ -62,7 +63,7 @@ const attempt = ({ session, carried, room, validation, baseline }: Job): Program
     return {
       ...judged,
       detail: redact(judged.detail, carried.secrets),
-      output: redact(clip(output, STORED_CHARS), carried.secrets),
+      output: redact(clip(plain(output), STORED_CHARS), carried.secrets),
       census,
       durationMs: Math.round(ran.durationMs),
       flakyTests: null,
