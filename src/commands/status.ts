@@ -46,7 +46,7 @@ export const status = command({
       );
       return {
         data: { works: open.map((work) => ({ ...work, next: nextCommand(work) })), closed: works.length - open.length },
-        text: text || NO_WORKS,
+        text: text || (warnings.length ? '' : NO_WORKS),
         warnings,
       };
     }),

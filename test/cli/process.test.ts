@@ -23,7 +23,7 @@ it('keeps its verdict, with no trace, when the reader leaves early', () => {
   expect(shell('toy flood | head -c 3')).toMatchObject({
     status: 1,
     stdout: 'xxx',
-    stderr: 'error[stalled]: Flooded.\n  hint: Bail.\n',
+    stderr: '\nerror[stalled]: Flooded.\n  hint: Bail.\n',
   });
 });
 

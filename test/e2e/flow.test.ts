@@ -68,7 +68,7 @@ it.concurrent('shows a blocked agent’s question, and hands it the answer', asy
   const task = ['do', 'Solve', '--check', 'sh check.sh', '--here'];
   repo.write({ 'answer.txt': 'draft\n' });
   const refused = await repo.text(...task);
-  expect(refused.stderr).toMatch(/Created solve, to land on main\.\n.*dirty_tree/);
+  expect(refused.stderr).toMatch(/Created solve, to land on main\.\n\n.*dirty_tree/);
   repo.git('restore', 'answer.txt');
 
   // The same request takes up the work that was refused, and makes no second one.

@@ -129,3 +129,9 @@ describe('a stall', () => {
     expect(Math.max(...sizes) - Math.min(...sizes)).toBeLessThanOrEqual(1);
   });
 });
+
+it('gives up on setbacks that alternate in kind', async () => {
+  let turns = 0;
+  const world = await created({ agent: () => fails(turns++ % 2 ? 'network' : 'overloaded') });
+  expect([await world.codes(runWork(ID)), turns]).toEqual([['agent_unavailable'], 15]);
+});

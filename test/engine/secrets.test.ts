@@ -1,8 +1,10 @@
 import { expect, it } from 'vitest';
 import { redact, secretsAmong } from '../../src/core/redact.ts';
+import { abandonWork } from '../../src/engine/operations/abandon.ts';
+import { reopenWork } from '../../src/engine/operations/reopen.ts';
 import { runWork } from '../../src/engine/operations/run.ts';
 import { withSecrets } from '../../src/engine/secrets.ts';
-import { approves, created, fails, fixes, ID, npmTest, says, source } from './story.ts';
+import { approves, created, DOSSIER, fails, fixes, ID, npmTest, says, source } from './story.ts';
 
 const SECRET = 'swordfish-42';
 
@@ -26,6 +28,7 @@ it.each(
   Object.entries({
     'a check': { programs: { 'npm test': (files) => ({ ...npmTest(files), output: SECRET }) } },
     'the executor': { executor: [says('complete', SECRET, source('a + b'))] },
+    'the plan': { executor: [says('complete', 'Done.', { ...source('a + b'), [`${DOSSIER}/Plan.md`]: SECRET })] },
     'a question': { executor: [says('blocked', SECRET)] },
     'the provider': { executor: [{ failure: { ...fails('login').failure, message: SECRET } }] },
     'the reviewer': { reviewer: [{ answer: { ...approves.answer, summary: SECRET } }] },
@@ -39,4 +42,13 @@ it.each(
   await world.codes(withSecrets(runWork(ID), [SECRET]));
   const kept = JSON.stringify([await world.files(), (await world.history()).text]);
   expect([kept.includes('[redacted]'), kept.includes(SECRET)]).toEqual([true, false]);
+});
+
+it("masks a carried secret in the operator's own words", async () => {
+  const files = { 'WORKFLOW.md': '## Carry\n- `.env`\n', '.env': `DB_PASSWORD=${SECRET}\n` };
+  const world = await created({ executor: [fixes()], reviewer: [approves], files });
+  await world.run(runWork(ID));
+  await world.run(reopenWork(ID, { summary: `It prints ${SECRET}.`, findings: [SECRET] }));
+  await world.run(abandonWork(ID, { reason: SECRET }));
+  expect((await world.history()).text.match(/\[redacted]|swordfish/g)).toEqual(Array(3).fill('[redacted]'));
 });

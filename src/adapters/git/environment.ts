@@ -1,14 +1,10 @@
-import type { Environment } from '../process/environment.ts';
+import { type Environment, GIT_LOCATORS } from '../process/environment.ts';
 
-/** Variables that would aim git at another repository, or change how it reads paths and writes diffs. */
-const DROPPED = new RegExp(
-  '^GIT_(DIR|COMMON_DIR|(IMPLICIT_)?WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|' +
-    'CONFIG|NAMESPACE|(INTERNAL_SUPER_)?PREFIX|QUARANTINE_PATH|(GRAFT|SHALLOW)_FILE|REPLACE_REF_BASE|' +
-    '.*_PATHSPECS|DIFF_OPTS|EXTERNAL_DIFF|ATTR_SOURCE|LFS_SKIP_SMUDGE)$',
-);
+/** Variables that would change how git reads paths and writes diffs. */
+const DIALECTS = /^GIT_(.*_PATHSPECS|DIFF_OPTS|EXTERNAL_DIFF|ATTR_SOURCE|LFS_SKIP_SMUDGE)$/;
 
 export const gitEnvironment = (env: Environment): Environment => ({
-  ...Object.fromEntries(Object.entries(env).filter(([name]) => !DROPPED.test(name))),
+  ...Object.fromEntries(Object.entries(env).filter(([name]) => !GIT_LOCATORS.includes(name) && !DIALECTS.test(name))),
   // Failures are told apart by their wording.
   LC_ALL: 'C',
   GIT_TERMINAL_PROMPT: '0',

@@ -8,7 +8,7 @@ export type Environment = Readonly<Record<string, string | undefined>>;
 export const LINEAGE = 'ASSAY_LINEAGE';
 
 /** Git sets these for hooks and aliases. Inherited, they would aim a child's git at the wrong repository. */
-const GIT_LOCATORS = [
+export const GIT_LOCATORS: ReadonlyArray<string> = [
   'GIT_ALTERNATE_OBJECT_DIRECTORIES',
   'GIT_COMMON_DIR',
   'GIT_CONFIG',

@@ -11,7 +11,7 @@ export const list = command({
   run: () =>
     Effect.zipWith(listWorks, Terminal, ({ works, warnings }, { paint }) => ({
       data: { works },
-      text: works.length ? workTable(paint, works) : NO_WORKS,
+      text: works.length ? workTable(paint, works) : warnings.length ? '' : NO_WORKS,
       warnings,
     })),
 });

@@ -102,7 +102,8 @@ function archive(work: Work, handedOff: boolean, facts?: GateFacts): Decision {
 export function decide(work: Work | null, command: WorkCommand, facts?: GateFacts): Decision {
   if (command.kind === 'create') {
     const { kind: _, ...data } = command;
-    const hint = `Choose another ID, or change this work with \`assay work amend ${data.id}\`.`;
+    const orAmend = work && !isFinished(work) ? `, or change this work with \`assay work amend ${data.id}\`` : '';
+    const hint = `Choose another ID${orAmend}.`;
     const taken = work ? [issue('invalid_input', `A work named ${work.id} already exists.`, hint)] : [];
     return unless([...taken, ...specIssues(data.spec)], { type: 'work_created', data });
   }

@@ -101,7 +101,10 @@ const UPDATES: ForEachEvent<Update, [Work, number]> = {
     ...charged(work, failed.usage),
     setback: {
       ...failed,
-      attempts: work.setback?.failure.kind === failed.failure.kind ? work.setback.attempts + 1 : 1,
+      attempts: {
+        ...work.setback?.attempts,
+        [failed.failure.kind]: (work.setback?.attempts[failed.failure.kind] ?? 0) + 1,
+      },
     },
   }),
   tree_captured: treeCaptured,

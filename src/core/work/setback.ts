@@ -31,7 +31,7 @@ export const isSetback = ({ kind }: AgentFailure): boolean => kind in REMEDIES;
 
 /** When to try again after this failure, or `null` to stop. */
 export function retryAtMs(work: Work, failure: AgentFailure, nowMs: number): number | null {
-  const earlier = work.setback?.failure.kind === failure.kind ? work.setback.attempts : 0;
+  const earlier = work.setback?.attempts[failure.kind] ?? 0;
   const waitMs = REMEDIES[failure.kind]?.waitsMs[earlier];
   if (waitMs === undefined) return null;
   if (failure.resets_at_ms === null) return nowMs + waitMs;

@@ -56,7 +56,8 @@ export interface Work {
   /** The executor's standing claim. It lapses when another pass starts or the task changes. */
   readonly claim: DataOf<'pass_finished'>['claim'] | null;
   readonly declarations: ReadonlyArray<Declaration>;
-  readonly setback: (DataOf<'agent_failed'> & { readonly attempts: number }) | null;
+  /** `attempts` counts the failures of each kind since a turn last got through. */
+  readonly setback: (DataOf<'agent_failed'> & { readonly attempts: Readonly<Record<string, number>> }) | null;
   /** The substance of recent candidates, and the passes since a new one. */
   readonly tried: ReadonlyArray<string>;
   readonly idlePasses: number;

@@ -1,6 +1,5 @@
 import * as Effect from 'effect/Effect';
 import { dossierPath } from '../../core/dossier/paths.ts';
-import { redact } from '../../core/redact.ts';
 import { joinPath, pathsOf } from '../../core/tree.ts';
 import { finishedIssues } from '../../core/work/decide.ts';
 import { Files } from '../../services/files.ts';
@@ -16,7 +15,7 @@ import { planMove } from '../repository/move.ts';
 import { identityIssues, operationIssues } from '../repository/readiness.ts';
 import { baseTipOf, holderOf, pinRef, tipOf, workTip } from '../repository/refs.ts';
 import { presentTree } from '../repository/trees.ts';
-import { readCarried } from '../room/carry.ts';
+import { maskFor, readCarried } from '../room/carry.ts';
 import { capture } from '../steps/capture.ts';
 import { reportOn, type WorkReport } from './inspect.ts';
 
@@ -83,9 +82,10 @@ export const abandonWork = (
     yield* refuseIf(yield* identityIssues);
     const checkout = session.work.base && (yield* holderOf(session.work.branch));
     if (checkout) yield* keepEverything(session, checkout);
+    const mask = yield* maskFor(session.work);
     yield* Effect.uninterruptible(
       Effect.gen(function* () {
-        yield* session.decide({ kind: 'abandon', reason: redact(reason) });
+        yield* session.decide({ kind: 'abandon', reason: mask(reason) });
         yield* session.work.base ? leaveBranch(session, checkout) : shelveDossier(session);
       }),
     );

@@ -6,7 +6,6 @@ import { parseWorkflow } from '../../core/documents/workflow.ts';
 import { dossierPath } from '../../core/dossier/paths.ts';
 import { failure } from '../../core/errors.ts';
 import { type Issue, issue } from '../../core/issue.ts';
-import { redact } from '../../core/redact.ts';
 import type { WorkSpec } from '../../core/spec/work-spec.ts';
 import { some } from '../../core/text.ts';
 import { isWithin, joinPath, pathsOf } from '../../core/tree.ts';
@@ -27,6 +26,7 @@ import { publish } from '../repository/dossier.ts';
 import { holderOf } from '../repository/refs.ts';
 import { snapshotText } from '../repository/stored.ts';
 import { presentTree } from '../repository/trees.ts';
+import { maskFor } from '../room/carry.ts';
 import { editsIn } from '../steps/drift.ts';
 import { reportOn, type WorkReport } from './inspect.ts';
 
@@ -133,8 +133,9 @@ export const amendWork = (
     const amended = Object.entries(PARTS).flatMap(([name, part]) =>
       isDeepStrictEqual(part(spec), part(work.spec)) ? [] : [name],
     );
+    const mask = yield* maskFor(work);
     if (amended.length)
-      yield* session.decide({ kind: 'amend', spec, reason: redact(request.reason ?? `the ${some(amended, 6)}`) });
+      yield* session.decide({ kind: 'amend', spec, reason: mask(request.reason ?? `the ${some(amended, 6)}`) });
     yield* publish(session.history);
     return { ...(yield* reportOn(session.history)), amended };
   }).pipe(Effect.scoped);

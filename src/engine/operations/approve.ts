@@ -1,9 +1,9 @@
 import * as Effect from 'effect/Effect';
-import { redact } from '../../core/redact.ts';
 import { openSession } from '../ledger/open.ts';
 import type { Program } from '../program.ts';
 import { publish } from '../repository/dossier.ts';
 import { gateFacts } from '../repository/facts.ts';
+import { maskFor } from '../room/carry.ts';
 import { reportOn, type WorkReport } from './inspect.ts';
 
 /** Grants what a guard asks about the candidate. The approval lapses if the files concerned change again. */
@@ -13,7 +13,8 @@ export const approveWork = (
 ): Program<WorkReport> =>
   Effect.gen(function* () {
     const session = yield* openSession(id, 'the approval');
-    yield* session.decide({ kind: 'approve', guard, reason: redact(reason) }, yield* gateFacts(session.work));
+    const mask = yield* maskFor(session.work);
+    yield* session.decide({ kind: 'approve', guard, reason: mask(reason) }, yield* gateFacts(session.work));
     yield* publish(session.history);
     return yield* reportOn(session.history);
   }).pipe(Effect.scoped);

@@ -16,10 +16,10 @@ import { WORKFLOW_FILE } from '../inputs/settings.ts';
 import { type Inputs, snapshotSpec } from '../inputs/snapshot.ts';
 import { dossierCopy, findHistory } from '../ledger/history.ts';
 import { isHeld } from '../ledger/open.ts';
-import { orRefuse, type Program } from '../program.ts';
+import { orRefuse, type Program, refuseIf } from '../program.ts';
 import { note } from '../progress.ts';
 import { uncommittedIn } from '../repository/loose.ts';
-import { NO_COMMITS } from '../repository/readiness.ts';
+import { identityIssues, NO_COMMITS, operationIssues } from '../repository/readiness.ts';
 import { baseTipOf, tipOf } from '../repository/refs.ts';
 import { isUntouched, recordCreation } from './create.ts';
 import { type RunOutcome, type RunRequest, runSession } from './run.ts';
@@ -131,8 +131,10 @@ export const doTask = (request: DoRequest): Program<RunOutcome> =>
     }
     if (given !== undefined) yield* findHistory(given);
     const { checkout } = yield* Project;
-    const { commit, branch } = yield* (yield* Git).head(checkout);
+    const head = yield* (yield* Git).head(checkout);
+    const { commit, branch } = head;
     if (!commit) return yield* errorOf([NO_COMMITS]);
+    yield* refuseIf([...(yield* identityIssues), ...(here ? operationIssues(checkout, head) : [])]);
     const spec = yield* snapshotSpec(yield* draftInputs(request, commit));
     const id = given ?? (yield* unusedId(task, spec, base ?? spec.workflow.handoff.base_branch ?? branch));
     const session = yield* recordCreation(id, spec, base);

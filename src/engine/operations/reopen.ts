@@ -1,8 +1,8 @@
 import * as Effect from 'effect/Effect';
-import { redact } from '../../core/redact.ts';
 import { openSession } from '../ledger/open.ts';
 import type { Program } from '../program.ts';
 import { publish } from '../repository/dossier.ts';
+import { maskFor } from '../room/carry.ts';
 import { reportOn, type WorkReport } from './inspect.ts';
 
 export interface ReopenRequest {
@@ -14,7 +14,8 @@ export interface ReopenRequest {
 export const reopenWork = (id: string, { summary = '', findings = [] }: ReopenRequest): Program<WorkReport> =>
   Effect.gen(function* () {
     const session = yield* openSession(id, 'the reopening');
-    yield* session.decide({ kind: 'reopen', summary: redact(summary), findings: findings.map((text) => redact(text)) });
+    const mask = yield* maskFor(session.work);
+    yield* session.decide({ kind: 'reopen', summary: mask(summary), findings: findings.map(mask) });
     yield* publish(session.history);
     return yield* reportOn(session.history);
   }).pipe(Effect.scoped);

@@ -8,7 +8,7 @@ import { type Issue, issue } from '../../core/issue.ts';
 import { validationsOf } from '../../core/spec/work-spec.ts';
 import { shortId } from '../../core/text.ts';
 import { joinPath } from '../../core/tree.ts';
-import { landingIssues } from '../../core/work/decide.ts';
+import { finishedIssues, landingIssues } from '../../core/work/decide.ts';
 import { assess, failureIssues } from '../../core/work/gate.ts';
 import type { Point, ValidationResult } from '../../core/work/records.ts';
 import type { Work } from '../../core/work/state.ts';
@@ -92,6 +92,7 @@ export const verifyWork = (id: string): Program<Verification> =>
     const git = yield* Git;
     const history = yield* readHistory(id);
     const { work } = history;
+    if (work.abandoned) yield* refuseIf(finishedIssues(work));
     yield* refuseIf([...(history.live ? yield* checkCopies(history) : []), ...(work.base ? [] : assess(work))]);
     const point = yield* pointAt(work, yield* commitToVerify(history));
     const landed =

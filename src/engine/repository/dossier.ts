@@ -5,7 +5,6 @@ import { renderJournal } from '../../core/dossier/journal.ts';
 import { dossierPath, LEDGER_COPY, SHELVES, type Shelf } from '../../core/dossier/paths.ts';
 import { renderPlan } from '../../core/dossier/plan.ts';
 import { evidenceFiles, renderReview } from '../../core/dossier/review.ts';
-import { redact } from '../../core/redact.ts';
 import { joinPath, pathsOf, type TreeEdit } from '../../core/tree.ts';
 import type { Work } from '../../core/work/state.ts';
 import { Files } from '../../services/files.ts';
@@ -14,6 +13,7 @@ import { Project } from '../../services/project.ts';
 import { readText } from '../inputs/read.ts';
 import type { History } from '../ledger/history.ts';
 import type { Program } from '../program.ts';
+import { maskFor } from '../room/carry.ts';
 import { advanceBranch, holderOf, pinRef, tipOf, workTip } from './refs.ts';
 import { snapshotText, storedText } from './stored.ts';
 
@@ -26,7 +26,8 @@ export const planOf = (work: Work, checkout: string | null): Program<string> =>
     const path = joinPath(dossierPath(work.spec.directory, work.id), 'Plan.md');
     const [found] = checkout ? yield* (yield* Files).inspect([joinPath(checkout, path)]) : [];
     if (found?.kind === 'file' && found.sizeBytes <= LIMITS.documentBytes) {
-      return redact((yield* readText(joinPath(checkout, path))) ?? '');
+      const mask = yield* maskFor(work);
+      return mask((yield* readText(joinPath(checkout, path))) ?? '');
     }
     const git = yield* Git;
     const tip = work.base && ((yield* tipOf(work.branch)) ?? (yield* git.resolve(pinRef(work.id, 'candidate'))));

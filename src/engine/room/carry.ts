@@ -2,7 +2,7 @@ import * as Effect from 'effect/Effect';
 import { digest, fingerprint } from '../../core/digest.ts';
 import { failure } from '../../core/errors.ts';
 import { matcher, reachOf } from '../../core/globs.ts';
-import { secretsIn } from '../../core/redact.ts';
+import { redact, secretsIn } from '../../core/redact.ts';
 import { joinPath } from '../../core/tree.ts';
 import type { Work } from '../../core/work/state.ts';
 import { Files } from '../../services/files.ts';
@@ -42,7 +42,7 @@ const candidatesFor = (root: string, glob: string): Program<ReadonlyArray<string
   });
 
 /** The files that `Carry` names in a checkout. Tracked ones come with the tree instead. */
-export const carriedIn = (work: Work, source: string): Program<Carried> =>
+export const carriedIn = (work: Work, source: string, largestBytes = CARRY_BYTES): Program<Carried> =>
   Effect.gen(function* () {
     const disk = yield* Files;
     const git = yield* Git;
@@ -59,7 +59,8 @@ export const carriedIn = (work: Work, source: string): Program<Carried> =>
     }
     const files: CarriedFile[] = [];
     for (const [at, path] of paths.entries()) {
-      const { kind, executable = false } = found[at] ?? {};
+      const { kind, executable = false, sizeBytes = 0 } = found[at] ?? {};
+      if (sizeBytes > largestBytes) continue;
       const read = disk.read(joinPath(source, path), CARRY_BYTES);
       // A link is carried as the file that it names, which may be a program. One to a folder is left out.
       const content =
@@ -87,11 +88,18 @@ export const operatorCheckout = (work: Work): Program<string> =>
     return (agents && checkouts[0]?.path) || checkout;
   });
 
-export const readCarried = (work: Work): Program<Carried> =>
+export const readCarried = (work: Work, largestBytes = CARRY_BYTES): Program<Carried> =>
   Effect.gen(function* () {
     const source = work.spec.workflow.carry.length ? yield* operatorCheckout(work) : (yield* Project).checkout;
-    return yield* carriedIn(work, source);
+    return yield* carriedIn(work, source, largestBytes);
   });
+
+/** Masks a work's secrets in text that reaches its dossier from outside a run. */
+export const maskFor = (work: Work): Program<(text: string) => string> =>
+  Effect.map(readCarried(work, SETTINGS_BYTES), ({ secrets }) => secrets).pipe(
+    Effect.orElse(() => Secrets),
+    Effect.map((secrets) => (text) => redact(text, secrets)),
+  );
 
 export const carryInto = (top: string, files: ReadonlyArray<CarriedFile>): Program<void> =>
   Effect.flatMap(Files, (disk) =>

@@ -8,7 +8,7 @@ import { note } from '../progress.ts';
 import { planMove } from '../repository/move.ts';
 import { holderOf, tipOf } from '../repository/refs.ts';
 
-/** Brings the base's checkout, or else the checkout that the work borrowed, to the commit that has landed. */
+/** Brings the base's checkout, or else the checkout that the work borrowed, to the base as it is after the landing. */
 const followLanding = (work: Work, from: string, to: string): Program<void> =>
   Effect.gen(function* () {
     const git = yield* Git;
@@ -37,6 +37,6 @@ export const settleMerge = (session: Session): Program<void> =>
     if (!baseTip || !(yield* (yield* Git).isAncestor(to.commit, baseTip))) {
       return yield* session.record({ type: 'merge_aborted', data: {} });
     }
-    if (baseTip === to.commit) yield* followLanding(work, from, to.commit);
+    yield* followLanding(work, from, baseTip);
     yield* session.record({ type: 'work_merged', data: { commit: to.commit, by: 'assay' } });
   }).pipe(Effect.uninterruptible);

@@ -63,7 +63,7 @@ const attempt = ({ session, carried, room, validation, baseline }: Job): Program
     return {
       ...judged,
       detail: redact(judged.detail, carried.secrets),
-      output: redact(clip(plain(output), STORED_CHARS), carried.secrets),
+      output: clip(redact(plain(output), carried.secrets), STORED_CHARS),
       census,
       durationMs: Math.round(ran.durationMs),
       flakyTests: null,
