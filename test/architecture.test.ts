@@ -11,6 +11,7 @@ const BELOW = {
   services: ['core'],
   engine: ['services', 'core'],
   adapters: ['services', 'core'],
+  library: ['adapters', 'engine', 'services', 'core'],
   commands: ['engine', 'services', 'core'],
   testing: ['adapters', 'engine', 'services', 'core'],
 };
