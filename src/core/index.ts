@@ -1,0 +1,28 @@
+// `assay-harness/core`: the rules, as pure functions. It runs wherever JavaScript does.
+export { checkInvariants } from './audit/invariants.ts';
+export type { Violation } from './audit/violation.ts';
+export { Census } from './census/census.ts';
+export { type CensusInput, readCensus } from './census/read.ts';
+export { parseConfig } from './documents/config.ts';
+export { parseContract } from './documents/contract.ts';
+export { parsePolicies } from './documents/policy.ts';
+export type { Parsed, Source } from './documents/source.ts';
+export { parseWorkflow } from './documents/workflow.ts';
+export { Concern, GuardVerdict } from './guards/verdict.ts';
+export { exitStatusOf, Issue, type IssueCode } from './issue.ts';
+export { type LedgerReading, readLedger, sealLedger } from './ledger/text.ts';
+export { Config } from './spec/config.ts';
+export { Contract, PolicyItem, Validation } from './spec/contract.ts';
+export { WorkSpec } from './spec/work-spec.ts';
+export { Workflow } from './spec/workflow.ts';
+export { AgentFailure, Role, Usage } from './work/agent-outcome.ts';
+export { type Decision, decide, type WorkCommand } from './work/decide.ts';
+export { type DataOf, type RecordedWorkEvent, WORK_EVENTS, type WorkEvent, type WorkEventType } from './work/events.ts';
+export { evolve, fold } from './work/evolve.ts';
+export { assess, type GateFacts } from './work/gate.ts';
+export { narrate } from './work/narrate.ts';
+export { next, type RunFacts, type Step, type Stop } from './work/next.ts';
+export { ReviewVerdict, ValidationResult } from './work/records.ts';
+export type { Work } from './work/state.ts';
+export { statusOf, summaryOf, WorkStatus, WorkSummary } from './work/status.ts';
+export { viewOf, type WorkView } from './work/view.ts';
