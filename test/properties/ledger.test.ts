@@ -1,9 +1,11 @@
 import * as Arbitrary from 'effect/Arbitrary';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { checkInvariants } from '../../src/core/audit/invariants.ts';
 import { NO_HEAD, readChain, seal } from '../../src/core/ledger/chain.ts';
 import { WORK_EVENTS, WORK_LEDGER } from '../../src/core/work/events.ts';
 import { fold } from '../../src/core/work/evolve.ts';
+import { damagedLedgers, scriptedLedger, validLedgers } from '../../src/testing/index.ts';
 import { SCENARIOS } from '../golden/scenarios.ts';
 
 const SEEDED = { seed: 1, numRuns: 60 };
@@ -18,7 +20,8 @@ const lived = fc.constantFrom(...histories.map(({ text }) => text));
 const invented = fc
   .tuple(eventOf('work_created'), fc.array(fc.oneof(...Object.keys(WORK_EVENTS).map(eventOf))))
   .map(([first, rest]) => textOf(seal(WORK_LEDGER, NO_HEAD, [first, ...rest], AT).lines));
-const ledgers = fc.oneof({ arbitrary: lived, weight: 3 }, invented);
+const walked = validLedgers().map(({ text }) => text);
+const ledgers = fc.oneof(walked, lived, invented);
 
 const cuts = fc.array(fc.nat(), { maxLength: 6 });
 function split(whole, places) {
@@ -57,53 +60,32 @@ it.each(Object.keys(WORK_EVENTS))('reads %s back as it was written', (type) => {
 });
 
 describe('a damaged ledger', () => {
-  const linesOf = (text) => text.trimEnd().split('\n');
-  const blamed = (lines) => Number(/line (\d+)/.exec(read(textOf(lines)).damage?.message)?.[1]);
-
-  /** No later line vouches for the last one, so the chain alone cannot guard it. */
-  const places = fc.tuple(lived.map(linesOf), fc.nat()).map(([lines, at]) => ({ lines, at: at % (lines.length - 1) }));
-
-  it('is refused at a removed line', () => {
-    const holds = ({ lines, at }) => blamed(lines.toSpliced(at, 1)) === at + 1;
-    fc.assert(fc.property(places, holds), SEEDED);
-  });
-
-  it('is refused at a repeated line', () => {
-    const holds = ({ lines, at }) => blamed(lines.toSpliced(at, 0, lines[at])) === at + 2;
-    fc.assert(fc.property(places, holds), SEEDED);
-  });
-
-  it('is refused at the first of two swapped lines', () => {
-    const holds = ({ lines, at }, distance) => {
-      const other = at + 1 + (distance % (lines.length - at - 1));
-      return blamed(lines.with(at, lines[other]).with(other, lines[at])) === at + 1;
+  it.each([
+    ['generated', damagedLedgers()],
+    ['written by the engine', fc.oneof(...histories.map(({ text }) => damagedLedgers(text)))],
+  ])('is blamed at the right line, for every kind of damage to one that was %s', (_, damaged) => {
+    const kinds = new Set();
+    const holds = ({ kind, text, original, code, invariant, line }) => {
+      const { events, damage, rest } = read(text);
+      const [violation] = checkInvariants(events);
+      kinds.add(kind);
+      expect([damage?.code ?? null, violation?.invariant ?? null]).toEqual([code, invariant]);
+      expect(violation?.seq ?? events.length + 1).toBe(line);
+      expect(rest !== '').toBe(kind === 'torn_tail');
+      if (damage) expect(damage.message).toMatch(new RegExp(`: line ${line}\\b`));
+      if (!violation) expect(events).toEqual(read(original).events.slice(0, line - 1));
     };
-    fc.assert(fc.property(places, fc.nat(), holds), SEEDED);
+    fc.assert(fc.property(damaged, holds), { ...SEEDED, numRuns: 200 });
+    expect(kinds.size).toBe(13);
   });
 
-  it('is refused at a line with one character changed, or at the line before if the link to it broke', () => {
-    const holds = ({ lines, at }, place, character) => {
-      const line = lines[at];
-      const column = place % line.length;
-      fc.pre(line[column] !== character);
-      const link = /"prev":"([0-9a-f]+)"/d.exec(line)?.indices[1];
-      const inLink = link && column >= link[0] && column < link[1];
-      const changed = line.slice(0, column) + character + line.slice(column + 1);
-      expect(inLink ? [at, at + 1] : [at + 1]).toContain(blamed(lines.with(at, changed)));
-    };
-    fc.assert(fc.property(places, fc.nat(), fc.constantFrom(...'07ax" }\n'), holds), { ...SEEDED, numRuns: 200 });
+  it('is refused wherever in a line a bit is flipped, and the line before is blamed for a broken link', () => {
+    const flipped = damagedLedgers(scriptedLedger({ until: 3 }).text).filter(({ kind }) => kind === 'flipped_bit');
+    const holds = ({ text, line }) => read(text).damage.message.includes(`line ${line} is damaged`);
+    fc.assert(fc.property(flipped, holds), { ...SEEDED, numRuns: 200 });
   });
 
-  it('loses only its last line when cut short', () => {
-    const holds = (text, place) => {
-      const kept = text.slice(0, place % text.length);
-      const { events, damage, rest } = read(kept);
-      expect([damage, events.length, rest]).toEqual([null, kept.split('\n').length - 1, kept.split('\n').at(-1)]);
-    };
-    fc.assert(fc.property(lived, fc.nat(), holds), SEEDED);
-  });
-
-  const lines = linesOf(histories[0].text);
+  const lines = histories[0].text.trimEnd().split('\n');
   const withThird = (pattern, text) => lines.with(2, lines[2].replace(pattern, text));
 
   it('gives no event from the line that it calls damaged', () => {

@@ -1,0 +1,78 @@
+import { mkdir, mkdtemp, realpath, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import * as Cause from 'effect/Cause';
+import * as Effect from 'effect/Effect';
+import * as Exit from 'effect/Exit';
+import * as Layer from 'effect/Layer';
+import { filesLayer } from '../../adapters/filesystem/files.ts';
+import type { Agent, AgentChoice } from '../../services/agent.ts';
+import type { Artifacts } from '../../services/artifacts.ts';
+import type { Files } from '../../services/files.ts';
+import type { Git } from '../../services/git.ts';
+import type { Index } from '../../services/index.ts';
+import type { Ledger } from '../../services/ledger.ts';
+import type { Lock } from '../../services/lock.ts';
+import { Project } from '../../services/project.ts';
+import type { Runner } from '../../services/runner.ts';
+import type { Webhook } from '../../services/webhook.ts';
+import { agentConformance } from './agent.ts';
+import { artifactsConformance } from './artifacts.ts';
+import type { ConformanceCase } from './case.ts';
+import { filesConformance } from './files.ts';
+import { gitConformance } from './git.ts';
+import { indexConformance } from './index.ts';
+import { ledgerConformance } from './ledger.ts';
+import { lockConformance } from './lock.ts';
+import { runnerConformance } from './runner.ts';
+import { type Listen, webhookConformance } from './webhook.ts';
+
+/** Hand it to any test runner. `run` rejects with the failed assertion, or with the adapter's own error. */
+export interface ConformanceTest {
+  readonly name: string;
+  readonly run: () => Promise<void>;
+}
+
+/** It is built anew for each test, over real files and a `Project` in an empty scratch folder. */
+type Adapter<Service> = Layer.Layer<Service, unknown, Project | Files>;
+type Tests = ReadonlyArray<ConformanceTest>;
+
+async function runInScratch<Service>(
+  { run }: ConformanceCase<Service | Project | Files>,
+  adapter: Adapter<Service>,
+): Promise<void> {
+  const top = await realpath(await mkdtemp(join(tmpdir(), 'assay-conformance-')));
+  const [checkout, store, workspace] = [join(top, 'checkout'), join(top, 'store'), join(top, 'workspace')];
+  try {
+    await Promise.all([mkdir(checkout), mkdir(workspace)]);
+    const scratch = Layer.merge(filesLayer, Layer.succeed(Project, { checkout, directory: '', store, workspace }));
+    const exit = await run.pipe(Effect.scoped, Effect.provide(adapter), Effect.provide(scratch), Effect.runPromiseExit);
+    if (Exit.isFailure(exit)) throw Cause.squash(exit.cause);
+  } finally {
+    await rm(top, { recursive: true, force: true });
+  }
+}
+
+const testsOf = <Service>(
+  cases: ReadonlyArray<ConformanceCase<NoInfer<Service> | Project | Files>>,
+  adapter: Adapter<Service>,
+): Tests => cases.map((each) => ({ name: each.name, run: () => runInScratch(each, adapter) }));
+
+/** For each service, the tests that Assay's own adapters pass. */
+export const conformance = {
+  ledger: (adapter: Adapter<Ledger>): Tests => testsOf(ledgerConformance, adapter),
+  artifacts: (adapter: Adapter<Artifacts>): Tests => testsOf(artifactsConformance, adapter),
+  index: (adapter: Adapter<Index>): Tests => testsOf(indexConformance, adapter),
+  lock: (adapter: Adapter<Lock>): Tests => testsOf(lockConformance, adapter),
+  files: (adapter: Adapter<Files>): Tests => testsOf(filesConformance, adapter),
+  /** It must offer `echo`, `cat`, `false`, `printenv`, `seq`, `sleep` and `touch`, and no program named `absent`. */
+  runner: (adapter: Adapter<Runner>): Tests => testsOf(runnerConformance, adapter),
+  /** The agent must obey the prompts `edit`, `nothing`, `fail` and `hang`, and none may be named `absent`. */
+  agent: (
+    adapter: Adapter<Agent>,
+    { name, profile = null }: Pick<AgentChoice, 'name'> & Partial<Pick<AgentChoice, 'profile'>>,
+  ): Tests => testsOf(agentConformance({ name, profile }), adapter),
+  /** Building it must make `Project.checkout` an empty repository on `main`, with an identity to commit under. */
+  git: (adapter: Adapter<Git>): Tests => testsOf(gitConformance, adapter),
+  webhook: (adapter: Adapter<Webhook>, listen: Listen): Tests => testsOf(webhookConformance(listen), adapter),
+};
