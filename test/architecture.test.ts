@@ -11,6 +11,7 @@ const BELOW = {
   services: ['core'],
   engine: ['services', 'core'],
   adapters: ['services', 'core'],
+  'index.ts': ['library', 'engine', 'services', 'core'],
   library: ['adapters', 'engine', 'services', 'core'],
   commands: ['engine', 'services', 'core'],
   testing: ['adapters', 'engine', 'services', 'core'],
@@ -60,7 +61,7 @@ const isRelative = (specifier) => specifier.startsWith('.');
 function mayImport(path, target) {
   const [room, other] = [roomOf(path), roomOf(target)];
   if (room === other || target === 'package.json') return true;
-  if (choosesLayers(path) && ['adapters', 'testing'].includes(other)) return true;
+  if (choosesLayers(path) && ['adapters', 'library', 'testing'].includes(other)) return true;
   return BELOW[room]?.includes(other) ?? false;
 }
 

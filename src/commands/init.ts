@@ -1,8 +1,8 @@
 import * as Effect from 'effect/Effect';
 import { PRE_COMMIT_ID, type PreCommit } from '../core/detect/pre-commit.ts';
 import { commandItem } from '../core/detect/starter-files.ts';
+import { WORKFLOW_FILE } from '../core/places.ts';
 import { oneLine } from '../core/text.ts';
-import { WORKFLOW_FILE } from '../engine/inputs/settings.ts';
 import { type InitReport, initProject } from '../engine/operations/init.ts';
 import { command, flag } from './cli/command.ts';
 import { Terminal } from './cli/terminal.ts';

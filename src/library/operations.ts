@@ -7,6 +7,7 @@ export { type Checked, checkWork } from '../engine/operations/check.ts';
 export { type CreateRequest, createWork } from '../engine/operations/create.ts';
 export { type CheckOffer, type DoRequest, doTask, preCommitOffer } from '../engine/operations/do.ts';
 export { followWork } from '../engine/operations/follow.ts';
+export { workHolder } from '../engine/operations/holder.ts';
 export { type InitReport, type InitRequest, initProject } from '../engine/operations/init.ts';
 export { inspectWork, type WorkReport } from '../engine/operations/inspect.ts';
 export { listWorks, type WorkList } from '../engine/operations/list.ts';

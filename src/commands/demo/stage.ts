@@ -10,11 +10,11 @@ import { inMemoryAgent } from '../../adapters/in-memory/agent.ts';
 import { type Environment, findExecutable } from '../../adapters/process/environment.ts';
 import { type AssayError, failure } from '../../core/errors.ts';
 import type { Services } from '../../engine/program.ts';
+import { liveLayer } from '../../library/live.ts';
 import { Agent } from '../../services/agent.ts';
 import { Files } from '../../services/files.ts';
 import { createCodexHome } from '../../testing/codex-home.ts';
 import { applyPatch, type ModelReply, say, startScriptedModel } from '../../testing/scripted-model.ts';
-import { servicesAt } from '../live.ts';
 import { REPOSITORY, TURNS, type Turn } from './story.ts';
 
 export interface Stage {
@@ -98,7 +98,7 @@ export const setStage = (userEnv: Environment): Effect.Effect<Stage, AssayError,
       build(folder, model.url, { codex, git: (await findExecutable(userEnv, 'git', folder)) ?? undefined }),
     );
     const repository = join(folder, 'slugify');
-    const live = servicesAt(repository, null, env);
+    const live = liveLayer({ root: repository, env });
 
     const trouble = codex
       ? yield* Effect.flatMap(Agent, (agent) =>

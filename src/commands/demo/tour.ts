@@ -1,10 +1,9 @@
 import * as Effect from 'effect/Effect';
-import type { AssayError } from '../../core/errors.ts';
+import { type AssayError, errorOf } from '../../core/errors.ts';
 import { isPreamble, narrate } from '../../core/work/narrate.ts';
 import { createWork } from '../../engine/operations/create.ts';
 import { mergeWork } from '../../engine/operations/merge.ts';
 import { runWork } from '../../engine/operations/run.ts';
-import { refuseIf } from '../../engine/program.ts';
 import { Observer, type Progress } from '../../engine/progress.ts';
 import type { Frame, Reply } from '../cli/command.ts';
 import { Terminal } from '../cli/terminal.ts';
@@ -51,7 +50,7 @@ export const tour: Effect.Effect<Reply, AssayError, Frame> = Effect.gen(function
     });
     yield* step(`work run ${WORK}`);
     const outcome = yield* runWork(WORK);
-    yield* refuseIf(outcome.issues);
+    if (outcome.issues.length) return yield* errorOf(outcome.issues);
     yield* out(`\n${renderEvidence(paint, outcome)}`);
     yield* step(`branch merge --work-id ${WORK}`);
     return yield* mergeWork(WORK);

@@ -6,19 +6,20 @@ import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
 import { type AssayError, errorOf, failure } from '../../core/errors.ts';
 import { Issue } from '../../core/issue.ts';
-import { readText } from '../../engine/inputs/read.ts';
-import { readHistory, streamOf } from '../../engine/ledger/history.ts';
+import { DETACHED_LOGS } from '../../core/places.ts';
+import { workHolder } from '../../engine/operations/holder.ts';
 import { inspectWork } from '../../engine/operations/inspect.ts';
-import { DETACHED_LOGS } from '../../engine/operations/prune.ts';
+import { workEvents } from '../../engine/operations/read.ts';
 import type { RunRequest } from '../../engine/operations/run.ts';
 import type { Services } from '../../engine/program.ts';
-import { Lock } from '../../services/lock.ts';
+import { Files } from '../../services/files.ts';
 import { Project } from '../../services/project.ts';
 import type { Reply } from '../cli/command.ts';
 import { Terminal } from '../cli/terminal.ts';
 import { replyWith, replyWithEvidence } from '../render/work.ts';
 
 const POLL_MS = 50;
+const RESULT_BYTES = 256 << 20;
 
 /** A run that was refused has no `work` in its result. */
 const decodeResult = Schema.decodeUnknownOption(
@@ -40,7 +41,7 @@ export const runDetached = (id: string, request: RunRequest): Effect.Effect<Repl
       env,
     } = yield* Terminal;
     const { checkout, directory, workspace } = yield* Project;
-    const before = (yield* readHistory(id)).head.seq;
+    const before = (yield* workEvents(id)).length;
     const [folder, root] = [join(workspace, DETACHED_LOGS, id), join(checkout, directory)];
     const stem = join(folder, `${before}-${process.pid}`);
     const [result, log] = [`${stem}.json`, `${stem}.log`];
@@ -58,10 +59,10 @@ export const runDetached = (id: string, request: RunRequest): Effect.Effect<Repl
     child.unref();
 
     while (child.pid && child.exitCode === null && child.signalCode === null) {
-      const holder = yield* (yield* Lock).holder(streamOf(id));
+      const holder = yield* workHolder(id);
       if (
         holder?.pid === child.pid &&
-        (yield* readHistory(id)).events.slice(before).some(({ type }) => type === 'run_started')
+        (yield* workEvents(id)).slice(before).some(({ type }) => type === 'run_started')
       ) {
         const said = `${id} is running as process ${child.pid}; you may close this terminal.\nFollow it: assay work log ${id} --follow\nStop it:   assay work stop ${id}`;
         const reply = yield* replyWith(yield* inspectWork(id), () => said, { pid: child.pid, log });
@@ -69,7 +70,8 @@ export const runDetached = (id: string, request: RunRequest): Effect.Effect<Repl
       }
       yield* Effect.sleep(POLL_MS);
     }
-    const ended = Option.getOrNull(decodeResult(yield* readText(result)));
+    const written = yield* (yield* Files).read(result, RESULT_BYTES);
+    const ended = written && Option.getOrNull(decodeResult(new TextDecoder().decode(written)));
     if (!ended) return yield* failure('internal_error', 'The detached run ended without a result.', `See ${log}.`);
     if (!ended.work) return yield* errorOf(ended.issues);
     return yield* replyWithEvidence({ ...(yield* inspectWork(id)), issues: ended.issues });

@@ -18,6 +18,17 @@ export const allGuards: Effect.Effect<ReadonlyArray<Guard>> = Effect.map(ExtraGu
   ...extra,
 ]);
 
+/** A guard that the workflow cannot name, or that another would answer for, would never be asked. */
+export const guardNameIssues = (extra: ReadonlyArray<Guard>): ReadonlyArray<Issue> =>
+  extra.flatMap(({ name }, at) => {
+    if (!/^[a-z][a-z\d_]*$/.test(name)) {
+      const hint = 'Use lower-case letters, digits and underscores, as in no_focused_tests.';
+      return issue('invalid_input', `A guard cannot be named ${JSON.stringify(name)}.`, hint);
+    }
+    const isTaken = [...BUILT_IN, ...extra.slice(0, at)].some((other) => other.name === name);
+    return isTaken ? issue('invalid_input', `There is already a guard named ${name}.`, 'Choose another name.') : [];
+  });
+
 export const unknownGuard = (name: string, known: ReadonlyArray<Guard>): Issue =>
   issue(
     'invalid_input',

@@ -4,8 +4,6 @@ import type { Config } from '../../core/spec/config.ts';
 import { orRefuse, type Program } from '../program.ts';
 import { readProjectSource } from './read.ts';
 
-export const WORKFLOW_FILE = 'WORKFLOW.md';
-
 export const CONFIG_FILES = ['.assay/config.toml', '.assay/config.local.toml'] as const;
 
 export const readConfig: Program<Config> = Effect.forEach(CONFIG_FILES, readProjectSource).pipe(

@@ -7,6 +7,7 @@ import type { Parsed, Source } from '../../core/documents/source.ts';
 import { titleOf } from '../../core/documents/title.ts';
 import { parseWorkflow } from '../../core/documents/workflow.ts';
 import { issue } from '../../core/issue.ts';
+import { WORKFLOW_FILE } from '../../core/places.ts';
 import type { Contract, PolicyItem } from '../../core/spec/contract.ts';
 import type { WorkSpec } from '../../core/spec/work-spec.ts';
 import type { Workflow } from '../../core/spec/workflow.ts';
@@ -18,7 +19,7 @@ import { orRefuse, type Program, refuseIf } from '../program.ts';
 import { note } from '../progress.ts';
 import { type HeldOut, readHeldOutFiles, withhold } from './held-out.ts';
 import { type Document, readDocument, readProjectSource } from './read.ts';
-import { readConfig, WORKFLOW_FILE } from './settings.ts';
+import { readConfig } from './settings.ts';
 
 export interface Documents {
   readonly brief: Document;

@@ -1,6 +1,7 @@
 import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
-import { failure } from '../../core/errors.ts';
+import * as Either from 'effect/Either';
+import { type AssayError, failure } from '../../core/errors.ts';
 import { type Sealed, seal } from '../../core/ledger/chain.ts';
 import { decide, type WorkCommand } from '../../core/work/decide.ts';
 import { type DataOf, WORK_LEDGER, type WorkEvent } from '../../core/work/events.ts';
@@ -21,6 +22,12 @@ const mended = (cause: DataOf<'ledger_mended'>['cause'], setAside: string | null
   type: 'ledger_mended',
   data: { cause, kept: setAside?.split('/').at(-1) ?? '' },
 });
+
+/** An embedder's request, agent or guard may hand in anything, and one unreadable line would spoil the ledger. */
+const requireReadable = ({ type, data }: WorkEvent): Effect.Effect<WorkEvent, AssayError> =>
+  Either.mapLeft(WORK_LEDGER.decode(type, WORK_LEDGER.versionOf(type), data), ({ reason }) =>
+    failure('invalid_input', `An event cannot be recorded: ${reason}.`, 'Mend the value that was passed to Assay.'),
+  );
 
 /**
  * The one writer of a work's ledger. It remembers all that it has read and written, so a change by anyone else shows.
@@ -55,6 +62,7 @@ export class Session {
   record(...events: ReadonlyArray<WorkEvent>): Program<void> {
     return Effect.gen(this, function* () {
       if (!events.length) return;
+      yield* Effect.forEach(events, requireReadable);
       const sealed = yield* this.#seal(events);
       if (!this.durable) return yield* this.#remember(sealed);
       const { setAside } = yield* (yield* Ledger)

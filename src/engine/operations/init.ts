@@ -3,13 +3,13 @@ import type { Commands } from '../../core/detect/commands.ts';
 import { isCovered, PRE_COMMIT_ID, type PreCommit } from '../../core/detect/pre-commit.ts';
 import { commandItem, STARTER_CONFIG, STARTER_IGNORE, starterWorkflow } from '../../core/detect/starter-files.ts';
 import { parseWorkflow } from '../../core/documents/workflow.ts';
+import { WORKFLOW_FILE } from '../../core/places.ts';
 import { joinPath } from '../../core/tree.ts';
 import { Files } from '../../services/files.ts';
 import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
 import { detectIn, preCommitIn } from '../inputs/detect.ts';
 import { readProjectSource } from '../inputs/read.ts';
-import { WORKFLOW_FILE } from '../inputs/settings.ts';
 import { orRefuse, type Program } from '../program.ts';
 
 export interface InitRequest {

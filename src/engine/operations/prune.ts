@@ -1,4 +1,5 @@
 import * as Effect from 'effect/Effect';
+import { DETACHED_LOGS } from '../../core/places.ts';
 import { isWithin, joinPath } from '../../core/tree.ts';
 import { isFinished, type Work } from '../../core/work/state.ts';
 import { Artifacts } from '../../services/artifacts.ts';
@@ -27,9 +28,6 @@ export interface Pruned {
 }
 
 type Finding = PruneItem & ({ readonly remove: Program<void> } | { readonly because: string });
-
-/** The folder of the workspace that holds, for each work, what its detached runs printed. */
-export const DETACHED_LOGS = 'detached';
 
 const HASH = /\b[0-9a-f]{64}\b/g;
 

@@ -1,10 +1,10 @@
 import * as Effect from 'effect/Effect';
 import { inAnyDossier } from '../../core/dossier/paths.ts';
+import { WORKFLOW_FILE } from '../../core/places.ts';
 import { isWithin, joinPath, pathsOf } from '../../core/tree.ts';
 import type { Work } from '../../core/work/state.ts';
 import { Git } from '../../services/git.ts';
 import { Ledger } from '../../services/ledger.ts';
-import { WORKFLOW_FILE } from '../inputs/settings.ts';
 import { idOf, readHistory, WORKS } from '../ledger/history.ts';
 import type { Program } from '../program.ts';
 

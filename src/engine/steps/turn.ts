@@ -21,6 +21,7 @@ import { Project } from '../../services/project.ts';
 import { readConfig } from '../inputs/settings.ts';
 import type { Program, Scoped } from '../program.ts';
 import { activity } from '../progress.ts';
+import { Prompts } from '../prompts.ts';
 import type { Run } from './run.ts';
 
 const FAILURE_CHARS = 2000;
@@ -68,11 +69,12 @@ export interface TurnRequest {
 /** One turn of an agent; its `log` is a hash. `null` is a setback, which is recorded and costs no iteration. */
 export const takeTurn = (
   { session, checkout, carried }: Run,
-  { role, exchange, prompt, intent }: TurnRequest,
+  { role, exchange, prompt: text, intent }: TurnRequest,
 ): Program<AgentTurn | null> =>
   Effect.gen(function* () {
     const artifacts = yield* Artifacts;
     const { work } = session;
+    const prompt = (yield* Prompts)({ role, work, text });
     const { agent, model, effort } = settingsOf(work, role);
     const { network, idle_timeout_ms } = work.spec.workflow.execution;
     yield* session.record(intent({ agent, model, prompt: yield* artifacts.put(prompt) }));

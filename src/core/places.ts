@@ -1,0 +1,5 @@
+/** At the project root. */
+export const WORKFLOW_FILE = 'WORKFLOW.md';
+
+/** The folder, in the workspace, that holds the output of detached runs. */
+export const DETACHED_LOGS = 'detached';

@@ -1,0 +1,31 @@
+// `assay-harness`: the operations, what they run on, and the ways to extend them.
+export { type AssayError, BadInput, failure, LedgerDamaged, Refused, Unavailable } from './core/errors.ts';
+export { type Concern, concern } from './core/guards/verdict.ts';
+export type { Issue, IssueCode } from './core/issue.ts';
+export type { Guard, GuardContext, GuardReport } from './engine/guards/guard.ts';
+export { ExtraGuards } from './engine/guards/registry.ts';
+export type { Document } from './engine/inputs/read.ts';
+export type { Program, Services } from './engine/program.ts';
+export { Observer, type Progress } from './engine/progress.ts';
+export { type PromptRewriter, Prompts } from './engine/prompts.ts';
+export type { Call } from './library/call.ts';
+export { type AsyncAgentReply, type AsyncAgentRequest, defineAgent } from './library/define-agent.ts';
+export { type AsyncGuardContext, defineGuard } from './library/define-guard.ts';
+export { type AssayOptions, liveLayer } from './library/live.ts';
+export * from './library/operations.ts';
+export { type Assay, createAssay } from './library/promises.ts';
+export { Agent, type AgentChoice, type AgentRequest, type AgentService, type AgentTurn } from './services/agent.ts';
+export { Artifacts, type ArtifactsService } from './services/artifacts.ts';
+export { Files, type FilesService } from './services/files.ts';
+export { Git, type GitService } from './services/git.ts';
+export { Index, type IndexService } from './services/index.ts';
+export { Ledger, type LedgerService } from './services/ledger.ts';
+export { Lock, type LockService } from './services/lock.ts';
+export { Project, type ProjectLocation } from './services/project.ts';
+export {
+  Runner,
+  type RunnerService,
+  type RunRequest as ProcessRequest,
+  type RunResult as ProcessResult,
+} from './services/runner.ts';
+export { Webhook, type WebhookService } from './services/webhook.ts';

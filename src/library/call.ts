@@ -1,0 +1,56 @@
+import * as Effect from 'effect/Effect';
+import { type AssayError, failure } from '../core/errors.ts';
+import { Observer, type Progress } from '../engine/progress.ts';
+import { settle } from './settle.ts';
+
+/** An operation under way. It rejects with an `AssayError`. */
+export interface Call<A> extends Promise<A> {
+  /** All that it has told, from its start, whenever one begins to listen. The loop throws if the call rejects. */
+  readonly progress: AsyncIterable<Progress>;
+}
+
+const aborted = (): AssayError =>
+  failure('interrupted', 'The call was aborted.', 'What was done is kept. Make the call again to go on.');
+
+export const whenAborted = (signal: AbortSignal | undefined): Effect.Effect<never, AssayError> =>
+  Effect.async<never, AssayError>((resume) => {
+    const abort = (): void => resume(Effect.fail(aborted()));
+    if (signal?.aborted) return abort();
+    signal?.addEventListener('abort', abort, { once: true });
+    return Effect.sync(() => signal?.removeEventListener('abort', abort));
+  });
+
+export function startCall<A>(program: Effect.Effect<A, AssayError>, signal: AbortSignal | undefined): Call<A> {
+  const told: Progress[] = [];
+  const listeners: Array<() => void> = [];
+  let ended = false;
+  const wake = (): void => {
+    for (const listener of listeners.splice(0)) listener();
+  };
+  const hear = (progress: Progress): Effect.Effect<void> =>
+    Effect.sync(() => {
+      told.push(progress);
+      wake();
+    });
+
+  // The race waits for its loser, so an aborted run has kept its work and let go of its locks when the call rejects.
+  const abortable = signal?.aborted ? Effect.fail(aborted()) : Effect.raceFirst(program, whenAborted(signal));
+  const result = Effect.runPromiseExit(Effect.provideService(abortable, Observer, hear)).then((exit) => {
+    ended = true;
+    wake();
+    return settle(exit);
+  });
+
+  async function* listen(): AsyncGenerator<Progress> {
+    // A rejection must not count as unhandled while the loop's body is busy.
+    result.catch(() => {});
+    for (let heard = 0; heard < told.length || !ended; ) {
+      const news = told.slice(heard);
+      heard += news.length;
+      if (news.length) yield* news;
+      else await new Promise<void>((resolve) => listeners.push(resolve));
+    }
+    await result;
+  }
+  return Object.assign(result, { progress: { [Symbol.asyncIterator]: listen } });
+}

@@ -1,0 +1,85 @@
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import * as Context from 'effect/Context';
+import * as Effect from 'effect/Effect';
+import * as Layer from 'effect/Layer';
+import { agentLayer } from '../adapters/agents.ts';
+import { artifactsLayer } from '../adapters/filesystem/artifacts.ts';
+import { filesLayer } from '../adapters/filesystem/files.ts';
+import { ledgerLayer } from '../adapters/filesystem/ledger.ts';
+import { gitLayer } from '../adapters/git/index.ts';
+import { locateProject } from '../adapters/git/locate.ts';
+import { webhookLayer } from '../adapters/http/webhook.ts';
+import { runnerLayer } from '../adapters/process/runner.ts';
+import { indexLayer } from '../adapters/sqlite/index.ts';
+import { lockLayer } from '../adapters/sqlite/lock.ts';
+import type { AssayError } from '../core/errors.ts';
+import { secretsAmong } from '../core/redact.ts';
+import type { Guard } from '../engine/guards/guard.ts';
+import { ExtraGuards, guardNameIssues } from '../engine/guards/registry.ts';
+import { refuseIf, type Services } from '../engine/program.ts';
+import { type PromptRewriter, Prompts } from '../engine/prompts.ts';
+import { Secrets } from '../engine/secrets.ts';
+import type { AgentService } from '../services/agent.ts';
+import { Ledger, type LedgerService } from '../services/ledger.ts';
+import { Project } from '../services/project.ts';
+import { Runner, type RunnerService } from '../services/runner.ts';
+
+/** A service of one's own, or a function that builds one on the built-in service. */
+export type Replacement<Service> = Service | ((builtIn: Service) => Service);
+
+export interface AssayOptions {
+  /** The project's folder. Without it, the project is the one around `cwd`. */
+  readonly root?: string;
+  /** The default is the current folder. */
+  readonly cwd?: string;
+  /** What git, agents and checks inherit, and where `ASSAY_HOME` is looked up. */
+  readonly env: Readonly<Record<string, string | undefined>>;
+  /** By the name that `agent:` gives in `WORKFLOW.md`. They come before profiles and built-in agents. */
+  readonly agents?: Readonly<Record<string, AgentService>>;
+  /** Each is switched on by its name under `## Guard Modules`. */
+  readonly guards?: ReadonlyArray<Guard>;
+  readonly prompts?: PromptRewriter;
+  readonly ledger?: Replacement<LedgerService>;
+  /** Starts agents, Setup and validations. Assay's own calls to git do not go through it. */
+  readonly runner?: Replacement<RunnerService>;
+}
+
+const replaced = <Id, Service extends object, E, R>(
+  tag: Context.Tag<Id, Service>,
+  builtIn: Layer.Layer<Id, E, R>,
+  own: Replacement<Service> | undefined,
+): Layer.Layer<Id, E, R> => {
+  if (!own) return builtIn;
+  if (typeof own !== 'function') return Layer.succeed(tag, own);
+  return Layer.map(builtIn, (context) => Context.make(tag, own(Context.get(context, tag))));
+};
+
+const guardsLayer = (guards: ReadonlyArray<Guard>): Layer.Layer<never, AssayError> =>
+  Layer.effect(ExtraGuards, Effect.as(refuseIf(guardNameIssues(guards)), guards));
+
+/** Real git, disk, SQLite, processes and agents, for one project. */
+export function liveLayer(options: AssayOptions): Layer.Layer<Services, AssayError> {
+  const { env, agents, guards, prompts, ledger, runner } = options;
+  const cwd = resolve(options.cwd ?? '.');
+  const root = options.root === undefined ? null : resolve(cwd, options.root);
+  const home = resolve(cwd, env.ASSAY_HOME || join(env.HOME || homedir(), '.assay'));
+  const settings = Layer.mergeAll(
+    Layer.succeed(Secrets, secretsAmong(env)),
+    guards ? guardsLayer(guards) : Layer.empty,
+    prompts ? Layer.succeed(Prompts, prompts) : Layer.empty,
+  );
+  return Layer.mergeAll(
+    agentLayer(env, agents),
+    replaced(Ledger, ledgerLayer, ledger),
+    artifactsLayer,
+    indexLayer,
+    gitLayer(env),
+  ).pipe(
+    Layer.provideMerge(Layer.mergeAll(replaced(Runner, runnerLayer(env), runner), lockLayer, filesLayer, webhookLayer)),
+    Layer.provideMerge(settings),
+    Layer.provideMerge(Layer.effect(Project, locateProject({ cwd, root, home, env }))),
+    // Effect builds a layer once however often it is named, and two projects must not share a ledger.
+    Layer.fresh,
+  );
+}

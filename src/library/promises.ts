@@ -1,0 +1,47 @@
+import * as Effect from 'effect/Effect';
+import type * as Layer from 'effect/Layer';
+import * as Record from 'effect/Record';
+import * as Stream from 'effect/Stream';
+import type { AssayError } from '../core/errors.ts';
+import type { Program, Services } from '../engine/program.ts';
+import { type Call, startCall, whenAborted } from './call.ts';
+import { type AssayOptions, liveLayer } from './live.ts';
+import * as operations from './operations.ts';
+
+type Outcome = Program<unknown> | Stream.Stream<unknown, AssayError, Services>;
+
+type Operation = Outcome | ((...args: never) => Outcome);
+
+type Promised<Result> =
+  Result extends Program<infer A>
+    ? Call<A>
+    : Result extends Stream.Stream<infer A, AssayError, Services>
+      ? AsyncIterable<A>
+      : never;
+
+type Methods<Table> = {
+  readonly [Name in keyof Table]: Table[Name] extends (...args: infer Args) => infer Result
+    ? (...args: Args) => Promised<Result>
+    : () => Promised<Table[Name]>;
+};
+
+/** Each operation as a method. It holds nothing open between calls, so there is nothing to close. */
+export interface Assay extends Methods<typeof operations> {
+  /** The same engine, with calls that wind down and reject as `interrupted` once the signal is aborted. */
+  readonly withSignal: (signal: AbortSignal) => Assay;
+}
+
+const TABLE: Readonly<Record<string, Operation>> = { ...operations };
+
+function assayOver(layer: Layer.Layer<Services, AssayError>, signal?: AbortSignal): Assay {
+  const methods = Record.map(TABLE, (operation) => (...args: never) => {
+    const outcome = typeof operation === 'function' ? operation(...args) : operation;
+    // Every effect is a stream too, so this is asked first.
+    if (Effect.isEffect(outcome)) return startCall(Effect.provide(outcome as Program<unknown>, layer), signal);
+    return Stream.toAsyncIterable(Stream.interruptWhen(Stream.provideLayer(outcome, layer), whenAborted(signal)));
+  });
+  return { ...(methods as Methods<typeof operations>), withSignal: (other) => assayOver(layer, other) };
+}
+
+/** Assay for code that does not use Effect. Nothing is read or written before the first call. */
+export const createAssay = (options: AssayOptions): Assay => assayOver(liveLayer(options));
