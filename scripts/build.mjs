@@ -1,19 +1,12 @@
 // Usage: node scripts/build.mjs [ENTRY [PROGRAM]]
-// Writes PROGRAM, which is the launcher, and beside it the bundle of ENTRY.
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+// Writes PROGRAM, which is the launcher, and beside it the bundle of ENTRY. With neither, it builds the library too.
+import { readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { build } from 'esbuild';
+import { replace } from './replace.mjs';
 
 const root = dirname(import.meta.dirname);
 const [entry = join(root, 'src/commands/main.ts'), program = join(root, 'dist/assay.cjs')] = process.argv.slice(2);
-
-/** A program that is starting sees the old file or the new one, never a part. */
-function replace(path, content, mode) {
-  const draft = `${path}.${process.pid}`;
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(draft, content, { mode });
-  renameSync(draft, path);
-}
 
 const bundle = await build({
   entryPoints: [resolve(entry)],
@@ -46,3 +39,5 @@ const bundle = await build({
 
 replace(program.replace(/\.cjs$/, '.bundle.cjs'), bundle.outputFiles[0].contents, 0o644);
 replace(program, readFileSync(join(root, 'scripts/launcher.cjs')), 0o755);
+
+if (process.argv.length === 2) await import('./build-library.mjs');

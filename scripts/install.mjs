@@ -21,6 +21,7 @@ if (!isInstalled()) {
   console.error('Installing dependencies. This takes a minute or two if SQLite has to be compiled.');
   const { status, error } = spawnSync('npm', ['ci', '--include=dev', '--no-audit', '--no-fund'], {
     cwd: root,
+    env: { ...process.env, ASSAY_BUILD_FOLLOWS: '1' },
     stdio: ['ignore', process.stderr, process.stderr],
   });
   if (error) console.error(`Could not run npm: ${error.message}`);
