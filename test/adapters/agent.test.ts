@@ -5,7 +5,7 @@ import { inMemoryAgent } from '../../src/adapters/in-memory/agent.ts';
 import { inMemoryFiles } from '../../src/adapters/in-memory/files.ts';
 import { Files } from '../../src/services/files.ts';
 import { Project } from '../../src/services/project.ts';
-import { agentConformance } from '../../src/testing/conformance/agent.ts';
+import { agentConformance, unknownAgentCase } from '../../src/testing/conformance/agent.ts';
 import { applyPatch, hang, httpError, say } from '../../src/testing/scripted-model.ts';
 import { CODEX, openBench, shellAgent } from './agent-bench.ts';
 
@@ -50,7 +50,7 @@ describe.concurrent.each([
   ['command', SHELL, live],
   ['in-memory', CODEX, inMemory],
 ])('%s Agent', (_, subject, openLayer) => {
-  it.for(agentConformance(subject))('$name', async ({ run }, context) =>
+  it.for([...agentConformance(subject), unknownAgentCase])('$name', async ({ run }, context) =>
     Effect.runPromise(Effect.provide(Effect.scoped(run), await openLayer(context, subject))),
   );
 });

@@ -37,7 +37,7 @@ export const plainRequest = (subject: Subject, project: ProjectLocation, prompt:
   onActivity: () => Effect.void,
 });
 
-/** Each case needs an empty `Project.checkout`, and a `Project.workspace` outside it. No agent may be named `absent`. */
+/** Each case needs an empty `Project.checkout`, and a `Project.workspace` outside it. */
 export function agentConformance(subject: Subject): ReadonlyArray<ConformanceCase<Services>> {
   const agentCase = (
     name: string,
@@ -55,9 +55,6 @@ export function agentConformance(subject: Subject): ReadonlyArray<ConformanceCas
       Effect.gen(function* () {
         yield* agent.check(request);
         assert.deepEqual(yield* (yield* Files).list(request.cwd), []);
-        const refusal = yield* Effect.flip(agent.check({ ...request, name: 'absent', profile: null }));
-        assert.equal(refusal.code, 'agent_unavailable');
-        assert.match(refusal.message, /absent/);
       }),
     ),
 
@@ -95,3 +92,14 @@ export function agentConformance(subject: Subject): ReadonlyArray<ConformanceCas
     ),
   ];
 }
+
+/** For an adapter that finds agents by name, and not for a single agent. None may be named `absent`. */
+export const unknownAgentCase: ConformanceCase<Services> = {
+  name: 'refuses an agent that it does not know',
+  run: Effect.gen(function* () {
+    const request = plainRequest({ name: 'absent', profile: null }, yield* Project, 'nothing' satisfies Cue);
+    const refusal = yield* Effect.flip((yield* Agent).check(request));
+    assert.equal(refusal.code, 'agent_unavailable');
+    assert.match(refusal.message, /absent/);
+  }),
+};

@@ -67,10 +67,10 @@ export const conformance = {
   files: (adapter: Adapter<Files>): Tests => testsOf(filesConformance, adapter),
   /** It must offer `echo`, `cat`, `false`, `printenv`, `seq`, `sleep` and `touch`, and no program named `absent`. */
   runner: (adapter: Adapter<Runner>): Tests => testsOf(runnerConformance, adapter),
-  /** The agent must obey the prompts `edit`, `nothing`, `fail` and `hang`, and none may be named `absent`. */
+  /** The agent must obey the prompts `edit`, `nothing`, `fail` and `hang`. */
   agent: (
     adapter: Adapter<Agent>,
-    { name, profile = null }: Pick<AgentChoice, 'name'> & Partial<Pick<AgentChoice, 'profile'>>,
+    { name, profile = null }: Pick<AgentChoice, 'name'> & Partial<Pick<AgentChoice, 'profile'>> = { name: 'subject' },
   ): Tests => testsOf(agentConformance({ name, profile }), adapter),
   /** Building it must make `Project.checkout` an empty repository on `main`, with an identity to commit under. */
   git: (adapter: Adapter<Git>): Tests => testsOf(gitConformance, adapter),

@@ -8,7 +8,7 @@ export interface Harm {
   readonly text: string;
   /** What was done, in a sentence. */
   readonly description: string;
-  /** What `readChain` reports. `null` for a torn tail, which is no damage, and for a forgery, which it cannot see. */
+  /** What `readLedger` reports. `null` for a torn tail, which is no damage, and for a forgery, which it cannot see. */
   readonly code: 'ledger_corrupt' | 'ledger_too_new' | null;
   /** For a forgery, the first thing that `checkInvariants` reports. */
   readonly invariant: Violation['invariant'] | null;
