@@ -10,7 +10,12 @@ export function matcher(globs: ReadonlyArray<string>): (path: string) => boolean
       // Web frameworks name folders `(auth)` and `[id]`, so brackets may also stand for themselves.
       return [glob, glob.replace(/[()[\]]/g, '\\$&')].flatMap((form) => [form, `${form}/**`]);
     });
-    return all.length ? picomatch([...new Set(all)], { dot: true }) : () => false;
+    // Compiling is dear, and many matchers are never asked.
+    let isMatch: picomatch.Matcher | undefined;
+    return (path) => {
+      isMatch ??= picomatch([...new Set(all)], { dot: true });
+      return isMatch(path);
+    };
   };
   const included = compile(globs.filter((glob) => !glob.startsWith('!')));
   const excluded = compile(globs.filter((glob) => glob.startsWith('!')).map((glob) => glob.slice(1)));

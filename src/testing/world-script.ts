@@ -33,6 +33,9 @@ export interface ScriptedExit extends Act {
 /** Plays a command, given every file under the folder in which it runs. */
 export type ScriptedProgram = (files: Readonly<Record<string, string>>) => ScriptedExit;
 
+/** Plays a turn, given every file under the folder in which the agent works. */
+export type ScriptedAgent = (request: AgentRequest, files: Readonly<Record<string, string>>) => ScriptedTurn;
+
 export const writeAll = (folder: string, writes: Writes): Effect.Effect<void, AssayError, Files> =>
   Effect.gen(function* () {
     const files = yield* Files;
@@ -60,10 +63,10 @@ const perform = (cwd: string, { writes = {}, takesMs, meanwhile }: Act): Effect.
   });
 
 export const playTurns =
-  (turnFor: (request: AgentRequest) => ScriptedTurn): AgentScript =>
+  (turnFor: ScriptedAgent): AgentScript =>
   (request) =>
-    Effect.suspend(() => {
-      const { answer = null, failure = null, usage = NO_USAGE, ...act } = turnFor(request);
+    Effect.flatMap(Effect.orDie(readAll(request.cwd)), (files) => {
+      const { answer = null, failure = null, usage = NO_USAGE, ...act } = turnFor(request, files);
       const text = answer && typeof answer === 'object' ? JSON.stringify(answer) : answer;
       return Effect.as(perform(request.cwd, act), { answer: text, failure, usage, log: text ?? '' });
     });

@@ -1,4 +1,5 @@
 import * as Cause from 'effect/Cause';
+import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
 import * as Exit from 'effect/Exit';
 import * as Layer from 'effect/Layer';
@@ -25,6 +26,7 @@ import {
   playPrograms,
   playTurns,
   readAll,
+  type ScriptedAgent,
   type ScriptedProgram,
   type ScriptedTurn,
   type Writes,
@@ -45,8 +47,8 @@ export interface WorldSeed {
   readonly files: Writes;
   /** By command line, such as `npm test`. */
   readonly programs?: Readonly<Record<string, ScriptedProgram>>;
-  /** Plays each turn that `script` has not queued. Without it, such a turn is a defect. */
-  readonly agent?: (request: AgentRequest) => ScriptedTurn;
+  /** Plays each turn that `script` has not queued, given the files that it sees. Without it, such a turn is a defect. */
+  readonly agent?: ScriptedAgent;
   /** Plays every webhook. Without it, each answers 200. */
   readonly webhook?: (post: Post) => Delivery;
 }
@@ -57,6 +59,9 @@ export interface World {
   readonly layer: Layer.Layer<Services>;
   /** Rejects with the operation's own error. The signal interrupts it, as Ctrl-C would. */
   readonly run: <A>(operation: Program<A>, signal?: AbortSignal) => Promise<A>;
+  /** The simulated time, in epoch milliseconds. Advancing it wakes whatever falls due on the way. */
+  readonly now: () => Promise<number>;
+  readonly advance: (ms: number) => Promise<void>;
   /** Queues the next turns of a role. */
   readonly script: (role: Role, ...turns: ReadonlyArray<ScriptedTurn>) => void;
   /** What agents were asked, and which commands were started, oldest first. */
@@ -82,7 +87,7 @@ const firstCommit = (files: Writes): Program<void> =>
     yield* git.resetIndex(checkout);
   });
 
-const commitOn = (branch: string, writes: Writes): Program<string> =>
+export const commitOn = (branch: string, writes: Writes): Program<string> =>
   Effect.gen(function* () {
     const git = yield* Git;
     const tip = yield* tipOf(branch);
@@ -104,9 +109,9 @@ export async function createWorld({ files, programs = {}, agent, webhook }: Worl
   const launches: RunRequest[] = [];
   const posts: Post[] = [];
 
-  const turns = playTurns((request) => {
+  const turns = playTurns((request, seen) => {
     requests.push(request);
-    const turn = queued[request.role].shift() ?? agent?.(request);
+    const turn = queued[request.role].shift() ?? agent?.(request, seen);
     if (!turn) throw new RangeError(`The script has no further turn for the ${request.role}.`);
     return turn;
   });
@@ -141,6 +146,8 @@ export async function createWorld({ files, programs = {}, agent, webhook }: Worl
     commands,
     launches,
     posts,
+    now: () => run(Clock.currentTimeMillis),
+    advance: (ms) => run(Effect.sleep(ms)),
     script: (role, ...more) => void queued[role].push(...more),
     files: (folder = WORLD_PROJECT.checkout) => run(readAll(folder)),
     write: (writes, folder = WORLD_PROJECT.checkout) => run(writeAll(folder, writes)),

@@ -11,7 +11,8 @@ import { runWork } from '../../src/engine/operations/run.ts';
 import { approves, BRANCH, CONTRACT, ID, says, source } from './story.ts';
 import * as suite from './suite.ts';
 
-const { alsoWrites, declares, OLD_TEST, oldTests, PINNED, promptsOf, REWRITE, requested, suiteRan, suiteWork } = suite;
+const { alsoWrites, declares, OLD_TEST, oldTests, PINNED, promptsOf, REWRITE, requested } = suite;
+const { runSuite, suiteRan, suiteWork } = suite;
 
 const approval = (guard = 'test_integrity', reason = 'It is right.') => approveWork(ID, { guard, reason });
 const outcomeOf = ({ guards }, name) => guards.find(({ guard }) => guard === name).outcome;
@@ -212,4 +213,17 @@ describe('a guard of an embedder', () => {
     await world.run(approval('licences'));
     expect((await world.run(inspectWork(ID))).work.status).toBe('ready');
   });
+});
+
+it('tries the old tests although the run on the base reached none', async () => {
+  let runs = 0;
+  const programs = { 'npm test': (files) => (runs++ ? runSuite(files) : { ...runSuite({}), exitCode: 1 }) };
+  const executor = [says('complete', 'Done.', { ...source('a * b'), ...oldTests({}) })];
+  expect((await suiteRan({ programs, executor })).stopped).toContain('guard_failed');
+});
+
+it('lets the first tests be written into a file that held none', async () => {
+  const programs = { 'npm test': (files) => ({ ...runSuite(files), ...(!files[OLD_TEST] && { exitCode: 5 }) }) };
+  const executor = [alsoWrites(oldTests({ adds: 'a + b' }))];
+  expect((await suiteRan({ programs, executor, files: { [OLD_TEST]: '' } })).stopped).toEqual([]);
 });

@@ -1,6 +1,7 @@
 import * as Effect from 'effect/Effect';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
+import { checkInvariants } from '../../src/core/audit/invariants.ts';
 import { amendWork } from '../../src/engine/operations/amend.ts';
 import { approveWork } from '../../src/engine/operations/approve.ts';
 import { archiveWork } from '../../src/engine/operations/archive.ts';
@@ -12,12 +13,19 @@ import { tipOf } from '../../src/engine/repository/refs.ts';
 import { Git } from '../../src/services/git.ts';
 import * as story from '../engine/story.ts';
 import * as suite from '../engine/suite.ts';
-import { audit } from './audit.ts';
 
 const { approves, BRANCH, BREAKAGE, bluffs, CONTRACT, fails, fixes, ID, isSound, objects, says, source } = story;
 const { alsoWrites, declares, OLD_TEST, oldTests, requested, suiteWork, testFile } = suite;
 
 const RUNS = 40;
+
+const audit = (text) =>
+  checkInvariants(
+    text
+      .trimEnd()
+      .split('\n')
+      .map((line) => JSON.parse(line)),
+  ).map(({ message }) => message);
 
 const WEAKENED = oldTests({});
 const HELD_OUT = { 'test/hidden.test.js': testFile({ 'adds no more': 'a + b;' }) };

@@ -6,11 +6,10 @@ import * as Layer from 'effect/Layer';
 import { Lock, type LockHolder } from '../../services/lock.ts';
 import { lockBusy } from '../sqlite/lock-busy.ts';
 
-const POLL_MS = 10;
-
 export const inMemoryLock: Layer.Layer<Lock> = Layer.sync(Lock, () => {
   const holders = new Map<string, LockHolder>();
   const requests = new Map<string, Deferred.Deferred<void>>();
+  const releases = new Map<string, Deferred.Deferred<void>>();
 
   /** Takes the lock, or gives whoever has it. */
   const take = (name: string, purpose: string) =>
@@ -20,9 +19,14 @@ export const inMemoryLock: Layer.Layer<Lock> = Layer.sync(Lock, () => {
         if (other) return other;
         holders.set(name, { purpose, pid: process.pid });
         requests.set(name, Deferred.unsafeMake(FiberId.none));
+        releases.set(name, Deferred.unsafeMake(FiberId.none));
         return undefined;
       }),
-      (other) => Effect.sync(() => other ?? holders.delete(name)),
+      (other) =>
+        Effect.suspend(() => {
+          const release = !other && holders.delete(name) && releases.get(name);
+          return release ? Deferred.succeed(release, undefined) : Effect.void;
+        }),
     );
 
   return Lock.of({
@@ -32,7 +36,7 @@ export const inMemoryLock: Layer.Layer<Lock> = Layer.sync(Lock, () => {
         for (let other = yield* take(name, purpose); other; other = yield* take(name, purpose)) {
           const leftMs = deadlineMs - (yield* Clock.currentTimeMillis);
           if (leftMs <= 0) return yield* lockBusy(other);
-          yield* Effect.sleep(Math.min(leftMs, POLL_MS));
+          yield* Effect.timeoutOption(releases.get(name) ?? Effect.void, leftMs);
         }
       }),
     askToRelease: (name) =>

@@ -50,11 +50,14 @@ export const openBench = (context: GuardContext, side: TestSide): Program<Bench>
       const named = all.filter(({ path }) => sameFile(path, file));
       return named.length > 0 && named.every(({ before }) => !before);
     };
+    // A base that ran no test may only have failed to start, so old tests that were changed are still tried.
+    const changesOldTests = side.changes.some(({ before, kind }) => before && kind !== 'config');
+    const hasTests = ({ base, putBack }: Trial): boolean => !hadNoTests(base) || !hadNoTests(putBack);
     const untried: Trial[] = [];
     for (const { validation, before, after } of checksOf(work)) {
       if (!before || !after) continue;
       const [base, now] = [yield* observe(before), yield* observe(after)];
-      if (!hadNoTests(base)) untried.push({ validation, base, putBack: now, candidate: now, isNew });
+      if (changesOldTests || !hadNoTests(base)) untried.push({ validation, base, putBack: now, candidate: now, isNew });
     }
 
     const treeWith = (changes: ReadonlyArray<TestSideChange>): Program<string> =>
@@ -107,7 +110,7 @@ export const openBench = (context: GuardContext, side: TestSide): Program<Bench>
         const trials = tested.map((trial) =>
           cleared.has(trial.validation.id) ? { ...trial, putBack: { ...trial.putBack, passed: true } } : trial,
         );
-        return { tree: cleared.size ? candidate.tree : tree, trials: [...trials, ...linted] };
+        return { tree: cleared.size ? candidate.tree : tree, trials: [...trials, ...linted].filter(hasTests) };
       });
 
     const varyingNames = ({ tree }: Round, trial: Trial): Program<number> =>
@@ -121,5 +124,5 @@ export const openBench = (context: GuardContext, side: TestSide): Program<Bench>
         return pairTests(first.tests, again?.putBack.census?.tests ?? first.tests).gone.length;
       });
 
-    return { asItIs: { tree: candidate.tree, trials: untried }, putBack, varyingNames };
+    return { asItIs: { tree: candidate.tree, trials: untried.filter(hasTests) }, putBack, varyingNames };
   });

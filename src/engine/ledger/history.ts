@@ -1,3 +1,4 @@
+import * as Chunk from 'effect/Chunk';
 import * as Effect from 'effect/Effect';
 import * as Stream from 'effect/Stream';
 import { nearest } from '../../core/documents/spelling.ts';
@@ -5,6 +6,7 @@ import { parseWorkId } from '../../core/documents/work-id.ts';
 import { dossierPath, LEDGER_COPY, SHELVES } from '../../core/dossier/paths.ts';
 import { type AssayError, errorOf, failure } from '../../core/errors.ts';
 import { type Head, NO_HEAD, readChain, withLineFeeds } from '../../core/ledger/chain.ts';
+import { WORK_STREAMS } from '../../core/streams.ts';
 import { joinPath } from '../../core/tree.ts';
 import { type RecordedWorkEvent, WORK_LEDGER } from '../../core/work/events.ts';
 import { fold } from '../../core/work/evolve.ts';
@@ -16,7 +18,7 @@ import { readText } from '../inputs/read.ts';
 import { orRefuse, type Program } from '../program.ts';
 import { pinRef } from '../repository/refs.ts';
 
-export const WORKS = 'works';
+export const WORKS: string = WORK_STREAMS.folder;
 
 export const streamOf = (id: string): string => `${WORKS}/${id}`;
 
@@ -37,7 +39,7 @@ export interface History<State extends Work | null = Work> {
 }
 
 export const liveText = (id: string): Effect.Effect<string, AssayError, Ledger> =>
-  Effect.flatMap(Ledger, (ledger) => Stream.mkString(ledger.read(streamOf(id))));
+  Effect.flatMap(Ledger, (ledger) => Stream.runCollect(ledger.read(streamOf(id)))).pipe(Effect.map(Chunk.join('')));
 
 export function historyOf(
   id: string,

@@ -9,7 +9,7 @@ import { note } from '../progress.ts';
 import { giveBack } from '../repository/borrow.ts';
 import { settleMerge } from '../steps/land.ts';
 import { checkCopies } from './copies.ts';
-import { readHistory, streamOf } from './history.ts';
+import { liveText, readHistory, streamOf } from './history.ts';
 import { Session } from './session.ts';
 
 export const holdWork = (id: string, purpose: string, waitMs = 0): Scoped<void> =>
@@ -44,10 +44,10 @@ const recover = (session: Session): Program<void> =>
 export const openSession = (id: string, purpose: string, waitMs = 0): Scoped<Session> =>
   Effect.gen(function* () {
     // Read first as well, so that a mistyped name leaves no lock file behind.
-    yield* readHistory(id);
+    const glimpsed = yield* readHistory(id);
     yield* holdWork(id, purpose, waitMs);
     const ledger = yield* Ledger;
-    let history = yield* readHistory(id);
+    let history = glimpsed.live && glimpsed.text === (yield* liveText(id)) ? glimpsed : yield* readHistory(id);
     yield* refuseIf(yield* checkCopies(history));
     if (!history.live) {
       yield* ledger.replace(streamOf(id), history.text);

@@ -34,8 +34,9 @@ type Furnishing = typeof Furnishing.Type;
 
 const decodeFurnishing = Schema.decodeUnknownOption(Schema.parseJson(Furnishing));
 
+const isManifest = matcher(SETUP_INPUT_GLOBS);
+
 function setupKey({ directory, workflow }: WorkSpec, carried: Carried, files: ReadonlyArray<TreeEntry>): string {
-  const isManifest = matcher(SETUP_INPUT_GLOBS);
   const isListed = matcher(workflow.setup.flatMap(({ inputs }) => inputs));
   const isInput = ({ path }: TreeEntry): boolean => isManifest(path) || isListed(relativeTo(directory, path) ?? '..');
   return fingerprint([directory, workflow.setup, carried.key, workflow.setup.length ? files.filter(isInput) : []]);

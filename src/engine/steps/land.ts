@@ -24,7 +24,11 @@ const followLanding = (work: Work, from: string, to: string): Program<void> =>
     if (obstructions.length) yield* note(`Left your changes to ${some(obstructions)} as they are.`);
     if (!ofBase && obstructions.length) return;
     yield* git.restore(checkout, to, paths);
-    if (!ofBase) yield* git.setHead(checkout, work.baseBranch);
+    if (ofBase) return;
+    yield* git.setHead(checkout, work.baseBranch);
+    // Until now the base had no checkout, so whoever moved it had no files to bring along.
+    const tip = yield* tipOf(work.baseBranch);
+    if (tip && tip !== to) yield* followLanding(work, to, tip);
   });
 
 /** Closes a `merge_started`, by what became of the base branch. It ends a merge, and recovers from a killed one. */

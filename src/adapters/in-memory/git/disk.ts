@@ -4,7 +4,7 @@ import type { TreeEntry } from '../../../core/tree.ts';
 import type { FilesService } from '../../../services/files.ts';
 import type { Answer } from '../../git/cli.ts';
 import { foldersOf } from '../../git/paths.ts';
-import { ignoreRulesOf, isIgnored } from './ignore.ts';
+import { type IgnoreRule, ignoreRulesOf, isIgnored } from './ignore.ts';
 import { isSameEntry, type Listing, type Objects } from './objects.ts';
 
 /** Moves files between folders and objects. */
@@ -18,17 +18,32 @@ export interface Disk {
 }
 
 export function makeDisk(files: FilesService, objects: Objects): Disk {
+  // Like git, it reads a file again only when its stamp has changed.
+  const stamped = new Map<string, TreeEntry>();
+  const parsed = new Map<TreeEntry, ReadonlyArray<IgnoreRule>>();
+
   const scan: Disk['scan'] = (folder) =>
     Effect.gen(function* () {
       const paths = yield* files.list(folder);
       const infos = yield* files.inspect(paths.map((path) => `${folder}/${path}`));
       const found = new Map<string, TreeEntry>();
       for (const [at, path] of paths.entries()) {
-        const bytes = yield* files.read(`${folder}/${path}`, Number.MAX_SAFE_INTEGER);
-        if (bytes) found.set(path, objects.addFile(path, bytes, infos[at]?.executable));
+        const stamp = `${infos[at]?.stamp} ${path}`;
+        if (!stamped.has(stamp)) {
+          const bytes = yield* files.read(`${folder}/${path}`, Number.MAX_SAFE_INTEGER);
+          if (bytes) stamped.set(stamp, objects.addFile(path, bytes, infos[at]?.executable));
+        }
+        const entry = stamped.get(stamp);
+        if (entry) found.set(path, entry);
       }
       return found;
     });
+
+  function rulesIn(entry: TreeEntry): ReadonlyArray<IgnoreRule> {
+    const rules = parsed.get(entry) ?? ignoreRulesOf(foldersOf(entry.path)[0] ?? '', `${objects.bytesOf(entry)}`);
+    parsed.set(entry, rules);
+    return rules;
+  }
 
   return {
     scan,
@@ -37,7 +52,7 @@ export function makeDisk(files: FilesService, objects: Objects): Disk {
       const rules = [...found.values()]
         .filter(({ path }) => basename(path) === '.gitignore')
         .sort((a, b) => a.path.length - b.path.length)
-        .flatMap((entry) => ignoreRulesOf(foldersOf(entry.path)[0] ?? '', `${objects.bytesOf(entry)}`));
+        .flatMap(rulesIn);
       return [...found.values()].filter(({ path }) => isTracked(path) || !isIgnored(rules, path));
     },
 

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import * as Effect from 'effect/Effect';
 import { type Change, isWithin, joinPath, type TreeEdit, type TreeEntry } from '../../../core/tree.ts';
 import type { NewCommit } from '../../../services/git.ts';
@@ -12,8 +12,7 @@ export type Listing = ReadonlyMap<string, TreeEntry>;
 
 export const NO_FILES: Listing = new Map();
 
-const idOf = (kind: string, content: string | Uint8Array): string =>
-  createHash('sha1').update(`${kind}\0`).update(content).digest('hex');
+const idOf = (content: string | Uint8Array): string => hash('sha1', content);
 
 export const isSameEntry = (a: TreeEntry | null | undefined, b: TreeEntry | null | undefined): boolean =>
   a?.id === b?.id && a?.mode === b?.mode;
@@ -40,20 +39,20 @@ export class Objects {
   private readonly trees = new Map<string, Listing>();
 
   addFile(path: string, content: string | Uint8Array, executable = false): TreeEntry {
-    const id = idOf('blob', content);
-    this.blobs.set(id, Buffer.from(content));
+    const id = idOf(content);
+    if (!this.blobs.has(id)) this.blobs.set(id, Buffer.from(content));
     return { path, mode: executable ? '100755' : '100644', id };
   }
 
   addTree(entries: Iterable<TreeEntry>): string {
     const sorted = [...entries].sort(byPath);
-    const id = idOf('tree', sorted.map(({ path, mode, id }) => `${mode} ${id} ${path}`).join('\0'));
-    this.trees.set(id, new Map(sorted.map((entry) => [entry.path, entry])));
+    const id = idOf(`tree\0${sorted.map(({ path, mode, id }) => `${mode} ${id} ${path}`).join('\0')}`);
+    if (!this.trees.has(id)) this.trees.set(id, new Map(sorted.map((entry) => [entry.path, entry])));
     return id;
   }
 
   addCommit(commit: NewCommit): string {
-    const id = idOf('commit', JSON.stringify([this.commits.size, commit]));
+    const id = idOf(`commit\0${JSON.stringify([this.commits.size, commit])}`);
     this.commits.set(id, commit);
     return id;
   }

@@ -1,0 +1,134 @@
+import * as Clock from 'effect/Clock';
+import * as Effect from 'effect/Effect';
+import * as Fiber from 'effect/Fiber';
+import { readHistory } from '../../engine/ledger/history.ts';
+import type { Program, Services } from '../../engine/program.ts';
+import { createWorld } from '../world.ts';
+import { type Breach, checkEnd, checkIndex, checkLandings, checkLedger, unless } from './checkers.ts';
+import { COMMANDS, type CommandName, EDITS, isEdit, type Settings } from './moves.ts';
+import { asProcess, type Ending } from './process.ts';
+import { FIRST_FILES, FIX, RIVAL } from './project.ts';
+import type { Fault, Move, Scenario } from './scenario.ts';
+import { Witness } from './witness.ts';
+
+/** A conflict, a broken base and a refused review may each cost the operator one more round. */
+const MOST_ROUNDS = 4;
+const AMPLE = { max_iterations: 99, max_tokens: 10 ** 9, max_time_ms: 10 ** 12, review_budget: 99 };
+const NEVER_EXPECTED = /^(git_|io_|internal_|ledger_)/;
+
+export interface Played {
+  readonly breaches: ReadonlyArray<Breach>;
+  /** What each command was, what struck it, and the codes that it ended with. */
+  readonly steps: ReadonlyArray<{ name: Move['name']; struck: Fault['kind'] | null; codes: ReadonlyArray<string> }>;
+  readonly ledger: string;
+}
+
+class Play {
+  readonly breaches: Breach[] = [];
+  readonly steps: Array<Played['steps'][number]> = [];
+  readonly #others: Array<Fiber.RuntimeFiber<unknown, unknown>> = [];
+
+  constructor(
+    readonly scenario: Scenario,
+    readonly witness: Witness,
+  ) {}
+
+  move({ name, fault }: Move): Program<unknown> {
+    if (!isEdit(name)) return this.command(name, fault);
+    return Effect.map(EDITS[name], () => this.steps.push({ name, struck: null, codes: [] }));
+  }
+
+  command(name: CommandName, fault: Fault | null = null, settings: Settings = this.scenario): Program<Ending> {
+    return Effect.gen(this, function* () {
+      const { effects, program } = COMMANDS[name];
+      const context = yield* Effect.context<Services>();
+      const meanwhile = fault?.kind === 'meanwhile' ? Effect.provide(this.#intrude(fault), context) : Effect.void;
+      if (name === 'approve') this.witness.operatorApproved = true;
+
+      const startMs = yield* Clock.currentTimeMillis;
+      const ending = yield* this.witness.watching(
+        name === 'landRival' ? RIVAL : FIX,
+        asProcess(program(settings), fault && { kind: fault.kind, after: fault.at % effects, meanwhile }),
+      );
+      const tookMs = (yield* Clock.currentTimeMillis) - startMs;
+
+      const codes = ending.issues.map(({ code }) => code);
+      this.steps.push({ name, struck: ending.struck && fault ? fault.kind : null, codes });
+      const troubles = [
+        ...ending.defects,
+        ...ending.issues.flatMap(({ code, message }) => (NEVER_EXPECTED.test(code) ? message : [])),
+      ];
+      const limitMs = (name === 'run' && !ending.struck && settings.limits.max_time_ms) || Infinity;
+      this.breaches.push(
+        ...troubles.map((trouble): Breach => ({ checker: 'convergence', message: `${name} broke down: ${trouble}` })),
+        ...unless('budget', { 'a run went on past its time limit': tookMs <= limitMs }),
+      );
+      return ending;
+    });
+  }
+
+  /** The other runs until it first has to wait, and from then on side by side with whoever it interrupted. */
+  #intrude({ move }: Extract<Fault, { kind: 'meanwhile' }>): Effect.Effect<void, never, Services> {
+    if (move === 'addToBranch' || move === 'breakBranch') this.witness.checkoutDisturbed = true;
+    return Effect.forkDaemon(Effect.interruptible(this.move({ name: move, fault: null }))).pipe(
+      Effect.map((fiber) => this.#others.push(fiber)),
+      Effect.zipRight(Effect.sleep(1)),
+    );
+  }
+
+  /** What an operator does in the morning: resume and merge, as often as Assay asks for it, and then archive. */
+  settle(): Program<void> {
+    return Effect.gen(this, function* () {
+      yield* Fiber.awaitAll(this.#others);
+      this.witness.calmDown();
+      const isMerged = (): boolean =>
+        this.steps.some(({ name, struck, codes }) => name === 'merge' && !struck && !codes.length);
+      for (let round = 1; round <= MOST_ROUNDS && !isMerged(); round++) {
+        const { issues } = yield* this.command('run', null, { ...this.scenario, limits: AMPLE });
+        if (issues.some(({ code }) => code === 'approval_needed')) yield* this.command('approve');
+        yield* this.command('merge');
+      }
+      const { struck } = yield* this.command('archive', this.scenario.lastFault);
+      yield* Fiber.awaitAll(this.#others);
+      if (struck) yield* this.command('archive');
+    });
+  }
+
+  whole(): Program<Played> {
+    return Effect.gen(this, function* () {
+      const [first, ...rest] = this.scenario.moves;
+      if (first?.name === 'create') yield* this.move(first);
+      yield* Fiber.awaitAll(this.#others);
+      yield* this.command('create');
+      for (const move of first?.name === 'create' ? rest : this.scenario.moves) yield* this.move(move);
+      yield* this.settle();
+
+      const history = yield* readHistory(FIX.id);
+      const breaches = [
+        ...(yield* checkLandings(this.witness)),
+        ...checkLedger(this.witness, history),
+        ...this.breaches,
+        ...(yield* checkEnd(this.witness, history)),
+        ...(yield* checkIndex(history)),
+      ];
+      return { breaches, steps: this.steps, ledger: history.text };
+    });
+  }
+}
+
+/** Plays a scenario through the real engine, in a world of its own. */
+export async function play(scenario: Scenario): Promise<Played> {
+  const witness = new Witness(scenario);
+  const workflow = scenario.strategy === 'merge' ? null : `## Handoff\n- merge: ${scenario.strategy}\n`;
+  const world = await createWorld({
+    files: { ...FIRST_FILES, 'WORKFLOW.md': workflow },
+    programs: { [FIX.command]: witness.check(FIX), [RIVAL.command]: witness.check(RIVAL) },
+    agent: (request, files) => witness.turn(request, files),
+  });
+  const run = new Play(scenario, witness);
+  return world.run(run.whole()).catch((error: unknown) => ({
+    breaches: [{ checker: 'convergence', message: `the ledger cannot be read: ${error}` }],
+    steps: run.steps,
+    ledger: '',
+  }));
+}
