@@ -36,7 +36,7 @@ const assay = createAssay({ root: '.', env: {} });
 export const listed: Promise<WorkList> = assay.listWorks();
 export const work: Work | null = fold(readLedger('').events);
 export const ran: Effect.Effect<unknown, AssayError> = Effect.provide(runWork('a'), liveLayer({ env: {} }));
-export const world: Promise<object> = createWorld({});
+export const world: Promise<object> = createWorld({ files: {} });
 // @ts-expect-error A type that failed to resolve would let this through.
 assay.runWork(1);
 // @ts-expect-error So would this.
@@ -71,9 +71,7 @@ function check(way) {
     passed(`type-checks under ${moduleResolution}, without skipLibCheck`);
   }
 
-  const { work, repository } = JSON.parse(
-    run(project, 'node_modules/.bin/assay', 'demo', '--json').trim().split('\n').at(-1),
-  );
+  const { work, repository } = JSON.parse(run(project, 'node_modules/.bin/assay', 'demo', '--json'));
   fs.rmSync(dirname(repository), { recursive: true });
   if (!work.merged_as) throw new Error('The demo merged nothing.');
   passed('the demo merges its work');
