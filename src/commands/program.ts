@@ -5,8 +5,16 @@ import type { Program } from './cli/dispatch.ts';
 import { demo } from './demo/command.ts';
 import { doCommand } from './do.ts';
 import { init, install } from './init.ts';
+import { exportCommand } from './ledger/export.ts';
+import { rebuild } from './ledger/rebuild.ts';
 import { repair } from './ledger/repair.ts';
+import { replay } from './ledger/replay.ts';
+import { runs } from './ledger/runs.ts';
+import { show } from './ledger/show.ts';
+import { status as ledgerStatus } from './ledger/status.ts';
 import { verify as verifyLedgers } from './ledger/verify.ts';
+import { migrate } from './schema/migrate.ts';
+import { validate } from './schema/validate.ts';
 import { status } from './status.ts';
 import { abandon } from './work/abandon.ts';
 import { amend } from './work/amend.ts';
@@ -35,7 +43,8 @@ export const ASSAY: Omit<Program<Services>, 'layer'> = {
   groups: {
     work: 'Take one piece of work from a brief and a contract to a proven branch',
     branch: 'Land a proven branch',
-    ledger: 'Check the record of what happened',
+    ledger: 'Read, check and export the record of what happened',
+    schema: 'Check and migrate what Assay reads',
   },
   commands: [
     doCommand,
@@ -63,7 +72,15 @@ export const ASSAY: Omit<Program<Services>, 'layer'> = {
     log,
     diff,
     merge,
+    ledgerStatus,
+    runs,
+    show,
+    replay,
     verifyLedgers,
     repair,
+    rebuild,
+    exportCommand,
+    validate,
+    migrate,
   ],
 };

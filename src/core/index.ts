@@ -23,6 +23,8 @@ export { assess, type GateFacts } from './work/gate.ts';
 export { narrate } from './work/narrate.ts';
 export { next, type RunFacts, type Step, type Stop } from './work/next.ts';
 export { ReviewVerdict, ValidationResult } from './work/records.ts';
+export { type Moment, replayTo } from './work/replay.ts';
+export type { RunSummary } from './work/runs.ts';
 export type { Work } from './work/state.ts';
 export { statusOf, summaryOf, WorkStatus, WorkSummary } from './work/status.ts';
 export { viewOf, type WorkView } from './work/view.ts';

@@ -1,9 +1,10 @@
 import * as JSONSchema from 'effect/JSONSchema';
 import type * as Schema from 'effect/Schema';
 import { Line } from './ledger/chain.ts';
+import { Manifest } from './ledger/manifest.ts';
 import { Config } from './spec/config.ts';
+import { STREAM_KINDS } from './streams.ts';
 import { ANSWER_SCHEMAS } from './work/answers.ts';
-import { WORK_EVENTS } from './work/events.ts';
 
 const DRAFT = 'http://json-schema.org/draft-07/schema#';
 
@@ -12,19 +13,23 @@ const fileText = (title: string, schema: object): string =>
 
 const derived = (title: string, schema: Schema.Schema.AnyNoContext): string => fileText(title, JSONSchema.make(schema));
 
-export const eventSchemaPath = (type: string, version: number): string => `events/work/${type}.v${version}.json`;
+export const eventSchemaPath = (kind: string, type: string, version: number): string =>
+  `events/${kind}/${type}.v${version}.json`;
 
 /** The text of each file under `schemas/`, by its path there. */
 export const jsonSchemas = (): Readonly<Record<string, string>> =>
   Object.fromEntries([
     ['ledger-line.json', derived('One line of events.jsonl', Line)],
+    ['export.json', derived('The manifest of an export', Manifest)],
     ['config.json', derived('The configuration, with its files merged and every default filled in', Config)],
     ...Object.entries(ANSWER_SCHEMAS).map(([role, schema]) => [
       `answers/${role}.json`,
       fileText(`The answer that the ${role} is asked for`, schema),
     ]),
-    ...Object.entries(WORK_EVENTS).map(([type, { version, data }]) => [
-      eventSchemaPath(type, version),
-      derived(`The data of ${type}, version ${version}`, data),
-    ]),
+    ...STREAM_KINDS.flatMap(({ name, catalogue }) =>
+      Object.entries(catalogue).map(([type, { version, data }]) => [
+        eventSchemaPath(name, type, version),
+        derived(`The data of ${type}, version ${version}`, data),
+      ]),
+    ),
   ]);

@@ -8,7 +8,7 @@ const REMEDY = 'Run `npm run schemas`';
 
 it('has a file for each schema and each older version of an event, and no other', () => {
   const versions = Object.entries(WORK_EVENTS).flatMap(([type, { version }]) =>
-    Array.from({ length: version }, (_, at) => eventSchemaPath(type, at + 1)),
+    Array.from({ length: version }, (_, at) => eventSchemaPath('work', type, at + 1)),
   );
   const stored = readdirSync('schemas', { recursive: true }).filter((path) => path.endsWith('.json'));
   expect(new Set(stored), REMEDY).toEqual(new Set([...Object.keys(generated), ...versions]));

@@ -3,6 +3,7 @@ import * as Either from 'effect/Either';
 import type * as Scope from 'effect/Scope';
 import type { AssayError } from '../../core/errors.ts';
 import type { Issue } from '../../core/issue.ts';
+import type { Files } from '../../services/files.ts';
 import type { Terminal } from './terminal.ts';
 
 export interface Reply {
@@ -51,7 +52,12 @@ interface Description {
 }
 
 type Action<Input, R> =
-  | { readonly standalone?: false; readonly run: (input: Input) => Effect.Effect<Reply, AssayError, R> }
+  | {
+      readonly standalone?: false;
+      readonly run: (input: Input) => Effect.Effect<Reply, AssayError, R>;
+      /** Answers instead of `run` where no project can be opened. `null` if this input needs one. */
+      readonly outside?: (input: Input) => Effect.Effect<Reply | null, AssayError, Terminal | Files>;
+    }
   | { readonly standalone: true; readonly run: (input: Input) => Effect.Effect<Reply, AssayError, Frame> };
 
 /** All that the parser, help and completions know of a command. */

@@ -1,7 +1,8 @@
 import { resolve } from 'node:path';
 import * as Effect from 'effect/Effect';
-import type * as Layer from 'effect/Layer';
+import * as Layer from 'effect/Layer';
 import type { AssayError } from '../../core/errors.ts';
+import type { Files } from '../../services/files.ts';
 import { type Catalogue, commandNamed } from './catalogue.ts';
 import type { Command, Frame, Reply } from './command.ts';
 import { helpFor } from './help.ts';
@@ -13,6 +14,8 @@ export interface Program<R> extends Catalogue<Command<NoInfer<R> | Frame>> {
   readonly version: string;
   /** The services, for `--project-root` made absolute, or `null` without it. Built only for a command that runs. */
   readonly layer: (projectRoot: string | null) => Layer.Layer<R, AssayError, Terminal>;
+  /** The disk alone, for what a command can do `outside` a project. */
+  readonly files?: Layer.Layer<Files>;
 }
 
 /** Answers one command line: with help, the version, a usage error, or the command's own reply. */
@@ -39,6 +42,18 @@ export const dispatch = <R>(program: Program<R>, route: Route): Effect.Effect<Re
     if (found.standalone) return yield* Effect.scoped(found.run(input));
     const { cwd } = yield* Terminal;
     const layer = program.layer(projectRoot === undefined ? null : resolve(cwd, projectRoot));
+    const outside = (error: AssayError): Effect.Effect<Reply, AssayError, Terminal> =>
+      found.outside && program.files
+        ? Effect.filterOrFail(
+            Effect.provide(found.outside(input), program.files),
+            (reply) => reply !== null,
+            () => error,
+          )
+        : Effect.fail(error);
+    const answer = Effect.matchEffect(Layer.build(layer), {
+      onFailure: outside,
+      onSuccess: (services) => Effect.provide(Effect.scoped(found.run(input)), services),
+    });
     // The compiler cannot see that the scope and the layer leave only the terminal of a generic `R | Frame`.
-    return yield* Effect.provide(Effect.scoped(found.run(input)), layer) as Effect.Effect<Reply, AssayError, Terminal>;
+    return yield* Effect.scoped(answer) as Effect.Effect<Reply, AssayError, Terminal>;
   });

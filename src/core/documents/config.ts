@@ -58,6 +58,8 @@ const SILENCE: Notify = { command: null, webhook: null, on: NotifyEvent.literals
 
 const SYNTAX_HINT = 'Write one key = "value" a line, with straight quotes, ordinary spaces and LF or CRLF line ends.';
 
+const CHECKS_HINT = 'Checks belong in WORKFLOW.md. `assay schema migrate` moves them there from .assay/config.toml.';
+
 /** Later layers override earlier ones, key by key. */
 export function parseConfig(layers: ReadonlyArray<Source>): Parsed<Config> {
   return Either.flatMap(allParsed(layers.map((source) => readLayer(Layer, source))), (read) => {
@@ -109,21 +111,27 @@ function mergeProfile(name: string, layers: ReadonlyArray<Layer>): Parsed<readon
   return problems.or([name, { command, args, permission_mode }]);
 }
 
-function readLayer<A extends object, I>(
-  schema: Schema.Schema<A, I>,
-  source: Source,
-): Parsed<Partial<A> & { readonly source: Source }> {
+export function readToml(source: Source): Parsed<Readonly<Record<string, unknown>>> {
   return Either.flatMap(checkSource(source), ({ file, text }) => {
     const problems = new Problems(file);
-    const nothing: Partial<A> = {};
     const toml = Either.try(() => parse(text.replace(/^\uFEFF/, '')));
     if (Either.isLeft(toml)) {
       const { line, message } = toml.left instanceof TomlError ? toml.left : { line: 1, message: 'Invalid TOML' };
       problems.add(line, `${message.split('\n', 1)[0]}.`, SYNTAX_HINT);
-      return problems.or({ ...nothing, source });
     }
-    const layer = Schema.decodeUnknownEither(schema, { errors: 'all', onExcessProperty: 'error' })(toml.right);
-    if (Either.isLeft(layer)) reportMisfits(layer.left, text, problems);
+    return problems.or(Either.getOrElse(toml, () => ({})));
+  });
+}
+
+function readLayer<A extends object, I>(
+  schema: Schema.Schema<A, I>,
+  source: Source,
+): Parsed<Partial<A> & { readonly source: Source }> {
+  return Either.flatMap(readToml(source), (toml) => {
+    const problems = new Problems(source.file);
+    const nothing: Partial<A> = {};
+    const layer = Schema.decodeUnknownEither(schema, { errors: 'all', onExcessProperty: 'error' })(toml);
+    if (Either.isLeft(layer)) reportMisfits(layer.left, source.text, problems);
     return problems.or({ ...Either.getOrElse(layer, () => nothing), source });
   });
 }
@@ -141,7 +149,8 @@ function reportMisfits(error: ParseResult.ParseError, text: string, problems: Pr
     const line = lineOf(text, keys);
     if (unknown) {
       const table = (keys.length > 1 && TABLES[keys[0] ?? '']) || Layer;
-      problems.add(line, `The key ${quote(dotted)} is not known.`, keyHint(key, Object.keys(table.fields)));
+      const hint = dotted === 'checks' ? CHECKS_HINT : keyHint(key, Object.keys(table.fields));
+      problems.add(line, `The key ${quote(dotted)} is not known.`, hint);
     } else {
       const isTable = keys.length < (keys[0] === 'agents' ? 3 : 2);
       const hint = isTable
@@ -153,7 +162,7 @@ function reportMisfits(error: ParseResult.ParseError, text: string, problems: Pr
 }
 
 /** The first line that sets most of a key's path. The TOML parser keeps no positions. */
-function lineOf(text: string, keys: ReadonlyArray<string>): number {
+export function lineOf(text: string, keys: ReadonlyArray<string>): number {
   const split = (dotted: string) => dotted.split('.').map((key) => key.replace(/["']/g, '').trim());
   let table: ReadonlyArray<string> = [];
   let best = { line: 1, shared: 0 };

@@ -52,7 +52,7 @@ const HANDOFF = {
 };
 const SETUP = { inputs: written('globs in backticks') };
 
-const SECTIONS = {
+export const SECTIONS = {
   execution: { titles: ['Execution'], isItem: setsKeyOf(EXECUTION) },
   review: { titles: ['Review'], isItem: setsKeyOf(REVIEW) },
   setup: { titles: ['Setup'], isItem: (text) => /^`[^`]+`$/.test(text) || setsKeyOf(SETUP)(text) },
@@ -62,7 +62,7 @@ const SECTIONS = {
   protected_paths: { titles: ['Protected Paths', 'Protected Files'], isItem: isLonePath },
   handoff: { titles: ['Handoff', 'Hand-off'], isItem: setsKeyOf(HANDOFF) },
 } satisfies Record<string, SectionRule>;
-type SectionName = keyof typeof SECTIONS;
+export type SectionName = keyof typeof SECTIONS;
 
 export const DEFAULT_WORKFLOW: Workflow = workflowOf([], new Problems('WORKFLOW.md'));
 
@@ -119,7 +119,7 @@ function workflowOf(lines: ReadonlyArray<Line>, problems: Problems): Workflow {
 }
 
 /** Other tools use this file too. Under anything but a proper heading, a section is ours only if its items look it. */
-function isOurs({ name, heading, entries }: Section<SectionName>): boolean {
+export function isOurs({ name, heading, entries }: Section<SectionName>): boolean {
   if (name && heading?.role === 'heading' && titleKey(heading.text) === titleKey(SECTIONS[name].titles[0])) return true;
   const looksOurs = (text: string) =>
     text.startsWith('`') || isLonePath(text) || isGuardLine(text) || /^(`|\S+$)/.test(labelOf(text)?.rest ?? '');

@@ -1,7 +1,7 @@
 import * as Effect from 'effect/Effect';
 import { LIMITS } from '../../core/documents/limits.ts';
 import { decodeSource, type Source } from '../../core/documents/source.ts';
-import { failure } from '../../core/errors.ts';
+import { type AssayError, failure } from '../../core/errors.ts';
 import { joinPath } from '../../core/tree.ts';
 import { Files } from '../../services/files.ts';
 import { Project } from '../../services/project.ts';
@@ -13,7 +13,7 @@ export type Document = { readonly path: string } | Source;
 const OWN_FILE_BYTES = 256 * 1024 * 1024;
 
 /** Reads a file that Assay wrote, and that nobody should have changed. `null` if it is gone. */
-export const readText = (path: string): Program<string | null> =>
+export const readText = (path: string): Effect.Effect<string | null, AssayError, Files> =>
   Effect.flatMap(Files, (files) => files.read(path, OWN_FILE_BYTES)).pipe(
     Effect.map((bytes) => bytes && new TextDecoder('utf-8', { ignoreBOM: true }).decode(bytes)),
   );

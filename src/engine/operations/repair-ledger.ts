@@ -2,17 +2,19 @@ import * as Effect from 'effect/Effect';
 import { parseWorkId } from '../../core/documents/work-id.ts';
 import { errorOf, failure } from '../../core/errors.ts';
 import { divergence, readChain, withLineFeeds } from '../../core/ledger/chain.ts';
+import { WORK_STREAMS } from '../../core/streams.ts';
 import { WORK_LEDGER } from '../../core/work/events.ts';
 import { isFinished } from '../../core/work/state.ts';
 import { Ledger } from '../../services/ledger.ts';
 import { copiesOn, type LedgerCopy } from '../ledger/copies.ts';
-import { dossierCopy, historyOf, liveText, pinnedCopy, streamOf } from '../ledger/history.ts';
+import { dossierCopy, historyOf, liveText, pinnedCopy, readHistory, streamOf } from '../ledger/history.ts';
+import { knownStreams } from '../ledger/known.ts';
 import { mendCopies } from '../ledger/mend-copies.ts';
 import { holdWork } from '../ledger/open.ts';
 import { Session } from '../ledger/session.ts';
+import { type Soundness, soundnessOf } from '../ledger/soundness.ts';
 import { orRefuse, type Program } from '../program.ts';
 import { publish } from '../repository/dossier.ts';
-import { type LedgerCheck, verifyLedgers } from './verify-ledgers.ts';
 
 export interface RepairRequest {
   /** Which to go on from, where both are sound and they tell different stories. */
@@ -30,7 +32,7 @@ export interface Repair {
 }
 
 /** A torn line, and a live ledger that is gone while a pinned copy is left, harm nothing but are put right too. */
-const needsRepair = ({ id, issues, warnings }: LedgerCheck): Program<boolean> =>
+const needsRepair = ({ id, issues, warnings }: Soundness): Program<boolean> =>
   Effect.gen(function* () {
     return issues.length > 0 || warnings.length > 0 || (!(yield* liveText(id)) && (yield* pinnedCopy(id)) !== null);
   });
@@ -66,10 +68,10 @@ const findCopies = (id: string, live: LedgerCopy): Program<ReadonlyArray<LedgerC
 export const repairLedger = (id: string, { keep, dryRun = false }: RepairRequest = {}): Program<Repair> =>
   Effect.gen(function* () {
     yield* orRefuse(parseWorkId(id));
-    const checks = yield* verifyLedgers(id);
-    if (!(yield* Effect.exists(checks, needsRepair)))
-      return { id, from: null, events: checks[0]?.events ?? 0, dropped: 0 };
-    const problems = checks.flatMap(({ issues }) => issues);
+    yield* Effect.catchTag(readHistory(id), 'LedgerDamaged', () => Effect.void);
+    const check = yield* soundnessOf(id);
+    if (!(yield* needsRepair(check))) return { id, from: null, events: check.history?.head.seq ?? 0, dropped: 0 };
+    const problems = check.issues;
     if (problems.some(({ code }) => code === 'ledger_too_new')) return yield* errorOf(problems);
     yield* holdWork(id, 'the repair');
 
@@ -115,7 +117,9 @@ export const repairLedger = (id: string, { keep, dryRun = false }: RepairRequest
 
 /** Repairs every ledger that needs it. */
 export const repairLedgers = (request: RepairRequest = {}): Program<ReadonlyArray<Repair>> =>
-  verifyLedgers().pipe(
+  knownStreams.pipe(
+    Effect.map((names) => names.filter(({ kind }) => kind === WORK_STREAMS)),
+    Effect.flatMap((works) => Effect.forEach(works, ({ id }) => soundnessOf(id))),
     Effect.flatMap((checks) => Effect.filter(checks, needsRepair)),
     Effect.flatMap((checks) => Effect.forEach(checks, ({ id }) => repairLedger(id, request))),
   );

@@ -1,14 +1,20 @@
 import * as Effect from 'effect/Effect';
-import { SHELVES, shelfPath } from '../../core/dossier/paths.ts';
+import type { Violation } from '../../core/audit/violation.ts';
+import { digest } from '../../core/digest.ts';
 import { type Issue, issue } from '../../core/issue.ts';
+import { withLineFeeds } from '../../core/ledger/chain.ts';
+import type { Contents } from '../../core/ledger/contents.ts';
+import { artifactsOf } from '../../core/ledger/kind.ts';
+import { exportedArtifact, exportedLedger, type Manifest } from '../../core/ledger/manifest.ts';
+import { labelOf, type StreamName, streamLabelled, WORK_STREAMS } from '../../core/streams.ts';
+import { plural } from '../../core/text.ts';
 import { joinPath } from '../../core/tree.ts';
-import { Files } from '../../services/files.ts';
-import { Git } from '../../services/git.ts';
-import { Ledger } from '../../services/ledger.ts';
-import { Project } from '../../services/project.ts';
-import { checkCopies, copiesOn, divergenceIssues } from '../ledger/copies.ts';
-import { dossierCopy, findHistory, idOf, pinnedCopy, readHistory, WORKS } from '../ledger/history.ts';
-import { isHeld } from '../ledger/open.ts';
+import { readText } from '../inputs/read.ts';
+import { type ArtifactCount, checkArtifacts } from '../ledger/artifacts.ts';
+import { type OnDisk, readLedgerFile, readManifest, TAKE_AGAIN } from '../ledger/by-path.ts';
+import { knownStreams } from '../ledger/known.ts';
+import { soundnessOf, tornLine } from '../ledger/soundness.ts';
+import { readStream, type Stored } from '../ledger/streams.ts';
 import type { Program } from '../program.ts';
 
 export interface LedgerCheck {
@@ -16,59 +22,102 @@ export interface LedgerCheck {
   readonly events: number;
   /** The hash of the last line. */
   readonly head: string | null;
+  readonly violations: ReadonlyArray<Violation>;
+  /** `null` where none were looked for: the ledger is unreadable, or a file on its own. */
+  readonly artifacts: ArtifactCount | null;
   readonly issues: ReadonlyArray<Issue>;
   readonly warnings: ReadonlyArray<Issue>;
 }
 
-/** Works with a live ledger, and those that are known only by their dossier or their refs. */
-const allWorkIds: Program<ReadonlyArray<string>> = Effect.gen(function* () {
-  const files = yield* Files;
-  const { checkout, directory } = yield* Project;
-  const live = (yield* (yield* Ledger).list(WORKS)).map(({ stream }) => idOf(stream));
-  const shelved = yield* Effect.forEach(SHELVES, (shelf) =>
-    files.children(joinPath(checkout, shelfPath(directory, shelf))),
-  );
-  const copied = yield* Effect.filter(shelved.flat(), (id) => Effect.map(dossierCopy(id), Boolean));
-  const refs = yield* (yield* Git).refs('refs/assay/');
-  const unknown = new Set(refs.map((ref) => ref.split('/')[2] ?? '').filter((id) => !live.includes(id)));
-  const pinned = yield* Effect.filter(unknown, (id) => Effect.map(pinnedCopy(id), Boolean));
-  return [...new Set([...live, ...copied, ...pinned])].sort();
+const unread = (id: string, issues: ReadonlyArray<Issue>): LedgerCheck => ({
+  id,
+  events: 0,
+  head: null,
+  violations: [],
+  artifacts: null,
+  issues,
+  warnings: [],
 });
 
-const checkLedger = (id: string): Program<LedgerCheck> =>
-  Effect.gen(function* () {
-    const { work, ...found } = yield* findHistory(id);
-    const busy = yield* isHeld(id);
-    const torn = issue(
+function audit(contents: Contents): LedgerCheck {
+  const { kind, file, events, head } = contents;
+  const violations = kind.violations(events);
+  const issues = violations.map(({ invariant, seq, message }) =>
+    issue(
       'ledger_corrupt',
-      `${found.file}: line ${found.head.seq + 1} is torn, and does not count.`,
-      'The next command that writes sets it aside.',
-    );
-    const check = {
-      id,
-      events: found.head.seq,
-      head: found.head.hash,
-      issues: [],
-      warnings: found.torn && !busy ? [torn] : [],
-    };
-    // A writer commits copies that are newer than what was just read.
-    if (!work || busy) return check;
-    const history = { ...found, work };
-    const onDisk = work.uncaptured ? null : yield* dossierCopy(id);
-    const others = [...(found.live ? yield* copiesOn(work, work.baseBranch) : []), ...(onDisk ? [onDisk] : [])];
+      `${file}: line ${seq} breaks the "${invariant}" invariant. ${message}`,
+      'The chain is whole, so no repair applies. Either the ledger was rewritten, or Assay is at fault: please report it.',
+    ),
+  );
+  return { ...unread(labelOf(contents), issues), events: head.seq, head: head.hash, violations };
+}
+
+const checkStored = (stored: Stored): Program<LedgerCheck> =>
+  Effect.map(checkArtifacts(stored), ({ artifacts, issues }) => {
+    const check = audit(stored);
     return {
       ...check,
-      issues: [...(found.live ? yield* checkCopies(history) : []), ...divergenceIssues(history, others)],
+      artifacts,
+      issues: [...check.issues, ...issues],
+      warnings: stored.torn ? [tornLine(stored)] : [],
     };
+  });
+
+const checkStream = (name: StreamName): Program<LedgerCheck> =>
+  Effect.gen(function* () {
+    if (name.kind !== WORK_STREAMS) return yield* Effect.flatMap(readStream(name), checkStored);
+    const { history, issues, warnings } = yield* soundnessOf(name.id);
+    const check = history ? yield* checkStored({ ...name, ...history }) : unread(name.id, []);
+    return { ...check, issues: [...issues, ...check.issues], warnings };
+  }).pipe(Effect.catchTag('LedgerDamaged', ({ issues }) => Effect.succeed(unread(labelOf(name), issues))));
+
+/** Checks the chain, events, copies, invariants and artifacts of one of the project's ledgers, or of all. */
+export const verifyLedgers = (id?: string): Program<ReadonlyArray<LedgerCheck>> =>
+  Effect.gen(function* () {
+    if (id === undefined) return yield* Effect.forEach(yield* knownStreams, checkStream);
+    const name = streamLabelled(id);
+    yield* Effect.catchTag(readStream(name), 'LedgerDamaged', () => Effect.void);
+    return [yield* checkStream(name)];
+  });
+
+const checkExported = (folder: string, listed: Manifest['ledgers'][number]): OnDisk<LedgerCheck> =>
+  Effect.gen(function* () {
+    const contents = yield* readLedgerFile(joinPath(folder, exportedLedger(listed.stream)));
+    const check = audit(contents);
+    const issues = [...check.issues];
+    if (check.head !== listed.head || contents.torn) {
+      const message = `${contents.file} does not end as it did when its ${plural(listed.events, 'event')} were exported.`;
+      issues.push(issue('ledger_corrupt', message, TAKE_AGAIN));
+    }
+    let [intact, corrupt] = [0, 0];
+    for (const hash of listed.artifacts) {
+      const file = joinPath(folder, exportedArtifact(hash));
+      const text = yield* readText(file);
+      if (text !== null && (digest(text) === hash || digest(withLineFeeds(text)) === hash)) {
+        intact++;
+        continue;
+      }
+      if (text !== null) corrupt++;
+      issues.push(
+        issue('artifact_missing', `${file} ${text === null ? 'is gone' : 'does not match its hash'}.`, TAKE_AGAIN),
+      );
+    }
+    const absent = Math.max(0, artifactsOf(contents.kind, contents.events).length - intact - corrupt);
+    return { ...check, issues, artifacts: { intact, absent, corrupt } };
   }).pipe(
-    Effect.catchTag('LedgerDamaged', ({ issues }) =>
-      Effect.succeed({ id, events: 0, head: null, issues, warnings: [] }),
+    Effect.catchAll(({ code, message, issues }) =>
+      Effect.succeed(
+        unread(listed.stream, code === 'not_found' ? [issue('ledger_corrupt', message, TAKE_AGAIN)] : issues),
+      ),
     ),
   );
 
-/** Checks each ledger's chain and events, and that its copies are prefixes of it. */
-export const verifyLedgers = (id?: string): Program<ReadonlyArray<LedgerCheck>> =>
+/** Checks an `events.jsonl`, the one in a folder, or an export with its artifacts. The path is absolute. */
+export const verifyLedgersAt = (path: string): OnDisk<ReadonlyArray<LedgerCheck>> =>
   Effect.gen(function* () {
-    if (id !== undefined) yield* Effect.catchTag(readHistory(id), 'LedgerDamaged', () => Effect.void);
-    return yield* Effect.forEach(id === undefined ? yield* allWorkIds : [id], checkLedger);
-  });
+    const manifest = yield* readManifest(path);
+    if (manifest) return yield* Effect.forEach(manifest.ledgers, (listed) => checkExported(path, listed));
+    const contents = yield* readLedgerFile(path);
+    const hint = 'If the line is whole, it only lacks its line end.';
+    return [{ ...audit(contents), warnings: contents.torn ? [tornLine(contents, hint)] : [] }];
+  }).pipe(Effect.catchTag('LedgerDamaged', ({ issues }) => Effect.succeed([unread(path, issues)])));

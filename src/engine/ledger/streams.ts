@@ -1,0 +1,51 @@
+import * as Effect from 'effect/Effect';
+import * as Stream from 'effect/Stream';
+import { errorOf, failure } from '../../core/errors.ts';
+import type { Issue } from '../../core/issue.ts';
+import { type Contents, readContents } from '../../core/ledger/contents.ts';
+import { labelOf, type StreamName, streamPath, WORK_STREAMS } from '../../core/streams.ts';
+import type { Work } from '../../core/work/state.ts';
+import { Ledger } from '../../services/ledger.ts';
+import type { Program } from '../program.ts';
+import { readHistory } from './history.ts';
+import { knownStreams } from './known.ts';
+
+/** A ledger of this project, of any kind. */
+export interface Stored extends Contents {
+  /** False for a copy, as in a clone. */
+  readonly live: boolean;
+  /** What it folds to, if it is a work's. */
+  readonly work: Work | null;
+}
+
+export const readStream = (name: StreamName): Program<Stored> =>
+  Effect.gen(function* () {
+    if (name.kind === WORK_STREAMS) return { ...name, ...(yield* readHistory(name.id)) };
+    const ledger = yield* Ledger;
+    const text = yield* Stream.mkString(ledger.read(streamPath(name)));
+    if (!text) {
+      return yield* failure('not_found', `There is no ledger ${labelOf(name)}.`, 'Run `assay ledger status`.');
+    }
+    const read = readContents(ledger.locate(streamPath(name)), text, name.kind);
+    return { ...(yield* Effect.mapError(read, (damage) => errorOf([damage]))), ...name, live: true, work: null };
+  });
+
+export interface Unreadable extends StreamName {
+  readonly issues: ReadonlyArray<Issue>;
+}
+
+/** Reads each ledger in turn and keeps only what `use` makes of it. One that is damaged does not stop the others. */
+export const surveyStreams = <A>(
+  use: (stored: Stored) => Program<A>,
+): Program<{ readonly found: ReadonlyArray<A>; readonly unreadable: ReadonlyArray<Unreadable> }> =>
+  Effect.gen(function* () {
+    const found: A[] = [];
+    const unreadable: Unreadable[] = [];
+    for (const name of yield* knownStreams) {
+      const read = yield* Effect.either(readStream(name));
+      if (read._tag === 'Right') found.push(yield* use(read.right));
+      // A first write that was torn leaves a file, and no stream.
+      else if (read.left.code !== 'not_found') unreadable.push({ ...name, issues: read.left.issues });
+    }
+    return { found, unreadable };
+  });

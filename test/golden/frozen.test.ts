@@ -1,0 +1,45 @@
+// These ledgers stand for what users have stored. If one fails, mend the code or add an upcaster; never the ledger.
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import * as Either from 'effect/Either';
+import { expect, it } from 'vitest';
+import { withLineFeeds } from '../../src/core/ledger/chain.ts';
+import { readContents, workEventsIn } from '../../src/core/ledger/contents.ts';
+import { STREAM_KINDS } from '../../src/core/streams.ts';
+import { factsOf } from './frozen.ts';
+
+const FROZEN = join(import.meta.dirname, 'frozen');
+
+const LEDGERS = readdirSync(FROZEN).flatMap((set) => readdirSync(join(FROZEN, set)).map((story) => `${set}/${story}`));
+
+function open(name) {
+  const read = (file) => withLineFeeds(readFileSync(join(FROZEN, name, file), 'utf8'));
+  const text = read('events.jsonl');
+  const contents = Either.getOrThrowWith(readContents(name, text), ({ message }) => new Error(message));
+  const lines = text.trimEnd().split('\n');
+  return { contents, facts: JSON.parse(read('facts.json')), stored: lines.map((line) => JSON.parse(line)) };
+}
+
+it.each(LEDGERS)('%s opens whole, and means what it meant', (name) => {
+  const { contents, facts, stored } = open(name);
+  const { kind, events, head, torn } = contents;
+  expect({ head, torn }).toEqual({ head: facts.head, torn: false });
+  // Decoding drops a field that the catalogue has forgotten, without a word.
+  for (const { seq, type, v, data } of stored) {
+    if (v === kind.format.versionOf(type)) expect(events[seq - 1].data).toEqual(data);
+  }
+  expect(kind.violations(events)).toEqual([]);
+  if (facts.work) expect(factsOf(workEventsIn(contents))).toMatchObject(facts.work);
+});
+
+it('every version of every event is frozen; `npm run freeze -- NAME` adds a set', () => {
+  const frozen = LEDGERS.map(open).flatMap(({ contents, stored }) =>
+    stored.map(({ type, v }) => `${contents.kind.name} ${type} v${v}`),
+  );
+  const known = STREAM_KINDS.flatMap(({ name, catalogue }) =>
+    Object.entries(catalogue).flatMap(([type, { version }]) =>
+      Array.from({ length: version }, (_, at) => `${name} ${type} v${at + 1}`),
+    ),
+  );
+  expect(known.filter((event) => !frozen.includes(event))).toEqual([]);
+});

@@ -1,0 +1,66 @@
+// What is frozen, and what is remembered of it. scripts/freeze.ts writes the sets that frozen.test.ts reads.
+import * as Effect from 'effect/Effect';
+import { replayTo } from '../../src/core/work/replay.ts';
+import { streamOf } from '../../src/engine/ledger/history.ts';
+import { abandonWork } from '../../src/engine/operations/abandon.ts';
+import { amendWork } from '../../src/engine/operations/amend.ts';
+import { approveWork } from '../../src/engine/operations/approve.ts';
+import { mergeWork } from '../../src/engine/operations/merge.ts';
+import { runWork } from '../../src/engine/operations/run.ts';
+import { Git } from '../../src/services/git.ts';
+import { Ledger } from '../../src/services/ledger.ts';
+import { BRIEF, DOSSIER, ID, ran } from '../engine/story.ts';
+import { alsoWrites, requested, suiteRan, testFile } from '../engine/suite.ts';
+import { SCENARIOS } from './scenarios.ts';
+
+/** Someone else commits to the base in the instant before Assay would move it, once. */
+const outrun = (world, operation) => {
+  let raced = false;
+  return Effect.updateService(operation, Git, (git) => ({
+    ...git,
+    moveRef: (ref, from, to) =>
+      Effect.promise(async () => {
+        if (raced || ref !== 'refs/heads/main') return;
+        raced = true;
+        await world.commit('main', { 'NEWS.md': 'First.\n' });
+      }).pipe(Effect.andThen(git.moveRef(ref, from, to))),
+  }));
+};
+
+/** Between them, these record every type of event. */
+export const STORIES = {
+  ...SCENARIOS,
+
+  async 'approved-and-outrun'() {
+    const world = await requested();
+    await world.run(approveWork(ID, { guard: 'test_integrity', reason: 'The old test pinned the bug.' }));
+    await world.run(runWork(ID));
+    await world.run(outrun(world, mergeWork(ID)));
+    return world;
+  },
+
+  'held-out': () => suiteRan({ heldOut: { 'test/hidden.test.js': testFile({ 'adds no more': 'a + b;' }) } }),
+
+  async 'amended-and-abandoned'() {
+    const world = await ran({ executor: [alsoWrites({ [`${DOSSIER}/Brief.md`]: '# Do less\n' })] });
+    await world.run(amendWork(ID, { brief: { file: 'Brief.md', text: `${BRIEF}\nNumbers only.\n` } }));
+    const { text } = await world.history();
+    await world.run(Effect.flatMap(Ledger, (ledger) => ledger.replace(streamOf(ID), `${text}{"seq":`)));
+    await world.run(abandonWork(ID, { reason: 'No longer wanted.' }));
+    return world;
+  },
+};
+
+/** What a work's ledger means, without any wording, which a later release is free to improve. */
+export function factsOf(events) {
+  const { work, gate } = replayTo(events);
+  const { id, status, iterations, usage, time_ms, base, candidate, merged_as, held_out } = work;
+  return {
+    ...{ id, status, iterations, usage, time_ms, base, candidate, merged_as, held_out },
+    validations: work.validations.map(({ id, status, base_status }) => ({ id, status, base_status })),
+    guards: work.guards.map(({ guard, outcome, approval }) => ({ guard, outcome, approved: approval !== null })),
+    review: work.review?.result ?? null,
+    obstacles: gate.obstacles.map(({ code }) => code),
+    gate_open_at: events.flatMap(({ seq }) => (replayTo(events, seq).gate.open ? [seq] : [])),
+  };
+}
