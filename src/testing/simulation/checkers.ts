@@ -67,6 +67,9 @@ export function checkLedger(witness: Witness, { events }: History): ReadonlyArra
     ...unless('once', {
       'the executor had a turn that the ledger does not show':
         witness.executorTurns <= ofType(events, 'pass_started').length,
+      'the ledger shows a merge that never reached the base': ofType(events, 'work_merged').every(
+        ({ data }) => data.by !== 'assay' || witness.landings.some(({ to }) => to === data.commit),
+      ),
       'the base moved, and the ledger shows no merge by Assay':
         !landed || ofType(events, 'work_merged').some(({ data }) => data.by === 'assay'),
     }),

@@ -1,0 +1,37 @@
+import { createRequire } from 'node:module';
+import { expect, it } from 'vitest';
+import { bundleSimulation, withFault } from '../../bench/simulate/bundle.mjs';
+import { FAULTS } from '../../bench/simulate/faults.mjs';
+
+const SEEDS = 60;
+
+// Bundled, it runs several times as fast as under the test runner's module loader.
+const load = async (fault) => createRequire(import.meta.url)(await bundleSimulation(fault));
+const { describeSimulation, simulate } = await load();
+
+it('holds every promise on a slice of the seeds, in which every kind of fault strikes', async () => {
+  const simulations = [];
+  for (let seed = 1; seed <= SEEDS; seed++) simulations.push(await simulate(seed));
+  expect(simulations.filter(({ breaches }) => breaches.length).map(describeSimulation)).toEqual([]);
+  const strikes = simulations.flatMap(({ steps }) => steps.flatMap(({ struck }) => struck ?? []));
+  expect(new Set(strikes)).toEqual(new Set(['crash', 'tear', 'interrupt', 'meanwhile']));
+});
+
+it('gives the same bytes for the same seed', async () => {
+  expect(await simulate(7)).toEqual(await simulate(7));
+});
+
+it.each(FAULTS)('can plant the fault that $name', (fault) => {
+  expect(withFault(fault)).not.toContain(fault.sound);
+});
+
+it('catches a planted fault, and shrinks the scenario to what shows it', async () => {
+  const broken = await load(FAULTS.find(({ name }) => name === 'recovery leaves a killed run open'));
+  let seed = 1;
+  while (!(await broken.simulate(seed, { shrink: false })).breaches.length && seed < SEEDS) seed++;
+  const found = await broken.simulate(seed);
+  expect(found.scenario).toMatchObject({ executors: [], reviewers: [], checks: [], lastFault: null });
+  expect(broken.describeSimulation(found)).toMatch(
+    new RegExp(`^Seed ${seed}:.*run \\((crash|tear)\\).*BREACH of once`, 's'),
+  );
+});
