@@ -3,6 +3,7 @@
 import { readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { build } from 'esbuild';
+import { nativeHashing } from './native-hashing.mjs';
 import { replace } from './replace.mjs';
 
 const root = dirname(import.meta.dirname);
@@ -22,6 +23,7 @@ const bundle = await build({
   // Node prints the whole line of an uncaught error.
   lineLimit: 200,
   external: ['better-sqlite3'],
+  plugins: [nativeHashing],
   loader: { '.md': 'text' },
   // A cached script has no `import()`. It becomes a `require` that is just as lazy.
   supported: { 'dynamic-import': false },

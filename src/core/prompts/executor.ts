@@ -9,6 +9,7 @@ import { evidenceIssues } from '../work/gate.ts';
 import { verdictsOf } from '../work/guarding.ts';
 import type { ValidationResult } from '../work/records.ts';
 import type { Work } from '../work/state.ts';
+import { type Advice, bounded } from './advice.ts';
 import { boundedList, fillPrompt } from './task.ts';
 import template from './templates/executor.md?raw';
 
@@ -36,6 +37,7 @@ export function executorPrompt(
   work: Work,
   brief: string,
   failures: ReadonlyArray<{ readonly result: ValidationResult; readonly log: Attachment }>,
+  advice: ReadonlyArray<Advice>,
 ): string {
   const { contract, workflow } = work.spec;
   const guard = (wanted: string): ReadonlyArray<string> | undefined =>
@@ -44,6 +46,7 @@ export function executorPrompt(
   const protectedPaths = guard('protected_paths');
   const concerns = verdictsOf(work).flatMap((verdict) => verdict.concerns.filter(fails));
   return fillPrompt(template, work, brief, {
+    advice: bounded(advice),
     concerns: clip(renderConcerns(concerns), FAILURES_CHARS),
     mayChange: globs(contract.may_change),
     protectedPaths: protectedPaths && globs([...ALWAYS_PROTECTED, ...workflow.protected_paths, ...protectedPaths]),

@@ -7,6 +7,7 @@ import { caveatsOf } from '../work/caveats.ts';
 import { testChangesOf } from '../work/evidence.ts';
 import { reviewerRequest, verdictsOf } from '../work/guarding.ts';
 import type { Work } from '../work/state.ts';
+import { type Advice, bounded } from './advice.ts';
 import type { Attachment } from './executor.ts';
 import { boundedList, fillPrompt } from './task.ts';
 import template from './templates/reviewer.md?raw';
@@ -14,8 +15,9 @@ import template from './templates/reviewer.md?raw';
 const DIFF_CHARS = 40_000;
 const CHECKS_CHARS = 12_000;
 
-export const reviewerPrompt = (work: Work, brief: string, diff: Attachment): string =>
+export const reviewerPrompt = (work: Work, brief: string, diff: Attachment, advice: ReadonlyArray<Advice>): string =>
   fillPrompt(template, work, brief, {
+    advice: bounded(advice),
     checks: clip(checkTable(work), CHECKS_CHARS),
     caveats: boundedList(caveatsOf(work)),
     testChanges: boundedList(testChangesOf(work).map(({ path, change }) => `${path} (${change})`)),

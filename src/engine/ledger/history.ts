@@ -1,6 +1,4 @@
-import * as Chunk from 'effect/Chunk';
 import * as Effect from 'effect/Effect';
-import * as Stream from 'effect/Stream';
 import { nearest } from '../../core/documents/spelling.ts';
 import { parseWorkId } from '../../core/documents/work-id.ts';
 import { dossierPath, LEDGER_COPY, SHELVES } from '../../core/dossier/paths.ts';
@@ -17,6 +15,7 @@ import { Project } from '../../services/project.ts';
 import { readText } from '../inputs/read.ts';
 import { orRefuse, type Program } from '../program.ts';
 import { pinRef } from '../repository/refs.ts';
+import { streamText } from './lines.ts';
 
 export const WORKS: string = WORK_STREAMS.folder;
 
@@ -38,8 +37,7 @@ export interface History<State extends Work | null = Work> {
   readonly torn: boolean;
 }
 
-export const liveText = (id: string): Effect.Effect<string, AssayError, Ledger> =>
-  Effect.flatMap(Ledger, (ledger) => Stream.runCollect(ledger.read(streamOf(id)))).pipe(Effect.map(Chunk.join('')));
+export const liveText = (id: string): Effect.Effect<string, AssayError, Ledger> => streamText(streamOf(id));
 
 export function historyOf(
   id: string,

@@ -1,7 +1,6 @@
 import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
-import * as Either from 'effect/Either';
-import { type AssayError, failure } from '../../core/errors.ts';
+import { failure } from '../../core/errors.ts';
 import { type Sealed, seal } from '../../core/ledger/chain.ts';
 import { decide, type WorkCommand } from '../../core/work/decide.ts';
 import { type DataOf, WORK_LEDGER, type WorkEvent } from '../../core/work/events.ts';
@@ -12,22 +11,14 @@ import { Ledger } from '../../services/ledger.ts';
 import { orRefuse, type Program } from '../program.ts';
 import { tell } from '../progress.ts';
 import { type History, liveText, streamOf } from './history.ts';
+import { lastLine, requireReadable } from './lines.ts';
 
 const asText = (lines: ReadonlyArray<string>): string => lines.map((line) => `${line}\n`).join('');
-
-const lastLine = (text: string): string | null =>
-  text ? text.slice(text.lastIndexOf('\n', text.length - 2) + 1, -1) : null;
 
 const mended = (cause: DataOf<'ledger_mended'>['cause'], setAside: string | null): WorkEvent => ({
   type: 'ledger_mended',
   data: { cause, kept: setAside?.split('/').at(-1) ?? '' },
 });
-
-/** An embedder's request, agent or guard may hand in anything, and one unreadable line would spoil the ledger. */
-const requireReadable = ({ type, data }: WorkEvent): Effect.Effect<WorkEvent, AssayError> =>
-  Either.mapLeft(WORK_LEDGER.decode(type, WORK_LEDGER.versionOf(type), data), ({ reason }) =>
-    failure('invalid_input', `An event cannot be recorded: ${reason}.`, 'Mend the value that was passed to Assay.'),
-  );
 
 /**
  * The one writer of a work's ledger. It remembers all that it has read and written, so a change by anyone else shows.
@@ -62,7 +53,7 @@ export class Session {
   record(...events: ReadonlyArray<WorkEvent>): Program<void> {
     return Effect.gen(this, function* () {
       if (!events.length) return;
-      yield* Effect.forEach(events, requireReadable);
+      yield* requireReadable(WORK_LEDGER, events);
       const sealed = yield* this.#seal(events);
       if (!this.durable) return yield* this.#remember(sealed);
       const { setAside } = yield* (yield* Ledger)

@@ -1,5 +1,4 @@
 import * as Effect from 'effect/Effect';
-import * as Stream from 'effect/Stream';
 import { errorOf, failure } from '../../core/errors.ts';
 import type { Issue } from '../../core/issue.ts';
 import { type Contents, readContents } from '../../core/ledger/contents.ts';
@@ -9,6 +8,7 @@ import { Ledger } from '../../services/ledger.ts';
 import type { Program } from '../program.ts';
 import { readHistory } from './history.ts';
 import { knownStreams } from './known.ts';
+import { streamText } from './lines.ts';
 
 /** A ledger of this project, of any kind. */
 export interface Stored extends Contents {
@@ -22,7 +22,7 @@ export const readStream = (name: StreamName): Program<Stored> =>
   Effect.gen(function* () {
     if (name.kind === WORK_STREAMS) return { ...name, ...(yield* readHistory(name.id)) };
     const ledger = yield* Ledger;
-    const text = yield* Stream.mkString(ledger.read(streamPath(name)));
+    const text = yield* streamText(streamPath(name));
     if (!text) {
       return yield* failure('not_found', `There is no ledger ${labelOf(name)}.`, 'Run `assay ledger status`.');
     }

@@ -2,6 +2,7 @@ import * as Effect from 'effect/Effect';
 import { executorPrompt, failuresToShow } from '../../core/prompts/executor.ts';
 import { type Claim, readClaim } from '../../core/work/answers.ts';
 import { Artifacts } from '../../services/artifacts.ts';
+import { adviceFor } from '../advice.ts';
 import type { Program } from '../program.ts';
 import { snapshotText } from '../repository/stored.ts';
 import { noteOperatorFiles } from './operator-files.ts';
@@ -25,7 +26,7 @@ export const pass = (run: Run): Program<void> =>
     const turn = yield* takeTurn(run, {
       role: 'executor',
       exchange,
-      prompt: executorPrompt(work, yield* snapshotText(work, 'brief'), failures),
+      prompt: executorPrompt(work, yield* snapshotText(work, 'brief'), failures, yield* adviceFor(work, 'executor')),
       intent: (used) => ({ type: 'pass_started', data: { pass: number, ...used, operator_files } }),
     });
     if (!turn) return;

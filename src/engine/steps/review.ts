@@ -5,6 +5,7 @@ import { some } from '../../core/text.ts';
 import { invalidReview, readCitations, readReview } from '../../core/work/answers.ts';
 import { reviewerApproval, reviewerRequest } from '../../core/work/guarding.ts';
 import { Git } from '../../services/git.ts';
+import { adviceFor } from '../advice.ts';
 import type { Program } from '../program.ts';
 import { borrow } from '../repository/borrow.ts';
 import { publish } from '../repository/dossier.ts';
@@ -22,7 +23,7 @@ export const review = (run: Run): Program<void> =>
     yield* publish(session.history);
     const exchange = yield* openExchange(work);
     const diff = yield* attach(exchange, 'change.diff', yield* (yield* Git).diff(base.tree, candidate.tree));
-    const prompt = reviewerPrompt(work, yield* snapshotText(work, 'brief'), diff);
+    const prompt = reviewerPrompt(work, yield* snapshotText(work, 'brief'), diff, yield* adviceFor(work, 'reviewer'));
     const { value: turn, changed } = yield* borrow(work, checkout, () =>
       takeTurn(run, {
         role: 'reviewer',
