@@ -1,3 +1,5 @@
+export { anthropicReply, startScriptedAnthropicModel } from './anthropic-model.ts';
+export { type ClaudeHomeOptions, createClaudeHome } from './claude-home.ts';
 export { type CodexHomeOptions, createCodexHome } from './codex-home.ts';
 export { type ConformanceTest, conformance } from './conformance/suites.ts';
 export { modelReply } from './model-reply.ts';

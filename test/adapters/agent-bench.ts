@@ -8,13 +8,22 @@ import { filesLayer } from '../../src/adapters/filesystem/files.ts';
 import { runnerLayer } from '../../src/adapters/process/runner.ts';
 import { Agent } from '../../src/services/agent.ts';
 import { Project } from '../../src/services/project.ts';
+import { startScriptedAnthropicModel } from '../../src/testing/anthropic-model.ts';
+import { createClaudeHome } from '../../src/testing/claude-home.ts';
 import { createCodexHome } from '../../src/testing/codex-home.ts';
 import { plainRequest } from '../../src/testing/conformance/agent.ts';
 import { startScriptedModel } from '../../src/testing/scripted-model.ts';
 
-const INSTALLED_PROGRAMS = fileURLToPath(new URL('../../node_modules/.bin', import.meta.url));
+export const INSTALLED_PROGRAMS = fileURLToPath(new URL('../../node_modules/.bin', import.meta.url));
 
 export const CODEX = { name: 'codex', profile: null };
+export const CLAUDE = { name: 'claude', profile: null };
+
+/** Throws if the project's own copy is absent, since PATH would then lead on to the machine's. */
+export function createOwnClaudeHome(options) {
+  fs.accessSync(`${INSTALLED_PROGRAMS}/claude`, fs.constants.X_OK);
+  return createClaudeHome(options);
+}
 
 export const shellAgent = (script, ...args) => ({
   name: 'mine',
@@ -27,13 +36,15 @@ export async function openBench({ onTestFinished }, subject, steps = []) {
   const project = { checkout: `${top}/my répo`, directory: '', store: `${top}/store`, workspace: `${top}/workspace` };
   const bin = `${top}/bin`;
   for (const folder of [project.checkout, bin]) fs.mkdirSync(folder);
-  const model = await startScriptedModel(steps);
+  const [startModel, createHome] =
+    subject === CLAUDE ? [startScriptedAnthropicModel, createOwnClaudeHome] : [startScriptedModel, createCodexHome];
+  const model = await startModel(steps);
   onTestFinished(async () => {
     await model.close();
     fs.rmSync(top, { recursive: true });
   });
   const home = { home: `${top}/home`, modelUrl: model.url, programFolders: [INSTALLED_PROGRAMS, bin] };
-  const env = { ...(await createCodexHome(home)), TZ: Intl.DateTimeFormat().resolvedOptions().timeZone };
+  const env = { ...(await createHome(home)), TZ: Intl.DateTimeFormat().resolvedOptions().timeZone };
   const layer = agentLayer(env).pipe(
     Layer.provide(runnerLayer(env)),
     Layer.provideMerge(Layer.merge(filesLayer, Layer.succeed(Project, project))),

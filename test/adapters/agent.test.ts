@@ -5,9 +5,10 @@ import { inMemoryAgent } from '../../src/adapters/in-memory/agent.ts';
 import { inMemoryFiles } from '../../src/adapters/in-memory/files.ts';
 import { Files } from '../../src/services/files.ts';
 import { Project } from '../../src/services/project.ts';
+import { anthropicReply } from '../../src/testing/anthropic-model.ts';
 import { agentConformance, unknownAgentCase } from '../../src/testing/conformance/agent.ts';
 import { applyPatch, hang, httpError, say } from '../../src/testing/scripted-model.ts';
-import { CODEX, openBench, shellAgent } from './agent-bench.ts';
+import { CLAUDE, CODEX, openBench, shellAgent } from './agent-bench.ts';
 
 const SHELL = shellAgent(`
   case $(cat) in
@@ -27,6 +28,20 @@ function obeyAsModel({ input }) {
   }[cue];
 }
 
+/** Claude Code asks again after an empty or unstructured reply, so the cue may not be the last thing said. */
+function obeyAsAnthropicModel({ messages }) {
+  const [, cue] = /"(edit|nothing|fail|hang)(?:\\n)?"/.exec(JSON.stringify(messages[0]));
+  const hasReplied = messages.some(({ role }) => role === 'assistant');
+  return {
+    edit: hasReplied
+      ? anthropicReply.say('done')
+      : anthropicReply.useTool('Write', { file_path: 'made.txt', content: '' }),
+    nothing: anthropicReply.say(''),
+    fail: httpError(401, { message: 'No.' }),
+    hang: hang(),
+  }[cue];
+}
+
 const obeyInMemory = ({ prompt, cwd, onActivity }) =>
   ({
     edit: Effect.flatMap(Files, (files) => files.write(`${cwd}/made.txt`, '')).pipe(
@@ -38,7 +53,7 @@ const obeyInMemory = ({ prompt, cwd, onActivity }) =>
     hang: Effect.never,
   })[prompt];
 
-const live = async (context, subject) => (await openBench(context, subject, Array(4).fill(obeyAsModel))).layer;
+const live = (obey) => async (context, subject) => (await openBench(context, subject, Array(8).fill(obey))).layer;
 const inMemory = () =>
   Layer.provideMerge(
     inMemoryAgent(obeyInMemory, ({ name }) => name !== 'absent'),
@@ -46,8 +61,9 @@ const inMemory = () =>
   );
 
 describe.concurrent.each([
-  ['Codex', CODEX, live],
-  ['command', SHELL, live],
+  ['Codex', CODEX, live(obeyAsModel)],
+  ['Claude Code', CLAUDE, live(obeyAsAnthropicModel)],
+  ['command', SHELL, live(obeyAsModel)],
   ['in-memory', CODEX, inMemory],
 ])('%s Agent', (_, subject, openLayer) => {
   it.for([...agentConformance(subject), unknownAgentCase])('$name', async ({ run }, context) =>

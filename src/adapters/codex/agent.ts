@@ -2,51 +2,28 @@ import * as path from 'node:path';
 import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
 import type { AssayError } from '../../core/errors.ts';
-import { type AgentFailure, NO_USAGE } from '../../core/work/agent-outcome.ts';
+import { NO_USAGE } from '../../core/work/agent-outcome.ts';
 import type { AgentRequest, AgentService, AgentTurn } from '../../services/agent.ts';
 import type { FilesService } from '../../services/files.ts';
-import type { RunnerService, RunResult } from '../../services/runner.ts';
-import { activityLine, agentFailure, agentProcess, failureOfEnding, lastWords } from '../process/agent-process.ts';
+import type { RunnerService } from '../../services/runner.ts';
+import { activityLine, agentFailure, agentProcess } from '../process/agent-process.ts';
 import type { Environment } from '../process/environment.ts';
+import { diagnosticsOf, failureOfUnfinished } from '../process/event-stream.ts';
 import { KeptOutput } from '../process/kept-output.ts';
-import { linesOf } from '../process/whole-lines.ts';
 import { checkCodex } from './check.ts';
 import { execCommandLine } from './command-line.ts';
 import { decodeEvent } from './events.ts';
 import { classifyFailure } from './failures.ts';
 import { activityOf, logEntryOf } from './narration.ts';
 import { provesSandboxWorks, sandboxFault } from './sandbox.ts';
-import { advance, STARTING, type TurnState } from './turn.ts';
-
-/** Longer than any diagnostic, so such a line is the rest of an event that was cut. */
-const DIAGNOSTIC_CHARACTERS = 4000;
-
-/** What Codex printed beside its events: start-up errors, warnings and panics. */
-const diagnosticsOf = ({ output }: RunResult): string =>
-  linesOf(output)
-    .filter((line) => !line.startsWith('{"') && line.length <= DIAGNOSTIC_CHARACTERS)
-    .map((line) => `${line}\n`)
-    .join('');
-
-function failureOf(request: AgentRequest, state: TurnState, result: RunResult, nowMs: number): AgentFailure {
-  if (state.stage === 'failed') return classifyFailure(state.message, nowMs);
-  const diagnostics = diagnosticsOf(result);
-  // It refused its arguments, its configuration or the prompt, and would again.
-  if (state.stage === 'starting' && result.exitCode) {
-    return agentFailure('bad_request', `Codex refused to start.${lastWords(diagnostics)}`);
-  }
-  return (
-    failureOfEnding(request, result.ending === 'exited' ? { ...result, output: diagnostics } : result) ??
-    agentFailure('crashed', 'Codex exited without finishing its turn.')
-  );
-}
+import { advance, STARTING } from './turn.ts';
 
 /** Codex, through `codex exec --json`. */
 export function codexAgent(env: Environment, runner: RunnerService, files: FilesService): AgentService {
   const run = (request: AgentRequest): Effect.Effect<AgentTurn, AssayError> =>
     Effect.gen(function* () {
       const schemaPath = path.join(request.exchange, 'answer.schema.json');
-      yield* files.write(schemaPath, JSON.stringify(request.answerSchema));
+      if (request.answerSchema) yield* files.write(schemaPath, JSON.stringify(request.answerSchema));
 
       let state = STARTING;
       let sandboxWorks = false;
@@ -77,7 +54,10 @@ export function codexAgent(env: Environment, runner: RunnerService, files: Files
           ...(fault ? { answer: null, failure: agentFailure('sandbox', fault) } : { answer, failure: null }),
         };
       }
-      const failure = failureOf(request, state, result, yield* Clock.currentTimeMillis);
+      const failure =
+        state.stage === 'failed'
+          ? classifyFailure(state.message, yield* Clock.currentTimeMillis)
+          : failureOfUnfinished('Codex', request, state.stage !== 'starting', result);
       return { answer: null, failure, usage: NO_USAGE, log };
     });
 

@@ -1,9 +1,8 @@
 import * as path from 'node:path';
 import { parse } from 'unbash';
-import { KeptOutput } from '../process/kept-output.ts';
+import { quotedOutput } from '../process/event-stream.ts';
 import type { CodexEvent, CodexItem } from './events.ts';
 
-const COMMAND_OUTPUT_BYTES = 8 << 10;
 const SHELL_WRAPPER = /^\S*sh -l?c /;
 const VERBS: Readonly<Record<string, string>> = { add: 'adding', delete: 'deleting' };
 
@@ -34,13 +33,8 @@ function action(item: CodexItem, cwd: string): string | null {
 
 function outcome(item: CodexItem): string | null {
   switch (item.type) {
-    case 'command_execution': {
-      const kept = new KeptOutput(COMMAND_OUTPUT_BYTES);
-      kept.add(item.aggregated_output);
-      const { output } = kept.read();
-      const indented = output.trim() ? `${output.trimEnd().replace(/^/gm, '  ')}\n` : '';
-      return `${indented}  [exit ${item.exit_code ?? 'unknown'}]`;
-    }
+    case 'command_execution':
+      return `${quotedOutput(item.aggregated_output)}  [exit ${item.exit_code ?? 'unknown'}]`;
     case 'file_change':
       return item.status === 'failed' ? '  [the edit failed]' : null;
     case 'agent_message':

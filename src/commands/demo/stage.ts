@@ -14,7 +14,8 @@ import { liveLayer } from '../../library/live.ts';
 import { Agent } from '../../services/agent.ts';
 import { Files } from '../../services/files.ts';
 import { createCodexHome } from '../../testing/codex-home.ts';
-import { applyPatch, type ModelReply, say, startScriptedModel } from '../../testing/scripted-model.ts';
+import type { ModelReply } from '../../testing/model-server.ts';
+import { applyPatch, say, startScriptedModel } from '../../testing/scripted-model.ts';
 import { REPOSITORY, TURNS, type Turn } from './story.ts';
 
 export interface Stage {

@@ -20,7 +20,7 @@ const REMEDIES: Partial<Record<AgentFailure['kind'], Remedy>> = {
   overloaded: { waitsMs: BACK_OFF_MS, fix: 'Wait for the provider to recover' },
   network: { waitsMs: BACK_OFF_MS, fix: 'Check the network' },
   context_overflow: { waitsMs: [0, 0], fix: 'Split the work, or choose a model with a larger context' },
-  login: { waitsMs: [], fix: 'Log the agent in (for Codex: `codex login`)' },
+  login: { waitsMs: [], fix: 'Log the agent in (`codex login` or `claude auth login`)' },
   quota: { waitsMs: [], fix: 'Add credit to the account' },
   bad_request: { waitsMs: [], fix: 'Check the model and the reasoning effort in WORKFLOW.md, and amend the work' },
   sandbox: { waitsMs: [], fix: "Mend the agent's sandbox (for Codex, `codex sandbox -- true` must succeed)" },
