@@ -1,9 +1,11 @@
 import * as Effect from 'effect/Effect';
 import * as Layer from 'effect/Layer';
-import type { AssayError } from '../core/errors.ts';
+import { type AssayError, errorOf } from '../core/errors.ts';
+import { isBuiltIn, launchIssues, timeoutOf } from '../core/spec/profile-rules.ts';
 import { Agent, type AgentChoice, type AgentService } from '../services/agent.ts';
 import { Files } from '../services/files.ts';
 import { Runner } from '../services/runner.ts';
+import { claudeAgent } from './claude/agent.ts';
 import { codexAgent } from './codex/agent.ts';
 import { commandAgent } from './command/agent.ts';
 import { agentUnavailable } from './process/agent-process.ts';
@@ -17,18 +19,15 @@ export const agentLayer = (
   Layer.effect(
     Agent,
     Effect.zipWith(Runner, Files, (runner, files): AgentService => {
-      const known = ['codex, the only built-in agent', ...Object.keys(supplied)].join(', or ');
+      const known = ['codex', 'claude', ...Object.keys(supplied)].join(' or ');
       const pick = ({ name, profile, role }: AgentChoice): Effect.Effect<AgentService, AssayError> => {
-        if (role === 'executor' && profile?.permission_mode === 'read_only') {
-          return agentUnavailable(
-            `The agent ${name} is read-only, so it cannot be the executor.`,
-            `Set permission_mode = "workspace_write" under [agents.${name}] in .assay/config.toml, or choose another agent.`,
-          );
-        }
+        const unfit = launchIssues({ name, profile }, role);
+        if (unfit.length) return errorOf(unfit);
         const own = Object.hasOwn(supplied, name) && supplied[name];
         if (own) return Effect.succeed(own);
+        if (profile && !isBuiltIn({ name, profile })) return Effect.succeed(commandAgent(profile, runner, files));
         if (name === 'codex') return Effect.succeed(codexAgent(env, runner, files));
-        if (profile) return Effect.succeed(commandAgent(profile, runner, files));
+        if (name === 'claude') return Effect.succeed(claudeAgent(runner));
         return agentUnavailable(
           `There is no agent named ${name}.`,
           `Use ${known}, or say how to start this one under [agents.${name}] in .assay/config.toml.`,
@@ -36,7 +35,10 @@ export const agentLayer = (
       };
       return {
         check: (choice) => Effect.flatMap(pick(choice), (agent) => agent.check(choice)),
-        run: (request) => Effect.flatMap(pick(request), (agent) => agent.run(request)),
+        run: (request) =>
+          Effect.flatMap(pick(request), (agent) =>
+            agent.run({ ...request, timeoutMs: timeoutOf(request.profile, request.timeoutMs) }),
+          ),
       };
     }),
   );

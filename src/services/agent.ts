@@ -2,24 +2,26 @@ import * as Context from 'effect/Context';
 import type * as Effect from 'effect/Effect';
 import type { AssayError } from '../core/errors.ts';
 import type { AgentProfile } from '../core/spec/config.ts';
-import type { AgentFailure, Role, Usage } from '../core/work/agent-outcome.ts';
+import type { AgentRole } from '../core/spec/roles.ts';
+import type { AgentFailure, Usage } from '../core/work/agent-outcome.ts';
 
 /** Which agent plays which part, and where. */
 export interface AgentChoice {
   readonly name: string;
   /** `[agents.NAME]`, if the configuration has it. */
   readonly profile: AgentProfile | null;
-  /** An executor may write in `cwd`. A reviewer may not. */
-  readonly role: Role;
+  /** An executor may write in `cwd`. No other role may. */
+  readonly role: AgentRole;
   readonly cwd: string;
 }
 
 /** One turn, in a fresh thread. */
 export interface AgentRequest extends AgentChoice {
+  /** Empty where advice is asked outside any work. */
   readonly workId: string;
   readonly prompt: string;
-  /** The JSON Schema of the answer. */
-  readonly answerSchema: object;
+  /** The JSON Schema of the answer, or `null` for free text. */
+  readonly answerSchema: object | null;
   /** The IDs that a review must cover. */
   readonly obligations: ReadonlyArray<string>;
   /** A folder outside the checkout that is this turn's alone. The adapter may put its own files there. */

@@ -12,8 +12,8 @@ import { inMemoryLedger } from '../adapters/in-memory/ledger.ts';
 import { inMemoryLock } from '../adapters/in-memory/lock.ts';
 import { inMemoryRunner } from '../adapters/in-memory/runner.ts';
 import { inMemoryWebhook } from '../adapters/in-memory/webhook.ts';
+import type { AgentRole } from '../core/spec/roles.ts';
 import type { TreeEdit } from '../core/tree.ts';
-import type { Role } from '../core/work/agent-outcome.ts';
 import type { Program, Services } from '../engine/program.ts';
 import { branchRef, holderOf, tipOf } from '../engine/repository/refs.ts';
 import type { AgentRequest } from '../services/agent.ts';
@@ -63,7 +63,7 @@ export interface World {
   readonly now: () => Promise<number>;
   readonly advance: (ms: number) => Promise<void>;
   /** Queues the next turns of a role. */
-  readonly script: (role: Role, ...turns: ReadonlyArray<ScriptedTurn>) => void;
+  readonly script: (role: AgentRole, ...turns: ReadonlyArray<ScriptedTurn>) => void;
   /** What agents were asked, and which commands were started, oldest first. */
   readonly requests: ReadonlyArray<AgentRequest>;
   readonly commands: ReadonlyArray<string>;
@@ -103,7 +103,7 @@ export const commitOn = (branch: string, writes: Writes): Program<string> =>
   });
 
 export async function createWorld({ files, programs = {}, agent, webhook }: WorldSeed): Promise<World> {
-  const queued: Record<Role, ScriptedTurn[]> = { executor: [], reviewer: [] };
+  const queued: Partial<Record<AgentRole, ScriptedTurn[]>> = {};
   const requests: AgentRequest[] = [];
   const commands: string[] = [];
   const launches: RunRequest[] = [];
@@ -111,7 +111,7 @@ export async function createWorld({ files, programs = {}, agent, webhook }: Worl
 
   const turns = playTurns((request, seen) => {
     requests.push(request);
-    const turn = queued[request.role].shift() ?? agent?.(request, seen);
+    const turn = queued[request.role]?.shift() ?? agent?.(request, seen);
     if (!turn) throw new RangeError(`The script has no further turn for the ${request.role}.`);
     return turn;
   });
@@ -148,7 +148,9 @@ export async function createWorld({ files, programs = {}, agent, webhook }: Worl
     posts,
     now: () => run(Clock.currentTimeMillis),
     advance: (ms) => run(Effect.sleep(ms)),
-    script: (role, ...more) => void queued[role].push(...more),
+    script: (role, ...more) => {
+      queued[role] = [...(queued[role] ?? []), ...more];
+    },
     files: (folder = WORLD_PROJECT.checkout) => run(readAll(folder)),
     write: (writes, folder = WORLD_PROJECT.checkout) => run(writeAll(folder, writes)),
     commit: (branch, writes) => run(commitOn(branch, writes)),

@@ -4,7 +4,8 @@ import { reports, valueIn } from './parsed.ts';
 
 const parse = (...texts) => parseConfig(texts.map((text, index) => ({ file: `${index}.toml`, text })));
 
-test('no layers give the defaults', () => expect(valueIn(parse())).toEqual({ agents: {}, worktree: { root: null } }));
+test('no layers give the defaults', () =>
+  expect(valueIn(parse())).toEqual({ agents: {}, execution_policy: {}, worktree: { root: null } }));
 
 test('a later layer overrides key by key', () => {
   const shared = '[agents.mine]\nargs = ["-x"]\ncommand = "a"\n[worktree]\nroot = "t"\n[notify]\nurl = 1';
@@ -14,6 +15,7 @@ test('a later layer overrides key by key', () => {
       mine: { command: 'b', args: ['-x'], permission_mode: 'workspace_write' },
       codex: { command: 'codex', args: [], permission_mode: 'read_only' },
     },
+    execution_policy: {},
     worktree: { root: 't' },
   });
 });

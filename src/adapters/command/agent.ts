@@ -3,6 +3,7 @@ import * as Effect from 'effect/Effect';
 import * as Either from 'effect/Either';
 import type { AssayError } from '../../core/errors.ts';
 import type { AgentProfile } from '../../core/spec/config.ts';
+import { commandLineOf } from '../../core/spec/profile-rules.ts';
 import { NO_USAGE } from '../../core/work/agent-outcome.ts';
 import type { AgentChoice, AgentRequest, AgentService, AgentTurn } from '../../services/agent.ts';
 import type { FilesService } from '../../services/files.ts';
@@ -31,10 +32,7 @@ const readAgentFile = (files: FilesService, file: string, limitMib: number): Eff
     return new TextDecoder().decode((yield* files.read(file, limitMib << 20)) ?? undefined);
   }).pipe(Effect.mapError((error) => (typeof error === 'string' ? error : `cannot be read (${error.message})`)));
 
-const fillPlaceholders = (argument: string, values: ReadonlyMap<string, string>): string =>
-  argument.replace(/\{(\w+)\}/g, (placeholder, name: string) => values.get(name) ?? placeholder);
-
-/** Any program that reads a prompt on standard input and writes its answer to `ASSAY_OUTPUT`. */
+/** Any program that reads a prompt on standard input and writes its answer to `ASSAY_OUTPUT`. Advice may be printed instead. */
 export function commandAgent(profile: AgentProfile, runner: RunnerService, files: FilesService): AgentService {
   const check = (choice: AgentChoice): Effect.Effect<void, AssayError> =>
     Effect.gen(function* () {
@@ -48,18 +46,24 @@ export function commandAgent(profile: AgentProfile, runner: RunnerService, files
   const run = (request: AgentRequest): Effect.Effect<AgentTurn, AssayError> =>
     Effect.gen(function* () {
       const promptPath = path.join(request.exchange, 'prompt.md');
-      const outputPath = path.join(request.exchange, 'answer.json');
+      const outputPath = path.join(request.exchange, request.answerSchema ? 'answer.json' : 'answer.md');
       const logPath = path.join(request.exchange, 'agent.log');
       yield* files.remove([outputPath, logPath]);
       yield* files.write(promptPath, request.prompt);
 
-      const placeholders = new Map(
-        Object.entries({ prompt_path: promptPath, output_path: outputPath, log_path: logPath, cwd: request.cwd }),
-      );
+      const paths = { prompt_path: promptPath, output_path: outputPath, log_path: logPath, cwd: request.cwd };
+      const advises = request.role !== 'executor' && request.role !== 'reviewer';
+      const printed = new KeptOutput(ANSWER_LIMIT_MIB << 20);
       const result = yield* runner.run({
-        ...agentProcess(request, { ASSAY_OUTPUT: outputPath, ASSAY_OBLIGATIONS: request.obligations.join(',') }),
-        argv: [profile.command, ...profile.args.map((argument) => fillPlaceholders(argument, placeholders))],
+        ...agentProcess(request, {
+          ASSAY_OUTPUT: outputPath,
+          ASSAY_OBLIGATIONS: request.obligations.join(','),
+          ASSAY_MODEL: request.model,
+          ASSAY_REASONING_EFFORT: request.reasoningEffort,
+        }),
+        argv: commandLineOf(profile, paths),
         onLine: (line) => {
+          if (advises) printed.add(`${line}\n`);
           const activity = activityLine(line);
           return activity ? request.onActivity(activity) : Effect.void;
         },
@@ -77,7 +81,11 @@ export function commandAgent(profile: AgentProfile, runner: RunnerService, files
       if (failure) return { ...turn, failure };
       return Either.match(yield* Effect.either(readAgentFile(files, outputPath, ANSWER_LIMIT_MIB)), {
         onLeft: (reason) => ({ ...turn, failure: agentFailure('crashed', `The answer of ${request.name} ${reason}.`) }),
-        onRight: (text) => ({ ...turn, answer: text.trim() === '' ? null : text, failure: null }),
+        onRight: (text) => ({
+          ...turn,
+          answer: [text, printed.read().output].find((each) => each.trim()) ?? null,
+          failure: null,
+        }),
       });
     });
 

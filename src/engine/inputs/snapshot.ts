@@ -6,8 +6,10 @@ import { parsePolicies } from '../../core/documents/policy.ts';
 import type { Parsed, Source } from '../../core/documents/source.ts';
 import { titleOf } from '../../core/documents/title.ts';
 import { parseWorkflow } from '../../core/documents/workflow.ts';
+import { statedIn } from '../../core/documents/workflow-casting.ts';
 import { issue } from '../../core/issue.ts';
 import { WORKFLOW_FILE } from '../../core/places.ts';
+import { withPolicy } from '../../core/spec/casting.ts';
 import type { Contract, PolicyItem } from '../../core/spec/contract.ts';
 import type { WorkSpec } from '../../core/spec/work-spec.ts';
 import type { Workflow } from '../../core/spec/workflow.ts';
@@ -79,11 +81,13 @@ export const readInputs = (documents: Documents): Program<Inputs> =>
 export const snapshotSpec = (inputs: Inputs): Program<WorkSpec> =>
   Effect.gen(function* () {
     const artifacts = yield* Artifacts;
-    const { policies, workflow, handed } = inputs;
+    const { policies, handed } = inputs;
+    const { agents, execution_policy } = yield* readConfig;
+    const workflow = withPolicy(inputs.workflow, statedIn(inputs.workflow, inputs.workflowText), execution_policy);
     yield* refuseIf(yield* guardSettingIssues(workflow));
     const { contract, held_out } = yield* withhold(inputs.contract, inputs.heldOutFiles ?? []);
     const used = [workflow.execution.agent, workflow.review.agent];
-    const profiles = Object.entries((yield* readConfig).agents).filter(([name]) => used.includes(name));
+    const profiles = Object.entries(agents).filter(([name]) => used.includes(name));
     return {
       title: titleOf(inputs.brief),
       directory: (yield* Project).directory,

@@ -1,0 +1,126 @@
+import * as Either from 'effect/Either';
+import * as ParseResult from 'effect/ParseResult';
+import * as Schema from 'effect/Schema';
+import { AgentProfile, type ExecutionPolicy, NotifyEvent, PolicyTable } from '../spec/config.ts';
+import { AgentRole, ScoutRole } from '../spec/roles.ts';
+import { Problems, quote } from './problems.ts';
+import type { Parsed, Source } from './source.ts';
+import { keyHint } from './spelling.ts';
+import { lineOf, readToml } from './toml.ts';
+
+/** The role that each table under `execution_policy` is about. */
+export const POLICY_NAMES: Readonly<Record<string, keyof ExecutionPolicy>> = {
+  default: 'default',
+  ...Object.fromEntries(AgentRole.literals.map((role) => [role, role])),
+  task_run: 'executor',
+  task_review: 'reviewer',
+  adapt_proposal: 'adapter',
+  escalate: 'escalation',
+  task_escalate: 'escalation',
+};
+
+export const Profile = Schema.Struct({
+  ...AgentProfile.fields,
+  command: Schema.optional(Schema.NonEmptyString),
+  args: Schema.optional(AgentProfile.fields.args),
+  permission_mode: Schema.optional(AgentProfile.fields.permission_mode),
+});
+const Policies = Schema.Struct(
+  Object.fromEntries(Object.keys(POLICY_NAMES).map((name) => [name, Schema.optional(PolicyTable)])),
+);
+const Worktree = Schema.Struct({ root: Schema.optional(Schema.NonEmptyString) });
+
+/** One configuration file, as it may be written. */
+export const Layer = Schema.Struct({
+  agents: Schema.optional(Schema.Record({ key: Schema.String, value: Profile })),
+  worktree: Schema.optional(Worktree),
+  execution_policy: Schema.optional(Policies),
+  observer: Schema.optional(Schema.Unknown),
+  notify: Schema.optional(Schema.Unknown),
+});
+export type Layer = typeof Layer.Type & { readonly source: Source };
+
+const Address = Schema.String.pipe(Schema.pattern(/^https?:\/\/[^\s/@]+(?:\/\S*)?$/i));
+export const NotifyTable = Schema.Struct({
+  command: Schema.optional(Schema.Union(Schema.NonEmptyString, Schema.NonEmptyArray(Schema.String))),
+  args: Profile.fields.args,
+  webhook: Schema.optional(Address),
+  url: Schema.optional(Address),
+  on: Schema.optional(Schema.Array(NotifyEvent)),
+});
+export const NotifyLayer = Schema.Struct({ ...Layer.fields, notify: Schema.optional(NotifyTable) });
+
+const TABLES_OF_TABLES = ['agents', 'execution_policy'];
+
+function tableAt([top, inner]: ReadonlyArray<string>): { readonly fields: object } {
+  if (top === 'execution_policy') return inner === undefined ? Policies : PolicyTable;
+  return { agents: Profile, worktree: Worktree, notify: NotifyTable }[top ?? ''] ?? Layer;
+}
+
+const quoted = (words: ReadonlyArray<string>): string => words.map((word) => `"${word}"`).join(', ');
+
+const A_NAME = 'one name in quotes, without spaces';
+
+const AN_ADDRESS = 'an address in quotes that starts with https:// or http://, with no user name or password';
+
+const EXPECTED: Readonly<Record<string, string>> = {
+  command: 'a program in quotes, such as "/path/to/agent"',
+  args: 'a list of strings, such as ["--prompt", "{prompt_path}"]',
+  permission_mode: '"workspace_write" or "read_only"',
+  transport: '"cli" or "manual_prompt"',
+  working_directory_policy: '"repo_root", "task_worktree" or "explicit_path"',
+  explicit_path: 'a folder in quotes',
+  allowed_roles: `a list of some of ${quoted([...AgentRole.literals, ...ScoutRole.literals])}`,
+  output_contract: '"markdown", "text" or "json"',
+  timeout_seconds: 'a whole number of seconds, from 1 up to 24 days',
+  requires_human_confirmation: 'true or false',
+  agent: A_NAME,
+  model: A_NAME,
+  reasoning_effort: A_NAME,
+  root: 'a folder in quotes',
+  'notify.command': 'a list of words, such as ["notify-send", "Assay"], or a line for the shell in quotes',
+  'notify.args': 'a list of strings, such as ["--urgent"]',
+  webhook: AN_ADDRESS,
+  url: AN_ADDRESS,
+  on: `a list of some of ${quoted(NotifyEvent.literals)}`,
+};
+
+const CHECKS_HINT = 'Checks belong in WORKFLOW.md. `assay schema migrate` moves them there from .assay/config.toml.';
+
+export function readLayer<A extends object, I>(
+  schema: Schema.Schema<A, I>,
+  source: Source,
+): Parsed<Partial<A> & { readonly source: Source }> {
+  return Either.flatMap(readToml(source), (toml) => {
+    const problems = new Problems(source.file);
+    const nothing: Partial<A> = {};
+    const layer = Schema.decodeUnknownEither(schema, { errors: 'all', onExcessProperty: 'error' })(toml);
+    if (Either.isLeft(layer)) reportMisfits(layer.left, source.text, problems);
+    return problems.or({ ...Either.getOrElse(layer, () => nothing), source });
+  });
+}
+
+/** A union fails once for each member and for the table around it, so only the innermost keys are reported, once. */
+function reportMisfits(error: ParseResult.ParseError, text: string, problems: Problems): void {
+  const found = ParseResult.ArrayFormatter.formatErrorSync(error).map(({ _tag, path }) => ({
+    unknown: _tag === 'Unexpected',
+    keys: path.filter((key) => typeof key === 'string'),
+  }));
+  const misfits = [...new Map(found.slice(0, 200).map((misfit) => [misfit.keys.join('.'), misfit]))];
+  for (const [dotted, { unknown, keys }] of misfits) {
+    if (misfits.some(([other]) => other.startsWith(`${dotted}.`))) continue;
+    const key = keys.at(-1) ?? '';
+    const line = lineOf(text, keys);
+    if (unknown) {
+      const table = tableAt(keys.slice(0, -1));
+      const hint = dotted === 'checks' ? CHECKS_HINT : keyHint(key, Object.keys(table.fields));
+      problems.add(line, `The key ${quote(dotted)} is not known.`, hint);
+    } else {
+      const isTable = keys.length < (TABLES_OF_TABLES.includes(keys[0] ?? '') ? 3 : 2);
+      const hint = isTable
+        ? 'Make it a table, such as [agents.mine], [execution_policy.default] or [worktree].'
+        : `Give ${EXPECTED[dotted] ?? EXPECTED[key]}.`;
+      problems.add(line, `${quote(dotted)} has the wrong kind of value.`, hint);
+    }
+  }
+}

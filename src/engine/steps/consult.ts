@@ -1,0 +1,113 @@
+import { resolve } from 'node:path';
+import * as Effect from 'effect/Effect';
+import * as Either from 'effect/Either';
+import { type AssayError, failure } from '../../core/errors.ts';
+import { redact } from '../../core/redact.ts';
+import type { Wish } from '../../core/spec/casting.ts';
+import type { AgentProfile } from '../../core/spec/config.ts';
+import type { AdvisoryRole } from '../../core/spec/roles.ts';
+import { obligationsOf } from '../../core/spec/work-spec.ts';
+import { clip, some } from '../../core/text.ts';
+import { joinPath, relativeTo } from '../../core/tree.ts';
+import type { Usage } from '../../core/work/agent-outcome.ts';
+import type { Work } from '../../core/work/state.ts';
+import { Agent } from '../../services/agent.ts';
+import { Project } from '../../services/project.ts';
+import { consultantFor } from '../inputs/casting.ts';
+import type { Program } from '../program.ts';
+import { activity } from '../progress.ts';
+import { maskFor } from '../room/carry.ts';
+import { Secrets } from '../secrets.ts';
+import { scratchCopy, type View, viewOf } from './scratch-copy.ts';
+
+const FAILURE_CHARS = 2000;
+
+export interface Question {
+  readonly role: AdvisoryRole;
+  readonly prompt: string;
+  /** The JSON Schema of the answer. Without one, the answer is free text. */
+  readonly answerSchema?: object;
+  /** The work whose files the agent reads. Without one, it reads those of the checkout at hand. */
+  readonly work?: Work;
+  /** The operator's choice of agent, model or effort, which beats the settings. */
+  readonly flags?: Wish;
+}
+
+export interface Consultation {
+  /** Never blank. Secrets are masked in it, and in `log`. */
+  readonly answer: string;
+  readonly log: string;
+  readonly usage: Usage;
+  readonly agent: string;
+  readonly model: string | null;
+  /** What the agent was shown. */
+  readonly view: View;
+}
+
+/** What a profile's `working_directory_policy` chooses: the files to show, and the folder to start in. */
+export const placeFor = (
+  profile: AgentProfile | null,
+  work: Work | null,
+): Program<{ readonly view: View; readonly cwd: string }> =>
+  Effect.gen(function* () {
+    const view = yield* viewOf(profile?.working_directory_policy === 'repo_root' ? null : work);
+    return { view, cwd: resolve(view.checkout, (yield* Project).directory, profile?.explicit_path ?? '') };
+  });
+
+/** A program named by a relative path may be one that git ignores, and that the copy therefore lacks. */
+const anchored = (profile: AgentProfile | null, cwd: string): AgentProfile | null =>
+  profile?.command.includes('/') ? { ...profile, command: resolve(cwd, profile.command) } : profile;
+
+/** Masking JSON as text could take a quote or an escape with it, so its strings are masked one by one. */
+const maskJson = (text: string, mask: (text: string) => string): string =>
+  Either.getOrElse(
+    Either.try(() => JSON.stringify(JSON.parse(text, (_, value) => (typeof value === 'string' ? mask(value) : value)))),
+    () => mask(text),
+  );
+
+/** One read-only turn of an agent, in a copy of the files. It is void if the agent changes the copy. */
+export const consult = ({ role, prompt, answerSchema, work, flags }: Question): Program<Consultation> =>
+  Effect.gen(function* () {
+    const agents = yield* Agent;
+    const { agent, model, reasoning_effort, profile, idleMs } = yield* consultantFor(role, flags);
+    const { view, cwd } = yield* placeFor(profile, work ?? null);
+    const choice = { name: agent, role, profile: anchored(profile, cwd) };
+    yield* agents.check({ ...choice, cwd });
+
+    const secrets = yield* Secrets;
+    const mask = work ? yield* maskFor(work) : (text: string): string => redact(text, secrets);
+    const copy = yield* scratchCopy(view);
+    const folder = cwd === view.checkout ? '' : relativeTo(view.checkout, cwd);
+    const turn = yield* agents.run({
+      ...choice,
+      cwd: folder === null ? cwd : joinPath(copy.top, folder),
+      workId: work?.id ?? '',
+      prompt,
+      answerSchema: answerSchema ?? null,
+      obligations: work ? obligationsOf(work.spec).map(({ id }) => id) : [],
+      exchange: copy.exchange,
+      model,
+      reasoningEffort: reasoning_effort,
+      network: false,
+      idleMs,
+      timeoutMs: null,
+      onActivity: (text) => activity(mask(text)),
+    });
+
+    const noAdvice = (reason: string, hint: string): AssayError =>
+      failure('agent_unavailable', clip(mask(reason), FAILURE_CHARS), hint);
+    const changed = yield* copy.changed;
+    if (changed.length) {
+      return yield* noAdvice(
+        `The agent ${agent} changed ${some(changed)} in its copy of the repository, so its answer is void.`,
+        'Make it keep to reading, or choose another agent.',
+      );
+    }
+    if (turn.failure) return yield* noAdvice(turn.failure.message, 'Run the command again once that is put right.');
+    if (!turn.answer?.trim()) {
+      return yield* noAdvice(`The agent ${agent} gave no answer.`, 'Try again, or choose another agent.');
+    }
+    const isJson = answerSchema || profile?.output_contract === 'json';
+    const answer = isJson ? maskJson(turn.answer, mask) : mask(turn.answer);
+    return { answer, log: mask(turn.log), usage: turn.usage, agent, model, view };
+  }).pipe(Effect.scoped);
