@@ -1,4 +1,4 @@
-// Usage: npm run freeze -- [NAME] [--force]. NAME defaults to the package's version.
+// Usage: npm run freeze -- [NAME] [--force] [--only STORY]. NAME defaults to the package's version.
 // A set stands for what users have stored, so one that has been released must never be written again.
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -6,7 +6,10 @@ import { parseArgs } from 'node:util';
 import manifest from '../package.json';
 import { factsOf, STORIES } from '../test/golden/frozen.ts';
 
-const { values, positionals } = parseArgs({ options: { force: { type: 'boolean' } }, allowPositionals: true });
+const { values, positionals } = parseArgs({
+  options: { force: { type: 'boolean' }, only: { type: 'string' } },
+  allowPositionals: true,
+});
 const [name = manifest.version] = positionals;
 const set = join('test/golden/frozen', name);
 
@@ -18,13 +21,19 @@ function refuse(reason: string): never {
 if (!/^\w[\w.-]*$/.test(name)) refuse(`${name} cannot name a set. Use letters, digits, dots and dashes.`);
 if (existsSync(set) && !values.force) refuse(`${set} exists. Give another name, or --force if it was never released.`);
 
-const told = [];
-for (const [story, tell] of Object.entries(STORIES)) told.push({ story, ...(await (await tell()).history()) });
+const stories = Object.entries(STORIES).filter(([story]) => story === (values.only ?? story));
+if (!stories.length) refuse(`There is no story ${values.only}.`);
 
-rmSync(set, { recursive: true, force: true });
-for (const { story, text, events, head } of told) {
+const told = [];
+for (const [story, tell] of stories) told.push({ story, ...(await (await tell()).history()) });
+
+rmSync(join(set, values.only ?? ''), { recursive: true, force: true });
+for (const { story, text, events, head, work } of told) {
   mkdirSync(join(set, story), { recursive: true });
   writeFileSync(join(set, story, 'events.jsonl'), text);
-  writeFileSync(join(set, story, 'facts.json'), `${JSON.stringify({ head, work: factsOf(events) }, null, 2)}\n`);
+  writeFileSync(
+    join(set, story, 'facts.json'),
+    `${JSON.stringify({ head, work: work && factsOf(events) }, null, 2)}\n`,
+  );
 }
 console.log(`Froze ${told.length} ledgers in ${set}.`);

@@ -2,8 +2,17 @@ import manifest from '../../package.json';
 import type { Services } from '../engine/program.ts';
 import { merge } from './branch/merge.ts';
 import type { Program } from './cli/dispatch.ts';
+import { debtAdd } from './debt/add.ts';
+import { debtList } from './debt/list.ts';
+import { debtResolve } from './debt/resolve.ts';
+import { decisionsAdd } from './decisions/add.ts';
+import { decisionsList } from './decisions/list.ts';
 import { demo } from './demo/command.ts';
 import { doCommand } from './do.ts';
+import { governanceMetrics } from './governance/metrics.ts';
+import { governanceProposal } from './governance/proposal.ts';
+import { governanceReview } from './governance/review.ts';
+import { governanceStatusCommand } from './governance/status.ts';
 import { init, install } from './init.ts';
 import { exportCommand } from './ledger/export.ts';
 import { rebuild } from './ledger/rebuild.ts';
@@ -43,6 +52,9 @@ export const ASSAY: Omit<Program<Services>, 'layer'> = {
   groups: {
     work: 'Take one piece of work from a brief and a contract to a proven branch',
     branch: 'Land a proven branch',
+    debt: 'Record known shortcomings, for later works to be told of',
+    decisions: 'Record what the project has chosen, and why',
+    governance: 'Measure and review how the works go',
     ledger: 'Read, check and export the record of what happened',
     schema: 'Check and migrate what Assay reads',
   },
@@ -72,6 +84,15 @@ export const ASSAY: Omit<Program<Services>, 'layer'> = {
     log,
     diff,
     merge,
+    debtAdd,
+    debtList,
+    debtResolve,
+    decisionsAdd,
+    decisionsList,
+    governanceReview,
+    governanceProposal,
+    governanceMetrics,
+    governanceStatusCommand,
     ledgerStatus,
     runs,
     show,

@@ -1,5 +1,6 @@
 import { checkInvariants } from './audit/invariants.ts';
 import { type StreamKind, streamKind } from './ledger/kind.ts';
+import { PROJECT_STREAM } from './project/stream.ts';
 import { artifactsIn } from './work/artifacts.ts';
 import { WORK_EVENTS, WORK_LEDGER } from './work/events.ts';
 import { narrate } from './work/narrate.ts';
@@ -16,7 +17,7 @@ export const WORK_STREAMS: StreamKind = streamKind({
 });
 
 /** Every kind of stream. The `ledger` and `schema` commands, `schemas/` and the frozen ledgers' test go by this list. */
-export const STREAM_KINDS: ReadonlyArray<StreamKind> = [WORK_STREAMS];
+export const STREAM_KINDS: ReadonlyArray<StreamKind> = [WORK_STREAMS, streamKind(PROJECT_STREAM)];
 
 export interface StreamName {
   readonly kind: StreamKind;

@@ -3,12 +3,13 @@ import type { Advice } from '../core/prompts/advice.ts';
 import type { Work } from '../core/work/state.ts';
 import type { Program } from './program.ts';
 import { note } from './progress.ts';
+import { projectAdviser } from './project/adviser.ts';
 
 export type Audience = 'executor' | 'reviewer' | 'operator';
 
 export type Adviser = (work: Work, audience: Audience) => Program<ReadonlyArray<Advice>>;
 
-const ADVISERS: ReadonlyArray<Adviser> = [];
+const ADVISERS: ReadonlyArray<Adviser> = [projectAdviser];
 
 /** What the project knows that bears on a work. Advice that cannot be had is no reason to stop. */
 export const adviceFor: Adviser = (work, audience) =>

@@ -1,7 +1,9 @@
 // What is frozen, and what is remembered of it. scripts/freeze.ts writes the sets that frozen.test.ts reads.
 import * as Effect from 'effect/Effect';
+import { streamLabelled } from '../../src/core/streams.ts';
 import { replayTo } from '../../src/core/work/replay.ts';
 import { streamOf } from '../../src/engine/ledger/history.ts';
+import { readStream } from '../../src/engine/ledger/streams.ts';
 import { abandonWork } from '../../src/engine/operations/abandon.ts';
 import { amendWork } from '../../src/engine/operations/amend.ts';
 import { approveWork } from '../../src/engine/operations/approve.ts';
@@ -11,6 +13,7 @@ import { Git } from '../../src/services/git.ts';
 import { Ledger } from '../../src/services/ledger.ts';
 import { BRIEF, DOSSIER, ID, ran } from '../engine/story.ts';
 import { alsoWrites, requested, suiteRan, testFile } from '../engine/suite.ts';
+import { keptProject } from './project-story.ts';
 import { SCENARIOS } from './scenarios.ts';
 
 /** Someone else commits to the base in the instant before Assay would move it, once. */
@@ -40,6 +43,11 @@ export const STORIES = {
   },
 
   'held-out': () => suiteRan({ heldOut: { 'test/hidden.test.js': testFile({ 'adds no more': 'a + b;' }) } }),
+
+  async project() {
+    const world = await keptProject();
+    return { history: () => world.run(readStream(streamLabelled('project:upkeep'))) };
+  },
 
   async 'amended-and-abandoned'() {
     const world = await ran({ executor: [alsoWrites({ [`${DOSSIER}/Brief.md`]: '# Do less\n' })] });

@@ -2,7 +2,7 @@ import * as Effect from 'effect/Effect';
 import { parseWorkId } from '../../core/documents/work-id.ts';
 import { errorOf, failure } from '../../core/errors.ts';
 import { divergence, readChain, withLineFeeds } from '../../core/ledger/chain.ts';
-import { WORK_STREAMS } from '../../core/streams.ts';
+import { streamLabelled, WORK_STREAMS } from '../../core/streams.ts';
 import { WORK_LEDGER } from '../../core/work/events.ts';
 import { isFinished } from '../../core/work/state.ts';
 import { Ledger } from '../../services/ledger.ts';
@@ -10,6 +10,7 @@ import { copiesOn, type LedgerCopy } from '../ledger/copies.ts';
 import { dossierCopy, historyOf, liveText, pinnedCopy, readHistory, streamOf } from '../ledger/history.ts';
 import { knownStreams } from '../ledger/known.ts';
 import { mendCopies } from '../ledger/mend-copies.ts';
+import { mendSmallStream } from '../ledger/mend-small-stream.ts';
 import { holdWork } from '../ledger/open.ts';
 import { Session } from '../ledger/session.ts';
 import { type Soundness, soundnessOf } from '../ledger/soundness.ts';
@@ -67,6 +68,8 @@ const findCopies = (id: string, live: LedgerCopy): Program<ReadonlyArray<LedgerC
 /** Goes on from the longest sound copy of a damaged ledger. The damaged file is set aside, never deleted. */
 export const repairLedger = (id: string, { keep, dryRun = false }: RepairRequest = {}): Program<Repair> =>
   Effect.gen(function* () {
+    const name = streamLabelled(id);
+    if (name.kind !== WORK_STREAMS) return yield* mendSmallStream(name, dryRun);
     yield* orRefuse(parseWorkId(id));
     yield* Effect.catchTag(readHistory(id), 'LedgerDamaged', () => Effect.void);
     const check = yield* soundnessOf(id);
@@ -117,9 +120,11 @@ export const repairLedger = (id: string, { keep, dryRun = false }: RepairRequest
 
 /** Repairs every ledger that needs it. */
 export const repairLedgers = (request: RepairRequest = {}): Program<ReadonlyArray<Repair>> =>
-  knownStreams.pipe(
-    Effect.map((names) => names.filter(({ kind }) => kind === WORK_STREAMS)),
-    Effect.flatMap((works) => Effect.forEach(works, ({ id }) => soundnessOf(id))),
-    Effect.flatMap((checks) => Effect.filter(checks, needsRepair)),
-    Effect.flatMap((checks) => Effect.forEach(checks, ({ id }) => repairLedger(id, request))),
-  );
+  Effect.gen(function* () {
+    const repairs: Repair[] = [];
+    for (const name of yield* knownStreams) {
+      if (name.kind !== WORK_STREAMS) repairs.push(yield* mendSmallStream(name, request.dryRun ?? false));
+      else if (yield* needsRepair(yield* soundnessOf(name.id))) repairs.push(yield* repairLedger(name.id, request));
+    }
+    return repairs.filter(({ from }) => from);
+  });

@@ -1,0 +1,28 @@
+import * as Effect from 'effect/Effect';
+import { some } from '../../core/text.ts';
+import { listDebt } from '../../engine/operations/debt.ts';
+import { command } from '../cli/command.ts';
+import { Terminal } from '../cli/terminal.ts';
+import { OUT_FLAG, outRequest } from '../entry-flags.ts';
+import { columns, paragraphs } from '../render/table.ts';
+
+export const debtList = command({
+  name: 'debt list',
+  summary: 'List the debt, unresolved first',
+  example: 'assay debt list --out docs/debt.md',
+  flags: { out: OUT_FLAG },
+  run: ({ out }) =>
+    Effect.zipWith(Effect.flatMap(outRequest(out), listDebt), Terminal, (data, { paint }) => {
+      const header = ['ID', 'STATUS', 'SEVERITY', 'TYPE', 'TITLE', 'PATHS'].map((name) => paint('dim', name));
+      const rows = data.debt.map(({ id, resolved, severity, type, title, paths }) => [
+        id,
+        resolved ? paint('dim', 'resolved') : 'open',
+        severity,
+        type,
+        title,
+        some(paths, 2),
+      ]);
+      const table = rows.length ? columns([header, ...rows]) : 'No debt is recorded. Add some with `assay debt add`.';
+      return { data, text: paragraphs(table, `Index: ${data.index}`) };
+    }),
+});

@@ -1,0 +1,38 @@
+import * as Effect from 'effect/Effect';
+import * as Either from 'effect/Either';
+import type { Entry } from '../../core/project/events.ts';
+import { type Mask, MOST, typedGlobs, typedLine, typedText } from '../../core/project/typed.ts';
+import { redact } from '../../core/redact.ts';
+import { Project } from '../../services/project.ts';
+import { readHistory } from '../ledger/history.ts';
+import { orRefuse, type Program } from '../program.ts';
+import { maskFor } from '../room/carry.ts';
+import { Secrets } from '../secrets.ts';
+
+export interface EntryRequest {
+  readonly title: string;
+  readonly reason: string;
+  /** Files, folders or globs, relative to the project root. */
+  readonly paths?: ReadonlyArray<string>;
+  readonly workId?: string;
+}
+
+/** The work that is named, which must exist, and a mask that knows its carried secrets too. */
+export const tieTo = (workId: string | undefined): Program<{ readonly work_id: string | null; readonly mask: Mask }> =>
+  Effect.gen(function* () {
+    const known = yield* Secrets;
+    if (workId === undefined) return { work_id: null, mask: (text: string) => redact(text, known) };
+    const { work } = yield* readHistory(workId.normalize());
+    return { work_id: work.id, mask: yield* maskFor(work) };
+  });
+
+export const entryFrom = (request: EntryRequest): Program<{ readonly entry: Omit<Entry, 'id'>; readonly mask: Mask }> =>
+  Effect.gen(function* () {
+    const { work_id, mask } = yield* tieTo(request.workId);
+    const typed = Either.all({
+      title: typedLine('--title', request.title, MOST.titleChars, mask),
+      reason: typedText('--reason', request.reason, MOST.reasonChars, mask),
+      paths: typedGlobs(request.paths ?? [], (yield* Project).directory, mask),
+    });
+    return { entry: { ...(yield* orRefuse(typed)), work_id }, mask };
+  });
