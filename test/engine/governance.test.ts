@@ -6,6 +6,7 @@ import { projectMetrics, reviewGovernance } from '../../src/engine/operations/go
 import { governanceStatus } from '../../src/engine/operations/governance-status.ts';
 import { draftProposal } from '../../src/engine/operations/propose.ts';
 import { reviewWork, runWork } from '../../src/engine/operations/run.ts';
+import { markScout, recordScout } from '../../src/engine/operations/scouts.ts';
 import { Files } from '../../src/services/files.ts';
 import { Ledger } from '../../src/services/ledger.ts';
 import { keptProject } from '../golden/project-story.ts';
@@ -84,6 +85,13 @@ describe('metrics', () => {
     const warnings = [{ code: 'ledger_corrupt' }];
     expect(await world.run(governanceStatus)).toMatchObject({ totals: { first_pass_rate: 1 }, warnings });
   });
+});
+
+it('the status counts scout outputs by their mark', async () => {
+  const world = await story.created();
+  for (const role of ['tests', 'docs']) await world.run(recordScout(ID, { role, output: '/repo/README.md' }));
+  await world.run(markScout(ID, { run: 'run-0001', mark: 'accepted' }));
+  expect((await world.run(governanceStatus)).agent_outputs).toEqual({ raw: 1, accepted: 1, rejected: 0 });
 });
 
 it('a review covers its period', async () => {

@@ -6,16 +6,17 @@ import { columns } from '../render/table.ts';
 
 export const governanceStatusCommand = command({
   name: 'governance status',
-  summary: 'Count works, debt, decisions, reviews and proposals',
+  summary: 'Count works, debt, decisions, scout outputs, reviews and proposals',
   example: 'assay governance status',
   run: () =>
     Effect.map(governanceStatus, ({ warnings, ...data }) => {
-      const { totals, debt, decisions, reviews, last_review: last, proposals, folder } = data;
+      const { totals, debt, decisions, agent_outputs: scouts, reviews, last_review: last, proposals, folder } = data;
       const rows = [
         ['Works', `${totals.works_created} created, ${totals.works_merged} merged`],
         ['First-pass rate', percent(totals.first_pass_rate)],
         ['Debt', `${debt.open} open, ${debt.resolved} resolved`],
         ['Decisions', `${decisions.standing} standing, ${decisions.superseded} superseded`],
+        ['Scout outputs', `${scouts.raw} raw, ${scouts.accepted} accepted, ${scouts.rejected} rejected`],
         ['Reviews', last ? `${reviews}; the last was ${last.mode}, on ${last.at.slice(0, 10)}` : '0'],
         ['Proposals', `${proposals}`],
         ['Files', folder],

@@ -1,9 +1,12 @@
 import * as Effect from 'effect/Effect';
+import { ADVICE_STREAMS, type ScoutMark } from '../../core/advice/events.ts';
+import { scoutsIn } from '../../core/advice/standing.ts';
 import type { Figures } from '../../core/governance/figures.ts';
 import { metricsOf } from '../../core/governance/metrics.ts';
 import type { Issue } from '../../core/issue.ts';
 import type { ReviewMode } from '../../core/project/events.ts';
 import { EMPTY_RECORD } from '../../core/project/state.ts';
+import { eventsIn } from '../ledger/small-stream.ts';
 import type { Program } from '../program.ts';
 import { readRecord } from '../project/record.ts';
 import { surveyWorks } from '../project/survey.ts';
@@ -15,6 +18,8 @@ export interface GovernanceStatus {
   readonly totals: Figures;
   readonly debt: { readonly open: number; readonly resolved: number };
   readonly decisions: { readonly standing: number; readonly superseded: number };
+  /** Scout runs, as the operator last marked them, stale or not. */
+  readonly agent_outputs: Readonly<Record<ScoutMark, number>>;
   readonly reviews: number;
   readonly last_review: { readonly id: string; readonly mode: ReviewMode; readonly at: string } | null;
   readonly proposals: number;
@@ -22,11 +27,17 @@ export interface GovernanceStatus {
   readonly warnings: ReadonlyArray<Issue>;
 }
 
+/** For a ledger of whose damage the survey has already warned. */
+const unlessDamaged = <A>(read: Program<A>, instead: A): Program<A> =>
+  Effect.catchTag(read, 'LedgerDamaged', () => Effect.succeed(instead));
+
 /** Writes nothing. */
 export const governanceStatus: Program<GovernanceStatus> = Effect.gen(function* () {
   const { works, warnings } = yield* surveyWorks;
-  // The survey has read this ledger too, and warns if it is damaged.
-  const record = yield* Effect.catchTag(readRecord, 'LedgerDamaged', () => Effect.succeed(EMPTY_RECORD));
+  const record = yield* unlessDamaged(readRecord, EMPTY_RECORD);
+  const advice = yield* Effect.forEach(works, ({ id }) => unlessDamaged(eventsIn(ADVICE_STREAMS, id), []));
+  const scouts = advice.flatMap(scoutsIn);
+  const marked = (wanted: ScoutMark): number => scouts.filter(({ mark }) => mark === wanted).length;
   const open = record.debt.filter(({ resolved }) => !resolved).length;
   const standing = record.decisions.filter(({ superseded_by }) => !superseded_by).length;
   const last = record.reviews.at(-1);
@@ -35,6 +46,7 @@ export const governanceStatus: Program<GovernanceStatus> = Effect.gen(function* 
     totals: metricsOf(works).totals,
     debt: { open, resolved: record.debt.length - open },
     decisions: { standing, superseded: record.decisions.length - standing },
+    agent_outputs: { raw: marked('raw'), accepted: marked('accepted'), rejected: marked('rejected') },
     reviews: record.reviews.length,
     last_review: last ? { id: last.id, mode: last.mode, at: last.at } : null,
     proposals: record.proposals.length,
