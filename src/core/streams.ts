@@ -1,3 +1,4 @@
+import { ADVICE_STREAMS } from './advice/events.ts';
 import { checkInvariants } from './audit/invariants.ts';
 import { type StreamKind, streamKind } from './ledger/kind.ts';
 import { PROJECT_STREAM } from './project/stream.ts';
@@ -17,7 +18,11 @@ export const WORK_STREAMS: StreamKind = streamKind({
 });
 
 /** Every kind of stream. The `ledger` and `schema` commands, `schemas/` and the frozen ledgers' test go by this list. */
-export const STREAM_KINDS: ReadonlyArray<StreamKind> = [WORK_STREAMS, streamKind(PROJECT_STREAM)];
+export const STREAM_KINDS: ReadonlyArray<StreamKind> = [
+  WORK_STREAMS,
+  streamKind(PROJECT_STREAM),
+  streamKind(ADVICE_STREAMS),
+];
 
 export interface StreamName {
   readonly kind: StreamKind;

@@ -23,6 +23,29 @@ describe('an agent with a profile', () => {
     expect(fs.readdirSync(cwd)).toEqual([]);
   });
 
+  it('may print its advice, unless it writes the file', async (context) => {
+    const script =
+      'echo "$ASSAY_ROLE $ASSAY_MODEL"; echo noise >&2; [ "$ASSAY_MODEL" = a ] || printf filed > "$ASSAY_OUTPUT"';
+    const { run } = await openBench(context, shellAgent(script));
+    const asked = { role: 'escalation', answerSchema: null };
+    expect((await run({ ...asked, model: 'a' })).answer).toBe('escalation a\n');
+    expect((await run({ ...asked, model: 'b' })).answer).toBe('filed');
+  });
+
+  it('takes over a built-in name when it has a transport, and keeps to its time limit', async (context) => {
+    const profile = { ...shellAgent('sleep 60').profile, transport: 'cli', timeout_seconds: 0.05 };
+    expect((await (await openBench(context, { name: 'codex', profile })).run()).failure.kind).toBe('out_of_time');
+  });
+
+  it.for([{ allowed_roles: ['reviewer'] }, { transport: 'manual_prompt' }, { requires_human_confirmation: true }])(
+    'cannot be the executor with %j',
+    async (fields, context) => {
+      const { name, profile } = shellAgent('true');
+      const { refusal } = await openBench(context, { name, profile: { ...profile, ...fields } });
+      expect((await refusal()).code).toBe('agent_unavailable');
+    },
+  );
+
   it('need not read a large prompt', async (context) => {
     const { run } = await openBench(context, shellAgent('printf ok > "$ASSAY_OUTPUT"'));
     expect(await run({ prompt: 'x'.repeat(8 << 20) })).toMatchObject({ answer: 'ok', failure: null });

@@ -20,7 +20,32 @@ test('a later layer overrides key by key', () => {
   });
 });
 
+test('a profile may have every field', () => {
+  const profile = {
+    transport: 'manual_prompt',
+    command: 'codex',
+    args: ['exec', '{prompt_path}'],
+    working_directory_policy: 'repo_root',
+    permission_mode: 'read_only',
+    allowed_roles: ['tests'],
+    output_contract: 'markdown',
+    timeout_seconds: 600,
+    requires_human_confirmation: true,
+  };
+  const lines = Object.entries(profile).map(([key, value]) => `${key} = ${JSON.stringify(value)}`);
+  expect(valueIn(parse(['[agents.codex]', ...lines].join('\n'))).agents).toEqual({ codex: profile });
+});
+
 test.each([
+  ['[agents.codex]\ntransport = "http"', /:2: .*"manual_prompt"/],
+  ['[agents.codex]\nallowed_roles = ["test"]', /:2: .*"repo-map"/],
+  ['[agents.codex]\ntimeout_seconds = 0', /:2: .*seconds/],
+  ['[agents.codex]\nworking_directory_policy = "explicit_path"', /:1: .*Give both/],
+  ['\n[execution_policy.reviwer]\nmodel = "a"', /:2: .*Did you mean "reviewer"/],
+  ['[execution_policy.scout]\nmodle = "a"', /:2: .*Did you mean "model"/],
+  ['[execution_policy.scout]\nmodel = "--a"', /:2: .*one name/],
+  ['[execution_policy]\nscout = "a"', /:2: .*Make it a table/],
+  ['[execution_policy.reviewer]\n[execution_policy.task_review]', /:2: .*another name/],
   ['\n[agents.mine]\ncommand = “a”', /0.toml:3: .*straight quotes/],
   ['\n[agents.mine]\nargs = []', /:2: .*"mine" has no command/],
   ['[agents.a]\ncommand = "a"\n[agents.b]\ncomand = "a"', /:4: .*Did you mean "command"/],

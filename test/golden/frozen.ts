@@ -13,6 +13,7 @@ import { Git } from '../../src/services/git.ts';
 import { Ledger } from '../../src/services/ledger.ts';
 import { BRIEF, DOSSIER, ID, ran } from '../engine/story.ts';
 import { alsoWrites, requested, suiteRan, testFile } from '../engine/suite.ts';
+import { advised } from './advice-story.ts';
 import { keptProject } from './project-story.ts';
 import { SCENARIOS } from './scenarios.ts';
 
@@ -43,6 +44,11 @@ export const STORIES = {
   },
 
   'held-out': () => suiteRan({ heldOut: { 'test/hidden.test.js': testFile({ 'adds no more': 'a + b;' }) } }),
+
+  async advice() {
+    const world = await advised();
+    return { history: () => world.run(readStream(streamLabelled(`advice:${ID}`))) };
+  },
 
   async project() {
     const world = await keptProject();
