@@ -86,8 +86,8 @@ export const addRun = (work: Work, describe: (run: string) => Program<NewRun>): 
 /** Stores what a scout's file holds now. `null` if it holds nothing. */
 const storedFrom = (file: string | null, mask: (text: string) => string): Program<string | null> =>
   Effect.gen(function* () {
-    const source = file && (yield* readSource(file));
-    return source && source.text.trim() ? yield* (yield* Artifacts).put(mask(source.text)) : null;
+    const source = file ? yield* readSource(file) : null;
+    return source?.text.trim() ? yield* (yield* Artifacts).put(mask(source.text)) : null;
   });
 
 export interface RecordScoutRequest {
