@@ -2,11 +2,12 @@ import * as Effect from 'effect/Effect';
 import { PRE_COMMIT_ID, type PreCommit } from '../core/detect/pre-commit.ts';
 import { commandItem } from '../core/detect/starter-files.ts';
 import { WORKFLOW_FILE } from '../core/places.ts';
-import { oneLine } from '../core/text.ts';
+import { oneLine, some } from '../core/text.ts';
 import { type InitReport, initProject } from '../engine/operations/init.ts';
 import { command, flag } from './cli/command.ts';
 import { Terminal } from './cli/terminal.ts';
-import { listed, paragraphs } from './render/table.ts';
+import { paragraphs } from './render/table.ts';
+import { describeChanges } from './upgrade.ts';
 
 const NEXT = 'assay do "TEXT"';
 const ADD = `add this under "## Validation IDs" in ${WORKFLOW_FILE}:`;
@@ -24,38 +25,46 @@ const offerLines = (offer: PreCommit): string =>
     ? `${skippedHook(offer)} To run it as a check, ${ADD}\n- ${commandItem(PRE_COMMIT_ID, offer.command)}`
     : skippedHook(offer);
 
-function render({ test, setup, created, kept, validations, offer }: InitReport, dryRun: boolean): string {
+function render(report: InitReport, dryRun: boolean, registered: boolean): string {
+  const { test, setup, created, kept, validations, offer } = report;
   const choices = [
     setup && `Installing with \`${setup.command}\` (${setup.because}).`,
     test && `Checking with \`${test.command}\` (${test.because}).`,
   ];
-  const commit = created.length ? `commit the new files, then ${NEXT}` : NEXT;
+  const changes = describeChanges({ ...report, removed: [] }, dryRun);
+  const commit = changes ? `commit these files, then ${NEXT}` : NEXT;
   return paragraphs(
     created.includes(WORKFLOW_FILE) && choices.filter(Boolean).join('\n'),
-    listed(dryRun ? 'Would create:' : 'Created:', created),
-    listed('Left as found:', kept),
+    changes,
+    kept.length > 0 && `Left as found: ${some(kept, 3)}.`,
+    registered && `${dryRun ? 'Would list' : 'Listed'} the project for \`assay doctor --all\`.`,
     !validations.length &&
       (test
         ? `To have every work run the tests, ${ADD}\n- ${commandItem('TEST', test.command)}`
         : `Assay cannot tell how this project is tested. With your own command, ${ADD}\n- TEST: \`COMMAND\``),
     offer && offerLines(offer),
-    `Next: ${dryRun && created.length ? 'assay init' : commit}`,
+    `Next: ${dryRun && (changes || registered) ? 'the same command without --dry-run' : commit}`,
   );
 }
 
 export const init = command({
   name: 'init',
-  summary: 'Write WORKFLOW.md and the settings, with the commands that the project uses',
+  summary: 'Write WORKFLOW.md, the settings, starter documents and a block in AGENTS.md',
   example: 'assay init',
-  flags: { dryRun: flag.switch('Show what would be written, and write nothing') },
-  run: ({ dryRun }) =>
+  flags: {
+    dryRun: flag.switch('Show what would be written, and write nothing'),
+    wrappers: flag.switch('Also write a shell script for each step of a work'),
+    register: flag.switch('List this project for `doctor --all`'),
+  },
+  run: ({ dryRun, wrappers, register }) =>
     Effect.gen(function* () {
-      const terminal = yield* Terminal;
-      const report = yield* initProject({
-        dryRun,
-        accept: (offer) => Effect.provideService(takesUp(offer), Terminal, terminal),
-      });
-      return { data: { ...report, dry_run: dryRun }, text: render(report, dryRun) };
+      const preview = yield* initProject({ dryRun: true, wrappers });
+      const { offer, created } = preview;
+      const asks = !dryRun && offer?.command && created.includes(WORKFLOW_FILE);
+      const preCommit = asks ? yield* takesUp(offer) : false;
+      const report = dryRun ? preview : yield* initProject({ wrappers, register, preCommit });
+      const { warnings, ...data } = report;
+      return { data: { ...data, dry_run: dryRun }, text: render(report, dryRun, register), warnings };
     }),
 });
 

@@ -1,14 +1,18 @@
-import { homedir } from 'node:os';
+import { randomUUID } from 'node:crypto';
+import { homedir, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import * as Context from 'effect/Context';
 import * as Effect from 'effect/Effect';
 import * as Layer from 'effect/Layer';
+import type * as Scope from 'effect/Scope';
 import { agentLayer } from '../adapters/agents.ts';
 import { artifactsLayer } from '../adapters/filesystem/artifacts.ts';
 import { filesLayer } from '../adapters/filesystem/files.ts';
 import { ledgerLayer } from '../adapters/filesystem/ledger.ts';
+import { removeAll } from '../adapters/git/disk.ts';
 import { gitLayer } from '../adapters/git/index.ts';
-import { locateProject } from '../adapters/git/locate.ts';
+import { type LocateRequest, locateProject } from '../adapters/git/locate.ts';
+import { liveHost } from '../adapters/host.ts';
 import { webhookLayer } from '../adapters/http/webhook.ts';
 import { runnerLayer } from '../adapters/process/runner.ts';
 import { indexLayer } from '../adapters/sqlite/index.ts';
@@ -21,8 +25,9 @@ import { refuseIf, type Services } from '../engine/program.ts';
 import { type PromptRewriter, Prompts } from '../engine/prompts.ts';
 import { Secrets } from '../engine/secrets.ts';
 import type { AgentService } from '../services/agent.ts';
+import { Host } from '../services/host.ts';
 import { Ledger, type LedgerService } from '../services/ledger.ts';
-import { Project } from '../services/project.ts';
+import { Project, type ProjectLocation } from '../services/project.ts';
 import { Runner, type RunnerService } from '../services/runner.ts';
 
 /** A service of one's own, or a function that builds one on the built-in service. */
@@ -58,14 +63,33 @@ const replaced = <Id, Service extends object, E, R>(
 const guardsLayer = (guards: ReadonlyArray<Guard>): Layer.Layer<never, AssayError> =>
   Layer.effect(ExtraGuards, Effect.as(refuseIf(guardNameIssues(guards)), guards));
 
+type Locate = (request: LocateRequest) => Effect.Effect<ProjectLocation, AssayError, Scope.Scope>;
+
+/** A name that is free. Whatever is made under it goes when the scope closes. */
+const scratchPath = Effect.acquireRelease(
+  Effect.sync(() => join(tmpdir(), `assay-${randomUUID()}`)),
+  (path) => Effect.ignore(removeAll(path)),
+);
+
 /** Real git, disk, SQLite, processes and agents, for one project. */
-export function liveLayer(options: AssayOptions): Layer.Layer<Services, AssayError> {
+export const liveLayer = (options: AssayOptions): Layer.Layer<Services, AssayError> => layerAt(locateProject, options);
+
+/** The same for a folder that may be no repository. It can start programs and read files; git and ledgers are void. */
+export const unlocatedLayer = (options: AssayOptions): Layer.Layer<Services, AssayError> =>
+  layerAt(
+    ({ cwd, root }) =>
+      Effect.map(scratchPath, (store) => ({ checkout: root ?? cwd, directory: '', store, workspace: store })),
+    options,
+  );
+
+function layerAt(locate: Locate, options: AssayOptions): Layer.Layer<Services, AssayError> {
   const { env, agents, guards, prompts, ledger, runner } = options;
   const cwd = resolve(options.cwd ?? '.');
   const root = options.root === undefined ? null : resolve(cwd, options.root);
   const home = resolve(cwd, env.ASSAY_HOME || join(env.HOME || homedir(), '.assay'));
   const settings = Layer.mergeAll(
     Layer.succeed(Secrets, secretsAmong(env)),
+    Layer.succeed(Host, liveHost(env, home)),
     guards ? guardsLayer(guards) : Layer.empty,
     prompts ? Layer.succeed(Prompts, prompts) : Layer.empty,
   );
@@ -78,7 +102,7 @@ export function liveLayer(options: AssayOptions): Layer.Layer<Services, AssayErr
   ).pipe(
     Layer.provideMerge(Layer.mergeAll(replaced(Runner, runnerLayer(env), runner), lockLayer, filesLayer, webhookLayer)),
     Layer.provideMerge(settings),
-    Layer.provideMerge(Layer.effect(Project, locateProject({ cwd, root, home, env }))),
+    Layer.provideMerge(Layer.scoped(Project, locate({ cwd, root, home, env }))),
     // Effect builds a layer once however often it is named, and two projects must not share a ledger.
     Layer.fresh,
   );

@@ -1,6 +1,5 @@
 import { chmodSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import * as Effect from 'effect/Effect';
 import { it } from 'vitest';
 import { initProject } from '../../src/engine/operations/init.ts';
 import { createWorld } from '../../src/testing/world.ts';
@@ -19,7 +18,10 @@ it.concurrent('previews, writes what is missing, and never overwrites', async (t
   repo.git('rm', '-r', 'WORKFLOW.md', '.assay');
   repo.git('commit', '-m', 'Start without Assay');
 
-  expect(await repo.ok('init', '--dry-run')).toMatchObject({ created: FILES, validations: ['npm test'] });
+  expect(await repo.ok('init', '--dry-run')).toMatchObject({
+    created: expect.arrayContaining(FILES),
+    validations: ['npm test'],
+  });
   const { stdout } = await repo.text('init');
   expect(stdout).toContain('Checking with `npm test` (package.json has a test script).');
   expect(stdout).toContain('\n- PRE-COMMIT: `npm run lint`\n');
@@ -27,9 +29,10 @@ it.concurrent('previews, writes what is missing, and never overwrites', async (t
 
   const edited = `${repo.read('WORKFLOW.md')}- PRE-COMMIT: \`make lint\`\n`;
   repo.write({ 'WORKFLOW.md': edited, '.assay/config.local.toml': '' });
-  expect(await repo.ok('install')).toMatchObject({ created: [], kept: FILES, offer: null });
+  expect(await repo.ok('install')).toMatchObject({ created: [], kept: expect.arrayContaining(FILES), offer: null });
   expect(repo.read('WORKFLOW.md')).toBe(edited);
-  expect(repo.status()).toEqual(FILES.map((file) => `?? ${file}`).sort());
+  expect(repo.status()).toContain('?? .assay/config.toml');
+  expect(repo.status()).not.toContain('?? .assay/config.local.toml');
 });
 
 it.concurrent('works before the first commit', async (test) => {
@@ -41,7 +44,7 @@ it.concurrent('works before the first commit', async (test) => {
 
 it.concurrent('writes the pre-commit check into the workflow when the operator accepts it', async ({ expect }) => {
   const world = await createWorld({ files: NODE });
-  const report = await world.run(initProject({ accept: () => Effect.succeed(true) }));
+  const report = await world.run(initProject({ preCommit: true }));
   expect(report).toMatchObject({ validations: ['npm test', 'npm run lint'], offer: null });
   expect((await world.files())['WORKFLOW.md']).toContain('- PRE-COMMIT: `npm run lint`');
 });

@@ -22,7 +22,7 @@ export interface LocateRequest {
 
 const PROJECT_MARKS = ['WORKFLOW.md', '.assay/config.toml'];
 
-function requireVersion(banner: string): Answer<void> {
+export function requireVersion(banner: string): Answer<void> {
   const [version] = /\d+\.\d+(\.\d+)?/.exec(banner) ?? [];
   if (!version || version.localeCompare(OLDEST_GIT, 'en', { numeric: true }) >= 0) return Effect.void;
   return failure('git_failed', `git ${version} is too old.`, `Install git ${OLDEST_GIT} or newer.`);

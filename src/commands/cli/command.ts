@@ -58,7 +58,11 @@ type Action<Input, R> =
       /** Answers instead of `run` where no project can be opened. `null` if this input needs one. */
       readonly outside?: (input: Input) => Effect.Effect<Reply | null, AssayError, Terminal | Files>;
     }
-  | { readonly standalone: true; readonly run: (input: Input) => Effect.Effect<Reply, AssayError, Frame> };
+  | {
+      readonly standalone: true;
+      /** `projectRoot` is the flag as it was typed. */
+      readonly run: (input: Input, projectRoot?: string) => Effect.Effect<Reply, AssayError, Frame>;
+    };
 
 /** All that the parser, help and completions know of a command. */
 export interface Signature extends Description {
@@ -114,6 +118,7 @@ const single = <A>(placeholder: string, parameter: Parameter<A>): Flag<A> => ({
 export const arg = {
   required: someText,
   optional: anyText,
+  optionalChoice: oneOf,
   /** Required. */
   choice: <const Choice extends string>(choices: ReadonlyArray<Choice>, help: string): Parameter<Choice> => ({
     ...oneOf(choices, help),

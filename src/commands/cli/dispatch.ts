@@ -39,7 +39,7 @@ export const dispatch = <R>(program: Program<R>, route: Route): Effect.Effect<Re
     }
 
     const { projectRoot, json: _json, help: _help, ...input } = yield* parse(found, rest);
-    if (found.standalone) return yield* Effect.scoped(found.run(input));
+    if (found.standalone) return yield* Effect.scoped(found.run(input, projectRoot));
     const { cwd } = yield* Terminal;
     const layer = program.layer(projectRoot === undefined ? null : resolve(cwd, projectRoot));
     const outside = (error: AssayError): Effect.Effect<Reply, AssayError, Terminal> =>

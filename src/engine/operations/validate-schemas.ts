@@ -4,23 +4,27 @@ import * as Either from 'effect/Either';
 import { parseConfig, parseNotify } from '../../core/documents/config.ts';
 import type { Source } from '../../core/documents/source.ts';
 import { parseWorkflow } from '../../core/documents/workflow.ts';
+import { MANIFEST_FILE } from '../../core/install/manifest.ts';
+import { SNAPSHOTS } from '../../core/install/owned-files.ts';
 import type { Issue } from '../../core/issue.ts';
 import { WORKFLOW_FILE } from '../../core/places.ts';
 import { labelOf } from '../../core/streams.ts';
+import { isWithin } from '../../core/tree.ts';
 import { guardSettingIssues } from '../guards/registry.ts';
 import { readProjectSource } from '../inputs/read.ts';
 import { CONFIG_FILES } from '../inputs/settings.ts';
+import { ownedIssues, readInstallManifest, surveyOwned } from '../install/survey.ts';
 import { surveyStreams } from '../ledger/streams.ts';
 import { orRefuse, type Program } from '../program.ts';
 
 export interface SchemaCheck {
-  readonly kind: 'workflow' | 'config' | 'ledger';
+  readonly kind: 'workflow' | 'config' | 'manifest' | 'snapshot' | 'ledger';
   /** A file, or the name of a ledger. */
   readonly name: string;
   readonly issues: ReadonlyArray<Issue>;
 }
 
-const checkWorkflow: Program<ReadonlyArray<SchemaCheck>> = Effect.gen(function* () {
+export const checkWorkflow: Program<ReadonlyArray<SchemaCheck>> = Effect.gen(function* () {
   const source = yield* readProjectSource(WORKFLOW_FILE);
   return source && (yield* guardSettingIssues(yield* orRefuse(parseWorkflow(source))));
 }).pipe(
@@ -38,7 +42,7 @@ export const configIssues = (layers: ReadonlyArray<Source>): ReadonlyArray<Issue
     (a, b) => a.message === b.message,
   );
 
-const checkConfig: Program<ReadonlyArray<SchemaCheck>> = Effect.gen(function* () {
+export const checkConfig: Program<ReadonlyArray<SchemaCheck>> = Effect.gen(function* () {
   const read = yield* Effect.forEach(CONFIG_FILES, (name) => Effect.either(readProjectSource(name)));
   const together = configIssues(Arr.getRights(read).filter((layer) => layer !== null));
   return Arr.zip(CONFIG_FILES, read).flatMap(([name, layer]): ReadonlyArray<SchemaCheck> => {
@@ -48,12 +52,22 @@ const checkConfig: Program<ReadonlyArray<SchemaCheck>> = Effect.gen(function* ()
   });
 });
 
-/** Reads the workflow, the configuration and every ledger as this release would. What does not exist is not listed. */
+const checkSnapshots: Program<ReadonlyArray<SchemaCheck>> = Effect.gen(function* () {
+  const manifest = yield* readInstallManifest;
+  const { owned } = manifest ? yield* surveyOwned(manifest, (name) => isWithin(name, SNAPSHOTS)) : { owned: [] };
+  return owned.map((each): SchemaCheck => ({ kind: 'snapshot', name: each.path, issues: ownedIssues(each) }));
+}).pipe(Effect.catchAll(({ issues }) => Effect.succeed([{ kind: 'manifest' as const, name: MANIFEST_FILE, issues }])));
+
+/**
+ * Reads the workflow, the configuration and every ledger as this release would. What does not exist is not listed,
+ * except for a schema snapshot where `init` ran.
+ */
 export const validateSchemas: Program<ReadonlyArray<SchemaCheck>> = Effect.gen(function* () {
   const { found, unreadable } = yield* surveyStreams(({ kind, id }) => Effect.succeed({ kind, id, issues: [] }));
   return [
     ...(yield* checkWorkflow),
     ...(yield* checkConfig),
+    ...(yield* checkSnapshots),
     ...[...found, ...unreadable].map(
       (each): SchemaCheck => ({ kind: 'ledger', name: labelOf(each), issues: each.issues }),
     ),

@@ -1,16 +1,18 @@
 import * as Effect from 'effect/Effect';
 import { inAnyDossier } from '../../core/dossier/paths.ts';
+import { differsOnlyInBlock } from '../../core/install/managed-block.ts';
 import { WORKFLOW_FILE } from '../../core/places.ts';
 import { isWithin, joinPath, pathsOf } from '../../core/tree.ts';
 import type { Work } from '../../core/work/state.ts';
 import { Git } from '../../services/git.ts';
 import { Ledger } from '../../services/ledger.ts';
+import { agentsFileIn } from '../install/agents-file.ts';
 import { idOf, readHistory, WORKS } from '../ledger/history.ts';
 import type { Program } from '../program.ts';
 
 /** A checkout's uncommitted files, dossiers aside. */
 export interface Uncommitted {
-  /** Assay's settings, and files that were handed to `work create`. They stay the operator's. */
+  /** Assay's settings, its block in `AGENTS.md`, and files that were handed to `work create`. They stay the operator's. */
   readonly loose: ReadonlyArray<string>;
   readonly dirty: ReadonlyArray<string>;
 }
@@ -21,14 +23,27 @@ const handedToAnyWork: Program<ReadonlyArray<string>> = Effect.gen(function* () 
   return histories.flatMap(({ work }) => work.spec.handed);
 });
 
+/** The file behind `AGENTS.md`, if it differs from `head` in nothing but Assay's block. */
+const patchedByInit = (root: string, directory: string, head: string, disk: string): Program<string | null> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const name = yield* agentsFileIn(root);
+    if (!name) return null;
+    const path = joinPath(directory, name);
+    const [[was], [is]] = [yield* git.read(head, [path]), yield* git.read(disk, [path])];
+    return differsOnlyInBlock(was ?? '', is ?? '') ? path : null;
+  });
+
 export const uncommittedIn = ({ spec }: Work, checkout: string, head: string): Program<Uncommitted> =>
   Effect.gen(function* () {
     const git = yield* Git;
-    const changed = pathsOf(yield* git.changes(head, yield* git.snapshot(checkout, []))).filter(
-      (path) => !inAnyDossier(spec.directory, path),
-    );
+    const disk = yield* git.snapshot(checkout, []);
+    const changed = pathsOf(yield* git.changes(head, disk)).filter((path) => !inAnyDossier(spec.directory, path));
+    const root = joinPath(checkout, spec.directory);
+    const patched = changed.length ? yield* patchedByInit(root, spec.directory, head, disk) : null;
     const settings = [WORKFLOW_FILE, '.assay'].map((name) => joinPath(spec.directory, name));
-    const isOwn = (path: string): boolean => spec.handed.includes(path) || settings.some((own) => isWithin(path, own));
+    const isOwn = (path: string): boolean =>
+      path === patched || spec.handed.includes(path) || settings.some((own) => isWithin(path, own));
     const handed = new Set(changed.every(isOwn) ? [] : yield* handedToAnyWork);
     const isLoose = (path: string): boolean => isOwn(path) || handed.has(path);
     return { loose: changed.filter(isLoose), dirty: changed.filter((path) => !isLoose(path)) };

@@ -7,5 +7,5 @@ import type { Launch } from './launch.ts';
 const PROBE_TIMEOUT_MS = 60_000;
 
 /** Asks a program a short question before a validation depends on it. */
-export const probe = ({ id }: Work, launch: Launch): Program<RunResult> =>
+export const probe = ({ id }: Pick<Work, 'id'>, launch: Launch): Program<RunResult> =>
   Effect.flatMap(Runner, (runner) => runner.run({ ...launch, owner: id, timeoutMs: PROBE_TIMEOUT_MS }));

@@ -3,9 +3,9 @@ import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
 import { type Issue, issue } from '../../core/issue.ts';
 import { AgentProfiles } from '../../core/spec/config.ts';
+import type { WorkSpec } from '../../core/spec/work-spec.ts';
 import { oneLine } from '../../core/text.ts';
 import { joinPath } from '../../core/tree.ts';
-import type { Work } from '../../core/work/state.ts';
 import { Artifacts } from '../../services/artifacts.ts';
 import { Project } from '../../services/project.ts';
 import { Runner } from '../../services/runner.ts';
@@ -22,8 +22,14 @@ const ENTER = 'cd -- "$1" || exit 127; shift; exec "$@"';
 
 const decodeProfiles = Schema.decodeUnknownOption(Schema.parseJson(AgentProfiles));
 
+/** A work, or the settings from which one would be made. */
+interface Confined {
+  readonly id: string;
+  readonly spec: Pick<WorkSpec, 'agents' | 'directory' | 'workflow'>;
+}
+
 /** Found from the operator's checkout and never from a room, whose files the agent wrote. */
-const findCodex = ({ spec }: Work): Program<{ readonly command: string; readonly path: string | null }> =>
+const findCodex = ({ spec }: Confined): Program<{ readonly command: string; readonly path: string | null }> =>
   Effect.gen(function* () {
     const stored = spec.agents ? Option.getOrNull(decodeProfiles(yield* (yield* Artifacts).get(spec.agents))) : null;
     const command = (stored?.codex ?? (yield* readConfig).agents.codex)?.command ?? 'codex';
@@ -42,7 +48,7 @@ const unusable = (reason: string, fix: string): Issue =>
   issue('agent_unavailable', `validation_sandbox is on, but ${reason}`, fix);
 
 /** Tries Codex's sandbox around a folder. Its failure to start would otherwise read as a failed check. */
-export const sandboxAround = (work: Work, top: string): Program<Sandbox> =>
+export const sandboxAround = (work: Confined, top: string): Program<Sandbox> =>
   Effect.gen(function* () {
     const { command, path } = yield* findCodex(work);
     const profile = work.spec.workflow.execution.network ? ONLINE : OFFLINE;
