@@ -17,7 +17,7 @@ const BELOW = {
   testing: ['adapters', 'engine', 'services', 'core'],
 };
 
-const choosesLayers = picomatch(['src/commands/main.ts', 'src/commands/live*.ts', 'src/commands/demo/**']);
+const choosesLayers = picomatch(['src/commands/main.ts', 'src/commands/live*.ts', 'src/commands/{demo,eval}/**']);
 const isPure = picomatch(['src/core/**', 'migrations/**']);
 const ENTRY = 'src/commands/main.ts';
 

@@ -1,5 +1,10 @@
 import manifest from '../../package.json';
 import type { Services } from '../engine/program.ts';
+import { agentList } from './agent/list.ts';
+import { agentMark } from './agent/mark.ts';
+import { agentPrompt } from './agent/prompt.ts';
+import { agentRecord } from './agent/record.ts';
+import { agentRun } from './agent/run.ts';
 import { merge } from './branch/merge.ts';
 import type { Program } from './cli/dispatch.ts';
 import { debtAdd } from './debt/add.ts';
@@ -9,6 +14,7 @@ import { decisionsAdd } from './decisions/add.ts';
 import { decisionsList } from './decisions/list.ts';
 import { demo } from './demo/command.ts';
 import { doCommand } from './do.ts';
+import { EVAL_COMMANDS } from './eval/commands.ts';
 import { governanceMetrics } from './governance/metrics.ts';
 import { governanceProposal } from './governance/proposal.ts';
 import { governanceReview } from './governance/review.ts';
@@ -22,23 +28,37 @@ import { runs } from './ledger/runs.ts';
 import { show } from './ledger/show.ts';
 import { status as ledgerStatus } from './ledger/status.ts';
 import { verify as verifyLedgers } from './ledger/verify.ts';
+import { DOCTORS } from './live-doctor.ts';
 import { migrate } from './schema/migrate.ts';
 import { validate } from './schema/validate.ts';
 import { status } from './status.ts';
+import { TASK_COMMANDS } from './task/commands.ts';
+import { upgrade } from './upgrade.ts';
+import { report as watchdogReport } from './watchdog/report.ts';
+import { resume as watchdogResume } from './watchdog/resume.ts';
+import { run as watchdogRun } from './watchdog/run.ts';
 import { abandon } from './work/abandon.ts';
 import { amend } from './work/amend.ts';
 import { approve } from './work/approve.ts';
 import { archive } from './work/archive.ts';
+import { capture } from './work/capture.ts';
 import { check } from './work/check.ts';
+import { checkout } from './work/checkout.ts';
+import { closeout } from './work/closeout.ts';
+import { context } from './work/context.ts';
 import { create } from './work/create.ts';
 import { diff } from './work/diff.ts';
+import { escalate } from './work/escalate.ts';
 import { inspect } from './work/inspect.ts';
 import { list } from './work/list.ts';
 import { log } from './work/log.ts';
 import { plan } from './work/plan.ts';
 import { prepare } from './work/prepare.ts';
+import { prompt } from './work/prompt.ts';
 import { prune } from './work/prune.ts';
+import { recordCiCommand } from './work/record-ci.ts';
 import { reopen } from './work/reopen.ts';
+import { report } from './work/report.ts';
 import { review } from './work/review.ts';
 import { resume, run } from './work/run.ts';
 import { stop } from './work/stop.ts';
@@ -52,10 +72,15 @@ export const ASSAY: Omit<Program<Services>, 'layer'> = {
   groups: {
     work: 'Take one piece of work from a brief and a contract to a proven branch',
     branch: 'Land a proven branch',
+    watchdog: 'Drive the agent within a bound, with no dossier and no merge',
+    task: 'Deprecated: the work commands under their older names',
+    agent: 'Send read-only scouts, and choose which of their findings to pass on',
     debt: 'Record known shortcomings, for later works to be told of',
     decisions: 'Record what the project has chosen, and why',
     governance: 'Measure and review how the works go',
     ledger: 'Read, check and export the record of what happened',
+    security: 'Show what is protected, confined and exposed',
+    'eval playground': 'Make, try and remove a folder with two apps and their tasks',
     schema: 'Check and migrate what Assay reads',
   },
   commands: [
@@ -64,6 +89,8 @@ export const ASSAY: Omit<Program<Services>, 'layer'> = {
     demo,
     init,
     install,
+    upgrade,
+    ...DOCTORS,
     create,
     plan,
     prepare,
@@ -83,7 +110,24 @@ export const ASSAY: Omit<Program<Services>, 'layer'> = {
     list,
     log,
     diff,
+    escalate,
+    checkout,
+    prompt,
+    context,
+    capture,
+    report,
+    recordCiCommand,
+    closeout,
     merge,
+    watchdogRun,
+    watchdogResume,
+    watchdogReport,
+    ...TASK_COMMANDS,
+    agentList,
+    agentRun,
+    agentPrompt,
+    agentRecord,
+    agentMark,
     debtAdd,
     debtList,
     debtResolve,
@@ -103,5 +147,6 @@ export const ASSAY: Omit<Program<Services>, 'layer'> = {
     exportCommand,
     validate,
     migrate,
+    ...EVAL_COMMANDS,
   ],
 };

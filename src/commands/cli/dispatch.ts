@@ -3,7 +3,7 @@ import * as Effect from 'effect/Effect';
 import * as Layer from 'effect/Layer';
 import type { AssayError } from '../../core/errors.ts';
 import type { Files } from '../../services/files.ts';
-import { type Catalogue, commandNamed } from './catalogue.ts';
+import { type Catalogue, commandNamed, wordsAfter } from './catalogue.ts';
 import type { Command, Frame, Reply } from './command.ts';
 import { helpFor } from './help.ts';
 import { hasFlag, parse, tokensOf } from './parse.ts';
@@ -23,7 +23,8 @@ export const dispatch = <R>(program: Program<R>, route: Route): Effect.Effect<Re
   Effect.gen(function* () {
     const { name, next, rest } = route;
     const found = commandNamed(program, name);
-    if (!found && next !== undefined) return yield* unknownCommand(program, name, next);
+    const expectsVerb = !found || (!Object.keys(found.args).length && wordsAfter(program, name).length > 0);
+    if (expectsVerb && next !== undefined) return yield* unknownCommand(program, name, next);
 
     const help = (): Reply => {
       const text = helpFor(program, name);
