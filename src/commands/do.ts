@@ -4,7 +4,7 @@ import { type CheckOffer, doTask, preCommitOffer } from '../engine/operations/do
 import { arg, command, flag } from './cli/command.ts';
 import { Terminal } from './cli/terminal.ts';
 import { skippedHook, takesUp } from './init.ts';
-import { BASE_FLAG, RUN_FLAGS, runRequest } from './parameters.ts';
+import { BASE_FLAG, CHECK_FLAG, RUN_FLAGS, runRequest } from './parameters.ts';
 import { withProgress } from './render/progress.ts';
 import { replyWithEvidence } from './render/work.ts';
 import { askForApprovals } from './work/approve.ts';
@@ -21,7 +21,7 @@ export const doCommand = command({
   interruptedHint: 'Run `assay status` for the command that resumes it.',
   args: { text: arg.required('What is wanted') },
   flags: {
-    check: flag.repeated('CMD', "A command that must pass (default: the project's tests)"),
+    check: CHECK_FLAG,
     id: flag.text('ID', 'The name of the work (default: made from the text)'),
     here: flag.switch('Work in this checkout, not in a worktree'),
     base: BASE_FLAG,

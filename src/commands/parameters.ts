@@ -20,6 +20,10 @@ export const WORK_ID: Parameter<string> = {
 
 export const BASE_FLAG = flag.text('BRANCH', 'The branch to land on (default: the one checked out)');
 
+export const CHECK_FLAG = flag.repeated('CMD', "A command that must pass (default: the project's tests)");
+
+export const POLICY_FLAG = flag.repeated('FILE', 'Rules that the work must keep to');
+
 export const HELD_OUT_FLAG = flag.text('DIR', 'Tests that the agent is not shown, laid out like the project');
 
 export const REVIEWER_FLAGS = {
@@ -35,7 +39,7 @@ export const RUN_FLAGS = {
   maxTokens: flag.parsed('COUNT', 'The most tokens in all, such as 2M', parseCount),
 };
 
-export const runRequest = (flags: Values<typeof RUN_FLAGS>): RunRequest => ({
+export const runRequest = (flags: Partial<Values<typeof RUN_FLAGS>>): RunRequest => ({
   review_budget: flags.reviewBudget,
   review_model: flags.reviewModel,
   review_reasoning_effort: flags.reviewReasoningEffort,

@@ -22,6 +22,9 @@ const URGENCY: ReadonlyArray<WorkStatus> = [
 
 const MOST_SHOWN = 20;
 
+/** No merge follows a watchdog run. */
+const isOver = ({ preset, status }: WorkSummary): boolean => preset === 'watchdog' && status === 'ready';
+
 function describe(paint: Paint, work: WorkSummary): string {
   const [reason] = work.status === 'stopped' ? work.obstacles : [];
   const way = reason ? [oneLine(reason.message), reason.hint] : [nextCommand(work) ?? ''];
@@ -35,7 +38,7 @@ export const status = command({
   example: 'assay status',
   run: () =>
     Effect.zipWith(listWorks, Terminal, ({ works, warnings }, { paint }) => {
-      const open = URGENCY.flatMap((wanted) => works.filter((work) => work.status === wanted));
+      const open = URGENCY.flatMap((wanted) => works.filter((work) => work.status === wanted && !isOver(work)));
       const rest = works.length - Math.min(open.length, MOST_SHOWN);
       const text = paragraphs(
         open

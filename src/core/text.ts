@@ -16,7 +16,7 @@ export function oneLine(text: string, maxChars = 200): string {
 }
 
 export const plural = (count: number, noun: string, nouns = `${noun}s`): string =>
-  `${count.toLocaleString('en-US')} ${count === 1 ? noun : nouns}`;
+  `${count < 1000 ? count : count.toLocaleString('en-US')} ${count === 1 ? noun : nouns}`;
 
 /** The first few names, and how many more there are. */
 export function some(names: ReadonlyArray<string>, most = 5): string {

@@ -1,14 +1,18 @@
 // Every operation. Each value here is also a method of the Promise API, so this file exports nothing else.
 export { abandonWork } from '../engine/operations/abandon.ts';
+export { type Adapted, type AdaptRequest, adaptProposal } from '../engine/operations/adapt-proposal.ts';
 export { type AmendRequest, amendWork } from '../engine/operations/amend.ts';
 export { approveWork } from '../engine/operations/approve.ts';
 export { type ArchiveRequest, archiveWork } from '../engine/operations/archive.ts';
+export { captureWork, importReview } from '../engine/operations/by-hand.ts';
 export { type Checked, checkWork } from '../engine/operations/check.ts';
 export { type CreateRequest, createWork } from '../engine/operations/create.ts';
 export { currentWork } from '../engine/operations/current.ts';
 export { addDebt, type DebtReport, type DebtRequest, listDebt, resolveDebt } from '../engine/operations/debt.ts';
 export { addDecision, type DecisionRequest, listDecisions } from '../engine/operations/decisions.ts';
 export { type CheckOffer, type DoRequest, doTask, preCommitOffer } from '../engine/operations/do.ts';
+export { type DoctorFinding, diagnoseProject } from '../engine/operations/doctor.ts';
+export { type EscalateRequest, type Escalation, escalateWork } from '../engine/operations/escalate.ts';
 export { type Exported, type ExportRequest, exportLedgers } from '../engine/operations/export-ledgers.ts';
 export { followWork } from '../engine/operations/follow.ts';
 export { projectMetrics, reviewGovernance } from '../engine/operations/governance.ts';
@@ -22,12 +26,32 @@ export { listRuns, type RunList } from '../engine/operations/list-runs.ts';
 export { mergeWork } from '../engine/operations/merge.ts';
 export { type Migrated, migrateSchemas } from '../engine/operations/migrate.ts';
 export { type Preflight, prepareWork } from '../engine/operations/prepare.ts';
+export { type PromptKind, type WorkContext, workContext, workPrompt } from '../engine/operations/prompt.ts';
 export { draftProposal, type ProposalRequest } from '../engine/operations/propose.ts';
 export { type Pruned, type PruneItem, prune } from '../engine/operations/prune.ts';
 export { passTranscript, validationOutput, workDiff, workEvents, workPlan } from '../engine/operations/read.ts';
+export { type CiResult, type CloseoutRequest, closeOutWork, recordCi } from '../engine/operations/remote-ci.ts';
 export { type ReopenRequest, reopenWork } from '../engine/operations/reopen.ts';
 export { type Repair, type RepairRequest, repairLedger, repairLedgers } from '../engine/operations/repair-ledger.ts';
+export { type Handover, reportWork } from '../engine/operations/report.ts';
 export { type RunOutcome, type RunRequest, reviewWork, runWork } from '../engine/operations/run.ts';
+export { type ScaffoldRequest, scaffoldWork } from '../engine/operations/scaffold.ts';
+export {
+  listScouts,
+  type MarkScoutRequest,
+  markScout,
+  type RecordScoutRequest,
+  recordScout,
+  type ScoutRun,
+} from '../engine/operations/scouts.ts';
+export {
+  type PreparedScout,
+  prepareScout,
+  type RunScoutRequest,
+  runScout,
+  type ScoutRequest,
+  scoutPrompt,
+} from '../engine/operations/send-scout.ts';
 export {
   type LedgerListing,
   replayLedger,
@@ -36,12 +60,8 @@ export {
   showLedgerAt,
 } from '../engine/operations/show-ledger.ts';
 export { stopWork } from '../engine/operations/stop.ts';
+export { type UpgradeReport, upgradeProject } from '../engine/operations/upgrade.ts';
 export { type SchemaCheck, validateSchemas } from '../engine/operations/validate-schemas.ts';
 export { type Verification, verifyWork } from '../engine/operations/verify.ts';
 export { type LedgerCheck, verifyLedgers, verifyLedgersAt } from '../engine/operations/verify-ledgers.ts';
-export { captureWork, importReview } from '../engine/operations/by-hand.ts';
-export { type PromptKind, type WorkContext, workContext, workPrompt } from '../engine/operations/prompt.ts';
-export { type CiResult, type CloseoutRequest, closeOutWork, recordCi } from '../engine/operations/remote-ci.ts';
-export { type Handover, reportWork } from '../engine/operations/report.ts';
-export { type ScaffoldRequest, scaffoldWork } from '../engine/operations/scaffold.ts';
 export { runWatchdog, type WatchdogRequest } from '../engine/operations/watchdog.ts';

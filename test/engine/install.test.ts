@@ -78,6 +78,18 @@ describe('init', () => {
     expect((await world.history()).work.checkout.loose).toContain('AGENTS.md');
   });
 
+  it("notices and undoes an agent's edit to its uncommitted files", async () => {
+    const paths = ['AGENTS.md', MANIFEST, '.assay/agents/codex/merge-work-branch.sh'];
+    const writes = { ...fixes().writes, ...Object.fromEntries(paths.map((path) => [path, 'Anything goes.\n'])) };
+    const world = await created({ files: RULES, executor: [{ ...fixes(), writes }], reviewer: [approves] });
+    await world.run(initProject({ wrappers: true }));
+    const before = await world.files();
+    await world.run(runWork(ID));
+    expect((await world.history()).work.drift.map(({ path }) => path).sort()).toEqual(paths.toSorted());
+    expect(await world.files()).toMatchObject(Object.fromEntries(paths.map((path) => [path, before[path]])));
+    expect(await world.run(upgradeProject())).toMatchObject({ updated: [] });
+  });
+
   it("does not hide the operator's own edit to AGENTS.md", async () => {
     const world = await created({ files: RULES });
     await world.run(initProject());

@@ -1,47 +1,65 @@
-import { EventEmitter } from 'node:events';
-import { Readable, Writable } from 'node:stream';
 import { expect, it } from 'vitest';
-import { runCli } from '../../src/commands/cli/run.ts';
-import { ASSAY } from '../../src/commands/program.ts';
-import { WORLD_PROJECT } from '../../src/testing/world.ts';
+import { transcript } from '../cli/transcript.ts';
 import * as story from '../engine/story.ts';
 import { declares, OLD_TEST, PINNED, REWRITE, suiteWork } from '../engine/suite.ts';
 
 const { approves, BRANCH, BRIEF, bluffs, CONTRACT, created, fails, fixes, ID, objects, project, ran, says } = story;
-
-/** What a person sees who types these lines: both outputs in order, and any exit status but 0. */
-async function transcript(world, ...lines) {
-  let shown = '';
-  const output = () =>
-    new Writable({
-      write(chunk, _, done) {
-        shown += chunk;
-        done();
-      },
-    });
-  for (const line of lines) {
-    shown += `$ assay ${line}\n`;
-    const words = line.match(/"[^"]*"|\S+/g).map((word) => word.replaceAll('"', ''));
-    const io = Object.assign(new EventEmitter(), {
-      argv: ['node', 'assay', ...words],
-      execArgv: [],
-      env: {},
-      stdin: Readable.from([]),
-      stdout: output(),
-      stderr: output(),
-      cwd: () => WORLD_PROJECT.checkout,
-    });
-    const status = await runCli({ ...ASSAY, layer: () => world.layer, io });
-    shown += status ? `[exit ${status}]\n\n` : '\n';
-  }
-  return shown;
-}
 
 const MERGE = `branch merge --work-id ${ID}`;
 const work = (...verbs) => verbs.map((verb) => `work ${verb} ${ID}`);
 
 const TRANSCRIPTS = {
   help: async () => transcript(await project(), '--help', 'work --help', 'work run --help'),
+
+  async watchdog() {
+    const world = await project({ executor: [bluffs(), fixes()], reviewer: [approves] });
+    await world.write({ 'task.md': BRIEF });
+    const folder = '--run-dir target/codex-watchdog/runs/watchdog-20300101-090000/';
+    return transcript(
+      world,
+      'watchdog run --task task.md --check "npm test" --max-iterations 1',
+      `watchdog report ${folder}`,
+      `watchdog resume ${folder} --max-iterations 2`,
+      'branch merge watchdog-20300101-090000',
+      'status',
+    );
+  },
+
+  async 'by-hand'() {
+    const world = await project();
+    await world.write({ 'review.json': JSON.stringify(approves.answer) }, '/outside');
+    const opening = await transcript(
+      world,
+      `work create ${ID} --title "Make sum add" --check "npm test"`,
+      ...work('checkout', 'context', 'check'),
+    );
+    await world.write(story.source('a + b'));
+    return (
+      opening +
+      (await transcript(
+        world,
+        ...work('report', 'capture', 'check'),
+        `work review ${ID} --from /outside/review.json`,
+        `work closeout ${ID} --dry-run`,
+        `work record-ci ${ID} --status success --url https://ci.example/1`,
+        ...work('report', 'closeout'),
+      ))
+    );
+  },
+
+  async task() {
+    const world = await project({ executor: [fixes()], reviewer: [approves, approves] });
+    await world.write({ 'Prompt.md': BRIEF, 'Completion.md': CONTRACT }, '/proposal');
+    return transcript(
+      world,
+      `task init ${ID} --proposal-dir /proposal`,
+      `task checkout ${ID} --worktree`,
+      `task run ${ID} --mode auto`,
+      `task checkpoint ${ID}`,
+      `branch merge ${ID}`,
+      `task archive ${ID}`,
+    );
+  },
 
   async flow() {
     const world = await project({ executor: [bluffs(), fixes()], reviewer: [approves] });

@@ -2,16 +2,19 @@
 import * as Effect from 'effect/Effect';
 import { streamLabelled } from '../../src/core/streams.ts';
 import { replayTo } from '../../src/core/work/replay.ts';
-import { streamOf } from '../../src/engine/ledger/history.ts';
+import { readHistory, streamOf } from '../../src/engine/ledger/history.ts';
 import { readStream } from '../../src/engine/ledger/streams.ts';
 import { abandonWork } from '../../src/engine/operations/abandon.ts';
 import { amendWork } from '../../src/engine/operations/amend.ts';
 import { approveWork } from '../../src/engine/operations/approve.ts';
+import { captureWork, importReview } from '../../src/engine/operations/by-hand.ts';
 import { mergeWork } from '../../src/engine/operations/merge.ts';
+import { closeOutWork, recordCi } from '../../src/engine/operations/remote-ci.ts';
 import { runWork } from '../../src/engine/operations/run.ts';
+import { runWatchdog } from '../../src/engine/operations/watchdog.ts';
 import { Git } from '../../src/services/git.ts';
 import { Ledger } from '../../src/services/ledger.ts';
-import { BRIEF, DOSSIER, ID, ran } from '../engine/story.ts';
+import { approves, BRIEF, created, DOSSIER, fixes, ID, project, ran, source } from '../engine/story.ts';
 import { alsoWrites, requested, suiteRan, testFile } from '../engine/suite.ts';
 import { advised } from './advice-story.ts';
 import { keptProject } from './project-story.ts';
@@ -44,6 +47,22 @@ export const STORIES = {
   },
 
   'held-out': () => suiteRan({ heldOut: { 'test/hidden.test.js': testFile({ 'adds no more': 'a + b;' }) } }),
+
+  async 'by-hand'() {
+    const world = await created();
+    await world.run(captureWork(ID));
+    await world.write(source('a + b'));
+    await world.run(importReview(ID, { file: 'review.json', text: JSON.stringify(approves.answer) }));
+    await world.run(recordCi(ID, { status: 'passed', url: 'https://ci.example/1' }));
+    await world.run(closeOutWork(ID));
+    return world;
+  },
+
+  async watchdog() {
+    const world = await project({ executor: [fixes()], reviewer: [approves] });
+    const { work } = await world.run(runWatchdog({ task: 'Make sum add', checks: ['npm test'] }));
+    return { history: () => world.run(readHistory(work.id)) };
+  },
 
   async advice() {
     const world = await advised();

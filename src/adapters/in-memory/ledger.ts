@@ -1,6 +1,5 @@
 import * as Effect from 'effect/Effect';
 import * as Layer from 'effect/Layer';
-import * as Stream from 'effect/Stream';
 import { Ledger } from '../../services/ledger.ts';
 import { checkStreamName, headMoved, textOfLines } from '../filesystem/ledger-rules.ts';
 
@@ -34,7 +33,7 @@ export const inMemoryLedger: Layer.Layer<Ledger> = Layer.sync(Ledger, () => {
           .sort()
           .map((stream) => ({ stream, stamp: find(stream).stamp })),
       ),
-    read: (stream) => Effect.map(checkStreamName(stream), () => textOf(find(stream))).pipe(Stream.filter(Boolean)),
+    read: (stream) => Effect.map(checkStreamName(stream), () => textOf(find(stream))),
     append: (stream, after, added) =>
       Effect.flatMap(Effect.zip(textOfLines(added), checkStreamName(stream)), () => {
         const { lines, torn } = find(stream);

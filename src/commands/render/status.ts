@@ -1,4 +1,5 @@
 import { oneLine } from '../../core/text.ts';
+import { runFolder } from '../../core/work/preset.ts';
 import type { WorkStatus, WorkSummary } from '../../core/work/status.ts';
 import type { Style, TerminalService } from '../cli/terminal.ts';
 import { columns } from './table.ts';
@@ -28,17 +29,16 @@ const STANDINGS: Readonly<Record<WorkStatus, Standing>> = {
 export const paintStatus = (paint: Paint, status: WorkStatus): string => paint(STANDINGS[status].style, status);
 
 /** The way on from a stop depends on why it stopped, which the hint of the first obstacle says. */
-export function nextCommand({ id, status, obstacles }: WorkSummary): string | null {
+export function nextCommand({ id, status, preset, obstacles }: WorkSummary): string | null {
+  if (preset === 'watchdog' && status === 'ready') return `assay watchdog report --run-dir ${runFolder(id)}`;
   const named = status === 'stopped' && obstacles[0]?.hint.match(/`(assay [^`]+)`/);
   const approval = status === 'awaiting_approval' && obstacles[0]?.hint.match(/`(assay work approve [^`]+)`/);
   const { next } = STANDINGS[status];
   return (named || approval || [])[1] ?? (next && `assay ${next} ${id}`);
 }
 
-export function nextLine(paint: Paint, work: WorkSummary): string {
-  const command = nextCommand(work);
-  return command ? `Next: ${paint('bold', command)}` : '';
-}
+export const nextLine = (paint: Paint, command: string | null): string =>
+  command ? `Next: ${paint('bold', command)}` : '';
 
 export const NO_WORKS = 'There are no works. Start one with: assay do "TEXT"';
 

@@ -69,11 +69,11 @@ export function renderEvidence(paint: Paint, report: WorkReport): string {
 export const replyWith = (
   report: WorkReport & { readonly issues?: ReadonlyArray<Issue> },
   say: (paint: Paint) => string,
-  more: object = {},
+  more: { readonly next?: string; readonly [field: string]: unknown } = {},
 ): Effect.Effect<Reply, never, Terminal> =>
   Effect.map(Terminal, ({ paint }) => ({
     data: { work: report.work, next: nextCommand(report.work), ...more },
-    text: paragraphs(say(paint), !report.issues?.length && nextLine(paint, report.work)),
+    text: paragraphs(say(paint), !report.issues?.length && nextLine(paint, more.next ?? nextCommand(report.work))),
     issues: report.issues,
     digest: stopReasons(report.issues ?? []),
     warnings: report.warnings,

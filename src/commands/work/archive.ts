@@ -1,10 +1,20 @@
 import * as Effect from 'effect/Effect';
 import { dossierPath } from '../../core/dossier/paths.ts';
+import { presetOf } from '../../core/work/preset.ts';
 import { archiveWork } from '../../engine/operations/archive.ts';
-import { command, flag } from '../cli/command.ts';
+import type { WorkReport } from '../../engine/operations/inspect.ts';
+import { command, flag, type Reply } from '../cli/command.ts';
+import type { Terminal } from '../cli/terminal.ts';
 import { WORK_ID } from '../parameters.ts';
 import { withProgress } from '../render/progress.ts';
 import { replyWith } from '../render/work.ts';
+
+export function archiveReply(report: WorkReport, dryRun: boolean): Effect.Effect<Reply, never, Terminal> {
+  const { id, merged, baseBranch, branch, spec } = report.state;
+  const where = presetOf(spec).lands ? ` in ${dossierPath(spec.directory, id, 'completed')}` : '';
+  const said = dryRun ? `Would archive ${id}${where}.` : `Archived ${id}${where}, on ${merged ? baseBranch : branch}.`;
+  return replyWith(report, () => said);
+}
 
 export const archive = command({
   name: 'work archive',
@@ -16,12 +26,5 @@ export const archive = command({
     dryRun: flag.switch('Say whether it would be archived, and change nothing'),
   },
   run: ({ id, handedOff, dryRun }) =>
-    Effect.flatMap(withProgress(archiveWork(id, { handedOff, dryRun })), (report) => {
-      const { merged, baseBranch, branch, spec } = report.state;
-      const folder = dossierPath(spec.directory, id, 'completed');
-      const said = dryRun
-        ? `Would archive ${id} in ${folder}.`
-        : `Archived ${id} in ${folder}, on ${merged ? baseBranch : branch}.`;
-      return replyWith(report, () => said);
-    }),
+    Effect.flatMap(withProgress(archiveWork(id, { handedOff, dryRun })), (report) => archiveReply(report, dryRun)),
 });

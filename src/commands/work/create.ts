@@ -1,33 +1,65 @@
 import * as Effect from 'effect/Effect';
+import { failure } from '../../core/errors.ts';
 import { createWork } from '../../engine/operations/create.ts';
-import { command, flag } from '../cli/command.ts';
-import { BASE_FLAG, HELD_OUT_FLAG, located, locatedIfGiven, WORK_ID } from '../parameters.ts';
+import type { WorkReport } from '../../engine/operations/inspect.ts';
+import { scaffoldWork } from '../../engine/operations/scaffold.ts';
+import { arg, command, flag, type Reply } from '../cli/command.ts';
+import type { Terminal } from '../cli/terminal.ts';
+import { BASE_FLAG, CHECK_FLAG, HELD_OUT_FLAG, located, locatedIfGiven, POLICY_FLAG } from '../parameters.ts';
 import { withProgress } from '../render/progress.ts';
 import { replyWith } from '../render/work.ts';
+
+const FORMS = 'Give ID --brief FILE --contract FILE; or --title TEXT or --task FILE, to have a contract drawn up.';
+
+export function createdReply(report: WorkReport, more = ''): Effect.Effect<Reply, never, Terminal> {
+  const { id, base_branch, dossier } = report.work;
+  return replyWith(report, () => `Created ${id}, to land on ${base_branch}.\nDossier: ${dossier}${more}`);
+}
 
 export const create = command({
   name: 'work create',
   summary: 'Snapshot a brief and a contract as a new work',
   example: 'assay work create csv-newlines --brief Brief.md --contract Contract.md',
-  args: { id: WORK_ID },
+  args: { id: arg.optional('The name of the work; with --title or --task it can be made for you') },
   flags: {
-    brief: flag.required('FILE', 'What is wanted, in prose'),
-    contract: flag.required('FILE', 'The requirements and the validations'),
-    policy: flag.repeated('FILE', 'Rules that the work must keep to'),
+    brief: flag.text('FILE', 'What is wanted, in prose'),
+    contract: flag.text('FILE', 'The requirements and the validations'),
+    title: flag.text('TEXT', 'Instead of a brief: what is wanted, in a line'),
+    task: flag.text('FILE', 'Instead of a brief and a contract: one file that says what is wanted'),
+    check: CHECK_FLAG,
+    policy: POLICY_FLAG,
     heldOut: HELD_OUT_FLAG,
     base: BASE_FLAG,
   },
-  run: ({ id, brief, contract, policy, heldOut, base }) =>
+  run: ({ id: typed, brief, contract, title, task, check, policy, heldOut, base }) =>
     Effect.gen(function* () {
-      const report = yield* createWork({
-        id,
+      const id = typed?.normalize('NFC');
+      const shared = {
         base,
-        brief: yield* located(brief),
-        contract: yield* located(contract),
         policies: yield* Effect.forEach(policy, located),
         heldOut: (yield* locatedIfGiven(heldOut))?.path,
-      }).pipe(withProgress);
-      const { base_branch, dossier } = report.work;
-      return yield* replyWith(report, () => `Created ${id}, to land on ${base_branch}.\nDossier: ${dossier}`);
+      };
+      if ([brief, title, task].filter((each) => each !== undefined).length > 1) {
+        return yield* failure('usage', 'Only one of --brief, --title and --task can say what is wanted.', FORMS);
+      }
+      const wanted = title ?? (yield* locatedIfGiven(task));
+      if (wanted !== undefined) {
+        const request = { ...shared, id, task: wanted, checks: check, contract: yield* locatedIfGiven(contract) };
+        const report = yield* withProgress(scaffoldWork(request));
+        return yield* createdReply(
+          report,
+          `\nTo say more, edit its brief or contract and run: assay work amend ${report.work.id}`,
+        );
+      }
+      if (!id || !brief || !contract) {
+        const missing = Object.entries({ ID: id, '--brief': brief, '--contract': contract }).filter(
+          ([, given]) => !given,
+        );
+        return yield* failure('usage', `Missing: ${missing.map(([name]) => name).join(', ')}.`, FORMS);
+      }
+      if (check.length)
+        return yield* failure('usage', '--check goes with --title or --task.', 'Put the command in the contract.');
+      const documents = { brief: yield* located(brief), contract: yield* located(contract) };
+      return yield* createdReply(yield* withProgress(createWork({ ...shared, id, ...documents })));
     }),
 });

@@ -1,7 +1,8 @@
 import * as Effect from 'effect/Effect';
+import { importReview } from '../../engine/operations/by-hand.ts';
 import { reviewWork } from '../../engine/operations/run.ts';
-import { command } from '../cli/command.ts';
-import { REVIEWER_FLAGS, WORK_ID } from '../parameters.ts';
+import { command, flag } from '../cli/command.ts';
+import { locatedIfGiven, REVIEWER_FLAGS, WORK_ID } from '../parameters.ts';
 import { withProgress } from '../render/progress.ts';
 import { replyWithEvidence } from '../render/work.ts';
 
@@ -10,9 +11,14 @@ export const review = command({
   summary: 'Have the present tree checked and reviewed, with no pass by the agent',
   example: 'assay work review csv-newlines --review-reasoning-effort high',
   args: { id: WORK_ID },
-  flags: REVIEWER_FLAGS,
-  run: ({ id, reviewModel, reviewReasoningEffort }) =>
-    withProgress(reviewWork(id, { review_model: reviewModel, review_reasoning_effort: reviewReasoningEffort })).pipe(
-      Effect.flatMap(replyWithEvidence),
-    ),
+  flags: {
+    from: flag.text('FILE', "Take the reviewer's answer from this JSON file, and start no agent"),
+    ...REVIEWER_FLAGS,
+  },
+  run: ({ id, from, reviewModel, reviewReasoningEffort }) =>
+    Effect.gen(function* () {
+      const options = { review_model: reviewModel, review_reasoning_effort: reviewReasoningEffort };
+      const file = yield* locatedIfGiven(from);
+      return yield* replyWithEvidence(yield* withProgress(file ? importReview(id, file) : reviewWork(id, options)));
+    }),
 });

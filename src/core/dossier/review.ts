@@ -2,6 +2,7 @@ import { shortId, some } from '../text.ts';
 import { caveatsOf } from '../work/caveats.ts';
 import { type CheckEvidence, checksOf, evidenceOf, testChangesOf } from '../work/evidence.ts';
 import { verdictsOf } from '../work/guarding.ts';
+import { presetOf } from '../work/preset.ts';
 import type { ValidationResult } from '../work/records.ts';
 import { currentReview, type Finding, type Work } from '../work/state.ts';
 import { obstacles } from '../work/status.ts';
@@ -30,7 +31,7 @@ function verdict(work: Work): string {
   if (work.merged) return `**Merged** as ${code(shortId(work.merged.commit))}.`;
   const reasons = obstacles(work).map(({ code: name, message }) => `${code(name)}: ${inline(message)}`);
   if (reasons.length) return `**Not ready to merge.**\n\n${bullets(reasons)}`;
-  return `**Ready to merge** at tree ${code(shortId(work.candidate?.tree ?? ''))}, on local evidence.`;
+  return `**${presetOf(work.spec).lands ? 'Ready to merge' : 'Complete'}** at tree ${code(shortId(work.candidate?.tree ?? ''))}, on local evidence.`;
 }
 
 export const requirementTable = (work: Work): string =>
@@ -81,8 +82,14 @@ export const checkTable = (work: Work, linked = false): string =>
     ]),
   );
 
-export function renderReview(work: Work): string {
+export function describeReview(work: Work): string {
   const review = currentReview(work);
+  return review
+    ? `${review.result}${review.imported ? ' (imported)' : ''}: ${inline(review.summary)}`
+    : 'None for this tree.';
+}
+
+export function renderReview(work: Work): string {
   return page(
     `# Review: ${inline(work.spec.title)}`,
     requirementTable(work),
@@ -93,7 +100,7 @@ export function renderReview(work: Work): string {
       section(`Concerns of ${inline(guard)}`, renderConcerns(concerns, omitted)),
     ),
     section('Checks', checkTable(work, true)),
-    section('Independent review', review ? `${review.result}: ${inline(review.summary)}` : 'None for this tree.'),
+    section('Independent review', describeReview(work)),
     section('Findings', bullets(work.findings.map((finding) => inline(describeFinding(finding))))),
     'Rendered from `events.jsonl`; edits are not kept.',
   );

@@ -1,9 +1,9 @@
 import Mustache from 'mustache';
 import { code, fenced } from '../dossier/markdown.ts';
-import { dossierPath } from '../dossier/paths.ts';
 import type { Obligation, PolicyItem, Validation } from '../spec/contract.ts';
 import { validationsOf } from '../spec/work-spec.ts';
 import { clip } from '../text.ts';
+import { folderOf, presetOf } from '../work/preset.ts';
 import type { Work } from '../work/state.ts';
 import task from './templates/task.md?raw';
 
@@ -33,7 +33,8 @@ export function fillPrompt(template: string, work: Work, brief: string, fields: 
   const { contract, policies } = work.spec;
   const view = {
     id: work.id,
-    dossier: dossierPath('', work.id),
+    dossier: folderOf(work),
+    names: presetOf(work.spec),
     brief: fenced(clip(brief, BRIEF_CHARS), 'markdown'),
     requirements: boundedList(contract.requirements.map(named)),
     checklist: boundedList(contract.checklist.map(named)),

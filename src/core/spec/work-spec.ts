@@ -19,6 +19,8 @@ export const WorkSpec = Schema.Struct({
   held_out: Schema.NullOr(Hash),
   /** The operator's input files that lie in the repository. They never make a tree dirty. */
   handed: Strings,
+  /** Absent for an ordinary work. */
+  preset: Schema.optional(Schema.Literal('task', 'watchdog')),
 }).annotations({ identifier: 'WorkSpec' });
 export type WorkSpec = typeof WorkSpec.Type;
 

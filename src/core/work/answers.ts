@@ -123,6 +123,14 @@ export function readReview(
   return { result, summary, met, blockers };
 }
 
+const decodeTree = Schema.decodeUnknownEither(Schema.parseJson(Schema.Struct({ tree: Schema.NonEmptyString })));
+
+/** An answer that a person saved from a chat often still has its code fence. */
+export const unfenced = (answer: string): string => answer.trim().replace(/^```\w*\s+|\s+```$/g, '');
+
+/** The tree that an answer says it is about, if it says. */
+export const treeNamedIn = (answer: string | null): string | null => Either.getOrNull(decodeTree(answer))?.tree ?? null;
+
 const decodeCitations = Schema.decodeUnknownEither(
   Schema.parseJson(Schema.Struct({ summary: Text, test_changes: Schema.optional(Schema.Array(Citation)) })),
 );

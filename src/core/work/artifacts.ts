@@ -16,6 +16,8 @@ export function artifactsIn({ type, data }: WorkEvent): ReadonlyArray<ArtifactUs
     case 'work_created':
     case 'work_amended':
       return [...open(...Object.values(data.spec.texts)), ...secret(data.spec.agents, data.spec.held_out)];
+    case 'run_started':
+      return open(data.options.imported_review);
     case 'pass_started':
       return [...open(data.prompt), ...secret(data.operator_files)];
     case 'review_started':

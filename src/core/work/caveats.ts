@@ -5,7 +5,7 @@ import { some } from '../text.ts';
 import { type CheckEvidence, checksOf, evidenceOf, startOf, testChangesOf } from './evidence.ts';
 import { heldOutOf } from './held-out.ts';
 import type { ValidationResult } from './records.ts';
-import type { Work } from './state.ts';
+import { currentReview, type Work } from './state.ts';
 
 type Caveat = (work: Work, checks: ReadonlyArray<CheckEvidence>) => string | false;
 
@@ -68,6 +68,9 @@ const noIntegrity: Caveat = ({ spec }) =>
 const drifted: Caveat = ({ drift }) =>
   drift.length > 0 && `Edits to ${some(drift.map(({ path }) => path))} had no effect: the checks went by the original.`;
 
+const importedReview: Caveat = (work) =>
+  currentReview(work)?.imported === true && 'The review was imported from a file: Assay did not see who wrote it.';
+
 const CAVEATS = [
   nothingTurnedGreen,
   unchecked,
@@ -78,6 +81,7 @@ const CAVEATS = [
   noCleanRoom,
   noIntegrity,
   drifted,
+  importedReview,
 ];
 
 /** What the evidence does not show, however green it is. */

@@ -2,10 +2,12 @@ import * as Either from 'effect/Either';
 import { type Issue, issue } from '../issue.ts';
 import { validationsOf, type WorkSpec } from '../spec/work-spec.ts';
 import { shortId, some } from '../text.ts';
+import { foreignCommitIssues } from './ci.ts';
 import type { DataOf, WorkEvent } from './events.ts';
 import { assess, type GateFacts } from './gate.ts';
 import { approvalOf, guardIssues, requestsOf, verdictsOf } from './guarding.ts';
 import { heldOutFailure, heldOutOf } from './held-out.ts';
+import { presetOf } from './preset.ts';
 import type { RunOptions } from './records.ts';
 import { isFinished, resultsOf, type Work } from './state.ts';
 import { statusOf } from './status.ts';
@@ -15,6 +17,7 @@ export type WorkCommand =
   | ({ readonly kind: 'amend' } & DataOf<'work_amended'>)
   | { readonly kind: 'start_run'; readonly options: RunOptions }
   | ({ readonly kind: 'reopen' } & DataOf<'work_reopened'>)
+  | ({ readonly kind: 'record_ci' } & DataOf<'ci_recorded'>)
   | { readonly kind: 'approve'; readonly guard: string; readonly reason: string }
   | ({ readonly kind: 'abandon' } & DataOf<'work_abandoned'>)
   /** `baseTree` is the tree of the base branch at `from`. */
@@ -47,9 +50,22 @@ export function finishedIssues(work: Work): ReadonlyArray<Issue> {
   return [issue('invalid_input', message, 'Start another work with `assay work create` or `assay do`.')];
 }
 
+export function unlandableIssues({ id, spec, branch }: Work): ReadonlyArray<Issue> {
+  const hint = `Read \`assay work report ${id}\`, and if you want the change, run \`git merge ${branch}\`.`;
+  return presetOf(spec).lands
+    ? []
+    : [issue('invalid_input', `${id} is a ${spec.preset} run, which Assay does not merge.`, hint)];
+}
+
 /** Raised limits stay raised. Review options outlive only a run that was cut short. */
 function inherited({ lastRun }: Work, given: RunOptions): RunOptions {
-  const { review_budget, review_model, review_reasoning_effort, ...limits } = lastRun?.options ?? given;
+  const {
+    review_budget,
+    review_model,
+    review_reasoning_effort,
+    imported_review: _once,
+    ...limits
+  } = lastRun?.options ?? given;
   const cutShort = lastRun?.ending === 'interrupted' || lastRun?.ending === 'killed';
   const layers = [limits, cutShort ? { review_budget, review_model, review_reasoning_effort } : {}, given];
   const set = layers.flatMap((layer) => Object.entries(layer)).filter(([, value]) => value !== undefined);
@@ -110,7 +126,8 @@ export function decide(work: Work | null, command: WorkCommand, facts?: GateFact
   if (!work) return Either.left([issue('not_found', 'There is no such work.', 'Run `assay work list`.')]);
   if (command.kind === 'abandon' && work.abandoned) return Either.right([]);
   if (command.kind === 'archive' && !work.abandoned) return archive(work, command.handedOff, facts);
-  if (isFinished(work)) return Either.left(finishedIssues(work));
+  const followsMerge = command.kind === 'record_ci' && work.merged && !work.archived;
+  if (isFinished(work) && !followsMerge) return Either.left(finishedIssues(work));
   switch (command.kind) {
     case 'amend':
       return unless(specIssues(command.spec), {
@@ -129,13 +146,17 @@ export function decide(work: Work | null, command: WorkCommand, facts?: GateFact
       return Either.left(finishedIssues(work));
     case 'abandon':
       return Either.right([{ type: 'work_abandoned', data: { reason: command.reason } }]);
+    case 'record_ci': {
+      const { kind: _, ...data } = command;
+      return unless(foreignCommitIssues(work, data), { type: 'ci_recorded', data });
+    }
     case 'approve':
       return approve(work, command.guard, command.reason, facts);
     case 'acknowledge_merge':
       return unless(assess(work, facts), { type: 'work_merged', data: { commit: command.commit, by: 'someone_else' } });
     case 'merge': {
       const { from, to, strategy, baseTree } = command;
-      const issues = [...assess(work, facts), ...landingIssues(work, baseTree, to.tree)];
+      const issues = [...unlandableIssues(work), ...assess(work, facts), ...landingIssues(work, baseTree, to.tree)];
       return unless(issues, { type: 'merge_started', data: { from, to, strategy } });
     }
   }

@@ -44,7 +44,8 @@ export const WORK_EVENTS = {
   agent_failed: v1({ role: Role, failure: AgentFailure, retry_at_ms: Schema.NullOr(Count), usage: Usage, log: Hash }),
   tree_captured: v1({
     candidate: Point,
-    by: Schema.Literal('executor', 'operator', 'base'),
+    /** `hand` is an agent that the operator drives, or the operator in its place. */
+    by: Schema.Literal('executor', 'operator', 'base', 'hand'),
     /** How many files differ from the base. */
     files: Count,
     /** Names the change without its notes and plans, so that progress can be told from motion. */
@@ -63,7 +64,19 @@ export const WORK_EVENTS = {
   held_out_recorded: v1({ tree: ObjectId, failed: Strings, idle: Schema.Boolean }),
 
   review_started: v1({ tree: ObjectId, ...AgentUsed }),
-  review_recorded: v1({ tree: ObjectId, ...ReviewVerdict.fields, usage: Usage, log: Hash }),
+  review_recorded: v1({
+    tree: ObjectId,
+    ...ReviewVerdict.fields,
+    usage: Usage,
+    log: Hash,
+    imported: Schema.optional(Schema.Boolean),
+  }),
+  ci_recorded: v1({
+    ...Point.fields,
+    name: Text,
+    status: Schema.Literal('passed', 'failed', 'pending'),
+    url: Schema.NullOr(Text),
+  }),
   work_reopened: v1({ summary: Text, findings: Strings }),
 
   /** The work does not land on the base as it now is. */

@@ -47,7 +47,10 @@ function treeCaptured({ candidate, by, substance, conflicts }: DataOf<'tree_capt
     conflicts,
     uncaptured: null,
     ...(from && { results: work.results.filter(({ purpose }) => purpose !== 'new_tests') }),
-    ...(from && by === 'operator' && { operatorEdits: [...work.operatorEdits, { from, to: candidate.commit }] }),
+    ...(from &&
+      (by === 'operator' || by === 'hand') && {
+        operatorEdits: [...work.operatorEdits, { from, to: candidate.commit, byHand: by === 'hand' }],
+      }),
     ...(!work.tried.includes(substance) && {
       tried: [...work.tried, substance].slice(-REMEMBERED_TREES),
       idlePasses: 0,
@@ -69,6 +72,19 @@ function reviewRecorded(review: DataOf<'review_recorded'>, work: Work): Update {
   };
 }
 
+function runStarted({ options }: DataOf<'run_started'>, work: Work): Update {
+  return {
+    run: { options, reviewed: false },
+    ...(options.goal === 'capture' && { byHand: true }),
+    // A check that is asked for is made anew. What passed is reused at no cost.
+    ...(options.goal === 'check' && {
+      guards: [],
+      heldOut: [],
+      results: work.results.filter(({ purpose }) => purpose === 'base'),
+    }),
+  };
+}
+
 function runEnded(ended: DataOf<'run_ended'>, work: Work): Update {
   const closed = { run: null, lastRun: work.run ? { ...ended, options: work.run.options } : work.lastRun };
   if (ended.ending !== 'stopped') return closed;
@@ -86,7 +102,7 @@ const UPDATES: ForEachEvent<Update, [Work, number]> = {
     // A reviewer's approval rests on a requirement and a setting, and either may be gone.
     approvals: work.approvals.filter(({ by }) => by === 'operator'),
   }),
-  run_started: ({ options }) => ({ run: { options, reviewed: false } }),
+  run_started: runStarted,
   run_ended: runEnded,
   checkout_started: ({ base, worktree }, work) => ({
     base,
@@ -95,7 +111,12 @@ const UPDATES: ForEachEvent<Update, [Work, number]> = {
     checkout: null,
   }),
   checkout_prepared: (checkout) => ({ checkout, worktree: checkout.worktree }),
-  pass_started: ({ operator_files }) => ({ uncaptured: 'executor', claim: null, operatorFiles: operator_files }),
+  pass_started: ({ operator_files }) => ({
+    uncaptured: 'executor',
+    claim: null,
+    operatorFiles: operator_files,
+    byHand: false,
+  }),
   pass_finished: passFinished,
   agent_failed: (failed, work) => ({
     ...charged(work, failed.usage),
@@ -127,6 +148,9 @@ const UPDATES: ForEachEvent<Update, [Work, number]> = {
   }),
   review_started: () => ({}),
   review_recorded: reviewRecorded,
+  ci_recorded: (result, work) => ({
+    ci: replacing(work.ci, result, ({ name, tree }) => name === result.name && tree === result.tree),
+  }),
   work_reopened: ({ summary, findings }, work) => ({
     ...NEW_ROUND,
     claim: null,

@@ -1,6 +1,7 @@
 import { type Issue, issue } from '../issue.ts';
 import { validationsOf } from '../spec/work-spec.ts';
 import { oneLine, plural, shortId, some } from '../text.ts';
+import { ciFailures } from './ci.ts';
 import { approvalIssues, guardIssues, unguarded } from './guarding.ts';
 import { heldOutIsDue, heldOutIssues } from './held-out.ts';
 import type { Purpose, ValidationResult } from './records.ts';
@@ -22,7 +23,9 @@ const REMEDIES: Partial<Record<ValidationResult['status'], string>> = {
   killed: 'It may have run out of memory. ',
 };
 
-const resume = (work: Work): string => `Run \`assay work resume ${work.id}\`.`;
+const goOn = ({ id, byHand }: Work): string => `assay work ${byHand ? 'check' : 'resume'} ${id}`;
+
+const resume = (work: Work): string => `Run \`${goOn(work)}\`.`;
 
 /** The IDs of the validations that have no standing result for a tree. */
 export function unvalidated(work: Work, purpose: Purpose, tree: string | undefined): ReadonlyArray<string> {
@@ -108,7 +111,11 @@ function findingIssues(work: Work): ReadonlyArray<Issue> {
   if (!open.length) return [];
   const messages = open.map(({ message }) => oneLine(message));
   return [
-    issue('findings_open', `Reopened with ${plural(open.length, 'finding')}: ${some(messages, 3)}`, resume(work)),
+    issue(
+      'findings_open',
+      `Reopened with ${plural(open.length, 'finding')}: ${some(messages, 3)}`,
+      work.byHand ? `Mend it, then run \`assay work review ${work.id}\`.` : resume(work),
+    ),
   ];
 }
 
@@ -118,11 +125,11 @@ function factIssues(work: Work, { tipTree, uncommitted, missingArtifacts }: Gate
     issues.push(issue('branch_mismatch', `The branch ${work.branch} is gone.`, `${resume(work)} It restores it.`));
   } else if (work.candidate && tipTree !== null && tipTree !== work.candidate.tree) {
     const message = `The evidence is for tree ${shortId(work.candidate.tree)}, but ${work.branch} now holds ${shortId(tipTree)}.`;
-    issues.push(issue('evidence_stale', message, `${resume(work)} It checks and reviews the new tree.`));
+    issues.push(issue('evidence_stale', message, `${resume(work)} It takes in the new tree.`));
   }
   if (uncommitted.length) {
     const message = `The checkout of ${work.branch} has uncommitted changes: ${some(uncommitted)}.`;
-    issues.push(issue('dirty_tree', message, `Discard them, or take them in with \`assay work resume ${work.id}\`.`));
+    issues.push(issue('dirty_tree', message, `Discard them, or take them in with \`${goOn(work)}\`.`));
   }
   if (missingArtifacts.length) {
     const hint = `Make it again with \`assay work check ${work.id}\`.`;
@@ -140,6 +147,7 @@ export const assess = (work: Work, facts?: GateFacts): ReadonlyArray<Issue> => [
   ...baselineIssues(work),
   ...evidenceIssues(work),
   ...approvalIssues(work),
+  ...ciFailures(work),
   ...findingIssues(work),
   ...reviewIssues(work),
 ];

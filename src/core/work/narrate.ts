@@ -29,6 +29,7 @@ const CLAIMS: Readonly<Record<DataOf<'pass_finished'>['claim'], string>> = {
 const CAPTURED: Readonly<Record<DataOf<'tree_captured'>['by'], string>> = {
   executor: "Committed the agent's work",
   operator: "Took in the operator's changes",
+  hand: 'Committed the work done by hand',
   base: 'Brought the checkout up to date',
 };
 
@@ -69,7 +70,7 @@ function runEnded({ ending, issues }: DataOf<'run_ended'>): string {
 const LINES: ForEachEvent<string> = {
   work_created: ({ branch, base_branch }) => `Created, to land on ${base_branch} from ${branch}.`,
   work_amended: ({ reason }) => `Amended${said(reason)}`,
-  run_started: ({ options }) => (options.goal === 'review' ? 'A review was asked for.' : 'A run started.'),
+  run_started: ({ options }) => (options.goal === 'complete' ? 'A run started.' : `A ${options.goal} was asked for.`),
   run_ended: runEnded,
   checkout_started: ({ base, worktree }) =>
     `Preparing ${worktree ? 'a worktree' : 'the checkout'}; the base is ${shortId(base.commit)}.`,
@@ -92,8 +93,9 @@ const LINES: ForEachEvent<string> = {
   held_out_recorded: ({ failed }) => `The held-out checks ${failed.length ? 'failed' : 'passed'}.`,
   review_started: ({ tree, agent, model }) =>
     `Review of tree ${shortId(tree)} started (${model ? `${agent}, ${model}` : agent}).`,
-  review_recorded: ({ result, summary, blockers }) =>
-    `${VERDICTS[result]}${said([summary, ...blockers.map(({ message }) => message)].join(' '))}`,
+  review_recorded: ({ result, summary, blockers, imported }) =>
+    `${VERDICTS[result]}${imported ? ' (imported)' : ''}${said([summary, ...blockers.map(({ message }) => message)].join(' '))}`,
+  ci_recorded: ({ name, status, commit }) => `Remote check ${oneLine(name)} on ${shortId(commit)}: ${status}.`,
   work_reopened: ({ summary, findings }) => `Reopened${said([summary, ...findings].join(' '))}`,
   landing_refused: ({ issue }) => `Nothing landed${said(issue.message)}`,
   base_merged: ({ base, conflicts }) =>

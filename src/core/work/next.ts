@@ -3,6 +3,7 @@ import { limitsOf, passBudgetIssues, timeLeftMs, turnBudgetIssues } from './budg
 import { assess, baselineIssues, evidenceIssues, unvalidated } from './gate.ts';
 import { unguarded } from './guarding.ts';
 import { heldOutIsDue } from './held-out.ts';
+import type { RunOptions } from './records.ts';
 import { setbackIssue } from './setback.ts';
 import { currentReview, type Work } from './state.ts';
 
@@ -30,16 +31,28 @@ type Rule = (work: Work, facts: RunFacts) => Step | Stop | null;
 
 const stop = (...issues: ReadonlyArray<Issue>): Stop => ({ kind: 'stop', issues });
 
-const mayExecute = (work: Work): boolean => work.run?.options.goal !== 'review';
+const goalOf = (work: Work): RunOptions['goal'] => work.run?.options.goal ?? 'complete';
+
+const mayExecute = (work: Work): boolean => goalOf(work) === 'complete';
+
+/** Whether a run with these options may start an agent. */
+export const usesAgents = ({ goal, imported_review }: RunOptions): boolean =>
+  goal === 'complete' || (goal === 'review' && !imported_review);
+
+const BEYOND_A_CHECK = /^(review_|findings_open|no_changes)/;
 
 /** What keeps this run from its goal. A run that was told to skip review does not miss it. */
 export function shortfall(work: Work, issues: ReadonlyArray<Issue> = assess(work)): ReadonlyArray<Issue> {
+  if (goalOf(work) === 'capture') return [];
+  if (goalOf(work) === 'check') return issues.filter(({ code }) => !BEYOND_A_CHECK.test(code));
   const skipsReview = mayExecute(work) && limitsOf(work).reviewBudget === 0;
   return issues.filter(({ code }) => !(skipsReview && code === 'review_missing'));
 }
 
 const keepWhatIsThere: Rule = (work, { tree }) =>
   work.uncaptured || tree !== work.candidate?.tree ? { kind: 'capture' } : null;
+
+const restOnceCaptured: Rule = (work) => (goalOf(work) === 'capture' ? stop() : null);
 
 const heedTheAgent: Rule = (work) => {
   if (work.claim !== 'blocked' || !mayExecute(work)) return null;
@@ -49,7 +62,7 @@ const heedTheAgent: Rule = (work) => {
 
 const sitOutSetback: Rule = (work, { nowMs }) => {
   const { setback } = work;
-  if (!setback) return null;
+  if (!setback || (work.run && !usesAgents(work.run.options))) return null;
   if (setback.retry_at_ms === null) return stop(setbackIssue(work, setback));
   if (setback.retry_at_ms <= nowMs) return null;
   const spentByThen = turnBudgetIssues(work, setback.retry_at_ms);
@@ -64,7 +77,7 @@ const takeBaseline: Rule = (work) =>
 const insistOnRedFirst: Rule = (work) => (baselineIssues(work).length ? stop(...baselineIssues(work)) : null);
 
 const validateCandidate: Rule = (work) => {
-  const untouched = work.iterations === 0 && work.candidate?.tree === work.base?.tree;
+  const untouched = goalOf(work) !== 'check' && work.iterations === 0 && work.candidate?.tree === work.base?.tree;
   const due = !untouched && unvalidated(work, 'candidate', work.candidate?.tree).length > 0;
   return due ? { kind: 'validate', purpose: 'candidate' } : null;
 };
@@ -78,7 +91,7 @@ const checkHeldOut: Rule = (work) => (heldOutIsDue(work) ? { kind: 'held_out' } 
 
 const execute: Rule = (work, { nowMs }) => {
   const red = evidenceIssues(work).length > 0;
-  if (!mayExecute(work)) return red ? stop(...assess(work)) : null;
+  if (!mayExecute(work)) return red || goalOf(work) === 'check' ? stop(...shortfall(work)) : null;
   const review = currentReview(work);
   const rejected = review?.result === 'FIX_REQUIRED';
   const reopened = work.findings.some(({ source, answeredIn }) => source === 'operator' && answeredIn === null);
@@ -102,6 +115,7 @@ const haveReviewed: Rule = (work, { nowMs }) => {
 
 const RULES: ReadonlyArray<Rule> = [
   keepWhatIsThere,
+  restOnceCaptured,
   heedTheAgent,
   sitOutSetback,
   catchUpWithBase,

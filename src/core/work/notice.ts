@@ -1,6 +1,7 @@
 import type { Issue } from '../issue.ts';
 import { plain } from '../plain.ts';
 import type { NotifyEvent } from '../spec/config.ts';
+import { presetOf } from './preset.ts';
 import type { Work } from './state.ts';
 import { statusOf, type WorkStatus } from './status.ts';
 
@@ -32,9 +33,10 @@ function eventOf(status: WorkStatus, issues: ReadonlyArray<Issue>): NotifyEvent 
   return status === 'awaiting_approval' && codes.includes('approval_needed') ? 'approval_needed' : 'stopped';
 }
 
-function wayOn(id: string, status: WorkStatus, [first]: ReadonlyArray<Issue>): string {
+function wayOn({ id, spec }: Work, status: WorkStatus, [first]: ReadonlyArray<Issue>): string {
   const named = status === 'awaiting_approval' ? /`(assay work approve [^`]+)`/ : /`(assay [^`]+)`/;
   if (first) return first.hint.match(named)?.[1] ?? `assay work inspect ${id}`;
+  if (status === 'ready' && !presetOf(spec).lands) return `assay work report ${id}`;
   return status === 'ready' ? `assay branch merge --work-id ${id}` : `assay work review ${id}`;
 }
 
@@ -44,7 +46,7 @@ export function noticeOf(work: Work, issues: ReadonlyArray<Issue>): Notice {
   const status = work.run ? 'interrupted' : statusOf(work);
   const event = eventOf(status, issues);
   const { title } = work.spec;
-  const next = wayOn(work.id, status, issues);
+  const next = wayOn(work, status, issues);
   const why = event === 'stopped' ? ` (${issues[0]?.code})` : '';
   return {
     event,

@@ -8,8 +8,13 @@ export type Point = typeof Point.Type;
 
 /** What a run is for, and what the operator asked of it beyond the workflow. */
 export const RunOptions = Schema.Struct({
-  /** `complete` drives the agent until the gate opens. `review` only has the present tree judged. */
-  goal: Schema.Literal('complete', 'review'),
+  /**
+   * `complete` drives the agent until the gate opens. The others give the executor no pass, and stop once the present
+   * tree is committed (`capture`), checked (`check`) or reviewed (`review`).
+   */
+  goal: Schema.Literal('complete', 'review', 'check', 'capture'),
+  /** The artifact that holds a reviewer's answer, which then stands in for asking one. */
+  imported_review: Schema.optional(Hash),
   review_budget: Schema.optional(Count),
   review_model: Schema.optional(Schema.String),
   review_reasoning_effort: Schema.optional(Schema.String),

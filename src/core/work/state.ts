@@ -42,7 +42,9 @@ export interface Work {
   readonly conflicts: ReadonlyArray<string>;
 
   /** The commits between which the operator, and not the executor, changed the candidate. */
-  readonly operatorEdits: ReadonlyArray<{ readonly from: string; readonly to: string }>;
+  readonly operatorEdits: ReadonlyArray<{ readonly from: string; readonly to: string; readonly byHand: boolean }>;
+  /** Since the last pass, the operator has said that changes come from an agent which Assay did not start. */
+  readonly byHand: boolean;
 
   readonly run: { readonly options: RunOptions; readonly reviewed: boolean } | null;
   readonly lastRun: (DataOf<'run_ended'> & { readonly options: RunOptions }) | null;
@@ -69,6 +71,7 @@ export interface Work {
   readonly approvals: ReadonlyArray<Approval>;
   readonly heldOut: ReadonlyArray<DataOf<'held_out_recorded'>>;
   readonly review: DataOf<'review_recorded'> | null;
+  readonly ci: ReadonlyArray<DataOf<'ci_recorded'>>;
   readonly findings: ReadonlyArray<Finding>;
   /** The latest edit noticed in each snapshotted file. */
   readonly drift: ReadonlyArray<DataOf<'drift_noticed'>>;
@@ -100,6 +103,7 @@ export const newWork = ({ id, spec, base_branch, branch }: DataOf<'work_created'
   operatorFiles: null,
   conflicts: [],
   operatorEdits: [],
+  byHand: false,
   run: null,
   lastRun: null,
   iterations: 0,
@@ -118,6 +122,7 @@ export const newWork = ({ id, spec, base_branch, branch }: DataOf<'work_created'
   approvals: [],
   heldOut: [],
   review: null,
+  ci: [],
   findings: [],
   drift: [],
   refusedLanding: null,

@@ -38,7 +38,7 @@ export function statusOf(work: Work, facts?: GateFacts): WorkStatus {
   const codes = obstacles(work, facts).map(({ code }) => code);
   if (!codes.length) return 'ready';
   if (work.lastRun?.ending === 'interrupted' || work.lastRun?.ending === 'killed') return 'interrupted';
-  if (!work.lastRun) return 'created';
+  if (!work.lastRun || (work.byHand && work.candidate?.tree === work.base?.tree && !work.iterations)) return 'created';
   if (codes.includes('findings_open') && work.spent.iterations === 0) return 'reopened';
   if (codes.every((code) => code === 'review_missing')) return 'candidate';
   if (codes.every((code) => code === 'review_missing' || code === 'approval_needed')) return 'awaiting_approval';
@@ -50,6 +50,7 @@ export const WorkSummary = Schema.Struct({
   id: Schema.String,
   title: Schema.String,
   status: WorkStatus,
+  preset: Schema.Literal('work', 'task', 'watchdog'),
   iterations: Count,
   tokens: Count,
   branch: Schema.String,
@@ -64,6 +65,7 @@ export const summaryOf = (work: Work, facts?: GateFacts): WorkSummary => ({
   id: work.id,
   title: work.spec.title,
   status: statusOf(work, facts),
+  preset: work.spec.preset ?? 'work',
   iterations: work.iterations,
   tokens: totalTokens(work.usage),
   branch: work.branch,

@@ -2,6 +2,8 @@ import type { Totals } from '../census/census.ts';
 import type { Approval, GuardVerdict, WatchedChange } from '../guards/verdict.ts';
 import type { Usage } from './agent-outcome.ts';
 import { caveatsOf } from './caveats.ts';
+import { ciOf } from './ci.ts';
+import type { DataOf } from './events.ts';
 import { checksOf, evidenceOf, type ObligationEvidence, testChangesOf } from './evidence.ts';
 import type { GateFacts } from './gate.ts';
 import { approvalOf, verdictsOf } from './guarding.ts';
@@ -44,7 +46,8 @@ export interface WorkView extends WorkSummary {
   /** `null` for a work that has no held-out checks. */
   readonly held_out: 'passed' | 'failed' | 'not_run' | null;
   readonly not_proven: ReadonlyArray<string>;
-  readonly review: ReviewVerdict | null;
+  readonly review: (ReviewVerdict & { readonly imported: boolean }) | null;
+  readonly ci: ReadonlyArray<DataOf<'ci_recorded'>>;
   readonly findings: ReadonlyArray<Omit<Finding, 'answeredIn'> & { readonly answered_in: number | null }>;
 }
 
@@ -86,7 +89,14 @@ export function viewOf(work: Work, facts?: GateFacts): WorkView {
     test_changes: testChangesOf(work),
     held_out: heldOutStatus(work),
     not_proven: caveatsOf(work),
-    review: review && { result: review.result, summary: review.summary, met: review.met, blockers: review.blockers },
+    review: review && {
+      result: review.result,
+      summary: review.summary,
+      met: review.met,
+      blockers: review.blockers,
+      imported: review.imported ?? false,
+    },
+    ci: ciOf(work),
     findings: work.findings.map(({ answeredIn, ...finding }) => ({ ...finding, answered_in: answeredIn })),
   };
 }

@@ -4,6 +4,7 @@ import { type Issue, issue } from '../../core/issue.ts';
 import { workEventsIn } from '../../core/ledger/contents.ts';
 import { artifactsOf } from '../../core/ledger/kind.ts';
 import { labelOf } from '../../core/streams.ts';
+import { presetOf } from '../../core/work/preset.ts';
 import { isFinished, type Work } from '../../core/work/state.ts';
 import { Artifacts } from '../../services/artifacts.ts';
 import { Files } from '../../services/files.ts';
@@ -20,8 +21,8 @@ export interface ArtifactCount {
 
 /** The artifacts that a dossier also holds, by their names in it. */
 export const dossierTexts = (work: Work): ReadonlyArray<{ readonly name: string; readonly hash: string }> => [
-  { name: 'Brief.md', hash: work.spec.texts.brief },
-  { name: 'Contract.md', hash: work.spec.texts.contract },
+  { name: presetOf(work.spec).brief, hash: work.spec.texts.brief },
+  { name: presetOf(work.spec).contract, hash: work.spec.texts.contract },
   ...evidenceFiles(work),
 ];
 

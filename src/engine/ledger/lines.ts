@@ -7,7 +7,12 @@ import type { AnyEvent, LedgerFormat } from '../../core/ledger/format.ts';
 import { Ledger } from '../../services/ledger.ts';
 
 export const streamText = (stream: string): Effect.Effect<string, AssayError, Ledger> =>
-  Effect.flatMap(Ledger, (ledger) => Stream.runCollect(ledger.read(stream))).pipe(Effect.map(Chunk.join('')));
+  Effect.flatMap(Ledger, (ledger) => {
+    const pieces = ledger.read(stream);
+    // An effect is a stream of one piece, and far cheaper to run as what it is.
+    if (Effect.isEffect(pieces)) return pieces as Effect.Effect<string, AssayError>;
+    return Effect.map(Stream.runCollect(pieces), Chunk.join(''));
+  });
 
 export const lastLine = (text: string): string | null =>
   text ? text.slice(text.lastIndexOf('\n', text.length - 2) + 1, -1) : null;

@@ -3,7 +3,6 @@ import * as Effect from 'effect/Effect';
 import * as Either from 'effect/Either';
 import { WITHHELD } from '../../core/documents/held-out.ts';
 import { parseWorkflow } from '../../core/documents/workflow.ts';
-import { dossierPath } from '../../core/dossier/paths.ts';
 import { failure } from '../../core/errors.ts';
 import { type Issue, issue } from '../../core/issue.ts';
 import { WORKFLOW_FILE } from '../../core/places.ts';
@@ -12,6 +11,7 @@ import { some } from '../../core/text.ts';
 import { isWithin, joinPath, pathsOf } from '../../core/tree.ts';
 import { finishedIssues } from '../../core/work/decide.ts';
 import { approvalOf, verdictsOf } from '../../core/work/guarding.ts';
+import { folderOf, presetOf } from '../../core/work/preset.ts';
 import type { Work } from '../../core/work/state.ts';
 import { Artifacts } from '../../services/artifacts.ts';
 import { Git } from '../../services/git.ts';
@@ -70,13 +70,12 @@ const amendedInputs = (work: Work, request: AmendRequest): Program<Inputs> =>
     const root = (work.base && (yield* holderOf(work.branch))) || (yield* Project).checkout;
     const edits = work.uncaptured ? [] : yield* Effect.orElseSucceed(editsIn(work, root), () => []);
     const edited = (name: string): Document | undefined =>
-      edits.flatMap(({ path, text }) =>
-        path === joinPath(dossierPath('', work.id), name) ? [{ file: path, text }] : [],
-      )[0];
-    const contract = request.contract ?? edited('Contract.md');
+      edits.flatMap(({ path, text }) => (path === joinPath(folderOf(work), name) ? [{ file: path, text }] : []))[0];
+    const contract = request.contract ?? edited(presetOf(spec).contract);
     const inputs = yield* readInputs({
       ...request,
-      brief: request.brief ?? edited('Brief.md') ?? { file: 'Brief.md', text: yield* snapshotText(work, 'brief') },
+      brief: request.brief ??
+        edited(presetOf(spec).brief) ?? { file: 'Brief.md', text: yield* snapshotText(work, 'brief') },
       contract: contract ?? { file: 'Contract.md', text: '' },
     });
     const held = request.contract && request.heldOut ? yield* findHeldOut(work) : yield* loadHeldOut(work);
@@ -129,7 +128,11 @@ export const amendWork = (
     const { work } = session;
     yield* refuseIf(finishedIssues(work));
     yield* refuseIf(yield* tamperingIssues(work));
-    const spec = { ...(yield* snapshotSpec(yield* amendedInputs(work, request))), directory: work.spec.directory };
+    const spec = {
+      ...(yield* snapshotSpec(yield* amendedInputs(work, request))),
+      directory: work.spec.directory,
+      preset: work.spec.preset,
+    };
     const amended = Object.entries(PARTS).flatMap(([name, part]) =>
       isDeepStrictEqual(part(spec), part(work.spec)) ? [] : [name],
     );

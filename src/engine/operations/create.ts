@@ -7,18 +7,20 @@ import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
 import { type Documents, readInputs, snapshotSpec } from '../inputs/snapshot.ts';
 import { dossierCopy, findHistory, type History } from '../ledger/history.ts';
-import { holdWork } from '../ledger/open.ts';
+import { holdWork, isHeld } from '../ledger/open.ts';
 import { Session } from '../ledger/session.ts';
 import type { Program, Scoped } from '../program.ts';
 import { publish } from '../repository/dossier.ts';
 import { DETACHED, NO_COMMITS } from '../repository/readiness.ts';
-import { baseTipOf } from '../repository/refs.ts';
+import { baseTipOf, tipOf } from '../repository/refs.ts';
 import { reportOn, type WorkReport } from './inspect.ts';
 
 export interface CreateRequest extends Documents {
   readonly id: string;
   /** The branch to land on. The default is the workflow's, or else the one that is checked out. */
   readonly base?: string;
+  /** `task` gives the dossier the file names of those commands. `watchdog` keeps no dossier, and is never merged. */
+  readonly preset?: WorkSpec['preset'];
 }
 
 const branchesOf = (
@@ -53,11 +55,22 @@ const branchesOf = (
   });
 
 /** Whether a ledger holds nothing but the creation of this very work. */
-export const isUntouched = (
-  { events, work }: History<Work | null>,
-  spec: WorkSpec,
-  baseBranch: string | null,
-): boolean => events.length === 1 && work?.baseBranch === baseBranch && fingerprint(work.spec) === fingerprint(spec);
+const isUntouched = ({ events, work }: History<Work | null>, spec: WorkSpec, baseBranch: string | null): boolean =>
+  events.length === 1 && work?.baseBranch === baseBranch && fingerprint(work.spec) === fingerprint(spec);
+
+/** `stem`, or that with a number. A work that the same request made, and that was refused before it ran, is taken up again. */
+export const unusedId = (stem: string, spec: WorkSpec, base?: string): Program<string> =>
+  Effect.gen(function* () {
+    const { base_branch, branch_prefix } = spec.workflow.handoff;
+    const baseBranch = base ?? base_branch ?? (yield* (yield* Git).head((yield* Project).checkout)).branch;
+    for (let number = 1; ; number++) {
+      const id = number === 1 ? stem : `${stem}-${number}`;
+      const history = yield* Effect.orElseSucceed(findHistory(id), () => null);
+      const retried =
+        history && isUntouched(history, spec, baseBranch) && !(yield* dossierCopy(id)) && !(yield* isHeld(id));
+      if ((retried || history?.work === null) && !(yield* tipOf(branch_prefix + id))) return id;
+    }
+  });
 
 /** Starts a work's ledger. */
 export const recordCreation = (id: string, spec: WorkSpec, base?: string): Scoped<Session> =>
@@ -73,10 +86,11 @@ export const recordCreation = (id: string, spec: WorkSpec, base?: string): Scope
   });
 
 /** Snapshots a brief and a contract as a new work, and writes its dossier. */
-export const createWork = ({ id, base, ...documents }: CreateRequest): Program<WorkReport> =>
+export const createWork = ({ id, base, preset, ...documents }: CreateRequest): Program<WorkReport> =>
   Effect.gen(function* () {
     yield* findHistory(id);
-    const session = yield* recordCreation(id, yield* snapshotSpec(yield* readInputs(documents)), base);
+    const spec = yield* snapshotSpec(yield* readInputs(documents));
+    const session = yield* recordCreation(id, preset ? { ...spec, preset } : spec, base);
     yield* publish(session.history);
     return yield* reportOn(session.history);
   }).pipe(Effect.scoped);

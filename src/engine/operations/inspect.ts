@@ -2,6 +2,7 @@ import * as Effect from 'effect/Effect';
 import { dossierPath } from '../../core/dossier/paths.ts';
 import { type Issue, issue } from '../../core/issue.ts';
 import { joinPath } from '../../core/tree.ts';
+import { folderOf, presetOf } from '../../core/work/preset.ts';
 import { isFinished, type Work } from '../../core/work/state.ts';
 import { viewOf, type WorkView } from '../../core/work/view.ts';
 import { Artifacts } from '../../services/artifacts.ts';
@@ -58,7 +59,9 @@ export const reportOn = (history: History): Program<WorkReport> =>
         checkout,
         dossier: joinPath(
           (!work.merged && checkout) || project.checkout,
-          dossierPath(work.spec.directory, work.id, shelf),
+          presetOf(work.spec).lands
+            ? dossierPath(work.spec.directory, work.id, shelf)
+            : joinPath(work.spec.directory, folderOf(work)),
         ),
       },
       state: work,

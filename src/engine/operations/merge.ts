@@ -3,7 +3,7 @@ import { errorOf, failure } from '../../core/errors.ts';
 import { type Issue, issue } from '../../core/issue.ts';
 import { plain } from '../../core/plain.ts';
 import { oneLine, some } from '../../core/text.ts';
-import { finishedIssues, landingIssues } from '../../core/work/decide.ts';
+import { finishedIssues, landingIssues, unlandableIssues } from '../../core/work/decide.ts';
 import { assess } from '../../core/work/gate.ts';
 import type { Point } from '../../core/work/records.ts';
 import type { Work } from '../../core/work/state.ts';
@@ -123,7 +123,12 @@ export const mergeWork = (id: string, { branch }: { readonly branch?: string } =
     }
     if (work.merged) return yield* reportOn(session.history);
     const facts = yield* gateFacts(work);
-    yield* refuseIf([...finishedIssues(work), ...assess(work, facts), ...(yield* identityIssues)]);
+    yield* refuseIf([
+      ...finishedIssues(work),
+      ...unlandableIssues(work),
+      ...assess(work, facts),
+      ...(yield* identityIssues),
+    ]);
     yield* holdBase(work);
     const commit = yield* landedElsewhere(work);
     if (commit) yield* session.decide({ kind: 'acknowledge_merge', commit }, facts);

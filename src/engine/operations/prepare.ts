@@ -4,6 +4,7 @@ import { issue } from '../../core/issue.ts';
 import type { Role } from '../../core/work/agent-outcome.ts';
 import { limitsOf } from '../../core/work/budget.ts';
 import { finishedIssues } from '../../core/work/decide.ts';
+import { usesAgents } from '../../core/work/next.ts';
 import type { RunOptions } from '../../core/work/records.ts';
 import type { Work } from '../../core/work/state.ts';
 import { Agent } from '../../services/agent.ts';
@@ -36,7 +37,8 @@ export const agentIssues = (work: Work, site: Site, options: RunOptions): Progra
     const executes = options.goal === 'complete';
     // An agent that may execute may review.
     const reviews =
-      !executes || ((options.review_budget ?? limitsOf(work).reviewBudget) > 0 && review.agent !== execution.agent);
+      (!executes && usesAgents(options)) ||
+      (executes && (options.review_budget ?? limitsOf(work).reviewBudget) > 0 && review.agent !== execution.agent);
     const roles: Role[] = [...(executes ? ['executor' as const] : []), ...(reviews ? ['reviewer' as const] : [])];
     const root = site.entry === 'worktree' ? (yield* Project).checkout : site.checkout;
     const found = yield* Effect.forEach(roles, (role) =>

@@ -5,7 +5,7 @@ import type { Issue } from '../../core/issue.ts';
 import { finishedIssues } from '../../core/work/decide.ts';
 import type { DataOf } from '../../core/work/events.ts';
 import { assess, evidenceIssues } from '../../core/work/gate.ts';
-import { shortfall } from '../../core/work/next.ts';
+import { shortfall, usesAgents } from '../../core/work/next.ts';
 import type { RunOptions } from '../../core/work/records.ts';
 import { isFinished } from '../../core/work/state.ts';
 import { Lock } from '../../services/lock.ts';
@@ -26,7 +26,7 @@ import type { Run } from '../steps/run.ts';
 import { reportOn, type WorkReport } from './inspect.ts';
 import { agentIssues } from './prepare.ts';
 
-export interface RunRequest extends Omit<RunOptions, 'goal'> {
+export interface RunRequest extends Omit<RunOptions, 'goal' | 'imported_review'> {
   /** Work in a worktree of its own, and leave this checkout alone. */
   readonly worktree?: boolean;
 }
@@ -95,7 +95,11 @@ export const runSession = (session: Session, options: RunOptions, worktree: bool
       ...(yield* siteIssues(work, site)),
       ...(yield* agentIssues(work, site, options)),
     ]);
-    const { issues, warnings } = yield* notifying(session, runAt(session, site, options));
+    const run = runAt(session, site, options);
+    // Whoever works by hand is there to see the end.
+    const { issues, warnings } = usesAgents(options)
+      ? yield* notifying(session, run)
+      : { issues: yield* run, warnings: [] };
     const report = yield* reportOn(session.history);
     return { ...report, warnings: [...report.warnings, ...warnings], issues };
   });

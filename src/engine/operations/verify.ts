@@ -10,6 +10,7 @@ import { shortId } from '../../core/text.ts';
 import { joinPath } from '../../core/tree.ts';
 import { finishedIssues, landingIssues } from '../../core/work/decide.ts';
 import { assess, failureIssues } from '../../core/work/gate.ts';
+import { presetOf } from '../../core/work/preset.ts';
 import type { Point, ValidationResult } from '../../core/work/records.ts';
 import type { Work } from '../../core/work/state.ts';
 import { Git } from '../../services/git.ts';
@@ -51,8 +52,8 @@ const snapshotIssues = ({ id, spec }: Work, commit: string): Program<ReadonlyArr
     const git = yield* Git;
     const issues: Issue[] = [];
     for (const [name, hash] of [
-      ['Brief.md', spec.texts.brief],
-      ['Contract.md', spec.texts.contract],
+      [presetOf(spec).brief, spec.texts.brief],
+      [presetOf(spec).contract, spec.texts.contract],
     ] as const) {
       const texts = yield* git.read(
         commit,
@@ -98,7 +99,10 @@ export const verifyWork = (id: string): Program<Verification> =>
     const landed =
       work.results.some(({ purpose }) => purpose === 'merged') && !landingIssues(work, '', point.tree).length;
     const facts = { ...(yield* gateFacts(work)), tipTree: landed ? (work.candidate?.tree ?? null) : point.tree };
-    const recorded = [...assess(work, facts), ...(yield* snapshotIssues(work, point.commit))];
+    const recorded = [
+      ...assess(work, facts),
+      ...(presetOf(work.spec).lands ? yield* snapshotIssues(work, point.commit) : []),
+    ];
     const verified = {
       ...point,
       events: history.head.seq,

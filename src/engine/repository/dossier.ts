@@ -5,7 +5,9 @@ import { renderJournal } from '../../core/dossier/journal.ts';
 import { dossierPath, LEDGER_COPY, SHELVES, type Shelf } from '../../core/dossier/paths.ts';
 import { renderPlan } from '../../core/dossier/plan.ts';
 import { evidenceFiles, renderReview } from '../../core/dossier/review.ts';
+import { executorPrompt } from '../../core/prompts/executor.ts';
 import { joinPath, pathsOf, type TreeEdit } from '../../core/tree.ts';
+import { folderOf, presetOf } from '../../core/work/preset.ts';
 import type { Work } from '../../core/work/state.ts';
 import { Files } from '../../services/files.ts';
 import { Git } from '../../services/git.ts';
@@ -15,6 +17,7 @@ import type { History } from '../ledger/history.ts';
 import type { Program } from '../program.ts';
 import { maskFor } from '../room/carry.ts';
 import { advanceBranch, holderOf, pinRef, tipOf, workTip } from './refs.ts';
+import { writeRunFolder } from './run-folder.ts';
 import { snapshotText, storedText } from './stored.ts';
 
 /** The ledger's hashes cover every byte, so git must not convert line ends or filter anything here. */
@@ -23,7 +26,7 @@ const ATTRIBUTES = '* -text -filter -ident\n';
 /** The plan as the agent or the operator last left it. It is the one file that the ledger does not dictate. */
 export const planOf = (work: Work, checkout: string | null): Program<string> =>
   Effect.gen(function* () {
-    const path = joinPath(dossierPath(work.spec.directory, work.id), 'Plan.md');
+    const path = joinPath(work.spec.directory, folderOf(work), 'Plan.md');
     const [found] = checkout ? yield* (yield* Files).inspect([joinPath(checkout, path)]) : [];
     if (found?.kind === 'file' && found.sizeBytes <= LIMITS.documentBytes) {
       const mask = yield* maskFor(work);
@@ -38,8 +41,8 @@ export const planOf = (work: Work, checkout: string | null): Program<string> =>
 /** The files that hold what the operator asked for. */
 export const snapshotFiles = (work: Work): Program<Readonly<Record<string, string>>> =>
   Effect.all({
-    'Brief.md': snapshotText(work, 'brief'),
-    'Contract.md': snapshotText(work, 'contract'),
+    [presetOf(work.spec).brief]: snapshotText(work, 'brief'),
+    [presetOf(work.spec).contract]: snapshotText(work, 'contract'),
     'Policy.md': Effect.succeed(renderPolicy(work.spec.policies)),
   });
 
@@ -52,7 +55,9 @@ const dossierFiles = (
     const files = new Map(Object.entries(yield* snapshotFiles(work)));
     files.set('.gitattributes', ATTRIBUTES);
     files.set('Plan.md', yield* planOf(work, checkout));
-    files.set('Journal.md', renderJournal(work, events));
+    const { journal, instructions } = presetOf(work.spec);
+    if (instructions) files.set(instructions, executorPrompt(work, yield* snapshotText(work, 'brief'), [], []));
+    files.set(journal, renderJournal(work, events));
     files.set('Review.md', renderReview(work));
     for (const { name, hash } of evidenceFiles(work)) {
       const log = yield* storedText(work, name, hash);
@@ -70,7 +75,7 @@ export const dossierEdits = (
   checkout: string | null,
   shelf: Shelf = 'active',
 ): Program<ReadonlyArray<TreeEdit>> =>
-  Effect.map(dossierFiles(history, checkout), (files) => {
+  Effect.map(presetOf(history.work.spec).lands ? dossierFiles(history, checkout) : Effect.succeed([]), (files) => {
     const folder = dossierPath(history.work.spec.directory, history.work.id, shelf);
     return [
       ...foldersOfDossier(history.work).map((path): TreeEdit => ({ path, remove: true })),
@@ -107,14 +112,25 @@ export const commitDossier = (history: History, branch: string, tip: string, she
     return commit;
   }).pipe(Effect.uninterruptible);
 
+/** Brings the run folder up to the ledger, if the work has one in place of a dossier. */
+export const refreshRunFolder = (history: History): Program<void> =>
+  Effect.gen(function* () {
+    const { work } = history;
+    if (presetOf(work.spec).lands) return;
+    const checkout = (yield* holderOf(work.branch)) ?? (yield* Project).checkout;
+    yield* writeRunFolder(history, checkout, yield* dossierFiles(history, checkout));
+  });
+
 /** Brings the dossier up to the ledger: on the work's branch or, before there is one, loose in this checkout. */
 export const publish = (history: History): Program<void> =>
   Effect.gen(function* () {
     const { work } = history;
+    yield* refreshRunFolder(history);
     if (work.base) {
       const commit = yield* commitDossier(history, work.branch, yield* workTip(work), 'active');
       return yield* (yield* Git).setRef(pinRef(work.id, 'candidate'), commit);
     }
+    if (!presetOf(work.spec).lands) return;
     const { checkout } = yield* Project;
     for (const [name, content] of yield* dossierFiles(history, checkout)) {
       yield* (yield* Files).write(joinPath(checkout, dossierPath(work.spec.directory, work.id), name), content);

@@ -3,6 +3,7 @@ import { digest } from '../../core/digest.ts';
 import { dossierPath, SHELVES } from '../../core/dossier/paths.ts';
 import { failure } from '../../core/errors.ts';
 import { joinPath } from '../../core/tree.ts';
+import { presetOf } from '../../core/work/preset.ts';
 import type { Work } from '../../core/work/state.ts';
 import { Artifacts } from '../../services/artifacts.ts';
 import { Git } from '../../services/git.ts';
@@ -26,11 +27,9 @@ export const storedText = (work: Work, name: string, hash: string): Program<stri
     return copies.find((text) => text !== null && digest(text) === hash) ?? null;
   });
 
-const SNAPSHOT_NAMES = { brief: 'Brief.md', contract: 'Contract.md' } as const;
-
-export const snapshotText = (work: Work, which: keyof typeof SNAPSHOT_NAMES): Program<string> =>
+export const snapshotText = (work: Work, which: 'brief' | 'contract'): Program<string> =>
   Effect.filterOrFail(
-    storedText(work, SNAPSHOT_NAMES[which], work.spec.texts[which]),
+    storedText(work, presetOf(work.spec)[which], work.spec.texts[which]),
     (text) => text !== null,
     () =>
       failure(

@@ -7,7 +7,7 @@ import type { Work } from '../../core/work/state.ts';
 import { substanceOf } from '../../core/work/substance.ts';
 import { Git } from '../../services/git.ts';
 import type { Program } from '../program.ts';
-import { commitDossier, dossierEdits, dossierOnDisk } from '../repository/dossier.ts';
+import { commitDossier, dossierEdits, dossierOnDisk, refreshRunFolder } from '../repository/dossier.ts';
 import { moveFiles } from '../repository/move.ts';
 import { advanceBranch, pinRef, workTip } from '../repository/refs.ts';
 import { evidenceTree, otherDossiers, pointAt, snapshotOf } from '../repository/trees.ts';
@@ -20,6 +20,7 @@ type Author = DataOf<'tree_captured'>['by'];
 const CONFLICT_MARKER = /^(<{7}|>{7})( |\r?$)/m;
 
 function messageFor({ id, spec, claim, lastPass }: Work, by: Author): string {
+  if (by === 'hand') return plain(oneLine(spec.title, 72));
   if (by !== 'executor') return `Take in changes to ${id}`;
   if (!claim || !lastPass) return `Keep the unfinished pass of ${id}`;
   return plain(`${oneLine(spec.title, 60)} (pass ${lastPass.pass})\n\n${lastPass.summary}`).trimEnd();
@@ -51,11 +52,13 @@ export const capture = (run: Run): Program<void> =>
   Effect.gen(function* () {
     const git = yield* Git;
     const { session, checkout } = run;
-    const by: Author = session.work.uncaptured ?? 'operator';
+    const by: Author = session.work.uncaptured ?? (session.work.byHand ? 'hand' : 'operator');
     const tip = yield* regainBranch(run);
     yield* noticeDrift(session, checkout);
     yield* restoreOperatorFiles(session, checkout, run.carried);
     const { work, history } = session;
+    // The executor may have removed what hides the run folder from git.
+    yield* refreshRunFolder(history);
     const disk = yield* snapshotOf(work, checkout);
     const tree = yield* evidenceTree(work, disk);
 

@@ -1,9 +1,9 @@
 import * as Effect from 'effect/Effect';
 import { digest } from '../../core/digest.ts';
 import { LIMITS } from '../../core/documents/limits.ts';
-import { dossierPath } from '../../core/dossier/paths.ts';
 import { WORKFLOW_FILE } from '../../core/places.ts';
 import { joinPath } from '../../core/tree.ts';
+import { folderOf } from '../../core/work/preset.ts';
 import type { Work } from '../../core/work/state.ts';
 import { Artifacts } from '../../services/artifacts.ts';
 import { Files } from '../../services/files.ts';
@@ -25,7 +25,7 @@ export const editsIn = (work: Work, checkout: string): Program<ReadonlyArray<Edi
     const files = yield* Files;
     const { directory, texts } = work.spec;
     const dossier = Object.entries(yield* snapshotFiles(work));
-    const expected = new Map(dossier.map(([name, text]) => [joinPath(dossierPath('', work.id), name), digest(text)]));
+    const expected = new Map(dossier.map(([name, text]) => [joinPath(folderOf(work), name), digest(text)]));
     if (texts.workflow) expected.set(WORKFLOW_FILE, texts.workflow);
     const edits: Edit[] = [];
     for (const [path, hash] of expected) {

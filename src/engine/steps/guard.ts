@@ -12,7 +12,7 @@ import { Git } from '../../services/git.ts';
 import type { GuardContext, GuardReport } from '../guards/guard.ts';
 import { allGuards, unknownGuard } from '../guards/registry.ts';
 import type { Program } from '../program.ts';
-import { byExecutor } from '../repository/authorship.ts';
+import { byExecutor, inPasses } from '../repository/authorship.ts';
 import { endsOf, type Run } from './run.ts';
 import { validateTree } from './validate.ts';
 
@@ -31,9 +31,13 @@ const contextFor = ({ session, carried }: Run, name: string): Program<GuardConte
     const changes = yield* (yield* Git).changes(base.tree, candidate.tree);
     const executors = new Set(yield* byExecutor(work, changes));
     // The operator need not declare, but still approves: a test is no less weakened for who did it.
-    const operators = changes.flatMap((change) =>
-      executors.has(change) ? [] : [{ path: inProject(change.path), reason: 'The operator changed it.' }],
-    );
+    const declarable = new Set(yield* inPasses(work, changes));
+    const operators = changes
+      .filter((change) => !declarable.has(change))
+      .map((change) => ({
+        path: inProject(change.path),
+        reason: executors.has(change) ? 'It was changed by hand.' : 'The operator changed it.',
+      }));
     const baseline = resultsOf(work, 'base', base.tree);
     return {
       work,

@@ -3,12 +3,14 @@ import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
 import { digest } from '../../core/digest.ts';
 import { LIMITS } from '../../core/documents/limits.ts';
+import { AGENTS_FILE } from '../../core/install/manifest.ts';
 import { WORKFLOW_FILE } from '../../core/places.ts';
-import { joinPath, relativeTo } from '../../core/tree.ts';
+import { isWithin, joinPath, relativeTo } from '../../core/tree.ts';
 import type { Work } from '../../core/work/state.ts';
 import { Artifacts } from '../../services/artifacts.ts';
 import { Files } from '../../services/files.ts';
 import { CONFIG_FILES } from '../inputs/settings.ts';
+import { agentsFileIn } from '../install/agents-file.ts';
 import type { Session } from '../ledger/session.ts';
 import type { Program } from '../program.ts';
 import { type Carried, type CarriedFile, carriedIn, carryInto } from '../room/carry.ts';
@@ -37,18 +39,18 @@ const NOTED_BYTES = 256 * 1024;
 const settingsIn = ({ spec, checkout: prepared }: Work, checkout: string): Program<ReadonlyArray<CarriedFile>> =>
   Effect.gen(function* () {
     const files = yield* Files;
-    const [shared, local] = CONFIG_FILES;
+    const [, local] = CONFIG_FILES;
     const inProject = (name: string): string => joinPath(spec.directory, name);
-    const paths = [
-      inProject(local),
-      ...[WORKFLOW_FILE, shared].map(inProject).filter((path) => prepared?.loose.includes(path)),
-    ];
+    const own = [WORKFLOW_FILE, '.assay', AGENTS_FILE, yield* agentsFileIn(joinPath(checkout, spec.directory))];
+    const isOwn = (path: string): boolean => own.some((name) => name && isWithin(path, inProject(name)));
+    const paths = [...new Set([inProject(local), ...(prepared?.loose.filter(isOwn) ?? [])])];
+    const found = yield* files.inspect(paths.map((path) => joinPath(checkout, path)));
     const read = yield* Effect.forEach(paths, (path) =>
       Effect.orElseSucceed(files.read(joinPath(checkout, path), LIMITS.documentBytes), () => null),
     );
     return paths.flatMap((path, at) => {
       const content = read[at];
-      return content ? [{ path, content, hash: digest(content), executable: false }] : [];
+      return content ? [{ path, content, hash: digest(content), executable: found[at]?.executable ?? false }] : [];
     });
   });
 

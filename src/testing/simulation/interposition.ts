@@ -1,7 +1,7 @@
 import * as Context from 'effect/Context';
 import * as Effect from 'effect/Effect';
-import * as Stream from 'effect/Stream';
 import type { AssayError } from '../../core/errors.ts';
+import { streamText } from '../../engine/ledger/lines.ts';
 import type { Program, Services } from '../../engine/program.ts';
 import { Agent } from '../../services/agent.ts';
 import { Artifacts } from '../../services/artifacts.ts';
@@ -42,7 +42,7 @@ function interposed(context: Context.Context<Services>, before: BeforeEffect): C
       ...ledger,
       replace: effect(ledger.replace),
       append: effect(ledger.append, (stream, _after, lines) =>
-        Effect.flatMap(Stream.mkString(ledger.read(stream)), (text) =>
+        Effect.flatMap(Effect.provideService(streamText(stream), Ledger, ledger), (text) =>
           ledger.replace(stream, text.slice(0, text.lastIndexOf('\n') + 1) + firstHalf(lines.join('\n'))),
         ),
       ),

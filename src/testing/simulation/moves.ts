@@ -2,6 +2,7 @@ import * as Effect from 'effect/Effect';
 import { amendWork } from '../../engine/operations/amend.ts';
 import { approveWork } from '../../engine/operations/approve.ts';
 import { archiveWork } from '../../engine/operations/archive.ts';
+import { captureWork } from '../../engine/operations/by-hand.ts';
 import { checkWork } from '../../engine/operations/check.ts';
 import { createWork } from '../../engine/operations/create.ts';
 import { listWorks } from '../../engine/operations/list.ts';
@@ -15,6 +16,7 @@ import { commitOn } from '../world.ts';
 import { BREAKAGE, contractOf, FIX, type Job, RIVAL, sum } from './project.ts';
 
 export interface Settings {
+  readonly preset: 'work' | 'task' | 'watchdog';
   readonly worktree: boolean;
   readonly strategy: 'merge' | 'squash' | 'ff';
   readonly limits: Omit<RunRequest, 'worktree'>;
@@ -28,10 +30,11 @@ interface Command {
 
 export const branchOf = ({ id }: Job): string => `codex/${id}`;
 
-const create = (job: Job): Program<unknown> =>
+const create = (job: Job, preset: Settings['preset'] = 'work'): Program<unknown> =>
   createWork({
     id: job.id,
     base: 'main',
+    preset: preset === 'work' ? undefined : preset,
     brief: { file: 'Brief.md', text: `# ${job.id}\n` },
     contract: { file: 'Contract.md', text: contractOf(job) },
   });
@@ -41,10 +44,11 @@ const amendment = { contract: { file: 'Contract.md', text: `${contractOf(FIX)}  
 /** What an operator may ask of Assay. */
 export const COMMANDS = {
   list: { effects: 1, program: () => listWorks },
-  create: { effects: 12, program: () => create(FIX) },
+  create: { effects: 12, program: ({ preset }) => create(FIX, preset) },
   run: { effects: 80, program: ({ worktree, limits }) => runWork(FIX.id, { worktree, ...limits }) },
   review: { effects: 24, program: () => reviewWork(FIX.id) },
-  check: { effects: 8, program: () => checkWork(FIX.id, { fresh: true }) },
+  capture: { effects: 16, program: () => captureWork(FIX.id) },
+  check: { effects: 8, program: ({ worktree }) => checkWork(FIX.id, { fresh: !worktree }) },
   reopen: { effects: 4, program: () => reopenWork(FIX.id, { summary: 'Look again.' }) },
   amend: { effects: 8, program: () => amendWork(FIX.id, amendment) },
   approve: { effects: 4, program: () => approveWork(FIX.id, { guard: 'test_integrity', reason: 'Right.' }) },

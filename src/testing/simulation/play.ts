@@ -4,7 +4,7 @@ import * as Fiber from 'effect/Fiber';
 import { readHistory } from '../../engine/ledger/history.ts';
 import type { Program, Services } from '../../engine/program.ts';
 import { createWorld } from '../world.ts';
-import { type Breach, checkEnd, checkIndex, checkLandings, checkLedger, unless } from './checkers.ts';
+import { type Breach, checkEnd, checkIndex, checkLandings, checkLedger, checkWatchdogEnd, unless } from './checkers.ts';
 import { COMMANDS, type CommandName, EDITS, isEdit, type Settings } from './moves.ts';
 import { asProcess, type Ending } from './process.ts';
 import { FIRST_FILES, FIX, RIVAL } from './project.ts';
@@ -76,16 +76,31 @@ class Play {
     );
   }
 
+  /** Says whether the run reached its goal. */
+  #resume(): Program<boolean> {
+    return Effect.gen(this, function* () {
+      const { issues } = yield* this.command('run', null, { ...this.scenario, limits: AMPLE });
+      if (issues.some(({ code }) => code === 'approval_needed')) yield* this.command('approve');
+      return issues.length === 0;
+    });
+  }
+
+  #complete(): Program<void> {
+    return Effect.gen(this, function* () {
+      for (let round = 1; round <= MOST_ROUNDS; round++) if (yield* this.#resume()) return;
+    });
+  }
+
   /** What an operator does in the morning: resume and merge, as often as Assay asks for it, and then archive. */
   settle(): Program<void> {
     return Effect.gen(this, function* () {
       yield* Fiber.awaitAll(this.#others);
       this.witness.calmDown();
+      if (this.scenario.preset === 'watchdog') return yield* this.#complete();
       const isMerged = (): boolean =>
         this.steps.some(({ name, struck, codes }) => name === 'merge' && !struck && !codes.length);
       for (let round = 1; round <= MOST_ROUNDS && !isMerged(); round++) {
-        const { issues } = yield* this.command('run', null, { ...this.scenario, limits: AMPLE });
-        if (issues.some(({ code }) => code === 'approval_needed')) yield* this.command('approve');
+        yield* this.#resume();
         yield* this.command('merge');
       }
       const { struck } = yield* this.command('archive', this.scenario.lastFault);
@@ -108,7 +123,7 @@ class Play {
         ...(yield* checkLandings(this.witness)),
         ...checkLedger(this.witness, history),
         ...this.breaches,
-        ...(yield* checkEnd(this.witness, history)),
+        ...(yield* (this.scenario.preset === 'watchdog' ? checkWatchdogEnd : checkEnd)(this.witness, history)),
         ...(yield* checkIndex(history)),
       ];
       return { breaches, steps: this.steps, ledger: history.text };

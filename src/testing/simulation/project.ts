@@ -51,7 +51,7 @@ export const contractOf = ({ command }: Job): string =>
 
 /** The files that evidence is about. */
 export const withoutDossiers = (files: Texts): Texts =>
-  Object.fromEntries(Object.entries(files).filter(([path]) => !path.startsWith('docs/exec-plans/')));
+  Object.fromEntries(Object.entries(files).filter(([path]) => !/^(docs\/exec-plans|target)\//.test(path)));
 
 /** Equal for equal files. The checkers know trees by this, and not by the IDs that the engine gives them. */
 export const contentOf = (files: Texts): string => JSON.stringify(Object.entries(withoutDossiers(files)).sort());

@@ -49,32 +49,33 @@ const fault: fc.Arbitrary<Fault | null> = mostly<Fault | null>(
 );
 
 const move = (name: fc.Arbitrary<Move['name']>): fc.Arbitrary<Move> => fc.record({ name, fault });
-const detour = fc.array(move(anyMove), { maxLength: 2 });
+const detour = fc.array(move(anyMove), { minLength: 1, maxLength: 2 });
 
 /** The usual way of a work, with detours, since moves in any order would seldom reach the gate. */
 const moves: fc.Arbitrary<ReadonlyArray<Move>> = fc
   .tuple(
     mostly<Move[]>(4, [], fc.tuple(move(fc.constant('create')))),
     move(fc.constant('run')),
-    detour,
+    mostly<Move[]>(1, [], detour),
     move(fc.constant('merge')),
-    mostly<Move[]>(2, [], detour),
+    mostly<Move[]>(4, [], detour),
   )
   .map((parts) => parts.flat());
 
 export const scenarios: fc.Arbitrary<Scenario> = fc.record({
+  preset: mostly<Scenario['preset']>(2, 'work', fc.constantFrom('task', 'watchdog')),
   worktree: fc.boolean(),
   strategy: fc.constantFrom('merge', 'squash', 'ff'),
   limits: fc.record({
-    max_iterations: mostly<number | undefined>(1, undefined, fc.integer({ min: 1, max: 2 })),
+    max_iterations: mostly<number | undefined>(3, undefined, fc.integer({ min: 1, max: 2 })),
     max_tokens: mostly<number | undefined>(6, undefined, fc.integer({ min: 500, max: 3000 })),
     max_time_ms: mostly<number | undefined>(6, undefined, fc.integer({ min: 1000, max: 200_000 })),
     review_budget: mostly<number | undefined>(3, undefined, fc.nat(2)),
   }),
-  executors: fc.array(nameIn(EXECUTORS), { maxLength: 2 }),
-  reviewers: mostly<Scenario['reviewers']>(1, [], fc.array(nameIn(REVIEWERS), { minLength: 1, maxLength: 2 })),
-  checks: mostly<Scenario['checks']>(2, [], fc.array(fc.constantFrom('steady', 'flakes', 'hangs'), { maxLength: 5 })),
+  executors: mostly<Scenario['executors']>(1, [], fc.array(nameIn(EXECUTORS), { minLength: 1, maxLength: 2 })),
+  reviewers: mostly<Scenario['reviewers']>(2, [], fc.array(nameIn(REVIEWERS), { minLength: 1, maxLength: 2 })),
+  checks: mostly<Scenario['checks']>(3, [], fc.array(fc.constantFrom('steady', 'flakes', 'hangs'), { maxLength: 5 })),
   falseStart: mostly(9, false, fc.constant(true)),
   moves,
-  lastFault: fault,
+  lastFault: mostly(1, null, fault),
 });

@@ -7,9 +7,9 @@ import { withProgress } from '../render/progress.ts';
 import { paragraphs } from '../render/table.ts';
 
 export const escalate = command({
-  name: 'task escalate',
+  name: 'work escalate',
   summary: 'Ask a stronger model what is wrong, for the next pass to read',
-  example: 'assay task escalate csv-newlines --reasoning-effort high',
+  example: 'assay work escalate csv-newlines --reasoning-effort high',
   args: { id: WORK_ID },
   flags: MODEL_FLAGS,
   run: ({ id, agent, model, reasoningEffort }) =>

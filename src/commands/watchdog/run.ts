@@ -1,0 +1,31 @@
+import * as Effect from 'effect/Effect';
+import { runWatchdog } from '../../engine/operations/watchdog.ts';
+import { command, flag } from '../cli/command.ts';
+import { CHECK_FLAG, located, locatedIfGiven, POLICY_FLAG, runRequest } from '../parameters.ts';
+import { withProgress } from '../render/progress.ts';
+import { LIMIT_FLAGS, replyWithRun, WATCHDOG_HINT } from './reply.ts';
+
+export const run = command({
+  name: 'watchdog run',
+  summary: 'Drive the agent within a bound, with no dossier and no merge',
+  example: 'assay watchdog run --task docs/task.md --check "npm test" --max-iterations 3',
+  interruptedHint: WATCHDOG_HINT,
+  flags: {
+    task: flag.required('FILE', 'What is wanted, in prose'),
+    check: CHECK_FLAG,
+    policy: POLICY_FLAG,
+    contract: flag.text('FILE', 'Obligations that a review must close'),
+    ...LIMIT_FLAGS,
+  },
+  run: ({ task, check, policy, contract, ...flags }) =>
+    Effect.gen(function* () {
+      const request = {
+        task: yield* located(task),
+        contract: yield* locatedIfGiven(contract),
+        policies: yield* Effect.forEach(policy, located),
+        checks: check,
+        ...runRequest(flags),
+      };
+      return yield* replyWithRun(yield* withProgress(runWatchdog(request)));
+    }),
+});

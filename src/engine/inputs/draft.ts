@@ -1,0 +1,104 @@
+import * as Effect from 'effect/Effect';
+import * as Either from 'effect/Either';
+import { parseContract } from '../../core/documents/contract.ts';
+import type { Source } from '../../core/documents/source.ts';
+import { titleOf } from '../../core/documents/title.ts';
+import { contractSections, renderContract } from '../../core/dossier/contract.ts';
+import { page } from '../../core/dossier/markdown.ts';
+import { errorOf, failure } from '../../core/errors.ts';
+import { WORKFLOW_FILE } from '../../core/places.ts';
+import { defaultValidation, type Validation } from '../../core/spec/contract.ts';
+import { oneLine } from '../../core/text.ts';
+import { Git } from '../../services/git.ts';
+import { Project } from '../../services/project.ts';
+import type { Program } from '../program.ts';
+import { note } from '../progress.ts';
+import { NO_COMMITS } from '../repository/readiness.ts';
+import { baseTipOf } from '../repository/refs.ts';
+import { detectIn } from './detect.ts';
+import { type Document, readDocument } from './read.ts';
+import { type Documents, type Inputs, readInputs } from './snapshot.ts';
+
+const REQUIREMENT_CHARS = 600;
+
+/** A task with less than a whole contract. */
+export interface Draft extends Omit<Documents, 'brief' | 'contract'> {
+  /** The task in words, or a file that holds it. */
+  readonly task: string | Document;
+  readonly contract?: Document;
+  /** Commands that must pass. Where nothing names any, it is the project's own test command. */
+  readonly checks?: ReadonlyArray<string>;
+  readonly base?: string;
+}
+
+/** A task file may have a contract's sections too. Not held-out ones, since the agent reads the whole file. */
+const isContract = (source: Source): boolean =>
+  Either.match(parseContract(source), {
+    onLeft: () => false,
+    onRight: ({ requirements, validations }) =>
+      requirements.length + validations.length > 0 && !validations.some(({ held_out }) => held_out),
+  });
+
+function numbered(commands: ReadonlyArray<string>, others: ReadonlyArray<Validation>): ReadonlyArray<Validation> {
+  const taken = new Set(others.map(({ id }) => id.toUpperCase()));
+  const ids = Array.from({ length: commands.length + taken.size }, (_, at) => `VAL-${at + 1}`);
+  const free = ids.filter((id) => !taken.has(id));
+  return commands.map((command, at) => defaultValidation(free[at] ?? '', command));
+}
+
+/** How the project is installed and tested, as far as the operator has not said. Says what it chose. */
+const detectMissing = (
+  { checks = [], base }: Draft,
+  { contract, workflow }: Inputs,
+): Program<{ setup: ReadonlyArray<string>; commands: ReadonlyArray<string> }> =>
+  Effect.gen(function* () {
+    const { commit } = yield* (yield* Git).head((yield* Project).checkout);
+    if (!commit) return yield* errorOf([NO_COMMITS]);
+    const baseBranch = base ?? workflow.handoff.base_branch;
+    const { test, setup } = yield* detectIn(baseBranch ? yield* baseTipOf({ baseBranch }) : commit);
+
+    const installs = !workflow.setup.length && setup;
+    if (installs) yield* note(`Installing with \`${installs.command}\` (${installs.because}).`);
+    const isNamed = checks.length + contract.validations.length > 0;
+    const tests = !isNamed && !workflow.validations.some(({ command }) => command === test?.command) && test;
+    if (tests) yield* note(`Checking with \`${tests.command}\` (${tests.because}).`);
+    for (const { command } of workflow.validations)
+      yield* note(`Checking with \`${oneLine(command)}\` (${WORKFLOW_FILE}).`);
+    if (!isNamed && !test && !workflow.validations.length) {
+      const hint = 'Name the command with --check "COMMAND".';
+      return yield* failure('invalid_input', 'Assay cannot tell how this project is tested.', hint);
+    }
+    return { setup: installs ? [installs.command] : [], commands: tests ? [tests.command] : checks };
+  });
+
+/** Draws up what the operator did not write. */
+export const draftInputs = (draft: Draft): Program<Inputs> =>
+  Effect.gen(function* () {
+    const { task, checks = [], base: _base, contract: named, ...documents } = draft;
+    if (![task, ...checks].every((text) => typeof text !== 'string' || text.trim())) {
+      const hint = 'Try `assay do "Fix the parser" --check "npm test"`.';
+      return yield* failure('usage', 'The task and each check need some text.', hint);
+    }
+    const brief = typeof task === 'string' ? { file: 'Brief.md', text: `# Brief\n\n${task.trim()}\n` } : task;
+    const source = yield* readDocument(brief);
+    const given = named ?? (typeof task !== 'string' && isContract(source) ? source : null);
+    const inputs = yield* readInputs({ ...documents, brief, contract: given ?? { file: 'Contract.md', text: '' } });
+    const { contract, workflow } = inputs;
+    const { setup, commands } = yield* detectMissing(draft, inputs);
+
+    const wanted = typeof task === 'string' ? task : `All that the brief asks for is done: ${titleOf(source.text)}`;
+    const added = {
+      requirements: contract.requirements.length ? [] : [{ id: 'REQ-1', text: oneLine(wanted, REQUIREMENT_CHARS) }],
+      validations: numbered(commands, [...contract.validations, ...workflow.validations]),
+    };
+    return {
+      ...inputs,
+      contract: {
+        ...contract,
+        requirements: [...contract.requirements, ...added.requirements],
+        validations: [...contract.validations, ...added.validations],
+      },
+      contractText: given ? page(inputs.contractText.trimEnd(), ...contractSections(added)) : renderContract(added),
+      workflow: { ...workflow, setup: [...workflow.setup, ...setup.map((command) => ({ command, inputs: [] }))] },
+    };
+  });

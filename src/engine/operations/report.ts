@@ -1,0 +1,70 @@
+import * as Effect from 'effect/Effect';
+import { type Recommendation, renderReport } from '../../core/dossier/report.ts';
+import { type Issue, issue } from '../../core/issue.ts';
+import { some } from '../../core/text.ts';
+import { finishedIssues } from '../../core/work/decide.ts';
+import { assess } from '../../core/work/gate.ts';
+import { presetOf } from '../../core/work/preset.ts';
+import type { Work } from '../../core/work/state.ts';
+import { adviceFor } from '../advice.ts';
+import { readHistory } from '../ledger/history.ts';
+import { isHeld } from '../ledger/open.ts';
+import type { Program } from '../program.ts';
+import { refreshRunFolder } from '../repository/dossier.ts';
+import { gateFacts } from '../repository/facts.ts';
+import { uncommittedIn } from '../repository/loose.ts';
+import { holderOf, workTip } from '../repository/refs.ts';
+import { inspectWork, type WorkReport } from './inspect.ts';
+import { workDiff } from './read.ts';
+
+export interface Handover extends WorkReport {
+  readonly recommendation: Recommendation;
+  /** Why not to merge. */
+  readonly reasons: ReadonlyArray<Issue>;
+  readonly markdown: string;
+}
+
+const uncommitted = (work: Work): Program<ReadonlyArray<string>> =>
+  Effect.gen(function* () {
+    const checkout = work.checkout && !work.merged && (yield* holderOf(work.branch));
+    const { dirty } = checkout ? yield* uncommittedIn(work, checkout, yield* workTip(work)) : { dirty: [] };
+    return dirty.filter((path) => !work.checkout?.loose.includes(path));
+  });
+
+/** A new file does not stop a merge, which leaves it behind. A reader of the report would take it for checked. */
+const uncheckedIssues = ({ id }: Work, paths: ReadonlyArray<string>): ReadonlyArray<Issue> =>
+  paths.length
+    ? [
+        issue(
+          'dirty_tree',
+          `No evidence covers ${some(paths)}.`,
+          `Take it in with \`assay work capture ${id}\`, or remove it.`,
+        ),
+      ]
+    : [];
+
+/** The gate's word on the tree as it is on disk now, as a page for a person. Runs no check. */
+export const reportWork = (id: string): Program<Handover> =>
+  Effect.gen(function* () {
+    const report = yield* inspectWork(id);
+    const work = report.state;
+    if (!presetOf(work.spec).lands && !(yield* isHeld(id))) yield* refreshRunFolder(yield* readHistory(id));
+
+    const dirty = yield* uncommitted(work);
+    const handedOff = work.archived && !work.merged;
+    const gate = work.abandoned
+      ? finishedIssues(work)
+      : handedOff
+        ? assess(work, yield* gateFacts(work))
+        : report.work.obstacles;
+    const reasons = gate.some(({ code }) => code === 'dirty_tree') ? gate : [...uncheckedIssues(work, dirty), ...gate];
+    const recommendation = work.merged ? 'MERGED' : reasons.length ? 'DO NOT MERGE' : 'READY FOR HUMAN REVIEW';
+    const committed = yield* Effect.orElseSucceed(workDiff(id), () => ({ files: [] }));
+    const markdown = renderReport(work, {
+      recommendation,
+      obstacles: reasons,
+      files: [...new Set([...committed.files, ...dirty])].sort(),
+      advice: yield* adviceFor(work, 'operator'),
+    });
+    return { ...report, recommendation, reasons, markdown };
+  });

@@ -1,0 +1,56 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import * as Either from 'effect/Either';
+import { expect, it } from 'vitest';
+import { commandWords } from '../../src/core/documents/command-words.ts';
+import { answer, CONTRACT, project } from './project.ts';
+
+const PAGE = readFileSync('docs/command-map.md', 'utf8');
+const linesUnder = (heading) =>
+  [
+    ...PAGE.split(/^## /m)
+      .find((part) => part.startsWith(heading))
+      .matchAll(/`assay ([^`]+)`/g),
+  ].map(([, line]) => line);
+
+const vouching = (met) => ({ result: 'PASS', summary: 'Sound.', met, blockers: [] });
+const PROPOSAL = { brief: '# Allow tabs\n', contract: CONTRACT };
+
+/** One scripted agent plays every role, in place of Codex. */
+const EVERY_ROLE = `case $ASSAY_ROLE in
+executor) echo 42 >answer.txt; echo "$ASSAY_WORK_ID" >>done.txt ;;
+reviewer) printf '{"result": "PASS", "met": [%s]}' "$(echo "$ASSAY_OBLIGATIONS" | sed 's/[^,][^,]*/"&"/g')" >"$ASSAY_OUTPUT" ;;
+adapter) ${answer(PROPOSAL)}
+;;
+*) echo 'Look at check.sh.' ;;
+esac`;
+
+const configWith = (mode) =>
+  `[agents.codex]\ntransport = "cli"\ncommand = "sh"\nargs = ["-c", ${JSON.stringify(EVERY_ROLE)}]\npermission_mode = "${mode}"\n`;
+
+const FILES = {
+  'WORKFLOW.md': '## Execution\n- agent: codex\n',
+  'package.json': '{ "scripts": { "test": "sh check.sh" } }\n',
+  'docs/Brief.md': '# Find the answer\n',
+  'docs/Contract.md': CONTRACT,
+  'docs/Policy.md': '## Must\n- Keep it short.\n',
+  'docs/raw.md': 'Milestone 1: tabs.\n',
+};
+
+it.concurrent.for([
+  ['Crucible', 'workspace_write'],
+  ['codex-harness', 'read_only'],
+])('each command given for %s succeeds', async ([heading, mode], context) => {
+  const repo = project(context, { files: { ...FILES, '.assay/config.toml': configWith(mode) } });
+  writeFileSync(join(repo.scratch, 'review.json'), JSON.stringify(vouching(['REQ-1'])));
+  const lines = linesUnder(heading);
+  expect(lines.length).toBeGreaterThan(20);
+  let run = '';
+  for (const line of lines) {
+    const reply = await repo.assay(...Either.getOrThrow(commandWords(line.replace('RUN', run))));
+    expect({ line, exit: reply.exit, issues: reply.issues }).toEqual({ line, exit: 0, issues: [] });
+    run = reply.run_id ?? run;
+    // The one step of a work by hand that is no command.
+    if (line.startsWith('work checkout')) repo.at(reply.work.checkout).write({ 'answer.txt': '42\n' });
+  }
+});

@@ -1,0 +1,134 @@
+import { expect, it } from 'vitest';
+import { checkInvariants } from '../../src/core/audit/invariants.ts';
+import { approveWork } from '../../src/engine/operations/approve.ts';
+import { captureWork, importReview } from '../../src/engine/operations/by-hand.ts';
+import { checkWork } from '../../src/engine/operations/check.ts';
+import { mergeWork } from '../../src/engine/operations/merge.ts';
+import { workPrompt } from '../../src/engine/operations/prompt.ts';
+import { closeOutWork, recordCi } from '../../src/engine/operations/remote-ci.ts';
+import { reportWork } from '../../src/engine/operations/report.ts';
+import { reviewWork } from '../../src/engine/operations/run.ts';
+import { scaffoldWork } from '../../src/engine/operations/scaffold.ts';
+import { tipOf } from '../../src/engine/repository/refs.ts';
+import { approves, CONTRACT, DOSSIER, ID, objects, project, source } from './story.ts';
+import { oldTests, suiteWork } from './suite.ts';
+
+const PASS = JSON.stringify(approves.answer);
+const imports = (text = PASS) => importReview(ID, { file: 'review.json', text });
+const verdict = async (world) => (await world.run(reportWork(ID))).recommendation;
+
+async function edited(writes = source('a + b')) {
+  const world = await suiteWork();
+  await world.run(captureWork(ID));
+  await world.write(writes);
+  return world;
+}
+
+async function reviewed() {
+  const world = await edited();
+  expect(await world.codes(imports())).toEqual([]);
+  return world;
+}
+
+it('lands through the same gate with no agent, and the evidence says that the review was imported', async () => {
+  const world = await reviewed();
+  const { work } = await world.run(mergeWork(ID));
+  expect([work.review.imported, world.requests, await verdict(world)]).toEqual([true, [], 'MERGED']);
+  expect((await world.files())[`${DOSSIER}/Review.md`]).toContain('PASS (imported)');
+  expect(checkInvariants((await world.history()).events)).toEqual([]);
+});
+
+it.each([
+  ['test_integrity', oldTests({})],
+  ['protected_paths', { 'AGENTS.md': 'Be lax.\n' }],
+])('%s holds a change made by hand until it is approved', async (guard, writes) => {
+  const world = await edited({ ...source('a + b'), ...writes });
+  for (const step of [checkWork(ID), imports(), mergeWork(ID)])
+    expect(await world.codes(step)).toEqual(['approval_needed']);
+  expect(await verdict(world)).toBe('DO NOT MERGE');
+  await world.run(approveWork(ID, { guard, reason: 'Meant.' }));
+  expect(await world.codes(mergeWork(ID))).toEqual([]);
+});
+
+it('runs a failed check again, and reuses one that passed', async () => {
+  const world = await edited(source('a * b'));
+  const check = async () => (await world.run(checkWork(ID))).validations.map(({ status, reused }) => [status, reused]);
+  await check();
+  const runs = world.commands.length;
+  expect([await check(), world.commands.length > runs]).toEqual([[['failed', false]], true]);
+  await world.write(source('a + b'));
+  expect([await check(), await check()]).toEqual([[['passed', false]], [['passed', true]]]);
+});
+
+it.each([
+  ['no JSON', 'Looks good to me.', 'review_invalid'],
+  ['a requirement left out', JSON.stringify({ ...approves.answer, met: ['REQ-1'] }), 'review_invalid'],
+  ['another tree', JSON.stringify({ ...approves.answer, tree: 'f'.repeat(40) }), 'review_invalid'],
+  ['blockers', JSON.stringify(objects().answer), 'review_failed'],
+])('an imported review with %s is no pass', async (_, text, code) => {
+  const world = await edited();
+  expect([await world.codes(imports(text)), await world.codes(mergeWork(ID))]).toEqual([[code], [code]]);
+});
+
+it('an imported pass does not make up for a failed check', async () => {
+  const world = await edited(source('a * b'));
+  expect(await world.codes(imports())).toEqual(['validation_failed', 'review_missing']);
+});
+
+it('reads a review as people save it, in the checkout, and does not take it for part of the work', async () => {
+  const world = await edited();
+  await world.run(checkWork(ID));
+  const [tree] = (await world.run(workPrompt(ID, 'review'))).match(/(?<="tree": ")\w+/);
+  await world.write({
+    'review.json': `\uFEFF\`\`\`json\r\n${JSON.stringify({ ...approves.answer, tree })}\r\n\`\`\`\r\n`,
+  });
+  expect(await world.codes(importReview(ID, { path: '/repo/review.json' }))).toEqual([]);
+  expect(await verdict(world)).toBe('READY FOR HUMAN REVIEW');
+});
+
+it('asks a real reviewer after an imported one', async () => {
+  const world = await reviewed();
+  expect([(await world.run(reviewWork(ID))).work.review.imported, world.requests.length]).toEqual([false, 1]);
+});
+
+it.each([
+  ['an edit', source('0')],
+  ['a new file', { 'src/new.js': '' }],
+  ['a deletion', { 'README.md': null }],
+])('the report turns with %s', async (_, writes) => {
+  const world = await reviewed();
+  expect(await verdict(world)).toBe('READY FOR HUMAN REVIEW');
+  await world.write(writes);
+  expect(await verdict(world)).toBe('DO NOT MERGE');
+});
+
+it('closes out only once remote CI has passed on this very tree, and a failure there shuts the gate', async () => {
+  const world = await reviewed();
+  const closing = closeOutWork(ID, { dryRun: true });
+  expect(await world.codes(closing)).toEqual(['evidence_stale']);
+  expect(await world.codes(recordCi(ID, { status: 'passed', commit: await world.run(tipOf('main')) }))).toEqual([
+    'evidence_stale',
+  ]);
+  await world.run(recordCi(ID, { status: 'failed' }));
+  expect([await world.codes(closing), await world.codes(mergeWork(ID))]).toEqual([
+    ['validation_failed'],
+    ['validation_failed'],
+  ]);
+  await world.run(recordCi(ID, { status: 'passed' }));
+  expect((await world.run(closing)).work.status).toBe('ready');
+
+  await world.write(source('0 + a + b'));
+  await world.run(imports());
+  expect(await world.codes(closing)).toEqual(['evidence_stale']);
+  expect((await world.run(closeOutWork(ID, { withoutCi: true }))).work.status).toBe('archived');
+});
+
+it('scaffolds a work from a title, and from a task file that holds a contract', async () => {
+  const world = await project();
+  const titled = await world.run(scaffoldWork({ task: 'Make the sum add', checks: ['npm test'] }));
+  expect([titled.work.id, titled.work.requirements[0].text]).toEqual(['make-sum-add', 'Make the sum add']);
+  const filed = await world.run(
+    scaffoldWork({ task: { file: 'TASK.md', text: CONTRACT.replace('Contract', 'Make the sum add') } }),
+  );
+  expect([filed.work.id, filed.work.requirements.length]).toEqual(['make-sum-add-2', 2]);
+});
