@@ -25,11 +25,12 @@ adapter) ${answer(PROPOSAL)}
 *) echo 'Look at check.sh.' ;;
 esac`;
 
-const configWith = (mode) =>
-  `[agents.codex]\ntransport = "cli"\ncommand = "sh"\nargs = ["-c", ${JSON.stringify(EVERY_ROLE)}]\npermission_mode = "${mode}"\n`;
+const profile = (name, mode) =>
+  `[agents.${name}]\ntransport = "cli"\ncommand = "sh"\nargs = ["-c", ${JSON.stringify(EVERY_ROLE)}]\npermission_mode = "${mode}"\n`;
 
 const FILES = {
-  'WORKFLOW.md': '## Execution\n- agent: codex\n',
+  'WORKFLOW.md': '## Execution\n- agent: writer\n',
+  '.assay/config.toml': profile('writer', 'workspace_write') + profile('codex', 'read_only'),
   'package.json': '{ "scripts": { "test": "sh check.sh" } }\n',
   'docs/Brief.md': '# Find the answer\n',
   'docs/Contract.md': CONTRACT,
@@ -37,11 +38,8 @@ const FILES = {
   'docs/raw.md': 'Milestone 1: tabs.\n',
 };
 
-it.concurrent.for([
-  ['Crucible', 'workspace_write'],
-  ['codex-harness', 'read_only'],
-])('each command given for %s succeeds', async ([heading, mode], context) => {
-  const repo = project(context, { files: { ...FILES, '.assay/config.toml': configWith(mode) } });
+it.concurrent.for(['Crucible', 'codex-harness'])('each command given for %s succeeds', async (heading, context) => {
+  const repo = project(context, { files: FILES });
   writeFileSync(join(repo.scratch, 'review.json'), JSON.stringify(vouching(['REQ-1'])));
   const lines = linesUnder(heading);
   expect(lines.length).toBeGreaterThan(20);
