@@ -1,12 +1,14 @@
 import * as Effect from 'effect/Effect';
 import * as Stream from 'effect/Stream';
 import { describe, expect, it } from 'vitest';
+import { readText } from '../../src/engine/inputs/read.ts';
 import { abandonedRef, abandonWork } from '../../src/engine/operations/abandon.ts';
 import { archiveWork } from '../../src/engine/operations/archive.ts';
 import { followWork } from '../../src/engine/operations/follow.ts';
 import { mergeWork } from '../../src/engine/operations/merge.ts';
 import { prune } from '../../src/engine/operations/prune.ts';
 import { runWork } from '../../src/engine/operations/run.ts';
+import { prepareScout } from '../../src/engine/operations/send-scout.ts';
 import { stopWork } from '../../src/engine/operations/stop.ts';
 import { holderOf, tipOf } from '../../src/engine/repository/refs.ts';
 import { Git } from '../../src/services/git.ts';
@@ -106,6 +108,16 @@ describe('pruning', () => {
     const commit = await world.commit(BRANCH, { 'later.txt': '1' });
     expect(kinds((await world.run(prune())).kept)).toEqual(['branch']);
     expect(await world.run(tipOf(BRANCH))).toBe(commit);
+  });
+
+  it("removes a scout's files, once its work is finished", async () => {
+    const world = await ran();
+    const { prompt_path } = await world.run(prepareScout(ID, { role: 'tests' }));
+    const afterPruning = Effect.andThen(prune(), readText(prompt_path));
+    expect(await world.run(afterPruning)).not.toBeNull();
+    await world.run(abandonWork(ID));
+    expect(kinds((await world.run(prune({ dryRun: true }))).removed)).toContain('scout_files');
+    expect(await world.run(afterPruning)).toBeNull();
   });
 
   it('keeps the branch of an abandoned work', async () => {

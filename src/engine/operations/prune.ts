@@ -1,5 +1,5 @@
 import * as Effect from 'effect/Effect';
-import { DETACHED_LOGS } from '../../core/places.ts';
+import { DETACHED_LOGS, SCOUT_FILES } from '../../core/places.ts';
 import { isWithin, joinPath } from '../../core/tree.ts';
 import { isFinished, type Work } from '../../core/work/state.ts';
 import { Artifacts } from '../../services/artifacts.ts';
@@ -16,7 +16,7 @@ import { pointAt, presentTree } from '../repository/trees.ts';
 import { ROOMS, roomPath } from '../room/pool.ts';
 
 export interface PruneItem {
-  readonly kind: 'clean_room' | 'worktree' | 'branch' | 'artifact';
+  readonly kind: 'clean_room' | 'worktree' | 'branch' | 'scout_files' | 'artifact';
   /** A path, a branch or a hash. */
   readonly name: string;
   readonly work: string | null;
@@ -82,6 +82,15 @@ const checkoutsOf = (work: Work): Program<ReadonlyArray<Finding>> =>
     return [...findings, landed ? { ...branch, remove } : { ...branch, because: 'it holds work that has not landed' }];
   });
 
+/** Findings that were accepted are in the artifact store too. */
+const scoutFilesOf = ({ id }: Work): Program<ReadonlyArray<Finding>> =>
+  Effect.gen(function* () {
+    const files = yield* Files;
+    const name = joinPath((yield* Project).workspace, SCOUT_FILES, id);
+    const [found] = yield* files.inspect([name]);
+    return found ? [{ kind: 'scout_files', name, work: id, remove: files.remove([name]) } as const] : [];
+  });
+
 /** What the operator wrote stays for good. Output, prompts and censuses go, unless another work's ledger names them. */
 const artifactsOf = (pruned: ReadonlyArray<History>, others: ReadonlyArray<string>): Program<ReadonlyArray<Finding>> =>
   Effect.gen(function* () {
@@ -122,6 +131,7 @@ export const prune = ({
     const findings = [
       ...(id === undefined ? yield* cleanRooms : []),
       ...(yield* Effect.forEach(finished, ({ work }) => checkoutsOf(work))).flat(),
+      ...(yield* Effect.forEach(finished, ({ work }) => scoutFilesOf(work))).flat(),
       ...(yield* artifactsOf(finished, others)),
     ];
     if (!dryRun) {

@@ -1,6 +1,7 @@
 import * as Effect from 'effect/Effect';
 import * as Either from 'effect/Either';
 import { failure } from '../../core/errors.ts';
+import { SCOUT_FILES } from '../../core/places.ts';
 import { type Errand, renderScoutPrompt } from '../../core/prompts/scout.ts';
 import {
   commandLineOf,
@@ -24,7 +25,7 @@ import { addRun, type ScoutRun, unfinishedWork } from './scouts.ts';
 
 /** Outside the repository, so that a scout that is run by hand leaves the tree clean. */
 const scoutFolder = (id: string): Program<string> =>
-  Effect.map(Project, ({ workspace }) => joinPath(workspace, 'scouts', id));
+  Effect.map(Project, ({ workspace }) => joinPath(workspace, SCOUT_FILES, id));
 
 const promptFor = (work: Work, errand: Errand): Program<string> =>
   Effect.map(snapshotText(work, 'brief'), (brief) => renderScoutPrompt(work, brief, errand));
