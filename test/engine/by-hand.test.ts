@@ -1,8 +1,11 @@
+import * as Effect from 'effect/Effect';
 import { expect, it } from 'vitest';
 import { checkInvariants } from '../../src/core/audit/invariants.ts';
 import { approveWork } from '../../src/engine/operations/approve.ts';
 import { captureWork, importReview } from '../../src/engine/operations/by-hand.ts';
 import { checkWork } from '../../src/engine/operations/check.ts';
+import { createWork } from '../../src/engine/operations/create.ts';
+import { listWorks } from '../../src/engine/operations/list.ts';
 import { mergeWork } from '../../src/engine/operations/merge.ts';
 import { workPrompt } from '../../src/engine/operations/prompt.ts';
 import { closeOutWork, recordCi } from '../../src/engine/operations/remote-ci.ts';
@@ -10,7 +13,8 @@ import { reportWork } from '../../src/engine/operations/report.ts';
 import { reviewWork } from '../../src/engine/operations/run.ts';
 import { scaffoldWork } from '../../src/engine/operations/scaffold.ts';
 import { tipOf } from '../../src/engine/repository/refs.ts';
-import { approves, CONTRACT, DOSSIER, ID, objects, project, source } from './story.ts';
+import { Artifacts } from '../../src/services/artifacts.ts';
+import { approves, BRANCH, BRIEF, CONTRACT, DOSSIER, ID, objects, project, source } from './story.ts';
 import { oldTests, suiteWork } from './suite.ts';
 
 const PASS = JSON.stringify(approves.answer);
@@ -43,7 +47,7 @@ it.each([
   ['protected_paths', { 'AGENTS.md': 'Be lax.\n' }],
 ])('%s holds a change made by hand until it is approved', async (guard, writes) => {
   const world = await edited({ ...source('a + b'), ...writes });
-  for (const step of [checkWork(ID), imports(), mergeWork(ID)])
+  for (const step of [checkWork(ID, { fresh: true }), checkWork(ID), imports(), mergeWork(ID)])
     expect(await world.codes(step)).toEqual(['approval_needed']);
   expect(await verdict(world)).toBe('DO NOT MERGE');
   await world.run(approveWork(ID, { guard, reason: 'Meant.' }));
@@ -131,4 +135,77 @@ it('scaffolds a work from a title, and from a task file that holds a contract', 
     scaffoldWork({ task: { file: 'TASK.md', text: CONTRACT.replace('Contract', 'Make the sum add') } }),
   );
   expect([filed.work.id, filed.work.requirements.length]).toEqual(['make-sum-add-2', 2]);
+});
+
+it('a check without reuse runs each validation once, and commits', async () => {
+  const world = await edited();
+  const { tree, validations } = await world.run(checkWork(ID, { fresh: true }));
+  const { work, events } = await world.history();
+  const started = events.filter(({ type, data }) => type === 'validation_started' && data.tree === tree);
+  expect([validations[0].reused, started.length, work.candidate.tree]).toEqual([false, 1, tree]);
+});
+
+it('gives no review prompt that leaves out a later edit', async () => {
+  const world = await edited();
+  await world.run(checkWork(ID));
+  await world.write(source('b + a + b'));
+  expect(await world.codes(workPrompt(ID, 'review'))).toEqual(['evidence_stale']);
+});
+
+it('refuses a review that has become part of the change', async () => {
+  const world = await edited({ ...source('a + b'), 'review.json': PASS });
+  await world.run(checkWork(ID));
+  expect(await world.codes(importReview(ID, { path: '/repo/review.json' }))).toEqual(['invalid_input']);
+  await world.write({ 'review.json': null });
+  expect(await world.codes(imports())).toEqual([]);
+});
+
+it('reports the files that an agent has committed by itself', async () => {
+  const world = await edited({});
+  await world.commit(BRANCH, { 'src/own.js': '' });
+  expect((await world.run(reportWork(ID))).markdown).toContain('- `src/own.js`');
+});
+
+it('does not tell someone with a dirty checkout to start an agent', async () => {
+  const world = await suiteWork();
+  await world.write({ 'notes.txt': '' });
+  await expect(world.run(captureWork(ID))).rejects.toMatchObject({
+    hint: expect.stringContaining(`assay work checkout ${ID} --worktree`),
+  });
+});
+
+const fromFile = (text) => scaffoldWork({ task: { file: 'TASK.md', text }, checks: ['npm test'] });
+
+it.each([
+  ['a mistake in a validation', `${CONTRACT}  - timeout: soon\n`, 'TASK.md:10'],
+  ['an item with no ID', '# Add\n## Requirement IDs\n- It adds.\n', 'has no ID'],
+  ['a misspelt section', '# Add\n## Valdation IDs\n- VAL-1: `lint`\n', 'Valdation'],
+  ['a held-out validation', `${CONTRACT}  - held-out: true\n`, 'held-out'],
+])('refuses a task file whose contract has %s', async (_, text, cause) => {
+  await expect((await project()).run(fromFile(text))).rejects.toMatchObject({
+    code: 'invalid_input',
+    message: expect.stringContaining(cause),
+  });
+});
+
+it.each([
+  ['prose requirements and phases', '# Add\n## Requirements\n- It adds.\n## Phase 1\nStart.\n', ['REQ-1']],
+  ['only a checklist', '# Add\n## Completion Checklist\n- [ ] It is documented.\n', ['REQ-1', 'CHECK-1']],
+])('reads a task file with %s', async (_, text, ids) => {
+  const { contract } = (await (await project()).run(fromFile(text))).state.spec;
+  expect([...contract.requirements, ...contract.checklist].map(({ id }) => id)).toEqual(ids);
+});
+
+const documents = { brief: { file: 'Brief.md', text: BRIEF }, contract: { file: 'Contract.md', text: CONTRACT } };
+
+it.each([
+  ['a title', (dryRun) => scaffoldWork({ task: 'Make the sum add', checks: ['npm test'], dryRun })],
+  ['a brief', (dryRun) => createWork({ id: ID, ...documents, dryRun })],
+])('a dry run from %s reports the work that would be made, and stores nothing', async (_, create) => {
+  const world = await project();
+  const before = await world.files();
+  const { work, state } = await world.run(create(true));
+  const stored = await world.run(Effect.flatMap(Artifacts, ({ get }) => get(state.spec.texts.brief)));
+  expect([await world.files(), (await world.run(listWorks)).works, stored]).toEqual([before, [], null]);
+  expect((await world.run(create(false))).work).toEqual(work);
 });

@@ -4,6 +4,7 @@ import { amendWork } from '../../src/engine/operations/amend.ts';
 import { archiveWork } from '../../src/engine/operations/archive.ts';
 import { captureWork } from '../../src/engine/operations/by-hand.ts';
 import { createWork } from '../../src/engine/operations/create.ts';
+import { listWorks } from '../../src/engine/operations/list.ts';
 import { mergeWork } from '../../src/engine/operations/merge.ts';
 import { reportWork } from '../../src/engine/operations/report.ts';
 import { runWork } from '../../src/engine/operations/run.ts';
@@ -71,6 +72,34 @@ describe('a watchdog run', () => {
     const contract = document(`${CONTRACT}\n## Completion Checklist\n- [ ] It is documented.\n`);
     const { issues } = await world.run(watch({ contract }));
     expect(issues).toMatchObject([{ code: 'review_invalid', message: expect.stringContaining('CHECK-1') }]);
+  });
+
+  it('keeps its review for a contract in the task file, and through an amendment', async () => {
+    const files = { 'WORKFLOW.md': '## Review\n- budget: 0\n' };
+    const world = await project({ files, executor: [fixes()], reviewer: [approves] });
+    expect((await world.run(watch({ task: document(CONTRACT) }))).work.review.result).toBe('PASS');
+    const { amended, state } = await world.run(amendWork(RUN));
+    expect([amended, state.spec.workflow.review.budget]).toEqual([[], 1]);
+  });
+
+  it('leaves no run behind when the checkout is dirty, and can use a worktree then', async () => {
+    const world = await project({ executor: [fixes()], reviewer: [approves] });
+    await world.write({ 'notes.txt': '' });
+    await expect(world.run(watch())).rejects.toMatchObject({
+      code: 'dirty_tree',
+      hint: 'Commit or stash them, or leave them be with --worktree.',
+    });
+    expect((await world.run(listWorks)).works).toEqual([]);
+    expect(await world.codes(watch({ worktree: true }))).toEqual([]);
+  });
+
+  it('is reported as merged once the operator has landed it', async () => {
+    const world = await project({ executor: [fixes()], reviewer: [approves] });
+    await world.run(watch());
+    await world.commit('main', source('a + b'));
+    expect(await world.run(reportWork(RUN))).toMatchObject({ recommendation: 'MERGED', reasons: [] });
+    await world.write(source('0'));
+    expect((await world.run(reportWork(RUN))).recommendation).toBe('DO NOT MERGE');
   });
 
   it('adds its checks to those of a contract, in a text that reads back the same', async () => {

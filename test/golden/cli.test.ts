@@ -18,7 +18,7 @@ const TRANSCRIPTS = {
     return transcript(
       world,
       'watchdog run --task task.md --check "npm test" --max-iterations 1',
-      `watchdog report ${folder}`,
+      `watchdog report ${folder}.`,
       `watchdog resume ${folder} --max-iterations 2`,
       'branch merge watchdog-20300101-090000',
       'status',
@@ -30,6 +30,7 @@ const TRANSCRIPTS = {
     await world.write({ 'review.json': JSON.stringify(approves.answer) }, '/outside');
     const opening = await transcript(
       world,
+      'work create --title "Make sum add" --check "npm test" --dry-run',
       `work create ${ID} --title "Make sum add" --check "npm test"`,
       ...work('checkout', 'context', 'check'),
     );

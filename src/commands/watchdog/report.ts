@@ -1,11 +1,12 @@
+import * as Effect from 'effect/Effect';
 import { command } from '../cli/command.ts';
 import { reportReply } from '../work/report.ts';
-import { RUN_DIR } from './reply.ts';
+import { RUN_DIR, runIn } from './reply.ts';
 
 export const report = command({
   name: 'watchdog report',
   summary: 'Print how a watchdog run stands, and restore its folder',
   example: 'assay watchdog report --run-dir target/codex-watchdog/runs/watchdog-20300101-090000',
   flags: { runDir: RUN_DIR },
-  run: ({ runDir }) => reportReply(runDir),
+  run: ({ runDir }) => Effect.flatMap(runIn(runDir), reportReply),
 });

@@ -3,7 +3,7 @@ import { runWork } from '../../engine/operations/run.ts';
 import { command } from '../cli/command.ts';
 import { runRequest } from '../parameters.ts';
 import { withProgress } from '../render/progress.ts';
-import { LIMIT_FLAGS, RUN_DIR, replyWithRun, WATCHDOG_HINT } from './reply.ts';
+import { LIMIT_FLAGS, RUN_DIR, replyWithRun, runIn, WATCHDOG_HINT } from './reply.ts';
 
 export const resume = command({
   name: 'watchdog resume',
@@ -11,5 +11,9 @@ export const resume = command({
   example: 'assay watchdog resume --run-dir target/codex-watchdog/runs/watchdog-20300101-090000 --max-iterations 5',
   interruptedHint: WATCHDOG_HINT,
   flags: { runDir: RUN_DIR, ...LIMIT_FLAGS },
-  run: ({ runDir, ...flags }) => Effect.flatMap(withProgress(runWork(runDir, runRequest(flags))), replyWithRun),
+  run: ({ runDir, ...flags }) =>
+    runIn(runDir).pipe(
+      Effect.flatMap((id) => withProgress(runWork(id, runRequest(flags)))),
+      Effect.flatMap(replyWithRun),
+    ),
 });

@@ -15,15 +15,17 @@ export const run = command({
     check: CHECK_FLAG,
     policy: POLICY_FLAG,
     contract: flag.text('FILE', 'Obligations that a review must close'),
+    worktree: flag.switch('Work in a worktree, and leave this checkout alone'),
     ...LIMIT_FLAGS,
   },
-  run: ({ task, check, policy, contract, ...flags }) =>
+  run: ({ task, check, policy, contract, worktree, ...flags }) =>
     Effect.gen(function* () {
       const request = {
         task: yield* located(task),
         contract: yield* locatedIfGiven(contract),
         policies: yield* Effect.forEach(policy, located),
         checks: check,
+        worktree,
         ...runRequest(flags),
       };
       return yield* replyWithRun(yield* withProgress(runWatchdog(request)));

@@ -16,6 +16,11 @@ export function createdReply(report: WorkReport, more = ''): Effect.Effect<Reply
   return replyWith(report, () => `Created ${id}, to land on ${base_branch}.\nDossier: ${dossier}${more}`);
 }
 
+const rehearsedReply = ({ work }: WorkReport): Reply => ({
+  data: { work, dry_run: true },
+  text: `Would create ${work.id}, to land on ${work.base_branch}.\nDossier: ${work.dossier}`,
+});
+
 export const create = command({
   name: 'work create',
   summary: 'Snapshot a brief and a contract as a new work',
@@ -30,12 +35,14 @@ export const create = command({
     policy: POLICY_FLAG,
     heldOut: HELD_OUT_FLAG,
     base: BASE_FLAG,
+    dryRun: flag.switch('Say what would be created, and write nothing'),
   },
-  run: ({ id: typed, brief, contract, title, task, check, policy, heldOut, base }) =>
+  run: ({ id: typed, brief, contract, title, task, check, policy, heldOut, base, dryRun }) =>
     Effect.gen(function* () {
       const id = typed?.normalize('NFC');
       const shared = {
         base,
+        dryRun,
         policies: yield* Effect.forEach(policy, located),
         heldOut: (yield* locatedIfGiven(heldOut))?.path,
       };
@@ -46,6 +53,7 @@ export const create = command({
       if (wanted !== undefined) {
         const request = { ...shared, id, task: wanted, checks: check, contract: yield* locatedIfGiven(contract) };
         const report = yield* withProgress(scaffoldWork(request));
+        if (dryRun) return rehearsedReply(report);
         return yield* createdReply(
           report,
           `\nTo say more, edit its brief or contract and run: assay work amend ${report.work.id}`,
@@ -60,6 +68,7 @@ export const create = command({
       if (check.length)
         return yield* failure('usage', '--check goes with --title or --task.', 'Put the command in the contract.');
       const documents = { brief: yield* located(brief), contract: yield* located(contract) };
-      return yield* createdReply(yield* withProgress(createWork({ ...shared, id, ...documents })));
+      const report = yield* withProgress(createWork({ ...shared, id, ...documents }));
+      return dryRun ? rehearsedReply(report) : yield* createdReply(report);
     }),
 });

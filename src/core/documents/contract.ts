@@ -3,7 +3,7 @@ import type { Contract, Obligation } from '../spec/contract.ts';
 import { evidentId, Ids } from './ids.ts';
 import { labelOf } from './markdown/inline.ts';
 import { type Line, readLines } from './markdown/lines.ts';
-import { type Entry, entriesUnder, reportSlips, type SectionRule, sectionsOf } from './markdown/sections.ts';
+import { type Entry, entriesUnder, reportSlips, type SectionRule, sectionsOf, titleKey } from './markdown/sections.ts';
 import { isLonePath, pathList } from './paths.ts';
 import { Problems, quote } from './problems.ts';
 import type { Parsed, Source } from './source.ts';
@@ -28,6 +28,21 @@ const STAGE_LABEL = new RegExp(`^[*_]{0,2}${NUMBERED_STAGE}[*_]{0,2}(?:$|:| [–
 
 export const parseContract = (source: Source): Parsed<Contract> =>
   Either.map(readContract(source), ({ contract }) => contract);
+
+/**
+ * Whether a task file is meant as a contract too, mistakes and all: it has a section's proper title, or an item with an ID.
+ * Prose has headings such as "Requirements" as well, so those count only if they read without fault.
+ */
+export function holdsContract(source: Source): boolean {
+  const parsed = parseContract(source);
+  if (Either.isRight(parsed)) return Object.values(parsed.right).some((items) => items.length > 0);
+  const lines = Either.getOrElse(readLines(source), () => []);
+  return sectionsOf(lines, SECTIONS).some(
+    ({ name, heading, entries }) =>
+      (name && titleKey(heading?.text ?? '') === titleKey(SECTIONS[name].titles[0])) ||
+      entries.some(({ role, text }) => role === 'item' && /^(REQ|VAL)/i.test(evidentId(text) ?? '')),
+  );
+}
 
 /** The contract, and where its validations are written. */
 export function readContract(

@@ -1,7 +1,5 @@
 import * as Effect from 'effect/Effect';
-import * as Either from 'effect/Either';
-import { parseContract } from '../../core/documents/contract.ts';
-import type { Source } from '../../core/documents/source.ts';
+import { holdsContract } from '../../core/documents/contract.ts';
 import { titleOf } from '../../core/documents/title.ts';
 import { contractSections, renderContract } from '../../core/dossier/contract.ts';
 import { page } from '../../core/dossier/markdown.ts';
@@ -30,14 +28,6 @@ export interface Draft extends Omit<Documents, 'brief' | 'contract'> {
   readonly checks?: ReadonlyArray<string>;
   readonly base?: string;
 }
-
-/** A task file may have a contract's sections too. Not held-out ones, since the agent reads the whole file. */
-const isContract = (source: Source): boolean =>
-  Either.match(parseContract(source), {
-    onLeft: () => false,
-    onRight: ({ requirements, validations }) =>
-      requirements.length + validations.length > 0 && !validations.some(({ held_out }) => held_out),
-  });
 
 function numbered(commands: ReadonlyArray<string>, others: ReadonlyArray<Validation>): ReadonlyArray<Validation> {
   const taken = new Set(others.map(({ id }) => id.toUpperCase()));
@@ -71,19 +61,32 @@ const detectMissing = (
     return { setup: installs ? [installs.command] : [], commands: tests ? [tests.command] : checks };
   });
 
+export interface Drafted extends Inputs {
+  /** The operator wrote a contract, on its own or in the task file. */
+  readonly hasOwnContract: boolean;
+}
+
 /** Draws up what the operator did not write. */
-export const draftInputs = (draft: Draft): Program<Inputs> =>
+export const draftInputs = (draft: Draft): Program<Drafted> =>
   Effect.gen(function* () {
     const { task, checks = [], base: _base, contract: named, ...documents } = draft;
     if (![task, ...checks].every((text) => typeof text !== 'string' || text.trim())) {
-      const hint = 'Try `assay do "Fix the parser" --check "npm test"`.';
+      const hint = 'Say what is wanted, such as "Fix the parser", and give each --check a command.';
       return yield* failure('usage', 'The task and each check need some text.', hint);
     }
     const brief = typeof task === 'string' ? { file: 'Brief.md', text: `# Brief\n\n${task.trim()}\n` } : task;
     const source = yield* readDocument(brief);
-    const given = named ?? (typeof task !== 'string' && isContract(source) ? source : null);
+    const given = named ?? (typeof task !== 'string' && holdsContract(source) ? source : null);
     const inputs = yield* readInputs({ ...documents, brief, contract: given ?? { file: 'Contract.md', text: '' } });
     const { contract, workflow } = inputs;
+    if (!named && contract.validations.some(({ held_out }) => held_out)) {
+      const message = `${source.file} has a held-out validation, and the agent reads the whole task.`;
+      return yield* failure(
+        'invalid_input',
+        message,
+        'Move the contract to a file of its own, and pass --contract FILE.',
+      );
+    }
     const { setup, commands } = yield* detectMissing(draft, inputs);
 
     const wanted = typeof task === 'string' ? task : `All that the brief asks for is done: ${titleOf(source.text)}`;
@@ -93,6 +96,7 @@ export const draftInputs = (draft: Draft): Program<Inputs> =>
     };
     return {
       ...inputs,
+      hasOwnContract: given !== null,
       contract: {
         ...contract,
         requirements: [...contract.requirements, ...added.requirements],

@@ -17,6 +17,7 @@ import { Artifacts } from '../../services/artifacts.ts';
 import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
 import { findHeldOut, loadHeldOut } from '../inputs/held-out.ts';
+import { withObligatoryReview } from '../inputs/obligatory-review.ts';
 import type { Document } from '../inputs/read.ts';
 import { type Documents, type Inputs, readInputs, snapshotSpec } from '../inputs/snapshot.ts';
 import { openSession } from '../ledger/open.ts';
@@ -95,7 +96,7 @@ const amendedInputs = (work: Work, request: AmendRequest): Program<Inputs> =>
     const written = spec.texts.workflow && (yield* (yield* Artifacts).get(spec.texts.workflow));
     const wasDetected = !Either.getOrNull(parseWorkflow(written ? { file: WORKFLOW_FILE, text: written } : null))?.setup
       .length;
-    return {
+    const amended: Inputs = {
       ...inputs,
       contract: { ...rest, validations: restored },
       contractText: contract ? inputs.contractText : yield* snapshotText(work, 'contract'),
@@ -107,6 +108,8 @@ const amendedInputs = (work: Work, request: AmendRequest): Program<Inputs> =>
       heldOutFiles: request.heldOut ? inputs.heldOutFiles : held?.files,
       handed: [...new Set([...spec.handed, ...inputs.handed])],
     };
+    const isObliged = contract !== undefined || spec.workflow.review.budget > 0;
+    return spec.preset === 'watchdog' ? withObligatoryReview(amended, isObliged) : amended;
   });
 
 const PARTS: Readonly<Record<string, (spec: WorkSpec) => unknown>> = {

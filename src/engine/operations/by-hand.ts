@@ -1,4 +1,5 @@
 import * as Effect from 'effect/Effect';
+import { failure } from '../../core/errors.ts';
 import { relativeTo } from '../../core/tree.ts';
 import { finishedIssues } from '../../core/work/decide.ts';
 import { evidenceIssues } from '../../core/work/gate.ts';
@@ -9,7 +10,7 @@ import { openSession } from '../ledger/open.ts';
 import type { Session } from '../ledger/session.ts';
 import { type Program, refuseIf } from '../program.ts';
 import { publish } from '../repository/dossier.ts';
-import { holderOf } from '../repository/refs.ts';
+import { holderOf, workTip } from '../repository/refs.ts';
 import { presentTree } from '../repository/trees.ts';
 import { maskFor } from '../room/carry.ts';
 import { reportOn } from './inspect.ts';
@@ -38,12 +39,15 @@ export const captureWork = (
 /** A review that was saved in the work's checkout would otherwise become part of the tree that it judges. */
 const leaveOut = (session: Session, file: string): Program<void> =>
   Effect.gen(function* () {
-    const { checkout: prepared, branch, candidate } = session.work;
+    const { checkout: prepared, branch } = session.work;
     const checkout = yield* holderOf(branch);
     const path = checkout && relativeTo(checkout, file);
-    if (!path || !prepared || !candidate || prepared.loose.includes(path)) return;
-    const [tracked] = yield* (yield* Git).read(candidate.commit, [path]);
-    if (tracked !== null) return;
+    if (!path || !prepared || prepared.loose.includes(path)) return;
+    const [committed] = yield* (yield* Git).read(yield* workTip(session.work), [path]);
+    if (committed !== null) {
+      const hint = 'Move it out of the checkout, and import it from there.';
+      return yield* failure('invalid_input', `${path} is committed on ${branch}, so it would review itself.`, hint);
+    }
     yield* session.record({ type: 'checkout_prepared', data: { ...prepared, loose: [...prepared.loose, path] } });
   });
 

@@ -37,15 +37,12 @@ const checkByHand = (session: Session): Scoped<Checked> =>
     return { tree, validations: resultsOf(state, 'candidate', tree), issues };
   });
 
-/** Validates the present tree, committed or not. A pass with identical inputs is reused, unless `fresh`. */
-export const checkWork = (id: string, { fresh = false }: { readonly fresh?: boolean } = {}): Program<Checked> =>
+const checkPresentTree = (session: Session, fresh: boolean): Program<Checked> =>
   Effect.gen(function* () {
-    const session = yield* openSession(id, 'the check');
     const { work } = session;
-    if (work.byHand && !fresh) return yield* checkByHand(session);
     yield* refuseIf([...finishedIssues(work), ...(yield* launchIssues(work))]);
     if (!work.spec.workflow.execution.clean_room) {
-      yield* (yield* Lock).hold((yield* holderOf(work.branch)) ?? (yield* Project).checkout, `the check of ${id}`);
+      yield* (yield* Lock).hold((yield* holderOf(work.branch)) ?? (yield* Project).checkout, `the check of ${work.id}`);
     }
     const tree = yield* treeToCheck(work);
     const base = work.base ?? (yield* pointAt(work, yield* baseTipOf(work)));
@@ -58,4 +55,16 @@ export const checkWork = (id: string, { fresh = false }: { readonly fresh?: bool
       fresh,
     }).pipe((checks) => unlessStopped(session, checks));
     return { tree, validations, issues: failureIssues(work, validations) };
+  }).pipe(Effect.scoped);
+
+/** Validates the present tree, committed or not. A pass with identical inputs is reused, unless `fresh`. */
+export const checkWork = (id: string, { fresh = false }: { readonly fresh?: boolean } = {}): Program<Checked> =>
+  Effect.gen(function* () {
+    const session = yield* openSession(id, 'the check');
+    const { byHand } = session.work;
+    if (byHand && !fresh) return yield* checkByHand(session);
+    const checked = yield* checkPresentTree(session, fresh);
+    if (!byHand || checked.issues.length) return checked;
+    // This reuses what has just passed.
+    return { ...(yield* checkByHand(session)), validations: checked.validations };
   }).pipe(Effect.scoped);

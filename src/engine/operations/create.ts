@@ -1,15 +1,17 @@
 import * as Effect from 'effect/Effect';
-import { fingerprint } from '../../core/digest.ts';
+import { digest, fingerprint } from '../../core/digest.ts';
 import { errorOf, failure } from '../../core/errors.ts';
 import type { WorkSpec } from '../../core/spec/work-spec.ts';
 import type { Work } from '../../core/work/state.ts';
+import { Artifacts } from '../../services/artifacts.ts';
 import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
-import { type Documents, readInputs, snapshotSpec } from '../inputs/snapshot.ts';
+import { type Documents, type Inputs, readInputs, snapshotSpec } from '../inputs/snapshot.ts';
 import { dossierCopy, findHistory, type History } from '../ledger/history.ts';
 import { holdWork, isHeld } from '../ledger/open.ts';
 import { Session } from '../ledger/session.ts';
 import type { Program, Scoped } from '../program.ts';
+import { Observer } from '../progress.ts';
 import { publish } from '../repository/dossier.ts';
 import { DETACHED, NO_COMMITS } from '../repository/readiness.ts';
 import { baseTipOf, tipOf } from '../repository/refs.ts';
@@ -21,6 +23,8 @@ export interface CreateRequest extends Documents {
   readonly base?: string;
   /** `task` gives the dossier the file names of those commands. `watchdog` keeps no dossier, and is never merged. */
   readonly preset?: WorkSpec['preset'];
+  /** Report on the work as it would be, and write nothing. */
+  readonly dryRun?: boolean;
 }
 
 const branchesOf = (
@@ -72,25 +76,52 @@ export const unusedId = (stem: string, spec: WorkSpec, base?: string): Program<s
     }
   });
 
-/** Starts a work's ledger. */
-export const recordCreation = (id: string, spec: WorkSpec, base?: string): Scoped<Session> =>
+const create = (id: string, spec: WorkSpec, base: string | undefined, durable: boolean): Scoped<Session> =>
   Effect.gen(function* () {
     const branches = yield* branchesOf(id, spec, base);
-    yield* holdWork(id, 'the creation');
+    if (durable) yield* holdWork(id, 'the creation');
     const history = yield* findHistory(id);
-    const session = new Session(id, history);
+    const session = new Session(id, history, durable);
     const same = isUntouched(history, spec, branches.base_branch);
     // The same request finishes a creation that was killed before its dossier was whole.
     if (!same || (yield* dossierCopy(id))) yield* session.decide({ kind: 'create', id, spec, ...branches });
     return session;
   });
 
-/** Snapshots a brief and a contract as a new work, and writes its dossier. */
-export const createWork = ({ id, base, preset, ...documents }: CreateRequest): Program<WorkReport> =>
+/** Starts a work's ledger. */
+export const recordCreation = (id: string, spec: WorkSpec, base?: string): Scoped<Session> =>
+  create(id, spec, base, true);
+
+/** The history that `recordCreation` would start, or its refusal. Stores nothing, and tells no observer. */
+export const rehearseCreation = (id: string, spec: WorkSpec, base?: string): Program<History> =>
+  Effect.scoped(create(id, spec, base, false)).pipe(
+    Effect.provideService(Observer, () => Effect.void),
+    Effect.map(({ history }) => history),
+  );
+
+/** `snapshotSpec`, which in a dry run hashes the texts without storing them. */
+export const specFrom = (inputs: Inputs, dryRun = false): Program<WorkSpec> =>
+  Effect.updateService(snapshotSpec(inputs), Artifacts, (artifacts) =>
+    dryRun ? { ...artifacts, put: (text: string) => Effect.succeed(digest(text)) } : artifacts,
+  );
+
+/** Starts a work's ledger and writes its dossier. */
+export const establishWork = (
+  id: string,
+  spec: WorkSpec,
+  { base, dryRun }: Pick<CreateRequest, 'base' | 'dryRun'>,
+): Program<WorkReport> =>
   Effect.gen(function* () {
-    yield* findHistory(id);
-    const spec = yield* snapshotSpec(yield* readInputs(documents));
-    const session = yield* recordCreation(id, preset ? { ...spec, preset } : spec, base);
+    if (dryRun) return yield* reportOn(yield* rehearseCreation(id, spec, base));
+    const session = yield* recordCreation(id, spec, base);
     yield* publish(session.history);
     return yield* reportOn(session.history);
   }).pipe(Effect.scoped);
+
+/** Snapshots a brief and a contract as a new work, and writes its dossier. */
+export const createWork = ({ id, base, preset, dryRun, ...documents }: CreateRequest): Program<WorkReport> =>
+  Effect.gen(function* () {
+    yield* findHistory(id);
+    const spec = yield* specFrom(yield* readInputs(documents), dryRun);
+    return yield* establishWork(id, preset ? { ...spec, preset } : spec, { base, dryRun });
+  });

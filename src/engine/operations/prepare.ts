@@ -56,6 +56,12 @@ const busyIssues = ({ checkout }: Site): Program<ReadonlyArray<Issue>> =>
     ),
   );
 
+/** Why the agent could not be set to work at a site. Changes nothing. */
+export const checkoutIssues = (work: Work, site: Site): Program<ReadonlyArray<Issue>> =>
+  Effect.flatMap(busyIssues(site), (busy) =>
+    busy.length ? Effect.succeed(busy) : issuesOf(siteIssues(work, site, 'complete')),
+  );
+
 /** Says whether a run could start, with every reason why not. Changes nothing. */
 export const prepareWork = (
   id: string,
@@ -65,11 +71,10 @@ export const prepareWork = (
     const history = yield* readHistory(id);
     const { work } = history;
     const site = yield* siteOf(work, worktree);
-    const busy = yield* busyIssues(site);
     const dossier = Effect.andThen(snapshotFiles(work), checkCopies(history));
     const checks = [
       { name: 'dossier', issues: [...finishedIssues(work), ...(yield* issuesOf(dossier))] },
-      { name: 'checkout', issues: busy.length ? busy : yield* issuesOf(siteIssues(work, site)) },
+      { name: 'checkout', issues: yield* checkoutIssues(work, site) },
       { name: 'agent', issues: yield* agentIssues(work, site, { goal: 'complete' }) },
     ];
     const report = yield* reportOn(history);

@@ -1,5 +1,6 @@
 import * as Effect from 'effect/Effect';
 import { evidenceFiles } from '../../core/dossier/review.ts';
+import { failure } from '../../core/errors.ts';
 import { executorPrompt, failuresToShow } from '../../core/prompts/executor.ts';
 import { plannerPrompt } from '../../core/prompts/planner.ts';
 import { reviewerPrompt } from '../../core/prompts/reviewer.ts';
@@ -14,6 +15,7 @@ import { readHistory } from '../ledger/history.ts';
 import { type Program, refuseIf } from '../program.ts';
 import { Prompts } from '../prompts.ts';
 import { snapshotText } from '../repository/stored.ts';
+import { latestTree } from '../repository/trees.ts';
 import { inspectWork } from './inspect.ts';
 import { workDiff } from './read.ts';
 
@@ -35,6 +37,15 @@ const forWork = (work: Work, brief: string): Program<string> =>
 const forReview = (work: Work, brief: string): Program<string> =>
   Effect.gen(function* () {
     const artifacts = yield* Artifacts;
+    const latest = yield* latestTree(work);
+    if (latest && latest !== work.candidate?.tree) {
+      const message = `${work.branch} has changes that are not checked, and that the prompt would leave out.`;
+      return yield* failure(
+        'evidence_stale',
+        message,
+        `Take them in with \`assay work ${work.byHand ? 'check' : 'capture'} ${work.id}\`.`,
+      );
+    }
     yield* refuseIf(evidenceIssues(work).filter(({ code }) => code === 'no_changes'));
     const { diff } = yield* workDiff(work.id);
     const attachment = { path: artifacts.locate(yield* artifacts.put(diff)), text: diff };

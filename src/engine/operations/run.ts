@@ -92,7 +92,7 @@ export const runSession = (session: Session, options: RunOptions, worktree: bool
     yield* (yield* Lock).hold(site.checkout, `the run of ${work.id}`);
     yield* refuseIf([
       ...finishedIssues(work),
-      ...(yield* siteIssues(work, site)),
+      ...(yield* siteIssues(work, site, options.goal)),
       ...(yield* agentIssues(work, site, options)),
     ]);
     const run = runAt(session, site, options);

@@ -3,6 +3,7 @@ import * as Effect from 'effect/Effect';
 import { type Issue, issue } from '../../core/issue.ts';
 import { some } from '../../core/text.ts';
 import { joinPath, pathsOf } from '../../core/tree.ts';
+import type { RunOptions } from '../../core/work/records.ts';
 import type { Work } from '../../core/work/state.ts';
 import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
@@ -12,6 +13,8 @@ import { uncommittedIn } from './loose.ts';
 import { obstructionIssues, planMove } from './move.ts';
 import { identityIssues, NO_COMMITS, operationIssues } from './readiness.ts';
 import { baseTipOf, holderOf, tipOf } from './refs.ts';
+
+type Goal = RunOptions['goal'];
 
 /** Where a work runs. */
 export interface Site {
@@ -49,13 +52,25 @@ const branchIssues = (work: Work, { checkout }: Site, baseTip: string): Program<
       : [issue('branch_mismatch', `A branch ${work.branch} exists already, and is not this work's.`, hint)];
   });
 
-const switchIssues = (work: Work, checkout: string, from: string, to: string): Program<ReadonlyArray<Issue>> =>
+/** How to have what was asked for done in a worktree. Whoever asked for no agent is not told to start one. */
+function inWorktree({ id, spec, base }: Work, goal: Goal): string {
+  if (spec.preset === 'watchdog' && !base) return '--worktree';
+  return `\`assay work ${goal === 'complete' ? 'run' : 'checkout'} ${id} --worktree\``;
+}
+
+const switchIssues = (
+  work: Work,
+  goal: Goal,
+  checkout: string,
+  from: string,
+  to: string,
+): Program<ReadonlyArray<Issue>> =>
   Effect.gen(function* () {
     const { dirty } = yield* uncommittedIn(work, checkout, from);
     // The paths that the switch rewrites are judged by the move, which knows one that was cut short.
     const moved = new Set(pathsOf(yield* (yield* Git).changes(from, to)));
     const others = dirty.filter((path) => !moved.has(path));
-    const hint = `Commit or stash them, or leave them be with \`assay work run ${work.id} --worktree\`.`;
+    const hint = `Commit or stash them, or leave them be with ${inWorktree(work, goal)}.`;
     return [
       ...(others.length ? [issue('dirty_tree', `The checkout has uncommitted changes: ${some(others)}.`, hint)] : []),
       ...obstructionIssues(checkout, yield* planMove(work, checkout, from, to)),
@@ -63,7 +78,7 @@ const switchIssues = (work: Work, checkout: string, from: string, to: string): P
   });
 
 /** Every reason why a run cannot start at a site. Changes nothing. */
-export const siteIssues = (work: Work, site: Site): Program<ReadonlyArray<Issue>> =>
+export const siteIssues = (work: Work, site: Site, goal: Goal): Program<ReadonlyArray<Issue>> =>
   Effect.gen(function* () {
     const issues = [...(yield* identityIssues)];
     const head = site.entry === 'worktree' ? null : yield* (yield* Git).head(site.checkout);
@@ -74,9 +89,9 @@ export const siteIssues = (work: Work, site: Site): Program<ReadonlyArray<Issue>
     if (!head) return issues;
     if (!head.commit) return [...issues, NO_COMMITS];
     if (!head.branch && !work.base && head.commit !== start) {
-      const hint = `Run \`git switch ${work.baseBranch}\`, or \`assay work run ${work.id} --worktree\`.`;
+      const hint = `Run \`git switch ${work.baseBranch}\`, or use ${inWorktree(work, goal)}.`;
       issues.push(issue('invalid_input', `HEAD is detached, away from ${work.baseBranch}.`, hint));
     }
     const target = (yield* tipOf(work.branch)) ?? work.candidate?.commit ?? start;
-    return [...issues, ...(yield* switchIssues(work, site.checkout, head.commit, target))];
+    return [...issues, ...(yield* switchIssues(work, goal, site.checkout, head.commit, target))];
   });

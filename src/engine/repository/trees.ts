@@ -5,6 +5,7 @@ import type { Point } from '../../core/work/records.ts';
 import type { Work } from '../../core/work/state.ts';
 import { Git } from '../../services/git.ts';
 import type { Program } from '../program.ts';
+import { holderOf, tipOf } from './refs.ts';
 
 const dossiersIn = ({ spec }: Work, tree: string): Program<ReadonlyArray<TreeEntry>> =>
   Effect.flatMap(Git, (git) =>
@@ -42,3 +43,12 @@ export const snapshotOf = (work: Work, checkout: string): Program<string> =>
 
 export const presentTree = (work: Work, checkout: string): Program<string> =>
   Effect.flatMap(snapshotOf(work, checkout), (tree) => evidenceTree(work, tree));
+
+/** What the work's branch has come to, with what is uncommitted in its checkout. `null` if there is no such branch. */
+export const latestTree = (work: Work): Program<string | null> =>
+  Effect.gen(function* () {
+    const tip = work.base && (yield* tipOf(work.branch));
+    if (!tip) return null;
+    const checkout = yield* holderOf(work.branch);
+    return checkout ? yield* presentTree(work, checkout) : (yield* pointAt(work, tip)).tree;
+  });
