@@ -29,6 +29,9 @@ import { show } from './ledger/show.ts';
 import { status as ledgerStatus } from './ledger/status.ts';
 import { verify as verifyLedgers } from './ledger/verify.ts';
 import { DOCTORS } from './live-doctor.ts';
+import { parallelClose } from './parallel/close.ts';
+import { parallelPlan } from './parallel/plan.ts';
+import { parallelStatusCommand } from './parallel/status.ts';
 import { migrate } from './schema/migrate.ts';
 import { validate } from './schema/validate.ts';
 import { status } from './status.ts';
@@ -75,6 +78,7 @@ export const ASSAY: Omit<Program<Services>, 'layer'> = {
     watchdog: 'Drive the agent within a bound, with no dossier and no merge',
     task: 'Deprecated: the work commands under their older names',
     agent: 'Send read-only scouts, and choose which of their findings to pass on',
+    parallel: 'Split one work between workers whom you start yourself',
     debt: 'Record known shortcomings, for later works to be told of',
     decisions: 'Record what the project has chosen, and why',
     governance: 'Measure and review how the works go',
@@ -128,6 +132,9 @@ export const ASSAY: Omit<Program<Services>, 'layer'> = {
     agentPrompt,
     agentRecord,
     agentMark,
+    parallelPlan,
+    parallelStatusCommand,
+    parallelClose,
     debtAdd,
     debtList,
     debtResolve,

@@ -1,6 +1,7 @@
 import { ADVICE_STREAMS } from './advice/events.ts';
 import { checkInvariants } from './audit/invariants.ts';
 import { type StreamKind, streamKind } from './ledger/kind.ts';
+import { PARALLEL_STREAMS } from './parallel/events.ts';
 import { PROJECT_STREAM } from './project/stream.ts';
 import { artifactsIn } from './work/artifacts.ts';
 import { WORK_EVENTS, WORK_LEDGER } from './work/events.ts';
@@ -22,6 +23,7 @@ export const STREAM_KINDS: ReadonlyArray<StreamKind> = [
   WORK_STREAMS,
   streamKind(PROJECT_STREAM),
   streamKind(ADVICE_STREAMS),
+  streamKind(PARALLEL_STREAMS),
 ];
 
 export interface StreamName {

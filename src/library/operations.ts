@@ -25,6 +25,13 @@ export { listWorks, type Rebuilt, rebuildIndex, type WorkList } from '../engine/
 export { listRuns, type RunList } from '../engine/operations/list-runs.ts';
 export { mergeWork } from '../engine/operations/merge.ts';
 export { type Migrated, migrateSchemas } from '../engine/operations/migrate.ts';
+export {
+  closeParallel,
+  type ParallelRequest,
+  type ParallelStatus,
+  parallelStatus,
+  planParallel,
+} from '../engine/operations/parallel.ts';
 export { type Preflight, prepareWork } from '../engine/operations/prepare.ts';
 export { type PromptKind, type WorkContext, workContext, workPrompt } from '../engine/operations/prompt.ts';
 export { draftProposal, type ProposalRequest } from '../engine/operations/propose.ts';

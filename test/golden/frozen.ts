@@ -17,6 +17,7 @@ import { Ledger } from '../../src/services/ledger.ts';
 import { approves, BRIEF, created, DOSSIER, fixes, ID, project, ran, source } from '../engine/story.ts';
 import { alsoWrites, requested, suiteRan, testFile } from '../engine/suite.ts';
 import { advised } from './advice-story.ts';
+import { closed } from './parallel-story.ts';
 import { keptProject } from './project-story.ts';
 import { SCENARIOS } from './scenarios.ts';
 
@@ -67,6 +68,11 @@ export const STORIES = {
   async advice() {
     const world = await advised();
     return { history: () => world.run(readStream(streamLabelled(`advice:${ID}`))) };
+  },
+
+  async parallel() {
+    const world = await closed();
+    return { history: () => world.run(readStream(streamLabelled(`parallel:${ID}`))) };
   },
 
   async project() {

@@ -1,5 +1,6 @@
 import * as Effect from 'effect/Effect';
 import { failure } from '../../core/errors.ts';
+import { forWorker } from '../../core/parallel/split.ts';
 import { some } from '../../core/text.ts';
 import type { WorkStatus } from '../../core/work/status.ts';
 import { Git } from '../../services/git.ts';
@@ -16,7 +17,7 @@ export const currentWork = (given?: string): Program<string> =>
     const { works, warnings } = yield* listWorks;
     const open = works.filter(({ status }) => !FINISHED.includes(status));
     const { branch } = yield* (yield* Git).head((yield* Project).checkout);
-    const here = open.find((work) => work.branch === branch);
+    const here = open.find((work) => work.branch === branch || branch?.startsWith(forWorker(work.branch, '')));
     if (here) return here.id;
     // A work whose ledger cannot be read may be the one that is meant.
     yield* refuseIf(warnings);

@@ -10,6 +10,7 @@ import { Lock } from '../../services/lock.ts';
 import { Project } from '../../services/project.ts';
 import { findHistory, type History, idOf, liveText, readHistory, WORKS } from '../ledger/history.ts';
 import { isHeld } from '../ledger/open.ts';
+import { findSplit, surveyWorker } from '../parallel/survey.ts';
 import type { Program } from '../program.ts';
 import { branchRef, holderOf, pinRef, tipOf } from '../repository/refs.ts';
 import { pointAt, presentTree } from '../repository/trees.ts';
@@ -91,6 +92,32 @@ const scoutFilesOf = ({ id }: Work): Program<ReadonlyArray<Finding>> =>
     return found ? [{ kind: 'scout_files', name, work: id, remove: files.remove([name]) } as const] : [];
   });
 
+const WORKER_KEPT = { dirty: 'it holds uncommitted changes', off_branch: 'it is on another branch', clean: null };
+
+/** The workers of a closed plan or a finished work. A branch goes only if the work holds all its commits. */
+const workersOf = (work: Work): Program<ReadonlyArray<Finding>> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const split = yield* Effect.orElseSucceed(findSplit(work.id), () => null);
+    if (!split || !(split.closedAt || isFinished(work))) return [];
+    const findings: Finding[] = [];
+    for (const worker of split.workers) {
+      const { state, worktree, unmerged } = yield* surveyWorker(work, split, worker);
+      if (state !== 'missing' && state !== 'unprepared') {
+        const item = { kind: 'worktree', name: worktree, work: work.id } as const;
+        const because = WORKER_KEPT[state] ?? (worktree === (yield* Project).checkout && 'you are in it');
+        findings.push(because ? { ...item, because } : { ...item, remove: git.removeCheckout(worktree) });
+        if (because) continue;
+      }
+      const inUse = state !== 'clean' && (yield* holderOf(worker.branch));
+      if (inUse || !(yield* tipOf(worker.branch))) continue;
+      const item = { kind: 'branch', name: worker.branch, work: work.id } as const;
+      const remove = git.setRef(branchRef(worker.branch), null);
+      findings.push(unmerged ? { ...item, because: `it holds commits that ${work.id} lacks` } : { ...item, remove });
+    }
+    return findings;
+  });
+
 /** What the operator wrote stays for good. Output, prompts and censuses go, unless another work's ledger names them. */
 const artifactsOf = (pruned: ReadonlyArray<History>, others: ReadonlyArray<string>): Program<ReadonlyArray<Finding>> =>
   Effect.gen(function* () {
@@ -120,16 +147,19 @@ export const prune = ({
     if (id !== undefined) yield* readHistory(id);
     const finished: History[] = [];
     const others: string[] = [];
+    const workers: Finding[] = [];
     for (const { stream } of yield* (yield* Ledger).list(WORKS)) {
       const name = idOf(stream);
       const history =
         id === undefined || id === name ? yield* Effect.orElseSucceed(findHistory(name), () => null) : null;
-      if (history?.work && isFinished(history.work) && !(yield* isHeld(name)))
-        finished.push({ ...history, work: history.work });
+      const work = history?.work && !(yield* isHeld(name)) ? history.work : null;
+      if (work) workers.push(...(yield* workersOf(work)));
+      if (history && work && isFinished(work)) finished.push({ ...history, work });
       else others.push(yield* liveText(name));
     }
     const findings = [
       ...(id === undefined ? yield* cleanRooms : []),
+      ...workers,
       ...(yield* Effect.forEach(finished, ({ work }) => checkoutsOf(work))).flat(),
       ...(yield* Effect.forEach(finished, ({ work }) => scoutFilesOf(work))).flat(),
       ...(yield* artifactsOf(finished, others)),
@@ -139,7 +169,7 @@ export const prune = ({
       const { workspace } = yield* Project;
       yield* (yield* Files).remove(
         finished.flatMap(({ work }) =>
-          ['exchange', DETACHED_LOGS].map((folder) => joinPath(workspace, folder, work.id)),
+          ['exchange', 'parallel', DETACHED_LOGS].map((folder) => joinPath(workspace, folder, work.id)),
         ),
       );
     }

@@ -23,7 +23,7 @@ export interface Site {
   readonly entry: 'stay' | 'switch' | 'worktree';
 }
 
-const worktreePath = (id: string): Program<string> =>
+export const worktreePath = (id: string): Program<string> =>
   Effect.gen(function* () {
     const { checkout, directory, workspace } = yield* Project;
     const { root } = (yield* readConfig).worktree;

@@ -49,9 +49,13 @@ export const prepareCopy = (
     return null;
   });
 
-export const setupError = (id: string, { detail, output }: SetupFailure): AssayError =>
+export const setupError = (
+  id: string,
+  { detail, output }: SetupFailure,
+  retry = `assay work resume ${id}`,
+): AssayError =>
   failure(
     'setup_failed',
     `${detail}.\n${excerpt(output, SHOWN_CHARS)}`.trimEnd(),
-    `Mend the cause and run \`assay work resume ${id}\`. If "## Setup" in WORKFLOW.md must change, run \`assay work amend ${id}\` first.`,
+    `Mend the cause and run \`${retry}\`. If "## Setup" in WORKFLOW.md must change, run \`assay work amend ${id}\` first.`,
   );

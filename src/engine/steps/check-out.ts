@@ -34,23 +34,29 @@ const takeDossierAlong = ({ work }: Session, worktree: string): Program<void> =>
     yield* files.remove([joinPath(checkout, folder)]);
   });
 
-/** Gives the paths that Carry and Setup made and git does not ignore. */
-const makeWorktree = (session: Session, path: string, tip: string): Program<ReadonlyArray<string>> =>
+/** Gives the paths that Carry and Setup made and git does not ignore. `retry` is the command to run if Setup fails. */
+export const setUpWorktree = (
+  session: Session,
+  { path, branch, tip }: { readonly path: string; readonly branch: string; readonly tip: string },
+  retry?: string,
+): Program<ReadonlyArray<string>> =>
   Effect.gen(function* () {
     const git = yield* Git;
     const { work } = session;
-    yield* git.addCheckout(path, work.branch);
+    yield* git.addCheckout(path, branch);
     yield* note(`Working in ${path}`);
     const failed = yield* prepareCopy(session, yield* readCarried(work), path, 'worktree');
-    if (failed) return yield* setupError(work.id, failed);
+    if (failed) return yield* setupError(work.id, failed, retry);
     const made = (yield* git.changes(tip, yield* git.snapshot(path, []))).filter(
       (change) => !inAnyDossier(work.spec.directory, change.path),
     );
     // Tracked files stay the work's to change, so what Setup did to them is undone.
     yield* git.restore(path, tip, pathsOf(made.filter(({ before }) => before)));
-    yield* takeDossierAlong(session, path);
     return pathsOf(made.filter(({ before }) => !before));
   });
+
+const makeWorktree = (session: Session, path: string, tip: string): Program<ReadonlyArray<string>> =>
+  Effect.tap(setUpWorktree(session, { path, branch: session.work.branch, tip }), () => takeDossierAlong(session, path));
 
 const switchHere = ({ work }: Session, checkout: string, tip: string): Program<ReadonlyArray<string>> =>
   Effect.gen(function* () {
