@@ -1,0 +1,43 @@
+import { type CodeInProse, isOnlyCode, isSeparator, spansIn } from './spans.ts';
+
+const PROGRAMS =
+  'npm|npx|pnpm|yarn|bunx?|deno|node|tsc|vitest|jest|python[\\d.]*|pytest|uv|poetry|tox|ruff|mypy|cargo|mvn|gradle|dotnet|bundle exec|rspec|rake|composer|php|phpunit|mix test|swift|ctest|cmake|bash|sh|git|grep|curl|docker|go (?:test|build|vet|run)|make(?! (?:sure|certain|an?|the|it)\\b)';
+const COMMAND_START = new RegExp(
+  String.raw`^(?:[A-Z_]+=\S* |! )*(?:(?:${PROGRAMS})(?:\s|$)|(?:true|false)$|\./\w|\[ |cd \S+ &&|[a-z][\w./-]*(?: [\w:./-]+)? --?[a-z])`,
+);
+const SENTENCE = /\s(?:passes|succeeds|should|must|exits|prints|shows|returns|works|is|are)\b|[a-z]\.$/;
+
+/** Whether text that nothing marks as a command is plainly one. */
+export const isCommandLike = (text: string): boolean =>
+  COMMAND_START.test(text) && !SENTENCE.test(text.replace(/"[^"]*"|'[^']*'/g, '""'));
+
+const RUN = /\b(?:run|runs|running|execute)[:\s]{0,3}$/i;
+const OUTCOME =
+  /\b(?:prints?|outputs?|shows?|returns?|contains?|says?|expect(?:s|ed)?|is|be|not|never|without)[:\s]{0,3}$/i;
+
+/** A sentence also puts files, routes and output in backticks, and those must not be run. */
+function commandsAmong(spans: ReadonlyArray<CodeInProse>): ReadonlyArray<string> {
+  let follows = false;
+  return spans.flatMap(({ code, before, after }, index) => {
+    const isMarked = RUN.test(before) || (follows && isSeparator(before)) || /^\s(?:pass|succeed|exit)/.test(after);
+    const hasArguments = index === 0 && /^[a-z][\w./-]* \S/.test(code);
+    follows = isMarked || (!OUTCOME.test(before) && (hasArguments || isCommandLike(code)));
+    return follows ? code : [];
+  });
+}
+
+export interface Verification {
+  readonly commands: ReadonlyArray<string>;
+  /** The text, if it says more than its commands. */
+  readonly prose: string | null;
+}
+
+/** Reads a text that may be a command, a sentence with commands in it, or a check for a person. */
+export function readVerification(text: string): Verification {
+  const spans = spansIn(text);
+  if (isOnlyCode(text)) return { commands: spans.map(({ code }) => code).filter(Boolean), prose: null };
+  if (spans.length > 0) return { commands: commandsAmong(spans).filter(Boolean), prose: text };
+  if (isCommandLike(text)) return { commands: [text], prose: null };
+  const quoted = Array.from(text.matchAll(/\brun:? ["“]([^"“”]+)["”]/gi), ([, command = '']) => command);
+  return { commands: quoted.filter(isCommandLike), prose: text };
+}
