@@ -180,6 +180,7 @@ it.each([
   ['a mistake in a validation', `${CONTRACT}  - timeout: soon\n`, 'TASK.md:10'],
   ['an item with no ID', '# Add\n## Requirement IDs\n- It adds.\n', 'has no ID'],
   ['a misspelt section', '# Add\n## Valdation IDs\n- VAL-1: `lint`\n', 'Valdation'],
+  ['colour codes', `\x1b[32m${CONTRACT}`, 'escape codes'],
   ['a held-out validation', `${CONTRACT}  - held-out: true\n`, 'held-out'],
 ])('refuses a task file whose contract has %s', async (_, text, cause) => {
   await expect((await project()).run(fromFile(text))).rejects.toMatchObject({
@@ -190,6 +191,7 @@ it.each([
 
 it.each([
   ['prose requirements and phases', '# Add\n## Requirements\n- It adds.\n## Phase 1\nStart.\n', ['REQ-1']],
+  ['pasted colour codes', '# Add\nIt prints \x1b[31mFAIL\x1b[0m.\n', ['REQ-1']],
   ['only a checklist', '# Add\n## Completion Checklist\n- [ ] It is documented.\n', ['REQ-1', 'CHECK-1']],
 ])('reads a task file with %s', async (_, text, ids) => {
   const { contract } = (await (await project()).run(fromFile(text))).state.spec;

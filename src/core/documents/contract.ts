@@ -36,7 +36,8 @@ export const parseContract = (source: Source): Parsed<Contract> =>
 export function holdsContract(source: Source): boolean {
   const parsed = parseContract(source);
   if (Either.isRight(parsed)) return Object.values(parsed.right).some((items) => items.length > 0);
-  const lines = Either.getOrElse(readLines(source), () => []);
+  const lines = Either.getOrNull(readLines(source));
+  if (!lines) return /^\W{0,12}(REQ|VAL)-\w/m.test(source.text);
   return sectionsOf(lines, SECTIONS).some(
     ({ name, heading, entries }) =>
       (name && titleKey(heading?.text ?? '') === titleKey(SECTIONS[name].titles[0])) ||
