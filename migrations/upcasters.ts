@@ -5,3 +5,5 @@ import type { Upcaster } from '../src/core/ledger/format.ts';
  * catalogue and add the step here: stored lines are never rewritten, so each old version must stay readable.
  */
 export const WORK_UPCASTERS: ReadonlyArray<Upcaster> = [];
+
+export const CAMPAIGN_UPCASTERS: ReadonlyArray<Upcaster> = [];

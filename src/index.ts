@@ -2,6 +2,7 @@
 export { type AssayError, BadInput, failure, LedgerDamaged, Refused, Unavailable } from './core/errors.ts';
 export { type Concern, concern } from './core/guards/verdict.ts';
 export type { Issue, IssueCode } from './core/issue.ts';
+export { type Worker, Workers, type WorkOrder } from './engine/campaign/workers.ts';
 export type { Guard, GuardContext, GuardReport } from './engine/guards/guard.ts';
 export { ExtraGuards } from './engine/guards/registry.ts';
 export type { Document } from './engine/inputs/read.ts';

@@ -27,3 +27,6 @@ export function reachOf(glob: string): { readonly base: string; readonly deep: b
   const { base, glob: rest, isGlob } = picomatch.scan(bare(glob));
   return { base, deep: !isGlob || rest.includes('/') || rest.includes('**') };
 }
+
+/** The pattern that matches just this path. */
+export const literalGlob = (path: string): string => path.replace(/[*?{}!\\]/g, '\\$&');

@@ -1,5 +1,6 @@
 import { ADVICE_STREAMS } from './advice/events.ts';
 import { checkInvariants } from './audit/invariants.ts';
+import { CAMPAIGN_STREAMS } from './campaign/stream.ts';
 import { type StreamKind, streamKind } from './ledger/kind.ts';
 import { PARALLEL_STREAMS } from './parallel/events.ts';
 import { PROJECT_STREAM } from './project/stream.ts';
@@ -23,6 +24,7 @@ export const STREAM_KINDS: ReadonlyArray<StreamKind> = [
   WORK_STREAMS,
   streamKind(PROJECT_STREAM),
   streamKind(ADVICE_STREAMS),
+  streamKind(CAMPAIGN_STREAMS),
   streamKind(PARALLEL_STREAMS),
 ];
 

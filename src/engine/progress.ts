@@ -1,11 +1,20 @@
 import * as Context from 'effect/Context';
 import * as Effect from 'effect/Effect';
+import type { RecordedCampaignEvent } from '../core/campaign/events.ts';
+import type { Campaign } from '../core/campaign/state.ts';
 import type { RecordedWorkEvent } from '../core/work/events.ts';
 import type { Work } from '../core/work/state.ts';
 
 export type Progress =
   /** An event is durable; `work` includes it. */
   | { readonly kind: 'event'; readonly event: RecordedWorkEvent; readonly work: Work }
+  /** The same for a campaign. Its features' works have events of their own. */
+  | {
+      readonly kind: 'campaign';
+      readonly event: RecordedCampaignEvent;
+      readonly campaign: Campaign;
+      readonly text: string;
+    }
   /** What an agent or a set-up command is doing at this moment. */
   | { readonly kind: 'activity'; readonly text: string }
   /** Something that Assay chose or noticed, and that the operator should hear of. */

@@ -19,6 +19,8 @@ export interface AgentChoice {
 export interface AgentRequest extends AgentChoice {
   /** Empty where advice is asked outside any work. */
   readonly workId: string;
+  /** Set for a feature of a campaign. */
+  readonly featureId?: string;
   readonly prompt: string;
   /** The JSON Schema of the answer, or `null` for free text. */
   readonly answerSchema: object | null;

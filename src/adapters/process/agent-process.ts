@@ -10,7 +10,7 @@ const LAST_WORDS_CHARACTERS = 500;
 /** What every agent's process is given, whatever the program. */
 export const agentProcess = (request: AgentRequest, env: RunRequest['env'] = {}): Omit<RunRequest, 'argv'> => ({
   cwd: request.cwd,
-  env: { ASSAY_ROLE: request.role, ASSAY_WORK_ID: request.workId, ...env },
+  env: { ASSAY_ROLE: request.role, ASSAY_WORK_ID: request.workId, ASSAY_FEATURE_ID: request.featureId ?? null, ...env },
   stdin: request.prompt,
   owner: request.workId,
   idleMs: request.idleMs,

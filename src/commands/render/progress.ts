@@ -58,6 +58,7 @@ export const withProgress = <A, E, R>(operation: Effect.Effect<A, E, R>): Effect
     let doing = '';
 
     const hear = (progress: Progress): Effect.Effect<void> => {
+      if (progress.kind === 'campaign') return Effect.void;
       if (progress.kind !== 'event') {
         doing = oneLine(progress.text);
         if (progress.kind === 'note') return err(progress.text);

@@ -8,11 +8,12 @@ interface Grounds {
   readonly standing: Events;
 }
 
-function untested({ spec, standing }: Grounds, tree: string): ReadonlyArray<string> {
+function untested({ spec, standing }: Grounds, tree: string, inherited: ReadonlyArray<string>): ReadonlyArray<string> {
   const results = ofType(standing, 'validation_recorded').filter(({ data }) => data.tree === tree);
-  const failed = [...spec.contract.validations, ...spec.workflow.validations]
-    .filter(({ id, held_out }) => !held_out && results.findLast(({ data }) => data.id === id)?.data.status !== 'passed')
-    .map(({ id }) => `${id} has not passed on ${tree}`);
+  const own = [...spec.contract.validations, ...spec.workflow.validations].filter(({ held_out }) => !held_out);
+  const failed = [...own.map(({ id }) => id), ...inherited]
+    .filter((id) => results.findLast(({ data }) => data.id === id)?.data.status !== 'passed')
+    .map((id) => `${id} has not passed on ${tree}`);
   const hidden = ofType(standing, 'held_out_recorded').findLast(({ data }) => data.tree === tree);
   return spec.held_out && hidden?.data.failed.length !== 0
     ? [...failed, `the held-out checks have not passed on ${tree}`]
@@ -47,6 +48,7 @@ function unguarded({ spec, before, standing }: Grounds, tree: string): ReadonlyA
 
 function unreviewed({ spec, standing }: Grounds, tree: string): ReadonlyArray<string> {
   const review = ofType(standing, 'review_recorded').findLast(({ data }) => data.tree === tree);
+  if (!review && spec.review_waived) return [];
   const obligations = [...spec.contract.requirements, ...spec.contract.checklist, ...spec.policies];
   if (review?.data.result !== 'PASS' || !obligations.every(({ id }) => review.data.met.includes(id))) {
     return [`no review has passed ${tree}`];
@@ -68,11 +70,13 @@ export function unproven(events: Events): ReadonlyArray<Violation> {
   if (!asked || !candidate) return violations(['the work was merged without a candidate']);
 
   const grounds = { spec: asked.data.spec, before, standing: before.filter(({ seq }) => seq > asked.seq) };
-  const announced = ofType(before, 'merge_started').at(-1)?.data.to;
-  const landing = merged.data.by === 'assay' ? announced : { commit: merged.data.commit, tree: candidate };
+  const announced = ofType(before, 'merge_started').at(-1)?.data;
+  const landing = merged.data.by === 'assay' ? announced?.to : { commit: merged.data.commit, tree: candidate };
   return violations([
     ...(landing?.commit === merged.data.commit ? [] : ['another commit landed than was announced']),
-    ...[...new Set([candidate, landing?.tree ?? candidate])].flatMap((tree) => untested(grounds, tree)),
+    ...[...new Set([candidate, landing?.tree ?? candidate])].flatMap((tree) =>
+      untested(grounds, tree, (tree === announced?.to.tree && announced.inherited) || []),
+    ),
     ...unguarded(grounds, candidate),
     ...unreviewed(grounds, candidate),
   ]);

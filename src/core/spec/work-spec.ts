@@ -19,6 +19,10 @@ export const WorkSpec = Schema.Struct({
   held_out: Schema.NullOr(Hash),
   /** The operator's input files that lie in the repository. They never make a tree dirty. */
   handed: Strings,
+  /** The campaign that it is a feature of or, with no feature, that it lands as a whole. */
+  campaign: Schema.optional(Schema.Struct({ name: Schema.String, feature: Schema.NullOr(Schema.String) })),
+  /** A feature under the `selftest` policy may land without a review. One that it does get still counts. */
+  review_waived: Schema.optional(Schema.Boolean),
   /** Absent for an ordinary work. */
   preset: Schema.optional(Schema.Literal('task', 'watchdog')),
 }).annotations({ identifier: 'WorkSpec' });

@@ -71,6 +71,9 @@ const drifted: Caveat = ({ drift }) =>
 const importedReview: Caveat = (work) =>
   currentReview(work)?.imported === true && 'The review was imported from a file: Assay did not see who wrote it.';
 
+const waivedReview: Caveat = (work) =>
+  work.spec.review_waived === true && !currentReview(work) && 'Nobody reviewed it: its policy is selftest.';
+
 const CAVEATS = [
   nothingTurnedGreen,
   unchecked,
@@ -82,6 +85,7 @@ const CAVEATS = [
   noIntegrity,
   drifted,
   importedReview,
+  waivedReview,
 ];
 
 /** What the evidence does not show, however green it is. */

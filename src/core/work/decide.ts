@@ -73,10 +73,15 @@ function inherited({ lastRun }: Work, given: RunOptions): RunOptions {
 }
 
 /** The tree that lands must be one that passed: the candidate on an unmoved base, or else a validated merge. */
-export function landingIssues(work: Work, baseTree: string, tree: string): ReadonlyArray<Issue> {
-  if (baseTree === work.base?.tree && tree === work.candidate?.tree) return [];
+export function landingIssues(
+  work: Work,
+  baseTree: string,
+  tree: string,
+  inherited: ReadonlyArray<string> = [],
+): ReadonlyArray<Issue> {
+  if (!inherited.length && baseTree === work.base?.tree && tree === work.candidate?.tree) return [];
   const results = resultsOf(work, 'merged', tree);
-  const failures = validationsOf(work.spec).flatMap(({ id }) => {
+  const failures = [...validationsOf(work.spec).map(({ id }) => id), ...inherited].flatMap((id) => {
     const result = results.find((candidate) => candidate.id === id);
     return result?.status === 'passed' ? [] : [`${id} ${result?.detail ?? 'has no result'}`];
   });
@@ -155,9 +160,13 @@ export function decide(work: Work | null, command: WorkCommand, facts?: GateFact
     case 'acknowledge_merge':
       return unless(assess(work, facts), { type: 'work_merged', data: { commit: command.commit, by: 'someone_else' } });
     case 'merge': {
-      const { from, to, strategy, baseTree } = command;
-      const issues = [...unlandableIssues(work), ...assess(work, facts), ...landingIssues(work, baseTree, to.tree)];
-      return unless(issues, { type: 'merge_started', data: { from, to, strategy } });
+      const { kind: _, baseTree, ...data } = command;
+      const issues = [
+        ...unlandableIssues(work),
+        ...assess(work, facts),
+        ...landingIssues(work, baseTree, data.to.tree, data.inherited),
+      ];
+      return unless(issues, { type: 'merge_started', data });
     }
   }
 }

@@ -2,16 +2,11 @@ import * as Schema from 'effect/Schema';
 import { WORK_UPCASTERS } from '../../../migrations/upcasters.ts';
 import { Approval, GuardVerdict } from '../guards/verdict.ts';
 import { Issue } from '../issue.ts';
-import { type EventOf, type LedgerFormat, ledgerFormat, type Recorded } from '../ledger/format.ts';
+import { type EventOf, type LedgerFormat, ledgerFormat, type Recorded, v1 } from '../ledger/format.ts';
 import { Count, Hash, ObjectId, Strings } from '../primitives.ts';
 import { WorkSpec } from '../spec/work-spec.ts';
 import { AgentFailure, Role, Usage } from './agent-outcome.ts';
 import { Declaration, Point, Purpose, ReviewVerdict, RunOptions, ValidationResult } from './records.ts';
-
-const v1 = <Fields extends Schema.Struct.Fields>(fields: Fields): { version: 1; data: Schema.Struct<Fields> } => ({
-  version: 1,
-  data: Schema.Struct(fields),
-});
 
 const Text = Schema.String;
 const AgentUsed = { agent: Text, model: Schema.NullOr(Text), prompt: Hash };
@@ -83,7 +78,13 @@ export const WORK_EVENTS = {
   landing_refused: v1({ base_commit: ObjectId, issue: Issue }),
   /** The work's branch took in a newer base, from which it is now measured. */
   base_merged: v1({ base: Point, candidate: Point, conflicts: Strings }),
-  merge_started: v1({ from: ObjectId, to: Point, strategy: Schema.Literal('merge', 'squash', 'ff') }),
+  /** `inherited` names the checks of other features that the tree has passed too. */
+  merge_started: v1({
+    from: ObjectId,
+    to: Point,
+    strategy: Schema.Literal('merge', 'squash', 'ff'),
+    inherited: Schema.optional(Strings),
+  }),
   merge_aborted: v1({}),
   work_merged: v1({ commit: ObjectId, by: Schema.Literal('assay', 'someone_else') }),
   work_archived: v1({ handed_off: Schema.Boolean }),

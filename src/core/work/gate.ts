@@ -94,6 +94,7 @@ export function evidenceIssues(work: Work): ReadonlyArray<Issue> {
 function reviewIssues(work: Work): ReadonlyArray<Issue> {
   const review = currentReview(work);
   const again = `Run \`assay work review ${work.id}\`.`;
+  if (!review && work.spec.review_waived) return [];
   if (!review) {
     const message = work.review ? 'The review is of an earlier tree.' : 'The work has not been reviewed.';
     const hint = evidenceIssues(work).length ? 'The review follows once the checks pass.' : again;

@@ -131,10 +131,13 @@ export const amendWork = (
     const { work } = session;
     yield* refuseIf(finishedIssues(work));
     yield* refuseIf(yield* tamperingIssues(work));
+    const { directory, preset, campaign, review_waived } = work.spec;
     const spec = {
       ...(yield* snapshotSpec(yield* amendedInputs(work, request))),
-      directory: work.spec.directory,
-      preset: work.spec.preset,
+      directory,
+      preset,
+      campaign,
+      review_waived,
     };
     const amended = Object.entries(PARTS).flatMap(([name, part]) =>
       isDeepStrictEqual(part(spec), part(work.spec)) ? [] : [name],

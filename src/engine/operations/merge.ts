@@ -1,14 +1,14 @@
 import * as Effect from 'effect/Effect';
-import { errorOf, failure } from '../../core/errors.ts';
-import { type Issue, issue } from '../../core/issue.ts';
+import { failure } from '../../core/errors.ts';
 import { plain } from '../../core/plain.ts';
-import { oneLine, some } from '../../core/text.ts';
-import { finishedIssues, landingIssues, unlandableIssues } from '../../core/work/decide.ts';
+import { oneLine } from '../../core/text.ts';
+import { finishedIssues, unlandableIssues } from '../../core/work/decide.ts';
 import { assess } from '../../core/work/gate.ts';
 import type { Point } from '../../core/work/records.ts';
 import type { Work } from '../../core/work/state.ts';
 import { Git } from '../../services/git.ts';
 import { Lock } from '../../services/lock.ts';
+import { inheritedChecks } from '../campaign/inherited.ts';
 import { openSession, unlessStopped } from '../ledger/open.ts';
 import type { Session } from '../ledger/session.ts';
 import { type Program, refuseIf, type Scoped } from '../program.ts';
@@ -17,13 +17,9 @@ import { gateFacts, landedElsewhere } from '../repository/facts.ts';
 import { obstructionIssues, planMove } from '../repository/move.ts';
 import { identityIssues, operationIssues } from '../repository/readiness.ts';
 import { baseTipOf, branchRef, holderOf, pinRef, workTip } from '../repository/refs.ts';
-import { otherDossiers, pointAt } from '../repository/trees.ts';
-import { readCarried } from '../room/carry.ts';
-import { checkHeldOut } from '../steps/held-out.ts';
+import { dossiersAfterMerge, pointAt } from '../repository/trees.ts';
 import { settleMerge } from '../steps/land.ts';
-import { mergeTrees } from '../steps/merge-base.ts';
-import { endsOf } from '../steps/run.ts';
-import { baselineOn, validateTree } from '../steps/validate.ts';
+import { provenTree } from '../steps/prove-landing.ts';
 import { reportOn, type WorkReport } from './inspect.ts';
 
 const QUEUE_WAIT_MS = 60 * 60_000;
@@ -33,42 +29,13 @@ const MOST_ATTEMPTS = 5;
 export const holdBase = (work: Work): Scoped<void> =>
   Effect.flatMap(Lock, (lock) => lock.hold(branchRef(work.baseBranch), `the landing of ${work.id}`, QUEUE_WAIT_MS));
 
-const refuseLanding = (session: Session, base: Point, reason: Issue): Program<never> =>
-  Effect.gen(function* () {
-    yield* session.record({ type: 'landing_refused', data: { base_commit: base.commit, issue: reason } });
-    yield* publish(session.history);
-    return yield* errorOf([reason]);
-  });
-
-/** The tree to land on this base, once it has passed. */
-const provenTree = (session: Session, base: Point): Program<string> =>
-  Effect.gen(function* () {
-    const { work } = session;
-    if (base.tree === endsOf(work).base.tree) return endsOf(work).candidate.tree;
-    const { tree, conflicts } = yield* mergeTrees(work, base.commit, yield* workTip(work));
-    if (conflicts.length) {
-      const message = `The work conflicts with today's ${work.baseBranch} in ${some(conflicts)}.`;
-      const hint = `Have the agent resolve it with \`assay work resume ${work.id}\`.`;
-      return yield* refuseLanding(session, base, issue('merge_conflict', message, hint));
-    }
-    const carried = yield* readCarried(work);
-    const baseline = yield* baselineOn(session, carried, base);
-    const results = yield* validateTree(session, carried, { purpose: 'merged', tree, parent: base.commit, baseline });
-    if (work.spec.held_out && results.every(({ status }) => status === 'passed')) {
-      const measured = baseline.every((result) => result.tree === base.tree) ? base : endsOf(work).base;
-      yield* checkHeldOut(session, carried, { base: measured, tree, soundTree: tree, baseline });
-    }
-    const [failed] = landingIssues(session.work, base.tree, tree);
-    return failed ? yield* refuseLanding(session, base, failed) : tree;
-  });
-
 const landingCommit = ({ work, history }: Session, base: Point, tree: string): Program<string> =>
   Effect.gen(function* () {
     const git = yield* Git;
     const { merge } = work.spec.workflow.handoff;
     const tip = yield* workTip(work);
     const dossiers = [
-      ...(yield* otherDossiers(work, base.commit)),
+      ...(yield* dossiersAfterMerge(work, base.commit, tip)),
       ...(yield* dossierEdits(history, yield* holderOf(work.branch))),
     ];
     const whole = yield* git.edit(tree, dossiers);
@@ -87,7 +54,9 @@ const land = (session: Session): Program<void> =>
   Effect.gen(function* () {
     const git = yield* Git;
     const base = yield* pointAt(session.work, yield* baseTipOf(session.work));
-    const tree = yield* unlessStopped(session, provenTree(session, base));
+    const checks = yield* inheritedChecks(session.work);
+    const inherited = checks.length ? checks.map(({ id }) => id) : undefined;
+    const tree = yield* unlessStopped(session, provenTree(session, base, checks));
     yield* publish(session.history);
     const { work } = session;
     const commit = yield* landingCommit(session, base, tree);
@@ -101,7 +70,7 @@ const land = (session: Session): Program<void> =>
     const facts = yield* gateFacts(work);
     yield* Effect.gen(function* () {
       yield* session.decide(
-        { kind: 'merge', from: base.commit, to: { commit, tree }, strategy, baseTree: base.tree },
+        { kind: 'merge', from: base.commit, to: { commit, tree }, strategy, inherited, baseTree: base.tree },
         facts,
       );
       yield* git.moveRef(branchRef(work.baseBranch), base.commit, commit);

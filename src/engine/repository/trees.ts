@@ -52,3 +52,13 @@ export const latestTree = (work: Work): Program<string | null> =>
     const checkout = yield* holderOf(work.branch);
     return checkout ? yield* presentTree(work, checkout) : (yield* pointAt(work, tip)).tree;
   });
+
+/** The other dossiers that belong in a merge of a work with a base. A campaign brings those of its features along. */
+export const dossiersAfterMerge = (work: Work, base: string, tip: string): Program<ReadonlyArray<TreeEntry>> =>
+  Effect.gen(function* () {
+    const onBase = yield* otherDossiers(work, base);
+    if (work.spec.campaign?.feature !== null) return onBase;
+    const nameOf = ({ path }: TreeEntry): string => path.slice(path.lastIndexOf('/'));
+    const known = new Set([...onBase, ...(yield* otherDossiers(work, work.base?.commit ?? base))].map(nameOf));
+    return [...onBase, ...(yield* otherDossiers(work, tip)).filter((entry) => !known.has(nameOf(entry)))];
+  });

@@ -5,7 +5,7 @@ import { Git } from '../../services/git.ts';
 import type { Program } from '../program.ts';
 import { dossierEdits } from '../repository/dossier.ts';
 import { baseTipOf, pinRef, workTip } from '../repository/refs.ts';
-import { evidenceTree, otherDossiers, pointAt } from '../repository/trees.ts';
+import { dossiersAfterMerge, evidenceTree, pointAt } from '../repository/trees.ts';
 import { endsOf, type Run } from './run.ts';
 
 /** The evidence tree of a merge of two commits. Dossiers are rendered, so they never conflict. */
@@ -31,7 +31,7 @@ export const mergeBase = ({ session, checkout }: Run): Program<void> =>
     const base = yield* pointAt(work, yield* baseTipOf(work));
     const { tree, conflicts } = yield* mergeTrees(work, tip, base.commit);
     const whole = yield* git.edit(tree, [
-      ...(yield* otherDossiers(work, base.commit)),
+      ...(yield* dossiersAfterMerge(work, base.commit, tip)),
       ...(yield* dossierEdits(history, checkout)),
     ]);
     const message = `Merge ${work.baseBranch} into ${work.branch}`;

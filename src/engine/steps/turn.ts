@@ -81,6 +81,7 @@ export const takeTurn = (
     const turn = yield* (yield* Agent).run({
       ...(yield* agentChoice(work, role, checkout)),
       workId: work.id,
+      featureId: work.spec.campaign?.feature ?? undefined,
       prompt,
       answerSchema: ANSWER_SCHEMAS[role],
       obligations: obligationsOf(work.spec).map(({ id }) => id),

@@ -1,0 +1,43 @@
+import * as Effect from 'effect/Effect';
+import { completionIssues, featureIn } from '../../core/campaign/rules.ts';
+import { type Campaign, type Feature, workPrefix } from '../../core/campaign/state.ts';
+import { verdictsOf } from '../../core/work/guarding.ts';
+import type { Work } from '../../core/work/state.ts';
+import { findHistory } from '../ledger/history.ts';
+import { archiveWork } from '../operations/archive.ts';
+import { recordCreation } from '../operations/create.ts';
+import { mergeWork } from '../operations/merge.ts';
+import { orRefuse, type Program, refuseIf } from '../program.ts';
+import { featureSpec } from './spec.ts';
+import { changeCampaign, readCampaign } from './store.ts';
+
+const hasEnded = (work: Work | null): boolean => Boolean(work && !work.merged && (work.abandoned || work.archived));
+
+/** The feature's work, made if need be. One that was given up is followed by another. Safe to repeat. */
+export const workFor = (campaign: Campaign, feature: Feature, attempt = 1): Program<Work> =>
+  Effect.gen(function* () {
+    const id = `${workPrefix(campaign)}-${feature.spec.id}${attempt > 1 ? `.${attempt}` : ''}`;
+    const { work } = yield* findHistory(id);
+    const isOurs = work?.spec.campaign?.name === campaign.name && work.spec.campaign.feature === feature.spec.id;
+    if (work) return isOurs && !hasEnded(work) ? work : yield* workFor(campaign, feature, attempt + 1);
+    const created = Effect.flatMap(featureSpec(campaign, feature), (spec) => recordCreation(id, spec, campaign.branch));
+    return (yield* Effect.scoped(created)).work;
+  });
+
+/** What guards objected to, and someone accepted. The campaign as a whole is not asked about it again. */
+const approvedPaths = (work: Work): ReadonlyArray<string> => [
+  ...new Set(verdictsOf(work).flatMap(({ concerns }) => concerns.flatMap(({ paths }) => paths))),
+];
+
+/** Lands a feature's work on the campaign's branch, through the gate, and so makes it done. Safe to repeat. */
+export const landFeature = (name: string, id: string, workId: string): Program<Campaign> =>
+  Effect.gen(function* () {
+    const campaign = yield* readCampaign(name);
+    yield* refuseIf(completionIssues(campaign, yield* orRefuse(featureIn(campaign, id))));
+    const { state: work } = yield* mergeWork(workId);
+    yield* archiveWork(workId);
+    const data = { id, commit: work.merged?.commit ?? '', work_id: workId, approved_paths: approvedPaths(work) };
+    return yield* changeCampaign(name, ({ features }) =>
+      Effect.succeed(features.get(id)?.status === 'done' ? [] : [{ type: 'feature_finished', data }]),
+    );
+  });

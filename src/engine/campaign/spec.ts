@@ -1,0 +1,74 @@
+import * as Effect from 'effect/Effect';
+import { featureBrief } from '../../core/campaign/briefs.ts';
+import { checksOf } from '../../core/campaign/checks.ts';
+import type { Campaign, Feature } from '../../core/campaign/state.ts';
+import { renderContract } from '../../core/dossier/contract.ts';
+import type { Validation } from '../../core/spec/contract.ts';
+import type { WorkSpec } from '../../core/spec/work-spec.ts';
+import { oneLine } from '../../core/text.ts';
+import { detectIn } from '../inputs/detect.ts';
+import { readInputs, snapshotSpec } from '../inputs/snapshot.ts';
+import type { Program } from '../program.ts';
+import { baseTipOf } from '../repository/refs.ts';
+
+const REQUIREMENT_CHARS = 600;
+
+export interface Assignment {
+  readonly brief: string;
+  readonly requirement: string;
+  /** Given the workflow's own, which need not be repeated. */
+  readonly validations: (standing: ReadonlyArray<Validation>) => ReadonlyArray<Validation>;
+  readonly mayChange?: ReadonlyArray<string>;
+}
+
+/** The spec of a work of this campaign: the workflow as it is now, with the campaign's commands before its Setup. */
+export const specIn = (
+  campaign: Campaign,
+  { brief, requirement, validations, mayChange = [] }: Assignment,
+): Program<WorkSpec> =>
+  Effect.gen(function* () {
+    const inputs = yield* readInputs({
+      brief: { file: 'Brief.md', text: brief },
+      contract: { file: 'Contract.md', text: '' },
+    });
+    const { workflow } = inputs;
+    const own = [campaign.bootstrapCommand, campaign.setupCommand].flatMap((command) => command ?? []);
+    const isSaid = own.length > 0 || workflow.setup.length > 0;
+    const detected = isSaid ? null : (yield* detectIn(yield* baseTipOf({ baseBranch: campaign.branch }))).setup;
+    const setup = [...own, ...(detected ? [detected.command] : [])].map((command) => ({ command, inputs: [] }));
+    const contract = {
+      ...inputs.contract,
+      requirements: [{ id: 'REQ-1', text: oneLine(requirement, REQUIREMENT_CHARS) }],
+      validations: validations(workflow.validations),
+      may_change: mayChange,
+    };
+    return yield* snapshotSpec({
+      ...inputs,
+      contract,
+      contractText: renderContract(contract),
+      workflow: { ...workflow, setup: [...setup, ...workflow.setup] },
+    });
+  });
+
+/** A spec whose review happens, or does not, whatever the workflow's budget says. */
+export const withReview = (spec: WorkSpec, required: boolean): WorkSpec => ({
+  ...spec,
+  ...(!required && { review_waived: true }),
+  workflow: {
+    ...spec.workflow,
+    review: { ...spec.workflow.review, budget: required ? Math.max(1, spec.workflow.review.budget) : 0 },
+  },
+});
+
+export const featureSpec = (campaign: Campaign, feature: Feature): Program<WorkSpec> => {
+  const { id, name, description, review_policy } = feature.spec;
+  const assignment = {
+    brief: featureBrief(campaign, feature),
+    requirement: description.trim() ? `${name}: ${description}` : name,
+    validations: () => checksOf(feature.spec),
+  };
+  return Effect.map(specIn(campaign, assignment), (spec) => ({
+    ...withReview(spec, review_policy === 'qa'),
+    campaign: { name: campaign.name, feature: id },
+  }));
+};

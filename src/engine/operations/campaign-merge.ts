@@ -1,0 +1,87 @@
+import * as Effect from 'effect/Effect';
+import { wholeBrief } from '../../core/campaign/briefs.ts';
+import { distinctChecks } from '../../core/campaign/checks.ts';
+import { approvalIssues } from '../../core/campaign/rules.ts';
+import { unfinishedIssues } from '../../core/campaign/schedule.ts';
+import { type Campaign, featuresOf, workPrefix } from '../../core/campaign/state.ts';
+import { failure } from '../../core/errors.ts';
+import { literalGlob } from '../../core/globs.ts';
+import { assess } from '../../core/work/gate.ts';
+import { specIn, withReview } from '../campaign/spec.ts';
+import { holdCampaign, readCampaign, recordIn } from '../campaign/store.ts';
+import { findHistory } from '../ledger/history.ts';
+import { openSession } from '../ledger/open.ts';
+import { type Program, refuseIf } from '../program.ts';
+import { note } from '../progress.ts';
+import { advanceBranch, baseTipOf, tipOf } from '../repository/refs.ts';
+import { pointAt } from '../repository/trees.ts';
+import { archiveWork } from './archive.ts';
+import { recordCreation } from './create.ts';
+import { inspectWork, type WorkReport } from './inspect.ts';
+import { mergeWork } from './merge.ts';
+import { reviewWork } from './run.ts';
+
+const TIP_CHARS = 7;
+
+/** The campaign as one work: its change is the campaign's branch, and its checks are those of all the features. */
+const createWhole = (campaign: Campaign, id: string): Program<void> =>
+  Effect.gen(function* () {
+    const done = featuresOf(campaign, 'done');
+    const spec = yield* specIn(campaign, {
+      brief: wholeBrief(campaign),
+      requirement: 'The features that the brief lists are all there, and work together.',
+      validations: (standing) =>
+        distinctChecks(
+          done.map((feature) => feature.spec),
+          standing,
+        ),
+      mayChange: [...new Set(done.flatMap(({ finished }) => finished?.approved_paths ?? []))].map(literalGlob),
+    });
+    yield* recordCreation(
+      id,
+      { ...withReview(spec, true), campaign: { name: campaign.name, feature: null } },
+      campaign.baseBranch,
+    );
+  }).pipe(Effect.scoped);
+
+/** Its branch begins at the campaign's tip, and is measured from what the base last had of the campaign. */
+const startAt = ({ merged, baseCommit }: Campaign, id: string, tip: string): Program<void> =>
+  Effect.gen(function* () {
+    const session = yield* openSession(id, 'the merge');
+    const { work } = session;
+    if (work.base) return;
+    if ((yield* tipOf(work.branch)) !== tip) yield* advanceBranch(work.branch, null, tip);
+    const base = yield* pointAt(work, merged?.tip ?? baseCommit);
+    yield* session.record({ type: 'checkout_started', data: { base, worktree: true } });
+  }).pipe(Effect.scoped);
+
+/** Lands a complete campaign on its base, as a work that is checked, guarded and reviewed like any. Safe to repeat. */
+export const mergeCampaign = (name: string): Program<WorkReport> =>
+  Effect.gen(function* () {
+    yield* holdCampaign((yield* readCampaign(name)).name, 'the merge');
+    const campaign = yield* readCampaign(name);
+    yield* refuseIf([...approvalIssues(campaign), ...unfinishedIssues(campaign)]);
+    const tip = yield* baseTipOf({ baseBranch: campaign.branch });
+    if (campaign.merged?.tip === tip) return yield* inspectWork(campaign.merged.work_id);
+    if (tip === campaign.baseCommit) {
+      return yield* failure('no_changes', `Nothing has landed on ${campaign.branch}.`, 'Run `assay campaign status`.');
+    }
+
+    const id = `${workPrefix(campaign)}-at-${tip.slice(0, TIP_CHARS)}`;
+    const { work } = yield* findHistory(id);
+    if (!work) yield* createWhole(campaign, id);
+    yield* note(`The campaign lands as the work ${id}.`);
+    yield* startAt(campaign, id, tip);
+    const isJudged =
+      work?.review &&
+      work.review.result !== 'INVALID' &&
+      !assess(work).some(({ code }) => /^(evidence_stale|review_missing)/.test(code));
+    if (!work?.merged && !work?.merging && !isJudged) yield* refuseIf((yield* reviewWork(id)).issues);
+    const { state } = yield* mergeWork(id);
+    const report = yield* archiveWork(id);
+    yield* recordIn(campaign.name, {
+      type: 'campaign_merged',
+      data: { tip, work_id: id, commit: state.merged?.commit ?? tip },
+    });
+    return report;
+  }).pipe(Effect.scoped);

@@ -1,0 +1,85 @@
+import * as Effect from 'effect/Effect';
+import { errorOf } from '../../core/errors.ts';
+import { type Issue, issue } from '../../core/issue.ts';
+import type { Validation } from '../../core/spec/contract.ts';
+import { validationsOf } from '../../core/spec/work-spec.ts';
+import { some } from '../../core/text.ts';
+import { landingIssues } from '../../core/work/decide.ts';
+import type { Point } from '../../core/work/records.ts';
+import { weakenedChecks } from '../campaign/inherited.ts';
+import type { Session } from '../ledger/session.ts';
+import type { Program } from '../program.ts';
+import { publish } from '../repository/dossier.ts';
+import { workTip } from '../repository/refs.ts';
+import { readCarried } from '../room/carry.ts';
+import { checkHeldOut } from './held-out.ts';
+import { mergeTrees } from './merge-base.ts';
+import { endsOf } from './run.ts';
+import { baselineOn, validateTree } from './validate.ts';
+
+const idsOf = (checks: ReadonlyArray<Validation>): ReadonlyArray<string> => checks.map(({ id }) => id);
+
+/** A check of another feature that the work `broke` becomes one of its own, so that the agent sees it and is held to it. */
+const refuse = (session: Session, base: Point, reason: Issue, broke: ReadonlyArray<Validation> = []): Program<never> =>
+  Effect.gen(function* () {
+    const { spec } = session.work;
+    const workflow = { ...spec.workflow, validations: [...spec.workflow.validations, ...broke] };
+    const amended = { spec: { ...spec, workflow }, reason: `It must not break ${some(idsOf(broke))}.` };
+    yield* session.record(...(broke.length ? [{ type: 'work_amended', data: amended } as const] : []), {
+      type: 'landing_refused',
+      data: { base_commit: base.commit, issue: reason },
+    });
+    yield* publish(session.history);
+    return yield* errorOf([reason]);
+  });
+
+const mergedTree = (session: Session, base: Point): Program<string> =>
+  Effect.gen(function* () {
+    const { work } = session;
+    if (base.tree === endsOf(work).base.tree) return endsOf(work).candidate.tree;
+    const { tree, conflicts } = yield* mergeTrees(work, base.commit, yield* workTip(work));
+    if (!conflicts.length) return tree;
+    const message = `The work conflicts with today's ${work.baseBranch} in ${some(conflicts)}.`;
+    const hint = `Have the agent resolve it with \`assay work resume ${work.id}\`.`;
+    return yield* refuse(session, base, issue('merge_conflict', message, hint));
+  });
+
+/** The tree to land on this base, once it has passed the work's own checks and the `inherited` ones. */
+export const provenTree = (session: Session, base: Point, inherited: ReadonlyArray<Validation>): Program<string> =>
+  Effect.gen(function* () {
+    const { work } = session;
+    const tree = yield* mergedTree(session, base);
+    if (base.tree === endsOf(work).base.tree && !inherited.length) return tree;
+
+    const carried = yield* readCarried(work);
+    const baseline = yield* baselineOn(session, carried, base);
+    const validations = [...validationsOf(work.spec), ...inherited];
+    const results = yield* validateTree(session, carried, {
+      purpose: 'merged',
+      tree,
+      parent: base.commit,
+      baseline,
+      validations,
+    });
+    const red = results.flatMap(({ id, status }) => (status === 'passed' ? [] : [id]));
+    if (work.spec.held_out && !red.length) {
+      const measured = baseline.every((result) => result.tree === base.tree) ? base : endsOf(work).base;
+      yield* checkHeldOut(session, carried, { base: measured, tree, soundTree: tree, baseline });
+    }
+    const [failed] = landingIssues(session.work, base.tree, tree, idsOf(inherited));
+    if (failed)
+      return yield* refuse(
+        session,
+        base,
+        failed,
+        inherited.filter(({ id }) => red.includes(id)),
+      );
+
+    const weakened = inherited.length
+      ? yield* weakenedChecks(session, carried, { base, tree, checks: inherited }, results)
+      : [];
+    if (!weakened.length) return tree;
+    const message = `The work changes the tests behind ${some(idsOf(weakened))}.`;
+    const hint = `Have the agent undo or declare that with \`assay work resume ${work.id}\`.`;
+    return yield* refuse(session, base, issue('merged_tree_failed', message, hint), weakened);
+  });
