@@ -6,6 +6,7 @@ import { agentPrompt } from './agent/prompt.ts';
 import { agentRecord } from './agent/record.ts';
 import { agentRun } from './agent/run.ts';
 import { merge } from './branch/merge.ts';
+import { CAMPAIGN_COMMANDS } from './campaign/commands.ts';
 import type { Program } from './cli/dispatch.ts';
 import { debtAdd } from './debt/add.ts';
 import { debtList } from './debt/list.ts';
@@ -75,6 +76,7 @@ export const ASSAY: Omit<Program<Services>, 'layer'> = {
   groups: {
     work: 'Take one piece of work from a brief and a contract to a proven branch',
     branch: 'Land a proven branch',
+    campaign: 'Take a goal to many landed features, side by side',
     watchdog: 'Drive the agent within a bound, with no dossier and no merge',
     task: 'Deprecated: the work commands under their older names',
     agent: 'Send read-only scouts, and choose which of their findings to pass on',
@@ -123,6 +125,7 @@ export const ASSAY: Omit<Program<Services>, 'layer'> = {
     recordCiCommand,
     closeout,
     merge,
+    ...CAMPAIGN_COMMANDS,
     watchdogRun,
     watchdogResume,
     watchdogReport,

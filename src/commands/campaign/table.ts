@@ -1,0 +1,38 @@
+import { troubleOf } from '../../core/campaign/overview.ts';
+import { unmetDependencies } from '../../core/campaign/rules.ts';
+import { readyFeatures } from '../../core/campaign/schedule.ts';
+import { type Campaign, type Feature, featuresOf } from '../../core/campaign/state.ts';
+import { oneLine, shortId, some } from '../../core/text.ts';
+import { columns } from '../render/table.ts';
+
+const SHOWN_FEATURES = 25;
+
+function noteOn(campaign: Campaign, feature: Feature): string {
+  const { status, spec, started, finished } = feature;
+  const trouble = troubleOf(feature);
+  if (trouble) return oneLine(trouble, 100);
+  if (status !== 'pending') return finished ? shortId(finished.commit) : (started?.work_id ?? '');
+  const unmet = unmetDependencies(campaign, feature);
+  return unmet.length ? `after ${some(unmet, 3)}` : spec.commands.length ? 'ready' : 'no verification command';
+}
+
+/** What needs a person comes first. */
+export function featureTable(campaign: Campaign, all = false): string {
+  const begun = featuresOf(campaign, 'in_progress');
+  const ordered = new Set([
+    ...featuresOf(campaign, 'blocked'),
+    ...begun.filter(({ heldFor }) => heldFor.length),
+    ...featuresOf(campaign, 'pending').filter(({ spec }) => !spec.commands.length),
+    ...begun,
+    ...readyFeatures(campaign),
+    ...(['pending', 'backlog', 'done', 'skipped'] as const).flatMap((status) => featuresOf(campaign, status)),
+  ]);
+  const shown = [...ordered].slice(0, all ? undefined : SHOWN_FEATURES);
+  const rows = shown.map((feature) => {
+    const { id, name, review_policy } = feature.spec;
+    return [id, feature.status, review_policy, oneLine(name, 48), noteOn(campaign, feature)];
+  });
+  const more = ordered.size - shown.length;
+  const rest = more ? `\n… and ${more} more: \`assay campaign status --all\`.` : '';
+  return columns([['ID', 'STATUS', 'REVIEW', 'NAME', 'NOTE'], ...rows]) + rest;
+}
