@@ -5,7 +5,7 @@ import { titleOf } from '../documents/title.ts';
 import { type Issue, issue } from '../issue.ts';
 import { plain } from '../plain.ts';
 import { oneLine } from '../text.ts';
-import { freeIds, idFrom, idsAmong } from './feature-ids.ts';
+import { idFrom, idsAmong, withIds } from './feature-ids.ts';
 import type { FeatureField, Written, WrittenPlan } from './fields.ts';
 import * as kinds from './fields.ts';
 import { claimsFor, pathsAmong } from './paths.ts';
@@ -61,11 +61,18 @@ const withCommands = (feature: ReadonlyArray<Written>): ReadonlyArray<Written> =
     return prose === null ? found : [...found, { ...value, field: found.length > 0 ? 'expected' : 'manual_checks' }];
   });
 
+/** The items of a list stay together. */
+const paragraphs = (texts: ReadonlyArray<string>): string =>
+  texts
+    .map((text, index) => (/^[-|]/.test(text) && texts[index - 1]?.[0] === text[0] ? '\n' : '\n\n') + text)
+    .join('')
+    .trim();
+
 type Unlinked = Omit<FeatureSpec, 'id' | 'priority'> & { readonly id?: string; readonly priority?: number };
 
 function readFeature(values: Values<FeatureField>, policy: ReviewPolicy | undefined): Unlinked {
   const expected = values.texts('expected').map((text) => `- ${text}`);
-  const account = values.texts('description').join('\n\n');
+  const account = paragraphs(values.texts('description'));
   const id = values.one('id', { expected: 'an ID', read: idFrom });
   const name = oneLine(values.texts('name').find(Boolean) ?? (account ? titleOf(account) : (id ?? 'Unnamed')));
   const description = [account, expected.length > 0 && ['Expected:', ...expected].join('\n')]
@@ -104,16 +111,18 @@ export function completePlan(
   const policy = settings.one('default_review_policy', kinds.reviewPolicy);
   const read = written.features.map((feature) => readFeature(new Values(withCommands(feature), issues), policy));
 
-  const all = [...others, ...read];
-  const freeId = freeIds(all.flatMap(({ id }) => id ?? []));
+  const all = withIds<Unlinked>([...others, ...read]);
   const last = all.reduce((highest, { priority = 0 }) => Math.max(highest, priority), 0) + 1;
-  const named = read.map((feature) => ({ ...feature, id: feature.id ?? freeId(), priority: feature.priority ?? last }));
-  const idsIn = idsAmong([...others, ...named]);
+  const idsIn = idsAmong(all);
   const plan: Plan = {
     goal: settings.texts('goal').join('\n'),
     bootstrap_command: settings.all('bootstrap_command', kinds.command).join(' && ') || null,
     setup_command: settings.all('setup_command', kinds.command).join(' && ') || null,
-    features: named.map((feature) => ({ ...feature, dependencies: unique(feature.dependencies.flatMap(idsIn)) })),
+    features: all.slice(others.length).map(({ priority = last, dependencies, ...feature }) => ({
+      ...feature,
+      priority,
+      dependencies: unique(dependencies.flatMap(idsIn)),
+    })),
   };
   return { plan, issues };
 }

@@ -12,10 +12,19 @@ export function idFrom(written: string): string {
   return digits === undefined ? id : numbered(Number(digits));
 }
 
-/** Gives the F-numbers after the highest that is taken. */
-export function freeIds(taken: ReadonlyArray<string>): () => string {
-  let last = taken.reduce((highest, id) => Math.max(highest, Number(/^F(\d{1,9})$/i.exec(id)?.[1] ?? 0)), 0);
-  return () => numbered(++last);
+/** Gives each feature that has no ID the first free F-number after those of the features before it. */
+export function withIds<A extends { readonly id?: string }>(features: ReadonlyArray<A>): Array<A & { id: string }> {
+  const taken = new Set(features.map(({ id }) => id?.toUpperCase()));
+  let last = 0;
+  const free = (): string => {
+    do last++;
+    while (taken.has(numbered(last)));
+    return numbered(last);
+  };
+  return features.map((feature) => {
+    last = Math.max(last, Number(/^F(\d{1,9})$/i.exec(feature.id ?? '')?.[1] ?? 0));
+    return { ...feature, id: feature.id ?? free() };
+  });
 }
 
 /** Reads a list of IDs or names as the IDs of these features. What names none is kept, to be refused by name. */

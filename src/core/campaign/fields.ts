@@ -10,7 +10,7 @@ const FEATURE_KEYS = {
   id: 'id feature_id',
   name: 'name title',
   description: 'description behavior behaviour summary',
-  expected: 'expected expected_result acceptance acceptance_criteria acceptance_checklist',
+  expected: 'expected expected_result expected_output acceptance acceptance_criteria acceptance_checklist',
   scope_in: 'scope_in scope in_scope',
   scope_out: 'scope_out out_of_scope out_scope non_goals',
   claims: 'claims claim paths path files',

@@ -46,11 +46,14 @@ export const claimsFor = (globs: ReadonlyArray<string>): ReadonlyArray<string> =
   ),
 ];
 
+/** Tells `src/a.ts src/b.ts`, which is two paths, from `docs/my page.md`. */
+const looksComplete = (path: string): boolean => /\.\w+$|[/*]$/.test(path);
+
 /** The paths in a text that should hold nothing else, or undefined if it is prose or one leaves the project. */
 export function claimedIn(text: string): ReadonlyArray<string> | undefined {
   const spans = spansIn(text).map(({ code }) => code);
-  const words = piecesOf(text).flatMap((piece) => (piece.split(' ').every(isPathLike) ? piece.split(' ') : piece));
-  if (spans.length === 0 && words.some((word) => /\s/.test(word) && !/\.\w+$|\/$/.test(word))) return undefined;
+  const words = piecesOf(text).flatMap((piece) => (piece.split(' ').every(looksComplete) ? piece.split(' ') : piece));
+  if (spans.length === 0 && words.some((word) => /\s/.test(word) && !looksComplete(word))) return undefined;
   const paths = (spans.length > 0 ? spans : words).map(pathInside);
   return paths.every((path) => path !== undefined) ? paths : undefined;
 }

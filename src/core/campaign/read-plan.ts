@@ -5,7 +5,7 @@ import { completePlan } from './complete.ts';
 import type { WrittenPlan } from './fields.ts';
 import { planIssues } from './graph.ts';
 import { isJson, jsonFeature, readJsonPlan } from './json-plan.ts';
-import { readMarkdownPlan } from './markdown-plan.ts';
+import { readMarkdownPlan } from './markdown/read.ts';
 import type { FeatureSpec, Plan } from './plan.ts';
 
 /** Reads a `features.json` or a Markdown plan, and refuses one that could not be run. */
@@ -29,11 +29,11 @@ export function parsePlan(source: Source): Parsed<Plan> {
 function readEitherFormat(source: Source): Parsed<WrittenPlan> {
   if (isJson(source.text)) return readJsonPlan(source);
   const markdown = readMarkdownPlan(source);
-  const hasFeatures = Either.isLeft(markdown) || markdown.right.features.length > 0;
-  // An agent may say a few words around its answer.
-  const [, above = '', json] = /^(.*?^```json[ \t\r]*$)(.*?)^```/ms.exec(source.text) ?? [];
-  if (hasFeatures || json === undefined) return markdown;
-  return readJsonPlan({ ...source, text: above.replace(/[^\n]+/g, '') + json });
+  if (Either.isLeft(markdown) || markdown.right.features.length > 0) return markdown;
+  // An agent may say a few words around its answer. They become blank lines, so that line numbers hold.
+  const fence = /^```json\s.*?^```/ms.exec(source.text);
+  if (!fence) return markdown;
+  return readJsonPlan({ ...source, text: source.text.slice(0, fence.index).replace(/[^\n]+/g, '') + fence[0] });
 }
 
 function checked(written: WrittenPlan, others: ReadonlyArray<FeatureSpec>): Parsed<Plan> {

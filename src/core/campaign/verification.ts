@@ -5,23 +5,25 @@ const PROGRAMS =
 const COMMAND_START = new RegExp(
   String.raw`^(?:[A-Z_]+=\S* |! )*(?:(?:${PROGRAMS})(?:\s|$)|(?:true|false)$|\./\w|\[ |cd \S+ &&|[a-z][\w./-]*(?: [\w:./-]+)? --?[a-z])`,
 );
-const SENTENCE = /\s(?:passes|succeeds|should|must|exits|prints|shows|returns|works|is|are)\b|[a-z]\.$/;
+const SENTENCE = /\s(?:passes|succeeds|should|must|exits|prints|shows|returns|works|is|are|the|that)\b|[a-z]\.$/;
 
 /** Whether text that nothing marks as a command is plainly one. */
 export const isCommandLike = (text: string): boolean =>
   COMMAND_START.test(text) && !SENTENCE.test(text.replace(/"[^"]*"|'[^']*'/g, '""'));
 
+const NEGATED = /(?:\bnot|n['’]t|\bnever|\bwithout) (?:\w+ )?$/i;
+const IS_SUBJECT = /^\s(?:must|should|is|has|exists|contains|shows|returns|redirects)\b(?! (?:pass|succeed|exit))/;
 const RUN = /\b(?:run|runs|running|execute)[:\s]{0,3}$/i;
-const OUTCOME =
-  /\b(?:prints?|outputs?|shows?|returns?|contains?|says?|expect(?:s|ed)?|is|be|not|never|without)[:\s]{0,3}$/i;
+const OUTCOME = /\b(?:prints?|outputs?|shows?|returns?|contains?|says?|expect(?:s|ed)?|is|be)[:\s]{0,3}$/i;
 
 /** A sentence also puts files, routes and output in backticks, and those must not be run. */
 function commandsAmong(spans: ReadonlyArray<CodeInProse>): ReadonlyArray<string> {
   let follows = false;
   return spans.flatMap(({ code, before, after }, index) => {
-    const isMarked = RUN.test(before) || (follows && isSeparator(before)) || /^\s(?:pass|succeed|exit)/.test(after);
+    const isListed = follows && isSeparator(before) && !IS_SUBJECT.test(after);
+    const isMarked = RUN.test(before) || isListed || /^\s(?:pass|succeed|exit)/.test(after);
     const hasArguments = index === 0 && /^[a-z][\w./-]* \S/.test(code);
-    follows = isMarked || (!OUTCOME.test(before) && (hasArguments || isCommandLike(code)));
+    follows = !NEGATED.test(before) && (isMarked || (!OUTCOME.test(before) && (hasArguments || isCommandLike(code))));
     return follows ? code : [];
   });
 }
