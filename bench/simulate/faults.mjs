@@ -79,6 +79,20 @@ export const FAULTS = [
     broken: 'false',
   },
   {
+    name: "a feature lands without the others' checks",
+    of: 'campaign',
+    file: 'src/engine/campaign/inherited.ts',
+    sound: 'distinctChecks(landed,',
+    broken: 'distinctChecks([],',
+  },
+  {
+    name: 'a landing that the campaign has yet to hear of is overlooked',
+    of: 'campaign',
+    file: 'src/engine/campaign/inherited.ts',
+    sound: "status === 'done' || !started",
+    broken: 'true',
+  },
+  {
     name: 'the index is believed although the ledger has grown',
     file: 'src/engine/operations/list.ts',
     sound: 'row?.stamp === stamp',

@@ -1,4 +1,4 @@
-// Usage: npm run simulate -- [--count 100000] [--seed 1] [--jobs N] [--verbose]
+// Usage: npm run simulate -- [--count 100000] [--seed 1] [--jobs N] [--campaigns] [--verbose]
 // Runs the simulation under consecutive seeds, and prints each one that fails, shrunk.
 import { once } from 'node:events';
 import { availableParallelism } from 'node:os';
@@ -16,6 +16,7 @@ const { values } = parseArgs({
     count: { type: 'string', default: '100000' },
     seed: { type: 'string', default: '1' },
     jobs: { type: 'string', default: String(availableParallelism()) },
+    campaigns: { type: 'boolean', default: false },
     verbose: { type: 'boolean', default: false },
   },
 });
@@ -25,6 +26,7 @@ if (![count, seed, jobs].every(Number.isSafeInteger) || count < 1 || jobs < 1) {
   process.exit(2);
 }
 
+const of = values.campaigns ? 'campaign' : 'work';
 const bundle = await bundleSimulation();
 const totals = { simulations: 0, failed: 0 };
 let next = seed;
@@ -34,7 +36,7 @@ async function work() {
   const resourceLimits = { maxYoungGenerationSizeMb: 192 };
   const worker = new Worker(new URL('worker.mjs', import.meta.url), { workerData: bundle, resourceLimits });
   while (next < seed + count && totals.failed < MOST_FAILURES) {
-    worker.postMessage({ first: next, count: Math.min(BATCH, seed + count - next), verbose: values.verbose });
+    worker.postMessage({ first: next, count: Math.min(BATCH, seed + count - next), of, verbose: values.verbose });
     next += BATCH;
     const [{ tally, reports }] = await once(worker, 'message');
     for (const [name, times] of Object.entries(tally)) totals[name] = (totals[name] ?? 0) + times;
@@ -56,5 +58,6 @@ console.log(
   )}`,
 );
 console.log(`Failed: ${failed} of ${simulations} simulations from seed ${seed}`);
-if (failed) console.log('Replay one with: npm run simulate -- --count 1 --seed SEED');
+if (failed)
+  console.log(`Replay one with: npm run simulate -- ${values.campaigns ? '--campaigns ' : ''}--count 1 --seed SEED`);
 process.exitCode = failed ? 1 : 0;

@@ -13,11 +13,11 @@ const sound = await load();
 async function catches(fault) {
   const { simulate, describeSimulation } = await load(fault);
   for (let seed = 1; seed <= MOST_SEEDS; seed++) {
-    const [breach] = (await simulate(seed, { shrink: false })).breaches;
+    const [breach] = (await simulate(seed, { of: fault.of, shrink: false })).breaches;
     // A seed that fails without the fault would show nothing.
-    if (!breach || (await sound.simulate(seed, { shrink: false })).breaches.length) continue;
+    if (!breach || (await sound.simulate(seed, { of: fault.of, shrink: false })).breaches.length) continue;
     console.log(`caught  ${fault.name}\n        seed ${seed}, ${breach.checker}: ${breach.message}`);
-    if (values.verbose) console.log(`${describeSimulation(await simulate(seed))}\n`);
+    if (values.verbose) console.log(`${describeSimulation(await simulate(seed, { of: fault.of }))}\n`);
     return true;
   }
   console.log(`MISSED  ${fault.name}`);

@@ -1,3 +1,4 @@
+import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
 import type { AgentScript } from '../adapters/in-memory/agent.ts';
 import type { Programs } from '../adapters/in-memory/runner.ts';
@@ -33,8 +34,12 @@ export interface ScriptedExit extends Act {
 /** Plays a command, given every file under the folder in which it runs. */
 export type ScriptedProgram = (files: Readonly<Record<string, string>>) => ScriptedExit;
 
-/** Plays a turn, given every file under the folder in which the agent works. */
-export type ScriptedAgent = (request: AgentRequest, files: Readonly<Record<string, string>>) => ScriptedTurn;
+/** Plays a turn, given every file under the folder in which the agent works, and the time. */
+export type ScriptedAgent = (
+  request: AgentRequest,
+  files: Readonly<Record<string, string>>,
+  nowMs: number,
+) => ScriptedTurn;
 
 export const writeAll = (folder: string, writes: Writes): Effect.Effect<void, AssayError, Files> =>
   Effect.gen(function* () {
@@ -65,8 +70,8 @@ const perform = (cwd: string, { writes = {}, takesMs, meanwhile }: Act): Effect.
 export const playTurns =
   (turnFor: ScriptedAgent): AgentScript =>
   (request) =>
-    Effect.flatMap(Effect.orDie(readAll(request.cwd)), (files) => {
-      const { answer = null, failure = null, usage = NO_USAGE, ...act } = turnFor(request, files);
+    Effect.flatMap(Effect.zip(Effect.orDie(readAll(request.cwd)), Clock.currentTimeMillis), ([files, nowMs]) => {
+      const { answer = null, failure = null, usage = NO_USAGE, ...act } = turnFor(request, files, nowMs);
       const text = answer && typeof answer === 'object' ? JSON.stringify(answer) : answer;
       return Effect.as(perform(request.cwd, act), { answer: text, failure, usage, log: text ?? '' });
     });

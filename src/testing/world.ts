@@ -109,9 +109,9 @@ export async function createWorld({ files, programs = {}, agent, webhook }: Worl
   const launches: RunRequest[] = [];
   const posts: Post[] = [];
 
-  const turns = playTurns((request, seen) => {
+  const turns = playTurns((request, seen, nowMs) => {
     requests.push(request);
-    const turn = queued[request.role]?.shift() ?? agent?.(request, seen);
+    const turn = queued[request.role]?.shift() ?? agent?.(request, seen, nowMs);
     if (!turn) throw new RangeError(`The script has no further turn for the ${request.role}.`);
     return turn;
   });

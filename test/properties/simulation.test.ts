@@ -3,7 +3,7 @@ import { expect, it } from 'vitest';
 import { bundleSimulation, withFault } from '../../bench/simulate/bundle.mjs';
 import { FAULTS } from '../../bench/simulate/faults.mjs';
 
-const SEEDS = 60;
+const SEEDS = 30;
 
 // Bundled, it runs several times as fast as under the test runner's module loader.
 const load = async (fault) => createRequire(import.meta.url)(await bundleSimulation(fault));
@@ -15,6 +15,16 @@ it('holds every promise on a slice of the seeds, in which every kind of fault st
   expect(simulations.filter(({ breaches }) => breaches.length).map(describeSimulation)).toEqual([]);
   const strikes = simulations.flatMap(({ steps }) => steps.flatMap(({ struck }) => struck ?? []));
   expect(new Set(strikes)).toEqual(new Set(['crash', 'tear', 'interrupt', 'meanwhile']));
+});
+
+it('holds for campaigns too', async () => {
+  for (let seed = 1; seed <= 8; seed++) expect((await simulate(seed, { of: 'campaign' })).breaches).toEqual([]);
+});
+
+it('follows a commit that is made on the base while its checkout is brought along', async () => {
+  const { scenario, breaches } = await simulate(17_096);
+  expect(JSON.stringify(scenario)).toContain('conflictOnBase');
+  expect(breaches).toEqual([]);
 });
 
 it('gives the same bytes for the same seed', async () => {

@@ -114,7 +114,8 @@ function archive(work: Work, handedOff: boolean, facts?: GateFacts): Decision {
   if (work.archived) return Either.right([]);
   const archived: WorkEvent = { type: 'work_archived', data: { handed_off: !work.merged } };
   if (work.merged) return Either.right([archived]);
-  const hint = `Run \`assay branch merge --work-id ${work.id}\`, pull a merge made elsewhere, or pass --handed-off.`;
+  const merge = presetOf(work.spec).lands ? `assay branch merge --work-id ${work.id}` : `git merge ${work.branch}`;
+  const hint = `Run \`${merge}\`, pull a merge made elsewhere, or pass --handed-off.`;
   const notMerged = handedOff ? [] : [issue('not_merged', `${work.baseBranch} does not hold the work.`, hint)];
   return unless([...notMerged, ...assess(work, facts)], archived);
 }

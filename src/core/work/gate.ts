@@ -100,7 +100,8 @@ function reviewIssues(work: Work): ReadonlyArray<Issue> {
     const hint = evidenceIssues(work).length ? 'The review follows once the checks pass.' : again;
     return [issue('review_missing', message, hint)];
   }
-  if (review.result === 'INVALID') return [issue('review_invalid', review.summary, again)];
+  const mend = `Mend the file, and run \`assay work review ${work.id} --from FILE\`.`;
+  if (review.result === 'INVALID') return [issue('review_invalid', review.summary, review.imported ? mend : again)];
   if (review.result === 'PASS') return [];
   const blockers = review.blockers.map(({ message }) => oneLine(message));
   const hint = `Allow a repair round with \`assay work resume ${work.id} --review-budget ${work.spent.failedReviews || 1}\`.`;
@@ -123,7 +124,13 @@ function findingIssues(work: Work): ReadonlyArray<Issue> {
 function factIssues(work: Work, { tipTree, uncommitted, missingArtifacts }: GateFacts): ReadonlyArray<Issue> {
   const issues: Issue[] = [];
   if (work.candidate && tipTree === null) {
-    issues.push(issue('branch_mismatch', `The branch ${work.branch} is gone.`, `${resume(work)} It restores it.`));
+    issues.push(
+      issue(
+        'branch_mismatch',
+        `The branch ${work.branch} is gone.`,
+        `${resume(work)} It restores it. If it was merged, run \`assay work archive ${work.id}\` instead.`,
+      ),
+    );
   } else if (work.candidate && tipTree !== null && tipTree !== work.candidate.tree) {
     const message = `The evidence is for tree ${shortId(work.candidate.tree)}, but ${work.branch} now holds ${shortId(tipTree)}.`;
     issues.push(issue('evidence_stale', message, `${resume(work)} It takes in the new tree.`));

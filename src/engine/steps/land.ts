@@ -24,9 +24,8 @@ const followLanding = (work: Work, from: string, to: string): Program<void> =>
     if (obstructions.length) yield* note(`Left your changes to ${some(obstructions)} as they are.`);
     if (!ofBase && obstructions.length) return;
     yield* git.restore(checkout, to, paths);
-    if (ofBase) return;
-    yield* git.setHead(checkout, work.baseBranch);
-    // Until now the base had no checkout, so whoever moved it had no files to bring along.
+    if (!ofBase) yield* git.setHead(checkout, work.baseBranch);
+    // Whoever moved the base meanwhile has not brought these files along, or has just had them overwritten.
     const tip = yield* tipOf(work.baseBranch);
     if (tip && tip !== to) yield* followLanding(work, to, tip);
   });

@@ -6,7 +6,7 @@ import type { Program, Services } from '../../engine/program.ts';
 import { createWorld } from '../world.ts';
 import { type Breach, checkEnd, checkIndex, checkLandings, checkLedger, checkWatchdogEnd, unless } from './checkers.ts';
 import { COMMANDS, type CommandName, EDITS, isEdit, type Settings } from './moves.ts';
-import { asProcess, type Ending } from './process.ts';
+import { asProcess, breakdowns, type Ending } from './process.ts';
 import { FIRST_FILES, FIX, RIVAL } from './project.ts';
 import type { Fault, Move, Scenario } from './scenario.ts';
 import { Witness } from './witness.ts';
@@ -14,13 +14,13 @@ import { Witness } from './witness.ts';
 /** A conflict, a broken base and a refused review may each cost the operator one more round. */
 const MOST_ROUNDS = 4;
 const AMPLE = { max_iterations: 99, max_tokens: 10 ** 9, max_time_ms: 10 ** 12, review_budget: 99 };
-const NEVER_EXPECTED = /^(git_|io_|internal_|ledger_)/;
 
 export interface Played {
   readonly breaches: ReadonlyArray<Breach>;
   /** What each command was, what struck it, and the codes that it ended with. */
-  readonly steps: ReadonlyArray<{ name: Move['name']; struck: Fault['kind'] | null; codes: ReadonlyArray<string> }>;
-  readonly ledger: string;
+  readonly steps: ReadonlyArray<{ name: string; struck: Fault['kind'] | null; codes: ReadonlyArray<string> }>;
+  /** Of the work, where there is just one. */
+  readonly ledger?: string;
 }
 
 class Play {
@@ -54,13 +54,9 @@ class Play {
 
       const codes = ending.issues.map(({ code }) => code);
       this.steps.push({ name, struck: ending.struck && fault ? fault.kind : null, codes });
-      const troubles = [
-        ...ending.defects,
-        ...ending.issues.flatMap(({ code, message }) => (NEVER_EXPECTED.test(code) ? message : [])),
-      ];
       const limitMs = (name === 'run' && !ending.struck && settings.limits.max_time_ms) || Infinity;
       this.breaches.push(
-        ...troubles.map((trouble): Breach => ({ checker: 'convergence', message: `${name} broke down: ${trouble}` })),
+        ...breakdowns(name, ending),
         ...unless('budget', { 'a run went on past its time limit': tookMs <= limitMs }),
       );
       return ending;
@@ -144,6 +140,5 @@ export async function play(scenario: Scenario): Promise<Played> {
   return world.run(run.whole()).catch((error: unknown) => ({
     breaches: [{ checker: 'convergence', message: `the ledger cannot be read: ${error}` }],
     steps: run.steps,
-    ledger: '',
   }));
 }

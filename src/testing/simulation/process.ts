@@ -4,6 +4,7 @@ import * as Effect from 'effect/Effect';
 import * as Exit from 'effect/Exit';
 import type { Issue } from '../../core/issue.ts';
 import type { Program } from '../../engine/program.ts';
+import type { Breach } from './checkers.ts';
 import { interpose } from './interposition.ts';
 
 export interface Strike {
@@ -50,3 +51,12 @@ export const asProcess = (program: Program<unknown>, strike: Strike | null): Pro
       defects: [...Cause.defects(cause)].filter((defect) => defect !== KILLED),
     };
   });
+
+const NEVER_EXPECTED = /^(git_|io_|internal_|ledger_)/;
+
+/** A command may be refused, but no fault of the simulation's gives it cause to break down. */
+export const breakdowns = (name: string, { defects, issues }: Ending): ReadonlyArray<Breach> =>
+  [...defects, ...issues.flatMap(({ code, message }) => (NEVER_EXPECTED.test(code) ? message : []))].map((trouble) => ({
+    checker: 'convergence',
+    message: `${name} broke down: ${trouble}`,
+  }));

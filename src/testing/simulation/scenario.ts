@@ -31,7 +31,7 @@ const nameIn = <Name extends string>(table: Readonly<Record<Name, unknown>>): fc
   fc.constantFrom(...(Object.keys(table) as Name[]));
 
 /** Shrinks towards `usual`, and gives it `weight` times as often as the other. */
-const mostly = <A>(weight: number, usual: A, other: fc.Arbitrary<A>): fc.Arbitrary<A> =>
+export const mostly = <A>(weight: number, usual: A, other: fc.Arbitrary<A>): fc.Arbitrary<A> =>
   fc.oneof({ withCrossShrink: true }, { weight, arbitrary: fc.constant(usual) }, { weight: 1, arbitrary: other });
 
 const at = fc.nat(119);

@@ -1,25 +1,34 @@
 import fc from 'fast-check';
+import { playCampaign } from './campaign-play.ts';
+import { campaignScenarios } from './campaign-scenario.ts';
 import { type Played, play } from './play.ts';
-import { type Scenario, scenarios } from './scenario.ts';
+import { scenarios } from './scenario.ts';
 
 export interface Simulation extends Played {
   readonly seed: number;
   /** If it breached anything, this is the smallest scenario found that still does, and the rest tells of that one. */
-  readonly scenario: Scenario;
+  readonly scenario: object;
 }
 
-/** Runs the real engine under the faults that a seed chooses. The same seed always gives the same result. */
-export async function simulate(
+export interface SimulationOptions {
+  /** The default is a single work. */
+  readonly of?: 'work' | 'campaign';
+  readonly shrink?: boolean;
+}
+
+async function search<Scenario extends object>(
+  arbitrary: fc.Arbitrary<Scenario>,
+  perform: (scenario: Scenario) => Promise<Played>,
   seed: number,
-  { shrink = true }: { readonly shrink?: boolean } = {},
+  shrink: boolean,
 ): Promise<Simulation> {
   let kept: Simulation | undefined;
   const holds = async (scenario: Scenario): Promise<boolean> => {
-    const played = await play(scenario);
+    const played = await perform(scenario);
     if (!kept || played.breaches.length) kept = { seed, scenario, ...played };
     return played.breaches.length === 0;
   };
-  const { errorInstance } = await fc.check(fc.asyncProperty(scenarios, holds), {
+  const { errorInstance } = await fc.check(fc.asyncProperty(arbitrary, holds), {
     seed,
     numRuns: 1,
     unbiased: true,
@@ -28,6 +37,10 @@ export async function simulate(
   if (!kept) throw errorInstance;
   return kept;
 }
+
+/** Runs the real engine under the faults that a seed chooses. The same seed always gives the same result. */
+export const simulate = (seed: number, { of = 'work', shrink = true }: SimulationOptions = {}): Promise<Simulation> =>
+  of === 'work' ? search(scenarios, play, seed, shrink) : search(campaignScenarios, playCampaign, seed, shrink);
 
 /** A simulation as a person reads it. */
 export const describeSimulation = ({ seed, scenario, steps, breaches }: Simulation): string =>

@@ -1,8 +1,7 @@
-import * as Context from 'effect/Context';
 import * as Effect from 'effect/Effect';
 import type { AssayError } from '../../core/errors.ts';
 import { pathsOf } from '../../core/tree.ts';
-import type { Program, Services } from '../../engine/program.ts';
+import type { Program } from '../../engine/program.ts';
 import type { AgentRequest } from '../../services/agent.ts';
 import { Git, type GitService } from '../../services/git.ts';
 import type { ScriptedProgram, ScriptedTurn } from '../world-script.ts';
@@ -13,12 +12,38 @@ import type { Scenario } from './scenario.ts';
 const BASE = 'refs/heads/main';
 const CHECK_MS = 2000;
 
-/** A move of the base branch by Assay. */
-export interface Landing {
-  readonly job: Job;
+export interface RefMove {
   readonly from: string;
   readonly to: string;
 }
+
+/** A move of the base branch by Assay. */
+export interface Landing extends RefMove {
+  readonly job: Job;
+}
+
+/** Tells of each move that a program makes of these refs. */
+export const watchingRefs = <A>(
+  refs: ReadonlyArray<string>,
+  hear: (move: RefMove) => void,
+  program: Program<A>,
+): Program<A> =>
+  Effect.updateService(program, Git, (git) => {
+    const noting = <B>(ref: string, move: Effect.Effect<B, AssayError>): Effect.Effect<B, AssayError> =>
+      Effect.gen(function* () {
+        if (!refs.includes(ref)) return yield* move;
+        const from = yield* git.resolve(ref);
+        const result = yield* move;
+        const to = yield* git.resolve(ref);
+        if (from && to && from !== to) hear({ from, to });
+        return result;
+      });
+    return {
+      ...git,
+      setRef: (ref: string, id: string | null) => noting(ref, git.setRef(ref, id)),
+      moveRef: (ref: string, from: string | null, to: string) => noting(ref, git.moveRef(ref, from, to)),
+    };
+  });
 
 export const filesAt = (git: GitService, commit: string): Effect.Effect<Texts, AssayError> =>
   Effect.gen(function* () {
@@ -80,23 +105,6 @@ export class Witness {
 
   /** Notes each time that a program moves the base. */
   watching<A>(job: Job, program: Program<A>): Program<A> {
-    return Effect.mapInputContext(program, (context: Context.Context<Services>) => {
-      const git = Context.get(context, Git);
-      const noting = <B>(ref: string, move: Effect.Effect<B, AssayError>): Effect.Effect<B, AssayError> =>
-        ref !== BASE
-          ? move
-          : Effect.gen(this, function* () {
-              const from = yield* git.resolve(BASE);
-              const result = yield* move;
-              const to = yield* git.resolve(BASE);
-              if (from && to && from !== to) this.landings.push({ job, from, to });
-              return result;
-            });
-      return Context.add(context, Git, {
-        ...git,
-        setRef: (ref, id) => noting(ref, git.setRef(ref, id)),
-        moveRef: (ref, from, to) => noting(ref, git.moveRef(ref, from, to)),
-      });
-    });
+    return watchingRefs([BASE], (move) => this.landings.push({ job, ...move }), program);
   }
 }
