@@ -13,7 +13,7 @@ import { debtList } from './debt/list.ts';
 import { debtResolve } from './debt/resolve.ts';
 import { decisionsAdd } from './decisions/add.ts';
 import { decisionsList } from './decisions/list.ts';
-import { demo } from './demo/command.ts';
+import { demo, demoCampaign } from './demo/command.ts';
 import { doCommand } from './do.ts';
 import { EVAL_COMMANDS } from './eval/commands.ts';
 import { governanceMetrics } from './governance/metrics.ts';
@@ -93,6 +93,7 @@ export const ASSAY: Omit<Program<Services>, 'layer'> = {
     doCommand,
     status,
     demo,
+    demoCampaign,
     init,
     install,
     upgrade,

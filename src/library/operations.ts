@@ -5,6 +5,14 @@ export { type AmendRequest, amendWork } from '../engine/operations/amend.ts';
 export { approveWork } from '../engine/operations/approve.ts';
 export { type ArchiveRequest, archiveWork } from '../engine/operations/archive.ts';
 export { captureWork, importReview } from '../engine/operations/by-hand.ts';
+export {
+  type AutodriveRequest,
+  type AutodriveStatus,
+  autodriveStatus,
+  failAutodrive,
+  resetAutodrive,
+  setAutodrive,
+} from '../engine/operations/campaign-autodrive.ts';
 export { approveCampaign, type CampaignRequest, initCampaign } from '../engine/operations/campaign-init.ts';
 export { mergeCampaign } from '../engine/operations/campaign-merge.ts';
 export { type CampaignOutcome, type CampaignRunRequest, runCampaign } from '../engine/operations/campaign-run.ts';

@@ -26,7 +26,7 @@ export const openTerminal = (io: Io, screen: Screen, json: boolean): Effect.Effe
     Effect.map((cwd) => ({
       out: (text) => Effect.sync(() => (json ? screen.stderr : screen.stdout).print(text)),
       err: (text) => Effect.sync(() => screen.stderr.print(text)),
-      status: (line) => Effect.sync(() => screen.status(line)),
+      status: (lines) => Effect.sync(() => screen.status(lines)),
       paint: screen.stdout.paint,
       paintErr: screen.stderr.paint,
       confirm: (question) =>
@@ -39,6 +39,9 @@ export const openTerminal = (io: Io, screen: Screen, json: boolean): Effect.Effe
       live: screen.live,
       get columns() {
         return io.stdout.columns || io.stderr.columns || 80;
+      },
+      get statusRows() {
+        return screen.statusRows();
       },
       cwd,
       env: io.env,

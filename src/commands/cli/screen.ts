@@ -1,8 +1,9 @@
 import type { Io, Output } from './io.ts';
 import { makePainter } from './paint.ts';
-import type { Style } from './terminal.ts';
+import type { Status, Style } from './terminal.ts';
 
 const ERASE_LINE = '\r\x1b[2K';
+const LINE_UP = '\x1b[A';
 
 /** The terminal itself cuts the line at its edge, as only it knows how wide each character is. */
 const unwrapped = (line: string): string => `\x1b[?7l${line}\x1b[?7h`;
@@ -17,15 +18,16 @@ export interface Channel {
   readonly print: (text: string) => void;
 }
 
-/** Stdout and stderr, with a status line kept below what is printed to either. */
+/** Stdout and stderr, with status lines kept below what is printed to either. */
 export interface Screen {
   readonly stdout: Channel;
   readonly stderr: Channel;
   readonly live: boolean;
-  readonly status: (line: string | null) => void;
+  readonly status: (lines: Status) => void;
+  readonly statusRows: () => number;
   /** Leaves a blank line, on stderr, if anything has been printed. */
   readonly separate: () => void;
-  /** Removes the status line and leaves the cursor after the question. */
+  /** Removes the status and leaves the cursor after the question. */
   readonly ask: (question: string) => void;
   /** Resolves when all that was written has left the process, or never can: then with the error that cut stdout short. */
   readonly flushed: () => Promise<Error | null>;
@@ -38,7 +40,7 @@ export function openScreen(io: Io): Screen {
   const live = isTerminal(io.stderr);
   const lastWrites = new Map<Output, Promise<unknown>>();
   const closed = new Set<Output>();
-  let statusLine: string | null = null;
+  let statusLines: ReadonlyArray<string> = [];
   let hasPrinted = false;
   let stdoutError: Error | null = null;
 
@@ -56,17 +58,22 @@ export function openScreen(io: Io): Screen {
     lastWrites.set(output, written);
   }
 
-  function status(line: string | null): void {
-    if (!live || line === statusLine) return;
-    statusLine = line;
-    const shown = line && unwrapped(painter.render(line, hasColour(io.stderr)).replace(/[\n\t]/g, ' '));
-    write(io.stderr, ERASE_LINE + (shown ?? ''));
+  // A line that has scrolled off the top can no longer be erased.
+  const statusRows = (): number => Math.max(1, (io.stderr.rows || 24) - 1);
+
+  function status(wanted: Status): void {
+    const lines = [wanted ?? []].flat().slice(0, statusRows());
+    if (!live || lines.join('\n') === statusLines.join('\n')) return;
+    const erased = ERASE_LINE + (LINE_UP + ERASE_LINE).repeat(Math.max(0, statusLines.length - 1));
+    const shown = lines.map((line) => unwrapped(painter.render(line, hasColour(io.stderr)).replace(/[\n\t]/g, ' ')));
+    statusLines = lines;
+    write(io.stderr, erased + shown.join('\n'));
   }
 
   const channel = (output: Output): Channel => ({
     paint: (style, text) => (hasColour(output) ? painter.paint(style, text) : text),
     print: (text) => {
-      const kept = statusLine;
+      const kept = statusLines;
       const shown = painter.render(text, hasColour(output));
       status(null);
       write(output, shown.endsWith('\n') ? shown : `${shown}\n`);
@@ -80,6 +87,7 @@ export function openScreen(io: Io): Screen {
     stderr: channel(io.stderr),
     live,
     status,
+    statusRows,
     separate: () => {
       if (hasPrinted) channel(io.stderr).print('');
     },

@@ -3,14 +3,16 @@ import type * as Effect from 'effect/Effect';
 
 export type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan';
 
+export type Status = string | ReadonlyArray<string> | null;
+
 /** A command's only way to the user. Whatever is written loses every escape that `paint` did not add. */
 export interface TerminalService {
   /** Writes to stdout now, and ends the line if the text does not. Under `--json` it goes to stderr instead. */
   readonly out: (text: string) => Effect.Effect<void>;
   /** The same, to stderr. */
   readonly err: (text: string) => Effect.Effect<void>;
-  /** Keeps one line below all other output, in place of the last; `null` removes it. Does nothing unless `live`. */
-  readonly status: (line: string | null) => Effect.Effect<void>;
+  /** Keeps these lines below all other output, in place of the last; `null` removes them. Does nothing unless `live`. */
+  readonly status: (lines: Status) => Effect.Effect<void>;
   /** Styles text for stdout. Pad before painting, or measure with `plain(text).length`. */
   readonly paint: (style: Style, text: string) => string;
   /** Styles text for stderr and the status line. */
@@ -22,6 +24,8 @@ export interface TerminalService {
   readonly live: boolean;
   /** The terminal's width at this moment, or 80. */
   readonly columns: number;
+  /** How many lines `status` can show at this moment. */
+  readonly statusRows: number;
   readonly cwd: string;
   readonly env: Readonly<Record<string, string | undefined>>;
   /** The program and arguments that start Assay again. */

@@ -13,3 +13,15 @@ export const demo = command({
       ({ tour }) => tour,
     ),
 });
+
+export const demoCampaign = command({
+  name: 'demo campaign',
+  summary: 'Watch a scripted agent build three features, and a regression get caught',
+  example: 'assay demo campaign',
+  standalone: true,
+  run: () =>
+    Effect.flatMap(
+      Effect.promise(() => import('./campaign-tour.ts')),
+      ({ tour }) => tour,
+    ),
+});

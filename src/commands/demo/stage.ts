@@ -54,30 +54,41 @@ const bundledCodex = (): string | undefined =>
     .map((modules) => join(modules, '.bin', 'codex'))
     .find((program) => fs.existsSync(program));
 
-/** A new repository, and an environment in which nothing of the user's is in reach. */
-async function build(
-  folder: string,
-  modelUrl: string,
-  programs: Readonly<Record<string, string | undefined>>,
-): Promise<Environment> {
-  const [bin, home, repository] = [join(folder, 'bin'), join(folder, 'home'), join(folder, 'slugify')];
-  fs.mkdirSync(bin);
-  for (const [name, target] of Object.entries(programs))
-    if (target) fs.symlinkSync(fs.realpathSync(target), join(bin, name));
-  const env = await createCodexHome({ home, modelUrl, programFolders: [bin] });
+interface Setting {
+  readonly name: string;
+  readonly files: Readonly<Record<string, string>>;
+  /** Without it, no Codex is set up. */
+  readonly codex?: { readonly program: string | undefined; readonly modelUrl: string };
+}
+
+interface Scratch {
+  readonly repository: string;
+  readonly env: Environment;
+}
+
+async function build(userEnv: Environment, { name, files, codex }: Setting): Promise<Scratch> {
+  const folder = fs.mkdtempSync(join(fs.realpathSync(tmpdir()), 'assay-demo-'));
+  const [bin, home, repository] = [join(folder, 'bin'), join(folder, 'home'), join(folder, name)];
+  for (const each of [bin, home]) fs.mkdirSync(each);
+  const programs = { codex: codex?.program, git: await findExecutable(userEnv, 'git', folder) };
+  for (const [program, target] of Object.entries(programs))
+    if (target) fs.symlinkSync(fs.realpathSync(target), join(bin, program));
+  const env = codex
+    ? await createCodexHome({ home, modelUrl: codex.modelUrl, programFolders: [bin] })
+    : { HOME: home, PATH: [bin, dirname(process.execPath), '/usr/bin', '/bin'].join(':') };
   fs.writeFileSync(join(home, '.gitconfig'), '[user]\nname = Assay demo\nemail = demo@example.com\n');
-  for (const [path, text] of Object.entries(REPOSITORY)) {
+  for (const [path, text] of Object.entries(files)) {
     fs.mkdirSync(dirname(join(repository, path)), { recursive: true });
     fs.writeFileSync(join(repository, path), text);
   }
   for (const args of [
     ['init', '-b', 'main'],
     ['add', '.'],
-    ['commit', '-m', 'Add slugify'],
+    ['commit', '-m', `Add ${name}`],
   ]) {
     execFileSync('git', args, { cwd: repository, env, stdio: 'pipe' });
   }
-  return env;
+  return { repository, env };
 }
 
 const attempt = <A>(action: () => Promise<A>): Effect.Effect<A, AssayError> =>
@@ -87,6 +98,10 @@ const attempt = <A>(action: () => Promise<A>): Effect.Effect<A, AssayError> =>
       failure('io_failed', `The demo could not be set up: ${cause}`, 'It needs git, and a temporary folder.'),
   });
 
+/** A new repository, and an environment in which nothing of the user's is in reach. */
+export const scratchRepository = (userEnv: Environment, setting: Setting): Effect.Effect<Scratch, AssayError> =>
+  attempt(() => build(userEnv, setting));
+
 export const setStage = (userEnv: Environment): Effect.Effect<Stage, AssayError, Scope.Scope> =>
   Effect.gen(function* () {
     const model = yield* Effect.acquireRelease(
@@ -94,11 +109,11 @@ export const setStage = (userEnv: Environment): Effect.Effect<Stage, AssayError,
       ({ close }) => Effect.promise(close),
     );
     const codex = bundledCodex();
-    const folder = yield* attempt(() => fs.promises.mkdtemp(join(fs.realpathSync(tmpdir()), 'assay-demo-')));
-    const env = yield* attempt(async () =>
-      build(folder, model.url, { codex, git: (await findExecutable(userEnv, 'git', folder)) ?? undefined }),
-    );
-    const repository = join(folder, 'slugify');
+    const { repository, env } = yield* scratchRepository(userEnv, {
+      name: 'slugify',
+      files: REPOSITORY,
+      codex: { program: codex, modelUrl: model.url },
+    });
     const live = liveLayer({ root: repository, env });
 
     const trouble = codex

@@ -15,7 +15,7 @@ export interface Consultant extends Casting {
 }
 
 /** Advice binds no gate, so its agent is chosen by the settings as they are now, and not by a work's snapshot. */
-export const consultantFor = (role: AdvisoryRole, flags: Wish = {}): Program<Consultant> =>
+export const consultantFor = (role: AdvisoryRole | 'reviewer', flags: Wish = {}): Program<Consultant> =>
   Effect.gen(function* () {
     const { agents, execution_policy } = yield* readConfig;
     const source = yield* readProjectSource(WORKFLOW_FILE);

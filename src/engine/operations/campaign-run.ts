@@ -11,6 +11,7 @@ import { failure } from '../../core/errors.ts';
 import type { Issue } from '../../core/issue.ts';
 import { WORKFLOW_FILE } from '../../core/places.ts';
 import { Runner } from '../../services/runner.ts';
+import { withFinalReview } from '../campaign/final-review.ts';
 import { job } from '../campaign/job.ts';
 import { type CampaignChoice, changeCampaign, holdCampaign, readCampaign, recordIn } from '../campaign/store.ts';
 import { takeStock } from '../campaign/trial.ts';
@@ -142,5 +143,5 @@ export const runCampaign = (request: CampaignRunRequest = {}): Program<CampaignO
           ? Effect.void
           : Effect.ignore(recordIn(name, ended(Exit.isInterrupted(exit) ? 'interrupted' : 'stopped'))),
     );
-    return yield* conclude(name, halted);
+    return yield* withFinalReview(yield* conclude(name, halted));
   }).pipe(Effect.scoped);

@@ -12,6 +12,7 @@ import { joinPath, relativeTo } from '../../core/tree.ts';
 import type { Usage } from '../../core/work/agent-outcome.ts';
 import type { Work } from '../../core/work/state.ts';
 import { Agent } from '../../services/agent.ts';
+import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
 import { consultantFor } from '../inputs/casting.ts';
 import type { Program } from '../program.ts';
@@ -23,12 +24,17 @@ import { scratchCopy, type View, viewOf } from './scratch-copy.ts';
 const FAILURE_CHARS = 2000;
 
 export interface Question {
-  readonly role: AdvisoryRole;
-  readonly prompt: string;
+  readonly role: AdvisoryRole | 'reviewer';
+  /** A function is given a folder that is this turn's alone, for attachments. */
+  readonly prompt: string | ((exchange: string) => Program<string>);
   /** The JSON Schema of the answer. Without one, the answer is free text. */
   readonly answerSchema?: object;
   /** The work whose files the agent reads. Without one, it reads those of the checkout at hand. */
   readonly work?: Work;
+  /** A commit whose files it reads instead, whatever its profile would choose. */
+  readonly commit?: string;
+  /** The IDs that a review must cover. The default is the work's. */
+  readonly obligations?: ReadonlyArray<string>;
   /** The operator's choice of agent, model or effort, which beats the settings. */
   readonly flags?: Wish;
 }
@@ -54,6 +60,13 @@ export const placeFor = (
     return { view, cwd: resolve(view.checkout, (yield* Project).directory, profile?.explicit_path ?? '') };
   });
 
+const placeAt = (profile: AgentProfile | null, commit: string): ReturnType<typeof placeFor> =>
+  Effect.gen(function* () {
+    const { checkout, directory } = yield* Project;
+    const view = { tree: yield* (yield* Git).treeOf(commit), parent: commit, checkout };
+    return { view, cwd: resolve(checkout, directory, profile?.explicit_path ?? '') };
+  });
+
 /** A program named by a relative path may be one that git ignores, and that the copy therefore lacks. */
 const anchored = (profile: AgentProfile | null, cwd: string): AgentProfile | null =>
   profile?.command.includes('/') ? { ...profile, command: resolve(cwd, profile.command) } : profile;
@@ -66,11 +79,12 @@ const maskJson = (text: string, mask: (text: string) => string): string =>
   );
 
 /** One read-only turn of an agent, in a copy of the files. It is void if the agent changes the copy. */
-export const consult = ({ role, prompt, answerSchema, work, flags }: Question): Program<Consultation> =>
+export const consult = (question: Question): Program<Consultation> =>
   Effect.gen(function* () {
+    const { role, prompt, answerSchema, work, commit, obligations, flags } = question;
     const agents = yield* Agent;
     const { agent, model, reasoning_effort, profile, idleMs } = yield* consultantFor(role, flags);
-    const { view, cwd } = yield* placeFor(profile, work ?? null);
+    const { view, cwd } = yield* commit ? placeAt(profile, commit) : placeFor(profile, work ?? null);
     const choice = { name: agent, role, profile: anchored(profile, cwd) };
     yield* agents.check({ ...choice, cwd });
 
@@ -82,9 +96,9 @@ export const consult = ({ role, prompt, answerSchema, work, flags }: Question): 
       ...choice,
       cwd: folder === null ? cwd : joinPath(copy.top, folder),
       workId: work?.id ?? '',
-      prompt,
+      prompt: typeof prompt === 'string' ? prompt : yield* prompt(copy.exchange),
       answerSchema: answerSchema ?? null,
-      obligations: work ? obligationsOf(work.spec).map(({ id }) => id) : [],
+      obligations: obligations ?? (work ? obligationsOf(work.spec).map(({ id }) => id) : []),
       exchange: copy.exchange,
       model,
       reasoningEffort: reasoning_effort,

@@ -1,0 +1,82 @@
+import * as Clock from 'effect/Clock';
+import * as Effect from 'effect/Effect';
+import type { CampaignEvent } from '../../core/campaign/events.ts';
+import type { WorkEvent } from '../../core/work/events.ts';
+import { narrate } from '../../core/work/narrate.ts';
+import { Observer, type Progress } from '../../engine/progress.ts';
+import { type Style, Terminal } from '../cli/terminal.ts';
+import { styleOf } from '../render/progress.ts';
+import { boardAfter, boardLines, EMPTY_BOARD } from './board.ts';
+
+const REDRAW_MS = 250;
+
+const STYLES: Readonly<Partial<Record<CampaignEvent['type'], Style>>> = {
+  feature_finished: 'green',
+  feature_moved: 'red',
+  autodrive_failed: 'red',
+  feature_held: 'yellow',
+  claim_refuted: 'yellow',
+  turn_charged: 'yellow',
+};
+
+/** A `routine` line is left out where the table says as much. */
+type Weight = 'notable' | 'routine' | null;
+
+function weighCampaign({ type, data }: CampaignEvent): Weight {
+  if (type === 'turn_charged') return data.paused_until_ms === null ? null : 'notable';
+  if (type === 'turn_claimed' || type === 'campaign_run_ended') return null;
+  return type === 'feature_started' || type === 'campaign_run_started' ? 'routine' : 'notable';
+}
+
+const NOTABLE: ReadonlyArray<WorkEvent['type']> = ['landing_refused', 'agent_failed', 'drift_noticed', 'ledger_mended'];
+const ROUTINE: ReadonlyArray<WorkEvent['type']> = ['pass_started', 'pass_finished', 'review_recorded', 'base_merged'];
+
+function weighWork(event: WorkEvent): Weight {
+  if (NOTABLE.includes(event.type)) return 'notable';
+  const isHeldUp = event.type === 'guard_recorded' && event.data.outcome !== 'pass';
+  return ROUTINE.includes(event.type) || isHeldUp || styleOf(event) === 'red' ? 'routine' : null;
+}
+
+interface Line {
+  readonly text: string;
+  readonly weight: Weight;
+  readonly style?: Style | null;
+}
+
+function lineFor(progress: Progress): Line {
+  const { kind } = progress;
+  if (kind === 'campaign')
+    return { text: progress.text, weight: weighCampaign(progress.event), style: STYLES[progress.event.type] };
+  // An activity does not say whose it is.
+  if (kind !== 'event') return { text: progress.text, weight: kind === 'note' ? 'notable' : null };
+  const { event, work } = progress;
+  const feature = work.spec.campaign?.feature;
+  const style = event.type === 'landing_refused' ? 'yellow' : styleOf(event);
+  return { text: `${feature}: ${narrate(event)}`, weight: feature ? weighWork(event) : null, style };
+}
+
+/** Shows a campaign's run as it goes: a line for each thing of note and, on a terminal, a live table below them. */
+export const withBoard = <A, E, R>(operation: Effect.Effect<A, E, R>): Effect.Effect<A, E, R | Terminal> =>
+  Effect.gen(function* () {
+    const terminal = yield* Terminal;
+    const { err, status, paintErr, live } = terminal;
+    const onlooker = yield* Observer;
+    let board = EMPTY_BOARD;
+
+    const hear = (progress: Progress): Effect.Effect<void> =>
+      Effect.gen(function* () {
+        board = boardAfter(board, progress);
+        const { text, weight, style } = lineFor(progress);
+        if (weight === 'notable' || (weight && !live)) yield* err(style ? paintErr(style, text) : text);
+        yield* onlooker(progress);
+      });
+
+    if (live) {
+      const redraw = Effect.flatMap(Clock.currentTimeMillis, (nowMs) =>
+        status(boardLines(paintErr, board, nowMs, { rows: terminal.statusRows, columns: terminal.columns })),
+      );
+      yield* Effect.addFinalizer(() => status(null));
+      yield* Effect.forkScoped(Effect.forever(Effect.delay(redraw, REDRAW_MS)));
+    }
+    return yield* Effect.provideService(operation, Observer, hear);
+  }).pipe(Effect.scoped);

@@ -1,0 +1,139 @@
+import * as Clock from 'effect/Clock';
+import * as Effect from 'effect/Effect';
+import {
+  LENS_OBLIGATION,
+  LENSES,
+  type Lens,
+  type LensReview,
+  reviewReport,
+  unjudged,
+  verdictIn,
+} from '../../core/campaign/final-review.ts';
+import { budgetIssues } from '../../core/campaign/schedule.ts';
+import type { Campaign } from '../../core/campaign/state.ts';
+import { CAMPAIGN_STREAMS } from '../../core/campaign/stream.ts';
+import { SHELVES, shelfPath } from '../../core/dossier/paths.ts';
+import { type Issue, issue } from '../../core/issue.ts';
+import { finalReviewPrompt } from '../../core/prompts/final-review.ts';
+import { oneLine } from '../../core/text.ts';
+import { joinPath } from '../../core/tree.ts';
+import { totalTokens } from '../../core/work/agent-outcome.ts';
+import { ANSWER_SCHEMAS, invalidReview, readReview } from '../../core/work/answers.ts';
+import { Artifacts } from '../../services/artifacts.ts';
+import { Files } from '../../services/files.ts';
+import { Git } from '../../services/git.ts';
+import { Project } from '../../services/project.ts';
+import type { CampaignOutcome } from '../operations/campaign-run.ts';
+import type { Program } from '../program.ts';
+import { note } from '../progress.ts';
+import { baseTipOf } from '../repository/refs.ts';
+import { consult } from '../steps/consult.ts';
+import { attach } from '../steps/turn.ts';
+import { recordIn } from './store.ts';
+
+/** `review-report.md`, as it was recorded. */
+export interface FinalReview {
+  readonly path: string;
+  readonly commit: string;
+  /** `passed`, or how many blockers there are, in words. */
+  readonly verdict: string;
+}
+
+const reportPath = ({ name }: Campaign): Program<string> =>
+  Effect.map(Project, ({ store }) => joinPath(store, CAMPAIGN_STREAMS.folder, name, 'review-report.md'));
+
+/** The review of the branch as it is now, if there is one. Its file is written anew from the artifact. */
+export const restoreReview = (campaign: Campaign, tip: string | null): Program<FinalReview | null> =>
+  Effect.gen(function* () {
+    const { review } = campaign;
+    const report = review?.commit === tip ? yield* (yield* Artifacts).get(review.report) : null;
+    if (!review || !report) return null;
+    const path = yield* reportPath(campaign);
+    yield* (yield* Files).write(path, report);
+    return { path, commit: review.commit, verdict: verdictIn(report) };
+  });
+
+/** Dossiers would drown the change, and they hold what earlier reviewers thought of it. */
+const withoutDossiers = (commit: string): Program<string> =>
+  Effect.gen(function* () {
+    const [git, { directory }] = [yield* Git, yield* Project];
+    const tree = yield* git.treeOf(commit);
+    const shelved = yield* git.children(
+      tree,
+      SHELVES.map((shelf) => shelfPath(directory, shelf)),
+    );
+    const removals = shelved.flatMap(({ path, mode }) => (mode === '040000' ? [{ path, remove: true } as const] : []));
+    return removals.length ? yield* git.edit(tree, removals) : tree;
+  });
+
+type Paid = LensReview & { readonly tokens: number };
+
+const reviewThrough = (lens: Lens, campaign: Campaign, commit: string, diff: string): Program<Paid> =>
+  Effect.gen(function* () {
+    yield* note(`Final review ${LENSES.indexOf(lens) + 1} of ${LENSES.length}: ${lens.name.toLowerCase()}.`);
+    const obligations = [LENS_OBLIGATION];
+    const { answer, usage, agent, model } = yield* consult({
+      role: 'reviewer',
+      commit,
+      obligations,
+      answerSchema: ANSWER_SCHEMAS.reviewer,
+      prompt: (exchange) =>
+        Effect.map(attach(exchange, 'change.diff', diff), (attached) => finalReviewPrompt(campaign, lens, attached)),
+    });
+    const by = model ? `${agent}, ${model}` : agent;
+    return { ...readReview(answer, obligations), lens, by, tokens: totalTokens(usage) };
+  }).pipe(Effect.catchAll(({ message }) => Effect.succeed({ ...invalidReview(message), lens, by: '', tokens: 0 })));
+
+const blockerIssues = ({ verdict, path }: FinalReview): ReadonlyArray<Issue> =>
+  verdict === 'passed'
+    ? []
+    : [
+        issue(
+          'review_failed',
+          `The final review found ${verdict}.`,
+          `Read ${path}. Give the fixes to \`assay campaign add\`, and run the campaign again.`,
+        ),
+      ];
+
+/** Only a report in which every review gave a verdict is recorded, so that the next run asks again otherwise. */
+const reviewAfresh = (campaign: Campaign, commit: string): Program<CampaignOutcome> =>
+  Effect.gen(function* () {
+    const [files, path] = [yield* Files, yield* reportPath(campaign)];
+    const diff = yield* (yield* Git).diff(yield* withoutDossiers(campaign.baseCommit), yield* withoutDossiers(commit));
+    // With the last report gone, and one reviewer at a time, no other answer is on disk for a reviewer to find.
+    yield* files.remove([path]);
+    const reviews = yield* Effect.forEach(LENSES, (lens) => reviewThrough(lens, campaign, commit, diff));
+    const report = reviewReport(campaign, commit, reviews);
+    const tokens = reviews.reduce((sum, review) => sum + review.tokens, 0);
+    yield* files.write(path, report);
+
+    const issues = unjudged(reviews).map(({ lens, summary }) =>
+      issue(
+        'review_invalid',
+        `The final ${lens.name.toLowerCase()} review gave no verdict: ${oneLine(summary, 400)}`,
+        `See ${path}. \`assay campaign run\` asks again.`,
+      ),
+    );
+    if (issues.length) {
+      const data = { id: 'The final review', tokens, refunded: false, paused_until_ms: null };
+      return { campaign: yield* recordIn(campaign.name, { type: 'turn_charged', data }), issues };
+    }
+    const data = { commit, report: yield* (yield* Artifacts).put(report), tokens };
+    return {
+      campaign: yield* recordIn(campaign.name, { type: 'campaign_reviewed', data }),
+      issues: blockerIssues({ path, commit, verdict: verdictIn(report) }),
+    };
+  });
+
+/** Ends a run that has completed the campaign under autodrive. Each tip of the branch is judged once. */
+export const withFinalReview = (outcome: CampaignOutcome): Program<CampaignOutcome> =>
+  Effect.gen(function* () {
+    const { campaign } = outcome;
+    if (outcome.issues.length || !campaign.autodrive.on) return outcome;
+    const tip = yield* baseTipOf({ baseBranch: campaign.branch });
+    if (tip === campaign.baseCommit) return outcome;
+    const known = yield* restoreReview(campaign, tip);
+    if (known) return { campaign, issues: blockerIssues(known) };
+    const spent = budgetIssues(campaign, 'reviewer', yield* Clock.currentTimeMillis);
+    return spent.length ? { campaign, issues: spent } : yield* reviewAfresh(campaign, tip);
+  });
