@@ -3,8 +3,8 @@ import * as Effect from 'effect/Effect';
 import type { Issue } from '../core/issue.ts';
 import { timeLeftMs } from '../core/work/budget.ts';
 import { verdictsOf } from '../core/work/guarding.ts';
-import { isTimed, next, type Step } from '../core/work/next.ts';
-import { resultsOf } from '../core/work/state.ts';
+import { isTimed, next, type Step, type Stop } from '../core/work/next.ts';
+import { resultsOf, type Work } from '../core/work/state.ts';
 import type { Program } from './program.ts';
 import { presentTree } from './repository/trees.ts';
 import { capture } from './steps/capture.ts';
@@ -47,16 +47,25 @@ function perform(run: Run, step: Step, nowMs: number): Program<unknown> {
   }
 }
 
+/** Such a step reads trees, and leaves the checkout alone. */
+const onlyChecks = ({ spec }: Work, { kind }: Step | Stop): boolean =>
+  spec.workflow.execution.clean_room && (kind === 'validate' || kind === 'guard' || kind === 'held_out');
+
 /** The one loop: gather the facts, ask `next`, act. Gives the reasons for stopping short, if there are any. */
 export const drive = (run: Run): Program<ReadonlyArray<Issue>> =>
   Effect.gen(function* () {
     for (let last: Step | null = null; ; ) {
       const { work } = run.session;
-      // Looking at the disk is the dear part of a step, and a capture does so itself.
-      const known = work.uncaptured || last?.kind === 'capture';
-      const tree = known ? endsOf(work).candidate.tree : yield* presentTree(work, run.checkout);
-      const nowMs = yield* Clock.currentTimeMillis;
-      const step = next(work, { nowMs, tree });
+      const { tree } = endsOf(work).candidate;
+      let nowMs = yield* Clock.currentTimeMillis;
+      let step = next(work, { nowMs, tree });
+      // Looking at the disk is the dear part of a step. A capture does so itself, and checks in a row need it once.
+      const known = work.uncaptured || last?.kind === 'capture' || (last && onlyChecks(work, step));
+      if (!known) {
+        const present = yield* presentTree(work, run.checkout);
+        nowMs = yield* Clock.currentTimeMillis;
+        step = next(work, { nowMs, tree: present });
+      }
       if (step.kind === 'stop') return step.issues;
       const leftMs = isTimed(work, step) ? timeLeftMs(work, nowMs) : null;
       yield* leftMs === null ? perform(run, step, nowMs) : Effect.timeoutOption(perform(run, step, nowMs), leftMs);

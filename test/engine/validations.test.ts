@@ -4,7 +4,7 @@ import { checkWork } from '../../src/engine/operations/check.ts';
 import { mergeWork } from '../../src/engine/operations/merge.ts';
 import { runWork } from '../../src/engine/operations/run.ts';
 import { Artifacts } from '../../src/services/artifacts.ts';
-import { BREAKAGE, CONTRACT, dataOf, fixes, ID, MINUTE_MS, says, source } from './story.ts';
+import { BREAKAGE, CONTRACT, dataOf, fixes, ID, MINUTE_MS, ran, says, source } from './story.ts';
 import { alsoWrites, oldTests, promptsOf, runSuite, suiteRan, suiteWork, testFile } from './suite.ts';
 
 const withItem = (item) => `${CONTRACT}  - ${item}\n`;
@@ -203,4 +203,15 @@ describe.each(['merge', 'squash', 'ff'])('a moved base, landing by %s', (strateg
     expect(promptsOf(world, 'executor')[1].split('What is wrong now')[1]).toContain(named);
     expect(await world.files()).toMatchObject({ ...writes, ...source('+a + b') });
   });
+});
+
+it('undoes an edit to a tracked file, however late in a row of checks it is made', async () => {
+  const seen = [];
+  const check = (files) => ({
+    exitCode: 0,
+    writes: seen.push(files['README.md']) === 4 ? { 'README.md': 'Spoiled.' } : {},
+  });
+  const checks = [1, 2, 3, 4, 5].map((n) => `- ROW-${n}: \`check\`\n`).join('');
+  await ran({ contract: `${CONTRACT}${checks}`, programs: { check } });
+  expect(new Set(seen)).toEqual(new Set(['# sum\n']));
 });

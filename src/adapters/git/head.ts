@@ -4,6 +4,7 @@ import * as Effect from 'effect/Effect';
 import type { Head } from '../../services/git.ts';
 import type { Answer, Cli } from './cli.ts';
 import { gitDirOf } from './lock-paths.ts';
+import { looseHead } from './loose-refs.ts';
 import { resolve } from './refs.ts';
 
 /** What git leaves in its folder during each operation. A rebase may stop in a merge, so it comes first. */
@@ -20,13 +21,15 @@ const OPERATION_MARKS = [
 
 export const branchOf = (ref: string | undefined): string | null => ref?.replace(/^refs\/heads\//, '') || null;
 
-export const readHead = (git: Cli, checkout: string): Answer<Head> =>
-  Effect.all([git.text(['symbolic-ref', '-q', 'HEAD'], { accept: [1] }), resolve(git, 'HEAD')], {
-    concurrency: 'unbounded',
-  }).pipe(
-    Effect.map(([ref, commit]) => ({
-      branch: branchOf(ref),
-      commit,
-      operation: OPERATION_MARKS.find(([mark]) => existsSync(join(gitDirOf(checkout), mark)))?.[1] ?? null,
-    })),
+const askGit = (git: Cli): Answer<{ readonly ref: string; readonly commit: string | null }> =>
+  Effect.all(
+    { ref: git.text(['symbolic-ref', '-q', 'HEAD'], { accept: [1] }), commit: resolve(git, 'HEAD') },
+    { concurrency: 'unbounded' },
   );
+
+export const readHead = (git: Cli, checkout: string): Answer<Head> =>
+  Effect.gen(function* () {
+    const { ref, commit } = looseHead(checkout) ?? (yield* askGit(git));
+    const operation = OPERATION_MARKS.find(([mark]) => existsSync(join(gitDirOf(checkout), mark)))?.[1] ?? null;
+    return { branch: branchOf(ref), commit, operation };
+  });

@@ -18,7 +18,7 @@ function makeGit(repository: Repository): GitService {
   const trees = treeOperations(repository);
   const { remember, ...treeService } = trees;
   return {
-    ...refOperations(git),
+    ...refOperations(git, repository.commonDir),
     ...treeService,
     ...commitOperations(git, trees),
     checkouts: listCheckouts(repository),

@@ -1,6 +1,7 @@
 import * as Effect from 'effect/Effect';
 import type { GitService } from '../../services/git.ts';
 import type { Answer, Cli } from './cli.ts';
+import { looseBranch } from './loose-refs.ts';
 
 const verify = (git: Cli, name: string): Answer<string | null> =>
   Effect.map(git.text(['rev-parse', '-q', '--verify', '--end-of-options', name], { accept: [1] }), (id) => id || null);
@@ -14,8 +15,13 @@ export const linesOf = (text: string): string[] => text.split('\n').filter(Boole
 
 export const refOperations = (
   git: Cli,
+  commonDir: string,
 ): Pick<GitService, 'resolve' | 'refs' | 'setRef' | 'moveRef' | 'isValidBranch'> => ({
-  resolve: (ref) => resolve(git, ref),
+  resolve: (ref) =>
+    Effect.suspend(() => {
+      const commit = looseBranch(commonDir, ref);
+      return commit ? Effect.succeed(commit) : resolve(git, ref);
+    }),
 
   refs: (prefix) =>
     git

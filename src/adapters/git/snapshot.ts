@@ -2,6 +2,7 @@ import * as Effect from 'effect/Effect';
 import type { TreeEntry } from '../../core/tree.ts';
 import type { Answer, Cli } from './cli.ts';
 import { type Kind, kindsUnder, onDisk } from './disk.ts';
+import { looseHead } from './loose-refs.ts';
 import { withOwnIndex } from './own-index.ts';
 import { withinAny } from './paths.ts';
 import { asInput, changesOf, dropRecord, indexEntryOf, putRecord, RAW_DIFF, recordsOf } from './records.ts';
@@ -24,21 +25,24 @@ const LIST_INDEX = ['ls-files', '-z', '-t', '--stage'];
 const list = (git: Cli, args: ReadonlyArray<string>): Answer<string[]> =>
   Effect.map(git.run(args), ({ stdout }) => recordsOf(stdout, 'latin1'));
 
-const listStagedChanges = (user: Cli): Answer<string[]> =>
+const listStagedChanges = (user: Cli, checkout: string): Answer<string[]> =>
   Effect.gen(function* () {
-    const head = (yield* resolve(user, 'HEAD')) ?? (yield* user.text(['hash-object', '-t', 'tree', '--stdin']));
+    const head =
+      looseHead(checkout)?.commit ??
+      (yield* resolve(user, 'HEAD')) ??
+      (yield* user.text(['hash-object', '-t', 'tree', '--stdin']));
     return yield* list(user, ['diff-index', ...RAW_DIFF, '--cached', '--ignore-submodules=none', head, '--']);
   });
 
 /** The two indexes are compared as unparsed records, so the paths that agree cost next to nothing. */
-const findDoubts = (user: Cli, own: Cli): Answer<Map<string, Doubt>> =>
+const findDoubts = (user: Cli, own: Cli, checkout: string): Answer<Map<string, Doubt>> =>
   Effect.gen(function* () {
     const [userRecords, ownRecords, touched, stagedChanges] = yield* Effect.all(
       [
         list(user, [...LIST_INDEX, '--others', '--exclude-standard']),
         Effect.map(list(own, LIST_INDEX), (records) => new Set(records)),
         list(own, ['diff-files', ...RAW_DIFF, '--ignore-submodules=dirty']),
-        listStagedChanges(user),
+        listStagedChanges(user, checkout),
       ],
       { concurrency: 'unbounded' },
     );
@@ -88,7 +92,7 @@ export function snapshot(repository: Repository, checkout: string, leave: Readon
   const isLeft = withinAny(leave.map((path) => Buffer.from(path).toString('latin1')));
   return withOwnIndex(user, repository.cacheOf(checkout), (own) =>
     Effect.gen(function* () {
-      const doubts = yield* findDoubts(user, own);
+      const doubts = yield* findDoubts(user, own, checkout);
       const skipsAny = [...doubts.values()].some((doubt) => doubt.skipsWorktree);
       const isSparse = skipsAny && (yield* isEnabled(user, 'core.sparseCheckout'));
       const around = { isLeft, isSparse, kindOf: kindsUnder(checkout, 'latin1') };

@@ -7,6 +7,7 @@ import type { Checkout } from '../../services/git.ts';
 import { type Answer, type Cli, pause } from './cli.ts';
 import { onDisk, realPathOf, removeAll, unlessAbsent } from './disk.ts';
 import { branchOf } from './head.ts';
+import { worktreesStamp } from './loose-refs.ts';
 import { mirrorSubmodule } from './mirror.ts';
 import { recordsOf } from './records.ts';
 import { resolve as resolveRef } from './refs.ts';
@@ -26,7 +27,7 @@ const POLL_DELAY_MS = 100;
 /** Runs from the common folder, which is still there when the project's own checkout is the one removed. */
 const commonGit = ({ at, commonDir }: Repository): Cli => at(commonDir).with({ env: { GIT_DIR: commonDir } });
 
-const listWorktrees = (repository: Repository): Answer<Worktree[]> =>
+const askGit = (repository: Repository): Answer<Worktree[]> =>
   Effect.map(commonGit(repository).run(['worktree', 'list', '--porcelain', '-z']), ({ stdout }) =>
     stdout
       .toString()
@@ -45,6 +46,18 @@ const listWorktrees = (repository: Repository): Answer<Worktree[]> =>
         };
       }),
   );
+
+const lastListed = new WeakMap<Repository, { readonly stamp: string; readonly worktrees: Worktree[] }>();
+
+const listWorktrees = (repository: Repository): Answer<Worktree[]> =>
+  Effect.gen(function* () {
+    const stampNow = onDisk('read', repository.commonDir, () => worktreesStamp(repository.commonDir));
+    const [stamp, last] = [yield* stampNow, lastListed.get(repository)];
+    if (last?.stamp === stamp) return last.worktrees;
+    const worktrees = yield* askGit(repository);
+    if (stamp && stamp === (yield* stampNow)) lastListed.set(repository, { stamp, worktrees });
+    return worktrees;
+  });
 
 const findWorktree = (repository: Repository, path: string): Answer<Worktree | undefined> =>
   Effect.map(listWorktrees(repository), (worktrees) => worktrees.find((worktree) => worktree.path === path));

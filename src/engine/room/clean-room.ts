@@ -47,6 +47,23 @@ const stampsOf = (top: string, paths: ReadonlyArray<string>): Program<string> =>
     Effect.map((found) => fingerprint(found.map((info) => info?.stamp))),
   );
 
+/** In a long row of checks most touch nothing, which the files' stamps show at far less cost than git. */
+function tidying(top: string, sync: Program<boolean>): Program<boolean> {
+  const stampsNow = Effect.flatMap(Files, (files) => files.list(top)).pipe(
+    Effect.flatMap((paths) =>
+      Effect.map(stampsOf(top, [...paths, '.git/HEAD', '.git/index']), (stamps) => fingerprint([paths, stamps])),
+    ),
+  );
+  let syncs = 0;
+  let last: { readonly stamps: string; readonly hasStrays: boolean } | null = null;
+  return Effect.gen(function* () {
+    if (last && last.stamps === (yield* stampsNow)) return last.hasStrays;
+    const hasStrays = yield* sync;
+    last = ++syncs > 1 ? { stamps: yield* stampsNow, hasStrays } : null;
+    return hasStrays;
+  });
+}
+
 /**
  * Syncs a kept copy outside the checkout to a tree. Afterwards it holds the tree's files, what Carry and Setup made,
  * and nothing else. Setup runs again only if its inputs, or the files that it made, have changed.
@@ -101,5 +118,13 @@ export const enterCleanRoom = (session: Session, carried: Carried, tree: string,
       };
       yield* disk.write(record, JSON.stringify(furnishing));
     }
-    return { top, setupFailure: null, tidy: Effect.map(sync, (found) => found.length > made.length), vacate };
+    return {
+      top,
+      setupFailure: null,
+      tidy: tidying(
+        top,
+        Effect.map(sync, (found) => found.length > made.length),
+      ),
+      vacate,
+    };
   });
