@@ -37,6 +37,9 @@ function weighWork(event: WorkEvent): Weight {
   return ROUTINE.includes(event.type) || isHeldUp || styleOf(event) === 'red' ? 'routine' : null;
 }
 
+/** News where there is one work, and noise where there are hundreds. */
+const HOUSEKEEPING = /^(Working in|Removed the worktree) /;
+
 interface Line {
   readonly text: string;
   readonly weight: Weight;
@@ -48,7 +51,8 @@ function lineFor(progress: Progress): Line {
   if (kind === 'campaign')
     return { text: progress.text, weight: weighCampaign(progress.event), style: STYLES[progress.event.type] };
   // An activity does not say whose it is.
-  if (kind !== 'event') return { text: progress.text, weight: kind === 'note' ? 'notable' : null };
+  if (kind === 'activity') return { text: progress.text, weight: null };
+  if (kind === 'note') return { text: progress.text, weight: HOUSEKEEPING.test(progress.text) ? null : 'notable' };
   const { event, work } = progress;
   const feature = work.spec.campaign?.feature;
   const style = event.type === 'landing_refused' ? 'yellow' : styleOf(event);
