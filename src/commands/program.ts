@@ -77,6 +77,7 @@ export const ASSAY: Omit<Program<Services>, 'layer'> = {
     work: 'Take one piece of work from a brief and a contract to a proven branch',
     branch: 'Land a proven branch',
     campaign: 'Take a goal to many landed features, side by side',
+    'campaign change': 'Take a feature in reviewable parts',
     watchdog: 'Drive the agent within a bound, with no dossier and no merge',
     task: 'Deprecated: the work commands under their older names',
     agent: 'Send read-only scouts, and choose which of their findings to pass on',

@@ -1,5 +1,6 @@
 import * as JSONSchema from 'effect/JSONSchema';
 import type * as Schema from 'effect/Schema';
+import { VIEW_SCHEMAS } from './campaign/views/files.ts';
 import { Line } from './ledger/chain.ts';
 import { Manifest } from './ledger/manifest.ts';
 import { Config } from './spec/config.ts';
@@ -25,6 +26,10 @@ export const jsonSchemas = (): Readonly<Record<string, string>> =>
     ...Object.entries(ANSWER_SCHEMAS).map(([role, schema]) => [
       `answers/${role}.json`,
       fileText(`The answer that the ${role} is asked for`, schema),
+    ]),
+    ...Object.entries(VIEW_SCHEMAS).map(([name, schema]) => [
+      `campaign/${name}`,
+      derived(`A campaign's ${name}`, schema),
     ]),
     ...STREAM_KINDS.flatMap(({ name, catalogue }) =>
       Object.entries(catalogue).map(([type, { version, data }]) => [

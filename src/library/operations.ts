@@ -13,14 +13,41 @@ export {
   resetAutodrive,
   setAutodrive,
 } from '../engine/operations/campaign-autodrive.ts';
+export {
+  type ChangeMove,
+  listChangeUnits,
+  moveChangeUnit,
+  proposeChangeUnit,
+} from '../engine/operations/campaign-changes.ts';
+export {
+  type CheckpointOutcome,
+  type CheckpointRequest,
+  checkpointFeature,
+} from '../engine/operations/campaign-checkpoint.ts';
+export {
+  type AddFeatureRequest,
+  addFeature,
+  amendFeature,
+  type FeatureAmendment,
+  featureContract,
+} from '../engine/operations/campaign-features.ts';
 export { approveCampaign, type CampaignRequest, initCampaign } from '../engine/operations/campaign-init.ts';
 export { mergeCampaign } from '../engine/operations/campaign-merge.ts';
+export { type CampaignArchive, type ResetRequest, resetCampaign } from '../engine/operations/campaign-reset.ts';
 export { type CampaignOutcome, type CampaignRunRequest, runCampaign } from '../engine/operations/campaign-run.ts';
+export {
+  type CampaignReport,
+  inspectCampaign,
+  type NextFeature,
+  nextFeature,
+  summarizeCampaign,
+} from '../engine/operations/campaign-status.ts';
 export {
   type FeatureOutcome,
   type TransitionRequest,
   transitionFeature,
 } from '../engine/operations/campaign-transition.ts';
+export { type CampaignValidation, validateCampaign } from '../engine/operations/campaign-validate.ts';
 export { type Checked, checkWork } from '../engine/operations/check.ts';
 export { type CreateRequest, createWork } from '../engine/operations/create.ts';
 export { currentWork } from '../engine/operations/current.ts';

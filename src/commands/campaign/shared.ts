@@ -1,15 +1,21 @@
 import * as Effect from 'effect/Effect';
+import * as Either from 'effect/Either';
 import { campaignView } from '../../core/campaign/overview.ts';
 import { type Campaign, featuresOf } from '../../core/campaign/state.ts';
 import { type AssayError, failure } from '../../core/errors.ts';
 import { type Issue, issue } from '../../core/issue.ts';
 import { oneLine, some } from '../../core/text.ts';
-import { flag, type Reply } from '../cli/command.ts';
+import { type Flag, flag, type Reply } from '../cli/command.ts';
 import { Terminal } from '../cli/terminal.ts';
 
 export const NAME_FLAG = flag.text('NAME', 'The campaign (default: the one that is open)');
 
 export const FEATURE_FLAG = flag.text('ID', 'The feature (default: the one in progress)');
+
+export const FILES_FLAG: Flag<ReadonlyArray<string>> = {
+  ...flag.repeated('PATHS', "Changed files, from the project's root, with commas between"),
+  read: (words) => Either.right(words.flatMap((word) => word.split(',').flatMap((path) => path.trim() || []))),
+};
 
 /** A red baseline, and what the plan wrongly called done. */
 function warningsOf(campaign: Campaign): ReadonlyArray<Issue> {
@@ -48,9 +54,7 @@ export const operatorOnly = (
   Effect.flatMap(Terminal, ({ env }) => {
     const sign = signs.find((name) => env[name]);
     if (!sign) return Effect.void;
-    return failure(
-      'approval_needed',
-      `Only the operator may ${act}, and ${sign} shows that an agent is asking.`,
-      'Ask the operator to run this command in a terminal of their own.',
-    );
+    const message = `Only the operator may ${act}, and ${sign} shows that an agent is asking.`;
+    const hint = 'Ask the operator to run this command in a terminal of their own.';
+    return Effect.fail(failure('approval_needed', message, hint));
   });

@@ -8,12 +8,12 @@ import { columns } from '../render/table.ts';
 const SHOWN_FEATURES = 25;
 
 function noteOn(campaign: Campaign, feature: Feature): string {
-  const { status, spec, started, finished } = feature;
+  const { status, started, finished } = feature;
   const trouble = troubleOf(feature);
   if (trouble) return oneLine(trouble, 100);
   if (status !== 'pending') return finished ? shortId(finished.commit) : (started?.work_id ?? '');
   const unmet = unmetDependencies(campaign, feature);
-  return unmet.length ? `after ${some(unmet, 3)}` : spec.commands.length ? 'ready' : 'no verification command';
+  return unmet.length ? `after ${some(unmet, 3)}` : 'ready';
 }
 
 /** What needs a person comes first. */
@@ -22,7 +22,6 @@ export function featureTable(campaign: Campaign, all = false): string {
   const ordered = new Set([
     ...featuresOf(campaign, 'blocked'),
     ...begun.filter(({ heldFor }) => heldFor.length),
-    ...featuresOf(campaign, 'pending').filter(({ spec }) => !spec.commands.length),
     ...begun,
     ...readyFeatures(campaign),
     ...(['pending', 'backlog', 'done', 'skipped'] as const).flatMap((status) => featuresOf(campaign, status)),

@@ -47,7 +47,7 @@ export function campaignStatusOf(campaign: Campaign, held: boolean): CampaignSta
   if (campaign.running) return held ? 'running' : 'interrupted';
   if (featuresOf(campaign, 'pending', 'in_progress', 'blocked').length)
     return campaign.lastEnding === 'interrupted' ? 'interrupted' : 'open';
-  if (campaign.merged?.tip === campaign.verifiedCommit) return 'merged';
+  if (campaign.merged) return 'merged';
   return featuresOf(campaign, 'done').length ? 'complete' : 'open';
 }
 

@@ -2,15 +2,13 @@ import * as Either from 'effect/Either';
 import { nearest } from '../documents/spelling.ts';
 import { type Issue, issue } from '../issue.ts';
 import { some } from '../text.ts';
-import type { CampaignData, CampaignEvent, ChangeStatus } from './events.ts';
+import type { CampaignEvent } from './events.ts';
 import type { FeatureStatus } from './plan.ts';
 import { type Campaign, type Feature, featuresOf } from './state.ts';
 
-export const MOST_FAILURES_IN_A_ROW = 3;
-
 export type Ruling<A = ReadonlyArray<CampaignEvent>> = Either.Either<A, ReadonlyArray<Issue>>;
 
-const refuse = (...args: Parameters<typeof issue>): Ruling<never> => Either.left([issue(...args)]);
+export const refuse = (...args: Parameters<typeof issue>): Ruling<never> => Either.left([issue(...args)]);
 
 const WAYS_ON: Readonly<Record<FeatureStatus, ReadonlyArray<FeatureStatus>>> = {
   backlog: ['pending', 'in_progress', 'skipped'],
@@ -49,7 +47,8 @@ export function approvalIssues({ approved, name }: Campaign): ReadonlyArray<Issu
   return approved ? [] : [issue('approval_needed', `The plan of ${name} has not been approved.`, hint)];
 }
 
-export function moveIssues({ spec: { id }, status }: Feature, to: FeatureStatus): ReadonlyArray<Issue> {
+export function moveIssues({ spec: { id, commands }, status }: Feature, to: FeatureStatus): ReadonlyArray<Issue> {
+  if (to === 'pending' && !commands.length) return [uncheckable(id)];
   if (status === to || WAYS_ON[status].includes(to)) return [];
   if (to === 'done') {
     return [
@@ -122,74 +121,4 @@ export function completionIssues(campaign: Campaign, feature: Feature): Readonly
       ),
     ),
   ];
-}
-
-/** A manual check as the plan words it, from that text in any case, its number, or a part that only it has. */
-export function manualCheckNamed({ spec }: Feature, typed: string): Ruling<string> {
-  const bare = (text: string): string => text.toLowerCase().replace(/\s+/g, ' ').replace(/\.$/, '').trim();
-  const containing = spec.manual_checks.filter((check) => bare(typed) && bare(check).includes(bare(typed)));
-  const found =
-    spec.manual_checks.find((check) => bare(check) === bare(typed)) ??
-    (/^\d+$/.test(typed) ? spec.manual_checks[Number(typed) - 1] : containing.length === 1 ? containing[0] : undefined);
-  if (found) return Either.right(found);
-  const known = spec.manual_checks.map((check, at) => `${at + 1}. ${check}`);
-  return refuse(
-    'invalid_input',
-    `"${typed}" names no one manual check of ${spec.id}.`,
-    known.length ? `Its checks are: ${some(known, 10)}` : 'It has none.',
-  );
-}
-
-/** The third failure in a row blocks the feature. */
-export function checkpointEvents(
-  feature: Feature,
-  data: CampaignData<'checkpoint_recorded'>,
-): ReadonlyArray<CampaignEvent> {
-  const recorded: CampaignEvent = { type: 'checkpoint_recorded', data };
-  if (!data.failure || feature.failuresInARow + 1 < MOST_FAILURES_IN_A_ROW) return [recorded];
-  const reason = `${MOST_FAILURES_IN_A_ROW} failures in a row, the last of: ${data.failure.command}`;
-  return [recorded, { type: 'feature_moved', data: { id: data.id, to: 'blocked', reason } }];
-}
-
-export function proposeChange(campaign: Campaign, { spec, status }: Feature, title: string): Ruling {
-  if (campaign.mode === 'lite') {
-    return refuse(
-      'invalid_input',
-      'A lite campaign has no change units.',
-      'Split the feature with `assay campaign add`.',
-    );
-  }
-  if (status === 'done' || status === 'skipped')
-    return refuse('invalid_input', `${spec.id} is ${status}.`, 'Name an open feature.');
-  if (!title.trim()) return refuse('usage', 'A change unit needs a title.', 'Pass --title TEXT.');
-  const id = `CHG-${String(campaign.changes.size + 1).padStart(3, '0')}`;
-  return Either.right([{ type: 'change_proposed', data: { id, feature_id: spec.id, title } }]);
-}
-
-const CHANGE_STEPS: Readonly<Record<ChangeStatus, { readonly to: ChangeStatus; readonly verb: string } | null>> = {
-  proposed: { to: 'speccing', verb: 'to-spec' },
-  speccing: { to: 'verifying', verb: 'to-verify' },
-  verifying: { to: 'archived', verb: 'archive' },
-  archived: null,
-};
-
-export function moveChange({ changes }: Campaign, data: CampaignData<'change_moved'>): Ruling {
-  const unit = changes.get(data.id.toUpperCase());
-  if (!unit) return refuse('not_found', `There is no change unit ${data.id}.`, 'Run `assay campaign change status`.');
-  if (unit.status === data.to) return Either.right([]);
-  const step = CHANGE_STEPS[unit.status];
-  if (step?.to === data.to) return Either.right([{ type: 'change_moved', data: { ...data, id: unit.id } }]);
-  const hint = step ? `Run \`assay campaign change ${step.verb} --change-id ${unit.id}\`.` : 'Propose another.';
-  return refuse('invalid_input', `${unit.id} is ${unit.status}, and cannot become ${data.to}.`, hint);
-}
-
-/** `from` is empty to add a command. */
-export function updateCommand({ spec, status }: Feature, from: string, to: string): Ruling {
-  if (status === 'done')
-    return refuse('invalid_input', `${spec.id} is done, and its checks now guard the others.`, 'Add a feature.');
-  if (!to.trim()) return refuse('usage', 'The new command is missing.', 'Pass --update-command OLD NEW.');
-  if (from && !spec.commands.includes(from)) {
-    return refuse('not_found', `${spec.id} has no command ${from}.`, `Its commands are: ${some(spec.commands)}`);
-  }
-  return Either.right(from === to ? [] : [{ type: 'command_updated', data: { id: spec.id, from, to } }]);
 }

@@ -11,6 +11,7 @@ import { Lock } from '../../services/lock.ts';
 import { appendTo, eventsIn } from '../ledger/small-stream.ts';
 import { orRefuse, type Program, type Scoped } from '../program.ts';
 import { tell } from '../progress.ts';
+import { refreshViews } from './views.ts';
 
 /** Every operation on a campaign may name it. */
 export interface CampaignChoice {
@@ -28,6 +29,9 @@ export const holdCampaign = (name: string, purpose: string): Scoped<void> =>
 
 export const isCampaignHeld = (name: string): Program<boolean> =>
   Effect.flatMap(Lock, (lock) => lock.holder(runLock(name))).pipe(Effect.map((holder) => holder !== null));
+
+export const isRunAlive = ({ name, running }: Campaign): Program<boolean> =>
+  running ? isCampaignHeld(name) : Effect.succeed(false);
 
 /** Archived ones too. */
 export const findCampaign = (name: string): Program<Campaign | null> =>
@@ -74,8 +78,9 @@ export const writeCampaign = (
     }).pipe(Effect.uninterruptible);
     const campaign = foldCampaign(events);
     if (!campaign) return yield* Effect.dieMessage(`${name} has not been created.`);
-    for (const event of events.slice(known))
-      yield* tell({ kind: 'campaign', event, campaign, text: narrateCampaign(event) });
+    const added = events.slice(known);
+    if (added.some(({ type }) => !type.startsWith('turn_'))) yield* refreshViews(campaign, yield* isRunAlive(campaign));
+    for (const event of added) yield* tell({ kind: 'campaign', event, campaign, text: narrateCampaign(event) });
     return campaign;
   });
 

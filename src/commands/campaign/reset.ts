@@ -1,0 +1,30 @@
+import * as Effect from 'effect/Effect';
+import { some } from '../../core/text.ts';
+import { resetCampaign } from '../../engine/operations/campaign-reset.ts';
+import { command, flag } from '../cli/command.ts';
+import { columns, paragraphs } from '../render/table.ts';
+import { NAME_FLAG } from './shared.ts';
+
+export const reset = command({
+  name: 'campaign reset',
+  summary: 'Archive the campaign, and free its name',
+  example: 'assay campaign reset --label phase-1',
+  flags: {
+    label: flag.text('TEXT', 'A word to know the archive by'),
+    dryRun: flag.switch('Say what would happen, and change nothing'),
+    name: NAME_FLAG,
+  },
+  run: (request) =>
+    Effect.map(resetCampaign(request), (data) => {
+      const { name, archive, branch, base_branch, checkout, abandoned, dry_run } = data;
+      const kept = abandoned.length ? [['Abandoned', `${some(abandoned)}; their branches stay`]] : [];
+      return {
+        data,
+        text: paragraphs(
+          `${name} ${dry_run ? 'would be' : 'is'} archived.`,
+          columns([['Branch', branch], ['Views', archive], ...kept]),
+          checkout && !dry_run && `${checkout} is on that branch. To go back: \`git switch ${base_branch}\`.`,
+        ),
+      };
+    }),
+});

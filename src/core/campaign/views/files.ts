@@ -1,0 +1,52 @@
+import { bullets, inline, page, section } from '../../dossier/markdown.ts';
+import { oneLine, shortId } from '../../text.ts';
+import { countsOf, progressLine, troubleOf } from '../overview.ts';
+import { type Campaign, type Feature, featuresOf } from '../state.ts';
+import { contractOf, currentFeature, FeatureContract } from './contract.ts';
+import { FeatureList, featureList } from './features.ts';
+import { SessionSummary, summaryOf } from './summary.ts';
+
+export const VIEW_SCHEMAS = {
+  'features.json': FeatureList,
+  'current-contract.json': FeatureContract,
+  'session-summary.json': SessionSummary,
+};
+
+export type Views = Readonly<Record<keyof typeof VIEW_SCHEMAS | 'progress.md', string | null>>;
+
+const HEADINGS = [
+  ['blocked', 'Blocked'],
+  ['in_progress', 'In progress'],
+  ['pending', 'Pending'],
+  ['backlog', 'Backlog'],
+  ['done', 'Done'],
+  ['skipped', 'Skipped'],
+] as const;
+
+function entry(feature: Feature): string {
+  const { spec, finished, checkpoint } = feature;
+  const note = finished
+    ? `${shortId(finished.commit)}, ${finished.at.slice(0, 10)}`
+    : (troubleOf(feature) ?? checkpoint?.next_step);
+  return inline(`${spec.id}: ${spec.name}${note ? ` (${oneLine(note)})` : ''}`);
+}
+
+const progressPage = (campaign: Campaign): string =>
+  page(
+    `# ${inline(campaign.goal || campaign.name)}`,
+    `${progressLine(countsOf(campaign))}.`,
+    ...HEADINGS.map(([status, heading]) => section(heading, bullets(featuresOf(campaign, status).map(entry)))),
+  );
+
+const json = (value: object): string => `${JSON.stringify(value, null, 2)}\n`;
+
+/** The text of each view by its file's name, or `null` where there is to be no file. */
+export function viewsOf(campaign: Campaign, held: boolean): Views {
+  const current = currentFeature(campaign);
+  return {
+    'features.json': json(featureList(campaign)),
+    'current-contract.json': current ? json(contractOf(current)) : null,
+    'session-summary.json': json(summaryOf(campaign, held)),
+    'progress.md': progressPage(campaign),
+  };
+}

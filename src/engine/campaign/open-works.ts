@@ -1,0 +1,47 @@
+import { isDeepStrictEqual } from 'node:util';
+import * as Effect from 'effect/Effect';
+import { withChecksOf } from '../../core/campaign/amendment.ts';
+import type { FeatureSpec } from '../../core/campaign/plan.ts';
+import { type Campaign, featuresOf, workPrefix } from '../../core/campaign/state.ts';
+import { renderContract } from '../../core/dossier/contract.ts';
+import { isFinished, type Work } from '../../core/work/state.ts';
+import { Artifacts } from '../../services/artifacts.ts';
+import { Ledger } from '../../services/ledger.ts';
+import { findHistory } from '../ledger/history.ts';
+import { openSession } from '../ledger/open.ts';
+import type { Program } from '../program.ts';
+import { publish } from '../repository/dossier.ts';
+
+/** The campaign's works that can still change. The store is asked, since a work is made before its feature starts. */
+export const openWorks = (campaign: Campaign): Program<ReadonlyArray<Work>> =>
+  Effect.gen(function* () {
+    const landed = new Set(featuresOf(campaign, 'done').map(({ finished }) => finished?.work_id));
+    const ids = (yield* (yield* Ledger).list('works'))
+      .map(({ stream }) => stream.slice(stream.indexOf('/') + 1))
+      .filter((id) => id.startsWith(`${workPrefix(campaign)}-`) && !landed.has(id));
+    const histories = yield* Effect.forEach(ids, (id) => findHistory(id));
+    return histories.flatMap(({ work }) =>
+      work?.spec.campaign?.name === campaign.name && !isFinished(work) ? work : [],
+    );
+  });
+
+export const hasChecksOf = (feature: FeatureSpec, { spec: { contract } }: Work): boolean =>
+  isDeepStrictEqual(withChecksOf(feature, contract.validations), contract.validations);
+
+/** Gives an open work its feature's commands, and leaves the rest of its spec alone. Safe to repeat. */
+export const alignChecks = (feature: FeatureSpec, workId: string): Program<Work> =>
+  Effect.gen(function* () {
+    const session = yield* openSession(workId, 'the amendment');
+    const { spec, base } = session.work;
+    if (!hasChecksOf(feature, session.work)) {
+      const contract = { ...spec.contract, validations: withChecksOf(feature, spec.contract.validations) };
+      const texts = { ...spec.texts, contract: yield* (yield* Artifacts).put(renderContract(contract)) };
+      yield* session.decide({
+        kind: 'amend',
+        spec: { ...spec, contract, texts },
+        reason: `the commands of ${feature.id}`,
+      });
+    }
+    if (base) yield* publish(session.history);
+    return session.work;
+  }).pipe(Effect.scoped);

@@ -1,0 +1,46 @@
+import * as Effect from 'effect/Effect';
+import { readyFeatures, unfinishedIssues } from '../../core/campaign/schedule.ts';
+import { type Campaign, type Feature, featuresOf } from '../../core/campaign/state.ts';
+import { type SessionSummary, summaryOf } from '../../core/campaign/views/summary.ts';
+import type { Issue } from '../../core/issue.ts';
+import { type CampaignChoice, isRunAlive, readCampaign } from '../campaign/store.ts';
+import { refreshViews, viewsFolder } from '../campaign/views.ts';
+import type { Program } from '../program.ts';
+
+export interface CampaignReport {
+  readonly campaign: Campaign;
+  /** Whether a run of it is alive. */
+  readonly held: boolean;
+  /** The folder of its views. */
+  readonly views: string;
+  /** The views that were out of date. */
+  readonly restored: ReadonlyArray<string>;
+}
+
+/** Reads the campaign's own ledger and nothing else, so its cost hardly grows with the features. */
+export const inspectCampaign = ({ name }: CampaignChoice = {}): Program<CampaignReport> =>
+  Effect.gen(function* () {
+    const campaign = yield* readCampaign(name);
+    const held = yield* isRunAlive(campaign);
+    return { campaign, held, views: yield* viewsFolder(campaign.name), restored: yield* refreshViews(campaign, held) };
+  });
+
+/** The hand-over for a fresh agent. */
+export const summarizeCampaign = (choice: CampaignChoice = {}): Program<SessionSummary> =>
+  Effect.map(inspectCampaign(choice), ({ campaign, held }) => summaryOf(campaign, held));
+
+export interface NextFeature {
+  readonly campaign: Campaign;
+  /** The first that is ready to start. */
+  readonly feature: Feature | null;
+  readonly inProgress: ReadonlyArray<Feature>;
+  /** If none is ready or in progress: why the campaign is nevertheless not complete. */
+  readonly issues: ReadonlyArray<Issue>;
+}
+
+export const nextFeature = ({ name }: CampaignChoice = {}): Program<NextFeature> =>
+  Effect.map(readCampaign(name), (campaign) => {
+    const [feature = null] = readyFeatures(campaign);
+    const inProgress = featuresOf(campaign, 'in_progress');
+    return { campaign, feature, inProgress, issues: feature || inProgress.length ? [] : unfinishedIssues(campaign) };
+  });
