@@ -20,7 +20,7 @@ export async function transcript(world, ...lines) {
     const io = Object.assign(new EventEmitter(), {
       argv: ['node', 'assay', ...words],
       execArgv: [],
-      env: {},
+      env: world.env ?? {},
       stdin: Readable.from([]),
       stdout: output(),
       stderr: output(),

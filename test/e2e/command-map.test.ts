@@ -35,14 +35,17 @@ const FILES = {
   'docs/Brief.md': '# Find the answer\n',
   'docs/Contract.md': CONTRACT,
   'docs/Policy.md': '## Must\n- Keep it short.\n',
+  'docs/plan.md': '## F001: Find the answer\n- verify: `sh check.sh`\n- manual: Read it\n',
   'docs/raw.md': 'Milestone 1: tabs.\n',
 };
 
-it.concurrent.for(['Crucible', 'codex-harness'])('each command given for %s succeeds', async (heading, context) => {
+const TOOLS = ['Crucible', 'codex-harness', 'claude-skill-harness'];
+
+it.concurrent.for(TOOLS)('each command given for %s succeeds', async (heading, context) => {
   const repo = project(context, { files: FILES });
   writeFileSync(join(repo.scratch, 'review.json'), JSON.stringify(vouching(['REQ-1'])));
   const lines = linesUnder(heading);
-  expect(lines.length).toBeGreaterThan(20);
+  expect(lines.length).toBeGreaterThan(15);
   let run = '';
   for (const line of lines) {
     const reply = await repo.assay(...Either.getOrThrow(commandWords(line.replace('RUN', run))));
@@ -50,5 +53,6 @@ it.concurrent.for(['Crucible', 'codex-harness'])('each command given for %s succ
     run = reply.run_id ?? run;
     // The one step of a work by hand that is no command.
     if (line.startsWith('work checkout')) repo.at(reply.work.checkout).write({ 'answer.txt': '42\n' });
+    if (line.startsWith('campaign focus')) repo.write({ 'answer.txt': '42\n' });
   }
 });

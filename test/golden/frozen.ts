@@ -17,6 +17,7 @@ import { Ledger } from '../../src/services/ledger.ts';
 import { approves, BRIEF, created, DOSSIER, fixes, ID, project, ran, source } from '../engine/story.ts';
 import { alsoWrites, requested, suiteRan, testFile } from '../engine/suite.ts';
 import { advised } from './advice-story.ts';
+import { wholeCampaign } from './campaign-story.ts';
 import { closed } from './parallel-story.ts';
 import { keptProject } from './project-story.ts';
 import { SCENARIOS } from './scenarios.ts';
@@ -73,6 +74,11 @@ export const STORIES = {
   async parallel() {
     const world = await closed();
     return { history: () => world.run(readStream(streamLabelled(`parallel:${ID}`))) };
+  },
+
+  async campaign() {
+    const world = await wholeCampaign();
+    return { history: () => world.run(readStream(streamLabelled('campaign:demo'))) };
   },
 
   async project() {

@@ -76,7 +76,7 @@ export const init = command({
         initCampaign({ ...request, from: yield* locatedIfGiven(from), approved: yes }),
       );
       if (planned.approved) return campaignReply(planned, paragraphs(planText(planned), readyText(planned)));
-      if (!json) yield* out(`${planText(planned)}\n\n`);
+      if (!json) yield* out(planText(planned));
       if (!(yield* confirm('Approve this plan?'))) return campaignReply(planned, awaitsApproval(planned));
       const approved = yield* withProgress(approveCampaign({ name: planned.name }));
       return campaignReply(approved, readyText(approved));

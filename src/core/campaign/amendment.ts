@@ -19,6 +19,8 @@ export function amendedCommands(
   if (to.length > LIMITS.commandChars)
     return refuse('limit_exceeded', `A command has at most ${LIMITS.commandChars} characters.`, 'Put it in a script.');
   if (!from) return Either.right(commands.includes(to) ? commands : [...commands, to]);
+  if (from !== to && commands.includes(from) && commands.includes(to))
+    return refuse('invalid_input', `${id} already has the command ${to}.`, 'Give another.');
   if (commands.includes(from)) return Either.right(commands.map((command) => (command === from ? to : command)));
   if (commands.includes(to) && commandHistory.some((made) => made.from === from && made.to === to))
     return Either.right(commands);

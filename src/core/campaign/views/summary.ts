@@ -13,7 +13,7 @@ import {
 } from '../overview.ts';
 import { Mode, ReviewPolicy } from '../plan.ts';
 import { openManualChecks, transitionCommand } from '../rules.ts';
-import { readyFeatures, unfinishedIssues } from '../schedule.ts';
+import { readyFeatures } from '../schedule.ts';
 import { type Campaign, type Feature, featuresOf } from '../state.ts';
 import { currentFeature } from './contract.ts';
 
@@ -81,9 +81,9 @@ function stepsOn(campaign: Campaign, status: CampaignStatus, current: Feature | 
   }
   const [next] = readyFeatures(campaign);
   if (next) return [`Run \`assay campaign run\`, or \`assay campaign focus ${next.spec.id}\`: ${next.spec.name}`];
-  return unfinishedIssues(campaign)
-    .slice(0, 1)
-    .map(({ hint }) => hint);
+  const [blocked] = featuresOf(campaign, 'blocked');
+  if (blocked) return [`Unblock with ${transitionCommand(blocked.spec.id, 'pending')}, and a lead in --reason.`];
+  return ['No feature can start. See `assay campaign validate`, or add one.'];
 }
 
 function handoffOf(campaign: Campaign, status: CampaignStatus, tired: boolean): SessionSummary['handoff_reason'] {
