@@ -176,6 +176,9 @@ it('keeps views that fit their schemas, can be imported, and come back', async (
   await world.write({ 'features.json': '{}', 'progress.md': null }, VIEWS);
   expect((await world.run(validateCampaign())).restored_views).toEqual(['features.json', 'progress.md']);
   expect(await world.files(VIEWS)).toEqual(views);
+  await world.write({ 'features.json': null, 'session-summary.json': '{}' }, VIEWS);
+  await world.run(inspectCampaign());
+  expect(await world.files(VIEWS)).toEqual(views);
 });
 
 it('goes on when a view cannot be written', async () => {
@@ -219,7 +222,7 @@ it('stays short at 500 features with long names and failures, and asks git nothi
   const status = await output(world, 'status');
   expect(status.split('\n').length).toBeLessThan(50);
   expect(status).toMatch(/NOTE\n\S+ +blocked/);
-  expect((await world.run(Effect.provideService(inspectCampaign(), Git, {}))).restored).toEqual([]);
+  expect((await world.run(Effect.provideService(inspectCampaign(), Git, {}))).views).toBe(VIEWS);
 });
 
 it('archives without loss, under a label that is no path, and frees the name', async () => {

@@ -1,7 +1,7 @@
 import * as Effect from 'effect/Effect';
 import type { Campaign } from '../../core/campaign/state.ts';
 import { CAMPAIGN_STREAMS } from '../../core/campaign/stream.ts';
-import { viewsOf } from '../../core/campaign/views/files.ts';
+import { VIEWS } from '../../core/campaign/views/files.ts';
 import { joinPath } from '../../core/tree.ts';
 import { Files } from '../../services/files.ts';
 import { Project } from '../../services/project.ts';
@@ -18,14 +18,25 @@ const differs = (path: string, text: string | null): Program<boolean> =>
     return found ? text === null || !wanted.equals(found) : text !== null;
   }).pipe(Effect.orElseSucceed(() => true));
 
-/** Writes the views that differ from the ledger, and names them. Nothing reads a view, so a failure is only told. */
-export const refreshViews = (campaign: Campaign, held: boolean): Program<ReadonlyArray<string>> =>
+const exists = (path: string): Program<boolean> =>
+  Effect.flatMap(Files, (files) => files.inspect([path])).pipe(
+    Effect.map(([found]) => Boolean(found)),
+    Effect.orElseSucceed(() => false),
+  );
+
+/**
+ * Writes the views that differ from the ledger, and names them. A `quick` look trusts the long ones, if they are there.
+ * Nothing reads a view, so a failure is only told.
+ */
+export const refreshViews = (campaign: Campaign, held: boolean, quick = false): Program<ReadonlyArray<string>> =>
   Effect.gen(function* () {
     const files = yield* Files;
     const folder = yield* viewsFolder(campaign.name);
     const stale: string[] = [];
-    for (const [name, view] of Object.entries(viewsOf(campaign, held))) {
-      const [path, text] = [joinPath(folder, name), campaign.archived ? null : view];
+    for (const { name, grows, render } of VIEWS) {
+      const path = joinPath(folder, name);
+      if (quick && grows && (yield* exists(path))) continue;
+      const text = campaign.archived ? null : render(campaign, held);
       if (!(yield* differs(path, text))) continue;
       stale.push(name);
       yield* (text === null ? files.remove([path]) : files.write(path, text)).pipe(

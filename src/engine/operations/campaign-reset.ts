@@ -1,6 +1,6 @@
 import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
-import { viewsOf } from '../../core/campaign/views/files.ts';
+import { VIEWS } from '../../core/campaign/views/files.ts';
 import { shortId } from '../../core/text.ts';
 import { joinPath } from '../../core/tree.ts';
 import { Files } from '../../services/files.ts';
@@ -69,8 +69,10 @@ export const resetCampaign = (request: ResetRequest = {}): Program<CampaignArchi
       // Give up none while one of them is being run.
       yield* Effect.scoped(Effect.forEach(abandoned, (id) => holdWork(id, 'the reset')));
       for (const id of abandoned) yield* abandonWork(id, { reason: `The campaign ${name} was reset.` });
-      for (const [file, text] of Object.entries(viewsOf(campaign, false)))
-        if (text !== null) yield* (yield* Files).write(joinPath(archive, file), text);
+      for (const view of VIEWS) {
+        const text = view.render(campaign, false);
+        if (text !== null) yield* (yield* Files).write(joinPath(archive, view.name), text);
+      }
       const archived = recordIn(name, { type: 'campaign_archived', data: { label } });
       yield* Effect.uninterruptible(Effect.zipRight(renameBranch(campaign.branch, branch, tip), archived));
     }

@@ -13,16 +13,15 @@ export interface CampaignReport {
   readonly held: boolean;
   /** The folder of its views. */
   readonly views: string;
-  /** The views that were out of date. */
-  readonly restored: ReadonlyArray<string>;
 }
 
-/** Reads the campaign's own ledger and nothing else, so its cost hardly grows with the features. */
+/** Reads the campaign's own ledger, and neither git nor the ledger of any work. */
 export const inspectCampaign = ({ name }: CampaignChoice = {}): Program<CampaignReport> =>
   Effect.gen(function* () {
     const campaign = yield* readCampaign(name);
     const held = yield* isRunAlive(campaign);
-    return { campaign, held, views: yield* viewsFolder(campaign.name), restored: yield* refreshViews(campaign, held) };
+    yield* refreshViews(campaign, held, true);
+    return { campaign, held, views: yield* viewsFolder(campaign.name) };
   });
 
 /** The hand-over for a fresh agent. */

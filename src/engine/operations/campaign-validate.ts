@@ -9,10 +9,10 @@ import { pathsOf } from '../../core/tree.ts';
 import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
 import { hasChecksOf, openWorks } from '../campaign/open-works.ts';
-import type { CampaignChoice } from '../campaign/store.ts';
+import { type CampaignChoice, isRunAlive, readCampaign } from '../campaign/store.ts';
+import { refreshViews } from '../campaign/views.ts';
 import type { Program } from '../program.ts';
 import { tipOf } from '../repository/refs.ts';
-import { inspectCampaign } from './campaign-status.ts';
 
 export interface BranchDrift {
   readonly branch: string;
@@ -73,7 +73,8 @@ const misaligned = (campaign: Campaign): Program<ReadonlyArray<Issue>> =>
 /** Checks the plan as it now stands, the two branches and the views. It runs no command. */
 export const validateCampaign = (choice: CampaignChoice = {}): Program<CampaignValidation> =>
   Effect.gen(function* () {
-    const { campaign, restored } = yield* inspectCampaign(choice);
+    const campaign = yield* readCampaign(choice.name);
+    const restored = yield* refreshViews(campaign, yield* isRunAlive(campaign));
     const own = yield* driftOf(campaign.branch, campaign.verifiedCommit);
     const base = yield* driftOf(campaign.baseBranch, campaign.merged?.commit ?? campaign.baseCommit);
     const stale = issue(

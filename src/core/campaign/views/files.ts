@@ -12,7 +12,13 @@ export const VIEW_SCHEMAS = {
   'session-summary.json': SessionSummary,
 };
 
-export type Views = Readonly<Record<keyof typeof VIEW_SCHEMAS | 'progress.md', string | null>>;
+export interface View {
+  readonly name: keyof typeof VIEW_SCHEMAS | 'progress.md';
+  /** Whether its size follows the number of features. */
+  readonly grows: boolean;
+  /** `null` where there is to be no file. */
+  readonly render: (campaign: Campaign, held: boolean) => string | null;
+}
 
 const HEADINGS = [
   ['blocked', 'Blocked'],
@@ -40,13 +46,16 @@ const progressPage = (campaign: Campaign): string =>
 
 const json = (value: object): string => `${JSON.stringify(value, null, 2)}\n`;
 
-/** The text of each view by its file's name, or `null` where there is to be no file. */
-export function viewsOf(campaign: Campaign, held: boolean): Views {
-  const current = currentFeature(campaign);
-  return {
-    'features.json': json(featureList(campaign)),
-    'current-contract.json': current ? json(contractOf(current)) : null,
-    'session-summary.json': json(summaryOf(campaign, held)),
-    'progress.md': progressPage(campaign),
-  };
-}
+export const VIEWS: ReadonlyArray<View> = [
+  { name: 'features.json', grows: true, render: (campaign) => json(featureList(campaign)) },
+  {
+    name: 'current-contract.json',
+    grows: false,
+    render: (campaign) => {
+      const current = currentFeature(campaign);
+      return current ? json(contractOf(current)) : null;
+    },
+  },
+  { name: 'session-summary.json', grows: false, render: (campaign, held) => json(summaryOf(campaign, held)) },
+  { name: 'progress.md', grows: true, render: progressPage },
+];
