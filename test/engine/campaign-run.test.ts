@@ -10,6 +10,7 @@ import { runCampaign } from '../../src/engine/operations/campaign-run.ts';
 import { transitionFeature } from '../../src/engine/operations/campaign-transition.ts';
 import { mergeWork } from '../../src/engine/operations/merge.ts';
 import { workEvents } from '../../src/engine/operations/read.ts';
+import { runWork } from '../../src/engine/operations/run.ts';
 import { tipOf } from '../../src/engine/repository/refs.ts';
 import { Git } from '../../src/services/git.ts';
 import { filesAt } from '../../src/testing/simulation/witness.ts';
@@ -238,4 +239,13 @@ it('starts works through one service, with orders that are plain data', async ()
   const remote = (order) =>
     Effect.suspend(() => Workers.defaultValue()(JSON.parse(orders[orders.push(JSON.stringify(order)) - 1])));
   expect([await world.codes(Effect.provideService(runCampaign(), Workers, remote)), orders.length]).toEqual([[], 1]);
+});
+
+it('does not call a feature done whose landing was taken off the branch again', async () => {
+  const world = await planned([feature('a')]);
+  await world.run(transitionFeature({ featureId: 'a', to: 'in_progress', worktree: true }));
+  await world.run(runWork('demo-a'));
+  await world.run(mergeWork('demo-a'));
+  await world.run(Effect.flatMap(Git, (git) => git.setRef('refs/heads/campaign/demo', world.campaign.baseCommit)));
+  expect(await world.codes(transitionFeature({ featureId: 'a', to: 'done' }))).toEqual(['branch_mismatch']);
 });

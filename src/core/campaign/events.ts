@@ -69,7 +69,7 @@ export const CAMPAIGN_EVENTS = {
   autodrive_failed: v1({ reason: Text }),
   autodrive_reset: v1({}),
   /** `report` is the artifact that holds `review-report.md`. */
-  campaign_reviewed: v1({ commit: ObjectId, report: Hash, tokens: Count }),
+  campaign_reviewed: v1({ commit: ObjectId, report: Hash, blockers: Count, tokens: Count }),
 
   /** The campaign's branch, as of `tip`, reached the base through this work. */
   campaign_merged: v1({ tip: ObjectId, work_id: Text, commit: ObjectId }),

@@ -55,11 +55,15 @@ const outcomeOf = ({ result, blockers }: LensReview): string =>
 export const unjudged = (reviews: ReadonlyArray<LensReview>): ReadonlyArray<LensReview> =>
   reviews.filter(({ result }) => result === 'INVALID');
 
+export const blockersIn = (reviews: ReadonlyArray<LensReview>): number =>
+  reviews.flatMap(({ blockers }) => blockers).length;
+
+export const verdictFor = (blockers: number): string => (blockers ? plural(blockers, 'blocker') : 'passed');
+
 function verdictOf(reviews: ReadonlyArray<LensReview>): string {
-  const blockers = reviews.flatMap((review) => review.blockers).length;
   const missing = unjudged(reviews).length;
   if (missing) return `incomplete. ${missing} of ${reviews.length} reviews gave no verdict`;
-  return blockers ? plural(blockers, 'blocker') : 'passed';
+  return verdictFor(blockersIn(reviews));
 }
 
 export const reviewReport = (campaign: Campaign, commit: string, reviews: ReadonlyArray<LensReview>): string =>
@@ -79,6 +83,3 @@ export const reviewReport = (campaign: Campaign, commit: string, reviews: Readon
       ),
     ),
   );
-
-/** The verdict of a report, such as `passed` or `2 blockers`. It stands before any word of an agent's. */
-export const verdictIn = (report: string): string => report.match(/^Verdict: (.+)\.$/m)?.[1] ?? 'unknown';

@@ -1,13 +1,16 @@
 import * as Effect from 'effect/Effect';
 import { completionIssues, featureIn } from '../../core/campaign/rules.ts';
 import { type Campaign, type Feature, workPrefix } from '../../core/campaign/state.ts';
+import { failure } from '../../core/errors.ts';
 import { verdictsOf } from '../../core/work/guarding.ts';
 import type { Work } from '../../core/work/state.ts';
+import { Git } from '../../services/git.ts';
 import { findHistory } from '../ledger/history.ts';
 import { archiveWork } from '../operations/archive.ts';
 import { recordCreation } from '../operations/create.ts';
 import { mergeWork } from '../operations/merge.ts';
 import { orRefuse, type Program, refuseIf } from '../program.ts';
+import { tipOf } from '../repository/refs.ts';
 import { featureSpec } from './spec.ts';
 import { changeCampaign, readCampaign } from './store.ts';
 
@@ -35,8 +38,13 @@ export const landFeature = (name: string, id: string, workId: string): Program<C
     const campaign = yield* readCampaign(name);
     yield* refuseIf(completionIssues(campaign, yield* orRefuse(featureIn(campaign, id))));
     const { state: work } = yield* mergeWork(workId);
+    const commit = work.merged?.commit ?? '';
+    if (!(yield* (yield* Git).isAncestor(commit, (yield* tipOf(campaign.branch)) ?? ''))) {
+      const hint = `Put it back with \`git merge ${commit}\` on that branch.`;
+      return yield* failure('branch_mismatch', `${id} landed, but ${campaign.branch} no longer holds it.`, hint);
+    }
     yield* archiveWork(workId);
-    const data = { id, commit: work.merged?.commit ?? '', work_id: workId, approved_paths: approvedPaths(work) };
+    const data = { id, commit, work_id: workId, approved_paths: approvedPaths(work) };
     return yield* changeCampaign(name, ({ features }) =>
       Effect.succeed(features.get(id)?.status === 'done' ? [] : [{ type: 'feature_finished', data }]),
     );

@@ -1,13 +1,14 @@
 import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
 import {
+  blockersIn,
   LENS_OBLIGATION,
   LENSES,
   type Lens,
   type LensReview,
   reviewReport,
   unjudged,
-  verdictIn,
+  verdictFor,
 } from '../../core/campaign/final-review.ts';
 import { budgetIssues } from '../../core/campaign/schedule.ts';
 import type { Campaign } from '../../core/campaign/state.ts';
@@ -50,7 +51,7 @@ export const restoreReview = (campaign: Campaign, tip: string | null): Program<F
     if (!review || !report) return null;
     const path = yield* reportPath(campaign);
     yield* (yield* Files).write(path, report);
-    return { path, commit: review.commit, verdict: verdictIn(report) };
+    return { path, commit: review.commit, verdict: verdictFor(review.blockers) };
   });
 
 /** Dossiers would drown the change, and they hold what earlier reviewers thought of it. */
@@ -118,10 +119,10 @@ const reviewAfresh = (campaign: Campaign, commit: string): Program<CampaignOutco
       const data = { id: 'The final review', tokens, refunded: false, paused_until_ms: null };
       return { campaign: yield* recordIn(campaign.name, { type: 'turn_charged', data }), issues };
     }
-    const data = { commit, report: yield* (yield* Artifacts).put(report), tokens };
+    const data = { commit, report: yield* (yield* Artifacts).put(report), blockers: blockersIn(reviews), tokens };
     return {
       campaign: yield* recordIn(campaign.name, { type: 'campaign_reviewed', data }),
-      issues: blockerIssues({ path, commit, verdict: verdictIn(report) }),
+      issues: blockerIssues({ path, commit, verdict: verdictFor(data.blockers) }),
     };
   });
 
