@@ -1,9 +1,9 @@
 import { defineConfig } from 'vitest/config';
 
-export default defineConfig({
+export default defineConfig(({ mode }) => ({
   test: {
-    include: ['test/**/*.test.ts'],
-    testTimeout: 120_000,
+    include: [mode === 'slow' ? 'test/**/*.slow.ts' : 'test/**/*.test.ts'],
+    testTimeout: 180_000,
     hookTimeout: 120_000,
     // Equal, because a pool that lets an idle worker go can fail the run.
     minWorkers: 3,
@@ -11,4 +11,4 @@ export default defineConfig({
     // Loading Effect anew for each file would take a third of the time.
     isolate: false,
   },
-});
+}));

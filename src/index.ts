@@ -12,6 +12,7 @@ export { type PromptRewriter, Prompts } from './engine/prompts.ts';
 export type { Call } from './library/call.ts';
 export { type AsyncAgentReply, type AsyncAgentRequest, defineAgent } from './library/define-agent.ts';
 export { type AsyncGuardContext, defineGuard } from './library/define-guard.ts';
+export { diagnoseHere, diagnoseHost, diagnoseRegistered, type ProjectDiagnosis } from './library/diagnose.ts';
 export { cleanPlayground, initPlayground, type PlaygroundChange } from './library/eval/playground.ts';
 export { type EvalReport, type EvalRequest, runEval } from './library/eval/run.ts';
 export { type SmokeReport, smokePlayground } from './library/eval/smoke.ts';

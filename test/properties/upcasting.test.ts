@@ -1,23 +1,16 @@
 import * as Effect from 'effect/Effect';
-import { expect, it, vi } from 'vitest';
+import { afterAll, beforeAll, expect, it } from 'vitest';
+import { WORK_UPCASTERS } from '../../migrations/upcasters.ts';
+import { NO_HEAD, seal } from '../../src/core/ledger/chain.ts';
+import { WORK_LEDGER } from '../../src/core/work/events.ts';
+import { streamOf } from '../../src/engine/ledger/history.ts';
+import { mergeWork } from '../../src/engine/operations/merge.ts';
+import { Ledger } from '../../src/services/ledger.ts';
+import { ID, ran } from '../engine/story.ts';
 
-// The registry gains a version 0 of one event, whose data lay in a wrapper. Other test files share loaded modules.
-const REGISTRY = '../../migrations/upcasters.ts';
-vi.resetModules();
-vi.doMock(REGISTRY, async (original) => ({
-  WORK_UPCASTERS: [
-    ...(await original()).WORK_UPCASTERS,
-    { type: 'review_recorded', from: 0, upcast: ({ old }) => old },
-  ],
-}));
-const { NO_HEAD, seal } = await import('../../src/core/ledger/chain.ts');
-const { WORK_LEDGER } = await import('../../src/core/work/events.ts');
-const { streamOf } = await import('../../src/engine/ledger/history.ts');
-const { mergeWork } = await import('../../src/engine/operations/merge.ts');
-const { Ledger } = await import('../../src/services/ledger.ts');
-const { ID, ran } = await import('../engine/story.ts');
-vi.doUnmock(REGISTRY);
-vi.resetModules();
+// The registry gains a version 0 of one event, whose data lay in a wrapper.
+beforeAll(() => void WORK_UPCASTERS.push({ type: 'review_recorded', from: 0, upcast: ({ old }) => old }));
+afterAll(() => void WORK_UPCASTERS.pop());
 
 /** A ready work, as if its ledger had been written with another version of one type of event. */
 async function writtenWith(type, version) {

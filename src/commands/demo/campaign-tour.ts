@@ -5,10 +5,10 @@ import * as Layer from 'effect/Layer';
 import { inMemoryAgent } from '../../adapters/in-memory/agent.ts';
 import { campaignView } from '../../core/campaign/overview.ts';
 import { type AssayError, errorOf } from '../../core/errors.ts';
-import { readCampaign } from '../../engine/campaign/store.ts';
 import { initCampaign } from '../../engine/operations/campaign-init.ts';
 import { mergeCampaign } from '../../engine/operations/campaign-merge.ts';
 import { runCampaign } from '../../engine/operations/campaign-run.ts';
+import { inspectCampaign } from '../../engine/operations/campaign-status.ts';
 import { Observer, type Progress } from '../../engine/progress.ts';
 import { liveLayer } from '../../library/live.ts';
 import type { Agent } from '../../services/agent.ts';
@@ -70,7 +70,7 @@ export const tour: Effect.Effect<Reply, AssayError, Frame> = Effect.gen(function
     yield* out(`\n${standingOf(outcome.campaign)}`);
     yield* step(`branch merge --campaign ${CAMPAIGN}`);
     yield* out(renderEvidence(paint, yield* mergeCampaign(CAMPAIGN)));
-    return yield* readCampaign(CAMPAIGN);
+    return (yield* inspectCampaign({ name: CAMPAIGN })).campaign;
   }).pipe(Effect.provide(services));
 
   const places = [

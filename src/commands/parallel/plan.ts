@@ -1,9 +1,9 @@
 import * as Effect from 'effect/Effect';
 import { quote } from '../../core/documents/problems.ts';
+import { errorOf } from '../../core/errors.ts';
 import { issue } from '../../core/issue.ts';
 import { currentWork } from '../../engine/operations/current.ts';
 import { planParallel } from '../../engine/operations/parallel.ts';
-import { refuseIf } from '../../engine/program.ts';
 import { WORK_FLAG } from '../agent/parameters.ts';
 import { command, flag } from '../cli/command.ts';
 import { withProgress } from '../render/progress.ts';
@@ -24,11 +24,10 @@ export const parallelPlan = command({
   run: ({ worker: names, claim: claims, workId }) =>
     Effect.gen(function* () {
       const hint = 'Write it as NAME:PATH, and add --worker NAME.';
-      yield* refuseIf(
-        claims
-          .filter((claim) => !names.some((name) => isFor(name, claim)))
-          .map((claim) => issue('usage', `The claim ${quote(claim)} names no worker.`, hint)),
-      );
+      const stray = claims
+        .filter((claim) => !names.some((name) => isFor(name, claim)))
+        .map((claim) => issue('usage', `The claim ${quote(claim)} names no worker.`, hint));
+      if (stray.length) return yield* errorOf(stray);
       const workers = names.map((name) => ({
         name,
         claims: claims.filter((claim) => isFor(name, claim)).map((claim) => claim.slice(name.length + 1)),

@@ -79,7 +79,7 @@ function readLine<Event extends AnyEvent>(
   }
   if (line.prev !== head.hash) return Either.left(corrupt(file, number, 'it does not follow the line before'));
   return Either.mapBoth(format.decode(line.type, line.v, line.data), {
-    onRight: (event) => ({ ...event, seq: line.seq, at: line.at }),
+    onRight: ({ type, data }) => ({ type, data, seq: line.seq, at: line.at }) as Recorded<Event>,
     onLeft: ({ tooNew, reason }) =>
       tooNew
         ? issue('ledger_too_new', `${file}: line ${number}: ${reason}.`, 'A newer Assay wrote it. Upgrade Assay.')
