@@ -1,6 +1,9 @@
 import * as Effect from 'effect/Effect';
+import type { CampaignEntry } from '../core/campaign/overview.ts';
+import { progressLine } from '../core/campaign/overview.ts';
 import { oneLine, plural } from '../core/text.ts';
 import type { WorkStatus, WorkSummary } from '../core/work/status.ts';
+import { listCampaigns } from '../engine/operations/campaign-status.ts';
 import { listWorks } from '../engine/operations/list.ts';
 import { command } from './cli/command.ts';
 import { Terminal } from './cli/terminal.ts';
@@ -25,6 +28,9 @@ const MOST_SHOWN = 20;
 /** No merge follows a watchdog run. */
 const isOver = ({ preset, status }: WorkSummary): boolean => preset === 'watchdog' && status === 'ready';
 
+/** Its campaign speaks for it. */
+const isFeature = ({ campaign }: WorkSummary): boolean => Boolean(campaign?.feature);
+
 function describe(paint: Paint, work: WorkSummary): string {
   const [reason] = work.status === 'stopped' ? work.obstacles : [];
   const way = reason ? [oneLine(reason.message), reason.hint] : [nextCommand(work) ?? ''];
@@ -32,25 +38,40 @@ function describe(paint: Paint, work: WorkSummary): string {
   return [heading, ...way.map((line) => `  ${line}`)].join('\n');
 }
 
+function describeCampaign(paint: Paint, { name, goal, status, progress_counts, next }: CampaignEntry): string {
+  const heading = `${paint('bold', `campaign ${name}`)}  ${paint('cyan', status)}  ${oneLine(goal, 60)}`.trimEnd();
+  return [heading, `  ${progressLine(progress_counts)}.`, `  ${next}`].join('\n');
+}
+
 export const status = command({
   name: 'status',
   summary: 'Show the open works, and what each needs next',
   example: 'assay status',
   run: () =>
-    Effect.zipWith(listWorks, Terminal, ({ works, warnings }, { paint }) => {
+    Effect.gen(function* () {
+      const { paint } = yield* Terminal;
+      const { works, warnings } = yield* listWorks;
+      const listed = yield* listCampaigns;
+      const campaigns = listed.campaigns.filter((campaign) => campaign.status !== 'merged');
       const open = URGENCY.flatMap((wanted) => works.filter((work) => work.status === wanted && !isOver(work)));
-      const rest = works.length - Math.min(open.length, MOST_SHOWN);
+      const shown = open.filter((work) => !isFeature(work)).slice(0, MOST_SHOWN);
+      const rest = works.filter((work) => !isFeature(work)).length - shown.length;
+      const lines = [
+        ...campaigns.map((campaign) => describeCampaign(paint, campaign)),
+        ...shown.map((work) => describe(paint, work)),
+      ];
       const text = paragraphs(
-        open
-          .slice(0, MOST_SHOWN)
-          .map((work) => describe(paint, work))
-          .join('\n'),
-        rest > 0 && `${open.length ? 'And' : 'Nothing is open;'} ${plural(rest, 'other work')}: assay work list`,
+        lines.join('\n'),
+        rest > 0 && `${lines.length ? 'And' : 'Nothing is open;'} ${plural(rest, 'other work')}: assay work list`,
       );
       return {
-        data: { works: open.map((work) => ({ ...work, next: nextCommand(work) })), closed: works.length - open.length },
-        text: text || (warnings.length ? '' : NO_WORKS),
-        warnings,
+        data: {
+          works: open.map((work) => ({ ...work, next: nextCommand(work) })),
+          closed: works.length - open.length,
+          ...(campaigns.length > 0 && { campaigns }),
+        },
+        text: text || (works.length ? 'Nothing is open.' : warnings.length ? '' : NO_WORKS),
+        warnings: [...warnings, ...listed.warnings],
       };
     }),
 });

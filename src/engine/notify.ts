@@ -10,6 +10,7 @@ import { type Notice, noticeOf } from '../core/work/notice.ts';
 import type { Work } from '../core/work/state.ts';
 import { Runner } from '../services/runner.ts';
 import { Webhook } from '../services/webhook.ts';
+import { isCampaignHeld } from './campaign/store.ts';
 import { readNotify } from './inputs/notify.ts';
 import type { Session } from './ledger/session.ts';
 import type { Program } from './program.ts';
@@ -26,11 +27,11 @@ const undelivered = (what: string): Issues => [
   issue('io_failed', `The notification was not delivered: ${what}.`, 'Check [notify] in the settings under .assay/.'),
 ];
 
-const runCommand = (work: Work, command: NonNullable<Notify['command']>, notice: Notice): Program<Issues> =>
+const runCommand = (cwd: string, command: NonNullable<Notify['command']>, notice: Notice): Program<Issues> =>
   Effect.gen(function* () {
     const ran = yield* (yield* Runner).run({
       argv: typeof command === 'string' ? shellLine(command) : command,
-      cwd: joinPath(yield* operatorCheckout(work), work.spec.directory),
+      cwd,
       env: {
         ASSAY_EVENT: notice.event,
         ASSAY_WORK_ID: notice.work_id,
@@ -39,7 +40,7 @@ const runCommand = (work: Work, command: NonNullable<Notify['command']>, notice:
         ASSAY_TEXT: notice.text,
       },
       stdin: `${JSON.stringify(notice)}\n`,
-      owner: work.id,
+      owner: notice.work_id,
       timeoutMs: TIMEOUT_MS,
     });
     const { status, detail } = outcomeOf(ran, TIMEOUT_MS);
@@ -54,24 +55,33 @@ const post = (url: string, notice: Notice): Program<Issues> =>
     return delivery < 300 ? [] : undelivered(`the webhook answered ${delivery}`);
   });
 
-function reasonsIn(id: string, cause: Cause.Cause<AssayError>): Issues {
+/** Why a run broke off. `resume` is the command that goes on with it. */
+export function reasonsIn(resume: string, cause: Cause.Cause<AssayError>): Issues {
   const issues = [...Cause.failures(cause)].flatMap((error) => error.issues);
   if (issues.length) return issues;
-  const hint = `Go on with \`assay work resume ${id}\`.`;
+  const hint = `Go on with \`${resume}\`.`;
   return Cause.isDie(cause)
     ? [issue('internal_error', 'A fault in Assay ended the run.', hint)]
     : [issue('interrupted', 'The run was interrupted.', hint)];
 }
 
 /** Gives a warning for each way that failed. */
-const announce = (work: Work, { command, webhook, on }: Notify, reasons: Issues): Program<Issues> =>
+export const deliver = ({ command, webhook, on }: Notify, cwd: string, notice: Notice): Program<Issues> =>
   Effect.gen(function* () {
-    const notice = noticeOf(work, yield* maskedIssues(reasons));
     if (!on.includes(notice.event)) return [];
     return [
-      ...(command ? yield* runCommand(work, command, notice) : []),
+      ...(command ? yield* runCommand(cwd, command, notice) : []),
       ...(webhook ? yield* post(webhook, notice) : []),
     ];
+  });
+
+const announce = (work: Work, notify: Notify, reasons: Issues): Program<Issues> =>
+  Effect.gen(function* () {
+    const { campaign, directory } = work.spec;
+    // A campaign that is at work speaks for its own works.
+    if (campaign && (yield* isCampaignHeld(campaign.name))) return [];
+    const cwd = joinPath(yield* operatorCheckout(work), directory);
+    return yield* deliver(notify, cwd, noticeOf(work, yield* maskedIssues(reasons)));
   });
 
 /** Performs a run, and tells the operator how it ended, whichever way that is. */
@@ -83,7 +93,11 @@ export const notifying = (session: Session, run: Program<Issues>): Program<{ iss
           const before = session.history.events.length;
           const exit = yield* Effect.exit(interruptible(run));
           if (Exit.isFailure(exit)) {
-            const warnings = yield* announce(session.work, notify, reasonsIn(session.id, exit.cause));
+            const warnings = yield* announce(
+              session.work,
+              notify,
+              reasonsIn(`assay work resume ${session.id}`, exit.cause),
+            );
             // An error has no room for warnings.
             for (const { message } of warnings) yield* note(message);
             return yield* Effect.failCause(exit.cause);

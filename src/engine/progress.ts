@@ -16,9 +16,9 @@ export type Progress =
       readonly text: string;
     }
   /** What an agent or a set-up command is doing at this moment. */
-  | { readonly kind: 'activity'; readonly text: string }
+  | { readonly kind: 'activity'; readonly text: string; readonly feature?: string }
   /** Something that Assay chose or noticed, and that the operator should hear of. */
-  | { readonly kind: 'note'; readonly text: string };
+  | { readonly kind: 'note'; readonly text: string; readonly feature?: string };
 
 /** Hears of an operation as it goes. By default nobody listens. */
 export class Observer extends Context.Reference<Observer>()('assay/Observer', {
@@ -30,3 +30,11 @@ export const tell = (progress: Progress): Effect.Effect<void> => Effect.flatMap(
 export const note = (text: string): Effect.Effect<void> => tell({ kind: 'note', text });
 
 export const activity = (text: string): Effect.Effect<void> => tell({ kind: 'activity', text });
+
+/** Has the notes and activities of an operation say which of a campaign's features they are about. */
+export const onBehalfOf = <A, E, R>(feature: string, operation: Effect.Effect<A, E, R>): Effect.Effect<A, E, R> =>
+  Effect.flatMap(Observer, (hear) =>
+    Effect.provideService(operation, Observer, (progress) =>
+      hear(progress.kind === 'note' || progress.kind === 'activity' ? { ...progress, feature } : progress),
+    ),
+  );

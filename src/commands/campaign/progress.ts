@@ -39,6 +39,7 @@ function weighWork(event: WorkEvent): Weight {
 
 /** News where there is one work, and noise where there are hundreds. */
 const HOUSEKEEPING = /^(Working in|Removed the worktree) /;
+const SETUP = /^Setup in /;
 
 interface Line {
   readonly text: string;
@@ -50,9 +51,12 @@ function lineFor(progress: Progress): Line {
   const { kind } = progress;
   if (kind === 'campaign')
     return { text: progress.text, weight: weighCampaign(progress.event), style: STYLES[progress.event.type] };
-  // An activity does not say whose it is.
   if (kind === 'activity') return { text: progress.text, weight: null };
-  if (kind === 'note') return { text: progress.text, weight: HOUSEKEEPING.test(progress.text) ? null : 'notable' };
+  if (kind === 'note') {
+    const { feature, text } = progress;
+    const weight = HOUSEKEEPING.test(text) ? null : feature && SETUP.test(text) ? 'routine' : 'notable';
+    return { text: feature ? `${feature}: ${text}` : text, weight };
+  }
   const { event, work } = progress;
   const feature = work.spec.campaign?.feature;
   const style = event.type === 'landing_refused' ? 'yellow' : styleOf(event);

@@ -1,6 +1,6 @@
 import * as Effect from 'effect/Effect';
 import { campaignStatusOf, countsOf, progressLine } from '../../core/campaign/overview.ts';
-import { type Campaign, featuresOf } from '../../core/campaign/state.ts';
+import type { Campaign } from '../../core/campaign/state.ts';
 import { formatDuration } from '../../core/documents/duration.ts';
 import { type Issue, issue } from '../../core/issue.ts';
 import { plural } from '../../core/text.ts';
@@ -44,7 +44,7 @@ export function standingOf(campaign: Campaign): string {
 }
 
 const awaitsMerge = (campaign: Campaign): boolean =>
-  campaignStatusOf(campaign, false) === 'complete' && featuresOf(campaign, 'done').some(({ started }) => started);
+  campaignStatusOf(campaign, false) === 'complete' && campaign.aheadOfBase;
 
 export const run = command({
   name: 'campaign run',

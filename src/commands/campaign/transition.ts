@@ -43,11 +43,13 @@ export const transition = command({
     featureId: FEATURE_FLAG,
     to: { ...flag.required('STATE', ''), ...arg.choice(FeatureStatus.literals, FeatureStatus.literals.join(', ')) },
     reason: flag.text('TEXT', 'Why; the agent of a feature that is unblocked is told'),
+    unchanged: flag.switch("With done: the campaign's branch already has it; verify it there"),
     worktree: WORKTREE_FLAG,
     name: NAME_FLAG,
   },
   run: (request) =>
     Effect.gen(function* () {
+      if (request.unchanged) yield* operatorOnly('call a feature done with no change');
       // A campaign is complete without these, so they lower the bar.
       if (request.to === 'skipped' || request.to === 'backlog') {
         yield* operatorOnly('take a feature out of the plan');

@@ -1,6 +1,6 @@
 import { oneLine } from '../../core/text.ts';
 import { runFolder } from '../../core/work/preset.ts';
-import type { WorkStatus, WorkSummary } from '../../core/work/status.ts';
+import { landingCommand, type WorkStatus, type WorkSummary } from '../../core/work/status.ts';
 import type { Style, TerminalService } from '../cli/terminal.ts';
 import { columns } from './table.ts';
 
@@ -19,7 +19,7 @@ const STANDINGS: Readonly<Record<WorkStatus, Standing>> = {
   stopped: { style: 'red', next: 'work resume' },
   candidate: { style: 'yellow', next: 'work review' },
   awaiting_approval: { style: 'yellow', next: 'work inspect' },
-  ready: { style: 'green', next: 'branch merge --work-id' },
+  ready: { style: 'green', next: null },
   reopened: { style: 'yellow', next: 'work run' },
   merged: { style: 'green', next: 'work archive' },
   archived: { style: 'dim', next: null },
@@ -29,8 +29,9 @@ const STANDINGS: Readonly<Record<WorkStatus, Standing>> = {
 export const paintStatus = (paint: Paint, status: WorkStatus): string => paint(STANDINGS[status].style, status);
 
 /** The way on from a stop depends on why it stopped, which the hint of the first obstacle says. */
-export function nextCommand({ id, status, preset, obstacles }: WorkSummary): string | null {
+export function nextCommand({ id, status, preset, obstacles, campaign }: WorkSummary): string | null {
   if (preset === 'watchdog' && status === 'ready') return `assay watchdog report --run-dir ${runFolder(id)}`;
+  if (status === 'ready') return landingCommand(id, campaign);
   const named = status === 'stopped' && obstacles[0]?.hint.match(/`(assay [^`]+)`/);
   const approval = status === 'awaiting_approval' && obstacles[0]?.hint.match(/`(assay work approve [^`]+)`/);
   const { next } = STANDINGS[status];

@@ -1,17 +1,24 @@
 import * as Effect from 'effect/Effect';
+import { plural } from '../../core/text.ts';
 import { listWorks } from '../../engine/operations/list.ts';
-import { command } from '../cli/command.ts';
+import { command, flag } from '../cli/command.ts';
 import { Terminal } from '../cli/terminal.ts';
 import { NO_WORKS, workTable } from '../render/status.ts';
+import { paragraphs } from '../render/table.ts';
 
 export const list = command({
   name: 'work list',
   summary: 'List every work, the latest first',
   example: 'assay work list',
-  run: () =>
-    Effect.zipWith(listWorks, Terminal, ({ works, warnings }, { paint }) => ({
-      data: { works },
-      text: works.length ? workTable(paint, works) : warnings.length ? '' : NO_WORKS,
-      warnings,
-    })),
+  flags: { all: flag.switch("Give a line to each of a campaign's landed features too") },
+  run: ({ all }) =>
+    Effect.zipWith(listWorks, Terminal, ({ works, warnings }, { paint }) => {
+      const shown = works.filter(({ campaign, status }) => all || !campaign?.feature || status !== 'archived');
+      const landed = works.length - shown.length;
+      const text = paragraphs(
+        shown.length > 0 && workTable(paint, shown),
+        landed > 0 && `Not shown: ${plural(landed, 'landed feature')}. See them with: assay work list --all`,
+      );
+      return { data: { works }, text: text || (warnings.length ? '' : NO_WORKS), warnings };
+    }),
 });

@@ -1,8 +1,9 @@
 import * as Either from 'effect/Either';
 import { LIMITS } from '../documents/limits.ts';
 import type { Validation } from '../spec/contract.ts';
+import type { WorkSpec } from '../spec/work-spec.ts';
 import { some } from '../text.ts';
-import { checksOf } from './checks.ts';
+import { distinctChecks } from './checks.ts';
 import type { FeatureSpec } from './plan.ts';
 import { type Ruling, refuse } from './rules.ts';
 import type { Feature } from './state.ts';
@@ -27,10 +28,11 @@ export function amendedCommands(
   return refuse('not_found', `${id} has no command ${from}.`, `Its commands are: ${some(commands)}`);
 }
 
-/** A work's validations with the feature's own as the campaign has them. Any others stay. */
-export function withChecksOf(feature: FeatureSpec, validations: ReadonlyArray<Validation>): ReadonlyArray<Validation> {
+/** A contract's validations with the feature's own as the campaign has them. Any others stay. */
+export function withChecksOf(feature: FeatureSpec, { contract, workflow }: WorkSpec): ReadonlyArray<Validation> {
+  const { validations } = contract;
   const isOwn = ({ id }: Validation): boolean => `${id}-`.startsWith(`VAL-${feature.id}-`);
-  const own = checksOf(feature).map((check) => ({
+  const own = distinctChecks([feature], workflow.validations).map((check) => ({
     ...(validations.find(({ id }) => id === check.id) ?? check),
     command: check.command,
   }));

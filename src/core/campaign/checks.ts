@@ -8,12 +8,12 @@ export const checksOf = ({ id, commands, cwd, timeout_ms }: FeatureSpec): Readon
     return { ...plain, cwd, timeout_ms: timeout_ms ?? plain.timeout_ms };
   });
 
-/** The checks of these features, each command once, and none that is among `known`. */
+/** The checks of these features, each command once, and none that `known` already requires to pass. */
 export function distinctChecks(
   features: ReadonlyArray<FeatureSpec>,
   known: ReadonlyArray<Validation>,
 ): ReadonlyArray<Validation> {
   const keyOf = ({ command, cwd }: Validation): string => JSON.stringify([command.trim(), cwd]);
-  const seen = new Set(known.map(keyOf));
+  const seen = new Set(known.filter(({ expect }) => expect !== 'no-worse').map(keyOf));
   return features.flatMap(checksOf).filter((check) => !seen.has(keyOf(check)) && seen.add(keyOf(check)));
 }

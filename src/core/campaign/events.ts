@@ -24,7 +24,15 @@ export type ChangeStatus = typeof ChangeStatus.Type;
 /** Everything that can happen to a campaign. What happens inside a feature is in the ledger of its work. */
 export const CAMPAIGN_EVENTS = {
   /** After `campaign_archived`, it begins another campaign of the same name. */
-  campaign_created: v1({ name: Text, plan: Plan, mode: Mode, base_branch: Text, base_commit: ObjectId }),
+  campaign_created: v1({
+    name: Text,
+    plan: Plan,
+    mode: Mode,
+    base_branch: Text,
+    base_commit: ObjectId,
+    /** The imported plan, if it lies in the repository. */
+    plan_file: Schema.optional(Text),
+  }),
   plan_approved: v1({}),
   /** The project's own checks, on the campaign's branch. */
   baseline_recorded: v1({ commit: ObjectId, commands: Strings, failures: Schema.Array(CheckFailure) }),

@@ -72,7 +72,10 @@ const OF_THE_WHOLE: Handlers<Campaign> = {
   baseline_recorded: (baseline) => ({ baseline }),
   feature_started: ({ by }, { autodrive }) =>
     by === 'run' && autodrive.on ? { autodrive: { ...autodrive, iterations: autodrive.iterations + 1 } } : {},
-  feature_finished: ({ commit }) => ({ verifiedCommit: commit }),
+  feature_finished: ({ commit, work_id }) => ({
+    verifiedCommit: commit,
+    ...(work_id !== null && { aheadOfBase: true }),
+  }),
   campaign_run_started: ({ limits }) => ({ running: true, limits }),
   campaign_run_ended: ({ ending }) => ({ running: false, lastEnding: ending }),
   turn_claimed: ({ role }, { spent }) => (role === 'executor' ? { spent: { ...spent, passes: spent.passes + 1 } } : {}),
@@ -86,7 +89,7 @@ const OF_THE_WHOLE: Handlers<Campaign> = {
   autodrive_failed: ({ reason }, { autodrive }) => ({ autodrive: { ...autodrive, failure: reason } }),
   autodrive_reset: () => ({ autodrive: AUTODRIVE_OFF }),
   campaign_reviewed: (review, { spent }) => ({ review, spent: { ...spent, tokens: spent.tokens + review.tokens } }),
-  campaign_merged: (merged) => ({ merged }),
+  campaign_merged: (merged) => ({ merged, aheadOfBase: false }),
   campaign_archived: (archived) => ({ archived }),
 };
 
@@ -98,12 +101,13 @@ function timed(campaign: Campaign, { type, data, at }: RecordedCampaignEvent): C
 }
 
 const begun = (
-  { name, plan, mode, ...base }: CampaignData<'campaign_created'>,
+  { name, plan, mode, plan_file, ...base }: CampaignData<'campaign_created'>,
   at: string,
 ): Omit<Campaign, 'generation' | 'features' | 'changes'> => ({
   name,
   goal: plan.goal,
   mode,
+  planFile: plan_file ?? null,
   bootstrapCommand: plan.bootstrap_command,
   setupCommand: plan.setup_command,
   branch: campaignBranch(name),
@@ -122,6 +126,7 @@ const begun = (
   autodrive: AUTODRIVE_OFF,
   review: null,
   merged: null,
+  aheadOfBase: false,
   archived: null,
 });
 

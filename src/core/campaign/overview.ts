@@ -47,7 +47,7 @@ export function campaignStatusOf(campaign: Campaign, held: boolean): CampaignSta
   if (campaign.running) return held ? 'running' : 'interrupted';
   if (featuresOf(campaign, 'pending', 'in_progress', 'blocked').length)
     return campaign.lastEnding === 'interrupted' ? 'interrupted' : 'open';
-  if (campaign.merged) return 'merged';
+  if (campaign.merged && !campaign.aheadOfBase) return 'merged';
   return featuresOf(campaign, 'done').length ? 'complete' : 'open';
 }
 
@@ -113,3 +113,16 @@ export const campaignView = (campaign: Campaign, held = false): CampaignView => 
   spent: campaign.spent,
   features: featuresOf(campaign).map(featureView),
 });
+
+/** A campaign in one entry of a list. */
+export interface CampaignEntry extends Pick<CampaignView, 'name' | 'goal' | 'status' | 'progress_counts'> {
+  readonly next: string;
+}
+
+export function campaignEntry(campaign: Campaign, held: boolean): CampaignEntry {
+  const { name, goal, aheadOfBase } = campaign;
+  const status = campaignStatusOf(campaign, held);
+  const lands = status === 'complete' && aheadOfBase;
+  const way = lands ? 'branch merge --campaign' : `campaign ${status === 'interrupted' ? 'run' : 'status'} --name`;
+  return { name, goal, status, progress_counts: countsOf(campaign), next: `assay ${way} ${name}` };
+}

@@ -22,6 +22,12 @@ const WAYS_ON: Readonly<Record<FeatureStatus, ReadonlyArray<FeatureStatus>>> = {
 export const transitionCommand = (id: string, to: FeatureStatus): string =>
   `\`assay campaign transition --feature-id ${id} --to ${to}\``;
 
+/** Why a feature is blocked that an earlier one may have covered. Its checks may as well be too weak to tell. */
+export const NOTHING_CHANGED = 'Its checks pass, but nothing was changed for it.';
+
+export const unchangedHint = (id: string): string =>
+  `If it is already there, run \`assay campaign transition --feature-id ${id} --to done --unchanged\`.`;
+
 /** The feature of that ID, in any case; with no ID, the one that is in progress. */
 export function featureIn(campaign: Campaign, id?: string): Ruling<Feature> {
   if (id === undefined) {

@@ -3,7 +3,14 @@ import { formatDuration } from '../documents/duration.ts';
 import { type Issue, issue } from '../issue.ts';
 import { oneLine, plural, some } from '../text.ts';
 import type { Role } from '../work/agent-outcome.ts';
-import { completionIssues, transitionCommand, uncheckable, unmetDependencies } from './rules.ts';
+import {
+  completionIssues,
+  NOTHING_CHANGED,
+  transitionCommand,
+  unchangedHint,
+  uncheckable,
+  unmetDependencies,
+} from './rules.ts';
 import { type Campaign, type Feature, featuresOf } from './state.ts';
 
 /** `F2` comes before `F10`. */
@@ -68,14 +75,20 @@ export function budgetIssues(campaign: Campaign, role: Role, nowMs: number): Rea
   ].filter((each) => each !== false);
 }
 
-function whyUnfinished(campaign: Campaign, feature: Feature): ReadonlyArray<Issue> {
+export function whyUnfinished(campaign: Campaign, feature: Feature): ReadonlyArray<Issue> {
   const { spec, status, blockHistory, heldFor } = feature;
   const { id } = spec;
   if (status === 'blocked') {
     const reason = oneLine(blockHistory.at(-1)?.reason ?? 'The plan says so.', 400);
     const look = feature.started ? `See \`assay work inspect ${feature.started.work_id}\`. ` : '';
     const hint = `${look}Have it tried again with ${transitionCommand(id, 'pending')}, and a lead or an answer in --reason.`;
-    return [issue('agent_blocked', `${id} is blocked: ${reason}`, hint)];
+    return [
+      issue(
+        'agent_blocked',
+        `${id} is blocked: ${reason}`,
+        reason === NOTHING_CHANGED ? `${hint} ${unchangedHint(id)}` : hint,
+      ),
+    ];
   }
   const waits = heldFor.length ? [...heldFor] : status === 'in_progress' ? completionIssues(campaign, feature) : [];
   if (waits.length) return waits;

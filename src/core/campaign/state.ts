@@ -44,6 +44,8 @@ export interface Campaign {
   readonly generation: number;
   readonly goal: string;
   readonly mode: Mode;
+  /** The imported plan, if it lies in the repository. */
+  readonly planFile: string | null;
   readonly bootstrapCommand: string | null;
   readonly setupCommand: string | null;
   readonly branch: string;
@@ -67,7 +69,10 @@ export interface Campaign {
   readonly pausedUntilMs: number;
   readonly autodrive: Autodrive;
   readonly review: CampaignData<'campaign_reviewed'> | null;
+  /** The latest merge into the base. */
   readonly merged: CampaignData<'campaign_merged'> | null;
+  /** Whether a feature has landed on the campaign's branch since then, or since the start. */
+  readonly aheadOfBase: boolean;
   readonly archived: CampaignData<'campaign_archived'> | null;
 }
 

@@ -3,12 +3,14 @@ import { plain } from '../plain.ts';
 import type { NotifyEvent } from '../spec/config.ts';
 import { presetOf } from './preset.ts';
 import type { Work } from './state.ts';
-import { statusOf, type WorkStatus } from './status.ts';
+import { landingCommand, statusOf, type WorkStatus } from './status.ts';
 
 /** What `[notify]` says of a run that has ended. */
 export interface Notice {
   readonly event: NotifyEvent;
+  /** Where a campaign's run has ended, the campaign's name. */
   readonly work_id: string;
+  readonly campaign?: string;
   readonly title: string;
   readonly status: WorkStatus;
   readonly issues: ReadonlyArray<Issue>;
@@ -17,7 +19,7 @@ export interface Notice {
   readonly text: string;
 }
 
-const HEADLINES: Readonly<Record<NotifyEvent, string>> = {
+export const HEADLINES: Readonly<Record<NotifyEvent, string>> = {
   ready: 'is ready',
   stopped: 'has stopped',
   blocked: 'has a question',
@@ -37,7 +39,7 @@ function wayOn({ id, spec }: Work, status: WorkStatus, [first]: ReadonlyArray<Is
   const named = status === 'awaiting_approval' ? /`(assay work approve [^`]+)`/ : /`(assay [^`]+)`/;
   if (first) return first.hint.match(named)?.[1] ?? `assay work inspect ${id}`;
   if (status === 'ready' && !presetOf(spec).lands) return `assay work report ${id}`;
-  return status === 'ready' ? `assay branch merge --work-id ${id}` : `assay work review ${id}`;
+  return status === 'ready' ? landingCommand(id, spec.campaign) : `assay work review ${id}`;
 }
 
 /** `issues` are the reasons why the run fell short, if it did. */

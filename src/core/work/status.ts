@@ -1,6 +1,7 @@
 import * as Schema from 'effect/Schema';
 import { Issue } from '../issue.ts';
 import { Count } from '../primitives.ts';
+import { WorkSpec } from '../spec/work-spec.ts';
 import { totalTokens } from './agent-outcome.ts';
 import { assess, type GateFacts } from './gate.ts';
 import { isFinished, type Work } from './state.ts';
@@ -58,6 +59,7 @@ export const WorkSummary = Schema.Struct({
   created_at: Schema.String,
   updated_at: Schema.String,
   obstacles: Schema.Array(Issue),
+  campaign: WorkSpec.fields.campaign,
 });
 export type WorkSummary = typeof WorkSummary.Type;
 
@@ -73,4 +75,13 @@ export const summaryOf = (work: Work, facts?: GateFacts): WorkSummary => ({
   created_at: work.createdAt,
   updated_at: work.updatedAt,
   obstacles: obstacles(work, facts),
+  ...(work.spec.campaign && { campaign: work.spec.campaign }),
 });
+
+/** A campaign must hear that its work has landed, so the landing is left to it. */
+export function landingCommand(id: string, campaign: WorkSpec['campaign']): string {
+  if (!campaign) return `assay branch merge --work-id ${id}`;
+  return campaign.feature === null
+    ? `assay branch merge --campaign ${campaign.name}`
+    : `assay campaign transition --name ${campaign.name} --feature-id ${campaign.feature} --to done`;
+}

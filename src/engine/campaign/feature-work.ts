@@ -11,6 +11,7 @@ import { recordCreation } from '../operations/create.ts';
 import { mergeWork } from '../operations/merge.ts';
 import { orRefuse, type Program, refuseIf } from '../program.ts';
 import { tipOf } from '../repository/refs.ts';
+import { reviewRewrites } from './rewrites.ts';
 import { featureSpec } from './spec.ts';
 import { changeCampaign, readCampaign } from './store.ts';
 
@@ -37,6 +38,7 @@ export const landFeature = (name: string, id: string, workId: string): Program<C
   Effect.gen(function* () {
     const campaign = yield* readCampaign(name);
     yield* refuseIf(completionIssues(campaign, yield* orRefuse(featureIn(campaign, id))));
+    yield* reviewRewrites(workId);
     const { state: work } = yield* mergeWork(workId);
     const commit = work.merged?.commit ?? '';
     if (!(yield* (yield* Git).isAncestor(commit, (yield* tipOf(campaign.branch)) ?? ''))) {

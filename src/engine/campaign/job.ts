@@ -1,5 +1,6 @@
 import * as Effect from 'effect/Effect';
 import type { CampaignEvent } from '../../core/campaign/events.ts';
+import { NOTHING_CHANGED } from '../../core/campaign/rules.ts';
 import type { Campaign, Feature } from '../../core/campaign/state.ts';
 import { exitStatusOf, type Issue } from '../../core/issue.ts';
 import { oneLine } from '../../core/text.ts';
@@ -15,7 +16,7 @@ import { Workers } from './workers.ts';
 const MOST_LANDINGS = 20;
 const REASON_CHARS = 600;
 
-const GOES_BACK = ['merge_conflict', 'merged_tree_failed', 'evidence_stale'];
+const GOES_BACK = ['merge_conflict', 'merged_tree_failed', 'evidence_stale', 'review_missing'];
 const WAITS = ['approval_needed', 'findings_open', 'checkout_busy', 'dirty_tree', 'interrupted'];
 
 type Issues = ReadonlyArray<Issue>;
@@ -71,14 +72,18 @@ const pursue = (
 
 function setAside({ autodrive }: Campaign, id: string, issues: Issues): ReadonlyArray<CampaignEvent> {
   if (allAmong(WAITS, issues)) return [{ type: 'feature_held', data: { id, issues } }];
-  const reason = oneLine(
-    issues
-      .slice(0, 2)
-      .map(({ message }) => message)
-      .join(' '),
-    REASON_CHARS,
-  );
-  const asks = autodrive.on && issues.some(({ code }) => code === 'agent_blocked');
+  const codes = issues.map(({ code }) => code);
+  const isUnchanged = codes.includes('no_changes') && !codes.includes('validation_failed');
+  const reason = isUnchanged
+    ? NOTHING_CHANGED
+    : oneLine(
+        issues
+          .slice(0, 2)
+          .map(({ message }) => message)
+          .join(' '),
+        REASON_CHARS,
+      );
+  const asks = autodrive.on && codes.includes('agent_blocked');
   return [
     { type: 'feature_moved', data: { id, to: 'blocked', reason } },
     // Nobody is there to answer.

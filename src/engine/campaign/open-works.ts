@@ -25,8 +25,8 @@ export const openWorks = (campaign: Campaign): Program<ReadonlyArray<Work>> =>
     );
   });
 
-export const hasChecksOf = (feature: FeatureSpec, { spec: { contract } }: Work): boolean =>
-  isDeepStrictEqual(withChecksOf(feature, contract.validations), contract.validations);
+export const hasChecksOf = (feature: FeatureSpec, { spec }: Work): boolean =>
+  isDeepStrictEqual(withChecksOf(feature, spec), spec.contract.validations);
 
 /** Gives an open work its feature's commands, and leaves the rest of its spec alone. Safe to repeat. */
 export const alignChecks = (feature: FeatureSpec, workId: string): Program<Work> =>
@@ -34,7 +34,7 @@ export const alignChecks = (feature: FeatureSpec, workId: string): Program<Work>
     const session = yield* openSession(workId, 'the amendment');
     const { spec, base } = session.work;
     if (!hasChecksOf(feature, session.work)) {
-      const contract = { ...spec.contract, validations: withChecksOf(feature, spec.contract.validations) };
+      const contract = { ...spec.contract, validations: withChecksOf(feature, spec) };
       const texts = { ...spec.texts, contract: yield* (yield* Artifacts).put(renderContract(contract)) };
       yield* session.decide({
         kind: 'amend',

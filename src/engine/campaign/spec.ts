@@ -1,6 +1,6 @@
 import * as Effect from 'effect/Effect';
 import { featureBrief } from '../../core/campaign/briefs.ts';
-import { checksOf } from '../../core/campaign/checks.ts';
+import { distinctChecks } from '../../core/campaign/checks.ts';
 import type { Campaign, Feature } from '../../core/campaign/state.ts';
 import { renderContract } from '../../core/dossier/contract.ts';
 import type { Validation } from '../../core/spec/contract.ts';
@@ -46,6 +46,7 @@ export const specIn = (
       ...inputs,
       contract,
       contractText: renderContract(contract),
+      handed: campaign.planFile ? [campaign.planFile] : [],
       workflow: { ...workflow, setup: [...setup, ...workflow.setup] },
     });
   });
@@ -62,10 +63,10 @@ export const withReview = (spec: WorkSpec, required: boolean): WorkSpec => ({
 
 export const featureSpec = (campaign: Campaign, feature: Feature): Program<WorkSpec> => {
   const { id, name, description, review_policy } = feature.spec;
-  const assignment = {
+  const assignment: Assignment = {
     brief: featureBrief(campaign, feature),
     requirement: description.trim() ? `${name}: ${description}` : name,
-    validations: () => checksOf(feature.spec),
+    validations: (standing) => distinctChecks([feature.spec], standing),
   };
   return Effect.map(specIn(campaign, assignment), (spec) => ({
     ...withReview(spec, review_policy === 'qa'),

@@ -1,6 +1,7 @@
 import * as Effect from 'effect/Effect';
 import type { CampaignEvent, RecordedCampaignEvent } from '../../core/campaign/events.ts';
 import { foldCampaign } from '../../core/campaign/fold.ts';
+import { campaignStatusOf } from '../../core/campaign/overview.ts';
 import type { Campaign } from '../../core/campaign/state.ts';
 import { CAMPAIGN_STREAMS, narrateCampaign } from '../../core/campaign/stream.ts';
 import { parseWorkId } from '../../core/documents/work-id.ts';
@@ -54,7 +55,7 @@ export const readCampaign = (name?: string): Program<Campaign> =>
   Effect.gen(function* () {
     if (name !== undefined) return yield* open(name, yield* findCampaign(name.normalize('NFC')));
     const all = yield* openCampaigns;
-    const unmerged = all.filter(({ merged }) => !merged);
+    const unmerged = all.filter((each) => campaignStatusOf(each, false) !== 'merged');
     const [only, ...others] = unmerged.length ? unmerged : all;
     if (!only) return yield* failure('not_found', 'There is no open campaign.', BEGIN);
     if (!others.length) return only;

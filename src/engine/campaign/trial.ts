@@ -1,7 +1,8 @@
 import * as Effect from 'effect/Effect';
 import { distinctChecks } from '../../core/campaign/checks.ts';
 import type { CampaignEvent, CheckFailure } from '../../core/campaign/events.ts';
-import { type Campaign, featuresOf, workPrefix } from '../../core/campaign/state.ts';
+import { type Campaign, type Feature, featuresOf, workPrefix } from '../../core/campaign/state.ts';
+import { issue } from '../../core/issue.ts';
 import { NO_HEAD } from '../../core/ledger/chain.ts';
 import { defaultValidation, type Validation } from '../../core/spec/contract.ts';
 import { validationsOf } from '../../core/spec/work-spec.ts';
@@ -11,7 +12,7 @@ import { newWork } from '../../core/work/state.ts';
 import { Artifacts } from '../../services/artifacts.ts';
 import { detectIn } from '../inputs/detect.ts';
 import { Session } from '../ledger/session.ts';
-import type { Program } from '../program.ts';
+import { type Program, refuseIf } from '../program.ts';
 import { baseTipOf } from '../repository/refs.ts';
 import { pointAt } from '../repository/trees.ts';
 import { readCarried } from '../room/carry.ts';
@@ -60,6 +61,20 @@ const tryOut = (
       if (validation && result.status !== 'passed') failures.set(validation.id, yield* failureOf(validation, result));
     }
     return { own, failures };
+  });
+
+/** The commit of the campaign's branch, if the feature's checks pass on it as it is. */
+export const verifyUnchanged = (campaign: Campaign, { spec }: Feature): Program<string> =>
+  Effect.gen(function* () {
+    const commit = yield* baseTipOf({ baseBranch: campaign.branch });
+    const checks = distinctChecks([spec], []);
+    const { failures } = yield* tryOut(campaign, commit, checks);
+    const red = checks.flatMap(({ id }) => failures.get(id) ?? []);
+    const hint = `Have it built with \`assay campaign run\`, or by hand with \`assay campaign focus ${spec.id}\`.`;
+    yield* refuseIf(
+      red.map(({ command }) => issue('validation_failed', `\`${command}\` fails on ${campaign.branch}.`, hint)),
+    );
+    return commit;
   });
 
 /** Takes the baseline, and verifies what the plan called done. Does nothing where both have been seen to. */

@@ -6,6 +6,7 @@ import { joinPath, pathsOf } from '../../core/tree.ts';
 import type { Work } from '../../core/work/state.ts';
 import { Git } from '../../services/git.ts';
 import { Ledger } from '../../services/ledger.ts';
+import { Project } from '../../services/project.ts';
 import { idOf, readHistory, WORKS } from '../ledger/history.ts';
 import type { Session } from '../ledger/session.ts';
 import { orRefuse, type Program } from '../program.ts';
@@ -16,11 +17,11 @@ import { readSource } from './read.ts';
 import { CONFIG_FILES } from './settings.ts';
 
 /** The work whose branch a checkout is on, and whose executor may therefore have written to it. */
-const occupantOf = (work: Work, checkout: string): Program<Work | null> =>
+const occupantOf = (checkout: string, baseBranch: string, likely?: Work): Program<Work | null> =>
   Effect.gen(function* () {
     const { branch } = yield* (yield* Git).head(checkout);
-    if (branch === work.branch) return work;
-    if (branch === work.baseBranch) return null;
+    if (likely && branch === likely.branch) return likely;
+    if (branch === baseBranch) return null;
     const streams = yield* (yield* Ledger).list(WORKS);
     const histories = yield* Effect.allSuccesses(streams.map(({ stream }) => readHistory(idOf(stream))));
     return histories.find((other) => other.work.branch === branch)?.work ?? null;
@@ -40,21 +41,33 @@ const isOperators = (work: Work, checkout: string, path: string): Program<boolea
   });
 
 /** `[notify]` as the operator wrote it. Assay runs that command unconfined, so no agent may have a say in it. */
-export const readNotify = (session: Session): Program<Notify> =>
+const notifyIn = (checkout: string, directory: string, occupant: Work | null, unsettled: boolean): Program<Notify> =>
   Effect.gen(function* () {
-    const { work } = session;
-    const checkout = yield* operatorCheckout(work);
-    const occupant = yield* occupantOf(work, checkout);
-    // A killed run has not put back what its last pass did to the uncommitted settings.
-    if (occupant === work) yield* restoreOperatorFiles(session, checkout, null);
-    const unsettled = occupant !== work && occupant?.uncaptured === 'executor';
-
     const [shared, local] = CONFIG_FILES;
-    const path = joinPath(work.spec.directory, shared);
+    const path = joinPath(directory, shared);
     const onDisk = (name: string): Program<Source | null> =>
-      unsettled ? Effect.succeed(null) : readSource(joinPath(checkout, work.spec.directory, name), name);
+      unsettled ? Effect.succeed(null) : readSource(joinPath(checkout, directory, name), name);
     const trusted = !occupant || (!unsettled && (yield* isOperators(occupant, checkout, path)));
     const [text] = !trusted && occupant.base ? yield* (yield* Git).read(occupant.base.commit, [path]) : [];
     const layers = [trusted ? yield* onDisk(shared) : text ? { file: shared, text } : null, yield* onDisk(local)];
     return yield* orRefuse(parseNotify(layers.filter((layer) => layer !== null)));
+  });
+
+export const readNotify = (session: Session): Program<Notify> =>
+  Effect.gen(function* () {
+    const { work } = session;
+    const checkout = yield* operatorCheckout(work);
+    const occupant = yield* occupantOf(checkout, work.baseBranch, work);
+    // A killed run has not put back what its last pass did to the uncommitted settings.
+    if (occupant === work) yield* restoreOperatorFiles(session, checkout, null);
+    const unsettled = occupant !== work && occupant?.uncaptured === 'executor';
+    return yield* notifyIn(checkout, work.spec.directory, occupant, unsettled);
+  });
+
+/** The same, for a run that is no single work's. */
+export const readProjectNotify = (baseBranch: string): Program<Notify> =>
+  Effect.gen(function* () {
+    const { checkout, directory } = yield* Project;
+    const occupant = yield* occupantOf(checkout, baseBranch);
+    return yield* notifyIn(checkout, directory, occupant, occupant?.uncaptured === 'executor');
   });

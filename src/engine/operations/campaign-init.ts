@@ -11,6 +11,7 @@ import { errorOf, failure } from '../../core/errors.ts';
 import { type Issue, issue } from '../../core/issue.ts';
 import { WORKFLOW_FILE } from '../../core/places.ts';
 import { PLAN_SCHEMA, planningPrompt } from '../../core/prompts/campaign.ts';
+import { relativeTo } from '../../core/tree.ts';
 import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
 import {
@@ -131,10 +132,18 @@ export const initCampaign = (request: CampaignRequest): Program<Campaign> =>
       bootstrap_command: bootstrap ?? drawn.bootstrap_command,
       setup_command: setup ?? drawn.setup_command,
     };
+    const planFile = from && 'path' in from && relativeTo((yield* Project).checkout, from.path);
     const events: CampaignEvent[] = [
       {
         type: 'campaign_created',
-        data: { name, plan, mode: mode ?? proposeMode(plan.features), base_branch, base_commit },
+        data: {
+          name,
+          plan,
+          mode: mode ?? proposeMode(plan.features),
+          base_branch,
+          base_commit,
+          ...(planFile && { plan_file: planFile }),
+        },
       },
       ...(imported || request.approved ? [{ type: 'plan_approved', data: {} } as const] : []),
     ];

@@ -7,6 +7,7 @@ import { type Campaign, featuresOf, workPrefix } from '../../core/campaign/state
 import { failure } from '../../core/errors.ts';
 import { literalGlob } from '../../core/globs.ts';
 import { assess } from '../../core/work/gate.ts';
+import { openWorks } from '../campaign/open-works.ts';
 import { specIn, withReview } from '../campaign/spec.ts';
 import { holdCampaign, readCampaign, recordIn } from '../campaign/store.ts';
 import { findHistory } from '../ledger/history.ts';
@@ -15,6 +16,7 @@ import { type Program, refuseIf } from '../program.ts';
 import { note } from '../progress.ts';
 import { advanceBranch, baseTipOf, tipOf } from '../repository/refs.ts';
 import { pointAt } from '../repository/trees.ts';
+import { abandonWork } from './abandon.ts';
 import { archiveWork } from './archive.ts';
 import { recordCreation } from './create.ts';
 import { inspectWork, type WorkReport } from './inspect.ts';
@@ -44,6 +46,14 @@ const createWhole = (campaign: Campaign, id: string): Program<void> =>
     );
   }).pipe(Effect.scoped);
 
+/** A merge that was tried at an earlier tip would stay open, and could still land a part of the campaign. */
+const dropEarlierTries = (campaign: Campaign): Program<void> =>
+  Effect.gen(function* () {
+    for (const { id, spec } of yield* openWorks(campaign)) {
+      if (spec.campaign?.feature === null) yield* abandonWork(id, { reason: `${campaign.branch} has moved on.` });
+    }
+  });
+
 /** Its branch begins at the campaign's tip, and is measured from what the base last had of the campaign. */
 const startAt = ({ merged, baseCommit }: Campaign, id: string, tip: string): Program<void> =>
   Effect.gen(function* () {
@@ -69,7 +79,7 @@ export const mergeCampaign = (name: string): Program<WorkReport> =>
 
     const id = `${workPrefix(campaign)}-at-${tip.slice(0, TIP_CHARS)}`;
     const { work } = yield* findHistory(id);
-    if (!work) yield* createWhole(campaign, id);
+    if (!work) yield* Effect.zipRight(dropEarlierTries(campaign), createWhole(campaign, id));
     yield* note(`The campaign lands as the work ${id}.`);
     yield* startAt(campaign, id, tip);
     const isJudged =

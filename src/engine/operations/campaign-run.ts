@@ -2,7 +2,7 @@ import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
 import * as Exit from 'effect/Exit';
 import * as Queue from 'effect/Queue';
-import type { CampaignEvent, CampaignLimits } from '../../core/campaign/events.ts';
+import type { CampaignData, CampaignEvent, CampaignLimits } from '../../core/campaign/events.ts';
 import { approvalIssues } from '../../core/campaign/rules.ts';
 import { autodriveIssues, budgetIssues, timeLeftMs, toStart, unfinishedIssues } from '../../core/campaign/schedule.ts';
 import { type Campaign, featuresOf } from '../../core/campaign/state.ts';
@@ -13,11 +13,13 @@ import { WORKFLOW_FILE } from '../../core/places.ts';
 import { Runner } from '../../services/runner.ts';
 import { withFinalReview } from '../campaign/final-review.ts';
 import { job } from '../campaign/job.ts';
+import { type Alert, notifyingOf } from '../campaign/notify.ts';
 import { type CampaignChoice, changeCampaign, holdCampaign, readCampaign, recordIn } from '../campaign/store.ts';
 import { takeStock } from '../campaign/trial.ts';
 import { readProjectSource } from '../inputs/read.ts';
 import { isHeld } from '../ledger/open.ts';
 import { orRefuse, type Program, refuseIf } from '../program.ts';
+import { onBehalfOf } from '../progress.ts';
 import { identityIssues } from '../repository/readiness.ts';
 import { ROOMS } from '../room/pool.ts';
 import { restoreBranch } from './campaign-init.ts';
@@ -59,7 +61,7 @@ const endOrphans = (campaign: Campaign): Program<void> =>
   });
 
 /** Keeps the slots full until nothing more can start. Gives what halted it, if anything did. */
-const schedule = (first: Campaign, jobs: number): Program<Issues> =>
+const schedule = (first: Campaign, jobs: number, alert: Alert): Program<Issues> =>
   Effect.gen(function* () {
     const ended = yield* Queue.unbounded<readonly [string, Exit.Exit<Issues, unknown>]>();
     const [running, tried] = [new Set<string>(), new Set<string>()];
@@ -74,7 +76,10 @@ const schedule = (first: Campaign, jobs: number): Program<Issues> =>
         if (spent.length && feature.status === 'pending') continue;
         running.add(id);
         tried.add(id);
-        yield* Effect.forkScoped(Effect.onExit(job(campaign, feature), (exit) => Queue.offer(ended, [id, exit])));
+        const work = Effect.tap(onBehalfOf(id, job(campaign, feature)), (issues) =>
+          issues.length ? Effect.void : alert(id),
+        );
+        yield* Effect.forkScoped(Effect.onExit(work, (exit) => Queue.offer(ended, [id, exit])));
       }
       if (!running.size) return halted;
       const [id, exit] = yield* Queue.take(ended);
@@ -84,11 +89,11 @@ const schedule = (first: Campaign, jobs: number): Program<Issues> =>
     }
   }).pipe(Effect.scoped);
 
-const inTime = (campaign: Campaign, jobs: number): Program<Issues> =>
+const inTime = (campaign: Campaign, jobs: number, alert: Alert): Program<Issues> =>
   Effect.gen(function* () {
     const leftMs = timeLeftMs(campaign, yield* Clock.currentTimeMillis);
-    if (leftMs === null) return yield* schedule(campaign, jobs);
-    return yield* Effect.timeoutTo(schedule(campaign, jobs), {
+    if (leftMs === null) return yield* schedule(campaign, jobs, alert);
+    return yield* Effect.timeoutTo(schedule(campaign, jobs, alert), {
       duration: leftMs,
       onSuccess: (issues) => issues,
       onTimeout: () => [],
@@ -112,6 +117,28 @@ const conclude = (name: string, halted: Issues): Program<CampaignOutcome> =>
     return { campaign, issues };
   });
 
+const perform = (
+  { name, running }: Campaign,
+  data: CampaignData<'campaign_run_started'>,
+  alert: Alert,
+): Program<CampaignOutcome> =>
+  Effect.gen(function* () {
+    const ended = (ending: 'killed' | 'interrupted' | 'stopped'): CampaignEvent => ({
+      type: 'campaign_run_ended',
+      data: { ending },
+    });
+    const started: CampaignEvent = { type: 'campaign_run_started', data };
+    const halted = yield* Effect.acquireUseRelease(
+      recordIn(name, ...(running ? [ended('killed')] : []), started),
+      (campaign) => Effect.flatMap(takeStock(campaign), (stocked) => inTime(stocked, data.jobs, alert)),
+      (_, exit) =>
+        Exit.isSuccess(exit)
+          ? Effect.void
+          : Effect.ignore(recordIn(name, ended(Exit.isInterrupted(exit) ? 'interrupted' : 'stopped'))),
+    );
+    return yield* withFinalReview(yield* conclude(name, halted));
+  });
+
 /** Works on ready features side by side, and lands them one at a time, until none can go further. It also resumes. */
 export const runCampaign = (request: CampaignRunRequest = {}): Program<CampaignOutcome> =>
   Effect.gen(function* () {
@@ -126,22 +153,6 @@ export const runCampaign = (request: CampaignRunRequest = {}): Program<CampaignO
     yield* refuseIf([...approvalIssues(found), ...marker, ...(yield* identityIssues)]);
     yield* restoreBranch(found);
     yield* endOrphans(found);
-
-    const ended = (ending: 'killed' | 'interrupted' | 'stopped'): CampaignEvent => ({
-      type: 'campaign_run_ended',
-      data: { ending },
-    });
-    const started: CampaignEvent = {
-      type: 'campaign_run_started',
-      data: { jobs, limits: yield* limitsFor(found, request) },
-    };
-    const halted = yield* Effect.acquireUseRelease(
-      recordIn(name, ...(found.running ? [ended('killed')] : []), started),
-      (campaign) => Effect.flatMap(takeStock(campaign), (stocked) => inTime(stocked, jobs)),
-      (_, exit) =>
-        Exit.isSuccess(exit)
-          ? Effect.void
-          : Effect.ignore(recordIn(name, ended(Exit.isInterrupted(exit) ? 'interrupted' : 'stopped'))),
-    );
-    return yield* withFinalReview(yield* conclude(name, halted));
+    const limits = yield* limitsFor(found, request);
+    return yield* notifyingOf(found, (alert) => perform(found, { jobs, limits }, alert));
   }).pipe(Effect.scoped);

@@ -1,9 +1,10 @@
 import * as Effect from 'effect/Effect';
+import { type CampaignEntry, campaignEntry } from '../../core/campaign/overview.ts';
 import { readyFeatures, unfinishedIssues } from '../../core/campaign/schedule.ts';
 import { type Campaign, type Feature, featuresOf } from '../../core/campaign/state.ts';
 import { type SessionSummary, summaryOf } from '../../core/campaign/views/summary.ts';
 import type { Issue } from '../../core/issue.ts';
-import { type CampaignChoice, isRunAlive, readCampaign } from '../campaign/store.ts';
+import { type CampaignChoice, isRunAlive, openCampaigns, readCampaign } from '../campaign/store.ts';
 import { refreshViews, viewsFolder } from '../campaign/views.ts';
 import type { Program } from '../program.ts';
 
@@ -23,6 +24,20 @@ export const inspectCampaign = ({ name }: CampaignChoice = {}): Program<Campaign
     yield* refreshViews(campaign, held, true);
     return { campaign, held, views: yield* viewsFolder(campaign.name) };
   });
+
+/** The open campaigns, or why they cannot be read. */
+export const listCampaigns: Program<{
+  readonly campaigns: ReadonlyArray<CampaignEntry>;
+  readonly warnings: ReadonlyArray<Issue>;
+}> = openCampaigns.pipe(
+  Effect.flatMap((all) =>
+    Effect.forEach(all, (each) => Effect.map(isRunAlive(each), (held) => campaignEntry(each, held))),
+  ),
+  Effect.match({
+    onSuccess: (campaigns) => ({ campaigns, warnings: [] }),
+    onFailure: ({ issues }) => ({ campaigns: [], warnings: issues }),
+  }),
+);
 
 /** The hand-over for a fresh agent. */
 export const summarizeCampaign = (choice: CampaignChoice = {}): Program<SessionSummary> =>

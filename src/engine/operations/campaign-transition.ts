@@ -1,19 +1,31 @@
 import * as Effect from 'effect/Effect';
 import type { CampaignEvent } from '../../core/campaign/events.ts';
 import type { FeatureStatus } from '../../core/campaign/plan.ts';
-import { completionIssues, featureIn, focusIssues, moveIssues } from '../../core/campaign/rules.ts';
+import {
+  approvalIssues,
+  completionIssues,
+  featureIn,
+  focusIssues,
+  moveIssues,
+  NOTHING_CHANGED,
+  unchangedHint,
+  uncheckable,
+} from '../../core/campaign/rules.ts';
 import { readyFeatures } from '../../core/campaign/schedule.ts';
 import { type Campaign, type Feature, featuresOf } from '../../core/campaign/state.ts';
-import { failure } from '../../core/errors.ts';
+import { errorOf, failure } from '../../core/errors.ts';
+import type { Issue } from '../../core/issue.ts';
 import { assess } from '../../core/work/gate.ts';
 import { isFinished, type Work } from '../../core/work/state.ts';
 import { landFeature, workFor } from '../campaign/feature-work.ts';
-import { type CampaignChoice, changeCampaign, holdCampaign, readCampaign } from '../campaign/store.ts';
-import { takeStock } from '../campaign/trial.ts';
+import { reviewRewrites } from '../campaign/rewrites.ts';
+import { type CampaignChoice, changeCampaign, holdCampaign, readCampaign, recordIn } from '../campaign/store.ts';
+import { takeStock, verifyUnchanged } from '../campaign/trial.ts';
 import { findHistory, readHistory } from '../ledger/history.ts';
 import { holdWork } from '../ledger/open.ts';
 import { orRefuse, type Program, refuseIf } from '../program.ts';
 import { masked } from '../secrets.ts';
+import { abandonWork } from './abandon.ts';
 import { captureWork } from './by-hand.ts';
 import { restoreBranch } from './campaign-init.ts';
 import { checkWork } from './check.ts';
@@ -31,6 +43,8 @@ export interface TransitionRequest extends FocusRequest {
   readonly to: FeatureStatus;
   /** When a feature is unblocked, its agent is told this. */
   readonly reason?: string;
+  /** With `done`: the campaign's branch already has the feature. Its checks must pass there. */
+  readonly unchanged?: boolean;
 }
 
 export interface FeatureOutcome {
@@ -49,6 +63,12 @@ const giveAnotherGo = (feature: Feature, reason: string): Program<void> =>
     yield* reopenWork(work.id, { summary: reason.trim() || 'The operator asks for another try.' });
   });
 
+/** A work that was only checked out would not be the feature in progress. */
+const viaFocus = (id: string, { hint, ...rest }: Issue): Issue => ({
+  ...rest,
+  hint: hint.replace(/assay work checkout \S+ --worktree/, `assay campaign focus ${id} --worktree`),
+});
+
 const start = (campaign: Campaign, feature: Feature, worktree: boolean): Program<Campaign> =>
   Effect.gen(function* () {
     const { id } = feature.spec;
@@ -56,7 +76,10 @@ const start = (campaign: Campaign, feature: Feature, worktree: boolean): Program
     yield* restoreBranch(campaign);
     yield* takeStock(campaign);
     const work = yield* workFor(campaign, feature);
-    if (!work.merged) yield* refuseIf((yield* captureWork(work.id, { worktree })).issues);
+    const checkedOut = Effect.mapError(captureWork(work.id, { worktree }), ({ issues }) =>
+      errorOf(issues.map((each) => viaFocus(id, each))),
+    );
+    if (!work.merged) yield* refuseIf((yield* checkedOut).issues);
     const started: CampaignEvent = {
       type: 'feature_started',
       data: { id, by: 'hand', work_id: work.id, passes_before: work.iterations },
@@ -77,11 +100,32 @@ const finish = (campaign: Campaign, feature: Feature): Program<Campaign> =>
     const { id, merged } = yield* workFor(campaign, feature);
     if (!merged) {
       yield* captureWork(id);
+      yield* reviewRewrites(id);
       yield* refuseIf([...(yield* checkWork(id)).issues, ...completionIssues(campaign, feature)]);
-      const unreviewed = assess((yield* readHistory(id)).work).some(({ code }) => code.startsWith('review_'));
+      const codes = assess((yield* readHistory(id)).work).map(({ code }) => code);
+      if (codes.includes('no_changes'))
+        return yield* failure('no_changes', NOTHING_CHANGED, unchangedHint(feature.spec.id));
+      const unreviewed = codes.some((code) => code.startsWith('review_'));
       if (unreviewed) yield* refuseIf((yield* reviewWork(id)).issues);
     }
     return yield* landFeature(campaign.name, feature.spec.id, id);
+  });
+
+/** Done on the terms of a feature that a plan marks so. A work that was begun for it is given up. */
+const finishUnchanged = (campaign: Campaign, feature: Feature): Program<Campaign> =>
+  Effect.gen(function* () {
+    const { id, commands } = feature.spec;
+    const work = yield* workOf(feature);
+    if (work?.merged || work?.merging) return yield* finish(campaign, feature);
+    const unchecked = commands.length ? [] : [uncheckable(id)];
+    yield* refuseIf([...approvalIssues(campaign), ...unchecked, ...completionIssues(campaign, feature)]);
+    yield* restoreBranch(campaign);
+    const commit = yield* verifyUnchanged(campaign, feature);
+    if (work && !isFinished(work)) yield* abandonWork(work.id, { reason: `${campaign.branch} already has ${id}.` });
+    return yield* recordIn(campaign.name, {
+      type: 'feature_finished',
+      data: { id, commit, work_id: null, approved_paths: [] },
+    });
   });
 
 const putAside = (
@@ -108,18 +152,19 @@ const putAside = (
 /** Moves a feature by hand. `in_progress` checks its branch out, and `done` verifies and lands it. */
 export const transitionFeature = (request: TransitionRequest): Program<FeatureOutcome> =>
   Effect.gen(function* () {
-    const { featureId, to, reason = '', worktree = false } = request;
+    const { featureId, to, reason = '', worktree = false, unchanged = false } = request;
+    if (unchanged && to !== 'done') return yield* failure('usage', '--unchanged goes with --to done.', 'Leave it out.');
     const found = yield* readCampaign(request.name);
     const [next] = to === 'in_progress' && !featuresOf(found, 'in_progress').length ? readyFeatures(found) : [];
     const feature = yield* orRefuse(featureIn(found, featureId ?? next?.spec.id));
     if (feature.status === to && to !== 'in_progress') return { campaign: found, feature };
-    if (to !== 'in_progress') yield* refuseIf(moveIssues(feature, to));
+    if (to !== 'in_progress' && !unchanged) yield* refuseIf(moveIssues(feature, to));
     if (to === 'in_progress' || to === 'done') yield* holdCampaign(found.name, 'the transition');
 
     const campaign = yield* to === 'in_progress'
       ? start(found, feature, worktree)
       : to === 'done'
-        ? finish(found, feature)
+        ? (unchanged ? finishUnchanged : finish)(found, feature)
         : putAside(found, feature, to, reason);
     return { campaign, feature: campaign.features.get(feature.spec.id) ?? feature };
   }).pipe(Effect.scoped);

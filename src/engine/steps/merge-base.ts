@@ -8,6 +8,15 @@ import { baseTipOf, pinRef, workTip } from '../repository/refs.ts';
 import { dossiersAfterMerge, evidenceTree, pointAt } from '../repository/trees.ts';
 import { endsOf, type Run } from './run.ts';
 
+/** A squash hides from git that the base has had a campaign's earlier features, so it would merge them in again. */
+const withAncestry = ({ spec, base }: Work, commit: string): Program<string> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    if (spec.campaign?.feature !== null || !base || (yield* git.isAncestor(base.commit, commit))) return commit;
+    const tree = yield* git.treeOf(commit);
+    return yield* git.commit({ tree, parents: [commit, base.commit], message: 'Recall an earlier merge' });
+  });
+
 /** The evidence tree of a merge of two commits. Dossiers are rendered, so they never conflict. */
 export const mergeTrees = (
   work: Work,
@@ -15,7 +24,10 @@ export const mergeTrees = (
   theirs: string,
 ): Program<{ readonly tree: string; readonly conflicts: ReadonlyArray<string> }> =>
   Effect.gen(function* () {
-    const { tree, conflicts } = yield* (yield* Git).merge(ours, theirs);
+    const { tree, conflicts } = yield* (yield* Git).merge(
+      yield* withAncestry(work, ours),
+      yield* withAncestry(work, theirs),
+    );
     return {
       tree: yield* evidenceTree(work, tree),
       conflicts: conflicts.filter((path) => !inAnyDossier(work.spec.directory, path)),
