@@ -249,3 +249,21 @@ it('does not call a feature done whose landing was taken off the branch again', 
   await world.run(Effect.flatMap(Git, (git) => git.setRef('refs/heads/campaign/demo', world.campaign.baseCommit)));
   expect(await world.codes(transitionFeature({ featureId: 'a', to: 'done' }))).toEqual(['branch_mismatch']);
 });
+
+it('holds a work to a command that was amended in the plan alone', async () => {
+  const world = await planned([feature('a', { manual_checks: ['Look.'] })]);
+  await world.run(runCampaign());
+  await world.run(recordIn('demo', { type: 'command_updated', data: { id: 'a', from: '', to: 'has b' } }));
+  await world.run(runCampaign());
+  expect([await world.statuses(), world.requests.at(-1).prompt]).toEqual([
+    ['blocked'],
+    expect.stringContaining('VAL2-a'),
+  ]);
+});
+
+it("does not begin on another campaign's branch unasked", async () => {
+  const world = await planned([feature('a')]);
+  await world.run(Effect.flatMap(Git, (git) => git.setHead('/repo', 'campaign/demo')));
+  const from = { file: 'features.json', text: JSON.stringify([feature('b')]) };
+  expect(await world.codes(initCampaign({ from, name: 'next' }))).toEqual(['invalid_input']);
+});

@@ -4,7 +4,6 @@ import { FeatureStatus } from '../../core/campaign/plan.ts';
 import { transitionCommand } from '../../core/campaign/rules.ts';
 import { failure } from '../../core/errors.ts';
 import { oneLine, shortId } from '../../core/text.ts';
-import { isCampaignHeld, readCampaign } from '../../engine/campaign/store.ts';
 import { type FeatureOutcome, transitionFeature } from '../../engine/operations/campaign-transition.ts';
 import { inspectWork } from '../../engine/operations/inspect.ts';
 import type { Program } from '../../engine/program.ts';
@@ -51,12 +50,7 @@ export const transition = command({
     Effect.gen(function* () {
       if (request.unchanged) yield* operatorOnly('call a feature done with no change');
       // A campaign is complete without these, so they lower the bar.
-      if (request.to === 'skipped' || request.to === 'backlog') {
-        yield* operatorOnly('take a feature out of the plan');
-        const { name } = yield* readCampaign(request.name);
-        if (yield* isCampaignHeld(name))
-          return yield* failure('checkout_busy', `${name} is being run.`, 'Stop the run, or wait for its end.');
-      }
+      if (request.to === 'skipped' || request.to === 'backlog') yield* operatorOnly('take a feature out of the plan');
       return yield* replyTo(yield* withProgress(transitionFeature(request)));
     }),
 });

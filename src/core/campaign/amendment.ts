@@ -31,7 +31,7 @@ export function amendedCommands(
 /** A contract's validations with the feature's own as the campaign has them. Any others stay. */
 export function withChecksOf(feature: FeatureSpec, { contract, workflow }: WorkSpec): ReadonlyArray<Validation> {
   const { validations } = contract;
-  const isOwn = ({ id }: Validation): boolean => `${id}-`.startsWith(`VAL-${feature.id}-`);
+  const isOwn = ({ id }: Validation): boolean => id.replace(/^VAL\d*-/, '') === feature.id;
   const own = distinctChecks([feature], workflow.validations).map((check) => ({
     ...(validations.find(({ id }) => id === check.id) ?? check),
     command: check.command,

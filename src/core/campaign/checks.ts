@@ -4,7 +4,7 @@ import type { FeatureSpec } from './plan.ts';
 /** A feature's checks. They are named after it, so that a failure elsewhere says whose they are. */
 export const checksOf = ({ id, commands, cwd, timeout_ms }: FeatureSpec): ReadonlyArray<Validation> =>
   commands.map((command, at) => {
-    const plain = defaultValidation(`VAL-${id}${at ? `-${at + 1}` : ''}`, command);
+    const plain = defaultValidation(`VAL${at ? at + 1 : ''}-${id}`, command);
     return { ...plain, cwd, timeout_ms: timeout_ms ?? plain.timeout_ms };
   });
 

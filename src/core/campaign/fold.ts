@@ -7,9 +7,13 @@ const REMEMBERED_BLOCKS = 10;
 type Type = CampaignEvent['type'];
 type Handlers<State> = { readonly [T in Type]?: (data: CampaignData<T>, state: State, at: string) => Partial<State> };
 
-const apply = <State>(handlers: Handlers<State>, { type, data, at }: RecordedCampaignEvent, state: State): State => {
+const apply = <State extends object>(
+  handlers: Handlers<State>,
+  { type, data, at }: RecordedCampaignEvent,
+  state: State,
+): void => {
   const handle = handlers[type] as ((data: unknown, state: State, at: string) => Partial<State>) | undefined;
-  return handle ? { ...state, ...handle(data, state, at) } : state;
+  if (handle) Object.assign(state, handle(data, state, at));
 };
 
 function moved(feature: Feature, status: FeatureStatus, reason: string, at: string): Partial<Feature> {
@@ -94,10 +98,10 @@ const OF_THE_WHOLE: Handlers<Campaign> = {
 };
 
 /** Time passes for a campaign only while a run is known to be alive. */
-function timed(campaign: Campaign, { type, data, at }: RecordedCampaignEvent): Campaign {
+function timed(campaign: Campaign, { type, data, at }: RecordedCampaignEvent): Partial<Campaign> {
   const alive = campaign.running && !(type === 'campaign_run_ended' && data.ending === 'killed');
   const passedMs = alive ? Math.max(0, Date.parse(at) - Date.parse(campaign.updatedAt)) : 0;
-  return { ...campaign, updatedAt: at, spent: { ...campaign.spent, time_ms: campaign.spent.time_ms + passedMs } };
+  return { updatedAt: at, spent: { ...campaign.spent, time_ms: campaign.spent.time_ms + passedMs } };
 }
 
 const begun = (
@@ -130,18 +134,18 @@ const begun = (
   archived: null,
 });
 
-/** The latest campaign in a stream. Its tables are filled in place, so that the time is linear at any size. */
+/** The latest campaign in a stream. It is built in place, so that the time is linear at any size. */
 export function foldCampaign(events: ReadonlyArray<RecordedCampaignEvent>): Campaign | null {
   const creations = events.filter((event) => event.type === 'campaign_created');
   const created = creations.at(-1);
   if (!created) return null;
   const features = new Map(created.data.plan.features.map((spec) => [spec.id, newFeature(spec)]));
   const changes = new Map<string, ChangeUnit>();
-  let campaign: Campaign = { ...begun(created.data, created.at), generation: creations.length, features, changes };
+  const campaign: Campaign = { ...begun(created.data, created.at), generation: creations.length, features, changes };
 
   for (const event of events.slice(events.indexOf(created) + 1)) {
     const { type, data } = event;
-    campaign = apply(OF_THE_WHOLE, event, timed(campaign, event));
+    apply(OF_THE_WHOLE, event, Object.assign(campaign, timed(campaign, event)));
     if (type === 'feature_added') features.set(data.feature.id, newFeature(data.feature));
     else if (type === 'change_proposed') changes.set(data.id, { ...data, status: 'proposed', paths: {} });
     else if (type === 'change_moved') {
@@ -149,7 +153,7 @@ export function foldCampaign(events: ReadonlyArray<RecordedCampaignEvent>): Camp
       if (unit) changes.set(data.id, { ...unit, status: data.to, paths: { ...unit.paths, [data.to]: data.paths } });
     } else if ('id' in data) {
       const feature = features.get(data.id);
-      if (feature) features.set(data.id, apply(OF_A_FEATURE, event, feature));
+      if (feature) apply(OF_A_FEATURE, event, feature);
     }
   }
   return campaign;

@@ -93,6 +93,9 @@ export function whyUnfinished(campaign: Campaign, feature: Feature): ReadonlyArr
   const waits = heldFor.length ? [...heldFor] : status === 'in_progress' ? completionIssues(campaign, feature) : [];
   if (waits.length) return waits;
   if (!spec.commands.length) return [uncheckable(id)];
+  const shelved = unmetDependencies(campaign, feature).find((other) =>
+    /^(skipped|backlog)$/.test(campaign.features.get(other)?.status ?? ''),
+  );
   const unmet = unmetDependencies(campaign, feature).map(
     (other) => `${other} (${campaign.features.get(other)?.status})`,
   );
@@ -100,7 +103,7 @@ export function whyUnfinished(campaign: Campaign, feature: Feature): ReadonlyArr
     issue(
       'not_merged',
       unmet.length ? `${id} waits for ${some(unmet)}.` : `${id} has not landed.`,
-      'Run `assay campaign run`.',
+      shelved ? `Skip it too, or run ${transitionCommand(shelved, 'pending')}.` : 'Run `assay campaign run`.',
     ),
   ];
 }

@@ -11,6 +11,7 @@ import { recordCreation } from '../operations/create.ts';
 import { mergeWork } from '../operations/merge.ts';
 import { orRefuse, type Program, refuseIf } from '../program.ts';
 import { tipOf } from '../repository/refs.ts';
+import { alignChecks, hasChecksOf } from './open-works.ts';
 import { reviewRewrites } from './rewrites.ts';
 import { featureSpec } from './spec.ts';
 import { changeCampaign, readCampaign } from './store.ts';
@@ -23,7 +24,12 @@ export const workFor = (campaign: Campaign, feature: Feature, attempt = 1): Prog
     const id = `${workPrefix(campaign)}-${feature.spec.id}${attempt > 1 ? `.${attempt}` : ''}`;
     const { work } = yield* findHistory(id);
     const isOurs = work?.spec.campaign?.name === campaign.name && work.spec.campaign.feature === feature.spec.id;
-    if (work) return isOurs && !hasEnded(work) ? work : yield* workFor(campaign, feature, attempt + 1);
+    if (work && (!isOurs || hasEnded(work))) return yield* workFor(campaign, feature, attempt + 1);
+    // An amendment may have been cut short between the plan and the work.
+    if (work)
+      return work.merged || work.merging || hasChecksOf(feature.spec, work)
+        ? work
+        : yield* alignChecks(feature.spec, id);
     const created = Effect.flatMap(featureSpec(campaign, feature), (spec) => recordCreation(id, spec, campaign.branch));
     return (yield* Effect.scoped(created)).work;
   });

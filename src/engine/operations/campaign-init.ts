@@ -69,6 +69,10 @@ const baseBranchFor = (named: string | undefined): Program<string> =>
     const head = yield* (yield* Git).head((yield* Project).checkout);
     const { handoff } = yield* orRefuse(parseWorkflow(yield* readProjectSource(WORKFLOW_FILE)));
     const branch = named ?? handoff.base_branch ?? head.branch;
+    if (!named && /^campaign(-archive)?\//.test(branch ?? '')) {
+      const hint = 'Switch to the branch to land on, or name it with --base.';
+      return yield* failure('invalid_input', `${branch} is another campaign's branch.`, hint);
+    }
     return head.commit && branch ? branch : yield* errorOf([head.commit ? DETACHED : NO_COMMITS]);
   });
 

@@ -159,7 +159,8 @@ export const transitionFeature = (request: TransitionRequest): Program<FeatureOu
     const feature = yield* orRefuse(featureIn(found, featureId ?? next?.spec.id));
     if (feature.status === to && to !== 'in_progress') return { campaign: found, feature };
     if (to !== 'in_progress' && !unchanged) yield* refuseIf(moveIssues(feature, to));
-    if (to === 'in_progress' || to === 'done') yield* holdCampaign(found.name, 'the transition');
+    // Only these two may happen during a run: the others would do its work, or lower its bar.
+    if (to !== 'pending' && to !== 'blocked') yield* holdCampaign(found.name, 'the transition');
 
     const campaign = yield* to === 'in_progress'
       ? start(found, feature, worktree)
