@@ -38,6 +38,7 @@ export { type CampaignOutcome, type CampaignRunRequest, runCampaign } from '../e
 export {
   type CampaignReport,
   inspectCampaign,
+  listCampaigns,
   type NextFeature,
   nextFeature,
   summarizeCampaign,
