@@ -21,10 +21,13 @@ it('holds for campaigns too', async () => {
   for (let seed = 1; seed <= 8; seed++) expect((await simulate(seed, { of: 'campaign' })).breaches).toEqual([]);
 });
 
-it('follows a commit that is made on the base while its checkout is brought along', async () => {
-  const { scenario, breaches } = await simulate(17_096);
-  expect(JSON.stringify(scenario)).toContain('conflictOnBase');
-  expect(breaches).toEqual([]);
+it.each([
+  ['a commit on the base while its checkout is brought along', 17_096, 'conflictOnBase'],
+  ["another work's killed merge", 76_253, 'landRival'],
+  ["a commit on top of a killed reviewer's edit", 82_442, 'meddles'],
+])('comes through %s', async (_, seed, feature) => {
+  const { scenario, breaches } = await simulate(seed);
+  expect([JSON.stringify(scenario), breaches]).toEqual([expect.stringContaining(feature), []]);
 });
 
 it('gives the same bytes for the same seed', async () => {

@@ -10,20 +10,24 @@ import { branchRef, holderOf, pinRef } from './refs.ts';
 
 const BORROWED = 'borrowed';
 
-/** Makes a checkout's files those of the commit `found`, and gives the paths that had changed. Nothing is lost. */
-const putBack = (work: Work, checkout: string, found: string): Program<ReadonlyArray<string>> =>
+/**
+ * Undoes what changed in a checkout since the commit `found`, and gives those paths. Nothing is lost. What is as in
+ * `later`, a commit that the operator has made since, stays.
+ */
+const putBack = (work: Work, checkout: string, found: string, later = found): Program<ReadonlyArray<string>> =>
   Effect.gen(function* () {
     const git = yield* Git;
     const { directory } = work.spec;
     const disk = yield* git.snapshot(checkout, []);
     // The operator may create other works in this checkout at any time.
-    const changed = pathsOf(yield* git.changes(found, disk)).filter(
-      (path) => !inAnyDossier(directory, path) || inDossier(directory, work.id, path),
-    );
+    const uncommitted = later === found ? null : new Set(pathsOf(yield* git.changes(later, disk)));
+    const changed = pathsOf(yield* git.changes(found, disk))
+      .filter((path) => !inAnyDossier(directory, path) || inDossier(directory, work.id, path))
+      .filter((path) => uncommitted?.has(path) ?? true);
     if (changed.length) {
       const aside = yield* git.commit({ tree: disk, parents: [found], message: `Set aside from ${work.id}` });
       yield* git.setRef(pinRef(work.id, `set-aside/${disk.slice(0, 12)}`), aside);
-      yield* git.restore(checkout, found, changed);
+      yield* git.restore(checkout, later, changed);
       yield* git.resetIndex(checkout);
     }
     return changed;
@@ -36,9 +40,9 @@ export const giveBack = (work: Work): Program<void> =>
     const found = yield* git.resolve(pinRef(work.id, BORROWED));
     if (!found) return;
     const checkout = yield* holderOf(work.branch);
-    // After a later commit, what is on disk is the operator's doing.
-    if (checkout && (yield* git.isAncestor((yield* git.head(checkout)).commit ?? '', found))) {
-      const changed = yield* putBack(work, checkout, found);
+    if (checkout) {
+      const head = (yield* git.head(checkout)).commit ?? found;
+      const changed = yield* putBack(work, checkout, found, (yield* git.isAncestor(head, found)) ? found : head);
       const kept = pinRef(work.id, 'set-aside/');
       if (changed.length) yield* note(`Put back ${some(changed)}; what was there is kept under ${kept}.`);
     }

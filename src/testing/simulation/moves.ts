@@ -76,4 +76,7 @@ export const EDITS = {
 } as const satisfies Record<string, Program<unknown>>;
 export type EditName = keyof typeof EDITS;
 
+/** The other operator, too, goes on after a kill. Opening the work is what recovers it. */
+export const recoverRival: Program<void> = Effect.ignore(stopWork(RIVAL.id));
+
 export const isEdit = (name: CommandName | EditName): name is EditName => name in EDITS;

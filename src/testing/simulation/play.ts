@@ -5,7 +5,7 @@ import { readHistory } from '../../engine/ledger/history.ts';
 import type { Program, Services } from '../../engine/program.ts';
 import { createWorld } from '../world.ts';
 import { type Breach, checkEnd, checkIndex, checkLandings, checkLedger, checkWatchdogEnd, unless } from './checkers.ts';
-import { COMMANDS, type CommandName, EDITS, isEdit, type Settings } from './moves.ts';
+import { COMMANDS, type CommandName, EDITS, isEdit, recoverRival, type Settings } from './moves.ts';
 import { asProcess, breakdowns, type Ending } from './process.ts';
 import { FIRST_FILES, FIX, RIVAL } from './project.ts';
 import type { Fault, Move, Scenario } from './scenario.ts';
@@ -92,6 +92,7 @@ class Play {
     return Effect.gen(this, function* () {
       yield* Fiber.awaitAll(this.#others);
       this.witness.calmDown();
+      if (this.steps.some(({ name, struck }) => name === 'landRival' && struck)) yield* recoverRival;
       if (this.scenario.preset === 'watchdog') return yield* this.#complete();
       const isMerged = (): boolean =>
         this.steps.some(({ name, struck, codes }) => name === 'merge' && !struck && !codes.length);
