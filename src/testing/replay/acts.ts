@@ -44,6 +44,9 @@ const ACCIDENTS = {
     stage.record({ type: 'ledger_mended', data: { cause: 'torn_line', kept: 'events.jsonl.torn' } }),
 };
 
+const recordCi = (stage: Stage, status: 'passed' | 'failed'): void =>
+  stage.decide({ kind: 'record_ci', ...stage.candidate, name: 'CI', status, url: null });
+
 const COMMANDS: Record<Exclude<Act, keyof typeof ACCIDENTS>, (stage: Stage) => void> = {
   run: (stage) => run(stage, { goal: 'complete' }),
   run_unreviewed: (stage) => run(stage, { goal: 'complete', review_budget: 0 }),
@@ -57,6 +60,8 @@ const COMMANDS: Record<Exclude<Act, keyof typeof ACCIDENTS>, (stage: Stage) => v
     const texts = { ...spec.texts, brief: stage.artifact('brief') };
     stage.decide({ kind: 'amend', spec: { ...spec, texts }, reason: 'The brief was unclear.' });
   },
+  ci_passed: (stage) => recordCi(stage, 'passed'),
+  ci_failed: (stage) => recordCi(stage, 'failed'),
   merge: (stage) => {
     startMerge(stage);
     const { merging } = stage.work;

@@ -23,6 +23,8 @@ export type Act =
   | 'approve'
   | 'reopen'
   | 'amend'
+  | 'ci_passed'
+  | 'ci_failed'
   | 'merge'
   | 'merge_killed'
   | 'merge_elsewhere'
