@@ -61,7 +61,7 @@ export async function play(world, variant, plan) {
         continue;
       }
       // A creation that was killed after its last write is whole, and says so.
-      if (result.exit === 0 || (attempt > 0 && result.output.includes('"work_exists"'))) return result.durationMs;
+      if (result.exit === 0 || (attempt > 0 && result.output.includes('w already exists'))) return result.durationMs;
       const issues = /"issues":.*/s.exec(result.output)?.[0] ?? result.output;
       throw new Error(`${stage} ended with ${result.exit}: ${issues.slice(0, 800)}`);
     }
