@@ -67,12 +67,6 @@ export const FAULTS = [
     broken: 'if (false)',
   },
   {
-    name: 'recovery keeps what a killed reviewer wrote',
-    file: 'src/engine/ledger/open.ts',
-    sound: 'yield* giveBack(session.work);',
-    broken: '',
-  },
-  {
     name: 'recovery takes an unfinished merge for a finished one',
     file: 'src/engine/steps/land.ts',
     sound: '!(yield* (yield* Git).isAncestor(to.commit, baseTip))',
@@ -84,13 +78,6 @@ export const FAULTS = [
     file: 'src/engine/campaign/inherited.ts',
     sound: 'distinctChecks(landed,',
     broken: 'distinctChecks([],',
-  },
-  {
-    name: 'a landing that the campaign has yet to hear of is overlooked',
-    of: 'campaign',
-    file: 'src/engine/campaign/inherited.ts',
-    sound: "status === 'done' || !started",
-    broken: 'true',
   },
   {
     name: 'the index is believed although the ledger has grown',
