@@ -44,7 +44,7 @@ const ACCIDENTS = {
     stage.record({ type: 'ledger_mended', data: { cause: 'torn_line', kept: 'events.jsonl.torn' } }),
 };
 
-const recordCi = (stage: Stage, status: 'passed' | 'failed'): void =>
+const recordCi = (stage: Stage, status: 'passed' | 'failed'): boolean =>
   stage.decide({ kind: 'record_ci', ...stage.candidate, name: 'CI', status, url: null });
 
 const COMMANDS: Record<Exclude<Act, keyof typeof ACCIDENTS>, (stage: Stage) => void> = {
