@@ -25,3 +25,6 @@ export function some(names: ReadonlyArray<string>, most = 5): string {
 }
 
 export const shortId = (id: string): string => id.slice(0, 10);
+
+/** A moment as part of a name, such as `20300101T090000Z`. */
+export const timeStamp = (ms: number): string => new Date(ms).toISOString().replace(/[-:]|\.\d+/g, '');

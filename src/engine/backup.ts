@@ -1,5 +1,6 @@
 import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
+import { timeStamp } from '../core/text.ts';
 import { joinPath } from '../core/tree.ts';
 import { Files } from '../services/files.ts';
 import { Project } from '../services/project.ts';
@@ -12,7 +13,7 @@ export const datedFolder = (shelf: string): Program<string> =>
   Effect.gen(function* () {
     const parent = joinPath((yield* Project).store, shelf);
     const taken = yield* (yield* Files).children(parent);
-    const second = new Date(yield* Clock.currentTimeMillis).toISOString().replace(/[-:]|\.\d+/g, '');
+    const second = timeStamp(yield* Clock.currentTimeMillis);
     let name = second;
     for (let count = 2; taken.includes(name); count++) name = `${second}-${count}`;
     return joinPath(parent, name);

@@ -3,7 +3,7 @@ import * as Effect from 'effect/Effect';
 import type { Issue } from '../core/issue.ts';
 import { timeLeftMs } from '../core/work/budget.ts';
 import { verdictsOf } from '../core/work/guarding.ts';
-import { isTimed, next, type Step, type Stop } from '../core/work/next.ts';
+import { isTimed, next, runsChecks, type Step, type Stop } from '../core/work/next.ts';
 import { resultsOf, type Work } from '../core/work/state.ts';
 import type { Program } from './program.ts';
 import { presentTree } from './repository/trees.ts';
@@ -48,8 +48,8 @@ function perform(run: Run, step: Step, nowMs: number): Program<unknown> {
 }
 
 /** Such a step reads trees, and leaves the checkout alone. */
-const onlyChecks = ({ spec }: Work, { kind }: Step | Stop): boolean =>
-  spec.workflow.execution.clean_room && (kind === 'validate' || kind === 'guard' || kind === 'held_out');
+const onlyChecks = ({ spec }: Work, step: Step | Stop): boolean =>
+  spec.workflow.execution.clean_room && runsChecks(step);
 
 /** The one loop: gather the facts, ask `next`, act. Gives the reasons for stopping short, if there are any. */
 export const drive = (run: Run): Program<ReadonlyArray<Issue>> =>

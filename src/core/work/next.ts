@@ -128,9 +128,11 @@ const RULES: ReadonlyArray<Rule> = [
   haveReviewed,
 ];
 
+export const runsChecks = ({ kind }: Step | Stop): boolean =>
+  kind === 'validate' || kind === 'guard' || kind === 'held_out';
+
 /** Steps that run checks are cut off at the time limit. An agent's turn keeps to it by itself. */
-export const isTimed = (work: Work, { kind }: Step | Stop): boolean =>
-  mayExecute(work) && (kind === 'validate' || kind === 'guard' || kind === 'held_out');
+export const isTimed = (work: Work, step: Step | Stop): boolean => mayExecute(work) && runsChecks(step);
 
 /** What a run does now: the answer of the first rule that has one. */
 export function next(work: Work, facts: RunFacts): Step | Stop {

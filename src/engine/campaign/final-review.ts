@@ -13,7 +13,6 @@ import {
 import { budgetIssues } from '../../core/campaign/schedule.ts';
 import type { Campaign } from '../../core/campaign/state.ts';
 import { CAMPAIGN_STREAMS } from '../../core/campaign/stream.ts';
-import { SHELVES, shelfPath } from '../../core/dossier/paths.ts';
 import { type Issue, issue } from '../../core/issue.ts';
 import { finalReviewPrompt } from '../../core/prompts/final-review.ts';
 import { oneLine } from '../../core/text.ts';
@@ -28,6 +27,7 @@ import type { CampaignOutcome } from '../operations/campaign-run.ts';
 import type { Program } from '../program.ts';
 import { note } from '../progress.ts';
 import { baseTipOf } from '../repository/refs.ts';
+import { withoutDossiers } from '../repository/trees.ts';
 import { consult } from '../steps/consult.ts';
 import { attach } from '../steps/turn.ts';
 import { recordIn } from './store.ts';
@@ -55,16 +55,9 @@ export const restoreReview = (campaign: Campaign, tip: string | null): Program<F
   });
 
 /** Dossiers would drown the change, and they hold what earlier reviewers thought of it. */
-const withoutDossiers = (commit: string): Program<string> =>
+const filesToReview = (commit: string): Program<string> =>
   Effect.gen(function* () {
-    const [git, { directory }] = [yield* Git, yield* Project];
-    const tree = yield* git.treeOf(commit);
-    const shelved = yield* git.children(
-      tree,
-      SHELVES.map((shelf) => shelfPath(directory, shelf)),
-    );
-    const removals = shelved.flatMap(({ path, mode }) => (mode === '040000' ? [{ path, remove: true } as const] : []));
-    return removals.length ? yield* git.edit(tree, removals) : tree;
+    return yield* withoutDossiers((yield* Project).directory, yield* (yield* Git).treeOf(commit));
   });
 
 type Paid = LensReview & { readonly tokens: number };
@@ -100,7 +93,7 @@ const blockerIssues = ({ verdict, path }: FinalReview): ReadonlyArray<Issue> =>
 const reviewAfresh = (campaign: Campaign, commit: string): Program<CampaignOutcome> =>
   Effect.gen(function* () {
     const [files, path] = [yield* Files, yield* reportPath(campaign)];
-    const diff = yield* (yield* Git).diff(yield* withoutDossiers(campaign.baseCommit), yield* withoutDossiers(commit));
+    const diff = yield* (yield* Git).diff(yield* filesToReview(campaign.baseCommit), yield* filesToReview(commit));
     // With the last report gone, and one reviewer at a time, no other answer is on disk for a reviewer to find.
     yield* files.remove([path]);
     const reviews = yield* Effect.forEach(LENSES, (lens) => reviewThrough(lens, campaign, commit, diff));

@@ -1,7 +1,7 @@
 import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
 import { VIEWS } from '../../core/campaign/views/files.ts';
-import { shortId } from '../../core/text.ts';
+import { shortId, timeStamp } from '../../core/text.ts';
 import { joinPath } from '../../core/tree.ts';
 import { Files } from '../../services/files.ts';
 import { Git } from '../../services/git.ts';
@@ -39,7 +39,7 @@ export interface CampaignArchive {
 
 function folderName(nowMs: number, label: string): string {
   const words = [...(label.match(/[\p{L}\p{M}\p{N}]+/gu) ?? []).join('-')].slice(0, LABEL_CHARS).join('');
-  return new Date(nowMs).toISOString().replace(/[-:]|\.\d+/g, '') + (words && `_${words}`);
+  return timeStamp(nowMs) + (words && `_${words}`);
 }
 
 /** The commit has a name at every moment, and no file changes. */

@@ -1,5 +1,6 @@
 import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
+import { timeStamp } from '../../core/text.ts';
 import { type Draft, draftInputs } from '../inputs/draft.ts';
 import { withObligatoryReview } from '../inputs/obligatory-review.ts';
 import { snapshotSpec } from '../inputs/snapshot.ts';
@@ -20,7 +21,7 @@ export const runWatchdog = (request: WatchdogRequest): Program<RunOutcome> =>
     const snapshot = yield* snapshotSpec(withObligatoryReview(inputs, inputs.hasOwnContract));
     const spec = { ...snapshot, preset: 'watchdog' as const };
 
-    const second = new Date(yield* Clock.currentTimeMillis).toISOString().replace(/[-:]|\.\d+Z/g, '');
+    const second = timeStamp(yield* Clock.currentTimeMillis).replace('Z', '');
     const id = yield* unusedId(`watchdog-${second.replace('T', '-')}`, spec, base);
     const run = { ...options, goal: 'complete' as const };
     // Each attempt has an ID of its own, so one that was refused after its creation would be left behind for good.

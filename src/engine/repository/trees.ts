@@ -7,24 +7,26 @@ import { Git } from '../../services/git.ts';
 import type { Program } from '../program.ts';
 import { holderOf, tipOf } from './refs.ts';
 
-const dossiersIn = ({ spec }: Work, tree: string): Program<ReadonlyArray<TreeEntry>> =>
+const dossiersIn = (directory: string, tree: string): Program<ReadonlyArray<TreeEntry>> =>
   Effect.flatMap(Git, (git) =>
     git.children(
       tree,
-      SHELVES.map((shelf) => shelfPath(spec.directory, shelf)),
+      SHELVES.map((shelf) => shelfPath(directory, shelf)),
     ),
   ).pipe(Effect.map((entries) => entries.filter(({ mode }) => mode === '040000')));
 
-/** The tree that evidence is about: without any dossier, so that recording a result does not make it stale. */
-export const evidenceTree = (work: Work, tree: string): Program<string> =>
+export const withoutDossiers = (directory: string, tree: string): Program<string> =>
   Effect.gen(function* () {
-    const dossiers = yield* dossiersIn(work, tree);
+    const dossiers = yield* dossiersIn(directory, tree);
     if (!dossiers.length) return tree;
     return yield* (yield* Git).edit(
       tree,
       dossiers.map(({ path }) => ({ path, remove: true })),
     );
   });
+
+/** The tree that evidence is about: without any dossier, so that recording a result does not make it stale. */
+export const evidenceTree = (work: Work, tree: string): Program<string> => withoutDossiers(work.spec.directory, tree);
 
 export const pointAt = (work: Work, commit: string): Program<Point> =>
   Effect.gen(function* () {
@@ -33,7 +35,7 @@ export const pointAt = (work: Work, commit: string): Program<Point> =>
 
 /** The dossiers of other works, as they stand in a commit. A work's commits carry them along untouched. */
 export const otherDossiers = (work: Work, commit: string): Program<ReadonlyArray<TreeEntry>> =>
-  Effect.map(dossiersIn(work, commit), (all) =>
+  Effect.map(dossiersIn(work.spec.directory, commit), (all) =>
     all.filter(({ path }) => !inDossier(work.spec.directory, work.id, path)),
   );
 
