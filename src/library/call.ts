@@ -1,6 +1,7 @@
 import * as Effect from 'effect/Effect';
 import { type AssayError, failure } from '../core/errors.ts';
 import { Observer, type Progress } from '../engine/progress.ts';
+import { cutShortBy } from '../services/race.ts';
 import { settle } from './settle.ts';
 
 /** An operation under way. It rejects with an `AssayError`. */
@@ -34,7 +35,7 @@ export function startCall<A>(program: Effect.Effect<A, AssayError>, signal: Abor
     });
 
   // The race waits for its loser, so an aborted run has kept its work and let go of its locks when the call rejects.
-  const abortable = signal?.aborted ? Effect.fail(aborted()) : Effect.raceFirst(program, whenAborted(signal));
+  const abortable = signal?.aborted ? Effect.fail(aborted()) : cutShortBy(program, whenAborted(signal));
   const result = Effect.runPromiseExit(Effect.provideService(abortable, Observer, hear)).then((exit) => {
     ended = true;
     wake();

@@ -4,6 +4,7 @@ import * as Runtime from 'effect/Runtime';
 import { activityLine, agentFailure } from '../adapters/process/agent-process.ts';
 import type { AgentFailure, Usage } from '../core/work/agent-outcome.ts';
 import type { AgentRequest, AgentService, AgentTurn } from '../services/agent.ts';
+import { cutShortBy } from '../services/race.ts';
 import { callAsync } from './call-async.ts';
 
 export interface AsyncAgentRequest extends Omit<AgentRequest, 'onActivity'> {
@@ -66,7 +67,7 @@ export const defineAgent = (
       const turn = callAsync(async (signal) => turnOf((await play({ ...request, signal, onActivity })) ?? {})).pipe(
         Effect.catchAll((thrown) => Effect.succeed(failed('crashed', `The agent ${request.name} threw ${thrown}`))),
       );
-      return yield* Effect.raceFirst(
+      return yield* cutShortBy(
         turn,
         overdue(request, () => heardAtMs),
       );

@@ -69,7 +69,7 @@ it('an aborted run keeps the partial work and lets go of it before it rejects', 
   const controller = new AbortController();
   const scripted = defineAgent(async ({ cwd, signal }) => {
     await new Promise((resolve) => {
-      signal.addEventListener('abort', () => setTimeout(resolve, 20));
+      signal.addEventListener('abort', () => setTimeout(resolve, 500));
       controller.abort();
     });
     writeFileSync(join(cwd, 'answer.txt'), '41\n');

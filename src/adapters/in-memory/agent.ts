@@ -4,6 +4,7 @@ import * as Layer from 'effect/Layer';
 import { type AgentFailure, NO_USAGE } from '../../core/work/agent-outcome.ts';
 import { Agent, type AgentChoice, type AgentRequest, type AgentTurn } from '../../services/agent.ts';
 import { Files } from '../../services/files.ts';
+import { cutShortBy } from '../../services/race.ts';
 import { agentFailure, agentUnavailable } from '../process/agent-process.ts';
 
 /** Plays one turn. Calling `request.onActivity` shows that the agent is not idle. */
@@ -33,9 +34,9 @@ const play = (script: AgentScript, request: AgentRequest): Effect.Effect<AgentTu
         return request.onActivity(activity);
       });
 
-    const turn = yield* Effect.raceFirst(
-      Effect.interruptible(script({ ...request, onActivity })),
-      Effect.interruptible(Effect.map(overrun, (failure) => ({ failure }))),
+    const turn = yield* cutShortBy(
+      script({ ...request, onActivity }),
+      Effect.map(overrun, (failure) => ({ failure })),
     );
     return { ...EMPTY_TURN, ...turn };
   });

@@ -3,6 +3,7 @@ import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
 import * as Layer from 'effect/Layer';
 import { Files } from '../../services/files.ts';
+import { cutShortBy } from '../../services/race.ts';
 import { Runner, type RunRequest, type RunResult } from '../../services/runner.ts';
 import { KeptOutput } from '../process/kept-output.ts';
 import { linesOf } from '../process/whole-lines.ts';
@@ -35,7 +36,7 @@ const run = (programs: Programs, request: RunRequest): Effect.Effect<RunResult, 
           ? { ending: 'exited', exitCode: ended.exitCode, signal: null, output: ended.output ?? '' }
           : { ending: 'not_found', exitCode: null, signal: null, output: `Cannot start ${request.argv[0]}\n` },
     );
-    const outcome = yield* Effect.raceFirst(Effect.interruptible(program), Effect.interruptible(overrun(request)));
+    const outcome = yield* cutShortBy(program, overrun(request));
     const durationMs = (yield* Clock.currentTimeMillis) - startMs;
     if (request.onLine && outcome.ending === 'exited') {
       for (const line of linesOf(outcome.output)) yield* request.onLine(line);

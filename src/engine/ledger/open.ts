@@ -3,6 +3,7 @@ import { failure } from '../../core/errors.ts';
 import { plural } from '../../core/text.ts';
 import { Ledger } from '../../services/ledger.ts';
 import { Lock } from '../../services/lock.ts';
+import { cutShortBy } from '../../services/race.ts';
 import { Runner } from '../../services/runner.ts';
 import { type Program, refuseIf, type Scoped } from '../program.ts';
 import { note } from '../progress.ts';
@@ -23,10 +24,7 @@ export const isHeld = (id: string): Program<boolean> =>
 export const unlessStopped = <A>({ id }: Session, program: Program<A>): Program<A> =>
   Effect.flatMap(Lock, (lock) => {
     const stopped = failure('interrupted', `${id} was stopped on request.`, `Go on with \`assay work resume ${id}\`.`);
-    return Effect.raceFirst(
-      Effect.interruptible(program),
-      Effect.interruptible(Effect.andThen(lock.releaseAsked(streamOf(id)), stopped)),
-    );
+    return cutShortBy(program, Effect.andThen(lock.releaseAsked(streamOf(id)), stopped));
   });
 
 /** Closes whatever a killed process left open. */
