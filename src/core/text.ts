@@ -28,3 +28,8 @@ export const shortId = (id: string): string => id.slice(0, 10);
 
 /** A moment as part of a name, such as `20300101T090000Z`. */
 export const timeStamp = (ms: number): string => new Date(ms).toISOString().replace(/[-:]|\.\d+/g, '');
+
+const SAID_CHARS = 600;
+
+/** Ends a sentence with what someone said, if they said anything. */
+export const said = (text: string): string => (text.trim() ? `: ${oneLine(text, SAID_CHARS)}` : '.');

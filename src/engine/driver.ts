@@ -5,6 +5,7 @@ import { timeLeftMs } from '../core/work/budget.ts';
 import { verdictsOf } from '../core/work/guarding.ts';
 import { isTimed, next, runsChecks, type Step, type Stop } from '../core/work/next.ts';
 import { resultsOf, type Work } from '../core/work/state.ts';
+import { doze } from './doze.ts';
 import type { Program } from './program.ts';
 import { presentTree } from './repository/trees.ts';
 import { capture } from './steps/capture.ts';
@@ -15,9 +16,6 @@ import { pass } from './steps/pass.ts';
 import { review } from './steps/review.ts';
 import { endsOf, type Run } from './steps/run.ts';
 import { validateTree } from './steps/validate.ts';
-
-/** Timers stand still while a laptop sleeps, so a long wait looks at the clock now and then. */
-const LONGEST_SLEEP_MS = 60_000;
 
 function perform(run: Run, step: Step, nowMs: number): Program<unknown> {
   const { session, carried } = run;
@@ -43,7 +41,7 @@ function perform(run: Run, step: Step, nowMs: number): Program<unknown> {
     case 'review':
       return review(run);
     case 'wait':
-      return Effect.sleep(Math.min(step.untilMs - nowMs, LONGEST_SLEEP_MS));
+      return doze(step.untilMs - nowMs);
   }
 }
 

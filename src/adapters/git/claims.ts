@@ -23,8 +23,12 @@ const SILENCE_MS = 2000;
 export interface Claim {
   /** Has git trace into the claim, and marks it and its children as the claim's. */
   readonly env: Environment;
-  readonly withdraw: Effect.Effect<void>;
+  /** Ends this process's watch over it. A claim whose git was cut short is left for a later call to act on. */
+  readonly close: (isSpent: boolean) => Effect.Effect<void>;
 }
+
+/** Claims whose git this process is waiting for. No process table is needed to know that they are not stale. */
+const watched = new Set<string>();
 
 const claimsIn = (store: string): string => join(store, 'git-calls');
 const statusOf = (path: string): fs.Stats | undefined => unlessAbsent(() => fs.lstatSync(path));
@@ -40,15 +44,16 @@ export function claimLocks(store: string, locks: ReadonlyArray<string>, env: Env
   } catch {
     return null;
   }
+  watched.add(file);
   const lineage = [env[LINEAGE], basename(file)].filter(Boolean).join(',');
   return {
     env: { GIT_TRACE2_EVENT: file, GIT_TRACE2_PARENT_SID: undefined, [LINEAGE]: lineage },
-    withdraw: Effect.ignore(Effect.try(() => fs.rmSync(file))),
+    close: (isSpent) => Effect.ignore(Effect.try(() => watched.delete(file) && isSpent && fs.rmSync(file))),
   };
 }
 
 async function settleClaim(file: string): Promise<void> {
-  const claim = statusOf(file);
+  const claim = watched.has(file) ? undefined : statusOf(file);
   // Another user's git cannot be told from a dead one.
   if (!claim || claim.uid !== process.getuid?.()) return;
   const text = fs.readFileSync(file, 'utf8');

@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import * as Effect from 'effect/Effect';
+import * as Exit from 'effect/Exit';
 import { type AssayError, failure } from '../../core/errors.ts';
 import { systemCode } from '../filesystem/io-failure.ts';
 import type { Environment } from '../process/environment.ts';
@@ -94,10 +95,11 @@ const spawnClaiming = (place: Place, args: ReadonlyArray<string>, options: Optio
     const locks = store ? locksOf(place, dirname(store), args) : [];
     if (!store || locks.length === 0) return yield* spawnGit(place, args, options);
     yield* clearStaleLocks(store);
-    const claim = claimLocks(store, locks, env);
-    const output = yield* spawnGit({ ...place, env: { ...env, ...claim?.env } }, args, options);
-    if (claim && output.status !== SIGNALLED) yield* claim.withdraw;
-    return output;
+    return yield* Effect.acquireUseRelease(
+      Effect.sync(() => claimLocks(store, locks, env)),
+      (claim) => spawnGit({ ...place, env: { ...env, ...claim?.env } }, args, options),
+      (claim, exit) => claim?.close(Exit.isSuccess(exit) && exit.value.status !== SIGNALLED) ?? Effect.void,
+    );
   });
 
 const spawnPatiently = (place: Place, args: ReadonlyArray<string>, options: Options): Answer<Output> =>

@@ -1,52 +1,68 @@
 import * as Effect from 'effect/Effect';
 import type { GitService } from '../../services/git.ts';
-import type { Cli } from './cli.ts';
+import type { Answer, Cli } from './cli.ts';
 import { gitFailure } from './failures.ts';
-import { recordsOf } from './records.ts';
+import { memory } from './memory.ts';
+import { FULL_ID, recordsOf } from './records.ts';
 import { isEnabled, linesOf, resolve } from './refs.ts';
 import type { Trees } from './trees.ts';
 
-export const commitOperations = (
-  git: Cli,
-  trees: Trees,
-): Pick<GitService, 'hasIdentity' | 'commit' | 'isAncestor' | 'history' | 'merge'> => ({
-  hasIdentity: Effect.every(['GIT_AUTHOR_IDENT', 'GIT_COMMITTER_IDENT'], (name) =>
+const KEPT_ANCESTRIES = 32;
+
+const askIdentity = (git: Cli): Answer<boolean> =>
+  Effect.every(['GIT_AUTHOR_IDENT', 'GIT_COMMITTER_IDENT'], (name) =>
     Effect.map(git.run(['var', name], { accept: [128] }), ({ status }) => status === 0),
-  ),
+  );
 
-  commit: ({ tree, parents, message, maySign }) =>
-    Effect.gen(function* () {
-      const treeId = yield* trees.treeOf(tree);
-      const signs = maySign === true && (yield* isEnabled(git, 'commit.gpgSign'));
-      const id = yield* git
-        .with({ settings: { 'i18n.commitEncoding': 'UTF-8' } })
-        .text(['commit-tree', signs ? '-S' : '--no-gpg-sign', ...parents.flatMap((id) => ['-p', id]), treeId], {
-          input: `${message.replaceAll('\0', '').trimEnd()}\n`,
-          attached: signs,
-        });
-      trees.remember(id, treeId);
-      return id;
-    }),
-
-  isAncestor: (ancestor, descendant) =>
-    git.run(['merge-base', '--is-ancestor', '--', ancestor, descendant], { accept: [1] }).pipe(
-      Effect.map(({ status }) => status === 0),
-      Effect.catchAll((error) =>
-        Effect.flatMap(Effect.all([resolve(git, ancestor), resolve(git, descendant)]), (ids) =>
-          ids.includes(null) ? Effect.succeed(false) : Effect.fail(error),
-        ),
+const askAncestry = (git: Cli, ancestor: string, descendant: string): Answer<boolean> =>
+  git.run(['merge-base', '--is-ancestor', '--', ancestor, descendant], { accept: [1] }).pipe(
+    Effect.map(({ status }) => status === 0),
+    Effect.catchAll((error) =>
+      Effect.flatMap(Effect.all([resolve(git, ancestor), resolve(git, descendant)]), (ids) =>
+        ids.includes(null) ? Effect.succeed(false) : Effect.fail(error),
       ),
     ),
+  );
 
-  history: (commit, path) =>
-    Effect.map(git.text(['rev-list', '--first-parent', '--end-of-options', commit, '--', path || '.']), linesOf),
+export function commitOperations(
+  git: Cli,
+  trees: Trees,
+): Pick<GitService, 'hasIdentity' | 'commit' | 'isAncestor' | 'history' | 'merge'> {
+  // Only a yes is kept: a name may yet be set, and a commit fetched.
+  const identities = memory<boolean>(1, Boolean);
+  const ancestries = memory<boolean>(KEPT_ANCESTRIES, Boolean);
+  return {
+    hasIdentity: identities('user', askIdentity(git)),
 
-  merge: (ours, theirs) =>
-    Effect.gen(function* () {
-      const args = ['merge-tree', '--write-tree', '-z', '--name-only', '--no-messages', '--', ours, theirs];
-      // Status 1 stands both for conflicts and for a commit that is unknown.
-      const { stdout, stderr } = yield* git.run(args, { accept: [1] });
-      const [tree, ...conflicts] = recordsOf(stdout);
-      return tree ? { tree, conflicts: conflicts.sort() } : yield* gitFailure('merge-tree', stderr);
-    }),
-});
+    commit: ({ tree, parents, message, maySign }) =>
+      Effect.gen(function* () {
+        const treeId = yield* trees.treeOf(tree);
+        const signs = maySign === true && (yield* isEnabled(git, 'commit.gpgSign'));
+        const id = yield* git
+          .with({ settings: { 'i18n.commitEncoding': 'UTF-8' } })
+          .text(['commit-tree', signs ? '-S' : '--no-gpg-sign', ...parents.flatMap((id) => ['-p', id]), treeId], {
+            input: `${message.replaceAll('\0', '').trimEnd()}\n`,
+            attached: signs,
+          });
+        trees.remember(id, treeId);
+        return id;
+      }),
+
+    isAncestor: (ancestor, descendant) => {
+      const ask = askAncestry(git, ancestor, descendant);
+      return FULL_ID.test(ancestor) && FULL_ID.test(descendant) ? ancestries([ancestor, descendant], ask) : ask;
+    },
+
+    history: (commit, path) =>
+      Effect.map(git.text(['rev-list', '--first-parent', '--end-of-options', commit, '--', path || '.']), linesOf),
+
+    merge: (ours, theirs) =>
+      Effect.gen(function* () {
+        const args = ['merge-tree', '--write-tree', '-z', '--name-only', '--no-messages', '--', ours, theirs];
+        // Status 1 stands both for conflicts and for a commit that is unknown.
+        const { stdout, stderr } = yield* git.run(args, { accept: [1] });
+        const [tree, ...conflicts] = recordsOf(stdout);
+        return tree ? { tree, conflicts: conflicts.sort() } : yield* gitFailure('merge-tree', stderr);
+      }),
+  };
+}

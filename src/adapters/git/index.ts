@@ -5,6 +5,7 @@ import { Project } from '../../services/project.ts';
 import type { Environment } from '../process/environment.ts';
 import { commitOperations } from './commits.ts';
 import { readHead } from './head.ts';
+import { indexFacts } from './index-facts.ts';
 import { materialize } from './materialize.ts';
 import { refOperations } from './refs.ts';
 import { openRepository, type Repository } from './repository.ts';
@@ -16,6 +17,7 @@ import { addCheckout, listCheckouts, removeCheckout } from './worktrees.ts';
 function makeGit(repository: Repository): GitService {
   const { git, at } = repository;
   const trees = treeOperations(repository);
+  const known = indexFacts(repository.commonDir);
   const { remember, ...treeService } = trees;
   return {
     ...refOperations(git, repository.commonDir),
@@ -23,7 +25,7 @@ function makeGit(repository: Repository): GitService {
     ...commitOperations(git, trees),
     checkouts: listCheckouts(repository),
     head: (checkout) => readHead(at(checkout), checkout),
-    snapshot: (checkout, leave) => Effect.tap(snapshot(repository, checkout, leave), (id) => remember(id, id)),
+    snapshot: (checkout, leave) => Effect.tap(snapshot(repository, known, checkout, leave), (id) => remember(id, id)),
     restore: (checkout, tree, paths) =>
       Effect.flatMap(trees.files(tree), (files) => restore(repository, checkout, files, paths)),
     setHead: (checkout, branch) =>

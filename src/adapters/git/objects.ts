@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import * as Effect from 'effect/Effect';
 import { joinPath, type TreeEntry } from '../../core/tree.ts';
 import type { Answer, Cli } from './cli.ts';
@@ -8,6 +10,9 @@ export interface GitObject {
   readonly type: string;
   readonly body: Buffer;
 }
+
+export const isLoose = (commonDir: string, id: string): boolean =>
+  existsSync(join(commonDir, 'objects', id.slice(0, 2), id.slice(2)));
 
 function parseBatch(output: Buffer, names: ReadonlyArray<string>): Array<GitObject | null> {
   let at = 0;

@@ -50,7 +50,7 @@ function sweepDrafts(cache: string): void {
  * Runs git on a private copy of the index kept in `cache`, then keeps the copy, so no call waits for another's lock.
  * The index only saves time: if it is damaged, or names objects that were pruned, the work is redone without it.
  */
-export function withOwnIndex<A>(git: Cli, cache: string, use: (git: Cli) => Answer<A>): Answer<A> {
+export function withOwnIndex<A>(git: Cli, cache: string, use: (git: Cli, index: string) => Answer<A>): Answer<A> {
   const attempt = (reuse: boolean): Answer<A> =>
     Effect.suspend(() => {
       const draft = join(cache, `${DRAFT_PREFIX}${randomUUID()}`);
@@ -59,7 +59,7 @@ export function withOwnIndex<A>(git: Cli, cache: string, use: (git: Cli) => Answ
         sweepDrafts(cache);
         if (reuse) copyIndex(indexIn(cache), draft);
       }).pipe(
-        Effect.andThen(() => use(git.with({ env: { GIT_INDEX_FILE: draft }, settings: PLAIN_INDEX }))),
+        Effect.andThen(() => use(git.with({ env: { GIT_INDEX_FILE: draft }, settings: PLAIN_INDEX }), draft)),
         Effect.tap(() => onDisk('write', cache, () => unlessAbsent(() => fs.renameSync(draft, indexIn(cache))))),
         Effect.ensuring(Effect.ignore(Effect.try(() => fs.rmSync(draft, { force: true })))),
       );

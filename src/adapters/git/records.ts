@@ -49,3 +49,5 @@ export function changesOf(records: ReadonlyArray<string>): Change[] {
 /** Records for `update-index --index-info`. */
 export const putRecord = ({ mode, id, path }: TreeEntry): string => `${mode} ${id}\t${path}`;
 export const dropRecord = ({ id, path }: TreeEntry): string => `0 ${id}\t${path}`;
+
+export const FULL_ID = /^([0-9a-f]{40}|[0-9a-f]{64})$/;

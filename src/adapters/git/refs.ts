@@ -1,7 +1,9 @@
 import * as Effect from 'effect/Effect';
 import type { GitService } from '../../services/git.ts';
 import type { Answer, Cli } from './cli.ts';
-import { looseBranch } from './loose-refs.ts';
+import { isSurelyAbsent, looseRef } from './loose-refs.ts';
+
+const PLAIN_NAME = /^[\w-]+(\/[\w-]+)*$/;
 
 const verify = (git: Cli, name: string): Answer<string | null> =>
   Effect.map(git.text(['rev-parse', '-q', '--verify', '--end-of-options', name], { accept: [1] }), (id) => id || null);
@@ -19,8 +21,8 @@ export const refOperations = (
 ): Pick<GitService, 'resolve' | 'refs' | 'setRef' | 'moveRef' | 'isValidBranch'> => ({
   resolve: (ref) =>
     Effect.suspend(() => {
-      const commit = looseBranch(commonDir, ref);
-      return commit ? Effect.succeed(commit) : resolve(git, ref);
+      const commit = looseRef(commonDir, ref);
+      return commit || isSurelyAbsent(commonDir, ref) ? Effect.succeed(commit) : resolve(git, ref);
     }),
 
   refs: (prefix) =>
@@ -44,5 +46,10 @@ export const refOperations = (
   isValidBranch: (name) =>
     /^(-|HEAD$|@$)/.test(name) || name.includes('\0')
       ? Effect.succeed(false)
-      : Effect.map(git.run(['check-ref-format', `refs/heads/${name}`], { accept: [1] }), ({ status }) => status === 0),
+      : PLAIN_NAME.test(name)
+        ? Effect.succeed(true)
+        : Effect.map(
+            git.run(['check-ref-format', `refs/heads/${name}`], { accept: [1] }),
+            ({ status }) => status === 0,
+          ),
 });

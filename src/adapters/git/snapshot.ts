@@ -1,7 +1,10 @@
+import { join } from 'node:path';
 import * as Effect from 'effect/Effect';
 import type { TreeEntry } from '../../core/tree.ts';
 import type { Answer, Cli } from './cli.ts';
 import { type Kind, kindsUnder, onDisk } from './disk.ts';
+import type { IndexFacts } from './index-facts.ts';
+import { gitDirOf } from './lock-paths.ts';
 import { looseHead } from './loose-refs.ts';
 import { withOwnIndex } from './own-index.ts';
 import { withinAny } from './paths.ts';
@@ -25,24 +28,31 @@ const LIST_INDEX = ['ls-files', '-z', '-t', '--stage'];
 const list = (git: Cli, args: ReadonlyArray<string>): Answer<string[]> =>
   Effect.map(git.run(args), ({ stdout }) => recordsOf(stdout, 'latin1'));
 
-const listStagedChanges = (user: Cli, checkout: string): Answer<string[]> =>
+const listStagedChanges = (user: Cli, checkout: string, known: IndexFacts): Answer<ReadonlyArray<string>> =>
   Effect.gen(function* () {
     const head =
       looseHead(checkout)?.commit ??
       (yield* resolve(user, 'HEAD')) ??
       (yield* user.text(['hash-object', '-t', 'tree', '--stdin']));
-    return yield* list(user, ['diff-index', ...RAW_DIFF, '--cached', '--ignore-submodules=none', head, '--']);
+    const ask = list(user, ['diff-index', ...RAW_DIFF, '--cached', '--ignore-submodules=none', head, '--']);
+    return yield* known.staged(join(gitDirOf(checkout), 'index'), head, ask);
   });
 
 /** The two indexes are compared as unparsed records, so the paths that agree cost next to nothing. */
-const findDoubts = (user: Cli, own: Cli, checkout: string): Answer<Map<string, Doubt>> =>
+const findDoubts = (
+  user: Cli,
+  own: Cli,
+  index: string,
+  checkout: string,
+  known: IndexFacts,
+): Answer<Map<string, Doubt>> =>
   Effect.gen(function* () {
     const [userRecords, ownRecords, touched, stagedChanges] = yield* Effect.all(
       [
         list(user, [...LIST_INDEX, '--others', '--exclude-standard']),
-        Effect.map(list(own, LIST_INDEX), (records) => new Set(records)),
+        Effect.map(known.entries(index, list(own, LIST_INDEX)), (records) => new Set(records)),
         list(own, ['diff-files', ...RAW_DIFF, '--ignore-submodules=dirty']),
-        listStagedChanges(user, checkout),
+        listStagedChanges(user, checkout, known),
       ],
       { concurrency: 'unbounded' },
     );
@@ -87,12 +97,17 @@ function settle(path: string, doubt: Doubt, around: Surroundings): { entry?: Tre
   return { entry: tracked, reread: true };
 }
 
-export function snapshot(repository: Repository, checkout: string, leave: ReadonlyArray<string>): Answer<string> {
+export function snapshot(
+  repository: Repository,
+  known: IndexFacts,
+  checkout: string,
+  leave: ReadonlyArray<string>,
+): Answer<string> {
   const user = repository.at(checkout);
   const isLeft = withinAny(leave.map((path) => Buffer.from(path).toString('latin1')));
-  return withOwnIndex(user, repository.cacheOf(checkout), (own) =>
+  return withOwnIndex(user, repository.cacheOf(checkout), (own, index) =>
     Effect.gen(function* () {
-      const doubts = yield* findDoubts(user, own, checkout);
+      const doubts = yield* findDoubts(user, own, index, checkout, known);
       const skipsAny = [...doubts.values()].some((doubt) => doubt.skipsWorktree);
       const isSparse = skipsAny && (yield* isEnabled(user, 'core.sparseCheckout'));
       const around = { isLeft, isSparse, kindOf: kindsUnder(checkout, 'latin1') };
@@ -115,7 +130,7 @@ export function snapshot(repository: Repository, checkout: string, leave: Readon
           : own.run(['update-index', '-z', ...args], { input: asInput(records, 'latin1') });
       yield* update(['--index-info'], [...drops, ...puts]);
       yield* update(['--add', '--remove', '--replace', '--stdin'], rereads);
-      return yield* own.text(['write-tree']);
+      return yield* known.tree(index, own.text(['write-tree']));
     }),
   );
 }

@@ -1,13 +1,13 @@
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as Effect from 'effect/Effect';
 import { type Change, joinPath, type TreeEdit, type TreeEntry } from '../../core/tree.ts';
 import type { GitService } from '../../services/git.ts';
 import type { Answer, Cli } from './cli.ts';
 import { editTree } from './edit.ts';
-import { entriesOf, objectsAt } from './objects.ts';
+import { keep, memory } from './memory.ts';
+import { entriesOf, isLoose, objectsAt } from './objects.ts';
 import { withinAny } from './paths.ts';
-import { byPath, changesOf, RAW_DIFF, recordsOf, treeEntryOf } from './records.ts';
+import { byPath, changesOf, FULL_ID, RAW_DIFF, recordsOf, treeEntryOf } from './records.ts';
 import type { Repository } from './repository.ts';
 
 export interface Trees
@@ -16,33 +16,12 @@ export interface Trees
   readonly remember: (id: string, treeId: string) => void;
 }
 
-const FULL_ID = /^([0-9a-f]{40}|[0-9a-f]{64})$/;
 const KEPT_IDS = 4096;
-const KEPT_LISTINGS = 4;
-const KEPT_ANSWERS = 32;
+const KEPT_LISTINGS = 8;
+const KEPT_ANSWERS = 128;
 
 const DIFF_TREE = ['diff-tree', '-r', '--ignore-submodules=none'];
 const PATCH = ['-p', '-U3', '--full-index', '--indent-heuristic', '--no-renames', '--no-ext-diff', '--no-textconv'];
-
-function keep<A>(cache: Map<string, A>, limit: number, key: string, value: A): void {
-  cache.set(key, value);
-  for (const oldest of cache.keys()) {
-    if (cache.size <= limit) break;
-    cache.delete(oldest);
-  }
-}
-
-/** Remembers the latest answers to questions about objects, which never change. */
-function memory<A>(limit: number, isGood: (answer: A) => boolean = () => true) {
-  const answers = new Map<string, A>();
-  return (question: unknown, ask: Answer<A>): Answer<A> =>
-    Effect.suspend(() => {
-      const key = JSON.stringify(question);
-      const known = answers.get(key);
-      if (known !== undefined && isGood(known)) return Effect.succeed(known);
-      return Effect.tap(ask, (answer) => keep(answers, limit, key, answer));
-    });
-}
 
 export const listFiles = (git: Cli, tree: string): Answer<TreeEntry[]> =>
   Effect.map(git.run(['ls-tree', '-r', '-z', '--full-tree', tree]), ({ stdout }) =>
@@ -68,9 +47,7 @@ export function treeOperations({ git, over, commonDir }: Repository): Trees {
   const folderListings = memory<ReadonlyArray<TreeEntry>>(KEPT_ANSWERS);
   const comparisons = memory<ReadonlyArray<Change>>(KEPT_ANSWERS);
   // No ref holds an edited tree, so a `git prune` may have taken it since.
-  const removals = memory<string>(KEPT_ANSWERS, (id) =>
-    existsSync(join(commonDir, 'objects', id.slice(0, 2), id.slice(2))),
-  );
+  const removals = memory<string>(KEPT_ANSWERS, (id) => isLoose(commonDir, id));
 
   // Away from any checkout and index, no .gitattributes can hide a text file's changes by calling it binary.
   const plain = over(commonDir, commonDir).with({

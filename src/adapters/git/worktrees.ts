@@ -6,7 +6,7 @@ import { isWithin } from '../../core/tree.ts';
 import type { Checkout } from '../../services/git.ts';
 import { type Answer, type Cli, pause } from './cli.ts';
 import { onDisk, realPathOf, removeAll, unlessAbsent } from './disk.ts';
-import { branchOf } from './head.ts';
+import { branchOf, readHead } from './head.ts';
 import { worktreesStamp } from './loose-refs.ts';
 import { mirrorSubmodule } from './mirror.ts';
 import { recordsOf } from './records.ts';
@@ -100,7 +100,7 @@ export const removeCheckout = (repository: Repository, given: string): Answer<vo
 
 const fillSubmodules = (repository: Repository, folder: string): Answer<void> =>
   Effect.gen(function* () {
-    const commit = yield* resolveRef(repository.at(folder), 'HEAD');
+    const { commit } = yield* readHead(repository.at(folder), folder);
     const cache = repository.cacheOf(folder);
     for (const submodule of commit ? yield* submodulesOf(repository, sourceOf(repository), folder, commit) : []) {
       const dotGit = join(folder, submodule.path, '.git');

@@ -18,8 +18,9 @@ const SETTLE_MS = 2_000;
 
 const LISTEN_MS = 100;
 
-/** Uneven, so that contenders do not keep meeting. */
-const pause = Effect.flatMap(Random.nextIntBetween(1, 12), Effect.sleep);
+/** Uneven, so that contenders do not keep meeting, and longer in a long wait, since each try opens a database. */
+const pause = (tries = 0): Effect.Effect<void> =>
+  Effect.flatMap(Random.nextIntBetween(1, 12 + Math.min(4 * tries, LISTEN_MS)), Effect.sleep);
 
 /** The operating system's file locks, through SQLite: the kernel frees them when their holder dies. */
 export const lockLayer: Layer.Layer<Lock, never, Project> = Layer.effect(
@@ -46,14 +47,14 @@ export const lockLayer: Layer.Layer<Lock, never, Project> = Layer.effect(
             Effect.tap((release) => release && Effect.addFinalizer(() => Effect.sync(release))),
             Effect.uninterruptible,
           );
-          while (!(yield* take)) {
+          for (let tries = 0; !(yield* take); tries++) {
             const overdueMs = (yield* Clock.currentTimeMillis) - deadlineMs;
             if (overdueMs >= 0) {
               const seen = yield* at(path, look);
               if (typeof seen === 'object') return yield* lockBusy(seen);
               if (overdueMs > SETTLE_MS) return yield* lockBusy(null);
             }
-            yield* pause;
+            yield* pause(tries);
           }
         }),
       holder: (name) =>
@@ -65,7 +66,7 @@ export const lockLayer: Layer.Layer<Lock, never, Project> = Layer.effect(
             const seen = yield* at(path, look);
             if (seen !== 'unsigned') return seen === 'free' ? null : seen;
             if ((yield* Clock.currentTimeMillis) > deadlineMs) return yield* lockBusy(null);
-            yield* pause;
+            yield* pause();
           }
         }),
     });

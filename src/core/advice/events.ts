@@ -1,5 +1,5 @@
 import * as Schema from 'effect/Schema';
-import { type EventOf, type LedgerFormat, ledgerFormat } from '../ledger/format.ts';
+import { type EventOf, type LedgerFormat, ledgerFormat, v1 } from '../ledger/format.ts';
 import type { ArtifactUse, StreamKind } from '../ledger/kind.ts';
 import { Count, Hash, ObjectId } from '../primitives.ts';
 import { ScoutRole } from '../spec/roles.ts';
@@ -15,40 +15,31 @@ const Text = Schema.NullOr(Schema.String);
 const Turn = Schema.Struct({ model: Text, log: Hash, usage: Usage });
 
 export const ADVICE_EVENTS = {
-  scout_recorded: {
-    version: 1,
-    data: Schema.Struct({
-      work: Schema.String,
-      run: Schema.String,
-      role: ScoutRole,
-      agent: Text,
-      /** The files that it is about. */
-      tree: ObjectId,
-      prompt: Schema.NullOr(Hash),
-      turn: Schema.NullOr(Turn),
-      output: Schema.NullOr(Hash),
-      /** Where a scout that is run by hand leaves its output, which need not be there yet. */
-      file: Text,
-      notes: Text,
-    }),
-  },
-  scout_marked: {
-    version: 1,
-    data: Schema.Struct({ run: Schema.String, mark: ScoutMark, output: Schema.NullOr(Hash), notes: Text }),
-  },
-  diagnosis_recorded: {
-    version: 1,
-    data: Schema.Struct({
-      work: Schema.String,
-      /** The last pass that had finished, or 0. */
-      after_pass: Count,
-      agent: Schema.String,
-      tree: ObjectId,
-      prompt: Hash,
-      turn: Turn,
-      output: Hash,
-    }),
-  },
+  scout_recorded: v1({
+    work: Schema.String,
+    run: Schema.String,
+    role: ScoutRole,
+    agent: Text,
+    /** The files that it is about. */
+    tree: ObjectId,
+    prompt: Schema.NullOr(Hash),
+    turn: Schema.NullOr(Turn),
+    output: Schema.NullOr(Hash),
+    /** Where a scout that is run by hand leaves its output, which need not be there yet. */
+    file: Text,
+    notes: Text,
+  }),
+  scout_marked: v1({ run: Schema.String, mark: ScoutMark, output: Schema.NullOr(Hash), notes: Text }),
+  diagnosis_recorded: v1({
+    work: Schema.String,
+    /** The last pass that had finished, or 0. */
+    after_pass: Count,
+    agent: Schema.String,
+    tree: ObjectId,
+    prompt: Hash,
+    turn: Turn,
+    output: Hash,
+  }),
 } as const;
 
 export type AdviceEvent = EventOf<typeof ADVICE_EVENTS>;

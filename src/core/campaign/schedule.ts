@@ -28,7 +28,7 @@ export const readyFeatures = (campaign: Campaign): ReadonlyArray<Feature> =>
 export interface Slots {
   readonly jobs: number;
   readonly running: ReadonlySet<string>;
-  /** Features that this run has had its go at. */
+  /** Features that this run has had its go at. One that the operator has since made pending gets another. */
   readonly tried: ReadonlySet<string>;
 }
 
@@ -41,8 +41,8 @@ export function toStart(campaign: Campaign, { jobs, running, tried }: Slots): Re
   for (const feature of [...begun, ...readyFeatures(campaign)]) {
     const { id, claims } = feature.spec;
     if (running.size + chosen.length >= jobs) break;
-    if (running.has(id) || tried.has(id)) continue;
     const isNew = feature.status === 'pending';
+    if (running.has(id) || (tried.has(id) && !isNew)) continue;
     // One that waits for a person keeps its claims, since it has yet to land.
     const rivals = [...begun.filter(({ spec }) => isNew || running.has(spec.id)), ...chosen];
     if (rivals.some(({ spec }) => claimsOverlap(spec.claims, claims)) || (isNew && allowed-- <= 0)) continue;

@@ -1,9 +1,7 @@
 import type { Violation } from '../audit/violation.ts';
 import type { StreamKind } from '../ledger/kind.ts';
-import { oneLine, plural, shortId } from '../text.ts';
+import { plural, said, shortId } from '../text.ts';
 import { CAMPAIGN_EVENTS, CAMPAIGN_LEDGER, type CampaignEvent, type RecordedCampaignEvent } from './events.ts';
-
-const said = (text: string): string => (text.trim() ? `: ${oneLine(text, 400)}` : '.');
 
 export function narrateCampaign({ type, data }: CampaignEvent): string {
   switch (type) {

@@ -1,5 +1,5 @@
 import * as Schema from 'effect/Schema';
-import { type EventOf, ledgerFormat } from '../ledger/format.ts';
+import { type EventOf, ledgerFormat, v1 } from '../ledger/format.ts';
 import type { StreamKind } from '../ledger/kind.ts';
 import { ObjectId, Strings } from '../primitives.ts';
 import { shortId, some } from '../text.ts';
@@ -14,27 +14,21 @@ const PlannedWorker = Schema.Struct({
 export type PlannedWorker = typeof PlannedWorker.Type;
 
 export const PARALLEL_EVENTS = {
-  parallel_planned: {
-    version: 1,
-    data: Schema.Struct({
-      work: Schema.String,
-      /** The commit from which every worker starts. */
-      base: ObjectId,
-      workers: Schema.Array(PlannedWorker),
-    }),
-  },
-  worker_started: { version: 1, data: Schema.Struct({ name: Schema.String }) },
-  worker_prepared: {
-    version: 1,
-    data: Schema.Struct({
-      name: Schema.String,
-      /** As git names it, with links resolved. */
-      worktree: Schema.String,
-      /** What Carry and Setup made there, and git does not ignore. */
-      loose: Strings,
-    }),
-  },
-  parallel_closed: { version: 1, data: Schema.Struct({ tree: ObjectId }) },
+  parallel_planned: v1({
+    work: Schema.String,
+    /** The commit from which every worker starts. */
+    base: ObjectId,
+    workers: Schema.Array(PlannedWorker),
+  }),
+  worker_started: v1({ name: Schema.String }),
+  worker_prepared: v1({
+    name: Schema.String,
+    /** As git names it, with links resolved. */
+    worktree: Schema.String,
+    /** What Carry and Setup made there, and git does not ignore. */
+    loose: Strings,
+  }),
+  parallel_closed: v1({ tree: ObjectId }),
 } as const;
 
 export type ParallelEvent = EventOf<typeof PARALLEL_EVENTS>;

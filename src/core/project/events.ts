@@ -1,6 +1,7 @@
 import * as Schema from 'effect/Schema';
 import { Counts } from '../governance/figures.ts';
 import type { EventOf, Recorded } from '../ledger/format.ts';
+import { v1 } from '../ledger/format.ts';
 import { Hash, Strings } from '../primitives.ts';
 
 const Text = Schema.String;
@@ -28,22 +29,16 @@ export type Entry = typeof Entry.Type;
 
 /** Everything that is recorded of the project as a whole. */
 export const PROJECT_EVENTS = {
-  debt_added: { version: 1, data: Schema.Struct({ ...Entry.fields, type: Text, severity: Severity }) },
-  debt_resolved: { version: 1, data: Schema.Struct({ id: Text, reason: Text, work_id: Schema.NullOr(Text) }) },
-  decision_added: { version: 1, data: Schema.Struct({ ...Entry.fields, supersedes: Schema.NullOr(Text) }) },
-  governance_reviewed: {
-    version: 1,
-    data: Schema.Struct({ id: Text, mode: ReviewMode, since: Schema.NullOr(Text), evidence: Evidence }),
-  },
-  proposal_made: {
-    version: 1,
-    data: Schema.Struct({
-      id: Text,
-      title: Text,
-      research: Schema.Array(Schema.Struct({ path: Text, hash: Hash })),
-      evidence: Evidence,
-    }),
-  },
+  debt_added: v1({ ...Entry.fields, type: Text, severity: Severity }),
+  debt_resolved: v1({ id: Text, reason: Text, work_id: Schema.NullOr(Text) }),
+  decision_added: v1({ ...Entry.fields, supersedes: Schema.NullOr(Text) }),
+  governance_reviewed: v1({ id: Text, mode: ReviewMode, since: Schema.NullOr(Text), evidence: Evidence }),
+  proposal_made: v1({
+    id: Text,
+    title: Text,
+    research: Schema.Array(Schema.Struct({ path: Text, hash: Hash })),
+    evidence: Evidence,
+  }),
 } as const;
 
 export type ProjectEvent = EventOf<typeof PROJECT_EVENTS>;

@@ -1,11 +1,7 @@
 import { formatDuration } from '../documents/duration.ts';
-import { oneLine, plural, shortId, some } from '../text.ts';
+import { oneLine, plural, said, shortId, some } from '../text.ts';
 import { type DataOf, dispatch, type ForEachEvent, type WorkEvent } from './events.ts';
 import type { Purpose } from './records.ts';
-
-const SUMMARY_CHARS = 600;
-
-const said = (text: string): string => (text.trim() ? `: ${oneLine(text, SUMMARY_CHARS)}` : '.');
 
 export const ON_TREE: Readonly<Record<Purpose, string>> = {
   base: 'on the base',

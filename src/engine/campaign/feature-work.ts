@@ -6,9 +6,11 @@ import { verdictsOf } from '../../core/work/guarding.ts';
 import type { Work } from '../../core/work/state.ts';
 import { Git } from '../../services/git.ts';
 import { findHistory } from '../ledger/history.ts';
-import { archiveWork } from '../operations/archive.ts';
+import { openSession } from '../ledger/open.ts';
+import type { Session } from '../ledger/session.ts';
+import { archiveSession, removeSpareWorktree } from '../operations/archive.ts';
 import { recordCreation } from '../operations/create.ts';
-import { mergeWork } from '../operations/merge.ts';
+import { mergeSession } from '../operations/merge.ts';
 import { orRefuse, type Program, refuseIf } from '../program.ts';
 import { tipOf } from '../repository/refs.ts';
 import { alignChecks, hasChecksOf } from './open-works.ts';
@@ -39,21 +41,30 @@ const approvedPaths = (work: Work): ReadonlyArray<string> => [
   ...new Set(verdictsOf(work).flatMap(({ concerns }) => concerns.flatMap(({ paths }) => paths))),
 ];
 
+/** In one turn of the queue: a job that queued again to archive would keep its slot idle. Gives the commit. */
+const mergeAndArchive = (session: Session, { branch }: Campaign, id: string): Program<string> =>
+  Effect.gen(function* () {
+    yield* mergeSession(session);
+    const commit = session.work.merged?.commit ?? '';
+    if (!(yield* (yield* Git).isAncestor(commit, (yield* tipOf(branch)) ?? ''))) {
+      const hint = `Put it back with \`git merge ${commit}\` on that branch.`;
+      return yield* failure('branch_mismatch', `${id} landed, but ${branch} no longer holds it.`, hint);
+    }
+    yield* archiveSession(session);
+    return commit;
+  }).pipe(Effect.scoped);
+
 /** Lands a feature's work on the campaign's branch, through the gate, and so makes it done. Safe to repeat. */
 export const landFeature = (name: string, id: string, workId: string): Program<Campaign> =>
   Effect.gen(function* () {
     const campaign = yield* readCampaign(name);
     yield* refuseIf(completionIssues(campaign, yield* orRefuse(featureIn(campaign, id))));
-    yield* reviewRewrites(workId);
-    const { state: work } = yield* mergeWork(workId);
-    const commit = work.merged?.commit ?? '';
-    if (!(yield* (yield* Git).isAncestor(commit, (yield* tipOf(campaign.branch)) ?? ''))) {
-      const hint = `Put it back with \`git merge ${commit}\` on that branch.`;
-      return yield* failure('branch_mismatch', `${id} landed, but ${campaign.branch} no longer holds it.`, hint);
-    }
-    yield* archiveWork(workId);
-    const data = { id, commit, work_id: workId, approved_paths: approvedPaths(work) };
+    const session = yield* openSession(workId, 'the landing');
+    yield* reviewRewrites(session);
+    const commit = yield* mergeAndArchive(session, campaign, id);
+    yield* removeSpareWorktree(session.work);
+    const data = { id, commit, work_id: workId, approved_paths: approvedPaths(session.work) };
     return yield* changeCampaign(name, ({ features }) =>
       Effect.succeed(features.get(id)?.status === 'done' ? [] : [{ type: 'feature_finished', data }]),
     );
-  });
+  }).pipe(Effect.scoped);

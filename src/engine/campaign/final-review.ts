@@ -85,9 +85,13 @@ const blockerIssues = ({ verdict, path }: FinalReview): ReadonlyArray<Issue> =>
         issue(
           'review_failed',
           `The final review found ${verdict}.`,
-          `Read ${path}. Give the fixes to \`assay campaign add\`, and run the campaign again.`,
+          `Read ${path}. Give the fixes to \`assay campaign add\`, and run the campaign again; or overrule it with \`assay campaign autodrive off\`.`,
         ),
       ];
+
+/** What the final review has against landing this tip. */
+export const finalReviewIssues = (campaign: Campaign, tip: string): Program<ReadonlyArray<Issue>> =>
+  Effect.map(restoreReview(campaign, tip), (review) => (review && campaign.autodrive.on ? blockerIssues(review) : []));
 
 /** Only a report in which every review gave a verdict is recorded, so that the next run asks again otherwise. */
 const reviewAfresh = (campaign: Campaign, commit: string): Program<CampaignOutcome> =>

@@ -4,7 +4,7 @@ import { pathsOf } from '../../core/tree.ts';
 import { isFinished, type Work } from '../../core/work/state.ts';
 import { Git } from '../../services/git.ts';
 import { testSideOf } from '../guards/test-side.ts';
-import { openSession } from '../ledger/open.ts';
+import type { Session } from '../ledger/session.ts';
 import type { Program } from '../program.ts';
 import { note } from '../progress.ts';
 import { withReview } from './spec.ts';
@@ -30,13 +30,12 @@ const rewritesTests = ({ spec, base, candidate }: Work): Program<boolean> =>
   });
 
 /** The guard leaves it to the reviewer to tell a rewritten test from a hollowed one, so such a feature must have one. */
-export const reviewRewrites = (workId: string): Program<void> =>
+export const reviewRewrites = (session: Session): Program<void> =>
   Effect.gen(function* () {
-    const session = yield* openSession(workId, 'the landing');
     const { work } = session;
     if (!work.spec.review_waived || work.merging || isFinished(work) || !(yield* rewritesTests(work))) return;
     const { review_waived: _waived, ...spec } = work.spec;
     const reason = 'It rewrites tests, and so needs a review.';
     yield* session.record({ type: 'work_amended', data: { spec: withReview(spec, true), reason } });
     yield* note(reason);
-  }).pipe(Effect.scoped);
+  });

@@ -6,11 +6,11 @@ import type { Issue } from '../../core/issue.ts';
 import { totalTokens } from '../../core/work/agent-outcome.ts';
 import { isSetback } from '../../core/work/setback.ts';
 import { Agent, type AgentRequest, type AgentService, type AgentTurn } from '../../services/agent.ts';
+import { doze } from '../doze.ts';
 import { runWork } from '../operations/run.ts';
 import { type Program, refuseIf, type Services } from '../program.ts';
 import { changeCampaign, readCampaign, recordIn } from './store.ts';
 
-const LONGEST_SLEEP_MS = 60_000;
 const UNKNOWN_RESET_MS = 15 * 60_000;
 
 /** Plain data, so that it can be sent to another machine. */
@@ -27,7 +27,7 @@ export type Worker = (order: WorkOrder) => Program<ReadonlyArray<Issue>>;
 const sitOutPause = (name: string): Program<void> =>
   Effect.gen(function* () {
     const leftMs = (yield* readCampaign(name)).pausedUntilMs - (yield* Clock.currentTimeMillis);
-    if (leftMs > 0) yield* Effect.zipRight(Effect.sleep(Math.min(leftMs, LONGEST_SLEEP_MS)), sitOutPause(name));
+    if (leftMs > 0) yield* Effect.zipRight(doze(leftMs), sitOutPause(name));
   });
 
 /** A turn that waits while the campaign is paused, and is paid for from the campaign's budget. */

@@ -59,6 +59,24 @@ const recordArchiving = (session: Session, handedOff: boolean): Program<void> =>
     yield* session.decide({ kind: 'archive', handedOff }, facts);
   });
 
+/** The caller holds the base. */
+export const archiveSession = (session: Session, handedOff = false): Program<void> =>
+  Effect.gen(function* () {
+    yield* recordArchiving(session, handedOff);
+    const { work, history } = session;
+    if (work.merged) yield* commitDossier(history, work.baseBranch, yield* baseTipOf(work), 'completed');
+    else yield* commitDossier(history, work.branch, yield* workTip(work), 'completed');
+  });
+
+export const removeSpareWorktree = (work: Work): Program<void> =>
+  Effect.gen(function* () {
+    const worktree = yield* spareWorktree(work);
+    if (worktree) {
+      yield* (yield* Git).removeCheckout(worktree);
+      yield* note(`Removed the worktree ${worktree}`);
+    } else if (work.worktree && work.merged) yield* Effect.ignore(finishRemoval(work));
+  });
+
 /** Moves the dossier to `completed`, with the whole ledger: on the base after a merge, else on the work's branch. */
 export const archiveWork = (
   id: string,
@@ -68,15 +86,8 @@ export const archiveWork = (
     const opened = yield* openSession(id, 'the archiving');
     const session = dryRun ? new Session(id, opened.history, false) : opened;
     yield* holdBase(session.work);
-    yield* recordArchiving(session, handedOff);
-    if (dryRun) return yield* reportOn(opened.history);
-    const { work, history } = session;
-    if (work.merged) yield* commitDossier(history, work.baseBranch, yield* baseTipOf(work), 'completed');
-    else yield* commitDossier(history, work.branch, yield* workTip(work), 'completed');
-    const worktree = yield* spareWorktree(work);
-    if (worktree) {
-      yield* (yield* Git).removeCheckout(worktree);
-      yield* note(`Removed the worktree ${worktree}`);
-    } else if (work.worktree && work.merged) yield* Effect.ignore(finishRemoval(work));
-    return yield* reportOn(history);
+    if (dryRun) return yield* Effect.zipRight(recordArchiving(session, handedOff), reportOn(opened.history));
+    yield* archiveSession(session, handedOff);
+    yield* removeSpareWorktree(session.work);
+    return yield* reportOn(session.history);
   }).pipe(Effect.scoped);

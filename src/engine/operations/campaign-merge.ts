@@ -7,6 +7,7 @@ import { type Campaign, featuresOf, workPrefix } from '../../core/campaign/state
 import { failure } from '../../core/errors.ts';
 import { literalGlob } from '../../core/globs.ts';
 import { assess } from '../../core/work/gate.ts';
+import { finalReviewIssues } from '../campaign/final-review.ts';
 import { openWorks } from '../campaign/open-works.ts';
 import { specIn, withReview } from '../campaign/spec.ts';
 import { holdCampaign, readCampaign, recordIn } from '../campaign/store.ts';
@@ -76,6 +77,7 @@ export const mergeCampaign = (name: string): Program<WorkReport> =>
     if (tip === campaign.baseCommit) {
       return yield* failure('no_changes', `Nothing has landed on ${campaign.branch}.`, 'Run `assay campaign status`.');
     }
+    yield* refuseIf(yield* finalReviewIssues(campaign, tip));
 
     const id = `${workPrefix(campaign)}-at-${tip.slice(0, TIP_CHARS)}`;
     const { work } = yield* findHistory(id);

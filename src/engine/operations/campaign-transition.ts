@@ -22,7 +22,7 @@ import { reviewRewrites } from '../campaign/rewrites.ts';
 import { type CampaignChoice, changeCampaign, holdCampaign, readCampaign, recordIn } from '../campaign/store.ts';
 import { takeStock, verifyUnchanged } from '../campaign/trial.ts';
 import { findHistory, readHistory } from '../ledger/history.ts';
-import { holdWork } from '../ledger/open.ts';
+import { holdWork, openSession } from '../ledger/open.ts';
 import { orRefuse, type Program, refuseIf } from '../program.ts';
 import { masked } from '../secrets.ts';
 import { abandonWork } from './abandon.ts';
@@ -100,7 +100,7 @@ const finish = (campaign: Campaign, feature: Feature): Program<Campaign> =>
     const { id, merged } = yield* workFor(campaign, feature);
     if (!merged) {
       yield* captureWork(id);
-      yield* reviewRewrites(id);
+      yield* Effect.scoped(Effect.flatMap(openSession(id, 'the landing'), reviewRewrites));
       yield* refuseIf([...(yield* checkWork(id)).issues, ...completionIssues(campaign, feature)]);
       const codes = assess((yield* readHistory(id)).work).map(({ code }) => code);
       if (codes.includes('no_changes'))

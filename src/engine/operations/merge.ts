@@ -3,7 +3,7 @@ import { failure } from '../../core/errors.ts';
 import { plain } from '../../core/plain.ts';
 import { oneLine } from '../../core/text.ts';
 import { finishedIssues, unlandableIssues } from '../../core/work/decide.ts';
-import { assess } from '../../core/work/gate.ts';
+import { assess, type GateFacts } from '../../core/work/gate.ts';
 import type { Point } from '../../core/work/records.ts';
 import type { Work } from '../../core/work/state.ts';
 import { Git } from '../../services/git.ts';
@@ -78,19 +78,8 @@ const land = (session: Session): Program<void> =>
     }).pipe(Effect.uninterruptible);
   });
 
-/** Lands a work on its base, if the gate is open and the very tree that would land has passed. */
-export const mergeWork = (id: string, { branch }: { readonly branch?: string } = {}): Program<WorkReport> =>
+const requireOpenGate = (work: Work): Program<GateFacts> =>
   Effect.gen(function* () {
-    const session = yield* openSession(id, 'the merge');
-    const { work } = session;
-    if (branch !== undefined && branch !== work.branch) {
-      return yield* failure(
-        'branch_mismatch',
-        `The branch of ${id} is ${work.branch}, not ${branch}.`,
-        'Leave --branch out.',
-      );
-    }
-    if (work.merged) return yield* reportOn(session.history);
     const facts = yield* gateFacts(work);
     yield* refuseIf([
       ...finishedIssues(work),
@@ -98,7 +87,16 @@ export const mergeWork = (id: string, { branch }: { readonly branch?: string } =
       ...assess(work, facts),
       ...(yield* identityIssues),
     ]);
+    return facts;
+  });
+
+/** Merges, unless that is done. Either way the base stays held for as long as the scope lasts. */
+export const mergeSession = (session: Session): Scoped<void> =>
+  Effect.gen(function* () {
+    const { work } = session;
+    const facts = work.merged ? null : yield* requireOpenGate(work);
     yield* holdBase(work);
+    if (!facts) return;
     const commit = yield* landedElsewhere(work);
     if (commit) yield* session.decide({ kind: 'acknowledge_merge', commit }, facts);
     for (let attempt = 1; !session.work.merged; attempt++) {
@@ -111,5 +109,20 @@ export const mergeWork = (id: string, { branch }: { readonly branch?: string } =
       }
       yield* land(session);
     }
+  });
+
+/** Lands a work on its base, if the gate is open and the very tree that would land has passed. */
+export const mergeWork = (id: string, { branch }: { readonly branch?: string } = {}): Program<WorkReport> =>
+  Effect.gen(function* () {
+    const session = yield* openSession(id, 'the merge');
+    const { work } = session;
+    if (branch !== undefined && branch !== work.branch) {
+      return yield* failure(
+        'branch_mismatch',
+        `The branch of ${id} is ${work.branch}, not ${branch}.`,
+        'Leave --branch out.',
+      );
+    }
+    if (!work.merged) yield* mergeSession(session);
     return yield* reportOn(session.history);
   }).pipe(Effect.scoped);

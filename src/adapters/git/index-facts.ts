@@ -1,0 +1,38 @@
+import { hash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import * as Effect from 'effect/Effect';
+import type { Answer } from './cli.ts';
+import { onDisk, unlessAbsent } from './disk.ts';
+import { memory } from './memory.ts';
+import { isLoose } from './objects.ts';
+
+/** About one for each job of a campaign. A listing can run to megabytes. */
+const KEPT_INDEXES = 8;
+
+type Records = ReadonlyArray<string>;
+
+/** What follows from an index file's bytes alone, and so is asked of git only once. */
+export interface IndexFacts {
+  readonly entries: (index: string, ask: Answer<Records>) => Answer<Records>;
+  readonly staged: (index: string, head: string, ask: Answer<Records>) => Answer<Records>;
+  readonly tree: (index: string, ask: Answer<string>) => Answer<string>;
+}
+
+const digestOf = (index: string): Answer<string> =>
+  onDisk('read', index, () => hash('sha1', unlessAbsent(() => readFileSync(index)) ?? ''));
+
+export function indexFacts(commonDir: string): IndexFacts {
+  const [listings, stagings] = [memory<Records>(KEPT_INDEXES), memory<Records>(KEPT_INDEXES)];
+  // No ref need hold the tree, so a `git prune` may have taken it since.
+  const trees = memory<string>(2 * KEPT_INDEXES, (id) => isLoose(commonDir, id));
+  return {
+    entries: (index, ask) => Effect.flatMap(digestOf(index), (digest) => listings(digest, ask)),
+    staged: (index, head, ask) => Effect.flatMap(digestOf(index), (digest) => stagings([digest, head], ask)),
+    tree: (index, ask) =>
+      Effect.gen(function* () {
+        const tree = yield* trees(yield* digestOf(index), ask);
+        // Git notes the tree in the index, which is then the one that the next snapshot starts from.
+        return yield* trees(yield* digestOf(index), Effect.succeed(tree));
+      }),
+  };
+}
