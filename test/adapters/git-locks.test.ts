@@ -31,13 +31,18 @@ describe('git locks', () => {
     ['symbolic-ref', '.git/HEAD.lock', (git, { repo }) => git.setHead(repo, 'main')],
     ['update-ref', '.git/HEAD.lock .git/refs/heads/main.lock', (git, { head }) => git.setRef('refs/heads/main', head)],
     ['update-ref', '.git/packed-refs.lock .git/packed-refs.new', (git) => git.setRef('refs/assay/w/gone', null)],
-    ['write-tree', '"$GIT_INDEX_FILE.lock"', (git, { repo }) => git.snapshot(repo, [])],
   ])('clears what its own killed %s left: %s', async ([command, files, act]) => {
     const world = project();
     await run(Effect.flip(act(world.dying(command, `touch ${files}`), world)));
     expect(world.locks()).not.toBe('');
     await run(act(world.git, world));
     expect([world.locks(), world.sh('ls .git/assay/git-calls')]).toEqual(['', '']);
+  });
+
+  it('gets past the lock that its own killed git left on a draft index', async () => {
+    const { git, repo, sh, dying } = project();
+    await run(Effect.flip(dying('write-tree', 'touch "$GIT_INDEX_FILE.lock"').snapshot(repo, [])));
+    expect(await run(git.snapshot(repo, []))).toBe(sh('git rev-parse HEAD^{tree}'));
   });
 
   it('gets past a worktree that its own killed git had half registered', async () => {

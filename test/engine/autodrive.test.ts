@@ -8,6 +8,7 @@ import {
   setAutodrive,
 } from '../../src/engine/operations/campaign-autodrive.ts';
 import { initCampaign } from '../../src/engine/operations/campaign-init.ts';
+import { mergeCampaign } from '../../src/engine/operations/campaign-merge.ts';
 import { runCampaign } from '../../src/engine/operations/campaign-run.ts';
 import { tipOf } from '../../src/engine/repository/refs.ts';
 import { approves, fails, objects, project, says } from './story.ts';
@@ -78,6 +79,16 @@ it('keeps to a verdict until the branch moves, and restores a lost report', asyn
   const { spec } = (await world.run(readCampaign())).features.get('a');
   await world.run(recordIn('demo', { type: 'feature_added', data: { feature: { ...spec, id: 'c' } } }));
   expect([await world.go(), world.reviews().length]).toEqual([[], 10]);
+});
+
+it('keeps the campaign off its base while the final review objects, unless the operator overrules it', async () => {
+  const world = await planned();
+  world.script('reviewer', objects('It leaks.'));
+  await world.go();
+  expect(await world.codes(mergeCampaign('demo'))).toEqual(['review_failed']);
+  await world.run(setAutodrive({ on: false }));
+  world.script('reviewer', { answer: { result: 'PASS', met: ['REQ-1'] } });
+  expect((await world.run(mergeCampaign('demo'))).state.merged).toBeTruthy();
 });
 
 it.each([

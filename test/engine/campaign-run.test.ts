@@ -95,6 +95,15 @@ it("spends no more than a feature's passes on regressions, blocks it, and goes o
   expect(world.requests[3].prompt).toContain('Keep a.txt.');
 });
 
+it('takes up a feature that the operator unblocks while it runs', async () => {
+  const world = await planned([feature('a'), feature('b')], { a: [says('blocked', 'Which file?')] });
+  const usual = await world.run(Workers);
+  const unblock = Effect.ignore(transitionFeature({ featureId: 'a', to: 'pending' }));
+  const meddling = (order) => Effect.zipRight(order.feature === 'b' ? unblock : Effect.void, usual(order));
+  expect(await world.codes(Effect.provideService(runCampaign(), Workers, meddling))).toEqual([]);
+  expect(world.order()).toBe('aba');
+});
+
 it('sends a conflict back', async () => {
   const both = (id) => writes(id, { 'README.md': `${id}\n` });
   const world = await planned([feature('a'), feature('b')], {

@@ -38,9 +38,7 @@ export function claimLocks(store: string, locks: ReadonlyArray<string>, env: Env
   const file = join(claimsIn(store), `git-${randomUUID()}`);
   try {
     fs.mkdirSync(claimsIn(store), { recursive: true });
-    // Only a lock outside the store is in anybody's way after a power cut.
-    const flush = locks.some((lock) => !lock.startsWith(`${store}/`));
-    fs.writeFileSync(file, `${JSON.stringify(locks.filter((lock) => !statusOf(lock)))}\n`, { flush });
+    fs.writeFileSync(file, `${JSON.stringify(locks.filter((lock) => !statusOf(lock)))}\n`, { flush: true });
   } catch {
     return null;
   }

@@ -1,16 +1,15 @@
-import { spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import * as Effect from 'effect/Effect';
 import * as Exit from 'effect/Exit';
 import { type AssayError, failure } from '../../core/errors.ts';
-import { systemCode } from '../filesystem/io-failure.ts';
 import type { Environment } from '../process/environment.ts';
 import { claimLocks, clearStaleLocks } from './claims.ts';
 import { removeAll } from './disk.ts';
 import { gitEnvironment, SETTINGS, type Settings } from './environment.ts';
 import { gitFailure, lockIn, noGit } from './failures.ts';
 import { locksOf } from './lock-paths.ts';
+import { type Ending, startGit } from './start.ts';
 
 export type Answer<A> = Effect.Effect<A, AssayError>;
 
@@ -53,39 +52,32 @@ const SIGNALLED = -1;
 const PATIENCE_MS = 2000;
 const RETRY_DELAY_MS = 100;
 
-function startFailure(cwd: string, command: string, cause: unknown): AssayError {
+function outputOf(cwd: string, command: string, ending: Ending): Answer<Output> {
+  if ('status' in ending) {
+    const { status, signal, stdout, stderr } = ending;
+    return Effect.succeed({
+      status: status ?? SIGNALLED,
+      stdout,
+      stderr: signal ? `it was ended by ${signal}.` : stderr,
+    });
+  }
   if (!existsSync(cwd)) {
     return failure('git_failed', `The folder ${cwd} is gone.`, 'Put it back, or check `git worktree list`.');
   }
-  return systemCode(cause) === 'ENOENT' ? noGit() : gitFailure(command, String(cause));
+  return ending.code === 'ENOENT' ? noGit() : gitFailure(command, ending.message);
 }
 
 /** In a process group of its own, git outlives a Ctrl-C or a killed Assay, and so releases its locks. */
-const spawnGit = (place: Place, args: ReadonlyArray<string>, options: Options): Answer<Output> =>
+const spawnGit = (
+  { cwd, env = {}, settings = {} }: Place,
+  args: ReadonlyArray<string>,
+  options: Options,
+): Answer<Output> =>
   Effect.async((resume) => {
-    const fail = (cause: unknown): void => resume(Effect.fail(startFailure(place.cwd, args[0] ?? '', cause)));
-    const settings = Object.entries(place.settings ?? {}).flatMap(([key, value]) => ['-c', `${key}=${value}`]);
-    try {
-      const child = spawn('git', [...settings, ...args], {
-        cwd: place.cwd,
-        env: place.env ?? {},
-        detached: !options.attached,
-      });
-      const stdout: Buffer[] = [];
-      const stderr: Buffer[] = [];
-      child.on('error', fail);
-      child.stdout.on('data', (chunk: Buffer) => stdout.push(chunk));
-      child.stderr.on('data', (chunk: Buffer) => stderr.push(chunk));
-      child.on('close', (status, signal) => {
-        const said = signal ? `it was ended by ${signal}.` : Buffer.concat(stderr).toString();
-        resume(Effect.succeed({ status: status ?? SIGNALLED, stdout: Buffer.concat(stdout), stderr: said }));
-      });
-      // A git that stops reading says why in its exit status.
-      child.stdin.on('error', () => {}).end(options.input);
-      return Effect.sync(() => child.kill());
-    } catch (cause) {
-      return fail(cause);
-    }
+    const { input, attached = false } = options;
+    const flags = Object.entries(settings).flatMap(([key, value]) => ['-c', `${key}=${value}`]);
+    const call = { args: [...flags, ...args], cwd, env, input, attached };
+    return Effect.sync(startGit(call, (ending) => resume(outputOf(cwd, args[0] ?? '', ending))));
   });
 
 /** A call that takes locks claims them first. The claim stays if git is killed, for a later call to act on. */

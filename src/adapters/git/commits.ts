@@ -62,7 +62,9 @@ export function commitOperations(
         // Status 1 stands both for conflicts and for a commit that is unknown.
         const { stdout, stderr } = yield* git.run(args, { accept: [1] });
         const [tree, ...conflicts] = recordsOf(stdout);
-        return tree ? { tree, conflicts: conflicts.sort() } : yield* gitFailure('merge-tree', stderr);
+        if (!tree) return yield* gitFailure('merge-tree', stderr);
+        trees.remember(tree, tree);
+        return { tree, conflicts: conflicts.sort() };
       }),
   };
 }

@@ -17,7 +17,8 @@ export const gitDirOf = (checkout: string): string =>
 /** The files that a git command creates to keep others out, and that stay if it is killed. */
 export function locksOf({ cwd, env }: Place, commonDir: string, args: ReadonlyArray<string>): string[] {
   const inGitDir = (name: string): string => join(env?.GIT_DIR ?? gitDirOf(cwd), name);
-  const index = (): string => `${env?.GIT_INDEX_FILE ?? inGitDir('index')}.lock`;
+  // An index of Assay's own is a draft that no other call uses, so a lock on it is in nobody's way.
+  const index = (): string[] => (env?.GIT_INDEX_FILE ? [] : [inGitDir('index.lock')]);
   const [first = '', second = ''] = args.slice(args.indexOf('--') + 1);
   switch (args[0]) {
     case 'checkout-index':
@@ -25,9 +26,9 @@ export function locksOf({ cwd, env }: Place, commonDir: string, args: ReadonlyAr
     case 'reset':
     case 'update-index':
     case 'write-tree':
-      return [index()];
+      return index();
     case 'checkout':
-      return [index(), inGitDir('HEAD.lock')];
+      return [...index(), inGitDir('HEAD.lock')];
     case 'symbolic-ref':
       return args.includes('-m') ? [inGitDir('HEAD.lock')] : [];
     case 'update-ref': {

@@ -6,7 +6,8 @@ import { gitDirOf, textOf } from './lock-paths.ts';
 import { isTreePath } from './paths.ts';
 import { FULL_ID } from './records.ts';
 
-const HOLDS_COMMITS = /^refs\/(heads|assay)\//;
+/** Other pins may name a tree. */
+const HOLDS_COMMITS = /^refs\/(heads\/|assay\/.+\/candidate$)/;
 
 /** Git leaves this HEAD for older versions to trip over, where refs are not kept in files. */
 const keepsRefsInFiles = (commonDir: string): boolean => /^(?!.*\/\.invalid$)./.test(textOf(join(commonDir, 'HEAD')));

@@ -57,8 +57,10 @@ const land = (session: Session): Program<void> =>
     const checks = yield* inheritedChecks(session.work);
     const inherited = checks.length ? checks.map(({ id }) => id) : undefined;
     const tree = yield* unlessStopped(session, provenTree(session, base, checks));
-    yield* publish(session.history);
     const { work } = session;
+    const strategy = work.spec.workflow.handoff.merge;
+    // Any other landing commit brings a fresh dossier of its own.
+    if (strategy === 'ff') yield* publish(session.history);
     const commit = yield* landingCommit(session, base, tree);
     const checkout = yield* holderOf(work.baseBranch);
     if (checkout && (yield* baseTipOf(work)) === base.commit) {
@@ -66,7 +68,6 @@ const land = (session: Session): Program<void> =>
       yield* refuseIf([...operationIssues(checkout, yield* git.head(checkout)), ...obstructionIssues(checkout, move)]);
     }
     yield* git.setRef(pinRef(work.id, 'landing'), commit);
-    const strategy = work.spec.workflow.handoff.merge;
     const facts = yield* gateFacts(work);
     yield* Effect.gen(function* () {
       yield* session.decide(
@@ -94,11 +95,12 @@ const requireOpenGate = (work: Work): Program<GateFacts> =>
 export const mergeSession = (session: Session): Scoped<void> =>
   Effect.gen(function* () {
     const { work } = session;
-    const facts = work.merged ? null : yield* requireOpenGate(work);
+    if (!work.merged) {
+      const facts = yield* requireOpenGate(work);
+      const commit = yield* landedElsewhere(work);
+      if (commit) yield* session.decide({ kind: 'acknowledge_merge', commit }, facts);
+    }
     yield* holdBase(work);
-    if (!facts) return;
-    const commit = yield* landedElsewhere(work);
-    if (commit) yield* session.decide({ kind: 'acknowledge_merge', commit }, facts);
     for (let attempt = 1; !session.work.merged; attempt++) {
       if (attempt > MOST_ATTEMPTS) {
         return yield* failure(
