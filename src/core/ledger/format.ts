@@ -79,7 +79,7 @@ export function ledgerFormat<C extends Catalogue>(
 /** An event type at its first version. */
 export const v1 = <Fields extends Schema.Struct.Fields>(
   fields: Fields,
-): { version: 1; data: Schema.Struct<Fields> } => ({
+): { readonly version: 1; readonly data: Schema.Struct<Fields> } => ({
   version: 1,
   data: Schema.Struct(fields),
 });
