@@ -14,18 +14,21 @@ const BELOW = {
   'index.ts': ['library', 'engine', 'services', 'core'],
   library: ['adapters', 'engine', 'services', 'core'],
   commands: ['engine', 'services', 'core'],
+  hook: ['core'],
+  mcp: ['engine', 'services', 'core'],
   testing: ['adapters', 'engine', 'services', 'core'],
 };
 
 const choosesLayers = picomatch(['src/commands/main.ts', 'src/commands/live*.ts', 'src/commands/{demo,eval}/**']);
 const isPure = picomatch(['src/core/**', 'migrations/**']);
-const ENTRY = 'src/commands/main.ts';
+const ENTRIES = ['src/commands/main.ts', 'src/hook/main.ts'];
 
 /** Data and functions over it. Nothing here runs an effect, or reaches the system. */
 const isPureLibrary = picomatch([
   'effect/{Array,Brand,Data,Either,Equal,Function,JSONSchema,Match,Option,Order,ParseResult,Predicate,Record}',
   'effect/{Schema,SchemaAST,String,Struct,Types}',
-  '{@noble/hashes,@rgrove/parse-xml,markdown-it,mustache,picomatch,smol-toml,unbash}{,/**}',
+  '{@decimalturn/toml-patch,@noble/hashes,@rgrove/parse-xml,diff,markdown-it,mustache,picomatch,smol-toml}{,/**}',
+  '{jsonc-parser,unbash}{,/**}',
 ]);
 
 const IMPURE =
@@ -61,7 +64,7 @@ const isRelative = (specifier) => specifier.startsWith('.');
 function mayImport(path, target) {
   const [room, other] = [roomOf(path), roomOf(target)];
   if (room === other || target === 'package.json') return true;
-  if (choosesLayers(path) && ['adapters', 'library', 'testing'].includes(other)) return true;
+  if (choosesLayers(path) && ['adapters', 'library', 'mcp', 'testing'].includes(other)) return true;
   return BELOW[room]?.includes(other) ?? false;
 }
 
@@ -74,7 +77,7 @@ const RULES = {
       ? [...imports.filter((it) => !isRelative(it) && !isPureLibrary(it)), ...(code.match(IMPURE) ?? [])]
       : [],
   'only the entry touches the environment and the terminal': ({ path, imports, code }) =>
-    path === ENTRY
+    ENTRIES.includes(path)
       ? []
       : [
           ...imports.filter((it) => /^((node:)?(process|console)|effect\/Console)$/.test(it)),

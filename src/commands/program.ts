@@ -30,13 +30,16 @@ import { show } from './ledger/show.ts';
 import { status as ledgerStatus } from './ledger/status.ts';
 import { verify as verifyLedgers } from './ledger/verify.ts';
 import { DOCTORS } from './live-doctor.ts';
+import { MCP_COMMANDS } from './live-mcp.ts';
 import { parallelClose } from './parallel/close.ts';
 import { parallelPlan } from './parallel/plan.ts';
 import { parallelStatusCommand } from './parallel/status.ts';
+import { PLUGIN_COMMANDS } from './plugin/commands.ts';
 import { migrate } from './schema/migrate.ts';
 import { validate } from './schema/validate.ts';
 import { status } from './status.ts';
 import { TASK_COMMANDS } from './task/commands.ts';
+import { TRACE_COMMANDS } from './traces/commands.ts';
 import { upgrade } from './upgrade.ts';
 import { report as watchdogReport } from './watchdog/report.ts';
 import { resume as watchdogResume } from './watchdog/resume.ts';
@@ -85,6 +88,9 @@ export const ASSAY: Omit<Program<Services>, 'layer'> = {
     debt: 'Record known shortcomings, for later works to be told of',
     decisions: 'Record what the project has chosen, and why',
     governance: 'Measure and review how the works go',
+    plugin: 'Bring Assay into your own sessions of Codex and Claude Code',
+    hooks: 'Do the same for one repository',
+    traces: 'Read and prune the record of interactive turns',
     ledger: 'Read, check and export the record of what happened',
     security: 'Show what is protected, confined and exposed',
     'eval playground': 'Make, try and remove a folder with two apps and their tasks',
@@ -149,6 +155,9 @@ export const ASSAY: Omit<Program<Services>, 'layer'> = {
     governanceProposal,
     governanceMetrics,
     governanceStatusCommand,
+    ...PLUGIN_COMMANDS,
+    ...MCP_COMMANDS,
+    ...TRACE_COMMANDS,
     ledgerStatus,
     runs,
     show,

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { homedir, tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import * as Context from 'effect/Context';
 import * as Effect from 'effect/Effect';
 import * as Layer from 'effect/Layer';
@@ -25,6 +25,7 @@ import { refuseIf, type Services } from '../engine/program.ts';
 import { type PromptRewriter, Prompts } from '../engine/prompts.ts';
 import { Secrets } from '../engine/secrets.ts';
 import type { AgentService } from '../services/agent.ts';
+import { Home } from '../services/home.ts';
 import { Host } from '../services/host.ts';
 import { Ledger, type LedgerService } from '../services/ledger.ts';
 import { Project, type ProjectLocation } from '../services/project.ts';
@@ -90,6 +91,15 @@ function layerAt(locate: Locate, options: AssayOptions): Layer.Layer<Services, A
   const settings = Layer.mergeAll(
     Layer.succeed(Secrets, secretsAmong(env)),
     Layer.succeed(Host, liveHost(env, home)),
+    Layer.effect(
+      Home,
+      Effect.map(Project, ({ store, workspace }) => ({
+        folder: home,
+        // Only a folder that is no repository has one scratch path for both.
+        project: store === workspace ? null : basename(workspace),
+        env,
+      })),
+    ),
     guards ? guardsLayer(guards) : Layer.empty,
     prompts ? Layer.succeed(Prompts, prompts) : Layer.empty,
   );

@@ -1,7 +1,8 @@
 import * as fs from 'node:fs';
-import { basename, dirname, join, relative, resolve } from 'node:path';
+import { join, relative, resolve } from 'node:path';
 import * as Effect from 'effect/Effect';
 import { type AssayError, failure } from '../../core/errors.ts';
+import { projectKey } from '../../core/hook/places.ts';
 import { isWithin } from '../../core/tree.ts';
 import type { ProjectLocation } from '../../services/project.ts';
 import type { Environment } from '../process/environment.ts';
@@ -62,17 +63,6 @@ const findCheckout = (env: Environment, folder: string): Answer<{ checkout: stri
     return yield* failure('invalid_input', "The repository's path has a line break in it.", 'Rename that folder.');
   });
 
-/** The same from every worktree of a repository. */
-function workspaceName(commonDir: string): string {
-  const name = basename(basename(commonDir) === '.git' ? dirname(commonDir) : commonDir, '.git');
-  return `${
-    name
-      .replace(/[^\w.-]+/g, '-')
-      .replace(/^[.-]+|-+$/g, '')
-      .slice(0, 40) || 'project'
-  }-${shortHash(commonDir)}`;
-}
-
 export const locateProject = ({ cwd, root, home, env }: LocateRequest): Answer<ProjectLocation> =>
   Effect.gen(function* () {
     const given = root ?? cwd;
@@ -97,6 +87,6 @@ export const locateProject = ({ cwd, root, home, env }: LocateRequest): Answer<P
       checkout,
       directory: root === null ? ([start, ...foldersOf(start)].find(isProject) ?? '') : start,
       store: join(commonDir, 'assay'),
-      workspace: join(realHome, 'projects', workspaceName(commonDir)),
+      workspace: join(realHome, 'projects', projectKey(commonDir, shortHash(commonDir))),
     };
   });

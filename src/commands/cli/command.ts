@@ -55,6 +55,8 @@ type Action<Input, R> =
   | {
       readonly standalone?: false;
       readonly run: (input: Input) => Effect.Effect<Reply, AssayError, R>;
+      /** It is about the user's own data, and runs outside a repository too, with git and the ledgers void. */
+      readonly anywhere?: boolean;
       /** Answers instead of `run` where no project can be opened. `null` if this input needs one. */
       readonly outside?: (input: Input) => Effect.Effect<Reply | null, AssayError, Terminal | Files>;
     }

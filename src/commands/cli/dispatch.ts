@@ -14,6 +14,8 @@ export interface Program<R> extends Catalogue<Command<NoInfer<R> | Frame>> {
   readonly version: string;
   /** The services, for `--project-root` made absolute, or `null` without it. Built only for a command that runs. */
   readonly layer: (projectRoot: string | null) => Layer.Layer<R, AssayError, Terminal>;
+  /** The same for a folder that is no repository, where a command may run `anywhere`. */
+  readonly unlocated?: (projectRoot: string | null) => Layer.Layer<R, AssayError, Terminal>;
   /** The disk alone, for what a command can do `outside` a project. */
   readonly files?: Layer.Layer<Files>;
 }
@@ -42,7 +44,11 @@ export const dispatch = <R>(program: Program<R>, route: Route): Effect.Effect<Re
     const { projectRoot, json: _json, help: _help, ...input } = yield* parse(found, rest);
     if (found.standalone) return yield* Effect.scoped(found.run(input, projectRoot));
     const { cwd } = yield* Terminal;
-    const layer = program.layer(projectRoot === undefined ? null : resolve(cwd, projectRoot));
+    const root = projectRoot === undefined ? null : resolve(cwd, projectRoot);
+    const { unlocated } = program;
+    const layer = Layer.catchAll(program.layer(root), (error) =>
+      found.anywhere && unlocated && error.code !== 'not_found' ? unlocated(root) : Layer.fail(error),
+    ) as Layer.Layer<R, AssayError, Terminal>;
     const outside = (error: AssayError): Effect.Effect<Reply, AssayError, Terminal> =>
       found.outside && program.files
         ? Effect.filterOrFail(

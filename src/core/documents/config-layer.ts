@@ -1,6 +1,7 @@
 import * as Either from 'effect/Either';
 import * as ParseResult from 'effect/ParseResult';
 import * as Schema from 'effect/Schema';
+import { RAISE_AT } from '../hook/settings.ts';
 import { AgentProfile, type ExecutionPolicy, NotifyEvent, PolicyTable } from '../spec/config.ts';
 import { AgentRole, ScoutRole } from '../spec/roles.ts';
 import { Problems, quote } from './problems.ts';
@@ -50,10 +51,35 @@ export const NotifyTable = Schema.Struct({
 });
 export const NotifyLayer = Schema.Struct({ ...Layer.fields, notify: Schema.optional(NotifyTable) });
 
+const Switch = Schema.optional(Schema.Boolean);
+const Patterns = Schema.optional(Schema.Union(Schema.NonEmptyString, Schema.Array(Schema.NonEmptyString)));
+const GuardTable = Schema.Struct({
+  enabled: Switch,
+  off: Patterns,
+  deny: Patterns,
+  allow: Patterns,
+  protected: Patterns,
+  require_work: Switch,
+});
+const ObserverTable = Schema.Struct({
+  enabled: Switch,
+  raise_at: Schema.optional(Schema.Literal(...RAISE_AT)),
+  verify_commands: Patterns,
+  inspect_commands: Patterns,
+  edit_commands: Patterns,
+  previews: Switch,
+  raw_payloads: Switch,
+  strict: Switch,
+  live_log: Switch,
+  guard: Schema.optional(GuardTable),
+});
+export const ObserverLayer = Schema.Struct({ ...Layer.fields, observer: Schema.optional(ObserverTable) });
+
 const TABLES_OF_TABLES = ['agents', 'execution_policy'];
 
 function tableAt([top, inner]: ReadonlyArray<string>): { readonly fields: object } {
   if (top === 'execution_policy') return inner === undefined ? Policies : PolicyTable;
+  if (top === 'observer') return inner === undefined ? ObserverTable : GuardTable;
   return { agents: Profile, worktree: Worktree, notify: NotifyTable }[top ?? ''] ?? Layer;
 }
 
@@ -62,6 +88,9 @@ const quoted = (words: ReadonlyArray<string>): string => words.map((word) => `"$
 const A_NAME = 'one name in quotes, without spaces';
 
 const AN_ADDRESS = 'an address in quotes that starts with https:// or http://, with no user name or password';
+
+const SWITCHES = ['enabled', 'previews', 'raw_payloads', 'strict', 'live_log', 'require_work'];
+const COMMAND_LISTS = ['verify_commands', 'inspect_commands', 'edit_commands', 'deny', 'allow'];
 
 const EXPECTED: Readonly<Record<string, string>> = {
   command: 'a program in quotes, such as "/path/to/agent"',
@@ -83,6 +112,12 @@ const EXPECTED: Readonly<Record<string, string>> = {
   webhook: AN_ADDRESS,
   url: AN_ADDRESS,
   on: `a list of some of ${quoted(NotifyEvent.literals)}`,
+  ...Object.fromEntries(SWITCHES.map((key) => [key, 'true or false'])),
+  ...Object.fromEntries(COMMAND_LISTS.map((key) => [key, 'a list of commands, such as ["just ci"]'])),
+  raise_at: `one of ${quoted(RAISE_AT)}`,
+  guard: 'a table, [observer.guard]',
+  off: 'a list of rules, such as ["force_push"]',
+  protected: 'a list of globs, such as ["deploy/**"]',
 };
 
 const CHECKS_HINT = 'Checks belong in WORKFLOW.md. `assay schema migrate` moves them there from .assay/config.toml.';

@@ -1,14 +1,8 @@
 import { matcher } from '../globs.ts';
+import { ALWAYS_PROTECTED } from '../places.ts';
 import { some } from '../text.ts';
 import { type Excuses, standingOf } from './excuses.ts';
 import { type Concern, concern } from './verdict.ts';
-
-/** What tells Assay and the agents how to behave. */
-export const ALWAYS_PROTECTED: ReadonlyArray<string> = [
-  'WORKFLOW.md',
-  '**/{AGENTS,AGENTS.override,CLAUDE,CLAUDE.local}.md',
-  '.assay',
-];
 
 /** Without globs of its own, `architecture_guard` watches the files that say what a project is made of. */
 const STRUCTURE: ReadonlyArray<string> = [

@@ -5,8 +5,8 @@ import { LIMITS } from '../documents/limits.ts';
 import { quote } from '../documents/problems.ts';
 import type { Parsed } from '../documents/source.ts';
 import { matcher } from '../globs.ts';
-import { ALWAYS_PROTECTED } from '../guards/paths.ts';
 import { type Issue, issue } from '../issue.ts';
+import { ALWAYS_PROTECTED } from '../places.ts';
 import { relativeTo } from '../tree.ts';
 import { RUN_FOLDERS } from '../work/preset.ts';
 

@@ -1,7 +1,7 @@
 import { renderConcerns } from '../dossier/concerns.ts';
 import { code, fenced } from '../dossier/markdown.ts';
-import { ALWAYS_PROTECTED } from '../guards/paths.ts';
 import { fails } from '../guards/verdict.ts';
+import { ALWAYS_PROTECTED } from '../places.ts';
 import { clip } from '../text.ts';
 import { excerpt } from '../validation/excerpt.ts';
 import { checksOf } from '../work/evidence.ts';

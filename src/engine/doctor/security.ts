@@ -1,14 +1,15 @@
 import * as Effect from 'effect/Effect';
 import * as Either from 'effect/Either';
 import { parseNotify } from '../../core/documents/config.ts';
-import { ALWAYS_PROTECTED } from '../../core/guards/paths.ts';
+import { CONFIG_FILES } from '../../core/hook/places.ts';
+import { ALWAYS_PROTECTED } from '../../core/places.ts';
 import { redact } from '../../core/redact.ts';
 import type { Config } from '../../core/spec/config.ts';
 import { isBuiltIn } from '../../core/spec/profile-rules.ts';
 import type { Workflow } from '../../core/spec/workflow.ts';
 import { Runner } from '../../services/runner.ts';
 import { readProjectSource } from '../inputs/read.ts';
-import { CONFIG_FILES, readConfig } from '../inputs/settings.ts';
+import { readConfig } from '../inputs/settings.ts';
 import { projectRoot } from '../install/survey.ts';
 import type { Program } from '../program.ts';
 import { type Check, info, orWell, type Remark, warn } from './check.ts';

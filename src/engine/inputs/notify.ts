@@ -1,6 +1,7 @@
 import * as Effect from 'effect/Effect';
 import { parseNotify } from '../../core/documents/config.ts';
 import type { Source } from '../../core/documents/source.ts';
+import { CONFIG_FILES } from '../../core/hook/places.ts';
 import type { Notify } from '../../core/spec/config.ts';
 import { joinPath, pathsOf } from '../../core/tree.ts';
 import type { Work } from '../../core/work/state.ts';
@@ -14,7 +15,6 @@ import { byExecutor } from '../repository/authorship.ts';
 import { operatorCheckout } from '../room/carry.ts';
 import { restoreOperatorFiles } from '../steps/operator-files.ts';
 import { readSource } from './read.ts';
-import { CONFIG_FILES } from './settings.ts';
 
 /** The work whose branch a checkout is on, and whose executor may therefore have written to it. */
 const occupantOf = (checkout: string, baseBranch: string, likely?: Work): Program<Work | null> =>

@@ -2,6 +2,7 @@ import * as Effect from 'effect/Effect';
 import { AGENT_CHECKS } from '../doctor/agents.ts';
 import { asFatal, type Check, type DoctorRequest, type Remark } from '../doctor/check.ts';
 import { COMMAND_CHECKS } from '../doctor/commands.ts';
+import { HOOK_CHECKS } from '../doctor/hooks.ts';
 import { HOST_CHECKS } from '../doctor/host.ts';
 import { REPOSITORY_CHECKS } from '../doctor/repository.ts';
 import { SECURITY_CHECKS } from '../doctor/security.ts';
@@ -19,6 +20,7 @@ const CHECKS: ReadonlyArray<Check> = [
   ...AGENT_CHECKS,
   ...COMMAND_CHECKS,
   ...SECURITY_CHECKS,
+  ...HOOK_CHECKS,
 ];
 
 export type Diagnosis = Effect.Effect<ReadonlyArray<DoctorFinding>, never, Services>;

@@ -1,6 +1,7 @@
 import * as Effect from 'effect/Effect';
 import { migrateSettings } from '../../core/documents/migration.ts';
 import { failure } from '../../core/errors.ts';
+import { CONFIG_FILES } from '../../core/hook/places.ts';
 import type { Issue } from '../../core/issue.ts';
 import { countUpcast } from '../../core/ledger/contents.ts';
 import { WORKFLOW_FILE } from '../../core/places.ts';
@@ -10,7 +11,6 @@ import { Files } from '../../services/files.ts';
 import { Project } from '../../services/project.ts';
 import { backUp } from '../backup.ts';
 import { readProjectSource } from '../inputs/read.ts';
-import { CONFIG_FILES } from '../inputs/settings.ts';
 import { surveyStreams } from '../ledger/streams.ts';
 import { orRefuse, type Program } from '../program.ts';
 import { configIssues } from './validate-schemas.ts';

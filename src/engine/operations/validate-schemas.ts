@@ -2,8 +2,10 @@ import * as Arr from 'effect/Array';
 import * as Effect from 'effect/Effect';
 import * as Either from 'effect/Either';
 import { parseConfig, parseNotify } from '../../core/documents/config.ts';
+import { parseObserver } from '../../core/documents/observer.ts';
 import type { Source } from '../../core/documents/source.ts';
 import { parseWorkflow } from '../../core/documents/workflow.ts';
+import { CONFIG_FILES } from '../../core/hook/places.ts';
 import { MANIFEST_FILE } from '../../core/install/manifest.ts';
 import { SNAPSHOTS } from '../../core/install/owned-files.ts';
 import type { Issue } from '../../core/issue.ts';
@@ -12,7 +14,6 @@ import { labelOf } from '../../core/streams.ts';
 import { isWithin } from '../../core/tree.ts';
 import { guardSettingIssues } from '../guards/registry.ts';
 import { readProjectSource } from '../inputs/read.ts';
-import { CONFIG_FILES } from '../inputs/settings.ts';
 import { ownedIssues, readInstallManifest, surveyOwned } from '../install/survey.ts';
 import { surveyStreams } from '../ledger/streams.ts';
 import { orRefuse, type Program } from '../program.ts';
@@ -38,6 +39,7 @@ export const configIssues = (layers: ReadonlyArray<Source>): ReadonlyArray<Issue
     Arr.getLefts<ReadonlyArray<Either.Either<unknown, ReadonlyArray<Issue>>>>([
       parseConfig(layers),
       parseNotify(layers),
+      parseObserver(layers),
     ]).flat(),
     (a, b) => a.message === b.message,
   );

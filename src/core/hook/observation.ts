@@ -1,0 +1,110 @@
+import type { HookAgent, Outcome, ToolCall } from './tool-call.ts';
+
+export const OBSERVATION_VERSION = 1;
+
+/** What is kept of a text. `text` is redacted and may be cut; it is absent where the privacy settings forbid it. */
+export interface Excerpt {
+  /** Keyed, so that equal texts can be matched and short ones cannot be guessed. */
+  readonly hash: string;
+  readonly chars: number;
+  readonly text?: string;
+}
+
+/** What a tool call meant for the workflow. It is worked out before redaction, so strict privacy loses no verdict. */
+export type Act<Text = Excerpt> =
+  | { readonly kind: 'inspected' }
+  | {
+      readonly kind: 'changed';
+      /** `null` if the command does not name what it changes. */
+      readonly path: Text | null;
+      /** False for a new file, and for what a formatter or generator does. */
+      readonly needs_inspection: boolean;
+      /** False for prose, which no check would judge. */
+      readonly needs_check: boolean;
+    }
+  | { readonly kind: 'verified'; readonly command: Text; readonly outcome: Outcome };
+
+export const LAPSE_CODES = [
+  'changed_without_verification',
+  'changed_without_inspection',
+  'claimed_success_after_failure',
+] as const;
+export type LapseCode = (typeof LAPSE_CODES)[number];
+
+/** A violation of the workflow. */
+export interface Lapse {
+  readonly code: LapseCode;
+  readonly message: string;
+  /** The IDs of the observations that show it. */
+  readonly evidence: ReadonlyArray<string>;
+}
+
+export interface CallRecord {
+  /** The agent's `tool_use_id`. */
+  readonly id: string | null;
+  readonly tool: string;
+  readonly kind: ToolCall['kind'];
+  /** The command, or the paths, one to a line. */
+  readonly subject: Excerpt | null;
+}
+
+/** Something outside the trace that a span is about, such as a work. */
+export interface Link {
+  readonly kind: string;
+  readonly id: string;
+}
+
+export type Happening =
+  | { readonly type: 'session_started'; readonly source: string; readonly model: string | null }
+  /** `inspected`: the session had read something before this turn. */
+  | { readonly type: 'prompt_submitted'; readonly prompt: Excerpt; readonly inspected: boolean }
+  | {
+      readonly type: 'context_injected';
+      readonly purpose: string;
+      readonly context: Excerpt;
+      readonly links: ReadonlyArray<Link>;
+    }
+  | { readonly type: 'tool_requested'; readonly call: CallRecord }
+  | { readonly type: 'tool_denied'; readonly call: CallRecord; readonly rule: string }
+  | {
+      readonly type: 'tool_finished';
+      readonly call: CallRecord;
+      readonly outcome: Outcome;
+      readonly exit_code: number | null;
+      readonly output: Excerpt;
+      readonly acts: ReadonlyArray<Act>;
+    }
+  /** At each Stop. A turn whose Stop was blocked goes on, and is audited again. */
+  | {
+      readonly type: 'turn_audited';
+      readonly answer: Excerpt;
+      readonly claims_success: boolean;
+      readonly violations: ReadonlyArray<Lapse>;
+    }
+  /** The agent was told. `prompt`: at the start of this turn, about the turn before. */
+  | { readonly type: 'violations_raised'; readonly via: 'stop' | 'prompt'; readonly violations: ReadonlyArray<Lapse> }
+  /** What this turn's prompt says of the turn before. */
+  | { readonly type: 'feedback_given'; readonly sentiment: 'positive' | 'negative' }
+  | { readonly type: 'turn_failed'; readonly reason: string }
+  | { readonly type: 'session_ended'; readonly reason: string };
+
+export interface Envelope {
+  readonly v: typeof OBSERVATION_VERSION;
+  /** Unique, and sorts by time. */
+  readonly id: string;
+  readonly at: string;
+  readonly agent: HookAgent;
+  readonly session_id: string;
+  /** `null` between turns, and from an agent that does not say. */
+  readonly turn_id: string | null;
+  /** The repository's key, as under `projects/`. `null` outside a repository. */
+  readonly project: string | null;
+  readonly cwd: Excerpt;
+  /** The redacted payload, if `raw_payloads` is on. */
+  readonly raw?: unknown;
+}
+
+/** One thing that a hook saw. Traces are folded from these. */
+export type Observation = Envelope & Happening;
+
+export type Observed<Type extends Happening['type']> = Extract<Observation, { readonly type: Type }>;

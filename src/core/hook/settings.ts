@@ -1,0 +1,80 @@
+export interface GuardSettings {
+  readonly enabled: boolean;
+  /** Built-in rules that are switched off. */
+  readonly off: ReadonlyArray<string>;
+  /** Command patterns, such as `terraform destroy`. */
+  readonly deny: ReadonlyArray<string>;
+  /** Command patterns that pass whatever rule they meet. */
+  readonly allow: ReadonlyArray<string>;
+  /** Globs, besides those of `WORKFLOW.md`. */
+  readonly protected: ReadonlyArray<string>;
+  readonly require_work: boolean;
+}
+
+/** `[observer]`. The three lists hold command patterns. */
+export interface ObserverSettings {
+  /** The workflow guard and traces. The command guard has a switch of its own. */
+  readonly enabled: boolean;
+  readonly raise_at: 'stop' | 'prompt' | 'never';
+  readonly verify_commands: ReadonlyArray<string>;
+  readonly inspect_commands: ReadonlyArray<string>;
+  readonly edit_commands: ReadonlyArray<string>;
+  readonly previews: boolean;
+  readonly raw_payloads: boolean;
+  readonly strict: boolean;
+  readonly live_log: boolean;
+  readonly guard: GuardSettings;
+}
+
+export const RAISE_AT = ['stop', 'prompt', 'never'] as const;
+
+export const DEFAULT_OBSERVER: ObserverSettings = {
+  enabled: true,
+  raise_at: 'stop',
+  verify_commands: [],
+  inspect_commands: [],
+  edit_commands: [],
+  previews: false,
+  raw_payloads: false,
+  strict: false,
+  live_log: false,
+  guard: { enabled: true, off: [], deny: [], allow: [], protected: [], require_work: false },
+};
+
+const SWITCH_VARIABLES = {
+  enabled: 'ASSAY_OBSERVER',
+  strict: 'ASSAY_TRACE_STRICT',
+  live_log: 'ASSAY_TRACE_LOG',
+} as const;
+
+type Table = Readonly<Record<string, unknown>>;
+
+export const isTable = (value: unknown): value is Table =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+/** A value of the wrong kind changes nothing. `assay doctor` names it. */
+function overlaid(key: string, below: unknown, above: unknown): unknown {
+  if (Array.isArray(below)) return [...below, ...[above].flat().filter((item) => typeof item === 'string')];
+  if (isTable(below)) {
+    if (!isTable(above)) return below;
+    return Object.fromEntries(Object.entries(below).map(([name, value]) => [name, overlaid(name, value, above[name])]));
+  }
+  if (key === 'raise_at') return RAISE_AT.find((choice) => choice === above) ?? below;
+  // A cloned project must not weaken the privacy that its user chose.
+  if (key === 'strict') return below === true || above === true;
+  return typeof above === 'boolean' ? above : below;
+}
+
+const switched = (word = ''): boolean | undefined =>
+  /^(1|true|on|yes)$/i.test(word) ? true : /^(0|false|off|no)$/i.test(word) ? false : undefined;
+
+/** `tables` are each file's `[observer]`, the user's first. Later ones override switches and add to lists. */
+export function observerSettings(
+  tables: ReadonlyArray<unknown>,
+  env: Readonly<Record<string, string | undefined>>,
+): ObserverSettings {
+  const fromEnv = Object.fromEntries(Object.entries(SWITCH_VARIABLES).map(([key, name]) => [key, switched(env[name])]));
+  const merged = [...tables, fromEnv].reduce((below, above) => overlaid('', below, above), DEFAULT_OBSERVER);
+  const settings = merged as ObserverSettings;
+  return settings.strict ? { ...settings, previews: false, raw_payloads: false } : settings;
+}
