@@ -59,3 +59,16 @@ export function secretsAmong(variables: Readonly<Record<string, string | undefin
     .flatMap((value) => [value, JSON.stringify(value).slice(1, -1), encodeURIComponent(value)]);
   return [...new Set(spellings)];
 }
+
+/** A JSON value with every string redacted, and with whatever stands under a secret's name masked. */
+export function redactDeep(value: unknown, known: ReadonlyArray<string> = []): unknown {
+  if (typeof value === 'string') return redact(value, known);
+  if (Array.isArray(value)) return value.map((each) => redactDeep(each, known));
+  if (typeof value !== 'object' || value === null) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, each]) => [
+      redact(key, known),
+      SECRET_VARIABLE.test(key) && typeof each === 'string' ? MASK : redactDeep(each, known),
+    ]),
+  );
+}
