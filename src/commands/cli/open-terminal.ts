@@ -35,6 +35,10 @@ export const openTerminal = (io: Io, screen: Screen, json: boolean): Effect.Effe
           screen.ask(`${question} [y/N] `);
           return /^y(es)?$/i.test((yield* readLine(io.stdin)).trim());
         }),
+      // Node opens stdin when it is first asked for, which most commands never need.
+      get wire() {
+        return { input: io.stdin, send: screen.verbatim };
+      },
       json,
       live: screen.live,
       get columns() {

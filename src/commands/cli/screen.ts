@@ -22,6 +22,8 @@ export interface Channel {
 export interface Screen {
   readonly stdout: Channel;
   readonly stderr: Channel;
+  /** Writes to stdout exactly what it is given. */
+  readonly verbatim: (text: string) => void;
   readonly live: boolean;
   readonly status: (lines: Status) => void;
   readonly statusRows: () => number;
@@ -85,6 +87,7 @@ export function openScreen(io: Io): Screen {
   return {
     stdout: channel(io.stdout),
     stderr: channel(io.stderr),
+    verbatim: (text) => write(io.stdout, text),
     live,
     status,
     statusRows,

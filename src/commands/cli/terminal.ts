@@ -5,7 +5,7 @@ export type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan';
 
 export type Status = string | ReadonlyArray<string> | null;
 
-/** A command's only way to the user. Whatever is written loses every escape that `paint` did not add. */
+/** A command's only way to the user. Whatever is shown loses every escape that `paint` did not add. */
 export interface TerminalService {
   /** Writes to stdout now, and ends the line if the text does not. Under `--json` it goes to stderr instead. */
   readonly out: (text: string) => Effect.Effect<void>;
@@ -19,6 +19,8 @@ export interface TerminalService {
   readonly paintErr: (style: Style, text: string) => string;
   /** Asks for yes or no. False at once unless stdin and stderr are terminals and `--json` is off. */
   readonly confirm: (question: string) => Effect.Effect<boolean>;
+  /** Stdin and stdout with nothing added or removed, for a protocol whose other end is a program. */
+  readonly wire: { readonly input: NodeJS.ReadableStream; readonly send: (text: string) => void };
   readonly json: boolean;
   /** Whether stderr is a terminal that can redraw a line. */
   readonly live: boolean;

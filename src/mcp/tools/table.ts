@@ -1,0 +1,23 @@
+import type { Tool } from '../tool.ts';
+import { campaign, checkpoint } from './campaigns.ts';
+import { addDebt, addDecision, record, resolveDebt } from './record.ts';
+import { check, prune, reopen, stop } from './upkeep.ts';
+import { contract, evidence, inspect, status } from './works.ts';
+
+/** Every tool, in the order in which clients list them. None may approve, amend, waive or merge. */
+export const TOOLS: ReadonlyArray<Tool> = [
+  status,
+  inspect,
+  contract,
+  evidence,
+  campaign,
+  record,
+  check,
+  checkpoint,
+  addDebt,
+  reopen,
+  resolveDebt,
+  addDecision,
+  stop,
+  prune,
+];
