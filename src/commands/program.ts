@@ -20,6 +20,7 @@ import { governanceMetrics } from './governance/metrics.ts';
 import { governanceProposal } from './governance/proposal.ts';
 import { governanceReview } from './governance/review.ts';
 import { governanceStatusCommand } from './governance/status.ts';
+import { hooksContext } from './hooks/context.ts';
 import { init, install } from './init.ts';
 import { exportCommand } from './ledger/export.ts';
 import { rebuild } from './ledger/rebuild.ts';
@@ -156,6 +157,7 @@ export const ASSAY: Omit<Program<Services>, 'layer'> = {
     governanceMetrics,
     governanceStatusCommand,
     ...PLUGIN_COMMANDS,
+    hooksContext,
     ...MCP_COMMANDS,
     ...TRACE_COMMANDS,
     ledgerStatus,

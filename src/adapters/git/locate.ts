@@ -2,7 +2,7 @@ import * as fs from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import * as Effect from 'effect/Effect';
 import { type AssayError, failure } from '../../core/errors.ts';
-import { projectKey } from '../../core/hook/places.ts';
+import { PROJECT_MARKS, projectKey } from '../../core/hook/places.ts';
 import { isWithin } from '../../core/tree.ts';
 import type { ProjectLocation } from '../../services/project.ts';
 import type { Environment } from '../process/environment.ts';
@@ -20,8 +20,6 @@ export interface LocateRequest {
   readonly home: string;
   readonly env: Environment;
 }
-
-const PROJECT_MARKS = ['WORKFLOW.md', '.assay/config.toml'];
 
 export function requireVersion(banner: string): Answer<void> {
   const [version] = /\d+\.\d+(\.\d+)?/.exec(banner) ?? [];

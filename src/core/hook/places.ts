@@ -3,6 +3,9 @@ import type { HookAgent } from './tool-call.ts';
 /** At the project's root. The later overrides the earlier. */
 export const CONFIG_FILES = ['.assay/config.toml', '.assay/config.local.toml'] as const;
 
+/** A folder that has one of these is a project's root. */
+export const PROJECT_MARKS = ['WORKFLOW.md', '.assay/config.toml'] as const;
+
 /** In a repository's store: one small view for each open work, which is all that the hook knows of the ledgers. */
 export const ACTIVE_VIEWS = 'active';
 

@@ -47,7 +47,7 @@ const SWITCH_VARIABLES = {
   live_log: 'ASSAY_TRACE_LOG',
 } as const;
 
-type Table = Readonly<Record<string, unknown>>;
+export type Table = Readonly<Record<string, unknown>>;
 
 export const isTable = (value: unknown): value is Table =>
   typeof value === 'object' && value !== null && !Array.isArray(value);

@@ -10,6 +10,7 @@ import type { Work } from '../../core/work/state.ts';
 import { Ledger } from '../../services/ledger.ts';
 import { orRefuse, type Program } from '../program.ts';
 import { tell } from '../progress.ts';
+import { updateActiveView } from './active-view.ts';
 import { type History, liveText, streamOf } from './history.ts';
 import { lastLine, requireReadable } from './lines.ts';
 
@@ -64,7 +65,9 @@ export class Session {
             () => this.#undoTampering(),
           ),
         );
+      const before = this.#history.work;
       yield* this.#remember(sealed);
+      yield* updateActiveView(before, this.work);
       if (setAside) yield* this.record(mended('torn_line', setAside));
     }).pipe(Effect.uninterruptible);
   }

@@ -8,7 +8,7 @@ import { Project } from '../../services/project.ts';
 import { type Program, refuseIf } from '../program.ts';
 import { listWorks } from './list.ts';
 
-const FINISHED: ReadonlyArray<WorkStatus> = ['merged', 'archived', 'abandoned'];
+export const FINISHED: ReadonlyArray<WorkStatus> = ['merged', 'archived', 'abandoned'];
 
 /** The ID of the work that is meant: the one given, or the open one whose branch is checked out, or the only open one. */
 export const currentWork = (given?: string): Program<string> =>

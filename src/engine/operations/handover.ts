@@ -1,0 +1,69 @@
+import * as Effect from 'effect/Effect';
+import { type SessionSummary, summaryOf } from '../../core/campaign/views/summary.ts';
+import { parseWorkflow } from '../../core/documents/workflow.ts';
+import { activeAmong, NO_RULES, type Rules } from '../../core/hook/active.ts';
+import type { Issue } from '../../core/issue.ts';
+import { WORKFLOW_FILE } from '../../core/places.ts';
+import { Git } from '../../services/git.ts';
+import { Project } from '../../services/project.ts';
+import { isRunAlive, openCampaigns } from '../campaign/store.ts';
+import { readProjectSource } from '../inputs/read.ts';
+import { activeViewOf, replaceActiveViews } from '../ledger/active-view.ts';
+import { readHistory } from '../ledger/history.ts';
+import { orRefuse, type Program } from '../program.ts';
+import { FINISHED } from './current.ts';
+import { inspectWork, type WorkReport } from './inspect.ts';
+import { listWorks } from './list.ts';
+
+/** What an agent that starts here should know. */
+export interface Handover {
+  readonly work: WorkReport | null;
+  /** Those that are not merged, the latest change first. */
+  readonly campaigns: ReadonlyArray<SessionSummary>;
+  /** Those of `WORKFLOW.md` as it is now. */
+  readonly rules: Rules;
+  /** Why a part is missing. */
+  readonly warnings: ReadonlyArray<Issue>;
+}
+
+const activeWork: Program<WorkReport | null> = Effect.gen(function* () {
+  const open = (yield* listWorks).works.filter(({ status }) => !FINISHED.includes(status));
+  const histories = yield* Effect.forEach(open, ({ id }) => readHistory(id));
+  const views = histories.flatMap(({ work }) => activeViewOf(work) ?? []);
+  yield* replaceActiveViews(views);
+  const { branch } = yield* (yield* Git).head((yield* Project).checkout);
+  const active = activeAmong(views, branch);
+  return active && (yield* inspectWork(active.id));
+});
+
+const campaignSummaries: Program<ReadonlyArray<SessionSummary>> = openCampaigns.pipe(
+  Effect.flatMap(Effect.forEach((campaign) => Effect.map(isRunAlive(campaign), (held) => summaryOf(campaign, held)))),
+  Effect.map((all) =>
+    all
+      .filter(({ status }) => status !== 'merged')
+      .sort((a, b) => b.last_session_date.localeCompare(a.last_session_date)),
+  ),
+);
+
+const workflowRules: Program<Rules> = Effect.gen(function* () {
+  const { protected_paths, validations } = yield* orRefuse(parseWorkflow(yield* readProjectSource(WORKFLOW_FILE)));
+  return { protected_paths, checks: validations.filter(({ held_out }) => !held_out).map(({ command }) => command) };
+});
+
+/** A part that cannot be read is left out, since the others still help. */
+export const handover: Program<Handover> = Effect.gen(function* () {
+  const warnings: Issue[] = [];
+  const or = <A>(part: Program<A>, nothing: A): Program<A> =>
+    Effect.catchAll(part, ({ issues }) =>
+      Effect.as(
+        Effect.sync(() => warnings.push(...issues)),
+        nothing,
+      ),
+    );
+  return {
+    work: yield* or(activeWork, null),
+    campaigns: yield* or(campaignSummaries, []),
+    rules: yield* or(workflowRules, NO_RULES),
+    warnings,
+  };
+});
