@@ -40,8 +40,11 @@ const doctor = command({
   flags: {
     all: flag.switch('Check every project that `init --register` listed'),
     modelCheck: flag.switch('Also take one small turn with each model in use'),
+    privacy: flag.switch('Say instead what the hooks keep, and where'),
   },
-  run: ({ all, modelCheck }, root) => {
+  run: ({ all, modelCheck, privacy }, root) => {
+    if (privacy && (all || modelCheck)) return failure('usage', '--privacy stands alone.', 'Run the two in turn.');
+    if (privacy) return here({ topic: 'privacy' }, root);
     if (!all) return here({ modelCheck }, root);
     if (!modelCheck) return everywhere;
     return failure('usage', '--model-check is for one project.', 'Pass --project-root DIR in place of --all.');

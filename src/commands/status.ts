@@ -5,10 +5,11 @@ import { oneLine, plural } from '../core/text.ts';
 import type { WorkStatus, WorkSummary } from '../core/work/status.ts';
 import { listCampaigns } from '../engine/operations/campaign-status.ts';
 import { listWorks } from '../engine/operations/list.ts';
-import { command } from './cli/command.ts';
+import { command, flag } from './cli/command.ts';
 import { Terminal } from './cli/terminal.ts';
 import { NO_WORKS, nextCommand, type Paint, paintStatus } from './render/status.ts';
 import { paragraphs } from './render/table.ts';
+import { runtimeReply } from './traces/runtime.ts';
 
 /** What waits for a person comes first. */
 const URGENCY: ReadonlyArray<WorkStatus> = [
@@ -47,8 +48,10 @@ export const status = command({
   name: 'status',
   summary: 'Show the open works, and what each needs next',
   example: 'assay status',
-  run: () =>
+  flags: { runtime: flag.switch("Show the interactive agent's present turn and open violations instead") },
+  run: ({ runtime }) =>
     Effect.gen(function* () {
+      if (runtime) return yield* runtimeReply;
       const { paint } = yield* Terminal;
       const { works, warnings } = yield* listWorks;
       const listed = yield* listCampaigns;

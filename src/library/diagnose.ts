@@ -27,7 +27,9 @@ const unopened = (options: AssayOptions, request: DoctorRequest, { code, issues 
     const level = request.topic === 'commands' ? asWarning : asFatal;
     const reasons = issues.map((each) => ({ check: 'repository', ...level(each) }));
     if (code === 'not_found') return reasons;
-    return [...reasons, ...(yield* Effect.provide(diagnose(request, ['folder']), unlocatedLayer(options)))];
+    const found = yield* Effect.provide(diagnose(request, ['folder']), unlocatedLayer(options));
+    // Hooks record outside a repository too.
+    return request.topic === 'privacy' ? found : [...reasons, ...found];
   });
 
 export const diagnoseHere = (options: AssayOptions, request: DoctorRequest): Findings =>

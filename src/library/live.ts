@@ -8,6 +8,7 @@ import type * as Scope from 'effect/Scope';
 import { agentLayer } from '../adapters/agents.ts';
 import { artifactsLayer } from '../adapters/filesystem/artifacts.ts';
 import { filesLayer } from '../adapters/filesystem/files.ts';
+import { homeDiskLayer } from '../adapters/filesystem/home-disk.ts';
 import { ledgerLayer } from '../adapters/filesystem/ledger.ts';
 import { removeAll } from '../adapters/git/disk.ts';
 import { gitLayer } from '../adapters/git/index.ts';
@@ -100,6 +101,7 @@ function layerAt(locate: Locate, options: AssayOptions): Layer.Layer<Services, A
         env,
       })),
     ),
+    homeDiskLayer(home, lockLayer),
     guards ? guardsLayer(guards) : Layer.empty,
     prompts ? Layer.succeed(Prompts, prompts) : Layer.empty,
   );

@@ -1,7 +1,7 @@
 import type { Issue, IssueCode } from '../../core/issue.ts';
 import type { Program } from '../program.ts';
 
-export type DoctorTopic = 'general' | 'platform' | 'commands' | 'security';
+export type DoctorTopic = 'general' | 'platform' | 'commands' | 'security' | 'privacy';
 
 export interface DoctorRequest {
   /** The default is `general`. */

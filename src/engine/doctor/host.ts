@@ -46,7 +46,7 @@ export const HOST_CHECKS: ReadonlyArray<Check> = [
       ),
     ),
   ),
-  ofHost('home', ['platform', 'security'], ({ home, homeIsShared }) =>
+  ofHost('home', ['platform', 'security', 'privacy'], ({ home, homeIsShared }) =>
     Effect.map(homeIsShared, (shared) =>
       shared
         ? warn(`Other users can reach ${home}, where clean rooms hold carried files.`, 'Give it mode 700 with chmod.')

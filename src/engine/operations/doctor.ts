@@ -4,9 +4,11 @@ import { asFatal, type Check, type DoctorRequest, type Remark } from '../doctor/
 import { COMMAND_CHECKS } from '../doctor/commands.ts';
 import { HOOK_CHECKS } from '../doctor/hooks.ts';
 import { HOST_CHECKS } from '../doctor/host.ts';
+import { PRIVACY_CHECKS } from '../doctor/privacy.ts';
 import { REPOSITORY_CHECKS } from '../doctor/repository.ts';
 import { SECURITY_CHECKS } from '../doctor/security.ts';
 import { SETTINGS_CHECKS } from '../doctor/settings.ts';
+import { TRACE_CHECKS } from '../doctor/traces.ts';
 import type { Services } from '../program.ts';
 import { masked } from '../secrets.ts';
 
@@ -21,6 +23,8 @@ const CHECKS: ReadonlyArray<Check> = [
   ...COMMAND_CHECKS,
   ...SECURITY_CHECKS,
   ...HOOK_CHECKS,
+  ...TRACE_CHECKS,
+  ...PRIVACY_CHECKS,
 ];
 
 export type Diagnosis = Effect.Effect<ReadonlyArray<DoctorFinding>, never, Services>;

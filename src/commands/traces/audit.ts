@@ -1,0 +1,31 @@
+import * as Effect from 'effect/Effect';
+import { timeOf } from '../../core/dossier/journal.ts';
+import { countsLine } from '../../core/trace/summary.ts';
+import { auditTraces } from '../../engine/operations/traces.ts';
+import { command } from '../cli/command.ts';
+import { Terminal } from '../cli/terminal.ts';
+import { paragraphs } from '../render/table.ts';
+import { ANY_TRACE, filterOf, lastOf, moreThan, PAGE_FLAGS } from './filter.ts';
+import { cell, NO_TRACES, table } from './render.ts';
+
+export const audit = command({
+  name: 'traces audit',
+  summary: 'List standing violations, denied calls, failed and stale turns, and damaged records',
+  example: 'assay traces audit --here',
+  args: ANY_TRACE,
+  flags: PAGE_FLAGS,
+  anywhere: true,
+  run: (input) =>
+    Effect.gen(function* () {
+      const { paint, json } = yield* Terminal;
+      const { warnings, ...data } = yield* auditTraces({ ...filterOf(input), last: lastOf(input.last, json) });
+      const rows = data.findings.map(({ trace, at, code, message }) => [trace, timeOf(at), code, cell(message, 200)]);
+      const counts = countsLine(data.statuses);
+      const text = paragraphs(
+        rows.length > 0 && table(paint, ['TRACE', 'TIME', 'FINDING', 'DETAILS'], rows),
+        moreThan(rows.length, data.total),
+        counts ? `Turns: ${counts}.${rows.length ? '' : ' Nothing is amiss in them.'}` : NO_TRACES,
+      );
+      return { data, text, warnings };
+    }),
+});

@@ -1,0 +1,30 @@
+import type { TraceFilter } from '../../engine/operations/traces.ts';
+import { arg, flag, type Values } from '../cli/command.ts';
+
+export const USUALLY_SHOWN = 20;
+
+export const ONE_TRACE = { id: arg.optional('A trace, or the start of its ID (default: the latest)') };
+
+export const ANY_TRACE = { id: arg.optional('Only this trace') };
+
+export const FILTER_FLAGS = {
+  sessionId: flag.text('ID', 'Only this session'),
+  here: flag.switch('Only this repository'),
+};
+
+export const PAGE_FLAGS = {
+  ...FILTER_FLAGS,
+  last: flag.count('N', `How many (default: ${USUALLY_SHOWN}, or all with --json)`, { min: 1 }),
+};
+
+export const filterOf = ({ id, sessionId, here }: Values<typeof FILTER_FLAGS> & { id?: string }): TraceFilter => ({
+  id,
+  session_id: sessionId,
+  everywhere: !here,
+});
+
+export const lastOf = (last: number | undefined, json: boolean): number | undefined =>
+  last ?? (json ? undefined : USUALLY_SHOWN);
+
+export const moreThan = (shown: number, total: number): string | false =>
+  total > shown && `And ${(total - shown).toLocaleString('en-US')} more: pass --last ${total}.`;

@@ -1,0 +1,36 @@
+import * as Effect from 'effect/Effect';
+import { timeOf } from '../../core/dossier/journal.ts';
+import { listTraces } from '../../engine/operations/traces.ts';
+import { command } from '../cli/command.ts';
+import { Terminal } from '../cli/terminal.ts';
+import { paragraphs } from '../render/table.ts';
+import { filterOf, lastOf, moreThan, PAGE_FLAGS } from './filter.ts';
+import { cell, NO_TRACES, paintState, shown, table } from './render.ts';
+
+const HEADER = ['TRACE', 'STARTED', 'PROJECT', 'SESSION', 'STATUS', 'TOOLS', 'VIOLATIONS', 'PROMPT'];
+
+export const list = command({
+  name: 'traces list',
+  summary: 'List the turns that the hooks recorded, the latest first',
+  example: 'assay traces list --here',
+  flags: PAGE_FLAGS,
+  anywhere: true,
+  run: (input) =>
+    Effect.gen(function* () {
+      const { paint, json } = yield* Terminal;
+      const { warnings, ...data } = yield* listTraces({ ...filterOf(input), last: lastOf(input.last, json) });
+      const rows = data.traces.map((trace) => [
+        trace.id,
+        timeOf(trace.started_at),
+        cell(trace.project?.replace(/-[0-9a-f]+$/, '') ?? '-', 20),
+        cell(trace.session_id),
+        paintState(paint, trace.status),
+        String(trace.tool_calls),
+        String(trace.violations.length),
+        shown(trace.prompt, 40),
+      ]);
+      const none = input.here || input.sessionId !== undefined ? 'No trace matches.' : NO_TRACES;
+      const text = rows.length ? paragraphs(table(paint, HEADER, rows), moreThan(rows.length, data.total)) : none;
+      return { data, text, warnings };
+    }),
+});

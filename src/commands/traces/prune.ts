@@ -1,0 +1,31 @@
+import * as Effect from 'effect/Effect';
+import { plural } from '../../core/text.ts';
+import { pruneTraces } from '../../engine/operations/traces.ts';
+import { command, type Flag, flag } from '../cli/command.ts';
+
+export const prune = command({
+  name: 'traces prune',
+  summary: 'Delete the old traces of every project from the disk',
+  example: 'assay traces prune --older-than-days 30',
+  flags: {
+    olderThanDays: { ...flag.count('N', 'The age at which a trace goes; 0 takes all'), required: true } as Flag<number>,
+    dryRun: flag.switch('Count what would go, and remove nothing'),
+  },
+  anywhere: true,
+  run: ({ olderThanDays, dryRun }) =>
+    Effect.gen(function* () {
+      const removed = yield* pruneTraces({ older_than_days: olderThanDays, dryRun });
+      const { traces, observations, damaged, tokens } = removed;
+      const gone = [
+        observations && `${plural(traces, 'trace')} (${plural(observations, 'observation')})`,
+        damaged && plural(damaged, 'damaged record'),
+        tokens && plural(tokens, 'token'),
+      ].filter(Boolean);
+      return {
+        data: { dry_run: dryRun, removed },
+        text: gone.length
+          ? `${dryRun ? 'Would remove' : 'Removed'} ${gone.join(', ')}.`
+          : 'There is nothing to remove.',
+      };
+    }),
+});

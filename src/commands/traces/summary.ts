@@ -1,0 +1,41 @@
+import * as Effect from 'effect/Effect';
+import { timeOf } from '../../core/dossier/journal.ts';
+import { plural } from '../../core/text.ts';
+import { countsLine, type TraceSummary } from '../../core/trace/summary.ts';
+import { summarizeTraces } from '../../engine/operations/traces.ts';
+import { command } from '../cli/command.ts';
+import { columns, paragraphs } from '../render/table.ts';
+import { ANY_TRACE, FILTER_FLAGS, filterOf } from './filter.ts';
+import { NO_TRACES } from './render.ts';
+
+function describe(summary: TraceSummary): string {
+  const { traces, sessions, started_at, updated_at } = summary;
+  if (!started_at || !updated_at) return NO_TRACES;
+  const rows = {
+    Turns: countsLine(summary.statuses),
+    'Tool calls': countsLine(summary.tool_calls),
+    Context: countsLine({ injected: summary.contexts_injected }),
+    Violations: countsLine(summary.violations),
+    Raised: countsLine(summary.raised),
+    Feedback: countsLine(summary.feedback),
+  };
+  return paragraphs(
+    `${plural(traces, 'trace')} in ${plural(sessions, 'session')}, from ${timeOf(started_at)} to ${timeOf(updated_at)}.`,
+    columns(Object.entries(rows).map(([name, counts]) => [name, counts || 'none'])),
+  );
+}
+
+export const summary = command({
+  name: 'traces summary',
+  summary: 'Count the turns, tool calls, violations and feedback of one trace, or of many',
+  example: 'assay traces summary --here',
+  args: ANY_TRACE,
+  flags: FILTER_FLAGS,
+  anywhere: true,
+  run: (input) =>
+    Effect.map(summarizeTraces(filterOf(input)), ({ warnings, ...data }) => ({
+      data,
+      text: describe(data.summary),
+      warnings,
+    })),
+});

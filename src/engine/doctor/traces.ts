@@ -1,0 +1,44 @@
+import * as Effect from 'effect/Effect';
+import { USER_CONFIG } from '../../core/hook/places.ts';
+import { plural } from '../../core/text.ts';
+import { countStatuses } from '../../core/trace/summary.ts';
+import { joinPath } from '../../core/tree.ts';
+import { HomeDisk } from '../../services/home.ts';
+import { requireHome } from '../home.ts';
+import { readObserver } from '../inputs/observer.ts';
+import type { Program } from '../program.ts';
+import { selectTurns } from '../traces/select.ts';
+import { asWarning, type Check, info, type Remark, warn } from './check.ts';
+
+/** Says nothing in an engine that has no home. No work depends on traces, so what is wrong with them is never fatal. */
+export const ofHome = (look: Program<ReadonlyArray<Remark>>): Program<ReadonlyArray<Remark>> =>
+  Effect.flatMap(HomeDisk, (disk) =>
+    disk ? Effect.catchAll(look, ({ issues }) => Effect.succeed(issues.map(asWarning))) : Effect.succeed([]),
+  );
+
+const health: Program<ReadonlyArray<Remark>> = Effect.gen(function* () {
+  const { turns, warnings } = yield* selectTurns({ everywhere: true });
+  const { open, stale, failed } = countStatuses(turns);
+  const hint = 'See `assay traces audit`. Unless the agent was killed, its Stop hook does not fire.';
+  return [
+    info(`${plural(turns.length, 'trace')} in all projects: ${open} open, ${stale} stale, ${failed} failed.`),
+    ...(stale ? [warn(`No end was seen of ${plural(stale, 'turn')}.`, hint, 'stalled')] : []),
+    ...warnings.map(asWarning),
+  ];
+});
+
+const observer: Program<ReadonlyArray<Remark>> = Effect.gen(function* () {
+  const own = joinPath((yield* requireHome).folder, USER_CONFIG);
+  return yield* Effect.match(readObserver, {
+    // The project's files have a row of their own.
+    onFailure: ({ issues }) => issues.filter(({ message }) => message.includes(own)).map(asWarning),
+    onSuccess: ({ enabled, live_log }) => [
+      info(enabled ? `It is on, and its live log is ${live_log ? 'on' : 'off'}.` : 'It is off.'),
+    ],
+  });
+});
+
+export const TRACE_CHECKS: ReadonlyArray<Check> = [
+  { name: 'traces', topics: ['general'], needs: 'host', run: () => ofHome(health) },
+  { name: 'observer', topics: ['general'], needs: 'folder', run: () => ofHome(observer) },
+];

@@ -1,0 +1,42 @@
+import * as Effect from 'effect/Effect';
+import type { Lapse } from '../../core/hook/observation.ts';
+import type { Issue } from '../../core/issue.ts';
+import { entryOf, type TraceEntry } from '../../core/trace/trace.ts';
+import { readObserver } from '../inputs/observer.ts';
+import type { Program } from '../program.ts';
+import { selectTurns } from '../traces/select.ts';
+
+export interface RuntimeStatus {
+  /** `null` if the settings cannot be read. */
+  readonly observer_enabled: boolean | null;
+  /** The turn that was last active in this project. */
+  readonly turn: TraceEntry | null;
+  /** The turns that other sessions have under way. */
+  readonly others: ReadonlyArray<TraceEntry>;
+  /** What stands against all of these. */
+  readonly violations: ReadonlyArray<Lapse & { readonly trace: string }>;
+  readonly warnings: ReadonlyArray<Issue>;
+}
+
+/** A live session's last turn is in the spool. One that has just ended may lie across midnight. */
+const DAYS_READ = 2;
+
+export const runtimeStatus: Program<RuntimeStatus> = Effect.gen(function* () {
+  const { turns, warnings } = yield* selectTurns({}, DAYS_READ);
+  const settings = yield* Effect.match(readObserver, {
+    onSuccess: ({ enabled }) => ({ enabled, issues: [] }),
+    onFailure: ({ issues }) => ({ enabled: null, issues }),
+  });
+  const present = turns
+    .filter(({ next }) => next === null)
+    .sort((a, b) => (a.latest.id < b.latest.id ? 1 : -1))
+    .filter(({ status }, at) => at === 0 || status === 'open')
+    .map(entryOf);
+  return {
+    observer_enabled: settings.enabled,
+    turn: present[0] ?? null,
+    others: present.slice(1),
+    violations: present.flatMap(({ id, violations }) => violations.map((lapse) => ({ ...lapse, trace: id }))),
+    warnings: [...settings.issues, ...warnings],
+  };
+});

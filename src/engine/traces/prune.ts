@@ -1,0 +1,88 @@
+import * as Clock from 'effect/Clock';
+import * as Effect from 'effect/Effect';
+import { failure } from '../../core/errors.ts';
+import type { Observation } from '../../core/hook/observation.ts';
+import { TOKENS } from '../../core/hook/places.ts';
+import { observationsIn } from '../../core/trace/record.ts';
+import { DAY_MS, turnsIn } from '../../core/trace/turns.ts';
+import { sweepSpool } from './drain.ts';
+import { type Rewrite, rewriteObservations } from './rewrite.ts';
+import {
+  type AtHome,
+  isSegment,
+  pathsIn,
+  readStore,
+  recordsIn,
+  requireDisk,
+  type StoredFile,
+  writtenBefore,
+} from './store.ts';
+
+export interface PruneTracesRequest {
+  /** 0 takes everything, the turns that are under way too. */
+  readonly older_than_days: number;
+  readonly dryRun?: boolean;
+}
+
+export interface PrunedTraces {
+  readonly traces: number;
+  readonly observations: number;
+  readonly damaged: number;
+  readonly tokens: number;
+}
+
+/** A damaged record has no time of its own. A segment's name gives the day, and a spooled file was written once. */
+const isOldFile = (path: string, cutoffMs: number): AtHome<boolean> => {
+  const dayMs = isSegment(path) ? Date.parse(/\d{4}-\d\d-\d\d/.exec(path)?.[0] ?? '') : Number.NaN;
+  if (dayMs) return Effect.succeed(dayMs + DAY_MS <= cutoffMs);
+  return Effect.map(writtenBefore([path], cutoffMs), ({ length }) => length > 0);
+};
+
+const damagedIn = (files: ReadonlyArray<StoredFile>): number =>
+  recordsIn(files).filter(({ observation }) => !observation).length;
+
+/** A trace goes whole or stays whole: half of one would tell a false story. */
+const planFor = (files: ReadonlyArray<StoredFile>, cutoffMs: number): AtHome<Rewrite<Omit<PrunedTraces, 'tokens'>>> =>
+  Effect.gen(function* () {
+    const isOld = ({ at }: Observation): boolean => Date.parse(at) < cutoffMs;
+    const all = observationsIn(recordsIn(files));
+    const turns = turnsIn(all, yield* Clock.currentTimeMillis);
+    const recent = turns.filter(({ latest }) => !isOld(latest));
+    const inTurns = new Set(turns.flatMap(({ observations }) => observations));
+    const kept = [
+      ...recent.flatMap(({ observations }) => observations),
+      ...all.filter((each) => !inTurns.has(each) && !isOld(each)),
+    ];
+    const ids = new Set(kept.map(({ id }) => id));
+    const spoiled = yield* Effect.filter(
+      files.filter((file) => damagedIn([file]) > 0),
+      ({ path }) => isOldFile(path, cutoffMs),
+    );
+    const paths = new Set(spoiled.map(({ path }) => path));
+    return {
+      edit: (observation) => (ids.has(observation.id) ? observation : null),
+      dropsDamageIn: (path) => paths.has(path),
+      report: {
+        traces: turns.length - recent.length,
+        observations: all.length - ids.size,
+        damaged: damagedIn(spoiled),
+      },
+    };
+  });
+
+/** Removes the traces of every project that were last active before the cutoff, and the tokens of that age. */
+export const pruneTraces = ({ older_than_days: days, dryRun }: PruneTracesRequest): AtHome<PrunedTraces> =>
+  Effect.gen(function* () {
+    if (!(Number.isFinite(days) && days >= 0)) {
+      return yield* failure('invalid_input', `${days} is not a number of days.`, 'Give 0 or more.');
+    }
+    // A clock that was wrong can have dated a record ahead.
+    const cutoffMs = days === 0 ? Number.POSITIVE_INFINITY : (yield* Clock.currentTimeMillis) - days * DAY_MS;
+    const plan = (files: ReadonlyArray<StoredFile>) => planFor(files, cutoffMs);
+    const tokens = yield* writtenBefore(yield* pathsIn(TOKENS), cutoffMs);
+    if (dryRun) return { ...(yield* Effect.flatMap(readStore(), plan)).report, tokens: tokens.length };
+    const report = yield* rewriteObservations('pruning the traces', plan);
+    yield* sweepSpool(cutoffMs);
+    yield* Effect.forEach(tokens, (yield* requireDisk).remove);
+    return { ...report, tokens: tokens.length };
+  });
