@@ -1,0 +1,120 @@
+import { type Assignment, type Command, parse, type Redirection } from 'unbash';
+import { type Flow, ownShell, perhaps, statusIn } from './flow.ts';
+import type { Invocation, Output } from './invocation.ts';
+import { absolute, baseName, UNKNOWN } from './paths.ts';
+import { printedBy } from './printed.ts';
+import { type Printed, type Reading, together } from './reading.ts';
+import { applyBuiltin, assign, type Scope, setOptions } from './scope.ts';
+import { type Expanding, fieldsOf, joined, textOf } from './words.ts';
+import { type Inner, startedBy, wrappedBy } from './wrappers.ts';
+
+type Streams = Pick<Invocation, 'outputs' | 'input'>;
+
+/** A command on its way through its wrappers. */
+interface Launch extends Streams, Pick<Invocation, 'via'> {
+  readonly argv: ReadonlyArray<string>;
+  /** The shell that a builtin would change. */
+  readonly shell: Scope;
+  /** What the program inherits. */
+  readonly own: Scope;
+  readonly flow: Flow;
+}
+
+const MOST_WRAPPERS = 32;
+
+export function streamsOf(redirects: ReadonlyArray<Redirection>, context: Expanding): Streams {
+  const outputs: Output[] = [];
+  let { input } = context.scope;
+  for (const redirect of redirects) {
+    if (redirect.type === 'HereDoc') {
+      const text = redirect.body.parts ? joined(redirect.body.parts, context) : redirect.body.text;
+      input = redirect.operator === '<<-' ? text.replace(/^\t+/gm, '') : text;
+      continue;
+    }
+    const target = redirect.target ? textOf(redirect.target, context) : '';
+    const { operator } = redirect;
+    if (operator === '<<<') input = `${target}\n`;
+    else if (operator === '<') input = null;
+    else if (target && operator !== '<&' && !(operator === '>&' && /^(\d+-?|-)$/.test(target)))
+      outputs.push({ path: target, appends: operator.endsWith('>>') || operator === '<>', cwd: context.scope.cwd });
+  }
+  return { outputs, input };
+}
+
+/** Notes redirections that belong to no one program. */
+export function noteOutputs(reading: Reading, outputs: ReadonlyArray<Output>, { cwd }: Scope, flow: Flow): void {
+  const blank = { program: '', path: '', words: [], via: [], input: null };
+  if (outputs.length) reading.found.push({ ...blank, cwd, outputs, status: 'lost', certain: flow.certain });
+}
+
+function perform({ name, value, text }: Assignment, target: Scope, context: Expanding): void {
+  const values =
+    value.type === 'Word' ? [textOf(value, context)] : value.elements.flatMap((word) => fieldsOf(word, context));
+  assign(target, name, text.startsWith(`${name}=`) ? values : [UNKNOWN]);
+}
+
+export function visitCommand(reading: Reading, node: Command, shell: Scope, flow: Flow): Printed {
+  const context = reading.expanding(shell, flow);
+  const argv = (node.name ? [node.name, ...node.args] : []).flatMap((word) => {
+    if (word.type === 'Word') return fieldsOf(word, context);
+    perform(word, shell, context);
+    return [word.name];
+  });
+  const own = node.name ? { ...shell } : shell;
+  // `out=$(npm test)` has the status of its substitution.
+  const assigning = node.name ? context : reading.expanding(shell, flow, statusIn(flow, shell.errexit));
+  for (const item of node.prefix) if (item.type === 'Assignment') perform(item, own, assigning);
+  return launch(reading, { argv, via: [], ...streamsOf(node.redirects, context), shell, own, flow });
+}
+
+function launch(reading: Reading, call: Launch): Printed {
+  const { argv, via, outputs, input, shell, own, flow } = call;
+  const [path, ...words] = argv;
+  if (path === undefined) {
+    noteOutputs(reading, outputs, shell, flow);
+    return '';
+  }
+  const body = via.length ? undefined : shell.functions.get(path);
+  if (body || path === 'eval') {
+    const script = words.join(' ');
+    noteOutputs(reading, outputs, shell, flow);
+    if (!reading.afford(body ? body.end - body.pos : script.length)) return null;
+    const outer = { positional: shell.positional, input: shell.input };
+    Object.assign(shell, { input }, body && { positional: argv });
+    const printed = reading.visit(body ?? parse(script), shell, flow);
+    Object.assign(shell, outer);
+    return printed;
+  }
+
+  // `npx prettier@3` runs `prettier`.
+  const run = { program: baseName(path).replace(/(?<=.)@.*|\.exe$/, ''), words, cwd: own.cwd, input };
+  const status = statusIn(flow, shell.errexit);
+  const inside = (inner: Inner): Printed => enter(reading, inner, { ...call, flow: ownShell(flow, status) });
+  const wrapped = via.length < MOST_WRAPPERS ? wrappedBy(run) : [];
+  if (wrapped.length) return together(wrapped.map(inside));
+
+  reading.found.push({ ...run, path, via, outputs, status, certain: flow.certain && !shell.left });
+  applyBuiltin(shell, path, words);
+  for (const inner of startedBy(run)) enter(reading, inner, { ...call, outputs: [] });
+  return printedBy(run, reading.place);
+}
+
+function enter(reading: Reading, inner: Inner, outer: Launch): Printed {
+  const own = { ...outer.own, cwd: inner.folder ? absolute(outer.own.cwd, inner.folder) : outer.own.cwd };
+  const flow = inner.loose ? perhaps(ownShell(outer.flow, 'lost')) : outer.flow;
+  if ('command' in inner) {
+    if (!reading.afford(inner.command.length) && outer.via.length) return null;
+    const start = inner.command.findIndex((word) => !/^\w+=/.test(word));
+    for (const pair of inner.command.slice(0, Math.max(start, 0)))
+      assign(own, pair.slice(0, pair.indexOf('=')), [pair.slice(pair.indexOf('=') + 1)]);
+    const argv = start < 0 ? [] : inner.command.slice(start);
+    const shell = /^(builtin|command)$/.test(outer.argv[0] ?? '') ? outer.shell : { ...own, errexit: false };
+    return launch(reading, { ...outer, argv, via: [...outer.via, outer.argv], shell, own, flow });
+  }
+  noteOutputs(reading, outer.outputs, outer.shell, flow);
+  if (!reading.afford(inner.script.length)) return null;
+  const input = inner.script === outer.input ? null : outer.input;
+  const shell = { ...own, input, positional: inner.positional ?? null, errexit: false, pipefail: false };
+  setOptions(shell, inner.options ?? []);
+  return reading.visit(parse(inner.script), shell, { ...flow, tested: false });
+}

@@ -1,0 +1,59 @@
+import { gitCallOf } from './git.ts';
+import type { Invocation } from './invocation.ts';
+import { baseName, matchesWildcard } from './paths.ts';
+
+const isOption = (word: string): boolean => /^-./.test(word);
+
+const wordsOf = (pattern: string): ReadonlyArray<string> =>
+  (pattern.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? []).map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2'));
+
+function namesProgram(wanted: string, path: string): boolean {
+  const bare = wanted.replace(/^\.\//, '');
+  return matchesWildcard(bare, baseName(path)) || matchesWildcard(bare, path) || matchesWildcard(`*/${bare}`, path);
+}
+
+function hasOption(wanted: string, words: ReadonlyArray<string>): boolean {
+  if (words.some((word) => matchesWildcard(wanted, word) || word.startsWith(`${wanted}=`))) return true;
+  const letters = words.filter((word) => /^-[a-zA-Z]{1,4}$/.test(word)).join('');
+  return /^-[a-zA-Z]{1,4}$/.test(wanted) && [...wanted].every((letter) => letters.includes(letter));
+}
+
+function hasOperands(wanted: ReadonlyArray<string>, words: ReadonlyArray<string>): boolean {
+  let matched = 0;
+  for (const [at, word] of words.entries()) {
+    const next = wanted[matched];
+    if (next === undefined) break;
+    if (isOption(word)) continue;
+    const before = words[at - 1] ?? '';
+    if (matchesWildcard(next.replace(/^\.\/(?=.)/, ''), word.replace(/^\.\/(?=.)/, ''))) matched++;
+    // A word after an option may be its value.
+    else if (!isOption(before) || before.includes('=')) return false;
+  }
+  return wanted.slice(matched).every((word) => word === '*');
+}
+
+/**
+ * A pattern is the start of a command, such as `terraform destroy`. Its options may stand anywhere in the command,
+ * which may have others, and `*` stands for any text within a word. It may begin with a wrapper, or leave that out.
+ */
+export function matchesPattern(invocation: Invocation, pattern: string): boolean {
+  const all = wordsOf(pattern);
+  const [program, ...words] = all.slice(all.findIndex((word) => !/^\w+=/.test(word)));
+  if (!program || !invocation.program) return false;
+  // `--env=prod` and `--env prod` are one thing.
+  const apart = (list: ReadonlyArray<string>): ReadonlyArray<string> =>
+    list.flatMap((word) => /^(--[\w-]+)=(.*)$/s.exec(word)?.slice(1) ?? [word]);
+  const wanted = apart(words);
+  const git = gitCallOf(invocation);
+  const spellings = [
+    [invocation.path, ...invocation.words],
+    ...invocation.via,
+    ...(git ? [['git', git.subcommand, ...git.words]] : []),
+  ];
+  return spellings.some(([path = '', ...rest]) => {
+    if (!namesProgram(program, path)) return false;
+    const given = apart(rest);
+    const operands = wanted.filter((word) => !isOption(word));
+    return wanted.filter(isOption).every((option) => hasOption(option, given)) && hasOperands(operands, given);
+  });
+}
