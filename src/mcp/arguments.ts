@@ -29,7 +29,7 @@ export const count = (least: number, description: string): Schema.Schema<number>
       (value) => (Number.isInteger(value) && value >= least) || `Expected a whole number, ${least} or more`,
       {
         description,
-        jsonSchema: { type: 'integer', minimum: least },
+        jsonSchema: { type: 'integer', minimum: least, description },
       },
     ),
   );
