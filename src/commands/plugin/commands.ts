@@ -1,4 +1,63 @@
+import * as Effect from 'effect/Effect';
+import { HOOK_AGENTS } from '../../core/hook/tool-call.ts';
+import { installHooks, installPlugin, uninstallHooks, uninstallPlugin } from '../../engine/operations/plugin.ts';
 import type { Services } from '../../engine/program.ts';
-import type { Command, Frame } from '../cli/command.ts';
+import { type Command, command, type Frame, flag } from '../cli/command.ts';
+import { Terminal } from '../cli/terminal.ts';
+import { reply } from './reply.ts';
 
-export const PLUGIN_COMMANDS: ReadonlyArray<Command<Services | Frame>> = [];
+const flags = {
+  agent: flag.choice(HOOK_AGENTS, 'Only for this agent (default: both)'),
+  dryRun: flag.switch('Say what would change, and change nothing'),
+  diff: flag.switch('Show each change as a diff'),
+};
+
+const self = Effect.map(Terminal, ({ self: words }) => ({ node: words[0] ?? '', assay: words.at(-1) ?? '' }));
+
+const pluginInstall = command({
+  name: 'plugin install',
+  summary: "Give your agents Assay's hooks, skills and MCP server, in every project",
+  example: 'assay plugin install --agent codex --dry-run --diff',
+  anywhere: true,
+  flags,
+  run: (input) =>
+    Effect.flatMap(self, (programs) => installPlugin({ ...input, ...programs })).pipe(
+      Effect.map((report) => reply(report, input, 'The plugin is installed and up to date.')),
+    ),
+});
+
+const pluginUninstall = command({
+  name: 'plugin uninstall',
+  summary: "Take the plugin out of your agents' settings",
+  example: 'assay plugin uninstall --delete-files',
+  anywhere: true,
+  flags: { ...flags, deleteFiles: flag.switch("Delete the plugin's files too; traces stay") },
+  run: (input) => Effect.map(uninstallPlugin(input), (report) => reply(report, input, 'The plugin is not installed.')),
+});
+
+const hooksInstall = command({
+  name: 'hooks install',
+  summary: "Add Assay's hooks to this repository's settings for Codex and Claude Code",
+  example: 'assay hooks install --agent codex',
+  flags,
+  run: (input) =>
+    Effect.flatMap(self, (programs) => installHooks({ ...input, ...programs })).pipe(
+      Effect.map((report) => reply(report, input, 'The hooks are installed and up to date.')),
+    ),
+});
+
+const hooksUninstall = command({
+  name: 'hooks uninstall',
+  summary: "Take Assay's hooks out of this repository's settings",
+  example: 'assay hooks uninstall --dry-run --diff',
+  flags,
+  run: (input) =>
+    Effect.map(uninstallHooks(input), (report) => reply(report, input, "This repository has none of Assay's hooks.")),
+});
+
+export const PLUGIN_COMMANDS: ReadonlyArray<Command<Services | Frame>> = [
+  pluginInstall,
+  pluginUninstall,
+  hooksInstall,
+  hooksUninstall,
+];

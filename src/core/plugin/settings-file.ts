@@ -1,0 +1,114 @@
+import { parse as parseKeepingForm, patch } from '@decimalturn/toml-patch';
+import * as Either from 'effect/Either';
+import { stringify } from 'smol-toml';
+import { Problems } from '../documents/problems.ts';
+import type { Parsed, Source } from '../documents/source.ts';
+import { readToml } from '../documents/toml.ts';
+import { isTable } from '../hook/settings.ts';
+import { type Issue, issue } from '../issue.ts';
+import { oneLine } from '../text.ts';
+import { type JsonPath, strictJson, withJson, withoutJson } from './json-edit.ts';
+
+export type Settings = Readonly<Record<string, unknown>>;
+
+/** Sets a value, or with none removes it. */
+export interface Edit {
+  readonly path: JsonPath;
+  readonly value?: unknown;
+}
+
+const UNTOUCHED = 'Mend it, and run this again. Nothing was changed.';
+
+const isToml = ({ file }: Source): boolean => file.endsWith('.toml');
+
+const withoutMark = (text: string): string => text.replace(/^\uFEFF/, '');
+
+export const valueAt = (value: unknown, path: JsonPath): unknown =>
+  path.reduce<unknown>((at, key) => (typeof at === 'object' && at ? (at as Settings)[key] : undefined), value);
+
+function readJson({ file, text }: Source): Parsed<Settings> {
+  const strict = strictJson(withoutMark(text));
+  const parsed = Either.try((): unknown => (text.trim() ? JSON.parse(strict) : {}));
+  if (Either.isRight(parsed) && isTable(parsed.right)) return Either.right(parsed.right);
+  if (Either.isRight(parsed)) return Either.left([issue('invalid_input', `${file} holds no JSON object.`, UNTOUCHED)]);
+  // What follows the reason quotes the file, which may hold keys.
+  const [reason = ''] = (parsed.left as Error).message.split(/ in JSON| after JSON|, (?:\.\.\.)?"/);
+  const position = /at position (\d+)/.exec((parsed.left as Error).message)?.[1];
+  const message = `is not JSON: ${oneLine(reason)}.`;
+  if (!position) return Either.left([issue('invalid_input', `${file} ${message}`, UNTOUCHED)]);
+  const problems = new Problems(file);
+  problems.add(strict.slice(0, Number(position)).split('\n').length, `This ${message}`, UNTOUCHED);
+  return problems.or({});
+}
+
+/** An agent's settings, in TOML or JSON as the name says. An empty text has none. */
+export const readSettingsFile = (source: Source): Parsed<Settings> =>
+  isToml(source) ? readToml(source) : readJson(source);
+
+/** Whether JSON has comments or trailing commas, for which both agents pass over the whole file. */
+export const isLoose = (source: Source): boolean => !isToml(source) && strictJson(source.text) !== source.text;
+
+/** Settings of the user's that stand where an edit needs a table or a list. */
+function obstacles({ file }: Source, settings: Settings, { path, value }: Edit): ReadonlyArray<Issue> {
+  if (value === undefined) return [];
+  return path.flatMap((key, depth) => {
+    const above = path.slice(0, depth);
+    const found = valueAt(settings, above);
+    const [fits, kind] =
+      typeof key === 'number' ? [Array.isArray(found), 'a list'] : [isTable(found), 'a table of keys'];
+    return fits || found === undefined
+      ? []
+      : [issue('invalid_input', `${file}: "${above.join('.')}" should be ${kind}.`, UNTOUCHED)];
+  });
+}
+
+type Table = Record<string | number, unknown>;
+
+function put(table: Table, [key = '', ...rest]: JsonPath, value: unknown): Table {
+  const inner = rest.length ? put((table[key] ?? {}) as Table, rest, value) : value;
+  if (inner === undefined || (rest.length && !Object.keys(inner as Table).length)) delete table[key];
+  else table[key] = inner;
+  return table;
+}
+
+/** A new table goes at the end, as Codex itself would write it, unless its parent is closed to that. */
+function editToml(text: string, { path, value }: Edit): string {
+  const lineEnd = text.includes('\r\n') ? '\r\n' : '\n';
+  if (value !== undefined) {
+    const table = `${stringify(put({}, path, value)).trim()}\n`.replaceAll('\n', lineEnd);
+    const appended = text ? text + (text.endsWith('\n') ? '' : lineEnd) + lineEnd + table : table;
+    if (Either.isRight(readToml({ file: '', text: appended }))) return appended;
+  }
+  return patch(text, put(parseKeepingForm(text), path, value));
+}
+
+const editJson = (text: string, { path, value }: Edit): string =>
+  value === undefined ? withoutJson(text, path) : withJson(text.trim() ? text : '{}\n', path, value);
+
+function edit(source: Source, change: Edit): Parsed<Source> {
+  return Either.gen(function* () {
+    const settings = yield* readSettingsFile(source);
+    if (JSON.stringify(valueAt(settings, change.path)) === JSON.stringify(change.value)) return source;
+    const inTheWay = obstacles(source, settings, change);
+    if (inTheWay.length) return yield* Either.left(inTheWay);
+    const body = withoutMark(source.text);
+    const mark = source.text.slice(0, source.text.length - body.length);
+    const message = `${source.file} is written in a way that Assay cannot edit safely, at "${change.path.join('.')}".`;
+    return yield* Either.try(() => ({
+      ...source,
+      text: mark + (isToml(source) ? editToml : editJson)(body, change),
+    })).pipe(
+      Either.filterOrLeft(
+        (after) => Either.isRight(readSettingsFile(after)),
+        () => null,
+      ),
+      Either.mapLeft(() => [issue('invalid_input', message, 'Make that change by hand. Nothing was changed.')]),
+    );
+  });
+}
+
+/** The text after each edit in turn. All else stays as it was written. */
+export const edited = (source: Source, edits: ReadonlyArray<Edit>): Parsed<string> =>
+  edits
+    .reduce<Parsed<Source>>((sofar, change) => Either.flatMap(sofar, (now) => edit(now, change)), Either.right(source))
+    .pipe(Either.map(({ text }) => text));

@@ -1,0 +1,66 @@
+import * as Effect from 'effect/Effect';
+import type { HookAgent } from '../../core/hook/tool-call.ts';
+import { type Issue, issue } from '../../core/issue.ts';
+import { AGENT_LAYOUTS, cachedCopy, PLUGIN_CACHE, stoppersIn, type Via } from '../../core/plugin/agents.ts';
+import { type HookEntry, hookEntries } from '../../core/plugin/hook-entries.ts';
+import { PLUGIN_FOLDER, PLUGIN_HOOKS } from '../../core/plugin/plugin-files.ts';
+import { isLoose, readSettingsFile, type Settings, valueAt } from '../../core/plugin/settings-file.ts';
+import { joinPath } from '../../core/tree.ts';
+import { RELEASE } from '../install/apply.ts';
+import { orRefuse, type Program } from '../program.ts';
+import { readExactly } from './disk.ts';
+import { agentHome, marketplaceFolder, projectHooksPath, userSettingsPath } from './places.ts';
+
+export const settingsAt = (file: string): Program<Settings> =>
+  Effect.flatMap(readExactly(file), (source) => orRefuse(readSettingsFile(source ?? { file, text: '' })));
+
+/** The folder from which the agent loads this release's plugin. */
+export const loadedPlugin = (agent: HookAgent): Program<string> =>
+  AGENT_LAYOUTS[agent].needsCopy
+    ? Effect.map(agentHome(agent), (home) => joinPath(home, PLUGIN_CACHE, cachedCopy(RELEASE)))
+    : Effect.map(marketplaceFolder(agent), (folder) => joinPath(folder, PLUGIN_FOLDER));
+
+/** Assay's handlers as the agent would load them. `null` if none were installed that way. */
+export const installedHooks = (agent: HookAgent, via: Via): Program<ReadonlyArray<HookEntry> | null> =>
+  Effect.gen(function* () {
+    if (via === 'settings') {
+      const entries = hookEntries(yield* settingsAt(yield* projectHooksPath(agent)));
+      return entries.length ? entries : null;
+    }
+    if (valueAt(yield* settingsAt(yield* userSettingsPath(agent)), AGENT_LAYOUTS[agent].enabled) !== true) return null;
+    return hookEntries(yield* settingsAt(joinPath(yield* loadedPlugin(agent), PLUGIN_HOOKS)));
+  });
+
+const hindrancesIn = (file: string, agent: HookAgent, via: Via, holdsHooks: boolean): Program<ReadonlyArray<Issue>> =>
+  Effect.gen(function* () {
+    const { title } = AGENT_LAYOUTS[agent];
+    const source = (yield* readExactly(file)) ?? { file, text: '' };
+    const stoppers = stoppersIn(yield* orRefuse(readSettingsFile(source)), agent, via).map((setting) =>
+      issue(
+        'invalid_input',
+        `${file} sets ${setting}, so ${title} runs none of Assay's hooks.`,
+        'Remove that setting.',
+      ),
+    );
+    if (!holdsHooks || !isLoose(source)) return stoppers;
+    const message = `${file} has comments or trailing commas, so ${title} ignores all of it.`;
+    return [...stoppers, issue('invalid_input', message, 'Make it plain JSON.')];
+  });
+
+/** What in the user's own settings keeps these hooks from running. Assay changes none of it. */
+export const hindrances = (agent: HookAgent, via: Via): Program<ReadonlyArray<Issue>> =>
+  Effect.gen(function* () {
+    const inFile = (path: Program<string>, holdsHooks: boolean): Program<ReadonlyArray<Issue>> =>
+      Effect.flatMap(path, (file) => hindrancesIn(file, agent, via, holdsHooks)).pipe(Effect.orElseSucceed(() => []));
+    return [
+      ...(yield* inFile(userSettingsPath(agent), via === 'plugin')),
+      ...(yield* inFile(projectHooksPath(agent), via === 'settings')),
+    ];
+  });
+
+export const installedTwice = (agent: HookAgent): Issue =>
+  issue(
+    'invalid_input',
+    `${AGENT_LAYOUTS[agent].title} has Assay's hooks from both the plugin and this repository, and runs each twice.`,
+    `Keep the plugin, with \`assay hooks uninstall --agent ${agent}\`.`,
+  );
