@@ -1,74 +1,51 @@
-const MASK = '[redacted]';
+import { PLACED } from './redact/contexts.ts';
+import { isSecretName, NAMED } from './redact/names.ts';
+import { MASK, masking, type Span } from './redact/rule.ts';
+import { SHAPED, vendorTokens } from './redact/tokens.ts';
 
-const SECRET_NAME = '(?:password|passwd|secret|token|api[_-]?key|access[_-]?key|private[_-]?key|credentials?)';
+export { secretsAmong, secretsIn } from './redact/known.ts';
 
-/** Tokens that say what they are. */
-const TOKENS = new RegExp(
-  [
-    String.raw`\b(?:gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{40,}|glpat-[\w-]{20,}|npm_[A-Za-z0-9]{30,}|pypi-[\w-]{40,})`,
-    String.raw`\b(?:sk-[\w-]{20,}|[sr]k_(?:live|test)_[A-Za-z0-9]{16,}|hf_[A-Za-z0-9]{30,}|xox[abeprs]-[\w-]{10,})`,
-    String.raw`\b(?:(?:AKIA|ASIA)[A-Z0-9]{16}\b|AIza[\w-]{35})`,
-    String.raw`(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}`,
-    String.raw`hooks\.slack\.com/services/[\w/]+`,
-    String.raw`-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----[\s\S]{0,16000}?(?:-----END [A-Z ]{0,60}-----|$)`,
-  ].join('|'),
-  'g',
-);
+const RULES = [...SHAPED, ...NAMED, ...PLACED];
 
-/** Secrets known by what stands before them, which the first group keeps. */
-const LABELLED: ReadonlyArray<RegExp> = [
-  /(:\/\/[^\s:/@]{0,100}:)[^\s/@]{1,200}(?=@)/g,
-  /(\bBearer\s{1,4}|\bAuthorization["']?\s{0,4}[:=]\s{0,4}["']?(?:Basic|Token)\s{1,4})(?=[\w.~+/=-]*[\d=A-Z])[\w.~+/=-]{12,}/g,
-  new RegExp(String.raw`(${SECRET_NAME}(?:[_-]key)?["']?[ \t]{0,4}[:=][ \t]{0,4}(["']))[^"'\n]{4,400}(?=\2)`, 'gi'),
-  new RegExp(String.raw`(${SECRET_NAME}(?:[_-]key)?=)[^\s"'&;=][^\s"'&;]{3,}`, 'gi'),
-  new RegExp(String.raw`(${SECRET_NAME}(?:[_-]key)?:[ \t]{1,4})(?=\S{0,100}\d)[\w!#$%*+/=@^~.-]{8,}(?=\s|$)`, 'gi'),
-];
+function occurrences(text: string, secret: string): ReadonlyArray<Span> {
+  const spans: Span[] = [];
+  for (let at = secret ? text.indexOf(secret) : -1; at >= 0; at = text.indexOf(secret, at + secret.length)) {
+    spans.push([at, at + secret.length]);
+  }
+  return spans;
+}
 
 /** Masks what looks like a secret, and each of the `known` ones. Whatever reaches a dossier passes through here. */
 export function redact(text: string, known: ReadonlyArray<string> = []): string {
-  // One secret may lie inside another, which must not be left half masked.
-  const longestFirst = known.toSorted((a, b) => b.length - a.length);
-  const unknown = longestFirst.reduce((rest, secret) => rest.replaceAll(secret, MASK), text).replace(TOKENS, MASK);
-  return LABELLED.reduce((rest, pattern) => rest.replace(pattern, `$1${MASK}`), unknown);
+  const lower = text.toLowerCase();
+  return masking(text, [
+    ...known.flatMap((secret) => occurrences(text, secret)),
+    ...vendorTokens(text),
+    ...RULES.flatMap(({ cues, find }) => (cues.some((cue) => lower.includes(cue)) ? find(text) : [])),
+  ]);
 }
 
-const ASSIGNMENT =
-  /^[ \t]*(?:export )?[\w./:@-]{0,100}(?:pass|pwd|secret|token|key|credential|auth|dsn)\w{0,100}[ \t]*[:=][ \t]*(?:"(.{6,400}?)"|'(.{6,400}?)'|([^\s"']\S{5,400}))/gim;
+/** What lies deeper is masked unread, since JSON can nest further than the stack allows. */
+const DEEPEST = 64;
 
-/** The values of the secret-looking settings in a file such as `.env`, longest first. */
-export const secretsIn = (text: string): ReadonlyArray<string> =>
-  [...text.matchAll(ASSIGNMENT)]
-    .flatMap(([, double, single, bare]) => double ?? single ?? bare ?? [])
-    .sort((a, b) => b.length - a.length);
+const isSecretFlag = (word: unknown): boolean =>
+  typeof word === 'string' && /^--[\w-]+$/.test(word) && isSecretName(word);
 
-const SECRET_VARIABLE =
-  /(?:token|secret|passw(?:or)?d|passphrase|credentials?|(?:api|access|private)_?key|webhook)(?![a-z])|_(?:key|pass|pwd|pat|auth|dsn)$/i;
-const ABOUT_A_SECRET = /_(?:file|path|dir|name|type|provider|helper)$/i;
-
-/** A shorter value would turn up in ordinary text. */
-const SHORTEST_SECRET = 8;
-
-/** The values of secret-looking variables: whole, line by line, and as JSON and URLs spell them. */
-export function secretsAmong(variables: Readonly<Record<string, string | undefined>>): ReadonlyArray<string> {
-  const values = Object.entries(variables).flatMap(([name, value]) =>
-    value && SECRET_VARIABLE.test(name) && !ABOUT_A_SECRET.test(name) ? [value, ...value.split('\n')] : [],
-  );
-  const spellings = values
-    .map((value) => value.trim().toWellFormed())
-    .filter(({ length }) => length >= SHORTEST_SECRET)
-    .flatMap((value) => [value, JSON.stringify(value).slice(1, -1), encodeURIComponent(value)]);
-  return [...new Set(spellings)];
-}
-
-/** A JSON value with every string redacted, and with whatever stands under a secret's name masked. */
+/** A JSON value with every string redacted, and with whatever stands under a secret's name or after its flag masked. */
 export function redactDeep(value: unknown, known: ReadonlyArray<string> = []): unknown {
-  if (typeof value === 'string') return redact(value, known);
-  if (Array.isArray(value)) return value.map((each) => redactDeep(each, known));
-  if (typeof value !== 'object' || value === null) return value;
-  return Object.fromEntries(
-    Object.entries(value).map(([key, each]) => [
-      redact(key, known),
-      SECRET_VARIABLE.test(key) && typeof each === 'string' ? MASK : redactDeep(each, known),
-    ]),
-  );
+  const visit = (each: unknown, depth: number, isSecret: boolean): unknown => {
+    if (each === null || each === undefined || each === '' || typeof each === 'boolean') return each;
+    if (isSecret || depth > DEEPEST) return MASK;
+    if (typeof each === 'string') return redact(each, known);
+    if (typeof each !== 'object') return each;
+    if (Array.isArray(each)) return each.map((item, at) => visit(item, depth + 1, isSecretFlag(each[at - 1])));
+    const name = 'name' in each && typeof each.name === 'string' ? each.name : '';
+    return Object.fromEntries(
+      Object.entries(each).map(([key, member]) => [
+        redact(key, known),
+        visit(member, depth + 1, isSecretName(key === 'value' ? name : key)),
+      ]),
+    );
+  };
+  return visit(value, 0, false);
 }
