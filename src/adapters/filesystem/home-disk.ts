@@ -49,7 +49,7 @@ function homeDisk(home: string, lock: LockService): HomeDiskService {
   };
   return {
     children: (folder) => at('list', folder, (path) => fs.readdirSync(path).sort(), []),
-    read: (name) => at('read', name, (path) => fs.readFileSync(path, 'utf8'), null),
+    read: (name) => at('read', name, (path) => new TextDecoder().decode(fs.readFileSync(path)), null),
     modifiedMs: (name) => at('inspect', name, (path) => fs.lstatSync(path).mtimeMs, null),
     write: (name, text) => at('write', name, (path) => replace(path, text)),
     remove: (name) => Effect.asVoid(at<unknown>('remove', name, remove, null)),

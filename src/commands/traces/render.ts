@@ -51,9 +51,9 @@ export const heading = (paint: Paint, trace: TraceEntry): string =>
     ),
   ].join('\n');
 
-export const violationList = ({ violations, raised }: TraceEntry): string =>
+const violationList = ({ violations, raised }: TraceEntry): string =>
   listed(
-    'Open violations:',
+    'Violations:',
     violations.map(({ code, message }) => `${code}${raised.includes(code) ? ' (raised)' : ''}: ${cell(message, 500)}`),
   );
 

@@ -4,17 +4,24 @@ import { runtimeStatus } from '../../engine/operations/runtime.ts';
 import type { Services } from '../../engine/program.ts';
 import type { Reply } from '../cli/command.ts';
 import { Terminal } from '../cli/terminal.ts';
-import { paragraphs } from '../render/table.ts';
-import { heading, violationList } from './render.ts';
+import { listed, paragraphs } from '../render/table.ts';
+import { cell, heading } from './render.ts';
 
 /** What `status --runtime` answers. */
 export const runtimeReply: Effect.Effect<Reply, AssayError, Services | Terminal> = Effect.gen(function* () {
   const { paint } = yield* Terminal;
   const { warnings, ...runtime } = yield* runtimeStatus;
   const turns = runtime.turn ? [runtime.turn, ...runtime.others] : [];
+  const against = (id: string): string[] =>
+    runtime.violations
+      .filter(({ trace }) => trace === id)
+      .map(({ code, inherited, message }) => `${code}${inherited ? ' (the turn before)' : ''}: ${cell(message, 500)}`);
   const text = paragraphs(
     runtime.observer_enabled === false && 'The observer is off, so no new turn is recorded.',
-    ...turns.flatMap((turn) => [heading(paint, turn), violationList(turn) || 'No violation is open.']),
+    ...turns.flatMap((turn) => [
+      heading(paint, turn),
+      listed('Open violations:', against(turn.id)) || 'No violation is open.',
+    ]),
     !runtime.turn && 'No recent turn was seen in this project. `assay doctor` tells whether the hooks fire.',
   );
   return { data: { runtime }, text, warnings };

@@ -22,7 +22,9 @@ export function findingsOf(turn: Traced): TraceFinding[] {
     message,
   });
   return [
-    ...(latest.type === 'turn_failed' ? [finding('turn_failed', `The agent failed: ${latest.reason}`)] : []),
+    ...(status === 'failed' && latest.type === 'turn_failed'
+      ? [finding('turn_failed', `The agent failed: ${latest.reason}`)]
+      : []),
     ...(status === 'stale' ? [finding('turn_stale', 'Neither the turn nor its session was seen to end.')] : []),
     // A turn that is under way may yet run its checks.
     ...(status === 'open' ? [] : violationsOf(turn)).map(({ code, message }) => finding(code, message)),

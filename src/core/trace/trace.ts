@@ -32,16 +32,20 @@ export interface Trace extends TraceEntry {
   readonly links: ReadonlyArray<Link>;
 }
 
+const told = (observations: Traced['observations'], when: 'stop' | 'prompt'): Lapse[] =>
+  ofType(observations, 'violations_raised').flatMap(({ via, violations }) => (via === when ? violations : []));
+
 /** An audit's verdict is kept as it was given, so that a changed rule does not rewrite the past. */
 export const violationsOf = ({ latest, observations }: Traced): ReadonlyArray<Lapse> =>
   latest.type === 'turn_audited' ? latest.violations : openLapses(turnOf(observations));
 
+/** What the agent was told with this turn's prompt, about the turn before. It stands until a check passes. */
+export const inheritedBy = ({ observations }: Traced): ReadonlyArray<Lapse> =>
+  phaseOf(turnOf(observations)) === 'verified' ? [] : told(observations, 'prompt');
+
 export function raisedIn({ observations, next }: Traced): LapseCode[] {
-  const told = [
-    ...ofType(observations, 'violations_raised').filter(({ via }) => via === 'stop'),
-    ...ofType(next?.observations ?? [], 'violations_raised').filter(({ via }) => via === 'prompt'),
-  ];
-  return [...new Set(told.flatMap(({ violations }) => violations.map(({ code }) => code)))];
+  const lapses = [...told(observations, 'stop'), ...told(next?.observations ?? [], 'prompt')];
+  return [...new Set(lapses.map(({ code }) => code))];
 }
 
 export const entryOf = (turn: Traced): TraceEntry => ({

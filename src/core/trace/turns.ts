@@ -49,7 +49,7 @@ function statusAfter(observation: Observation): TraceStatus | null {
     case 'turn_audited':
       return 'completed';
     case 'turn_failed':
-      return 'failed';
+      return observation.reason === 'interrupted' ? 'interrupted' : 'failed';
     default:
       return null;
   }
@@ -58,9 +58,11 @@ function statusAfter(observation: Observation): TraceStatus | null {
 /** For an observation whose turn ID, if it has one, is new. */
 function continues(turn: Traced, { type, turn_id }: Observation): boolean {
   if (type === 'prompt_submitted') return false;
-  if (turn_id !== null && turn.opening.turn_id !== null) return false;
+  const [isPrompted, isOpen] = [turn.opening.type === 'prompt_submitted', turn.status === 'open'];
+  // A subagent's calls carry a turn ID of their own.
+  if (turn_id !== null && turn.opening.turn_id !== null) return isPrompted && isOpen;
   // Where prompts are not seen, only a Stop parts one turn from the next.
-  return turn.opening.type === 'prompt_submitted' || turn.status === 'open' || !type.startsWith('tool_');
+  return isPrompted || isOpen || !type.startsWith('tool_');
 }
 
 function turnsOfSession(observations: ReadonlyArray<Observation>, nowMs: number): Traced[] {
@@ -92,7 +94,8 @@ function turnsOfSession(observations: ReadonlyArray<Observation>, nowMs: number)
     const status = statusAfter(observation);
     const turn = ownerOf(observation) ?? (status ? begin(observation) : undefined);
     (turn?.observations ?? preface).push(observation);
-    if (turn && status) Object.assign(turn, { status, latest: observation });
+    // A call that ends in the background, during a later turn, does not open its own again.
+    if (turn && status && (status !== 'open' || turn === current)) Object.assign(turn, { status, latest: observation });
     if (turn && turn_id !== null) named.set(turn_id, turn);
     if (type === 'session_ended') current = undefined;
   }

@@ -37,7 +37,7 @@ function kept({ enabled, strict, previews, raw_payloads, live_log }: ObserverSet
 }
 
 const PLACES = {
-  [`${SPOOL}/`]: 'the latest turn of each session',
+  [`${SPOOL}/`]: 'the latest turns of each session',
   [`${SEGMENTS}/`]: 'the earlier turns, a file for each day',
   [`${TOKENS}/`]: "projects' paths, for the MCP server",
   [`${HEARD}/`]: 'when a hook last fired in each repository',

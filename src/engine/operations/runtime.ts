@@ -1,7 +1,7 @@
 import * as Effect from 'effect/Effect';
 import type { Lapse } from '../../core/hook/observation.ts';
 import type { Issue } from '../../core/issue.ts';
-import { entryOf, type TraceEntry } from '../../core/trace/trace.ts';
+import { entryOf, inheritedBy, type TraceEntry, violationsOf } from '../../core/trace/trace.ts';
 import { readObserver } from '../inputs/observer.ts';
 import type { Program } from '../program.ts';
 import { selectTurns } from '../traces/select.ts';
@@ -13,8 +13,8 @@ export interface RuntimeStatus {
   readonly turn: TraceEntry | null;
   /** The turns that other sessions have under way. */
   readonly others: ReadonlyArray<TraceEntry>;
-  /** What stands against all of these. */
-  readonly violations: ReadonlyArray<Lapse & { readonly trace: string }>;
+  /** What stands against all of these. `inherited`: the turn before left it. */
+  readonly violations: ReadonlyArray<Lapse & { readonly trace: string; readonly inherited: boolean }>;
   readonly warnings: ReadonlyArray<Issue>;
 }
 
@@ -30,13 +30,16 @@ export const runtimeStatus: Program<RuntimeStatus> = Effect.gen(function* () {
   const present = turns
     .filter(({ next }) => next === null)
     .sort((a, b) => (a.latest.id < b.latest.id ? 1 : -1))
-    .filter(({ status }, at) => at === 0 || status === 'open')
-    .map(entryOf);
+    .filter(({ status }, at) => at === 0 || status === 'open');
+  const [turn = null, ...others] = present.map(entryOf);
   return {
     observer_enabled: settings.enabled,
-    turn: present[0] ?? null,
-    others: present.slice(1),
-    violations: present.flatMap(({ id, violations }) => violations.map((lapse) => ({ ...lapse, trace: id }))),
+    turn,
+    others,
+    violations: present.flatMap((each) => [
+      ...inheritedBy(each).map((lapse) => ({ ...lapse, trace: each.id, inherited: true })),
+      ...violationsOf(each).map((lapse) => ({ ...lapse, trace: each.id, inherited: false })),
+    ]),
     warnings: [...settings.issues, ...warnings],
   };
 });
