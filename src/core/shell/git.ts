@@ -30,7 +30,7 @@ const GRAMMARS: Readonly<Record<string, string>> = {
   'read-tree': 'reset n|dry-run',
   rebase: 'x|exec= onto= s|strategy= X|strategy-option=',
   reset: 'hard soft mixed merge keep p|patch pathspec-from-file=',
-  restore: 'S|staged W|worktree s|source= p|patch conflict= pathspec-from-file=',
+  restore: 'S|staged W|worktree 2|ours 3|theirs s|source= p|patch conflict= pathspec-from-file=',
   rm: 'cached n|dry-run f|force',
   stash: 'm|message=',
   switch: 'f|force discard-changes c|create= C|force-create= orphan= d|detach conflict=',

@@ -27,5 +27,5 @@ export const writing = (
     .filter((named) => named && !DEVICE.test(named))
     .map((named) => ({ path: absolute(cwd, named), kind, named, ...manner }));
 
-/** For a command that changes files without naming them. */
-export const UNNAMED: ReadonlyArray<string> = [UNKNOWN];
+/** For a command that changes files in its folder without naming them. */
+export const UNNAMED: ReadonlyArray<string> = [`./${UNKNOWN}`];

@@ -1,0 +1,56 @@
+import type { ToolCall } from '../hook/tool-call.ts';
+import { gitCallOf } from '../shell/git.ts';
+import { invocationsIn } from '../shell/invocations.ts';
+import { matchesPattern } from '../shell/pattern.ts';
+import { type Write, writesIn, writesOf } from '../shell/writes.ts';
+import { approvalDenial } from './approval.ts';
+import type { GuardContext } from './bounds.ts';
+import { type Denial, shown } from './denial.ts';
+import { gitDenial } from './git-rules.ts';
+import { lossDenials } from './removal.ts';
+import { territoryJudge, type WriteJudge } from './territory.ts';
+
+export type { Bounds, GuardContext } from './bounds.ts';
+export { type Denial, denialText, GUARD_RULES, type GuardRule } from './denial.ts';
+
+const forbidden = (pattern: string): Denial => ({
+  rule: 'deny',
+  reason: `The guard's settings forbid ${shown(pattern)}.`,
+  instead: 'Go on without it, and tell the user what it was for.',
+});
+
+/** What each rule has against a call, the gravest first. It is lazy, so that a denied call reads no files. */
+function* objections(call: ToolCall, context: GuardContext): Generator<Denial | false> {
+  const { settings, checkout } = context;
+  const place = { ...context.place, checkout };
+  const writes: Array<Parameters<WriteJudge>> = [];
+  function* losses(made: ReadonlyArray<Write>, cwd: string | null, moves = false): Generator<Denial | false> {
+    for (const write of made) {
+      writes.push([write, cwd]);
+      yield* lossDenials(write, moves, context);
+    }
+  }
+
+  if (call.kind !== 'shell') yield* losses(writesOf(call, place), place.cwd);
+  for (const invocation of call.kind === 'shell' ? invocationsIn(call.command, place) : []) {
+    const matches = (pattern: string): boolean => matchesPattern(invocation, pattern);
+    if (settings.allow.some(matches)) continue;
+    const git = gitCallOf(invocation);
+    yield git ? gitDenial(git, context) : approvalDenial(invocation);
+    yield* losses(writesIn(invocation), git ? git.cwd : invocation.cwd, git !== null || invocation.program === 'mv');
+    yield* settings.deny.filter(matches).map(forbidden);
+  }
+
+  const bounds = writes.length ? context.bounds() : null;
+  if (!bounds) return;
+  const judgeWrite = territoryJudge(bounds, context);
+  for (const write of writes) yield* judgeWrite(...write);
+}
+
+/** Why a tool call must not run, or `null` if it may. */
+export function judgeCall(call: ToolCall, context: GuardContext): Denial | null {
+  const { enabled, off } = context.settings;
+  if (!enabled) return null;
+  for (const denial of objections(call, context)) if (denial && !off.includes(denial.rule)) return denial;
+  return null;
+}
