@@ -18,10 +18,11 @@ function occurrences(text: string, secret: string): ReadonlyArray<Span> {
 /** Masks what looks like a secret, and each of the `known` ones. Whatever reaches a dossier passes through here. */
 export function redact(text: string, known: ReadonlyArray<string> = []): string {
   const lower = text.toLowerCase();
+  const has = (cue: string): boolean => lower.includes(cue);
   return masking(text, [
     ...known.flatMap((secret) => occurrences(text, secret)),
     ...vendorTokens(text),
-    ...RULES.flatMap(({ cues, find }) => (cues.some((cue) => lower.includes(cue)) ? find(text) : [])),
+    ...RULES.flatMap(({ cues, needs, find }) => (cues.some(has) && (needs?.some(has) ?? true) ? find(text) : [])),
   ]);
 }
 

@@ -242,6 +242,8 @@ const HARMLESS = [
   'const url = "/a?token=" + token + "&b";',
   'permissions:\n  id-token: write',
   'secrets: inherit',
+  '  client_secret: z.string().optional()',
+  'grep -rn token packages/api-v2/src/session.ts',
   'sk-learn-model-selection-notes',
   `task-${body(30)}`,
   'npm_config_registry_timeout_in_milliseconds=1',

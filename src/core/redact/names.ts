@@ -14,7 +14,8 @@ const SECRET_NAME = new RegExp(`(?:${NAME}|^pass|authorization|cookie|[_-](?:aut
 export const isSecretName = (name: string): boolean => SECRET_NAME.test(name.slice(-40));
 
 const EXPRESSION =
-  /^(?:(?:process|os|self|this|config|settings|env|args|options|req|secrets)\.[A-Za-z_]|[A-Za-z_][\w.]*[([](?:[\w., ]*[)\]]+,?)?$|[a-z_]*(?:token|password|secret|key)[,)]+$)/i;
+  /^(?:(?:process|os|self|this|config|settings|env|args|options|req|secrets)\.[A-Za-z_]|[A-Za-z_][\w.]*(?:[([](?:[\w., ]*[)\]]+,?)?$|\(\)\.)|[a-z_]*(?:token|password|secret|key)[,)]+$)/i;
+const FILE = /\.[a-z]{1,4}\b/;
 const TYPE_OR_PROSE = /^(?:str(?:ing)?|bool(?:ean)?|number|required|optional|missing|invalid|expired|read|write)$/i;
 
 /** As in YAML and INI files, and unlike in prose or code. */
@@ -57,23 +58,29 @@ const named = (source: string): RegExp => new RegExp(source.replace('NAME', NAME
 export const NAMED: ReadonlyArray<Rule> = [
   {
     cues: CUES,
+    needs: ['=', ':'],
     find: after(named(String.raw`(NAME)(?:\\?["']\]?)?([ \t]{0,40}(?:=>|:=|[:=])(?![:=])[ \t]{0,8})`), isAssigned),
   },
   {
-    // As a flag, in a Dockerfile, and for `npm config set` and its like.
     cues: CUES,
-    find: after(
-      named(
-        String.raw`(?:(?<![\w-])-(?!-no-)[\w-]{0,40}|\b(?:ENV|config(?:ure)? set) \S{0,80}?)NAME(?:["'],)?[ \t]{1,4}`,
-      ),
-      isArgument,
-    ),
+    needs: ['--', '-pass', '-secret', '-token', '-api'],
+    find: after(named(String.raw`(?<![\w-])-(?!-no-)[\w-]{0,40}NAME(?:["'],)?[ \t]{1,4}`), isArgument),
   },
-  { cues: CUES, find: after(/\b(?:token|secret|api key)(?: is)?:? (?!\S{0,128}\.[a-z]{1,4}\b)/gi, random(20)) },
-  { cues: ['passw', 'passphrase'], find: after(/\bpass(?:word|phrase) (?:is|was|to):? /gi, random(6)) },
+  {
+    // In a Dockerfile, and for `npm config set` and its like.
+    cues: CUES,
+    needs: ['env ', ' set '],
+    find: after(named(String.raw`\b(?:ENV|config(?:ure)? set) \S{0,80}?NAME[ \t]{1,4}`), isArgument),
+  },
+  {
+    cues: ['token ', 'secret ', 'api key'],
+    find: after(/\b(?:token|secret|api key)(?: is)?:? /gi, ({ text }) => looksRandom(text, 20) && !FILE.test(text)),
+  },
+  { cues: ['password ', 'passphrase '], find: after(/\bpass(?:word|phrase) (?:is|was|to):? /gi, random(6)) },
   {
     // Kubernetes and ECS give the name and the value apart.
-    cues: ['value'],
+    cues: CUES,
+    needs: ['value'],
     find: after(named(String.raw`name"?: ?"?\w{0,60}NAME"?,?\s{1,40}"?value"?: ?`)),
   },
   // These names are common enough that the value must speak for itself.
@@ -81,7 +88,7 @@ export const NAMED: ReadonlyArray<Rule> = [
     cues: ['_key', '_pat', '_dsn'],
     find: after(/(?<!PUBLIC|PUBLISHABLE|CACHE|IDEMPOTENCY)_(?:KEY|PAT|DSN)"?[ \t]?[:=][ \t]?/g, random(16)),
   },
-  { cues: ['auth'], find: after(/(?<![a-z])auth"?[ \t]?[:=][ \t]?/gi, random(12)) },
+  { cues: ['auth=', 'auth:', 'auth"', 'auth ='], find: after(/(?<![a-z])auth"?[ \t]?[:=][ \t]?/gi, random(12)) },
   {
     cues: ['key=', 'sig=', 'signature=', 'code='],
     find: after(/[?&](?:key|sig|[\w-]{0,10}signature|code)=/gi, random(16)),

@@ -10,6 +10,8 @@ export type Finder = (text: string) => ReadonlyArray<Span>;
  */
 export interface Rule {
   readonly cues: ReadonlyArray<string>;
+  /** The text must have one of these as well. */
+  readonly needs?: ReadonlyArray<string>;
   readonly find: Finder;
 }
 

@@ -60,7 +60,7 @@ export const after =
     for (let found = label.exec(text); found; found = label.exec(text)) {
       const value = valueAt(text, label.lastIndex);
       const head = value.text.slice(0, JUDGED_CHARS);
-      if (isStandIn(head) || !accepts({ ...value, text: head }, found)) continue;
+      if (!accepts({ ...value, text: head }, found) || isStandIn(head)) continue;
       label.lastIndex = value.start + (value.closed ? value.text : (readAt(BARE, text, value.start) ?? '')).length;
       spans.push([value.start, label.lastIndex]);
     }
