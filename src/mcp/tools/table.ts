@@ -1,6 +1,7 @@
 import type { Tool } from '../tool.ts';
 import { campaign, checkpoint } from './campaigns.ts';
 import { addDebt, addDecision, record, resolveDebt } from './record.ts';
+import { pruneTraces, trace, traceAudit, traceSummary, traces } from './traces.ts';
 import { check, prune, reopen, stop } from './upkeep.ts';
 import { contract, evidence, inspect, status } from './works.ts';
 
@@ -12,6 +13,10 @@ export const TOOLS: ReadonlyArray<Tool> = [
   evidence,
   campaign,
   record,
+  traces,
+  trace,
+  traceSummary,
+  traceAudit,
   check,
   checkpoint,
   addDebt,
@@ -20,4 +25,5 @@ export const TOOLS: ReadonlyArray<Tool> = [
   addDecision,
   stop,
   prune,
+  pruneTraces,
 ];
