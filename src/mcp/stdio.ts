@@ -14,7 +14,7 @@ export interface Wire {
 const MESSAGE_BYTES = 1024 * 1024;
 
 /** A script may close stdin as soon as it has asked, and still wait for the answers. */
-const LAST_ANSWERS = '5 seconds';
+const LAST_ANSWERS = '10 seconds';
 
 /** The SDK passes each message on through promises, in both directions. */
 const handedOn = Effect.promise(() => setImmediate());
