@@ -30,7 +30,8 @@ export interface AgentLayout {
 
 export const PLUGIN_CACHE = `plugins/cache/${MARKETPLACE}`;
 
-export const cachedCopy = (version: string): string => `${PLUGIN}/${version}`;
+/** Holds a folder for each version. */
+export const CACHED_COPIES = `${PLUGIN_CACHE}/${PLUGIN}`;
 
 export const AGENT_LAYOUTS: Readonly<Record<HookAgent, AgentLayout>> = {
   codex: {

@@ -35,7 +35,7 @@ export function strictJson(text: string): string {
   const blank = (part: string): string => part.replace(/[^\r\n]/g, ' ');
   return text
     .replace(TOKEN, (token) => (/^\/[/*]/.test(token) ? blank(token) : token))
-    .replace(/"(?:\\.|[^"\\\n])*"|,(?=\s*[}\]])/g, (token) => (token === ',' ? ' ' : token));
+    .replace(/"(?:\\.|[^"\\\n])*"|,(?<![{[]\s*,)(?=\s*[}\]])/g, (token) => (token === ',' ? ' ' : token));
 }
 
 /** `text` must parse once it is made strict. */

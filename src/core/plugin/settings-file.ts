@@ -1,6 +1,4 @@
-import { parse as parseKeepingForm, patch } from '@decimalturn/toml-patch';
 import * as Either from 'effect/Either';
-import { stringify } from 'smol-toml';
 import { Problems } from '../documents/problems.ts';
 import type { Parsed, Source } from '../documents/source.ts';
 import { readToml } from '../documents/toml.ts';
@@ -8,6 +6,7 @@ import { isTable } from '../hook/settings.ts';
 import { type Issue, issue } from '../issue.ts';
 import { oneLine } from '../text.ts';
 import { type JsonPath, strictJson, withJson, withoutJson } from './json-edit.ts';
+import { withoutToml, withToml } from './toml-edit.ts';
 
 export type Settings = Readonly<Record<string, unknown>>;
 
@@ -62,25 +61,8 @@ function obstacles({ file }: Source, settings: Settings, { path, value }: Edit):
   });
 }
 
-type Table = Record<string | number, unknown>;
-
-function put(table: Table, [key = '', ...rest]: JsonPath, value: unknown): Table {
-  const inner = rest.length ? put((table[key] ?? {}) as Table, rest, value) : value;
-  if (inner === undefined || (rest.length && !Object.keys(inner as Table).length)) delete table[key];
-  else table[key] = inner;
-  return table;
-}
-
-/** A new table goes at the end, as Codex itself would write it, unless its parent is closed to that. */
-function editToml(text: string, { path, value }: Edit): string {
-  const lineEnd = text.includes('\r\n') ? '\r\n' : '\n';
-  if (value !== undefined) {
-    const table = `${stringify(put({}, path, value)).trim()}\n`.replaceAll('\n', lineEnd);
-    const appended = text ? text + (text.endsWith('\n') ? '' : lineEnd) + lineEnd + table : table;
-    if (Either.isRight(readToml({ file: '', text: appended }))) return appended;
-  }
-  return patch(text, put(parseKeepingForm(text), path, value));
-}
+const editToml = (text: string, { path, value }: Edit): string =>
+  value === undefined ? withoutToml(text, path) : withToml(text, path, value);
 
 const editJson = (text: string, { path, value }: Edit): string =>
   value === undefined ? withoutJson(text, path) : withJson(text.trim() ? text : '{}\n', path, value);

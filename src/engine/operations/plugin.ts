@@ -2,7 +2,7 @@ import * as Arr from 'effect/Array';
 import * as Effect from 'effect/Effect';
 import { HOOK_AGENTS, type HookAgent } from '../../core/hook/tool-call.ts';
 import { type Issue, issue } from '../../core/issue.ts';
-import { AGENT_LAYOUTS, cachedCopy, PLUGIN_CACHE, type Via } from '../../core/plugin/agents.ts';
+import { AGENT_LAYOUTS, CACHED_COPIES, PLUGIN_CACHE, type Via } from '../../core/plugin/agents.ts';
 import { withHooks, withoutHooks } from '../../core/plugin/hook-entries.ts';
 import { marketplaceFiles, pluginFiles, under } from '../../core/plugin/plugin-files.ts';
 import { joinPath } from '../../core/tree.ts';
@@ -71,6 +71,15 @@ const MACHINE_PATHS = issue(
   'To share the files, install Assay globally and run this again before you commit them.',
 );
 
+/** Their files are gone by now, but an agent that chooses a copy by its folder's name might still choose one. */
+const dropOtherVersions = (agent: HookAgent): Program<void> =>
+  Effect.gen(function* () {
+    if (!AGENT_LAYOUTS[agent].needsCopy) return;
+    const [files, copies] = [yield* Files, joinPath(yield* agentHome(agent), CACHED_COPIES)];
+    const others = (yield* files.children(copies)).filter((version) => version !== RELEASE);
+    yield* files.remove(others.map((version) => joinPath(copies, version)));
+  });
+
 /** Writes the plugin and switches it on. It starts no agent, and leaves trust to the user. */
 export const installPlugin = (request: PluginRequest & Self): Program<PluginReport> =>
   Effect.gen(function* () {
@@ -82,11 +91,13 @@ export const installPlugin = (request: PluginRequest & Self): Program<PluginRepo
         const plugin = pluginFiles(agent, programs, RELEASE);
         return yield* inTurn(
           folderChanges(marketplace, marketplaceFiles(agent, plugin)),
-          ...(needsCopy ? [folderChanges(joinPath(home, PLUGIN_CACHE), under(cachedCopy(RELEASE), plugin))] : []),
+          ...(needsCopy ? [folderChanges(joinPath(home, CACHED_COPIES), under(RELEASE, plugin))] : []),
           settingsChanges(yield* userSettingsPath(agent), () => register(marketplace)),
         );
       });
-    return yield* install(request, 'plugin', plan, (yield* onLastingPath('assay')) ? [] : [NOT_ON_PATH]);
+    const report = yield* install(request, 'plugin', plan, (yield* onLastingPath('assay')) ? [] : [NOT_ON_PATH]);
+    if (!request.dryRun) yield* Effect.forEach(report.agents, dropOtherVersions);
+    return report;
   });
 
 /** Switches the plugin off. `deleteFiles` removes its files too, but none of the user's traces. */

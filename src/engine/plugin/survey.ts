@@ -1,7 +1,7 @@
 import * as Effect from 'effect/Effect';
 import type { HookAgent } from '../../core/hook/tool-call.ts';
 import { type Issue, issue } from '../../core/issue.ts';
-import { AGENT_LAYOUTS, cachedCopy, PLUGIN_CACHE, stoppersIn, type Via } from '../../core/plugin/agents.ts';
+import { AGENT_LAYOUTS, CACHED_COPIES, stoppersIn, type Via } from '../../core/plugin/agents.ts';
 import { type HookEntry, hookEntries } from '../../core/plugin/hook-entries.ts';
 import { PLUGIN_FOLDER, PLUGIN_HOOKS } from '../../core/plugin/plugin-files.ts';
 import { isLoose, readSettingsFile, type Settings, valueAt } from '../../core/plugin/settings-file.ts';
@@ -17,7 +17,7 @@ export const settingsAt = (file: string): Program<Settings> =>
 /** The folder from which the agent loads this release's plugin. */
 export const loadedPlugin = (agent: HookAgent): Program<string> =>
   AGENT_LAYOUTS[agent].needsCopy
-    ? Effect.map(agentHome(agent), (home) => joinPath(home, PLUGIN_CACHE, cachedCopy(RELEASE)))
+    ? Effect.map(agentHome(agent), (home) => joinPath(home, CACHED_COPIES, RELEASE))
     : Effect.map(marketplaceFolder(agent), (folder) => joinPath(folder, PLUGIN_FOLDER));
 
 /** Assay's handlers as the agent would load them. `null` if none were installed that way. */
