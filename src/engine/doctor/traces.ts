@@ -19,7 +19,8 @@ export const ofHome = (look: Program<ReadonlyArray<Remark>>): Program<ReadonlyAr
 const health: Program<ReadonlyArray<Remark>> = Effect.gen(function* () {
   const { turns, warnings } = yield* selectTurns({ everywhere: true });
   const { open, stale, failed } = countStatuses(turns);
-  const hint = 'See `assay traces audit`. Unless the agent was killed, its Stop hook does not fire.';
+  const hint =
+    'See `assay traces audit`. Unless the agent was killed, its Stop hook does not fire. Pruning clears this.';
   return [
     info(`${plural(turns.length, 'trace')} in all projects: ${open} open, ${stale} stale, ${failed} failed.`),
     ...(stale ? [warn(`No end was seen of ${plural(stale, 'turn')}.`, hint, 'stalled')] : []),
