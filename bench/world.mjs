@@ -68,6 +68,7 @@ export async function inWorld(use, { keep = false } = {}) {
 
   const world = {
     scratch,
+    env,
     root,
     config: `[agents.scripted]\ncommand = "sh"\nargs = [${JSON.stringify(join(scratch, 'agent.sh'))}]\n`,
     shell: (line, cwd) => run('bash', ['-o', 'pipefail', '-c', line], cwd),

@@ -1,5 +1,6 @@
 // Usage: node scripts/build.mjs [ENTRY [PROGRAM]]
-// Writes PROGRAM, which is the launcher, and beside it the bundle of ENTRY. With neither, it builds the library too.
+// Writes PROGRAM, which is the launcher, and beside it the bundle of ENTRY. With neither, it builds both of the
+// package's programs and the library.
 import { readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { build } from 'esbuild';
@@ -7,39 +8,47 @@ import { nativeHashing } from './native-hashing.mjs';
 import { replace } from './replace.mjs';
 
 const root = dirname(import.meta.dirname);
-const [entry = join(root, 'src/commands/main.ts'), program = join(root, 'dist/assay.cjs')] = process.argv.slice(2);
 
-const bundle = await build({
-  entryPoints: [resolve(entry)],
-  absWorkingDir: root,
-  bundle: true,
-  write: false,
-  platform: 'node',
-  format: 'cjs',
-  target: 'node20.19',
-  // Packages' ES modules can be shaken; their CommonJS cannot.
-  mainFields: ['module', 'main'],
-  minify: true,
-  // Node prints the whole line of an uncaught error.
-  lineLimit: 200,
-  external: ['better-sqlite3'],
-  plugins: [nativeHashing],
-  loader: { '.md': 'text' },
-  // A cached script has no `import()`. It becomes a `require` that is just as lazy.
-  supported: { 'dynamic-import': false },
-  define: {
-    'import.meta.url': 'importMetaUrl',
-    'import.meta.dirname': '__dirname',
-    'import.meta.filename': '__filename',
-  },
-  banner: { js: '"use strict";const importMetaUrl=require("node:url").pathToFileURL(__filename).href;' },
-}).catch((error) => {
-  // esbuild has already shown what is wrong with the source.
-  if (error.errors) process.exit(1);
-  throw error;
-});
+async function buildProgram(entry, program = join(root, 'dist/assay.cjs')) {
+  const bundle = await build({
+    entryPoints: [resolve(entry)],
+    absWorkingDir: root,
+    bundle: true,
+    write: false,
+    platform: 'node',
+    format: 'cjs',
+    target: 'node20.19',
+    // Packages' ES modules can be shaken; their CommonJS cannot.
+    mainFields: ['module', 'main'],
+    minify: true,
+    // Node prints the whole line of an uncaught error.
+    lineLimit: 200,
+    // An addon cannot be bundled, and only `assay mcp` should pay for reading the SDK.
+    external: ['better-sqlite3', '@modelcontextprotocol/sdk'],
+    plugins: [nativeHashing],
+    loader: { '.md': 'text' },
+    // A cached script has no `import()`. It becomes a `require` that is just as lazy.
+    supported: { 'dynamic-import': false },
+    define: {
+      'import.meta.url': 'importMetaUrl',
+      'import.meta.dirname': '__dirname',
+      'import.meta.filename': '__filename',
+    },
+    banner: { js: '"use strict";const importMetaUrl=require("node:url").pathToFileURL(__filename).href;' },
+  }).catch((error) => {
+    // esbuild has already shown what is wrong with the source.
+    if (error.errors) process.exit(1);
+    throw error;
+  });
 
-replace(program.replace(/\.cjs$/, '.bundle.cjs'), bundle.outputFiles[0].contents, 0o644);
-replace(program, readFileSync(join(root, 'scripts/launcher.cjs')), 0o755);
+  replace(program.replace(/\.cjs$/, '.bundle.cjs'), bundle.outputFiles[0].contents, 0o644);
+  replace(program, readFileSync(join(root, 'scripts/launcher.cjs')), 0o755);
+}
 
-if (process.argv.length === 2) await import('./build-library.mjs');
+if (process.argv.length > 2) {
+  await buildProgram(...process.argv.slice(2));
+} else {
+  await buildProgram(join(root, 'src/commands/main.ts'));
+  await buildProgram(join(root, 'src/hook/main.ts'), join(root, 'dist/assay-hook.cjs'));
+  await import('./build-library.mjs');
+}

@@ -5,8 +5,8 @@ import { plain } from '../../core/plain.ts';
 import { oneLine } from '../../core/text.ts';
 import { joinPath } from '../../core/tree.ts';
 import { presetOf } from '../../core/work/preset.ts';
-import { handover } from '../../engine/operations/handover.ts';
 import type { WorkReport } from '../../engine/operations/inspect.ts';
+import { sessionContext } from '../../engine/operations/session-context.ts';
 import { summaryText } from '../campaign/status.ts';
 import { command } from '../cli/command.ts';
 import { listed, paragraphs } from '../render/table.ts';
@@ -56,7 +56,7 @@ export const hooksContext = command({
   summary: 'Show what an agent is told when its session starts here',
   example: 'assay hooks context',
   run: () =>
-    Effect.map(handover, ({ work, campaigns, rules, warnings }) => {
+    Effect.map(sessionContext, ({ work, campaigns, rules, warnings }) => {
       const shown = campaigns.slice(0, MOST.campaigns);
       const others = campaigns.slice(MOST.campaigns).map(({ name }) => name);
       const context = plain(

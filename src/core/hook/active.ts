@@ -31,9 +31,12 @@ export function readActiveView(json: string | null): ActiveView | null {
   return isWhole && isRules(view) ? (view as unknown as ActiveView) : null;
 }
 
+export const isOnBranch = (view: ActiveView, branch: string | null): boolean =>
+  branch !== null && (branch === view.branch || branch.startsWith(forWorker(view.branch, '')));
+
 /** The work whose branch is checked out or, failing that, the only one that was given a worktree for work by hand. */
 export function activeAmong(views: ReadonlyArray<ActiveView>, branch: string | null): ActiveView | null {
-  const here = views.find((view) => view.branch === branch || branch?.startsWith(forWorker(view.branch, '')));
+  const here = views.find((view) => isOnBranch(view, branch));
   const [only = null, ...others] = views.filter(({ worktree, by_hand }) => worktree && by_hand);
   return here ?? (others.length ? null : only);
 }

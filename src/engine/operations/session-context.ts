@@ -16,7 +16,7 @@ import { inspectWork, type WorkReport } from './inspect.ts';
 import { listWorks } from './list.ts';
 
 /** What an agent that starts here should know. */
-export interface Handover {
+export interface SessionContext {
   readonly work: WorkReport | null;
   /** Those that are not merged, the latest change first. */
   readonly campaigns: ReadonlyArray<SessionSummary>;
@@ -51,7 +51,7 @@ const workflowRules: Program<Rules> = Effect.gen(function* () {
 });
 
 /** A part that cannot be read is left out, since the others still help. */
-export const handover: Program<Handover> = Effect.gen(function* () {
+export const sessionContext: Program<SessionContext> = Effect.gen(function* () {
   const warnings: Issue[] = [];
   const or = <A>(part: Program<A>, nothing: A): Program<A> =>
     Effect.catchAll(part, ({ issues }) =>

@@ -1,0 +1,57 @@
+import * as fs from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+
+/** `null` for what is absent or cannot be read: the hook has nobody to complain to, and goes on with less. */
+export function attempt<A>(read: () => A): A | null {
+  try {
+    return read();
+  } catch {
+    return null;
+  }
+}
+
+/** Most of what the hook looks for is absent, and asking first is cheaper than an exception. */
+export const statOf = (path: string): fs.Stats | null =>
+  attempt(() => fs.statSync(path, { throwIfNoEntry: false }) ?? null);
+
+export const readText = (path: string): string | null =>
+  statOf(path)?.isFile() ? attempt(() => new TextDecoder().decode(fs.readFileSync(path))) : null;
+
+/** The texts of a folder's JSON files, in the order of their names. */
+export const readJsonFiles = (folder: string): ReadonlyArray<string> =>
+  ((statOf(folder) && attempt(() => fs.readdirSync(folder))) ?? [])
+    .filter((name) => name.endsWith('.json'))
+    .sort()
+    .flatMap((name) => attempt(() => fs.readFileSync(join(folder, name), 'utf8')) ?? []);
+
+/** Follows links as far as the path exists. */
+export function realPath(path: string): string {
+  const real = statOf(path) && attempt(() => fs.realpathSync.native(path));
+  return real ?? (path === dirname(path) ? path : join(realPath(dirname(path)), basename(path)));
+}
+
+/** Writes beside the path, for the owner's eyes only. */
+function draft(path: string, text: string): string {
+  const name = `${path}.${process.pid}.tmp`;
+  const write = (): void => {
+    fs.mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+    fs.writeFileSync(name, text, { mode: 0o600 });
+  };
+  // A drain removes the folders that it has emptied, and may do so between those two calls.
+  if (attempt(write) === null) write();
+  return name;
+}
+
+/** A reader sees all of the file or none, so no lock is needed. */
+export const writeJson = (path: string, value: unknown): void =>
+  fs.renameSync(draft(path, JSON.stringify(value)), path);
+
+/** The file's text. Of several hooks that find none, the first one's is kept. */
+export function readOrCreate(path: string, make: () => string): string {
+  const found = readText(path);
+  if (found !== null) return found;
+  const mine = draft(path, make());
+  attempt(() => fs.linkSync(mine, path));
+  fs.rmSync(mine);
+  return fs.readFileSync(path, 'utf8');
+}

@@ -1,0 +1,35 @@
+import { join } from 'node:path';
+import { type ActiveView, activeAmong, isRules, NO_RULES, type Rules, readActiveView } from '../core/hook/active.ts';
+import { parseTable } from '../core/hook/payload.ts';
+import { ACTIVE_VIEWS } from '../core/hook/places.ts';
+import { WORKFLOW_FILE } from '../core/places.ts';
+import { askContext } from './cli.ts';
+import { readJsonFiles, readText, statOf, writeJson } from './disk.ts';
+import { branchIn, type Repository, sha256 } from './repository.ts';
+import { aside, type Visit } from './visit.ts';
+
+/** The engine parses `WORKFLOW.md` once for each edit of it. `known` saves asking, if it has just done so. */
+export function workflowRules(visit: Visit, { root, store }: Repository, known?: Rules): Rules {
+  const stat = statOf(join(root, WORKFLOW_FILE));
+  if (!stat) return NO_RULES;
+  const stamp = `${stat.ino} ${stat.size} ${stat.ctimeMs}`;
+  const file = join(store, 'workflows', `${sha256(root).slice(0, 12)}.json`);
+  const kept = parseTable(readText(file));
+  if (kept?.stamp === stamp && isRules(kept)) return kept;
+  const rules = known ?? askContext(visit, root)?.rules;
+  if (rules) aside(visit, () => writeJson(file, { stamp, ...rules }));
+  return rules ?? NO_RULES;
+}
+
+export const activeWork = ({ store, gitDir }: Repository): ActiveView | null =>
+  activeAmong(
+    readJsonFiles(join(store, ACTIVE_VIEWS)).flatMap((json) => readActiveView(json) ?? []),
+    branchIn(gitDir),
+  );
+
+/** The commands by which this project is checked. */
+export function checksOf(visit: Visit): ReadonlyArray<string> {
+  const { repository } = visit;
+  if (!repository?.usesAssay) return [];
+  return [...workflowRules(visit, repository).checks, ...(activeWork(repository)?.checks ?? [])];
+}
