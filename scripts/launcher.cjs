@@ -12,25 +12,28 @@ const cachePath = `${stem}.${process.version}-${process.arch}.cache`;
 const source = fs.readFileSync(bundlePath);
 
 // V8 compares only the length of the source, and crashes on damaged data. The seal covers all of both.
-const sealOf = (code) => createHash('sha256').update(source).update(code).digest();
+const sealOf = (body) => createHash('sha256').update(source).update(body).digest();
 
+/** After the seal come a line that lists the uses which the code has seen, and the code. */
 function readCache() {
   try {
     const cache = fs.readFileSync(cachePath);
-    const code = cache.subarray(SEAL_BYTES);
-    return sealOf(code).equals(cache.subarray(0, SEAL_BYTES)) ? code : undefined;
+    const body = cache.subarray(SEAL_BYTES);
+    if (!sealOf(body).equals(cache.subarray(0, SEAL_BYTES))) return undefined;
+    const lineEnd = body.indexOf('\n');
+    return { uses: JSON.parse(body.subarray(0, lineEnd)), code: body.subarray(lineEnd + 1) };
   } catch {
     return undefined;
   }
 }
 
-function writeCache() {
+function writeCache(uses) {
   const draft = `${cachePath}.${process.pid}`;
   try {
     const file = fs.openSync(draft, 'w');
     try {
-      const code = script.createCachedData();
-      fs.writeFileSync(file, Buffer.concat([sealOf(code), code]));
+      const body = Buffer.concat([Buffer.from(`${JSON.stringify(uses)}\n`), script.createCachedData()]);
+      fs.writeFileSync(file, Buffer.concat([sealOf(body), body]));
       fs.renameSync(draft, cachePath);
     } finally {
       fs.closeSync(file);
@@ -41,11 +44,16 @@ function writeCache() {
   }
 }
 
-const cachedData = readCache();
+const cache = readCache();
 const script = new Script(`(function (module, exports, require, __filename, __dirname) {${source}\n})`, {
   filename: bundlePath,
-  cachedData,
+  cachedData: cache?.code,
 });
-// At exit, because V8 compiles a function only when it is first called.
-if (!cachedData || script.cachedDataRejected) process.once('exit', writeCache);
+// V8 compiles a function only when it is first called. So the cache is written at exit, and again whenever the
+// program exports a `use` that is new, having run other functions.
+process.once('exit', () => {
+  const uses = cache && !script.cachedDataRejected ? cache.uses : [];
+  const { use = '' } = module.exports;
+  if (!uses.includes(use)) writeCache([...uses, use]);
+});
 script.runInThisContext()(module, exports, require, __filename, __dirname);

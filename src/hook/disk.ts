@@ -1,4 +1,15 @@
-import * as fs from 'node:fs';
+import {
+  linkSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  type Stats,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 
 /** `null` for what is absent or cannot be read: the hook has nobody to complain to, and goes on with less. */
@@ -11,22 +22,21 @@ export function attempt<A>(read: () => A): A | null {
 }
 
 /** Most of what the hook looks for is absent, and asking first is cheaper than an exception. */
-export const statOf = (path: string): fs.Stats | null =>
-  attempt(() => fs.statSync(path, { throwIfNoEntry: false }) ?? null);
+export const statOf = (path: string): Stats | null => attempt(() => statSync(path, { throwIfNoEntry: false }) ?? null);
 
 export const readText = (path: string): string | null =>
-  statOf(path)?.isFile() ? attempt(() => new TextDecoder().decode(fs.readFileSync(path))) : null;
+  statOf(path)?.isFile() ? attempt(() => new TextDecoder().decode(readFileSync(path))) : null;
 
 /** The texts of a folder's JSON files, in the order of their names. */
 export const readJsonFiles = (folder: string): ReadonlyArray<string> =>
-  ((statOf(folder) && attempt(() => fs.readdirSync(folder))) ?? [])
+  ((statOf(folder) && attempt(() => readdirSync(folder))) ?? [])
     .filter((name) => name.endsWith('.json'))
     .sort()
-    .flatMap((name) => attempt(() => fs.readFileSync(join(folder, name), 'utf8')) ?? []);
+    .flatMap((name) => attempt(() => readFileSync(join(folder, name), 'utf8')) ?? []);
 
 /** Follows links as far as the path exists. */
 export function realPath(path: string): string {
-  const real = statOf(path) && attempt(() => fs.realpathSync.native(path));
+  const real = statOf(path) && attempt(() => realpathSync.native(path));
   return real ?? (path === dirname(path) ? path : join(realPath(dirname(path)), basename(path)));
 }
 
@@ -34,8 +44,8 @@ export function realPath(path: string): string {
 function draft(path: string, text: string): string {
   const name = `${path}.${process.pid}.tmp`;
   const write = (): void => {
-    fs.mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    fs.writeFileSync(name, text, { mode: 0o600 });
+    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+    writeFileSync(name, text, { mode: 0o600 });
   };
   // A drain removes the folders that it has emptied, and may do so between those two calls.
   if (attempt(write) === null) write();
@@ -43,15 +53,14 @@ function draft(path: string, text: string): string {
 }
 
 /** A reader sees all of the file or none, so no lock is needed. */
-export const writeJson = (path: string, value: unknown): void =>
-  fs.renameSync(draft(path, JSON.stringify(value)), path);
+export const writeJson = (path: string, value: unknown): void => renameSync(draft(path, JSON.stringify(value)), path);
 
 /** The file's text. Of several hooks that find none, the first one's is kept. */
 export function readOrCreate(path: string, make: () => string): string {
   const found = readText(path);
   if (found !== null) return found;
   const mine = draft(path, make());
-  attempt(() => fs.linkSync(mine, path));
-  fs.rmSync(mine);
-  return fs.readFileSync(path, 'utf8');
+  attempt(() => linkSync(mine, path));
+  rmSync(mine);
+  return readFileSync(path, 'utf8');
 }

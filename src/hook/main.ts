@@ -1,8 +1,9 @@
 // `process.stdin` and `process.stdout` load Node's streams, which cost more than the hook's own work.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { readPayload } from '../core/hook/payload.ts';
 import { attempt } from './disk.ts';
-import { respond } from './respond.ts';
+import { respond, useOf } from './respond.ts';
 
 const USAGE = `Usage: assay-hook [codex|claude] [--plugin] < PAYLOAD
 
@@ -14,15 +15,19 @@ const printTo =
     void attempt(() => writeFileSync(descriptor, `${line}\n`));
 
 const args = process.argv.slice(2);
-if (args.includes('--help') || args.includes('-h')) {
-  printTo(1)(USAGE);
-} else {
-  const reply = respond(() => readFileSync(0, 'utf8'), {
+const wantsHelp = args.includes('--help') || args.includes('-h');
+const payload = readPayload(wantsHelp ? null : attempt(() => readFileSync(0, 'utf8')), args);
+const reply =
+  payload &&
+  respond(payload, {
     args,
     env: process.env,
     cwd: attempt(() => process.cwd()) ?? '/',
     cli: join(import.meta.dirname, 'assay.cjs'),
     log: printTo(2),
   });
-  if (reply) printTo(1)(JSON.stringify(reply));
-}
+if (wantsHelp) printTo(1)(USAGE);
+if (reply) printTo(1)(JSON.stringify(reply));
+
+/** For the launcher, which keeps the compiled code of each use. */
+export const use: string = payload ? useOf(payload) : '';

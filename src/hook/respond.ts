@@ -1,6 +1,6 @@
-import { readPayload } from '../core/hook/payload.ts';
+import type { Payload } from '../core/hook/payload.ts';
 import type { HookReply } from '../core/hook/replies.ts';
-import { HOOK_AGENTS } from '../core/hook/tool-call.ts';
+import { toolCallOf } from '../core/hook/tools.ts';
 import { onSessionEnd, onSessionStart } from './session-events.ts';
 import { afterTool, beforeTool } from './tool-events.ts';
 import { onPrompt, onStop, onTurnFailed } from './turn-events.ts';
@@ -19,10 +19,11 @@ const HANDLERS = new Map<string, (visit: Visit) => HookReply | null>([
 ]);
 
 /** The reply to one payload, if it needs any. Never throws: a fault here must not break the agent's session. */
-export const respond = (read: () => string, surroundings: Surroundings): HookReply | null =>
-  aside(surroundings, () => {
-    const named = HOOK_AGENTS.find((agent) => surroundings.args.includes(agent));
-    const payload = readPayload(read(), named);
-    const handler = payload && HANDLERS.get(payload.event);
-    return handler ? handler(visitOf(payload, surroundings)) : null;
-  });
+export function respond(payload: Payload, surroundings: Surroundings): HookReply | null {
+  const handler = HANDLERS.get(payload.event);
+  return handler ? aside(surroundings, () => handler(visitOf(payload, surroundings))) : null;
+}
+
+/** Payloads of one use run much the same code. There are few uses, whatever the payloads hold. */
+export const useOf = (payload: Payload): string =>
+  HANDLERS.has(payload.event) ? `${payload.agent} ${payload.event} ${toolCallOf(payload).kind}` : '';

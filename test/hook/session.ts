@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
+import { readPayload } from '../../src/core/hook/payload.ts';
 import { respond } from '../../src/hook/respond.ts';
 import { PACKAGE } from '../e2e/project.ts';
 
@@ -19,7 +20,7 @@ export function session(repo, { agent = 'claude', id = 's1', cwd = repo.root, en
       ...fields,
     });
   const send = (event, fields = {}) =>
-    respond(() => payloadOf(event, fields), {
+    respond(readPayload(payloadOf(event, fields), args), {
       args,
       env: { ...repo.env, ...env },
       cwd,

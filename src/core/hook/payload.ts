@@ -1,6 +1,6 @@
 // Schema would cost the hook more than all else that it does, so the few fields that it needs are read by hand.
 import { isTable, type Table } from './settings.ts';
-import type { HookAgent } from './tool-call.ts';
+import { HOOK_AGENTS, type HookAgent } from './tool-call.ts';
 
 /** What an agent writes to a hook, as far as every event has it. */
 export interface Payload {
@@ -35,8 +35,8 @@ function authorOf(fields: Table): HookAgent {
   return /\/projects\/[^/]+\/[^/]+$/.test(textOf(fields.transcript_path)) ? 'claude' : 'codex';
 }
 
-/** `named` is the agent that the hook's command line names. */
-export function readPayload(json: string, named: HookAgent | undefined): Payload | null {
+/** `args` are those of the hook's command line, which may name the agent. */
+export function readPayload(json: string | null, args: ReadonlyArray<string>): Payload | null {
   const fields = parseTable(json);
   if (!fields) return null;
   const fromSubagent = textOf(fields.agent_id) !== '';
@@ -44,7 +44,7 @@ export function readPayload(json: string, named: HookAgent | undefined): Payload
   const turnId = textOf(fields.prompt_id) || (fromSubagent ? '' : textOf(fields.turn_id));
   return {
     event: textOf(fields.hook_event_name),
-    agent: named ?? authorOf(fields),
+    agent: HOOK_AGENTS.find((agent) => args.includes(agent)) ?? authorOf(fields),
     sessionId: textOf(fields.session_id) || 'unknown',
     turnId: turnId || null,
     cwd: textOf(fields.cwd) || null,
