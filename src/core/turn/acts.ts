@@ -2,10 +2,12 @@ import type { Act } from '../hook/observation.ts';
 import type { ObserverSettings } from '../hook/settings.ts';
 import type { ToolCall, ToolResult } from '../hook/tool-call.ts';
 import { type Invocation, invocationsIn, type Place } from '../shell/invocations.ts';
+import { within } from '../shell/paths.ts';
 import { matchesPattern } from '../shell/pattern.ts';
 import { writesIn, writesOf } from '../shell/writes.ts';
 import { changeOf } from './changes.ts';
-import { type Check, checkIn, judgesNothing } from './checks.ts';
+import { type Check, judgesNothing } from './check-words.ts';
+import { checkIn, isRewritingTask } from './checks.ts';
 import { isAmong } from './launchers.ts';
 import { looksAtFiles } from './looks.ts';
 import { outcomesOf, type Step } from './outcomes.ts';
@@ -21,7 +23,7 @@ export interface Surroundings {
 }
 
 const INSPECTED: Act<string> = { kind: 'inspected' };
-const UNNAMED_EDIT: Act<string> = { kind: 'changed', path: null, needs_inspection: true, needs_check: true };
+const UNNAMED_EDIT = { kind: 'changed', path: null, needs_inspection: true, needs_check: true } as const;
 
 /** A record stays small, however many files one call touches. */
 const MAX_CHANGES = 100;
@@ -70,6 +72,8 @@ function shellActs(command: string, background: boolean, result: ToolResult, aro
     const writes = writesIn(invocation);
     const acts = writes.flatMap((write) => changeOf(write, root ?? place.cwd));
     if (matchesAny(invocation, settings.edit_commands)) acts.push(UNNAMED_EDIT);
+    if (isRewritingTask([invocation.program, ...invocation.words]))
+      acts.push({ ...UNNAMED_EDIT, needs_inspection: false });
 
     const isFed = invocation.input !== null || ran[at - 1]?.invocation.status === 'piped';
     const looks = writes.length === 0 && looksAtFiles(invocation, isFed);
@@ -78,7 +82,14 @@ function shellActs(command: string, background: boolean, result: ToolResult, aro
     const outcome = background ? undefined : ofChecks.get(step);
     if (check === null || outcome === undefined) return acts;
     const { name, ...reach } = check;
-    const verified: CheckAct<string> = { kind: 'verified', command: name, outcome, ...reach };
+    // In another package, the same words are another check.
+    const folder = root !== null && invocation.cwd !== null ? within(root, invocation.cwd) : null;
+    const verified: CheckAct<string> = {
+      kind: 'verified',
+      command: folder ? `${name} (in ${folder})` : name,
+      outcome,
+      ...reach,
+    };
     return [...acts, verified];
   });
 }

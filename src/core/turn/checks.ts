@@ -1,14 +1,8 @@
+import { type Check, checkOf, judgesNothing, type Subject, subjectOf, taskCheck } from './check-words.ts';
 import { type Argv, isAmong, launchChain, pastOptions } from './launchers.ts';
-import type { Reach } from './turn.ts';
 
-type Subject = Reach['judges'];
-
-/** A command that judges the code. */
-export interface Check {
-  /** The same however it was launched, and whatever it was told to print. */
-  readonly name: string;
-  readonly reach?: Reach;
-}
+/** Enough to tell a check, and a bound on how deeply runners can nest. */
+const MAX_WORDS = 200;
 
 /** Programs that are checks whatever follows them. */
 const CHECKERS: Readonly<Record<Subject, string>> = {
@@ -35,76 +29,6 @@ const TASKS_BY_RUN = 'pdm hatch pixi rye pipenv';
 
 const INTERPRETERS = 'node tsx ts-node python ruby php perl lua bash sh zsh';
 
-/** The words that make a task, a command or a script a check. `null` judges more than one thing. */
-const CHECK_WORDS: ReadonlyArray<readonly [Subject | null, string]> = [
-  ['tests', 'test tests runtest runtests spec specs unit e2e integration smoke coverage nextest pytest jest vitest'],
-  ['types', 'typecheck typechecks types tsc mypy'],
-  ['style', 'lint eslint clippy vet analyze credo'],
-  ['build', 'build compile assemble'],
-  [null, 'check checks verify validate ci qa precommit'],
-];
-
-/** A task with one of these words prepares, mends or serves: `test:watch`, `clean-build`, `generate-test-data`. */
-const CHORES =
-  'watch dev serve start clean install setup init create new add gen generate seed update fixture fixtures data helper helpers deps publish docs';
-
-/** Options that make a check print something, or wait, instead of judging. */
-const JUDGES_NOTHING =
-  /^(?:-h|--?help|--?version|--init|--dry-run|--dryrun|--just-print|--collect-?only|--co|--fixtures|--markers|--setup-plan|--?list(?:-?\w+)?|--show-?config|--print-config|--clear-?cache|--clean|--watch(?:all)?(?:=true)?|--exit-zero|--issues-exit-code=0)$/i;
-
-/** The same, where the letter or the word means so to these programs alone. */
-const IDLE_WORDS: ReadonlyArray<readonly [words: string, programs: string]> = [
-  ['-n -q -t', 'make gmake just ninja'],
-  ['-i --ignore-errors', 'make gmake'],
-  ['-l', 'just task tox nox'],
-  ['-v', 'tsc vue-tsc vitest eslint rspec'],
-  ['-V', 'pytest mypy mocha'],
-  ['-w', 'tsc vue-tsc vitest mocha'],
-  ['list watch dev init', 'vitest tox'],
-  ['-m', 'gradle'],
-];
-
-/** Options that change what a check prints, or how fast, and not what it judges. */
-const COSMETIC =
-  /^(?:--|-[qsvx]+|-j\d*|--(?:silent|quiet|verbose|run|ci|bail|noEmit|pretty|runInBand|coverage|(?:no-)?colou?r|nocapture|(?:test-)?reporter=\S*|tb=\S*|watch(?:All)?=false))$/;
-
-const NARROWS =
-  /^(?:[^-]|-[kmtg]\b|-D(?:it\.)?test=|--?(?:run=|lf|last-failed|changed|only|lib|filter|grep|test-?name))/i;
-const EVERYTHING = '. ./... run discover test tests test/ tests/ spec';
-
-const wordsOf = (name: string): string[] =>
-  name
-    .replace(/type[-_:]?check|check[-_:]?types/i, 'typecheck')
-    .replace(/(?<=[a-z])(?=[A-Z])/g, ' ')
-    .toLowerCase()
-    .split(/[^a-z0-9]+/)
-    .filter((word) => word !== '');
-
-/** What a name such as `test:unit`, `checkTypes` or `run_tests` judges. `undefined` if it names no check. */
-function subjectOf(name: string): Subject | null | undefined {
-  const words = wordsOf(name);
-  if (words.some((word) => isAmong(CHORES, word))) return undefined;
-  return CHECK_WORDS.find(([, names]) => words.some((word) => isAmong(names, word)))?.[0];
-}
-
-function checkOf(named: Argv, rest: Argv, judges: Subject | null | undefined, mayBeWhole = true): Check | null {
-  if (judges === undefined) return null;
-  const telling = rest.filter((word) => !COSMETIC.test(word));
-  const name = [...named, ...telling].join(' ');
-  if (judges === null) return { name };
-  const whole = mayBeWhole && !telling.some((word) => NARROWS.test(word) && !isAmong(EVERYTHING, word));
-  return { name, reach: { judges, whole } };
-}
-
-/** `test` is all the tests, and `test:e2e` is some of them. */
-const taskCheck = (runner: string, task: string, rest: Argv): Check | null =>
-  checkOf(
-    [runner, task],
-    rest,
-    subjectOf(task),
-    wordsOf(task).length === 1 && !isAmong('unit e2e integration smoke', task),
-  );
-
 function packageScript(manager: string, words: Argv): Check | null {
   const [verb = '', ...after] = pastOptions(words, manager === 'npm' ? '-w' : '');
   const options = words.slice(0, words.length - after.length - 1);
@@ -118,7 +42,8 @@ function packageScript(manager: string, words: Argv): Check | null {
   const [task = '', ...rest] = runs ? pastOptions(after) : [verb, ...after];
   // These run an installed program, or a file, where there is no script of that name.
   const direct = manager === 'npm' ? null : checkIn([task, ...rest]);
-  return direct ?? (task.includes('.') ? null : taskCheck(manager, task, [...options, ...rest]));
+  if (direct !== null || task.includes('.')) return direct;
+  return taskCheck(task === 'test' ? manager : `${manager} run`, task, [...options, ...rest]);
 }
 
 function runnerTask(runner: string, words: Argv): Check | null {
@@ -163,7 +88,7 @@ function scriptCheck(path: string, rest: Argv): Check | null {
 }
 
 function interpreted(program: string, words: Argv): Check | null {
-  const [script, ...rest] = pastOptions(words, '-I -c');
+  const [script, ...rest] = pastOptions(words, '-I -r');
   const options = words.slice(0, words.length - rest.length);
   if (words.includes('--test') && isAmong('node tsx', program)) return checkOf([program], words, 'tests');
   if (program === 'node' && options.includes('--run')) return taskCheck(program, script ?? '', rest);
@@ -188,24 +113,18 @@ const PHRASES: ReadonlyArray<readonly [RegExp, Subject | null]> = [
 function directCheck([program = '', ...words]: Argv): Check | null {
   const subject = (Object.keys(CHECKERS) as Subject[]).find((it) => isAmong(CHECKERS[it], program));
   if (subject) return checkOf([program], words, subject, subject !== 'style');
+  if (isAmong(PACKAGE_MANAGERS, program)) return packageScript(program, words);
+  if (isAmong(TASK_RUNNERS, program)) return runnerTask(program, words);
   const line = [program, ...words].join(' ').slice(0, 500);
   const phrase = PHRASES.find(([pattern]) => pattern.test(line));
   if (phrase) return checkOf([program], words, phrase[1], false);
-  if (isAmong(PACKAGE_MANAGERS, program)) return packageScript(program, words);
-  if (isAmong(TASK_RUNNERS, program)) return runnerTask(program, words);
   if (isAmong(TOOLCHAINS, program)) return toolchainCommand(program, words);
   return isAmong(INTERPRETERS, program) ? interpreted(program, words) : null;
 }
 
-export const judgesNothing = ([program, ...words]: Argv): boolean =>
-  words.some(
-    (word) =>
-      JUDGES_NOTHING.test(word) ||
-      IDLE_WORDS.some(([idle, programs]) => isAmong(idle, word) && isAmong(programs, program)),
-  );
-
-/** The check that a command is, if any. `argv[0]` is as it was typed, with its folder. */
-export function checkIn(argv: Argv): Check | null {
+/** The check that a command is, if any. The program is given as it was typed, with its folder. */
+export function checkIn(given: Argv): Check | null {
+  const argv = given.slice(0, MAX_WORDS);
   const chain = launchChain(argv);
   const [launcher, command] = [chain.at(-2), chain.at(-1)];
   if (command === undefined || judgesNothing(command)) return null;
@@ -217,3 +136,10 @@ export function checkIn(argv: Argv): Check | null {
   const typed = argv.at(-command.length) ?? '';
   return /\.\w+$|\//.test(typed) && !/^(?:\/usr)?\/bin\//.test(typed) ? scriptCheck(typed, words) : null;
 }
+
+/** A task that rewrites files by its name: `npm run format`, `make fmt`, `pnpm lint:fix`. */
+export const isRewritingTask = ([program = '', ...words]: Argv): boolean =>
+  isAmong(`${PACKAGE_MANAGERS} ${TASK_RUNNERS}`, program) &&
+  !words.some((word) => /check|^(?:add|install|audit)$/.test(word)) &&
+  words.some((word) => /^(?:\w+[:_-])?(?:fix|fmt|format)(?::\w+)?$/.test(word)) &&
+  !judgesNothing([program, ...words]);

@@ -1,4 +1,6 @@
 import type { Excerpt, Lapse, LapseCode } from '../hook/observation.ts';
+import { plain } from '../plain.ts';
+import { oneLine } from '../text.ts';
 import type { Change, Turn } from './turn.ts';
 
 const MAX_NAMES = 3;
@@ -6,12 +8,8 @@ const MAX_NAME_CHARS = 100;
 const MAX_MESSAGE_CHARS = 500;
 const MAX_EVIDENCE = 20;
 
-const cut = (text: string, chars: number): string =>
-  text.length <= chars ? text : `${text.slice(0, chars - 1).replace(/[\ud800-\udbff]$/, '')}…`;
-
 /** A file's name must not be able to speak to the agent, or to a terminal. */
-const quoted = (text: string): string =>
-  `\`${cut(text, MAX_NAME_CHARS).replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}`]+/gu, ' ')}\``;
+const quoted = (text: string): string => `\`${oneLine(plain(text).replaceAll('`', ' '), MAX_NAME_CHARS)}\``;
 
 /** Such as `` (`a.ts`, `b.ts` and 4 more)``. Empty if the privacy settings kept no text. */
 function naming(excerpts: ReadonlyArray<Excerpt | null>): string {
@@ -67,7 +65,7 @@ const OPENINGS = {
 
 /** What the agent is told: one line for each code, under 2,500 characters in all. Empty if there is no lapse. */
 export function reminder(lapses: ReadonlyArray<Lapse>, via: 'stop' | 'prompt'): string {
-  const messages = new Map(lapses.map(({ code, message }) => [code, cut(message, MAX_MESSAGE_CHARS)]));
+  const messages = new Map(lapses.map(({ code, message }) => [code, oneLine(message, MAX_MESSAGE_CHARS)]));
   const lines = [...messages].map(([code, message]) => `- ${code}: ${message} ${REMEDIES[code]}`);
   return lines.length === 0 ? '' : [OPENINGS[via], ...lines].join('\n');
 }

@@ -7,7 +7,7 @@ export const isAmong = (names: string, word: string | undefined): boolean =>
 
 /** Options that take the next word, in the programs that launch others. */
 const VALUED =
-  '-C -F -e -f -p -r -u -W -X --cwd --dir --directory --env --env-file --experimental-loader --extra --file --filter --from --group --import --loader --name --package --prefix --project --python --require --spec --user --with --workdir --workspace';
+  '-C -F -e -f -p -u -W -X --cwd --dir --directory --env --env-file --experimental-loader --extra --file --filter --from --group --import --loader --name --package --prefix --project --python --require --spec --user --with --workdir --workspace';
 
 /** The words from the first that is neither an option nor an option's value. */
 export function pastOptions(words: Argv, valued = ''): Argv {

@@ -1,6 +1,6 @@
 import type { Outcome, ToolResult } from '../hook/tool-call.ts';
 import type { Invocation } from '../shell/invocation.ts';
-import type { Check } from './checks.ts';
+import type { Check } from './check-words.ts';
 import { neverStarted, type Summary, summaryIn, type Verdict } from './summary.ts';
 
 /** One program of a command line. */
@@ -38,7 +38,11 @@ function toldOf(step: Step, { tests, others }: Summary): Verdict | null {
 export function outcomesOf(steps: ReadonlyArray<Step>, { outcome, output }: ToolResult): Outcomes {
   const ofChecks = new Map<Step, Outcome>();
   const checks = steps.filter(({ check }) => check !== null);
-  if (checks.length === 0) return { culprit: outcome === 'failed' ? steps.findLast(decides) : undefined, ofChecks };
+  // The usual case needs no look at the output.
+  if (outcome !== 'failed' && checks.every((step) => decides(step) && step.invocation.certain)) {
+    return { culprit: undefined, ofChecks: new Map(checks.map((step) => [step, outcome])) };
+  }
+  if (checks.length === 0) return { culprit: steps.findLast(decides), ofChecks };
 
   const summary = summaryIn(output);
   const culprit = outcome === 'failed' ? culpritAmong(steps.filter(decides), summary) : undefined;
