@@ -58,7 +58,7 @@ it('loses and doubles nothing, wherever a drain dies', async () => {
     died = await home.run(Effect.isFailure(dying));
     expect(await idsRead(home)).toEqual(idsOf(all));
     home.write('traces/2030-01-01.jsonl.1.tmp', JSON.stringify(all[0]));
-    await home.run(died ? drainSpool : pruneTraces({ older_than_days: 30 }));
+    await home.run(died ? drainSpool : pruneTraces({ everywhere: true, older_than_days: 30 }));
     expect(idsOnDisk(home)).toEqual(idsOf(all));
   }
   expect(steps).toBeGreaterThan(all.length);
@@ -111,17 +111,25 @@ it('prunes whole traces by their last activity, with the drafts, damage and toke
   home.write('tokens/new.json', '');
 
   const [before, removed] = [home.contents(), { traces: 5, observations: 25, damaged: 2, tokens: 1 }];
-  expect(await home.run(pruneTraces({ older_than_days: 30, dryRun: true }))).toEqual(removed);
+  expect(await home.run(pruneTraces({ everywhere: true, older_than_days: 30, dryRun: true }))).toEqual(removed);
   expect(home.contents()).toBe(before);
-  expect(await home.run(pruneTraces({ older_than_days: 30 }))).toEqual(removed);
+  expect(await home.run(pruneTraces({ everywhere: true, older_than_days: 30 }))).toEqual(removed);
   expect(idsOnDisk(home)).toEqual(idsOf(long));
   expect(home.paths().filter((path) => /^(spool|tokens)\//.test(path))).toEqual(['tokens/new.json']);
 
   home.spool(session('ahead', TWO_TURNS, daysAgo(-5)));
   home.write('spool/ahead/9.json.7.tmp', 'junk');
-  await home.run(pruneTraces({ older_than_days: 0 }));
+  await home.run(pruneTraces({ everywhere: true, older_than_days: 0 }));
   expect(home.files()).toEqual([]);
   await expect(home.run(pruneTraces({ older_than_days: -1 }))).rejects.toThrow('not a number of days');
+});
+
+it("prunes only its own project's traces unless told otherwise", async () => {
+  const home = scratchHome();
+  const theirs = session('theirs', TWO_TURNS, { ...daysAgo(40), project: 'other' });
+  home.spool([...session('ours', TWO_TURNS, daysAgo(40)), ...theirs]);
+  await home.run(pruneTraces({ older_than_days: 30 }));
+  expect(idsOnDisk(home)).toEqual(idsOf(theirs));
 });
 
 it('rewrites observations in the spool and the segments, with the fields that it does not know', async () => {

@@ -23,7 +23,7 @@ describe('checks', () => {
       yarn test · yarn jest · yarn workspace api test · yarn workspaces foreach -A run test · bun test · bun run lint
       npx vitest run · npx -y jest@29 · ./node_modules/.bin/mocha · npx tsc --noEmit · npx tsc -p . · npx eslint .
       npx biome check . · npx prettier --check . · npx playwright test · npx cypress run · npx turbo run build
-      node --test · node --import tsx --test test/ · node --run test · node test.js · node test/add.test.js
+      node --test · node --import tsx --test test/ · node --run test · node test.js · node test/add.test.js · node tests/add.mjs
       node node_modules/jest/bin/jest.js · node --check src/a.js · npx tsx scripts/check.ts · deno test · deno task test
       pytest · pytest -q tests/test_a.py::test_b · python -m pytest · python3.12 -W error -m unittest discover
       uv run pytest · uv run --with x python -m pytest · poetry run mypy . · .venv/bin/pytest · pdm run test

@@ -5,16 +5,17 @@ import { command, type Flag, flag } from '../cli/command.ts';
 
 export const prune = command({
   name: 'traces prune',
-  summary: 'Delete the old traces of every project from the disk',
+  summary: 'Delete old traces from the disk',
   example: 'assay traces prune --older-than-days 30',
   flags: {
     olderThanDays: { ...flag.count('N', 'The age at which a trace goes; 0 takes all'), required: true } as Flag<number>,
+    here: flag.switch("Only this repository's"),
     dryRun: flag.switch('Count what would go, and remove nothing'),
   },
   anywhere: true,
-  run: ({ olderThanDays, dryRun }) =>
+  run: ({ olderThanDays, here, dryRun }) =>
     Effect.gen(function* () {
-      const removed = yield* pruneTraces({ older_than_days: olderThanDays, dryRun });
+      const removed = yield* pruneTraces({ older_than_days: olderThanDays, everywhere: !here, dryRun });
       const { traces, observations, damaged, tokens } = removed;
       const gone = [
         observations && `${plural(traces, 'trace')} (${plural(observations, 'observation')})`,

@@ -10,6 +10,12 @@ export interface Excerpt {
   readonly text?: string;
 }
 
+/** What a check judges, and whether it judges all of that. It holds none of the user's text. */
+export interface Reach {
+  readonly judges: 'tests' | 'types' | 'style' | 'build';
+  readonly whole: boolean;
+}
+
 /** What a tool call meant for the workflow. It is worked out before redaction, so strict privacy loses no verdict. */
 export type Act<Text = Excerpt> =
   | { readonly kind: 'inspected' }
@@ -22,7 +28,7 @@ export type Act<Text = Excerpt> =
       /** False for prose, which no check would judge. */
       readonly needs_check: boolean;
     }
-  | { readonly kind: 'verified'; readonly command: Text; readonly outcome: Outcome };
+  | { readonly kind: 'verified'; readonly command: Text; readonly outcome: Outcome; readonly reach?: Reach };
 
 export const LAPSE_CODES = [
   'changed_without_verification',

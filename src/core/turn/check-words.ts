@@ -1,5 +1,5 @@
+import type { Reach } from '../hook/observation.ts';
 import { type Argv, isAmong } from './launchers.ts';
-import type { Reach } from './turn.ts';
 
 export type Subject = Reach['judges'];
 

@@ -83,7 +83,8 @@ function scriptCheck(path: string, rest: Argv): Check | null {
   const file = path.slice(path.lastIndexOf('/') + 1);
   // In a test's name, the other words say what it tests.
   const isTest =
-    /^test_.*\.py$|[._-](?:test|spec)\.\w+$/.test(file) || /(?:^|\/)tests?\/(?:run|all|index)\b/.test(path);
+    /^test_.*\.py$|[._-](?:test|spec)\.\w+$/.test(file) ||
+    /(?:^|\/)tests?\/(?:(?:run|all|index)\b|[^/]+\.[cm]?[jt]s$)/.test(path);
   return checkOf([file], rest, isTest ? 'tests' : subjectOf(file), false);
 }
 

@@ -1,13 +1,7 @@
-import type { Act, Excerpt, LapseCode, Observation, Observed } from '../hook/observation.ts';
+import type { Act, Excerpt, LapseCode, Observation, Observed, Reach } from '../hook/observation.ts';
 import type { Outcome } from '../hook/tool-call.ts';
 
-/** What a check judges, and whether it judges all of that. It holds none of the user's text. */
-export interface Reach {
-  readonly judges: 'tests' | 'types' | 'style' | 'build';
-  readonly whole: boolean;
-}
-
-export type CheckAct<Text = Excerpt> = Extract<Act<Text>, { readonly kind: 'verified' }> & { readonly reach?: Reach };
+export type CheckAct<Text = Excerpt> = Extract<Act<Text>, { readonly kind: 'verified' }>;
 
 /** `evidence` is the ID of the observation that showed it. */
 export interface Change {

@@ -5,6 +5,7 @@ import type { Observation } from '../../core/hook/observation.ts';
 import { TOKENS } from '../../core/hook/places.ts';
 import { observationsIn } from '../../core/trace/record.ts';
 import { DAY_MS, turnsIn } from '../../core/trace/turns.ts';
+import { requireHome } from '../home.ts';
 import { sweepSpool } from './drain.ts';
 import { type Rewrite, rewriteObservations } from './rewrite.ts';
 import {
@@ -21,6 +22,8 @@ import {
 export interface PruneTracesRequest {
   /** 0 takes everything, the turns that are under way too. */
   readonly older_than_days: number;
+  /** Every project's traces, and the tokens and damaged records, which belong to none. Without it, only this one's. */
+  readonly everywhere?: boolean;
   readonly dryRun?: boolean;
 }
 
@@ -42,20 +45,26 @@ const damagedIn = (files: ReadonlyArray<StoredFile>): number =>
   recordsIn(files).filter(({ observation }) => !observation).length;
 
 /** A trace goes whole or stays whole: half of one would tell a false story. */
-const planFor = (files: ReadonlyArray<StoredFile>, cutoffMs: number): AtHome<Rewrite<Omit<PrunedTraces, 'tokens'>>> =>
+const planFor = (
+  files: ReadonlyArray<StoredFile>,
+  cutoffMs: number,
+  everywhere: boolean,
+): AtHome<Rewrite<Omit<PrunedTraces, 'tokens'>>> =>
   Effect.gen(function* () {
-    const isOld = ({ at }: Observation): boolean => Date.parse(at) < cutoffMs;
+    const { project } = yield* requireHome;
+    const isOld = ({ at }: Observation, owner: Observation): boolean =>
+      Date.parse(at) < cutoffMs && (everywhere || owner.project === project);
     const all = observationsIn(recordsIn(files));
     const turns = turnsIn(all, yield* Clock.currentTimeMillis);
-    const recent = turns.filter(({ latest }) => !isOld(latest));
+    const recent = turns.filter(({ latest, opening }) => !isOld(latest, opening));
     const inTurns = new Set(turns.flatMap(({ observations }) => observations));
     const kept = [
       ...recent.flatMap(({ observations }) => observations),
-      ...all.filter((each) => !inTurns.has(each) && !isOld(each)),
+      ...all.filter((each) => !inTurns.has(each) && !isOld(each, each)),
     ];
     const ids = new Set(kept.map(({ id }) => id));
     const spoiled = yield* Effect.filter(
-      files.filter((file) => damagedIn([file]) > 0),
+      files.filter((file) => everywhere && damagedIn([file]) > 0),
       ({ path }) => isOldFile(path, cutoffMs),
     );
     const paths = new Set(spoiled.map(({ path }) => path));
@@ -70,19 +79,23 @@ const planFor = (files: ReadonlyArray<StoredFile>, cutoffMs: number): AtHome<Rew
     };
   });
 
-/** Removes the traces of every project that were last active before the cutoff, and the tokens of that age. */
-export const pruneTraces = ({ older_than_days: days, dryRun }: PruneTracesRequest): AtHome<PrunedTraces> =>
+/** Removes the traces that were last active before the cutoff. */
+export const pruneTraces = ({
+  older_than_days: days,
+  everywhere = false,
+  dryRun,
+}: PruneTracesRequest): AtHome<PrunedTraces> =>
   Effect.gen(function* () {
     if (!(Number.isFinite(days) && days >= 0)) {
       return yield* failure('invalid_input', `${days} is not a number of days.`, 'Give 0 or more.');
     }
     // A clock that was wrong can have dated a record ahead.
     const cutoffMs = days === 0 ? Number.POSITIVE_INFINITY : (yield* Clock.currentTimeMillis) - days * DAY_MS;
-    const plan = (files: ReadonlyArray<StoredFile>) => planFor(files, cutoffMs);
-    const tokens = yield* writtenBefore(yield* pathsIn(TOKENS), cutoffMs);
+    const plan = (files: ReadonlyArray<StoredFile>) => planFor(files, cutoffMs, everywhere);
+    const tokens = everywhere ? yield* writtenBefore(yield* pathsIn(TOKENS), cutoffMs) : [];
     if (dryRun) return { ...(yield* Effect.flatMap(readStore(), plan)).report, tokens: tokens.length };
     const report = yield* rewriteObservations('pruning the traces', plan);
-    yield* sweepSpool(cutoffMs);
+    if (everywhere) yield* sweepSpool(cutoffMs);
     yield* Effect.forEach(tokens, (yield* requireDisk).remove);
     return { ...report, tokens: tokens.length };
   });

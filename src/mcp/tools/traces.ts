@@ -1,4 +1,4 @@
-// Reading is held to the project's own traces: no tool passes `everywhere`.
+// Each is held to the project's own traces: no tool passes `everywhere`.
 import * as Effect from 'effect/Effect';
 import * as Schema from 'effect/Schema';
 import * as Traces from '../../engine/operations/traces.ts';
@@ -49,7 +49,7 @@ export const traceAudit = tool({
 export const pruneTraces = tool({
   name: 'assay_prune_traces',
   title: 'Delete old traces',
-  description: 'Deletes the old traces and project tokens of every project on this machine.',
+  description: 'Deletes the old traces of this project.',
   group: 'admin',
   risk: 'deletes',
   input: {
