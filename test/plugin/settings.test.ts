@@ -4,7 +4,7 @@ import { describe, expect, it } from 'vitest';
 import { commandWords } from '../../src/core/documents/command-words.ts';
 import { AGENT_LAYOUTS } from '../../src/core/plugin/agents.ts';
 import { HOOK_EVENTS, hookEntries, shellLine, withHooks, withoutHooks } from '../../src/core/plugin/hook-entries.ts';
-import { edited, isLoose, readSettingsFile } from '../../src/core/plugin/settings-file.ts';
+import { edited, readSettingsFile, stumblingBlock } from '../../src/core/plugin/settings-file.ts';
 
 const SEEDED = { seed: 1, numRuns: 25 };
 
@@ -94,9 +94,14 @@ describe('hooks in JSON', () => {
     expect(refusal('hooks.json', text, withHooks({}, 'codex', WORDS))).toMatch(message);
   });
 
-  it('tell comments from what only looks like one', () => {
-    const texts = ['{"a": "// ,]"}', '{"a": 1,}', '{} // b'];
-    expect(texts.map((text) => isLoose({ file: 'a.json', text }))).toEqual([false, true, true]);
+  it.each([
+    ['{"a": "// ,]"}', 'codex', null],
+    ['{"a": 1,}', 'claude', 'comments or trailing commas'],
+    ['{} // b', 'codex', 'comments or trailing commas'],
+    ['\uFEFF{}', 'codex', 'a byte order mark'],
+    ['\uFEFF{}', 'claude', null],
+  ])('in %j are hidden from %s by %s', (text, agent, block) => {
+    expect(stumblingBlock({ file: 'a.json', text }, agent)).toBe(block);
   });
 });
 
@@ -108,6 +113,7 @@ describe("the plugin in Codex's TOML", () => {
 
   it.each([
     ['comments', '#:schema x\nmodel = "a" # mine\nratio = 1.0\n\n[features]\nhooks = true\n# The end.\n'],
+    ['trailing spaces', 'model = "a"  \n \n[tui] \n'],
     ['only a comment', '# Nothing yet.\n'],
     ['CRLF and a byte order mark', '\uFEFFmodel = "a"\r\n\r\n[tui]\r\nsince = 1979-05-27\r\n'],
     ['other plugins', '[plugins."a@b"]\nenabled = true # keep\n\n# About z.\n[z]\nlist = [1,\n  2]\n'],
@@ -122,6 +128,13 @@ describe("the plugin in Codex's TOML", () => {
     expect(/(?<!\r)\n/.test(installed)).toBe(!text.includes('\r\n'));
     expect(on(installed)).toBe(installed);
     expect(off(installed)).toBe(text);
+  });
+
+  it('leaves mixed line ends mixed, and is switched on again beside a comment', () => {
+    const text = 'a = 1\r\nb = 2\n';
+    expect(off(on(text))).toBe(text);
+    const noted = (value) => on(text).replace('enabled = true', `enabled = ${value} # Slow?`);
+    expect(on(noted(false))).toBe(noted(true));
   });
 
   it('follows a move, and leaves what was written after it', () => {

@@ -41,8 +41,8 @@ export const AGENT_LAYOUTS: Readonly<Record<HookAgent, AgentLayout>> = {
     settings: 'config.toml',
     projectHooks: '.codex/hooks.json',
     register: (marketplace) => [
-      { path: ['marketplaces', MARKETPLACE, 'source_type'], value: 'local' },
       { path: ['marketplaces', MARKETPLACE, 'source'], value: marketplace },
+      { path: ['marketplaces', MARKETPLACE, 'source_type'], value: 'local' },
       { path: ['plugins', PLUGIN_ID, 'enabled'], value: true },
     ],
     enabled: ['plugins', PLUGIN_ID, 'enabled'],

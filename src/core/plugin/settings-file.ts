@@ -3,6 +3,7 @@ import { Problems } from '../documents/problems.ts';
 import type { Parsed, Source } from '../documents/source.ts';
 import { readToml } from '../documents/toml.ts';
 import { isTable } from '../hook/settings.ts';
+import type { HookAgent } from '../hook/tool-call.ts';
 import { type Issue, issue } from '../issue.ts';
 import { oneLine } from '../text.ts';
 import { type JsonPath, strictJson, withJson, withoutJson } from './json-edit.ts';
@@ -44,8 +45,12 @@ function readJson({ file, text }: Source): Parsed<Settings> {
 export const readSettingsFile = (source: Source): Parsed<Settings> =>
   isToml(source) ? readToml(source) : readJson(source);
 
-/** Whether JSON has comments or trailing commas, for which both agents pass over the whole file. */
-export const isLoose = (source: Source): boolean => !isToml(source) && strictJson(source.text) !== source.text;
+/** What an agent's own parser stumbles on in a file that Assay can read. It then passes over the whole file. */
+export function stumblingBlock(source: Source, agent: HookAgent): string | null {
+  if (isToml(source)) return null;
+  if (agent === 'codex' && withoutMark(source.text) !== source.text) return 'a byte order mark';
+  return strictJson(source.text) === source.text ? null : 'comments or trailing commas';
+}
 
 /** Settings of the user's that stand where an edit needs a table or a list. */
 function obstacles({ file }: Source, settings: Settings, { path, value }: Edit): ReadonlyArray<Issue> {

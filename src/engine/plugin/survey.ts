@@ -4,7 +4,7 @@ import { type Issue, issue } from '../../core/issue.ts';
 import { AGENT_LAYOUTS, CACHED_COPIES, stoppersIn, type Via } from '../../core/plugin/agents.ts';
 import { type HookEntry, hookEntries } from '../../core/plugin/hook-entries.ts';
 import { PLUGIN_FOLDER, PLUGIN_HOOKS } from '../../core/plugin/plugin-files.ts';
-import { isLoose, readSettingsFile, type Settings, valueAt } from '../../core/plugin/settings-file.ts';
+import { readSettingsFile, type Settings, stumblingBlock, valueAt } from '../../core/plugin/settings-file.ts';
 import { joinPath } from '../../core/tree.ts';
 import { RELEASE } from '../install/apply.ts';
 import { orRefuse, type Program } from '../program.ts';
@@ -42,9 +42,10 @@ const hindrancesIn = (file: string, agent: HookAgent, via: Via, holdsHooks: bool
         'Remove that setting.',
       ),
     );
-    if (!holdsHooks || !isLoose(source)) return stoppers;
-    const message = `${file} has comments or trailing commas, so ${title} ignores all of it.`;
-    return [...stoppers, issue('invalid_input', message, 'Make it plain JSON.')];
+    const block = holdsHooks && stumblingBlock(source, agent);
+    if (!block) return stoppers;
+    const message = `${file} has ${block}, so ${title} ignores all of it.`;
+    return [...stoppers, issue('invalid_input', message, 'Save it as plain JSON, without that.')];
   });
 
 /** What in the user's own settings keeps these hooks from running. Assay changes none of it. */
