@@ -19,6 +19,7 @@ export const GUARD_RULES = [
   'self_approval',
   'require_work',
   'deny',
+  'too_large',
 ] as const;
 
 export type GuardRule = (typeof GUARD_RULES)[number];
@@ -37,5 +38,4 @@ export const shown = (text: string): string =>
 
 /** What the agent reads. */
 export const denialText = ({ rule, reason, instead }: Denial): string =>
-  `Assay denied this call (${rule}). ${reason} ${instead} ` +
-  'Do not reach the same end by another command. If it is really needed, ask the user to do it.';
+  `Assay denied this call (${rule}). ${reason} ${instead} If only this call will do, ask the user to make it.`;

@@ -46,7 +46,7 @@ const DROP_STASH: Denial = {
 };
 
 /** What git allows in no branch's name, or the ending of a file's name. */
-const LOOKS_LIKE_PATH = /^[./]|^:(?!\/.)|\/\.|\/$|[*?[ ]|\.(?!x$)[a-z][a-z0-9]{0,5}$/;
+const LOOKS_LIKE_PATH = /^[./]|^:(?!\/.)|\/\.|\/$|[*?[ ]|\.(?!(x|rc\d*|dev\d*)$)[a-z][a-z0-9]{0,5}$/;
 const SWEEPING = /^[.:/]+$|[*?]/;
 
 function checksOutFiles({ options, cwd }: GitCall, { exists }: GuardContext): boolean {

@@ -1,6 +1,6 @@
 import type { ToolCall } from '../hook/tool-call.ts';
 import { gitCallOf } from '../shell/git.ts';
-import { invocationsIn } from '../shell/invocations.ts';
+import { readLine } from '../shell/invocations.ts';
 import { matchesPattern } from '../shell/pattern.ts';
 import { type Write, writesIn, writesOf } from '../shell/writes.ts';
 import { approvalDenial } from './approval.ts';
@@ -12,6 +12,12 @@ import { territoryJudge, type WriteJudge } from './territory.ts';
 
 export type { Bounds, GuardContext } from './bounds.ts';
 export { type Denial, denialText, GUARD_RULES, type GuardRule } from './denial.ts';
+
+const TOO_LARGE: Denial = {
+  rule: 'too_large',
+  reason: 'The command is too long, or too deeply nested, for the guard to read.',
+  instead: 'Split it into smaller commands.',
+};
 
 const forbidden = (pattern: string): Denial => ({
   rule: 'deny',
@@ -31,8 +37,10 @@ function* objections(call: ToolCall, context: GuardContext): Generator<Denial | 
     }
   }
 
-  if (call.kind !== 'shell') yield* losses(writesOf(call, place), place.cwd);
-  for (const invocation of call.kind === 'shell' ? invocationsIn(call.command, place) : []) {
+  const line = call.kind === 'shell' ? readLine(call.command, place) : null;
+  if (!line) yield* losses(writesOf(call, place), place.cwd);
+  else if (!line.whole) yield TOO_LARGE;
+  for (const invocation of line?.invocations ?? []) {
     const matches = (pattern: string): boolean => matchesPattern(invocation, pattern);
     if (settings.allow.some(matches)) continue;
     const git = gitCallOf(invocation);

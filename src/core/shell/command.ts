@@ -1,9 +1,9 @@
-import { type Assignment, type Command, parse, type Redirection } from 'unbash';
+import { type Assignment, type Command, parse, type Redirection, type SyntaxNode } from 'unbash';
 import { type Flow, ownShell, perhaps, statusIn } from './flow.ts';
 import type { Invocation, Output } from './invocation.ts';
 import { absolute, baseName, UNKNOWN } from './paths.ts';
 import { printedBy } from './printed.ts';
-import { type Printed, type Reading, together } from './reading.ts';
+import { LEAST_COST, type Printed, type Reading, together } from './reading.ts';
 import { applyBuiltin, assign, type Scope, setOptions } from './scope.ts';
 import { type Expanding, fieldsOf, joined, textOf } from './words.ts';
 import { type Inner, startedBy, wrappedBy } from './wrappers.ts';
@@ -21,6 +21,7 @@ interface Launch extends Streams, Pick<Invocation, 'via'> {
 }
 
 const MOST_WRAPPERS = 32;
+const CHARS_PER_WORD = 100;
 
 export function streamsOf(redirects: ReadonlyArray<Redirection>, context: Expanding): Streams {
   const outputs: Output[] = [];
@@ -47,19 +48,19 @@ export function noteOutputs(reading: Reading, outputs: ReadonlyArray<Output>, { 
   if (outputs.length) reading.found.push({ ...blank, cwd, outputs, status: 'lost', certain: flow.certain });
 }
 
-function perform({ name, value, text }: Assignment, target: Scope, context: Expanding): void {
+function perform({ name, value, text }: Assignment, target: Scope, context: Expanding): string {
   const values =
     value.type === 'Word' ? [textOf(value, context)] : value.elements.flatMap((word) => fieldsOf(word, context));
   assign(target, name, text.startsWith(`${name}=`) ? values : [UNKNOWN]);
+  return `${name}=${values.join(' ')}`;
 }
 
 export function visitCommand(reading: Reading, node: Command, shell: Scope, flow: Flow): Printed {
   const context = reading.expanding(shell, flow);
-  const argv = (node.name ? [node.name, ...node.args] : []).flatMap((word) => {
-    if (word.type === 'Word') return fieldsOf(word, context);
-    perform(word, shell, context);
-    return [word.name];
-  });
+  reading.count(node.prefix.length + node.redirects.length);
+  const argv = (node.name ? [node.name, ...node.args] : []).flatMap((word) =>
+    word.type === 'Word' ? fieldsOf(word, context) : [perform(word, shell, context)],
+  );
   const own = node.name ? { ...shell } : shell;
   // `out=$(npm test)` has the status of its substitution.
   const assigning = node.name ? context : reading.expanding(shell, flow, statusIn(flow, shell.errexit));
@@ -70,40 +71,62 @@ export function visitCommand(reading: Reading, node: Command, shell: Scope, flow
 function launch(reading: Reading, call: Launch): Printed {
   const { argv, via, outputs, input, shell, own, flow } = call;
   const [path, ...words] = argv;
+  reading.count(argv.length + (input?.length ?? 0) / CHARS_PER_WORD);
   if (path === undefined) {
     noteOutputs(reading, outputs, shell, flow);
     return '';
   }
+  if (via.length > MOST_WRAPPERS) throw new RangeError('The line has too many wrappers to read.');
   const body = via.length ? undefined : shell.functions.get(path);
-  if (body || path === 'eval') {
-    const script = words.join(' ');
-    noteOutputs(reading, outputs, shell, flow);
-    if (!reading.afford(body ? body.end - body.pos : script.length)) return null;
-    const outer = { positional: shell.positional, input: shell.input };
-    Object.assign(shell, { input }, body && { positional: argv });
-    const printed = reading.visit(body ?? parse(script), shell, flow);
-    Object.assign(shell, outer);
-    return printed;
-  }
+  if (body) return callFunction(reading, body, call);
+  const fileText = (file = ''): Printed =>
+    file === '/dev/stdin' ? input : (reading.files.get(absolute(own.cwd, file) ?? '') ?? null);
+  const sourced = path === 'eval' ? words.join(' ') : path === 'source' || path === '.' ? fileText(words[0]) : null;
+  if (sourced !== null)
+    return reading.afford(sourced.length + LEAST_COST) ? inShell(reading, parse(sourced), call) : null;
 
   // `npx prettier@3` runs `prettier`.
   const run = { program: baseName(path).replace(/(?<=.)@.*|\.exe$/, ''), words, cwd: own.cwd, input };
   const status = statusIn(flow, shell.errexit);
   const inside = (inner: Inner): Printed => enter(reading, inner, { ...call, flow: ownShell(flow, status) });
-  const wrapped = via.length < MOST_WRAPPERS ? wrappedBy(run) : [];
+  const wrapped = wrappedBy({ ...run, path }, fileText);
   if (wrapped.length) return together(wrapped.map(inside));
 
   reading.found.push({ ...run, path, via, outputs, status, certain: flow.certain && !shell.left });
   applyBuiltin(shell, path, words);
   for (const inner of startedBy(run)) enter(reading, inner, { ...call, outputs: [] });
-  return printedBy(run, reading.place);
+  const printed = printedBy(run, reading.place);
+  for (const { path: file, appends, cwd } of outputs) {
+    const target = absolute(cwd, file);
+    if (target) reading.files.set(target, appends ? together([reading.files.get(target) ?? '', printed]) : printed);
+  }
+  return printed;
+}
+
+function inShell(reading: Reading, node: SyntaxNode, { outputs, input, shell, flow }: Launch): Printed {
+  const outer = shell.input;
+  noteOutputs(reading, outputs, shell, flow);
+  shell.input = input;
+  const printed = reading.visit(node, shell, flow);
+  shell.input = outer;
+  return printed;
+}
+
+/** A function is hidden from its own body: an alias needs that, and a recursion shows nothing new. */
+function callFunction(reading: Reading, body: SyntaxNode, call: Launch): Printed {
+  const { shell, argv } = call;
+  const { functions, positional } = shell;
+  if (!reading.afford(body.end - body.pos + LEAST_COST)) return null;
+  Object.assign(shell, { functions: new Map([...functions].filter(([name]) => name !== argv[0])), positional: argv });
+  const printed = inShell(reading, body, call);
+  Object.assign(shell, { functions, positional });
+  return printed;
 }
 
 function enter(reading: Reading, inner: Inner, outer: Launch): Printed {
   const own = { ...outer.own, cwd: inner.folder ? absolute(outer.own.cwd, inner.folder) : outer.own.cwd };
   const flow = inner.loose ? perhaps(ownShell(outer.flow, 'lost')) : outer.flow;
   if ('command' in inner) {
-    if (!reading.afford(inner.command.length) && outer.via.length) return null;
     const start = inner.command.findIndex((word) => !/^\w+=/.test(word));
     for (const pair of inner.command.slice(0, Math.max(start, 0)))
       assign(own, pair.slice(0, pair.indexOf('=')), [pair.slice(pair.indexOf('=') + 1)]);
@@ -112,7 +135,7 @@ function enter(reading: Reading, inner: Inner, outer: Launch): Printed {
     return launch(reading, { ...outer, argv, via: [...outer.via, outer.argv], shell, own, flow });
   }
   noteOutputs(reading, outer.outputs, outer.shell, flow);
-  if (!reading.afford(inner.script.length)) return null;
+  if (!reading.afford(inner.script.length + LEAST_COST)) return null;
   const input = inner.script === outer.input ? null : outer.input;
   const shell = { ...own, input, positional: inner.positional ?? null, errexit: false, pipefail: false };
   setOptions(shell, inner.options ?? []);

@@ -51,7 +51,9 @@ export function moved(options: Options, cwd: string | null): Writes {
 function remove({ words, cwd }: Run): Writes {
   const options = readOptions(words, 'r|R|recursive help version');
   if (options.has('help', 'version')) return [];
-  return writing(cwd, 'remove', options.operands, options.has('recursive') ? TREE : {});
+  // `find` may have done the descending.
+  const isTree = (path: string): boolean => options.has('recursive') || path.endsWith('/**');
+  return options.operands.flatMap((path) => writing(cwd, 'remove', [path], isTree(path) ? TREE : {}));
 }
 
 const removeTree = ({ words, cwd }: Run): Writes => writing(cwd, 'remove', readOptions(words, '').operands, TREE);
@@ -89,7 +91,9 @@ function rsync({ words, cwd }: Run): Writes {
   const options = readOptions(words, 'n|dry-run e|rsh= f|filter= exclude= include= exclude-from= files-from=');
   const target = options.operands.length > 1 ? options.operands.slice(-1).filter((path) => !path.includes(':')) : [];
   if (options.has('dry-run')) return [];
-  return writing(cwd, 'overwrite', target);
+  const prunes = words.some((word) => word.startsWith('--del')) && options.operands[0]?.endsWith('/');
+  const emptied = prunes && !options.has('exclude', 'exclude-from', 'filter') ? target : [];
+  return [...writing(cwd, 'remove', emptied, TREE), ...writing(cwd, 'overwrite', target)];
 }
 
 function tar({ words: [first = '', ...rest], cwd }: Run): Writes {

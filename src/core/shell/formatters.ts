@@ -3,15 +3,15 @@ import { readOptions } from './options.ts';
 import { UNNAMED, type Write, writing } from './write.ts';
 
 /** Tools that rewrite files only when told to. */
-const WHEN_ASKED: Readonly<Record<string, RegExp>> = {
-  'autopep8 yapf clang-format': /^(-i|--in-place)$/,
-  'biome rome': /^--(write|fix|apply|apply-unsafe)$/,
-  'eslint oxlint stylelint standard xo markdownlint ruff golangci-lint swiftlint': /^--fix(-only)?$/,
-  'gofmt gofumpt goimports shfmt prettier': /^(-l?w|--write)$/,
-  'jest vitest': /^(-u|--update|--updateSnapshot)$/,
-  rubocop: /^(-[aA]|--auto-?correct(-all)?)$/,
-  'cargo npm pnpm yarn bun': /^--(fix|write)$/,
-};
+const WHEN_ASKED: ReadonlyArray<readonly [programs: RegExp, option: RegExp]> = [
+  [/^(autopep8|yapf|clang-format)$/, /^(-i|--in-place)$/],
+  [/^(biome|rome)$/, /^--(write|fix|apply|apply-unsafe)$/],
+  [/^(eslint|oxlint|stylelint|standard|xo|markdownlint|ruff|golangci-lint|swiftlint)$/, /^--fix(-only)?$/],
+  [/^(gofmt|gofumpt|goimports|shfmt|prettier)$/, /^(-l?w|--write)$/],
+  [/^(jest|vitest)$/, /^(-u|--update|--updateSnapshot)$/],
+  [/^rubocop$/, /^(-[aA]|--auto-?correct(-all)?)$/],
+  [/^(cargo|npm|pnpm|yarn|bun)$/, /^--(fix|write)$/],
+];
 
 /** Tools that rewrite files unless told only to look. */
 const BY_DEFAULT =
@@ -26,7 +26,7 @@ const SUBCOMMAND = /^(check|format|fmt|lint|fix|run)$/;
 const INDIRECT = /^(cargo|npm|pnpm|yarn|bun|jest|vitest|go)$/;
 
 export function formatterWrites({ program, words, cwd }: Run): ReadonlyArray<Write> {
-  const asked = Object.entries(WHEN_ASKED).find(([names]) => names.split(' ').includes(program))?.[1];
+  const asked = WHEN_ASKED.find(([names]) => names.test(program))?.[1];
   const rewrites =
     (asked && words.some((word) => asked.test(word))) ||
     (BY_DEFAULT.test(`${program} ${words[0] ?? ''}`) && !words.some((word) => ONLY_LOOKS.test(word)));

@@ -1,165 +1,43 @@
-import { type For, type If, type Pipeline, parse, type SyntaxNode } from 'unbash';
-import { noteOutputs, streamsOf, visitCommand } from './command.ts';
-import {
-  asCondition,
-  type Flow,
-  flowOfStatement,
-  flowsOfChain,
-  handledBy,
-  ownShell,
-  perhaps,
-  statusIn,
-  WHOLE_LINE,
-  weaker,
-} from './flow.ts';
-import type { Invocation, Place, Status } from './invocation.ts';
-import { UNKNOWN } from './paths.ts';
-import { type Printed, type Reading, together } from './reading.ts';
-import { assign, remembering, type Scope, scopeAt } from './scope.ts';
-import { type Expanding, fieldsOf, substitutionsIn } from './words.ts';
+import { parse } from 'unbash';
+import { WHOLE_LINE } from './flow.ts';
+import type { Invocation, Place } from './invocation.ts';
+import { LineReading } from './line-reading.ts';
+import { scopeAt } from './scope.ts';
 
 export type { Invocation, Output, Place, Status } from './invocation.ts';
 export { UNKNOWN } from './paths.ts';
 
-/** The rest of a longer line is not read. */
 export const LONGEST_LINE = 1_000_000;
 
-const ALLOWANCE = 500_000;
-const DEEPEST = 200;
-const MOST_ROUNDS = 64;
+/** The parser reads the rest of a line again for each `$(` that is open. */
+const MOST_REREAD = 4_000_000;
+
+function isTooLarge(line: string): boolean {
+  if (line.length > LONGEST_LINE) return true;
+  let open = 0;
+  for (const { 0: mark, index } of line.matchAll(/[$<>]\(|\)/g)) {
+    open = Math.max(0, open + (mark === ')' ? -1 : 1));
+    if (open * (line.length - index) > MOST_REREAD) return true;
+  }
+  return false;
+}
+
+/** `whole` is false if the line is past a limit, and then `invocations` holds at most its start. */
+export function readLine(line: string, place: Place): { invocations: ReadonlyArray<Invocation>; whole: boolean } {
+  if (isTooLarge(line)) return { invocations: [], whole: false };
+  const reading = new LineReading(place);
+  try {
+    reading.visit(parse(line), scopeAt(place), WHOLE_LINE);
+    return { invocations: reading.found, whole: true };
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    return { invocations: reading.found, whole: false };
+  }
+}
 
 /**
  * The programs that a line may run, in order and on any branch. Wrappers such as `sudo`, `xargs`, `npx` and `bash -c`
  * give way to what they run. Of a line with broken syntax, it gives what can be made out.
  */
-export function invocationsIn(line: string, place: Place): ReadonlyArray<Invocation> {
-  const reading = new LineReading(place);
-  try {
-    reading.visit(parse(line.slice(0, LONGEST_LINE)), scopeAt(place), WHOLE_LINE);
-  } catch (error) {
-    // Text can be nested more deeply than the stack allows.
-    if (!(error instanceof RangeError)) throw error;
-  }
-  return reading.found;
-}
-
-class LineReading implements Reading {
-  readonly found: Invocation[] = [];
-  readonly place: Place;
-  private allowance = ALLOWANCE;
-  private depth = 0;
-
-  constructor(place: Place) {
-    this.place = place;
-  }
-
-  readonly afford = (chars: number): boolean => {
-    this.allowance -= chars;
-    return this.allowance >= 0;
-  };
-
-  expanding(scope: Scope, flow: Flow, status: Status = 'lost'): Expanding {
-    const substitute = (script: SyntaxNode): Printed =>
-      this.visit(script, { ...scope, errexit: false }, ownShell(flow, status));
-    return { scope, substitute, afford: this.afford };
-  }
-
-  visit(node: SyntaxNode, scope: Scope, flow: Flow): Printed {
-    if (this.depth >= DEEPEST) return null;
-    this.depth++;
-    const printed = this.read(node, scope, flow);
-    this.depth--;
-    return printed;
-  }
-
-  private read(node: SyntaxNode, scope: Scope, flow: Flow): Printed {
-    switch (node.type) {
-      case 'Command':
-        return visitCommand(this, node, scope, flow);
-      case 'Script':
-      case 'CompoundList':
-        return together(
-          node.commands.map(({ command, background }, at) =>
-            this.visit(command, background ? { ...scope } : scope, flowOfStatement(node, at, flow)),
-          ),
-        );
-      case 'AndOr': {
-        const flows = flowsOfChain(node, flow);
-        const printed = node.commands.map((command, at) => this.visit(command, scope, flows[at] ?? flow));
-        return node.operators.includes('||') ? (printed[0] ?? null) : together(printed);
-      }
-      case 'Pipeline':
-        return this.pipeline(node, scope, flow);
-      case 'BraceGroup':
-        return this.visit(node.body, scope, flow);
-      case 'Subshell':
-        return this.visit(node.body, { ...scope }, ownShell(flow, statusIn(flow, scope.errexit)));
-      case 'Coproc':
-        return this.visit(node.body, { ...scope }, ownShell(flow, 'lost'));
-      case 'Redirected': {
-        const [outer, { outputs, input }] = [scope.input, streamsOf(node.redirects, this.expanding(scope, flow))];
-        noteOutputs(this, outputs, scope, flow);
-        scope.input = input;
-        const printed = this.visit(node.command, scope, flow);
-        scope.input = outer;
-        return printed;
-      }
-      case 'Function':
-        scope.functions = remembering(scope.functions, node.name.value, node.body);
-        return '';
-      case 'If':
-        this.branches(node, scope, flow);
-        return null;
-      case 'Case':
-        substitutionsIn(node.word, this.expanding(scope, flow));
-        for (const { body } of node.items) this.visit(body, scope, perhaps(flow));
-        return null;
-      case 'For':
-        this.rounds(node, scope, flow);
-        return null;
-      case 'While':
-      case 'Select':
-      case 'ArithmeticFor':
-        if (node.type === 'While') this.visit(node.clause, scope, asCondition(flow));
-        this.visit(node.body, scope, perhaps({ ...flow, status: 'lost' }));
-        return null;
-      default:
-        substitutionsIn(node, this.expanding(scope, flow));
-        return '';
-    }
-  }
-
-  private pipeline({ commands, prefixes }: Pipeline, scope: Scope, outer: Flow): Printed {
-    const flow = prefixes.some(({ type }) => type === 'Negation') ? asCondition(outer) : outer;
-    if (commands[0] && commands.length === 1) return this.visit(commands[0], scope, flow);
-    const status = statusIn(flow, scope.errexit);
-    return commands.reduce((input: Printed, command, at) => {
-      const answers = scope.pipefail || at === commands.length - 1;
-      return this.visit(command, { ...scope, input }, ownShell(flow, answers ? status : weaker(status, 'piped')));
-    }, scope.input);
-  }
-
-  private branches(node: If, scope: Scope, flow: Flow): void {
-    const status = node.elif.length ? 'lost' : handledBy(node.else, flow);
-    this.visit(node.clause, scope, { ...asCondition(flow), status });
-    this.visit(node.then, scope, perhaps(flow));
-    for (const branch of node.elif) {
-      this.visit(branch.clause, scope, perhaps(asCondition(flow)));
-      this.visit(branch.then, scope, perhaps(flow));
-    }
-    if (node.else) this.visit(node.else, scope, perhaps(flow));
-  }
-
-  private rounds({ name, wordlist, body }: For, scope: Scope, flow: Flow): void {
-    const context = this.expanding(scope, flow);
-    const items = wordlist?.flatMap((word) => fieldsOf(word, context)) ?? scope.positional?.slice(1) ?? [UNKNOWN];
-    for (const [at, item] of items.slice(0, MOST_ROUNDS).entries()) {
-      if (at > 0 && !this.afford(body.end - body.pos)) return;
-      assign(scope, name.value, [item]);
-      // A loop has the status of its last round, and a glob may stand for many rounds.
-      const isLast = at === items.length - 1 && !/[*?\uFFFD]/.test(item);
-      const certain = flow.certain && !item.includes(UNKNOWN);
-      this.visit(body, scope, { ...flow, certain, status: isLast ? flow.status : 'lost' });
-    }
-  }
-}
+export const invocationsIn = (line: string, place: Place): ReadonlyArray<Invocation> =>
+  readLine(line, place).invocations;

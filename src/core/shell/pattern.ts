@@ -1,6 +1,7 @@
 import { gitCallOf } from './git.ts';
 import type { Invocation } from './invocation.ts';
 import { baseName, matchesWildcard } from './paths.ts';
+import { SHELL } from './wrappers.ts';
 
 const isOption = (word: string): boolean => /^-./.test(word);
 
@@ -48,6 +49,7 @@ export function matchesPattern(invocation: Invocation, pattern: string): boolean
   const spellings = [
     [invocation.path, ...invocation.words],
     ...invocation.via,
+    ...(SHELL.test(invocation.program) ? [invocation.words] : []),
     ...(git ? [['git', git.subcommand, ...git.words]] : []),
   ];
   return spellings.some(([path = '', ...rest]) => {

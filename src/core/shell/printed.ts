@@ -14,8 +14,9 @@ function formatted([format = '', ...values]: ReadonlyArray<string>): string | nu
   return text;
 }
 
-function revParsed({ words, cwd }: Run, { checkout }: Place): string | null {
+function printedByGit({ words, cwd }: Run, { checkout }: Place): string | null {
   const top = checkout && cwd && within(checkout, cwd) !== null ? checkout : UNKNOWN;
+  if (words[0] === 'ls-files' || words.includes('--name-only')) return `./${UNKNOWN}`;
   if (words[0] !== 'rev-parse') return null;
   if (words.includes('--show-toplevel')) return top;
   return words.some((word) => /^--(absolute-)?git-(common-)?dir$/.test(word)) ? `${top}/.git` : null;
@@ -53,7 +54,7 @@ export function printedBy(run: Run, place: Place): string | null {
     case 'find':
       return searchOf(words).found.join('\n');
     case 'git':
-      return revParsed(run, place);
+      return printedByGit(run, place);
     default:
       return null;
   }

@@ -11,11 +11,18 @@ export type Printed = string | null;
 export interface Reading {
   readonly place: Place;
   readonly found: Invocation[];
+  /** The text of the files that the line has written, by absolute path. */
+  readonly files: Map<string, Printed>;
   visit(node: SyntaxNode, scope: Scope, flow: Flow): Printed;
   /** `status` is what becomes of a substitution's failure. */
   expanding(scope: Scope, flow: Flow, status?: Status): Expanding;
+  /** Counts words and input, which every later step reads. Past the limit it throws a `RangeError`. */
+  count(words: number): void;
   /** Loops, functions and variables multiply text. They draw on one allowance, so that no line takes long. */
   afford(chars: number): boolean;
 }
+
+/** Reading even a short text again takes about as long as so many characters. */
+export const LEAST_COST = 40;
 
 export const together = (parts: ReadonlyArray<Printed>): Printed => (parts.includes(null) ? null : parts.join(''));

@@ -1,4 +1,4 @@
-import type { SyntaxNode } from 'unbash';
+import { parse, type SyntaxNode } from 'unbash';
 import type { Place } from './invocation.ts';
 import { readOptions } from './options.ts';
 import { absolute, UNKNOWN } from './paths.ts';
@@ -26,7 +26,7 @@ export const scopeAt = ({ cwd, home }: Place): Scope => ({
   cwd,
   previous: null,
   pushed: [],
-  variables: new Map(home === null ? [] : [['HOME', [home]]]),
+  variables: new Map(Object.entries({ HOME: [home ?? UNKNOWN], IFS: [' '] })),
   functions: new Map(),
   positional: null,
   input: null,
@@ -99,7 +99,11 @@ export function applyBuiltin(scope: Scope, program: string, words: ReadonlyArray
       break;
     case 'read':
     case 'unset':
-      for (const name of words) if (scope.variables.has(name)) assign(scope, name, program === 'read' ? [UNKNOWN] : []);
+      for (const name of words.slice(0, MOST_REMEMBERED)) assign(scope, name, program === 'read' ? [UNKNOWN] : []);
+      break;
+    case 'alias':
+      for (const [name = '', ...text] of words.slice(0, MOST_REMEMBERED).map((word) => word.split('=')))
+        if (text.length) scope.functions = remembering(scope.functions, name, parse(`${text.join('=')} "$@"`));
       break;
     case 'exit':
     case 'return':

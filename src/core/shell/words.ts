@@ -6,6 +6,8 @@ export interface Expanding {
   readonly scope: Scope;
   /** Notes what a substitution runs, and gives what it prints, if that is known. */
   substitute(script: SyntaxNode): string | null;
+  /** Gives a path from which the text can be read. */
+  asFile(text: string | null): string;
   /** Whether so much more text may still be made. */
   afford(chars: number): boolean;
 }
@@ -22,11 +24,12 @@ export function fieldsOf(word: Word, context: Expanding): ReadonlyArray<string> 
     const choices = part.type === 'BraceExpansion' ? bracesOf(part, context).map((it) => [it]) : [split(part, context)];
     const [only] = choices;
     if (only && choices.length === 1) for (const fields of alternatives) append(fields, only);
+    else if (alternatives.length > 1 && !context.afford(word.text.length * MOST_ALTERNATIVES)) return [UNKNOWN];
     else alternatives = alternatives.flatMap((fields) => choices.map((choice) => append([...fields], choice)));
     alternatives.length = Math.min(alternatives.length, MOST_ALTERNATIVES);
   }
   const fields = alternatives.flat().filter((field) => field || quoted);
-  return /^\{?~/.test(word.text) ? fields.map((field) => withHome(field, context.scope)) : fields;
+  return /^[{~]/.test(word.text) ? fields.map((field) => withHome(field, context.scope)) : fields;
 }
 
 /** A word where the shell does not split it, as in an assignment. */
@@ -62,10 +65,9 @@ function valuesOf(part: WordPart, context: Expanding): ReadonlyArray<string> {
     case 'ParameterExpansion':
       return parameterOf(part, context);
     case 'CommandExpansion':
-      return [(part.script && context.substitute(part.script))?.trimEnd() ?? UNKNOWN];
+      return [outputOf(part, context)?.trimEnd() ?? UNKNOWN];
     case 'ProcessSubstitution':
-      substitutionsIn(part, context);
-      return ['/dev/fd/63'];
+      return [context.asFile(outputOf(part, context))];
     case 'ArithmeticExpansion':
       substitutionsIn(part, context);
       return [UNKNOWN];
@@ -74,15 +76,19 @@ function valuesOf(part: WordPart, context: Expanding): ReadonlyArray<string> {
   }
 }
 
+/** The parser reads a substitution anew at each level of nesting, so that is paid for first. */
+const outputOf = (part: Extract<WordPart, { script: unknown }>, context: Expanding): string | null =>
+  context.afford(part.text.length) && part.script ? context.substitute(part.script) : null;
+
 /** Notes what runs in a node whose value does not matter. */
 export function substitutionsIn(node: SyntaxNode, context: Expanding): void {
   if (node.type === 'Script') context.substitute(node);
-  else forEachChild(node, (child) => substitutionsIn(child, context));
+  else if (!node.type.endsWith('Expansion') || context.afford(node.end - node.pos))
+    forEachChild(node, (child) => substitutionsIn(child, context));
 }
 
 function lookUp(name: string, { scope, afford }: Expanding): ReadonlyArray<string> | undefined {
-  if (!afford(0)) return undefined;
-  const values = variableIn(scope, name);
+  const values = afford(0) ? variableIn(scope, name) : undefined;
   return values && afford(values.reduce((chars, value) => chars + value.length + 1, 0)) ? values : undefined;
 }
 
@@ -103,7 +109,7 @@ function parameterOf(part: ParameterExpansionPart, context: Expanding): Readonly
 function bracesOf(part: Extract<WordPart, { type: 'BraceExpansion' }>, context: Expanding): ReadonlyArray<string> {
   const inner = part.parts ? joined(part.parts, context) : part.text.slice(1, -1);
   const isList = inner.includes(',') && !inner.includes('{');
-  return isList && context.afford(inner.length * MOST_ALTERNATIVES) ? inner.split(',', MOST_ALTERNATIVES) : [UNKNOWN];
+  return isList ? inner.split(',', MOST_ALTERNATIVES) : [UNKNOWN];
 }
 
 function withHome(text: string, scope: Scope): string {

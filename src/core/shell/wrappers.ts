@@ -15,6 +15,9 @@ export type Inner = {
   | { readonly script: string; readonly options?: ReadonlyArray<string>; readonly positional?: ReadonlyArray<string> }
 );
 
+/** The text of a file, if the line itself wrote it. */
+type FileText = (path: string) => string | null;
+
 interface Wrapper {
   /** By convention, `chdir` names the folder, `command` holds shell text, and `idle` means that nothing runs. */
   readonly grammar: string;
@@ -73,7 +76,7 @@ const WRAPPERS: Readonly<Record<string, Wrapper>> = {
   'poetry run': PLAIN,
 };
 
-const SHELL = /^(ba|z|da|k|mk|a|fi)?sh$/;
+export const SHELL = /^(ba|z|da|k|mk|a|fi)?sh$/;
 const XARGS = 'I|J= i|replace? a|arg-file= d|delimiter= E= L= n|max-args= P|max-procs= s|max-chars= j|jobs=';
 const MOST_ITEMS = 64;
 
@@ -90,15 +93,18 @@ function wrapped(words: ReadonlyArray<string>, { grammar, skip = 0, loose = fals
   return command.length ? [{ command: command[0] === '--' ? command.slice(1) : command, folder, loose }] : [];
 }
 
-function shellText({ words, input }: Run): ReadonlyArray<Inner> {
+function shellText({ words, input }: Run, fileText: FileText): ReadonlyArray<Inner> {
   let at = 0;
   while (/^[-+]/.test(words[at] ?? '')) at += /^([-+][a-zA-Z]*[oO][a-zA-Z]*|--rcfile)$/.test(words[at] ?? '') ? 2 : 1;
   const [options, [first, ...rest]] = [words.slice(0, at), words.slice(at)];
   const has = (letter: string): boolean => options.some((word) => /^-\w+$/.test(word) && word.includes(letter));
   if (has('n')) return [];
   if (has('c')) return first === undefined ? [] : [{ script: first, options, positional: rest }];
-  const readsInput = first === undefined || first === '/dev/stdin' || has('s');
-  return readsInput && input !== null ? [{ script: input, options, positional: [UNKNOWN, ...words.slice(at)] }] : [];
+  const readsInput = first === undefined || has('s');
+  const script = readsInput ? input : fileText(first);
+  return script === null
+    ? []
+    : [{ script, options, positional: [...(readsInput ? [UNKNOWN] : []), ...words.slice(at)] }];
 }
 
 const forEach = (items: ReadonlyArray<string>, command: ReadonlyArray<string>, mark: string): ReadonlyArray<Inner> =>
@@ -120,9 +126,11 @@ function overItems({ program, words, input }: Run): ReadonlyArray<Inner> {
 }
 
 /** What a program does nothing but run. Empty if it is no wrapper. */
-export function wrappedBy(run: Run): ReadonlyArray<Inner> {
-  const { program, words } = run;
-  if (SHELL.test(program)) return shellText(run);
+export function wrappedBy(run: Run & { readonly path: string }, fileText: FileText): ReadonlyArray<Inner> {
+  const { program, path, words } = run;
+  const script = path.includes('/') ? fileText(path) : null;
+  if (script !== null && /^(?!#!)|^#!.*sh\b/.test(script)) return [{ script, positional: [path, ...words] }];
+  if (SHELL.test(program)) return shellText(run, fileText);
   if (program === 'xargs' || program === 'parallel') return overItems(run);
   if (program === 'watch') {
     return [{ script: readOptions(words, 'n|interval=', 'leading').operands.join(' '), loose: true }];
