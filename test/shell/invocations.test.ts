@@ -78,6 +78,7 @@ it.each([
   ['true || npm test', false],
   ['ls && npm test; ls', false],
   ['exit 0; npm test', false],
+  ['(exit 1; npm test); ls', false],
   ['if ls; then npm test; fi', false],
 ])('knows whether %s surely ran it', (line, certain) => {
   expect(npmIn(line).certain).toBe(certain);

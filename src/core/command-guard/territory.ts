@@ -13,12 +13,15 @@ const MOST_RESOLVED = 500;
 const pathOf = ({ path, named }: Write, cwd: string | null): string | null =>
   path ?? (named.startsWith(UNKNOWN) ? null : absolute(cwd, named.replaceAll(UNKNOWN, '…')));
 
+/** Compiling globs is the dearest step of judging an edit, and most paths lack a word that each glob spells out. */
+const mayMatch = (glob: string, path: string): boolean =>
+  /[[(!|\\"]/.test(glob) || (glob.replace(/\{.*\}/, '*').match(/\w+/g) ?? []).every((word) => path.includes(word));
+
 /** Gives the protected path that a write to a relative path reaches, if any. */
 function protection(globs: ReadonlyArray<string>): (path: string, write: Write) => string | undefined {
   const matches = matcher(globs);
   return (path, { kind, recursive }) => {
-    if (!globs.length) return undefined;
-    if (path && matches(path)) return path;
+    if (path && globs.some((glob) => mayMatch(glob, path)) && matches(path)) return path;
     // In the target of a copy, a glob stands for the names of the sources.
     if (!recursive && !(/[*?]/.test(path) && (kind === 'remove' || kind === 'edit'))) return undefined;
     return globs

@@ -94,6 +94,7 @@ function launch(reading: Reading, call: Launch): Printed {
 
   reading.found.push({ ...run, path, via, outputs, status, certain: flow.certain && !shell.left });
   applyBuiltin(shell, path, words);
+  if (path === 'exit' || path === 'return') shell.left ||= flow.exit !== 'decides' || !/^[1-9]/.test(words[0] ?? '');
   for (const inner of startedBy(run)) enter(reading, inner, { ...call, outputs: [] });
   const printed = printedBy(run, reading.place);
   for (const { path: file, appends, cwd } of outputs) {

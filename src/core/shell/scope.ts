@@ -16,7 +16,7 @@ export interface Scope {
   input: string | null;
   errexit: boolean;
   pipefail: boolean;
-  /** It may have left with success by now. */
+  /** It may have left by now, without failing the line. */
   left: boolean;
 }
 
@@ -105,8 +105,5 @@ export function applyBuiltin(scope: Scope, program: string, words: ReadonlyArray
       for (const [name = '', ...text] of words.slice(0, MOST_REMEMBERED).map((word) => word.split('=')))
         if (text.length) scope.functions = remembering(scope.functions, name, parse(`${text.join('=')} "$@"`));
       break;
-    case 'exit':
-    case 'return':
-      scope.left ||= !/^[1-9]/.test(words[0] ?? '');
   }
 }
