@@ -86,6 +86,7 @@ export { type ReopenRequest, reopenWork } from '../engine/operations/reopen.ts';
 export { type Repair, type RepairRequest, repairLedger, repairLedgers } from '../engine/operations/repair-ledger.ts';
 export { type Handover, reportWork } from '../engine/operations/report.ts';
 export { type RunOutcome, type RunRequest, reviewWork, runWork } from '../engine/operations/run.ts';
+export { type RuntimeStatus, runtimeStatus } from '../engine/operations/runtime.ts';
 export { type ScaffoldRequest, scaffoldWork } from '../engine/operations/scaffold.ts';
 export {
   listScouts,
@@ -103,6 +104,7 @@ export {
   type ScoutRequest,
   scoutPrompt,
 } from '../engine/operations/send-scout.ts';
+export { type SessionContext, sessionContext } from '../engine/operations/session-context.ts';
 export {
   type LedgerListing,
   replayLedger,
@@ -111,6 +113,21 @@ export {
   showLedgerAt,
 } from '../engine/operations/show-ledger.ts';
 export { stopWork } from '../engine/operations/stop.ts';
+export {
+  auditTraces,
+  exportTraces,
+  listTraces,
+  type PrunedTraces,
+  type PruneTracesRequest,
+  pruneTraces,
+  showTrace,
+  summarizeTraces,
+  type TraceAudit,
+  type TraceExport,
+  type TraceFilter,
+  type TracePage,
+  traceEvents,
+} from '../engine/operations/traces.ts';
 export { type UpgradeReport, upgradeProject } from '../engine/operations/upgrade.ts';
 export { type SchemaCheck, validateSchemas } from '../engine/operations/validate-schemas.ts';
 export { type Verification, verifyWork } from '../engine/operations/verify.ts';
