@@ -1,11 +1,11 @@
 import type { GuardSettings } from '../hook/settings.ts';
 import type { Place } from '../shell/invocation.ts';
 
-/** Where an agent may write in an Assay project. Folders are absolute, with links resolved. */
+/** Where an agent may write in a repository. Folders are absolute, with links resolved. */
 export interface Bounds {
   /** The project's root. */
   readonly root: string;
-  /** Globs, relative to the top of a checkout. */
+  /** Globs, relative to the project's root in any checkout. */
   readonly protected: ReadonlyArray<string>;
   /** Globs, relative in the same way, that the active work's contract lets it change all the same. */
   readonly mayChange: ReadonlyArray<string>;

@@ -55,10 +55,8 @@ export function territoryJudge(bounds: Bounds, { checkout, settings }: GuardCont
 
   function protectedAt(path: string, write: Write): string | undefined {
     const top = checkoutOf(path);
-    if (top === undefined) return undefined;
-    const [inCheckout, inProject] = [within(top, path) ?? '', within(project ? `${top}/${project}` : top, path)];
-    const ownHit = inProject === null ? undefined : own(inProject, write);
-    const hit = listed(inCheckout, write) ?? (ownHit && (project ? `${project}/${ownHit}` : ownHit));
+    const inProject = top === undefined ? null : within(project ? `${top}/${project}` : top, path);
+    const hit = inProject === null ? undefined : (listed(inProject, write) ?? own(inProject, write));
     return hit && !(bounds.mayChange.length && isExcused(hit)) ? hit : undefined;
   }
 

@@ -1,6 +1,7 @@
 import * as Either from 'effect/Either';
 import * as ParseResult from 'effect/ParseResult';
 import * as Schema from 'effect/Schema';
+import { GUARD_RULES } from '../command-guard/denial.ts';
 import { RAISE_AT } from '../hook/settings.ts';
 import { AgentProfile, type ExecutionPolicy, NotifyEvent, PolicyTable } from '../spec/config.ts';
 import { AgentRole, ScoutRole } from '../spec/roles.ts';
@@ -53,9 +54,10 @@ export const NotifyLayer = Schema.Struct({ ...Layer.fields, notify: Schema.optio
 
 const Switch = Schema.optional(Schema.Boolean);
 const Patterns = Schema.optional(Schema.Union(Schema.NonEmptyString, Schema.Array(Schema.NonEmptyString)));
+const Rule = Schema.Literal(...GUARD_RULES);
 const GuardTable = Schema.Struct({
   enabled: Switch,
-  off: Patterns,
+  off: Schema.optional(Schema.Union(Rule, Schema.Array(Rule))),
   deny: Patterns,
   allow: Patterns,
   protected: Patterns,
@@ -116,7 +118,7 @@ const EXPECTED: Readonly<Record<string, string>> = {
   ...Object.fromEntries(COMMAND_LISTS.map((key) => [key, 'a list of commands, such as ["just ci"]'])),
   raise_at: `one of ${quoted(RAISE_AT)}`,
   guard: 'a table, [observer.guard]',
-  off: 'a list of rules, such as ["force_push"]',
+  off: `a list of some of ${quoted(GUARD_RULES)}`,
   protected: 'a list of globs, such as ["deploy/**"]',
 };
 
