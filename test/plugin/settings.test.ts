@@ -87,6 +87,7 @@ describe('hooks in JSON', () => {
     ['{,}', /not JSON/],
     ['{"a": [,]}', /not JSON/],
     ['{} /* open', /not JSON/],
+    ['// Nothing yet.', /not JSON/],
     ['[]', /no JSON object/],
     ['{"hooks": null}', /"hooks" should be a table/],
     ['{"hooks": {"Stop": {}}}', /"hooks.Stop" should be a list/],

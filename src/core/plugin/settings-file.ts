@@ -1,12 +1,12 @@
 import * as Either from 'effect/Either';
+import { getNodeValue, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
 import { Problems } from '../documents/problems.ts';
 import type { Parsed, Source } from '../documents/source.ts';
 import { readToml } from '../documents/toml.ts';
 import { isTable } from '../hook/settings.ts';
 import type { HookAgent } from '../hook/tool-call.ts';
 import { type Issue, issue } from '../issue.ts';
-import { oneLine } from '../text.ts';
-import { type JsonPath, strictJson, withJson, withoutJson } from './json-edit.ts';
+import { type JsonPath, withJson, withoutJson } from './json-edit.ts';
 import { withoutToml, withToml } from './toml-edit.ts';
 
 export type Settings = Readonly<Record<string, unknown>>;
@@ -27,18 +27,28 @@ export const valueAt = (value: unknown, path: JsonPath): unknown =>
   path.reduce<unknown>((at, key) => (typeof at === 'object' && at ? (at as Settings)[key] : undefined), value);
 
 function readJson({ file, text }: Source): Parsed<Settings> {
-  const strict = strictJson(withoutMark(text));
-  const parsed = Either.try((): unknown => (text.trim() ? JSON.parse(strict) : {}));
-  if (Either.isRight(parsed) && isTable(parsed.right)) return Either.right(parsed.right);
-  if (Either.isRight(parsed)) return Either.left([issue('invalid_input', `${file} holds no JSON object.`, UNTOUCHED)]);
-  // What follows the reason quotes the file, which may hold keys.
-  const [reason = ''] = (parsed.left as Error).message.split(/ in JSON| after JSON|, (?:\.\.\.)?"/);
-  const position = /at position (\d+)/.exec((parsed.left as Error).message)?.[1];
-  const message = `is not JSON: ${oneLine(reason)}.`;
-  if (!position) return Either.left([issue('invalid_input', `${file} ${message}`, UNTOUCHED)]);
-  const problems = new Problems(file);
-  problems.add(strict.slice(0, Number(position)).split('\n').length, `This ${message}`, UNTOUCHED);
-  return problems.or({});
+  if (!text.trim()) return Either.right({});
+  const [body, errors] = [withoutMark(text), [] as ParseError[]];
+  // Only nesting deeper than the stack makes the parser throw.
+  const value: unknown = Either.try(() => parseTree(body, errors, { allowTrailingComma: true })).pipe(
+    Either.map((tree) => tree && getNodeValue(tree)),
+    Either.getOrNull,
+  );
+  const [first] = errors;
+  if (first) {
+    // It quotes nothing of the file, which may hold keys.
+    const reason = printParseErrorCode(first.error).replace(/\B[A-Z]/g, ' $&');
+    const problems = new Problems(file);
+    problems.add(
+      body.slice(0, first.offset).split('\n').length,
+      `This is not JSON: ${reason.toLowerCase()}.`,
+      UNTOUCHED,
+    );
+    return problems.or({});
+  }
+  return isTable(value)
+    ? Either.right(value)
+    : Either.left([issue('invalid_input', `${file} holds no JSON object.`, UNTOUCHED)]);
 }
 
 /** An agent's settings, in TOML or JSON as the name says. An empty text has none. */
@@ -49,7 +59,8 @@ export const readSettingsFile = (source: Source): Parsed<Settings> =>
 export function stumblingBlock(source: Source, agent: HookAgent): string | null {
   if (isToml(source)) return null;
   if (agent === 'codex' && withoutMark(source.text) !== source.text) return 'a byte order mark';
-  return strictJson(source.text) === source.text ? null : 'comments or trailing commas';
+  const isPlain = !source.text.trim() || Either.isRight(Either.try(() => JSON.parse(withoutMark(source.text))));
+  return isPlain ? null : 'comments or trailing commas';
 }
 
 /** Settings of the user's that stand where an edit needs a table or a list. */
