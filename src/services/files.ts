@@ -6,20 +6,30 @@ export interface FileInfo {
   readonly kind: 'file' | 'folder' | 'link' | 'other';
   readonly sizeBytes: number;
   readonly executable: boolean;
+  /** Its mode lets nobody write it. */
+  readonly readOnly?: boolean;
   /** Differs after any write, even one that keeps the size and sets the modification time back. */
   readonly stamp: string;
+}
+
+export interface WriteOptions {
+  readonly executable?: boolean;
+  /** For a user's own file: follows a link, keeps the mode, and fails on a folder, a device or a read-only file. */
+  readonly preserve?: boolean;
 }
 
 /** Files outside git's and the ledger's care. Paths are absolute. Failures are `io_failed`, with the cause. */
 export interface FilesService {
   /** `null` if there is no such file. Follows links and reads pipes. Fails with `limit_exceeded` past `limitBytes`. */
   readonly read: (path: string, limitBytes: number) => Effect.Effect<Uint8Array | null, AssayError>;
-  /** Replaces whatever is at the path in one step, making parent folders. Never writes through a link at the path. */
+  /** Replaces whatever is at the path in one step, making parent folders. Only `preserve` writes through a link. */
   readonly write: (
     path: string,
     content: string | Uint8Array,
-    options?: { readonly executable?: boolean },
+    options?: WriteOptions,
   ) => Effect.Effect<void, AssayError>;
+  /** Where a link leads in the end, even if nothing is there; any other path as it is. A disk without links has none. */
+  readonly follow?: (path: string) => Effect.Effect<string, AssayError>;
   /** Removes files, links and whole folders. A missing one is no error. */
   readonly remove: (paths: ReadonlyArray<string>) => Effect.Effect<void, AssayError>;
   /** One answer for each path, `null` where there is nothing. Links are not followed. Quick for 100,000 paths. */

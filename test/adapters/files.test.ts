@@ -25,6 +25,17 @@ describe.each([
     const project = Layer.succeed(Project, { checkout: top, directory: '', store: top, workspace: top });
     return Effect.runPromise(Effect.provide(Effect.scoped(run), [layer, project]));
   });
+
+  it('keeps the mode of a file that it preserves, and spares a folder', async () => {
+    const files = Effect.runSync(Effect.provide(Files, layer));
+    await Effect.runPromise(files.write(`${top}/bin/run`, 'a', { executable: true }));
+    await Effect.runPromise(files.write(`${top}/bin/run`, 'bb', { preserve: true }));
+    const refusal = await Effect.runPromise(Effect.flip(files.write(`${top}/bin`, '', { preserve: true })));
+    expect(refusal.message).toMatch(/it is a folder/);
+    expect(await Effect.runPromise(files.inspect([`${top}/bin/run`]))).toMatchObject([
+      { executable: true, sizeBytes: 2 },
+    ]);
+  });
 });
 
 describe('a real disk', () => {
@@ -42,6 +53,26 @@ describe('a real disk', () => {
     await run(files.write(`${top}/to-file`, 'new'));
     await run(files.remove([`${top}/to-folder`]));
     expect(fs.readFileSync(`${top}/real/file`, 'utf8')).toBe('kept');
+  });
+
+  it('preserves through links, even to a file that is yet to be made', async () => {
+    fs.symlinkSync('second', `${top}/first`);
+    fs.symlinkSync('real/file', `${top}/second`);
+    await run(files.write(`${top}/first`, 'old', { preserve: true }));
+    fs.chmodSync(`${top}/real/file`, 0o662);
+    await run(files.write(`${top}/first`, 'new', { preserve: true }));
+    expect(fs.readFileSync(`${top}/real/file`, 'utf8')).toBe('new');
+    expect(fs.statSync(`${top}/real/file`).mode & 0o777).toBe(0o662);
+  });
+
+  it.each([
+    ['a read-only file', (path) => fs.writeFileSync(path, '', { mode: 0o444 })],
+    ['a pipe', (path) => execFileSync('mkfifo', [path])],
+    ['a loop of links', (path) => fs.symlinkSync(path, path)],
+  ])('preserves %s by failing', async (_, make) => {
+    make(`${top}/it`);
+    expect((await run(Effect.flip(files.write(`${top}/it`, 'new', { preserve: true })))).code).toBe('io_failed');
+    expect(fs.readdirSync(top)).toEqual(['it']);
   });
 
   it('reads a pipe', async () => {

@@ -92,6 +92,14 @@ it.for([
   expect(await m.doctor()).toEqual([expect.stringMatching(/^warn: .*settings\.json/)]);
 });
 
+it('nothing is written for either agent if one file is read-only', async (test) => {
+  const m = machine(test, { 'home/.codex/config.toml': CONFIG });
+  m.write('home/.claude/settings.json', SETTINGS, 0o444);
+  const before = m.everything();
+  expect((await m.run(Effect.flip(installPlugin(m.self)))).message).toMatch(/settings\.json is read-only/);
+  expect([m.everything(), m.read('home/.codex/config.toml')]).toEqual([before, CONFIG]);
+});
+
 it("a repository's hooks call the program by name once that is on the PATH, and leave nothing behind", async (test) => {
   const m = machine(test, { 'repo/.claude/settings.json': SETTINGS });
   const command = () => JSON.parse(m.read('repo/.codex/hooks.json')).hooks.Stop[0].hooks[0].command;

@@ -1,7 +1,6 @@
-import { randomUUID } from 'node:crypto';
 import { type BigIntStats, lstatSync } from 'node:fs';
-import { mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { readdir, rm } from 'node:fs/promises';
+import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import * as Effect from 'effect/Effect';
 import * as Layer from 'effect/Layer';
@@ -10,20 +9,14 @@ import { type AssayError, failure } from '../../core/errors.ts';
 import { joinPath } from '../../core/tree.ts';
 import { type FileInfo, Files, type FilesService } from '../../services/files.ts';
 import { streamBytes } from './file-stream.ts';
-import { ioFailure, isAbsent, systemCode } from './io-failure.ts';
+import { ifAbsent, ioFailure, isAbsent } from './io-failure.ts';
+import { endOfLinks, replace, replacePreserving } from './replace.ts';
 
 /** The kernel stamps files from a clock that moves only this often. */
 const CLOCK_TICK_MS = 12;
 
 const attempt = <A>(action: string, path: string, run: () => Promise<A>): Effect.Effect<A, AssayError> =>
   Effect.tryPromise({ try: run, catch: (cause) => ioFailure(action, path, cause) });
-
-const ifAbsent =
-  <A>(fallback: A) =>
-  (cause: unknown): A => {
-    if (isAbsent(cause)) return fallback;
-    throw cause;
-  };
 
 // A stream, because a pipe has no size to check beforehand.
 const read: FilesService['read'] = (path, limitBytes) =>
@@ -36,24 +29,12 @@ const read: FilesService['read'] = (path, limitBytes) =>
     ),
   );
 
-async function replace(path: string, content: string | Uint8Array, mode: number): Promise<void> {
-  const draft = join(dirname(path), `.assay-${randomUUID()}.tmp`);
-  await mkdir(dirname(path), { recursive: true });
-  try {
-    await writeFile(draft, content, { mode, flag: 'wx' });
-    await rename(draft, path).catch(async (cause: unknown) => {
-      if (systemCode(cause) !== 'EISDIR') throw cause;
-      await rm(path, { recursive: true });
-      await rename(draft, path);
-    });
-  } catch (cause) {
-    await rm(draft, { force: true });
-    throw cause;
-  }
-}
+const write: FilesService['write'] = (path, content, { executable, preserve } = {}) =>
+  Effect.uninterruptible(
+    attempt('write', path, () => (preserve ? replacePreserving : replace)(path, content, executable ? 0o777 : 0o666)),
+  );
 
-const write: FilesService['write'] = (path, content, options) =>
-  Effect.uninterruptible(attempt('write', path, () => replace(path, content, options?.executable ? 0o777 : 0o666)));
+const follow: FilesService['follow'] = (path) => attempt('follow the link', path, () => endOfLinks(path));
 
 const remove: FilesService['remove'] = (paths) =>
   Effect.forEach(
@@ -72,6 +53,7 @@ const infoOf = (stats: BigIntStats): FileInfo => ({
   kind: kindOf(stats),
   sizeBytes: Number(stats.size),
   executable: stats.isFile() && (stats.mode & 0o100n) !== 0n,
+  readOnly: (stats.mode & 0o222n) === 0n,
   stamp: `${stats.ino}:${stats.size}:${stats.mtimeNs}:${stats.ctimeNs}`,
 });
 
@@ -113,4 +95,12 @@ const list: FilesService['list'] = (folder) => attempt('list', folder, () => wal
 const children: FilesService['children'] = (folder) =>
   attempt('list', folder, async () => (await readdir(folder).catch(ifAbsent<string[]>([]))).sort());
 
-export const filesLayer: Layer.Layer<Files> = Layer.succeed(Files, { read, write, remove, inspect, list, children });
+export const filesLayer: Layer.Layer<Files> = Layer.succeed(Files, {
+  read,
+  write,
+  follow,
+  remove,
+  inspect,
+  list,
+  children,
+});

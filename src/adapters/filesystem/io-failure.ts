@@ -35,6 +35,14 @@ export function systemCode(cause: unknown): string | null {
 /** Whether an error only says that there is nothing at the path. */
 export const isAbsent = (cause: unknown): boolean => ['ENOENT', 'ENOTDIR'].includes(systemCode(cause) ?? '');
 
+/** For a promise's `catch`. */
+export const ifAbsent =
+  <A>(fallback: A) =>
+  (cause: unknown): A => {
+    if (isAbsent(cause)) return fallback;
+    throw cause;
+  };
+
 /** `action` is a verb, as in "Could not *write* /the/path". */
 export function ioFailure(action: string, path: string, cause: unknown): AssayError {
   const { reason, hint } = BY_CODE[systemCode(cause) ?? ''] ?? {

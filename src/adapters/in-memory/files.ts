@@ -73,8 +73,14 @@ function makeFiles(): FilesService {
           folder.set(name, next);
           folder = next;
         }
+        const old = options?.preserve ? folder.get(last) : undefined;
+        if (old instanceof Map) return Effect.fail(ioFailure('write', path, { code: 'EISDIR' }));
         const bytes = typeof content === 'string' ? encoder.encode(content) : new Uint8Array(content);
-        folder.set(last, { bytes, executable: options?.executable ?? false, stamp: String(++writes) });
+        folder.set(last, {
+          bytes,
+          executable: old?.executable ?? options?.executable ?? false,
+          stamp: String(++writes),
+        });
         return Effect.void;
       }),
 

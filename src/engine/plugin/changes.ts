@@ -1,5 +1,6 @@
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import * as Effect from 'effect/Effect';
+import { failure } from '../../core/errors.ts';
 import type { FileSet } from '../../core/plugin/plugin-files.ts';
 import { type Edit, edited, readSettingsFile, type Settings } from '../../core/plugin/settings-file.ts';
 import { joinPath, pathsOf, relativeTo } from '../../core/tree.ts';
@@ -12,7 +13,7 @@ import { readText } from '../inputs/read.ts';
 import type { Applied } from '../install/apply.ts';
 import { orRefuse, type Program } from '../program.ts';
 import { masked } from '../secrets.ts';
-import { followLink, readExactly, replaceKeepingMode } from './disk.ts';
+import { followLink, readExactly } from './disk.ts';
 
 /** One file before and after. `null` is the side on which it is absent. */
 export interface FileChange {
@@ -40,6 +41,8 @@ export const folderChanges = (folder: string, wanted: FileSet): Program<Readonly
     return all.filter(({ before, after }) => before !== after);
   });
 
+const READ_ONLY_HINT = 'Make it writable, or pass --agent for the other agent. Nothing was changed.';
+
 /** Edits one of the user's files, where its link leads if it is one. With `dropEmpty`, a plain file that is left empty goes. */
 export const settingsChanges = (
   file: string,
@@ -52,6 +55,8 @@ export const settingsChanges = (
     const text = yield* orRefuse(edited(source, editsFor(yield* orRefuse(readSettingsFile(source)))));
     if (text === source.text) return [];
     const path = yield* followLink(file);
+    const [info] = yield* (yield* Files).inspect([path]);
+    if (info?.readOnly) return yield* failure('io_failed', `${path} is read-only.`, READ_ONLY_HINT);
     const after = dropEmpty && path === file && text.trim() === '{}' ? null : text;
     return [{ path, before: found?.text ?? null, after, keptAs: file.split('/').at(-1) }];
   });
@@ -76,13 +81,15 @@ const diffOf = ({ path, before, after }: FileChange): string => {
 /** Backs up the user's files, then makes the changes in their order. */
 export const applyChanges = (changes: ReadonlyArray<FileChange>, dryRun: boolean): Program<Changed> =>
   Effect.gen(function* () {
+    const files = yield* Files;
     const kept = changes.filter(({ before, keptAs }) => keptAs && before !== null);
     const backup = kept.length ? yield* backupFolder : null;
     if (!dryRun) {
       for (const { keptAs = '', before } of kept) yield* create(joinPath(backup, keptAs), before ?? '');
       for (const change of changes) {
-        if (change.after === null) yield* (yield* Files).remove([change.path]);
-        else yield* (kept.includes(change) ? replaceKeepingMode : create)(change.path, change.after);
+        if (change.after === null) yield* files.remove([change.path]);
+        else if (change.keptAs) yield* files.write(change.path, change.after, { preserve: true });
+        else yield* create(change.path, change.after);
       }
     }
     return {
