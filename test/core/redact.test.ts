@@ -267,6 +267,27 @@ it.each(PLACES.map(([place, secret = WORD]) => [place, secret]))('masks the secr
   expect(redact(masked)).toBe(masked);
 });
 
+it.each([
+  ...['$ecret', '$uperSecret', '$upersecret', '$UPER123', '$TOKEN!', '$ecret_pass', '$1abc', '$(9xK!2', '${9xK!2'],
+  ...['/swordfish', `/abc/${body(35)}`, '/k/qzRTwb+pLmnVx==', '/ab/qzRTwbpLmnVx', '~/x!9$k', '<x9Kd!2', '%a1b2%'],
+])('masks %j, which only starts like a reference or a path', (secret) => {
+  for (const place of [
+    'PASSWORD=§',
+    'export API_KEY="§"',
+    "secret = '§'",
+    '{"token": "§"}',
+    'a\r\nDB_PASSWORD=§\r\n',
+  ]) {
+    expect(redact(place.replace('§', () => secret))).toBe(place.replace('§', MASK));
+  }
+});
+
+it('masks any base64 key that starts with a slash', () => {
+  const holds = (bytes) => redact(`SECRET="/${Buffer.from(bytes).toString('base64')}"`) === `SECRET="${MASK}"`;
+  const bytes = fc.noBias(fc.uint8Array({ minLength: 24, maxLength: 48 }));
+  fc.assert(fc.property(bytes, holds), { seed: 1, numRuns: 500 });
+});
+
 it.each(HARMLESS)('leaves %j alone', (text) => expect(redact(text)).toBe(text));
 
 it('finds each secret among any others, and among harmless lines', () => {

@@ -36,13 +36,25 @@ function valueAt(text: string, at: number): Value & { readonly closed: boolean }
   return { text: within ?? bare(), quoted: quote !== '', closed: within !== undefined, start };
 }
 
-const REFERENCE = /^(?:\$[{(]|\$(?:[A-Z_][A-Z\d_]*|[a-z_][A-Za-z_]*|\d)(?![\w$])|%\w+%$|\{[{\w.]+(?:\}|$)|\{\{|<)/;
-const PATH = /^(?:(?:\.\.?|~)\/|\/(?:[a-z]+|Users)(?:\/|$))/;
+// A password may start with any character, so each of these asks for a whole shape.
+
+/** `$DB_PASSWORD`, `$token` and `$1`, but not `$ecret`, `$UPER123` or `$TOKEN!`. */
+const VARIABLE =
+  /^\$(?:[A-Z]+(?:_[A-Z]+\d?|_\d)+|(?:PG)?(?:PASS(?:WORD)?|TOKEN|SECRET|KEY)|pass(?:word)?|token|secret|(?:api_?)?key|\d)[,)}\]]*$/;
+const TEMPLATE =
+  /^(?:\$?\{\{|\$?\{[A-Za-z_][\w.]*(?:\}|:[-?]|$)|\$\([a-z./<]+(?:[ )]|$)|%[A-Z_]+%$|<[A-Za-z_ -]+(?:>|$))/;
+const PATH = /^(?:\.\.?|~|\/[a-z]+|\/Users)\/[\w./@ -]*$/;
+/** Base64 has slashes too. */
+const JUMBLED = /[A-Z]\d|\d[A-Z]|[a-z][A-Z]{2}|[A-Z]{2}[a-z]|\d[a-z]+\d/;
+/** What lies between two strings in a program, as in `"token=" + token + "&"`. */
+const BETWEEN_STRINGS = /^ (?:.* )?$/;
 const STAND_IN = /^(?:\[redacted\]|[*x.•…]+$|(?:true|false|null|none|nil|undefined)\W*$|your[_-][a-z_-]+$)/i;
 
 /** It says where a secret is, or that there is none. */
 export const isStandIn = (value: string): boolean =>
-  !value || value.startsWith(' ') || REFERENCE.test(value) || PATH.test(value) || STAND_IN.test(value);
+  !value ||
+  [VARIABLE, TEMPLATE, BETWEEN_STRINGS, STAND_IN].some((shape) => shape.test(value)) ||
+  (PATH.test(value) && !JUMBLED.test(value));
 
 /** Unlike a word, a number or a name in a program. */
 export const looksRandom = (value: string, shortest: number): boolean =>
