@@ -44,6 +44,31 @@ it("keeps an agent's text from steering the terminal or forging a row, and expor
   expect(JSON.parse((await home.assay('traces export')).stdout).traces[0].prompt.text).toBe(nasty);
 });
 
+it.each(['list', 'summary', 'audit'])('has %s tell a filter that matches nothing from an empty store', async (verb) => {
+  const home = scratchHome();
+  expect((await home.assay(`traces ${verb}`)).stdout).toMatch(/^There are no traces/);
+  home.spool(session('s1', [prompt('a')]));
+  expect((await home.assay(`traces ${verb} --session-id s2`)).stdout).toBe('No trace matches.\n');
+});
+
+it('exports to a file what it would print, and never in place of a folder', async () => {
+  const home = scratchHome();
+  home.spool(session('s1', [prompt('a')]));
+  const file = `${home.cwd}/out/a.json`;
+  expect(await home.json('traces export --output out/a.json')).toMatchObject({ file, total: 1 });
+  expect((await home.assay('traces export --output out')).stderr).toContain('it is a folder');
+  expect(fs.readFileSync(file, 'utf8')).toBe((await home.assay('traces export')).stdout);
+});
+
+it('has the plugin run the Assay that --source names, if it is built', async () => {
+  const home = scratchHome();
+  expect((await home.json('plugin install --source clone')).issues).toMatchObject([{ code: 'not_found' }]);
+  fs.mkdirSync(`${home.cwd}/clone/dist`, { recursive: true });
+  fs.writeFileSync(`${home.cwd}/clone/dist/assay-hook.cjs`, '');
+  const { diff } = await home.json('plugin install --source clone --dry-run --diff');
+  expect(diff).toContain(`${home.cwd}/clone/dist/assay-hook.cjs codex --plugin`);
+});
+
 it('drains without a word, and makes nothing where nothing is spooled', async () => {
   const home = scratchHome();
   execFileSync('git', ['init', '-q'], { cwd: home.cwd });

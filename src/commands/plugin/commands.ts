@@ -1,6 +1,8 @@
+import { resolve } from 'node:path';
 import * as Effect from 'effect/Effect';
 import { HOOK_AGENTS } from '../../core/hook/tool-call.ts';
 import { installHooks, installPlugin, uninstallHooks, uninstallPlugin } from '../../engine/operations/plugin.ts';
+import type { Self } from '../../engine/plugin/programs.ts';
 import type { Services } from '../../engine/program.ts';
 import { type Command, command, type Frame, flag } from '../cli/command.ts';
 import { Terminal } from '../cli/terminal.ts';
@@ -12,16 +14,21 @@ const flags = {
   diff: flag.switch('Show each change as a diff'),
 };
 
-const self = Effect.map(Terminal, ({ self: words }) => ({ node: words[0] ?? '', assay: words.at(-1) ?? '' }));
+/** This Assay, or the one that is built in `source`. */
+const self = (source?: string): Effect.Effect<Self, never, Terminal> =>
+  Effect.map(Terminal, ({ self: words, cwd }) => ({
+    node: words[0] ?? '',
+    assay: source === undefined ? (words.at(-1) ?? '') : resolve(cwd, source, 'dist/assay.cjs'),
+  }));
 
 const pluginInstall = command({
   name: 'plugin install',
   summary: "Give your agents Assay's hooks, skills and MCP server, in every project",
   example: 'assay plugin install --agent codex --dry-run --diff',
   anywhere: true,
-  flags,
+  flags: { ...flags, source: flag.text('DIR', 'Have the plugin run the Assay that is built in this folder') },
   run: (input) =>
-    Effect.flatMap(self, (programs) => installPlugin({ ...input, ...programs })).pipe(
+    Effect.flatMap(self(input.source), (programs) => installPlugin({ ...input, ...programs })).pipe(
       Effect.map((report) => reply(report, input, 'The plugin is installed and up to date.')),
     ),
 });
@@ -41,7 +48,7 @@ const hooksInstall = command({
   example: 'assay hooks install --agent codex',
   flags,
   run: (input) =>
-    Effect.flatMap(self, (programs) => installHooks({ ...input, ...programs })).pipe(
+    Effect.flatMap(self(), (programs) => installHooks({ ...input, ...programs })).pipe(
       Effect.map((report) => reply(report, input, 'The hooks are installed and up to date.')),
     ),
 });

@@ -5,8 +5,8 @@ import { auditTraces } from '../../engine/operations/traces.ts';
 import { command } from '../cli/command.ts';
 import { Terminal } from '../cli/terminal.ts';
 import { paragraphs } from '../render/table.ts';
-import { ANY_TRACE, filterOf, lastOf, moreThan, PAGE_FLAGS } from './filter.ts';
-import { cell, NO_TRACES, table } from './render.ts';
+import { ANY_TRACE, filterOf, lastOf, moreThan, noTraces, PAGE_FLAGS } from './filter.ts';
+import { cell, table } from './render.ts';
 
 export const audit = command({
   name: 'traces audit',
@@ -24,7 +24,7 @@ export const audit = command({
       const text = paragraphs(
         rows.length > 0 && table(paint, ['TRACE', 'TIME', 'FINDING', 'DETAILS'], rows),
         moreThan(rows.length, data.total),
-        counts ? `Turns: ${counts}.${rows.length ? '' : ' Nothing is amiss in them.'}` : NO_TRACES,
+        counts ? `Turns: ${counts}.${rows.length ? '' : ' Nothing is amiss in them.'}` : noTraces(input),
       );
       return { data, text, warnings };
     }),

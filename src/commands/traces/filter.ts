@@ -1,7 +1,7 @@
 import type { TraceFilter } from '../../engine/operations/traces.ts';
 import { arg, flag, type Values } from '../cli/command.ts';
 
-export const USUALLY_SHOWN = 20;
+const USUALLY_SHOWN = 20;
 
 export const ONE_TRACE = { id: arg.optional('A trace, or the start of its ID (default: the latest)') };
 
@@ -22,6 +22,11 @@ export const filterOf = ({ id, sessionId, here }: Values<typeof FILTER_FLAGS> & 
   session_id: sessionId,
   everywhere: !here,
 });
+
+export const noTraces = ({ sessionId, here }: Values<typeof FILTER_FLAGS>): string =>
+  here || sessionId !== undefined
+    ? 'No trace matches.'
+    : 'There are no traces. Hooks record them; `assay doctor` tells whether they fire.';
 
 export const lastOf = (last: number | undefined, json: boolean): number | undefined =>
   last ?? (json ? undefined : USUALLY_SHOWN);

@@ -4,8 +4,8 @@ import { listTraces } from '../../engine/operations/traces.ts';
 import { command } from '../cli/command.ts';
 import { Terminal } from '../cli/terminal.ts';
 import { paragraphs } from '../render/table.ts';
-import { filterOf, lastOf, moreThan, PAGE_FLAGS } from './filter.ts';
-import { cell, NO_TRACES, paintState, shown, table } from './render.ts';
+import { filterOf, lastOf, moreThan, noTraces, PAGE_FLAGS } from './filter.ts';
+import { cell, paintState, shown, table } from './render.ts';
 
 const HEADER = ['TRACE', 'STARTED', 'PROJECT', 'SESSION', 'STATUS', 'TOOLS', 'VIOLATIONS', 'PROMPT'];
 
@@ -29,8 +29,9 @@ export const list = command({
         String(trace.violations.length),
         shown(trace.prompt, 40),
       ]);
-      const none = input.here || input.sessionId !== undefined ? 'No trace matches.' : NO_TRACES;
-      const text = rows.length ? paragraphs(table(paint, HEADER, rows), moreThan(rows.length, data.total)) : none;
+      const text = rows.length
+        ? paragraphs(table(paint, HEADER, rows), moreThan(rows.length, data.total))
+        : noTraces(input);
       return { data, text, warnings };
     }),
 });

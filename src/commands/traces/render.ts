@@ -9,8 +9,6 @@ import type { Style } from '../cli/terminal.ts';
 import type { Paint } from '../render/status.ts';
 import { columns, listed, paragraphs } from '../render/table.ts';
 
-export const NO_TRACES = 'There are no traces. Hooks record them; `assay doctor` tells whether they fire.';
-
 const STYLES: Readonly<Record<TraceStatus | NonNullable<Span['outcome']>, Style>> = {
   open: 'cyan',
   completed: 'green',

@@ -5,12 +5,11 @@ import { countsLine, type TraceSummary } from '../../core/trace/summary.ts';
 import { summarizeTraces } from '../../engine/operations/traces.ts';
 import { command } from '../cli/command.ts';
 import { columns, paragraphs } from '../render/table.ts';
-import { ANY_TRACE, FILTER_FLAGS, filterOf } from './filter.ts';
-import { NO_TRACES } from './render.ts';
+import { ANY_TRACE, FILTER_FLAGS, filterOf, noTraces } from './filter.ts';
 
-function describe(summary: TraceSummary): string {
+function describe(summary: TraceSummary): string | null {
   const { traces, sessions, started_at, updated_at } = summary;
-  if (!started_at || !updated_at) return NO_TRACES;
+  if (!started_at || !updated_at) return null;
   const rows = {
     Turns: countsLine(summary.statuses),
     'Tool calls': countsLine(summary.tool_calls),
@@ -35,7 +34,7 @@ export const summary = command({
   run: (input) =>
     Effect.map(summarizeTraces(filterOf(input)), ({ warnings, ...data }) => ({
       data,
-      text: describe(data.summary),
+      text: describe(data.summary) ?? noTraces(input),
       warnings,
     })),
 });
