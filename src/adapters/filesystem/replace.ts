@@ -1,5 +1,18 @@
 import { randomUUID } from 'node:crypto';
-import { chmod, chown, lstat, mkdir, readlink, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
+import {
+  access,
+  chmod,
+  chown,
+  constants,
+  lstat,
+  mkdir,
+  readlink,
+  realpath,
+  rename,
+  rm,
+  stat,
+  writeFile,
+} from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { ifAbsent, systemCode } from './io-failure.ts';
 
@@ -40,6 +53,8 @@ export async function replacePreserving(path: string, content: Content, mode: nu
   const old = await stat(path).catch(ifAbsent(null));
   if (!old) return replace(await endOfLinks(path), content, mode);
   if (!old.isFile()) throw old.isDirectory() ? { code: 'EISDIR' } : new Error('it is not a plain file');
+  // A rename asks only the folder's leave, and root passes `access` whatever the mode.
+  await access(path, constants.W_OK);
   if (!(old.mode & 0o222)) throw { code: 'EACCES' };
   return replace(await endOfLinks(path), content, 0o600, async (draft) => {
     // Under sudo, the file stays its user's.
