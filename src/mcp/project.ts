@@ -5,6 +5,7 @@ import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
 import { type AssayError, errorOf, failure } from '../core/errors.ts';
 import { TOKENS } from '../core/hook/places.ts';
+import { DAY_MS } from '../core/trace/turns.ts';
 import { joinPath } from '../core/tree.ts';
 import { requireHome } from '../engine/home.ts';
 import { readText } from '../engine/inputs/read.ts';
@@ -21,7 +22,6 @@ export interface Layers {
 }
 
 const TOKEN_DAYS = 30;
-const DAY_MS = 86_400_000;
 
 const decodeGrant = Schema.decodeUnknownOption(
   Schema.parseJson(Schema.Struct({ root: Schema.String.pipe(Schema.startsWith('/')), at: Schema.Date })),
