@@ -1,27 +1,26 @@
 #!/usr/bin/env node
 // Starts the bundle beside this file. Compiling it is half of a start, so V8's work is kept for the next one.
-const { createHash } = require('node:crypto');
 const fs = require('node:fs');
 const { Script } = require('node:vm');
-
-const SEAL_BYTES = 32;
 
 const stem = __filename.replace(/\.cjs$/, '');
 const bundlePath = `${stem}.bundle.cjs`;
 const cachePath = `${stem}.${process.version}-${process.arch}.cache`;
-const source = fs.readFileSync(bundlePath);
+const bundle = fs.openSync(bundlePath);
+const [{ ino, size, ctimeMs }, source] = [fs.fstatSync(bundle), fs.readFileSync(bundle, 'utf8')];
+fs.closeSync(bundle);
 
-// V8 compares only the length of the source, and crashes on damaged data. The seal covers all of both.
-const sealOf = (body) => createHash('sha256').update(source).update(body).digest();
+// V8 compares only the length of the source.
+const stamp = `${ino} ${size} ${ctimeMs}`;
 
-/** After the seal come a line that lists the uses which the code has seen, and the code. */
+/** A line of JSON, and then the code twice: V8 crashes on damaged code, and comparing is far cheaper than hashing. */
 function readCache() {
   try {
     const cache = fs.readFileSync(cachePath);
-    const body = cache.subarray(SEAL_BYTES);
-    if (!sealOf(body).equals(cache.subarray(0, SEAL_BYTES))) return undefined;
-    const lineEnd = body.indexOf('\n');
-    return { uses: JSON.parse(body.subarray(0, lineEnd)), code: body.subarray(lineEnd + 1) };
+    const start = cache.indexOf('\n') + 1;
+    const [head, middle] = [JSON.parse(cache.toString('utf8', 0, start)), (start + cache.length) / 2];
+    const code = cache.subarray(start, middle);
+    return head.stamp === stamp && code.equals(cache.subarray(middle)) ? { uses: head.uses, code } : undefined;
   } catch {
     return undefined;
   }
@@ -32,8 +31,8 @@ function writeCache(uses) {
   try {
     const file = fs.openSync(draft, 'w');
     try {
-      const body = Buffer.concat([Buffer.from(`${JSON.stringify(uses)}\n`), script.createCachedData()]);
-      fs.writeFileSync(file, Buffer.concat([sealOf(body), body]));
+      const code = script.createCachedData();
+      fs.writeFileSync(file, Buffer.concat([Buffer.from(`${JSON.stringify({ stamp, uses })}\n`), code, code]));
       fs.renameSync(draft, cachePath);
     } finally {
       fs.closeSync(file);

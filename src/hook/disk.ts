@@ -27,12 +27,12 @@ export const statOf = (path: string): Stats | null => attempt(() => statSync(pat
 export const readText = (path: string): string | null =>
   statOf(path)?.isFile() ? attempt(() => new TextDecoder().decode(readFileSync(path))) : null;
 
-/** The texts of a folder's JSON files, in the order of their names. */
-export const readJsonFiles = (folder: string): ReadonlyArray<string> =>
+/** The paths of a folder's JSON files, sorted. */
+export const jsonFilesIn = (folder: string): ReadonlyArray<string> =>
   ((statOf(folder) && attempt(() => readdirSync(folder))) ?? [])
     .filter((name) => name.endsWith('.json'))
     .sort()
-    .flatMap((name) => attempt(() => readFileSync(join(folder, name), 'utf8')) ?? []);
+    .map((name) => join(folder, name));
 
 /** Follows links as far as the path exists. */
 export function realPath(path: string): string {

@@ -31,3 +31,6 @@ if (reply) printTo(1)(JSON.stringify(reply));
 
 /** For the launcher, which keeps the compiled code of each use. */
 export const use: string = payload ? useOf(payload) : '';
+
+// Quicker than letting Node take itself apart.
+process.exit(0);

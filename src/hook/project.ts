@@ -4,8 +4,8 @@ import { parseTable } from '../core/hook/payload.ts';
 import { ACTIVE_VIEWS } from '../core/hook/places.ts';
 import { WORKFLOW_FILE } from '../core/places.ts';
 import { askContext } from './cli.ts';
-import { readJsonFiles, readText, statOf, writeJson } from './disk.ts';
-import { branchIn, type Repository, sha256 } from './repository.ts';
+import { jsonFilesIn, readText, statOf, writeJson } from './disk.ts';
+import { branchIn, type Repository } from './repository.ts';
 import { aside, type Visit } from './visit.ts';
 
 /** The engine parses `WORKFLOW.md` once for each edit of it. `known` saves asking, if it has just done so. */
@@ -13,7 +13,7 @@ export function workflowRules(visit: Visit, { root, store }: Repository, known?:
   const stat = statOf(join(root, WORKFLOW_FILE));
   if (!stat) return NO_RULES;
   const stamp = `${stat.ino} ${stat.size} ${stat.ctimeMs}`;
-  const file = join(store, 'workflows', `${sha256(root).slice(0, 12)}.json`);
+  const file = join(store, 'workflows', `${visit.sha256(root).slice(0, 12)}.json`);
   const kept = parseTable(readText(file));
   if (kept?.stamp === stamp && isRules(kept)) return kept;
   const rules = known ?? askContext(visit, root)?.rules;
@@ -23,7 +23,7 @@ export function workflowRules(visit: Visit, { root, store }: Repository, known?:
 
 export const activeWork = ({ store, gitDir }: Repository): ActiveView | null =>
   activeAmong(
-    readJsonFiles(join(store, ACTIVE_VIEWS)).flatMap((json) => readActiveView(json) ?? []),
+    jsonFilesIn(join(store, ACTIVE_VIEWS)).flatMap((file) => readActiveView(readText(file)) ?? []),
     branchIn(gitDir),
   );
 

@@ -1,10 +1,10 @@
 // Starting git would use up the hook's time, so its few files are read directly.
-import { createHash } from 'node:crypto';
 import { readdirSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { PROJECT_MARKS, projectKey } from '../core/hook/places.ts';
 import { isWithin } from '../core/tree.ts';
 import { attempt, readText, realPath, statOf } from './disk.ts';
+import type { Sha256 } from './hash.ts';
 
 export interface Repository {
   readonly checkout: string;
@@ -23,8 +23,6 @@ export interface Checkout {
   readonly branch: string | null;
 }
 
-export const sha256 = (text: string): string => createHash('sha256').update(text).digest('hex');
-
 const upFrom = (folder: string): ReadonlyArray<string> =>
   folder === dirname(folder) ? [folder] : [folder, ...upFrom(dirname(folder))];
 
@@ -41,7 +39,7 @@ function gitDirOf(folder: string): string | null {
 }
 
 /** `cwd` is free of links. */
-export function repositoryAround(cwd: string): Repository | null {
+export function repositoryAround(cwd: string, sha256: Sha256): Repository | null {
   const folders = upFrom(cwd);
   for (const checkout of folders) {
     const gitDir = gitDirOf(checkout);

@@ -4,9 +4,10 @@ import { type Heard, heardFile, TOKENS, type TokenGrant } from '../core/hook/pla
 import { addContext, type HookReply } from '../core/hook/replies.ts';
 import { askContext, type Context, drainInBackground } from './cli.ts';
 import { writeJson } from './disk.ts';
+import { keyedHash } from './hash.ts';
 import { workflowRules } from './project.ts';
 import type { Repository } from './repository.ts';
-import { keyedHash, withSpool } from './spool.ts';
+import { withSpool } from './spool.ts';
 import { aside, type Visit } from './visit.ts';
 
 /** Both agents skip hooks in silence. This is how `assay doctor` knows that they do not. */
@@ -18,10 +19,10 @@ export function noteHeard(visit: Visit): void {
 }
 
 /** The MCP server of a plugin may start in another folder, and takes no path from a model. */
-function grantToken({ home }: Visit, { root }: Repository): string {
-  const token = keyedHash(home)(`project token\n${root}`);
+function grantToken(visit: Visit, { root }: Repository): string {
+  const token = keyedHash(visit)(`project token\n${root}`);
   const grant: TokenGrant = { root, at: new Date().toISOString() };
-  writeJson(join(home, TOKENS, `${token}.json`), grant);
+  writeJson(join(visit.home, TOKENS, `${token}.json`), grant);
   return `For this project, give Assay's MCP tools the project_token ${token}.`;
 }
 

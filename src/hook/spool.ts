@@ -1,32 +1,44 @@
-import { createHmac, randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { type Happening, OBSERVATION_VERSION, type Observation } from '../core/hook/observation.ts';
 import { parseTable } from '../core/hook/payload.ts';
-import { HASH_KEY, spoolFolder } from '../core/hook/places.ts';
+import { spoolFolder } from '../core/hook/places.ts';
 import { type Keeper, keeperOf } from '../core/hook/privacy.ts';
 import { plain } from '../core/plain.ts';
 import { secretsAmong } from '../core/redact.ts';
-import { readJsonFiles, readOrCreate, writeJson } from './disk.ts';
+import { jsonFilesIn, readText, writeJson } from './disk.ts';
+import { keyedHash } from './hash.ts';
 import { aside, type Visit } from './visit.ts';
+
+export interface LastTurn {
+  /** From the session's last prompt on, oldest first. */
+  readonly observations: ReadonlyArray<Observation>;
+  /** How many earlier ones wait to be drained. */
+  readonly backlog: number;
+}
 
 /** One session's part of the spool. Each observation is a file of its own, so hooks never wait for each other. */
 export interface Spool {
   readonly keep: Keeper;
   readonly record: (happening: Happening) => void;
-  /** Oldest first. It holds at least the present turn. */
-  readonly read: () => ReadonlyArray<Observation>;
-}
-
-/** 32 hex digits that only this user's key gives. */
-export function keyedHash(home: string): (text: string) => string {
-  const key = readOrCreate(join(home, HASH_KEY), () => randomBytes(32).toString('hex'));
-  return (text) => createHmac('sha256', key).update(text).digest('hex').slice(0, 32);
+  readonly lastTurn: () => LastTurn;
 }
 
 const digits = (count: number, width: number): string => Math.floor(count).toString(36).padStart(width, '0');
 
-function openSpool({ payload, place, home, repository, settings, env, log }: Visit): Spool {
-  const keep = keeperOf(settings, keyedHash(home), secretsAmong(env));
+function readLastTurn(folder: string): LastTurn {
+  const unread = [...jsonFilesIn(folder)];
+  const observations: Observation[] = [];
+  while (unread.length && observations.at(-1)?.type !== 'prompt_submitted') {
+    const found = parseTable(readText(unread.pop() ?? ''));
+    // Only this program writes these files, and each appears whole.
+    if (found?.v === OBSERVATION_VERSION) observations.push(found as unknown as Observation);
+  }
+  return { observations: observations.reverse(), backlog: unread.length };
+}
+
+function openSpool(visit: Visit): Spool {
+  const { payload, place, home, repository, settings, env, log } = visit;
+  const keep = keeperOf(settings, keyedHash(visit), secretsAmong(env));
   const sessionId = keep.label(payload.sessionId);
   const folder = join(home, spoolFolder(sessionId));
   let recorded = 0;
@@ -48,12 +60,7 @@ function openSpool({ payload, place, home, repository, settings, env, log }: Vis
     writeJson(join(folder, `${observation.id}.json`), observation);
     if (settings.live_log) log(plain(JSON.stringify(observation)));
   };
-  // Only this program writes these files, and each appears whole.
-  const read = (): ReadonlyArray<Observation> =>
-    readJsonFiles(folder)
-      .map(parseTable)
-      .filter((found) => found?.v === OBSERVATION_VERSION) as unknown as ReadonlyArray<Observation>;
-  return { keep, record, read };
+  return { keep, record, lastTurn: () => readLastTurn(folder) };
 }
 
 /** `null` if this visit is not observed, or the spool fails. */

@@ -3,14 +3,14 @@ import { textOf } from '../core/hook/payload.ts';
 import { addContext, blockStop, type HookReply } from '../core/hook/replies.ts';
 import { lapsesOf, openLapses, reminder, untold } from '../core/turn/lapses.ts';
 import { claimsSuccess, feedbackIn } from '../core/turn/prose.ts';
-import { lastTurnIn, turnOf } from '../core/turn/turn.ts';
+import { turnOf } from '../core/turn/turn.ts';
 import { drainInBackground } from './cli.ts';
 import { noteHeard } from './session-events.ts';
 import { withSpool } from './spool.ts';
 import type { Visit } from './visit.ts';
 
-/** With this many observations of earlier turns in the spool, reading it begins to cost. */
-const DRAIN_AT = 60;
+/** Each observation in the spool takes a block of the disk, and slows every reader of traces. */
+const DRAIN_AT = 200;
 
 /** Where the hook is installed twice, the other one may have been quicker. */
 const isSamePrompt = ({ payload }: Visit, hash: string, earlier?: Observation): boolean =>
@@ -23,9 +23,9 @@ export function onPrompt(visit: Visit): HookReply | null {
   const { payload, settings } = visit;
   noteHeard(visit);
   if (payload.fromSubagent) return null;
-  return withSpool(visit, ({ keep, record, read }) => {
+  return withSpool(visit, ({ keep, record, lastTurn }) => {
     const text = textOf(payload.fields.prompt);
-    const [prompt, earlier] = [keep.prompt(text), lastTurnIn(read())];
+    const [prompt, earlier] = [keep.prompt(text), lastTurn().observations];
     if (isSamePrompt(visit, prompt.hash, earlier.at(-1))) return null;
     const before = turnOf(earlier);
     record({ type: 'prompt_submitted', prompt, inspected: before.inspected });
@@ -41,13 +41,13 @@ export function onPrompt(visit: Visit): HookReply | null {
 
 export function onStop(visit: Visit): HookReply | null {
   const { payload, settings } = visit;
-  return withSpool(visit, ({ keep, record, read }) => {
-    const [answer, spooled] = [textOf(payload.fields.last_assistant_message), read()];
-    const present = lastTurnIn(spooled);
-    const [turn, claims_success] = [turnOf(present), claimsSuccess(answer)];
+  return withSpool(visit, ({ keep, record, lastTurn }) => {
+    const answer = textOf(payload.fields.last_assistant_message);
+    const { observations, backlog } = lastTurn();
+    const [turn, claims_success] = [turnOf(observations), claimsSuccess(answer)];
     const found = lapsesOf(turn, claims_success);
     record({ type: 'turn_audited', answer: keep.preview(answer), claims_success, violations: found });
-    if (spooled.length - present.length >= DRAIN_AT) drainInBackground(visit);
+    if (backlog >= DRAIN_AT) drainInBackground(visit);
 
     // A turn is held up once at most. What is found later waits for the next prompt.
     const mayBlock = settings.raise_at === 'stop' && payload.fields.stop_hook_active !== true && !turn.raised.length;

@@ -1,8 +1,8 @@
-import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { Payload } from '../core/hook/payload.ts';
 import type { ObserverSettings } from '../core/hook/settings.ts';
 import { realPath } from './disk.ts';
+import { type Sha256, sha256For } from './hash.ts';
 import { type Repository, repositoryAround } from './repository.ts';
 import { readSettings } from './settings.ts';
 
@@ -24,6 +24,7 @@ export interface Visit extends Surroundings {
   /** `ASSAY_HOME`. */
   readonly home: string;
   readonly repository: Repository | null;
+  readonly sha256: Sha256;
   readonly settings: ObserverSettings;
   readonly via: 'plugin' | 'settings';
   /** Assay started this agent, and itself records and checks what it does. */
@@ -32,15 +33,20 @@ export interface Visit extends Surroundings {
 
 export function visitOf(payload: Payload, surroundings: Surroundings): Visit {
   const { args, env } = surroundings;
-  const place = { cwd: realPath(resolve(surroundings.cwd, payload.cwd ?? '')), home: env.HOME || homedir() };
+  const place = {
+    cwd: realPath(resolve(surroundings.cwd, payload.cwd ?? '')),
+    home: env.HOME || process.getBuiltinModule('node:os').homedir(),
+  };
   const home = resolve(place.cwd, env.ASSAY_HOME || join(place.home, '.assay'));
-  const repository = repositoryAround(place.cwd);
+  const sha256 = sha256For(payload.chars);
+  const repository = repositoryAround(place.cwd, sha256);
   return {
     ...surroundings,
     payload,
     place,
     home,
     repository,
+    sha256,
     settings: readSettings(home, repository?.root ?? null, env),
     via: args.includes('--plugin') ? 'plugin' : 'settings',
     unattended: Boolean(env.ASSAY_ROLE),

@@ -67,6 +67,12 @@ describe('a built program', () => {
     expect(await start()).toEqual({ ...expected, build: 'later' });
   });
 
+  it('adds to its cache once for each new use', async () => {
+    const cacheAfter = (use) => output(program, use).then(() => fs.statSync(cache).ctimeMs);
+    const stamps = [await cacheAfter('a'), await cacheAfter('b'), await cacheAfter('a'), await cacheAfter('b')];
+    expect(stamps.map((stamp) => stamps.indexOf(stamp))).toEqual([0, 1, 1, 1]);
+  });
+
   it('does without a cache that it cannot write', async () => {
     fs.mkdirSync(cache);
     expect(await start()).toEqual(expected);

@@ -56,6 +56,13 @@ it("gives equal texts one hash, which another user's key does not give", (test) 
   expect(prompts[0]).not.toBe(prompts[1]);
 });
 
+it('hashes a text alike in a short payload and in a long one', (test) => {
+  const agent = session(bareProject(test));
+  for (const output of ['', 'x'.repeat(10_000)]) agent.ran('echo é \ud800', output);
+  const [short, long] = agent.spooled().map(({ call }) => call.subject.hash);
+  expect(short).toBe(long);
+});
+
 it('logs a line of JSON for each observation, and only when asked', (test) => {
   expect(played(test, '').agent.logged).toEqual([]);
   const { agent } = played(test, '', { ASSAY_TRACE_LOG: '1' });

@@ -11,6 +11,7 @@ export interface Payload {
   readonly cwd: string | null;
   readonly transcript: string | null;
   readonly fromSubagent: boolean;
+  readonly chars: number;
   /** All of it, for what only one event has. */
   readonly fields: Table;
 }
@@ -50,6 +51,7 @@ export function readPayload(json: string | null, args: ReadonlyArray<string>): P
     cwd: textOf(fields.cwd) || null,
     transcript: textOf(fields.transcript_path) || null,
     fromSubagent,
+    chars: json?.length ?? 0,
     fields,
   };
 }
