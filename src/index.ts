@@ -16,12 +16,12 @@ export { diagnoseHere, diagnoseHost, diagnoseRegistered, type ProjectDiagnosis }
 export { cleanPlayground, initPlayground, type PlaygroundChange } from './library/eval/playground.ts';
 export { type EvalReport, type EvalRequest, runEval } from './library/eval/run.ts';
 export { type SmokeReport, smokePlayground } from './library/eval/smoke.ts';
-export { type AssayOptions, liveLayer } from './library/live.ts';
+export { type AssayOptions, liveLayer, unlocatedLayer } from './library/live.ts';
 export * from './library/operations.ts';
 export { type Assay, createAssay } from './library/promises.ts';
 export { Agent, type AgentChoice, type AgentRequest, type AgentService, type AgentTurn } from './services/agent.ts';
 export { Artifacts, type ArtifactsService } from './services/artifacts.ts';
-export { Files, type FilesService } from './services/files.ts';
+export { Files, type FilesService, type WriteOptions } from './services/files.ts';
 export { Git, type GitService } from './services/git.ts';
 export { Index, type IndexService } from './services/index.ts';
 export { Ledger, type LedgerService } from './services/ledger.ts';

@@ -90,7 +90,7 @@ export const ASSAY: Omit<Program<Services>, 'layer'> = {
     decisions: 'Record what the project has chosen, and why',
     governance: 'Measure and review how the works go',
     plugin: 'Bring Assay into your own sessions of Codex and Claude Code',
-    hooks: 'Do the same for one repository',
+    hooks: 'Bring the hooks alone into one repository',
     traces: 'Read and prune the record of interactive turns',
     ledger: 'Read, check and export the record of what happened',
     security: 'Show what is protected, confined and exposed',

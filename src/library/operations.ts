@@ -76,6 +76,14 @@ export {
   parallelStatus,
   planParallel,
 } from '../engine/operations/parallel.ts';
+export {
+  installHooks,
+  installPlugin,
+  type PluginReport,
+  type PluginRequest,
+  uninstallHooks,
+  uninstallPlugin,
+} from '../engine/operations/plugin.ts';
 export { type Preflight, prepareWork } from '../engine/operations/prepare.ts';
 export { type PromptKind, type WorkContext, workContext, workPrompt } from '../engine/operations/prompt.ts';
 export { draftProposal, type ProposalRequest } from '../engine/operations/propose.ts';
@@ -115,6 +123,8 @@ export {
 export { stopWork } from '../engine/operations/stop.ts';
 export {
   auditTraces,
+  type Drained,
+  drainSpool,
   exportTraces,
   listTraces,
   type PrunedTraces,

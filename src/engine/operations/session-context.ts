@@ -36,14 +36,13 @@ const activeWork: Program<WorkReport | null> = Effect.gen(function* () {
   return active && (yield* inspectWork(active.id));
 });
 
-const campaignSummaries: Program<ReadonlyArray<SessionSummary>> = openCampaigns.pipe(
-  Effect.flatMap(Effect.forEach((campaign) => Effect.map(isRunAlive(campaign), (held) => summaryOf(campaign, held)))),
-  Effect.map((all) =>
-    all
-      .filter(({ status }) => status !== 'merged')
-      .sort((a, b) => b.last_session_date.localeCompare(a.last_session_date)),
-  ),
-);
+const campaignSummaries: Program<ReadonlyArray<SessionSummary>> = Effect.gen(function* () {
+  const all = yield* Effect.forEach(yield* openCampaigns, (campaign) =>
+    Effect.map(isRunAlive(campaign), (held) => summaryOf(campaign, held)),
+  );
+  const open = all.filter(({ status }) => status !== 'merged');
+  return open.sort((a, b) => b.last_session_date.localeCompare(a.last_session_date));
+});
 
 const workflowRules: Program<Rules> = Effect.gen(function* () {
   const { protected_paths, validations } = yield* orRefuse(parseWorkflow(yield* readProjectSource(WORKFLOW_FILE)));
