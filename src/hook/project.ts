@@ -5,6 +5,7 @@ import { ACTIVE_VIEWS } from '../core/hook/places.ts';
 import { WORKFLOW_FILE } from '../core/places.ts';
 import { askContext } from './cli.ts';
 import { jsonFilesIn, readText, statOf, writeJson } from './disk.ts';
+import { sha256 } from './hash.ts';
 import { branchIn, type Repository } from './repository.ts';
 import { aside, type Visit } from './visit.ts';
 
@@ -13,7 +14,7 @@ export function workflowRules(visit: Visit, { root, store }: Repository, known?:
   const stat = statOf(join(root, WORKFLOW_FILE));
   if (!stat) return NO_RULES;
   const stamp = `${stat.ino} ${stat.size} ${stat.ctimeMs}`;
-  const file = join(store, 'workflows', `${visit.sha256(root).slice(0, 12)}.json`);
+  const file = join(store, 'workflows', `${sha256(root).slice(0, 12)}.json`);
   const kept = parseTable(readText(file));
   if (kept?.stamp === stamp && isRules(kept)) return kept;
   const rules = known ?? askContext(visit, root)?.rules;

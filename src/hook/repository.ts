@@ -4,7 +4,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { PROJECT_MARKS, projectKey } from '../core/hook/places.ts';
 import { isWithin } from '../core/tree.ts';
 import { attempt, readText, realPath, statOf } from './disk.ts';
-import type { Sha256 } from './hash.ts';
+import { sha256 } from './hash.ts';
 
 export interface Repository {
   readonly checkout: string;
@@ -39,7 +39,7 @@ function gitDirOf(folder: string): string | null {
 }
 
 /** `cwd` is free of links. */
-export function repositoryAround(cwd: string, sha256: Sha256): Repository | null {
+export function repositoryAround(cwd: string): Repository | null {
   const folders = upFrom(cwd);
   for (const checkout of folders) {
     const gitDir = gitDirOf(checkout);

@@ -19,10 +19,10 @@ export function noteHeard(visit: Visit): void {
 }
 
 /** The MCP server of a plugin may start in another folder, and takes no path from a model. */
-function grantToken(visit: Visit, { root }: Repository): string {
-  const token = keyedHash(visit)(`project token\n${root}`);
+function grantToken({ home }: Visit, { root }: Repository): string {
+  const token = keyedHash(home)(`project token\n${root}`);
   const grant: TokenGrant = { root, at: new Date().toISOString() };
-  writeJson(join(visit.home, TOKENS, `${token}.json`), grant);
+  writeJson(join(home, TOKENS, `${token}.json`), grant);
   return `For this project, give Assay's MCP tools the project_token ${token}.`;
 }
 

@@ -25,6 +25,12 @@ export interface Spool {
 
 const digits = (count: number, width: number): string => Math.floor(count).toString(36).padStart(width, '0');
 
+let idsMade = 0;
+
+/** The count orders those of one millisecond, and the chance part sets processes apart. */
+const newId = (now: Date): string =>
+  digits(now.getTime(), 9) + digits(idsMade++, 3) + digits(Math.random() * 36 ** 6, 6);
+
 function readLastTurn(folder: string): LastTurn {
   const unread = [...jsonFilesIn(folder)];
   const observations: Observation[] = [];
@@ -36,17 +42,16 @@ function readLastTurn(folder: string): LastTurn {
   return { observations: observations.reverse(), backlog: unread.length };
 }
 
-function openSpool(visit: Visit): Spool {
-  const { payload, place, home, repository, settings, env, log } = visit;
-  const keep = keeperOf(settings, keyedHash(visit), secretsAmong(env));
+function openSpool({ payload, place, home, repository, settings, env, log }: Visit): Spool {
+  const keep = keeperOf(settings, keyedHash(home), secretsAmong(env));
   const sessionId = keep.label(payload.sessionId);
   const folder = join(home, spoolFolder(sessionId));
-  let recorded = 0;
+  let raw = keep.raw(payload.fields);
   const record = (happening: Happening): void => {
     const now = new Date();
     const observation: Observation = {
       v: OBSERVATION_VERSION,
-      id: `${digits(now.getTime(), 9)}${digits(recorded, 1)}${digits(Math.random() * 36 ** 8, 8)}`,
+      id: newId(now),
       at: now.toISOString(),
       agent: payload.agent,
       session_id: sessionId,
@@ -54,9 +59,9 @@ function openSpool(visit: Visit): Spool {
       project: repository?.key ?? null,
       cwd: keep.subject(place.cwd),
       ...happening,
-      ...(recorded === 0 && keep.raw(payload.fields)),
+      ...raw,
     };
-    recorded += 1;
+    raw = {};
     writeJson(join(folder, `${observation.id}.json`), observation);
     if (settings.live_log) log(plain(JSON.stringify(observation)));
   };

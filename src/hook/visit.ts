@@ -2,7 +2,6 @@ import { join, resolve } from 'node:path';
 import type { Payload } from '../core/hook/payload.ts';
 import type { ObserverSettings } from '../core/hook/settings.ts';
 import { realPath } from './disk.ts';
-import { type Sha256, sha256For } from './hash.ts';
 import { type Repository, repositoryAround } from './repository.ts';
 import { readSettings } from './settings.ts';
 
@@ -24,7 +23,6 @@ export interface Visit extends Surroundings {
   /** `ASSAY_HOME`. */
   readonly home: string;
   readonly repository: Repository | null;
-  readonly sha256: Sha256;
   readonly settings: ObserverSettings;
   readonly via: 'plugin' | 'settings';
   /** Assay started this agent, and itself records and checks what it does. */
@@ -38,15 +36,13 @@ export function visitOf(payload: Payload, surroundings: Surroundings): Visit {
     home: env.HOME || process.getBuiltinModule('node:os').homedir(),
   };
   const home = resolve(place.cwd, env.ASSAY_HOME || join(place.home, '.assay'));
-  const sha256 = sha256For(payload.chars);
-  const repository = repositoryAround(place.cwd, sha256);
+  const repository = repositoryAround(place.cwd);
   return {
     ...surroundings,
     payload,
     place,
     home,
     repository,
-    sha256,
     settings: readSettings(home, repository?.root ?? null, env),
     via: args.includes('--plugin') ? 'plugin' : 'settings',
     unattended: Boolean(env.ASSAY_ROLE),

@@ -1,6 +1,7 @@
 import * as fs from 'node:fs';
 import { expect, it } from 'vitest';
 import { KEPT_CHARS } from '../../src/core/hook/privacy.ts';
+import { keyedHash } from '../../src/hook/hash.ts';
 import { bareProject, session } from './session.ts';
 
 const TOKEN = `ghp_${'a1B2'.repeat(9)}`;
@@ -56,11 +57,12 @@ it("gives equal texts one hash, which another user's key does not give", (test) 
   expect(prompts[0]).not.toBe(prompts[1]);
 });
 
-it('hashes a text alike in a short payload and in a long one', (test) => {
-  const agent = session(bareProject(test));
-  for (const output of ['', 'x'.repeat(10_000)]) agent.ran('echo é \ud800', output);
-  const [short, long] = agent.spooled().map(({ call }) => call.subject.hash);
-  expect(short).toBe(long);
+it('tells apart texts that hardly differ', (test) => {
+  const hash = keyedHash(bareProject(test).scratch);
+  const long = 'x'.repeat(300);
+  const texts = ['', '\0', '\0\0', ...Array.from(long, (_, at) => `${long.slice(0, at)}y${long.slice(at)}`)];
+  texts.push(...Array.from({ length: 5000 }, (_, count) => `${count} passed`));
+  expect(new Set(texts.map(hash)).size).toBe(texts.length);
 });
 
 it('logs a line of JSON for each observation, and only when asked', (test) => {

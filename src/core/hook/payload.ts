@@ -11,7 +11,6 @@ export interface Payload {
   readonly cwd: string | null;
   readonly transcript: string | null;
   readonly fromSubagent: boolean;
-  readonly chars: number;
   /** All of it, for what only one event has. */
   readonly fields: Table;
 }
@@ -51,7 +50,6 @@ export function readPayload(json: string | null, args: ReadonlyArray<string>): P
     cwd: textOf(fields.cwd) || null,
     transcript: textOf(fields.transcript_path) || null,
     fromSubagent,
-    chars: json?.length ?? 0,
     fields,
   };
 }
