@@ -32,12 +32,14 @@ import { status as ledgerStatus } from './ledger/status.ts';
 import { verify as verifyLedgers } from './ledger/verify.ts';
 import { DOCTORS } from './live-doctor.ts';
 import { MCP_COMMANDS } from './live-mcp.ts';
+import { MEMORY_COMMANDS } from './memory/commands.ts';
 import { parallelClose } from './parallel/close.ts';
 import { parallelPlan } from './parallel/plan.ts';
 import { parallelStatusCommand } from './parallel/status.ts';
 import { PLUGIN_COMMANDS } from './plugin/commands.ts';
 import { migrate } from './schema/migrate.ts';
 import { validate } from './schema/validate.ts';
+import { SKILL_COMMANDS } from './skills/commands.ts';
 import { status } from './status.ts';
 import { TASK_COMMANDS } from './task/commands.ts';
 import { TRACE_COMMANDS } from './traces/commands.ts';
@@ -92,6 +94,8 @@ export const ASSAY: Omit<Program<Services>, 'layer'> = {
     plugin: 'Bring Assay into your own sessions of Codex and Claude Code',
     hooks: 'Bring the hooks alone into one repository',
     traces: 'Read and prune the record of interactive turns',
+    memory: 'Keep what you have told agents, for later prompts',
+    skills: 'Seed, learn and govern ways of working, for later prompts',
     ledger: 'Read, check and export the record of what happened',
     security: 'Show what is protected, confined and exposed',
     'eval playground': 'Make, try and remove a folder with two apps and their tasks',
@@ -160,6 +164,8 @@ export const ASSAY: Omit<Program<Services>, 'layer'> = {
     hooksContext,
     ...MCP_COMMANDS,
     ...TRACE_COMMANDS,
+    ...MEMORY_COMMANDS,
+    ...SKILL_COMMANDS,
     ledgerStatus,
     runs,
     show,

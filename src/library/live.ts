@@ -15,6 +15,7 @@ import { gitLayer } from '../adapters/git/index.ts';
 import { type LocateRequest, locateProject } from '../adapters/git/locate.ts';
 import { liveHost } from '../adapters/host.ts';
 import { webhookLayer } from '../adapters/http/webhook.ts';
+import { knowledgeLayer } from '../adapters/knowledge.ts';
 import { runnerLayer } from '../adapters/process/runner.ts';
 import { indexLayer } from '../adapters/sqlite/index.ts';
 import { lockLayer } from '../adapters/sqlite/lock.ts';
@@ -102,6 +103,7 @@ function layerAt(locate: Locate, options: AssayOptions): Layer.Layer<Services, A
       })),
     ),
     homeDiskLayer(home, lockLayer),
+    knowledgeLayer(home),
     guards ? guardsLayer(guards) : Layer.empty,
     prompts ? Layer.succeed(Prompts, prompts) : Layer.empty,
   );

@@ -38,6 +38,7 @@ export const Layer = Schema.Struct({
   worktree: Schema.optional(Worktree),
   execution_policy: Schema.optional(Policies),
   observer: Schema.optional(Schema.Unknown),
+  memory: Schema.optional(Schema.Unknown),
   notify: Schema.optional(Schema.Unknown),
 });
 export type Layer = typeof Layer.Type & { readonly source: Source };
@@ -77,12 +78,30 @@ const ObserverTable = Schema.Struct({
 });
 export const ObserverLayer = Schema.Struct({ ...Layer.fields, observer: Schema.optional(ObserverTable) });
 
+const MemoryTable = Schema.Struct({
+  enabled: Switch,
+  reflect: Schema.optional(Schema.Literal('codex', 'always', 'never')),
+  model: Schema.optional(Schema.NonEmptyTrimmedString),
+  command: Profile.fields.command,
+  args: Profile.fields.args,
+  env_vars: Profile.fields.args,
+  daily_tokens: Schema.optional(Schema.NonNegativeInt),
+  refine: Switch,
+  refine_in_runs: Switch,
+  refine_timeout_seconds: Schema.optional(Schema.Int.pipe(Schema.between(1, 600))),
+});
+export const UserMemoryLayer = Schema.Struct({ ...Layer.fields, memory: Schema.optional(MemoryTable) });
+export const ProjectMemoryLayer = Schema.Struct({
+  ...Layer.fields,
+  memory: Schema.optional(MemoryTable.pick('enabled')),
+});
+
 const TABLES_OF_TABLES = ['agents', 'execution_policy'];
 
 function tableAt([top, inner]: ReadonlyArray<string>): { readonly fields: object } {
   if (top === 'execution_policy') return inner === undefined ? Policies : PolicyTable;
   if (top === 'observer') return inner === undefined ? ObserverTable : GuardTable;
-  return { agents: Profile, worktree: Worktree, notify: NotifyTable }[top ?? ''] ?? Layer;
+  return { agents: Profile, worktree: Worktree, notify: NotifyTable, memory: MemoryTable }[top ?? ''] ?? Layer;
 }
 
 const quoted = (words: ReadonlyArray<string>): string => words.map((word) => `"${word}"`).join(', ');
@@ -91,7 +110,16 @@ const A_NAME = 'one name in quotes, without spaces';
 
 const AN_ADDRESS = 'an address in quotes that starts with https:// or http://, with no user name or password';
 
-const SWITCHES = ['enabled', 'previews', 'raw_payloads', 'strict', 'live_log', 'require_work'];
+const SWITCHES = [
+  'enabled',
+  'previews',
+  'raw_payloads',
+  'strict',
+  'live_log',
+  'require_work',
+  'refine',
+  'refine_in_runs',
+];
 const COMMAND_LISTS = ['verify_commands', 'inspect_commands', 'edit_commands', 'deny', 'allow'];
 
 const EXPECTED: Readonly<Record<string, string>> = {
@@ -117,12 +145,18 @@ const EXPECTED: Readonly<Record<string, string>> = {
   ...Object.fromEntries(SWITCHES.map((key) => [key, 'true or false'])),
   ...Object.fromEntries(COMMAND_LISTS.map((key) => [key, 'a list of commands, such as ["just ci"]'])),
   raise_at: `one of ${quoted(RAISE_AT)}`,
+  reflect: '"codex", "always" or "never"',
+  env_vars: 'a list of names, such as ["MY_PROVIDER_KEY"]',
+  daily_tokens: 'a whole number',
+  refine_timeout_seconds: 'a whole number of seconds, from 1 to 600',
   guard: 'a table, [observer.guard]',
   off: `a list of some of ${quoted(GUARD_RULES)}`,
   protected: 'a list of globs, such as ["deploy/**"]',
 };
 
 const CHECKS_HINT = 'Checks belong in WORKFLOW.md. `assay schema migrate` moves them there from .assay/config.toml.';
+
+const USER_ONLY_HINT = 'A project cannot set it. Put it in $ASSAY_HOME/config.toml.';
 
 export function readLayer<A extends object, I>(
   schema: Schema.Schema<A, I>,
@@ -150,7 +184,8 @@ function reportMisfits(error: ParseResult.ParseError, text: string, problems: Pr
     const line = lineOf(text, keys);
     if (unknown) {
       const table = tableAt(keys.slice(0, -1));
-      const hint = dotted === 'checks' ? CHECKS_HINT : keyHint(key, Object.keys(table.fields));
+      const misplaced = dotted === 'checks' ? CHECKS_HINT : Object.hasOwn(table.fields, key) ? USER_ONLY_HINT : null;
+      const hint = misplaced ?? keyHint(key, Object.keys(table.fields));
       problems.add(line, `The key ${quote(dotted)} is not known.`, hint);
     } else {
       const isTable = keys.length < (TABLES_OF_TABLES.includes(keys[0] ?? '') ? 3 : 2);

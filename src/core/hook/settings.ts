@@ -78,3 +78,9 @@ export function observerSettings(
   const settings = merged as ObserverSettings;
   return settings.strict ? { ...settings, previews: false, raw_payloads: false } : settings;
 }
+
+/** `tables` are each file's `[memory]`. Any of them can turn it off, so that no project overrules its user. */
+export const memoryEnabled = (
+  tables: ReadonlyArray<unknown>,
+  env: Readonly<Record<string, string | undefined>>,
+): boolean => switched(env.ASSAY_MEMORY) ?? !tables.some((table) => isTable(table) && table.enabled === false);

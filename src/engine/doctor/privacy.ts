@@ -8,7 +8,7 @@ import { observationsIn } from '../../core/trace/record.ts';
 import { spanOf } from '../../core/trace/spans.ts';
 import { joinPath } from '../../core/tree.ts';
 import { requireHome } from '../home.ts';
-import { readObserver } from '../inputs/observer.ts';
+import { readObserver } from '../inputs/user-settings.ts';
 import type { Program } from '../program.ts';
 import { damageIn, readStore, recordsIn } from '../traces/store.ts';
 import { asWarning, type Check, info, type Remark, warn } from './check.ts';

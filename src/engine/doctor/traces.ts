@@ -5,7 +5,7 @@ import { countStatuses } from '../../core/trace/summary.ts';
 import { joinPath } from '../../core/tree.ts';
 import { HomeDisk } from '../../services/home.ts';
 import { requireHome } from '../home.ts';
-import { readObserver } from '../inputs/observer.ts';
+import { readObserver } from '../inputs/user-settings.ts';
 import type { Program } from '../program.ts';
 import { selectTurns } from '../traces/select.ts';
 import { asWarning, type Check, info, type Remark, warn } from './check.ts';

@@ -2,7 +2,7 @@ import * as Effect from 'effect/Effect';
 import type { Lapse } from '../../core/hook/observation.ts';
 import type { Issue } from '../../core/issue.ts';
 import { entryOf, inheritedBy, type TraceEntry, violationsOf } from '../../core/trace/trace.ts';
-import { readObserver } from '../inputs/observer.ts';
+import { readObserver } from '../inputs/user-settings.ts';
 import type { Program } from '../program.ts';
 import { selectTurns } from '../traces/select.ts';
 

@@ -2,6 +2,7 @@ import * as Arr from 'effect/Array';
 import * as Effect from 'effect/Effect';
 import * as Either from 'effect/Either';
 import { parseConfig, parseNotify } from '../../core/documents/config.ts';
+import { parseMemory } from '../../core/documents/memory.ts';
 import { parseObserver } from '../../core/documents/observer.ts';
 import type { Source } from '../../core/documents/source.ts';
 import { parseWorkflow } from '../../core/documents/workflow.ts';
@@ -40,6 +41,7 @@ export const configIssues = (layers: ReadonlyArray<Source>): ReadonlyArray<Issue
       parseConfig(layers),
       parseNotify(layers),
       parseObserver(layers),
+      parseMemory([], layers),
     ]).flat(),
     (a, b) => a.message === b.message,
   );

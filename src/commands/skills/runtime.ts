@@ -1,0 +1,4 @@
+import type { Services } from '../../engine/program.ts';
+import type { Command, Frame } from '../cli/command.ts';
+
+export const RUNTIME_COMMANDS: ReadonlyArray<Command<Services | Frame>> = [];

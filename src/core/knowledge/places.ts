@@ -1,0 +1,11 @@
+/** Under `ASSAY_HOME`: the ledgers of memories, skills, recipes and learning, with their texts and their index. */
+export const KNOWLEDGE = 'knowledge';
+
+/** `<kind>/<hex digit>.jsonl`, each line a hash and a salted text. */
+export const TEXTS = `${KNOWLEDGE}/texts`;
+
+/** A cache. Raise the number with any change to its tables or its words: a new name means a rebuild. */
+export const RECALL_INDEX = `${KNOWLEDGE}/recall-v1.sqlite`;
+
+/** Each of those kinds has one stream, for all of the user's projects. */
+export const SOLE_STREAM = 'all';

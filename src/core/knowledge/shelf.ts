@@ -1,0 +1,41 @@
+export const SHELVES = ['memories', 'skills', 'recipes'] as const;
+export type Shelf = (typeof SHELVES)[number];
+
+/** Something that may be recalled. The hook reads no ledger, so this is all that it knows. */
+export interface Entry {
+  readonly id: string;
+  /** Such as `preference` for a memory, or `seed` for a skill. */
+  readonly kind: string;
+  /** A repository's key, or `null` for all of the user's projects. */
+  readonly project: string | null;
+  /** A skill's name, or a recipe's command. Empty for a memory. */
+  readonly title: string;
+  /** What is searched, beside the title. */
+  readonly text: string;
+  /** What an agent is told, if that is not `text`. One short line each. */
+  readonly steps: ReadonlyArray<string>;
+  /** From -1 to 1: how feedback has gone. */
+  readonly standing: number;
+  readonly atMs: number;
+  readonly expiresMs: number | null;
+}
+
+export interface Query {
+  readonly shelf: Shelf;
+  /** Any text. Nothing in it is syntax. */
+  readonly text: string;
+  /** That project's entries are found, beside the user's. */
+  readonly project: string | null;
+  readonly limit: number;
+  readonly nowMs: number;
+  /** For a prompt, which is better left alone than given a weak match. */
+  readonly relevantOnly: boolean;
+}
+
+export interface Hit extends Entry {
+  /** Higher is better. */
+  readonly score: number;
+}
+
+/** The best first. */
+export type Search = (query: Query) => ReadonlyArray<Hit>;
