@@ -6,6 +6,7 @@ import * as Effect from 'effect/Effect';
 import * as Layer from 'effect/Layer';
 import type * as Scope from 'effect/Scope';
 import { agentLayer } from '../adapters/agents.ts';
+import { reflectorLayer } from '../adapters/codex/reflector.ts';
 import { artifactsLayer } from '../adapters/filesystem/artifacts.ts';
 import { filesLayer } from '../adapters/filesystem/files.ts';
 import { homeDiskLayer } from '../adapters/filesystem/home-disk.ts';
@@ -109,6 +110,7 @@ function layerAt(locate: Locate, options: AssayOptions): Layer.Layer<Services, A
   );
   return Layer.mergeAll(
     agentLayer(env, agents),
+    reflectorLayer(env),
     replaced(Ledger, ledgerLayer, ledger),
     artifactsLayer,
     indexLayer,
