@@ -1,0 +1,68 @@
+import * as Effect from 'effect/Effect';
+import * as Either from 'effect/Either';
+import type { Citation } from '../../core/knowledge/sources.ts';
+import { redact } from '../../core/redact.ts';
+import { checkDraft } from '../../core/skill/check.ts';
+import { SKILLS } from '../../core/skill/collection.ts';
+import type { SkillDraft } from '../../core/skill/draft.ts';
+import type { SkillOutcome } from '../../core/skill/events.ts';
+import { rate } from '../../core/skill/lifecycle.ts';
+import { type Proposed, propose } from '../../core/skill/proposal.ts';
+import { Knowledge } from '../../services/knowledge.ts';
+import { readMemorySettings } from '../inputs/user-settings.ts';
+import { changeCollection } from '../knowledge/collection.ts';
+import type { Program } from '../program.ts';
+import { Secrets } from '../secrets.ts';
+
+const isLearning: Program<boolean> = Effect.gen(function* () {
+  return (yield* Knowledge) !== null && (yield* readMemorySettings).enabled;
+});
+
+export interface SkillProposal {
+  readonly draft: SkillDraft;
+  readonly citations: ReadonlyArray<Citation>;
+  /** An origin gives one skill, once. */
+  readonly origin: string;
+  /** `null` for all of the user's projects. */
+  readonly project: string | null;
+  /** Learned skills of the same scope. The first gets a new version, and the others are merged into it. */
+  readonly revises?: ReadonlyArray<string>;
+}
+
+/** Stores a candidate, which nothing recalls until a person promotes it. A bad draft is an outcome, not an error. */
+export const proposeSkill = ({ draft, citations, origin, project, revises = [] }: SkillProposal): Program<Proposed> =>
+  Effect.gen(function* () {
+    if (!(yield* isLearning)) return { outcome: 'off', id: null, issues: [] };
+    const secrets = yield* Secrets;
+    const checked = checkDraft(draft, secrets);
+    if (Either.isLeft(checked)) return { outcome: 'refused', id: null, issues: checked.left };
+    const quoted = citations.map(({ source, role, quote }) => ({ source, role, quote: redact(quote, secrets) }));
+    const content = { ...checked.right, body: null, citations: quoted, provenance: null };
+    const { result } = yield* changeCollection(SKILLS, (desk) =>
+      Effect.succeed(propose(desk, { content, origin, project, revises })),
+    );
+    return result;
+  });
+
+export interface SkillRating {
+  readonly ids: ReadonlyArray<string>;
+  readonly outcome: SkillOutcome;
+  /** An origin rates a skill once. */
+  readonly origin: string;
+}
+
+export interface RatedSkills {
+  readonly rated: ReadonlyArray<string>;
+  readonly suppressed: ReadonlyArray<string>;
+}
+
+/** Passes over IDs that are not those of active skills. */
+export const rateSkills = ({ ids, outcome, origin }: SkillRating): Program<RatedSkills> =>
+  Effect.gen(function* () {
+    if (!ids.length || !(yield* isLearning)) return { rated: [], suppressed: [] };
+    const { state, result: rated } = yield* changeCollection(SKILLS, ({ state }) => {
+      const events = rate(state, ids, outcome, origin);
+      return Effect.succeed({ events, result: events.map(({ data }) => data.id) });
+    });
+    return { rated, suppressed: rated.filter((id) => state.byId.get(id)?.withdrawn === 'suppressed') };
+  });
