@@ -60,6 +60,18 @@ export interface Link {
   readonly id: string;
 }
 
+/** `strategy` is the skills, learned or seed. */
+export const RATING_TARGETS = ['all', 'strategy', 'memory', 'seed', 'recipe'] as const;
+export type RatingTarget = (typeof RATING_TARGETS)[number];
+
+/** What was made of injected context. */
+export interface Rating {
+  readonly outcome: 'positive' | 'negative';
+  readonly target: RatingTarget;
+  /** The turn whose prompt said so, the work that was merged, or the injection itself if it was rated by hand. */
+  readonly origin: string;
+}
+
 export type Happening =
   | { readonly type: 'session_started'; readonly source: string; readonly model: string | null }
   /** `inspected`: the session had read something before this turn. */
@@ -69,6 +81,8 @@ export type Happening =
       readonly purpose: string;
       readonly context: Excerpt;
       readonly links: ReadonlyArray<Link>;
+      /** Added afterwards. */
+      readonly ratings?: ReadonlyArray<Rating>;
     }
   | { readonly type: 'tool_requested'; readonly call: CallRecord }
   | { readonly type: 'tool_denied'; readonly call: CallRecord; readonly rule: string }
@@ -99,7 +113,8 @@ export interface Envelope {
   /** Unique, and sorts by time. */
   readonly id: string;
   readonly at: string;
-  readonly agent: HookAgent;
+  /** `assay` for what a run gave to its executor, whose hooks record nothing. */
+  readonly agent: HookAgent | 'assay';
   readonly session_id: string;
   /** `null` between turns, and from an agent that does not say. */
   readonly turn_id: string | null;
@@ -114,3 +129,9 @@ export interface Envelope {
 export type Observation = Envelope & Happening;
 
 export type Observed<Type extends Happening['type']> = Extract<Observation, { readonly type: Type }>;
+
+const digits = (count: number, width: number): string => Math.floor(count).toString(36).padStart(width, '0');
+
+/** `count` orders those of one millisecond, and `chance`, from 0 to 1, sets processes apart. */
+export const observationId = (nowMs: number, count: number, chance: number): string =>
+  digits(nowMs, 9) + digits(count, 3) + digits(chance * 36 ** 6, 6);

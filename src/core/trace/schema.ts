@@ -1,5 +1,5 @@
 import * as Schema from 'effect/Schema';
-import { LAPSE_CODES, OBSERVATION_VERSION, type Observation } from '../hook/observation.ts';
+import { LAPSE_CODES, OBSERVATION_VERSION, type Observation, RATING_TARGETS } from '../hook/observation.ts';
 import { HOOK_AGENTS } from '../hook/tool-call.ts';
 import { Strings } from '../primitives.ts';
 
@@ -42,6 +42,10 @@ const Call = Schema.Struct({
   subject: Schema.NullOr(Excerpt),
 });
 
+const Sentiment = Schema.Literal('positive', 'negative');
+
+const Rating = Schema.Struct({ outcome: Sentiment, target: Schema.Literal(...RATING_TARGETS), origin: Schema.String });
+
 /** Its day names a file, so it must be a time and nothing else. */
 const Instant = Schema.String.pipe(
   Schema.filter((at) => /^\d{4}-\d\d-\d\dT[\d:.]+Z$/.test(at) && !Number.isNaN(Date.parse(at))),
@@ -51,7 +55,7 @@ const ENVELOPE = {
   v: Schema.Literal(OBSERVATION_VERSION),
   id: Schema.String,
   at: Instant,
-  agent: Schema.Literal(...HOOK_AGENTS),
+  agent: Schema.Literal(...HOOK_AGENTS, 'assay'),
   session_id: Schema.String,
   turn_id: Name,
   project: Name,
@@ -70,6 +74,7 @@ export const StoredObservation = Schema.Union(
     purpose: Schema.String,
     context: Excerpt,
     links: Schema.Array(Schema.Struct({ kind: Schema.String, id: Schema.String })),
+    ratings: Schema.optional(Schema.Array(Rating)),
   }),
   observed('tool_requested', { call: Call }),
   observed('tool_denied', { call: Call, rule: Schema.String }),
@@ -82,7 +87,7 @@ export const StoredObservation = Schema.Union(
   }),
   observed('turn_audited', { answer: Excerpt, claims_success: Schema.Boolean, violations: Lapses }),
   observed('violations_raised', { via: Schema.Literal('stop', 'prompt'), violations: Lapses }),
-  observed('feedback_given', { sentiment: Schema.Literal('positive', 'negative') }),
+  observed('feedback_given', { sentiment: Sentiment }),
   observed('turn_failed', { reason: Schema.String }),
   observed('session_ended', { reason: Schema.String }),
 );

@@ -1,5 +1,6 @@
 import type { Excerpt, Link, Observation, Observed } from '../hook/observation.ts';
 import type { Outcome } from '../hook/tool-call.ts';
+import { describeBasis, RUNTIME_SKILL } from '../runtime-skill/skill.ts';
 import { ofType, type Traced } from './turns.ts';
 
 /** One thing that happened in a turn. */
@@ -34,6 +35,13 @@ function describeCall(seen: Call): Description {
   return { ...call, outcome: seen.outcome, notes: [...distinct(acts), ...exit] };
 }
 
+function describeContext({ id, purpose, context, links, ratings = [] }: Observed<'context_injected'>): Description {
+  const span = { kind: 'context', name: purpose, links } as const;
+  if (purpose !== RUNTIME_SKILL) return { ...span, subject: context };
+  const rated = ratings.map(({ outcome, target }) => `rated ${outcome}${target === 'all' ? '' : ` for ${target}`}`);
+  return { ...span, notes: [`injection ${id}`, describeBasis(links), ...distinct(rated)] };
+}
+
 function describe(seen: Observation): Description {
   switch (seen.type) {
     case 'session_started':
@@ -43,7 +51,7 @@ function describe(seen: Observation): Description {
     case 'prompt_submitted':
       return { kind: 'prompt', name: 'user', subject: seen.prompt };
     case 'context_injected':
-      return { kind: 'context', name: seen.purpose, subject: seen.context, links: seen.links };
+      return describeContext(seen);
     case 'turn_audited':
       return {
         kind: 'audit',

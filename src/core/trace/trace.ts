@@ -1,5 +1,4 @@
-import type { Excerpt, Lapse, LapseCode, Link } from '../hook/observation.ts';
-import type { HookAgent } from '../hook/tool-call.ts';
+import type { Excerpt, Lapse, LapseCode, Link, Observation } from '../hook/observation.ts';
 import { openLapses } from '../turn/lapses.ts';
 import { phaseOf, type TurnPhase, turnOf } from '../turn/turn.ts';
 import { feedbackOn, type Span, spansOf } from './spans.ts';
@@ -10,7 +9,7 @@ export interface TraceEntry {
   readonly id: string;
   readonly session_id: string;
   readonly turn_id: string | null;
-  readonly agent: HookAgent;
+  readonly agent: Observation['agent'];
   readonly project: string | null;
   readonly status: TraceStatus;
   readonly phase: TurnPhase;

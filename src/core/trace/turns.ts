@@ -46,6 +46,9 @@ function statusAfter(observation: Observation): TraceStatus | null {
       return 'open';
     case 'violations_raised':
       return observation.via === 'stop' ? 'open' : null;
+    // It is all that a trace holds of a run's pass. The work's ledger has the rest.
+    case 'context_injected':
+      return observation.agent === 'assay' ? 'completed' : null;
     case 'turn_audited':
       return 'completed';
     case 'turn_failed':
