@@ -1,51 +1,73 @@
-import { existsSync } from 'node:fs';
+import { closeSync, openSync, rmSync, statSync } from 'node:fs';
 import type Sqlite from 'better-sqlite3';
 import * as Effect from 'effect/Effect';
 import type { AssayError } from '../../core/errors.ts';
 import { searchWith } from '../../core/knowledge/search.ts';
-import { SHELVES } from '../../core/knowledge/shelf.ts';
-import type { RecallService } from '../../services/knowledge.ts';
-import { ioFailure } from '../filesystem/io-failure.ts';
-import { loadDriver } from './driver.ts';
+import type { Search } from '../../core/knowledge/shelf.ts';
+import type { RecallService, Reshelved } from '../../services/knowledge.ts';
+import { ioFailure, systemCode } from '../filesystem/io-failure.ts';
+import { type Driver, loadDriver } from './driver.ts';
+import { shelveIn, stampIn } from './recall-shelve.ts';
+
+const BUSY_WAIT_MS = 30_000;
+
+const NO_DIFFERENCE: Reshelved = { added: 0, changed: 0, removed: 0 };
+
+/** `SQLITE_ERROR` is a table or a column that has gone, and `SyntaxError` a row that is no longer JSON. */
+const isDamage = (cause: unknown): boolean =>
+  cause instanceof SyntaxError || /^SQLITE_(CORRUPT|NOTADB|ERROR|CONSTRAINT)/.test(systemCode(cause) ?? '');
+
+/** Each query sees the index at one moment. */
+export const searchIn = (db: Sqlite.Database): Search =>
+  db.transaction(searchWith((statement, ...values) => db.prepare(statement).all(...values)));
 
 export function recallAt(path: string): RecallService {
-  const open = <A>(use: (db: Sqlite.Database) => A): Effect.Effect<A, AssayError> =>
-    Effect.tryMap(loadDriver, {
-      try: (Database) => {
-        const db = new Database(path);
-        try {
-          db.exec('CREATE TABLE IF NOT EXISTS stamps (shelf TEXT PRIMARY KEY, stamp TEXT)');
-          for (const shelf of SHELVES) {
-            db.exec(`CREATE VIRTUAL TABLE IF NOT EXISTS ${shelf} USING fts5(words, entry UNINDEXED, tokenize=porter)`);
-          }
-          return use(db);
-        } finally {
-          db.close();
-        }
-      },
-      catch: (cause) => ioFailure('use', path, cause),
-    });
-  const ifPresent = <A>(absent: A, use: (db: Sqlite.Database) => A): Effect.Effect<A, AssayError> =>
-    Effect.suspend(() => (existsSync(path) ? open(use) : Effect.succeed(absent)));
+  /** An empty file is one that a writer has just made. */
+  const isFilled = (): boolean => Boolean(statSync(path, { throwIfNoEntry: false })?.size);
+
+  function discard(): void {
+    for (const suffix of ['', '-journal', '-wal', '-shm']) rmSync(path + suffix, { force: true });
+  }
+
+  /** A damaged file is thrown away, with the stamps that would keep anyone from filling it again. */
+  function connected<A>(Database: Driver, use: (db: Sqlite.Database) => A, afterDamage: (cause: unknown) => A): A {
+    const db = new Database(path, { fileMustExist: true, timeout: BUSY_WAIT_MS });
+    try {
+      return use(db);
+    } catch (cause) {
+      if (!isDamage(cause)) throw cause;
+      db.close();
+      discard();
+      return afterDamage(cause);
+    } finally {
+      db.close();
+    }
+  }
+
+  const attempt = <A>(action: string, run: (Database: Driver) => A): Effect.Effect<A, AssayError> =>
+    Effect.tryMap(loadDriver, { try: run, catch: (cause) => ioFailure(action, path, cause) });
+
+  const read = <A>(absent: A, use: (db: Sqlite.Database) => A): Effect.Effect<A, AssayError> =>
+    attempt('read', (Database) => (isFilled() ? connected(Database, use, () => absent) : absent));
+
   return {
-    stampOf: (shelf) =>
-      ifPresent(
-        null,
-        (db) => (db.prepare('SELECT stamp FROM stamps WHERE shelf = ?').pluck().get(shelf) as string) ?? null,
-      ),
+    stampOf: (shelf) => read(null, (db) => stampIn(db, shelf)),
+    search: (query) => read([], (db) => searchIn(db)(query)),
     shelve: (shelf, stamp, entries) =>
-      open((db) => {
-        db.transaction(() => {
-          db.exec(`DELETE FROM ${shelf}`);
-          const insert = db.prepare(`INSERT INTO ${shelf} VALUES (?, ?)`);
-          for (const entry of entries) insert.run(`${entry.title} ${entry.text}`, JSON.stringify(entry));
-          db.exec(`INSERT INTO ${shelf}(${shelf}) VALUES ('rebuild')`);
-          db.prepare('REPLACE INTO stamps VALUES (?, ?)').run(shelf, stamp);
-        })();
-        db.exec('VACUUM');
-        return { added: entries.length, changed: 0, removed: 0 };
+      attempt('write', (Database) => {
+        const fill = (afterDamage: (cause: unknown) => Reshelved): Reshelved => {
+          if (!isFilled()) {
+            if (!entries.length) return NO_DIFFERENCE;
+            // SQLite would let others read it. The journal takes the mode of the file.
+            closeSync(openSync(path, 'a', 0o600));
+          }
+          return connected(Database, (db) => shelveIn(db, shelf, stamp, entries), afterDamage);
+        };
+        return fill(() =>
+          fill((cause) => {
+            throw cause;
+          }),
+        );
       }),
-    search: (query) =>
-      ifPresent([], (db) => searchWith((statement, ...values) => db.prepare(statement).all(...values))(query)),
   };
 }

@@ -1,0 +1,60 @@
+import type { Posting, Term } from './index-tables.ts';
+import type { Candidate } from './ranking.ts';
+import { breadthOf, distinct, isTelling, type Word } from './words.ts';
+
+// Evidence is counted in words: one telling word of a short entry is 1. A BM25 score cannot serve, since it means
+// nothing across shelves of different sizes.
+
+const IN_TITLE = 1.6;
+const IDENTIFIER = 2;
+const ROUTINE = 0.2;
+const OVERLAPPING = 0.25;
+
+/** An entry that speaks of more things than this has many words by chance. */
+const FOCUSED_BREADTH = 20;
+
+/** A shelf is taken to be this much larger, so that no word of a small one looks common. */
+const UNSEEN_ENTRIES = 200;
+const RARE_ONE_IN = 50;
+
+/** 1 for a rare word, down to 0 for one that is everywhere in a large shelf. */
+export const distinctiveness = ({ entries }: Term, size: number): number =>
+  Math.min(1, Math.log((size + UNSEEN_ENTRIES) / entries) / Math.log(RARE_ONE_IN));
+
+function evidenceOf({ term, isInTitle, breadth }: Posting, size: number): number {
+  if (!isTelling(term)) return ROUTINE * Math.min(1, FOCUSED_BREADTH / breadth);
+  const place = isInTitle ? IN_TITLE : Math.min(1, Math.sqrt(FOCUSED_BREADTH / breadth));
+  return place * distinctiveness(term, size) * (term.shape === 'identifier' ? IDENTIFIER : 1);
+}
+
+/** One word is enough where two things are spoken of, and two words are enough anywhere. */
+const neededIn = (breadth: number): number => Math.min(1.6, 0.2 + 0.38 * Math.max(1, breadth));
+
+/**
+ * Whether an entry is about what a prompt is about: it answers to one of the prompt's sentences, or the prompt as a
+ * whole has much of the entry. `terms` has every form of a word that the prompt uses.
+ */
+export function relevanceTo(
+  sentences: ReadonlyArray<ReadonlyArray<Word>>,
+  terms: ReadonlyArray<Term>,
+  size: number,
+): (candidate: Candidate) => boolean {
+  const familyOf = new Map(terms.map(({ text, family }) => [text, family]));
+  const subjects = sentences.map((words) => ({
+    families: new Set(distinct(words).map(({ text }) => familyOf.get(text))),
+    needed: neededIn(breadthOf(words)),
+  }));
+  const weigh = (postings: ReadonlyArray<Posting>): number => {
+    if (!postings.some(({ term }) => isTelling(term))) return 0;
+    const isEcho = ({ overlaps }: Term): boolean => postings.some(({ term }) => term.text === overlaps);
+    return postings.reduce((sum, it) => sum + evidenceOf(it, size) * (isEcho(it.term) ? OVERLAPPING : 1), 0);
+  };
+  return ({ postings }) => {
+    const [whole, breadth] = [weigh(postings), postings[0]?.breadth ?? 0];
+    if (whole >= Math.max(neededIn(breadth), 0.38 * breadth)) return true;
+    return subjects.some(
+      ({ families, needed }) =>
+        whole >= needed && weigh(postings.filter(({ term }) => families.has(term.family))) >= needed,
+    );
+  };
+}
