@@ -42,7 +42,7 @@ function violations(events: ReadonlyArray<Recorded<MemoryEvent>>): ReadonlyArray
     for (const id of made) known.add(id);
     if (event.type === 'memories_deleted') for (const id of named) known.delete(id);
     const message = `It names ${some(unknown)}, which was never made or has been deleted.`;
-    return unknown.length ? [{ invariant: 'known', seq: event.seq, message }] : [];
+    return unknown.length ? [{ invariant: 'evidence', seq: event.seq, message }] : [];
   });
 }
 

@@ -1,7 +1,7 @@
 import * as Effect from 'effect/Effect';
 import { failure } from '../../core/errors.ts';
 import type { Held } from '../../core/knowledge/collection.ts';
-import type { MemoryEvent } from '../../core/memory/events.ts';
+import type { MemoryEvent, MemoryScope } from '../../core/memory/events.ts';
 import { isSeenFrom, type Memories, type MemoryRecord } from '../../core/memory/state.ts';
 import { oneLine, some } from '../../core/text.ts';
 import { Knowledge } from '../../services/knowledge.ts';
@@ -42,4 +42,15 @@ export const findMemory = (memories: Memories, target: MemoryTarget): Program<Me
     }
     const hint = 'See `assay memory list` and `assay memory queue`.';
     return found[0] ?? (yield* failure('not_found', `There is no memory ${oneLine(target.id, 80)}.`, hint));
+  });
+
+/** The key under which a memory of that scope is kept. The default is the project, where there is one. */
+export const projectFor = (scope: MemoryScope | undefined): Program<string | null> =>
+  Effect.gen(function* () {
+    const { project } = yield* requireHome;
+    if (scope === 'project' && project === null) {
+      const hint = 'Run it inside the repository, or pass `--scope user`.';
+      return yield* failure('invalid_input', 'There is no project here to keep the memory for.', hint);
+    }
+    return scope === 'user' ? null : project;
   });

@@ -1,0 +1,60 @@
+import * as Effect from 'effect/Effect';
+import type { Observation } from '../../core/hook/observation.ts';
+import { MEMORIES } from '../../core/memory/collection.ts';
+import { type Erasure, erasureOf, scrub } from '../../core/memory/erasure.ts';
+import type { MemoryEvent } from '../../core/memory/events.ts';
+import { observationsIn } from '../../core/trace/record.ts';
+import { changeCollection, readCollection } from '../knowledge/collection.ts';
+import { findMemory, type HeldMemories, type MemoryTarget } from '../memory/store.ts';
+import type { Program } from '../program.ts';
+import { type Rewrite, rewriteObservations } from '../traces/rewrite.ts';
+import { readStore, recordsIn, type StoredFile } from '../traces/store.ts';
+
+export interface DeletedMemory {
+  /** The memory, then those that were merged into it or were retired copies of it. */
+  readonly deleted: ReadonlyArray<string>;
+  /** Other memories that hold the same words in their own right, and stay. */
+  readonly remaining: ReadonlyArray<string>;
+  /** How many observations of traces lost a text. */
+  readonly observations: number;
+}
+
+const erasureIn = ({ state, text }: HeldMemories, target: MemoryTarget): Program<Erasure> =>
+  Effect.map(findMemory(state, target), (memory) => erasureOf(memory, [...state.byId.values()], text));
+
+function scrubbing(files: ReadonlyArray<StoredFile>, erasure: Erasure): Rewrite<number> {
+  const scrubbed = new Map<string, Observation>();
+  for (const observation of observationsIn(recordsIn(files))) {
+    const edited = scrub(observation, erasure);
+    if (edited !== observation) scrubbed.set(observation.id, edited);
+  }
+  const spoiled = files.filter(({ records }) =>
+    records.some((each) => !each.observation && erasure.isHeldBy(each.text)),
+  );
+  return {
+    edit: (observation) => scrubbed.get(observation.id) ?? observation,
+    dropsDamageIn: (path) => spoiled.some((file) => file.path === path),
+    report: scrubbed.size,
+  };
+}
+
+/** Erases a memory's text and quotes from the texts, the index and the traces. The ledger keeps only their hashes. */
+export const deleteMemory = (request: MemoryTarget & { readonly dryRun?: boolean }): Program<DeletedMemory> =>
+  Effect.gen(function* () {
+    const planned = yield* erasureIn(yield* readCollection(MEMORIES), request);
+    if (request.dryRun) {
+      const { report } = scrubbing(yield* readStore(), planned);
+      return { deleted: planned.ids, remaining: planned.remaining, observations: report };
+    }
+    // Traces go first. Until the event is written the text is known, so a delete that was killed can be run again.
+    const observations = yield* rewriteObservations('deleting a memory', (files) =>
+      Effect.succeed(scrubbing(files, planned)),
+    );
+    const { result } = yield* changeCollection(MEMORIES, (draft) =>
+      Effect.map(erasureIn(draft, request), ({ ids, unquoted, remaining }) => ({
+        events: [{ type: 'memories_deleted', data: { ids, unquoted } } satisfies MemoryEvent],
+        result: { deleted: ids, remaining, observations },
+      })),
+    );
+    return result;
+  });
