@@ -71,3 +71,6 @@ export function contradicts(text: string, other: string): boolean {
   const isPick = (each: string, claim: Claim): boolean => CHOICE.test(each) && [...claim.values()].every(Boolean);
   return shared > 0 && added === 1 && mine.size === theirs.size && isPick(text, mine) && isPick(other, theirs);
 }
+
+/** A long paragraph can neither repeat nor plainly contradict one sentence, and reading it would be slow. */
+export const isComparable = (text: string, other: string): boolean => other.length <= text.length * 2 + 80;

@@ -2,13 +2,10 @@ import * as Either from 'effect/Either';
 import { type Issue, issue } from '../issue.ts';
 import type { Texts } from '../knowledge/collection.ts';
 import { textOf } from './collection.ts';
-import { contradicts } from './meaning.ts';
+import { contradicts, isComparable } from './meaning.ts';
 import { type Memories, type MemoryRecord, statusAt } from './state.ts';
 
 const STATE_IT = 'If it should be remembered, state it yourself with `assay memory add`.';
-
-/** A long paragraph can neither repeat nor plainly contradict one sentence, and reading it would be slow. */
-export const isComparable = (text: string, other: string): boolean => other.length <= text.length * 2 + 80;
 
 /** The memories of its own scope that it replaces, or why it cannot be made active. */
 export function supersededBy(

@@ -55,7 +55,8 @@ const CUES: ReadonlyArray<Cue> = [
   { pattern: /^(?:永远|始终|一律|务必总是|总是(?:使用|用|先)|每次都要)/, kind: 'preference', isExplicit: false },
 ];
 
-const QUESTION = /[?？]\s*$|[吗呢嗎][。！]?$/;
+/** It asks, or only leads up to something else. */
+const NO_STATEMENT = /[?？:：]$|[吗呢嗎][。！]?$/;
 const ONE_OFF =
   /\b(?:for now|this time|this once|just once|right now|(?:for|in) this (?:task|one|change|pr|commit|function|file|test|case|session|turn|chat))\b|\b(?:prefer|like) (?:this|that|it|the (?:first|second|third|last|other|former|latter))\b|这次|本次|暂时|先不/i;
 const EVERY_PROJECT =
@@ -70,7 +71,7 @@ const LIFETIMES: ReadonlyArray<readonly [RegExp, number]> = [
 const CONFIDENCE = { explicit: 0.9, alone: 0.8, amidTask: 0.6 } as const;
 
 function read(sentence: string): (Omit<Cue, 'pattern'> & { readonly text: string }) | null {
-  if (QUESTION.test(sentence) || ONE_OFF.test(sentence)) return null;
+  if (NO_STATEMENT.test(sentence) || ONE_OFF.test(sentence)) return null;
   const said = sentence.replace(COURTESY, '');
   const text = said.replace(REMEMBER, '');
   const cue = CUES.find(({ pattern }) => pattern.test(text));

@@ -7,6 +7,7 @@ import { plural } from '../text.ts';
 
 export const MEMORY_LIMITS = {
   textChars: 100_000,
+  ingestChars: 10_000,
   importLines: 200_000,
   importBytes: 128 * 2 ** 20,
   days: 36_500,

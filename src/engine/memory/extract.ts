@@ -1,0 +1,96 @@
+import * as Clock from 'effect/Clock';
+import * as Effect from 'effect/Effect';
+import { KEPT_CHARS } from '../../core/hook/privacy.ts';
+import type { HookAgent } from '../../core/hook/tool-call.ts';
+import type { LearningSource } from '../../core/knowledge/sources.ts';
+import { MemoryCandidates } from '../../core/memory/candidate.ts';
+import { MEMORIES } from '../../core/memory/collection.ts';
+import type { MemoryEvent, MemoryScope } from '../../core/memory/events.ts';
+import { extractionPrompt, isWorthAsking, reviewAll } from '../../core/memory/extraction.ts';
+import { optsOut } from '../../core/memory/opt-out.ts';
+import { ownWordsOf } from '../../core/memory/own-words.ts';
+import { candidatesByRule } from '../../core/memory/rules.ts';
+import { type Memory, memoryOf } from '../../core/memory/view.ts';
+import { redact } from '../../core/redact.ts';
+import { ofType, type Traced } from '../../core/trace/turns.ts';
+import { changeCollection, readCollection } from '../knowledge/collection.ts';
+import { ask } from '../learning/ask.ts';
+import type { Program } from '../program.ts';
+import { Secrets } from '../secrets.ts';
+import { isLearning } from './store.ts';
+
+export interface Extracted {
+  /** Every candidate, whatever review made of it. */
+  readonly memories: ReadonlyArray<Memory>;
+  readonly by: 'model' | 'rules' | null;
+  /** Why the text was not read. */
+  readonly skipped: 'disabled' | 'opted_out' | 'no_text' | 'seen' | null;
+}
+
+interface Reading {
+  readonly prompts: ReadonlyArray<string>;
+  /** What Assay itself saw. */
+  readonly checks: ReadonlyArray<string>;
+  readonly project: string | null;
+  readonly origin: string | null;
+  readonly scope?: MemoryScope | undefined;
+  readonly background?: HookAgent;
+}
+
+const skip = (skipped: Extracted['skipped']): Extracted => ({ memories: [], by: null, skipped });
+
+/** Asks the model, or else the rules, what is worth keeping, and records what review makes of that. */
+export const extractFrom = ({ prompts, checks, project, origin, scope, background }: Reading): Program<Extracted> =>
+  Effect.gen(function* () {
+    if (!(yield* isLearning)) return skip('disabled');
+    if (prompts.length === 0) return skip('no_text');
+    if (prompts.some(optsOut)) return skip('opted_out');
+    const secrets = yield* Secrets;
+    const sources = [
+      ...prompts.map((text) => ({ role: 'user', text: ownWordsOf(redact(text, secrets)) }) as const),
+      ...checks.map((text) => ({ role: 'check', text }) as const),
+    ].map((source, at): LearningSource => ({ id: `S${at + 1}`, ...source }));
+
+    const [byRule, mayAsk] = [candidatesByRule(sources), isWorthAsking(sources)];
+    if (!mayAsk && byRule.length === 0) return { memories: [], by: 'rules', skipped: null };
+    if (origin !== null && (yield* readCollection(MEMORIES)).state.extracted.has(origin)) return skip('seen');
+    const question = { purpose: 'memory', prompt: extractionPrompt(sources), answer: MemoryCandidates, background };
+    const answer = mayAsk ? (yield* ask(question)).answer : null;
+    const [by, candidates] = answer ? (['model', answer.memories] as const) : (['rules', byRule] as const);
+    // A model's empty answer is recorded, so that it is not paid for twice.
+    if (candidates.length === 0 && !(answer && origin)) return { memories: [], by, skipped: null };
+
+    const { state, text, result } = yield* changeCollection(MEMORIES, (draft) =>
+      Effect.sync(() => {
+        if (origin !== null && draft.state.extracted.has(origin)) return { events: [], result: null };
+        const memories = reviewAll(candidates, draft, { sources, secrets, project, scope, nowMs: draft.nowMs });
+        const event: MemoryEvent = { type: 'memories_extracted', data: { origin, by, memories } };
+        return { events: [event], result: memories };
+      }),
+    );
+    if (!result) return skip('seen');
+    const nowMs = yield* Clock.currentTimeMillis;
+    const records = result.flatMap(({ id }) => state.byId.get(id) ?? []);
+    return { memories: records.map((memory) => memoryOf(memory, text, nowMs)), by, skipped: null };
+  });
+
+const MOST_CHECKS = 10;
+
+/** Reads a turn once, for the project that it ran in. */
+export function extractFromTurn({ id, opening, observations }: Traced): Program<Extracted> {
+  const excerpts = ofType(observations, 'prompt_submitted').map(({ prompt }) => prompt);
+  // What was cut off or never kept may have said "do not remember".
+  const isWhole = excerpts.every(({ text, chars }) => text !== undefined && chars <= KEPT_CHARS.prompt);
+  const checks = ofType(observations, 'tool_finished')
+    .flatMap(({ acts }) => acts)
+    .flatMap((act) =>
+      act.kind === 'verified' && act.command.text ? [`The check \`${act.command.text}\`: ${act.outcome}.`] : [],
+    );
+  return extractFrom({
+    prompts: isWhole ? excerpts.flatMap(({ text }) => text ?? []) : [],
+    checks: [...new Set(checks)].slice(-MOST_CHECKS),
+    project: opening.project,
+    origin: `turn:${id}`,
+    background: opening.agent,
+  });
+}
