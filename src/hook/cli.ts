@@ -31,15 +31,21 @@ export function askContext({ cli, env, home }: Visit, root: string): Context | n
   return { text: textOf(reply.context), links: reply.links as ReadonlyArray<Link>, rules: { protected_paths, checks } };
 }
 
-/** Starts `assay traces drain`, and does not wait for it. Without it the spool is only longer. */
-export function drainInBackground({ cli, env, home }: Visit): void {
+/** Nobody waits for it. If it fails, a later one does its work. */
+function inBackground({ cli, env, home, place }: Visit, ...args: ReadonlyArray<string>): void {
   processes()
-    .spawn(process.execPath, [cli, 'traces', 'drain'], {
-      cwd: '/',
+    .spawn(process.execPath, [cli, ...args], {
+      cwd: place.cwd,
       env: { ...env, ASSAY_HOME: home },
       detached: true,
       stdio: 'ignore',
     })
     .on('error', () => {})
     .unref();
+}
+
+/** Starts the worker, which learns from the finished turns and drains the spool. Without memory, it need only drain. */
+export function startWorker(visit: Visit, mustDrain: boolean): void {
+  if (visit.remembers) inBackground(visit, 'memory', 'ingest', '--background');
+  else if (mustDrain) inBackground(visit, 'traces', 'drain');
 }

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { textOf } from '../core/hook/payload.ts';
 import { type Heard, heardFile, TOKENS, type TokenGrant } from '../core/hook/places.ts';
 import { addContext, type HookReply } from '../core/hook/replies.ts';
-import { askContext, type Context, drainInBackground } from './cli.ts';
+import { askContext, type Context, startWorker } from './cli.ts';
 import { writeJson } from './disk.ts';
 import { keyedHash } from './hash.ts';
 import { workflowRules } from './project.ts';
@@ -50,16 +50,13 @@ export function onSessionStart(visit: Visit): HookReply | null {
       links: context.links,
     });
   });
-  return addContext(
-    payload.event,
-    [context?.text, token].flatMap((text) => text || []),
-  );
+  return addContext(payload.event, [context?.text, token]);
 }
 
 export function onSessionEnd(visit: Visit): null {
   withSpool(visit, ({ keep, record }) => {
     record({ type: 'session_ended', reason: keep.label(textOf(visit.payload.fields.reason)) });
-    drainInBackground(visit);
+    startWorker(visit, true);
   });
   return null;
 }

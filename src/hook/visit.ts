@@ -24,6 +24,8 @@ export interface Visit extends Surroundings {
   readonly home: string;
   readonly repository: Repository | null;
   readonly settings: ObserverSettings;
+  /** `[memory]` is on. */
+  readonly remembers: boolean;
   readonly via: 'plugin' | 'settings';
   /** Assay started this agent, and itself records and checks what it does. */
   readonly unattended: boolean;
@@ -43,7 +45,7 @@ export function visitOf(payload: Payload, surroundings: Surroundings): Visit {
     place,
     home,
     repository,
-    settings: readSettings(home, repository?.root ?? null, env),
+    ...readSettings(home, repository?.root ?? null, env),
     via: args.includes('--plugin') ? 'plugin' : 'settings',
     unattended: Boolean(env.ASSAY_ROLE),
   };

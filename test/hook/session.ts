@@ -8,6 +8,8 @@ import { PACKAGE } from '../e2e/project.ts';
 /** One agent's session in a scratch project. `send` calls the hook in this process, and `spawn` as an agent does. */
 export function session(repo, { agent = 'claude', id = 's1', cwd = repo.root, env = {}, args = [] } = {}) {
   const home = join(repo.env.HOME, '.assay');
+  // With memory on, each Stop starts a worker that would outlive its test.
+  const variables = { ...repo.env, ASSAY_MEMORY: '0', ...env };
   const logged = [];
   let turn = 0;
   let calls = 0;
@@ -22,7 +24,7 @@ export function session(repo, { agent = 'claude', id = 's1', cwd = repo.root, en
   const send = (event, fields = {}) =>
     respond(readPayload(payloadOf(event, fields), args), {
       args,
-      env: { ...repo.env, ...env },
+      env: variables,
       cwd,
       cli: join(PACKAGE, 'dist/assay.cjs'),
       log: (line) => logged.push(line),
@@ -45,7 +47,7 @@ export function session(repo, { agent = 'claude', id = 's1', cwd = repo.root, en
     spawn: (event, fields = {}, input = payloadOf(event, fields)) =>
       new Promise((resolve) => {
         const program = [join(PACKAGE, 'dist/assay-hook.cjs'), ...args];
-        execFile(process.execPath, program, { cwd, env: { ...repo.env, ...env } }, (error, stdout, stderr) =>
+        execFile(process.execPath, program, { cwd, env: variables }, (error, stdout, stderr) =>
           resolve({ exit: error?.code ?? 0, stdout, stderr }),
         ).stdin.end(input);
       }),

@@ -12,7 +12,8 @@ import { atHome, scratchFolder } from './home.ts';
 const catalogue = { noted: v1({ text: Schema.String }), cleared: v1({}) };
 const NOTES = {
   kind: { name: 'note', folder: 'notes', format: ledgerFormat(catalogue, []) },
-  fold: (events) => events.reduce((all, { data }) => (data.text ? [...all, data.text] : []), []),
+  fold: (events) =>
+    events.slice(events.findLastIndex(({ type }) => type === 'cleared') + 1).map(({ data }) => data.text),
   textsOf: (hashes) => hashes,
   shelf: {
     name: 'memories',

@@ -18,7 +18,8 @@ export const denyTool = (reason: string): HookReply => ({
 
 export const blockStop = (reason: string): HookReply => ({ decision: 'block', reason: clip(reason, CONTEXT_CHARS) });
 
-export function addContext(event: string, texts: ReadonlyArray<string>): HookReply | null {
-  const additionalContext = clip(texts.join('\n\n'), CONTEXT_CHARS);
-  return texts.length ? { hookSpecificOutput: { hookEventName: event, additionalContext } } : null;
+/** `null` if none of the texts says anything. */
+export function addContext(event: string, texts: ReadonlyArray<string | false | null | undefined>): HookReply | null {
+  const additionalContext = clip(texts.filter(Boolean).join('\n\n'), CONTEXT_CHARS);
+  return additionalContext ? { hookSpecificOutput: { hookEventName: event, additionalContext } } : null;
 }

@@ -1,0 +1,35 @@
+import { join } from 'node:path';
+import type Sqlite from 'better-sqlite3';
+import { RECALL_INDEX } from '../core/knowledge/places.ts';
+import { searchWith } from '../core/knowledge/search.ts';
+import { adviseOn } from '../core/runtime-skill/advise.ts';
+import type { RuntimeSkill } from '../core/runtime-skill/skill.ts';
+import { statOf } from './disk.ts';
+import { aside, type Visit } from './visit.ts';
+
+/** For a writer that is committing. After that the prompt goes without advice. */
+const PATIENCE_MS = 500;
+
+function open(index: string): Sqlite.Database {
+  // Loaded late, since no other event needs it.
+  const load = process.getBuiltinModule('node:module').createRequire(import.meta.url);
+  const Database: typeof Sqlite = load('better-sqlite3');
+  return new Database(index, { readonly: true, fileMustExist: true, timeout: PATIENCE_MS });
+}
+
+/** What the user's memories and skills have to say to a prompt. It reads the index, and nothing else. */
+export function runtimeSkillFor(visit: Visit, prompt: string): RuntimeSkill | null {
+  const index = join(visit.home, RECALL_INDEX);
+  if (!visit.remembers || !statOf(index)) return null;
+  return aside(visit, () => {
+    const db = open(index);
+    try {
+      const search = searchWith((statement, ...parameters) => db.prepare(statement).all(...parameters));
+      // One transaction, so that every statement sees the same index.
+      return db.transaction(adviseOn)(prompt, { search, project: visit.repository?.key ?? null, nowMs: Date.now() })
+        .skill;
+    } finally {
+      db.close();
+    }
+  });
+}
