@@ -2,6 +2,7 @@ import * as Effect from 'effect/Effect';
 import type { Advice } from '../core/prompts/advice.ts';
 import type { Work } from '../core/work/state.ts';
 import { diagnosisAdvice } from './advisers/diagnosis.ts';
+import { learnedAdvice, learnedForPass, NOTHING_LEARNED, type PassAdvice } from './advisers/learned.ts';
 import { scoutAdvice } from './advisers/scouts.ts';
 import type { Program } from './program.ts';
 import { note } from './progress.ts';
@@ -13,10 +14,20 @@ export type Adviser = (work: Work, audience: Audience) => Program<ReadonlyArray<
 
 const ADVISERS: ReadonlyArray<Adviser> = [projectAdviser, scoutAdvice, diagnosisAdvice];
 
-/** What the project knows that bears on a work. Advice that cannot be had is no reason to stop. */
-export const adviceFor: Adviser = (work, audience) =>
-  Effect.forEach(ADVISERS, (adviser) =>
-    Effect.catchAll(adviser(work, audience), ({ message }) =>
-      Effect.as(note(`Some advice is left out: ${message}`), []),
-    ),
-  ).pipe(Effect.map((found) => found.flat()));
+/** Advice that cannot be had is no reason to stop. */
+const orElse = <A>(none: A, advice: Program<A>): Program<A> =>
+  Effect.catchAll(advice, ({ message }) => Effect.as(note(`Some advice is left out: ${message}`), none));
+
+const gather = (advisers: ReadonlyArray<Adviser>, work: Work, audience: Audience): Program<ReadonlyArray<Advice>> =>
+  Effect.forEach(advisers, (adviser) => orElse([], adviser(work, audience))).pipe(Effect.map((found) => found.flat()));
+
+/** What is known that bears on a work. It asks no model and records nothing. */
+export const adviceFor: Adviser = (work, audience) => gather([...ADVISERS, learnedAdvice], work, audience);
+
+/** The executor's advice for a real pass. */
+export const adviceForPass = (work: Work): Program<PassAdvice> =>
+  Effect.zipWith(
+    gather(ADVISERS, work, 'executor'),
+    orElse(NOTHING_LEARNED, learnedForPass(work)),
+    (known, { advice, noteGiven }) => ({ advice: [...known, ...advice], noteGiven }),
+  );

@@ -1,4 +1,4 @@
-import type { Hit, Search, Shelf } from '../knowledge/shelf.ts';
+import type { Entry, Hit, Search, Shelf } from '../knowledge/shelf.ts';
 import { plain } from '../plain.ts';
 import { oneLine } from '../text.ts';
 import type { BasisKind, Part } from './skill.ts';
@@ -15,14 +15,14 @@ export const ANY_CHANGE = 'anychange';
 const MEMORY_CHARS = 400;
 const SKILL_CHARS = { skill: 520, seed: 320 } as const;
 
-const partOf = (kind: BasisKind, { id }: Hit, text: string): Part => ({ kind, text, basis: [{ kind, id }] });
+const partOf = (kind: BasisKind, { id }: Entry, text: string): Part => ({ kind, text, basis: [{ kind, id }] });
 
 const line = (text: string, chars: number): string => oneLine(plain(text), chars);
 
-const toldBy = ({ steps, text }: Hit): ReadonlyArray<string> => (steps.length ? steps : [text]);
+const toldBy = ({ steps, text }: Entry): ReadonlyArray<string> => (steps.length ? steps : [text]);
 
 /** Whole steps, as far as they fit: half of one may say the opposite. */
-function skillPart(hit: Hit): Part {
+export function skillPart(hit: Entry): Part {
   const kind = hit.kind === 'seed' ? 'seed' : 'skill';
   const [first, ...rest] = toldBy(hit).map((step) => line(step, 240).replace(/[^.!?:…。]$/, '$&.'));
   let text = `${line(hit.title, 60)}: ${first}`;

@@ -2,7 +2,7 @@ import * as Effect from 'effect/Effect';
 import { executorPrompt, failuresToShow } from '../../core/prompts/executor.ts';
 import { type Claim, readClaim } from '../../core/work/answers.ts';
 import { Artifacts } from '../../services/artifacts.ts';
-import { adviceFor } from '../advice.ts';
+import { adviceForPass } from '../advice.ts';
 import type { Program } from '../program.ts';
 import { snapshotText } from '../repository/stored.ts';
 import { noteOperatorFiles } from './operator-files.ts';
@@ -23,13 +23,15 @@ export const pass = (run: Run): Program<void> =>
       ),
     );
     const operator_files = yield* noteOperatorFiles(work, run.checkout, run.carried);
+    const { advice, noteGiven } = yield* adviceForPass(work);
     const turn = yield* takeTurn(run, {
       role: 'executor',
       exchange,
-      prompt: executorPrompt(work, yield* snapshotText(work, 'brief'), failures, yield* adviceFor(work, 'executor')),
+      prompt: executorPrompt(work, yield* snapshotText(work, 'brief'), failures, advice),
       intent: (used) => ({ type: 'pass_started', data: { pass: number, ...used, operator_files } }),
     });
     if (!turn) return;
+    yield* noteGiven;
     const claim: Claim = turn.failure
       ? { claim: 'failed', summary: turn.failure.message, test_changes: [] }
       : readClaim(turn.answer, run.carried.secrets);

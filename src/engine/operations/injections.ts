@@ -1,0 +1,112 @@
+import * as Effect from 'effect/Effect';
+import { failure } from '../../core/errors.ts';
+import type { Rating } from '../../core/hook/observation.ts';
+import type { Issue } from '../../core/issue.ts';
+import type { NoSkill, Withheld } from '../../core/runtime-skill/advise.ts';
+import {
+  basisFor,
+  INJECTION_TARGETS,
+  type Injection,
+  injectionsIn,
+  targetNamed,
+} from '../../core/runtime-skill/injection.ts';
+import type { BasisKind, RuntimeSkill } from '../../core/runtime-skill/skill.ts';
+import { oneLine, some } from '../../core/text.ts';
+import { isLearning } from '../memory/store.ts';
+import type { Program } from '../program.ts';
+import { advise } from '../runtime-skill/advise.ts';
+import { applyRatings } from '../runtime-skill/rate.ts';
+import { selectTurns } from '../traces/select.ts';
+
+export interface InjectionFilter {
+  readonly session_id?: string;
+  /** Every project's. Without it, only this one's. */
+  readonly everywhere?: boolean;
+}
+
+export interface InjectionTarget extends InjectionFilter {
+  /** An injection's ID, or enough of its start to tell it from the others. */
+  readonly id: string;
+}
+
+/** The latest first. */
+export const listInjections = ({
+  session_id,
+  everywhere,
+}: InjectionFilter = {}): Program<{ readonly injections: Injection[]; readonly warnings: ReadonlyArray<Issue> }> =>
+  Effect.map(selectTurns({ session_id, everywhere }), ({ turns, warnings }) => ({
+    injections: turns.flatMap(injectionsIn),
+    warnings,
+  }));
+
+export const showInjection = (target: InjectionTarget): Program<{ readonly injection: Injection }> =>
+  Effect.gen(function* () {
+    const start = target.id.trim().toLowerCase();
+    const found = (yield* listInjections(target)).injections.filter(({ id }) => start && id.startsWith(start));
+    if (found.length > 1) {
+      const message = `${start} could be ${some(found.map(({ id }) => id))}.`;
+      return yield* failure('invalid_input', message, 'Give more of the ID.');
+    }
+    const hint = 'See `assay skills list --kind runtime`.';
+    return {
+      injection: found[0] ?? (yield* failure('not_found', `There is no injection ${oneLine(target.id, 80)}.`, hint)),
+    };
+  });
+
+export interface RateInjectionRequest extends InjectionTarget {
+  readonly outcome: Rating['outcome'];
+  /** `all`, `strategy` (or `skill_strategy`), `memory`, `seed` or `recipe`. */
+  readonly target?: string;
+}
+
+/** The same rating of the same injection counts once. */
+export const rateInjection = (request: RateInjectionRequest): Program<{ readonly injection: Injection }> =>
+  Effect.gen(function* () {
+    const { outcome, target: typed = 'all' } = request;
+    const target = targetNamed(typed);
+    if (target === null || !['positive', 'negative'].includes(outcome)) {
+      const hint = `Give positive or negative, and one of ${INJECTION_TARGETS.join(', ')}.`;
+      return yield* failure('invalid_input', `${oneLine(`${outcome} for ${typed}`, 80)} is not a rating.`, hint);
+    }
+    if (!(yield* isLearning)) {
+      return yield* failure('invalid_input', 'Memory is switched off.', 'See `[memory] enabled` and ASSAY_MEMORY.');
+    }
+    const { injection } = yield* showInjection(request);
+    if (basisFor(injection, target).length === 0) {
+      const message = `${injection.id} has no ${target}. It rests on ${injection.name}.`;
+      return yield* failure('invalid_input', message, 'Give another target, or none.');
+    }
+    yield* applyRatings([injection], [{ outcome, target, origin: `injection:${injection.id}` }]);
+    return yield* showInjection(request);
+  });
+
+export interface InjectionStats extends Readonly<Record<'total' | Injection['status'], number>> {
+  /** How many injections had some of each kind. */
+  readonly basis: Readonly<Record<BasisKind, number>>;
+}
+
+export const injectionStats = (filter: InjectionFilter = {}): Program<InjectionStats> =>
+  Effect.map(listInjections(filter), ({ injections }) => {
+    const rated = (wanted: Injection['status']): number => injections.filter(({ status }) => status === wanted).length;
+    const having = (wanted: BasisKind): number =>
+      injections.filter(({ basis }) => basis.some(({ kind }) => kind === wanted)).length;
+    return {
+      total: injections.length,
+      unrated: rated('unrated'),
+      positive: rated('positive'),
+      negative: rated('negative'),
+      basis: { memory: having('memory'), skill: having('skill'), seed: having('seed'), recipe: having('recipe') },
+    };
+  });
+
+export interface SkillPreview {
+  readonly skill: RuntimeSkill | null;
+  readonly reason: NoSkill | 'memory_off' | null;
+  readonly withheld: ReadonlyArray<Withheld>;
+}
+
+/** What the hook would inject for a prompt here. It asks no model and records nothing. */
+export const previewSkill = ({ text }: { readonly text: string }): Program<SkillPreview> =>
+  Effect.gen(function* () {
+    return (yield* isLearning) ? yield* advise(text) : { skill: null, reason: 'memory_off', withheld: [] };
+  });

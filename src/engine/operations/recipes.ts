@@ -1,0 +1,85 @@
+import * as Effect from 'effect/Effect';
+import { failure } from '../../core/errors.ts';
+import { RECIPES } from '../../core/recipe/collection.ts';
+import { isRecommended, strengthOf } from '../../core/recipe/state.ts';
+import type { RecipeEvent, RecipeOutcome } from '../../core/recipe/stream.ts';
+import { oneLine, some } from '../../core/text.ts';
+import { requireHome } from '../home.ts';
+import { changeCollection, readCollection } from '../knowledge/collection.ts';
+import type { Program } from '../program.ts';
+
+export interface RecipeView extends Readonly<Record<RecipeOutcome, number>> {
+  readonly id: string;
+  readonly project: string;
+  /** `null` if its text is damaged. */
+  readonly command: string | null;
+  readonly status: 'active' | 'suppressed';
+  /** It is recommended for any change, and not only to a request that names its subject. */
+  readonly general: boolean;
+  readonly strength: number;
+  readonly passed_at: string;
+}
+
+export interface RecipeFilter {
+  /** Every project's. Without it, only this one's. */
+  readonly everywhere?: boolean;
+}
+
+/** The strongest first. */
+export const listRecipes = ({ everywhere }: RecipeFilter = {}): Program<{ readonly recipes: RecipeView[] }> =>
+  Effect.zipWith(requireHome, readCollection(RECIPES), (home, { state, text }) => ({
+    recipes: [...state.byId.values()]
+      .filter(({ project }) => everywhere || project === home.project)
+      .map(
+        (recipe): RecipeView => ({
+          id: recipe.id,
+          project: recipe.project,
+          command: text(recipe.command),
+          status: isRecommended(recipe) ? 'active' : 'suppressed',
+          general: recipe.general,
+          strength: Math.round(strengthOf(recipe) * 100) / 100,
+          ...recipe.counts,
+          passed_at: recipe.passedAt,
+        }),
+      )
+      .sort((a, b) => b.strength - a.strength),
+  }));
+
+export interface ForgetRecipesRequest extends RecipeFilter {
+  readonly dryRun?: boolean;
+}
+
+const forget = (recipes: ReadonlyArray<RecipeView>): Program<unknown> =>
+  changeCollection(RECIPES, ({ state }) => {
+    const ids = recipes.map(({ id }) => id).filter((id) => state.byId.has(id));
+    const events: RecipeEvent[] = ids.length ? [{ type: 'recipes_forgotten', data: { ids } }] : [];
+    return Effect.succeed({ events, result: null });
+  });
+
+/** Erases its command. The start of an ID is enough. */
+export const forgetRecipe = (
+  request: ForgetRecipesRequest & { readonly id: string },
+): Program<{ readonly recipe: RecipeView }> =>
+  Effect.gen(function* () {
+    const start = request.id.trim().toLowerCase();
+    const found = (yield* listRecipes(request)).recipes.filter(({ id }) => start && id.startsWith(start));
+    const [recipe, ...others] = found;
+    if (!recipe) {
+      return yield* failure(
+        'not_found',
+        `There is no recipe ${oneLine(request.id, 80)}.`,
+        'See `assay skills recipes`.',
+      );
+    }
+    if (others.length) {
+      const message = `${start} could be ${some(found.map(({ id }) => id))}.`;
+      return yield* failure('invalid_input', message, 'Give more of the ID.');
+    }
+    if (!request.dryRun) yield* forget(found);
+    return { recipe };
+  });
+
+export const forgetAllRecipes = (request: ForgetRecipesRequest = {}): Program<{ readonly recipes: RecipeView[] }> =>
+  Effect.tap(listRecipes(request), ({ recipes }) =>
+    request.dryRun || !recipes.length ? Effect.void : forget(recipes),
+  );

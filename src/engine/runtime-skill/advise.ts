@@ -1,0 +1,42 @@
+import * as Clock from 'effect/Clock';
+import * as Effect from 'effect/Effect';
+import { KNOWLEDGE } from '../../core/knowledge/places.ts';
+import type { Hit, Query, Search } from '../../core/knowledge/shelf.ts';
+import { MEMORIES } from '../../core/memory/collection.ts';
+import { RECIPES } from '../../core/recipe/collection.ts';
+import { type Advised, adviseOn } from '../../core/runtime-skill/advise.ts';
+import { SKILLS } from '../../core/skill/collection.ts';
+import { Knowledge } from '../../services/knowledge.ts';
+import { requireHome } from '../home.ts';
+import { searchCollection } from '../knowledge/collection.ts';
+import { isLearning } from '../memory/store.ts';
+import type { Program } from '../program.ts';
+import { pathsIn } from '../traces/store.ts';
+
+/** Whether memory is on and something is stored. Where nothing is, it costs one look at a folder. */
+export const hasKnowledge: Program<boolean> = Effect.gen(function* () {
+  return (yield* Knowledge) !== null && (yield* pathsIn(KNOWLEDGE)).length > 0 && (yield* isLearning);
+});
+
+function hitsFor(query: Query): Program<ReadonlyArray<Hit>> {
+  if (query.shelf === 'memories') return searchCollection(MEMORIES, query);
+  return query.shelf === 'skills' ? searchCollection(SKILLS, query) : searchCollection(RECIPES, query);
+}
+
+/** `adviseOn` cannot wait for a search, so it is run again until it has asked nothing new. */
+export const advise = (request: string, options?: Parameters<typeof adviseOn>[2]): Program<Advised> =>
+  Effect.gen(function* () {
+    const [{ project }, nowMs] = [yield* requireHome, yield* Clock.currentTimeMillis];
+    const answers = new Map<string, ReadonlyArray<Hit>>();
+    for (;;) {
+      const asked: Query[] = [];
+      const search: Search = (query) => {
+        const hits = answers.get(JSON.stringify(query));
+        if (!hits) asked.push(query);
+        return hits ?? [];
+      };
+      const advised = adviseOn(request, { search, project, nowMs }, options);
+      if (asked.length === 0) return advised;
+      for (const query of asked) answers.set(JSON.stringify(query), yield* hitsFor(query));
+    }
+  });
