@@ -12,7 +12,6 @@ export interface Candidate {
 const FLOOR = 1;
 const GRAMMAR_WEIGHT = 0.3;
 const PAIR_WEIGHT = 1;
-const WHOLE = 1;
 
 const OWN_PROJECT = 0.05;
 const STANDING = 0.1;
@@ -22,8 +21,8 @@ const HALF_LIFE_MS = 90 * 24 * 60 * 60 * 1000;
 /** Never zero, so that a word still counts in a shelf of two. */
 const rarity = ({ entries }: Term, size: number): number => Math.log(1 + (size - entries + 0.5) / (entries + 0.5));
 
-const weightOf = ({ text, shape, overlaps }: Term): number =>
-  isGrammar(text) ? GRAMMAR_WEIGHT : shape === 'pair' ? PAIR_WEIGHT : overlaps ? WHOLE : 1;
+const weightOf = ({ text, shape }: Term): number =>
+  isGrammar(text) ? GRAMMAR_WEIGHT : shape === 'pair' ? PAIR_WEIGHT : 1;
 
 /** From 0.9 to 1.18: enough to order near ties, and too little to pass a clearly better match. */
 const favour = ({ isOwn, standing, atMs }: Posting, nowMs: number): number =>

@@ -59,8 +59,11 @@ function relevant(shelf: ShelfReader, query: Query): ReadonlyArray<Candidate> {
   const sentences = sentencesOf(query.text);
   const words = distinct(sentences.flat()).filter(({ text, shape }) => shape !== 'character' && !isGrammar(text));
   if (!words.some(isTelling)) return [];
-  const terms = shelf.termsAmong(words).filter((term) => distinctiveness(term, shelf.size) >= MIN_DISTINCTIVENESS);
-  return candidatesOf(shelf, rarestFirst(terms), query).filter(relevanceTo(sentences, terms, shelf.size));
+  const known = shelf.termsAmong(words);
+  const terms = known.filter((term) => distinctiveness(term, shelf.size) >= MIN_DISTINCTIVENESS);
+  const everywhere = new Set(known.filter((term) => !terms.includes(term)).map(({ text }) => text));
+  const subjects = sentences.map((sentence) => sentence.filter(({ text }) => !everywhere.has(text)));
+  return candidatesOf(shelf, rarestFirst(terms), query).filter(relevanceTo(subjects, terms, shelf.size));
 }
 
 export const searchWith =
