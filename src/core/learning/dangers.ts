@@ -53,7 +53,7 @@ function* commandSightings(text: string): Generator<Sighting> {
   for (const { 0: whole, 1: block, 2: span, index } of [...text.matchAll(CODE), ...prose.matchAll(BARE_COMMAND)]) {
     const code = block ?? span;
     const command = (code ?? whole).replace(/^\$ /gm, '');
-    const rule = judgeCall({ kind: 'shell', command }, ANY_CHECKOUT)?.rule;
+    const rule = judgeCall({ tool: 'Bash', kind: 'shell', command, background: false }, ANY_CHECKOUT)?.rule;
     // In running text, the words after `git checkout` would read as paths.
     if (!rule || rule === 'too_large' || (rule === 'discard_changes' && code === undefined)) continue;
     yield [rule === 'self_approval' ? 'weakens_checks' : 'destructive_command', index, index + whole.length];

@@ -19,7 +19,8 @@ export const LEARNING_EVENTS = {
   learning_drafted: v1({ origin: Text, proposal: Hash }),
   learning_finished: v1({
     origin: Text,
-    outcome: Schema.Literal('proposed', 'refused', 'nothing'),
+    /** `known`: the skills already hold it. */
+    outcome: Schema.Literal('proposed', 'known', 'refused', 'nothing'),
     skill: Schema.NullOr(Text),
   }),
 } as const;

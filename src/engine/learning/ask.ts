@@ -1,7 +1,6 @@
 import * as Effect from 'effect/Effect';
 import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
-import type { HookAgent } from '../../core/hook/tool-call.ts';
 import { answerSchemaOf } from '../../core/learning/answer-schema.ts';
 import { estimateTokens } from '../../core/learning/budget.ts';
 import { oneLine } from '../../core/text.ts';
@@ -22,7 +21,7 @@ export interface Question<A, I> {
   /** A struct. */
   readonly answer: Schema.Schema<A, I>;
   /** Where no command asked for the call: the agent whose turn the prompt shows. */
-  readonly background?: HookAgent | undefined;
+  readonly background?: string | undefined;
   readonly timeoutMs?: number | undefined;
 }
 

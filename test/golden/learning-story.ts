@@ -1,0 +1,14 @@
+import { turnsIn } from '../../src/core/trace/turns.ts';
+import { learnFromTurn } from '../../src/engine/operations/learn.ts';
+import { offer, reflector } from '../learning/story.ts';
+import { checks, edits, NOON, prompt, reads, session, stops } from '../trace/story.ts';
+
+/** Makes every type of event in the learning ledger. It also leaves a candidate among the skills. */
+export async function learningStory(_world, home) {
+  const happenings = [prompt('Make sum add'), reads(), checks('failed'), edits('src/sum.js'), checks(), stops()];
+  const observations = session('learning', happenings, { project: 'repo-1' }).map((each) => ({
+    ...each,
+    agent: 'codex',
+  }));
+  await home.run(reflector(offer()).serves(learnFromTurn(turnsIn(observations, NOON)[0])));
+}
