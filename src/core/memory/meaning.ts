@@ -13,7 +13,8 @@ const GRAMMAR = new Set(
   'is are be to of in on at for with and that this it my our their project 是 在 和 了'.split(' '),
 );
 
-const singular = (word: string): string => word.replace(/(?<=^[a-z]{2,}[^su])s$/, '');
+const singular = (word: string): string =>
+  FILLER.has(word) || GRAMMAR.has(word) ? word : word.replace(/(?<=^[a-z]{2,}[^su])s$/, '');
 
 function tokensOf(text: string): string[] {
   const plain = text

@@ -12,7 +12,7 @@ const OPT_OUTS = [
   ),
   /\boff the record\b|(?<!(?:not|n'?t|never) )\bforget (?:this|that i|what i)\b/,
   // 别 also ends 分别 and 区别, which forbid nothing.
-  /(?:不要|不用|不必|无需|無需|不需要|请勿|請勿|(?<![分区區特个個类類识識级級])[别別])(?:把[^，。,.]{1,20})?(?:[记記]|(?:保存|存储|存儲)[这這此])/,
+  /(?:不要|不用|不必|无需|無需|不需要|请勿|請勿|(?<![分区區特类類识識级級])[别別])(?:把[^，。,.]{1,20})?(?:[记記]|(?:保存|存储|存儲)[这這此])/,
 ];
 
 /** Whether a prompt asks that nothing be learned from it. In doubt it does: a lost memory can be stated again. */

@@ -55,8 +55,9 @@ const CUES: ReadonlyArray<Cue> = [
   { pattern: /^(?:永远|始终|一律|务必总是|总是(?:使用|用|先)|每次都要)/, kind: 'preference', isExplicit: false },
 ];
 
-/** It asks, or only leads up to something else. */
-const NO_STATEMENT = /[?？:：]$|[吗呢嗎][。！]?$/;
+/** It asks, or only points to something else. */
+const NO_STATEMENT =
+  /[?？:：]$|[吗呢嗎][。！]?$|remember (?:this|that|it) for (?:later|next|the future)|[记記]住[这這](?:个|一?点)?[。！]?$/i;
 const ONE_OFF =
   /\b(?:for now|this time|this once|just once|right now|(?:for|in) this (?:task|one|change|pr|commit|function|file|test|case|session|turn|chat))\b|\b(?:prefer|like) (?:this|that|it|the (?:first|second|third|last|other|former|latter))\b|这次|本次|暂时|先不/i;
 const EVERY_PROJECT =

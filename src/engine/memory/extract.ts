@@ -78,6 +78,8 @@ const MOST_CHECKS = 10;
 
 /** Reads a turn once, for the project that it ran in. */
 export function extractFromTurn({ id, opening, observations }: Traced): Program<Extracted> {
+  // Assay wrote the prompts of its own runs.
+  if (opening.agent === 'assay') return Effect.succeed(skip('no_text'));
   const excerpts = ofType(observations, 'prompt_submitted').map(({ prompt }) => prompt);
   // What was cut off or never kept may have said "do not remember".
   const isWhole = excerpts.every(({ text, chars }) => text !== undefined && chars <= KEPT_CHARS.prompt);

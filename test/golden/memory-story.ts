@@ -1,0 +1,26 @@
+import { rateMemories } from '../../src/engine/memory/rate.ts';
+import { addMemory } from '../../src/engine/operations/memory-add.ts';
+import { deleteMemory } from '../../src/engine/operations/memory-delete.ts';
+import { ingestMemories } from '../../src/engine/operations/memory-ingest.ts';
+import { governMemories, promoteMemory, rejectMemory } from '../../src/engine/operations/memory-review.ts';
+
+/** A home whose memory ledger holds every type of event. */
+export async function memoryStory(world, home) {
+  const add = async (text, terms = {}) => (await home.run(addMemory(text, terms))).memory.id;
+  const ingest = async (text) => (await home.run(ingestMemories(text))).memories[0].id;
+
+  await add('Use tabs for indentation', { kind: 'preference' });
+  const spaces = await ingest('I prefer spaces for indentation');
+  await home.run(promoteMemory({ id: spaces }));
+  await home.run(rateMemories({ ids: [spaces], outcome: 'positive', origin: 'turn:3f9a1c0b7d2e' }));
+  await home.run(rejectMemory({ id: await ingest('Write a parser. Never use recursion.') }));
+  await home.run(deleteMemory({ id: await add('The pilot customer is called Quillfeather') }));
+
+  await add('默认使用中文回答', { scope: 'user' });
+  await add('Use pnpm for installs');
+  await add('Always use pnpm for installs.');
+  await home.run(governMemories());
+  await add('Main is frozen', { expires_in_ms: 1000 });
+  await world.advance(1000);
+  await home.run(governMemories({ ifDue: true }));
+}
