@@ -308,6 +308,11 @@ export const DENIED = {
     assay campaign contract --add-command=true
     assay campaign transition --to skipped
     assay campaign transition --to=done --unchanged
+    assay memory promote m-1
+    assay skills promote skill-1 --note ok
+    assay skills admit skill-1 --allow-scripts
+    assay skills restore seed-1 --version 2
+    assay skills seed --source ./seeds --activate
   `,
 };
 

@@ -1,4 +1,21 @@
 import type { Services } from '../../engine/program.ts';
 import type { Command, Frame } from '../cli/command.ts';
+import { admit } from './admit.ts';
+import { exportCommand } from './export.ts';
+import { feedback, promote, restore, WITHDRAWALS } from './govern.ts';
+import { history, list, show, stats } from './inspect.ts';
+import { seed } from './seed.ts';
 
-export const STORED_COMMANDS: ReadonlyArray<Command<Services | Frame>> = [];
+export const STORED_COMMANDS: ReadonlyArray<Command<Services | Frame>> = [
+  list,
+  show,
+  stats,
+  seed,
+  admit,
+  promote,
+  ...WITHDRAWALS,
+  restore,
+  history,
+  feedback,
+  exportCommand,
+];

@@ -5,6 +5,7 @@ import { type Denial, shown } from './denial.ts';
 
 const ASSAY = /^assay(-harness|\.cjs)?$/;
 const LAUNCHER = /^(node|bun|npm|pnpm|yarn)$/;
+const OPTIONS = 'project-root= reason= to= update-command= add-command= yes unchanged dry-run h|help';
 
 function assayWords({ program, words }: Run): ReadonlyArray<string> | null {
   if (ASSAY.test(program)) return words;
@@ -17,10 +18,11 @@ function assayWords({ program, words }: Run): ReadonlyArray<string> | null {
 export function approvalDenial(run: Run): Denial | false {
   const words = assayWords(run);
   if (!words) return false;
-  const options = readOptions(words, 'project-root= reason= to= update-command= add-command= yes unchanged h|help');
+  const options = readOptions(words, OPTIONS);
   const command = options.operands.slice(0, 2).join(' ');
   const decides =
-    /^(work approve|work amend|campaign approve)$/.test(command) ||
+    /^(work approve|work amend|campaign approve|memory promote|skills promote|skills restore)$/.test(command) ||
+    (/^skills (admit|seed)$/.test(command) && !options.has('dry-run')) ||
     (command === 'campaign init' && options.has('yes')) ||
     (command === 'campaign contract' && options.has('update-command', 'add-command')) ||
     (command === 'campaign transition' &&

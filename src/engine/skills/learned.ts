@@ -8,15 +8,10 @@ import type { SkillDraft } from '../../core/skill/draft.ts';
 import type { SkillOutcome } from '../../core/skill/events.ts';
 import { rate } from '../../core/skill/lifecycle.ts';
 import { type Proposed, propose } from '../../core/skill/proposal.ts';
-import { Knowledge } from '../../services/knowledge.ts';
-import { readMemorySettings } from '../inputs/user-settings.ts';
 import { changeCollection } from '../knowledge/collection.ts';
+import { isLearning } from '../memory/store.ts';
 import type { Program } from '../program.ts';
 import { Secrets } from '../secrets.ts';
-
-const isLearning: Program<boolean> = Effect.gen(function* () {
-  return (yield* Knowledge) !== null && (yield* readMemorySettings).enabled;
-});
 
 export interface SkillProposal {
   readonly draft: SkillDraft;

@@ -1,0 +1,80 @@
+import { join } from 'node:path';
+import * as Effect from 'effect/Effect';
+import { failure } from '../../core/errors.ts';
+import { contentOf, SKILLS } from '../../core/skill/collection.ts';
+import type { SkillKind } from '../../core/skill/events.ts';
+import { skillFiles, slugOf } from '../../core/skill/skill-md.ts';
+import { isActive } from '../../core/skill/state.ts';
+import { Files } from '../../services/files.ts';
+import { requireHome } from '../home.ts';
+import { readCollection } from '../knowledge/collection.ts';
+import type { Program } from '../program.ts';
+import {
+  EMPTY_FOLDER,
+  type ExportedFolder,
+  holdsJust,
+  inspectExported,
+  writeExported,
+} from '../skills/exported-folder.ts';
+import { refuseLinkedPath } from '../skills/reading.ts';
+
+export interface ExportedSkill {
+  readonly id: string;
+  /** The name of its folder. */
+  readonly name: string;
+  /** With `link`, `not_ours` or `edited`, what is there was left alone. */
+  readonly outcome: 'written' | 'unchanged' | 'removed' | NonNullable<ExportedFolder['obstacle']>;
+}
+
+export interface SkillExportOptions {
+  readonly kind?: SkillKind | undefined;
+  readonly dryRun?: boolean;
+}
+
+/** Writes the user's and this project's active skills under an absolute path, and takes back those now out of use. */
+export const exportSkills = (
+  folder: string,
+  { kind, dryRun = false }: SkillExportOptions = {},
+): Program<{ readonly folder: string; readonly skills: ReadonlyArray<ExportedSkill> }> =>
+  Effect.gen(function* () {
+    const [files, { project }, { state, text }] = [yield* Files, yield* requireHome, yield* readCollection(SKILLS)];
+    const info = yield* refuseLinkedPath(folder);
+    if (info && info.kind !== 'folder')
+      return yield* failure('invalid_input', `${folder} is a file.`, 'Name a folder.');
+    /** The skill that has each name. A skill keeps its folder, so that a later namesake cannot take it. */
+    const holders = new Map<string, string>();
+    for (const name of yield* files.children(folder)) {
+      const { id } = yield* inspectExported(join(folder, name));
+      if (id) holders.set(name, id);
+    }
+
+    const [skills, freed] = [[] as ExportedSkill[], new Set<string>()];
+    for (const [name, id] of holders) {
+      const skill = state.byId.get(id);
+      if (!skill || isActive(skill) || (kind && skill.kind !== kind)) continue;
+      const { obstacle } = yield* inspectExported(join(folder, name));
+      skills.push({ id, name, outcome: obstacle ?? 'removed' });
+      if (obstacle) continue;
+      holders.delete(name);
+      freed.add(name);
+      if (!dryRun) yield* files.remove([join(folder, name)]);
+    }
+
+    for (const skill of state.byId.values()) {
+      const { id } = skill;
+      const isWanted = isActive(skill) && [null, project].includes(skill.project) && (!kind || skill.kind === kind);
+      const content = isWanted && contentOf(skill, text);
+      if (!content) continue;
+      const slug = slugOf(content.name) || id;
+      const name =
+        [...holders].find(([, holder]) => holder === id)?.[0] ?? (holders.has(slug) ? `${slug}-${id}` : slug);
+      holders.set(name, id);
+      const there = freed.has(name) ? EMPTY_FOLDER : yield* inspectExported(join(folder, name));
+      const wanted = skillFiles(name, content);
+      const obstacle = there.id && there.id !== id ? 'not_ours' : there.obstacle;
+      const outcome = obstacle ?? (holdsJust(there, wanted) ? 'unchanged' : 'written');
+      if (outcome === 'written' && !dryRun) yield* writeExported(join(folder, name), id, there, wanted);
+      skills.push({ id, name, outcome });
+    }
+    return { folder, skills };
+  });

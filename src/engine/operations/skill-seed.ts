@@ -1,0 +1,54 @@
+import { resolve } from 'node:path';
+import * as Effect from 'effect/Effect';
+import { failure } from '../../core/errors.ts';
+import { SKILLS } from '../../core/skill/collection.ts';
+import type { SkillEvent } from '../../core/skill/events.ts';
+import type { Desk } from '../../core/skill/proposal.ts';
+import type { Skipped } from '../../core/skill/seed-files.ts';
+import { type Sown, sow } from '../../core/skill/seeding.ts';
+import { some } from '../../core/text.ts';
+import { Project } from '../../services/project.ts';
+import { changeCollection, readCollection } from '../knowledge/collection.ts';
+import type { Program } from '../program.ts';
+import { DEFAULT_SEED_SOURCE, isGitUrl, openSeedSource } from '../skills/seed-source.ts';
+import { type SeedChoice, surveySeeds } from '../skills/seed-survey.ts';
+
+export interface SeedOptions extends SeedChoice {
+  /** A folder or a git URL. Without it, the agency-agents repository is cloned. */
+  readonly source?: string | undefined;
+  /** Where a relative folder starts. By default, the checkout. */
+  readonly cwd?: string;
+  readonly activate?: boolean;
+  readonly dryRun?: boolean;
+}
+
+export interface Seeded {
+  readonly source: string;
+  readonly skills: ReadonlyArray<Sown>;
+  readonly skipped: ReadonlyArray<Skipped>;
+}
+
+export const seedSkills = (options: SeedOptions = {}): Program<Seeded> =>
+  Effect.gen(function* () {
+    const { source = DEFAULT_SEED_SOURCE, cwd, category, activate = false, dryRun = false } = options;
+    const opened = yield* openSeedSource(isGitUrl(source) ? source : resolve(cwd ?? (yield* Project).checkout, source));
+    const { seeds, skipped } = yield* surveySeeds(opened, options);
+    if (!seeds.length) {
+      const reasons = skipped.length
+        ? ` Skipped: ${some(skipped.map(({ path, reason }) => `${path} (${reason})`))}.`
+        : '';
+      return yield* failure(
+        'not_found',
+        `There is no skill in ${opened.name}${category ? ` under a folder called ${category}` : ''}.${reasons}`,
+        'A skill is a Markdown file with `name` and `description` in its front matter.',
+      );
+    }
+    const decide = (desk: Desk): { events: ReadonlyArray<SkillEvent>; result: ReadonlyArray<Sown> } => {
+      const all = seeds.map((seed) => sow(desk, seed, activate));
+      return { events: all.flatMap(({ events }) => events), result: all.map(({ sown }) => sown) };
+    };
+    const { result } = dryRun
+      ? decide({ ...(yield* readCollection(SKILLS)), keep: () => '' })
+      : yield* changeCollection(SKILLS, (desk) => Effect.succeed(decide(desk)));
+    return { source: opened.name, skills: result, skipped };
+  }).pipe(Effect.scoped);
