@@ -50,7 +50,7 @@ function violations(events: ReadonlyArray<Recorded<RecipeEvent>>): ReadonlyArray
     if (type === 'recipe_learned') known.add(data.id);
     if (type === 'recipes_forgotten') for (const id of data.ids) known.delete(id);
     const message = `It names ${some(unknown)}, which was never learned or has been forgotten.`;
-    return unknown.length ? [{ invariant: 'known', seq, message }] : [];
+    return unknown.length ? [{ invariant: 'evidence', seq, message }] : [];
   });
 }
 
