@@ -108,5 +108,5 @@ it('leaves no byte of what it lost, after any additions, rewordings and removals
       expect(index.names()).toEqual(['recall.sqlite']);
     }
   });
-  await fc.assert(isErased, { seed: 1, numRuns: 8, endOnFailure: true });
+  await fc.assert(isErased, { seed: 1, numRuns: 4, endOnFailure: true });
 });

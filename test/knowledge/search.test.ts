@@ -114,6 +114,14 @@ it('neither counts for a prompt nor holds against it the words that every entry 
   expect(find(`Show the service settings of ${word(7)}`)).toEqual([texts[7]]);
 });
 
+it('answers a prompt from a small shelf that is all about its subject', () => {
+  const find = shelfOf(
+    haystack(60).map((text) => `Database migrations: ${text}`),
+    { relevantOnly: true },
+  );
+  expect(find('Add a database migration')).toHaveLength(5);
+});
+
 it('needs a title, or several words, to give a prompt a long text', () => {
   const body = `${haystack(300).join('. ')}. Mind the invoice and the printer.`;
   const find = shelfOf(

@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import type Sqlite from 'better-sqlite3';
 import { tablesOf } from '../../core/knowledge/index-tables.ts';
 import { type Entry, SHELVES, type Shelf } from '../../core/knowledge/shelf.ts';
@@ -13,20 +14,25 @@ interface Filed {
   readonly words: Values;
 }
 
-const COLUMNS = 'id, project, expiresMs, standing, atMs, breadth, entry';
+const COLUMNS = 'seal, id, project, expiresMs, standing, atMs, breadth, entry';
 
 const spaced = (words: ReadonlyArray<Word>): string => words.map(({ text }) => text).join(' ');
 
 const isSame = (a: Values, b: Values): boolean => a.every((value, at) => value === b[at]);
 
+/** A checksum of the rest. Checking it is much quicker than splitting a text into words again. */
+const sealOf = (fields: Values, words: Values): string => hash('sha1', [...fields, ...words].join('\0'), 'base64');
+
 function filed(entry: Entry): Filed {
   const { id, project, expiresMs, standing, atMs } = entry;
   const [title, text] = [wordsOf(entry.title), wordsOf(entry.text)];
-  return {
-    row: [id, project, expiresMs, standing, atMs, breadthOf([...title, ...text]), JSON.stringify(entry)],
-    words: [spaced(title), spaced(text)],
-  };
+  const fields = [id, project, expiresMs, standing, atMs, breadthOf([...title, ...text]), JSON.stringify(entry)];
+  const words = [spaced(title), spaced(text)];
+  return { row: [sealOf(fields, words), ...fields], words };
 }
+
+const isIntact = (entry: Entry, [seal, ...fields]: Values, words: Values): boolean =>
+  fields.at(-1) === JSON.stringify(entry) && seal === sealOf(fields, words);
 
 /** A row's JSON without what feedback moves. While this stays the same, nothing needs erasing. */
 const contentOf = (row: Values): string => String(row.at(-1)).replace(/"(?:standing|atMs|expiresMs)":[^,}]*/g, '');
@@ -50,11 +56,11 @@ function isSound(db: Sqlite.Database, words: string): boolean {
   }
 }
 
-/** Compares all that is stored with what the entries give, so that whatever was altered is a difference like any other. */
+/** Whatever was altered in the file is a difference like any other. */
 function applyDifference(
   db: Sqlite.Database,
   shelf: Shelf,
-  wanted: ReadonlyMap<unknown, Filed>,
+  entries: ReadonlyArray<Entry>,
 ): Reshelved & { readonly hasLost: boolean } {
   const words = `${shelf}_words`;
   const rebuild = `INSERT INTO ${words} (${words}) VALUES ('rebuild')`;
@@ -65,32 +71,36 @@ function applyDifference(
   const wasSound = isSound(db, words);
   if (!wasSound) db.exec(rebuild);
 
-  const putRow = db.prepare(`REPLACE INTO ${shelf} (n, ${COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)`);
+  const putRow = db.prepare(`REPLACE INTO ${shelf} (n, ${COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`);
   const putWords = db.prepare(`REPLACE INTO ${words} (rowid, title, text) VALUES (?, ?, ?)`);
   const dropRow = db.prepare(`DELETE FROM ${shelf} WHERE n = ?`);
   const dropWords = db.prepare(`DELETE FROM ${words} WHERE rowid = ?`);
-  const [missing, unclaimed] = [new Map(wanted), numbered('title, text', words)];
+  const missing = new Map<unknown, Entry>(entries.map((entry) => [entry.id, entry]));
+  const unclaimed = numbered('title, text', words);
   let [changed, removed, hasLost] = [0, 0, !wasSound];
 
   for (const [n, row] of numbered(COLUMNS, shelf)) {
-    const [entry, held] = [missing.get(row[0]), unclaimed.get(n) ?? []];
-    missing.delete(row[0]);
+    const [entry, held] = [missing.get(row[1]), unclaimed.get(n) ?? []];
+    missing.delete(row[1]);
     unclaimed.delete(n);
     if (!entry) {
       dropRow.run(n);
       dropWords.run(n);
       removed++;
-    } else if (!wasSound || !isSame(entry.row, row) || !isSame(entry.words, held)) {
-      const hasNewWords = !isSame(entry.words, held);
-      putRow.run(n, ...entry.row);
-      if (hasNewWords) putWords.run(n, ...entry.words);
-      hasLost ||= hasNewWords || contentOf(entry.row) !== contentOf(row);
+    } else if (!wasSound || !isIntact(entry, row, held)) {
+      const wanted = filed(entry);
+      const hasNewWords = !isSame(wanted.words, held);
+      putRow.run(n, ...wanted.row);
+      if (hasNewWords) putWords.run(n, ...wanted.words);
+      hasLost ||= hasNewWords || contentOf(wanted.row) !== contentOf(row);
       changed++;
     }
   }
   for (const n of unclaimed.keys()) removed += dropWords.run(n).changes;
   // All rows go first: FTS5 writes a segment whenever another table's statement comes between two of its own.
-  const fresh = [...missing.values()].map((entry) => [putRow.run(null, ...entry.row).lastInsertRowid, ...entry.words]);
+  const fresh = [...missing.values()]
+    .map(filed)
+    .map((it) => [putRow.run(null, ...it.row).lastInsertRowid, ...it.words]);
   for (const values of fresh) putWords.run(...values);
 
   hasLost ||= removed > 0;
@@ -101,13 +111,12 @@ function applyDifference(
 
 /** The stamp comes last. A shelf without one may have been left half erased, and is vacuumed again. */
 export function shelveIn(db: Sqlite.Database, shelf: Shelf, stamp: string, entries: ReadonlyArray<Entry>): Reshelved {
-  const wanted = new Map(entries.map((entry) => [entry.id, filed(entry)]));
   const putStamp = (): unknown => db.prepare('REPLACE INTO stamps VALUES (?, ?)').run(shelf, stamp);
   db.exec('PRAGMA journal_mode = DELETE; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY');
   const { needsVacuum, reshelved } = db
     .transaction(() => {
       createTables(db);
-      const { hasLost, ...reshelved } = applyDifference(db, shelf, wanted);
+      const { hasLost, ...reshelved } = applyDifference(db, shelf, entries);
       const needsVacuum = hasLost || stampIn(db, shelf) === null;
       if (needsVacuum) db.prepare('DELETE FROM stamps WHERE shelf = ?').run(shelf);
       else if (stampIn(db, shelf) !== stamp) putStamp();

@@ -7,7 +7,8 @@ export type Sql = (statement: string, ...parameters: ReadonlyArray<string | numb
 /** Each shelf has tables of its own, and so its own statistics. The words come already split, by `wordsOf`. */
 export const tablesOf = (shelf: Shelf): string => `
   CREATE TABLE ${shelf} (
-    n INTEGER PRIMARY KEY, id TEXT UNIQUE, project TEXT, expiresMs REAL, standing REAL, atMs REAL, breadth REAL, entry TEXT
+    n INTEGER PRIMARY KEY, id TEXT UNIQUE, project TEXT, expiresMs REAL, standing REAL, atMs REAL,
+    breadth REAL, seal TEXT, entry TEXT
   );
   CREATE VIRTUAL TABLE ${shelf}_words USING fts5(title, text, tokenize = 'porter ascii');`;
 

@@ -11,7 +11,7 @@ export interface Candidate {
 /** What a match is worth however long the entry is (BM25+). */
 const FLOOR = 1;
 const GRAMMAR_WEIGHT = 0.3;
-const PAIR_WEIGHT = 1;
+const UNACCENTED_WEIGHT = 0.3;
 
 const OWN_PROJECT = 0.05;
 const STANDING = 0.1;
@@ -22,7 +22,7 @@ const HALF_LIFE_MS = 90 * 24 * 60 * 60 * 1000;
 const rarity = ({ entries }: Term, size: number): number => Math.log(1 + (size - entries + 0.5) / (entries + 0.5));
 
 const weightOf = ({ text, shape }: Term): number =>
-  isGrammar(text) ? GRAMMAR_WEIGHT : shape === 'pair' ? PAIR_WEIGHT : 1;
+  isGrammar(text) ? GRAMMAR_WEIGHT : shape === 'unaccented' ? UNACCENTED_WEIGHT : 1;
 
 /** From 0.9 to 1.18: enough to order near ties, and too little to pass a clearly better match. */
 const favour = ({ isOwn, standing, atMs }: Posting, nowMs: number): number =>

@@ -15,10 +15,10 @@ const MAX_TERMS = 64;
 const POSTINGS = { prompt: 400, search: 20_000 };
 const SHORTLIST = 50;
 
-/** Below this, a word is in a third of a large shelf, and picks out nothing for a prompt. */
-const MIN_DISTINCTIVENESS = 0.28;
+/** Below this, a word is in about a third of a large shelf, and picks out nothing for a prompt. */
+const MIN_DISTINCTIVENESS = 0.15;
 
-const SENTENCE_END = /[.!?;:]\s|[。！？；]|\n\s*(?:\n|[-*\d])/;
+const SENTENCE_END = /[.!?;]\s|[。！？；]|\n\s*(?:\n|[-*\d])/;
 
 function sentencesOf(text: string): ReadonlyArray<ReadonlyArray<Word>> {
   const ends = text.length > 2 * END_CHARS ? [text.slice(0, END_CHARS), text.slice(-END_CHARS)] : [text];
@@ -61,9 +61,7 @@ function relevant(shelf: ShelfReader, query: Query): ReadonlyArray<Candidate> {
   if (!words.some(isTelling)) return [];
   const known = shelf.termsAmong(words);
   const terms = known.filter((term) => distinctiveness(term, shelf.size) >= MIN_DISTINCTIVENESS);
-  const everywhere = new Set(known.filter((term) => !terms.includes(term)).map(({ text }) => text));
-  const subjects = sentences.map((sentence) => sentence.filter(({ text }) => !everywhere.has(text)));
-  return candidatesOf(shelf, rarestFirst(terms), query).filter(relevanceTo(subjects, terms, shelf.size));
+  return candidatesOf(shelf, rarestFirst(terms), query).filter(relevanceTo(sentences, known, shelf.size));
 }
 
 export const searchWith =

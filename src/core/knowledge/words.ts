@@ -4,7 +4,7 @@ export interface Word {
   /** In lower case, and free of all that FTS5 takes for syntax. The index stems it. */
   readonly text: string;
   /** Scripts without spaces give every `character`, and every `pair` of neighbours. */
-  readonly shape: 'plain' | 'identifier' | 'pair' | 'character';
+  readonly shape: 'plain' | 'identifier' | 'unaccented' | 'pair' | 'character';
   /** The word that spans some of the same letters: a part's identifier, or the pair before a pair. */
   readonly overlaps: string | null;
 }
@@ -56,9 +56,9 @@ function wholeAndParts(run: string, overlaps: string | null = null): ReadonlyArr
 /** `café` is found as `cafe`. It is kept as it is too, since in Vietnamese the accents tell words apart. */
 function spacedWords(run: string): ReadonlyArray<Word> {
   const bare = isAscii(run) ? run : withoutAccents(run);
-  const words = wholeAndParts(bare);
-  const accented = run.replace(/[_.-]/g, '');
-  return bare === run || !words[0] ? words : [...words, plain(accented, words[0].text)];
+  if (bare === run) return wholeAndParts(run);
+  const accented = plain(run.replace(/[_.-]/g, ''), null);
+  return [accented, ...wholeAndParts(bare, accented.text).map((word): Word => ({ ...word, shape: 'unaccented' }))];
 }
 
 function charactersAndPairs(run: string): ReadonlyArray<Word> {
@@ -85,7 +85,7 @@ export const distinct = (words: ReadonlyArray<Word>): ReadonlyArray<Word> => [
 ];
 
 /** About how many things the words speak of. What overlaps is half a thing. */
-export const breadthOf = (words: ReadonlyArray<Word>): number =>
+export const breadthOf = (words: ReadonlyArray<Word>, weightOf: (word: Word) => number = () => 1): number =>
   distinct(words)
     .filter(isTelling)
-    .reduce((sum, { overlaps }) => sum + (overlaps === null ? 1 : 0.5), 0);
+    .reduce((sum, word) => sum + weightOf(word) * (word.overlaps === null ? 1 : 0.5), 0);
