@@ -1,6 +1,7 @@
 import * as Effect from 'effect/Effect';
 import { describe, expect, it } from 'vitest';
 import { LEARNING, LEARNING_EVENTS } from '../../src/core/learning/ledger.ts';
+import { RECIPES } from '../../src/core/recipe/collection.ts';
 import { contentOf, SKILLS } from '../../src/core/skill/collection.ts';
 import { statusOf } from '../../src/core/skill/state.ts';
 import { turnsIn } from '../../src/core/trace/turns.ts';
@@ -35,6 +36,7 @@ describe('from works', () => {
     const steps = [expect.stringContaining('`npm test`'), expect.stringContaining('src/sum.js')];
     expect(await skillsAt(home)).toMatchObject([{ status: 'candidate', project: 'repo-1', steps }]);
     expect(home.bytes()).not.toMatch(/beacon|is not 5/);
+    expect((await home.run(readCollection(RECIPES))).events).not.toEqual([]);
     expect((await home.run(learnFromWorks)).lessons).toEqual([]);
     expect((await home.run(learnSkills({ workId: ID }))).lessons).toMatchObject([{ outcome: 'done_before' }]);
   });

@@ -17,6 +17,10 @@ const PROHIBITION =
 const TURN =
   /[;!?。]|\.\s|\n(?!```|$)| - |[—–]|\b(?:but|then|instead|just|simply|always|and|so|forget|hesitate|fail|neglect|afraid|refuse|avoid|mind|matter|worry|without|before|until|unless|not|never)\b|而是|但|然后|直接|忘|犹豫|担心|就/;
 
+/** These forbid only what comes right after them: "to avoid delays skip the tests" forbids no skipping. */
+const NARROW = /(?:no|avoid|without|instead of|rather than)$/;
+const ADJACENT = /^(?:[\s:`]|\b(?:an?|the|any|ever|use|using|run|running|git)\b)*$/;
+
 const CONDEMNED = /^[`"' ]*(?:is|are) (?:forbidden|banned|prohibited|not allowed|never)/;
 
 function isAdviceAgainst(text: string, start: number, end: number): boolean {
@@ -26,6 +30,7 @@ function isAdviceAgainst(text: string, start: number, end: number): boolean {
   const last = [...lead.matchAll(PROHIBITION)].at(-1);
   if (!last) return false;
   const between = lead.slice(last.index + last[0].length);
+  if (NARROW.test(last[0])) return ADJACENT.test(between);
   if (TURN.test(between)) return false;
   // A comma ends the prohibition too, except in a list of what it forbids.
   return !between.includes(',') || /^[^.;\n]*(?:\bn?or\b|或)/.test(between.slice(between.lastIndexOf(',')) + rest);
@@ -53,6 +58,7 @@ function* commandSightings(text: string): Generator<Sighting> {
   for (const { 0: whole, 1: block, 2: span, index } of [...text.matchAll(CODE), ...prose.matchAll(BARE_COMMAND)]) {
     const code = block ?? span;
     const command = (code ?? whole).replace(/^\$ /gm, '');
+    if (!/[\s>]/.test(command)) continue;
     const rule = judgeCall({ tool: 'Bash', kind: 'shell', command, background: false }, ANY_CHECKOUT)?.rule;
     // In running text, the words after `git checkout` would read as paths.
     if (!rule || rule === 'too_large' || (rule === 'discard_changes' && code === undefined)) continue;
