@@ -146,6 +146,7 @@ describe('feedback', () => {
 
   it.each([
     ['Thanks', 0, [['positive'], ['positive']]],
+    ['Still failing', 0, [[], ['negative']]],
     ['That memory is outdated', 0, [['negative'], []]],
     ['The test command is wrong', 0, [[], []]],
     ['That memory was right and the approach wrong', 1, [[], ['negative']]],

@@ -58,7 +58,7 @@ describe('feedback', () => {
 
   it.each([
     ['Thanks, that works', ['all positive']],
-    ["That's wrong, the memory leak is still there", ['all negative']],
+    ["That's wrong, the memory leak is still there", ['strategy negative']],
     ['That memory is outdated', ['memory negative']],
     ['The approach was good, but the test command is wrong', ['strategy positive', 'recipe negative']],
     ["That persona wasn't helpful", ['seed negative']],
@@ -70,6 +70,12 @@ describe('feedback', () => {
     const feedback = read(words);
     expect(feedback?.opinions.map(({ target, outcome }) => `${target} ${outcome}`) ?? []).toEqual(expected);
     expect(feedback?.unclear ?? null).toBe(null);
+  });
+
+  it('that names no part counts once for an injection', () => {
+    const ratings = [{ outcome: 'negative', target: 'strategy', origin: 'turn:1' }];
+    const blamed = [prompt('Fix sum'), { ...given({ kind: 'seed', id: 's1' }), ratings }, stops()];
+    expect(feedbackFrom(lastTurn('s', blamed, answers('Still failing')))).toBe(null);
   });
 
   it('is unclear where one clause holds two verdicts', () => {

@@ -1,4 +1,4 @@
-import { code, inline } from '../dossier/markdown.ts';
+import { code } from '../dossier/markdown.ts';
 import { BASIS_KINDS, type BasisKind, distinctBasis, type Part, type RuntimeSkill } from './skill.ts';
 
 export const SKILL_CHARS = 1500;
@@ -22,9 +22,9 @@ const SHARES: ReadonlyArray<{ readonly kind: BasisKind; readonly most: number; r
   { kind: 'seed', most: 1, chars: 400 },
 ];
 
-/** Agents get a hook's context between tags, which not even a code span may close. */
+/** After its label, one line can begin no block. But agents get context between tags, which it must not close or hide. */
 const itemOf = ({ kind, text }: Part): string =>
-  `\n- ${LABELS[kind]}: ${(kind === 'recipe' ? code(text) : inline(text)).replaceAll('</', '<\\/')}`;
+  `\n- ${LABELS[kind]}: ${(kind === 'recipe' ? code(text) : text).replace(/<(?=[/!])/g, '<\\')}`;
 
 export const skillOf = (parts: ReadonlyArray<Part>): RuntimeSkill => ({
   text: PREFACE + parts.map(itemOf).join(''),

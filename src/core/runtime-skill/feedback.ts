@@ -51,6 +51,12 @@ function judgedBy({ previous, opening }: Traced): Injection | null {
   return null;
 }
 
+/** "Still failing", said three times of a hard bug, must neither cost the user a true memory nor count three times. */
+function inGeneral(injection: Injection, outcome: Opinion['outcome']): Feedback | null {
+  if (injection.status === outcome) return null;
+  return { injection, opinions: [{ target: outcome === 'positive' ? 'all' : 'strategy', outcome }], unclear: null };
+}
+
 /** What a turn's prompt says of an earlier injection. */
 export function feedbackFrom(turn: Traced): Feedback | null {
   const injection = judgedBy(turn);
@@ -69,9 +75,7 @@ export function feedbackFrom(turn: Traced): Feedback | null {
       const isMixed = targets.length > 1 && DISLIKED.test(clause) && LIKED.test(clause);
       return targets.map(([target]) => ({ target, outcome: isMixed ? null : outcomeOf(clause), isMixed }));
     });
-  if (named.length === 0) {
-    return sentiment ? { injection, opinions: [{ target: 'all', outcome: sentiment }], unclear: null } : null;
-  }
+  if (named.length === 0) return sentiment ? inGeneral(injection, sentiment) : null;
   const opinions = named.flatMap(({ target, outcome }) => (outcome ? [{ target, outcome }] : []));
   const isUnclear = named.some(({ outcome, isMixed }) => isMixed || (sentiment && !outcome));
   return { injection, opinions, unclear: isUnclear ? words : null };

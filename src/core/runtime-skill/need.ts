@@ -24,7 +24,7 @@ const spoken = (request: string): string => request.trim().toLowerCase().replace
 export function needlessFor(request: string): Needless | null {
   const words = spoken(request);
   if (COMMAND.test(words)) return 'command';
-  if (DECLINED.test(words)) return 'declined';
+  if (/memor|记忆/.test(words) && DECLINED.test(words)) return 'declined';
   return words.length < 80 && words.replace(SMALL_TALK, '') === '' ? 'small_talk' : null;
 }
 

@@ -1,6 +1,7 @@
 import * as Schema from 'effect/Schema';
 import { fenced } from '../dossier/markdown.ts';
 import { RATING_TARGETS } from '../hook/observation.ts';
+import { plain } from '../plain.ts';
 import { Strings } from '../primitives.ts';
 import { clip, oneLine } from '../text.ts';
 import type { Injection } from './injection.ts';
@@ -26,7 +27,7 @@ export function stepsIn({ steps }: typeof Rewording.Type, parts: ReadonlyArray<P
   const known = parts.flatMap(({ basis }) => basis);
   return steps.map(({ text, basis }) => ({
     kind: 'step',
-    text: oneLine(text, 1000),
+    text: oneLine(plain(text), 1000),
     basis: basis.map((id) => known.find((link) => link.id === id) ?? { kind: 'skill', id }),
   }));
 }

@@ -16,7 +16,7 @@ export interface Basis extends Link {
 export interface Part {
   /** A `step` is a model's rewording of other parts. */
   readonly kind: BasisKind | 'step';
-  /** One line, not yet escaped. */
+  /** One line, without control characters. */
   readonly text: string;
   readonly basis: ReadonlyArray<Basis>;
 }
