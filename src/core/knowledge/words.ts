@@ -18,6 +18,8 @@ const PART_BOUNDARY = /[_.-]+|(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})/
 /** As against `read-only`, `GitHub` and `3.5`, which are prose. */
 const WRITTEN_AS_CODE = /_|[a-z]{2}\.[a-z]|^[a-z]{2,}[A-Z]|[a-z][A-Z].*[a-z][A-Z]/;
 
+const VIETNAMESE = /[\u01a0\u01a1\u01af\u01b0\u1ea0-\u1ef9]/;
+
 /** A longer run is a hash or encoded data. */
 const MAX_WORD_CHARS = 80;
 
@@ -53,10 +55,10 @@ function wholeAndParts(run: string, overlaps: string | null = null): ReadonlyArr
   ];
 }
 
-/** `café` is found as `cafe`. It is kept as it is too, since in Vietnamese the accents tell words apart. */
+/** `café` is `cafe`. A Vietnamese word is kept as it is too, since there the accents tell many words apart. */
 function spacedWords(run: string): ReadonlyArray<Word> {
   const bare = isAscii(run) ? run : withoutAccents(run);
-  if (bare === run) return wholeAndParts(run);
+  if (!VIETNAMESE.test(run)) return wholeAndParts(bare);
   const accented = plain(run.replace(/[_.-]/g, ''), null);
   return [accented, ...wholeAndParts(bare, accented.text).map((word): Word => ({ ...word, shape: 'unaccented' }))];
 }
