@@ -1,9 +1,13 @@
 import { ADVICE_STREAMS } from './advice/events.ts';
 import { checkInvariants } from './audit/invariants.ts';
 import { CAMPAIGN_STREAMS } from './campaign/stream.ts';
+import { LEARNING_STREAM } from './learning/ledger.ts';
 import { type StreamKind, streamKind } from './ledger/kind.ts';
+import { MEMORY_STREAM } from './memory/stream.ts';
 import { PARALLEL_STREAMS } from './parallel/events.ts';
 import { PROJECT_STREAM } from './project/stream.ts';
+import { RECIPE_STREAM } from './recipe/stream.ts';
+import { SKILL_STREAM } from './skill/stream.ts';
 import { artifactsIn } from './work/artifacts.ts';
 import { WORK_EVENTS, WORK_LEDGER } from './work/events.ts';
 import { narrate } from './work/narrate.ts';
@@ -19,6 +23,14 @@ export const WORK_STREAMS: StreamKind = streamKind({
   violations: checkInvariants,
 });
 
+/** The kinds that belong to the user, and lie under `ASSAY_HOME`. */
+export const USER_STREAMS: ReadonlyArray<StreamKind> = [
+  streamKind(MEMORY_STREAM),
+  streamKind(SKILL_STREAM),
+  streamKind(RECIPE_STREAM),
+  streamKind(LEARNING_STREAM),
+];
+
 /** Every kind of stream. The `ledger` and `schema` commands, `schemas/` and the frozen ledgers' test go by this list. */
 export const STREAM_KINDS: ReadonlyArray<StreamKind> = [
   WORK_STREAMS,
@@ -26,6 +38,7 @@ export const STREAM_KINDS: ReadonlyArray<StreamKind> = [
   streamKind(ADVICE_STREAMS),
   streamKind(CAMPAIGN_STREAMS),
   streamKind(PARALLEL_STREAMS),
+  ...USER_STREAMS,
 ];
 
 export interface StreamName {

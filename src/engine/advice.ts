@@ -29,5 +29,5 @@ export const adviceForPass = (work: Work): Program<PassAdvice> =>
   Effect.zipWith(
     gather(ADVISERS, work, 'executor'),
     orElse(NOTHING_LEARNED, learnedForPass(work)),
-    (known, { advice, noteGiven }) => ({ advice: [...known, ...advice], noteGiven }),
+    (known, learned) => ({ ...learned, advice: [...known, ...learned.advice] }),
   );

@@ -46,6 +46,6 @@ function inBackground({ cli, env, home, place }: Visit, ...args: ReadonlyArray<s
 
 /** Starts the worker, which learns from the finished turns and drains the spool. Without memory, it need only drain. */
 export function startWorker(visit: Visit, mustDrain: boolean): void {
-  if (visit.remembers) inBackground(visit, 'memory', 'ingest', '--background');
+  if (visit.remembers) inBackground(visit, 'memory', 'ingest');
   else if (mustDrain) inBackground(visit, 'traces', 'drain');
 }

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { type Happening, OBSERVATION_VERSION, type Observation } from '../core/hook/observation.ts';
+import { type Happening, OBSERVATION_VERSION, type Observation, observationId } from '../core/hook/observation.ts';
 import { parseTable } from '../core/hook/payload.ts';
 import { spoolFolder } from '../core/hook/places.ts';
 import { type Keeper, keeperOf } from '../core/hook/privacy.ts';
@@ -23,13 +23,7 @@ export interface Spool {
   readonly lastTurn: () => LastTurn;
 }
 
-const digits = (count: number, width: number): string => Math.floor(count).toString(36).padStart(width, '0');
-
 let idsMade = 0;
-
-/** The count orders those of one millisecond, and the chance part sets processes apart. */
-const newId = (now: Date): string =>
-  digits(now.getTime(), 9) + digits(idsMade++, 3) + digits(Math.random() * 36 ** 6, 6);
 
 function readLastTurn(folder: string): LastTurn {
   const unread = [...jsonFilesIn(folder)];
@@ -51,7 +45,7 @@ function openSpool({ payload, place, home, repository, settings, env, log }: Vis
     const now = new Date();
     const observation: Observation = {
       v: OBSERVATION_VERSION,
-      id: newId(now),
+      id: observationId(now.getTime(), idsMade++, Math.random()),
       at: now.toISOString(),
       agent: payload.agent,
       session_id: sessionId,

@@ -11,7 +11,7 @@ function describeArtifacts({ artifacts }: Pick<LedgerCheck, 'artifacts'>): strin
   return plural(artifacts.intact, 'artifact') + (artifacts.absent ? `, ${artifacts.absent} more not here` : '');
 }
 
-const reply = (checks: ReadonlyArray<LedgerCheck>): Effect.Effect<Reply, never, Terminal> =>
+export const verifiedReply = (checks: ReadonlyArray<LedgerCheck>): Effect.Effect<Reply, never, Terminal> =>
   Effect.map(Terminal, ({ paint }) => {
     const ledgers = checks.map(({ issues, warnings: _warnings, ...check }) => ({ ...check, ok: !issues.length }));
     const rows = ledgers.map((check) =>
@@ -33,6 +33,9 @@ export const verify = command({
   example: 'assay ledger verify',
   args: { id: arg.optional('Only this work, or the path of an events.jsonl, its folder or an export') },
   run: ({ id }) =>
-    Effect.flatMap(id === undefined ? verifyLedgers() : byNameOrPath(id, verifyLedgers, verifyLedgersAt), reply),
-  outside: ({ id }) => byPath(id, (path) => Effect.flatMap(verifyLedgersAt(path), reply)),
+    Effect.flatMap(
+      id === undefined ? verifyLedgers() : byNameOrPath(id, verifyLedgers, verifyLedgersAt),
+      verifiedReply,
+    ),
+  outside: ({ id }) => byPath(id, (path) => Effect.flatMap(verifyLedgersAt(path), verifiedReply)),
 });

@@ -1,7 +1,12 @@
 import * as Effect from 'effect/Effect';
+import { type AssayError, failure } from '../../core/errors.ts';
+import { plural } from '../../core/text.ts';
 import { type Extracted, ingestMemories } from '../../engine/operations/memory-ingest.ts';
-import { arg, command } from '../cli/command.ts';
+import { catchUp } from '../../engine/operations/worker.ts';
+import type { Services } from '../../engine/program.ts';
+import { arg, command, type Reply } from '../cli/command.ts';
 import { Terminal } from '../cli/terminal.ts';
+import { paragraphs } from '../render/table.ts';
 import { STATEMENT_FLAGS } from './flags.ts';
 import { memoryTable } from './render.ts';
 
@@ -11,16 +16,28 @@ function whyNone({ skipped }: Extracted): string {
   return 'Nothing in it reads as lasting. To keep it as written, use `assay memory add`.';
 }
 
+const fromTurns = Effect.zipWith(catchUp, Terminal, ({ warnings, ...data }, { paint }) => ({
+  data,
+  text: paragraphs(
+    `Read ${plural(data.turns, 'new turn')}.`,
+    data.memories.length > 0 && memoryTable(paint, data.memories),
+    data.lessons.length > 0 && `${plural(data.lessons.length, 'skill')} proposed. See \`assay skills list\`.`,
+  ),
+  warnings,
+}));
+
 export const ingest = command({
   name: 'memory ingest',
-  summary: 'Extract and review what is worth remembering in a text, as if it were a prompt',
+  summary: "Extract and review what is worth remembering, in a text or in the project's new turns",
   example: 'assay memory ingest "From now on, answer in Chinese"',
-  args: { text: arg.required('The prompt') },
+  args: { text: arg.optional('Read as a prompt. Without it, do now what the background worker does') },
   flags: { scope: STATEMENT_FLAGS.scope },
   anywhere: true,
-  run: ({ text, scope }) =>
-    Effect.zipWith(ingestMemories(text, { scope }), Terminal, (data, { paint }) => ({
+  run: ({ text, scope }): Effect.Effect<Reply, AssayError, Services | Terminal> => {
+    if (text === undefined) return scope ? failure('usage', '--scope is for a text.', 'Give one.') : fromTurns;
+    return Effect.zipWith(ingestMemories(text, { scope }), Terminal, (data, { paint }) => ({
       data,
       text: data.memories.length ? memoryTable(paint, data.memories) : whyNone(data),
-    })),
+    }));
+  },
 });

@@ -9,3 +9,6 @@ export const RECALL_INDEX = `${KNOWLEDGE}/recall-v1.sqlite`;
 
 /** Each of those kinds has one stream, for all of the user's projects. */
 export const SOLE_STREAM = 'all';
+
+/** Under `ASSAY_HOME`: `<project>.json`, the turns that the background worker has read. */
+export const WORKER_NOTES = 'worker';

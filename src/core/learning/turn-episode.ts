@@ -1,5 +1,5 @@
 import { optsOut } from '../memory/opt-out.ts';
-import { ofType, type Traced } from '../trace/turns.ts';
+import { ofType, type Traced, wholePrompts } from '../trace/turns.ts';
 import { phaseOf, turnOf } from '../turn/turn.ts';
 import { type Episode, episodeOf, type Repair } from './episode.ts';
 
@@ -23,7 +23,7 @@ function repairsIn({ observations }: Traced): ReadonlyArray<Repair> {
 /** `null` unless the turn ended with its checks passing after a repair. What the agent said of it counts for nothing. */
 export function turnEpisode(turn: Traced, secrets: ReadonlyArray<string>): Episode | null {
   const { id, status, opening, observations } = turn;
-  const prompts = ofType(observations, 'prompt_submitted').flatMap(({ prompt }) => prompt.text ?? []);
+  const prompts = wholePrompts(turn);
   const repairs = repairsIn(turn);
   if (status !== 'completed' || phaseOf(turnOf(observations)) !== 'verified') return null;
   // Outside a repository, a skill would be for all of the user's projects.

@@ -1,5 +1,6 @@
 import * as Arr from 'effect/Array';
 import type { Observation, Observed } from '../hook/observation.ts';
+import { KEPT_CHARS } from '../hook/privacy.ts';
 import { digest } from '../sha256.ts';
 import { lastTurnIn } from '../turn/turn.ts';
 
@@ -121,4 +122,11 @@ export function settled(spooled: ReadonlyArray<Observation>, nowMs: number): Rea
   const last = spooled.at(-1);
   if (!last || last.type === 'session_ended' || isSilent(last, nowMs)) return spooled;
   return spooled.slice(0, spooled.length - lastTurnIn(spooled).length);
+}
+
+/** A turn's prompts, or none if any was cut or never kept: what is missing may have said "do not remember". */
+export function wholePrompts({ observations }: Traced): ReadonlyArray<string> {
+  const excerpts = ofType(observations, 'prompt_submitted').map(({ prompt }) => prompt);
+  const isWhole = excerpts.every(({ text, chars }) => text !== undefined && chars <= KEPT_CHARS.prompt);
+  return isWhole ? excerpts.flatMap(({ text }) => text ?? []) : [];
 }

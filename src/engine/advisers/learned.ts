@@ -12,6 +12,8 @@ import { refineNow } from '../runtime-skill/refine.ts';
 
 export interface PassAdvice {
   readonly advice: ReadonlyArray<Advice>;
+  /** The text of the runtime skill in it. */
+  readonly unrecorded?: string;
   /** To run once the executor has had it. It never fails. */
   readonly noteGiven: Program<void>;
 }
@@ -42,5 +44,5 @@ export const learnedForPass = (work: Work): Program<PassAdvice> =>
     const noteGiven = Effect.catchAll(recordPass(work, skill), ({ message }) =>
       note(`The advice of this pass is not traced: ${message}`),
     );
-    return { advice: [asAdvice(skill)], noteGiven };
+    return { advice: [asAdvice(skill)], unrecorded: skill.text, noteGiven };
   });

@@ -14,6 +14,12 @@ import { addBlobs, keepOnly, readBlobs, salted, textsIn } from './texts.ts';
 
 const LOCK_WAIT_MS = 60_000;
 
+const HASH = /[0-9a-f]{64}/g;
+
+/** A text that no event names was left by a crash or by a repair, and may be the only copy. `null` takes it too. */
+const eraseUnwanted = (kind: string, wanted: ReadonlySet<string>, named: ReadonlySet<string> | null): Program<number> =>
+  keepOnly(kind, (hash) => wanted.has(hash) || named?.has(hash) === false);
+
 const NOTHING_RESHELVED: Reshelved = { added: 0, changed: 0, removed: 0 };
 
 export const requireKnowledge: Program<KnowledgeService> = Effect.gen(function* () {
@@ -68,7 +74,8 @@ export interface Changed<Event extends AnyEvent, State, Result> extends Held<Eve
 /**
  * Stores the new texts, appends the events, erases the texts that are no longer wanted, and mends the index, in that
  * order. The index takes the ledger's stamp last, so whoever finds it behind finishes what a killed writer began.
- * `decide` runs under the lock: it must be short, and must not change or search a collection itself.
+ * `decide` runs under the lock: it must be short, and must not change or search a collection itself. `sweep` also
+ * erases the texts that no event names.
  */
 export const changeCollection = <Event extends AnyEvent, State, Result>(
   collection: Collection<Event, State>,
@@ -98,7 +105,10 @@ export const changeCollection = <Event extends AnyEvent, State, Result>(
       const state = added.length ? fold(events) : before.state;
       const wanted = new Set(textsOf(state));
       const hasDropped = [...textsOf(before.state), ...fresh.keys()].some((hash) => !wanted.has(hash));
-      const erased = sweep || wasBehind || hasDropped ? yield* keepOnly(kind.name, wanted) : 0;
+      const named = (): ReadonlySet<string> =>
+        new Set([...fresh.keys(), ...(JSON.stringify(events).match(HASH) ?? [])]);
+      const mayErase = sweep || wasBehind || hasDropped || !added.length;
+      const erased = mayErase ? yield* eraseUnwanted(kind.name, wanted, sweep ? null : named()) : 0;
       const stamp = (yield* ledgerStamp(collection)) ?? '';
       const reshelved = shelf ? yield* recall.shelve(shelf.name, stamp, shelf.entries(state, text)) : NOTHING_RESHELVED;
       return { events, state, text, result, reshelved, erased };
@@ -109,7 +119,7 @@ export const changeCollection = <Event extends AnyEvent, State, Result>(
 export const reconcileCollection = <Event extends AnyEvent, State>(
   collection: Collection<Event, State>,
 ): Program<Changed<Event, State, null>> =>
-  changeCollection(collection, () => Effect.succeed({ events: [], result: null }), { sweep: true });
+  changeCollection(collection, () => Effect.succeed({ events: [], result: null }));
 
 /** Folds no ledger unless the index is behind it. */
 export const searchCollection = <Event extends AnyEvent, State>(

@@ -57,12 +57,12 @@ export const addBlobs = (kind: string, blobs: Blobs): AtHome<void> =>
   });
 
 /** Erases every other text, and what a killed writer left. Gives how many texts went. */
-export const keepOnly = (kind: string, wanted: ReadonlySet<string>): AtHome<number> =>
+export const keepOnly = (kind: string, isWanted: (hash: string) => boolean): AtHome<number> =>
   Effect.gen(function* () {
     let erased = 0;
     for (const path of yield* pathsIn(`${TEXTS}/${kind}`)) {
       const lines = isDraft(path) ? [] : yield* linesIn(path);
-      const kept = lines.filter((line) => Option.exists(decodeLine(line), ([hash]) => wanted.has(hash)));
+      const kept = lines.filter((line) => Option.exists(decodeLine(line), ([hash]) => isWanted(hash)));
       erased += lines.length - kept.length;
       if (kept.length < lines.length || !kept.length) yield* writeLines(path, kept);
     }

@@ -4,6 +4,7 @@ import { readChain, withLineFeeds } from '../../core/ledger/chain.ts';
 import { labelOf, type StreamName, streamPath } from '../../core/streams.ts';
 import { Ledger } from '../../services/ledger.ts';
 import { Lock } from '../../services/lock.ts';
+import { whereKept } from '../knowledge/streams.ts';
 import type { Repair } from '../operations/repair-ledger.ts';
 import type { Program } from '../program.ts';
 import { streamText } from './lines.ts';
@@ -26,4 +27,4 @@ export const mendSmallStream = (name: StreamName, dryRun: boolean): Program<Repa
     if (sound === stored) return { id, from: null, events: head.seq, dropped: 0 };
     if (!dryRun) yield* ledger.replace(stream, sound);
     return { id, from: file, events: head.seq, dropped: lines.slice(head.seq).filter(Boolean).length };
-  }).pipe(Effect.scoped);
+  }).pipe(Effect.scoped, (mend) => whereKept(name, mend));

@@ -5,6 +5,7 @@ import { type Contents, readContents } from '../../core/ledger/contents.ts';
 import { labelOf, type StreamName, streamPath, WORK_STREAMS } from '../../core/streams.ts';
 import type { Work } from '../../core/work/state.ts';
 import { Ledger } from '../../services/ledger.ts';
+import { whereKept } from '../knowledge/streams.ts';
 import type { Program } from '../program.ts';
 import { readHistory } from './history.ts';
 import { knownStreams } from './known.ts';
@@ -28,7 +29,7 @@ export const readStream = (name: StreamName): Program<Stored> =>
     }
     const read = readContents(ledger.locate(streamPath(name)), text, name.kind);
     return { ...(yield* Effect.mapError(read, (damage) => errorOf([damage]))), ...name, live: true, work: null };
-  });
+  }).pipe((read) => whereKept(name, read));
 
 export interface Unreadable extends StreamName {
   readonly issues: ReadonlyArray<Issue>;

@@ -1,6 +1,5 @@
 import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
-import { KEPT_CHARS } from '../../core/hook/privacy.ts';
 import type { HookAgent } from '../../core/hook/tool-call.ts';
 import type { LearningSource } from '../../core/knowledge/sources.ts';
 import { MemoryCandidates } from '../../core/memory/candidate.ts';
@@ -12,7 +11,7 @@ import { ownWordsOf } from '../../core/memory/own-words.ts';
 import { candidatesByRule } from '../../core/memory/rules.ts';
 import { type Memory, memoryOf } from '../../core/memory/view.ts';
 import { redact } from '../../core/redact.ts';
-import { ofType, type Traced } from '../../core/trace/turns.ts';
+import { ofType, type Traced, wholePrompts } from '../../core/trace/turns.ts';
 import { changeCollection, readCollection } from '../knowledge/collection.ts';
 import { ask } from '../learning/ask.ts';
 import type { Program } from '../program.ts';
@@ -77,19 +76,17 @@ export const extractFrom = ({ prompts, checks, project, origin, scope, backgroun
 const MOST_CHECKS = 10;
 
 /** Reads a turn once, for the project that it ran in. */
-export function extractFromTurn({ id, opening, observations }: Traced): Program<Extracted> {
+export function extractFromTurn(turn: Traced): Program<Extracted> {
+  const { id, opening, observations } = turn;
   // Assay wrote the prompts of its own runs.
   if (opening.agent === 'assay') return Effect.succeed(skip('no_text'));
-  const excerpts = ofType(observations, 'prompt_submitted').map(({ prompt }) => prompt);
-  // What was cut off or never kept may have said "do not remember".
-  const isWhole = excerpts.every(({ text, chars }) => text !== undefined && chars <= KEPT_CHARS.prompt);
   const checks = ofType(observations, 'tool_finished')
     .flatMap(({ acts }) => acts)
     .flatMap((act) =>
       act.kind === 'verified' && act.command.text ? [`The check \`${act.command.text}\`: ${act.outcome}.`] : [],
     );
   return extractFrom({
-    prompts: isWhole ? excerpts.flatMap(({ text }) => text ?? []) : [],
+    prompts: wholePrompts(turn),
     checks: [...new Set(checks)].slice(-MOST_CHECKS),
     project: opening.project,
     origin: `turn:${id}`,

@@ -1,9 +1,9 @@
 import * as Effect from 'effect/Effect';
+import { byIdStart } from '../../core/by-id.ts';
 import { failure } from '../../core/errors.ts';
 import type { Held } from '../../core/knowledge/collection.ts';
 import type { MemoryEvent, MemoryScope } from '../../core/memory/events.ts';
 import { isSeenFrom, type Memories, type MemoryRecord } from '../../core/memory/state.ts';
-import { oneLine, some } from '../../core/text.ts';
 import { Knowledge } from '../../services/knowledge.ts';
 import { requireHome } from '../home.ts';
 import { readMemorySettings } from '../inputs/user-settings.ts';
@@ -33,16 +33,9 @@ export const within = ({ byId }: Memories, { everywhere }: MemoryReach): Program
   );
 
 export const findMemory = (memories: Memories, target: MemoryTarget): Program<MemoryRecord> =>
-  Effect.gen(function* () {
-    const start = target.id.trim().toLowerCase();
-    const found = (yield* within(memories, target)).filter(({ id }) => start && id.startsWith(start));
-    if (found.length > 1) {
-      const message = `${start} could be ${some(found.map(({ id }) => id))}.`;
-      return yield* failure('invalid_input', message, 'Give more of the ID.');
-    }
-    const hint = 'See `assay memory list` and `assay memory queue`.';
-    return found[0] ?? (yield* failure('not_found', `There is no memory ${oneLine(target.id, 80)}.`, hint));
-  });
+  Effect.flatMap(within(memories, target), (all) =>
+    byIdStart(all, target.id, 'memory', 'See `assay memory list` and `assay memory queue`.'),
+  );
 
 /** The key under which a memory of that scope is kept. The default is the project, where there is one. */
 export const projectFor = (scope: MemoryScope | undefined): Program<string | null> =>

@@ -1,4 +1,5 @@
 import * as Effect from 'effect/Effect';
+import { byIdStart } from '../../core/by-id.ts';
 import { failure } from '../../core/errors.ts';
 import type { Rating } from '../../core/hook/observation.ts';
 import type { Issue } from '../../core/issue.ts';
@@ -11,7 +12,7 @@ import {
   targetNamed,
 } from '../../core/runtime-skill/injection.ts';
 import type { BasisKind, RuntimeSkill } from '../../core/runtime-skill/skill.ts';
-import { oneLine, some } from '../../core/text.ts';
+import { oneLine } from '../../core/text.ts';
 import { isLearning } from '../memory/store.ts';
 import type { Program } from '../program.ts';
 import { advise } from '../runtime-skill/advise.ts';
@@ -41,15 +42,9 @@ export const listInjections = ({
 
 export const showInjection = (target: InjectionTarget): Program<{ readonly injection: Injection }> =>
   Effect.gen(function* () {
-    const start = target.id.trim().toLowerCase();
-    const found = (yield* listInjections(target)).injections.filter(({ id }) => start && id.startsWith(start));
-    if (found.length > 1) {
-      const message = `${start} could be ${some(found.map(({ id }) => id))}.`;
-      return yield* failure('invalid_input', message, 'Give more of the ID.');
-    }
-    const hint = 'See `assay skills list --kind runtime`.';
+    const { injections } = yield* listInjections(target);
     return {
-      injection: found[0] ?? (yield* failure('not_found', `There is no injection ${oneLine(target.id, 80)}.`, hint)),
+      injection: yield* byIdStart(injections, target.id, 'injection', 'See `assay skills list --kind runtime`.'),
     };
   });
 

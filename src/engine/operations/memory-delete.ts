@@ -50,11 +50,14 @@ export const deleteMemory = (request: MemoryTarget & { readonly dryRun?: boolean
     const observations = yield* rewriteObservations('deleting a memory', (files) =>
       Effect.succeed(scrubbing(files, planned)),
     );
-    const { result } = yield* changeCollection(MEMORIES, (draft) =>
-      Effect.map(erasureIn(draft, request), ({ ids, unquoted, remaining }) => ({
-        events: [{ type: 'memories_deleted', data: { ids, unquoted } } satisfies MemoryEvent],
-        result: { deleted: ids, remaining, observations },
-      })),
+    const { result } = yield* changeCollection(
+      MEMORIES,
+      (draft) =>
+        Effect.map(erasureIn(draft, request), ({ ids, unquoted, remaining }) => ({
+          events: [{ type: 'memories_deleted', data: { ids, unquoted } } satisfies MemoryEvent],
+          result: { deleted: ids, remaining, observations },
+        })),
+      { sweep: true },
     );
     return result;
   });

@@ -1,9 +1,8 @@
 import * as Effect from 'effect/Effect';
-import { failure } from '../../core/errors.ts';
+import { byIdStart } from '../../core/by-id.ts';
 import { RECIPES } from '../../core/recipe/collection.ts';
 import { isRecommended, strengthOf } from '../../core/recipe/state.ts';
 import type { RecipeEvent, RecipeOutcome } from '../../core/recipe/stream.ts';
-import { oneLine, some } from '../../core/text.ts';
 import { requireHome } from '../home.ts';
 import { changeCollection, readCollection } from '../knowledge/collection.ts';
 import type { Program } from '../program.ts';
@@ -61,21 +60,9 @@ export const forgetRecipe = (
   request: ForgetRecipesRequest & { readonly id: string },
 ): Program<{ readonly recipe: RecipeView }> =>
   Effect.gen(function* () {
-    const start = request.id.trim().toLowerCase();
-    const found = (yield* listRecipes(request)).recipes.filter(({ id }) => start && id.startsWith(start));
-    const [recipe, ...others] = found;
-    if (!recipe) {
-      return yield* failure(
-        'not_found',
-        `There is no recipe ${oneLine(request.id, 80)}.`,
-        'See `assay skills recipes`.',
-      );
-    }
-    if (others.length) {
-      const message = `${start} could be ${some(found.map(({ id }) => id))}.`;
-      return yield* failure('invalid_input', message, 'Give more of the ID.');
-    }
-    if (!request.dryRun) yield* forget(found);
+    const { recipes } = yield* listRecipes(request);
+    const recipe = yield* byIdStart(recipes, request.id, 'recipe', 'See `assay skills recipes`.');
+    if (!request.dryRun) yield* forget([recipe]);
     return { recipe };
   });
 

@@ -6,6 +6,7 @@ import { streamLabelled, WORK_STREAMS } from '../../core/streams.ts';
 import { WORK_LEDGER } from '../../core/work/events.ts';
 import { isFinished } from '../../core/work/state.ts';
 import { Ledger } from '../../services/ledger.ts';
+import { userStreams } from '../knowledge/streams.ts';
 import { copiesOn, type LedgerCopy } from '../ledger/copies.ts';
 import { dossierCopy, historyOf, liveText, pinnedCopy, readHistory, streamOf } from '../ledger/history.ts';
 import { knownStreams } from '../ledger/known.ts';
@@ -122,7 +123,7 @@ export const repairLedger = (id: string, { keep, dryRun = false }: RepairRequest
 export const repairLedgers = (request: RepairRequest = {}): Program<ReadonlyArray<Repair>> =>
   Effect.gen(function* () {
     const repairs: Repair[] = [];
-    for (const name of yield* knownStreams) {
+    for (const name of [...(yield* knownStreams), ...(yield* userStreams)]) {
       if (name.kind !== WORK_STREAMS) repairs.push(yield* mendSmallStream(name, request.dryRun ?? false));
       else if (yield* needsRepair(yield* soundnessOf(name.id))) repairs.push(yield* repairLedger(name.id, request));
     }

@@ -6,20 +6,23 @@ import type { SkillContent } from '../../core/skill/draft.ts';
 import type { SkillKind } from '../../core/skill/events.ts';
 import { leadingVersion, SKILL_STATUSES, type SkillStatus } from '../../core/skill/state.ts';
 import { findSkill, type Happening, hasStatus, historyOf, rowOf, type SkillRow } from '../../core/skill/views.ts';
+import { requireHome } from '../home.ts';
 import { readCollection } from '../knowledge/collection.ts';
 import { orRefuse, type Program } from '../program.ts';
 import { listInjections } from './injections.ts';
 
 export interface SkillFilter {
+  /** Leave out those of other projects. */
+  readonly here?: boolean;
   readonly kind?: SkillKind | undefined;
   readonly status?: SkillStatus | undefined;
 }
 
 /** The seed and learned skills of all projects, the oldest first. */
-export const listSkills = ({ kind, status }: SkillFilter = {}): Program<ReadonlyArray<SkillRow>> =>
-  Effect.map(readCollection(SKILLS), ({ state, text }) =>
+export const listSkills = ({ kind, status, here }: SkillFilter = {}): Program<ReadonlyArray<SkillRow>> =>
+  Effect.zipWith(readCollection(SKILLS), requireHome, ({ state, text }, home) =>
     [...state.byId.values()]
-      .filter((skill) => !kind || skill.kind === kind)
+      .filter((skill) => (!kind || skill.kind === kind) && (!here || [null, home.project].includes(skill.project)))
       .map((skill) => rowOf(skill, text))
       .filter((row) => !status || hasStatus(row, status)),
   );

@@ -10,6 +10,7 @@ import { labelOf, type StreamName, streamLabelled, WORK_STREAMS } from '../../co
 import { plural } from '../../core/text.ts';
 import { joinPath } from '../../core/tree.ts';
 import { readText } from '../inputs/read.ts';
+import { userStreams } from '../knowledge/streams.ts';
 import { type ArtifactCount, checkArtifacts } from '../ledger/artifacts.ts';
 import { type OnDisk, readLedgerFile, readManifest, TAKE_AGAIN } from '../ledger/by-path.ts';
 import { knownStreams } from '../ledger/known.ts';
@@ -71,10 +72,11 @@ const checkStream = (name: StreamName): Program<LedgerCheck> =>
     return { ...check, issues: [...issues, ...check.issues], warnings };
   }).pipe(Effect.catchTag('LedgerDamaged', ({ issues }) => Effect.succeed(unread(labelOf(name), issues))));
 
-/** Checks the chain, events, copies, invariants and artifacts of one of the project's ledgers, or of all. */
+/** Checks the chain, events, copies, invariants and artifacts of one ledger, or of all the project's and the user's. */
 export const verifyLedgers = (id?: string): Program<ReadonlyArray<LedgerCheck>> =>
   Effect.gen(function* () {
-    if (id === undefined) return yield* Effect.forEach(yield* knownStreams, checkStream);
+    if (id === undefined)
+      return yield* Effect.forEach([...(yield* knownStreams), ...(yield* userStreams)], checkStream);
     const name = streamLabelled(id);
     yield* Effect.catchTag(readStream(name), 'LedgerDamaged', () => Effect.void);
     return [yield* checkStream(name)];

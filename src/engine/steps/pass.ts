@@ -23,11 +23,12 @@ export const pass = (run: Run): Program<void> =>
       ),
     );
     const operator_files = yield* noteOperatorFiles(work, run.checkout, run.carried);
-    const { advice, noteGiven } = yield* adviceForPass(work);
+    const { advice, unrecorded, noteGiven } = yield* adviceForPass(work);
     const turn = yield* takeTurn(run, {
       role: 'executor',
       exchange,
       prompt: executorPrompt(work, yield* snapshotText(work, 'brief'), failures, advice),
+      unrecorded,
       intent: (used) => ({ type: 'pass_started', data: { pass: number, ...used, operator_files } }),
     });
     if (!turn) return;

@@ -26,6 +26,8 @@ import type { Run } from './run.ts';
 
 const FAILURE_CHARS = 2000;
 
+const UNRECORDED = '[Memories and skills stood here. `assay skills list --kind runtime` names them.]';
+
 const decodeProfiles = Schema.decodeUnknownOption(Schema.parseJson(AgentProfiles));
 
 function settingsOf({ spec, run }: Work, role: Role): { agent: string; model: string | null; effort: string | null } {
@@ -62,6 +64,8 @@ export interface TurnRequest {
   readonly role: Role;
   readonly exchange: string;
   readonly prompt: string;
+  /** A part of it that the user may later delete, and that is therefore not recorded. */
+  readonly unrecorded?: string | undefined;
   /** The intent to record before the agent starts. */
   readonly intent: (used: Omit<DataOf<'review_started'>, 'tree'>) => WorkEvent;
 }
@@ -69,7 +73,7 @@ export interface TurnRequest {
 /** One turn of an agent; its `log` is a hash. `null` is a setback, which is recorded and costs no iteration. */
 export const takeTurn = (
   { session, checkout, carried }: Run,
-  { role, exchange, prompt: text, intent }: TurnRequest,
+  { role, exchange, prompt: text, unrecorded, intent }: TurnRequest,
 ): Program<AgentTurn | null> =>
   Effect.gen(function* () {
     const artifacts = yield* Artifacts;
@@ -77,7 +81,8 @@ export const takeTurn = (
     const prompt = (yield* Prompts)({ role, work, text });
     const { agent, model, effort } = settingsOf(work, role);
     const { network, idle_timeout_ms } = work.spec.workflow.execution;
-    yield* session.record(intent({ agent, model, prompt: yield* artifacts.put(prompt) }));
+    const recorded = unrecorded ? prompt.replaceAll(unrecorded, UNRECORDED) : prompt;
+    yield* session.record(intent({ agent, model, prompt: yield* artifacts.put(recorded) }));
     const turn = yield* (yield* Agent).run({
       ...(yield* agentChoice(work, role, checkout)),
       workId: work.id,

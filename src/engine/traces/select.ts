@@ -1,8 +1,8 @@
 import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
+import { byIdStart } from '../../core/by-id.ts';
 import { failure } from '../../core/errors.ts';
 import type { Issue } from '../../core/issue.ts';
-import { oneLine, some } from '../../core/text.ts';
 import { observationsIn } from '../../core/trace/record.ts';
 import { type Traced, turnsIn } from '../../core/trace/turns.ts';
 import { requireHome } from '../home.ts';
@@ -24,14 +24,6 @@ export interface Selection {
 
 const LIST_HINT = 'See `assay traces list`.';
 
-function named(turns: ReadonlyArray<Traced>, typed: string): AtHome<ReadonlyArray<Traced>> {
-  const start = typed.trim().toLowerCase();
-  const found = turns.filter(({ id }) => start && id.startsWith(start));
-  if (found.length === 0) return failure('not_found', `There is no trace ${oneLine(typed, 80)}.`, LIST_HINT);
-  if (found.length === 1) return Effect.succeed(found);
-  return failure('invalid_input', `${start} could be ${some(found.map(({ id }) => id))}.`, 'Give more of the ID.');
-}
-
 /** `days` limits the segments that are read. */
 export const selectTurns = ({ id, session_id, everywhere }: TraceFilter, days?: number): AtHome<Selection> =>
   Effect.gen(function* () {
@@ -41,7 +33,10 @@ export const selectTurns = ({ id, session_id, everywhere }: TraceFilter, days?: 
       ({ opening }) =>
         (everywhere || opening.project === project) && (session_id === undefined || opening.session_id === session_id),
     );
-    return { turns: id === undefined ? turns : yield* named(turns, id), warnings: yield* damageIn(files) };
+    return {
+      turns: id === undefined ? turns : [yield* byIdStart(turns, id, 'trace', LIST_HINT)],
+      warnings: yield* damageIn(files),
+    };
   });
 
 /** The one that the filter names, or else the latest. */

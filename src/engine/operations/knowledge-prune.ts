@@ -1,0 +1,92 @@
+import * as Clock from 'effect/Clock';
+import * as Effect from 'effect/Effect';
+import { KNOWLEDGE, WORKER_NOTES } from '../../core/knowledge/places.ts';
+import { MEMORIES } from '../../core/memory/collection.ts';
+import type { MemoryEvent } from '../../core/memory/events.ts';
+import { type Memories, statusAt } from '../../core/memory/state.ts';
+import { DAY_MS } from '../../core/trace/turns.ts';
+import { joinPath } from '../../core/tree.ts';
+import { Files } from '../../services/files.ts';
+import { requireHome } from '../home.ts';
+import { changeCollection, inTurn, readCollection } from '../knowledge/collection.ts';
+import type { Program } from '../program.ts';
+import { sweepRefinements } from '../runtime-skill/refine.ts';
+import { pruneTraces } from '../traces/prune.ts';
+import { pathsIn } from '../traces/store.ts';
+import { forgetAllRecipes, listRecipes } from './recipes.ts';
+import { eraseSkills } from './skill-changes.ts';
+import { listSkills } from './skills.ts';
+
+export interface PruneKnowledgeRequest {
+  /** The default is 30. */
+  readonly older_than_days?: number | undefined;
+  /** All of them, whatever their age. */
+  readonly include_recipes?: boolean;
+  /** All that were learned. Seeds stay. */
+  readonly include_skills?: boolean;
+  readonly dryRun?: boolean;
+}
+
+/** How many went. `null` for what a damaged ledger held. */
+export type Removed = Readonly<Record<'memories' | 'skills' | 'recipes' | 'traces', number | null>>;
+
+const DEFAULT_DAYS = 30;
+
+/** One in quarantine still waits for a person. */
+const retiredIn = ({ byId }: Memories, days: number, nowMs: number): ReadonlyArray<string> =>
+  [...byId.values()]
+    .filter((memory) => !['active', 'quarantined'].includes(statusAt(memory, nowMs)))
+    .filter(({ at }) => Date.parse(at) <= nowMs - days * DAY_MS)
+    .map(({ id }) => id);
+
+const pruneMemories = (days: number, dryRun: boolean): Program<number> =>
+  Effect.gen(function* () {
+    const { state, events } = yield* readCollection(MEMORIES);
+    if (dryRun || !events.length) return retiredIn(state, days, yield* Clock.currentTimeMillis).length;
+    const erase = (ids: ReadonlyArray<string>): { events: MemoryEvent[]; result: number } => ({
+      events: ids.length ? [{ type: 'memories_deleted', data: { ids, unquoted: [] } }] : [],
+      result: ids.length,
+    });
+    const pruned = changeCollection(
+      MEMORIES,
+      (draft) => Effect.succeed(erase(retiredIn(draft.state, days, draft.nowMs))),
+      {
+        sweep: true,
+      },
+    );
+    return (yield* pruned).result;
+  });
+
+/** For every project: old traces, with their injections, and old memories that are out of use. */
+export const pruneKnowledge = (request: PruneKnowledgeRequest = {}): Program<Removed> =>
+  Effect.gen(function* () {
+    const { older_than_days = DEFAULT_DAYS, include_recipes, include_skills, dryRun = false } = request;
+    const { traces } = yield* pruneTraces({ older_than_days, everywhere: true, dryRun });
+    const memories = yield* pruneMemories(older_than_days, dryRun);
+    const skills = include_skills ? yield* eraseSkills(({ kind }) => kind === 'learned', { dryRun }) : [];
+    if (skills.length && !dryRun) yield* sweepRefinements;
+    const recipes = include_recipes ? (yield* forgetAllRecipes({ everywhere: true, dryRun })).recipes : [];
+    return { memories, skills: skills.length, recipes: recipes.length, traces };
+  });
+
+const counted = (count: Program<number>): Program<number | null> => Effect.orElseSucceed(count, () => null);
+
+/** Removes every memory, skill, recipe and trace, with their ledgers. It works on damaged ones too. */
+export const wipeKnowledge = ({ dryRun = false }: { readonly dryRun?: boolean } = {}): Program<Removed> =>
+  Effect.gen(function* () {
+    const held = {
+      memories: yield* counted(Effect.map(readCollection(MEMORIES), ({ state }) => state.byId.size)),
+      skills: yield* counted(Effect.map(listSkills(), ({ length }) => length)),
+      recipes: yield* counted(Effect.map(listRecipes({ everywhere: true }), ({ recipes }) => recipes.length)),
+    };
+    // First, or a worker would learn it all again.
+    const { traces } = yield* pruneTraces({ older_than_days: 0, everywhere: true, dryRun });
+    if (dryRun) return { ...held, traces };
+    const [{ folder }, files] = [yield* requireHome, yield* Files];
+    const removeAll = Effect.flatMap(pathsIn(KNOWLEDGE), (paths) => {
+      // Others may be waiting on the locks, which hold no text.
+      const doomed = [...paths.filter((path) => path !== `${KNOWLEDGE}/locks`), WORKER_NOTES];
+      return files.remove(doomed.map((path) => joinPath(folder, path)));
+    });
+    return yield* Effect.as(inTurn(removeAll), { ...held, traces });
+  });
