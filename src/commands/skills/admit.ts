@@ -11,7 +11,7 @@ import { cell } from '../traces/render.ts';
 import { standingOf } from './describe.ts';
 
 const toAdmit = (id: string, version: number): string =>
-  `Read its scripts with \`assay skills show ${id} --version ${version}\`, then run \`assay skills admit ${id} --allow-scripts\`.`;
+  `Read its scripts with \`assay skills show ${id} --version ${version}\`, then run \`assay skills admit ${id} --version ${version} --allow-scripts\`.`;
 
 const toPromote = (id: string): string => `\`assay skills promote ${id}\` puts it in use.`;
 

@@ -49,11 +49,20 @@ function pathIssues(scripts: ReadonlyArray<Script>, secrets: ReadonlyArray<strin
 /** Why a text may not be stored as advice. The messages do not repeat it. */
 export function textIssues(what: string, text: string, secrets: ReadonlyArray<string>): ReadonlyArray<Issue> {
   const dangers = dangersIn(text);
+  const hasSecret = (part: string): boolean => redact(part, secrets) !== part;
+  const where = (isAtFault: (line: string) => boolean): string => {
+    const at = text.includes('\n') ? text.split('\n').findIndex(isAtFault) : -1;
+    return at < 0 ? what : `${what}, line ${at + 1},`;
+  };
   return [
-    redact(text, secrets) !== text &&
-      issue('invalid_input', `${what} holds what looks like a secret.`, 'Name a variable in its place.'),
+    hasSecret(text) &&
+      issue('invalid_input', `${where(hasSecret)} holds what looks like a secret.`, 'Name a variable in its place.'),
     dangers.length > 0 &&
-      issue('invalid_input', `${what} holds dangerous advice (${dangers.join(', ')}).`, 'Take that part out.'),
+      issue(
+        'invalid_input',
+        `${where((line) => dangersIn(line).length > 0)} holds dangerous advice (${dangers.join(', ')}).`,
+        'Take that part out.',
+      ),
   ].filter((each) => each !== false);
 }
 
@@ -71,7 +80,8 @@ export function checkDraft(offered: unknown, secrets: ReadonlyArray<string>): Pa
   if (misplaced.length) return Either.left(misplaced);
   const unsafe = [
     ...textIssues('The skill', [draft.name, draft.description, ...draft.steps].join('\n'), secrets),
-    ...scripts.flatMap(({ path, content }) => textIssues(redact(path, secrets), `${path}\n${content}`, secrets)),
+    ...scripts.flatMap(({ path, content }) => textIssues(redact(path, secrets), content, secrets)),
+    ...scripts.flatMap(({ path }) => textIssues("A script's path", path, secrets)),
   ];
   return unsafe.length ? Either.left(unsafe) : Either.right(draft);
 }

@@ -19,7 +19,10 @@ const PERSONA_LINE =
 
 /** Out of its context, an item of such a list would advise the very thing that it warns of. */
 const WARNS =
-  /\b(?:never|don['’]?ts?|do not|not to|avoid|anti-?patterns?|red flags?|mistakes|pitfalls|bad|wrong|forbidden|fail(?:ure)?s?|examples?|when to use|use (?:this )?when)\b|❌|🚫|禁止|不要|避免/iu;
+  /\b(?:never|don['’]?ts?|do not|not to|avoid|anti-?patterns?|red flags?|mistakes|pitfalls|bad|wrong|forbidden|fail(?:ure)?s?|examples?|when to)\b|❌|🚫|禁止|不要|避免/iu;
+
+/** What follows is a list of occasions, not of things to do. */
+const OCCASIONS = /\b(?:when|before|if|conditions|triggers?)\W*$/i;
 
 const markdown = new MarkdownIt({ html: true }).disable(['inline', 'reference']);
 
@@ -56,6 +59,12 @@ const unmarked = (text: string): string =>
     .replace(/^\[[ xX]\] |^✅ ?/u, '')
     .replace(/\*\*(?=\w)(.{1,200}?)\*\*/g, '$1');
 
+/** A long rule is cut to its opening sentences, since the rest mostly gives reasons. */
+const opening = (text: string): string =>
+  text.length <= STEP_CHARS.most
+    ? text
+    : (/^.*(?:(?<!\b(?:e\.g|i\.e|vs|etc))[.!](?= \p{Lu})|。)/u.exec(text.slice(0, STEP_CHARS.most))?.[0] ?? text);
+
 function rankOf({ isItem, headings }: Passage): number {
   const guiding = GUIDING.findIndex((section) => headings.some((heading) => section.test(heading)));
   return (isItem ? 0 : GUIDING.length + 1) + (guiding < 0 ? GUIDING.length : guiding);
@@ -64,21 +73,23 @@ function rankOf({ isItem, headings }: Passage): number {
 function isAdvice({ text, headings, lead }: Passage): boolean {
   // A title often names a role, and says nothing of the sections below it.
   const sections = headings.slice(1);
+  const introduction = /[:：]\**$/.test(lead) ? lead.slice(-STEP_CHARS.most) : '';
   return (
     text.length >= STEP_CHARS.least &&
     text.length <= STEP_CHARS.most &&
     !/^[❌🚫"“<!]|[:：]$/u.test(text) &&
     !text.includes(MASK) &&
     !PERSONA_LINE.test(text) &&
+    !OCCASIONS.test(introduction) &&
     !sections.some((heading) => PERSONA_SECTION.test(heading)) &&
-    ![...sections, /[:：]\W*$/.test(lead) ? lead : ''].some((above) => WARNS.test(above))
+    ![...sections, introduction].some((above) => WARNS.test(above))
   );
 }
 
 /** A few lines of a skill's redacted Markdown that stand alone: its rules, then its workflow, then what else it has. */
 export function stepsIn(body: string): ReadonlyArray<string> {
   const ranked = [...passagesIn(body)]
-    .map((passage) => ({ ...passage, text: unmarked(passage.text) }))
+    .map((passage) => ({ ...passage, text: opening(unmarked(passage.text)) }))
     .filter(isAdvice)
     .sort((a, b) => rankOf(a) - rankOf(b));
   const steps = new Set<string>();
