@@ -25,9 +25,12 @@ const MAX_WORD_CHARS = 80;
 
 const isAscii = (text: string): boolean => !/[\x80-\uffff]/.test(text);
 
+/** Not a literal: V8 would look up its classes whenever the hook starts, for any event. */
+const SIGN = '[^\\0-\\x7f\\p{L}\\p{M}\\p{N}]|[\\ufe00-\\ufe0f]';
+
 /** One spelling for full-width and composed letters, and a space for each sign outside ASCII. */
 const normalized = (text: string): string =>
-  isAscii(text) ? text : text.normalize('NFKC').replace(/[^\0-\x7f\p{L}\p{M}\p{N}]|\p{Variation_Selector}/gu, ' ');
+  isAscii(text) ? text : text.normalize('NFKC').replace(new RegExp(SIGN, 'gu'), ' ');
 
 const withoutAccents = (run: string): string =>
   run
