@@ -35,9 +35,13 @@ describe('front matter', () => {
     expect(seed(`---\n${entry}\nname: Tester\n---\nBody`)).toMatchObject({ name: 'Tester', description, body: 'Body' });
   });
 
-  it('is read the same with any line ending', () => {
+  it('is read the same with any line ending, and with no-break spaces', () => {
     const text = '---\nname: Tester\ndescription: >\n  Tests.\n---\n- Test every endpoint.\n\n---\nMore\n';
     for (const ending of ['\r\n', '\r']) expect(seed(text.replaceAll('\n', ending))).toEqual(seed(text));
+    expect(seed(text.replaceAll(' ', '\u00a0'))).toMatchObject({
+      description: 'Tests.',
+      steps: ['Test every endpoint.'],
+    });
   });
 
   it.each([

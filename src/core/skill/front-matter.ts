@@ -10,7 +10,7 @@ export interface SkillFile {
   readonly body: string;
 }
 
-const FRONT_MATTER = /^\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$/msy;
+const FRONT_MATTER = /^\s*---[ \t]*\n(.*?)(?<=\n)(?:---|\.\.\.)[ \t]*(?:\n|$)/s;
 const KEY = /^["']?([\w-]+)["']?[ \t]*:/;
 const BEFORE_KEY = /^(?=["']?[\w-]+["']?[ \t]*:(?!\/\/))/m;
 
@@ -20,8 +20,9 @@ export const withLineFeeds = (text: string): string => text.replace(/\r\n?/g, '\
  * `null` without front matter. Many files in use are not valid YAML, mostly for a colon in the description, so each
  * key is read alone, and a value that YAML refuses is taken as it is written.
  */
-export function readSkillFile(text: string, readYaml: ReadYamlText): SkillFile | null {
-  FRONT_MATTER.lastIndex = 0;
+export function readSkillFile(saved: string, readYaml: ReadYamlText): SkillFile | null {
+  // Neither YAML nor Markdown takes a pasted no-break space for a space.
+  const text = saved.replaceAll('\u00a0', ' ');
   const [whole, matter] = FRONT_MATTER.exec(text) ?? [];
   if (whole === undefined || matter === undefined) return null;
   const entries = matter.split(BEFORE_KEY);
