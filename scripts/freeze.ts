@@ -28,9 +28,10 @@ const told = [];
 for (const [story, tell] of stories) told.push({ story, ...(await (await tell()).history()) });
 
 rmSync(join(set, values.only ?? ''), { recursive: true, force: true });
-for (const { story, text, events, head, work } of told) {
+for (const { story, text, events, head, work, beside = {} } of told) {
   mkdirSync(join(set, story), { recursive: true });
   writeFileSync(join(set, story, 'events.jsonl'), text);
+  for (const [name, content] of Object.entries<string>(beside)) writeFileSync(join(set, story, name), content);
   writeFileSync(
     join(set, story, 'facts.json'),
     `${JSON.stringify({ head, work: work && factsOf(events) }, null, 2)}\n`,

@@ -1,11 +1,17 @@
 // These ledgers stand for what users have stored. If one fails, mend the code or add an upcaster; never the ledger.
-import { readdirSync, readFileSync } from 'node:fs';
+
+import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as Either from 'effect/Either';
 import { expect, it } from 'vitest';
 import { withLineFeeds } from '../../src/core/ledger/chain.ts';
 import { readContents, workEventsIn } from '../../src/core/ledger/contents.ts';
 import { STREAM_KINDS } from '../../src/core/streams.ts';
+import { exportKnowledge } from '../../src/engine/operations/knowledge-export.ts';
+import { auditKnowledge } from '../../src/engine/operations/knowledge-status.ts';
+import { project } from '../engine/story.ts';
+import { atHome } from '../knowledge/home.ts';
+import { scratchFolder } from '../knowledge/scratch.ts';
 import { factsOf } from './frozen.ts';
 
 const FROZEN = join(import.meta.dirname, 'frozen');
@@ -30,6 +36,20 @@ it.each(LEDGERS)('%s opens whole, and means what it meant', (name) => {
   }
   expect(kind.violations(events)).toEqual([]);
   if (facts.work) expect(factsOf(workEventsIn(contents))).toMatchObject(facts.work);
+});
+
+const WITH_TEXTS = LEDGERS.filter((name) => existsSync(join(FROZEN, name, 'export.json')));
+
+it.each(WITH_TEXTS)('%s gives back every text that it held', async (name) => {
+  const { kind } = open(name).contents;
+  const home = atHome(await project(), scratchFolder());
+  for (const file of readdirSync(join(FROZEN, name)).filter((each) => each.endsWith('.jsonl'))) {
+    const folder = file === 'events.jsonl' ? `${kind.folder}/all` : `texts/${kind.name}`;
+    cpSync(join(FROZEN, name, file), join(home.folder, 'knowledge', folder, file));
+  }
+  expect((await home.run(auditKnowledge)).map(({ issues }) => issues)).toEqual([[]]);
+  const exported = JSON.parse(readFileSync(join(FROZEN, name, 'export.json'), 'utf8'));
+  expect(await home.run(exportKnowledge)).toMatchObject(exported);
 });
 
 it('every version of every event is frozen; `npm run freeze -- NAME` adds a set', () => {

@@ -1,4 +1,5 @@
 // What is frozen, and what is remembered of it. scripts/freeze.ts writes the sets that frozen.test.ts reads.
+
 import * as Effect from 'effect/Effect';
 import { streamLabelled } from '../../src/core/streams.ts';
 import { replayTo } from '../../src/core/work/replay.ts';
@@ -18,6 +19,7 @@ import { approves, BRIEF, created, DOSSIER, fixes, ID, project, ran, source } fr
 import { alsoWrites, requested, suiteRan, testFile } from '../engine/suite.ts';
 import { advised } from './advice-story.ts';
 import { wholeCampaign } from './campaign-story.ts';
+import { KNOWLEDGE_STORIES } from './knowledge-stories.ts';
 import { closed } from './parallel-story.ts';
 import { keptProject } from './project-story.ts';
 import { SCENARIOS } from './scenarios.ts';
@@ -94,6 +96,8 @@ export const STORIES = {
     await world.run(abandonWork(ID, { reason: 'No longer wanted.' }));
     return world;
   },
+
+  ...KNOWLEDGE_STORIES,
 };
 
 /** What a work's ledger means, without any wording, which a later release is free to improve. */

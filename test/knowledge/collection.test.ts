@@ -7,7 +7,8 @@ import { ledgerFormat, v1 } from '../../src/core/ledger/format.ts';
 import { changeCollection, readCollection, searchCollection } from '../../src/engine/knowledge/collection.ts';
 import { HomeDisk } from '../../src/services/home.ts';
 import { createWorld } from '../../src/testing/index.ts';
-import { atHome, scratchFolder } from './home.ts';
+import { atHome } from './home.ts';
+import { scratchFolder } from './scratch.ts';
 
 const catalogue = { noted: v1({ text: Schema.String }), cleared: v1({}) };
 const NOTES = {

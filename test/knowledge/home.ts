@@ -1,9 +1,7 @@
 import * as fs from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import * as Effect from 'effect/Effect';
 import * as Layer from 'effect/Layer';
-import { onTestFinished } from 'vitest';
 import { homeDiskLayer } from '../../src/adapters/filesystem/home-disk.ts';
 import { knowledgeLayer } from '../../src/adapters/knowledge.ts';
 import { lockLayer } from '../../src/adapters/sqlite/lock.ts';
@@ -24,6 +22,7 @@ export function atHome(world, folder, { project = 'repo-1', env = {} } = {}) {
   return {
     folder,
     files,
+    layer,
     run: (program) => world.run(Effect.provide(program, layer)),
     /** Every byte under the home, in lower case. */
     bytes: () =>
@@ -31,11 +30,4 @@ export function atHome(world, folder, { project = 'repo-1', env = {} } = {}) {
         .map((path) => fs.readFileSync(path, 'latin1').toLowerCase())
         .join('\n'),
   };
-}
-
-/** A folder that goes when the test ends. */
-export function scratchFolder() {
-  const folder = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'assay-home-')));
-  onTestFinished(() => fs.rmSync(folder, { recursive: true, force: true }));
-  return folder;
 }

@@ -6,7 +6,7 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { recallAt, searchIn } from '../../src/adapters/sqlite/recall.ts';
 import { entry } from '../../src/library/benchmark/suite.ts';
-import { scratchFolder } from './home.ts';
+import { scratchFolder } from './scratch.ts';
 
 const QUERY = { shelf: 'memories', project: null, limit: 9, nowMs: 0, relevantOnly: false };
 const [PILOT, TEA] = [entry('pilot', 'The pilot is Quillfeather'), entry('tea', 'Oolong at four')];

@@ -4,7 +4,8 @@ import { expect, it } from 'vitest';
 import { ask } from '../../src/engine/learning/ask.ts';
 import { budgetStatus } from '../../src/engine/learning/budget.ts';
 import { project } from '../engine/story.ts';
-import { atHome, scratchFolder } from '../knowledge/home.ts';
+import { atHome } from '../knowledge/home.ts';
+import { scratchFolder } from '../knowledge/scratch.ts';
 import { reflector } from './story.ts';
 
 const QUESTION = { purpose: 'test', prompt: 'Well?', answer: Schema.Struct({ ok: Schema.Boolean }) };

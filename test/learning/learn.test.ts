@@ -11,7 +11,8 @@ import { budgetStatus, learnFromTurn, learnFromWorks, learnSkills } from '../../
 import { Knowledge } from '../../src/services/knowledge.ts';
 import { BRIEF, bluffs, CONTRACT, fixes, ID, project, ran, says, source } from '../engine/story.ts';
 import { learningStory } from '../golden/learning-story.ts';
-import { atHome, scratchFolder } from '../knowledge/home.ts';
+import { atHome } from '../knowledge/home.ts';
+import { scratchFolder } from '../knowledge/scratch.ts';
 import { checks, edits, NOON, prompt, session, stops } from '../trace/story.ts';
 import { offer, QUOTE, reflector, repaired, SKILL } from './story.ts';
 

@@ -3,7 +3,8 @@ import { turnsIn } from '../../src/core/trace/turns.ts';
 import { searchMemories } from '../../src/engine/operations/memory-read.ts';
 import { Reflector } from '../../src/services/reflector.ts';
 import { createWorld } from '../../src/testing/index.ts';
-import { atHome, scratchFolder } from '../knowledge/home.ts';
+import { atHome } from '../knowledge/home.ts';
+import { scratchFolder } from '../knowledge/scratch.ts';
 
 export const DAY = 86_400_000;
 

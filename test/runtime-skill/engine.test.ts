@@ -23,7 +23,8 @@ import { settleTurn, settleWork } from '../../src/engine/runtime-skill/settle.ts
 import { selectTurns } from '../../src/engine/traces/select.ts';
 import { approves, bluffs, CONTRACT, created, fixes, ID, npmTest } from '../engine/story.ts';
 import { recipeStory } from '../golden/recipe-story.ts';
-import { atHome, scratchFolder } from '../knowledge/home.ts';
+import { atHome } from '../knowledge/home.ts';
+import { scratchFolder } from '../knowledge/scratch.ts';
 import { scratchHome } from '../trace/home.ts';
 import { edits, prompt, stops } from '../trace/story.ts';
 import { activeSkill, answers, configure, disable, given, lastTurn, observed, runs, scripted } from './story.ts';

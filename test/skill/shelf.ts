@@ -6,7 +6,8 @@ import { searchCollection } from '../../src/engine/knowledge/collection.ts';
 import { listSkills } from '../../src/engine/operations/skills.ts';
 import { proposeSkill } from '../../src/engine/skills/learned.ts';
 import { createWorld } from '../../src/testing/index.ts';
-import { atHome, scratchFolder } from '../knowledge/home.ts';
+import { atHome } from '../knowledge/home.ts';
+import { scratchFolder } from '../knowledge/scratch.ts';
 
 export const DRAFT = {
   name: 'Migrate the database',

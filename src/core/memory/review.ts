@@ -77,13 +77,13 @@ function faultsOfEvidence(
   sources: ReadonlyArray<LearningSource>,
 ): Fault[] {
   if (citations.length === 0) return [refusal('no_evidence')];
-  const trusted = citations.filter(({ role }) => role === 'user' || (role === 'check' && kind === 'fact'));
+  const trusted = citations.filter(({ role }) => role === 'user' || (role !== 'tool' && kind === 'fact'));
   if (trusted.length === 0) return [refusal('not_from_user')];
   const claim = claimOf(text);
   const said = claimOf(trusted.map((citation) => inContext(citation, sources)).join(' . '));
   const { added, reversed } = departures(claim, said);
   if (reversed > 0 || added * 3 > claim.size) return [refusal('unsupported')];
-  // The agent chose a check's command, and so could have put words in it.
+  // That goes for a check too: the agent chose its command, and so could have put words in it.
   const isSecondHand = trusted.some(({ role }) => role !== 'user');
   return [...(added > 0 ? [doubt('unsupported')] : []), ...(isSecondHand ? [doubt('not_from_user')] : [])];
 }

@@ -3,6 +3,7 @@ import type { Observation } from '../../core/hook/observation.ts';
 import { HASH_KEY, HEARD, SEGMENTS, SPOOL, TOKENS } from '../../core/hook/places.ts';
 import { KEPT_CHARS } from '../../core/hook/privacy.ts';
 import type { ObserverSettings } from '../../core/hook/settings.ts';
+import { KNOWLEDGE } from '../../core/knowledge/places.ts';
 import { plural } from '../../core/text.ts';
 import { observationsIn } from '../../core/trace/record.ts';
 import { spanOf } from '../../core/trace/spans.ts';
@@ -41,6 +42,7 @@ const PLACES = {
   [`${SEGMENTS}/`]: 'the earlier turns, a file for each day',
   [`${TOKENS}/`]: "projects' paths, for the MCP server",
   [`${HEARD}/`]: 'when a hook last fired in each repository',
+  [`${KNOWLEDGE}/`]: 'memories, skills and recipes, with their ledgers and index',
   [HASH_KEY]: 'the key of the hashes',
 };
 

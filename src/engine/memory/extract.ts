@@ -2,10 +2,10 @@ import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
 import type { HookAgent } from '../../core/hook/tool-call.ts';
 import type { LearningSource } from '../../core/knowledge/sources.ts';
-import { MemoryCandidates } from '../../core/memory/candidate.ts';
+import { type MemoryCandidate, MemoryCandidates } from '../../core/memory/candidate.ts';
 import { MEMORIES } from '../../core/memory/collection.ts';
 import type { MemoryEvent, MemoryScope } from '../../core/memory/events.ts';
-import { extractionPrompt, isWorthAsking, reviewAll } from '../../core/memory/extraction.ts';
+import { extractionPrompt, isWorthAsking, type Occasion, reviewAll } from '../../core/memory/extraction.ts';
 import { optsOut } from '../../core/memory/opt-out.ts';
 import { ownWordsOf } from '../../core/memory/own-words.ts';
 import { candidatesByRule } from '../../core/memory/rules.ts';
@@ -38,6 +38,26 @@ interface Reading {
 
 const skip = (skipped: Extracted['skipped']): Extracted => ({ memories: [], by: null, skipped });
 
+/** `null` if something has been taken from that origin already. */
+export const recordReviewed = (
+  candidates: ReadonlyArray<MemoryCandidate>,
+  occasion: Omit<Occasion, 'nowMs'>,
+  by: 'model' | 'rules',
+  origin: string | null,
+): Program<ReadonlyArray<Memory> | null> =>
+  Effect.gen(function* () {
+    const { state, text, result } = yield* changeCollection(MEMORIES, (draft) =>
+      Effect.sync(() => {
+        if (origin !== null && draft.state.extracted.has(origin)) return { events: [], result: null };
+        const memories = reviewAll(candidates, draft, { ...occasion, nowMs: draft.nowMs });
+        const event: MemoryEvent = { type: 'memories_extracted', data: { origin, by, memories } };
+        return { events: [event], result: memories };
+      }),
+    );
+    const nowMs = yield* Clock.currentTimeMillis;
+    return result?.flatMap(({ id }) => state.byId.get(id) ?? []).map((each) => memoryOf(each, text, nowMs)) ?? null;
+  });
+
 /** Asks the model, or else the rules, what is worth keeping, and records what review makes of that. */
 export const extractFrom = ({ prompts, checks, project, origin, scope, background }: Reading): Program<Extracted> =>
   Effect.gen(function* () {
@@ -59,18 +79,8 @@ export const extractFrom = ({ prompts, checks, project, origin, scope, backgroun
     // A model's empty answer is recorded, so that it is not paid for twice.
     if (candidates.length === 0 && !(answer && origin)) return { memories: [], by, skipped: null };
 
-    const { state, text, result } = yield* changeCollection(MEMORIES, (draft) =>
-      Effect.sync(() => {
-        if (origin !== null && draft.state.extracted.has(origin)) return { events: [], result: null };
-        const memories = reviewAll(candidates, draft, { sources, secrets, project, scope, nowMs: draft.nowMs });
-        const event: MemoryEvent = { type: 'memories_extracted', data: { origin, by, memories } };
-        return { events: [event], result: memories };
-      }),
-    );
-    if (!result) return skip('seen');
-    const nowMs = yield* Clock.currentTimeMillis;
-    const records = result.flatMap(({ id }) => state.byId.get(id) ?? []);
-    return { memories: records.map((memory) => memoryOf(memory, text, nowMs)), by, skipped: null };
+    const memories = yield* recordReviewed(candidates, { sources, secrets, project, scope }, by, origin);
+    return memories ? { memories, by, skipped: null } : skip('seen');
   });
 
 const MOST_CHECKS = 10;

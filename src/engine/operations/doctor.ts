@@ -4,6 +4,7 @@ import { asFatal, type Check, type DoctorRequest, type Remark } from '../doctor/
 import { COMMAND_CHECKS } from '../doctor/commands.ts';
 import { HOOK_CHECKS } from '../doctor/hooks.ts';
 import { HOST_CHECKS } from '../doctor/host.ts';
+import { MEMORY_CHECKS } from '../doctor/memory.ts';
 import { PRIVACY_CHECKS } from '../doctor/privacy.ts';
 import { REPOSITORY_CHECKS } from '../doctor/repository.ts';
 import { SECURITY_CHECKS } from '../doctor/security.ts';
@@ -25,6 +26,7 @@ const CHECKS: ReadonlyArray<Check> = [
   ...HOOK_CHECKS,
   ...TRACE_CHECKS,
   ...PRIVACY_CHECKS,
+  ...MEMORY_CHECKS,
 ];
 
 export type Diagnosis = Effect.Effect<ReadonlyArray<DoctorFinding>, never, Services>;

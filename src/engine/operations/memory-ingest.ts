@@ -2,10 +2,12 @@ import * as Effect from 'effect/Effect';
 import { failure } from '../../core/errors.ts';
 import type { MemoryScope } from '../../core/memory/events.ts';
 import { MEMORY_LIMITS } from '../../core/memory/statements.ts';
+import type { Memory } from '../../core/memory/view.ts';
 import { plural } from '../../core/text.ts';
-import { type Extracted, extractFrom } from '../memory/extract.ts';
-import { projectFor } from '../memory/store.ts';
+import { type Extracted, extractFrom, recordReviewed } from '../memory/extract.ts';
+import { isLearning, projectFor } from '../memory/store.ts';
 import type { Program } from '../program.ts';
+import { Secrets } from '../secrets.ts';
 
 export type { Extracted } from '../memory/extract.ts';
 
@@ -17,4 +19,15 @@ export const ingestMemories = (text: string, { scope }: { readonly scope?: Memor
       return yield* failure('limit_exceeded', message, 'Give it in parts, or use `assay memory import`.');
     }
     return yield* extractFrom({ prompts: [text], checks: [], project: yield* projectFor(scope), origin: null, scope });
+  });
+
+/** What an agent offers. It is at best a fact in quarantine, whatever it says of the user. */
+export const suggestMemory = (text: string): Program<{ readonly memories: ReadonlyArray<Memory> }> =>
+  Effect.gen(function* () {
+    if (!(yield* isLearning)) return { memories: [] };
+    const [project, secrets] = [yield* projectFor(undefined), yield* Secrets];
+    const quotes = [{ source: 'S1', quote: text }];
+    const candidate = { text, kind: 'fact', scope: 'project', confidence: 1, expires_in_days: null, quotes } as const;
+    const sources = [{ id: 'S1', role: 'assistant', text }] as const;
+    return { memories: (yield* recordReviewed([candidate], { sources, secrets, project }, 'model', null)) ?? [] };
   });

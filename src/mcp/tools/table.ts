@@ -1,6 +1,8 @@
 import type { Tool } from '../tool.ts';
 import { campaign, checkpoint } from './campaigns.ts';
+import { MEMORY_TOOLS } from './memory.ts';
 import { addDebt, addDecision, record, resolveDebt } from './record.ts';
+import { SKILL_TOOLS } from './skills.ts';
 import { pruneTraces, trace, traceAudit, traceSummary, traces } from './traces.ts';
 import { check, prune, reopen, stop } from './upkeep.ts';
 import { contract, evidence, inspect, status } from './works.ts';
@@ -26,4 +28,6 @@ export const TOOLS: ReadonlyArray<Tool> = [
   stop,
   prune,
   pruneTraces,
+  ...MEMORY_TOOLS,
+  ...SKILL_TOOLS,
 ];
