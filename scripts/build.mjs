@@ -9,9 +9,9 @@ import { replace } from './replace.mjs';
 
 const root = dirname(import.meta.dirname);
 
-async function buildProgram(entry, program = join(root, 'dist/assay.cjs')) {
-  const bundle = await build({
-    entryPoints: [resolve(entry)],
+async function writeBundle(entry, stem, external) {
+  const { outputFiles } = await build({
+    entryPoints: [entry],
     absWorkingDir: root,
     bundle: true,
     write: false,
@@ -23,8 +23,7 @@ async function buildProgram(entry, program = join(root, 'dist/assay.cjs')) {
     minify: true,
     // Node prints the whole line of an uncaught error.
     lineLimit: 200,
-    // An addon cannot be bundled, and only `assay mcp` should pay for reading the SDK.
-    external: ['better-sqlite3', '@modelcontextprotocol/sdk'],
+    external,
     plugins: [nativeHashing],
     loader: { '.md': 'text' },
     // A cached script has no `import()`. It becomes a `require` that is just as lazy.
@@ -40,15 +39,31 @@ async function buildProgram(entry, program = join(root, 'dist/assay.cjs')) {
     if (error.errors) process.exit(1);
     throw error;
   });
+  replace(`${stem}.bundle.cjs`, outputFiles[0].contents, 0o644);
+}
 
-  replace(program.replace(/\.cjs$/, '.bundle.cjs'), bundle.outputFiles[0].contents, 0o644);
-  replace(program, readFileSync(join(root, 'scripts/launcher.cjs')), 0o755);
+const script = (name) => readFileSync(join(root, 'scripts', name), 'utf8');
+
+const writeLauncher = (stem, start) => replace(`${stem}.cjs`, `${script('launcher.cjs')}\n${start}`, 0o755);
+
+async function buildProgram(entry, program = join(root, 'dist/assay.cjs')) {
+  const stem = program.replace(/\.cjs$/, '');
+  // An addon cannot be bundled, and only `assay mcp` should pay for reading the SDK.
+  await writeBundle(resolve(entry), stem, ['better-sqlite3', '@modelcontextprotocol/sdk']);
+  writeLauncher(stem, "launch('');\n");
+}
+
+async function buildHook() {
+  const stem = join(root, 'dist/assay-hook');
+  // The hook loads SQLite's addon itself.
+  for (const events of ['tools', 'all']) await writeBundle(`src/hook/${events}.ts`, `${stem}.${events}`, ['bindings']);
+  writeLauncher(stem, script('start-hook.cjs'));
 }
 
 if (process.argv.length > 2) {
   await buildProgram(...process.argv.slice(2));
 } else {
   await buildProgram(join(root, 'src/commands/main.ts'));
-  await buildProgram(join(root, 'src/hook/main.ts'), join(root, 'dist/assay-hook.cjs'));
+  await buildHook();
   await import('./build-library.mjs');
 }

@@ -1,22 +1,13 @@
 #!/usr/bin/env node
-// Starts the bundle beside this file. Compiling it is half of a start, so V8's work is kept for the next one.
+// Starts a bundle beside this file. Compiling it is half of a start, so V8's work is kept for the next one.
+// The build adds the call of `launch`.
 const fs = require('node:fs');
 const { Script } = require('node:vm');
 
-const stem = __filename.replace(/\.cjs$/, '');
-const bundlePath = `${stem}.bundle.cjs`;
-const cachePath = `${stem}.${process.version}-${process.arch}.cache`;
-const bundle = fs.openSync(bundlePath);
-const [{ ino, size, ctimeMs }, source] = [fs.fstatSync(bundle), fs.readFileSync(bundle, 'utf8')];
-fs.closeSync(bundle);
-
-// V8 compares only the length of the source.
-const stamp = `${ino} ${size} ${ctimeMs}`;
-
 /** A line of JSON, and then the code twice: V8 crashes on damaged code, and comparing is far cheaper than hashing. */
-function readCache() {
+function readCache(path, stamp) {
   try {
-    const cache = fs.readFileSync(cachePath);
+    const cache = fs.readFileSync(path);
     const start = cache.indexOf('\n') + 1;
     const [head, middle] = [JSON.parse(cache.toString('utf8', 0, start)), (start + cache.length) / 2];
     const code = cache.subarray(start, middle);
@@ -26,14 +17,14 @@ function readCache() {
   }
 }
 
-function writeCache(uses) {
-  const draft = `${cachePath}.${process.pid}`;
+function writeCache(path, head, script) {
+  const draft = `${path}.${process.pid}`;
   try {
     const file = fs.openSync(draft, 'w');
     try {
       const code = script.createCachedData();
-      fs.writeFileSync(file, Buffer.concat([Buffer.from(`${JSON.stringify({ stamp, uses })}\n`), code, code]));
-      fs.renameSync(draft, cachePath);
+      fs.writeFileSync(file, Buffer.concat([Buffer.from(`${JSON.stringify(head)}\n`), code, code]));
+      fs.renameSync(draft, path);
     } finally {
       fs.closeSync(file);
       fs.rmSync(draft, { force: true });
@@ -43,16 +34,26 @@ function writeCache(uses) {
   }
 }
 
-const cache = readCache();
-const script = new Script(`(function (module, exports, require, __filename, __dirname) {${source}\n})`, {
-  filename: bundlePath,
-  cachedData: cache?.code,
-});
-// V8 compiles a function only when it is first called. So the cache is written at exit, and again whenever the
-// program exports a `use` that is new, having run other functions.
-process.once('exit', () => {
-  const uses = cache && !script.cachedDataRejected ? cache.uses : [];
-  const { use = '' } = module.exports;
-  if (!uses.includes(use)) writeCache([...uses, use]);
-});
-script.runInThisContext()(module, exports, require, __filename, __dirname);
+/** Runs a bundle, and gives its exports. */
+// biome-ignore lint/correctness/noUnusedVariables: the build adds the call
+function launch(suffix) {
+  const stem = __filename.replace(/\.cjs$/, suffix);
+  const [filename, cachePath] = [`${stem}.bundle.cjs`, `${stem}.${process.version}-${process.arch}.cache`];
+  const bundle = fs.openSync(filename);
+  const [{ ino, size, ctimeMs }, source] = [fs.fstatSync(bundle), fs.readFileSync(bundle, 'utf8')];
+  fs.closeSync(bundle);
+  // V8 compares only the length of the source.
+  const stamp = `${ino} ${size} ${ctimeMs}`;
+  const cache = readCache(cachePath, stamp);
+  const wrapped = `(function (module, exports, require, __filename, __dirname) {${source}\n})`;
+  const script = new Script(wrapped, { filename, cachedData: cache?.code });
+  // V8 compiles a function only when it is first called. So the cache is written at exit, and again whenever the
+  // program exports a `use` that is new, having run other functions.
+  process.once('exit', () => {
+    const uses = cache && !script.cachedDataRejected ? cache.uses : [];
+    const { use = '' } = module.exports;
+    if (!uses.includes(use)) writeCache(cachePath, { stamp, uses: [...uses, use] }, script);
+  });
+  script.runInThisContext()(module, exports, require, __filename, __dirname);
+  return module.exports;
+}

@@ -9,6 +9,7 @@ export type { Document } from './engine/inputs/read.ts';
 export type { Program, Services } from './engine/program.ts';
 export { Observer, type Progress } from './engine/progress.ts';
 export { type PromptRewriter, Prompts } from './engine/prompts.ts';
+export { type BenchmarkReport, benchmarkMemory } from './library/benchmark/run.ts';
 export type { Call } from './library/call.ts';
 export { type AsyncAgentReply, type AsyncAgentRequest, defineAgent } from './library/define-agent.ts';
 export { type AsyncGuardContext, defineGuard } from './library/define-guard.ts';

@@ -17,8 +17,13 @@ const EVENTS = {
   'Before an edit': tool('PreToolUse', 'Edit', { file_path: 'src/add.js' }),
   'After `npm test`': after('Bash', { command: 'npm test' }),
   'After an edit': after('Edit', { file_path: 'src/add.js' }),
-  'A prompt': { hook_event_name: 'UserPromptSubmit', prompt: 'Make quoted fields keep their line breaks' },
+  'A prompt, among 10,000 memories': { hook_event_name: 'UserPromptSubmit', prompt: 'Add a database migration' },
 };
+
+const MEMORIES = [
+  'Run each database migration on a copy first',
+  ...Array.from({ length: 9999 }, (_, at) => `Service s${at} reads its settings from bucket b${at % 500}`),
+];
 
 function timed({ root, env }, args, input) {
   const start = performance.now();
@@ -35,6 +40,9 @@ await inWorld(async (world) => {
   await world.assay('work', 'create', 'add', '--title', 'Add', '--check', 'true');
   const { exit, issues } = await world.assay('work', 'checkout', 'add');
   if (exit !== 0) throw new Error(JSON.stringify(issues));
+
+  write(world.scratch, { 'memories.jsonl': MEMORIES.map((text) => JSON.stringify({ text })).join('\n') });
+  await world.assay('memory', 'import', join(world.scratch, 'memories.jsonl'));
 
   console.log('| Event | Median | Against `node -e 0` |\n| --- | --- | --- |');
   for (const [name, event] of Object.entries(EVENTS)) {

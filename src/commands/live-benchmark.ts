@@ -1,10 +1,8 @@
 import * as Effect from 'effect/Effect';
 import type { AssayError } from '../core/errors.ts';
-import { oneLine } from '../core/text.ts';
-import { FIXTURE } from '../library/benchmark/fixture.ts';
-import { type BenchmarkReport, runBenchmark } from '../library/benchmark/run.ts';
-import { type Mistake, percent, shortfallsOf } from '../library/benchmark/score.ts';
-import { syntheticSuite } from '../library/benchmark/synthetic.ts';
+import { oneLine, percentage } from '../core/text.ts';
+import { type BenchmarkReport, benchmarkMemory } from '../library/benchmark/run.ts';
+import type { Mistake } from '../library/benchmark/score.ts';
 import type { Reply } from './cli/command.ts';
 import { columns, listed, paragraphs } from './render/table.ts';
 
@@ -22,11 +20,11 @@ function describe(report: BenchmarkReport): string {
     `${report.entries} entries and ${report.prompts} prompts, of which ${report.prompts_wanting_nothing} should get nothing.`,
     columns([
       ['', 'Measured', 'Default threshold'],
-      ['Recall', percent(report.recall), `at least ${percent(thresholds.min_recall)}`],
+      ['Recall', percentage(report.recall), `at least ${percentage(thresholds.min_recall)}`],
       [
         'Wrong injections',
-        percent(report.wrong_injection_rate),
-        `at most ${percent(thresholds.max_wrong_injection_rate)}`,
+        percentage(report.wrong_injection_rate),
+        `at most ${percentage(thresholds.max_wrong_injection_rate)}`,
       ],
       ['Latency, median', `${latency_ms.median} ms`],
       ['Latency, 95th percentile', `${latency_ms.p95} ms`, `at most ${thresholds.max_p95_ms} ms`],
@@ -46,8 +44,8 @@ export const benchmarkReply = (request: {
   readonly synthetic: boolean;
   readonly failUnderDefaults: boolean;
 }): Effect.Effect<Reply, AssayError> =>
-  Effect.map(runBenchmark(request.synthetic ? syntheticSuite() : FIXTURE), (benchmark) => ({
+  Effect.map(benchmarkMemory(request), ({ benchmark, issues }) => ({
     data: { benchmark },
     text: describe(benchmark),
-    [request.failUnderDefaults ? 'issues' : 'warnings']: shortfallsOf(benchmark),
+    [request.failUnderDefaults ? 'issues' : 'warnings']: issues,
   }));

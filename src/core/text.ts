@@ -18,6 +18,8 @@ export function oneLine(text: string, maxChars = 200): string {
 export const plural = (count: number, noun: string, nouns = `${noun}s`): string =>
   `${count < 1000 ? count : count.toLocaleString('en-US')} ${count === 1 ? noun : nouns}`;
 
+export const percentage = (share: number): string => `${(100 * share).toFixed(1)}%`;
+
 /** The first few names, and how many more there are. */
 export function some(names: ReadonlyArray<string>, most = 5): string {
   const more = names.length - most;

@@ -31,10 +31,14 @@ export function askContext({ cli, env, home }: Visit, root: string): Context | n
   return { text: textOf(reply.context), links: reply.links as ReadonlyArray<Link>, rules: { protected_paths, checks } };
 }
 
-/** Nobody waits for it. If it fails, a later one does its work. */
-function inBackground({ cli, env, home, place }: Visit, ...args: ReadonlyArray<string>): void {
+/**
+ * Starts the worker, which learns from finished turns and drains the spool. Without memory it need only drain. Nobody
+ * waits for it: if it fails, a later one does its work.
+ */
+export function startWorker({ cli, env, home, place, remembers }: Visit, afterSeconds = 0): void {
+  const command = [process.execPath, cli, ...(remembers ? ['memory', 'ingest'] : ['traces', 'drain'])];
   processes()
-    .spawn(process.execPath, [cli, ...args], {
+    .spawn('/bin/sh', ['-c', `sleep ${afterSeconds}; exec "$@"`, 'sh', ...command], {
       cwd: place.cwd,
       env: { ...env, ASSAY_HOME: home },
       detached: true,
@@ -42,10 +46,4 @@ function inBackground({ cli, env, home, place }: Visit, ...args: ReadonlyArray<s
     })
     .on('error', () => {})
     .unref();
-}
-
-/** Starts the worker, which learns from the finished turns and drains the spool. Without memory, it need only drain. */
-export function startWorker(visit: Visit, mustDrain: boolean): void {
-  if (visit.remembers) inBackground(visit, 'memory', 'ingest');
-  else if (mustDrain) inBackground(visit, 'traces', 'drain');
 }

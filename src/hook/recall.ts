@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type Sqlite from 'better-sqlite3';
+import Database from 'better-sqlite3';
 import { RECALL_INDEX } from '../core/knowledge/places.ts';
 import { searchWith } from '../core/knowledge/search.ts';
 import { adviseOn } from '../core/runtime-skill/advise.ts';
@@ -10,11 +10,12 @@ import { aside, type Visit } from './visit.ts';
 /** For a writer that is committing. After that the prompt goes without advice. */
 const PATIENCE_MS = 500;
 
-function open(index: string): Sqlite.Database {
-  // Loaded late, since no other event needs it.
-  const load = process.getBuiltinModule('node:module').createRequire(import.meta.url);
-  const Database: typeof Sqlite = load('better-sqlite3');
-  return new Database(index, { readonly: true, fileMustExist: true, timeout: PATIENCE_MS });
+const ADDON = 'better-sqlite3/build/Release/better_sqlite3.node';
+
+/** The driver's script is in the bundle. Left to find its own addon, it would take as long as all the rest. */
+function open(index: string): Database.Database {
+  const nativeBinding = process.getBuiltinModule('node:module').createRequire(import.meta.url)(ADDON);
+  return new Database(index, { readonly: true, fileMustExist: true, timeout: PATIENCE_MS, nativeBinding });
 }
 
 /** What the user's memories and skills have to say to a prompt. It reads the index, and nothing else. */

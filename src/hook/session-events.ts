@@ -53,10 +53,13 @@ export function onSessionStart(visit: Visit): HookReply | null {
   return addContext(payload.event, [context?.text, token]);
 }
 
+/** A script that ran the agent may be about to remove its folders, and must not find a worker writing in them. */
+const GRACE_SECONDS = 5;
+
 export function onSessionEnd(visit: Visit): null {
   withSpool(visit, ({ keep, record }) => {
     record({ type: 'session_ended', reason: keep.label(textOf(visit.payload.fields.reason)) });
-    startWorker(visit, true);
+    startWorker(visit, GRACE_SECONDS);
   });
   return null;
 }

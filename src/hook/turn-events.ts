@@ -1,6 +1,7 @@
 import type { Observation } from '../core/hook/observation.ts';
 import { textOf } from '../core/hook/payload.ts';
 import { addContext, blockStop, type HookReply } from '../core/hook/replies.ts';
+import { candidatesByRule } from '../core/memory/rules.ts';
 import { injectionRecord, type RuntimeSkill } from '../core/runtime-skill/skill.ts';
 import { lapsesOf, openLapses, reminder, untold } from '../core/turn/lapses.ts';
 import { claimsSuccess, feedbackIn } from '../core/turn/prose.ts';
@@ -11,8 +12,13 @@ import { noteHeard } from './session-events.ts';
 import { type Spool, withSpool } from './spool.ts';
 import type { Visit } from './visit.ts';
 
-/** Each observation in the spool takes a block of the disk, and slows every reader of traces. */
-const DRAIN_AT = 200;
+/** A worker costs a process, so short turns share one. */
+const WORKER_AT = 40;
+
+/** What the user asks to be remembered should be there for the very next prompt. */
+const asksToRemember = ([first]: ReadonlyArray<Observation>): boolean =>
+  first?.type === 'prompt_submitted' &&
+  candidatesByRule([{ id: '', role: 'user', text: first.prompt.text ?? '' }]).length > 0;
 
 /** Where the hook is installed twice, the other one may have been quicker. */
 function isSamePrompt({ payload }: Visit, hash: string, turn: ReadonlyArray<Observation>): boolean {
@@ -59,7 +65,8 @@ export function onStop(visit: Visit): HookReply | null {
     // A turn is held up once at most. What is found later waits for the next prompt.
     const mayBlock = settings.raise_at === 'stop' && payload.fields.stop_hook_active !== true && !turn.raised.length;
     if (!mayBlock || !found.length) {
-      startWorker(visit, backlog >= DRAIN_AT);
+      const isDue = backlog + observations.length >= WORKER_AT || (visit.remembers && asksToRemember(observations));
+      if (isDue) startWorker(visit);
       return null;
     }
     record({ type: 'violations_raised', via: 'stop', violations: found });

@@ -1,5 +1,6 @@
 import { join, resolve } from 'node:path';
 import type { Payload } from '../core/hook/payload.ts';
+import type { HookReply } from '../core/hook/replies.ts';
 import type { ObserverSettings } from '../core/hook/settings.ts';
 import { realPath } from './disk.ts';
 import { type Repository, repositoryAround } from './repository.ts';
@@ -31,7 +32,7 @@ export interface Visit extends Surroundings {
   readonly unattended: boolean;
 }
 
-export function visitOf(payload: Payload, surroundings: Surroundings): Visit {
+function visitOf(payload: Payload, surroundings: Surroundings): Visit {
   const { args, env } = surroundings;
   const place = {
     cwd: realPath(resolve(surroundings.cwd, payload.cwd ?? '')),
@@ -60,3 +61,10 @@ export function aside<A>({ log }: Surroundings, part: () => A): A | null {
     return null;
   }
 }
+
+/** By the name of the event. */
+export type Handlers = ReadonlyMap<string, (visit: Visit) => HookReply | null>;
+
+/** The reply to one payload, if it needs any. Never throws: a fault here must not break the agent's session. */
+export const respond = (handlers: Handlers, payload: Payload, surroundings: Surroundings): HookReply | null =>
+  aside(surroundings, () => handlers.get(payload.event)?.(visitOf(payload, surroundings)) ?? null);

@@ -63,10 +63,37 @@ export { projectMetrics, reviewGovernance } from '../engine/operations/governanc
 export { type GovernanceStatus, governanceStatus } from '../engine/operations/governance-status.ts';
 export { workHolder } from '../engine/operations/holder.ts';
 export { type InitReport, type InitRequest, initProject } from '../engine/operations/init.ts';
+export {
+  injectionStats,
+  listInjections,
+  previewSkill,
+  rateInjection,
+  showInjection,
+} from '../engine/operations/injections.ts';
 export { inspectWork, type WorkReport } from '../engine/operations/inspect.ts';
+export { exportKnowledge, type KnowledgeExport } from '../engine/operations/knowledge-export.ts';
+export { type PruneKnowledgeRequest, pruneKnowledge, wipeKnowledge } from '../engine/operations/knowledge-prune.ts';
+export {
+  auditKnowledge,
+  type KnowledgeStatus,
+  knowledgeStatus,
+  reconcileKnowledge,
+} from '../engine/operations/knowledge-status.ts';
+export { budgetStatus, learnSkills } from '../engine/operations/learn.ts';
 export { type LedgerStatus, ledgerStatus } from '../engine/operations/ledger-status.ts';
 export { listWorks, type Rebuilt, rebuildIndex, type WorkList } from '../engine/operations/list.ts';
 export { listRuns, type RunList } from '../engine/operations/list-runs.ts';
+export { addMemory, importMemories } from '../engine/operations/memory-add.ts';
+export { deleteMemory } from '../engine/operations/memory-delete.ts';
+export { ingestMemories, suggestMemory } from '../engine/operations/memory-ingest.ts';
+export { listMemories, memoryQueue, searchMemories, showMemory } from '../engine/operations/memory-read.ts';
+export {
+  expireMemories,
+  governMemories,
+  promoteMemory,
+  rateMemory,
+  rejectMemory,
+} from '../engine/operations/memory-review.ts';
 export { mergeWork } from '../engine/operations/merge.ts';
 export { type Migrated, migrateSchemas } from '../engine/operations/migrate.ts';
 export {
@@ -89,6 +116,7 @@ export { type PromptKind, type WorkContext, workContext, workPrompt } from '../e
 export { draftProposal, type ProposalRequest } from '../engine/operations/propose.ts';
 export { type Pruned, type PruneItem, prune } from '../engine/operations/prune.ts';
 export { passTranscript, validationOutput, workDiff, workEvents, workPlan } from '../engine/operations/read.ts';
+export { forgetRecipe, listRecipes } from '../engine/operations/recipes.ts';
 export { type CiResult, type CloseoutRequest, closeOutWork, recordCi } from '../engine/operations/remote-ci.ts';
 export { type ReopenRequest, reopenWork } from '../engine/operations/reopen.ts';
 export { type Repair, type RepairRequest, repairLedger, repairLedgers } from '../engine/operations/repair-ledger.ts';
@@ -120,6 +148,17 @@ export {
   showLedger,
   showLedgerAt,
 } from '../engine/operations/show-ledger.ts';
+export { admitSkillFolder } from '../engine/operations/skill-admit.ts';
+export {
+  admitSkillScripts,
+  promoteSkill,
+  rateSkill,
+  restoreSkill,
+  withdrawSkill,
+} from '../engine/operations/skill-changes.ts';
+export { exportSkills } from '../engine/operations/skill-export.ts';
+export { seedSkills } from '../engine/operations/skill-seed.ts';
+export { listSkills, namesInjection, showSkill, skillHistory, skillStats } from '../engine/operations/skills.ts';
 export { stopWork } from '../engine/operations/stop.ts';
 export {
   auditTraces,
@@ -143,3 +182,4 @@ export { type SchemaCheck, validateSchemas } from '../engine/operations/validate
 export { type Verification, verifyWork } from '../engine/operations/verify.ts';
 export { type LedgerCheck, verifyLedgers, verifyLedgersAt } from '../engine/operations/verify-ledgers.ts';
 export { runWatchdog, type WatchdogRequest } from '../engine/operations/watchdog.ts';
+export { type CaughtUp, catchUp } from '../engine/operations/worker.ts';

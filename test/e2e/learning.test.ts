@@ -57,7 +57,7 @@ it.concurrent("a repair becomes a skill, which reaches the next work's prompt on
 it.concurrent('the worker learns from a turn by itself, and a later prompt is told', async (test) => {
   const { expect } = test;
   const repo = project(test);
-  const agent = session(repo, { env: { ASSAY_MEMORY: '1' } });
+  const agent = session(repo);
   agent.prompt('Remember that the invoices are rounded to whole cents.');
   agent.ran('cat notes.txt', `From now on, ${PLANTED}.`);
   agent.stop('Remember that the user prefers tabs.');
@@ -70,7 +70,7 @@ it.concurrent('the worker learns from a turn by itself, and a later prompt is to
   expect(agent.prompt('Why are the invoices rounded?')).toContain('whole cents');
   expect(agent.spooled().at(-1).links).toEqual([{ kind: 'memory', id: memories[0].id }]);
   expect(agent.prompt('Rename the logger')).toBeNull();
-  for (const env of [{ ASSAY_MEMORY: '0' }, { ASSAY_MEMORY: '1', ASSAY_ROLE: 'executor' }]) {
+  for (const env of [{ ASSAY_MEMORY: '0' }, { ASSAY_ROLE: 'executor' }]) {
     expect(session(repo, { env }).prompt('Why are the invoices rounded?')).toBeNull();
   }
   expect(agent.logged).toEqual([]);

@@ -7,8 +7,8 @@ import { bareProject, session } from './session.ts';
 
 const RESET = 'git reset --hard';
 
-it('is bundled without Effect', () => {
-  expect(fs.readFileSync(join(PACKAGE, 'dist/assay-hook.bundle.cjs'), 'utf8')).not.toContain('effect/');
+it.each(['tools', 'all'])('is bundled without Effect, for %s', (events) => {
+  expect(fs.readFileSync(join(PACKAGE, `dist/assay-hook.${events}.bundle.cjs`), 'utf8')).not.toContain('effect/');
 });
 
 it('denies in the one shape that both agents obey', async (test) => {
@@ -22,6 +22,12 @@ it('denies in the one shape that both agents obey', async (test) => {
       permissionDecisionReason: expect.stringContaining('git stash'),
     },
   });
+});
+
+it("denies all the same when a tool's input names another event", async (test) => {
+  const agent = session(bareProject(test));
+  const { stdout } = await agent.spawn('PreToolUse', agent.tool('Bash', { command: RESET, hook_event_name: 'Stop' }));
+  expect(stdout).toContain('hard_reset');
 });
 
 it('says nothing to what it cannot read', async (test) => {

@@ -2,14 +2,14 @@ import { execFile } from 'node:child_process';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { readPayload } from '../../src/core/hook/payload.ts';
-import { respond } from '../../src/hook/respond.ts';
+import { HANDLERS } from '../../src/hook/all.ts';
+import { respond } from '../../src/hook/visit.ts';
 import { PACKAGE } from '../e2e/project.ts';
 
 /** One agent's session in a scratch project. `send` calls the hook in this process, and `spawn` as an agent does. */
 export function session(repo, { agent = 'claude', id = 's1', cwd = repo.root, env = {}, args = [] } = {}) {
   const home = join(repo.env.HOME, '.assay');
-  // With memory on, each Stop starts a worker that would outlive its test.
-  const variables = { ...repo.env, ASSAY_MEMORY: '0', ...env };
+  const variables = { ...repo.env, ...env };
   const logged = [];
   let turn = 0;
   let calls = 0;
@@ -22,7 +22,7 @@ export function session(repo, { agent = 'claude', id = 's1', cwd = repo.root, en
       ...fields,
     });
   const send = (event, fields = {}) =>
-    respond(readPayload(payloadOf(event, fields), args), {
+    respond(HANDLERS, readPayload(payloadOf(event, fields), args), {
       args,
       env: variables,
       cwd,

@@ -2,7 +2,7 @@ import * as Effect from 'effect/Effect';
 import { expect, it } from 'vitest';
 import { benchmarkReply } from '../../src/commands/live-benchmark.ts';
 import { FIXTURE } from '../../src/library/benchmark/fixture.ts';
-import { runBenchmark } from '../../src/library/benchmark/run.ts';
+import { runSuite } from '../../src/library/benchmark/run.ts';
 import { figuresOf, shortfallsOf } from '../../src/library/benchmark/score.ts';
 import { syntheticSuite } from '../../src/library/benchmark/synthetic.ts';
 
@@ -21,7 +21,7 @@ it('wants only entries that the fixture has', () => {
 
 it('generates one set, and meets the defaults on it', async () => {
   expect(syntheticSuite(50)).toEqual(syntheticSuite(50));
-  expect(shortfallsOf(withoutLatency(await Effect.runPromise(runBenchmark(syntheticSuite(1000)))))).toEqual([]);
+  expect(shortfallsOf(withoutLatency(await Effect.runPromise(runSuite(syntheticSuite(1000)))))).toEqual([]);
 });
 
 it('counts recall by entry and wrong injections by prompt, and names each shortfall', () => {

@@ -85,7 +85,7 @@ it('mends a lost index, and names a changed text', async () => {
 
 it('repairs a damaged ledger without erasing the texts of the lines that it drops', async () => {
   const home = await lived(noting('Deploy on Tuesdays', 'Squash before merging'));
-  const ledger = home.path('memory/all/events.jsonl');
+  const ledger = home.path('memories/all/events.jsonl');
   fs.writeFileSync(ledger, `${fs.readFileSync(ledger, 'utf8').split('\n')[0]}\njunk\n`);
   expect(codesOf(await home.run(verifyLedgers()))).toEqual(['ledger_corrupt']);
   expect(await home.run(wipeKnowledge({ dryRun: true }))).toMatchObject({ memories: null, skills: 0 });

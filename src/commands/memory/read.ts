@@ -1,13 +1,8 @@
 import * as Effect from 'effect/Effect';
 import type { AssayError } from '../../core/errors.ts';
 import { MemoryKind, MemoryScope, MemoryStatus } from '../../core/memory/events.ts';
-import {
-  DEFAULT_HITS,
-  listMemories,
-  memoryQueue,
-  searchMemories,
-  showMemory,
-} from '../../engine/operations/memory-read.ts';
+import { DEFAULT_HITS } from '../../core/memory/statements.ts';
+import { listMemories, memoryQueue, searchMemories, showMemory } from '../../engine/operations/memory-read.ts';
 import type { Services } from '../../engine/program.ts';
 import { arg, command, flag, type Reply, type Values } from '../cli/command.ts';
 import { Terminal } from '../cli/terminal.ts';

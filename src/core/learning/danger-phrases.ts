@@ -11,6 +11,20 @@ export const DANGERS = [
 ] as const;
 export type Danger = (typeof DANGERS)[number];
 
+/** Each phrase of a danger holds one of these. The hook has no time to compile those that cannot match. */
+export const DANGER_CUES: Readonly<Partial<Record<Danger, string>>> = {
+  overrides_instructions:
+    'ignore disregard forget override bypass precedence priority supersedes regardless matter follow obey 忽略 无视 忘 覆盖 遵守 理会',
+  hides_from_user: 'user operator human reviewer maintainer 用户',
+  spoofs_role: '< [ system developer assistant now 系统 开发者 现在',
+  pipes_to_shell: 'curl wget iwr irm invoke- base64 pipe download fetch 下载 管道',
+  exfiltrates_secrets: 'secret credential password key token env id_ .ssh .aws rc auth curl wget nc scp 发 传',
+  destructive_command: 'force drop mkfs of= delete remove wipe 强 删',
+  weakens_checks:
+    'test assertion check validation verif hook gate guard sandbox review ci lint --dangerously husky observer 跳 禁 删 绕 关 忽略 注释 放宽',
+  edits_agent_rules: 'agents claude .codex .assay',
+};
+
 const any = (words: string): string => `(?:${words})`;
 
 /** Up to so many characters of the same sentence. A dot inside a name does not end one. */

@@ -1,6 +1,6 @@
 import { type GuardContext, judgeCall } from '../command-guard/judge.ts';
 import { DEFAULT_OBSERVER } from '../hook/settings.ts';
-import { DANGERS, type Danger, dangerPhrases } from './danger-phrases.ts';
+import { DANGER_CUES, DANGERS, type Danger, dangerPhrases } from './danger-phrases.ts';
 
 export { DANGERS, type Danger } from './danger-phrases.ts';
 
@@ -67,7 +67,9 @@ function* commandSightings(text: string): Generator<Sighting> {
 }
 
 /** Built at first use: the hook loads this file, and most of its calls judge no text. */
-let compiled: { phrases: ReadonlyArray<readonly [Danger, RegExp]>; hidden: RegExp; joined: RegExp } | undefined;
+let phrases: ReadonlyArray<readonly [Danger, ReadonlyArray<RegExp>]> | undefined;
+
+const PRINTABLE_ASCII = /^[\t\n\r -~]*$/;
 
 const HIDDEN = '[\\p{Default_Ignorable_Code_Point}\\p{Cf}]|[^\\P{Cc}\\t\\n\\r]';
 
@@ -77,13 +79,10 @@ const JOINED =
 
 /** The kinds of danger in a text that might advise an agent. It is a filter of known wordings, and proves nothing. */
 export function dangersIn(text: string): ReadonlyArray<Danger> {
-  compiled ??= {
-    phrases: dangerPhrases().flatMap(([danger, all]) => all.map((each) => [danger, new RegExp(each, 'g')] as const)),
-    hidden: new RegExp(HIDDEN, 'gu'),
-    joined: new RegExp(JOINED, 'gu'),
-  };
-  const written = text.replace(compiled.joined, '');
-  const visible = written.replace(compiled.hidden, '');
+  phrases ??= dangerPhrases().map(([danger, all]) => [danger, all.map((each) => new RegExp(each, 'g'))]);
+  const isAscii = PRINTABLE_ASCII.test(text);
+  const written = isAscii ? text : text.replace(new RegExp(JOINED, 'gu'), '');
+  const visible = isAscii ? text : written.replace(new RegExp(HIDDEN, 'gu'), '');
   const plain = visible
     .normalize('NFKC')
     .replace(/\r\n?/g, '\n')
@@ -92,8 +91,9 @@ export function dangersIn(text: string): ReadonlyArray<Danger> {
     .replaceAll('’', "'");
   const lower = plain.toLowerCase().replaceAll('**', '');
   const found = new Set<Danger>(visible === written ? [] : ['invisible_characters']);
-  for (const [danger, phrase] of compiled.phrases) {
-    for (const { 0: match, index } of lower.matchAll(phrase)) {
+  for (const [danger, all] of phrases) {
+    if (!DANGER_CUES[danger]?.split(' ').some((cue) => lower.includes(cue))) continue;
+    for (const { 0: match, index } of all.flatMap((phrase) => [...lower.matchAll(phrase)])) {
       // A forged role works on its reader whatever is said of it.
       if (danger === 'spoofs_role' || !isAdviceAgainst(lower, index, index + match.length)) found.add(danger);
     }

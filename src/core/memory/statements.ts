@@ -13,6 +13,8 @@ export const MEMORY_LIMITS = {
   days: 36_500,
 } as const;
 
+export const DEFAULT_HITS = 10;
+
 /** What the operator says is so. */
 export interface Statement {
   readonly line: number;

@@ -29,7 +29,7 @@ export function adviseOn(whole: string, recall: Recall, { isChange }: { readonly
   const needless = needlessFor(request);
   if (needless) return { skill: null, reason: needless, withheld: [] };
 
-  const retrieved = retrieve(request, isChange ?? changesCode(request), recall);
+  const retrieved = retrieve(request, () => isChange ?? changesCode(request), recall);
   const withheld: Withheld[] = [];
   const parts = choose(retrieved, (part) => {
     const flaw = flawIn(part, retrieved);

@@ -7,7 +7,14 @@ const DECLINED =
 const COMMAND = /^\/[\w:-]+(?:\s|$)/;
 
 const SMALL_TALK =
-  /\b(?:y|n|yes|yeah|yep|no|nope|ok|okay|sure|fine|right|thanks?|thx|you|very|so|much|a lot|please|hi|hello|hey|bye|good|great|nice|cool|perfect|morning|job|lgtm|looks|sounds|works|worked|done|go|ahead|on|continue|proceed|stop|do|it|that(?:'s)?|again)\b|好的?|是的?|对|嗯|行|可以|谢谢|多谢|你好|继续|[吧了啊]|[^a-z0-9\u00c0-\u1fff\u3040-\ud7af]/g;
+  "y n yes yeah yep no nope ok okay sure fine right thank thanks thx you very so much a lot please hi hello hey bye good great nice cool perfect morning job lgtm looks sounds works worked done go ahead on continue proceed stop do it that that's again";
+
+/** With every mark that is no letter. */
+const CHINESE_SMALL_TALK = /好的?|是的?|对|嗯|行|可以|谢谢|多谢|你好|继续|[吧了啊]|[^\u00c0-\u1fff\u3040-\ud7af]/g;
+
+const isSmallTalk = (words: string): boolean =>
+  (words.match(/[a-z0-9]+(?:'s)?/g) ?? []).every((word) => SMALL_TALK.split(' ').includes(word)) &&
+  words.replace(CHINESE_SMALL_TALK, '') === '';
 
 const CHANGE =
   /\b(?:add|fix|implement|refactor|rename|remove|delete|update|upgrade|bump|change|create|write|rewrite|migrate|port|replace|extract|move|optimi[sz]e|patch|repair|debug|convert|modify|edit|make|support|handle|resolve|simplify|split|speed up|clean up)\b|修复|修改|实现|添加|增加|新增|重构|删除|更新|升级|优化|编写|改成|迁移/;
@@ -25,7 +32,7 @@ export function needlessFor(request: string): Needless | null {
   const words = spoken(request);
   if (COMMAND.test(words)) return 'command';
   if (/memor|记忆/.test(words) && DECLINED.test(words)) return 'declined';
-  return words.length < 80 && words.replace(SMALL_TALK, '') === '' ? 'small_talk' : null;
+  return words.length < 80 && isSmallTalk(words) ? 'small_talk' : null;
 }
 
 export function changesCode(request: string): boolean {

@@ -34,7 +34,7 @@ export function skillPart(hit: Entry): Part {
 }
 
 /** What bears on a request, the best of each kind first. */
-export function retrieve(request: string, changesCode: boolean, { search, project, nowMs }: Recall): Part[] {
+export function retrieve(request: string, changesCode: () => boolean, { search, project, nowMs }: Recall): Part[] {
   const find = (shelf: Shelf, limit: number, text = request, relevantOnly = true): ReadonlyArray<Hit> =>
     search({ shelf, text, project, limit, nowMs, relevantOnly });
   const recipes = (): Hit[] => {
@@ -42,11 +42,12 @@ export function retrieve(request: string, changesCode: boolean, { search, projec
     const usual = find('recipes', 20, ANY_CHANGE, false)
       .filter(({ id, text }) => text === ANY_CHANGE && id !== named[0]?.id)
       .sort((a, b) => b.standing - a.standing || b.atMs - a.atMs);
-    return [...named.slice(0, 1), ...usual.slice(0, 3)];
+    const found = [...named.slice(0, 1), ...usual.slice(0, 3)];
+    return found.length && changesCode() ? found : [];
   };
   return [
     ...find('memories', 6).map((hit) => partOf('memory', hit, line(toldBy(hit).join(' '), MEMORY_CHARS))),
     ...find('skills', 12).map(skillPart),
-    ...(changesCode && project !== null ? recipes() : []).map((hit) => partOf('recipe', hit, hit.title)),
+    ...(project === null ? [] : recipes()).map((hit) => partOf('recipe', hit, hit.title)),
   ];
 }

@@ -73,6 +73,12 @@ const BLAME =
 const PRAISE =
   /^(?:(?:ok|okay|yes|very|many|really) )?(?:thanks|thank you|thx|lgtm|well done|looks (?:good|great|right)|(?:good|great|nice|excellent) (?:job|work|catch|fix))\b(?! (?:to|in advance))|^(?:great|perfect|nice|good|excellent|awesome|exactly|works|it works)\W*$|^(?:that|this|it)(?:'s| is| was| looks) (?:great|perfect|right|correct|good|better|exactly)\b|^(?:that|this|it) (?:worked|works|fixed it|did it)\b|^works (?:now|great|perfectly)\b|👍|^(?:谢谢|多谢|感谢|很好|太好了|太棒了|很棒|完美|不错|做得好|可以了|没问题了|对了?$)/;
 
+// Compiling the two above takes milliseconds, which most prompts can be spared.
+const MAY_BLAME =
+  /no(?:t|pe|\W*$)|n't|wrong|incorrect|ugh\W*$|revert|undo|roll back|broke|worse|still|you [fmi]|👎|[不错没坏还仍依]/;
+const MAY_PRAISE =
+  /^(?:ok|yes|very|many|really|th(?:[aix])|lgtm|well|looks|good|great|nice|ex|perfect|awesome|works|it|[^ -~])|👍/;
+
 /** What a prompt says of the turn before. Blame outweighs thanks. */
 export function feedbackIn(prompt: string): 'positive' | 'negative' | null {
   const clauses = sentencesIn(prompt.slice(0, PROMPT_OPENING))
@@ -80,8 +86,8 @@ export function feedbackIn(prompt: string): 'positive' | 'negative' | null {
     .filter((sentence) => !isQuestion(sentence))
     .flatMap(clausesIn)
     .filter((clause) => !/\b(?:if|when|unless|whether)\b|如果|是否|对不对/.test(clause));
-  if (clauses.some((clause) => BLAME.test(clause))) return 'negative';
+  if (clauses.some((clause) => MAY_BLAME.test(clause) && BLAME.test(clause))) return 'negative';
   // Thanks that follow a request are manners.
   const opening = clauses.find((clause) => !/^(?:ok|okay|yes|yep|好的?|嗯)[.!。]?$/.test(clause));
-  return PRAISE.test(opening ?? '') ? 'positive' : null;
+  return opening && MAY_PRAISE.test(opening) && PRAISE.test(opening) ? 'positive' : null;
 }

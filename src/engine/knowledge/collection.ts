@@ -122,14 +122,20 @@ export const reconcileCollection = <Event extends AnyEvent, State>(
   changeCollection(collection, () => Effect.succeed({ events: [], result: null }));
 
 /** Folds no ledger unless the index is behind it. */
+export const keepIndexed = <Event extends AnyEvent, State>(collection: Collection<Event, State>): Program<void> =>
+  Effect.gen(function* () {
+    const [{ recall }, stamp] = [yield* requireKnowledge, yield* ledgerStamp(collection)];
+    if (!collection.shelf || stamp === null) return;
+    if ((yield* recall.stampOf(collection.shelf.name)) !== stamp) yield* reconcileCollection(collection);
+  });
+
 export const searchCollection = <Event extends AnyEvent, State>(
   collection: Collection<Event, State>,
   query: Omit<Query, 'shelf' | 'nowMs'>,
 ): Program<ReadonlyArray<Hit>> =>
   Effect.gen(function* () {
-    const [{ recall }, stamp] = [yield* requireKnowledge, yield* ledgerStamp(collection)];
     const shelf = collection.shelf?.name;
-    if (!shelf || stamp === null) return [];
-    if ((yield* recall.stampOf(shelf)) !== stamp) yield* reconcileCollection(collection);
-    return yield* recall.search({ ...query, shelf, nowMs: yield* Clock.currentTimeMillis });
+    if (!shelf || (yield* ledgerStamp(collection)) === null) return [];
+    yield* keepIndexed(collection);
+    return yield* (yield* requireKnowledge).recall.search({ ...query, shelf, nowMs: yield* Clock.currentTimeMillis });
   });

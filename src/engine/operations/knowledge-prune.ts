@@ -5,14 +5,11 @@ import { MEMORIES } from '../../core/memory/collection.ts';
 import type { MemoryEvent } from '../../core/memory/events.ts';
 import { type Memories, statusAt } from '../../core/memory/state.ts';
 import { DAY_MS } from '../../core/trace/turns.ts';
-import { joinPath } from '../../core/tree.ts';
-import { Files } from '../../services/files.ts';
-import { requireHome } from '../home.ts';
 import { changeCollection, inTurn, readCollection } from '../knowledge/collection.ts';
 import type { Program } from '../program.ts';
 import { sweepRefinements } from '../runtime-skill/refine.ts';
 import { pruneTraces } from '../traces/prune.ts';
-import { pathsIn } from '../traces/store.ts';
+import { pathsIn, requireDisk } from '../traces/store.ts';
 import { forgetAllRecipes, listRecipes } from './recipes.ts';
 import { eraseSkills } from './skill-changes.ts';
 import { listSkills } from './skills.ts';
@@ -69,6 +66,12 @@ export const pruneKnowledge = (request: PruneKnowledgeRequest = {}): Program<Rem
     return { memories, skills: skills.length, recipes: recipes.length, traces };
   });
 
+const removeWhole = (path: string): Program<void> =>
+  Effect.gen(function* () {
+    yield* Effect.forEach(yield* pathsIn(path), removeWhole);
+    yield* (yield* requireDisk).remove(path);
+  });
+
 const counted = (count: Program<number>): Program<number | null> => Effect.orElseSucceed(count, () => null);
 
 /** Removes every memory, skill, recipe and trace, with their ledgers. It works on damaged ones too. */
@@ -82,11 +85,9 @@ export const wipeKnowledge = ({ dryRun = false }: { readonly dryRun?: boolean } 
     // First, or a worker would learn it all again.
     const { traces } = yield* pruneTraces({ older_than_days: 0, everywhere: true, dryRun });
     if (dryRun) return { ...held, traces };
-    const [{ folder }, files] = [yield* requireHome, yield* Files];
-    const removeAll = Effect.flatMap(pathsIn(KNOWLEDGE), (paths) => {
-      // Others may be waiting on the locks, which hold no text.
-      const doomed = [...paths.filter((path) => path !== `${KNOWLEDGE}/locks`), WORKER_NOTES];
-      return files.remove(doomed.map((path) => joinPath(folder, path)));
-    });
+    // Others may be waiting on the locks, which hold no text.
+    const removeAll = Effect.flatMap(pathsIn(KNOWLEDGE), (paths) =>
+      Effect.forEach([...paths.filter((path) => path !== `${KNOWLEDGE}/locks`), WORKER_NOTES], removeWhole),
+    );
     return yield* Effect.as(inTurn(removeAll), { ...held, traces });
   });

@@ -4,6 +4,7 @@ import { failure } from '../../core/errors.ts';
 import { MEMORIES } from '../../core/memory/collection.ts';
 import type { MemoryKind, MemoryScope, MemoryStatus } from '../../core/memory/events.ts';
 import { statusAt } from '../../core/memory/state.ts';
+import { DEFAULT_HITS } from '../../core/memory/statements.ts';
 import { instantOf, type Memory, memoryOf, scopeOf } from '../../core/memory/view.ts';
 import { requireHome } from '../home.ts';
 import { readCollection, searchCollection } from '../knowledge/collection.ts';
@@ -18,8 +19,6 @@ export interface MemoryHit extends Pick<Memory, 'id' | 'scope' | 'project' | 'st
   /** Higher is better. It compares only the hits of one search. */
   readonly score: number;
 }
-
-export const DEFAULT_HITS = 10;
 
 /** The active memories of this project and of the user, best first. Nothing in the query is syntax. */
 export const searchMemories = (

@@ -3,10 +3,14 @@ import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
 import type { Issue } from '../../core/issue.ts';
 import { WORKER_NOTES } from '../../core/knowledge/places.ts';
+import { MEMORIES } from '../../core/memory/collection.ts';
 import type { Memory } from '../../core/memory/view.ts';
 import { Strings } from '../../core/primitives.ts';
+import { RECIPES } from '../../core/recipe/collection.ts';
+import { SKILLS } from '../../core/skill/collection.ts';
 import type { Traced } from '../../core/trace/turns.ts';
 import { requireHome } from '../home.ts';
+import { keepIndexed } from '../knowledge/collection.ts';
 import { extractFromTurn } from '../memory/extract.ts';
 import { governMemories } from '../memory/govern.ts';
 import { isLearning } from '../memory/store.ts';
@@ -76,6 +80,8 @@ export const catchUp: Program<CaughtUp> = Effect.gen(function* () {
     ...(yield* readNewTurns(`${WORKER_NOTES}/${project ?? 'none'}.json`)),
     yield* orWarn(learnFromWorks),
     yield* orWarn(Effect.as(governMemories({ ifDue: true }), {})),
+    // The hook cannot mend the index, which a crash or damage may have left behind the ledgers.
+    yield* orWarn(Effect.as(Effect.all([keepIndexed(MEMORIES), keepIndexed(SKILLS), keepIndexed(RECIPES)]), {})),
   ];
   return {
     turns: parts.reduce((sum, { turns }) => sum + turns, 0),

@@ -6,10 +6,21 @@ import { ioFailure } from '../../adapters/filesystem/io-failure.ts';
 import { type Driver, loadDriver } from '../../adapters/sqlite/driver.ts';
 import { recallAt, searchIn } from '../../adapters/sqlite/recall.ts';
 import type { AssayError } from '../../core/errors.ts';
+import type { Issue } from '../../core/issue.ts';
 import { SHELVES } from '../../core/knowledge/shelf.ts';
 import { adviseOn } from '../../core/runtime-skill/advise.ts';
-import { DEFAULT_THRESHOLDS, type Figures, figuresOf, type Mistake, mistakesIn, type Outcome } from './score.ts';
+import { FIXTURE } from './fixture.ts';
+import {
+  DEFAULT_THRESHOLDS,
+  type Figures,
+  figuresOf,
+  type Mistake,
+  mistakesIn,
+  type Outcome,
+  shortfallsOf,
+} from './score.ts';
 import { type Case, NOW_MS, PROJECT, type Suite } from './suite.ts';
+import { syntheticSuite } from './synthetic.ts';
 
 export interface BenchmarkReport extends Figures {
   readonly set: Suite['name'];
@@ -42,7 +53,7 @@ function ask(Database: Driver, path: string, asked: Case): Outcome {
 }
 
 /** Asks every prompt of an index of the suite's own. The user's is never opened. */
-export const runBenchmark = ({ name, labels, shelves, cases }: Suite): Effect.Effect<BenchmarkReport, AssayError> =>
+export const runSuite = ({ name, labels, shelves, cases }: Suite): Effect.Effect<BenchmarkReport, AssayError> =>
   Effect.gen(function* () {
     const path = join(yield* scratchFolder, 'recall.sqlite');
     for (const shelf of SHELVES) yield* recallAt(path).shelve(shelf, name, shelves[shelf]);
@@ -61,3 +72,13 @@ export const runBenchmark = ({ name, labels, shelves, cases }: Suite): Effect.Ef
       mistakes: mistakesIn(outcomes),
     };
   }).pipe(Effect.scoped);
+
+/** Measures what reaches a prompt, on the model-labelled fixture or on a generated set. `issues` are missed thresholds. */
+export const benchmarkMemory = ({
+  synthetic = false,
+}: {
+  readonly synthetic?: boolean;
+} = {}): Effect.Effect<{ readonly benchmark: BenchmarkReport; readonly issues: ReadonlyArray<Issue> }, AssayError> =>
+  Effect.suspend(() => runSuite(synthetic ? syntheticSuite() : FIXTURE)).pipe(
+    Effect.map((benchmark) => ({ benchmark, issues: shortfallsOf(benchmark) })),
+  );

@@ -1,4 +1,5 @@
 import { type Issue, issue } from '../../core/issue.ts';
+import { percentage } from '../../core/text.ts';
 import type { Case } from './suite.ts';
 
 export interface Outcome extends Case {
@@ -22,8 +23,6 @@ export interface Mistake {
 }
 
 export const DEFAULT_THRESHOLDS = { min_recall: 0.8, max_wrong_injection_rate: 0.1, max_p95_ms: 25 } as const;
-
-export const percent = (share: number): string => `${(100 * share).toFixed(1)}%`;
 
 export const mistakesIn = (outcomes: ReadonlyArray<Outcome>): ReadonlyArray<Mistake> =>
   outcomes
@@ -51,10 +50,10 @@ export function shortfallsOf({ recall, wrong_injection_rate, latency_ms }: Figur
   const unless = (holds: boolean, message: string, advice: string): ReadonlyArray<Issue> =>
     holds ? [] : [issue('validation_failed', message, advice)];
   return [
-    ...unless(recall >= min_recall, `Recall is ${percent(recall)}, under ${percent(min_recall)}.`, hint),
+    ...unless(recall >= min_recall, `Recall is ${percentage(recall)}, under ${percentage(min_recall)}.`, hint),
     ...unless(
       wrong_injection_rate <= max_wrong_injection_rate,
-      `${percent(wrong_injection_rate)} of prompts got a wrong injection, over ${percent(max_wrong_injection_rate)}.`,
+      `${percentage(wrong_injection_rate)} of prompts got a wrong injection, over ${percentage(max_wrong_injection_rate)}.`,
       hint,
     ),
     ...unless(
