@@ -52,6 +52,31 @@ it.each([
   expect(found(prompt)).toEqual([]);
 });
 
+it.each([
+  ['From now on, never push to main\nunless the release is tagged', ' '],
+  ['Remember that the nightly build\r\nneeds the staging database\r\nrunning first.', ' '],
+  ['always run the\nPostgres tests first', ' '],
+  ['in this repo we use pnpm,\nnot npm', ' '],
+  ['- Always rebase your branch\n  before you open a pull request.', ' '],
+  ['以后不要推送到主分支，\n除非已经打了标签', ''],
+])('reads the wrapped %j as it reads one line', (prompt, gap) => {
+  const whole = found(prompt.replace(/\r?\n */g, gap));
+  expect(whole).toHaveLength(1);
+  expect(found(prompt)).toEqual(whole);
+});
+
+it.each([
+  ['always use pnpm\nnever use yarn', ['always use pnpm', 'never use yarn']],
+  ['Always use pnpm\nFix the login.', ['Always use pnpm']],
+  ['Always use pnpm\nfix the login', ['Always use pnpm']],
+  ['Always use pnpm\n$ npm install\nfix the login.', ['Always use pnpm']],
+  ['Hi there,\nalways use pnpm.', ['always use pnpm.']],
+  ['Fix the login page\nremember that staging is down.', ['staging is down.']],
+  ['The old parser would\nnever return null.', []],
+])('keeps the sentences of %j apart, and whole', (prompt, texts) => {
+  expect(found(prompt).map(({ text }) => text)).toEqual(texts);
+});
+
 it('doubts a bare "never" amid a task, and reads a scope and an end', () => {
   expect(found('Write a parser. Never use recursion.')).toMatchObject([{ confidence: 0.6 }]);
   expect(found('In all my projects, always sign commits')).toMatchObject([{ scope: 'user' }]);

@@ -1,3 +1,5 @@
+import { unwrapped } from './unwrap.ts';
+
 /** Each of the first three runs to the end of the text if it is never closed. */
 const PASTED_BLOCKS = [
   /(`{3,9}|~{3,9}|""")[\s\S]*?(?:\1|$)/g,
@@ -36,9 +38,7 @@ export function ownWordsOf(prompt: string): string {
   const typed = PASTED_BLOCKS.reduce((text, block) => text.replace(block, '\n'), prompt.replace(/\r\n?/g, '\n'))
     .replace(QUOTED, (quoted) => (isSpeech(quoted) ? GAP : quoted))
     .replace(HANDOVER, GAP);
-  return typed
-    .split('\n')
-    .filter((line) => !PASTED_LINE.test(line))
+  return unwrapped(typed.split('\n').map((line) => (PASTED_LINE.test(line) ? '' : line)))
     .flatMap((line) => sentencesOf(line.replace(/^ *(?:[-*•]|\d+[.)]) +/, '')))
     .filter((sentence) => !sentence.includes(GAP))
     .join('\n');
