@@ -164,6 +164,10 @@ const PLACES = [
   ["CREATE USER app IDENTIFIED BY '§';"],
   ["ALTER ROLE app WITH PASSWORD '§';"],
   ['The password is § if it asks.', 'hunter22'],
+  ['数据库密码是§，不要外传', 'hunter22'],
+  ['密碼：“§”', 'hunter22'],
+  ['把口令改为 §。', '20481024'],
+  ['令牌=§', RANDOM],
   ['Deploy with token § today', RANDOM],
 ];
 
@@ -225,6 +229,8 @@ const HARMLESS = [
   'arn:aws:iam::123456789012:role/token',
   'Unexpected token: identifier',
   'The password is incorrect.',
+  '密码是错误的，令牌是 required。',
+  '密码：$DB_PASSWORD',
   'Enter your password: then press return',
   'Use Bearer authentication here.',
   'Authorization: required',

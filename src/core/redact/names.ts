@@ -1,6 +1,6 @@
 // Secrets that are known by the name which they are given.
-import type { Rule } from './rule.ts';
-import { after, looksRandom, type Value } from './values.ts';
+import { matching, type Rule } from './rule.ts';
+import { after, isStandIn, looksRandom, type Value } from './values.ts';
 
 const KEY_KINDS = 'api|access|private|secret|account|signing|encryption|master|licen[cs]e|client|app|auth|subscription';
 const VARIANT = String.raw`(?:[_-]?(?:\d\d?|prod|production|staging|dev|test|live|value|base|data|b64|base64))?`;
@@ -53,6 +53,15 @@ const random =
   ({ text }: Value): boolean =>
     looksRandom(text, shortest);
 
+/** Password, passphrase, key and token, in both scripts. */
+const CHINESE_NAMES = ['密码', '密碼', '口令', '密钥', '秘钥', '密鑰', '金鑰', '令牌'];
+
+/** Chinese has no spaces, so the value ends where ASCII does. */
+const CHINESE = new RegExp(
+  `((?:${CHINESE_NAMES.join('|')})[ \u3000]?(?:[设設改]?[为為成]|是|[：:=])[：:]?[ \u3000]?["'“‘「]?)[!#-&(-~]+`,
+  'g',
+);
+
 const named = (source: string): RegExp => new RegExp(source.replace('NAME', NAME), 'gi');
 
 export const NAMED: ReadonlyArray<Rule> = [
@@ -77,6 +86,10 @@ export const NAMED: ReadonlyArray<Rule> = [
     find: after(/\b(?:token|secret|api key)(?: is)?:? /gi, ({ text }) => looksRandom(text, 20) && !FILE.test(text)),
   },
   { cues: ['password ', 'passphrase '], find: after(/\bpass(?:word|phrase) (?:is|was|to):? /gi, random(6)) },
+  {
+    cues: CHINESE_NAMES,
+    find: matching(CHINESE, (value) => (looksRandom(value, 6) || /^\d{6,}$/.test(value)) && !isStandIn(value)),
+  },
   {
     // Kubernetes and ECS give the name and the value apart.
     cues: CUES,
