@@ -2,35 +2,17 @@ import * as Effect from 'effect/Effect';
 import type { CampaignEntry } from '../core/campaign/overview.ts';
 import { progressLine } from '../core/campaign/overview.ts';
 import { oneLine, plural } from '../core/text.ts';
-import type { WorkStatus, WorkSummary } from '../core/work/status.ts';
+import type { WorkSummary } from '../core/work/status.ts';
+import { isFeature, nextCommand, openWorks } from '../core/work/way-on.ts';
 import { listCampaigns } from '../engine/operations/campaign-status.ts';
 import { listWorks } from '../engine/operations/list.ts';
 import { command, flag } from './cli/command.ts';
 import { Terminal } from './cli/terminal.ts';
-import { NO_WORKS, nextCommand, type Paint, paintStatus } from './render/status.ts';
+import { NO_WORKS, type Paint, paintStatus } from './render/status.ts';
 import { paragraphs } from './render/table.ts';
 import { runtimeReply } from './traces/runtime.ts';
 
-/** What waits for a person comes first. */
-const URGENCY: ReadonlyArray<WorkStatus> = [
-  'ready',
-  'awaiting_approval',
-  'stopped',
-  'interrupted',
-  'reopened',
-  'candidate',
-  'running',
-  'merged',
-  'created',
-];
-
 const MOST_SHOWN = 20;
-
-/** No merge follows a watchdog run. */
-const isOver = ({ preset, status }: WorkSummary): boolean => preset === 'watchdog' && status === 'ready';
-
-/** Its campaign speaks for it. */
-const isFeature = ({ campaign }: WorkSummary): boolean => Boolean(campaign?.feature);
 
 function describe(paint: Paint, work: WorkSummary): string {
   const [reason] = work.status === 'stopped' ? work.obstacles : [];
@@ -56,7 +38,7 @@ export const status = command({
       const { works, warnings } = yield* listWorks;
       const listed = yield* listCampaigns;
       const campaigns = listed.campaigns.filter((campaign) => campaign.status !== 'merged');
-      const open = URGENCY.flatMap((wanted) => works.filter((work) => work.status === wanted && !isOver(work)));
+      const open = openWorks(works);
       const shown = open.filter((work) => !isFeature(work)).slice(0, MOST_SHOWN);
       const rest = works.filter((work) => !isFeature(work)).length - shown.length;
       const lines = [

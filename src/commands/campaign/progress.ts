@@ -3,20 +3,21 @@ import * as Effect from 'effect/Effect';
 import type { CampaignEvent } from '../../core/campaign/events.ts';
 import type { WorkEvent } from '../../core/work/events.ts';
 import { narrate } from '../../core/work/narrate.ts';
+import { type Tone, toneOf } from '../../core/work/tone.ts';
 import { Observer, type Progress } from '../../engine/progress.ts';
-import { type Style, Terminal } from '../cli/terminal.ts';
-import { styleOf } from '../render/progress.ts';
+import { Terminal } from '../cli/terminal.ts';
+import { paintTone } from '../render/status.ts';
 import { boardAfter, boardLines, EMPTY_BOARD } from './board.ts';
 
 const REDRAW_MS = 250;
 
-const STYLES: Readonly<Partial<Record<CampaignEvent['type'], Style>>> = {
-  feature_finished: 'green',
-  feature_moved: 'red',
-  autodrive_failed: 'red',
-  feature_held: 'yellow',
-  claim_refuted: 'yellow',
-  turn_charged: 'yellow',
+const TONES: Readonly<Partial<Record<CampaignEvent['type'], Tone>>> = {
+  feature_finished: 'good',
+  feature_moved: 'bad',
+  autodrive_failed: 'bad',
+  feature_held: 'wary',
+  claim_refuted: 'wary',
+  turn_charged: 'wary',
 };
 
 /** A `routine` line is left out where the table says as much. */
@@ -34,7 +35,7 @@ const ROUTINE: ReadonlyArray<WorkEvent['type']> = ['pass_started', 'pass_finishe
 function weighWork(event: WorkEvent): Weight {
   if (NOTABLE.includes(event.type)) return 'notable';
   const isHeldUp = event.type === 'guard_recorded' && event.data.outcome !== 'pass';
-  return ROUTINE.includes(event.type) || isHeldUp || styleOf(event) === 'red' ? 'routine' : null;
+  return ROUTINE.includes(event.type) || isHeldUp || toneOf(event) === 'bad' ? 'routine' : null;
 }
 
 /** News where there is one work, and noise where there are hundreds. */
@@ -44,13 +45,13 @@ const SETUP = /^Setup in /;
 interface Line {
   readonly text: string;
   readonly weight: Weight;
-  readonly style?: Style | null;
+  readonly tone?: Tone | null;
 }
 
 function lineFor(progress: Progress): Line {
   const { kind } = progress;
   if (kind === 'campaign')
-    return { text: progress.text, weight: weighCampaign(progress.event), style: STYLES[progress.event.type] };
+    return { text: progress.text, weight: weighCampaign(progress.event), tone: TONES[progress.event.type] };
   if (kind === 'activity') return { text: progress.text, weight: null };
   if (kind === 'note') {
     const { feature, text } = progress;
@@ -59,8 +60,8 @@ function lineFor(progress: Progress): Line {
   }
   const { event, work } = progress;
   const feature = work.spec.campaign?.feature;
-  const style = event.type === 'landing_refused' ? 'yellow' : styleOf(event);
-  return { text: `${feature}: ${narrate(event)}`, weight: feature ? weighWork(event) : null, style };
+  const tone = event.type === 'landing_refused' ? 'wary' : toneOf(event);
+  return { text: `${feature}: ${narrate(event)}`, weight: feature ? weighWork(event) : null, tone };
 }
 
 /** Shows a campaign's run as it goes: a line for each thing of note and, on a terminal, a live table below them. */
@@ -74,8 +75,8 @@ export const withBoard = <A, E, R>(operation: Effect.Effect<A, E, R>): Effect.Ef
     const hear = (progress: Progress): Effect.Effect<void> =>
       Effect.gen(function* () {
         board = boardAfter(board, progress);
-        const { text, weight, style } = lineFor(progress);
-        if (weight === 'notable' || (weight && !live)) yield* err(style ? paintErr(style, text) : text);
+        const { text, weight, tone } = lineFor(progress);
+        if (weight === 'notable' || (weight && !live)) yield* err(paintTone(paintErr, tone ?? null, text));
         yield* onlooker(progress);
       });
 

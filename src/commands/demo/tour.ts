@@ -1,13 +1,14 @@
 import * as Effect from 'effect/Effect';
 import { type AssayError, errorOf } from '../../core/errors.ts';
 import { isPreamble, narrate } from '../../core/work/narrate.ts';
+import { toneOf } from '../../core/work/tone.ts';
 import { createWork } from '../../engine/operations/create.ts';
 import { mergeWork } from '../../engine/operations/merge.ts';
 import { runWork } from '../../engine/operations/run.ts';
 import { Observer, type Progress } from '../../engine/progress.ts';
 import type { Frame, Reply } from '../cli/command.ts';
 import { Terminal } from '../cli/terminal.ts';
-import { styleOf } from '../render/progress.ts';
+import { paintTone } from '../render/status.ts';
 import { columns, paragraphs } from '../render/table.ts';
 import { renderEvidence } from '../render/work.ts';
 import { setStage } from './stage.ts';
@@ -34,9 +35,8 @@ export const tour: Effect.Effect<Reply, AssayError, Frame> = Effect.gen(function
     Effect.gen(function* () {
       if (progress.kind !== 'event') return yield* out(paint('dim', `  ${progress.text}`));
       const { event } = progress;
-      const style = styleOf(event);
       const remark = remarkOn(progress);
-      if (!isPreamble(event)) yield* out(style ? paint(style, narrate(event)) : narrate(event));
+      if (!isPreamble(event)) yield* out(paintTone(paint, toneOf(event), narrate(event)));
       if (remark) yield* out(paint('yellow', `  -> ${remark}`));
     });
 

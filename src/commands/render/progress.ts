@@ -7,8 +7,10 @@ import { limitsOf } from '../../core/work/budget.ts';
 import type { WorkEvent } from '../../core/work/events.ts';
 import { isPreamble, narrate } from '../../core/work/narrate.ts';
 import type { Work } from '../../core/work/state.ts';
+import { toneOf } from '../../core/work/tone.ts';
 import { Observer, type Progress } from '../../engine/progress.ts';
-import { type Style, Terminal } from '../cli/terminal.ts';
+import { Terminal } from '../cli/terminal.ts';
+import { paintTone } from './status.ts';
 
 const REDRAW_MS = 250;
 
@@ -22,19 +24,6 @@ const UNSPOKEN: ReadonlyArray<WorkEvent['type']> = [
   'work_merged',
   'work_archived',
 ];
-
-export function styleOf({ type, data }: WorkEvent): Style | null {
-  if (type === 'validation_recorded')
-    return data.status === 'passed'
-      ? 'green'
-      : data.purpose.endsWith('base') || data.purpose === 'new_tests'
-        ? 'yellow'
-        : 'red';
-  if (type === 'guard_recorded') return data.outcome === 'pass' ? 'dim' : data.outcome === 'fail' ? 'red' : 'yellow';
-  if (type === 'review_recorded') return data.result === 'PASS' ? 'green' : 'red';
-  if (type === 'pass_started' || type === 'review_started') return 'bold';
-  return type === 'agent_failed' || type === 'drift_noticed' || type === 'ledger_mended' ? 'yellow' : null;
-}
 
 function statusLine(work: Work | null, pass: number, elapsedMs: number, doing: string): string {
   const tokens = work ? totalTokens(work.usage) : 0;
@@ -70,8 +59,7 @@ export const withProgress = <A, E, R>(operation: Effect.Effect<A, E, R>): Effect
       const line = narrate(event);
       doing = event.type.endsWith('_started') || event.type === 'agent_failed' ? line : '';
       if (isPreamble(event) || UNSPOKEN.includes(event.type)) return Effect.void;
-      const style = styleOf(event);
-      return err(style ? paintErr(style, line) : line);
+      return err(paintTone(paintErr, toneOf(event), line));
     };
 
     if (live) {

@@ -5,12 +5,13 @@ import type { Issue } from '../../core/issue.ts';
 import { oneLine, plural } from '../../core/text.ts';
 import { checksOf } from '../../core/work/evidence.ts';
 import { requestsOf } from '../../core/work/guarding.ts';
+import { nextCommand } from '../../core/work/way-on.ts';
 import type { WorkReport } from '../../engine/operations/inspect.ts';
 import type { Reply } from '../cli/command.ts';
 import { Terminal } from '../cli/terminal.ts';
 import { renderRequest } from './request.ts';
 import { paintResult } from './results.ts';
-import { nextCommand, nextLine, type Paint, paintStatus } from './status.ts';
+import { nextLine, type Paint, paintStatus } from './status.ts';
 import { stopReasons } from './stop-reasons.ts';
 import { columns, listed, paragraphs } from './table.ts';
 

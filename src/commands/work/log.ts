@@ -4,21 +4,19 @@ import { timeOf } from '../../core/dossier/journal.ts';
 import type { RecordedWorkEvent } from '../../core/work/events.ts';
 import { isPreamble, narrate } from '../../core/work/narrate.ts';
 import { Purpose } from '../../core/work/records.ts';
+import { toneOf } from '../../core/work/tone.ts';
 import { followWork } from '../../engine/operations/follow.ts';
 import { inspectWork } from '../../engine/operations/inspect.ts';
 import { passTranscript, validationOutput, workEvents } from '../../engine/operations/read.ts';
 import { command, flag } from '../cli/command.ts';
 import { Terminal } from '../cli/terminal.ts';
 import { WORK_ID } from '../parameters.ts';
-import { styleOf } from '../render/progress.ts';
-import { type Paint, paintStatus } from '../render/status.ts';
+import { type Paint, paintStatus, paintTone } from '../render/status.ts';
 import { paragraphs } from '../render/table.ts';
 import { replyWith } from '../render/work.ts';
 
-function logLine(paint: Paint, event: RecordedWorkEvent): string {
-  const style = styleOf(event);
-  return `${paint('dim', timeOf(event.at))}  ${style ? paint(style, narrate(event)) : narrate(event)}`;
-}
+const logLine = (paint: Paint, event: RecordedWorkEvent): string =>
+  `${paint('dim', timeOf(event.at))}  ${paintTone(paint, toneOf(event), narrate(event))}`;
 
 export const log = command({
   name: 'work log',
