@@ -1,6 +1,6 @@
 // Usage: node scripts/build.mjs [ENTRY [PROGRAM]]
 // Writes PROGRAM, which is the launcher, and beside it the bundle of ENTRY. With neither, it builds both of the
-// package's programs and the library.
+// package's programs, the dashboard's page and the library.
 import { readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { build } from 'esbuild';
@@ -65,5 +65,6 @@ if (process.argv.length > 2) {
 } else {
   await buildProgram(join(root, 'src/commands/main.ts'));
   await buildHook();
+  await import('./build-page.mjs');
   await import('./build-library.mjs');
 }

@@ -13,9 +13,11 @@ const BELOW = {
   adapters: ['services', 'core'],
   'index.ts': ['library', 'engine', 'services', 'core'],
   library: ['adapters', 'engine', 'services', 'core'],
-  commands: ['engine', 'services', 'core'],
+  commands: ['web', 'engine', 'services', 'core'],
   hook: ['core'],
   mcp: ['engine', 'services', 'core'],
+  web: ['engine', 'services', 'core'],
+  browser: ['core'],
   testing: ['adapters', 'engine', 'services', 'core'],
 };
 
@@ -25,7 +27,7 @@ const ENTRIES = ['src/commands/main.ts', 'src/hook/main.ts'];
 
 /** Data and functions over it. Nothing here runs an effect, or reaches the system. */
 const isPureLibrary = picomatch([
-  'effect/{Array,Brand,Data,Either,Equal,Function,JSONSchema,Match,Option,Order,ParseResult,Predicate,Record}',
+  'effect/{Array,Brand,Cause,Data,Either,Equal,Function,JSONSchema,Match,Option,Order,ParseResult,Predicate,Record}',
   'effect/{Schema,SchemaAST,String,Struct,Types}',
   '{@decimalturn/toml-patch,@noble/hashes,@rgrove/parse-xml,diff,markdown-it,mustache,picomatch,smol-toml}{,/**}',
   '{jsonc-parser,unbash}{,/**}',
@@ -38,7 +40,6 @@ const AMBIENT =
 
 // With this, esbuild drops comments, and writes each template as plain strings around its expressions.
 const PLAIN_FORM = {
-  loader: 'ts',
   minifyWhitespace: true,
   supported: { 'template-literal': false },
 };
@@ -51,7 +52,11 @@ function parse(path, source) {
   const untyped = source.replace(/^(import|export) type (?=[{*]|\w+ from)/gm, '$1 ');
   const tsconfigRaw = { compilerOptions: { verbatimModuleSyntax: true } };
   const imports = [];
-  const code = transformSync(untyped, { ...PLAIN_FORM, tsconfigRaw }).code.replace(LITERAL, (literal, at, whole) => {
+  const code = transformSync(untyped, {
+    ...PLAIN_FORM,
+    loader: posix.extname(path).slice(1),
+    tsconfigRaw,
+  }).code.replace(LITERAL, (literal, at, whole) => {
     if (/\b(from|import\(?)$/.test(whole.slice(Math.max(0, at - 8), at))) imports.push(literal.slice(1, -1));
     return '""';
   });
@@ -89,7 +94,7 @@ const RULES = {
 
 const files = ['src', 'migrations']
   .flatMap((top) => readdirSync(top, { recursive: true }).map((name) => `${top}/${name}`))
-  .filter((path) => /(?<!\.d)\.ts$/.test(path))
+  .filter((path) => /(?<!\.d)\.tsx?$/.test(path))
   .map((path) => parse(path, readFileSync(path, 'utf8')));
 
 it.each(Object.entries(RULES))('%s', (_, rule) => {

@@ -80,6 +80,7 @@ export {
   reconcileKnowledge,
 } from '../engine/operations/knowledge-status.ts';
 export { budgetStatus, learnSkills } from '../engine/operations/learn.ts';
+export { ledgerStamp } from '../engine/operations/ledger-stamp.ts';
 export { type LedgerStatus, ledgerStatus } from '../engine/operations/ledger-status.ts';
 export { listWorks, type Rebuilt, rebuildIndex, type WorkList } from '../engine/operations/list.ts';
 export { listRuns, type RunList } from '../engine/operations/list-runs.ts';
@@ -115,7 +116,14 @@ export { type Preflight, prepareWork } from '../engine/operations/prepare.ts';
 export { type PromptKind, type WorkContext, workContext, workPrompt } from '../engine/operations/prompt.ts';
 export { draftProposal, type ProposalRequest } from '../engine/operations/propose.ts';
 export { type Pruned, type PruneItem, prune } from '../engine/operations/prune.ts';
-export { passTranscript, validationOutput, workDiff, workEvents, workPlan } from '../engine/operations/read.ts';
+export {
+  passTranscript,
+  validationOutput,
+  workDiff,
+  workEvents,
+  workPlan,
+  workText,
+} from '../engine/operations/read.ts';
 export { forgetRecipe, listRecipes } from '../engine/operations/recipes.ts';
 export { type CiResult, type CloseoutRequest, closeOutWork, recordCi } from '../engine/operations/remote-ci.ts';
 export { type ReopenRequest, reopenWork } from '../engine/operations/reopen.ts';

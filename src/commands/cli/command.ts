@@ -49,6 +49,8 @@ interface Description {
   readonly example: string;
   /** The hint shown when a signal stops it, where running it again is not the way to go on. */
   readonly interruptedHint?: string;
+  /** It answers as it starts, and runs until a signal, which then leaves nothing to report. */
+  readonly serves?: boolean;
 }
 
 type Action<Input, R> =

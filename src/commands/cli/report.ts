@@ -1,24 +1,16 @@
 import * as Cause from 'effect/Cause';
 import type { AssayError } from '../../core/errors.ts';
+import { headlineOf, issuesOf } from '../../core/fault.ts';
 import { type Issue, issue } from '../../core/issue.ts';
 import type { Reply } from './command.ts';
 import { plain, plainJson } from './plain.ts';
 import type { Channel, Screen } from './screen.ts';
 
-function defectIssue(defect: unknown, debug: boolean): Issue {
-  const [summary = ''] = (defect instanceof Error ? defect.message : String(defect)).split('\n', 1);
-  return issue(
-    'internal_error',
-    `Assay met a fault of its own: ${debug ? Cause.pretty(Cause.die(defect)) : summary}`,
-    debug ? 'Please report it, with this trace.' : 'Run the command again with ASSAY_DEBUG=1, and report the trace.',
-  );
-}
-
-/** Every failure and defect in the cause. With `debug`, a defect shows its stack. */
-export const issuesOf = (cause: Cause.Cause<AssayError>, debug: boolean): Issue[] => [
-  ...[...Cause.failures(cause)].flatMap(({ issues }) => issues),
-  ...[...Cause.defects(cause)].map((defect) => defectIssue(defect, debug)),
-];
+/** With `debug`, a defect shows its stack. */
+export const explain = (cause: Cause.Cause<AssayError>, debug: boolean): Issue[] =>
+  debug
+    ? issuesOf(cause, (defect) => Cause.pretty(Cause.die(defect)), 'Please report it, with this trace.')
+    : issuesOf(cause, headlineOf, 'Run the command again with ASSAY_DEBUG=1, and report the trace.');
 
 const cleaned = ({ code, message, hint }: Issue): Issue => issue(code, plain(message), plain(hint));
 

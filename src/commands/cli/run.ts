@@ -11,7 +11,7 @@ import { dispatch, type Program } from './dispatch.ts';
 import type { Io } from './io.ts';
 import { openTerminal } from './open-terminal.ts';
 import { wantsJson } from './parse.ts';
-import { issuesOf, reportJson, reportText } from './report.ts';
+import { explain, reportJson, reportText } from './report.ts';
 import { route } from './route.ts';
 import { openScreen } from './screen.ts';
 import { Terminal } from './terminal.ts';
@@ -71,10 +71,16 @@ export async function runCli<R>({ io, ...given }: Program<R> & { readonly io: Io
     ),
   );
 
+  const called = commandNamed(program, routed.name);
+  if (signal && called?.serves) {
+    await screen.flushed();
+    return SIGNAL_STATUS[signal];
+  }
+
   let reply = Exit.getOrElse(exit, (cause) => {
-    const issues = issuesOf(cause, debug);
+    const issues = explain(cause, debug);
     if (!signal && issues.length > 0) return failed(issues);
-    const hint = commandNamed(program, routed.name)?.interruptedHint ?? 'Run the same command again to go on.';
+    const hint = called?.interruptedHint ?? 'Run the same command again to go on.';
     return failed([issue('interrupted', signal ? `Stopped by ${signal}.` : 'Stopped.', hint), ...issues]);
   });
   const report = json ? reportJson : reportText;
@@ -82,7 +88,7 @@ export async function runCli<R>({ io, ...given }: Program<R> & { readonly io: Io
   try {
     report(screen, reply);
   } catch (defect) {
-    reply = failed(issuesOf(Cause.die(defect), debug));
+    reply = failed(explain(Cause.die(defect), debug));
     report(screen, reply);
   }
   const cutShort = await screen.flushed();

@@ -1,8 +1,15 @@
+import { join, resolve } from 'node:path';
 import * as Effect from 'effect/Effect';
+import { type AssayError, failure } from '../../core/errors.ts';
 import { reportWork } from '../../engine/operations/report.ts';
-import type { Program } from '../../engine/program.ts';
-import { command, type Reply } from '../cli/command.ts';
+import type { Program, Services } from '../../engine/program.ts';
+import { Files } from '../../services/files.ts';
+import { Project } from '../../services/project.ts';
+import { reportPage } from '../../web/report.ts';
+import { command, flag, type Reply } from '../cli/command.ts';
+import { Terminal } from '../cli/terminal.ts';
 import { WORK_ID } from '../parameters.ts';
+import { OUTPUT_FLAG } from '../render/exported.ts';
 
 /** A report is a view, and succeeds whatever it says. */
 export const reportReply = (id: string): Program<Reply> =>
@@ -12,10 +19,29 @@ export const reportReply = (id: string): Program<Reply> =>
     warnings,
   }));
 
+/** By default it stays out of the checkout, where it would be a change that no evidence covers. */
+const pageReply = (id: string, output: string | undefined): Effect.Effect<Reply, AssayError, Services | Terminal> =>
+  Effect.gen(function* () {
+    const handover = yield* reportWork(id);
+    const { work, recommendation, reasons, warnings } = handover;
+    const [{ cwd }, { store }] = [yield* Terminal, yield* Project];
+    const file = output === undefined ? join(store, 'reports', `${work.id}.html`) : resolve(cwd, output);
+    yield* (yield* Files).write(file, yield* reportPage(handover), { preserve: true });
+    return { data: { work, recommendation, reasons, file }, text: `${recommendation}\nWrote ${file}`, warnings };
+  });
+
 export const report = command({
   name: 'work report',
   summary: 'Print, in Markdown, whether the present tree is ready for a person to review',
-  example: 'assay work report csv-newlines',
+  example: 'assay work report csv-newlines --html --output report.html',
   args: { id: WORK_ID },
-  run: ({ id }) => reportReply(id),
+  flags: {
+    html: flag.switch('Write one self-contained page, with the diff and the timeline, instead'),
+    output: { ...OUTPUT_FLAG, help: 'With --html: the file (default: one in .git/assay/reports)' },
+  },
+  run: ({ id, html, output }) => {
+    if (html) return pageReply(id, output);
+    if (output === undefined) return reportReply(id);
+    return Effect.fail(failure('usage', '--output goes with --html.', 'Add --html, or redirect the Markdown with >.'));
+  },
 });
