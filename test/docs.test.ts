@@ -1,23 +1,12 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import * as Effect from 'effect/Effect';
-import * as Either from 'effect/Either';
-import MarkdownIt from 'markdown-it';
 import { expect, it } from 'vitest';
-import { commandNamed } from '../src/commands/cli/catalogue.ts';
 import { argName, flagName } from '../src/commands/cli/command.ts';
-import { completionsCommand } from '../src/commands/cli/completions.ts';
-import { parse } from '../src/commands/cli/parse.ts';
-import { route } from '../src/commands/cli/route.ts';
-import { ASSAY } from '../src/commands/program.ts';
-import { commandWords } from '../src/core/documents/command-words.ts';
 import { EXIT_STATUS } from '../src/core/issue.ts';
 import { WorkStatus } from '../src/core/work/status.ts';
+import { calledBy, catalogue } from './docs/calls.ts';
+import { MANUAL, PAGES, tokensOf } from './docs/pages.ts';
 
-const catalogue = { ...ASSAY, commands: [...ASSAY.commands, completionsCommand(() => catalogue)] };
-const PAGES = ['README.md', ...readdirSync('docs').flatMap((name) => (name.endsWith('.md') ? `docs/${name}` : []))];
-
-const tokensOf = (page) => new MarkdownIt().parse(readFileSync(page, 'utf8'), {});
 const anchorOf = (heading) =>
   heading
     .toLowerCase()
@@ -34,17 +23,6 @@ function sectionFor({ name, summary, example, args, flags }) {
   ];
   const table = rows.length ? [[row('Parameter', 'Meaning'), row('---', '---'), ...rows].join('\n')] : [];
   return [`## ${name}`, `${summary}.`, `\`\`\`sh\n${example}\n\`\`\``, ...table];
-}
-
-/** The command that a shell line calls. Throws if the program would refuse the line. */
-async function calledBy(line) {
-  const call = /<\((.*)\)/.exec(line)?.[1] ?? line.replace(/\s+# .*/, '');
-  const [program, ...argv] = Either.getOrThrow(commandWords(call));
-  const { name, rest } = route(catalogue, argv);
-  const found = program === 'assay' && commandNamed(catalogue, name);
-  if (!found) throw new Error(`No such command: ${line}`);
-  await Effect.runPromise(parse(found, rest));
-  return name;
 }
 
 it('the command reference is what the catalogue says', async () => {
@@ -66,13 +44,6 @@ it.each(['assay work amble csv', 'assay work run', 'assay status --loud'])('an e
   expect(calledBy(line)).rejects.toThrow(),
 );
 
-it('every call in a shell block parses', async () => {
-  const calls = PAGES.flatMap(tokensOf)
-    .filter(({ type, info }) => type === 'fence' && info === 'sh')
-    .flatMap(({ content }) => content.match(/^assay .*/gm) ?? []);
-  expect(await Promise.all(calls.map(calledBy))).toContain('do');
-});
-
 const linksIn = (page) =>
   tokensOf(page)
     .flatMap(({ children }) => children ?? [])
@@ -92,7 +63,7 @@ it.each(PAGES)('the relative links of %s resolve', (page) => {
 });
 
 it('the README links to every page', () => {
-  expect(linksIn('README.md')).toEqual(expect.arrayContaining(PAGES.slice(1)));
+  expect(linksIn('README.md')).toEqual(expect.arrayContaining(MANUAL));
 });
 
 it('every issue code is listed with its exit status, and every status of a work', () => {

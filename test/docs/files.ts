@@ -1,0 +1,63 @@
+// Which of the product's parsers reads each file that the docs show.
+
+import * as Either from 'effect/Either';
+import { expect } from 'vitest';
+import { parse as parseYaml } from 'yaml';
+import { parseNotify } from '../../src/core/documents/config.ts';
+import { parseMemory } from '../../src/core/documents/memory.ts';
+import { parseObserver } from '../../src/core/documents/observer.ts';
+import { readToml } from '../../src/core/documents/toml.ts';
+import { parseConfig, parseContract, parsePlan, parsePolicies, parseWorkflow } from '../../src/core/index.ts';
+import { readClaim, readReview } from '../../src/core/work/answers.ts';
+import { valueIn } from '../documents/parsed.ts';
+import { calledBy } from './calls.ts';
+
+const by = (parse) => (source) => valueIn(parse(source));
+
+const config = by((source) =>
+  Either.all([parseConfig([source]), parseNotify([source]), parseObserver([source]), parseMemory([source], [])]),
+);
+
+function workflow(source) {
+  // The parser leaves a section that it does not know alone, so a wrong heading would pass in silence.
+  for (const section of source.text.split(/^(?=## )/m)) {
+    const spoilt = { ...source, text: `${section}\n| a |\n| - |\n` };
+    expect(Either.isLeft(parseWorkflow(spoilt)), `${section} is no section of a workflow`).toBe(true);
+  }
+  return valueIn(parseWorkflow(source));
+}
+
+function answers({ text }) {
+  const [claim, review] = text.match(/^\{.*/gm);
+  const { status, ...rest } = JSON.parse(claim);
+  expect(readClaim(claim)).toEqual({ claim: status, ...rest });
+  expect(readReview(review, ['REQ-1', 'REQ-2'])).toEqual(JSON.parse(review));
+}
+
+async function mcpServer(source) {
+  const { command, args } = valueIn(readToml(source)).mcp_servers.assay;
+  expect(await calledBy([command, ...args].join(' '))).toBe('mcp');
+}
+
+async function githubWorkflow({ text }) {
+  const lines = Object.values(parseYaml(text).jobs).flatMap(({ steps }) => steps.flatMap(({ run }) => run ?? []));
+  const calls = lines.filter((line) => line.startsWith('assay ')).map((line) => line.replace(/"\$\{.*?\}"/, 'ID'));
+  expect(await Promise.all(calls.map(calledBy))).toContain('work verify');
+}
+
+/** The first row that fits counts. */
+const FILES = [
+  ['markdown', /^## Requirement IDs/, by(parseContract)],
+  ['markdown', /^## Must/, by((source) => parsePolicies([source]))],
+  ['markdown', /^## /, workflow],
+  ['markdown', /^# |^- \[/, by(parsePlan)],
+  ['json', /"features"/, by(parsePlan)],
+  ['jsonc', /^\/\/ Executor/, answers],
+  ['toml', /^\[mcp_servers/, mcpServer],
+  ['toml', /^\[/, config],
+  ['yaml', /^jobs:/m, githubWorkflow],
+];
+
+/** A function that throws unless the block is sound, or nothing if the block is no file. */
+export const parserOf = ({ language, text }) =>
+  FILES.find(([written, shape]) => written === language && shape.test(text))?.[2];

@@ -1,0 +1,27 @@
+import { expect } from 'vitest';
+
+/** What a newcomer follows first. `npm test` runs these; the other pages are in walks.slow.ts. */
+export const FIRST_WALKS = {
+  async 'README.md'(open) {
+    const repo = open();
+    expect(await repo.follow('assay work diff csv')).toContain('+42');
+    expect(repo.git('show', 'main:answer.txt')).toBe('42');
+  },
+
+  async 'docs/quick-start.md'(open) {
+    const sentence = open();
+    expect(await sentence.follow('assay do')).toContain(sentence.shown('BEFORE  AFTER'));
+    await sentence.follow('assay work diff');
+    expect(sentence.has('docs/exec-plans/completed/csv/Review.md')).toBe(true);
+
+    const documents = open();
+    documents.write({
+      'Brief.md': 'Allow line breaks in quoted fields.\n',
+      'Contract.md': documents.shown('## Requirement IDs'),
+      'WORKFLOW.md': documents.shown('## Setup'),
+      '.env': 'MODE=test\n',
+    });
+    await documents.follow('assay work create');
+    expect(documents.git('show', 'main:answer.txt')).toBe('42');
+  },
+};

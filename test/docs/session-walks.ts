@@ -1,0 +1,86 @@
+import { expect } from 'vitest';
+import { FIX } from '../e2e/project.ts';
+import { session } from '../hook/session.ts';
+import { commitAll, skillMd, writeTree } from '../skill/shelf.ts';
+import { withWork } from './work-walks.ts';
+
+const MIGRATIONS = 'Run a database migration with --staging first';
+
+/** The pages on the hooks, and on what is learned. */
+export const SESSION_WALKS = {
+  async 'docs/hooks.md'(open) {
+    await open().follow('assay plugin install');
+  },
+
+  async 'docs/plugins.md'(open) {
+    const repo = open();
+    await repo.follow('assay plugin install');
+    expect(repo.beside.read('home/.codex/config.toml')).toContain('assay-local');
+    await repo.follow('assay plugin uninstall');
+    expect(repo.beside.has('home/.codex/plugins/cache/assay-local')).toBe(false);
+    await repo.follow('assay hooks install');
+  },
+
+  async 'docs/traces.md'(open) {
+    const repo = open();
+    session(repo).prompt('Rename the logger');
+    expect(await repo.follow('assay traces list')).toContain('Rename the logger');
+  },
+
+  async 'docs/mcp.md'(open) {
+    await open().follow('assay mcp');
+  },
+
+  async 'docs/memory.md'(open) {
+    const repo = open();
+    const real = {};
+    async function lookUpItsId() {
+      real['3f9a1c'] = (await repo.ok('memory', 'list')).memories[0].id.slice(0, 6);
+    }
+    await repo.follow('assay memory add', { real, before: { 'assay memory delete': lookUpItsId } });
+    expect((await repo.ok('memory', 'list')).memories).toEqual([]);
+  },
+
+  async 'docs/skills.md'(open) {
+    const repo = open({ files: { 'my-skills/logs.md': skillMd('Logs') } });
+    async function admitted(files) {
+      repo.beside.write(files);
+      return { 'skill-3f9a1c': (await repo.ok('skills', 'admit', '../own')).skill.id };
+    }
+    const real = await admitted({ 'own/SKILL.md': skillMd('Testing') });
+    await repo.follow('--status candidate', { real });
+    await admitted({ 'own/SKILL.md': skillMd('Testing', '## Rules\n- Test one endpoint.\n') });
+    await repo.follow('assay skills history', { real });
+    await admitted({ 'own/check.sh': 'echo checked\n' });
+    await repo.follow('--allow-scripts', { real: { ...real, '--version 2': '--version 3' } });
+
+    // Git takes a local repository for the default source.
+    const source = writeTree(`${repo.scratch}/seeds/agency-agents.git`, { 'testing/api.md': skillMd('API Tester') });
+    commitAll(source);
+    repo.git('config', '--global', `url.file://${repo.scratch}/seeds/.insteadOf`, 'https://github.com/msitarzewski/');
+    await repo.follow('assay skills seed');
+    await repo.follow('assay skills export');
+    const exported = ['.agents/skills/api-tester', '.agents/skills/logs', '.claude/skills/testing'];
+    expect(exported.filter((folder) => !repo.has(`${folder}/SKILL.md`))).toEqual([]);
+  },
+
+  async 'docs/runtime-skills.md'(open) {
+    const repo = open();
+    await repo.ok('memory', 'add', MIGRATIONS);
+    session(repo).prompt('Add a database migration');
+    const [{ id }] = (await repo.ok('skills', 'list', '--kind', 'runtime')).skills;
+    expect(await repo.follow('assay skills preview', { real: { ID: id } })).toContain(MIGRATIONS);
+  },
+
+  async 'docs/learning.md'(open) {
+    const executor = `if grep -q 41 answer.txt; then ${FIX}; else echo 41 >answer.txt; fi`;
+    const repo = await withWork(open, { executor }, 'fix-parser');
+    await repo.sh('assay work run fix-parser && assay branch merge fix-parser');
+    await repo.follow('assay skills learn');
+    expect((await repo.ok('skills', 'list', '--status', 'candidate')).skills).toHaveLength(1);
+  },
+
+  async 'docs/search.md'(open) {
+    await open().follow('assay memory benchmark');
+  },
+};
