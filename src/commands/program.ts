@@ -43,6 +43,7 @@ import { SKILL_COMMANDS } from './skills/commands.ts';
 import { status } from './status.ts';
 import { TASK_COMMANDS } from './task/commands.ts';
 import { TRACE_COMMANDS } from './traces/commands.ts';
+import { ui } from './ui.ts';
 import { upgrade } from './upgrade.ts';
 import { report as watchdogReport } from './watchdog/report.ts';
 import { resume as watchdogResume } from './watchdog/resume.ts';
@@ -78,7 +79,14 @@ import { verify } from './work/verify.ts';
 export const ASSAY: Omit<Program<Services>, 'layer'> = {
   version: manifest.version,
   summary: manifest.description,
-  featured: ['do', 'status', 'work inspect', 'branch merge', 'demo'],
+  featured: ['do', 'status', 'work inspect', 'branch merge', 'ui', 'demo'],
+  topics: {
+    'Set up': ['init', 'install', 'upgrade', 'doctor', 'security', 'completions'],
+    Build: ['work', 'branch', 'campaign', 'watchdog', 'parallel', 'agent', 'task'],
+    'Your sessions': ['plugin', 'hooks', 'mcp', 'traces'],
+    Remember: ['memory', 'skills', 'debt', 'decisions'],
+    Audit: ['ledger', 'governance', 'schema', 'eval'],
+  },
   groups: {
     work: 'Take one piece of work from a brief and a contract to a proven branch',
     branch: 'Land a proven branch',
@@ -104,6 +112,7 @@ export const ASSAY: Omit<Program<Services>, 'layer'> = {
   commands: [
     doCommand,
     status,
+    ui,
     demo,
     demoCampaign,
     init,

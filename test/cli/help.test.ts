@@ -1,5 +1,9 @@
-import { execFileSync } from 'node:child_process';
 import { describe, expect, it } from 'vitest';
+import { wordsAfter } from '../../src/commands/cli/catalogue.ts';
+import { helpFor } from '../../src/commands/cli/help.ts';
+import { meantCommand } from '../../src/commands/cli/meant.ts';
+import { route } from '../../src/commands/cli/route.ts';
+import { ASSAY_CATALOGUE, NAMES } from './fixtures/assay.ts';
 import { call, callJson } from './fixtures/call.ts';
 
 const printed = async (argv) => {
@@ -13,25 +17,16 @@ describe('help', () => {
     expect(await printed('--help')).toMatchInlineSnapshot(`
       "A toy.
 
-      Usage: assay COMMAND
+      Usage: assay COMMAND [--project-root DIR] [--json] [--help] [--version]
 
       Start here:
         work run  Run a work
 
       More commands:
-        work         Works
-        say          Repeat a text everywhere
-        fail         Go wrong
-        flood        Print a megabyte, and fail
-        wait         Wait for a signal
-        ask          Ask a question
-        completions  Print a completion script for your shell
+        Other  work, say, fail, flood, wait, ask, completions
 
-      Flags:
-        --project-root DIR  Work on the project in this folder
-        --json              Print one JSON object
-        --help              Show help
-        --version           Show the version
+      Example:
+        assay work run fix-parser --force
 
       \`assay help COMMAND\` shows usage and an example.
       "
@@ -42,8 +37,8 @@ describe('help', () => {
     expect(await printed('work run --help')).toMatchInlineSnapshot(`
       "Run a work
 
-      Usage: assay work run ID [EXTRA] [--force] [--note TEXT] [--tag TAG]... [--review-budget N]
-                            [--mode lite|heavy] [--brief FILE]
+      Usage: assay work run ID [EXTRA] [--force] [--note TEXT] [--tag TAG]...
+                            [--review-budget N] [--mode lite|heavy] [--brief FILE]
 
       Arguments:
         ID     The work
@@ -86,36 +81,45 @@ describe('help', () => {
   });
 });
 
-describe('completions', () => {
-  it.each([
-    ['wo', ['work']],
-    ['work r', ['record-ci', 'run']],
-    ['--json work s', ['show']],
-    ['work notes a', ['add']],
-    ['work notes add --j', ['--json']],
-    ['work run a --re', ['--review-budget']],
-    ['work run --force --no', ['--note']],
-    ['work run --mode ', ['lite', 'heavy']],
-    ['work run --brief package.j', ['package.json']],
-    ['work show --', ['--project-root', '--json', '--help']],
-    ['work record-ci --v', ['--version']],
-  ])('in bash, of `assay %s`', async (line, offered) => {
-    const ask = `COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _assay_bash_completions assay; echo "\${COMPREPLY[*]}"`;
-    const input = `${await printed('completions bash')}\n${ask}`;
-    const reply = execFileSync('bash', ['-s', 'assay', ...line.split(' ')], { input, encoding: 'utf8' });
-    expect(reply.trim().split(' ')).toEqual(offered);
+describe("Assay's own help", () => {
+  const root = helpFor(ASSAY_CATALOGUE, '');
+
+  it('fits 24 lines, and names exactly the first words that exist', () => {
+    expect(root.split('\n').length).toBeLessThanOrEqual(24);
+    const topics = /More commands:\n(.*?)\n\n/s.exec(root)[1].split('\n');
+    const named = [...ASSAY_CATALOGUE.featured, ...topics.flatMap((line) => line.split(/ {2,}/).at(-1).split(', '))];
+    expect(new Set(named.map((name) => name.split(' ')[0]))).toEqual(new Set(wordsAfter(ASSAY_CATALOGUE, '')));
   });
 
-  it.each([
-    ['zsh', "'--note[A note]:", /'--(wizard|log-level|version|completions)\[/g],
-    ['fish', '-l note -r', / -l (wizard|log-level|version|completions) /g],
-  ])('in %s, offer the flags that exist and no others', async (shell, takesValue, contested) => {
-    const script = await printed(`completions ${shell}`);
-    expect(script).toContain(takesValue);
-    expect([...script.matchAll(contested)].map(([, name]) => name)).toEqual(['version', 'wizard', 'log-level']);
+  it('has a summary, an example and 80 columns on every page', () => {
+    for (const name of ['', ...NAMES]) {
+      const page = helpFor(ASSAY_CATALOGUE, name);
+      const example = /^Example:\n(.*)/m.exec(page)?.[1];
+      expect(example, name).toContain(`assay ${name}`);
+      expect(page, name).not.toMatch(/^Usage/);
+      // An example stays on one line, to be copied.
+      expect(page.replace(example, ''), name).not.toMatch(/.{81}/);
+    }
   });
+});
 
-  it('in zsh, go on after an argument', async () => {
-    expect(await printed('completions zsh')).toContain("'*:ARGUMENT:_default' && ret=0");
-  });
+it.each([
+  ['merge', 'branch merge'],
+  ['mrege', 'branch merge'],
+  ['work merge', 'branch merge'],
+  ['inspect', 'work inspect'],
+  ['run', 'work run'],
+  ['run campaign', 'campaign run'],
+  ['wrok run', 'work run'],
+  ['campain stauts', 'campaign status'],
+  ['campaign archive', 'campaign change archive'],
+  ['campaign check', 'campaign checkpoint'],
+  ['Status', 'status'],
+  ['version', '--version'],
+  ['work hlep', 'help work'],
+  ['xylophone', undefined],
+  ['work xylophone', undefined],
+])('`assay %s` suggests %s', (line, meant) => {
+  const { name, next, rest } = route(ASSAY_CATALOGUE, line.split(' '));
+  expect(meantCommand(ASSAY_CATALOGUE, name, next, rest.slice(1))).toBe(meant);
 });

@@ -9,7 +9,7 @@ import { replyWith } from '../render/work.ts';
 
 export const merge = command({
   name: 'branch merge',
-  summary: 'Land a work, or a whole campaign, on its base, if the evidence allows',
+  summary: 'Land a work or a campaign on its base, if the evidence allows',
   example: 'assay branch merge csv-newlines',
   args: { id: arg.optional('The work to land') },
   flags: {

@@ -5,39 +5,16 @@ import * as Arr from 'effect/Array';
 import * as Effect from 'effect/Effect';
 import { type Catalogue, commandNamed, PROGRAM, phrase, summaryOf, wordsAfter } from './catalogue.ts';
 import { type Flag, flagName, GLOBAL_FLAGS } from './command.ts';
+import { mendsFor } from './completion-mends.ts';
 
-type Mend = readonly [fault: RegExp, mend: (found: string) => string];
-
-// The generators add the flags of @effect/cli's own parser to every command, and of those only `--help` holds here.
-// Our flags carry this mark until the others are gone, since a command may have a `--version` of its own.
+// Our flags carry this mark until the generator's own are gone, since a command may have a `--version` too.
 const OURS = '%ours%';
-const FOREIGN = '(completions|log-level|wizard|version)';
 
-const SHELLS = {
-  bash: {
-    generate: Descriptor.getBashCompletions,
-    mends: [
-      [new RegExp(` --${FOREIGN}(?=[ "])`, 'g'), () => ''],
-      // The script looks for `assay__work,record-ci`, and the generator lists `assay,work,record__ci`.
-      [/^ +\S+,\S+\)$/gm, (label) => label.replace(/,(?=.*,)/g, '__').replace(/__(?!.*,)/g, '-')],
-      [/compgen -W "[^"$]*"/g, (choices) => choices.replaceAll(',', ' ')],
-      // It offers nothing after a switch.
-      [/COMPREPLY=\( "\$\{cur\}" \)/g, () => 'COMPREPLY=( $(compgen -W "$opts" -- "$cur") )'],
-    ],
-  },
-  zsh: {
-    generate: Descriptor.getZshCompletions,
-    mends: [
-      [new RegExp(`^ *'--${FOREIGN}\\[.*\n`, 'gm'), () => ''],
-      // It offers no flag after an argument, unless it is told that there may be some.
-      [/(?<=\]' \\\n +)&& ret=0/g, (end) => `'*:ARGUMENT:_default' ${end}`],
-    ],
-  },
-  fish: {
-    generate: Descriptor.getFishCompletions,
-    mends: [[new RegExp(`^.* -l ${FOREIGN} .*\n?`, 'gm'), () => '']],
-  },
-} satisfies Record<string, { readonly generate: unknown; readonly mends: ReadonlyArray<Mend> }>;
+const GENERATORS = {
+  bash: Descriptor.getBashCompletions,
+  zsh: Descriptor.getZshCompletions,
+  fish: Descriptor.getFishCompletions,
+};
 
 function optionFor(name: string, { placeholder, choices }: Flag<unknown>): Options.Options<unknown> {
   if (placeholder === null) return Options.boolean(name);
@@ -48,8 +25,21 @@ function optionFor(name: string, { placeholder, choices }: Flag<unknown>): Optio
 
 function optionOf([key, flag]: [string, Flag<unknown>]): Options.Options<unknown> {
   const option = Options.withDescription(optionFor(OURS + flagName(key), flag), flag.help);
-  return flag.repeated ? Options.repeated(option) : option;
+  // Never `Options.repeated`, which the zsh script offers only once.
+  return flag.repeated ? Options.atMost(option, Number.MAX_SAFE_INTEGER) : option;
 }
+
+/** Not every generator completes arguments, so each choice of a first argument poses as a command. */
+const withChoices = (catalogue: Catalogue): Catalogue => ({
+  ...catalogue,
+  commands: catalogue.commands.flatMap((found) => [
+    found,
+    ...(Object.values(found.args)[0]?.choices ?? []).map((it) => ({ ...found, name: phrase(found.name, it) })),
+  ]),
+});
+
+const namesBelow = (catalogue: Catalogue, group: string): string[] =>
+  wordsAfter(catalogue, group).flatMap((word) => [phrase(group, word), ...namesBelow(catalogue, phrase(group, word))]);
 
 function describe(catalogue: Catalogue, name: string, word: string): Descriptor.Command<unknown> {
   const found = commandNamed(catalogue, name);
@@ -65,9 +55,10 @@ function describe(catalogue: Catalogue, name: string, word: string): Descriptor.
   return Arr.isNonEmptyArray(below) ? Descriptor.withSubcommands(own, below) : own;
 }
 
-export function completionScript(catalogue: Catalogue, shell: keyof typeof SHELLS): Effect.Effect<string> {
-  const mends: ReadonlyArray<Mend> = SHELLS[shell].mends;
-  return Effect.map(SHELLS[shell].generate(describe(catalogue, '', PROGRAM), PROGRAM), (lines) =>
+export function completionScript(given: Catalogue, shell: keyof typeof GENERATORS): Effect.Effect<string> {
+  const catalogue = withChoices(given);
+  const mends = mendsFor(namesBelow(catalogue, '').map((name) => phrase(PROGRAM, name)))[shell];
+  return Effect.map(GENERATORS[shell](describe(catalogue, '', PROGRAM), PROGRAM), (lines) =>
     mends.reduce((script, [fault, mend]) => script.replace(fault, mend), lines.join('\n')).replaceAll(OURS, ''),
   );
 }

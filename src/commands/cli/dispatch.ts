@@ -3,10 +3,10 @@ import * as Effect from 'effect/Effect';
 import * as Layer from 'effect/Layer';
 import type { AssayError } from '../../core/errors.ts';
 import type { Files } from '../../services/files.ts';
-import { type Catalogue, commandNamed, wordsAfter } from './catalogue.ts';
+import { type Catalogue, commandNamed, ROOT_FLAGS, wordsAfter } from './catalogue.ts';
 import type { Command, Frame, Reply } from './command.ts';
 import { helpFor } from './help.ts';
-import { hasFlag, parse, tokensOf } from './parse.ts';
+import { hasFlag, parse, wordsIn } from './parse.ts';
 import { missingCommand, type Route, unknownCommand } from './route.ts';
 import { Terminal } from './terminal.ts';
 
@@ -26,7 +26,7 @@ export const dispatch = <R>(program: Program<R>, route: Route): Effect.Effect<Re
     const { name, next, rest } = route;
     const found = commandNamed(program, name);
     const expectsVerb = !found || (!Object.keys(found.args).length && wordsAfter(program, name).length > 0);
-    if (expectsVerb && next !== undefined) return yield* unknownCommand(program, name, next);
+    if (expectsVerb && next !== undefined) return yield* unknownCommand(program, name, next, wordsIn(rest).slice(1));
 
     const help = (): Reply => {
       const text = helpFor(program, name);
@@ -35,9 +35,8 @@ export const dispatch = <R>(program: Program<R>, route: Route): Effect.Effect<Re
     if (route.afterHelp || hasFlag(found?.flags ?? {}, rest, '--help', '-h')) return help();
     if (!found) {
       if (hasFlag({}, rest, '--version')) return { data: { version: program.version }, text: program.version };
-      const hasWords = tokensOf({}, rest).some(({ kind }) => kind === 'positional');
-      if (name || hasWords) return yield* missingCommand(program, name);
-      yield* parse({ name, args: {}, flags: {} }, rest);
+      if (name || wordsIn(rest).length > 0) return yield* missingCommand(program, name);
+      yield* parse({ name, args: {}, flags: ROOT_FLAGS }, rest);
       return help();
     }
 

@@ -1,9 +1,18 @@
-import { type Catalogue, commandNamed, PROGRAM, phrase, summaryOf, wordsAfter } from './catalogue.ts';
+import {
+  type Catalogue,
+  commandNamed,
+  commandsIn,
+  PROGRAM,
+  phrase,
+  ROOT_FLAGS,
+  summaryOf,
+  wordsAfter,
+} from './catalogue.ts';
 import { argName, type Flag, type Flags, flagName, GLOBAL_FLAGS, type Signature } from './command.ts';
 
 type Row = readonly [label: string, help: string];
 
-const WIDTH = 100;
+const WIDTH = 80;
 
 /** Fills lines with the words, after `lead` on the first line and under it on the others. */
 function fill(lead: string, words: ReadonlyArray<string>): string {
@@ -25,52 +34,72 @@ function section(title: string, rows: ReadonlyArray<Row>): string {
   return rows.length > 0 ? [`${title}:`, ...lines].join('\n') : '';
 }
 
-const flagLabel = (key: string, { placeholder }: Flag<unknown>): string =>
-  phrase(`--${flagName(key)}`, placeholder ?? '');
+const paragraph = (text: string): string => fill('', text.split(' ')).replace(/^ /gm, '');
 
-const flagRows = (flags: Flags): Row[] => Object.entries(flags).map(([key, flag]) => [flagLabel(key, flag), flag.help]);
+const exampleOf = (found: Signature | undefined): string => (found ? `Example:\n  ${found.example}` : '');
+
+/** A long list of choices would leave no room beside it, so it follows the flag's help. */
+const longChoices = ({ choices }: Flag<unknown>): string =>
+  choices && choices.join('|').length > WIDTH / 4 ? `One of ${choices.join(', ')}` : '';
+
+const flagLabel = (key: string, flag: Flag<unknown>): string =>
+  phrase(`--${flagName(key)}`, longChoices(flag) ? 'CHOICE' : (flag.placeholder ?? ''));
+
+const flagRows = (flags: Flags): Row[] =>
+  Object.entries(flags).map(([key, flag]) => [
+    flagLabel(key, flag),
+    [flag.help, longChoices(flag)].filter(Boolean).join('. '),
+  ]);
 
 const bracket = (label: string, required: boolean): string => (required ? label : `[${label}]`);
 
 const commandRows = (catalogue: Catalogue, group: string): Row[] =>
   wordsAfter(catalogue, group).map((word) => [word, summaryOf(catalogue, phrase(group, word))]);
 
-const commandPage = (catalogue: Catalogue, { name, summary, example, args, flags }: Signature): string[] => [
-  summary,
-  fill(`Usage: ${PROGRAM} ${name}`, [
-    ...Object.entries(args).map(([key, arg]) => bracket(arg.choices?.join('|') ?? argName(key), arg.required)),
-    ...Object.entries(flags).map(([key, it]) => bracket(flagLabel(key, it), it.required) + (it.repeated ? '...' : '')),
+const flagUsage = (flags: Flags): string[] =>
+  Object.entries(flags).map(([key, it]) => bracket(flagLabel(key, it), it.required) + (it.repeated ? '...' : ''));
+
+const commandPage = (catalogue: Catalogue, found: Signature): string[] => [
+  paragraph(found.summary),
+  fill(`Usage: ${PROGRAM} ${found.name}`, [
+    ...Object.entries(found.args).map(([key, arg]) => bracket(arg.choices?.join('|') ?? argName(key), arg.required)),
+    ...flagUsage(found.flags),
   ]),
   section(
     'Arguments',
-    Object.entries(args).map(([key, { help }]) => [argName(key), help]),
+    Object.entries(found.args).map(([key, { help }]) => [argName(key), help]),
   ),
-  section('Flags', flagRows({ ...flags, ...GLOBAL_FLAGS })),
-  section('Commands', commandRows(catalogue, name)),
-  `Example:\n  ${example}`,
+  section('Flags', flagRows({ ...found.flags, ...GLOBAL_FLAGS })),
+  section('Commands', commandRows(catalogue, found.name)),
+  exampleOf(found),
 ];
 
 const moreHelp = (group: string): string => `\`${phrase(PROGRAM, 'help', group)} COMMAND\` shows usage and an example.`;
 
 const groupPage = (catalogue: Catalogue, group: string): string[] => [
-  summaryOf(catalogue, group),
+  paragraph(summaryOf(catalogue, group)),
   `Usage: ${PROGRAM} ${group} COMMAND`,
   section('Commands', commandRows(catalogue, group)),
+  exampleOf(commandsIn(catalogue, group)[0]),
   moreHelp(group),
 ];
 
+/** Bare names, so that the root help fits one screen. */
+function topicRows(catalogue: Catalogue): Row[] {
+  const placed = [...catalogue.featured, ...Object.values(catalogue.topics ?? {}).flat()];
+  const topics = { ...catalogue.topics, Other: wordsAfter(catalogue, '').filter((word) => !placed.includes(word)) };
+  return Object.entries(topics).flatMap(([topic, words]): Row[] => (words.length ? [[topic, words.join(', ')]] : []));
+}
+
 const rootPage = (catalogue: Catalogue): string[] => [
-  catalogue.summary ?? '',
-  `Usage: ${PROGRAM} COMMAND`,
+  paragraph(catalogue.summary ?? ''),
+  fill(`Usage: ${PROGRAM} COMMAND`, flagUsage({ ...GLOBAL_FLAGS, ...ROOT_FLAGS })),
   section(
     'Start here',
     catalogue.featured.map((name) => [name, summaryOf(catalogue, name)]),
   ),
-  section(
-    'More commands',
-    commandRows(catalogue, '').filter(([name]) => !catalogue.featured.includes(name)),
-  ),
-  section('Flags', [...flagRows(GLOBAL_FLAGS), ['--version', 'Show the version']]),
+  section('More commands', topicRows(catalogue)),
+  exampleOf(commandNamed(catalogue, catalogue.featured[0] ?? '')),
   moreHelp(''),
 ];
 

@@ -37,6 +37,12 @@ function tokenize(flags: Flags, argv: ReadonlyArray<string>, strict: boolean) {
 /** A reading that refuses nothing, for finding the command and for explaining what the strict one refused. */
 export const tokensOf = (flags: Flags, argv: ReadonlyArray<string>): Token[] => tokenize(flags, argv, false);
 
+const positionalsOf = (tokens: ReadonlyArray<Token>): string[] =>
+  tokens.flatMap((token) => (token.kind === 'positional' ? [unmask(token.value)] : []));
+
+/** The words that are no flag, nor the value of a global one. */
+export const wordsIn = (argv: ReadonlyArray<string>): string[] => positionalsOf(tokensOf({}, argv));
+
 /** Whether one of the spellings stands alone as a flag: `-h` does, and `--help=no` does not. */
 export const hasFlag = (flags: Flags, argv: ReadonlyArray<string>, ...spellings: ReadonlyArray<string>): boolean =>
   tokensOf(flags, argv).some(({ kind, index }) => kind === 'option' && spellings.includes(argv[index] ?? ''));
@@ -47,6 +53,16 @@ export const wantsJson = (argv: ReadonlyArray<string>): boolean =>
 
 const seeHelp = ({ name }: Syntax): string => `See \`${phrase(PROGRAM, name)} --help\`.`;
 
+/** The arguments that hold a person's own words, which may begin with a dash. */
+const FREE_TEXT = ['text', 'query', 'title', 'goal'];
+
+function strayFlagHint(syntax: Syntax): string {
+  const text = FREE_TEXT.find((key) => key in syntax.args);
+  const asText =
+    text && `If it is part of ${argName(text)}, end the line with \`--\` and then ${argName(text)} in quotes.`;
+  return phrase(asText ?? '', seeHelp(syntax));
+}
+
 const explainRefusal = (syntax: Syntax, argv: ReadonlyArray<string>): Effect.Effect<never, AssayError> =>
   Effect.gen(function* () {
     const known = new Map(Object.entries({ ...syntax.flags, ...GLOBAL_FLAGS }).map(([key, it]) => [flagName(key), it]));
@@ -56,7 +72,7 @@ const explainRefusal = (syntax: Syntax, argv: ReadonlyArray<string>): Effect.Eff
       const placeholder = known.get(token.name)?.placeholder;
       if (placeholder === undefined) {
         const near = nearest(typed.replace(/^-+/, ''), [...known.keys()]);
-        const hint = near ? `Did you mean --${near}?` : seeHelp(syntax);
+        const hint = near ? `Did you mean --${near}?` : strayFlagHint(syntax);
         return [issue('usage', `\`${phrase(PROGRAM, syntax.name)}\` has no flag ${typed}.`, hint)];
       }
       if (placeholder === null) {
@@ -82,7 +98,7 @@ function bind(syntax: Syntax, tokens: ReadonlyArray<Token>): Either.Either<Input
     else input[key] = value.right;
   }
 
-  const positionals = tokens.flatMap((token) => (token.kind === 'positional' ? [unmask(token.value)] : []));
+  const positionals = positionalsOf(tokens);
   for (const [key, arg] of Object.entries(syntax.args)) read(key, argName(key), arg, positionals.splice(0, 1));
   if (positionals.length > 0) {
     const hint = `Put quotes around text that holds spaces. ${seeHelp(syntax)}`;

@@ -1,8 +1,7 @@
-import * as Effect from 'effect/Effect';
-import { nearest } from '../../core/documents/spelling.ts';
 import { type AssayError, failure } from '../../core/errors.ts';
 import { type Catalogue, commandNamed, PROGRAM, phrase, wordsAfter } from './catalogue.ts';
 import { GLOBAL_FLAGS } from './command.ts';
+import { meantCommand } from './meant.ts';
 import { tokensOf } from './parse.ts';
 
 export interface Route {
@@ -38,18 +37,20 @@ export function route(catalogue: Catalogue, argv: ReadonlyArray<string>): Route 
   return { name, next, afterHelp, rest: argv.filter((_, at) => !used.has(at)) };
 }
 
-export const unknownCommand = (catalogue: Catalogue, group: string, typed: string): Effect.Effect<never, AssayError> =>
-  Effect.gen(function* () {
-    const sameVerb = catalogue.commands.find(({ name }) => name === typed || name.endsWith(` ${typed}`))?.name;
-    const near = nearest(typed, wordsAfter(catalogue, group));
-    const meant = sameVerb ?? (near && phrase(group, near));
-    const listing = `\`${phrase(PROGRAM, group)} --help\` lists the commands.`;
-    return yield* failure(
-      'usage',
-      `There is no command \`${phrase(PROGRAM, group, typed)}\`.`,
-      meant ? `Did you mean \`${PROGRAM} ${meant}\`? ${listing}` : listing,
-    );
-  });
+export function unknownCommand(
+  catalogue: Catalogue,
+  group: string,
+  typed: string,
+  later: ReadonlyArray<string>,
+): AssayError {
+  const meant = meantCommand(catalogue, group, typed, later);
+  const listing = `\`${phrase(PROGRAM, group)} --help\` lists the commands.`;
+  return failure(
+    'usage',
+    `There is no command \`${phrase(PROGRAM, group, typed)}\`.`,
+    meant ? `Did you mean \`${PROGRAM} ${meant}\`? ${listing}` : listing,
+  );
+}
 
 export const missingCommand = (catalogue: Catalogue, group: string): AssayError =>
   failure(
