@@ -16,15 +16,16 @@ const GROUPS: ReadonlyArray<readonly [Need['kind'], string, Tone]> = [
 
 type Props = { readonly needs: ReadonlyArray<Need> };
 
-function Group({ needs, heading, tone }: Props & { readonly heading: string; readonly tone: Tone }): VNode {
+function Group({ needs, heading, tone }: Props & { readonly heading: string; readonly tone: Tone }): VNode | null {
   const [shown, more] = useFirst(needs, FIRST_SHOWN);
+  if (!needs.length) return null;
   return (
     <section aria-label={heading}>
       <h3>
-        {heading} <span class={`badge ${needs.length ? tone : 'quiet'}`}>{needs.length}</span>
+        {heading} <span class={`badge ${tone}`}>{needs.length}</span>
       </h3>
       {shown.map(({ about, id, title, reason, command }) => (
-        <article key={command} class={`card ${tone}-edge`}>
+        <article key={`${id} ${command}`} class={`card ${tone}-edge`}>
           <a href={linkTo(about, id)}>{about === 'campaign' ? `campaign ${id}` : id}</a>
           <p>{oneLine(title)}</p>
           {reason && (

@@ -49,7 +49,7 @@ export function Command({ line }: { readonly line: string }): VNode {
   const copy = (): Promise<void> => navigator.clipboard.writeText(line).then(() => setCopied(true));
   return (
     <span class="command">
-      <code>{line}</code>
+      <code>{line.split(/( )/).map((word, at) => (at % 2 ? word : <span key={at}>{word}</span>))}</code>
       <button type="button" aria-label={`${isCopied ? 'Copied' : 'Copy'} ${line}`} onClick={copy}>
         {isCopied ? 'Copied' : 'Copy'}
       </button>

@@ -2,7 +2,8 @@ import type { DiffFile } from 'diff2html/lib/types';
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import type { FilePatch } from '../../core/dashboard/patch.ts';
-import type { WatchedChange } from '../../core/guards/verdict.ts';
+import { TEST_INTEGRITY, type WatchedChange } from '../../core/guards/verdict.ts';
+import { isTestPath } from '../../core/test-side/table.ts';
 import { plural } from '../../core/text.ts';
 import type { WorkView } from '../../core/work/view.ts';
 import { Asked } from '../parts/asked.tsx';
@@ -14,6 +15,9 @@ const FIRST_FILES = 200;
 
 /** Files are open from the start for as long as they fit in this. */
 const OPEN_LINES = 3000;
+
+/** Past this, only what is in view is laid out. */
+const EAGER_LINES = 600;
 
 const LINE_PX = 20;
 
@@ -63,15 +67,27 @@ function File({ id, path, patch, whole, startsOpen, testChange }: FileProps): VN
   );
 }
 
+/** As the guard found them. It judges only a green candidate, so until then the names must tell. */
+function testChangesIn(view: WorkView, files: ReadonlyArray<ChangedFile>): Map<string, WatchedChange['change']> {
+  if (view.guards.some(({ guard }) => guard === TEST_INTEGRITY)) {
+    return new Map(view.test_changes.map(({ path, change }) => [path, change]));
+  }
+  const tests = files.filter(({ path }) => isTestPath(path));
+  return new Map(
+    tests.map(({ path, patch }) => [path, patch.isNew ? 'added' : patch.isDeleted ? 'removed' : 'rewritten']),
+  );
+}
+
 function Files({ view, patches }: { readonly view: WorkView; readonly patches: ReadonlyArray<FilePatch> }): VNode {
   const files = useMemo(() => changedFiles(patches), [patches]);
-  const tests = new Map(view.test_changes.map(({ path, change }) => [path, change]));
+  const tests = testChangesIn(view, files);
   // A changed test can make the rest look proven, so it is read first.
   const testsFirst = files.toSorted((a, b) => Number(tests.has(b.path)) - Number(tests.has(a.path)));
   const [shown, more] = useFirst(testsFirst, FIRST_FILES);
+  const isLong = files.reduce((sum, { lines }) => sum + lines, 0) > EAGER_LINES;
   let room = OPEN_LINES;
   return (
-    <>
+    <div class={isLong ? 'long' : ''}>
       <p class="quiet">
         {plural(new Set(files.map(({ path }) => path)).size, 'file')} changed
         {tests.size > 0 && `, ${tests.size} of them on the test side`}.
@@ -90,7 +106,7 @@ function Files({ view, patches }: { readonly view: WorkView; readonly patches: R
         );
       })}
       {more}
-    </>
+    </div>
   );
 }
 

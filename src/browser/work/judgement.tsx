@@ -3,6 +3,8 @@ import { withoutRepeats } from '../../core/dossier/concerns.ts';
 import { describeFinding } from '../../core/dossier/review.ts';
 import type { Concern } from '../../core/guards/verdict.ts';
 import { plural } from '../../core/text.ts';
+import type { RecordedWorkEvent } from '../../core/work/events.ts';
+import type { Work } from '../../core/work/state.ts';
 import type { Tone } from '../../core/work/tone.ts';
 import type { GuardView } from '../../core/work/view.ts';
 import { Badge, Prose } from '../parts/words.tsx';
@@ -66,14 +68,24 @@ const Points = ({
     </>
   ) : null;
 
+type Past = { readonly events: ReadonlyArray<RecordedWorkEvent> };
+
+/** The fold forgets a finding once a later review has let it go. */
+const settledFindings = ({ findings }: Work, events: Past['events']): ReadonlyArray<string> =>
+  events
+    .flatMap(({ type, data }) => (type === 'review_recorded' ? data.blockers : []))
+    .filter(({ message }) => !findings.some((open) => open.message === message))
+    .map(({ requirement, message }) => (requirement ? `${requirement}: ${message}` : message));
+
 /** What the guards, the reviewer and the agent have said. */
-export const Judgement = ({ work, view: { guards, review, summary, not_proven } }: Shown): VNode => (
+export const Judgement = ({ work, events, view: { guards, review, summary, not_proven } }: Shown & Past): VNode => (
   <>
     {guards.map((guard) => guard.concerns.length > 0 && <Concerns key={guard.guard} {...guard} />)}
     <h2>Review {review && <Badge tone={review.result === 'PASS' ? 'good' : 'bad'} word={review.result} />}</h2>
     {review ? <blockquote>{review.summary}</blockquote> : <p class="quiet">None for this tree.</p>}
     {review?.imported && <p class="quiet">It was imported, and not asked for by Assay.</p>}
     <Points heading="Findings" lines={work.findings.map(describeFinding)} />
+    <Points heading="Earlier findings" lines={settledFindings(work, events)} />
     <Points heading="Not proven" lines={not_proven} />
     {summary && (
       <>

@@ -10,8 +10,9 @@ import { STATUS_TONES } from '../../core/work/tone.ts';
 import { viewOf, type WorkView } from '../../core/work/view.ts';
 import { Asked } from '../parts/asked.tsx';
 import { Figures } from '../parts/figures.tsx';
-import { Badge, Command, Issues } from '../parts/words.tsx';
+import { Badge, Issues } from '../parts/words.tsx';
 import { linkTo } from '../place.ts';
+import { Actions } from './actions.tsx';
 import { Diff } from './diff.tsx';
 import { Evidence } from './evidence.tsx';
 import { Judgement } from './judgement.tsx';
@@ -30,19 +31,6 @@ const costOf = ({ iterations, tokens, usage, time_ms }: WorkView): ReadonlyArray
     `${count(usage.input_tokens)} in (${count(usage.cached_input_tokens)} cached), ${count(usage.output_tokens)} out`,
   ],
 ];
-
-const Actions = ({ view }: { readonly view: WorkView }): VNode => (
-  <dl class="actions">
-    {actionsOn(view).map(({ label, command }) => (
-      <div key={command}>
-        <dt>{label}</dt>
-        <dd>
-          <Command line={command} />
-        </dd>
-      </div>
-    ))}
-  </dl>
-);
 
 type Props = { readonly id: string; readonly isReport?: boolean };
 
@@ -72,7 +60,7 @@ function Work({ id, isReport, record }: Props & { readonly record: WorkRecord })
         {campaign && !isReport && <a href={linkTo('campaign', campaign.name)}>Campaign {campaign.name}</a>}{' '}
         <TextButton id={id} hash={latest.spec.texts.brief} label="Brief" title="The brief" />
       </p>
-      {!isReport && <Actions view={present} />}
+      {!isReport && <Actions actions={actionsOn(present)} />}
       <Replay events={events} seq={seq} status={view.status} goTo={goTo} />
       <div class="columns">
         <div>
@@ -80,7 +68,7 @@ function Work({ id, isReport, record }: Props & { readonly record: WorkRecord })
           {inTheWay.length > 0 && <h2>Before it can merge</h2>}
           <Issues issues={inTheWay} tone="wary" />
           <Evidence work={work} view={view} />
-          <Judgement work={work} view={view} />
+          <Judgement work={work} view={view} events={events.slice(0, seq)} />
         </div>
         <Timeline id={id} events={events} seq={seq} goTo={goTo} />
       </div>

@@ -1,8 +1,9 @@
 import { campaignStatusOf, troubleOf } from '../campaign/overview.ts';
+import { completionIssues } from '../campaign/rules.ts';
 import { readyFeatures } from '../campaign/schedule.ts';
 import { type Campaign, type Feature, featuresOf } from '../campaign/state.ts';
 import type { WorkSummary } from '../work/status.ts';
-import { isFeature, nextCommand, openWorks, WAITING } from '../work/way-on.ts';
+import { commandIn, isFeature, nextCommand, openWorks, WAITING } from '../work/way-on.ts';
 
 /** Something that stands still until a person acts. */
 export interface Need {
@@ -29,18 +30,23 @@ function ofWork(work: WorkSummary): Need {
   return { kind, about: 'work', id, title, reason, command: nextCommand(work) ?? `assay work inspect ${id}` };
 }
 
-function ofFeature({ name }: Campaign, feature: Feature, work: WorkSummary | undefined): ReadonlyArray<Need> {
+function ofFeature(campaign: Campaign, feature: Feature, work: WorkSummary | undefined): ReadonlyArray<Need> {
   const { spec, status, heldFor } = feature;
-  if (status !== 'blocked' && !heldFor.length) return [];
-  const move = `assay campaign transition --name ${name} --feature-id ${spec.id} --to`;
-  const need = {
-    ...(work ? ({ about: 'work', id: work.id } as const) : ({ about: 'campaign', id: name } as const)),
-    title: `${spec.id}: ${spec.name}`,
-    reason: troubleOf(feature),
-  };
-  if (status === 'blocked') return [{ ...need, kind: 'blocked', command: `${move} pending --reason TEXT` }];
-  const approval = work?.status === 'awaiting_approval' && nextCommand(work);
-  return [{ ...need, kind: 'approval', command: approval || `${move} done` }];
+  const place = work ? ({ about: 'work', id: work.id } as const) : ({ about: 'campaign', id: campaign.name } as const);
+  const need = (kind: Need['kind'], reason: string | null, command: string): ReadonlyArray<Need> => [
+    { kind, ...place, title: `${spec.id}: ${spec.name}`, reason, command },
+  ];
+  const move = `assay campaign transition --name ${campaign.name} --feature-id ${spec.id} --to`;
+  if (status === 'blocked') return need('blocked', troubleOf(feature), `${move} pending --reason TEXT`);
+  // An interrupted run is the campaign's one need, however many features it had in hand.
+  if (heldFor.every(({ code }) => code === 'interrupted') || work?.status === 'running') return [];
+  // What held it may have been granted since, so its work and its checklist are asked anew.
+  if (work?.status === 'awaiting_approval') return [ofWork(work)];
+  if (work?.status !== 'ready')
+    return need('blocked', troubleOf(feature), `assay campaign run --name ${campaign.name}`);
+  const [open] = completionIssues(campaign, feature);
+  if (open) return need('approval', open.message, `${commandIn(open)} --name ${campaign.name}`);
+  return need('ready', null, `${move} done`);
 }
 
 function ofCampaign({ campaign, held }: HeldCampaign): ReadonlyArray<Need> {

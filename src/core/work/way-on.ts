@@ -1,3 +1,4 @@
+import type { Issue } from '../issue.ts';
 import { runFolder } from './preset.ts';
 import { landingCommand, type WorkStatus, type WorkSummary } from './status.ts';
 
@@ -13,14 +14,18 @@ const USUAL: Readonly<Partial<Record<WorkStatus, string>>> = {
   merged: 'work archive',
 };
 
+/** The first command that a hint names, of those that begin so. */
+export const commandIn = (issue: Issue | undefined, start = 'assay '): string | undefined =>
+  issue?.hint.split('`').find((part, at) => at % 2 === 1 && part.startsWith(start));
+
 /** The way on from a stop depends on why it stopped, which the hint of the first obstacle says. */
 export function nextCommand({ id, status, preset, obstacles, campaign }: WorkSummary): string | null {
   if (preset === 'watchdog' && status === 'ready') return `assay watchdog report --run-dir ${runFolder(id)}`;
   if (status === 'ready') return landingCommand(id, campaign);
-  const named = status === 'stopped' && obstacles[0]?.hint.match(/`(assay [^`]+)`/);
-  const approval = status === 'awaiting_approval' && obstacles[0]?.hint.match(/`(assay work approve [^`]+)`/);
+  const named = status === 'stopped' && commandIn(obstacles[0]);
+  const approval = status === 'awaiting_approval' && commandIn(obstacles[0], 'assay work approve ');
   const usual = USUAL[status];
-  return (named || approval || [])[1] ?? (usual ? `assay ${usual} ${id}` : null);
+  return named || approval || (usual ? `assay ${usual} ${id}` : null);
 }
 
 /** The most pressing first. Nothing comes of these until a person acts. */
