@@ -13,8 +13,14 @@ const PATIENCE_MS = 500;
 const ADDON = 'better-sqlite3/build/Release/better_sqlite3.node';
 
 /** The driver's script is in the bundle. Left to find its own addon, it would take as long as all the rest. */
-function open(index: string): Database.Database {
-  const nativeBinding = process.getBuiltinModule('node:module').createRequire(import.meta.url)(ADDON);
+function open(index: string): Database.Database | null {
+  let nativeBinding: Database.Options['nativeBinding'];
+  try {
+    nativeBinding = process.getBuiltinModule('node:module').createRequire(import.meta.url)(ADDON);
+  } catch {
+    // It would be said at every prompt. `assay doctor` says it once, with the fix.
+    return null;
+  }
   return new Database(index, { readonly: true, fileMustExist: true, timeout: PATIENCE_MS, nativeBinding });
 }
 
@@ -24,6 +30,7 @@ export function runtimeSkillFor(visit: Visit, prompt: string): RuntimeSkill | nu
   if (!visit.remembers || !statOf(index)) return null;
   return aside(visit, () => {
     const db = open(index);
+    if (!db) return null;
     try {
       const search = searchWith((statement, ...parameters) => db.prepare(statement).all(...parameters));
       // One transaction, so that every statement sees the same index.

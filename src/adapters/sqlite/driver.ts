@@ -1,18 +1,35 @@
+import { createRequire } from 'node:module';
+import { resolve } from 'node:path';
 import type Sqlite from 'better-sqlite3';
 import * as Effect from 'effect/Effect';
+import * as Either from 'effect/Either';
 import { type AssayError, failure } from '../../core/errors.ts';
+import { quoted } from '../../core/shell/git.ts';
 
 export type Driver = typeof Sqlite;
 
-function addonFailure(cause: unknown): AssayError {
-  const detail = cause instanceof Error ? cause.message : String(cause);
-  return failure(
-    'io_failed',
-    detail.includes('NODE_MODULE_VERSION')
-      ? `The SQLite addon was built for another version of Node than this one (${process.version}).`
-      : `The SQLite addon could not be loaded: ${detail.split('\n')[0]?.replace(/ Tried:$/, '')}`,
-    'Run `npm rebuild better-sqlite3` in the folder where Assay is installed, or install Assay again with scripts allowed.',
+/** Node names the versions only at the first try in a process. */
+const OTHER_NODE = /NODE_MODULE_VERSION|did not self-register/;
+
+/** Names the folder that holds the package, so the command works from anywhere, for a global install too. */
+const remedy = (): string =>
+  Either.match(
+    Either.try(() => createRequire(import.meta.url).resolve('better-sqlite3/package.json')),
+    {
+      onLeft: () => 'Install Assay again.',
+      onRight: (manifest) =>
+        `Run \`npm rebuild better-sqlite3 --ignore-scripts=false --prefix ${quoted(resolve(manifest, '../../..'))}\`.`,
+    },
   );
+
+export function addonFailure(cause: unknown): AssayError {
+  const detail = cause instanceof Error ? cause.message : String(cause);
+  const trouble = OTHER_NODE.test(detail)
+    ? `was built for another version of Node than this one (${process.version}).`
+    : detail.includes('Could not locate the bindings file')
+      ? 'is missing, as it is after an install that ran no scripts.'
+      : `could not be loaded: ${detail.split('\n')[0]}`;
+  return failure('io_failed', `The SQLite addon ${trouble}`, remedy());
 }
 
 /** Loaded on first use, so that a command which needs no SQLite does not wait for it. */
