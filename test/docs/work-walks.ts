@@ -14,6 +14,14 @@ const inspected = async (repo, id = 'csv') => (await repo.ok('work', 'inspect', 
 
 /** The pages on getting a change made. */
 export const WORK_WALKS = {
+  // The longest walk starts first.
+  async 'docs/eval.md'(open) {
+    const repo = open();
+    const scored = await repo.follow('assay eval run', { real: { '--agent mine': '--agent scripted' } });
+    expect(scored).toContain('py-fair-split');
+    await repo.follow('assay eval playground init');
+  },
+
   async 'docs/gate.md'(open) {
     const declared = '{"status": "complete", "test_changes": [{"path": "test/old.js", "reason": "It pins the bug."}]}';
     const expecting = (value) => `require("assert").equal(require("fs").readFileSync("answer.txt"), ${value})`;
@@ -137,12 +145,5 @@ export const WORK_WALKS = {
   async 'docs/commands.md'(open) {
     const repo = open();
     expect(JSON.parse(await repo.sh('assay work inspect csv --json', 2))).toEqual(JSON.parse(repo.shown('"ok"')));
-  },
-
-  async 'docs/eval.md'(open) {
-    const repo = open();
-    const scored = await repo.follow('assay eval run', { real: { '--agent mine': '--agent scripted' } });
-    expect(scored).toContain('py-fair-split');
-    await repo.follow('assay eval playground init');
   },
 };
