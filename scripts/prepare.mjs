@@ -1,7 +1,9 @@
 // npm runs this after an install in a clone, before packing, and when it installs Assay from a git URL.
 import { spawnSync } from 'node:child_process';
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { pruneTypes } from './package/prune-types.mjs';
+import { replace } from './replace.mjs';
 
 const root = dirname(import.meta.dirname);
 const { ASSAY_BUILD_FOLLOWS, npm_command, npm_config_global } = process.env;
@@ -12,10 +14,22 @@ function node(...args) {
   if (status !== 0) process.exit(status ?? 1);
 }
 
-if (existsSync(tsc)) {
-  if (!ASSAY_BUILD_FOLLOWS) node('scripts/build.mjs');
-  rmSync(join(root, 'dist/types'), { recursive: true, force: true });
+function writeTypes() {
   node(tsc, '--project', 'tsconfig.types.json');
+  const { exports } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
+  const entries = Object.values(exports).flatMap(({ types }) => (types ? join(root, types) : []));
+  pruneTypes(join(root, 'dist/types'), entries);
+}
+
+if (existsSync(tsc)) {
+  // Older builds and every start leave files in `dist` that belong in no package.
+  const stale = ['pack', 'publish'].includes(npm_command) ? 'dist' : 'dist/types';
+  rmSync(join(root, stale), { recursive: true, force: true });
+  if (!ASSAY_BUILD_FOLLOWS) node('scripts/build.mjs');
+  writeTypes();
+  // It needs esbuild, which may be missing.
+  const { bundledNotices } = await import('./package/notices.mjs');
+  replace(join(root, 'dist/THIRD-PARTY-NOTICES.txt'), await bundledNotices(root));
 } else {
   console.error(
     npm_config_global
