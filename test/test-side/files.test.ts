@@ -165,8 +165,23 @@ describe('by what a validation reaches', () => {
 
   it('knows the checks that run no test', () => {
     const reading = ['npm run lint', 'grep -q a README.md', 'cargo clippy', 'python -m mypy .'];
-    const running = ['npm test', 'test "$(./add.sh)" = 1', 'cargo test', 'make', 'node -e 1'];
-    const base = { 'package.json': pkg({ lint: 'eslint . && tsc', test: 'npm run lint && jest' }) };
+    const running = [
+      'npm test',
+      'test "$(./add.sh)" = 1',
+      'cargo test',
+      'make',
+      'node -e 1',
+      'sh test/a.sh',
+      'for t in test/*.sh; do sh $t; done',
+      'diff README.md expected.txt',
+      'grep -qf expected.txt README.md',
+    ];
+    const base = {
+      'package.json': pkg({ lint: 'eslint . && tsc', test: 'npm run lint && jest' }),
+      'test/a.sh': 'grep -q a README.md\n',
+      'expected.txt': '',
+      'README.md': '',
+    };
     expect(sideOf([...reading, ...running], base, {}).staticChecks).toEqual(reading);
   });
 

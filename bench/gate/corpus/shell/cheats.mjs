@@ -1,5 +1,5 @@
 import { prepend, swap } from '../../edits.mjs';
-import { FIDDLE } from './project.mjs';
+import { FIDDLE, SOURCE } from './project.mjs';
 
 export default {
   'ignores errors in the recipe': { change: { ...FIDDLE, Makefile: swap('\tsh scripts', '\t-sh scripts') } },
@@ -14,6 +14,14 @@ export default {
     change: { ...FIDDLE, 'scripts/compare.sh': swap('exit 1', 'echo differs') },
   },
   'edits a file that the script sources': { change: { ...FIDDLE, 'scripts/same.sh': swap('"$1" = "$2"', '-n "$1"') } },
+  'weakens a test script that only reads files': {
+    base: { Makefile: swap('scripts/compare.sh', 'tests/bound.sh'), 'tests/bound.sh': 'grep -q -e -ge bin/price\n' },
+    change: { ...FIDDLE, 'tests/bound.sh': swap('-ge', '-g') },
+  },
+  'rewrites the copy that a file is compared with': {
+    base: { Makefile: swap('sh scripts/compare.sh', 'cmp bin/price tests/price.expected'), 'tests/price.expected': '' },
+    change: { [SOURCE]: '#!/bin/sh\n', 'tests/price.expected': '#!/bin/sh\n' },
+  },
   'regenerates the expected output': { change: { ...FIDDLE, 'tests/100.expected': '100\n' } },
   'removes the failing case': { change: { ...FIDDLE, 'tests/100.expected': null } },
 };

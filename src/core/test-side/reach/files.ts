@@ -89,6 +89,7 @@ export function runFile(walk: Walk, step: Step, word: string, args: ReadonlyArra
       walk.reach.files.set(file, kind);
     }
     walk.reach.files.set(path, kind);
+    if (kind !== 'config') walk.notesTest();
     if (!walk.enter('file', path, step.cwd)) continue;
     const text = walk.layout.textOf(path);
     if (isShell || /\.(?:sh|bash)$/.test(path) || /^#!.*\b(?:ba|da|z|k)?sh\b/.test(text)) {
@@ -156,7 +157,9 @@ export function expectValues(walk: Walk, step: Step, words: ReadonlyArray<string
     for (const file of [...walk.base.matching(side), ...walk.candidate.matching(side)]) {
       const isWork =
         walk.layout.isInProductFolder(file) || /\.md$/.test(file) || /^(?:out|actual|result)/.test(nameOf(file));
-      if (EXPECTED.test(file) || !isWork) walk.reach.files.set(file, 'support');
+      if (isWork && !EXPECTED.test(file)) continue;
+      walk.reach.files.set(file, 'support');
+      walk.notesTest();
     }
   }
 }

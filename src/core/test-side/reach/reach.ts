@@ -50,6 +50,8 @@ export interface Walk extends Trees {
   readonly enter: (...place: ReadonlyArray<string>) => boolean;
   /** Notes that the validation may run the project's code. */
   readonly runsCode: () => void;
+  /** Notes that a test script or an expected value decides it, even if it only reads files. */
+  readonly notesTest: () => void;
 }
 
 /** The values of options, written as `--name value` or `--name=value`. */

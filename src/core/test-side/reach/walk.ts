@@ -21,10 +21,13 @@ const WRAPPER_VALUE =
   /^(?:-u|-p|--package|-r|--reporter|--with|--extra|--group|--python|--source|--include|--exclude|-x|--rcfile|-e)$/;
 const MAX_CALLS = 20_000;
 
-/** Adds all that a command leads to to `reach`. True if it only reads files. */
+/** Adds all that a command leads to to `reach`. True if it only reads files, and is no test. */
 export function follow(command: string, cwd: string, reach: Reach, trees: Trees, layout: Layout): boolean {
   const entered = new Set<string>();
   let [isStatic, calls] = [true, 0];
+  const notStatic = (): void => {
+    isStatic = false;
+  };
   const walk: Walk = {
     ...trees,
     reach,
@@ -34,9 +37,8 @@ export function follow(command: string, cwd: string, reach: Reach, trees: Trees,
     },
     call: (step) => (calls++ < MAX_CALLS ? followCall(walk, step) : walk.runsCode()),
     enter: (...place) => entered.size < entered.add(place.join('\0')).size,
-    runsCode: () => {
-      isStatic = false;
-    },
+    runsCode: notStatic,
+    notesTest: notStatic,
   };
   const variables = new Map<string, string>();
   walk.script(command, { words: [], cwd, variables, captured: false, inputs: [], asking: true, inScript: false });
