@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 // Starts a bundle beside this file. Compiling it is half of a start, so V8's work is kept for the next one.
 // The build adds the call of `launch`.
+const { isAscii, transcode } = require('node:buffer');
 const fs = require('node:fs');
 const { Script } = require('node:vm');
 
@@ -34,19 +35,31 @@ function writeCache(path, head, script) {
   }
 }
 
+/** Reads a bundle as the body of a function, in one buffer: joining megabytes of text is slow, and so is decoding. */
+function readBundle(filename) {
+  const [open, close] = ['(function (module, exports, require, __filename, __dirname) {', '\n})'];
+  const bundle = fs.openSync(filename);
+  const { ino, size, ctimeMs } = fs.fstatSync(bundle);
+  const bytes = Buffer.allocUnsafe(open.length + size + close.length);
+  fs.readSync(bundle, bytes, bytes.write(open), size);
+  fs.closeSync(bundle);
+  bytes.write(close, open.length + size);
+  const source = isAscii(bytes) ? bytes.toString('latin1') : transcode(bytes, 'utf8', 'utf16le').toString('utf16le');
+  // V8 compares only the length of the source.
+  return { stamp: `${ino} ${size} ${ctimeMs}`, source };
+}
+
+/** The commands of src/commands/views.ts run little of the program, and a cache of just that is quicker to load. */
+const cacheKind = /^(status|work inspect|work list)( |$)/.test(process.argv.slice(2, 4).join(' ')) ? '.views' : '';
+
 /** Runs a bundle, and gives its exports. */
 // biome-ignore lint/correctness/noUnusedVariables: the build adds the call
 function launch(suffix) {
   const stem = __filename.replace(/\.cjs$/, suffix);
-  const [filename, cachePath] = [`${stem}.bundle.cjs`, `${stem}.${process.version}-${process.arch}.cache`];
-  const bundle = fs.openSync(filename);
-  const [{ ino, size, ctimeMs }, source] = [fs.fstatSync(bundle), fs.readFileSync(bundle, 'utf8')];
-  fs.closeSync(bundle);
-  // V8 compares only the length of the source.
-  const stamp = `${ino} ${size} ${ctimeMs}`;
+  const [filename, cachePath] = [`${stem}.bundle.cjs`, `${stem}${cacheKind}.${process.version}-${process.arch}.cache`];
+  const { stamp, source } = readBundle(filename);
   const cache = readCache(cachePath, stamp);
-  const wrapped = `(function (module, exports, require, __filename, __dirname) {${source}\n})`;
-  const script = new Script(wrapped, { filename, cachedData: cache?.code });
+  const script = new Script(source, { filename, cachedData: cache?.code });
   // V8 compiles a function only when it is first called. So the cache is written at exit, and again whenever the
   // program exports a `use` that is new, having run other functions.
   process.once('exit', () => {

@@ -82,7 +82,7 @@ export const FAULTS = [
   {
     name: 'the index is believed although the ledger has grown',
     file: 'src/engine/operations/list.ts',
-    sound: 'row?.stamp === stamp',
+    sound: 'row?.stamp === listed.stamp',
     broken: 'row',
   },
 ];

@@ -4,9 +4,8 @@ import { type AssayError, errorOf } from '../core/errors.ts';
 import { isBuiltIn, launchIssues, timeoutOf } from '../core/spec/profile-rules.ts';
 import { Agent, type AgentChoice, type AgentService } from '../services/agent.ts';
 import { Files } from '../services/files.ts';
+import { Reflector, type ReflectorService } from '../services/reflector.ts';
 import { Runner } from '../services/runner.ts';
-import { claudeAgent } from './claude/agent.ts';
-import { codexAgent } from './codex/agent.ts';
 import { commandAgent } from './command/agent.ts';
 import { agentUnavailable } from './process/agent-process.ts';
 import type { Environment } from './process/environment.ts';
@@ -26,8 +25,11 @@ export const agentLayer = (
         const own = Object.hasOwn(supplied, name) && supplied[name];
         if (own) return Effect.succeed(own);
         if (profile && !isBuiltIn({ name, profile })) return Effect.succeed(commandAgent(profile, runner, files));
-        if (name === 'codex') return Effect.succeed(codexAgent(env, runner, files));
-        if (name === 'claude') return Effect.succeed(claudeAgent(runner));
+        // Loaded when picked, since most commands start no agent.
+        if (name === 'codex')
+          return Effect.promise(async () => (await import('./codex/agent.ts')).codexAgent(env, runner, files));
+        if (name === 'claude')
+          return Effect.promise(async () => (await import('./claude/agent.ts')).claudeAgent(runner));
         return agentUnavailable(
           `There is no agent named ${name}.`,
           `Use ${known}, or say how to start this one under [agents.${name}] in .assay/config.toml.`,
@@ -39,6 +41,19 @@ export const agentLayer = (
           Effect.flatMap(pick(request), (agent) =>
             agent.run({ ...request, timeoutMs: timeoutOf(request.profile, request.timeoutMs) }),
           ),
+      };
+    }),
+  );
+
+/** `env` is the runner's own. */
+export const reflectorLayer = (env: Environment): Layer.Layer<never, never, Runner> =>
+  Layer.effect(
+    Reflector,
+    Effect.map(Runner, (runner): ReflectorService => {
+      const codex = Effect.promise(async () => (await import('./codex/reflector.ts')).codexReflector(env, runner));
+      return {
+        obstacle: (choice) => Effect.flatMap(codex, ({ obstacle }) => obstacle(choice)),
+        reflect: (request) => Effect.flatMap(codex, ({ reflect }) => reflect(request)),
       };
     }),
   );

@@ -1,8 +1,13 @@
 import { filesLayer } from '../adapters/filesystem/files.ts';
 import { runCli } from './cli/run.ts';
 import { terminalLayer, unlocatedTerminalLayer } from './live.ts';
-import { ASSAY } from './program.ts';
+import { VIEWS, viewIn } from './views.ts';
 
-runCli({ ...ASSAY, layer: terminalLayer, unlocated: unlocatedTerminalLayer, files: filesLayer, io: process }).then(
-  (status) => process.exit(status),
-);
+const services = { layer: terminalLayer, unlocated: unlocatedTerminalLayer, files: filesLayer };
+
+/** The launcher keeps the code that is compiled for each new `use`. */
+export const use: string | undefined = viewIn(process.argv.slice(2));
+
+(use ? Promise.resolve(VIEWS) : import('./program.ts').then(({ ASSAY }) => ASSAY))
+  .then((program) => runCli({ ...program, ...services, io: process }))
+  .then((status) => process.exit(status));

@@ -10,7 +10,6 @@ import { command, flag } from './cli/command.ts';
 import { Terminal } from './cli/terminal.ts';
 import { NO_WORKS, type Paint, paintStatus } from './render/status.ts';
 import { paragraphs } from './render/table.ts';
-import { runtimeReply } from './traces/runtime.ts';
 
 const MOST_SHOWN = 20;
 
@@ -33,7 +32,7 @@ export const status = command({
   flags: { runtime: flag.switch("Show the interactive agent's present turn and open violations instead") },
   run: ({ runtime }) =>
     Effect.gen(function* () {
-      if (runtime) return yield* runtimeReply;
+      if (runtime) return yield* (yield* Effect.promise(() => import('./traces/runtime.ts'))).runtimeReply;
       const { paint } = yield* Terminal;
       const { works, warnings } = yield* listWorks;
       const listed = yield* listCampaigns;

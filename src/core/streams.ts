@@ -1,5 +1,4 @@
 import { ADVICE_STREAMS } from './advice/events.ts';
-import { checkInvariants } from './audit/invariants.ts';
 import { CAMPAIGN_STREAMS } from './campaign/stream.ts';
 import { LEARNING_STREAM } from './learning/ledger.ts';
 import { type StreamKind, streamKind } from './ledger/kind.ts';
@@ -8,20 +7,9 @@ import { PARALLEL_STREAMS } from './parallel/events.ts';
 import { PROJECT_STREAM } from './project/stream.ts';
 import { RECIPE_STREAM } from './recipe/stream.ts';
 import { SKILL_STREAM } from './skill/stream.ts';
-import { artifactsIn } from './work/artifacts.ts';
-import { WORK_EVENTS, WORK_LEDGER } from './work/events.ts';
-import { narrate } from './work/narrate.ts';
+import { WORK_STREAMS } from './work/stream.ts';
 
-export const WORK_STREAMS: StreamKind = streamKind({
-  name: 'work',
-  folder: 'works',
-  catalogue: WORK_EVENTS,
-  format: WORK_LEDGER,
-  opens: ({ type, data }) => (type === 'work_created' ? data.id : null),
-  narrate,
-  artifacts: artifactsIn,
-  violations: checkInvariants,
-});
+export { WORK_STREAMS };
 
 /** The kinds that belong to the user, and lie under `ASSAY_HOME`. */
 export const USER_STREAMS: ReadonlyArray<StreamKind> = [

@@ -5,8 +5,7 @@ import * as Context from 'effect/Context';
 import * as Effect from 'effect/Effect';
 import * as Layer from 'effect/Layer';
 import type * as Scope from 'effect/Scope';
-import { agentLayer } from '../adapters/agents.ts';
-import { reflectorLayer } from '../adapters/codex/reflector.ts';
+import { agentLayer, reflectorLayer } from '../adapters/agents.ts';
 import { artifactsLayer } from '../adapters/filesystem/artifacts.ts';
 import { filesLayer } from '../adapters/filesystem/files.ts';
 import { homeDiskLayer } from '../adapters/filesystem/home-disk.ts';
@@ -23,7 +22,6 @@ import { lockLayer } from '../adapters/sqlite/lock.ts';
 import type { AssayError } from '../core/errors.ts';
 import { secretsAmong } from '../core/redact.ts';
 import type { Guard } from '../engine/guards/guard.ts';
-import { ExtraGuards, guardNameIssues } from '../engine/guards/registry.ts';
 import { refuseIf, type Services } from '../engine/program.ts';
 import { type PromptRewriter, Prompts } from '../engine/prompts.ts';
 import { Secrets } from '../engine/secrets.ts';
@@ -64,8 +62,14 @@ const replaced = <Id, Service extends object, E, R>(
   return Layer.map(builtIn, (context) => Context.make(tag, own(Context.get(context, tag))));
 };
 
+/** The built-in guards bring several parsers, which a command that only looks at works has no use for. */
 const guardsLayer = (guards: ReadonlyArray<Guard>): Layer.Layer<never, AssayError> =>
-  Layer.effect(ExtraGuards, Effect.as(refuseIf(guardNameIssues(guards)), guards));
+  Effect.promise(() => import('../engine/guards/registry.ts')).pipe(
+    Effect.map(({ ExtraGuards, guardNameIssues }) =>
+      Layer.effect(ExtraGuards, Effect.as(refuseIf(guardNameIssues(guards)), guards)),
+    ),
+    Layer.unwrapEffect,
+  );
 
 type Locate = (request: LocateRequest) => Effect.Effect<ProjectLocation, AssayError, Scope.Scope>;
 

@@ -30,6 +30,8 @@ export interface FilesService {
   ) => Effect.Effect<void, AssayError>;
   /** Where a link leads in the end, even if nothing is there; any other path as it is. A disk without links has none. */
   readonly follow?: (path: string) => Effect.Effect<string, AssayError>;
+  /** A quick proof that `part` is absent, or byte for byte the start of `whole`. Neither is held in memory. */
+  readonly isStartOf?: (part: string, whole: string) => Effect.Effect<boolean>;
   /** Removes files, links and whole folders. A missing one is no error. */
   readonly remove: (paths: ReadonlyArray<string>) => Effect.Effect<void, AssayError>;
   /** One answer for each path, `null` where there is nothing. Links are not followed. Quick for 100,000 paths. */

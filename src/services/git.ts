@@ -51,6 +51,8 @@ export interface GitService {
   readonly children: (tree: string, folders: ReadonlyArray<string>) => Answer<ReadonlyArray<TreeEntry>>;
   /** One answer for each path, as UTF-8; `null` where there is no file. */
   readonly read: (tree: string, paths: ReadonlyArray<string>) => Answer<ReadonlyArray<string | null>>;
+  /** A quick proof that each path is absent, or byte for byte the start of a file on disk. None is held in memory. */
+  readonly areStartsOf?: (tree: string, paths: ReadonlyArray<string>, file: string) => Answer<boolean>;
   /** Applies the edits in order and gives the new tree. Content is stored byte for byte; empty folders vanish. */
   readonly edit: (tree: string, edits: ReadonlyArray<TreeEdit>) => Answer<string>;
   /** Sorted by path. */

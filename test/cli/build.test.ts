@@ -73,6 +73,11 @@ describe('a built program', () => {
     expect(stamps.map((stamp) => stamps.indexOf(stamp))).toEqual([0, 1, 1, 1]);
   });
 
+  it('keeps a cache apart for the views', async () => {
+    await output(program, 'work', 'inspect', 'a');
+    expect([cache, cache.replace('app.', 'app.views.')].map(fs.existsSync)).toEqual([false, true]);
+  });
+
   it('does without a cache that it cannot write', async () => {
     fs.mkdirSync(cache);
     expect(await start()).toEqual(expected);

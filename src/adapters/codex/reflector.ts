@@ -2,10 +2,9 @@ import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import * as Effect from 'effect/Effect';
-import * as Layer from 'effect/Layer';
 import { totalTokens } from '../../core/work/agent-outcome.ts';
-import { type Reflection, Reflector, type ReflectorService } from '../../services/reflector.ts';
-import { Runner, type RunnerService, type RunResult } from '../../services/runner.ts';
+import type { Reflection, ReflectorService } from '../../services/reflector.ts';
+import type { RunnerService, RunResult } from '../../services/runner.ts';
 import { onDisk, removeAll } from '../git/disk.ts';
 import { lastWords } from '../process/agent-process.ts';
 import type { Environment } from '../process/environment.ts';
@@ -82,10 +81,3 @@ export const codexReflector = (env: Environment, runner: RunnerService): Reflect
       return reflectionOf(state, result);
     }).pipe(Effect.scoped),
 });
-
-/** `env` is the runner's own. */
-export const reflectorLayer = (env: Environment): Layer.Layer<never, never, Runner> =>
-  Layer.effect(
-    Reflector,
-    Effect.map(Runner, (runner) => codexReflector(env, runner)),
-  );

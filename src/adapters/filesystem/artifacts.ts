@@ -27,7 +27,7 @@ export const artifactsLayer: Layer.Layer<Artifacts, never, Project> = Layer.effe
   Artifacts,
   Effect.map(Project, ({ store }) => {
     const root = join(store, 'artifacts', 'sha256');
-    const locate = (hash: string): string => (isHash(hash) ? join(root, hash.slice(0, 2), hash) : root);
+    const locate = (hash: string): string => (isHash(hash) ? `${root}/${hash.slice(0, 2)}/${hash}` : root);
     const at = <A>(hash: string, action: string, use: (path: string) => A): Effect.Effect<A, AssayError> =>
       Effect.try({ try: () => use(locate(hash)), catch: (cause) => ioFailure(action, locate(hash), cause) });
 

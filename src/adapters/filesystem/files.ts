@@ -8,6 +8,7 @@ import * as Stream from 'effect/Stream';
 import { type AssayError, failure } from '../../core/errors.ts';
 import { joinPath } from '../../core/tree.ts';
 import { type FileInfo, Files, type FilesService } from '../../services/files.ts';
+import { isStartOf } from './file-start.ts';
 import { streamBytes } from './file-stream.ts';
 import { ifAbsent, ioFailure, isAbsent } from './io-failure.ts';
 import { endOfLinks, replace, replacePreserving } from './replace.ts';
@@ -99,6 +100,11 @@ export const filesLayer: Layer.Layer<Files> = Layer.succeed(Files, {
   read,
   write,
   follow,
+  isStartOf: (part, whole) =>
+    Effect.orElseSucceed(
+      Effect.try(() => isStartOf(part, whole)),
+      () => false,
+    ),
   remove,
   inspect,
   list,

@@ -1,4 +1,4 @@
-import { readdirSync, statSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as Effect from 'effect/Effect';
 import * as Layer from 'effect/Layer';
@@ -8,7 +8,7 @@ import type { AssayError } from '../../core/errors.ts';
 import { Ledger, type StreamStamp } from '../../services/ledger.ts';
 import { Lock } from '../../services/lock.ts';
 import { Project } from '../../services/project.ts';
-import { streamText } from './file-stream.ts';
+import { isShortFile, streamText } from './file-stream.ts';
 import { ioFailure, systemCode } from './io-failure.ts';
 import { appendAfter, replaceWith } from './ledger-file.ts';
 import { checkStreamName, headMoved, textOfLines } from './ledger-rules.ts';
@@ -20,6 +20,11 @@ const readText = (path: string): Stream.Stream<string, AssayError> =>
     systemCode(cause) === 'ENOENT' ? Stream.empty : Stream.fail(ioFailure('read', path, cause)),
   );
 
+const readAtOnce = (path: string): Effect.Effect<string, AssayError> =>
+  Effect.catchAll(Effect.try({ try: () => readFileSync(path, 'utf8'), catch: (cause) => cause }), (cause) =>
+    systemCode(cause) === 'ENOENT' ? Effect.succeed('') : Effect.fail(ioFailure('read', path, cause)),
+  );
+
 /** One `<store>/<stream>/events.jsonl` for each stream. Writers take turns; readers need no lock. */
 export const ledgerLayer: Layer.Layer<Ledger, never, Project | Lock> = Layer.effect(
   Ledger,
@@ -29,7 +34,7 @@ export const ledgerLayer: Layer.Layer<Ledger, never, Project | Lock> = Layer.eff
     const locate = (stream: string): string => join(store, stream, 'events.jsonl');
 
     const stampOf = (stream: string): StreamStamp[] => {
-      const info = statSync(locate(stream), { bigint: true, throwIfNoEntry: false });
+      const info = statSync(`${store}/${stream}/events.jsonl`, { bigint: true, throwIfNoEntry: false });
       // The change time, unlike the modification time, cannot be set back.
       return info?.size ? [{ stream, stamp: `${info.ino}:${info.size}:${info.ctimeNs}` }] : [];
     };
@@ -58,7 +63,10 @@ export const ledgerLayer: Layer.Layer<Ledger, never, Project | Lock> = Layer.eff
           checkStreamName(kind),
           Effect.try({ try: () => stampsOf(kind), catch: (cause) => ioFailure('list', join(store, kind), cause) }),
         ),
-      read: (stream) => Stream.unwrap(Effect.as(checkStreamName(stream), readText(locate(stream)))),
+      read: (stream) =>
+        isShortFile(locate(stream))
+          ? Effect.zipRight(checkStreamName(stream), readAtOnce(locate(stream)))
+          : Stream.unwrap(Effect.as(checkStreamName(stream), readText(locate(stream)))),
       append: (stream, after, lines) =>
         textOfLines(lines).pipe(
           Effect.flatMap((text) => write(stream, (path) => appendAfter(path, after, text))),

@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
-import { readFileSync } from 'node:fs';
+import { fstatSync, readFileSync, readSync } from 'node:fs';
 import * as Effect from 'effect/Effect';
+import { withFile } from '../filesystem/ledger-durability.ts';
 import type { Answer } from './cli.ts';
 import { onDisk, unlessAbsent } from './disk.ts';
 import { memory } from './memory.ts';
@@ -18,8 +19,17 @@ export interface IndexFacts {
   readonly tree: (index: string, ask: Answer<string>) => Answer<string>;
 }
 
+const CHECKSUM_BYTES = 20;
+
+/** An index ends in the hash of all before, or in zeros if `index.skipHash` is set. */
+function checksumOf(file: number): string {
+  const end = Buffer.alloc(CHECKSUM_BYTES);
+  readSync(file, end, 0, end.length, Math.max(0, fstatSync(file).size - end.length));
+  return end.some(Boolean) ? end.toString('hex') : hash('sha1', readFileSync(file));
+}
+
 const digestOf = (index: string): Answer<string> =>
-  onDisk('read', index, () => hash('sha1', unlessAbsent(() => readFileSync(index)) ?? ''));
+  onDisk('read', index, () => unlessAbsent(() => withFile(index, 'r', checksumOf)) ?? '');
 
 export function indexFacts(commonDir: string): IndexFacts {
   const [listings, stagings] = [memory<Records>(KEPT_INDEXES), memory<Records>(KEPT_INDEXES)];

@@ -21,9 +21,12 @@ export interface LocateRequest {
   readonly env: Environment;
 }
 
+/** A numeric `localeCompare` would do, but takes milliseconds to get ready. */
+const sortable = (version: string): string => version.replace(/\d+/g, (number) => number.padStart(6, '0'));
+
 export function requireVersion(banner: string): Answer<void> {
   const [version] = /\d+\.\d+(\.\d+)?/.exec(banner) ?? [];
-  if (!version || version.localeCompare(OLDEST_GIT, 'en', { numeric: true }) >= 0) return Effect.void;
+  if (!version || sortable(version) >= sortable(OLDEST_GIT)) return Effect.void;
   return failure('git_failed', `git ${version} is too old.`, `Install git ${OLDEST_GIT} or newer.`);
 }
 

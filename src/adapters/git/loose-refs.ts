@@ -1,5 +1,5 @@
 // A run asks hundreds of times where a branch is, and starting git costs a hundred times more than reading the answer.
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { unlessAbsent } from './disk.ts';
 import { gitDirOf, textOf } from './lock-paths.ts';
@@ -18,13 +18,38 @@ export function looseRef(commonDir: string, ref: string): string | null {
   return FULL_ID.test(text) ? text : null;
 }
 
-/** Git packs a ref before it removes the file, so looking in this order cannot miss one that is being packed. */
-export const isSurelyAbsent = (commonDir: string, ref: string): boolean =>
-  /^refs\/(heads|assay)(\/\w[\w.-]*)+$/.test(ref) &&
-  !ref.includes('..') &&
-  keepsRefsInFiles(commonDir) &&
-  !existsSync(join(commonDir, ref)) &&
-  !textOf(join(commonDir, 'packed-refs')).includes(` ${ref}`);
+let lastPacked: { readonly stamp: string; readonly ids: ReadonlyMap<string, string> } | undefined;
+
+/** Git replaces this file whole, so it is parsed again only when its stamp changes. */
+function packedRefs(commonDir: string): ReadonlyMap<string, string> {
+  const path = join(commonDir, 'packed-refs');
+  const stats = statSync(path, { throwIfNoEntry: false });
+  const stamp = `${path} ${stats?.ino} ${stats?.size} ${stats?.ctimeMs}`;
+  if (lastPacked?.stamp !== stamp) {
+    const lines = textOf(path).matchAll(/^([0-9a-f]+) (refs\/(?:heads|assay)\/.+)$/gm);
+    lastPacked = { stamp, ids: new Map(Array.from(lines, ([, id = '', ref = '']) => [ref, id])) };
+  }
+  return lastPacked.ids;
+}
+
+/**
+ * The commit of a ref that has no file of its own, or `null` if it is surely absent. `undefined` leaves the question to
+ * git. Git packs a ref before it removes the file, so looking in this order cannot miss one that is being packed.
+ */
+export function packedRef(commonDir: string, ref: string): string | null | undefined {
+  const isPlain = /^refs\/(heads|assay)(\/\w[\w.-]*)+$/.test(ref) && !ref.includes('..');
+  if (!isPlain || existsSync(join(commonDir, ref))) return undefined;
+  const id = packedRefs(commonDir).get(ref);
+  if (id) return HOLDS_COMMITS.test(ref) ? id : undefined;
+  return keepsRefsInFiles(commonDir) ? null : undefined;
+}
+
+/** The branch of an ordinary repository's only checkout. `null` leaves the question to git. */
+export function soleCheckoutBranch(commonDir: string, checkout: string): string | null {
+  if (commonDir !== join(checkout, '.git') || existsSync(join(commonDir, 'worktrees'))) return null;
+  const [, ref = '', branch = null] = /^ref: (refs\/heads\/(.+))$/.exec(textOf(join(commonDir, 'HEAD'))) ?? [];
+  return branch && (looseRef(commonDir, ref) ?? packedRef(commonDir, ref)) ? branch : null;
+}
 
 export function looseHead(checkout: string): { readonly ref: string; readonly commit: string } | null {
   const gitDir = gitDirOf(checkout);

@@ -1,7 +1,9 @@
+import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as Effect from 'effect/Effect';
 import { joinPath, type TreeEntry } from '../../core/tree.ts';
+import { digestOfStart } from '../filesystem/file-start.ts';
 import type { Answer, Cli } from './cli.ts';
 import { isTreePath } from './paths.ts';
 import { asInput, entryOf } from './records.ts';
@@ -38,6 +40,23 @@ export function objectsAt(git: Cli, treeId: string, paths: ReadonlyArray<string>
     parseBatch(stdout, names),
   );
 }
+
+/** A blob's ID is the hash of its size and its bytes, so git need not hand the bytes over. */
+export const areStartsOf = (git: Cli, tree: string, paths: ReadonlyArray<string>, file: string): Answer<boolean> =>
+  Effect.gen(function* () {
+    const names = paths.map((path) => `${tree}:${path}`);
+    const lines = (yield* git.text(['cat-file', '--batch-check', '-z'], { input: asInput(names) })).split('\n');
+    const isStart = (line: string, at: number): boolean => {
+      const [, id, size] = /^([0-9a-f]+) blob (\d+)$/.exec(line) ?? [];
+      if (!id) return line === `${names[at]} missing`;
+      const hash = createHash(id.length === 40 ? 'sha1' : 'sha256').update(`blob ${size}\0`);
+      return digestOfStart(hash, file, Number(size)) === id;
+    };
+    return yield* Effect.orElseSucceed(
+      Effect.try(() => lines.every(isStart)),
+      () => false,
+    );
+  });
 
 /** A tree object is a run of `<mode> <name> NUL <ID as bytes>`. */
 export function entriesOf(body: Buffer, folder: string, idBytes: number): TreeEntry[] {

@@ -1,7 +1,7 @@
 import * as Effect from 'effect/Effect';
 import type { GitService } from '../../services/git.ts';
 import type { Answer, Cli } from './cli.ts';
-import { isSurelyAbsent, looseRef } from './loose-refs.ts';
+import { looseRef, packedRef } from './loose-refs.ts';
 
 const PLAIN_NAME = /^[\w-]+(\/[\w-]+)*$/;
 
@@ -21,8 +21,8 @@ export const refOperations = (
 ): Pick<GitService, 'resolve' | 'refs' | 'setRef' | 'moveRef' | 'isValidBranch'> => ({
   resolve: (ref) =>
     Effect.suspend(() => {
-      const commit = looseRef(commonDir, ref);
-      return commit || isSurelyAbsent(commonDir, ref) ? Effect.succeed(commit) : resolve(git, ref);
+      const commit = looseRef(commonDir, ref) ?? packedRef(commonDir, ref);
+      return commit === undefined ? resolve(git, ref) : Effect.succeed(commit);
     }),
 
   refs: (prefix) =>

@@ -2,15 +2,21 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import * as Arr from 'effect/Array';
 import * as Effect from 'effect/Effect';
-import type { TreeEntry } from '../../core/tree.ts';
 import type { Answer } from './cli.ts';
 import { kindsUnder, onDisk } from './disk.ts';
 import { foldersOf, requireTreePaths, withinAny } from './paths.ts';
 import { asInput, dropRecord, indexEntryOf, putRecord, recordsOf } from './records.ts';
 import type { Repository } from './repository.ts';
+import { listFiles } from './trees.ts';
 
 /** Few enough for the pipe to take at once, so that a killed Assay never leaves git half a path. */
 const BATCH_RECORDS = 500;
+
+const MOST_ARGUMENTS = 100;
+
+/** Spares a listing of the whole repository. Git on macOS recomposes arguments, so only ASCII is safe to pass. */
+const narrowing = (paths: ReadonlyArray<string>): ReadonlyArray<string> =>
+  paths.length <= MOST_ARGUMENTS && paths.every((path) => /^[ -~]+$/.test(path)) ? paths : [];
 
 /** Removes the files, and the folders that this empties. A folder that still holds something stays. */
 function removeFiles(checkout: string, paths: ReadonlyArray<string>): void {
@@ -31,7 +37,7 @@ function removeFiles(checkout: string, paths: ReadonlyArray<string>): void {
 export const restore = (
   repository: Repository,
   checkout: string,
-  files: ReadonlyArray<TreeEntry>,
+  tree: string,
   paths: ReadonlyArray<string>,
 ): Answer<void> =>
   Effect.gen(function* () {
@@ -39,11 +45,17 @@ export const restore = (
     if (paths.length === 0) return;
     const git = repository.at(checkout);
     const isNamed = withinAny(paths);
+    const [files, { stdout }] = yield* Effect.all(
+      [
+        listFiles(git, tree, narrowing(paths)),
+        git.run(['ls-files', '-z', '-t', '--stage', '--others', '--exclude-standard', '--', ...narrowing(paths)]),
+      ],
+      { concurrency: 'unbounded' },
+    );
     const wanted = files.filter(({ path }) => isNamed(path));
     const kept = new Set(wanted.map(({ path }) => path));
     const isSurplus = (path: string): boolean => isNamed(path) && !kept.has(path);
 
-    const { stdout } = yield* git.run(['ls-files', '-z', '-t', '--stage', '--others', '--exclude-standard']);
     const [tracked, untracked] = Arr.partition(recordsOf(stdout), (record) => record.startsWith('?'));
     const dropped = tracked.map(indexEntryOf).filter(({ path }) => isSurplus(path));
     const present = [...paths, ...dropped.map(({ path }) => path), ...untracked.map((record) => record.slice(2))];

@@ -38,6 +38,22 @@ const listStagedChanges = (user: Cli, checkout: string, known: IndexFacts): Answ
     return yield* known.staged(join(gitDirOf(checkout), 'index'), head, ask);
   });
 
+const pathIn = (record: string): string => record.slice(record.indexOf('\t') + 1);
+
+/** The records that only one of two listings has. Apart from untracked files, git lists them in the order of paths. */
+function unshared(user: ReadonlyArray<string>, own: ReadonlyArray<string>): [string[], string[]] {
+  const [onlyUser, onlyOwn]: [string[], string[]] = [[], []];
+  let at = 0;
+  for (const record of user) {
+    if (record !== own[at] && !record.startsWith('?')) {
+      while (at < own.length && pathIn(own[at] ?? '') < pathIn(record)) onlyOwn.push(own[at++] ?? '');
+    }
+    if (record === own[at]) at++;
+    else onlyUser.push(record);
+  }
+  return [onlyUser, onlyOwn.concat(own.slice(at))];
+}
+
 /** The two indexes are compared as unparsed records, so the paths that agree cost next to nothing. */
 const findDoubts = (
   user: Cli,
@@ -50,7 +66,7 @@ const findDoubts = (
     const [userRecords, ownRecords, touched, stagedChanges] = yield* Effect.all(
       [
         list(user, [...LIST_INDEX, '--others', '--exclude-standard']),
-        Effect.map(known.entries(index, list(own, LIST_INDEX)), (records) => new Set(records)),
+        known.entries(index, list(own, LIST_INDEX)),
         list(own, ['diff-files', ...RAW_DIFF, '--ignore-submodules=dirty']),
         listStagedChanges(user, checkout, known),
       ],
@@ -61,8 +77,8 @@ const findDoubts = (
       doubts.set(path, { ...(doubts.get(path) ?? ifNew), ...facts });
     const agreed = (entry: TreeEntry | null): Doubt => (entry ? { staged: entry, own: entry } : {});
 
-    for (const record of userRecords) {
-      if (ownRecords.delete(record)) continue;
+    const [onlyUser, onlyOwn] = unshared(userRecords, ownRecords);
+    for (const record of onlyUser) {
       if (!record.startsWith('?')) {
         const staged = indexEntryOf(record);
         note(staged.path, { staged, skipsWorktree: record.startsWith('S') });
@@ -70,7 +86,7 @@ const findDoubts = (
       // A trailing slash marks a repository of its own, which no tree of this one can hold.
       else if (!record.endsWith('/')) note(record.slice(2), { untracked: true });
     }
-    for (const entry of [...ownRecords].map(indexEntryOf)) note(entry.path, { own: entry });
+    for (const entry of onlyOwn.map(indexEntryOf)) note(entry.path, { own: entry });
     for (const { path, before } of changesOf(touched)) note(path, { touched: true }, agreed(before));
     for (const { path, before, after } of changesOf(stagedChanges)) note(path, { head: before }, agreed(after));
     return doubts;

@@ -5,13 +5,13 @@ import type { GitService } from '../../services/git.ts';
 import type { Answer, Cli } from './cli.ts';
 import { editTree } from './edit.ts';
 import { keep, memory } from './memory.ts';
-import { entriesOf, isLoose, objectsAt } from './objects.ts';
+import { areStartsOf, entriesOf, isLoose, objectsAt } from './objects.ts';
 import { withinAny } from './paths.ts';
 import { byPath, changesOf, FULL_ID, RAW_DIFF, recordsOf, treeEntryOf } from './records.ts';
 import type { Repository } from './repository.ts';
 
 export interface Trees
-  extends Pick<GitService, 'treeOf' | 'files' | 'children' | 'read' | 'edit' | 'changes' | 'diff'> {
+  extends Pick<GitService, 'treeOf' | 'files' | 'children' | 'read' | 'areStartsOf' | 'edit' | 'changes' | 'diff'> {
   /** Saves a later `treeOf` its process. */
   readonly remember: (id: string, treeId: string) => void;
 }
@@ -23,8 +23,9 @@ const KEPT_ANSWERS = 128;
 const DIFF_TREE = ['diff-tree', '-r', '--ignore-submodules=none'];
 const PATCH = ['-p', '-U3', '--full-index', '--indent-heuristic', '--no-renames', '--no-ext-diff', '--no-textconv'];
 
-export const listFiles = (git: Cli, tree: string): Answer<TreeEntry[]> =>
-  Effect.map(git.run(['ls-tree', '-r', '-z', '--full-tree', tree]), ({ stdout }) =>
+/** All of them, or at least those at or under `paths`. */
+export const listFiles = (git: Cli, tree: string, paths: ReadonlyArray<string> = []): Answer<TreeEntry[]> =>
+  Effect.map(git.run(['ls-tree', '-r', '-z', '--full-tree', '--', tree, ...paths]), ({ stdout }) =>
     recordsOf(stdout).map(treeEntryOf).sort(byPath),
   );
 
@@ -106,6 +107,8 @@ export function treeOperations({ git, over, commonDir }: Repository): Trees {
         Effect.flatMap((treeId) => objectsAt(git, treeId, paths)),
         Effect.map((objects) => objects.map((found) => (found?.type === 'blob' ? found.body.toString() : null))),
       ),
+
+    areStartsOf: (tree, paths, file) => areStartsOf(git, tree, paths, file),
 
     diff: (from, to, paths) =>
       Effect.gen(function* () {

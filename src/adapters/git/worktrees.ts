@@ -7,7 +7,7 @@ import type { Checkout } from '../../services/git.ts';
 import { type Answer, type Cli, pause } from './cli.ts';
 import { onDisk, realPathOf, removeAll, unlessAbsent } from './disk.ts';
 import { branchOf, readHead } from './head.ts';
-import { worktreesStamp } from './loose-refs.ts';
+import { soleCheckoutBranch, worktreesStamp } from './loose-refs.ts';
 import { mirrorSubmodule } from './mirror.ts';
 import { recordsOf } from './records.ts';
 import { resolve as resolveRef } from './refs.ts';
@@ -65,6 +65,8 @@ const findWorktree = (repository: Repository, path: string): Answer<Worktree | u
 export const listCheckouts = (repository: Repository): Answer<Checkout[]> =>
   Effect.gen(function* () {
     const { commonDir, project } = repository;
+    const sole = soleCheckoutBranch(commonDir, project.checkout);
+    if (sole) return [{ path: project.checkout, branch: sole }];
     const worktrees = (yield* listWorktrees(repository)).filter(({ path, isBare }) => !isBare && fs.existsSync(path));
     const checkouts = worktrees.map(({ path, branch }) => ({ path, branch }));
     const [main, ...linked] = checkouts;

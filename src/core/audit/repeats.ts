@@ -1,17 +1,17 @@
 import type { WorkEventType } from '../work/events.ts';
-import type { Events, Violation } from './violation.ts';
+import type { Audit, Violation } from './violation.ts';
 
 const ONLY_ONCE: ReadonlyArray<WorkEventType> = ['work_created', 'work_merged', 'work_archived', 'work_abandoned'];
 const ACTS: ReadonlyArray<WorkEventType> = ['pass_started', 'review_started', 'merge_started'];
 const ENDINGS: ReadonlyArray<WorkEventType> = ['work_merged', 'work_archived', 'work_abandoned'];
 
 /** Whatever happened twice, or began while its like was still open. */
-export function repeats(events: Events): ReadonlyArray<Violation> {
-  const violations: Violation[] = [];
+export function repeats(): Audit {
   const seen = new Set<WorkEventType>();
   const open = { run: false, merge: false, pass: false };
   let passes = 0;
-  for (const { seq, type, data } of events) {
+  return ({ seq, type, data }) => {
+    const violations: Violation[] = [];
     const forbid = (happened: boolean, message: string): void => {
       if (happened) violations.push({ invariant: 'once', seq, message });
     };
@@ -32,6 +32,6 @@ export function repeats(events: Events): ReadonlyArray<Violation> {
       open.pass = type === 'pass_started';
       if (type === 'pass_finished') passes = data.pass;
     }
-  }
-  return violations;
+    return violations;
+  };
 }

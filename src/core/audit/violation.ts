@@ -18,3 +18,6 @@ export const ofType = <Type extends WorkEventType>(
   ...types: ReadonlyArray<Type>
 ): ReadonlyArray<EventOfType<Type>> =>
   events.filter((event): event is EventOfType<Type> => types.includes(event.type as Type));
+
+/** Is shown each event of one ledger in turn, and says what it breaks. */
+export type Audit = (event: RecordedWorkEvent) => ReadonlyArray<Violation>;

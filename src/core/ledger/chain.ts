@@ -1,9 +1,10 @@
 import * as Either from 'effect/Either';
-import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
 import { digest } from '../digest.ts';
 import { type Issue, issue } from '../issue.ts';
 import type { AnyEvent, LedgerFormat, Recorded } from './format.ts';
+import { quickParser } from './quick-decoder.ts';
+import { millisecondsOf } from './time.ts';
 
 /** One line of `events.jsonl`. `prev` is the SHA-256 of the line before, without its line end. */
 export const Line = Schema.Struct({
@@ -15,9 +16,8 @@ export const Line = Schema.Struct({
   data: Schema.Unknown,
 });
 
-const decodeLine = Schema.decodeUnknownOption(Schema.parseJson(Line));
-
-const parse = (text: string | undefined): typeof Line.Type | null => Option.getOrNull(decodeLine(text));
+/** `null` for a text that is no such line. */
+export const parseLine: (text: string) => typeof Line.Type | null = quickParser(Line);
 
 /** The last whole line of a ledger. */
 export interface Head {
@@ -66,25 +66,60 @@ function corrupt(file: string, line: number, reason: string): Issue {
   );
 }
 
-function readLine<Event extends AnyEvent>(
-  format: LedgerFormat<Event>,
-  file: string,
-  head: Head,
-  line: typeof Line.Type | null,
-): Either.Either<Recorded<Event>, Issue> {
-  const number = head.seq + 1;
-  if (!line || Number.isNaN(Date.parse(line.at))) return Either.left(corrupt(file, number, 'it is not an event'));
-  if (line.seq !== number) {
-    return Either.left(corrupt(file, number, `it holds event ${line.seq}, so lines were removed, added or moved`));
+/** Verifies and decodes a ledger that comes in pieces of any size, and keeps only the line that it is at. */
+export class ChainReader<Event extends AnyEvent> {
+  #rest = '';
+  #damage: Issue | null = null;
+  /** A line is judged once the next is known, or that there is none. */
+  #held: { readonly hash: string; readonly line: typeof Line.Type | null } | null = null;
+
+  constructor(
+    private readonly format: LedgerFormat<Event>,
+    private readonly file: string,
+    private readonly visit: (event: Recorded<Event>) => void,
+    private head: Head = NO_HEAD,
+  ) {}
+
+  add(piece: string): void {
+    const texts = piece.split('\n');
+    texts[0] = this.#rest + texts[0];
+    this.#rest = texts.pop() ?? '';
+    for (const text of texts) {
+      if (this.#damage) return;
+      const line = parseLine(text);
+      this.#damage = this.#judgeHeld(line);
+      this.#held = { hash: digest(text), line };
+    }
   }
-  if (line.prev !== head.hash) return Either.left(corrupt(file, number, 'it does not follow the line before'));
-  return Either.mapBoth(format.decode(line.type, line.v, line.data), {
-    onRight: ({ type, data }) => ({ type, data, seq: line.seq, at: line.at }) as Recorded<Event>,
-    onLeft: ({ tooNew, reason }) =>
-      tooNew
-        ? issue('ledger_too_new', `${file}: line ${number}: ${reason}.`, 'A newer Assay wrote it. Upgrade Assay.')
-        : corrupt(file, number, reason),
-  });
+
+  end(): Omit<Reading<Event>, 'events'> {
+    const damage = this.#damage ?? this.#judgeHeld(null);
+    return { head: this.head, rest: this.#rest, damage };
+  }
+
+  #judgeHeld(following: typeof Line.Type | null): Issue | null {
+    if (!this.#held) return null;
+    const [{ hash, line }, file, head] = [this.#held, this.file, this.head];
+    const seq = head.seq + 1;
+    // A line that the next one does not vouch for is damaged, even if it reads as sound, or as too new.
+    if (line?.seq === seq && following?.seq === seq + 1 && following.prev !== hash) {
+      return corrupt(file, seq, `its hash is not the one that line ${seq + 1} recorded`);
+    }
+    if (!line || Number.isNaN(millisecondsOf(line.at))) return corrupt(file, seq, 'it is not an event');
+    if (line.seq !== seq)
+      return corrupt(file, seq, `it holds event ${line.seq}, so lines were removed, added or moved`);
+    if (line.prev !== head.hash) return corrupt(file, seq, 'it does not follow the line before');
+    const decoded = this.format.decode(line.type, line.v, line.data);
+    if (Either.isLeft(decoded)) {
+      const { tooNew, reason } = decoded.left;
+      return tooNew
+        ? issue('ledger_too_new', `${file}: line ${seq}: ${reason}.`, 'A newer Assay wrote it. Upgrade Assay.')
+        : corrupt(file, seq, reason);
+    }
+    this.head = { seq, hash };
+    this.visit({ type: decoded.right.type, data: decoded.right.data, seq, at: line.at } as Recorded<Event>);
+    return null;
+  }
 }
 
 /** Verifies and decodes a ledger, or the piece of one that follows `after`. */
@@ -94,26 +129,10 @@ export function readChain<Event extends AnyEvent>(
   text: string,
   after: Head = NO_HEAD,
 ): Reading<Event> {
-  const lines = text.split('\n');
-  const rest = lines.pop() ?? '';
   const events: Recorded<Event>[] = [];
-  let head = after;
-  let line = parse(lines[0]);
-  for (const [at, text] of lines.entries()) {
-    const hash = digest(text);
-    const seq = head.seq + 1;
-    // A line that the next one does not vouch for is damaged, even if it reads as sound, or as too new.
-    const following = parse(lines[at + 1]);
-    const read =
-      line?.seq === seq && following?.seq === seq + 1 && following.prev !== hash
-        ? Either.left(corrupt(file, seq, `its hash is not the one that line ${seq + 1} recorded`))
-        : readLine(format, file, head, line);
-    if (Either.isLeft(read)) return { head, events, rest, damage: read.left };
-    events.push(read.right);
-    head = { seq, hash };
-    line = following;
-  }
-  return { head, events, rest, damage: null };
+  const reader = new ChainReader(format, file, (event) => events.push(event), after);
+  reader.add(text);
+  return { ...reader.end(), events };
 }
 
 /** Undoes what git or an editor did to a copy's line ends. No event holds a bare carriage return. */

@@ -1,10 +1,8 @@
 import * as Either from 'effect/Either';
-import * as Option from 'effect/Option';
-import * as Schema from 'effect/Schema';
 import { type Issue, issue } from '../issue.ts';
 import { STREAM_KINDS, type StreamName, WORK_STREAMS } from '../streams.ts';
 import type { RecordedWorkEvent } from '../work/events.ts';
-import { type Head, Line, readChain } from './chain.ts';
+import { type Head, parseLine, readChain } from './chain.ts';
 import type { AnyEvent, Recorded } from './format.ts';
 import type { StreamKind } from './kind.ts';
 
@@ -23,11 +21,9 @@ export interface Contents extends StreamName {
 export const workEventsIn = ({ kind, events }: Contents): ReadonlyArray<RecordedWorkEvent> | null =>
   kind === WORK_STREAMS ? (events as ReadonlyArray<RecordedWorkEvent>) : null;
 
-const decodeLine = Schema.decodeUnknownOption(Schema.parseJson(Line));
-
 /** A first line of no known kind is read as a work's, which says what is wrong with it. */
 function kindOf(text: string): StreamKind {
-  const type = Option.getOrNull(decodeLine(text.split('\n', 1)[0]))?.type ?? '';
+  const type = parseLine(text.split('\n', 1)[0] ?? '')?.type ?? '';
   return STREAM_KINDS.find(({ catalogue }) => Object.hasOwn(catalogue, type)) ?? WORK_STREAMS;
 }
 
@@ -42,5 +38,7 @@ export function readContents(file: string, text: string, kind = kindOf(text)): E
 
 /** How many lines are of an older version than the catalogue's, and so were upcast on reading. */
 export const countUpcast = ({ kind, text }: Contents): number =>
-  text.split('\n').filter((line) => Option.exists(decodeLine(line), ({ type, v }) => v < kind.format.versionOf(type)))
-    .length;
+  text
+    .split('\n')
+    .map(parseLine)
+    .filter((line) => line && line.v < kind.format.versionOf(line.type)).length;

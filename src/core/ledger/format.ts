@@ -1,6 +1,7 @@
 import * as Either from 'effect/Either';
 import * as ParseResult from 'effect/ParseResult';
 import * as Schema from 'effect/Schema';
+import { quickDecoder } from './quick-decoder.ts';
 
 export interface EventKind {
   readonly version: number;
@@ -50,10 +51,7 @@ export function ledgerFormat<C extends Catalogue>(
   upcasters: ReadonlyArray<Upcaster>,
 ): LedgerFormat<EventOf<C>> {
   const kinds = new Map(
-    Object.entries(catalogue).map(([type, { version, data }]) => [
-      type,
-      { version, decode: Schema.decodeUnknownEither(data) },
-    ]),
+    Object.entries(catalogue).map(([type, { version, data }]) => [type, { version, decode: quickDecoder(data) }]),
   );
   return {
     versionOf: (type) => kinds.get(type)?.version ?? 0,
@@ -68,10 +66,10 @@ export function ledgerFormat<C extends Catalogue>(
         if (!step) return Either.left({ tooNew: false, reason: `${type} never had a version ${from}` });
         data = step.upcast(data);
       }
-      return Either.mapBoth(kind.decode(data), {
-        onLeft: (error) => ({ tooNew: false, reason: `its ${type} data is malformed (${describeParseError(error)})` }),
-        onRight: (decoded) => ({ type, data: decoded }) as EventOf<C>,
-      });
+      const decoded = kind.decode(data);
+      return Either.isRight(decoded)
+        ? Either.right({ type, data: decoded.right } as EventOf<C>)
+        : Either.left({ tooNew: false, reason: `its ${type} data is malformed (${describeParseError(decoded.left)})` });
     },
   };
 }

@@ -1,3 +1,5 @@
+import type { Mutable } from 'effect/Types';
+import { millisecondsOf } from '../ledger/time.ts';
 import { addUsage, totalTokens, type Usage } from './agent-outcome.ts';
 import { type DataOf, dispatch, type ForEachEvent, type RecordedWorkEvent } from './events.ts';
 import { type Finding, NO_SUBSTANCE, NOTHING_SPENT, newWork, type Work } from './state.ts';
@@ -26,7 +28,6 @@ function passFinished(pass: DataOf<'pass_finished'>, work: Work): Update {
   const answer = (finding: Finding): Finding => ({ ...finding, answeredIn: finding.answeredIn ?? pass.pass });
   const redeclared = new Set(pass.test_changes.map(({ path }) => path));
   return {
-    ...charged(work, pass.usage, { iterations: work.spent.iterations + 1 }),
     iterations: pass.pass,
     lastPass: pass,
     claim: pass.claim,
@@ -35,8 +36,9 @@ function passFinished(pass: DataOf<'pass_finished'>, work: Work): Update {
     declarations: [...work.declarations.filter(({ path }) => !redeclared.has(path)), ...pass.test_changes],
     findings: pass.claim === 'complete' ? work.findings.map(answer) : work.findings,
     // Even an unchanged tree is judged again: a failure is never carried over, and a pass is reused at no cost.
-    ...NO_VERDICTS,
     results: work.results.filter(({ purpose }) => purpose === 'base'),
+    ...NO_VERDICTS,
+    ...charged(work, pass.usage, { iterations: work.spent.iterations + 1 }),
   };
 }
 
@@ -132,7 +134,7 @@ const UPDATES: ForEachEvent<Update, [Work, number]> = {
   drift_noticed: (drift, work) => ({ drift: replacing(work.drift, drift, ({ path }) => path === drift.path) }),
   validation_started: () => ({}),
   validation_recorded: (data, work, seq) => {
-    const result = { ...data, seq };
+    const result = { seq, ...data };
     const others = work.reusable.filter(({ key }) => key !== result.key);
     return {
       results: replacing(work.results, result, ({ purpose, id }) => purpose === result.purpose && id === result.id),
@@ -190,18 +192,30 @@ const UPDATES: ForEachEvent<Update, [Work, number]> = {
 /** Time passes for a work only while a run is known to be alive. */
 function elapsedMs(work: Work, event: RecordedWorkEvent): number {
   const wasDead = event.type === 'ledger_mended' || (event.type === 'run_ended' && event.data.ending === 'killed');
-  return work.run && !wasDead ? Math.max(0, Date.parse(event.at) - Date.parse(work.updatedAt)) : 0;
+  return work.run && !wasDead ? Math.max(0, millisecondsOf(event.at) - millisecondsOf(work.updatedAt)) : 0;
+}
+
+/**
+ * `evolve`, by changing the work that it is given, since copying one costs more than reading an event. Only for the
+ * owner of that object. What lies within it is replaced and never changed, so a shallow copy is a safe snapshot.
+ */
+export function evolveInPlace(work: Work | null, event: RecordedWorkEvent): Work | null {
+  if (!work) return event.type === 'work_created' ? newWork(event.data, event.at) : null;
+  const own: Mutable<Work> = work;
+  const passedMs = elapsedMs(work, event);
+  if (passedMs) {
+    own.timeMs += passedMs;
+    own.spent = { ...work.spent, timeMs: work.spent.timeMs + passedMs };
+  }
+  Object.assign(own, dispatch(UPDATES, event, work, event.seq));
+  own.updatedAt = event.at;
+  return own;
 }
 
 /** Folds one event in. It never judges: verdicts are themselves events. `null` is a work not yet created. */
 export function evolve(work: Work | null, event: RecordedWorkEvent): Work | null {
-  if (!work) return event.type === 'work_created' ? newWork(event.data, event.at) : null;
-  const passedMs = elapsedMs(work, event);
-  const timed = passedMs
-    ? { ...work, timeMs: work.timeMs + passedMs, spent: { ...work.spent, timeMs: work.spent.timeMs + passedMs } }
-    : work;
-  return { ...timed, ...dispatch(UPDATES, event, timed, event.seq), updatedAt: event.at };
+  return evolveInPlace(work && { ...work }, event);
 }
 
 export const fold = (events: ReadonlyArray<RecordedWorkEvent>, from: Work | null = null): Work | null =>
-  events.reduce(evolve, from);
+  events.reduce(evolveInPlace, from && { ...from });

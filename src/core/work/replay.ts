@@ -3,6 +3,7 @@ import { shortId } from '../text.ts';
 import type { RecordedWorkEvent } from './events.ts';
 import { fold } from './evolve.ts';
 import { assess } from './gate.ts';
+import type { Work } from './state.ts';
 import { viewOf, type WorkView } from './view.ts';
 
 /** A work just after one of its events, as far as the ledger alone can tell. */
@@ -31,11 +32,15 @@ function groundsOf({ candidate, validations, guards, held_out, review }: WorkVie
   ];
 }
 
+/** `state` is the fold up to and with `event`. */
+export function momentAfter(event: RecordedWorkEvent, state: Work): Moment {
+  const [work, obstacles] = [viewOf(state), assess(state)];
+  return { event, work, gate: { open: !obstacles.length, obstacles, grounds: groundsOf(work) } };
+}
+
 /** The moment after event `seq`, by default the last. `null` if there is no such event. */
 export function replayTo(events: ReadonlyArray<RecordedWorkEvent>, seq = events.at(-1)?.seq): Moment | null {
   const past = events.slice(0, events.findIndex((each) => each.seq === seq) + 1);
   const [event, state] = [past.at(-1), fold(past)];
-  if (!event || !state) return null;
-  const [work, obstacles] = [viewOf(state), assess(state)];
-  return { event, work, gate: { open: !obstacles.length, obstacles, grounds: groundsOf(work) } };
+  return event && state ? momentAfter(event, state) : null;
 }

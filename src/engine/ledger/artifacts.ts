@@ -1,22 +1,27 @@
 import * as Effect from 'effect/Effect';
 import { evidenceFiles } from '../../core/dossier/review.ts';
 import { type Issue, issue } from '../../core/issue.ts';
-import { workEventsIn } from '../../core/ledger/contents.ts';
-import { artifactsOf } from '../../core/ledger/kind.ts';
-import { labelOf } from '../../core/streams.ts';
+import { labelOf, type StreamName } from '../../core/streams.ts';
 import { presetOf } from '../../core/work/preset.ts';
 import { isFinished, type Work } from '../../core/work/state.ts';
 import { Artifacts } from '../../services/artifacts.ts';
 import { Files } from '../../services/files.ts';
 import type { Program } from '../program.ts';
 import { storedText } from '../repository/stored.ts';
-import type { Stored } from './streams.ts';
 
 export interface ArtifactCount {
   readonly intact: number;
   /** Pruned, withheld from an export, made in another clone, or lost. */
   readonly absent: number;
   readonly corrupt: number;
+}
+
+/** What a ledger says of stored texts. */
+export interface Naming extends StreamName {
+  readonly named: ReadonlyArray<string>;
+  /** Only for a work whose ledger is live. */
+  readonly work?: Work;
+  readonly firstPrompt?: string;
 }
 
 /** The artifacts that a dossier also holds, by their names in it. */
@@ -27,13 +32,11 @@ export const dossierTexts = (work: Work): ReadonlyArray<{ readonly name: string;
 ];
 
 /** What an open work cannot do without. Where it was not run here, its dossier stands in for the store. */
-const lostEvidence = (stored: Stored, absent: ReadonlySet<string>): Program<ReadonlyArray<Issue>> =>
+const lostEvidence = ({ work, firstPrompt }: Naming, absent: ReadonlySet<string>): Program<ReadonlyArray<Issue>> =>
   Effect.gen(function* () {
-    const { work, live } = stored;
-    if (!work || !live || isFinished(work)) return [];
+    if (!work || isFinished(work)) return [];
     // Prompts travel with no dossier, so the first one tells where the work began to run.
-    const [prompt] = (workEventsIn(stored) ?? []).flatMap(({ data }) => ('prompt' in data ? [data.prompt] : []));
-    const ranHere = prompt !== undefined && !absent.has(prompt);
+    const ranHere = firstPrompt !== undefined && !absent.has(firstPrompt);
     const logs = evidenceFiles(work).map(({ hash }) => hash);
     const lost = (what: string, command: string): Issue =>
       issue('artifact_missing', `${work.id} has lost ${what}.`, `Run \`assay work ${command}\`.`);
@@ -52,24 +55,26 @@ const lostEvidence = (stored: Stored, absent: ReadonlySet<string>): Program<Read
 
 /** Hashes every stored text that a ledger names. */
 export const checkArtifacts = (
-  stored: Stored,
+  naming: Naming,
 ): Program<{ readonly artifacts: ArtifactCount; readonly issues: ReadonlyArray<Issue> }> =>
   Effect.gen(function* () {
     const store = yield* Artifacts;
-    const named = artifactsOf(stored.kind, stored.events).map(({ hash }) => hash);
-    const unread = yield* Effect.filter(named, (hash) => Effect.map(store.get(hash), (text) => text === null));
+    const { named } = naming;
+    // Not `Effect.filter`, whose time grows with the square of what it keeps.
+    const unread: string[] = [];
+    for (const hash of named) if ((yield* store.get(hash)) === null) unread.push(hash);
     const onDisk = yield* (yield* Files).inspect(unread.map(store.locate));
     const corrupt = unread.filter((_, at) => onDisk[at]);
     const absent = new Set(unread.filter((_, at) => !onDisk[at]));
     const spoiled = corrupt.map((hash) =>
       issue(
         'artifact_missing',
-        `${store.locate(hash)}, an artifact of ${labelOf(stored)}, no longer matches its hash.`,
+        `${store.locate(hash)}, an artifact of ${labelOf(naming)}, no longer matches its hash.`,
         'Restore or delete it. `assay ledger verify` then says whether anything must be made again.',
       ),
     );
     return {
       artifacts: { intact: named.length - unread.length, absent: absent.size, corrupt: corrupt.length },
-      issues: [...spoiled, ...(yield* lostEvidence(stored, absent))],
+      issues: [...spoiled, ...(yield* lostEvidence(naming, absent))],
     };
   });

@@ -4,10 +4,12 @@ import { type Issue, issue } from '../../core/issue.ts';
 import { divergence, withLineFeeds } from '../../core/ledger/chain.ts';
 import { joinPath } from '../../core/tree.ts';
 import type { Work } from '../../core/work/state.ts';
+import { Files } from '../../services/files.ts';
 import { Git } from '../../services/git.ts';
+import { Project } from '../../services/project.ts';
 import type { Program } from '../program.ts';
 import { tipOf } from '../repository/refs.ts';
-import type { History } from './history.ts';
+import { type Folded, type History, readHistory } from './history.ts';
 
 export interface LedgerCopy {
   /** Such as `codex/fix:docs/exec-plans/active/fix/events.jsonl`. */
@@ -15,12 +17,15 @@ export interface LedgerCopy {
   readonly text: string;
 }
 
+const pathsOfCopies = (id: string, directory: string): ReadonlyArray<string> =>
+  SHELVES.map((shelf) => joinPath(dossierPath(directory, id, shelf), LEDGER_COPY));
+
 /** The copies of a work's ledger that are committed on a branch. */
 export const copiesOn = (work: Pick<Work, 'id' | 'spec'>, branch: string): Program<ReadonlyArray<LedgerCopy>> =>
   Effect.gen(function* () {
     const tip = yield* tipOf(branch);
     if (!tip) return [];
-    const paths = SHELVES.map((shelf) => joinPath(dossierPath(work.spec.directory, work.id, shelf), LEDGER_COPY));
+    const paths = pathsOfCopies(work.id, work.spec.directory);
     const texts = yield* (yield* Git).read(tip, paths);
     return texts.flatMap((text, at) =>
       text === null ? [] : [{ file: `${branch}:${paths[at]}`, text: withLineFeeds(text) }],
@@ -36,7 +41,35 @@ export function divergenceIssues({ work, text }: History, copies: ReadonlyArray<
 }
 
 /** An agent that had the checkout may have committed anything there. The next capture puts that right. */
+const hasOwnCopies = ({ base, uncaptured }: Work): boolean => base !== null && !uncaptured;
+
 export const checkCopies = (history: History): Program<ReadonlyArray<Issue>> =>
-  history.work.base && !history.work.uncaptured
+  hasOwnCopies(history.work)
     ? Effect.map(copiesOn(history.work, history.work.branch), (copies) => divergenceIssues(history, copies))
     : Effect.succeed([]);
+
+/** True spares the reading of the ledger and its copies on a branch. False says nothing. */
+export const surelyAgreesWith = ({ work, file, live, torn }: Folded, branch: string): Program<boolean> =>
+  Effect.gen(function* () {
+    const [git, tip] = [yield* Git, yield* tipOf(branch)];
+    if (!tip) return true;
+    if (!live || torn || !git.areStartsOf) return false;
+    return yield* git.areStartsOf(tip, pathsOfCopies(work.id, work.spec.directory), file);
+  });
+
+/** The same for the copies in this checkout. */
+export const surelyAgreesWithCheckout = ({ work, file, live, torn }: Folded): Program<boolean> =>
+  Effect.gen(function* () {
+    const [files, { checkout, directory }] = [yield* Files, yield* Project];
+    const isStart = (path: string): Effect.Effect<boolean> =>
+      files.isStartOf?.(joinPath(checkout, path), file) ?? Effect.succeed(false);
+    return live && !torn && (yield* Effect.every(pathsOfCopies(work.id, directory), isStart));
+  });
+
+/** `checkCopies`, for a ledger that is not in memory. */
+export const checkCopiesOf = (folded: Folded): Program<ReadonlyArray<Issue>> =>
+  Effect.gen(function* () {
+    const { work } = folded;
+    if (!hasOwnCopies(work) || (yield* surelyAgreesWith(folded, work.branch))) return [];
+    return yield* checkCopies(yield* readHistory(work.id));
+  });

@@ -4,11 +4,11 @@ import { parseWorkId } from '../../core/documents/work-id.ts';
 import { dossierPath, LEDGER_COPY, SHELVES } from '../../core/dossier/paths.ts';
 import { type AssayError, errorOf, failure } from '../../core/errors.ts';
 import { type Head, NO_HEAD, readChain, withLineFeeds } from '../../core/ledger/chain.ts';
-import { WORK_STREAMS } from '../../core/streams.ts';
 import { joinPath } from '../../core/tree.ts';
 import { type RecordedWorkEvent, WORK_LEDGER } from '../../core/work/events.ts';
 import { fold } from '../../core/work/evolve.ts';
 import type { Work } from '../../core/work/state.ts';
+import { WORK_STREAMS } from '../../core/work/stream.ts';
 import { Git } from '../../services/git.ts';
 import { Ledger } from '../../services/ledger.ts';
 import { Project } from '../../services/project.ts';
@@ -23,12 +23,9 @@ export const streamOf = (id: string): string => `${WORKS}/${id}`;
 
 export const idOf = (stream: string): string => stream.slice(WORKS.length + 1);
 
-/** A verified ledger and its fold. */
-export interface History<State extends Work | null = Work> {
+/** What a verified ledger comes to. */
+export interface Folded<State extends Work | null = Work> {
   readonly work: State;
-  readonly events: ReadonlyArray<RecordedWorkEvent>;
-  /** The whole lines, as stored. */
-  readonly text: string;
   readonly head: Head;
   /** The file that it was read from: the live ledger or, where there is none, as in a clone, a copy. */
   readonly file: string;
@@ -37,7 +34,24 @@ export interface History<State extends Work | null = Work> {
   readonly torn: boolean;
 }
 
+/** A verified ledger and its fold. */
+export interface History<State extends Work | null = Work> extends Folded<State> {
+  readonly events: ReadonlyArray<RecordedWorkEvent>;
+  /** The whole lines, as stored. */
+  readonly text: string;
+}
+
 export const liveText = (id: string): Effect.Effect<string, AssayError, Ledger> => streamText(streamOf(id));
+
+export function requireCreation(
+  id: string,
+  file: string,
+  first: RecordedWorkEvent | undefined,
+): Effect.Effect<void, AssayError> {
+  if (!first || (first.type === 'work_created' && first.data.id === id)) return Effect.void;
+  const hint = 'Give the folder its old name back, or restore the file.';
+  return failure('ledger_corrupt', `${file}: line 1 does not create a work named ${id}.`, hint);
+}
 
 export function historyOf(
   id: string,
@@ -47,13 +61,8 @@ export function historyOf(
 ): Effect.Effect<History<Work | null>, AssayError> {
   const { events, head, rest, damage } = readChain(WORK_LEDGER, file, text);
   if (damage) return Effect.fail(errorOf([damage]));
-  const work = fold(events);
-  if (events.length && (events[0]?.type !== 'work_created' || work?.id !== id)) {
-    const hint = 'Give the folder its old name back, or restore the file.';
-    return Effect.fail(failure('ledger_corrupt', `${file}: line 1 does not create a work named ${id}.`, hint));
-  }
-  return Effect.succeed({
-    work,
+  return Effect.as(requireCreation(id, file, events[0]), {
+    work: fold(events),
     events,
     head,
     file,
@@ -101,8 +110,9 @@ export const findHistory = (id: string): Program<History<Work | null>> =>
     return { work: null, events: [], text, head: NO_HEAD, file, live: true, torn: false };
   });
 
-const noSuchWork = (id: string): Program<never> =>
+export const requireWork = <Found extends Folded<Work | null>>(id: string, found: Found): Program<Found & Folded> =>
   Effect.gen(function* () {
+    if (found.work) return { ...found, work: found.work };
     const known = (yield* (yield* Ledger).list(WORKS)).map(({ stream }) => idOf(stream));
     const near = nearest(id, known);
     const hint = `${near ? `Did you mean ${near}? ` : ''}Run \`assay work list\` to see the works.`;
@@ -111,6 +121,4 @@ const noSuchWork = (id: string): Program<never> =>
 
 /** Takes no lock and writes nothing, so it may look at a work that is running. */
 export const readHistory = (id: string): Program<History> =>
-  Effect.flatMap(findHistory(id), ({ work, ...history }) =>
-    work ? Effect.succeed({ ...history, work }) : noSuchWork(id),
-  );
+  Effect.flatMap(findHistory(id), (found) => requireWork(id, found));

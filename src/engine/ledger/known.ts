@@ -1,10 +1,9 @@
 import * as Effect from 'effect/Effect';
 import { dossierPath, LEDGER_COPY, SHELVES, shelfPath } from '../../core/dossier/paths.ts';
-import { STREAM_KINDS, type StreamName, streamPath, USER_STREAMS, WORK_STREAMS } from '../../core/streams.ts';
 import { joinPath } from '../../core/tree.ts';
 import { Files } from '../../services/files.ts';
 import { Git } from '../../services/git.ts';
-import { Ledger, type StreamStamp } from '../../services/ledger.ts';
+import type { StreamStamp } from '../../services/ledger.ts';
 import { Project } from '../../services/project.ts';
 import type { Program } from '../program.ts';
 import { idOf, pinnedCopy, streamOf } from './history.ts';
@@ -40,18 +39,3 @@ export const pinnedWorks = (known: ReadonlyArray<StreamStamp>): Program<Readonly
     );
     return found.flat();
   });
-
-/** The project's streams of every kind, with the works that are known only by their dossier or their refs. Sorted. */
-export const knownStreams: Program<ReadonlyArray<StreamName>> = Effect.gen(function* () {
-  const names: StreamName[] = [];
-  for (const kind of STREAM_KINDS.filter((each) => !USER_STREAMS.includes(each))) {
-    const found = [...(yield* (yield* Ledger).list(kind.folder))];
-    if (kind === WORK_STREAMS) {
-      found.push(...(yield* shelvedWorks(found)));
-      found.push(...(yield* pinnedWorks(found)));
-    }
-    const ids = found.map(({ stream }) => stream.slice(streamPath({ kind, id: '' }).length));
-    names.push(...ids.sort().map((id) => ({ kind, id })));
-  }
-  return names;
-});

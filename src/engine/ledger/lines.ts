@@ -1,4 +1,3 @@
-import * as Chunk from 'effect/Chunk';
 import * as Effect from 'effect/Effect';
 import * as Either from 'effect/Either';
 import * as Stream from 'effect/Stream';
@@ -6,12 +5,21 @@ import { type AssayError, failure } from '../../core/errors.ts';
 import type { AnyEvent, LedgerFormat } from '../../core/ledger/format.ts';
 import { Ledger } from '../../services/ledger.ts';
 
-export const streamText = (stream: string): Effect.Effect<string, AssayError, Ledger> =>
+export const forEachPiece = (stream: string, take: (piece: string) => void): Effect.Effect<void, AssayError, Ledger> =>
   Effect.flatMap(Ledger, (ledger) => {
     const pieces = ledger.read(stream);
     // An effect is a stream of one piece, and far cheaper to run as what it is.
-    if (Effect.isEffect(pieces)) return pieces as Effect.Effect<string, AssayError>;
-    return Effect.map(Stream.runCollect(pieces), Chunk.join(''));
+    if (Effect.isEffect(pieces)) return Effect.map(pieces as Effect.Effect<string, AssayError>, take);
+    return Stream.runForEach(pieces, (piece) => Effect.sync(() => take(piece)));
+  });
+
+export const streamText = (stream: string): Effect.Effect<string, AssayError, Ledger> =>
+  Effect.suspend(() => {
+    const pieces: string[] = [];
+    return Effect.map(
+      forEachPiece(stream, (piece) => pieces.push(piece)),
+      () => pieces.join(''),
+    );
   });
 
 export const lastLine = (text: string): string | null =>

@@ -16,10 +16,6 @@ import { Session } from './session.ts';
 export const holdWork = (id: string, purpose: string, waitMs = 0): Scoped<void> =>
   Effect.flatMap(Lock, (lock) => lock.hold(streamOf(id), `${purpose} of ${id}`, waitMs));
 
-/** Whether any process is writing to the work. A run that is open while nobody is, was killed. */
-export const isHeld = (id: string): Program<boolean> =>
-  Effect.flatMap(Lock, (lock) => lock.holder(streamOf(id))).pipe(Effect.map((holder) => holder !== null));
-
 /** Lets `work stop` end something that a session does, with all the care of an interruption. */
 export const unlessStopped = <A>({ id }: Session, program: Program<A>): Program<A> =>
   Effect.flatMap(Lock, (lock) => {

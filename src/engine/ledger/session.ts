@@ -3,7 +3,7 @@ import * as Effect from 'effect/Effect';
 import { failure } from '../../core/errors.ts';
 import { type Sealed, seal } from '../../core/ledger/chain.ts';
 import { decide, type WorkCommand } from '../../core/work/decide.ts';
-import { type DataOf, WORK_LEDGER, type WorkEvent } from '../../core/work/events.ts';
+import { type DataOf, type RecordedWorkEvent, WORK_LEDGER, type WorkEvent } from '../../core/work/events.ts';
 import { evolve } from '../../core/work/evolve.ts';
 import type { GateFacts } from '../../core/work/gate.ts';
 import type { Work } from '../../core/work/state.ts';
@@ -27,6 +27,9 @@ const mended = (cause: DataOf<'ledger_mended'>['cause'], setAside: string | null
  */
 export class Session {
   #history: History<Work | null>;
+  /** The next two keep a write from going over all that came before it. `history` takes the events in. */
+  #recent: RecordedWorkEvent[] = [];
+  #lastLine: string | null;
 
   constructor(
     readonly id: string,
@@ -34,9 +37,13 @@ export class Session {
     readonly durable = true,
   ) {
     this.#history = history;
+    this.#lastLine = lastLine(history.text);
   }
 
   get history(): History {
+    if (this.#recent.length) {
+      this.#history = { ...this.#history, events: this.#history.events.concat(this.#recent.splice(0)) };
+    }
     return { ...this.#history, work: this.work };
   }
 
@@ -57,14 +64,12 @@ export class Session {
       yield* requireReadable(WORK_LEDGER, events);
       const sealed = yield* this.#seal(events);
       if (!this.durable) return yield* this.#remember(sealed);
-      const { setAside } = yield* (yield* Ledger)
-        .append(streamOf(this.id), lastLine(this.#history.text), sealed.lines)
-        .pipe(
-          Effect.catchIf(
-            ({ code }) => code === 'ledger_tampered',
-            () => this.#undoTampering(),
-          ),
-        );
+      const { setAside } = yield* (yield* Ledger).append(streamOf(this.id), this.#lastLine, sealed.lines).pipe(
+        Effect.catchIf(
+          ({ code }) => code === 'ledger_tampered',
+          () => this.#undoTampering(),
+        ),
+      );
       const before = this.#history.work;
       yield* this.#remember(sealed);
       yield* updateActiveView(before, this.work);
@@ -107,9 +112,10 @@ export class Session {
   #remember({ head, lines, events }: Sealed<WorkEvent>): Effect.Effect<void> {
     return Effect.gen(this, function* () {
       this.#history = { ...this.#history, head, text: this.#history.text + asText(lines), torn: false };
+      this.#lastLine = lines.at(-1) ?? this.#lastLine;
       for (const event of events) {
-        const work = evolve(this.#history.work, event);
-        this.#history = { ...this.#history, work, events: [...this.#history.events, event] };
+        this.#history = { ...this.#history, work: evolve(this.#history.work, event) };
+        this.#recent.push(event);
         yield* tell({ kind: 'event', event, work: this.work });
       }
     });

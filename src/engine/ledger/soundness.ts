@@ -2,15 +2,16 @@ import * as Effect from 'effect/Effect';
 import { type Issue, issue } from '../../core/issue.ts';
 import type { Contents } from '../../core/ledger/contents.ts';
 import type { Program } from '../program.ts';
-import { checkCopies, copiesOn, divergenceIssues } from './copies.ts';
-import { dossierCopy, findHistory, type History } from './history.ts';
-import { isHeld } from './open.ts';
+import { checkCopiesOf, copiesOn, divergenceIssues, surelyAgreesWith, surelyAgreesWithCheckout } from './copies.ts';
+import { findFolded, type Visit } from './folded.ts';
+import { isHeld } from './held.ts';
+import { dossierCopy, type Folded, readHistory } from './history.ts';
 
 /** How a work's lines and their copies stand. This much, and no more, can be repaired. */
 export interface Soundness {
   readonly id: string;
   /** `null` if it cannot be read, or holds no whole line. */
-  readonly history: History | null;
+  readonly folded: Folded | null;
   readonly issues: ReadonlyArray<Issue>;
   readonly warnings: ReadonlyArray<Issue>;
 }
@@ -20,21 +21,26 @@ export const tornLine = (
   hint = 'The next command that writes sets it aside.',
 ): Issue => issue('ledger_corrupt', `${file}: line ${head.seq + 1} is torn, and does not count.`, hint);
 
-/** Checks a work's chain and events, and that its copies are prefixes of it. */
-export const soundnessOf = (id: string): Program<Soundness> =>
+/** The copies on the base branch and in this checkout. */
+const checkOtherCopies = (folded: Folded): Program<ReadonlyArray<Issue>> =>
   Effect.gen(function* () {
-    const { work, ...found } = yield* findHistory(id);
+    const { work, live } = folded;
+    const baseAgrees = !live || (yield* surelyAgreesWith(folded, work.baseBranch));
+    const onBase = baseAgrees ? [] : yield* copiesOn(work, work.baseBranch);
+    const onDisk = work.uncaptured || (yield* surelyAgreesWithCheckout(folded)) ? null : yield* dossierCopy(work.id);
+    const copies = onDisk ? [...onBase, onDisk] : onBase;
+    return copies.length ? divergenceIssues(yield* readHistory(work.id), copies) : [];
+  });
+
+/** Checks a work's chain and events, and that its copies are prefixes of it. */
+export const soundnessOf = (id: string, visit?: Visit): Program<Soundness> =>
+  Effect.gen(function* () {
+    const { work, ...found } = yield* findFolded(id, visit);
     const busy = yield* isHeld(id);
-    const history = work && { ...found, work };
-    const check = { id, history, issues: [], warnings: found.torn && !busy ? [tornLine(found)] : [] };
+    const folded = work && { ...found, work };
+    const check = { id, folded, issues: [], warnings: found.torn && !busy ? [tornLine(found)] : [] };
     // A writer commits copies that are newer than what was just read.
-    if (!work || !history || busy) return check;
-    const onDisk = work.uncaptured ? null : yield* dossierCopy(id);
-    const others = [...(found.live ? yield* copiesOn(work, work.baseBranch) : []), ...(onDisk ? [onDisk] : [])];
-    return {
-      ...check,
-      issues: [...(found.live ? yield* checkCopies(history) : []), ...divergenceIssues(history, others)],
-    };
-  }).pipe(
-    Effect.catchTag('LedgerDamaged', ({ issues }) => Effect.succeed({ id, history: null, issues, warnings: [] })),
-  );
+    if (!folded || busy) return check;
+    const onBranch = found.live ? yield* checkCopiesOf(folded) : [];
+    return { ...check, issues: [...onBranch, ...(yield* checkOtherCopies(folded))] };
+  }).pipe(Effect.catchTag('LedgerDamaged', ({ issues }) => Effect.succeed({ id, folded: null, issues, warnings: [] })));

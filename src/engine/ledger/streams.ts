@@ -2,14 +2,29 @@ import * as Effect from 'effect/Effect';
 import { errorOf, failure } from '../../core/errors.ts';
 import type { Issue } from '../../core/issue.ts';
 import { type Contents, readContents } from '../../core/ledger/contents.ts';
-import { labelOf, type StreamName, streamPath, WORK_STREAMS } from '../../core/streams.ts';
+import { labelOf, STREAM_KINDS, type StreamName, streamPath, USER_STREAMS, WORK_STREAMS } from '../../core/streams.ts';
 import type { Work } from '../../core/work/state.ts';
 import { Ledger } from '../../services/ledger.ts';
 import { whereKept } from '../knowledge/streams.ts';
 import type { Program } from '../program.ts';
 import { readHistory } from './history.ts';
-import { knownStreams } from './known.ts';
+import { pinnedWorks, shelvedWorks } from './known.ts';
 import { streamText } from './lines.ts';
+
+/** The project's streams of every kind, with the works that are known only by their dossier or their refs. Sorted. */
+export const knownStreams: Program<ReadonlyArray<StreamName>> = Effect.gen(function* () {
+  const names: StreamName[] = [];
+  for (const kind of STREAM_KINDS.filter((each) => !USER_STREAMS.includes(each))) {
+    const found = [...(yield* (yield* Ledger).list(kind.folder))];
+    if (kind === WORK_STREAMS) {
+      found.push(...(yield* shelvedWorks(found)));
+      found.push(...(yield* pinnedWorks(found)));
+    }
+    const ids = found.map(({ stream }) => stream.slice(streamPath({ kind, id: '' }).length));
+    names.push(...ids.sort().map((id) => ({ kind, id })));
+  }
+  return names;
+});
 
 /** A ledger of this project, of any kind. */
 export interface Stored extends Contents {

@@ -17,7 +17,7 @@ import { type Alert, notifyingOf } from '../campaign/notify.ts';
 import { type CampaignChoice, changeCampaign, holdCampaign, readCampaign, recordIn } from '../campaign/store.ts';
 import { takeStock } from '../campaign/trial.ts';
 import { readProjectSource } from '../inputs/read.ts';
-import { isHeld } from '../ledger/open.ts';
+import { isHeld } from '../ledger/held.ts';
 import { orRefuse, type Program, refuseIf } from '../program.ts';
 import { onBehalfOf } from '../progress.ts';
 import { identityIssues } from '../repository/readiness.ts';

@@ -3,8 +3,8 @@ import * as Option from 'effect/Option';
 import * as Stream from 'effect/Stream';
 import type { AssayError } from '../../core/errors.ts';
 import type { RecordedWorkEvent } from '../../core/work/events.ts';
+import { isHeld } from '../ledger/held.ts';
 import { type History, liveText, readHistory } from '../ledger/history.ts';
-import { isHeld } from '../ledger/open.ts';
 import type { Services } from '../program.ts';
 
 const POLL_MS = 300;

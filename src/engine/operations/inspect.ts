@@ -7,9 +7,10 @@ import { isFinished, type Work } from '../../core/work/state.ts';
 import { viewOf, type WorkView } from '../../core/work/view.ts';
 import { Artifacts } from '../../services/artifacts.ts';
 import { Project } from '../../services/project.ts';
-import { checkCopies } from '../ledger/copies.ts';
-import { type History, readHistory } from '../ledger/history.ts';
-import { isHeld } from '../ledger/open.ts';
+import { checkCopiesOf } from '../ledger/copies.ts';
+import { readFolded } from '../ledger/folded.ts';
+import { isHeld } from '../ledger/held.ts';
+import type { Folded } from '../ledger/history.ts';
 import type { Program } from '../program.ts';
 import { gateFacts } from '../repository/facts.ts';
 import { holderOf } from '../repository/refs.ts';
@@ -38,9 +39,8 @@ const driftWarnings = (work: Work): Program<ReadonlyArray<Issue>> =>
     ),
   );
 
-export const reportOn = (history: History): Program<WorkReport> =>
+export const reportOn = ({ work, file, torn }: Folded): Program<WorkReport> =>
   Effect.gen(function* () {
-    const { work, file, torn } = history;
     const project = yield* Project;
     const running = work.run !== null && (yield* isHeld(work.id));
     const view = viewOf(work, running || isFinished(work) ? undefined : yield* gateFacts(work));
@@ -71,9 +71,9 @@ export const reportOn = (history: History): Program<WorkReport> =>
 
 export const inspectWork = (id: string): Program<WorkReport> =>
   Effect.gen(function* () {
-    const history = yield* readHistory(id);
-    const report = yield* reportOn(history);
-    const diverged = report.work.status === 'running' ? [] : yield* checkCopies(history);
+    const folded = yield* readFolded(id);
+    const report = yield* reportOn(folded);
+    const diverged = report.work.status === 'running' ? [] : yield* checkCopiesOf(folded);
     if (!diverged.length) return report;
     const status = report.work.status === 'ready' ? 'stopped' : report.work.status;
     return { ...report, work: { ...report.work, status, obstacles: [...diverged, ...report.work.obstacles] } };

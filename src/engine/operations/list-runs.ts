@@ -2,7 +2,7 @@ import * as Effect from 'effect/Effect';
 import type { Issue } from '../../core/issue.ts';
 import { workEventsIn } from '../../core/ledger/contents.ts';
 import { type RunSummary, runsOf } from '../../core/work/runs.ts';
-import { isHeld } from '../ledger/open.ts';
+import { isHeld } from '../ledger/held.ts';
 import { type Stored, surveyStreams } from '../ledger/streams.ts';
 import type { Program } from '../program.ts';
 

@@ -1,16 +1,18 @@
 import * as Effect from 'effect/Effect';
-import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
 import { failure } from '../../core/errors.ts';
 import type { Issue } from '../../core/issue.ts';
+import { quickParser } from '../../core/ledger/quick-decoder.ts';
 import { summaryOf, WorkSummary } from '../../core/work/status.ts';
 import { Index, type IndexRow } from '../../services/index.ts';
 import { Ledger, type StreamStamp } from '../../services/ledger.ts';
-import { findHistory, idOf, readHistory, WORKS } from '../ledger/history.ts';
+import { findFolded, readFolded } from '../ledger/folded.ts';
+import { isHeld } from '../ledger/held.ts';
+import { type Folded, idOf, WORKS } from '../ledger/history.ts';
 import { pinnedWorks, shelvedWorks } from '../ledger/known.ts';
-import { isHeld } from '../ledger/open.ts';
 import type { Program } from '../program.ts';
 import { gateFacts, landedElsewhere } from '../repository/facts.ts';
+import { Footing, footingOf, unmoved } from '../repository/still-ready.ts';
 
 export interface WorkList {
   /** The latest change first. */
@@ -19,7 +21,31 @@ export interface WorkList {
   readonly warnings: ReadonlyArray<Issue>;
 }
 
-const decodeSummary = Schema.decodeUnknownOption(Schema.parseJson(WorkSummary));
+/** What the index holds of a work. */
+interface Entry extends StreamStamp {
+  readonly summary: WorkSummary;
+  /** How things stood when the gate last found it ready. */
+  readonly footing?: Footing;
+  /** Only if its ledger has just been read. */
+  readonly folded?: Folded;
+}
+
+const GATES_AT_ONCE = 4;
+
+const parseRow = quickParser(Schema.Struct({ ...WorkSummary.fields, footing: Schema.optional(Footing) }));
+
+function entryIn({ stream, stamp, summary: text }: IndexRow): Entry | null {
+  const parsed = parseRow(text);
+  if (!parsed?.footing) return parsed && { stream, stamp, summary: parsed };
+  const { footing, ...summary } = parsed;
+  return { stream, stamp, summary, footing };
+}
+
+const rowOf = ({ stream, stamp, summary, footing }: Entry): IndexRow => ({
+  stream,
+  stamp,
+  summary: JSON.stringify({ ...summary, footing }),
+});
 
 /** Listing refs costs a git process, which only a project with no live ledger is made to pay. */
 const listedStreams: Program<ReadonlyArray<StreamStamp>> = Effect.gen(function* () {
@@ -28,62 +54,88 @@ const listedStreams: Program<ReadonlyArray<StreamStamp>> = Effect.gen(function* 
   return [...live, ...shelved, ...(live.length ? [] : yield* pinnedWorks(shelved))];
 });
 
-const foldSummary = (id: string): Program<WorkSummary | null> =>
+const foldEntry = (listed: StreamStamp): Program<Entry | null> =>
   Effect.gen(function* () {
-    const { work, live } = yield* findHistory(id);
-    const summary = work && summaryOf(work);
+    const { work, ...found } = yield* findFolded(idOf(listed.stream));
+    if (!work) return null;
+    const summary = summaryOf(work);
     // The copy that lands with a work was made before the merge, and so cannot tell of it.
-    const landed = work && !live && summary?.status === 'ready' && (yield* landedElsewhere(work));
-    return summary && landed ? { ...summary, status: 'merged' } : summary;
+    const landed = !found.live && summary.status === 'ready' && (yield* landedElsewhere(work));
+    const { head, file, live, torn } = found;
+    return {
+      ...listed,
+      summary: landed ? { ...summary, status: 'merged' } : summary,
+      folded: { work, head, file, live, torn },
+    };
   });
 
-/** Two statuses depend on more than the ledger: a run may have been killed, and a ready branch may have moved. */
-const asItIsNow = (summary: WorkSummary): Program<WorkSummary> =>
-  Effect.gen(function* () {
-    if (summary.status === 'running' && !(yield* isHeld(summary.id))) return { ...summary, status: 'interrupted' };
-    if (summary.status !== 'ready') return summary;
-    const { work, live } = yield* readHistory(summary.id);
-    if (!live && (yield* landedElsewhere(work))) return { ...summary, status: 'merged' };
-    return summaryOf(work, yield* gateFacts(work));
-  });
-
-interface Summaries extends WorkList {
-  /** The rows of the ledgers that had to be folded. */
-  readonly refreshed: ReadonlyArray<IndexRow>;
+interface Entries extends Pick<WorkList, 'warnings'> {
+  readonly entries: ReadonlyArray<Entry>;
   /** The streams of the rows that no longer have a ledger. */
   readonly gone: ReadonlyArray<string>;
 }
 
-const summariesGiven = (known: ReadonlyArray<IndexRow>): Program<Summaries> =>
+const entriesGiven = (known: ReadonlyArray<IndexRow>): Program<Entries> =>
   Effect.gen(function* () {
     const rows = new Map(known.map((row) => [row.stream, row]));
-    const refreshed: IndexRow[] = [];
-    const works: WorkSummary[] = [];
+    const entries: Entry[] = [];
     const warnings: Issue[] = [];
-    for (const { stream, stamp } of yield* listedStreams) {
-      const row = rows.get(stream);
-      rows.delete(stream);
-      let summary = row?.stamp === stamp ? Option.getOrNull(decodeSummary(row.summary)) : null;
-      if (!summary) {
-        const read = yield* Effect.either(foldSummary(idOf(stream)));
-        if (read._tag === 'Left') warnings.push(...read.left.issues);
-        if (read._tag === 'Left' || !read.right) continue;
-        summary = read.right;
-        refreshed.push({ stream, stamp, summary: JSON.stringify(summary) });
+    for (const listed of yield* listedStreams) {
+      const row = rows.get(listed.stream);
+      rows.delete(listed.stream);
+      const indexed = row?.stamp === listed.stamp && entryIn(row);
+      if (indexed) {
+        entries.push(indexed);
+        continue;
       }
-      works.push(summary);
+      const read = yield* Effect.either(foldEntry(listed));
+      if (read._tag === 'Left') warnings.push(...read.left.issues);
+      else if (read.right) entries.push(read.right);
     }
-    return { works, warnings, refreshed, gone: [...rows.keys()] };
+    return { entries, warnings, gone: [...rows.keys()] };
   });
 
-/** Reads from the index, and folds only the ledgers that have changed since it last saw them. */
+/** Two statuses depend on more than the ledger: a run may have been killed, and a ready branch may have moved. */
+const asItIsNow = ({ summary, folded }: Entry): Program<Pick<Entry, 'summary' | 'footing'>> =>
+  Effect.gen(function* () {
+    if (summary.status === 'running') {
+      return { summary: (yield* isHeld(summary.id)) ? summary : { ...summary, status: 'interrupted' } };
+    }
+    const { work, live } = folded ?? (yield* readFolded(summary.id));
+    if (!live && (yield* landedElsewhere(work))) return { summary: { ...summary, status: 'merged' } };
+    const footing = live && (yield* footingOf(work));
+    const present = summaryOf(work, yield* gateFacts(work));
+    return footing && present.status === 'ready' ? { summary: present, footing } : { summary: present };
+  });
+
+const inDoubt = (entries: ReadonlyArray<Entry>): Program<ReadonlyArray<Entry>> =>
+  Effect.gen(function* () {
+    const open = entries.filter(({ summary: { status } }) => status === 'running' || status === 'ready');
+    const judged = open.flatMap(({ stream, summary: { branch }, footing }) =>
+      footing ? { stream, branch, footing } : [],
+    );
+    const settled = new Set((yield* unmoved(judged)).map(({ stream }) => stream));
+    return open.filter(({ stream }) => !settled.has(stream));
+  });
+
+/** Reads from the index, and looks again only at the works whose ledger, branch or evidence has changed since. */
 export const listWorks: Program<WorkList> = Effect.gen(function* () {
   const index = yield* Index;
-  const { works, warnings, refreshed, gone } = yield* summariesGiven(yield* index.rows);
-  if (refreshed.length) yield* index.put(refreshed);
+  const { entries, warnings, gone } = yield* entriesGiven(yield* index.rows);
+  const changed = new Map(entries.filter(({ folded }) => folded).map((entry) => [entry.stream, entry]));
+  const present = new Map<string, WorkSummary>();
+  const lookAgain = (entry: Entry): Program<unknown> =>
+    Effect.map(asItIsNow(entry), ({ summary, footing }) => {
+      present.set(entry.stream, summary);
+      if (footing && JSON.stringify(footing) !== JSON.stringify(entry.footing))
+        changed.set(entry.stream, { ...entry, footing });
+    });
+  yield* Effect.forEach(yield* inDoubt(entries), lookAgain, { concurrency: GATES_AT_ONCE });
+  if (changed.size) yield* index.put([...changed.values()].map(rowOf));
   if (gone.length) yield* index.forget(gone);
-  const present = yield* Effect.forEach(works, asItIsNow);
-  return { works: present.sort((a, b) => b.updated_at.localeCompare(a.updated_at)), warnings };
+  const works = entries.map(({ stream, summary }) => present.get(stream) ?? summary);
+  // These times sort as plain text, and `localeCompare` takes milliseconds to get ready.
+  return { works: works.sort(({ updated_at: a }, { updated_at: b }) => Number(a < b) - Number(a > b)), warnings };
 });
 
 export interface Rebuilt {
@@ -97,14 +149,14 @@ export interface Rebuilt {
 export const rebuildIndex = ({ dryRun = false }: { readonly dryRun?: boolean } = {}): Program<Rebuilt> =>
   Effect.gen(function* () {
     const index = yield* Index;
-    const { works, warnings, refreshed } = yield* summariesGiven([]);
+    const { entries, warnings } = yield* entriesGiven([]);
     if (!dryRun) {
       yield* index.forget((yield* index.rows).map(({ stream }) => stream));
-      yield* index.put(refreshed);
+      yield* index.put(entries.map(rowOf));
       // The index keeps its failures to itself.
-      if ((yield* index.rows).length < refreshed.length) {
+      if ((yield* index.rows).length < entries.length) {
         return yield* failure('io_failed', 'The index could not be written.', 'Check the disk and `.git/assay`.');
       }
     }
-    return { indexed: works.map(({ id }) => id), warnings };
+    return { indexed: entries.map(({ summary }) => summary.id), warnings };
   });

@@ -9,12 +9,12 @@ import { Ledger } from '../../services/ledger.ts';
 import { userStreams } from '../knowledge/streams.ts';
 import { copiesOn, type LedgerCopy } from '../ledger/copies.ts';
 import { dossierCopy, historyOf, liveText, pinnedCopy, readHistory, streamOf } from '../ledger/history.ts';
-import { knownStreams } from '../ledger/known.ts';
 import { mendCopies } from '../ledger/mend-copies.ts';
 import { mendSmallStream } from '../ledger/mend-small-stream.ts';
 import { holdWork } from '../ledger/open.ts';
 import { Session } from '../ledger/session.ts';
 import { type Soundness, soundnessOf } from '../ledger/soundness.ts';
+import { knownStreams } from '../ledger/streams.ts';
 import { orRefuse, type Program } from '../program.ts';
 import { publish } from '../repository/dossier.ts';
 
@@ -74,7 +74,7 @@ export const repairLedger = (id: string, { keep, dryRun = false }: RepairRequest
     yield* orRefuse(parseWorkId(id));
     yield* Effect.catchTag(readHistory(id), 'LedgerDamaged', () => Effect.void);
     const check = yield* soundnessOf(id);
-    if (!(yield* needsRepair(check))) return { id, from: null, events: check.history?.head.seq ?? 0, dropped: 0 };
+    if (!(yield* needsRepair(check))) return { id, from: null, events: check.folded?.head.seq ?? 0, dropped: 0 };
     const problems = check.issues;
     if (problems.some(({ code }) => code === 'ledger_too_new')) return yield* errorOf(problems);
     yield* holdWork(id, 'the repair');

@@ -2,11 +2,12 @@ import * as Effect from 'effect/Effect';
 import { type AssayError, failure } from '../../core/errors.ts';
 import { type Contents, workEventsIn } from '../../core/ledger/contents.ts';
 import type { AnyEvent, Recorded } from '../../core/ledger/format.ts';
-import { labelOf, streamLabelled } from '../../core/streams.ts';
+import { labelOf, streamLabelled, WORK_STREAMS } from '../../core/streams.ts';
 import { plural } from '../../core/text.ts';
-import { type Moment, replayTo } from '../../core/work/replay.ts';
+import { type Moment, momentAfter, replayTo } from '../../core/work/replay.ts';
 import { type RunSummary, workOfRun } from '../../core/work/runs.ts';
 import { type OnDisk, readLedgerAt } from '../ledger/by-path.ts';
+import { readFolded } from '../ledger/folded.ts';
 import { readStream } from '../ledger/streams.ts';
 import type { Program } from '../program.ts';
 import { runsIn } from './list-runs.ts';
@@ -47,19 +48,34 @@ export const showLedger = (id: string): Program<LedgerListing> => Effect.map(fin
 
 export const showLedgerAt = (path: string): OnDisk<LedgerListing> => Effect.map(readLedgerAt(path), listingOf);
 
+const noSuchEvent = (name: string, seq: number | undefined, count: number): AssayError =>
+  failure('not_found', `${name} has no event ${seq}.`, `Give a number from 1 to ${count}.`);
+
 function momentOf(contents: Contents, seq: number | undefined): Effect.Effect<Moment, AssayError> {
   const events = workEventsIn(contents);
   const name = labelOf(contents);
   if (!events) return failure('usage', `${name} is not a work, and has no gate.`, 'Use `assay ledger show`.');
   const moment = replayTo(events, seq);
-  return moment
-    ? Effect.succeed(moment)
-    : failure('not_found', `${name} has no event ${seq}.`, `Give a number from 1 to ${events.length}.`);
+  return moment ? Effect.succeed(moment) : noSuchEvent(name, seq, events.length);
 }
+
+const replayWork = (id: string, seq: number | undefined): Program<Moment> =>
+  Effect.gen(function* () {
+    let reached: Parameters<typeof momentAfter> | undefined;
+    const { head } = yield* readFolded(id, (event, work) => {
+      if (work && seq === undefined) reached = [event, work];
+      else if (work && seq === event.seq) reached = [event, { ...work }];
+    });
+    return reached ? momentAfter(...reached) : yield* noSuchEvent(id, seq, head.seq);
+  });
 
 /** A work as it stood after event `seq`: by default the last of the ledger, or of the run that `id` names. */
 export const replayLedger = (id: string, seq?: number): Program<Moment> =>
-  Effect.flatMap(find(id), ([contents, run]) => momentOf(contents, seq ?? run?.last_seq));
+  Effect.suspend(() => {
+    const name = streamLabelled(id);
+    if (name.kind === WORK_STREAMS && workOfRun(id) === null) return replayWork(name.id, seq);
+    return Effect.flatMap(find(id), ([contents, run]) => momentOf(contents, seq ?? run?.last_seq));
+  });
 
 export const replayLedgerAt = (path: string, seq?: number): OnDisk<Moment> =>
   Effect.flatMap(readLedgerAt(path), (contents) => momentOf(contents, seq));

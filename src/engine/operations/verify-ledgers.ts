@@ -1,4 +1,5 @@
 import * as Effect from 'effect/Effect';
+import { newAudit } from '../../core/audit/invariants.ts';
 import type { Violation } from '../../core/audit/violation.ts';
 import { digest } from '../../core/digest.ts';
 import { type Issue, issue } from '../../core/issue.ts';
@@ -9,13 +10,14 @@ import { exportedArtifact, exportedLedger, type Manifest } from '../../core/ledg
 import { labelOf, type StreamName, streamLabelled, WORK_STREAMS } from '../../core/streams.ts';
 import { plural } from '../../core/text.ts';
 import { joinPath } from '../../core/tree.ts';
+import { artifactsIn } from '../../core/work/artifacts.ts';
 import { readText } from '../inputs/read.ts';
 import { userStreams } from '../knowledge/streams.ts';
-import { type ArtifactCount, checkArtifacts } from '../ledger/artifacts.ts';
+import { type ArtifactCount, checkArtifacts, type Naming } from '../ledger/artifacts.ts';
 import { type OnDisk, readLedgerFile, readManifest, TAKE_AGAIN } from '../ledger/by-path.ts';
-import { knownStreams } from '../ledger/known.ts';
+import { readFolded } from '../ledger/folded.ts';
 import { soundnessOf, tornLine } from '../ledger/soundness.ts';
-import { readStream, type Stored } from '../ledger/streams.ts';
+import { knownStreams, readStream } from '../ledger/streams.ts';
 import type { Program } from '../program.ts';
 
 export interface LedgerCheck {
@@ -40,9 +42,11 @@ const unread = (id: string, issues: ReadonlyArray<Issue>): LedgerCheck => ({
   warnings: [],
 });
 
-function audit(contents: Contents): LedgerCheck {
-  const { kind, file, events, head } = contents;
-  const violations = kind.violations(events);
+function checkOf(
+  ledger: StreamName & Pick<Contents, 'file' | 'head'>,
+  violations: ReadonlyArray<Violation>,
+): LedgerCheck {
+  const { file, head } = ledger;
   const issues = violations.map(({ invariant, seq, message }) =>
     issue(
       'ledger_corrupt',
@@ -50,27 +54,47 @@ function audit(contents: Contents): LedgerCheck {
       'The chain is whole, so no repair applies. Either the ledger was rewritten, or Assay is at fault: please report it.',
     ),
   );
-  return { ...unread(labelOf(contents), issues), events: head.seq, head: head.hash, violations };
+  return { ...unread(labelOf(ledger), issues), events: head.seq, head: head.hash, violations };
 }
 
-const checkStored = (stored: Stored): Program<LedgerCheck> =>
-  Effect.map(checkArtifacts(stored), ({ artifacts, issues }) => {
-    const check = audit(stored);
-    return {
-      ...check,
-      artifacts,
-      issues: [...check.issues, ...issues],
-      warnings: stored.torn ? [tornLine(stored)] : [],
-    };
+const audit = (contents: Contents): LedgerCheck => checkOf(contents, contents.kind.violations(contents.events));
+
+const withArtifacts = (check: LedgerCheck, naming: Naming): Program<LedgerCheck> =>
+  Effect.map(checkArtifacts(naming), ({ artifacts, issues }) => ({
+    ...check,
+    artifacts,
+    issues: [...check.issues, ...issues],
+  }));
+
+const checkSmallStream = (name: StreamName): Program<LedgerCheck> =>
+  Effect.flatMap(readStream(name), (stored) =>
+    withArtifacts(
+      { ...audit(stored), warnings: stored.torn ? [tornLine(stored)] : [] },
+      { ...name, named: artifactsOf(name.kind, stored.events).map(({ hash }) => hash) },
+    ),
+  );
+
+/** In one reading, which keeps no event. */
+const checkWork = (name: StreamName): Program<LedgerCheck> =>
+  Effect.gen(function* () {
+    const [brokenBy, named] = [newAudit(), new Set<string>()];
+    const violations: Violation[] = [];
+    let firstPrompt: string | undefined;
+    const { folded, issues, warnings } = yield* soundnessOf(name.id, (event) => {
+      violations.push(...brokenBy(event));
+      for (const { hash } of artifactsIn(event)) named.add(hash);
+      if (!firstPrompt && 'prompt' in event.data) firstPrompt = event.data.prompt;
+    });
+    if (!folded) return { ...unread(name.id, issues), warnings };
+    const naming = { ...name, named: [...named], firstPrompt, ...(folded.live && { work: folded.work }) };
+    const check = yield* withArtifacts(checkOf({ ...name, ...folded }, violations), naming);
+    return { ...check, issues: [...issues, ...check.issues], warnings };
   });
 
 const checkStream = (name: StreamName): Program<LedgerCheck> =>
-  Effect.gen(function* () {
-    if (name.kind !== WORK_STREAMS) return yield* Effect.flatMap(readStream(name), checkStored);
-    const { history, issues, warnings } = yield* soundnessOf(name.id);
-    const check = history ? yield* checkStored({ ...name, ...history }) : unread(name.id, []);
-    return { ...check, issues: [...issues, ...check.issues], warnings };
-  }).pipe(Effect.catchTag('LedgerDamaged', ({ issues }) => Effect.succeed(unread(labelOf(name), issues))));
+  Effect.catchTag((name.kind === WORK_STREAMS ? checkWork : checkSmallStream)(name), 'LedgerDamaged', ({ issues }) =>
+    Effect.succeed(unread(labelOf(name), issues)),
+  );
 
 /** Checks the chain, events, copies, invariants and artifacts of one ledger, or of all the project's and the user's. */
 export const verifyLedgers = (id?: string): Program<ReadonlyArray<LedgerCheck>> =>
@@ -78,8 +102,10 @@ export const verifyLedgers = (id?: string): Program<ReadonlyArray<LedgerCheck>> 
     if (id === undefined)
       return yield* Effect.forEach([...(yield* knownStreams), ...(yield* userStreams)], checkStream);
     const name = streamLabelled(id);
-    yield* Effect.catchTag(readStream(name), 'LedgerDamaged', () => Effect.void);
-    return [yield* checkStream(name)];
+    const check = yield* checkStream(name);
+    // This says that there is no such work.
+    if (!check.events && !check.issues.length) yield* readFolded(name.id);
+    return [check];
   });
 
 const checkExported = (folder: string, listed: Manifest['ledgers'][number]): OnDisk<LedgerCheck> =>

@@ -7,8 +7,8 @@ import type { Work } from '../../core/work/state.ts';
 import { Git } from '../../services/git.ts';
 import { copiesOn } from '../ledger/copies.ts';
 import type { Program } from '../program.ts';
-import { mergeTrees } from '../steps/merge-base.ts';
 import { uncommittedIn } from './loose.ts';
+import { mergeTrees } from './merge-trees.ts';
 import { holderOf, tipOf } from './refs.ts';
 import { storedText } from './stored.ts';
 import { pointAt, snapshotOf } from './trees.ts';
@@ -31,11 +31,12 @@ export const gateFacts = (work: Work): Program<GateFacts> =>
     const missing = yield* Effect.filter(evidenceFiles(work), ({ name, hash }) =>
       Effect.map(storedText(work, name, hash), (text) => text === null),
     );
-    return {
-      tipTree: tip ? (yield* pointAt(work, tip)).tree : null,
-      uncommitted: tip ? yield* editedSinceCommit(work, tip) : [],
-      missingArtifacts: missing.map(({ name }) => name),
-    };
+    const [tipTree, uncommitted] = tip
+      ? yield* Effect.all([Effect.map(pointAt(work, tip), ({ tree }) => tree), editedSinceCommit(work, tip)], {
+          concurrency: 2,
+        })
+      : [null, []];
+    return { tipTree, uncommitted, missingArtifacts: missing.map(({ name }) => name) };
   });
 
 /** The commit through which someone else brought the candidate to the base: by a merge, a squash or a rebase. */

@@ -7,7 +7,8 @@ import type { Work } from '../../core/work/state.ts';
 import { Git } from '../../services/git.ts';
 import { Ledger } from '../../services/ledger.ts';
 import { agentsFileIn } from '../install/agents-file.ts';
-import { idOf, readHistory, WORKS } from '../ledger/history.ts';
+import { readFolded } from '../ledger/folded.ts';
+import { idOf, WORKS } from '../ledger/history.ts';
 import type { Program } from '../program.ts';
 
 /** A checkout's uncommitted files, dossiers aside. */
@@ -19,8 +20,8 @@ export interface Uncommitted {
 
 const handedToAnyWork: Program<ReadonlyArray<string>> = Effect.gen(function* () {
   const streams = yield* (yield* Ledger).list(WORKS);
-  const histories = yield* Effect.allSuccesses(streams.map(({ stream }) => readHistory(idOf(stream))));
-  return histories.flatMap(({ work }) => work.spec.handed);
+  const folds = yield* Effect.allSuccesses(streams.map(({ stream }) => readFolded(idOf(stream))));
+  return folds.flatMap(({ work }) => work.spec.handed);
 });
 
 /** The file behind `AGENTS.md`, if it differs from `head` in nothing but Assay's block. */

@@ -34,7 +34,7 @@ const regainBranch = ({ session: { work }, checkout }: Run): Program<string> =>
     const tip = yield* workTip(work);
     if (!work.uncaptured) return tip;
     if ((yield* git.head(checkout)).branch !== work.branch) yield* git.setHead(checkout, work.branch);
-    if (yield* git.isAncestor(candidate.commit, tip)) return tip;
+    if (tip === candidate.commit || (yield* git.isAncestor(candidate.commit, tip))) return tip;
     // Either the base was just merged, or the agent rewound the branch. Its files are kept; history is too.
     if (work.uncaptured === 'base') yield* moveFiles(work, checkout, tip, candidate.commit);
     return yield* Effect.as(advanceBranch(work.branch, tip, candidate.commit), candidate.commit);

@@ -1,38 +1,11 @@
 import * as Effect from 'effect/Effect';
-import { inAnyDossier } from '../../core/dossier/paths.ts';
-import type { Work } from '../../core/work/state.ts';
 import { Git } from '../../services/git.ts';
 import type { Program } from '../program.ts';
 import { dossierEdits } from '../repository/dossier.ts';
+import { mergeTrees } from '../repository/merge-trees.ts';
 import { baseTipOf, pinRef, workTip } from '../repository/refs.ts';
-import { dossiersAfterMerge, evidenceTree, pointAt } from '../repository/trees.ts';
+import { dossiersAfterMerge, pointAt } from '../repository/trees.ts';
 import { endsOf, type Run } from './run.ts';
-
-/** A squash hides from git that the base has had a campaign's earlier features, so it would merge them in again. */
-const withAncestry = ({ spec, base }: Work, commit: string): Program<string> =>
-  Effect.gen(function* () {
-    const git = yield* Git;
-    if (spec.campaign?.feature !== null || !base || (yield* git.isAncestor(base.commit, commit))) return commit;
-    const tree = yield* git.treeOf(commit);
-    return yield* git.commit({ tree, parents: [commit, base.commit], message: 'Recall an earlier merge' });
-  });
-
-/** The evidence tree of a merge of two commits. Dossiers are rendered, so they never conflict. */
-export const mergeTrees = (
-  work: Work,
-  ours: string,
-  theirs: string,
-): Program<{ readonly tree: string; readonly conflicts: ReadonlyArray<string> }> =>
-  Effect.gen(function* () {
-    const { tree, conflicts } = yield* (yield* Git).merge(
-      yield* withAncestry(work, ours),
-      yield* withAncestry(work, theirs),
-    );
-    return {
-      tree: yield* evidenceTree(work, tree),
-      conflicts: conflicts.filter((path) => !inAnyDossier(work.spec.directory, path)),
-    };
-  });
 
 /** Takes today's base into the work, conflict markers and all. The next capture brings the checkout along. */
 export const mergeBase = ({ session, checkout }: Run): Program<void> =>

@@ -10,10 +10,10 @@ import { weakenedChecks } from '../campaign/inherited.ts';
 import type { Session } from '../ledger/session.ts';
 import type { Program } from '../program.ts';
 import { publish } from '../repository/dossier.ts';
+import { mergeTrees } from '../repository/merge-trees.ts';
 import { workTip } from '../repository/refs.ts';
 import { readCarried } from '../room/carry.ts';
 import { checkHeldOut } from './held-out.ts';
-import { mergeTrees } from './merge-base.ts';
 import { endsOf } from './run.ts';
 import { baselineOn, validateTree } from './validate.ts';
 

@@ -1,0 +1,50 @@
+// Asking the gate about a work starts several gits, which a list of many ready works cannot afford each time.
+import * as Effect from 'effect/Effect';
+import * as Schema from 'effect/Schema';
+import { evidenceFiles } from '../../core/dossier/review.ts';
+import type { Work } from '../../core/work/state.ts';
+import { Artifacts } from '../../services/artifacts.ts';
+import { Files } from '../../services/files.ts';
+import { Git } from '../../services/git.ts';
+import type { Program } from '../program.ts';
+import { branchRef } from './refs.ts';
+
+/** All that the gate's facts rest on, for a branch that is not checked out. While it stays, so does the answer. */
+export const Footing = Schema.Struct({
+  tip: Schema.String,
+  /** The stored logs, each with its file's stamp. */
+  logs: Schema.Array(Schema.Struct({ hash: Schema.String, stamp: Schema.String })),
+});
+export type Footing = typeof Footing.Type;
+
+const stampsOf = (hashes: ReadonlyArray<string>): Program<ReadonlyArray<string | undefined>> =>
+  Effect.gen(function* () {
+    const found = yield* (yield* Files).inspect(hashes.map((yield* Artifacts).locate));
+    return found.map((info) => info?.stamp);
+  });
+
+/** `null` if the branch or a log is not in its usual place. */
+export const footingOf = (work: Work): Program<Footing | null> =>
+  Effect.gen(function* () {
+    const tip = yield* (yield* Git).resolve(branchRef(work.branch));
+    const hashes = evidenceFiles(work).map(({ hash }) => hash);
+    const logs = (yield* stampsOf(hashes)).flatMap((stamp, at) => (stamp ? { hash: hashes[at] ?? '', stamp } : []));
+    return tip && logs.length === hashes.length ? { tip, logs } : null;
+  });
+
+/** Those of the works whose branch and logs are as they were, and that have no checkout which could have been edited. */
+export const unmoved = <A extends { readonly branch: string; readonly footing: Footing }>(
+  works: ReadonlyArray<A>,
+): Program<ReadonlyArray<A>> =>
+  Effect.gen(function* () {
+    if (!works.length) return [];
+    const git = yield* Git;
+    const checkedOut = new Set((yield* git.checkouts).map(({ branch }) => branch));
+    const tips = yield* Effect.forEach(works, ({ branch }) => git.resolve(branchRef(branch)));
+    const hashes = works.flatMap(({ footing }) => footing.logs.map(({ hash }) => hash));
+    const stamps = new Map((yield* stampsOf(hashes)).map((stamp, at) => [hashes[at], stamp]));
+    return works.filter(
+      ({ branch, footing: { tip, logs } }, at) =>
+        !checkedOut.has(branch) && tips[at] === tip && logs.every(({ hash, stamp }) => stamps.get(hash) === stamp),
+    );
+  });
