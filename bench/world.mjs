@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 
 export const PACKAGE = dirname(import.meta.dirname);
-const PROGRAM = resolve(process.env.ASSAY_BIN ?? join(PACKAGE, 'dist/assay.cjs'));
+export const PROGRAM = resolve(process.env.ASSAY_BIN ?? join(PACKAGE, 'dist/assay.cjs'));
 const TIMEOUT_MS = 30 * 60_000;
 
 /** Go and Rust often live under the real HOME, where the scratch one cannot find them. */
@@ -90,3 +90,9 @@ export async function inWorld(use, { keep = false } = {}) {
     else await fs.promises.rm(scratch, { recursive: true, force: true, maxRetries: 3 });
   }
 }
+
+/** Gives `use` several worlds at once. */
+export const inWorlds = (count, use, options, worlds = []) =>
+  worlds.length === count
+    ? use(worlds)
+    : inWorld((world) => inWorlds(count, use, options, [...worlds, world]), options);

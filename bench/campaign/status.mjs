@@ -1,16 +1,11 @@
 // What `campaign status --json` costs at each size. The world's environment is made up, so NODE_EXTRA_CA_CERTS, which
 // slows Node's start and would flatter the ratio, is unset.
 import { median } from '../timing.mjs';
-import { inWorld } from '../world.mjs';
+import { inWorlds } from '../world.mjs';
 import { featuresUpTo, plan, timed } from './project.mjs';
 
 /** Every other feature is verified as done, so that the ledger has events to fold as well as the plan. */
 const halfDone = (at) => (at % 2 ? {} : { status: 'done', verification: { command: 'true' } });
-
-const inWorlds = (count, use, options, worlds = []) =>
-  worlds.length === count
-    ? use(worlds)
-    : inWorld((world) => inWorlds(count, use, options, [...worlds, world]), options);
 
 async function sample(worlds, { sizes, samples }) {
   for (const [at, world] of worlds.entries()) {
