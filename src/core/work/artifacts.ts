@@ -5,7 +5,7 @@ import { isHeldOut } from './records.ts';
 const uses =
   (secret: boolean) =>
   (...hashes: ReadonlyArray<string | null | undefined>): ReadonlyArray<ArtifactUse> =>
-    hashes.flatMap((hash) => (hash ? [{ hash, secret }] : []));
+    hashes.filter((hash): hash is string => Boolean(hash)).map((hash) => ({ hash, secret }));
 
 const open = uses(false);
 const secret = uses(true);
