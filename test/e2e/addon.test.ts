@@ -22,7 +22,7 @@ it('without the addon, a command and the doctor give the fix, and the hook keeps
     spawnSync(process.execPath, [program, ...args], { cwd: repo.root, env: repo.env, input, encoding: 'utf8' });
   expect(start(join(PACKAGE, 'dist/assay.cjs'), ['memory', 'add', 'Install packages with pnpm']).status).toBe(0);
 
-  for (const line of ['memory search pnpm', 'doctor platform']) {
+  for (const line of ['memory search pnpm', 'ledger rebuild', 'doctor platform']) {
     const { status, stdout } = start(join(folder, 'dist/assay.cjs'), [...line.split(' '), '--json']);
     expect([status, ...JSON.parse(stdout).issues]).toMatchObject([
       3,

@@ -6,6 +6,7 @@ import { quickParser } from '../../core/ledger/quick-decoder.ts';
 import { summaryOf, WorkSummary } from '../../core/work/status.ts';
 import { Index, type IndexRow } from '../../services/index.ts';
 import { Ledger, type StreamStamp } from '../../services/ledger.ts';
+import { Lock } from '../../services/lock.ts';
 import { findFolded, readFolded } from '../ledger/folded.ts';
 import { isHeld } from '../ledger/held.ts';
 import { type Folded, idOf, WORKS } from '../ledger/history.ts';
@@ -145,12 +146,16 @@ export interface Rebuilt {
   readonly warnings: ReadonlyArray<Issue>;
 }
 
+const REBUILD_WAIT_MS = 30_000;
+
 /** Makes the index again from the ledgers, trusting nothing that it held. */
 export const rebuildIndex = ({ dryRun = false }: { readonly dryRun?: boolean } = {}): Program<Rebuilt> =>
   Effect.gen(function* () {
     const index = yield* Index;
     const { entries, warnings } = yield* entriesGiven([]);
     if (!dryRun) {
+      // Another rebuild would empty the index under this one. The lock also tells of an SQLite that cannot load.
+      yield* (yield* Lock).hold('index', 'the rebuild of the index', REBUILD_WAIT_MS);
       yield* index.forget((yield* index.rows).map(({ stream }) => stream));
       yield* index.put(entries.map(rowOf));
       // The index keeps its failures to itself.
@@ -159,4 +164,4 @@ export const rebuildIndex = ({ dryRun = false }: { readonly dryRun?: boolean } =
       }
     }
     return { indexed: entries.map(({ summary }) => summary.id), warnings };
-  });
+  }).pipe(Effect.scoped);
