@@ -1,15 +1,19 @@
 // Writes the dashboard's script and style to dist/page. The server and `work report --html` put both into one document.
 import { dirname } from 'node:path';
 import { build } from 'esbuild';
+import { noticesOf } from './package/notices.mjs';
 import { replace } from './replace.mjs';
 
-const { outputFiles } = await build({
+const root = dirname(import.meta.dirname);
+
+const { outputFiles, metafile } = await build({
   entryPoints: { page: 'src/browser/main.tsx' },
-  absWorkingDir: dirname(import.meta.dirname),
+  absWorkingDir: root,
   outdir: 'dist/page',
   bundle: true,
   write: false,
   minify: true,
+  metafile: true,
   target: 'es2023',
   loader: { '.md': 'text' },
 }).catch((error) => {
@@ -18,4 +22,7 @@ const { outputFiles } = await build({
   throw error;
 });
 
-for (const { path, contents } of outputFiles) replace(path, contents);
+// A report travels without the package, so the script carries its notices.
+const notices = noticesOf(root, metafile).replace(/^/gm, '// ');
+
+for (const { path, text } of outputFiles) replace(path, path.endsWith('.js') ? text + notices : text);
