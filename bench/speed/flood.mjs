@@ -12,7 +12,7 @@ const SOURCES = {
 /** A whole run, in which the check floods on the candidate. */
 async function measure(world, shape, source) {
   await beginProject(world, { executor: 'touch flood.done' });
-  await create(world, 'flood', `test -e flood.done && ${source} | head -c ${BYTES}`);
+  await create(world, 'flood', `test -e flood.done && { ${source} || true; } | head -c ${BYTES}`);
   const { megabytes } = weighed(world, 'work', 'run', 'flood');
   const { output } = await world.assay('work', 'log', 'flood', '--validation', 'VAL-1');
   insist(/\[10\d{8} bytes left out]/.test(output), 'a log that was cut from 1 GB');

@@ -15,8 +15,11 @@ export function oneLine(text: string, maxChars = 200): string {
   return line.length <= maxChars ? line : `${line.slice(0, maxChars - 1).toWellFormed()}…`;
 }
 
+/** Not `toLocaleString`, which takes longer to get ready than a short command takes to run. */
+const grouped = (count: number): string => String(count).replace(/(?<!\..*)\B(?=(\d{3})+\b)/g, ',');
+
 export const plural = (count: number, noun: string, nouns = `${noun}s`): string =>
-  `${count < 1000 ? count : count.toLocaleString('en-US')} ${count === 1 ? noun : nouns}`;
+  `${grouped(count)} ${count === 1 ? noun : nouns}`;
 
 export const percentage = (share: number): string => `${(100 * share).toFixed(1)}%`;
 

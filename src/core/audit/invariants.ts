@@ -7,7 +7,7 @@ export function newAudit(): Audit {
   const audits = [unproven(), repeats(), overspending()];
   return (event) => {
     const violations: Violation[] = [];
-    for (const audit of audits) violations.push(...audit(event));
+    for (const audit of audits) for (const violation of audit(event)) violations.push(violation);
     return violations;
   };
 }

@@ -28,7 +28,7 @@ const groundsUnder = (spec: WorkSpec): Grounds => ({
   reopenedAt: 0,
 });
 
-const keyOf = (...parts: ReadonlyArray<string>): string => parts.join('\0');
+const keyOf = (first: string, second: string): string => `${first}\0${second}`;
 
 const mark = (set: Set<string>, key: string, holds: boolean): unknown => (holds ? set.add(key) : set.delete(key));
 

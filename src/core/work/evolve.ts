@@ -205,7 +205,8 @@ export function evolveInPlace(work: Work | null, event: RecordedWorkEvent): Work
   const passedMs = elapsedMs(work, event);
   if (passedMs) {
     own.timeMs += passedMs;
-    own.spent = { ...work.spent, timeMs: work.spent.timeMs + passedMs };
+    const { iterations, failedReviews, tokens, timeMs } = work.spent;
+    own.spent = { iterations, failedReviews, tokens, timeMs: timeMs + passedMs };
   }
   Object.assign(own, dispatch(UPDATES, event, work, event.seq));
   own.updatedAt = event.at;

@@ -1,3 +1,4 @@
+import * as Chunk from 'effect/Chunk';
 import * as Effect from 'effect/Effect';
 import * as Either from 'effect/Either';
 import * as Stream from 'effect/Stream';
@@ -10,7 +11,7 @@ export const forEachPiece = (stream: string, take: (piece: string) => void): Eff
     const pieces = ledger.read(stream);
     // An effect is a stream of one piece, and far cheaper to run as what it is.
     if (Effect.isEffect(pieces)) return Effect.map(pieces as Effect.Effect<string, AssayError>, take);
-    return Stream.runForEach(pieces, (piece) => Effect.sync(() => take(piece)));
+    return Stream.runForEachChunk(pieces, (chunk) => Effect.sync(() => Chunk.forEach(chunk, (piece) => take(piece))));
   });
 
 export const streamText = (stream: string): Effect.Effect<string, AssayError, Ledger> =>
