@@ -7,14 +7,13 @@ import { onDisk, unlessAbsent } from './disk.ts';
 import { memory } from './memory.ts';
 import { isLoose } from './objects.ts';
 
-/** About one for each job of a campaign. A listing can run to megabytes. */
-const KEPT_INDEXES = 8;
+/** About two for each job of a campaign. */
+const KEPT_INDEXES = 16;
 
 type Records = ReadonlyArray<string>;
 
 /** What follows from an index file's bytes alone, and so is asked of git only once. */
 export interface IndexFacts {
-  readonly entries: (index: string, ask: Answer<Records>) => Answer<Records>;
   readonly staged: (index: string, head: string, ask: Answer<Records>) => Answer<Records>;
   readonly tree: (index: string, ask: Answer<string>) => Answer<string>;
 }
@@ -32,11 +31,10 @@ const digestOf = (index: string): Answer<string> =>
   onDisk('read', index, () => unlessAbsent(() => withFile(index, 'r', checksumOf)) ?? '');
 
 export function indexFacts(commonDir: string): IndexFacts {
-  const [listings, stagings] = [memory<Records>(KEPT_INDEXES), memory<Records>(KEPT_INDEXES)];
+  const stagings = memory<Records>(KEPT_INDEXES);
   // No ref need hold the tree, so a `git prune` may have taken it since.
-  const trees = memory<string>(2 * KEPT_INDEXES, (id) => isLoose(commonDir, id));
+  const trees = memory<string>(KEPT_INDEXES, (id) => isLoose(commonDir, id));
   return {
-    entries: (index, ask) => Effect.flatMap(digestOf(index), (digest) => listings(digest, ask)),
     staged: (index, head, ask) => Effect.flatMap(digestOf(index), (digest) => stagings([digest, head], ask)),
     tree: (index, ask) =>
       Effect.gen(function* () {

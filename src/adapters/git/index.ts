@@ -17,7 +17,7 @@ import { addCheckout, listCheckouts, removeCheckout } from './worktrees.ts';
 function makeGit(repository: Repository): GitService {
   const { git, at } = repository;
   const trees = treeOperations(repository);
-  const known = indexFacts(repository.commonDir);
+  const known = { ...indexFacts(repository.commonDir), treeOf: trees.treeOf };
   const { remember, ...treeService } = trees;
   return {
     ...refOperations(git, repository.commonDir),

@@ -50,8 +50,10 @@ const syncFiles = (git: Cli, { folder, tree }: Mirror, rewriteAll: boolean): Ans
       records.filter((record) => record.startsWith(tag)).map((record) => record.slice(2));
 
     // Files that were touched but not changed keep their times, and so keep build caches warm.
-    yield* git.run(['update-index', '-q', '--ignore-submodules', '--refresh']);
-    yield* checkOut;
+    const { status } = yield* git.run(['update-index', '--ignore-submodules', '--refresh'], { accept: [1] });
+    // If all are as the index has them, git need not look at each again. That says nothing of a submodule's folder.
+    const isClean = status === 0 && !fs.existsSync(join(folder, '.gitmodules'));
+    yield* isClean ? Effect.orElse(git.mutate(['read-tree', '-m', '-u', tree]), () => checkOut) : checkOut;
     const others = recordsOf((yield* git.run(['ls-files', '-z', '-t', '--others', '--killed'])).stdout);
 
     // A link in a folder's place survives the checkout if the files behind it look unchanged.

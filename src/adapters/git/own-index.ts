@@ -39,6 +39,15 @@ export function copyIndex(from: string, to: string): boolean {
   }
 }
 
+/** Git replaces an index and never writes into it, so a link is as good as a copy, where the disk has links. */
+function draftFrom(index: string, draft: string): void {
+  try {
+    fs.linkSync(index, draft);
+  } catch {
+    copyIndex(index, draft);
+  }
+}
+
 function sweepDrafts(cache: string): void {
   for (const name of fs.readdirSync(cache).filter((name) => name.startsWith(DRAFT_PREFIX))) {
     const stats = fs.statSync(join(cache, name), { throwIfNoEntry: false });
@@ -57,7 +66,7 @@ export function withOwnIndex<A>(git: Cli, cache: string, use: (git: Cli, index: 
       return onDisk('write', cache, () => {
         fs.mkdirSync(cache, { recursive: true });
         sweepDrafts(cache);
-        if (reuse) copyIndex(indexIn(cache), draft);
+        if (reuse) draftFrom(indexIn(cache), draft);
       }).pipe(
         Effect.andThen(() => use(git.with({ env: { GIT_INDEX_FILE: draft }, settings: PLAIN_INDEX }), draft)),
         Effect.tap(() => onDisk('write', cache, () => unlessAbsent(() => fs.renameSync(draft, indexIn(cache))))),

@@ -27,3 +27,9 @@ export function withinAny(paths: Iterable<string>): (path: string) => boolean {
   const named = new Set(paths);
   return (path) => named.has(path) || foldersOf(path).some((folder) => named.has(folder));
 }
+
+const MOST_ARGUMENTS = 100;
+
+/** Git on macOS recomposes its arguments, so only ASCII arrives as it was sent. */
+export const fitAsArguments = (paths: ReadonlyArray<string>): boolean =>
+  paths.length <= MOST_ARGUMENTS && paths.every((path) => /^[ -~]+$/.test(path));

@@ -4,19 +4,13 @@ import * as Arr from 'effect/Array';
 import * as Effect from 'effect/Effect';
 import type { Answer } from './cli.ts';
 import { kindsUnder, onDisk } from './disk.ts';
-import { foldersOf, requireTreePaths, withinAny } from './paths.ts';
+import { fitAsArguments, foldersOf, requireTreePaths, withinAny } from './paths.ts';
 import { asInput, dropRecord, indexEntryOf, putRecord, recordsOf } from './records.ts';
 import type { Repository } from './repository.ts';
 import { listFiles } from './trees.ts';
 
 /** Few enough for the pipe to take at once, so that a killed Assay never leaves git half a path. */
 const BATCH_RECORDS = 500;
-
-const MOST_ARGUMENTS = 100;
-
-/** Spares a listing of the whole repository. Git on macOS recomposes arguments, so only ASCII is safe to pass. */
-const narrowing = (paths: ReadonlyArray<string>): ReadonlyArray<string> =>
-  paths.length <= MOST_ARGUMENTS && paths.every((path) => /^[ -~]+$/.test(path)) ? paths : [];
 
 /** Removes the files, and the folders that this empties. A folder that still holds something stays. */
 function removeFiles(checkout: string, paths: ReadonlyArray<string>): void {
@@ -45,10 +39,12 @@ export const restore = (
     if (paths.length === 0) return;
     const git = repository.at(checkout);
     const isNamed = withinAny(paths);
+    // Naming them spares a listing of the whole repository.
+    const only = fitAsArguments(paths) ? paths : [];
     const [files, { stdout }] = yield* Effect.all(
       [
-        listFiles(git, tree, narrowing(paths)),
-        git.run(['ls-files', '-z', '-t', '--stage', '--others', '--exclude-standard', '--', ...narrowing(paths)]),
+        listFiles(git, tree, only),
+        git.run(['ls-files', '-z', '-t', '--stage', '--others', '--exclude-standard', '--', ...only]),
       ],
       { concurrency: 'unbounded' },
     );

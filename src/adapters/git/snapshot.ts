@@ -1,152 +1,100 @@
-import { join } from 'node:path';
 import * as Effect from 'effect/Effect';
 import type { TreeEntry } from '../../core/tree.ts';
 import type { Answer, Cli } from './cli.ts';
 import { type Kind, kindsUnder, onDisk } from './disk.ts';
+import { type Doubt, findDoubts, list } from './doubts.ts';
 import type { IndexFacts } from './index-facts.ts';
-import { gitDirOf } from './lock-paths.ts';
 import { looseHead } from './loose-refs.ts';
 import { withOwnIndex } from './own-index.ts';
-import { withinAny } from './paths.ts';
-import { asInput, changesOf, dropRecord, indexEntryOf, putRecord, RAW_DIFF, recordsOf } from './records.ts';
+import { fitAsArguments, withinAny } from './paths.ts';
+import { asInput, dropRecord, putRecord } from './records.ts';
 import { isEnabled, resolve } from './refs.ts';
 import type { Repository } from './repository.ts';
-
-/** What is known of a path on which HEAD, the user's index, Assay's index and the disk do not all agree. */
-interface Doubt {
-  head?: TreeEntry | null;
-  staged?: TreeEntry;
-  own?: TreeEntry;
-  untracked?: boolean;
-  skipsWorktree?: boolean;
-  /** The file's status is not what Assay's index recorded. */
-  touched?: boolean;
-}
-
-const LIST_INDEX = ['ls-files', '-z', '-t', '--stage'];
-
-const list = (git: Cli, args: ReadonlyArray<string>): Answer<string[]> =>
-  Effect.map(git.run(args), ({ stdout }) => recordsOf(stdout, 'latin1'));
-
-const listStagedChanges = (user: Cli, checkout: string, known: IndexFacts): Answer<ReadonlyArray<string>> =>
-  Effect.gen(function* () {
-    const head =
-      looseHead(checkout)?.commit ??
-      (yield* resolve(user, 'HEAD')) ??
-      (yield* user.text(['hash-object', '-t', 'tree', '--stdin']));
-    const ask = list(user, ['diff-index', ...RAW_DIFF, '--cached', '--ignore-submodules=none', head, '--']);
-    return yield* known.staged(join(gitDirOf(checkout), 'index'), head, ask);
-  });
-
-const pathIn = (record: string): string => record.slice(record.indexOf('\t') + 1);
-
-/** The records that only one of two listings has. Apart from untracked files, git lists them in the order of paths. */
-function unshared(user: ReadonlyArray<string>, own: ReadonlyArray<string>): [string[], string[]] {
-  const [onlyUser, onlyOwn]: [string[], string[]] = [[], []];
-  let at = 0;
-  for (const record of user) {
-    if (record !== own[at] && !record.startsWith('?')) {
-      while (at < own.length && pathIn(own[at] ?? '') < pathIn(record)) onlyOwn.push(own[at++] ?? '');
-    }
-    if (record === own[at]) at++;
-    else onlyUser.push(record);
-  }
-  return [onlyUser, onlyOwn.concat(own.slice(at))];
-}
-
-/** The two indexes are compared as unparsed records, so the paths that agree cost next to nothing. */
-const findDoubts = (
-  user: Cli,
-  own: Cli,
-  index: string,
-  checkout: string,
-  known: IndexFacts,
-): Answer<Map<string, Doubt>> =>
-  Effect.gen(function* () {
-    const [userRecords, ownRecords, touched, stagedChanges] = yield* Effect.all(
-      [
-        list(user, [...LIST_INDEX, '--others', '--exclude-standard']),
-        known.entries(index, list(own, LIST_INDEX)),
-        list(own, ['diff-files', ...RAW_DIFF, '--ignore-submodules=dirty']),
-        listStagedChanges(user, checkout, known),
-      ],
-      { concurrency: 'unbounded' },
-    );
-    const doubts = new Map<string, Doubt>();
-    const note = (path: string, facts: Doubt, ifNew?: Doubt): unknown =>
-      doubts.set(path, { ...(doubts.get(path) ?? ifNew), ...facts });
-    const agreed = (entry: TreeEntry | null): Doubt => (entry ? { staged: entry, own: entry } : {});
-
-    const [onlyUser, onlyOwn] = unshared(userRecords, ownRecords);
-    for (const record of onlyUser) {
-      if (!record.startsWith('?')) {
-        const staged = indexEntryOf(record);
-        note(staged.path, { staged, skipsWorktree: record.startsWith('S') });
-      }
-      // A trailing slash marks a repository of its own, which no tree of this one can hold.
-      else if (!record.endsWith('/')) note(record.slice(2), { untracked: true });
-    }
-    for (const entry of onlyOwn.map(indexEntryOf)) note(entry.path, { own: entry });
-    for (const { path, before } of changesOf(touched)) note(path, { touched: true }, agreed(before));
-    for (const { path, before, after } of changesOf(stagedChanges)) note(path, { head: before }, agreed(after));
-    return doubts;
-  });
+import type { Trees } from './trees.ts';
 
 interface Surroundings {
   readonly isLeft: (path: string) => boolean;
-  readonly isSparse: boolean;
+  /** Outside a sparse checkout. */
+  readonly skipped: ReadonlySet<string>;
   readonly kindOf: (path: string) => Kind;
 }
 
 /** The entry that Assay's index should get, and whether git should then update it from the disk. */
-function settle(path: string, doubt: Doubt, around: Surroundings): { entry?: TreeEntry; reread?: boolean } {
-  const { staged, own, head = staged } = doubt;
-  if (around.isLeft(path)) return { entry: head ?? undefined };
-  const tracked = staged ?? head ?? undefined;
-  if (!tracked && !doubt.untracked) return {};
+interface Settled {
+  readonly entry: TreeEntry | null;
+  readonly reread?: boolean;
+}
+
+const NOTHING: Settled = { entry: null };
+
+function settle(path: string, doubt: Doubt, around: Surroundings): Settled {
+  const { staged, own, head } = doubt;
+  if (around.isLeft(path)) return { entry: head };
+  const tracked = staged ?? head;
+  if (!tracked && !doubt.untracked) return NOTHING;
   if (!tracked && own && !doubt.touched) return { entry: own };
   const kind = around.kindOf(path);
-  if (kind === 'absent') return around.isSparse && doubt.skipsWorktree ? { entry: staged } : {};
+  if (kind === 'absent') return around.skipped.has(path) ? { entry: staged } : NOTHING;
   const isSubmodule = tracked?.mode === '160000' && (staged || around.kindOf(`${path}/.git`) !== 'absent');
-  if (kind === 'folder' && !isSubmodule) return {};
+  if (kind === 'folder' && !isSubmodule) return NOTHING;
   // Git takes line endings, and modes that the disk cannot hold, from the entry that it replaces.
   return { entry: tracked, reread: true };
 }
 
+const isSame = (a: TreeEntry | null, b: TreeEntry | null): boolean => a?.id === b?.id && a?.mode === b?.mode;
+
+const skippedBySparsity = (user: Cli): Answer<ReadonlyArray<string>> =>
+  Effect.gen(function* () {
+    if (!(yield* isEnabled(user, 'core.sparseCheckout'))) return [];
+    const records = yield* list(user, ['ls-files', '-z', '-t']);
+    return records.filter((record) => record.startsWith('S')).map((record) => record.slice(2));
+  });
+
+/** Each call rewrites the whole index, so a few entries go along with the files to be read. */
+const updateIndex = (own: Cli, outcomes: ReadonlyArray<Settled & Doubt & { readonly path: string }>): Answer<void> =>
+  Effect.gen(function* () {
+    const drops = outcomes.flatMap((each) => (!each.entry && each.own) || []);
+    const puts = outcomes.flatMap((each) => (!isSame(each.entry, each.own) && each.entry) || []);
+    const rereads = outcomes.filter(({ reread }) => reread).map(({ path }) => path);
+    const update = (args: ReadonlyArray<string>, records: ReadonlyArray<string>): Answer<unknown> =>
+      records.length === 0
+        ? Effect.void
+        : own.run(['update-index', '-z', ...args], { input: asInput(records, 'latin1') });
+    const along = rereads.length > 0 && drops.length === 0 && fitAsArguments(puts.map(({ path }) => path));
+    if (!along) yield* update(['--index-info'], [...drops.map(dropRecord), ...puts.map(putRecord)]);
+    const entries = along ? puts.flatMap(({ mode, id, path }) => ['--cacheinfo', `${mode},${id},${path}`]) : [];
+    yield* update(['--add', '--remove', '--replace', ...entries, '--stdin'], rereads);
+  });
+
+const headOf = (user: Cli, checkout: string): Answer<string> =>
+  Effect.gen(function* () {
+    const commit = looseHead(checkout)?.commit ?? (yield* resolve(user, 'HEAD'));
+    return commit ?? (yield* user.text(['hash-object', '-t', 'tree', '--stdin']));
+  });
+
 export function snapshot(
   repository: Repository,
-  known: IndexFacts,
+  known: IndexFacts & Pick<Trees, 'treeOf'>,
   checkout: string,
   leave: ReadonlyArray<string>,
 ): Answer<string> {
   const user = repository.at(checkout);
   const isLeft = withinAny(leave.map((path) => Buffer.from(path).toString('latin1')));
-  return withOwnIndex(user, repository.cacheOf(checkout), (own, index) =>
+  return withOwnIndex(user, repository.cacheOf(checkout), (own, ownFile) =>
     Effect.gen(function* () {
-      const doubts = yield* findDoubts(user, own, index, checkout, known);
-      const skipsAny = [...doubts.values()].some((doubt) => doubt.skipsWorktree);
-      const isSparse = skipsAny && (yield* isEnabled(user, 'core.sparseCheckout'));
-      const around = { isLeft, isSparse, kindOf: kindsUnder(checkout, 'latin1') };
-
-      const drops: string[] = [];
-      const puts: string[] = [];
-      const rereads: string[] = [];
-      yield* onDisk('read', checkout, () => {
-        for (const [path, doubt] of doubts) {
-          const { entry, reread } = settle(path, doubt, around);
-          if (!entry && doubt.own) drops.push(dropRecord(doubt.own));
-          if (entry && (entry.id !== doubt.own?.id || entry.mode !== doubt.own.mode)) puts.push(putRecord(entry));
-          if (reread) rereads.push(path);
-        }
-      });
-
-      const update = (args: ReadonlyArray<string>, records: ReadonlyArray<string>): Answer<unknown> =>
-        records.length === 0
-          ? Effect.void
-          : own.run(['update-index', '-z', ...args], { input: asInput(records, 'latin1') });
-      yield* update(['--index-info'], [...drops, ...puts]);
-      yield* update(['--add', '--remove', '--replace', '--stdin'], rereads);
-      return yield* known.tree(index, own.text(['write-tree']));
+      const head = yield* headOf(user, checkout);
+      const doubts = [...(yield* findDoubts({ checkout, head, user, own, ownFile }, known))];
+      const kindOf = kindsUnder(checkout, 'latin1');
+      const lacksAny = yield* onDisk('read', checkout, () =>
+        doubts.some(([path, { staged }]) => staged && kindOf(path) === 'absent'),
+      );
+      const around = { isLeft, skipped: new Set(lacksAny ? yield* skippedBySparsity(user) : []), kindOf };
+      const outcomes = yield* onDisk('read', checkout, () =>
+        doubts.map(([path, doubt]) => ({ path, ...doubt, ...settle(path, doubt, around) })),
+      );
+      if (outcomes.every((each) => !each.reread && isSame(each.entry, each.head))) return yield* known.treeOf(head);
+      yield* updateIndex(own, outcomes);
+      return yield* known.tree(ownFile, own.text(['write-tree']));
     }),
   );
 }

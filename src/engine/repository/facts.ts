@@ -11,7 +11,7 @@ import { uncommittedIn } from './loose.ts';
 import { mergeTrees } from './merge-trees.ts';
 import { holderOf, tipOf } from './refs.ts';
 import { storedText } from './stored.ts';
-import { pointAt, snapshotOf } from './trees.ts';
+import { pointAt, snapshotBesideDossier } from './trees.ts';
 
 const MOST_LANDINGS_TRIED = 20;
 
@@ -19,7 +19,7 @@ const editedSinceCommit = (work: Work, tip: string): Program<ReadonlyArray<strin
   Effect.gen(function* () {
     const checkout = yield* holderOf(work.branch);
     if (!checkout) return [];
-    const changes = yield* (yield* Git).changes(tip, yield* snapshotOf(work, checkout));
+    const changes = yield* (yield* Git).changes(tip, yield* snapshotBesideDossier(work, checkout));
     const edited = pathsOf(changes.filter(({ path, before }) => before && !inAnyDossier(work.spec.directory, path)));
     const { loose } = edited.length ? yield* uncommittedIn(work, checkout, tip) : { loose: edited };
     return edited.filter((path) => !loose.includes(path));

@@ -1,5 +1,5 @@
 import * as Effect from 'effect/Effect';
-import { inDossier, SHELVES, shelfPath } from '../../core/dossier/paths.ts';
+import { dossierPath, inDossier, SHELVES, shelfPath } from '../../core/dossier/paths.ts';
 import type { TreeEntry } from '../../core/tree.ts';
 import type { Point } from '../../core/work/records.ts';
 import type { Work } from '../../core/work/state.ts';
@@ -43,8 +43,14 @@ export const otherDossiers = (work: Work, commit: string): Program<ReadonlyArray
 export const snapshotOf = (work: Work, checkout: string): Program<string> =>
   Effect.flatMap(Git, (git) => git.snapshot(checkout, work.checkout?.loose ?? []));
 
+/** The same, but quicker where dossiers do not count: the work's own, which Assay keeps rewriting, is not read. */
+export const snapshotBesideDossier = (work: Work, checkout: string): Program<string> =>
+  Effect.flatMap(Git, (git) =>
+    git.snapshot(checkout, [...(work.checkout?.loose ?? []), dossierPath(work.spec.directory, work.id)]),
+  );
+
 export const presentTree = (work: Work, checkout: string): Program<string> =>
-  Effect.flatMap(snapshotOf(work, checkout), (tree) => evidenceTree(work, tree));
+  Effect.flatMap(snapshotBesideDossier(work, checkout), (tree) => evidenceTree(work, tree));
 
 /** What the work's branch has come to, with what is uncommitted in its checkout. `null` if there is no such branch. */
 export const latestTree = (work: Work): Program<string | null> =>

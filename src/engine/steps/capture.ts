@@ -76,10 +76,14 @@ export const capture = (run: Run): Program<void> =>
       const stale = pathsOf((yield* git.changes(disk, whole)).filter(({ after }) => after));
       yield* git.restore(checkout, commit, [...new Set([...stale, ...(yield* dossierOnDisk(work, checkout))])]);
     }
-    yield* git.resetIndex(checkout);
-    yield* git.setRef(pinRef(work.id, 'candidate'), commit);
-
-    const changes = yield* git.changes(endsOf(work).base.tree, tree);
+    const [changes] = yield* Effect.all(
+      [
+        git.changes(endsOf(work).base.tree, tree),
+        git.resetIndex(checkout),
+        git.setRef(pinRef(work.id, 'candidate'), commit),
+      ],
+      { concurrency: 'unbounded' },
+    );
     yield* session.record({
       type: 'tree_captured',
       data: {
