@@ -7,7 +7,7 @@ import { isTimed, next, runsChecks, type Step, type Stop } from '../core/work/ne
 import { resultsOf, type Work } from '../core/work/state.ts';
 import { doze } from './doze.ts';
 import type { Program } from './program.ts';
-import { presentTree } from './repository/trees.ts';
+import { presentTree, presentTreeNear } from './repository/trees.ts';
 import { capture } from './steps/capture.ts';
 import { guard } from './steps/guard.ts';
 import { checkHeldOut } from './steps/held-out.ts';
@@ -54,13 +54,13 @@ export const drive = (run: Run): Program<ReadonlyArray<Issue>> =>
   Effect.gen(function* () {
     for (let last: Step | null = null; ; ) {
       const { work } = run.session;
-      const { tree } = endsOf(work).candidate;
+      const { candidate } = endsOf(work);
       let nowMs = yield* Clock.currentTimeMillis;
-      let step = next(work, { nowMs, tree });
+      let step = next(work, { nowMs, tree: candidate.tree });
       // Looking at the disk is the dear part of a step. A capture does so itself, and checks in a row need it once.
       const known = work.uncaptured || last?.kind === 'capture' || (last && onlyChecks(work, step));
       if (!known) {
-        const present = yield* presentTree(work, run.checkout);
+        const present = yield* last ? presentTreeNear(work, run.checkout, candidate) : presentTree(work, run.checkout);
         nowMs = yield* Clock.currentTimeMillis;
         step = next(work, { nowMs, tree: present });
       }

@@ -79,8 +79,16 @@ export interface GitService {
    * them. The files and folders in `leave` are taken from HEAD instead. Changes nothing that the user can see.
    */
   readonly snapshot: (checkout: string, leave: ReadonlyArray<string>) => Answer<string>;
-  /** Makes these paths, on disk and in the index, what they are in `tree`, by force. Safe to repeat. */
-  readonly restore: (checkout: string, tree: string, paths: ReadonlyArray<string>) => Answer<void>;
+  /**
+   * Makes these paths, on disk and in the index, what they are in `tree`, by force. Safe to repeat. For a caller that
+   * resets the index next, `diskOnly` allows it to be left as it is.
+   */
+  readonly restore: (
+    checkout: string,
+    tree: string,
+    paths: ReadonlyArray<string>,
+    options?: { readonly diskOnly?: boolean },
+  ) => Answer<void>;
   /** Points HEAD at a branch, and touches neither the index nor a file. */
   readonly setHead: (checkout: string, branch: string) => Answer<void>;
   /** Makes the index match HEAD, and touches no file. */

@@ -26,7 +26,7 @@ function makeGit(repository: Repository): GitService {
     checkouts: listCheckouts(repository),
     head: (checkout) => readHead(at(checkout), checkout),
     snapshot: (checkout, leave) => Effect.tap(snapshot(repository, known, checkout, leave), (id) => remember(id, id)),
-    restore: (checkout, tree, paths) => restore(repository, checkout, tree, paths),
+    restore: (...request) => restore(repository, ...request),
     setHead: (checkout, branch) =>
       Effect.asVoid(at(checkout).mutate(['symbolic-ref', '-m', 'assay', 'HEAD', `refs/heads/${branch}`])),
     // With a path, reset leaves ORIG_HEAD alone. Unlike read-tree, it keeps a sparse checkout's marks.

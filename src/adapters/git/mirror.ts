@@ -42,26 +42,39 @@ const conversionsChanged = (git: Cli, { cache, tree }: Mirror, lender: Lender): 
     );
   });
 
-/** Gives the paths that are not in the tree. A nested repository is one path, with a trailing slash. */
-const syncFiles = (git: Cli, { folder, tree }: Mirror, rewriteAll: boolean): Answer<string[]> =>
-  Effect.gen(function* () {
-    const checkOut = git.mutate(['read-tree', '--reset', '-u', tree]);
-    const tagged = (records: ReadonlyArray<string>, tag: string): string[] =>
-      records.filter((record) => record.startsWith(tag)).map((record) => record.slice(2));
+const listOthers = (git: Cli): Answer<string[]> =>
+  Effect.map(git.run(['ls-files', '-z', '-t', '--others', '--killed']), ({ stdout }) => recordsOf(stdout));
 
-    // Files that were touched but not changed keep their times, and so keep build caches warm.
-    const { status } = yield* git.run(['update-index', '--ignore-submodules', '--refresh'], { accept: [1] });
-    // If all are as the index has them, git need not look at each again. That says nothing of a submodule's folder.
-    const isClean = status === 0 && !fs.existsSync(join(folder, '.gitmodules'));
-    yield* isClean ? Effect.orElse(git.mutate(['read-tree', '-m', '-u', tree]), () => checkOut) : checkOut;
-    const others = recordsOf((yield* git.run(['ls-files', '-z', '-t', '--others', '--killed'])).stdout);
+const forceCheckOut = (git: Cli, tree: string): Answer<unknown> => git.mutate(['read-tree', '--reset', '-u', tree]);
+
+/** Checks the tree out, and lists what else is there. Force has git look at each file in turn, so it is the last resort. */
+const checkOut = (git: Cli, { folder, tree }: Mirror): Answer<string[]> => {
+  const gently = git
+    .mutate(['read-tree', '-m', '-u', tree])
+    .pipe(
+      Effect.zipRight(git.run(['diff-files', '--quiet']).pipe(Effect.zipRight(listOthers(git), { concurrent: true }))),
+    );
+  // Files that were touched but not changed keep their times, and so keep build caches warm.
+  const byForce = git
+    .run(['update-index', '-q', '--ignore-submodules', '--refresh'])
+    .pipe(Effect.zipRight(forceCheckOut(git, tree)), Effect.zipRight(listOthers(git)));
+  return fs.existsSync(join(folder, '.gitmodules')) ? byForce : Effect.orElse(gently, () => byForce);
+};
+
+/** Gives the paths that are not in the tree. A nested repository is one path, with a trailing slash. */
+const syncFiles = (git: Cli, target: Mirror, mustRewriteAll: Answer<boolean>): Answer<string[]> =>
+  Effect.gen(function* () {
+    const { folder, tree } = target;
+    const [others, rewriteAll] = yield* Effect.zip(checkOut(git, target), mustRewriteAll, { concurrent: true });
+    const tagged = (tag: string): string[] =>
+      others.filter((record) => record.startsWith(tag)).map((record) => record.slice(2));
 
     // A link in a folder's place survives the checkout if the files behind it look unchanged.
-    const inTheWay = new Set(tagged(others, 'K'));
+    const inTheWay = new Set(tagged('K'));
     for (const path of inTheWay) yield* removeAll(join(folder, path));
     if (rewriteAll) yield* git.run(['read-tree', tree]);
-    if (rewriteAll || inTheWay.size > 0) yield* checkOut;
-    return tagged(others, '?').filter((path) => !inTheWay.has(path));
+    if (rewriteAll || inTheWay.size > 0) yield* forceCheckOut(git, tree);
+    return tagged('?').filter((path) => !inTheWay.has(path));
   });
 
 /** One with no local repository stays an empty folder, as in a fresh clone. Gives the strays, from the top. */
@@ -89,9 +102,10 @@ export const mirror = (repository: Repository, target: Mirror): Answer<string[]>
     const git = repository
       .over(source.gitDir, folder)
       .with({ settings: { 'core.fileMode': 'true', 'core.symlinks': 'true' } });
-    const lender = yield* describeLender(git, source.gitDir, tree.length === 64);
-    const rewriteAll = yield* conversionsChanged(git, target, lender);
-    const others = yield* withOwnIndex(git, cache, (own) => syncFiles(own, target, rewriteAll));
+    const described = yield* Effect.cached(describeLender(git, source.gitDir, tree.length === 64));
+    const mustRewriteAll = Effect.flatMap(described, (lender) => conversionsChanged(git, target, lender));
+    const others = yield* withOwnIndex(git, cache, (own) => syncFiles(own, target, mustRewriteAll));
+    const lender = yield* described;
     yield* onDisk('write', cache, () => fs.writeFileSync(recordIn(cache), `${tree} ${conversionsOf(lender)}`));
 
     const strays = yield* onDisk('list', folder, () =>

@@ -2,8 +2,9 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import * as Arr from 'effect/Array';
 import * as Effect from 'effect/Effect';
-import type { Answer } from './cli.ts';
+import type { Answer, Cli } from './cli.ts';
 import { kindsUnder, onDisk } from './disk.ts';
+import { withOwnIndex } from './own-index.ts';
 import { fitAsArguments, foldersOf, requireTreePaths, withinAny } from './paths.ts';
 import { asInput, dropRecord, indexEntryOf, putRecord, recordsOf } from './records.ts';
 import type { Repository } from './repository.ts';
@@ -11,6 +12,11 @@ import { listFiles } from './trees.ts';
 
 /** Few enough for the pipe to take at once, so that a killed Assay never leaves git half a path. */
 const BATCH_RECORDS = 500;
+
+const feed = (git: Cli, args: ReadonlyArray<string>, records: ReadonlyArray<string>): Answer<void> =>
+  Effect.forEach(Arr.chunksOf(records, BATCH_RECORDS), (batch) => git.run(args, { input: asInput(batch) }), {
+    discard: true,
+  });
 
 /** Removes the files, and the folders that this empties. A folder that still holds something stays. */
 function removeFiles(checkout: string, paths: ReadonlyArray<string>): void {
@@ -33,6 +39,7 @@ export const restore = (
   checkout: string,
   tree: string,
   paths: ReadonlyArray<string>,
+  { diskOnly = false }: { readonly diskOnly?: boolean } = {},
 ): Answer<void> =>
   Effect.gen(function* () {
     yield* requireTreePaths(paths);
@@ -56,13 +63,20 @@ export const restore = (
     const dropped = tracked.map(indexEntryOf).filter(({ path }) => isSurplus(path));
     const present = [...paths, ...dropped.map(({ path }) => path), ...untracked.map((record) => record.slice(2))];
 
-    const feed = (args: ReadonlyArray<string>, records: ReadonlyArray<string>): Answer<void> =>
-      Effect.forEach(Arr.chunksOf(records, BATCH_RECORDS), (batch) => git.run(args, { input: asInput(batch) }), {
-        discard: true,
+    const writeThrough = (index: Cli): Answer<void> =>
+      Effect.gen(function* () {
+        yield* feed(
+          index,
+          ['update-index', '-z', '--index-info'],
+          [...dropped.map(dropRecord), ...wanted.map(putRecord)],
+        );
+        yield* onDisk('write', checkout, () => removeFiles(checkout, present.filter(isSurplus)));
+        yield* feed(index, ['checkout-index', '--force', '--index', '-z', '--stdin'], [...kept]);
       });
-    yield* feed(['update-index', '-z', '--index-info'], [...dropped.map(dropRecord), ...wanted.map(putRecord)]);
-    yield* onDisk('write', checkout, () => removeFiles(checkout, present.filter(isSurplus)));
-    yield* feed(['checkout-index', '--force', '--index', '-z', '--stdin'], [...kept]);
+    // An index of just these files is written in no time.
+    yield* diskOnly
+      ? withOwnIndex(git, join(repository.cacheOf(checkout), 'restored'), writeThrough)
+      : writeThrough(git);
 
     // Not by force: edits inside a submodule are in no tree. One that cannot move shows as changed, as after a pull.
     for (const { path, id } of wanted.filter(({ mode }) => mode === '160000')) {

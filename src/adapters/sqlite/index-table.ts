@@ -2,36 +2,25 @@ import { SqlClient } from '@effect/sql/SqlClient';
 import * as SqliteClient from '@effect/sql-sqlite-node/SqliteClient';
 import * as Arr from 'effect/Array';
 import * as Effect from 'effect/Effect';
-import * as Schema from 'effect/Schema';
 import type { IndexRow } from '../../services/index.ts';
+import { CREATE_TABLE } from './index-rows.ts';
 
 type Query<A> = Effect.Effect<A, unknown>;
 
 /** Keeps a statement well under SQLite's limit on parameters. */
 const BATCH_ROWS = 500;
 
-const decodeRows = Schema.decodeUnknown(
-  Schema.Array(Schema.Struct({ stream: Schema.String, stamp: Schema.String, summary: Schema.String })),
-);
-
 /** Each call has its own connection, so the file may be deleted at any time. */
 const connected = <A>(filename: string, query: (sql: SqlClient) => Query<A>): Query<A> =>
   Effect.gen(function* () {
     const sql = yield* SqlClient;
-    yield* sql`CREATE TABLE IF NOT EXISTS streams (
-      stream TEXT PRIMARY KEY, stamp TEXT NOT NULL, summary TEXT NOT NULL
-    ) STRICT`;
+    yield* sql.unsafe(CREATE_TABLE);
     return yield* query(sql);
     // Switching to WAL fails at once, with no waiting, when two processes make the file together.
   }).pipe(Effect.provide(SqliteClient.layer({ filename, disableWAL: true })));
 
 const inBatches = <A>(sql: SqlClient, items: ReadonlyArray<A>, write: (batch: A[]) => Query<unknown>): Query<void> =>
   sql.withTransaction(Effect.forEach(Arr.chunksOf(items, BATCH_ROWS), write, { discard: true }));
-
-export const selectRows = (filename: string): Query<ReadonlyArray<IndexRow>> =>
-  connected(filename, (sql) =>
-    Effect.flatMap(sql`SELECT stream, stamp, summary FROM streams ORDER BY stream`, decodeRows),
-  );
 
 export const upsertRows = (filename: string, rows: ReadonlyArray<IndexRow>): Query<void> =>
   connected(filename, (sql) =>

@@ -7,8 +7,10 @@ import * as ParseResult from 'effect/ParseResult';
 import { Index } from '../../services/index.ts';
 import { Project } from '../../services/project.ts';
 import { systemCode } from '../filesystem/io-failure.ts';
+import { selectRows } from './index-rows.ts';
 
-type Table = typeof import('./index-table.ts');
+/** Loaded only to write. */
+const table = Effect.promise(() => import('./index-table.ts'));
 
 /** Raise it with any change to the tables: a new file name means a rebuild, and old releases keep their own file. */
 const SCHEMA_VERSION = 1;
@@ -30,34 +32,37 @@ export const indexLayer: Layer.Layer<Index, never, Project> = Layer.effect(
       for (const file of [`${path}-journal`, path]) rmSync(file, { force: true });
     });
 
-    const use = <A>(fallback: A, query: (table: Table) => Effect.Effect<A, unknown>): Effect.Effect<A> => {
-      const attempt = Effect.flatMap(
-        Effect.promise(() => import('./index-table.ts')),
-        query,
-      );
-      return attempt.pipe(
+    const use = <A>(fallback: A, attempt: Effect.Effect<A, unknown>): Effect.Effect<A> =>
+      attempt.pipe(
         Effect.catchAllCause((cause) =>
           isDamage(Cause.squash(cause)) ? Effect.zipRight(discard, attempt) : Effect.failCause(cause),
         ),
         Effect.catchAllCause(() => Effect.succeed(fallback)),
         turn.withPermits(1),
       );
-    };
 
     const ifPresent: typeof use = (fallback, query) =>
       Effect.suspend(() => (existsSync(path) ? use(fallback, query) : Effect.succeed(fallback)));
 
     return Index.of({
-      rows: ifPresent([], (table) => table.selectRows(path)),
+      rows: ifPresent([], selectRows(path)),
       put: (rows) =>
         rows.length === 0
           ? Effect.void
-          : use(undefined, (table) => {
-              mkdirSync(store, { recursive: true });
-              return table.upsertRows(path, rows);
-            }),
+          : use(
+              undefined,
+              Effect.flatMap(table, ({ upsertRows }) => {
+                mkdirSync(store, { recursive: true });
+                return upsertRows(path, rows);
+              }),
+            ),
       forget: (streams) =>
-        streams.length === 0 ? Effect.void : ifPresent(undefined, (table) => table.deleteRows(path, streams)),
+        streams.length === 0
+          ? Effect.void
+          : ifPresent(
+              undefined,
+              Effect.flatMap(table, ({ deleteRows }) => deleteRows(path, streams)),
+            ),
     });
   }),
 );

@@ -52,6 +52,13 @@ export const snapshotBesideDossier = (work: Work, checkout: string): Program<str
 export const presentTree = (work: Work, checkout: string): Program<string> =>
   Effect.flatMap(snapshotBesideDossier(work, checkout), (tree) => evidenceTree(work, tree));
 
+/** The same in the middle of a run, when the checkout mostly holds just the commit of a known point. */
+export const presentTreeNear = (work: Work, checkout: string, known: Point): Program<string> =>
+  Effect.gen(function* () {
+    const disk = yield* snapshotBesideDossier(work, checkout);
+    return disk === (yield* (yield* Git).treeOf(known.commit)) ? known.tree : yield* evidenceTree(work, disk);
+  });
+
 /** What the work's branch has come to, with what is uncommitted in its checkout. `null` if there is no such branch. */
 export const latestTree = (work: Work): Program<string | null> =>
   Effect.gen(function* () {

@@ -63,7 +63,9 @@ export const capture = (run: Run): Program<void> =>
     const tree = yield* evidenceTree(work, disk);
 
     let commit: string;
-    if ((yield* pointAt(work, tip)).tree === tree) {
+    const { base, candidate } = endsOf(work);
+    const committed = tip === candidate.commit ? candidate : yield* pointAt(work, tip);
+    if (committed.tree === tree) {
       commit = yield* commitDossier(history, work.branch, tip, 'active');
     } else {
       const whole = yield* git.edit(tree, [
@@ -74,14 +76,12 @@ export const capture = (run: Run): Program<void> =>
       yield* advanceBranch(work.branch, tip, commit);
       // Only dossiers differ. Those that the commit lacks belong to works that have not started.
       const stale = pathsOf((yield* git.changes(disk, whole)).filter(({ after }) => after));
-      yield* git.restore(checkout, commit, [...new Set([...stale, ...(yield* dossierOnDisk(work, checkout))])]);
+      yield* git.restore(checkout, commit, [...new Set([...stale, ...(yield* dossierOnDisk(work, checkout))])], {
+        diskOnly: true,
+      });
     }
     const [changes] = yield* Effect.all(
-      [
-        git.changes(endsOf(work).base.tree, tree),
-        git.resetIndex(checkout),
-        git.setRef(pinRef(work.id, 'candidate'), commit),
-      ],
+      [git.changes(base.tree, tree), git.resetIndex(checkout), git.setRef(pinRef(work.id, 'candidate'), commit)],
       { concurrency: 'unbounded' },
     );
     yield* session.record({
