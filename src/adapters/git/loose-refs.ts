@@ -14,7 +14,7 @@ const keepsRefsInFiles = (commonDir: string): boolean => /^(?!.*\/\.invalid$)./.
 
 /** The commit of a branch or a pin, if it has a file of its own. `null` leaves the question to git. */
 export function looseRef(commonDir: string, ref: string): string | null {
-  const text = HOLDS_COMMITS.test(ref) && isTreePath(ref) ? textOf(join(commonDir, ref)) : '';
+  const text = HOLDS_COMMITS.test(ref) && isTreePath(ref) ? textOf(`${commonDir}/${ref}`) : '';
   return FULL_ID.test(text) ? text : null;
 }
 
@@ -22,7 +22,7 @@ let lastPacked: { readonly stamp: string; readonly ids: ReadonlyMap<string, stri
 
 /** Git replaces this file whole, so it is parsed again only when its stamp changes. */
 function packedRefs(commonDir: string): ReadonlyMap<string, string> {
-  const path = join(commonDir, 'packed-refs');
+  const path = `${commonDir}/packed-refs`;
   const stats = statSync(path, { throwIfNoEntry: false });
   const stamp = `${path} ${stats?.ino} ${stats?.size} ${stats?.ctimeMs}`;
   if (lastPacked?.stamp !== stamp) {
@@ -38,7 +38,7 @@ function packedRefs(commonDir: string): ReadonlyMap<string, string> {
  */
 export function packedRef(commonDir: string, ref: string): string | null | undefined {
   const isPlain = /^refs\/(heads|assay)(\/\w[\w.-]*)+$/.test(ref) && !ref.includes('..');
-  if (!isPlain || existsSync(join(commonDir, ref))) return undefined;
+  if (!isPlain || existsSync(`${commonDir}/${ref}`)) return undefined;
   const id = packedRefs(commonDir).get(ref);
   if (id) return HOLDS_COMMITS.test(ref) ? id : undefined;
   return keepsRefsInFiles(commonDir) ? null : undefined;

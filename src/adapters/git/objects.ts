@@ -1,12 +1,13 @@
 import { createHash } from 'node:crypto';
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { inflateSync } from 'node:zlib';
 import * as Effect from 'effect/Effect';
 import { joinPath, type TreeEntry } from '../../core/tree.ts';
 import { digestOfStart } from '../filesystem/file-start.ts';
 import type { Answer, Cli } from './cli.ts';
 import { isTreePath } from './paths.ts';
-import { asInput, entryOf } from './records.ts';
+import { asInput, entryOf, FULL_ID } from './records.ts';
 
 export interface GitObject {
   readonly type: string;
@@ -15,6 +16,17 @@ export interface GitObject {
 
 export const isLoose = (commonDir: string, id: string): boolean =>
   existsSync(join(commonDir, 'objects', id.slice(0, 2), id.slice(2)));
+
+/** The tree of a commit that has a file of its own, as a new one has. `null` leaves the question to git. */
+export function treeOfLoose(commonDir: string, id: string): string | null {
+  if (!FULL_ID.test(id)) return null;
+  try {
+    const object = inflateSync(readFileSync(join(commonDir, 'objects', id.slice(0, 2), id.slice(2))));
+    return /^commit \d+\0tree ([0-9a-f]+)\n/.exec(object.toString('latin1'))?.[1] ?? null;
+  } catch {
+    return null;
+  }
+}
 
 function parseBatch(output: Buffer, names: ReadonlyArray<string>): Array<GitObject | null> {
   let at = 0;

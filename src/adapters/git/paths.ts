@@ -2,8 +2,7 @@ import * as Effect from 'effect/Effect';
 import { type AssayError, failure } from '../../core/errors.ts';
 
 /** Whether a tree may hold this path. */
-export const isTreePath = (path: string): boolean =>
-  !path.includes('\0') && path.split('/').every((name) => !/^(|\.|\.\.|\.git)$/i.test(name));
+export const isTreePath = (path: string): boolean => !/\0|(^|\/)(|\.|\.\.|\.git)(\/|$)/i.test(path);
 
 export function requireTreePaths(paths: ReadonlyArray<string>): Effect.Effect<void, AssayError> {
   const bad = paths.find((path) => !isTreePath(path));

@@ -5,7 +5,7 @@ import type { GitService } from '../../services/git.ts';
 import type { Answer, Cli } from './cli.ts';
 import { editTree } from './edit.ts';
 import { keep, memory } from './memory.ts';
-import { areStartsOf, entriesOf, isLoose, objectsAt } from './objects.ts';
+import { areStartsOf, entriesOf, isLoose, objectsAt, treeOfLoose } from './objects.ts';
 import { withinAny } from './paths.ts';
 import { byPath, changesOf, FULL_ID, RAW_DIFF, recordsOf, treeEntryOf } from './records.ts';
 import type { Repository } from './repository.ts';
@@ -63,7 +63,9 @@ export function treeOperations({ git, over, commonDir }: Repository): Trees {
   const treeOf: Trees['treeOf'] = (id) =>
     Effect.gen(function* () {
       const treeId =
-        treeIds.get(id) ?? (yield* git.text(['rev-parse', '--verify', '--end-of-options', `${id}^{tree}`]));
+        treeIds.get(id) ??
+        treeOfLoose(commonDir, id) ??
+        (yield* git.text(['rev-parse', '--verify', '--end-of-options', `${id}^{tree}`]));
       remember(id, treeId);
       return treeId;
     });

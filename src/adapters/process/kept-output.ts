@@ -1,4 +1,5 @@
 const DEFAULT_KEEP_BYTES = 1 << 20;
+const FIRST_BYTES = 16 * 1024;
 const NEWLINE = 0x0a;
 
 const continuesCharacter = (byte: number | undefined): boolean => byte !== undefined && (byte & 0xc0) === 0x80;
@@ -23,7 +24,8 @@ function startOfTail(bytes: Buffer, limit: number): number {
 
 /** The head and the tail of any amount of output, in bounded memory. */
 export class KeptOutput {
-  private chunks: Buffer[] = [];
+  /** One buffer, filled again and again. Chunks that were kept for a while would be slow to be freed. */
+  private held = Buffer.alloc(0);
   private heldBytes = 0;
   private totalBytes = 0;
   private openLineSource: string | null = null;
@@ -39,14 +41,17 @@ export class KeptOutput {
     if (bytes.length === 0) return;
     if (this.openLineSource !== null && this.openLineSource !== source) this.add('\n', this.openLineSource);
     this.openLineSource = bytes.at(-1) === NEWLINE ? null : source;
-    this.chunks.push(bytes);
-    this.heldBytes += bytes.length;
     this.totalBytes += bytes.length;
-    if (this.heldBytes > 4 * (this.keepBytes + 1)) this.dropMiddle();
+    for (let at = 0; at < bytes.length; ) {
+      if (this.heldBytes === this.held.length) this.makeRoom();
+      const copied = bytes.copy(this.held, this.heldBytes, at);
+      this.heldBytes += copied;
+      at += copied;
+    }
   }
 
   read(): { readonly output: string; readonly truncated: boolean } {
-    const held = Buffer.concat(this.chunks);
+    const held = this.held.subarray(0, this.heldBytes);
     if (this.totalBytes <= this.keepBytes) return { output: held.toString(), truncated: false };
     const head = held.subarray(0, endOfHead(held, this.halfBytes));
     const tail = held.subarray(startOfTail(held, this.halfBytes));
@@ -55,10 +60,13 @@ export class KeptOutput {
   }
 
   /** One byte past each half stays, to tell whether a cut there would split a line or a character. */
-  private dropMiddle(): void {
-    const held = Buffer.concat(this.chunks);
-    const ends = Buffer.concat([held.subarray(0, this.halfBytes + 1), held.subarray(-this.halfBytes - 1)]);
-    this.chunks = [ends];
-    this.heldBytes = ends.length;
+  private makeRoom(): void {
+    const [endBytes, mostBytes] = [this.halfBytes + 1, 3 * (this.halfBytes + 1)];
+    if (this.heldBytes < mostBytes) {
+      this.held = Buffer.concat([this.held], Math.min(mostBytes, 8 * this.heldBytes + FIRST_BYTES));
+      return;
+    }
+    this.held.copyWithin(endBytes, this.heldBytes - endBytes);
+    this.heldBytes = 2 * endBytes;
   }
 }

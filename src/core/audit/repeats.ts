@@ -15,9 +15,15 @@ export function repeats(): Audit {
     const forbid = (happened: boolean, message: string): void => {
       if (happened) violations.push({ invariant: 'once', seq, message });
     };
-    forbid(ONLY_ONCE.includes(type) && seen.has(type), `${type} is recorded twice`);
-    forbid(ACTS.includes(type) && ENDINGS.some((each) => seen.has(each)), `${type} follows the end of the work`);
-    seen.add(type);
+    if (ONLY_ONCE.includes(type)) {
+      forbid(seen.has(type), `${type} is recorded twice`);
+      seen.add(type);
+    }
+    if (ACTS.includes(type))
+      forbid(
+        ENDINGS.some((each) => seen.has(each)),
+        `${type} follows the end of the work`,
+      );
 
     if (type === 'run_started' || type === 'run_ended') {
       forbid(open.run === (type === 'run_started'), open.run ? 'a run starts inside another' : 'a run ends twice');

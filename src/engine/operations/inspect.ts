@@ -72,8 +72,10 @@ export const reportOn = ({ work, file, torn }: Folded): Program<WorkReport> =>
 export const inspectWork = (id: string): Program<WorkReport> =>
   Effect.gen(function* () {
     const folded = yield* readFolded(id);
-    const report = yield* reportOn(folded);
-    const diverged = report.work.status === 'running' ? [] : yield* checkCopiesOf(folded);
+    // A writer commits copies that are newer than what was just read.
+    const isRunning = folded.work.run ? isHeld(id) : Effect.succeed(false);
+    const copies = Effect.flatMap(isRunning, (running) => (running ? Effect.succeed([]) : checkCopiesOf(folded)));
+    const [report, diverged] = yield* Effect.all([reportOn(folded), copies], { concurrency: 2 });
     if (!diverged.length) return report;
     const status = report.work.status === 'ready' ? 'stopped' : report.work.status;
     return { ...report, work: { ...report.work, status, obstacles: [...diverged, ...report.work.obstacles] } };

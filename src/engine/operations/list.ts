@@ -1,9 +1,11 @@
+import * as Arr from 'effect/Array';
 import * as Effect from 'effect/Effect';
 import * as Schema from 'effect/Schema';
 import { failure } from '../../core/errors.ts';
 import type { Issue } from '../../core/issue.ts';
 import { quickParser } from '../../core/ledger/quick-decoder.ts';
-import { summaryOf, WorkSummary } from '../../core/work/status.ts';
+import { summaryOf, type WorkStatus, WorkSummary } from '../../core/work/status.ts';
+import { Git } from '../../services/git.ts';
 import { Index, type IndexRow } from '../../services/index.ts';
 import { Ledger, type StreamStamp } from '../../services/ledger.ts';
 import { Lock } from '../../services/lock.ts';
@@ -13,7 +15,7 @@ import { type Folded, idOf, WORKS } from '../ledger/history.ts';
 import { pinnedWorks, shelvedWorks } from '../ledger/known.ts';
 import type { Program } from '../program.ts';
 import { gateFacts, landedElsewhere } from '../repository/facts.ts';
-import { Footing, footingOf, unmoved } from '../repository/still-ready.ts';
+import { Footing, factsOn, footingOf, unmoved } from '../repository/still-ready.ts';
 
 export interface WorkList {
   /** The latest change first. */
@@ -96,45 +98,56 @@ const entriesGiven = (known: ReadonlyArray<IndexRow>): Program<Entries> =>
     return { entries, warnings, gone: [...rows.keys()] };
   });
 
-/** Two statuses depend on more than the ledger: a run may have been killed, and a ready branch may have moved. */
-const asItIsNow = ({ summary, folded }: Entry): Program<Pick<Entry, 'summary' | 'footing'>> =>
+/** How a work stands now. A `footing` is news for the index. */
+type Finding = Pick<Entry, 'summary' | 'footing'> & { readonly entry: Entry };
+
+const askGate = (entry: Entry, standing: Footing | undefined): Program<Finding> =>
   Effect.gen(function* () {
-    if (summary.status === 'running') {
-      return { summary: (yield* isHeld(summary.id)) ? summary : { ...summary, status: 'interrupted' } };
-    }
-    const { work, live } = folded ?? (yield* readFolded(summary.id));
-    if (!live && (yield* landedElsewhere(work))) return { summary: { ...summary, status: 'merged' } };
+    const { work, live } = entry.folded ?? (yield* readFolded(entry.summary.id));
+    if (standing) return { entry, summary: summaryOf(work, yield* factsOn(work, standing)) };
+    if (!live && (yield* landedElsewhere(work))) return { entry, summary: { ...entry.summary, status: 'merged' } };
     const footing = live && (yield* footingOf(work));
-    const present = summaryOf(work, yield* gateFacts(work));
-    return footing && present.status === 'ready' ? { summary: present, footing } : { summary: present };
+    const summary = summaryOf(work, yield* gateFacts(work));
+    return footing && summary.status === 'ready' ? { entry, summary, footing } : { entry, summary };
   });
 
-const inDoubt = (entries: ReadonlyArray<Entry>): Program<ReadonlyArray<Entry>> =>
+/** A checkout may have been edited. Without one, a work that has not moved needs no asking. */
+const askGates = (entries: ReadonlyArray<Entry>, areCheckedOut: boolean): Program<ReadonlyArray<Finding>> =>
   Effect.gen(function* () {
-    const open = entries.filter(({ summary: { status } }) => status === 'running' || status === 'ready');
-    const judged = open.flatMap(({ stream, summary: { branch }, footing }) =>
-      footing ? { stream, branch, footing } : [],
+    const same = yield* unmoved(
+      entries.map((entry) => ({ entry, branch: entry.summary.branch, footing: entry.footing })),
     );
-    const settled = new Set((yield* unmoved(judged)).map(({ stream }) => stream));
-    return open.filter(({ stream }) => !settled.has(stream));
+    const standing = new Map(same.map(({ entry, footing }) => [entry, footing]));
+    const asked = entries.filter((entry) => areCheckedOut || !standing.has(entry));
+    return yield* Effect.forEach(asked, (entry) => askGate(entry, standing.get(entry)), { concurrency: GATES_AT_ONCE });
+  });
+
+/** Two statuses depend on more than the ledger: a run may have been killed, and a ready branch may have moved. */
+const lookAgain = (entries: ReadonlyArray<Entry>): Program<ReadonlyArray<Finding>> =>
+  Effect.gen(function* () {
+    const having = (status: WorkStatus): Entry[] => entries.filter(({ summary }) => summary.status === status);
+    const killed = yield* Effect.filter(having('running'), ({ summary }) => Effect.negate(isHeld(summary.id)));
+    const ready = having('ready');
+    const checkedOut = new Set(ready.length ? (yield* (yield* Git).checkouts).map(({ branch }) => branch) : []);
+    const [elsewhere, here] = Arr.partition(ready, ({ summary }) => checkedOut.has(summary.branch));
+    const judged = yield* Effect.all([askGates(here, true), askGates(elsewhere, false)], { concurrency: 2 });
+    return [
+      ...killed.map((entry): Finding => ({ entry, summary: { ...entry.summary, status: 'interrupted' } })),
+      ...judged.flat(),
+    ];
   });
 
 /** Reads from the index, and looks again only at the works whose ledger, branch or evidence has changed since. */
 export const listWorks: Program<WorkList> = Effect.gen(function* () {
   const index = yield* Index;
   const { entries, warnings, gone } = yield* entriesGiven(yield* index.rows);
-  const changed = new Map(entries.filter(({ folded }) => folded).map((entry) => [entry.stream, entry]));
-  const present = new Map<string, WorkSummary>();
-  const lookAgain = (entry: Entry): Program<unknown> =>
-    Effect.map(asItIsNow(entry), ({ summary, footing }) => {
-      present.set(entry.stream, summary);
-      if (footing && JSON.stringify(footing) !== JSON.stringify(entry.footing))
-        changed.set(entry.stream, { ...entry, footing });
-    });
-  yield* Effect.forEach(yield* inDoubt(entries), lookAgain, { concurrency: GATES_AT_ONCE });
+  const findings = yield* lookAgain(entries);
+  const changed = new Map(entries.filter(({ folded }) => folded).map((entry) => [entry, entry]));
+  for (const { entry, footing } of findings) if (footing) changed.set(entry, { ...entry, footing });
   if (changed.size) yield* index.put([...changed.values()].map(rowOf));
   if (gone.length) yield* index.forget(gone);
-  const works = entries.map(({ stream, summary }) => present.get(stream) ?? summary);
+  const present = new Map(findings.map(({ entry, summary }) => [entry, summary]));
+  const works = entries.map((entry) => present.get(entry) ?? entry.summary);
   // These times sort as plain text, and `localeCompare` takes milliseconds to get ready.
   return { works: works.sort(({ updated_at: a }, { updated_at: b }) => Number(a < b) - Number(a > b)), warnings };
 });

@@ -81,7 +81,7 @@ const checkWork = (name: StreamName): Program<LedgerCheck> =>
     const violations: Violation[] = [];
     let firstPrompt: string | undefined;
     const { folded, issues, warnings } = yield* soundnessOf(name.id, (event) => {
-      violations.push(...brokenBy(event));
+      for (const violation of brokenBy(event)) violations.push(violation);
       for (const { hash } of artifactsIn(event)) named.add(hash);
       if (!firstPrompt && 'prompt' in event.data) firstPrompt = event.data.prompt;
     });

@@ -15,7 +15,7 @@ import { pointAt, snapshotBesideDossier } from './trees.ts';
 
 const MOST_LANDINGS_TRIED = 20;
 
-const editedSinceCommit = (work: Work, tip: string): Program<ReadonlyArray<string>> =>
+export const editedSinceCommit = (work: Work, tip: string): Program<ReadonlyArray<string>> =>
   Effect.gen(function* () {
     const checkout = yield* holderOf(work.branch);
     if (!checkout) return [];

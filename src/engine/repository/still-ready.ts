@@ -2,14 +2,16 @@
 import * as Effect from 'effect/Effect';
 import * as Schema from 'effect/Schema';
 import { evidenceFiles } from '../../core/dossier/review.ts';
+import type { GateFacts } from '../../core/work/gate.ts';
 import type { Work } from '../../core/work/state.ts';
 import { Artifacts } from '../../services/artifacts.ts';
 import { Files } from '../../services/files.ts';
 import { Git } from '../../services/git.ts';
 import type { Program } from '../program.ts';
+import { editedSinceCommit } from './facts.ts';
 import { branchRef } from './refs.ts';
 
-/** All that the gate's facts rest on, for a branch that is not checked out. While it stays, so does the answer. */
+/** All that the gate's facts rest on, apart from a checkout of the branch. */
 export const Footing = Schema.Struct({
   tip: Schema.String,
   /** The stored logs, each with its file's stamp. */
@@ -32,19 +34,28 @@ export const footingOf = (work: Work): Program<Footing | null> =>
     return tip && logs.length === hashes.length ? { tip, logs } : null;
   });
 
-/** Those of the works whose branch and logs are as they were, and that have no checkout which could have been edited. */
-export const unmoved = <A extends { readonly branch: string; readonly footing: Footing }>(
+/** Those of the works whose branch and logs are as they were. */
+export const unmoved = <A extends { readonly branch: string; readonly footing?: Footing }>(
   works: ReadonlyArray<A>,
 ): Program<ReadonlyArray<A>> =>
   Effect.gen(function* () {
     if (!works.length) return [];
     const git = yield* Git;
-    const checkedOut = new Set((yield* git.checkouts).map(({ branch }) => branch));
-    const tips = yield* Effect.forEach(works, ({ branch }) => git.resolve(branchRef(branch)));
-    const hashes = works.flatMap(({ footing }) => footing.logs.map(({ hash }) => hash));
+    const tips = yield* Effect.forEach(works, ({ branch, footing }) =>
+      footing ? git.resolve(branchRef(branch)) : Effect.succeed(null),
+    );
+    const hashes = works.flatMap(({ footing }) => footing?.logs.map(({ hash }) => hash) ?? []);
     const stamps = new Map((yield* stampsOf(hashes)).map((stamp, at) => [hashes[at], stamp]));
     return works.filter(
-      ({ branch, footing: { tip, logs } }, at) =>
-        !checkedOut.has(branch) && tips[at] === tip && logs.every(({ hash, stamp }) => stamps.get(hash) === stamp),
+      ({ footing }, at) =>
+        footing?.tip === tips[at] && footing?.logs.every(({ hash, stamp }) => stamps.get(hash) === stamp),
     );
   });
+
+/** `gateFacts`, for a work that was found ready on this footing and has not moved. */
+export const factsOn = (work: Work, { tip }: Footing): Program<GateFacts> =>
+  Effect.map(editedSinceCommit(work, tip), (uncommitted) => ({
+    tipTree: work.candidate?.tree ?? null,
+    uncommitted,
+    missingArtifacts: [],
+  }));
