@@ -9,8 +9,8 @@ import { Knowledge } from '../services/knowledge.ts';
 import { Ledger } from '../services/ledger.ts';
 import { Lock } from '../services/lock.ts';
 import { Project } from '../services/project.ts';
-import { ioFailure } from './filesystem/io-failure.ts';
 import { ledgerLayer } from './filesystem/ledger.ts';
+import { onDisk } from './git/disk.ts';
 import { lockLayer } from './sqlite/lock.ts';
 import { recallAt } from './sqlite/recall.ts';
 
@@ -19,9 +19,6 @@ function linksIn(path: string): ReadonlyArray<string> {
   if (stats?.isSymbolicLink()) return [path];
   return stats?.isDirectory() ? readdirSync(path).flatMap((name) => linksIn(join(path, name))) : [];
 }
-
-const onDisk = <A>(action: string, path: string, run: () => A): Effect.Effect<A, AssayError> =>
-  Effect.try({ try: run, catch: (cause) => ioFailure(action, path, cause) });
 
 const refuseLinks = (folder: string): Effect.Effect<void, AssayError> =>
   Effect.flatMap(

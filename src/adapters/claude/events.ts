@@ -2,9 +2,7 @@ import * as Either from 'effect/Either';
 import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
 import { Count } from '../../core/primitives.ts';
-
-const tagged = <Type extends string, Fields extends Schema.Struct.Fields>(type: Type, fields: Fields) =>
-  Schema.Struct({ type: Schema.Literal(type), ...fields });
+import { Tokens, tagged } from '../agent-events.ts';
 
 const system = <Subtype extends string, Fields extends Schema.Struct.Fields>(subtype: Subtype, fields: Fields) =>
   tagged('system', { subtype: Schema.Literal(subtype), ...fields });
@@ -14,8 +12,6 @@ const orNull = <A, I>(schema: Schema.Schema<A, I>) =>
   Schema.NullOr(schema).annotations({ decodingFallback: () => Either.right(null) });
 
 const maybe = <A, I>(schema: Schema.Schema<A, I>) => Schema.optionalWith(orNull(schema), { default: () => null });
-
-const Tokens = Schema.optionalWith(Count, { default: () => 0, nullable: true });
 
 const Block = Schema.Union(
   tagged('text', { text: Schema.String }),

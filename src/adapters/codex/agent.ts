@@ -6,17 +6,28 @@ import { NO_USAGE } from '../../core/work/agent-outcome.ts';
 import type { AgentRequest, AgentService, AgentTurn } from '../../services/agent.ts';
 import type { FilesService } from '../../services/files.ts';
 import type { RunnerService } from '../../services/runner.ts';
-import { activityLine, agentFailure, agentProcess } from '../process/agent-process.ts';
+import { type Dialect, followTurn } from '../agent-events.ts';
+import { agentFailure, agentProcess } from '../process/agent-process.ts';
 import type { Environment } from '../process/environment.ts';
-import { diagnosticsOf, failureOfUnfinished } from '../process/event-stream.ts';
-import { KeptOutput } from '../process/kept-output.ts';
+import { failureOfUnfinished } from '../process/event-stream.ts';
 import { checkCodex } from './check.ts';
 import { execCommandLine } from './command-line.ts';
-import { decodeEvent } from './events.ts';
+import { type CodexEvent, decodeEvent } from './events.ts';
 import { classifyFailure } from './failures.ts';
 import { activityOf, logEntryOf } from './narration.ts';
 import { provesSandboxWorks, sandboxFault } from './sandbox.ts';
-import { advance, STARTING } from './turn.ts';
+import { advance, STARTING, type TurnState } from './turn.ts';
+
+const EXEC_JSON: Dialect<CodexEvent, { readonly turn: TurnState; readonly sandboxWorks: boolean }> = {
+  decode: decodeEvent,
+  starting: { turn: STARTING, sandboxWorks: false },
+  advance: ({ turn, sandboxWorks }, event) => ({
+    turn: advance(turn, event),
+    sandboxWorks: sandboxWorks || provesSandboxWorks(event),
+  }),
+  logEntries: (event, cwd) => [logEntryOf(event, cwd) || []].flat(),
+  activities: (event, cwd) => [activityOf(event, cwd) || []].flat(),
+};
 
 /** Codex, through `codex exec --json`. */
 export function codexAgent(env: Environment, runner: RunnerService, files: FilesService): AgentService {
@@ -25,28 +36,11 @@ export function codexAgent(env: Environment, runner: RunnerService, files: Files
       const schemaPath = path.join(request.exchange, 'answer.schema.json');
       if (request.answerSchema) yield* files.write(schemaPath, JSON.stringify(request.answerSchema));
 
-      let state = STARTING;
-      let sandboxWorks = false;
-      const kept = new KeptOutput();
-      const result = yield* runner.run({
-        ...agentProcess(request),
-        argv: execCommandLine(request, schemaPath),
-        onLine: (line) => {
-          const event = decodeEvent(line);
-          if (!event) return Effect.void;
-          state = advance(state, event);
-          sandboxWorks ||= provesSandboxWorks(event);
-          const entry = logEntryOf(event, request.cwd);
-          if (entry) kept.add(`${entry}\n`);
-          const activity = activityOf(event, request.cwd);
-          return activity ? request.onActivity(activityLine(activity)) : Effect.void;
-        },
-      });
-
-      kept.add(diagnosticsOf(result));
-      const log = kept.read().output;
-      if (state.stage === 'completed') {
-        const { answer, usage } = state;
+      const launch = { ...agentProcess(request), argv: execCommandLine(request, schemaPath) };
+      const { state, ended, log } = yield* followTurn(runner, request, launch, EXEC_JSON);
+      const { turn, sandboxWorks } = state;
+      if (turn.stage === 'completed') {
+        const { answer, usage } = turn;
         const fault = sandboxWorks ? null : yield* sandboxFault(runner, request);
         return {
           usage,
@@ -55,9 +49,9 @@ export function codexAgent(env: Environment, runner: RunnerService, files: Files
         };
       }
       const failure =
-        state.stage === 'failed'
-          ? classifyFailure(state.message, yield* Clock.currentTimeMillis)
-          : failureOfUnfinished('Codex', request, state.stage !== 'starting', result);
+        turn.stage === 'failed'
+          ? classifyFailure(turn.message, yield* Clock.currentTimeMillis)
+          : failureOfUnfinished('Codex', request, turn.stage !== 'starting', ended);
       return { answer: null, failure, usage: NO_USAGE, log };
     });
 

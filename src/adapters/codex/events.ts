@@ -1,11 +1,7 @@
 import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
-import { Count } from '../../core/primitives.ts';
+import { Tokens, tagged } from '../agent-events.ts';
 
-const tagged = <Type extends string, Fields extends Schema.Struct.Fields>(type: Type, fields: Fields) =>
-  Schema.Struct({ type: Schema.Literal(type), ...fields });
-
-const Tokens = Schema.optionalWith(Count, { default: () => 0, nullable: true });
 const OptionalText = Schema.optionalWith(Schema.String, { default: () => '', nullable: true });
 
 const Item = Schema.Union(
