@@ -1,10 +1,6 @@
-import { bullets, code, fenced, page, section } from '../dossier/markdown.ts';
+import { bullets, code, commandItem, page, section } from '../dossier/markdown.ts';
 
-/** A command as an item of `WORKFLOW.md`, without its bullet. */
-export function commandItem(label: string, command: string): string {
-  const shown = /\s\s|[\n\t]/.test(command) ? `\n${fenced(command, 'sh').replace(/^/gm, '  ')}` : ` ${code(command)}`;
-  return `${label}:${shown}`;
-}
+export { commandItem };
 
 export const starterWorkflow = (setup: string | null, validations: ReadonlyArray<string>): string =>
   page(

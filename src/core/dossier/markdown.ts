@@ -27,6 +27,13 @@ export function fenced(text: string, language = 'text'): string {
   return `${fence}${language}\n${body}\n${fence}`;
 }
 
+/** Whether `code` would neither cut nor respace it. */
+export const fitsSpan = (command: string): boolean => oneLine(command, LINE_CHARS) === command.trim();
+
+/** A command as a list item, without its bullet. */
+export const commandItem = (label: string, command: string): string =>
+  fitsSpan(command) ? `${label}: ${code(command)}` : `${label}:\n${fenced(command, 'sh').replace(/^/gm, '  ')}`;
+
 export const bullets = (items: ReadonlyArray<string>): string => items.map((item) => `- ${item}`).join('\n');
 
 /** Cells are Markdown already. */

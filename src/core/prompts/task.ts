@@ -1,5 +1,5 @@
 import Mustache from 'mustache';
-import { code, fenced } from '../dossier/markdown.ts';
+import { code, fenced, fitsSpan } from '../dossier/markdown.ts';
 import type { Obligation, PolicyItem, Validation } from '../spec/contract.ts';
 import { validationsOf } from '../spec/work-spec.ts';
 import { clip } from '../text.ts';
@@ -24,7 +24,7 @@ const named = ({ id, text }: Obligation): string => `${id}: ${text}`;
 
 function describe({ id, command, cwd, covers }: Validation): string {
   const notes = [cwd && `in ${code(cwd)}`, covers.length && `covers ${covers.join(', ')}`].filter(Boolean);
-  const shown = command.includes('\n') ? `\n${fenced(command, 'sh')}\n` : code(command);
+  const shown = fitsSpan(command) ? code(command) : `\n${fenced(command, 'sh')}\n`;
   return `${id}: ${shown}${notes.length ? ` (${notes.join('; ')})` : ''}`;
 }
 
