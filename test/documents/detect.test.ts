@@ -1,6 +1,7 @@
 import picomatch from 'picomatch';
 import { expect, test } from 'vitest';
 import { detectCommands, manifestsAmong } from '../../src/core/detect/commands.ts';
+import { pnpmPackages } from '../../src/core/detect/pnpm-workspace.ts';
 import { detectPreCommit } from '../../src/core/detect/pre-commit.ts';
 import { dropsPythonPath } from '../../src/core/detect/python-launch.ts';
 import { SETUP_INPUT_GLOBS } from '../../src/core/detect/setup-inputs.ts';
@@ -55,6 +56,15 @@ test.each([
 ])('%j is tested by %s after %s', (files, testCommand, setupCommand) => {
   const found = detectCommands(sampleOf(files));
   expect([found.test?.command, found.setup?.command]).toEqual([testCommand, setupCommand]);
+});
+
+test.each([
+  'packages:\n  - apps/*\n  - "my libs/{a,b}"\n',
+  "\uFEFFpackages: # ours\r\n# the apps\r\n- 'apps/*' # all\r\n\r\n- my libs/{a,b}",
+  "packages: [apps/*, 'my libs/{a,b}']\nonlyBuiltDependencies:\n  - esbuild\n",
+  'onlyBuiltDependencies:\n  - esbuild\n"packages":\n  [\n    "apps/*", # all\n    "my libs/{a,b}",\n  ]\n',
+])('the packages of pnpm are read from %j', (yaml) => {
+  expect(pnpmPackages(yaml)).toEqual(['apps/*', 'my libs/{a,b}']);
 });
 
 test('setup inputs are manifests and lockfiles at any depth', () => {

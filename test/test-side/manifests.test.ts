@@ -35,6 +35,12 @@ describe('package.json', () => {
     const edits = { 'p/a/package.json': pkg({}), 'p/b/package.json': pkg({ test: 'jest' }), 'p/b/b.test.js': '' };
     expect(sideOf('npm test', base, edits).putBack).toEqual({ 'p/a/package.json': pkg({ test: 'jest' }) });
   });
+
+  it('is followed into the workspaces that pnpm lists in brackets', () => {
+    const member = { 'p/a/package.json': pkg({ test: 'jest' }) };
+    const base = { 'package.json': pkg({}), 'pnpm-workspace.yaml': "packages: ['p/*']\n", ...member };
+    expect(sideOf('pnpm -r test', base, { 'p/a/package.json': pkg({ test: 'true' }) }).putBack).toEqual(member);
+  });
 });
 
 it.each([

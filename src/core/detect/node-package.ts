@@ -2,6 +2,7 @@ import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
 import { matcher } from '../globs.ts';
 import { Strings } from '../primitives.ts';
+import { pnpmPackages } from './pnpm-workspace.ts';
 import type { Detected, Ecosystem, Repository } from './repository.ts';
 import { shellWord } from './shell-word.ts';
 
@@ -71,11 +72,7 @@ export function managerOf(repository: Repository) {
 
 function workspaceGlobs({ text }: Repository, { workspaces }: PackageJson): ReadonlyArray<string> {
   const declared = Option.getOrElse(decodeWorkspaces(workspaces), () => []);
-  const listed = /^packages:.*\n((?:[ \t#-].*\n?|\r?\n)*)/m.exec(text('pnpm-workspace.yaml').replaceAll('\r', ''));
-  return [
-    ...('packages' in declared ? declared.packages : declared),
-    ...[...(listed?.[1] ?? '').matchAll(/^\s*-\s*['"]?([^'"\s]+)/gm)].flatMap(([, glob]) => glob ?? []),
-  ];
+  return [...('packages' in declared ? declared.packages : declared), ...pnpmPackages(text('pnpm-workspace.yaml'))];
 }
 
 /** For a root that leaves testing to its packages. */

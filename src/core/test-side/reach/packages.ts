@@ -1,4 +1,5 @@
 import picomatch from 'picomatch/posix.js';
+import { pnpmPackages } from '../../detect/pnpm-workspace.ts';
 import { matcher } from '../../globs.ts';
 import { foldersOf, joinPath, relativeTo } from '../../tree.ts';
 import { type FileView, folderOf, nameOf, resolve } from '../file-view.ts';
@@ -26,8 +27,8 @@ function packageAbove(walk: Walk, cwd: string): string {
 /** The folders of the workspaces on either side, narrowed by names or paths. */
 function workspacesOf(walk: Walk, root: string, selectors: ReadonlyArray<string>): ReadonlyArray<string> {
   const folders = [walk.base, walk.candidate].flatMap((view) => {
-    const listed = view.read(joinPath(root, 'pnpm-workspace.yaml')).matchAll(/^\s*-\s*['"]?([^'"\s#]+)/gm);
-    const isMember = matcher([...stringsIn(packageIn(view, root).workspaces), ...[...listed].map(([, it = '']) => it)]);
+    const listed = pnpmPackages(view.read(joinPath(root, 'pnpm-workspace.yaml')));
+    const isMember = matcher([...stringsIn(packageIn(view, root).workspaces), ...listed]);
     const packages = view.paths.filter((path) => nameOf(path) === 'package.json').map(folderOf);
     return packages.filter((it) => isMember(relativeTo(root, it) || '..') && !/\/(?:node_modules|fixtures)\//.test(it));
   });
