@@ -3,6 +3,7 @@ import * as Schema from 'effect/Schema';
 import { parseContract } from '../documents/contract.ts';
 import type { Parsed } from '../documents/source.ts';
 import { type Issue, issue } from '../issue.ts';
+import { answerSchemaOf } from '../learning/answer-schema.ts';
 import type { Workflow } from '../spec/workflow.ts';
 
 export const PROPOSAL_FILES = { brief: 'Prompt.md', contract: 'Completion.md' } as const;
@@ -10,12 +11,7 @@ export const PROPOSAL_FILES = { brief: 'Prompt.md', contract: 'Completion.md' } 
 const Proposal = Schema.Struct({ brief: Schema.String, contract: Schema.String });
 export type Proposal = typeof Proposal.Type;
 
-export const PROPOSAL_SCHEMA: object = {
-  type: 'object',
-  properties: { brief: { type: 'string' }, contract: { type: 'string' } },
-  required: ['brief', 'contract'],
-  additionalProperties: false,
-};
+export const PROPOSAL_SCHEMA: object = answerSchemaOf(Proposal);
 
 const decode = Schema.decodeUnknownEither(Schema.parseJson(Proposal));
 

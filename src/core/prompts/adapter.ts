@@ -1,9 +1,8 @@
-import Mustache from 'mustache';
 import { code, fenced } from '../dossier/markdown.ts';
 import type { Issue } from '../issue.ts';
 import type { Workflow } from '../spec/workflow.ts';
 import { clip } from '../text.ts';
-import { boundedList } from './task.ts';
+import { boundedList, faultList, render } from './render.ts';
 import template from './templates/adapter.md?raw';
 
 const ANSWER_CHARS = 40_000;
@@ -20,8 +19,8 @@ export function adapterPrompt(document: string, workflow: Workflow, rejected?: R
     standing: boundedList(workflow.validations.map(({ id, command }) => `${id}: ${code(command)}`)),
     rejected: rejected && {
       answer: fenced(clip(rejected.answer, ANSWER_CHARS)),
-      issues: boundedList(rejected.issues.map(({ message, hint }) => `${message} ${hint}`)),
+      issues: faultList(rejected.issues),
     },
   };
-  return Mustache.render(template, view, {}, { escape: String });
+  return render(template, view);
 }

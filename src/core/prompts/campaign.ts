@@ -1,12 +1,11 @@
-import * as JSONSchema from 'effect/JSONSchema';
 import * as Schema from 'effect/Schema';
-import Mustache from 'mustache';
 import { ReviewPolicy } from '../campaign/plan.ts';
 import { fenced } from '../dossier/markdown.ts';
 import type { Issue } from '../issue.ts';
+import { answerSchemaOf } from '../learning/answer-schema.ts';
 import { Strings } from '../primitives.ts';
 import { clip } from '../text.ts';
-import { boundedList } from './task.ts';
+import { faultList, render } from './render.ts';
 import template from './templates/campaign.md?raw';
 
 const GOAL_CHARS = 40_000;
@@ -28,16 +27,14 @@ const Answer = Schema.Struct({
   ),
 });
 
-const { $schema: _, ...answerSchema } = JSONSchema.make(Answer);
-
 /** What the planning agent is asked for: a `features.json` with every property required and no other allowed. */
-export const PLAN_SCHEMA: object = answerSchema;
+export const PLAN_SCHEMA: object = answerSchemaOf(Answer);
 
 /** `problems` are those of the agent's last answer, if it gave one. */
 export function planningPrompt(goal: string, problems: ReadonlyArray<Issue>): string {
   const view = {
     goal: fenced(clip(goal, GOAL_CHARS), 'markdown'),
-    problems: boundedList(problems.map(({ message, hint }) => `${message} ${hint}`)),
+    problems: faultList(problems),
   };
-  return Mustache.render(template, view, {}, { escape: String });
+  return render(template, view);
 }

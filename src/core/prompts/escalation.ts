@@ -4,7 +4,8 @@ import { clip } from '../text.ts';
 import { excerpt } from '../validation/excerpt.ts';
 import { evidenceIssues } from '../work/gate.ts';
 import type { Work } from '../work/state.ts';
-import { boundedList, fillPrompt } from './task.ts';
+import { boundedList } from './render.ts';
+import { fillPrompt } from './task.ts';
 import template from './templates/escalation.md?raw';
 
 const DIFF_CHARS = 40_000;

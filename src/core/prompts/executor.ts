@@ -10,7 +10,8 @@ import { verdictsOf } from '../work/guarding.ts';
 import type { ValidationResult } from '../work/records.ts';
 import type { Work } from '../work/state.ts';
 import { type Advice, bounded } from './advice.ts';
-import { boundedList, fillPrompt } from './task.ts';
+import { boundedList } from './render.ts';
+import { fillPrompt } from './task.ts';
 import template from './templates/executor.md?raw';
 
 const MOST_FAILURES = 5;

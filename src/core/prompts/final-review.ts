@@ -1,10 +1,10 @@
-import Mustache from 'mustache';
 import { wholeBrief } from '../campaign/briefs.ts';
 import { LENS_OBLIGATION, type Lens } from '../campaign/final-review.ts';
 import type { Campaign } from '../campaign/state.ts';
 import { fenced } from '../dossier/markdown.ts';
 import { clip } from '../text.ts';
 import type { Attachment } from './executor.ts';
+import { render } from './render.ts';
 import template from './templates/final-review.md?raw';
 
 const BRIEF_CHARS = 16_000;
@@ -18,5 +18,5 @@ export function finalReviewPrompt(campaign: Campaign, lens: Lens, diff: Attachme
     diff: fenced(clip(diff.text, DIFF_CHARS), 'diff'),
     diffPath: diff.path,
   };
-  return Mustache.render(template, view, {}, { escape: String });
+  return render(template, view);
 }

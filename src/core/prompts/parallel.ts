@@ -1,7 +1,8 @@
 import { code } from '../dossier/markdown.ts';
 import type { Worker } from '../parallel/split.ts';
 import type { Work } from '../work/state.ts';
-import { boundedList, fillPrompt } from './task.ts';
+import { boundedList } from './render.ts';
+import { fillPrompt } from './task.ts';
 import integratorTemplate from './templates/integrator.md?raw';
 import workerTemplate from './templates/worker.md?raw';
 

@@ -9,7 +9,8 @@ import { reviewerRequest, verdictsOf } from '../work/guarding.ts';
 import type { Work } from '../work/state.ts';
 import { type Advice, bounded } from './advice.ts';
 import type { Attachment } from './executor.ts';
-import { boundedList, fillPrompt } from './task.ts';
+import { boundedList } from './render.ts';
+import { fillPrompt } from './task.ts';
 import template from './templates/reviewer.md?raw';
 
 const DIFF_CHARS = 40_000;

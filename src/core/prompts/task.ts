@@ -1,24 +1,19 @@
-import Mustache from 'mustache';
 import { code, fenced, fitsSpan } from '../dossier/markdown.ts';
 import type { Obligation, PolicyItem, Validation } from '../spec/contract.ts';
 import { validationsOf } from '../spec/work-spec.ts';
 import { clip } from '../text.ts';
 import { folderOf, presetOf } from '../work/preset.ts';
 import type { Work } from '../work/state.ts';
+import { boundedList, render } from './render.ts';
 import task from './templates/task.md?raw';
 
 const BRIEF_CHARS = 16_000;
-const LIST_CHARS = 12_000;
 
 const POLICY_KINDS: Readonly<Record<PolicyItem['kind'], string>> = {
   must: 'must',
   must_not: 'must not',
   checklist: 'check',
 };
-
-/** A list of bounded size, however many items there are. */
-export const boundedList = (items: ReadonlyArray<string>): string =>
-  clip(items.map((item) => `- ${item.replaceAll('\n', '\n  ')}`).join('\n'), LIST_CHARS);
 
 const named = ({ id, text }: Obligation): string => `${id}: ${text}`;
 
@@ -43,5 +38,5 @@ export function fillPrompt(template: string, work: Work, brief: string, fields: 
     previous: work.lastPass?.summary ? fenced(work.lastPass.summary) : '',
     ...fields,
   };
-  return Mustache.render(template, view, { task }, { escape: String });
+  return render(template, view, { task });
 }
