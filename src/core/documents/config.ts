@@ -8,8 +8,9 @@ import {
   type PolicyTable,
 } from '../spec/config.ts';
 import { BUILT_IN_AGENTS } from '../spec/profile-rules.ts';
-import { Layer, NotifyLayer, type NotifyTable, POLICY_NAMES, type Profile, readLayer } from './config-layer.ts';
+import { Layer, NotifyLayer, type NotifyTable, POLICY_NAMES, type Profile } from './config-layer.ts';
 import { Problems, quote } from './problems.ts';
+import { readLayer, speakingOf } from './read-layer.ts';
 import { allParsed, type Parsed, type Source } from './source.ts';
 import { lineOf } from './toml.ts';
 
@@ -27,9 +28,8 @@ export function parseConfig(layers: ReadonlyArray<Source>): Parsed<Config> {
   });
 }
 
-/** A file that does not speak of `notify` is not judged, so that a slip in it cannot hold up a work that exists. */
 export function parseNotify(layers: ReadonlyArray<Source>): Parsed<Notify> {
-  const speaking = layers.filter(({ text }) => text.includes('notify'));
+  const speaking = speakingOf('notify', layers);
   return Either.flatMap(allParsed(speaking.map((source) => readLayer(NotifyLayer, source))), (read) => {
     let notify: typeof NotifyTable.Type = {};
     for (const { notify: table = {}, source } of read) {
