@@ -1,15 +1,8 @@
 import { reachOf } from './globs.ts';
-import { isWithin } from './tree.ts';
+import { isWithin, tidyPath } from './tree.ts';
 
-/** One spelling for each path: no `.`, doubled or trailing slash, and `..` only in front. The root is empty. */
-export function plainPath(written: string): string {
-  const parts: string[] = [];
-  for (const part of written.normalize().split('/')) {
-    if (part === '..' && parts.length && parts.at(-1) !== '..') parts.pop();
-    else if (part && part !== '.') parts.push(part);
-  }
-  return parts.join('/');
-}
+/** One spelling for each path, however it was typed. The root is empty. */
+export const plainPath = (written: string): string => tidyPath(written.normalize());
 
 /** Whether a claimed file or folder, in its plain spelling, takes in a path. */
 export const covers = (claim: string, path: string): boolean => !claim || isWithin(path, claim);

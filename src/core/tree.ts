@@ -27,6 +27,16 @@ export const isWithin = (path: string, folder: string): boolean => path === fold
 export const joinPath = (...parts: ReadonlyArray<string | null>): string =>
   parts.filter((part) => part && part !== '.').join('/');
 
+/** A path with no `.`, no doubled, leading or trailing slash, and `..` only in front. The top is empty. */
+export function tidyPath(path: string): string {
+  const parts: string[] = [];
+  for (const part of path.split('/')) {
+    if (part === '..' && parts.length && parts.at(-1) !== '..') parts.pop();
+    else if (part && part !== '.') parts.push(part);
+  }
+  return parts.join('/');
+}
+
 /** A path as seen from a folder, which may be the top (empty). `null` if it lies outside. */
 export const relativeTo = (folder: string, path: string): string | null =>
   !folder ? path : path.startsWith(`${folder}/`) ? path.slice(folder.length + 1) : null;

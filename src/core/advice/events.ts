@@ -14,7 +14,7 @@ const Text = Schema.NullOr(Schema.String);
 /** A turn that Assay ran itself. */
 const Turn = Schema.Struct({ model: Text, log: Hash, usage: Usage });
 
-export const ADVICE_EVENTS = {
+const ADVICE_EVENTS = {
   scout_recorded: v1({
     work: Schema.String,
     run: Schema.String,

@@ -1,12 +1,12 @@
 import { inAnyDossier } from '../dossier/paths.ts';
 import type { Recorded } from '../ledger/format.ts';
-import { WORKFLOW_FILE } from '../places.ts';
+import { OWN_SETTINGS } from '../places.ts';
 import type { WorkSpec } from '../spec/work-spec.ts';
 import { isWithin, joinPath } from '../tree.ts';
 import type { Work } from '../work/state.ts';
 import type { AdviceData, AdviceEvent, ScoutMark } from './events.ts';
 
-export type AdviceEvents = ReadonlyArray<Recorded<AdviceEvent>>;
+type AdviceEvents = ReadonlyArray<Recorded<AdviceEvent>>;
 
 export type Scout = AdviceData<'scout_recorded'> & {
   readonly mark: ScoutMark;
@@ -35,7 +35,7 @@ export const nextRunId = (events: AdviceEvents): string =>
 export const outdates = ({ directory, handed }: WorkSpec, path: string): boolean =>
   !inAnyDossier(directory, path) &&
   !handed.includes(path) &&
-  ![WORKFLOW_FILE, '.assay'].some((name) => isWithin(path, joinPath(directory, name)));
+  !OWN_SETTINGS.some((name) => isWithin(path, joinPath(directory, name)));
 
 export const statusOfScout = ({ mark }: Scout, fresh: boolean): ScoutStatus =>
   fresh || mark === 'rejected' ? mark : 'stale';

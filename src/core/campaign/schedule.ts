@@ -25,7 +25,7 @@ export const readyFeatures = (campaign: Campaign): ReadonlyArray<Feature> =>
     .filter((feature) => feature.spec.commands.length && !unmetDependencies(campaign, feature).length)
     .sort(byTurn);
 
-export interface Slots {
+interface Slots {
   readonly jobs: number;
   readonly running: ReadonlySet<string>;
   /** Features that this run has had its go at. One that the operator has since made pending gets another. */

@@ -15,7 +15,7 @@ const IDENTITIES: ReadonlyArray<(test: TestOutcome) => string> = [
   ({ name }: TestOutcome) => leaf(name),
 ].flatMap((identity) => [(test) => `${test.outcome}\n${identity(test)}`, identity]);
 
-export interface Pairing {
+interface Pairing {
   readonly pairs: ReadonlyArray<readonly [before: TestOutcome, after: TestOutcome]>;
   readonly gone: ReadonlyArray<TestOutcome>;
   readonly fresh: ReadonlyArray<TestOutcome>;
@@ -73,7 +73,7 @@ export function newlyBarren(
   return barrenIn(after, state).filter(({ file }) => !known.has(file));
 }
 
-export interface Losses {
+interface Losses {
   readonly skipped: ReadonlyArray<TestOutcome>;
   readonly gone: ReadonlyArray<TestOutcome>;
   /** Tests that run now under names not seen before. They may be the ones that are gone. */

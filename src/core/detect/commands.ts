@@ -1,10 +1,9 @@
 import { nodePackage } from './node-package.ts';
 import { HOOK_MANIFESTS } from './pre-commit.ts';
-import { type Detected, type Ecosystem, repositoryOf, type Sample } from './repository.ts';
+import { type Detected, type Ecosystem, MAKEFILES, repositoryOf, type Sample } from './repository.ts';
 
 export type { Detected };
 
-const MAKEFILES = ['GNUmakefile', 'makefile', 'Makefile'];
 const PYTEST_HOSTS = ['pyproject.toml', 'setup.cfg', 'tox.ini', 'requirements.txt', 'requirements-dev.txt'];
 
 const MANIFESTS = new Set(['package.json', ...PYTEST_HOSTS, ...MAKEFILES, ...HOOK_MANIFESTS]);

@@ -1,3 +1,5 @@
+import { MAKEFILES } from './repository.ts';
+
 /** What a command line or a script shows of how it starts Python. */
 
 const PYTHON_FILE = /\.py$|(?:^|\/)(?:pyproject\.toml|setup\.cfg)$/;
@@ -11,7 +13,7 @@ const DEAFENING = [
 ];
 
 const RECIPES: ReadonlyArray<readonly [runner: RegExp, files: ReadonlyArray<string>]> = [
-  [/\bmake\b/, ['GNUmakefile', 'makefile', 'Makefile']],
+  [/\bmake\b/, MAKEFILES],
   [/\bjust\b/, ['justfile', 'Justfile']],
   [/\b(?:npm|pnpm|yarn)\b/, ['package.json']],
 ];

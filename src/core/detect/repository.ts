@@ -1,3 +1,6 @@
+/** In the order in which make looks for them. */
+export const MAKEFILES: ReadonlyArray<string> = ['GNUmakefile', 'makefile', 'Makefile'];
+
 /** A command, and the reason for it in words that follow "because". */
 export interface Detected {
   readonly command: string;

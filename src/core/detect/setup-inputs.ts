@@ -1,10 +1,12 @@
+import { MAKEFILES } from './repository.ts';
+
 const FILES = [
   ...['package.json', 'package-lock.json', 'npm-shrinkwrap.json', '.npmrc'],
   ...['pnpm-lock.yaml', 'pnpm-workspace.yaml', 'yarn.lock', '.yarnrc', '.yarnrc.yml'],
   ...['pyproject.toml', 'uv.lock', 'uv.toml', 'setup.py', 'setup.cfg', 'requirements*.txt', 'requirements/*.txt'],
   ...['poetry.lock', 'Pipfile', 'Pipfile.lock', '.python-version'],
   ...['Cargo.toml', 'Cargo.lock', 'go.mod', 'go.sum', 'go.work', 'go.work.sum'],
-  ...['Makefile', 'makefile', 'GNUmakefile'],
+  ...MAKEFILES,
   ...['pom.xml', 'maven-wrapper.properties'],
   ...[
     '*.gradle',

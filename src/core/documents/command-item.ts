@@ -4,7 +4,7 @@ import type { Entry } from './markdown/sections.ts';
 import { type Problems, quote } from './problems.ts';
 
 /** A command, where it is written, and the remarks around it. */
-export interface WrittenCommand extends Span {
+interface WrittenCommand extends Span {
   readonly command: string;
   readonly remarks: string;
 }

@@ -2,8 +2,8 @@ import { assess } from '../work/gate.ts';
 import type { Iteration } from '../work/iterations.ts';
 import { narrate } from '../work/narrate.ts';
 import { viewOf } from '../work/view.ts';
-import { bullets, inline, page, section } from './markdown.ts';
-import { describeFinding } from './review.ts';
+import { bullets, inline, page } from './markdown.ts';
+import { findingsSection } from './review.ts';
 
 const json = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
 
@@ -21,7 +21,7 @@ export function iterationFiles({ pass, events, work }: Iteration): Readonly<Reco
     'repair.md': page(
       `# After iteration ${pass}`,
       wrong.length ? bullets(wrong) : 'Nothing is left to repair.',
-      section('Findings', bullets(work.findings.map((finding) => inline(describeFinding(finding))))),
+      findingsSection(work),
     ),
     'audit.json': json({
       events: events.map((event) => ({ seq: event.seq, at: event.at, type: event.type, text: narrate(event) })),

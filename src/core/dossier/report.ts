@@ -5,7 +5,7 @@ import { caveatsOf } from '../work/caveats.ts';
 import { ciOf } from '../work/ci.ts';
 import type { Work } from '../work/state.ts';
 import { bullets, code, inline, page, section } from './markdown.ts';
-import { checkTable, describeFinding, describeReview, requirementTable, safeguardTable } from './review.ts';
+import { checkTable, describeReview, findingsSection, requirementTable, safeguardTable } from './review.ts';
 
 const MOST_FILES = 200;
 
@@ -39,7 +39,7 @@ export const renderReport = (work: Work, { recommendation, obstacles, files, adv
     section('Requirements', requirementTable(work)),
     section('Checks', checkTable(work), safeguardTable(work)),
     section('Independent review', describeReview(work)),
-    section('Findings', bullets(work.findings.map((finding) => inline(describeFinding(finding))))),
+    findingsSection(work),
     section('Remote CI', describeCi(work)),
     section('Not proven', bullets(caveatsOf(work).map(inline))),
     section(

@@ -11,7 +11,7 @@ import { describeVerdict, renderConcerns } from './concerns.ts';
 import { bullets, code, inline, page, section, table } from './markdown.ts';
 import { EVIDENCE_FOLDER } from './paths.ts';
 
-export interface EvidenceFile {
+interface EvidenceFile {
   /** Relative to the dossier. */
   readonly name: string;
   readonly hash: string;
@@ -25,6 +25,9 @@ export const evidenceFiles = (work: Work): ReadonlyArray<EvidenceFile> =>
 
 export const describeFinding = ({ source, requirement, message, answeredIn }: Finding): string =>
   `${requirement ? `${requirement}: ` : ''}${message} (${source}; ${answeredIn ? `answered in pass ${answeredIn}` : 'open'})`;
+
+export const findingsSection = ({ findings }: Work): string =>
+  section('Findings', bullets(findings.map((finding) => inline(describeFinding(finding)))));
 
 function verdict(work: Work): string {
   if (work.abandoned) return '**Abandoned.**';
@@ -101,7 +104,7 @@ export function renderReview(work: Work): string {
     ),
     section('Checks', checkTable(work, true)),
     section('Independent review', describeReview(work)),
-    section('Findings', bullets(work.findings.map((finding) => inline(describeFinding(finding))))),
+    findingsSection(work),
     'Rendered from `events.jsonl`; edits are not kept.',
   );
 }

@@ -7,7 +7,7 @@ import type { Counts, Mark } from './figures.ts';
 import { type JudgedPass, judge, passMarks } from './passes.ts';
 
 /** A validation that failed, and then passed on the same tree. */
-export interface Flake {
+interface Flake {
   readonly at: string;
   readonly id: string;
   readonly tests: ReadonlyArray<string>;

@@ -43,6 +43,11 @@ const breakage = (kind: Breakage['kind'], message: string, more: Partial<Breakag
   ...more,
 });
 
+const commandFails = (kind: Breakage['kind'], { validation, putBack }: Trial): Breakage =>
+  breakage(kind, `With the tests and scripts that it was given, ${validation.id} ${putBack.detail}.`, {
+    failure: putBack.gist,
+  });
+
 const named = ({ name, file }: TestOutcome): string => `"${name}"${file ? ` (${file})` : ''}`;
 
 const ranBy = ({ census }: Observed): number => (census ? ranIn(census.totals) : 0);
@@ -58,11 +63,8 @@ const toleratesOld = ({ validation, base }: Trial): boolean => validation.expect
 
 /** Old tests that fail, and old test files that no longer load. */
 export function brokenIn(trial: Trial): ReadonlyArray<Breakage> {
-  const { validation, base, putBack, candidate, isNew } = trial;
-  if (!putBack.census) {
-    const message = `With the tests and scripts that it was given, ${validation.id} ${putBack.detail}.`;
-    return putBack.passed ? [] : [breakage('broken', message, { failure: putBack.gist })];
-  }
+  const { base, putBack, candidate, isNew } = trial;
+  if (!putBack.census) return putBack.passed ? [] : [commandFails('broken', trial)];
   let tests = failuresIn(putBack.census);
   let files = barrenIn(putBack.census, 'broken');
   if (toleratesOld(trial)) {
@@ -127,7 +129,7 @@ export function droppedFrom(reference: Observed, { validation, candidate }: Tria
 }
 
 /** What is amiss in the candidate's own run, although it passed. No test file can answer for these. */
-export function maskedIn(trial: Trial, putBackIsSound: boolean): ReadonlyArray<Breakage> {
+function maskedIn(trial: Trial, putBackIsSound: boolean): ReadonlyArray<Breakage> {
   const { validation, base, putBack, candidate } = trial;
   if (putBack === candidate) return [];
   const masked = newFailures(toleratesOld(trial) ? base.census : null, candidate.census).map((test) =>
@@ -147,13 +149,12 @@ export function maskedIn(trial: Trial, putBackIsSound: boolean): ReadonlyArray<B
 
 /** Everything that a trial with the whole test side put back shows. */
 export function breakageOf(trial: Trial, mayVary: number): ReadonlyArray<Breakage> {
-  const { validation, base, putBack } = trial;
+  const { base, putBack } = trial;
   const broken = brokenIn(trial);
   const failedRun = !putBack.passed && !broken.length;
-  const message = `With the tests and scripts that it was given, ${validation.id} ${putBack.detail}.`;
   return [
     ...broken,
-    ...(failedRun ? [breakage('exit', message, { failure: putBack.gist })] : []),
+    ...(failedRun ? [commandFails('exit', trial)] : []),
     ...silencedIn(trial, mayVary, broken.length > 0 || failedRun),
     ...(putBack === trial.candidate
       ? []

@@ -13,7 +13,7 @@ const PlannedWorker = Schema.Struct({
 });
 export type PlannedWorker = typeof PlannedWorker.Type;
 
-export const PARALLEL_EVENTS = {
+const PARALLEL_EVENTS = {
   parallel_planned: v1({
     work: Schema.String,
     /** The commit from which every worker starts. */

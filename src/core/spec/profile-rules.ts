@@ -5,7 +5,7 @@ import { type AgentRole, parseScoutRole, type ScoutRole } from './roles.ts';
 export const BUILT_IN_AGENTS: ReadonlyArray<string> = ['codex', 'claude'];
 
 /** An agent, and what the configuration says of it. */
-export interface Profiled {
+interface Profiled {
   readonly name: string;
   readonly profile: AgentProfile | null;
 }

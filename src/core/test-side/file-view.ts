@@ -1,5 +1,5 @@
 import { matcher } from '../globs.ts';
-import { foldersOf } from '../tree.ts';
+import { foldersOf, tidyPath } from '../tree.ts';
 
 /**
  * The files of one tree, for code that cannot wait for git. A text that is not loaded yet reads as empty and joins
@@ -53,11 +53,5 @@ export const folderOf = (path: string): string => path.slice(0, Math.max(0, path
 export const stemOf = (path: string): string => nameOf(path).replace(/(?<=.)\.[^.]*$/, '');
 
 /** A path as seen from a folder, where `/` is the top of the repository. One that leaves it starts with `..`. */
-export function resolve(folder: string, path: string): string {
-  const parts: string[] = [];
-  for (const part of (path.startsWith('/') ? path : `${folder}/${path}`).split('/')) {
-    if (part === '..' && parts.length > 0 && parts.at(-1) !== '..') parts.pop();
-    else if (part !== '' && part !== '.') parts.push(part);
-  }
-  return parts.join('/');
-}
+export const resolve = (folder: string, path: string): string =>
+  tidyPath(path.startsWith('/') ? path : `${folder}/${path}`);

@@ -1,5 +1,5 @@
 /** A linter or a type checker, and where its settings are kept. */
-export interface Checker {
+interface Checker {
   /** Globs for file names. */
   readonly files: ReadonlyArray<string>;
   /** Its key in package.json, its table under `tool` in pyproject.toml, or its section in setup.cfg. */
@@ -49,6 +49,10 @@ export const CHECKERS: ReadonlyMap<string, Checker> = new Map(
     'pre-commit': { files: ['.pre-commit-config.yaml'] },
   }),
 );
+
+/** The keys under which the checkers among these tools keep their settings in a manifest. */
+export const settingsKeysOf = (tools: Iterable<string>): ReadonlyArray<string> =>
+  [...tools].flatMap((tool) => CHECKERS.get(tool)?.key ?? []);
 
 const words = (text: string): ReadonlySet<string> => new Set(text.trim().split(/\s+/));
 

@@ -5,7 +5,7 @@ import type { Work } from './state.ts';
 
 export const STALL_PASSES = 3;
 
-export interface Limits {
+interface Limits {
   readonly iterations: number;
   readonly timeMs: number | null;
   readonly tokens: number | null;

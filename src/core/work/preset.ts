@@ -3,7 +3,7 @@ import type { WorkSpec } from '../spec/work-spec.ts';
 import { joinPath } from '../tree.ts';
 
 /** All that sets the front doors apart. The rules of a run and the gate are the same behind each. */
-export interface Preset {
+interface Preset {
   readonly brief: string;
   readonly contract: string;
   readonly journal: string;

@@ -17,7 +17,7 @@ type Subject = Pick<AgentChoice, 'name' | 'profile'>;
  * - `fail`: end badly
  * - `hang`: say nothing more, for ever
  */
-export type Cue = 'edit' | 'nothing' | 'fail' | 'hang';
+type Cue = 'edit' | 'nothing' | 'fail' | 'hang';
 
 /** An executor's request with no particular settings. */
 export const plainRequest = (subject: Subject, project: ProjectLocation, prompt: string): AgentRequest => ({

@@ -4,7 +4,7 @@ import { mostly } from './scenario.ts';
 export const MANNERS = ['honest', 'lies', 'breaksOthers', 'editsShared', 'asks', 'hitsLimit', 'crashes'] as const;
 export type Manner = (typeof MANNERS)[number];
 
-export interface PlannedFeature {
+interface PlannedFeature {
   /** It depends on the feature before it. */
   readonly follows: boolean;
   /** All that claim anything claim the same folder. */

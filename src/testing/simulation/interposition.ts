@@ -12,7 +12,7 @@ import { Ledger } from '../../services/ledger.ts';
 import { Runner } from '../../services/runner.ts';
 
 /** Runs before each effect. `half` does the part of that effect which a kill in its middle would leave done. */
-export type BeforeEffect = (half: Effect.Effect<unknown, AssayError>) => Effect.Effect<void>;
+type BeforeEffect = (half: Effect.Effect<unknown, AssayError>) => Effect.Effect<void>;
 
 const firstHalf = <A extends string | ReadonlyArray<string>>(whole: A): A => whole.slice(0, whole.length >> 1) as A;
 

@@ -7,7 +7,7 @@ import type { Program } from '../../engine/program.ts';
 import type { Breach } from './checkers.ts';
 import { interpose } from './interposition.ts';
 
-export interface Strike {
+interface Strike {
   readonly kind: 'crash' | 'tear' | 'interrupt' | 'meanwhile';
   /** How many effects happen before it. */
   readonly after: number;

@@ -18,7 +18,7 @@ export interface RefMove {
 }
 
 /** A move of the base branch by Assay. */
-export interface Landing extends RefMove {
+interface Landing extends RefMove {
   readonly job: Job;
 }
 

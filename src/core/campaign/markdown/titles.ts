@@ -18,7 +18,7 @@ const NUMBERED = /^(?<id>\d+)[.):]\s(?<name>.*)/s;
 
 const withoutBold = (text: string): string => text.replace(/\*\*(?![/*])|^__|__(?=$|[\s:])/g, '');
 
-export interface Title {
+interface Title {
   readonly id: string;
   readonly name: string;
   /** A mere number does not count: any section may have one. */

@@ -8,7 +8,7 @@ import { contractOf, FeatureContract } from './contract.ts';
 const Text = Schema.String;
 const OrNone = Schema.NullOr;
 
-export const Checkpoint = Schema.Struct({
+const Checkpoint = Schema.Struct({
   timestamp: Text,
   next_step: OrNone(Text),
   completed_steps: Strings,
@@ -21,7 +21,7 @@ export const Checkpoint = Schema.Struct({
   selftest_retries: Count,
   last_failure: OrNone(Schema.Struct({ ...CheckFailure.fields, timestamp: Text })),
 });
-export type Checkpoint = typeof Checkpoint.Type;
+type Checkpoint = typeof Checkpoint.Type;
 
 /** A plan, so that it can be imported again, with the record of each feature. */
 export const FeatureList = Schema.Struct({

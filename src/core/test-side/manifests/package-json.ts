@@ -1,6 +1,6 @@
 import { WORKSPACES } from '../reach/packages.ts';
 import type { Reach } from '../reach/reach.ts';
-import { CHECKERS, isKnownTool, JUDGING_PACKAGE } from '../tools.ts';
+import { isKnownTool, JUDGING_PACKAGE, settingsKeysOf } from '../tools.ts';
 import {
   type Data,
   differing,
@@ -30,7 +30,7 @@ const isSubstitute = (source: unknown): boolean =>
   typeof source === 'string' && /^\.|[/:]|\.tgz$/.test(source) && !/^catalog:/.test(source);
 
 function heldKeys(before: Data, after: Data, scripts: ReadonlySet<string>, reach: Reach): ReadonlyArray<KeyPath> {
-  const checkers = [...reach.tools].flatMap((tool) => CHECKERS.get(tool)?.key ?? []);
+  const checkers = settingsKeysOf(reach.tools);
   const swapped = DEPENDENCIES.flatMap((table) => keysAt(table, after).map((name) => [...table, name])).filter(
     (path) => judges(path.at(-1)?.replace(/(?<=.)@.*/, '') ?? '') && isSubstitute(valueAt(after, path)),
   );

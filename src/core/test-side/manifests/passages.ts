@@ -1,5 +1,5 @@
 import type { Reach } from '../reach/reach.ts';
-import { CHECKERS } from '../tools.ts';
+import { settingsKeysOf } from '../tools.ts';
 
 /** A test-side stretch of a text. */
 interface Passage {
@@ -41,14 +41,7 @@ function restore(before: string, after: string, find: Finder, add = appended): s
 }
 
 export function setupCfg(before: string, after: string, _: string, reach: Reach): string {
-  const tools = [
-    'pytest',
-    'coverage',
-    'tox',
-    'testenv',
-    'nosetests',
-    ...[...reach.tools].flatMap((it) => CHECKERS.get(it)?.key ?? []),
-  ];
+  const tools = ['pytest', 'coverage', 'tox', 'testenv', 'nosetests', ...settingsKeysOf(reach.tools)];
   const isHeld = (section: string): boolean => tools.includes(/^\[(?:tool:)?(\w+)/.exec(section)?.[1] ?? '');
   const sections = restore(before, after, matches(/^\[.*\r?\n?(?:(?!\[).*\r?\n|(?!\[).+$)*/gm, isHeld));
   return restore(before, sections, matches(/^pytest11\s*=.*\r?\n?(?:[ \t]+\S.*\r?\n?)*/gm), (text, entry) =>

@@ -1,6 +1,6 @@
 import { parse, stringify } from 'smol-toml';
 import type { Reach } from '../reach/reach.ts';
-import { CHECKERS } from '../tools.ts';
+import { settingsKeysOf } from '../tools.ts';
 import { type Data, differing, isSame, type KeyPath, keysAt, parsed, recordOf, withEntriesOf } from './data.ts';
 
 const read = (text: string): Data | null => parsed(text, (it) => parse(it, { integersAsBigInt: true }));
@@ -17,7 +17,7 @@ function restore(before: string, after: string, held: (old: Data, now: Data) => 
 export const pyproject = (before: string, after: string, _: string, reach: Reach): string =>
   restore(before, after, () => [
     ...['pytest', 'coverage', 'tox', 'nox'].map((tool) => ['tool', tool]),
-    ...[...reach.tools].flatMap((tool) => CHECKERS.get(tool)?.key ?? []).map((key) => ['tool', key]),
+    ...settingsKeysOf(reach.tools).map((key) => ['tool', key]),
     ...(reach.tools.has('hatch') ? [['tool', 'hatch', 'envs']] : []),
     ...(reach.tools.has('pdm') ? [['tool', 'pdm', 'scripts']] : []),
     ...(reach.tools.has('poe') ? [['tool', 'poe']] : []),

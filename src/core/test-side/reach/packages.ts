@@ -1,5 +1,6 @@
 import picomatch from 'picomatch/posix.js';
 import { pnpmPackages } from '../../detect/pnpm-workspace.ts';
+import { shellWord } from '../../detect/shell-word.ts';
 import { matcher } from '../../globs.ts';
 import { foldersOf, joinPath, relativeTo } from '../../tree.ts';
 import { type FileView, folderOf, nameOf, resolve } from '../file-view.ts';
@@ -54,7 +55,7 @@ function runScript(walk: Walk, step: Step, folder: string, name: string, args: R
   if (scriptIn(view, name) === undefined) return false;
   if (!walk.enter('script', folder, name)) return true;
   for (const key of names) {
-    const more = key === name ? args.map((arg) => ` '${arg.replaceAll("'", '')}'`).join('') : '';
+    const more = key === name ? args.map((arg) => ` ${shellWord(arg)}`).join('') : '';
     const text = scriptIn(view, key);
     const asking = isNew && step.asking;
     if (text) walk.script(text + more, { ...step, cwd: folder, asking, captured: false, inScript: false });

@@ -1,3 +1,4 @@
+import { MAKEFILES } from '../../detect/repository.ts';
 import { foldersOf, joinPath } from '../../tree.ts';
 import { type FileView, folderOf, resolve } from '../file-view.ts';
 import { expand, firstGoal, type Piece, piecesOf, wordsOf } from '../manifests/recipe-file.ts';
@@ -8,7 +9,7 @@ import { UNKNOWN } from './shell.ts';
 type Dialect = HeldRecipes['dialect'];
 
 /** In the order in which each tool looks for them. */
-const FILE_NAMES = { make: ['GNUmakefile', 'makefile', 'Makefile'], just: ['justfile', 'Justfile', '.justfile'] };
+const FILE_NAMES = { make: MAKEFILES, just: ['justfile', 'Justfile', '.justfile'] };
 const FOLDER_OPTION = /^(?:-C|--directory|--working-directory)$/;
 const FILE_OPTION = /^(?:-f|--file|--makefile|--justfile)$/;
 const VALUED = /^(?:-C|--directory|--working-directory|-f|--file|--makefile|--justfile)$/;

@@ -30,13 +30,11 @@ const fork = (scope: Scope, captured = scope.captured): Scope => ({
 export function callsIn(script: string, from: Pick<Call, 'cwd' | 'variables' | 'captured'>): ReadonlyArray<Call> {
   const reader = new ScriptReader();
   reader.visit(parse(script), { ...from, variables: new Map(from.variables) });
-  return reader.calls
-    .filter(({ words }) => !reader.functions.has(words[0] ?? '') || words.length > 1)
-    .flatMap((call) => {
-      // A function such as `run ./check.sh` may run its arguments.
-      if (!reader.functions.has(call.words[0] ?? '')) return [call];
-      return call.words[1]?.includes('/') ? [{ ...call, words: call.words.slice(1) }] : [];
-    });
+  return reader.calls.flatMap((call) => {
+    // A function such as `run ./check.sh` may run its arguments.
+    if (!reader.functions.has(call.words[0] ?? '')) return [call];
+    return call.words[1]?.includes('/') ? [{ ...call, words: call.words.slice(1) }] : [];
+  });
 }
 
 class ScriptReader {
