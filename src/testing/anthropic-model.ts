@@ -1,5 +1,8 @@
 import * as Schema from 'effect/Schema';
 import {
+  cut,
+  hang,
+  httpError,
   type ModelReply,
   type ModelServer,
   type Protocol,
@@ -7,7 +10,6 @@ import {
   type Step,
   serveScript,
 } from './model-server.ts';
-import { cut, hang, httpError } from './scripted-model.ts';
 
 const MessagesRequest = Schema.Struct(
   { model: Schema.String, messages: Schema.Array(Schema.Unknown) },

@@ -2,14 +2,13 @@ export { anthropicReply, startScriptedAnthropicModel } from './anthropic-model.t
 export { type ClaudeHomeOptions, createClaudeHome } from './claude-home.ts';
 export { type CodexHomeOptions, createCodexHome } from './codex-home.ts';
 export { type ConformanceTest, conformance } from './conformance/suites.ts';
-export { modelReply } from './model-reply.ts';
 export { type DamagedLedger, damagedLedgers } from './replay/damaged-ledgers.ts';
 export { given } from './replay/given.ts';
 export type { LedgerScript, SampleLedger } from './replay/script.ts';
 export { scriptedLedger } from './replay/scripted-ledger.ts';
 export { validLedgers } from './replay/valid-ledgers.ts';
 export { workSpec } from './replay/work-spec.ts';
-export { type ModelStep, type ScriptedModel, startScriptedModel } from './scripted-model.ts';
+export { type ModelStep, modelReply, type ScriptedModel, startScriptedModel } from './scripted-model.ts';
 export { describeSimulation, type Simulation, simulate } from './simulation/simulate.ts';
 export { createWorld, type World, type WorldSeed } from './world.ts';
 export type { ScriptedAgent, ScriptedExit, ScriptedProgram, ScriptedTurn } from './world-script.ts';

@@ -10,6 +10,14 @@ export type ModelReply =
   | { readonly kind: 'error'; readonly status: number; readonly error: object }
   | { readonly kind: 'hang' | 'cut' };
 
+export const httpError = (status: number, error: object): ModelReply => ({ kind: 'error', status, error });
+
+/** Opens the stream and sends nothing. */
+export const hang = (): ModelReply => ({ kind: 'hang' });
+
+/** Closes the stream before the response is complete. */
+export const cut = (): ModelReply => ({ kind: 'cut' });
+
 export type Step<Request> = ModelReply | ((request: Request) => ModelReply | Promise<ModelReply>);
 
 export interface ModelServer<Request> {

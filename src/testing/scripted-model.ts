@@ -1,5 +1,8 @@
 import * as Schema from 'effect/Schema';
 import {
+  cut,
+  hang,
+  httpError,
   type ModelReply,
   type ModelServer,
   type Protocol,
@@ -42,13 +45,10 @@ export const applyPatch = (hunks: string): ModelReply => ({
   item: { type: 'custom_tool_call', name: 'apply_patch', input: `*** Begin Patch\n${hunks.trim()}\n*** End Patch` },
 });
 
-export const httpError = (status: number, error: object): ModelReply => ({ kind: 'error', status, error });
+export { cut, hang, httpError };
 
-/** Opens the stream and sends nothing. */
-export const hang = (): ModelReply => ({ kind: 'hang' });
-
-/** Closes the stream before the response is complete. */
-export const cut = (): ModelReply => ({ kind: 'cut' });
+/** The steps of a scripted model, under one name. */
+export const modelReply = { say, runCommand, applyPatch, httpError, hang, cut };
 
 const RESPONSES: Protocol<ModelRequest> = {
   base: '/v1',

@@ -2,15 +2,11 @@ import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
 import type { AgentScript } from '../adapters/in-memory/agent.ts';
 import type { Programs } from '../adapters/in-memory/runner.ts';
-import type { AssayError } from '../core/errors.ts';
-import { joinPath } from '../core/tree.ts';
 import { type AgentFailure, NO_USAGE, type Usage } from '../core/work/agent-outcome.ts';
 import type { AgentRequest } from '../services/agent.ts';
-import { Files } from '../services/files.ts';
+import type { Files } from '../services/files.ts';
 import type { RunRequest } from '../services/runner.ts';
-
-/** New texts by relative path. `null` removes a file. */
-export type Writes = Readonly<Record<string, string | null>>;
+import { readAll, type Writes, writeAll } from './writes.ts';
 
 interface Act {
   readonly writes?: Writes;
@@ -40,25 +36,6 @@ export type ScriptedAgent = (
   files: Readonly<Record<string, string>>,
   nowMs: number,
 ) => ScriptedTurn;
-
-export const writeAll = (folder: string, writes: Writes): Effect.Effect<void, AssayError, Files> =>
-  Effect.gen(function* () {
-    const files = yield* Files;
-    for (const [path, text] of Object.entries(writes)) {
-      yield* text === null ? files.remove([joinPath(folder, path)]) : files.write(joinPath(folder, path), text);
-    }
-  });
-
-export const readAll = (folder: string): Effect.Effect<Record<string, string>, AssayError, Files> =>
-  Effect.gen(function* () {
-    const files = yield* Files;
-    const texts: Record<string, string> = {};
-    for (const path of yield* files.list(folder)) {
-      const bytes = yield* files.read(joinPath(folder, path), Number.MAX_SAFE_INTEGER);
-      if (bytes) texts[path] = new TextDecoder().decode(bytes);
-    }
-    return texts;
-  });
 
 const perform = (cwd: string, { writes = {}, takesMs, meanwhile }: Act): Effect.Effect<void, never, Files> =>
   Effect.gen(function* () {

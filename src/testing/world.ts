@@ -13,7 +13,6 @@ import { inMemoryLock } from '../adapters/in-memory/lock.ts';
 import { inMemoryRunner } from '../adapters/in-memory/runner.ts';
 import { inMemoryWebhook } from '../adapters/in-memory/webhook.ts';
 import type { AgentRole } from '../core/spec/roles.ts';
-import type { TreeEdit } from '../core/tree.ts';
 import type { Program, Services } from '../engine/program.ts';
 import { branchRef, holderOf, tipOf } from '../engine/repository/refs.ts';
 import type { AgentRequest } from '../services/agent.ts';
@@ -25,13 +24,11 @@ import { simulatedTime } from './world-clock.ts';
 import {
   playPrograms,
   playTurns,
-  readAll,
   type ScriptedAgent,
   type ScriptedProgram,
   type ScriptedTurn,
-  type Writes,
-  writeAll,
 } from './world-script.ts';
+import { editsOf, firstCommit, readAll, type Writes, writeAll } from './writes.ts';
 
 export const WORLD_START_MS = Date.UTC(2030, 0, 1, 9);
 
@@ -77,25 +74,12 @@ export interface World {
   readonly commit: (branch: string, writes: Writes) => Promise<string>;
 }
 
-const firstCommit = (files: Writes): Program<void> =>
-  Effect.gen(function* () {
-    const git = yield* Git;
-    const { checkout } = yield* Project;
-    yield* writeAll(checkout, files);
-    const tree = yield* git.snapshot(checkout, []);
-    yield* git.setRef(branchRef('main'), yield* git.commit({ tree, parents: [], message: 'Start' }));
-    yield* git.resetIndex(checkout);
-  });
-
 export const commitOn = (branch: string, writes: Writes): Program<string> =>
   Effect.gen(function* () {
     const git = yield* Git;
     const tip = yield* tipOf(branch);
     if (!tip) return yield* Effect.dieMessage(`There is no branch ${branch}.`);
-    const edits = Object.entries(writes).map(
-      ([path, content]): TreeEdit => (content === null ? { path, remove: true } : { path, content }),
-    );
-    const commit = yield* git.commit({ tree: yield* git.edit(tip, edits), parents: [tip], message: 'Edit' });
+    const commit = yield* git.commit({ tree: yield* git.edit(tip, editsOf(writes)), parents: [tip], message: 'Edit' });
     yield* git.setRef(branchRef(branch), commit);
     const checkout = yield* holderOf(branch);
     if (checkout) yield* git.restore(checkout, commit, Object.keys(writes));

@@ -1,9 +1,8 @@
 import assert from 'node:assert/strict';
 import * as Effect from 'effect/Effect';
-import { revert } from '../../core/tree.ts';
-import { editsOf, type GitCase, gitCase } from './git-case.ts';
-
-const pathsOf = (entries: ReadonlyArray<{ readonly path: string }>): string[] => entries.map(({ path }) => path);
+import { pathsOf, revert } from '../../core/tree.ts';
+import { editsOf } from '../writes.ts';
+import { type GitCase, gitCase } from './git-case.ts';
 
 export const objectCases: ReadonlyArray<GitCase> = [
   gitCase('sets, lists, resolves and deletes refs', function* ({ git, seed }) {

@@ -1,5 +1,6 @@
 import type { AgentFailure } from '../../core/work/agent-outcome.ts';
-import type { ScriptedTurn, Writes } from '../world-script.ts';
+import type { ScriptedTurn } from '../world-script.ts';
+import type { Writes } from '../writes.ts';
 import { BREAKAGE, CRUTCH, FIX, FULL_SUITE, RULES, sum, TESTS, WEAK_SUITE } from './project.ts';
 
 export const MINUTE_MS = 60_000;

@@ -9,7 +9,7 @@ import { baseTipOf, holderOf, workTip } from '../../engine/repository/refs.ts';
 import { Git } from '../../services/git.ts';
 import { Index } from '../../services/index.ts';
 import { WORLD_PROJECT } from '../world.ts';
-import { readAll } from '../world-script.ts';
+import { readAll } from '../writes.ts';
 import { GRAFFITI } from './cast.ts';
 import { CRUTCH, contentOf, FIX, FULL_SUITE, type Job, RULES, TESTS, type Texts, withoutDossiers } from './project.ts';
 import { filesAt, type Witness } from './witness.ts';

@@ -1,4 +1,5 @@
-import type { ScriptedExit, Writes } from '../world-script.ts';
+import type { ScriptedExit } from '../world-script.ts';
+import type { Writes } from '../writes.ts';
 
 export type Texts = Readonly<Record<string, string>>;
 

@@ -1,4 +1,0 @@
-import { applyPatch, cut, hang, httpError, runCommand, say } from './scripted-model.ts';
-
-/** The steps of a scripted model, under one name. */
-export const modelReply = { say, runCommand, applyPatch, httpError, hang, cut };
