@@ -20,6 +20,9 @@ export interface Entry {
   readonly expiresMs: number | null;
 }
 
+/** As if it began with one rating of each sort, so that a single one moves it by a third and does not decide. */
+export const standingFrom = (good: number, bad: number): number => (good - bad) / (good + bad + 2);
+
 export interface Query {
   readonly shelf: Shelf;
   /** Any text. Nothing in it is syntax. */

@@ -6,7 +6,7 @@ const LEAST_LETTERS = 8;
 const LONGEST_QUOTE = 1000;
 
 /** A model reflows what it copies. */
-const reflowed = (text: string): string => text.normalize('NFC').replace(/\s+/g, ' ').trim();
+export const reflowed = (text: string): string => text.normalize('NFC').replace(/\s+/g, ' ').trim();
 
 /** A Chinese character says as much as two letters, or more. */
 const lettersIn = (text: string): number =>

@@ -1,3 +1,4 @@
+import { turnOrigin } from '../knowledge/origins.ts';
 import { optsOut } from '../memory/opt-out.ts';
 import { ofType, type Traced, wholePrompts } from '../trace/turns.ts';
 import { phaseOf, turnOf } from '../turn/turn.ts';
@@ -33,7 +34,7 @@ export function turnEpisode(turn: Traced, secrets: ReadonlyArray<string>): Episo
   const relative = (path: string): string => (path.startsWith(folder) ? path.slice(folder.length) : path);
   return episodeOf(
     {
-      origin: `turn:${id}`,
+      origin: turnOrigin(id),
       project: opening.project,
       agent: opening.agent,
       title: prompts[0] ?? '',

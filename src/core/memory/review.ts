@@ -1,6 +1,6 @@
 import * as Either from 'effect/Either';
 import type { Citation, LearningSource } from '../knowledge/sources.ts';
-import { cite } from '../learning/cite.ts';
+import { cite, reflowed } from '../learning/cite.ts';
 import { dangersIn } from '../learning/dangers.ts';
 import { MASK } from '../redact/rule.ts';
 import { redact } from '../redact.ts';
@@ -63,11 +63,9 @@ function faultsOfForm({ text, quotes, confidence, expires_in_days: days }: Memor
   return confidence < LEAST_CONFIDENCE.active ? [doubt('low_confidence')] : [];
 }
 
-const spaced = (text: string): string => text.normalize('NFC').replace(/\s+/g, ' ');
-
 /** The whole sentence, where there is one: "force push" is also a quote of "never force push". */
 const inContext = ({ source, quote }: Citation, sources: ReadonlyArray<LearningSource>): string =>
-  sentencesOf(sources.find(({ id }) => id === source)?.text ?? '').find((each) => spaced(each).includes(quote)) ??
+  sentencesOf(sources.find(({ id }) => id === source)?.text ?? '').find((each) => reflowed(each).includes(quote)) ??
   quote;
 
 /** A memory goes live only if each of its words is the user's, so nothing else can ride on an innocent quote. */

@@ -1,3 +1,4 @@
+import { standingFrom } from '../knowledge/shelf.ts';
 import type { Recorded } from '../ledger/format.ts';
 import { type MemoryEvent, type MemoryStatus, memoryId, type ReviewedMemory } from './events.ts';
 
@@ -38,9 +39,7 @@ export const isOpen = ({ status }: MemoryRecord): boolean => status === 'active'
 export const statusAt = (memory: MemoryRecord, nowMs: number): MemoryStatus =>
   isOpen(memory) && hasLapsed(memory, nowMs) ? 'expired' : memory.status;
 
-/** Between -1 and 1. One rating moves it by a third. */
-export const standingOf = ({ positive, negative }: MemoryRecord): number =>
-  (positive - negative) / (positive + negative + 2);
+export const standingOf = ({ positive, negative }: MemoryRecord): number => standingFrom(positive, negative);
 
 export const isSeenFrom = (memory: Pick<MemoryRecord, 'project'>, project: string | null): boolean =>
   memory.project === null || memory.project === project;

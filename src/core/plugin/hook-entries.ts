@@ -1,4 +1,5 @@
 import * as Either from 'effect/Either';
+import { shellWord } from '../detect/shell-word.ts';
 import { commandWords } from '../documents/command-words.ts';
 import { isTable } from '../hook/settings.ts';
 import type { HookAgent } from '../hook/tool-call.ts';
@@ -14,8 +15,7 @@ export const HOOK_EVENTS: Readonly<Record<HookAgent, Readonly<Record<string, num
 };
 
 /** Both agents hand a hook's command to a shell. */
-export const shellLine = (words: ReadonlyArray<string>): string =>
-  words.map((word) => (/^[\w@%+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`)).join(' ');
+export const shellLine = (words: ReadonlyArray<string>): string => words.map(shellWord).join(' ');
 
 const groupFor = (command: string, timeout: number): Settings => ({ hooks: [{ type: 'command', command, timeout }] });
 

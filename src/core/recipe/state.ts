@@ -1,3 +1,4 @@
+import { standingFrom } from '../knowledge/shelf.ts';
 import type { Recorded } from '../ledger/format.ts';
 import type { RecipeEvent, RecipeOutcome } from './stream.ts';
 
@@ -57,7 +58,5 @@ const STRIKES = 3;
 export const isRecommended = ({ strikes }: Recipe): boolean => strikes < STRIKES;
 
 /** From -1 to 1. A check that was left failing weighs half, since the fault may lie in the change. */
-export function strengthOf({ counts: { passed, failed, positive, negative } }: Recipe): number {
-  const [good, bad] = [passed + positive, failed / 2 + negative];
-  return (good - bad) / (good + bad + 2);
-}
+export const strengthOf = ({ counts: { passed, failed, positive, negative } }: Recipe): number =>
+  standingFrom(passed + positive, failed / 2 + negative);

@@ -1,7 +1,7 @@
 import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
 import type { Collection, Held, Texts } from '../knowledge/collection.ts';
-import type { Entry } from '../knowledge/shelf.ts';
+import { type Entry, standingFrom } from '../knowledge/shelf.ts';
 import { SkillContent } from './draft.ts';
 import type { SkillEvent } from './events.ts';
 import { foldSkills, isActive, leadingVersion, type Skill, type Skills } from './state.ts';
@@ -29,8 +29,7 @@ function entryOf(skill: Skill, text: Texts): ReadonlyArray<Entry> {
       title: content.name,
       text: [content.description, ...content.steps].join('\n'),
       steps: content.steps,
-      // As if it began with one rating of each sort, so that a single one does not decide.
-      standing: (positive - negative) / (positive + negative + 2),
+      standing: standingFrom(positive, negative),
       atMs: Date.parse(skill.versions[leadingVersion(skill) - 1]?.at ?? ''),
       expiresMs: null,
     },

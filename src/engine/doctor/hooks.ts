@@ -13,7 +13,7 @@ import { RELEASE } from '../install/apply.ts';
 import { lastHeard } from '../plugin/heard.ts';
 import { hindrances, installedHooks, installedTwice, loadedPlugin, settingsAt } from '../plugin/survey.ts';
 import type { Program } from '../program.ts';
-import { asWarning, type Check, info, orWell, type Remark, warn } from './check.ts';
+import { asWarning, type Check, info, neverFatal, orWell, type Remark, warn } from './check.ts';
 
 // No gate depends on a hook, so nothing here is fatal.
 
@@ -61,7 +61,7 @@ const examineAgent = (agent: HookAgent): Program<ReadonlyArray<Remark>> =>
         if (entries) ways++;
         return entries ? examine(agent, via, entries) : Effect.succeed([]);
       });
-      remarks.push(...(yield* Effect.catchAll(found, ({ issues }) => Effect.succeed(issues.map(asWarning)))));
+      remarks.push(...(yield* neverFatal(found)));
     }
     return ways > 1 ? [...remarks, asWarning(installedTwice(agent))] : remarks;
   });

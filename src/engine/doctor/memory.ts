@@ -5,8 +5,7 @@ import { Knowledge } from '../../services/knowledge.ts';
 import { readMemorySettings } from '../inputs/user-settings.ts';
 import { auditKnowledge, knowledgeStatus } from '../operations/knowledge-status.ts';
 import type { Program } from '../program.ts';
-import { asWarning, type Check, info, type Remark } from './check.ts';
-import { ofHome } from './traces.ts';
+import { asWarning, type Check, info, ofHome, type Remark } from './check.ts';
 
 const ofKnowledge = (look: Program<ReadonlyArray<Remark>>): Program<ReadonlyArray<Remark>> =>
   Effect.flatMap(Knowledge, (knowledge) => (knowledge ? ofHome(look) : Effect.succeed([])));

@@ -12,8 +12,7 @@ import { requireHome } from '../home.ts';
 import { readObserver } from '../inputs/user-settings.ts';
 import type { Program } from '../program.ts';
 import { damageIn, readStore, recordsIn } from '../traces/store.ts';
-import { asWarning, type Check, info, type Remark, warn } from './check.ts';
-import { ofHome } from './traces.ts';
+import { asWarning, type Check, info, ofHome, type Remark, warn } from './check.ts';
 
 const HASHED = 'a keyed hash and the length';
 

@@ -8,7 +8,7 @@ import { ownedIssues, projectRoot, readInstallManifest, surveyOwned } from '../i
 import { verifyLedgers } from '../operations/verify-ledgers.ts';
 import type { Program } from '../program.ts';
 import { DETACHED, identityIssues, NO_COMMITS, operationIssues } from '../repository/readiness.ts';
-import { asFatal, asWarning, type Check, info, orWell, type Remark, warn } from './check.ts';
+import { asFatal, asWarning, type Check, info, neverFatal, orWell, type Remark, warn } from './check.ts';
 
 const checkoutState: Program<ReadonlyArray<Remark>> = Effect.gen(function* () {
   const { checkout } = yield* Project;
@@ -41,7 +41,7 @@ const installState: Program<ReadonlyArray<Remark>> = Effect.gen(function* () {
   }
   const { owned, warnings } = yield* surveyOwned(manifest);
   return orWell([...warnings, ...owned.flatMap(ownedIssues)].map(asWarning), 'All that Assay owns is up to date.');
-}).pipe(Effect.catchAll(({ issues }) => Effect.succeed(issues.map(asWarning))));
+}).pipe(neverFatal);
 
 export const REPOSITORY_CHECKS: ReadonlyArray<Check> = [
   { name: 'repository', topics: ['general'], needs: 'repository', run: () => checkoutState },

@@ -3,18 +3,11 @@ import { USER_CONFIG } from '../../core/hook/places.ts';
 import { plural } from '../../core/text.ts';
 import { countStatuses } from '../../core/trace/summary.ts';
 import { joinPath } from '../../core/tree.ts';
-import { HomeDisk } from '../../services/home.ts';
 import { requireHome } from '../home.ts';
 import { readObserver } from '../inputs/user-settings.ts';
 import type { Program } from '../program.ts';
 import { selectTurns } from '../traces/select.ts';
-import { asWarning, type Check, info, type Remark, warn } from './check.ts';
-
-/** Says nothing in an engine that has no home. No work depends on traces, so what is wrong with them is never fatal. */
-export const ofHome = (look: Program<ReadonlyArray<Remark>>): Program<ReadonlyArray<Remark>> =>
-  Effect.flatMap(HomeDisk, (disk) =>
-    disk ? Effect.catchAll(look, ({ issues }) => Effect.succeed(issues.map(asWarning))) : Effect.succeed([]),
-  );
+import { asWarning, type Check, info, ofHome, type Remark, warn } from './check.ts';
 
 const health: Program<ReadonlyArray<Remark>> = Effect.gen(function* () {
   const { turns, warnings } = yield* selectTurns({ everywhere: true });

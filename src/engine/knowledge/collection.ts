@@ -65,7 +65,12 @@ export interface Draft<Event extends AnyEvent, State> extends Held<Event, State>
   readonly keep: (text: string) => string;
 }
 
-export interface Changed<Event extends AnyEvent, State, Result> extends Held<Event, State> {
+export interface Decided<Event extends AnyEvent, Result> {
+  readonly events: ReadonlyArray<Event>;
+  readonly result: Result;
+}
+
+interface Changed<Event extends AnyEvent, State, Result> extends Held<Event, State> {
   readonly result: Result;
   readonly reshelved: Reshelved;
   readonly erased: number;
@@ -79,7 +84,7 @@ export interface Changed<Event extends AnyEvent, State, Result> extends Held<Eve
  */
 export const changeCollection = <Event extends AnyEvent, State, Result>(
   collection: Collection<Event, State>,
-  decide: (draft: Draft<Event, State>) => Program<{ readonly events: ReadonlyArray<Event>; readonly result: Result }>,
+  decide: (draft: Draft<Event, State>) => Program<Decided<Event, Result>>,
   { sweep = false }: { readonly sweep?: boolean } = {},
 ): Program<Changed<Event, State, Result>> =>
   Effect.gen(function* () {

@@ -6,7 +6,7 @@ import * as Schema from 'effect/Schema';
 import { digest } from '../../core/digest.ts';
 import type { Texts } from '../../core/knowledge/collection.ts';
 import { TEXTS } from '../../core/knowledge/places.ts';
-import { type AtHome, pathsIn, requireDisk } from '../traces/store.ts';
+import { type AtHome, pathsIn, requireDisk } from '../home-disk.ts';
 
 /** A text after its salt, without which the hash in a ledger would confirm a guess at what was deleted. */
 type Salted = string;

@@ -3,7 +3,8 @@ import * as Effect from 'effect/Effect';
 import { type Budget, budgetOf } from '../../core/learning/budget.ts';
 import { LEARNING, type LearningEvent } from '../../core/learning/ledger.ts';
 import { readMemorySettings } from '../inputs/user-settings.ts';
-import { changeCollection, readCollection } from '../knowledge/collection.ts';
+import { readCollection } from '../knowledge/collection.ts';
+import { decideIn, recordIn } from '../knowledge/decide.ts';
 import type { Program } from '../program.ts';
 
 /** Today's tokens, for all of the user's projects. */
@@ -14,16 +15,15 @@ export const budgetStatus: Program<Budget> = Effect.gen(function* () {
 
 /** The number of the call that may now be made, or `null` if the day has too few tokens left. */
 export const reserve = (purpose: string, tokens: number, limit: number): Program<number | null> =>
-  changeCollection(LEARNING, ({ state, nowMs }) => {
+  decideIn(LEARNING, ({ state, nowMs }) => {
     const { day, remaining } = budgetOf(state, limit, nowMs);
     const call = state.charges.size + 1;
     const reserved: LearningEvent = { type: 'learning_reserved', data: { call, day, purpose, tokens } };
-    return Effect.succeed(tokens > remaining ? { events: [], result: null } : { events: [reserved], result: call });
-  }).pipe(Effect.map(({ result }) => result));
-
-export const settle = (call: number, tokens: number): Program<void> =>
-  changeCollection(LEARNING, ({ state }) => {
-    const settled: LearningEvent = { type: 'learning_settled', data: { call, tokens } };
-    // The ledger may have been wiped during the call.
-    return Effect.succeed({ events: state.charges.get(call)?.settled === false ? [settled] : [], result: null });
+    return tokens > remaining ? { events: [], result: null } : { events: [reserved], result: call };
   });
+
+/** The ledger may have been wiped during the call. */
+export const settle = (call: number, tokens: number): Program<void> =>
+  recordIn(LEARNING, ({ state }): LearningEvent[] =>
+    state.charges.get(call)?.settled === false ? [{ type: 'learning_settled', data: { call, tokens } }] : [],
+  );

@@ -7,7 +7,8 @@ import { type Finish, LEARNING, type LearningEvent } from '../../core/learning/l
 import { learningPrompt } from '../../core/learning/prompt.ts';
 import { Offer, Proposal, proposalByRule, reviewOffer, skillsLike } from '../../core/learning/proposal.ts';
 import { SKILLS } from '../../core/skill/collection.ts';
-import { changeCollection, readCollection, requireKnowledge } from '../knowledge/collection.ts';
+import { readCollection, requireKnowledge } from '../knowledge/collection.ts';
+import { recordIn } from '../knowledge/decide.ts';
 import type { Program } from '../program.ts';
 import { Secrets } from '../secrets.ts';
 import { proposeSkill } from '../skills/learned.ts';
@@ -36,15 +37,10 @@ export const lesson = (origin: string, outcome: Lesson['outcome'], ...notes: Rea
 
 const decodeProposal = Schema.decodeUnknownOption(Schema.parseJson(Proposal));
 
-const record = (event: (keep: (text: string) => string) => LearningEvent): Program<unknown> =>
-  changeCollection(LEARNING, ({ keep }) => Effect.succeed({ events: [event(keep)], result: null }));
-
 const finish = (result: Lesson & Finish): Program<Lesson> => {
   const { origin, outcome, skill } = result;
-  return Effect.as(
-    record(() => ({ type: 'learning_finished', data: { origin, outcome, skill } })),
-    result,
-  );
+  const finished: LearningEvent = { type: 'learning_finished', data: { origin, outcome, skill } };
+  return recordIn(LEARNING, () => [finished]).pipe(Effect.as(result));
 };
 
 /** Safe to repeat: the skills know an origin again. */
@@ -92,7 +88,9 @@ const learnAfresh = (episode: Episode, inBackground: boolean): Program<Lesson> =
     const { proposal, refused, notes } = yield* draft(episode, inBackground);
     if (!proposal)
       return yield* finish({ origin, outcome: refused ? 'refused' : 'nothing', skill: null, by: null, notes });
-    yield* record((keep) => ({ type: 'learning_drafted', data: { origin, proposal: keep(JSON.stringify(proposal)) } }));
+    yield* recordIn(LEARNING, ({ keep }): LearningEvent[] => [
+      { type: 'learning_drafted', data: { origin, proposal: keep(JSON.stringify(proposal)) } },
+    ]);
     return yield* publish(origin, proposal, notes);
   });
 

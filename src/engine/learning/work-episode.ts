@@ -1,4 +1,5 @@
 import * as Effect from 'effect/Effect';
+import { workOrigin } from '../../core/knowledge/origins.ts';
 import { type Episode, episodeOf, pathList } from '../../core/learning/episode.ts';
 import {
   agentWordsIn,
@@ -15,8 +16,6 @@ import type { History } from '../ledger/history.ts';
 import type { Program } from '../program.ts';
 import { storedText } from '../repository/stored.ts';
 import { Secrets } from '../secrets.ts';
-
-export const workOrigin = (project: string, id: string): string => `work:${project}:${id}`;
 
 /** None, if git has since collected one of the trees. */
 const pathsBetween = (from: string | undefined, to: string | undefined): Program<ReadonlyArray<string>> =>

@@ -1,6 +1,7 @@
 import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
 import type { HookAgent } from '../../core/hook/tool-call.ts';
+import { turnOrigin } from '../../core/knowledge/origins.ts';
 import type { LearningSource } from '../../core/knowledge/sources.ts';
 import { type MemoryCandidate, MemoryCandidates } from '../../core/memory/candidate.ts';
 import { MEMORIES } from '../../core/memory/collection.ts';
@@ -13,10 +14,10 @@ import { type Memory, memoryOf } from '../../core/memory/view.ts';
 import { redact } from '../../core/redact.ts';
 import { ofType, type Traced, wholePrompts } from '../../core/trace/turns.ts';
 import { changeCollection, readCollection } from '../knowledge/collection.ts';
+import { isLearning } from '../knowledge/enabled.ts';
 import { ask } from '../learning/ask.ts';
 import type { Program } from '../program.ts';
 import { Secrets } from '../secrets.ts';
-import { isLearning } from './store.ts';
 
 export interface Extracted {
   /** Every candidate, whatever review made of it. */
@@ -99,7 +100,7 @@ export function extractFromTurn(turn: Traced): Program<Extracted> {
     prompts: wholePrompts(turn),
     checks: [...new Set(checks)].slice(-MOST_CHECKS),
     project: opening.project,
-    origin: `turn:${id}`,
+    origin: turnOrigin(id),
     background: opening.agent,
   });
 }

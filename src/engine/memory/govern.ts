@@ -5,8 +5,9 @@ import type { MemoryEvent } from '../../core/memory/events.ts';
 import { isDue, lapsedIn, mergersIn, type Upkeep, upkeepEvents } from '../../core/memory/govern.ts';
 import type { MemoryRecord } from '../../core/memory/state.ts';
 import { changeCollection, readCollection } from '../knowledge/collection.ts';
+import { isLearning } from '../knowledge/enabled.ts';
 import type { Program } from '../program.ts';
-import { type HeldMemories, isLearning, type MemoryReach, within } from './store.ts';
+import { type HeldMemories, type MemoryReach, within } from './store.ts';
 
 export interface GovernMemoriesRequest extends MemoryReach {
   /** The periodic run: for all projects, at most daily, and it merges away none of the operator's own statements. */

@@ -4,9 +4,7 @@ import { failure } from '../../core/errors.ts';
 import type { Held } from '../../core/knowledge/collection.ts';
 import type { MemoryEvent, MemoryScope } from '../../core/memory/events.ts';
 import { isSeenFrom, type Memories, type MemoryRecord } from '../../core/memory/state.ts';
-import { Knowledge } from '../../services/knowledge.ts';
 import { requireHome } from '../home.ts';
-import { readMemorySettings } from '../inputs/user-settings.ts';
 import type { Program } from '../program.ts';
 
 export type HeldMemories = Held<MemoryEvent, Memories>;
@@ -20,11 +18,6 @@ export interface MemoryTarget extends MemoryReach {
   /** A memory's ID, or enough of its start to tell it from the others. */
   readonly id: string;
 }
-
-/** Whether anything may be learned here. */
-export const isLearning: Program<boolean> = Effect.gen(function* () {
-  return (yield* Knowledge) !== null && (yield* readMemorySettings).enabled;
-});
 
 /** Oldest first. */
 export const within = ({ byId }: Memories, { everywhere }: MemoryReach): Program<ReadonlyArray<MemoryRecord>> =>

@@ -13,7 +13,7 @@ import {
 } from '../../core/runtime-skill/injection.ts';
 import type { BasisKind, RuntimeSkill } from '../../core/runtime-skill/skill.ts';
 import { oneLine } from '../../core/text.ts';
-import { isLearning } from '../memory/store.ts';
+import { isLearning } from '../knowledge/enabled.ts';
 import type { Program } from '../program.ts';
 import { advise } from '../runtime-skill/advise.ts';
 import { applyRatings } from '../runtime-skill/rate.ts';

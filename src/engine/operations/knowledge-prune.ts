@@ -1,15 +1,15 @@
-import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
 import { KNOWLEDGE, WORKER_NOTES } from '../../core/knowledge/places.ts';
 import { MEMORIES } from '../../core/memory/collection.ts';
 import type { MemoryEvent } from '../../core/memory/events.ts';
 import { type Memories, statusAt } from '../../core/memory/state.ts';
 import { DAY_MS } from '../../core/trace/turns.ts';
-import { changeCollection, inTurn, readCollection } from '../knowledge/collection.ts';
+import { pathsIn, requireDisk } from '../home-disk.ts';
+import { type Decided, type Draft, inTurn, readCollection } from '../knowledge/collection.ts';
+import { decideIn } from '../knowledge/decide.ts';
 import type { Program } from '../program.ts';
 import { sweepRefinements } from '../runtime-skill/refine.ts';
 import { pruneTraces } from '../traces/prune.ts';
-import { pathsIn, requireDisk } from '../traces/store.ts';
 import { forgetAllRecipes, listRecipes } from './recipes.ts';
 import { eraseSkills } from './skill-changes.ts';
 import { listSkills } from './skills.ts';
@@ -30,29 +30,21 @@ export type Removed = Readonly<Record<'memories' | 'skills' | 'recipes' | 'trace
 const DEFAULT_DAYS = 30;
 
 /** One in quarantine still waits for a person. */
-const retiredIn = ({ byId }: Memories, days: number, nowMs: number): ReadonlyArray<string> =>
-  [...byId.values()]
+function eraseRetired({ state, nowMs }: Draft<MemoryEvent, Memories>, days: number): Decided<MemoryEvent, number> {
+  const ids = [...state.byId.values()]
     .filter((memory) => !['active', 'quarantined'].includes(statusAt(memory, nowMs)))
     .filter(({ at }) => Date.parse(at) <= nowMs - days * DAY_MS)
     .map(({ id }) => id);
+  return { events: ids.length ? [{ type: 'memories_deleted', data: { ids, unquoted: [] } }] : [], result: ids.length };
+}
 
+/** Where no memory was ever kept, it makes nothing. */
 const pruneMemories = (days: number, dryRun: boolean): Program<number> =>
-  Effect.gen(function* () {
-    const { state, events } = yield* readCollection(MEMORIES);
-    if (dryRun || !events.length) return retiredIn(state, days, yield* Clock.currentTimeMillis).length;
-    const erase = (ids: ReadonlyArray<string>): { events: MemoryEvent[]; result: number } => ({
-      events: ids.length ? [{ type: 'memories_deleted', data: { ids, unquoted: [] } }] : [],
-      result: ids.length,
-    });
-    const pruned = changeCollection(
-      MEMORIES,
-      (draft) => Effect.succeed(erase(retiredIn(draft.state, days, draft.nowMs))),
-      {
-        sweep: true,
-      },
-    );
-    return (yield* pruned).result;
-  });
+  Effect.flatMap(readCollection(MEMORIES), ({ events }) =>
+    events.length
+      ? decideIn(MEMORIES, (draft) => eraseRetired(draft, days), { dryRun, sweep: true })
+      : Effect.succeed(0),
+  );
 
 /** For every project: old traces, with their injections, and old memories that are out of use. */
 export const pruneKnowledge = (request: PruneKnowledgeRequest = {}): Program<Removed> =>

@@ -1,6 +1,7 @@
 import * as Effect from 'effect/Effect';
 import { failure } from '../../core/errors.ts';
 import type { Issue } from '../../core/issue.ts';
+import { turnOrigin, workOrigin } from '../../core/knowledge/origins.ts';
 import type { Budget } from '../../core/learning/budget.ts';
 import type { Episode } from '../../core/learning/episode.ts';
 import { LEARNING } from '../../core/learning/ledger.ts';
@@ -10,11 +11,11 @@ import { plural } from '../../core/text.ts';
 import type { Traced } from '../../core/trace/turns.ts';
 import { Home } from '../../services/home.ts';
 import { readCollection } from '../knowledge/collection.ts';
+import { isLearning } from '../knowledge/enabled.ts';
 import { budgetStatus } from '../learning/budget.ts';
 import { type Lesson, learnFrom, lesson, passOver, recoverJobs } from '../learning/job.ts';
-import { workEpisode, workOrigin } from '../learning/work-episode.ts';
+import { workEpisode } from '../learning/work-episode.ts';
 import { type History, readHistory } from '../ledger/history.ts';
-import { isLearning } from '../memory/store.ts';
 import type { Program } from '../program.ts';
 import { settleWork } from '../runtime-skill/settle.ts';
 import { Secrets } from '../secrets.ts';
@@ -98,7 +99,7 @@ const fromTurn = (turn: Traced, mode: Mode): Program<Lesson> =>
   Effect.flatMap(Secrets, (secrets) => {
     const episode = turnEpisode(turn, secrets);
     const why = 'It shows no check that was repaired, or its prompt is not to be remembered.';
-    return episode ? learn(episode, mode) : Effect.succeed(lesson(`turn:${turn.id}`, 'skipped', why));
+    return episode ? learn(episode, mode) : Effect.succeed(lesson(turnOrigin(turn.id), 'skipped', why));
   });
 
 const fromNamed = ({ workId, trace }: LearnRequest, project: string, mode: Mode): Program<Learned> =>
@@ -139,5 +140,5 @@ export const learnFromTurn = (turn: Traced): Program<Lesson> =>
   Effect.flatMap(isLearning, (enabled) =>
     enabled
       ? fromTurn(turn, 'background')
-      : Effect.succeed(lesson(`turn:${turn.id}`, 'skipped', 'Memory is switched off.')),
+      : Effect.succeed(lesson(turnOrigin(turn.id), 'skipped', 'Memory is switched off.')),
   );

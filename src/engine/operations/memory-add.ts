@@ -18,7 +18,8 @@ import { redact } from '../../core/redact.ts';
 import { DAY_MS } from '../../core/trace/turns.ts';
 import { Files } from '../../services/files.ts';
 import type { Document } from '../inputs/read.ts';
-import { changeCollection, readCollection } from '../knowledge/collection.ts';
+import { changeCollection } from '../knowledge/collection.ts';
+import { decideIn } from '../knowledge/decide.ts';
 import { findMemory, type HeldMemories, projectFor } from '../memory/store.ts';
 import { orRefuse, type Program } from '../program.ts';
 import { Secrets } from '../secrets.ts';
@@ -108,15 +109,18 @@ export const importMemories = (
     const statements = yield* orRefuse(parseStatements(yield* readImport(document)));
     // The slow part, which need not hold the lock.
     const unsafe = new Set<Statement>(statements.filter(({ text }) => holdsSecret(text, secrets)));
-    const plan = (held: HeldMemories, nowMs: number) => {
-      const { kept, skipped } = sift(statements, activeIn(held, terms, nowMs).keys(), (each) => unsafe.has(each));
-      return { kept, result: { imported: kept.length, skipped, scope: scopeOf(terms.project) } };
-    };
-    if (request.dryRun) return plan(yield* readCollection(MEMORIES), yield* Clock.currentTimeMillis).result;
-    const { result } = yield* changeCollection(MEMORIES, (draft) => {
-      const { kept, result } = plan(draft, draft.nowMs);
-      const hashes = kept.map(({ text }) => draft.keep(text));
-      return Effect.succeed({ events: stated(terms, hashes), result });
-    });
-    return result;
+    return yield* decideIn(
+      MEMORIES,
+      (draft) => {
+        const { kept, skipped } = sift(statements, activeIn(draft, terms, draft.nowMs).keys(), (each) =>
+          unsafe.has(each),
+        );
+        const hashes = kept.map(({ text }) => draft.keep(text));
+        return {
+          events: stated(terms, hashes),
+          result: { imported: kept.length, skipped, scope: scopeOf(terms.project) },
+        };
+      },
+      { dryRun: request.dryRun },
+    );
   });

@@ -4,8 +4,9 @@ import type { MemoryScope } from '../../core/memory/events.ts';
 import { MEMORY_LIMITS } from '../../core/memory/statements.ts';
 import type { Memory } from '../../core/memory/view.ts';
 import { plural } from '../../core/text.ts';
+import { isLearning } from '../knowledge/enabled.ts';
 import { type Extracted, extractFrom, recordReviewed } from '../memory/extract.ts';
-import { isLearning, projectFor } from '../memory/store.ts';
+import { projectFor } from '../memory/store.ts';
 import type { Program } from '../program.ts';
 import { Secrets } from '../secrets.ts';
 

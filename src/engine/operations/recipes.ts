@@ -4,7 +4,8 @@ import { RECIPES } from '../../core/recipe/collection.ts';
 import { isRecommended, strengthOf } from '../../core/recipe/state.ts';
 import type { RecipeEvent, RecipeOutcome } from '../../core/recipe/stream.ts';
 import { requireHome } from '../home.ts';
-import { changeCollection, readCollection } from '../knowledge/collection.ts';
+import { readCollection } from '../knowledge/collection.ts';
+import { recordIn } from '../knowledge/decide.ts';
 import type { Program } from '../program.ts';
 
 export interface RecipeView extends Readonly<Record<RecipeOutcome, number>> {
@@ -48,11 +49,10 @@ export interface ForgetRecipesRequest extends RecipeFilter {
   readonly dryRun?: boolean;
 }
 
-const forget = (recipes: ReadonlyArray<RecipeView>): Program<unknown> =>
-  changeCollection(RECIPES, ({ state }) => {
+const forget = (recipes: ReadonlyArray<RecipeView>): Program<void> =>
+  recordIn(RECIPES, ({ state }): RecipeEvent[] => {
     const ids = recipes.map(({ id }) => id).filter((id) => state.byId.has(id));
-    const events: RecipeEvent[] = ids.length ? [{ type: 'recipes_forgotten', data: { ids } }] : [];
-    return Effect.succeed({ events, result: null });
+    return ids.length ? [{ type: 'recipes_forgotten', data: { ids } }] : [];
   });
 
 /** Erases its command. The start of an ID is enough. */
@@ -66,7 +66,7 @@ export const forgetRecipe = (
     return { recipe };
   });
 
-export const forgetAllRecipes = (request: ForgetRecipesRequest = {}): Program<{ readonly recipes: RecipeView[] }> =>
+export const forgetAllRecipes = (request: ForgetRecipesRequest): Program<{ readonly recipes: RecipeView[] }> =>
   Effect.tap(listRecipes(request), ({ recipes }) =>
     request.dryRun || !recipes.length ? Effect.void : forget(recipes),
   );

@@ -6,7 +6,8 @@ import type { SkillKind, SkillOutcome, Withdrawal } from '../../core/skill/event
 import { admitScripts, type Decision, promote, rate, restore, withdraw } from '../../core/skill/lifecycle.ts';
 import { isActive, type Skill, type Skills, statusOf } from '../../core/skill/state.ts';
 import { findSkill, rowOf, type SkillRow } from '../../core/skill/views.ts';
-import { changeCollection, readCollection } from '../knowledge/collection.ts';
+import { changeCollection } from '../knowledge/collection.ts';
+import { decideIn } from '../knowledge/decide.ts';
 import { orRefuse, type Program } from '../program.ts';
 import { masked } from '../secrets.ts';
 
@@ -73,15 +74,11 @@ export const eraseSkills = (
   isDoomed: (skill: { readonly kind: SkillKind; readonly project: string | null }) => boolean,
   { dryRun = false }: { readonly dryRun?: boolean } = {},
 ): Program<ReadonlyArray<string>> =>
-  Effect.gen(function* () {
-    const doomed = ({ byId }: Skills): ReadonlyArray<string> => [...byId.values()].filter(isDoomed).map(({ id }) => id);
-    if (dryRun) return doomed((yield* readCollection(SKILLS)).state);
-    const { result } = yield* changeCollection(SKILLS, ({ state }) => {
-      const ids = doomed(state);
-      return Effect.succeed({
-        events: ids.map((id) => ({ type: 'skill_erased', data: { id } }) as const),
-        result: ids,
-      });
-    });
-    return result;
-  });
+  decideIn(
+    SKILLS,
+    ({ state }) => {
+      const ids = [...state.byId.values()].filter(isDoomed).map(({ id }) => id);
+      return { events: ids.map((id) => ({ type: 'skill_erased', data: { id } }) as const), result: ids };
+    },
+    { dryRun },
+  );

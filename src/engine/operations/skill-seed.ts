@@ -8,7 +8,8 @@ import type { Skipped } from '../../core/skill/seed-files.ts';
 import { type Sown, sow } from '../../core/skill/seeding.ts';
 import { some } from '../../core/text.ts';
 import { Project } from '../../services/project.ts';
-import { changeCollection, readCollection } from '../knowledge/collection.ts';
+import type { Decided } from '../knowledge/collection.ts';
+import { decideIn } from '../knowledge/decide.ts';
 import type { Program } from '../program.ts';
 import { DEFAULT_SEED_SOURCE, isGitUrl, openSeedSource } from '../skills/seed-source.ts';
 import { type SeedChoice, surveySeeds } from '../skills/seed-survey.ts';
@@ -43,12 +44,9 @@ export const seedSkills = (options: SeedOptions = {}): Program<Seeded> =>
         'A skill is a Markdown file with `name` and `description` in its front matter.',
       );
     }
-    const decide = (desk: Desk): { events: ReadonlyArray<SkillEvent>; result: ReadonlyArray<Sown> } => {
+    const decide = (desk: Desk): Decided<SkillEvent, ReadonlyArray<Sown>> => {
       const all = seeds.map((seed) => sow(desk, seed, activate));
       return { events: all.flatMap(({ events }) => events), result: all.map(({ sown }) => sown) };
     };
-    const { result } = dryRun
-      ? decide({ ...(yield* readCollection(SKILLS)), keep: () => '' })
-      : yield* changeCollection(SKILLS, (desk) => Effect.succeed(decide(desk)));
-    return { source: opened.name, skills: result, skipped };
+    return { source: opened.name, skills: yield* decideIn(SKILLS, decide, { dryRun }), skipped };
   }).pipe(Effect.scoped);

@@ -10,15 +10,15 @@ import { RECIPES } from '../../core/recipe/collection.ts';
 import { SKILLS } from '../../core/skill/collection.ts';
 import type { Traced } from '../../core/trace/turns.ts';
 import { requireHome } from '../home.ts';
+import { requireDisk } from '../home-disk.ts';
 import { keepIndexed } from '../knowledge/collection.ts';
+import { isLearning } from '../knowledge/enabled.ts';
 import { extractFromTurn } from '../memory/extract.ts';
 import { governMemories } from '../memory/govern.ts';
-import { isLearning } from '../memory/store.ts';
 import type { Program } from '../program.ts';
 import { settleTurn } from '../runtime-skill/settle.ts';
 import { drainSpool } from '../traces/drain.ts';
 import { selectTurns } from '../traces/select.ts';
-import { requireDisk } from '../traces/store.ts';
 import { type Lesson, learnFromTurn, learnFromWorks } from './learn.ts';
 
 export interface CaughtUp {

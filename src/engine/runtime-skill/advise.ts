@@ -8,10 +8,10 @@ import { type Advised, adviseOn } from '../../core/runtime-skill/advise.ts';
 import { SKILLS } from '../../core/skill/collection.ts';
 import { Knowledge } from '../../services/knowledge.ts';
 import { requireHome } from '../home.ts';
+import { pathsIn } from '../home-disk.ts';
 import { searchCollection } from '../knowledge/collection.ts';
-import { isLearning } from '../memory/store.ts';
+import { isLearning } from '../knowledge/enabled.ts';
 import type { Program } from '../program.ts';
-import { pathsIn } from '../traces/store.ts';
 
 /** Whether memory is on and something is stored. Where nothing is, it costs one look at a folder. */
 export const hasKnowledge: Program<boolean> = Effect.gen(function* () {

@@ -7,9 +7,9 @@ import { sessionOfWork } from '../../core/runtime-skill/injection.ts';
 import { injectionRecord, type RuntimeSkill } from '../../core/runtime-skill/skill.ts';
 import type { Work } from '../../core/work/state.ts';
 import { requireHome } from '../home.ts';
+import { requireDisk } from '../home-disk.ts';
 import { readObserver } from '../inputs/user-settings.ts';
 import type { Program } from '../program.ts';
-import { requireDisk } from '../traces/store.ts';
 
 /** Gives the work's coming pass a trace, which holds the injection and nothing else. */
 export const recordPass = (work: Work, { links, text }: RuntimeSkill): Program<void> =>

@@ -14,6 +14,7 @@ import { SKILLS } from '../../core/skill/collection.ts';
 import { Knowledge } from '../../services/knowledge.ts';
 import { readMemorySettings } from '../inputs/user-settings.ts';
 import { changeCollection, readCollection } from '../knowledge/collection.ts';
+import { recordIn } from '../knowledge/decide.ts';
 import { ask } from '../learning/ask.ts';
 import type { Program } from '../program.ts';
 import { note } from '../progress.ts';
@@ -88,6 +89,6 @@ export const sweepRefinements: Program<number> = Effect.gen(function* () {
     .filter(([hash, skills]) => !refine || refinementAt(hash, held.text)?.key !== refinementKey(partsOf(skills)))
     .map(([hash]) => hash);
   const events: RecipeEvent[] = [{ type: 'refinements_dropped', data: { texts } }];
-  if (texts.length) yield* changeCollection(RECIPES, () => Effect.succeed({ events, result: null }));
+  if (texts.length) yield* recordIn(RECIPES, () => events);
   return texts.length;
 });

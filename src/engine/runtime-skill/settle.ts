@@ -1,6 +1,7 @@
 import * as Arr from 'effect/Array';
 import * as Effect from 'effect/Effect';
 import type { HookAgent } from '../../core/hook/tool-call.ts';
+import { turnOrigin, workOrigin } from '../../core/knowledge/origins.ts';
 import { runsInTurn, runsInWork } from '../../core/recipe/runs.ts';
 import { feedbackFrom } from '../../core/runtime-skill/feedback.ts';
 import { type Injection, injectionsIn, sessionOfWork } from '../../core/runtime-skill/injection.ts';
@@ -8,8 +9,8 @@ import { Attribution, attributingPrompt } from '../../core/runtime-skill/questio
 import type { Traced } from '../../core/trace/turns.ts';
 import type { Work } from '../../core/work/state.ts';
 import { requireHome } from '../home.ts';
+import { isLearning } from '../knowledge/enabled.ts';
 import { ask } from '../learning/ask.ts';
-import { isLearning } from '../memory/store.ts';
 import type { Program } from '../program.ts';
 import { countRuns } from '../recipes/learn.ts';
 import { selectTurns } from '../traces/select.ts';
@@ -38,7 +39,7 @@ export const settleTurn = (turn: Traced): Program<void> =>
   Effect.gen(function* () {
     const { agent, project } = turn.opening;
     if (agent === 'assay' || !(yield* isLearning)) return;
-    const origin = `turn:${turn.id}`;
+    const origin = turnOrigin(turn.id);
     yield* takeFeedback(turn, origin, agent);
     if (project !== null && turn.status !== 'open') yield* countRuns({ runs: runsInTurn(turn), project, origin });
     yield* sweepRefinements;
@@ -51,7 +52,7 @@ export const settleWork = (work: Work): Program<void> =>
     if (!work.merged || !(yield* isLearning)) return;
     const { project } = yield* requireHome;
     if (project === null) return;
-    const origin = `work:${project}:${work.id}`;
+    const origin = workOrigin(project, work.id);
     yield* countRuns({ runs: runsInWork(work), project, origin });
     const { turns } = yield* selectTurns({ session_id: sessionOfWork(project, work.id) });
     const unrated = turns.flatMap(injectionsIn).filter((injection) => !isRatedBy(injection, origin));

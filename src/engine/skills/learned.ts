@@ -9,7 +9,8 @@ import type { SkillOutcome } from '../../core/skill/events.ts';
 import { rate } from '../../core/skill/lifecycle.ts';
 import { type Proposed, propose } from '../../core/skill/proposal.ts';
 import { changeCollection } from '../knowledge/collection.ts';
-import { isLearning } from '../memory/store.ts';
+import { decideIn } from '../knowledge/decide.ts';
+import { isLearning } from '../knowledge/enabled.ts';
 import type { Program } from '../program.ts';
 import { Secrets } from '../secrets.ts';
 
@@ -33,10 +34,7 @@ export const proposeSkill = ({ draft, citations, origin, project, revises = [] }
     if (Either.isLeft(checked)) return { outcome: 'refused', id: null, issues: checked.left };
     const quoted = citations.map(({ source, role, quote }) => ({ source, role, quote: redact(quote, secrets) }));
     const content = { ...checked.right, body: null, citations: quoted, provenance: null };
-    const { result } = yield* changeCollection(SKILLS, (desk) =>
-      Effect.succeed(propose(desk, { content, origin, project, revises })),
-    );
-    return result;
+    return yield* decideIn(SKILLS, (desk) => propose(desk, { content, origin, project, revises }));
   });
 
 export interface SkillRating {

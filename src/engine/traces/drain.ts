@@ -5,17 +5,8 @@ import type { Observation } from '../../core/hook/observation.ts';
 import { SPOOL } from '../../core/hook/places.ts';
 import { asLines, observationsIn } from '../../core/trace/record.ts';
 import { STALE_MS, settled } from '../../core/trace/turns.ts';
-import {
-  type AtHome,
-  alone,
-  isSpooled,
-  pathsIn,
-  readSpoolFolder,
-  recordsIn,
-  requireDisk,
-  segmentFor,
-  writtenBefore,
-} from './store.ts';
+import { type AtHome, pathsIn, requireDisk, writtenBefore } from '../home-disk.ts';
+import { alone, isSpooled, readSpoolFolder, recordsIn, segmentFor } from './store.ts';
 
 export interface Drained {
   readonly moved: number;

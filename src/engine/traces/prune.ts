@@ -6,18 +6,10 @@ import { TOKENS } from '../../core/hook/places.ts';
 import { observationsIn } from '../../core/trace/record.ts';
 import { DAY_MS, turnsIn } from '../../core/trace/turns.ts';
 import { requireHome } from '../home.ts';
+import { type AtHome, pathsIn, requireDisk, writtenBefore } from '../home-disk.ts';
 import { sweepSpool } from './drain.ts';
 import { type Rewrite, rewriteObservations } from './rewrite.ts';
-import {
-  type AtHome,
-  isSegment,
-  pathsIn,
-  readStore,
-  recordsIn,
-  requireDisk,
-  type StoredFile,
-  writtenBefore,
-} from './store.ts';
+import { isSegment, readStore, recordsIn, type StoredFile } from './store.ts';
 
 export interface PruneTracesRequest {
   /** 0 takes everything, the turns that are under way too. */

@@ -1,7 +1,8 @@
 import * as Effect from 'effect/Effect';
 import type { Observation } from '../../core/hook/observation.ts';
 import { asLines } from '../../core/trace/record.ts';
-import { type AtHome, alone, readStore, requireDisk, type StoredFile } from './store.ts';
+import { type AtHome, requireDisk } from '../home-disk.ts';
+import { alone, readStore, type StoredFile } from './store.ts';
 
 export interface Rewrite<Report> {
   /** The same object to leave it, another with the same ID and time to replace it, or `null` to remove it. */

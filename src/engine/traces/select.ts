@@ -6,7 +6,8 @@ import type { Issue } from '../../core/issue.ts';
 import { observationsIn } from '../../core/trace/record.ts';
 import { type Traced, turnsIn } from '../../core/trace/turns.ts';
 import { requireHome } from '../home.ts';
-import { type AtHome, damageIn, readStore, recordsIn } from './store.ts';
+import type { AtHome } from '../home-disk.ts';
+import { damageIn, readStore, recordsIn } from './store.ts';
 
 export interface TraceFilter {
   /** A trace's ID, or enough of its start to tell it from the others. */

@@ -1,15 +1,11 @@
 import * as Effect from 'effect/Effect';
-import { type AssayError, failure } from '../../core/errors.ts';
 import { SEGMENTS, SPOOL } from '../../core/hook/places.ts';
 import { type Issue, issue } from '../../core/issue.ts';
 import { plural } from '../../core/text.ts';
 import { readRecord, readSegment, type StoredRecord } from '../../core/trace/record.ts';
 import { joinPath } from '../../core/tree.ts';
-import { HomeDisk, type HomeDiskService } from '../../services/home.ts';
 import { requireHome } from '../home.ts';
-
-/** Needs nothing of a project. */
-export type AtHome<A> = Effect.Effect<A, AssayError>;
+import { type AtHome, pathsIn, requireDisk } from '../home-disk.ts';
 
 export interface StoredFile {
   /** Relative to the home. */
@@ -18,16 +14,6 @@ export interface StoredFile {
 }
 
 const LOCK_WAIT_MS = 60_000;
-
-export const requireDisk: AtHome<HomeDiskService> = Effect.gen(function* () {
-  const hint = 'Provide the `HomeDisk` service, or use the live layer.';
-  return (yield* HomeDisk) ?? (yield* failure('not_found', 'This engine has no ASSAY_HOME.', hint));
-});
-
-export const pathsIn = (folder: string): AtHome<string[]> =>
-  Effect.flatMap(requireDisk, (disk) => disk.children(folder)).pipe(
-    Effect.map((names) => names.map((name) => `${folder}/${name}`)),
-  );
 
 export const isSpooled = (path: string): boolean => path.endsWith('.json');
 
@@ -90,10 +76,4 @@ export const alone = <A>(purpose: string, change: AtHome<A>): AtHome<A> =>
       yield* Effect.forEach(drafts, disk.remove);
       return yield* change;
     }),
-  );
-
-/** Those that were last written before the moment. */
-export const writtenBefore = (paths: ReadonlyArray<string>, momentMs: number): AtHome<string[]> =>
-  Effect.flatMap(requireDisk, (disk) =>
-    Effect.filter(paths, (path) => Effect.map(disk.modifiedMs(path), (ms) => ms !== null && ms < momentMs)),
   );
