@@ -9,6 +9,8 @@ import { located } from '../parameters.ts';
 import { STATEMENT_FLAGS, termsOf } from './flags.ts';
 import { memories } from './render.ts';
 
+const REACH = { user: 'all your projects', project: 'this project' } as const;
+
 export const add = command({
   name: 'memory add',
   summary: 'Remember a statement of yours, as written',
@@ -19,11 +21,10 @@ export const add = command({
   run: (input) =>
     Effect.map(addMemory(input.text, termsOf(input)), (data) => {
       const { id, kind, scope } = data.memory;
-      const where = scope === 'user' ? 'all your projects' : 'this project';
       return {
         data,
         text: data.added
-          ? `Remembered as ${id}, a ${kind} for ${where}.`
+          ? `Remembered as ${id}, a ${kind} for ${REACH[scope]}.`
           : `That is remembered already, as ${kind} ${id}. To change its kind or expiry, delete it first.`,
       };
     }),
@@ -50,8 +51,7 @@ export const importCommand = command({
         const lines = some(alike.map(({ line }) => `line ${line}`));
         return issue('invalid_input', `Skipped ${plural(alike.length, 'line')} ${why}: ${lines}.`, hint);
       });
-      const where = data.scope === 'user' ? 'all your projects' : 'this project';
-      const text = `${input.dryRun ? 'Would import' : 'Imported'} ${memories(data.imported)} for ${where}.`;
+      const text = `${input.dryRun ? 'Would import' : 'Imported'} ${memories(data.imported)} for ${REACH[data.scope]}.`;
       return { data: { ...data, dry_run: input.dryRun }, text, warnings };
     }),
 });

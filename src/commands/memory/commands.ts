@@ -1,18 +1,35 @@
 import type { Services } from '../../engine/program.ts';
 import type { Command, Frame } from '../cli/command.ts';
-import { BENCHMARK_COMMANDS } from './benchmark.ts';
+import { add, importCommand } from './add.ts';
+import { benchmark } from './benchmark.ts';
+import { deleteCommand } from './delete.ts';
 import { exportCommand } from './export.ts';
+import { expire, govern } from './govern.ts';
+import { ingest } from './ingest.ts';
 import { prune, wipe } from './prune.ts';
-import { RECORD_COMMANDS } from './records.ts';
+import { list, queue, search, show } from './read.ts';
+import { feedback, promote, reject } from './review.ts';
 import { audit, reconcile, status } from './status.ts';
 
 export const MEMORY_COMMANDS: ReadonlyArray<Command<Services | Frame>> = [
-  ...RECORD_COMMANDS,
+  add,
+  importCommand,
+  ingest,
+  search,
+  list,
+  show,
+  queue,
+  promote,
+  reject,
+  feedback,
+  deleteCommand,
+  expire,
+  govern,
   status,
   audit,
   reconcile,
   exportCommand,
   prune,
   wipe,
-  ...BENCHMARK_COMMANDS,
+  benchmark,
 ];

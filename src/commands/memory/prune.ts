@@ -3,6 +3,7 @@ import { failure } from '../../core/errors.ts';
 import { plural } from '../../core/text.ts';
 import { pruneKnowledge, type Removed, wipeKnowledge } from '../../engine/operations/knowledge-prune.ts';
 import { command, flag, type Reply } from '../cli/command.ts';
+import { removedLine } from '../render/stored.ts';
 
 const DRY_RUN = flag.switch('Count what would go, and remove nothing');
 
@@ -13,10 +14,7 @@ function reply(removed: Removed, dryRun: boolean): Reply {
     const count = removed[name];
     return count === null ? [`the damaged ledger of ${name}`] : count ? [plural(count, NOUNS[name], name)] : [];
   });
-  return {
-    data: { dry_run: dryRun, removed },
-    text: gone.length ? `${dryRun ? 'Would remove' : 'Removed'} ${gone.join(', ')}.` : 'There is nothing to remove.',
-  };
+  return { data: { dry_run: dryRun, removed }, text: removedLine(gone, dryRun) };
 }
 
 export const prune = command({

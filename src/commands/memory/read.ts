@@ -6,8 +6,8 @@ import { listMemories, memoryQueue, searchMemories, showMemory } from '../../eng
 import type { Services } from '../../engine/program.ts';
 import { arg, command, flag, type Reply, type Values } from '../cli/command.ts';
 import { Terminal } from '../cli/terminal.ts';
+import { cell, moreThan, table } from '../render/stored.ts';
 import { paragraphs } from '../render/table.ts';
-import { cell, table } from '../traces/render.ts';
 import { ONE_MEMORY } from './flags.ts';
 import { describeMemory, memoryTable } from './render.ts';
 
@@ -49,8 +49,7 @@ const pageReply = (
     });
     if (data.total === 0)
       return { data, text: Object.values(filter).some(Boolean) ? 'No memory matches.' : advice.none };
-    const more = data.total - data.memories.length;
-    const rest = more > 0 && `And ${more.toLocaleString('en-US')} more: pass --limit ${data.total}.`;
+    const rest = moreThan(data.memories.length, data.total, '--limit');
     return { data, text: paragraphs(memoryTable(paint, data.memories), rest, advice.some) };
   });
 

@@ -1,12 +1,11 @@
 import { timeOf } from '../../core/dossier/journal.ts';
 import type { MemoryReason } from '../../core/memory/events.ts';
 import type { Memory } from '../../core/memory/view.ts';
-import { plain } from '../../core/plain.ts';
 import { plural, some } from '../../core/text.ts';
 import type { ShownMemory } from '../../engine/operations/memory-read.ts';
 import type { Paint } from '../render/status.ts';
+import { barred, cell, table } from '../render/stored.ts';
 import { columns, listed, paragraphs } from '../render/table.ts';
-import { cell, table } from '../traces/render.ts';
 
 const REASONS: Readonly<Record<MemoryReason, string>> = {
   malformed: 'malformed',
@@ -52,8 +51,7 @@ export function describeMemory(paint: Paint, { memory, related, history }: Shown
   };
   return paragraphs(
     `${paint('bold', `${memory.kind} ${id}`)}  ${status}`,
-    // The bar keeps a stored text from passing for the rest of the page.
-    plain(memory.text ?? '[not stored]').replace(/^/gm, '  | '),
+    barred(memory.text ?? '[not stored]'),
     columns(Object.entries(rows).filter(([, value]) => value)),
     listed(
       'Quotes:',

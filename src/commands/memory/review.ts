@@ -1,9 +1,8 @@
 import * as Effect from 'effect/Effect';
-import { failure } from '../../core/errors.ts';
 import { MemoryOutcome } from '../../core/memory/events.ts';
 import { some } from '../../core/text.ts';
 import { promoteMemory, rateMemory, rejectMemory } from '../../engine/operations/memory-review.ts';
-import { command, flag } from '../cli/command.ts';
+import { command, type Flag, flag } from '../cli/command.ts';
 import { ONE_MEMORY } from './flags.ts';
 import { memoryLine } from './render.ts';
 
@@ -36,12 +35,12 @@ export const feedback = command({
   summary: 'Say whether a memory helped, which moves its rank',
   example: 'assay memory feedback 3f9a1c --outcome negative',
   args: ONE_MEMORY,
-  flags: { outcome: { ...flag.choice(MemoryOutcome.literals, 'Whether it helped'), required: true } },
+  flags: {
+    outcome: { ...flag.choice(MemoryOutcome.literals, 'Whether it helped'), required: true } as Flag<MemoryOutcome>,
+  },
   anywhere: true,
   run: ({ id, outcome }) =>
     Effect.gen(function* () {
-      if (!outcome)
-        return yield* failure('usage', 'Feedback needs an outcome.', 'Pass `--outcome positive` or `negative`.');
       const data = yield* rateMemory({ id, outcome, everywhere: true });
       const { positive, negative } = data.memory.feedback;
       return { data, text: `${memoryLine(data.memory)}\nFeedback so far: ${positive} positive, ${negative} negative.` };

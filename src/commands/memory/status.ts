@@ -3,12 +3,10 @@ import { plural } from '../../core/text.ts';
 import { auditKnowledge, knowledgeStatus, reconcileKnowledge } from '../../engine/operations/knowledge-status.ts';
 import { command, flag } from '../cli/command.ts';
 import { verifiedReply } from '../ledger/verify.ts';
+import { countsLine } from '../render/stored.ts';
 import { columns } from '../render/table.ts';
 
-const tally = (counts: Readonly<Record<string, number>>): string =>
-  Object.entries(counts)
-    .map(([status, count]) => plural(count, status, status))
-    .join(', ') || 'none';
+const tally = (counts: Readonly<Record<string, number>>): string => countsLine(counts) || 'none';
 
 export const status = command({
   name: 'memory status',
@@ -45,11 +43,7 @@ export const reconcile = command({
   anywhere: true,
   run: () =>
     Effect.map(reconcileKnowledge, (ledgers) => {
-      const rows = ledgers.map(({ id, ...counts }) => [
-        id,
-        tally(Object.fromEntries(Object.entries(counts).filter(([, count]) => count > 0))),
-      ]);
-      const mended = rows.filter(([, said]) => said !== 'none');
+      const mended = ledgers.map(({ id, ...counts }) => [id, countsLine(counts)]).filter(([, said]) => said);
       return { data: { ledgers }, text: columns(mended) || 'The index agrees with the ledgers.' };
     }),
 });

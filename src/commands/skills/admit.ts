@@ -7,7 +7,7 @@ import { showSkill } from '../../engine/operations/skills.ts';
 import { Files } from '../../services/files.ts';
 import { arg, command, flag } from '../cli/command.ts';
 import { Terminal } from '../cli/terminal.ts';
-import { cell } from '../traces/render.ts';
+import { cell } from '../render/stored.ts';
 import { standingOf } from './describe.ts';
 
 const toAdmit = (id: string, version: number): string =>

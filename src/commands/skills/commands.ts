@@ -1,11 +1,27 @@
 import type { Services } from '../../engine/program.ts';
 import type { Command, Frame } from '../cli/command.ts';
-import { LEARNING_COMMANDS } from './learning.ts';
-import { RUNTIME_COMMANDS } from './runtime.ts';
-import { STORED_COMMANDS } from './stored.ts';
+import { admit } from './admit.ts';
+import { exportCommand } from './export.ts';
+import { feedback, promote, restore, WITHDRAWALS } from './govern.ts';
+import { history, list, show, stats } from './inspect.ts';
+import { learn } from './learning.ts';
+import { forget, preview, recipes } from './runtime.ts';
+import { seed } from './seed.ts';
 
 export const SKILL_COMMANDS: ReadonlyArray<Command<Services | Frame>> = [
-  ...STORED_COMMANDS,
-  ...RUNTIME_COMMANDS,
-  ...LEARNING_COMMANDS,
+  list,
+  show,
+  stats,
+  seed,
+  admit,
+  promote,
+  ...WITHDRAWALS,
+  restore,
+  history,
+  feedback,
+  exportCommand,
+  preview,
+  recipes,
+  forget,
+  learn,
 ];

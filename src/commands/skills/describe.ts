@@ -1,11 +1,10 @@
 import { timeOf } from '../../core/dossier/journal.ts';
-import { plain } from '../../core/plain.ts';
 import type { Injection } from '../../core/runtime-skill/injection.ts';
 import type { SkillRow } from '../../core/skill/views.ts';
 import type { SkillDetail } from '../../engine/operations/skills.ts';
 import { arg } from '../cli/command.ts';
+import { barred, cell } from '../render/stored.ts';
 import { columns, listed, paragraphs } from '../render/table.ts';
-import { cell } from '../traces/render.ts';
 
 export const SKILL_ARG = { id: arg.required("A skill's ID, the start of it, or its name") };
 
@@ -19,9 +18,6 @@ const facts = (rows: Readonly<Record<string, string | null | undefined>>): strin
     Object.entries(rows).flatMap(([label, value]) => (value ? [[label, cell(value, 1100)]] : [])),
     '  ',
   );
-
-/** Behind a bar, so that a stored text cannot pass for Assay's own words. */
-const quoted = (heading: string, text: string): string => `${heading}\n${plain(text).trimEnd().replace(/^/gm, '  | ')}`;
 
 export function describeSkill(skill: SkillDetail): string {
   const { id, name, version, feedback, provenance, citations, scripts, body } = skill;
@@ -48,8 +44,8 @@ export function describeSkill(skill: SkillDetail): string {
       'Evidence:',
       citations.map(({ role, source, quote }) => `${role} (${cell(source)}): ${cell(quote, 500)}`),
     ),
-    body && quoted('Text:', body),
-    ...scripts.map(({ path, content }) => quoted(`${cell(path, 700)}:`, content)),
+    body && `Text:\n${barred(body)}`,
+    ...scripts.map(({ path, content }) => `${cell(path, 700)}:\n${barred(content)}`),
   );
 }
 

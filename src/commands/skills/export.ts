@@ -4,8 +4,8 @@ import { issue } from '../../core/issue.ts';
 import { type ExportedSkill, exportSkills } from '../../engine/operations/skill-export.ts';
 import { arg, command, flag } from '../cli/command.ts';
 import { Terminal } from '../cli/terminal.ts';
+import { cell, table } from '../render/stored.ts';
 import { paragraphs } from '../render/table.ts';
-import { cell, table } from '../traces/render.ts';
 
 const OBSTACLES: Readonly<Partial<Record<ExportedSkill['outcome'], string>>> = {
   link: 'is or holds a symbolic link',

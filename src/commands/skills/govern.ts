@@ -11,7 +11,7 @@ import {
 } from '../../engine/operations/skill-changes.ts';
 import { namesInjection } from '../../engine/operations/skills.ts';
 import { arg, command, type Flag, flag, type Reply } from '../cli/command.ts';
-import { cell } from '../traces/render.ts';
+import { cell } from '../render/stored.ts';
 import { SKILL_ARG, standingOf } from './describe.ts';
 
 const NOTE = { note: flag.text('TEXT', 'Why, for its history') };

@@ -6,8 +6,8 @@ import { injectionStats, listInjections, showInjection } from '../../engine/oper
 import { listSkills, namesInjection, showSkill, skillHistory, skillStats } from '../../engine/operations/skills.ts';
 import { arg, command, flag } from '../cli/command.ts';
 import { Terminal } from '../cli/terminal.ts';
+import { cell, countsLine, table } from '../render/stored.ts';
 import { columns } from '../render/table.ts';
-import { cell, table } from '../traces/render.ts';
 import { describeInjection, describeSkill, SKILL_ARG, standingOf } from './describe.ts';
 
 const RATINGS = ['unrated', 'positive', 'negative'] as const;
@@ -66,37 +66,24 @@ export const show = command({
     }),
 });
 
-const tally = (total: number, counts: ReadonlyArray<readonly [string, number]>): string[] => [
-  String(total),
-  counts.flatMap(([name, count]) => (count ? `${count} ${name}` : [])).join(', '),
-];
-
 export const stats = command({
   name: 'skills stats',
   summary: 'Count skills by kind, status and feedback',
   example: 'assay skills stats',
   anywhere: true,
   run: () =>
-    Effect.zipWith(skillStats(), injectionStats({ everywhere: true }), (stored, runtime) => ({
-      data: { ...stored, runtime },
-      text: columns([
-        ...Object.entries(stored).map(([kind, { total, statuses, feedback }]) => [
-          kind,
-          ...tally(total, [
-            ...Object.entries(statuses),
-            ['rated up', feedback.positive],
-            ['rated down', feedback.negative],
-          ]),
-        ]),
-        [
-          'runtime',
-          ...tally(
-            runtime.total,
-            RATINGS.map((rating) => [rating, runtime[rating]]),
-          ),
-        ],
-      ]),
-    })),
+    Effect.zipWith(skillStats(), injectionStats({ everywhere: true }), (stored, runtime) => {
+      const { unrated, positive, negative } = runtime;
+      const rows = Object.entries(stored).map(([kind, { total, statuses, feedback }]) => [
+        kind,
+        String(total),
+        countsLine({ ...statuses, 'rated up': feedback.positive, 'rated down': feedback.negative }),
+      ]);
+      return {
+        data: { ...stored, runtime },
+        text: columns([...rows, ['runtime', String(runtime.total), countsLine({ unrated, positive, negative })]]),
+      };
+    }),
 });
 
 export const history = command({

@@ -1,8 +1,7 @@
 import * as Effect from 'effect/Effect';
 import { plural } from '../../core/text.ts';
 import { budgetStatus, type Lesson, learnSkills } from '../../engine/operations/learn.ts';
-import type { Services } from '../../engine/program.ts';
-import { type Command, command, type Frame, flag } from '../cli/command.ts';
+import { command, flag } from '../cli/command.ts';
 
 function verdict({ outcome, skill, by }: Lesson): string {
   switch (outcome) {
@@ -25,7 +24,7 @@ function verdict({ outcome, skill, by }: Lesson): string {
 const shown = (lesson: Lesson): string =>
   [`${lesson.origin.replace(/:(.*:)?/, ' ')}: ${verdict(lesson)}`, ...lesson.notes].join('\n  ');
 
-const learn = command({
+export const learn = command({
   name: 'skills learn',
   summary: 'Propose skills from merged works and repaired turns',
   example: 'assay skills learn --work-id fix-parser',
@@ -49,5 +48,3 @@ const learn = command({
       };
     }),
 });
-
-export const LEARNING_COMMANDS: ReadonlyArray<Command<Services | Frame>> = [learn];

@@ -1,11 +1,10 @@
 import * as Effect from 'effect/Effect';
 import { previewSkill, type SkillPreview } from '../../engine/operations/injections.ts';
 import { forgetRecipe, listRecipes } from '../../engine/operations/recipes.ts';
-import type { Services } from '../../engine/program.ts';
-import { arg, type Command, command, type Frame, flag } from '../cli/command.ts';
+import { arg, command, flag } from '../cli/command.ts';
 import { Terminal } from '../cli/terminal.ts';
+import { cell, projectCell, table } from '../render/stored.ts';
 import { listed, paragraphs } from '../render/table.ts';
-import { cell, table } from '../traces/render.ts';
 
 const REASONS: Readonly<Record<NonNullable<SkillPreview['reason']>, string>> = {
   small_talk: 'the prompt asks for nothing new',
@@ -16,7 +15,7 @@ const REASONS: Readonly<Record<NonNullable<SkillPreview['reason']>, string>> = {
   memory_off: 'memory is switched off',
 };
 
-const preview = command({
+export const preview = command({
   name: 'skills preview',
   summary: 'Show what a prompt would have injected, and why, without recording it',
   example: 'assay skills preview "Add a database migration"',
@@ -38,7 +37,7 @@ const preview = command({
 
 const HEADER = ['RECIPE', 'PROJECT', 'STATUS', 'STRENGTH', 'PASSED', 'FAILED', 'COMMAND'];
 
-const recipes = command({
+export const recipes = command({
   name: 'skills recipes',
   summary: 'List the checks that passed in earlier work, the strongest first',
   example: 'assay skills recipes --here',
@@ -48,7 +47,7 @@ const recipes = command({
     Effect.zipWith(listRecipes({ everywhere: !here }), Terminal, (data, { paint }) => {
       const rows = data.recipes.map(({ id, project, status, strength, passed, failed, command }) => [
         id,
-        cell(project.replace(/-[0-9a-f]+$/, ''), 20),
+        projectCell(project),
         status,
         strength.toFixed(2),
         String(passed),
@@ -60,7 +59,7 @@ const recipes = command({
     }),
 });
 
-const forget = command({
+export const forget = command({
   name: 'skills forget',
   summary: 'Erase a verification recipe',
   example: 'assay skills forget r-3f9a1c',
@@ -73,5 +72,3 @@ const forget = command({
       text: `${dryRun ? 'Would forget' : 'Forgot'} ${recipe.id}: ${cell(recipe.command ?? '(damaged)', 200)}`,
     })),
 });
-
-export const RUNTIME_COMMANDS: ReadonlyArray<Command<Services | Frame>> = [preview, recipes, forget];

@@ -6,8 +6,8 @@ import { plural, some } from '../../core/text.ts';
 import { seedSkills } from '../../engine/operations/skill-seed.ts';
 import { command, flag } from '../cli/command.ts';
 import { Terminal } from '../cli/terminal.ts';
+import { cell, table } from '../render/stored.ts';
 import { listed, paragraphs } from '../render/table.ts';
-import { cell, table } from '../traces/render.ts';
 
 const SKIPS: Readonly<Record<SkipReason, string>> = {
   link: 'a link',

@@ -1,12 +1,11 @@
 import * as Effect from 'effect/Effect';
 import { timeOf } from '../../core/dossier/journal.ts';
-import { countsLine } from '../../core/trace/summary.ts';
 import { auditTraces } from '../../engine/operations/traces.ts';
 import { command } from '../cli/command.ts';
 import { Terminal } from '../cli/terminal.ts';
+import { cell, countsLine, moreThan, table } from '../render/stored.ts';
 import { paragraphs } from '../render/table.ts';
-import { ANY_TRACE, filterOf, lastOf, moreThan, noTraces, PAGE_FLAGS } from './filter.ts';
-import { cell, table } from './render.ts';
+import { ANY_TRACE, filterOf, lastOf, noTraces, PAGE_FLAGS } from './filter.ts';
 
 export const audit = command({
   name: 'traces audit',
@@ -23,7 +22,7 @@ export const audit = command({
       const counts = countsLine(data.statuses);
       const text = paragraphs(
         rows.length > 0 && table(paint, ['TRACE', 'TIME', 'FINDING', 'DETAILS'], rows),
-        moreThan(rows.length, data.total),
+        moreThan(rows.length, data.total, '--last'),
         counts ? `Turns: ${counts}.${rows.length ? '' : ' Nothing is amiss in them.'}` : noTraces(input),
       );
       return { data, text, warnings };

@@ -4,8 +4,9 @@ import { spanOf } from '../../core/trace/spans.ts';
 import { traceEvents } from '../../engine/operations/traces.ts';
 import { command } from '../cli/command.ts';
 import { Terminal } from '../cli/terminal.ts';
+import { cell, table } from '../render/stored.ts';
 import { FILTER_FLAGS, filterOf, ONE_TRACE } from './filter.ts';
-import { cell, clockOf, shown, table } from './render.ts';
+import { clockOf, shown } from './render.ts';
 
 function row(event: Observation): string[] {
   const { name, subject, notes } = spanOf(event);

@@ -30,6 +30,3 @@ export const noTraces = ({ sessionId, here }: Values<typeof FILTER_FLAGS>): stri
 
 export const lastOf = (last: number | undefined, json: boolean): number | undefined =>
   last ?? (json ? undefined : USUALLY_SHOWN);
-
-export const moreThan = (shown: number, total: number): string | false =>
-  total > shown && `And ${(total - shown).toLocaleString('en-US')} more: pass --last ${total}.`;

@@ -3,9 +3,10 @@ import { timeOf } from '../../core/dossier/journal.ts';
 import { listTraces } from '../../engine/operations/traces.ts';
 import { command } from '../cli/command.ts';
 import { Terminal } from '../cli/terminal.ts';
+import { cell, moreThan, projectCell, table } from '../render/stored.ts';
 import { paragraphs } from '../render/table.ts';
-import { filterOf, lastOf, moreThan, noTraces, PAGE_FLAGS } from './filter.ts';
-import { cell, paintState, shown, table } from './render.ts';
+import { filterOf, lastOf, noTraces, PAGE_FLAGS } from './filter.ts';
+import { paintState, shown } from './render.ts';
 
 const HEADER = ['TRACE', 'STARTED', 'PROJECT', 'SESSION', 'STATUS', 'TOOLS', 'VIOLATIONS', 'PROMPT'];
 
@@ -22,7 +23,7 @@ export const list = command({
       const rows = data.traces.map((trace) => [
         trace.id,
         timeOf(trace.started_at),
-        cell(trace.project?.replace(/-[0-9a-f]+$/, '') ?? '-', 20),
+        projectCell(trace.project),
         cell(trace.session_id),
         paintState(paint, trace.status),
         String(trace.tool_calls),
@@ -30,7 +31,7 @@ export const list = command({
         shown(trace.prompt, 40),
       ]);
       const text = rows.length
-        ? paragraphs(table(paint, HEADER, rows), moreThan(rows.length, data.total))
+        ? paragraphs(table(paint, HEADER, rows), moreThan(rows.length, data.total, '--last'))
         : noTraces(input);
       return { data, text, warnings };
     }),

@@ -2,6 +2,7 @@ import * as Effect from 'effect/Effect';
 import { plural } from '../../core/text.ts';
 import { pruneTraces } from '../../engine/operations/traces.ts';
 import { command, type Flag, flag } from '../cli/command.ts';
+import { removedLine } from '../render/stored.ts';
 
 export const prune = command({
   name: 'traces prune',
@@ -21,12 +22,7 @@ export const prune = command({
         observations && `${plural(traces, 'trace')} (${plural(observations, 'observation')})`,
         damaged && plural(damaged, 'damaged record'),
         tokens && plural(tokens, 'token'),
-      ].filter(Boolean);
-      return {
-        data: { dry_run: dryRun, removed },
-        text: gone.length
-          ? `${dryRun ? 'Would remove' : 'Removed'} ${gone.join(', ')}.`
-          : 'There is nothing to remove.',
-      };
+      ].filter((each) => each !== 0);
+      return { data: { dry_run: dryRun, removed }, text: removedLine(gone, dryRun) };
     }),
 });

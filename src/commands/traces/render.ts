@@ -1,12 +1,12 @@
 import { timeOf } from '../../core/dossier/journal.ts';
 import type { Excerpt, Link } from '../../core/hook/observation.ts';
-import { plain } from '../../core/plain.ts';
-import { oneLine, plural } from '../../core/text.ts';
+import { plural } from '../../core/text.ts';
 import type { Span } from '../../core/trace/spans.ts';
 import type { Trace, TraceEntry } from '../../core/trace/trace.ts';
 import type { TraceStatus } from '../../core/trace/turns.ts';
 import type { Style } from '../cli/terminal.ts';
 import type { Paint } from '../render/status.ts';
+import { cell } from '../render/stored.ts';
 import { columns, listed, paragraphs } from '../render/table.ts';
 
 const STYLES: Readonly<Record<TraceStatus | NonNullable<Span['outcome']>, Style>> = {
@@ -22,17 +22,11 @@ const STYLES: Readonly<Record<TraceStatus | NonNullable<Span['outcome']>, Style>
 
 export const paintState = (paint: Paint, state: keyof typeof STYLES): string => paint(STYLES[state], state);
 
-/** Whatever an agent chose must not be able to forge a row. */
-export const cell = (text: string, maxChars = 100): string => oneLine(plain(text), maxChars);
-
 export function shown(excerpt: Excerpt | null, maxChars?: number): string {
   if (!excerpt) return '';
   if (excerpt.text !== undefined) return cell(excerpt.text, maxChars);
   return `[${plural(excerpt.chars, 'character')}, hash ${cell(excerpt.hash.slice(0, 8))}]`;
 }
-
-export const table = (paint: Paint, header: ReadonlyArray<string>, rows: ReadonlyArray<string[]>): string =>
-  columns([header.map((name) => paint('dim', name)), ...rows]);
 
 export const clockOf = (at: string): string => at.slice(11, 19);
 

@@ -4,8 +4,9 @@ import { runtimeStatus } from '../../engine/operations/runtime.ts';
 import type { Services } from '../../engine/program.ts';
 import type { Reply } from '../cli/command.ts';
 import { Terminal } from '../cli/terminal.ts';
+import { cell } from '../render/stored.ts';
 import { listed, paragraphs } from '../render/table.ts';
-import { cell, heading } from './render.ts';
+import { heading } from './render.ts';
 
 /** What `status --runtime` answers. */
 export const runtimeReply: Effect.Effect<Reply, AssayError, Services | Terminal> = Effect.gen(function* () {

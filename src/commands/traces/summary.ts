@@ -1,9 +1,10 @@
 import * as Effect from 'effect/Effect';
 import { timeOf } from '../../core/dossier/journal.ts';
 import { plural } from '../../core/text.ts';
-import { countsLine, type TraceSummary } from '../../core/trace/summary.ts';
+import type { TraceSummary } from '../../core/trace/summary.ts';
 import { summarizeTraces } from '../../engine/operations/traces.ts';
 import { command } from '../cli/command.ts';
+import { countsLine } from '../render/stored.ts';
 import { columns, paragraphs } from '../render/table.ts';
 import { ANY_TRACE, FILTER_FLAGS, filterOf, noTraces } from './filter.ts';
 

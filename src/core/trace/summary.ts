@@ -28,12 +28,6 @@ export const countStatuses = (turns: ReadonlyArray<Traced>): Counts<TraceStatus>
     turns.map(({ status }) => status),
   );
 
-/** Such as `3 completed, 1 stale`. Empty if all are zero. */
-export const countsLine = (counts: Counts<string>): string =>
-  Object.entries(counts)
-    .flatMap(([name, count]) => (count ? [`${count.toLocaleString('en-US')} ${name}`] : []))
-    .join(', ');
-
 /** `turns` come latest first. */
 export function summaryOf(turns: ReadonlyArray<Traced>): TraceSummary {
   const spans = turns.flatMap(spansOf);
