@@ -9,7 +9,7 @@ import { jsonFilesIn, readText, writeJson } from './disk.ts';
 import { keyedHash } from './hash.ts';
 import { aside, type Visit } from './visit.ts';
 
-export interface LastTurn {
+interface LastTurn {
   /** From the session's last prompt on, oldest first. */
   readonly observations: ReadonlyArray<Observation>;
   /** How many earlier ones wait to be drained. */

@@ -7,7 +7,7 @@ import { type Repository, repositoryAround } from './repository.ts';
 import { readSettings } from './settings.ts';
 
 /** The process in which the hook runs. */
-export interface Surroundings {
+interface Surroundings {
   readonly args: ReadonlyArray<string>;
   readonly env: Readonly<Record<string, string | undefined>>;
   readonly cwd: string;

@@ -23,7 +23,7 @@ export interface ServerOptions extends Layers {
   readonly warn: (message: string) => void;
 }
 
-export interface Connection {
+interface Connection {
   /** Ends when no call is under way. */
   readonly idle: Effect.Effect<void>;
   readonly closed: Effect.Effect<void>;

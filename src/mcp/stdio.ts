@@ -6,7 +6,7 @@ import * as Effect from 'effect/Effect';
 import { type AssayError, failure } from '../core/errors.ts';
 import { connect, type ServerOptions } from './server.ts';
 
-export interface Wire {
+interface Wire {
   readonly input: NodeJS.ReadableStream;
   readonly send: (text: string) => void;
 }

@@ -5,7 +5,7 @@ import { SKILLS } from '../../src/core/skill/collection.ts';
 import { promote, withdraw } from '../../src/core/skill/lifecycle.ts';
 import { turnsIn } from '../../src/core/trace/turns.ts';
 import { actsOf } from '../../src/core/turn/acts.ts';
-import { feedbackIn } from '../../src/core/turn/prose.ts';
+import { feedbackIn } from '../../src/core/turn/feedback.ts';
 import { changeCollection } from '../../src/engine/knowledge/collection.ts';
 import { proposeSkill } from '../../src/engine/skills/learned.ts';
 import { Reflector } from '../../src/services/reflector.ts';

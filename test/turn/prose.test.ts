@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
-import { claimsSuccess, feedbackIn } from '../../src/core/turn/prose.ts';
+import { claimsSuccess } from '../../src/core/turn/claims.ts';
+import { feedbackIn } from '../../src/core/turn/feedback.ts';
 
 it.each([
   'Done.',

@@ -108,7 +108,7 @@ export type Happening =
   | { readonly type: 'turn_failed'; readonly reason: string }
   | { readonly type: 'session_ended'; readonly reason: string };
 
-export interface Envelope {
+interface Envelope {
   readonly v: typeof OBSERVATION_VERSION;
   /** Unique, and sorts by time. */
   readonly id: string;

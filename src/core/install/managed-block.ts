@@ -7,7 +7,7 @@ const END = '<!-- assay:end -->';
 const MARKER = /(?<=^\uFEFF?)<!-- assay:(?:begin|end) -->(?=[ \t]*$)/gm;
 
 /** A file cut around Assay's block, markers included. Without a block, all of it is `before`. */
-export interface AroundBlock {
+interface AroundBlock {
   readonly before: string;
   readonly block: string | null;
   readonly after: string;

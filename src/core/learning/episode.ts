@@ -29,7 +29,7 @@ export interface Episode {
   readonly sources: ReadonlyArray<LearningSource>;
 }
 
-export type Told = Readonly<Record<SourceRole, ReadonlyArray<string>>>;
+type Told = Readonly<Record<SourceRole, ReadonlyArray<string>>>;
 
 export const pathList = (paths: ReadonlyArray<string>, most = MOST_PATHS): string =>
   some(

@@ -28,7 +28,7 @@ export const LEARNING_EVENTS = {
 export type LearningEvent = EventOf<typeof LEARNING_EVENTS>;
 export type Finish = (typeof LEARNING_EVENTS)['learning_finished']['data']['Type'];
 
-export interface Charge {
+interface Charge {
   readonly day: string;
   readonly tokens: number;
   readonly settled: boolean;

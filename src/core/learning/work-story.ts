@@ -4,7 +4,7 @@ import type { ValidationResult } from '../work/records.ts';
 import type { Work } from '../work/state.ts';
 
 /** A check's first failure, and the trees between which it last went from failing to passing. */
-export interface Recovery {
+interface Recovery {
   readonly command: string;
   readonly log: string;
   readonly from: string;

@@ -6,7 +6,7 @@ import type { MemoryEvent } from './events.ts';
 import { gistOf } from './meaning.ts';
 import { hasLapsed, isOpen, type Memories, type MemoryRecord, statusAt } from './state.ts';
 
-export interface Merger {
+interface Merger {
   readonly into: string;
   readonly ids: ReadonlyArray<string>;
 }

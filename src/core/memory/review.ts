@@ -47,7 +47,7 @@ const refusal = (reason: MemoryReason, related?: ReadonlyArray<string>): Fault =
   related,
 });
 
-export const LEAST_CONFIDENCE = { active: 0.7, quarantined: 0.4 } as const;
+const LEAST_CONFIDENCE = { active: 0.7, quarantined: 0.4 } as const;
 
 function faultsOfForm({ text, quotes, confidence, expires_in_days: days }: MemoryCandidate): Fault[] {
   const isWellFormed =

@@ -67,7 +67,7 @@ export function parseStatements({ file, text }: Source): Parsed<ReadonlyArray<St
   return Either.right(statements);
 }
 
-export interface Sifted {
+interface Sifted {
   readonly kept: ReadonlyArray<Statement>;
   readonly skipped: ReadonlyArray<SkippedStatement>;
 }

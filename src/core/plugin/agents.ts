@@ -7,7 +7,7 @@ import { type Edit, type Settings, valueAt } from './settings-file.ts';
 export type Via = 'plugin' | 'settings';
 
 /** Where an agent keeps what concerns plugins and hooks. Paths are relative to its home, but for `projectHooks`. */
-export interface AgentLayout {
+interface AgentLayout {
   readonly title: string;
   readonly homeVariable: string;
   /** Under `HOME`, without that variable. */

@@ -1,14 +1,14 @@
 import type { Rating, RatingTarget } from '../hook/observation.ts';
 import { ofType, type Traced } from '../trace/turns.ts';
-import { feedbackIn } from '../turn/prose.ts';
+import { feedbackIn } from '../turn/feedback.ts';
 import { type Injection, injectionsIn } from './injection.ts';
 
 const WINDOW_MS = 10 * 60_000;
 const OPENING_CHARS = 400;
 
-export type Opinion = Omit<Rating, 'origin'>;
+type Opinion = Omit<Rating, 'origin'>;
 
-export interface Feedback {
+interface Feedback {
   readonly injection: Injection;
   /** What the rules are sure of. */
   readonly opinions: ReadonlyArray<Opinion>;

@@ -5,7 +5,7 @@ import { flawIn } from './review.ts';
 import type { Part, RuntimeSkill } from './skill.ts';
 
 /** A model rewords skills only. The user's own words and a proven command stay as they are. */
-export const refinable = (parts: ReadonlyArray<Part>): Part[] =>
+const refinable = (parts: ReadonlyArray<Part>): Part[] =>
   parts.filter(({ kind }) => kind === 'skill' || kind === 'seed');
 
 /** Made of the skills' words too, so that a refinement is found only while each is active and unchanged. */

@@ -29,7 +29,7 @@ const output =
     );
 
 /** Where a copy, a move or a link lands. A last operand is taken for a folder only if it must be one. */
-export function transfer(options: Options): { sources: ReadonlyArray<string>; targets: ReadonlyArray<string> } {
+function transfer(options: Options): { sources: ReadonlyArray<string>; targets: ReadonlyArray<string> } {
   const [folder] = options.values('target-directory');
   const sources = folder === undefined ? options.operands.slice(0, -1) : options.operands;
   const target = folder ?? options.operands.at(-1) ?? '';

@@ -12,7 +12,7 @@ import { type Script, SKILL_LIMITS, SkillDraft } from './draft.ts';
 const PATH_PART = /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_. @+-]{0,79}$/u;
 const PATH_PARTS = 8;
 
-export type CheckedDraft = SkillDraft & { readonly scripts: ReadonlyArray<Script> };
+type CheckedDraft = SkillDraft & { readonly scripts: ReadonlyArray<Script> };
 
 export const onOneLine = (text: string): string => text.replace(/\s+/g, ' ').trim();
 

@@ -3,7 +3,7 @@ import { onOneLine } from './check.ts';
 /** The value of a YAML document that is one key and its text, or `null` if it is anything else. */
 export type ReadYamlText = (entry: string) => string | null;
 
-export interface SkillFile {
+interface SkillFile {
   readonly name: string;
   readonly description: string;
   readonly license: string;

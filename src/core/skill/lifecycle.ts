@@ -4,7 +4,7 @@ import { type IssueCode, issue } from '../issue.ts';
 import type { SkillEvent, SkillOutcome, Withdrawal } from './events.ts';
 import { isActive, leadingVersion, ratingKey, type Skill, type Skills, statusOf } from './state.ts';
 
-export const FAILURES_TO_SUPPRESS = 3;
+const FAILURES_TO_SUPPRESS = 3;
 
 /** No events, if the skill already is as it was asked to be. */
 export type Decision = Parsed<ReadonlyArray<SkillEvent>>;

@@ -32,7 +32,7 @@ const ABOUT_A_COLLECTION =
 
 export const isMarkdown = (path: string): boolean => /\.(?:md|markdown)$/i.test(path);
 
-export const isSkillMd = (path: string): boolean => /(?:^|\/)skill\.md$/i.test(path);
+const isSkillMd = (path: string): boolean => /(?:^|\/)skill\.md$/i.test(path);
 
 /** The folders that hold a path, the nearest first, each with its slash. The last is the top, `''`. */
 export const foldersOf = (path: string): ReadonlyArray<string> =>
@@ -54,7 +54,7 @@ export function skipsAmong(paths: ReadonlyArray<string>): (path: string) => Skip
   };
 }
 
-export interface SeedFile extends Omit<Provenance, 'content_hash'> {
+interface SeedFile extends Omit<Provenance, 'content_hash'> {
   readonly text: string;
 }
 

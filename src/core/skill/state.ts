@@ -13,7 +13,7 @@ export type SkillStatus = (typeof SKILL_STATUSES)[number];
 
 export type Trust = 'trusted' | 'unreviewed' | 'withdrawn';
 
-export interface SkillVersion {
+interface SkillVersion {
   readonly version: number;
   readonly content: string;
   readonly origin: string | null;
@@ -25,7 +25,7 @@ export interface SkillVersion {
 }
 
 /** Since a version was last published. */
-export interface Ratings {
+interface Ratings {
   readonly positive: number;
   readonly negative: number;
   readonly failuresInARow: number;

@@ -13,7 +13,7 @@ import { looksAtFiles } from './looks.ts';
 import { outcomesOf, type Step } from './outcomes.ts';
 import type { CheckAct } from './turn.ts';
 
-export interface Surroundings {
+interface Surroundings {
   readonly place: Place;
   /** The checkout. Outside a repository, the session's folder stands in for it. */
   readonly root: string | null;

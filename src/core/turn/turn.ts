@@ -9,7 +9,7 @@ export interface Change {
   readonly evidence: string;
 }
 
-export interface Failure {
+interface Failure {
   readonly command: Excerpt;
   readonly reach: Reach | null;
   /** Something was changed afterwards, which may have been the fix. */
@@ -37,7 +37,7 @@ export interface Turn {
   readonly calls: ReadonlyArray<string>;
 }
 
-export const EMPTY_TURN: Turn = {
+const EMPTY_TURN: Turn = {
   inspected: false,
   changes: [],
   unchecked: [],
@@ -113,8 +113,7 @@ export function lastTurnIn(observations: ReadonlyArray<Observation>): ReadonlyAr
   return observations.slice(Math.max(start, 0));
 }
 
-export const TURN_PHASES = ['started', 'inspected', 'changed', 'check_failed', 'check_unknown', 'verified'] as const;
-export type TurnPhase = (typeof TURN_PHASES)[number];
+export type TurnPhase = 'started' | 'inspected' | 'changed' | 'check_failed' | 'check_unknown' | 'verified';
 
 export function phaseOf(turn: Turn): TurnPhase {
   if (turn.unchecked.length > 0) return 'changed';

@@ -16,7 +16,7 @@ import { viewOf } from '../steps/scratch-copy.ts';
 /** For all scouts together. They share one fence, which a later cut in the middle leaves whole. */
 const FINDINGS_CHARS = 10_000;
 
-export type StandingScout = Scout & { readonly status: ScoutStatus };
+type StandingScout = Scout & { readonly status: ScoutStatus };
 
 /** Judges scouts against the work's files as they are now. */
 export const standingOf = (work: Work, scouts: ReadonlyArray<Scout>): Program<ReadonlyArray<StandingScout>> =>

@@ -14,7 +14,7 @@ type Salted = string;
 const SALT_CHARS = 36;
 
 /** Texts by their hash. They share sixteen files, since a file for each would make an import wait for the disk. */
-export type Blobs = ReadonlyMap<string, Salted>;
+type Blobs = ReadonlyMap<string, Salted>;
 
 const decodeLine = Schema.decodeUnknownOption(Schema.parseJson(Schema.Tuple(Schema.String, Schema.String)));
 

@@ -25,7 +25,7 @@ export interface Question<A, I> {
   readonly timeoutMs?: number | undefined;
 }
 
-export interface Unanswered {
+interface Unanswered {
   readonly answer: null;
   readonly reason: 'no_model' | 'no_budget' | 'no_answer';
   readonly message: string;

@@ -14,7 +14,7 @@ import { isLearning } from '../knowledge/enabled.ts';
 import type { Program } from '../program.ts';
 import { Secrets } from '../secrets.ts';
 
-export interface SkillProposal {
+interface SkillProposal {
   readonly draft: SkillDraft;
   readonly citations: ReadonlyArray<Citation>;
   /** An origin gives one skill, once. */
@@ -37,14 +37,14 @@ export const proposeSkill = ({ draft, citations, origin, project, revises = [] }
     return yield* decideIn(SKILLS, (desk) => propose(desk, { content, origin, project, revises }));
   });
 
-export interface SkillRating {
+interface SkillRating {
   readonly ids: ReadonlyArray<string>;
   readonly outcome: SkillOutcome;
   /** An origin rates a skill once. */
   readonly origin: string;
 }
 
-export interface RatedSkills {
+interface RatedSkills {
   readonly rated: ReadonlyArray<string>;
   readonly suppressed: ReadonlyArray<string>;
 }

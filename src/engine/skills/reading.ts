@@ -20,7 +20,7 @@ export const yamlReader: Effect.Effect<ReadYamlText> = Effect.map(
     },
 );
 
-export interface TextFile {
+interface TextFile {
   readonly bytes: Uint8Array;
   readonly text: string;
 }

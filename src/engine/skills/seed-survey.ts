@@ -21,7 +21,7 @@ import { Secrets } from '../secrets.ts';
 import { readTextFile, yamlReader } from './reading.ts';
 import type { SeedSource } from './seed-source.ts';
 
-export const MOST_SEED_FILES = 5000;
+const MOST_SEED_FILES = 5000;
 
 export interface SeedChoice {
   /** A folder of the source, at any depth. */

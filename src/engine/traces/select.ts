@@ -17,7 +17,7 @@ export interface TraceFilter {
   readonly everywhere?: boolean;
 }
 
-export interface Selection {
+interface Selection {
   /** The latest first. */
   readonly turns: ReadonlyArray<Traced>;
   readonly warnings: ReadonlyArray<Issue>;
