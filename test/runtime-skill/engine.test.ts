@@ -158,6 +158,16 @@ describe('feedback', () => {
     expect([model.prompts.length, await rated()]).toEqual([calls, expected]);
   });
 
+  it('by hand can be corrected, for skills as for memories', async () => {
+    const { home, rated } = await advised('Go on');
+    const [{ id }] = await injections(home);
+    for (const outcome of ['positive', 'negative', 'negative']) await home.run(rateInjection({ id, outcome }));
+    expect(await rated()).toEqual([
+      ['positive', 'negative'],
+      ['positive', 'negative'],
+    ]);
+  });
+
   it('by hand passes over a deleted basis, and refuses a target that is not there', async () => {
     const { home, memory, rated } = await advised('Go on');
     const [{ id }] = await injections(home);

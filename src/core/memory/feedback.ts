@@ -1,5 +1,6 @@
+import { ratingKey } from '../knowledge/origins.ts';
 import type { MemoryEvent, MemoryOutcome } from './events.ts';
-import { type Memories, ratingKey } from './state.ts';
+import type { Memories } from './state.ts';
 
 /** So many negative ratings in a row quarantine a memory. */
 export const STRIKES = 3;

@@ -1,3 +1,4 @@
+import { ratingKey } from '../knowledge/origins.ts';
 import { standingFrom } from '../knowledge/shelf.ts';
 import type { Recorded } from '../ledger/format.ts';
 import { type MemoryEvent, type MemoryStatus, memoryId, type ReviewedMemory } from './events.ts';
@@ -23,8 +24,6 @@ export interface Memories {
   readonly ratings: ReadonlySet<string>;
   readonly governedAt: string | null;
 }
-
-export const ratingKey = (id: string, outcome: string, origin: string): string => `${id} ${outcome} ${origin}`;
 
 const UNRATED = { positive: 0, negative: 0, strikes: 0 };
 const UNOPPOSED = { status: 'active', reasons: [], related: [] } as const;

@@ -1,11 +1,12 @@
 import type { Held } from '../knowledge/collection.ts';
+import { ratingKey } from '../knowledge/origins.ts';
 import { dangersIn } from '../learning/dangers.ts';
 import { plain } from '../plain.ts';
 import { MASK } from '../redact/rule.ts';
 import { redact } from '../redact.ts';
 import { oneLine } from '../text.ts';
 import type { CheckRun } from './runs.ts';
-import { opinionKey, type Recipes } from './state.ts';
+import type { Recipes } from './state.ts';
 import type { RecipeEvent, RecipeOutcome } from './stream.ts';
 
 const COMMAND_CHARS = 200;
@@ -61,6 +62,6 @@ export interface RecipeRating {
 
 /** Passes over those that were forgotten. */
 export function rate({ byId, opinions }: Recipes, { ids, outcome, origin }: RecipeRating): RecipeEvent[] {
-  const fresh = ids.filter((id) => byId.has(id) && !opinions.has(opinionKey(id, outcome, origin)));
+  const fresh = ids.filter((id) => byId.has(id) && !opinions.has(ratingKey(id, outcome, origin)));
   return rating(fresh, outcome, origin);
 }

@@ -1,3 +1,4 @@
+import { ratingKey } from '../knowledge/origins.ts';
 import { standingFrom } from '../knowledge/shelf.ts';
 import type { Recorded } from '../ledger/format.ts';
 import type { RecipeEvent, RecipeOutcome } from './stream.ts';
@@ -23,8 +24,6 @@ export interface Recipes {
   readonly refinements: ReadonlyMap<string, ReadonlyArray<string>>;
 }
 
-export const opinionKey = (id: string, outcome: RecipeOutcome, origin: string): string => `${id} ${outcome} ${origin}`;
-
 const rated = (recipe: Recipe, outcome: RecipeOutcome, at: string): Recipe => ({
   ...recipe,
   counts: { ...recipe.counts, [outcome]: recipe.counts[outcome] + 1 },
@@ -45,7 +44,7 @@ export function foldRecipes(events: ReadonlyArray<Recorded<RecipeEvent>>): Recip
       const { ids, outcome, origin } = data;
       for (const recipe of ids.flatMap((id) => byId.get(id) ?? [])) byId.set(recipe.id, rated(recipe, outcome, at));
       if (outcome === 'passed' || outcome === 'failed') counted.add(origin);
-      else for (const id of ids) opinions.add(opinionKey(id, outcome, origin));
+      else for (const id of ids) opinions.add(ratingKey(id, outcome, origin));
     } else if (type === 'recipes_forgotten') for (const id of data.ids) byId.delete(id);
     else if (type === 'refinement_kept') refinements.set(data.text, data.skills);
     else for (const text of data.texts) refinements.delete(text);

@@ -1,8 +1,9 @@
 import * as Either from 'effect/Either';
 import type { Parsed } from '../documents/source.ts';
 import { type IssueCode, issue } from '../issue.ts';
+import { ratingKey } from '../knowledge/origins.ts';
 import type { SkillEvent, SkillOutcome, Withdrawal } from './events.ts';
-import { isActive, leadingVersion, ratingKey, type Skill, type Skills, statusOf } from './state.ts';
+import { isActive, leadingVersion, type Skill, type Skills, statusOf } from './state.ts';
 
 const FAILURES_TO_SUPPRESS = 3;
 
@@ -55,7 +56,7 @@ export function admitScripts({ id, versions }: Skill, version = versions.length)
   return Either.right(held ? [{ type: 'skill_scripts_admitted', data: { id, version } }] : []);
 }
 
-/** Only a skill in use is rated, and only once for an origin. */
+/** Only a skill in use is rated. */
 export function rate(
   { byId, rated }: Skills,
   ids: ReadonlyArray<string>,
@@ -64,7 +65,7 @@ export function rate(
 ): ReadonlyArray<SkillEvent> {
   return [...new Set(ids)].flatMap((id): ReadonlyArray<SkillEvent> => {
     const skill = byId.get(id);
-    if (!skill || !isActive(skill) || (origin && rated.has(ratingKey(id, origin)))) return [];
+    if (!skill || !isActive(skill) || (origin && rated.has(ratingKey(id, outcome, origin)))) return [];
     const suppresses = outcome === 'negative' && skill.ratings.failuresInARow + 1 >= FAILURES_TO_SUPPRESS;
     return [{ type: 'skill_rated', data: { id, outcome, origin, suppresses } }];
   });

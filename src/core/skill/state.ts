@@ -1,3 +1,4 @@
+import { ratingKey } from '../knowledge/origins.ts';
 import type { RecordedSkillEvent, SkillKind, Withdrawal } from './events.ts';
 
 export const SKILL_STATUSES = [
@@ -53,8 +54,6 @@ export interface Skills {
 }
 
 const UNRATED: Ratings = { positive: 0, negative: 0, failuresInARow: 0 };
-
-export const ratingKey = (id: string, origin: string): string => `${id} ${origin}`;
 
 export const statusOf = ({ withdrawn, published }: Skill): SkillStatus =>
   withdrawn ?? (published === null ? 'candidate' : 'active');
@@ -138,7 +137,7 @@ export function foldSkills(events: ReadonlyArray<RecordedSkillEvent>): Skills {
     change(id, (skill) => changeOf(skill, event));
     if (type === 'skill_published')
       for (const replaced of data.replaces) change(replaced, () => ({ withdrawn: 'merged', mergedInto: id }));
-    if (type === 'skill_rated' && data.origin) rated.add(ratingKey(id, data.origin));
+    if (type === 'skill_rated' && data.origin) rated.add(ratingKey(id, data.outcome, data.origin));
     if (type === 'skill_erased') byId.delete(id);
   }
   return { byId, origins, rated };

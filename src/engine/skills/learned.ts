@@ -40,7 +40,7 @@ export const proposeSkill = ({ draft, citations, origin, project, revises = [] }
 interface SkillRating {
   readonly ids: ReadonlyArray<string>;
   readonly outcome: SkillOutcome;
-  /** An origin rates a skill once. */
+  /** The same rating from the same origin counts once. */
   readonly origin: string;
 }
 
