@@ -1,9 +1,11 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
+import { KEPT_CHARS, keeperOf } from '../../src/core/hook/privacy.ts';
+import { DEFAULT_OBSERVER } from '../../src/core/hook/settings.ts';
 import { findingsOf } from '../../src/core/trace/audit.ts';
 import { summaryOf } from '../../src/core/trace/summary.ts';
 import { inheritedBy, traceOf } from '../../src/core/trace/trace.ts';
-import { STALE_MS, settled, turnsIn } from '../../src/core/trace/turns.ts';
+import { STALE_MS, settled, turnsIn, wholePrompts } from '../../src/core/trace/turns.ts';
 import * as story from './story.ts';
 
 const { asks, checks, edits, ended, fails, inTurn, LAPSE, NOON, prompt, raises, reads, session, started, stops } =
@@ -112,4 +114,16 @@ it('puts each call in one trace, whose ID later observations do not change, and 
     }),
     { seed: 8 },
   );
+});
+
+it('does not take a prompt for whole if its masks pushed its end past the cut', () => {
+  const keep = keeperOf(DEFAULT_OBSERVER, () => 'hash', []);
+  const wholeOf = (words) => {
+    const [turn] = turnsIn(session('s', [{ ...prompt(words), prompt: keep.prompt(words) }]), NOON);
+    return wholePrompts(turn);
+  };
+  const start = `Always use pnpm. ${'password=hunter2 '.repeat(10)}`;
+  const ask = ' Do not remember this.';
+  expect(wholeOf(start + ask)).toEqual([expect.stringContaining(ask)]);
+  expect(wholeOf(start.padEnd(KEPT_CHARS.prompt - ask.length - 1, 'x ') + ask)).toEqual([]);
 });

@@ -127,6 +127,9 @@ export function settled(spooled: ReadonlyArray<Observation>, nowMs: number): Rea
 /** A turn's prompts, or none if any was cut or never kept: what is missing may have said "do not remember". */
 export function wholePrompts({ observations }: Traced): ReadonlyArray<string> {
   const excerpts = ofType(observations, 'prompt_submitted').map(({ prompt }) => prompt);
-  const isWhole = excerpts.every(({ text, chars }) => text !== undefined && chars <= KEPT_CHARS.prompt);
+  // A mask can be longer than its secret, and so push the end of a shorter prompt past the cut.
+  const isWhole = excerpts.every(
+    ({ text, chars }) => text !== undefined && Math.max(chars, text.length) < KEPT_CHARS.prompt,
+  );
   return isWhole ? excerpts.flatMap(({ text }) => text ?? []) : [];
 }
