@@ -4,7 +4,7 @@ import { type CheckOffer, doTask, preCommitOffer } from '../engine/operations/do
 import { arg, command, flag } from './cli/command.ts';
 import { Terminal } from './cli/terminal.ts';
 import { skippedHook, takesUp } from './init.ts';
-import { BASE_FLAG, CHECK_FLAG, RUN_FLAGS, runRequest } from './parameters.ts';
+import { BASE_FLAG, CHECK_FLAG, RUN_FLAGS, runRequest, workName } from './parameters.ts';
 import { withProgress } from './render/progress.ts';
 import { replyWithEvidence } from './render/work.ts';
 import { askForApprovals } from './work/approve.ts';
@@ -22,7 +22,7 @@ export const doCommand = command({
   args: { text: arg.required('What is wanted') },
   flags: {
     check: CHECK_FLAG,
-    id: flag.text('ID', 'The name of the work (default: made from the text)'),
+    id: workName(flag.text('ID', 'The name of the work (default: made from the text)')),
     here: flag.switch('Work in this checkout, not in a worktree'),
     base: BASE_FLAG,
     ...RUN_FLAGS,
@@ -32,7 +32,7 @@ export const doCommand = command({
       const offer = yield* preCommitOffer({ checks: check, base });
       const checks = offer?.checks && (yield* takesUp(offer)) ? offer.checks : check;
       if (offer && checks === check) yield* (yield* Terminal).err(offerNote(offer));
-      const request = { task: text, checks, id: id?.normalize('NFC'), here, base, ...runRequest(flags) };
+      const request = { task: text, checks, id, here, base, ...runRequest(flags) };
       const outcome = yield* withProgress(doTask(request));
       const reply = yield* replyWithEvidence(yield* askForApprovals(outcome));
       return { ...reply, data: { ...reply.data, offer: checks === check ? offer : null } };

@@ -1,6 +1,5 @@
 import { resolve } from 'node:path';
 import * as Effect from 'effect/Effect';
-import * as Either from 'effect/Either';
 import { parseCount } from '../core/documents/count.ts';
 import { parseDuration } from '../core/documents/duration.ts';
 import type { AssayError } from '../core/errors.ts';
@@ -10,13 +9,13 @@ import { Project } from '../services/project.ts';
 import { arg, flag, type Parameter, type Values } from './cli/command.ts';
 import { Terminal } from './cli/terminal.ts';
 
-const named = arg.required('The name of the work');
+/** A work's name reads the same however the keyboard composed its accents. */
+export const workName = <Given extends Parameter<unknown>>(parameter: Given): Given => ({
+  ...parameter,
+  read: (words) => parameter.read(words.map((word) => word.normalize('NFC'))),
+});
 
-/** A name reads the same however the keyboard composed its accents. */
-export const WORK_ID: Parameter<string> = {
-  ...named,
-  read: (words) => Either.map(named.read(words), (id) => id.normalize('NFC')),
-};
+export const WORK_ID = workName(arg.required('The name of the work'));
 
 export const BASE_FLAG = flag.text('BRANCH', 'The branch to land on (default: the one checked out)');
 

@@ -1,7 +1,7 @@
 import * as Effect from 'effect/Effect';
 import { serveDashboard } from '../web/server.ts';
 import { command, flag } from './cli/command.ts';
-import { plainJson } from './cli/plain.ts';
+import { plainJson } from './cli/plain-json.ts';
 import { Terminal } from './cli/terminal.ts';
 
 const portIn = (text: string): number | null =>

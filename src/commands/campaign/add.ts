@@ -3,7 +3,7 @@ import { featureView } from '../../core/campaign/overview.ts';
 import { ReviewPolicy } from '../../core/campaign/plan.ts';
 import { addFeature } from '../../engine/operations/campaign-features.ts';
 import { arg, command, flag } from '../cli/command.ts';
-import { NAME_FLAG } from './shared.ts';
+import { NAME_FLAG } from './flags.ts';
 
 export const add = command({
   name: 'campaign add',

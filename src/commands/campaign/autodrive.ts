@@ -11,7 +11,8 @@ import {
 } from '../../engine/operations/campaign-autodrive.ts';
 import { arg, command, flag, type Reply } from '../cli/command.ts';
 import { columns, paragraphs } from '../render/table.ts';
-import { NAME_FLAG, operatorOnly } from './shared.ts';
+import { NAME_FLAG } from './flags.ts';
+import { operatorOnly } from './operator-only.ts';
 
 const CONSEQUENCES = {
   on: 'Next: assay campaign run',

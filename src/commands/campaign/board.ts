@@ -1,14 +1,14 @@
 import { countsOf, progressLine } from '../../core/campaign/overview.ts';
 import { timeLeftMs } from '../../core/campaign/schedule.ts';
 import type { Campaign } from '../../core/campaign/state.ts';
-import { formatDuration } from '../../core/documents/duration.ts';
 import { oneLine, plural } from '../../core/text.ts';
 import { totalTokens } from '../../core/work/agent-outcome.ts';
 import type { WorkEvent } from '../../core/work/events.ts';
 import { ON_TREE } from '../../core/work/narrate.ts';
 import type { Progress } from '../../engine/progress.ts';
+import { inSeconds } from '../render/live.ts';
 import type { Paint } from '../render/status.ts';
-import { columns } from '../render/table.ts';
+import { columns, headings } from '../render/table.ts';
 
 /** What the last three columns and the gaps need. The first two share the rest. */
 const FIGURES_CHARS = 29;
@@ -71,8 +71,6 @@ export function boardAfter(board: Board, progress: Progress): Board {
   return { ...board, jobs };
 }
 
-const inSeconds = (ms: number): string => formatDuration(Math.max(1000, ms - (ms % 1000)));
-
 function totalsLine(campaign: Campaign, nowMs: number): string {
   const leftMs = timeLeftMs(campaign, nowMs);
   const { tokens } = campaign.spent;
@@ -103,7 +101,7 @@ export function boardLines(paint: Paint, { campaign, jobs }: Board, nowMs: numbe
   // Padded to the full width, so that the columns stand still as their texts change.
   const cell = (text: string): string => oneLine(text, half).padEnd(half);
   const table = columns([
-    ['FEATURE', 'DOING', 'PASS', 'TIME   ', 'TOKENS'].map((name) => paint('dim', name)),
+    headings(paint, 'FEATURE', 'DOING', 'PASS', 'TIME   ', 'TOKENS'),
     ...shown.map(([id, { doing, pass, sinceMs, tokens }]) => [
       cell(`${id} ${campaign.features.get(id)?.spec.name ?? ''}`),
       cell(doing),

@@ -4,7 +4,7 @@ import { listChangeUnits, moveChangeUnit, proposeChangeUnit } from '../../engine
 import { command, flag, type Reply } from '../cli/command.ts';
 import { located } from '../parameters.ts';
 import { columns } from '../render/table.ts';
-import { FEATURE_FLAG, FILES_FLAG, NAME_FLAG } from './shared.ts';
+import { FEATURE_FLAG, FILES_FLAG, NAME_FLAG } from './flags.ts';
 
 const CHANGE_FLAG = flag.required('ID', 'The change unit, such as CHG-001');
 

@@ -9,7 +9,8 @@ import { type CheckpointOutcome, checkpointFeature } from '../../engine/operatio
 import { command, flag, type Reply } from '../cli/command.ts';
 import { withProgress } from '../render/progress.ts';
 import { listed } from '../render/table.ts';
-import { FEATURE_FLAG, FILES_FLAG, NAME_FLAG, operatorOnly } from './shared.ts';
+import { FEATURE_FLAG, FILES_FLAG, NAME_FLAG } from './flags.ts';
+import { operatorOnly } from './operator-only.ts';
 
 function replyOf({ campaign, feature, issues }: CheckpointOutcome): Reply {
   const { spec, status, checkpoint, checkpoints, failuresInARow } = feature;

@@ -4,7 +4,8 @@ import { failure } from '../../core/errors.ts';
 import { amendFeature, featureContract } from '../../engine/operations/campaign-features.ts';
 import { arg, command, flag, type Reply } from '../cli/command.ts';
 import { listed, paragraphs } from '../render/table.ts';
-import { FEATURE_FLAG, NAME_FLAG, operatorOnly } from './shared.ts';
+import { FEATURE_FLAG, NAME_FLAG } from './flags.ts';
+import { operatorOnly } from './operator-only.ts';
 
 function replyOf(contract: FeatureContract): Reply {
   const { cwd } = contract.execution_context;

@@ -9,7 +9,9 @@ import { Terminal } from '../cli/terminal.ts';
 import { BASE_FLAG, locatedIfGiven } from '../parameters.ts';
 import { withProgress } from '../render/progress.ts';
 import { columns, paragraphs } from '../render/table.ts';
-import { campaignReply, NAME_FLAG, operatorOnly } from './shared.ts';
+import { NAME_FLAG } from './flags.ts';
+import { operatorOnly } from './operator-only.ts';
+import { campaignReply } from './reply.ts';
 import { featureTable } from './table.ts';
 
 const rows = (label: string, items: ReadonlyArray<string | null>): ReadonlyArray<ReadonlyArray<string>> =>

@@ -1,4 +1,3 @@
-import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
 import type { CampaignEvent } from '../../core/campaign/events.ts';
 import type { WorkEvent } from '../../core/work/events.ts';
@@ -6,10 +5,9 @@ import { narrate } from '../../core/work/narrate.ts';
 import { type Tone, toneOf } from '../../core/work/tone.ts';
 import { Observer, type Progress } from '../../engine/progress.ts';
 import { Terminal } from '../cli/terminal.ts';
+import { keepDrawn } from '../render/live.ts';
 import { paintTone } from '../render/status.ts';
 import { boardAfter, boardLines, EMPTY_BOARD } from './board.ts';
-
-const REDRAW_MS = 250;
 
 const TONES: Readonly<Partial<Record<CampaignEvent['type'], Tone>>> = {
   feature_finished: 'good',
@@ -68,7 +66,7 @@ function lineFor(progress: Progress): Line {
 export const withBoard = <A, E, R>(operation: Effect.Effect<A, E, R>): Effect.Effect<A, E, R | Terminal> =>
   Effect.gen(function* () {
     const terminal = yield* Terminal;
-    const { err, status, paintErr, live } = terminal;
+    const { err, paintErr, live } = terminal;
     const onlooker = yield* Observer;
     let board = EMPTY_BOARD;
 
@@ -80,12 +78,8 @@ export const withBoard = <A, E, R>(operation: Effect.Effect<A, E, R>): Effect.Ef
         yield* onlooker(progress);
       });
 
-    if (live) {
-      const redraw = Effect.flatMap(Clock.currentTimeMillis, (nowMs) =>
-        status(boardLines(paintErr, board, nowMs, { rows: terminal.statusRows, columns: terminal.columns })),
-      );
-      yield* Effect.addFinalizer(() => status(null));
-      yield* Effect.forkScoped(Effect.forever(Effect.delay(redraw, REDRAW_MS)));
-    }
+    yield* keepDrawn((nowMs) =>
+      boardLines(paintErr, board, nowMs, { rows: terminal.statusRows, columns: terminal.columns }),
+    );
     return yield* Effect.provideService(operation, Observer, hear);
   }).pipe(Effect.scoped);

@@ -3,7 +3,7 @@ import { some } from '../../core/text.ts';
 import { resetCampaign } from '../../engine/operations/campaign-reset.ts';
 import { command, flag } from '../cli/command.ts';
 import { columns, paragraphs } from '../render/table.ts';
-import { NAME_FLAG } from './shared.ts';
+import { NAME_FLAG } from './flags.ts';
 
 export const reset = command({
   name: 'campaign reset',

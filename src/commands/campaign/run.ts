@@ -1,7 +1,6 @@
 import * as Effect from 'effect/Effect';
 import { campaignStatusOf, countsOf, progressLine } from '../../core/campaign/overview.ts';
 import type { Campaign } from '../../core/campaign/state.ts';
-import { formatDuration } from '../../core/documents/duration.ts';
 import { type Issue, issue } from '../../core/issue.ts';
 import { plural } from '../../core/text.ts';
 import { autodriveStatus } from '../../engine/operations/campaign-autodrive.ts';
@@ -11,8 +10,10 @@ import { Terminal } from '../cli/terminal.ts';
 import { RUN_FLAGS } from '../parameters.ts';
 import { nextLine } from '../render/status.ts';
 import { paragraphs } from '../render/table.ts';
+import { describeCost } from '../render/work.ts';
+import { NAME_FLAG } from './flags.ts';
 import { withBoard } from './progress.ts';
-import { campaignReply, NAME_FLAG } from './shared.ts';
+import { campaignReply } from './reply.ts';
 
 const MOST_TROUBLES = 10;
 const MOST_WAITING = 3;
@@ -35,12 +36,7 @@ export function digestOf(issues: ReadonlyArray<Issue>): ReadonlyArray<Issue> {
 
 export function standingOf(campaign: Campaign): string {
   const { passes, time_ms, tokens } = campaign.spent;
-  const spent = [
-    plural(passes, 'pass', 'passes'),
-    formatDuration(time_ms),
-    ...(tokens ? [plural(tokens, 'token')] : []),
-  ];
-  return `${campaign.name}: ${progressLine(countsOf(campaign))} (${spent.join(', ')} in all).`;
+  return `${campaign.name}: ${progressLine(countsOf(campaign))} (${describeCost(passes, time_ms, tokens)} in all).`;
 }
 
 const awaitsMerge = (campaign: Campaign): boolean =>

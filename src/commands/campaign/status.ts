@@ -6,8 +6,9 @@ import { inspectCampaign, nextFeature, summarizeCampaign } from '../../engine/op
 import { validateCampaign } from '../../engine/operations/campaign-validate.ts';
 import { command, flag } from '../cli/command.ts';
 import { columns, listed, paragraphs } from '../render/table.ts';
+import { NAME_FLAG } from './flags.ts';
 import { awaitsApproval, planText } from './init.ts';
-import { campaignReply, NAME_FLAG } from './shared.ts';
+import { campaignReply } from './reply.ts';
 import { featureTable } from './table.ts';
 
 const SHOWN_ISSUES = 10;

@@ -10,7 +10,8 @@ import type { Program } from '../../engine/program.ts';
 import { arg, command, flag, type Reply } from '../cli/command.ts';
 import { withProgress } from '../render/progress.ts';
 import { listed, paragraphs } from '../render/table.ts';
-import { FEATURE_FLAG, NAME_FLAG, operatorOnly } from './shared.ts';
+import { FEATURE_FLAG, NAME_FLAG } from './flags.ts';
+import { operatorOnly } from './operator-only.ts';
 
 const WORKTREE_FLAG = flag.switch('Work in a worktree, and leave this checkout alone');
 

@@ -1,4 +1,4 @@
-import { plain } from './plain.ts';
+import { plain } from '../../core/plain.ts';
 import type { Style } from './terminal.ts';
 
 const CODES: Readonly<Record<Style, readonly [on: number, off: number]>> = {

@@ -2,8 +2,9 @@ import * as Cause from 'effect/Cause';
 import type { AssayError } from '../../core/errors.ts';
 import { headlineOf, issuesOf } from '../../core/fault.ts';
 import { type Issue, issue } from '../../core/issue.ts';
+import { plain } from '../../core/plain.ts';
 import type { Reply } from './command.ts';
-import { plain, plainJson } from './plain.ts';
+import { plainJson } from './plain-json.ts';
 import type { Channel, Screen } from './screen.ts';
 
 /** With `debug`, a defect shows its stack. */

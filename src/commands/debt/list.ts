@@ -4,7 +4,7 @@ import { listDebt } from '../../engine/operations/debt.ts';
 import { command } from '../cli/command.ts';
 import { Terminal } from '../cli/terminal.ts';
 import { OUT_FLAG, outRequest } from '../entry-flags.ts';
-import { columns, paragraphs } from '../render/table.ts';
+import { columns, headings, paragraphs } from '../render/table.ts';
 
 export const debtList = command({
   name: 'debt list',
@@ -13,7 +13,7 @@ export const debtList = command({
   flags: { out: OUT_FLAG },
   run: ({ out }) =>
     Effect.zipWith(Effect.flatMap(outRequest(out), listDebt), Terminal, (data, { paint }) => {
-      const header = ['ID', 'STATUS', 'SEVERITY', 'TYPE', 'TITLE', 'PATHS'].map((name) => paint('dim', name));
+      const header = headings(paint, 'ID', 'STATUS', 'SEVERITY', 'TYPE', 'TITLE', 'PATHS');
       const rows = data.debt.map(({ id, resolved, severity, type, title, paths }) => [
         id,
         resolved ? paint('dim', 'resolved') : 'open',

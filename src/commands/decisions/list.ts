@@ -4,7 +4,7 @@ import { listDecisions } from '../../engine/operations/decisions.ts';
 import { command } from '../cli/command.ts';
 import { Terminal } from '../cli/terminal.ts';
 import { OUT_FLAG, outRequest } from '../entry-flags.ts';
-import { columns, paragraphs } from '../render/table.ts';
+import { columns, headings, paragraphs } from '../render/table.ts';
 
 const NONE = 'No decision is recorded. Add one with `assay decisions add`.';
 
@@ -15,7 +15,7 @@ export const decisionsList = command({
   flags: { out: OUT_FLAG },
   run: ({ out }) =>
     Effect.zipWith(Effect.flatMap(outRequest(out), listDecisions), Terminal, (data, { paint }) => {
-      const header = ['ID', 'STATUS', 'ADDED', 'TITLE', 'PATHS'].map((name) => paint('dim', name));
+      const header = headings(paint, 'ID', 'STATUS', 'ADDED', 'TITLE', 'PATHS');
       const rows = data.decisions.map(({ id, superseded_by, at, title, paths }) => [
         id,
         superseded_by ? paint('dim', `superseded by ${superseded_by}`) : 'stands',

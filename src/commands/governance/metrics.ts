@@ -16,7 +16,7 @@ export const governanceMetrics = command({
       );
       return {
         data: { metrics, file },
-        text: paragraphs(columns(figureRows(metrics.totals)), listed('Flaky', flaky), `By day and by work: ${file}`),
+        text: paragraphs(columns(figureRows(metrics.totals)), listed('Flaky:', flaky), `By day and by work: ${file}`),
         warnings,
       };
     }),

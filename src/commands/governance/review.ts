@@ -18,7 +18,7 @@ export const governanceReview = command({
       text: paragraphs(
         `${review.id}, a ${review.mode} review. ${periodOf(review)}`,
         columns(figureRows(review.evidence.counts)),
-        listed('Findings', review.evidence.findings),
+        listed('Findings:', review.evidence.findings),
         `Written to ${file}`,
       ),
       warnings,

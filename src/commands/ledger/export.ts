@@ -4,13 +4,14 @@ import { plural } from '../../core/text.ts';
 import { exportLedgers } from '../../engine/operations/export-ledgers.ts';
 import { arg, command, flag } from '../cli/command.ts';
 import { Terminal } from '../cli/terminal.ts';
+import { workName } from '../parameters.ts';
 import { columns, paragraphs } from '../render/table.ts';
 
 export const exportCommand = command({
   name: 'ledger export',
   summary: 'Copy ledgers and their artifacts, without secrets, to a folder that verifies on its own',
   example: 'assay ledger export csv-newlines --out ../evidence',
-  args: { id: arg.optional('Only the ledger of this work') },
+  args: { id: workName(arg.optional('Only the ledger of this work')) },
   flags: {
     out: flag.text('DIR', 'A new or empty folder (default: one under .git/assay/exports)'),
     dryRun: flag.switch('Say what would be copied, and write nothing'),
@@ -18,7 +19,7 @@ export const exportCommand = command({
   run: ({ id, out, dryRun }) =>
     Effect.gen(function* () {
       const { cwd } = yield* Terminal;
-      const request = { id: id?.normalize('NFC'), out: out === undefined ? out : resolve(cwd, out), dryRun };
+      const request = { id, out: out === undefined ? out : resolve(cwd, out), dryRun };
       const { folder, ledgers } = yield* exportLedgers(request);
       const rows = ledgers.map(({ id, events, artifacts, withheld, absent }) => [
         id,

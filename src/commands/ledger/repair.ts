@@ -2,6 +2,7 @@ import * as Effect from 'effect/Effect';
 import { plural } from '../../core/text.ts';
 import { type Repair, repairLedger, repairLedgers } from '../../engine/operations/repair-ledger.ts';
 import { arg, command, flag } from '../cli/command.ts';
+import { workName } from '../parameters.ts';
 
 function describe({ id, from, events, dropped }: Repair, dryRun: boolean): string {
   const lost = dropped
@@ -14,7 +15,7 @@ export const repair = command({
   name: 'ledger repair',
   summary: 'Go on from the longest sound copy of a damaged ledger',
   example: 'assay ledger repair csv-newlines --dry-run',
-  args: { id: arg.optional('Only the ledger of this work') },
+  args: { id: workName(arg.optional('Only the ledger of this work')) },
   flags: {
     keep: flag.choice(['live', 'dossier'], 'Which to go on from, if both are sound and they differ'),
     dryRun: flag.switch('Say what would be done, and change nothing'),
@@ -22,9 +23,7 @@ export const repair = command({
   run: ({ id, keep, dryRun }) =>
     Effect.gen(function* () {
       const all =
-        id === undefined
-          ? yield* repairLedgers({ keep, dryRun })
-          : [yield* repairLedger(id.normalize('NFC'), { keep, dryRun })];
+        id === undefined ? yield* repairLedgers({ keep, dryRun }) : [yield* repairLedger(id, { keep, dryRun })];
       const repairs = all.filter(({ from }) => from);
       return {
         data: { dry_run: dryRun, repairs },

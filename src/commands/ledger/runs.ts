@@ -3,7 +3,7 @@ import { timeOf } from '../../core/dossier/journal.ts';
 import { listRuns } from '../../engine/operations/list-runs.ts';
 import { command, flag } from '../cli/command.ts';
 import { Terminal } from '../cli/terminal.ts';
-import { columns } from '../render/table.ts';
+import { columns, headings } from '../render/table.ts';
 
 const USUALLY_SHOWN = 20;
 
@@ -14,7 +14,7 @@ export const runs = command({
   flags: { last: flag.count('N', `How many (default: ${USUALLY_SHOWN})`, { min: 1 }) },
   run: ({ last = USUALLY_SHOWN }) =>
     Effect.zipWith(listRuns({ last }), Terminal, ({ runs, warnings }, { paint }) => {
-      const header = ['RUN', 'STARTED', 'PASSES', 'TOKENS', 'ENDING'].map((name) => paint('dim', name));
+      const header = headings(paint, 'RUN', 'STARTED', 'PASSES', 'TOKENS', 'ENDING');
       const rows = runs.map(({ id, started_at, passes, tokens, ending, issues: [reason] }) => [
         id,
         timeOf(started_at),

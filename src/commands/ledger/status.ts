@@ -4,7 +4,7 @@ import { plural } from '../../core/text.ts';
 import { ledgerStatus } from '../../engine/operations/ledger-status.ts';
 import { command } from '../cli/command.ts';
 import { Terminal } from '../cli/terminal.ts';
-import { columns, paragraphs } from '../render/table.ts';
+import { columns, headings, paragraphs } from '../render/table.ts';
 
 export const status = command({
   name: 'ledger status',
@@ -13,7 +13,7 @@ export const status = command({
   run: () =>
     Effect.zipWith(ledgerStatus, Terminal, ({ warnings, ...data }, { paint }) => {
       const { store, ledgers, unreadable, index } = data;
-      const header = ['LEDGER', 'FROM', 'EVENTS', 'ARTIFACTS', 'UPDATED'].map((name) => paint('dim', name));
+      const header = headings(paint, 'LEDGER', 'FROM', 'EVENTS', 'ARTIFACTS', 'UPDATED');
       const rows = [
         ...ledgers.map(({ id, live, events, artifacts, updated_at }) => [
           id,

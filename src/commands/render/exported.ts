@@ -3,7 +3,7 @@ import * as Effect from 'effect/Effect';
 import type { AssayError } from '../../core/errors.ts';
 import { Files } from '../../services/files.ts';
 import { flag, type Reply } from '../cli/command.ts';
-import { plainJson } from '../cli/plain.ts';
+import { plainJson } from '../cli/plain-json.ts';
 import { Terminal } from '../cli/terminal.ts';
 
 export const OUTPUT_FLAG = flag.parsed('FILE', 'Write to this file instead', (text) => text || null);

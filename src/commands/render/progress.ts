@@ -1,6 +1,5 @@
 import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
-import { formatDuration } from '../../core/documents/duration.ts';
 import { oneLine, plural } from '../../core/text.ts';
 import { totalTokens } from '../../core/work/agent-outcome.ts';
 import { limitsOf } from '../../core/work/budget.ts';
@@ -10,9 +9,8 @@ import type { Work } from '../../core/work/state.ts';
 import { toneOf } from '../../core/work/tone.ts';
 import { Observer, type Progress } from '../../engine/progress.ts';
 import { Terminal } from '../cli/terminal.ts';
+import { inSeconds, keepDrawn } from './live.ts';
 import { paintTone } from './status.ts';
-
-const REDRAW_MS = 250;
 
 /** The command's own reply says these. */
 const UNSPOKEN: ReadonlyArray<WorkEvent['type']> = [
@@ -29,7 +27,7 @@ function statusLine(work: Work | null, pass: number, elapsedMs: number, doing: s
   const tokens = work ? totalTokens(work.usage) : 0;
   return [
     work && pass ? `pass ${pass} (${work.spent.iterations} of ${limitsOf(work).iterations} spent)` : '',
-    formatDuration(Math.max(1000, elapsedMs - (elapsedMs % 1000))),
+    inSeconds(elapsedMs),
     tokens ? plural(tokens, 'token') : '',
     doing,
   ]
@@ -40,7 +38,7 @@ function statusLine(work: Work | null, pass: number, elapsedMs: number, doing: s
 /** Shows an operation as it goes: a line for each thing that happens and, on a terminal, a live line below them. */
 export const withProgress = <A, E, R>(operation: Effect.Effect<A, E, R>): Effect.Effect<A, E, R | Terminal> =>
   Effect.gen(function* () {
-    const { err, status, paintErr, live } = yield* Terminal;
+    const { err, paintErr, live } = yield* Terminal;
     const startMs = yield* Clock.currentTimeMillis;
     let work: Work | null = null;
     let pass = 0;
@@ -62,12 +60,6 @@ export const withProgress = <A, E, R>(operation: Effect.Effect<A, E, R>): Effect
       return err(paintTone(paintErr, toneOf(event), line));
     };
 
-    if (live) {
-      const redraw = Effect.flatMap(Clock.currentTimeMillis, (nowMs) =>
-        status(paintErr('dim', statusLine(work, pass, nowMs - startMs, doing))),
-      );
-      yield* Effect.addFinalizer(() => status(null));
-      yield* Effect.forkScoped(Effect.forever(Effect.delay(redraw, REDRAW_MS)));
-    }
+    yield* keepDrawn((nowMs) => paintErr('dim', statusLine(work, pass, nowMs - startMs, doing)));
     return yield* Effect.provideService(operation, Observer, hear);
   }).pipe(Effect.scoped);

@@ -2,7 +2,7 @@ import { oneLine } from '../../core/text.ts';
 import type { WorkStatus, WorkSummary } from '../../core/work/status.ts';
 import { STATUS_TONES, type Tone } from '../../core/work/tone.ts';
 import type { Style, TerminalService } from '../cli/terminal.ts';
-import { columns } from './table.ts';
+import { columns, headings } from './table.ts';
 
 export type Paint = TerminalService['paint'];
 
@@ -27,7 +27,7 @@ export const NO_WORKS = 'There are no works. Start one with: assay do "TEXT"';
 
 export const workTable = (paint: Paint, works: ReadonlyArray<WorkSummary>): string =>
   columns([
-    ['WORK', 'STATUS', 'PASSES', 'UPDATED (UTC)', 'TITLE'].map((name) => paint('dim', name)),
+    headings(paint, 'WORK', 'STATUS', 'PASSES', 'UPDATED (UTC)', 'TITLE'),
     ...works.map(({ id, status, iterations, updated_at, title }) => [
       id,
       paintStatus(paint, status),

@@ -1,4 +1,5 @@
 import { plain } from '../../core/plain.ts';
+import type { TerminalService } from '../cli/terminal.ts';
 
 const GAP = '  ';
 
@@ -10,6 +11,10 @@ export function columns(rows: ReadonlyArray<ReadonlyArray<string>>, indent = '')
   const padded = (cell: string, at: number): string => cell + ' '.repeat((widths[at] ?? 0) - plain(cell).length);
   return rows.map((row) => (indent + row.map(padded).join(GAP)).trimEnd()).join('\n');
 }
+
+/** A table's first row. */
+export const headings = (paint: TerminalService['paint'], ...names: ReadonlyArray<string>): ReadonlyArray<string> =>
+  names.map((name) => paint('dim', name));
 
 export const paragraphs = (...blocks: ReadonlyArray<string | false | null | undefined>): string =>
   blocks.filter(Boolean).join('\n\n');

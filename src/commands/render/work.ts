@@ -13,7 +13,7 @@ import { renderRequest } from './request.ts';
 import { paintResult } from './results.ts';
 import { nextLine, type Paint, paintStatus } from './status.ts';
 import { stopReasons } from './stop-reasons.ts';
-import { columns, listed, paragraphs } from './table.ts';
+import { columns, headings, listed, paragraphs } from './table.ts';
 
 const TEXT_CHARS = 56;
 const SUMMARY_CHARS = 600;
@@ -27,13 +27,13 @@ function requirementTable(paint: Paint, { work }: WorkReport): string {
     colour(after),
     met === null ? '-' : met ? paint('green', 'met') : paint('red', 'not met'),
   ]);
-  const header = ['REQUIREMENT', 'CHECKS', 'BEFORE', 'AFTER', 'REVIEW'].map((name) => paint('dim', name));
+  const header = headings(paint, 'REQUIREMENT', 'CHECKS', 'BEFORE', 'AFTER', 'REVIEW');
   return rows.length ? columns([header, ...rows]) : '';
 }
 
 const checkTable = (paint: Paint, { state }: WorkReport): string =>
   columns([
-    ['CHECK', 'COMMAND', 'BEFORE', 'AFTER'].map((name) => paint('dim', name)),
+    headings(paint, 'CHECK', 'COMMAND', 'BEFORE', 'AFTER'),
     ...checksOf(state).map(({ validation, before, after, withNewTests }) => [
       validation.id,
       oneLine(validation.command, TEXT_CHARS),
@@ -42,16 +42,15 @@ const checkTable = (paint: Paint, { state }: WorkReport): string =>
     ]),
   ]);
 
-function costOf({ work }: WorkReport): string {
-  const tokens = work.tokens ? [plural(work.tokens, 'token')] : [];
-  return [plural(work.iterations, 'pass', 'passes'), formatDuration(work.time_ms), ...tokens].join(', ');
-}
+export const describeCost = (passes: number, timeMs: number, tokens: number): string =>
+  [plural(passes, 'pass', 'passes'), formatDuration(timeMs), ...(tokens ? [plural(tokens, 'token')] : [])].join(', ');
 
 /** The evidence for a work, in the order in which a person asks about it. */
 export function renderEvidence(paint: Paint, report: WorkReport): string {
   const { work, state } = report;
+  const cost = describeCost(work.iterations, work.time_ms, work.tokens);
   return paragraphs(
-    `${paint('bold', work.id)}: ${paintStatus(paint, work.status)} (${costOf(report)})\n${oneLine(work.title)}`,
+    `${paint('bold', work.id)}: ${paintStatus(paint, work.status)} (${cost})\n${oneLine(work.title)}`,
     requirementTable(paint, report),
     checkTable(paint, report),
     columns(safeguardsOf(state).map(([name, outcome]) => [name, oneLine(outcome, SUMMARY_CHARS)])),

@@ -5,7 +5,7 @@ import type { WorkReport } from '../../engine/operations/inspect.ts';
 import { scaffoldWork } from '../../engine/operations/scaffold.ts';
 import { arg, command, flag, type Reply } from '../cli/command.ts';
 import type { Terminal } from '../cli/terminal.ts';
-import { BASE_FLAG, CHECK_FLAG, HELD_OUT_FLAG, located, locatedIfGiven, POLICY_FLAG } from '../parameters.ts';
+import { BASE_FLAG, CHECK_FLAG, HELD_OUT_FLAG, located, locatedIfGiven, POLICY_FLAG, workName } from '../parameters.ts';
 import { withProgress } from '../render/progress.ts';
 import { replyWith } from '../render/work.ts';
 
@@ -25,7 +25,7 @@ export const create = command({
   name: 'work create',
   summary: 'Snapshot a brief and a contract as a new work',
   example: 'assay work create csv-newlines --brief Brief.md --contract Contract.md',
-  args: { id: arg.optional('The name of the work; with --title or --task it can be made for you') },
+  args: { id: workName(arg.optional('The name of the work; with --title or --task it can be made for you')) },
   flags: {
     brief: flag.text('FILE', 'What is wanted, in prose'),
     contract: flag.text('FILE', 'The requirements and the validations'),
@@ -37,9 +37,8 @@ export const create = command({
     base: BASE_FLAG,
     dryRun: flag.switch('Say what would be created, and write nothing'),
   },
-  run: ({ id: typed, brief, contract, title, task, check, policy, heldOut, base, dryRun }) =>
+  run: ({ id, brief, contract, title, task, check, policy, heldOut, base, dryRun }) =>
     Effect.gen(function* () {
-      const id = typed?.normalize('NFC');
       const shared = {
         base,
         dryRun,

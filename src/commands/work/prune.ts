@@ -2,6 +2,7 @@ import * as Effect from 'effect/Effect';
 import { plural } from '../../core/text.ts';
 import { type PruneItem, prune as pruneWorks } from '../../engine/operations/prune.ts';
 import { arg, command, flag } from '../cli/command.ts';
+import { workName } from '../parameters.ts';
 import { listed, paragraphs } from '../render/table.ts';
 
 const describe = ({ kind, name }: PruneItem): string => `${kind.replace('_', ' ')} ${name}`;
@@ -10,10 +11,10 @@ export const prune = command({
   name: 'work prune',
   summary: 'Free the disk: idle clean rooms, and the worktrees and output of finished works',
   example: 'assay work prune --dry-run',
-  args: { id: arg.optional('Only this work') },
+  args: { id: workName(arg.optional('Only this work')) },
   flags: { dryRun: flag.switch('List what would go, and remove nothing') },
   run: ({ id, dryRun }) =>
-    Effect.map(pruneWorks({ id: id?.normalize('NFC'), dryRun }), ({ removed, kept }) => {
+    Effect.map(pruneWorks({ id, dryRun }), ({ removed, kept }) => {
       const places = removed.filter(({ kind }) => kind !== 'artifact');
       const artifacts = removed.length - places.length;
       const gone = [...places.map(describe), ...(artifacts ? [plural(artifacts, 'artifact')] : [])];

@@ -1,7 +1,5 @@
 import { plain } from '../../core/plain.ts';
 
-export { plain };
-
 /** JSON that is as safe to show as plain text, and loses nothing: what `plain` would remove is escaped instead. */
 export const plainJson = (value: object): string =>
   JSON.stringify(value, null, 2).replace(

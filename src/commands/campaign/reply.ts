@@ -1,0 +1,31 @@
+import { campaignView } from '../../core/campaign/overview.ts';
+import { type Campaign, featuresOf } from '../../core/campaign/state.ts';
+import { type Issue, issue } from '../../core/issue.ts';
+import { oneLine, some } from '../../core/text.ts';
+import type { Reply } from '../cli/command.ts';
+
+/** A red baseline, and what the plan wrongly called done. */
+function warningsOf(campaign: Campaign): ReadonlyArray<Issue> {
+  const red = (campaign.baseline?.failures ?? []).map(({ command, error_summary }) =>
+    issue(
+      'validation_failed',
+      `The baseline is red: \`${command}\` fails before any feature. ${oneLine(error_summary)}`,
+      'If the workflow requires it, no feature lands until one mends it. Put that one first.',
+    ),
+  );
+  const refuted = featuresOf(campaign, 'pending')
+    .filter(({ spec, lastFailure, started }) => spec.status === 'done' && lastFailure && !started)
+    .map(({ spec }) => spec.id);
+  const message = `Marked done in the plan, but not verified, and so pending: ${some(refuted)}.`;
+  return [
+    ...(featuresOf(campaign, 'done').some(({ started }) => started) ? [] : red),
+    ...(refuted.length ? [issue('validation_failed', message, 'See `assay campaign summary`.')] : []),
+  ];
+}
+
+/** `held` says whether a run of it is alive. */
+export const campaignReply = (campaign: Campaign, text: string, held = false): Reply => ({
+  data: { campaign: campaignView(campaign, held) },
+  text,
+  warnings: warningsOf(campaign),
+});
