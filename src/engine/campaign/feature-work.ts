@@ -5,7 +5,7 @@ import { failure } from '../../core/errors.ts';
 import { verdictsOf } from '../../core/work/guarding.ts';
 import type { Work } from '../../core/work/state.ts';
 import { Git } from '../../services/git.ts';
-import { findHistory } from '../ledger/history.ts';
+import { findFolded } from '../ledger/history.ts';
 import { openSession } from '../ledger/open.ts';
 import type { Session } from '../ledger/session.ts';
 import { archiveSession, removeSpareWorktree } from '../operations/archive.ts';
@@ -24,7 +24,7 @@ const hasEnded = (work: Work | null): boolean => Boolean(work && !work.merged &&
 export const workFor = (campaign: Campaign, feature: Feature, attempt = 1): Program<Work> =>
   Effect.gen(function* () {
     const id = `${workPrefix(campaign)}-${feature.spec.id}${attempt > 1 ? `.${attempt}` : ''}`;
-    const { work } = yield* findHistory(id);
+    const { work } = yield* findFolded(id);
     const isOurs = work?.spec.campaign?.name === campaign.name && work.spec.campaign.feature === feature.spec.id;
     if (work && (!isOurs || hasEnded(work))) return yield* workFor(campaign, feature, attempt + 1);
     // An amendment may have been cut short between the plan and the work.

@@ -8,7 +8,7 @@ import type { Work } from '../../core/work/state.ts';
 import { Git } from '../../services/git.ts';
 import { testSideOf } from '../guards/test-side.ts';
 import { isMereAddition } from '../guards/trials.ts';
-import { findHistory } from '../ledger/history.ts';
+import { findFolded } from '../ledger/history.ts';
 import type { Session } from '../ledger/session.ts';
 import type { Program } from '../program.ts';
 import { tipOf } from '../repository/refs.ts';
@@ -20,7 +20,7 @@ import { findCampaign } from './store.ts';
 const hasLanded = ({ status, started }: Feature): Program<boolean> =>
   Effect.gen(function* () {
     if (status === 'done' || !started) return status === 'done';
-    const { work } = yield* findHistory(started.work_id);
+    const { work } = yield* findFolded(started.work_id);
     if (!work?.merging) return Boolean(work?.merged);
     return yield* (yield* Git).isAncestor(work.merging.to.commit, (yield* tipOf(work.baseBranch)) ?? '');
   });

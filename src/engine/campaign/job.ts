@@ -5,7 +5,7 @@ import type { Campaign, Feature } from '../../core/campaign/state.ts';
 import { exitStatusOf, type Issue } from '../../core/issue.ts';
 import { oneLine } from '../../core/text.ts';
 import type { Work } from '../../core/work/state.ts';
-import { readHistory } from '../ledger/history.ts';
+import { readFolded } from '../ledger/history.ts';
 import type { Program } from '../program.ts';
 import { maskedIssues } from '../secrets.ts';
 import { landFeature, workFor } from './feature-work.ts';
@@ -54,7 +54,7 @@ const pursue = (
 ): Program<Issues> =>
   Effect.gen(function* () {
     for (let landing = 1; ; landing++) {
-      const { work } = yield* readHistory(workId);
+      const { work } = yield* readFolded(workId);
       const stopped = yield* (yield* Workers)({
         campaign,
         feature,

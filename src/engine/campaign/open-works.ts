@@ -6,8 +6,7 @@ import { type Campaign, featuresOf, workPrefix } from '../../core/campaign/state
 import { renderContract } from '../../core/dossier/contract.ts';
 import { isFinished, type Work } from '../../core/work/state.ts';
 import { Artifacts } from '../../services/artifacts.ts';
-import { Ledger } from '../../services/ledger.ts';
-import { findHistory } from '../ledger/history.ts';
+import { liveIds, findFolded } from '../ledger/history.ts';
 import { openSession } from '../ledger/open.ts';
 import type { Program } from '../program.ts';
 import { publish } from '../repository/dossier.ts';
@@ -16,11 +15,9 @@ import { publish } from '../repository/dossier.ts';
 export const openWorks = (campaign: Campaign): Program<ReadonlyArray<Work>> =>
   Effect.gen(function* () {
     const landed = new Set(featuresOf(campaign, 'done').map(({ finished }) => finished?.work_id));
-    const ids = (yield* (yield* Ledger).list('works'))
-      .map(({ stream }) => stream.slice(stream.indexOf('/') + 1))
-      .filter((id) => id.startsWith(`${workPrefix(campaign)}-`) && !landed.has(id));
-    const histories = yield* Effect.forEach(ids, (id) => findHistory(id));
-    return histories.flatMap(({ work }) =>
+    const ids = (yield* liveIds).filter((id) => id.startsWith(`${workPrefix(campaign)}-`) && !landed.has(id));
+    const found = yield* Effect.forEach(ids, (id) => findFolded(id));
+    return found.flatMap(({ work }) =>
       work?.spec.campaign?.name === campaign.name && !isFinished(work) ? work : [],
     );
   });

@@ -6,9 +6,8 @@ import type { Notify } from '../../core/spec/config.ts';
 import { joinPath, pathsOf } from '../../core/tree.ts';
 import type { Work } from '../../core/work/state.ts';
 import { Git } from '../../services/git.ts';
-import { Ledger } from '../../services/ledger.ts';
 import { Project } from '../../services/project.ts';
-import { idOf, readHistory, WORKS } from '../ledger/history.ts';
+import { readableWorks } from '../ledger/history.ts';
 import type { Session } from '../ledger/session.ts';
 import { orRefuse, type Program } from '../program.ts';
 import { byExecutor } from '../repository/authorship.ts';
@@ -22,9 +21,7 @@ const occupantOf = (checkout: string, baseBranch: string, likely?: Work): Progra
     const { branch } = yield* (yield* Git).head(checkout);
     if (likely && branch === likely.branch) return likely;
     if (branch === baseBranch) return null;
-    const streams = yield* (yield* Ledger).list(WORKS);
-    const histories = yield* Effect.allSuccesses(streams.map(({ stream }) => readHistory(idOf(stream))));
-    return histories.find((other) => other.work.branch === branch)?.work ?? null;
+    return (yield* readableWorks).find((other) => other.branch === branch) ?? null;
   });
 
 /** Whether a file in a work's checkout is known not to be its executor's doing. */

@@ -1,5 +1,7 @@
+import { onShelves } from '../repository/shelves.ts';
+import { type LedgerCopy } from './stand-ins.ts';
 import * as Effect from 'effect/Effect';
-import { dossierPath, LEDGER_COPY, SHELVES } from '../../core/dossier/paths.ts';
+import { LEDGER_COPY } from '../../core/dossier/paths.ts';
 import { type Issue, issue } from '../../core/issue.ts';
 import { divergence, withLineFeeds } from '../../core/ledger/chain.ts';
 import { joinPath } from '../../core/tree.ts';
@@ -11,21 +13,12 @@ import type { Program } from '../program.ts';
 import { tipOf } from '../repository/refs.ts';
 import { type Folded, type History, readHistory } from './history.ts';
 
-export interface LedgerCopy {
-  /** Such as `codex/fix:docs/exec-plans/active/fix/events.jsonl`. */
-  readonly file: string;
-  readonly text: string;
-}
-
-const pathsOfCopies = (id: string, directory: string): ReadonlyArray<string> =>
-  SHELVES.map((shelf) => joinPath(dossierPath(directory, id, shelf), LEDGER_COPY));
-
 /** The copies of a work's ledger that are committed on a branch. */
 export const copiesOn = (work: Pick<Work, 'id' | 'spec'>, branch: string): Program<ReadonlyArray<LedgerCopy>> =>
   Effect.gen(function* () {
     const tip = yield* tipOf(branch);
     if (!tip) return [];
-    const paths = pathsOfCopies(work.id, work.spec.directory);
+    const paths = onShelves(work.spec.directory, work.id, LEDGER_COPY);
     const texts = yield* (yield* Git).read(tip, paths);
     return texts.flatMap((text, at) =>
       text === null ? [] : [{ file: `${branch}:${paths[at]}`, text: withLineFeeds(text) }],
@@ -54,7 +47,7 @@ export const surelyAgreesWith = ({ work, file, live, torn }: Folded, branch: str
     const [git, tip] = [yield* Git, yield* tipOf(branch)];
     if (!tip) return true;
     if (!live || torn || !git.areStartsOf) return false;
-    return yield* git.areStartsOf(tip, pathsOfCopies(work.id, work.spec.directory), file);
+    return yield* git.areStartsOf(tip, onShelves(work.spec.directory, work.id, LEDGER_COPY), file);
   });
 
 /** The same for the copies in this checkout. */
@@ -63,7 +56,7 @@ export const surelyAgreesWithCheckout = ({ work, file, live, torn }: Folded): Pr
     const [files, { checkout, directory }] = [yield* Files, yield* Project];
     const isStart = (path: string): Effect.Effect<boolean> =>
       files.isStartOf?.(joinPath(checkout, path), file) ?? Effect.succeed(false);
-    return live && !torn && (yield* Effect.every(pathsOfCopies(work.id, directory), isStart));
+    return live && !torn && (yield* Effect.every(onShelves(directory, work.id, LEDGER_COPY), isStart));
   });
 
 /** `checkCopies`, for a ledger that is not in memory. */

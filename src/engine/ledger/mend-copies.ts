@@ -1,3 +1,4 @@
+import { dossierCopy } from './stand-ins.ts';
 import * as Effect from 'effect/Effect';
 import { digest } from '../../core/digest.ts';
 import { divergence } from '../../core/ledger/chain.ts';
@@ -7,7 +8,7 @@ import { Project } from '../../services/project.ts';
 import type { Program } from '../program.ts';
 import { advanceBranch, holderOf, tipOf } from '../repository/refs.ts';
 import { copiesOn } from './copies.ts';
-import { dossierCopy, type History } from './history.ts';
+import { type History } from './history.ts';
 
 const NAME_HASH_CHARS = 16;
 

@@ -13,7 +13,7 @@ import type { Work } from '../../core/work/state.ts';
 import { Git } from '../../services/git.ts';
 import { changeCampaign, readCampaign } from '../campaign/store.ts';
 import { failureOf } from '../campaign/trial.ts';
-import { readHistory } from '../ledger/history.ts';
+import { readFolded } from '../ledger/history.ts';
 import { orRefuse, type Program } from '../program.ts';
 import { latestTree } from '../repository/trees.ts';
 import { maskFor } from '../room/carry.ts';
@@ -86,7 +86,7 @@ export const checkpointFeature = (request: CheckpointRequest = {}): Program<Chec
     const feature = yield* orRefuse(inProgress(found, request.featureId));
     const { id } = feature.spec;
     const done = yield* orRefuse(Either.all(manualChecksDone.map((typed) => manualCheckNamed(feature, typed))));
-    const { work } = yield* readHistory(feature.started?.work_id ?? '');
+    const { work } = yield* readFolded(feature.started?.work_id ?? '');
     const mask = yield* maskFor(work);
     const kept = (text: string): string => clip(mask(text), NOTE_CHARS).trim();
 

@@ -9,7 +9,7 @@ import { contractOf, currentFeature, type FeatureContract } from '../../core/cam
 import { failure } from '../../core/errors.ts';
 import { alignChecks, openWorks } from '../campaign/open-works.ts';
 import { type CampaignChoice, changeCampaign, holdCampaign, readCampaign, recordIn } from '../campaign/store.ts';
-import { findHistory } from '../ledger/history.ts';
+import { findFolded } from '../ledger/history.ts';
 import { orRefuse, type Program } from '../program.ts';
 import { inspectCampaign } from './campaign-status.ts';
 import type { FeatureOutcome } from './campaign-transition.ts';
@@ -60,7 +60,7 @@ export const amendFeature = (request: FeatureAmendment): Program<FeatureContract
     const { campaign, feature } = yield* outcomeFor(yield* readCampaign(name), request.featureId);
     const { id } = feature.spec;
     const commands = yield* orRefuse(amendedCommands(feature, from, to));
-    const latest = feature.started && (yield* findHistory(feature.started.work_id)).work;
+    const latest = feature.started && (yield* findFolded(feature.started.work_id)).work;
     if (latest?.merged || latest?.merging)
       return yield* failure('invalid_input', `${id} has begun to land.`, 'Finish it with `assay campaign run`.');
 

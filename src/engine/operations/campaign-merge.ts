@@ -11,7 +11,7 @@ import { finalReviewIssues } from '../campaign/final-review.ts';
 import { openWorks } from '../campaign/open-works.ts';
 import { specIn, withReview } from '../campaign/spec.ts';
 import { holdCampaign, readCampaign, recordIn } from '../campaign/store.ts';
-import { findHistory } from '../ledger/history.ts';
+import { findFolded } from '../ledger/history.ts';
 import { openSession } from '../ledger/open.ts';
 import { type Program, refuseIf } from '../program.ts';
 import { note } from '../progress.ts';
@@ -80,7 +80,7 @@ export const mergeCampaign = (name: string): Program<WorkReport> =>
     yield* refuseIf(yield* finalReviewIssues(campaign, tip));
 
     const id = `${workPrefix(campaign)}-at-${tip.slice(0, TIP_CHARS)}`;
-    const { work } = yield* findHistory(id);
+    const { work } = yield* findFolded(id);
     if (!work) yield* Effect.zipRight(dropEarlierTries(campaign), createWhole(campaign, id));
     yield* note(`The campaign lands as the work ${id}.`);
     yield* startAt(campaign, id, tip);

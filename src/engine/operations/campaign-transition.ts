@@ -21,7 +21,7 @@ import { landFeature, workFor } from '../campaign/feature-work.ts';
 import { reviewRewrites } from '../campaign/rewrites.ts';
 import { type CampaignChoice, changeCampaign, holdCampaign, readCampaign, recordIn } from '../campaign/store.ts';
 import { takeStock, verifyUnchanged } from '../campaign/trial.ts';
-import { findHistory, readHistory } from '../ledger/history.ts';
+import { readFolded, findFolded } from '../ledger/history.ts';
 import { holdWork, openSession } from '../ledger/open.ts';
 import { orRefuse, type Program, refuseIf } from '../program.ts';
 import { masked } from '../secrets.ts';
@@ -53,7 +53,7 @@ export interface FeatureOutcome {
 }
 
 const workOf = ({ started }: Feature): Program<Work | null> =>
-  started ? Effect.map(findHistory(started.work_id), ({ work }) => work) : Effect.succeed(null);
+  started ? Effect.map(findFolded(started.work_id), ({ work }) => work) : Effect.succeed(null);
 
 /** Reopening gives the work a new budget, and the agent the operator's lead. */
 const giveAnotherGo = (feature: Feature, reason: string): Program<void> =>
@@ -102,7 +102,7 @@ const finish = (campaign: Campaign, feature: Feature): Program<Campaign> =>
       yield* captureWork(id);
       yield* Effect.scoped(Effect.flatMap(openSession(id, 'the landing'), reviewRewrites));
       yield* refuseIf([...(yield* checkWork(id)).issues, ...completionIssues(campaign, feature)]);
-      const codes = assess((yield* readHistory(id)).work).map(({ code }) => code);
+      const codes = assess((yield* readFolded(id)).work).map(({ code }) => code);
       if (codes.includes('no_changes'))
         return yield* failure('no_changes', NOTHING_CHANGED, unchangedHint(feature.spec.id));
       const unreviewed = codes.some((code) => code.startsWith('review_'));

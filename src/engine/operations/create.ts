@@ -1,3 +1,4 @@
+import { dossierCopy } from '../ledger/stand-ins.ts';
 import * as Effect from 'effect/Effect';
 import { digest, fingerprint } from '../../core/digest.ts';
 import { errorOf, failure } from '../../core/errors.ts';
@@ -8,7 +9,7 @@ import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
 import { type Documents, type Inputs, readInputs, snapshotSpec } from '../inputs/snapshot.ts';
 import { isHeld } from '../ledger/held.ts';
-import { dossierCopy, findHistory, type History } from '../ledger/history.ts';
+import { findHistory, type History, findFolded } from '../ledger/history.ts';
 import { holdWork } from '../ledger/open.ts';
 import { Session } from '../ledger/session.ts';
 import type { Program, Scoped } from '../program.ts';
@@ -122,7 +123,7 @@ export const establishWork = (
 /** Snapshots a brief and a contract as a new work, and writes its dossier. */
 export const createWork = ({ id, base, preset, dryRun, ...documents }: CreateRequest): Program<WorkReport> =>
   Effect.gen(function* () {
-    yield* findHistory(id);
+    yield* findFolded(id);
     const spec = yield* specFrom(yield* readInputs(documents), dryRun);
     return yield* establishWork(id, preset ? { ...spec, preset } : spec, { base, dryRun });
   });

@@ -11,7 +11,7 @@ import { detectIn, preCommitIn } from '../inputs/detect.ts';
 import { draftInputs } from '../inputs/draft.ts';
 import { readProjectSource } from '../inputs/read.ts';
 import { snapshotSpec } from '../inputs/snapshot.ts';
-import { findHistory } from '../ledger/history.ts';
+import { findFolded } from '../ledger/history.ts';
 import { orRefuse, type Program, refuseIf } from '../program.ts';
 import { note } from '../progress.ts';
 import { uncommittedIn } from '../repository/loose.ts';
@@ -56,7 +56,7 @@ export const preCommitOffer = ({ checks = [], base }: Pick<DoRequest, 'checks' |
 export const doTask = (request: DoRequest): Program<RunOutcome> =>
   Effect.gen(function* () {
     const { task, checks = [], id: given, base, here = false, ...options } = request;
-    if (given !== undefined) yield* findHistory(given);
+    if (given !== undefined) yield* findFolded(given);
     const { checkout } = yield* Project;
     const head = yield* (yield* Git).head(checkout);
     const { commit } = head;

@@ -8,7 +8,7 @@ import { relativeTo } from '../../core/tree.ts';
 import { finishedIssues } from '../../core/work/decide.ts';
 import { isFinished, type Work } from '../../core/work/state.ts';
 import { Git } from '../../services/git.ts';
-import { readHistory } from '../ledger/history.ts';
+import { readFolded } from '../ledger/history.ts';
 import { openSession } from '../ledger/open.ts';
 import { prepareWorkers, record, recordPlan, writePrompts } from '../parallel/prepare.ts';
 import { findSplit, survey } from '../parallel/survey.ts';
@@ -43,7 +43,7 @@ const linksIn = ({ spec }: Work, commit: string): Program<ReadonlyArray<string>>
 /** How the workers of a split work stand. Changes nothing. */
 export const parallelStatus = (id: string): Program<ParallelStatus> =>
   Effect.gen(function* () {
-    const { work } = yield* readHistory(id);
+    const { work } = yield* readFolded(id);
     const standing = yield* survey(work, yield* readSplit(id));
     return { ...standing, issues: isFinished(work) ? [] : integrityIssues(standing) };
   });

@@ -11,7 +11,7 @@ import type { Work } from '../../core/work/state.ts';
 import { Artifacts } from '../../services/artifacts.ts';
 import { Files } from '../../services/files.ts';
 import { adviceFor } from '../advice.ts';
-import { readHistory } from '../ledger/history.ts';
+import { readFolded } from '../ledger/history.ts';
 import { type Program, refuseIf } from '../program.ts';
 import { Prompts } from '../prompts.ts';
 import { snapshotText } from '../repository/stored.ts';
@@ -57,7 +57,7 @@ const forReview = (work: Work, brief: string): Program<string> =>
 /** What Assay would tell an agent now, for an operator who starts the agent. */
 export const workPrompt = (id: string, kind: PromptKind): Program<string> =>
   Effect.gen(function* () {
-    const { work } = yield* readHistory(id);
+    const { work } = yield* readFolded(id);
     const brief = yield* snapshotText(work, 'brief');
     if (kind === 'plan') return plannerPrompt(work, brief, yield* adviceFor(work, 'executor'));
     return yield* (kind === 'work' ? forWork : forReview)(work, brief);

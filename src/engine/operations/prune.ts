@@ -5,11 +5,10 @@ import { isFinished, type Work } from '../../core/work/state.ts';
 import { Artifacts } from '../../services/artifacts.ts';
 import { Files } from '../../services/files.ts';
 import { Git } from '../../services/git.ts';
-import { Ledger } from '../../services/ledger.ts';
 import { Lock } from '../../services/lock.ts';
 import { Project } from '../../services/project.ts';
 import { isHeld } from '../ledger/held.ts';
-import { findHistory, type History, idOf, liveText, readHistory, WORKS } from '../ledger/history.ts';
+import { findHistory, type History, liveText, liveIds, readFolded } from '../ledger/history.ts';
 import { findSplit, surveyWorker } from '../parallel/survey.ts';
 import type { Program } from '../program.ts';
 import { branchRef, holderOf, pinRef, tipOf } from '../repository/refs.ts';
@@ -144,12 +143,11 @@ export const prune = ({
   readonly dryRun?: boolean;
 } = {}): Program<Pruned> =>
   Effect.gen(function* () {
-    if (id !== undefined) yield* readHistory(id);
+    if (id !== undefined) yield* readFolded(id);
     const finished: History[] = [];
     const others: string[] = [];
     const workers: Finding[] = [];
-    for (const { stream } of yield* (yield* Ledger).list(WORKS)) {
-      const name = idOf(stream);
+    for (const name of yield* liveIds) {
       const history =
         id === undefined || id === name ? yield* Effect.orElseSucceed(findHistory(name), () => null) : null;
       const work = history?.work && !(yield* isHeld(name)) ? history.work : null;

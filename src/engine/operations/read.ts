@@ -14,7 +14,7 @@ import type { Work } from '../../core/work/state.ts';
 import { Artifacts } from '../../services/artifacts.ts';
 import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
-import { type History, readHistory } from '../ledger/history.ts';
+import { type History, readHistory, readFolded } from '../ledger/history.ts';
 import type { Program } from '../program.ts';
 import { planOf } from '../repository/dossier.ts';
 import { holderOf } from '../repository/refs.ts';
@@ -23,7 +23,7 @@ import { pointAt } from '../repository/trees.ts';
 
 export const workPlan = (id: string): Program<string> =>
   Effect.gen(function* () {
-    const { work } = yield* readHistory(id);
+    const { work } = yield* readFolded(id);
     return yield* planOf(work, work.base ? yield* holderOf(work.branch) : (yield* Project).checkout);
   });
 

@@ -5,7 +5,7 @@ import { ciAwaited, ciFailures } from '../../core/work/ci.ts';
 import type { DataOf } from '../../core/work/events.ts';
 import { assess, evidenceIssues } from '../../core/work/gate.ts';
 import { Git } from '../../services/git.ts';
-import { readHistory } from '../ledger/history.ts';
+import { readFolded } from '../ledger/history.ts';
 import { openSession } from '../ledger/open.ts';
 import { type Program, refuseIf } from '../program.ts';
 import { publish } from '../repository/dossier.ts';
@@ -50,7 +50,7 @@ export interface CloseoutRequest {
 /** Archives a work once remote CI has passed too: as merged if it has landed, and otherwise as handed off. */
 export const closeOutWork = (id: string, { withoutCi, dryRun }: CloseoutRequest = {}): Program<WorkReport> =>
   Effect.gen(function* () {
-    const { work } = yield* readHistory(id);
+    const { work } = yield* readFolded(id);
     const awaited = withoutCi || work.archived ? [] : ciAwaited(work);
     const remote = [...(work.merged && !work.archived ? ciFailures(work) : []), ...awaited];
     if (remote.length) yield* refuseIf([...(work.merged ? [] : assess(work)), ...remote]);

@@ -1,3 +1,4 @@
+import { dossierCopy, pinnedCopy, type LedgerCopy } from '../ledger/stand-ins.ts';
 import * as Effect from 'effect/Effect';
 import { parseWorkId } from '../../core/documents/work-id.ts';
 import { errorOf, failure } from '../../core/errors.ts';
@@ -7,8 +8,8 @@ import { WORK_LEDGER } from '../../core/work/events.ts';
 import { isFinished } from '../../core/work/state.ts';
 import { Ledger } from '../../services/ledger.ts';
 import { userStreams } from '../knowledge/streams.ts';
-import { copiesOn, type LedgerCopy } from '../ledger/copies.ts';
-import { dossierCopy, historyOf, liveText, pinnedCopy, readHistory, streamOf } from '../ledger/history.ts';
+import { copiesOn } from '../ledger/copies.ts';
+import { historyOf, liveText, streamOf, readFolded } from '../ledger/history.ts';
 import { mendCopies } from '../ledger/mend-copies.ts';
 import { mendSmallStream } from '../ledger/mend-small-stream.ts';
 import { holdWork } from '../ledger/open.ts';
@@ -59,7 +60,7 @@ const longest = (copies: ReadonlyArray<LedgerCopy>): LedgerCopy | undefined =>
 const findCopies = (id: string, live: LedgerCopy): Program<ReadonlyArray<LedgerCopy>> =>
   Effect.gen(function* () {
     const found = [yield* pinnedCopy(id), yield* dossierCopy(id)].flatMap((copy) => (copy ? [soundPart(copy)] : []));
-    const { work } = yield* historyOf(id, live.file, longest([live, ...found])?.text ?? '', true);
+    const { work } = yield* historyOf(id, { ...live, text: longest([live, ...found])?.text ?? '' });
     const committed = work
       ? [...(yield* copiesOn(work, work.branch)), ...(yield* copiesOn(work, work.baseBranch))]
       : [];
@@ -72,7 +73,7 @@ export const repairLedger = (id: string, { keep, dryRun = false }: RepairRequest
     const name = streamLabelled(id);
     if (name.kind !== WORK_STREAMS) return yield* mendSmallStream(name, dryRun);
     yield* orRefuse(parseWorkId(id));
-    yield* Effect.catchTag(readHistory(id), 'LedgerDamaged', () => Effect.void);
+    yield* Effect.catchTag(readFolded(id), 'LedgerDamaged', () => Effect.void);
     const check = yield* soundnessOf(id);
     if (!(yield* needsRepair(check))) return { id, from: null, events: check.folded?.head.seq ?? 0, dropped: 0 };
     const problems = check.issues;
@@ -101,7 +102,7 @@ export const repairLedger = (id: string, { keep, dryRun = false }: RepairRequest
       );
     }
 
-    const history = yield* historyOf(id, stored.file, chosen.text, true);
+    const history = yield* historyOf(id, { ...stored, text: chosen.text });
     const kept = new Set(chosen.text.split('\n'));
     const repair = {
       id,

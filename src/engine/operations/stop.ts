@@ -1,6 +1,6 @@
 import * as Effect from 'effect/Effect';
 import { Lock } from '../../services/lock.ts';
-import { readHistory, streamOf } from '../ledger/history.ts';
+import { streamOf, readFolded } from '../ledger/history.ts';
 import { openSession } from '../ledger/open.ts';
 import type { Program } from '../program.ts';
 import { reportOn, type WorkReport } from './inspect.ts';
@@ -11,7 +11,7 @@ const STOP_WAIT_MS = 120_000;
 /** Ends the work's run, from any process, and returns once it has. What a killed run left running is ended too. */
 export const stopWork = (id: string): Program<WorkReport & { readonly stopped: boolean }> =>
   Effect.gen(function* () {
-    const { head } = yield* readHistory(id);
+    const { head } = yield* readFolded(id);
     yield* (yield* Lock).askToRelease(streamOf(id));
     const session = yield* openSession(id, 'the stopping', STOP_WAIT_MS);
     const stopped = session.history.events.slice(head.seq).some(({ type }) => type === 'run_ended');

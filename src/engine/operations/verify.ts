@@ -1,13 +1,12 @@
+import { onShelves } from '../repository/shelves.ts';
 import * as Effect from 'effect/Effect';
 import { digest } from '../../core/digest.ts';
 import { renderPolicy } from '../../core/documents/policy.ts';
-import { dossierPath, SHELVES } from '../../core/dossier/paths.ts';
 import { renderReview } from '../../core/dossier/review.ts';
 import { errorOf } from '../../core/errors.ts';
 import { type Issue, issue } from '../../core/issue.ts';
 import { validationsOf } from '../../core/spec/work-spec.ts';
 import { shortId } from '../../core/text.ts';
-import { joinPath } from '../../core/tree.ts';
 import { finishedIssues, landingIssues } from '../../core/work/decide.ts';
 import { assess, failureIssues } from '../../core/work/gate.ts';
 import { presetOf } from '../../core/work/preset.ts';
@@ -55,10 +54,7 @@ const snapshotIssues = ({ id, spec }: Work, commit: string): Program<ReadonlyArr
       [presetOf(spec).brief, spec.texts.brief],
       [presetOf(spec).contract, spec.texts.contract],
     ] as const) {
-      const texts = yield* git.read(
-        commit,
-        SHELVES.map((shelf) => joinPath(dossierPath(spec.directory, id, shelf), name)),
-      );
+      const texts = yield* git.read(commit, onShelves(spec.directory, id, name));
       if (texts.some((text) => text !== null && digest(text) === hash)) continue;
       const hint = `Run \`assay work resume ${id}\` where the work was done. It restores the file.`;
       issues.push(issue('contract_drift', `The dossier's ${name} is not the one that the work was judged by.`, hint));
@@ -74,12 +70,7 @@ const renderingWarnings = ({ work, live }: History, commit: string): Program<Rea
       ? []
       : Object.entries({ 'Review.md': renderReview(work), 'Policy.md': renderPolicy(work.spec.policies) });
     const differing = yield* Effect.filter(rendered, ([name, text]) =>
-      git
-        .read(
-          commit,
-          SHELVES.map((shelf) => joinPath(dossierPath(work.spec.directory, work.id, shelf), name)),
-        )
-        .pipe(Effect.map((found) => !found.includes(text))),
+      Effect.map(git.read(commit, onShelves(work.spec.directory, work.id, name)), (found) => !found.includes(text)),
     );
     const hint = `Trust \`assay work inspect ${work.id}\` instead.`;
     return differing.map(([name]) =>

@@ -4,7 +4,7 @@ import type { Entry } from '../../core/project/events.ts';
 import { type Mask, MOST, typedGlobs, typedLine, typedText } from '../../core/project/typed.ts';
 import { redact } from '../../core/redact.ts';
 import { Project } from '../../services/project.ts';
-import { readHistory } from '../ledger/history.ts';
+import { readFolded } from '../ledger/history.ts';
 import { orRefuse, type Program } from '../program.ts';
 import { maskFor } from '../room/carry.ts';
 import { Secrets } from '../secrets.ts';
@@ -22,7 +22,7 @@ export const tieTo = (workId: string | undefined): Program<{ readonly work_id: s
   Effect.gen(function* () {
     const known = yield* Secrets;
     if (workId === undefined) return { work_id: null, mask: (text: string) => redact(text, known) };
-    const { work } = yield* readHistory(workId.normalize());
+    const { work } = yield* readFolded(workId.normalize());
     return { work_id: work.id, mask: yield* maskFor(work) };
   });
 

@@ -1,8 +1,9 @@
+import { onShelves } from './shelves.ts';
 import * as Effect from 'effect/Effect';
 import { LIMITS } from '../../core/documents/limits.ts';
 import { renderPolicy } from '../../core/documents/policy.ts';
 import { renderJournal } from '../../core/dossier/journal.ts';
-import { dossierPath, LEDGER_COPY, SHELVES, type Shelf } from '../../core/dossier/paths.ts';
+import { dossierPath, LEDGER_COPY, type Shelf } from '../../core/dossier/paths.ts';
 import { renderPlan } from '../../core/dossier/plan.ts';
 import { evidenceFiles, renderReview } from '../../core/dossier/review.ts';
 import { executorPrompt } from '../../core/prompts/executor.ts';
@@ -34,7 +35,7 @@ export const planOf = (work: Work, checkout: string | null): Program<string> =>
     }
     const git = yield* Git;
     const tip = work.base && ((yield* tipOf(work.branch)) ?? (yield* git.resolve(pinRef(work.id, 'candidate'))));
-    const paths = foldersOfDossier(work).map((folder) => joinPath(folder, 'Plan.md'));
+    const paths = onShelves(work.spec.directory, work.id, 'Plan.md');
     return (tip ? yield* git.read(tip, paths) : []).find((text) => text !== null) ?? renderPlan(work.spec);
   });
 
@@ -66,9 +67,6 @@ const dossierFiles = (
     return [...files.set(LEDGER_COPY, text)];
   });
 
-const foldersOfDossier = ({ id, spec }: Work): ReadonlyArray<string> =>
-  SHELVES.map((shelf) => dossierPath(spec.directory, id, shelf));
-
 /** Edits that replace a work's dossier, wherever it is in a tree, by a freshly rendered one. */
 export const dossierEdits = (
   history: History,
@@ -76,9 +74,10 @@ export const dossierEdits = (
   shelf: Shelf = 'active',
 ): Program<ReadonlyArray<TreeEdit>> =>
   Effect.map(presetOf(history.work.spec).lands ? dossierFiles(history, checkout) : Effect.succeed([]), (files) => {
-    const folder = dossierPath(history.work.spec.directory, history.work.id, shelf);
+    const { id, spec } = history.work;
+    const folder = dossierPath(spec.directory, id, shelf);
     return [
-      ...foldersOfDossier(history.work).map((path): TreeEdit => ({ path, remove: true })),
+      ...onShelves(spec.directory, id).map((path): TreeEdit => ({ path, remove: true })),
       ...files.map(([name, content]) => ({ path: joinPath(folder, name), content })),
     ];
   });
@@ -86,7 +85,7 @@ export const dossierEdits = (
 /** The paths of a work's dossier that are on disk in a checkout. */
 export const dossierOnDisk = (work: Work, checkout: string): Program<ReadonlyArray<string>> =>
   Effect.flatMap(Files, (files) =>
-    Effect.forEach(foldersOfDossier(work), (folder) =>
+    Effect.forEach(onShelves(work.spec.directory, work.id), (folder) =>
       Effect.map(files.list(joinPath(checkout, folder)), (names) => names.map((name) => joinPath(folder, name))),
     ),
   ).pipe(Effect.map((paths) => paths.flat()));

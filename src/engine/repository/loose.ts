@@ -5,10 +5,8 @@ import { WORKFLOW_FILE } from '../../core/places.ts';
 import { isWithin, joinPath, pathsOf } from '../../core/tree.ts';
 import type { Work } from '../../core/work/state.ts';
 import { Git } from '../../services/git.ts';
-import { Ledger } from '../../services/ledger.ts';
 import { agentsFileIn } from '../install/agents-file.ts';
-import { readFolded } from '../ledger/folded.ts';
-import { idOf, WORKS } from '../ledger/history.ts';
+import { readableWorks } from '../ledger/history.ts';
 import type { Program } from '../program.ts';
 
 /** A checkout's uncommitted files, dossiers aside. */
@@ -17,12 +15,6 @@ export interface Uncommitted {
   readonly loose: ReadonlyArray<string>;
   readonly dirty: ReadonlyArray<string>;
 }
-
-const handedToAnyWork: Program<ReadonlyArray<string>> = Effect.gen(function* () {
-  const streams = yield* (yield* Ledger).list(WORKS);
-  const folds = yield* Effect.allSuccesses(streams.map(({ stream }) => readFolded(idOf(stream))));
-  return folds.flatMap(({ work }) => work.spec.handed);
-});
 
 /** The file behind `AGENTS.md`, if it differs from `head` in nothing but Assay's block. */
 const patchedByInit = (root: string, directory: string, head: string, disk: string): Program<string | null> =>
@@ -45,7 +37,8 @@ export const uncommittedIn = ({ spec }: Work, checkout: string, head: string): P
     const settings = [WORKFLOW_FILE, '.assay'].map((name) => joinPath(spec.directory, name));
     const isOwn = (path: string): boolean =>
       path === patched || spec.handed.includes(path) || settings.some((own) => isWithin(path, own));
-    const handed = new Set(changed.every(isOwn) ? [] : yield* handedToAnyWork);
+    const works = changed.every(isOwn) ? [] : yield* readableWorks;
+    const handed = new Set(works.flatMap((work) => work.spec.handed));
     const isLoose = (path: string): boolean => isOwn(path) || handed.has(path);
     return { loose: changed.filter(isLoose), dirty: changed.filter((path) => !isLoose(path)) };
   });

@@ -1,6 +1,6 @@
+import { onShelves } from './shelves.ts';
 import * as Effect from 'effect/Effect';
 import { digest } from '../../core/digest.ts';
-import { dossierPath, SHELVES } from '../../core/dossier/paths.ts';
 import { failure } from '../../core/errors.ts';
 import { joinPath } from '../../core/tree.ts';
 import { presetOf } from '../../core/work/preset.ts';
@@ -18,7 +18,7 @@ export const storedText = (work: Work, name: string, hash: string): Program<stri
     const stored = yield* (yield* Artifacts).get(hash);
     if (stored !== null) return stored;
     const { checkout } = yield* Project;
-    const paths = SHELVES.map((shelf) => joinPath(dossierPath(work.spec.directory, work.id, shelf), name));
+    const paths = onShelves(work.spec.directory, work.id, name);
     const tip = yield* tipOf(work.merged ? work.baseBranch : work.branch);
     const copies = [
       ...(tip ? yield* (yield* Git).read(tip, paths) : []),
