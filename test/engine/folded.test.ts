@@ -2,7 +2,7 @@ import * as Effect from 'effect/Effect';
 import * as Stream from 'effect/Stream';
 import { expect, it } from 'vitest';
 import { replayTo } from '../../src/core/work/replay.ts';
-import { readHistory, readFolded } from '../../src/engine/ledger/history.ts';
+import { readFolded, readHistory } from '../../src/engine/ledger/history.ts';
 import { replayLedger } from '../../src/engine/operations/show-ledger.ts';
 import { Ledger } from '../../src/services/ledger.ts';
 import { bluffs, fixes, ID, ran } from './story.ts';

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { isTestPath } from '../../src/engine/guards/test-side.ts';
+import { isTestPath } from '../../src/core/test-side/table.ts';
 import { kindsOf, pkg, sideOf } from './trees.ts';
 
 describe('by name and place', () => {

@@ -20,9 +20,8 @@ it('puts the test side of a real repository back, and leaves the work', async ()
   const [base, candidate] = sh(checkout, 'git rev-parse HEAD~^{tree} HEAD^{tree}').split('\n');
   const left = await Effect.gen(function* () {
     const git = yield* Git;
-    const changes = yield* git.changes(base, candidate);
     const validations = [defaultValidation('T', 'npm test')];
-    const side = yield* testSideOf({ directory: '', validations, setup: [], globs: [], base, candidate, changes });
+    const side = yield* testSideOf({ directory: '', validations, base, candidate });
     return yield* git.changes(
       base,
       yield* git.edit(

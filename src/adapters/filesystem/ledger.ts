@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as Effect from 'effect/Effect';
+import { identity } from 'effect/Function';
 import * as Layer from 'effect/Layer';
 import * as Predicate from 'effect/Predicate';
 import * as Stream from 'effect/Stream';
@@ -15,15 +16,17 @@ import { checkStreamName, headMoved, textOfLines } from './ledger-rules.ts';
 
 const LOCK_WAIT_MS = 30_000;
 
-const readText = (path: string): Stream.Stream<string, AssayError> =>
-  Stream.catchAll(streamText(path), (cause) =>
-    systemCode(cause) === 'ENOENT' ? Stream.empty : Stream.fail(ioFailure('read', path, cause)),
-  );
+/** A ledger that is not there is an empty one. */
+const emptyIfAbsent =
+  (path: string) =>
+  (cause: unknown): Effect.Effect<string, AssayError> =>
+    systemCode(cause) === 'ENOENT' ? Effect.succeed('') : Effect.fail(ioFailure('read', path, cause));
+
+const readInPieces = (path: string): Stream.Stream<string, AssayError> =>
+  Stream.catchAll(streamText(path), emptyIfAbsent(path));
 
 const readAtOnce = (path: string): Effect.Effect<string, AssayError> =>
-  Effect.catchAll(Effect.try({ try: () => readFileSync(path, 'utf8'), catch: (cause) => cause }), (cause) =>
-    systemCode(cause) === 'ENOENT' ? Effect.succeed('') : Effect.fail(ioFailure('read', path, cause)),
-  );
+  Effect.catchAll(Effect.try({ try: () => readFileSync(path, 'utf8'), catch: identity }), emptyIfAbsent(path));
 
 /** One `<store>/<stream>/events.jsonl` for each stream. Writers take turns; readers need no lock. */
 export const ledgerLayer: Layer.Layer<Ledger, never, Project | Lock> = Layer.effect(
@@ -66,7 +69,7 @@ export const ledgerLayer: Layer.Layer<Ledger, never, Project | Lock> = Layer.eff
       read: (stream) =>
         isShortFile(locate(stream))
           ? Effect.zipRight(checkStreamName(stream), readAtOnce(locate(stream)))
-          : Stream.unwrap(Effect.as(checkStreamName(stream), readText(locate(stream)))),
+          : Stream.unwrap(Effect.as(checkStreamName(stream), readInPieces(locate(stream)))),
       append: (stream, after, lines) =>
         textOfLines(lines).pipe(
           Effect.flatMap((text) => write(stream, (path) => appendAfter(path, after, text))),

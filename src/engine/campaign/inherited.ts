@@ -44,16 +44,7 @@ export const weakenedChecks = (
   Effect.gen(function* () {
     const git = yield* Git;
     const { directory } = session.work.spec;
-    const changes = yield* git.changes(base.tree, tree);
-    const side = yield* testSideOf({
-      directory,
-      validations: checks,
-      setup: [],
-      globs: [],
-      base: base.tree,
-      candidate: tree,
-      changes,
-    });
+    const side = yield* testSideOf({ directory, validations: checks, base: base.tree, candidate: tree });
     if (side.inline.length) return checks;
     if (side.changes.every(isMereAddition)) return [];
     const original = yield* git.edit(

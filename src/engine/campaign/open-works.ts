@@ -6,7 +6,7 @@ import { type Campaign, featuresOf, workPrefix } from '../../core/campaign/state
 import { renderContract } from '../../core/dossier/contract.ts';
 import { isFinished, type Work } from '../../core/work/state.ts';
 import { Artifacts } from '../../services/artifacts.ts';
-import { liveIds, findFolded } from '../ledger/history.ts';
+import { findFolded, liveIds } from '../ledger/history.ts';
 import { openSession } from '../ledger/open.ts';
 import type { Program } from '../program.ts';
 import { publish } from '../repository/dossier.ts';
@@ -17,9 +17,7 @@ export const openWorks = (campaign: Campaign): Program<ReadonlyArray<Work>> =>
     const landed = new Set(featuresOf(campaign, 'done').map(({ finished }) => finished?.work_id));
     const ids = (yield* liveIds).filter((id) => id.startsWith(`${workPrefix(campaign)}-`) && !landed.has(id));
     const found = yield* Effect.forEach(ids, (id) => findFolded(id));
-    return found.flatMap(({ work }) =>
-      work?.spec.campaign?.name === campaign.name && !isFinished(work) ? work : [],
-    );
+    return found.flatMap(({ work }) => (work?.spec.campaign?.name === campaign.name && !isFinished(work) ? work : []));
   });
 
 export const hasChecksOf = (feature: FeatureSpec, { spec }: Work): boolean =>

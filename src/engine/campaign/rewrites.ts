@@ -19,11 +19,8 @@ const rewritesTests = ({ spec, base, candidate }: Work): Program<boolean> =>
     const side = yield* testSideOf({
       directory: spec.directory,
       validations: validationsOf(spec),
-      setup: [],
-      globs: [],
       base: base.tree,
       candidate: candidate.tree,
-      changes: yield* git.changes(base.tree, candidate.tree),
     });
     const old = pathsOf(side.changes.filter(({ before, kind }) => before && kind !== 'config'));
     return old.length > 0 && REMOVED_LINE.test(yield* git.diff(base.tree, candidate.tree, old));

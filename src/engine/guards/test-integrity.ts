@@ -88,7 +88,7 @@ export const testIntegrity: Guard = {
   name: TEST_INTEGRITY,
   check: (context) =>
     Effect.gen(function* () {
-      const { work, base, candidate, changes, globs } = context;
+      const { work, base, candidate, globs } = context;
       const { directory, workflow } = work.spec;
       const setup = workflow.setup.map(({ command }) => command);
       const validations = validationsOf(work.spec);
@@ -99,7 +99,6 @@ export const testIntegrity: Guard = {
         globs,
         base: base.tree,
         candidate: candidate.tree,
-        changes,
       });
       const bench = yield* openBench(context, whole);
       const side = { ...whole, inline: whole.inline.filter(({ kind }) => kind === 'test' || runsDoctests(bench)) };

@@ -6,9 +6,9 @@ import type { TestSide } from '../../core/test-side/test-side.ts';
 import { pathsOf } from '../../core/tree.ts';
 import { Git } from '../../services/git.ts';
 
-export { isTestPath } from '../../core/test-side/table.ts';
-
-export interface TestSideRequest extends Question {
+interface TestSideRequest
+  extends Pick<Question, 'directory' | 'validations'>,
+    Partial<Pick<Question, 'setup' | 'globs'>> {
   readonly base: string;
   readonly candidate: string;
 }
@@ -17,11 +17,13 @@ export interface TestSideRequest extends Question {
 export const testSideOf = (request: TestSideRequest): Effect.Effect<TestSide, AssayError, Git> =>
   Effect.gen(function* () {
     const git = yield* Git;
+    const changes = yield* git.changes(request.base, request.candidate);
+    const question = { setup: [], globs: [], ...request, changes };
     const base = new FileView(pathsOf(yield* git.files(request.base)));
-    const changed = new Set(pathsOf(request.changes));
+    const changed = new Set(pathsOf(changes));
     const candidate = new FileView([
       ...base.paths.filter((path) => !changed.has(path)),
-      ...pathsOf(request.changes.filter(({ after }) => after)),
+      ...pathsOf(changes.filter(({ after }) => after)),
     ]);
     const load = (view: FileView, tree: string): Effect.Effect<void, AssayError> => {
       const paths = [...view.wanted];
@@ -31,7 +33,7 @@ export const testSideOf = (request: TestSideRequest): Effect.Effect<TestSide, As
       });
     };
     for (;;) {
-      const side = findTestSide(request, { base, candidate });
+      const side = findTestSide(question, { base, candidate });
       if (base.wanted.size + candidate.wanted.size === 0) return side;
       yield* Effect.all([load(base, request.base), load(candidate, request.candidate)], { concurrency: 2 });
     }

@@ -2,23 +2,19 @@ import * as Effect from 'effect/Effect';
 import { parseMemory } from '../../core/documents/memory.ts';
 import { parseObserver } from '../../core/documents/observer.ts';
 import type { Source } from '../../core/documents/source.ts';
-import { CONFIG_FILES, USER_CONFIG } from '../../core/hook/places.ts';
+import { USER_CONFIG } from '../../core/hook/places.ts';
 import type { ObserverSettings } from '../../core/hook/settings.ts';
 import type { MemorySettings } from '../../core/knowledge/settings.ts';
 import { joinPath } from '../../core/tree.ts';
 import { requireHome } from '../home.ts';
 import { orRefuse, type Program } from '../program.ts';
-import { readProjectSource, readSource } from './read.ts';
+import { readSource } from './read.ts';
+import { projectLayers } from './settings.ts';
 
 const userLayer: Program<ReadonlyArray<Source>> = Effect.gen(function* () {
   const source = yield* readSource(joinPath((yield* requireHome).folder, USER_CONFIG));
   return source ? [source] : [];
 });
-
-const projectLayers: Program<ReadonlyArray<Source>> = Effect.map(
-  Effect.forEach(CONFIG_FILES, readProjectSource),
-  (layers) => layers.filter((layer) => layer !== null),
-);
 
 /** `[observer]` as the hook reads it. Unlike the hook, this refuses a value of the wrong kind. */
 export const readObserver: Program<ObserverSettings> = Effect.gen(function* () {

@@ -1,5 +1,3 @@
-import { onShelves } from '../repository/shelves.ts';
-import { type LedgerCopy } from './stand-ins.ts';
 import * as Effect from 'effect/Effect';
 import { LEDGER_COPY } from '../../core/dossier/paths.ts';
 import { type Issue, issue } from '../../core/issue.ts';
@@ -11,7 +9,9 @@ import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
 import type { Program } from '../program.ts';
 import { tipOf } from '../repository/refs.ts';
+import { onShelves } from '../repository/shelves.ts';
 import { type Folded, type History, readHistory } from './history.ts';
+import type { LedgerCopy } from './stand-ins.ts';
 
 /** The copies of a work's ledger that are committed on a branch. */
 export const copiesOn = (work: Pick<Work, 'id' | 'spec'>, branch: string): Program<ReadonlyArray<LedgerCopy>> =>

@@ -1,16 +1,16 @@
-import { dossierCopy, pinnedCopy, type LedgerCopy } from './stand-ins.ts';
 import * as Effect from 'effect/Effect';
 import { nearest } from '../../core/documents/spelling.ts';
 import { parseWorkId } from '../../core/documents/work-id.ts';
 import { type AssayError, errorOf, failure } from '../../core/errors.ts';
-import { type Head, ChainReader } from '../../core/ledger/chain.ts';
+import { ChainReader, type Head } from '../../core/ledger/chain.ts';
 import { type RecordedWorkEvent, WORK_LEDGER } from '../../core/work/events.ts';
 import { evolveInPlace } from '../../core/work/evolve.ts';
 import type { Work } from '../../core/work/state.ts';
 import { WORK_STREAMS } from '../../core/work/stream.ts';
 import { Ledger } from '../../services/ledger.ts';
 import { orRefuse, type Program } from '../program.ts';
-import { streamText, forEachPiece } from './lines.ts';
+import { forEachPiece, streamText } from './lines.ts';
+import { dossierCopy, type LedgerCopy, pinnedCopy } from './stand-ins.ts';
 
 export const WORKS: string = WORK_STREAMS.folder;
 
@@ -96,7 +96,10 @@ export const historyOf = (id: string, ledger: LedgerCopy): Program<History<Work 
   historyFrom(id, sourceOf(ledger, true));
 
 /** Reads the live ledger or, if that is empty, a copy. */
-const find = <Found extends Folded<Work | null>>(id: string, from: (source: Source) => Program<Found>): Program<Found> =>
+const find = <Found extends Folded<Work | null>>(
+  id: string,
+  from: (source: Source) => Program<Found>,
+): Program<Found> =>
   Effect.gen(function* () {
     yield* orRefuse(parseWorkId(id));
     const file = (yield* Ledger).locate(streamOf(id));

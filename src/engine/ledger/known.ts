@@ -1,4 +1,3 @@
-import { pinnedCopy } from './stand-ins.ts';
 import * as Effect from 'effect/Effect';
 import { dossierPath, LEDGER_COPY, SHELVES, shelfPath } from '../../core/dossier/paths.ts';
 import { joinPath } from '../../core/tree.ts';
@@ -8,6 +7,7 @@ import type { StreamStamp } from '../../services/ledger.ts';
 import { Project } from '../../services/project.ts';
 import type { Program } from '../program.ts';
 import { idOf, streamOf } from './history.ts';
+import { pinnedCopy } from './stand-ins.ts';
 
 /** Works with a ledger copy in this checkout's dossiers, apart from the `known`. Starts no process. */
 export const shelvedWorks = (known: ReadonlyArray<StreamStamp>): Program<ReadonlyArray<StreamStamp>> =>

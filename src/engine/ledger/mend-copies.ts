@@ -1,4 +1,3 @@
-import { dossierCopy } from './stand-ins.ts';
 import * as Effect from 'effect/Effect';
 import { digest } from '../../core/digest.ts';
 import { divergence } from '../../core/ledger/chain.ts';
@@ -8,7 +7,8 @@ import { Project } from '../../services/project.ts';
 import type { Program } from '../program.ts';
 import { advanceBranch, holderOf, tipOf } from '../repository/refs.ts';
 import { copiesOn } from './copies.ts';
-import { type History } from './history.ts';
+import type { History } from './history.ts';
+import { dossierCopy } from './stand-ins.ts';
 
 const NAME_HASH_CHARS = 16;
 

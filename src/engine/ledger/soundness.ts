@@ -1,11 +1,11 @@
-import { dossierCopy } from './stand-ins.ts';
 import * as Effect from 'effect/Effect';
 import { type Issue, issue } from '../../core/issue.ts';
 import type { Contents } from '../../core/ledger/contents.ts';
 import type { Program } from '../program.ts';
 import { checkCopiesOf, copiesOn, divergenceIssues, surelyAgreesWith, surelyAgreesWithCheckout } from './copies.ts';
 import { isHeld } from './held.ts';
-import { type Folded, readHistory, findFolded, type Visit } from './history.ts';
+import { type Folded, findFolded, readHistory, type Visit } from './history.ts';
+import { dossierCopy } from './stand-ins.ts';
 
 /** How a work's lines and their copies stand. This much, and no more, can be repaired. */
 export interface Soundness {

@@ -8,7 +8,7 @@ import { type Issue, issue } from '../../core/issue.ts';
 import { WORKFLOW_FILE } from '../../core/places.ts';
 import type { WorkSpec } from '../../core/spec/work-spec.ts';
 import { some } from '../../core/text.ts';
-import { isWithin, joinPath, pathsOf } from '../../core/tree.ts';
+import { joinPath, pathsOf } from '../../core/tree.ts';
 import { finishedIssues } from '../../core/work/decide.ts';
 import { approvalOf, verdictsOf } from '../../core/work/guarding.ts';
 import { folderOf, presetOf } from '../../core/work/preset.ts';
@@ -19,6 +19,7 @@ import { Project } from '../../services/project.ts';
 import { findHeldOut, loadHeldOut } from '../inputs/held-out.ts';
 import { withObligatoryReview } from '../inputs/obligatory-review.ts';
 import type { Document } from '../inputs/read.ts';
+import { isSetting } from '../inputs/settings.ts';
 import { type Documents, type Inputs, readInputs, snapshotSpec } from '../inputs/snapshot.ts';
 import { openSession } from '../ledger/open.ts';
 import { type Program, refuseIf } from '../program.ts';
@@ -53,10 +54,9 @@ const tamperingIssues = (work: Work): Program<ReadonlyArray<Issue>> =>
     }
     const verdict = verdictsOf(work).find(({ guard }) => guard === 'protected_paths');
     if (verdict && (verdict.outcome === 'pass' || approvalOf(work, verdict))) return [];
-    const settings = [WORKFLOW_FILE, '.assay'].map((name) => joinPath(spec.directory, name));
     const redone = new Set(pathsOf(yield* git.changes(candidate.tree, yield* presentTree(work, checkout))));
     const edited = pathsOf(yield* byExecutor(work, yield* git.changes(base.tree, candidate.tree))).filter(
-      (path) => settings.some((own) => isWithin(path, own)) && !redone.has(path),
+      (path) => isSetting(spec.directory, path) && !redone.has(path),
     );
     const hint = `Put it back with \`git restore --source ${work.baseBranch} -- ${edited.join(' ')}\`, and amend again.`;
     return edited.length

@@ -25,7 +25,7 @@ export interface ArchiveRequest {
 }
 
 /** The worktree that Assay made for a merged work, if it holds nothing but what landed and nobody stands in it. */
-export const spareWorktree = (work: Work): Program<string | null> =>
+const spareWorktree = (work: Work): Program<string | null> =>
   Effect.gen(function* () {
     const checkout = work.worktree && work.merged ? yield* holderOf(work.branch) : null;
     const project = yield* Project;

@@ -6,10 +6,8 @@ import { proposeMode } from '../../core/campaign/proposals.ts';
 import { parsePlan } from '../../core/campaign/read-plan.ts';
 import { type Campaign, campaignBranch } from '../../core/campaign/state.ts';
 import { parseWorkId, workIdFrom } from '../../core/documents/work-id.ts';
-import { parseWorkflow } from '../../core/documents/workflow.ts';
 import { errorOf, failure } from '../../core/errors.ts';
 import { type Issue, issue } from '../../core/issue.ts';
-import { WORKFLOW_FILE } from '../../core/places.ts';
 import { PLAN_SCHEMA, planningPrompt } from '../../core/prompts/campaign.ts';
 import { relativeTo } from '../../core/tree.ts';
 import { Git } from '../../services/git.ts';
@@ -23,7 +21,8 @@ import {
   writeCampaign,
 } from '../campaign/store.ts';
 import { takeStock } from '../campaign/trial.ts';
-import { type Document, readDocument, readProjectSource } from '../inputs/read.ts';
+import { type Document, readDocument } from '../inputs/read.ts';
+import { readWorkflow } from '../inputs/settings.ts';
 import { orRefuse, type Program, refuseIf } from '../program.ts';
 import { note } from '../progress.ts';
 import { DETACHED, NO_COMMITS } from '../repository/readiness.ts';
@@ -67,7 +66,7 @@ const proposePlan = (goal: string, problems: ReadonlyArray<Issue> = []): Program
 const baseBranchFor = (named: string | undefined): Program<string> =>
   Effect.gen(function* () {
     const head = yield* (yield* Git).head((yield* Project).checkout);
-    const { handoff } = yield* orRefuse(parseWorkflow(yield* readProjectSource(WORKFLOW_FILE)));
+    const { handoff } = yield* readWorkflow;
     const branch = named ?? handoff.base_branch ?? head.branch;
     if (!named && /^campaign(-archive)?\//.test(branch ?? '')) {
       const hint = 'Switch to the branch to land on, or name it with --base.';

@@ -6,19 +6,17 @@ import type { CampaignData, CampaignEvent, CampaignLimits } from '../../core/cam
 import { approvalIssues } from '../../core/campaign/rules.ts';
 import { autodriveIssues, budgetIssues, timeLeftMs, toStart, unfinishedIssues } from '../../core/campaign/schedule.ts';
 import { type Campaign, featuresOf } from '../../core/campaign/state.ts';
-import { parseWorkflow } from '../../core/documents/workflow.ts';
 import { failure } from '../../core/errors.ts';
 import type { Issue } from '../../core/issue.ts';
-import { WORKFLOW_FILE } from '../../core/places.ts';
 import { Runner } from '../../services/runner.ts';
 import { withFinalReview } from '../campaign/final-review.ts';
 import { job } from '../campaign/job.ts';
 import { type Alert, notifyingOf } from '../campaign/notify.ts';
 import { type CampaignChoice, changeCampaign, holdCampaign, readCampaign, recordIn } from '../campaign/store.ts';
 import { takeStock } from '../campaign/trial.ts';
-import { readProjectSource } from '../inputs/read.ts';
+import { readWorkflow } from '../inputs/settings.ts';
 import { isHeld } from '../ledger/held.ts';
-import { orRefuse, type Program, refuseIf } from '../program.ts';
+import { type Program, refuseIf } from '../program.ts';
 import { onBehalfOf } from '../progress.ts';
 import { identityIssues } from '../repository/readiness.ts';
 import { ROOMS } from '../room/pool.ts';
@@ -44,7 +42,7 @@ type Issues = ReadonlyArray<Issue>;
 /** The workflow's passes are for each feature. Its time and tokens are for the whole. */
 const limitsFor = ({ limits }: Campaign, request: CampaignRunRequest): Program<CampaignLimits> =>
   Effect.gen(function* () {
-    const { execution } = yield* orRefuse(parseWorkflow(yield* readProjectSource(WORKFLOW_FILE)));
+    const { execution } = yield* readWorkflow;
     return {
       passes: request.max_iterations ?? limits.passes,
       tokens: request.max_tokens ?? limits.tokens ?? execution.max_tokens,

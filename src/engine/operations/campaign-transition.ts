@@ -21,7 +21,7 @@ import { landFeature, workFor } from '../campaign/feature-work.ts';
 import { reviewRewrites } from '../campaign/rewrites.ts';
 import { type CampaignChoice, changeCampaign, holdCampaign, readCampaign, recordIn } from '../campaign/store.ts';
 import { takeStock, verifyUnchanged } from '../campaign/trial.ts';
-import { readFolded, findFolded } from '../ledger/history.ts';
+import { findFolded, readFolded } from '../ledger/history.ts';
 import { holdWork, openSession } from '../ledger/open.ts';
 import { orRefuse, type Program, refuseIf } from '../program.ts';
 import { masked } from '../secrets.ts';

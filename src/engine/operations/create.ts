@@ -1,4 +1,3 @@
-import { dossierCopy } from '../ledger/stand-ins.ts';
 import * as Effect from 'effect/Effect';
 import { digest, fingerprint } from '../../core/digest.ts';
 import { errorOf, failure } from '../../core/errors.ts';
@@ -9,9 +8,10 @@ import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
 import { type Documents, type Inputs, readInputs, snapshotSpec } from '../inputs/snapshot.ts';
 import { isHeld } from '../ledger/held.ts';
-import { findHistory, type History, findFolded } from '../ledger/history.ts';
+import { findFolded, findHistory, type History } from '../ledger/history.ts';
 import { holdWork } from '../ledger/open.ts';
 import { Session } from '../ledger/session.ts';
+import { dossierCopy } from '../ledger/stand-ins.ts';
 import type { Program, Scoped } from '../program.ts';
 import { Observer } from '../progress.ts';
 import { publish } from '../repository/dossier.ts';

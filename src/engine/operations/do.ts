@@ -1,18 +1,16 @@
 import * as Effect from 'effect/Effect';
 import { isCovered, type PreCommit } from '../../core/detect/pre-commit.ts';
 import { workIdFrom } from '../../core/documents/work-id.ts';
-import { parseWorkflow } from '../../core/documents/workflow.ts';
 import { errorOf } from '../../core/errors.ts';
-import { WORKFLOW_FILE } from '../../core/places.ts';
 import { some } from '../../core/text.ts';
 import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
 import { detectIn, preCommitIn } from '../inputs/detect.ts';
 import { draftInputs } from '../inputs/draft.ts';
-import { readProjectSource } from '../inputs/read.ts';
+import { readWorkflow } from '../inputs/settings.ts';
 import { snapshotSpec } from '../inputs/snapshot.ts';
 import { findFolded } from '../ledger/history.ts';
-import { orRefuse, type Program, refuseIf } from '../program.ts';
+import { type Program, refuseIf } from '../program.ts';
 import { note } from '../progress.ts';
 import { uncommittedIn } from '../repository/loose.ts';
 import { identityIssues, NO_COMMITS, operationIssues } from '../repository/readiness.ts';
@@ -40,7 +38,7 @@ export const preCommitOffer = ({ checks = [], base }: Pick<DoRequest, 'checks' |
   Effect.gen(function* () {
     const { commit: head } = yield* (yield* Git).head((yield* Project).checkout);
     if (!head) return null;
-    const { validations, handoff } = yield* orRefuse(parseWorkflow(yield* readProjectSource(WORKFLOW_FILE)));
+    const { validations, handoff } = yield* readWorkflow;
     const baseBranch = base ?? handoff.base_branch;
     const commit = baseBranch ? yield* baseTipOf({ baseBranch }) : head;
     const found = yield* preCommitIn(commit);

@@ -8,7 +8,6 @@ import {
   MANIFEST_VERSION,
   type Manifest,
 } from '../../core/ledger/manifest.ts';
-import { redact } from '../../core/redact.ts';
 import { labelOf, streamLabelled, streamPath } from '../../core/streams.ts';
 import { joinPath } from '../../core/tree.ts';
 import { Artifacts } from '../../services/artifacts.ts';
@@ -19,7 +18,6 @@ import { readStream, type Stored, surveyStreams } from '../ledger/streams.ts';
 import { type Program, refuseIf } from '../program.ts';
 import { storedText } from '../repository/stored.ts';
 import { maskFor } from '../room/carry.ts';
-import { Secrets } from '../secrets.ts';
 
 export interface ExportRequest {
   /** Only this ledger. */
@@ -66,7 +64,6 @@ const textOf = ({ work }: Stored, hash: string): Program<string | null> => {
 export const exportLedgers = ({ id, out, dryRun = false }: ExportRequest = {}): Program<Exported> =>
   Effect.gen(function* () {
     const files = yield* Files;
-    const known = yield* Secrets;
     const folder = out ?? (yield* datedFolder('exports'));
     yield* refuseOccupied(folder);
     const write = (path: string, text: string): Program<void> =>
@@ -75,7 +72,7 @@ export const exportLedgers = ({ id, out, dryRun = false }: ExportRequest = {}): 
     const listed: Manifest['ledgers'][number][] = [];
     const ledgers: Exported['ledgers'][number][] = [];
     for (const stored of yield* chosenLedgers(id)) {
-      const mask = stored.work ? yield* maskFor(stored.work) : (text: string) => redact(text, known);
+      const mask = yield* maskFor(stored.work);
       const uses = artifactsOf(stored.kind, stored.events);
       const artifacts: string[] = [];
       let absent = 0;

@@ -1,20 +1,17 @@
 import * as Arr from 'effect/Array';
 import * as Effect from 'effect/Effect';
-import * as Schema from 'effect/Schema';
 import { failure } from '../../core/errors.ts';
 import type { Issue } from '../../core/issue.ts';
-import { quickParser } from '../../core/ledger/quick-decoder.ts';
-import { summaryOf, type WorkStatus, WorkSummary } from '../../core/work/status.ts';
+import { summaryOf, type WorkStatus, type WorkSummary } from '../../core/work/status.ts';
 import { Git } from '../../services/git.ts';
-import { Index, type IndexRow } from '../../services/index.ts';
-import { Ledger, type StreamStamp } from '../../services/ledger.ts';
+import { Index } from '../../services/index.ts';
 import { Lock } from '../../services/lock.ts';
 import { isHeld } from '../ledger/held.ts';
-import { type Folded, idOf, WORKS, findFolded, readFolded } from '../ledger/history.ts';
-import { pinnedWorks, shelvedWorks } from '../ledger/known.ts';
+import { readFolded } from '../ledger/history.ts';
+import { type Entry, entriesGiven, rowOf } from '../ledger/indexed.ts';
 import type { Program } from '../program.ts';
 import { gateFacts, landedElsewhere } from '../repository/facts.ts';
-import { Footing, factsOn, footingOf, unmoved } from '../repository/still-ready.ts';
+import { type Footing, factsOn, footingOf, unmoved } from '../repository/still-ready.ts';
 
 export interface WorkList {
   /** The latest change first. */
@@ -23,79 +20,7 @@ export interface WorkList {
   readonly warnings: ReadonlyArray<Issue>;
 }
 
-/** What the index holds of a work. */
-interface Entry extends StreamStamp {
-  readonly summary: WorkSummary;
-  /** How things stood when the gate last found it ready. */
-  readonly footing?: Footing;
-  /** Only if its ledger has just been read. */
-  readonly folded?: Folded;
-}
-
 const GATES_AT_ONCE = 4;
-
-const parseRow = quickParser(Schema.Struct({ ...WorkSummary.fields, footing: Schema.optional(Footing) }));
-
-function entryIn({ stream, stamp, summary: text }: IndexRow): Entry | null {
-  const parsed = parseRow(text);
-  if (!parsed?.footing) return parsed && { stream, stamp, summary: parsed };
-  const { footing, ...summary } = parsed;
-  return { stream, stamp, summary, footing };
-}
-
-const rowOf = ({ stream, stamp, summary, footing }: Entry): IndexRow => ({
-  stream,
-  stamp,
-  summary: JSON.stringify({ ...summary, footing }),
-});
-
-/** Listing refs costs a git process, which only a project with no live ledger is made to pay. */
-const listedStreams: Program<ReadonlyArray<StreamStamp>> = Effect.gen(function* () {
-  const live = yield* (yield* Ledger).list(WORKS);
-  const shelved = yield* shelvedWorks(live);
-  return [...live, ...shelved, ...(live.length ? [] : yield* pinnedWorks(shelved))];
-});
-
-const foldEntry = (listed: StreamStamp): Program<Entry | null> =>
-  Effect.gen(function* () {
-    const { work, ...found } = yield* findFolded(idOf(listed.stream));
-    if (!work) return null;
-    const summary = summaryOf(work);
-    // The copy that lands with a work was made before the merge, and so cannot tell of it.
-    const landed = !found.live && summary.status === 'ready' && (yield* landedElsewhere(work));
-    const { head, file, live, torn } = found;
-    return {
-      ...listed,
-      summary: landed ? { ...summary, status: 'merged' } : summary,
-      folded: { work, head, file, live, torn },
-    };
-  });
-
-interface Entries extends Pick<WorkList, 'warnings'> {
-  readonly entries: ReadonlyArray<Entry>;
-  /** The streams of the rows that no longer have a ledger. */
-  readonly gone: ReadonlyArray<string>;
-}
-
-const entriesGiven = (known: ReadonlyArray<IndexRow>): Program<Entries> =>
-  Effect.gen(function* () {
-    const rows = new Map(known.map((row) => [row.stream, row]));
-    const entries: Entry[] = [];
-    const warnings: Issue[] = [];
-    for (const listed of yield* listedStreams) {
-      const row = rows.get(listed.stream);
-      rows.delete(listed.stream);
-      const indexed = row?.stamp === listed.stamp && entryIn(row);
-      if (indexed) {
-        entries.push(indexed);
-        continue;
-      }
-      const read = yield* Effect.either(foldEntry(listed));
-      if (read._tag === 'Left') warnings.push(...read.left.issues);
-      else if (read.right) entries.push(read.right);
-    }
-    return { entries, warnings, gone: [...rows.keys()] };
-  });
 
 /** How a work stands now. A `footing` is news for the index. */
 type Finding = Pick<Entry, 'summary' | 'footing'> & { readonly entry: Entry };
@@ -113,10 +38,7 @@ const askGate = (entry: Entry, standing: Footing | undefined): Program<Finding> 
 /** A checkout may have been edited. Without one, a work that has not moved needs no asking. */
 const askGates = (entries: ReadonlyArray<Entry>, areCheckedOut: boolean): Program<ReadonlyArray<Finding>> =>
   Effect.gen(function* () {
-    const same = yield* unmoved(
-      entries.map((entry) => ({ entry, branch: entry.summary.branch, footing: entry.footing })),
-    );
-    const standing = new Map(same.map(({ entry, footing }) => [entry, footing]));
+    const standing = new Map((yield* unmoved(entries)).map((entry) => [entry, entry.footing]));
     const asked = entries.filter((entry) => areCheckedOut || !standing.has(entry));
     return yield* Effect.forEach(asked, (entry) => askGate(entry, standing.get(entry)), { concurrency: GATES_AT_ONCE });
   });

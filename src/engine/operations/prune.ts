@@ -8,7 +8,7 @@ import { Git } from '../../services/git.ts';
 import { Lock } from '../../services/lock.ts';
 import { Project } from '../../services/project.ts';
 import { isHeld } from '../ledger/held.ts';
-import { findHistory, type History, liveText, liveIds, readFolded } from '../ledger/history.ts';
+import { findHistory, type History, liveIds, liveText, readFolded } from '../ledger/history.ts';
 import { findSplit, surveyWorker } from '../parallel/survey.ts';
 import type { Program } from '../program.ts';
 import { branchRef, holderOf, pinRef, tipOf } from '../repository/refs.ts';

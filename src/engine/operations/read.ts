@@ -14,7 +14,7 @@ import type { Work } from '../../core/work/state.ts';
 import { Artifacts } from '../../services/artifacts.ts';
 import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
-import { type History, readHistory, readFolded } from '../ledger/history.ts';
+import { type History, readFolded, readHistory } from '../ledger/history.ts';
 import type { Program } from '../program.ts';
 import { planOf } from '../repository/dossier.ts';
 import { holderOf } from '../repository/refs.ts';

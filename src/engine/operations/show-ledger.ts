@@ -1,4 +1,3 @@
-import { readFolded } from '../ledger/history.ts';
 import * as Effect from 'effect/Effect';
 import { type AssayError, failure } from '../../core/errors.ts';
 import { type Contents, workEventsIn } from '../../core/ledger/contents.ts';
@@ -8,6 +7,7 @@ import { plural } from '../../core/text.ts';
 import { type Moment, momentAfter, replayTo } from '../../core/work/replay.ts';
 import { type RunSummary, workOfRun } from '../../core/work/runs.ts';
 import { type OnDisk, readLedgerAt } from '../ledger/by-path.ts';
+import { readFolded } from '../ledger/history.ts';
 import { readStream } from '../ledger/streams.ts';
 import type { Program } from '../program.ts';
 import { runsIn } from './list-runs.ts';

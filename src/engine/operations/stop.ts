@@ -1,6 +1,6 @@
 import * as Effect from 'effect/Effect';
 import { Lock } from '../../services/lock.ts';
-import { streamOf, readFolded } from '../ledger/history.ts';
+import { readFolded, streamOf } from '../ledger/history.ts';
 import { openSession } from '../ledger/open.ts';
 import type { Program } from '../program.ts';
 import { reportOn, type WorkReport } from './inspect.ts';

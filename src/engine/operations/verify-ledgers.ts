@@ -1,4 +1,3 @@
-import { readFolded } from '../ledger/history.ts';
 import * as Effect from 'effect/Effect';
 import { newAudit } from '../../core/audit/invariants.ts';
 import type { Violation } from '../../core/audit/violation.ts';
@@ -16,6 +15,7 @@ import { readText } from '../inputs/read.ts';
 import { userStreams } from '../knowledge/streams.ts';
 import { type ArtifactCount, checkArtifacts, type Naming } from '../ledger/artifacts.ts';
 import { type OnDisk, readLedgerFile, readManifest, TAKE_AGAIN } from '../ledger/by-path.ts';
+import { readFolded } from '../ledger/history.ts';
 import { soundnessOf, tornLine } from '../ledger/soundness.ts';
 import { knownStreams, readStream } from '../ledger/streams.ts';
 import type { Program } from '../program.ts';

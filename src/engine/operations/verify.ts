@@ -1,4 +1,3 @@
-import { onShelves } from '../repository/shelves.ts';
 import * as Effect from 'effect/Effect';
 import { digest } from '../../core/digest.ts';
 import { renderPolicy } from '../../core/documents/policy.ts';
@@ -21,6 +20,7 @@ import { type Program, refuseIf } from '../program.ts';
 import { gateFacts } from '../repository/facts.ts';
 import { NO_COMMITS } from '../repository/readiness.ts';
 import { tipOf } from '../repository/refs.ts';
+import { onShelves } from '../repository/shelves.ts';
 import { pointAt } from '../repository/trees.ts';
 import { readCarried } from '../room/carry.ts';
 import { launchIssues } from '../room/launch.ts';

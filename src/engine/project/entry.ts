@@ -2,12 +2,10 @@ import * as Effect from 'effect/Effect';
 import * as Either from 'effect/Either';
 import type { Entry } from '../../core/project/events.ts';
 import { type Mask, MOST, typedGlobs, typedLine, typedText } from '../../core/project/typed.ts';
-import { redact } from '../../core/redact.ts';
 import { Project } from '../../services/project.ts';
 import { readFolded } from '../ledger/history.ts';
 import { orRefuse, type Program } from '../program.ts';
 import { maskFor } from '../room/carry.ts';
-import { Secrets } from '../secrets.ts';
 
 export interface EntryRequest {
   readonly title: string;
@@ -20,10 +18,8 @@ export interface EntryRequest {
 /** The work that is named, which must exist, and a mask that knows its carried secrets too. */
 export const tieTo = (workId: string | undefined): Program<{ readonly work_id: string | null; readonly mask: Mask }> =>
   Effect.gen(function* () {
-    const known = yield* Secrets;
-    if (workId === undefined) return { work_id: null, mask: (text: string) => redact(text, known) };
-    const { work } = yield* readFolded(workId.normalize());
-    return { work_id: work.id, mask: yield* maskFor(work) };
+    const work = workId === undefined ? null : (yield* readFolded(workId.normalize())).work;
+    return { work_id: work?.id ?? null, mask: yield* maskFor(work) };
   });
 
 export const entryFrom = (request: EntryRequest): Program<{ readonly entry: Omit<Entry, 'id'>; readonly mask: Mask }> =>

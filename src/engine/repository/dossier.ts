@@ -1,4 +1,3 @@
-import { onShelves } from './shelves.ts';
 import * as Effect from 'effect/Effect';
 import { LIMITS } from '../../core/documents/limits.ts';
 import { renderPolicy } from '../../core/documents/policy.ts';
@@ -19,6 +18,7 @@ import type { Program } from '../program.ts';
 import { maskFor } from '../room/carry.ts';
 import { advanceBranch, holderOf, pinRef, tipOf, workTip } from './refs.ts';
 import { writeRunFolder } from './run-folder.ts';
+import { onShelves } from './shelves.ts';
 import { snapshotText, storedText } from './stored.ts';
 
 /** The ledger's hashes cover every byte, so git must not convert line ends or filter anything here. */

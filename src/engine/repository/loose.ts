@@ -1,10 +1,10 @@
 import * as Effect from 'effect/Effect';
 import { inAnyDossier } from '../../core/dossier/paths.ts';
 import { differsOnlyInBlock } from '../../core/install/managed-block.ts';
-import { WORKFLOW_FILE } from '../../core/places.ts';
-import { isWithin, joinPath, pathsOf } from '../../core/tree.ts';
+import { joinPath, pathsOf } from '../../core/tree.ts';
 import type { Work } from '../../core/work/state.ts';
 import { Git } from '../../services/git.ts';
+import { isSetting } from '../inputs/settings.ts';
 import { agentsFileIn } from '../install/agents-file.ts';
 import { readableWorks } from '../ledger/history.ts';
 import type { Program } from '../program.ts';
@@ -34,9 +34,8 @@ export const uncommittedIn = ({ spec }: Work, checkout: string, head: string): P
     const changed = pathsOf(yield* git.changes(head, disk)).filter((path) => !inAnyDossier(spec.directory, path));
     const root = joinPath(checkout, spec.directory);
     const patched = changed.length ? yield* patchedByInit(root, spec.directory, head, disk) : null;
-    const settings = [WORKFLOW_FILE, '.assay'].map((name) => joinPath(spec.directory, name));
     const isOwn = (path: string): boolean =>
-      path === patched || spec.handed.includes(path) || settings.some((own) => isWithin(path, own));
+      path === patched || spec.handed.includes(path) || isSetting(spec.directory, path);
     const works = changed.every(isOwn) ? [] : yield* readableWorks;
     const handed = new Set(works.flatMap((work) => work.spec.handed));
     const isLoose = (path: string): boolean => isOwn(path) || handed.has(path);

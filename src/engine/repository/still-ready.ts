@@ -4,6 +4,7 @@ import * as Schema from 'effect/Schema';
 import { evidenceFiles } from '../../core/dossier/review.ts';
 import type { GateFacts } from '../../core/work/gate.ts';
 import type { Work } from '../../core/work/state.ts';
+import type { WorkSummary } from '../../core/work/status.ts';
 import { Artifacts } from '../../services/artifacts.ts';
 import { Files } from '../../services/files.ts';
 import { Git } from '../../services/git.ts';
@@ -35,14 +36,14 @@ export const footingOf = (work: Work): Program<Footing | null> =>
   });
 
 /** Those of the works whose branch and logs are as they were. */
-export const unmoved = <A extends { readonly branch: string; readonly footing?: Footing }>(
+export const unmoved = <A extends { readonly summary: WorkSummary; readonly footing?: Footing }>(
   works: ReadonlyArray<A>,
 ): Program<ReadonlyArray<A>> =>
   Effect.gen(function* () {
     if (!works.length) return [];
     const git = yield* Git;
-    const tips = yield* Effect.forEach(works, ({ branch, footing }) =>
-      footing ? git.resolve(branchRef(branch)) : Effect.succeed(null),
+    const tips = yield* Effect.forEach(works, ({ summary, footing }) =>
+      footing ? git.resolve(branchRef(summary.branch)) : Effect.succeed(null),
     );
     const hashes = works.flatMap(({ footing }) => footing?.logs.map(({ hash }) => hash) ?? []);
     const stamps = new Map((yield* stampsOf(hashes)).map((stamp, at) => [hashes[at], stamp]));

@@ -1,4 +1,3 @@
-import { onShelves } from './shelves.ts';
 import * as Effect from 'effect/Effect';
 import { digest } from '../../core/digest.ts';
 import { failure } from '../../core/errors.ts';
@@ -11,6 +10,7 @@ import { Project } from '../../services/project.ts';
 import { readText } from '../inputs/read.ts';
 import type { Program } from '../program.ts';
 import { tipOf } from './refs.ts';
+import { onShelves } from './shelves.ts';
 
 /** A text by its hash. Where the artifact store lacks it, as in a clone, the dossier's file `name` will do. */
 export const storedText = (work: Work, name: string, hash: string): Program<string | null> =>

@@ -94,12 +94,13 @@ export const readCarried = (work: Work, largestBytes = CARRY_BYTES): Program<Car
     return yield* carriedIn(work, source, largestBytes);
   });
 
-/** Masks a work's secrets in text that reaches its dossier from outside a run. */
-export const maskFor = (work: Work): Program<(text: string) => string> =>
-  Effect.map(readCarried(work, SETTINGS_BYTES), ({ secrets }) => secrets).pipe(
-    Effect.orElse(() => Secrets),
-    Effect.map((secrets) => (text) => redact(text, secrets)),
-  );
+/** Masks secrets, a work's carried ones too, in text that is recorded from outside a run. */
+export const maskFor = (work: Work | null): Program<(text: string) => string> =>
+  Effect.gen(function* () {
+    const carried = work && (yield* Effect.orElseSucceed(readCarried(work, SETTINGS_BYTES), () => null));
+    const secrets = carried?.secrets ?? (yield* Secrets);
+    return (text) => redact(text, secrets);
+  });
 
 export const carryInto = (top: string, files: ReadonlyArray<CarriedFile>): Program<void> =>
   Effect.flatMap(Files, (disk) =>

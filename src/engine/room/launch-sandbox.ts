@@ -1,15 +1,11 @@
 import * as Effect from 'effect/Effect';
-import * as Option from 'effect/Option';
-import * as Schema from 'effect/Schema';
 import { type Issue, issue } from '../../core/issue.ts';
-import { AgentProfiles } from '../../core/spec/config.ts';
 import type { WorkSpec } from '../../core/spec/work-spec.ts';
 import { oneLine } from '../../core/text.ts';
 import { joinPath } from '../../core/tree.ts';
-import { Artifacts } from '../../services/artifacts.ts';
 import { Project } from '../../services/project.ts';
 import { Runner } from '../../services/runner.ts';
-import { readConfig } from '../inputs/settings.ts';
+import { readConfig, storedProfiles } from '../inputs/settings.ts';
 import type { Program } from '../program.ts';
 import type { Launch } from './launch.ts';
 import { probe } from './launch-probe.ts';
@@ -20,8 +16,6 @@ const ONLINE = ['-c', 'permissions.assay={extends=":workspace",network={enabled=
 /** Codex starts in the folder that it makes writable. The shell also gives a missing program its usual status. */
 const ENTER = 'cd -- "$1" || exit 127; shift; exec "$@"';
 
-const decodeProfiles = Schema.decodeUnknownOption(Schema.parseJson(AgentProfiles));
-
 /** A work, or the settings from which one would be made. */
 interface Confined {
   readonly id: string;
@@ -31,7 +25,7 @@ interface Confined {
 /** Found from the operator's checkout and never from a room, whose files the agent wrote. */
 const findCodex = ({ spec }: Confined): Program<{ readonly command: string; readonly path: string | null }> =>
   Effect.gen(function* () {
-    const stored = spec.agents ? Option.getOrNull(decodeProfiles(yield* (yield* Artifacts).get(spec.agents))) : null;
+    const stored = yield* storedProfiles(spec);
     const command = (stored?.codex ?? (yield* readConfig).agents.codex)?.command ?? 'codex';
     const root = joinPath((yield* Project).checkout, spec.directory);
     return { command, path: yield* (yield* Runner).which(command, root) };

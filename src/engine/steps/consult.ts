@@ -2,7 +2,6 @@ import { resolve } from 'node:path';
 import * as Effect from 'effect/Effect';
 import * as Either from 'effect/Either';
 import { type AssayError, failure } from '../../core/errors.ts';
-import { redact } from '../../core/redact.ts';
 import type { Wish } from '../../core/spec/casting.ts';
 import type { AgentProfile } from '../../core/spec/config.ts';
 import type { AdvisoryRole } from '../../core/spec/roles.ts';
@@ -18,7 +17,6 @@ import { consultantFor } from '../inputs/casting.ts';
 import type { Program } from '../program.ts';
 import { activity } from '../progress.ts';
 import { maskFor } from '../room/carry.ts';
-import { Secrets } from '../secrets.ts';
 import { scratchCopy, type View, viewOf } from './scratch-copy.ts';
 
 const FAILURE_CHARS = 2000;
@@ -88,8 +86,7 @@ export const consult = (question: Question): Program<Consultation> =>
     const choice = { name: agent, role, profile: anchored(profile, cwd) };
     yield* agents.check({ ...choice, cwd });
 
-    const secrets = yield* Secrets;
-    const mask = work ? yield* maskFor(work) : (text: string): string => redact(text, secrets);
+    const mask = yield* maskFor(work ?? null);
     const copy = yield* scratchCopy(view);
     const folder = cwd === view.checkout ? '' : relativeTo(view.checkout, cwd);
     const turn = yield* agents.run({

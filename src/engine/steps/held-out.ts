@@ -41,11 +41,8 @@ export const checkHeldOut = (session: Session, carried: Carried, question: HeldO
     const { staticChecks } = yield* testSideOf({
       directory,
       validations: visible,
-      setup: [],
-      globs: [],
       base: base.tree,
       candidate: base.tree,
-      changes: [],
     });
     const judged = [...visible.filter(({ id }) => !staticChecks.includes(id)), ...hidden];
     const validations = withPrerequisites(work, judged);

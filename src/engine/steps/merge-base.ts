@@ -3,7 +3,7 @@ import { Git } from '../../services/git.ts';
 import type { Program } from '../program.ts';
 import { dossierEdits } from '../repository/dossier.ts';
 import { mergeTrees } from '../repository/merge-trees.ts';
-import { baseTipOf, pinRef, workTip } from '../repository/refs.ts';
+import { baseTipOf, pinRef, tipOf, workTip } from '../repository/refs.ts';
 import { dossiersAfterMerge, pointAt } from '../repository/trees.ts';
 import { endsOf, type Run } from './run.ts';
 
@@ -30,7 +30,7 @@ export const followBase = ({ session }: Run): Program<void> =>
   Effect.gen(function* () {
     const git = yield* Git;
     const { work } = session;
-    const baseTip = yield* git.resolve(`refs/heads/${work.baseBranch}`);
+    const baseTip = yield* tipOf(work.baseBranch);
     if (work.uncaptured || !baseTip || baseTip === endsOf(work).base.commit) return;
     const tip = yield* workTip(work);
     if (!(yield* git.isAncestor(baseTip, tip)) || (yield* git.isAncestor(baseTip, endsOf(work).candidate.commit)))

@@ -1,10 +1,7 @@
 import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
-import * as Option from 'effect/Option';
-import * as Schema from 'effect/Schema';
 import type { Attachment } from '../../core/prompts/executor.ts';
 import { redact } from '../../core/redact.ts';
-import { AgentProfiles } from '../../core/spec/config.ts';
 import { obligationsOf } from '../../core/spec/work-spec.ts';
 import { clip } from '../../core/text.ts';
 import { joinPath } from '../../core/tree.ts';
@@ -18,7 +15,7 @@ import { Agent, type AgentChoice, type AgentTurn } from '../../services/agent.ts
 import { Artifacts } from '../../services/artifacts.ts';
 import { Files } from '../../services/files.ts';
 import { Project } from '../../services/project.ts';
-import { readConfig } from '../inputs/settings.ts';
+import { readConfig, storedProfiles } from '../inputs/settings.ts';
 import type { Program, Scoped } from '../program.ts';
 import { activity } from '../progress.ts';
 import { Prompts } from '../prompts.ts';
@@ -27,8 +24,6 @@ import type { Run } from './run.ts';
 const FAILURE_CHARS = 2000;
 
 const UNRECORDED = '[Memories and skills stood here. `assay skills list --kind runtime` names them.]';
-
-const decodeProfiles = Schema.decodeUnknownOption(Schema.parseJson(AgentProfiles));
 
 function settingsOf({ spec, run }: Work, role: Role): { agent: string; model: string | null; effort: string | null } {
   const { agent, model, reasoning_effort } = role === 'executor' ? spec.workflow.execution : spec.workflow.review;
@@ -39,11 +34,10 @@ function settingsOf({ spec, run }: Work, role: Role): { agent: string; model: st
 /** Profiles hold local paths and do not travel with a dossier, so a clone uses its own. */
 export const agentChoice = (work: Work, role: Role, checkout: string): Program<AgentChoice> =>
   Effect.gen(function* () {
-    const { agents, directory } = work.spec;
     const { agent: name } = settingsOf(work, role);
-    const stored = agents ? Option.getOrNull(decodeProfiles(yield* (yield* Artifacts).get(agents))) : {};
+    const stored = yield* storedProfiles(work.spec);
     const profiles = new Map(Object.entries(stored ?? (yield* readConfig).agents));
-    return { name, role, profile: profiles.get(name) ?? null, cwd: joinPath(checkout, directory) };
+    return { name, role, profile: profiles.get(name) ?? null, cwd: joinPath(checkout, work.spec.directory) };
   });
 
 /** An empty folder outside the checkout, for one turn's attachments and answer. */
