@@ -1,5 +1,6 @@
 // Takes the pictures in docs/images, of the scripted project that the dashboard's tests use.
-import { openBrowser, served, settled } from '../test/web/browser.ts';
+import { openBrowser, settled } from '../bench/chromium.mjs';
+import { served } from '../test/web/browser.ts';
 import { scene } from '../test/web/scene.ts';
 
 const PICTURES = [

@@ -7,6 +7,8 @@ import { chained } from './chain.mjs';
 import { insist, spawned } from './measure.mjs';
 import { beginProject, create, eventsOf, ledgerFile, run } from './project.mjs';
 
+export const THOUSAND_MIXED = { archived: 880, merged: 50, stopped: 30, interrupted: 10, ready: 30 };
+
 const land = async (world, id) => {
   await run(world, id, 'ready');
   await world.assay('branch', 'merge', '--work-id', id);

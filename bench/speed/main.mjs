@@ -3,6 +3,7 @@
 import { availableParallelism, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { append } from './append.mjs';
+import { dashboard } from './dashboard.mjs';
 import { flood } from './flood.mjs';
 import { hook } from './hook.mjs';
 import { ledger } from './ledger.mjs';
@@ -10,7 +11,7 @@ import { pass } from './pass.mjs';
 import { status } from './status.mjs';
 import { holds, tableOf } from './table.mjs';
 
-const BENCHMARKS = { status, pass, ledger, append, flood, hook };
+const BENCHMARKS = { status, pass, ledger, append, flood, hook, dashboard };
 
 const { values, positionals } = parseArgs({
   options: { json: { type: 'boolean' }, keep: { type: 'boolean' } },

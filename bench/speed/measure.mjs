@@ -49,4 +49,6 @@ export const ratioRow = (name, limit, ms, baseline, baselineMs) => ({
   baseline: { name: baseline, ms: baselineMs },
 });
 
+export const timeRow = (name, limit, ms) => ({ name, figure: ms, unit: ' ms', limit });
+
 export const memoryRow = (name, limit, megabytes) => ({ name, figure: megabytes, unit: ' MB', limit });

@@ -1,6 +1,6 @@
 import { alternating } from '../timing.mjs';
 import { inWorlds } from '../world.mjs';
-import { crowd } from './crowd.mjs';
+import { crowd, THOUSAND_MIXED } from './crowd.mjs';
 import { assay, bareNodeMs, ratioRow } from './measure.mjs';
 
 const ROUNDS = 15;
@@ -9,10 +9,7 @@ const ROUNDS = 15;
 const PROJECTS = {
   'one ready work': { counts: { ready: 1 } },
   'one created work': { counts: { created: 1 } },
-  '1,000 mixed works': {
-    counts: { archived: 880, merged: 50, stopped: 30, interrupted: 10, ready: 30 },
-    against: 'one ready work',
-  },
+  '1,000 mixed works': { counts: THOUSAND_MIXED, against: 'one ready work' },
   '1,000 ready works': { counts: { ready: 1000 }, against: 'one ready work' },
   '1,000 created works': { counts: { created: 1000 }, against: 'one created work' },
 };

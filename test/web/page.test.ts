@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { afterAll, describe, expect, it } from 'vitest';
+import { CHROMIUM, openBrowser, settled } from '../../bench/chromium.mjs';
 import { replayTo } from '../../src/core/work/replay.ts';
 import { transitionFeature } from '../../src/engine/operations/campaign-transition.ts';
 import { addMemory } from '../../src/engine/operations/memory-add.ts';
@@ -10,7 +11,7 @@ import { workEvents } from '../../src/engine/operations/read.ts';
 import { reportWork } from '../../src/engine/operations/report.ts';
 import { reportPage } from '../../src/web/report.ts';
 import { atHome } from '../knowledge/home.ts';
-import { barriersOn, CHROMIUM, openBrowser, served, settled } from './browser.ts';
+import { barriersOn, served } from './browser.ts';
 import { scene } from './scene.ts';
 
 const MARKUP = '</script><!--<script><img src=x onerror="window.ran=1">';
