@@ -16,6 +16,8 @@ export interface WriteOptions {
   readonly executable?: boolean;
   /** For a user's own file: follows a link, keeps the mode, and fails on a folder, a device or a read-only file. */
   readonly preserve?: boolean;
+  /** A new file is closed to other users. */
+  readonly private?: boolean;
 }
 
 /** Files outside git's and the ledger's care. Paths are absolute. Failures are `io_failed`, with the cause. */

@@ -51,6 +51,21 @@ it.each(['list', 'summary', 'audit'])('has %s tell a filter that matches nothing
   expect((await home.assay(`traces ${verb} --session-id s2`)).stdout).toBe('No trace matches.\n');
 });
 
+it.each(['traces', 'memory'])(
+  '%s export makes a file for its owner alone, and keeps the mode of an old one',
+  async (group) => {
+    const home = scratchHome();
+    const file = `${home.cwd}/out.json`;
+    const modeAfterExport = async () => {
+      await home.assay(`${group} export --output out.json`);
+      return fs.statSync(file).mode & 0o777;
+    };
+    expect(await modeAfterExport()).toBe(0o600);
+    fs.chmodSync(file, 0o640);
+    expect(await modeAfterExport()).toBe(0o640);
+  },
+);
+
 it('exports to a file what it would print, and never in place of a folder', async () => {
   const home = scratchHome();
   home.spool(session('s1', [prompt('a')]));

@@ -7,7 +7,7 @@ import * as Layer from 'effect/Layer';
 import * as Stream from 'effect/Stream';
 import { type AssayError, failure } from '../../core/errors.ts';
 import { joinPath } from '../../core/tree.ts';
-import { type FileInfo, Files, type FilesService } from '../../services/files.ts';
+import { type FileInfo, Files, type FilesService, type WriteOptions } from '../../services/files.ts';
 import { isStartOf } from './file-start.ts';
 import { streamBytes } from './file-stream.ts';
 import { ifAbsent, ioFailure, isAbsent } from './io-failure.ts';
@@ -30,9 +30,12 @@ const read: FilesService['read'] = (path, limitBytes) =>
     ),
   );
 
-const write: FilesService['write'] = (path, content, { executable, preserve } = {}) =>
+const modeFor = (options: WriteOptions): number =>
+  (options.executable ? 0o777 : 0o666) & (options.private ? 0o700 : 0o777);
+
+const write: FilesService['write'] = (path, content, options = {}) =>
   Effect.uninterruptible(
-    attempt('write', path, () => (preserve ? replacePreserving : replace)(path, content, executable ? 0o777 : 0o666)),
+    attempt('write', path, () => (options.preserve ? replacePreserving : replace)(path, content, modeFor(options))),
   );
 
 const follow: FilesService['follow'] = (path) => attempt('follow the link', path, () => endOfLinks(path));

@@ -18,6 +18,6 @@ export const exported = (
     const { json, cwd } = yield* Terminal;
     if (output === undefined) return { data, text: json ? '' : plainJson(data) };
     const file = resolve(cwd, output);
-    yield* (yield* Files).write(file, `${plainJson(data)}\n`, { preserve: true });
+    yield* (yield* Files).write(file, `${plainJson(data)}\n`, { preserve: true, private: true });
     return { data: { file, total }, text: `Exported ${what} to ${file}` };
   });
