@@ -5,6 +5,7 @@ import { pnpmPackages } from '../../src/core/detect/pnpm-workspace.ts';
 import { detectPreCommit } from '../../src/core/detect/pre-commit.ts';
 import { dropsPythonPath } from '../../src/core/detect/python-launch.ts';
 import { SETUP_INPUT_GLOBS } from '../../src/core/detect/setup-inputs.ts';
+import { versionFilesOf } from '../../src/core/detect/version-files.ts';
 import { workIdFrom } from '../../src/core/documents/work-id.ts';
 
 const manifest = (fields) => ({
@@ -122,4 +123,14 @@ test.each([
   ['For', 'for'],
 ])('the work ID for %j ends on no stop word', (task, id) => {
   expect(workIdFrom(task)).toBe(id);
+});
+
+test.each([
+  ['[tool.hatch]\nbuild.hooks.vcs.version-file = "src/a/_version.py"', ['src/a/_version.py']],
+  ["[tool.setuptools_scm]\r\nwrite_to='./a/_v.py'\r\nversion_file = 'a/_v.py'\r\n", ['a/_v.py']],
+  ['[tool.setuptools_scm]\n# version_file = "a/_v.py"', []],
+  ['version_file = "tracked.py"', []],
+  ['version_file = "../outside.py"\nwrite_to = "/etc/a.py"\nversion-file = "a/../../b.py"', []],
+])('finds the generated version file in %j', (text, found) => {
+  expect(versionFilesOf(sampleOf({ 'pyproject.toml': text, 'tracked.py': '' }))).toEqual(found);
 });

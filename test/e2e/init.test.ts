@@ -62,3 +62,16 @@ it.concurrent('`do` offers the hook that git would run, beside the tests that it
   test.expect(stderr).toContain("pass --check 'make test' --check tools/pre-commit");
   test.expect(JSON.parse(stdout).offer.checks).toEqual(['make test', 'tools/pre-commit']);
 });
+
+it.concurrent('carries a generated version file, with a workflow that it wrote or with none', async (test) => {
+  const files = { 'pyproject.toml': '[tool.setuptools_scm]\nversion_file = "a/_v.py"\n', '.gitignore': '_v.py\n' };
+  const repo = project(test, { files });
+  repo.write({ 'a/_v.py': 'version = "1"\n' });
+  const { exit, stderr } = await repo.text('do', 'Find the answer', '--check', 'cat a/_v.py && sh check.sh');
+  test.expect(exit, stderr).toBe(0);
+  test.expect(stderr).toContain('Carrying a/_v.py');
+
+  rmSync(join(repo.root, 'WORKFLOW.md'));
+  await repo.ok('init');
+  test.expect(repo.read('WORKFLOW.md')).toContain('## Carry\n\n- `a/_v.py`\n');
+});

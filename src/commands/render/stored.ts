@@ -2,7 +2,7 @@
 import { plain } from '../../core/plain.ts';
 import { oneLine, plural } from '../../core/text.ts';
 import type { Paint } from './status.ts';
-import { columns } from './table.ts';
+import { columns, headings } from './table.ts';
 
 /** Whatever an agent chose must not be able to forge a row. */
 export const cell = (text: string, maxChars = 100): string => oneLine(plain(text), maxChars);
@@ -14,7 +14,7 @@ export const projectCell = (key: string | null): string => cell(key?.replace(/-[
 export const barred = (text: string): string => plain(text).trimEnd().replace(/^/gm, '  | ');
 
 export const table = (paint: Paint, header: ReadonlyArray<string>, rows: ReadonlyArray<string[]>): string =>
-  columns([header.map((name) => paint('dim', name)), ...rows]);
+  columns([headings(paint, ...header), ...rows]);
 
 /** Such as `3 completed, 1 stale`. Empty if all are zero. */
 export const countsLine = (counts: Readonly<Record<string, number>>): string =>

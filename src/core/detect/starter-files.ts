@@ -2,12 +2,17 @@ import { bullets, code, commandItem, page, section } from '../dossier/markdown.t
 
 export { commandItem };
 
-export const starterWorkflow = (setup: string | null, validations: ReadonlyArray<string>): string =>
+export const starterWorkflow = (
+  setup: string | null,
+  carry: ReadonlyArray<string>,
+  validations: ReadonlyArray<string>,
+): string =>
   page(
     '# Workflow',
     'Assay reads the defaults for every work in this repository from here.',
     section('Execution', bullets(['agent: codex'])),
     section('Setup', bullets(setup ? [code(setup)] : [])),
+    section('Carry', bullets(carry.map(code))),
     section('Validation IDs', bullets(validations)),
   );
 

@@ -2,6 +2,7 @@ import * as Effect from 'effect/Effect';
 import { type Commands, detectCommands, manifestsAmong } from '../../core/detect/commands.ts';
 import { detectPreCommit, type InstalledHook, type PreCommit } from '../../core/detect/pre-commit.ts';
 import type { Sample } from '../../core/detect/repository.ts';
+import { versionFilesOf } from '../../core/detect/version-files.ts';
 import { joinPath, relativeTo } from '../../core/tree.ts';
 import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
@@ -38,8 +39,9 @@ const installedHook = ({ paths }: Sample): Program<InstalledHook | null> =>
     return { path: inside && paths.includes(inside) ? inside : file, text: (yield* readText(file)) ?? '' };
   });
 
-/** How the project, as it stands in a commit or tree, is installed and tested. */
-export const detectIn = (tree: string): Program<Commands> => Effect.map(sampleOf(tree), detectCommands);
+/** How the project, as it stands in a commit or tree, is installed and tested, and what its checks need carried. */
+export const detectIn = (tree: string): Program<Commands & { readonly carry: ReadonlyArray<string> }> =>
+  Effect.map(sampleOf(tree), (sample) => ({ ...detectCommands(sample), carry: versionFilesOf(sample) }));
 
 export const preCommitIn = (tree: string): Program<PreCommit | null> =>
   Effect.flatMap(sampleOf(tree), (sample) =>

@@ -40,15 +40,18 @@ function numbered(commands: ReadonlyArray<string>, others: ReadonlyArray<Validat
 const detectMissing = (
   { checks = [], base }: Draft,
   { contract, workflow }: Inputs,
-): Program<{ setup: ReadonlyArray<string>; commands: ReadonlyArray<string> }> =>
+): Program<Record<'setup' | 'carry' | 'commands', ReadonlyArray<string>>> =>
   Effect.gen(function* () {
     const { commit } = yield* (yield* Git).head((yield* Project).checkout);
     if (!commit) return yield* errorOf([NO_COMMITS]);
     const baseBranch = base ?? workflow.handoff.base_branch;
-    const { test, setup } = yield* detectIn(baseBranch ? yield* baseTipOf({ baseBranch }) : commit);
+    const { test, setup, carry } = yield* detectIn(baseBranch ? yield* baseTipOf({ baseBranch }) : commit);
 
     const installs = !workflow.setup.length && setup;
     if (installs) yield* note(`Installing with \`${installs.command}\` (${installs.because}).`);
+    // An install writes these itself.
+    const carried = installs || workflow.setup.length ? [] : carry.filter((path) => !workflow.carry.includes(path));
+    for (const path of carried) yield* note(`Carrying ${path} from this checkout (pyproject.toml has it generated).`);
     const isNamed = checks.length + contract.validations.length > 0;
     const tests = !isNamed && !workflow.validations.some(({ command }) => command === test?.command) && test;
     if (tests) yield* note(`Checking with \`${tests.command}\` (${tests.because}).`);
@@ -58,7 +61,7 @@ const detectMissing = (
       const hint = 'Name the command with --check "COMMAND".';
       return yield* failure('invalid_input', 'Assay cannot tell how this project is tested.', hint);
     }
-    return { setup: installs ? [installs.command] : [], commands: tests ? [tests.command] : checks };
+    return { setup: installs ? [installs.command] : [], carry: carried, commands: tests ? [tests.command] : checks };
   });
 
 export interface Drafted extends Inputs {
@@ -87,7 +90,7 @@ export const draftInputs = (draft: Draft): Program<Drafted> =>
         'Move the contract to a file of its own, and pass --contract FILE.',
       );
     }
-    const { setup, commands } = yield* detectMissing(draft, inputs);
+    const { setup, carry, commands } = yield* detectMissing(draft, inputs);
 
     const wanted = typeof task === 'string' ? task : `All that the brief asks for is done: ${titleOf(source.text)}`;
     const added = {
@@ -103,6 +106,10 @@ export const draftInputs = (draft: Draft): Program<Drafted> =>
         validations: [...contract.validations, ...added.validations],
       },
       contractText: given ? page(inputs.contractText.trimEnd(), ...contractSections(added)) : renderContract(added),
-      workflow: { ...workflow, setup: [...workflow.setup, ...setup.map((command) => ({ command, inputs: [] }))] },
+      workflow: {
+        ...workflow,
+        setup: [...workflow.setup, ...setup.map((command) => ({ command, inputs: [] }))],
+        carry: [...workflow.carry, ...carry],
+      },
     };
   });

@@ -60,7 +60,7 @@ export const initProject = (request: InitRequest = {}): Program<InitReport> =>
     const git = yield* Git;
     const { checkout } = yield* Project;
     const tree = (yield* git.head(checkout)).commit ?? (yield* git.snapshot(checkout, []));
-    const { test, setup } = yield* detectIn(tree);
+    const { test, setup, carry } = yield* detectIn(tree);
     const hook = yield* preCommitIn(tree);
 
     const items = test ? [commandItem('TEST', test.command)] : [];
@@ -68,7 +68,7 @@ export const initProject = (request: InitRequest = {}): Program<InitReport> =>
       items.push(commandItem(PRE_COMMIT_ID, hook.command));
     const workflow = (yield* readProjectSource(WORKFLOW_FILE)) ?? {
       file: WORKFLOW_FILE,
-      text: starterWorkflow(setup?.command ?? null, items),
+      text: starterWorkflow(setup?.command ?? null, setup ? [] : carry, items),
     };
     const { validations } = yield* orRefuse(parseWorkflow(workflow));
     const starters = {
