@@ -11,7 +11,8 @@ it('spares git and long reads while nothing changes, and shows each change that 
   const run = (program) => Effect.runPromise(Effect.provide(program, liveLayer({ root: repo.root, env: repo.env })));
   const codes = (issues) => issues.map(({ code }) => code);
   const obstacles = async (list = listWorks) => codes((await run(list)).works[0].obstacles);
-  const without = (name, program) => Effect.updateService(program, Git, (git) => ({ ...git, [name]: null }));
+  const without = (name, program) =>
+    Effect.updateService(program, Git, (git) => ({ ...git, [name]: () => Effect.dieMessage(name) }));
   const tip = repo.git('rev-parse', 'HEAD');
 
   expect(await obstacles()).toEqual([]);
