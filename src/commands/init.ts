@@ -1,6 +1,6 @@
 import * as Effect from 'effect/Effect';
 import { PRE_COMMIT_ID, type PreCommit } from '../core/detect/pre-commit.ts';
-import { commandItem } from '../core/detect/starter-files.ts';
+import { commandItem } from '../core/dossier/markdown.ts';
 import { WORKFLOW_FILE } from '../core/places.ts';
 import { oneLine, some } from '../core/text.ts';
 import { type InitReport, initProject } from '../engine/operations/init.ts';

@@ -71,7 +71,8 @@ it.concurrent('carries a generated version file, with a workflow that it wrote o
   test.expect(exit, stderr).toBe(0);
   test.expect(stderr).toContain('Carrying a/_v.py');
 
-  rmSync(join(repo.root, 'WORKFLOW.md'));
+  repo.git('rm', 'WORKFLOW.md');
+  repo.git('commit', '-m', 'Drop the workflow');
   await repo.ok('init');
   test.expect(repo.read('WORKFLOW.md')).toContain('## Carry\n\n- `a/_v.py`\n');
 });

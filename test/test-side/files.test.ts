@@ -90,6 +90,7 @@ describe('by what a validation reaches', () => {
       ['test.sh'],
     ],
     ['node tool.js | diff - want.txt', { 'tool.js': '', 'want.txt': '' }, ['want.txt']],
+    ['cmp answer.txt expected.txt', { 'answer.txt': '', 'expected.txt': '' }, ['expected.txt']],
     [
       'diff a.txt expected.txt && grep -qFf words README.md',
       { 'a.txt': '', 'expected.txt': '', words: '', 'README.md': '' },
@@ -164,7 +165,14 @@ describe('by what a validation reaches', () => {
   });
 
   it('knows the checks that run no test', () => {
-    const reading = ['npm run lint', 'grep -q a README.md', 'cargo clippy', 'python -m mypy .'];
+    const reading = [
+      'npm run lint',
+      'grep -q a README.md',
+      'cargo clippy',
+      'python -m mypy .',
+      '[ "$(cat answer.txt)" = 42 ]',
+      'echo 2 | diff - version.txt',
+    ];
     const running = [
       'npm test',
       'test "$(./add.sh)" = 1',
@@ -181,6 +189,8 @@ describe('by what a validation reaches', () => {
       'test/a.sh': 'grep -q a README.md\n',
       'expected.txt': '',
       'README.md': '',
+      'answer.txt': '',
+      'version.txt': '',
     };
     expect(sideOf([...reading, ...running], base, {}).staticChecks).toEqual(reading);
   });

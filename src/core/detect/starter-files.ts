@@ -1,6 +1,4 @@
-import { bullets, code, commandItem, page, section } from '../dossier/markdown.ts';
-
-export { commandItem };
+import { bullets, code, page, section } from '../dossier/markdown.ts';
 
 export const starterWorkflow = (
   setup: string | null,

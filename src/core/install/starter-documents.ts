@@ -1,5 +1,4 @@
-import { commandItem } from '../detect/starter-files.ts';
-import { bullets, page, section } from '../dossier/markdown.ts';
+import { bullets, commandItem, page, section } from '../dossier/markdown.ts';
 import type { Validation } from '../spec/contract.ts';
 
 const STARTERS = '.assay/templates';

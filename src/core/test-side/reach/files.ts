@@ -144,6 +144,8 @@ export function preloadNamedIn(walk: Walk, folder: string, settings: string): vo
 }
 
 const EXPECTED = /expect|golden|want|baseline|reference|answer|correct|\.(?:out|ok|ref|exp)$/i;
+/** The other names may as well be those of a result. */
+const SURELY_EXPECTED = /expect|golden|want|\.exp$/i;
 
 /** Marks the files with which `diff`, `cmp` and their like compare a result. */
 export function expectValues(walk: Walk, step: Step, words: ReadonlyArray<string>): void {
@@ -153,13 +155,15 @@ export function expectValues(walk: Walk, step: Step, words: ReadonlyArray<string
   const kept = sides.filter((side) => walk.base.matching(side).length > 0);
   // Of two files that are both in the tree, one is the work. Only its name can tell which is not.
   const isDoubtful = kept.length > 1 || words.some((word) => word.includes(UNKNOWN) && word !== UNKNOWN);
-  for (const side of kept.filter((it) => !isDoubtful || EXPECTED.test(it))) {
+  const telling = kept.some((it) => SURELY_EXPECTED.test(it)) ? SURELY_EXPECTED : EXPECTED;
+  for (const side of kept.filter((it) => !isDoubtful || telling.test(it))) {
     for (const file of [...walk.base.matching(side), ...walk.candidate.matching(side)]) {
       const isWork =
         walk.layout.isInProductFolder(file) || /\.md$/.test(file) || /^(?:out|actual|result)/.test(nameOf(file));
       if (isWork && !EXPECTED.test(file)) continue;
       walk.reach.files.set(file, 'support');
-      walk.notesTest();
+      // If no code runs, some file that is read is the work, and putting that back would undo it.
+      if (SURELY_EXPECTED.test(file) || isTestPath(file)) walk.notesTest();
     }
   }
 }
