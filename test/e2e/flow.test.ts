@@ -109,7 +109,7 @@ it.concurrent('gives a worktree Setup and Carry, and repeats Setup only when its
       '.gitignore': '.env\ninstalled\n',
       'deps.txt': 'one\n',
       'setup.sh': 'cat deps.txt | tee installed >>"$HOME/setups"\n',
-      'check.sh': 'test -f .env && test "$(cat deps.txt)" = "$(cat installed)" && grep -qx 42 answer.txt\n',
+      'check.sh': 'test -f .env && cmp deps.txt installed && grep -qx 42 answer.txt\n',
     },
     executor: [`cat .env installed >"$HOME/seen"\necho 41 >answer.txt\n${going}`, `${FIX}\necho two >deps.txt`],
   });

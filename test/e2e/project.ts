@@ -109,7 +109,7 @@ export function project({ onTestFinished }, { executor = [FIX], reviewer = [PASS
   repo.git('init', '-b', 'main');
   repo.commit({
     'answer.txt': '0\n',
-    'check.sh': 'echo "The answer is $(head -n 1 answer.txt)."\ngrep -qx 42 answer.txt\n',
+    'check.sh': 'echo "The answer is $(cat answer.txt)."\ngrep -qx 42 answer.txt\n',
     'WORKFLOW.md': `## Execution\n- agent: scripted\n\n${workflow}`,
     '.assay/config.toml': `[agents.scripted]\ncommand = "sh"\nargs = [${JSON.stringify(join(scratch, 'agent.sh'))}]\n`,
     ...files,
