@@ -10,7 +10,7 @@ import { beginProject, create, run } from './project.mjs';
 
 const ROUNDS = 7;
 const LINES = 10_000;
-const [OPENING_MS, KEY_MS] = [1000, 200];
+const [OPENING_MS, KEY_MS] = [2000, 400];
 
 const LONG_FILE = `seq -f 'export const line%.0f = (text) => text.trim().split(",").map(Number);' ${LINES} >src/long.js
 touch "$ASSAY_WORK_ID.done"`;

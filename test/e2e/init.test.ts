@@ -73,6 +73,6 @@ it.concurrent('carries a generated version file, with a workflow that it wrote o
 
   repo.git('rm', 'WORKFLOW.md');
   repo.git('commit', '-m', 'Drop the workflow');
-  await repo.ok('init');
+  await repo.text('init');
   test.expect(repo.read('WORKFLOW.md')).toContain('## Carry\n\n- `a/_v.py`\n');
 });

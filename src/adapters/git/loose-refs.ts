@@ -20,13 +20,15 @@ export function looseRef(commonDir: string, ref: string): string | null {
 
 let lastPacked: { readonly stamp: string; readonly ids: ReadonlyMap<string, string> } | undefined;
 
-/** Git replaces this file whole, so it is parsed again only when its stamp changes. */
-function packedRefs(commonDir: string): ReadonlyMap<string, string> {
+/** Git replaces this file whole, so it is parsed again only when its stamp changes. Nothing, if it cannot be read. */
+function packedRefs(commonDir: string): ReadonlyMap<string, string> | undefined {
   const path = `${commonDir}/packed-refs`;
   const stats = statSync(path, { throwIfNoEntry: false });
   const stamp = `${path} ${stats?.ino} ${stats?.size} ${stats?.ctimeMs}`;
   if (lastPacked?.stamp !== stamp) {
-    const lines = textOf(path).matchAll(/^([0-9a-f]+) (refs\/(?:heads|assay)\/.+)$/gm);
+    const text = textOf(path);
+    if (stats && !text) return undefined;
+    const lines = text.matchAll(/^([0-9a-f]+) (refs\/(?:heads|assay)\/.+)$/gm);
     lastPacked = { stamp, ids: new Map(Array.from(lines, ([, id = '', ref = '']) => [ref, id])) };
   }
   return lastPacked.ids;
@@ -39,9 +41,10 @@ function packedRefs(commonDir: string): ReadonlyMap<string, string> {
 export function packedRef(commonDir: string, ref: string): string | null | undefined {
   const isPlain = /^refs\/(heads|assay)(\/\w[\w.-]*)+$/.test(ref) && !ref.includes('..');
   if (!isPlain || existsSync(`${commonDir}/${ref}`)) return undefined;
-  const id = packedRefs(commonDir).get(ref);
+  const packed = packedRefs(commonDir);
+  const id = packed?.get(ref);
   if (id) return HOLDS_COMMITS.test(ref) ? id : undefined;
-  return keepsRefsInFiles(commonDir) ? null : undefined;
+  return packed && keepsRefsInFiles(commonDir) ? null : undefined;
 }
 
 /** The branch of an ordinary repository's only checkout. `null` leaves the question to git. */

@@ -1,9 +1,7 @@
 import * as Effect from 'effect/Effect';
 import * as Either from 'effect/Either';
 import { PROPOSAL_FILES, PROPOSAL_SCHEMA, type Proposal, readProposal } from '../../core/advice/proposal.ts';
-import { parseWorkflow } from '../../core/documents/workflow.ts';
 import { failure } from '../../core/errors.ts';
-import { WORKFLOW_FILE } from '../../core/places.ts';
 import { adapterPrompt, type Rejected } from '../../core/prompts/adapter.ts';
 import type { Wish } from '../../core/spec/casting.ts';
 import type { Workflow } from '../../core/spec/workflow.ts';
@@ -12,8 +10,9 @@ import { joinPath } from '../../core/tree.ts';
 import { addUsage, type Usage } from '../../core/work/agent-outcome.ts';
 import { Artifacts } from '../../services/artifacts.ts';
 import { Files } from '../../services/files.ts';
-import { type Document, readDocument, readProjectSource } from '../inputs/read.ts';
-import { orRefuse, type Program } from '../program.ts';
+import { type Document, readDocument } from '../inputs/read.ts';
+import { readWorkflow } from '../inputs/settings.ts';
+import type { Program } from '../program.ts';
 import { note } from '../progress.ts';
 import { consult } from '../steps/consult.ts';
 
@@ -93,7 +92,7 @@ export const adaptProposal = ({ source, outputDir, force, ...flags }: AdaptReque
     const contract = joinPath(outputDir, PROPOSAL_FILES.contract);
     const vacant = force ? Effect.void : refuseToReplace([brief, contract]);
     yield* vacant;
-    const workflow = yield* orRefuse(parseWorkflow(yield* readProjectSource(WORKFLOW_FILE)));
+    const workflow = yield* readWorkflow;
     const { proposal, usage } = yield* draft(text, workflow, flags);
     // The turn may have taken minutes.
     yield* vacant;

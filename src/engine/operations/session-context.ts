@@ -1,16 +1,14 @@
 import * as Effect from 'effect/Effect';
 import { type SessionSummary, summaryOf } from '../../core/campaign/views/summary.ts';
-import { parseWorkflow } from '../../core/documents/workflow.ts';
 import { activeAmong, NO_RULES, type Rules } from '../../core/hook/active.ts';
 import type { Issue } from '../../core/issue.ts';
-import { WORKFLOW_FILE } from '../../core/places.ts';
 import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
 import { isRunAlive, openCampaigns } from '../campaign/store.ts';
-import { readProjectSource } from '../inputs/read.ts';
+import { readWorkflow } from '../inputs/settings.ts';
 import { activeViewOf, replaceActiveViews } from '../ledger/active-view.ts';
 import { readHistory } from '../ledger/history.ts';
-import { orRefuse, type Program } from '../program.ts';
+import type { Program } from '../program.ts';
 import { FINISHED } from './current.ts';
 import { inspectWork, type WorkReport } from './inspect.ts';
 import { listWorks } from './list.ts';
@@ -45,7 +43,7 @@ const campaignSummaries: Program<ReadonlyArray<SessionSummary>> = Effect.gen(fun
 });
 
 const workflowRules: Program<Rules> = Effect.gen(function* () {
-  const { protected_paths, validations } = yield* orRefuse(parseWorkflow(yield* readProjectSource(WORKFLOW_FILE)));
+  const { protected_paths, validations } = yield* readWorkflow;
   return { protected_paths, checks: validations.filter(({ held_out }) => !held_out).map(({ command }) => command) };
 });
 
