@@ -81,7 +81,7 @@ export const FAULTS = [
   },
   {
     name: 'the index is believed although the ledger has grown',
-    file: 'src/engine/operations/list.ts',
+    file: 'src/engine/ledger/indexed.ts',
     sound: 'row?.stamp === listed.stamp',
     broken: 'row',
   },

@@ -257,6 +257,6 @@ describe('KeptOutput', () => {
   it('holds a bounded amount', () => {
     const kept = new KeptOutput(1000);
     for (let round = 0; round < 1000; round++) kept.add('x'.repeat(999));
-    expect(Buffer.concat(kept.chunks).length).toBeLessThan(5000);
+    expect(kept.held.length).toBeLessThan(5000);
   });
 });
