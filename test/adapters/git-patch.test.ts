@@ -17,11 +17,10 @@ it.each([
   ['two far changes', numbers(20), numbers(20).replace('2\n', '').replace('10\n', '')],
   ['a long file', numbers(100_000), numbers(100_001)],
 ])('the in-memory git gives the hunks of real git for %s', (_, before, after) => {
-  const repo = sandbox().repository('repo', 'touch file');
-  fs.writeFileSync(`${repo}/old`, before);
-  fs.writeFileSync(`${repo}/new`, after);
-  const env = { PATH: process.env.PATH };
-  const real = spawnSync('git', ['diff', '--no-index', 'old', 'new'], { cwd: repo, env, encoding: 'utf8' }).stdout;
+  const { top, env } = sandbox();
+  fs.writeFileSync(`${top}/old`, before);
+  fs.writeFileSync(`${top}/new`, after);
+  const real = spawnSync('git', ['diff', '--no-index', 'old', 'new'], { cwd: top, env, encoding: 'utf8' }).stdout;
   const patch = patchOf({ path: 'file', before: entry, after: entry }, Buffer.from(before), Buffer.from(after));
   expect(real).toContain('\n@@');
   expect(hunksIn(patch)).toBe(hunksIn(real));
