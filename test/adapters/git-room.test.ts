@@ -6,8 +6,8 @@ import { sandbox } from './git-sandbox.ts';
 const run = Effect.runPromise;
 const hasLfs = spawnSync('git', ['lfs', 'version']).status === 0;
 
-function roomOf(box, repo) {
-  const bench = box.open(repo);
+function roomOf(box, repo, env = {}) {
+  const bench = box.open(repo, env);
   const room = `${bench.workspace}/room`;
   const base = box.sh(repo, 'git rev-parse HEAD');
   const sync = (tree = base) => run(bench.git.materialize(room, tree, base));
@@ -47,6 +47,21 @@ describe('a room', () => {
     inRoom('git init -q deps/cloned; touch deps/cloned/x; ln -s d link');
     expect(await sync()).toEqual(['deps/cloned/x', 'link']);
     expect(inRoom('ls -A ../moved')).toBe('b');
+  });
+
+  it('recovers from a damaged index that git rejects before it has listed the tags', async () => {
+    const box = sandbox();
+    box.sh(
+      box.top,
+      `mkdir bin; printf '#!/bin/sh\\ncase "$*" in *refs/tags/*) sleep 0.5;; esac\\nexec %s "$@"\\n' "$(command -v git)" >bin/git
+      chmod +x bin/git`,
+    );
+    const repo = box.repository('repo', 'printf 1 >a');
+    const { sync, inRoom } = roomOf(box, repo, { PATH: `${box.top}/bin:${box.env.PATH}` });
+    await sync();
+    inRoom('echo junk >../sync/index; printf 2 >a');
+    expect(await sync()).toEqual([]);
+    expect(inRoom('cat a')).toBe('1');
   });
 
   it("follows the user's filters and line endings, also when they change", async () => {

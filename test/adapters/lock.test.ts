@@ -1,5 +1,6 @@
 import * as fs from 'node:fs';
 import * as Effect from 'effect/Effect';
+import * as Fiber from 'effect/Fiber';
 import { describe, expect, it } from 'vitest';
 import { inMemoryLock } from '../../src/adapters/in-memory/lock.ts';
 import { lockLayer } from '../../src/adapters/sqlite/lock.ts';
@@ -10,6 +11,21 @@ import { conforms, otherProcesses, scratchStore } from './store.ts';
 const store = scratchStore();
 
 conforms(store, lockConformance, { live: lockLayer, 'in-memory': inMemoryLock });
+
+it('still locks after its first use was interrupted', async () => {
+  const holder = await store.run(
+    lockLayer,
+    Effect.gen(function* () {
+      const lock = yield* Lock;
+      const first = yield* Effect.fork(lock.askToRelease('a'));
+      yield* Effect.yieldNow();
+      yield* Fiber.interrupt(first);
+      yield* lock.hold('a', 'this run');
+      return yield* lock.holder('a');
+    }),
+  );
+  expect(holder).toEqual({ purpose: 'this run', pid: process.pid });
+});
 
 describe('across processes', () => {
   const start = otherProcesses(store);

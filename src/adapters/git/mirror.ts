@@ -1,6 +1,7 @@
 import * as fs from 'node:fs';
 import { basename, join } from 'node:path';
 import * as Effect from 'effect/Effect';
+import * as Fiber from 'effect/Fiber';
 import { describeLender, type Lender, writeBorrowedRepository } from './borrowed-repository.ts';
 import type { Answer, Cli } from './cli.ts';
 import { filesUnder, onDisk, removeAll, unlessAbsent } from './disk.ts';
@@ -102,7 +103,8 @@ export const mirror = (repository: Repository, target: Mirror): Answer<string[]>
     const git = repository
       .over(source.gitDir, folder)
       .with({ settings: { 'core.fileMode': 'true', 'core.symlinks': 'true' } });
-    const described = yield* Effect.cached(describeLender(git, source.gitDir, tree.length === 64));
+    // A fiber of its own: a failed attempt interrupts its wait, which `Effect.cached` would hand to the next attempt.
+    const described = Fiber.join(yield* Effect.fork(describeLender(git, source.gitDir, tree.length === 64)));
     const mustRewriteAll = Effect.flatMap(described, (lender) => conversionsChanged(git, target, lender));
     const others = yield* withOwnIndex(git, cache, (own) => syncFiles(own, target, mustRewriteAll));
     const lender = yield* described;

@@ -27,7 +27,15 @@ export const lockLayer: Layer.Layer<Lock, never, Project> = Layer.effect(
   Lock,
   Effect.gen(function* () {
     const { store } = yield* Project;
-    const driver = yield* Effect.cached(Effect.uninterruptible(loadDriver));
+    // Only a success is kept. `Effect.cached` would keep an interruption too, and give it to every later caller.
+    let known: Driver | undefined;
+    const driver = Effect.suspend(() =>
+      known
+        ? Effect.succeed(known)
+        : Effect.tap(loadDriver, (loaded) => {
+            known = loaded;
+          }),
+    );
     const pathOf = (name: string): string =>
       join(store, 'locks', `${createHash('sha256').update(name).digest('hex').slice(0, 32)}.lock`);
     const at = <A>(path: string, use: (driver: Driver, path: string) => A): Effect.Effect<A, AssayError> =>
