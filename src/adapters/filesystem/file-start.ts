@@ -1,6 +1,7 @@
 import type { Hash } from 'node:crypto';
 import { readSync, statSync } from 'node:fs';
 import { withFile } from './ledger-durability.ts';
+import { osPath } from './names.ts';
 
 const READ_BYTES = 64 * 1024;
 
@@ -20,7 +21,7 @@ export const digestOfStart = (hash: Hash, path: string, sizeBytes: number): stri
   });
 
 export function isStartOf(part: string, whole: string): boolean {
-  const stats = statSync(part, { throwIfNoEntry: false });
+  const stats = statSync(osPath(part), { throwIfNoEntry: false });
   if (!stats?.isFile()) return !stats;
   return withFile(part, 'r', (partFile) =>
     withFile(whole, 'r', (wholeFile) => {

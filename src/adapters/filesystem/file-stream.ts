@@ -6,6 +6,7 @@ import * as Effect from 'effect/Effect';
 import { identity } from 'effect/Function';
 import * as Option from 'effect/Option';
 import * as Stream from 'effect/Stream';
+import { osPath } from './names.ts';
 
 /** V8 keeps a much larger text apart, and is slow to free it. */
 const PIECE_BYTES = 64 * 1024;
@@ -15,7 +16,7 @@ const PIECES_AT_ONCE = 16;
 export const streamBytes = (path: string, mostBytes: number): Stream.Stream<Uint8Array, unknown> =>
   NodeStream.fromReadable<unknown, Uint8Array>(
     // An `open` that fails after the reader has left would otherwise be an uncaught error.
-    () => createReadStream(path, { end: mostBytes - 1, highWaterMark: 4 * PIECE_BYTES }).on('error', () => {}),
+    () => createReadStream(osPath(path), { end: mostBytes - 1, highWaterMark: 4 * PIECE_BYTES }).on('error', () => {}),
     identity,
   );
 

@@ -11,6 +11,7 @@ import { type FileInfo, Files, type FilesService, type WriteOptions } from '../.
 import { isStartOf } from './file-start.ts';
 import { streamBytes } from './file-stream.ts';
 import { ifAbsent, ioFailure, isAbsent } from './io-failure.ts';
+import { decodeName, osPath } from './names.ts';
 import { endOfLinks, replace, replacePreserving } from './replace.ts';
 
 /** The kernel stamps files from a clock that moves only this often. */
@@ -43,7 +44,8 @@ const follow: FilesService['follow'] = (path) => attempt('follow the link', path
 const remove: FilesService['remove'] = (paths) =>
   Effect.forEach(
     paths,
-    (path) => attempt('remove', path, () => rm(path, { recursive: true, force: true }).catch(ifAbsent(undefined))),
+    (path) =>
+      attempt('remove', path, () => rm(osPath(path), { recursive: true, force: true }).catch(ifAbsent(undefined))),
     { discard: true },
   );
 
@@ -68,7 +70,7 @@ const inspect: FilesService['inspect'] = (paths) =>
     let newestMs = 0;
     for (const path of paths) {
       try {
-        const stats = lstatSync(path, { bigint: true, throwIfNoEntry: false });
+        const stats = lstatSync(osPath(path), { bigint: true, throwIfNoEntry: false });
         newestMs = Math.max(newestMs, Number(stats?.ctimeMs ?? 0));
         found.push(stats ? infoOf(stats) : null);
       } catch (cause) {
@@ -85,10 +87,12 @@ async function walk(top: string): Promise<string[]> {
   const paths: string[] = [];
   const folders = [''];
   for (const folder of folders) {
-    for (const entry of await readdir(join(top, folder), { withFileTypes: true }).catch(ifAbsent([]))) {
-      if (entry.name === '.git') continue;
-      if (entry.isDirectory()) folders.push(joinPath(folder, entry.name));
-      else if (entry.isFile() || entry.isSymbolicLink()) paths.push(joinPath(folder, entry.name));
+    const entries = readdir(osPath(join(top, folder)), { withFileTypes: true, encoding: 'buffer' });
+    for (const entry of await entries.catch(ifAbsent([]))) {
+      const name = decodeName(entry.name);
+      if (name === '.git') continue;
+      if (entry.isDirectory()) folders.push(joinPath(folder, name));
+      else if (entry.isFile() || entry.isSymbolicLink()) paths.push(joinPath(folder, name));
     }
   }
   return paths.sort();
@@ -97,7 +101,9 @@ async function walk(top: string): Promise<string[]> {
 const list: FilesService['list'] = (folder) => attempt('list', folder, () => walk(folder));
 
 const children: FilesService['children'] = (folder) =>
-  attempt('list', folder, async () => (await readdir(folder).catch(ifAbsent<string[]>([]))).sort());
+  attempt('list', folder, async () =>
+    (await readdir(osPath(folder), 'buffer').catch(ifAbsent([]))).map(decodeName).sort(),
+  );
 
 export const filesLayer: Layer.Layer<Files> = Layer.succeed(Files, {
   read,

@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { closeSync, fsyncSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { osPath } from './names.ts';
 
 export function withFile<A>(path: string, flags: string, use: (file: number) => A): A {
-  const file = openSync(path, flags);
+  const file = openSync(osPath(path), flags);
   try {
     return use(file);
   } finally {

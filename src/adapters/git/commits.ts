@@ -1,5 +1,6 @@
 import * as Effect from 'effect/Effect';
 import type { GitService } from '../../services/git.ts';
+import { encodeName } from '../filesystem/names.ts';
 import type { Answer, Cli } from './cli.ts';
 import { gitFailure } from './failures.ts';
 import { memory } from './memory.ts';
@@ -23,6 +24,12 @@ const askAncestry = (git: Cli, ancestor: string, descendant: string): Answer<boo
       ),
     ),
   );
+
+/** An argument can hold only UTF-8, and a line of input anything but a line end. */
+const askHistory = (git: Cli, commit: string, path: string): Answer<string> =>
+  path.isWellFormed()
+    ? git.text(['rev-list', '--first-parent', '--end-of-options', commit, '--', path || '.'])
+    : git.text(['rev-list', '--first-parent', '--stdin'], { input: encodeName(`${commit}\n--\n${path}\n`) });
 
 export function commitOperations(
   git: Cli,
@@ -53,8 +60,7 @@ export function commitOperations(
       return FULL_ID.test(ancestor) && FULL_ID.test(descendant) ? ancestries([ancestor, descendant], ask) : ask;
     },
 
-    history: (commit, path) =>
-      Effect.map(git.text(['rev-list', '--first-parent', '--end-of-options', commit, '--', path || '.']), linesOf),
+    history: (commit, path) => Effect.map(askHistory(git, commit, path), linesOf),
 
     merge: (ours, theirs) =>
       Effect.gen(function* () {

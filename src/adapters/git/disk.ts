@@ -2,8 +2,9 @@ import * as fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import * as Effect from 'effect/Effect';
 import { ioFailure, isAbsent } from '../filesystem/io-failure.ts';
+import { decodeName, osPath } from '../filesystem/names.ts';
 import type { Answer } from './cli.ts';
-import type { PathEncoding } from './records.ts';
+import { bytesOf, type PathEncoding } from './records.ts';
 
 export const onDisk = <A>(action: string, path: string, run: () => A): Answer<A> =>
   Effect.try({ try: run, catch: (cause) => ioFailure(action, path, cause) });
@@ -18,7 +19,7 @@ export function unlessAbsent<A>(run: () => A): A | undefined {
 }
 
 export const removeAll = (path: string): Answer<void> =>
-  onDisk('remove', path, () => fs.rmSync(path, { recursive: true, force: true }));
+  onDisk('remove', path, () => fs.rmSync(osPath(path), { recursive: true, force: true }));
 
 /** Resolves the links in as much of an absolute path as exists. */
 export const realPathOf = (path: string): string =>
@@ -34,7 +35,7 @@ export function kindsUnder(top: string, encoding: PathEncoding = 'utf8'): (path:
   const look = (path: string): Kind => {
     const slash = path.lastIndexOf('/');
     if (slash > 0 && kindOf(path.slice(0, slash)) !== 'folder') return 'absent';
-    const stats = fs.lstatSync(Buffer.concat([prefix, Buffer.from(path, encoding)]), { throwIfNoEntry: false });
+    const stats = fs.lstatSync(Buffer.concat([prefix, bytesOf(path, encoding)]), { throwIfNoEntry: false });
     if (stats?.isDirectory()) return 'folder';
     return stats?.isFile() || stats?.isSymbolicLink() ? 'file' : 'absent';
   };
@@ -48,7 +49,8 @@ export function kindsUnder(top: string, encoding: PathEncoding = 'utf8'): (path:
 
 /** The files and links at any depth of a folder under `top`, outside any `.git`. */
 export const filesUnder = (top: string, folder: string): string[] =>
-  fs.readdirSync(join(top, folder), { withFileTypes: true }).flatMap((entry) => {
-    if (entry.name === '.git') return [];
-    return entry.isDirectory() ? filesUnder(top, join(folder, entry.name)) : [join(folder, entry.name)];
+  fs.readdirSync(osPath(join(top, folder)), { withFileTypes: true, encoding: 'buffer' }).flatMap((entry) => {
+    const name = decodeName(entry.name);
+    if (name === '.git') return [];
+    return entry.isDirectory() ? filesUnder(top, join(folder, name)) : [join(folder, name)];
   });

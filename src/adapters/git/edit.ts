@@ -1,5 +1,6 @@
 import * as Effect from 'effect/Effect';
 import type { TreeEdit } from '../../core/tree.ts';
+import { encodeName } from '../filesystem/names.ts';
 import type { Answer, Cli } from './cli.ts';
 import { requireTreePaths } from './paths.ts';
 
@@ -8,11 +9,12 @@ const BRANCH = 'refs/assay-edit';
 
 const quote = (path: string): string => `"${path.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
 
-function commandOf(edit: TreeEdit): Array<string | Uint8Array> {
-  if ('remove' in edit) return [`D ${quote(edit.path)}\n`];
-  if ('id' in edit) return [`M ${edit.mode} ${edit.id} ${quote(edit.path)}\n`];
+function commandOf(edit: TreeEdit): Uint8Array[] {
+  if ('remove' in edit) return [encodeName(`D ${quote(edit.path)}\n`)];
+  if ('id' in edit) return [encodeName(`M ${edit.mode} ${edit.id} ${quote(edit.path)}\n`)];
   const mode = edit.executable ? '100755' : '100644';
-  return [`M ${mode} inline ${quote(edit.path)}\ndata ${Buffer.byteLength(edit.content)}\n`, edit.content, '\n'];
+  const content = Buffer.from(edit.content);
+  return [encodeName(`M ${mode} inline ${quote(edit.path)}\ndata ${content.length}\n`), content, Buffer.from('\n')];
 }
 
 /** Reads and writes only the folders on the way to each edit, however large the tree. */

@@ -5,6 +5,7 @@ import { inflateSync } from 'node:zlib';
 import * as Effect from 'effect/Effect';
 import { joinPath, type TreeEntry } from '../../core/tree.ts';
 import { digestOfStart } from '../filesystem/file-start.ts';
+import { decodeName, encodeName } from '../filesystem/names.ts';
 import type { Answer, Cli } from './cli.ts';
 import { isTreePath } from './paths.ts';
 import { asInput, entryOf, FULL_ID } from './records.ts';
@@ -32,7 +33,7 @@ function parseBatch(output: Buffer, names: ReadonlyArray<string>): Array<GitObje
   let at = 0;
   return names.map((name) => {
     // Git repeats the name of a missing object, line ends and all.
-    const missing = Buffer.from(`${name} missing\n`);
+    const missing = encodeName(`${name} missing\n`);
     if (missing.equals(output.subarray(at, at + missing.length))) {
       at += missing.length;
       return null;
@@ -57,7 +58,8 @@ export function objectsAt(git: Cli, treeId: string, paths: ReadonlyArray<string>
 export const areStartsOf = (git: Cli, tree: string, paths: ReadonlyArray<string>, file: string): Answer<boolean> =>
   Effect.gen(function* () {
     const names = paths.map((path) => `${tree}:${path}`);
-    const lines = (yield* git.text(['cat-file', '--batch-check', '-z'], { input: asInput(names) })).split('\n');
+    const { stdout } = yield* git.run(['cat-file', '--batch-check', '-z'], { input: asInput(names) });
+    const lines = decodeName(stdout).replace(/\n$/, '').split('\n');
     const isStart = (line: string, at: number): boolean => {
       const [, id, size] = /^([0-9a-f]+) blob (\d+)$/.exec(line) ?? [];
       if (!id) return line === `${names[at]} missing`;
@@ -76,7 +78,7 @@ export function entriesOf(body: Buffer, folder: string, idBytes: number): TreeEn
   for (let at = 0; at < body.length; ) {
     const space = body.indexOf(' ', at);
     const idAt = body.indexOf(0, space) + 1;
-    const path = joinPath(folder, body.toString('utf8', space + 1, idAt - 1));
+    const path = joinPath(folder, decodeName(body.subarray(space + 1, idAt - 1)));
     entries.push(entryOf(path, body.toString('latin1', at, space), body.toString('hex', idAt, idAt + idBytes)));
     at = idAt + idBytes;
   }

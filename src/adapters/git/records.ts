@@ -1,14 +1,18 @@
 import type { Change, TreeEntry } from '../../core/tree.ts';
+import { decodeName, encodeName } from '../filesystem/names.ts';
 
-/** `latin1` keeps every byte of a name that is not UTF-8, for paths that only go back to git or to the disk. */
+/** Both keep every byte of a name. Only `utf8` gives the paths that the rest of Assay uses. */
 export type PathEncoding = 'utf8' | 'latin1';
 
 /** The NUL-terminated records of a `-z` listing. */
 export const recordsOf = (output: Buffer, encoding: PathEncoding = 'utf8'): string[] =>
-  output.toString(encoding).split('\0').slice(0, -1);
+  (encoding === 'utf8' ? decodeName(output) : output.toString(encoding)).split('\0').slice(0, -1);
+
+export const bytesOf = (text: string, encoding: PathEncoding): Buffer =>
+  encoding === 'utf8' ? encodeName(text) : Buffer.from(text, encoding);
 
 export const asInput = (records: ReadonlyArray<string>, encoding: PathEncoding = 'utf8'): Buffer =>
-  Buffer.from(records.map((record) => `${record}\0`).join(''), encoding);
+  bytesOf(records.map((record) => `${record}\0`).join(''), encoding);
 
 export const byPath = (a: { readonly path: string }, b: { readonly path: string }): number =>
   Number(a.path > b.path) - Number(a.path < b.path);

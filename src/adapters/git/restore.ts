@@ -2,6 +2,7 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import * as Arr from 'effect/Array';
 import * as Effect from 'effect/Effect';
+import { osPath } from '../filesystem/names.ts';
 import type { Answer, Cli } from './cli.ts';
 import { kindsUnder, onDisk } from './disk.ts';
 import { withOwnIndex } from './own-index.ts';
@@ -22,10 +23,10 @@ const feed = (git: Cli, args: ReadonlyArray<string>, records: ReadonlyArray<stri
 function removeFiles(checkout: string, paths: ReadonlyArray<string>): void {
   const kindOf = kindsUnder(checkout);
   for (const path of paths) {
-    if (kindOf(path) === 'file') fs.rmSync(join(checkout, path), { force: true });
+    if (kindOf(path) === 'file') fs.rmSync(osPath(join(checkout, path)), { force: true });
     for (const folder of [path, ...foldersOf(path)].filter((each) => kindOf(each) === 'folder')) {
       try {
-        fs.rmdirSync(join(checkout, folder));
+        fs.rmdirSync(osPath(join(checkout, folder)));
       } catch {
         break;
       }

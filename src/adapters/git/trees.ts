@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { join } from 'node:path';
 import * as Effect from 'effect/Effect';
 import { type Change, joinPath, type TreeEdit, type TreeEntry } from '../../core/tree.ts';
@@ -120,7 +121,12 @@ export function treeOperations({ git, over, commonDir }: Repository): Trees {
           const isWanted = withinAny(paths);
           target = yield* edit(from, editsOf((yield* changes(from, to)).filter(({ path }) => isWanted(path))));
         }
-        return (yield* plain.run([...DIFF_TREE, ...PATCH, yield* treeOf(from), target, '--'])).stdout.toString();
+        const args = [...DIFF_TREE, ...PATCH, yield* treeOf(from), target, '--'];
+        const { stdout } = yield* plain.run(args);
+        if (isUtf8(stdout) || (yield* changes(from, target)).every(({ path }) => path.isWellFormed()))
+          return stdout.toString();
+        // Text has no room for a name that is not UTF-8, unless git spells its bytes out.
+        return (yield* plain.with({ settings: { 'core.quotePath': 'true' } }).run(args)).stdout.toString();
       }),
   };
 }

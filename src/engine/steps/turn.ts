@@ -1,5 +1,6 @@
 import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
+import { spellBytes } from '../../core/plain.ts';
 import type { Attachment } from '../../core/prompts/executor.ts';
 import { redact } from '../../core/redact.ts';
 import { obligationsOf } from '../../core/spec/work-spec.ts';
@@ -72,7 +73,7 @@ export const takeTurn = (
   Effect.gen(function* () {
     const artifacts = yield* Artifacts;
     const { work } = session;
-    const prompt = (yield* Prompts)({ role, work, text });
+    const prompt = spellBytes((yield* Prompts)({ role, work, text }));
     const { agent, model, effort } = settingsOf(work, role);
     const { network, idle_timeout_ms } = work.spec.workflow.execution;
     const recorded = unrecorded ? prompt.replaceAll(unrecorded, UNRECORDED) : prompt;
