@@ -1,30 +1,35 @@
 import { PLACED } from './redact/contexts.ts';
 import { isSecretName, NAMED } from './redact/names.ts';
-import { MASK, masking, type Span } from './redact/rule.ts';
+import { MASK, masking, type Rule, type Span } from './redact/rule.ts';
+import { sightings } from './redact/search.ts';
 import { SHAPED, vendorTokens } from './redact/tokens.ts';
 
 export { secretsAmong, secretsIn } from './redact/known.ts';
 
 const RULES = [...SHAPED, ...NAMED, ...PLACED];
 
-function occurrences(text: string, secret: string): ReadonlyArray<Span> {
-  const spans: Span[] = [];
-  for (let at = secret ? text.indexOf(secret) : -1; at >= 0; at = text.indexOf(secret, at + secret.length)) {
-    spans.push([at, at + secret.length]);
-  }
-  return spans;
-}
+const spansOf = (text: string, known: ReadonlyArray<string>): ReadonlyArray<Span> =>
+  sightings(text, known).map(({ span }) => span);
 
-/** Masks what looks like a secret, and each of the `known` ones. Whatever reaches a dossier passes through here. */
-export function redact(text: string, known: ReadonlyArray<string> = []): string {
+function spansBy(rules: ReadonlyArray<Rule>, text: string): ReadonlyArray<Span> {
   const lower = text.toLowerCase();
   const has = (cue: string): boolean => lower.includes(cue);
-  return masking(text, [
-    ...known.flatMap((secret) => occurrences(text, secret)),
+  return [
     ...vendorTokens(text),
-    ...RULES.flatMap(({ cues, needs, find }) => (cues.some(has) && (needs?.some(has) ?? true) ? find(text) : [])),
-  ]);
+    ...rules.flatMap(({ cues, needs, find }) => (cues.some(has) && (needs?.some(has) ?? true) ? find(text) : [])),
+  ];
 }
+
+/** Masks what looks like a secret, and each of the `known` ones. For output, in which a wrong guess costs little. */
+export const redact = (text: string, known: ReadonlyArray<string> = []): string =>
+  masking(text, [...spansOf(text, known), ...spansBy(RULES, text)]);
+
+/** Masks the `known` secrets alone. For source code and instructions, which a wrong guess would falsify. */
+export const maskKnown = (text: string, known: ReadonlyArray<string>): string => masking(text, spansOf(text, known));
+
+/** The tokens and keys in a text that say by their shape what they are. */
+export const tokensIn = (text: string): ReadonlyArray<string> =>
+  spansBy(SHAPED, text).map(([start, end]) => text.slice(start, end));
 
 /** What lies deeper is masked unread, since JSON can nest further than the stack allows. */
 const DEEPEST = 64;

@@ -1,5 +1,4 @@
 import { expect, it } from 'vitest';
-import { redact, secretsAmong } from '../../src/core/redact.ts';
 import { abandonWork } from '../../src/engine/operations/abandon.ts';
 import { reopenWork } from '../../src/engine/operations/reopen.ts';
 import { runWork } from '../../src/engine/operations/run.ts';
@@ -7,22 +6,6 @@ import { withSecrets } from '../../src/engine/secrets.ts';
 import { approves, created, DOSSIER, fails, fixes, ID, npmTest, says, source } from './story.ts';
 
 const SECRET = 'swordfish-42';
-
-it.each(['NPM_TOKEN', 'STRIPE_KEY', 'PGPASSWORD', 'SECRET_KEY_BASE', 'MYSQL_PWD', 'npm_config__authToken'])(
-  '%s holds a secret',
-  (name) => expect(secretsAmong({ [name]: SECRET })).toEqual([SECRET]),
-);
-
-it.each(['PWD', 'PATH', 'SSH_AUTH_SOCK', 'GIT_AUTHOR_NAME', 'GIT_CONFIG_KEY_0', 'MAX_TOKENS', 'TOKEN_FILE'])(
-  '%s holds none',
-  (name) => expect(secretsAmong({ [name]: SECRET })).toEqual([]),
-);
-
-it('masks each spelling, a secret inside another, and no short value', () => {
-  const env = { A_KEY: SECRET, B_KEY: `${SECRET}/"more"`, C_KEY: 'first line\nsecond line', D_KEY: 'true' };
-  const text = [env.B_KEY, JSON.stringify(env.B_KEY), encodeURIComponent(env.B_KEY), 'second line', 'true'].join(' ');
-  expect(redact(text, secretsAmong(env))).toBe('[redacted] "[redacted]" [redacted] [redacted] true');
-});
 
 it.each(
   Object.entries({

@@ -6,8 +6,8 @@ const KEY_KINDS = 'api|access|private|secret|account|signing|encryption|master|l
 const VARIANT = String.raw`(?:[_-]?(?:\d\d?|prod|production|staging|dev|test|live|value|base|data|b64|base64))?`;
 
 /** How a secret's name ends. `token_count` and `password_file` end otherwise. */
-const NAME = `(?:passw(?:or)?d|passphrase|pwd|[_.-]pass|secret|token|credentials?|(?:${KEY_KINDS})[_.-]?key)${VARIANT}`;
-const CUES = ['pass', 'pwd', 'secret', 'token', 'credential', 'key'];
+const NAME = `(?:passw(?:or)?d|passphrase|pwd|[_.-]pass|_pw|secret|token|credentials?|(?:${KEY_KINDS})[_.-]?key)${VARIANT}`;
+const CUES = ['pass', 'pwd', '_pw', 'secret', 'token', 'credential', 'key'];
 
 const SECRET_NAME = new RegExp(`(?:${NAME}|^pass|authorization|cookie|[_-](?:auth|pat|dsn))$`, 'i');
 
