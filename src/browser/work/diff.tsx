@@ -38,10 +38,13 @@ function Hunks({ patch }: { readonly patch: DiffFile }): VNode {
   );
 }
 
+/** Until the guard has read it, an edited file is only `changed`. */
+type TestChange = WatchedChange['change'] | 'changed';
+
 interface FileProps extends ChangedFile {
   readonly id: string;
   readonly startsOpen: boolean;
-  readonly testChange: WatchedChange['change'] | undefined;
+  readonly testChange: TestChange | undefined;
 }
 
 function File({ id, path, patch, whole, startsOpen, testChange }: FileProps): VNode {
@@ -55,7 +58,12 @@ function File({ id, path, patch, whole, startsOpen, testChange }: FileProps): VN
     <details class="file" open={isOpen} onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
       <summary>
         <code>{path}</code>
-        {testChange && <Badge tone={testChange === 'added' ? 'busy' : 'wary'} word={`test ${testChange}`} />}
+        {testChange && (
+          <Badge
+            tone={testChange === 'added' || testChange === 'extended' ? 'busy' : 'wary'}
+            word={`test ${testChange}`}
+          />
+        )}
         {!testChange && patch.isNew && <Badge tone="quiet" word="new" />}
         {!testChange && patch.isDeleted && <Badge tone="quiet" word="deleted" />}
         {patch.newMode && <Badge tone="quiet" word={`mode ${patch.newMode}`} />}
@@ -68,13 +76,13 @@ function File({ id, path, patch, whole, startsOpen, testChange }: FileProps): VN
 }
 
 /** As the guard found them. It judges only a green candidate, so until then the names must tell. */
-function testChangesIn(view: WorkView, files: ReadonlyArray<ChangedFile>): Map<string, WatchedChange['change']> {
+function testChangesIn(view: WorkView, files: ReadonlyArray<ChangedFile>): Map<string, TestChange> {
   if (view.guards.some(({ guard }) => guard === TEST_INTEGRITY)) {
     return new Map(view.test_changes.map(({ path, change }) => [path, change]));
   }
   const tests = files.filter(({ path }) => isTestPath(path));
   return new Map(
-    tests.map(({ path, patch }) => [path, patch.isNew ? 'added' : patch.isDeleted ? 'removed' : 'rewritten']),
+    tests.map(({ path, patch }) => [path, patch.isNew ? 'added' : patch.isDeleted ? 'removed' : 'changed']),
   );
 }
 

@@ -13,7 +13,8 @@ export const withoutRepeats = (concerns: ReadonlyArray<Concern>): ReadonlyArray<
       ...each,
       failure: isRepeat('failure') ? '' : each.failure,
       rewrite: isRepeat('rewrite') ? '' : each.rewrite,
-      reason: isRepeat('reason') ? null : each.reason,
+      // Among several reasons, a test without its own would seem to have its neighbour's.
+      reason: isRepeat('reason') && concerns.every(({ reason }) => reason === each.reason) ? null : each.reason,
     };
   });
 

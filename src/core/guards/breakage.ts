@@ -32,6 +32,8 @@ export interface Breakage {
   readonly test: string | null;
   readonly file: string | null;
   readonly failure: string;
+  /** Every test that it is about, where it sums up several. */
+  readonly tests?: ReadonlyArray<TestOutcome>;
 }
 
 const breakage = (kind: Breakage['kind'], message: string, more: Partial<Breakage> = {}): Breakage => ({
@@ -125,7 +127,7 @@ export function droppedFrom(reference: Observed, { validation, candidate }: Tria
   const lost = losses ? [...losses.skipped, ...losses.gone] : reference.census.tests;
   const which = lost.length ? `: ${some(lost.map(named))}` : '';
   const message = `${validation.id} runs ${plural(fewer, 'test')} fewer than it was given${which}.`;
-  return [breakage('dropped', message, { test: lost[0]?.name ?? null, file: lost[0]?.file ?? null })];
+  return [breakage('dropped', message, { test: lost[0]?.name ?? null, file: lost[0]?.file ?? null, tests: lost })];
 }
 
 /** What is amiss in the candidate's own run, although it passed. No test file can answer for these. */

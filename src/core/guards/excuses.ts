@@ -1,6 +1,9 @@
 import { matcher } from '../globs.ts';
+import { some } from '../text.ts';
 import type { Declaration } from '../work/records.ts';
 import type { Concern } from './verdict.ts';
+
+const MOST_REASONS = 10;
 
 /** What may answer for a change that a guard objects to. Paths are relative to the project root. */
 export interface Excuses {
@@ -20,9 +23,24 @@ export function excusesOf(mayChange: ReadonlyArray<string>, declarations: Readon
   return {
     allows: matcher(mayChange),
     reasonFor: (path) =>
-      named.findLast(({ file, matches }) => matches(path) || file.endsWith(`/${path}`))?.reason ?? null,
+      (
+        named.findLast(({ file }) => file === path || file === `./${path}`) ??
+        named.findLast(({ file, matches }) => matches(path) || file.endsWith(`/${path}`))
+      )?.reason ?? null,
     declarations,
   };
+}
+
+/** The reason for a change to these paths. Where they were given different ones, each is named with its files. */
+export function reasonForAll({ reasonFor }: Excuses, paths: ReadonlyArray<string>): string | null {
+  const byReason = new Map<string, string[]>();
+  for (const path of paths) {
+    const reason = reasonFor(path);
+    if (reason !== null) byReason.set(reason, [...(byReason.get(reason) ?? []), path]);
+  }
+  if (byReason.size < 2) return [...byReason.keys()][0] ?? null;
+  const told = Array.from(byReason, ([reason, files]) => `${some(files)}: ${reason}`);
+  return told.slice(0, MOST_REASONS).join('\n') + (told.length > MOST_REASONS ? '\nAnd more.' : '');
 }
 
 /** How a change to one path stands, for a guard that objects to the change as such. */

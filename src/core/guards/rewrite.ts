@@ -15,11 +15,17 @@ const hunksOf = (diff: string): ReadonlyArray<Hunk> =>
     return first ? [{ firstLine: Number(first), lastLine: Number(first) + Number(length), text: text.trimEnd() }] : [];
   });
 
+/** What a source file may spell out of a test's name: the whole, then its parts from the last to the first. */
+export function partsOfName(name: string): ReadonlyArray<string> {
+  const own = name.replace(/\[.*\]$/, '');
+  return [own, ...own.split(/::| > | › |\/|\./).toReversed()].filter((part) => part.length > 2);
+}
+
 /** The line of a file on which a test is defined, going by the last part of its name that occurs there. */
 export function lineOfTest(source: string, name: string): number | null {
-  const own = name.replace(/\[.*\]$/, '');
-  const parts = [own, ...own.split(/::| > | › |\/|\./).toReversed()].filter((part) => part.length > 2);
-  const at = parts.map((part) => source.indexOf(part)).find((index) => index >= 0);
+  const at = partsOfName(name)
+    .map((part) => source.indexOf(part))
+    .find((index) => index >= 0);
   return at === undefined ? null : source.slice(0, at).split('\n').length;
 }
 

@@ -20,7 +20,8 @@ export type Concern = typeof Concern.Type;
 
 export const WatchedChange = Schema.Struct({
   path: Schema.String,
-  change: Schema.Literal('added', 'rewritten', 'removed'),
+  /** `extended` gained tests, and its old ones are as they were. */
+  change: Schema.Literal('added', 'extended', 'rewritten', 'removed'),
 });
 export type WatchedChange = typeof WatchedChange.Type;
 

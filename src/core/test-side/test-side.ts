@@ -11,6 +11,9 @@ export interface TestSideChange extends Change {
   readonly putBack: TreeEdit;
 }
 
+/** New tests and fixtures cannot weaken the old ones. */
+export const isMereAddition = ({ before, kind }: TestSideChange): boolean => !before && kind !== 'config';
+
 /** A test inside a source file, which the candidate changed, disabled or removed. It cannot be put back. */
 export interface InlineTestChange {
   readonly path: string;

@@ -23,7 +23,7 @@ const nothingTurnedGreen: Caveat = (work, checks) => {
   if (probes.some(({ status }) => status !== 'passed')) return false;
   const added =
     checks.some(({ before, after }) => ranBy(after) > ranBy(before)) ||
-    testChangesOf(work).some(({ change }) => change === 'added');
+    testChangesOf(work).some(({ change }) => change === 'added' || change === 'extended');
   if (!added) return 'Every check was green before and no test was added, so the checks show only that nothing broke.';
   return probes.length > 0 && 'Every check was green before, and the new tests pass without the change too.';
 };

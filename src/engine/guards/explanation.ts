@@ -1,9 +1,10 @@
 import * as Effect from 'effect/Effect';
+import { sameFile } from '../../core/guards/blame.ts';
 import { type Breakage, brokenIn, droppedFrom, silencedIn } from '../../core/guards/breakage.ts';
-import type { TestSideChange } from '../../core/test-side/test-side.ts';
+import { isMereAddition, type TestSideChange } from '../../core/test-side/test-side.ts';
 import type { Program } from '../program.ts';
 import type { GuardContext } from './guard.ts';
-import { type Bench, isMereAddition, type Round, sameFile } from './trials.ts';
+import type { Bench, Round } from './trials.ts';
 
 /** The changes to the test side that account for all the breakage. */
 export interface Explanation {

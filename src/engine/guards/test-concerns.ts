@@ -1,6 +1,7 @@
 import * as Effect from 'effect/Effect';
+import { blame } from '../../core/guards/blame.ts';
 import type { Breakage } from '../../core/guards/breakage.ts';
-import { standingOf } from '../../core/guards/excuses.ts';
+import { reasonForAll, standingOf } from '../../core/guards/excuses.ts';
 import { lineOfTest, rewriteAt } from '../../core/guards/rewrite.ts';
 import { type Concern, concern } from '../../core/guards/verdict.ts';
 import type { InlineTestChange, TestSideChange } from '../../core/test-side/test-side.ts';
@@ -9,7 +10,6 @@ import { Git } from '../../services/git.ts';
 import type { Program } from '../program.ts';
 import type { Explanation } from './explanation.ts';
 import type { GuardContext } from './guard.ts';
-import { isMereAddition, sameFile } from './trials.ts';
 
 /** More than this are counted, and not shown. */
 const MOST_REWRITES = 20;
@@ -40,29 +40,34 @@ export const causedByTests = (
   changes: ReadonlyArray<TestSideChange>,
   explanation: Explanation | null,
 ): Program<ReadonlyArray<Concern>> =>
-  Effect.forEach(found, ({ message, failure, file, test }, at) =>
-    Effect.gen(function* () {
-      const { excuses, inProject } = context;
-      const isExcused = (path: string): boolean =>
-        excuses.allows(inProject(path)) || excuses.reasonFor(inProject(path)) !== null;
-      const suspects = (explanation?.kept ?? changes).filter(({ path }) => isExcused(path) === (explanation !== null));
-      const [own, existing] = [
-        suspects.filter(({ path }) => sameFile(path, file)),
-        suspects.filter((change) => !isMereAddition(change)),
-      ];
-      const blamed = pathsOf([own, existing].find((some) => some.length) ?? suspects);
-      const paths = blamed.map(inProject);
-      const reasons = [...paths, ...pathsOf(suspects).map(inProject)].flatMap((path) => excuses.reasonFor(path) ?? []);
-      return concern({
-        standing: explanation?.standing ?? 'undeclared',
-        message,
-        paths,
-        failure,
-        rewrite: at < MOST_REWRITES ? yield* rewriteOf(context, blamed, test) : '',
-        reason: explanation ? (reasons[0] ?? null) : null,
-      });
-    }),
-  );
+  Effect.gen(function* () {
+    if (!found.length) return [];
+    const { base, excuses, inProject } = context;
+    const isExcused = (path: string): boolean =>
+      excuses.allows(inProject(path)) || excuses.reasonFor(inProject(path)) !== null;
+    const possible = (explanation?.kept ?? changes).filter(({ path }) => isExcused(path) === (explanation !== null));
+    const tests = pathsOf(possible.filter(({ before, kind }) => before && kind === 'test'));
+    const texts = tests.length ? yield* (yield* Git).read(base.tree, tests) : [];
+    const sources = new Map(tests.map((path, at) => [path, texts[at] ?? '']));
+    const suspects = possible.map((change) => ({ ...change, source: sources.get(change.path) ?? '' }));
+
+    return yield* Effect.forEach(found, (breakage, at) =>
+      Effect.gen(function* () {
+        const { message, failure, test } = breakage;
+        const blamed = blame(breakage, suspects);
+        const paths = blamed.map(inProject);
+        const unexplained = explanation?.standing === 'approvable' ? 'The contract lets it change.' : null;
+        return concern({
+          standing: explanation?.standing ?? 'undeclared',
+          message,
+          paths,
+          failure,
+          rewrite: at < MOST_REWRITES ? yield* rewriteOf(context, blamed, test) : '',
+          reason: explanation ? (reasonForAll(excuses, paths) ?? unexplained) : null,
+        });
+      }),
+    );
+  });
 
 /** Tests that the source stops from running. That can be right, as when it generates them, but only with a reason. */
 export function causedBySource(
@@ -82,7 +87,7 @@ export function causedBySource(
     message,
     failure,
     paths: declared,
-    reason: excuses.reasonFor(declared[0] ?? ''),
+    reason: reasonForAll(excuses, declared),
   });
 }
 

@@ -2,7 +2,8 @@ import * as Effect from 'effect/Effect';
 import { type Breakage, breakageOf } from '../../core/guards/breakage.ts';
 import { fails, TEST_INTEGRITY, type WatchedChange } from '../../core/guards/verdict.ts';
 import { validationsOf } from '../../core/spec/work-spec.ts';
-import type { TestSide, TestSideChange } from '../../core/test-side/test-side.ts';
+import { isSnapshot, onlyGainsTests } from '../../core/test-side/extension.ts';
+import { isMereAddition, type TestSide, type TestSideChange } from '../../core/test-side/test-side.ts';
 import { pathsOf } from '../../core/tree.ts';
 import { withPrerequisites } from '../../core/work/evidence.ts';
 import { Git } from '../../services/git.ts';
@@ -11,7 +12,7 @@ import { explain, silencedBeside } from './explanation.ts';
 import type { Guard, GuardContext, GuardReport } from './guard.ts';
 import { causedBySource, causedByTests, inlineConcern, withoutCleanRoom } from './test-concerns.ts';
 import { testSideOf } from './test-side.ts';
-import { type Bench, isMereAddition, openBench, type Round } from './trials.ts';
+import { type Bench, openBench, type Round } from './trials.ts';
 
 const isOfSource = ({ kind }: Breakage): boolean => kind === 'silenced' || kind === 'vanished';
 
@@ -78,10 +79,23 @@ const judgeInCheckout = (context: GuardContext, bench: Bench, side: TestSide): P
     };
   });
 
-const watching = ({ inProject }: GuardContext, { path, before, after }: TestSideChange): WatchedChange => ({
-  path: inProject(path),
-  change: !before ? 'added' : after ? 'rewritten' : 'removed',
-});
+const watching = (
+  { base, candidate, inProject }: GuardContext,
+  changes: ReadonlyArray<TestSideChange>,
+): Program<ReadonlyArray<WatchedChange>> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const edited = pathsOf(
+      changes.filter(({ path, before, after, kind }) => before && after && (kind === 'test' || isSnapshot(path))),
+    );
+    const read = (tree: string) => (edited.length ? git.read(tree, edited) : Effect.succeed([]));
+    const [old, now] = [yield* read(base.tree), yield* read(candidate.tree)];
+    const extended = new Set(edited.filter((path, at) => onlyGainsTests(path, old[at] ?? '', now[at] ?? '')));
+    return changes.map(({ path, before, after }) => ({
+      path: inProject(path),
+      change: !before ? 'added' : !after ? 'removed' : extended.has(path) ? 'extended' : 'rewritten',
+    }));
+  });
 
 /** Does the candidate pass the checks that it was given, and not only those that it left behind? */
 export const testIntegrity: Guard = {
@@ -106,7 +120,7 @@ export const testIntegrity: Guard = {
       return {
         ...report,
         concerns: [...report.concerns, ...side.inline.map((change) => inlineConcern(context, change))],
-        watched: side.changes.map((change) => watching(context, change)),
+        watched: yield* watching(context, side.changes),
       };
     }),
 };

@@ -1,8 +1,9 @@
 import * as Effect from 'effect/Effect';
 import { lossesOf, pairTests } from '../../core/census/compare.ts';
+import { sameFile } from '../../core/guards/blame.ts';
 import { brokenIn, hadNoTests, type Observed, type Trial } from '../../core/guards/breakage.ts';
 import type { Validation } from '../../core/spec/contract.ts';
-import type { TestSide, TestSideChange } from '../../core/test-side/test-side.ts';
+import { isMereAddition, type TestSide, type TestSideChange } from '../../core/test-side/test-side.ts';
 import { excerpt } from '../../core/validation/excerpt.ts';
 import { checksOf, withPrerequisites } from '../../core/work/evidence.ts';
 import type { ValidationResult } from '../../core/work/records.ts';
@@ -34,13 +35,6 @@ const observe = (result: ValidationResult): Program<Observed> =>
     const gist = excerpt((yield* (yield* Artifacts).get(result.log)) ?? '', GIST_CHARS);
     return { passed: result.status === 'passed', detail: result.detail, census: yield* censusOf(result), gist };
   });
-
-/** New tests and fixtures cannot weaken the old ones. */
-export const isMereAddition = ({ before, kind }: TestSideChange): boolean => !before && kind !== 'config';
-
-/** A runner may name a file from its own folder, or by more of its path than the repository knows. */
-export const sameFile = (path: string, file: string | null): boolean =>
-  file !== null && (path === file || path.endsWith(`/${file.replace(/^\.\//, '')}`) || file.endsWith(`/${path}`));
 
 export const openBench = (context: GuardContext, side: TestSide): Program<Bench> =>
   Effect.gen(function* () {
