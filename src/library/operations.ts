@@ -32,7 +32,7 @@ export {
   featureContract,
 } from '../engine/operations/campaign-features.ts';
 export { approveCampaign, type CampaignRequest, initCampaign } from '../engine/operations/campaign-init.ts';
-export { mergeCampaign } from '../engine/operations/campaign-merge.ts';
+export { landWork as mergeWork, mergeCampaign } from '../engine/operations/campaign-merge.ts';
 export { type CampaignArchive, type ResetRequest, resetCampaign } from '../engine/operations/campaign-reset.ts';
 export { type CampaignOutcome, type CampaignRunRequest, runCampaign } from '../engine/operations/campaign-run.ts';
 export {
@@ -95,7 +95,6 @@ export {
   rateMemory,
   rejectMemory,
 } from '../engine/operations/memory-review.ts';
-export { mergeWork } from '../engine/operations/merge.ts';
 export { type Migrated, migrateSchemas } from '../engine/operations/migrate.ts';
 export {
   closeParallel,

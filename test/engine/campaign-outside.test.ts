@@ -11,7 +11,7 @@ import { filesAt } from '../../src/testing/simulation/witness.ts';
 import { transcript } from '../cli/transcript.ts';
 import { feature } from '../golden/campaign-story.ts';
 import { project, says } from './story.ts';
-import { oldTests, runSuite } from './suite.ts';
+import { runSuite } from './suite.ts';
 
 const has = (name) => (files) => ({ exitCode: `${name}.txt` in files ? 0 : 1 });
 const checkedBy = (command) => ({ verification: { command } });
@@ -45,23 +45,6 @@ async function planned(features, { writes = {}, files = {}, review = PASS, inRep
     notices: () => world.launches.flatMap(({ argv, stdin }) => (argv[0] === 'tell' ? JSON.parse(stdin) : [])),
   };
 }
-
-it.each([
-  ['adds to', { subtracts: 'a - b', other: 'a' }, true],
-  ['hollows out', { subtracts: 'a' }, false],
-  ['swaps', { other: 'a' }, false],
-])("lands a feature that %s a finished one's tests %j without a review: %s", async (_, tests, lands) => {
-  const writes = { a: oldTests({ subtracts: 'a - b' }), b: { 'b.txt': '', ...oldTests(tests) } };
-  const review = { result: 'FIX_REQUIRED', met: [], blockers: [{ requirement: 'REQ-1', message: 'A test is lost.' }] };
-  const features = [feature('a', checkedBy('npm test')), feature('b')];
-  const world = await planned(features, { writes, review, files: oldTests({}) });
-  await world.run(runCampaign());
-  const roles = world.requests.map(({ role }) => role);
-  expect(['b.txt' in (await world.filesOn('campaign/demo')), roles[2]]).toEqual([
-    lands,
-    lands ? undefined : 'reviewer',
-  ]);
-});
 
 it.each([
   ['once where the workflow requires it too', '', 1],

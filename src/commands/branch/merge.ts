@@ -1,8 +1,7 @@
 import * as Effect from 'effect/Effect';
 import { failure } from '../../core/errors.ts';
 import { shortId } from '../../core/text.ts';
-import { mergeCampaign } from '../../engine/operations/campaign-merge.ts';
-import { mergeWork } from '../../engine/operations/merge.ts';
+import { landWork, mergeCampaign } from '../../engine/operations/campaign-merge.ts';
 import { arg, command, flag } from '../cli/command.ts';
 import { withProgress } from '../render/progress.ts';
 import { replyWith } from '../render/work.ts';
@@ -22,7 +21,7 @@ export const merge = command({
       const [name, other] = new Set([typed, workId].flatMap((each) => (each ? [each.normalize('NFC')] : [])));
       if (campaign && (name || branch))
         return yield* failure('usage', '--campaign goes with no work and no --branch.', 'Name one or the other.');
-      const landing = campaign ? mergeCampaign(campaign) : name && !other && mergeWork(name, { branch });
+      const landing = campaign ? mergeCampaign(campaign) : name && !other && landWork(name, { branch });
       if (!landing) {
         const message = other ? `Both ${name} and ${other} are named.` : 'ID is missing.';
         return yield* failure('usage', message, 'Name one work: `assay branch merge ID`.');

@@ -5,10 +5,14 @@ import { type Campaign, featuresOf } from './state.ts';
 const list = (items: ReadonlyArray<string>): string => bullets(items.map(inline));
 
 /** What the agent of one feature is told. It does not grow with the campaign. */
-export const featureBrief = ({ goal, features }: Campaign, { spec }: Feature): string =>
+export const featureBrief = ({ goal, features }: Campaign, { spec, blockHistory }: Feature): string =>
   page(
     `# ${inline(`${spec.id}: ${spec.name}`)}`,
     spec.description,
+    section(
+      'From the operator',
+      list(blockHistory.flatMap(({ action, reason }) => (action === 'unblocked' && reason) || [])),
+    ),
     section('In scope', list(spec.scope_in)),
     section('Out of scope', list(spec.scope_out)),
     section('Paths to keep to', bullets(spec.claims.map(code))),

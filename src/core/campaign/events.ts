@@ -38,7 +38,13 @@ export const CAMPAIGN_EVENTS = {
   baseline_recorded: v1({ commit: ObjectId, commands: Strings, failures: Schema.Array(CheckFailure) }),
 
   feature_added: v1({ feature: FeatureSpec }),
-  feature_moved: v1({ id: Text, to: Schema.Literal('backlog', 'pending', 'blocked', 'skipped'), reason: Text }),
+  feature_moved: v1({
+    id: Text,
+    to: Schema.Literal('backlog', 'pending', 'blocked', 'skipped'),
+    reason: Text,
+    /** Absent where a person moved it. */
+    by: Schema.optional(Schema.Literal('run')),
+  }),
   /** `passes_before` is how many passes its work has had in earlier attempts. */
   feature_started: v1({ id: Text, by: Schema.Literal('hand', 'run'), work_id: Text, passes_before: Count }),
   /** It stays in progress, and waits for a person. */

@@ -21,6 +21,7 @@ function moved(feature: Feature, status: FeatureStatus, reason: string, at: stri
   return {
     status,
     claimed: false,
+    blockedByRun: false,
     heldFor: [],
     ...(action && {
       blockHistory: [...feature.blockHistory, { at, action, reason } as const].slice(-REMEMBERED_BLOCKS),
@@ -49,7 +50,10 @@ function checkpointed(data: CampaignData<'checkpoint_recorded'>, feature: Featur
 }
 
 const OF_A_FEATURE: Handlers<Feature> = {
-  feature_moved: ({ to, reason }, feature, at) => moved(feature, to, reason, at),
+  feature_moved: ({ to, reason, by }, feature, at) => ({
+    ...moved(feature, to, reason, at),
+    blockedByRun: to === 'blocked' && by === 'run',
+  }),
   feature_started: (started, feature, at) => ({
     ...moved(feature, 'in_progress', '', at),
     started: { ...started, at },

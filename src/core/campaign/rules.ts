@@ -53,10 +53,15 @@ export function approvalIssues({ approved, name }: Campaign): ReadonlyArray<Issu
   return approved ? [] : [issue('approval_needed', `The plan of ${name} has not been approved.`, hint)];
 }
 
-export function moveIssues({ spec: { id, commands }, status }: Feature, to: FeatureStatus): ReadonlyArray<Issue> {
+export function moveIssues(
+  { spec: { id, commands }, status, started }: Feature,
+  to: FeatureStatus,
+): ReadonlyArray<Issue> {
   if (to === 'pending' && !commands.length) return [uncheckable(id)];
   if (status === to || WAYS_ON[status].includes(to)) return [];
   if (to === 'done') {
+    // Its work may have gone on meanwhile. The gate says whether that is enough.
+    if (started && (status === 'blocked' || status === 'pending')) return [];
     return [
       issue(
         'evidence_stale',

@@ -9,6 +9,8 @@ export interface Feature {
   readonly status: FeatureStatus;
   /** The plan calls it done, and that has yet to be verified. */
   readonly claimed: boolean;
+  /** It is blocked because its work stopped, and not on a person's word. */
+  readonly blockedByRun: boolean;
   /** The latest attempt at it. */
   readonly started: Dated<CampaignData<'feature_started'>> | null;
   /** What a person must do before it can land. */
@@ -90,6 +92,7 @@ export const newFeature = (spec: FeatureSpec): Feature => ({
   spec,
   status: spec.status === 'done' || spec.status === 'in_progress' ? 'pending' : spec.status,
   claimed: spec.status === 'done',
+  blockedByRun: false,
   started: null,
   heldFor: [],
   checkpoint: null,

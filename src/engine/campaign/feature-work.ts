@@ -14,7 +14,6 @@ import { mergeSession } from '../operations/merge.ts';
 import { orRefuse, type Program, refuseIf } from '../program.ts';
 import { tipOf } from '../repository/refs.ts';
 import { alignChecks, hasChecksOf } from './open-works.ts';
-import { reviewRewrites } from './rewrites.ts';
 import { featureSpec } from './spec.ts';
 import { changeCampaign, readCampaign } from './store.ts';
 
@@ -60,7 +59,6 @@ export const landFeature = (name: string, id: string, workId: string): Program<C
     const campaign = yield* readCampaign(name);
     yield* refuseIf(completionIssues(campaign, yield* orRefuse(featureIn(campaign, id))));
     const session = yield* openSession(workId, 'the landing');
-    yield* reviewRewrites(session);
     const commit = yield* mergeAndArchive(session, campaign, id);
     yield* removeSpareWorktree(session.work);
     const data = { id, commit, work_id: workId, approved_paths: approvedPaths(session.work) };

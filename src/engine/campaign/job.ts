@@ -85,7 +85,7 @@ function setAside({ autodrive }: Campaign, id: string, issues: Issues): Readonly
       );
   const asks = autodrive.on && codes.includes('agent_blocked');
   return [
-    { type: 'feature_moved', data: { id, to: 'blocked', reason } },
+    { type: 'feature_moved', data: { id, to: 'blocked', reason, by: 'run' } },
     // Nobody is there to answer.
     ...(asks ? [{ type: 'autodrive_failed', data: { reason: `${id}: ${reason}` } } as const] : []),
   ];

@@ -10,6 +10,7 @@ import { detectIn } from '../inputs/detect.ts';
 import { readInputs, snapshotSpec } from '../inputs/snapshot.ts';
 import type { Program } from '../program.ts';
 import { baseTipOf } from '../repository/refs.ts';
+import { findCampaign } from './store.ts';
 
 const REQUIREMENT_CHARS = 600;
 
@@ -20,6 +21,9 @@ export interface Assignment {
   readonly validations: (standing: ReadonlyArray<Validation>) => ReadonlyArray<Validation>;
   readonly mayChange?: ReadonlyArray<string>;
 }
+
+const setupOf = ({ bootstrapCommand, setupCommand }: Campaign): ReadonlyArray<string> =>
+  [bootstrapCommand, setupCommand].flatMap((command) => command ?? []);
 
 /** The spec of a work of this campaign: the workflow as it is now, with the campaign's commands before its Setup. */
 export const specIn = (
@@ -32,7 +36,7 @@ export const specIn = (
       contract: { file: 'Contract.md', text: '' },
     });
     const { workflow } = inputs;
-    const own = [campaign.bootstrapCommand, campaign.setupCommand].flatMap((command) => command ?? []);
+    const own = setupOf(campaign);
     const isSaid = own.length > 0 || workflow.setup.length > 0;
     const detected = isSaid ? null : (yield* detectIn(yield* baseTipOf({ baseBranch: campaign.branch }))).setup;
     const setup = [...own, ...(detected ? [detected.command] : [])].map((command) => ({ command, inputs: [] }));
@@ -60,6 +64,17 @@ export const withReview = (spec: WorkSpec, required: boolean): WorkSpec => ({
     review: { ...spec.workflow.review, budget: required ? Math.max(1, spec.workflow.review.budget) : 0 },
   },
 });
+
+/** An amendment reads the workflow again, which knows nothing of a campaign's commands or of who is reviewed. */
+export const withCampaignSettings = (spec: WorkSpec): Program<WorkSpec> =>
+  Effect.gen(function* () {
+    const campaign = spec.campaign && (yield* findCampaign(spec.campaign.name));
+    if (!campaign) return spec;
+    const { setup } = spec.workflow;
+    const lost = setupOf(campaign).filter((own) => !setup.some(({ command }) => command === own));
+    const workflow = { ...spec.workflow, setup: [...lost.map((command) => ({ command, inputs: [] })), ...setup] };
+    return withReview({ ...spec, workflow }, !spec.review_waived);
+  });
 
 export const featureSpec = (campaign: Campaign, feature: Feature): Program<WorkSpec> => {
   const { id, name, description, review_policy } = feature.spec;

@@ -16,6 +16,7 @@ import type { Work } from '../../core/work/state.ts';
 import { Artifacts } from '../../services/artifacts.ts';
 import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
+import { withCampaignSettings } from '../campaign/spec.ts';
 import { findHeldOut, loadHeldOut } from '../inputs/held-out.ts';
 import { withObligatoryReview } from '../inputs/obligatory-review.ts';
 import type { Document } from '../inputs/read.ts';
@@ -132,13 +133,13 @@ export const amendWork = (
     yield* refuseIf(finishedIssues(work));
     yield* refuseIf(yield* tamperingIssues(work));
     const { directory, preset, campaign, review_waived } = work.spec;
-    const spec = {
+    const spec = yield* withCampaignSettings({
       ...(yield* snapshotSpec(yield* amendedInputs(work, request))),
       directory,
       preset,
       campaign,
       review_waived,
-    };
+    });
     const amended = Object.entries(PARTS).flatMap(([name, part]) =>
       isDeepStrictEqual(part(spec), part(work.spec)) ? [] : [name],
     );

@@ -1,16 +1,18 @@
 import * as Effect from 'effect/Effect';
 import { wholeBrief } from '../../core/campaign/briefs.ts';
 import { distinctChecks } from '../../core/campaign/checks.ts';
-import { approvalIssues } from '../../core/campaign/rules.ts';
+import { approvalIssues, moveIssues } from '../../core/campaign/rules.ts';
 import { unfinishedIssues } from '../../core/campaign/schedule.ts';
 import { type Campaign, featuresOf, workPrefix } from '../../core/campaign/state.ts';
 import { failure } from '../../core/errors.ts';
 import { literalGlob } from '../../core/globs.ts';
 import { assess } from '../../core/work/gate.ts';
+import { landingCommand } from '../../core/work/status.ts';
+import { landFeature } from '../campaign/feature-work.ts';
 import { finalReviewIssues } from '../campaign/final-review.ts';
 import { openWorks } from '../campaign/open-works.ts';
 import { specIn, withReview } from '../campaign/spec.ts';
-import { holdCampaign, readCampaign, recordIn } from '../campaign/store.ts';
+import { findCampaign, holdCampaign, readCampaign, recordIn } from '../campaign/store.ts';
 import { findFolded } from '../ledger/history.ts';
 import { openSession } from '../ledger/open.ts';
 import { type Program, refuseIf } from '../program.ts';
@@ -25,6 +27,8 @@ import { mergeWork } from './merge.ts';
 import { reviewWork } from './run.ts';
 
 const TIP_CHARS = 7;
+
+const wholeId = (campaign: Campaign, tip: string): string => `${workPrefix(campaign)}-at-${tip.slice(0, TIP_CHARS)}`;
 
 /** The campaign as one work: its change is the campaign's branch, and its checks are those of all the features. */
 const createWhole = (campaign: Campaign, id: string): Program<void> =>
@@ -79,7 +83,7 @@ export const mergeCampaign = (name: string): Program<WorkReport> =>
     }
     yield* refuseIf(yield* finalReviewIssues(campaign, tip));
 
-    const id = `${workPrefix(campaign)}-at-${tip.slice(0, TIP_CHARS)}`;
+    const id = wholeId(campaign, tip);
     const { work } = yield* findFolded(id);
     if (!work) yield* Effect.zipRight(dropEarlierTries(campaign), createWhole(campaign, id));
     yield* note(`The campaign lands as the work ${id}.`);
@@ -97,3 +101,24 @@ export const mergeCampaign = (name: string): Program<WorkReport> =>
     });
     return report;
   }).pipe(Effect.scoped);
+
+/** Lands any work. One that is part of a campaign lands through it, so that its rules hold and it hears of it. */
+export const landWork = (id: string, options: { readonly branch?: string } = {}): Program<WorkReport> =>
+  Effect.gen(function* () {
+    const { work } = yield* findFolded(id);
+    const part = work?.spec.campaign;
+    const isNamedRightly = (options.branch ?? work?.branch) === work?.branch;
+    const campaign = part && isNamedRightly && !work.abandoned ? yield* findCampaign(part.name) : null;
+    if (!work || !part || !campaign || campaign.archived) return yield* mergeWork(id, options);
+    if (part.feature === null) {
+      if (id === wholeId(campaign, (yield* tipOf(campaign.branch)) ?? '')) return yield* mergeCampaign(campaign.name);
+      if (work.merged) return yield* mergeWork(id);
+      const hint = `Run \`${landingCommand(id, part)}\`.`;
+      return yield* failure('evidence_stale', `${campaign.branch} has moved on since ${id}.`, hint);
+    }
+    const feature = campaign.features.get(part.feature);
+    if (feature?.started?.work_id !== id && work.merged) return yield* mergeWork(id);
+    yield* refuseIf(feature ? moveIssues(feature, 'done') : []);
+    yield* landFeature(campaign.name, part.feature, id);
+    return yield* inspectWork(id);
+  });

@@ -14,6 +14,7 @@ import { job } from '../campaign/job.ts';
 import { type Alert, notifyingOf } from '../campaign/notify.ts';
 import { type CampaignChoice, changeCampaign, holdCampaign, readCampaign, recordIn } from '../campaign/store.ts';
 import { takeStock } from '../campaign/trial.ts';
+import { unblockSeenTo } from '../campaign/unblock.ts';
 import { readWorkflow } from '../inputs/settings.ts';
 import { isHeld } from '../ledger/held.ts';
 import { type Program, refuseIf } from '../program.ts';
@@ -146,7 +147,7 @@ export const runCampaign = (request: CampaignRunRequest = {}): Program<CampaignO
     }
     const { name } = yield* readCampaign(request.name);
     yield* holdCampaign(name, 'the run');
-    const found = yield* readCampaign(name);
+    const found = yield* unblockSeenTo(yield* readCampaign(name));
     const marker = autodriveIssues(found).filter(({ code }) => code === 'agent_blocked');
     yield* refuseIf([...approvalIssues(found), ...marker, ...(yield* identityIssues)]);
     yield* restoreBranch(found);

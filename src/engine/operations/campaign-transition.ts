@@ -16,20 +16,19 @@ import { type Campaign, type Feature, featuresOf } from '../../core/campaign/sta
 import { errorOf, failure } from '../../core/errors.ts';
 import type { Issue } from '../../core/issue.ts';
 import { assess } from '../../core/work/gate.ts';
-import { isFinished, type Work } from '../../core/work/state.ts';
+import { isFinished } from '../../core/work/state.ts';
 import { landFeature, workFor } from '../campaign/feature-work.ts';
-import { reviewRewrites } from '../campaign/rewrites.ts';
 import { type CampaignChoice, changeCampaign, holdCampaign, readCampaign, recordIn } from '../campaign/store.ts';
 import { takeStock, verifyUnchanged } from '../campaign/trial.ts';
-import { findFolded, readFolded } from '../ledger/history.ts';
-import { holdWork, openSession } from '../ledger/open.ts';
+import { retry, workOf } from '../campaign/unblock.ts';
+import { readFolded } from '../ledger/history.ts';
+import { holdWork } from '../ledger/open.ts';
 import { orRefuse, type Program, refuseIf } from '../program.ts';
 import { masked } from '../secrets.ts';
 import { abandonWork } from './abandon.ts';
 import { captureWork } from './by-hand.ts';
 import { restoreBranch } from './campaign-init.ts';
 import { checkWork } from './check.ts';
-import { reopenWork } from './reopen.ts';
 import { reviewWork } from './run.ts';
 
 export interface FocusRequest extends CampaignChoice {
@@ -51,17 +50,6 @@ export interface FeatureOutcome {
   readonly campaign: Campaign;
   readonly feature: Feature;
 }
-
-const workOf = ({ started }: Feature): Program<Work | null> =>
-  started ? Effect.map(findFolded(started.work_id), ({ work }) => work) : Effect.succeed(null);
-
-/** Reopening gives the work a new budget, and the agent the operator's lead. */
-const giveAnotherGo = (feature: Feature, reason: string): Program<void> =>
-  Effect.gen(function* () {
-    const work = feature.status === 'blocked' ? yield* workOf(feature) : null;
-    if (!work?.iterations || isFinished(work)) return;
-    yield* reopenWork(work.id, { summary: reason.trim() || 'The operator asks for another try.' });
-  });
 
 /** A work that was only checked out would not be the feature in progress. */
 const viaFocus = (id: string, { hint, ...rest }: Issue): Issue => ({
@@ -97,10 +85,9 @@ const start = (campaign: Campaign, feature: Feature, worktree: boolean): Program
 /** Gathers the evidence for what is in the feature's checkout now, and lands it. */
 const finish = (campaign: Campaign, feature: Feature): Program<Campaign> =>
   Effect.gen(function* () {
-    const { id, merged } = yield* workFor(campaign, feature);
+    const { id, merged, spec } = yield* workFor(campaign, feature);
     if (!merged) {
       yield* captureWork(id);
-      yield* Effect.scoped(Effect.flatMap(openSession(id, 'the landing'), reviewRewrites));
       yield* refuseIf([...(yield* checkWork(id)).issues, ...completionIssues(campaign, feature)]);
       const codes = assess((yield* readFolded(id)).work).map(({ code }) => code);
       if (codes.includes('no_changes'))
@@ -108,7 +95,12 @@ const finish = (campaign: Campaign, feature: Feature): Program<Campaign> =>
       const unreviewed = codes.some((code) => code.startsWith('review_'));
       if (unreviewed) yield* refuseIf((yield* reviewWork(id)).issues);
     }
-    return yield* landFeature(campaign.name, feature.spec.id, id);
+    // Only the landing finds out whether a review is needed after all.
+    return yield* Effect.catchTag(landFeature(campaign.name, feature.spec.id, id), 'Refused', (refusal) =>
+      Effect.flatMap(readFolded(id), ({ work }) =>
+        spec.review_waived && !work.spec.review_waived ? finish(campaign, feature) : refusal,
+      ),
+    );
   });
 
 /** Done on the terms of a feature that a plan marks so. A work that was begun for it is given up. */
@@ -136,7 +128,7 @@ const putAside = (
 ): Program<Campaign> =>
   Effect.gen(function* () {
     const { id } = feature.spec;
-    if (to === 'pending') yield* giveAnotherGo(feature, reason);
+    if (to === 'pending') yield* retry(feature, reason);
     const work = yield* workOf(feature);
     // Not while a run is at work on it.
     if (work) yield* holdWork(work.id, 'the transition');

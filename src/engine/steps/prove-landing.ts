@@ -7,6 +7,7 @@ import { some } from '../../core/text.ts';
 import { landingIssues } from '../../core/work/decide.ts';
 import type { Point } from '../../core/work/records.ts';
 import { weakenedChecks } from '../campaign/inherited.ts';
+import { requireReviewOfTests } from '../campaign/waiver.ts';
 import type { Session } from '../ledger/session.ts';
 import type { Program } from '../program.ts';
 import { publish } from '../repository/dossier.ts';
@@ -49,6 +50,7 @@ export const provenTree = (session: Session, base: Point, inherited: ReadonlyArr
   Effect.gen(function* () {
     const { work } = session;
     const tree = yield* mergedTree(session, base);
+    yield* requireReviewOfTests(session, { base: base.tree, candidate: tree, inherited });
     if (base.tree === endsOf(work).base.tree && !inherited.length) return tree;
 
     const carried = yield* readCarried(work);
