@@ -33,7 +33,7 @@ jobs:
       - name: Install what the tests drive
         if: runner.os == 'macOS'
         run: |
-          brew install fish git-lfs go
+          brew install fish git-crypt git-lfs gnupg go
           python3 -m venv "$RUNNER_TEMP/python"
           "$RUNNER_TEMP/python/bin/pip" install pytest
           echo "$RUNNER_TEMP/python/bin" >> "$GITHUB_PATH"

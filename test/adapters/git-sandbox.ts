@@ -19,12 +19,16 @@ defaultBranch = main
 allow = always
 `;
 
-/** A scratch folder with a home of its own, which is deleted when the test ends. */
-export function sandbox() {
+/** A scratch folder with a home of its own, which is deleted when the test ends. `git` is a program to use. */
+export function sandbox(git) {
   const top = fs.realpathSync(fs.mkdtempSync(`${tmpdir()}/assay-git-`));
   onTestFinished(() => fs.rmSync(top, { recursive: true }));
   fs.writeFileSync(`${top}/.gitconfig`, CONFIG);
-  const env = { PATH: process.env.PATH, HOME: top, GIT_CONFIG_NOSYSTEM: '1' };
+  const env = {
+    PATH: git ? `${dirname(git)}:${process.env.PATH}` : process.env.PATH,
+    HOME: top,
+    GIT_CONFIG_NOSYSTEM: '1',
+  };
   const sh = (cwd, script) =>
     execFileSync('sh', ['-ec', script], { cwd, env, encoding: 'utf8', stdio: 'pipe' }).trimEnd();
 

@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { dirname } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { FIX, project } from './project.ts';
 
@@ -34,5 +35,52 @@ describe.skipIf(process.platform === 'darwin')('names that are not UTF-8', () =>
     expect(sh(repo, `${NAMES}; cat $menu $new/$new; ls -b caf*`)).toBe('both\nnew\ncaf\\351');
     expect(repo.status()).toEqual([]);
     expect(sh(repo, 'git grep -l "$(printf \'\\357\\277\\275\')" || true')).toBe('');
+  });
+});
+
+describe.skipIf(!process.env.NEW_GIT)('a repository with reftable and SHA-256 (needs NEW_GIT)', () => {
+  it.for([[[]], [['--worktree']]])('takes a work from its run %j to the prune', async ([flags], test) => {
+    const repo = project(test);
+    repo.env.PATH = `${dirname(process.env.NEW_GIT)}:${repo.env.PATH}`;
+    sh(
+      repo,
+      'rm -rf .git; git init -qb main --ref-format=reftable --object-format=sha256; git add -A; git commit -qm Start',
+    );
+    await repo.create();
+    await repo.ok('work', 'run', 'w', ...flags);
+    await repo.ok('branch', 'merge', 'w');
+    await repo.ok('work', 'archive', 'w');
+    await repo.ok('work', 'prune');
+    expect([repo.git('show', 'main:answer.txt'), repo.status()]).toEqual(['42', []]);
+  });
+});
+
+describe('with commit.gpgSign on', () => {
+  const KEYS = {
+    ssh: `ssh-keygen -q -t ed25519 -N '' -f ~/key; echo "* $(cat ~/key.pub)" >~/signers
+      git config gpg.format ssh; git config gpg.ssh.allowedSignersFile ~/signers; git config user.signingKey '~/key'`,
+    gpg: `gpg -q --batch --passphrase '' --quick-generate-key 'Signer <signer@example.com>' ed25519
+      git config user.signingKey signer@example.com`,
+  };
+
+  it.for(['ssh', 'gpg'])('a merge that %s cannot sign changes nothing, and lands signed later', async (kind, test) => {
+    const repo = project(test);
+    test.onTestFinished(() => void (kind === 'gpg' && sh(repo, 'gpgconf --kill gpg-agent')));
+    const before = repo.git('rev-parse', 'main');
+    sh(repo, `${KEYS[kind]}; git config commit.gpgSign true`);
+    await repo.create();
+    await repo.ok('work', 'run', 'w');
+
+    const key = repo.git('config', 'user.signingKey');
+    repo.git('config', 'user.signingKey', '/no/such/key');
+    const { issues } = await repo.assay('branch', 'merge', 'w');
+    expect(issues[0]).toMatchObject({ code: 'git_failed', message: expect.stringContaining('could not be signed') });
+    expect(repo.git('rev-parse', 'main')).toBe(before);
+
+    repo.git('config', 'user.signingKey', key);
+    await repo.ok('branch', 'merge', 'w');
+    await repo.ok('work', 'archive', 'w');
+    expect(repo.git('log', '--first-parent', '--format=%G?', `${before}..main`)).toMatch(/^G(\nG)*$/);
+    expect([repo.read('answer.txt'), repo.status()]).toEqual(['42\n', []]);
   });
 });

@@ -8,6 +8,7 @@ import { claimLocks, clearStaleLocks } from './claims.ts';
 import { removeAll } from './disk.ts';
 import { gitEnvironment, SETTINGS, type Settings } from './environment.ts';
 import { gitFailure, lockIn, noGit } from './failures.ts';
+import { hookSettings } from './hooks.ts';
 import { locksOf } from './lock-paths.ts';
 import { type Ending, startGit } from './start.ts';
 
@@ -47,7 +48,7 @@ export interface Cli {
 }
 
 /** Another git holds a lock, or is halfway through registering a worktree. */
-const CONTENDED = /\.lock': File exists|failed to read .*worktrees\/.*commondir/;
+const CONTENDED = /\.lock': File exists|cannot lock references|failed to read .*worktrees\/.*commondir/;
 const SIGNALLED = -1;
 const PATIENCE_MS = 2000;
 const RETRY_DELAY_MS = 100;
@@ -113,17 +114,19 @@ const spawnPatiently = (place: Place, args: ReadonlyArray<string>, options: Opti
 function cliAt(place: Place): Cli {
   const run: Cli['run'] = (args, options = {}) =>
     Effect.gen(function* () {
-      const output = yield* spawnPatiently(place, args, options);
+      const settings = { ...place.settings, ...(yield* hookSettings(cli, place.env ?? {}, args[0] ?? '')) };
+      const output = yield* spawnPatiently({ ...place, settings }, args, options);
       if (output.status === 0 || options.accept?.includes(output.status)) return output;
       return yield* gitFailure(args[0] ?? '', output.stderr);
     });
-  return {
+  const cli: Cli = {
     run,
     text: (args, options) => Effect.map(run(args, options), ({ stdout }) => stdout.toString().replace(/\n$/, '')),
     mutate: (args, options) => Effect.uninterruptible(run(args, options)),
     with: ({ env, settings }) =>
       cliAt({ ...place, env: { ...place.env, ...env }, settings: { ...place.settings, ...settings } }),
   };
+  return cli;
 }
 
 /** Waits in real time, since other processes do not follow a test's clock. */

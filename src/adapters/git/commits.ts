@@ -2,7 +2,7 @@ import * as Effect from 'effect/Effect';
 import type { GitService } from '../../services/git.ts';
 import { encodeName } from '../filesystem/names.ts';
 import type { Answer, Cli } from './cli.ts';
-import { gitFailure } from './failures.ts';
+import { gitFailure, signingFailure } from './failures.ts';
 import { memory } from './memory.ts';
 import { FULL_ID, recordsOf } from './records.ts';
 import { isEnabled, linesOf, resolve } from './refs.ts';
@@ -45,12 +45,17 @@ export function commitOperations(
       Effect.gen(function* () {
         const treeId = yield* trees.treeOf(tree);
         const signs = maySign === true && (yield* isEnabled(git, 'commit.gpgSign'));
-        const id = yield* git
-          .with({ settings: { 'i18n.commitEncoding': 'UTF-8' } })
-          .text(['commit-tree', signs ? '-S' : '--no-gpg-sign', ...parents.flatMap((id) => ['-p', id]), treeId], {
-            input: `${message.replaceAll('\0', '').trimEnd()}\n`,
-            attached: signs,
-          });
+        const write = (isSigned: boolean): Answer<string> =>
+          git
+            .with({ settings: { 'i18n.commitEncoding': 'UTF-8' } })
+            .text(['commit-tree', isSigned ? '-S' : '--no-gpg-sign', ...parents.flatMap((id) => ['-p', id]), treeId], {
+              input: `${message.replaceAll('\0', '').trimEnd()}\n`,
+              attached: isSigned,
+            });
+        // Each signing program fails in its own words. The signature is to blame if the commit can be made without it.
+        const id = yield* signs
+          ? Effect.catchAll(write(true), (error) => Effect.zipRight(write(false), Effect.fail(signingFailure(error))))
+          : write(false);
         trees.remember(id, treeId);
         return id;
       }),

@@ -18,6 +18,10 @@ export type Settings = Readonly<Record<string, string>>;
 /** These overrule the user's configuration in every call. */
 export const SETTINGS: Settings = {
   'core.hooksPath': '/dev/null',
+  // Hooks can also be defined in the configuration. These are the events that Assay's commands cause.
+  'hook.post-checkout.enabled': 'false',
+  'hook.post-index-change.enabled': 'false',
+  'hook.reference-transaction.enabled': 'false',
   'core.fsmonitor': 'false',
   'core.safecrlf': 'false',
   'gc.auto': '0',

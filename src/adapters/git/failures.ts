@@ -21,7 +21,16 @@ const DIAGNOSES: ReadonlyArray<readonly [RegExp, 'io_failed' | 'git_failed', str
     'git_failed',
     'Set `git config user.name` and `git config user.email`, then run the command again.',
   ],
-  [/failed to sign/, 'git_failed', 'Check that `git commit -S` works here, then run the command again.'],
+  [
+    /cannot lock references/,
+    'git_failed',
+    'Wait for the other git command to end. If none is running, delete `reftable/tables.list.lock` from the git folder. Then run the command again.',
+  ],
+  [
+    /(smudge|clean) filter .* failed/,
+    'git_failed',
+    'Check that the filter is installed and has its key (for git-crypt, run `git-crypt unlock`), then run the command again.',
+  ],
   [
     /unrelated histories/,
     'git_failed',
@@ -50,3 +59,10 @@ export function gitFailure(command: string, stderr: string): AssayError {
   const reason = lead.replace(/^(fatal|error): /gm, '').slice(-MESSAGE_LIMIT_CHARS);
   return failure(code, `git ${command} failed: ${reason || 'it gave no reason.'}`, hint);
 }
+
+export const signingFailure = ({ message }: AssayError): AssayError =>
+  failure(
+    'git_failed',
+    `commit.gpgSign is on, and the commit could not be signed. ${message}`,
+    'Check that `git commit -S` works here, then run the command again.',
+  );

@@ -9,6 +9,7 @@ import type { Environment } from '../process/environment.ts';
 import { type Answer, gitCli } from './cli.ts';
 import { onDisk, realPathOf, unlessAbsent } from './disk.ts';
 import { gitFailure, OLDEST_GIT } from './failures.ts';
+import { askVersion } from './hooks.ts';
 import { foldersOf } from './paths.ts';
 import { shortHash } from './repository.ts';
 
@@ -52,7 +53,7 @@ const findCheckout = (env: Environment, folder: string): Answer<{ checkout: stri
     const git = gitCli(env, folder);
     const [banner, found] = yield* Effect.all(
       [
-        git.text(['--version']),
+        askVersion(git, env),
         git.run(['rev-parse', '--path-format=absolute', '--show-toplevel', '--git-common-dir'], { accept: [128] }),
       ],
       { concurrency: 'unbounded' },

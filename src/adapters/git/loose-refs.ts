@@ -10,7 +10,7 @@ import { FULL_ID } from './records.ts';
 const HOLDS_COMMITS = /^refs\/(heads\/|assay\/.+\/candidate$)/;
 
 /** Git leaves this HEAD for older versions to trip over, where refs are not kept in files. */
-const keepsRefsInFiles = (commonDir: string): boolean => /^(?!.*\/\.invalid$)./.test(textOf(join(commonDir, 'HEAD')));
+export const keepsRefsInFiles = (gitDir: string): boolean => /^(?!.*\/\.invalid$)./.test(textOf(join(gitDir, 'HEAD')));
 
 /** The commit of a branch or a pin, if it has a file of its own. `null` leaves the question to git. */
 export function looseRef(commonDir: string, ref: string): string | null {
