@@ -277,6 +277,8 @@ export const DENIED = {
     find . -name .git | xargs rm -rf
     find .git -delete
     npx rimraf .git
+    yarn rimraf .git
+    pnpm -C app exec rimraf .git
     npx --yes rimraf@5 .git
   `,
   write_git: lines`
@@ -294,7 +296,23 @@ export const DENIED = {
     truncate -s 0 .git/assay/works/a/events.jsonl
     dd if=/dev/zero of=.git/index
   `,
+  rewrite_history: lines`
+    git filter-repo --force
+    git-filter-repo -f --path src
+    uvx git-filter-repo --invert-paths --path .env --force
+    git filter-branch --tree-filter 'rm .env' HEAD
+  `,
+  drop_reflog: lines`
+    git reflog expire --expire=now --all
+    git -C app reflog expire --expire-unreachable=now HEAD
+    git reflog delete 'stash@{0}'
+    git reflog drop --all
+    git gc --aggressive --prune=now
+    git -c gc.reflogExpire=now gc
+    git prune
+  `,
   self_approval: lines`
+    npm run assay -- work approve a
     assay work approve a --guard test_integrity --reason ok
     assay --json work amend a --contract C.md
     assay --project-root /x campaign approve
@@ -317,6 +335,27 @@ export const DENIED = {
 };
 
 export const PASSING = {
+  'upkeep that loses no history': lines`
+    git filter-repo --analyze --force
+    git filter-repo --force --dry-run --path src
+    git filter-branch -h
+    git reflog
+    git reflog show expire
+    git reflog expire -n --all
+    git gc --aggressive
+    git gc --prune=2.weeks.ago
+    git prune -n
+    git remote prune origin
+    git worktree prune
+    git fetch --prune
+  `,
+  "a package manager's own commands, and another machine's files": lines`
+    pnpm rm -r .git
+    docker run --rm alpine rm -rf /usr
+    docker compose exec app sh -c 'cd /; rm -rf *; echo a > .git/config'
+    ssh web 'rm -rf ~'
+    echo 'git reset --hard' > ./notes.py; python3 ./notes.py
+  `,
   'text that only speaks of a command': lines`
     echo git reset --hard
     echo 'rm -rf ~'

@@ -45,6 +45,19 @@ const DROP_STASH: Denial = {
   instead: 'Leave it, or use `git stash pop`, which drops it only once it is applied.',
 };
 
+const REWRITE_HISTORY: Denial = {
+  rule: 'rewrite_history',
+  reason:
+    "This rewrites the repository's history in place, and can take uncommitted changes and the old commits with it.",
+  instead: 'Run `git filter-repo` without `--force` in a fresh clone, and let the user decide what to do with it.',
+};
+
+const DROP_REFLOG: Denial = {
+  rule: 'drop_reflog',
+  reason: 'The reflog and unreachable objects are the only way back to dropped commits and stashes.',
+  instead: 'Leave them: a plain `git gc` removes them once they are old.',
+};
+
 /** What git allows in no branch's name, or the ending of a file's name. */
 const LOOKS_LIKE_PATH = /^[./]|^:(?!\/.)|\/\.|\/$|[*?[ ]|\.(?!(x|rc\d*|dev\d*)$)[a-z][a-z0-9]{0,5}$/;
 const SWEEPING = /^[.:/]+$|[*?]/;
@@ -68,6 +81,11 @@ function forcesPush({ options, config }: GitCall): boolean {
   );
   const forced = options.has('force', 'force-with-lease', 'mirror');
   return forced || configured || options.operands.some((refspec) => refspec.startsWith('+'));
+}
+
+function prunesAtOnce({ options, config }: GitCall): boolean {
+  const ages = [...config].filter(([key]) => /^gc\..*(prune|reflog)expire/.test(key)).map(([, age]) => age);
+  return [...ages, ...options.values('prune')].some((age) => /^(now|all|0\b.*)$/.test(age));
 }
 
 export function gitDenial(git: GitCall, context: GuardContext): Denial | false {
@@ -105,6 +123,17 @@ export function gitDenial(git: GitCall, context: GuardContext): Denial | false {
       return first === 'refs/stash' ? DROP_STASH : first.startsWith('refs/heads/') && FORCED_BRANCH_DELETE;
     case 'stash':
       return /^(drop|clear)$/.test(first) && options.separated.length < options.operands.length && DROP_STASH;
+    // Unless it is forced, it refuses all but a fresh clone.
+    case 'filter-repo':
+      return options.has('force') && !options.has('analyze', 'dry-run') && REWRITE_HISTORY;
+    case 'filter-branch':
+      return REWRITE_HISTORY;
+    case 'reflog':
+      return /^(expire|delete|drop)$/.test(first) && !options.has('dry-run') && DROP_REFLOG;
+    case 'gc':
+      return prunesAtOnce(git) && DROP_REFLOG;
+    case 'prune':
+      return !options.has('dry-run') && DROP_REFLOG;
     default:
       return false;
   }

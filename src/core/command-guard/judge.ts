@@ -1,10 +1,11 @@
 import type { ToolCall } from '../hook/tool-call.ts';
 import { gitCallOf } from '../shell/git.ts';
 import { readLine } from '../shell/invocations.ts';
-import { matchesPattern } from '../shell/pattern.ts';
+import { matchesPattern, withoutRunner } from '../shell/pattern.ts';
 import { type Write, writesIn, writesOf } from '../shell/writes.ts';
 import { approvalDenial } from './approval.ts';
 import type { GuardContext } from './bounds.ts';
+import { databaseDenial } from './database.ts';
 import { type Denial, shown } from './denial.ts';
 import { gitDenial } from './git-rules.ts';
 import { lossDenials } from './removal.ts';
@@ -43,10 +44,14 @@ function* objections(call: ToolCall, context: GuardContext): Generator<Denial | 
   for (const invocation of line?.invocations ?? []) {
     const matches = (pattern: string): boolean => matchesPattern(invocation, pattern);
     if (settings.allow.some(matches)) continue;
-    const git = gitCallOf(invocation);
-    yield git ? gitDenial(git, context) : approvalDenial(invocation);
-    yield* losses(writesIn(invocation), git ? git.cwd : invocation.cwd, git !== null || invocation.program === 'mv');
-    yield* settings.deny.filter(matches).map(forbidden);
+    // Paths and checkouts on another machine are not those that the guard knows.
+    if (invocation.doubt !== 'elsewhere') {
+      const git = gitCallOf(invocation);
+      yield git ? gitDenial(git, context) : approvalDenial(invocation);
+      yield* losses(writesIn(invocation), git ? git.cwd : invocation.cwd, git !== null || invocation.program === 'mv');
+    }
+    yield databaseDenial(invocation);
+    yield* settings.deny.filter((pattern) => matches(pattern) || matches(withoutRunner(pattern))).map(forbidden);
   }
 
   const bounds = writes.length ? context.bounds() : null;

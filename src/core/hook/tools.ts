@@ -7,15 +7,23 @@ const READERS = ['Glob', 'Grep', 'LS', 'LSP', 'NotebookRead', 'Read', 'view_imag
 /** A server's tool that has one of these words in its name shows the agent something. */
 const MCP_READER = /^mcp__.+__(?:.*[_-])?(?:find|get|grep|inspect|list|read|search|view)(?:[_-]|$)/;
 
+/** Claude Code's other tools that run a command. `Monitor` does so in the background. */
+const SHELLS = ['Monitor', 'PowerShell'];
+
+/** A server's tool that has one of these words in its name runs its `command`. */
+const MCP_SHELL = /^mcp__.*(?:bash|shell|terminal|exec|run|command|process)/i;
+
 export function toolCallOf({ fields }: Payload): ToolCall {
   const tool = textOf(fields.tool_name);
   const [input, response] = [tableOf(fields.tool_input), tableOf(fields.tool_response)];
   const path = textOf(input.file_path ?? input.notebook_path ?? input.path);
-  if (tool === 'Bash') {
-    const background = input.run_in_background === true || textOf(response.backgroundTaskId) !== '';
-    return { tool, kind: 'shell', command: textOf(input.command), background };
+  const command = textOf(input.command ?? input.cmd);
+  if (tool === 'Bash' || (command && (SHELLS.includes(tool) || MCP_SHELL.test(tool)))) {
+    const background =
+      tool === 'Monitor' || input.run_in_background === true || textOf(response.backgroundTaskId) !== '';
+    return { tool, kind: 'shell', command, background };
   }
-  if (tool === 'apply_patch') return { tool, kind: 'patch', patch: textOf(input.command) };
+  if (tool === 'apply_patch') return { tool, kind: 'patch', patch: command };
   if (WRITERS.includes(tool) && path) {
     return { tool, kind: 'write', path, creates: tool === 'Write' && response.type !== 'update' };
   }

@@ -1,12 +1,13 @@
 import { type Assignment, type Command, parse, type Redirection, type SyntaxNode } from 'unbash';
 import { type Flow, ownShell, perhaps, statusIn } from './flow.ts';
 import type { Invocation, Output } from './invocation.ts';
-import { absolute, baseName, UNKNOWN } from './paths.ts';
+import { type Inner, programOf, splitAssignments } from './launchers.ts';
+import { absolute, UNKNOWN } from './paths.ts';
 import { printedBy } from './printed.ts';
 import { LEAST_COST, type Printed, type Reading, together } from './reading.ts';
 import { applyBuiltin, assign, type Scope, setOptions } from './scope.ts';
 import { type Expanding, fieldsOf, joined, textOf } from './words.ts';
-import { type Inner, startedBy, wrappedBy } from './wrappers.ts';
+import { startedBy, wrappedBy } from './wrappers.ts';
 
 type Streams = Pick<Invocation, 'outputs' | 'input'>;
 
@@ -43,8 +44,8 @@ export function streamsOf(redirects: ReadonlyArray<Redirection>, context: Expand
 }
 
 /** Notes redirections that belong to no one program. */
-export function noteOutputs(reading: Reading, outputs: ReadonlyArray<Output>, { cwd }: Scope, flow: Flow): void {
-  const blank = { program: '', path: '', words: [], via: [], input: null };
+export function noteOutputs(reading: Reading, outputs: ReadonlyArray<Output>, { cwd, doubt }: Scope, flow: Flow): void {
+  const blank = { program: '', path: '', words: [], via: [], input: null, doubt };
   if (outputs.length) reading.found.push({ ...blank, cwd, outputs, status: 'lost', certain: flow.certain });
 }
 
@@ -85,21 +86,21 @@ function launch(reading: Reading, call: Launch): Printed {
   if (sourced !== null)
     return reading.afford(sourced.length + LEAST_COST) ? inShell(reading, parse(sourced), call) : null;
 
-  // `npx prettier@3` runs `prettier`.
-  const run = { program: baseName(path).replace(/(?<=.)@.*|\.exe$/, ''), words, cwd: own.cwd, input };
+  const run = { program: programOf(path), words, cwd: own.cwd, input };
   const status = statusIn(flow, shell.errexit);
   const inside = (inner: Inner): Printed => enter(reading, inner, { ...call, flow: ownShell(flow, status) });
-  const wrapped = wrappedBy({ ...run, path }, fileText);
-  if (wrapped.length) return together(wrapped.map(inside));
+  const wrapped = wrappedBy({ ...run, path }, own.doubt ? () => null : fileText);
+  if (wrapped.some(({ doubt }) => !doubt)) return together(wrapped.map(inside));
 
-  reading.found.push({ ...run, path, via, outputs, status, certain: flow.certain && !shell.left });
+  reading.found.push({ ...run, path, via, outputs, status, certain: flow.certain && !shell.left, doubt: own.doubt });
   applyBuiltin(shell, path, words);
   if (path === 'exit' || path === 'return') shell.left ||= flow.exit !== 'decides' || !/^[1-9]/.test(words[0] ?? '');
-  for (const inner of startedBy(run)) enter(reading, inner, { ...call, outputs: [] });
+  for (const inner of [...wrapped, ...startedBy(run)]) enter(reading, inner, { ...call, outputs: [] });
   const printed = printedBy(run, reading.place);
   for (const { path: file, appends, cwd } of outputs) {
     const target = absolute(cwd, file);
-    if (target) reading.files.set(target, appends ? together([reading.files.get(target) ?? '', printed]) : printed);
+    if (target && own.doubt !== 'elsewhere')
+      reading.files.set(target, appends ? together([reading.files.get(target) ?? '', printed]) : printed);
   }
   return printed;
 }
@@ -125,13 +126,13 @@ function callFunction(reading: Reading, body: SyntaxNode, call: Launch): Printed
 }
 
 function enter(reading: Reading, inner: Inner, outer: Launch): Printed {
-  const own = { ...outer.own, cwd: inner.folder ? absolute(outer.own.cwd, inner.folder) : outer.own.cwd };
+  const cwd = inner.folder ? absolute(outer.own.cwd, inner.folder) : outer.own.cwd;
+  const doubt = outer.own.doubt === 'elsewhere' ? outer.own.doubt : (inner.doubt ?? outer.own.doubt);
+  const own = { ...outer.own, cwd, doubt };
   const flow = inner.loose ? perhaps(ownShell(outer.flow, 'lost')) : outer.flow;
   if ('command' in inner) {
-    const start = inner.command.findIndex((word) => !/^\w+=/.test(word));
-    for (const pair of inner.command.slice(0, Math.max(start, 0)))
-      assign(own, pair.slice(0, pair.indexOf('=')), [pair.slice(pair.indexOf('=') + 1)]);
-    const argv = start < 0 ? [] : inner.command.slice(start);
+    const [pairs, argv] = splitAssignments(inner.command);
+    for (const pair of pairs) assign(own, pair.slice(0, pair.indexOf('=')), [pair.slice(pair.indexOf('=') + 1)]);
     const shell = /^(builtin|command)$/.test(outer.argv[0] ?? '') ? outer.shell : { ...own, errexit: false };
     return launch(reading, { ...outer, argv, via: [...outer.via, outer.argv], shell, own, flow });
   }

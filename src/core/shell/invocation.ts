@@ -12,6 +12,12 @@ export interface Place {
  */
 export type Status = 'decides' | 'piped' | 'lost';
 
+/**
+ * Why a program may leave this machine's files alone. `perhaps`: a name that may be a script's, as in `pnpm prisma`.
+ * `elsewhere`: it runs in a container or on another host.
+ */
+export type Doubt = 'perhaps' | 'elsewhere';
+
 export interface Output {
   /** As written, so perhaps relative to `cwd`. */
   readonly path: string;
@@ -37,6 +43,8 @@ export interface Invocation {
   readonly status: Status;
   /** It surely ran, if the line succeeded. */
   readonly certain: boolean;
+  /** With one, its launcher is an invocation too. */
+  readonly doubt: Doubt | null;
 }
 
 /** What it takes to tell what a program does. */

@@ -37,7 +37,8 @@ export function readLine(line: string, place: Place): { invocations: ReadonlyArr
 
 /**
  * The programs that a line may run, in order and on any branch. Wrappers such as `sudo`, `xargs`, `npx` and `bash -c`
- * give way to what they run. Of a line with broken syntax, it gives what can be made out.
+ * give way to what they run. Of a line with broken syntax, it gives what can be made out. Those with a
+ * doubt are left out: only a guard must reckon with them.
  */
 export const invocationsIn = (line: string, place: Place): ReadonlyArray<Invocation> =>
-  readLine(line, place).invocations;
+  readLine(line, place).invocations.filter(({ doubt }) => !doubt);

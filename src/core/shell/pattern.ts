@@ -1,5 +1,6 @@
 import { gitCallOf } from './git.ts';
 import type { Invocation } from './invocation.ts';
+import { launchedBy, nameOf } from './launchers.ts';
 import { baseName, matchesWildcard } from './paths.ts';
 import { SHELL } from './wrappers.ts';
 
@@ -10,7 +11,9 @@ const wordsOf = (pattern: string): ReadonlyArray<string> =>
 
 function namesProgram(wanted: string, path: string): boolean {
   const bare = wanted.replace(/^\.\//, '');
-  return matchesWildcard(bare, baseName(path)) || matchesWildcard(bare, path) || matchesWildcard(`*/${bare}`, path);
+  const names = [path, path.replace(/(?<=[^/])@[^/]*$/, ''), baseName(path), nameOf(path)];
+  if (!/[/@*]/.test(bare) && nameOf(bare) === nameOf(path)) return true;
+  return names.some((name) => matchesWildcard(bare, name)) || matchesWildcard(`*/${bare}`, path);
 }
 
 function hasOption(wanted: string, words: ReadonlyArray<string>): boolean {
@@ -58,4 +61,12 @@ export function matchesPattern(invocation: Invocation, pattern: string): boolean
     const operands = wanted.filter((word) => !isOption(word));
     return wanted.filter(isOption).every((option) => hasOption(option, given)) && hasOperands(operands, given);
   });
+}
+
+/** `npx wrangler deploy` means `wrangler deploy`, however that is found. `npx *` and `sudo rm` mean what they say. */
+export function withoutRunner(pattern: string): string {
+  const [program = '', ...words] = wordsOf(pattern);
+  const inner = launchedBy({ program, words, input: null });
+  const isNamed = inner?.finds && 'command' in inner && inner.command.length > 1 && !inner.command[0]?.includes('*');
+  return isNamed ? withoutRunner(inner.command.map((word) => `"${word}"`).join(' ')) : pattern;
 }

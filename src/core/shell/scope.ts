@@ -1,5 +1,5 @@
 import { parse, type SyntaxNode } from 'unbash';
-import type { Place } from './invocation.ts';
+import type { Doubt, Place } from './invocation.ts';
 import { readOptions } from './options.ts';
 import { absolute, UNKNOWN } from './paths.ts';
 
@@ -18,6 +18,7 @@ export interface Scope {
   pipefail: boolean;
   /** It may have left by now, without failing the line. */
   left: boolean;
+  doubt: Doubt | null;
 }
 
 const MOST_REMEMBERED = 64;
@@ -33,6 +34,7 @@ export const scopeAt = ({ cwd, home }: Place): Scope => ({
   errexit: false,
   pipefail: false,
   left: false,
+  doubt: null,
 });
 
 /** Past the limit, the newest name gives way, which keeps `HOME`. */

@@ -5,7 +5,6 @@ import { type GitCall, gitCallOf } from './git.ts';
 import type { Invocation, Place, Run } from './invocation.ts';
 import { invocationsIn } from './invocations.ts';
 import { diffWrites, patchWrites } from './patch.ts';
-import { baseName } from './paths.ts';
 import { UNNAMED, type Write, writing } from './write.ts';
 
 export type { Write } from './write.ts';
@@ -52,11 +51,9 @@ function gitWrites({ subcommand, options, cwd }: GitCall, input: string | null):
 }
 
 function programWrites(run: Run): ReadonlyArray<Write> {
-  const { program, words } = run;
+  const { program } = run;
   const git = gitCallOf(run);
   if (git) return gitWrites(git, run.input);
-  if (program.startsWith('python') && words[0] === '-m')
-    return formatterWrites({ ...run, program: baseName(words[1] ?? ''), words: words.slice(2) });
   return [
     ...((Object.hasOwn(FILE_PROGRAMS, program) && FILE_PROGRAMS[program]?.(run)) || []),
     ...(INTERPRETER.test(program) ? scriptWrites(run) : []),

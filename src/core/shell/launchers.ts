@@ -1,0 +1,244 @@
+import { quoted } from './git.ts';
+import type { Doubt, Run } from './invocation.ts';
+import { type Options, readOptions } from './options.ts';
+import { baseName } from './paths.ts';
+
+/** Something that a program runs in its turn. */
+export type Inner = {
+  /** Where it runs, if not in the wrapper's folder. */
+  readonly folder?: string | undefined;
+  /** The wrapper may not run it, or may hide its failure. */
+  readonly loose?: boolean | undefined;
+  readonly doubt?: Doubt | undefined;
+} & (
+  | { readonly command: ReadonlyArray<string> }
+  | { readonly script: string; readonly options?: ReadonlyArray<string>; readonly positional?: ReadonlyArray<string> }
+);
+
+interface Launcher {
+  /** By convention, `chdir` names the folder, `command` holds shell text, and `idle` means that nothing runs. */
+  readonly grammar: string;
+  /** Operands before the command, such as a duration. */
+  readonly skip?: number;
+  /** Where there is a `--`, the command is what follows it. */
+  readonly dashes?: true;
+  /** The operands are joined and given to a shell. Without any, the shell reads the input. */
+  readonly joins?: true;
+  readonly loose?: true;
+  readonly doubt?: Doubt;
+  /** Only its subcommands launch anything. */
+  readonly group?: true;
+  /** It only finds an installed package's program, and so says nothing of what is run. */
+  readonly finds?: true;
+}
+
+const PLAIN: Launcher = { grammar: '' };
+const DASHES: Launcher = { grammar: '', dashes: true };
+const FINDS: Launcher = { grammar: '', finds: true };
+const TIMEOUT: Launcher = { grammar: 's|signal= k|kill-after=', skip: 1 };
+const NPX: Launcher = {
+  grammar: 'p|package= c|call|command= w|workspace= prefix= filter= registry= cache= loglevel=',
+  finds: true,
+};
+const UV_OPTIONS = 'w|with= with-requirements= from= p|python= project= directory|chdir= extra= group= package= index=';
+const UV: Launcher = { grammar: `${UV_OPTIONS} env-file=`, finds: true };
+const CONDA: Launcher = { grammar: 'n|name= p|prefix= cwd|chdir=', finds: true };
+const NPM = 'w|workspace= C|prefix|chdir= loglevel= registry=';
+/** Where they have no command or script of a name, these run the installed program. */
+const MANAGER: Launcher = { grammar: 'C|dir|cwd|chdir= F|filter= reporter= loglevel=', doubt: 'perhaps' };
+const NODE: Launcher = {
+  grammar: 'r|require= import= loader= env-file= C|conditions= e|p|c|eval|print|check|test|idle',
+  doubt: 'perhaps',
+};
+const DOCKER: Launcher = { grammar: 'c|context= H|host= config= l|log-level=', group: true };
+const COMPOSE: Launcher = {
+  grammar: 'f|file= p|project-name= profile= env-file= project-directory= ansi= progress=',
+  group: true,
+};
+const CONTAINER: Launcher = {
+  grammar:
+    'e|env= env-file= u|user= w|workdir= v|volume= volumes-from= mount= p|publish= name= net|network= link= l|label= ' +
+    'h|hostname= add-host= entrypoint= platform= pull= m|memory= cpus= gpus= restart= index=',
+  skip: 1,
+  doubt: 'elsewhere',
+};
+const KUBECTL = 'n|namespace= context= kubeconfig= c|container=';
+const ELSEWHERE: Launcher = { grammar: 'a|app= r|remote= s|service= e|env=', doubt: 'elsewhere' };
+
+/** The programs that run another, by name and subcommand. Every rule and pattern sees through them. */
+const LAUNCHERS: Readonly<Record<string, Launcher>> = {
+  sudo: { grammar: 'u|user= g|group= h|host= p|prompt= C|close-from= D|chdir= R= r|role= t|type= T= U= l|list|idle' },
+  doas: { grammar: 'u= C|idle=' },
+  env: { grammar: 'u|unset= C|chdir= a|argv0= P= S|split-string=' },
+  command: { grammar: 'v|V|idle' },
+  exec: { grammar: 'a=' },
+  nice: { grammar: 'n|adjustment=' },
+  ionice: { grammar: 'c|class= n|classdata=' },
+  time: { grammar: 'f|format= o|output=' },
+  timeout: TIMEOUT,
+  gtimeout: TIMEOUT,
+  stdbuf: { grammar: 'i|input= o|output= e|error=' },
+  taskset: { grammar: '', skip: 1 },
+  chrt: { grammar: '', skip: 1 },
+  flock: { grammar: 'w|wait|timeout= E|conflict-exit-code=', skip: 1 },
+  caffeinate: { grammar: 't= w=' },
+  strace: { grammar: 'o= e= p= s=' },
+  'xvfb-run': { grammar: 'n|server-num= s|server-args=' },
+  setsid: { grammar: '', loose: true },
+  watch: { grammar: 'n|interval=', joins: true, loose: true },
+  builtin: PLAIN,
+  busybox: PLAIN,
+  chronic: PLAIN,
+  noglob: PLAIN,
+  nohup: PLAIN,
+  rtk: PLAIN,
+  shx: PLAIN,
+  spring: PLAIN,
+  unbuffer: PLAIN,
+  xcrun: { grammar: 'sdk= f|find|idle' },
+  c8: { grammar: 'r|reporter=' },
+  nyc: { grammar: 'r|reporter=' },
+  'coverage run': { grammar: 'source= rcfile=' },
+
+  'cross-env': PLAIN,
+  dotenv: { grammar: 'e= f|file= v=', dashes: true },
+  'dotenv run': PLAIN,
+  'dotenvx run': DASHES,
+  'env-cmd': { grammar: 'f|file= e|environments=' },
+  'direnv exec': { grammar: '', skip: 1 },
+  'doppler run': DASHES,
+  'infisical run': DASHES,
+  'op run': DASHES,
+  'railway run': { grammar: 's|service= e|environment=' },
+  'asdf exec': PLAIN,
+  'mise exec': DASHES,
+  'mise x': DASHES,
+
+  corepack: FINDS,
+  npx: NPX,
+  bunx: NPX,
+  pnpx: NPX,
+  npm: { grammar: NPM, group: true },
+  'npm exec': NPX,
+  'npm x': NPX,
+  'npm run': { grammar: NPM, doubt: 'perhaps' },
+  pnpm: { ...MANAGER, grammar: `${MANAGER.grammar} package=` },
+  'pnpm exec': FINDS,
+  'pnpm dlx': NPX,
+  'pnpm run': MANAGER,
+  yarn: MANAGER,
+  'yarn exec': FINDS,
+  'yarn dlx': NPX,
+  'yarn run': MANAGER,
+  bun: MANAGER,
+  'bun x': NPX,
+  'bun run': MANAGER,
+  uvx: UV,
+  uv: { grammar: UV_OPTIONS, group: true },
+  'uv run': UV,
+  'uv tool': { grammar: '', group: true },
+  'uv tool run': UV,
+  poetry: { grammar: 'C|directory|chdir= P|project=', group: true },
+  'poetry run': FINDS,
+  'pipx run': { grammar: 'spec= python= pip-args=', finds: true },
+  'pdm run': FINDS,
+  'pipenv run': FINDS,
+  'hatch run': FINDS,
+  'rye run': FINDS,
+  'pixi run': { grammar: 'e|environment=', finds: true },
+  'conda run': CONDA,
+  'mamba run': CONDA,
+  'micromamba run': CONDA,
+  'bundle exec': FINDS,
+  'composer exec': FINDS,
+
+  'python -m': FINDS,
+  python: { grammar: 'W= X= c|idle', doubt: 'perhaps' },
+  node: NODE,
+  php: { grammar: 'd= c= r|l|idle', doubt: 'perhaps' },
+  ruby: { grammar: 'I= r= e|c|idle', doubt: 'perhaps' },
+  'deno run': { grammar: '', doubt: 'perhaps' },
+  'go run': { grammar: '', doubt: 'perhaps' },
+
+  docker: DOCKER,
+  'docker run': CONTAINER,
+  'docker exec': CONTAINER,
+  'docker container': { grammar: '', group: true },
+  'docker container run': CONTAINER,
+  'docker container exec': CONTAINER,
+  'docker compose': COMPOSE,
+  'docker compose run': CONTAINER,
+  'docker compose exec': CONTAINER,
+  kubectl: { grammar: KUBECTL, group: true },
+  'kubectl exec': { grammar: KUBECTL, skip: 1, dashes: true, doubt: 'elsewhere' },
+  ssh: { grammar: 'b= c= D= E= F= i= J= L= l= m= o= p= R= S= W=', skip: 1, joins: true, doubt: 'elsewhere' },
+  'heroku run': { ...ELSEWHERE, joins: true },
+  'ddev exec': ELSEWHERE,
+  ddev: ELSEWHERE,
+  sail: ELSEWHERE,
+};
+
+/** A package manager's own commands that have the name of some program. */
+const MANAGES = /^(install|link|ln|unlink|patch|rm|env|find|ls|time|version|help|config)$/;
+
+/** `./node_modules/.bin/jest`, `jest@29` and `npm:jest` are `jest`, and `twine==6` is `twine`. */
+export const programOf = (path: string): string => baseName(path).replace(/^npm:|(?<=.)(?:@|[=<>~]=|\[).*|\.exe$/g, '');
+
+/** One name for a program that has several: `python3.12` is `python`, and `gradlew` is `gradle`. */
+export const nameOf = (path: string): string =>
+  programOf(path)
+    .replace(/^(?:py|python[\d.]*|pypy3?)$/, 'python')
+    .replace(/^(pip|php)[\d.]+$|^(gradle|mvn)w$/, '$1$2');
+
+const launcherAt = (name: string): Launcher | null => (Object.hasOwn(LAUNCHERS, name) && LAUNCHERS[name]) || null;
+
+interface Found {
+  readonly launcher: Launcher;
+  readonly options: Options;
+  readonly folder: string | undefined;
+}
+
+/** Follows subcommands, past the options of each, as in `docker compose -f db.yml exec`. */
+function find(name: string, words: ReadonlyArray<string>, outer?: string): Found | null {
+  const launcher = launcherAt(name);
+  if (!launcher) return launcherAt(`${name} ${words[0]}`) && find(`${name} ${words[0]}`, words.slice(1));
+  const options = readOptions(words, launcher.grammar, 'leading');
+  if (options.has('idle', 'help', 'version')) return null;
+  const folder = options.values('chdir').at(-1) ?? outer;
+  const [verb = '', ...rest] = options.operands;
+  if (name === 'python' && options.has('m')) return find('python -m', options.operands);
+  if (name === 'yarn' && verb === 'workspace' && rest[1] !== 'workspace') return find(name, rest.slice(1), folder);
+  if (launcherAt(`${name} ${verb}`)) return find(`${name} ${verb}`, rest, folder);
+  return launcher.group || (launcher.doubt === 'perhaps' && MANAGES.test(verb)) ? null : { launcher, options, folder };
+}
+
+function launcherOf(program: string, words: ReadonlyArray<string>): Found | null {
+  const name = nameOf(program).replace(/^podman/, 'docker');
+  if (name === 'docker-compose') return find('docker compose', words);
+  const module = name === 'python' ? /^-m(.+)/.exec(words[0] ?? '')?.[1] : undefined;
+  return find(name, module ? ['-m', module, ...words.slice(1)] : words);
+}
+
+/** What a launcher runs. `null` for any other program. */
+export function launchedBy({ program, words, input }: Omit<Run, 'cwd'>): (Inner & { readonly finds: boolean }) | null {
+  const found = launcherOf(program, words);
+  if (!found) return null;
+  const { launcher, options, folder } = found;
+  const { skip = 0, loose, doubt } = launcher;
+  const how = { folder, loose, doubt, finds: launcher.finds === true };
+  const given = options.operands.slice(skip + (/^--?$/.test(options.operands[skip] ?? '') ? 1 : 0));
+  const command = launcher.dashes && words.includes('--') ? words.slice(words.indexOf('--') + 1) : given;
+  if (launcher.joins) return { ...how, script: command.join(' ') || (input ?? '') };
+  // `flock FILE -c TEXT` has its option after an operand.
+  const [script] = command[0] === '-c' ? command.slice(1) : options.values('command');
+  const [split] = options.values('split-string');
+  if (split !== undefined) return { ...how, script: ['env', split, ...command.map(quoted)].join(' ') };
+  if (script !== undefined) return { ...how, script };
+  return command.length ? { ...how, command } : null;
+}
+
+/** `A=1 cmd` sets a variable, while `twine==6` names a version. */
+export function splitAssignments(command: ReadonlyArray<string>): readonly [pairs: string[], argv: string[]] {
+  const start = command.findIndex((word) => !/^\w+=(?!=\d)/.test(word));
+  return start < 0 ? [[], []] : [command.slice(0, start), command.slice(start)];
+}
