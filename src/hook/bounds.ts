@@ -4,7 +4,7 @@ import { isOnBranch } from '../core/hook/active.ts';
 import { ALWAYS_PROTECTED, OWN_SETTINGS } from '../core/places.ts';
 import { realPath } from './disk.ts';
 import { activeWork, workflowRules } from './project.ts';
-import { branchIn, checkoutsOf } from './repository.ts';
+import { checkoutsOf } from './repository.ts';
 import type { Visit } from './visit.ts';
 
 /** Temporary folders, and where Claude Code has the agent keep its plans and notes. */
@@ -17,12 +17,12 @@ function scratchFolders({ env, place }: Visit): ReadonlyArray<string> {
 export function boundsOf(visit: Visit): Bounds | null {
   const { repository } = visit;
   if (!repository) return null;
-  const { checkout, root, gitDir, usesAssay } = repository;
+  const { checkout, root, usesAssay } = repository;
   const checkouts = checkoutsOf(repository);
   const view = activeWork(repository);
   const holder =
     view &&
-    (isOnBranch(view, branchIn(gitDir)) ? checkout : checkouts.find(({ branch }) => branch === view.branch)?.path);
+    (isOnBranch(view, repository.branch()) ? checkout : checkouts.find(({ branch }) => branch() === view.branch)?.path);
   const shared = { otherCheckouts: checkouts.map(({ path }) => path), scratch: scratchFolders(visit), realPath };
   if (!view || !holder) {
     const globs = usesAssay ? [...OWN_SETTINGS, ...workflowRules(visit, repository).protected_paths] : [];

@@ -6,7 +6,7 @@ import { WORKFLOW_FILE } from '../core/places.ts';
 import { askContext } from './cli.ts';
 import { jsonFilesIn, readText, statOf, writeJson } from './disk.ts';
 import { sha256 } from './hash.ts';
-import { branchIn, type Repository } from './repository.ts';
+import type { Repository } from './repository.ts';
 import { aside, type Visit } from './visit.ts';
 
 /** The engine parses `WORKFLOW.md` once for each edit of it. `known` saves asking, if it has just done so. */
@@ -22,11 +22,10 @@ export function workflowRules(visit: Visit, { root, store }: Repository, known?:
   return rules ?? NO_RULES;
 }
 
-export const activeWork = ({ store, gitDir }: Repository): ActiveView | null =>
-  activeAmong(
-    jsonFilesIn(join(store, ACTIVE_VIEWS)).flatMap((file) => readActiveView(readText(file)) ?? []),
-    branchIn(gitDir),
-  );
+export function activeWork({ store, branch }: Repository): ActiveView | null {
+  const views = jsonFilesIn(join(store, ACTIVE_VIEWS)).flatMap((file) => readActiveView(readText(file)) ?? []);
+  return views.length ? activeAmong(views, branch()) : null;
+}
 
 /** The commands by which this project is checked. */
 export function checksOf(visit: Visit): ReadonlyArray<string> {

@@ -1,4 +1,4 @@
-// Starting git would use up the hook's time, so its few files are read directly.
+// Starting git would use up the hook's time, so its few files are read directly wherever they tell.
 import { readdirSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { PROJECT_MARKS, projectKey } from '../core/hook/places.ts';
@@ -8,7 +8,7 @@ import { sha256 } from './hash.ts';
 
 export interface Repository {
   readonly checkout: string;
-  readonly gitDir: string;
+  readonly branch: () => string | null;
   readonly commonDir: string;
   /** The project's folder: the nearest one that has Assay's settings, or else the checkout. */
   readonly root: string;
@@ -20,7 +20,7 @@ export interface Repository {
 
 export interface Checkout {
   readonly path: string;
-  readonly branch: string | null;
+  readonly branch: () => string | null;
 }
 
 const upFrom = (folder: string): ReadonlyArray<string> =>
@@ -53,7 +53,7 @@ export function repositoryAround(cwd: string): Repository | null {
       marked !== undefined || statOf(join(store, 'works')) !== null || statOf(join(store, 'campaigns')) !== null;
     return {
       checkout,
-      gitDir,
+      branch: branchIn(gitDir),
       commonDir,
       root: marked ?? checkout,
       store,
@@ -64,8 +64,30 @@ export function repositoryAround(cwd: string): Repository | null {
   return null;
 }
 
-export const branchIn = (gitDir: string): string | null =>
-  /^ref: refs\/heads\/(.+)/.exec(readText(join(gitDir, 'HEAD')) ?? '')?.[1] ?? null;
+/** Under reftable, `HEAD` holds this stand-in, and the real one is in a binary table. */
+const IN_REFTABLE = '.invalid';
+
+const PATIENCE_MS = 3000;
+
+function askGit(gitDir: string): string {
+  const { stdout } = process
+    .getBuiltinModule('node:child_process')
+    .spawnSync('git', ['--git-dir', gitDir, 'symbolic-ref', '-q', 'HEAD'], { encoding: 'utf8', timeout: PATIENCE_MS });
+  return `ref: ${stdout}`;
+}
+
+const branchNamed = (head: string | null): string | null => /^ref: refs\/heads\/(.+)/.exec(head ?? '')?.[1] ?? null;
+
+/** It may start git, so it is read at first use, and once. */
+function branchIn(gitDir: string): () => string | null {
+  let branch: string | null | undefined;
+  return () => {
+    if (branch !== undefined) return branch;
+    branch = branchNamed(readText(join(gitDir, 'HEAD')));
+    if (branch === IN_REFTABLE) branch = branchNamed(askGit(gitDir));
+    return branch;
+  };
+}
 
 /** The main checkout and every linked worktree that still exists. */
 export function checkoutsOf({ commonDir }: Repository): ReadonlyArray<Checkout> {
