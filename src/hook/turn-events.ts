@@ -1,6 +1,7 @@
 import type { Observation } from '../core/hook/observation.ts';
 import { textOf } from '../core/hook/payload.ts';
 import { addContext, blockStop, type HookReply } from '../core/hook/replies.ts';
+import { typedIn } from '../core/hook/typed.ts';
 import { candidatesByRule } from '../core/memory/rules.ts';
 import { injectionRecord, type RuntimeSkill } from '../core/runtime-skill/skill.ts';
 import { claimsSuccess } from '../core/turn/claims.ts';
@@ -19,7 +20,7 @@ const WORKER_AT = 40;
 /** What the user asks to be remembered should be there for the very next prompt. */
 const asksToRemember = ([first]: ReadonlyArray<Observation>): boolean =>
   first?.type === 'prompt_submitted' &&
-  candidatesByRule([{ id: '', role: 'user', text: first.prompt.text ?? '' }]).length > 0;
+  candidatesByRule([{ id: '', role: 'user', text: typedIn(first.prompt.text ?? '') }]).length > 0;
 
 /** Where the hook is installed twice, the other one may have been quicker. */
 function isSamePrompt({ payload }: Visit, hash: string, turn: ReadonlyArray<Observation>): boolean {
@@ -36,7 +37,7 @@ function openTurn(visit: Visit, { keep, record, lastTurn }: Spool, text: string,
   const before = turnOf(earlier);
   record({ type: 'prompt_submitted', prompt, inspected: before.inspected });
 
-  const sentiment = earlier[0]?.type === 'prompt_submitted' && feedbackIn(text);
+  const sentiment = earlier[0]?.type === 'prompt_submitted' && feedbackIn(typedIn(text));
   if (sentiment) record({ type: 'feedback_given', sentiment });
   const violations = visit.settings.raise_at === 'never' ? [] : untold(before, openLapses(before));
   if (violations.length) record({ type: 'violations_raised', via: 'prompt', violations });
@@ -49,7 +50,8 @@ export function onPrompt(visit: Visit): HookReply | null {
   noteHeard(visit);
   if (payload.fromSubagent || unattended) return null;
   const text = textOf(payload.fields.prompt);
-  const skill = runtimeSkillFor(visit, text);
+  const typed = typedIn(text);
+  const skill = typed ? runtimeSkillFor(visit, typed) : null;
   const reminded = withSpool(visit, (spool) => openTurn(visit, spool, text, skill));
   return addContext(payload.event, [reminded, skill?.text]);
 }

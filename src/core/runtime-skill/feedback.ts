@@ -1,4 +1,5 @@
 import type { Rating, RatingTarget } from '../hook/observation.ts';
+import { typedIn } from '../hook/typed.ts';
 import { ofType, type Traced } from '../trace/turns.ts';
 import { feedbackIn } from '../turn/feedback.ts';
 import { type Injection, injectionsIn } from './injection.ts';
@@ -61,7 +62,7 @@ function inGeneral(injection: Injection, outcome: Opinion['outcome']): Feedback 
 export function feedbackFrom(turn: Traced): Feedback | null {
   const injection = judgedBy(turn);
   if (!injection) return null;
-  const words = ofType(turn.observations, 'prompt_submitted')[0]?.prompt.text?.slice(0, OPENING_CHARS) ?? '';
+  const words = typedIn(ofType(turn.observations, 'prompt_submitted')[0]?.prompt.text ?? '').slice(0, OPENING_CHARS);
   const sentiment = ofType(turn.observations, 'feedback_given')[0]?.sentiment;
   const named = words
     .toLowerCase()

@@ -1,5 +1,6 @@
 import type { Excerpt, Link, Observation, Observed } from '../hook/observation.ts';
 import type { Outcome } from '../hook/tool-call.ts';
+import { typedIn } from '../hook/typed.ts';
 import { describeBasis, RUNTIME_SKILL } from '../runtime-skill/skill.ts';
 import { ofType, type Traced } from './turns.ts';
 
@@ -49,7 +50,11 @@ function describe(seen: Observation): Description {
     case 'session_ended':
       return { kind: 'session', name: 'ended', notes: [seen.reason] };
     case 'prompt_submitted':
-      return { kind: 'prompt', name: 'user', subject: seen.prompt };
+      return {
+        kind: 'prompt',
+        name: seen.prompt.text && !typedIn(seen.prompt.text) ? 'client' : 'user',
+        subject: seen.prompt,
+      };
     case 'context_injected':
       return describeContext(seen);
     case 'turn_audited':

@@ -1,6 +1,7 @@
 import * as Arr from 'effect/Array';
 import type { Observation, Observed } from '../hook/observation.ts';
 import { KEPT_CHARS } from '../hook/privacy.ts';
+import { typedIn } from '../hook/typed.ts';
 import { digest } from '../sha256.ts';
 import { lastTurnIn } from '../turn/turn.ts';
 
@@ -124,12 +125,12 @@ export function settled(spooled: ReadonlyArray<Observation>, nowMs: number): Rea
   return spooled.slice(0, spooled.length - lastTurnIn(spooled).length);
 }
 
-/** A turn's prompts, or none if any was cut or never kept: what is missing may have said "do not remember". */
+/** What the user typed in a turn, or nothing if any was cut or never kept: the rest may have said "do not remember". */
 export function wholePrompts({ observations }: Traced): ReadonlyArray<string> {
   const excerpts = ofType(observations, 'prompt_submitted').map(({ prompt }) => prompt);
   // A mask can be longer than its secret, and so push the end of a shorter prompt past the cut.
   const isWhole = excerpts.every(
     ({ text, chars }) => text !== undefined && Math.max(chars, text.length) < KEPT_CHARS.prompt,
   );
-  return isWhole ? excerpts.flatMap(({ text }) => text ?? []) : [];
+  return isWhole ? excerpts.flatMap(({ text }) => typedIn(text ?? '') || []) : [];
 }
