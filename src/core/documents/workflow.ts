@@ -113,7 +113,7 @@ function workflowOf(lines: ReadonlyArray<Line>, problems: Problems): Workflow {
     handoff: {
       base_branch: handoff.base_branch?.value ?? null,
       branch_prefix: handoff.branch_prefix?.value ?? 'codex/',
-      merge: handoff.merge?.value ?? 'merge',
+      merge: handoff.merge?.value ?? 'squash',
     },
   };
 }
