@@ -34,6 +34,8 @@ export interface FilesService {
   readonly follow?: (path: string) => Effect.Effect<string, AssayError>;
   /** A quick proof that `part` is absent, or byte for byte the start of `whole`. Neither is held in memory. */
   readonly isStartOf?: (part: string, whole: string) => Effect.Effect<boolean>;
+  /** Moves a file, link or folder to a path that is free, making parent folders that are closed to other users. */
+  readonly move: (from: string, to: string) => Effect.Effect<void, AssayError>;
   /** Removes files, links and whole folders. A missing one is no error. */
   readonly remove: (paths: ReadonlyArray<string>) => Effect.Effect<void, AssayError>;
   /** One answer for each path, `null` where there is nothing. Links are not followed. Quick for 100,000 paths. */

@@ -19,6 +19,22 @@ export interface Checkout {
   readonly branch: string | null;
 }
 
+/** Work in another repository, inside a checkout. */
+export interface Nested {
+  readonly path: string;
+  /** A `repository` is no submodule. A `submodule_commit` is one that no lasting clone or remote is known to keep. */
+  readonly kind: 'repository' | 'submodule_edits' | 'submodule_commit';
+  /** Differs when the edits or the commit do. */
+  readonly state: string;
+}
+
+export interface Stash {
+  readonly commit: string;
+  /** HEAD, the index and, if they were stashed, the untracked files. */
+  readonly parents: ReadonlyArray<string>;
+  readonly message: string;
+}
+
 export interface NewCommit {
   readonly tree: string;
   readonly parents: ReadonlyArray<string>;
@@ -40,6 +56,9 @@ export interface GitService {
   readonly setRef: (ref: string, id: string | null) => Answer<void>;
   /** Compare-and-swap. `from: null` creates. False, with nothing changed, if the ref is no longer at `from`. */
   readonly moveRef: (ref: string, from: string | null, to: string) => Answer<boolean>;
+  /** Newest first. All checkouts share them. */
+  readonly stashes: Answer<ReadonlyArray<Stash>>;
+  readonly storeStash: (stash: Stash) => Answer<void>;
   readonly isValidBranch: (name: string) => Answer<boolean>;
   /** Whether a commit can be made: git knows a name and an email address. */
   readonly hasIdentity: Answer<boolean>;
@@ -74,11 +93,19 @@ export interface GitService {
   /** Every worktree whose folder exists, the main one first. */
   readonly checkouts: Answer<ReadonlyArray<Checkout>>;
   readonly head: (checkout: string) => Answer<Head>;
+  /** The branch of which a rebase is in progress there. */
+  readonly rebasing: (checkout: string) => Answer<string | null>;
   /**
    * The tree of the checkout's tracked and unignored files as they are on disk, whatever the user's index says of
    * them. The files and folders in `leave` are taken from HEAD instead. Changes nothing that the user can see.
    */
   readonly snapshot: (checkout: string, leave: ReadonlyArray<string>) => Answer<string>;
+  /** The untracked paths that git ignores, sorted. A folder that is ignored whole is one path, with a trailing slash. */
+  readonly ignored: (checkout: string) => Answer<ReadonlyArray<string>>;
+  /** From HEAD to the index. */
+  readonly staged: (checkout: string) => Answer<ReadonlyArray<Change>>;
+  /** What lies in repositories within the checkout, and in no tree. Of submodules' commits, only `links` are judged. */
+  readonly nested: (checkout: string, links: ReadonlyArray<TreeEntry>) => Answer<ReadonlyArray<Nested>>;
   /**
    * Makes these paths, on disk and in the index, what they are in `tree`, by force. Safe to repeat. For a caller that
    * resets the index next, `diskOnly` allows it to be left as it is.

@@ -1,6 +1,6 @@
 import { type BigIntStats, lstatSync } from 'node:fs';
-import { readdir, rm } from 'node:fs/promises';
-import { join } from 'node:path';
+import { cp, mkdir, readdir, rename, rm } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import * as Effect from 'effect/Effect';
 import * as Layer from 'effect/Layer';
@@ -10,7 +10,7 @@ import { joinPath } from '../../core/tree.ts';
 import { type FileInfo, Files, type FilesService, type WriteOptions } from '../../services/files.ts';
 import { isStartOf } from './file-start.ts';
 import { streamBytes } from './file-stream.ts';
-import { ifAbsent, ioFailure, isAbsent } from './io-failure.ts';
+import { ifAbsent, ioFailure, isAbsent, systemCode } from './io-failure.ts';
 import { decodeName, osPath } from './names.ts';
 import { endOfLinks, replace, replacePreserving } from './replace.ts';
 
@@ -40,6 +40,18 @@ const write: FilesService['write'] = (path, content, options = {}) =>
   );
 
 const follow: FilesService['follow'] = (path) => attempt('follow the link', path, () => endOfLinks(path));
+
+async function moveAcross(from: string, to: string): Promise<void> {
+  await mkdir(osPath(dirname(to)), { recursive: true, mode: 0o700 });
+  await rename(osPath(from), osPath(to)).catch(async (cause: unknown) => {
+    if (systemCode(cause) !== 'EXDEV') throw cause;
+    await cp(from, to, { recursive: true, verbatimSymlinks: true, preserveTimestamps: true });
+    await rm(from, { recursive: true });
+  });
+}
+
+const move: FilesService['move'] = (from, to) =>
+  Effect.uninterruptible(attempt('move', from, () => moveAcross(from, to)));
 
 const remove: FilesService['remove'] = (paths) =>
   Effect.forEach(
@@ -114,6 +126,7 @@ export const filesLayer: Layer.Layer<Files> = Layer.succeed(Files, {
       Effect.try(() => isStartOf(part, whole)),
       () => false,
     ),
+  move,
   remove,
   inspect,
   list,

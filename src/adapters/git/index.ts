@@ -7,10 +7,12 @@ import { commitOperations } from './commits.ts';
 import { readHead } from './head.ts';
 import { indexFacts } from './index-facts.ts';
 import { materialize } from './materialize.ts';
+import { ignoredIn, nestedIn, rebasingIn, stagedIn } from './outside.ts';
 import { refOperations } from './refs.ts';
 import { openRepository, type Repository } from './repository.ts';
 import { restore } from './restore.ts';
 import { snapshot } from './snapshot.ts';
+import { stashOperations } from './stash.ts';
 import { treeOperations } from './trees.ts';
 import { addCheckout, listCheckouts, removeCheckout } from './worktrees.ts';
 
@@ -19,13 +21,19 @@ function makeGit(repository: Repository): GitService {
   const trees = treeOperations(repository);
   const known = { ...indexFacts(repository.commonDir), treeOf: trees.treeOf };
   const { remember, ...treeService } = trees;
+  const refs = refOperations(git, repository.commonDir);
   return {
-    ...refOperations(git, repository.commonDir),
+    ...refs,
+    ...stashOperations(git, refs.resolve),
     ...treeService,
     ...commitOperations(git, trees),
     checkouts: listCheckouts(repository),
     head: (checkout) => readHead(at(checkout), checkout),
+    rebasing: rebasingIn,
     snapshot: (checkout, leave) => Effect.tap(snapshot(repository, known, checkout, leave), (id) => remember(id, id)),
+    ignored: (checkout) => ignoredIn(at(checkout)),
+    staged: (checkout) => stagedIn(at(checkout)),
+    nested: (checkout, links) => nestedIn(repository, checkout, links),
     restore: (...request) => restore(repository, ...request),
     setHead: (checkout, branch) =>
       Effect.asVoid(at(checkout).mutate(['symbolic-ref', '-m', 'assay', 'HEAD', `refs/heads/${branch}`])),

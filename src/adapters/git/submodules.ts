@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as Effect from 'effect/Effect';
-import type { Answer } from './cli.ts';
+import type { Answer, Cli } from './cli.ts';
 import { isTreePath } from './paths.ts';
 import { recordsOf } from './records.ts';
 import { linesOf } from './refs.ts';
@@ -23,13 +23,33 @@ export interface Submodule {
 
 const findHolder = (repository: Repository, gitDirs: ReadonlyArray<string>, commit: string): Answer<string | null> =>
   Effect.gen(function* () {
-    for (const gitDir of gitDirs.filter((path) => existsSync(path))) {
+    for (const gitDir of gitDirs) {
       const args = ['rev-parse', '--path-format=absolute', '--git-common-dir', `${commit}^{commit}`];
       const { status, stdout } = yield* repository.over(gitDir, repository.commonDir).run(args, { accept: [128] });
       if (status === 0) return linesOf(stdout.toString())[0] ?? null;
     }
     return null;
   });
+
+/** The name of each submodule by its path. `from` tells `git config` where `.gitmodules` is. */
+export const declaredSubmodules = (git: Cli, from: ReadonlyArray<string>): Answer<Map<string, string>> =>
+  Effect.map(
+    git.run(['config', '-z', ...from, '--get-regexp', '^submodule\\..*\\.path$'], { accept: [1, 128] }),
+    ({ stdout }) =>
+      new Map(
+        recordsOf(stdout).flatMap((record) => {
+          const [key = '', path = ''] = record.split('\n');
+          return isTreePath(path) ? [[path, key.slice('submodule.'.length, -'.path'.length)] as const] : [];
+        }),
+      ),
+  );
+
+/** The git folders of a submodule's clones: the one in the repository, and those in these checkouts. */
+export const clonesOf = (gitDir: string, checkouts: ReadonlyArray<string>, name: string, path: string): string[] =>
+  [
+    ...(isTreePath(name) ? [join(gitDir, 'modules', name)] : []),
+    ...checkouts.map((checkout) => join(checkout, path, '.git')),
+  ].filter((each) => existsSync(each));
 
 /** The submodules of a tree that has been checked out in `folder`. */
 export const submodulesOf = (
@@ -41,20 +61,13 @@ export const submodulesOf = (
   Effect.gen(function* () {
     if (!existsSync(join(folder, '.gitmodules'))) return [];
     const git = repository.over(source.gitDir, folder);
-    const args = ['config', '-z', '--blob', `${tree}:.gitmodules`, '--get-regexp', '^submodule\\..*\\.path$'];
-    const names = new Map<string, string>();
-    for (const record of recordsOf((yield* git.run(args, { accept: [1, 128] })).stdout)) {
-      const [key = '', path = ''] = record.split('\n');
-      names.set(path, key.slice('submodule.'.length, -'.path'.length));
-    }
-    const checkouts = yield* source.checkouts;
+    const names = yield* declaredSubmodules(git, ['--blob', `${tree}:.gitmodules`]);
+    const checkouts = (yield* source.checkouts).filter((checkout) => checkout !== folder);
     const links = (yield* listFiles(git, tree)).filter(({ mode }) => mode === '160000');
 
     return yield* Effect.forEach(links, ({ path, id }) => {
-      const name = names.get(path) ?? path;
-      const places = checkouts.map((checkout) => join(checkout, path)).filter((place) => place !== join(folder, path));
-      const absorbed = isTreePath(name) ? [join(source.gitDir, 'modules', name)] : [];
-      const gitDirs = [...absorbed, ...places.map((place) => join(place, '.git'))];
+      const places = checkouts.map((checkout) => join(checkout, path));
+      const gitDirs = clonesOf(source.gitDir, checkouts, names.get(path) ?? path, path);
       return Effect.map(findHolder(repository, gitDirs, id), (gitDir) => ({
         path,
         commit: id,

@@ -51,6 +51,18 @@ function makeFiles(): FilesService {
     return node instanceof Map ? node : new Map();
   };
 
+  /** `null` if a file is in the way. */
+  function makeFolder(names: ReadonlyArray<string>): Folder | null {
+    let folder = root;
+    for (const name of names) {
+      const next: File | Folder = folder.get(name) ?? new Map();
+      if (!(next instanceof Map)) return null;
+      folder.set(name, next);
+      folder = next;
+    }
+    return folder;
+  }
+
   return {
     read: (path, limitBytes) =>
       Effect.suspend(() => {
@@ -66,13 +78,8 @@ function makeFiles(): FilesService {
       Effect.suspend(() => {
         const names = namesOf(path);
         const last = names.pop() ?? '';
-        let folder = root;
-        for (const name of names) {
-          const next: File | Folder = folder.get(name) ?? new Map();
-          if (!(next instanceof Map)) return Effect.fail(ioFailure('write', path, { code: 'ENOTDIR' }));
-          folder.set(name, next);
-          folder = next;
-        }
+        const folder = makeFolder(names);
+        if (!folder) return Effect.fail(ioFailure('write', path, { code: 'ENOTDIR' }));
         const old = options?.preserve ? folder.get(last) : undefined;
         if (old instanceof Map) return Effect.fail(ioFailure('write', path, { code: 'EISDIR' }));
         const bytes = typeof content === 'string' ? encoder.encode(content) : new Uint8Array(content);
@@ -81,6 +88,17 @@ function makeFiles(): FilesService {
           executable: old?.executable ?? options?.executable ?? false,
           stamp: String(++writes),
         });
+        return Effect.void;
+      }),
+
+    move: (from, to) =>
+      Effect.suspend(() => {
+        const [source, target] = [namesOf(from), namesOf(to)];
+        const node = find(source);
+        const folder = node && makeFolder(target.slice(0, -1));
+        if (!node || !folder) return Effect.fail(ioFailure('move', from, { code: node ? 'ENOTDIR' : 'ENOENT' }));
+        folderAt(source.slice(0, -1)).delete(source.at(-1) ?? '');
+        folder.set(target.at(-1) ?? '', node);
         return Effect.void;
       }),
 

@@ -26,6 +26,17 @@ export const filesConformance: ReadonlyArray<ConformanceCase<Files | Project>> =
     }),
   ),
 
+  filesCase('moves files and whole folders', (files, top) =>
+    Effect.gen(function* () {
+      yield* files.write(`${top}/a/b/c`, '1');
+      yield* files.write(`${top}/d`, '2');
+      yield* files.move(`${top}/a`, `${top}/kept/a`);
+      yield* files.move(`${top}/d`, `${top}/kept/deep/d`);
+      assert.deepEqual(yield* files.list(top), ['kept/a/b/c', 'kept/deep/d']);
+      assert.equal(yield* textAt(files, `${top}/kept/a/b/c`), '1');
+    }),
+  ),
+
   filesCase('finds nothing at a missing path or beneath a file', (files, top) =>
     Effect.gen(function* () {
       yield* files.write(`${top}/file`, '');

@@ -40,6 +40,24 @@ export const checkoutCases: ReadonlyArray<GitCase> = [
     assert.deepEqual(yield* inTree(yield* git.snapshot(checkout, [])), kept);
   }),
 
+  gitCase('lists what is ignored, and a folder that is ignored whole as one path', function* (bench) {
+    const { git, checkout, seed, write } = bench;
+    yield* seed({ 'out/tracked': '1' });
+    yield* write({ '.gitignore': '*.log\nout/\nlocal/\n', 'new.txt': '' });
+    yield* write({ 'local/a': '', 'local/deep/b': '', 'logs/x.log': '', 'out/built': '' });
+    assert.deepEqual(yield* git.ignored(checkout), ['local/', 'logs/x.log', 'out/built']);
+    assert.deepEqual([yield* git.staged(checkout), yield* git.nested(checkout, [])], [[], []]);
+  }),
+
+  gitCase('lists stashes, the newest first', function* ({ git, seed, commitOn }) {
+    const base = yield* seed({ a: '1' });
+    assert.deepEqual(yield* git.stashes, []);
+    const older = { commit: yield* commitOn(base, { a: '2' }), parents: [base], message: 'On main: one' };
+    const newer = { commit: yield* commitOn(base, { a: '3' }), parents: [base], message: 'On main: é' };
+    yield* Effect.forEach([older, newer], git.storeStash);
+    assert.deepEqual(yield* git.stashes, [newer, older]);
+  }),
+
   gitCase('takes what it is told to leave from HEAD', function* ({ git, checkout, seed, write, inTree }) {
     yield* seed({ 'é/a': '1', 'é/b': '1', one: '1' });
     yield* write({ 'é/a': '2', 'é/b': null, 'é/c': '2', é2: '2', one: '2' });

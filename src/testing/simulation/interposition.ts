@@ -37,7 +37,12 @@ function interposed(context: Context.Context<Services>, before: BeforeEffect): C
     Context.add(Runner, { ...runner, run: effect(runner.run, runner.run) }),
     Context.add(Artifacts, { ...artifacts, put: effect(artifacts.put) }),
     Context.add(Index, { ...index, put: effect(index.put) }),
-    Context.add(Files, { ...files, write: effect(files.write), remove: effect(files.remove) }),
+    Context.add(Files, {
+      ...files,
+      write: effect(files.write),
+      move: effect(files.move),
+      remove: effect(files.remove),
+    }),
     Context.add(Ledger, {
       ...ledger,
       replace: effect(ledger.replace),

@@ -17,7 +17,11 @@ type CheckoutOperations = Pick<
   GitService,
   | 'checkouts'
   | 'head'
+  | 'rebasing'
   | 'snapshot'
+  | 'ignored'
+  | 'staged'
+  | 'nested'
   | 'restore'
   | 'setHead'
   | 'resetIndex'
@@ -66,6 +70,17 @@ export function checkoutOperations(files: FilesService, objects: Objects, main: 
           ...[...committed.values()].filter(({ path, mode }) => isLeft(path) || mode === '160000'),
         ]);
       }),
+
+    ignored: (checkout) =>
+      Effect.gen(function* () {
+        const { worktree, committed } = yield* open(checkout);
+        return disk.ignored(yield* disk.scan(checkout), (path) => committed.has(path) || worktree.staged.has(path));
+      }),
+
+    // Nothing here can rebase, stage a file, or make a repository within another.
+    rebasing: (checkout) => Effect.as(open(checkout), null),
+    staged: (checkout) => Effect.as(open(checkout), []),
+    nested: (checkout) => Effect.as(open(checkout), []),
 
     restore: (checkout, tree, paths) =>
       Effect.gen(function* () {

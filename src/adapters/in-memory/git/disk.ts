@@ -4,7 +4,7 @@ import type { TreeEntry } from '../../../core/tree.ts';
 import type { FilesService } from '../../../services/files.ts';
 import type { Answer } from '../../git/cli.ts';
 import { foldersOf } from '../../git/paths.ts';
-import { type IgnoreRule, ignoreRulesOf, isIgnored } from './ignore.ts';
+import { type IgnoreRule, ignoredAs, ignoreRulesOf } from './ignore.ts';
 import { isSameEntry, type Listing, type Objects } from './objects.ts';
 
 /** Moves files between folders and objects. */
@@ -13,6 +13,8 @@ export interface Disk {
   readonly scan: (folder: string) => Answer<Listing>;
   /** The files that are tracked or not ignored. */
   readonly visible: (found: Listing, isTracked: (path: string) => boolean) => TreeEntry[];
+  /** The others, with each folder that is ignored whole as one path. */
+  readonly ignored: (found: Listing, isTracked: (path: string) => boolean) => string[];
   /** Removes some files, then writes those of the entries that differ on disk. */
   readonly apply: (folder: string, surplus: ReadonlyArray<string>, wanted: Iterable<TreeEntry>) => Answer<void>;
 }
@@ -45,15 +47,29 @@ export function makeDisk(files: FilesService, objects: Objects): Disk {
     return rules;
   }
 
+  const rulesFor = (found: Listing): ReadonlyArray<IgnoreRule> =>
+    [...found.values()]
+      .filter(({ path }) => basename(path) === '.gitignore')
+      .sort((a, b) => a.path.length - b.path.length)
+      .flatMap(rulesIn);
+
   return {
     scan,
 
     visible: (found, isTracked) => {
-      const rules = [...found.values()]
-        .filter(({ path }) => basename(path) === '.gitignore')
-        .sort((a, b) => a.path.length - b.path.length)
-        .flatMap(rulesIn);
-      return [...found.values()].filter(({ path }) => isTracked(path) || !isIgnored(rules, path));
+      const rules = rulesFor(found);
+      return [...found.values()].filter(({ path }) => isTracked(path) || !ignoredAs(rules, path));
+    },
+
+    ignored: (found, isTracked) => {
+      const rules = rulesFor(found);
+      const paths = [...found.keys()];
+      const mixed = new Set(paths.filter(isTracked).flatMap(foldersOf));
+      const named = paths.flatMap((path) => {
+        const top = isTracked(path) ? undefined : ignoredAs(rules, path);
+        return !top ? [] : top === path || mixed.has(top) ? path : `${top}/`;
+      });
+      return [...new Set(named)].sort();
     },
 
     apply: (folder, surplus, wanted) =>

@@ -22,6 +22,6 @@ export const ignoreRulesOf = (folder: string, text: string): IgnoreRule[] =>
     };
   });
 
-/** The last rule that matches decides, and nothing comes back from an ignored folder. */
-export const isIgnored = (rules: ReadonlyArray<IgnoreRule>, file: string): boolean =>
-  [file, ...foldersOf(file)].some((path) => rules.findLast(({ matches }) => matches(path, path !== file))?.ignores);
+/** The outermost ignored folder around a file, or else the file if it is ignored. The last rule that matches decides. */
+export const ignoredAs = (rules: ReadonlyArray<IgnoreRule>, file: string): string | undefined =>
+  [file, ...foldersOf(file)].findLast((path) => rules.findLast(({ matches }) => matches(path, path !== file))?.ignores);

@@ -1,6 +1,6 @@
 import * as Effect from 'effect/Effect';
 import { isWithin } from '../../../core/tree.ts';
-import type { GitService } from '../../../services/git.ts';
+import type { GitService, Stash } from '../../../services/git.ts';
 import type { Answer } from '../../git/cli.ts';
 import { gitFailure } from '../../git/failures.ts';
 import type { Objects } from './objects.ts';
@@ -9,8 +9,9 @@ const NOT_IN_A_REF = /[^!-~\u0080-\uffff]|[~^:?*[\\]|\.\.|@\{|\/[/.]|\.lock(\/|$
 
 export function refOperations(
   objects: Objects,
-): Pick<GitService, 'resolve' | 'refs' | 'setRef' | 'moveRef' | 'isValidBranch'> {
+): Pick<GitService, 'resolve' | 'refs' | 'setRef' | 'moveRef' | 'stashes' | 'storeStash' | 'isValidBranch'> {
   const { refs } = objects;
+  const stashes: Stash[] = [];
 
   const point = (ref: string, id: string): Answer<void> => {
     const clashes = [...refs.keys()].some((other) => other !== ref && (isWithin(ref, other) || isWithin(other, ref)));
@@ -28,6 +29,8 @@ export function refOperations(
       Effect.suspend(() =>
         (refs.get(ref) ?? null) === from ? Effect.as(point(ref, to), true) : Effect.succeed(false),
       ),
+    stashes: Effect.sync(() => stashes.toReversed()),
+    storeStash: (stash) => Effect.sync(() => void stashes.push(stash)),
     isValidBranch: (name) => Effect.succeed(!/^(-|HEAD$|@$)/.test(name) && !NOT_IN_A_REF.test(`refs/heads/${name}`)),
   };
 }

@@ -1,0 +1,110 @@
+// What a checkout holds that no snapshot of it does.
+import * as fs from 'node:fs';
+import { join } from 'node:path';
+import * as Effect from 'effect/Effect';
+import { type Change, foldersOf, type TreeEntry } from '../../core/tree.ts';
+import type { Nested } from '../../services/git.ts';
+import type { Answer, Cli } from './cli.ts';
+import { filesUnder, onDisk, unlessAbsent } from './disk.ts';
+import { gitDirOf } from './lock-paths.ts';
+import { changesOf, RAW_DIFF, recordsOf } from './records.ts';
+import { type Repository, shortHash } from './repository.ts';
+import { clonesOf, declaredSubmodules } from './submodules.ts';
+import { sourceOf } from './worktrees.ts';
+
+const list = (git: Cli, args: ReadonlyArray<string>): Answer<string[]> =>
+  Effect.map(git.run(args), ({ stdout }) => recordsOf(stdout));
+
+const OTHERS = ['ls-files', '-z', '--others', '--exclude-standard'];
+
+export const ignoredIn = (git: Cli): Answer<string[]> =>
+  Effect.map(list(git, [...OTHERS, '--ignored', '--directory']), (paths) => {
+    // Git also lists a folder that no rule names, if all that is in it is ignored.
+    const parents = new Set(paths.flatMap((path) => foldersOf(path.replace(/\/$/, ''))));
+    return paths.filter((path) => !parents.has(path.replace(/\/$/, ''))).sort();
+  });
+
+export const stagedIn = (git: Cli): Answer<Change[]> =>
+  Effect.map(
+    list(git, ['diff-index', ...RAW_DIFF, '--cached', '--ita-invisible-in-index', '--ignore-submodules', 'HEAD', '--']),
+    changesOf,
+  );
+
+/** HEAD is detached meanwhile, so only git's own notes tell the branch. */
+export const rebasingIn = (checkout: string): Answer<string | null> =>
+  onDisk('read', checkout, () => {
+    const names = ['rebase-merge', 'rebase-apply'].map((folder) =>
+      unlessAbsent(() => fs.readFileSync(join(gitDirOf(checkout), folder, 'head-name'), 'utf8')),
+    );
+    return /^refs\/heads\/(.+)/.exec(names.join(''))?.[1] ?? null;
+  });
+
+const hasRepository = (folder: string): boolean => fs.existsSync(join(folder, '.git'));
+
+/** Empty for a submodule that holds just its commit. */
+const editsIn = (repository: Repository, checkout: string, path: string): Answer<string> =>
+  Effect.gen(function* () {
+    const folder = join(checkout, path);
+    if (!hasRepository(folder)) {
+      return yield* onDisk('list', folder, () => unlessAbsent(() => filesUnder(checkout, path))?.join('\0') ?? '');
+    }
+    const git = repository.at(folder);
+    const status = yield* git.text([
+      'status',
+      '--porcelain',
+      '-z',
+      '--untracked-files=all',
+      '--ignore-submodules=none',
+    ]);
+    return status && status + (yield* git.text(['diff-index', '-p', '--binary', '--no-ext-diff', 'HEAD', '--']));
+  });
+
+const reaches = (
+  repository: Repository,
+  gitDir: string,
+  commit: string,
+  refs: ReadonlyArray<string>,
+): Answer<boolean> =>
+  Effect.map(
+    repository
+      .over(gitDir, repository.commonDir)
+      .text(['for-each-ref', '--count=1', '--contains', commit, ...refs], { accept: [128, 129] }),
+    Boolean,
+  );
+
+/** Only a clone that outlives the checkout, or a remote, keeps a commit. Without any clone, nothing can be said. */
+const isKept = (repository: Repository, checkout: string, name: string, { path, id }: TreeEntry): Answer<boolean> =>
+  Effect.gen(function* () {
+    const source = sourceOf(repository);
+    const lasting = clonesOf(source.gitDir, (yield* source.checkouts).slice(0, 1), name, path);
+    const own = join(checkout, path, '.git');
+    if (!lasting.length && !fs.existsSync(own)) return true;
+    const anyRef = ['refs/heads/', 'refs/remotes/', 'refs/tags/'];
+    if (yield* Effect.exists(lasting, (gitDir) => reaches(repository, gitDir, id, anyRef))) return true;
+    return fs.existsSync(own) && (yield* reaches(repository, own, id, ['refs/remotes/']));
+  });
+
+export const nestedIn = (repository: Repository, checkout: string, links: ReadonlyArray<TreeEntry>): Answer<Nested[]> =>
+  Effect.gen(function* () {
+    const git = repository.at(checkout);
+    const declared = fs.existsSync(join(checkout, '.gitmodules'))
+      ? yield* declaredSubmodules(git, ['--file', '.gitmodules'])
+      : new Map<string, string>();
+    const found = (yield* list(git, OTHERS)).flatMap((path): Nested[] =>
+      path.endsWith('/') ? [{ path: path.slice(0, -1), kind: 'repository', state: '' }] : [],
+    );
+    for (const link of links) {
+      const name = declared.get(link.path);
+      if (name === undefined) found.push({ path: link.path, kind: 'repository', state: link.id });
+      else if (!(yield* isKept(repository, checkout, name, link)))
+        found.push({ path: link.path, kind: 'submodule_commit', state: link.id });
+    }
+    // `.gitmodules` may still name a folder that has become an ordinary one.
+    const entries = declared.size ? yield* list(git, ['ls-files', '-z', '--stage', '--', ...declared.keys()]) : [];
+    for (const entry of entries.filter((each) => each.startsWith('160000'))) {
+      const path = entry.slice(entry.indexOf('\t') + 1);
+      const edits = yield* editsIn(repository, checkout, path);
+      if (edits) found.push({ path, kind: 'submodule_edits', state: shortHash(edits) });
+    }
+    return found;
+  });
