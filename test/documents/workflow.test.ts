@@ -12,7 +12,7 @@ test('no file gives the defaults', () => {
     execution: { agent: 'codex', network: false, max_iterations: 8, idle_timeout_ms: 900_000, clean_room: true },
     review: { agent: 'codex', budget: 1, test_changes: 'operator' },
     guards: [guard('test_integrity'), guard('protected_paths')],
-    handoff: { base_branch: null, branch_prefix: 'codex/', merge: 'merge' },
+    handoff: { base_branch: null, branch_prefix: 'codex/', merge: 'squash' },
   });
 });
 
