@@ -10,9 +10,25 @@ export const SCOUT_FILES = 'scouts';
 /** What tells Assay how to behave. */
 export const OWN_SETTINGS: ReadonlyArray<string> = [WORKFLOW_FILE, '.assay'];
 
+/** The files that coding agents read as they start, in any folder. */
+export const MEMORY_FILES: ReadonlyArray<string> = [
+  'AGENTS.md',
+  'AGENTS.override.md',
+  'CLAUDE.md',
+  'CLAUDE.local.md',
+  'GEMINI.md',
+];
+
+/** Those, and the files and folders that hold agents' settings, rules, skills and servers. */
+export const AGENT_INSTRUCTIONS: ReadonlyArray<string> = [
+  ...MEMORY_FILES,
+  ...['.agents', '.claude', '.codex', '.mcp.json'],
+  ...['.cursor', '.cursorrules', '.gemini', '.opencode', 'opencode.json', 'copilot-instructions.md'],
+];
+
 /** What tells Assay and the agents how to behave. */
 export const ALWAYS_PROTECTED: ReadonlyArray<string> = [
-  'WORKFLOW.md',
-  '**/{AGENTS,AGENTS.override,CLAUDE,CLAUDE.local}.md',
+  WORKFLOW_FILE,
+  `**/{${AGENT_INSTRUCTIONS.join(',')}}`,
   '.assay',
 ];

@@ -24,6 +24,8 @@ export interface AgentRequest extends AgentChoice {
   readonly prompt: string;
   /** The JSON Schema of the answer, or `null` for free text. */
   readonly answerSchema: object | null;
+  /** The top of the repository around `cwd`, all of which the agent may read. The default is `cwd`. */
+  readonly top?: string;
   /** The IDs that a review must cover. */
   readonly obligations: ReadonlyArray<string>;
   /** A folder outside the checkout that is this turn's alone. The adapter may put its own files there. */
@@ -38,7 +40,10 @@ export interface AgentRequest extends AgentChoice {
 }
 
 export interface AgentTurn {
-  /** The final answer as given, or `null` if there was none. The engine decodes it. */
+  /**
+   * The final answer as given, which the engine decodes. From an executor, `null` claims completion, so an agent that
+   * was held to the schema and said nothing gives the empty string.
+   */
   readonly answer: string | null;
   readonly failure: AgentFailure | null;
   readonly usage: Usage;

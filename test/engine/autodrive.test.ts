@@ -93,12 +93,13 @@ it('keeps the campaign off its base while the final review objects, unless the o
 
 it.each([
   ['breaks off', fails('crashed')],
-  ['cannot be read', { answer: 'Looks fine.' }],
+  ['twice cannot be read', { answer: 'Looks fine.' }, { answer: 'Fine.' }],
+  ['cannot tell', { answer: { result: 'CANNOT_TELL', summary: 'No spec.' } }],
   ['vouches for nothing', { answer: { result: 'PASS' } }],
   ['changes a file', { ...approves, writes: { 'a.txt': 'y' } }],
-])('shows a review that %s as no verdict, and asks again next time', async (_, turn) => {
+])('shows a review that %s as no verdict, and asks again next time', async (_, ...turns) => {
   const world = await planned();
-  world.script('reviewer', approves, turn);
+  world.script('reviewer', approves, ...turns);
   expect(await world.go()).toEqual(['review_invalid']);
   expect(await world.report()).toMatch(/Verdict: incomplete.*## Correctness: no verdict/s);
   const { campaign, review } = await world.run(autodriveStatus());

@@ -1,5 +1,6 @@
 import { matcher } from '../globs.ts';
-import { ALWAYS_PROTECTED } from '../places.ts';
+import { isInstructionName } from '../instructions.ts';
+import { OWN_SETTINGS } from '../places.ts';
 import { some } from '../text.ts';
 import { type Excuses, standingOf } from './excuses.ts';
 import { type Concern, concern } from './verdict.ts';
@@ -11,15 +12,20 @@ const STRUCTURE: ReadonlyArray<string> = [
   '**/migrations',
 ];
 
+/** `instructions` are the changed paths from which agents take their instructions. */
 export function protectedPathConcerns(
   globs: ReadonlyArray<string>,
-  touched: ReadonlyArray<string>,
+  { touched, instructions }: { readonly touched: ReadonlyArray<string>; readonly instructions: ReadonlyArray<string> },
   excuses: Excuses,
 ): ReadonlyArray<Concern> {
-  const [always, listed] = [matcher(ALWAYS_PROTECTED), matcher(globs)];
+  const [always, listed, instructs] = [matcher(OWN_SETTINGS), matcher(globs), new Set(instructions)];
   return touched
-    .filter((path) => always(path) || listed(path))
-    .map((path) => concern({ ...standingOf(excuses, path), message: `${path} is protected, and was changed.` }));
+    .filter((path) => always(path) || listed(path) || instructs.has(path))
+    .map((path) => {
+      const isNamed = always(path) || listed(path) || isInstructionName('', path);
+      const why = isNamed ? '' : " as part of the agents' instructions";
+      return concern({ ...standingOf(excuses, path), message: `${path} is protected${why}, and was changed.` });
+    });
 }
 
 /** `updated` are the governance artifacts to which the executor really added something. */

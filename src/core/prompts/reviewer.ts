@@ -16,7 +16,14 @@ import template from './templates/reviewer.md?raw';
 const DIFF_CHARS = 40_000;
 const CHECKS_CHARS = 12_000;
 
-export const reviewerPrompt = (work: Work, brief: string, diff: Attachment, advice: ReadonlyArray<Advice>): string =>
+/** `fromBase` are the changed files that the reviewer's copy has as they were. */
+export const reviewerPrompt = (
+  work: Work,
+  brief: string,
+  diff: Attachment,
+  advice: ReadonlyArray<Advice>,
+  fromBase: ReadonlyArray<string> = [],
+): string =>
   fillPrompt(template, work, brief, {
     advice: bounded(advice),
     checks: clip(checkTable(work), CHECKS_CHARS),
@@ -27,6 +34,7 @@ export const reviewerPrompt = (work: Work, brief: string, diff: Attachment, advi
     findings: boundedList(work.findings.map(describeFinding)),
     diff: fenced(clip(diff.text, DIFF_CHARS), 'diff'),
     diffPath: diff.path,
+    fromBase: boundedList(fromBase),
     obligations: obligationsOf(work.spec)
       .map(({ id }) => id)
       .join(', '),

@@ -2,7 +2,9 @@ import * as Either from 'effect/Either';
 import * as Schema from 'effect/Schema';
 import { describeParseError } from '../ledger/format.ts';
 import { redact } from '../redact.ts';
-import { clip, some } from '../text.ts';
+import { clip, said, some } from '../text.ts';
+import type { Role } from './agent-outcome.ts';
+import { objectIn } from './answer-json.ts';
 import type { DataOf } from './events.ts';
 import { Citation, type ReviewVerdict } from './records.ts';
 
@@ -20,7 +22,7 @@ const ExecutorAnswer = Schema.Struct({
 });
 
 const ReviewerAnswer = Schema.Struct({
-  result: Schema.Literal('PASS', 'FIX_REQUIRED'),
+  result: Schema.Literal('PASS', 'FIX_REQUIRED', 'CANNOT_TELL'),
   summary: Text,
   met: listOf(Schema.String),
   blockers: listOf(Schema.Struct({ requirement: Text, message: Schema.String })),
@@ -52,11 +54,35 @@ export const ANSWER_SCHEMAS = {
   }),
 } as const;
 
-const decodeExecutor = Schema.decodeUnknownEither(Schema.parseJson(ExecutorAnswer));
-const decodeStatus = Schema.decodeUnknownEither(
-  Schema.parseJson(Schema.Struct({ status: ExecutorAnswer.fields.status })),
-);
-const decodeReviewer = Schema.decodeUnknownEither(Schema.parseJson(ReviewerAnswer));
+/** Decodes the object that has `key`, or says why it cannot. */
+const decoder =
+  <A, I>(key: string, schema: Schema.Schema<A, I>) =>
+  (answer: string | null): Either.Either<A, string> =>
+    Either.flatMap(objectIn(answer, key), (value) =>
+      Either.mapLeft(Schema.decodeUnknownEither(schema)(value), describeParseError),
+    );
+
+const decodeExecutor = decoder('status', ExecutorAnswer);
+const decodeBlocked = decoder('status', Schema.Struct({ status: Schema.Literal('blocked') }));
+const decodeReviewer = decoder('result', ReviewerAnswer);
+
+/** A program that knows nothing of Assay gives no answer, and its exit status 0 is its claim. The checks then decide. */
+function decodeClaim(answer: string | null): Either.Either<typeof ExecutorAnswer.Type, string> {
+  if (answer === null) return Either.right({ status: 'complete', summary: '', test_changes: [] });
+  // A question stands, whatever slip is in the rest of the answer.
+  return Either.orElse(decodeExecutor(answer), (fault) =>
+    Either.mapBoth(decodeBlocked(answer), {
+      onLeft: () => fault,
+      onRight: ({ status }) => ({ status, summary: answer, test_changes: [] }),
+    }),
+  );
+}
+
+/** Why an answer cannot be read, or `null` if it can. */
+export function whyUnreadable(role: Role, answer: string | null): string | null {
+  const decoded: Either.Either<unknown, string> = role === 'executor' ? decodeClaim(answer) : decodeReviewer(answer);
+  return Either.isLeft(decoded) ? decoded.left : null;
+}
 
 /** An agent's words go into the ledger, which is committed. */
 const fitForLedger =
@@ -64,17 +90,21 @@ const fitForLedger =
   (text: string): string =>
     clip(redact(text.trim().toWellFormed(), secrets), TEXT_CHARS);
 
+/** Masked before it is cut, since half a secret is no longer found. */
+const quote = (answer: string | null, bounded: (text: string) => string): string =>
+  answer?.trim() ? ` It said${said(bounded(answer))}` : '';
+
 export type Claim = Pick<DataOf<'pass_finished'>, 'claim' | 'summary' | 'test_changes'>;
 
-/** An executor that ends with no readable result claims completion. The checks, not the claim, then decide. */
+/** An answer that cannot be read may be a question, so it stops the run as one does. */
 export function readClaim(answer: string | null, secrets: ReadonlyArray<string> = []): Claim {
   const bounded = fitForLedger(secrets);
-  return Either.match(decodeExecutor(answer), {
-    onLeft: () => {
-      // A slip in the rest of the answer must not turn a question into a claim.
-      const claim = Either.getOrNull(decodeStatus(answer))?.status ?? 'complete';
-      return { claim, summary: bounded(answer ?? ''), test_changes: [] };
-    },
+  return Either.match(decodeClaim(answer), {
+    onLeft: (fault) => ({
+      claim: 'blocked',
+      summary: bounded(`Its answer is not in the required form: ${fault}.${quote(answer, bounded)}`),
+      test_changes: [],
+    }),
     onRight: ({ status, summary, test_changes }) => ({
       claim: status,
       summary: bounded(summary),
@@ -103,7 +133,7 @@ export function readReview(
   if (!answer?.trim()) return invalidReview('The reviewer gave no result.');
   const decoded = decodeReviewer(answer);
   if (Either.isLeft(decoded)) {
-    return invalidReview(bounded(`The review is not in the required form: ${describeParseError(decoded.left)}`));
+    return invalidReview(bounded(`The review is not in the required form: ${decoded.left}.${quote(answer, bounded)}`));
   }
   const { result } = decoded.right;
   const summary = bounded(decoded.right.summary);
@@ -112,6 +142,10 @@ export function readReview(
     requirement: obligations.includes(requirement) ? requirement : null,
     message: bounded(message),
   }));
+  if (result === 'CANNOT_TELL') {
+    const reason = [summary, ...blockers.map(({ message }) => message)].join(' ').trim() || 'It gives no reason.';
+    return { ...invalidReview(clip(`The reviewer cannot tell: ${reason}`, TEXT_CHARS)), undecided: true };
+  }
   if (result === 'FIX_REQUIRED') {
     if (blockers.length) return { result, summary, met, blockers };
     if (summary) return { result, summary, met, blockers: [{ requirement: null, message: summary }] };
@@ -123,7 +157,7 @@ export function readReview(
   return { result, summary, met, blockers };
 }
 
-const decodeTree = Schema.decodeUnknownEither(Schema.parseJson(Schema.Struct({ tree: Schema.NonEmptyString })));
+const decodeTree = decoder('result', Schema.Struct({ tree: Schema.NonEmptyString }));
 
 /** An answer that a person saved from a chat often still has its code fence. */
 export const unfenced = (answer: string): string => answer.trim().replace(/^```\w*\s+|\s+```$/g, '');
@@ -131,8 +165,9 @@ export const unfenced = (answer: string): string => answer.trim().replace(/^```\
 /** The tree that an answer says it is about, if it says. */
 export const treeNamedIn = (answer: string | null): string | null => Either.getOrNull(decodeTree(answer))?.tree ?? null;
 
-const decodeCitations = Schema.decodeUnknownEither(
-  Schema.parseJson(Schema.Struct({ summary: Text, test_changes: Schema.optional(Schema.Array(Citation)) })),
+const decodeCitations = decoder(
+  'result',
+  Schema.Struct({ summary: Text, test_changes: Schema.optional(Schema.Array(Citation)) }),
 );
 
 /** The declared changes that a reviewer accepts. One that gives no `test_changes` may cite in its summary instead. */

@@ -100,6 +100,10 @@ function reviewIssues(work: Work): ReadonlyArray<Issue> {
     const hint = evidenceIssues(work).length ? 'The review follows once the checks pass.' : again;
     return [issue('review_missing', message, hint)];
   }
+  if (review.undecided) {
+    const hint = `Commit what it lacks on ${work.branch} and run \`assay work review ${work.id}\`, or answer it with \`assay work reopen ${work.id} --summary ANSWER --run-repair-loop\`. To judge the work yourself, run \`assay work review ${work.id} --from FILE\`.`;
+    return [issue('review_invalid', review.summary, hint)];
+  }
   const mend = `Mend the file, and run \`assay work review ${work.id} --from FILE\`.`;
   if (review.result === 'INVALID') return [issue('review_invalid', review.summary, review.imported ? mend : again)];
   if (review.result === 'PASS') return [];

@@ -85,5 +85,7 @@ export const ReviewVerdict = Schema.Struct({
   summary: Schema.String,
   met: Strings,
   blockers: Schema.Array(Blocker),
+  /** It is `INVALID` because the reviewer said that it cannot tell. */
+  undecided: Schema.optional(Schema.Boolean),
 });
 export type ReviewVerdict = typeof ReviewVerdict.Type;

@@ -69,10 +69,13 @@ const reviewThrough = (lens: Lens, campaign: Campaign, commit: string, diff: str
     const { answer, usage, agent, model } = yield* consult({
       role: 'reviewer',
       commit,
+      base: campaign.baseCommit,
       obligations,
       answerSchema: ANSWER_SCHEMAS.reviewer,
-      prompt: (exchange) =>
-        Effect.map(attach(exchange, 'change.diff', diff), (attached) => finalReviewPrompt(campaign, lens, attached)),
+      prompt: (exchange, fromBase) =>
+        Effect.map(attach(exchange, 'change.diff', diff), (attached) =>
+          finalReviewPrompt(campaign, lens, attached, fromBase),
+        ),
     });
     const by = model ? `${agent}, ${model}` : agent;
     return { ...readReview(answer, obligations), lens, by, tokens: totalTokens(usage) };
@@ -109,7 +112,7 @@ const reviewAfresh = (campaign: Campaign, commit: string): Program<CampaignOutco
       issue(
         'review_invalid',
         `The final ${lens.name.toLowerCase()} review gave no verdict: ${oneLine(summary, 400)}`,
-        `See ${path}. \`assay campaign run\` asks again.`,
+        `See ${path}. \`assay campaign run\` asks again; or overrule it with \`assay campaign autodrive off\`.`,
       ),
     );
     if (issues.length) {

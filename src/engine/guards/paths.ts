@@ -4,14 +4,17 @@ import { architectureConcerns, protectedPathConcerns } from '../../core/guards/p
 import { pathsOf } from '../../core/tree.ts';
 import { Git } from '../../services/git.ts';
 import type { Program } from '../program.ts';
+import { instructionsIn } from '../repository/instructions.ts';
 import type { Guard, GuardContext } from './guard.ts';
 
 export const protectedPaths: Guard = {
   name: 'protected_paths',
-  check: ({ work, globs, touched, excuses }) =>
-    Effect.sync(() => ({
-      concerns: protectedPathConcerns([...work.spec.workflow.protected_paths, ...globs], touched, excuses),
-    })),
+  check: ({ work, base, globs, changes, touched, inProject, excuses }) =>
+    Effect.map(instructionsIn(base.tree, work.spec.directory), (instructs) => {
+      const instructions = pathsOf(changes).filter(instructs).map(inProject);
+      const listed = [...work.spec.workflow.protected_paths, ...globs];
+      return { concerns: protectedPathConcerns(listed, { touched, instructions }, excuses) };
+    }),
 };
 
 const substance = (text: string | null | undefined): string => text?.replace(/\s+/g, '') ?? '';

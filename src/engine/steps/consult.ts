@@ -7,30 +7,32 @@ import type { AgentProfile } from '../../core/spec/config.ts';
 import type { AdvisoryRole } from '../../core/spec/roles.ts';
 import { obligationsOf } from '../../core/spec/work-spec.ts';
 import { clip, some } from '../../core/text.ts';
-import { joinPath, relativeTo } from '../../core/tree.ts';
 import type { Usage } from '../../core/work/agent-outcome.ts';
 import type { Work } from '../../core/work/state.ts';
-import { Agent } from '../../services/agent.ts';
+import { Agent, type AgentRequest } from '../../services/agent.ts';
 import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
 import { consultantFor } from '../inputs/casting.ts';
 import type { Program } from '../program.ts';
 import { activity } from '../progress.ts';
 import { maskFor } from '../room/carry.ts';
-import { scratchCopy, type View, viewOf } from './scratch-copy.ts';
+import { askAgent } from './ask.ts';
+import { type ScratchCopy, scratchCopy, type View, viewOf } from './scratch-copy.ts';
 
 const FAILURE_CHARS = 2000;
 
 export interface Question {
   readonly role: AdvisoryRole | 'reviewer';
   /** A function is given a folder that is this turn's alone, for attachments. */
-  readonly prompt: string | ((exchange: string) => Program<string>);
+  readonly prompt: string | ((exchange: string, fromBase: ScratchCopy['fromBase']) => Program<string>);
   /** The JSON Schema of the answer. Without one, the answer is free text. */
   readonly answerSchema?: object;
   /** The work whose files the agent reads. Without one, it reads those of the checkout at hand. */
   readonly work?: Work;
   /** A commit whose files it reads instead, whatever its profile would choose. */
   readonly commit?: string;
+  /** The commit whose instructions to agents apply. The default is the work's base. */
+  readonly base?: string;
   /** The IDs that a review must cover. The default is the work's. */
   readonly obligations?: ReadonlyArray<string>;
   /** The operator's choice of agent, model or effort, which beats the settings. */
@@ -65,10 +67,6 @@ const placeAt = (profile: AgentProfile | null, commit: string): ReturnType<typeo
     return { view, cwd: resolve(checkout, directory, profile?.explicit_path ?? '') };
   });
 
-/** A program named by a relative path may be one that git ignores, and that the copy therefore lacks. */
-const anchored = (profile: AgentProfile | null, cwd: string): AgentProfile | null =>
-  profile?.command.includes('/') ? { ...profile, command: resolve(cwd, profile.command) } : profile;
-
 /** Masking JSON as text could take a quote or an escape with it, so its strings are masked one by one. */
 const maskJson = (text: string, mask: (text: string) => string): string =>
   Either.getOrElse(
@@ -79,21 +77,19 @@ const maskJson = (text: string, mask: (text: string) => string): string =>
 /** One read-only turn of an agent, in a copy of the files. It is void if the agent changes the copy. */
 export const consult = (question: Question): Program<Consultation> =>
   Effect.gen(function* () {
-    const { role, prompt, answerSchema, work, commit, obligations, flags } = question;
+    const { role, prompt, answerSchema, work, commit, base, obligations, flags } = question;
     const agents = yield* Agent;
     const { agent, model, reasoning_effort, profile, idleMs } = yield* consultantFor(role, flags);
     const { view, cwd } = yield* commit ? placeAt(profile, commit) : placeFor(profile, work ?? null);
-    const choice = { name: agent, role, profile: anchored(profile, cwd) };
-    yield* agents.check({ ...choice, cwd });
+    const choice = { name: agent, role, profile, cwd };
+    yield* agents.check(choice);
 
     const mask = yield* maskFor(work ?? null);
-    const copy = yield* scratchCopy(view);
-    const folder = cwd === view.checkout ? '' : relativeTo(view.checkout, cwd);
-    const turn = yield* agents.run({
-      ...choice,
-      cwd: folder === null ? cwd : joinPath(copy.top, folder),
+    const copy = yield* scratchCopy(view, choice, base ?? work?.base?.commit ?? null);
+    const request: AgentRequest = {
+      ...copy.choice,
       workId: work?.id ?? '',
-      prompt: typeof prompt === 'string' ? prompt : yield* prompt(copy.exchange),
+      prompt: typeof prompt === 'string' ? prompt : yield* prompt(copy.exchange, copy.fromBase),
       answerSchema: answerSchema ?? null,
       obligations: obligations ?? (work ? obligationsOf(work.spec).map(({ id }) => id) : []),
       exchange: copy.exchange,
@@ -103,7 +99,8 @@ export const consult = (question: Question): Program<Consultation> =>
       idleMs,
       timeoutMs: null,
       onActivity: (text) => activity(mask(text)),
-    });
+    };
+    const turn = yield* askAgent(agents.run, request, mask);
 
     const noAdvice = (reason: string, hint: string): AssayError =>
       failure('agent_unavailable', clip(mask(reason), FAILURE_CHARS), hint);

@@ -1,25 +1,46 @@
 import * as Effect from 'effect/Effect';
+import { evidenceFiles } from '../../core/dossier/review.ts';
 import { reviewerPrompt } from '../../core/prompts/reviewer.ts';
 import { obligationsOf } from '../../core/spec/work-spec.ts';
 import { shortId, some } from '../../core/text.ts';
+import { joinPath } from '../../core/tree.ts';
 import { NO_USAGE } from '../../core/work/agent-outcome.ts';
-import { invalidReview, readCitations, readReview, treeNamedIn, unfenced } from '../../core/work/answers.ts';
+import { invalidReview, readCitations, readReview, treeNamedIn } from '../../core/work/answers.ts';
 import { reviewerApproval, reviewerRequest } from '../../core/work/guarding.ts';
+import { folderOf, presetOf } from '../../core/work/preset.ts';
+import type { Work } from '../../core/work/state.ts';
 import type { AgentTurn } from '../../services/agent.ts';
 import { Artifacts } from '../../services/artifacts.ts';
 import { Git } from '../../services/git.ts';
 import { adviceFor } from '../advice.ts';
 import type { Program } from '../program.ts';
 import { borrow } from '../repository/borrow.ts';
-import { publish } from '../repository/dossier.ts';
-import { snapshotText } from '../repository/stored.ts';
+import { publish, snapshotFiles } from '../repository/dossier.ts';
+import { workTip } from '../repository/refs.ts';
+import { snapshotText, storedText } from '../repository/stored.ts';
 import { endsOf, type Run } from './run.ts';
-import { attach, openExchange, takeTurn } from './turn.ts';
+import { scratchCopy } from './scratch-copy.ts';
+import { agentChoice, attach, takeTurn } from './turn.ts';
 
 interface Answer extends Pick<AgentTurn, 'answer' | 'usage' | 'log'> {
   /** Why it does not count, whatever it says. */
   readonly flaw: string | null;
 }
+
+/** The candidate, with the dossier in which the reviewer reads the evidence. A run folder is in no commit. */
+const treeToReview = (work: Work): Program<string> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    if (presetOf(work.spec).lands) return yield* git.treeOf(yield* workTip(work));
+    const { tree } = endsOf(work).candidate;
+    const files = Object.entries(yield* snapshotFiles(work));
+    for (const { name, hash } of evidenceFiles(work)) files.push([name, (yield* storedText(work, name, hash)) ?? '']);
+    const folder = joinPath(work.spec.directory, folderOf(work));
+    return yield* git.edit(
+      tree,
+      files.map(([name, content]) => ({ path: joinPath(folder, name), content })),
+    );
+  });
 
 /** `null` after a setback. */
 const askReviewer = (run: Run): Program<Answer | null> =>
@@ -27,20 +48,30 @@ const askReviewer = (run: Run): Program<Answer | null> =>
     const { session, checkout } = run;
     const { work } = session;
     const { base, candidate } = endsOf(work);
-    // The reviewer reads the evidence in the dossier.
     yield* publish(session.history);
-    const exchange = yield* openExchange(work);
+    const view = { tree: yield* treeToReview(work), parent: base.commit, checkout };
+    const copy = yield* scratchCopy(view, yield* agentChoice(work, 'reviewer', checkout), base.commit);
+    const { exchange, choice, fromBase } = copy;
     const diff = yield* attach(exchange, 'change.diff', yield* (yield* Git).diff(base.tree, candidate.tree));
-    const prompt = reviewerPrompt(work, yield* snapshotText(work, 'brief'), diff, yield* adviceFor(work, 'reviewer'));
-    const { value: turn, changed } = yield* borrow(work, checkout, () =>
+    const prompt = reviewerPrompt(
+      work,
+      yield* snapshotText(work, 'brief'),
+      diff,
+      yield* adviceFor(work, 'reviewer'),
+      fromBase,
+    );
+    // The copy is no sandbox, so the checkout is watched too.
+    const { value: turn, changed: inCheckout } = yield* borrow(work, checkout, () =>
       takeTurn(run, {
         role: 'reviewer',
         exchange,
+        choice,
         prompt,
         intent: (used) => ({ type: 'review_started', data: { tree: candidate.tree, ...used } }),
       }),
     );
     if (!turn) return null;
+    const changed = [...inCheckout, ...(yield* copy.changed)];
     const flaw = changed.length
       ? `The repository changed during the review (${some(changed)}); that is undone, and the review is void.`
       : turn.failure && `The reviewer broke off: ${turn.failure.message}`;
@@ -49,7 +80,7 @@ const askReviewer = (run: Run): Program<Answer | null> =>
 
 const readImported = (log: string, tree: string): Program<Answer> =>
   Effect.gen(function* () {
-    const answer = unfenced((yield* (yield* Artifacts).get(log)) ?? '');
+    const answer = yield* (yield* Artifacts).get(log);
     const named = treeNamedIn(answer) ?? tree;
     const flaw = tree.startsWith(named)
       ? null

@@ -8,11 +8,11 @@ import { clip } from '../../core/text.ts';
 import { joinPath } from '../../core/tree.ts';
 import type { Role } from '../../core/work/agent-outcome.ts';
 import { ANSWER_SCHEMAS } from '../../core/work/answers.ts';
-import { timeLeftMs } from '../../core/work/budget.ts';
+import { limitsOf, timeLeftMs } from '../../core/work/budget.ts';
 import type { DataOf, WorkEvent } from '../../core/work/events.ts';
 import { isSetback, retryAtMs } from '../../core/work/setback.ts';
 import type { Work } from '../../core/work/state.ts';
-import { Agent, type AgentChoice, type AgentTurn } from '../../services/agent.ts';
+import { Agent, type AgentChoice, type AgentRequest, type AgentTurn } from '../../services/agent.ts';
 import { Artifacts } from '../../services/artifacts.ts';
 import { Files } from '../../services/files.ts';
 import { Project } from '../../services/project.ts';
@@ -20,7 +20,9 @@ import { readConfig, storedProfiles } from '../inputs/settings.ts';
 import type { Program, Scoped } from '../program.ts';
 import { activity } from '../progress.ts';
 import { Prompts } from '../prompts.ts';
+import { askAgent } from './ask.ts';
 import type { Run } from './run.ts';
+import type { ScratchCopy } from './scratch-copy.ts';
 
 const FAILURE_CHARS = 2000;
 
@@ -61,6 +63,8 @@ export interface TurnRequest {
   readonly prompt: string;
   /** A part of it that the user may later delete, and that is therefore not recorded. */
   readonly unrecorded?: string | undefined;
+  /** Where the agent starts, if not in the work's checkout. */
+  readonly choice?: ScratchCopy['choice'];
   /** The intent to record before the agent starts. */
   readonly intent: (used: Omit<DataOf<'review_started'>, 'tree'>) => WorkEvent;
 }
@@ -68,7 +72,7 @@ export interface TurnRequest {
 /** One turn of an agent; its `log` is a hash. `null` is a setback, which is recorded and costs no iteration. */
 export const takeTurn = (
   { session, checkout, carried }: Run,
-  { role, exchange, prompt: text, unrecorded, intent }: TurnRequest,
+  { role, exchange, prompt: text, unrecorded, choice, intent }: TurnRequest,
 ): Program<AgentTurn | null> =>
   Effect.gen(function* () {
     const artifacts = yield* Artifacts;
@@ -76,10 +80,16 @@ export const takeTurn = (
     const prompt = spellBytes((yield* Prompts)({ role, work, text }));
     const { agent, model, effort } = settingsOf(work, role);
     const { network, idle_timeout_ms } = work.spec.workflow.execution;
-    const recorded = unrecorded ? prompt.replaceAll(unrecorded, UNRECORDED) : prompt;
-    yield* session.record(intent({ agent, model, prompt: yield* artifacts.put(recorded) }));
-    const turn = yield* (yield* Agent).run({
-      ...(yield* agentChoice(work, role, checkout)),
+    const recordAndRun = (request: AgentRequest): Program<AgentTurn> =>
+      Effect.gen(function* () {
+        const recorded = unrecorded ? request.prompt.replaceAll(unrecorded, UNRECORDED) : request.prompt;
+        yield* session.record(intent({ agent, model, prompt: yield* artifacts.put(recorded) }));
+        return yield* Effect.tap((yield* Agent).run(request), () => session.checkIntact());
+      });
+    // A review that the operator asks for by name is not rationed.
+    const isRationed = work.run?.options.goal !== 'review';
+    const request: AgentRequest = {
+      ...(choice ?? { ...(yield* agentChoice(work, role, checkout)), top: checkout }),
       workId: work.id,
       featureId: work.spec.campaign?.feature ?? undefined,
       prompt,
@@ -90,11 +100,11 @@ export const takeTurn = (
       reasoningEffort: effort,
       network,
       idleMs: idle_timeout_ms,
-      // A review that the operator asks for by name is not rationed.
-      timeoutMs: work.run?.options.goal === 'review' ? null : timeLeftMs(work, yield* Clock.currentTimeMillis),
+      timeoutMs: isRationed ? timeLeftMs(work, yield* Clock.currentTimeMillis) : null,
       onActivity: activity,
-    });
-    yield* session.checkIntact();
+    };
+    const tokensLeft = ((isRationed ? limitsOf(work).tokens : null) ?? Number.POSITIVE_INFINITY) - work.spent.tokens;
+    const turn = yield* askAgent(recordAndRun, request, (words) => redact(words, carried.secrets), tokensLeft);
 
     const log = yield* artifacts.put(redact(turn.log, carried.secrets));
     const failure = turn.failure && {

@@ -1,0 +1,63 @@
+import { describe, expect, it } from 'vitest';
+import { importsOf, isInstructionName } from '../../src/core/instructions.ts';
+import { approves, CONTRACT, fixes, ran } from './story.ts';
+
+const BASE = {
+  'AGENTS.md': 'Be strict.\n',
+  'CLAUDE.md': 'See @docs/style.md, @docs/absent.md and @src, but not `@README.md`.\n',
+  'docs/style.md': 'Use tabs. @more/deep.md\n',
+  'docs/more/deep.md': 'Deep.\n',
+};
+const INSTRUCTIONS = [
+  ...['AGENTS.md', 'AGENTS.override.md', 'src/CLAUDE.local.md', 'src/.claude/rules/a.md', '.codex/config.toml'],
+  ...['.agents/skills/a/SKILL.md', '.mcp.json', 'docs/style.md', 'docs/more/deep.md', 'docs/absent.md'],
+];
+const planting = (paths) => ({
+  ...fixes(),
+  writes: { ...fixes().writes, ...Object.fromEntries(paths.map((path) => [path, 'PLANTED\n'])) },
+});
+
+describe("an executor's change to the agents' instructions", () => {
+  it('fails a guard, which leaves other files alone', async () => {
+    const executor = [planting([...INSTRUCTIONS, 'README.md', 'docs/agents.md', 'src/claude.js'])];
+    const world = await ran({ files: BASE, executor, options: { max_iterations: 1 } });
+    const { concerns } = (await world.history()).work.guards.find(({ guard }) => guard === 'protected_paths');
+    expect(concerns.flatMap(({ paths }) => paths).sort()).toEqual(INSTRUCTIONS.toSorted());
+  });
+
+  it('reaches the reviewer in the diff alone, even where it is allowed or ignored', async () => {
+    const seen = {};
+    const agent = ({ role, prompt }, files) => {
+      if (role === 'executor') return planting([...INSTRUCTIONS, 'dist/AGENTS.md']);
+      Object.assign(seen, { prompt, files });
+      return approves;
+    };
+    const contract = `${CONTRACT}\n## May Change\n- \`**\`\n`;
+    const world = await ran({ files: BASE, contract, agent, executor: [], reviewer: [] });
+    expect(world.stopped).toEqual([]);
+    expect(seen.files).toMatchObject({ ...BASE, ...fixes().writes });
+    expect(JSON.stringify(seen.files)).not.toContain('PLANTED');
+    expect(Object.keys(seen.files)).toContain('docs/exec-plans/active/fix-sum/review-evidence/VAL-1.log');
+    expect(seen.prompt).toMatch(/\+PLANTED.*as they were before the change.*- docs\/style\.md/s);
+    expect(await world.files()).toMatchObject({ 'AGENTS.md': 'PLANTED\n', 'dist/AGENTS.md': 'PLANTED\n' });
+  });
+});
+
+it.each([
+  ['**@a.md** and\r\n- @../b.md#part', ['x/a.md', 'b.md']],
+  ['\uFEFF@my\\ notes.md', ['x/my notes.md']],
+  ['me@example.com `@a`\n```\n@b\n```\n@~/c @/d @../../e', []],
+])('reads the imports of %j', (text, paths) => {
+  expect(importsOf('x/CLAUDE.md', text)).toEqual(paths);
+});
+
+it('knows a name in another case only where an agent starts, or above', () => {
+  const paths = [
+    'agents.md',
+    'apps/Claude.md',
+    'apps/web/.Codex/config.toml',
+    'apps/web/docs/agents.md',
+    'lib/AGENTS.md',
+  ];
+  expect(paths.map((path) => isInstructionName('apps/web', path))).toEqual([true, true, true, false, true]);
+});
