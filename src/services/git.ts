@@ -68,17 +68,31 @@ export interface GitService {
   readonly files: (tree: string) => Answer<ReadonlyArray<TreeEntry>>;
   /** The entries directly inside the given folders, subfolders included. Missing folders add nothing. */
   readonly children: (tree: string, folders: ReadonlyArray<string>) => Answer<ReadonlyArray<TreeEntry>>;
-  /** One answer for each path, as UTF-8; `null` where there is no file. */
+  /** One answer for each path, as UTF-8; `null` where there is no file. Encrypted files are decrypted. */
   readonly read: (tree: string, paths: ReadonlyArray<string>) => Answer<ReadonlyArray<string | null>>;
+  /** The files that a filter such as git-crypt keeps encrypted. Nothing of their text may be recorded. */
+  readonly encrypted?: (tree: string) => Answer<ReadonlyArray<string>>;
   /** A quick proof that each path is absent, or byte for byte the start of a file on disk. None is held in memory. */
   readonly areStartsOf?: (tree: string, paths: ReadonlyArray<string>, file: string) => Answer<boolean>;
-  /** Applies the edits in order and gives the new tree. Content is stored byte for byte; empty folders vanish. */
+  /**
+   * Applies the edits in order and gives the new tree. Content is stored byte for byte, or encrypted where its path
+   * calls for that. Empty folders vanish.
+   */
   readonly edit: (tree: string, edits: ReadonlyArray<TreeEdit>) => Answer<string>;
   /** Sorted by path. */
   readonly changes: (from: string, to: string) => Answer<ReadonlyArray<Change>>;
-  /** A unified diff, of all paths or only the given ones, free of the user's diff settings and drivers. */
-  readonly diff: (from: string, to: string, paths?: ReadonlyArray<string>) => Answer<string>;
+  /**
+   * A unified diff, of all paths or only the given ones, free of the user's diff settings and drivers. `decrypt` shows
+   * the plain text of encrypted files, and is for a diff that is neither committed nor reported.
+   */
+  readonly diff: (
+    from: string,
+    to: string,
+    paths?: ReadonlyArray<string>,
+    options?: { readonly decrypt?: boolean },
+  ) => Answer<string>;
 
+  /** Refuses a tree that would give away the plain text of an encrypted file. */
   readonly commit: (commit: NewCommit) => Answer<string>;
   /** True also when the two are the same commit. False if either is unknown. */
   readonly isAncestor: (ancestor: string, descendant: string) => Answer<boolean>;

@@ -3,23 +3,26 @@ import { dirname, join, resolve } from 'node:path';
 import * as Effect from 'effect/Effect';
 import type { Answer, Cli } from './cli.ts';
 import { onDisk, unlessAbsent } from './disk.ts';
+import { quote } from './edit.ts';
+import { linkAddOns } from './filter-keys.ts';
 import { copyIndex } from './own-index.ts';
 import { recordsOf } from './records.ts';
 
 /** The settings that decide a file's bytes on disk. Remotes and hooks stay behind. */
-const CONVERSIONS = '^(core\\.(autocrlf|eol|ignorecase|precomposeunicode|attributesfile)$|filter\\.|lfs\\.storage$)';
+const CONVERSIONS =
+  '^(core\\.(autocrlf|eol|ignorecase|precomposeunicode|attributesfile)$|filter\\.|transcrypt\\.|lfs\\.storage$)';
 
 /** What a repository that borrows another's objects needs to know of it. */
 export interface Lender {
   readonly gitDir: string;
+  /** Where its filters find their keys. `null` if it has no filter that could need one. */
+  readonly keyDir: string | null;
   /** In the form of a git configuration file. */
   readonly config: string;
   /** In the form of `packed-refs`. Builds often take their version from `git describe`. */
   readonly tags: string;
   readonly attributes: string;
 }
-
-const quote = (text: string): string => `"${text.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
 
 function configEntry([key, value]: readonly [string, string]): string {
   const [section, ...subsection] = key.split('.');
@@ -29,7 +32,7 @@ function configEntry([key, value]: readonly [string, string]): string {
 
 const textOf = (path: string): string => unlessAbsent(() => fs.readFileSync(path, 'utf8')) ?? '';
 
-export const describeLender = (git: Cli, gitDir: string, isSha256: boolean): Answer<Lender> =>
+export const describeLender = (git: Cli, gitDir: string, keyDir: string, isSha256: boolean): Answer<Lender> =>
   Effect.gen(function* () {
     const [conversions, tags] = yield* Effect.all(
       [
@@ -46,7 +49,14 @@ export const describeLender = (git: Cli, gitDir: string, isSha256: boolean): Ans
     }
     settings.set('lfs.storage', resolve(gitDir, settings.get('lfs.storage') ?? 'lfs'));
     const attributes = yield* onDisk('read', gitDir, () => textOf(join(gitDir, 'info/attributes')));
-    return { gitDir, config: [...settings].map(configEntry).join(''), tags: tags.stdout.toString(), attributes };
+    const hasFilter = [...settings.keys()].some((key) => /^filter\.(?!lfs\.)/.test(key));
+    return {
+      gitDir,
+      keyDir: hasFilter ? keyDir : null,
+      config: [...settings].map(configEntry).join(''),
+      tags: tags.stdout.toString(),
+      attributes,
+    };
   });
 
 /** Writes `<folder>/.git` anew, which is quicker than finding out what was done to the last one. */
@@ -56,6 +66,7 @@ export const writeBorrowedRepository = (folder: string, lender: Lender, index: s
     fs.rmSync(gitDir, { recursive: true, force: true });
     fs.mkdirSync(join(gitDir, 'refs'), { recursive: true });
     copyIndex(index, join(gitDir, 'index'));
+    if (lender.keyDir) linkAddOns(lender.keyDir, gitDir);
     const files = {
       config: lender.config,
       'objects/info/alternates': `${quote(join(lender.gitDir, 'objects'))}\n`,

@@ -2,10 +2,12 @@ import * as Effect from 'effect/Effect';
 import type { GitService } from '../../services/git.ts';
 import { encodeName } from '../filesystem/names.ts';
 import type { Answer, Cli } from './cli.ts';
-import { gitFailure, signingFailure } from './failures.ts';
+import { signingFailure } from './failures.ts';
 import { memory } from './memory.ts';
-import { FULL_ID, recordsOf } from './records.ts';
+import { merge } from './merge.ts';
+import { FULL_ID } from './records.ts';
 import { isEnabled, linesOf, resolve } from './refs.ts';
+import type { Repository } from './repository.ts';
 import type { Trees } from './trees.ts';
 
 const KEPT_ANCESTRIES = 32;
@@ -32,9 +34,10 @@ const askHistory = (git: Cli, commit: string, path: string): Answer<string> =>
     : git.text(['rev-list', '--first-parent', '--stdin'], { input: encodeName(`${commit}\n--\n${path}\n`) });
 
 export function commitOperations(
-  git: Cli,
+  repository: Repository,
   trees: Trees,
 ): Pick<GitService, 'hasIdentity' | 'commit' | 'isAncestor' | 'history' | 'merge'> {
+  const { git } = repository;
   // Only a yes is kept: a name may yet be set, and a commit fetched.
   const identities = memory<boolean>(1, Boolean);
   const ancestries = memory<boolean>(KEPT_ANCESTRIES, Boolean);
@@ -44,6 +47,7 @@ export function commitOperations(
     commit: ({ tree, parents, message, maySign }) =>
       Effect.gen(function* () {
         const treeId = yield* trees.treeOf(tree);
+        yield* trees.encryption.requireEncrypted(treeId, parents);
         const signs = maySign === true && (yield* isEnabled(git, 'commit.gpgSign'));
         const write = (isSigned: boolean): Answer<string> =>
           git
@@ -67,15 +71,6 @@ export function commitOperations(
 
     history: (commit, path) => Effect.map(askHistory(git, commit, path), linesOf),
 
-    merge: (ours, theirs) =>
-      Effect.gen(function* () {
-        const args = ['merge-tree', '--write-tree', '-z', '--name-only', '--no-messages', '--', ours, theirs];
-        // Status 1 stands both for conflicts and for a commit that is unknown.
-        const { stdout, stderr } = yield* git.run(args, { accept: [1] });
-        const [tree, ...conflicts] = recordsOf(stdout);
-        if (!tree) return yield* gitFailure('merge-tree', stderr);
-        trees.remember(tree, tree);
-        return { tree, conflicts: conflicts.sort() };
-      }),
+    merge: (ours, theirs) => merge(repository, trees, ours, theirs),
   };
 }

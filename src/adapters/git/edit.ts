@@ -7,7 +7,8 @@ import { requireTreePaths } from './paths.ts';
 /** fast-import edits trees only within a commit on a branch. Reset at the end, the branch is never written. */
 const BRANCH = 'refs/assay-edit';
 
-const quote = (path: string): string => `"${path.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
+/** As git reads a quoted path or value. */
+export const quote = (path: string): string => `"${path.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
 
 function commandOf(edit: TreeEdit): Uint8Array[] {
   if ('remove' in edit) return [encodeName(`D ${quote(edit.path)}\n`)];

@@ -20,13 +20,13 @@ function makeGit(repository: Repository): GitService {
   const { git, at } = repository;
   const trees = treeOperations(repository);
   const known = { ...indexFacts(repository.commonDir), treeOf: trees.treeOf };
-  const { remember, ...treeService } = trees;
+  const { remember, encryption, ...treeService } = trees;
   const refs = refOperations(git, repository.commonDir);
   return {
     ...refs,
     ...stashOperations(git, refs.resolve),
     ...treeService,
-    ...commitOperations(git, trees),
+    ...commitOperations(repository, trees),
     checkouts: listCheckouts(repository),
     head: (checkout) => readHead(at(checkout), checkout),
     rebasing: rebasingIn,

@@ -5,6 +5,7 @@ import * as Fiber from 'effect/Fiber';
 import { describeLender, type Lender, writeBorrowedRepository } from './borrowed-repository.ts';
 import type { Answer, Cli } from './cli.ts';
 import { filesUnder, onDisk, removeAll, unlessAbsent } from './disk.ts';
+import { keyDirOf } from './filter-keys.ts';
 import { indexIn, withOwnIndex } from './own-index.ts';
 import { recordsOf } from './records.ts';
 import { type Repository, shortHash } from './repository.ts';
@@ -100,11 +101,12 @@ export const mirror = (repository: Repository, target: Mirror): Answer<string[]>
   Effect.gen(function* () {
     const { source, folder, tree, head, cache } = target;
     yield* onDisk('write', folder, () => makeFolder(folder));
+    const keyDir = source.gitDir === repository.commonDir ? keyDirOf(repository) : source.gitDir;
     const git = repository
-      .over(source.gitDir, folder)
+      .over(keyDir, folder)
       .with({ settings: { 'core.fileMode': 'true', 'core.symlinks': 'true' } });
     // A fiber of its own: a failed attempt interrupts its wait, which `Effect.cached` would hand to the next attempt.
-    const described = Fiber.join(yield* Effect.fork(describeLender(git, source.gitDir, tree.length === 64)));
+    const described = Fiber.join(yield* Effect.fork(describeLender(git, source.gitDir, keyDir, tree.length === 64)));
     const mustRewriteAll = Effect.flatMap(described, (lender) => conversionsChanged(git, target, lender));
     const others = yield* withOwnIndex(git, cache, (own) => syncFiles(own, target, mustRewriteAll));
     const lender = yield* described;

@@ -45,14 +45,20 @@ function parseBatch(output: Buffer, names: ReadonlyArray<string>): Array<GitObje
   });
 }
 
-/** The object at each path of a tree, through one process. The empty path is the tree itself. */
-export function objectsAt(git: Cli, treeId: string, paths: ReadonlyArray<string>): Answer<Array<GitObject | null>> {
-  if (paths.length === 0) return Effect.succeed([]);
-  const names = paths.map((path) => `${treeId}:${path === '' || isTreePath(path) ? path : '.git'}`);
+/** The object of each name or ID, through one process. */
+export function objectsNamed(git: Cli, names: ReadonlyArray<string>): Answer<Array<GitObject | null>> {
+  if (names.length === 0) return Effect.succeed([]);
   return Effect.map(git.run(['cat-file', '--batch', '--buffer', '-z'], { input: asInput(names) }), ({ stdout }) =>
     parseBatch(stdout, names),
   );
 }
+
+/** The object at each path of a tree. The empty path is the tree itself. */
+export const objectsAt = (git: Cli, treeId: string, paths: ReadonlyArray<string>): Answer<Array<GitObject | null>> =>
+  objectsNamed(
+    git,
+    paths.map((path) => `${treeId}:${path === '' || isTreePath(path) ? path : '.git'}`),
+  );
 
 /** A blob's ID is the hash of its size and its bytes, so git need not hand the bytes over. */
 export const areStartsOf = (git: Cli, tree: string, paths: ReadonlyArray<string>, file: string): Answer<boolean> =>

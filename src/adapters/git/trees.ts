@@ -1,10 +1,12 @@
 import { isUtf8 } from 'node:buffer';
 import { join } from 'node:path';
 import * as Effect from 'effect/Effect';
-import { type Change, joinPath, type TreeEdit, type TreeEntry } from '../../core/tree.ts';
+import { type Change, joinPath, pathsOf, type TreeEdit, type TreeEntry } from '../../core/tree.ts';
 import type { GitService } from '../../services/git.ts';
 import type { Answer, Cli } from './cli.ts';
-import { editTree } from './edit.ts';
+import { editTree, quote } from './edit.ts';
+import { type Encryption, encryptionOf, isCiphertext } from './encryption.ts';
+import { withScratch } from './filters.ts';
 import { keep, memory } from './memory.ts';
 import { areStartsOf, entriesOf, isLoose, objectsAt, treeOfLoose } from './objects.ts';
 import { withinAny } from './paths.ts';
@@ -12,7 +14,11 @@ import { byPath, changesOf, FULL_ID, RAW_DIFF, recordsOf, treeEntryOf } from './
 import type { Repository } from './repository.ts';
 
 export interface Trees
-  extends Pick<GitService, 'treeOf' | 'files' | 'children' | 'read' | 'areStartsOf' | 'edit' | 'changes' | 'diff'> {
+  extends Pick<
+    GitService,
+    'treeOf' | 'files' | 'children' | 'read' | 'areStartsOf' | 'edit' | 'changes' | 'diff' | 'encrypted'
+  > {
+  readonly encryption: Encryption;
   /** Saves a later `treeOf` its process. */
   readonly remember: (id: string, treeId: string) => void;
 }
@@ -37,13 +43,24 @@ export const listChanges = (git: Cli, from: string, to: string): Answer<Change[]
         changesOf(recordsOf(stdout)).sort(byPath),
       );
 
+const patch = (git: Cli, from: string, to: string): Answer<string> =>
+  Effect.gen(function* () {
+    const args = [...DIFF_TREE, ...PATCH, from, to, '--'];
+    const { stdout } = yield* git.run(args);
+    if (isUtf8(stdout) || (yield* listChanges(git, from, to)).every(({ path }) => path.isWellFormed()))
+      return stdout.toString();
+    // Text has no room for a name that is not UTF-8, unless git spells its bytes out.
+    return (yield* git.with({ settings: { 'core.quotePath': 'true' } }).run(args)).stdout.toString();
+  });
+
 /** Removals go first, or one of a file would take away the folder that has replaced it. */
 const editsOf = (changes: ReadonlyArray<Change>): TreeEdit[] => [
   ...changes.flatMap(({ path, after }): TreeEdit[] => (after ? [] : [{ path, remove: true }])),
   ...changes.flatMap(({ after }) => after ?? []),
 ];
 
-export function treeOperations({ git, over, commonDir }: Repository): Trees {
+export function treeOperations(repository: Repository): Trees {
+  const { git, over, commonDir } = repository;
   const treeIds = new Map<string, string>();
   const listings = memory<ReadonlyArray<TreeEntry>>(KEPT_LISTINGS);
   const folderListings = memory<ReadonlyArray<TreeEntry>>(KEPT_ANSWERS);
@@ -71,10 +88,14 @@ export function treeOperations({ git, over, commonDir }: Repository): Trees {
       return treeId;
     });
 
+  const files: Trees['files'] = (tree) =>
+    Effect.flatMap(treeOf(tree), (treeId) => listings(treeId, listFiles(git, treeId)));
+  const encryption = encryptionOf(repository, files);
+
   const edit: Trees['edit'] = (tree, edits) =>
     treeOf(tree).pipe(
       Effect.flatMap((treeId) => {
-        const edited = editTree(git, treeId, edits);
+        const edited = Effect.flatMap(encryption.encrypt(treeId, edits), (stored) => editTree(git, treeId, stored));
         return edits.every((each) => 'remove' in each) ? removals([treeId, edits], edited) : edited;
       }),
       Effect.tap((edited) => remember(edited, edited)),
@@ -83,13 +104,44 @@ export function treeOperations({ git, over, commonDir }: Repository): Trees {
   const changes: Trees['changes'] = (from, to) =>
     Effect.flatMap(Effect.all([treeOf(from), treeOf(to)]), (ids) => comparisons(ids, listChanges(plain, ...ids)));
 
+  /** Of those among the paths that are encrypted, and have a key. */
+  const plainTexts = (treeId: string, paths: ReadonlyArray<string>): Answer<ReadonlyMap<string, Buffer>> =>
+    Effect.gen(function* () {
+      const wanted = new Set(paths);
+      const entries = (wanted.size ? yield* encryption.entriesOf(treeId) : []).filter(({ path }) => wanted.has(path));
+      const texts = yield* encryption.decrypt(treeId, entries);
+      return new Map(entries.flatMap(({ path }, at) => (texts[at] ? [[path, texts[at]]] : [])));
+    });
+
+  /** The objects that hold plain text are written outside the repository. */
+  const decryptedPatch = (from: string, to: string): Answer<string> =>
+    withScratch(repository, (objects) =>
+      Effect.gen(function* () {
+        const alternate = quote(join(commonDir, 'objects'));
+        const aside = plain.with({
+          env: { GIT_OBJECT_DIRECTORY: objects, GIT_ALTERNATE_OBJECT_DIRECTORIES: alternate },
+        });
+        const changed = yield* changes(from, to);
+        const decrypted = (treeId: string, side: 'before' | 'after'): Answer<string> =>
+          Effect.gen(function* () {
+            const texts = yield* plainTexts(treeId, pathsOf(changed));
+            const edits = changed.flatMap(({ path, [side]: entry }) => {
+              const content = texts.get(path);
+              return content ? [{ path, content, executable: entry?.mode === '100755' }] : [];
+            });
+            return yield* editTree(aside, treeId, edits);
+          });
+        return yield* patch(aside, yield* decrypted(from, 'before'), yield* decrypted(to, 'after'));
+      }),
+    );
+
   return {
     remember,
+    encryption,
+    files,
     treeOf,
     edit,
     changes,
-
-    files: (tree) => Effect.flatMap(treeOf(tree), (treeId) => listings(treeId, listFiles(git, treeId))),
 
     children: (tree, folders) =>
       Effect.gen(function* () {
@@ -106,14 +158,21 @@ export function treeOperations({ git, over, commonDir }: Repository): Trees {
       }),
 
     read: (tree, paths) =>
-      treeOf(tree).pipe(
-        Effect.flatMap((treeId) => objectsAt(git, treeId, paths)),
-        Effect.map((objects) => objects.map((found) => (found?.type === 'blob' ? found.body.toString() : null))),
-      ),
+      Effect.gen(function* () {
+        const treeId = yield* treeOf(tree);
+        const blobs = (yield* objectsAt(git, treeId, paths)).map((found) =>
+          found?.type === 'blob' ? found.body : null,
+        );
+        const unreadable = paths.filter((_, at) => blobs[at] && isCiphertext(blobs[at]));
+        const texts = yield* plainTexts(treeId, unreadable);
+        return paths.map((path, at) => (texts.get(path) ?? blobs[at])?.toString() ?? null);
+      }),
+
+    encrypted: (tree) => Effect.map(Effect.flatMap(treeOf(tree), encryption.entriesOf), pathsOf),
 
     areStartsOf: (tree, paths, file) => areStartsOf(git, tree, paths, file),
 
-    diff: (from, to, paths) =>
+    diff: (from, to, paths, { decrypt = false } = {}) =>
       Effect.gen(function* () {
         let target = yield* treeOf(to);
         // diff-tree takes paths only as arguments, which have a limit. A tree with just their changes has none.
@@ -121,12 +180,10 @@ export function treeOperations({ git, over, commonDir }: Repository): Trees {
           const isWanted = withinAny(paths);
           target = yield* edit(from, editsOf((yield* changes(from, to)).filter(({ path }) => isWanted(path))));
         }
-        const args = [...DIFF_TREE, ...PATCH, yield* treeOf(from), target, '--'];
-        const { stdout } = yield* plain.run(args);
-        if (isUtf8(stdout) || (yield* changes(from, target)).every(({ path }) => path.isWellFormed()))
-          return stdout.toString();
-        // Text has no room for a name that is not UTF-8, unless git spells its bytes out.
-        return (yield* plain.with({ settings: { 'core.quotePath': 'true' } }).run(args)).stdout.toString();
+        const ends = [yield* treeOf(from), target] as const;
+        return yield* decrypt && (yield* encryption.isPossible(target))
+          ? decryptedPatch(...ends)
+          : patch(plain, ...ends);
       }),
   };
 }

@@ -6,7 +6,9 @@ import { isWithin } from '../../core/tree.ts';
 import type { Checkout } from '../../services/git.ts';
 import { type Answer, type Cli, pause } from './cli.ts';
 import { onDisk, realPathOf, removeAll, unlessAbsent } from './disk.ts';
+import { addOnsIn, filterNames, keyDirOf, linkAddOns } from './filter-keys.ts';
 import { branchOf, readHead } from './head.ts';
+import { gitDirOf } from './lock-paths.ts';
 import { soleCheckoutBranch, worktreesStamp } from './loose-refs.ts';
 import { mirrorSubmodule } from './mirror.ts';
 import { recordsOf } from './records.ts';
@@ -21,6 +23,7 @@ interface Worktree extends Checkout {
   readonly isUnfinished: boolean;
 }
 
+const UNFINISHED = 'initializing';
 const FINISH_POLLS = 20;
 const POLL_DELAY_MS = 100;
 
@@ -42,7 +45,7 @@ const askGit = (repository: Repository): Answer<Worktree[]> =>
           branch: branchOf(field('branch')),
           isMain: position === 0,
           isBare: fields.includes('bare'),
-          isUnfinished: field('locked') === 'initializing',
+          isUnfinished: field('locked') === UNFINISHED,
         };
       }),
   );
@@ -129,8 +132,29 @@ const createWorktree = (repository: Repository, path: string, branch: string): A
       }
     });
     // Otherwise it would inherit a sparse checkout's gaps.
-    const git = repository.git.with({ settings: { 'core.sparseCheckout': 'false' } });
-    yield* git.mutate(['worktree', 'add', '--quiet', '--', path, branch]);
+    const settings = { 'core.sparseCheckout': 'false' };
+    const git = repository.git.with({ settings });
+    const keyDir = keyDirOf(repository);
+    const addOns = yield* onDisk('list', keyDir, () => addOnsIn(keyDir));
+    if (addOns.length === 0 || (yield* filterNames(git)).length === 0) {
+      return yield* Effect.asVoid(git.mutate(['worktree', 'add', '--quiet', '--', path, branch]));
+    }
+    // The keys must be there before the files. Until those are, it bears git's own mark of an unfinished worktree.
+    yield* git.mutate([
+      'worktree',
+      'add',
+      '--quiet',
+      '--no-checkout',
+      '--lock',
+      '--reason',
+      UNFINISHED,
+      '--',
+      path,
+      branch,
+    ]);
+    yield* onDisk('write', path, () => linkAddOns(keyDir, gitDirOf(path)));
+    yield* repository.at(path).with({ settings }).mutate(['read-tree', '--reset', '-u', 'HEAD']);
+    yield* git.mutate(['worktree', 'unlock', '--', path]);
   });
 
 export const addCheckout = (repository: Repository, given: string, branch: string): Answer<void> =>

@@ -1,0 +1,147 @@
+// Files that a filter encrypts, as those of git-crypt and transcrypt: plain text for whoever reads and edits a tree,
+// and never in a commit.
+import { createHash } from 'node:crypto';
+import { basename, join } from 'node:path';
+import * as Effect from 'effect/Effect';
+import { failure } from '../../core/errors.ts';
+import { some } from '../../core/text.ts';
+import { pathsOf, type TreeEdit, type TreeEntry } from '../../core/tree.ts';
+import type { Answer } from './cli.ts';
+import { editTree } from './edit.ts';
+import { filterNames } from './filter-keys.ts';
+import { withFilters } from './filters.ts';
+import { textOf } from './lock-paths.ts';
+import { memory } from './memory.ts';
+import { objectsNamed } from './objects.ts';
+import type { Repository } from './repository.ts';
+
+export interface Encryption {
+  /** False if no file can be encrypted here, which spares every other question. */
+  readonly isPossible: (tree: string) => Answer<boolean>;
+  /** The files of a tree that a filter has encrypted, whether or not it has the key now. */
+  readonly entriesOf: (tree: string) => Answer<ReadonlyArray<TreeEntry>>;
+  /** The plain text of these versions of a tree's files. `null` where there is no key. */
+  readonly decrypt: (tree: string, entries: ReadonlyArray<TreeEntry>) => Answer<Array<Buffer | null>>;
+  /** The same edits, with content that belongs encrypted replaced by its encrypted object. */
+  readonly encrypt: (tree: string, edits: ReadonlyArray<TreeEdit>) => Answer<ReadonlyArray<TreeEdit>>;
+  /** Fails if a commit of the tree on these parents would give away plain text. */
+  readonly requireEncrypted: (tree: string, parents: ReadonlyArray<string>) => Answer<void>;
+}
+
+/** How the output of git-crypt, OpenSSL, age, GnuPG and Ansible starts. */
+const SIGNATURE =
+  /^(\0GITCRYPT\0|Salted__|U2FsdGVk|age-encryption\.org\/|-----BEGIN (AGE ENCRYPTED FILE|PGP MESSAGE)|\$ANSIBLE_VAULT;)/;
+
+export const isCiphertext = (bytes: Buffer): boolean => SIGNATURE.test(bytes.toString('latin1', 0, 40));
+
+export const isRegular = ({ mode }: TreeEntry): boolean => mode.startsWith('100');
+
+/** Shorter files, such as `{}`, are often the same by chance. */
+const DISTINCT_BYTES = 16;
+const KEPT_TREES = 16;
+
+const blobId = (bytes: Buffer, idLength: number): string =>
+  createHash(idLength === 40 ? 'sha1' : 'sha256')
+    .update(`blob ${bytes.length}\0`)
+    .update(bytes)
+    .digest('hex');
+
+export function encryptionOf(
+  repository: Repository,
+  filesOf: (tree: string) => Answer<ReadonlyArray<TreeEntry>>,
+): Encryption {
+  const { git, commonDir } = repository;
+  const possibilities = memory<boolean>(1);
+  const listings = memory<ReadonlyArray<TreeEntry>>(KEPT_TREES);
+  const plainTexts = memory<Array<Buffer | null>>(KEPT_TREES);
+  /** Setting a filter up, locking and unlocking all change it. */
+  const configuration = (): string => textOf(join(commonDir, 'config'));
+
+  const blobsOf = (ids: ReadonlyArray<string>): Answer<Buffer[]> =>
+    Effect.map(objectsNamed(git, ids), (objects) => objects.map((found) => found?.body ?? Buffer.alloc(0)));
+
+  // A locked repository has the attributes and no filter.
+  const hasAttributes = (tree: string): Answer<boolean> =>
+    git
+      .with({ env: { GIT_LITERAL_PATHSPECS: '0' } })
+      .text(['grep', '-h', '--no-color', '-F', 'filter=', tree, '--', ':(glob)**/.gitattributes'], { accept: [1] })
+      .pipe(Effect.map((lines) => /filter=(?!lfs\b)/.test(lines)));
+
+  const isPossible: Encryption['isPossible'] = (tree) =>
+    Effect.suspend(() => {
+      const text = configuration();
+      return /^\[filter "(?!lfs")/m.test(text) ? Effect.succeed(true) : possibilities(text, hasAttributes(tree));
+    });
+
+  const findEncrypted = (tree: string): Answer<ReadonlyArray<TreeEntry>> =>
+    Effect.gen(function* () {
+      const files = (yield* filesOf(tree)).filter(isRegular);
+      const names = yield* withFilters(repository, tree, ({ namesOf }) => namesOf(pathsOf(files)));
+      const filtered = files.filter(({ path }) => names.has(path));
+      const areEncrypted = (yield* blobsOf(filtered.map(({ id }) => id))).map(isCiphertext);
+      return filtered.filter((_, at) => areEncrypted[at]);
+    });
+
+  const entriesOf: Encryption['entriesOf'] = (tree) =>
+    Effect.flatMap(isPossible(tree), (may) => (may ? listings(tree, findEncrypted(tree)) : Effect.succeed([])));
+
+  const decrypt: Encryption['decrypt'] = (tree, entries) =>
+    Effect.suspend(() => {
+      if (entries.length === 0) return Effect.succeed([]);
+      const smudged = withFilters(repository, tree, ({ smudge }) => smudge(entries));
+      const ask = Effect.map(smudged, (texts) => texts.map((text) => (isCiphertext(text) ? null : text)));
+      return plainTexts([configuration(), entries], ask);
+    });
+
+  const encrypt: Encryption['encrypt'] = (tree, edits) =>
+    Effect.gen(function* () {
+      const isRule = ({ path }: TreeEdit): boolean => basename(path) === '.gitattributes';
+      const contents = edits.flatMap((edit) => ('content' in edit && !isRule(edit) ? [edit] : []));
+      if (contents.length === 0 || !(yield* isPossible(tree))) return edits;
+      const ruled = yield* editTree(git, tree, edits.filter(isRule));
+      const ids = yield* withFilters(repository, ruled, ({ namesOf, clean }) =>
+        Effect.flatMap(namesOf(pathsOf(contents)), (names) => clean(contents.filter(({ path }) => names.has(path)))),
+      );
+      const areEncrypted = (yield* blobsOf([...ids.values()])).map(isCiphertext);
+      const encrypted = new Map([...ids].filter((_, at) => areEncrypted[at]));
+      return edits.map((edit): TreeEdit => {
+        const id = encrypted.get(edit.path);
+        return id && 'content' in edit ? { path: edit.path, mode: edit.executable ? '100755' : '100644', id } : edit;
+      });
+    });
+
+  /** Files that lost their filter, were written while it had no key, or are an encrypted file under another name. */
+  const findExposed = (tree: string, parents: ReadonlyArray<string>, first: string): Answer<ReadonlyArray<string>> =>
+    Effect.gen(function* () {
+      const known = new Set((yield* Effect.forEach(parents, filesOf)).flat().map(({ id }) => id));
+      const fresh = (yield* filesOf(tree)).filter((entry) => isRegular(entry) && !known.has(entry.id));
+      if (fresh.length === 0) return [];
+      const encrypted = yield* entriesOf(first);
+      const wasEncrypted = new Set(pathsOf(encrypted));
+      const plainIds = (yield* decrypt(first, encrypted)).flatMap((text) =>
+        text && text.length >= DISTINCT_BYTES ? [blobId(text, tree.length)] : [],
+      );
+      const names = yield* withFilters(repository, tree, ({ namesOf }) => namesOf(pathsOf(fresh)));
+      const working = names.size ? yield* filterNames(git) : [];
+      const isLocked = (name = ''): boolean => name.includes('crypt') && !working.includes(name);
+      const suspects = fresh.filter(
+        ({ path, id }) => wasEncrypted.has(path) || isLocked(names.get(path)) || plainIds.includes(id),
+      );
+      const arePlain = (yield* blobsOf(suspects.map(({ id }) => id))).map((blob) => blob.length && !isCiphertext(blob));
+      return pathsOf(suspects.filter((_, at) => arePlain[at]));
+    });
+
+  const requireEncrypted: Encryption['requireEncrypted'] = (tree, parents) =>
+    Effect.gen(function* () {
+      const [first] = parents;
+      const exposed = first && (yield* isPossible(first)) ? yield* findExposed(tree, parents, first) : [];
+      if (exposed.length === 0) return;
+      return yield* failure(
+        'guard_failed',
+        `A commit would hold as plain text what this repository encrypts: ${some(exposed)}. None was made.`,
+        'Unlock the repository, give these files their filter in `.gitattributes`, or undo the change to them. Then run the command again. To stop encrypting a file, commit that on the base yourself.',
+      );
+    });
+
+  return { isPossible, entriesOf, decrypt, encrypt, requireEncrypted };
+}

@@ -1,0 +1,88 @@
+// Git applies a tree's clean and smudge filters only between an index and files, so these run in a scratch checkout.
+import * as fs from 'node:fs';
+import { dirname, join } from 'node:path';
+import * as Effect from 'effect/Effect';
+import { pathsOf, type TreeEntry } from '../../core/tree.ts';
+import { osPath } from '../filesystem/names.ts';
+import type { Answer, Cli } from './cli.ts';
+import { onDisk, removeAll } from './disk.ts';
+import { keyDirOf } from './filter-keys.ts';
+import { withOwnIndex } from './own-index.ts';
+import { asInput, indexEntryOf, putRecord, recordsOf } from './records.ts';
+import type { Repository } from './repository.ts';
+
+export interface Content {
+  readonly path: string;
+  readonly content: string | Uint8Array;
+}
+
+/** The filters of one tree, as its `.gitattributes` choose them. */
+export interface Filters {
+  /** The name of the filter for each of these paths that has one, apart from LFS. */
+  readonly namesOf: (paths: ReadonlyArray<string>) => Answer<ReadonlyMap<string, string>>;
+  /** What each file would hold on disk. It need not be the tree's version. */
+  readonly smudge: (entries: ReadonlyArray<TreeEntry>) => Answer<Buffer[]>;
+  /** Stores each content as `git add` would, and gives the ID for each path. */
+  readonly clean: (contents: ReadonlyArray<Content>) => Answer<ReadonlyMap<string, string>>;
+}
+
+const NO_FILTER = ['unspecified', 'unset', 'set', 'lfs'];
+
+function filtersAt(git: Cli, folder: string): Filters {
+  const feed = (args: ReadonlyArray<string>, records: ReadonlyArray<string>): Answer<string[]> =>
+    records.length === 0
+      ? Effect.succeed([])
+      : Effect.map(git.run(args, { input: asInput(records) }), ({ stdout }) => recordsOf(stdout));
+  return {
+    namesOf: (paths) =>
+      Effect.map(feed(['check-attr', '--cached', '-z', '--stdin', 'filter'], paths), (fields) => {
+        const named = paths.map((path, at) => [path, fields[3 * at + 2] ?? 'unset'] as const);
+        return new Map(named.filter(([, name]) => !NO_FILTER.includes(name)));
+      }),
+
+    smudge: (entries) =>
+      Effect.gen(function* () {
+        yield* feed(['update-index', '-z', '--index-info'], entries.map(putRecord));
+        yield* feed(['checkout-index', '--force', '-z', '--stdin'], pathsOf(entries));
+        return yield* onDisk('read', folder, () =>
+          entries.map(({ path }) => fs.readFileSync(osPath(join(folder, path)))),
+        );
+      }),
+
+    clean: (contents) =>
+      Effect.gen(function* () {
+        if (contents.length === 0) return new Map();
+        yield* onDisk('write', folder, () => {
+          for (const { path, content } of contents) {
+            fs.mkdirSync(osPath(dirname(join(folder, path))), { recursive: true });
+            fs.writeFileSync(osPath(join(folder, path)), content);
+          }
+        });
+        yield* feed(['update-index', '--add', '--replace', '-z', '--stdin'], pathsOf(contents));
+        const entries = recordsOf((yield* git.run(['ls-files', '-z', '-t', '--stage'])).stdout).map(indexEntryOf);
+        const wanted = new Set(pathsOf(contents));
+        return new Map(entries.flatMap(({ path, id }) => (wanted.has(path) ? [[path, id]] : [])));
+      }),
+  };
+}
+
+/** A folder that is closed to other users, and is gone afterwards. */
+export const withScratch = <A>({ project }: Repository, use: (folder: string) => Answer<A>): Answer<A> =>
+  Effect.acquireUseRelease(
+    onDisk('create', project.workspace, () => {
+      fs.mkdirSync(project.workspace, { recursive: true });
+      return fs.mkdtempSync(join(project.workspace, 'scratch-'));
+    }),
+    use,
+    (folder) => Effect.ignore(removeAll(folder)),
+  );
+
+export const withFilters = <A>(repository: Repository, tree: string, use: (filters: Filters) => Answer<A>): Answer<A> =>
+  withScratch(repository, (scratch) => {
+    const folder = join(scratch, 'tree');
+    const git = repository.over(keyDirOf(repository), folder).with({ settings: { 'core.autocrlf': 'false' } });
+    return Effect.zipRight(
+      onDisk('create', folder, () => fs.mkdirSync(folder)),
+      withOwnIndex(git, scratch, (own) => Effect.zipRight(own.run(['read-tree', tree]), use(filtersAt(own, folder)))),
+    );
+  });
