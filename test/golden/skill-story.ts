@@ -1,4 +1,6 @@
 import * as Effect from 'effect/Effect';
+import { addMemory } from '../../src/engine/operations/memory-add.ts';
+import { deleteMemory } from '../../src/engine/operations/memory-delete.ts';
 import {
   admitSkillScripts,
   eraseSkills,
@@ -36,6 +38,9 @@ export async function skillStory(world, home) {
   await home.run(withdrawSkill(await propose('turn:7', 'Guess'), 'rejected', { note: 'Too narrow.' }));
   await propose('turn:8', 'Elsewhere', { project: 'repo-2' });
   await home.run(eraseSkills(({ project }) => project === 'repo-2'));
+
+  const { memory } = await home.run(addMemory('The migration passed'));
+  await home.run(deleteMemory({ id: memory.id }));
 
   await world.run(Effect.flatMap(Files, (files) => files.write('/seeds/testing/api.md', SEED)));
   await home.run(seedSkills({ source: '/seeds', activate: true }));

@@ -110,7 +110,8 @@ it('leaves no byte of a deleted memory, its copies or its traces', async () => {
     fs.writeFileSync(join(home.folder, path), lines.join('\n'));
   }
 
-  const report = { deleted: [id, copy.id, merged], remaining: [], observations: 3 };
+  const skills = { scrubbed: [], erased: [], remaining: [] };
+  const report = { deleted: [id, copy.id, merged], remaining: [], observations: 3, skills, recipes: [] };
   const before = home.bytes();
   expect([await home.run(deleteMemory({ id, dryRun: true })), home.bytes() === before]).toEqual([report, true]);
   expect(await home.run(deleteMemory({ id }))).toEqual(report);

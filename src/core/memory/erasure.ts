@@ -1,6 +1,8 @@
 import type { Observation } from '../hook/observation.ts';
 import type { Texts } from '../knowledge/collection.ts';
 import { textOf } from './collection.ts';
+import { type Claim, claimOf, departures } from './meaning.ts';
+import { sentencesOf } from './own-words.ts';
 import { isOpen, type MemoryRecord } from './state.ts';
 import { citationsOf } from './view.ts';
 
@@ -14,6 +16,12 @@ export interface Erasure {
   readonly remaining: ReadonlyArray<string>;
   /** Whether a text holds one of the deleted texts or quotes. */
   readonly isHeldBy: (text: string) => boolean;
+  /** Whether a text that was never cut holds one of them, or one of their sentences lightly reworded. */
+  readonly isSaidBy: (text: string) => boolean;
+  /** Whether a text has one of the names in them, such as a customer's or a host's. */
+  readonly isNamedBy: (text: string) => boolean;
+  /** Whether what is kept for a project, or with `null` for all, advises where the memory did. */
+  readonly reaches: (project: string | null) => boolean;
 }
 
 /** A copy may be rewrapped, escaped or in another case, so only the words are compared. */
@@ -36,6 +44,41 @@ function finderOf(secret: string): (text: string, words: string) => boolean {
   return (_, words) => {
     const last = words.lastIndexOf(stub);
     return words.includes(opening) || (last >= 0 && sought.startsWith(words.slice(last, -1)));
+  };
+}
+
+/** A rewording has this share of a sentence's words of substance. A sentence with too few is known only as it stands. */
+const REWORDING = { share: 0.75, leastWords: 3 } as const;
+
+function isReworded(claim: Claim, other: Claim): boolean {
+  const { added, reversed } = departures(claim, other);
+  return claim.size >= REWORDING.leastWords && claim.size - added - reversed >= claim.size * REWORDING.share;
+}
+
+function sayerOf(erased: ReadonlyArray<string>): Erasure['isSaidBy'] {
+  const wholes = erased.map(wordsOf).filter((words) => words.trim() !== '');
+  const claims = erased.flatMap(sentencesOf).map(claimOf);
+  return (text) => {
+    const words = wordsOf(text);
+    if (wholes.some((whole) => words.includes(whole))) return true;
+    return sentencesOf(text)
+      .map(claimOf)
+      .some((other) => claims.some((claim) => isReworded(claim, other)));
+  };
+}
+
+/** A capital that opens no sentence, or a digit, a dot or an `@` within a word. */
+const isName = (word: string, at: number): boolean =>
+  word.length >= 4 && ((at > 0 && /^\p{Lu}/u.test(word)) || /\d|\w[.@]\w/.test(word));
+
+function namerOf(erased: ReadonlyArray<string>): Erasure['isNamedBy'] {
+  const names = erased
+    .flatMap(sentencesOf)
+    .flatMap((sentence) => (sentence.match(/[\p{L}\p{N}]+(?:[.@_-][\p{L}\p{N}]+)*/gu) ?? []).filter(isName))
+    .map(wordsOf);
+  return (text) => {
+    const words = wordsOf(text);
+    return names.some((name) => words.includes(name));
   };
 }
 
@@ -63,6 +106,9 @@ export function erasureOf(target: MemoryRecord, all: ReadonlyArray<MemoryRecord>
     unquoted: others.filter((memory) => quotesOf(memory).some(isHeldBy)).map(({ id }) => id),
     remaining: others.filter(repeats).map(({ id }) => id),
     isHeldBy,
+    isSaidBy: sayerOf([...erased]),
+    isNamedBy: namerOf([...erased]),
+    reaches: (project) => project === null || target.project === null || project === target.project,
   };
 }
 

@@ -33,6 +33,12 @@ export const SKILL_EVENTS = {
   /** `rejected` is said of the candidate, and leaves a published version as it is. */
   skill_withdrawn: v1({ id: Id, as: Withdrawal, note: Note }),
   skill_rated: v1({ id: Id, outcome: SkillOutcome, origin: Origin, suppresses: Schema.Boolean }),
+  /** A deleted memory's words were taken out: versions have other texts, and these notes are gone. */
+  skill_scrubbed: v1({
+    id: Id,
+    contents: Schema.Array(Schema.Struct({ from: Hash, to: Hash })),
+    notes: Schema.Array(Hash),
+  }),
   skill_erased: v1({ id: Id }),
 } as const;
 

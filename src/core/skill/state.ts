@@ -106,6 +106,14 @@ function changeOf(skill: Skill, { type, data, at }: RecordedSkillEvent): Partial
         withdrawn: data.suppresses ? 'suppressed' : skill.withdrawn,
       };
     }
+    case 'skill_scrubbed':
+      return {
+        versions: skill.versions.map((version) => ({
+          ...version,
+          content: data.contents.find(({ from }) => from === version.content)?.to ?? version.content,
+        })),
+        notes: skill.notes.filter((note) => !data.notes.includes(note)),
+      };
     case 'skill_erased':
       return {};
   }

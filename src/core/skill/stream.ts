@@ -19,6 +19,8 @@ export function skillHappening({ type, data }: SkillEvent): string {
       return `${data.as === 'rejected' ? 'Its candidate' : 'The skill'} ${data.as}.`;
     case 'skill_rated':
       return `Rated ${data.outcome}${data.suppresses ? ', and suppressed for repeated failure' : ''}.`;
+    case 'skill_scrubbed':
+      return 'The words of a deleted memory taken out.';
     case 'skill_erased':
       return 'Erased.';
   }

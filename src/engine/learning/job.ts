@@ -35,7 +35,7 @@ export const lesson = (origin: string, outcome: Lesson['outcome'], ...notes: Rea
   notes,
 });
 
-const decodeProposal = Schema.decodeUnknownOption(Schema.parseJson(Proposal));
+export const decodeProposal = Schema.decodeUnknownOption(Schema.parseJson(Proposal));
 
 const finish = (result: Lesson & Finish): Program<Lesson> => {
   const { origin, outcome, skill } = result;
@@ -94,18 +94,24 @@ const learnAfresh = (episode: Episode, inBackground: boolean): Program<Lesson> =
     return yield* publish(origin, proposal, notes);
   });
 
-/** One job runs at a time, and looks at the ledger only once it is its turn. The lock dies with its holder. */
-const job = (origin: string, otherwise: Program<Lesson>): Program<Lesson> =>
+/** Waits for the job that is running, and keeps others out. The lock dies with its holder. */
+export const betweenJobs = <A>(program: Program<A>): Program<A> =>
   Effect.gen(function* () {
     const { prepare, lock } = yield* requireKnowledge;
     yield* prepare;
     yield* lock.hold('learning', 'learning a skill', LOCK_WAIT_MS);
+    return yield* program;
+  }).pipe(Effect.scoped);
+
+/** A job looks at the ledger only once it is its turn. */
+const job = (origin: string, otherwise: Program<Lesson>): Program<Lesson> =>
+  Effect.gen(function* () {
     const { state, text } = yield* readCollection(LEARNING);
     const finished = state.finished.get(origin);
     if (finished) return { ...lesson(origin, 'done_before'), skill: finished.skill };
     const waiting = decodeProposal(text(state.drafted.get(origin) ?? ''));
     return yield* Option.isSome(waiting) ? publish(origin, waiting.value, []) : otherwise;
-  }).pipe(Effect.scoped);
+  }).pipe(betweenJobs);
 
 export const learnFrom = (episode: Episode, inBackground: boolean): Program<Lesson> =>
   job(episode.origin, learnAfresh(episode, inBackground));

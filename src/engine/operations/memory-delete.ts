@@ -5,12 +5,13 @@ import { type Erasure, erasureOf, scrub } from '../../core/memory/erasure.ts';
 import type { MemoryEvent } from '../../core/memory/events.ts';
 import { observationsIn } from '../../core/trace/record.ts';
 import { changeCollection, readCollection } from '../knowledge/collection.ts';
+import { type ErasedFromLearned, eraseFromLearned } from '../memory/erase-learned.ts';
 import { findMemory, type HeldMemories, type MemoryTarget } from '../memory/store.ts';
 import type { Program } from '../program.ts';
 import { type Rewrite, rewriteObservations } from '../traces/rewrite.ts';
 import { readStore, recordsIn, type StoredFile } from '../traces/store.ts';
 
-export interface DeletedMemory {
+export interface DeletedMemory extends ErasedFromLearned {
   /** The memory, then those that were merged into it or were retired copies of it. */
   readonly deleted: ReadonlyArray<string>;
   /** Other memories that hold the same words in their own right, and stay. */
@@ -38,24 +39,26 @@ function scrubbing(files: ReadonlyArray<StoredFile>, erasure: Erasure): Rewrite<
   };
 }
 
-/** Erases a memory's text and quotes from the texts, the index and the traces. The ledger keeps only their hashes. */
+/** Erases a memory's text and quotes from all that is learned, and from the traces. The ledger keeps only hashes. */
 export const deleteMemory = (request: MemoryTarget & { readonly dryRun?: boolean }): Program<DeletedMemory> =>
   Effect.gen(function* () {
     const planned = yield* erasureIn(yield* readCollection(MEMORIES), request);
     if (request.dryRun) {
       const { report } = scrubbing(yield* readStore(), planned);
-      return { deleted: planned.ids, remaining: planned.remaining, observations: report };
+      const learned = yield* eraseFromLearned(planned, true);
+      return { deleted: planned.ids, remaining: planned.remaining, observations: report, ...learned };
     }
-    // Traces go first. Until the event is written the text is known, so a delete that was killed can be run again.
+    // The memory goes last. Until then its text is known, so a delete that was killed can be run again.
     const observations = yield* rewriteObservations('deleting a memory', (files) =>
       Effect.succeed(scrubbing(files, planned)),
     );
+    const learned = yield* eraseFromLearned(planned, false);
     const { result } = yield* changeCollection(
       MEMORIES,
       (draft) =>
         Effect.map(erasureIn(draft, request), ({ ids, unquoted, remaining }) => ({
           events: [{ type: 'memories_deleted', data: { ids, unquoted } } satisfies MemoryEvent],
-          result: { deleted: ids, remaining, observations },
+          result: { deleted: ids, remaining, observations, ...learned },
         })),
       { sweep: true },
     );

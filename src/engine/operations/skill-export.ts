@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import * as Effect from 'effect/Effect';
 import { failure } from '../../core/errors.ts';
-import { contentOf, SKILLS } from '../../core/skill/collection.ts';
+import { contentOf, type HeldSkills, SKILLS } from '../../core/skill/collection.ts';
 import type { SkillKind } from '../../core/skill/events.ts';
 import { skillFiles, slugOf } from '../../core/skill/skill-md.ts';
 import { isActive } from '../../core/skill/state.ts';
@@ -31,13 +31,28 @@ export interface SkillExportOptions {
   readonly dryRun?: boolean;
 }
 
+/** Whether the folder that was exported for a skill must go. */
+function isOutdated({ events, state, text }: HeldSkills, name: string, id: string, kind?: SkillKind): boolean {
+  const skill = state.byId.get(id);
+  const history = events.filter(({ data }) => data.id === id);
+  // A skill that this ledger never had is somebody else's export.
+  if (!skill) return history.length > 0;
+  if (kind && skill.kind !== kind) return false;
+  const slug = slugOf(contentOf(skill, text)?.name ?? '') || id;
+  // The folder's name may be words that have been deleted since.
+  const isRenamed = history.some(({ type }) => type === 'skill_scrubbed') && name !== slug && name !== `${slug}-${id}`;
+  return !isActive(skill) || isRenamed;
+}
+
 /** Writes the user's and this project's active skills under an absolute path, and takes back those now out of use. */
 export const exportSkills = (
   folder: string,
   { kind, dryRun = false }: SkillExportOptions = {},
 ): Program<{ readonly folder: string; readonly skills: ReadonlyArray<ExportedSkill> }> =>
   Effect.gen(function* () {
-    const [files, { project }, { state, text }] = [yield* Files, yield* requireHome, yield* readCollection(SKILLS)];
+    const [files, { project }] = [yield* Files, yield* requireHome];
+    const held = yield* readCollection(SKILLS);
+    const { state, text } = held;
     const info = yield* refuseLinkedPath(folder);
     if (info && info.kind !== 'folder')
       return yield* failure('invalid_input', `${folder} is a file.`, 'Name a folder.');
@@ -50,8 +65,7 @@ export const exportSkills = (
 
     const [skills, freed] = [[] as ExportedSkill[], new Set<string>()];
     for (const [name, id] of holders) {
-      const skill = state.byId.get(id);
-      if (!skill || isActive(skill) || (kind && skill.kind !== kind)) continue;
+      if (!isOutdated(held, name, id, kind)) continue;
       const { obstacle } = yield* inspectExported(join(folder, name));
       skills.push({ id, name, outcome: obstacle ?? 'removed' });
       if (obstacle) continue;

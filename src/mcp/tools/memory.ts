@@ -87,7 +87,7 @@ export const MEMORY_TOOLS: ReadonlyArray<Tool> = [
   tool({
     name: 'assay_memory_delete',
     title: 'Delete a memory',
-    description: 'Erases a memory and its quotes from the disk.',
+    description: 'Erases a memory and its quotes from the disk, learned skills included. Exported copies stay.',
     group: 'admin',
     risk: 'deletes',
     input: { ...ONE, dry_run: DRY_RUN },
