@@ -4,9 +4,9 @@ import { parseTable } from '../core/hook/payload.ts';
 import { spoolFolder } from '../core/hook/places.ts';
 import { type Keeper, keeperOf } from '../core/hook/privacy.ts';
 import { plain } from '../core/plain.ts';
-import { secretsAmong } from '../core/redact.ts';
 import { jsonFilesIn, readText, writeJson } from './disk.ts';
 import { keyedHash } from './hash.ts';
+import { secretsAround } from './secrets.ts';
 import { aside, type Visit } from './visit.ts';
 
 interface LastTurn {
@@ -36,8 +36,9 @@ function readLastTurn(folder: string): LastTurn {
   return { observations: observations.reverse(), backlog: unread.length };
 }
 
-function openSpool({ payload, place, home, repository, settings, env, log }: Visit): Spool {
-  const keep = keeperOf(settings, keyedHash(home), secretsAmong(env));
+function openSpool(visit: Visit): Spool {
+  const { payload, place, home, repository, settings, log } = visit;
+  const keep = keeperOf(settings, keyedHash(home), secretsAround(visit));
   const sessionId = keep.label(payload.sessionId);
   const folder = join(home, spoolFolder(sessionId));
   let raw = keep.raw(payload.fields);

@@ -71,3 +71,15 @@ it('logs a line of JSON for each observation, and only when asked', (test) => {
   agent.ran('echo \x1b[2Ja\nb');
   expect(agent.logged.map((line) => JSON.parse(line))).toEqual(agent.spooled());
 });
+
+it("keeps no value of the project's .env files, but those of an example", (test) => {
+  const repo = bareProject(test, {
+    'repo/.env': 'DB_PW=quillfeather\nREGION=northern\n',
+    'repo/.env.example': 'DB_PW=teakettle\n',
+    'repo/api/.env.local': 'API_TOKEN=marmalade\n',
+  });
+  const agent = session(repo, { cwd: `${repo.root}/api` });
+  agent.prompt('Log in to northern with quillfeather, and not teakettle');
+  agent.ran('./login marmalade');
+  expect(agent.stored().match(/northern|quillfeather|teakettle|marmalade/g)).toEqual(['northern', 'teakettle']);
+});

@@ -1,5 +1,6 @@
 import type { Run } from '../shell/invocation.ts';
 import { nameOf } from '../shell/launchers.ts';
+import { isAmong } from '../turn/launchers.ts';
 import { type Denial, shown } from './denial.ts';
 
 /** Programs, and the arguments with which they drop or empty a database. Each word has a space on either side. */
@@ -52,8 +53,6 @@ const WIPING_SQL =
   /^(?:drop (?:database|schema|table|keyspace|owned) |truncate [^(]|delete from [^ ]+(?: where (?:true|1|1 ?= ?1))?$)/i;
 
 const WIPING_MONGO = /\.(?:dropDatabase\(|drop\(|(?:deleteMany|remove)\( ?(?:\{ ?\})? ?\))/;
-
-const isAmong = (names: string, name: string): boolean => ` ${names} `.includes(` ${name} `);
 
 /** Each argument may be the statements, alone or joined to its option. */
 function wipesBySql({ words, input }: Run): boolean {
