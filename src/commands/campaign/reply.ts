@@ -4,7 +4,7 @@ import { type Issue, issue } from '../../core/issue.ts';
 import { oneLine, some } from '../../core/text.ts';
 import type { Reply } from '../cli/command.ts';
 
-/** A red baseline, and what the plan wrongly called done. */
+/** What the plan says to no effect, a red baseline, and what the plan wrongly called done. */
 function warningsOf(campaign: Campaign): ReadonlyArray<Issue> {
   const red = (campaign.baseline?.failures ?? []).map(({ command, error_summary }) =>
     issue(
@@ -17,7 +17,10 @@ function warningsOf(campaign: Campaign): ReadonlyArray<Issue> {
     .filter(({ spec, lastFailure, started }) => spec.status === 'done' && lastFailure && !started)
     .map(({ spec }) => spec.id);
   const message = `Marked done in the plan, but not verified, and so pending: ${some(refuted)}.`;
+  const hint = `If that matters, run \`assay campaign reset --name ${campaign.name}\`, mend the plan and begin again.`;
+  const unread = featuresOf(campaign).some(({ started }) => started) ? [] : campaign.unread;
   return [
+    ...unread.map((said, at) => issue('invalid_input', said, at === unread.length - 1 ? hint : '')),
     ...(featuresOf(campaign, 'done').some(({ started }) => started) ? [] : red),
     ...(refuted.length ? [issue('validation_failed', message, 'See `assay campaign summary`.')] : []),
   ];

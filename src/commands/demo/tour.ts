@@ -2,8 +2,8 @@ import * as Effect from 'effect/Effect';
 import { type AssayError, errorOf } from '../../core/errors.ts';
 import { isPreamble, narrate } from '../../core/work/narrate.ts';
 import { toneOf } from '../../core/work/tone.ts';
+import { landWork } from '../../engine/operations/campaign-merge.ts';
 import { createWork } from '../../engine/operations/create.ts';
-import { mergeWork } from '../../engine/operations/merge.ts';
 import { runWork } from '../../engine/operations/run.ts';
 import { Observer, type Progress } from '../../engine/progress.ts';
 import type { Frame, Reply } from '../cli/command.ts';
@@ -53,7 +53,7 @@ export const tour: Effect.Effect<Reply, AssayError, Frame> = Effect.gen(function
     if (outcome.issues.length) return yield* errorOf(outcome.issues);
     yield* out(`\n${renderEvidence(paint, outcome)}`);
     yield* step(`branch merge --work-id ${WORK}`);
-    return yield* mergeWork(WORK);
+    return yield* landWork(WORK);
   }).pipe(Effect.provideService(Observer, show), Effect.provide(services));
 
   const places = [

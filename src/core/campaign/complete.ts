@@ -13,6 +13,8 @@ import type { FeatureSpec, Plan, ReviewPolicy } from './plan.ts';
 import { proposePolicy } from './proposals.ts';
 import { readVerification } from './verification.ts';
 
+const MOST_UNREAD = 50;
+
 const unique = <A>(values: ReadonlyArray<A>): ReadonlyArray<A> => [...new Set(values)];
 
 /** The values of one feature, or of the plan itself. What cannot be read goes to `issues`. */
@@ -123,6 +125,7 @@ export function completePlan(
       priority,
       dependencies: unique(dependencies.flatMap(idsIn)),
     })),
+    ...(written.unread.length > 0 && { unread: written.unread.slice(0, MOST_UNREAD) }),
   };
   return { plan, issues };
 }

@@ -1,6 +1,7 @@
 import { LIMITS } from '../documents/limits.ts';
 import { bare } from '../documents/markdown/inline.ts';
 import { duration, type ValueKind, valueKind } from '../documents/settings.ts';
+import { misspelt } from '../documents/spelling.ts';
 import { claimedIn, pathInside } from './paths.ts';
 import type { FeatureStatus, ReviewPolicy } from './plan.ts';
 import { isOnlyCode, spansIn } from './spans.ts';
@@ -49,6 +50,30 @@ function vocabulary<Field extends string>(keys: Record<Field, string>): (key: st
 export const featureField = vocabulary(FEATURE_KEYS);
 export const planField = vocabulary(PLAN_KEYS);
 
+/** Near a key as they are, these are words in their own right. */
+const OTHER_WORDS =
+  /^(?:comments?|dependents?|review(?:ed|ers?|s)|stages?|stats|states|score|block(?:ed|s)|(?:valida?t|verifi)(?:ed|or|er)|patch|filed|manually|expect)$/;
+
+function slips<Field extends string>(keys: Record<Field, string>): (key: string) => string | undefined {
+  const known = new Map(
+    Object.values<string>(keys).flatMap((all) => all.split(' ').map((key) => [squeezed(key), key])),
+  );
+  return (key) => {
+    const typed = squeezed(key);
+    if (typed.length < 4 || known.has(typed) || OTHER_WORDS.test(typed)) return undefined;
+    const alike = [...known.keys()].filter((word) => word.length > 3 && word[0] === typed[0]);
+    return known.get(misspelt(typed, alike) ?? '');
+  };
+}
+
+/** The key that another is a misspelling of. */
+export const featureSlip = slips(FEATURE_KEYS);
+export const planSlip = slips(PLAN_KEYS);
+
+/** A plan runs the same without these, so a misspelt one does not stop it. */
+export const onlyDescribes = (key: string): boolean =>
+  /^(?:name|description|expected|goal)$/.test(featureField(key) ?? planField(key) ?? '');
+
 /** One value as it was written. `place` is where a message points: a line, or a feature of a JSON file. */
 export interface Written<Field extends string = FeatureField> {
   readonly field: Field;
@@ -60,6 +85,7 @@ export interface Written<Field extends string = FeatureField> {
 export interface WrittenPlan {
   readonly settings: ReadonlyArray<Written<PlanField>>;
   readonly features: ReadonlyArray<ReadonlyArray<Written>>;
+  readonly unread: ReadonlyArray<string>;
 }
 
 /** Takes a word without its case, an emoji beside it or a remark after it. */

@@ -116,6 +116,7 @@ const begun = (
   goal: plan.goal,
   mode,
   planFile: plan_file ?? null,
+  unread: plan.unread ?? [],
   bootstrapCommand: plan.bootstrap_command,
   setupCommand: plan.setup_command,
   branch: campaignBranch(name),

@@ -44,5 +44,7 @@ export const Plan = Schema.Struct({
   bootstrap_command: Schema.NullOr(Text),
   setup_command: Schema.NullOr(Text),
   features: Schema.Array(FeatureSpec),
+  /** A sentence for each thing in the file that has no effect. */
+  unread: Schema.optional(Strings),
 });
 export type Plan = typeof Plan.Type;

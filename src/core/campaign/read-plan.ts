@@ -4,7 +4,7 @@ import { issue } from '../issue.ts';
 import { completePlan } from './complete.ts';
 import type { WrittenPlan } from './fields.ts';
 import { planIssues } from './graph.ts';
-import { isJson, jsonFeature, readJsonPlan } from './json-plan.ts';
+import { isJson, readJsonFeature, readJsonPlan } from './json-plan.ts';
 import { readMarkdownPlan } from './markdown/read.ts';
 import type { FeatureSpec, Plan } from './plan.ts';
 
@@ -49,8 +49,8 @@ export function draftFeature(
 ): Parsed<FeatureSpec> {
   if (fields.name.trim() === '')
     return Either.left([issue('invalid_input', 'The feature has no name.', 'Give it one.')]);
-  return jsonFeature(fields, 'The new feature').pipe(
-    Either.flatMap((feature) => checked({ settings: [], features: [feature] }, others)),
+  return readJsonFeature(fields, 'The new feature').pipe(
+    Either.flatMap((feature) => checked({ settings: [], features: [feature], unread: [] }, others)),
     Either.map(({ features }) => features[0] as FeatureSpec),
   );
 }

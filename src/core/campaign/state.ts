@@ -48,6 +48,8 @@ export interface Campaign {
   readonly mode: Mode;
   /** The imported plan, if it lies in the repository. */
   readonly planFile: string | null;
+  /** What that plan holds to no effect. */
+  readonly unread: ReadonlyArray<string>;
   readonly bootstrapCommand: string | null;
   readonly setupCommand: string | null;
   readonly branch: string;

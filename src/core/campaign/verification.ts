@@ -1,15 +1,5 @@
+import { isCommandLike } from '../documents/command-like.ts';
 import { type CodeInProse, isOnlyCode, isSeparator, spansIn } from './spans.ts';
-
-const PROGRAMS =
-  'npm|npx|pnpm|yarn|bunx?|deno|node|tsc|vitest|jest|python[\\d.]*|pytest|uv|poetry|tox|ruff|mypy|cargo|mvn|gradle|dotnet|bundle exec|rspec|rake|composer|php|phpunit|mix test|swift|ctest|cmake|bash|sh|git|grep|curl|docker|go (?:test|build|vet|run)|make(?! (?:sure|certain|an?|the|it)\\b)';
-const COMMAND_START = new RegExp(
-  String.raw`^(?:[A-Z_]+=\S* |! )*(?:(?:${PROGRAMS})(?:\s|$)|(?:true|false)$|\./\w|\[ |cd \S+ &&|[a-z][\w./-]*(?: [\w:./-]+)? --?[a-z])`,
-);
-const SENTENCE = /\s(?:passes|succeeds|should|must|exits|prints|shows|returns|works|is|are|the|that)\b|[a-z]\.$/;
-
-/** Whether text that nothing marks as a command is plainly one. */
-export const isCommandLike = (text: string): boolean =>
-  COMMAND_START.test(text) && !SENTENCE.test(text.replace(/"[^"]*"|'[^']*'/g, '""'));
 
 const NEGATED = /(?:\bnot|n['’]t|\bnever|\bwithout) (?:\w+ )?$/i;
 const IS_SUBJECT = /^\s(?:must|should|is|has|exists|contains|shows|returns|redirects)\b(?! (?:pass|succeed|exit))/;

@@ -8,6 +8,7 @@ import { isLonePath, pathList } from './paths.ts';
 import { Problems, quote } from './problems.ts';
 import type { Parsed, Source } from './source.ts';
 import { obligationItems, statementOf } from './statements.ts';
+import { doubtsAbout, reportStrays, type Stray, strayCommands } from './strays.ts';
 import { isValidationLine, readValidations, type WrittenValidation } from './validations.ts';
 
 const SECTIONS = {
@@ -26,16 +27,42 @@ const STAGE_HEADING = new RegExp(
 );
 const STAGE_LABEL = new RegExp(`^[*_]{0,2}${NUMBERED_STAGE}[*_]{0,2}(?:$|:| [–—-])`, 'i');
 
-export const parseContract = (source: Source): Parsed<Contract> =>
-  Either.map(readContract(source), ({ contract }) => contract);
+const SOUNDS_BINDING = /\b(?:acceptance|criteria|must|constraint|protected|carry|guard|execution|handoff)\b/;
+
+export function parseContract(source: Source): Parsed<Contract> {
+  return Either.flatMap(readContract(source), ({ contract, strays }) => {
+    const problems = new Problems(source.file);
+    reportStrays(strays, problems);
+    return problems.or(contract);
+  });
+}
+
+/** What a contract, or a task file that is none, holds that may be meant to bind and does not. */
+export function unreadInContract(source: Source, isContract = true): ReadonlyArray<string> {
+  const sections = sectionsOf(
+    Either.getOrElse(readLines(source), () => []),
+    SECTIONS,
+  );
+  const commands = strayCommands(sections, ({ name }) => isContract && name !== null).map(homeInContract);
+  const lists = sections.flatMap(({ name, heading, entries }): ReadonlyArray<Stray> => {
+    const binds = isContract && !name && heading && SOUNDS_BINDING.test(titleKey(heading.text));
+    return binds && entries.some(({ role }) => role === 'item') ? [{ ...heading, home: null, isPlain: false }] : [];
+  });
+  return doubtsAbout(source.file, [
+    ...commands.map((each) => ({ ...each, isPlain: isContract && each.isPlain })),
+    ...lists,
+  ]);
+}
+
+const homeInContract = (stray: Stray): Stray => (stray.home === 'Setup' ? { ...stray, file: 'WORKFLOW.md' } : stray);
 
 /**
  * Whether a task file is meant as a contract too, mistakes and all: it has a section's proper title, or an item with an ID.
  * Prose has headings such as "Requirements" as well, so those count only if they read without fault.
  */
 export function holdsContract(source: Source): boolean {
-  const parsed = parseContract(source);
-  if (Either.isRight(parsed)) return Object.values(parsed.right).some((items) => items.length > 0);
+  const parsed = readContract(source);
+  if (Either.isRight(parsed)) return Object.values(parsed.right.contract).some((items) => items.length > 0);
   const lines = Either.getOrNull(readLines(source));
   if (!lines) return /^\W{0,12}(REQ|VAL)-\w/m.test(source.text);
   return sectionsOf(lines, SECTIONS).some(
@@ -46,9 +73,11 @@ export function holdsContract(source: Source): boolean {
 }
 
 /** The contract, and where its validations are written. */
-export function readContract(
-  source: Source,
-): Parsed<{ readonly contract: Contract; readonly written: ReadonlyArray<WrittenValidation> }> {
+export function readContract(source: Source): Parsed<{
+  readonly contract: Contract;
+  readonly written: ReadonlyArray<WrittenValidation>;
+  readonly strays: ReadonlyArray<Stray>;
+}> {
   return Either.flatMap(readLines(source), (lines) => {
     const problems = new Problems(source.file);
     const ids = new Ids(problems);
@@ -72,8 +101,9 @@ export function readContract(
     };
     reportSlips(sections, problems);
     reportStages(lines, problems);
-    reportStrays(lines, ids, problems);
-    return problems.or({ contract, written });
+    reportLooseIds(lines, ids, problems);
+    const strays = strayCommands(sections, ({ name }) => name !== null).map(homeInContract);
+    return problems.or({ contract, written, strays });
   });
 }
 
@@ -110,7 +140,7 @@ function reportStages(lines: ReadonlyArray<Line>, problems: Problems): void {
 }
 
 /** An ID that opens a line anywhere, and that no item defines, was meant as an item. */
-function reportStrays(lines: ReadonlyArray<Line>, ids: Ids, problems: Problems): void {
+function reportLooseIds(lines: ReadonlyArray<Line>, ids: Ids, problems: Problems): void {
   for (const { role, text, line } of lines) {
     if (role === 'code') continue;
     const opening = role === 'row' ? text.replace(/^\|\s*/, '') : text;

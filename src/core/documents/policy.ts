@@ -6,6 +6,7 @@ import { reportSlips, type SectionRule, sectionsOf } from './markdown/sections.t
 import { Problems, quote } from './problems.ts';
 import { allParsed, type Parsed, type Source } from './source.ts';
 import { obligationItems, statementOf } from './statements.ts';
+import { strayCommands } from './strays.ts';
 
 type Kind = PolicyItem['kind'];
 
@@ -14,7 +15,8 @@ const SECTIONS: Readonly<Record<Kind, SectionRule>> = {
   must_not: { titles: ['Must Not', "Mustn't", 'Must Not Do', 'Must Never', 'Never', 'Do Not', "Don't"] },
   checklist: { titles: ['Checklist', 'Completion Checklist', 'Review Checklist'] },
 };
-const SOUNDS_BINDING = /\b(must|should|shall|rules|avoid|forbidden|prohibited|required|requirements|constraints)\b/i;
+const SOUNDS_BINDING =
+  /\b(must|should|shall|rules|avoid|forbidden|prohibited|required|requirements|constraints|checks|validations?|always|never|do not|don't)\b/i;
 const WHERE_ITEMS_GO = 'List items under "## Must", "## Must Not" or "## Checklist".';
 
 interface Rule {
@@ -40,7 +42,8 @@ function readRules(source: Source): Parsed<ReadonlyArray<Rule>> {
     const problems = new Problems(source.file);
     const sections = sectionsOf(lines, SECTIONS);
     reportSlips(sections, problems);
-    const rules = sections.flatMap(({ name: kind, heading, slipFor, entries }): ReadonlyArray<Rule> => {
+    const rules = sections.flatMap((section): ReadonlyArray<Rule> => {
+      const { name: kind, heading, slipFor, entries } = section;
       if (kind) {
         return obligationItems(entries, problems).map(({ text, children, line }) => ({
           kind,
@@ -48,7 +51,8 @@ function readRules(source: Source): Parsed<ReadonlyArray<Rule>> {
           place: `${source.file}:${line}`,
         }));
       }
-      if (heading && !slipFor && SOUNDS_BINDING.test(heading.text) && entries.some(({ role }) => role === 'item')) {
+      const binds = SOUNDS_BINDING.test(heading?.text ?? '') && entries.some(({ role }) => role === 'item');
+      if (heading && !slipFor && (binds || strayCommands([section], () => false).some(({ isPlain }) => isPlain))) {
         problems.add(heading.line, `The items under ${quote(heading.text)} would bind nobody.`, WHERE_ITEMS_GO);
       }
       return [];

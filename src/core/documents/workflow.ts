@@ -4,11 +4,12 @@ import type { SetupCommand, Workflow } from '../spec/workflow.ts';
 import { commandOf } from './command-item.ts';
 import { isGuardLine, readGuards } from './guard-settings.ts';
 import { Ids } from './ids.ts';
-import { labelOf } from './markdown/inline.ts';
+import { keyOf, labelOf } from './markdown/inline.ts';
 import { type Line, readLines } from './markdown/lines.ts';
 import {
   type Entry,
   entriesUnder,
+  flatten,
   itemsIn,
   reportSlips,
   type Section,
@@ -20,6 +21,7 @@ import { isLonePath, pathList, pathsIn } from './paths.ts';
 import { Problems } from './problems.ts';
 import { countFrom, duration, oneOf, orNone, readSettings, setsKeyOf, toggle, valueKind, written } from './settings.ts';
 import type { Parsed, Source } from './source.ts';
+import { doubtsAbout, reportStrays, type Stray, strayCommands } from './strays.ts';
 import { isValidationLine, readValidations } from './validations.ts';
 
 const name = valueKind('one name, without spaces', (text) =>
@@ -75,9 +77,11 @@ export function parseWorkflow(source: Source | null): Parsed<Workflow> {
 }
 
 function workflowOf(lines: ReadonlyArray<Line>, problems: Problems): Workflow {
-  const sections = sectionsOf(lines, SECTIONS).filter(isOurs);
+  const all = sectionsOf(lines, SECTIONS);
+  const sections = all.filter(isOurs);
   const under = (section: SectionName) => entriesUnder(sections, section);
   reportSlips(sections, problems);
+  reportStrays(straysIn(all), problems);
   const execution = readSettings(under('execution'), EXECUTION, problems);
   const review = readSettings(under('review'), REVIEW, problems);
   const handoff = readSettings(under('handoff'), HANDOFF, problems);
@@ -116,6 +120,38 @@ function workflowOf(lines: ReadonlyArray<Line>, problems: Problems): Workflow {
       merge: handoff.merge?.value ?? 'squash',
     },
   };
+}
+
+/** What a workflow holds that may be meant for Assay and has no effect, though it is no error. */
+export const unreadInWorkflow = (source: Source): ReadonlyArray<string> =>
+  doubtsAbout(
+    source.file,
+    straysIn(
+      sectionsOf(
+        Either.getOrElse(readLines(source), () => []),
+        SECTIONS,
+      ),
+    ),
+  );
+
+function straysIn(sections: ReadonlyArray<Section<SectionName>>): ReadonlyArray<Stray> {
+  const isRead = (section: Section<SectionName>) => isOurs(section) && (section.name ?? section.slipFor) !== null;
+  return [...strayCommands(sections, isRead), ...sections.filter((each) => !isRead(each)).flatMap(straySettings)];
+}
+
+function straySettings({ heading, entries }: Section<SectionName>): ReadonlyArray<Stray> {
+  const title = titleKey(heading?.text ?? '');
+  const listed = /\bcarr(?:y|ied)\b/.test(title)
+    ? 'carry'
+    : /\bprotect(?:ed)?\b(?! branch)/.test(title) && 'protected_paths';
+  return flatten(entries).flatMap(({ role, text, line }) => {
+    const { name = '', rest = '' } = keyOf(text) ?? {};
+    const keyed = (['execution', 'review', 'handoff', 'guards'] as const).find((each) => SECTIONS[each].isItem(text));
+    const home = (/^\S+(?: \w+)?$/.test(rest) && keyed) || (isLonePath(text) && listed);
+    if (!home || (role !== 'item' && role !== 'prose')) return [];
+    // Any tool may have an `agent` or a `model`.
+    return { line, text, home: SECTIONS[home].titles[0], isPlain: !keyed || name.includes('_') };
+  });
 }
 
 /** Other tools use this file too. Under anything but a proper heading, a section is ours only if its items look it. */

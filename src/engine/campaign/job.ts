@@ -91,6 +91,13 @@ function setAside({ autodrive }: Campaign, id: string, issues: Issues): Readonly
   ];
 }
 
+/** The usual advice is to amend the workflow, which does not hold a campaign's own commands. */
+function withSetupHint({ name, bootstrapCommand, setupCommand }: Campaign, found: Issue): Issue {
+  const isOwn = [bootstrapCommand, setupCommand].some((own) => own && found.message.includes(`\`${oneLine(own)}\``));
+  const hint = `Mend the cause and run \`assay campaign run\`. To change the command, run \`assay campaign reset --name ${name}\` and begin again, with --from its archived features.json and another --setup or --bootstrap.`;
+  return found.code === 'setup_failed' && isOwn ? { ...found, hint } : found;
+}
+
 /** Takes one feature as far as it will go. Gives only the troubles that would meet every other feature too. */
 export const job = (campaign: Campaign, feature: Feature): Program<Issues> =>
   Effect.gen(function* () {
@@ -100,7 +107,7 @@ export const job = (campaign: Campaign, feature: Feature): Program<Issues> =>
     const outcome = yield* Effect.either(pursue(campaign.name, started));
     const issues = yield* maskedIssues(outcome._tag === 'Left' ? outcome.left.issues : outcome.right);
     const isOwn = allAmong(WAITS, issues) || (outcome._tag === 'Right' && exitStatusOf(issues) === 1);
-    if (!issues.length || !isOwn) return issues;
+    if (!issues.length || !isOwn) return issues.map((each) => withSetupHint(campaign, each));
     yield* changeCampaign(campaign.name, (now) =>
       Effect.succeed(now.features.get(id)?.status === 'in_progress' ? setAside(now, id, issues) : []),
     );

@@ -1,7 +1,6 @@
 import { keyOf } from '../../documents/markdown/inline.ts';
 import type { Line } from '../../documents/markdown/lines.ts';
-import { misspelt } from '../../documents/spelling.ts';
-import { type FeatureField, featureField, planField } from '../fields.ts';
+import { type FeatureField, featureField, featureSlip, onlyDescribes, planField } from '../fields.ts';
 import { readVerification } from '../verification.ts';
 
 export interface Label {
@@ -38,18 +37,14 @@ export const isCheck = (line: Line): boolean =>
 
 export const isSetting = (line: Line): boolean => planField(labelIn(line)?.key ?? '') !== undefined;
 
-const PROPER_KEYS =
-  'verify verification depends_on dependencies priority manual_check claims review status scope_in scope_out timeout'.split(
-    ' ',
-  );
-
 /** The key that a line's label is a slip for. */
 export function slipIn(line: Line): string | undefined {
-  const key = (line.role !== 'heading' && labelIn(line)?.key) || '';
-  return misspelt(
-    key,
-    PROPER_KEYS.filter((proper) => proper[0] === key[0]),
-  );
+  const label = labelIn(line);
+  // Any heading is a label, and may as well be the name of a feature.
+  const slip = label && (line.role !== 'heading' || label.key.length > 7) && featureSlip(label.key);
+  return slip && !onlyDescribes(slip) && !/^(?:claim|paths?|files|state|deps|scope|manual)$/.test(slip)
+    ? slip
+    : undefined;
 }
 
 /** A line that opens with a known label stands alone, though Markdown runs it into the paragraph above. */

@@ -18,11 +18,13 @@ export function readMarkdownPlan(source: Source): Parsed<WrittenPlan> {
     const taken = new Set(blocks.flatMap(({ head, body }) => [head, ...body]).map(({ line }) => line));
     const rest = lines.filter(({ line }) => !taken.has(line));
     reportStrays(rest, problems);
-    const settings = planValues(rest, file, problems);
+    const unread: string[] = [];
+    const settings = planValues(rest, file, problems, unread);
     const hasGoal = settings.some(({ field }) => field === 'goal');
     return problems.or({
       settings: hasGoal ? settings : [...settings, ...goalInTitle(rest[0], file)],
-      features: blocks.map((block) => readFeature(block, file, problems)),
+      features: blocks.map((block) => readFeature(block, file, problems, unread)),
+      unread,
     });
   });
 }
@@ -34,10 +36,15 @@ function withCheckbox(line: Line, text: string): PlanLine {
   return { ...line, isTicked: mark === undefined ? null : mark.trim() !== '' };
 }
 
-function readFeature({ head, body }: Block, file: string, problems: Problems): ReadonlyArray<Written> {
+function readFeature(
+  { head, body }: Block,
+  file: string,
+  problems: Problems,
+  unread: string[],
+): ReadonlyArray<Written> {
   const { title, check } = head.role === 'item' ? splitItem(head.text) : { title: head.text, check: '' };
   const { id, name } = titleIn(title);
-  const values = featureValues(body, file, problems);
+  const values = featureValues(body, file, problems, unread);
   const unlessSet = (field: FeatureField, text: string) => (values.some((value) => value.field === field) ? '' : text);
   const fromHead: ReadonlyArray<readonly [FeatureField, string]> = [
     ['id', unlessSet('id', id)],

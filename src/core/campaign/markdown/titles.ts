@@ -1,6 +1,7 @@
+import { isCommandLike } from '../../documents/command-like.ts';
 import { bare, codeSpans } from '../../documents/markdown/inline.ts';
 import { titleKey } from '../../documents/markdown/sections.ts';
-import { isCommandLike, readVerification } from '../verification.ts';
+import { readVerification } from '../verification.ts';
 
 const CODE = String.raw`[A-Z]{1,12}-\d+`;
 const SEPARATOR = String.raw`\s{0,8}[:：.)–—]|\s{1,8}-+\s`;

@@ -1,10 +1,19 @@
+import { isCommandLike } from '../../documents/command-like.ts';
 import { bare } from '../../documents/markdown/inline.ts';
 import type { Line } from '../../documents/markdown/lines.ts';
 import { isNone } from '../../documents/markdown/sections.ts';
 import { type Problems, quote } from '../../documents/problems.ts';
-import { type FeatureField, featureField, type PlanField, planField, type Written } from '../fields.ts';
+import {
+  type FeatureField,
+  featureField,
+  onlyDescribes,
+  type PlanField,
+  planField,
+  planSlip,
+  type Written,
+} from '../fields.ts';
 import { isOnlyCode, spansIn } from '../spans.ts';
-import { isCommandLike, readVerification } from '../verification.ts';
+import { readVerification } from '../verification.ts';
 import { featureFieldOf, type Label, labelIn, slipIn } from './labels.ts';
 
 /** A line without its label, and the field to which it belongs. */
@@ -62,7 +71,7 @@ function reportUnread(line: Line, problems: Problems): void {
     problems.add(
       line.line,
       `The key of ${quote(line.text)} is not known.`,
-      `Did you mean "${slip.replace('_', ' ')}"?`,
+      `Did you mean "${slip.replaceAll('_', ' ')}"?`,
     );
   } else if (line.role === 'item' && (isCommand || LACKS_COLON.test(line.text.replaceAll('**', '')))) {
     problems.add(
@@ -71,6 +80,17 @@ function reportUnread(line: Line, problems: Problems): void {
       'Write it as "- key: value", as in "- verify: `npm test`".',
     );
   }
+}
+
+const MAY_ORDER = /^(?:requires?|needs|after|prerequisites?|blocks|before|waits_for|dependents?)$/;
+
+/** Description that its author may have meant to take effect: an order among features, or a command. */
+function seemsMeant(line: Line): boolean {
+  if (line.role === 'code') return isCommandLike(line.text.replace(/^\$ /, ''));
+  const label = line.role === 'heading' ? null : labelIn(line);
+  const rest = label?.rest ?? line.text;
+  if (label && (MAY_ORDER.test(label.key) || planField(label.key)?.endsWith('_command'))) return !isNone(rest);
+  return isOnlyCode(rest) && spansIn(rest).some(({ code }) => isCommandLike(code));
 }
 
 function asMarkdown({ line, text, isLabelled }: Value<unknown>): string {
@@ -87,13 +107,19 @@ function checkIn({ field, line, text }: Value<FeatureField>, problems: Problems)
 }
 
 /** The values in the lines of one feature. Whatever belongs to no field describes it. */
-export function featureValues(lines: ReadonlyArray<Line>, file: string, problems: Problems): ReadonlyArray<Written> {
+export function featureValues(
+  lines: ReadonlyArray<Line>,
+  file: string,
+  problems: Problems,
+  unread: string[],
+): ReadonlyArray<Written> {
   return valuesIn<FeatureField>(lines, featureFieldOf).flatMap((value): Written | [] => {
     const { field, line, text, isLabelled } = value;
     const place = `${file}:${line.line}`;
     if (text === '') return [];
     if (field === null || field === 'description') {
       if (!isLabelled) reportUnread(line, problems);
+      if (field === null && seemsMeant(line)) unread.push(`${place}: ${quote(line.text)} is read only as description.`);
       return { field: 'description', text: asMarkdown(value), place };
     }
     if (field !== 'verification' && field !== 'commands') return { field, text: text.replaceAll('\n', ' '), place };
@@ -102,13 +128,31 @@ export function featureValues(lines: ReadonlyArray<Line>, file: string, problems
   });
 }
 
-/** What the lines outside the features say of the plan. The rest of them is commentary. */
+/** Outside the features, a command or a feature's key has no effect. Prose is commentary. */
+function reportOutside(line: Line, file: string, problems: Problems, unread: string[]): void {
+  const label = line.role === 'heading' ? null : labelIn(line);
+  const slip = label && planSlip(label.key);
+  const rest = label?.rest ?? line.text;
+  const isCommand =
+    line.role === 'code'
+      ? isCommandLike(line.text.replace(/^\$ /, ''))
+      : isOnlyCode(rest) && spansIn(rest).some(({ code }) => isCommandLike(code));
+  if (slip && !onlyDescribes(slip)) {
+    problems.add(line.line, `The key of ${quote(line.text)} is not known.`, `Did you mean "${slip}"?`);
+  } else if (isCommand || (label && featureField(label.key) && !onlyDescribes(label.key))) {
+    unread.push(`${file}:${line.line}: ${quote(line.text)} belongs to no feature, and is not read.`);
+  }
+}
+
+/** What the lines outside the features say of the plan. */
 export function planValues(
   lines: ReadonlyArray<Line>,
   file: string,
   problems: Problems,
+  unread: string[],
 ): ReadonlyArray<Written<PlanField>> {
   return valuesIn<PlanField>(lines, ({ key }) => planField(key)).flatMap(({ field, line, text, isLabelled }) => {
+    if (field === null) reportOutside(line, file, problems, unread);
     if (field === null || text === '' || isNone(text)) return [];
     const at = (value: string): Written<PlanField> => ({ field, text: value, place: `${file}:${line.line}` });
     if (!field.endsWith('_command')) return at(bare(text));

@@ -25,7 +25,7 @@ type Checkpoint = typeof Checkpoint.Type;
 
 /** A plan, so that it can be imported again, with the record of each feature. */
 export const FeatureList = Schema.Struct({
-  ...Plan.fields,
+  ...Plan.omit('unread').fields,
   features: Schema.Array(
     Schema.Struct({
       ...FeatureSpec.fields,
