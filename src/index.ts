@@ -6,6 +6,7 @@ export { type Worker, Workers, type WorkOrder } from './engine/campaign/workers.
 export type { Guard, GuardContext, GuardReport } from './engine/guards/guard.ts';
 export { ExtraGuards } from './engine/guards/registry.ts';
 export type { Document } from './engine/inputs/read.ts';
+export { writeOutput } from './engine/output-file.ts';
 export type { Program, Services } from './engine/program.ts';
 export { Observer, type Progress } from './engine/progress.ts';
 export { type PromptRewriter, Prompts } from './engine/prompts.ts';

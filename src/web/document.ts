@@ -28,6 +28,9 @@ const TEMPLATE = `<!doctype html>
 </html>
 `;
 
+/** Tells a page of this template from a user's own. */
+export const OWN_PAGE = /^<div id="page"><\/div>\n<script id="opening" type="application\/json">/m;
+
 export interface Contents {
   readonly title: string;
   readonly opening: Opening;

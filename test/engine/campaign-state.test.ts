@@ -242,3 +242,22 @@ it('archives without loss, under a label that is no path, and frees the name', a
   expect(await typed(world, `init --from ${archive}/features.json --name demo --base main`)).not.toContain('[exit');
   expect(await world.codes(runCampaign())).toEqual([]);
 });
+
+it('keeps a features.json that was edited, and no other', async () => {
+  const world = await planned([feature('a')]);
+  await typed(world, 'contract --feature-id a --add-command true');
+  await typed(world, 'add More --check true');
+  expect(await world.files('/repo/.git/assay/backups')).toEqual({});
+  const edited = (await world.files(VIEWS))['features.json'].replace('More', 'Much more');
+  await world.write({ 'features.json': edited }, VIEWS);
+  expect(await typed(world, 'reset')).toContain('are kept in');
+  expect(Object.values(await world.files('/repo/.git/assay/backups'))).toEqual([edited]);
+});
+
+it('leaves an earlier archive alone that was built on', async () => {
+  const world = await planned([feature('a')]);
+  const { archive, branch } = await world.run(resetCampaign());
+  await world.commit(branch, { 'mine.txt': 'x' });
+  await typed(world, `init --from ${archive}/features.json --name demo`);
+  expect((await world.run(resetCampaign())).branch).toBe(`${branch}-2`);
+});

@@ -3,6 +3,7 @@ import { featureView } from '../../core/campaign/overview.ts';
 import { ReviewPolicy } from '../../core/campaign/plan.ts';
 import { addFeature } from '../../engine/operations/campaign-features.ts';
 import { arg, command, flag } from '../cli/command.ts';
+import { withProgress } from '../render/progress.ts';
 import { NAME_FLAG } from './flags.ts';
 
 export const add = command({
@@ -39,7 +40,7 @@ export const add = command({
       review_policy: given.reviewPolicy,
       status: given.backlog ? 'backlog' : 'pending',
     } as const;
-    return Effect.map(addFeature({ name, feature }), ({ campaign, feature: added }) => ({
+    return Effect.map(withProgress(addFeature({ name, feature })), ({ campaign, feature: added }) => ({
       data: { name: campaign.name, feature: featureView(added) },
       text: `Added ${added.spec.id} (${added.status}, ${added.spec.review_policy}): ${added.spec.name}`,
     }));

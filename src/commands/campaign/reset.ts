@@ -2,6 +2,7 @@ import * as Effect from 'effect/Effect';
 import { some } from '../../core/text.ts';
 import { resetCampaign } from '../../engine/operations/campaign-reset.ts';
 import { command, flag } from '../cli/command.ts';
+import { withProgress } from '../render/progress.ts';
 import { columns, paragraphs } from '../render/table.ts';
 import { NAME_FLAG } from './flags.ts';
 
@@ -15,7 +16,7 @@ export const reset = command({
     name: NAME_FLAG,
   },
   run: (request) =>
-    Effect.map(resetCampaign(request), (data) => {
+    Effect.map(withProgress(resetCampaign(request)), (data) => {
       const { name, archive, branch, base_branch, checkout, abandoned, dry_run } = data;
       const kept = abandoned.length ? [['Abandoned', `${some(abandoned)}; their branches stay`]] : [];
       return {

@@ -5,6 +5,7 @@ import { oneLine, plural, some } from '../../core/text.ts';
 import { inspectCampaign, nextFeature, summarizeCampaign } from '../../engine/operations/campaign-status.ts';
 import { validateCampaign } from '../../engine/operations/campaign-validate.ts';
 import { command, flag } from '../cli/command.ts';
+import { withProgress } from '../render/progress.ts';
 import { columns, listed, paragraphs } from '../render/table.ts';
 import { NAME_FLAG } from './flags.ts';
 import { awaitsApproval, planText } from './init.ts';
@@ -94,7 +95,7 @@ export const validate = command({
   example: 'assay campaign validate',
   flags: { name: NAME_FLAG },
   run: (choice) =>
-    Effect.map(validateCampaign(choice), ({ issues, warnings, ...data }) => ({
+    Effect.map(withProgress(validateCampaign(choice)), ({ issues, warnings, ...data }) => ({
       data,
       text: issues.length
         ? ''

@@ -4,6 +4,7 @@ import { listDebt } from '../../engine/operations/debt.ts';
 import { command } from '../cli/command.ts';
 import { Terminal } from '../cli/terminal.ts';
 import { OUT_FLAG, outRequest } from '../entry-flags.ts';
+import { withProgress } from '../render/progress.ts';
 import { columns, headings, paragraphs } from '../render/table.ts';
 
 export const debtList = command({
@@ -12,7 +13,7 @@ export const debtList = command({
   example: 'assay debt list --out docs/debt.md',
   flags: { out: OUT_FLAG },
   run: ({ out }) =>
-    Effect.zipWith(Effect.flatMap(outRequest(out), listDebt), Terminal, (data, { paint }) => {
+    Effect.zipWith(withProgress(Effect.flatMap(outRequest(out), listDebt)), Terminal, (data, { paint }) => {
       const header = headings(paint, 'ID', 'STATUS', 'SEVERITY', 'TYPE', 'TITLE', 'PATHS');
       const rows = data.debt.map(({ id, resolved, severity, type, title, paths }) => [
         id,

@@ -4,6 +4,7 @@ import { listDecisions } from '../../engine/operations/decisions.ts';
 import { command } from '../cli/command.ts';
 import { Terminal } from '../cli/terminal.ts';
 import { OUT_FLAG, outRequest } from '../entry-flags.ts';
+import { withProgress } from '../render/progress.ts';
 import { columns, headings, paragraphs } from '../render/table.ts';
 
 const NONE = 'No decision is recorded. Add one with `assay decisions add`.';
@@ -14,7 +15,7 @@ export const decisionsList = command({
   example: 'assay decisions list --out docs/decisions.md',
   flags: { out: OUT_FLAG },
   run: ({ out }) =>
-    Effect.zipWith(Effect.flatMap(outRequest(out), listDecisions), Terminal, (data, { paint }) => {
+    Effect.zipWith(withProgress(Effect.flatMap(outRequest(out), listDecisions)), Terminal, (data, { paint }) => {
       const header = headings(paint, 'ID', 'STATUS', 'ADDED', 'TITLE', 'PATHS');
       const rows = data.decisions.map(({ id, superseded_by, at, title, paths }) => [
         id,

@@ -2,14 +2,15 @@ import { join, resolve } from 'node:path';
 import * as Effect from 'effect/Effect';
 import { type AssayError, failure } from '../../core/errors.ts';
 import { reportWork } from '../../engine/operations/report.ts';
+import { writeOutput } from '../../engine/output-file.ts';
 import type { Program, Services } from '../../engine/program.ts';
-import { Files } from '../../services/files.ts';
 import { Project } from '../../services/project.ts';
+import { OWN_PAGE } from '../../web/document.ts';
 import { reportPage } from '../../web/report.ts';
 import { command, flag, type Reply } from '../cli/command.ts';
 import { Terminal } from '../cli/terminal.ts';
 import { WORK_ID } from '../parameters.ts';
-import { OUTPUT_FLAG } from '../render/exported.ts';
+import { keptAs, OUTPUT_FLAG } from '../render/exported.ts';
 
 /** A report is a view, and succeeds whatever it says. */
 export const reportReply = (id: string): Program<Reply> =>
@@ -26,8 +27,9 @@ const pageReply = (id: string, output: string | undefined): Effect.Effect<Reply,
     const { work, recommendation, reasons, warnings } = handover;
     const [{ cwd }, { store }] = [yield* Terminal, yield* Project];
     const file = output === undefined ? join(store, 'reports', `${work.id}.html`) : resolve(cwd, output);
-    yield* (yield* Files).write(file, yield* reportPage(handover), { preserve: true });
-    return { data: { work, recommendation, reasons, file }, text: `${recommendation}\nWrote ${file}`, warnings };
+    const backup = yield* writeOutput(file, yield* reportPage(handover), { isOurs: (old) => OWN_PAGE.test(old) });
+    const data = { work, recommendation, reasons, file, ...(backup && { backup }) };
+    return { data, text: `${recommendation}\nWrote ${file}${keptAs(backup)}`, warnings };
   });
 
 export const report = command({

@@ -1,12 +1,16 @@
 import * as Effect from 'effect/Effect';
 import type { Campaign } from '../../core/campaign/state.ts';
 import { CAMPAIGN_STREAMS } from '../../core/campaign/stream.ts';
+import { holdsEdits } from '../../core/campaign/views/features.ts';
 import { VIEWS } from '../../core/campaign/views/files.ts';
 import { joinPath } from '../../core/tree.ts';
 import { Files } from '../../services/files.ts';
 import { Project } from '../../services/project.ts';
+import { datedFolder } from '../backup.ts';
 import type { Program } from '../program.ts';
 import { note } from '../progress.ts';
+
+const LARGEST_BYTES = 256 * 1024 * 1024;
 
 export const viewsFolder = (name: string): Program<string> =>
   Effect.map(Project, ({ store }) => joinPath(store, CAMPAIGN_STREAMS.folder, name));
@@ -24,6 +28,19 @@ const exists = (path: string): Program<boolean> =>
     Effect.orElseSucceed(() => false),
   );
 
+/** People take `features.json` for the plan, and write in it. */
+const keepEdits = (campaign: Campaign, name: string, path: string): Program<void> =>
+  Effect.gen(function* () {
+    const files = yield* Files;
+    const old = name === 'features.json' ? yield* files.read(path, LARGEST_BYTES) : null;
+    if (!old?.length || !holdsEdits(new TextDecoder().decode(old), campaign)) return;
+    const copy = joinPath(yield* datedFolder('backups'), name);
+    yield* files.write(copy, old);
+    yield* note(
+      `Edits to ${name} have no effect, and are kept in ${copy}. Use \`assay campaign add\` or \`contract\`.`,
+    );
+  });
+
 /**
  * Writes the views that differ from the ledger, and names them. A `quick` look trusts the long ones, if they are there.
  * Nothing reads a view, so a failure is only told.
@@ -39,7 +56,8 @@ export const refreshViews = (campaign: Campaign, held: boolean, quick = false): 
       const text = campaign.archived ? null : render(campaign, held);
       if (!(yield* differs(path, text))) continue;
       stale.push(name);
-      yield* (text === null ? files.remove([path]) : files.write(path, text)).pipe(
+      yield* keepEdits(campaign, name, path).pipe(
+        Effect.zipRight(text === null ? files.remove([path]) : files.write(path, text)),
         Effect.catchAll(({ message }) => note(`${name} could not be brought up to date. ${message}`)),
       );
     }

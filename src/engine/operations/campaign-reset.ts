@@ -42,6 +42,14 @@ function folderName(nowMs: number, label: string): string {
   return timeStamp(nowMs) + (words && `_${words}`);
 }
 
+/** An earlier archive of the same commit may have been built on since. */
+const archiveBranch = (stem: string, tip: string, count = 1): Program<string> => {
+  const branch = count > 1 ? `${stem}-${count}` : stem;
+  return Effect.flatMap(tipOf(branch), (taken) =>
+    taken && taken !== tip ? archiveBranch(stem, tip, count + 1) : Effect.succeed(branch),
+  );
+};
+
 /** The commit has a name at every moment, and no file changes. */
 const renameBranch = (from: string, to: string, tip: string): Program<void> =>
   Effect.gen(function* () {
@@ -62,7 +70,7 @@ export const resetCampaign = (request: ResetRequest = {}): Program<CampaignArchi
     const label = yield* masked(request.label ?? '');
     const abandoned = (yield* openWorks(campaign)).map(({ id }) => id);
     const tip = (yield* tipOf(campaign.branch)) ?? campaign.verifiedCommit;
-    const branch = `campaign-archive/${name}-${shortId(tip)}`;
+    const branch = yield* archiveBranch(`campaign-archive/${name}-${shortId(tip)}`, tip);
     const archive = joinPath(yield* viewsFolder(name), 'archive', folderName(yield* Clock.currentTimeMillis, label));
 
     if (!dryRun) {

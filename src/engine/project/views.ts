@@ -1,13 +1,16 @@
 import * as Effect from 'effect/Effect';
+import { digest } from '../../core/digest.ts';
 import { failure } from '../../core/errors.ts';
 import { renderGovernanceReview, renderProposal } from '../../core/governance/pages.ts';
 import { INDEX_MARK, renderDebtIndex, renderDecisionIndex } from '../../core/project/pages.ts';
 import type { GovernanceReview, ProjectRecord, Proposal } from '../../core/project/state.ts';
+import { shortId } from '../../core/text.ts';
 import { joinPath } from '../../core/tree.ts';
 import { Files } from '../../services/files.ts';
 import { Lock } from '../../services/lock.ts';
 import { Project } from '../../services/project.ts';
 import { readText } from '../inputs/read.ts';
+import { writeOutput } from '../output-file.ts';
 import type { Program } from '../program.ts';
 import { note } from '../progress.ts';
 import { readRecord } from './record.ts';
@@ -63,6 +66,9 @@ export const refreshViews: Program<void> = Effect.gen(function* () {
   Effect.catchAll(({ message }) => note(`The rendered files are not up to date: ${message}`)),
 );
 
+/** The hash shows later whether anyone has edited it. */
+const sealed = (text: string): string => `${text}\n<!-- ${shortId(digest(text))} -->\n`;
+
 /** Brings an index up to date and gives its path: in the store, or `out`, where it replaces nothing but an index. */
 export const indexOf = (name: IndexName, record: ProjectRecord, out?: string): Program<string> =>
   Effect.gen(function* () {
@@ -77,6 +83,11 @@ export const indexOf = (name: IndexName, record: ProjectRecord, out?: string): P
         'Give --out the name of a new file.',
       );
     }
-    yield* files.write(out, INDEXES[name](record));
+    const isOurs = (old: string): boolean => {
+      const text = old.replaceAll('\r\n', '\n');
+      return text === sealed(text.slice(0, text.lastIndexOf('\n<!-- ')));
+    };
+    const backup = yield* writeOutput(out, sealed(INDEXES[name](record)), { isOurs });
+    if (backup) yield* note(`${out} was edited. What it held is kept as ${backup}`);
     return out;
   });

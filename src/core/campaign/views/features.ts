@@ -1,3 +1,4 @@
+import * as Either from 'effect/Either';
 import * as Schema from 'effect/Schema';
 import { Count, Strings } from '../../primitives.ts';
 import { CheckFailure } from '../events.ts';
@@ -70,3 +71,29 @@ export const featureList = (campaign: Campaign): FeatureList => ({
     archived_contract: feature.finished && contractOf(feature),
   })),
 });
+
+const decodePlanned = Schema.decodeUnknownEither(
+  Schema.parseJson(Schema.Struct({ ...FeatureList.fields, features: Schema.Array(FeatureSpec) })),
+);
+
+/** Whether the text of this view plans something that the campaign never did, and so was edited. */
+export const holdsEdits = (text: string, campaign: Campaign): boolean =>
+  Either.match(decodePlanned(text), {
+    onLeft: () => true,
+    onRight: ({ goal, bootstrap_command, setup_command, features }) =>
+      goal !== campaign.goal ||
+      bootstrap_command !== campaign.bootstrapCommand ||
+      setup_command !== campaign.setupCommand ||
+      features.some((written) => {
+        const { spec, commandHistory = [] } = campaign.features.get(written.id) ?? {};
+        const isKnown = (command: string) =>
+          spec?.commands.includes(command) || commandHistory.some(({ from }) => from === command);
+        return (
+          !spec ||
+          !written.commands.every(isKnown) ||
+          !isSameSpec({ ...written, status: spec.status, commands: spec.commands }, spec)
+        );
+      }),
+  });
+
+const isSameSpec = Schema.equivalence(FeatureSpec);
