@@ -3,6 +3,7 @@ import * as Effect from 'effect/Effect';
 import * as Exit from 'effect/Exit';
 import type { AssayError } from '../core/errors.ts';
 import { type Issue, issue } from '../core/issue.ts';
+import { maskKnown } from '../core/redact.ts';
 import type { Notify } from '../core/spec/config.ts';
 import { joinPath } from '../core/tree.ts';
 import { outcomeOf } from '../core/validation/outcome.ts';
@@ -13,6 +14,7 @@ import { Webhook } from '../services/webhook.ts';
 import { isCampaignHeld } from './campaign/store.ts';
 import { readNotify } from './inputs/notify.ts';
 import type { Session } from './ledger/session.ts';
+import { secretFinder } from './mask.ts';
 import type { Program } from './program.ts';
 import { note } from './progress.ts';
 import { operatorCheckout } from './room/carry.ts';
@@ -68,11 +70,12 @@ export function reasonsIn(resume: string, cause: Cause.Cause<AssayError>): Issue
 /** Gives a warning for each way that failed. */
 export const deliver = ({ command, webhook, on }: Notify, cwd: string, notice: Notice): Program<Issues> =>
   Effect.gen(function* () {
-    if (!on.includes(notice.event)) return [];
-    return [
-      ...(command ? yield* runCommand(cwd, command, notice) : []),
-      ...(webhook ? yield* post(webhook, notice) : []),
-    ];
+    if (!on.includes(notice.event) || !(command || webhook)) return [];
+    const secrets = yield* secretFinder(null)([JSON.stringify(notice)]);
+    const safe: Notice = JSON.parse(JSON.stringify(notice), (_, each) =>
+      typeof each === 'string' ? maskKnown(each, secrets) : each,
+    );
+    return [...(command ? yield* runCommand(cwd, command, safe) : []), ...(webhook ? yield* post(webhook, safe) : [])];
   });
 
 const announce = (work: Work, notify: Notify, reasons: Issues): Program<Issues> =>

@@ -10,7 +10,7 @@ import { Git } from '../services/git.ts';
 import { callAsync } from './call-async.ts';
 import { settle } from './settle.ts';
 
-export interface AsyncGuardContext extends Omit<GuardContext, 'validate'> {
+export interface AsyncGuardContext extends Omit<GuardContext, 'validate' | 'privacy'> {
   readonly signal: AbortSignal;
   /** A file's text, by its path from the project root, as committed. `null` if it is not there. */
   readonly read: (path: string, side?: 'candidate' | 'base') => Promise<string | null>;
@@ -26,7 +26,7 @@ export function defineGuard(
   const broken = (how: string, hint: string): AssayError => failure('invalid_input', `The guard ${name} ${how}`, hint);
   return {
     name,
-    check: ({ validate: _, ...context }) =>
+    check: ({ validate: _, privacy: _privacy, ...context }) =>
       Effect.gen(function* () {
         const [git, runtime] = [yield* Git, yield* Effect.runtime()];
         const read: AsyncGuardContext['read'] = async (path, side = 'candidate') => {

@@ -2,10 +2,10 @@ import * as Context from 'effect/Context';
 import type * as Effect from 'effect/Effect';
 import type { AssayError } from '../core/errors.ts';
 
-/** Texts stored under their SHA-256, so that events need hold only the hash. */
+/** Texts stored under their SHA-256, so that events need hold only the hash. Other users cannot read them. */
 export interface ArtifactsService {
-  /** Returns the hash once the text is durable. Storing it again mends a damaged copy. */
-  readonly put: (text: string) => Effect.Effect<string, AssayError>;
+  /** Returns the hash once the text is durable. Bytes are kept as they are. Storing it again mends a damaged copy. */
+  readonly put: (text: string | Uint8Array) => Effect.Effect<string, AssayError>;
   /** `null` if it is missing or no longer matches its hash. */
   readonly get: (hash: string) => Effect.Effect<string | null, AssayError>;
   readonly remove: (hash: string) => Effect.Effect<void, AssayError>;

@@ -6,6 +6,8 @@ export interface FileInfo {
   readonly kind: 'file' | 'folder' | 'link' | 'other';
   readonly sizeBytes: number;
   readonly executable: boolean;
+  /** Its permission bits, on a disk that has them. */
+  readonly mode?: number;
   /** Its mode lets nobody write it. */
   readonly readOnly?: boolean;
   /** Differs after any write, even one that keeps the size and sets the modification time back. */
@@ -16,7 +18,9 @@ export interface WriteOptions {
   readonly executable?: boolean;
   /** For a user's own file: follows a link, keeps the mode, and fails on a folder, a device or a read-only file. */
   readonly preserve?: boolean;
-  /** A new file is closed to other users. */
+  /** The very permission bits to give it, whatever the umask. */
+  readonly mode?: number | undefined;
+  /** A new file, and each folder that is made for it, is closed to other users. */
   readonly private?: boolean;
 }
 

@@ -79,6 +79,15 @@ export interface GitService {
    * calls for that. Empty folders vanish.
    */
   readonly edit: (tree: string, edits: ReadonlyArray<TreeEdit>) => Answer<string>;
+  /** Hands over the bytes of each blob in turn, with few of them in memory at once. An unknown ID is passed over. */
+  readonly eachBlob: <R>(
+    ids: ReadonlyArray<string>,
+    visit: (id: string, content: Uint8Array) => Effect.Effect<void, AssayError, R>,
+  ) => Effect.Effect<void, AssayError, R>;
+  /** Those of the values, each a part of one line, that some file of the tree holds. */
+  readonly holding: (tree: string, values: ReadonlyArray<string>) => Answer<ReadonlyArray<string>>;
+  /** Those of the files that git would ignore in a checkout of the tree. They need not exist. */
+  readonly ignoredBy: (tree: string, paths: ReadonlyArray<string>) => Answer<ReadonlyArray<string>>;
   /** Sorted by path. */
   readonly changes: (from: string, to: string) => Answer<ReadonlyArray<Change>>;
   /**
@@ -98,6 +107,11 @@ export interface GitService {
   readonly isAncestor: (ancestor: string, descendant: string) => Answer<boolean>;
   /** Commits on the first-parent line of `commit` that changed the file or folder, newest first. */
   readonly history: (commit: string, path: string) => Answer<ReadonlyArray<string>>;
+  /** The commits that `tip` has and `base` lacks, each after its parents. */
+  readonly commitsSince: (
+    base: string,
+    tip: string,
+  ) => Answer<ReadonlyArray<{ readonly id: string } & Pick<NewCommit, 'parents' | 'message'>>>;
   /** Merges two commits without touching a checkout. Conflicted text files hold markers. */
   readonly merge: (
     ours: string,

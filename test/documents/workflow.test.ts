@@ -11,7 +11,7 @@ test('no file gives the defaults', () => {
   expect(Schema.decodeSync(Workflow)(valueIn(parseWorkflow(null)))).toMatchObject({
     execution: { agent: 'codex', network: false, max_iterations: 8, idle_timeout_ms: 900_000, clean_room: true },
     review: { agent: 'codex', budget: 1, test_changes: 'operator' },
-    guards: [guard('test_integrity'), guard('protected_paths')],
+    guards: [guard('test_integrity'), guard('protected_paths'), guard('secrets')],
     handoff: { base_branch: null, branch_prefix: 'codex/', merge: 'squash' },
   });
 });
@@ -40,13 +40,14 @@ test.each([
   ],
   ['## Carry\n- .env\n## Protected paths\n`./ci/`', { carry: ['.env'], protected_paths: ['ci'] }],
   ['## Validations\nLINT: `x`', { validations: [{ id: 'LINT', command: 'x' }] }],
-  ['## Guard Modules\n- test_integrity: off', { guards: [guard('protected_paths')] }],
+  ['## Guard Modules\n- test_integrity: off', { guards: [guard('protected_paths'), guard('secrets')] }],
   [
     '## Guards\n- test_integrity: `checks/**`\n- architecture_guard\n- mine:\n  - `a`',
     {
       guards: [
         guard('test_integrity', 'checks/**'),
         guard('protected_paths'),
+        guard('secrets'),
         guard('architecture_guard'),
         guard('mine', 'a'),
       ],

@@ -1,5 +1,6 @@
+import { constants } from 'node:buffer';
 import { createHash } from 'node:crypto';
-import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { chmodSync, existsSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as Effect from 'effect/Effect';
 import * as Layer from 'effect/Layer';
@@ -9,17 +10,17 @@ import { Hash } from '../../core/primitives.ts';
 import { Artifacts } from '../../services/artifacts.ts';
 import { Project } from '../../services/project.ts';
 import { ioFailure } from './io-failure.ts';
-import { writeDurably } from './ledger-durability.ts';
+import { makeFolderDurably, writeDurably } from './ledger-durability.ts';
 
 const isHash = Schema.is(Hash);
 
 /** The same as `digest` of core, at native speed. */
 const hashOf = (content: string | Uint8Array): string => createHash('sha256').update(content).digest('hex');
 
-function readIntact(path: string, hash: string): string | null {
+function readIntact(path: string, hash: string): Buffer | null {
   if (!existsSync(path)) return null;
   const bytes = readFileSync(path);
-  return hashOf(bytes) === hash ? bytes.toString('utf8') : null;
+  return hashOf(bytes) === hash ? bytes : null;
 }
 
 /** One `<store>/artifacts/sha256/<prefix>/<hash>` for each text. */
@@ -31,16 +32,28 @@ export const artifactsLayer: Layer.Layer<Artifacts, never, Project> = Layer.effe
     const at = <A>(hash: string, action: string, use: (path: string) => A): Effect.Effect<A, AssayError> =>
       Effect.try({ try: () => use(locate(hash)), catch: (cause) => ioFailure(action, locate(hash), cause) });
 
+    // Closing the folder also covers what was stored in it with an open mode.
+    let closed = false;
+    const close = (): void => {
+      makeFolderDurably(root);
+      if (statSync(root).uid === process.getuid?.()) chmodSync(root, 0o700);
+      closed = true;
+    };
+
     return Artifacts.of({
       locate,
       put: (text) => {
         const hash = hashOf(text);
         return at(hash, 'write', (path) => {
-          if (readIntact(path, hash) === null) writeDurably(path, text);
+          if (!closed) close();
+          if (readIntact(path, hash) === null) writeDurably(path, text, 0o600);
           return hash;
         });
       },
-      get: (hash) => (isHash(hash) ? at(hash, 'read', (path) => readIntact(path, hash)) : Effect.succeed(null)),
+      get: (hash) =>
+        isHash(hash)
+          ? at(hash, 'read', (path) => readIntact(path, hash)?.toString('utf8', 0, constants.MAX_STRING_LENGTH) ?? null)
+          : Effect.succeed(null),
       remove: (hash) => (isHash(hash) ? at(hash, 'remove', (path) => rmSync(path, { force: true })) : Effect.void),
     });
   }),

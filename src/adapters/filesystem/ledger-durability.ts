@@ -3,8 +3,8 @@ import { closeSync, fsyncSync, mkdirSync, openSync, renameSync, rmSync, writeFil
 import { dirname } from 'node:path';
 import { osPath } from './names.ts';
 
-export function withFile<A>(path: string, flags: string, use: (file: number) => A): A {
-  const file = openSync(osPath(path), flags);
+export function withFile<A>(path: string, flags: string, use: (file: number) => A, mode?: number): A {
+  const file = openSync(osPath(path), flags, mode);
   try {
     return use(file);
   } finally {
@@ -22,14 +22,15 @@ export function makeFolderDurably(folder: string): void {
 }
 
 /** After a crash at any instant, the path holds either what it held or all of the content. */
-export function writeDurably(path: string, content: string | Uint8Array): void {
+export function writeDurably(path: string, content: string | Uint8Array, mode?: number): void {
   const draft = `${path}.${randomUUID()}.tmp`;
   makeFolderDurably(dirname(path));
   try {
-    withFile(draft, 'wx', (file) => {
+    const fill = (file: number): void => {
       writeFileSync(file, content);
       fsyncSync(file);
-    });
+    };
+    withFile(draft, 'wx', fill, mode);
     renameSync(draft, path);
   } finally {
     rmSync(draft, { force: true });

@@ -4,6 +4,7 @@ import { Git, type GitService } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
 import type { Environment } from '../process/environment.ts';
 import { commitOperations } from './commits.ts';
+import { contentOperations } from './contents.ts';
 import { readHead } from './head.ts';
 import { indexFacts } from './index-facts.ts';
 import { materialize } from './materialize.ts';
@@ -26,6 +27,7 @@ function makeGit(repository: Repository): GitService {
     ...refs,
     ...stashOperations(git, refs.resolve),
     ...treeService,
+    ...contentOperations(repository, trees),
     ...commitOperations(repository, trees),
     checkouts: listCheckouts(repository),
     head: (checkout) => readHead(at(checkout), checkout),

@@ -80,7 +80,9 @@ export const locateProject = ({ cwd, root, home, env }: LocateRequest): Answer<P
       const message = `ASSAY_HOME (${home}) is inside the checkout, where a clean room would see the project's files.`;
       return yield* failure('invalid_input', message, `Set ASSAY_HOME to a folder outside ${checkout}.`);
     }
-    yield* onDisk('create', realHome, () => fs.mkdirSync(realHome, { recursive: true, mode: 0o700 }));
+    // Rooms and prompts are private even in a home that the user made, and left open.
+    const projects = join(realHome, 'projects');
+    yield* onDisk('create', realHome, () => fs.mkdirSync(projects, { recursive: true, mode: 0o700 }));
 
     const start = isWithin(folder, checkout) ? relative(checkout, folder) : '';
     const isProject = (path: string): boolean =>
@@ -89,6 +91,6 @@ export const locateProject = ({ cwd, root, home, env }: LocateRequest): Answer<P
       checkout,
       directory: root === null ? ([start, ...foldersOf(start)].find(isProject) ?? '') : start,
       store: join(commonDir, 'assay'),
-      workspace: join(realHome, 'projects', projectKey(commonDir, shortHash(commonDir))),
+      workspace: join(projects, projectKey(commonDir, shortHash(commonDir))),
     };
   });

@@ -11,7 +11,7 @@ export const inMemoryArtifacts: Layer.Layer<Artifacts> = Layer.sync(Artifacts, (
       Effect.sync(() => {
         const hash = digest(text);
         // As UTF-8 on a disk would hold it.
-        texts.set(hash, text.toWellFormed());
+        texts.set(hash, typeof text === 'string' ? text.toWellFormed() : Buffer.from(text).toString());
         return hash;
       }),
     get: (hash) => Effect.sync(() => texts.get(hash) ?? null),

@@ -5,6 +5,7 @@ import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
 import { checkoutOperations } from './git/checkouts.ts';
 import { commitOperations } from './git/commits.ts';
+import { contentOperations } from './git/contents.ts';
 import { Objects } from './git/objects.ts';
 import { refOperations } from './git/refs.ts';
 import { treeOperations } from './git/trees.ts';
@@ -20,6 +21,7 @@ export const inMemoryGit: Layer.Layer<Git, never, Files | Project> = Layer.effec
     return {
       ...refOperations(objects),
       ...treeOperations(objects),
+      ...contentOperations(objects),
       ...commitOperations(objects),
       ...checkoutOperations(files, objects, checkout),
     };

@@ -48,7 +48,7 @@ export const runDetached = (id: string, request: RunRequest): Effect.Effect<Repl
     const child = yield* Effect.try({
       try: (): ChildProcess => {
         mkdirSync(folder, { recursive: true });
-        const outputs = [openSync(result, 'w'), openSync(log, 'w')];
+        const outputs = [result, log].map((path) => openSync(path, 'w', 0o600));
         const args = [...words, 'work', 'run', id, '--json', '--project-root', root, ...wordsOf(request)];
         const started = spawn(program, args, { cwd: root, env, detached: true, stdio: ['ignore', ...outputs] });
         for (const output of outputs) closeSync(output);

@@ -6,7 +6,7 @@ import { type Problems, quote } from './problems.ts';
 import { toggle } from './settings.ts';
 import { misspelt } from './spelling.ts';
 
-const ON_BY_DEFAULT = ['test_integrity', 'protected_paths'];
+const ON_BY_DEFAULT = ['test_integrity', 'protected_paths', 'secrets'];
 const BUILT_IN = [...ON_BY_DEFAULT, 'architecture_guard'];
 
 export const isGuardLine = (text: string): boolean => BUILT_IN.includes(keyOf(text)?.name ?? keyName(bare(text)));

@@ -1,3 +1,4 @@
+import { SECRETS } from '../guards/secrets.ts';
 import { type Approval, type Concern, fails, type GuardVerdict, TEST_INTEGRITY } from '../guards/verdict.ts';
 import { type Issue, issue } from '../issue.ts';
 import { validationsOf } from '../spec/work-spec.ts';
@@ -44,7 +45,9 @@ export const guardIssues = (work: Work): ReadonlyArray<Issue> =>
       issue(
         'guard_failed',
         `${guard}: ${summarise(concerns.filter(fails))}`,
-        `Run \`assay work resume ${work.id}\` to have it undone or declared, or allow it under "## May Change" and amend the work.`,
+        guard === SECRETS
+          ? `Run \`assay work resume ${work.id}\` to have it taken out. If it is no secret, commit it on ${work.baseBranch} first, or put "- secrets: off" under "## Guard Modules" and amend the work.`
+          : `Run \`assay work resume ${work.id}\` to have it undone or declared, or allow it under "## May Change" and amend the work.`,
       ),
     );
 

@@ -5,6 +5,7 @@ import type { Change } from '../../core/tree.ts';
 import type { Point, Purpose, ValidationResult } from '../../core/work/records.ts';
 import type { Work } from '../../core/work/state.ts';
 import type { Program } from '../program.ts';
+import type { Privacy } from '../room/carry.ts';
 
 export interface GuardContext {
   readonly work: Work;
@@ -19,6 +20,8 @@ export interface GuardContext {
   /** A changed path as concerns, globs and `touched` give it: relative to the project root. */
   readonly inProject: (path: string) => string;
   readonly excuses: Excuses;
+  /** The operator's private files and secrets, as they were when the run began. */
+  readonly privacy: Privacy;
   /** Runs validations on any tree, and records the results. */
   readonly validate: (request: {
     readonly purpose: Purpose;

@@ -4,9 +4,10 @@ import { type Issue, issue } from '../../core/issue.ts';
 import type { Workflow } from '../../core/spec/workflow.ts';
 import type { Guard } from './guard.ts';
 import { architectureGuard, protectedPaths } from './paths.ts';
+import { secretsGuard } from './secrets.ts';
 import { testIntegrity } from './test-integrity.ts';
 
-const BUILT_IN: ReadonlyArray<Guard> = [testIntegrity, protectedPaths, architectureGuard];
+const BUILT_IN: ReadonlyArray<Guard> = [testIntegrity, protectedPaths, secretsGuard, architectureGuard];
 
 /** Guards that an embedder adds. A built-in one cannot be replaced, only switched off in the workflow. */
 export class ExtraGuards extends Context.Reference<ExtraGuards>()('assay/ExtraGuards', {

@@ -9,6 +9,7 @@ import { defaultValidation, type Validation } from '../../core/spec/contract.ts'
 import { oneLine } from '../../core/text.ts';
 import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
+import { maskTyped } from '../mask.ts';
 import type { Program } from '../program.ts';
 import { note } from '../progress.ts';
 import { NO_COMMITS } from '../repository/readiness.ts';
@@ -92,7 +93,9 @@ export const draftInputs = (draft: Draft): Program<Drafted> =>
     }
     const { setup, carry, commands } = yield* detectMissing(draft, inputs);
 
-    const wanted = typeof task === 'string' ? task : `All that the brief asks for is done: ${titleOf(source.text)}`;
+    // Masked before it is cut, since half a secret is not recognised.
+    const words = yield* maskTyped(typeof task === 'string' ? task : source.text);
+    const wanted = typeof task === 'string' ? words : `All that the brief asks for is done: ${titleOf(words)}`;
     const added = {
       requirements: contract.requirements.length ? [] : [{ id: 'REQ-1', text: oneLine(wanted, REQUIREMENT_CHARS) }],
       validations: numbered(commands, [...contract.validations, ...workflow.validations]),

@@ -14,9 +14,11 @@ import type { Contract, PolicyItem } from '../../core/spec/contract.ts';
 import type { WorkSpec } from '../../core/spec/work-spec.ts';
 import type { Workflow } from '../../core/spec/workflow.ts';
 import { relativeTo } from '../../core/tree.ts';
+import { WORK_EVENTS } from '../../core/work/events.ts';
 import { Artifacts } from '../../services/artifacts.ts';
 import { Project } from '../../services/project.ts';
 import { guardSettingIssues } from '../guards/registry.ts';
+import { maskTyped, screenEvents, secretFinder } from '../mask.ts';
 import { orRefuse, type Program, refuseIf } from '../program.ts';
 import { note } from '../progress.ts';
 import { type HeldOut, readHeldOutFiles, withhold } from './held-out.ts';
@@ -77,6 +79,8 @@ export const readInputs = (documents: Documents): Program<Inputs> =>
     };
   });
 
+const MASKED = 'The task holds a secret, which the agent and the dossier get as [redacted]. Name its variable instead.';
+
 /** Stores the inputs, so that nothing that happens to the files afterwards can change the work. */
 export const snapshotSpec = (inputs: Inputs): Program<WorkSpec> =>
   Effect.gen(function* () {
@@ -88,19 +92,25 @@ export const snapshotSpec = (inputs: Inputs): Program<WorkSpec> =>
     const { contract, held_out } = yield* withhold(inputs.contract, inputs.heldOutFiles ?? []);
     const used = [workflow.execution.agent, workflow.review.agent];
     const profiles = Object.entries(agents).filter(([name]) => used.includes(name));
-    return {
-      title: titleOf(inputs.brief),
+    const find = secretFinder(null);
+    const [brief, contractText] = [yield* maskTyped(inputs.brief, find), yield* maskTyped(inputs.contractText, find)];
+    const spec: WorkSpec = {
+      title: titleOf(brief),
       directory: (yield* Project).directory,
       contract,
       policies,
       workflow,
       texts: {
-        brief: yield* artifacts.put(inputs.brief),
-        contract: yield* artifacts.put(inputs.contractText),
+        brief: yield* artifacts.put(brief),
+        contract: yield* artifacts.put(contractText),
         workflow: inputs.workflowText === null ? null : yield* artifacts.put(inputs.workflowText),
       },
       agents: profiles.length ? yield* artifacts.put(JSON.stringify(Object.fromEntries(profiles))) : null,
       held_out,
       handed,
     };
+    // As the ledger will hold it, so that it can be compared with what is there.
+    const [screened] = yield* screenEvents(WORK_EVENTS, [{ type: 'work_amended', data: { spec, reason: '' } }], find);
+    if (brief !== inputs.brief || contractText !== inputs.contractText) yield* note(MASKED);
+    return screened?.data.spec ?? spec;
   });

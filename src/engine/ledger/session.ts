@@ -3,11 +3,18 @@ import * as Effect from 'effect/Effect';
 import { failure } from '../../core/errors.ts';
 import { type Sealed, seal } from '../../core/ledger/chain.ts';
 import { decide, type WorkCommand } from '../../core/work/decide.ts';
-import { type DataOf, type RecordedWorkEvent, WORK_LEDGER, type WorkEvent } from '../../core/work/events.ts';
+import {
+  type DataOf,
+  type RecordedWorkEvent,
+  WORK_EVENTS,
+  WORK_LEDGER,
+  type WorkEvent,
+} from '../../core/work/events.ts';
 import { evolve } from '../../core/work/evolve.ts';
 import type { GateFacts } from '../../core/work/gate.ts';
 import type { Work } from '../../core/work/state.ts';
 import { Ledger } from '../../services/ledger.ts';
+import { type SecretFinder, screenEvents, secretFinder } from '../mask.ts';
 import { orRefuse, type Program } from '../program.ts';
 import { tell } from '../progress.ts';
 import { updateActiveView } from './active-view.ts';
@@ -30,6 +37,7 @@ export class Session {
   /** The next two keep a write from going over all that came before it. `history` takes the events in. */
   #recent: RecordedWorkEvent[] = [];
   #lastLine: string | null;
+  #secrets: { readonly spec: Work['spec'] | undefined; readonly find: SecretFinder } | undefined;
 
   constructor(
     readonly id: string,
@@ -52,6 +60,14 @@ export class Session {
     return this.#history.work;
   }
 
+  /** An amendment may carry other files. */
+  get findSecrets(): SecretFinder {
+    const { work } = this.#history;
+    if (!this.#secrets || this.#secrets.spec !== work?.spec)
+      this.#secrets = { spec: work?.spec, find: secretFinder(work) };
+    return this.#secrets.find;
+  }
+
   decide(command: WorkCommand, facts?: GateFacts): Program<void> {
     return Effect.suspend(() => orRefuse(decide(this.#history.work, command, facts))).pipe(
       Effect.flatMap((events) => this.record(...events)),
@@ -62,7 +78,7 @@ export class Session {
     return Effect.gen(this, function* () {
       if (!events.length) return;
       yield* requireReadable(WORK_LEDGER, events);
-      const sealed = yield* this.#seal(events);
+      const sealed = yield* this.#seal(yield* screenEvents(WORK_EVENTS, events, this.findSecrets));
       if (!this.durable) return yield* this.#remember(sealed);
       const { setAside } = yield* (yield* Ledger).append(streamOf(this.id), this.#lastLine, sealed.lines).pipe(
         Effect.catchIf(

@@ -4,8 +4,10 @@ import { errorOf } from '../../core/errors.ts';
 import { type Reading, readChain, seal } from '../../core/ledger/chain.ts';
 import type { AnyEvent, Recorded } from '../../core/ledger/format.ts';
 import type { StreamKind } from '../../core/ledger/kind.ts';
+import { USER_STREAMS } from '../../core/streams.ts';
 import { Ledger } from '../../services/ledger.ts';
 import { Lock } from '../../services/lock.ts';
+import { screenEvents, secretFinder } from '../mask.ts';
 import type { Program } from '../program.ts';
 import { note } from '../progress.ts';
 import { lastLine, requireReadable, streamText } from './lines.ts';
@@ -39,7 +41,11 @@ export const appendTo = <Event extends AnyEvent>(
     const stream = `${kind.folder}/${id}`;
     yield* (yield* Lock).hold(stream, `a change to the ${kind.name} ledger`, TURN_WAIT_MS);
     const { events, head, text } = yield* read(kind, stream);
-    const added = yield* decide(events);
+    const decided = yield* decide(events);
+    // The user's own ledgers belong to no repository, and turn a secret away before it comes to this.
+    const added = USER_STREAMS.some(({ folder }) => folder === kind.folder)
+      ? decided
+      : yield* screenEvents(kind.catalogue, decided, secretFinder(null));
     if (!added.length) return events;
     const sealed = seal(kind.format, head, added, new Date(yield* Clock.currentTimeMillis).toISOString());
     yield* requireReadable(kind.format, added);

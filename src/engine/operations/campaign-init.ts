@@ -23,6 +23,7 @@ import {
 import { takeStock } from '../campaign/trial.ts';
 import { type Document, readDocument } from '../inputs/read.ts';
 import { readWorkflow } from '../inputs/settings.ts';
+import { maskTyped } from '../mask.ts';
 import { orRefuse, type Program, refuseIf } from '../program.ts';
 import { note } from '../progress.ts';
 import { DETACHED, NO_COMMITS } from '../repository/readiness.ts';
@@ -114,12 +115,13 @@ const setOut = (campaign: Campaign): Program<Campaign> =>
 /** Plans a campaign. Once the plan is approved, takes the baseline and verifies what the plan calls done. */
 export const initCampaign = (request: CampaignRequest): Program<Campaign> =>
   Effect.gen(function* () {
-    const { goal = '', from, mode, bootstrap, setup } = request;
+    const { from, mode, bootstrap, setup } = request;
+    const goal = yield* maskTyped(request.goal ?? '');
     if (!from && !goal.trim()) {
       return yield* failure('usage', 'A campaign needs a goal or a plan.', 'Pass "GOAL", or --from FILE.');
     }
     const imported = from && (yield* orRefuse(parsePlan(yield* readDocument(from))));
-    const stem = workIdFrom(goal.trim() || imported?.goal || 'campaign')
+    const stem = workIdFrom(goal.trim() || (yield* maskTyped(imported?.goal ?? '')) || 'campaign')
       .slice(0, NAME_CHARS)
       .replace(/-$/, '');
     const name = yield* orRefuse(parseWorkId(request.name ?? stem));

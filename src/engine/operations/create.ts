@@ -104,7 +104,7 @@ export const rehearseCreation = (id: string, spec: WorkSpec, base?: string): Pro
 /** `snapshotSpec`, which in a dry run hashes the texts without storing them. */
 export const specFrom = (inputs: Inputs, dryRun = false): Program<WorkSpec> =>
   Effect.updateService(snapshotSpec(inputs), Artifacts, (artifacts) =>
-    dryRun ? { ...artifacts, put: (text: string) => Effect.succeed(digest(text)) } : artifacts,
+    dryRun ? { ...artifacts, put: (text: string | Uint8Array) => Effect.succeed(digest(text)) } : artifacts,
   );
 
 /** Starts a work's ledger and writes its dossier. */

@@ -10,6 +10,7 @@ import { draftInputs } from '../inputs/draft.ts';
 import { readWorkflow } from '../inputs/settings.ts';
 import { snapshotSpec } from '../inputs/snapshot.ts';
 import { findFolded } from '../ledger/history.ts';
+import { maskTyped } from '../mask.ts';
 import { type Program, refuseIf } from '../program.ts';
 import { note } from '../progress.ts';
 import { uncommittedIn } from '../repository/loose.ts';
@@ -61,7 +62,7 @@ export const doTask = (request: DoRequest): Program<RunOutcome> =>
     if (!commit) return yield* errorOf([NO_COMMITS]);
     yield* refuseIf([...(yield* identityIssues), ...(here ? operationIssues(checkout, head) : [])]);
     const spec = yield* snapshotSpec(yield* draftInputs({ task, checks, base }));
-    const id = given ?? (yield* unusedId(workIdFrom(task), spec, base));
+    const id = given ?? (yield* unusedId(workIdFrom(yield* maskTyped(task)), spec, base));
     const session = yield* recordCreation(id, spec, base);
     yield* note(`Created ${id}, to land on ${session.work.baseBranch}.`);
     const { dirty } = here ? { dirty: [] } : yield* uncommittedIn(session.work, checkout, commit);

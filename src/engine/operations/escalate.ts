@@ -6,10 +6,10 @@ import { failuresToShow } from '../../core/prompts/executor.ts';
 import type { Usage } from '../../core/work/agent-outcome.ts';
 import { finishedIssues } from '../../core/work/decide.ts';
 import { Artifacts } from '../../services/artifacts.ts';
-import { Git } from '../../services/git.ts';
 import { Lock } from '../../services/lock.ts';
 import { openSession, unlessStopped } from '../ledger/open.ts';
 import { appendTo } from '../ledger/small-stream.ts';
+import { maskedDiff } from '../mask.ts';
 import { type Program, refuseIf } from '../program.ts';
 import { siteOf } from '../repository/site.ts';
 import { snapshotText } from '../repository/stored.ts';
@@ -41,7 +41,7 @@ export const escalateWork = (id: string, flags: EscalateRequest = {}): Program<E
       Effect.map(artifacts.get(result.log), (output) => ({ id: result.id, output: output ?? '' })),
     );
     const { base, candidate } = work;
-    const diff = base && candidate ? yield* (yield* Git).diff(base.tree, candidate.tree) : '';
+    const diff = base && candidate ? yield* maskedDiff(work, base.tree, candidate.tree) : '';
     const prompt = escalationPrompt(work, yield* snapshotText(work, 'brief'), failures, diff);
     const { answer, log, usage, agent, model, view } = yield* unlessStopped(
       session,

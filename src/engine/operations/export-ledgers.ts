@@ -67,7 +67,7 @@ export const exportLedgers = ({ id, out, dryRun = false }: ExportRequest = {}): 
     const folder = out ?? (yield* datedFolder('exports'));
     yield* refuseOccupied(folder);
     const write = (path: string, text: string): Program<void> =>
-      dryRun ? Effect.void : files.write(joinPath(folder, path), text);
+      dryRun ? Effect.void : files.write(joinPath(folder, path), text, { private: true });
 
     const listed: Manifest['ledgers'][number][] = [];
     const ledgers: Exported['ledgers'][number][] = [];

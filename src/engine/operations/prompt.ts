@@ -12,6 +12,7 @@ import { Artifacts } from '../../services/artifacts.ts';
 import { Files } from '../../services/files.ts';
 import { adviceFor } from '../advice.ts';
 import { readFolded } from '../ledger/history.ts';
+import { withoutSecrets } from '../mask.ts';
 import { type Program, refuseIf } from '../program.ts';
 import { Prompts } from '../prompts.ts';
 import { snapshotText } from '../repository/stored.ts';
@@ -59,8 +60,11 @@ export const workPrompt = (id: string, kind: PromptKind): Program<string> =>
   Effect.gen(function* () {
     const { work } = yield* readFolded(id);
     const brief = yield* snapshotText(work, 'brief');
-    if (kind === 'plan') return plannerPrompt(work, brief, yield* adviceFor(work, 'executor'));
-    return yield* (kind === 'work' ? forWork : forReview)(work, brief);
+    const prompt =
+      kind === 'plan'
+        ? plannerPrompt(work, brief, yield* adviceFor(work, 'executor'))
+        : yield* (kind === 'work' ? forWork : forReview)(work, brief);
+    return yield* withoutSecrets(work, prompt);
   });
 
 export interface WorkContext {

@@ -2,6 +2,7 @@ import * as Arr from 'effect/Array';
 import * as Effect from 'effect/Effect';
 import { evidenceFiles } from '../../core/dossier/review.ts';
 import { failure } from '../../core/errors.ts';
+import { maskKnown } from '../../core/redact.ts';
 import { validationsOf } from '../../core/spec/work-spec.ts';
 import { shortId, some } from '../../core/text.ts';
 import { pathsOf } from '../../core/tree.ts';
@@ -15,6 +16,7 @@ import { Artifacts } from '../../services/artifacts.ts';
 import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
 import { type History, readFolded, readHistory } from '../ledger/history.ts';
+import { secretFinder, withoutSecrets } from '../mask.ts';
 import type { Program } from '../program.ts';
 import { planOf } from '../repository/dossier.ts';
 import { holderOf } from '../repository/refs.ts';
@@ -50,7 +52,9 @@ export const workDiff = (
     // The evidence trees themselves do not travel to a clone; the commits do.
     const from = (yield* pointAt(work, work.base.commit)).tree;
     const to = (yield* pointAt(work, work.candidate.commit)).tree;
-    return { files: pathsOf(yield* git.changes(from, to)), diff: yield* git.diff(from, to) };
+    const [files, diff] = [pathsOf(yield* git.changes(from, to)), yield* git.diff(from, to)];
+    const secrets = yield* secretFinder(work)([diff, ...files]);
+    return { files: files.map((path) => maskKnown(path, secrets)), diff: maskKnown(diff, secrets) };
   });
 
 const OWN_TREES: ReadonlyArray<Purpose> = ['base', 'candidate', 'present', 'merged'];
@@ -62,7 +66,9 @@ const gone = (what: string): Program<never> =>
 function textOf(work: Work, hash: string, what: string): Program<string> {
   const copies = [...evidenceFiles(work), { name: presetOf(work.spec).brief, hash: work.spec.texts.brief }];
   const name = copies.find((copy) => copy.hash === hash)?.name ?? '';
-  return Effect.flatMap(storedText(work, name, hash), (text) => (text === null ? gone(what) : Effect.succeed(text)));
+  return Effect.flatMap(storedText(work, name, hash), (text) =>
+    text === null ? gone(what) : withoutSecrets(work, text),
+  );
 }
 
 /** A document, prompt or output that an event names by its hash. Settings and whatever is held out are refused. */

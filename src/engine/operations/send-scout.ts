@@ -75,7 +75,7 @@ export const prepareScout = (id: string, { role, agent: named }: ScoutRequest): 
         const { prompt_path, output_path: file } = pathsFor(run);
         const text = yield* promptFor(work, { role, file, form: profile?.output_contract });
         yield* files.remove([joinPath(folder, run)]);
-        yield* files.write(prompt_path, text);
+        yield* files.write(prompt_path, text, { private: true });
         return { role, agent: name, tree: view.tree, prompt: yield* (yield* Artifacts).put(text), file };
       }),
     );

@@ -6,8 +6,8 @@ import { type Iteration, iterationsOf } from '../../core/work/iterations.ts';
 import { RUN_FOLDERS, runFolder } from '../../core/work/preset.ts';
 import { Artifacts } from '../../services/artifacts.ts';
 import { Files } from '../../services/files.ts';
-import { Git } from '../../services/git.ts';
 import type { History } from '../ledger/history.ts';
+import { maskedDiff } from '../mask.ts';
 import type { Program } from '../program.ts';
 
 type Texts = ReadonlyArray<readonly [name: string, text: string]>;
@@ -17,7 +17,9 @@ const textsOf = (iteration: Iteration): Program<Texts> =>
     const { base, candidate } = iteration.work;
     const artifacts = yield* Artifacts;
     const diff =
-      base && candidate ? yield* Effect.orElseSucceed((yield* Git).diff(base.tree, candidate.tree), () => '') : '';
+      base && candidate
+        ? yield* Effect.orElseSucceed(maskedDiff(iteration.work, base.tree, candidate.tree), () => '')
+        : '';
     const logs = yield* Effect.forEach(evidenceFiles(iteration.work), ({ name, hash }) =>
       Effect.map(
         artifacts.get(hash),

@@ -1,18 +1,20 @@
+import { hash } from 'node:crypto';
 import * as Effect from 'effect/Effect';
-import { digest, fingerprint } from '../../core/digest.ts';
+import { fingerprint } from '../../core/digest.ts';
 import { failure } from '../../core/errors.ts';
-import { matcher, reachOf } from '../../core/globs.ts';
-import { redact, secretsIn } from '../../core/redact.ts';
+import { redact, tokensIn } from '../../core/redact.ts';
 import { joinPath } from '../../core/tree.ts';
 import type { Work } from '../../core/work/state.ts';
 import { Files } from '../../services/files.ts';
 import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
+import { readWorkflow } from '../inputs/settings.ts';
 import type { Program } from '../program.ts';
+import { tipOf } from '../repository/refs.ts';
 import { Secrets } from '../secrets.ts';
+import { carriedPaths, fileAt, findPrivateFiles, lessPublic, type Place, type PrivateFiles } from './private-files.ts';
 
 const CARRY_BYTES = 256 * 1024 * 1024;
-const SETTINGS_BYTES = 64 * 1024;
 
 export interface CarriedFile {
   /** Relative to the top of the checkout. */
@@ -20,64 +22,26 @@ export interface CarriedFile {
   readonly content: Uint8Array;
   readonly hash: string;
   readonly executable: boolean;
+  /** Its permission bits, on a disk that has them. */
+  readonly mode?: number | undefined;
+  /** The file that it leads to, if it is a link. */
+  readonly target?: string | undefined;
 }
 
-/** The operator's untracked files that checks need, such as `.env`, as they were before any agent ran. */
-export interface Carried {
+/** What must reach no commit, prompt or report. */
+export interface Privacy extends PrivateFiles {
+  /** The top of the operator's checkout. */
   readonly source: string;
-  readonly files: ReadonlyArray<CarriedFile>;
-  readonly key: string;
-  /** Values in them, and in the environment, that must not reach a dossier. */
+  /** The values in the private files, and in the environment. */
   readonly secrets: ReadonlyArray<string>;
 }
 
-const candidatesFor = (root: string, glob: string): Program<ReadonlyArray<string>> =>
-  Effect.gen(function* () {
-    const files = yield* Files;
-    const { base, deep } = reachOf(glob);
-    const folder = joinPath(root, base);
-    const [found] = yield* files.inspect([folder]);
-    if (found?.kind !== 'folder') return found ? [base] : [];
-    return (yield* deep ? files.list(folder) : files.children(folder)).map((name) => joinPath(base, name));
-  });
-
-/** The files that `Carry` names in a checkout. Tracked ones come with the tree instead. */
-export const carriedIn = (work: Work, source: string, largestBytes = CARRY_BYTES): Program<Carried> =>
-  Effect.gen(function* () {
-    const disk = yield* Files;
-    const git = yield* Git;
-    const { directory, workflow } = work.spec;
-    const names = yield* Effect.forEach(workflow.carry, (glob) => candidatesFor(joinPath(source, directory), glob));
-    const wanted = [...new Set(names.flat())].filter(matcher(workflow.carry)).map((name) => joinPath(directory, name));
-    const commit = wanted.length ? (work.base?.commit ?? (yield* git.head(source)).commit) : null;
-    const tracked = new Set((commit ? yield* git.files(commit) : []).map(({ path }) => path));
-    const paths = wanted.filter((path) => !tracked.has(path)).sort();
-    const found = yield* disk.inspect(paths.map((path) => joinPath(source, path)));
-    if (found.reduce((sum, info) => sum + (info?.sizeBytes ?? 0), 0) > CARRY_BYTES) {
-      const hint = 'Carry settings only, and have a Setup command fetch or link what is large.';
-      return yield* failure('limit_exceeded', 'The files under "## Carry" come to more than 256 MiB.', hint);
-    }
-    const files: CarriedFile[] = [];
-    for (const [at, path] of paths.entries()) {
-      const { kind, executable = false, sizeBytes = 0 } = found[at] ?? {};
-      if (sizeBytes > largestBytes) continue;
-      const read = disk.read(joinPath(source, path), CARRY_BYTES);
-      // A link is carried as the file that it names, which may be a program. One to a folder is left out.
-      const content =
-        kind === 'link' ? yield* Effect.orElseSucceed(read, () => null) : kind === 'file' && (yield* read);
-      if (content) files.push({ path, content, hash: digest(content), executable: executable || kind === 'link' });
-    }
-    const settings = files.filter(({ content }) => content.length <= SETTINGS_BYTES);
-    return {
-      source,
-      files,
-      key: fingerprint(files.map(({ path, hash, executable }) => [path, hash, executable])),
-      secrets: [
-        ...secretsIn(settings.map(({ content }) => new TextDecoder().decode(content)).join('\n')),
-        ...(yield* Secrets),
-      ],
-    };
-  });
+/** The operator's untracked files that checks need, such as `.env`, as they were before any agent ran. */
+export interface Carried extends Pick<Privacy, 'source' | 'secrets'> {
+  readonly files: ReadonlyArray<CarriedFile>;
+  readonly key: string;
+  readonly privacy: Privacy;
+}
 
 /** The checkout in which Assay was started, unless that is a worktree that was made for the agent. */
 export const operatorCheckout = (work: Work): Program<string> =>
@@ -88,23 +52,75 @@ export const operatorCheckout = (work: Work): Program<string> =>
     return (agents && checkouts[0]?.path) || checkout;
   });
 
-export const readCarried = (work: Work, largestBytes = CARRY_BYTES): Program<Carried> =>
+/** Without a work, it is the project as it stands. */
+export const placeOf = (work: Work | null): Program<Place> =>
   Effect.gen(function* () {
-    const source = work.spec.workflow.carry.length ? yield* operatorCheckout(work) : (yield* Project).checkout;
-    return yield* carriedIn(work, source, largestBytes);
+    if (work) {
+      const { directory, workflow } = work.spec;
+      const base = work.base?.commit ?? (yield* tipOf(work.baseBranch));
+      return { source: yield* operatorCheckout(work), directory, carry: workflow.carry, base, workId: work.id };
+    }
+    const { checkout, directory } = yield* Project;
+    const { carry } = yield* Effect.orElseSucceed(readWorkflow, () => ({ carry: [] }));
+    return { source: checkout, directory, carry, base: (yield* (yield* Git).head(checkout)).commit, workId: null };
   });
 
-/** Masks secrets, a work's carried ones too, in text that is recorded from outside a run. */
-export const maskFor = (work: Work | null): Program<(text: string) => string> =>
+/** A link is read as the file that it names. `null` for anything but a file. */
+export const readCarriedFile = (top: string, path: string, limitBytes: number): Program<CarriedFile | null> =>
   Effect.gen(function* () {
-    const carried = work && (yield* Effect.orElseSucceed(readCarried(work, SETTINGS_BYTES), () => null));
-    const secrets = carried?.secrets ?? (yield* Secrets);
-    return (text) => redact(text, secrets);
+    const info = yield* fileAt(joinPath(top, path));
+    const content = info && (yield* (yield* Files).read(info.target, limitBytes));
+    if (!info || !content) return null;
+    const target = info.target === joinPath(top, path) ? undefined : info.target;
+    return { path, content, hash: hash('sha256', content), executable: info.executable, mode: info.mode, target };
   });
+
+export const carriedFiles = (place: Place): Program<ReadonlyArray<CarriedFile>> =>
+  Effect.gen(function* () {
+    const paths = yield* carriedPaths(place);
+    const found = yield* (yield* Files).inspect(paths.map((path) => joinPath(place.source, path)));
+    if (found.reduce((sum, info) => sum + (info?.sizeBytes ?? 0), 0) > CARRY_BYTES) {
+      const hint = 'Carry settings only, and have a Setup command fetch or link what is large.';
+      return yield* failure('limit_exceeded', 'The files under "## Carry" come to more than 256 MiB.', hint);
+    }
+    const files = yield* Effect.forEach(paths, (path) => readCarriedFile(place.source, path, CARRY_BYTES));
+    return files.filter((file) => file !== null);
+  });
+
+export const privacyAt = (place: Place): Program<Privacy> =>
+  Effect.gen(function* () {
+    const found = yield* findPrivateFiles(place);
+    const values = [...new Set([...(yield* Secrets), ...found.origins.keys()])];
+    // Output loses a token by its shape anyway, and most operators have no other secret to search the base for.
+    const tokens = new Set(values.filter((value) => tokensIn(value).includes(value)));
+    const others = yield* lessPublic(
+      place.base,
+      values.filter((value) => !tokens.has(value)),
+    );
+    return { ...found, source: place.source, secrets: [...tokens, ...others] };
+  });
+
+export const readCarried = (work: Work): Program<Carried> =>
+  Effect.gen(function* () {
+    const place = yield* placeOf(work);
+    const [files, privacy] = [yield* carriedFiles(place), yield* privacyAt(place)];
+    const key = fingerprint(files.map(({ path, hash, executable, mode }) => [path, hash, mode ?? executable]));
+    return { source: place.source, files, key, secrets: privacy.secrets, privacy };
+  });
+
+/** Masks secrets, and what looks like one, in words that come from outside a run. */
+export const maskFor = (work: Work | null): Program<(text: string) => string> =>
+  Effect.flatMap(placeOf(work), privacyAt).pipe(
+    Effect.map(({ secrets }) => secrets),
+    Effect.orElse(() => Secrets),
+    Effect.map((secrets) => (text) => redact(text, secrets)),
+  );
 
 export const carryInto = (top: string, files: ReadonlyArray<CarriedFile>): Program<void> =>
   Effect.flatMap(Files, (disk) =>
-    Effect.forEach(files, ({ path, content, executable }) => disk.write(joinPath(top, path), content, { executable }), {
-      discard: true,
-    }),
+    Effect.forEach(
+      files,
+      ({ path, content, executable, mode }) => disk.write(joinPath(top, path), content, { executable, mode }),
+      { discard: true },
+    ),
   );

@@ -13,6 +13,7 @@ import { Agent, type AgentRequest } from '../../services/agent.ts';
 import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
 import { consultantFor } from '../inputs/casting.ts';
+import { withoutSecrets } from '../mask.ts';
 import type { Program } from '../program.ts';
 import { activity } from '../progress.ts';
 import { maskFor } from '../room/carry.ts';
@@ -89,7 +90,10 @@ export const consult = (question: Question): Program<Consultation> =>
     const request: AgentRequest = {
       ...copy.choice,
       workId: work?.id ?? '',
-      prompt: typeof prompt === 'string' ? prompt : yield* prompt(copy.exchange, copy.fromBase),
+      prompt: yield* withoutSecrets(
+        work ?? null,
+        typeof prompt === 'string' ? prompt : yield* prompt(copy.exchange, copy.fromBase),
+      ),
       answerSchema: answerSchema ?? null,
       obligations: obligations ?? (work ? obligationsOf(work.spec).map(({ id }) => id) : []),
       exchange: copy.exchange,

@@ -43,8 +43,11 @@ export const editsIn = (work: Work, checkout: string): Program<ReadonlyArray<Edi
     return edits;
   });
 
-/** Keeps an edit's text and reports it, once. The gate reads only the snapshots, so the edit has no other effect. */
-export const noticeEdits = (session: Session, edits: ReadonlyArray<Edit>): Program<void> =>
+/** Keeps an edit byte for byte, and reports it, once. The gate reads only the snapshots, so the edit has no other effect. */
+export const noticeEdits = (
+  session: Session,
+  edits: ReadonlyArray<{ readonly path: string; readonly text: string | Uint8Array }>,
+): Program<void> =>
   Effect.gen(function* () {
     for (const { path, text } of edits) {
       const kept = yield* (yield* Artifacts).put(text);

@@ -47,6 +47,7 @@ const contextFor = ({ session, carried }: Run, name: string): Program<GuardConte
       changes,
       touched: pathsOf([...executors]).map(inProject),
       inProject,
+      privacy: carried.privacy,
       excuses: excusesOf(contract.may_change, [...operators, ...work.declarations]),
       validate: (request) =>
         // New tests are meant to fail on the base, so a failure there is no regression to run again.

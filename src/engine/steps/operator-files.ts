@@ -1,97 +1,107 @@
 import * as Effect from 'effect/Effect';
 import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
-import { digest } from '../../core/digest.ts';
-import { LIMITS } from '../../core/documents/limits.ts';
 import { CONFIG_FILES } from '../../core/hook/places.ts';
 import { AGENTS_FILE } from '../../core/install/manifest.ts';
 import { WORKFLOW_FILE } from '../../core/places.ts';
-import { isWithin, joinPath, relativeTo } from '../../core/tree.ts';
+import { isWithin, joinPath, pathsOf, relativeTo } from '../../core/tree.ts';
 import type { Work } from '../../core/work/state.ts';
 import { Artifacts } from '../../services/artifacts.ts';
 import { Files } from '../../services/files.ts';
+import { Project } from '../../services/project.ts';
 import { agentsFileIn } from '../install/agents-file.ts';
 import type { Session } from '../ledger/session.ts';
 import type { Program } from '../program.ts';
-import { type Carried, type CarriedFile, carriedIn, carryInto } from '../room/carry.ts';
+import { type Carried, type CarriedFile, carriedFiles, carryInto, placeOf, readCarriedFile } from '../room/carry.ts';
+import { carriedPaths, noteOwnership } from '../room/private-files.ts';
 import { noticeEdits } from './drift.ts';
 
 // An agent can reach files that are in no tree, and that no guard therefore sees: carried files, and settings that are
 // ignored or not committed. They are noted before each pass, and put back after it.
 
-const Noted = Schema.parseJson(
-  Schema.Struct({
-    withCarried: Schema.Boolean,
-    files: Schema.Array(
-      Schema.Struct({
-        path: Schema.String,
-        hash: Schema.String,
-        executable: Schema.Boolean,
-        /** `null` for a large one, which only the run that read it can put back. */
-        content: Schema.NullOr(Schema.Uint8ArrayFromBase64),
-      }),
-    ),
-  }),
-);
+const NotedFile = Schema.Struct({
+  path: Schema.String,
+  hash: Schema.String,
+  executable: Schema.Boolean,
+  mode: Schema.optional(Schema.Number),
+  target: Schema.optional(Schema.String),
+  /** `null` for a large one, whose copy lies apart for as long as the pass lasts. */
+  content: Schema.NullOr(Schema.Uint8ArrayFromBase64),
+});
+
+const Noted = Schema.parseJson(Schema.Struct({ withCarried: Schema.Boolean, files: Schema.Array(NotedFile) }));
 
 const NOTED_BYTES = 256 * 1024;
+/** The most that can be written in one piece. */
+const EDITED_BYTES = 2 ** 31 - 1;
 
-const settingsIn = ({ spec, checkout: prepared }: Work, checkout: string): Program<ReadonlyArray<CarriedFile>> =>
+const copiesOf = (work: Work): Program<string> =>
+  Effect.map(Project, ({ store }) => joinPath(store, 'carried', work.id));
+
+const settingPaths = ({ spec, checkout: prepared }: Work, checkout: string): Program<ReadonlyArray<string>> =>
   Effect.gen(function* () {
-    const files = yield* Files;
     const [, local] = CONFIG_FILES;
     const inProject = (name: string): string => joinPath(spec.directory, name);
     const own = [WORKFLOW_FILE, '.assay', AGENTS_FILE, yield* agentsFileIn(joinPath(checkout, spec.directory))];
     const isOwn = (path: string): boolean => own.some((name) => name && isWithin(path, inProject(name)));
-    const paths = [...new Set([inProject(local), ...(prepared?.loose.filter(isOwn) ?? [])])];
-    const found = yield* files.inspect(paths.map((path) => joinPath(checkout, path)));
-    const read = yield* Effect.forEach(paths, (path) =>
-      Effect.orElseSucceed(files.read(joinPath(checkout, path), LIMITS.documentBytes), () => null),
-    );
-    return paths.flatMap((path, at) => {
-      const content = read[at];
-      return content ? [{ path, content, hash: digest(content), executable: found[at]?.executable ?? false }] : [];
-    });
+    return [...new Set([inProject(local), ...(prepared?.loose.filter(isOwn) ?? [])])];
   });
 
 /** Gives the hash of the note, which stays in the artifact store so that it outlives a crash. */
 export const noteOperatorFiles = (work: Work, checkout: string, carried: Carried): Program<string> =>
   Effect.gen(function* () {
     const withCarried = carried.source === checkout;
-    const files = [
-      ...(yield* settingsIn(work, checkout)),
-      ...(withCarried ? (yield* carriedIn(work, checkout)).files : []),
-    ];
-    const noted = files.map((file) => ({ ...file, content: file.content.length > NOTED_BYTES ? null : file.content }));
+    const place = { ...(yield* placeOf(work)), workId: work.id };
+    if (withCarried) yield* noteOwnership(place, 'before');
+    const settings = yield* Effect.forEach(yield* settingPaths(work, checkout), (path) =>
+      readCarriedFile(checkout, path, EDITED_BYTES),
+    );
+    const files = [...settings.filter((file) => file !== null), ...(withCarried ? yield* carriedFiles(place) : [])];
+    const isLarge = ({ content }: CarriedFile): boolean => content.length > NOTED_BYTES;
+    for (const { hash, content } of files.filter(isLarge)) {
+      yield* (yield* Files).write(joinPath(yield* copiesOf(work), hash), content, { private: true });
+    }
+    const noted = files.map((file) => ({ ...file, content: isLarge(file) ? null : file.content }));
     return yield* (yield* Artifacts).put(Schema.encodeSync(Noted)({ withCarried, files: noted }));
   });
 
-export const restoreOperatorFiles = (session: Session, checkout: string, carried: Carried | null): Program<void> =>
+/** Keeps what is there now, before anything is overwritten. */
+const putBack = (session: Session, checkout: string, path: string, was?: typeof NotedFile.Type): Program<void> =>
+  Effect.gen(function* () {
+    const disk = yield* Files;
+    const { work } = session;
+    const is = yield* readCarriedFile(checkout, path, EDITED_BYTES);
+    const isEdited = is !== null && is.hash !== was?.hash;
+    if (isEdited)
+      yield* noticeEdits(session, [{ path: relativeTo(work.spec.directory, path) ?? path, text: is.content }]);
+    if (!was) return yield* disk.remove(is ? [joinPath(checkout, path)] : []);
+    if (is && !isEdited && (was.mode ?? is.mode) === is.mode) return;
+    const content =
+      (is && !isEdited ? is.content : was.content) ??
+      (yield* disk.read(joinPath(yield* copiesOf(work), was.hash), EDITED_BYTES));
+    if (!content) return;
+    // The operator's link stays a link. One that the agent made is never written through.
+    const [top, name] = was.target && is?.target === was.target ? ['', was.target] : [checkout, path];
+    yield* carryInto(top, [{ ...was, path: name, content, mode: was.mode ?? is?.mode }]);
+  });
+
+export const restoreOperatorFiles = (session: Session, checkout: string, _carried?: Carried | null): Program<void> =>
   Effect.gen(function* () {
     const { work } = session;
     const stored =
       work.uncaptured === 'executor' && work.operatorFiles && (yield* (yield* Artifacts).get(work.operatorFiles));
     const noted = Option.getOrNull(Schema.decodeUnknownOption(Noted)(stored));
     if (!noted) return;
-    const now = [
-      ...(yield* settingsIn(work, checkout)),
-      ...(noted.withCarried ? (yield* carriedIn(work, checkout)).files : []),
+    const place = { ...(yield* placeOf(work)), source: checkout, workId: work.id };
+    const present = [
+      ...(yield* settingPaths(work, checkout)),
+      ...(noted.withCarried ? yield* carriedPaths(place) : []),
     ];
-    const [was, is] = [noted.files, now].map((files) => new Map(files.map(({ path, hash }) => [path, hash])));
-    const edited = now.filter(({ path, hash }) => was?.get(path) !== hash);
-    yield* noticeEdits(
-      session,
-      edited.map(({ path, content }) => ({
-        path: relativeTo(work.spec.directory, path) ?? path,
-        text: new TextDecoder().decode(content),
-      })),
-    );
-    yield* (yield* Files).remove(
-      edited.filter(({ path }) => !was?.has(path)).map(({ path }) => joinPath(checkout, path)),
-    );
-    const originals = noted.files.flatMap((file) => {
-      const content = file.content ?? carried?.files.find(({ hash }) => hash === file.hash)?.content;
-      return content && is?.get(file.path) !== file.hash ? [{ ...file, content }] : [];
-    });
-    yield* carryInto(checkout, originals);
+    const was = new Map(noted.files.map((file) => [file.path, file]));
+    // New files go first, since one may lie in a folder that has taken the place of a noted file.
+    for (const path of new Set([...present.filter((each) => !was.has(each)), ...pathsOf(noted.files)])) {
+      yield* putBack(session, checkout, path, was.get(path));
+    }
+    if (noted.withCarried) yield* noteOwnership(place, 'after');
+    if (noted.files.some(({ content }) => !content)) yield* (yield* Files).remove([yield* copiesOf(work)]);
   });

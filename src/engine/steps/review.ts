@@ -1,6 +1,7 @@
 import * as Effect from 'effect/Effect';
 import { evidenceFiles } from '../../core/dossier/review.ts';
 import { reviewerPrompt } from '../../core/prompts/reviewer.ts';
+import { maskKnown } from '../../core/redact.ts';
 import { obligationsOf } from '../../core/spec/work-spec.ts';
 import { shortId, some } from '../../core/text.ts';
 import { joinPath } from '../../core/tree.ts';
@@ -52,7 +53,8 @@ const askReviewer = (run: Run): Program<Answer | null> =>
     const view = { tree: yield* treeToReview(work), parent: base.commit, checkout };
     const copy = yield* scratchCopy(view, yield* agentChoice(work, 'reviewer', checkout), base.commit);
     const { exchange, choice, fromBase } = copy;
-    const diff = yield* attach(exchange, 'change.diff', yield* (yield* Git).diff(base.tree, candidate.tree));
+    const change = maskKnown(yield* (yield* Git).diff(base.tree, candidate.tree), run.carried.secrets);
+    const diff = yield* attach(exchange, 'change.diff', change);
     const prompt = reviewerPrompt(
       work,
       yield* snapshotText(work, 'brief'),

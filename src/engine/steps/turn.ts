@@ -2,7 +2,7 @@ import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
 import { spellBytes } from '../../core/plain.ts';
 import type { Attachment } from '../../core/prompts/executor.ts';
-import { redact } from '../../core/redact.ts';
+import { maskKnown, redact } from '../../core/redact.ts';
 import { obligationsOf } from '../../core/spec/work-spec.ts';
 import { clip } from '../../core/text.ts';
 import { joinPath } from '../../core/tree.ts';
@@ -53,7 +53,7 @@ export const openExchange = (work: Work): Scoped<string> =>
   });
 
 export const attach = (exchange: string, name: string, text: string): Program<Attachment> =>
-  Effect.flatMap(Files, (files) => files.write(joinPath(exchange, name), text)).pipe(
+  Effect.flatMap(Files, (files) => files.write(joinPath(exchange, name), text, { private: true })).pipe(
     Effect.as({ path: joinPath(exchange, name), text }),
   );
 
@@ -77,12 +77,14 @@ export const takeTurn = (
   Effect.gen(function* () {
     const artifacts = yield* Artifacts;
     const { work } = session;
-    const prompt = spellBytes((yield* Prompts)({ role, work, text }));
+    const prompt = maskKnown(spellBytes((yield* Prompts)({ role, work, text })), carried.secrets);
     const { agent, model, effort } = settingsOf(work, role);
     const { network, idle_timeout_ms } = work.spec.workflow.execution;
     const recordAndRun = (request: AgentRequest): Program<AgentTurn> =>
       Effect.gen(function* () {
-        const recorded = unrecorded ? request.prompt.replaceAll(unrecorded, UNRECORDED) : request.prompt;
+        const recorded = unrecorded
+          ? request.prompt.replaceAll(maskKnown(unrecorded, carried.secrets), UNRECORDED)
+          : request.prompt;
         yield* session.record(intent({ agent, model, prompt: yield* artifacts.put(recorded) }));
         return yield* Effect.tap((yield* Agent).run(request), () => session.checkIntact());
       });
@@ -101,7 +103,7 @@ export const takeTurn = (
       network,
       idleMs: idle_timeout_ms,
       timeoutMs: isRationed ? timeLeftMs(work, yield* Clock.currentTimeMillis) : null,
-      onActivity: activity,
+      onActivity: (words) => activity(redact(words, carried.secrets)),
     };
     const tokensLeft = ((isRationed ? limitsOf(work).tokens : null) ?? Number.POSITIVE_INFINITY) - work.spent.tokens;
     const turn = yield* askAgent(recordAndRun, request, (words) => redact(words, carried.secrets), tokensLeft);

@@ -121,4 +121,32 @@ export const objectCases: ReadonlyArray<GitCase> = [
     assert.deepEqual(yield* git.merge(base, ours), { tree: yield* git.treeOf(ours), conflicts: [] });
     assert.equal((yield* Effect.flip(git.merge(ours, '1'.repeat(base.length)))).code, 'git_failed');
   }),
+
+  gitCase('searches a tree, reads blobs, and applies its ignore rules to any path', function* ({ git, seed }) {
+    const base = yield* seed({
+      '.gitignore': 'local/\n*.key\n',
+      'a/.gitignore': '!ok.key\n',
+      'a/b': 'x one-two x',
+      c: '',
+    });
+    assert.deepEqual(yield* git.holding(base, ['three-four', 'one-two', 'one.two']), ['one-two']);
+    const paths = [':x.key', 'a/ok.key', 'local/deep/db', 'other'];
+    assert.deepEqual(yield* git.ignoredBy(base, paths), [':x.key', 'local/deep/db']);
+    const ids = (yield* git.files(base)).slice(2).map(({ id }) => id);
+    const texts: string[] = [];
+    yield* git.eachBlob(['1'.repeat(base.length), ...ids.toReversed()], (_, content) =>
+      Effect.sync(() => void texts.push(new TextDecoder().decode(content))),
+    );
+    assert.deepEqual(texts, ['', 'x one-two x']);
+  }),
+
+  gitCase('lists the commits that a base lacks, parents first', function* ({ git, seed, commitOn }) {
+    const base = yield* seed({ a: '1' });
+    const [ours, theirs] = [yield* commitOn(base, { a: '2' }), yield* commitOn(base, { b: '1' })];
+    const tip = yield* git.commit({ tree: ours, parents: [ours, theirs], message: 'Merge\n\nBoth' });
+    assert.deepEqual(yield* git.commitsSince(theirs, tip), [
+      { id: ours, parents: [base], message: 'Change' },
+      { id: tip, parents: [ours, theirs], message: 'Merge\n\nBoth' },
+    ]);
+  }),
 ];

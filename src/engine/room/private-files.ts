@@ -1,0 +1,173 @@
+// What the operator keeps beside the repository's own files, and which of its values are secrets.
+import * as Effect from 'effect/Effect';
+import * as Option from 'effect/Option';
+import * as Schema from 'effect/Schema';
+import { inAnyDossier } from '../../core/dossier/paths.ts';
+import { matcher, reachOf } from '../../core/globs.ts';
+import { Strings } from '../../core/primitives.ts';
+import { holdsSecrets, isTemplate, isToolMade, TOOL_MARKS } from '../../core/private-files.ts';
+import { secretsIn } from '../../core/redact.ts';
+import { foldersOf, joinPath, pathsOf } from '../../core/tree.ts';
+import { RUN_FOLDERS } from '../../core/work/preset.ts';
+import { type FileInfo, Files } from '../../services/files.ts';
+import { Git } from '../../services/git.ts';
+import { Project } from '../../services/project.ts';
+import { readText } from '../inputs/read.ts';
+import type { Program } from '../program.ts';
+
+const SETTINGS_BYTES = 1024 * 1024;
+/** Within ignored folders, those nearest the top. */
+const MOST_ENTRIES = 5000;
+
+/** Where to look, and on whose behalf. */
+export interface Place {
+  /** The top of the operator's checkout. */
+  readonly source: string;
+  readonly directory: string;
+  readonly carry: ReadonlyArray<string>;
+  /** The commit whose files are public. `null` before the first. */
+  readonly base: string | null;
+  readonly workId: string | null;
+}
+
+export interface PrivateFile {
+  /** Relative to the top of the checkout. */
+  readonly path: string;
+  readonly sizeBytes: number;
+  readonly stamp: string;
+}
+
+export interface PrivateFiles {
+  readonly files: ReadonlyArray<PrivateFile>;
+  /** The file that each secret is from. The base may hold some of them, which are then no secret. */
+  readonly origins: ReadonlyMap<string, string>;
+}
+
+const candidatesFor = (root: string, glob: string): Program<ReadonlyArray<string>> =>
+  Effect.gen(function* () {
+    const files = yield* Files;
+    const { base, deep } = reachOf(glob);
+    const folder = joinPath(root, base);
+    const [found] = yield* files.inspect([folder]);
+    if (found?.kind !== 'folder') return found ? [base] : [];
+    return (yield* deep ? files.list(folder) : files.children(folder)).map((name) => joinPath(base, name));
+  });
+
+/** What `Carry` names in a checkout, sorted. Tracked files come with the tree instead. */
+export const carriedPaths = ({ source, directory, carry, base }: Place): Program<ReadonlyArray<string>> =>
+  Effect.gen(function* () {
+    if (!carry.length) return [];
+    const names = yield* Effect.forEach(carry, (glob) => candidatesFor(joinPath(source, directory), glob));
+    const wanted = [...new Set(names.flat())].filter(matcher(carry)).map((name) => joinPath(directory, name));
+    const folders = [...new Set(wanted.map((path) => foldersOf(path).at(-1) ?? ''))];
+    const tracked = new Set(pathsOf(base && wanted.length ? yield* (yield* Git).children(base, folders) : []));
+    return wanted.filter((path) => !tracked.has(path)).sort();
+  });
+
+/** The plain file that a path is or leads to. Reading anything else, such as a pipe, might never end. */
+export const fileAt = (path: string): Program<(FileInfo & { readonly target: string }) | null> =>
+  Effect.gen(function* () {
+    const disk = yield* Files;
+    const target = disk.follow ? yield* Effect.orElseSucceed(disk.follow(path), () => path) : path;
+    const [info] = yield* disk.inspect([target]);
+    return info?.kind === 'file' ? { ...info, target } : null;
+  });
+
+const ignoredPaths = ({ source, directory }: Place): Program<ReadonlyArray<string>> =>
+  Effect.gen(function* () {
+    const disk = yield* Files;
+    const isUsers = (path: string): boolean =>
+      !isToolMade(path) && !inAnyDossier(directory, path) && !path.startsWith(`${joinPath(directory, RUN_FOLDERS)}/`);
+    const paths = (yield* (yield* Git).ignored(source)).filter(isUsers);
+    let left = MOST_ENTRIES;
+    for (const folder of paths) {
+      if (!folder.endsWith('/') || left <= 0) continue;
+      const names = yield* Effect.orElseSucceed(disk.children(joinPath(source, folder)), () => []);
+      if (names.some((name) => TOOL_MARKS.includes(name))) continue;
+      const inner = names.map((name) => folder + name).filter((path, at) => at < left || holdsSecrets(path));
+      const found = yield* Effect.orElseSucceed(disk.inspect(inner.map((path) => joinPath(source, path))), () => []);
+      paths.push(...inner.map((path, at) => (found[at]?.kind === 'folder' ? `${path}/` : path)).filter(isUsers));
+      left -= inner.length;
+    }
+    return paths.filter((path) => !path.endsWith('/') && !isTemplate(path));
+  });
+
+/**
+ * For an agent that works in the operator's checkout. It can stop git from ignoring a file that is the operator's
+ * `own`, and the ignored files that it `made`, here by their stamps, are not private until somebody edits them.
+ */
+const Ownership = Schema.Struct({ own: Strings, made: Schema.Record({ key: Schema.String, value: Schema.String }) });
+type Ownership = typeof Ownership.Type;
+
+const decodeOwnership = Schema.decodeUnknownOption(Schema.parseJson(Ownership));
+
+const ownershipFile = (workId: string): Program<string> =>
+  Effect.map(Project, ({ workspace }) => joinPath(workspace, 'private-files', `${workId}.json`));
+
+const readOwnership = ({ workId }: Place): Program<Ownership> =>
+  Effect.gen(function* () {
+    const text = workId && (yield* readText(yield* ownershipFile(workId)));
+    return Option.getOrElse(decodeOwnership(text), () => ({ own: [], made: {} }));
+  });
+
+const listPrivate = (place: Place, carried: ReadonlyArray<string>): Program<ReadonlyArray<PrivateFile>> =>
+  Effect.gen(function* () {
+    const { own, made } = yield* readOwnership(place);
+    const paths = [...new Set([...carried, ...own, ...(yield* ignoredPaths(place))])];
+    const found = yield* (yield* Files).inspect(paths.map((path) => joinPath(place.source, path)));
+    const files: PrivateFile[] = [];
+    for (const [at, path] of paths.entries()) {
+      const info = found[at]?.kind === 'link' ? yield* fileAt(joinPath(place.source, path)) : found[at];
+      if (info?.kind !== 'file' || made[path] === info.stamp) continue;
+      files.push({ path, sizeBytes: info.sizeBytes, stamp: info.stamp });
+    }
+    return files;
+  });
+
+/** Notes whose the ignored files are, on each side of a pass in the operator's checkout. */
+export const noteOwnership = (place: Place & { readonly workId: string }, when: 'before' | 'after'): Program<void> =>
+  Effect.gen(function* () {
+    const [known, files] = [yield* readOwnership(place), yield* listPrivate(place, [])];
+    const isOwn = new Set(known.own);
+    const added = files.filter(({ path }) => !isOwn.has(path));
+    if (!added.length) return;
+    const noted: Ownership =
+      when === 'before'
+        ? { ...known, own: pathsOf(files) }
+        : { ...known, made: { ...known.made, ...Object.fromEntries(added.map(({ path, stamp }) => [path, stamp])) } };
+    yield* (yield* Files).write(yield* ownershipFile(place.workId), JSON.stringify(noted), { private: true });
+  });
+
+function textOf(bytes: Uint8Array): string | null {
+  // PowerShell writes UTF-16.
+  if (bytes[0] === 0xff && bytes[1] === 0xfe) return new TextDecoder('utf-16le').decode(bytes);
+  return bytes.includes(0) ? null : new TextDecoder().decode(bytes);
+}
+
+/** The carried files, and the ignored ones that no tool made. */
+export const findPrivateFiles = (place: Place): Program<PrivateFiles> =>
+  Effect.gen(function* () {
+    const disk = yield* Files;
+    const carried = new Set(yield* carriedPaths(place));
+    const files = yield* listPrivate(place, [...carried]);
+    const origins = new Map<string, string>();
+    for (const { path, sizeBytes } of files) {
+      if (sizeBytes > SETTINGS_BYTES || !(holdsSecrets(path) || (carried.has(path) && !isToolMade(path)))) continue;
+      const bytes = yield* Effect.orElseSucceed(disk.read(joinPath(place.source, path), SETTINGS_BYTES), () => null);
+      for (const secret of secretsIn((bytes && textOf(bytes)) ?? ''))
+        if (!origins.has(secret)) origins.set(secret, path);
+    }
+    return { files, origins };
+  });
+
+/** Git searches for each value in turn, and the first few are those that have a name. */
+const MOST_SOUGHT = 100;
+
+/** A value that the base's tracked files hold, as `.env.example` may, is no secret. */
+export const lessPublic = (base: string | null, values: ReadonlyArray<string>): Program<ReadonlyArray<string>> =>
+  Effect.gen(function* () {
+    const sought = values.filter((value) => !/[\n\0]/.test(value)).slice(0, MOST_SOUGHT);
+    const held = base && sought.length ? yield* Effect.orElseSucceed((yield* Git).holding(base, sought), () => []) : [];
+    const isHeld = new Set(held);
+    return values.filter((value) => !isHeld.has(value));
+  });
