@@ -108,3 +108,14 @@ it("keeps the campaign's commands and a feature's review when its work is amende
   const { setup, review } = await world.run(Effect.map(amendWork('demo-a'), ({ state }) => state.spec.workflow));
   expect([setup.map(({ command }) => command), review.budget]).toEqual([['boot', 'install'], 1]);
 });
+
+it('remarks once on commands in the workflow that nothing runs', async () => {
+  const world = await project({
+    files: { 'WORKFLOW.md': '## Tests\nRun `npm test` first.\n' },
+    programs: { 'has a': has('a') },
+    agent: () => writes('a'),
+  });
+  await world.write({ 'plan.json': JSON.stringify([feature('a')]) });
+  const said = await transcript(world, 'campaign init --from plan.json', 'campaign run');
+  expect(said.match(/WORKFLOW.md:2: .* is taken as prose/g)).toHaveLength(1);
+});

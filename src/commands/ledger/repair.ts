@@ -3,6 +3,7 @@ import { plural } from '../../core/text.ts';
 import { type Repair, repairLedger, repairLedgers } from '../../engine/operations/repair-ledger.ts';
 import { arg, command, flag } from '../cli/command.ts';
 import { workName } from '../parameters.ts';
+import { withProgress } from '../render/progress.ts';
 
 function describe({ id, from, events, dropped }: Repair, dryRun: boolean): string {
   const lost = dropped
@@ -23,7 +24,9 @@ export const repair = command({
   run: ({ id, keep, dryRun }) =>
     Effect.gen(function* () {
       const all =
-        id === undefined ? yield* repairLedgers({ keep, dryRun }) : [yield* repairLedger(id, { keep, dryRun })];
+        id === undefined
+          ? yield* withProgress(repairLedgers({ keep, dryRun }))
+          : [yield* withProgress(repairLedger(id, { keep, dryRun }))];
       const repairs = all.filter(({ from }) => from);
       return {
         data: { dry_run: dryRun, repairs },

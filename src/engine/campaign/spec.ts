@@ -31,10 +31,9 @@ export const specIn = (
   { brief, requirement, validations, mayChange = [] }: Assignment,
 ): Program<WorkSpec> =>
   Effect.gen(function* () {
-    const inputs = yield* readInputs({
-      brief: { file: 'Brief.md', text: brief },
-      contract: { file: 'Contract.md', text: '' },
-    });
+    const documents = { brief: { file: 'Brief.md', text: brief }, contract: { file: 'Contract.md', text: '' } };
+    // Remarks on the workflow are made with the baseline, and not again for each feature.
+    const inputs = yield* readInputs(documents, { quiet: campaign.baseline !== null });
     const { workflow } = inputs;
     const own = setupOf(campaign);
     const isSaid = own.length > 0 || workflow.setup.length > 0;

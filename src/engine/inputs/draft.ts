@@ -1,5 +1,5 @@
 import * as Effect from 'effect/Effect';
-import { holdsContract } from '../../core/documents/contract.ts';
+import { holdsContract, unreadInContract } from '../../core/documents/contract.ts';
 import { titleOf } from '../../core/documents/title.ts';
 import { contractSections, renderContract } from '../../core/dossier/contract.ts';
 import { page } from '../../core/dossier/markdown.ts';
@@ -82,6 +82,7 @@ export const draftInputs = (draft: Draft): Program<Drafted> =>
     const source = yield* readDocument(brief);
     const given = named ?? (typeof task !== 'string' && holdsContract(source) ? source : null);
     const inputs = yield* readInputs({ ...documents, brief, contract: given ?? { file: 'Contract.md', text: '' } });
+    if (!given && typeof task !== 'string') yield* Effect.forEach(unreadInContract(source, false), note);
     const { contract, workflow } = inputs;
     if (!named && contract.validations.some(({ held_out }) => held_out)) {
       const message = `${source.file} has a held-out validation, and the agent reads the whole task.`;

@@ -1,11 +1,11 @@
 import * as Effect from 'effect/Effect';
 import * as Either from 'effect/Either';
-import { parseContract } from '../../core/documents/contract.ts';
+import { parseContract, unreadInContract } from '../../core/documents/contract.ts';
 import { withoutHeldOut } from '../../core/documents/held-out.ts';
 import { parsePolicies } from '../../core/documents/policy.ts';
 import type { Parsed, Source } from '../../core/documents/source.ts';
 import { titleOf } from '../../core/documents/title.ts';
-import { parseWorkflow } from '../../core/documents/workflow.ts';
+import { parseWorkflow, unreadInWorkflow } from '../../core/documents/workflow.ts';
 import { statedIn } from '../../core/documents/workflow-casting.ts';
 import { issue } from '../../core/issue.ts';
 import { WORKFLOW_FILE } from '../../core/places.ts';
@@ -49,7 +49,7 @@ const parseBrief = ({ file, text }: Source): Parsed<string> =>
   text.trim() ? Either.right(text) : Either.left([issue('invalid_input', `${file} is empty.`, 'Say what is wanted.')]);
 
 /** Reports the mistakes of all the documents at once. */
-export const readInputs = (documents: Documents): Program<Inputs> =>
+export const readInputs = (documents: Documents, { quiet = false } = {}): Program<Inputs> =>
   Effect.gen(function* () {
     const { checkout } = yield* Project;
     const { brief, contract, policies = [] } = documents;
@@ -62,6 +62,8 @@ export const readInputs = (documents: Documents): Program<Inputs> =>
       workflow: parseWorkflow(workflowSource),
     };
     yield* refuseIf(Object.values<Parsed<unknown>>(parsed).flatMap((each) => (Either.isLeft(each) ? each.left : [])));
+    const unread = [...(workflowSource ? unreadInWorkflow(workflowSource) : []), ...unreadInContract(contractSource)];
+    if (!quiet) yield* Effect.forEach(unread, note);
     const contractText = withoutHeldOut(contractSource);
     if (contractText !== contractSource.text && 'path' in contract && relativeTo(checkout, contract.path)) {
       yield* note(

@@ -5,6 +5,7 @@ import { Files } from '../../services/files.ts';
 import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
 import type { Program } from '../program.ts';
+import { note } from '../progress.ts';
 import { advanceBranch, holderOf, tipOf } from '../repository/refs.ts';
 import { copiesOn } from './copies.ts';
 import type { History } from './history.ts';
@@ -46,7 +47,9 @@ export const mendCopies = (history: History): Program<void> =>
     const files = yield* Files;
     const onDisk = yield* dossierCopy(work.id);
     if (onDisk && divergence(text, onDisk.text)) {
-      yield* files.write(`${file}.dossier-${digest(onDisk.text).slice(0, NAME_HASH_CHARS)}`, onDisk.text);
+      const kept = `${file}.dossier-${digest(onDisk.text).slice(0, NAME_HASH_CHARS)}`;
+      yield* files.write(kept, onDisk.text);
+      yield* note(`What ${onDisk.file} held is kept as ${kept}`);
       yield* files.write(onDisk.file, (yield* committedHere(history)) ?? text);
     }
     for (const branch of [work.branch, work.baseBranch]) yield* mendBranch(history, branch);
