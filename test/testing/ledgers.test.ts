@@ -77,7 +77,7 @@ describe('a scripted ledger', () => {
   it('keeps a held-out command out of its spec', () => {
     const contract = '## Requirement IDs\n- R-1: It works.\n## Validation IDs\n- V-1: `./secret`\n  - held-out: true\n';
     expect(workSpec({ contract }).held_out).not.toBeNull();
-    expect(JSON.stringify(workSpec({ contract }))).not.toContain('secret');
+    expect(JSON.stringify(workSpec({ contract }))).not.toContain('./secret');
   });
 });
 

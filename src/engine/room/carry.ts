@@ -91,13 +91,13 @@ export const privacyAt = (place: Place): Program<Privacy> =>
   Effect.gen(function* () {
     const found = yield* findPrivateFiles(place);
     const values = [...new Set([...(yield* Secrets), ...found.origins.keys()])];
-    // Output loses a token by its shape anyway, and most operators have no other secret to search the base for.
-    const tokens = new Set(values.filter((value) => tokensIn(value).includes(value)));
+    // Output loses a token or a webhook even if the base holds it, and most operators have nothing else to search it for.
+    const isAlwaysMasked = (value: string): boolean => /^https?:/.test(value) || tokensIn(value).includes(value);
     const others = yield* lessPublic(
       place.base,
-      values.filter((value) => !tokens.has(value)),
+      values.filter((value) => !isAlwaysMasked(value)),
     );
-    return { ...found, source: place.source, secrets: [...tokens, ...others] };
+    return { ...found, source: place.source, secrets: [...values.filter(isAlwaysMasked), ...others] };
   });
 
 export const readCarried = (work: Work): Program<Carried> =>

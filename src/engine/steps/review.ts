@@ -53,8 +53,9 @@ const askReviewer = (run: Run): Program<Answer | null> =>
     const view = { tree: yield* treeToReview(work), parent: base.commit, checkout };
     const copy = yield* scratchCopy(view, yield* agentChoice(work, 'reviewer', checkout), base.commit);
     const { exchange, choice, fromBase } = copy;
-    const change = maskKnown(yield* (yield* Git).diff(base.tree, candidate.tree), run.carried.secrets);
-    const diff = yield* attach(exchange, 'change.diff', change);
+    const change = yield* (yield* Git).diff(base.tree, candidate.tree);
+    const secrets = yield* session.findSecrets([change], run.carried.secrets);
+    const diff = yield* attach(exchange, 'change.diff', maskKnown(change, secrets));
     const prompt = reviewerPrompt(
       work,
       yield* snapshotText(work, 'brief'),

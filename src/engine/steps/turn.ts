@@ -77,13 +77,15 @@ export const takeTurn = (
   Effect.gen(function* () {
     const artifacts = yield* Artifacts;
     const { work } = session;
-    const prompt = maskKnown(spellBytes((yield* Prompts)({ role, work, text })), carried.secrets);
+    const draft = spellBytes((yield* Prompts)({ role, work, text }));
+    const secrets = yield* session.findSecrets([draft], carried.secrets);
+    const prompt = maskKnown(draft, secrets);
     const { agent, model, effort } = settingsOf(work, role);
     const { network, idle_timeout_ms } = work.spec.workflow.execution;
     const recordAndRun = (request: AgentRequest): Program<AgentTurn> =>
       Effect.gen(function* () {
         const recorded = unrecorded
-          ? request.prompt.replaceAll(maskKnown(unrecorded, carried.secrets), UNRECORDED)
+          ? request.prompt.replaceAll(maskKnown(unrecorded, secrets), UNRECORDED)
           : request.prompt;
         yield* session.record(intent({ agent, model, prompt: yield* artifacts.put(recorded) }));
         return yield* Effect.tap((yield* Agent).run(request), () => session.checkIntact());
