@@ -1,7 +1,7 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { dirname } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { FIX, project } from './project.ts';
+import { answer, FIX, project } from './project.ts';
 
 const sh = (repo, script) =>
   execFileSync('sh', ['-ec', script], { cwd: repo.root, env: repo.env, encoding: 'utf8', stdio: 'pipe' }).trimEnd();
@@ -82,5 +82,49 @@ describe('with commit.gpgSign on', () => {
     await repo.ok('work', 'archive', 'w');
     expect(repo.git('log', '--first-parent', '--format=%G?', `${before}..main`)).toMatch(/^G(\nG)*$/);
     expect([repo.read('answer.txt'), repo.status()]).toEqual(['42\n', []]);
+  });
+});
+
+describe.skipIf(spawnSync('git-crypt', ['--version']).status !== 0)('a git-crypt repository', () => {
+  const PASSWORD = 'k3Yv9-quiet-Harbour';
+  const SETTINGS = `DB_PASSWORD=${PASSWORD}\nlevel=1\n1\n2\n3\nsize=S\n`;
+  const published = (repo) => sh(repo, 'git rev-list --objects --branches | cut -c-40 | git cat-file --batch');
+  async function vault(test, executor) {
+    const repo = project(test, { executor, files: { 'check.sh': 'head -n1 vault/settings; grep -qx 42 answer.txt' } });
+    repo.write({ '.gitattributes': 'vault/** filter=git-crypt diff=git-crypt\n', 'vault/settings': SETTINGS });
+    sh(repo, 'git-crypt init; git add -A; git commit -qm Vault');
+    await repo.create();
+    return repo;
+  }
+
+  it('shows the reviewer the change, merges it with the base, and publishes no secret', async (test) => {
+    const summary = answer({ status: 'complete', summary: `It was ${PASSWORD}.` });
+    const repo = await vault(test, [`${FIX}; echo shape=O >>vault/settings; ${summary}`]);
+    await repo.ok('work', 'run', 'w', '--worktree');
+    expect(repo.prompts('reviewer')[0]).toContain('+shape=O');
+
+    repo.commit({ 'vault/settings': SETTINGS.replace('level=1', 'level=2') });
+    await repo.ok('branch', 'merge', 'w');
+    await repo.ok('work', 'archive', 'w');
+    expect(repo.read('vault/settings')).toBe(`${SETTINGS.replace('level=1', 'level=2')}shape=O\n`);
+    expect(published(repo)).not.toMatch(new RegExp(`${PASSWORD}|shape=O|level=`));
+  });
+
+  it('commits nothing once the filter is taken off a file, and goes on when it is back', async (test) => {
+    const repo = await vault(test, [`${FIX}; : >.gitattributes; echo shape=O >>vault/settings`]);
+    expect((await repo.assay('work', 'run', 'w')).codes).toEqual(['guard_failed']);
+    expect(published(repo)).not.toContain(PASSWORD);
+    repo.git('checkout', 'main', '--', '.gitattributes');
+    await repo.ok('work', 'resume', 'w');
+    await repo.ok('branch', 'merge', 'w');
+    expect(repo.read('vault/settings')).toBe(`${SETTINGS}shape=O\n`);
+  });
+
+  it('takes other work while it is locked', async (test) => {
+    const repo = await vault(test, [FIX]);
+    sh(repo, 'git-crypt lock --force');
+    await repo.ok('work', 'run', 'w', '--worktree');
+    await repo.ok('branch', 'merge', 'w');
+    expect(repo.read('vault/settings')).toContain('GITCRYPT');
   });
 });

@@ -23,7 +23,7 @@ import { Artifacts } from '../../services/artifacts.ts';
 import { Files } from '../../services/files.ts';
 import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
-import { maskedDiff } from '../mask.ts';
+import { withoutSecrets } from '../mask.ts';
 import type { CampaignOutcome } from '../operations/campaign-run.ts';
 import type { Program } from '../program.ts';
 import { note } from '../progress.ts';
@@ -101,7 +101,8 @@ export const finalReviewIssues = (campaign: Campaign, tip: string): Program<Read
 const reviewAfresh = (campaign: Campaign, commit: string): Program<CampaignOutcome> =>
   Effect.gen(function* () {
     const [files, path] = [yield* Files, yield* reportPath(campaign)];
-    const diff = yield* maskedDiff(null, yield* filesToReview(campaign.baseCommit), yield* filesToReview(commit));
+    const [from, to] = [yield* filesToReview(campaign.baseCommit), yield* filesToReview(commit)];
+    const diff = yield* withoutSecrets(null, yield* (yield* Git).diff(from, to, undefined, { decrypt: true }));
     // With the last report gone, and one reviewer at a time, no other answer is on disk for a reviewer to find.
     yield* files.remove([path]);
     const reviews = yield* Effect.forEach(LENSES, (lens) => reviewThrough(lens, campaign, commit, diff));

@@ -144,7 +144,19 @@ function textOf(bytes: Uint8Array): string | null {
   return bytes.includes(0) ? null : new TextDecoder().decode(bytes);
 }
 
-/** The carried files, and the ignored ones that no tool made. */
+/** The plain text of each file that the base holds encrypted, as git-crypt does. */
+const decryptedTexts = ({ base }: Place): Program<ReadonlyArray<readonly [path: string, text: string]>> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const paths = base && git.encrypted ? yield* git.encrypted(base) : [];
+    const texts = base && paths.length ? yield* git.read(base, paths) : [];
+    return paths.flatMap((path, at) => {
+      const text = texts[at];
+      return text && text.length <= SETTINGS_BYTES && !text.includes('\0') ? [[path, text]] : [];
+    });
+  });
+
+/** The carried files, and the ignored ones that no tool made. Encrypted files add their secrets. */
 export const findPrivateFiles = (place: Place): Program<PrivateFiles> =>
   Effect.gen(function* () {
     const disk = yield* Files;
@@ -156,6 +168,9 @@ export const findPrivateFiles = (place: Place): Program<PrivateFiles> =>
       const bytes = yield* Effect.orElseSucceed(disk.read(joinPath(place.source, path), SETTINGS_BYTES), () => null);
       for (const secret of secretsIn((bytes && textOf(bytes)) ?? ''))
         if (!origins.has(secret)) origins.set(secret, path);
+    }
+    for (const [path, text] of yield* decryptedTexts(place)) {
+      for (const secret of secretsIn(text)) if (!origins.has(secret)) origins.set(secret, path);
     }
     return { files, origins };
   });

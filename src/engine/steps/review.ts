@@ -53,7 +53,7 @@ const askReviewer = (run: Run): Program<Answer | null> =>
     const view = { tree: yield* treeToReview(work), parent: base.commit, checkout };
     const copy = yield* scratchCopy(view, yield* agentChoice(work, 'reviewer', checkout), base.commit);
     const { exchange, choice, fromBase } = copy;
-    const change = yield* (yield* Git).diff(base.tree, candidate.tree);
+    const change = yield* (yield* Git).diff(base.tree, candidate.tree, undefined, { decrypt: true });
     const secrets = yield* session.findSecrets([change], run.carried.secrets);
     const diff = yield* attach(exchange, 'change.diff', maskKnown(change, secrets));
     const prompt = reviewerPrompt(
