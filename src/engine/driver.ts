@@ -15,6 +15,7 @@ import { mergeBase } from './steps/merge-base.ts';
 import { pass } from './steps/pass.ts';
 import { review } from './steps/review.ts';
 import { endsOf, type Run } from './steps/run.ts';
+import { noteSurroundings } from './steps/strays.ts';
 import { validateTree } from './steps/validate.ts';
 
 function perform(run: Run, step: Step, nowMs: number): Program<unknown> {
@@ -37,7 +38,7 @@ function perform(run: Run, step: Step, nowMs: number): Program<unknown> {
       return checkHeldOut(session, carried, { base, tree: candidate.tree, soundTree, baseline });
     }
     case 'pass':
-      return pass(run);
+      return Effect.zipRight(noteSurroundings(run), pass(run));
     case 'review':
       return review(run);
     case 'wait':

@@ -83,7 +83,7 @@ describe('pruning', () => {
 
   it('leaves an open work alone', async () => {
     const world = await ran({ options: { worktree: true } });
-    expect(await world.run(prune({ id: ID }))).toEqual({ removed: [], kept: [] });
+    expect(await world.run(prune({ id: ID }))).toEqual({ removed: [], kept: [], saved: [] });
   });
 
   it('removes what a dry run names, and the dossier is still archived whole', async () => {
@@ -92,7 +92,7 @@ describe('pruning', () => {
     const planned = await world.run(prune({ dryRun: true }));
     expect(kinds(planned.removed)).toEqual(['clean_room', 'worktree', 'branch', 'artifact']);
     expect(await world.run(prune())).toEqual(planned);
-    expect(await world.run(prune())).toEqual({ removed: [], kept: [] });
+    expect(await world.run(prune())).toEqual({ removed: [], kept: [], saved: [] });
     expect(await world.run(tipOf(BRANCH))).toBeNull();
     for (const _ of [1, 2]) await world.run(archiveWork(ID));
     expect(await world.files()).toMatchObject({

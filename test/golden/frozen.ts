@@ -13,6 +13,7 @@ import { mergeWork } from '../../src/engine/operations/merge.ts';
 import { closeOutWork, recordCi } from '../../src/engine/operations/remote-ci.ts';
 import { runWork } from '../../src/engine/operations/run.ts';
 import { runWatchdog } from '../../src/engine/operations/watchdog.ts';
+import { tipOf } from '../../src/engine/repository/refs.ts';
 import { Git } from '../../src/services/git.ts';
 import { Ledger } from '../../src/services/ledger.ts';
 import { approves, BRIEF, created, DOSSIER, fixes, ID, project, ran, source } from '../engine/story.ts';
@@ -59,6 +60,15 @@ export const STORIES = {
     await world.run(importReview(ID, { file: 'review.json', text: JSON.stringify(approves.answer) }));
     await world.run(recordCi(ID, { status: 'passed', url: 'https://ci.example/1' }));
     await world.run(closeOutWork(ID));
+    return world;
+  },
+
+  async 'merged-and-reset'() {
+    const world = await ran({ executor: [alsoWrites({ 'dist/sum.js': 'built\n' })] });
+    const before = await world.run(tipOf('main'));
+    await world.run(mergeWork(ID));
+    await world.run(Effect.flatMap(Git, (git) => git.setRef('refs/heads/main', before)));
+    await world.run(mergeWork(ID));
     return world;
   },
 

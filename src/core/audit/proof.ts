@@ -93,7 +93,7 @@ function unreviewed({ spec, reviews, reopenedAt }: Grounds, tree: string): Reado
   return reopenedAt > review.seq ? ['the work was reopened after its review'] : [];
 }
 
-/** What is unproven about the first merge. */
+/** What is unproven about each merge. */
 export function unproven(): Audit {
   let grounds: Grounds | undefined;
   let candidate: string | undefined;
@@ -122,6 +122,7 @@ export function unproven(): Audit {
     if (type === 'tree_captured' || type === 'base_merged') candidate = data.candidate.tree;
     if (type === 'merge_started') announced = data;
     if (type === 'approval_given' && data.by === 'operator') operatorApproved.add(keyOf(data.guard, data.subject));
+    if (type === 'merge_undone') isMerged = false;
     if (grounds) note(grounds, event);
     if (type !== 'work_merged' || isMerged) return [];
     isMerged = true;

@@ -15,6 +15,11 @@ export function repeats(): Audit {
     const forbid = (happened: boolean, message: string): void => {
       if (happened) violations.push({ invariant: 'once', seq, message });
     };
+    if (type === 'merge_undone') {
+      forbid(!seen.delete('work_merged'), 'a merge is undone that never was');
+      seen.delete('work_archived');
+      open.merge = false;
+    }
     if (ONLY_ONCE.includes(type)) {
       forbid(seen.has(type), `${type} is recorded twice`);
       seen.add(type);

@@ -25,6 +25,7 @@ export interface Measured {
 function countedIn({ type, data }: RecordedWorkEvent): Partial<Counts> | null {
   if (type === 'work_created') return { works_created: 1 };
   if (type === 'work_merged') return { works_merged: 1 };
+  if (type === 'merge_undone') return { works_merged: -1 };
   if (type === 'work_abandoned') return { works_abandoned: 1 };
   if (type === 'review_recorded') return { reviews: 1, reviews_failed: Number(data.result === 'FIX_REQUIRED') };
   if (type === 'validation_recorded' && !data.reused) return { checks_run: 1, checks_flaky: Number(data.flaky) };

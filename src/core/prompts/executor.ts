@@ -2,11 +2,13 @@ import { renderConcerns } from '../dossier/concerns.ts';
 import { code, fenced } from '../dossier/markdown.ts';
 import { fails } from '../guards/verdict.ts';
 import { ALWAYS_PROTECTED } from '../places.ts';
-import { clip } from '../text.ts';
+import { clip, some } from '../text.ts';
+import { pathsOf } from '../tree.ts';
 import { excerpt } from '../validation/excerpt.ts';
 import { checksOf } from '../work/evidence.ts';
 import { evidenceIssues } from '../work/gate.ts';
 import { verdictsOf } from '../work/guarding.ts';
+import { toleratedIn } from '../work/left-out.ts';
 import type { ValidationResult } from '../work/records.ts';
 import type { Work } from '../work/state.ts';
 import { type Advice, bounded } from './advice.ts';
@@ -33,6 +35,13 @@ export const failuresToShow = (work: Work): ReadonlyArray<ValidationResult> =>
     .filter(({ status }) => status !== 'passed')
     .slice(0, MOST_FAILURES);
 
+/** A check may well fail for want of a file that git ignores. */
+function problemsOf(work: Work): ReadonlyArray<string> {
+  const problems = evidenceIssues(work).map(({ message }) => message);
+  const absent = problems.length ? pathsOf(toleratedIn(work)) : [];
+  return absent.length ? [...problems, `The clean copy lacks ${some(absent, 20)}.`] : problems;
+}
+
 /** Its size depends on the task and on what is wrong now, never on the number of passes. */
 export function executorPrompt(
   work: Work,
@@ -55,7 +64,7 @@ export function executorPrompt(
     sensitive: globs(guard('architecture_guard') ?? []),
     heldOut: work.spec.held_out !== null,
     pass: work.iterations + 1,
-    problems: isUntouched(work) ? '' : boundedList(evidenceIssues(work).map(({ message }) => message)),
+    problems: isUntouched(work) ? '' : boundedList(problemsOf(work)),
     failures: failures.map(({ result, log }) => ({
       id: result.id,
       detail: result.detail,

@@ -4,6 +4,7 @@ import { TEST_INTEGRITY } from '../guards/verdict.ts';
 import { some } from '../text.ts';
 import { type CheckEvidence, checksOf, evidenceOf, startOf, testChangesOf } from './evidence.ts';
 import { heldOutOf } from './held-out.ts';
+import { toleratedIn } from './left-out.ts';
 import type { ValidationResult } from './records.ts';
 import { currentReview, type Work } from './state.ts';
 
@@ -68,6 +69,14 @@ const noIntegrity: Caveat = ({ spec }) =>
 const drifted: Caveat = ({ drift }) =>
   drift.length > 0 && `Edits to ${some(drift.map(({ path }) => path))} had no effect: the checks went by the original.`;
 
+const leftOut: Caveat = (work) => {
+  const paths = toleratedIn(work).map(({ path }) => path);
+  return (
+    paths.length > 0 &&
+    `Ignored, private or nested, and so in the work's checkout but not in the change: ${some(paths, 20)}.`
+  );
+};
+
 const importedReview: Caveat = (work) =>
   currentReview(work)?.imported === true && 'The review was imported from a file: Assay did not see who wrote it.';
 
@@ -84,6 +93,7 @@ const CAVEATS = [
   noCleanRoom,
   noIntegrity,
   drifted,
+  leftOut,
   importedReview,
   waivedReview,
 ];

@@ -6,6 +6,7 @@ import { type EventOf, type LedgerFormat, ledgerFormat, type Recorded, v1 } from
 import { Count, Hash, ObjectId, Strings } from '../primitives.ts';
 import { WorkSpec } from '../spec/work-spec.ts';
 import { AgentFailure, Role, Usage } from './agent-outcome.ts';
+import { LeftOut } from './left-out.ts';
 import { Declaration, Point, Purpose, ReviewVerdict, RunOptions, ValidationResult } from './records.ts';
 
 const Text = Schema.String;
@@ -46,6 +47,8 @@ export const WORK_EVENTS = {
     /** Names the change without its notes and plans, so that progress can be told from motion. */
     substance: Hash,
     conflicts: Strings,
+    /** What the agent left in the checkout, and the tree lacks. */
+    left_out: Schema.optional(Schema.Array(LeftOut)),
   }),
   /** Snapshotted files were edited. `kept` holds the edited text. */
   drift_noticed: v1({ path: Text, kept: Hash }),
@@ -87,6 +90,8 @@ export const WORK_EVENTS = {
   }),
   merge_aborted: v1({}),
   work_merged: v1({ commit: ObjectId, by: Schema.Literal('assay', 'someone_else') }),
+  /** The base no longer holds what landed as this commit, so the work is open again. */
+  merge_undone: v1({ commit: ObjectId }),
   work_archived: v1({ handed_off: Schema.Boolean }),
   work_abandoned: v1({ reason: Text }),
 

@@ -42,11 +42,13 @@ function passFinished(pass: DataOf<'pass_finished'>, work: Work): Update {
   };
 }
 
-function treeCaptured({ candidate, by, substance, conflicts }: DataOf<'tree_captured'>, work: Work): Update {
+function treeCaptured(captured: DataOf<'tree_captured'>, work: Work): Update {
+  const { candidate, by, substance, conflicts, left_out = [] } = captured;
   const from = work.candidate?.tree === candidate.tree ? null : work.candidate?.commit;
   return {
     candidate,
     conflicts,
+    leftOut: left_out,
     uncaptured: null,
     ...(from && { results: work.results.filter(({ purpose }) => purpose !== 'new_tests') }),
     ...(from &&
@@ -184,6 +186,7 @@ const UPDATES: ForEachEvent<Update, [Work, number]> = {
   merge_started: (merging) => ({ merging, refusedLanding: null }),
   merge_aborted: () => ({ merging: null }),
   work_merged: (merged) => ({ merged, merging: null, refusedLanding: null }),
+  merge_undone: () => ({ merged: null, archived: null }),
   work_archived: (archived) => ({ archived }),
   work_abandoned: (abandoned) => ({ abandoned }),
   ledger_mended: () => ({}),

@@ -4,6 +4,7 @@ import { oneLine, plural, shortId, some } from '../text.ts';
 import { ciFailures } from './ci.ts';
 import { approvalIssues, guardIssues, unguarded } from './guarding.ts';
 import { heldOutIsDue, heldOutIssues } from './held-out.ts';
+import { leftOutIssues } from './left-out.ts';
 import type { Purpose, ValidationResult } from './records.ts';
 import { currentReview, resultsOf, type Work } from './state.ts';
 
@@ -77,6 +78,7 @@ export function evidenceIssues(work: Work): ReadonlyArray<Issue> {
       ),
     );
   }
+  issues.push(...leftOutIssues(work));
   issues.push(...failureIssues(work, resultsOf(work, 'candidate', candidate.tree)));
   issues.push(...guardIssues(work), ...heldOutIssues(work));
   const missing = [

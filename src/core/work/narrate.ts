@@ -99,6 +99,7 @@ const LINES: ForEachEvent<string> = {
   merge_started: ({ to, strategy }) => `Landing tree ${shortId(to.tree)} (${strategy}).`,
   merge_aborted: () => 'The base did not move; nothing landed.',
   work_merged: ({ commit, by }) => `Merged${by === 'assay' ? '' : ' by someone else'} as ${shortId(commit)}.`,
+  merge_undone: ({ commit }) => `The base no longer holds what was merged as ${shortId(commit)}.`,
   work_archived: ({ handed_off }) => (handed_off ? 'Archived, for someone else to land.' : 'Archived.'),
   work_abandoned: ({ reason }) => `Abandoned${said(reason)}`,
   ledger_mended: ({ cause, kept }) => `${MENDED[cause]}; see ${kept}.`,

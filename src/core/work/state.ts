@@ -3,6 +3,7 @@ import type { Approval, GuardVerdict } from '../guards/verdict.ts';
 import type { WorkSpec } from '../spec/work-spec.ts';
 import { NO_USAGE, type Usage } from './agent-outcome.ts';
 import type { DataOf } from './events.ts';
+import type { LeftOut } from './left-out.ts';
 import type { Blocker, Declaration, Point, Purpose, RunOptions, ValidationResult } from './records.ts';
 
 export interface Finding extends Blocker {
@@ -40,6 +41,7 @@ export interface Work {
   readonly operatorFiles: string | null;
   /** Paths that still hold conflicts from merging a newer base. */
   readonly conflicts: ReadonlyArray<string>;
+  readonly leftOut: ReadonlyArray<LeftOut>;
 
   /** The commits between which the operator, and not the executor, changed the candidate. */
   readonly operatorEdits: ReadonlyArray<{ readonly from: string; readonly to: string; readonly byHand: boolean }>;
@@ -102,6 +104,7 @@ export const newWork = ({ id, spec, base_branch, branch }: DataOf<'work_created'
   uncaptured: null,
   operatorFiles: null,
   conflicts: [],
+  leftOut: [],
   operatorEdits: [],
   byHand: false,
   run: null,

@@ -32,6 +32,7 @@ export function toneOf({ type, data }: WorkEvent): Tone | null {
       return 'strong';
     case 'agent_failed':
     case 'drift_noticed':
+    case 'merge_undone':
     case 'ledger_mended':
       return 'wary';
     default:

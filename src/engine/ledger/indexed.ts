@@ -6,7 +6,7 @@ import { summaryOf, WorkSummary } from '../../core/work/status.ts';
 import type { IndexRow } from '../../services/index.ts';
 import { Ledger, type StreamStamp } from '../../services/ledger.ts';
 import type { Program } from '../program.ts';
-import { landedElsewhere } from '../repository/facts.ts';
+import { landedElsewhere } from '../repository/landed.ts';
 import { Footing } from '../repository/still-ready.ts';
 import { type Folded, findFolded, idOf, WORKS } from './history.ts';
 import { pinnedWorks, shelvedWorks } from './known.ts';
@@ -14,7 +14,7 @@ import { pinnedWorks, shelvedWorks } from './known.ts';
 /** What the index holds of a work. */
 export interface Entry extends StreamStamp {
   readonly summary: WorkSummary;
-  /** How things stood when the gate last found it ready. */
+  /** How things stood when the gate last found it ready, or its base was last seen to hold it. */
   readonly footing?: Footing;
   /** Only if its ledger has just been read. */
   readonly folded?: Folded;
@@ -22,7 +22,7 @@ export interface Entry extends StreamStamp {
 
 const parseRow = quickParser(Schema.Struct({ ...WorkSummary.fields, footing: Schema.optional(Footing) }));
 
-function entryIn({ stream, stamp, summary: text }: IndexRow): Entry | null {
+export function entryIn({ stream, stamp, summary: text }: IndexRow): Entry | null {
   const parsed = parseRow(text);
   if (!parsed?.footing) return parsed && { stream, stamp, summary: parsed };
   const { footing, ...summary } = parsed;

@@ -8,6 +8,7 @@ import { Runner } from '../../services/runner.ts';
 import { type Program, refuseIf, type Scoped } from '../program.ts';
 import { note } from '../progress.ts';
 import { giveBack } from '../repository/borrow.ts';
+import { undoneMerge } from '../repository/landed.ts';
 import { settleMerge } from '../steps/land.ts';
 import { checkCopies } from './copies.ts';
 import { liveText, readHistory, streamOf } from './history.ts';
@@ -23,7 +24,7 @@ export const unlessStopped = <A>({ id }: Session, program: Program<A>): Program<
     return cutShortBy(program, Effect.andThen(lock.releaseAsked(streamOf(id)), stopped));
   });
 
-/** Closes whatever a killed process left open. */
+/** Closes whatever a killed process left open, and learns of a merge that the base has lost. */
 const recover = (session: Session): Program<void> =>
   Effect.gen(function* () {
     const ended = yield* (yield* Runner).reap(session.id);
@@ -32,6 +33,8 @@ const recover = (session: Session): Program<void> =>
     if (session.work.run) yield* session.record({ type: 'run_ended', data: { ending: 'killed', issues: [] } });
     yield* giveBack(session.work);
     yield* settleMerge(session);
+    const undone = yield* undoneMerge(session.work);
+    if (undone) yield* session.record(undone);
   });
 
 /** Takes a work's lock and gives its writer. Every operation that changes a work starts here. */

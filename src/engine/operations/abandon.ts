@@ -1,8 +1,7 @@
 import * as Effect from 'effect/Effect';
 import { dossierPath } from '../../core/dossier/paths.ts';
-import { joinPath, pathsOf } from '../../core/tree.ts';
+import { joinPath } from '../../core/tree.ts';
 import { finishedIssues } from '../../core/work/decide.ts';
-import { Files } from '../../services/files.ts';
 import { Git } from '../../services/git.ts';
 import { Lock } from '../../services/lock.ts';
 import { Project } from '../../services/project.ts';
@@ -11,7 +10,8 @@ import { openSession } from '../ledger/open.ts';
 import type { Session } from '../ledger/session.ts';
 import { type Program, refuseIf, type Scoped } from '../program.ts';
 import { dossierEdits, publish, snapshotFiles } from '../repository/dossier.ts';
-import { planMove } from '../repository/move.ts';
+import { removeLooseDossier } from '../repository/dossier-edits.ts';
+import { makeMove, planMove } from '../repository/move.ts';
 import { identityIssues, operationIssues } from '../repository/readiness.ts';
 import { baseTipOf, holderOf, pinRef, tipOf, workTip } from '../repository/refs.ts';
 import { presentTree } from '../repository/trees.ts';
@@ -41,9 +41,9 @@ const leaveBranch = ({ work, history }: Session, checkout: string | null): Progr
     yield* git.setRef(abandonedRef(work.id), tip);
     const baseTip = yield* tipOf(work.baseBranch);
     if (!checkout || work.worktree || !baseTip || (yield* holderOf(work.baseBranch))) return;
-    const { paths, obstructions } = yield* planMove(work, checkout, tip, baseTip);
-    if (obstructions.length) return;
-    yield* git.restore(checkout, baseTip, paths);
+    const move = yield* planMove(work, checkout, tip, baseTip);
+    if (move.obstructions.length) return;
+    yield* makeMove(work, checkout, move);
     yield* git.setHead(checkout, work.baseBranch);
   });
 
@@ -51,7 +51,6 @@ const leaveBranch = ({ work, history }: Session, checkout: string | null): Progr
 const shelveDossier = ({ work, history }: Session): Program<void> =>
   Effect.gen(function* () {
     const git = yield* Git;
-    const files = yield* Files;
     const { checkout } = yield* Project;
     const folder = dossierPath(work.spec.directory, work.id);
     const edits = (yield* dossierEdits(history, checkout)).filter((edit) => 'content' in edit);
@@ -67,8 +66,7 @@ const shelveDossier = ({ work, history }: Session): Program<void> =>
     }
     const { commit } = yield* git.head(checkout);
     if (commit && (yield* git.children(commit, [folder])).length) return;
-    yield* files.remove(pathsOf(edits).map((path) => joinPath(checkout, path)));
-    if (!(yield* files.children(joinPath(checkout, folder))).length) yield* files.remove([joinPath(checkout, folder)]);
+    yield* removeLooseDossier(work, checkout, [(yield* git.resolve(abandonedRef(work.id))) ?? []].flat());
   });
 
 /** Gives a work up. Its branch stays, and a ref of Assay's own keeps all of it, uncommitted changes included. */

@@ -9,11 +9,12 @@ import { Session } from '../ledger/session.ts';
 import { type Program, refuseIf } from '../program.ts';
 import { note } from '../progress.ts';
 import { commitDossier } from '../repository/dossier.ts';
-import { gateFacts, landedElsewhere } from '../repository/facts.ts';
+import { gateFacts } from '../repository/facts.ts';
+import { landedElsewhere } from '../repository/landed.ts';
 import { identityIssues, operationIssues } from '../repository/readiness.ts';
-import { baseTipOf, holderOf, workTip } from '../repository/refs.ts';
+import { baseTipOf, holderOf, refuseDuringRebase, workTip } from '../repository/refs.ts';
 import { siteOf } from '../repository/site.ts';
-import { presentTree } from '../repository/trees.ts';
+import { planRemoval } from '../repository/worktree.ts';
 import { reportOn, type WorkReport } from './inspect.ts';
 import { holdBase } from './merge.ts';
 
@@ -23,15 +24,6 @@ export interface ArchiveRequest {
   /** Judge, and change nothing. */
   readonly dryRun?: boolean;
 }
-
-/** The worktree that Assay made for a merged work, if it holds nothing but what landed and nobody stands in it. */
-const spareWorktree = (work: Work): Program<string | null> =>
-  Effect.gen(function* () {
-    const checkout = work.worktree && work.merged ? yield* holderOf(work.branch) : null;
-    const project = yield* Project;
-    if (!checkout || checkout === project.checkout || !isWithin(checkout, project.workspace)) return null;
-    return (yield* presentTree(work, checkout)) === work.candidate?.tree ? checkout : null;
-  });
 
 /** A removal that was killed leaves git with the name of a worktree whose folder has gone. */
 const finishRemoval = (work: Work): Program<void> =>
@@ -53,7 +45,9 @@ const recordArchiving = (session: Session, handedOff: boolean): Program<void> =>
       const tipTree = facts.tipTree ?? work.candidate?.tree ?? null;
       yield* session.decide({ kind: 'acknowledge_merge', commit }, { ...facts, tipTree });
     }
-    const checkout = yield* holderOf(session.work.merged ? work.baseBranch : work.branch);
+    const branch = session.work.merged ? work.baseBranch : work.branch;
+    yield* refuseDuringRebase(branch);
+    const checkout = yield* holderOf(branch);
     if (checkout) yield* refuseIf(operationIssues(checkout, yield* (yield* Git).head(checkout)));
     yield* refuseIf(yield* identityIssues);
     yield* session.decide({ kind: 'archive', handedOff }, facts);
@@ -68,13 +62,17 @@ export const archiveSession = (session: Session, handedOff = false): Program<voi
     else yield* commitDossier(history, work.branch, yield* workTip(work), 'completed');
   });
 
+/** Removes the worktree that Assay made for a merged work, unless something would be lost. */
 export const removeSpareWorktree = (work: Work): Program<void> =>
   Effect.gen(function* () {
-    const worktree = yield* spareWorktree(work);
-    if (worktree) {
-      yield* (yield* Git).removeCheckout(worktree);
-      yield* note(`Removed the worktree ${worktree}`);
-    } else if (work.worktree && work.merged) yield* Effect.ignore(finishRemoval(work));
+    if (!work.worktree || !work.merged) return;
+    const worktree = yield* holderOf(work.branch);
+    if (!worktree) return yield* Effect.ignore(finishRemoval(work));
+    if (!isWithin(worktree, (yield* Project).workspace)) return;
+    const removal = yield* planRemoval(work, worktree, work.checkout?.loose ?? []);
+    if ('because' in removal) return yield* note(`Kept the worktree ${worktree}, because ${removal.because}.`);
+    yield* removal.remove;
+    yield* note(`Removed the worktree ${worktree}`);
   });
 
 /** Moves the dossier to `completed`, with the whole ledger: on the base after a merge, else on the work's branch. */

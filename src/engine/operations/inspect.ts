@@ -1,6 +1,7 @@
 import * as Effect from 'effect/Effect';
 import { dossierPath } from '../../core/dossier/paths.ts';
 import { type Issue, issue } from '../../core/issue.ts';
+import { shortId } from '../../core/text.ts';
 import { joinPath } from '../../core/tree.ts';
 import { folderOf, presetOf } from '../../core/work/preset.ts';
 import { isFinished, type Work } from '../../core/work/state.ts';
@@ -12,7 +13,9 @@ import { isHeld } from '../ledger/held.ts';
 import { type Folded, readFolded } from '../ledger/history.ts';
 import type { Program } from '../program.ts';
 import { gateFacts } from '../repository/facts.ts';
+import { asOfNow } from '../repository/landed.ts';
 import { holderOf } from '../repository/refs.ts';
+import { strayWarnings } from '../steps/strays.ts';
 
 /** A work as it stands, with where to find its parts on this machine. */
 export interface WorkReport {
@@ -38,8 +41,16 @@ const driftWarnings = (work: Work): Program<ReadonlyArray<Issue>> =>
     ),
   );
 
-export const reportOn = ({ work, file, torn }: Folded): Program<WorkReport> =>
+const undoneWarning = ({ id, baseBranch, merged }: Work): Issue =>
+  issue(
+    'not_merged',
+    `${id} was merged as ${shortId(merged?.commit ?? '')}, but ${baseBranch} no longer holds it.`,
+    `Merge it again, or run \`assay work abandon ${id}\`.`,
+  );
+
+export const reportOn = ({ work: recorded, live, file, torn }: Folded): Program<WorkReport> =>
   Effect.gen(function* () {
+    const work = live ? yield* asOfNow(recorded) : recorded;
     const project = yield* Project;
     const running = work.run !== null && (yield* isHeld(work.id));
     const view = viewOf(work, running || isFinished(work) ? undefined : yield* gateFacts(work));
@@ -64,7 +75,12 @@ export const reportOn = ({ work, file, torn }: Folded): Program<WorkReport> =>
         ),
       },
       state: work,
-      warnings: [...(isFinished(work) ? [] : yield* driftWarnings(work)), ...(torn && !running ? [tornLine] : [])],
+      warnings: [
+        ...(recorded.merged && !work.merged ? [undoneWarning(recorded)] : []),
+        ...(isFinished(work) ? [] : yield* driftWarnings(work)),
+        ...(work.archived || work.abandoned ? [] : yield* strayWarnings(work.id)),
+        ...(torn && !running ? [tornLine] : []),
+      ],
     };
   });
 

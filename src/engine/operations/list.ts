@@ -1,17 +1,23 @@
 import * as Arr from 'effect/Array';
 import * as Effect from 'effect/Effect';
+import { dossierPath } from '../../core/dossier/paths.ts';
 import { failure } from '../../core/errors.ts';
 import type { Issue } from '../../core/issue.ts';
+import { pathsOf } from '../../core/tree.ts';
 import { summaryOf, type WorkStatus, type WorkSummary } from '../../core/work/status.ts';
 import { Git } from '../../services/git.ts';
 import { Index } from '../../services/index.ts';
 import { Lock } from '../../services/lock.ts';
+import { Project } from '../../services/project.ts';
 import { isHeld } from '../ledger/held.ts';
 import { readFolded } from '../ledger/history.ts';
 import { type Entry, entriesGiven, rowOf } from '../ledger/indexed.ts';
 import type { Program } from '../program.ts';
-import { gateFacts, landedElsewhere } from '../repository/facts.ts';
+import { gateFacts } from '../repository/facts.ts';
+import { asOfNow, landedElsewhere } from '../repository/landed.ts';
+import { tipOf } from '../repository/refs.ts';
 import { type Footing, factsOn, footingOf, unmoved } from '../repository/still-ready.ts';
+import { dossiersIn } from '../repository/trees.ts';
 
 export interface WorkList {
   /** The latest change first. */
@@ -43,7 +49,32 @@ const askGates = (entries: ReadonlyArray<Entry>, areCheckedOut: boolean): Progra
     return yield* Effect.forEach(asked, (entry) => askGate(entry, standing.get(entry)), { concurrency: GATES_AT_ONCE });
   });
 
-/** Two statuses depend on more than the ledger: a run may have been killed, and a ready branch may have moved. */
+/** The footing of a finished work is the last tip of its base that held it. Most are settled without their ledger. */
+const askBase = (branch: string, entries: ReadonlyArray<Entry>): Program<ReadonlyArray<Finding>> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const tip = yield* tipOf(branch);
+    const moved = entries.filter(({ footing }) => footing?.tip !== tip);
+    if (!tip || !moved.length) return [];
+    const { directory } = yield* Project;
+    const dossiers = new Set(pathsOf(yield* dossiersIn(directory, tip)));
+    const isPlain = ({ summary: { id, status }, footing }: Entry): Program<boolean> => {
+      if (dossiers.has(dossierPath(directory, id, 'completed'))) return Effect.succeed(true);
+      const isKept = status === 'archived' || dossiers.has(dossierPath(directory, id));
+      return footing && isKept ? git.isAncestor(footing.tip, tip) : Effect.succeed(false);
+    };
+    return yield* Effect.forEach(moved, (entry) =>
+      Effect.gen(function* () {
+        const held = { entry, summary: entry.summary, footing: { tip, logs: [] } };
+        if (yield* isPlain(entry)) return held;
+        const { work: recorded, live } = entry.folded ?? (yield* readFolded(entry.summary.id));
+        const work = live ? yield* asOfNow(recorded) : recorded;
+        return work === recorded ? held : { entry, summary: summaryOf(work, yield* gateFacts(work)) };
+      }),
+    );
+  });
+
+/** Some statuses depend on more than the ledger: a run may have been killed, and a branch or its base may have moved. */
 const lookAgain = (entries: ReadonlyArray<Entry>): Program<ReadonlyArray<Finding>> =>
   Effect.gen(function* () {
     const having = (status: WorkStatus): Entry[] => entries.filter(({ summary }) => summary.status === status);
@@ -52,7 +83,10 @@ const lookAgain = (entries: ReadonlyArray<Entry>): Program<ReadonlyArray<Finding
     const checkedOut = new Set(ready.length ? (yield* (yield* Git).checkouts).map(({ branch }) => branch) : []);
     const [elsewhere, here] = Arr.partition(ready, ({ summary }) => checkedOut.has(summary.branch));
     const judged = yield* Effect.all([askGates(here, true), askGates(elsewhere, false)], { concurrency: 2 });
+    const landed = Arr.groupBy([...having('merged'), ...having('archived')], ({ summary }) => summary.base_branch);
+    const held = yield* Effect.forEach(Object.entries(landed), ([branch, ofBranch]) => askBase(branch, ofBranch));
     return [
+      ...held.flat(),
       ...killed.map((entry): Finding => ({ entry, summary: { ...entry.summary, status: 'interrupted' } })),
       ...judged.flat(),
     ];

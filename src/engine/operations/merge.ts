@@ -3,6 +3,7 @@ import { failure } from '../../core/errors.ts';
 import { plain } from '../../core/plain.ts';
 import { oneLine } from '../../core/text.ts';
 import { finishedIssues, unlandableIssues } from '../../core/work/decide.ts';
+import type { DataOf } from '../../core/work/events.ts';
 import { assess, type GateFacts } from '../../core/work/gate.ts';
 import type { Point } from '../../core/work/records.ts';
 import type { Work } from '../../core/work/state.ts';
@@ -13,14 +14,17 @@ import { openSession, unlessStopped } from '../ledger/open.ts';
 import type { Session } from '../ledger/session.ts';
 import { type Program, refuseIf, type Scoped } from '../program.ts';
 import { dossierEdits, publish } from '../repository/dossier.ts';
-import { gateFacts, landedElsewhere } from '../repository/facts.ts';
+import { gateFacts } from '../repository/facts.ts';
+import { landedElsewhere } from '../repository/landed.ts';
 import { obstructionIssues, planMove } from '../repository/move.ts';
 import { identityIssues, operationIssues } from '../repository/readiness.ts';
-import { baseTipOf, branchRef, holderOf, pinRef, workTip } from '../repository/refs.ts';
+import { baseTipOf, branchRef, holderOf, pinRef, refuseDuringRebase, workTip } from '../repository/refs.ts';
 import { dossiersAfterMerge, pointAt } from '../repository/trees.ts';
 import { settleMerge } from '../steps/land.ts';
 import { provenTree } from '../steps/prove-landing.ts';
 import { reportOn, type WorkReport } from './inspect.ts';
+
+type Strategy = DataOf<'merge_started'>['strategy'];
 
 const QUEUE_WAIT_MS = 60 * 60_000;
 const MOST_ATTEMPTS = 5;
@@ -29,14 +33,25 @@ const MOST_ATTEMPTS = 5;
 export const holdBase = (work: Work): Scoped<void> =>
   Effect.flatMap(Lock, (lock) => lock.hold(branchRef(work.baseBranch), `the landing of ${work.id}`, QUEUE_WAIT_MS));
 
-const landingCommit = ({ work, history }: Session, base: Point, tree: string): Program<string> =>
+/** The branch's history holds every base that the work has had. If today's has dropped one, only one commit may land. */
+const strategyFor = ({ work, history }: Session, base: Point): Program<Strategy> =>
   Effect.gen(function* () {
     const git = yield* Git;
     const { merge } = work.spec.workflow.handoff;
+    if (merge === 'squash') return merge;
+    const bases = history.events.flatMap(({ type, data }) =>
+      type === 'checkout_started' || type === 'base_merged' ? data.base.commit : [],
+    );
+    return (yield* Effect.every(bases, (commit) => git.isAncestor(commit, base.commit))) ? merge : 'squash';
+  });
+
+const landingCommit = ({ work, history }: Session, base: Point, tree: string, merge: Strategy): Program<string> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
     const tip = yield* workTip(work);
     const dossiers = [
       ...(yield* dossiersAfterMerge(work, base.commit, tip)),
-      ...(yield* dossierEdits(history, yield* holderOf(work.branch))),
+      ...(yield* dossierEdits(history, yield* holderOf(work.branch), [base.commit, tip])),
     ];
     const whole = yield* git.edit(tree, dossiers);
     if (merge === 'ff' && whole === (yield* git.treeOf(tip)) && (yield* git.isAncestor(base.commit, tip))) return tip;
@@ -58,10 +73,11 @@ const land = (session: Session): Program<void> =>
     const inherited = checks.length ? checks.map(({ id }) => id) : undefined;
     const tree = yield* unlessStopped(session, provenTree(session, base, checks));
     const { work } = session;
-    const strategy = work.spec.workflow.handoff.merge;
+    const strategy = yield* strategyFor(session, base);
     // Any other landing commit brings a fresh dossier of its own.
     if (strategy === 'ff') yield* publish(session.history);
-    const commit = yield* landingCommit(session, base, tree);
+    const commit = yield* landingCommit(session, base, tree, strategy);
+    yield* refuseDuringRebase(work.baseBranch);
     const checkout = yield* holderOf(work.baseBranch);
     if (checkout && (yield* baseTipOf(work)) === base.commit) {
       const move = yield* planMove(work, checkout, base.commit, commit);
@@ -96,6 +112,9 @@ export const mergeSession = (session: Session): Scoped<void> =>
   Effect.gen(function* () {
     const { work } = session;
     if (!work.merged) {
+      yield* refuseDuringRebase(work.baseBranch);
+      // Pruning removes the branch of a work that has landed.
+      if (session.history.events.some(({ type }) => type === 'merge_undone') && !work.abandoned) yield* workTip(work);
       const facts = yield* requireOpenGate(work);
       const commit = yield* landedElsewhere(work);
       if (commit) yield* session.decide({ kind: 'acknowledge_merge', commit }, facts);

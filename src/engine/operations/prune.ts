@@ -11,8 +11,10 @@ import { isHeld } from '../ledger/held.ts';
 import { findHistory, type History, liveIds, liveText, readFolded } from '../ledger/history.ts';
 import { findSplit, surveyWorker } from '../parallel/survey.ts';
 import type { Program } from '../program.ts';
+import { asOfNow } from '../repository/landed.ts';
 import { branchRef, holderOf, pinRef, tipOf } from '../repository/refs.ts';
-import { pointAt, presentTree } from '../repository/trees.ts';
+import { pointAt } from '../repository/trees.ts';
+import { planRemoval, type Removal } from '../repository/worktree.ts';
 import { ROOMS, roomPath } from '../room/pool.ts';
 
 export interface PruneItem {
@@ -25,9 +27,15 @@ export interface PruneItem {
 export interface Pruned {
   readonly removed: ReadonlyArray<PruneItem>;
   readonly kept: ReadonlyArray<PruneItem & { readonly because: string }>;
+  /** The files that no commit held, moved out of each worktree first. A dry run has no `folder`. */
+  readonly saved: ReadonlyArray<{
+    readonly worktree: string;
+    readonly paths: ReadonlyArray<string>;
+    readonly folder: string | null;
+  }>;
 }
 
-type Finding = PruneItem & ({ readonly remove: Program<void> } | { readonly because: string });
+type Finding = PruneItem & (Removal | { readonly remove: Program<void> });
 
 const HASH = /\b[0-9a-f]{64}\b/g;
 
@@ -62,19 +70,13 @@ const checkoutsOf = (work: Work): Program<ReadonlyArray<Finding>> =>
     const branch = { kind: 'branch', name: work.branch, work: work.id } as const;
     const findings: Finding[] = [];
     if (checkout && isWithin(checkout, (yield* Project).workspace)) {
-      const item = { kind: 'worktree', name: checkout, work: work.id } as const;
-      const edited = (yield* presentTree(work, checkout)) !== tree;
-      const because = edited
-        ? 'it holds uncommitted changes'
-        : checkout === (yield* Project).checkout && 'you are in it';
-      if (because) return [{ ...item, because }];
-      findings.push({ ...item, remove: git.removeCheckout(checkout) });
+      const removal = yield* planRemoval(work, checkout, work.checkout?.loose ?? []);
+      findings.push({ kind: 'worktree', name: checkout, work: work.id, ...removal });
+      if ('because' in removal) return findings;
     } else if (checkout) {
       return [{ ...branch, because: `it is checked out in ${checkout}` }];
     }
-    const baseTip = yield* tipOf(work.baseBranch);
-    const landed =
-      work.merged && baseTip && tree === work.candidate?.tree && (yield* git.isAncestor(work.merged.commit, baseTip));
+    const landed = work.merged && tree === work.candidate?.tree && (yield* tipOf(work.baseBranch));
     const remove = Effect.andThen(
       git.setRef(pinRef(work.id, 'candidate'), tip),
       git.setRef(branchRef(work.branch), null),
@@ -91,8 +93,6 @@ const scoutFilesOf = ({ id }: Work): Program<ReadonlyArray<Finding>> =>
     return found ? [{ kind: 'scout_files', name, work: id, remove: files.remove([name]) } as const] : [];
   });
 
-const WORKER_KEPT = { dirty: 'it holds uncommitted changes', off_branch: 'it is on another branch', clean: null };
-
 /** The workers of a closed plan or a finished work. A branch goes only if the work holds all its commits. */
 const workersOf = (work: Work): Program<ReadonlyArray<Finding>> =>
   Effect.gen(function* () {
@@ -103,10 +103,12 @@ const workersOf = (work: Work): Program<ReadonlyArray<Finding>> =>
     for (const worker of split.workers) {
       const { state, worktree, unmerged } = yield* surveyWorker(work, split, worker);
       if (state !== 'missing' && state !== 'unprepared') {
-        const item = { kind: 'worktree', name: worktree, work: work.id } as const;
-        const because = WORKER_KEPT[state] ?? (worktree === (yield* Project).checkout && 'you are in it');
-        findings.push(because ? { ...item, because } : { ...item, remove: git.removeCheckout(worktree) });
-        if (because) continue;
+        const removal =
+          state === 'off_branch'
+            ? { because: 'it is on another branch' }
+            : yield* planRemoval(work, worktree, worker.loose);
+        findings.push({ kind: 'worktree', name: worktree, work: work.id, ...removal });
+        if ('because' in removal) continue;
       }
       const inUse = state !== 'clean' && (yield* holderOf(worker.branch));
       if (inUse || !(yield* tipOf(worker.branch))) continue;
@@ -150,7 +152,7 @@ export const prune = ({
     for (const name of yield* liveIds) {
       const history =
         id === undefined || id === name ? yield* Effect.orElseSucceed(findHistory(name), () => null) : null;
-      const work = history?.work && !(yield* isHeld(name)) ? history.work : null;
+      const work = history?.work && !(yield* isHeld(name)) ? yield* asOfNow(history.work) : null;
       if (work) workers.push(...(yield* workersOf(work)));
       if (history && work && isFinished(work)) finished.push({ ...history, work });
       else others.push(yield* liveText(name));
@@ -162,8 +164,14 @@ export const prune = ({
       ...(yield* Effect.forEach(finished, ({ work }) => scoutFilesOf(work))).flat(),
       ...(yield* artifactsOf(finished, others)),
     ];
+    const saved: Array<Pruned['saved'][number]> = [];
+    for (const finding of findings) {
+      if ('saved' in finding) {
+        const folder = dryRun ? null : yield* finding.remove;
+        if (finding.saved.length) saved.push({ worktree: finding.name, paths: finding.saved, folder });
+      } else if ('remove' in finding && !dryRun) yield* finding.remove;
+    }
     if (!dryRun) {
-      for (const finding of findings) if ('remove' in finding) yield* finding.remove;
       const { workspace } = yield* Project;
       yield* (yield* Files).remove(
         finished.flatMap(({ work }) =>
@@ -176,5 +184,6 @@ export const prune = ({
         'remove' in finding ? [{ kind: finding.kind, name: finding.name, work: finding.work }] : [],
       ),
       kept: findings.flatMap((finding) => ('because' in finding ? [finding] : [])),
+      saved,
     };
   });

@@ -17,9 +17,10 @@ import { type Program, refuseIf, type Scoped } from '../program.ts';
 import { note } from '../progress.ts';
 import { publish } from '../repository/dossier.ts';
 import { gateFacts } from '../repository/facts.ts';
+import { refuseDuringRebase } from '../repository/refs.ts';
 import { type Site, siteIssues, siteOf } from '../repository/site.ts';
 import { maskedIssues } from '../secrets.ts';
-import { capture } from '../steps/capture.ts';
+import { capture, recaptureLeftOut } from '../steps/capture.ts';
 import { checkOut } from '../steps/check-out.ts';
 import { followBase } from '../steps/merge-base.ts';
 import type { Run } from '../steps/run.ts';
@@ -63,6 +64,7 @@ const runAt = (session: Session, site: Site, options: RunOptions): Program<Reado
       const issues = yield* Effect.gen(function* () {
         run = yield* checkOut(session, site);
         yield* followBase(run);
+        if (site.entry === 'stay' || session.work.leftOut.length) yield* recaptureLeftOut(run);
         const stopped = yield* drive(run);
         const { work } = session;
         return stopped.length ? stopped : shortfall(work, assess(work, yield* gateFacts(work)));
@@ -86,6 +88,7 @@ export const runSession = (session: Session, options: RunOptions, worktree: bool
       if (!isFinished(work)) yield* publish(session.history);
       return { ...(yield* reportOn(session.history)), issues: [] };
     }
+    yield* refuseDuringRebase(work.branch);
     const site = yield* siteOf(work, worktree);
     if (worktree && site.entry !== 'worktree' && !work.worktree)
       yield* note(`No worktree is made: ${work.branch} is already checked out in ${site.checkout}.`);

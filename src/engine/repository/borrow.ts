@@ -6,9 +6,17 @@ import type { Work } from '../../core/work/state.ts';
 import { Git } from '../../services/git.ts';
 import type { Program } from '../program.ts';
 import { note } from '../progress.ts';
+import { inventoryOf, privateIn } from './inventory.ts';
 import { branchRef, holderOf, pinRef } from './refs.ts';
+import { setCommitAside } from './set-aside.ts';
 
 const BORROWED = 'borrowed';
+
+/** Private files stay out of it, even if `.gitignore` is changed meanwhile. */
+const snapshotOf = (work: Work, checkout: string): Program<string> =>
+  Effect.gen(function* () {
+    return yield* (yield* Git).snapshot(checkout, privateIn(work, yield* inventoryOf(work.id, checkout)));
+  });
 
 /**
  * Undoes what changed in a checkout since the commit `found`, and gives those paths. Nothing is lost. What is as in
@@ -18,7 +26,7 @@ const putBack = (work: Work, checkout: string, found: string, later = found): Pr
   Effect.gen(function* () {
     const git = yield* Git;
     const { directory } = work.spec;
-    const disk = yield* git.snapshot(checkout, []);
+    const disk = yield* snapshotOf(work, checkout);
     // The operator may create other works in this checkout at any time.
     const uncommitted = later === found ? null : new Set(pathsOf(yield* git.changes(later, disk)));
     const changed = pathsOf(yield* git.changes(found, disk))
@@ -26,7 +34,8 @@ const putBack = (work: Work, checkout: string, found: string, later = found): Pr
       .filter((path) => uncommitted?.has(path) ?? true);
     if (changed.length) {
       const aside = yield* git.commit({ tree: disk, parents: [found], message: `Set aside from ${work.id}` });
-      yield* git.setRef(pinRef(work.id, `set-aside/${disk.slice(0, 12)}`), aside);
+      const kept = yield* setCommitAside(work.id, aside, disk);
+      yield* note(`Put back ${some(changed)}; what was there is kept as ${kept}.`);
       yield* git.restore(checkout, later, changed);
       yield* git.resetIndex(checkout);
     }
@@ -42,9 +51,7 @@ export const giveBack = (work: Work): Program<void> =>
     const checkout = yield* holderOf(work.branch);
     if (checkout) {
       const head = (yield* git.head(checkout)).commit ?? found;
-      const changed = yield* putBack(work, checkout, found, (yield* git.isAncestor(head, found)) ? found : head);
-      const kept = pinRef(work.id, 'set-aside/');
-      if (changed.length) yield* note(`Put back ${some(changed)}; what was there is kept under ${kept}.`);
+      yield* putBack(work, checkout, found, (yield* git.isAncestor(head, found)) ? found : head);
     }
     yield* git.setRef(pinRef(work.id, BORROWED), null);
   });
@@ -59,7 +66,7 @@ export const borrow = <A>(
     Effect.gen(function* () {
       const git = yield* Git;
       const before = yield* git.head(checkout);
-      const tree = yield* git.snapshot(checkout, []);
+      const tree = yield* snapshotOf(work, checkout);
       const parents = before.commit ? [before.commit] : [];
       const found = yield* git.commit({ tree, parents, message: `The checkout, as ${work.id} found it` });
       yield* git.setRef(pinRef(work.id, BORROWED), found);
@@ -69,7 +76,8 @@ export const borrow = <A>(
       const after = yield* git.head(checkout);
       const moved = after.branch !== before.branch || after.commit !== before.commit;
       if (moved && before.branch) {
-        if (after.commit) yield* git.setRef(pinRef(work.id, `set-aside/${after.commit.slice(0, 12)}`), after.commit);
+        if (after.commit)
+          yield* note(`Put back HEAD; its commit is kept as ${yield* setCommitAside(work.id, after.commit)}.`);
         yield* git.setRef(branchRef(before.branch), before.commit);
         yield* git.setHead(checkout, before.branch);
         yield* git.resetIndex(checkout);

@@ -16,6 +16,7 @@ import { readText } from '../inputs/read.ts';
 import type { History } from '../ledger/history.ts';
 import type { Program } from '../program.ts';
 import { maskFor } from '../room/carry.ts';
+import { addedToDossier, keepDossierEdits, renderedOnDisk, writeLooseDossier } from './dossier-edits.ts';
 import { advanceBranch, holderOf, pinRef, tipOf, workTip } from './refs.ts';
 import { writeRunFolder } from './run-folder.ts';
 import { onShelves } from './shelves.ts';
@@ -67,28 +68,27 @@ const dossierFiles = (
     return [...files.set(LEDGER_COPY, text)];
   });
 
-/** Edits that replace a work's dossier, wherever it is in a tree, by a freshly rendered one. */
+/**
+ * Edits that replace a work's dossier, wherever it is in a tree, by a freshly rendered one. Files that the operator
+ * has added to it in these commits come along.
+ */
 export const dossierEdits = (
   history: History,
   checkout: string | null,
+  commits: ReadonlyArray<string> = [],
   shelf: Shelf = 'active',
 ): Program<ReadonlyArray<TreeEdit>> =>
-  Effect.map(presetOf(history.work.spec).lands ? dossierFiles(history, checkout) : Effect.succeed([]), (files) => {
-    const { id, spec } = history.work;
-    const folder = dossierPath(spec.directory, id, shelf);
+  Effect.gen(function* () {
+    const { work } = history;
+    const { directory } = work.spec;
+    const folder = dossierPath(directory, work.id, shelf);
+    const files = presetOf(work.spec).lands ? yield* dossierFiles(history, checkout) : [];
     return [
-      ...onShelves(spec.directory, id).map((path): TreeEdit => ({ path, remove: true })),
+      ...onShelves(directory, work.id).map((path): TreeEdit => ({ path, remove: true })),
+      ...(yield* addedToDossier(work, commits, folder)),
       ...files.map(([name, content]) => ({ path: joinPath(folder, name), content })),
     ];
   });
-
-/** The paths of a work's dossier that are on disk in a checkout. */
-export const dossierOnDisk = (work: Work, checkout: string): Program<ReadonlyArray<string>> =>
-  Effect.flatMap(Files, (files) =>
-    Effect.forEach(onShelves(work.spec.directory, work.id), (folder) =>
-      Effect.map(files.list(joinPath(checkout, folder)), (names) => names.map((name) => joinPath(folder, name))),
-    ),
-  ).pipe(Effect.map((paths) => paths.flat()));
 
 /** Commits the dossier, and nothing else, on a branch, and brings the checkout of that branch along. Safe to repeat. */
 export const commitDossier = (history: History, branch: string, tip: string, shelf: Shelf): Program<string> =>
@@ -96,17 +96,20 @@ export const commitDossier = (history: History, branch: string, tip: string, she
     const git = yield* Git;
     const { work } = history;
     const checkout = yield* holderOf(branch);
-    const edits = yield* dossierEdits(history, checkout, shelf);
+    const edits = yield* dossierEdits(history, checkout, [tip], shelf);
     const tree = yield* git.edit(tip, edits);
     const changes = yield* git.changes(tip, tree);
     const message = shelf === 'active' ? `Update the dossier of ${work.id}` : `Archive ${work.id}`;
     const maySign = branch === work.baseBranch;
     const commit = changes.length ? yield* git.commit({ tree, parents: [tip], message, maySign }) : tip;
+    const written = pathsOf(edits.filter((edit) => 'content' in edit));
+    const paths = checkout
+      ? [...new Set([...written, ...pathsOf(changes), ...(yield* renderedOnDisk(work, checkout))])]
+      : [];
     yield* advanceBranch(branch, tip, commit);
     if (checkout) {
-      const written = pathsOf(edits.filter((edit) => 'content' in edit));
-      const paths = new Set([...written, ...pathsOf(changes), ...(yield* dossierOnDisk(work, checkout))]);
-      yield* git.restore(checkout, commit, [...paths]);
+      yield* keepDossierEdits(work, checkout, paths, [tip, commit]);
+      yield* git.restore(checkout, commit, paths);
     }
     return commit;
   }).pipe(Effect.uninterruptible);
@@ -131,7 +134,5 @@ export const publish = (history: History): Program<void> =>
     }
     if (!presetOf(work.spec).lands) return;
     const { checkout } = yield* Project;
-    for (const [name, content] of yield* dossierFiles(history, checkout)) {
-      yield* (yield* Files).write(joinPath(checkout, dossierPath(work.spec.directory, work.id), name), content);
-    }
+    yield* writeLooseDossier(work, checkout, yield* dossierFiles(history, checkout));
   });

@@ -31,7 +31,8 @@ export const uncommittedIn = ({ spec }: Work, checkout: string, head: string): P
   Effect.gen(function* () {
     const git = yield* Git;
     const disk = yield* git.snapshot(checkout, []);
-    const changed = pathsOf(yield* git.changes(head, disk)).filter((path) => !inAnyDossier(spec.directory, path));
+    const differing = pathsOf([...(yield* git.changes(head, disk)), ...(yield* git.staged(checkout))]);
+    const changed = [...new Set(differing)].filter((path) => !inAnyDossier(spec.directory, path));
     const root = joinPath(checkout, spec.directory);
     const patched = changed.length ? yield* patchedByInit(root, spec.directory, head, disk) : null;
     const isOwn = (path: string): boolean =>

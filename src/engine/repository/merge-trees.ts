@@ -5,28 +5,41 @@ import { Git } from '../../services/git.ts';
 import type { Program } from '../program.ts';
 import { evidenceTree } from './trees.ts';
 
-/** A squash hides from git that the base has had a campaign's earlier features, so it would merge them in again. */
-const withAncestry = ({ spec, base }: Work, commit: string): Program<string> =>
-  Effect.gen(function* () {
-    const git = yield* Git;
-    if (spec.campaign?.feature !== null || !base || (yield* git.isAncestor(base.commit, commit))) return commit;
-    const tree = yield* git.treeOf(commit);
-    return yield* git.commit({ tree, parents: [commit, base.commit], message: 'Recall an earlier merge' });
-  });
+export interface Merged {
+  /** An evidence tree. */
+  readonly tree: string;
+  /** Dossiers are rendered, so they never conflict. */
+  readonly conflicts: ReadonlyArray<string>;
+}
 
-/** The evidence tree of a merge of two commits. Dossiers are rendered, so they never conflict. */
-export const mergeTrees = (
-  work: Work,
-  ours: string,
-  theirs: string,
-): Program<{ readonly tree: string; readonly conflicts: ReadonlyArray<string> }> =>
+const merge = (work: Work, ours: string, theirs: string): Program<Merged> =>
   Effect.gen(function* () {
-    const { tree, conflicts } = yield* (yield* Git).merge(
-      yield* withAncestry(work, ours),
-      yield* withAncestry(work, theirs),
-    );
+    const { tree, conflicts } = yield* (yield* Git).merge(ours, theirs);
     return {
       tree: yield* evidenceTree(work, tree),
       conflicts: conflicts.filter((path) => !inAnyDossier(work.spec.directory, path)),
     };
+  });
+
+/** Merges how two trees differ from the commit `start`, whatever history says. */
+export const mergeFrom = (work: Work, start: string, ours: string, theirs: string): Program<Merged> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const side = (tree: string, message: string): Program<string> => git.commit({ tree, parents: [start], message });
+    return yield* merge(work, yield* side(ours, 'Ours'), yield* side(theirs, 'Theirs'));
+  });
+
+/**
+ * Merges the work's branch and its base, in either order. Only the judged change may come of it, and git would measure
+ * that from elsewhere once the base has been rewritten, or has had the work and reverted it.
+ */
+export const mergeTrees = (work: Work, ours: string, theirs: string): Program<Merged> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const { base, candidate } = work;
+    if (!base || !candidate) return yield* merge(work, ours, theirs);
+    const bothHave = (commit: string): Program<boolean> =>
+      Effect.every([ours, theirs], (side) => git.isAncestor(commit, side));
+    const isPlain = (yield* bothHave(base.commit)) && !(yield* bothHave(candidate.commit));
+    return yield* isPlain ? merge(work, ours, theirs) : mergeFrom(work, base.commit, ours, theirs);
   });

@@ -2,14 +2,18 @@ import * as Effect from 'effect/Effect';
 import { inDossier } from '../../core/dossier/paths.ts';
 import { type Issue, issue } from '../../core/issue.ts';
 import { some } from '../../core/text.ts';
-import { foldersOf, joinPath, pathsOf } from '../../core/tree.ts';
+import { foldersOf, joinPath, pathsOf, type TreeEntry } from '../../core/tree.ts';
 import type { Work } from '../../core/work/state.ts';
 import { Files } from '../../services/files.ts';
 import { Git } from '../../services/git.ts';
 import { type Program, refuseIf } from '../program.ts';
+import { keepDossierEdits } from './dossier-edits.ts';
+import { onlyStaged } from './set-aside.ts';
 
 /** How to take a checkout's files from one commit to another without losing anything of the operator's. */
 export interface Move {
+  readonly from: string;
+  readonly to: string;
   readonly paths: ReadonlyArray<string>;
   /** Files that the move would overwrite, and that neither commit holds as they are. */
   readonly obstructions: ReadonlyArray<string>;
@@ -30,12 +34,46 @@ const halfWritten = (work: Work, disk: string, to: string, paths: ReadonlyArray<
     return paths.filter((_, at) => starts[at] !== undefined && wanted[at]?.startsWith(starts[at]));
   });
 
+/** Whether a folder holds nothing but these files, at any depth. A `.git` counts. */
+const holdsOnly = (checkout: string, folder: string, known: ReadonlySet<string>): Program<boolean> =>
+  Effect.gen(function* () {
+    const files = yield* Files;
+    const paths = (yield* files.children(joinPath(checkout, folder))).map((name) => joinPath(folder, name));
+    const found = yield* files.inspect(paths.map((path) => joinPath(checkout, path)));
+    return yield* Effect.every(paths, (path, at) =>
+      found[at]?.kind === 'folder' ? holdsOnly(checkout, path, known) : Effect.succeed(known.has(path)),
+    );
+  });
+
+/**
+ * What writing these entries would destroy that a snapshot does not see: an ignored file at one's path or in the place
+ * of its folder, or a folder of such files, or a repository, at its path. `seen` are the files that a snapshot has.
+ */
+const unseenInTheWay = (
+  checkout: string,
+  written: ReadonlyArray<TreeEntry>,
+  seen: ReadonlySet<string>,
+): Program<string[]> =>
+  Effect.gen(function* () {
+    const paths = [...new Set(written.flatMap(({ path }) => [...foldersOf(path), path]))];
+    const found = yield* (yield* Files).inspect(paths.map((path) => joinPath(checkout, path)));
+    const kinds = new Map(paths.map((path, at) => [path, found[at]?.kind]));
+    const inTheWay = new Set<string>();
+    for (const { path, mode } of written) {
+      const first = [...foldersOf(path), path].find((each) => kinds.get(each) !== 'folder');
+      if (first === undefined) {
+        if (mode !== '160000' && !(yield* holdsOnly(checkout, path, seen))) inTheWay.add(path);
+      } else if (kinds.get(first) && !seen.has(first)) inTheWay.add(first);
+    }
+    return [...inTheWay];
+  });
+
 /** A file that is already as in `to` is in nobody's way, so a move that was cut short can be made again. */
 export const planMove = (work: Work, checkout: string, from: string, to: string): Program<Move> =>
   Effect.gen(function* () {
     const git = yield* Git;
     const changes = yield* git.changes(from, to);
-    if (!changes.length) return { paths: [], obstructions: [] };
+    if (!changes.length) return { from, to, paths: [], obstructions: [] };
     const disk = yield* git.snapshot(checkout, []);
     const edited = new Set(pathsOf(yield* git.changes(from, disk)));
     const pending = new Map((yield* git.changes(to, disk)).map(({ path, after }) => [path, after]));
@@ -43,29 +81,44 @@ export const planMove = (work: Work, checkout: string, from: string, to: string)
     const needed = new Set(changes.flatMap(({ path, after }) => (after ? foldersOf(path) : [])));
     const collides = (path: string): boolean =>
       moved.has(path) || needed.has(path) || foldersOf(path).some((folder) => moved.has(folder));
-    // A snapshot does not see ignored files, such as a local `.env` at a path that `to` tracks.
-    const arriving = pathsOf(changes.filter(({ path, before }) => !before && pending.get(path) === null));
-    const found = yield* (yield* Files).inspect(arriving.map((path) => joinPath(checkout, path)));
+    // A path is in the snapshot as in `to`, unless it is pending.
+    const seen = new Set([
+      ...changes.flatMap(({ path, after }) => (after && !pending.has(path) ? path : [])),
+      ...[...pending].flatMap(([path, after]) => (after ? path : [])),
+    ]);
+    const unseen = yield* unseenInTheWay(
+      checkout,
+      changes.flatMap(({ path, after }) => (after && pending.has(path) ? after : [])),
+      seen,
+    );
+    const staged = pathsOf(yield* onlyStaged(checkout, from, to)).filter(collides);
     const differing = [...edited].filter((path) => pending.get(path) && collides(path));
     const torn = yield* halfWritten(work, disk, to, differing);
+    // What is in the way in the work's own dossier is set aside instead.
     const obstructions = [
-      ...differing.filter((path) => !torn.includes(path)),
-      ...arriving.filter((_, at) => found[at] && found[at].kind !== 'folder'),
+      ...new Set([...differing.filter((path) => !torn.includes(path)), ...unseen, ...staged]),
     ].filter((path) => !inDossier(work.spec.directory, work.id, path));
     const blocked = new Set(obstructions.flatMap((path) => [path, ...foldersOf(path)]));
     const free = (path: string): boolean =>
       !blocked.has(path) && !foldersOf(path).some((folder) => obstructions.includes(folder));
-    return { paths: [...moved].filter(free), obstructions };
+    return { from, to, paths: [...moved].filter(free), obstructions };
   });
 
 export function obstructionIssues(checkout: string, { obstructions }: Move): ReadonlyArray<Issue> {
-  const message = `Uncommitted files in ${checkout} would be overwritten: ${some(obstructions)}.`;
+  const message = `Uncommitted or ignored files in ${checkout} would be overwritten: ${some(obstructions)}.`;
   return obstructions.length ? [issue('dirty_tree', message, 'Commit, stash or move them, and try again.')] : [];
 }
+
+export const makeMove = (work: Work, checkout: string, { from, to, paths }: Move): Program<void> =>
+  Effect.gen(function* () {
+    const inOwnDossier = paths.filter((path) => inDossier(work.spec.directory, work.id, path));
+    yield* keepDossierEdits(work, checkout, inOwnDossier, [from, to]);
+    yield* (yield* Git).restore(checkout, to, paths);
+  });
 
 export const moveFiles = (work: Work, checkout: string, from: string, to: string): Program<void> =>
   Effect.gen(function* () {
     const move = yield* planMove(work, checkout, from, to);
     yield* refuseIf(obstructionIssues(checkout, move));
-    yield* (yield* Git).restore(checkout, to, move.paths);
+    yield* makeMove(work, checkout, move);
   });

@@ -30,9 +30,22 @@ export const holderOf = (branch: string): Program<string | null> =>
     Effect.map((checkouts) => checkouts.find((checkout) => checkout.branch === branch)?.path ?? null),
   );
 
+/** A rebase detaches HEAD, and its end or its abort overwrites whatever the branch was given meanwhile. */
+export const refuseDuringRebase = (branch: string): Program<void> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    for (const { path } of (yield* git.checkouts).filter((checkout) => !checkout.branch)) {
+      if ((yield* git.rebasing(path)) !== branch) continue;
+      const hint = 'Finish it or abort it (`git status` says how), and try again.';
+      return yield* failure('dirty_tree', `A git rebase of ${branch} is in progress in ${path}.`, hint);
+    }
+  });
+
 export const advanceBranch = (branch: string, from: string | null, to: string): Program<void> =>
   Effect.gen(function* () {
-    if (from === to || (yield* (yield* Git).moveRef(branchRef(branch), from, to))) return;
+    if (from === to) return;
+    yield* refuseDuringRebase(branch);
+    if (yield* (yield* Git).moveRef(branchRef(branch), from, to)) return;
     return yield* failure('checkout_busy', `Something else moved ${branch} meanwhile.`, 'Run the command again.');
   });
 

@@ -5,9 +5,10 @@ import type { Point } from '../../core/work/records.ts';
 import type { Work } from '../../core/work/state.ts';
 import { Git } from '../../services/git.ts';
 import type { Program } from '../program.ts';
+import { notTheWorks } from './inventory.ts';
 import { holderOf, tipOf } from './refs.ts';
 
-const dossiersIn = (directory: string, tree: string): Program<ReadonlyArray<TreeEntry>> =>
+export const dossiersIn = (directory: string, tree: string): Program<ReadonlyArray<TreeEntry>> =>
   Effect.flatMap(Git, (git) =>
     git.children(
       tree,
@@ -39,15 +40,12 @@ export const otherDossiers = (work: Work, commit: string): Program<ReadonlyArray
     all.filter(({ path }) => !inDossier(work.spec.directory, work.id, path)),
   );
 
-/** The checkout's files as they are on disk, less those that are not the work's. Dossiers are still in it. */
-export const snapshotOf = (work: Work, checkout: string): Program<string> =>
-  Effect.flatMap(Git, (git) => git.snapshot(checkout, work.checkout?.loose ?? []));
-
-/** The same, but quicker where dossiers do not count: the work's own, which Assay keeps rewriting, is not read. */
+/** The checkout's files as they are on disk, less those that are not the work's. Its dossier is not read. */
 export const snapshotBesideDossier = (work: Work, checkout: string): Program<string> =>
-  Effect.flatMap(Git, (git) =>
-    git.snapshot(checkout, [...(work.checkout?.loose ?? []), dossierPath(work.spec.directory, work.id)]),
-  );
+  Effect.gen(function* () {
+    const apart = [...(yield* notTheWorks(work, checkout)), dossierPath(work.spec.directory, work.id)];
+    return yield* (yield* Git).snapshot(checkout, apart);
+  });
 
 export const presentTree = (work: Work, checkout: string): Program<string> =>
   Effect.flatMap(snapshotBesideDossier(work, checkout), (tree) => evidenceTree(work, tree));

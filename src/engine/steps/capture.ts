@@ -1,4 +1,5 @@
 import * as Effect from 'effect/Effect';
+import { inAnyDossier } from '../../core/dossier/paths.ts';
 import { plain } from '../../core/plain.ts';
 import { oneLine } from '../../core/text.ts';
 import { pathsOf } from '../../core/tree.ts';
@@ -7,13 +8,16 @@ import type { Work } from '../../core/work/state.ts';
 import { substanceOf } from '../../core/work/substance.ts';
 import { Git } from '../../services/git.ts';
 import type { Program } from '../program.ts';
-import { commitDossier, dossierEdits, dossierOnDisk, refreshRunFolder } from '../repository/dossier.ts';
+import { commitDossier, dossierEdits, refreshRunFolder } from '../repository/dossier.ts';
+import { keepDossierEdits, renderedOnDisk } from '../repository/dossier-edits.ts';
 import { moveFiles } from '../repository/move.ts';
 import { advanceBranch, pinRef, workTip } from '../repository/refs.ts';
-import { evidenceTree, otherDossiers, pointAt, snapshotOf } from '../repository/trees.ts';
+import { otherDossiers, pointAt } from '../repository/trees.ts';
 import { noticeDrift } from './drift.ts';
 import { restoreOperatorFiles } from './operator-files.ts';
 import { endsOf, type Run } from './run.ts';
+import { settleStrays } from './strays.ts';
+import { survey } from './survey.ts';
 
 type Author = DataOf<'tree_captured'>['by'];
 
@@ -54,13 +58,13 @@ export const capture = (run: Run): Program<void> =>
     const { session, checkout } = run;
     const by: Author = session.work.uncaptured ?? (session.work.byHand ? 'hand' : 'operator');
     const tip = yield* regainBranch(run);
+    yield* settleStrays(run);
     yield* noticeDrift(session, checkout);
     yield* restoreOperatorFiles(session, checkout, run.carried);
     const { work, history } = session;
     // The executor may have removed what hides the run folder from git.
     yield* refreshRunFolder(history);
-    const disk = yield* snapshotOf(work, checkout);
-    const tree = yield* evidenceTree(work, disk);
+    const { disk, tree, leftOut } = yield* survey(run);
 
     let commit: string;
     const { base, candidate } = endsOf(work);
@@ -70,15 +74,17 @@ export const capture = (run: Run): Program<void> =>
     } else {
       const whole = yield* git.edit(tree, [
         ...(yield* otherDossiers(work, tip)),
-        ...(yield* dossierEdits(history, checkout)),
+        ...(yield* dossierEdits(history, checkout, [tip])),
       ]);
       commit = yield* git.commit({ tree: whole, parents: [tip], message: messageFor(work, by) });
       yield* advanceBranch(work.branch, tip, commit);
-      // Only dossiers differ. Those that the commit lacks belong to works that have not started.
+      // Dossiers that the commit lacks belong to works that have not started.
       const stale = pathsOf((yield* git.changes(disk, whole)).filter(({ after }) => after));
-      yield* git.restore(checkout, commit, [...new Set([...stale, ...(yield* dossierOnDisk(work, checkout))])], {
-        diskOnly: true,
-      });
+      const paths = [...new Set([...stale, ...(yield* renderedOnDisk(work, checkout))])].filter((path) =>
+        inAnyDossier(work.spec.directory, path),
+      );
+      yield* keepDossierEdits(work, checkout, paths, [tip, commit]);
+      yield* git.restore(checkout, commit, paths, { diskOnly: true });
     }
     const [changes] = yield* Effect.all(
       [git.changes(base.tree, tree), git.resetIndex(checkout), git.setRef(pinRef(work.id, 'candidate'), commit)],
@@ -92,6 +98,15 @@ export const capture = (run: Run): Program<void> =>
         files: changes.length,
         substance: substanceOf(changes),
         conflicts: yield* unresolved(work, tree),
+        ...(leftOut.length > 0 && { left_out: leftOut }),
       },
     });
   }).pipe(Effect.uninterruptible);
+
+/** Between runs, what is left out can change while the tree stays as it is. */
+export const recaptureLeftOut = (run: Run): Program<void> =>
+  Effect.gen(function* () {
+    const { work } = run.session;
+    if (work.uncaptured || JSON.stringify((yield* survey(run)).leftOut) === JSON.stringify(work.leftOut)) return;
+    yield* capture(run);
+  });

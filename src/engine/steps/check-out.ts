@@ -8,9 +8,12 @@ import type { Session } from '../ledger/session.ts';
 import type { Program } from '../program.ts';
 import { note } from '../progress.ts';
 import { planOf, publish } from '../repository/dossier.ts';
+import { removeLooseDossier } from '../repository/dossier-edits.ts';
+import { takeInventory, updateInventory } from '../repository/inventory.ts';
 import { uncommittedIn } from '../repository/loose.ts';
 import { moveFiles } from '../repository/move.ts';
 import { baseTipOf, workTip } from '../repository/refs.ts';
+import { setStagedAside } from '../repository/set-aside.ts';
 import type { Site } from '../repository/site.ts';
 import { pointAt } from '../repository/trees.ts';
 import { readCarried } from '../room/carry.ts';
@@ -30,8 +33,11 @@ const takeDossierAlong = ({ work }: Session, worktree: string): Program<void> =>
     if (!found || checkout === worktree) return;
     const { commit } = yield* git.head(checkout);
     if (commit && (yield* git.children(commit, [folder])).length) return;
-    yield* files.write(joinPath(worktree, folder, 'Plan.md'), yield* planOf(work, checkout));
-    yield* files.remove([joinPath(checkout, folder)]);
+    const [planned] = yield* files.inspect([joinPath(checkout, folder, 'Plan.md')]);
+    const plan = yield* planOf(work, checkout);
+    // A folder without one holds only what the operator added, and an earlier try has moved the rest.
+    if (planned) yield* files.write(joinPath(worktree, folder, 'Plan.md'), plan);
+    yield* removeLooseDossier(work, checkout, [], [plan]);
   });
 
 /** Gives the paths that Carry and Setup made and git does not ignore. `retry` is the command to run if Setup fails. */
@@ -52,7 +58,9 @@ export const setUpWorktree = (
     );
     // Tracked files stay the work's to change, so what Setup did to them is undone.
     yield* git.restore(path, tip, pathsOf(made.filter(({ before }) => before)));
-    return pathsOf(made.filter(({ before }) => !before));
+    const loose = pathsOf(made.filter(({ before }) => !before));
+    yield* takeInventory(work.id, path, loose);
+    return loose;
   });
 
 const makeWorktree = (session: Session, path: string, tip: string): Program<ReadonlyArray<string>> =>
@@ -61,6 +69,7 @@ const makeWorktree = (session: Session, path: string, tip: string): Program<Read
 const switchHere = ({ work }: Session, checkout: string, tip: string): Program<ReadonlyArray<string>> =>
   Effect.gen(function* () {
     const git = yield* Git;
+    yield* takeInventory(work.id, checkout);
     yield* moveFiles(work, checkout, (yield* git.head(checkout)).commit ?? tip, tip);
     yield* git.setHead(checkout, work.branch);
     return (yield* uncommittedIn(work, checkout, tip)).loose;
@@ -87,6 +96,7 @@ export const checkOut = (session: Session, { checkout, entry }: Site): Program<R
   Effect.gen(function* () {
     if (entry === 'stay') {
       yield* restoreOperatorFiles(session, checkout, null);
+      yield* updateInventory(session.work, checkout, yield* workTip(session.work));
       yield* noteLooseFiles(session, checkout);
       yield* noticeDrift(session, checkout);
     } else {
@@ -98,6 +108,9 @@ export const checkOut = (session: Session, { checkout, entry }: Site): Program<R
       const loose = yield* (worktree ? makeWorktree : switchHere)(session, checkout, tip);
       yield* session.record({ type: 'checkout_prepared', data: { worktree, loose } });
     }
-    if (!session.work.uncaptured) yield* publish(session.history);
+    if (!session.work.uncaptured) {
+      yield* setStagedAside(session.work, checkout);
+      yield* publish(session.history);
+    }
     return { session, checkout, carried: yield* readCarried(session.work) };
   });

@@ -5,7 +5,7 @@ import { Git } from '../../services/git.ts';
 import type { Session } from '../ledger/session.ts';
 import type { Program } from '../program.ts';
 import { note } from '../progress.ts';
-import { planMove } from '../repository/move.ts';
+import { makeMove, planMove } from '../repository/move.ts';
 import { holderOf, tipOf } from '../repository/refs.ts';
 
 /** Brings the base's checkout, or else the checkout that the work borrowed, to the base as it is after the landing. */
@@ -15,15 +15,11 @@ const followLanding = (work: Work, from: string, to: string): Program<void> =>
     const ofBase = yield* holderOf(work.baseBranch);
     const checkout = ofBase ?? (work.worktree ? null : yield* holderOf(work.branch));
     if (!checkout) return;
-    const { paths, obstructions } = yield* planMove(
-      work,
-      checkout,
-      ofBase ? from : ((yield* tipOf(work.branch)) ?? from),
-      to,
-    );
+    const move = yield* planMove(work, checkout, ofBase ? from : ((yield* tipOf(work.branch)) ?? from), to);
+    const { obstructions } = move;
     if (obstructions.length) yield* note(`Left your changes to ${some(obstructions)} as they are.`);
     if (!ofBase && obstructions.length) return;
-    yield* git.restore(checkout, to, paths);
+    yield* makeMove(work, checkout, move);
     if (!ofBase) yield* git.setHead(checkout, work.baseBranch);
     // Whoever moved the base meanwhile has not brought these files along, or has just had them overwritten.
     const tip = yield* tipOf(work.baseBranch);

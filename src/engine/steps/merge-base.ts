@@ -1,9 +1,11 @@
 import * as Effect from 'effect/Effect';
 import { Git } from '../../services/git.ts';
 import type { Program } from '../program.ts';
+import { note } from '../progress.ts';
 import { dossierEdits } from '../repository/dossier.ts';
 import { mergeTrees } from '../repository/merge-trees.ts';
 import { baseTipOf, pinRef, tipOf, workTip } from '../repository/refs.ts';
+import { setCommitAside } from '../repository/set-aside.ts';
 import { dossiersAfterMerge, pointAt } from '../repository/trees.ts';
 import { endsOf, type Run } from './run.ts';
 
@@ -17,10 +19,20 @@ export const mergeBase = ({ session, checkout }: Run): Program<void> =>
     const { tree, conflicts } = yield* mergeTrees(work, tip, base.commit);
     const whole = yield* git.edit(tree, [
       ...(yield* dossiersAfterMerge(work, base.commit, tip)),
-      ...(yield* dossierEdits(history, checkout)),
+      ...(yield* dossierEdits(history, checkout, [base.commit, tip])),
     ]);
     const message = `Merge ${work.baseBranch} into ${work.branch}`;
-    const commit = yield* git.commit({ tree: whole, parents: [tip, base.commit], message });
+    // What was dropped from the base must leave the branch's history too, since the branch may be pushed.
+    const isRewritten = !work.spec.campaign && !(yield* git.isAncestor(endsOf(work).base.commit, base.commit));
+    if (isRewritten)
+      yield* note(
+        `${work.baseBranch} was rewritten. The branch starts anew; the old one is ${yield* setCommitAside(work.id, tip)}.`,
+      );
+    const commit = yield* git.commit({
+      tree: whole,
+      parents: isRewritten ? [base.commit] : [tip, base.commit],
+      message,
+    });
     yield* git.setRef(pinRef(work.id, 'candidate'), commit);
     yield* session.record({ type: 'base_merged', data: { base, candidate: { commit, tree }, conflicts } });
   });

@@ -69,6 +69,10 @@ const COMMANDS: Record<Exclude<Act, keyof typeof ACCIDENTS>, (stage: Stage) => v
   },
   merge_killed: startMerge,
   merge_elsewhere: (stage) => stage.decide({ kind: 'acknowledge_merge', commit: stage.commitOf(stage.tree).commit }),
+  undo_merge: (stage) => {
+    const { merged } = stage.work;
+    if (merged) stage.record({ type: 'merge_undone', data: { commit: merged.commit } });
+  },
   archive: (stage) => stage.decide({ kind: 'archive', handedOff: false }),
   hand_off: (stage) => stage.decide({ kind: 'archive', handedOff: true }),
   abandon: (stage) => {

@@ -28,6 +28,7 @@ export type Act =
   | 'merge'
   | 'merge_killed'
   | 'merge_elsewhere'
+  | 'undo_merge'
   | 'archive'
   | 'hand_off'
   | 'abandon'

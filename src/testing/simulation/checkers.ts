@@ -3,6 +3,7 @@ import { checkInvariants } from '../../core/audit/invariants.ts';
 import { ofType } from '../../core/audit/violation.ts';
 import { summaryOf } from '../../core/work/status.ts';
 import { type History, streamOf } from '../../engine/ledger/history.ts';
+import { entryIn } from '../../engine/ledger/indexed.ts';
 import { listWorks } from '../../engine/operations/list.ts';
 import type { Program } from '../../engine/program.ts';
 import { baseTipOf, holderOf, workTip } from '../../engine/repository/refs.ts';
@@ -114,7 +115,8 @@ export const checkIndex = ({ work }: History): Program<ReadonlyArray<Breach>> =>
   Effect.gen(function* () {
     yield* listWorks;
     const row = (yield* (yield* Index).rows).find(({ stream }) => stream === streamOf(work.id));
+    const summary = row && JSON.stringify(entryIn(row)?.summary);
     return unless('index', {
-      'the index is not the fold of the ledger': row?.summary === JSON.stringify(summaryOf(work)),
+      'the index is not the fold of the ledger': summary === JSON.stringify(summaryOf(work)),
     });
   });

@@ -1,0 +1,84 @@
+// What an agent can write and no tree can hold. None of it may be left out in silence.
+import * as Schema from 'effect/Schema';
+import { excusesOf } from '../guards/excuses.ts';
+import { type Issue, issue } from '../issue.ts';
+import { foldersOf, isWithin, relativeTo } from '../tree.ts';
+import { RUN_FOLDERS } from './preset.ts';
+import type { Work } from './state.ts';
+
+export const LeftOut = Schema.Struct({
+  /** From the top of the checkout. */
+  path: Schema.String,
+  /** `source` is ignored too, and lies among the sources. A `private` file was ignored before the work, or is carried. */
+  kind: Schema.Literal('repository', 'submodule_edits', 'submodule_commit', 'source', 'ignored', 'private'),
+});
+export type LeftOut = typeof LeftOut.Type;
+
+const FAULTS: Partial<Record<LeftOut['kind'], string>> = {
+  repository: 'has a .git of its own, so its files are not in the change. Remove that .git, or the folder',
+  submodule_edits: 'is a submodule, so the edits in it are not in the change. Undo them, or commit and push them there',
+  submodule_commit:
+    "is at a commit that exists only in the work's checkout. Go back to the old one, or push it and fetch it into the project's clone of the submodule",
+  source:
+    'is a new source file that git ignores, so it is not in the change. Rename it, or add an exception to .gitignore',
+};
+
+/** The executor may declare that a path is meant to stay out. A commit that would be lost has no excuse. */
+function isExcused({ spec, declarations }: Work, { path, kind }: LeftOut): boolean {
+  const { allows, reasonFor } = excusesOf(spec.contract.may_change, declarations);
+  const named = relativeTo(spec.directory, path) ?? path;
+  return kind !== 'submodule_commit' && (allows(named) || reasonFor(named) !== null);
+}
+
+const stops = (work: Work, each: LeftOut): boolean => each.kind in FAULTS && !isExcused(work, each);
+
+export const leftOutIssues = (work: Work): ReadonlyArray<Issue> =>
+  work.leftOut
+    .filter((each) => stops(work, each))
+    .map(({ path, kind }) =>
+      issue(
+        'guard_failed',
+        `${path} ${FAULTS[kind]}.${kind === 'submodule_commit' ? '' : ' If it is meant to stay out, declare it.'}`,
+        `Do so in the work's checkout, or leave it to the agent, and run \`assay work ${work.byHand ? 'check' : 'resume'} ${work.id}\`.`,
+      ),
+    );
+
+/** What is left out and does not stop the work. */
+export const toleratedIn = (work: Work): ReadonlyArray<LeftOut> => work.leftOut.filter((each) => !stops(work, each));
+
+const nameOf = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
+const folderOf = (path: string): string => foldersOf(path).at(-1) ?? '';
+
+const CACHE_NAME =
+  /^(node_modules|bower_components|__pycache__|.*\.egg-info|.*\.py[co]|.*\.tsbuildinfo|\.(DS_Store|angular|coverage|dart_tool|eslintcache|gradle|hypothesis|mypy_cache|next|nox|nuxt|nyc_output|parcel-cache|pnpm-store|pytest_cache|ruff_cache|svelte-kit|tox|turbo|vite))$/;
+/** The first is the convention by which tools mark their caches. The others mark a virtualenv and Maven's output. */
+const CACHE_MARKS = ['CACHEDIR.TAG', 'pyvenv.cfg', 'maven-status'];
+
+/** Whether a tool installed or cached it, and would make it again. `children` are the names in a folder. */
+export const isCache = (path: string, children: ReadonlyArray<string> = []): boolean =>
+  CACHE_NAME.test(nameOf(path)) ||
+  `/${path}/`.includes(`/${RUN_FOLDERS}/`) ||
+  CACHE_MARKS.some((mark) => children.includes(mark));
+
+const SOURCE =
+  /\.(c|cc|cpp|cs|css|dart|exs?|go|h|hpp|java|[cm]?[jt]sx?|kt|php|py|rb|rs|scala|scss|sh|sql|svelte|swift|vue)$/;
+const GENERATED = /(^|[/._-])(generated|gen|dist|coverage|version|min|pb2?|d\.ts)([/._-]|$)/;
+const MANIFEST = /^(package\.json|pyproject\.toml|setup\.py|Cargo\.toml|go\.mod|pom\.xml|build\.gradle(\.kts)?)$/;
+
+const stemOf = (path: string): string => nameOf(path).replace(/\..*/, '');
+
+/**
+ * Whether an ignored file was probably written to be part of the change: it lies among tracked files of its language,
+ * and is not the output of one. `ignoredAs` is the file or folder that the rule matches. Builds go to a package's top.
+ */
+export function isAmongSources(path: string, ignoredAs: string, tracked: ReadonlyArray<string>): boolean {
+  const extension = SOURCE.exec(path)?.[0];
+  if (!extension || GENERATED.test(path)) return false;
+  const folder = folderOf(ignoredAs);
+  const around = folder ? tracked.filter((each) => isWithin(each, folder)) : tracked;
+  const beside = around.filter((each) => folderOf(each) === folder);
+  const isTop = !folder || beside.some((each) => MANIFEST.test(nameOf(each)));
+  if (isTop && path !== ignoredAs) return false;
+  const isOutput = beside.some((each) => stemOf(each) === stemOf(path) && !each.endsWith(extension));
+  return !isOutput && (isTop ? beside : around).some((each) => each.endsWith(extension));
+}

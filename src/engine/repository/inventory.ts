@@ -1,0 +1,146 @@
+// Tells the files in a checkout that git does not track apart: those that were there before the agent, and the rest.
+import * as Effect from 'effect/Effect';
+import * as Schema from 'effect/Schema';
+import { digest } from '../../core/digest.ts';
+import { matcher } from '../../core/globs.ts';
+import { Strings } from '../../core/primitives.ts';
+import { foldersOf, joinPath, pathsOf, relativeTo } from '../../core/tree.ts';
+import { isCache } from '../../core/work/left-out.ts';
+import type { Work } from '../../core/work/state.ts';
+import { Files } from '../../services/files.ts';
+import { Git, type Nested } from '../../services/git.ts';
+import type { Program } from '../program.ts';
+import { type LocalNote, localNote } from './local.ts';
+
+/** A folder with more in it, such as one of data, counts as one item. */
+const MOST_IN_A_FOLDER = 5000;
+
+/** A file, or a folder that is taken as a whole. */
+export interface Item {
+  readonly path: string;
+  /** The path under which it was found. */
+  readonly top: string;
+  /** `null` for a folder. */
+  readonly stamp: string | null;
+  readonly isCache: boolean;
+}
+
+const itemsUnder = (checkout: string, top: string, most: number): Program<ReadonlyArray<Item>> =>
+  Effect.gen(function* () {
+    const files = yield* Files;
+    const items: Item[] = [];
+    for (let level = [top]; level.length; ) {
+      if (items.length + level.length > most) return [{ path: top, top, stamp: null, isCache: false }];
+      const found = yield* files.inspect(level.map((path) => joinPath(checkout, path)));
+      const below: string[][] = [];
+      for (const [at, path] of level.entries()) {
+        const { kind, stamp = null } = found[at] ?? {};
+        if (kind === 'file' || kind === 'link') items.push({ path, top, stamp, isCache: isCache(path) });
+        if (kind !== 'folder') continue;
+        // One that cannot be listed is somebody's all the same.
+        const names = isCache(path)
+          ? []
+          : yield* Effect.orElseSucceed(files.children(joinPath(checkout, path)), () => null);
+        if (names && !isCache(path, names)) below.push(names.map((name) => joinPath(path, name)));
+        else items.push({ path, top, stamp: null, isCache: names !== null });
+      }
+      level = below.flat();
+    }
+    return items;
+  });
+
+/** What git ignores in a checkout, and whatever is at the paths in `more`. */
+export const ignoredItems = (
+  checkout: string,
+  { more = [], most = MOST_IN_A_FOLDER }: { readonly more?: ReadonlyArray<string>; readonly most?: number } = {},
+): Program<ReadonlyArray<Item>> =>
+  Effect.gen(function* () {
+    const ignored = (yield* (yield* Git).ignored(checkout)).map((path) => path.replace(/\/$/, ''));
+    const items = yield* Effect.forEach(new Set([...ignored, ...more]), (top) => itemsUnder(checkout, top, most));
+    return [...new Map(items.flat().map((item) => [item.path, item])).values()];
+  });
+
+const Inventory = Schema.Struct({
+  /** Ignored before an agent had the checkout. They stay out of the change, whatever becomes of `.gitignore`. */
+  private: Strings,
+  /** All that was ignored when Assay last looked. */
+  seen: Strings,
+  /** The nested work that is not the agent's. */
+  nested: Strings,
+  seenNested: Strings,
+  /** The stamps of the files that Setup and Carry made. */
+  prepared: Schema.Record({ key: Schema.String, value: Schema.String }),
+});
+export type Inventory = typeof Inventory.Type;
+
+const EMPTY: Inventory = { private: [], seen: [], nested: [], seenNested: [], prepared: {} };
+
+const noteOf = (id: string, checkout: string): LocalNote<Inventory> =>
+  localNote(id, `inventory-${digest(checkout).slice(0, 12)}`, Inventory);
+
+export const inventoryOf = (id: string, checkout: string): Program<Inventory> =>
+  Effect.map(noteOf(id, checkout).read, (found) => found ?? EMPTY);
+
+export const nestedKey = ({ kind, state, path }: Nested): string => `${kind} ${state} ${path}`;
+
+/** A test for being one of these paths or inside one. */
+export function isAmong(paths: Iterable<string>): (path: string) => boolean {
+  const named = new Set(paths);
+  return (path) => named.has(path) || foldersOf(path).some((folder) => named.has(folder));
+}
+
+/** The paths that the work must not take in, unless the contract lets it. */
+export function privateIn({ spec }: Work, inventory: Inventory): ReadonlyArray<string> {
+  const isAllowed = matcher(spec.contract.may_change);
+  return inventory.private.filter((path) => !isAllowed(relativeTo(spec.directory, path) ?? path));
+}
+
+/** The paths that a snapshot of the work's checkout leaves as they are in its commit. */
+export const notTheWorks = (work: Work, checkout: string): Program<ReadonlyArray<string>> =>
+  Effect.map(inventoryOf(work.id, checkout), (inventory) => [
+    ...(work.checkout?.loose ?? []),
+    ...privateIn(work, inventory),
+  ]);
+
+/** Notes all that a checkout holds as not the agent's. `made` is given for a new worktree: what Setup and Carry added. */
+export const takeInventory = (id: string, checkout: string, made?: ReadonlyArray<string>): Program<void> =>
+  Effect.gen(function* () {
+    const seen = pathsOf(yield* ignoredItems(checkout));
+    const nested = (yield* (yield* Git).nested(checkout, [])).map(nestedKey);
+    const items = made ? yield* ignoredItems(checkout, { more: made, most: Number.POSITIVE_INFINITY }) : [];
+    const prepared = Object.fromEntries(items.flatMap(({ path, stamp }) => (stamp ? [[path, stamp]] : [])));
+    yield* noteOf(id, checkout).write({ private: seen, seen, nested, seenNested: nested, prepared });
+  });
+
+/** Between runs the checkout was the operator's: what has appeared is theirs, and what they have committed is not private. */
+export const updateInventory = (work: Work, checkout: string, tip: string): Program<void> =>
+  Effect.gen(function* () {
+    const note = noteOf(work.id, checkout);
+    const known = yield* note.read;
+    if (!known) return yield* takeInventory(work.id, checkout);
+    if (work.uncaptured || work.byHand) return;
+    const git = yield* Git;
+    const wasSeen = isAmong(known.seen);
+    const appeared = pathsOf(yield* ignoredItems(checkout)).filter((path) => !wasSeen(path));
+    const committed = new Set(pathsOf(yield* git.changes(work.base?.commit ?? tip, tip)));
+    // In a worktree that was made for the work, all nested work is meant for it.
+    const nested = work.worktree ? [] : (yield* git.nested(checkout, [])).map(nestedKey);
+    yield* note.write({
+      ...known,
+      private: [...new Set([...known.private, ...appeared])].filter((path) => !committed.has(path)),
+      nested: [
+        ...known.nested,
+        ...nested.filter((key) => !known.seenNested.includes(key) && !known.nested.includes(key)),
+      ],
+    });
+  });
+
+export const noteSeen = (
+  id: string,
+  checkout: string,
+  known: Inventory,
+  seen: Pick<Inventory, 'seen' | 'seenNested'>,
+): Program<void> =>
+  JSON.stringify([known.seen, known.seenNested]) === JSON.stringify([seen.seen, seen.seenNested])
+    ? Effect.void
+    : noteOf(id, checkout).write({ ...known, ...seen });

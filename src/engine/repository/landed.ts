@@ -1,0 +1,83 @@
+// "Merged" means that the base holds the work now, whoever put it there and whatever has happened to the base since.
+import * as Effect from 'effect/Effect';
+import { dossierPath } from '../../core/dossier/paths.ts';
+import type { WorkEvent } from '../../core/work/events.ts';
+import { evolve } from '../../core/work/evolve.ts';
+import type { Work } from '../../core/work/state.ts';
+import { Git } from '../../services/git.ts';
+import { copiesOn } from '../ledger/copies.ts';
+import type { Program } from '../program.ts';
+import { mergeFrom, mergeTrees } from './merge-trees.ts';
+import { tipOf } from './refs.ts';
+import { pointAt } from './trees.ts';
+
+const MOST_LANDINGS_TRIED = 20;
+
+/** Whether the base has the dossier that the candidate brings along. */
+const hasDossier = (work: Work): Program<boolean> =>
+  Effect.map(copiesOn(work, work.baseBranch), (copies) =>
+    copies.some(({ text }) => work.candidate && text.includes(work.candidate.tree)),
+  );
+
+/** Whether none of the change is in a commit, so that taking it out would change nothing. */
+const lacksChange = (work: Work, commit: string): Program<boolean> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const { base, candidate } = work;
+    if (!base || !candidate) return false;
+    const differing = new Set((yield* git.changes(candidate.commit, commit)).map(({ path }) => path));
+    if ((yield* git.changes(base.tree, candidate.tree)).some(({ path }) => !differing.has(path))) return false;
+    const { tree, conflicts } = yield* mergeFrom(work, candidate.commit, commit, base.commit);
+    return !conflicts.length && tree === (yield* pointAt(work, commit)).tree;
+  });
+
+const findLanding = (work: Work, baseTip: string, candidate: string): Program<string | null> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const withDossier = yield* git.history(baseTip, dossierPath(work.spec.directory, work.id));
+    if (yield* git.isAncestor(candidate, baseTip)) return withDossier[0] ?? baseTip;
+    for (const commit of [...withDossier.slice(0, MOST_LANDINGS_TRIED), baseTip]) {
+      const { tree, conflicts } = yield* mergeTrees(work, commit, candidate);
+      if (!conflicts.length && tree === (yield* pointAt(work, commit)).tree) return commit;
+    }
+    return null;
+  });
+
+/** The commit through which someone else brought the candidate to the base: by a merge, a squash or a rebase. */
+export const landedElsewhere = (work: Work): Program<string | null> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const { base, candidate } = work;
+    const baseTip = yield* tipOf(work.baseBranch);
+    if (!baseTip || !base || !candidate || candidate.tree === base.tree || baseTip === base.commit) return null;
+    if (!(yield* git.resolve(candidate.commit))) {
+      // A clone made after the squash never had the branch. The dossier that came with it must then do.
+      const [commit = null] = yield* git.history(baseTip, dossierPath(work.spec.directory, work.id));
+      return (yield* hasDossier(work)) ? commit : null;
+    }
+    const commit = yield* findLanding(work, baseTip, candidate.commit);
+    return commit && !(yield* lacksChange(work, baseTip)) ? commit : null;
+  });
+
+/** A later change may well undo the work's. Only a revert takes the dossier away too. */
+const isStillMerged = (work: Work): Program<boolean> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const { merged, candidate, spec } = work;
+    // A campaign answers for its features, and its branch's name may be used again.
+    const tip = merged && !spec.campaign?.feature && (yield* tipOf(work.baseBranch));
+    if (!merged || !tip || tip === merged.commit || !candidate || !(yield* git.resolve(candidate.commit))) return true;
+    if (yield* git.isAncestor(merged.commit, tip)) return (yield* hasDossier(work)) || !(yield* lacksChange(work, tip));
+    if (yield* hasDossier(work)) return !(yield* lacksChange(work, tip));
+    return (yield* landedElsewhere(work)) !== null;
+  });
+
+/** What the ledger has yet to hear, if the base has lost the work to a reset, a rebase or a revert. */
+export const undoneMerge = (work: Work): Program<WorkEvent | null> =>
+  Effect.map(isStillMerged(work), (holds) =>
+    holds || !work.merged ? null : { type: 'merge_undone', data: { commit: work.merged.commit } },
+  );
+
+/** The work as the next command that writes will find it. */
+export const asOfNow = (work: Work): Program<Work> =>
+  Effect.map(undoneMerge(work), (event) => (event && evolve(work, { ...event, seq: 0, at: work.updatedAt })) ?? work);

@@ -1,0 +1,174 @@
+// What an agent does outside its checkout: to the operator's own, and to the stash. It is noted before each pass.
+import * as Effect from 'effect/Effect';
+import * as Schema from 'effect/Schema';
+import { inAnyDossier } from '../../core/dossier/paths.ts';
+import { Issue, issue } from '../../core/issue.ts';
+import { Strings } from '../../core/primitives.ts';
+import { oneLine, shortId, some } from '../../core/text.ts';
+import { pathsOf } from '../../core/tree.ts';
+import type { Work } from '../../core/work/state.ts';
+import { Git } from '../../services/git.ts';
+import { Lock } from '../../services/lock.ts';
+import type { Program } from '../program.ts';
+import { note } from '../progress.ts';
+import { ignoredItems } from '../repository/inventory.ts';
+import { type LocalNote, localNote } from '../repository/local.ts';
+import { tipOf } from '../repository/refs.ts';
+import { setCommitAside } from '../repository/set-aside.ts';
+import { presentTree } from '../repository/trees.ts';
+import { operatorCheckout } from '../room/carry.ts';
+import { endsOf, type Run } from './run.ts';
+import { appliedBetween, operatorStashes } from './stash.ts';
+
+const MOST_WARNINGS = 10;
+
+const Sight = Schema.Struct({
+  checkout: Schema.String,
+  branch: Schema.NullOr(Schema.String),
+  commit: Schema.String,
+  disk: Schema.String,
+  /** The stamps of the ignored files. */
+  stamps: Schema.Record({ key: Schema.String, value: Schema.String }),
+});
+type Sight = typeof Sight.Type;
+
+const Before = Schema.Struct({
+  sight: Schema.NullOr(Sight),
+  baseTip: Schema.NullOr(Schema.String),
+  stashes: Schema.Array(Schema.Struct({ commit: Schema.String, parents: Strings, message: Schema.String })),
+});
+type Before = typeof Before.Type;
+
+const beforeOf = (id: string): LocalNote<Before | null> => localNote(id, 'before-pass', Schema.NullOr(Before));
+
+const Reported = Schema.Array(Issue);
+
+const reportedOf = (id: string): LocalNote<ReadonlyArray<Issue>> => localNote(id, 'strays', Reported);
+
+export const strayWarnings = (id: string): Program<ReadonlyArray<Issue>> =>
+  Effect.map(reportedOf(id).read, (issues) => issues ?? []);
+
+/** `null` while another work runs there, or if git cannot read it: the operator's checkout never fails a run. */
+const look = (checkout: string): Program<Sight | null> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    if (yield* (yield* Lock).holder(checkout)) return null;
+    const [{ branch, commit }, disk, items] = yield* Effect.all(
+      [git.head(checkout), git.snapshot(checkout, []), ignoredItems(checkout)],
+      { concurrency: 'unbounded' },
+    );
+    const stamps = items.flatMap(({ path, stamp, isCache }) => (isCache ? [] : [[path, stamp ?? '']]));
+    return commit ? { checkout, branch, commit, disk, stamps: Object.fromEntries(stamps) } : null;
+  }).pipe(Effect.orElseSucceed(() => null));
+
+export const noteSurroundings = ({ session: { work }, checkout }: Run): Program<void> =>
+  Effect.gen(function* () {
+    const operators = yield* operatorCheckout(work);
+    yield* beforeOf(work.id).write({
+      sight: operators === checkout ? null : yield* look(operators),
+      baseTip: yield* tipOf(work.baseBranch),
+      stashes: yield* operatorStashes(work),
+    });
+  });
+
+/** What two commits differ in, and whether Assay made the difference: its landings always bring a dossier. */
+const moveBetween = (
+  work: Work,
+  from: string,
+  to: string,
+): Program<{ paths: ReadonlyArray<string>; isLanding: boolean }> =>
+  Effect.map(
+    Effect.flatMap(Git, (git) => git.changes(from, to)),
+    (changes) => ({
+      paths: pathsOf(changes),
+      isLanding: changes.some(({ path }) => inAnyDossier(work.spec.directory, path)),
+    }),
+  );
+
+const stray = (message: string): Issue =>
+  issue(
+    'dirty_tree',
+    message,
+    'If that was not you, it was the agent. It has not been checked, and is no part of the work.',
+  );
+
+const baseIssues = (work: Work, from: string | null): Program<ReadonlyArray<Issue>> =>
+  Effect.gen(function* () {
+    const to = yield* tipOf(work.baseBranch);
+    if (!from || !to || from === to) return [];
+    const { paths, isLanding } = yield* moveBetween(work, from, to);
+    const moved = `${work.baseBranch} moved from ${shortId(from)} to ${shortId(to)}`;
+    return isLanding ? [] : [stray(`While the agent worked, ${moved}${paths.length ? `, in ${some(paths)}` : ''}.`)];
+  });
+
+const checkoutIssues = (work: Work, was: Sight, is: Sight): Program<ReadonlyArray<Issue>> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const move = yield* moveBetween(work, was.commit, is.commit);
+    // A move of the base has a warning of its own.
+    const isTold = move.isLanding || (was.branch === work.baseBranch && is.branch === work.baseBranch);
+    const ignored = Object.keys({ ...was.stamps, ...is.stamps }).filter((path) => was.stamps[path] !== is.stamps[path]);
+    const paths = [...pathsOf(yield* git.changes(was.disk, is.disk)), ...ignored].filter(
+      (path) => !inAnyDossier(work.spec.directory, path) && !(isTold && move.paths.includes(path)),
+    );
+    const moved = !isTold && (was.branch !== is.branch || was.commit !== is.commit);
+    const head = moved ? [`HEAD (now ${is.branch ?? 'detached'}, at ${shortId(is.commit)})`] : [];
+    const changed = [...head, ...paths];
+    return changed.length
+      ? [stray(`While the agent worked, this changed in ${is.checkout}: ${some(changed, 10)}.`)]
+      : [];
+  });
+
+/** Puts back each entry that is gone, unless the operator popped it, and takes what it held out of the agent's files. */
+const stashIssues = (run: Run, before: Before, now: Sight | null, told: ReadonlyArray<Issue>): Program<Issue[]> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const { checkout, session } = run;
+    const { work } = session;
+    const { candidate } = endsOf(work);
+    const issues: Issue[] = [];
+    if (!before.stashes.length) return issues;
+    const listed = (yield* git.stashes).map(({ commit }) => commit);
+    let tree = yield* presentTree(work, checkout);
+    for (const stash of before.stashes.toReversed()) {
+      const name = `Your stash ${shortId(stash.commit)} (${oneLine(stash.message, 60)})`;
+      const isGone = !listed.includes(stash.commit);
+      const { undo, isWhole } = yield* appliedBetween(work, stash, candidate.tree, tree);
+      // An agent that makes the same change again, with the stash untouched, means it.
+      if (isGone ? undo.length : isWhole && !told.some(({ message }) => message.startsWith(name))) {
+        const kept = yield* git.commit({ tree, parents: [candidate.commit], message: `Set aside from ${work.id}` });
+        const ref = yield* setCommitAside(work.id, kept, tree);
+        tree = yield* git.edit(tree, undo);
+        if (isGone) yield* git.storeStash(stash);
+        yield* git.restore(checkout, tree, pathsOf(undo));
+        const message = `${name} was applied in the work's checkout. It is still in the stash, and is taken out of ${some(pathsOf(undo))} there.`;
+        issues.push(issue('dirty_tree', message, `The files as the agent left them are kept as ${ref}.`));
+      } else if (isGone) {
+        const popped = before.sight && now && (yield* appliedBetween(work, stash, before.sight.disk, now.disk));
+        if (popped?.undo.length) continue;
+        yield* git.storeStash(stash);
+        const hint = 'If you dropped it yourself, drop it again.';
+        issues.push(issue('dirty_tree', `${name} was dropped while the agent worked, and is put back.`, hint));
+      }
+    }
+    return issues;
+  });
+
+/** Comes before the capture of a pass, even of one that was killed. */
+export const settleStrays = (run: Run): Program<void> =>
+  Effect.gen(function* () {
+    const { work } = run.session;
+    const before = work.uncaptured === 'executor' ? yield* beforeOf(work.id).read : null;
+    if (!before) return;
+    const told = yield* strayWarnings(work.id);
+    const now = before.sight && (yield* look(before.sight.checkout));
+    // After a crash, `git gc` may have taken the trees that were noted.
+    const found = yield* Effect.allSuccesses([
+      stashIssues(run, before, now, told),
+      baseIssues(work, before.baseTip),
+      before.sight && now ? checkoutIssues(work, before.sight, now) : Effect.succeed([]),
+    ]);
+    const issues = found.flat().filter(({ message }) => !told.some((each) => each.message === message));
+    for (const { message } of issues) yield* note(message);
+    if (issues.length) yield* reportedOf(work.id).write([...told, ...issues].slice(-MOST_WARNINGS));
+  });

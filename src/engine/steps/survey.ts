@@ -1,0 +1,78 @@
+import * as Effect from 'effect/Effect';
+import { foldersOf, pathsOf, revert } from '../../core/tree.ts';
+import { isAmongSources, type LeftOut } from '../../core/work/left-out.ts';
+import { Git } from '../../services/git.ts';
+import type { Program } from '../program.ts';
+import {
+  type Item,
+  ignoredItems,
+  inventoryOf,
+  isAmong,
+  nestedKey,
+  noteSeen,
+  privateIn,
+} from '../repository/inventory.ts';
+import { evidenceTree } from '../repository/trees.ts';
+import { endsOf, type Run } from './run.ts';
+
+const MOST_NAMED = 20;
+
+/** A work's checkout as it is on disk. */
+export interface Survey {
+  /** With the dossiers. */
+  readonly disk: string;
+  /** What would be the candidate. */
+  readonly tree: string;
+  readonly leftOut: ReadonlyArray<LeftOut>;
+}
+
+/** A folder that is new as a whole is named as a whole. */
+const nameIgnored = (fresh: ReadonlyArray<Item>, old: ReadonlyArray<string>, tree: string): Program<LeftOut[]> =>
+  Effect.gen(function* () {
+    if (!fresh.length) return [];
+    const tracked = pathsOf(yield* (yield* Git).files(tree));
+    const sources = fresh.filter(({ path, top }) => isAmongSources(path, top, tracked)).slice(0, MOST_NAMED);
+    const oldFolders = new Set(old.flatMap(foldersOf));
+    const others = fresh.flatMap((item) =>
+      sources.includes(item) ? [] : oldFolders.has(item.top) ? item.path : item.top,
+    );
+    return [
+      ...sources.map(({ path }): LeftOut => ({ path, kind: 'source' })),
+      ...[...new Set(others)].map((path): LeftOut => ({ path, kind: 'ignored' })),
+    ];
+  });
+
+/** Sorts the checkout into what is the work's change and what is left out of it. Nothing private is ever the change. */
+export const survey = ({ session: { work }, checkout, carried }: Run): Program<Survey> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const inventory = yield* inventoryOf(work.id, checkout);
+    const hidden = privateIn(work, inventory);
+    const [disk, items] = yield* Effect.all(
+      [git.snapshot(checkout, [...(work.checkout?.loose ?? []), ...hidden]), ignoredItems(checkout)],
+      { concurrency: 2 },
+    );
+    const whole = yield* evidenceTree(work, disk);
+    const changes = yield* git.changes(endsOf(work).base.tree, whole);
+    const nested = yield* git.nested(
+      checkout,
+      changes.flatMap(({ after }) => (after?.mode === '160000' ? after : [])),
+    );
+
+    // A snapshot has these only if the agent committed them.
+    const isPrivate = isAmong([...hidden, ...pathsOf(carried.files)]);
+    const repositories = pathsOf(nested.filter(({ kind }) => kind === 'repository'));
+    const barred = changes.filter(({ path, before }) => (!before && isPrivate(path)) || repositories.includes(path));
+    const tree = barred.length ? yield* git.edit(whole, barred.map(revert)) : whole;
+
+    const seen = pathsOf(items);
+    yield* noteSeen(work.id, checkout, inventory, { seen, seenNested: nested.map(nestedKey) });
+    const wasThere = isAmong(inventory.private);
+    const fresh = items.filter(({ path, isCache }) => !isCache && !wasThere(path) && !isPrivate(path));
+    const leftOut = [
+      ...nested.filter((each) => !inventory.nested.includes(nestedKey(each))).map(({ path, kind }) => ({ path, kind })),
+      ...barred.flatMap(({ path }): LeftOut[] => (isPrivate(path) ? [{ path, kind: 'private' }] : [])),
+      ...(yield* nameIgnored(fresh, inventory.private, tree)),
+    ];
+    return { disk, tree, leftOut: leftOut.slice(0, MOST_NAMED) };
+  });
