@@ -2,6 +2,7 @@ import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
 import type { AgentScript } from '../adapters/in-memory/agent.ts';
 import type { Programs } from '../adapters/in-memory/runner.ts';
+import { asTyped } from '../core/validation/every-line.ts';
 import { type AgentFailure, NO_USAGE, type Usage } from '../core/work/agent-outcome.ts';
 import type { AgentRequest } from '../services/agent.ts';
 import type { Files } from '../services/files.ts';
@@ -59,7 +60,7 @@ export const playPrograms =
   (request) =>
     Effect.gen(function* () {
       const { argv, cwd } = request;
-      const program = programFor((argv[0] === 'bash' ? argv.slice(-1) : argv).join(' '), request);
+      const program = programFor(argv[0] === 'bash' ? asTyped(argv.at(-1) ?? '') : argv.join(' '), request);
       if (!program) return null;
       const exit = program(yield* Effect.orDie(readAll(cwd)));
       return yield* Effect.as(perform(cwd, exit), exit);

@@ -4,6 +4,7 @@ import { commandWords } from '../../core/documents/command-words.ts';
 import type { Issue } from '../../core/issue.ts';
 import type { Validation } from '../../core/spec/contract.ts';
 import { joinPath } from '../../core/tree.ts';
+import { stoppingAtFailure } from '../../core/validation/every-line.ts';
 import type { Work } from '../../core/work/state.ts';
 import { Project } from '../../services/project.ts';
 import type { RunRequest } from '../../services/runner.ts';
@@ -21,7 +22,7 @@ const CHECK_ENVIRONMENT = { CI: 'true', NODE_TEST_CONTEXT: null };
 const NO_SANDBOX: Sandbox = { confine: (launch) => launch, issues: [] };
 
 const argvOf = ({ command, shell }: Validation): ReadonlyArray<string> =>
-  shell ? shellLine(command) : Either.getOrElse(commandWords(command), () => [command]);
+  shell ? shellLine(stoppingAtFailure(command)) : Either.getOrElse(commandWords(command), () => [command]);
 
 const sandboxOf = (work: Work, top: string): Program<Sandbox> =>
   work.spec.workflow.execution.validation_sandbox ? sandboxAround(work, top) : Effect.succeed(NO_SANDBOX);
