@@ -29,9 +29,15 @@ it.each([
   expect(reachOf(glob)).toEqual(reach);
 });
 
-it('spares a build folder only beside the manifest of a tool that checks it', () => {
-  const strays = ['core/target/debug/a', 'web/target/a', 'dist/a.js'];
-  expect(perishable(strays, ['core/Cargo.toml', 'web/pom.xml'])).toEqual(['web/target/a', 'dist/a.js']);
+it("spares of Cargo's output only what it made of other people's packages", () => {
+  const unit = (name, hash) =>
+    [`.fingerprint/${name}-${hash}/lib`, `build/${name}-${hash}/out/a.rs`, `deps/lib${name}-${hash}.rlib`].map(
+      (path) => `core/target/debug/${path}`,
+    );
+  const spared = [...unit('serde-json', 'a'.repeat(16)), 'core/target/debug/incremental/app-1x/s'];
+  const doomed = [...unit('app', 'b'.repeat(16)), 'core/target/debug/app', 'core/target/tmp/', '.gradle/a'];
+  doomed.push(spared[0].replace('core', 'web'));
+  expect(perishable([...spared, ...doomed], { 'core/Cargo.toml': '[package]\nname = "app"' })).toEqual(doomed);
 });
 
 it('removes a whole folder only if nothing in it is kept', () => {

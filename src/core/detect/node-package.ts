@@ -23,7 +23,7 @@ type PackageJson = typeof PackageJson.Type;
 
 const decodeWorkspaces = Schema.decodeUnknownOption(Schema.Union(Strings, Schema.Struct({ packages: Strings })));
 
-export const packageAt = ({ text }: Repository, file: string): PackageJson | null =>
+export const packageAt = ({ text }: Pick<Repository, 'text'>, file: string): PackageJson | null =>
   Option.getOrNull(Schema.decodeUnknownOption(PackageJson)(text(file).trim()));
 
 /** Empty for a script that is absent. */
@@ -70,7 +70,7 @@ export function managerOf(repository: Repository) {
   return manager === YARN && isModern ? MODERN_YARN : manager;
 }
 
-function workspaceGlobs({ text }: Repository, { workspaces }: PackageJson): ReadonlyArray<string> {
+export function workspaceGlobs({ text }: Pick<Repository, 'text'>, { workspaces }: PackageJson): ReadonlyArray<string> {
   const declared = Option.getOrElse(decodeWorkspaces(workspaces), () => []);
   return [...('packages' in declared ? declared.packages : declared), ...pnpmPackages(text('pnpm-workspace.yaml'))];
 }

@@ -1,25 +1,40 @@
 import { foldersOf } from '../tree.ts';
 
-/** Build folders whose tool checks their content itself, and the file beside them that shows the tool is in use. */
-const SELF_CHECKING: ReadonlyArray<{ readonly folder: string; readonly beside: ReadonlyArray<string> }> = [
-  { folder: 'target', beside: ['Cargo.toml'] },
-  { folder: '.gradle', beside: ['build.gradle', 'build.gradle.kts', 'settings.gradle', 'settings.gradle.kts'] },
-];
+const CARGO_UNIT = /^(.*?target\/(?:[^/]+\/){1,2})(\.fingerprint|build|deps)\/([^/]+?)[-/]([\da-f]{16})(?:[./]|$)/;
+const CARGO_STATE = /^(.*?target\/)(?:CACHEDIR\.TAG$|\.rustc_info\.json$|(?:[^/]+\/){1,2}incremental\/)/;
 
-/** The files that a clean room must lose: all but those in a cache that cannot go stale. */
-export function perishable(strays: ReadonlyArray<string>, tracked: ReadonlyArray<string>): ReadonlyArray<string> {
-  const caches = new Set(
-    tracked.flatMap((path) => {
-      const nameAt = path.lastIndexOf('/') + 1;
-      const cache = SELF_CHECKING.find(({ beside }) => beside.includes(path.slice(nameAt)));
-      return cache ? [path.slice(0, nameAt) + cache.folder] : [];
+export const isCargoManifest = (path: string): boolean => /(?:^|\/)Cargo\.toml$/.test(path);
+
+/**
+ * The files that a clean room must lose: all but what Cargo compiled from other people's packages, and the compiler's
+ * own cache. Cargo goes by times and by what a build script declares, so what it made of the project can be stale.
+ * `manifests` has the text of each `Cargo.toml`, by its path.
+ */
+export function perishable(
+  strays: ReadonlyArray<string>,
+  manifests: Readonly<Record<string, string>>,
+): ReadonlyArray<string> {
+  const targets = Object.keys(manifests).map((path) => path.replace(/Cargo\.toml$/, 'target/'));
+  if (!targets.length) return strays;
+  const names = Object.values(manifests).flatMap((text) => [...text.matchAll(/\bname\s*=\s*["']([^"']+)/g)]);
+  const own = new Set(names.map(([, name]) => name));
+  const foreign = new Set(
+    strays.flatMap((path) => {
+      const [, profile, kind, name, hash] = CARGO_UNIT.exec(path) ?? [];
+      return kind && kind !== 'deps' && !own.has(name) ? [`${profile}${hash}`] : [];
     }),
   );
-  return caches.size ? strays.filter((path) => !foldersOf(path).some((folder) => caches.has(folder))) : strays;
+  return strays.filter((path) => {
+    if (!targets.some((target) => path.startsWith(target))) return true;
+    const [, profile, , , hash] = CARGO_UNIT.exec(path) ?? [];
+    return !foreign.has(`${profile}${hash}`) && !CARGO_STATE.test(path);
+  });
 }
 
 /** The fewest paths to delete so that the doomed files go, and with them each folder that holds nothing else. */
 export function removals(doomed: ReadonlyArray<string>, kept: ReadonlyArray<string>): ReadonlyArray<string> {
   const needed = new Set(kept.flatMap(foldersOf));
-  return [...new Set(doomed.map((path) => foldersOf(path).find((folder) => !needed.has(folder)) ?? path))];
+  const widest = doomed.map((path) => foldersOf(path).find((folder) => !needed.has(folder)) ?? path);
+  // An empty folder, which has a closing slash, stays where it is to hold something that is kept.
+  return [...new Set(widest)].filter((path) => !path.endsWith('/'));
 }

@@ -1,59 +1,80 @@
 import * as Effect from 'effect/Effect';
 import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
-import { SETUP_INPUT_GLOBS } from '../../core/detect/setup-inputs.ts';
+import { planSetup, planTextsAmong } from '../../core/detect/setup-plan.ts';
 import { fingerprint } from '../../core/digest.ts';
-import { matcher } from '../../core/globs.ts';
 import { Strings } from '../../core/primitives.ts';
-import type { WorkSpec } from '../../core/spec/work-spec.ts';
-import { joinPath, pathsOf, relativeTo, type TreeEntry } from '../../core/tree.ts';
-import { perishable, removals } from '../../core/validation/strays.ts';
+import { foldersOf, joinPath, pathsOf } from '../../core/tree.ts';
+import { isCargoManifest, perishable, removals } from '../../core/validation/strays.ts';
 import { Files } from '../../services/files.ts';
 import { Git } from '../../services/git.ts';
 import { readText } from '../inputs/read.ts';
 import type { Session } from '../ledger/session.ts';
 import type { Program, Scoped } from '../program.ts';
-import type { Carried } from './carry.ts';
+import { type Carried, carryInto } from './carry.ts';
 import { claimRoom } from './pool.ts';
-import { prepareCopy, type SetupFailure } from './setup.ts';
+import { runSetup, type SetupFailure } from './setup.ts';
 
 /** A place that holds one tree, in which validations run. */
 export interface Room {
   /** The top of the copy. */
   readonly top: string;
   readonly setupFailure: SetupFailure | null;
-  /** Undoes what a validation did to tracked files, and says whether any others have appeared. */
+  /** Undoes what a validation did to tracked files, and says whether any others are not as Setup left them. */
   readonly tidy: Program<boolean>;
+  /** Notes the state of a tidy room. Its result goes back there, or says that some file is past restoring. */
+  readonly checkpoint: Program<Program<boolean>>;
+  /** Goes back to the tree and what Setup makes of it. */
+  readonly reset: Program<SetupFailure | null>;
   /** Goes back to the base, leaving nothing of the tree or of what the checks made from it. */
   readonly vacate: Program<void>;
 }
 
-/** What Setup and Carry made in a room, and from which inputs. */
-const Furnishing = Schema.Struct({ key: Schema.String, paths: Strings, stamps: Schema.String, top: Strings });
-type Furnishing = typeof Furnishing.Type;
+/** Some untracked files of a room, at one moment. */
+const Layer = Schema.Struct({ paths: Strings, stamps: Schema.String });
+type Layer = typeof Layer.Type;
 
-const decodeFurnishing = Schema.decodeUnknownOption(Schema.parseJson(Furnishing));
+/** What Carry and Setup's installs made, and from which inputs. */
+const decodeInstalled = Schema.decodeUnknownOption(
+  Schema.parseJson(Schema.Struct({ installs: Schema.String, ...Layer.fields })),
+);
 
-const isManifest = matcher(SETUP_INPUT_GLOBS);
-
-function setupKey({ directory, workflow }: WorkSpec, carried: Carried, files: ReadonlyArray<TreeEntry>): string {
-  const isListed = matcher(workflow.setup.flatMap(({ inputs }) => inputs));
-  const isInput = ({ path }: TreeEntry): boolean => isManifest(path) || isListed(relativeTo(directory, path) ?? '..');
-  return fingerprint([directory, workflow.setup, carried.key, workflow.setup.length ? files.filter(isInput) : []]);
-}
-
-const stampsOf = (top: string, paths: ReadonlyArray<string>): Program<string> =>
+const stampsOf = (top: string, paths: ReadonlyArray<string>, ofFolders = false): Program<string> =>
   Effect.flatMap(Files, (files) => files.inspect(paths.map((path) => joinPath(top, path)))).pipe(
-    Effect.map((found) => fingerprint(found.map((info) => info?.stamp))),
+    Effect.map((found) => fingerprint(found.map((info) => (info?.kind === 'folder' && !ofFolders) || info?.stamp))),
   );
+
+const isIntact = (top: string, layers: ReadonlyArray<Layer>): Program<boolean> =>
+  Effect.every(layers, ({ paths, stamps }) => Effect.map(stampsOf(top, paths), (now) => now === stamps));
+
+const beyond = (layers: ReadonlyArray<Layer>, paths: ReadonlyArray<string>): ReadonlyArray<string> => {
+  const known = new Set(layers.flatMap((layer) => layer.paths));
+  return paths.filter((path) => !known.has(path));
+};
+
+/** The layers, and one more for those of the paths that they lack. */
+const withLayer = (
+  top: string,
+  layers: ReadonlyArray<Layer>,
+  all: ReadonlyArray<string>,
+): Program<ReadonlyArray<Layer>> => {
+  const paths = beyond(layers, all);
+  return Effect.map(stampsOf(top, paths), (stamps) => [...layers, { paths, stamps }]);
+};
+
+const textsOf = (tree: string, paths: ReadonlyArray<string>): Program<Record<string, string>> =>
+  Effect.gen(function* () {
+    const texts = paths.length ? yield* (yield* Git).read(tree, paths) : [];
+    return Object.fromEntries(paths.map((path, at) => [path, texts[at] ?? '']));
+  });
 
 /** In a long row of checks most touch nothing, which the files' stamps show at far less cost than git. */
 function tidying(top: string, sync: Program<boolean>): Program<boolean> {
-  const stampsNow = Effect.flatMap(Files, (files) => files.list(top)).pipe(
-    Effect.flatMap((paths) =>
-      Effect.map(stampsOf(top, [...paths, '.git/HEAD', '.git/index']), (stamps) => fingerprint([paths, stamps])),
-    ),
-  );
+  const stampsNow = Effect.gen(function* () {
+    const paths = yield* (yield* Files).list(top);
+    const folders = new Set(['', ...paths.flatMap(foldersOf)]);
+    return fingerprint([paths, yield* stampsOf(top, [...paths, ...folders, '.git/HEAD', '.git/index'], true)]);
+  });
   let syncs = 0;
   let last: { readonly stamps: string; readonly hasStrays: boolean } | null = null;
   return Effect.gen(function* () {
@@ -64,67 +85,95 @@ function tidying(top: string, sync: Program<boolean>): Program<boolean> {
   });
 }
 
+/** Uv keeps what it built from a folder until that folder's `pyproject.toml` is written again. */
+const expireWheels = (top: string, tracked: ReadonlyArray<string>): Program<void> =>
+  Effect.gen(function* () {
+    const disk = yield* Files;
+    const paths = tracked.filter((path) => /(?:^|\/)(?:pyproject\.toml|setup\.py)$/.test(path));
+    for (const path of paths.map((each) => joinPath(top, each))) {
+      const [found] = yield* disk.inspect([path]);
+      const content = found?.kind === 'file' && (yield* disk.read(path, found.sizeBytes));
+      if (content) yield* disk.write(path, content, { executable: found.executable });
+    }
+  });
+
 /**
  * Syncs a kept copy outside the checkout to a tree. Afterwards it holds the tree's files, what Carry and Setup made,
- * and nothing else. Setup runs again only if its inputs, or the files that it made, have changed.
+ * and nothing else. Installs run again only if their inputs, or the files that they made, have changed.
  */
 export const enterCleanRoom = (session: Session, carried: Carried, tree: string, parent: string): Scoped<Room> =>
   Effect.gen(function* () {
     const git = yield* Git;
     const disk = yield* Files;
-    const { spec } = session.work;
+    const { directory, workflow } = session.work.spec;
     const room = yield* claimRoom(session.id);
     const top = joinPath(room, 'tree');
     const record = `${room}.json`;
-    const sync = git.materialize(room, tree, parent);
+    const files = yield* Effect.cached(git.files(tree));
+    const cargo = yield* Effect.cached(
+      Effect.flatMap(files, (all) => textsOf(tree, pathsOf(all).filter(isCargoManifest))),
+    );
+    const mortal = (strays: ReadonlyArray<string>): Program<ReadonlyArray<string>> =>
+      strays.length ? Effect.map(cargo, (manifests) => perishable(strays, manifests)) : Effect.succeed([]);
 
-    const strays = yield* sync;
-    const furnished = spec.workflow.setup.length > 0 || carried.files.length > 0;
-    const files = furnished || strays.length ? yield* git.files(tree) : [];
-    const tracked = pathsOf(files);
-    const key = setupKey(spec, carried, files);
-    const last = Option.getOrNull(decodeFurnishing(yield* readText(record)));
-    const current = last?.key === key && last.stamps === (yield* stampsOf(top, last.paths)) ? last : null;
-
-    const spared = new Set(current?.paths);
-    const doomed = perishable(strays, tracked).filter((path) => !spared.has(path));
-    const isDoomed = new Set(doomed);
-    // A folder that Setup made stays even when it is empty.
-    const kept = [
-      ...tracked,
-      ...strays.filter((path) => !isDoomed.has(path)),
-      ...(current?.top ?? []).map((path) => `${path}/`),
-    ];
-    yield* disk.remove(removals(doomed, kept).map((path) => joinPath(top, path)));
-
-    let made: Furnishing['paths'] = current?.paths ?? [];
-    const vacate = Effect.gen(function* () {
-      const left = yield* git.materialize(room, parent, parent);
-      const furniture = new Set(made);
-      const strangers = perishable(left, pathsOf(yield* git.files(parent))).filter((path) => !furniture.has(path));
-      yield* disk.remove(strangers.map((path) => joinPath(top, path)));
+    /** The untracked files as last seen, and those that Carry and Setup made: the installs' first. */
+    let strays: ReadonlyArray<string> = [];
+    let furniture: ReadonlyArray<Layer> = [];
+    const sync = Effect.gen(function* () {
+      strays = yield* git.materialize(room, tree, parent);
+      return yield* mortal(strays);
     });
-    if (!current) {
-      yield* disk.remove([record]);
-      const setupFailure = yield* prepareCopy(session, carried, top, 'clean room');
-      if (setupFailure) return { top, setupFailure, tidy: Effect.succeed(false), vacate };
-      made = furnished ? perishable(yield* sync, tracked) : [];
-      const names = furnished ? yield* disk.children(joinPath(top, spec.directory)) : [];
-      const furnishing: Furnishing = {
-        key,
-        paths: made,
-        stamps: yield* stampsOf(top, made),
-        top: names.map((name) => joinPath(spec.directory, name)),
-      };
-      yield* disk.write(record, JSON.stringify(furnishing));
-    }
+    const sweep = (layers: ReadonlyArray<Layer>, held = files): Program<void> =>
+      Effect.gen(function* () {
+        const doomed = new Set(beyond(layers, yield* mortal(strays)));
+        if (!doomed.size) return;
+        strays = strays.filter((path) => !doomed.has(path));
+        const kept = [...pathsOf(yield* held), ...strays, ...layers.flatMap(({ paths }) => paths)];
+        yield* disk.remove(removals([...doomed], kept).map((path) => joinPath(top, path)));
+      });
+
+    const reset = Effect.gen(function* () {
+      const hadStrays = (yield* sync).length > 0;
+      const entries = workflow.setup.length || hadStrays ? yield* files : [];
+      const paths = pathsOf(entries);
+      const texts = yield* textsOf(tree, workflow.setup.length ? planTextsAmong(paths) : []);
+      const plan = planSetup(workflow.setup, directory, { paths, texts });
+      const inputs = entries.filter(({ path }) => plan.files.has(path));
+      const installs = fingerprint([directory, plan.installs, carried.key, inputs, [...plan.names]]);
+
+      const last = Option.getOrNull(decodeInstalled(yield* readText(record)));
+      furniture = last?.installs === installs && (yield* isIntact(top, [last])) ? [last] : [];
+      yield* sweep(furniture);
+      if (!furniture.length || !plan.installs.length || plan.builds.length) yield* expireWheels(top, paths);
+      if (!furniture.length) {
+        yield* disk.remove([record]);
+        yield* carryInto(top, carried.files);
+        const failed = yield* runSetup(session, carried, top, 'clean room', plan.installs);
+        if (failed) return failed;
+        furniture = yield* withLayer(top, [], plan.installs.length || carried.files.length ? yield* sync : []);
+        yield* disk.write(record, JSON.stringify({ installs, ...furniture[0] }));
+      }
+      const failed = yield* runSetup(session, carried, top, 'clean room', plan.builds);
+      if (!failed && plan.builds.length) furniture = yield* withLayer(top, furniture, yield* sync);
+      return failed;
+    });
+
+    const setupFailure = yield* reset;
+    const differs = Effect.gen(function* () {
+      return beyond(furniture, yield* sync).length > 0 || !(yield* isIntact(top, furniture));
+    });
     return {
       top,
-      setupFailure: null,
-      tidy: tidying(
-        top,
-        Effect.map(sync, (found) => found.length > made.length),
-      ),
-      vacate,
+      setupFailure,
+      tidy: setupFailure ? Effect.succeed(false) : tidying(top, differs),
+      checkpoint: Effect.gen(function* () {
+        const layers = yield* withLayer(top, furniture, yield* mortal(strays));
+        return Effect.all([sync, sweep(layers)]).pipe(Effect.zipRight(isIntact(top, layers)));
+      }),
+      reset,
+      vacate: Effect.gen(function* () {
+        strays = yield* git.materialize(room, parent, parent);
+        yield* sweep(furniture.slice(0, 1), git.files(parent));
+      }),
     };
   });

@@ -1,8 +1,10 @@
 import * as Effect from 'effect/Effect';
 import { type AssayError, failure } from '../../core/errors.ts';
 import { redact } from '../../core/redact.ts';
+import type { SetupCommand } from '../../core/spec/workflow.ts';
 import { oneLine } from '../../core/text.ts';
 import { joinPath } from '../../core/tree.ts';
+import { stoppingAtFailure } from '../../core/validation/every-line.ts';
 import { excerpt } from '../../core/validation/excerpt.ts';
 import { outcomeOf } from '../../core/validation/outcome.ts';
 import { Runner } from '../../services/runner.ts';
@@ -21,20 +23,20 @@ export interface SetupFailure {
   readonly output: string;
 }
 
-/** Gives a fresh copy of the project its carried files and runs the Setup commands. `null` means that all went well. */
-export const prepareCopy = (
+/** `null` means that all went well. */
+export const runSetup = (
   session: Session,
   carried: Carried,
   top: string,
   place: 'worktree' | 'clean room',
+  commands: ReadonlyArray<SetupCommand>,
 ): Program<SetupFailure | null> =>
   Effect.gen(function* () {
-    const { directory, workflow } = session.work.spec;
-    yield* carryInto(top, carried.files);
-    for (const { command } of workflow.setup) {
+    const { directory } = session.work.spec;
+    for (const { command } of commands) {
       yield* note(`Setup in the ${place}: ${oneLine(command)}`);
       const ran = yield* (yield* Runner).run({
-        argv: shellLine(command),
+        argv: shellLine(stoppingAtFailure(command)),
         cwd: joinPath(top, directory),
         env: { CI: 'true' },
         owner: session.id,
@@ -48,6 +50,18 @@ export const prepareCopy = (
     }
     return null;
   });
+
+/** Gives a fresh copy of the project its carried files, and runs all of Setup. */
+export const prepareCopy = (
+  session: Session,
+  carried: Carried,
+  top: string,
+  place: 'worktree',
+): Program<SetupFailure | null> =>
+  Effect.zipRight(
+    carryInto(top, carried.files),
+    runSetup(session, carried, top, place, session.work.spec.workflow.setup),
+  );
 
 export const setupError = (
   id: string,

@@ -25,9 +25,16 @@ const inCheckout = <A>(session: Session, tree: string, use: (room: Room) => Prog
       yield* git.restore(top, tree, pathsOf(changes));
       return false;
     });
-    const lent = yield* borrow(work, top, () =>
-      Effect.andThen(sync, use({ top, setupFailure: null, tidy: sync, vacate: Effect.void })),
-    );
+    // What git ignores here is the user's, and stays.
+    const room: Room = {
+      top,
+      setupFailure: null,
+      tidy: sync,
+      checkpoint: Effect.succeed(Effect.as(sync, true)),
+      reset: Effect.as(sync, null),
+      vacate: Effect.void,
+    };
+    const lent = yield* borrow(work, top, () => Effect.andThen(sync, use(room)));
     return lent.value;
   });
 

@@ -12,6 +12,9 @@ import type { Program } from '../program.ts';
 import type { Carried } from '../room/carry.ts';
 import { censusOf, storedCensus } from './census.ts';
 
+/** Raised when a check is run more strictly than before, so that no pass under the older rules is reused. */
+const RULES = 2;
+
 export interface Question {
   readonly purpose: Purpose;
   readonly tree: string;
@@ -52,7 +55,7 @@ export const planValidations = (work: Work, carried: Carried, question: Question
     const { spec, reusable } = work;
     const { setup, execution } = spec.workflow;
     const root = [(yield* Project).store, spec.directory, execution.clean_room, execution.validation_sandbox];
-    let key = fingerprint([question.tree, question.parent, root, setup, carried.key]);
+    let key = fingerprint([RULES, question.tree, question.parent, root, setup, carried.key]);
     const planned: Planned[] = [];
     for (const validation of question.validations ?? validationsOf(spec)) {
       const { id, covers: _covers, ...inputs } = validation;

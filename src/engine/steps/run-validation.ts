@@ -18,6 +18,7 @@ import type { Carried } from '../room/carry.ts';
 import type { Room } from '../room/clean-room.ts';
 import { launchOf } from '../room/launch.ts';
 import { clearReports, readReports } from '../room/reports.ts';
+import type { SetupFailure } from '../room/setup.ts';
 
 /** The census is read from more of the output than is stored. */
 const READ_BYTES = 8 * 1024 * 1024;
@@ -30,6 +31,8 @@ export interface Job {
   readonly validation: Validation;
   /** The same validation on the base. `null` on the base itself. */
   readonly baseline: Baseline | null;
+  /** The validations that have run in this room before it, and whose products it may need. */
+  readonly after: ReadonlyArray<Validation>;
 }
 
 export interface Ran extends Outcome {
@@ -74,27 +77,42 @@ const attempt = ({ session, carried, room, validation, baseline }: Job): Program
 const deservesAnotherRun = ({ status, census }: Ran, { baseline }: Job): boolean =>
   status === 'failed' && !!census && !!baseline?.census && regressions(baseline.census, census).length > 0;
 
-/** Runs one validation in a room, as often as its `retries` allow. */
+const notSetUp = ({ detail, output }: SetupFailure): Ran => ({
+  status: 'setup_failed',
+  detail: `could not run: ${detail}`,
+  output,
+  census: null,
+  durationMs: 0,
+  flakyTests: null,
+});
+
+/** For a try that changed a file which was there before it. No copy is kept, so all is made again. */
+const rebuild = (job: Job): Program<SetupFailure | null> =>
+  Effect.gen(function* () {
+    const failed = yield* job.room.reset;
+    for (const validation of failed ? [] : job.after) {
+      yield* attempt({ ...job, validation, baseline: null });
+      yield* job.room.tidy;
+    }
+    return failed;
+  });
+
+/** Runs one validation in a room, as often as its `retries` allow. Each try starts from what the first one found. */
 export const runValidation = (job: Job): Program<Ran> =>
   Effect.gen(function* () {
-    const { room, validation, carried } = job;
-    if (room.setupFailure) {
-      const { detail, output } = room.setupFailure;
-      return {
-        status: 'setup_failed',
-        detail: `could not run: ${detail}`,
-        output,
-        census: null,
-        durationMs: 0,
-        flakyTests: null,
-      };
-    }
+    const { room, validation, carried, baseline } = job;
+    if (room.setupFailure) return notSetUp(room.setupFailure);
+    if (!validation.retries && !baseline?.census) return yield* attempt(job);
+    let rollBack = yield* room.checkpoint;
     let ran = yield* attempt(job);
     const retries = Math.max(validation.retries, deservesAnotherRun(ran, job) ? 1 : 0);
     for (let retry = 1; retry <= retries && ran.status !== 'passed'; retry++) {
       yield* activity(`running ${validation.id} again`);
-      // The failed attempt may have rewritten the very tests.
-      yield* room.tidy;
+      if (!(yield* rollBack)) {
+        const failed = yield* rebuild(job);
+        if (failed) return notSetUp(failed);
+        rollBack = yield* room.checkpoint;
+      }
       const again = yield* attempt(job);
       const still = new Set(failuresIn(again.census).map(({ name }) => name));
       const recovered = failuresIn(ran.census).flatMap(({ name }) =>

@@ -43,7 +43,8 @@ export const validateTree = (
         }
         if (!room) return yield* Effect.dieMessage('A validation that must run has no room.');
         yield* session.record({ type: 'validation_started', data: { purpose, tree, id } });
-        const ran = yield* runValidation({ session, carried, room, validation, baseline });
+        const after = planned.slice(0, at).flatMap((each) => (each.earlier ? [] : [each.validation]));
+        const ran = yield* runValidation({ session, carried, room, validation, baseline, after });
         // The ledger is copied into the dossier, where the name of a held-out test must not appear.
         const secret = isHeldOut(purpose);
         return {
