@@ -12,6 +12,7 @@ import { isStartOf } from './file-start.ts';
 import { streamBytes } from './file-stream.ts';
 import { ifAbsent, ioFailure, isAbsent, systemCode } from './io-failure.ts';
 import { decodeName, osPath } from './names.ts';
+import { removeTree } from './remove.ts';
 import { endOfLinks, replace, replacePreserving } from './replace.ts';
 
 /** The kernel stamps files from a clock that moves only this often. */
@@ -56,8 +57,7 @@ const move: FilesService['move'] = (from, to) =>
 const remove: FilesService['remove'] = (paths) =>
   Effect.forEach(
     paths,
-    (path) =>
-      attempt('remove', path, () => rm(osPath(path), { recursive: true, force: true }).catch(ifAbsent(undefined))),
+    (path) => attempt('remove', path, () => Promise.resolve(path).then(removeTree).catch(ifAbsent(undefined))),
     { discard: true },
   );
 

@@ -3,6 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import * as Effect from 'effect/Effect';
 import { ioFailure, isAbsent } from '../filesystem/io-failure.ts';
 import { decodeName, osPath } from '../filesystem/names.ts';
+import { removeTree } from '../filesystem/remove.ts';
 import type { Answer } from './cli.ts';
 import { bytesOf, type PathEncoding } from './records.ts';
 
@@ -18,8 +19,7 @@ export function unlessAbsent<A>(run: () => A): A | undefined {
   }
 }
 
-export const removeAll = (path: string): Answer<void> =>
-  onDisk('remove', path, () => fs.rmSync(osPath(path), { recursive: true, force: true }));
+export const removeAll = (path: string): Answer<void> => onDisk('remove', path, () => removeTree(path));
 
 /** Resolves the links in as much of an absolute path as exists. */
 export const realPathOf = (path: string): string =>
