@@ -14,6 +14,7 @@ ROOM = os.path.realpath(os.environ["ASSAY_ROOM"])
 CHECKOUTS = {os.path.realpath(path) for path in os.environ["ASSAY_CHECKOUTS"].split("\n") if path}
 # These may lie inside a checkout without being its code.
 ENCLAVES = {os.path.realpath(path) for path in (ROOM, HERE, sys.prefix, sys.base_prefix, os.path.dirname(os.__file__))}
+SETTINGS = {name: os.environ[name] for name in ("ASSAY_ROOM", "ASSAY_CHECKOUTS")}
 LIBRARIES = ("site-packages", "dist-packages")
 
 
@@ -79,8 +80,34 @@ class RoomFinder:
         return MetadataPathFinder.find_distributions(DistributionFinder.Context(name=context.name, path=self.replaced))
 
 
+def with_shim(env):
+    """An environment for a child, in which it too loads this module."""
+    env = {os.fsdecode(name): os.fsdecode(value) for name, value in env.items()}
+    folders = [folder for folder in env.get("PYTHONPATH", "").split(os.pathsep) if folder and folder != HERE]
+    return {**env, **SETTINGS, "PYTHONPATH": os.pathsep.join([HERE, *folders])}
+
+
+def follow_children():
+    """A test may start Python with PYTHONPATH replaced or dropped."""
+    import subprocess
+
+    start = subprocess.Popen.__init__
+
+    def __init__(self, *args, **options):
+        if len(args) <= 10:
+            given = options.get("env")
+            options["env"] = with_shim(os.environ if given is None else given)
+        start(self, *args, **options)
+
+    __init__.__wrapped__ = start
+    subprocess.Popen.__init__ = __init__
+
+
 def install():
     entries = [entry for entry in sys.path if os.path.abspath(entry) != HERE]
+    given = os.environ.get("PYTHONPATH", "").split(os.pathsep)
+    if leaks([entry for entry in entries if entry not in given]):
+        follow_children()
     sys.path[:] = [redirected(entry) for entry in entries]
     sys.meta_path.insert(0, RoomFinder([entry for entry in entries if entry not in sys.path]))
 
@@ -90,23 +117,25 @@ def install():
         hidden.loader.exec_module(sys.modules["sitecustomize"])
 
 
-def print_leaks():
-    import json
-    from glob import escape, glob
-    from urllib.parse import unquote, urlparse
+def leaks(folders):
+    """The places in a checkout from which an environment with these folders imports."""
+    sources = list(folders)
+    for folder in filter(os.path.isdir, folders):
+        for name in os.listdir(folder):
+            record = os.path.join(folder, name, "direct_url.json")
+            if name.endswith(".dist-info") and os.path.isfile(record):
+                import json
+                from urllib.parse import unquote, urlparse
 
-    sources = list(sys.path)
-    for folder in sys.path:
-        for record in glob(os.path.join(escape(folder), "*.dist-info", "direct_url.json")):
-            with open(record, encoding="utf-8") as file:
-                origin = json.load(file)
-            if origin.get("dir_info", {}).get("editable"):
-                sources.append(unquote(urlparse(origin["url"]).path))
-    for source in filter(in_room, sources):
-        print("editable:" + source)
+                with open(record, encoding="utf-8") as file:
+                    origin = json.load(file)
+                if origin.get("dir_info", {}).get("editable"):
+                    sources.append(unquote(urlparse(origin["url"]).path))
+    return list(filter(in_room, sources))
 
 
 if __name__ == "__main__":
-    print_leaks()
+    for source in leaks(sys.path):
+        print("editable:" + source)
 else:
     install()

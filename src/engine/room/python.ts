@@ -67,26 +67,24 @@ const refuseLeaks = (
 /** Makes Python import the room's code, even where an editable install points at a checkout. */
 export const withPythonInRoom = (
   work: Work,
-  top: string,
+  { top, paths }: { readonly top: string; readonly paths: ReadonlyArray<string> },
   validation: Validation,
   launch: Launch,
   confine: (launch: Launch) => Launch,
 ): Program<Launch> =>
   Effect.gen(function* () {
-    const git = yield* Git;
-    const { checkout, workspace } = yield* Project;
-    const commit = work.base?.commit ?? (yield* git.head(checkout)).commit;
-    const paths = commit ? pathsOf(yield* git.files(commit)) : [];
     if (!holdsPython(paths)) return launch;
+    const others = pathsOf(yield* (yield* Git).checkouts).filter((path) => path !== top);
+    if (!others.length) return launch;
 
-    const folder = joinPath(workspace, 'python');
+    const folder = joinPath((yield* Project).workspace, 'python');
     const shim = joinPath(folder, 'sitecustomize.py');
     if (folder.includes(':')) {
       const message = `PYTHONPATH cannot name ${folder}, because of the colon.`;
       return yield* failure('setup_failed', message, 'Set ASSAY_HOME to a path without one.');
     }
     if ((yield* readText(shim)) !== SHIM) yield* (yield* Files).write(shim, SHIM);
-    const env = { ...launch.env, ASSAY_ROOM: top, ASSAY_CHECKOUTS: pathsOf(yield* git.checkouts).join('\n') };
+    const env = { ...launch.env, ASSAY_ROOM: top, ASSAY_CHECKOUTS: others.join('\n') };
 
     const tracked = new Set(paths);
     const isTracked = (name: string): boolean => tracked.has(joinPath(work.spec.directory, validation.cwd, name));
