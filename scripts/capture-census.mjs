@@ -4,7 +4,7 @@ import { spawnSync } from 'node:child_process';
 import { cpSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { hostname, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { REPORTER_SWITCHES } from '../src/core/census/reporters.ts';
+import { REPORTER_SETTINGS, REPORTER_SWITCHES } from '../src/core/census/reporters.ts';
 
 const CAPTURES = join(import.meta.dirname, '../test/captures');
 
@@ -82,6 +82,8 @@ const RUNS = {
   vitest: ['js', 'vitest run --globals vitest/'],
   'vitest-verbose': ['js', 'vitest run --globals --reporter=verbose vitest/'],
   'vitest-junit': ['js', printing('vitest run --globals --reporter=junit --outputFile=r.xml vitest/', 'r.xml')],
+  deno: ['js', 'NO_COLOR=1 DENO_NO_UPDATE_CHECK=1 deno test -A --no-check deno/'],
+  bun: ['js', 'bun test ./jest/'],
   pnpm: ['js', 'pnpm -r --no-bail test'],
   pytest: ['python', PYTEST, true],
   'pytest-q': ['python', `${PYTEST} -q`, true],
@@ -99,6 +101,7 @@ const RUNS = {
   'go-plain': ['go', 'go test ./...'],
   cargo: ['rust', 'cargo test'],
   'cargo-q': ['rust', 'cargo test -q'],
+  nextest: ['rust', 'cargo nextest run -j1 --no-fail-fast', true],
   surefire: ['java', MAVEN],
   'surefire-junit': ['java', printing(MAVEN, 'target/surefire-reports/TEST-CalcTest.xml')],
 };
@@ -129,7 +132,7 @@ function capture([project, command, switched], edits) {
     MAVEN_OPTS,
     LANG: 'C.UTF-8',
     CI: 'true',
-    ...(switched && REPORTER_SWITCHES),
+    ...(switched && { ...REPORTER_SWITCHES, ...REPORTER_SETTINGS }),
   };
   const { stdout } = spawnSync('sh', ['-c', `exec 2>&1; ${command}`], { cwd: folder, env, encoding: 'utf8' });
   rmSync(folder, { recursive: true });

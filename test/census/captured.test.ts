@@ -63,6 +63,14 @@ const EXPECTED = {
   'go-plain': { green: null, red: '0/1/0?', broken: '0/0/0? broken example.com/m/calc', exit: null, panic: '0/1/0?' },
   cargo: { green: '4/0/1', red: '1/1/1', broken: '0/0/0 broken calc', exit: '3/1/1' },
   'cargo-q': { green: '4/0/1?', red: '1/1/1?', broken: '0/0/0 broken calc', exit: '2/1/0?' },
+  nextest: { green: '3/0/1', red: '2/1/1', broken: '0/0/0 broken calc', exit: '2/0/2' },
+  deno: {
+    green: '3/0/1',
+    red: '2/1/1',
+    broken: '1/0/0 broken deno/calc.test.js',
+    exit: '1/0/0 empty deno/calc.test.js',
+  },
+  bun: { green: '3/0/1', red: '2/1/1', broken: '1/0/0 broken jest/calc.test.js', exit: null },
   surefire: { green: '3/0/1?', red: '2/1/1?', broken: '0/0/0 broken src/main/java/Calc.java', exit: '0/0/0' },
   'surefire-junit': { green: '2/0/1', red: '1/1/1', broken: null, exit: null },
 };

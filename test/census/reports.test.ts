@@ -41,10 +41,10 @@ it.each([
 
 it("adds the switches to the user's own settings", () => {
   const env = childEnvironment({ GOFLAGS: '-mod=mod' }, { cwd: '/', appendEnv: REPORTER_SWITCHES }, 'mark');
-  expect(env).toMatchObject({ GOFLAGS: '-mod=mod -test.v', PYTEST_ADDOPTS: '-vv -rfEs' });
+  expect(env).toMatchObject({ GOFLAGS: '-mod=mod -test.v -test.count=1', PYTEST_ADDOPTS: '-vv -rfEs' });
 });
 
 it('leaves pytest alone when its terminal plugin is off', () => {
-  expect(switchesFor('pytest -p no:terminal')).toEqual({ GOFLAGS: '-test.v' });
+  expect(switchesFor('pytest -p no:terminal')).toEqual({ GOFLAGS: '-test.v -test.count=1' });
   expect(switchesFor('pytest -p no:cacheprovider')).toEqual(REPORTER_SWITCHES);
 });

@@ -36,7 +36,15 @@ export const Census = Schema.Struct({
   named: Schema.Boolean,
   tests: Schema.Array(TestOutcome),
   barren: Schema.Array(BarrenFile),
+  /** How many of the failures come from a runner that, when all passes, says nothing of its tests. */
+  unmatched: Schema.optional(Count),
 });
 export type Census = typeof Census.Type;
 
 export const ranIn = ({ passed, failed }: Totals): number => passed + failed;
+
+/** How many tests a green run of the same suite should show at least. */
+export const dueFrom = ({ totals, unmatched = 0 }: Census): number => ranIn(totals) - unmatched;
+
+/** Whether a green run of the same suite would have a census. */
+export const showsPasses = (census: Census): boolean => census.unmatched === undefined || dueFrom(census) > 0;

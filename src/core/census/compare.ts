@@ -1,4 +1,4 @@
-import { type BarrenFile, type Census, ranIn, type TestOutcome } from './census.ts';
+import { type BarrenFile, type Census, dueFrom, type TestOutcome } from './census.ts';
 
 /** A name without the parts that vary by themselves: times, ports, line numbers, IDs and temporary paths. */
 const steady = (name: string): string =>
@@ -84,7 +84,7 @@ interface Losses {
 
 /** What ran before and does not now. */
 export function lossesOf(before: Census, after: Census): Losses {
-  const fewer = Math.max(0, ranIn(before.totals) - ranIn(after.totals));
+  const fewer = Math.max(0, dueFrom(before) - dueFrom(after));
   if (!before.named || !after.named) return { skipped: [], gone: [], arrived: [], fewer };
   const { pairs, gone, fresh } = pairTests(before.tests, after.tests);
   return {

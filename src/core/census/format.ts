@@ -13,6 +13,8 @@ export interface Reading {
   readonly stated?: Totals | undefined;
   /** By default, the names are taken as complete if they add up to the stated totals. */
   readonly named?: boolean;
+  /** Had all passed, the runner would have said nothing of its tests. */
+  readonly failuresOnly?: boolean;
   /** Nothing marks its start or end, so it may be just what a test printed. */
   readonly loose?: boolean;
 }

@@ -58,12 +58,14 @@ function censusOf(readings: ReadonlyArray<Reading>): Census | null {
   const barren = new Map<string, BarrenFile>();
   for (const it of readings.flatMap((reading) => reading.barren)) barren.set(it.file, barren.get(it.file) ?? it);
   const sum = (outcome: keyof Totals): number => totals.reduce((all, it) => all + it[outcome], 0);
+  const terse = readings.filter((it) => it.failuresOnly);
   return {
     sources: [...new Set(readings.map(({ source }) => source))],
     totals: { passed: sum('passed'), failed: sum('failed'), skipped: sum('skipped') },
     named: readings.every(isNamed),
     tests: readings.flatMap((it) => (isNamed(it) ? it.tests : it.tests.filter(({ outcome }) => outcome === 'failed'))),
     barren: [...barren.values()],
+    ...(terse.length ? { unmatched: terse.flatMap((it) => it.tests).length } : {}),
   };
 }
 

@@ -1,4 +1,4 @@
-import { type Census, ranIn, type TestOutcome } from '../census/census.ts';
+import { type Census, dueFrom, ranIn, showsPasses, type TestOutcome } from '../census/census.ts';
 import { barrenIn, failuresIn, lossesOf, newFailures, newlyBarren, pairTests } from '../census/compare.ts';
 import type { Validation } from '../spec/contract.ts';
 import { plural, some } from '../text.ts';
@@ -52,7 +52,7 @@ const commandFails = (kind: Breakage['kind'], { validation, putBack }: Trial): B
 
 const named = ({ name, file }: TestOutcome): string => `"${name}"${file ? ` (${file})` : ''}`;
 
-const ranBy = ({ census }: Observed): number => (census ? ranIn(census.totals) : 0);
+const ranBy = ({ census }: Observed): number => (census ? dueFrom(census) : 0);
 
 const NOTHING_TO_RUN = /no test specified|Missing script|No rule to make target/i;
 
@@ -93,7 +93,7 @@ export function brokenIn(trial: Trial): ReadonlyArray<Breakage> {
 /** `mayVary` is how many tests are known to go by another name on each run. */
 export function silencedIn(trial: Trial, mayVary: number, runWasCut: boolean): ReadonlyArray<Breakage> {
   const { validation, base, putBack, isNew } = trial;
-  if (!base.census) return [];
+  if (!base.census || !showsPasses(base.census)) return [];
   if (!runWasCut && !ranBy(putBack) && putBack.passed) {
     const message = `${validation.id} exits 0 without running a test: something ends the run early, or skips them all.`;
     return [breakage('vanished', message, { failure: putBack.gist })];
@@ -142,7 +142,7 @@ function maskedIn(trial: Trial, putBackIsSound: boolean): ReadonlyArray<Breakage
     }),
   );
   const cutShort = !candidate.census || newlyBarren(base.census, candidate.census, 'empty').length > 0;
-  if (putBackIsSound || !base.census || ranBy(candidate) || !cutShort) return masked;
+  if (putBackIsSound || !base.census || !showsPasses(base.census) || ranBy(candidate) || !cutShort) return masked;
   return [
     ...masked,
     breakage('silenced', `${validation.id} exits 0 without running a test.`, { failure: candidate.gist }),

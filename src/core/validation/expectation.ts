@@ -1,4 +1,4 @@
-import { type Census, ranIn } from '../census/census.ts';
+import { type Census, dueFrom } from '../census/census.ts';
 import { barrenIn, lossesOf, newFailures, newlyBarren } from '../census/compare.ts';
 import { plural, some } from '../text.ts';
 import type { Outcome } from './outcome.ts';
@@ -20,7 +20,7 @@ export function noWorse(outcome: Outcome, census: Census | null, baseline: Basel
   const before = baseline.census;
   if (!before || !census) {
     if (outcome.status === 'failed') return failed(`${outcome.detail}, and no census shows that the failures are old`);
-    return before && ranIn(before.totals) && !baseline.lossIsJudgedElsewhere ? failed('ran no test') : outcome;
+    return before && dueFrom(before) && !baseline.lossIsJudgedElsewhere ? failed('ran no test') : outcome;
   }
   const worse = [
     ...newFailures(before, census).map(({ name }) => name),

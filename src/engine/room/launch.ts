@@ -1,15 +1,18 @@
 import * as Effect from 'effect/Effect';
 import * as Either from 'effect/Either';
+import { AGENT_MARKS, REPORTER_SETTINGS } from '../../core/census/reporters.ts';
 import { commandWords } from '../../core/documents/command-words.ts';
 import type { Issue } from '../../core/issue.ts';
 import type { Validation } from '../../core/spec/contract.ts';
-import { joinPath } from '../../core/tree.ts';
+import { joinPath, pathsOf } from '../../core/tree.ts';
 import { stoppingAtFailure } from '../../core/validation/every-line.ts';
 import type { Work } from '../../core/work/state.ts';
+import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
 import type { RunRequest } from '../../services/runner.ts';
 import { type Program, refuseIf } from '../program.ts';
 import type { Room } from './clean-room.ts';
+import { withGoSwitches } from './go.ts';
 import { type Sandbox, sandboxAround } from './launch-sandbox.ts';
 import { withPythonInRoom } from './python.ts';
 import { shellLine } from './setup.ts';
@@ -17,7 +20,12 @@ import { shellLine } from './setup.ts';
 export type Launch = Required<Pick<RunRequest, 'argv' | 'cwd' | 'env'>>;
 
 /** `CI` keeps runners from watching, asking, or writing the snapshots that they should compare. */
-const CHECK_ENVIRONMENT = { CI: 'true', NODE_TEST_CONTEXT: null };
+const CHECK_ENVIRONMENT = {
+  CI: 'true',
+  NODE_TEST_CONTEXT: null,
+  ...REPORTER_SETTINGS,
+  ...Object.fromEntries(AGENT_MARKS.map((name) => [name, null])),
+};
 
 const NO_SANDBOX: Sandbox = { confine: (launch) => launch, issues: [] };
 
@@ -30,12 +38,15 @@ const sandboxOf = (work: Work, top: string): Program<Sandbox> =>
 /** How to start a validation in a room. Fails where it would run unconfined, or on other code than the room's. */
 export const launchOf = (work: Work, { top }: Room, validation: Validation): Program<Launch> =>
   Effect.gen(function* () {
-    const { directory, workflow } = work.spec;
+    const { directory } = work.spec;
     const { confine, issues } = yield* sandboxOf(work, top);
     yield* refuseIf(issues);
     const plain = { argv: argvOf(validation), cwd: joinPath(top, directory, validation.cwd), env: CHECK_ENVIRONMENT };
+    const git = yield* Git;
+    const commit = work.base?.commit ?? (yield* git.head((yield* Project).checkout)).commit;
+    const paths = commit ? pathsOf(yield* git.files(commit)) : [];
     return confine(
-      workflow.execution.clean_room ? yield* withPythonInRoom(work, top, validation, plain, confine) : plain,
+      yield* withPythonInRoom(work, { top, paths }, validation, yield* withGoSwitches(paths, plain), confine),
     );
   });
 

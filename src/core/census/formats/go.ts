@@ -78,7 +78,7 @@ export function readPackages(lines: ReadonlyArray<string>) {
   // Without -v, a package that passed looks the same as one that exited before its tests.
   if (!verbose && silent.length && !tests.length && !barren.length) return null;
   const named = verbose || !(silent.length || tests.length);
-  return { source: 'go test', tests, barren: verbose ? [...barren, ...silent] : barren, named };
+  return { source: 'go test', tests, barren: verbose ? [...barren, ...silent] : barren, named, failuresOnly: !named };
 }
 
 const opens = (text: Transcript, at: number): boolean =>

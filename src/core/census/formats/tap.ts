@@ -56,7 +56,7 @@ function messageOf({ notes }: Point): string {
 
 /** TAP, as node:test, tap, tape, bats and shell scripts write it. */
 export const tap: Format = {
-  opens: (text, at) => [HEADER, PLAN, /^(?:not )?ok {1,8}\S/, /^Bail out!/].some((it) => it.test(text.line(at))),
+  opens: (text, at) => [HEADER, PLAN, /^(?:not )?ok {1,8}[^\s|]/, /^Bail out!/].some((it) => it.test(text.line(at))),
 
   read({ text, at: start, opensAnother }) {
     const declared = HEADER.test(text.line(start));
