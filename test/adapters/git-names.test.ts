@@ -79,7 +79,7 @@ describe.skipIf(process.platform === 'darwin')('a name that is not UTF-8', () =>
     await run(git.materialize(`${workspace}/room`, base, base));
     await run(write({ 'x\udc80/y\udc81': '' }, `${workspace}/room/tree`));
     sh(`git init -q "$(printf 'x\\200')"`, `${workspace}/room/tree`);
-    expect(await run(git.materialize(`${workspace}/room`, next, base))).toEqual(['x\udc80/y\udc81']);
+    expect(await run(git.materialize(`${workspace}/room`, next, base))).toEqual(['x\udc80/.git', 'x\udc80/y\udc81']);
     expect(await run(onDisk(`${workspace}/room/tree`))).toEqual({ [NEW]: '4\n', 'x\udc80/y\udc81': '' });
   });
 

@@ -44,8 +44,8 @@ describe('a room', () => {
       expect(await sync(), damage).toEqual([]);
       expect(inRoom('git status --porcelain; find . -type l -o -name b -perm -100; cat a d/b'), damage).toBe('11');
     }
-    inRoom('git init -q deps/cloned; touch deps/cloned/x; ln -s d link');
-    expect(await sync()).toEqual(['deps/cloned/x', 'link']);
+    inRoom('git init -q deps/cloned; touch deps/cloned/x; ln -s d link; mkdir empty');
+    expect(await sync()).toEqual(['deps/cloned/.git', 'deps/cloned/x', 'empty/', 'link']);
     expect(inRoom('ls -A ../moved')).toBe('b');
   });
 

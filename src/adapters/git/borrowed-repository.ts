@@ -1,6 +1,7 @@
 import * as fs from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import * as Effect from 'effect/Effect';
+import { removeTree } from '../filesystem/remove.ts';
 import type { Answer, Cli } from './cli.ts';
 import { onDisk, unlessAbsent } from './disk.ts';
 import { quote } from './edit.ts';
@@ -63,7 +64,7 @@ export const describeLender = (git: Cli, gitDir: string, keyDir: string, isSha25
 export const writeBorrowedRepository = (folder: string, lender: Lender, index: string, head: string): Answer<void> =>
   onDisk('write', folder, () => {
     const gitDir = join(folder, '.git');
-    fs.rmSync(gitDir, { recursive: true, force: true });
+    removeTree(gitDir);
     fs.mkdirSync(join(gitDir, 'refs'), { recursive: true });
     copyIndex(index, join(gitDir, 'index'));
     if (lender.keyDir) linkAddOns(lender.keyDir, gitDir);

@@ -1,10 +1,12 @@
 import * as fs from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import * as Effect from 'effect/Effect';
 import * as Fiber from 'effect/Fiber';
+import { decodeName, osPath } from '../filesystem/names.ts';
+import { unlockFolder, unlockTree } from '../filesystem/remove.ts';
 import { describeLender, type Lender, writeBorrowedRepository } from './borrowed-repository.ts';
 import type { Answer, Cli } from './cli.ts';
-import { filesUnder, onDisk, removeAll, unlessAbsent } from './disk.ts';
+import { onDisk, removeAll, unlessAbsent } from './disk.ts';
 import { keyDirOf } from './filter-keys.ts';
 import { indexIn, withOwnIndex } from './own-index.ts';
 import { recordsOf } from './records.ts';
@@ -23,9 +25,20 @@ export interface Mirror {
 }
 
 function makeFolder(folder: string): void {
-  if (fs.lstatSync(folder, { throwIfNoEntry: false })?.isDirectory()) return;
+  if (unlockFolder(folder)) return;
   fs.rmSync(folder, { force: true });
   fs.mkdirSync(folder, { recursive: true });
+}
+
+/** All in a folder, which is unlocked on the way. An empty folder has a closing slash, and a `.git` is not entered. */
+function leavesUnder(top: string, folder: string): string[] {
+  unlockFolder(join(top, folder));
+  const entries = fs.readdirSync(osPath(join(top, folder)), { withFileTypes: true, encoding: 'buffer' });
+  if (!entries.length) return [`${folder}/`];
+  return entries.flatMap((entry) => {
+    const path = `${folder}/${decodeName(entry.name)}`;
+    return entry.isDirectory() && !path.endsWith('/.git') ? leavesUnder(top, path) : [path];
+  });
 }
 
 const recordIn = (cache: string): string => join(cache, 'synced');
@@ -45,7 +58,9 @@ const conversionsChanged = (git: Cli, { cache, tree }: Mirror, lender: Lender): 
   });
 
 const listOthers = (git: Cli): Answer<string[]> =>
-  Effect.map(git.run(['ls-files', '-z', '-t', '--others', '--killed']), ({ stdout }) => recordsOf(stdout));
+  Effect.map(git.run(['ls-files', '-z', '-t', '--others', '--directory', '--killed']), ({ stdout }) =>
+    recordsOf(stdout),
+  );
 
 const forceCheckOut = (git: Cli, tree: string): Answer<unknown> => git.mutate(['read-tree', '--reset', '-u', tree]);
 
@@ -57,13 +72,15 @@ const checkOut = (git: Cli, { folder, tree }: Mirror): Answer<string[]> => {
       Effect.zipRight(git.run(['diff-files', '--quiet']).pipe(Effect.zipRight(listOthers(git), { concurrent: true }))),
     );
   // Files that were touched but not changed keep their times, and so keep build caches warm.
-  const byForce = git
-    .run(['update-index', '-q', '--ignore-submodules', '--refresh'])
-    .pipe(Effect.zipRight(forceCheckOut(git, tree)), Effect.zipRight(listOthers(git)));
+  const byForce = onDisk('write', folder, () => unlockTree(folder)).pipe(
+    Effect.zipRight(git.run(['update-index', '-q', '--ignore-submodules', '--refresh'])),
+    Effect.zipRight(forceCheckOut(git, tree)),
+    Effect.zipRight(listOthers(git)),
+  );
   return fs.existsSync(join(folder, '.gitmodules')) ? byForce : Effect.orElse(gently, () => byForce);
 };
 
-/** Gives the paths that are not in the tree. A nested repository is one path, with a trailing slash. */
+/** Gives the paths that are not in the tree. A folder with none that is has one path, with a trailing slash. */
 const syncFiles = (git: Cli, target: Mirror, mustRewriteAll: Answer<boolean>): Answer<string[]> =>
   Effect.gen(function* () {
     const { folder, tree } = target;
@@ -86,7 +103,8 @@ export function mirrorSubmodule(
   { path, commit, source }: Submodule,
 ): Answer<string[]> {
   const folder = join(parent.folder, path);
-  if (!source) return onDisk('list', folder, () => filesUnder(parent.folder, path));
+  if (!source)
+    return onDisk('list', folder, () => leavesUnder(parent.folder, path).filter((leaf) => leaf !== `${path}/`));
   const cache = join(parent.cache, 'modules', shortHash(path));
   return Effect.map(mirror(repository, { source, folder, cache, tree: commit, head: commit }), (strays) =>
     strays.map((stray) => `${path}/${stray}`),
@@ -95,7 +113,7 @@ export function mirrorSubmodule(
 
 /**
  * Files are written through the source repository, so its filters, attributes and LFS store apply, and nothing
- * depends on the state of the folder's own `.git`. Gives the files and links that are not in the tree.
+ * depends on the state of the folder's own `.git`. Gives the files, links and empty folders that are not in the tree.
  */
 export const mirror = (repository: Repository, target: Mirror): Answer<string[]> =>
   Effect.gen(function* () {
@@ -113,7 +131,10 @@ export const mirror = (repository: Repository, target: Mirror): Answer<string[]>
     yield* onDisk('write', cache, () => fs.writeFileSync(recordIn(cache), `${tree} ${conversionsOf(lender)}`));
 
     const strays = yield* onDisk('list', folder, () =>
-      others.flatMap((path) => (path.endsWith('/') ? filesUnder(folder, path) : [path])),
+      others.flatMap((path) => {
+        unlockFolder(join(folder, dirname(path)));
+        return path.endsWith('/') ? leavesUnder(folder, path.slice(0, -1)) : [path];
+      }),
     );
     const submodules = yield* submodulesOf(repository, source, folder, tree);
     const inner = yield* Effect.forEach(submodules, (submodule) => mirrorSubmodule(repository, target, submodule));
