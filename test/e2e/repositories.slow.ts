@@ -50,7 +50,8 @@ describe.skipIf(!hasPython)('an editable install that points at the checkout', (
       executor: [`echo 'from .local import ANSWER' >${module}`, `echo 'ANSWER = 6 * 7' >${module}`],
       files: {
         'checks/outer.py':
-          'import os, subprocess, sys\nassert os.environ["CUSTOMIZED"]\nsubprocess.run([sys.executable, "checks/answer.py"], check=True)\n',
+          'import os, subprocess, sys\nassert os.environ["CUSTOMIZED"]\nsubprocess.run([sys.executable, "checks/answer.py"], check=True)\n' +
+          'subprocess.run([sys.executable, "checks/answer.py"], check=True, env={})\n',
       },
     });
     repo.at(repo.scratch).write({ 'own/sitecustomize.py': 'import os\nos.environ["CUSTOMIZED"] = "yes"\n' });

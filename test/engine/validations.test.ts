@@ -147,6 +147,13 @@ describe('work check', () => {
     }
   });
 
+  it('is made at the merge, if the passes had other inputs', async () => {
+    const programs = { 'npm test': (files) => (files['.env'] === 'A=1\n' ? runSuite(files) : { exitCode: 1 }) };
+    const world = await suiteRan({ workflow: '## Carry\n- `.env`\n', files: { '.env': 'A=1\n' }, programs });
+    await world.write({ '.env': 'A=2\n' });
+    expect([world.stopped, await world.codes(mergeWork(ID))]).toEqual([[], ['validation_failed']]);
+  });
+
   it('never reuses a failure, and works before any run', async () => {
     const world = await suiteWork();
     expect([await checked(world), await checked(world), world.commands.length]).toEqual([['failed'], ['failed'], 2]);

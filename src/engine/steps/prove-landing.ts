@@ -5,16 +5,19 @@ import type { Validation } from '../../core/spec/contract.ts';
 import { validationsOf } from '../../core/spec/work-spec.ts';
 import { some } from '../../core/text.ts';
 import { landingIssues } from '../../core/work/decide.ts';
+import { failureIssues } from '../../core/work/gate.ts';
 import type { Point } from '../../core/work/records.ts';
+import { resultsOf } from '../../core/work/state.ts';
 import { weakenedChecks } from '../campaign/inherited.ts';
 import { requireReviewOfTests } from '../campaign/waiver.ts';
 import type { Session } from '../ledger/session.ts';
-import type { Program } from '../program.ts';
+import { type Program, refuseIf } from '../program.ts';
 import { publish } from '../repository/dossier.ts';
 import { mergeTrees } from '../repository/merge-trees.ts';
 import { workTip } from '../repository/refs.ts';
 import { readCarried } from '../room/carry.ts';
 import { checkHeldOut } from './held-out.ts';
+import { planValidations } from './reuse.ts';
 import { endsOf } from './run.ts';
 import { baselineOn, validateTree } from './validate.ts';
 
@@ -45,13 +48,27 @@ const mergedTree = (session: Session, base: Point): Program<string> =>
     return yield* refuse(session, base, issue('merge_conflict', message, hint));
   });
 
+/** The candidate's passes stand only if they would be reused today: by the same rules, and with the same carried files. */
+const renewEvidence = (session: Session): Program<void> =>
+  Effect.gen(function* () {
+    const { work } = session;
+    const { base, candidate } = endsOf(work);
+    const carried = yield* readCarried(work);
+    const baseline = resultsOf(work, 'base', base.tree);
+    const question = { purpose: 'candidate', tree: candidate.tree, parent: base.commit, baseline } as const;
+    const keys = new Set(resultsOf(work, 'candidate', candidate.tree).map(({ key }) => key));
+    if ((yield* planValidations(work, carried, question)).every(({ key }) => keys.has(key))) return;
+    yield* refuseIf(failureIssues(work, yield* validateTree(session, carried, question)));
+  });
+
 /** The tree to land on this base, once it has passed the work's own checks and the `inherited` ones. */
 export const provenTree = (session: Session, base: Point, inherited: ReadonlyArray<Validation>): Program<string> =>
   Effect.gen(function* () {
     const { work } = session;
     const tree = yield* mergedTree(session, base);
     yield* requireReviewOfTests(session, { base: base.tree, candidate: tree, inherited });
-    if (base.tree === endsOf(work).base.tree && !inherited.length) return tree;
+    if (base.tree === endsOf(work).base.tree && !inherited.length)
+      return yield* Effect.as(renewEvidence(session), tree);
 
     const carried = yield* readCarried(work);
     const baseline = yield* baselineOn(session, carried, base);
