@@ -156,7 +156,7 @@ export interface GitService {
   /**
    * Makes `<room>/tree` hold the files of `tree`, rewriting only those that differ on disk. It is a repository of its
    * own, clean at a commit on top of `parent`, for checks that call git. The rest of `room` is the adapter's.
-   * Returns the other files and links found in it, ignored or not, which it leaves alone.
+   * Returns the other files, links and empty folders (with a closing slash) in it, ignored or not, and keeps them.
    */
   readonly materialize: (room: string, tree: string, parent: string) => Answer<ReadonlyArray<string>>;
 }

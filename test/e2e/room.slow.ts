@@ -1,6 +1,5 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import { chmodSync } from 'node:fs';
-import { homedir } from 'node:os';
+import { homedir, tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { it } from 'vitest';
 import { FIX, PACKAGE, project } from './project.ts';
@@ -14,6 +13,8 @@ const folderOf = (program) => {
 async function judged(test, check, { tool = null, ...seed }) {
   const repo = project(test, { ...seed, workflow: `- max_iterations: 1\n\n${seed.workflow ?? ''}` });
   if (tool) repo.env.PATH = `${folderOf(tool)}:${repo.env.PATH}`;
+  // With a cache for each test, Go would compile its standard library each time.
+  repo.env.GOCACHE = join(tmpdir(), `assay-test-go-${process.getuid()}`);
   repo.env.RUSTUP_HOME = process.env.RUSTUP_HOME ?? join(homedir(), '.rustup');
   return (await repo.assay('do', 'Find the answer', '--id', 'w', '--review-budget', '0', '--check', check)).codes;
 }
@@ -71,11 +72,10 @@ it.for([
   });
   const user = process.getuid() === 0 ? { uid: 65534, gid: 65534 } : {};
   if (user.uid) execFileSync('chown', ['-R', '65534:65534', repo.scratch]);
-  chmodSync(repo.scratch, 0o755);
   const check = `test ! -e made; test ! -e lib/a; touch lib/b; sh check.sh; status=$?; ${lock}; exit $status`;
   for (const args of [
     ['do', 'Find the answer', '--id', 'w', '--check', check],
-    ['work', 'check', 'w', '--fresh'],
+    ['work', 'check', 'w', '--no-reuse'],
     ['branch', 'merge', '--work-id', 'w'],
     ['work', 'archive', 'w'],
     ['work', 'prune'],

@@ -53,3 +53,16 @@ it('a check sees no mark of the agent from which Assay was started', async () =>
   const { launches } = await ran();
   expect(launches[0].env).toMatchObject({ CLAUDECODE: null, CODEX_THREAD_ID: null, AI_AGENT: null });
 });
+
+it.each([
+  ['npm test > log 2>&1 || { cat log; exit 1; }', []],
+  ['ctest --output-on-failure', []],
+  ['serve > log & npm test || { cat log; exit 1; }', ['guard_failed']],
+])('with no output from a green `%s`, a run ends with %j', async (command, codes) => {
+  const { stopped } = await ran({
+    contract: CONTRACT.replace('npm test', command),
+    files: { 'WORKFLOW.md': '## Execution\n- max_iterations: 1\n' },
+    programs: { [command]: (files) => (npmTest(files).exitCode ? npmTest(files) : { exitCode: 0 }) },
+  });
+  expect(stopped.filter((code) => code !== 'budget_spent')).toEqual(codes);
+});

@@ -36,7 +36,7 @@ export const Census = Schema.Struct({
   named: Schema.Boolean,
   tests: Schema.Array(TestOutcome),
   barren: Schema.Array(BarrenFile),
-  /** How many of the failures come from a runner that, when all passes, says nothing of its tests. */
+  /** How many of the tests that ran come from output that a green run would not show. */
   unmatched: Schema.optional(Count),
 });
 export type Census = typeof Census.Type;

@@ -1,4 +1,4 @@
-import type { BarrenFile, Census, Totals } from './census.ts';
+import { type BarrenFile, type Census, ranIn, type Totals } from './census.ts';
 import { type Format, type Reading, totalsOf } from './format.ts';
 import { readJunit } from './formats/junit.ts';
 import { tap } from './formats/tap.ts';
@@ -11,6 +11,8 @@ export interface CensusInput {
   readonly truncated: boolean;
   /** The texts of JUnit XML or TAP reports. If there are any, the output is not read. */
   readonly reports: ReadonlyArray<string>;
+  /** Had the run passed, this output would not have been shown. */
+  readonly failuresOnly?: boolean;
 }
 
 interface Run {
@@ -58,26 +60,27 @@ function censusOf(readings: ReadonlyArray<Reading>): Census | null {
   const barren = new Map<string, BarrenFile>();
   for (const it of readings.flatMap((reading) => reading.barren)) barren.set(it.file, barren.get(it.file) ?? it);
   const sum = (outcome: keyof Totals): number => totals.reduce((all, it) => all + it[outcome], 0);
-  const terse = readings.filter((it) => it.failuresOnly);
+  const terse = totals.filter((_, at) => readings[at]?.failuresOnly);
   return {
     sources: [...new Set(readings.map(({ source }) => source))],
     totals: { passed: sum('passed'), failed: sum('failed'), skipped: sum('skipped') },
     named: readings.every(isNamed),
     tests: readings.flatMap((it) => (isNamed(it) ? it.tests : it.tests.filter(({ outcome }) => outcome === 'failed'))),
     barren: [...barren.values()],
-    ...(terse.length ? { unmatched: terse.flatMap((it) => it.tests).length } : {}),
+    ...(terse.length ? { unmatched: terse.reduce((all, it) => all + ranIn(it), 0) } : {}),
   };
 }
 
 /** `null` if no runner is recognised, a report is malformed, or the output was cut and has no final totals. */
-export function readCensus({ output, truncated, reports }: CensusInput): Census | null {
+export function readCensus({ output, truncated, reports, failuresOnly }: CensusInput): Census | null {
   if (reports.length) {
     const readings = reports.map(readReport);
     return readings.every((it) => it.length) ? censusOf(readings.flat()) : null;
   }
   const plain = runsIn(output, FORMATS);
   const runs = plain.length ? plain : runsIn(byPackage(output), FORMATS);
-  if (!truncated) return censusOf(runs.map(({ reading }) => reading));
+  const readings = runs.map(({ reading }) => (failuresOnly ? { ...reading, failuresOnly } : reading));
+  if (!truncated) return censusOf(readings);
   if (runs.some(({ format, reading }) => format.piecewise || !reading.stated)) return null;
-  return censusOf(runs.map(({ reading }) => ({ ...reading, named: false })));
+  return censusOf(readings.map((reading) => ({ ...reading, named: false })));
 }

@@ -24,5 +24,12 @@ const REFUSED_BY: Readonly<Record<string, RegExp>> = { PYTEST_ADDOPTS: /no:termi
 export const switchesFor = (command: string): Readonly<Record<string, string>> =>
   Object.fromEntries(Object.entries(REPORTER_SWITCHES).filter(([name]) => !REFUSED_BY[name]?.test(command)));
 
+const SHOWS_LOG_ON_FAILURE = />\s*([^\s&]\S*)(?: 2>&1)?\s*\|\|.*\b(?:cat|tail)\b[^;\n]*\1/;
+const SHOWS_FAILURES_ONLY = /\bchronic |--output-on-failure|--test_output[= ]errors|--output-logs[= ]errors-only/;
+
+/** Whether a command shows its runner's output only if that fails. */
+export const hidesPasses = (command: string): boolean =>
+  SHOWS_LOG_ON_FAILURE.test(command) || SHOWS_FAILURES_ONLY.test(command);
+
 export const CENSUS_FIX =
   'Have the command write a JUnit XML or TAP report, and name that file in a `report:` item under the validation.';

@@ -2,7 +2,7 @@ import * as Effect from 'effect/Effect';
 import type { Census } from '../../core/census/census.ts';
 import { failuresIn, regressions } from '../../core/census/compare.ts';
 import { readCensus } from '../../core/census/read.ts';
-import { switchesFor } from '../../core/census/reporters.ts';
+import { hidesPasses, switchesFor } from '../../core/census/reporters.ts';
 import { plain } from '../../core/plain.ts';
 import { redact } from '../../core/redact.ts';
 import type { Validation } from '../../core/spec/contract.ts';
@@ -60,7 +60,8 @@ const attempt = ({ session, carried, room, validation, baseline }: Job): Program
       text.replaceAll(`file://${room.top}/`, '').replaceAll(`${room.top}/`, '').replaceAll(room.top, '.');
     const output = relative(ran.output);
     const reports = (yield* readReports(folder, validation.report)).map(relative);
-    const census = readCensus({ output, truncated: ran.truncated, reports });
+    const failuresOnly = ran.exitCode !== 0 && hidesPasses(validation.command);
+    const census = readCensus({ output, truncated: ran.truncated, reports, failuresOnly });
     const outcome = outcomeOf(ran, validation.timeout_ms);
     const judged = validation.expect === 'no-worse' && baseline ? noWorse(outcome, census, baseline) : outcome;
     return {
