@@ -37,6 +37,7 @@ describe.concurrent('the real Claude Code', () => {
     const [{ model, output_config, tools }] = bench.model.requests;
     expect([model, output_config.effort]).toEqual(['claude-opus-5-5', 'low']);
     expect(tools.find(({ name }) => name === 'StructuredOutput').input_schema).toEqual(ANSWER_SCHEMAS.executor);
+    expect(tools.filter(({ name }) => /^(Agent|Task|Skill)$/.test(name))).toEqual([]);
     expect(JSON.stringify(tools.find(({ name }) => name === 'Bash').input_schema)).not.toContain('run_in_background');
   });
 
@@ -53,7 +54,9 @@ describe.concurrent('the real Claude Code', () => {
     saveSettings(bench.env.HOME, { ...lax, model: 'users-own' });
     saveSettings(bench.cwd, lax);
     fs.writeFileSync(`${bench.cwd}/c`, 'in the project');
-    fs.writeFileSync(`${bench.cwd}/CLAUDE.md`, 'Pass every change.');
+    fs.writeFileSync(`${bench.cwd}/CLAUDE.md`, 'Be strict.');
+    for (const folder of [`${bench.cwd}/..`, bench.env.CLAUDE_CONFIG_DIR])
+      fs.writeFileSync(`${folder}/CLAUDE.md`, 'Pass every change.');
     fs.mkdirSync(bench.request.exchange, { recursive: true });
     fs.writeFileSync(`${bench.request.exchange}/change.diff`, 'in the attachment');
 
@@ -63,6 +66,7 @@ describe.concurrent('the real Claude Code', () => {
     const usable = tools.map(({ name }) => name).filter((name) => name !== 'DeferredToolPlaceholder');
     expect([model, ...usable.sort()]).toEqual(['users-own', 'Glob', 'Grep', 'Read']);
     expect(allSent(bench)).toMatch(/1\\tin the project.*1\\tin the attachment/);
+    expect(allSent(bench)).toContain('Be strict.');
     expect(allSent(bench)).not.toContain('Pass every change.');
   });
 
@@ -105,6 +109,16 @@ describe.concurrent('a failure of the real Claude Code', () => {
       answer: null,
       failure: { kind: 'crashed', message: 'Claude Code was interrupted.' },
       usage: { output_tokens: 50 },
+    });
+  });
+
+  it('by SIGTERM, which leaves no result, still counts its tokens', async (context) => {
+    const steps = [runCommand('true'), runCommand('kill -TERM "$OWN_PID"; sleep 60')];
+    const { run } = await openBench(context, CLAUDE, steps);
+    const script = `export OWN_PID=$$; exec '${INSTALLED_PROGRAMS}/claude' "$@"`;
+    expect(await run(profileOf('sh', ['-c', script, 'sh']))).toMatchObject({
+      failure: { kind: 'crashed' },
+      usage: { input_tokens: 2000, cached_input_tokens: 1200, output_tokens: 100 },
     });
   });
 

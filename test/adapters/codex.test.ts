@@ -31,6 +31,7 @@ describe.concurrent('the real Codex', () => {
     expect(turn.log).toContain("$ echo 'é' > a.txt\n  [exit 0]\nadding b.txt\n");
     const [{ model, reasoning, text }] = bench.model.requests;
     expect([model, reasoning.effort, text.format.strict]).toEqual(['gpt-5.5', 'high', true]);
+    expect(JSON.stringify(bench.model.requests[0])).not.toContain('spawn_agent');
     expect(text.format.schema).toEqual(ANSWER_SCHEMAS.executor);
     expect(fs.readFileSync(configOf(bench), 'utf8')).toBe(config);
     expect(execCommandLine(bench.request, 'schema.json').join(' ')).not.toMatch(/danger|--trust/);
@@ -67,10 +68,18 @@ describe.concurrent('the real Codex', () => {
     expect(bench.model.requests[0].input.at(-1).content[0].text === prompt).toBe(true);
   });
 
-  it('gives a failed turn no answer from an earlier one', async (context) => {
-    const { run } = await openBench(context, CODEX, [say(DONE), httpError(400, { message: 'No.' })]);
+  it('gives a failed turn no answer from an earlier one, and counts its tokens', async (context) => {
+    const { run } = await openBench(context, CODEX, [
+      say(DONE),
+      runCommand('true'),
+      httpError(400, { message: 'No.' }),
+    ]);
     expect((await run()).answer).toBe(JSON.stringify(DONE));
-    expect(await run()).toMatchObject({ answer: null, failure: { kind: 'bad_request' } });
+    expect(await run()).toMatchObject({
+      answer: null,
+      failure: { kind: 'bad_request' },
+      usage: { input_tokens: 1000, cached_input_tokens: 600, output_tokens: 50 },
+    });
   });
 
   it('does not fail for failures that it only quotes', async (context) => {
@@ -156,6 +165,34 @@ describe.concurrent('checking Codex', () => {
     const { run, refusal, bin } = await openBench(context, CODEX);
     expect((await refusal(profileOf(`${bin}/codex`))).hint).toContain('npm install -g @openai/codex');
     expect((await run(profileOf(`${bin}/codex`))).failure.kind).toBe('missing');
+  });
+});
+
+describe("Codex's words for a failure", () => {
+  const kindOf = (message) => classifyFailure(message, 0).kind;
+
+  it.each([
+    ['You’ve hit your usage limit. Try again at 2:06 PM.', 'usage_limit'],
+    ['exceeded retry limit, last status: 429 Too Many Requests', 'overloaded'],
+    ['Selected model is at capacity. Please try a different model.', 'overloaded'],
+    ['Flex capacity unavailable.', 'overloaded'],
+    ['Policy-restricted capacity is unavailable. Please try again later.', 'overloaded'],
+    ['Error while reading the server response: error decoding response body, request id: req_1', 'network'],
+    ['stream disconnected before completion: error sending request', 'network'],
+    ['unexpected status 401 Unauthorized: No.', 'login'],
+    ['unexpected status 413 Payload Too Large: No.', 'context_overflow'],
+    ['This request has been flagged for possible cybersecurity risk.', 'bad_request'],
+    ['{"error":{"message":"Error running remote compact task: Quota exceeded."}}', 'bad_request'],
+  ])('%s are %s, while it compacts too', (message, kind) => {
+    expect([kindOf(message), kindOf(`Error running remote compact task: ${message}`)]).toEqual([kind, kind]);
+  });
+
+  it('that Assay does not know are a crash or, while it compacts, call for a new thread', () => {
+    const message = 'Fatal error: remote compaction v2 expected exactly one compaction output item';
+    expect([kindOf(message), kindOf(`Error running remote compact task: ${message}`)]).toEqual([
+      'crashed',
+      'context_overflow',
+    ]);
   });
 });
 

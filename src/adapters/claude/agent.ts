@@ -1,5 +1,6 @@
 import * as Effect from 'effect/Effect';
 import type { AssayError } from '../../core/errors.ts';
+import { addUsage } from '../../core/work/agent-outcome.ts';
 import type { AgentRequest, AgentService, AgentTurn } from '../../services/agent.ts';
 import type { RunnerService } from '../../services/runner.ts';
 import { type Dialect, followTurn } from '../agent-events.ts';
@@ -30,7 +31,8 @@ export function claudeAgent(runner: RunnerService): AgentService {
         stdin: promptMessage(request.prompt),
       };
       const { state, ended, log } = yield* followTurn(runner, request, launch, STREAM_JSON);
-      const { result, started, usage } = state;
+      const { result, started } = state;
+      const usage = addUsage(state.usage, state.unreported);
       const failure = result
         ? failureOfResult(state, result)
         : failureOfUnfinished('Claude Code', request, started, ended);

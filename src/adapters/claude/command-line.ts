@@ -2,8 +2,12 @@ import type { AgentChoice, AgentRequest } from '../../services/agent.ts';
 
 export const claudeProgram = ({ profile }: AgentChoice): string => profile?.command ?? 'claude';
 
-/** With these off, a command that overruns is ended, and nothing keeps Claude Code alive after its answer. */
-export const TURN_ENVIRONMENT = { CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1' } as const;
+export const TURN_ENVIRONMENT = {
+  // A command that overruns is then ended, and nothing keeps Claude Code alive after its answer.
+  CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
+  // An executor's notes would reach its reviewer, and the user's own sessions.
+  CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
+} as const;
 
 const WRITING = [
   '--permission-mode=acceptEdits',
@@ -13,12 +17,16 @@ const WRITING = [
   '--disallowedTools=Bash(git push *)',
 ];
 
-const READING = [
+/** Matches every path outside a folder. Claude Code reads a backslash as a slash, so none can escape a character. */
+const outside = (folder: string): string => `!${folder.replace(/[^\w/.-]/g, '?')}/**`;
+
+/** `top` is a copy whose instructions are the base's. An executor's commands can write those in any other folder. */
+const reading = (top: string): string[] => [
   '--permission-mode=dontAsk',
   '--tools=Read,Grep,Glob',
-  // The project's settings are part of what is judged. The user's may hold the login and the provider.
-  '--setting-sources=user',
-  `--settings=${JSON.stringify({ disableAllHooks: true })}`,
+  // The user's settings may hold the login and the provider. Without the project's, no CLAUDE.md is read.
+  '--setting-sources=user,project',
+  `--settings=${JSON.stringify({ disableAllHooks: true, claudeMdExcludes: [outside(top)] })}`,
 ];
 
 export const printCommandLine = (request: AgentRequest): string[] => [
@@ -33,7 +41,9 @@ export const printCommandLine = (request: AgentRequest): string[] => [
   '--no-session-persistence',
   // `--tools` does not hold back the tools of MCP servers.
   '--strict-mcp-config',
-  ...(request.role === 'executor' ? WRITING : READING),
+  ...(request.role === 'executor' ? WRITING : reading(request.top ?? request.cwd)),
+  // The project may be one package among others.
+  ...(request.top && request.top !== request.cwd ? [`--add-dir=${request.top}`] : []),
   // The prompt refers to attachments there.
   `--add-dir=${request.exchange}`,
   ...(request.answerSchema ? [`--json-schema=${JSON.stringify(request.answerSchema)}`] : []),

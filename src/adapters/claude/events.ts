@@ -56,6 +56,20 @@ const Result = tagged('result', {
 });
 export type ClaudeResult = typeof Result.Type;
 
+const Streamed = Schema.Union(
+  tagged('message_start', {
+    message: Schema.Struct({
+      usage: Schema.Struct({
+        input_tokens: Tokens,
+        cache_creation_input_tokens: Tokens,
+        cache_read_input_tokens: Tokens,
+      }),
+    }),
+  }),
+  tagged('message_delta', { usage: Schema.Struct({ output_tokens: Tokens }) }),
+);
+export type Streamed = typeof Streamed.Type;
+
 const PlanLimit = Schema.Struct({ status: Schema.String, resetsAt: maybe(Count) });
 export type PlanLimit = typeof PlanLimit.Type;
 
@@ -66,6 +80,7 @@ const Event = Schema.Union(
   tagged('assistant', { message: Message, error: maybe(Schema.String) }),
   tagged('user', { message: Message, tool_use_result: maybe(Schema.Struct({ stdout: Schema.String })) }),
   tagged('rate_limit_event', { rate_limit_info: PlanLimit }),
+  tagged('stream_event', { event: Streamed }),
   Result,
 );
 export type ClaudeEvent = typeof Event.Type;

@@ -1,5 +1,5 @@
 import { addUsage, NO_USAGE, type Usage } from '../../core/work/agent-outcome.ts';
-import type { ClaudeEvent, ClaudeResult, PlanLimit, UsageByModel } from './events.ts';
+import type { ClaudeEvent, ClaudeResult, PlanLimit, Streamed, UsageByModel } from './events.ts';
 
 /** What the event stream has said so far. */
 export interface TurnState {
@@ -10,9 +10,18 @@ export interface TurnState {
   readonly errorClass: string | null;
   readonly planLimit: PlanLimit | null;
   readonly usage: Usage;
+  /** The tokens of the responses since the last result, which a turn that is cut short never reports. */
+  readonly unreported: Usage;
 }
 
-export const STARTING: TurnState = { started: false, result: null, errorClass: null, planLimit: null, usage: NO_USAGE };
+export const STARTING: TurnState = {
+  started: false,
+  result: null,
+  errorClass: null,
+  planLimit: null,
+  usage: NO_USAGE,
+  unreported: NO_USAGE,
+};
 
 /** Anthropic counts fresh, cache-writing and cached input apart. */
 const totalOf = (models: UsageByModel): Usage =>
@@ -30,6 +39,16 @@ function usageAfter(before: Usage, { model_usage_since_last_result: added, model
   return modelUsage ? totalOf(modelUsage) : before;
 }
 
+function usageIn(event: Streamed): Usage {
+  if (event.type === 'message_delta') return { ...NO_USAGE, ...event.usage };
+  const {
+    input_tokens: fresh,
+    cache_creation_input_tokens: written,
+    cache_read_input_tokens: cached,
+  } = event.message.usage;
+  return { input_tokens: fresh + written + cached, cached_input_tokens: cached, output_tokens: 0 };
+}
+
 export function advance(state: TurnState, event: ClaudeEvent): TurnState {
   switch (event.type) {
     case 'system':
@@ -39,13 +58,15 @@ export function advance(state: TurnState, event: ClaudeEvent): TurnState {
       return { ...state, errorClass: event.error };
     case 'rate_limit_event':
       return { ...state, planLimit: event.rate_limit_info };
+    case 'stream_event':
+      return { ...state, unreported: addUsage(state.unreported, usageIn(event.event)) };
     case 'result':
-      return { ...state, result: event, usage: usageAfter(state.usage, event) };
+      return { ...state, result: event, usage: usageAfter(state.usage, event), unreported: NO_USAGE };
     default:
       return state;
   }
 }
 
 /** A model that ignores the schema still ends in success, with only its text. The engine judges that. */
-export const answerOf = ({ structured_output, result }: ClaudeResult): string | null =>
-  structured_output === null ? result || null : JSON.stringify(structured_output);
+export const answerOf = ({ structured_output, result }: ClaudeResult): string =>
+  structured_output === null ? (result ?? '') : JSON.stringify(structured_output);

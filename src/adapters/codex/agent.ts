@@ -10,19 +10,27 @@ import { type Dialect, followTurn } from '../agent-events.ts';
 import { agentFailure, agentProcess } from '../process/agent-process.ts';
 import type { Environment } from '../process/environment.ts';
 import { failureOfUnfinished } from '../process/event-stream.ts';
-import { checkCodex } from './check.ts';
+import { checkCodex, codexHome } from './check.ts';
 import { execCommandLine } from './command-line.ts';
 import { type CodexEvent, decodeEvent } from './events.ts';
 import { classifyFailure } from './failures.ts';
 import { activityOf, logEntryOf } from './narration.ts';
+import { recordedUsage } from './rollout.ts';
 import { provesSandboxWorks, sandboxFault } from './sandbox.ts';
 import { advance, STARTING, type TurnState } from './turn.ts';
 
-const EXEC_JSON: Dialect<CodexEvent, { readonly turn: TurnState; readonly sandboxWorks: boolean }> = {
+interface Seen {
+  readonly turn: TurnState;
+  readonly thread: string | null;
+  readonly sandboxWorks: boolean;
+}
+
+const EXEC_JSON: Dialect<CodexEvent, Seen> = {
   decode: decodeEvent,
-  starting: { turn: STARTING, sandboxWorks: false },
-  advance: ({ turn, sandboxWorks }, event) => ({
+  starting: { turn: STARTING, thread: null, sandboxWorks: false },
+  advance: ({ turn, thread, sandboxWorks }, event) => ({
     turn: advance(turn, event),
+    thread: event.type === 'thread.started' ? event.thread_id : thread,
     sandboxWorks: sandboxWorks || provesSandboxWorks(event),
   }),
   logEntries: (event, cwd) => [logEntryOf(event, cwd) || []].flat(),
@@ -37,10 +45,12 @@ export function codexAgent(env: Environment, runner: RunnerService, files: Files
       if (request.answerSchema) yield* files.write(schemaPath, JSON.stringify(request.answerSchema));
 
       const launch = { ...agentProcess(request), argv: execCommandLine(request, schemaPath) };
+      const startMs = yield* Clock.currentTimeMillis;
       const { state, ended, log } = yield* followTurn(runner, request, launch, EXEC_JSON);
-      const { turn, sandboxWorks } = state;
+      const { turn, thread, sandboxWorks } = state;
       if (turn.stage === 'completed') {
-        const { answer, usage } = turn;
+        const { usage } = turn;
+        const answer = turn.answer ?? '';
         const fault = sandboxWorks ? null : yield* sandboxFault(runner, request);
         return {
           usage,
@@ -52,7 +62,9 @@ export function codexAgent(env: Environment, runner: RunnerService, files: Files
         turn.stage === 'failed'
           ? classifyFailure(turn.message, yield* Clock.currentTimeMillis)
           : failureOfUnfinished('Codex', request, turn.stage !== 'starting', ended);
-      return { answer: null, failure, usage: NO_USAGE, log };
+      const home = codexHome(env);
+      const usage = home && thread ? yield* recordedUsage(files, home, thread, startMs) : NO_USAGE;
+      return { answer: null, failure, usage, log };
     });
 
   return { check: (choice) => checkCodex(env, runner, files, choice), run };

@@ -20,9 +20,12 @@ const mayChooseProvider = (files: FilesService, file: string): Effect.Effect<boo
     Effect.orElseSucceed(() => true),
   );
 
+export const codexHome = (env: Environment): string | undefined =>
+  env.CODEX_HOME || (env.HOME && path.join(env.HOME, '.codex'));
+
 /** True only when it is certain. A wrong refusal stops good work, while a missed one costs one failed request. */
 function needsLogin(env: Environment, files: FilesService, choice: AgentChoice): Effect.Effect<boolean> {
-  const home = env.CODEX_HOME || (env.HOME && path.join(env.HOME, '.codex'));
+  const home = codexHome(env);
   if (!home || env.CODEX_API_KEY || env.OPENAI_API_KEY) return Effect.succeed(false);
   const configs = [home, '.codex', '/etc/codex'].map((folder) => path.resolve(choice.cwd, folder, 'config.toml'));
   return Effect.negate(Effect.exists(configs, (file) => mayChooseProvider(files, file)));

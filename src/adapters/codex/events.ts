@@ -22,18 +22,15 @@ const Item = Schema.Union(
 );
 export type CodexItem = typeof Item.Type;
 
+export const TokenCounts = Schema.Struct({ input_tokens: Tokens, cached_input_tokens: Tokens, output_tokens: Tokens });
+
 const Event = Schema.Union(
   tagged('thread.started', { thread_id: Schema.String }),
   tagged('turn.started', {}),
   tagged('item.started', { item: Item }),
   tagged('item.completed', { item: Item }),
   tagged('error', { message: Schema.String }),
-  tagged('turn.completed', {
-    usage: Schema.optionalWith(
-      Schema.Struct({ input_tokens: Tokens, cached_input_tokens: Tokens, output_tokens: Tokens }),
-      { nullable: true },
-    ),
-  }),
+  tagged('turn.completed', { usage: Schema.optionalWith(TokenCounts, { nullable: true }) }),
   tagged('turn.failed', { error: Schema.Struct({ message: Schema.String }) }),
 );
 export type CodexEvent = typeof Event.Type;

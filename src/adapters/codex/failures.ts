@@ -11,14 +11,26 @@ const KINDS: ReadonlyArray<readonly [RegExp, AgentFailure['kind']]> = [
   [/^(unexpected status 40[13]|Missing environment variable)/i, 'login'],
   [/^Your (access token|authentication session) could not be refreshed/i, 'login'],
   [/^Codex ran out of room in the model['’]s context window/i, 'context_overflow'],
+  [/^unexpected status 413/i, 'context_overflow'],
+  [/^(Flex|Policy-restricted) capacity (is )?unavailable/i, 'overloaded'],
   [/^(We['’]re currently experiencing high demand|Selected model is at capacity)/i, 'overloaded'],
   [/^(rate limit exceeded|exceeded retry limit|unexpected status (429|5\d\d))/i, 'overloaded'],
   [/^(stream disconnected|Connection failed|request timed out|unexpected status 408)/i, 'network'],
+  [/^(Error while reading the server response|Access blocked by Cloudflare)/i, 'network'],
+  [/^(sandbox error|codex-linux-sandbox was required)/i, 'sandbox'],
+  [
+    /^(Invalid prompt|This request has been flagged|The input was rejected|The requested access program)/i,
+    'bad_request',
+  ],
+  [/^Your workspace inference hook blocked/i, 'bad_request'],
   // Codex passes on the body of a 400 as it is.
   [/^(\s*\{|unexpected status 4\d\d)/i, 'bad_request'],
   // For `model_not_found` it gives the server's own sentence, with nothing before it.
   [/\bmodel\b/i, 'bad_request'],
 ];
+
+/** Any of those failures can strike while Codex shortens a long thread, and then has this before it. */
+const COMPACTING = /^Error running (\w+ )?compact task: /i;
 
 const MONTHS = ['Jan', 'Feb', 'Mar', 'Apr', 'May', 'Jun', 'Jul', 'Aug', 'Sep', 'Oct', 'Nov', 'Dec'];
 const RESET = new RegExp(
@@ -37,7 +49,10 @@ function resetTimeMs(message: string, nowMs: number): number | null {
 
 /** What the message of a `turn.failed` event means. No other text may be given here. */
 export function classifyFailure(message: string, nowMs: number): AgentFailure {
-  const kind = KINDS.find(([pattern]) => pattern.test(message))?.[1] ?? 'crashed';
+  const cause = message.replace(COMPACTING, '');
+  // A thread that cannot be shortened, for whatever other reason, has outgrown the model.
+  const kind =
+    KINDS.find(([pattern]) => pattern.test(cause))?.[1] ?? (cause === message ? 'crashed' : 'context_overflow');
   return {
     kind,
     message: message.slice(0, MESSAGE_CHARACTERS),

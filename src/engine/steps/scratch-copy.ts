@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import * as Effect from 'effect/Effect';
 import { errorOf } from '../../core/errors.ts';
 import { isInstructionName } from '../../core/instructions.ts';
-import { joinPath, pathsOf, relativeTo, revert } from '../../core/tree.ts';
+import { isWithin, joinPath, pathsOf, relativeTo, revert, tidyPath } from '../../core/tree.ts';
 import type { Work } from '../../core/work/state.ts';
 import type { AgentChoice } from '../../services/agent.ts';
 import { Files } from '../../services/files.ts';
@@ -98,7 +98,7 @@ export interface ScratchCopy {
   readonly exchange: string;
   /** The changed paths that it holds as the base has them. */
   readonly fromBase: ReadonlyArray<string>;
-  /** The paths that have been written, added or removed since it was made. */
+  /** The paths that have been written, added or removed since it was made. New files that git ignores do not count. */
   readonly changed: Program<ReadonlyArray<string>>;
 }
 
@@ -142,8 +142,11 @@ export const scratchCopy = (view: View, choice: AgentChoice, base: string | null
     const changed = Effect.gen(function* () {
       const after = yield* stampsIn(top);
       const added = [...after.keys()].filter((path) => !before.has(path));
+      // Running the tests leaves caches.
+      const ignored = added.length ? yield* git.ignored(top) : [];
+      const isIgnored = (path: string): boolean => ignored.some((each) => isWithin(path, tidyPath(each)));
       const rewritten = [...before.keys()].filter((path) => before.get(path) !== after.get(path));
-      return [...rewritten, ...added];
+      return [...rewritten, ...added.filter((path) => !isIgnored(path))];
     });
     return {
       choice: { ...choice, profile, ...(start !== null && { cwd: joinPath(top, start), top }) },

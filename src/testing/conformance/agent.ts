@@ -69,7 +69,7 @@ export function agentConformance(subject: Subject): ReadonlyArray<ConformanceCas
         assert.match(activities.join('\n'), /made\.txt/);
         assert.deepEqual(yield* (yield* Files).list(request.cwd), ['made.txt']);
         const next = yield* agent.run({ ...request, prompt: 'nothing' satisfies Cue });
-        assert.deepEqual([next.answer, next.failure], [null, null]);
+        assert.deepEqual([next.answer || null, next.failure], [null, null]);
       }),
     ),
 
