@@ -8,7 +8,8 @@ it.concurrent('takes no missing, malformed, incomplete, mutating or committing r
     ['echo PASS >"$ASSAY_OUTPUT"', 'not in the required form'],
     [answer({ result: 'PASS', met: [] }), 'REQ-1'],
     [`echo 43 >answer.txt\n${PASS}`, 'answer.txt'],
-    [`git commit -q --allow-empty -m Meddle\n${PASS}`, 'HEAD'],
+    [`git commit -q --allow-empty -m Meddle\n${PASS}`, '.git/HEAD'],
+    [`echo 43 >"$HOME/../repo/answer.txt"\n${PASS}`, 'answer.txt'],
   ];
   const repo = project(test, { reviewer: ['. "$HOME/review.sh"'] });
   const home = repo.at(repo.env.HOME);

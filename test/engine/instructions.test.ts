@@ -1,6 +1,10 @@
 import { describe, expect, it } from 'vitest';
 import { importsOf, isInstructionName } from '../../src/core/instructions.ts';
-import { approves, CONTRACT, fixes, ran } from './story.ts';
+import { setAutodrive } from '../../src/engine/operations/campaign-autodrive.ts';
+import { initCampaign } from '../../src/engine/operations/campaign-init.ts';
+import { runCampaign } from '../../src/engine/operations/campaign-run.ts';
+import { runScout } from '../../src/engine/operations/send-scout.ts';
+import { approves, CONTRACT, fixes, ID, project, ran } from './story.ts';
 
 const BASE = {
   'AGENTS.md': 'Be strict.\n',
@@ -40,6 +44,34 @@ describe("an executor's change to the agents' instructions", () => {
     expect(Object.keys(seen.files)).toContain('docs/exec-plans/active/fix-sum/review-evidence/VAL-1.log');
     expect(seen.prompt).toMatch(/\+PLANTED.*as they were before the change.*- docs\/style\.md/s);
     expect(await world.files()).toMatchObject({ 'AGENTS.md': 'PLANTED\n', 'dist/AGENTS.md': 'PLANTED\n' });
+  });
+
+  it('does not reach a scout', async () => {
+    const agent = (_, files) => ({ answer: files['AGENTS.md'], writes: { 'dist/cache': '' } });
+    const world = await ran({
+      files: BASE,
+      agent,
+      executor: [planting(['AGENTS.md'])],
+      options: { max_iterations: 1 },
+    });
+    expect(JSON.stringify(await world.run(runScout(ID, { role: 'tests' })))).toContain('Be strict.');
+  });
+
+  it("does not reach a campaign's final review", async () => {
+    const seen = [];
+    const agent = ({ role, featureId }, files) => {
+      if (role === 'executor') return planting(['AGENTS.md']);
+      if (!featureId) seen.push(files['AGENTS.md']);
+      return approves;
+    };
+    const workflow = '## Guard Modules\n- test_integrity\n- protected_paths: off\n';
+    const world = await project({ files: { ...BASE, 'WORKFLOW.md': workflow }, agent });
+    const features = [{ id: 'a', name: 'Add', verification: { command: 'npm test' } }];
+    await world.run(
+      initCampaign({ name: 'demo', from: { file: 'features.json', text: JSON.stringify({ features }) } }),
+    );
+    await world.run(setAutodrive({ on: true }));
+    expect([await world.codes(runCampaign()), seen]).toEqual([[], Array(5).fill(BASE['AGENTS.md'])]);
   });
 });
 

@@ -22,6 +22,17 @@ describe('a watchdog run', () => {
   const FOLDER = runFolder(RUN);
   const watch = (more) => runWatchdog({ task: document(BRIEF), checks: ['npm test'], ...more });
 
+  it('shows its reviewer the evidence, although no commit holds it', async () => {
+    let seen = {};
+    const agent = (_, files) => {
+      seen = files;
+      return approves;
+    };
+    const world = await project({ executor: [fixes()], agent });
+    expect(await world.codes(watch())).toEqual([]);
+    expect(seen[`${FOLDER}/review-evidence/VAL-1.log`]).toContain('ok 1');
+  });
+
   it('keeps the files of each iteration, as they stood after it, and commits none of them', async () => {
     const world = await project({ executor: [bluffs(), fixes()], reviewer: [approves] });
     expect(await world.codes(watch())).toEqual([]);

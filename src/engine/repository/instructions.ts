@@ -42,11 +42,12 @@ const leadsFrom = (base: string, entries: ReadonlyMap<string, TreeEntry>, lead: 
  */
 export const instructionsIn = (base: string, directory: string): Program<(path: string) => boolean> =>
   Effect.gen(function* () {
-    const entries = new Map((yield* (yield* Git).files(base)).map((entry) => [entry.path, entry]));
+    const files = yield* (yield* Git).files(base);
+    let leads: ReadonlyArray<Lead> = files
+      .filter(({ path }) => isInstructionName(directory, path))
+      .map(({ path }) => ({ path, seenAs: path, isImport: false }));
+    const entries = new Map(leads.length ? files.map((entry) => [entry.path, entry]) : []);
     const known = new Map<string, Lead>();
-    let leads: ReadonlyArray<Lead> = [...entries.keys()]
-      .filter((path) => isInstructionName(directory, path))
-      .map((path) => ({ path, seenAs: path, isImport: false }));
     for (let hops = 0; leads.length && hops < MOST_HOPS; hops++) {
       const found: Lead[] = [];
       for (const lead of leads) {

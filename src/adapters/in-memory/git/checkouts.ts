@@ -73,6 +73,8 @@ export function checkoutOperations(files: FilesService, objects: Objects, main: 
 
     ignored: (checkout) =>
       Effect.gen(function* () {
+        const room = checkout.endsWith('/tree') && rooms.get(checkout.slice(0, -'/tree'.length));
+        if (room) return disk.ignored(yield* disk.scan(checkout), (path) => room.has(path));
         const { worktree, committed } = yield* open(checkout);
         return disk.ignored(yield* disk.scan(checkout), (path) => committed.has(path) || worktree.staged.has(path));
       }),
