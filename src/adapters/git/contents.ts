@@ -6,6 +6,7 @@ import * as Effect from 'effect/Effect';
 import { sightings } from '../../core/redact/search.ts';
 import { foldersOf, joinPath } from '../../core/tree.ts';
 import type { GitService } from '../../services/git.ts';
+import { osPath } from '../filesystem/names.ts';
 import type { Answer, Cli } from './cli.ts';
 import { onDisk, removeAll } from './disk.ts';
 import { memory } from './memory.ts';
@@ -68,8 +69,8 @@ const ignoredBy =
         for (const [at, path] of ruleFiles.entries()) {
           const text = rules[at];
           if (!text) continue;
-          mkdirSync(dirname(join(top, path)), { recursive: true });
-          writeFileSync(join(top, path), text);
+          mkdirSync(osPath(dirname(join(top, path))), { recursive: true });
+          writeFileSync(osPath(join(top, path)), text);
         }
       });
       // This command takes no literal paths. A leading `./` keeps a name from being read as magic.
