@@ -1,9 +1,11 @@
+import * as Effect from 'effect/Effect';
 import { describe, expect, it } from 'vitest';
 import { doTask } from '../../src/engine/operations/do.ts';
 import { workDiff } from '../../src/engine/operations/read.ts';
 import { runWork } from '../../src/engine/operations/run.ts';
 import { withSecrets } from '../../src/engine/secrets.ts';
-import { approves, created, dataOf, fixes, ID, project, says, source } from './story.ts';
+import { Git } from '../../src/services/git.ts';
+import { approves, BRANCH, created, dataOf, fixes, ID, project, says, source } from './story.ts';
 
 const SECRET = 'kT9wQz4LbN7xRc2V';
 const CUSTOMERS = 'name,city\nAda,Leeds\n';
@@ -28,6 +30,17 @@ async function judged(writes, options = { worktree: true }) {
   const { concerns } = dataOf(events, 'guard_recorded').findLast(({ guard }) => guard === 'secrets');
   return { world, codes, text, said: concerns.map(({ message }) => message).join('\n') };
 }
+
+/** Every message, name and file of the commits that the branch adds. */
+const published = (world) =>
+  world.run(
+    Effect.gen(function* () {
+      const git = yield* Git;
+      const commits = yield* git.commitsSince('refs/heads/main', `refs/heads/${BRANCH}`);
+      const diffs = yield* Effect.forEach(commits, ({ id }) => git.diff('refs/heads/main', id));
+      return JSON.stringify([commits, diffs]);
+    }),
+  );
 
 describe('the secrets guard', () => {
   it('names each leak by its place and never by its value, whatever was declared', async () => {
@@ -72,6 +85,14 @@ describe('the secrets guard', () => {
     const world = await created({ files: FILES, executor, reviewer: [approves] });
     await world.run(runWork(ID, { max_iterations: 1 }));
     expect(await world.codes(runWork(ID, { max_iterations: 2 }))).toEqual([]);
+  });
+
+  it('leaves no commit with the secret on the branch, once a pass has taken it out', async () => {
+    const executor = [adds({ 'debug.txt': SECRET }), adds({ 'debug.txt': null })];
+    const world = await created({ files: FILES, executor, reviewer: [approves] });
+    expect(await world.codes(runWork(ID, { max_iterations: 2 }))).toEqual([]);
+    expect(world.requests[1].prompt).toContain('debug.txt:1 holds a secret');
+    expect((JSON.stringify(world.requests) + (await published(world))).includes(SECRET)).toBe(false);
   });
 });
 

@@ -1,5 +1,5 @@
 import { type BigIntStats, lstatSync } from 'node:fs';
-import { cp, mkdir, readdir, rename, rm } from 'node:fs/promises';
+import { chmod, cp, mkdir, readdir, rename, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import * as Effect from 'effect/Effect';
@@ -35,10 +35,15 @@ const read: FilesService['read'] = (path, limitBytes) =>
 const modeFor = (options: WriteOptions): number =>
   (options.executable ? 0o777 : 0o666) & (options.private ? 0o700 : 0o777);
 
+async function writeWith(path: string, content: string | Uint8Array, options: WriteOptions): Promise<void> {
+  const { mode, preserve } = options;
+  if (options.private) await mkdir(osPath(dirname(path)), { recursive: true, mode: 0o700 });
+  if (mode !== undefined) return replace(path, content, 0o600, (draft) => chmod(draft, mode));
+  return (preserve ? replacePreserving : replace)(path, content, modeFor(options));
+}
+
 const write: FilesService['write'] = (path, content, options = {}) =>
-  Effect.uninterruptible(
-    attempt('write', path, () => (options.preserve ? replacePreserving : replace)(path, content, modeFor(options))),
-  );
+  Effect.uninterruptible(attempt('write', path, () => writeWith(path, content, options)));
 
 const follow: FilesService['follow'] = (path) => attempt('follow the link', path, () => endOfLinks(path));
 
@@ -71,6 +76,7 @@ const infoOf = (stats: BigIntStats): FileInfo => ({
   kind: kindOf(stats),
   sizeBytes: Number(stats.size),
   executable: stats.isFile() && (stats.mode & 0o100n) !== 0n,
+  mode: Number(stats.mode & 0o777n),
   readOnly: (stats.mode & 0o222n) === 0n,
   stamp: `${stats.ino}:${stats.size}:${stats.mtimeNs}:${stats.ctimeNs}`,
 });

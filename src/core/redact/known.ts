@@ -19,6 +19,8 @@ const ABOUT_A_SECRET =
 
 /** `certain` ends in a word for a secret, as `DB_PW` does. `likely` only has one, as `PASSWORD_ADMIN` has. */
 function secrecyOf(name: string): 'certain' | 'likely' | null {
+  // The hook asks this of every variable, and most end here.
+  if (!/p(?:ass|s?w|at|in|ep)|secret|token|key|cred|auth|dsn|salt|ook|mnem/i.test(name)) return null;
   const words = (name.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g) ?? []).join('_').toLowerCase().replace(VARIANT, '');
   if (ABOUT_A_SECRET.test(words) && !/hook_ur[il]$/.test(words)) return null;
   if (LAST_WORD.test(words) || STRONG.test(words.replace(/.*_/, ''))) return 'certain';

@@ -56,7 +56,7 @@ export const readNotify = (session: Session): Program<Notify> =>
     const checkout = yield* operatorCheckout(work);
     const occupant = yield* occupantOf(checkout, work.baseBranch, work);
     // A killed run has not put back what its last pass did to the uncommitted settings.
-    if (occupant === work) yield* restoreOperatorFiles(session, checkout, null);
+    if (occupant === work) yield* restoreOperatorFiles(session, checkout);
     const unsettled = occupant !== work && occupant?.uncaptured === 'executor';
     return yield* notifyIn(checkout, work.spec.directory, occupant, unsettled);
   });

@@ -8,7 +8,7 @@ import type { AnyEvent } from '../../core/ledger/format.ts';
 import { Knowledge, type KnowledgeService, type Reshelved } from '../../services/knowledge.ts';
 import { Ledger } from '../../services/ledger.ts';
 import { Lock } from '../../services/lock.ts';
-import { appendTo, eventsIn } from '../ledger/small-stream.ts';
+import { appendUnmasked, eventsIn } from '../ledger/small-stream.ts';
 import type { Program } from '../program.ts';
 import { addBlobs, keepOnly, readBlobs, salted, textsIn } from './texts.ts';
 
@@ -105,7 +105,7 @@ export const changeCollection = <Event extends AnyEvent, State, Result>(
 
     return yield* Effect.gen(function* () {
       if (added.length) yield* addBlobs(kind.name, fresh);
-      const append = onOwnLedgers(appendTo(kind, SOLE_STREAM, () => Effect.succeed(added)));
+      const append = onOwnLedgers(appendUnmasked(kind, SOLE_STREAM, () => Effect.succeed(added)));
       const events = added.length ? yield* append : before.events;
       const state = added.length ? fold(events) : before.state;
       const wanted = new Set(textsOf(state));

@@ -4,7 +4,6 @@ import { errorOf } from '../../core/errors.ts';
 import { type Reading, readChain, seal } from '../../core/ledger/chain.ts';
 import type { AnyEvent, Recorded } from '../../core/ledger/format.ts';
 import type { StreamKind } from '../../core/ledger/kind.ts';
-import { USER_STREAMS } from '../../core/streams.ts';
 import { Ledger } from '../../services/ledger.ts';
 import { Lock } from '../../services/lock.ts';
 import { screenEvents, secretFinder } from '../mask.ts';
@@ -32,7 +31,7 @@ export const eventsIn = <Event extends AnyEvent>(kind: StreamKind<Event>, id: st
   Effect.map(read(kind, `${kind.folder}/${id}`), ({ events }) => events);
 
 /** Adds what `decide` makes of the events so far, and gives them all. Writers take turns, so keep `decide` short. */
-export const appendTo = <Event extends AnyEvent>(
+export const appendUnmasked = <Event extends AnyEvent>(
   kind: StreamKind<Event>,
   id: string,
   decide: (events: Events<Event>) => Program<ReadonlyArray<Event>>,
@@ -41,11 +40,7 @@ export const appendTo = <Event extends AnyEvent>(
     const stream = `${kind.folder}/${id}`;
     yield* (yield* Lock).hold(stream, `a change to the ${kind.name} ledger`, TURN_WAIT_MS);
     const { events, head, text } = yield* read(kind, stream);
-    const decided = yield* decide(events);
-    // The user's own ledgers belong to no repository, and turn a secret away before it comes to this.
-    const added = USER_STREAMS.some(({ folder }) => folder === kind.folder)
-      ? decided
-      : yield* screenEvents(kind.catalogue, decided, secretFinder(null));
+    const added = yield* decide(events);
     if (!added.length) return events;
     const sealed = seal(kind.format, head, added, new Date(yield* Clock.currentTimeMillis).toISOString());
     yield* requireReadable(kind.format, added);
@@ -53,3 +48,9 @@ export const appendTo = <Event extends AnyEvent>(
     if (setAside) yield* note(`A torn last line of the ${kind.name} ledger was set aside in ${setAside}.`);
     return [...events, ...sealed.events];
   }).pipe(Effect.scoped);
+
+/** The same, without the project's secrets. Only the user's own ledgers, which turn a secret away, do without this. */
+export const appendTo: typeof appendUnmasked = (kind, id, decide) =>
+  appendUnmasked(kind, id, (events) =>
+    Effect.flatMap(decide(events), (added) => screenEvents(kind.catalogue, added, secretFinder(null))),
+  );

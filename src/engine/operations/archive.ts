@@ -11,8 +11,9 @@ import { note } from '../progress.ts';
 import { commitDossier } from '../repository/dossier.ts';
 import { gateFacts } from '../repository/facts.ts';
 import { landedElsewhere } from '../repository/landed.ts';
+import { cleanHistory } from '../repository/leaked-commits.ts';
 import { identityIssues, operationIssues } from '../repository/readiness.ts';
-import { baseTipOf, holderOf, refuseDuringRebase, workTip } from '../repository/refs.ts';
+import { baseTipOf, holderOf, refuseDuringRebase } from '../repository/refs.ts';
 import { siteOf } from '../repository/site.ts';
 import { planRemoval } from '../repository/worktree.ts';
 import { reportOn, type WorkReport } from './inspect.ts';
@@ -59,7 +60,7 @@ export const archiveSession = (session: Session, handedOff = false): Program<voi
     yield* recordArchiving(session, handedOff);
     const { work, history } = session;
     if (work.merged) yield* commitDossier(history, work.baseBranch, yield* baseTipOf(work), 'completed');
-    else yield* commitDossier(history, work.branch, yield* workTip(work), 'completed');
+    else yield* commitDossier(history, work.branch, yield* cleanHistory(work), 'completed');
   });
 
 /** Removes the worktree that Assay made for a merged work, unless something would be lost. */

@@ -22,7 +22,7 @@ import { changeCollection } from '../knowledge/collection.ts';
 import { decideIn } from '../knowledge/decide.ts';
 import { findMemory, type HeldMemories, projectFor } from '../memory/store.ts';
 import { orRefuse, type Program } from '../program.ts';
-import { Secrets } from '../secrets.ts';
+import { secretsFor } from '../room/carry.ts';
 
 export interface StatementTerms {
   /** The default is the project, or the user outside a repository. */
@@ -65,7 +65,7 @@ export const addMemory = (
   Effect.gen(function* () {
     if (text.trim() === '') return yield* failure('invalid_input', 'The memory is empty.', 'Say what to remember.');
     if (text.length > MEMORY_LIMITS.textChars) return yield* errorOf([tooLong('The memory')]);
-    if (holdsSecret(text, yield* Secrets)) {
+    if (holdsSecret(text, yield* secretsFor(null))) {
       const hint = 'Say where the secret is kept instead, such as the name of its variable.';
       return yield* failure('invalid_input', 'The memory holds what looks like a secret, and was not stored.', hint);
     }
@@ -105,7 +105,7 @@ export const importMemories = (
   request: StatementTerms & { readonly dryRun?: boolean } = {},
 ): Program<ImportedMemories> =>
   Effect.gen(function* () {
-    const [terms, secrets] = [yield* termsOf(request), yield* Secrets];
+    const [terms, secrets] = [yield* termsOf(request), yield* secretsFor(null)];
     const statements = yield* orRefuse(parseStatements(yield* readImport(document)));
     // The slow part, which need not hold the lock.
     const unsafe = new Set<Statement>(statements.filter(({ text }) => holdsSecret(text, secrets)));

@@ -8,7 +8,7 @@ import { isLearning } from '../knowledge/enabled.ts';
 import { type Extracted, extractFrom, recordReviewed } from '../memory/extract.ts';
 import { projectFor } from '../memory/store.ts';
 import type { Program } from '../program.ts';
-import { Secrets } from '../secrets.ts';
+import { secretsFor } from '../room/carry.ts';
 
 export type { Extracted } from '../memory/extract.ts';
 
@@ -26,7 +26,7 @@ export const ingestMemories = (text: string, { scope }: { readonly scope?: Memor
 export const suggestMemory = (text: string): Program<{ readonly memories: ReadonlyArray<Memory> }> =>
   Effect.gen(function* () {
     if (!(yield* isLearning)) return { memories: [] };
-    const [project, secrets] = [yield* projectFor(undefined), yield* Secrets];
+    const [project, secrets] = [yield* projectFor(undefined), yield* secretsFor(null)];
     const quotes = [{ source: 'S1', quote: text }];
     const candidate = { text, kind: 'fact', scope: 'project', confidence: 1, expires_in_days: null, quotes } as const;
     const sources = [{ id: 'S1', role: 'assistant', text }] as const;

@@ -16,6 +16,7 @@ import { type Program, refuseIf, type Scoped } from '../program.ts';
 import { dossierEdits, publish } from '../repository/dossier.ts';
 import { gateFacts } from '../repository/facts.ts';
 import { landedElsewhere } from '../repository/landed.ts';
+import { cleanHistory } from '../repository/leaked-commits.ts';
 import { obstructionIssues, planMove } from '../repository/move.ts';
 import { identityIssues, operationIssues } from '../repository/readiness.ts';
 import { baseTipOf, branchRef, holderOf, pinRef, refuseDuringRebase, workTip } from '../repository/refs.ts';
@@ -74,6 +75,7 @@ const land = (session: Session): Program<void> =>
     const tree = yield* unlessStopped(session, provenTree(session, base, checks));
     const { work } = session;
     const strategy = yield* strategyFor(session, base);
+    if (strategy !== 'squash') yield* cleanHistory(work);
     // Any other landing commit brings a fresh dossier of its own.
     if (strategy === 'ff') yield* publish(session.history);
     const commit = yield* landingCommit(session, base, tree, strategy);

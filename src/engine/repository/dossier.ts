@@ -31,8 +31,8 @@ export const planOf = (work: Work, checkout: string | null): Program<string> =>
     const path = joinPath(work.spec.directory, folderOf(work), 'Plan.md');
     const [found] = checkout ? yield* (yield* Files).inspect([joinPath(checkout, path)]) : [];
     if (found?.kind === 'file' && found.sizeBytes <= LIMITS.documentBytes) {
-      const mask = yield* maskFor(work);
-      return mask((yield* readText(joinPath(checkout, path))) ?? '');
+      const text = (yield* readText(joinPath(checkout, path))) ?? '';
+      return text === renderPlan(work.spec) ? text : (yield* maskFor(work))(text);
     }
     const git = yield* Git;
     const tip = work.base && ((yield* tipOf(work.branch)) ?? (yield* git.resolve(pinRef(work.id, 'candidate'))));

@@ -56,9 +56,16 @@ export const operatorCheckout = (work: Work): Program<string> =>
 export const placeOf = (work: Work | null): Program<Place> =>
   Effect.gen(function* () {
     if (work) {
-      const { directory, workflow } = work.spec;
+      const { directory, workflow, contract } = work.spec;
       const base = work.base?.commit ?? (yield* tipOf(work.baseBranch));
-      return { source: yield* operatorCheckout(work), directory, carry: workflow.carry, base, workId: work.id };
+      return {
+        source: yield* operatorCheckout(work),
+        directory,
+        carry: workflow.carry,
+        base,
+        workId: work.id,
+        mayChange: contract.may_change,
+      };
     }
     const { checkout, directory } = yield* Project;
     const { carry } = yield* Effect.orElseSucceed(readWorkflow, () => ({ carry: [] }));
@@ -108,13 +115,16 @@ export const readCarried = (work: Work): Program<Carried> =>
     return { source: place.source, files, key, secrets: privacy.secrets, privacy };
   });
 
-/** Masks secrets, and what looks like one, in words that come from outside a run. */
-export const maskFor = (work: Work | null): Program<(text: string) => string> =>
+/** Outside a repository, they are those of the environment. */
+export const secretsFor = (work: Work | null): Program<ReadonlyArray<string>> =>
   Effect.flatMap(placeOf(work), privacyAt).pipe(
     Effect.map(({ secrets }) => secrets),
     Effect.orElse(() => Secrets),
-    Effect.map((secrets) => (text) => redact(text, secrets)),
   );
+
+/** Masks secrets, and what looks like one, in words that come from outside a run. */
+export const maskFor = (work: Work | null): Program<(text: string) => string> =>
+  Effect.map(secretsFor(work), (secrets) => (text) => redact(text, secrets));
 
 export const carryInto = (top: string, files: ReadonlyArray<CarriedFile>): Program<void> =>
   Effect.flatMap(Files, (disk) =>

@@ -1,6 +1,5 @@
 // What the operator keeps beside the repository's own files, and which of its values are secrets.
 import * as Effect from 'effect/Effect';
-import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
 import { inAnyDossier } from '../../core/dossier/paths.ts';
 import { matcher, reachOf } from '../../core/globs.ts';
@@ -11,9 +10,8 @@ import { foldersOf, joinPath, pathsOf } from '../../core/tree.ts';
 import { RUN_FOLDERS } from '../../core/work/preset.ts';
 import { type FileInfo, Files } from '../../services/files.ts';
 import { Git } from '../../services/git.ts';
-import { Project } from '../../services/project.ts';
-import { readText } from '../inputs/read.ts';
 import type { Program } from '../program.ts';
+import { type LocalNote, localNote } from '../repository/local.ts';
 
 const SETTINGS_BYTES = 1024 * 1024;
 /** Within ignored folders, those nearest the top. */
@@ -28,6 +26,7 @@ export interface Place {
   /** The commit whose files are public. `null` before the first. */
   readonly base: string | null;
   readonly workId: string | null;
+  readonly mayChange?: ReadonlyArray<string>;
 }
 
 export interface PrivateFile {
@@ -99,21 +98,18 @@ const ignoredPaths = ({ source, directory }: Place): Program<ReadonlyArray<strin
 const Ownership = Schema.Struct({ own: Strings, made: Schema.Record({ key: Schema.String, value: Schema.String }) });
 type Ownership = typeof Ownership.Type;
 
-const decodeOwnership = Schema.decodeUnknownOption(Schema.parseJson(Ownership));
-
-const ownershipFile = (workId: string): Program<string> =>
-  Effect.map(Project, ({ workspace }) => joinPath(workspace, 'private-files', `${workId}.json`));
+const ownershipOf = (workId: string): LocalNote<Ownership> => localNote(workId, 'ownership', Ownership);
 
 const readOwnership = ({ workId }: Place): Program<Ownership> =>
-  Effect.gen(function* () {
-    const text = workId && (yield* readText(yield* ownershipFile(workId)));
-    return Option.getOrElse(decodeOwnership(text), () => ({ own: [], made: {} }));
-  });
+  Effect.map(workId ? ownershipOf(workId).read : Effect.succeed(null), (noted) => noted ?? { own: [], made: {} });
 
 const listPrivate = (place: Place, carried: ReadonlyArray<string>): Program<ReadonlyArray<PrivateFile>> =>
   Effect.gen(function* () {
     const { own, made } = yield* readOwnership(place);
-    const paths = [...new Set([...carried, ...own, ...(yield* ignoredPaths(place))])];
+    // The operator gives an ignored file up by naming it. A glob may have been meant for others.
+    const named = new Set(place.mayChange?.map((path) => joinPath(place.directory, path)));
+    const ignored = [...own, ...(yield* ignoredPaths(place))].filter((path) => !named.has(path) || holdsSecrets(path));
+    const paths = [...new Set([...carried, ...ignored])];
     const found = yield* (yield* Files).inspect(paths.map((path) => joinPath(place.source, path)));
     const files: PrivateFile[] = [];
     for (const [at, path] of paths.entries()) {
@@ -135,7 +131,7 @@ export const noteOwnership = (place: Place & { readonly workId: string }, when: 
       when === 'before'
         ? { ...known, own: pathsOf(files) }
         : { ...known, made: { ...known.made, ...Object.fromEntries(added.map(({ path, stamp }) => [path, stamp])) } };
-    yield* (yield* Files).write(yield* ownershipFile(place.workId), JSON.stringify(noted), { private: true });
+    yield* ownershipOf(place.workId).write(noted);
   });
 
 function textOf(bytes: Uint8Array): string | null {

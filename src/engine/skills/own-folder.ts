@@ -10,7 +10,8 @@ import { stepsIn } from '../../core/skill/steps.ts';
 import { oneLine } from '../../core/text.ts';
 import { Files } from '../../services/files.ts';
 import { orRefuse, type Program, refuseIf } from '../program.ts';
-import { masked, Secrets } from '../secrets.ts';
+import { secretsFor } from '../room/carry.ts';
+import { masked } from '../secrets.ts';
 import { readTextFile, refuseLinkedPath, yamlReader } from './reading.ts';
 
 const UNREADABLE = {
@@ -24,7 +25,7 @@ const isHidden = (path: string): boolean => /(?:^|\/)(?:\.|__pycache__\/)/.test(
 /** A user's `SKILL.md` and the files beside it, held to the rules for a model's draft. */
 export const readOwnSkill = (folder: string): Program<SkillContent> =>
   Effect.gen(function* () {
-    const [files, secrets] = [yield* Files, yield* Secrets];
+    const [files, secrets] = [yield* Files, yield* secretsFor(null)];
     yield* refuseLinkedPath(folder);
     if (!(yield* files.children(folder)).includes('SKILL.md'))
       return yield* failure('not_found', `There is no SKILL.md in ${folder}.`, "Give a skill's folder, or its ID.");

@@ -10,6 +10,7 @@ import { Git } from '../../services/git.ts';
 import type { Program } from '../program.ts';
 import { commitDossier, dossierEdits, refreshRunFolder } from '../repository/dossier.ts';
 import { keepDossierEdits, renderedOnDisk } from '../repository/dossier-edits.ts';
+import { dropLeakedCommits } from '../repository/leaked-commits.ts';
 import { moveFiles } from '../repository/move.ts';
 import { advanceBranch, pinRef, workTip } from '../repository/refs.ts';
 import { otherDossiers, pointAt } from '../repository/trees.ts';
@@ -60,7 +61,7 @@ export const capture = (run: Run): Program<void> =>
     const tip = yield* regainBranch(run);
     yield* settleStrays(run);
     yield* noticeDrift(session, checkout);
-    yield* restoreOperatorFiles(session, checkout, run.carried);
+    yield* restoreOperatorFiles(session, checkout);
     const { work, history } = session;
     // The executor may have removed what hides the run folder from git.
     yield* refreshRunFolder(history);
@@ -86,6 +87,7 @@ export const capture = (run: Run): Program<void> =>
       yield* keepDossierEdits(work, checkout, paths, [tip, commit]);
       yield* git.restore(checkout, commit, paths, { diskOnly: true });
     }
+    commit = yield* dropLeakedCommits(work, run.carried.privacy, commit);
     const [changes] = yield* Effect.all(
       [git.changes(base.tree, tree), git.resetIndex(checkout), git.setRef(pinRef(work.id, 'candidate'), commit)],
       { concurrency: 'unbounded' },

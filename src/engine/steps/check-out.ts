@@ -95,7 +95,7 @@ const noteLooseFiles = (session: Session, checkout: string): Program<void> =>
 export const checkOut = (session: Session, { checkout, entry }: Site): Program<Run> =>
   Effect.gen(function* () {
     if (entry === 'stay') {
-      yield* restoreOperatorFiles(session, checkout, null);
+      yield* restoreOperatorFiles(session, checkout);
       yield* updateInventory(session.work, checkout, yield* workTip(session.work));
       yield* noteLooseFiles(session, checkout);
       yield* noticeDrift(session, checkout);

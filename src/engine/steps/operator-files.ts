@@ -8,10 +8,10 @@ import { isWithin, joinPath, pathsOf, relativeTo } from '../../core/tree.ts';
 import type { Work } from '../../core/work/state.ts';
 import { Artifacts } from '../../services/artifacts.ts';
 import { Files } from '../../services/files.ts';
-import { Project } from '../../services/project.ts';
 import { agentsFileIn } from '../install/agents-file.ts';
 import type { Session } from '../ledger/session.ts';
 import type { Program } from '../program.ts';
+import { localFolder } from '../repository/local.ts';
 import { type Carried, type CarriedFile, carriedFiles, carryInto, placeOf, readCarriedFile } from '../room/carry.ts';
 import { carriedPaths, noteOwnership } from '../room/private-files.ts';
 import { noticeEdits } from './drift.ts';
@@ -36,7 +36,7 @@ const NOTED_BYTES = 256 * 1024;
 const EDITED_BYTES = 2 ** 31 - 1;
 
 const copiesOf = (work: Work): Program<string> =>
-  Effect.map(Project, ({ store }) => joinPath(store, 'carried', work.id));
+  Effect.map(localFolder(work.id), (folder) => joinPath(folder, 'carried'));
 
 const settingPaths = ({ spec, checkout: prepared }: Work, checkout: string): Program<ReadonlyArray<string>> =>
   Effect.gen(function* () {
@@ -85,7 +85,7 @@ const putBack = (session: Session, checkout: string, path: string, was?: typeof 
     yield* carryInto(top, [{ ...was, path: name, content, mode: was.mode ?? is?.mode }]);
   });
 
-export const restoreOperatorFiles = (session: Session, checkout: string, _carried?: Carried | null): Program<void> =>
+export const restoreOperatorFiles = (session: Session, checkout: string): Program<void> =>
   Effect.gen(function* () {
     const { work } = session;
     const stored =

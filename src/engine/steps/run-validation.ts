@@ -4,7 +4,7 @@ import { failuresIn, regressions } from '../../core/census/compare.ts';
 import { readCensus } from '../../core/census/read.ts';
 import { hidesPasses, switchesFor } from '../../core/census/reporters.ts';
 import { plain } from '../../core/plain.ts';
-import { redact } from '../../core/redact.ts';
+import { maskKnown, redact } from '../../core/redact.ts';
 import type { Validation } from '../../core/spec/contract.ts';
 import { clip } from '../../core/text.ts';
 import { joinPath } from '../../core/tree.ts';
@@ -58,8 +58,10 @@ const attempt = ({ session, carried, room, validation, baseline }: Job): Program
     // The room's path means nothing to a reader, and would send the agent to the wrong copy.
     const relative = (text: string): string =>
       text.replaceAll(`file://${room.top}/`, '').replaceAll(`${room.top}/`, '').replaceAll(room.top, '.');
-    const output = relative(ran.output);
-    const reports = (yield* readReports(folder, validation.report)).map(relative);
+    // A test's name may hold a secret. Masking by shape could spoil what the census reads, and so comes later.
+    const readable = (text: string): string => maskKnown(relative(text), carried.secrets);
+    const output = readable(ran.output);
+    const reports = (yield* readReports(folder, validation.report)).map(readable);
     const failuresOnly = ran.exitCode !== 0 && hidesPasses(validation.command);
     const census = readCensus({ output, truncated: ran.truncated, reports, failuresOnly });
     const outcome = outcomeOf(ran, validation.timeout_ms);
