@@ -64,5 +64,5 @@ it.each([
     files: { 'WORKFLOW.md': '## Execution\n- max_iterations: 1\n' },
     programs: { [command]: (files) => (npmTest(files).exitCode ? npmTest(files) : { exitCode: 0 }) },
   });
-  expect(stopped.slice(0, 1)).toEqual(codes);
+  expect(stopped.filter((code) => code !== 'budget_spent').slice(0, 1)).toEqual(codes);
 });

@@ -57,10 +57,7 @@ const conversionsChanged = (git: Cli, { cache, tree }: Mirror, lender: Lender): 
     );
   });
 
-const listOthers = (git: Cli): Answer<string[]> =>
-  Effect.map(git.run(['ls-files', '-z', '-t', '--others', '--directory', '--killed']), ({ stdout }) =>
-    recordsOf(stdout),
-  );
+const listOthers = (git: Cli) => git.run(['ls-files', '-z', '-t', '--others', '--directory', '--killed']);
 
 const forceCheckOut = (git: Cli, tree: string): Answer<unknown> => git.mutate(['read-tree', '--reset', '-u', tree]);
 
@@ -70,6 +67,8 @@ const checkOut = (git: Cli, { folder, tree }: Mirror): Answer<string[]> => {
     .mutate(['read-tree', '-m', '-u', tree])
     .pipe(
       Effect.zipRight(git.run(['diff-files', '--quiet']).pipe(Effect.zipRight(listOthers(git), { concurrent: true }))),
+      // Git only warns of a folder that it cannot read.
+      Effect.filterOrFail(({ stderr }) => !stderr.includes('could not open directory')),
     );
   // Files that were touched but not changed keep their times, and so keep build caches warm.
   const byForce = onDisk('write', folder, () => unlockTree(folder)).pipe(
@@ -77,7 +76,8 @@ const checkOut = (git: Cli, { folder, tree }: Mirror): Answer<string[]> => {
     Effect.zipRight(forceCheckOut(git, tree)),
     Effect.zipRight(listOthers(git)),
   );
-  return fs.existsSync(join(folder, '.gitmodules')) ? byForce : Effect.orElse(gently, () => byForce);
+  const listed = fs.existsSync(join(folder, '.gitmodules')) ? byForce : Effect.orElse(gently, () => byForce);
+  return Effect.map(listed, ({ stdout }) => recordsOf(stdout));
 };
 
 /** Gives the paths that are not in the tree. A folder with none that is has one path, with a trailing slash. */
