@@ -63,13 +63,11 @@ const forceCheckOut = (git: Cli, tree: string): Answer<unknown> => git.mutate(['
 
 /** Checks the tree out, and lists what else is there. Force has git look at each file in turn, so it is the last resort. */
 const checkOut = (git: Cli, { folder, tree }: Mirror): Answer<string[]> => {
-  const gently = git
-    .mutate(['read-tree', '-m', '-u', tree])
-    .pipe(
-      Effect.zipRight(git.run(['diff-files', '--quiet']).pipe(Effect.zipRight(listOthers(git), { concurrent: true }))),
-      // Git only warns of a folder that it cannot read.
-      Effect.filterOrFail(({ stderr }) => !stderr.includes('could not open directory')),
-    );
+  const gently = git.mutate(['read-tree', '-m', '-u', tree]).pipe(
+    Effect.zipRight(git.run(['diff-files', '--quiet']).pipe(Effect.zipRight(listOthers(git), { concurrent: true }))),
+    // Git only warns of a folder that it cannot read.
+    Effect.filterOrFail(({ stderr }) => !stderr.includes('could not open directory')),
+  );
   // Files that were touched but not changed keep their times, and so keep build caches warm.
   const byForce = onDisk('write', folder, () => unlockTree(folder)).pipe(
     Effect.zipRight(git.run(['update-index', '-q', '--ignore-submodules', '--refresh'])),
