@@ -136,3 +136,29 @@ it('says which feature a note is about', async () => {
   const world = await planned([feature('a')], { files: { 'WORKFLOW.md': '## Setup\n- `tell`\n' } });
   expect(await world.typed('campaign run')).toMatch(/^a: Setup in the .*: tell$/m);
 });
+
+it.each([
+  ['its one merge', 1, ''],
+  ['its merge, before a further feature', 1, 'b'],
+  ['both of its merges', 2, ''],
+])('is not merged once the base has lost %s, and lands whole again', async (_, merges, later) => {
+  const world = await planned([feature('a')]);
+  const start = await world.run(Effect.flatMap(Git, (git) => git.resolve('refs/heads/main')));
+  const land = () => world.run(Effect.zipRight(runCampaign(), mergeCampaign('demo')));
+  await land();
+  if (merges > 1) await world.add('b').then(land);
+  await world.run(
+    Effect.gen(function* () {
+      const git = yield* Git;
+      const changed = (yield* git.changes(start, 'refs/heads/main')).map(({ path }) => path);
+      yield* git.setRef('refs/heads/main', start);
+      yield* git.restore('/repo', start, changed);
+    }),
+  );
+  expect(await world.typed('campaign status')).toContain('demo is complete');
+  if (later) await world.add(later);
+  await land();
+  const files = await world.filesOn('main');
+  expect(['a.txt' in files, 'b.txt' in files]).toEqual([true, merges > 1 || later !== '']);
+  expect(await world.typed('campaign status')).toContain('demo is merged');
+});

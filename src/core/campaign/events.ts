@@ -86,7 +86,13 @@ export const CAMPAIGN_EVENTS = {
   campaign_reviewed: v1({ commit: ObjectId, report: Hash, blockers: Count, tokens: Count }),
 
   /** The campaign's branch, as of `tip`, reached the base through this work. */
-  campaign_merged: v1({ tip: ObjectId, work_id: Text, commit: ObjectId }),
+  campaign_merged: v1({
+    tip: ObjectId,
+    work_id: Text,
+    commit: ObjectId,
+    /** Where its change began. The default is the tip of the merge before, or else the campaign's start. */
+    from: Schema.optional(ObjectId),
+  }),
   campaign_archived: v1({ label: Text }),
 } as const;
 

@@ -97,7 +97,11 @@ const OF_THE_WHOLE: Handlers<Campaign> = {
   autodrive_failed: ({ reason }, { autodrive }) => ({ autodrive: { ...autodrive, failure: reason } }),
   autodrive_reset: () => ({ autodrive: AUTODRIVE_OFF }),
   campaign_reviewed: (review, { spent }) => ({ review, spent: { ...spent, tokens: spent.tokens + review.tokens } }),
-  campaign_merged: (merged) => ({ merged, aheadOfBase: false }),
+  campaign_merged: (merged, { merges, baseCommit }) => ({
+    merged,
+    merges: [...merges, { ...merged, from: merged.from ?? merges.at(-1)?.tip ?? baseCommit }],
+    aheadOfBase: false,
+  }),
   campaign_archived: (archived) => ({ archived }),
 };
 
@@ -135,6 +139,7 @@ const begun = (
   autodrive: AUTODRIVE_OFF,
   review: null,
   merged: null,
+  merges: [],
   aheadOfBase: false,
   archived: null,
 });

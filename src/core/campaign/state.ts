@@ -31,6 +31,8 @@ export interface ChangeUnit extends CampaignData<'change_proposed'> {
   readonly paths: Readonly<Partial<Record<ChangeStatus, ReadonlyArray<string>>>>;
 }
 
+export type CampaignMerge = CampaignData<'campaign_merged'> & { readonly from: string };
+
 export interface Autodrive {
   readonly on: boolean;
   readonly maxIterations: number;
@@ -75,6 +77,8 @@ export interface Campaign {
   readonly review: CampaignData<'campaign_reviewed'> | null;
   /** The latest merge into the base. */
   readonly merged: CampaignData<'campaign_merged'> | null;
+  /** All of them, oldest first. */
+  readonly merges: ReadonlyArray<CampaignMerge>;
   /** Whether a feature has landed on the campaign's branch since then, or since the start. */
   readonly aheadOfBase: boolean;
   readonly archived: CampaignData<'campaign_archived'> | null;

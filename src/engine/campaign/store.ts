@@ -12,6 +12,7 @@ import { Lock } from '../../services/lock.ts';
 import { appendTo, eventsIn } from '../ledger/small-stream.ts';
 import { orRefuse, type Program, type Scoped } from '../program.ts';
 import { tell } from '../progress.ts';
+import { withStandingMerge } from './merges.ts';
 import { refreshViews } from './views.ts';
 
 /** Every operation on a campaign may name it. */
@@ -36,7 +37,11 @@ export const isRunAlive = ({ name, running }: Campaign): Program<boolean> =>
 
 /** Archived ones too. */
 export const findCampaign = (name: string): Program<Campaign | null> =>
-  Effect.zipRight(orRefuse(parseWorkId(name)), Effect.map(eventsIn(CAMPAIGN_STREAMS, name), foldCampaign));
+  Effect.gen(function* () {
+    yield* orRefuse(parseWorkId(name));
+    const campaign = foldCampaign(yield* eventsIn(CAMPAIGN_STREAMS, name));
+    return campaign && (yield* withStandingMerge(campaign));
+  });
 
 const open = (name: string, campaign: Campaign | null): Program<Campaign> =>
   campaign && !campaign.archived
@@ -77,8 +82,9 @@ export const writeCampaign = (
       known = before.length;
       return decide(foldCampaign(before));
     }).pipe(Effect.uninterruptible);
-    const campaign = foldCampaign(events);
-    if (!campaign) return yield* Effect.dieMessage(`${name} has not been created.`);
+    const folded = foldCampaign(events);
+    if (!folded) return yield* Effect.dieMessage(`${name} has not been created.`);
+    const campaign = yield* withStandingMerge(folded);
     const added = events.slice(known);
     if (added.some(({ type }) => !type.startsWith('turn_'))) yield* refreshViews(campaign, yield* isRunAlive(campaign));
     for (const event of added) yield* tell({ kind: 'campaign', event, campaign, text: narrateCampaign(event) });

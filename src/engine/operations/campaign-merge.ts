@@ -10,6 +10,7 @@ import { assess } from '../../core/work/gate.ts';
 import { landingCommand } from '../../core/work/status.ts';
 import { landFeature } from '../campaign/feature-work.ts';
 import { finalReviewIssues } from '../campaign/final-review.ts';
+import { standingMerge } from '../campaign/merges.ts';
 import { openWorks } from '../campaign/open-works.ts';
 import { specIn, withReview } from '../campaign/spec.ts';
 import { findCampaign, holdCampaign, readCampaign, recordIn } from '../campaign/store.ts';
@@ -17,6 +18,7 @@ import { findFolded } from '../ledger/history.ts';
 import { openSession } from '../ledger/open.ts';
 import { type Program, refuseIf } from '../program.ts';
 import { note } from '../progress.ts';
+import { asOfNow } from '../repository/landed.ts';
 import { advanceBranch, baseTipOf, tipOf } from '../repository/refs.ts';
 import { pointAt } from '../repository/trees.ts';
 import { abandonWork } from './abandon.ts';
@@ -28,7 +30,12 @@ import { reviewWork } from './run.ts';
 
 const TIP_CHARS = 7;
 
-const wholeId = (campaign: Campaign, tip: string): string => `${workPrefix(campaign)}-at-${tip.slice(0, TIP_CHARS)}`;
+/** One tip has a second work where the base has lost an earlier merge, so that more has to land. */
+function wholeId(campaign: Campaign, from: string, tip: string): string {
+  const usual = campaign.merges.findLast((merge) => merge.tip !== tip)?.tip ?? campaign.baseCommit;
+  const start = from === usual ? '' : `-from-${from.slice(0, TIP_CHARS)}`;
+  return `${workPrefix(campaign)}-at-${tip.slice(0, TIP_CHARS)}${start}`;
+}
 
 /** The campaign as one work: its change is the campaign's branch, and its checks are those of all the features. */
 const createWhole = (campaign: Campaign, id: string): Program<void> =>
@@ -60,13 +67,13 @@ const dropEarlierTries = (campaign: Campaign): Program<void> =>
   });
 
 /** Its branch begins at the campaign's tip, and is measured from what the base last had of the campaign. */
-const startAt = ({ merged, baseCommit }: Campaign, id: string, tip: string): Program<void> =>
+const startAt = (id: string, from: string, tip: string): Program<void> =>
   Effect.gen(function* () {
     const session = yield* openSession(id, 'the merge');
     const { work } = session;
     if (work.base) return;
     if ((yield* tipOf(work.branch)) !== tip) yield* advanceBranch(work.branch, null, tip);
-    const base = yield* pointAt(work, merged?.tip ?? baseCommit);
+    const base = yield* pointAt(work, from);
     yield* session.record({ type: 'checkout_started', data: { base, worktree: true } });
   }).pipe(Effect.scoped);
 
@@ -77,17 +84,19 @@ export const mergeCampaign = (name: string): Program<WorkReport> =>
     const campaign = yield* readCampaign(name);
     yield* refuseIf([...approvalIssues(campaign), ...unfinishedIssues(campaign)]);
     const tip = yield* baseTipOf({ baseBranch: campaign.branch });
-    if (campaign.merged?.tip === tip) return yield* inspectWork(campaign.merged.work_id);
+    const standing = yield* standingMerge(campaign);
+    if (standing?.tip === tip) return yield* inspectWork(standing.work_id);
     if (tip === campaign.baseCommit) {
       return yield* failure('no_changes', `Nothing has landed on ${campaign.branch}.`, 'Run `assay campaign status`.');
     }
     yield* refuseIf(yield* finalReviewIssues(campaign, tip));
 
-    const id = wholeId(campaign, tip);
+    const from = standing?.tip ?? campaign.baseCommit;
+    const id = wholeId(campaign, from, tip);
     const { work } = yield* findFolded(id);
     if (!work) yield* Effect.zipRight(dropEarlierTries(campaign), createWhole(campaign, id));
     yield* note(`The campaign lands as the work ${id}.`);
-    yield* startAt(campaign, id, tip);
+    yield* startAt(id, from, tip);
     const isJudged =
       work?.review &&
       work.review.result !== 'INVALID' &&
@@ -97,7 +106,7 @@ export const mergeCampaign = (name: string): Program<WorkReport> =>
     const report = yield* archiveWork(id);
     yield* recordIn(campaign.name, {
       type: 'campaign_merged',
-      data: { tip, work_id: id, commit: state.merged?.commit ?? tip },
+      data: { tip, work_id: id, commit: state.merged?.commit ?? tip, from },
     });
     return report;
   }).pipe(Effect.scoped);
@@ -111,8 +120,10 @@ export const landWork = (id: string, options: { readonly branch?: string } = {})
     const campaign = part && isNamedRightly && !work.abandoned ? yield* findCampaign(part.name) : null;
     if (!work || !part || !campaign || campaign.archived) return yield* mergeWork(id, options);
     if (part.feature === null) {
-      if (id === wholeId(campaign, (yield* tipOf(campaign.branch)) ?? '')) return yield* mergeCampaign(campaign.name);
-      if (work.merged) return yield* mergeWork(id);
+      const from = (yield* standingMerge(campaign))?.tip ?? campaign.baseCommit;
+      const isCurrent = id === wholeId(campaign, from, (yield* tipOf(campaign.branch)) ?? '');
+      if (isCurrent) return yield* mergeCampaign(campaign.name);
+      if ((yield* asOfNow(work)).merged) return yield* mergeWork(id);
       const hint = `Run \`${landingCommand(id, part)}\`.`;
       return yield* failure('evidence_stale', `${campaign.branch} has moved on since ${id}.`, hint);
     }
