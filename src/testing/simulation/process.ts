@@ -48,7 +48,8 @@ export const asProcess = (program: Program<unknown>, strike: Strike | null): Pro
     return {
       struck: strike !== null && effects > strike.after,
       issues: Exit.isSuccess(exit) ? issuesIn(exit.value) : [...Cause.failures(cause)].flatMap(issuesIn),
-      defects: [...Cause.defects(cause)].filter((defect) => defect !== KILLED),
+      // Effect turns a refusal into a defect if the kill comes while it is being cleaned up after.
+      defects: [...Cause.defects(cause)].filter((defect) => defect !== KILLED && !(dead && issuesIn(defect).length)),
     };
   });
 
