@@ -1,0 +1,30 @@
+import { expect, it } from 'vitest';
+import { isAmongSources, isCache } from '../../src/core/work/left-out.ts';
+
+const TRACKED = ['main.go', 'src/app.js', 'src/view.ts', 'pkg/api/api.go', 'web/package.json', 'web/src/page.js'];
+
+it.each([
+  ['src/lib/sum.js', 'src/lib', true],
+  ['src/debug.js', 'src/debug.js', true],
+  ['pkg/build/build.go', 'pkg/build', true],
+  ['secret_store.go', 'secret_store.go', true],
+  ['lib/app.js', 'lib', false],
+  ['web/build/page.js', 'web/build', false],
+  ['src/view.js', 'src/view.js', false],
+  ['src/generated/client.js', 'src/generated', false],
+  ['pkg/api/api.pb.go', 'pkg/api/api.pb.go', false],
+  ['src/lib/data.json', 'src/lib', false],
+  ['src/lib/tool.py', 'src/lib', false],
+  ['try.js', 'try.js', false],
+])('%s, ignored as %s, is a source file: %s', (path, ignoredAs, expected) => {
+  expect(isAmongSources(path, ignoredAs, TRACKED)).toBe(expected);
+});
+
+it('takes a folder for a cache by its name or its mark, and no other', () => {
+  expect([
+    isCache('web/node_modules'),
+    isCache('target', ['CACHEDIR.TAG']),
+    isCache('env', ['pyvenv.cfg']),
+  ]).not.toContain(false);
+  expect([isCache('target', ['notes']), isCache('dist'), isCache('.env')]).not.toContain(true);
+});
