@@ -5,7 +5,6 @@ import { ioFailure, isAbsent } from '../filesystem/io-failure.ts';
 import { decodeName, osPath } from '../filesystem/names.ts';
 import { removeTree } from '../filesystem/remove.ts';
 import type { Answer } from './cli.ts';
-import { bytesOf, type PathEncoding } from './records.ts';
 
 export const onDisk = <A>(action: string, path: string, run: () => A): Answer<A> =>
   Effect.try({ try: run, catch: (cause) => ioFailure(action, path, cause) });
@@ -29,13 +28,12 @@ export const realPathOf = (path: string): string =>
 export type Kind = 'file' | 'folder' | 'absent';
 
 /** Tells what is at paths under `top` as git sees it: nothing lies beyond a link, and a socket or pipe is nothing. */
-export function kindsUnder(top: string, encoding: PathEncoding = 'utf8'): (path: string) => Kind {
-  const prefix = Buffer.from(`${top}/`);
+export function kindsUnder(top: string): (path: string) => Kind {
   const known = new Map<string, Kind>();
   const look = (path: string): Kind => {
     const slash = path.lastIndexOf('/');
     if (slash > 0 && kindOf(path.slice(0, slash)) !== 'folder') return 'absent';
-    const stats = fs.lstatSync(Buffer.concat([prefix, bytesOf(path, encoding)]), { throwIfNoEntry: false });
+    const stats = fs.lstatSync(osPath(`${top}/${path}`), { throwIfNoEntry: false });
     if (stats?.isDirectory()) return 'folder';
     return stats?.isFile() || stats?.isSymbolicLink() ? 'file' : 'absent';
   };

@@ -27,7 +27,7 @@ export interface Indexes {
 }
 
 export const list = (git: Cli, args: ReadonlyArray<string>): Answer<string[]> =>
-  Effect.map(git.run(args), ({ stdout }) => recordsOf(stdout, 'latin1'));
+  Effect.map(git.run(args), ({ stdout }) => recordsOf(stdout));
 
 /** Git is asked only for differences, so the paths that agree cost next to nothing. */
 export const findDoubts = (

@@ -6,14 +6,12 @@ import { type Change, foldersOf, type TreeEntry } from '../../core/tree.ts';
 import type { Nested } from '../../services/git.ts';
 import type { Answer, Cli } from './cli.ts';
 import { filesUnder, onDisk, unlessAbsent } from './disk.ts';
+import { list } from './doubts.ts';
 import { gitDirOf } from './lock-paths.ts';
-import { changesOf, RAW_DIFF, recordsOf } from './records.ts';
+import { changesOf, RAW_DIFF } from './records.ts';
 import { type Repository, shortHash } from './repository.ts';
 import { clonesOf, declaredSubmodules } from './submodules.ts';
 import { sourceOf } from './worktrees.ts';
-
-const list = (git: Cli, args: ReadonlyArray<string>): Answer<string[]> =>
-  Effect.map(git.run(args), ({ stdout }) => recordsOf(stdout));
 
 const OTHERS = ['ls-files', '-z', '--others', '--exclude-standard'];
 

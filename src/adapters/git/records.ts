@@ -1,18 +1,11 @@
 import type { Change, TreeEntry } from '../../core/tree.ts';
 import { decodeName, encodeName } from '../filesystem/names.ts';
 
-/** Both keep every byte of a name. Only `utf8` gives the paths that the rest of Assay uses. */
-export type PathEncoding = 'utf8' | 'latin1';
-
 /** The NUL-terminated records of a `-z` listing. */
-export const recordsOf = (output: Buffer, encoding: PathEncoding = 'utf8'): string[] =>
-  (encoding === 'utf8' ? decodeName(output) : output.toString(encoding)).split('\0').slice(0, -1);
+export const recordsOf = (output: Buffer): string[] => decodeName(output).split('\0').slice(0, -1);
 
-export const bytesOf = (text: string, encoding: PathEncoding): Buffer =>
-  encoding === 'utf8' ? encodeName(text) : Buffer.from(text, encoding);
-
-export const asInput = (records: ReadonlyArray<string>, encoding: PathEncoding = 'utf8'): Buffer =>
-  bytesOf(records.map((record) => `${record}\0`).join(''), encoding);
+export const asInput = (records: ReadonlyArray<string>): Buffer =>
+  encodeName(records.map((record) => `${record}\0`).join(''));
 
 export const byPath = (a: { readonly path: string }, b: { readonly path: string }): number =>
   Number(a.path > b.path) - Number(a.path < b.path);

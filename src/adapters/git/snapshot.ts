@@ -57,9 +57,7 @@ const updateIndex = (own: Cli, outcomes: ReadonlyArray<Settled & Doubt & { reado
     const puts = outcomes.flatMap((each) => (!isSame(each.entry, each.own) && each.entry) || []);
     const rereads = outcomes.filter(({ reread }) => reread).map(({ path }) => path);
     const update = (args: ReadonlyArray<string>, records: ReadonlyArray<string>): Answer<unknown> =>
-      records.length === 0
-        ? Effect.void
-        : own.run(['update-index', '-z', ...args], { input: asInput(records, 'latin1') });
+      records.length === 0 ? Effect.void : own.run(['update-index', '-z', ...args], { input: asInput(records) });
     const along = rereads.length > 0 && drops.length === 0 && fitAsArguments(puts.map(({ path }) => path));
     if (!along) yield* update(['--index-info'], [...drops.map(dropRecord), ...puts.map(putRecord)]);
     const entries = along ? puts.flatMap(({ mode, id, path }) => ['--cacheinfo', `${mode},${id},${path}`]) : [];
@@ -79,12 +77,12 @@ export function snapshot(
   leave: ReadonlyArray<string>,
 ): Answer<string> {
   const user = repository.at(checkout);
-  const isLeft = withinAny(leave.map((path) => Buffer.from(path).toString('latin1')));
+  const isLeft = withinAny(leave);
   return withOwnIndex(user, repository.cacheOf(checkout), (own, ownFile) =>
     Effect.gen(function* () {
       const head = yield* headOf(user, checkout);
       const doubts = [...(yield* findDoubts({ checkout, head, user, own, ownFile }, known))];
-      const kindOf = kindsUnder(checkout, 'latin1');
+      const kindOf = kindsUnder(checkout);
       const lacksAny = yield* onDisk('read', checkout, () =>
         doubts.some(([path, { staged }]) => staged && kindOf(path) === 'absent'),
       );

@@ -1,17 +1,23 @@
 import * as Effect from 'effect/Effect';
 import { matcher } from '../../core/globs.ts';
 import { architectureConcerns, protectedPathConcerns } from '../../core/guards/paths.ts';
+import { isInstructionName } from '../../core/instructions.ts';
 import { pathsOf } from '../../core/tree.ts';
 import { Git } from '../../services/git.ts';
 import type { Program } from '../program.ts';
 import { instructionsIn } from '../repository/instructions.ts';
 import type { Guard, GuardContext } from './guard.ts';
 
+/** Instructions often import these, and honest work often changes them. The reviewer gets the base's all the same. */
+const EVERYDAY = /(^|\/)(README|CHANGELOG)(\.\w+)?$|(^|\/)(package\.json|pyproject\.toml|Cargo\.toml|go\.mod)$/;
+
 export const protectedPaths: Guard = {
   name: 'protected_paths',
   check: ({ work, base, globs, changes, touched, inProject, excuses }) =>
     Effect.map(instructionsIn(base.tree, work.spec.directory), (instructs) => {
-      const instructions = pathsOf(changes).filter(instructs).map(inProject);
+      const instructions = pathsOf(changes)
+        .filter((path) => isInstructionName(work.spec.directory, path) || (instructs(path) && !EVERYDAY.test(path)))
+        .map(inProject);
       const listed = [...work.spec.workflow.protected_paths, ...globs];
       return { concerns: protectedPathConcerns(listed, { touched, instructions }, excuses) };
     }),
