@@ -8,7 +8,7 @@ import { approves, CONTRACT, fixes, ID, project, ran } from './story.ts';
 
 const BASE = {
   'AGENTS.md': 'Be strict.\n',
-  'CLAUDE.md': 'See @docs/style.md, @docs/absent.md and @src, but not `@README.md`.\n',
+  'CLAUDE.md': 'See @docs/style.md, @docs/absent.md, @README.md and @src, but not `@docs/agents.md`.\n',
   'docs/style.md': 'Use tabs. @more/deep.md\n',
   'docs/more/deep.md': 'Deep.\n',
 };

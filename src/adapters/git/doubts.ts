@@ -29,19 +29,26 @@ export interface Indexes {
 export const list = (git: Cli, args: ReadonlyArray<string>): Answer<string[]> =>
   Effect.map(git.run(args), ({ stdout }) => recordsOf(stdout));
 
+const sinceHead = (git: Cli, head: string): Answer<string[]> =>
+  list(git, ['diff-index', ...RAW_DIFF, '--cached', '--ignore-submodules=none', head, '--']);
+
+export const stagedByUser = (
+  { checkout, head, user }: Pick<Indexes, 'checkout' | 'head' | 'user'>,
+  known: IndexFacts,
+): Answer<ReadonlyArray<string>> => known.staged(join(gitDirOf(checkout), 'index'), head, sinceHead(user, head));
+
 /** Git is asked only for differences, so the paths that agree cost next to nothing. */
 export const findDoubts = (
   { checkout, head, user, own, ownFile }: Indexes,
   known: IndexFacts,
 ): Answer<Map<string, Doubt>> =>
   Effect.gen(function* () {
-    const sinceHead = ['diff-index', ...RAW_DIFF, '--cached', '--ignore-submodules=none', head, '--'];
     const [touched, untracked, staged, held] = yield* Effect.all(
       [
         list(own, ['diff-files', ...RAW_DIFF, '--ignore-submodules=dirty']),
         list(user, ['ls-files', '-z', '--others', '--exclude-standard']),
-        known.staged(join(gitDirOf(checkout), 'index'), head, list(user, sinceHead)),
-        known.staged(ownFile, head, list(own, sinceHead)),
+        stagedByUser({ checkout, head, user }, known),
+        known.staged(ownFile, head, sinceHead(own, head)),
       ],
       { concurrency: 'unbounded' },
     );

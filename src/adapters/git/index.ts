@@ -8,11 +8,11 @@ import { contentOperations } from './contents.ts';
 import { readHead } from './head.ts';
 import { indexFacts } from './index-facts.ts';
 import { materialize } from './materialize.ts';
-import { ignoredIn, nestedIn, rebasingIn, stagedIn } from './outside.ts';
+import { ignoredIn, nestedIn, rebasingIn } from './outside.ts';
 import { refOperations } from './refs.ts';
 import { openRepository, type Repository } from './repository.ts';
 import { restore } from './restore.ts';
-import { snapshot } from './snapshot.ts';
+import { snapshot, staged } from './snapshot.ts';
 import { stashOperations } from './stash.ts';
 import { treeOperations } from './trees.ts';
 import { addCheckout, listCheckouts, removeCheckout } from './worktrees.ts';
@@ -34,7 +34,7 @@ function makeGit(repository: Repository): GitService {
     rebasing: rebasingIn,
     snapshot: (checkout, leave) => Effect.tap(snapshot(repository, known, checkout, leave), (id) => remember(id, id)),
     ignored: (checkout) => ignoredIn(at(checkout)),
-    staged: (checkout) => stagedIn(at(checkout)),
+    staged: (checkout) => staged(at(checkout), known, checkout),
     nested: (checkout, links) => nestedIn(repository, checkout, links),
     restore: (...request) => restore(repository, ...request),
     setHead: (checkout, branch) =>

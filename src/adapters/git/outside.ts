@@ -2,13 +2,12 @@
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import * as Effect from 'effect/Effect';
-import { type Change, foldersOf, type TreeEntry } from '../../core/tree.ts';
+import { foldersOf, type TreeEntry } from '../../core/tree.ts';
 import type { Nested } from '../../services/git.ts';
 import type { Answer, Cli } from './cli.ts';
 import { filesUnder, onDisk, unlessAbsent } from './disk.ts';
 import { list } from './doubts.ts';
 import { gitDirOf } from './lock-paths.ts';
-import { changesOf, RAW_DIFF } from './records.ts';
 import { type Repository, shortHash } from './repository.ts';
 import { clonesOf, declaredSubmodules } from './submodules.ts';
 import { sourceOf } from './worktrees.ts';
@@ -21,12 +20,6 @@ export const ignoredIn = (git: Cli): Answer<string[]> =>
     const parents = new Set(paths.flatMap((path) => foldersOf(path.replace(/\/$/, ''))));
     return paths.filter((path) => !parents.has(path.replace(/\/$/, ''))).sort();
   });
-
-export const stagedIn = (git: Cli): Answer<Change[]> =>
-  Effect.map(
-    list(git, ['diff-index', ...RAW_DIFF, '--cached', '--ita-invisible-in-index', '--ignore-submodules', 'HEAD', '--']),
-    changesOf,
-  );
 
 /** HEAD is detached meanwhile, so only git's own notes tell the branch. */
 export const rebasingIn = (checkout: string): Answer<string | null> =>

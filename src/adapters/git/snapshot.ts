@@ -1,13 +1,13 @@
 import * as Effect from 'effect/Effect';
-import type { TreeEntry } from '../../core/tree.ts';
+import type { Change, TreeEntry } from '../../core/tree.ts';
 import type { Answer, Cli } from './cli.ts';
 import { type Kind, kindsUnder, onDisk } from './disk.ts';
-import { type Doubt, findDoubts, list } from './doubts.ts';
+import { type Doubt, findDoubts, list, stagedByUser } from './doubts.ts';
 import type { IndexFacts } from './index-facts.ts';
 import { looseHead } from './loose-refs.ts';
 import { withOwnIndex } from './own-index.ts';
 import { fitAsArguments, withinAny } from './paths.ts';
-import { asInput, dropRecord, putRecord } from './records.ts';
+import { asInput, changesOf, dropRecord, putRecord } from './records.ts';
 import { isEnabled, resolve } from './refs.ts';
 import type { Repository } from './repository.ts';
 import type { Trees } from './trees.ts';
@@ -68,6 +68,15 @@ const headOf = (user: Cli, checkout: string): Answer<string> =>
   Effect.gen(function* () {
     const commit = looseHead(checkout)?.commit ?? (yield* resolve(user, 'HEAD'));
     return commit ?? (yield* user.text(['hash-object', '-t', 'tree', '--stdin']));
+  });
+
+/** What `git add --intent-to-add` stages, in SHA-1 and in SHA-256. */
+const EMPTY_BLOB = /^(e69de29bb2d1d643|473a0f4c3be8a936)/;
+
+export const staged = (user: Cli, known: IndexFacts, checkout: string): Answer<Change[]> =>
+  Effect.gen(function* () {
+    const changes = changesOf(yield* stagedByUser({ checkout, head: yield* headOf(user, checkout), user }, known));
+    return changes.filter(({ before, after }) => before || (after && !EMPTY_BLOB.test(after.id)));
   });
 
 export function snapshot(

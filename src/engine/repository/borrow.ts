@@ -8,7 +8,7 @@ import type { Program } from '../program.ts';
 import { note } from '../progress.ts';
 import { inventoryOf, privateIn } from './inventory.ts';
 import { branchRef, holderOf, pinRef } from './refs.ts';
-import { setCommitAside } from './set-aside.ts';
+import { setCommitAside, setStagedAside } from './set-aside.ts';
 
 const BORROWED = 'borrowed';
 
@@ -36,6 +36,7 @@ const putBack = (work: Work, checkout: string, found: string, later = found): Pr
       const aside = yield* git.commit({ tree: disk, parents: [found], message: `Set aside from ${work.id}` });
       const kept = yield* setCommitAside(work.id, aside, disk);
       yield* note(`Put back ${some(changed)}; what was there is kept as ${kept}.`);
+      yield* setStagedAside(work, checkout);
       yield* git.restore(checkout, later, changed);
       yield* git.resetIndex(checkout);
     }

@@ -1,6 +1,5 @@
 // Assay removes or overwrites no bytes that it did not make, unless it keeps a copy here and says where.
 import * as Effect from 'effect/Effect';
-import { inAnyDossier } from '../../core/dossier/paths.ts';
 import { some } from '../../core/text.ts';
 import { type Change, joinPath, pathsOf } from '../../core/tree.ts';
 import type { Work } from '../../core/work/state.ts';
@@ -32,9 +31,9 @@ export const setCommitAside = (id: string, commit: string, name = commit): Progr
 export const onlyStaged = (checkout: string, ...trees: ReadonlyArray<string>): Program<ReadonlyArray<Change>> =>
   Effect.gen(function* () {
     const git = yield* Git;
-    const { commit } = yield* git.head(checkout);
-    const staged = commit ? (yield* git.staged(checkout)).filter(({ after }) => after) : [];
-    if (!commit || !staged.length) return [];
+    const staged = (yield* git.staged(checkout)).filter(({ after }) => after && after.mode !== '160000');
+    const commit = staged.length > 0 && (yield* git.head(checkout)).commit;
+    if (!commit) return [];
     const versionOf = ({ path, after }: Change): string => `${after?.id} ${path}`;
     const elsewhere = yield* Effect.forEach([yield* git.snapshot(checkout, []), ...trees], (tree) =>
       git.changes(commit, tree),
@@ -44,12 +43,12 @@ export const onlyStaged = (checkout: string, ...trees: ReadonlyArray<string>): P
   });
 
 /** To be called before the index is reset. */
-export const setStagedAside = ({ id, spec }: Work, checkout: string): Program<void> =>
+export const setStagedAside = ({ id }: Work, checkout: string): Program<void> =>
   Effect.gen(function* () {
     const git = yield* Git;
-    const staged = (yield* onlyStaged(checkout)).filter(({ path }) => !inAnyDossier(spec.directory, path));
-    const { commit } = yield* git.head(checkout);
-    if (!commit || !staged.length) return;
+    const staged = yield* onlyStaged(checkout);
+    const commit = staged.length > 0 && (yield* git.head(checkout)).commit;
+    if (!commit) return;
     const tree = yield* git.edit(
       commit,
       staged.flatMap(({ after }) => after ?? []),

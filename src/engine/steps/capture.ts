@@ -13,6 +13,7 @@ import { keepDossierEdits, renderedOnDisk } from '../repository/dossier-edits.ts
 import { dropLeakedCommits } from '../repository/leaked-commits.ts';
 import { moveFiles } from '../repository/move.ts';
 import { advanceBranch, pinRef, workTip } from '../repository/refs.ts';
+import { setStagedAside } from '../repository/set-aside.ts';
 import { otherDossiers, pointAt } from '../repository/trees.ts';
 import { noticeDrift } from './drift.ts';
 import { restoreOperatorFiles } from './operator-files.ts';
@@ -58,6 +59,8 @@ export const capture = (run: Run): Program<void> =>
     const git = yield* Git;
     const { session, checkout } = run;
     const by: Author = session.work.uncaptured ?? (session.work.byHand ? 'hand' : 'operator');
+    // A merge of the base follows a capture, and in a worktree of its own a pass stages only what the agent did.
+    if (by !== 'base' && (by !== 'executor' || !session.work.worktree)) yield* setStagedAside(session.work, checkout);
     const tip = yield* regainBranch(run);
     yield* settleStrays(run);
     yield* noticeDrift(session, checkout);

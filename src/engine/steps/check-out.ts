@@ -13,7 +13,6 @@ import { takeInventory, updateInventory } from '../repository/inventory.ts';
 import { uncommittedIn } from '../repository/loose.ts';
 import { moveFiles } from '../repository/move.ts';
 import { baseTipOf, workTip } from '../repository/refs.ts';
-import { setStagedAside } from '../repository/set-aside.ts';
 import type { Site } from '../repository/site.ts';
 import { pointAt } from '../repository/trees.ts';
 import { readCarried } from '../room/carry.ts';
@@ -108,9 +107,6 @@ export const checkOut = (session: Session, { checkout, entry }: Site): Program<R
       const loose = yield* (worktree ? makeWorktree : switchHere)(session, checkout, tip);
       yield* session.record({ type: 'checkout_prepared', data: { worktree, loose } });
     }
-    if (!session.work.uncaptured) {
-      yield* setStagedAside(session.work, checkout);
-      yield* publish(session.history);
-    }
+    if (!session.work.uncaptured) yield* publish(session.history);
     return { session, checkout, carried: yield* readCarried(session.work) };
   });
