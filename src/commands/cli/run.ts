@@ -4,6 +4,7 @@ import * as Exit from 'effect/Exit';
 import * as Logger from 'effect/Logger';
 import type { AssayError } from '../../core/errors.ts';
 import { exitStatusOf, type Issue, issue } from '../../core/issue.ts';
+import { Observer, type Progress } from '../../engine/progress.ts';
 import { commandNamed } from './catalogue.ts';
 import type { Reply } from './command.ts';
 import { completionsCommand } from './completions.ts';
@@ -50,6 +51,14 @@ async function supervise(io: Io, effect: Effect.Effect<Reply, AssayError>): Prom
   return { exit: crash ? Exit.failCause(crash) : exit, signal };
 }
 
+/** Even a command that shows no progress must say, for one, where it has kept a file. */
+const printNotes = Effect.map(
+  Terminal,
+  ({ err }) =>
+    (progress: Progress) =>
+      progress.kind === 'note' ? err(progress.text) : Effect.void,
+);
+
 const failed = (issues: ReadonlyArray<Issue>): Reply => ({ data: {}, text: '', issues });
 
 /** Runs the command line of `io`, such as Node's `process`. Gives the exit status once all output has been taken. */
@@ -66,6 +75,7 @@ export async function runCli<R>({ io, ...given }: Program<R> & { readonly io: Io
   const { exit, signal } = await supervise(
     io,
     dispatch(program, routed).pipe(
+      Effect.provideServiceEffect(Observer, printNotes),
       Effect.provideServiceEffect(Terminal, openTerminal(io, screen, json)),
       Effect.provide(Logger.replace(Logger.defaultLogger, logger)),
     ),
