@@ -39,6 +39,17 @@ it.each([
   expect([await world.codes(runWork(ID)), await world.codes(mergeWork(ID))]).toEqual([[], []]);
 });
 
+it('holds a conflict that has no markers open until the agent speaks of it', async () => {
+  const edits = says('complete', 'Done.', { ...source('a + b'), 'README.md': '# sum, mended\n' });
+  const declared = [{ path: 'README.md', reason: 'Still wanted.' }];
+  const keeps = { answer: { status: 'complete', summary: 'Kept.', test_changes: declared } };
+  const world = await ran({ executor: [edits, says('complete', 'Done.'), keeps], reviewer: [approves, approves] });
+  await world.commit('main', { 'README.md': null });
+  expect(await world.codes(mergeWork(ID))).toEqual(['merge_conflict']);
+  expect(await world.codes(runWork(ID, { max_iterations: 1 }))).toContain('merge_conflict');
+  expect([await world.codes(runWork(ID, { max_iterations: 2 })), await world.codes(mergeWork(ID))]).toEqual([[], []]);
+});
+
 it('does not let a review alone settle what the operator found', async () => {
   const world = await ran({ reviewer: [approves, approves] });
   await world.run(reopenWork(ID, { findings: ['Look again.'] }));

@@ -73,7 +73,7 @@ export function evidenceIssues(work: Work): ReadonlyArray<Issue> {
     issues.push(
       issue(
         'merge_conflict',
-        `Merging the base left conflicts to resolve in ${some(work.conflicts, 50)}.`,
+        `Merging the base left conflicts to resolve in ${some(work.conflicts, 50)}. To keep one that has no markers as it is, declare it.`,
         resume(work),
       ),
     );

@@ -1,8 +1,9 @@
 import * as Effect from 'effect/Effect';
 import { inAnyDossier } from '../../core/dossier/paths.ts';
+import { excusesOf } from '../../core/guards/excuses.ts';
 import { plain } from '../../core/plain.ts';
 import { oneLine } from '../../core/text.ts';
-import { pathsOf } from '../../core/tree.ts';
+import { pathsOf, relativeTo } from '../../core/tree.ts';
 import type { DataOf } from '../../core/work/events.ts';
 import type { Work } from '../../core/work/state.ts';
 import { substanceOf } from '../../core/work/substance.ts';
@@ -46,12 +47,20 @@ const regainBranch = ({ session: { work }, checkout }: Run): Program<string> =>
     return yield* Effect.as(advanceBranch(work.branch, tip, candidate.commit), candidate.commit);
   });
 
+/** A binary file, or one that a side deleted, has no markers. The executor must change it, or declare that it stays. */
 const unresolved = (work: Work, tree: string): Program<ReadonlyArray<string>> =>
-  work.uncaptured === 'base' || !work.conflicts.length
-    ? Effect.succeed(work.conflicts)
-    : Effect.flatMap(Git, (git) => git.read(tree, work.conflicts)).pipe(
-        Effect.map((texts) => work.conflicts.filter((_, at) => CONFLICT_MARKER.test(texts[at] ?? ''))),
-      );
+  Effect.gen(function* () {
+    if (work.uncaptured === 'base' || !work.conflicts.length) return work.conflicts;
+    const git = yield* Git;
+    const texts = yield* git.read(tree, work.conflicts);
+    const changed = pathsOf(yield* git.changes(endsOf(work).candidate.tree, tree));
+    const { reasonFor } = excusesOf([], work.claim ? (work.lastPass?.test_changes ?? []) : []);
+    const isPassedOver = (path: string): boolean =>
+      work.uncaptured === 'executor' &&
+      !changed.includes(path) &&
+      !reasonFor(relativeTo(work.spec.directory, path) ?? path);
+    return work.conflicts.filter((path, at) => CONFLICT_MARKER.test(texts[at] ?? '') || isPassedOver(path));
+  });
 
 /** Commits the checkout as it is on disk, with the dossier as it should be, and makes that the candidate. */
 export const capture = (run: Run): Program<void> =>
