@@ -67,6 +67,17 @@ describe.skipIf(!hasPython)('an editable install that points at the checkout', (
     test.expect(refused).toMatchObject({ exit: 3, codes: ['setup_failed'] });
     test.expect(refused.issues[0].message).toContain('`python -I` in isolated.sh');
   });
+
+  it.concurrent("is redirected to the work's checkout with the clean room off", async (test) => {
+    const repo = await installed(test, {
+      folder: 'src',
+      venv: '../venv',
+      executor: ['6 + 7', '6 * 7'].map((answer) => `echo 'ANSWER = ${answer}' >src/oracle/__init__.py`),
+      files: { 'WORKFLOW.md': '## Execution\n- agent: scripted\n- clean_room: off\n' },
+    });
+    const { exit, issues, work } = await attempt(repo, 'python -B checks/answer.py');
+    test.expect([exit, work.iterations], JSON.stringify(issues)).toEqual([0, 2]);
+  });
 });
 
 it.concurrent('npm workspaces link into the room, and are installed again when a package changes', async (test) => {
