@@ -15,6 +15,7 @@ async function judged(test, check, { tool = null, ...seed }) {
   if (tool) repo.env.PATH = `${folderOf(tool)}:${repo.env.PATH}`;
   // With a cache for each test, Go would compile its standard library each time.
   repo.env.GOCACHE = join(tmpdir(), `assay-test-go-${process.getuid()}`);
+  repo.env.CARGO_TARGET_DIR = join(repo.scratch, 'shared-target');
   repo.env.RUSTUP_HOME = process.env.RUSTUP_HOME ?? join(homedir(), '.rustup');
   return (await repo.assay('do', 'Find the answer', '--id', 'w', '--review-budget', '0', '--check', check)).codes;
 }

@@ -15,7 +15,7 @@ import type { Room } from './clean-room.ts';
 import { withGoSwitches } from './go.ts';
 import { type Sandbox, sandboxAround } from './launch-sandbox.ts';
 import { withPythonInRoom } from './python.ts';
-import { shellLine } from './setup.ts';
+import { OWN_BUILD_FOLDER, shellLine } from './setup.ts';
 
 export type Launch = Required<Pick<RunRequest, 'argv' | 'cwd' | 'env'>>;
 
@@ -38,10 +38,11 @@ const sandboxOf = (work: Work, top: string): Program<Sandbox> =>
 /** How to start a validation in a room. Fails where it would run unconfined, or on other code than the room's. */
 export const launchOf = (work: Work, { top }: Room, validation: Validation): Program<Launch> =>
   Effect.gen(function* () {
-    const { directory } = work.spec;
+    const { directory, workflow } = work.spec;
     const { confine, issues } = yield* sandboxOf(work, top);
     yield* refuseIf(issues);
-    const plain = { argv: argvOf(validation), cwd: joinPath(top, directory, validation.cwd), env: CHECK_ENVIRONMENT };
+    const env = { ...CHECK_ENVIRONMENT, ...(workflow.execution.clean_room && OWN_BUILD_FOLDER) };
+    const plain = { argv: argvOf(validation), cwd: joinPath(top, directory, validation.cwd), env };
     const git = yield* Git;
     const commit = work.base?.commit ?? (yield* git.head((yield* Project).checkout)).commit;
     const paths = commit ? pathsOf(yield* git.files(commit)) : [];

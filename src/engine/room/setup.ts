@@ -16,6 +16,9 @@ import { type Carried, carryInto } from './carry.ts';
 const SETUP_TIMEOUT_MS = 60 * 60_000;
 const SHOWN_CHARS = 1500;
 
+/** In a folder shared with a checkout, Cargo would take what was built there for the room's. */
+export const OWN_BUILD_FOLDER = { CARGO_TARGET_DIR: null };
+
 export const shellLine = (command: string): ReadonlyArray<string> => ['bash', '-o', 'pipefail', '-c', command];
 
 export interface SetupFailure {
@@ -38,7 +41,7 @@ export const runSetup = (
       const ran = yield* (yield* Runner).run({
         argv: shellLine(stoppingAtFailure(command)),
         cwd: joinPath(top, directory),
-        env: { CI: 'true' },
+        env: { CI: 'true', ...(place === 'clean room' && OWN_BUILD_FOLDER) },
         owner: session.id,
         timeoutMs: SETUP_TIMEOUT_MS,
       });
