@@ -33,7 +33,7 @@ it.concurrent('takes a work in place from a false claim to the archive', async (
 
   await repo.ok('branch', 'merge', '--work-id', 'w', '--branch', 'codex/w');
   expect([repo.branch(), repo.read('answer.txt')]).toEqual(['main', '42\n']);
-  expect(repo.git('log', '-1', '--format=%p').split(' ')).toHaveLength(2);
+  expect(repo.git('log', '-1', '--format=%p').split(' ')).toHaveLength(1);
   await repo.ok('work', 'archive', 'w');
   expect(repo.read('docs/exec-plans/completed/w/events.jsonl')).toBe(fs.readFileSync(work.ledger, 'utf8'));
   expect(repo.has('docs/exec-plans/active/w')).toBe(false);

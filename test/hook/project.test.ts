@@ -7,7 +7,7 @@ import { bareProject, session } from './session.ts';
 
 it.concurrent("follows the project's workflow as it is edited", (test) => {
   const { expect } = test;
-  const repo = project(test, { workflow: '## Protected Paths\n- migrations\n\n## Validation Commands\n- `./prove`\n' });
+  const repo = project(test, { workflow: '## Protected Paths\n- migrations\n\n## Validation IDs\n- P: `./prove`\n' });
   fs.symlinkSync('migrations', join(repo.root, 'steps'));
   repo.write({ 'migrations/1.sql': '' });
   const agent = session(repo);
@@ -21,7 +21,8 @@ it.concurrent("follows the project's workflow as it is edited", (test) => {
   agent.ran('./prove');
   expect(agent.stop()).toBeNull();
 
-  repo.write({ 'WORKFLOW.md': '## Protected Paths\n- answer.txt\n' });
+  // A mistake elsewhere in the file does not lift the protection.
+  repo.write({ 'WORKFLOW.md': '## Protected Paths\n- answer.txt\n\n## Checks\n- `npm test`\n' });
   expect(agent.denialOfWrite('migrations/2.sql')).toBeNull();
   expect(agent.denialOfWrite('answer.txt')).toContain('protected');
 });

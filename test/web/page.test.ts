@@ -110,7 +110,7 @@ describe.skipIf(!CHROMIUM)('in Chromium', () => {
   it('shows the diff and the findings of the moment, with the tests marked and first', async (test) => {
     const page = await open(test, '#work=csv');
     const files = () => region(page, 'Diff').locator('summary').allTextContents();
-    expect(await files()).toEqual(['test/csv.test.jstest rewritten+1−0', 'src/csv.js+1−1']);
+    expect(await files()).toEqual(['test/csv.test.jstest extended+1−0', 'src/csv.js+1−1']);
     expect(await page.locator('h2:text("Earlier findings") + ul').textContent()).toContain('REQ-2: A file with CRLF');
     await page.getByRole('button', { name: /^VAL-1 on the candidate: failed/ }).click();
     await page.getByText('1 file changed, 1 of them on the test side.').waitFor();

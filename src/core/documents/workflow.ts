@@ -76,6 +76,13 @@ export function parseWorkflow(source: Source | null): Parsed<Workflow> {
   });
 }
 
+/** As much as can be read, for a protection that must not lapse over a mistake. */
+export const workflowDespiteErrors = (source: Source): Workflow =>
+  workflowOf(
+    Either.getOrElse(readLines(source), () => []),
+    new Problems(source.file),
+  );
+
 function workflowOf(lines: ReadonlyArray<Line>, problems: Problems): Workflow {
   const all = sectionsOf(lines, SECTIONS);
   const sections = all.filter(isOurs);

@@ -1,10 +1,14 @@
 import * as Effect from 'effect/Effect';
 import { type SessionSummary, summaryOf } from '../../core/campaign/views/summary.ts';
+import { workflowDespiteErrors } from '../../core/documents/workflow.ts';
 import { activeAmong, NO_RULES, type Rules } from '../../core/hook/active.ts';
 import type { Issue } from '../../core/issue.ts';
+import { WORKFLOW_FILE } from '../../core/places.ts';
+import type { Workflow } from '../../core/spec/workflow.ts';
 import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
 import { isRunAlive, openCampaigns } from '../campaign/store.ts';
+import { readProjectSource } from '../inputs/read.ts';
 import { readWorkflow } from '../inputs/settings.ts';
 import { activeViewOf, replaceActiveViews } from '../ledger/active-view.ts';
 import { readHistory } from '../ledger/history.ts';
@@ -42,10 +46,15 @@ const campaignSummaries: Program<ReadonlyArray<SessionSummary>> = Effect.gen(fun
   return open.sort((a, b) => b.last_session_date.localeCompare(a.last_session_date));
 });
 
-const workflowRules: Program<Rules> = Effect.gen(function* () {
-  const { protected_paths, validations } = yield* readWorkflow;
-  return { protected_paths, checks: validations.filter(({ held_out }) => !held_out).map(({ command }) => command) };
+const rulesOf = ({ protected_paths, validations }: Workflow): Rules => ({
+  protected_paths,
+  checks: validations.filter(({ held_out }) => !held_out).map(({ command }) => command),
 });
+
+const readableRules: Program<Rules> = Effect.map(
+  Effect.orElseSucceed(readProjectSource(WORKFLOW_FILE), () => null),
+  (source) => (source ? rulesOf(workflowDespiteErrors(source)) : NO_RULES),
+);
 
 /** A part that cannot be read is left out, since the others still help. */
 export const sessionContext: Program<SessionContext> = Effect.gen(function* () {
@@ -60,7 +69,7 @@ export const sessionContext: Program<SessionContext> = Effect.gen(function* () {
   return {
     work: yield* or(activeWork, null),
     campaigns: yield* or(campaignSummaries, []),
-    rules: yield* or(workflowRules, NO_RULES),
+    rules: yield* or(Effect.map(readWorkflow, rulesOf), yield* readableRules),
     warnings,
   };
 });
