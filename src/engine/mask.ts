@@ -4,6 +4,7 @@ import * as Effect from 'effect/Effect';
 import { type Issue, issue } from '../core/issue.ts';
 import type { AnyEvent, Catalogue } from '../core/ledger/format.ts';
 import { rewriteEvent, type Use } from '../core/redact/events.ts';
+import { secretsTyped } from '../core/redact/known.ts';
 import { sightings } from '../core/redact/search.ts';
 import { maskKnown, tokensIn } from '../core/redact.ts';
 import { oneLine } from '../core/text.ts';
@@ -46,7 +47,7 @@ export const withoutSecrets = (work: Work | null, text: string): Program<string>
 
 /** For what the operator typed, which may also hold a token that is in no file or variable. */
 export const maskTyped = (text: string, find: SecretFinder = secretFinder(null)): Program<string> =>
-  Effect.map(find([text], tokensIn(text)), (secrets) => maskKnown(text, secrets));
+  Effect.map(find([text], [...tokensIn(text), ...secretsTyped(text)]), (secrets) => maskKnown(text, secrets));
 
 export const maskedDiff = (work: Work | null, from: string, to: string): Program<string> =>
   Effect.flatMap(Git, (git) => git.diff(from, to)).pipe(Effect.flatMap((diff) => withoutSecrets(work, diff)));
@@ -82,7 +83,8 @@ export const screenEvents = <Event extends AnyEvent>(
       });
     }
     const texts = strings.map(({ text }) => text);
-    const secrets = yield* find(texts, texts.flatMap(tokensIn));
+    const typed = strings.flatMap(({ text, use }) => (use === 'command' ? secretsTyped(text) : []));
+    const secrets = yield* find(texts, [...texts.flatMap(tokensIn), ...typed]);
     if (!secrets.length) return events;
     for (const { text, use } of strings)
       if (use !== 'text') yield* refuseIf(yield* unmaskableIssues(use, text, secrets));

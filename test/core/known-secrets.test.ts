@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { secretsTyped } from '../../src/core/redact/known.ts';
 import { maskKnown, redact, secretsAmong, secretsIn } from '../../src/core/redact.ts';
 
 const WORDY = 'swordfish-42';
@@ -8,7 +9,7 @@ const base64 = (text) => Buffer.from(text).toString('base64');
 
 describe('a variable', () => {
   it.each(
-    'NPM_TOKEN STRIPE_KEY PGPASSWORD SECRET_KEY_BASE MYSQL_PWD npm_config__authToken DB_PW DB_PASS_PROD PASSWORD_ADMIN'.split(
+    'NPM_TOKEN STRIPE_KEY PGPASSWORD SECRET_KEY_BASE MYSQL_PWD npm_config__authToken DB_PW DB_PASS_PROD PASSWORD_ADMIN DBPASS SSHPASS ROOTPW SECRETKEY DB_PASS_RO'.split(
       ' ',
     ),
   )('%s holds a secret', (name) => expect(secretsAmong({ [name]: WORDY })).toEqual([WORDY]));
@@ -17,7 +18,24 @@ describe('a variable', () => {
     'PWD PATH SSH_AUTH_SOCK GIT_AUTHOR_NAME GIT_CONFIG_KEY_0 MAX_TOKENS TOKEN_FILE CACHE_KEY GIT_ASKPASS'.split(' '),
   )('%s holds none', (name) => expect(secretsAmong({ [name]: WORDY })).toEqual([]));
 
+  it.each('AZURE_STORAGE_KEY JWT API_TOKENS KEY_STRIPE STRIPE_SK AUTH_HEADER SESSION_COOKIE'.split(' '))(
+    '%s holds one only if its value is random',
+    (name) => {
+      const found = [RANDOM, 'access_token', `/tmp/${RANDOM}`].flatMap((value) => secretsAmong({ [name]: value }));
+      expect(found).toEqual([RANDOM]);
+    },
+  );
+
   it.each([
+    ['API_TOKEN', `Bearer ${WORDY}`, WORDY],
+    ['BASIC_AUTH', `admin:${WORDY}`, WORDY],
+    ['API_KEYS', `${RANDOM},other`, RANDOM],
+    ['DB_PASSWORD', base64(WORDY), WORDY],
+    ['DB', `app:${WORDY}@tcp(db:3306)/app`, WORDY],
+    ['APP_CONFIG', `{"db":{"password":"${WORDY}"}}`, WORDY],
+    ['OTLP_HEADERS', `Authorization=Bearer ${RANDOM}`, RANDOM],
+    ['BACKUPS', `https://files.example.com/c?v=1&sig=${RANDOM}`, RANDOM],
+    ['CHAT', `https://api.example.com/bot1234:${RANDOM}/send`, RANDOM],
     ['DATABASE_URL', `postgres://app:${WORDY}@db.example.com/app`, WORDY],
     ['REDIS_URL', 'redis://:p%40ss%2Fword9@localhost:6379', 'p@ss/word9'],
     ['ALERTS', `https://chat.example.com/hooks/${RANDOM}`, RANDOM],
@@ -48,6 +66,8 @@ describe('a private file', () => {
       netrc: `machine example.com\n  password ${WORDY}\n  login me\n`,
       pgpass: `db:5432:*:app:${WORDY}\n`,
       XML: `<server><password>${WORDY}</password></server>`,
+      'XML attributes': `<add key="Db:Password" value="${WORDY}"/>`,
+      PHP: `define( 'DB_PASSWORD', '${WORDY}' );`,
       'a URL': `DATABASE_URL="mysql://app:${WORDY}@localhost/app"\n`,
       'a key alone': `${WORDY}\n`,
     }),
@@ -73,10 +93,19 @@ describe('a private file', () => {
       REGION=ap-southeast-1 AUTH_PROVIDER=google TOKEN_TTL=86400000 TOKEN_URL=https://login.example.com/oauth2/token
       API_KEY=your-api-key-here KEY_PATH=./certs/dev.pem DB_PASS=\${OTHER_PASS} WEBHOOK_URL=http://localhost:3000/hook
       SORT_KEY=created_at IMAGE=postgres:16-alpine VERSION=1.4.dev2+g1a2b3c4d SINCE=2024-01-15T10:30:00Z SECRET=
+      SESSION_COOKIE=session TOKEN_KEY=access_token TOKEN_ENCODING=cl100k_base WEBHOOK_FORMAT=discord MAX_TOKEN=128000
+      PASSWORD_HASHER=argon2 JWT_SECRET=dev-secret API_KEY=test-key DB_PASS=password123
       HANDLER=getUserByIdOrName password=os.environ["X"] TZ=America/Los_Angeles BUCKET=my-app-uploads-2024`;
     expect(secretsIn(text.split(/\s+/).join('\n'))).toEqual([]);
     expect(['use flake\n', 'PORT=3000\n', '20.11.1\n', ''].flatMap(secretsIn)).toEqual([]);
   });
+});
+
+it('finds in a typed command only a random value that it gives as a secret', () => {
+  const giving = [`API_TOKEN=${RANDOM} npm test`, `t --password='${RANDOM}'`, `DB=mysql://a:${RANDOM}@db/a make`];
+  expect(giving.map(secretsTyped)).toEqual(giving.map(() => [RANDOM]));
+  const honest = `SEED=${RANDOM} JWT_SECRET=only-for-tests API_KEY=$KEY_2FA_V2X9 DB=postgres://app:app_test@db/a make`;
+  expect(secretsTyped(honest)).toEqual([]);
 });
 
 describe('a known value', () => {

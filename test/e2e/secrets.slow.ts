@@ -50,6 +50,7 @@ it.concurrent('runs a check as the hint says to write it, and masks the names of
   repo.env.API_TOKEN = SECRET;
   const refused = await repo.assay(...DO, '--check', `TOKEN=${SECRET} true`);
   test.expect(refused.issues).toMatchObject([{ hint: test.expect.stringContaining('Write $API_TOKEN in its place') }]);
+  test.expect((await repo.assay(...DO, '--check', 'DB_PW=p7Xq2Lm9Vc4R true')).codes).toEqual(['invalid_input']);
   await repo.ok('do', `Find the answer for ${SECRET}`, ...DO.slice(2), '--check', check);
   test.expect(() => execFileSync('grep', ['-rlF', SECRET, repo.scratch])).toThrow();
 });

@@ -10,29 +10,45 @@ const VALUE_CHARS = 8192;
 const MOST_UNNAMED = 500;
 
 const STRONG =
-  /(?:token|secret|passw(?:or)?d|passphrase|passcode|credentials?|(?:api|access|private)_?key|webhook)(?![a-z])/;
+  /(?:token|secret|passw(?:or)?d|passphrase|passcode|credentials?|(?:api|access|private|priv|secret|signing|encryption|master)_?key|webhook)(?![a-z])/;
 const LAST_WORD =
-  /(?:^|_)(?:pass|pwd?|psw|pswd|creds|salt|pepper|mnemonic)$|_(?:keys?|pat|auth|dsn|pin|cookie)$|hook_ur[il]$/;
-const VARIANT = /(?:_(?:\d+|prod|production|staging|dev|test|live|local|old|new|value|base|b|hex))+$/;
+  /(?:^|_)(?:(?:db|ssh|smtp|mail|ftp|root|admin|user|bind|store|key)?(?:passw?|pwd?)|psw|pswd|creds|salt|pepper|mnemonic|seed_phrase)$|_(?:keys?|pat|auth|dsn|pin|cookie)$|hook_ur[il]$/;
+const HINT = /(?:^|_)(?:pass|pwd?|keys?|pat|auth|authorization|bearer|jwt|hmac|sk|sas|secrets|tokens|passwords)(?:_|$)/;
+const VARIANT =
+  /(?:_(?:\d+|ro|rw|readonly|admin|prod|production|stage|staging|dev|test|live|local|old|new|value|base|b|hex))+$/;
 const ABOUT_A_SECRET =
-  /_(?:file|path|dir|name|type|provider|helper|ur[il]|endpoint|host|header|prefix|field|mode|method|alg|algorithm|backend|engine|store|storage|policy|user|username|region|scopes?|issuer|audience|model|command|cmd|enabled|required|length|ttl|expiry|expiration|in|lifetime|timeout|limit|events)$|(?:^|_)(?:cache|sort|partition|primary|foreign|public|publishable|idempotency|routing|storage|config|use|require|enable|skip)_(?:keys?|auth)$/;
+  /_(?:file|path|dir|name|type|provider|helper|ur[il]|endpoint|host|header|prefix|field|mode|method|alg|algorithm|backend|engine|store|storage|policy|user|username|region|scopes?|issuer|audience|model|command|cmd|enabled|required|length|ttl|expiry|expiration|in|lifetime|timeout|limit|events?|format|encoding|hasher|manager|symbol|route|subject|min|max|budget|size|count)$|^max_|(?:^|_)(?:cache|sort|partition|primary|foreign|public|publishable|idempotency|routing|config|use|require|enable|skip)_(?:keys?|auth)$/;
 
-/** `certain` ends in a word for a secret, as `DB_PW` does. `likely` only has one, as `PASSWORD_ADMIN` has. */
-function secrecyOf(name: string): 'certain' | 'likely' | null {
+/** Each of these is the name of an entry in a browser's storage or a request as often as it is a secret. */
+const NAMES_AN_ENTRY =
+  /(?:(?:storage|token|redis|locale|theme)_keys?|_cookie|auth(?:orization)?_header|^(?:cors|fetch)_credentials)$/;
+
+/**
+ * `certain` ends in a word for a secret, as `DB_PW` does. `likely` only has one, as `PASSWORD_FOR_CI` has. With
+ * `possible`, as for `JWT`, the value must speak for itself.
+ */
+function secrecyOf(name: string): 'certain' | 'likely' | 'possible' | null {
   // The hook asks this of every variable, and most end here.
-  if (!/p(?:ass|s?w|at|in|ep)|secret|token|key|cred|auth|dsn|salt|ook|mnem/i.test(name)) return null;
+  if (
+    !/p(?:ass|s?w|at|in|ep)|secret|token|key|cred|auth|dsn|salt|ook|mnem|phrase|jwt|bearer|hmac|_s(?:k|as)/i.test(name)
+  )
+    return null;
   const words = (name.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g) ?? []).join('_').toLowerCase().replace(VARIANT, '');
+  if (NAMES_AN_ENTRY.test(words)) return 'possible';
   if (ABOUT_A_SECRET.test(words) && !/hook_ur[il]$/.test(words)) return null;
   if (LAST_WORD.test(words) || STRONG.test(words.replace(/.*_/, ''))) return 'certain';
-  return STRONG.test(words) ? 'likely' : null;
+  if (STRONG.test(words)) return 'likely';
+  return HINT.test(words) && !/_ids?$/.test(words) ? 'possible' : null;
 }
 
 const COMMON = new Set(
   `123456 1234567 12345678 123456789 anonymous bearer changeit database default development disabled docker enabled
-  example localhost mariadb minioadmin mongodb optional passwd password placeholder postgres postgresql private
+  example include localhost mariadb minioadmin mongodb optional passwd password placeholder postgres postgresql private
   production public rabbitmq required sample secret sqlite staging string testing username`.split(/\s+/),
 );
-const PLACEHOLDER = /^(?:change|replace)[ _-]?(?:me|this)$/i;
+/** Tests and examples are full of these. */
+const PLACEHOLDER =
+  /^(?:(?:change|replace)[ _-]?(?:me|this)|(?:dev|test|dummy|fake|example)[_-]?(?:api[_-]?)?(?:key|secret|token|pass|password)|(?:admin|password|test)1234?|[0-]+)$/i;
 const VERSION = /^[v^~]?\d+(?:\.\d+)+(?:[.+-][\w.+-]*)?$/;
 const URL_START = /^[a-z][\w+.:-]{0,30}:\/\//i;
 const LOCAL_URL = /^[^/]*\/\/(?:[^/]*@)?(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1]|[\w-]*)(?:[:/]|$)/;
@@ -71,16 +87,22 @@ function percentDecoded(text: string): string {
   }
 }
 
-/** A URL's password, a token in place of its user, and what makes a webhook's address its own. */
-const inUrls = (text: string): ReadonlyArray<string> =>
-  [...text.matchAll(/:\/\/(?:([^\s:/"'@]{0,200})(?::([^\s/"']{1,400}))?@)?([^\s"'<>]{0,2000})/g)].flatMap(
+/** As Go's drivers and Oracle take a login: with no scheme before it. */
+const BARE_LOGIN = /(?<![\w.-])(?:[\w.-]{1,64}:(\S{1,200})@(?:tcp|unix)\(|\w{1,64}\/([^\s/@]{1,200})@[\w./-]+:\d+\/)/g;
+
+/** A URL's password, a token in place of its user or in its query, and what makes a webhook's address its own. */
+const inUrls = (text: string): ReadonlyArray<string> => [
+  ...[...text.matchAll(BARE_LOGIN)].map(([, go, oracle]) => go ?? oracle ?? ''),
+  ...[...text.matchAll(/:\/\/(?:([^\s:/"'@]{0,200})(?::([^\s/"']{1,400}))?@)?([^\s"'<>]{0,2000})/g)].flatMap(
     ([, user = '', password = '', rest = '']) => [
       password,
       percentDecoded(password),
       ...randomRuns(user),
-      ...randomRuns(/hook/i.test(rest) ? rest.replace(/^[^/?]*/, '') : ''),
+      ...randomRuns(/hook|\/bot\d+:/i.test(rest) ? rest.replace(/^[^/?]*/, '') : ''),
+      ...captured(rest, /[?&][\w-]{0,20}(?:sig|signature|code)=([^&#]+)/gi).filter(isRandom),
     ],
-  );
+  ),
+];
 
 const LABEL = /(?<![\w.-])([\w.-]{1,100})\\?["']?\]?[ \t]{0,40}(?:=>|:=|[:=])[ \t]{0,40}/g;
 const QUOTED = /^(?:"""([\s\S]*?)"""|'''([\s\S]*?)'''|"((?:[^"\\]|\\[\s\S])*)"|'((?:[^']|'')*)'|`([^`]*)`)/;
@@ -112,12 +134,30 @@ function readingsOf(rest: string): ReadonlyArray<string> {
 const withLines = (value: string): ReadonlyArray<string> =>
   [value, ...value.split('\n').filter((line) => !/^\s*(?:-----|["{}[\]])/.test(line))].map((each) => each.trim());
 
+/** Kubernetes and Docker keep secrets in base64, and a program prints them decoded. */
+function decoded(value: string): ReadonlyArray<string> {
+  const text = /^(?:[A-Za-z\d+/]{4}){3,256}(?:[A-Za-z\d+/]{2}==|[A-Za-z\d+/]{3}=)?$/.test(value)
+    ? atob(value).trim()
+    : '';
+  return /^[!-~]+$/.test(text) ? [text] : [];
+}
+
+/** A program may print one part alone: of `Bearer TOKEN`, of `user:password`, or of a list of keys. */
+const withParts = (whole: string): ReadonlyArray<string> =>
+  [whole, ...decoded(whole)].flatMap((value) => [
+    value,
+    ...captured(value, /^(?:(?:bearer|basic|token) +|[\w.@-]+:(?!\/))(\S+)$/gi),
+    ...(value.includes(',') ? value.split(/, ?/).filter((part) => /^\S+$/.test(part) && isRandom(part)) : []),
+  ]);
+
 function named(name: string, readings: () => ReadonlyArray<string>): ReadonlyArray<string> {
   const secrecy = secrecyOf(name);
   if (!secrecy) return [];
   return readings()
     .flatMap(withLines)
-    .filter((value) => !PREAMBLE.test(value) && (secrecy === 'certain' || !/^\d+[a-z]{0,3}$/.test(value)));
+    .flatMap(withParts)
+    .filter((value) => !PREAMBLE.test(value) && (secrecy === 'certain' || !/^\d+[a-z]{0,3}$/.test(value)))
+    .filter((value) => secrecy !== 'possible' || (isRandom(value) && !/^[/~]\w*\/|:\/\//.test(value)));
 }
 
 /** Covers dotenv, shell, JSON, YAML, TOML, INI, `.npmrc` and connection strings alike. */
@@ -130,7 +170,10 @@ const settingsOf = (text: string): ReadonlyArray<readonly [name: string, reading
 const captured = (text: string, pattern: RegExp): ReadonlyArray<string> =>
   [...text.matchAll(pattern)].map(([, value = '']) => value);
 
-/** `.netrc`, `.pgpass` and XML say what is a password by its place. */
+/** As in `<add key="Password" value="…"/>` and `define('DB_PASSWORD', '…')`. */
+const NAME_THEN_VALUE = /(?:(?:key|name)=|define\( ?)["']([\w.:-]{1,100})["'](?: value=|, ?)["']([^"'\n]{1,400})["']/g;
+
+/** `.netrc`, `.pgpass`, XML and PHP say what is a password by its place. */
 const placed = (text: string): ReadonlyArray<string> => [
   ...(/^[ \t]*(?:machine|default)\s/m.test(text)
     ? captured(text.replace(/^[ \t]*#.*/gm, ''), /\bpassword\s+"?((?<=")[^"\n]+|\S+)/g)
@@ -139,6 +182,7 @@ const placed = (text: string): ReadonlyArray<string> => [
   ...[...text.matchAll(/<([\w.-]{1,100})>([^<\n]+)<\//g)].flatMap(([, name = '', value = '']) =>
     named(name, () => [value]),
   ),
+  ...[...text.matchAll(NAME_THEN_VALUE)].flatMap(([, name = '', value = '']) => named(name, () => [value])),
 ];
 
 /** A file that is nothing but a key or a passphrase. */
@@ -172,12 +216,21 @@ function secretsOfVariable(name: string, value: string): ReadonlyArray<string> {
   const own = name === 'PWD' ? [] : named(name, () => [value]);
   // A long one may be a whole file of credentials.
   if (own.length) return [...own, ...inUrls(value), ...(/[\n{]|:\/\//.test(value) ? secretsIn(value) : [])];
-  const isConnectionString = /(?:password|pwd|key|token|secret)=/i.test(value);
+  const holdsSettings = /(?:password|pwd|key|token|secret|auth|authorization)(?:=|" ?:)/i.test(value);
   return [
-    ...(value.includes('://') ? inUrls(value) : []),
-    ...(isConnectionString ? settingsOf(value).flatMap((each) => named(...each)) : []),
+    ...(/:\/\/|@/.test(value) ? inUrls(value) : []),
+    ...(holdsSettings ? settingsOf(value).flatMap((each) => named(...each)) : []),
   ];
 }
+
+/** What a command or a task gives away by itself: a random value for a secret's name, or in a URL. */
+export const secretsTyped = (text: string): ReadonlyArray<string> =>
+  distinct([
+    ...[...text.matchAll(/(?<![\w.-])([\w.-]{1,100})=["']?([^\s"'`;&]+)/g)].flatMap(([, name = '', value = '']) =>
+      secrecyOf(name) === 'certain' && !URL_START.test(value) ? value : [],
+    ),
+    ...inUrls(text),
+  ]).filter((value) => value.length >= SHORTEST_UNNAMED && !value.includes('$') && isRandom(value));
 
 /** The values of variables with a secret's name, and the passwords within any other. */
 export const secretsAmong = (variables: Readonly<Record<string, string | undefined>>): ReadonlyArray<string> =>
