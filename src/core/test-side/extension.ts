@@ -11,6 +11,19 @@ const DECORATES = /^\s*(?:@(?!test\s)\w|#\[|\[\w)/;
 const REMARK = /^\s*(?:\/\/(?!\s?(?:go:|\+build|@))|#(?![[!]|\s?(?:define|if|include|undef)))/;
 const LITERALS = /"""[\s\S]*?"""|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`(?:\\.|[^`\\])*`|(?:^|\s)(?:\/\/|# ).*/g;
 
+/** Strings, patterns and comments, as far as they can be told without knowing the language. */
+const TOKENS = new RegExp(
+  [
+    /'''[\s\S]*?'''/.source,
+    /^[ \t]*\/\*[\s\S]*?\*\/$/.source,
+    LITERALS.source,
+    /(?<=[(,=] ?)\/(?![*/])(?:\\.|[^/\\\n])+\//.source,
+  ].join('|'),
+  'gm',
+);
+/** A loop that makes a test for each of some cases. */
+const LOOP = /^\s*for \(.*\{$/;
+
 const TEST =
   /^\s*(?:(?:await |void )?(?:Deno\.)?(?:test|it|specify|t\.Run|t\.test)(?:\.\w+)*[ (]|(?:async )?def (?<python>test\w*)|func (?:Test(?!Main\b)|Example|Benchmark|Fuzz)|@(?:test|Test|ParameterizedTest)\b|#\[(?:\w+::)?test\b|TEST(?:_\w+)?\s*\()/m;
 const SUITE =
@@ -26,6 +39,13 @@ export const isSnapshot = (path: string): boolean => /\.(?:snap|ambr)$/.test(pat
 const indentOf = (line: string): number => line.search(/\S/);
 const codeOf = (text: string): string => text.replace(LITERALS, ' ');
 const wordsIn = (text: string): ReadonlyArray<string> => text.match(/[\w$]+/g) ?? [];
+
+/** With each literal as a plain string on one line, so that its text is not taken for code, and no block comments. */
+const flattened = (text: string): string =>
+  text.replaceAll('\r\n', '\n').replace(TOKENS, (token) => {
+    if (/^\s*\/\*/.test(token) && token.indexOf('*/') === token.length - 2 && !/@\w+-|\b[cv]8 /.test(token)) return '';
+    return /^(?:\/[^/*]|[`'"].*\n)/.test(token) ? JSON.stringify(token) : token;
+  });
 
 function statementsIn(lines: ReadonlyArray<string>): ReadonlyArray<Statement> {
   const margin = indentOf(lines[0] ?? '');
@@ -63,10 +83,11 @@ const namesIn = (text: string): ReadonlyArray<string> =>
   wordsIn(codeOf(text).replace(/^\s*from \S+|[\w.:]+(?:\.|::)(?=[\w{*])/g, '')).filter((word) => !KEYWORDS.test(word));
 
 /** Whether a file of tests only gained more, with what they import and use. A line inside an old test is no such gain. */
-export function onlyGainsTests(path: string, before: string, after: string): boolean {
+export function onlyGainsTests(path: string, oldText: string, newText: string): boolean {
   const linesOf = (text: string): ReadonlyArray<string> =>
     text.split(/[ \t\r]{0,80}\n/).filter((line) => line.trim() && !REMARK.test(line));
-  if (isSnapshot(path)) return isSubsequence(linesOf(before), linesOf(after));
+  if (isSnapshot(path)) return isSubsequence(linesOf(oldText), linesOf(newText));
+  const [before, after] = [flattened(oldText), flattened(newText)];
   const used = new Set(wordsIn(codeOf(before)));
   const mentions = new Map<string, number>();
   for (const word of wordsIn(after)) mentions.set(word, (mentions.get(word) ?? 0) + 1);
@@ -77,6 +98,9 @@ export function onlyGainsTests(path: string, before: string, after: string): boo
     if (IMPORT.test(text)) {
       const names = namesIn(text);
       return (names.length > 0 || path.endsWith('.go')) && !text.includes('*') && !names.some((it) => used.has(it));
+    }
+    if (LOOP.test(head)) {
+      return statementsIn(statement.body.slice(0, -1)).every((inner) => isHarmless(inner, siblings));
     }
     // In Python, a second test of one name takes the place of the first.
     if (TEST.test(head) || SUITE.test(head)) return !siblings.has(nameOf(statement));
