@@ -40,7 +40,12 @@ it.each([
       'bundle exec rake',
     )
     .map((command) => [command, npm({})]),
-  ...['pip install .', "python3 -m venv v && v/bin/python -m pip install '.[test]'", 'uv pip install -t out .']
+  ...[
+    'pip install .',
+    'uv pip install "a @ ."',
+    "python3 -m venv v && v/bin/python -m pip install '.[test]'",
+    'uv pip install -t out .',
+  ]
     .concat('uv sync --no-editable', 'pip install -e . --config-settings editable_mode=strict', 'pip install "$PWD"')
     .map((command) => [command, python()]),
   ['pip install -r requirements.txt', { ...python(), 'requirements.txt': '-r req/b.txt', 'req/b.txt': 'six\n.[a]\n' }],
@@ -55,6 +60,7 @@ it.each([
 
 it.each([
   ['npm ci', { ...npm({ scripts: { build: 'tsc', prepare: 'husky || true', postinstall: 'patch-package' } }) }],
+  ['pnpm fetch && pnpm i && bun i && yarn workspaces focus', npm({})],
   ['corepack enable; pnpm install --frozen-lockfile', npm({ scripts: { preinstall: 'npx only-allow pnpm' } })],
   ['npm ci --ignore-scripts', npm(BUILT)],
   ['npm ci', npm({ scripts: { postinstall: 'npm install --no-save left-pad' } })],

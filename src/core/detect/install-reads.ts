@@ -161,6 +161,6 @@ export function pipInstall(reads: Reads, words: ReadonlyArray<string>, folder: s
     }
     const target = pathFrom(folder, word.replace(/\[.*\]$/, ''));
     if (/^(?:-e|--editable)$/.test(flag)) return word.includes('://') || editableInstall(reads, target);
-    return !/^\.|^[^:]*\/(?!\/)/.test(word) && !isPythonProject(repository, target);
+    return !/^\.|@ ?\.|^[^:]*\/(?!\/)/.test(word) && !isPythonProject(repository, target);
   });
 }

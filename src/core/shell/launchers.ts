@@ -179,7 +179,7 @@ const LAUNCHERS: Readonly<Record<string, Launcher>> = {
 };
 
 /** A package manager's own commands that have the name of some program. */
-const MANAGES = /^(install|link|ln|unlink|patch|rm|env|find|ls|time|version|help|config)$/;
+const MANAGES = /^(i|install|fetch|workspaces|link|ln|unlink|patch|rm|env|find|ls|time|version|help|config)$/;
 
 /** `./node_modules/.bin/jest`, `jest@29` and `npm:jest` are `jest`, and `twine==6` is `twine`. */
 export const programOf = (path: string): string => baseName(path).replace(/^npm:|(?<=.)(?:@|[=<>~]=|\[).*|\.exe$/g, '');
@@ -206,6 +206,7 @@ function find(name: string, words: ReadonlyArray<string>, outer?: string): Found
   if (options.has('idle', 'help', 'version')) return null;
   const folder = options.values('chdir').at(-1) ?? outer;
   const [verb = '', ...rest] = options.operands;
+  if (name === 'corepack' && !/^(?:npm|npx|pnpm|pnpx|yarn)/.test(verb)) return null;
   if (name === 'python' && options.has('m')) return find('python -m', options.operands);
   if (name === 'yarn' && verb === 'workspace' && rest[1] !== 'workspace') return find(name, rest.slice(1), folder);
   if (launcherAt(`${name} ${verb}`)) return find(`${name} ${verb}`, rest, folder);
