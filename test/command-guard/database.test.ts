@@ -55,6 +55,8 @@ it('denies the usual ways to wipe a database', () => {
     ssh web <<E⏎dropdb shop⏎E
     docker compose down --remove-orphans -v
     docker volume rm shop_pgdata
+    pg_restore --clean -d shop old.dump
+    mongorestore --drop dump
   `;
   expect(misjudged(wiping, 'wipe_database')).toEqual([]);
   expect(misjudged(wiping, null, { settings: { off: ['wipe_database'] } })).toEqual([]);
@@ -82,6 +84,9 @@ it('passes everyday work on a database, and text that only speaks of wiping one'
     dotnet ef database update
     ./gradlew clean build
     cargo clean
+    cargo test db reset
+    pg_restore -d fresh shop.dump
+    docker compose run web pytest -k down -v
     dbmate new drop
     supabase db diff
     npm run db:migrate

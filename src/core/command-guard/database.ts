@@ -17,7 +17,8 @@ const COMMANDS: ReadonlyArray<readonly [programs: string, wipes: RegExp]> = [
   ['alembic flask', / downgrade base /],
   ['mix', / ecto\.(?:drop|reset|rollback (?:\S+ )*?--all),? /],
   ['dotnet dotnet-ef', / database (?:drop|update 0) /],
-  ['diesel sqlx cargo', / (?:database|db) (?:drop|reset) /],
+  ['diesel sqlx', / (?:database|db) (?:drop|reset) /],
+  ['cargo', /^ (?:sqlx|loco) (?:database|db) (?:drop|reset) /],
   ['flyway', / clean /],
   ['liquibase', / drop-?all /i],
   ['mvn gradle', /[ :](?:flyway:?clean|liquibase:dropAll) /i],
@@ -30,11 +31,13 @@ const COMMANDS: ReadonlyArray<readonly [programs: string, wipes: RegExp]> = [
   ['wrangler', / d1 delete /],
   ['wp', / db (?:drop|reset|clean) /],
   ['dropdb', /\S/],
+  ['pg_restore', /^(?=.* (?:-d|--dbname)).* (?:-c|--clean) /],
+  ['mongorestore', / --drop /],
   ['mysqladmin mariadb-admin', / drop /],
   ['redis-cli valkey-cli', /(?<! (?:get|set|del|help|docs|info)) flush(?:all|db) /i],
   // A database in a container lives in a volume.
   ['docker podman', / volume (?:rm|remove|prune) | system prune (?:\S+ )*?--volumes /],
-  ['docker podman docker-compose podman-compose', / down (?:\S+ )*?(?:-v|--volumes) /],
+  ['docker podman docker-compose podman-compose', /^(?: (?!(?:run|exec) )\S+)*? down (?:\S+ )*?(?:-v|--volumes) /],
 ];
 
 /** A package script that says so by its name. */
