@@ -58,13 +58,15 @@ function straysAmong({ heading, entries }: Section<string>, isRead: boolean): Re
   const isOnlyCommands = !entries.some((entry) => entry.role !== 'heading' && commandIn(entry) !== 'alone');
   const items = entries.filter(({ role }) => role === 'item');
   const listsCommands = items.every((item) => item.children.length > 0 || commandIn(item) === 'alone');
+  const isOfCommands = /\bcommand\b|^before (?:merg|land)/.test(titleKey(heading?.text ?? ''));
   let home = titled;
   return loose.flatMap((entry) => {
     const { role, text, line } = entry;
     const isTitle = role === 'heading' || (role === 'prose' && /^\*\*[^*]+\*\*:?$|^[^`]+:$/.test(text));
     if (isTitle) home = homeFor(text) ?? titled;
     const found = isTitle ? null : commandIn(entry);
-    if (found === 'alone' && !home && hasId(entry)) return { line, text, home: CHECKS, isPlain: false };
+    if (found === 'alone' && !home && (hasId(entry) || isOfCommands))
+      return { line, text, home: CHECKS, isPlain: false };
     if (!found || !home || (isRead && found === 'named' && items.length > 0)) return [];
     return {
       line,
