@@ -92,20 +92,23 @@ it('keeps the campaign off its base while the final review objects, unless the o
 });
 
 it.each([
-  ['breaks off', fails('crashed')],
-  ['twice cannot be read', { answer: 'Looks fine.' }, { answer: 'Fine.' }],
-  ['cannot tell', { answer: { result: 'CANNOT_TELL', summary: 'No spec.' } }],
-  ['vouches for nothing', { answer: { result: 'PASS' } }],
-  ['changes a file', { ...approves, writes: { 'a.txt': 'y' } }],
-])('shows a review that %s as no verdict, and asks again next time', async (_, ...turns) => {
-  const world = await planned();
-  world.script('reviewer', approves, ...turns);
-  expect(await world.go()).toEqual(['review_invalid']);
-  expect(await world.report()).toMatch(/Verdict: incomplete.*## Correctness: no verdict/s);
-  const { campaign, review } = await world.run(autodriveStatus());
-  expect([review, campaign.spent.tokens]).toEqual([null, 6000]);
-  expect([await world.go(), await world.report()]).toEqual([[], expect.stringContaining('Verdict: passed.')]);
-});
+  ['breaks off', 7000, { ...approves, answer: null, ...fails('crashed') }],
+  ['twice cannot be read', 6000, { answer: 'Looks fine.' }, { answer: 'Fine.' }],
+  ['cannot tell', 6000, { answer: { result: 'CANNOT_TELL', summary: 'No spec.' } }],
+  ['vouches for nothing', 6000, { answer: { result: 'PASS' } }],
+  ['changes a file', 7000, { ...approves, writes: { 'a.txt': 'y' } }],
+])(
+  'shows a review that %s as no verdict, charges its tokens, and asks again next time',
+  async (_, tokens, ...turns) => {
+    const world = await planned();
+    world.script('reviewer', approves, ...turns);
+    expect(await world.go()).toEqual(['review_invalid']);
+    expect(await world.report()).toMatch(/Verdict: incomplete.*## Correctness: no verdict/s);
+    const { campaign, review } = await world.run(autodriveStatus());
+    expect([review, campaign.spent.tokens]).toEqual([null, tokens]);
+    expect([await world.go(), await world.report()]).toEqual([[], expect.stringContaining('Verdict: passed.')]);
+  },
+);
 
 it('starts no review once the tokens are spent', async () => {
   const world = await planned();

@@ -17,7 +17,7 @@ import { type Issue, issue } from '../../core/issue.ts';
 import { finalReviewPrompt } from '../../core/prompts/final-review.ts';
 import { oneLine } from '../../core/text.ts';
 import { joinPath } from '../../core/tree.ts';
-import { totalTokens } from '../../core/work/agent-outcome.ts';
+import { totalTokens, type Usage } from '../../core/work/agent-outcome.ts';
 import { ANSWER_SCHEMAS, invalidReview, readReview } from '../../core/work/answers.ts';
 import { Artifacts } from '../../services/artifacts.ts';
 import { Files } from '../../services/files.ts';
@@ -61,17 +61,22 @@ const filesToReview = (commit: string): Program<string> =>
     return yield* withoutDossiers((yield* Project).directory, yield* (yield* Git).treeOf(commit));
   });
 
-type Paid = LensReview & { readonly tokens: number };
-
-const reviewThrough = (lens: Lens, campaign: Campaign, commit: string, diff: string): Program<Paid> =>
+const reviewThrough = (
+  lens: Lens,
+  campaign: Campaign,
+  commit: string,
+  diff: string,
+  onUsage: (usage: Usage) => void,
+): Program<LensReview> =>
   Effect.gen(function* () {
     yield* note(`Final review ${LENSES.indexOf(lens) + 1} of ${LENSES.length}: ${lens.name.toLowerCase()}.`);
     const obligations = [LENS_OBLIGATION];
-    const { answer, usage, agent, model } = yield* consult({
+    const { answer, agent, model } = yield* consult({
       role: 'reviewer',
       commit,
       base: campaign.baseCommit,
       obligations,
+      onUsage,
       answerSchema: ANSWER_SCHEMAS.reviewer,
       prompt: (exchange, fromBase) =>
         Effect.map(attach(exchange, 'change.diff', diff), (attached) =>
@@ -79,8 +84,8 @@ const reviewThrough = (lens: Lens, campaign: Campaign, commit: string, diff: str
         ),
     });
     const by = model ? `${agent}, ${model}` : agent;
-    return { ...readReview(answer, obligations), lens, by, tokens: totalTokens(usage) };
-  }).pipe(Effect.catchAll(({ message }) => Effect.succeed({ ...invalidReview(message), lens, by: '', tokens: 0 })));
+    return { ...readReview(answer, obligations), lens, by };
+  }).pipe(Effect.catchAll(({ message }) => Effect.succeed({ ...invalidReview(message), lens, by: '' })));
 
 const blockerIssues = ({ verdict, path }: FinalReview): ReadonlyArray<Issue> =>
   verdict === 'passed'
@@ -105,9 +110,19 @@ const reviewAfresh = (campaign: Campaign, commit: string): Program<CampaignOutco
     const diff = yield* withoutSecrets(null, yield* (yield* Git).diff(from, to, undefined, { decrypt: true }));
     // With the last report gone, and one reviewer at a time, no other answer is on disk for a reviewer to find.
     yield* files.remove([path]);
-    const reviews = yield* Effect.forEach(LENSES, (lens) => reviewThrough(lens, campaign, commit, diff));
+    let tokens = 0;
+    const count = (usage: Usage): void => {
+      tokens += totalTokens(usage);
+    };
+    const charge = (): Program<Campaign> =>
+      recordIn(campaign.name, {
+        type: 'turn_charged',
+        data: { id: 'The final review', tokens, refunded: false, paused_until_ms: null },
+      });
+    const reviews = yield* Effect.forEach(LENSES, (lens) => reviewThrough(lens, campaign, commit, diff, count)).pipe(
+      Effect.onError(() => Effect.ignore(charge())),
+    );
     const report = reviewReport(campaign, commit, reviews);
-    const tokens = reviews.reduce((sum, review) => sum + review.tokens, 0);
     yield* files.write(path, report);
 
     const issues = unjudged(reviews).map(({ lens, summary }) =>
@@ -117,10 +132,7 @@ const reviewAfresh = (campaign: Campaign, commit: string): Program<CampaignOutco
         `See ${path}. \`assay campaign run\` asks again; or overrule it with \`assay campaign autodrive off\`.`,
       ),
     );
-    if (issues.length) {
-      const data = { id: 'The final review', tokens, refunded: false, paused_until_ms: null };
-      return { campaign: yield* recordIn(campaign.name, { type: 'turn_charged', data }), issues };
-    }
+    if (issues.length) return { campaign: yield* charge(), issues };
     const data = { commit, report: yield* (yield* Artifacts).put(report), blockers: blockersIn(reviews), tokens };
     return {
       campaign: yield* recordIn(campaign.name, { type: 'campaign_reviewed', data }),

@@ -38,6 +38,8 @@ export interface Question {
   readonly obligations?: ReadonlyArray<string>;
   /** The operator's choice of agent, model or effort, which beats the settings. */
   readonly flags?: Wish;
+  /** Hears what each turn cost, even one that gives no answer. */
+  readonly onUsage?: (usage: Usage) => void;
 }
 
 export interface Consultation {
@@ -78,7 +80,7 @@ const maskJson = (text: string, mask: (text: string) => string): string =>
 /** One read-only turn of an agent, in a copy of the files. It is void if the agent changes the copy. */
 export const consult = (question: Question): Program<Consultation> =>
   Effect.gen(function* () {
-    const { role, prompt, answerSchema, work, commit, base, obligations, flags } = question;
+    const { role, prompt, answerSchema, work, commit, base, obligations, flags, onUsage } = question;
     const agents = yield* Agent;
     const { agent, model, reasoning_effort, profile, idleMs } = yield* consultantFor(role, flags);
     const { view, cwd } = yield* commit ? placeAt(profile, commit) : placeFor(profile, work ?? null);
@@ -104,7 +106,11 @@ export const consult = (question: Question): Program<Consultation> =>
       timeoutMs: null,
       onActivity: (text) => activity(mask(text)),
     };
-    const turn = yield* askAgent(agents.run, request, mask);
+    const turn = yield* askAgent(
+      (asked) => Effect.tap(agents.run(asked), ({ usage }) => onUsage?.(usage)),
+      request,
+      mask,
+    );
 
     const noAdvice = (reason: string, hint: string): AssayError =>
       failure('agent_unavailable', clip(mask(reason), FAILURE_CHARS), hint);
