@@ -14,11 +14,14 @@ export const shelfPath = (directory: string, shelf: Shelf): string => joinPath(d
 export const dossierPath = (directory: string, id: string, shelf: Shelf = 'active'): string =>
   joinPath(shelfPath(directory, shelf), id);
 
-/** A file that lies directly on a shelf is the project's own, and not part of a dossier. */
-export const inAnyDossier = (directory: string, path: string): boolean =>
-  SHELVES.map((shelf) => `${shelfPath(directory, shelf)}/`).some(
-    (shelf) => path.startsWith(shelf) && path.includes('/', shelf.length),
-  );
+/** The ID of the work whose dossier has a file. One that lies directly on a shelf is the project's own. */
+export function dossierOwner(directory: string, path: string): string | null {
+  const shelf = SHELVES.map((each) => `${shelfPath(directory, each)}/`).find((each) => path.startsWith(each));
+  const end = shelf ? path.indexOf('/', shelf.length) : -1;
+  return shelf && end >= 0 ? path.slice(shelf.length, end) : null;
+}
+
+export const inAnyDossier = (directory: string, path: string): boolean => dossierOwner(directory, path) !== null;
 
 export const inDossier = (directory: string, id: string, path: string): boolean =>
   SHELVES.some((shelf) => isWithin(path, dossierPath(directory, id, shelf)));

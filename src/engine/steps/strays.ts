@@ -1,7 +1,7 @@
 // What an agent does outside its checkout: to the operator's own, and to the stash. It is noted before each pass.
 import * as Effect from 'effect/Effect';
 import * as Schema from 'effect/Schema';
-import { inAnyDossier } from '../../core/dossier/paths.ts';
+import { dossierOwner, inAnyDossier } from '../../core/dossier/paths.ts';
 import { Issue, issue } from '../../core/issue.ts';
 import { Strings } from '../../core/primitives.ts';
 import { oneLine, shortId, some } from '../../core/text.ts';
@@ -9,9 +9,10 @@ import { pathsOf } from '../../core/tree.ts';
 import type { Work } from '../../core/work/state.ts';
 import { Git } from '../../services/git.ts';
 import { Lock } from '../../services/lock.ts';
+import { findFolded } from '../ledger/history.ts';
 import type { Program } from '../program.ts';
 import { note } from '../progress.ts';
-import { ignoredItems } from '../repository/inventory.ts';
+import { ignoredItems, nestedKey } from '../repository/inventory.ts';
 import { type LocalNote, localNote } from '../repository/local.ts';
 import { tipOf } from '../repository/refs.ts';
 import { setCommitAside } from '../repository/set-aside.ts';
@@ -27,13 +28,19 @@ const Sight = Schema.Struct({
   branch: Schema.NullOr(Schema.String),
   commit: Schema.String,
   disk: Schema.String,
-  /** The stamps of the ignored files. */
+  /** The stamps of what no tree shows: ignored files, and work in submodules and nested repositories. */
   stamps: Schema.Record({ key: Schema.String, value: Schema.String }),
 });
 type Sight = typeof Sight.Type;
 
+/** One checkout, before a pass and after it. */
+interface View {
+  readonly was: Sight;
+  readonly is: Sight;
+}
+
 const Before = Schema.Struct({
-  sight: Schema.NullOr(Sight),
+  sights: Schema.Array(Sight),
   baseTip: Schema.NullOr(Schema.String),
   stashes: Schema.Array(Schema.Struct({ commit: Schema.String, parents: Strings, message: Schema.String })),
 });
@@ -53,37 +60,55 @@ const look = (checkout: string): Program<Sight | null> =>
   Effect.gen(function* () {
     const git = yield* Git;
     if (yield* (yield* Lock).holder(checkout)) return null;
-    const [{ branch, commit }, disk, items] = yield* Effect.all(
-      [git.head(checkout), git.snapshot(checkout, []), ignoredItems(checkout)],
+    const [{ branch, commit }, disk, items, nested] = yield* Effect.all(
+      [git.head(checkout), git.snapshot(checkout, []), ignoredItems(checkout), git.nested(checkout, [])],
       { concurrency: 'unbounded' },
     );
-    const stamps = items.flatMap(({ path, stamp, isCache }) => (isCache ? [] : [[path, stamp ?? '']]));
+    const stamps = [
+      ...items.flatMap(({ path, stamp, isCache }) => (isCache ? [] : [[path, stamp ?? '']])),
+      ...nested.map((each) => [each.path, nestedKey(each)]),
+    ];
     return commit ? { checkout, branch, commit, disk, stamps: Object.fromEntries(stamps) } : null;
   }).pipe(Effect.orElseSucceed(() => null));
 
+const lookAt = (checkouts: Iterable<string>): Program<ReadonlyArray<Sight>> =>
+  Effect.map(Effect.forEach(checkouts, look), (sights) => sights.filter((sight) => sight !== null));
+
 export const noteSurroundings = ({ session: { work }, checkout }: Run): Program<void> =>
   Effect.gen(function* () {
-    const operators = yield* operatorCheckout(work);
+    // The operator may be in a linked worktree, and an agent finds the main one all the same.
+    const [main] = yield* (yield* Git).checkouts;
+    const watched = new Set([yield* operatorCheckout(work), main?.path ?? checkout]);
+    watched.delete(checkout);
     yield* beforeOf(work.id).write({
-      sight: operators === checkout ? null : yield* look(operators),
+      sights: yield* lookAt(watched),
       baseTip: yield* tipOf(work.baseBranch),
       stashes: yield* operatorStashes(work),
     });
   });
 
-/** What two commits differ in, and whether Assay made the difference: its landings always bring a dossier. */
+/** What a work changes. One that has not run, or that cannot be read here, changes nothing. */
+const changeOf = (id: string): Program<ReadonlyArray<string>> =>
+  Effect.gen(function* () {
+    const { work } = yield* findFolded(id);
+    return work?.base && work.candidate
+      ? pathsOf(yield* (yield* Git).changes(work.base.tree, work.candidate.tree))
+      : [];
+  }).pipe(Effect.orElseSucceed(() => []));
+
+/** What two commits differ in. A landing brings a dossier, and explains the paths of that work's change. */
 const moveBetween = (
-  work: Work,
+  { spec: { directory } }: Work,
   from: string,
   to: string,
-): Program<{ paths: ReadonlyArray<string>; isLanding: boolean }> =>
-  Effect.map(
-    Effect.flatMap(Git, (git) => git.changes(from, to)),
-    (changes) => ({
-      paths: pathsOf(changes),
-      isLanding: changes.some(({ path }) => inAnyDossier(work.spec.directory, path)),
-    }),
-  );
+): Program<{ paths: ReadonlyArray<string>; unexplained: ReadonlyArray<string>; isLanding: boolean }> =>
+  Effect.gen(function* () {
+    const paths = pathsOf(yield* (yield* Git).changes(from, to));
+    const ids = new Set(paths.flatMap((path) => dossierOwner(directory, path) ?? []));
+    const landed = new Set((yield* Effect.forEach(ids, changeOf)).flat());
+    const unexplained = paths.filter((path) => !inAnyDossier(directory, path) && !landed.has(path));
+    return { paths, unexplained, isLanding: ids.size > 0 && !unexplained.length };
+  });
 
 const stray = (message: string): Issue =>
   issue(
@@ -96,12 +121,12 @@ const baseIssues = (work: Work, from: string | null): Program<ReadonlyArray<Issu
   Effect.gen(function* () {
     const to = yield* tipOf(work.baseBranch);
     if (!from || !to || from === to) return [];
-    const { paths, isLanding } = yield* moveBetween(work, from, to);
+    const { unexplained: paths, isLanding } = yield* moveBetween(work, from, to);
     const moved = `${work.baseBranch} moved from ${shortId(from)} to ${shortId(to)}`;
     return isLanding ? [] : [stray(`While the agent worked, ${moved}${paths.length ? `, in ${some(paths)}` : ''}.`)];
   });
 
-const checkoutIssues = (work: Work, was: Sight, is: Sight): Program<ReadonlyArray<Issue>> =>
+const checkoutIssues = (work: Work, { was, is }: View): Program<ReadonlyArray<Issue>> =>
   Effect.gen(function* () {
     const git = yield* Git;
     const move = yield* moveBetween(work, was.commit, is.commit);
@@ -120,7 +145,12 @@ const checkoutIssues = (work: Work, was: Sight, is: Sight): Program<ReadonlyArra
   });
 
 /** Puts back each entry that is gone, unless the operator popped it, and takes what it held out of the agent's files. */
-const stashIssues = (run: Run, before: Before, now: Sight | null, told: ReadonlyArray<Issue>): Program<Issue[]> =>
+const stashIssues = (
+  run: Run,
+  before: Before,
+  views: ReadonlyArray<View>,
+  told: ReadonlyArray<Issue>,
+): Program<Issue[]> =>
   Effect.gen(function* () {
     const git = yield* Git;
     const { checkout, session } = run;
@@ -144,8 +174,8 @@ const stashIssues = (run: Run, before: Before, now: Sight | null, told: Readonly
         const message = `${name} was applied in the work's checkout. It is still in the stash, and is taken out of ${some(pathsOf(undo))} there.`;
         issues.push(issue('dirty_tree', message, `The files as the agent left them are kept as ${ref}.`));
       } else if (isGone) {
-        const popped = before.sight && now && (yield* appliedBetween(work, stash, before.sight.disk, now.disk));
-        if (popped?.undo.length) continue;
+        const popped = yield* Effect.forEach(views, ({ was, is }) => appliedBetween(work, stash, was.disk, is.disk));
+        if (popped.some(({ undo }) => undo.length)) continue;
         yield* git.storeStash(stash);
         const hint = 'If you dropped it yourself, drop it again.';
         issues.push(issue('dirty_tree', `${name} was dropped while the agent worked, and is put back.`, hint));
@@ -161,12 +191,15 @@ export const settleStrays = (run: Run): Program<void> =>
     const before = work.uncaptured === 'executor' ? yield* beforeOf(work.id).read : null;
     if (!before) return;
     const told = yield* strayWarnings(work.id);
-    const now = before.sight && (yield* look(before.sight.checkout));
+    const now = yield* lookAt(before.sights.map(({ checkout }) => checkout));
+    const views = before.sights.flatMap((was) =>
+      now.flatMap((is) => (is.checkout === was.checkout ? { was, is } : [])),
+    );
     // After a crash, `git gc` may have taken the trees that were noted.
     const found = yield* Effect.allSuccesses([
-      stashIssues(run, before, now, told),
+      stashIssues(run, before, views, told),
       baseIssues(work, before.baseTip),
-      before.sight && now ? checkoutIssues(work, before.sight, now) : Effect.succeed([]),
+      ...views.map((view) => checkoutIssues(work, view)),
     ]);
     const issues = found.flat().filter(({ message }) => !told.some((each) => each.message === message));
     for (const { message } of issues) yield* note(message);
