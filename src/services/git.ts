@@ -22,8 +22,11 @@ export interface Checkout {
 /** Work in another repository, inside a checkout. */
 export interface Nested {
   readonly path: string;
-  /** A `repository` is no submodule. A `submodule_commit` is one that no lasting clone or remote is known to keep. */
-  readonly kind: 'repository' | 'submodule_edits' | 'submodule_commit';
+  /**
+   * A `repository` is no submodule. A `submodule_commit` is one that no lasting clone or remote is known to keep, and
+   * a `submodule_branch` is a branch or a stash at such a commit.
+   */
+  readonly kind: 'repository' | 'submodule_edits' | 'submodule_commit' | 'submodule_branch';
   /** Differs when the edits or the commit do. */
   readonly state: string;
 }
@@ -128,7 +131,7 @@ export interface GitService {
    * them. The files and folders in `leave` are taken from HEAD instead. Changes nothing that the user can see.
    */
   readonly snapshot: (checkout: string, leave: ReadonlyArray<string>) => Answer<string>;
-  /** The untracked paths that git ignores, sorted. A folder that is ignored whole is one path, with a trailing slash. */
+  /** The untracked paths that git ignores, in submodules too, sorted. A folder ignored whole is one path, ending in `/`. */
   readonly ignored: (checkout: string) => Answer<ReadonlyArray<string>>;
   /** From HEAD to the index. */
   readonly staged: (checkout: string) => Answer<ReadonlyArray<Change>>;

@@ -79,17 +79,36 @@ it('lets a declared repository stay out, and keeps the worktree that holds it', 
   expect(kept).toMatchObject([{ name: work.checkout, because: expect.stringContaining('work in ref') }]);
 });
 
-it('stops for work in a submodule until its commit is kept elsewhere', async (test) => {
-  const repo = project(test, {
-    executor: [`${FIX}; echo 2 >sub/version`, 'git -C sub commit -qam Two'],
-    workflow: '- max_iterations: 2\n',
-  });
+async function withSubmodule(test, executor) {
+  const repo = project(test, { executor, workflow: '- max_iterations: 2\n' });
   const upstream = repo.at(join(repo.scratch, 'sub'));
   repo.git('init', '-q', upstream.root);
-  upstream.commit({ version: '1\n' });
+  upstream.commit({ version: '1\n', '.gitignore': 'local\n' });
   repo.git('-c', 'protocol.file.allow=always', 'submodule', '-q', 'add', upstream.root, 'sub');
   repo.git('commit', '-m', 'Add sub');
   await repo.create();
+  return { repo, upstream };
+}
+
+it('keeps a copy of an ignored file in a submodule, and reports an edit in the operator’s', async (test) => {
+  const { repo } = await withSubmodule(test, [`${FIX}; echo data >sub/local; echo 2 >${OPERATORS}/sub/version`]);
+  expect(messages((await repo.assay(...RUN)).warnings)).toContain(`this changed in ${repo.root}: sub.`);
+  await repo.ok(...MERGE);
+  const { stderr } = await repo.text('work', 'archive', 'w');
+  expect(fs.readFileSync(join(/ to (\S+)\.\n/.exec(stderr)[1], 'sub/local'), 'utf8')).toBe('data\n');
+});
+
+it('lands a work that leaves a branch in a submodule, and keeps its worktree', async (test) => {
+  const branch = 'cd sub; git switch -qc patch; echo 2 >version; git commit -qam Two; git switch -qd HEAD~1';
+  const { repo } = await withSubmodule(test, [`${FIX}; ${branch}`]);
+  const { work } = await repo.ok(...RUN);
+  await repo.ok(...MERGE);
+  await repo.ok('work', 'archive', 'w');
+  expect(repo.at(join(work.checkout, 'sub')).git('show', 'patch:version')).toBe('2');
+});
+
+it('stops for work in a submodule until its commit is kept elsewhere', async (test) => {
+  const { repo, upstream } = await withSubmodule(test, [`${FIX}; echo 2 >sub/version`, 'git -C sub commit -qam Two']);
   const { issues, work } = await repo.assay(...RUN);
   expect(repo.prompts('executor')[1]).toContain('sub is a submodule, so the edits in it are not in the change');
   expect(messages(issues)).toContain("sub is at a commit that exists only in the work's checkout");
@@ -150,4 +169,21 @@ it('leaves a stash that was popped in the operator’s checkout popped, and repo
   const { warnings } = await repo.ok('work', 'inspect', 'w');
   expect(messages(warnings)).toBe(`While the agent worked, this changed in ${repo.root}: notes, local.`);
   expect(repo.git('log', '-p', 'codex/w', '--', 'docs')).not.toContain('notes, local');
+});
+
+it('reports a commit on the base that takes a loose dossier along', async (test) => {
+  const repo = await created(test, {
+    executor: [
+      `${FIX}; cd ${OPERATORS}; mkdir -p ${DOSSIER}2; echo 1 | tee notes >${DOSSIER}2/Brief.md; git add -A; git commit -qm All`,
+    ],
+  });
+  expect(messages((await repo.ok(...RUN)).warnings)).toMatch(/^While the agent worked, main moved .*, in notes\.$/);
+});
+
+it('watches the main checkout when the operator is in a linked one', async (test) => {
+  const repo = project(test, { executor: [`${FIX}; echo 1 >${OPERATORS}/stray`] });
+  const linked = repo.at(join(repo.scratch, 'linked'));
+  repo.git('worktree', 'add', '-b', 'topic', linked.root);
+  const { warnings } = await linked.ok('do', 'Find the answer', '--check', 'sh check.sh');
+  expect(messages(warnings)).toContain(`this changed in ${repo.root}: stray.`);
 });

@@ -33,7 +33,7 @@ function makeGit(repository: Repository): GitService {
     head: (checkout) => readHead(at(checkout), checkout),
     rebasing: rebasingIn,
     snapshot: (checkout, leave) => Effect.tap(snapshot(repository, known, checkout, leave), (id) => remember(id, id)),
-    ignored: (checkout) => ignoredIn(at(checkout)),
+    ignored: (checkout) => ignoredIn(repository, checkout),
     staged: (checkout) => staged(at(checkout), known, checkout),
     nested: (checkout, links) => nestedIn(repository, checkout, links),
     restore: (...request) => restore(repository, ...request),

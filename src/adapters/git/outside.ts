@@ -4,21 +4,44 @@ import { join } from 'node:path';
 import * as Effect from 'effect/Effect';
 import { foldersOf, type TreeEntry } from '../../core/tree.ts';
 import type { Nested } from '../../services/git.ts';
-import type { Answer, Cli } from './cli.ts';
+import type { Answer } from './cli.ts';
 import { filesUnder, onDisk, unlessAbsent } from './disk.ts';
 import { list } from './doubts.ts';
 import { gitDirOf } from './lock-paths.ts';
+import { linesOf } from './refs.ts';
 import { type Repository, shortHash } from './repository.ts';
 import { clonesOf, declaredSubmodules } from './submodules.ts';
 import { sourceOf } from './worktrees.ts';
 
 const OTHERS = ['ls-files', '-z', '--others', '--exclude-standard'];
 
-export const ignoredIn = (git: Cli): Answer<string[]> =>
-  Effect.map(list(git, [...OTHERS, '--ignored', '--directory']), (paths) => {
+const hasRepository = (folder: string): boolean => fs.existsSync(join(folder, '.git'));
+
+const declaredIn = (repository: Repository, checkout: string): Answer<Map<string, string>> =>
+  fs.existsSync(join(checkout, '.gitmodules'))
+    ? declaredSubmodules(repository.at(checkout), ['--file', '.gitmodules'])
+    : Effect.succeed(new Map());
+
+/** `.gitmodules` may still name a folder that has become an ordinary one. */
+const submodulesAmong = (repository: Repository, checkout: string, declared: Map<string, string>): Answer<string[]> =>
+  declared.size
+    ? Effect.map(list(repository.at(checkout), ['ls-files', '-z', '--stage', '--', ...declared.keys()]), (entries) =>
+        entries.flatMap((entry) => (entry.startsWith('160000') ? entry.slice(entry.indexOf('\t') + 1) : [])),
+      )
+    : Effect.succeed([]);
+
+export const ignoredIn = (repository: Repository, checkout: string): Answer<string[]> =>
+  Effect.gen(function* () {
+    const paths = yield* list(repository.at(checkout), [...OTHERS, '--ignored', '--directory']);
     // Git also lists a folder that no rule names, if all that is in it is ignored.
     const parents = new Set(paths.flatMap((path) => foldersOf(path.replace(/\/$/, ''))));
-    return paths.filter((path) => !parents.has(path.replace(/\/$/, ''))).sort();
+    const submodules = yield* submodulesAmong(repository, checkout, yield* declaredIn(repository, checkout));
+    const inner = yield* Effect.forEach(
+      submodules.filter((path) => hasRepository(join(checkout, path))),
+      (path) =>
+        Effect.map(ignoredIn(repository, join(checkout, path)), (names) => names.map((name) => `${path}/${name}`)),
+    );
+    return [...paths.filter((path) => !parents.has(path.replace(/\/$/, ''))), ...inner.flat()].sort();
   });
 
 /** HEAD is detached meanwhile, so only git's own notes tell the branch. */
@@ -29,8 +52,6 @@ export const rebasingIn = (checkout: string): Answer<string | null> =>
     );
     return /^refs\/heads\/(.+)/.exec(names.join(''))?.[1] ?? null;
   });
-
-const hasRepository = (folder: string): boolean => fs.existsSync(join(folder, '.git'));
 
 /** Empty for a submodule that holds just its commit. */
 const editsIn = (repository: Repository, checkout: string, path: string): Answer<string> =>
@@ -64,7 +85,12 @@ const reaches = (
   );
 
 /** Only a clone that outlives the checkout, or a remote, keeps a commit. Without any clone, nothing can be said. */
-const isKept = (repository: Repository, checkout: string, name: string, { path, id }: TreeEntry): Answer<boolean> =>
+const isKept = (
+  repository: Repository,
+  checkout: string,
+  name: string,
+  { path, id }: Pick<TreeEntry, 'path' | 'id'>,
+): Answer<boolean> =>
   Effect.gen(function* () {
     const source = sourceOf(repository);
     const lasting = clonesOf(source.gitDir, (yield* source.checkouts).slice(0, 1), name, path);
@@ -75,12 +101,21 @@ const isKept = (repository: Repository, checkout: string, name: string, { path, 
     return fs.existsSync(own) && (yield* reaches(repository, own, id, ['refs/remotes/']));
   });
 
+/** The tips of the branches and the stash that would go with the checkout. The main one's clones last. */
+const soleCommits = (repository: Repository, checkout: string, name: string, path: string): Answer<string[]> =>
+  Effect.gen(function* () {
+    const folder = join(checkout, path);
+    if (gitDirOf(checkout) === repository.commonDir || !hasRepository(folder)) return [];
+    const tips = yield* repository
+      .at(folder)
+      .text(['for-each-ref', '--format=%(objectname)', 'refs/heads/', 'refs/stash']);
+    return yield* Effect.filter(linesOf(tips), (id) => Effect.negate(isKept(repository, checkout, name, { path, id })));
+  });
+
 export const nestedIn = (repository: Repository, checkout: string, links: ReadonlyArray<TreeEntry>): Answer<Nested[]> =>
   Effect.gen(function* () {
     const git = repository.at(checkout);
-    const declared = fs.existsSync(join(checkout, '.gitmodules'))
-      ? yield* declaredSubmodules(git, ['--file', '.gitmodules'])
-      : new Map<string, string>();
+    const declared = yield* declaredIn(repository, checkout);
     const found = (yield* list(git, OTHERS)).flatMap((path): Nested[] =>
       path.endsWith('/') ? [{ path: path.slice(0, -1), kind: 'repository', state: '' }] : [],
     );
@@ -90,12 +125,11 @@ export const nestedIn = (repository: Repository, checkout: string, links: Readon
       else if (!(yield* isKept(repository, checkout, name, link)))
         found.push({ path: link.path, kind: 'submodule_commit', state: link.id });
     }
-    // `.gitmodules` may still name a folder that has become an ordinary one.
-    const entries = declared.size ? yield* list(git, ['ls-files', '-z', '--stage', '--', ...declared.keys()]) : [];
-    for (const entry of entries.filter((each) => each.startsWith('160000'))) {
-      const path = entry.slice(entry.indexOf('\t') + 1);
+    for (const path of yield* submodulesAmong(repository, checkout, declared)) {
       const edits = yield* editsIn(repository, checkout, path);
       if (edits) found.push({ path, kind: 'submodule_edits', state: shortHash(edits) });
+      const sole = yield* soleCommits(repository, checkout, declared.get(path) ?? path, path);
+      if (sole.length) found.push({ path, kind: 'submodule_branch', state: shortHash(sole.join()) });
     }
     return found;
   });

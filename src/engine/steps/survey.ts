@@ -70,7 +70,10 @@ export const survey = ({ session: { work }, checkout, carried }: Run): Program<S
     const wasThere = isAmong(inventory.private);
     const fresh = items.filter(({ path, isCache }) => !isCache && !wasThere(path) && !isPrivate(path));
     const leftOut = [
-      ...nested.filter((each) => !inventory.nested.includes(nestedKey(each))).map(({ path, kind }) => ({ path, kind })),
+      ...nested
+        .filter((each) => !inventory.nested.includes(nestedKey(each)))
+        // A branch that the change does not point at only keeps the worktree from being removed.
+        .flatMap(({ path, kind }) => (kind === 'submodule_branch' ? [] : { path, kind })),
       ...barred.flatMap(({ path }): LeftOut[] => (isPrivate(path) ? [{ path, kind: 'private' }] : [])),
       ...(yield* nameIgnored(fresh, inventory.private, tree)),
     ];
