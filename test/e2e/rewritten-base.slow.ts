@@ -74,6 +74,33 @@ it('lands a work that was archived and pruned before the reset', async (test) =>
   expect(repo.read('answer.txt')).toBe('42\n');
 });
 
+it('opens an archived work again after a revert that kept its dossier', async (test) => {
+  const repo = await ready(test);
+  await repo.ok(...MERGE);
+  await repo.ok('work', 'archive', 'w');
+  expect(await statuses(repo)).toEqual(['archived', 'archived']);
+  // The dossier has moved, so the revert conflicts.
+  expect(() => repo.git('revert', '--no-edit', 'HEAD~1')).toThrow();
+  repo.git('add', '-A');
+  repo.git('commit', '--no-edit');
+  expect(await statuses(repo)).toEqual(['ready', 'ready']);
+  await repo.ok(...MERGE);
+  expect(repo.read('answer.txt')).toBe('42\n');
+});
+
+it.for([
+  ['its message', '42 \n', ['--no-edit']],
+  ['its change', '42\n', ['-m', 'Answer']],
+])('knows a landing by %s, once it is amended to have no dossier', async ([, text, message], test) => {
+  const repo = await ready(test);
+  await repo.ok(...MERGE);
+  repo.git('rm', '-r', 'docs');
+  repo.write({ 'answer.txt': text });
+  repo.git('commit', '--amend', '-a', ...message);
+  repo.commit({ 'answer.txt': '43\n' });
+  expect(await statuses(repo)).toEqual(['merged', 'merged']);
+});
+
 it('keeps a work merged through a rebase and later changes', async (test) => {
   const repo = await ready(test);
   await repo.ok(...MERGE);

@@ -14,7 +14,7 @@ import { readFolded } from '../ledger/history.ts';
 import { type Entry, entriesGiven, rowOf } from '../ledger/indexed.ts';
 import type { Program } from '../program.ts';
 import { gateFacts } from '../repository/facts.ts';
-import { asOfNow, landedElsewhere } from '../repository/landed.ts';
+import { asOfNow, landedElsewhere, REVERTS } from '../repository/landed.ts';
 import { tipOf } from '../repository/refs.ts';
 import { type Footing, factsOn, footingOf, unmoved } from '../repository/still-ready.ts';
 import { dossiersIn } from '../repository/trees.ts';
@@ -27,6 +27,12 @@ export interface WorkList {
 }
 
 const GATES_AT_ONCE = 4;
+/** For works that finished before these, an archived dossier on the base is taken as proof. */
+const MOST_DOUBTED = 10;
+
+/** These times sort as plain text, and `localeCompare` takes milliseconds to get ready. */
+const byLatest = ({ updated_at: a }: WorkSummary, { updated_at: b }: WorkSummary): number =>
+  Number(a < b) - Number(a > b);
 
 /** How a work stands now. A `footing` is news for the index. */
 type Finding = Pick<Entry, 'summary' | 'footing'> & { readonly entry: Entry };
@@ -58,10 +64,19 @@ const askBase = (branch: string, entries: ReadonlyArray<Entry>): Program<Readonl
     if (!tip || !moved.length) return [];
     const { directory } = yield* Project;
     const dossiers = new Set(pathsOf(yield* dossiersIn(directory, tip)));
-    const isPlain = ({ summary: { id, status }, footing }: Entry): Program<boolean> => {
-      if (dossiers.has(dossierPath(directory, id, 'completed'))) return Effect.succeed(true);
-      const isKept = status === 'archived' || dossiers.has(dossierPath(directory, id));
-      return footing && isKept ? git.isAncestor(footing.tip, tip) : Effect.succeed(false);
+    const onlyGrewFrom = yield* Effect.cachedFunction((from: string) =>
+      Effect.gen(function* () {
+        if (!(yield* git.isAncestor(from, tip))) return false;
+        return !(yield* git.commitsSince(from, tip)).some(({ message }) => message.includes(REVERTS));
+      }),
+    );
+    const latest = new Set(moved.toSorted((a, b) => byLatest(a.summary, b.summary)).slice(0, MOST_DOUBTED));
+    const isPlain = (entry: Entry): Program<boolean> => {
+      const { id, status } = entry.summary;
+      const isShelved = dossiers.has(dossierPath(directory, id, 'completed'));
+      if (isShelved && !latest.has(entry)) return Effect.succeed(true);
+      const isKept = isShelved || status === 'archived' || dossiers.has(dossierPath(directory, id));
+      return entry.footing && isKept ? onlyGrewFrom(entry.footing.tip) : Effect.succeed(false);
     };
     return yield* Effect.forEach(moved, (entry) =>
       Effect.gen(function* () {
@@ -103,8 +118,7 @@ export const listWorks: Program<WorkList> = Effect.gen(function* () {
   if (gone.length) yield* index.forget(gone);
   const present = new Map(findings.map(({ entry, summary }) => [entry, summary]));
   const works = entries.map((entry) => present.get(entry) ?? entry.summary);
-  // These times sort as plain text, and `localeCompare` takes milliseconds to get ready.
-  return { works: works.sort(({ updated_at: a }, { updated_at: b }) => Number(a < b) - Number(a > b)), warnings };
+  return { works: works.sort(byLatest), warnings };
 });
 
 export interface Rebuilt {

@@ -31,16 +31,22 @@ const lacksChange = (work: Work, commit: string): Program<boolean> =>
     return !conflicts.length && tree === (yield* pointAt(work, commit)).tree;
   });
 
+/** The first of these commits that has all of the change, so that merging it would add nothing. */
+const firstHolding = (work: Work, candidate: string, commits: ReadonlyArray<string>): Program<string | null> =>
+  Effect.gen(function* () {
+    for (const commit of commits) {
+      const { tree, conflicts } = yield* mergeTrees(work, commit, candidate);
+      if (!conflicts.length && tree === (yield* pointAt(work, commit)).tree) return commit;
+    }
+    return null;
+  });
+
 const findLanding = (work: Work, baseTip: string, candidate: string): Program<string | null> =>
   Effect.gen(function* () {
     const git = yield* Git;
     const withDossier = yield* git.history(baseTip, dossierPath(work.spec.directory, work.id));
     if (yield* git.isAncestor(candidate, baseTip)) return withDossier[0] ?? baseTip;
-    for (const commit of [...withDossier.slice(0, MOST_LANDINGS_TRIED), baseTip]) {
-      const { tree, conflicts } = yield* mergeTrees(work, commit, candidate);
-      if (!conflicts.length && tree === (yield* pointAt(work, commit)).tree) return commit;
-    }
-    return null;
+    return yield* firstHolding(work, candidate, [...withDossier.slice(0, MOST_LANDINGS_TRIED), baseTip]);
   });
 
 /** The commit through which someone else brought the candidate to the base: by a merge, a squash or a rebase. */
@@ -59,7 +65,25 @@ export const landedElsewhere = (work: Work): Program<string | null> =>
     return commit && !(yield* lacksChange(work, baseTip)) ? commit : null;
   });
 
-/** A later change may well undo the work's. Only a revert takes the dossier away too. */
+/** What `git revert` writes in a commit's message. */
+export const REVERTS = 'This reverts commit ';
+
+/** Whether a rewritten base has the landing in another commit: by its trailer, or by all of its change. */
+const wasLandedAnew = (work: Work, landing: string, tip: string): Program<boolean> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const { id, base, candidate } = work;
+    if (!base || !candidate) return false;
+    const since = yield* git.commitsSince(landing, tip);
+    if (since.some(({ message }) => message.split('\n').includes(`Assay-Work: ${id}`))) return true;
+    // A landing changes every file of the change, so any one will find it.
+    const [first] = yield* git.changes(base.tree, candidate.tree);
+    const touching = new Set(first ? yield* git.history(tip, first.path) : []);
+    const suspects = since.flatMap((commit) => (touching.has(commit.id) ? commit.id : []));
+    return (yield* firstHolding(work, candidate.commit, suspects.slice(0, MOST_LANDINGS_TRIED))) !== null;
+  });
+
+/** A later change may well undo the work's. A revert differs in that it says so, or takes the dossier away too. */
 const isStillMerged = (work: Work): Program<boolean> =>
   Effect.gen(function* () {
     const git = yield* Git;
@@ -67,9 +91,14 @@ const isStillMerged = (work: Work): Program<boolean> =>
     // A campaign answers for its features, and its branch's name may be used again.
     const tip = merged && !spec.campaign?.feature && (yield* tipOf(work.baseBranch));
     if (!merged || !tip || tip === merged.commit || !candidate || !(yield* git.resolve(candidate.commit))) return true;
-    if (yield* git.isAncestor(merged.commit, tip)) return (yield* hasDossier(work)) || !(yield* lacksChange(work, tip));
-    if (yield* hasDossier(work)) return !(yield* lacksChange(work, tip));
-    return (yield* landedElsewhere(work)) !== null;
+    if (yield* git.isAncestor(merged.commit, tip)) {
+      if (!(yield* lacksChange(work, tip))) return true;
+      const since = yield* git.commitsSince(merged.commit, tip);
+      return !since.some(({ message }) => message.includes(REVERTS + merged.commit)) && (yield* hasDossier(work));
+    }
+    if (yield* lacksChange(work, tip)) return false;
+    if ((yield* hasDossier(work)) || (yield* landedElsewhere(work))) return true;
+    return (yield* git.resolve(merged.commit)) !== null && (yield* wasLandedAnew(work, merged.commit, tip));
   });
 
 /** What the ledger has yet to hear, if the base has lost the work to a reset, a rebase or a revert. */
