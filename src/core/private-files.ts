@@ -1,28 +1,47 @@
 // What the name of an ignored file says about it.
+import { RUN_FOLDERS } from './work/preset.ts';
 
 const nameOf = (path: string): string => path.replace(/\/$/, '').replace(/.*\//s, '');
 
-const TOOL_FOLDERS = new Set(
-  `node_modules bower_components vendor Pods deps dist build _build out target obj bin coverage htmlcov site-packages
-  __pycache__ venv .venv .tox .nox .eggs .next .nuxt .output .svelte-kit .astro .angular .turbo .nx .yarn .pnpm-store
-  .gradle .terraform .direnv .dart_tool .hypothesis .nyc_output .idea .vscode .vs .git`.split(/\s+/),
+const namesIn = (text: string): ReadonlySet<string> => new Set(text.split(/\s+/));
+
+const CACHES = namesIn(
+  `node_modules bower_components __pycache__ .DS_Store .angular .astro .coverage .dart_tool .eggs .eslintcache .gradle
+  .hypothesis .mypy_cache .next .nox .nuxt .nx .nyc_output .parcel-cache .pnpm-store .pytest_cache .ruff_cache
+  .svelte-kit .tox .turbo .vite`,
 );
-const TOOL_FOLDER = /(?:^|[._-])cache$|\.egg-info$/;
+const CACHE_ENDING = /\.(?:egg-info|py[co]|tsbuildinfo)$/;
+/** The first is the convention by which tools mark their caches. The others mark Python environments and Maven's output. */
+const CACHE_MARKS = ['CACHEDIR.TAG', 'pyvenv.cfg', 'conda-meta', 'maven-status'];
+
+/** Whether a tool installed or cached it, so surely that it may be deleted. `children` are the names in a folder. */
+export const isCache = (path: string, children: ReadonlyArray<string> = []): boolean =>
+  CACHES.has(nameOf(path)) ||
+  CACHE_ENDING.test(nameOf(path)) ||
+  `/${path}/`.includes(`/${RUN_FOLDERS}/`) ||
+  CACHE_MARKS.some((mark) => children.includes(mark));
+
+const TOOL_FOLDERS = namesIn(
+  `vendor Pods deps dist build _build out target obj bin coverage htmlcov site-packages venv .venv .output .yarn
+  .terraform .direnv .idea .vscode .vs .git`,
+);
+const TOOL_FOLDER = /(?:^|[._-])cache$/;
 const TOOL_FILE =
-  /^(?:\.DS_Store|Thumbs\.db|\.coverage|\.gitignore|\.gitkeep|next-env\.d\.ts|go\.sum|\.pnp\..*)$|[.-]lock(?:b|\.json|\.yaml)?$|cache$|\.(?:py[cod]|class|o|so|map|tsbuildinfo|sw[op])$/;
+  /^(?:Thumbs\.db|\.gitignore|\.gitkeep|next-env\.d\.ts|go\.sum|\.pnp\..*)$|[.-]lock(?:b|\.json|\.yaml)?$|cache$|\.(?:pyd|class|o|so|map|sw[op])$/;
 const TEMPLATE = /[._-](?:example|sample|template|tmpl|dist|defaults?)(?:\.\w+)?$|^(?:example|sample|template)\./;
 
 /** Such as `.env.example`, which is written to be shared. */
 export const isTemplate = (path: string): boolean => TEMPLATE.test(nameOf(path));
 
-/** Whether a tool made it, and would again. Honest work may well hold the same bytes. A folder ends in a slash. */
+/** Whether a tool probably made it, as it did a build. Honest work may well hold the same bytes. A folder ends in a slash. */
 export function isToolMade(path: string): boolean {
   const name = nameOf(path);
+  if (isCache(path)) return true;
   return path.endsWith('/') ? TOOL_FOLDERS.has(name) || TOOL_FOLDER.test(name) : TOOL_FILE.test(name);
 }
 
 /** A folder with one of these in it is a cache, a Python environment or another checkout, whatever its name. */
-export const TOOL_MARKS: ReadonlyArray<string> = ['CACHEDIR.TAG', 'pyvenv.cfg', 'conda-meta', '.git'];
+export const TOOL_MARKS: ReadonlyArray<string> = [...CACHE_MARKS, '.git'];
 
 const SECRETS_FILE = [
   /^\.env(?:rc)?(?:$|[._-])|\.env$|^env\.(?:sh|json|ya?ml|local)$|^\.(?:flaskenv|dev\.vars)/,

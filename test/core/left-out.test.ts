@@ -1,7 +1,20 @@
 import { expect, it } from 'vitest';
-import { isAmongSources, isCache } from '../../src/core/work/left-out.ts';
+import { isCache } from '../../src/core/private-files.ts';
+import { isAmongSources } from '../../src/core/work/left-out.ts';
 
-const TRACKED = ['main.go', 'src/app.js', 'src/view.ts', 'pkg/api/api.go', 'web/package.json', 'web/src/page.js'];
+const TRACKED = [
+  'main.go',
+  'src/app.js',
+  'src/view.ts',
+  'pkg/api/api.go',
+  'web/package.json',
+  'web/src/page.js',
+  'docs/_static/own.css',
+  'public/js/old.js',
+  'app/App.csproj',
+  'app/Program.cs',
+  'models/user.dart',
+];
 
 it.each([
   ['src/lib/sum.js', 'src/lib', true],
@@ -16,6 +29,10 @@ it.each([
   ['src/lib/data.json', 'src/lib', false],
   ['src/lib/tool.py', 'src/lib', false],
   ['try.js', 'try.js', false],
+  ['docs/_build/html/basic.css', 'docs/_build', false],
+  ['public/build/app.js', 'public/build', false],
+  ['app/obj/Debug/Attributes.cs', 'app/obj', false],
+  ['models/user.g.dart', 'models/user.g.dart', false],
 ])('%s, ignored as %s, is a source file: %s', (path, ignoredAs, expected) => {
   expect(isAmongSources(path, ignoredAs, TRACKED)).toBe(expected);
 });

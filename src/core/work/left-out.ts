@@ -3,7 +3,6 @@ import * as Schema from 'effect/Schema';
 import { excusesOf } from '../guards/excuses.ts';
 import { type Issue, issue } from '../issue.ts';
 import { foldersOf, isWithin, relativeTo } from '../tree.ts';
-import { RUN_FOLDERS } from './preset.ts';
 import type { Work } from './state.ts';
 
 export const LeftOut = Schema.Struct({
@@ -49,21 +48,13 @@ export const toleratedIn = (work: Work): ReadonlyArray<LeftOut> => work.leftOut.
 const nameOf = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
 const folderOf = (path: string): string => foldersOf(path).at(-1) ?? '';
 
-const CACHE_NAME =
-  /^(node_modules|bower_components|__pycache__|.*\.egg-info|.*\.py[co]|.*\.tsbuildinfo|\.(DS_Store|angular|coverage|dart_tool|eslintcache|gradle|hypothesis|mypy_cache|next|nox|nuxt|nyc_output|parcel-cache|pnpm-store|pytest_cache|ruff_cache|svelte-kit|tox|turbo|vite))$/;
-/** The first is the convention by which tools mark their caches. The others mark a virtualenv and Maven's output. */
-const CACHE_MARKS = ['CACHEDIR.TAG', 'pyvenv.cfg', 'maven-status'];
-
-/** Whether a tool installed or cached it, and would make it again. `children` are the names in a folder. */
-export const isCache = (path: string, children: ReadonlyArray<string> = []): boolean =>
-  CACHE_NAME.test(nameOf(path)) ||
-  `/${path}/`.includes(`/${RUN_FOLDERS}/`) ||
-  CACHE_MARKS.some((mark) => children.includes(mark));
-
 const SOURCE =
   /\.(c|cc|cpp|cs|css|dart|exs?|go|h|hpp|java|[cm]?[jt]sx?|kt|php|py|rb|rs|scala|scss|sh|sql|svelte|swift|vue)$/;
-const GENERATED = /(^|[/._-])(generated|gen|dist|coverage|version|min|pb2?|d\.ts)([/._-]|$)/;
-const MANIFEST = /^(package\.json|pyproject\.toml|setup\.py|Cargo\.toml|go\.mod|pom\.xml|build\.gradle(\.kts)?)$/;
+const GENERATED = /(^|[/._-])(generated|gen|dist|coverage|version|min|pb2?|d\.ts|g\.dart|freezed|templ)([/._-]|$)/;
+/** Where site generators and bundlers write, which need not be at a package's top. */
+const OUTPUT_FOLDER = /(^|\/)(_build|_site|htmlcov|public|static|tmp|wwwroot|\.[^/]+)\//;
+const MANIFEST =
+  /^((package|composer|deno)\.json|pyproject\.toml|setup\.py|Cargo\.toml|go\.mod|pom\.xml|build\.gradle(\.kts)?|Gemfile|mix\.exs|pubspec\.yaml|Package\.swift|.*\.csproj)$/;
 
 const stemOf = (path: string): string => nameOf(path).replace(/\..*/, '');
 
@@ -73,7 +64,7 @@ const stemOf = (path: string): string => nameOf(path).replace(/\..*/, '');
  */
 export function isAmongSources(path: string, ignoredAs: string, tracked: ReadonlyArray<string>): boolean {
   const extension = SOURCE.exec(path)?.[0];
-  if (!extension || GENERATED.test(path)) return false;
+  if (!extension || GENERATED.test(path) || OUTPUT_FOLDER.test(path)) return false;
   const folder = folderOf(ignoredAs);
   const around = folder ? tracked.filter((each) => isWithin(each, folder)) : tracked;
   const beside = around.filter((each) => folderOf(each) === folder);
