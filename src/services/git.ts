@@ -108,6 +108,8 @@ export interface GitService {
   readonly commit: (commit: NewCommit) => Answer<string>;
   /** True also when the two are the same commit. False if either is unknown. */
   readonly isAncestor: (ancestor: string, descendant: string) => Answer<boolean>;
+  /** The latest commit of `commit` at which the branch has ever stood, if its reflog still knows. */
+  readonly forkPoint?: (ref: string, commit: string) => Answer<string | null>;
   /** Commits on the first-parent line of `commit` that changed the file or folder, newest first. */
   readonly history: (commit: string, path: string) => Answer<ReadonlyArray<string>>;
   /** The commits that `tip` has and `base` lacks, each after its parents. */

@@ -36,7 +36,7 @@ const askHistory = (git: Cli, commit: string, path: string): Answer<string> =>
 export function commitOperations(
   repository: Repository,
   trees: Trees,
-): Pick<GitService, 'hasIdentity' | 'commit' | 'isAncestor' | 'history' | 'merge'> {
+): Pick<GitService, 'hasIdentity' | 'commit' | 'isAncestor' | 'forkPoint' | 'history' | 'merge'> {
   const { git } = repository;
   // Only a yes is kept: a name may yet be set, and a commit fetched.
   const identities = memory<boolean>(1, Boolean);
@@ -68,6 +68,9 @@ export function commitOperations(
       const ask = askAncestry(git, ancestor, descendant);
       return FULL_ID.test(ancestor) && FULL_ID.test(descendant) ? ancestries([ancestor, descendant], ask) : ask;
     },
+
+    forkPoint: (ref, commit) =>
+      Effect.map(git.text(['merge-base', '--fork-point', ref, commit], { accept: [1] }), (id) => id || null),
 
     history: (commit, path) => Effect.map(askHistory(git, commit, path), linesOf),
 

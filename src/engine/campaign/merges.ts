@@ -1,8 +1,10 @@
 import * as Effect from 'effect/Effect';
 import type { Campaign, CampaignMerge } from '../../core/campaign/state.ts';
+import { Git } from '../../services/git.ts';
 import { findFolded } from '../ledger/history.ts';
 import type { Program } from '../program.ts';
 import { asOfNow } from '../repository/landed.ts';
+import { branchRef } from '../repository/refs.ts';
 
 const isHeldByBase = ({ work_id }: CampaignMerge): Program<boolean> =>
   Effect.gen(function* () {
@@ -19,6 +21,24 @@ export const standingMerge = ({ merges, baseCommit }: Campaign): Program<Campaig
       if (isFounded && (yield* isHeldByBase(merge))) standing.push(merge);
     }
     return standing.at(-1) ?? null;
+  });
+
+/**
+ * Where the campaign's own change starts. What was merged into its branch from the base is no part of it, or a commit
+ * that the base has dropped since would land again.
+ */
+export const startOfChange = (campaign: Campaign, standing: CampaignMerge | null, tip: string): Program<string> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const from = standing?.tip ?? campaign.baseCommit;
+    const fork = git.forkPoint && (yield* git.forkPoint(branchRef(campaign.baseBranch), tip));
+    if (!fork || fork === from || !(yield* git.isAncestor(standing?.commit ?? from, fork))) return from;
+    const later = campaign.merges.slice(standing ? campaign.merges.indexOf(standing) + 1 : 0);
+    const features = [...campaign.features.values()].flatMap(({ finished }) => finished ?? []);
+    for (const { commit } of [...later, ...features]) {
+      if ((yield* git.isAncestor(commit, fork)) && !(yield* git.isAncestor(commit, from))) return from;
+    }
+    return fork;
   });
 
 /** A ledger cannot know that the base has lost a merge. Git is asked only about a campaign that would be called merged. */

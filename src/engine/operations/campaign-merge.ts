@@ -10,7 +10,7 @@ import { assess } from '../../core/work/gate.ts';
 import { landingCommand } from '../../core/work/status.ts';
 import { landFeature } from '../campaign/feature-work.ts';
 import { finalReviewIssues } from '../campaign/final-review.ts';
-import { standingMerge } from '../campaign/merges.ts';
+import { standingMerge, startOfChange } from '../campaign/merges.ts';
 import { openWorks } from '../campaign/open-works.ts';
 import { specIn, withReview } from '../campaign/spec.ts';
 import { findCampaign, holdCampaign, readCampaign, recordIn } from '../campaign/store.ts';
@@ -96,7 +96,7 @@ export const mergeCampaign = (name: string): Program<WorkReport> =>
     const { work } = yield* findFolded(id);
     if (!work) yield* Effect.zipRight(dropEarlierTries(campaign), createWhole(campaign, id));
     yield* note(`The campaign lands as the work ${id}.`);
-    yield* startAt(id, from, tip);
+    yield* startAt(id, yield* startOfChange(campaign, standing, tip), tip);
     const isJudged =
       work?.review &&
       work.review.result !== 'INVALID' &&

@@ -1,10 +1,13 @@
 import * as Effect from 'effect/Effect';
+import { pathsOf } from '../../core/tree.ts';
+import type { Point } from '../../core/work/records.ts';
+import type { Work } from '../../core/work/state.ts';
 import { Git } from '../../services/git.ts';
 import type { Program } from '../program.ts';
 import { note } from '../progress.ts';
 import { dossierEdits } from '../repository/dossier.ts';
 import { mergeTrees } from '../repository/merge-trees.ts';
-import { baseTipOf, pinRef, tipOf, workTip } from '../repository/refs.ts';
+import { baseTipOf, branchRef, pinRef, tipOf, workTip } from '../repository/refs.ts';
 import { setCommitAside } from '../repository/set-aside.ts';
 import { dossiersAfterMerge, pointAt } from '../repository/trees.ts';
 import { endsOf, type Run } from './run.ts';
@@ -37,16 +40,53 @@ export const mergeBase = ({ session, checkout }: Run): Program<void> =>
     yield* session.record({ type: 'base_merged', data: { base, candidate: { commit, tree }, conflicts } });
   });
 
-/** If the operator merged or rebased onto today's base by hand, the work is measured from there. */
+/** A base that once held the work itself is no place to measure it from. */
+const mayHoldWork = (work: Work, commit: string, tip: string): Program<boolean> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const { base, candidate } = endsOf(work);
+    const changed = pathsOf(yield* git.changes(base.tree, candidate.tree));
+    // Before the first pass, only what a merge brought in is known not to be the work.
+    if (!changed.length) {
+      return (
+        !(yield* git.commitsSince(base.commit, tip)).some(({ parents }) => parents[1] === commit) ||
+        !!work.spec.campaign
+      );
+    }
+    const differing = new Set(pathsOf(yield* git.changes(commit, candidate.tree)));
+    return changed.some((path) => !differing.has(path));
+  });
+
+/** What the branch has last taken in of its base, which the base may have dropped since. */
+const lastTakenIn = (work: Work, baseTip: string, tip: string): Program<string | null> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const { base } = endsOf(work);
+    const fork = git.forkPoint && (yield* git.forkPoint(branchRef(work.baseBranch), tip));
+    if (fork && fork !== baseTip && fork !== base.commit && !(yield* mayHoldWork(work, fork, tip))) return fork;
+    return baseTip !== base.commit && (yield* git.isAncestor(baseTip, tip)) ? baseTip : null;
+  });
+
+/** Whether the branch still has something that was dropped between two bases. It would count as the work's own. */
+const keepsDropped = (old: Point, now: Point, branch: Point): Program<boolean> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    if (yield* git.isAncestor(old.commit, now.commit)) return false;
+    const changed = new Set(pathsOf(yield* git.changes(old.tree, branch.tree)));
+    return pathsOf(yield* git.changes(old.tree, now.tree)).some((path) => !changed.has(path));
+  });
+
+/** If the operator merged or rebased onto a newer base by hand, the work is measured from there. */
 export const followBase = ({ session }: Run): Program<void> =>
   Effect.gen(function* () {
     const git = yield* Git;
     const { work } = session;
     const baseTip = yield* tipOf(work.baseBranch);
-    if (work.uncaptured || !baseTip || baseTip === endsOf(work).base.commit) return;
+    if (work.uncaptured || !baseTip) return;
     const tip = yield* workTip(work);
-    if (!(yield* git.isAncestor(baseTip, tip)) || (yield* git.isAncestor(baseTip, endsOf(work).candidate.commit)))
-      return;
-    const data = { base: yield* pointAt(work, baseTip), candidate: yield* pointAt(work, tip), conflicts: [] };
-    yield* session.record({ type: 'base_merged', data });
+    const taken = tip === endsOf(work).candidate.commit ? null : yield* lastTakenIn(work, baseTip, tip);
+    if (!taken || (yield* git.isAncestor(taken, endsOf(work).candidate.commit))) return;
+    const [base, candidate] = [yield* pointAt(work, taken), yield* pointAt(work, tip)];
+    if (yield* keepsDropped(endsOf(work).base, base, candidate)) return;
+    yield* session.record({ type: 'base_merged', data: { base, candidate, conflicts: [] } });
   });
