@@ -8,6 +8,7 @@ const SHORTEST_UNNAMED = 10;
 const VALUE_CHARS = 8192;
 /** A file with more is data, such as a list of checksums. */
 const MOST_UNNAMED = 500;
+const MOST_PARTS = 20;
 
 const STRONG =
   /(?:token|secret|passw(?:or)?d|passphrase|passcode|credentials?|(?:api|access|private|priv|secret|signing|encryption|master)_?key|webhook)(?![a-z])/;
@@ -147,7 +148,9 @@ const withParts = (whole: string): ReadonlyArray<string> =>
   [whole, ...decoded(whole)].flatMap((value) => [
     value,
     ...captured(value, /^(?:(?:bearer|basic|token) +|[\w.@-]+:(?!\/))(\S+)$/gi),
-    ...(value.includes(',') ? value.split(/, ?/).filter((part) => /^\S+$/.test(part) && isRandom(part)) : []),
+    ...(value.includes(',')
+      ? value.split(/, ?/, MOST_PARTS).filter((part) => /^\S+$/.test(part) && isRandom(part))
+      : []),
   ]);
 
 function named(name: string, readings: () => ReadonlyArray<string>): ReadonlyArray<string> {
