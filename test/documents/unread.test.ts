@@ -58,6 +58,7 @@ it.each([
   [`## Testing\nBefore you push:\n${fenced('npm test')}`, 1],
   [`## Setup\n${fenced('npm ci')}`, 1],
   ['## Checks\n- Run `npm test` before you push.', 1],
+  ['## Checks\n\n    npm run lint', 1],
   ['## Commands\n- `npm run lint`', 1],
   ['## Tests\n- Write one for each bug.\n- `npm test`', 1],
   ['## Notes\n- agent: claude', 1],

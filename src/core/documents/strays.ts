@@ -42,6 +42,8 @@ function commandIn({ role, text }: Entry): 'alone' | 'named' | null {
   const rest = keyOf(text)?.rest ?? text;
   const spans = codeSpans(rest).map((span) => ({ ...span, code: rest.slice(span.inner.start, span.inner.end) }));
   const [first] = spans;
+  // An indented block is prose here.
+  if (!first && role === 'prose') return isCommandLike(rest) && !/[.:]$/.test(rest) ? 'named' : null;
   if (!first) return role === 'item' && isCommandLike(rest) ? (rest.split(' ').length > 4 ? 'named' : 'alone') : null;
   const isCommand = isCommandLike(first.code) || /^[a-z][\w./-]* \S|^[\w./-]+\.sh$/.test(first.code);
   if (first.start === 0 && isCommand) return /^(?:\.?$|\s*[(:–—-])/.test(rest.slice(first.end)) ? 'alone' : 'named';

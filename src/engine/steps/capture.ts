@@ -85,10 +85,10 @@ export const capture = (run: Run): Program<void> =>
     if (committed.tree === tree) {
       commit = yield* commitDossier(history, work.branch, tip, 'active');
     } else {
-      const whole = yield* git.edit(tree, [
-        ...(yield* otherDossiers(work, tip)),
-        ...(yield* dossierEdits(history, checkout, [tip])),
-      ]);
+      const dossiers = yield* Effect.all([otherDossiers(work, tip), dossierEdits(history, checkout, [tip])], {
+        concurrency: 2,
+      });
+      const whole = yield* git.edit(tree, dossiers.flat());
       commit = yield* git.commit({ tree: whole, parents: [tip], message: messageFor(work, by) });
       yield* advanceBranch(work.branch, tip, commit);
       // Dossiers that the commit lacks belong to works that have not started.

@@ -1,4 +1,5 @@
 import * as Effect from 'effect/Effect';
+import * as Fiber from 'effect/Fiber';
 import { foldersOf, pathsOf, revert } from '../../core/tree.ts';
 import { isAmongSources, type LeftOut } from '../../core/work/left-out.ts';
 import { Git } from '../../services/git.ts';
@@ -48,16 +49,14 @@ export const survey = ({ session: { work }, checkout, carried }: Run): Program<S
     const git = yield* Git;
     const inventory = yield* inventoryOf(work.id, checkout);
     const hidden = privateIn(work, inventory);
-    const [disk, items] = yield* Effect.all(
-      [git.snapshot(checkout, [...(work.checkout?.loose ?? []), ...hidden]), ignoredItems(checkout)],
-      { concurrency: 2 },
-    );
+    // Each walks the checkout. They use the core that the writing of trees leaves idle.
+    const listing = yield* Effect.fork(Effect.all([ignoredItems(checkout), git.nested(checkout, [])]));
+    const disk = yield* git.snapshot(checkout, [...(work.checkout?.loose ?? []), ...hidden]);
     const whole = yield* evidenceTree(work, disk);
     const changes = yield* git.changes(endsOf(work).base.tree, whole);
-    const nested = yield* git.nested(
-      checkout,
-      changes.flatMap(({ after }) => (after?.mode === '160000' ? after : [])),
-    );
+    const links = changes.flatMap(({ after }) => (after?.mode === '160000' ? after : []));
+    const [items, unlinked] = yield* Fiber.join(listing);
+    const nested = links.length ? yield* git.nested(checkout, links) : unlinked;
 
     // A snapshot has these only if the agent committed them.
     const isPrivate = isAmong([...hidden, ...pathsOf(carried.files)]);
