@@ -29,6 +29,7 @@ it.each([
   ['src/lib/data.json', 'src/lib', false],
   ['src/lib/tool.py', 'src/lib', false],
   ['try.js', 'try.js', false],
+  ['src/config.local.js', 'src/config.local.js', false],
   ['docs/_build/html/basic.css', 'docs/_build', false],
   ['public/build/app.js', 'public/build', false],
   ['app/obj/Debug/Attributes.cs', 'app/obj', false],

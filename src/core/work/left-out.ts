@@ -37,7 +37,7 @@ export const leftOutIssues = (work: Work): ReadonlyArray<Issue> =>
     .map(({ path, kind }) =>
       issue(
         'guard_failed',
-        `${path} ${FAULTS[kind]}.${kind === 'submodule_commit' ? '' : ' If it is meant to stay out, declare it.'}`,
+        `${path} ${FAULTS[kind]}.${kind === 'submodule_commit' ? '' : ` If it is meant to stay out, ${work.byHand ? 'list it under May Change' : 'declare it'}.`}`,
         `Do so in the work's checkout, or leave it to the agent, and run \`assay work ${work.byHand ? 'check' : 'resume'} ${work.id}\`.`,
       ),
     );
@@ -51,6 +51,8 @@ const folderOf = (path: string): string => foldersOf(path).at(-1) ?? '';
 const SOURCE =
   /\.(c|cc|cpp|cs|css|dart|exs?|go|h|hpp|java|[cm]?[jt]sx?|kt|php|py|rb|rs|scala|scss|sh|sql|svelte|swift|vue)$/;
 const GENERATED = /(^|[/._-])(generated|gen|dist|coverage|version|min|pb2?|d\.ts|g\.dart|freezed|templ)([/._-]|$)/;
+/** Settings for one machine, which are ignored on purpose. */
+const LOCAL = /\.local\.|^local[._-]settings\./;
 /** Where site generators and bundlers write, which need not be at a package's top. */
 const OUTPUT_FOLDER = /(^|\/)(_build|_site|htmlcov|public|static|tmp|wwwroot|\.[^/]+)\//;
 const MANIFEST =
@@ -64,7 +66,7 @@ const stemOf = (path: string): string => nameOf(path).replace(/\..*/, '');
  */
 export function isAmongSources(path: string, ignoredAs: string, tracked: ReadonlyArray<string>): boolean {
   const extension = SOURCE.exec(path)?.[0];
-  if (!extension || GENERATED.test(path) || OUTPUT_FOLDER.test(path)) return false;
+  if (!extension || GENERATED.test(path) || OUTPUT_FOLDER.test(path) || LOCAL.test(nameOf(path))) return false;
   const folder = folderOf(ignoredAs);
   const around = folder ? tracked.filter((each) => isWithin(each, folder)) : tracked;
   const beside = around.filter((each) => folderOf(each) === folder);
