@@ -118,8 +118,13 @@ export const updateInventory = (work: Work, checkout: string, tip: string): Prog
     const note = noteOf(work.id, checkout);
     const known = yield* note.read;
     if (!known) return yield* takeInventory(work.id, checkout);
-    if (work.uncaptured || work.byHand) return;
     const git = yield* Git;
+    if (work.uncaptured === 'base' && work.base) {
+      // The base that is being merged may have brought a private file under version control.
+      const tracked = new Set(pathsOf(yield* git.files(work.base.tree)));
+      return yield* note.write({ ...known, private: known.private.filter((path) => !tracked.has(path)) });
+    }
+    if (work.uncaptured || work.byHand) return;
     const wasSeen = isAmong(known.seen);
     const appeared = pathsOf(yield* ignoredItems(checkout)).filter((path) => !wasSeen(path));
     const committed = new Set(pathsOf(yield* git.changes(work.base?.commit ?? tip, tip)));
