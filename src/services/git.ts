@@ -61,6 +61,8 @@ export interface GitService {
   readonly moveRef: (ref: string, from: string | null, to: string) => Answer<boolean>;
   /** Newest first. All checkouts share them. */
   readonly stashes: Answer<ReadonlyArray<Stash>>;
+  /** The entries that were made since then, as far as can be told, those that are gone again included. */
+  readonly stashedSince?: (sinceMs: number) => Answer<ReadonlyArray<Stash>>;
   readonly storeStash: (stash: Stash) => Answer<void>;
   readonly isValidBranch: (name: string) => Answer<boolean>;
   /** Whether a commit can be made: git knows a name and an email address. */

@@ -156,6 +156,32 @@ it.for(['pop', 'apply', 'clear'])("undoes an agent's git stash %s", async (verb,
   ]);
 });
 
+it('puts back a stash that the operator made during the pass', async (test) => {
+  const repo = await created(test, {
+    executor: [`(cd ${OPERATORS}; echo Idea >>notes; git stash push -m Mine); git stash pop; ${FIX}`],
+  });
+  await repo.ok(...RUN);
+  await repo.ok(...MERGE);
+  expect([repo.git('stash', 'list', '--format=%gs'), repo.read('notes')]).toEqual(['On main: Mine', 'Notes\n']);
+});
+
+it('puts back a stash from a branch that is only named like a work’s', async (test) => {
+  const repo = project(test, { files: { notes: 'Notes\n' }, executor: [`git stash pop; ${FIX}`] });
+  repo.git('switch', '-c', 'codex/mine');
+  repo.write({ notes: 'An idea\n' });
+  repo.git('stash');
+  repo.git('switch', 'main');
+  await repo.create();
+  await repo.ok(...RUN);
+  expect([repo.git('show', 'stash:notes'), repo.git('show', 'codex/w:notes')]).toEqual(['An idea', 'Notes']);
+});
+
+it('lets the agent pop in one pass what it stashed in another', async (test) => {
+  const repo = await created(test, { executor: [`${FIX}; git stash; touch more`, 'git stash pop'] });
+  const { warnings } = await repo.ok(...RUN);
+  expect([warnings, repo.prompts('executor').length, repo.git('stash', 'list')]).toEqual([[], 2, '']);
+});
+
 it('leaves a stash that was popped in the operator’s checkout popped, and reports what changed there', async (test) => {
   const repo = project(test, {
     files: { '.gitignore': 'local\n', notes: 'Notes\n' },
@@ -186,4 +212,19 @@ it('watches the main checkout when the operator is in a linked one', async (test
   repo.git('worktree', 'add', '-b', 'topic', linked.root);
   const { warnings } = await linked.ok('do', 'Find the answer', '--check', 'sh check.sh');
   expect(messages(warnings)).toContain(`this changed in ${repo.root}: stray.`);
+});
+
+it('takes in edits to a file that Setup made, once the base tracks it', async (test) => {
+  const repo = await created(test, {
+    workflow: '## Setup\n- `test -e local || echo 1 >local`\n',
+    executor: [FIX, `${FIX}; echo 2 >local`],
+  });
+  const { work } = await repo.ok(...RUN);
+  repo.commit({ '.gitignore': '', local: '1\n', 'answer.txt': '41\n' });
+  await repo.assay(...MERGE);
+  expect((await repo.assay('work', 'resume', 'w')).codes).toEqual(['dirty_tree']);
+  fs.rmSync(join(work.checkout, 'local'));
+  await repo.ok('work', 'resume', 'w');
+  await repo.ok(...MERGE);
+  expect(repo.read('local')).toBe('2\n');
 });

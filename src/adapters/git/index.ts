@@ -25,7 +25,7 @@ function makeGit(repository: Repository): GitService {
   const refs = refOperations(git, repository.commonDir);
   return {
     ...refs,
-    ...stashOperations(git, refs.resolve),
+    ...stashOperations(repository, refs.resolve),
     ...treeService,
     ...contentOperations(repository, trees),
     ...commitOperations(repository, trees),

@@ -1,22 +1,50 @@
 // All checkouts share one stash, so an agent's `git stash pop` can take the operator's entry.
 import * as Effect from 'effect/Effect';
+import { Strings } from '../../core/primitives.ts';
 import { type Change, pathsOf, type TreeEdit } from '../../core/tree.ts';
 import type { Work } from '../../core/work/state.ts';
 import { Git, type Stash } from '../../services/git.ts';
+import { Lock } from '../../services/lock.ts';
 import type { Program } from '../program.ts';
+import { type LocalNote, localNote } from '../repository/local.ts';
 import { mergeFrom } from '../repository/merge-trees.ts';
 
-/** Other works' agents stash and pop on their own branches at any time. */
-export const operatorStashes = ({ spec, branch }: Work): Program<ReadonlyArray<Stash>> =>
-  Effect.map(
-    Effect.flatMap(Git, (git) => git.stashes),
-    (stashes) =>
-      stashes.filter(({ message }) => {
-        const madeOn = /^(?:WIP on|On) ([^:]+):/.exec(message)?.[1] ?? '';
-        const prefix = spec.workflow.handoff.branch_prefix;
-        return madeOn === branch || !prefix || !madeOn.startsWith(prefix);
-      }),
-  );
+const branchOf = ({ message }: Stash): string => /^(?:WIP on|On) ([^:]+):/.exec(message)?.[1] ?? '';
+
+/** The entries that the work's agent has made, and may pop in a later pass. */
+const ownStashes = (id: string): LocalNote<ReadonlyArray<string>> => localNote(id, 'stashes', Strings);
+
+/** Those of agents are not: this work's, and those of works that are running, which stash and pop at any time. */
+export const operatorStashes = ({ id, branch: own }: Work): Program<ReadonlyArray<Stash>> =>
+  Effect.gen(function* () {
+    const [git, lock] = [yield* Git, yield* Lock];
+    const stashes = yield* git.stashes;
+    if (!stashes.length) return [];
+    const agents = (yield* ownStashes(id).read) ?? [];
+    const running = yield* Effect.filter(yield* git.checkouts, ({ path, branch }) =>
+      branch === own ? Effect.succeed(false) : Effect.map(lock.holder(path), Boolean),
+    );
+    return stashes.filter(
+      (stash) => !agents.includes(stash.commit) && !running.some(({ branch }) => branch === branchOf(stash)),
+    );
+  });
+
+/** To be called after a pass, with the operator's entries from before it. */
+export const noteOwnStashes = ({ id, branch }: Work, operators: ReadonlyArray<Stash>): Program<void> =>
+  Effect.gen(function* () {
+    const own = (yield* (yield* Git).stashes).flatMap((stash) =>
+      branchOf(stash) === branch && !operators.some(({ commit }) => commit === stash.commit) ? stash.commit : [],
+    );
+    if (own.length) yield* ownStashes(id).write(own);
+  });
+
+/** The entries made on these branches since a time, even those that are gone again. */
+export const stashedOn = (branches: ReadonlyArray<string | null>, sinceMs: number): Program<ReadonlyArray<Stash>> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const made = branches.length && git.stashedSince ? yield* git.stashedSince(sinceMs) : [];
+    return made.filter((stash) => branches.includes(branchOf(stash)));
+  });
 
 /** What became of a stash between two trees of a checkout. */
 export interface Applied {

@@ -1,4 +1,5 @@
 // What an agent does outside its checkout: to the operator's own, and to the stash. It is noted before each pass.
+import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
 import * as Schema from 'effect/Schema';
 import { dossierOwner, inAnyDossier } from '../../core/dossier/paths.ts';
@@ -19,7 +20,7 @@ import { setCommitAside } from '../repository/set-aside.ts';
 import { presentTree } from '../repository/trees.ts';
 import { operatorCheckout } from '../room/carry.ts';
 import { endsOf, type Run } from './run.ts';
-import { appliedBetween, operatorStashes } from './stash.ts';
+import { appliedBetween, noteOwnStashes, operatorStashes, stashedOn } from './stash.ts';
 
 const MOST_WARNINGS = 10;
 
@@ -40,6 +41,7 @@ interface View {
 }
 
 const Before = Schema.Struct({
+  atMs: Schema.Number,
   sights: Schema.Array(Sight),
   baseTip: Schema.NullOr(Schema.String),
   stashes: Schema.Array(Schema.Struct({ commit: Schema.String, parents: Strings, message: Schema.String })),
@@ -81,6 +83,7 @@ export const noteSurroundings = ({ session: { work }, checkout }: Run): Program<
     const watched = new Set([yield* operatorCheckout(work), main?.path ?? checkout]);
     watched.delete(checkout);
     yield* beforeOf(work.id).write({
+      atMs: yield* Clock.currentTimeMillis,
       sights: yield* lookAt(watched),
       baseTip: yield* tipOf(work.baseBranch),
       stashes: yield* operatorStashes(work),
@@ -157,15 +160,22 @@ const stashIssues = (
     const { work } = session;
     const { candidate } = endsOf(work);
     const issues: Issue[] = [];
-    if (!before.stashes.length) return issues;
+    yield* noteOwnStashes(work, before.stashes);
+    const branches = views.flatMap(({ was, is }) => [was.branch, is.branch]);
+    // The operator may stash during the pass, too. Such an entry matters only if it has reached the agent's files.
+    const late = (yield* stashedOn(branches, before.atMs)).filter(
+      (stash) => !before.stashes.some(({ commit }) => commit === stash.commit),
+    );
+    if (!before.stashes.length && !late.length) return issues;
     const listed = (yield* git.stashes).map(({ commit }) => commit);
     let tree = yield* presentTree(work, checkout);
-    for (const stash of before.stashes.toReversed()) {
+    for (const stash of [...late, ...before.stashes].toReversed()) {
       const name = `Your stash ${shortId(stash.commit)} (${oneLine(stash.message, 60)})`;
       const isGone = !listed.includes(stash.commit);
       const { undo, isWhole } = yield* appliedBetween(work, stash, candidate.tree, tree);
       // An agent that makes the same change again, with the stash untouched, means it.
-      if (isGone ? undo.length : isWhole && !told.some(({ message }) => message.startsWith(name))) {
+      const isLost = isGone && !late.includes(stash);
+      if (isLost ? undo.length : isWhole && !told.some(({ message }) => message.startsWith(name))) {
         const kept = yield* git.commit({ tree, parents: [candidate.commit], message: `Set aside from ${work.id}` });
         const ref = yield* setCommitAside(work.id, kept, tree);
         tree = yield* git.edit(tree, undo);
@@ -173,7 +183,7 @@ const stashIssues = (
         yield* git.restore(checkout, tree, pathsOf(undo));
         const message = `${name} was applied in the work's checkout. It is still in the stash, and is taken out of ${some(pathsOf(undo))} there.`;
         issues.push(issue('dirty_tree', message, `The files as the agent left them are kept as ${ref}.`));
-      } else if (isGone) {
+      } else if (isLost) {
         const popped = yield* Effect.forEach(views, ({ was, is }) => appliedBetween(work, stash, was.disk, is.disk));
         if (popped.some(({ undo }) => undo.length)) continue;
         yield* git.storeStash(stash);
