@@ -36,7 +36,9 @@ export const stashOperations = (
   resolve: GitService['resolve'],
 ): Pick<GitService, 'stashes' | 'stashedSince' | 'storeStash'> => ({
   stashes: Effect.gen(function* () {
-    if (!(yield* resolve(STASH))) return [];
+    // Asked before every pass, so git is started only if the ref can have a log.
+    const mayExist = ['logs/refs/stash', 'reftable'].some((path) => fs.existsSync(join(commonDir, path)));
+    if (!mayExist || !(yield* resolve(STASH))) return [];
     const { stdout } = yield* git.run(['log', '-g', '-z', '--no-show-signature', '--format=%H %P%n%gs', STASH, '--']);
     return stashesIn(stdout);
   }),

@@ -60,6 +60,8 @@ export const ignoredItems = (
     return [...new Map(items.flat().map((item) => [item.path, item])).values()];
   });
 
+const Stamps = Schema.Record({ key: Schema.String, value: Schema.String });
+
 const Inventory = Schema.Struct({
   /** Ignored before an agent had the checkout. They stay out of the change, whatever becomes of `.gitignore`. */
   private: Strings,
@@ -68,18 +70,23 @@ const Inventory = Schema.Struct({
   /** The nested work that is not the agent's. */
   nested: Strings,
   seenNested: Strings,
-  /** The stamps of the files that Setup and Carry made. */
-  prepared: Schema.Record({ key: Schema.String, value: Schema.String }),
+  /** The files that Setup and Carry made. */
+  prepared: Stamps,
+  /** The ignored files that a pass made. One that the operator edits becomes private. */
+  made: Stamps,
 });
 export type Inventory = typeof Inventory.Type;
 
-const EMPTY: Inventory = { private: [], seen: [], nested: [], seenNested: [], prepared: {} };
+const EMPTY: Inventory = { private: [], seen: [], nested: [], seenNested: [], prepared: {}, made: {} };
 
 const noteOf = (id: string, checkout: string): LocalNote<Inventory> =>
   localNote(id, `inventory-${digest(checkout).slice(0, 12)}`, Inventory);
 
 export const inventoryOf = (id: string, checkout: string): Program<Inventory> =>
   Effect.map(noteOf(id, checkout).read, (found) => found ?? EMPTY);
+
+const stampsOf = (items: ReadonlyArray<Item>): Record<string, string> =>
+  Object.fromEntries(items.flatMap(({ path, stamp }) => (stamp ? [[path, stamp]] : [])));
 
 export const nestedKey = ({ kind, state, path }: Nested): string => `${kind} ${state} ${path}`;
 
@@ -108,8 +115,14 @@ export const takeInventory = (id: string, checkout: string, made?: ReadonlyArray
     const seen = pathsOf(yield* ignoredItems(checkout));
     const nested = (yield* (yield* Git).nested(checkout, [])).map(nestedKey);
     const items = made ? yield* ignoredItems(checkout, { more: made, most: Number.POSITIVE_INFINITY }) : [];
-    const prepared = Object.fromEntries(items.flatMap(({ path, stamp }) => (stamp ? [[path, stamp]] : [])));
-    yield* noteOf(id, checkout).write({ private: seen, seen, nested, seenNested: nested, prepared });
+    yield* noteOf(id, checkout).write({
+      ...EMPTY,
+      private: seen,
+      seen,
+      nested,
+      seenNested: nested,
+      prepared: stampsOf(items),
+    });
   });
 
 /** Between runs the checkout was the operator's: what has appeared is theirs, and what they have committed is not private. */
@@ -126,7 +139,8 @@ export const updateInventory = (work: Work, checkout: string, tip: string): Prog
     }
     if (work.uncaptured || work.byHand) return;
     const wasSeen = isAmong(known.seen);
-    const appeared = pathsOf(yield* ignoredItems(checkout)).filter((path) => !wasSeen(path));
+    const isEdited = ({ path, stamp }: Item): boolean => !work.worktree && (known.made[path] ?? stamp) !== stamp;
+    const appeared = pathsOf((yield* ignoredItems(checkout)).filter((item) => !wasSeen(item.path) || isEdited(item)));
     const committed = new Set(pathsOf(yield* git.changes(work.base?.commit ?? tip, tip)));
     // In a worktree that was made for the work, all nested work is meant for it.
     const nested = work.worktree ? [] : (yield* git.nested(checkout, [])).map(nestedKey);
@@ -140,12 +154,17 @@ export const updateInventory = (work: Work, checkout: string, tip: string): Prog
     });
   });
 
-export const noteSeen = (
-  id: string,
+/** `items` are all that is ignored now. */
+export function noteSeen(
+  work: Work,
   checkout: string,
   known: Inventory,
-  seen: Pick<Inventory, 'seen' | 'seenNested'>,
-): Program<void> =>
-  JSON.stringify([known.seen, known.seenNested]) === JSON.stringify([seen.seen, seen.seenNested])
-    ? Effect.void
-    : noteOf(id, checkout).write({ ...known, ...seen });
+  items: ReadonlyArray<Item>,
+  nested: ReadonlyArray<Nested>,
+): Program<void> {
+  const [wasSeen, isPrivate] = [isAmong(known.seen), isAmong(known.private)];
+  const isMade = ({ path }: Item): boolean => !isPrivate(path) && (!wasSeen(path) || Object.hasOwn(known.made, path));
+  const made = work.uncaptured === 'executor' ? stampsOf(items.filter(isMade)) : known.made;
+  const now = { ...known, seen: pathsOf(items), seenNested: nested.map(nestedKey), made };
+  return JSON.stringify(now) === JSON.stringify(known) ? Effect.void : noteOf(work.id, checkout).write(now);
+}

@@ -1,9 +1,7 @@
 // What the operator keeps beside the repository's own files, and which of its values are secrets.
 import * as Effect from 'effect/Effect';
-import * as Schema from 'effect/Schema';
 import { inAnyDossier } from '../../core/dossier/paths.ts';
 import { matcher, reachOf } from '../../core/globs.ts';
-import { Strings } from '../../core/primitives.ts';
 import { holdsSecrets, isTemplate, isToolMade, TOOL_MARKS } from '../../core/private-files.ts';
 import { secretsIn } from '../../core/redact.ts';
 import { foldersOf, joinPath, pathsOf } from '../../core/tree.ts';
@@ -11,7 +9,7 @@ import { RUN_FOLDERS } from '../../core/work/preset.ts';
 import { type FileInfo, Files } from '../../services/files.ts';
 import { Git } from '../../services/git.ts';
 import type { Program } from '../program.ts';
-import { type LocalNote, localNote } from '../repository/local.ts';
+import { inventoryOf } from '../repository/inventory.ts';
 
 const SETTINGS_BYTES = 1024 * 1024;
 /** Within ignored folders, those nearest the top. */
@@ -72,12 +70,14 @@ export const fileAt = (path: string): Program<(FileInfo & { readonly target: str
     return info?.kind === 'file' ? { ...info, target } : null;
   });
 
-const ignoredPaths = ({ source, directory }: Place): Program<ReadonlyArray<string>> =>
+const isUsers = ({ directory }: Place, path: string): boolean =>
+  !isToolMade(path) && !inAnyDossier(directory, path) && !path.startsWith(`${joinPath(directory, RUN_FOLDERS)}/`);
+
+const ignoredPaths = (place: Place): Program<ReadonlyArray<string>> =>
   Effect.gen(function* () {
     const disk = yield* Files;
-    const isUsers = (path: string): boolean =>
-      !isToolMade(path) && !inAnyDossier(directory, path) && !path.startsWith(`${joinPath(directory, RUN_FOLDERS)}/`);
-    const paths = (yield* (yield* Git).ignored(source)).filter(isUsers);
+    const { source } = place;
+    const paths = (yield* (yield* Git).ignored(source)).filter((path) => isUsers(place, path));
     let left = MOST_ENTRIES;
     for (const folder of paths) {
       if (!folder.endsWith('/') || left <= 0) continue;
@@ -85,27 +85,21 @@ const ignoredPaths = ({ source, directory }: Place): Program<ReadonlyArray<strin
       if (names.some((name) => TOOL_MARKS.includes(name))) continue;
       const inner = names.map((name) => folder + name).filter((path, at) => at < left || holdsSecrets(path));
       const found = yield* Effect.orElseSucceed(disk.inspect(inner.map((path) => joinPath(source, path))), () => []);
-      paths.push(...inner.map((path, at) => (found[at]?.kind === 'folder' ? `${path}/` : path)).filter(isUsers));
+      paths.push(
+        ...inner
+          .map((path, at) => (found[at]?.kind === 'folder' ? `${path}/` : path))
+          .filter((path) => isUsers(place, path)),
+      );
       left -= inner.length;
     }
     return paths.filter((path) => !path.endsWith('/') && !isTemplate(path));
   });
 
-/**
- * For an agent that works in the operator's checkout. It can stop git from ignoring a file that is the operator's
- * `own`, and the ignored files that it `made`, here by their stamps, are not private until somebody edits them.
- */
-const Ownership = Schema.Struct({ own: Strings, made: Schema.Record({ key: Schema.String, value: Schema.String }) });
-type Ownership = typeof Ownership.Type;
-
-const ownershipOf = (workId: string): LocalNote<Ownership> => localNote(workId, 'ownership', Ownership);
-
-const readOwnership = ({ workId }: Place): Program<Ownership> =>
-  Effect.map(workId ? ownershipOf(workId).read : Effect.succeed(null), (noted) => noted ?? { own: [], made: {} });
-
 const listPrivate = (place: Place, carried: ReadonlyArray<string>): Program<ReadonlyArray<PrivateFile>> =>
   Effect.gen(function* () {
-    const { own, made } = yield* readOwnership(place);
+    // An agent in the operator's checkout can stop git from ignoring a file, and makes ignored files of its own.
+    const inventory = place.workId ? yield* inventoryOf(place.workId, place.source) : null;
+    const own = inventory?.private.filter((path) => isUsers(place, path) && !isTemplate(path)) ?? [];
     // The operator gives an ignored file up by naming it. A glob may have been meant for others.
     const named = new Set(place.mayChange?.map((path) => joinPath(place.directory, path)));
     const ignored = [...own, ...(yield* ignoredPaths(place))].filter((path) => !named.has(path) || holdsSecrets(path));
@@ -114,24 +108,10 @@ const listPrivate = (place: Place, carried: ReadonlyArray<string>): Program<Read
     const files: PrivateFile[] = [];
     for (const [at, path] of paths.entries()) {
       const info = found[at]?.kind === 'link' ? yield* fileAt(joinPath(place.source, path)) : found[at];
-      if (info?.kind !== 'file' || made[path] === info.stamp) continue;
+      if (info?.kind !== 'file' || inventory?.made[path] === info.stamp) continue;
       files.push({ path, sizeBytes: info.sizeBytes, stamp: info.stamp });
     }
     return files;
-  });
-
-/** Notes whose the ignored files are, on each side of a pass in the operator's checkout. */
-export const noteOwnership = (place: Place & { readonly workId: string }, when: 'before' | 'after'): Program<void> =>
-  Effect.gen(function* () {
-    const [known, files] = [yield* readOwnership(place), yield* listPrivate(place, [])];
-    const isOwn = new Set(known.own);
-    const added = files.filter(({ path }) => !isOwn.has(path));
-    if (!added.length) return;
-    const noted: Ownership =
-      when === 'before'
-        ? { ...known, own: pathsOf(files) }
-        : { ...known, made: { ...known.made, ...Object.fromEntries(added.map(({ path, stamp }) => [path, stamp])) } };
-    yield* ownershipOf(place.workId).write(noted);
   });
 
 function textOf(bytes: Uint8Array): string | null {

@@ -13,7 +13,7 @@ import type { Session } from '../ledger/session.ts';
 import type { Program } from '../program.ts';
 import { localFolder } from '../repository/local.ts';
 import { type Carried, type CarriedFile, carriedFiles, carryInto, placeOf, readCarriedFile } from '../room/carry.ts';
-import { carriedPaths, noteOwnership } from '../room/private-files.ts';
+import { carriedPaths } from '../room/private-files.ts';
 import { noticeEdits } from './drift.ts';
 
 // An agent can reach files that are in no tree, and that no guard therefore sees: carried files, and settings that are
@@ -51,8 +51,7 @@ const settingPaths = ({ spec, checkout: prepared }: Work, checkout: string): Pro
 export const noteOperatorFiles = (work: Work, checkout: string, carried: Carried): Program<string> =>
   Effect.gen(function* () {
     const withCarried = carried.source === checkout;
-    const place = { ...(yield* placeOf(work)), workId: work.id };
-    if (withCarried) yield* noteOwnership(place, 'before');
+    const place = yield* placeOf(work);
     const settings = yield* Effect.forEach(yield* settingPaths(work, checkout), (path) =>
       readCarriedFile(checkout, path, EDITED_BYTES),
     );
@@ -92,7 +91,7 @@ export const restoreOperatorFiles = (session: Session, checkout: string): Progra
       work.uncaptured === 'executor' && work.operatorFiles && (yield* (yield* Artifacts).get(work.operatorFiles));
     const noted = Option.getOrNull(Schema.decodeUnknownOption(Noted)(stored));
     if (!noted) return;
-    const place = { ...(yield* placeOf(work)), source: checkout, workId: work.id };
+    const place = { ...(yield* placeOf(work)), source: checkout };
     const present = [
       ...(yield* settingPaths(work, checkout)),
       ...(noted.withCarried ? yield* carriedPaths(place) : []),
@@ -102,6 +101,5 @@ export const restoreOperatorFiles = (session: Session, checkout: string): Progra
     for (const path of new Set([...present.filter((each) => !was.has(each)), ...pathsOf(noted.files)])) {
       yield* putBack(session, checkout, path, was.get(path));
     }
-    if (noted.withCarried) yield* noteOwnership(place, 'after');
     if (noted.files.some(({ content }) => !content)) yield* (yield* Files).remove([yield* copiesOf(work)]);
   });

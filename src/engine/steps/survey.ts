@@ -64,8 +64,7 @@ export const survey = ({ session: { work }, checkout, carried }: Run): Program<S
     const barred = changes.filter(({ path, before }) => (!before && isPrivate(path)) || repositories.includes(path));
     const tree = barred.length ? yield* git.edit(whole, barred.map(revert)) : whole;
 
-    const seen = pathsOf(items);
-    yield* noteSeen(work.id, checkout, inventory, { seen, seenNested: nested.map(nestedKey) });
+    yield* noteSeen(work, checkout, inventory, items, nested);
     const wasThere = isAmong(inventory.private);
     const fresh = items.filter(({ path, isCache }) => !isCache && !wasThere(path) && !isPrivate(path));
     const leftOut = [
