@@ -9,6 +9,15 @@ import { replace } from './replace.mjs';
 
 const root = dirname(import.meta.dirname);
 
+/**
+ * Decoding anything else takes a twentieth of a start. esbuild leaves other characters only in comments, regular
+ * expressions and the `String.raw` templates that make them, where an escape means the same.
+ */
+function asAscii(code) {
+  if (/(?<!\\)(\\\\)*\\[\x80-\uffff]/.test(code)) throw new Error('A character that is not ASCII is escaped already.');
+  return code.replace(/[\x80-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
 async function writeBundle(entry, stem, external) {
   const { outputFiles } = await build({
     entryPoints: [entry],
@@ -39,7 +48,7 @@ async function writeBundle(entry, stem, external) {
     if (error.errors) process.exit(1);
     throw error;
   });
-  replace(`${stem}.bundle.cjs`, outputFiles[0].contents, 0o644);
+  replace(`${stem}.bundle.cjs`, asAscii(outputFiles[0].text), 0o644);
 }
 
 const script = (name) => readFileSync(join(root, 'scripts', name), 'utf8');

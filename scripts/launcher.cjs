@@ -1,7 +1,6 @@
 #!/usr/bin/env node
 // Starts a bundle beside this file. Compiling it is half of a start, so V8's work is kept for the next one.
 // The build adds the call of `launch`.
-const { isAscii, transcode } = require('node:buffer');
 const fs = require('node:fs');
 const { Script } = require('node:vm');
 
@@ -35,7 +34,7 @@ function writeCache(path, head, script) {
   }
 }
 
-/** Reads a bundle as the body of a function, in one buffer: joining megabytes of text is slow, and so is decoding. */
+/** Reads a bundle as the body of a function, in one buffer: joining megabytes of text is slow. */
 function readBundle(filename) {
   const [open, close] = ['(function (module, exports, require, __filename, __dirname) {', '\n})'];
   const bundle = fs.openSync(filename);
@@ -44,7 +43,8 @@ function readBundle(filename) {
   fs.readSync(bundle, bytes, bytes.write(open), size);
   fs.closeSync(bundle);
   bytes.write(close, open.length + size);
-  const source = isAscii(bytes) ? bytes.toString('latin1') : transcode(bytes, 'utf8', 'utf16le').toString('utf16le');
+  // The build writes ASCII.
+  const source = bytes.toString('latin1');
   // V8 compares only the length of the source.
   return { stamp: `${ino} ${size} ${ctimeMs}`, source };
 }
