@@ -46,7 +46,8 @@ const turnFiles = (role, scripts) =>
 /** A scratch repository on `main` whose check fails until `answer.txt` says 42. It goes when the test ends. */
 export function project({ onTestFinished }, { executor = [FIX], reviewer = [PASS], workflow = '', files = {} } = {}) {
   const scratch = fs.mkdtempSync(join(fs.realpathSync(tmpdir()), 'assay-e2e-'));
-  onTestFinished(() => fs.promises.rm(scratch, { recursive: true, force: true }));
+  // A hook's detached worker may still be writing.
+  onTestFinished(() => fs.promises.rm(scratch, { recursive: true, force: true, maxRetries: 10 }));
   const root = join(scratch, 'repo');
   const env = {
     PATH: `${dirname(process.execPath)}:/usr/bin:/bin`,

@@ -38,7 +38,7 @@ it.concurrent('init patches the file behind a linked AGENTS.md, unless it lies o
   const link = join(repo.root, 'AGENTS.md');
   fs.symlinkSync('../Brief.md', link);
   // Any command may leave these folders, empty.
-  const isAnyCommands = (path) => /(home\/\.assay|\.git\/assay(\/processes)?)$/.test(path);
+  const isAnyCommands = (path) => /(home\/\.assay(\/projects)?|\.git\/assay(\/processes)?)$/.test(path);
   const filesNow = () => fs.readdirSync(repo.scratch, { recursive: true }).filter((path) => !isAnyCommands(path));
   const before = filesNow();
   const { warnings } = await repo.assay('init', '--dry-run', '--wrappers', '--register');

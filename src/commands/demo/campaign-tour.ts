@@ -69,7 +69,7 @@ export const tour: Effect.Effect<Reply, AssayError, Frame> = Effect.gen(function
     if (outcome.issues.length) return yield* errorOf(outcome.issues);
     yield* out(`\n${standingOf(outcome.campaign)}`);
     yield* step(`branch merge --campaign ${CAMPAIGN}`);
-    yield* out(renderEvidence(paint, yield* mergeCampaign(CAMPAIGN)));
+    yield* out(renderEvidence(paint, yield* Effect.provideService(mergeCampaign(CAMPAIGN), Observer, watch)));
     return (yield* inspectCampaign({ name: CAMPAIGN })).campaign;
   }).pipe(Effect.provide(services));
 
