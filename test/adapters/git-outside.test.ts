@@ -15,6 +15,13 @@ it('tells an edit that only the index holds, and the branch under a rebase', asy
   expect(await run(git.rebasing(repo))).toBe('main');
 });
 
+it('takes a folder that ignores itself, as a virtualenv does, as ignored whole', async () => {
+  const { repository, open, sh } = sandbox();
+  const repo = repository('repo', 'echo "*.log" >.gitignore');
+  sh(repo, 'mkdir -p app/.venv/bin logs; echo "*" >app/.venv/.gitignore; touch app/.venv/bin/python logs/a.log');
+  expect(await run(open(repo).git.ignored(repo))).toEqual(['app/.venv/', 'logs/a.log']);
+});
+
 it('finds work in nested repositories and submodules', async () => {
   const { top, repository, open, sh } = sandbox();
   repository('lib', 'echo 1 >version');

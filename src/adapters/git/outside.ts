@@ -30,18 +30,28 @@ const submodulesAmong = (repository: Repository, checkout: string, declared: Map
       )
     : Effect.succeed([]);
 
+/**
+ * If all that is in a folder is ignored, git lists both the folder and its contents. The folder counts only if it
+ * ignores itself, as a virtualenv does: any other may yet get a file that is not ignored.
+ */
+function outermost(paths: ReadonlyArray<string>): string[] {
+  const listed = new Set(paths);
+  const above = (path: string): string[] => foldersOf(path.replace(/\/$/, '')).map((folder) => `${folder}/`);
+  const ignoresItself = (folder: string): boolean => listed.has(folder) && listed.has(`${folder}.gitignore`);
+  const parents = new Set(paths.flatMap(above));
+  return paths.filter((path) => !above(path).some(ignoresItself) && (!parents.has(path) || ignoresItself(path)));
+}
+
 export const ignoredIn = (repository: Repository, checkout: string): Answer<string[]> =>
   Effect.gen(function* () {
-    const paths = yield* list(repository.at(checkout), [...OTHERS, '--ignored', '--directory']);
-    // Git also lists a folder that no rule names, if all that is in it is ignored.
-    const parents = new Set(paths.flatMap((path) => foldersOf(path.replace(/\/$/, ''))));
+    const paths = outermost(yield* list(repository.at(checkout), [...OTHERS, '--ignored', '--directory']));
     const submodules = yield* submodulesAmong(repository, checkout, yield* declaredIn(repository, checkout));
     const inner = yield* Effect.forEach(
       submodules.filter((path) => hasRepository(join(checkout, path))),
       (path) =>
         Effect.map(ignoredIn(repository, join(checkout, path)), (names) => names.map((name) => `${path}/${name}`)),
     );
-    return [...paths.filter((path) => !parents.has(path.replace(/\/$/, ''))), ...inner.flat()].sort();
+    return [...paths, ...inner.flat()].sort();
   });
 
 /** HEAD is detached meanwhile, so only git's own notes tell the branch. */
