@@ -62,6 +62,23 @@ const unresolved = (work: Work, tree: string): Program<ReadonlyArray<string>> =>
     return work.conflicts.filter((path, at) => CONFLICT_MARKER.test(texts[at] ?? '') || isPassedOver(path));
   });
 
+/** Makes the dossiers on disk what `commit` has. Those that it lacks belong to works that have not started. */
+const restoreDossiers = (
+  { session: { work }, checkout }: Run,
+  disk: string,
+  tip: string,
+  commit: string,
+): Program<void> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const stale = pathsOf((yield* git.changes(disk, commit)).filter(({ after }) => after));
+    const paths = [...new Set([...stale, ...(yield* renderedOnDisk(work, checkout))])].filter((path) =>
+      inAnyDossier(work.spec.directory, path),
+    );
+    yield* keepDossierEdits(work, checkout, paths, [tip, commit]);
+    yield* git.restore(checkout, commit, paths, { diskOnly: true });
+  });
+
 /** Commits the checkout as it is on disk, with the dossier as it should be, and makes that the candidate. */
 export const capture = (run: Run): Program<void> =>
   Effect.gen(function* () {
@@ -84,6 +101,7 @@ export const capture = (run: Run): Program<void> =>
     const committed = tip === candidate.commit ? candidate : yield* pointAt(work, tip);
     if (committed.tree === tree) {
       commit = yield* commitDossier(history, work.branch, tip, 'active');
+      yield* git.resetIndex(checkout);
     } else {
       const dossiers = yield* Effect.all([otherDossiers(work, tip), dossierEdits(history, checkout, [tip])], {
         concurrency: 2,
@@ -91,17 +109,12 @@ export const capture = (run: Run): Program<void> =>
       const whole = yield* git.edit(tree, dossiers.flat());
       commit = yield* git.commit({ tree: whole, parents: [tip], message: messageFor(work, by) });
       yield* advanceBranch(work.branch, tip, commit);
-      // Dossiers that the commit lacks belong to works that have not started.
-      const stale = pathsOf((yield* git.changes(disk, whole)).filter(({ after }) => after));
-      const paths = [...new Set([...stale, ...(yield* renderedOnDisk(work, checkout))])].filter((path) =>
-        inAnyDossier(work.spec.directory, path),
-      );
-      yield* keepDossierEdits(work, checkout, paths, [tip, commit]);
-      yield* git.restore(checkout, commit, paths, { diskOnly: true });
+      // The index takes as long as the dossiers do.
+      yield* Effect.all([restoreDossiers(run, disk, tip, commit), git.resetIndex(checkout)], { concurrency: 2 });
     }
     commit = yield* dropLeakedCommits(work, run.carried.privacy, commit);
     const [changes] = yield* Effect.all(
-      [git.changes(base.tree, tree), git.resetIndex(checkout), git.setRef(pinRef(work.id, 'candidate'), commit)],
+      [git.changes(base.tree, tree), git.setRef(pinRef(work.id, 'candidate'), commit)],
       { concurrency: 'unbounded' },
     );
     yield* session.record({
