@@ -43,6 +43,16 @@ it('refuses to merge over an edit that only the index holds', async (test) => {
   expect(repo.git('show', ':answer.txt')).toBe('7');
 });
 
+it('keeps a staged version of a dossier file that the merge replaces', async (test) => {
+  const repo = await created(test);
+  await repo.ok(...RUN);
+  repo.write({ [`${DOSSIER}/Journal.md`]: 'my entry' });
+  repo.git('add', 'docs');
+  fs.rmSync(join(repo.root, 'docs'), { recursive: true });
+  const [ref] = /refs\/assay\/w\/set-aside\/\w+/.exec((await repo.text(...MERGE)).stderr);
+  expect(repo.git('show', `${ref}:${DOSSIER}/Journal.md`)).toBe('my entry');
+});
+
 it('sends a nested repository back by name, and lands its files once it is none', async (test) => {
   const scaffold = 'git init -q app; echo 1 >app/main; git -C app add .; git -C app commit -qm App; git add -A';
   const repo = await created(test, { executor: [`${FIX}; ${scaffold}`, 'rm -rf app/.git'] });
@@ -126,13 +136,15 @@ it('keeps what the operator adds to a dossier or writes in it', async (test) => 
     executor: [`${FIX}; echo 1 >${DOSSIER}/smuggled; git add -A; git commit -qm Fix`],
   });
   repo.write({ [`${DOSSIER}/Journal.md`]: 'my entry' });
+  repo.write({ [`${DOSSIER}/early`]: 'swept up by the agent' });
   const { stderr } = await repo.text('work', 'run', 'w');
+  expect(repo.read(`${DOSSIER}/early`)).toBe('swept up by the agent');
   expect(fs.readFileSync(join(/ to (\S+)\.\n/.exec(stderr)[1], DOSSIER, 'Journal.md'), 'utf8')).toBe('my entry');
   repo.commit({ [`${DOSSIER}/shared`]: 'for the team' });
   repo.write({ [`${DOSSIER}/mine`]: 'for me' });
   await repo.ok(...MERGE);
   await repo.ok('work', 'archive', 'w');
-  expect(onMain(repo).filter((path) => /smuggled|shared|mine/.test(path))).toEqual([
+  expect(onMain(repo).filter((path) => /smuggled|early|shared|mine/.test(path))).toEqual([
     'docs/exec-plans/completed/w/shared',
   ]);
   expect(repo.read(`${DOSSIER}/mine`)).toBe('for me');

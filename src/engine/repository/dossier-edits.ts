@@ -19,7 +19,7 @@ import { onShelves } from './shelves.ts';
 const LARGEST_BYTES = 64 * 1024 * 1024;
 
 /** Whether Assay writes the file of this name in a dossier. */
-function isRendered({ spec }: Work, name: string): boolean {
+export function isRendered({ spec }: Work, name: string): boolean {
   const { brief, contract, journal, instructions } = presetOf(spec);
   const names = [
     brief,

@@ -6,7 +6,7 @@ import { dossierPath, LEDGER_COPY, type Shelf } from '../../core/dossier/paths.t
 import { renderPlan } from '../../core/dossier/plan.ts';
 import { evidenceFiles, renderReview } from '../../core/dossier/review.ts';
 import { executorPrompt } from '../../core/prompts/executor.ts';
-import { joinPath, pathsOf, type TreeEdit } from '../../core/tree.ts';
+import { type Change, joinPath, pathsOf, relativeTo, type TreeEdit } from '../../core/tree.ts';
 import { folderOf, presetOf } from '../../core/work/preset.ts';
 import type { Work } from '../../core/work/state.ts';
 import { Files } from '../../services/files.ts';
@@ -16,9 +16,10 @@ import { readText } from '../inputs/read.ts';
 import type { History } from '../ledger/history.ts';
 import type { Program } from '../program.ts';
 import { maskFor } from '../room/carry.ts';
-import { addedToDossier, keepDossierEdits, renderedOnDisk, writeLooseDossier } from './dossier-edits.ts';
+import { addedToDossier, isRendered, keepDossierEdits, renderedOnDisk, writeLooseDossier } from './dossier-edits.ts';
 import { advanceBranch, holderOf, pinRef, tipOf, workTip } from './refs.ts';
 import { writeRunFolder } from './run-folder.ts';
+import { onlyStaged, setStagedAside } from './set-aside.ts';
 import { onShelves } from './shelves.ts';
 import { snapshotText, storedText } from './stored.ts';
 
@@ -102,10 +103,27 @@ export const commitDossier = (history: History, branch: string, tip: string, she
     const message = shelf === 'active' ? `Update the dossier of ${work.id}` : `Archive ${work.id}`;
     const maySign = branch === work.baseBranch;
     const commit = changes.length ? yield* git.commit({ tree, parents: [tip], message, maySign }) : tip;
+    // A file that an agent committed in the dossier leaves the commit and stays on disk: it may be the operator's.
+    const folder = dossierPath(work.spec.directory, work.id, shelf);
+    const isDropped = ({ path, after }: Change): boolean => {
+      const name = relativeTo(folder, path);
+      return !after && name !== null && !isRendered(work, name);
+    };
     const written = pathsOf(edits.filter((edit) => 'content' in edit));
     const paths = checkout
-      ? [...new Set([...written, ...pathsOf(changes), ...(yield* renderedOnDisk(work, checkout))])]
+      ? [
+          ...new Set([
+            ...written,
+            ...pathsOf(changes.filter((change) => !isDropped(change))),
+            ...(yield* renderedOnDisk(work, checkout)),
+          ]),
+        ]
       : [];
+    // A capture has seen to the whole index.
+    if (checkout && !work.uncaptured) {
+      const staged = (yield* onlyStaged(checkout)).filter(({ path }) => paths.includes(path));
+      yield* setStagedAside(work, checkout, staged);
+    }
     yield* advanceBranch(branch, tip, commit);
     if (checkout) {
       yield* keepDossierEdits(work, checkout, paths, [tip, commit]);

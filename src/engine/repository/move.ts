@@ -2,13 +2,13 @@ import * as Effect from 'effect/Effect';
 import { inDossier } from '../../core/dossier/paths.ts';
 import { type Issue, issue } from '../../core/issue.ts';
 import { some } from '../../core/text.ts';
-import { foldersOf, joinPath, pathsOf, type TreeEntry } from '../../core/tree.ts';
+import { type Change, foldersOf, joinPath, pathsOf, type TreeEntry } from '../../core/tree.ts';
 import type { Work } from '../../core/work/state.ts';
 import { Files } from '../../services/files.ts';
 import { Git } from '../../services/git.ts';
 import { type Program, refuseIf } from '../program.ts';
 import { keepDossierEdits } from './dossier-edits.ts';
-import { onlyStaged } from './set-aside.ts';
+import { onlyStaged, setStagedAside } from './set-aside.ts';
 
 /** How to take a checkout's files from one commit to another without losing anything of the operator's. */
 export interface Move {
@@ -17,6 +17,8 @@ export interface Move {
   readonly paths: ReadonlyArray<string>;
   /** Files that the move would overwrite, and that neither commit holds as they are. */
   readonly obstructions: ReadonlyArray<string>;
+  /** What the move would replace in the index, and only the index holds. */
+  readonly staged: ReadonlyArray<Change>;
 }
 
 /**
@@ -73,7 +75,7 @@ export const planMove = (work: Work, checkout: string, from: string, to: string)
   Effect.gen(function* () {
     const git = yield* Git;
     const changes = yield* git.changes(from, to);
-    if (!changes.length) return { from, to, paths: [], obstructions: [] };
+    if (!changes.length) return { from, to, paths: [], obstructions: [], staged: [] };
     const disk = yield* git.snapshot(checkout, []);
     const edited = new Set(pathsOf(yield* git.changes(from, disk)));
     const pending = new Map((yield* git.changes(to, disk)).map(({ path, after }) => [path, after]));
@@ -91,17 +93,17 @@ export const planMove = (work: Work, checkout: string, from: string, to: string)
       changes.flatMap(({ path, after }) => (after && pending.has(path) ? after : [])),
       seen,
     );
-    const staged = pathsOf(yield* onlyStaged(checkout, from, to)).filter(collides);
+    const staged = (yield* onlyStaged(checkout, from, to)).filter(({ path }) => collides(path));
     const differing = [...edited].filter((path) => pending.get(path) && collides(path));
     const torn = yield* halfWritten(work, disk, to, differing);
     // What is in the way in the work's own dossier is set aside instead.
     const obstructions = [
-      ...new Set([...differing.filter((path) => !torn.includes(path)), ...unseen, ...staged]),
+      ...new Set([...differing.filter((path) => !torn.includes(path)), ...unseen, ...pathsOf(staged)]),
     ].filter((path) => !inDossier(work.spec.directory, work.id, path));
     const blocked = new Set(obstructions.flatMap((path) => [path, ...foldersOf(path)]));
     const free = (path: string): boolean =>
       !blocked.has(path) && !foldersOf(path).some((folder) => obstructions.includes(folder));
-    return { from, to, paths: [...moved].filter(free), obstructions };
+    return { from, to, paths: [...moved].filter(free), obstructions, staged };
   });
 
 export function obstructionIssues(checkout: string, { obstructions }: Move): ReadonlyArray<Issue> {
@@ -109,9 +111,10 @@ export function obstructionIssues(checkout: string, { obstructions }: Move): Rea
   return obstructions.length ? [issue('dirty_tree', message, 'Commit, stash or move them, and try again.')] : [];
 }
 
-export const makeMove = (work: Work, checkout: string, { from, to, paths }: Move): Program<void> =>
+export const makeMove = (work: Work, checkout: string, { from, to, paths, staged }: Move): Program<void> =>
   Effect.gen(function* () {
     const inOwnDossier = paths.filter((path) => inDossier(work.spec.directory, work.id, path));
+    yield* setStagedAside(work, checkout, staged);
     yield* keepDossierEdits(work, checkout, inOwnDossier, [from, to]);
     yield* (yield* Git).restore(checkout, to, paths);
   });

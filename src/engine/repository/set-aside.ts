@@ -42,11 +42,11 @@ export const onlyStaged = (checkout: string, ...trees: ReadonlyArray<string>): P
     return staged.filter((change) => !held.has(versionOf(change)));
   });
 
-/** To be called before the index is reset. */
-export const setStagedAside = ({ id }: Work, checkout: string): Program<void> =>
+/** To be called before the index is reset or, with `only` some changes, before those entries are replaced. */
+export const setStagedAside = ({ id }: Work, checkout: string, only?: ReadonlyArray<Change>): Program<void> =>
   Effect.gen(function* () {
     const git = yield* Git;
-    const staged = yield* onlyStaged(checkout);
+    const staged = only ?? (yield* onlyStaged(checkout));
     const commit = staged.length > 0 && (yield* git.head(checkout)).commit;
     if (!commit) return;
     const tree = yield* git.edit(
