@@ -1,5 +1,5 @@
 import * as Effect from 'effect/Effect';
-import { inAnyDossier } from '../../core/dossier/paths.ts';
+import { dossierPath, inAnyDossier } from '../../core/dossier/paths.ts';
 import { evidenceFiles } from '../../core/dossier/review.ts';
 import { pathsOf } from '../../core/tree.ts';
 import type { GateFacts } from '../../core/work/gate.ts';
@@ -9,13 +9,16 @@ import type { Program } from '../program.ts';
 import { uncommittedIn } from './loose.ts';
 import { holderOf, tipOf } from './refs.ts';
 import { storedText } from './stored.ts';
-import { pointAt, snapshotBesideDossier } from './trees.ts';
+import { pointAt } from './trees.ts';
 
 export const editedSinceCommit = (work: Work, tip: string): Program<ReadonlyArray<string>> =>
   Effect.gen(function* () {
     const checkout = yield* holderOf(work.branch);
     if (!checkout) return [];
-    const changes = yield* (yield* Git).changes(tip, yield* snapshotBesideDossier(work, checkout));
+    const git = yield* Git;
+    // Only tracked files count here, so `status` is spared the reading of the inventory.
+    const apart = [...(work.checkout?.loose ?? []), dossierPath(work.spec.directory, work.id)];
+    const changes = yield* git.changes(tip, yield* git.snapshot(checkout, apart));
     const edited = pathsOf(changes.filter(({ path, before }) => before && !inAnyDossier(work.spec.directory, path)));
     const { loose } = edited.length ? yield* uncommittedIn(work, checkout, tip) : { loose: edited };
     return edited.filter((path) => !loose.includes(path));

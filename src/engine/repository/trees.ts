@@ -41,7 +41,7 @@ export const otherDossiers = (work: Work, commit: string): Program<ReadonlyArray
   );
 
 /** The checkout's files as they are on disk, less those that are not the work's. Its dossier is not read. */
-export const snapshotBesideDossier = (work: Work, checkout: string): Program<string> =>
+const snapshotBesideDossier = (work: Work, checkout: string): Program<string> =>
   Effect.gen(function* () {
     const apart = [...(yield* notTheWorks(work, checkout)), dossierPath(work.spec.directory, work.id)];
     return yield* (yield* Git).snapshot(checkout, apart);

@@ -24,7 +24,8 @@ interface RawLine {
 
 // A list takes two of markdown-it's levels. It drops what lies deeper than maxNesting, so the limit comes first.
 const DEEPEST_LEVEL = 2 * LIMITS.nesting;
-const markdown = new MarkdownIt({ html: true, maxNesting: DEEPEST_LEVEL + 4 }).disable(['inline', 'reference']);
+/** Made when first needed: `status` reads no Markdown. */
+let markdown: InstanceType<typeof MarkdownIt> | undefined;
 
 const FRONT_MATTER =
   /^---[ \t]*\n(?=(?:[ \t]*(?:#.*)?\n){0,50}(?:["'\w][\w"' .-]*:|---))[\s\S]*?^(?:---|\.\.\.)[ \t]*$/my;
@@ -79,6 +80,7 @@ function rawLines(text: string): ReadonlyArray<RawLine> {
 
 function contentOf(raw: ReadonlyArray<RawLine>, problems: Problems): ReadonlyArray<Line> {
   const body = raw.map(({ text }) => `${text}\n`).join('');
+  markdown ??= new MarkdownIt({ html: true, maxNesting: DEEPEST_LEVEL + 4 }).disable(['inline', 'reference']);
   const tokens = markdown.parse(
     body.replace(FRONT_MATTER, (matter) => matter.replace(/[^\n]+/g, '')),
     {},
