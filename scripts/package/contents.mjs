@@ -6,6 +6,7 @@ import picomatch from 'picomatch';
 const REQUIRED = [
   'LICENSE',
   'README.md',
+  'CHANGELOG.md',
   'corpus/corpus.json',
   'dist/THIRD-PARTY-NOTICES.txt',
   'dist/assay.bundle.cjs',
