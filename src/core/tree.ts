@@ -47,3 +47,14 @@ export const foldersOf = (path: string): ReadonlyArray<string> =>
 
 export const pathsOf = (items: ReadonlyArray<{ readonly path: string }>): ReadonlyArray<string> =>
   items.map(({ path }) => path);
+
+/** A test for being one of these paths or inside one, as quick for many of them as for few. */
+export function withinAny(paths: Iterable<string>): (path: string) => boolean {
+  const named = new Set(paths);
+  return (path) => {
+    for (let end = path.lastIndexOf('/'); end > 0; end = path.lastIndexOf('/', end - 1)) {
+      if (named.has(path.slice(0, end))) return true;
+    }
+    return named.has(path);
+  };
+}

@@ -21,12 +21,6 @@ export function foldersOf(path: string): string[] {
   return folders;
 }
 
-/** A test for being one of these paths or inside one, as quick for many of them as for few. */
-export function withinAny(paths: Iterable<string>): (path: string) => boolean {
-  const named = new Set(paths);
-  return (path) => named.has(path) || foldersOf(path).some((folder) => named.has(folder));
-}
-
 const MOST_ARGUMENTS = 100;
 
 /** Git on macOS recomposes its arguments, so only ASCII arrives as it was sent. */

@@ -1,12 +1,12 @@
 import * as Effect from 'effect/Effect';
-import type { Change, TreeEntry } from '../../core/tree.ts';
+import { type Change, type TreeEntry, withinAny } from '../../core/tree.ts';
 import type { Answer, Cli } from './cli.ts';
 import { type Kind, kindsUnder, onDisk } from './disk.ts';
 import { type Doubt, findDoubts, list, stagedByUser } from './doubts.ts';
 import type { IndexFacts } from './index-facts.ts';
 import { looseHead } from './loose-refs.ts';
 import { withOwnIndex } from './own-index.ts';
-import { fitAsArguments, withinAny } from './paths.ts';
+import { fitAsArguments } from './paths.ts';
 import { asInput, changesOf, dropRecord, putRecord } from './records.ts';
 import { isEnabled, resolve } from './refs.ts';
 import type { Repository } from './repository.ts';

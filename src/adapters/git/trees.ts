@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { join } from 'node:path';
 import * as Effect from 'effect/Effect';
-import { type Change, joinPath, pathsOf, type TreeEdit, type TreeEntry } from '../../core/tree.ts';
+import { type Change, joinPath, pathsOf, type TreeEdit, type TreeEntry, withinAny } from '../../core/tree.ts';
 import type { GitService } from '../../services/git.ts';
 import type { Answer, Cli } from './cli.ts';
 import { editTree, quote } from './edit.ts';
@@ -9,7 +9,6 @@ import { type Encryption, encryptionOf, isCiphertext } from './encryption.ts';
 import { withScratch } from './filters.ts';
 import { keep, memory } from './memory.ts';
 import { areStartsOf, entriesOf, isLoose, objectsAt, treeOfLoose } from './objects.ts';
-import { withinAny } from './paths.ts';
 import { byPath, changesOf, FULL_ID, RAW_DIFF, recordsOf, treeEntryOf } from './records.ts';
 import type { Repository } from './repository.ts';
 

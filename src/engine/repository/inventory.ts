@@ -5,7 +5,7 @@ import { digest } from '../../core/digest.ts';
 import { matcher } from '../../core/globs.ts';
 import { Strings } from '../../core/primitives.ts';
 import { isCache } from '../../core/private-files.ts';
-import { foldersOf, joinPath, pathsOf, relativeTo } from '../../core/tree.ts';
+import { joinPath, pathsOf, relativeTo, withinAny } from '../../core/tree.ts';
 import type { Work } from '../../core/work/state.ts';
 import { Files } from '../../services/files.ts';
 import { Git, type Nested } from '../../services/git.ts';
@@ -90,12 +90,6 @@ const stampsOf = (items: ReadonlyArray<Item>): Record<string, string> =>
 
 export const nestedKey = ({ kind, state, path }: Nested): string => `${kind} ${state} ${path}`;
 
-/** A test for being one of these paths or inside one. */
-export function isAmong(paths: Iterable<string>): (path: string) => boolean {
-  const named = new Set(paths);
-  return (path) => named.has(path) || foldersOf(path).some((folder) => named.has(folder));
-}
-
 /** The paths that the work must not take in, unless the contract lets it. */
 export function privateIn({ spec }: Work, inventory: Inventory): ReadonlyArray<string> {
   const isAllowed = matcher(spec.contract.may_change);
@@ -138,7 +132,7 @@ export const updateInventory = (work: Work, checkout: string, tip: string): Prog
       return yield* note.write({ ...known, private: known.private.filter((path) => !tracked.has(path)) });
     }
     if (work.uncaptured || work.byHand) return;
-    const wasSeen = isAmong(known.seen);
+    const wasSeen = withinAny(known.seen);
     const isEdited = ({ path, stamp }: Item): boolean => !work.worktree && (known.made[path] ?? stamp) !== stamp;
     const appeared = pathsOf((yield* ignoredItems(checkout)).filter((item) => !wasSeen(item.path) || isEdited(item)));
     const committed = new Set(pathsOf(yield* git.changes(work.base?.commit ?? tip, tip)));
@@ -162,7 +156,7 @@ export function noteSeen(
   items: ReadonlyArray<Item>,
   nested: ReadonlyArray<Nested>,
 ): Program<void> {
-  const [wasSeen, isPrivate] = [isAmong(known.seen), isAmong(known.private)];
+  const [wasSeen, isPrivate] = [withinAny(known.seen), withinAny(known.private)];
   const isMade = ({ path }: Item): boolean => !isPrivate(path) && (!wasSeen(path) || Object.hasOwn(known.made, path));
   const made = work.uncaptured === 'executor' ? stampsOf(items.filter(isMade)) : known.made;
   const now = { ...known, seen: pathsOf(items), seenNested: nested.map(nestedKey), made };

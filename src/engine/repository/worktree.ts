@@ -1,11 +1,11 @@
 import * as Effect from 'effect/Effect';
 import { some } from '../../core/text.ts';
-import { foldersOf, pathsOf } from '../../core/tree.ts';
+import { foldersOf, pathsOf, withinAny } from '../../core/tree.ts';
 import type { Work } from '../../core/work/state.ts';
 import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
 import type { Program } from '../program.ts';
-import { ignoredItems, inventoryOf, isAmong, nestedKey } from './inventory.ts';
+import { ignoredItems, inventoryOf, nestedKey } from './inventory.ts';
 import { setFilesAside, setStagedAside } from './set-aside.ts';
 import { evidenceTree } from './trees.ts';
 
@@ -42,7 +42,7 @@ export const planRemoval = (work: Work, checkout: string, loose: ReadonlyArray<s
       isCache || inventory.prepared[path] === stamp;
     const mixed = new Set(pathsOf(items.filter(isSpare)).flatMap(foldersOf));
     const named = new Set(items.flatMap((item) => (isSpare(item) ? [] : mixed.has(item.top) ? item.path : item.top)));
-    const isNamed = isAmong(named);
+    const isNamed = withinAny(named);
     const saved = [...named].filter((path) => !foldersOf(path).some(isNamed));
     const remove = Effect.gen(function* () {
       yield* setStagedAside(work, checkout);

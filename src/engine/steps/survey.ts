@@ -1,18 +1,10 @@
 import * as Effect from 'effect/Effect';
 import * as Fiber from 'effect/Fiber';
-import { foldersOf, pathsOf, revert } from '../../core/tree.ts';
+import { foldersOf, pathsOf, revert, withinAny } from '../../core/tree.ts';
 import { isAmongSources, type LeftOut } from '../../core/work/left-out.ts';
 import { Git } from '../../services/git.ts';
 import type { Program } from '../program.ts';
-import {
-  type Item,
-  ignoredItems,
-  inventoryOf,
-  isAmong,
-  nestedKey,
-  noteSeen,
-  privateIn,
-} from '../repository/inventory.ts';
+import { type Item, ignoredItems, inventoryOf, nestedKey, noteSeen, privateIn } from '../repository/inventory.ts';
 import { evidenceTree } from '../repository/trees.ts';
 import { endsOf, type Run } from './run.ts';
 
@@ -59,13 +51,13 @@ export const survey = ({ session: { work }, checkout, carried }: Run): Program<S
     const nested = links.length ? yield* git.nested(checkout, links) : unlinked;
 
     // A snapshot has these only if the agent committed them.
-    const isPrivate = isAmong([...hidden, ...pathsOf(carried.files)]);
+    const isPrivate = withinAny([...hidden, ...pathsOf(carried.files)]);
     const repositories = pathsOf(nested.filter(({ kind }) => kind === 'repository'));
     const barred = changes.filter(({ path, before }) => (!before && isPrivate(path)) || repositories.includes(path));
     const tree = barred.length ? yield* git.edit(whole, barred.map(revert)) : whole;
 
     yield* noteSeen(work, checkout, inventory, items, nested);
-    const wasThere = isAmong(inventory.private);
+    const wasThere = withinAny(inventory.private);
     const fresh = items.filter(({ path, isCache }) => !isCache && !wasThere(path) && !isPrivate(path));
     const leftOut = [
       ...nested

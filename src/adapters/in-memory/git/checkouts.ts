@@ -1,9 +1,10 @@
 import * as Effect from 'effect/Effect';
+import { withinAny } from '../../../core/tree.ts';
 import type { FilesService } from '../../../services/files.ts';
 import type { GitService } from '../../../services/git.ts';
 import type { Answer } from '../../git/cli.ts';
 import { gitFailure } from '../../git/failures.ts';
-import { requireTreePaths, withinAny } from '../../git/paths.ts';
+import { requireTreePaths } from '../../git/paths.ts';
 import { makeDisk } from './disk.ts';
 import { type Listing, NO_FILES, type Objects } from './objects.ts';
 

@@ -1,8 +1,8 @@
 import * as Effect from 'effect/Effect';
-import { joinPath } from '../../../core/tree.ts';
+import { joinPath, withinAny } from '../../../core/tree.ts';
 import type { GitService } from '../../../services/git.ts';
 import type { Answer } from '../../git/cli.ts';
-import { requireTreePaths, withinAny } from '../../git/paths.ts';
+import { requireTreePaths } from '../../git/paths.ts';
 import { byPath } from '../../git/records.ts';
 import { changesBetween, type Listing, type Objects } from './objects.ts';
 import { patchOf } from './patch.ts';
