@@ -1,6 +1,6 @@
 import * as Effect from 'effect/Effect';
 import { importsOf, isInstructionName, isMemoryFile, pathNamedIn } from '../../core/instructions.ts';
-import { foldersOf, isWithin, type TreeEntry } from '../../core/tree.ts';
+import { foldersOf, isWithin, type TreeEntry, withinAny } from '../../core/tree.ts';
 import { Git } from '../../services/git.ts';
 import type { Program } from '../program.ts';
 
@@ -60,7 +60,6 @@ export const instructionsIn = (base: string, directory: string): Program<(path: 
     const reached = [...known.values()];
     // A link in the place of a folder on the way would lead elsewhere.
     const onTheWay = new Set(reached.flatMap(({ path }) => [path, ...foldersOf(path)]));
-    const linked = new Set(reached.flatMap(({ path, isImport }) => (isImport ? [] : [path])));
-    return (path) =>
-      isInstructionName(directory, path) || onTheWay.has(path) || foldersOf(path).some((each) => linked.has(each));
+    const isLinked = withinAny(reached.flatMap(({ path, isImport }) => (isImport ? [] : [path])));
+    return (path) => isInstructionName(directory, path) || onTheWay.has(path) || isLinked(path);
   });

@@ -2,7 +2,7 @@ import * as Effect from 'effect/Effect';
 import { inDossier } from '../../core/dossier/paths.ts';
 import { type Issue, issue } from '../../core/issue.ts';
 import { some } from '../../core/text.ts';
-import { type Change, foldersOf, joinPath, pathsOf, type TreeEntry } from '../../core/tree.ts';
+import { type Change, foldersOf, joinPath, pathsOf, type TreeEntry, withinAny } from '../../core/tree.ts';
 import type { Work } from '../../core/work/state.ts';
 import { Files } from '../../services/files.ts';
 import { Git } from '../../services/git.ts';
@@ -81,8 +81,8 @@ export const planMove = (work: Work, checkout: string, from: string, to: string)
     const pending = new Map((yield* git.changes(to, disk)).map(({ path, after }) => [path, after]));
     const moved = new Set(pathsOf(changes));
     const needed = new Set(changes.flatMap(({ path, after }) => (after ? foldersOf(path) : [])));
-    const collides = (path: string): boolean =>
-      moved.has(path) || needed.has(path) || foldersOf(path).some((folder) => moved.has(folder));
+    const isMoved = withinAny(moved);
+    const collides = (path: string): boolean => isMoved(path) || needed.has(path);
     // A path is in the snapshot as in `to`, unless it is pending.
     const seen = new Set([
       ...changes.flatMap(({ path, after }) => (after && !pending.has(path) ? path : [])),
@@ -100,9 +100,8 @@ export const planMove = (work: Work, checkout: string, from: string, to: string)
     const obstructions = [
       ...new Set([...differing.filter((path) => !torn.includes(path)), ...unseen, ...pathsOf(staged)]),
     ].filter((path) => !inDossier(work.spec.directory, work.id, path));
-    const blocked = new Set(obstructions.flatMap((path) => [path, ...foldersOf(path)]));
-    const free = (path: string): boolean =>
-      !blocked.has(path) && !foldersOf(path).some((folder) => obstructions.includes(folder));
+    const [above, isObstructed] = [new Set(obstructions.flatMap(foldersOf)), withinAny(obstructions)];
+    const free = (path: string): boolean => !above.has(path) && !isObstructed(path);
     return { from, to, paths: [...moved].filter(free), obstructions, staged };
   });
 
