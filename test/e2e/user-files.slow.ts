@@ -240,3 +240,14 @@ it('takes in edits to a file that Setup made, once the base tracks it', async (t
   await repo.ok(...MERGE);
   expect(repo.read('local')).toBe('2\n');
 });
+
+it.concurrent('tells of the ignored files that an agent deletes in your own checkout', async (test) => {
+  const files = { '.gitignore': 'notes/\ndist/\n*.db\n' };
+  const repo = project(test, { files, executor: [`rm -r notes dist; ${FIX}`] });
+  repo.write({ 'notes/plan.txt': 'mine\n', 'dist/out.js': 'built\n', 'kept.db': 'mine\n' });
+  await repo.create();
+  const { warnings } = await repo.ok('work', 'run', 'w');
+  test
+    .expect(warnings.map(({ message }) => message))
+    .toEqual([`While the agent worked, ignored files were deleted in ${repo.root}: notes/plan.txt.`]);
+});

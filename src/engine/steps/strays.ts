@@ -1,19 +1,21 @@
-// What an agent does outside its checkout: to the operator's own, and to the stash. It is noted before each pass.
+// What an agent does beside its change: to the operator's checkout, ignored files and stash. It is noted before each pass.
 import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
 import * as Schema from 'effect/Schema';
 import { dossierOwner, inAnyDossier } from '../../core/dossier/paths.ts';
 import { Issue, issue } from '../../core/issue.ts';
 import { Strings } from '../../core/primitives.ts';
+import { isToolMade } from '../../core/private-files.ts';
 import { oneLine, shortId, some } from '../../core/text.ts';
-import { pathsOf } from '../../core/tree.ts';
+import { foldersOf, joinPath, pathsOf, withinAny } from '../../core/tree.ts';
 import type { Work } from '../../core/work/state.ts';
+import { Files } from '../../services/files.ts';
 import { Git } from '../../services/git.ts';
 import { Lock } from '../../services/lock.ts';
 import { findFolded } from '../ledger/history.ts';
 import type { Program } from '../program.ts';
 import { note } from '../progress.ts';
-import { ignoredItems, nestedKey } from '../repository/inventory.ts';
+import { ignoredItems, inventoryOf, nestedKey } from '../repository/inventory.ts';
 import { type LocalNote, localNote } from '../repository/local.ts';
 import { tipOf } from '../repository/refs.ts';
 import { setCommitAside } from '../repository/set-aside.ts';
@@ -43,12 +45,18 @@ interface View {
 const Before = Schema.Struct({
   atMs: Schema.Number,
   sights: Schema.Array(Sight),
+  /** The operator's ignored files in the work's own checkout. */
+  ignored: Strings,
   baseTip: Schema.NullOr(Schema.String),
   stashes: Schema.Array(Schema.Struct({ commit: Schema.String, parents: Strings, message: Schema.String })),
 });
 type Before = typeof Before.Type;
 
 const beforeOf = (id: string): LocalNote<Before | null> => localNote(id, 'before-pass', Schema.NullOr(Before));
+
+/** Where the base stood before the last pass. No commit of that pass is in it. */
+export const baseBeforePass = (id: string): Program<string | null> =>
+  Effect.map(beforeOf(id).read, (before) => before?.baseTip ?? null);
 
 const Reported = Schema.Array(Issue);
 
@@ -76,8 +84,30 @@ const look = (checkout: string): Program<Sight | null> =>
 const lookAt = (checkouts: Iterable<string>): Program<ReadonlyArray<Sight>> =>
   Effect.map(Effect.forEach(checkouts, look), (sights) => sights.filter((sight) => sight !== null));
 
-export const noteSurroundings = ({ session: { work }, checkout }: Run): Program<void> =>
+const presentIn = (checkout: string, paths: ReadonlyArray<string>): Program<ReadonlyArray<string>> =>
   Effect.gen(function* () {
+    const found = yield* (yield* Files).inspect(paths.map((path) => joinPath(checkout, path)));
+    return paths.filter((_, at) => found[at]);
+  }).pipe(Effect.orElseSucceed(() => paths));
+
+/** Carried files are put back, and what a tool or Setup made can be made again. */
+const irreplaceable = ({ session: { work }, checkout, carried }: Run): Program<ReadonlyArray<string>> =>
+  Effect.gen(function* () {
+    const inventory = yield* inventoryOf(work.id, checkout);
+    const isCarried = withinAny(pathsOf(carried.files));
+    const isMade = (path: string): boolean =>
+      Object.hasOwn(inventory.prepared, path) ||
+      [path, ...[...foldersOf(path), path].map((folder) => `${folder}/`)].some(isToolMade);
+    return yield* presentIn(
+      checkout,
+      inventory.private.filter((path) => !isCarried(path) && !isMade(path)),
+    );
+  });
+
+export const noteSurroundings = (run: Run): Program<void> =>
+  Effect.gen(function* () {
+    const { checkout } = run;
+    const { work } = run.session;
     // The operator may be in a linked worktree, and an agent finds the main one all the same.
     const [main] = yield* (yield* Git).checkouts;
     const watched = new Set([yield* operatorCheckout(work), main?.path ?? checkout]);
@@ -85,6 +115,7 @@ export const noteSurroundings = ({ session: { work }, checkout }: Run): Program<
     yield* beforeOf(work.id).write({
       atMs: yield* Clock.currentTimeMillis,
       sights: yield* lookAt(watched),
+      ignored: yield* irreplaceable(run),
       baseTip: yield* tipOf(work.baseBranch),
       stashes: yield* operatorStashes(work),
     });
@@ -145,6 +176,15 @@ const checkoutIssues = (work: Work, { was, is }: View): Program<ReadonlyArray<Is
     return changed.length
       ? [stray(`While the agent worked, this changed in ${is.checkout}: ${some(changed, 10)}.`)]
       : [];
+  });
+
+const deletionIssues = (checkout: string, ignored: ReadonlyArray<string>): Program<ReadonlyArray<Issue>> =>
+  Effect.gen(function* () {
+    const present = new Set(yield* presentIn(checkout, ignored));
+    const gone = ignored.filter((path) => !present.has(path));
+    const message = `While the agent worked, ignored files were deleted in ${checkout}: ${some(gone, 10)}.`;
+    const hint = 'Git has no copy of them. To keep an agent from such files, use --worktree, or list them under Carry.';
+    return gone.length ? [issue('dirty_tree', message, hint)] : [];
   });
 
 /** Puts back each entry that is gone, unless the operator popped it, and takes what it held out of the agent's files. */
@@ -209,6 +249,7 @@ export const settleStrays = (run: Run): Program<void> =>
     const found = yield* Effect.allSuccesses([
       stashIssues(run, before, views, told),
       baseIssues(work, before.baseTip),
+      deletionIssues(run.checkout, before.ignored),
       ...views.map((view) => checkoutIssues(work, view)),
     ]);
     const issues = found.flat().filter(({ message }) => !told.some((each) => each.message === message));
