@@ -1,6 +1,6 @@
 import * as Arr from 'effect/Array';
 import * as Effect from 'effect/Effect';
-import { dossierPath } from '../../core/dossier/paths.ts';
+import { dossierPath, SHELVES } from '../../core/dossier/paths.ts';
 import { failure } from '../../core/errors.ts';
 import type { Issue } from '../../core/issue.ts';
 import { pathsOf } from '../../core/tree.ts';
@@ -10,11 +10,11 @@ import { Index } from '../../services/index.ts';
 import { Lock } from '../../services/lock.ts';
 import { Project } from '../../services/project.ts';
 import { isHeld } from '../ledger/held.ts';
-import { readFolded } from '../ledger/history.ts';
+import { type Folded, readFolded } from '../ledger/history.ts';
 import { type Entry, entriesGiven, rowOf } from '../ledger/indexed.ts';
 import type { Program } from '../program.ts';
 import { gateFacts } from '../repository/facts.ts';
-import { asOfNow, landedElsewhere, REVERTS } from '../repository/landed.ts';
+import { asOfNow, landedElsewhere, REVERTS, unrevertedSince } from '../repository/landed.ts';
 import { tipOf } from '../repository/refs.ts';
 import { type Footing, factsOn, footingOf, unmoved } from '../repository/still-ready.ts';
 import { dossiersIn } from '../repository/trees.ts';
@@ -27,8 +27,6 @@ export interface WorkList {
 }
 
 const GATES_AT_ONCE = 4;
-/** For works that finished before these, an archived dossier on the base is taken as proof. */
-const MOST_DOUBTED = 10;
 
 /** These times sort as plain text, and `localeCompare` takes milliseconds to get ready. */
 const byLatest = ({ updated_at: a }: WorkSummary, { updated_at: b }: WorkSummary): number =>
@@ -70,23 +68,25 @@ const askBase = (branch: string, entries: ReadonlyArray<Entry>): Program<Readonl
         return !(yield* git.commitsSince(from, tip)).some(({ message }) => message.includes(REVERTS));
       }),
     );
-    const latest = new Set(moved.toSorted((a, b) => byLatest(a.summary, b.summary)).slice(0, MOST_DOUBTED));
-    const isPlain = (entry: Entry): Program<boolean> => {
-      const { id, status } = entry.summary;
-      const isShelved = dossiers.has(dossierPath(directory, id, 'completed'));
-      if (isShelved && !latest.has(entry)) return Effect.succeed(true);
-      const isKept = isShelved || status === 'archived' || dossiers.has(dossierPath(directory, id));
-      return entry.footing && isKept ? onlyGrewFrom(entry.footing.tip) : Effect.succeed(false);
-    };
-    return yield* Effect.forEach(moved, (entry) =>
-      Effect.gen(function* () {
-        const held = { entry, summary: entry.summary, footing: { tip, logs: [] } };
-        if (yield* isPlain(entry)) return held;
-        const { work: recorded, live } = entry.folded ?? (yield* readFolded(entry.summary.id));
-        const work = live ? yield* asOfNow(recorded) : recorded;
-        return work === recorded ? held : { entry, summary: summaryOf(work, yield* gateFacts(work)) };
-      }),
-    );
+    const hasDossier = ({ summary: { id } }: Entry): boolean =>
+      SHELVES.some((shelf) => dossiers.has(dossierPath(directory, id, shelf)));
+    const held = (entry: Entry): Finding => ({ entry, summary: entry.summary, footing: { tip, logs: [] } });
+    const findings: Finding[] = [];
+    const doubted: Array<Folded & { readonly entry: Entry }> = [];
+    for (const entry of moved.toSorted((a, b) => byLatest(b.summary, a.summary))) {
+      const isKept = entry.summary.status === 'archived' || hasDossier(entry);
+      if (entry.footing && isKept && (yield* onlyGrewFrom(entry.footing.tip))) findings.push(held(entry));
+      else doubted.push({ entry, ...(entry.folded ?? (yield* readFolded(entry.summary.id))) });
+    }
+    // One walk from the oldest landing settles all those that stand.
+    const oldest = doubted.find(({ live }) => live)?.work.merged?.commit;
+    const standing = oldest ? yield* unrevertedSince(oldest, tip) : new Set<string>();
+    for (const { entry, work: recorded, live } of doubted) {
+      const stands = !live || (hasDossier(entry) && standing.has(recorded.merged?.commit ?? ''));
+      const work = stands ? recorded : yield* asOfNow(recorded);
+      findings.push(work === recorded ? held(entry) : { entry, summary: summaryOf(work, yield* gateFacts(work)) });
+    }
+    return findings;
   });
 
 /** Some statuses depend on more than the ledger: a run may have been killed, and a branch or its base may have moved. */

@@ -68,6 +68,20 @@ export const landedElsewhere = (work: Work): Program<string | null> =>
 /** What `git revert` writes in a commit's message. */
 export const REVERTS = 'This reverts commit ';
 
+/** The commits of `tip` from `oldest` on, less those that one of them reverts. */
+export const unrevertedSince = (oldest: string, tip: string): Program<ReadonlySet<string>> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    if (!(yield* git.resolve(oldest))) return new Set<string>();
+    const since = yield* git.commitsSince(oldest, tip);
+    const standing = new Set(since.map(({ id }) => id));
+    if (yield* git.isAncestor(oldest, tip)) standing.add(oldest);
+    for (const { message } of since) {
+      for (const rest of message.split(REVERTS).slice(1)) standing.delete(rest.slice(0, tip.length));
+    }
+    return standing;
+  });
+
 /** Whether a rewritten base has the landing in another commit: by its trailer, or by all of its change. */
 const wasLandedAnew = (work: Work, landing: string, tip: string): Program<boolean> =>
   Effect.gen(function* () {
@@ -92,9 +106,12 @@ const isStillMerged = (work: Work): Program<boolean> =>
     const tip = merged && !spec.campaign?.feature && (yield* tipOf(work.baseBranch));
     if (!merged || !tip || tip === merged.commit || !candidate || !(yield* git.resolve(candidate.commit))) return true;
     if (yield* git.isAncestor(merged.commit, tip)) {
-      if (!(yield* lacksChange(work, tip))) return true;
       const since = yield* git.commitsSince(merged.commit, tip);
-      return !since.some(({ message }) => message.includes(REVERTS + merged.commit)) && (yield* hasDossier(work));
+      const revert = since.findLast(({ message }) => message.includes(REVERTS + merged.commit));
+      if (yield* lacksChange(work, tip)) return !revert && (yield* hasDossier(work));
+      // Later changes to the same files can hide that the work's is gone.
+      if (!revert || since.some(({ message }) => message.includes(REVERTS + revert.id))) return true;
+      return yield* wasLandedAnew(work, revert.id, tip);
     }
     if (yield* lacksChange(work, tip)) return false;
     if ((yield* hasDossier(work)) || (yield* landedElsewhere(work))) return true;
