@@ -1,6 +1,8 @@
 import * as Effect from 'effect/Effect';
+import { issue } from '../../core/issue.ts';
 import { isWithin } from '../../core/tree.ts';
-import type { Work } from '../../core/work/state.ts';
+import { assess } from '../../core/work/gate.ts';
+import { isFinished, type Work } from '../../core/work/state.ts';
 import { Files } from '../../services/files.ts';
 import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
@@ -13,7 +15,7 @@ import { gateFacts } from '../repository/facts.ts';
 import { landedElsewhere } from '../repository/landed.ts';
 import { cleanHistory } from '../repository/leaked-commits.ts';
 import { identityIssues, operationIssues } from '../repository/readiness.ts';
-import { baseTipOf, holderOf, refuseDuringRebase } from '../repository/refs.ts';
+import { baseTipOf, holderOf, refuseDuringRebase, tipOf } from '../repository/refs.ts';
 import { siteOf } from '../repository/site.ts';
 import { planRemoval } from '../repository/worktree.ts';
 import { reportOn, type WorkReport } from './inspect.ts';
@@ -35,6 +37,21 @@ const finishRemoval = (work: Work): Program<void> =>
     if (!found) yield* git.removeCheckout(checkout);
   });
 
+/** Whoever merges the branch would bring back what the base has dropped. The next run starts the branch anew. */
+const refuseDropped = (session: Session): Program<void> =>
+  Effect.gen(function* () {
+    const { id, base, branch, baseBranch, spec } = session.work;
+    const tip = yield* tipOf(baseBranch);
+    if (!base || !tip || spec.campaign || (yield* (yield* Git).isAncestor(base.commit, tip))) return;
+    const reason = issue(
+      'evidence_stale',
+      `${branch} holds commits that ${baseBranch} has dropped.`,
+      `Take them out with \`assay work resume ${id}\`.`,
+    );
+    yield* session.record({ type: 'landing_refused', data: { base_commit: tip, issue: reason } });
+    yield* refuseIf([reason]);
+  });
+
 const recordArchiving = (session: Session, handedOff: boolean): Program<void> =>
   Effect.gen(function* () {
     const { work } = session;
@@ -51,6 +68,7 @@ const recordArchiving = (session: Session, handedOff: boolean): Program<void> =>
     const checkout = yield* holderOf(branch);
     if (checkout) yield* refuseIf(operationIssues(checkout, yield* (yield* Git).head(checkout)));
     yield* refuseIf(yield* identityIssues);
+    if (handedOff && !isFinished(session.work) && !assess(work, facts).length) yield* refuseDropped(session);
     yield* session.decide({ kind: 'archive', handedOff }, facts);
   });
 
