@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { project } from './project.ts';
+import { answer, FIX, project } from './project.ts';
 
 const MERGE = ['branch', 'merge', 'w'];
 
@@ -110,4 +110,86 @@ it('keeps a work merged through a rebase and later changes', async (test) => {
   expect(await statuses(repo)).toEqual(['merged', 'merged']);
   await repo.ok('work', 'archive', 'w');
   expect((await repo.ok('work', 'prune')).kept).toEqual([]);
+});
+
+const COMMITS = `${FIX}; git commit -qam Answer`;
+const ADDS_KEY = '(cd "$TMPDIR/repo" && echo key >key.txt && git add key.txt && git commit -qm Key)';
+const GOES_ON = answer({ status: 'continue', summary: 'More to do.' });
+const keyIn = (repo, ref) => repo.git('log', '--full-history', '--oneline', ref, '--', 'key.txt');
+
+it.for([
+  ['merged', [`${ADDS_KEY}; ${COMMITS}; git merge -q --no-edit main`]],
+  ['merged in a later pass', [`${COMMITS}; ${ADDS_KEY}; ${GOES_ON}`, 'git merge -q --no-edit main']],
+  ['rebased onto', [`${COMMITS}; ${ADDS_KEY}; ${GOES_ON}`, 'git rebase -q main']],
+])('brings no dropped commit back from a base that the agent %s', async ([, executor], test) => {
+  const repo = project(test, { executor, workflow: '## Handoff\n- merge: merge\n' });
+  await repo.create();
+  await repo.ok('work', 'run', 'w', '--worktree');
+  expect(repo.prompts('reviewer').join('')).not.toContain('key.txt');
+  repo.git('reset', '--hard', 'HEAD~1');
+  await repo.ok(...MERGE);
+  expect([repo.read('answer.txt'), keyIn(repo, 'main')]).toEqual(['42\n', '']);
+  await repo.ok('ledger', 'verify');
+});
+
+it('gives an agent no new budget for merging the base', async (test) => {
+  const moves = '(cd "$TMPDIR/repo" && echo more >>notes.txt && git add notes.txt && git commit -qm Notes)';
+  const repo = project(test, { executor: [`${moves}; git merge -q --no-edit main; echo 1 >>answer.txt`] });
+  await repo.create();
+  expect((await repo.assay('work', 'run', 'w', '--worktree', '--max-iterations', '2')).codes).toContain('budget_spent');
+  expect(repo.prompts('executor')).toHaveLength(2);
+});
+
+it('judges the change of an agent that moved the base to it', async (test) => {
+  const repo = project(test, { executor: [`${COMMITS}; git update-ref refs/heads/main HEAD`] });
+  await repo.create();
+  await repo.ok('work', 'run', 'w');
+  expect((await repo.ok('work', 'diff', 'w')).files).toEqual(['answer.txt']);
+});
+
+it('hands off no branch that holds a dropped commit', async (test) => {
+  const repo = await ready(test);
+  const handOff = ['work', 'archive', 'w', '--handed-off'];
+  repo.git('reset', '--hard', 'HEAD~1');
+  expect((await repo.assay(...handOff)).issues).toMatchObject([
+    { code: 'evidence_stale', hint: expect.stringContaining('assay work resume w') },
+  ]);
+  await repo.ok('work', 'resume', 'w');
+  await repo.ok(...handOff);
+  expect([repo.git('show', 'codex/w:answer.txt'), keyIn(repo, 'codex/w')]).toEqual(['42', '']);
+});
+
+it('lists a reverted work as open, however many have landed since', { timeout: 240_000 }, async (test) => {
+  const repo = project(test, {
+    executor: ['echo 42 >answer.txt; echo x >"$(git branch --show-current | tr / -).txt"'],
+  });
+  repo.commit({ 'answer.txt': '42\n' });
+  const landings = [];
+  for (let at = 0; at < 12; at++) {
+    await repo.ok('do', 'Add a file', '--id', `w${at}`, '--check', 'sh check.sh');
+    await repo.ok('branch', 'merge', '--work-id', `w${at}`);
+    landings.push(repo.git('rev-parse', 'main'));
+    await repo.ok('work', 'archive', `w${at}`);
+  }
+  const open = async () =>
+    (await repo.ok('work', 'list')).works.flatMap(({ id, status }) => (status === 'archived' ? [] : id));
+  expect(await open()).toEqual([]);
+  expect(() => repo.git('revert', '--no-edit', landings[0])).toThrow();
+  repo.git('add', '-A');
+  repo.git('commit', '--no-edit');
+  expect(await open()).toEqual(['w0']);
+  await repo.ok('ledger', 'rebuild');
+  expect(await open()).toEqual(['w0']);
+});
+
+it('sees a revert behind a later change to the same line, and the revert of that revert', async (test) => {
+  const repo = await ready(test);
+  await repo.ok(...MERGE);
+  repo.git('revert', '--no-edit', 'HEAD');
+  repo.commit({ 'answer.txt': '43\n' });
+  expect(await statuses(repo)).toEqual(['ready', 'ready']);
+  repo.git('reset', '--hard', 'HEAD~1');
+  repo.git('revert', '--no-edit', 'HEAD');
+  repo.commit({ 'answer.txt': '43\n' });
+  expect(await statuses(repo)).toEqual(['merged', 'merged']);
 });

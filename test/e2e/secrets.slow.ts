@@ -87,3 +87,65 @@ it.concurrent('puts carried files back after a kill, at any size and with their 
   const edit = Buffer.concat([Buffer.from(settings), Buffer.from([0xff, 0])]);
   test.expect(copies.map((path) => fs.readFileSync(path))).toContainEqual(edit);
 });
+
+const HARD_CODES = `${FIX}; echo "pw = ${SECRET}" >new.txt; echo "pw = ${SECRET}" >>old.txt`;
+
+/** A run that ends with the secret still in the agent's files. */
+async function refused(test, executor, ...flags) {
+  const files = { ...IGNORED, 'old.txt': 'old\n' };
+  const repo = project(test, { files, executor });
+  repo.write({ '.env': `DB_PW=${SECRET}\n` });
+  const { codes } = await repo.assay(...DO, '--max-iterations', '1', ...flags);
+  test.expect(codes).toEqual(['budget_spent', 'guard_failed', 'review_missing']);
+  const checkout = /worktree (.*)\nHEAD .*\nbranch refs\/heads\/codex\/w/.exec(
+    repo.git('worktree', 'list', '--porcelain'),
+  );
+  return { repo, checkout: repo.at(checkout[1]) };
+}
+
+const inAnyRef = (repo) => published(repo, '--glob=refs/*').includes(SECRET);
+
+it.concurrent.for([
+  ['leaves it uncommitted', HARD_CODES, []],
+  ['commits it', `${HARD_CODES}; git add -A; git commit -qm Mine`, []],
+  ['works in your checkout', HARD_CODES, ['--here']],
+])('keeps a refused secret on disk and in no ref, when the agent %s', async ([, first, flags], test) => {
+  const { repo, checkout } = await refused(
+    test,
+    [first, 'echo "pw = made-up" >new.txt; git checkout old.txt'],
+    ...flags,
+  );
+  test.expect(inAnyRef(repo)).toBe(false);
+  test
+    .expect([checkout.read('new.txt'), checkout.read('old.txt')])
+    .toEqual([`pw = ${SECRET}\n`, `old\npw = ${SECRET}\n`]);
+  test.expect(repo.git('show', 'codex/w:answer.txt')).toBe('42');
+  test
+    .expect((await repo.assay('branch', 'merge', '--work-id', 'w')).codes)
+    .toEqual(['guard_failed', 'review_missing']);
+
+  await repo.ok('work', 'prune');
+  repo.git('gc', '--quiet', '--prune=now');
+  await repo.ok('work', 'inspect', 'w');
+  await repo.ok('work', 'resume', 'w', '--max-iterations', '3');
+  await repo.ok('branch', 'merge', '--work-id', 'w');
+  test.expect([repo.read('new.txt'), repo.read('old.txt'), inAnyRef(repo)]).toEqual(['pw = made-up\n', 'old\n', false]);
+  await repo.ok('ledger', 'verify');
+});
+
+it.concurrent('abandons a work with a refused secret, and neither commits nor removes it', async (test) => {
+  const { repo, checkout } = await refused(test, [HARD_CODES]);
+  await repo.ok('work', 'abandon', 'w');
+  await repo.ok('work', 'prune');
+  test.expect([inAnyRef(repo), checkout.read('new.txt')]).toEqual([false, `pw = ${SECRET}\n`]);
+});
+
+it.concurrent('commits what was withheld once the guard is off', async (test) => {
+  const { repo } = await refused(test, [HARD_CODES, 'true']);
+  repo.commit({ 'WORKFLOW.md': `${repo.read('WORKFLOW.md')}\n## Guard Modules\n- secrets: off\n` });
+  await repo.ok('work', 'amend', 'w', '--reason', 'It is no secret.');
+  test.expect((await repo.assay('branch', 'merge', '--work-id', 'w')).codes).toContain('evidence_stale');
+  await repo.ok('work', 'resume', 'w', '--max-iterations', '3');
+  await repo.ok('branch', 'merge', '--work-id', 'w');
+  test.expect(repo.read('new.txt')).toBe(`pw = ${SECRET}\n`);
+});

@@ -79,8 +79,13 @@ export const WORK_EVENTS = {
 
   /** The work does not land on the base as it now is. */
   landing_refused: v1({ base_commit: ObjectId, issue: Issue }),
-  /** The work's branch took in a newer base, from which it is now measured. */
-  base_merged: v1({ base: Point, candidate: Point, conflicts: Strings }),
+  /** The work's branch took in a newer base, from which it is now measured. `by` is set if a pass did that. */
+  base_merged: v1({
+    base: Point,
+    candidate: Point,
+    conflicts: Strings,
+    by: Schema.optional(Schema.Literal('executor')),
+  }),
   /** `inherited` names the checks of other features that the tree has passed too. */
   merge_started: v1({
     from: ObjectId,

@@ -172,8 +172,9 @@ const UPDATES: ForEachEvent<Update, [Work, number]> = {
     ],
   }),
   landing_refused: (refusedLanding) => ({ refusedLanding }),
-  base_merged: ({ base, candidate, conflicts }, work) => ({
-    ...NEW_ROUND,
+  base_merged: ({ base, candidate, conflicts, by }, work) => ({
+    // An agent does not renew its own budget.
+    ...(!by && NEW_ROUND),
     ...NO_EVIDENCE,
     base,
     candidate,

@@ -4,7 +4,7 @@ import { oneLine, plural, shortId, some } from '../text.ts';
 import { ciFailures } from './ci.ts';
 import { approvalIssues, guardIssues, unguarded } from './guarding.ts';
 import { heldOutIsDue, heldOutIssues } from './held-out.ts';
-import { leftOutIssues } from './left-out.ts';
+import { leftOutIssues, withholdsSecret } from './left-out.ts';
 import type { Purpose, ValidationResult } from './records.ts';
 import { currentReview, resultsOf, type Work } from './state.ts';
 
@@ -129,6 +129,8 @@ function findingIssues(work: Work): ReadonlyArray<Issue> {
 
 function factIssues(work: Work, { tipTree, uncommitted, missingArtifacts }: GateFacts): ReadonlyArray<Issue> {
   const issues: Issue[] = [];
+  // The secret is why the branch lags behind, and the gate is shut on that account.
+  const isExplained = withholdsSecret(work) && guardIssues(work).length > 0;
   if (work.candidate && tipTree === null) {
     issues.push(
       issue(
@@ -137,11 +139,11 @@ function factIssues(work: Work, { tipTree, uncommitted, missingArtifacts }: Gate
         `${resume(work)} It restores it. If it was merged, run \`assay work archive ${work.id}\` instead.`,
       ),
     );
-  } else if (work.candidate && tipTree !== null && tipTree !== work.candidate.tree) {
+  } else if (work.candidate && tipTree !== null && tipTree !== work.candidate.tree && !isExplained) {
     const message = `The evidence is for tree ${shortId(work.candidate.tree)}, but ${work.branch} now holds ${shortId(tipTree)}.`;
     issues.push(issue('evidence_stale', message, `${resume(work)} It takes in the new tree.`));
   }
-  if (uncommitted.length) {
+  if (uncommitted.length && !isExplained) {
     const message = `The checkout of ${work.branch} has uncommitted changes: ${some(uncommitted)}.`;
     issues.push(issue('dirty_tree', message, `Discard them, or take them in with \`${goOn(work)}\`.`));
   }

@@ -8,8 +8,11 @@ import type { Work } from './state.ts';
 export const LeftOut = Schema.Struct({
   /** From the top of the checkout. */
   path: Schema.String,
-  /** `source` is ignored too, and lies among the sources. A `private` file was ignored before the work, or is carried. */
-  kind: Schema.Literal('repository', 'submodule_edits', 'submodule_commit', 'source', 'ignored', 'private'),
+  /**
+   * `source` is ignored too, and lies among the sources. A `private` file was ignored before the work, or is carried.
+   * A change with a `secret` is in the candidate's tree, for the guard to refuse, and not in its commit.
+   */
+  kind: Schema.Literal('repository', 'submodule_edits', 'submodule_commit', 'source', 'ignored', 'private', 'secret'),
 });
 export type LeftOut = typeof LeftOut.Type;
 
@@ -43,7 +46,11 @@ export const leftOutIssues = (work: Work): ReadonlyArray<Issue> =>
     );
 
 /** What is left out and does not stop the work. */
-export const toleratedIn = (work: Work): ReadonlyArray<LeftOut> => work.leftOut.filter((each) => !stops(work, each));
+export const toleratedIn = (work: Work): ReadonlyArray<LeftOut> =>
+  work.leftOut.filter((each) => each.kind !== 'secret' && !stops(work, each));
+
+/** Whether the candidate's commit lacks a part of its tree. */
+export const withholdsSecret = (work: Work): boolean => work.leftOut.some(({ kind }) => kind === 'secret');
 
 const nameOf = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
 const folderOf = (path: string): string => foldersOf(path).at(-1) ?? '';

@@ -1,6 +1,10 @@
 import * as Effect from 'effect/Effect';
 import { failure } from '../../core/errors.ts';
 import { plural } from '../../core/text.ts';
+import { withholdsSecret } from '../../core/work/left-out.ts';
+import { isFinished } from '../../core/work/state.ts';
+import { substanceOf } from '../../core/work/substance.ts';
+import { Git } from '../../services/git.ts';
 import { Ledger } from '../../services/ledger.ts';
 import { Lock } from '../../services/lock.ts';
 import { cutShortBy } from '../../services/race.ts';
@@ -9,6 +13,7 @@ import { type Program, refuseIf, type Scoped } from '../program.ts';
 import { note } from '../progress.ts';
 import { giveBack } from '../repository/borrow.ts';
 import { undoneMerge } from '../repository/landed.ts';
+import { pointAt } from '../repository/trees.ts';
 import { settleMerge } from '../steps/land.ts';
 import { checkCopies } from './copies.ts';
 import { liveText, readHistory, streamOf } from './history.ts';
@@ -24,6 +29,22 @@ export const unlessStopped = <A>({ id }: Session, program: Program<A>): Program<
     return cutShortBy(program, Effect.andThen(lock.releaseAsked(streamOf(id)), stopped));
   });
 
+/** No ref keeps a tree with a secret, so `git gc` may take it. Its files are still on disk, for the next capture. */
+const fallBackToCommit = (session: Session): Program<void> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const { work } = session;
+    if (!withholdsSecret(work) || !work.base || !work.candidate || work.uncaptured || isFinished(work)) return;
+    if (yield* Effect.isSuccess(git.treeOf(work.candidate.tree))) return;
+    const candidate = yield* pointAt(work, work.candidate.commit);
+    const changes = yield* git.changes((yield* pointAt(work, work.base.commit)).tree, candidate.tree);
+    const [files, substance] = [changes.length, substanceOf(changes)];
+    yield* session.record({
+      type: 'tree_captured',
+      data: { candidate, by: 'operator', files, substance, conflicts: work.conflicts },
+    });
+  });
+
 /** Closes whatever a killed process left open, and learns of a merge that the base has lost. */
 const recover = (session: Session): Program<void> =>
   Effect.gen(function* () {
@@ -32,6 +53,7 @@ const recover = (session: Session): Program<void> =>
     if (session.history.torn) yield* session.rewrite('torn_line');
     if (session.work.run) yield* session.record({ type: 'run_ended', data: { ending: 'killed', issues: [] } });
     yield* giveBack(session.work);
+    yield* fallBackToCommit(session);
     yield* settleMerge(session);
     const undone = yield* undoneMerge(session.work);
     if (undone) yield* session.record(undone);

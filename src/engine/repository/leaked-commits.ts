@@ -43,7 +43,7 @@ const leakedBy = (
 
 /**
  * Gives the branch's tip, once its history holds nothing private that the tip does not. The commits from the first such
- * one on are replaced by one with the same files. What the tip itself holds is the guard's to judge.
+ * one on are replaced by one with the same files.
  */
 export const dropLeakedCommits = (work: Work, privacy: Privacy, tip: string): Program<string> =>
   Effect.gen(function* () {

@@ -5,6 +5,7 @@ import { plain } from '../../core/plain.ts';
 import { oneLine } from '../../core/text.ts';
 import { pathsOf, relativeTo } from '../../core/tree.ts';
 import type { DataOf } from '../../core/work/events.ts';
+import { withholdsSecret } from '../../core/work/left-out.ts';
 import type { Work } from '../../core/work/state.ts';
 import { substanceOf } from '../../core/work/substance.ts';
 import { Git } from '../../services/git.ts';
@@ -17,6 +18,7 @@ import { advanceBranch, pinRef, workTip } from '../repository/refs.ts';
 import { setStagedAside } from '../repository/set-aside.ts';
 import { otherDossiers, pointAt } from '../repository/trees.ts';
 import { noticeDrift } from './drift.ts';
+import { baseTakenInPass } from './merge-base.ts';
 import { restoreOperatorFiles } from './operator-files.ts';
 import { endsOf, type Run } from './run.ts';
 import { settleStrays } from './strays.ts';
@@ -45,6 +47,19 @@ const regainBranch = ({ session: { work }, checkout }: Run): Program<string> =>
     // Either the base was just merged, or the agent rewound the branch. Its files are kept; history is too.
     if (work.uncaptured === 'base') yield* moveFiles(work, checkout, tip, candidate.commit);
     return yield* Effect.as(advanceBranch(work.branch, tip, candidate.commit), candidate.commit);
+  });
+
+/** A rebase by the agent is undone, so the base that it brought in must be joined to the branch again. */
+const withAncestor = ({ branch, baseBranch }: Work, tip: string, base: string): Program<string> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    if (yield* git.isAncestor(base, tip)) return tip;
+    const commit = yield* git.commit({
+      tree: tip,
+      parents: [tip, base],
+      message: `Merge ${baseBranch} into ${branch}`,
+    });
+    return yield* Effect.as(advanceBranch(branch, tip, commit), commit);
   });
 
 /** A binary file, or one that a side deleted, has no markers. The executor must change it, or declare that it stays. */
@@ -79,7 +94,7 @@ const restoreDossiers = (
     yield* git.restore(checkout, commit, paths, { diskOnly: true });
   });
 
-/** Commits the checkout as it is on disk, with the dossier as it should be, and makes that the candidate. */
+/** Commits the checkout as it is on disk, with the dossier as it should be, and makes that the candidate. A secret stays on disk. */
 export const capture = (run: Run): Program<void> =>
   Effect.gen(function* () {
     const git = yield* Git;
@@ -87,6 +102,7 @@ export const capture = (run: Run): Program<void> =>
     const by: Author = session.work.uncaptured ?? (session.work.byHand ? 'hand' : 'operator');
     // A merge of the base follows a capture, and in a worktree of its own a pass stages only what the agent did.
     if (by !== 'base' && (by !== 'executor' || !session.work.worktree)) yield* setStagedAside(session.work, checkout);
+    const taken = by === 'executor' ? yield* baseTakenInPass(session.work) : null;
     const tip = yield* regainBranch(run);
     yield* settleStrays(run);
     yield* noticeDrift(session, checkout);
@@ -94,40 +110,47 @@ export const capture = (run: Run): Program<void> =>
     const { work, history } = session;
     // The executor may have removed what hides the run folder from git.
     yield* refreshRunFolder(history);
-    const { disk, tree, leftOut } = yield* survey(run);
+    const { disk, tree, committable, leftOut } = yield* survey(run);
 
     let commit: string;
     const { base, candidate } = endsOf(work);
-    const committed = tip === candidate.commit ? candidate : yield* pointAt(work, tip);
-    if (committed.tree === tree) {
+    const committed = tip === candidate.commit && !withholdsSecret(work) ? candidate : yield* pointAt(work, tip);
+    if (committed.tree === committable) {
       commit = yield* commitDossier(history, work.branch, tip, 'active');
       yield* git.resetIndex(checkout);
     } else {
       const dossiers = yield* Effect.all([otherDossiers(work, tip), dossierEdits(history, checkout, [tip])], {
         concurrency: 2,
       });
-      const whole = yield* git.edit(tree, dossiers.flat());
+      const whole = yield* git.edit(committable, dossiers.flat());
       commit = yield* git.commit({ tree: whole, parents: [tip], message: messageFor(work, by) });
       yield* advanceBranch(work.branch, tip, commit);
       // The index takes as long as the dossiers do.
       yield* Effect.all([restoreDossiers(run, disk, tip, commit), git.resetIndex(checkout)], { concurrency: 2 });
     }
     commit = yield* dropLeakedCommits(work, run.carried.privacy, commit);
+    if (taken) commit = yield* withAncestor(work, commit, taken.commit);
     const [changes] = yield* Effect.all(
       [git.changes(base.tree, tree), git.setRef(pinRef(work.id, 'candidate'), commit)],
       { concurrency: 'unbounded' },
     );
-    yield* session.record({
-      type: 'tree_captured',
-      data: {
-        candidate: { commit, tree },
-        by,
-        files: changes.length,
-        substance: substanceOf(changes),
-        conflicts: yield* unresolved(work, tree),
-        ...(leftOut.length > 0 && { left_out: leftOut }),
+    const [captured, conflicts] = [{ commit, tree }, yield* unresolved(work, tree)];
+    yield* session.record(
+      {
+        type: 'tree_captured',
+        data: {
+          candidate: captured,
+          by,
+          files: changes.length,
+          substance: substanceOf(changes),
+          conflicts,
+          ...(leftOut.length > 0 && { left_out: leftOut }),
+        },
       },
-    });
+      ...(taken
+        ? [{ type: 'base_merged', data: { base: taken, candidate: captured, conflicts, by: 'executor' } } as const]
+        : []),
+    );
   }).pipe(Effect.uninterruptible);
 
 /** Between runs, what is left out can change while the tree stays as it is. */

@@ -11,6 +11,7 @@ import { baseTipOf, branchRef, pinRef, tipOf, workTip } from '../repository/refs
 import { setCommitAside } from '../repository/set-aside.ts';
 import { dossiersAfterMerge, pointAt } from '../repository/trees.ts';
 import { endsOf, type Run } from './run.ts';
+import { baseBeforePass } from './strays.ts';
 
 /** Takes today's base into the work, conflict markers and all. The next capture brings the checkout along. */
 export const mergeBase = ({ session, checkout }: Run): Program<void> =>
@@ -40,6 +41,11 @@ export const mergeBase = ({ session, checkout }: Run): Program<void> =>
     yield* session.record({ type: 'base_merged', data: { base, candidate: { commit, tree }, conflicts } });
   });
 
+const wasMergedIn = (work: Work, commit: string, tip: string): Program<boolean> =>
+  Effect.flatMap(Git, (git) => git.commitsSince(endsOf(work).base.commit, tip)).pipe(
+    Effect.map((commits) => commits.some(({ parents }) => parents[1] === commit)),
+  );
+
 /** A base that once held the work itself is no place to measure it from. */
 const mayHoldWork = (work: Work, commit: string, tip: string): Program<boolean> =>
   Effect.gen(function* () {
@@ -47,12 +53,7 @@ const mayHoldWork = (work: Work, commit: string, tip: string): Program<boolean> 
     const { base, candidate } = endsOf(work);
     const changed = pathsOf(yield* git.changes(base.tree, candidate.tree));
     // Before the first pass, only what a merge brought in is known not to be the work.
-    if (!changed.length) {
-      return (
-        !(yield* git.commitsSince(base.commit, tip)).some(({ parents }) => parents[1] === commit) ||
-        !!work.spec.campaign
-      );
-    }
+    if (!changed.length) return !(yield* wasMergedIn(work, commit, tip)) || !!work.spec.campaign;
     const differing = new Set(pathsOf(yield* git.changes(commit, candidate.tree)));
     return changed.some((path) => !differing.has(path));
   });
@@ -76,17 +77,39 @@ const keepsDropped = (old: Point, now: Point, branch: Point): Program<boolean> =
     return pathsOf(yield* git.changes(old.tree, now.tree)).some((path) => !changed.has(path));
   });
 
+/** The newer base that the branch has taken in between its candidate and `tip`. */
+const newerBase = (work: Work, tip: string): Program<Point | null> =>
+  Effect.gen(function* () {
+    const { base, candidate } = endsOf(work);
+    const baseTip = tip !== candidate.commit && (yield* tipOf(work.baseBranch));
+    const taken = baseTip && (yield* lastTakenIn(work, baseTip, tip));
+    if (!taken || (yield* (yield* Git).isAncestor(taken, candidate.commit))) return null;
+    const newer = yield* pointAt(work, taken);
+    return (yield* keepsDropped(base, newer, yield* pointAt(work, tip))) ? null : newer;
+  });
+
 /** If the operator merged or rebased onto a newer base by hand, the work is measured from there. */
 export const followBase = ({ session }: Run): Program<void> =>
   Effect.gen(function* () {
-    const git = yield* Git;
     const { work } = session;
-    const baseTip = yield* tipOf(work.baseBranch);
-    if (work.uncaptured || !baseTip) return;
+    if (work.uncaptured) return;
     const tip = yield* workTip(work);
-    const taken = tip === endsOf(work).candidate.commit ? null : yield* lastTakenIn(work, baseTip, tip);
-    if (!taken || (yield* git.isAncestor(taken, endsOf(work).candidate.commit))) return;
-    const [base, candidate] = [yield* pointAt(work, taken), yield* pointAt(work, tip)];
-    if (yield* keepsDropped(endsOf(work).base, base, candidate)) return;
-    yield* session.record({ type: 'base_merged', data: { base, candidate, conflicts: [] } });
+    const base = yield* newerBase(work, tip);
+    if (!base) return;
+    yield* session.record({ type: 'base_merged', data: { base, candidate: yield* pointAt(work, tip), conflicts: [] } });
+  });
+
+/** The same for a pass, unless the agent may have moved the base to commits of its own, which are still to be judged. */
+export const baseTakenInPass = (work: Work): Program<Point | null> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const tip = yield* workTip(work);
+    // Only a branch that the agent has moved can have taken anything in.
+    if (tip === endsOf(work).candidate.commit || tip === (yield* git.resolve(pinRef(work.id, 'candidate'))))
+      return null;
+    const base = yield* newerBase(work, tip);
+    if (!base) return null;
+    const before = yield* baseBeforePass(work.id);
+    if (before && (yield* git.isAncestor(base.commit, before))) return base;
+    return (yield* wasMergedIn(work, base.commit, tip)) ? base : null;
   });

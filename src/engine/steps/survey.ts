@@ -1,8 +1,10 @@
 import * as Effect from 'effect/Effect';
 import * as Fiber from 'effect/Fiber';
-import { foldersOf, pathsOf, revert, withinAny } from '../../core/tree.ts';
+import { SECRETS } from '../../core/guards/secrets.ts';
+import { type Change, foldersOf, pathsOf, revert, withinAny } from '../../core/tree.ts';
 import { isAmongSources, type LeftOut } from '../../core/work/left-out.ts';
 import { Git } from '../../services/git.ts';
+import { leaksAmong } from '../guards/leaks.ts';
 import type { Program } from '../program.ts';
 import { type Item, ignoredItems, inventoryOf, nestedKey, noteSeen, privateIn } from '../repository/inventory.ts';
 import { evidenceTree } from '../repository/trees.ts';
@@ -16,6 +18,8 @@ export interface Survey {
   readonly disk: string;
   /** What would be the candidate. */
   readonly tree: string;
+  /** That tree without the changes that hold a secret. */
+  readonly committable: string;
   readonly leftOut: ReadonlyArray<LeftOut>;
 }
 
@@ -35,10 +39,20 @@ const nameIgnored = (fresh: ReadonlyArray<Item>, old: ReadonlyArray<string>, tre
     ];
   });
 
+const withSecrets = ({ session: { work }, carried }: Run, changes: ReadonlyArray<Change>): Program<Change[]> =>
+  Effect.gen(function* () {
+    if (!work.spec.workflow.guards.some(({ name }) => name === SECRETS)) return [];
+    const written = changes.flatMap(({ after }) => after ?? []);
+    const leaking = new Set(pathsOf(yield* leaksAmong(carried.privacy, endsOf(work).base.commit, written)));
+    return changes.filter(({ path }) => leaking.has(path));
+  });
+
 /** Sorts the checkout into what is the work's change and what is left out of it. Nothing private is ever the change. */
-export const survey = ({ session: { work }, checkout, carried }: Run): Program<Survey> =>
+export const survey = (run: Run): Program<Survey> =>
   Effect.gen(function* () {
     const git = yield* Git;
+    const { checkout, carried } = run;
+    const { work } = run.session;
     const inventory = yield* inventoryOf(work.id, checkout);
     const hidden = privateIn(work, inventory);
     // Each walks the checkout. They use the core that the writing of trees leaves idle.
@@ -55,11 +69,18 @@ export const survey = ({ session: { work }, checkout, carried }: Run): Program<S
     const repositories = pathsOf(nested.filter(({ kind }) => kind === 'repository'));
     const barred = changes.filter(({ path, before }) => (!before && isPrivate(path)) || repositories.includes(path));
     const tree = barred.length ? yield* git.edit(whole, barred.map(revert)) : whole;
+    const withheld = yield* withSecrets(
+      run,
+      changes.filter((change) => !barred.includes(change)),
+    );
+    const committable = withheld.length ? yield* git.edit(tree, withheld.map(revert)) : tree;
 
     yield* noteSeen(work, checkout, inventory, items, nested);
     const wasThere = withinAny(inventory.private);
     const fresh = items.filter(({ path, isCache }) => !isCache && !wasThere(path) && !isPrivate(path));
     const leftOut = [
+      // Ahead of the rest, since the list is cut short.
+      ...withheld.slice(0, MOST_NAMED / 2).map(({ path }): LeftOut => ({ path, kind: 'secret' })),
       ...nested
         .filter((each) => !inventory.nested.includes(nestedKey(each)))
         // A branch that the change does not point at only keeps the worktree from being removed.
@@ -67,5 +88,5 @@ export const survey = ({ session: { work }, checkout, carried }: Run): Program<S
       ...barred.flatMap(({ path }): LeftOut[] => (isPrivate(path) ? [{ path, kind: 'private' }] : [])),
       ...(yield* nameIgnored(fresh, inventory.private, tree)),
     ];
-    return { disk, tree, leftOut: leftOut.slice(0, MOST_NAMED) };
+    return { disk, tree, committable, leftOut: leftOut.slice(0, MOST_NAMED) };
   });
