@@ -47,6 +47,15 @@ const withSecrets = ({ session: { work }, carried }: Run, changes: ReadonlyArray
     return changes.filter(({ path }) => leaking.has(path));
   });
 
+/** A file that has lost its encryption stops the run: told only of its secrets, the agent would take them out. */
+const requireEncrypted = (base: string, tree: string): Program<void> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    // Git refuses such a commit. One that it does make is in no ref.
+    if (git.encrypted && (yield* git.encrypted(base)).length)
+      yield* git.commit({ tree, parents: [base], message: 'Trial' });
+  });
+
 /** Sorts the checkout into what is the work's change and what is left out of it. Nothing private is ever the change. */
 export const survey = (run: Run): Program<Survey> =>
   Effect.gen(function* () {
@@ -74,6 +83,7 @@ export const survey = (run: Run): Program<Survey> =>
       changes.filter((change) => !barred.includes(change)),
     );
     const committable = withheld.length ? yield* git.edit(tree, withheld.map(revert)) : tree;
+    if (withheld.length) yield* requireEncrypted(endsOf(work).base.commit, tree);
 
     yield* noteSeen(work, checkout, inventory, items, nested);
     const wasThere = withinAny(inventory.private);
