@@ -251,3 +251,11 @@ it.concurrent('tells of the ignored files that an agent deletes in your own chec
     .expect(warnings.map(({ message }) => message))
     .toEqual([`While the agent worked, ignored files were deleted in ${repo.root}: notes/plan.txt.`]);
 });
+
+it.concurrent('finishes an archive that was killed after it removed the files, and before the index knew', async (test) => {
+  const repo = await created(test);
+  for (const command of [RUN, MERGE, ['work', 'archive', 'w']]) await repo.ok(...command);
+  repo.git('reset', '--quiet', 'HEAD~1', '--', 'docs');
+  await repo.assay('work', 'archive', 'w');
+  test.expect(repo.status()).toEqual([]);
+});
