@@ -19,6 +19,8 @@ const git = (path, ...args) => execFileSync('git', args, { cwd: at(path), env, e
 
 fs.mkdirSync(env.HOME, { recursive: true });
 writeFiles(cwd, { 'project/.git/HEAD': '', 'notes/mine.txt': 'mine', [`forged/${MARKER}`]: '{}' });
+// An empty one is no checkout.
+fs.mkdirSync(join(cwd, '.git'));
 fs.symlinkSync(at('project'), at('shortcut'));
 
 it.each([

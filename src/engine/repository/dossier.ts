@@ -91,16 +91,6 @@ export const dossierEdits = (
     ];
   });
 
-/** An archiving that was killed may have removed the active dossier from the disk, and not from the index. */
-const leftInIndex = (work: Work, checkout: string): Program<ReadonlyArray<string>> =>
-  Effect.gen(function* () {
-    const folder = dossierPath(work.spec.directory, work.id);
-    return pathsOf(yield* (yield* Git).staged(checkout)).filter((path) => {
-      const name = relativeTo(folder, path);
-      return name !== null && isRendered(work, name);
-    });
-  });
-
 /** Commits the dossier, and nothing else, on a branch, and brings the checkout of that branch along. Safe to repeat. */
 export const commitDossier = (history: History, branch: string, tip: string, shelf: Shelf): Program<string> =>
   Effect.gen(function* () {
@@ -126,7 +116,6 @@ export const commitDossier = (history: History, branch: string, tip: string, she
             ...written,
             ...pathsOf(changes.filter((change) => !isDropped(change))),
             ...(yield* renderedOnDisk(work, checkout)),
-            ...(shelf === 'completed' ? yield* leftInIndex(work, checkout) : []),
           ]),
         ]
       : [];

@@ -22,7 +22,14 @@ function nearestWith(name: string, folder: string): string | null {
   return dirname(folder) === folder ? null : nearestWith(name, dirname(folder));
 }
 
-export const checkoutAround = (folder: string): string | null => nearestWith('.git', folder);
+/** An empty `.git`, as Codex's sandbox can leave in the temporary folder, is no repository. */
+export function checkoutAround(folder: string): string | null {
+  const found = nearestWith('.git', folder);
+  if (!found) return null;
+  const mark = join(found, '.git');
+  if (fs.existsSync(join(mark, 'HEAD')) || unlessAbsent(() => fs.statSync(mark))?.isFile()) return found;
+  return dirname(found) === found ? null : checkoutAround(dirname(found));
+}
 
 function defaultFor(folder: string): string {
   const checkout = checkoutAround(folder);
