@@ -253,9 +253,10 @@ it.concurrent('tells of the ignored files that an agent deletes in your own chec
 });
 
 it.concurrent('finishes an archive that was killed after it removed the files, and before the index knew', async (test) => {
-  const repo = await created(test);
+  const repo = await created(test, { files: { 'check.sh': 'grep -qx 42 answer.txt\n' } });
   for (const command of [RUN, MERGE, ['work', 'archive', 'w']]) await repo.ok(...command);
   repo.git('reset', '--quiet', 'HEAD~1', '--', 'docs');
+  repo.write({ [`${DOSSIER}/.assay-0a1b.tmp`]: 'half a dra' });
   await repo.assay('work', 'archive', 'w');
   test.expect(repo.status()).toEqual([]);
 });

@@ -32,7 +32,13 @@ export function isRendered({ spec }: Work, name: string): boolean {
     'Review.md',
     LEDGER_COPY,
   ];
-  return names.includes(name) || name === EVIDENCE_FOLDER || name.startsWith(`${EVIDENCE_FOLDER}/`);
+  // A write that was killed leaves its draft.
+  return (
+    names.includes(name) ||
+    /^\.assay-[\w-]+\.tmp$/.test(name) ||
+    name === EVIDENCE_FOLDER ||
+    name.startsWith(`${EVIDENCE_FOLDER}/`)
+  );
 }
 
 /** The paths of Assay's own files in a work's dossier that are on disk in a checkout. */

@@ -110,10 +110,14 @@ export const commitDossier = (history: History, branch: string, tip: string, she
       return !after && name !== null && !isRendered(work, name);
     };
     const written = pathsOf(edits.filter((edit) => 'content' in edit));
+    // An archiving that was killed may have removed these from the disk, and not from the index.
+    const active = dossierPath(work.spec.directory, work.id);
+    const unshelved = written.map((path) => joinPath(active, relativeTo(folder, path) ?? ''));
     const paths = checkout
       ? [
           ...new Set([
             ...written,
+            ...unshelved.filter((path) => isRendered(work, relativeTo(active, path) ?? '')),
             ...pathsOf(changes.filter((change) => !isDropped(change))),
             ...(yield* renderedOnDisk(work, checkout)),
           ]),
