@@ -7,7 +7,7 @@ import { replace } from './replace.mjs';
 const root = dirname(import.meta.dirname);
 
 const { outputFiles, metafile } = await build({
-  entryPoints: { page: 'src/browser/main.tsx' },
+  entryPoints: { page: 'src/features/dashboard/browser/main.tsx' },
   absWorkingDir: root,
   outdir: 'dist/page',
   bundle: true,

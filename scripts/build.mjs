@@ -72,7 +72,7 @@ async function buildHook() {
 if (process.argv.length > 2) {
   await buildProgram(...process.argv.slice(2));
 } else {
-  await buildProgram(join(root, 'src/commands/main.ts'));
+  await buildProgram(join(root, 'src/cli/main.ts'));
   await buildHook();
   await import('./build-page.mjs');
   await import('./build-library.mjs');

@@ -1,7 +1,7 @@
 // Checks that every task of the playground is red at base, and green with its solution.
 import * as Effect from 'effect/Effect';
-import { readCorpus } from '../src/library/eval/corpus.ts';
-import { faultsOf } from '../test/eval/verify-task.ts';
+import { readCorpus } from '../src/features/eval/operations/corpus.ts';
+import { faultsOf } from '../test/features/eval/verify-task.ts';
 
 const { tasks } = Effect.runSync(readCorpus);
 const sound = tasks.filter((task) => {

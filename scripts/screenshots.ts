@@ -1,7 +1,7 @@
 // Takes the pictures in docs/images, of the scripted project that the dashboard's tests use.
 import { openBrowser, settled } from '../bench/chromium.mjs';
-import { served } from '../test/web/browser.ts';
-import { scene } from '../test/web/scene.ts';
+import { served } from '../test/features/dashboard/browser.ts';
+import { scene } from '../test/features/dashboard/scene.ts';
 
 const PICTURES = [
   { name: 'work', place: '#work=csv', colorScheme: 'light' },

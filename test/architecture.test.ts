@@ -21,9 +21,9 @@ const BELOW = {
   testing: ['adapters', 'engine', 'services', 'core'],
 };
 
-const choosesLayers = picomatch(['src/commands/main.ts', 'src/commands/live*.ts', 'src/commands/{demo,eval}/**']);
+const choosesLayers = picomatch(['src/cli/main.ts', 'src/commands/live*.ts', 'src/commands/{demo,eval}/**']);
 const isPure = picomatch(['src/core/**', 'migrations/**']);
-const ENTRIES = ['src/commands/main.ts', 'src/hook/main.ts'];
+const ENTRIES = ['src/cli/main.ts', 'src/hook/main.ts'];
 
 /** Data and functions over it. Nothing here runs an effect, or reaches the system. */
 const isPureLibrary = picomatch([
@@ -136,7 +136,7 @@ describe('the rules themselves', () => {
   it.each([
     ['src/core/a.ts', "import '../../migrations/a.ts';\nconst at = new Date(0);"],
     ['src/core/a.ts', "// Date.now()\nconst texts = ['process.exit(0)', `console.log(1)`, /Math.random/];"],
-    ['src/commands/main.ts', "import '../adapters/a.ts';\nconst home = process.env.HOME;"],
+    ['src/cli/main.ts', "import '../adapters/a.ts';\nconst home = process.env.HOME;"],
     ['src/commands/demo/a.ts', "const script = `\nimport { a } from '../../../src/a.js';\n`;"],
   ])('allow, in %s, %j', (path, source) => {
     expect(breaches(path, source)).toEqual([]);

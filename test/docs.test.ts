@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, it } from 'vitest';
-import { argName, flagName } from '../src/commands/cli/command.ts';
+import { argName, flagName } from '../src/commands/frame/command.ts';
 import { EXIT_STATUS } from '../src/core/issue.ts';
 import { WorkStatus } from '../src/core/work/status.ts';
 import { calledBy, catalogue } from './docs/calls.ts';

@@ -5,7 +5,7 @@ import manifest from '../package.json';
 import { dependencyFaults, fileFaults, requiredFiles } from '../scripts/package/contents.mjs';
 import { noticesOf } from '../scripts/package/notices.mjs';
 import { pruneTypes } from '../scripts/package/prune-types.mjs';
-import { scratchFolder } from './cli/fixtures/scratch.ts';
+import { scratchFolder } from './commands/fixtures/scratch.ts';
 
 const scratch = scratchFolder();
 

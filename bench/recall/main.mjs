@@ -1,8 +1,8 @@
 // Recall against plain stemmed BM25, on files in LoCoMo's or SQuAD's format: vite-node bench/recall/main.mjs FILE...
 import { basename } from 'node:path';
 import Database from 'better-sqlite3';
-import { searchIn } from '../../src/adapters/sqlite/recall.ts';
-import { shelveIn } from '../../src/adapters/sqlite/recall-shelve.ts';
+import { searchIn } from '../../src/features/learning/adapters/recall.ts';
+import { shelveIn } from '../../src/features/learning/adapters/recall-index.ts';
 import { storesIn } from './data.mjs';
 
 const DEPTHS = [1, 5, 10];

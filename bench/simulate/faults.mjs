@@ -38,7 +38,7 @@ export const FAULTS = [
   },
   {
     name: 'the base is overwritten without a compare-and-swap',
-    file: 'src/engine/operations/merge.ts',
+    file: 'src/engine/operations/work/merge.ts',
     sound: 'git.moveRef(branchRef(work.baseBranch), base.commit, commit)',
     broken: 'git.setRef(branchRef(work.baseBranch), commit)',
   },
@@ -75,7 +75,7 @@ export const FAULTS = [
   {
     name: "a feature lands without the others' checks",
     of: 'campaign',
-    file: 'src/engine/campaign/inherited.ts',
+    file: 'src/features/campaign/operations/inherited.ts',
     sound: 'distinctChecks(landed,',
     broken: 'distinctChecks([],',
   },

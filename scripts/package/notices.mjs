@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 
-const BUNDLED = ['src/commands/main.ts', 'src/hook/all.ts', 'src/browser/main.tsx'];
+const BUNDLED = ['src/cli/main.ts', 'src/hook/all.ts', 'src/features/dashboard/browser/main.tsx'];
 
 function noticeOf(folder) {
   const { name, version, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));

@@ -2,9 +2,9 @@ import * as Effect from 'effect/Effect';
 import * as Layer from 'effect/Layer';
 import { type AssayError, errorOf } from '../core/errors.ts';
 import { isBuiltIn, launchIssues, timeoutOf } from '../core/spec/profile-rules.ts';
+import { Reflector, type ReflectorService } from '../features/learning/operations/reflector/service.ts';
 import { Agent, type AgentChoice, type AgentService } from '../services/agent.ts';
 import { Files } from '../services/files.ts';
-import { Reflector, type ReflectorService } from '../services/reflector.ts';
 import { Runner } from '../services/runner.ts';
 import { commandAgent } from './command/agent.ts';
 import { agentUnavailable } from './process/agent-process.ts';
@@ -50,7 +50,9 @@ export const reflectorLayer = (env: Environment): Layer.Layer<never, never, Runn
   Layer.effect(
     Reflector,
     Effect.map(Runner, (runner): ReflectorService => {
-      const codex = Effect.promise(async () => (await import('./codex/reflector.ts')).codexReflector(env, runner));
+      const codex = Effect.promise(async () =>
+        (await import('../features/learning/adapters/codex-reflector.ts')).codexReflector(env, runner),
+      );
       return {
         obstacle: (choice) => Effect.flatMap(codex, ({ obstacle }) => obstacle(choice)),
         reflect: (request) => Effect.flatMap(codex, ({ reflect }) => reflect(request)),

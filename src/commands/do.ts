@@ -1,8 +1,8 @@
 import * as Effect from 'effect/Effect';
 import { shellWord } from '../core/detect/shell-word.ts';
-import { type CheckOffer, doTask, preCommitOffer } from '../engine/operations/do.ts';
-import { arg, command, flag } from './cli/command.ts';
-import { Terminal } from './cli/terminal.ts';
+import { type CheckOffer, doTask, preCommitOffer } from '../engine/operations/work/do.ts';
+import { arg, command, flag } from './frame/command.ts';
+import { Terminal } from './frame/terminal.ts';
 import { skippedHook, takesUp } from './init.ts';
 import { BASE_FLAG, CHECK_FLAG, RUN_FLAGS, runRequest, workName } from './parameters.ts';
 import { withProgress } from './render/progress.ts';

@@ -1,8 +1,8 @@
 // The flags that debt and decisions share.
 import { resolve } from 'node:path';
 import * as Effect from 'effect/Effect';
-import { flag } from './cli/command.ts';
-import { Terminal } from './cli/terminal.ts';
+import { flag } from './frame/command.ts';
+import { Terminal } from './frame/terminal.ts';
 
 export const ENTRY_FLAGS = {
   title: flag.required('TEXT', 'What it is, in one line'),

@@ -3,9 +3,9 @@ import { PRE_COMMIT_ID, type PreCommit } from '../core/detect/pre-commit.ts';
 import { commandItem } from '../core/dossier/markdown.ts';
 import { WORKFLOW_FILE } from '../core/places.ts';
 import { oneLine, some } from '../core/text.ts';
-import { type InitReport, initProject } from '../engine/operations/init.ts';
-import { command, flag } from './cli/command.ts';
-import { Terminal } from './cli/terminal.ts';
+import { type InitReport, initProject } from '../engine/operations/project/init.ts';
+import { command, flag } from './frame/command.ts';
+import { Terminal } from './frame/terminal.ts';
 import { paragraphs } from './render/table.ts';
 import { describeChanges } from './upgrade.ts';
 

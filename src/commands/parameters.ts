@@ -3,11 +3,11 @@ import * as Effect from 'effect/Effect';
 import { parseCount } from '../core/documents/count.ts';
 import { parseDuration } from '../core/documents/duration.ts';
 import type { AssayError } from '../core/errors.ts';
-import type { RunRequest } from '../engine/operations/run.ts';
+import type { RunRequest } from '../engine/operations/work/run.ts';
 import { Files } from '../services/files.ts';
 import { Project } from '../services/project.ts';
-import { arg, flag, type Parameter, type Values } from './cli/command.ts';
-import { Terminal } from './cli/terminal.ts';
+import { arg, flag, type Parameter, type Values } from './frame/command.ts';
+import { Terminal } from './frame/terminal.ts';
 
 /** A work's name reads the same however the keyboard composed its accents. */
 export const workName = <Given extends Parameter<unknown>>(parameter: Given): Given => ({

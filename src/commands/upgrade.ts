@@ -1,7 +1,7 @@
 import * as Effect from 'effect/Effect';
 import type { Applied } from '../engine/install/apply.ts';
-import { upgradeProject } from '../engine/operations/upgrade.ts';
-import { command, flag } from './cli/command.ts';
+import { upgradeProject } from '../engine/operations/project/upgrade.ts';
+import { command, flag } from './frame/command.ts';
 import { listed, paragraphs } from './render/table.ts';
 
 export const describeChanges = ({ created, updated, removed, backup }: Applied, dryRun: boolean): string =>

@@ -1,8 +1,9 @@
 // `assay-harness/core`: the rules, as pure functions. It runs wherever JavaScript does.
+
+export { FeatureSpec, FeatureStatus, Mode, Plan, ReviewPolicy } from '../features/campaign/model/plan.ts';
+export { parsePlan } from '../features/campaign/model/read-plan.ts';
 export { checkInvariants } from './audit/invariants.ts';
 export type { Violation } from './audit/violation.ts';
-export { FeatureSpec, FeatureStatus, Mode, Plan, ReviewPolicy } from './campaign/plan.ts';
-export { parsePlan } from './campaign/read-plan.ts';
 export { Census } from './census/census.ts';
 export { type CensusInput, readCensus } from './census/read.ts';
 export { parseConfig } from './documents/config.ts';

@@ -1,12 +1,12 @@
-import { ADVICE_STREAMS } from './advice/events.ts';
-import { CAMPAIGN_STREAMS } from './campaign/stream.ts';
-import { LEARNING_STREAM } from './learning/ledger.ts';
+import { CAMPAIGN_STREAMS } from '../features/campaign/model/stream.ts';
+import { PROJECT_STREAM } from '../features/governance/model/project/stream.ts';
+import { MEMORY_STREAM } from '../features/learning/model/memory/stream.ts';
+import { RECIPE_STREAM } from '../features/learning/model/recipe/stream.ts';
+import { LEARNING_STREAM } from '../features/learning/model/reflector/ledger.ts';
+import { SKILL_STREAM } from '../features/learning/model/skill/stream.ts';
+import { PARALLEL_STREAMS } from '../features/parallel/model/events.ts';
+import { ADVICE_STREAMS } from '../features/scouts/model/events.ts';
 import { type StreamKind, streamKind } from './ledger/kind.ts';
-import { MEMORY_STREAM } from './memory/stream.ts';
-import { PARALLEL_STREAMS } from './parallel/events.ts';
-import { PROJECT_STREAM } from './project/stream.ts';
-import { RECIPE_STREAM } from './recipe/stream.ts';
-import { SKILL_STREAM } from './skill/stream.ts';
 import { WORK_STREAMS } from './work/stream.ts';
 
 export { WORK_STREAMS };

@@ -1,12 +1,17 @@
 import * as Effect from 'effect/Effect';
 import type { Advice } from '../core/prompts/advice.ts';
 import type { Work } from '../core/work/state.ts';
-import { diagnosisAdvice } from './advisers/diagnosis.ts';
-import { learnedAdvice, learnedForPass, NOTHING_LEARNED, type PassAdvice } from './advisers/learned.ts';
-import { scoutAdvice } from './advisers/scouts.ts';
+import { projectAdviser } from '../features/governance/operations/project/adviser.ts';
+import {
+  learnedAdvice,
+  learnedForPass,
+  NOTHING_LEARNED,
+  type PassAdvice,
+} from '../features/learning/operations/adviser.ts';
+import { scoutAdvice } from '../features/scouts/operations/adviser.ts';
+import { diagnosisAdvice } from '../features/scouts/operations/diagnosis.ts';
 import type { Program } from './program.ts';
 import { note } from './progress.ts';
-import { projectAdviser } from './project/adviser.ts';
 
 export type Audience = 'executor' | 'reviewer' | 'operator';
 

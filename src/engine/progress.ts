@@ -1,9 +1,9 @@
 import * as Context from 'effect/Context';
 import * as Effect from 'effect/Effect';
-import type { RecordedCampaignEvent } from '../core/campaign/events.ts';
-import type { Campaign } from '../core/campaign/state.ts';
 import type { RecordedWorkEvent } from '../core/work/events.ts';
 import type { Work } from '../core/work/state.ts';
+import type { RecordedCampaignEvent } from '../features/campaign/model/events.ts';
+import type { Campaign } from '../features/campaign/model/state.ts';
 
 export type Progress =
   /** An event is durable; `work` includes it. */

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import type { Bounds } from '../core/command-guard/bounds.ts';
-import { isOnBranch } from '../core/hook/active.ts';
 import { ALWAYS_PROTECTED, OWN_SETTINGS } from '../core/places.ts';
+import type { Bounds } from '../features/sessions/model/command-guard/bounds.ts';
+import { isOnBranch } from '../features/sessions/model/hook/active.ts';
 import { realPath } from './disk.ts';
 import { activeWork, workflowRules } from './project.ts';
 import { checkoutsOf } from './repository.ts';

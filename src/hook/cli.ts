@@ -1,8 +1,8 @@
 // What needs the engine is left to the `assay` command, and so no tool call pays for loading it.
 
-import { isRules, NO_RULES, type Rules } from '../core/hook/active.ts';
-import type { Link } from '../core/hook/observation.ts';
-import { parseTable, textOf } from '../core/hook/payload.ts';
+import { isRules, NO_RULES, type Rules } from '../features/sessions/model/hook/active.ts';
+import type { Link } from '../features/sessions/model/hook/observation.ts';
+import { parseTable, textOf } from '../features/sessions/model/hook/payload.ts';
 import type { Visit } from './visit.ts';
 
 /** The agents wait longer than this for a hook. */

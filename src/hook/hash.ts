@@ -1,7 +1,7 @@
 // Loading Node's own hashing would take a sixth of the time that Node takes to start.
 import { join } from 'node:path';
 import { sha256 as digest } from '@noble/hashes/sha2.js';
-import { HASH_KEY } from '../core/hook/places.ts';
+import { HASH_KEY } from '../features/sessions/model/hook/places.ts';
 import { readOrCreate } from './disk.ts';
 
 export const sha256 = (text: string): string => Buffer.from(digest(Buffer.from(text))).toString('hex');

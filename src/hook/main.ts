@@ -1,8 +1,8 @@
 // `process.stdout` loads Node's streams, which cost more than the hook's own work.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { readPayload } from '../core/hook/payload.ts';
-import { toolCallOf } from '../core/hook/tools.ts';
+import { readPayload } from '../features/sessions/model/hook/payload.ts';
+import { toolCallOf } from '../features/sessions/model/hook/tools.ts';
 import { attempt } from './disk.ts';
 import { type Handlers, respond } from './visit.ts';
 

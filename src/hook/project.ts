@@ -1,8 +1,15 @@
 import { join } from 'node:path';
-import { type ActiveView, activeAmong, isRules, NO_RULES, type Rules, readActiveView } from '../core/hook/active.ts';
-import { parseTable } from '../core/hook/payload.ts';
-import { ACTIVE_VIEWS } from '../core/hook/places.ts';
 import { WORKFLOW_FILE } from '../core/places.ts';
+import {
+  type ActiveView,
+  activeAmong,
+  isRules,
+  NO_RULES,
+  type Rules,
+  readActiveView,
+} from '../features/sessions/model/hook/active.ts';
+import { parseTable } from '../features/sessions/model/hook/payload.ts';
+import { ACTIVE_VIEWS } from '../features/sessions/model/hook/places.ts';
 import { askContext } from './cli.ts';
 import { jsonFilesIn, readText, statOf, writeJson } from './disk.ts';
 import { sha256 } from './hash.ts';

@@ -1,8 +1,8 @@
 // Starting git would use up the hook's time, so its few files are read directly wherever they tell.
 import { readdirSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { PROJECT_MARKS, projectKey } from '../core/hook/places.ts';
 import { isWithin } from '../core/tree.ts';
+import { PROJECT_MARKS, projectKey } from '../features/sessions/model/hook/places.ts';
 import { attempt, readText, realPath, statOf } from './disk.ts';
 import { sha256 } from './hash.ts';
 

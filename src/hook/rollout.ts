@@ -1,5 +1,5 @@
 import { closeSync, openSync, readSync } from 'node:fs';
-import { type Execution, executionIn } from '../core/hook/tools.ts';
+import { type Execution, executionIn } from '../features/sessions/model/hook/tools.ts';
 import { statOf } from './disk.ts';
 
 /** The call has just ended, so its line is near the end. It holds the output, and may be long. */

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import { textOf } from '../core/hook/payload.ts';
-import { type Heard, heardFile, TOKENS, type TokenGrant } from '../core/hook/places.ts';
-import { addContext, type HookReply } from '../core/hook/replies.ts';
+import { textOf } from '../features/sessions/model/hook/payload.ts';
+import { type Heard, heardFile, TOKENS, type TokenGrant } from '../features/sessions/model/hook/places.ts';
+import { addContext, type HookReply } from '../features/sessions/model/hook/replies.ts';
 import { askContext, type Context, startWorker } from './cli.ts';
 import { writeJson } from './disk.ts';
 import { keyedHash } from './hash.ts';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { parse } from 'smol-toml';
-import { CONFIG_FILES, USER_CONFIG } from '../core/hook/places.ts';
-import { memoryEnabled, type ObserverSettings, observerSettings, type Table } from '../core/hook/settings.ts';
+import { memoryEnabled, type ObserverSettings, observerSettings, type Table } from '../core/spec/observer.ts';
+import { CONFIG_FILES, USER_CONFIG } from '../features/sessions/model/hook/places.ts';
 import { attempt, readText } from './disk.ts';
 
 /** A file that cannot be parsed may have asked for privacy. `assay doctor` says what is wrong with it. */

@@ -1,9 +1,14 @@
 import { join } from 'node:path';
-import { type Happening, OBSERVATION_VERSION, type Observation, observationId } from '../core/hook/observation.ts';
-import { parseTable } from '../core/hook/payload.ts';
-import { spoolFolder } from '../core/hook/places.ts';
-import { type Keeper, keeperOf } from '../core/hook/privacy.ts';
 import { plain } from '../core/plain.ts';
+import {
+  type Happening,
+  OBSERVATION_VERSION,
+  type Observation,
+  observationId,
+} from '../features/sessions/model/hook/observation.ts';
+import { parseTable } from '../features/sessions/model/hook/payload.ts';
+import { spoolFolder } from '../features/sessions/model/hook/places.ts';
+import { type Keeper, keeperOf } from '../features/sessions/model/hook/privacy.ts';
 import { jsonFilesIn, readText, writeJson } from './disk.ts';
 import { keyedHash } from './hash.ts';
 import { secretsAround } from './secrets.ts';

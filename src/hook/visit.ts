@@ -1,7 +1,7 @@
 import { join, resolve } from 'node:path';
-import type { Payload } from '../core/hook/payload.ts';
-import type { HookReply } from '../core/hook/replies.ts';
-import type { ObserverSettings } from '../core/hook/settings.ts';
+import type { ObserverSettings } from '../core/spec/observer.ts';
+import type { Payload } from '../features/sessions/model/hook/payload.ts';
+import type { HookReply } from '../features/sessions/model/hook/replies.ts';
 import { realPath } from './disk.ts';
 import { type Repository, repositoryAround } from './repository.ts';
 import { readSettings } from './settings.ts';

@@ -2,7 +2,7 @@ import * as Effect from 'effect/Effect';
 import type { AssayError } from '../core/errors.ts';
 import { asFatal, asWarning, type DoctorRequest, warn } from '../engine/doctor/check.ts';
 import { type Registered, registeredProjects } from '../engine/install/registry.ts';
-import { type DoctorFinding, diagnose } from '../engine/operations/doctor.ts';
+import { type DoctorFinding, diagnose } from '../engine/operations/project/doctor.ts';
 import { type AssayOptions, liveLayer, unlocatedLayer } from './live.ts';
 
 // The doctor is called when things are broken, so unlike an operation it cannot count on the project to open.

@@ -3,15 +3,15 @@ import * as Effect from 'effect/Effect';
 import * as Layer from 'effect/Layer';
 import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
+import type { Call } from '../commands/tools/tool.ts';
 import { type AssayError, errorOf, failure } from '../core/errors.ts';
-import { TOKENS } from '../core/hook/places.ts';
-import { DAY_MS } from '../core/trace/turns.ts';
 import { joinPath } from '../core/tree.ts';
 import { requireHome } from '../engine/home.ts';
 import { readText } from '../engine/inputs/read.ts';
 import type { Services } from '../engine/program.ts';
+import { TOKENS } from '../features/sessions/model/hook/places.ts';
+import { DAY_MS } from '../features/sessions/model/trace/turns.ts';
 import type { Files } from '../services/files.ts';
-import type { Call } from './tool.ts';
 
 /** Built anew for each call, so a server that runs for days holds nothing open and sees every change. */
 export interface Layers {

@@ -8,12 +8,12 @@ import {
 import * as Effect from 'effect/Effect';
 import * as FiberSet from 'effect/FiberSet';
 import type * as Scope from 'effect/Scope';
+import type { Tool } from '../commands/tools/tool.ts';
 import { type AssayError, failure } from '../core/errors.ts';
 import { oneLine } from '../core/text.ts';
 import { answerFor } from './answer.ts';
 import type { OptInGroup } from './groups.ts';
 import { inProject, type Layers } from './project.ts';
-import type { Tool } from './tool.ts';
 import { TOOLS } from './tools/table.ts';
 
 export interface ServerOptions extends Layers {

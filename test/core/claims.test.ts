@@ -1,7 +1,7 @@
 import * as Either from 'effect/Either';
 import { expect, it } from 'vitest';
 import { claimsOverlap } from '../../src/core/claims.ts';
-import { parseShares, unclaimed } from '../../src/core/parallel/shares.ts';
+import { parseShares, unclaimed } from '../../src/features/parallel/model/shares.ts';
 
 it.each([
   [['src'], ['src/a.ts'], true],

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
-import { eventSchemaPath, jsonSchemas } from '../../src/core/json-schemas.ts';
 import { WORK_EVENTS } from '../../src/core/work/events.ts';
+import { eventSchemaPath, jsonSchemas } from '../../src/library/json-schemas.ts';
 
 const generated = jsonSchemas();
 const REMEDY = 'Run `npm run schemas`';

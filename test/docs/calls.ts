@@ -1,10 +1,10 @@
 import * as Effect from 'effect/Effect';
 import * as Either from 'effect/Either';
-import { commandNamed } from '../../src/commands/cli/catalogue.ts';
-import { completionsCommand } from '../../src/commands/cli/completions.ts';
-import { parse } from '../../src/commands/cli/parse.ts';
-import { route } from '../../src/commands/cli/route.ts';
-import { ASSAY } from '../../src/commands/program.ts';
+import { ASSAY } from '../../src/cli/program.ts';
+import { commandNamed } from '../../src/commands/frame/catalogue.ts';
+import { completionsCommand } from '../../src/commands/frame/completions.ts';
+import { parse } from '../../src/commands/frame/parse.ts';
+import { route } from '../../src/commands/frame/route.ts';
 import { commandWords } from '../../src/core/documents/command-words.ts';
 
 export const catalogue = { ...ASSAY, commands: [...ASSAY.commands, completionsCommand(() => catalogue)] };

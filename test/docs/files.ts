@@ -9,7 +9,7 @@ import { parseObserver } from '../../src/core/documents/observer.ts';
 import { readToml } from '../../src/core/documents/toml.ts';
 import { parseConfig, parseContract, parsePlan, parsePolicies, parseWorkflow } from '../../src/core/index.ts';
 import { readClaim, readReview } from '../../src/core/work/answers.ts';
-import { valueIn } from '../documents/parsed.ts';
+import { valueIn } from '../core/documents/parsed.ts';
 import { calledBy } from './calls.ts';
 
 const by = (parse) => (source) => valueIn(parse(source));

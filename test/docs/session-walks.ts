@@ -1,7 +1,7 @@
 import { expect } from 'vitest';
 import { FIX } from '../e2e/project.ts';
+import { commitAll, skillMd, writeTree } from '../features/learning/skill/shelf.ts';
 import { session } from '../hook/session.ts';
-import { commitAll, skillMd, writeTree } from '../skill/shelf.ts';
 import { withWork } from './work-walks.ts';
 
 const MIGRATIONS = 'Run a database migration with --staging first';

@@ -1,7 +1,7 @@
 import { chmodSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { it } from 'vitest';
-import { initProject } from '../../src/engine/operations/init.ts';
+import { initProject } from '../../src/engine/operations/project/init.ts';
 import { createWorld } from '../../src/testing/world.ts';
 import { project } from './project.ts';
 

@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
-import { amendWork } from '../../src/engine/operations/amend.ts';
-import { doTask } from '../../src/engine/operations/do.ts';
-import { mergeWork } from '../../src/engine/operations/merge.ts';
-import { runWork } from '../../src/engine/operations/run.ts';
+import { amendWork } from '../../src/engine/operations/work/amend.ts';
+import { doTask } from '../../src/engine/operations/work/do.ts';
+import { mergeWork } from '../../src/engine/operations/work/merge.ts';
+import { runWork } from '../../src/engine/operations/work/run.ts';
 import { approves, CONTRACT, DOSSIER, dataOf, fixes, ID, project } from './story.ts';
 import { alsoWrites, declares, OLD_TEST, PINNED, REWRITE, runSuite, suiteRan, suiteWork } from './suite.ts';
 

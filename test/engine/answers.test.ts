@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { mergeWork } from '../../src/engine/operations/merge.ts';
-import { reopenWork } from '../../src/engine/operations/reopen.ts';
-import { reviewWork, runWork } from '../../src/engine/operations/run.ts';
+import { mergeWork } from '../../src/engine/operations/work/merge.ts';
+import { reopenWork } from '../../src/engine/operations/work/reopen.ts';
+import { reviewWork, runWork } from '../../src/engine/operations/work/run.ts';
 import { approves, dataOf, fails, fixes, ID, ran, says } from './story.ts';
 
 const rambles = (turn, answer = 'Which rounding mode?') => ({ ...turn, answer });

@@ -1,8 +1,8 @@
 import * as Effect from 'effect/Effect';
 import { describe, expect, it } from 'vitest';
-import { adaptProposal } from '../../src/engine/operations/adapt-proposal.ts';
-import { escalateWork } from '../../src/engine/operations/escalate.ts';
-import { runWork } from '../../src/engine/operations/run.ts';
+import { adaptProposal } from '../../src/engine/operations/work/adapt-proposal.ts';
+import { runWork } from '../../src/engine/operations/work/run.ts';
+import { escalateWork } from '../../src/features/scouts/operations/escalate.ts';
 import { Lock } from '../../src/services/lock.ts';
 import { approves, BRIEF, bluffs, CONTRACT, created, fails, fixes, ID, project, ran } from './story.ts';
 

@@ -1,6 +1,6 @@
 import * as Effect from 'effect/Effect';
 import { expect, it } from 'vitest';
-import { mergeWork } from '../../src/engine/operations/merge.ts';
+import { mergeWork } from '../../src/engine/operations/work/merge.ts';
 import { Git } from '../../src/services/git.ts';
 import { ID, ran, source } from './story.ts';
 

@@ -3,7 +3,7 @@ import * as Stream from 'effect/Stream';
 import { expect, it } from 'vitest';
 import { replayTo } from '../../src/core/work/replay.ts';
 import { readFolded, readHistory } from '../../src/engine/ledger/history.ts';
-import { replayLedger } from '../../src/engine/operations/show-ledger.ts';
+import { replayLedger } from '../../src/engine/operations/ledger/show.ts';
 import { Ledger } from '../../src/services/ledger.ts';
 import { bluffs, fixes, ID, ran } from './story.ts';
 

@@ -2,12 +2,12 @@ import * as Effect from 'effect/Effect';
 import { describe, expect, it } from 'vitest';
 import { concern } from '../../src/core/guards/verdict.ts';
 import { ExtraGuards } from '../../src/engine/guards/registry.ts';
-import { amendWork } from '../../src/engine/operations/amend.ts';
-import { approveWork } from '../../src/engine/operations/approve.ts';
-import { inspectWork } from '../../src/engine/operations/inspect.ts';
-import { mergeWork } from '../../src/engine/operations/merge.ts';
-import { reopenWork } from '../../src/engine/operations/reopen.ts';
-import { runWork } from '../../src/engine/operations/run.ts';
+import { amendWork } from '../../src/engine/operations/work/amend.ts';
+import { approveWork } from '../../src/engine/operations/work/approve.ts';
+import { inspectWork } from '../../src/engine/operations/work/inspect.ts';
+import { mergeWork } from '../../src/engine/operations/work/merge.ts';
+import { reopenWork } from '../../src/engine/operations/work/reopen.ts';
+import { runWork } from '../../src/engine/operations/work/run.ts';
 import { approves, BRANCH, CONTRACT, ID, says, source } from './story.ts';
 import * as suite from './suite.ts';
 

@@ -1,11 +1,11 @@
 import { describe, expect, it } from 'vitest';
 import { blockOf } from '../../src/core/install/managed-block.ts';
 import { ownedHash } from '../../src/core/install/manifest.ts';
-import { createWork } from '../../src/engine/operations/create.ts';
-import { initProject } from '../../src/engine/operations/init.ts';
-import { runWork } from '../../src/engine/operations/run.ts';
-import { upgradeProject } from '../../src/engine/operations/upgrade.ts';
-import { validateSchemas } from '../../src/engine/operations/validate-schemas.ts';
+import { validateSchemas } from '../../src/engine/operations/ledger/validate-schemas.ts';
+import { initProject } from '../../src/engine/operations/project/init.ts';
+import { upgradeProject } from '../../src/engine/operations/project/upgrade.ts';
+import { createWork } from '../../src/engine/operations/work/create.ts';
+import { runWork } from '../../src/engine/operations/work/run.ts';
 import { approves, created, fixes, ID, project } from './story.ts';
 
 const MANIFEST = '.assay/install.json';

@@ -1,9 +1,9 @@
 import { describe, expect, it } from 'vitest';
 import { importsOf, isInstructionName } from '../../src/core/instructions.ts';
-import { setAutodrive } from '../../src/engine/operations/campaign-autodrive.ts';
-import { initCampaign } from '../../src/engine/operations/campaign-init.ts';
-import { runCampaign } from '../../src/engine/operations/campaign-run.ts';
-import { runScout } from '../../src/engine/operations/send-scout.ts';
+import { setAutodrive } from '../../src/features/campaign/operations/autodrive.ts';
+import { initCampaign } from '../../src/features/campaign/operations/init.ts';
+import { runCampaign } from '../../src/features/campaign/operations/run.ts';
+import { runScout } from '../../src/features/scouts/operations/send-scout.ts';
 import { approves, CONTRACT, fixes, ID, project, ran } from './story.ts';
 
 const BASE = {

@@ -1,11 +1,11 @@
 import * as Effect from 'effect/Effect';
 import { describe, expect, it } from 'vitest';
 import { liveText, readHistory, streamOf } from '../../src/engine/ledger/history.ts';
-import { archiveWork } from '../../src/engine/operations/archive.ts';
-import { mergeWork } from '../../src/engine/operations/merge.ts';
-import { repairLedger, repairLedgers } from '../../src/engine/operations/repair-ledger.ts';
-import { runWork } from '../../src/engine/operations/run.ts';
-import { verifyLedgers } from '../../src/engine/operations/verify-ledgers.ts';
+import { repairLedger, repairLedgers } from '../../src/engine/operations/ledger/repair.ts';
+import { verifyLedgers } from '../../src/engine/operations/ledger/verify.ts';
+import { archiveWork } from '../../src/engine/operations/work/archive.ts';
+import { mergeWork } from '../../src/engine/operations/work/merge.ts';
+import { runWork } from '../../src/engine/operations/work/run.ts';
 import { Ledger } from '../../src/services/ledger.ts';
 import { approves, BRANCH, created, DOSSIER, dataOf, fixes, ID, ran } from './story.ts';
 

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { narrate } from '../../src/core/work/narrate.ts';
-import { runWork } from '../../src/engine/operations/run.ts';
+import { runWork } from '../../src/engine/operations/work/run.ts';
 import { WORLD_START_MS } from '../../src/testing/world.ts';
 import { approves, bluffs, created, dataOf, fails, fixes, ID, MINUTE_MS, npmTest, ran, says, source } from './story.ts';
 

@@ -1,10 +1,10 @@
 import * as Effect from 'effect/Effect';
 import { expect, it } from 'vitest';
 import { streamOf } from '../../src/engine/ledger/history.ts';
-import { archiveWork } from '../../src/engine/operations/archive.ts';
-import { mergeWork } from '../../src/engine/operations/merge.ts';
-import { reopenWork } from '../../src/engine/operations/reopen.ts';
-import { reviewWork, runWork } from '../../src/engine/operations/run.ts';
+import { archiveWork } from '../../src/engine/operations/work/archive.ts';
+import { mergeWork } from '../../src/engine/operations/work/merge.ts';
+import { reopenWork } from '../../src/engine/operations/work/reopen.ts';
+import { reviewWork, runWork } from '../../src/engine/operations/work/run.ts';
 import { branchRef, tipOf } from '../../src/engine/repository/refs.ts';
 import { Git } from '../../src/services/git.ts';
 import { Ledger } from '../../src/services/ledger.ts';

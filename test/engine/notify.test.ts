@@ -1,10 +1,10 @@
 import * as Effect from 'effect/Effect';
 import { describe, expect, it } from 'vitest';
 import { streamOf } from '../../src/engine/ledger/history.ts';
-import { createWork } from '../../src/engine/operations/create.ts';
-import { reopenWork } from '../../src/engine/operations/reopen.ts';
-import { runWork } from '../../src/engine/operations/run.ts';
-import { stopWork } from '../../src/engine/operations/stop.ts';
+import { createWork } from '../../src/engine/operations/work/create.ts';
+import { reopenWork } from '../../src/engine/operations/work/reopen.ts';
+import { runWork } from '../../src/engine/operations/work/run.ts';
+import { stopWork } from '../../src/engine/operations/work/stop.ts';
 import { Ledger } from '../../src/services/ledger.ts';
 import { approves, BRIEF, bluffs, CONTRACT, created, fixes, ID, MINUTE_MS, says, source } from './story.ts';
 

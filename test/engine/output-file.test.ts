@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { transcript } from '../cli/transcript.ts';
+import { transcript } from '../commands/transcript.ts';
 import { ID, ran } from './story.ts';
 
 it.each([

@@ -1,9 +1,9 @@
 import * as Effect from 'effect/Effect';
 import { describe, expect, it } from 'vitest';
 import { streamOf } from '../../src/engine/ledger/history.ts';
-import { inspectWork } from '../../src/engine/operations/inspect.ts';
-import { mergeWork } from '../../src/engine/operations/merge.ts';
-import { reviewWork, runWork } from '../../src/engine/operations/run.ts';
+import { inspectWork } from '../../src/engine/operations/work/inspect.ts';
+import { mergeWork } from '../../src/engine/operations/work/merge.ts';
+import { reviewWork, runWork } from '../../src/engine/operations/work/run.ts';
 import { Ledger } from '../../src/services/ledger.ts';
 import { WORLD_START_MS } from '../../src/testing/world.ts';
 import {

@@ -3,8 +3,8 @@ import { describe, expect, it } from 'vitest';
 import { withoutTable } from '../../src/core/documents/toml-edit.ts';
 import { parseWorkflow } from '../../src/core/documents/workflow.ts';
 import { countUpcast } from '../../src/core/ledger/contents.ts';
-import { migrateSchemas } from '../../src/engine/operations/migrate.ts';
-import { validateSchemas } from '../../src/engine/operations/validate-schemas.ts';
+import { migrateSchemas } from '../../src/engine/operations/ledger/migrate.ts';
+import { validateSchemas } from '../../src/engine/operations/ledger/validate-schemas.ts';
 import { DOSSIER, project, ran } from './story.ts';
 
 const CONFIG = '.assay/config.toml';

@@ -1,8 +1,8 @@
 import * as Effect from 'effect/Effect';
 import { describe, expect, it } from 'vitest';
-import { doTask } from '../../src/engine/operations/do.ts';
-import { workDiff } from '../../src/engine/operations/read.ts';
-import { runWork } from '../../src/engine/operations/run.ts';
+import { doTask } from '../../src/engine/operations/work/do.ts';
+import { workDiff } from '../../src/engine/operations/work/read.ts';
+import { runWork } from '../../src/engine/operations/work/run.ts';
 import { withSecrets } from '../../src/engine/secrets.ts';
 import { Git } from '../../src/services/git.ts';
 import { approves, BRANCH, created, dataOf, fixes, ID, project, says, source } from './story.ts';

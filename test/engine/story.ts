@@ -1,7 +1,7 @@
 // One small project and one work in it, shared by the engine, core, property and golden tests.
 import { readHistory } from '../../src/engine/ledger/history.ts';
-import { createWork } from '../../src/engine/operations/create.ts';
-import { runWork } from '../../src/engine/operations/run.ts';
+import { createWork } from '../../src/engine/operations/work/create.ts';
+import { runWork } from '../../src/engine/operations/work/run.ts';
 import { createWorld } from '../../src/testing/world.ts';
 
 export const ID = 'fix-sum';

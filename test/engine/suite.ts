@@ -1,6 +1,6 @@
 // The story's project with tests that live in files, so that an agent can change them.
-import { createWork } from '../../src/engine/operations/create.ts';
-import { runWork } from '../../src/engine/operations/run.ts';
+import { createWork } from '../../src/engine/operations/work/create.ts';
+import { runWork } from '../../src/engine/operations/work/run.ts';
 import { approves, BRIEF, CONTRACT, fixes, ID, project, says, source } from './story.ts';
 
 export const OLD_TEST = 'test/sum.test.js';

@@ -1,8 +1,8 @@
 import * as Effect from 'effect/Effect';
 import { describe, expect, it } from 'vitest';
-import { checkWork } from '../../src/engine/operations/check.ts';
-import { mergeWork } from '../../src/engine/operations/merge.ts';
-import { runWork } from '../../src/engine/operations/run.ts';
+import { checkWork } from '../../src/engine/operations/work/check.ts';
+import { mergeWork } from '../../src/engine/operations/work/merge.ts';
+import { runWork } from '../../src/engine/operations/work/run.ts';
 import { Artifacts } from '../../src/services/artifacts.ts';
 import { BREAKAGE, CONTRACT, dataOf, fixes, ID, MINUTE_MS, ran, says, source } from './story.ts';
 import { alsoWrites, oldTests, promptsOf, runSuite, suiteRan, suiteWork, testFile } from './suite.ts';

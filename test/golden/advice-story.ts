@@ -1,6 +1,6 @@
-import { escalateWork } from '../../src/engine/operations/escalate.ts';
-import { markScout, recordScout } from '../../src/engine/operations/scouts.ts';
-import { runScout } from '../../src/engine/operations/send-scout.ts';
+import { escalateWork } from '../../src/features/scouts/operations/escalate.ts';
+import { markScout, recordScout } from '../../src/features/scouts/operations/scouts.ts';
+import { runScout } from '../../src/features/scouts/operations/send-scout.ts';
 import { bluffs, ID, ran } from '../engine/story.ts';
 
 /** A stopped work that has had a scout of each origin, and a diagnosis. */

@@ -1,12 +1,12 @@
-import { failAutodrive, resetAutodrive, setAutodrive } from '../../src/engine/operations/campaign-autodrive.ts';
-import { moveChangeUnit, proposeChangeUnit } from '../../src/engine/operations/campaign-changes.ts';
-import { checkpointFeature } from '../../src/engine/operations/campaign-checkpoint.ts';
-import { addFeature, amendFeature } from '../../src/engine/operations/campaign-features.ts';
-import { initCampaign } from '../../src/engine/operations/campaign-init.ts';
-import { mergeCampaign } from '../../src/engine/operations/campaign-merge.ts';
-import { resetCampaign } from '../../src/engine/operations/campaign-reset.ts';
-import { runCampaign } from '../../src/engine/operations/campaign-run.ts';
-import { transitionFeature } from '../../src/engine/operations/campaign-transition.ts';
+import { failAutodrive, resetAutodrive, setAutodrive } from '../../src/features/campaign/operations/autodrive.ts';
+import { moveChangeUnit, proposeChangeUnit } from '../../src/features/campaign/operations/changes.ts';
+import { checkpointFeature } from '../../src/features/campaign/operations/checkpoint.ts';
+import { addFeature, amendFeature } from '../../src/features/campaign/operations/features.ts';
+import { initCampaign } from '../../src/features/campaign/operations/init.ts';
+import { mergeCampaign } from '../../src/features/campaign/operations/merge.ts';
+import { resetCampaign } from '../../src/features/campaign/operations/reset.ts';
+import { runCampaign } from '../../src/features/campaign/operations/run.ts';
+import { transitionFeature } from '../../src/features/campaign/operations/transition.ts';
 import { project, says } from '../engine/story.ts';
 
 const has = (name) => (files) => ({ exitCode: `${name}.txt` in files ? 0 : 1, output: `No ${name}.txt?` });

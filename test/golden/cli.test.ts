@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { transcript } from '../cli/transcript.ts';
+import { transcript } from '../commands/transcript.ts';
 import * as story from '../engine/story.ts';
 import { declares, OLD_TEST, PINNED, REWRITE, suiteWork } from '../engine/suite.ts';
 

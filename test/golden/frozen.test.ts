@@ -7,11 +7,11 @@ import { expect, it } from 'vitest';
 import { withLineFeeds } from '../../src/core/ledger/chain.ts';
 import { readContents, workEventsIn } from '../../src/core/ledger/contents.ts';
 import { STREAM_KINDS } from '../../src/core/streams.ts';
-import { exportKnowledge } from '../../src/engine/operations/knowledge-export.ts';
-import { auditKnowledge } from '../../src/engine/operations/knowledge-status.ts';
+import { exportKnowledge } from '../../src/features/learning/operations/knowledge/export.ts';
+import { auditKnowledge } from '../../src/features/learning/operations/knowledge/status.ts';
 import { project } from '../engine/story.ts';
-import { atHome } from '../knowledge/home.ts';
-import { scratchFolder } from '../knowledge/scratch.ts';
+import { atHome } from '../features/learning/knowledge/home.ts';
+import { scratchFolder } from '../features/learning/knowledge/scratch.ts';
 import { factsOf } from './frozen.ts';
 
 const FROZEN = join(import.meta.dirname, 'frozen');

@@ -1,8 +1,8 @@
-import { rateMemories } from '../../src/engine/memory/rate.ts';
-import { addMemory } from '../../src/engine/operations/memory-add.ts';
-import { deleteMemory } from '../../src/engine/operations/memory-delete.ts';
-import { ingestMemories } from '../../src/engine/operations/memory-ingest.ts';
-import { governMemories, promoteMemory, rejectMemory } from '../../src/engine/operations/memory-review.ts';
+import { addMemory } from '../../src/features/learning/operations/memory/add.ts';
+import { deleteMemory } from '../../src/features/learning/operations/memory/delete.ts';
+import { ingestMemories } from '../../src/features/learning/operations/memory/ingest.ts';
+import { rateMemories } from '../../src/features/learning/operations/memory/rate.ts';
+import { governMemories, promoteMemory, rejectMemory } from '../../src/features/learning/operations/memory/review.ts';
 
 /** A home whose memory ledger holds every type of event. */
 export async function memoryStory(world, home) {

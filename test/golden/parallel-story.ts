@@ -1,5 +1,5 @@
-import { captureWork, importReview } from '../../src/engine/operations/by-hand.ts';
-import { closeParallel, planParallel } from '../../src/engine/operations/parallel.ts';
+import { captureWork, importReview } from '../../src/engine/operations/work/by-hand.ts';
+import { closeParallel, planParallel } from '../../src/features/parallel/operations/parallel.ts';
 import { approves, BRANCH, created, ID, source } from '../engine/story.ts';
 
 export const WORKERS = [

@@ -1,7 +1,7 @@
-import { addDebt, resolveDebt } from '../../src/engine/operations/debt.ts';
-import { addDecision } from '../../src/engine/operations/decisions.ts';
-import { reviewGovernance } from '../../src/engine/operations/governance.ts';
-import { draftProposal } from '../../src/engine/operations/propose.ts';
+import { addDebt, resolveDebt } from '../../src/features/governance/operations/debt.ts';
+import { addDecision } from '../../src/features/governance/operations/decisions.ts';
+import { reviewGovernance } from '../../src/features/governance/operations/governance.ts';
+import { draftProposal } from '../../src/features/governance/operations/propose.ts';
 import { bluffs, fixes, ID, ran } from '../engine/story.ts';
 
 /** A project whose own ledger holds every type of event. */

@@ -1,8 +1,16 @@
-import { forgetRecipe, listRecipes } from '../../src/engine/operations/recipes.ts';
-import { sweepRefinements } from '../../src/engine/runtime-skill/refine.ts';
-import { settleTurn } from '../../src/engine/runtime-skill/settle.ts';
-import { activeSkill, configure, disable, given, lastTurn, runs, scripted } from '../runtime-skill/story.ts';
-import { edits, prompt, stops } from '../trace/story.ts';
+import { forgetRecipe, listRecipes } from '../../src/features/learning/operations/recipe/recipes.ts';
+import { sweepRefinements } from '../../src/features/learning/operations/runtime-skill/refine.ts';
+import { settleTurn } from '../../src/features/learning/operations/runtime-skill/settle.ts';
+import {
+  activeSkill,
+  configure,
+  disable,
+  given,
+  lastTurn,
+  runs,
+  scripted,
+} from '../features/learning/runtime-skill/story.ts';
+import { edits, prompt, stops } from '../features/sessions/trace/story.ts';
 
 /** Makes every type of event in the ledger of recipes. */
 export async function recipeStory(world, home) {

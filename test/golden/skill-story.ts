@@ -1,15 +1,15 @@
 import * as Effect from 'effect/Effect';
-import { addMemory } from '../../src/engine/operations/memory-add.ts';
-import { deleteMemory } from '../../src/engine/operations/memory-delete.ts';
+import { addMemory } from '../../src/features/learning/operations/memory/add.ts';
+import { deleteMemory } from '../../src/features/learning/operations/memory/delete.ts';
 import {
   admitSkillScripts,
   eraseSkills,
   promoteSkill,
   restoreSkill,
   withdrawSkill,
-} from '../../src/engine/operations/skill-changes.ts';
-import { seedSkills } from '../../src/engine/operations/skill-seed.ts';
-import { proposeSkill, rateSkills } from '../../src/engine/skills/learned.ts';
+} from '../../src/features/learning/operations/skill/changes.ts';
+import { proposeSkill, rateSkills } from '../../src/features/learning/operations/skill/learned.ts';
+import { seedSkills } from '../../src/features/learning/operations/skill/seed.ts';
 import { Files } from '../../src/services/files.ts';
 
 const SEED =

@@ -1,6 +1,6 @@
 import * as fs from 'node:fs';
 import { expect, it } from 'vitest';
-import { KEPT_CHARS } from '../../src/core/hook/privacy.ts';
+import { KEPT_CHARS } from '../../src/features/sessions/model/hook/privacy.ts';
 import { keyedHash } from '../../src/hook/hash.ts';
 import { bareProject, session } from './session.ts';
 

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
-import { typedIn } from '../../src/core/hook/typed.ts';
-import { wholePrompts } from '../../src/core/trace/turns.ts';
-import { prompted, turnOf } from '../memory/home.ts';
+import { typedIn } from '../../src/features/sessions/model/hook/typed.ts';
+import { wholePrompts } from '../../src/features/sessions/model/trace/turns.ts';
+import { prompted, turnOf } from '../features/learning/memory/home.ts';
 import { bareProject, session } from './session.ts';
 
 const notice = (result) => `<task-notification>\n<result>${result}</result>\n</task-notification>`;

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { beforeAll, expect, it } from 'vitest';
 import manifest from '../../package.json';
 import * as library from '../../src/index.ts';
-import { scratchFolder } from '../cli/fixtures/scratch.ts';
+import { scratchFolder } from '../commands/fixtures/scratch.ts';
 import { reportOn } from './declarations.ts';
 
 const folder = scratchFolder();

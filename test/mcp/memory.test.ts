@@ -1,11 +1,11 @@
 import * as Layer from 'effect/Layer';
 import { expect, it } from 'vitest';
-import { addMemory } from '../../src/engine/operations/memory-add.ts';
-import { proposeSkill } from '../../src/engine/skills/learned.ts';
+import { addMemory } from '../../src/features/learning/operations/memory/add.ts';
+import { proposeSkill } from '../../src/features/learning/operations/skill/learned.ts';
 import { OPT_IN_GROUPS } from '../../src/mcp/groups.ts';
 import { project } from '../engine/story.ts';
-import { atHome } from '../knowledge/home.ts';
-import { scratchFolder } from '../knowledge/scratch.ts';
+import { atHome } from '../features/learning/knowledge/home.ts';
+import { scratchFolder } from '../features/learning/knowledge/scratch.ts';
 import { served } from './client.ts';
 
 const FACT = 'The migrations run against the staging database';

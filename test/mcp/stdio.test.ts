@@ -1,8 +1,8 @@
 import { EventEmitter } from 'node:events';
 import { Readable, Writable } from 'node:stream';
 import { expect, it } from 'vitest';
-import { runCli } from '../../src/commands/cli/run.ts';
-import { ASSAY } from '../../src/commands/program.ts';
+import { ASSAY } from '../../src/cli/program.ts';
+import { runCli } from '../../src/commands/frame/run.ts';
 import { project } from '../e2e/project.ts';
 
 const request = (id, method, params = {}) => `${JSON.stringify({ jsonrpc: '2.0', id, method, params })}\n`;

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { transitionFeature } from '../../src/engine/operations/campaign-transition.ts';
-import { mergeWork } from '../../src/engine/operations/merge.ts';
+import { mergeWork } from '../../src/engine/operations/work/merge.ts';
+import { transitionFeature } from '../../src/features/campaign/operations/transition.ts';
 import { RESULT_CHARS } from '../../src/mcp/bounded.ts';
 import { OPT_IN_GROUPS } from '../../src/mcp/groups.ts';
 import { bluffs, CONTRACT, created, ID, project, ran, source } from '../engine/story.ts';

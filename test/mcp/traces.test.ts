@@ -1,9 +1,9 @@
 import { expect, it } from 'vitest';
-import { DAY_MS } from '../../src/core/trace/turns.ts';
-import { listTraces } from '../../src/engine/operations/traces.ts';
+import { DAY_MS } from '../../src/features/sessions/model/trace/turns.ts';
+import { listTraces } from '../../src/features/sessions/operations/traces/read.ts';
 import { unlocatedLayer } from '../../src/library/live.ts';
-import { scratchHome } from '../trace/home.ts';
-import { edits, LAPSE, prompt, session, stops } from '../trace/story.ts';
+import { scratchHome } from '../features/sessions/trace/home.ts';
+import { edits, LAPSE, prompt, session, stops } from '../features/sessions/trace/story.ts';
 import { served } from './client.ts';
 
 const daysAgo = (days) => Date.now() - days * DAY_MS;

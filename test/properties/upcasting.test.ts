@@ -4,7 +4,7 @@ import { WORK_UPCASTERS } from '../../migrations/upcasters.ts';
 import { NO_HEAD, seal } from '../../src/core/ledger/chain.ts';
 import { WORK_LEDGER } from '../../src/core/work/events.ts';
 import { streamOf } from '../../src/engine/ledger/history.ts';
-import { mergeWork } from '../../src/engine/operations/merge.ts';
+import { mergeWork } from '../../src/engine/operations/work/merge.ts';
 import { Ledger } from '../../src/services/ledger.ts';
 import { ID, ran } from '../engine/story.ts';
 

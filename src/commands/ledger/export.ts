@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
 import * as Effect from 'effect/Effect';
 import { plural } from '../../core/text.ts';
-import { exportLedgers } from '../../engine/operations/export-ledgers.ts';
-import { arg, command, flag } from '../cli/command.ts';
-import { Terminal } from '../cli/terminal.ts';
+import { exportLedgers } from '../../engine/operations/ledger/export.ts';
+import { arg, command, flag } from '../frame/command.ts';
+import { Terminal } from '../frame/terminal.ts';
 import { workName } from '../parameters.ts';
 import { columns, paragraphs } from '../render/table.ts';
 

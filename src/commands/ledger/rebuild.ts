@@ -1,7 +1,7 @@
 import * as Effect from 'effect/Effect';
 import { plural } from '../../core/text.ts';
-import { rebuildIndex } from '../../engine/operations/list.ts';
-import { command, flag } from '../cli/command.ts';
+import { rebuildIndex } from '../../engine/operations/work/list.ts';
+import { command, flag } from '../frame/command.ts';
 
 export const rebuild = command({
   name: 'ledger rebuild',

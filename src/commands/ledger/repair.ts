@@ -1,7 +1,7 @@
 import * as Effect from 'effect/Effect';
 import { plural } from '../../core/text.ts';
-import { type Repair, repairLedger, repairLedgers } from '../../engine/operations/repair-ledger.ts';
-import { arg, command, flag } from '../cli/command.ts';
+import { type Repair, repairLedger, repairLedgers } from '../../engine/operations/ledger/repair.ts';
+import { arg, command, flag } from '../frame/command.ts';
 import { workName } from '../parameters.ts';
 import { withProgress } from '../render/progress.ts';
 

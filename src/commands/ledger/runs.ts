@@ -1,8 +1,8 @@
 import * as Effect from 'effect/Effect';
 import { timeOf } from '../../core/dossier/journal.ts';
-import { listRuns } from '../../engine/operations/list-runs.ts';
-import { command, flag } from '../cli/command.ts';
-import { Terminal } from '../cli/terminal.ts';
+import { listRuns } from '../../engine/operations/ledger/runs.ts';
+import { command, flag } from '../frame/command.ts';
+import { Terminal } from '../frame/terminal.ts';
 import { columns, headings } from '../render/table.ts';
 
 const USUALLY_SHOWN = 20;

@@ -1,8 +1,8 @@
 import * as Effect from 'effect/Effect';
 import { timeOf } from '../../core/dossier/journal.ts';
-import { type LedgerListing, showLedger, showLedgerAt } from '../../engine/operations/show-ledger.ts';
-import { arg, command, type Reply } from '../cli/command.ts';
-import { Terminal } from '../cli/terminal.ts';
+import { type LedgerListing, showLedger, showLedgerAt } from '../../engine/operations/ledger/show.ts';
+import { arg, command, type Reply } from '../frame/command.ts';
+import { Terminal } from '../frame/terminal.ts';
 import { columns, paragraphs } from '../render/table.ts';
 import { byNameOrPath, byPath } from './target.ts';
 

@@ -1,9 +1,9 @@
 import * as Effect from 'effect/Effect';
 import { timeOf } from '../../core/dossier/journal.ts';
 import { plural } from '../../core/text.ts';
-import { ledgerStatus } from '../../engine/operations/ledger-status.ts';
-import { command } from '../cli/command.ts';
-import { Terminal } from '../cli/terminal.ts';
+import { ledgerStatus } from '../../engine/operations/ledger/status.ts';
+import { command } from '../frame/command.ts';
+import { Terminal } from '../frame/terminal.ts';
 import { columns, headings, paragraphs } from '../render/table.ts';
 
 export const status = command({

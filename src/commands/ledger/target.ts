@@ -4,7 +4,7 @@ import type { AssayError } from '../../core/errors.ts';
 import type { OnDisk } from '../../engine/ledger/by-path.ts';
 import type { Program, Services } from '../../engine/program.ts';
 import { Files } from '../../services/files.ts';
-import { Terminal } from '../cli/terminal.ts';
+import { Terminal } from '../frame/terminal.ts';
 import { located } from '../parameters.ts';
 
 /** No ledger's name has a slash or starts with a dot. */

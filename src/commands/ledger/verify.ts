@@ -1,8 +1,8 @@
 import * as Effect from 'effect/Effect';
 import { plural } from '../../core/text.ts';
-import { type LedgerCheck, verifyLedgers, verifyLedgersAt } from '../../engine/operations/verify-ledgers.ts';
-import { arg, command, type Reply } from '../cli/command.ts';
-import { Terminal } from '../cli/terminal.ts';
+import { type LedgerCheck, verifyLedgers, verifyLedgersAt } from '../../engine/operations/ledger/verify.ts';
+import { arg, command, type Reply } from '../frame/command.ts';
+import { Terminal } from '../frame/terminal.ts';
 import { columns } from '../render/table.ts';
 import { byNameOrPath, byPath } from './target.ts';
 

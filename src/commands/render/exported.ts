@@ -5,9 +5,9 @@ import * as Either from 'effect/Either';
 import type { AssayError } from '../../core/errors.ts';
 import { writeOutput } from '../../engine/output-file.ts';
 import type { Files } from '../../services/files.ts';
-import { flag, type Reply } from '../cli/command.ts';
-import { plainJson } from '../cli/plain-json.ts';
-import { Terminal } from '../cli/terminal.ts';
+import { flag, type Reply } from '../frame/command.ts';
+import { plainJson } from '../frame/plain-json.ts';
+import { Terminal } from '../frame/terminal.ts';
 
 export const OUTPUT_FLAG = flag.parsed('FILE', 'Write to this file instead', (text) => text || null);
 

@@ -1,8 +1,8 @@
 import { type Issue, issue } from '../../core/issue.ts';
 import { plural } from '../../core/text.ts';
-import type { DoctorFinding } from '../../engine/operations/doctor.ts';
-import type { Reply } from '../cli/command.ts';
-import type { TerminalService } from '../cli/terminal.ts';
+import type { DoctorFinding } from '../../engine/operations/project/doctor.ts';
+import type { Reply } from '../frame/command.ts';
+import type { TerminalService } from '../frame/terminal.ts';
 import { columns, paragraphs } from './table.ts';
 
 const STYLES = { fatal: 'red', warn: 'yellow', info: 'dim' } as const;

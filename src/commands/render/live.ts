@@ -2,7 +2,7 @@ import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
 import type * as Scope from 'effect/Scope';
 import { formatDuration } from '../../core/documents/duration.ts';
-import { type Status, Terminal } from '../cli/terminal.ts';
+import { type Status, Terminal } from '../frame/terminal.ts';
 
 const REDRAW_MS = 250;
 

@@ -8,7 +8,7 @@ import { isPreamble, narrate } from '../../core/work/narrate.ts';
 import type { Work } from '../../core/work/state.ts';
 import { toneOf } from '../../core/work/tone.ts';
 import { Observer, type Progress } from '../../engine/progress.ts';
-import { Terminal } from '../cli/terminal.ts';
+import { Terminal } from '../frame/terminal.ts';
 import { inSeconds, keepDrawn } from './live.ts';
 import { paintTone } from './status.ts';
 

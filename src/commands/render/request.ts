@@ -2,7 +2,7 @@ import { withoutRepeats } from '../../core/dossier/concerns.ts';
 import type { GuardVerdict } from '../../core/guards/verdict.ts';
 import { plural } from '../../core/text.ts';
 import { toApprove } from '../../core/work/guarding.ts';
-import type { Style } from '../cli/terminal.ts';
+import type { Style } from '../frame/terminal.ts';
 import type { Paint } from './status.ts';
 
 const FAILURE_LINES = 6;

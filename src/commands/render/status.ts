@@ -1,7 +1,7 @@
 import { oneLine } from '../../core/text.ts';
 import type { WorkStatus, WorkSummary } from '../../core/work/status.ts';
 import { STATUS_TONES, type Tone } from '../../core/work/tone.ts';
-import type { Style, TerminalService } from '../cli/terminal.ts';
+import type { Style, TerminalService } from '../frame/terminal.ts';
 import { columns, headings } from './table.ts';
 
 export type Paint = TerminalService['paint'];

@@ -1,5 +1,5 @@
 import { plain } from '../../core/plain.ts';
-import type { TerminalService } from '../cli/terminal.ts';
+import type { TerminalService } from '../frame/terminal.ts';
 
 const GAP = '  ';
 

@@ -1,7 +1,7 @@
 import * as Effect from 'effect/Effect';
 import { plural } from '../../core/text.ts';
-import { type Migrated, migrateSchemas } from '../../engine/operations/migrate.ts';
-import { command, flag } from '../cli/command.ts';
+import { type Migrated, migrateSchemas } from '../../engine/operations/ledger/migrate.ts';
+import { command, flag } from '../frame/command.ts';
 import { listed, paragraphs } from '../render/table.ts';
 
 function describeLedgers(ledgers: Migrated['ledgers']): string {

@@ -1,7 +1,7 @@
 import * as Effect from 'effect/Effect';
-import { validateSchemas } from '../../engine/operations/validate-schemas.ts';
-import { command } from '../cli/command.ts';
-import { Terminal } from '../cli/terminal.ts';
+import { validateSchemas } from '../../engine/operations/ledger/validate-schemas.ts';
+import { command } from '../frame/command.ts';
+import { Terminal } from '../frame/terminal.ts';
 import { columns } from '../render/table.ts';
 
 export const validate = command({

@@ -1,8 +1,8 @@
 import { basename, resolve } from 'node:path';
 import * as Effect from 'effect/Effect';
-import type { RunOutcome } from '../../engine/operations/run.ts';
-import { flag, type Reply } from '../cli/command.ts';
-import { Terminal } from '../cli/terminal.ts';
+import type { RunOutcome } from '../../engine/operations/work/run.ts';
+import { flag, type Reply } from '../frame/command.ts';
+import { Terminal } from '../frame/terminal.ts';
 import { RUN_FLAGS } from '../parameters.ts';
 import { paragraphs } from '../render/table.ts';
 import { renderEvidence, replyWith } from '../render/work.ts';

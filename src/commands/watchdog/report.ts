@@ -1,6 +1,6 @@
 import * as Effect from 'effect/Effect';
-import { command } from '../cli/command.ts';
-import { reportReply } from '../work/report.ts';
+import { reportReply } from '../../cli/report.ts';
+import { command } from '../frame/command.ts';
 import { RUN_DIR, runIn } from './reply.ts';
 
 export const report = command({

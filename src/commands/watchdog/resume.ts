@@ -1,6 +1,6 @@
 import * as Effect from 'effect/Effect';
-import { runWork } from '../../engine/operations/run.ts';
-import { command } from '../cli/command.ts';
+import { runWork } from '../../engine/operations/work/run.ts';
+import { command } from '../frame/command.ts';
 import { runRequest } from '../parameters.ts';
 import { withProgress } from '../render/progress.ts';
 import { LIMIT_FLAGS, RUN_DIR, replyWithRun, runIn, WATCHDOG_HINT } from './reply.ts';

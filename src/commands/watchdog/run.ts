@@ -1,6 +1,6 @@
 import * as Effect from 'effect/Effect';
-import { runWatchdog } from '../../engine/operations/watchdog.ts';
-import { command, flag } from '../cli/command.ts';
+import { runWatchdog } from '../../engine/operations/work/watchdog.ts';
+import { command, flag } from '../frame/command.ts';
 import { CHECK_FLAG, located, locatedIfGiven, POLICY_FLAG, runRequest } from '../parameters.ts';
 import { withProgress } from '../render/progress.ts';
 import { LIMIT_FLAGS, replyWithRun, WATCHDOG_HINT } from './reply.ts';

@@ -1,6 +1,6 @@
 import * as Effect from 'effect/Effect';
-import { abandonWork } from '../../engine/operations/abandon.ts';
-import { command, flag } from '../cli/command.ts';
+import { abandonWork } from '../../engine/operations/work/abandon.ts';
+import { command, flag } from '../frame/command.ts';
 import { WORK_ID } from '../parameters.ts';
 import { replyWith } from '../render/work.ts';
 

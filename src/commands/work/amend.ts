@@ -1,6 +1,6 @@
 import * as Effect from 'effect/Effect';
-import { amendWork } from '../../engine/operations/amend.ts';
-import { command, flag } from '../cli/command.ts';
+import { amendWork } from '../../engine/operations/work/amend.ts';
+import { command, flag } from '../frame/command.ts';
 import { HELD_OUT_FLAG, located, locatedIfGiven, WORK_ID } from '../parameters.ts';
 import { replyWith } from '../render/work.ts';
 

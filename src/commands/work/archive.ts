@@ -1,10 +1,10 @@
 import * as Effect from 'effect/Effect';
 import { dossierPath } from '../../core/dossier/paths.ts';
 import { presetOf } from '../../core/work/preset.ts';
-import { archiveWork } from '../../engine/operations/archive.ts';
-import type { WorkReport } from '../../engine/operations/inspect.ts';
-import { command, flag, type Reply } from '../cli/command.ts';
-import type { Terminal } from '../cli/terminal.ts';
+import { archiveWork } from '../../engine/operations/work/archive.ts';
+import type { WorkReport } from '../../engine/operations/work/inspect.ts';
+import { command, flag, type Reply } from '../frame/command.ts';
+import type { Terminal } from '../frame/terminal.ts';
 import { WORK_ID } from '../parameters.ts';
 import { withProgress } from '../render/progress.ts';
 import { replyWith } from '../render/work.ts';

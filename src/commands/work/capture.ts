@@ -1,8 +1,8 @@
 import * as Effect from 'effect/Effect';
 import { plural, shortId } from '../../core/text.ts';
-import { captureWork } from '../../engine/operations/by-hand.ts';
-import { workDiff } from '../../engine/operations/read.ts';
-import { command } from '../cli/command.ts';
+import { captureWork } from '../../engine/operations/work/by-hand.ts';
+import { workDiff } from '../../engine/operations/work/read.ts';
+import { command } from '../frame/command.ts';
 import { WORK_ID } from '../parameters.ts';
 import { withProgress } from '../render/progress.ts';
 import { listed, paragraphs } from '../render/table.ts';

@@ -1,8 +1,8 @@
 import * as Effect from 'effect/Effect';
 import { shortId } from '../../core/text.ts';
-import { checkWork } from '../../engine/operations/check.ts';
-import { command, flag } from '../cli/command.ts';
-import { Terminal } from '../cli/terminal.ts';
+import { checkWork } from '../../engine/operations/work/check.ts';
+import { command, flag } from '../frame/command.ts';
+import { Terminal } from '../frame/terminal.ts';
 import { WORK_ID } from '../parameters.ts';
 import { withProgress } from '../render/progress.ts';
 import { resultData, resultTable } from '../render/results.ts';

@@ -1,6 +1,6 @@
 import * as Effect from 'effect/Effect';
-import { captureWork } from '../../engine/operations/by-hand.ts';
-import { command, flag } from '../cli/command.ts';
+import { captureWork } from '../../engine/operations/work/by-hand.ts';
+import { command, flag } from '../frame/command.ts';
 import { WORK_ID } from '../parameters.ts';
 import { withProgress } from '../render/progress.ts';
 import { replyWith } from '../render/work.ts';

@@ -1,6 +1,6 @@
 import * as Effect from 'effect/Effect';
-import { closeOutWork } from '../../engine/operations/remote-ci.ts';
-import { command, flag } from '../cli/command.ts';
+import { closeOutWork } from '../../engine/operations/work/remote-ci.ts';
+import { command, flag } from '../frame/command.ts';
 import { WORK_ID } from '../parameters.ts';
 import { withProgress } from '../render/progress.ts';
 import { archiveReply } from './archive.ts';

@@ -1,10 +1,10 @@
 import * as Effect from 'effect/Effect';
+import { PROMPT_KINDS, ROLE_FLAG } from '../../cli/prompt.ts';
 import { plural } from '../../core/text.ts';
-import { workContext } from '../../engine/operations/prompt.ts';
-import { arg, command } from '../cli/command.ts';
+import { workContext } from '../../engine/operations/work/prompt.ts';
+import { arg, command } from '../frame/command.ts';
 import { WORK_ID } from '../parameters.ts';
 import { columns, listed, paragraphs } from '../render/table.ts';
-import { PROMPT_KINDS, ROLE_FLAG } from './prompt.ts';
 
 export const context = command({
   name: 'work context',

@@ -1,10 +1,10 @@
 import * as Effect from 'effect/Effect';
 import { failure } from '../../core/errors.ts';
-import { createWork } from '../../engine/operations/create.ts';
-import type { WorkReport } from '../../engine/operations/inspect.ts';
-import { scaffoldWork } from '../../engine/operations/scaffold.ts';
-import { arg, command, flag, type Reply } from '../cli/command.ts';
-import type { Terminal } from '../cli/terminal.ts';
+import { createWork } from '../../engine/operations/work/create.ts';
+import type { WorkReport } from '../../engine/operations/work/inspect.ts';
+import { scaffoldWork } from '../../engine/operations/work/scaffold.ts';
+import { arg, command, flag, type Reply } from '../frame/command.ts';
+import type { Terminal } from '../frame/terminal.ts';
 import { BASE_FLAG, CHECK_FLAG, HELD_OUT_FLAG, located, locatedIfGiven, POLICY_FLAG, workName } from '../parameters.ts';
 import { withProgress } from '../render/progress.ts';
 import { replyWith } from '../render/work.ts';

@@ -1,7 +1,7 @@
 import * as Effect from 'effect/Effect';
-import { workDiff } from '../../engine/operations/read.ts';
-import { command, flag } from '../cli/command.ts';
-import { Terminal } from '../cli/terminal.ts';
+import { workDiff } from '../../engine/operations/work/read.ts';
+import { command, flag } from '../frame/command.ts';
+import { Terminal } from '../frame/terminal.ts';
 import { WORK_ID } from '../parameters.ts';
 import { paintDiff } from '../render/request.ts';
 

@@ -1,7 +1,7 @@
 import * as Effect from 'effect/Effect';
 import { dossierPath } from '../../core/dossier/paths.ts';
-import { inspectWork } from '../../engine/operations/inspect.ts';
-import { command } from '../cli/command.ts';
+import { inspectWork } from '../../engine/operations/work/inspect.ts';
+import { command } from '../frame/command.ts';
 import { WORK_ID } from '../parameters.ts';
 import { columns, listed, paragraphs } from '../render/table.ts';
 import { renderEvidence, replyWith } from '../render/work.ts';

@@ -1,8 +1,8 @@
 import * as Effect from 'effect/Effect';
 import { plural } from '../../core/text.ts';
-import { listWorks } from '../../engine/operations/list.ts';
-import { command, flag } from '../cli/command.ts';
-import { Terminal } from '../cli/terminal.ts';
+import { listWorks } from '../../engine/operations/work/list.ts';
+import { command, flag } from '../frame/command.ts';
+import { Terminal } from '../frame/terminal.ts';
 import { NO_WORKS, workTable } from '../render/status.ts';
 import { paragraphs } from '../render/table.ts';
 

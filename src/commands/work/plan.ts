@@ -1,6 +1,6 @@
 import * as Effect from 'effect/Effect';
-import { workPlan } from '../../engine/operations/read.ts';
-import { command } from '../cli/command.ts';
+import { workPlan } from '../../engine/operations/work/read.ts';
+import { command } from '../frame/command.ts';
 import { WORK_ID } from '../parameters.ts';
 
 export const plan = command({

@@ -1,8 +1,8 @@
 import * as Effect from 'effect/Effect';
 import { oneLine } from '../../core/text.ts';
-import { prepareWork } from '../../engine/operations/prepare.ts';
-import { command, flag } from '../cli/command.ts';
-import { Terminal } from '../cli/terminal.ts';
+import { prepareWork } from '../../engine/operations/work/prepare.ts';
+import { command, flag } from '../frame/command.ts';
+import { Terminal } from '../frame/terminal.ts';
 import { WORK_ID } from '../parameters.ts';
 import { columns, listed, paragraphs } from '../render/table.ts';
 

@@ -1,7 +1,7 @@
 import * as Effect from 'effect/Effect';
 import { plural, some } from '../../core/text.ts';
-import { type PruneItem, prune as pruneWorks } from '../../engine/operations/prune.ts';
-import { arg, command, flag } from '../cli/command.ts';
+import { type PruneItem, prune as pruneWorks } from '../../engine/operations/work/prune.ts';
+import { arg, command, flag } from '../frame/command.ts';
 import { workName } from '../parameters.ts';
 import { listed, paragraphs } from '../render/table.ts';
 

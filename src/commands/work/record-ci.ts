@@ -1,7 +1,7 @@
 import * as Effect from 'effect/Effect';
 import * as Either from 'effect/Either';
-import { recordCi } from '../../engine/operations/remote-ci.ts';
-import { command, type Flag, flag } from '../cli/command.ts';
+import { recordCi } from '../../engine/operations/work/remote-ci.ts';
+import { command, type Flag, flag } from '../frame/command.ts';
 import { WORK_ID } from '../parameters.ts';
 import { columns } from '../render/table.ts';
 import { replyWith } from '../render/work.ts';

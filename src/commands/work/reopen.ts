@@ -1,8 +1,8 @@
 import * as Effect from 'effect/Effect';
 import { failure } from '../../core/errors.ts';
-import { reopenWork } from '../../engine/operations/reopen.ts';
-import { runWork } from '../../engine/operations/run.ts';
-import { command, flag } from '../cli/command.ts';
+import { reopenWork } from '../../engine/operations/work/reopen.ts';
+import { runWork } from '../../engine/operations/work/run.ts';
+import { command, flag } from '../frame/command.ts';
 import { RUN_FLAGS, runRequest, WORK_ID } from '../parameters.ts';
 import { withProgress } from '../render/progress.ts';
 import { replyWith, replyWithEvidence } from '../render/work.ts';

@@ -1,7 +1,7 @@
 import * as Effect from 'effect/Effect';
-import { importReview } from '../../engine/operations/by-hand.ts';
-import { reviewWork } from '../../engine/operations/run.ts';
-import { command, flag } from '../cli/command.ts';
+import { importReview } from '../../engine/operations/work/by-hand.ts';
+import { reviewWork } from '../../engine/operations/work/run.ts';
+import { command, flag } from '../frame/command.ts';
 import { locatedIfGiven, REVIEWER_FLAGS, WORK_ID } from '../parameters.ts';
 import { withProgress } from '../render/progress.ts';
 import { replyWithEvidence } from '../render/work.ts';

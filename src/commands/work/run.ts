@@ -1,6 +1,6 @@
 import * as Effect from 'effect/Effect';
-import { runWork } from '../../engine/operations/run.ts';
-import { command, flag } from '../cli/command.ts';
+import { runWork } from '../../engine/operations/work/run.ts';
+import { command, flag } from '../frame/command.ts';
 import { RUN_FLAGS, runRequest, WORK_ID } from '../parameters.ts';
 import { withProgress } from '../render/progress.ts';
 import { replyWithEvidence } from '../render/work.ts';

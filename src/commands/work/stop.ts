@@ -1,6 +1,6 @@
 import * as Effect from 'effect/Effect';
-import { stopWork } from '../../engine/operations/stop.ts';
-import { command } from '../cli/command.ts';
+import { stopWork } from '../../engine/operations/work/stop.ts';
+import { command } from '../frame/command.ts';
 import { WORK_ID } from '../parameters.ts';
 import { withProgress } from '../render/progress.ts';
 import { replyWith } from '../render/work.ts';

@@ -1,8 +1,8 @@
 import * as Effect from 'effect/Effect';
 import { plural, shortId } from '../../core/text.ts';
-import { verifyWork } from '../../engine/operations/verify.ts';
-import { command } from '../cli/command.ts';
-import { Terminal } from '../cli/terminal.ts';
+import { verifyWork } from '../../engine/operations/work/verify.ts';
+import { command } from '../frame/command.ts';
+import { Terminal } from '../frame/terminal.ts';
 import { WORK_ID } from '../parameters.ts';
 import { withProgress } from '../render/progress.ts';
 import { resultData, resultTable } from '../render/results.ts';

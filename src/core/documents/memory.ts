@@ -1,6 +1,6 @@
 import * as Either from 'effect/Either';
-import { memoryEnabled } from '../hook/settings.ts';
-import { DEFAULT_MEMORY, type MemorySettings } from '../knowledge/settings.ts';
+import { DEFAULT_MEMORY, type MemorySettings } from '../spec/memory.ts';
+import { memoryEnabled } from '../spec/observer.ts';
 import { ProjectMemoryLayer, UserMemoryLayer } from './config-layer.ts';
 import { readLayer, speakingOf } from './read-layer.ts';
 import { allParsed, type Parsed, type Source } from './source.ts';

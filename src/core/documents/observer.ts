@@ -1,5 +1,5 @@
 import * as Either from 'effect/Either';
-import { type ObserverSettings, observerSettings } from '../hook/settings.ts';
+import { type ObserverSettings, observerSettings } from '../spec/observer.ts';
 import { ObserverLayer } from './config-layer.ts';
 import { readLayer, speakingOf } from './read-layer.ts';
 import { allParsed, type Parsed, type Source } from './source.ts';

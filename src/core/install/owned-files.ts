@@ -1,4 +1,4 @@
-import { jsonSchemas } from '../json-schemas.ts';
+import { jsonSchemas } from '../../library/json-schemas.ts';
 import { blockOf } from './managed-block.ts';
 import { AGENTS_FILE } from './manifest.ts';
 

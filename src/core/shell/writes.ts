@@ -1,4 +1,4 @@
-import type { ToolCall } from '../hook/tool-call.ts';
+import type { ToolCall } from '../../features/sessions/model/hook/tool-call.ts';
 import { FILE_PROGRAMS, moved } from './file-programs.ts';
 import { formatterWrites } from './formatters.ts';
 import { type GitCall, gitCallOf } from './git.ts';

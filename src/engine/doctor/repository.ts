@@ -5,7 +5,7 @@ import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
 import { RELEASE } from '../install/apply.ts';
 import { ownedIssues, projectRoot, readInstallManifest, surveyOwned } from '../install/survey.ts';
-import { verifyLedgers } from '../operations/verify-ledgers.ts';
+import { verifyLedgers } from '../operations/ledger/verify.ts';
 import type { Program } from '../program.ts';
 import { DETACHED, identityIssues, NO_COMMITS, operationIssues } from '../repository/readiness.ts';
 import { asFatal, asWarning, type Check, info, neverFatal, orWell, type Remark, warn } from './check.ts';

@@ -8,7 +8,7 @@ import type { Config } from '../../core/spec/config.ts';
 import type { Workflow } from '../../core/spec/workflow.ts';
 import { readProjectSource } from '../inputs/read.ts';
 import { readConfig } from '../inputs/settings.ts';
-import { checkConfig, checkWorkflow, type SchemaCheck } from '../operations/validate-schemas.ts';
+import { checkConfig, checkWorkflow, type SchemaCheck } from '../operations/ledger/validate-schemas.ts';
 import { orRefuse, type Program } from '../program.ts';
 import { asFatal, type Check, info, orWell, type Remark, warn } from './check.ts';
 

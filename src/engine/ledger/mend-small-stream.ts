@@ -2,10 +2,10 @@ import * as Effect from 'effect/Effect';
 import { errorOf, failure } from '../../core/errors.ts';
 import { readChain, withLineFeeds } from '../../core/ledger/chain.ts';
 import { labelOf, type StreamName, streamPath } from '../../core/streams.ts';
+import { whereKept } from '../../features/learning/operations/knowledge/streams.ts';
 import { Ledger } from '../../services/ledger.ts';
 import { Lock } from '../../services/lock.ts';
-import { whereKept } from '../knowledge/streams.ts';
-import type { Repair } from '../operations/repair-ledger.ts';
+import type { Repair } from '../operations/ledger/repair.ts';
 import type { Program } from '../program.ts';
 import { streamText } from './lines.ts';
 

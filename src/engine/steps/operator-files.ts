@@ -1,11 +1,11 @@
 import * as Effect from 'effect/Effect';
 import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
-import { CONFIG_FILES } from '../../core/hook/places.ts';
 import { AGENTS_FILE } from '../../core/install/manifest.ts';
 import { WORKFLOW_FILE } from '../../core/places.ts';
 import { isWithin, joinPath, pathsOf, relativeTo } from '../../core/tree.ts';
 import type { Work } from '../../core/work/state.ts';
+import { CONFIG_FILES } from '../../features/sessions/model/hook/places.ts';
 import { Artifacts } from '../../services/artifacts.ts';
 import { Files } from '../../services/files.ts';
 import { agentsFileIn } from '../install/agents-file.ts';

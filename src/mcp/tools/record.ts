@@ -1,10 +1,10 @@
 import * as Effect from 'effect/Effect';
 import * as Schema from 'effect/Schema';
-import { Severity } from '../../core/project/events.ts';
-import * as Debt from '../../engine/operations/debt.ts';
-import * as Decisions from '../../engine/operations/decisions.ts';
-import { name, text, texts } from '../arguments.ts';
-import { tool } from '../tool.ts';
+import { name, text, texts } from '../../commands/tools/arguments.ts';
+import { tool } from '../../commands/tools/tool.ts';
+import { Severity } from '../../features/governance/model/project/events.ts';
+import * as Debt from '../../features/governance/operations/debt.ts';
+import * as Decisions from '../../features/governance/operations/decisions.ts';
 
 const ENTRY = {
   title: name('One line.'),

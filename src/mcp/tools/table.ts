@@ -1,9 +1,9 @@
-import type { Tool } from '../tool.ts';
-import { campaign, checkpoint } from './campaigns.ts';
-import { MEMORY_TOOLS } from './memory.ts';
+import type { Tool } from '../../commands/tools/tool.ts';
+import { campaign, checkpoint } from '../../features/campaign/commands/tools.ts';
+import { MEMORY_TOOLS } from '../../features/learning/commands/memory/tools.ts';
+import { SKILL_TOOLS } from '../../features/learning/commands/skills/tools.ts';
+import { pruneTraces, trace, traceAudit, traceSummary, traces } from '../../features/sessions/commands/tools.ts';
 import { addDebt, addDecision, record, resolveDebt } from './record.ts';
-import { SKILL_TOOLS } from './skills.ts';
-import { pruneTraces, trace, traceAudit, traceSummary, traces } from './traces.ts';
 import { check, prune, reopen, stop } from './upkeep.ts';
 import { contract, evidence, inspect, status } from './works.ts';
 

@@ -1,15 +1,15 @@
 import * as Effect from 'effect/Effect';
 import * as Schema from 'effect/Schema';
+import { name, texts, toggle, WORK_ID } from '../../commands/tools/arguments.ts';
+import { tool } from '../../commands/tools/tool.ts';
 import { failure } from '../../core/errors.ts';
 import { readHistory } from '../../engine/ledger/history.ts';
-import { checkWork } from '../../engine/operations/check.ts';
-import { currentWork } from '../../engine/operations/current.ts';
-import { prune as pruneWorks } from '../../engine/operations/prune.ts';
-import { reopenWork } from '../../engine/operations/reopen.ts';
-import { stopWork } from '../../engine/operations/stop.ts';
+import { checkWork } from '../../engine/operations/work/check.ts';
+import { currentWork } from '../../engine/operations/work/current.ts';
+import { prune as pruneWorks } from '../../engine/operations/work/prune.ts';
+import { reopenWork } from '../../engine/operations/work/reopen.ts';
+import { stopWork } from '../../engine/operations/work/stop.ts';
 import type { Program } from '../../engine/program.ts';
-import { name, texts, toggle, WORK_ID } from '../arguments.ts';
-import { tool } from '../tool.ts';
 
 /** Whoever next writes to a work finishes a landing that was cut short, and that must not be a tool. */
 const workToWrite = (given: string | undefined): Program<string> =>

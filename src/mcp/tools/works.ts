@@ -1,19 +1,19 @@
 import * as Effect from 'effect/Effect';
 import * as Schema from 'effect/Schema';
+import { name, toggle, WORK_ID } from '../../commands/tools/arguments.ts';
+import { tool } from '../../commands/tools/tool.ts';
 import { ALWAYS_PROTECTED } from '../../core/places.ts';
 import { validationsOf } from '../../core/spec/work-spec.ts';
 import { joinPath } from '../../core/tree.ts';
 import type { WorkSummary } from '../../core/work/status.ts';
 import { readHistory } from '../../engine/ledger/history.ts';
-import { listCampaigns } from '../../engine/operations/campaign-status.ts';
-import { currentWork } from '../../engine/operations/current.ts';
-import { inspectWork } from '../../engine/operations/inspect.ts';
-import { listWorks } from '../../engine/operations/list.ts';
-import { validationOutput } from '../../engine/operations/read.ts';
+import { currentWork } from '../../engine/operations/work/current.ts';
+import { inspectWork } from '../../engine/operations/work/inspect.ts';
+import { listWorks } from '../../engine/operations/work/list.ts';
+import { validationOutput } from '../../engine/operations/work/read.ts';
 import { snapshotText } from '../../engine/repository/stored.ts';
+import { listCampaigns } from '../../features/campaign/operations/status.ts';
 import { Project } from '../../services/project.ts';
-import { name, toggle, WORK_ID } from '../arguments.ts';
-import { tool } from '../tool.ts';
 
 const isOpen = ({ status }: WorkSummary): boolean => status !== 'archived' && status !== 'abandoned';
 

@@ -4,7 +4,7 @@ import { ofType } from '../../core/audit/violation.ts';
 import { summaryOf } from '../../core/work/status.ts';
 import { type History, streamOf } from '../../engine/ledger/history.ts';
 import { entryIn } from '../../engine/ledger/indexed.ts';
-import { listWorks } from '../../engine/operations/list.ts';
+import { listWorks } from '../../engine/operations/work/list.ts';
 import type { Program } from '../../engine/program.ts';
 import { baseTipOf, holderOf, workTip } from '../../engine/repository/refs.ts';
 import { Git } from '../../services/git.ts';

@@ -1,0 +1,13 @@
+import * as Effect from 'effect/Effect';
+import * as Layer from 'effect/Layer';
+import { Terminal } from '../commands/frame/terminal.ts';
+import type { AssayError } from '../core/errors.ts';
+import type { Services } from '../engine/program.ts';
+import { liveLayer, unlocatedLayer } from '../library/live.ts';
+
+/** The live services, for `--project-root` or else for where the terminal stands. */
+export const terminalLayer = (root: string | null): Layer.Layer<Services, AssayError, Terminal> =>
+  Layer.unwrapEffect(Effect.map(Terminal, ({ cwd, env }) => liveLayer({ root: root ?? undefined, cwd, env })));
+
+export const unlocatedTerminalLayer = (root: string | null): Layer.Layer<Services, AssayError, Terminal> =>
+  Layer.unwrapEffect(Effect.map(Terminal, ({ cwd, env }) => unlocatedLayer({ root: root ?? undefined, cwd, env })));

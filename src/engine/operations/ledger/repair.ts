@@ -1,0 +1,132 @@
+import * as Effect from 'effect/Effect';
+import { parseWorkId } from '../../../core/documents/work-id.ts';
+import { errorOf, failure } from '../../../core/errors.ts';
+import { divergence, readChain, withLineFeeds } from '../../../core/ledger/chain.ts';
+import { streamLabelled, WORK_STREAMS } from '../../../core/streams.ts';
+import { WORK_LEDGER } from '../../../core/work/events.ts';
+import { isFinished } from '../../../core/work/state.ts';
+import { userStreams } from '../../../features/learning/operations/knowledge/streams.ts';
+import { Ledger } from '../../../services/ledger.ts';
+import { copiesOn } from '../../ledger/copies.ts';
+import { historyOf, liveText, readFolded, streamOf } from '../../ledger/history.ts';
+import { mendCopies } from '../../ledger/mend-copies.ts';
+import { mendSmallStream } from '../../ledger/mend-small-stream.ts';
+import { holdWork } from '../../ledger/open.ts';
+import { Session } from '../../ledger/session.ts';
+import { type Soundness, soundnessOf } from '../../ledger/soundness.ts';
+import { dossierCopy, type LedgerCopy, pinnedCopy } from '../../ledger/stand-ins.ts';
+import { knownStreams } from '../../ledger/streams.ts';
+import { orRefuse, type Program } from '../../program.ts';
+import { publish } from '../../repository/dossier.ts';
+
+export interface RepairRequest {
+  /** Which to go on from, where both are sound and they tell different stories. */
+  readonly keep?: 'live' | 'dossier';
+  readonly dryRun?: boolean;
+}
+
+export interface Repair {
+  readonly id: string;
+  /** The file that the ledger goes on from. `null` if nothing was wrong. */
+  readonly from: string | null;
+  readonly events: number;
+  /** Lines of the live ledger that are not among those. They stay in the file that is set aside. */
+  readonly dropped: number;
+}
+
+/** A torn line, and a live ledger that is gone while a pinned copy is left, harm nothing but are put right too. */
+const needsRepair = ({ id, issues, warnings }: Soundness): Program<boolean> =>
+  Effect.gen(function* () {
+    return issues.length > 0 || warnings.length > 0 || (!(yield* liveText(id)) && (yield* pinnedCopy(id)) !== null);
+  });
+
+/** A ledger's lines up to its first damage. */
+function soundPart({ file, text: stored }: LedgerCopy): LedgerCopy {
+  const text = withLineFeeds(stored);
+  const { head } = readChain(WORK_LEDGER, file, text);
+  return {
+    file,
+    text: text
+      .split('\n', head.seq)
+      .map((line) => `${line}\n`)
+      .join(''),
+  };
+}
+
+const longest = (copies: ReadonlyArray<LedgerCopy>): LedgerCopy | undefined =>
+  copies.toSorted((a, b) => b.text.length - a.text.length)[0];
+
+/** The ledger itself may be too damaged to say where its copies are, so the pinned commit is asked first. */
+const findCopies = (id: string, live: LedgerCopy): Program<ReadonlyArray<LedgerCopy>> =>
+  Effect.gen(function* () {
+    const found = [yield* pinnedCopy(id), yield* dossierCopy(id)].flatMap((copy) => (copy ? [soundPart(copy)] : []));
+    const { work } = yield* historyOf(id, { ...live, text: longest([live, ...found])?.text ?? '' });
+    const committed = work
+      ? [...(yield* copiesOn(work, work.branch)), ...(yield* copiesOn(work, work.baseBranch))]
+      : [];
+    return [...committed.map(soundPart), ...found];
+  });
+
+/** Goes on from the longest sound copy of a damaged ledger. The damaged file is set aside, never deleted. */
+export const repairLedger = (id: string, { keep, dryRun = false }: RepairRequest = {}): Program<Repair> =>
+  Effect.gen(function* () {
+    const name = streamLabelled(id);
+    if (name.kind !== WORK_STREAMS) return yield* mendSmallStream(name, dryRun);
+    yield* orRefuse(parseWorkId(id));
+    yield* Effect.catchTag(readFolded(id), 'LedgerDamaged', () => Effect.void);
+    const check = yield* soundnessOf(id);
+    if (!(yield* needsRepair(check))) return { id, from: null, events: check.folded?.head.seq ?? 0, dropped: 0 };
+    const problems = check.issues;
+    if (problems.some(({ code }) => code === 'ledger_too_new')) return yield* errorOf(problems);
+    yield* holdWork(id, 'the repair');
+
+    const stored = { file: (yield* Ledger).locate(streamOf(id)), text: yield* liveText(id) };
+    const live = soundPart(stored);
+    const copies = yield* findCopies(id, live);
+    const forks = copies.filter(({ text }) => divergence(live.text, text) && divergence(text, live.text));
+    if (forks.length && !keep) {
+      const message = `${live.file} and ${forks[0]?.file} are each sound, and differ from line ${divergence(live.text, forks[0]?.text ?? '')}.`;
+      return yield* failure(
+        'ledger_diverged',
+        message,
+        `Choose with \`assay ledger repair ${id} --keep live\` or \`--keep dossier\`.`,
+      );
+    }
+    const agreeing = [live, ...copies.filter((copy) => !forks.includes(copy))];
+    const chosen = longest(keep === 'dossier' && forks.length ? forks : agreeing);
+    if (!chosen?.text) {
+      return yield* failure(
+        'ledger_corrupt',
+        `No sound copy of the ledger of ${id} is left.`,
+        'Restore it from a backup or another clone, or create the work again under another ID.',
+      );
+    }
+
+    const history = yield* historyOf(id, { ...stored, text: chosen.text });
+    const kept = new Set(chosen.text.split('\n'));
+    const repair = {
+      id,
+      from: chosen.file,
+      events: history.head.seq,
+      dropped: withLineFeeds(stored.text)
+        .split('\n')
+        .filter((line) => !kept.has(line)).length,
+    };
+    if (dryRun) return repair;
+    const session = new Session(id, history);
+    if (stored.text !== chosen.text) yield* session.rewrite(stored.text && !problems.length ? 'torn_line' : 'damaged');
+    yield* mendCopies(session.history);
+    if (!isFinished(session.work) && !session.work.uncaptured) yield* publish(session.history);
+    return repair;
+  }).pipe(Effect.scoped);
+
+/** Repairs every ledger that needs it. */
+export const repairLedgers = (request: RepairRequest = {}): Program<ReadonlyArray<Repair>> =>
+  Effect.gen(function* () {
+    const repairs: Repair[] = [];
+    for (const name of [...(yield* knownStreams), ...(yield* userStreams)]) {
+      if (name.kind !== WORK_STREAMS) repairs.push(yield* mendSmallStream(name, request.dryRun ?? false));
+      else if (yield* needsRepair(yield* soundnessOf(name.id))) repairs.push(yield* repairLedger(name.id, request));
+    }
+    return repairs.filter(({ from }) => from);
+  });

@@ -1,0 +1,104 @@
+import * as Effect from 'effect/Effect';
+import type { Commands } from '../../../core/detect/commands.ts';
+import { isCovered, PRE_COMMIT_ID, type PreCommit } from '../../../core/detect/pre-commit.ts';
+import { STARTER_CONFIG, STARTER_IGNORE, starterWorkflow } from '../../../core/detect/starter-files.ts';
+import { parseWorkflow } from '../../../core/documents/workflow.ts';
+import { commandItem } from '../../../core/dossier/markdown.ts';
+import { starterDocuments } from '../../../core/install/starter-documents.ts';
+import type { Issue } from '../../../core/issue.ts';
+import { WORKFLOW_FILE } from '../../../core/places.ts';
+import { joinPath, pathsOf } from '../../../core/tree.ts';
+import { Files } from '../../../services/files.ts';
+import { Git } from '../../../services/git.ts';
+import { Project } from '../../../services/project.ts';
+import { detectIn, preCommitIn } from '../../inputs/detect.ts';
+import { readProjectSource } from '../../inputs/read.ts';
+import { applyOwned } from '../../install/apply.ts';
+import { register } from '../../install/registry.ts';
+import { ownedIssues, projectRoot, readInstallManifest, surveyOwned } from '../../install/survey.ts';
+import { orRefuse, type Program } from '../../program.ts';
+
+export interface InitRequest {
+  readonly dryRun?: boolean;
+  /** Whether a new workflow should hold the pre-commit check, which a dry run shows as `offer`. */
+  readonly preCommit?: boolean;
+  /** Adds the shell wrappers. Once added, they stay. */
+  readonly wrappers?: boolean;
+  /** Lists the project for `doctor --all`. */
+  readonly register?: boolean;
+}
+
+export interface InitReport extends Commands {
+  /** Relative to the project root. In a dry run, `created` and `updated` are what would be. */
+  readonly created: ReadonlyArray<string>;
+  readonly updated: ReadonlyArray<string>;
+  readonly kept: ReadonlyArray<string>;
+  /** The folder that holds the updated files as they were. */
+  readonly backup: string | null;
+  /** The commands of the workflow's validations, as it now stands. */
+  readonly validations: ReadonlyArray<string>;
+  /** The pre-commit check, if the workflow does not run it. */
+  readonly offer: PreCommit | null;
+  /** What `init` leaves to `upgrade`, or to the operator. */
+  readonly warnings: ReadonlyArray<Issue>;
+}
+
+/** Writes those that do not exist, and names them. From then on they are the operator's. */
+const seed = (starters: Readonly<Record<string, string>>, dryRun: boolean): Program<ReadonlyArray<string>> =>
+  Effect.gen(function* () {
+    const disk = yield* Files;
+    const root = yield* projectRoot;
+    const found = yield* disk.inspect(Object.keys(starters).map((name) => joinPath(root, name)));
+    const absent = Object.entries(starters).filter((_, at) => !found[at]);
+    if (!dryRun) for (const [name, text] of absent) yield* disk.write(joinPath(root, name), text);
+    return absent.map(([name]) => name);
+  });
+
+/** Adds what a project lacks. Of what exists, only `AGENTS.md` and the manifest are ever changed. */
+export const initProject = (request: InitRequest = {}): Program<InitReport> =>
+  Effect.gen(function* () {
+    const { dryRun = false, preCommit = false } = request;
+    const git = yield* Git;
+    const { checkout } = yield* Project;
+    const tree = (yield* git.head(checkout)).commit ?? (yield* git.snapshot(checkout, []));
+    const { test, setup, carry } = yield* detectIn(tree);
+    const hook = yield* preCommitIn(tree);
+
+    const items = test ? [commandItem('TEST', test.command)] : [];
+    if (preCommit && hook?.command && hook.command !== test?.command)
+      items.push(commandItem(PRE_COMMIT_ID, hook.command));
+    const workflow = (yield* readProjectSource(WORKFLOW_FILE)) ?? {
+      file: WORKFLOW_FILE,
+      text: starterWorkflow(setup?.command ?? null, setup ? [] : carry, items),
+    };
+    const { validations } = yield* orRefuse(parseWorkflow(workflow));
+    const starters = {
+      [WORKFLOW_FILE]: workflow.text,
+      '.assay/config.toml': STARTER_CONFIG,
+      '.assay/.gitignore': STARTER_IGNORE,
+      ...starterDocuments(test?.command ?? null, validations),
+    };
+
+    const manifest = yield* readInstallManifest;
+    const wrappers = Boolean(request.wrappers || manifest?.wrappers);
+    const { owned, warnings } = yield* surveyOwned({ files: manifest?.files ?? {}, wrappers });
+    const taken = owned.filter(({ standing }) => standing === 'missing' || standing === 'current');
+
+    const seeded = yield* seed(starters, dryRun);
+    const { created, updated, backup } = yield* applyOwned(manifest, taken, { wrappers, dryRun });
+    if (request.register && !dryRun) yield* register(yield* projectRoot);
+    return {
+      test,
+      setup,
+      created: [...seeded, ...created],
+      updated,
+      kept: [
+        ...Object.keys(starters).filter((name) => !seeded.includes(name)),
+        ...pathsOf(owned.filter(({ exists, standing }) => exists && standing !== 'missing')),
+      ],
+      backup,
+      validations: validations.map(({ command }) => command),
+      offer: hook && !isCovered(hook, validations) ? hook : null,
+      warnings: [...warnings, ...owned.filter((each) => !taken.includes(each)).flatMap(ownedIssues)],
+    };
+  });

@@ -1,0 +1,129 @@
+import * as Effect from 'effect/Effect';
+import { digest, fingerprint } from '../../../core/digest.ts';
+import { errorOf, failure } from '../../../core/errors.ts';
+import type { WorkSpec } from '../../../core/spec/work-spec.ts';
+import type { Work } from '../../../core/work/state.ts';
+import { Artifacts } from '../../../services/artifacts.ts';
+import { Git } from '../../../services/git.ts';
+import { Project } from '../../../services/project.ts';
+import { type Documents, type Inputs, readInputs, snapshotSpec } from '../../inputs/snapshot.ts';
+import { isHeld } from '../../ledger/held.ts';
+import { findFolded, findHistory, type History } from '../../ledger/history.ts';
+import { holdWork } from '../../ledger/open.ts';
+import { Session } from '../../ledger/session.ts';
+import { dossierCopy } from '../../ledger/stand-ins.ts';
+import type { Program, Scoped } from '../../program.ts';
+import { Observer } from '../../progress.ts';
+import { publish } from '../../repository/dossier.ts';
+import { DETACHED, NO_COMMITS } from '../../repository/readiness.ts';
+import { baseTipOf, tipOf } from '../../repository/refs.ts';
+import { reportOn, type WorkReport } from './inspect.ts';
+
+export interface CreateRequest extends Documents {
+  readonly id: string;
+  /** The branch to land on. The default is the workflow's, or else the one that is checked out. */
+  readonly base?: string;
+  /** `task` gives the dossier the file names of those commands. `watchdog` keeps no dossier, and is never merged. */
+  readonly preset?: WorkSpec['preset'];
+  /** Report on the work as it would be, and write nothing. */
+  readonly dryRun?: boolean;
+}
+
+const branchesOf = (
+  id: string,
+  { workflow }: WorkSpec,
+  base?: string,
+): Program<{ base_branch: string; branch: string }> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const head = yield* git.head((yield* Project).checkout);
+    if (!head.commit) return yield* errorOf([NO_COMMITS]);
+    const base_branch = base ?? workflow.handoff.base_branch ?? head.branch;
+    if (!base_branch) return yield* errorOf([DETACHED]);
+    const branch = workflow.handoff.branch_prefix + id;
+    for (const name of [base_branch, branch]) {
+      if (yield* git.isValidBranch(name)) continue;
+      return yield* failure(
+        'invalid_input',
+        `Git does not allow a branch named ${name}.`,
+        'Mend it under "## Handoff" in WORKFLOW.md.',
+      );
+    }
+    if (branch === base_branch) {
+      return yield* failure(
+        'invalid_input',
+        `${branch} cannot be both the work's branch and its base.`,
+        'Name the branch to land on with --base.',
+      );
+    }
+    yield* baseTipOf({ baseBranch: base_branch });
+    return { base_branch, branch };
+  });
+
+/** Whether a ledger holds nothing but the creation of this very work. */
+const isUntouched = ({ events, work }: History<Work | null>, spec: WorkSpec, baseBranch: string | null): boolean =>
+  events.length === 1 && work?.baseBranch === baseBranch && fingerprint(work.spec) === fingerprint(spec);
+
+/** `stem`, or that with a number. A work that the same request made, and that was refused before it ran, is taken up again. */
+export const unusedId = (stem: string, spec: WorkSpec, base?: string): Program<string> =>
+  Effect.gen(function* () {
+    const { base_branch, branch_prefix } = spec.workflow.handoff;
+    const baseBranch = base ?? base_branch ?? (yield* (yield* Git).head((yield* Project).checkout)).branch;
+    for (let number = 1; ; number++) {
+      const id = number === 1 ? stem : `${stem}-${number}`;
+      const history = yield* Effect.orElseSucceed(findHistory(id), () => null);
+      const retried =
+        history && isUntouched(history, spec, baseBranch) && !(yield* dossierCopy(id)) && !(yield* isHeld(id));
+      if ((retried || history?.work === null) && !(yield* tipOf(branch_prefix + id))) return id;
+    }
+  });
+
+const create = (id: string, spec: WorkSpec, base: string | undefined, durable: boolean): Scoped<Session> =>
+  Effect.gen(function* () {
+    const branches = yield* branchesOf(id, spec, base);
+    if (durable) yield* holdWork(id, 'the creation');
+    const history = yield* findHistory(id);
+    const session = new Session(id, history, durable);
+    const same = isUntouched(history, spec, branches.base_branch);
+    // The same request finishes a creation that was killed before its dossier was whole.
+    if (!same || (yield* dossierCopy(id))) yield* session.decide({ kind: 'create', id, spec, ...branches });
+    return session;
+  });
+
+/** Starts a work's ledger. */
+export const recordCreation = (id: string, spec: WorkSpec, base?: string): Scoped<Session> =>
+  create(id, spec, base, true);
+
+/** The history that `recordCreation` would start, or its refusal. Stores nothing, and tells no observer. */
+export const rehearseCreation = (id: string, spec: WorkSpec, base?: string): Program<History> =>
+  Effect.scoped(create(id, spec, base, false)).pipe(
+    Effect.provideService(Observer, () => Effect.void),
+    Effect.map(({ history }) => history),
+  );
+
+/** `snapshotSpec`, which in a dry run hashes the texts without storing them. */
+export const specFrom = (inputs: Inputs, dryRun = false): Program<WorkSpec> =>
+  Effect.updateService(snapshotSpec(inputs), Artifacts, (artifacts) =>
+    dryRun ? { ...artifacts, put: (text: string | Uint8Array) => Effect.succeed(digest(text)) } : artifacts,
+  );
+
+/** Starts a work's ledger and writes its dossier. */
+export const establishWork = (
+  id: string,
+  spec: WorkSpec,
+  { base, dryRun }: Pick<CreateRequest, 'base' | 'dryRun'>,
+): Program<WorkReport> =>
+  Effect.gen(function* () {
+    if (dryRun) return yield* reportOn(yield* rehearseCreation(id, spec, base));
+    const session = yield* recordCreation(id, spec, base);
+    yield* publish(session.history);
+    return yield* reportOn(session.history);
+  }).pipe(Effect.scoped);
+
+/** Snapshots a brief and a contract as a new work, and writes its dossier. */
+export const createWork = ({ id, base, preset, dryRun, ...documents }: CreateRequest): Program<WorkReport> =>
+  Effect.gen(function* () {
+    yield* findFolded(id);
+    const spec = yield* specFrom(yield* readInputs(documents), dryRun);
+    return yield* establishWork(id, preset ? { ...spec, preset } : spec, { base, dryRun });
+  });

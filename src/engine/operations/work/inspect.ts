@@ -1,0 +1,97 @@
+import * as Effect from 'effect/Effect';
+import { dossierPath } from '../../../core/dossier/paths.ts';
+import { type Issue, issue } from '../../../core/issue.ts';
+import { shortId } from '../../../core/text.ts';
+import { joinPath } from '../../../core/tree.ts';
+import { folderOf, presetOf } from '../../../core/work/preset.ts';
+import { isFinished, type Work } from '../../../core/work/state.ts';
+import { viewOf, type WorkView } from '../../../core/work/view.ts';
+import { Artifacts } from '../../../services/artifacts.ts';
+import { Project } from '../../../services/project.ts';
+import { checkCopiesOf } from '../../ledger/copies.ts';
+import { isHeld } from '../../ledger/held.ts';
+import { type Folded, readFolded } from '../../ledger/history.ts';
+import type { Program } from '../../program.ts';
+import { gateFacts } from '../../repository/facts.ts';
+import { asOfNow } from '../../repository/landed.ts';
+import { holderOf } from '../../repository/refs.ts';
+import { strayWarnings } from '../../steps/strays.ts';
+
+/** A work as it stands, with where to find its parts on this machine. */
+export interface WorkReport {
+  readonly work: WorkView & {
+    readonly ledger: string;
+    /** Where its branch is checked out, if anywhere. */
+    readonly checkout: string | null;
+    readonly dossier: string;
+  };
+  /** The fold itself, for renderers. */
+  readonly state: Work;
+  readonly warnings: ReadonlyArray<Issue>;
+}
+
+const driftWarnings = (work: Work): Program<ReadonlyArray<Issue>> =>
+  Effect.map(Artifacts, (artifacts) =>
+    work.drift.map(({ path, kept }) =>
+      issue(
+        'contract_drift',
+        `${path} was edited, which has no effect on ${work.id}. The edited text is kept in ${artifacts.locate(kept)}.`,
+        `If you meant it, hand it in with \`assay work amend ${work.id}\`.`,
+      ),
+    ),
+  );
+
+const undoneWarning = ({ id, baseBranch, merged }: Work): Issue =>
+  issue(
+    'not_merged',
+    `${id} was merged as ${shortId(merged?.commit ?? '')}, but ${baseBranch} no longer holds it.`,
+    `Merge it again, or run \`assay work abandon ${id}\`.`,
+  );
+
+export const reportOn = ({ work: recorded, live, file, torn }: Folded): Program<WorkReport> =>
+  Effect.gen(function* () {
+    const work = live ? yield* asOfNow(recorded) : recorded;
+    const project = yield* Project;
+    const running = work.run !== null && (yield* isHeld(work.id));
+    const view = viewOf(work, running || isFinished(work) ? undefined : yield* gateFacts(work));
+    const checkout = work.base && (yield* holderOf(work.branch));
+    const shelf = work.archived ? 'completed' : 'active';
+    const tornLine = issue(
+      'ledger_corrupt',
+      `${file} ends in a torn line, which does not count.`,
+      'The next command that writes sets it aside.',
+    );
+    return {
+      work: {
+        ...view,
+        status: view.status === 'running' && !running ? 'interrupted' : view.status,
+        ledger: file,
+        checkout,
+        dossier: joinPath(
+          (!work.merged && checkout) || project.checkout,
+          presetOf(work.spec).lands
+            ? dossierPath(work.spec.directory, work.id, shelf)
+            : joinPath(work.spec.directory, folderOf(work)),
+        ),
+      },
+      state: work,
+      warnings: [
+        ...(recorded.merged && !work.merged ? [undoneWarning(recorded)] : []),
+        ...(isFinished(work) ? [] : yield* driftWarnings(work)),
+        ...(work.archived || work.abandoned ? [] : yield* strayWarnings(work.id)),
+        ...(torn && !running ? [tornLine] : []),
+      ],
+    };
+  });
+
+export const inspectWork = (id: string): Program<WorkReport> =>
+  Effect.gen(function* () {
+    const folded = yield* readFolded(id);
+    // A writer commits copies that are newer than what was just read.
+    const isRunning = folded.work.run ? isHeld(id) : Effect.succeed(false);
+    const copies = Effect.flatMap(isRunning, (running) => (running ? Effect.succeed([]) : checkCopiesOf(folded)));
+    const [report, diverged] = yield* Effect.all([reportOn(folded), copies], { concurrency: 2 });
+    if (!diverged.length) return report;
+    const status = report.work.status === 'ready' ? 'stopped' : report.work.status;
+    return { ...report, work: { ...report.work, status, obstacles: [...diverged, ...report.work.obstacles] } };
+  });

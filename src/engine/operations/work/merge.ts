@@ -1,0 +1,151 @@
+import * as Effect from 'effect/Effect';
+import { failure } from '../../../core/errors.ts';
+import { plain } from '../../../core/plain.ts';
+import { oneLine } from '../../../core/text.ts';
+import { finishedIssues, unlandableIssues } from '../../../core/work/decide.ts';
+import type { DataOf } from '../../../core/work/events.ts';
+import { assess, type GateFacts } from '../../../core/work/gate.ts';
+import type { Point } from '../../../core/work/records.ts';
+import type { Work } from '../../../core/work/state.ts';
+import { inheritedChecks } from '../../../features/campaign/operations/inherited.ts';
+import { Git } from '../../../services/git.ts';
+import { Lock } from '../../../services/lock.ts';
+import { openSession, unlessStopped } from '../../ledger/open.ts';
+import type { Session } from '../../ledger/session.ts';
+import { type Program, refuseIf, type Scoped } from '../../program.ts';
+import { dossierEdits, publish } from '../../repository/dossier.ts';
+import { gateFacts } from '../../repository/facts.ts';
+import { landedElsewhere } from '../../repository/landed.ts';
+import { cleanHistory } from '../../repository/leaked-commits.ts';
+import { obstructionIssues, planMove } from '../../repository/move.ts';
+import { identityIssues, operationIssues } from '../../repository/readiness.ts';
+import { baseTipOf, branchRef, holderOf, pinRef, refuseDuringRebase, workTip } from '../../repository/refs.ts';
+import { dossiersAfterMerge, pointAt } from '../../repository/trees.ts';
+import { settleMerge } from '../../steps/land.ts';
+import { provenTree } from '../../steps/prove-landing.ts';
+import { reportOn, type WorkReport } from './inspect.ts';
+
+type Strategy = DataOf<'merge_started'>['strategy'];
+
+const QUEUE_WAIT_MS = 60 * 60_000;
+const MOST_ATTEMPTS = 5;
+
+/** Landings on one branch take turns, so that none validates against a base that another is about to move. */
+export const holdBase = (work: Work): Scoped<void> =>
+  Effect.flatMap(Lock, (lock) => lock.hold(branchRef(work.baseBranch), `the landing of ${work.id}`, QUEUE_WAIT_MS));
+
+/** The branch's history holds every base that the work has had. If today's has dropped one, only one commit may land. */
+const strategyFor = ({ work, history }: Session, base: Point): Program<Strategy> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const { merge } = work.spec.workflow.handoff;
+    if (merge === 'squash') return merge;
+    const bases = history.events.flatMap(({ type, data }) =>
+      type === 'checkout_started' || type === 'base_merged' ? data.base.commit : [],
+    );
+    return (yield* Effect.every(bases, (commit) => git.isAncestor(commit, base.commit))) ? merge : 'squash';
+  });
+
+const landingCommit = ({ work, history }: Session, base: Point, tree: string, merge: Strategy): Program<string> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const tip = yield* workTip(work);
+    const dossiers = [
+      ...(yield* dossiersAfterMerge(work, base.commit, tip)),
+      ...(yield* dossierEdits(history, yield* holderOf(work.branch), [base.commit, tip])),
+    ];
+    const whole = yield* git.edit(tree, dossiers);
+    if (merge === 'ff' && whole === (yield* git.treeOf(tip)) && (yield* git.isAncestor(base.commit, tip))) return tip;
+    const title = oneLine(work.spec.title, 72);
+    const subject = merge === 'merge' ? `Merge ${work.branch}: ${title}` : title;
+    return yield* git.commit({
+      tree: whole,
+      parents: merge === 'merge' ? [base.commit, tip] : [base.commit],
+      message: plain(`${subject}\n\nAssay-Work: ${work.id}\nAssay-Tree: ${tree}`),
+      maySign: true,
+    });
+  });
+
+const land = (session: Session): Program<void> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const base = yield* pointAt(session.work, yield* baseTipOf(session.work));
+    const checks = yield* inheritedChecks(session.work);
+    const inherited = checks.length ? checks.map(({ id }) => id) : undefined;
+    const tree = yield* unlessStopped(session, provenTree(session, base, checks));
+    const { work } = session;
+    const strategy = yield* strategyFor(session, base);
+    if (strategy !== 'squash') yield* cleanHistory(work);
+    // Any other landing commit brings a fresh dossier of its own.
+    if (strategy === 'ff') yield* publish(session.history);
+    const commit = yield* landingCommit(session, base, tree, strategy);
+    yield* refuseDuringRebase(work.baseBranch);
+    const checkout = yield* holderOf(work.baseBranch);
+    if (checkout && (yield* baseTipOf(work)) === base.commit) {
+      const move = yield* planMove(work, checkout, base.commit, commit);
+      yield* refuseIf([...operationIssues(checkout, yield* git.head(checkout)), ...obstructionIssues(checkout, move)]);
+    }
+    yield* git.setRef(pinRef(work.id, 'landing'), commit);
+    const facts = yield* gateFacts(work);
+    yield* Effect.gen(function* () {
+      yield* session.decide(
+        { kind: 'merge', from: base.commit, to: { commit, tree }, strategy, inherited, baseTree: base.tree },
+        facts,
+      );
+      yield* git.moveRef(branchRef(work.baseBranch), base.commit, commit);
+      yield* settleMerge(session);
+    }).pipe(Effect.uninterruptible);
+  });
+
+const requireOpenGate = (work: Work): Program<GateFacts> =>
+  Effect.gen(function* () {
+    const facts = yield* gateFacts(work);
+    yield* refuseIf([
+      ...finishedIssues(work),
+      ...unlandableIssues(work),
+      ...assess(work, facts),
+      ...(yield* identityIssues),
+    ]);
+    return facts;
+  });
+
+/** Merges, unless that is done. Either way the base stays held for as long as the scope lasts. */
+export const mergeSession = (session: Session): Scoped<void> =>
+  Effect.gen(function* () {
+    const { work } = session;
+    if (!work.merged) {
+      yield* refuseDuringRebase(work.baseBranch);
+      // Pruning removes the branch of a work that has landed.
+      if (session.history.events.some(({ type }) => type === 'merge_undone') && !work.abandoned) yield* workTip(work);
+      const facts = yield* requireOpenGate(work);
+      const commit = yield* landedElsewhere(work);
+      if (commit) yield* session.decide({ kind: 'acknowledge_merge', commit }, facts);
+    }
+    yield* holdBase(work);
+    for (let attempt = 1; !session.work.merged; attempt++) {
+      if (attempt > MOST_ATTEMPTS) {
+        return yield* failure(
+          'checkout_busy',
+          `${work.baseBranch} kept moving during the merge.`,
+          'Run the command again.',
+        );
+      }
+      yield* land(session);
+    }
+  });
+
+/** Lands a work on its base, if the gate is open and the very tree that would land has passed. */
+export const mergeWork = (id: string, { branch }: { readonly branch?: string } = {}): Program<WorkReport> =>
+  Effect.gen(function* () {
+    const session = yield* openSession(id, 'the merge');
+    const { work } = session;
+    if (branch !== undefined && branch !== work.branch) {
+      return yield* failure(
+        'branch_mismatch',
+        `The branch of ${id} is ${work.branch}, not ${branch}.`,
+        'Leave --branch out.',
+      );
+    }
+    if (!work.merged) yield* mergeSession(session);
+    return yield* reportOn(session.history);
+  }).pipe(Effect.scoped);

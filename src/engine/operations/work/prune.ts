@@ -1,0 +1,189 @@
+import * as Effect from 'effect/Effect';
+import { DETACHED_LOGS, SCOUT_FILES } from '../../../core/places.ts';
+import { isWithin, joinPath } from '../../../core/tree.ts';
+import { isFinished, type Work } from '../../../core/work/state.ts';
+import { findSplit, surveyWorker } from '../../../features/parallel/operations/survey.ts';
+import { Artifacts } from '../../../services/artifacts.ts';
+import { Files } from '../../../services/files.ts';
+import { Git } from '../../../services/git.ts';
+import { Lock } from '../../../services/lock.ts';
+import { Project } from '../../../services/project.ts';
+import { isHeld } from '../../ledger/held.ts';
+import { findHistory, type History, liveIds, liveText, readFolded } from '../../ledger/history.ts';
+import type { Program } from '../../program.ts';
+import { asOfNow } from '../../repository/landed.ts';
+import { branchRef, holderOf, pinRef, tipOf } from '../../repository/refs.ts';
+import { pointAt } from '../../repository/trees.ts';
+import { planRemoval, type Removal } from '../../repository/worktree.ts';
+import { ROOMS, roomPath } from '../../room/pool.ts';
+
+export interface PruneItem {
+  readonly kind: 'clean_room' | 'worktree' | 'branch' | 'scout_files' | 'artifact';
+  /** A path, a branch or a hash. */
+  readonly name: string;
+  readonly work: string | null;
+}
+
+export interface Pruned {
+  readonly removed: ReadonlyArray<PruneItem>;
+  readonly kept: ReadonlyArray<PruneItem & { readonly because: string }>;
+  /** The files that no commit held, moved out of each worktree first. A dry run has no `folder`. */
+  readonly saved: ReadonlyArray<{
+    readonly worktree: string;
+    readonly paths: ReadonlyArray<string>;
+    readonly folder: string | null;
+  }>;
+}
+
+type Finding = PruneItem & (Removal | { readonly remove: Program<void> });
+
+const HASH = /\b[0-9a-f]{64}\b/g;
+
+const cleanRooms: Program<ReadonlyArray<Finding>> = Effect.gen(function* () {
+  const files = yield* Files;
+  const lock = yield* Lock;
+  const { workspace } = yield* Project;
+  const rooms = Array.from({ length: ROOMS }, (_, at) => roomPath(workspace, at + 1));
+  const found = yield* files.inspect(rooms);
+  return yield* Effect.forEach(
+    rooms.filter((_, at) => found[at]),
+    (name) =>
+      Effect.map(lock.holder(name), (holder): Finding => {
+        const item = { kind: 'clean_room', name, work: null } as const;
+        if (holder) return { ...item, because: `it is in use for ${holder.purpose}` };
+        return {
+          ...item,
+          remove: Effect.scoped(Effect.andThen(lock.hold(name, 'pruning'), files.remove([`${name}.json`, name]))),
+        };
+      }),
+  );
+});
+
+/** A worktree goes only if its branch holds all that is in it, and a branch only if all of it has landed. */
+const checkoutsOf = (work: Work): Program<ReadonlyArray<Finding>> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const tip = work.base && (yield* tipOf(work.branch));
+    if (!tip) return [];
+    const { tree } = yield* pointAt(work, tip);
+    const checkout = yield* holderOf(work.branch);
+    const branch = { kind: 'branch', name: work.branch, work: work.id } as const;
+    const findings: Finding[] = [];
+    if (checkout && isWithin(checkout, (yield* Project).workspace)) {
+      const removal = yield* planRemoval(work, checkout, work.checkout?.loose ?? []);
+      findings.push({ kind: 'worktree', name: checkout, work: work.id, ...removal });
+      if ('because' in removal) return findings;
+    } else if (checkout) {
+      return [{ ...branch, because: `it is checked out in ${checkout}` }];
+    }
+    const landed = work.merged && tree === work.candidate?.tree && (yield* tipOf(work.baseBranch));
+    const remove = Effect.andThen(
+      git.setRef(pinRef(work.id, 'candidate'), tip),
+      git.setRef(branchRef(work.branch), null),
+    );
+    return [...findings, landed ? { ...branch, remove } : { ...branch, because: 'it holds work that has not landed' }];
+  });
+
+/** Findings that were accepted are in the artifact store too. */
+const scoutFilesOf = ({ id }: Work): Program<ReadonlyArray<Finding>> =>
+  Effect.gen(function* () {
+    const files = yield* Files;
+    const name = joinPath((yield* Project).workspace, SCOUT_FILES, id);
+    const [found] = yield* files.inspect([name]);
+    return found ? [{ kind: 'scout_files', name, work: id, remove: files.remove([name]) } as const] : [];
+  });
+
+/** The workers of a closed plan or a finished work. A branch goes only if the work holds all its commits. */
+const workersOf = (work: Work): Program<ReadonlyArray<Finding>> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const split = yield* Effect.orElseSucceed(findSplit(work.id), () => null);
+    if (!split || !(split.closedAt || isFinished(work))) return [];
+    const findings: Finding[] = [];
+    for (const worker of split.workers) {
+      const { state, worktree, unmerged } = yield* surveyWorker(work, split, worker);
+      if (state !== 'missing' && state !== 'unprepared') {
+        const removal =
+          state === 'off_branch'
+            ? { because: 'it is on another branch' }
+            : yield* planRemoval(work, worktree, worker.loose);
+        findings.push({ kind: 'worktree', name: worktree, work: work.id, ...removal });
+        if ('because' in removal) continue;
+      }
+      const inUse = state !== 'clean' && (yield* holderOf(worker.branch));
+      if (inUse || !(yield* tipOf(worker.branch))) continue;
+      const item = { kind: 'branch', name: worker.branch, work: work.id } as const;
+      const remove = git.setRef(branchRef(worker.branch), null);
+      findings.push(unmerged ? { ...item, because: `it holds commits that ${work.id} lacks` } : { ...item, remove });
+    }
+    return findings;
+  });
+
+/** What the operator wrote stays for good. Output, prompts and censuses go, unless another work's ledger names them. */
+const artifactsOf = (pruned: ReadonlyArray<History>, others: ReadonlyArray<string>): Program<ReadonlyArray<Finding>> =>
+  Effect.gen(function* () {
+    const artifacts = yield* Artifacts;
+    const written = pruned.flatMap(({ events }) =>
+      events.filter(({ type }) => type === 'work_created' || type === 'work_amended' || type === 'drift_noticed'),
+    );
+    const needed = new Set([...others, JSON.stringify(written)].flatMap((text) => text.match(HASH) ?? []));
+    const owners = new Map(
+      pruned.flatMap(({ work, text }) => (text.match(HASH) ?? []).map((hash) => [hash, work.id] as const)),
+    );
+    const stored = yield* Effect.filter(owners, ([hash]) =>
+      needed.has(hash) ? Effect.succeed(false) : Effect.map(artifacts.get(hash), (text) => text !== null),
+    );
+    return stored.map(([name, work]) => ({ kind: 'artifact', name, work, remove: artifacts.remove(name) }));
+  });
+
+/** Frees the disk that finished works use, and with no `id` the idle clean rooms too. Ledgers and dossiers stay. */
+export const prune = ({
+  id,
+  dryRun = false,
+}: {
+  readonly id?: string;
+  readonly dryRun?: boolean;
+} = {}): Program<Pruned> =>
+  Effect.gen(function* () {
+    if (id !== undefined) yield* readFolded(id);
+    const finished: History[] = [];
+    const others: string[] = [];
+    const workers: Finding[] = [];
+    for (const name of yield* liveIds) {
+      const history =
+        id === undefined || id === name ? yield* Effect.orElseSucceed(findHistory(name), () => null) : null;
+      const work = history?.work && !(yield* isHeld(name)) ? yield* asOfNow(history.work) : null;
+      if (work) workers.push(...(yield* workersOf(work)));
+      if (history && work && isFinished(work)) finished.push({ ...history, work });
+      else others.push(yield* liveText(name));
+    }
+    const findings = [
+      ...(id === undefined ? yield* cleanRooms : []),
+      ...workers,
+      ...(yield* Effect.forEach(finished, ({ work }) => checkoutsOf(work))).flat(),
+      ...(yield* Effect.forEach(finished, ({ work }) => scoutFilesOf(work))).flat(),
+      ...(yield* artifactsOf(finished, others)),
+    ];
+    const saved: Array<Pruned['saved'][number]> = [];
+    for (const finding of findings) {
+      if ('saved' in finding) {
+        const folder = dryRun ? null : yield* finding.remove;
+        if (finding.saved.length) saved.push({ worktree: finding.name, paths: finding.saved, folder });
+      } else if ('remove' in finding && !dryRun) yield* finding.remove;
+    }
+    if (!dryRun) {
+      const { workspace } = yield* Project;
+      yield* (yield* Files).remove(
+        finished.flatMap(({ work }) =>
+          ['exchange', 'parallel', DETACHED_LOGS].map((folder) => joinPath(workspace, folder, work.id)),
+        ),
+      );
+    }
+    return {
+      removed: findings.flatMap((finding) =>
+        'remove' in finding ? [{ kind: finding.kind, name: finding.name, work: finding.work }] : [],
+      ),
+      kept: findings.flatMap((finding) => ('because' in finding ? [finding] : [])),
+      saved,
+    };
+  });

@@ -1,0 +1,115 @@
+import { inSeconds } from '../../../commands/render/live.ts';
+import type { Paint } from '../../../commands/render/status.ts';
+import { columns, headings } from '../../../commands/render/table.ts';
+import { oneLine, plural } from '../../../core/text.ts';
+import { totalTokens } from '../../../core/work/agent-outcome.ts';
+import type { WorkEvent } from '../../../core/work/events.ts';
+import { ON_TREE } from '../../../core/work/narrate.ts';
+import type { Progress } from '../../../engine/progress.ts';
+import { countsOf, progressLine } from '../model/overview.ts';
+import { timeLeftMs } from '../model/schedule.ts';
+import type { Campaign } from '../model/state.ts';
+
+/** What the last three columns and the gaps need. The first two share the rest. */
+const FIGURES_CHARS = 29;
+const MOST_SHARED_CHARS = 100;
+
+interface Job {
+  readonly doing: string;
+  readonly pass: number;
+  readonly sinceMs: number;
+  readonly tokens: number;
+}
+
+/** A run as its watcher knows it. */
+export interface Board {
+  readonly campaign: Campaign | null;
+  /** By feature, in the order in which they began. */
+  readonly jobs: ReadonlyMap<string, Job>;
+}
+
+export const EMPTY_BOARD: Board = { campaign: null, jobs: new Map() };
+
+/** `null` where the event changes nothing about that. */
+function doingAfter({ type, data }: WorkEvent): string | null {
+  switch (type) {
+    case 'pass_started':
+      return 'the agent works';
+    case 'pass_finished':
+      return 'committing';
+    case 'validation_started':
+      return `${data.id} ${ON_TREE[data.purpose]}`;
+    case 'review_started':
+      return 'in review';
+    case 'agent_failed':
+      return `waiting (${data.failure.kind.replace('_', ' ')})`;
+    case 'run_ended':
+      return data.ending === 'ready' ? 'in the landing queue' : null;
+    case 'merge_started':
+      return 'landing';
+    case 'landing_refused':
+      return 'sent back';
+    default:
+      return null;
+  }
+}
+
+export function boardAfter(board: Board, progress: Progress): Board {
+  const jobs = new Map(board.jobs);
+  if (progress.kind === 'campaign') {
+    const { type, data } = progress.event;
+    if (type === 'feature_finished' || type === 'feature_moved' || type === 'feature_held') jobs.delete(data.id);
+    if (type === 'campaign_run_ended') jobs.clear();
+    return { campaign: progress.campaign, jobs };
+  }
+  const feature = progress.kind === 'event' && progress.work.spec.campaign?.feature;
+  if (!feature) return board;
+  const { event, work } = progress;
+  const job = jobs.get(feature) ?? { doing: 'preparing', pass: work.iterations, sinceMs: Date.parse(event.at) };
+  const pass = event.type === 'pass_started' ? event.data.pass : job.pass;
+  jobs.set(feature, { ...job, pass, doing: doingAfter(event) ?? job.doing, tokens: totalTokens(work.usage) });
+  return { ...board, jobs };
+}
+
+function totalsLine(campaign: Campaign, nowMs: number): string {
+  const leftMs = timeLeftMs(campaign, nowMs);
+  const { tokens } = campaign.spent;
+  return [progressLine(countsOf(campaign)), tokens && plural(tokens, 'token'), leftMs && `${inSeconds(leftMs)} left`]
+    .filter(Boolean)
+    .join(' · ');
+}
+
+interface Room {
+  readonly rows: number;
+  readonly columns: number;
+}
+
+/** The live table, in no more lines than there is room for. The totals are the last to go. */
+export function boardLines(paint: Paint, { campaign, jobs }: Board, nowMs: number, room: Room): ReadonlyArray<string> {
+  if (!campaign) return [];
+  const until = new Date(campaign.pausedUntilMs).toISOString().slice(0, 19);
+  const foot = [
+    ...(campaign.pausedUntilMs > nowMs ? [paint('yellow', `Usage limit: paused until ${until}Z`)] : []),
+    paint('dim', oneLine(totalsLine(campaign, nowMs), room.columns)),
+  ];
+  const free = room.rows - foot.length - 1;
+  const shown = [...jobs].slice(0, Math.max(0, jobs.size > free ? free - 1 : free));
+  if (!shown.length) return foot.slice(-room.rows);
+
+  const shared = Math.min(MOST_SHARED_CHARS, room.columns - FIGURES_CHARS);
+  const half = Math.max(8, Math.floor(shared / 2));
+  // Padded to the full width, so that the columns stand still as their texts change.
+  const cell = (text: string): string => oneLine(text, half).padEnd(half);
+  const table = columns([
+    headings(paint, 'FEATURE', 'DOING', 'PASS', 'TIME   ', 'TOKENS'),
+    ...shown.map(([id, { doing, pass, sinceMs, tokens }]) => [
+      cell(`${id} ${campaign.features.get(id)?.spec.name ?? ''}`),
+      cell(doing),
+      String(pass || '-'),
+      inSeconds(nowMs - sinceMs),
+      tokens ? tokens.toLocaleString('en-US') : '-',
+    ]),
+  ]);
+  const hidden = jobs.size - shown.length;
+  return [...table.split('\n'), ...(hidden ? [paint('dim', `and ${hidden} more`)] : []), ...foot];
+}

@@ -1,0 +1,103 @@
+import * as Schema from 'effect/Schema';
+import { CAMPAIGN_UPCASTERS } from '../../../../migrations/upcasters.ts';
+import { Issue } from '../../../core/issue.ts';
+import { type EventOf, type LedgerFormat, ledgerFormat, type Recorded, v1 } from '../../../core/ledger/format.ts';
+import { Count, Hash, ObjectId, Strings } from '../../../core/primitives.ts';
+import { Role } from '../../../core/work/agent-outcome.ts';
+import { FeatureSpec, Mode, Plan } from './plan.ts';
+
+const Text = Schema.String;
+const OrNone = Schema.NullOr;
+
+export const CheckFailure = Schema.Struct({ command: Text, error_summary: Text, affected_files: Strings }).annotations({
+  identifier: 'CheckFailure',
+});
+export type CheckFailure = typeof CheckFailure.Type;
+
+/** Totals for all features together, over all runs. `null` is no limit. */
+export const CampaignLimits = Schema.Struct({ passes: OrNone(Count), tokens: OrNone(Count), time_ms: OrNone(Count) });
+export type CampaignLimits = typeof CampaignLimits.Type;
+
+export const ChangeStatus = Schema.Literal('proposed', 'speccing', 'verifying', 'archived');
+export type ChangeStatus = typeof ChangeStatus.Type;
+
+/** Everything that can happen to a campaign. What happens inside a feature is in the ledger of its work. */
+export const CAMPAIGN_EVENTS = {
+  /** After `campaign_archived`, it begins another campaign of the same name. */
+  campaign_created: v1({
+    name: Text,
+    plan: Plan,
+    mode: Mode,
+    base_branch: Text,
+    base_commit: ObjectId,
+    /** The imported plan, if it lies in the repository. */
+    plan_file: Schema.optional(Text),
+  }),
+  plan_approved: v1({}),
+  /** The project's own checks, on the campaign's branch. */
+  baseline_recorded: v1({ commit: ObjectId, commands: Strings, failures: Schema.Array(CheckFailure) }),
+
+  feature_added: v1({ feature: FeatureSpec }),
+  feature_moved: v1({
+    id: Text,
+    to: Schema.Literal('backlog', 'pending', 'blocked', 'skipped'),
+    reason: Text,
+    /** Absent where a person moved it. */
+    by: Schema.optional(Schema.Literal('run')),
+  }),
+  /** `passes_before` is how many passes its work has had in earlier attempts. */
+  feature_started: v1({ id: Text, by: Schema.Literal('hand', 'run'), work_id: Text, passes_before: Count }),
+  /** It stays in progress, and waits for a person. */
+  feature_held: v1({ id: Text, issues: Schema.Array(Issue) }),
+  /** The plan called it done, and its checks say otherwise. */
+  claim_refuted: v1({ id: Text, failure: CheckFailure }),
+  /** Without a work, the plan called it done and its checks passed. `approved_paths` are what guards let through. */
+  feature_finished: v1({ id: Text, commit: ObjectId, work_id: OrNone(Text), approved_paths: Strings }),
+  /** An empty `from` adds a command. */
+  command_updated: v1({ id: Text, from: Text, to: Text }),
+  checkpoint_recorded: v1({
+    id: Text,
+    next_step: OrNone(Text),
+    completed_steps: Strings,
+    open_issues: Strings,
+    files_touched: Strings,
+    out_of_scope: Strings,
+    manual_checks_done: Strings,
+    /** Its checks were run, and passed. */
+    verified: Schema.Boolean,
+    failure: OrNone(CheckFailure),
+  }),
+
+  change_proposed: v1({ id: Text, feature_id: Text, title: Text }),
+  /** `paths` are its specification, its evidence or the files that it touched, by the state that it enters. */
+  change_moved: v1({ id: Text, to: ChangeStatus, paths: Strings }),
+
+  campaign_run_started: v1({ jobs: Count, limits: CampaignLimits }),
+  campaign_run_ended: v1({ ending: Schema.Literal('complete', 'stopped', 'interrupted', 'killed') }),
+  /** Written before the agent starts, so that two jobs cannot both take the last pass. */
+  turn_claimed: v1({ id: Text, role: Role }),
+  /** A turn lost to the provider is `refunded`. A usage limit pauses every job. */
+  turn_charged: v1({ id: Text, tokens: Count, refunded: Schema.Boolean, paused_until_ms: OrNone(Count) }),
+
+  autodrive_set: v1({ on: Schema.Boolean, max_iterations: Count }),
+  autodrive_failed: v1({ reason: Text }),
+  autodrive_reset: v1({}),
+  /** `report` is the artifact that holds `review-report.md`. */
+  campaign_reviewed: v1({ commit: ObjectId, report: Hash, blockers: Count, tokens: Count }),
+
+  /** The campaign's branch, as of `tip`, reached the base through this work. */
+  campaign_merged: v1({
+    tip: ObjectId,
+    work_id: Text,
+    commit: ObjectId,
+    /** Where its change began. The default is the tip of the merge before, or else the campaign's start. */
+    from: Schema.optional(ObjectId),
+  }),
+  campaign_archived: v1({ label: Text }),
+} as const;
+
+export type CampaignEvent = EventOf<typeof CAMPAIGN_EVENTS>;
+export type CampaignData<Type extends CampaignEvent['type']> = (typeof CAMPAIGN_EVENTS)[Type]['data']['Type'];
+export type RecordedCampaignEvent = Recorded<CampaignEvent>;
+
+export const CAMPAIGN_LEDGER: LedgerFormat<CampaignEvent> = ledgerFormat(CAMPAIGN_EVENTS, CAMPAIGN_UPCASTERS);

@@ -1,0 +1,169 @@
+import * as Effect from 'effect/Effect';
+import * as Either from 'effect/Either';
+import { parseWorkId, workIdFrom } from '../../../core/documents/work-id.ts';
+import { errorOf, failure } from '../../../core/errors.ts';
+import { type Issue, issue } from '../../../core/issue.ts';
+import { relativeTo } from '../../../core/tree.ts';
+import { type Document, readDocument } from '../../../engine/inputs/read.ts';
+import { readWorkflow } from '../../../engine/inputs/settings.ts';
+import { maskTyped } from '../../../engine/mask.ts';
+import { orRefuse, type Program, refuseIf } from '../../../engine/program.ts';
+import { note } from '../../../engine/progress.ts';
+import { DETACHED, NO_COMMITS } from '../../../engine/repository/readiness.ts';
+import { advanceBranch, baseTipOf, tipOf } from '../../../engine/repository/refs.ts';
+import { consult } from '../../../engine/steps/consult.ts';
+import { Git } from '../../../services/git.ts';
+import { Project } from '../../../services/project.ts';
+import type { CampaignEvent } from '../model/events.ts';
+import type { Mode, Plan } from '../model/plan.ts';
+import { PLAN_SCHEMA, planningPrompt } from '../model/prompts.ts';
+import { proposeMode } from '../model/proposals.ts';
+import { parsePlan } from '../model/read-plan.ts';
+import { type Campaign, campaignBranch } from '../model/state.ts';
+import {
+  type CampaignChoice,
+  changeCampaign,
+  findCampaign,
+  holdCampaign,
+  readCampaign,
+  writeCampaign,
+} from './store.ts';
+import { takeStock } from './trial.ts';
+
+/** Leaves room, within a work's ID, for the feature's. */
+const NAME_CHARS = 32;
+
+export interface CampaignRequest {
+  /** Without `from`, a read-only agent plans the features from it. */
+  readonly goal?: string;
+  /** The operator's own plan, in Markdown or as a `features.json`. It needs no approval. */
+  readonly from?: Document;
+  /** The default is made from the goal. */
+  readonly name?: string;
+  /** The default follows from the size of the plan. */
+  readonly mode?: Mode;
+  readonly base?: string;
+  readonly bootstrap?: string;
+  readonly setup?: string;
+  /** Takes the agent's plan unread. */
+  readonly approved?: boolean;
+}
+
+/** The agent is told once what was wrong with its plan. */
+const proposePlan = (goal: string, problems: ReadonlyArray<Issue> = []): Program<Plan> =>
+  Effect.gen(function* () {
+    yield* note(problems.length ? 'The plan cannot be used. Asking again.' : 'Asking the agent for a plan.');
+    const { answer } = yield* consult({
+      role: 'planner',
+      prompt: planningPrompt(goal, problems),
+      answerSchema: PLAN_SCHEMA,
+    });
+    const parsed = parsePlan({ file: "The agent's plan", text: answer });
+    if (Either.isLeft(parsed)) return yield* problems.length ? errorOf(parsed.left) : proposePlan(goal, parsed.left);
+    // Only the operator may say that a feature needs no work.
+    return { ...parsed.right, features: parsed.right.features.map((feature) => ({ ...feature, status: 'pending' })) };
+  });
+
+const baseBranchFor = (named: string | undefined): Program<string> =>
+  Effect.gen(function* () {
+    const head = yield* (yield* Git).head((yield* Project).checkout);
+    const { handoff } = yield* readWorkflow;
+    const branch = named ?? handoff.base_branch ?? head.branch;
+    if (!named && /^campaign(-archive)?\//.test(branch ?? '')) {
+      const hint = 'Switch to the branch to land on, or name it with --base.';
+      return yield* failure('invalid_input', `${branch} is another campaign's branch.`, hint);
+    }
+    return head.commit && branch ? branch : yield* errorOf([head.commit ? DETACHED : NO_COMMITS]);
+  });
+
+const nameIssues = (name: string, earlier: Campaign | null): Program<ReadonlyArray<Issue>> =>
+  Effect.gen(function* () {
+    const another = 'Choose another with --name.';
+    if (name.length > NAME_CHARS)
+      return [issue('limit_exceeded', `A campaign's name has at most ${NAME_CHARS} characters.`, another)];
+    if (earlier && !earlier.archived) {
+      return [
+        issue(
+          'invalid_input',
+          `A campaign named ${name} is open.`,
+          `Archive it with \`assay campaign reset --name ${name}\`, or choose another name.`,
+        ),
+      ];
+    }
+    const taken = (yield* tipOf(campaignBranch(name)))
+      ? campaignBranch(name)
+      : (yield* tipOf('campaign')) && 'campaign';
+    return taken
+      ? [
+          issue(
+            'invalid_input',
+            `The branch ${taken} is in the way.`,
+            `Rename it with \`git branch -m ${taken} OTHER\`.`,
+          ),
+        ]
+      : [];
+  });
+
+/** Makes the campaign's branch, or brings back one that was deleted. */
+export const restoreBranch = ({ branch, verifiedCommit }: Campaign): Program<void> =>
+  Effect.flatMap(tipOf(branch), (tip) => (tip ? Effect.void : advanceBranch(branch, null, verifiedCommit)));
+
+/** Nothing from a plan is run before it is approved. */
+const setOut = (campaign: Campaign): Program<Campaign> =>
+  Effect.zipRight(restoreBranch(campaign), campaign.approved ? takeStock(campaign) : Effect.succeed(campaign));
+
+/** Plans a campaign. Once the plan is approved, takes the baseline and verifies what the plan calls done. */
+export const initCampaign = (request: CampaignRequest): Program<Campaign> =>
+  Effect.gen(function* () {
+    const { from, mode, bootstrap, setup } = request;
+    const goal = yield* maskTyped(request.goal ?? '');
+    if (!from && !goal.trim()) {
+      return yield* failure('usage', 'A campaign needs a goal or a plan.', 'Pass "GOAL", or --from FILE.');
+    }
+    const imported = from && (yield* orRefuse(parsePlan(yield* readDocument(from))));
+    const stem = workIdFrom(goal.trim() || (yield* maskTyped(imported?.goal ?? '')) || 'campaign')
+      .slice(0, NAME_CHARS)
+      .replace(/-$/, '');
+    const name = yield* orRefuse(parseWorkId(request.name ?? stem));
+    const base_branch = yield* baseBranchFor(request.base);
+    const base_commit = yield* baseTipOf({ baseBranch: base_branch });
+    yield* refuseIf(yield* nameIssues(name, yield* findCampaign(name)));
+    yield* holdCampaign(name, 'the planning');
+
+    const drawn = imported ?? (yield* proposePlan(goal));
+    const plan = {
+      ...drawn,
+      goal: goal.trim() || drawn.goal,
+      bootstrap_command: bootstrap ?? drawn.bootstrap_command,
+      setup_command: setup ?? drawn.setup_command,
+    };
+    const planFile = from && 'path' in from && relativeTo((yield* Project).checkout, from.path);
+    const events: CampaignEvent[] = [
+      {
+        type: 'campaign_created',
+        data: {
+          name,
+          plan,
+          mode: mode ?? proposeMode(plan.features),
+          base_branch,
+          base_commit,
+          ...(planFile && { plan_file: planFile }),
+        },
+      },
+      ...(imported || request.approved ? [{ type: 'plan_approved', data: {} } as const] : []),
+    ];
+    return yield* setOut(
+      yield* writeCampaign(name, (earlier) => Effect.as(Effect.flatMap(nameIssues(name, earlier), refuseIf), events)),
+    );
+  }).pipe(Effect.scoped);
+
+export const approveCampaign = (choice: CampaignChoice = {}): Program<Campaign> =>
+  Effect.gen(function* () {
+    const { name } = yield* readCampaign(choice.name);
+    yield* holdCampaign(name, 'the approval');
+    return yield* setOut(
+      yield* changeCampaign(name, ({ approved }) =>
+        Effect.succeed(approved ? [] : [{ type: 'plan_approved', data: {} }]),
+      ),
+    );
+  }).pipe(Effect.scoped);

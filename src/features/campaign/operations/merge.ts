@@ -1,0 +1,135 @@
+import * as Effect from 'effect/Effect';
+import { failure } from '../../../core/errors.ts';
+import { literalGlob } from '../../../core/globs.ts';
+import { assess } from '../../../core/work/gate.ts';
+import { landingCommand } from '../../../core/work/status.ts';
+import { findFolded } from '../../../engine/ledger/history.ts';
+import { openSession } from '../../../engine/ledger/open.ts';
+import { abandonWork } from '../../../engine/operations/work/abandon.ts';
+import { archiveWork } from '../../../engine/operations/work/archive.ts';
+import { recordCreation } from '../../../engine/operations/work/create.ts';
+import { inspectWork, type WorkReport } from '../../../engine/operations/work/inspect.ts';
+import { mergeWork } from '../../../engine/operations/work/merge.ts';
+import { reviewWork } from '../../../engine/operations/work/run.ts';
+import { type Program, refuseIf } from '../../../engine/program.ts';
+import { note } from '../../../engine/progress.ts';
+import { asOfNow } from '../../../engine/repository/landed.ts';
+import { advanceBranch, baseTipOf, tipOf } from '../../../engine/repository/refs.ts';
+import { pointAt } from '../../../engine/repository/trees.ts';
+import { wholeBrief } from '../model/briefs.ts';
+import { distinctChecks } from '../model/checks.ts';
+import { approvalIssues, moveIssues } from '../model/rules.ts';
+import { unfinishedIssues } from '../model/schedule.ts';
+import { type Campaign, featuresOf, workPrefix } from '../model/state.ts';
+import { landFeature } from './feature-work.ts';
+import { finalReviewIssues } from './final-review.ts';
+import { standingMerge, startOfChange } from './merges.ts';
+import { openWorks } from './open-works.ts';
+import { specIn, withReview } from './spec.ts';
+import { findCampaign, holdCampaign, readCampaign, recordIn } from './store.ts';
+
+const TIP_CHARS = 7;
+
+/** One tip has a second work where the base has lost an earlier merge, so that more has to land. */
+function wholeId(campaign: Campaign, from: string, tip: string): string {
+  const usual = campaign.merges.findLast((merge) => merge.tip !== tip)?.tip ?? campaign.baseCommit;
+  const start = from === usual ? '' : `-from-${from.slice(0, TIP_CHARS)}`;
+  return `${workPrefix(campaign)}-at-${tip.slice(0, TIP_CHARS)}${start}`;
+}
+
+/** The campaign as one work: its change is the campaign's branch, and its checks are those of all the features. */
+const createWhole = (campaign: Campaign, id: string): Program<void> =>
+  Effect.gen(function* () {
+    const done = featuresOf(campaign, 'done');
+    const spec = yield* specIn(campaign, {
+      brief: wholeBrief(campaign),
+      requirement: 'The features that the brief lists are all there, and work together.',
+      validations: (standing) =>
+        distinctChecks(
+          done.map((feature) => feature.spec),
+          standing,
+        ),
+      mayChange: [...new Set(done.flatMap(({ finished }) => finished?.approved_paths ?? []))].map(literalGlob),
+    });
+    yield* recordCreation(
+      id,
+      { ...withReview(spec, true), campaign: { name: campaign.name, feature: null } },
+      campaign.baseBranch,
+    );
+  }).pipe(Effect.scoped);
+
+/** A merge that was tried at an earlier tip would stay open, and could still land a part of the campaign. */
+const dropEarlierTries = (campaign: Campaign): Program<void> =>
+  Effect.gen(function* () {
+    for (const { id, spec } of yield* openWorks(campaign)) {
+      if (spec.campaign?.feature === null) yield* abandonWork(id, { reason: `${campaign.branch} has moved on.` });
+    }
+  });
+
+/** Its branch begins at the campaign's tip, and is measured from what the base last had of the campaign. */
+const startAt = (id: string, from: string, tip: string): Program<void> =>
+  Effect.gen(function* () {
+    const session = yield* openSession(id, 'the merge');
+    const { work } = session;
+    if (work.base) return;
+    if ((yield* tipOf(work.branch)) !== tip) yield* advanceBranch(work.branch, null, tip);
+    const base = yield* pointAt(work, from);
+    yield* session.record({ type: 'checkout_started', data: { base, worktree: true } });
+  }).pipe(Effect.scoped);
+
+/** Lands a complete campaign on its base, as a work that is checked, guarded and reviewed like any. Safe to repeat. */
+export const mergeCampaign = (name: string): Program<WorkReport> =>
+  Effect.gen(function* () {
+    yield* holdCampaign((yield* readCampaign(name)).name, 'the merge');
+    const campaign = yield* readCampaign(name);
+    yield* refuseIf([...approvalIssues(campaign), ...unfinishedIssues(campaign)]);
+    const tip = yield* baseTipOf({ baseBranch: campaign.branch });
+    const standing = yield* standingMerge(campaign);
+    if (standing?.tip === tip) return yield* inspectWork(standing.work_id);
+    if (tip === campaign.baseCommit) {
+      return yield* failure('no_changes', `Nothing has landed on ${campaign.branch}.`, 'Run `assay campaign status`.');
+    }
+    yield* refuseIf(yield* finalReviewIssues(campaign, tip));
+
+    const from = standing?.tip ?? campaign.baseCommit;
+    const id = wholeId(campaign, from, tip);
+    const { work } = yield* findFolded(id);
+    if (!work) yield* Effect.zipRight(dropEarlierTries(campaign), createWhole(campaign, id));
+    yield* note(`The campaign lands as the work ${id}.`);
+    yield* startAt(id, yield* startOfChange(campaign, standing, tip), tip);
+    const isJudged =
+      work?.review &&
+      work.review.result !== 'INVALID' &&
+      !assess(work).some(({ code }) => /^(evidence_stale|review_missing)/.test(code));
+    if (!work?.merged && !work?.merging && !isJudged) yield* refuseIf((yield* reviewWork(id)).issues);
+    const { state } = yield* mergeWork(id);
+    const report = yield* archiveWork(id);
+    yield* recordIn(campaign.name, {
+      type: 'campaign_merged',
+      data: { tip, work_id: id, commit: state.merged?.commit ?? tip, from },
+    });
+    return report;
+  }).pipe(Effect.scoped);
+
+/** Lands any work. One that is part of a campaign lands through it, so that its rules hold and it hears of it. */
+export const landWork = (id: string, options: { readonly branch?: string } = {}): Program<WorkReport> =>
+  Effect.gen(function* () {
+    const { work } = yield* findFolded(id);
+    const part = work?.spec.campaign;
+    const isNamedRightly = (options.branch ?? work?.branch) === work?.branch;
+    const campaign = part && isNamedRightly && !work.abandoned ? yield* findCampaign(part.name) : null;
+    if (!work || !part || !campaign || campaign.archived) return yield* mergeWork(id, options);
+    if (part.feature === null) {
+      const from = (yield* standingMerge(campaign))?.tip ?? campaign.baseCommit;
+      const isCurrent = id === wholeId(campaign, from, (yield* tipOf(campaign.branch)) ?? '');
+      if (isCurrent) return yield* mergeCampaign(campaign.name);
+      if ((yield* asOfNow(work)).merged) return yield* mergeWork(id);
+      const hint = `Run \`${landingCommand(id, part)}\`.`;
+      return yield* failure('evidence_stale', `${campaign.branch} has moved on since ${id}.`, hint);
+    }
+    const feature = campaign.features.get(part.feature);
+    if (feature?.started?.work_id !== id && work.merged) return yield* mergeWork(id);
+    yield* refuseIf(feature ? moveIssues(feature, 'done') : []);
+    yield* landFeature(campaign.name, part.feature, id);
+    return yield* inspectWork(id);
+  });

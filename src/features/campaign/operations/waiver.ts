@@ -1,0 +1,57 @@
+import * as Effect from 'effect/Effect';
+import { TEST_INTEGRITY } from '../../../core/guards/verdict.ts';
+import type { Validation } from '../../../core/spec/contract.ts';
+import { validationsOf } from '../../../core/spec/work-spec.ts';
+import { isCode } from '../../../core/test-side/table.ts';
+import { isMereAddition, type TestSideChange } from '../../../core/test-side/test-side.ts';
+import { some } from '../../../core/text.ts';
+import { pathsOf } from '../../../core/tree.ts';
+import { assess } from '../../../core/work/gate.ts';
+import { currentReview, type Work } from '../../../core/work/state.ts';
+import { testSideOf } from '../../../engine/guards/test-side.ts';
+import type { Session } from '../../../engine/ledger/session.ts';
+import { type Program, refuseIf } from '../../../engine/program.ts';
+import { note } from '../../../engine/progress.ts';
+import { publish } from '../../../engine/repository/dossier.ts';
+import { withReview } from './spec.ts';
+
+interface Landing {
+  /** The tree of the campaign's branch, and the one that would follow it. */
+  readonly base: string;
+  readonly candidate: string;
+  readonly inherited: ReadonlyArray<Validation>;
+}
+
+/** A new helper may be loaded unasked, or be found before an old one. */
+const bearsOnOldTests = (change: TestSideChange): boolean =>
+  !isMereAddition(change) || (change.kind === 'support' && isCode(change.path));
+
+/** The changed files on which a check rests that was there before. */
+const changedUnderChecks = ({ spec }: Work, { inherited, ...trees }: Landing): Program<ReadonlyArray<string>> =>
+  Effect.gen(function* () {
+    const { directory, workflow } = spec;
+    const setup = workflow.setup.map(({ command }) => command);
+    const globs = workflow.guards.find(({ name }) => name === TEST_INTEGRITY)?.paths ?? [];
+    // Asked apart, since a new file that the feature's own check names would be taken for part of that check.
+    const groups = [validationsOf(spec), [...workflow.validations, ...inherited]].filter(({ length }) => length);
+    const sides = yield* Effect.forEach(groups, (validations) =>
+      testSideOf({ directory, validations, setup, globs, ...trees }),
+    );
+    const paths = sides.flatMap(({ changes, inline }) => pathsOf([...changes.filter(bearsOnOldTests), ...inline]));
+    return [...new Set(paths)];
+  });
+
+/** No run can tell a mended test from a hollowed one, so a feature that touches one loses its waiver of review. */
+export const requireReviewOfTests = (session: Session, landing: Landing): Program<void> =>
+  Effect.gen(function* () {
+    const { work } = session;
+    if (!work.spec.review_waived || currentReview(work)?.result === 'PASS') return;
+    const paths = yield* changedUnderChecks(work, landing);
+    if (!paths.length) return;
+    const { review_waived: _waived, ...spec } = work.spec;
+    const reason = `It changes what existing checks rest on, and so needs a review: ${some(paths)}.`;
+    yield* session.record({ type: 'work_amended', data: { spec: withReview(spec, true), reason } });
+    yield* note(reason);
+    yield* publish(session.history);
+    yield* refuseIf(assess(session.work));
+  });

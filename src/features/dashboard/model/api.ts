@@ -1,0 +1,77 @@
+// What the dashboard's page asks of its server. A report holds the same answers, given once.
+
+import type { Issue } from '../../../core/issue.ts';
+import type { RecordedWorkEvent } from '../../../core/work/events.ts';
+import type { WorkStatus, WorkSummary } from '../../../core/work/status.ts';
+import type { CampaignEntry, CampaignView } from '../../campaign/model/overview.ts';
+import type { Metrics } from '../../governance/model/metrics.ts';
+import type { Memory } from '../../learning/model/memory/view.ts';
+import type { SkillRow } from '../../learning/model/skill/views.ts';
+import type { TraceEntry } from '../../sessions/model/trace/trace.ts';
+import type { Need } from './needs.ts';
+import type { FilePatch } from './patch.ts';
+
+export interface Overview {
+  readonly needs: ReadonlyArray<Need>;
+  readonly works: ReadonlyArray<WorkSummary>;
+  readonly campaigns: ReadonlyArray<CampaignEntry>;
+}
+
+export interface WorkRecord {
+  readonly events: ReadonlyArray<RecordedWorkEvent>;
+  /** These two depend on git and on live processes, so the page cannot fold them from the events. */
+  readonly status: WorkStatus;
+  readonly obstacles: ReadonlyArray<Issue>;
+}
+
+export interface CampaignRecord {
+  readonly campaign: CampaignView;
+  readonly needs: ReadonlyArray<Need>;
+  readonly next: string;
+}
+
+/** The latest rows, and how many there are in all. */
+export interface Latest<Row> {
+  readonly rows: ReadonlyArray<Row>;
+  readonly total: number;
+}
+
+interface Call<Parameter extends string, Data> {
+  readonly query: Readonly<Record<Parameter, string>>;
+  readonly data: Data;
+}
+
+interface Api {
+  readonly pulse: Call<never, { readonly stamp: string }>;
+  readonly overview: Call<never, Overview>;
+  readonly work: Call<'id', WorkRecord>;
+  readonly diff: Call<'id' | 'candidate', { readonly patches: ReadonlyArray<FilePatch> }>;
+  readonly text: Call<'id' | 'hash', { readonly text: string }>;
+  readonly campaign: Call<'name', CampaignRecord>;
+  readonly metrics: Call<never, Omit<Metrics, 'works'>>;
+  readonly traces: Call<never, Latest<TraceEntry>>;
+  readonly memories: Call<never, Latest<Memory>>;
+  readonly skills: Call<never, Latest<SkillRow>>;
+}
+
+export type Topic = keyof Api;
+export type Query<T extends Topic> = Api[T]['query'];
+export type Answer<T extends Topic> = Api[T]['data'] & { readonly warnings?: ReadonlyArray<Issue> };
+
+/** An answer as it is sent. */
+export type Outcome<T extends Topic> =
+  ({ readonly ok: true } & Answer<T>) | { readonly ok: false; readonly issues: ReadonlyArray<Issue> };
+
+export const pathOf = <T extends Topic>(topic: T, query: Query<T>): string =>
+  `/api/${topic}?${new URLSearchParams(query)}`;
+
+/** What a page is told as it starts. */
+export type Opening =
+  | { readonly kind: 'dashboard'; readonly project: string }
+  | {
+      readonly kind: 'report';
+      readonly id: string;
+      readonly recommendation: string;
+      /** The JSON of each outcome, by its path. */
+      readonly outcomes: Readonly<Record<string, string>>;
+    };

@@ -1,0 +1,107 @@
+import * as Effect from 'effect/Effect';
+import * as Schema from 'effect/Schema';
+import { failure } from '../../../core/errors.ts';
+import { Hash, ObjectId } from '../../../core/primitives.ts';
+import { clip } from '../../../core/text.ts';
+import { ledgerStamp } from '../../../engine/operations/ledger/stamp.ts';
+import { inspectWork } from '../../../engine/operations/work/inspect.ts';
+import { listWorks } from '../../../engine/operations/work/list.ts';
+import { workDiff, workEvents, workText } from '../../../engine/operations/work/read.ts';
+import type { Program } from '../../../engine/program.ts';
+import { campaignEntry, campaignView } from '../../campaign/model/overview.ts';
+import { inspectCampaign, listCampaigns } from '../../campaign/operations/status.ts';
+import { projectMetrics } from '../../governance/operations/governance.ts';
+import { listMemories } from '../../learning/operations/memory/read.ts';
+import { listSkills } from '../../learning/operations/skill/skills.ts';
+import { listTraces } from '../../sessions/operations/traces/read.ts';
+import type { Answer, Query, Topic } from '../model/api.ts';
+import { campaignNeeds, needsOf } from '../model/needs.ts';
+import { patchesIn } from '../model/patch.ts';
+
+const DIFF_CHARS = 4_000_000;
+const TEXT_CHARS = 500_000;
+const MOST_ROWS = 2000;
+
+interface Handler<T extends Topic> {
+  readonly query: Schema.Schema<Query<T>>;
+  readonly answer: (query: Query<T>) => Program<Answer<T>>;
+}
+
+const NOTHING = Schema.Struct({});
+
+const overview: Program<Answer<'overview'>> = Effect.gen(function* () {
+  const { works, warnings } = yield* listWorks;
+  const { campaigns, warnings: more } = yield* listCampaigns;
+  const unmerged = campaigns.filter(({ status }) => status !== 'merged');
+  const needs = needsOf(works, yield* Effect.forEach(unmerged, inspectCampaign));
+  return { needs, works, campaigns, warnings: [...warnings, ...more] };
+});
+
+/** Every handler only reads. */
+const HANDLERS: { readonly [T in Topic]: Handler<T> } = {
+  pulse: { query: NOTHING, answer: () => Effect.map(ledgerStamp, (stamp) => ({ stamp })) },
+  overview: { query: NOTHING, answer: () => overview },
+  work: {
+    query: Schema.Struct({ id: Schema.String }),
+    answer: ({ id }) =>
+      Effect.zipWith(workEvents(id), inspectWork(id), (events, { work: { status, obstacles }, warnings }) => ({
+        events,
+        status,
+        obstacles,
+        warnings,
+      })),
+  },
+  diff: {
+    query: Schema.Struct({ id: Schema.String, candidate: ObjectId }),
+    answer: ({ id, candidate }) =>
+      Effect.map(workDiff(id, { candidate }), ({ diff }) => ({ patches: patchesIn(diff, DIFF_CHARS) })),
+  },
+  text: {
+    query: Schema.Struct({ id: Schema.String, hash: Hash }),
+    answer: ({ id, hash }) => Effect.map(workText(id, hash), (text) => ({ text: clip(text, TEXT_CHARS) })),
+  },
+  campaign: {
+    query: Schema.Struct({ name: Schema.String }),
+    answer: (choice) =>
+      Effect.zipWith(inspectCampaign(choice), listWorks, ({ campaign, held }, { works }) => ({
+        campaign: campaignView(campaign, held),
+        needs: campaignNeeds({ campaign, held }, works),
+        next: campaignEntry(campaign, held).next,
+      })),
+  },
+  metrics: {
+    query: NOTHING,
+    answer: () =>
+      Effect.map(projectMetrics(), ({ metrics: { totals, days, flaky_checks }, warnings }) => ({
+        totals,
+        days,
+        flaky_checks,
+        warnings,
+      })),
+  },
+  traces: {
+    query: NOTHING,
+    answer: () => Effect.map(listTraces({ last: MOST_ROWS }), ({ traces, ...rest }) => ({ rows: traces, ...rest })),
+  },
+  memories: {
+    query: NOTHING,
+    answer: () =>
+      Effect.map(listMemories({ status: 'all', limit: MOST_ROWS }), ({ memories, total }) => ({
+        rows: memories,
+        total,
+      })),
+  },
+  skills: {
+    query: NOTHING,
+    answer: () =>
+      Effect.map(listSkills({ here: true }), (all) => ({ rows: all.slice(-MOST_ROWS).reverse(), total: all.length })),
+  },
+};
+
+export const isTopic = (word: string): word is Topic => Object.hasOwn(HANDLERS, word);
+
+export const answerTo = <T extends Topic>(topic: T, query: unknown): Program<Answer<T>> =>
+  Schema.decodeUnknown(HANDLERS[topic].query)(query).pipe(
+    Effect.mapError(() => failure('usage', `That is no query for ${topic}.`, 'A parameter is missing or malformed.')),
+    Effect.flatMap(HANDLERS[topic].answer),
+  );

@@ -1,0 +1,99 @@
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type Server } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { basename, join } from 'node:path';
+import * as Effect from 'effect/Effect';
+import * as FiberSet from 'effect/FiberSet';
+import type * as Scope from 'effect/Scope';
+import { type AssayError, failure } from '../../../core/errors.ts';
+import { issuesOf } from '../../../core/fault.ts';
+import type { Issue } from '../../../core/issue.ts';
+import type { Scoped, Services } from '../../../engine/program.ts';
+import { Project } from '../../../services/project.ts';
+import { refusalOf } from './admission.ts';
+import { answerTo, isTopic } from './answers.ts';
+import { renderDocument } from './document.ts';
+
+const HOST = '127.0.0.1';
+
+const HEADERS = {
+  allow: 'GET, HEAD',
+  'cache-control': 'no-store',
+  'content-security-policy': "frame-ancestors 'none'",
+  'cross-origin-resource-policy': 'same-origin',
+  'referrer-policy': 'no-referrer',
+  'x-content-type-options': 'nosniff',
+};
+
+interface Response {
+  readonly status: number;
+  readonly type: 'text/html' | 'application/json';
+  readonly body: string;
+}
+
+const json = (status: number, body: object): Response => ({
+  status,
+  type: 'application/json',
+  body: JSON.stringify(body),
+});
+
+function failed(issues: ReadonlyArray<Issue>): Response {
+  const code = issues[0]?.code;
+  const status = code === 'not_found' ? 404 : code === 'usage' || code === 'invalid_input' ? 400 : 500;
+  return json(status, { ok: false, issues });
+}
+
+const respond = (request: IncomingMessage, token: string, page: string): Effect.Effect<Response, never, Services> =>
+  Effect.gen(function* () {
+    const [path = '', ...rest] = (request.url ?? '').split('?');
+    const query = new URLSearchParams(rest.join('?'));
+    const refusal = refusalOf(request, query, token);
+    if (refusal) return json(refusal.status, { ok: false, issues: [refusal.issue] });
+    if (path === '/') return { status: 200, type: 'text/html', body: page } as const;
+    const topic = /^\/api\/(\w+)$/.exec(path)?.[1] ?? '';
+    if (!isTopic(topic)) return yield* failure('not_found', 'There is no such page.', 'The dashboard is at /.');
+    return json(200, { ok: true, ...(yield* answerTo(topic, Object.fromEntries(query))) });
+  }).pipe(Effect.catchAllCause((cause) => Effect.succeed(failed(issuesOf(cause)))));
+
+const listen = (server: Server, port: number): Effect.Effect<unknown, AssayError, Scope.Scope> =>
+  Effect.acquireRelease(
+    Effect.tryPromise({
+      try: () => once(server.listen(port, HOST), 'listening'),
+      catch: (error) =>
+        failure(
+          'io_failed',
+          `The dashboard cannot have port ${port}: ${(error as Error).message}.`,
+          'Choose another with --port, or leave that out for a free one.',
+        ),
+    }),
+    () => Effect.sync(() => server.close().closeAllConnections()),
+  );
+
+export interface Dashboard {
+  /** It holds the token. */
+  readonly url: string;
+  readonly port: number;
+}
+
+/** Serves the project on loopback until the scope closes. Port 0 is any free one. */
+export const serveDashboard = (wanted: number): Scoped<Dashboard> =>
+  Effect.gen(function* () {
+    const { checkout, directory } = yield* Project;
+    const project = basename(join(checkout, directory));
+    const page = yield* renderDocument({
+      title: `${project} · Assay`,
+      opening: { kind: 'dashboard', project },
+      fallback: 'The dashboard needs JavaScript. `assay status` does not.',
+    });
+    const token = randomBytes(24).toString('base64url');
+    const fork = yield* FiberSet.makeRuntime<Services>();
+    const server = createServer((request, response) => {
+      const send = ({ status, type, body }: Response): unknown =>
+        response.writeHead(status, { ...HEADERS, 'content-type': `${type}; charset=utf-8` }).end(body);
+      fork(Effect.map(respond(request, token, page), send));
+    });
+    yield* listen(server, wanted);
+    const { port } = server.address() as AddressInfo;
+    return { url: `http://${HOST}:${port}/?token=${token}`, port };
+  });

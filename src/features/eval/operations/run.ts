@@ -1,0 +1,106 @@
+import { join } from 'node:path';
+import * as Effect from 'effect/Effect';
+import * as Either from 'effect/Either';
+import type { Answer } from '../../../adapters/git/cli.ts';
+import { onDisk, removeAll } from '../../../adapters/git/disk.ts';
+import { nearest } from '../../../core/documents/spelling.ts';
+import { type AssayError, errorOf, failure } from '../../../core/errors.ts';
+import { exitStatusOf, type Issue, issue } from '../../../core/issue.ts';
+import { oneLine } from '../../../core/text.ts';
+import { note } from '../../../engine/progress.ts';
+import type { AssayOptions } from '../../../library/live.ts';
+import { type Figures, totalOf } from '../model/score.ts';
+import { type Attempt, attemptTask, makeScratch, requireInterpreters, type TaskScore } from './attempt.ts';
+import { readCorpus, type Task, writeFiles } from './corpus.ts';
+import { callersProfile } from './profile.ts';
+
+/** `root` and `cwd` name the project whose agent profiles apply. Nothing in it is changed. */
+export interface EvalRequest extends Omit<AssayOptions, 'guards' | 'ledger'> {
+  readonly agent: string;
+  readonly model?: string;
+  /** IDs. The default is every task. */
+  readonly tasks?: ReadonlyArray<string>;
+  /** Passes for each task. The default is 3. */
+  readonly maxIterations?: number;
+}
+
+export interface EvalReport {
+  readonly agent: string;
+  readonly model: string | null;
+  readonly max_iterations: number;
+  /** Holds this report, and each task's repository and ledger. */
+  readonly folder: string;
+  readonly tasks: ReadonlyArray<TaskScore>;
+  readonly total: Figures & { readonly tasks: number; readonly solved: number };
+  /** The tasks that have no score, and in `issues` why the run stopped before them. */
+  readonly unscored: ReadonlyArray<string>;
+  readonly issues: ReadonlyArray<Issue>;
+}
+
+/** One word, which can stand between backticks in a workflow and is no option. */
+const NAME = /^[^\s\p{Cc}`-][^\s\p{Cc}`]*$/u;
+
+const chooseTasks = (ids: ReadonlyArray<string>): Answer<ReadonlyArray<Task>> =>
+  Effect.flatMap(readCorpus, ({ tasks }): Answer<ReadonlyArray<Task>> => {
+    const known = tasks.map(({ id }) => id);
+    const unknown = ids.find((id) => !known.includes(id));
+    if (unknown === undefined) return Effect.succeed(tasks.filter(({ id }) => !ids.length || ids.includes(id)));
+    const near = nearest(unknown, known);
+    const hint = near ? `Did you mean ${near}?` : `Choose from ${known.join(', ')}.`;
+    return failure('not_found', `There is no task ${oneLine(unknown)}.`, hint);
+  });
+
+/** A task that could not be run says nothing of the agent's skill. Nor does an agent that has never got through a turn. */
+function scoreOf({ score, breakdown }: Attempt, isFirst: boolean): Either.Either<TaskScore, AssayError> {
+  if (exitStatusOf(score.reasons) > 1) return Either.left(errorOf(score.reasons));
+  if (!isFirst || breakdown === null) return Either.right(score);
+  const message = `The agent finished no turn: ${oneLine(breakdown, 500)}`;
+  return Either.left(failure('agent_unavailable', message, 'Check its command, arguments and login.'));
+}
+
+/** The engine's hints offer to resume a work, and a task is only ever scored from its start. */
+const withoutResume = ({ code, message, hint }: Issue): Issue =>
+  issue(code, message, hint.replace(/, then run `assay work resume .*/, '.'));
+
+/** Scores an agent on the playground's tasks, one after another. A low score is no failure. */
+export const runEval = (request: EvalRequest): Effect.Effect<EvalReport, AssayError> =>
+  Effect.gen(function* () {
+    const { agent, model, maxIterations = 3, env } = request;
+    if (!NAME.test(agent) || !NAME.test(model ?? agent) || !Number.isInteger(maxIterations) || maxIterations < 1) {
+      const message = 'The agent and the model are one word each, and a task takes at least one pass.';
+      return yield* failure('usage', message, 'Try `assay eval run --agent codex`.');
+    }
+    const tasks = yield* chooseTasks(request.tasks ?? []);
+    const contestant = { ...request, maxIterations, profile: yield* callersProfile(agent, request) };
+    yield* requireInterpreters(tasks, env);
+
+    const folder = yield* makeScratch;
+    const scores: TaskScore[] = [];
+    const report = (issues: ReadonlyArray<Issue> = []): EvalReport => ({
+      agent,
+      model: model ?? null,
+      max_iterations: maxIterations,
+      folder,
+      tasks: scores,
+      total: { tasks: scores.length, solved: scores.filter(({ solved }) => solved).length, ...totalOf(scores) },
+      unscored: tasks.slice(scores.length).map(({ id }) => id),
+      issues,
+    });
+    const save = (): void => writeFiles(folder, { 'eval-results.json': `${JSON.stringify(report(), null, 2)}\n` });
+
+    for (const [at, task] of tasks.entries()) {
+      yield* note(`Task ${at + 1} of ${tasks.length}: ${task.id}, in ${join(folder, task.id)}`);
+      const score = yield* attemptTask(task, contestant, folder).pipe(
+        Effect.flatMap((attempt) => scoreOf(attempt, at === 0)),
+        Effect.either,
+      );
+      if (Either.isLeft(score)) {
+        const issues = score.left.issues.map(withoutResume);
+        return at ? report(issues) : yield* Effect.andThen(removeAll(folder), Effect.fail(errorOf(issues)));
+      }
+      scores.push(score.right);
+      // After each task, so that an interruption loses no score that was paid for.
+      yield* onDisk('write', folder, save);
+    }
+    return report();
+  });

@@ -1,0 +1,87 @@
+import { bullets, code, inline, page, section, table } from '../../../../core/dossier/markdown.ts';
+import type { Advice } from '../../../../core/prompts/advice.ts';
+import { oneLine } from '../../../../core/text.ts';
+import type { Entry } from './events.ts';
+import type { Relevant } from './relevance.ts';
+import { type Debt, debtInOrder, type ProjectDecision, type ProjectRecord } from './state.ts';
+
+const MOST_ADVISED = 8;
+const ADVISED_REASON_CHARS = 300;
+const ADVISED_PATHS = 3;
+
+/** The line by which Assay knows an index as its own, and so as safe to replace. */
+export const INDEX_MARK = "<!-- Rendered by Assay from the project's ledger. Edits are not kept. -->";
+
+const COLUMNS = ['ID', 'Title', 'Reason', 'Paths', 'Work', 'Added'];
+
+const cells = ({ id, title, reason, paths, work_id, at }: Debt | ProjectDecision): ReadonlyArray<string> => [
+  ...[id, title, reason].map(inline),
+  paths.map(code).join(', '),
+  inline(work_id ?? ''),
+  at.slice(0, 10),
+];
+
+export function renderDebtIndex({ debt }: ProjectRecord): string {
+  const columns = [...COLUMNS, 'Type', 'Severity'];
+  const row = (each: Debt): ReadonlyArray<string> => [...cells(each), inline(each.type), each.severity];
+  const open = debtInOrder(debt).flatMap((each) => (each.resolved ? [] : [row(each)]));
+  const closed = debt.flatMap((each) => {
+    if (!each.resolved) return [];
+    const { at, work_id, reason } = each.resolved;
+    return [[...row(each), inline(`${at.slice(0, 10)}${work_id ? ` by ${work_id}` : ''}${reason && `: ${reason}`}`)]];
+  });
+  return page(
+    '# Debt',
+    INDEX_MARK,
+    section('Open', table(columns, open) || 'None.'),
+    section('Resolved', table([...columns, 'Resolved'], closed)),
+  );
+}
+
+export function renderDecisionIndex({ decisions }: ProjectRecord): string {
+  const standing = decisions.flatMap((each) => (each.superseded_by ? [] : [cells(each)]));
+  const past = decisions.flatMap((each) => (each.superseded_by ? [[...cells(each), inline(each.superseded_by)]] : []));
+  return page(
+    '# Decisions',
+    INDEX_MARK,
+    section('Standing', table(COLUMNS, standing) || 'None.'),
+    section('Superseded', table([...COLUMNS, 'Superseded by'], past)),
+  );
+}
+
+function advised({ id, title, reason, paths }: Entry, ...notes: ReadonlyArray<string>): string {
+  const more = paths.length > ADVISED_PATHS ? ['…'] : [];
+  const about = [...notes.map(inline), ...paths.slice(0, ADVISED_PATHS).map(code), ...more].join(', ');
+  const why = reason && `\n  Why: ${inline(oneLine(reason, ADVISED_REASON_CHARS))}`;
+  return `${inline(id)}${about && ` (${about})`}: ${inline(title)}${why}`;
+}
+
+function advice(heading: string, lead: string, items: ReadonlyArray<string>): ReadonlyArray<Advice> {
+  const rest = items.length > MOST_ADVISED ? `${items.length - MOST_ADVISED} more are not shown.` : '';
+  const text = [lead, bullets(items.slice(0, MOST_ADVISED)), rest].filter(Boolean).join('\n\n');
+  return items.length ? [{ heading, text }] : [];
+}
+
+/** An agent is told how much weight to give each kind, and nothing of debt that is gone. */
+export const adviceOn = (
+  { decisions, debt, resolved }: Relevant,
+  reader: 'agent' | 'operator',
+): ReadonlyArray<Advice> => [
+  ...advice(
+    'Decisions of the project',
+    reader === 'agent' ? 'The project chose these earlier. Where the contract differs, the contract holds.' : '',
+    decisions.map((each) => advised(each)),
+  ),
+  ...advice(
+    'Known debt',
+    reader === 'agent'
+      ? 'These faults are on record. Mending them is part of this work only if the contract says so.'
+      : '',
+    debt.map((each) => advised(each, each.severity, each.type)),
+  ),
+  ...advice(
+    'Debt resolved',
+    '',
+    reader === 'agent' ? [] : resolved.map((each) => advised({ ...each, reason: each.resolved?.reason ?? '' })),
+  ),
+];

@@ -1,0 +1,83 @@
+import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import * as Effect from 'effect/Effect';
+import { decodeEvent } from '../../../adapters/codex/events.ts';
+import { classifyFailure } from '../../../adapters/codex/failures.ts';
+import { advance, STARTING, type TurnState } from '../../../adapters/codex/turn.ts';
+import { onDisk, removeAll } from '../../../adapters/git/disk.ts';
+import { lastWords } from '../../../adapters/process/agent-process.ts';
+import type { Environment } from '../../../adapters/process/environment.ts';
+import { diagnosticsOf } from '../../../adapters/process/event-stream.ts';
+import { totalTokens } from '../../../core/work/agent-outcome.ts';
+import type { RunnerService, RunResult } from '../../../services/runner.ts';
+import type { Reflection, ReflectorService } from '../operations/reflector/service.ts';
+import { reflectorCommandLine, reflectorEnvironment, restsOnLogin } from './codex-reflector-launch.ts';
+
+const PROBE_TIMEOUT_MS = 10_000;
+const OWNER = 'the reflector';
+
+const scratchFolder = Effect.acquireRelease(
+  onDisk('create a folder in', tmpdir(), () => mkdtempSync(join(tmpdir(), 'assay-reflector-'))),
+  (folder) => Effect.ignore(removeAll(folder)),
+);
+
+function reflectionOf(state: TurnState, result: RunResult): Reflection {
+  // Codex reports zeros for a provider that reported nothing.
+  if (state.stage === 'completed')
+    return { answer: state.answer, failure: null, tokens: totalTokens(state.usage) || null };
+  if (state.stage === 'failed') {
+    const { kind, message } = classifyFailure(state.message, 0);
+    return { answer: null, failure: message, tokens: kind === 'login' ? 0 : null };
+  }
+  if (state.stage === 'starting' && (result.ending === 'not_found' || result.exitCode)) {
+    return { answer: null, failure: `Codex did not start.${lastWords(diagnosticsOf(result))}`, tokens: 0 };
+  }
+  const failure = result.ending === 'timed_out' ? 'Codex ran out of time.' : 'Codex ended without finishing its turn.';
+  return { answer: null, failure, tokens: null };
+}
+
+/** Codex with nothing to act with. It finds its own login: Assay never opens the store. */
+export const codexReflector = (env: Environment, runner: RunnerService): ReflectorService => ({
+  obstacle: (choice) =>
+    Effect.gen(function* () {
+      const cwd = yield* scratchFolder;
+      if (!(yield* runner.which(choice.command, cwd)))
+        return `Codex is not installed: ${choice.command} was not found.`;
+      if (!restsOnLogin(env, choice)) return null;
+      const { exitCode, output } = yield* runner.run({
+        argv: [choice.command, 'login', 'status'],
+        cwd,
+        env: reflectorEnvironment(env, choice),
+        owner: OWNER,
+        timeoutMs: PROBE_TIMEOUT_MS,
+      });
+      if (exitCode === 0) return null;
+      return /^Not logged in/m.test(output) ? 'Codex is not logged in.' : `Codex finds no login.${lastWords(output)}`;
+    }).pipe(Effect.scoped),
+
+  reflect: (request) =>
+    Effect.gen(function* () {
+      const scratch = yield* scratchFolder;
+      const [cwd, schemaPath] = [join(scratch, 'empty'), join(scratch, 'answer.schema.json')];
+      yield* onDisk('write in', scratch, () => {
+        mkdirSync(cwd);
+        writeFileSync(schemaPath, JSON.stringify(request.answerSchema));
+      });
+      let state = STARTING;
+      const result = yield* runner.run({
+        argv: reflectorCommandLine(request, schemaPath),
+        cwd,
+        env: reflectorEnvironment(env, request),
+        stdin: request.prompt,
+        owner: OWNER,
+        timeoutMs: request.timeoutMs,
+        onLine: (line) =>
+          Effect.sync(() => {
+            const event = decodeEvent(line);
+            if (event) state = advance(state, event);
+          }),
+      });
+      return reflectionOf(state, result);
+    }).pipe(Effect.scoped),
+});

@@ -1,0 +1,43 @@
+import { join } from 'node:path';
+import Database from 'better-sqlite3';
+import { statOf } from '../../../hook/disk.ts';
+import { aside, type Visit } from '../../../hook/visit.ts';
+import { RECALL_INDEX } from '../model/knowledge/places.ts';
+import { searchWith } from '../model/knowledge/search.ts';
+import { adviseOn } from '../model/runtime-skill/advise.ts';
+import type { RuntimeSkill } from '../model/runtime-skill/skill.ts';
+
+/** For a writer that is committing. After that the prompt goes without advice. */
+const PATIENCE_MS = 500;
+
+const ADDON = 'better-sqlite3/build/Release/better_sqlite3.node';
+
+/** The driver's script is in the bundle. Left to find its own addon, it would take as long as all the rest. */
+function open(index: string): Database.Database | null {
+  let nativeBinding: Database.Options['nativeBinding'];
+  try {
+    nativeBinding = process.getBuiltinModule('node:module').createRequire(import.meta.url)(ADDON);
+  } catch {
+    // It would be said at every prompt. `assay doctor` says it once, with the fix.
+    return null;
+  }
+  return new Database(index, { readonly: true, fileMustExist: true, timeout: PATIENCE_MS, nativeBinding });
+}
+
+/** What the user's memories and skills have to say to a prompt. It reads the index, and nothing else. */
+export function runtimeSkillFor(visit: Visit, prompt: string): RuntimeSkill | null {
+  const index = join(visit.home, RECALL_INDEX);
+  if (!visit.remembers || !statOf(index)) return null;
+  return aside(visit, () => {
+    const db = open(index);
+    if (!db) return null;
+    try {
+      const search = searchWith((statement, ...parameters) => db.prepare(statement).all(...parameters));
+      // One transaction, so that every statement sees the same index.
+      return db.transaction(adviseOn)(prompt, { search, project: visit.repository?.key ?? null, nowMs: Date.now() })
+        .skill;
+    } finally {
+      db.close();
+    }
+  });
+}

@@ -1,0 +1,135 @@
+import * as Either from 'effect/Either';
+import { MASK } from '../../../../core/redact/rule.ts';
+import { redact } from '../../../../core/redact.ts';
+import { DAY_MS } from '../../../sessions/model/trace/turns.ts';
+import type { Citation, LearningSource } from '../knowledge/sources.ts';
+import { cite, reflowed } from '../reflector/cite.ts';
+import { dangersIn } from '../reflector/dangers.ts';
+import { CANDIDATE_LIMITS, type MemoryCandidate } from './candidate.ts';
+import type { MemoryReason, ReviewedMemory } from './events.ts';
+import { claimOf, contradicts, departures, gistOf, isComparable } from './meaning.ts';
+import { sentencesOf } from './own-words.ts';
+import type { MemoryRecord } from './state.ts';
+import { MEMORY_LIMITS } from './statements.ts';
+
+/** A memory that a candidate may repeat or contradict. */
+export interface Peer extends Pick<MemoryRecord, 'id' | 'status' | 'reasons' | 'expires_ms'> {
+  readonly text: string;
+}
+
+export interface ReviewContext {
+  readonly sources: ReadonlyArray<LearningSource>;
+  readonly peers: ReadonlyArray<Peer>;
+  readonly secrets: ReadonlyArray<string>;
+  readonly nowMs: number;
+}
+
+export interface Verdict extends Pick<ReviewedMemory, 'status' | 'reasons' | 'related' | 'confidence' | 'expires_ms'> {
+  /** What may be stored: `null` if the candidate holds a secret. */
+  readonly text: string | null;
+  readonly citations: ReadonlyArray<Citation>;
+}
+
+interface Fault {
+  readonly reason: MemoryReason;
+  readonly status: 'quarantined' | 'rejected';
+  readonly related?: ReadonlyArray<string>;
+}
+
+const doubt = (reason: MemoryReason, related?: ReadonlyArray<string>): Fault => ({
+  reason,
+  status: 'quarantined',
+  related,
+});
+const refusal = (reason: MemoryReason, related?: ReadonlyArray<string>): Fault => ({
+  reason,
+  status: 'rejected',
+  related,
+});
+
+const LEAST_CONFIDENCE = { active: 0.7, quarantined: 0.4 } as const;
+
+function faultsOfForm({ text, quotes, confidence, expires_in_days: days }: MemoryCandidate): Fault[] {
+  const isWellFormed =
+    claimOf(text).size > 0 &&
+    text.length <= CANDIDATE_LIMITS.textChars &&
+    quotes.length <= CANDIDATE_LIMITS.quotes &&
+    confidence >= 0 &&
+    confidence <= 1 &&
+    (days ?? 0) <= MEMORY_LIMITS.days;
+  if (!isWellFormed) return [refusal('malformed')];
+  if (days !== null && days <= 0) return [refusal('expired')];
+  if (confidence < LEAST_CONFIDENCE.quarantined) return [refusal('low_confidence')];
+  return confidence < LEAST_CONFIDENCE.active ? [doubt('low_confidence')] : [];
+}
+
+/** The whole sentence, where there is one: "force push" is also a quote of "never force push". */
+const inContext = ({ source, quote }: Citation, sources: ReadonlyArray<LearningSource>): string =>
+  sentencesOf(sources.find(({ id }) => id === source)?.text ?? '').find((each) => reflowed(each).includes(quote)) ??
+  quote;
+
+/** A memory goes live only if each of its words is the user's, so nothing else can ride on an innocent quote. */
+function faultsOfEvidence(
+  { text, kind }: MemoryCandidate,
+  citations: ReadonlyArray<Citation>,
+  sources: ReadonlyArray<LearningSource>,
+): Fault[] {
+  if (citations.length === 0) return [refusal('no_evidence')];
+  const trusted = citations.filter(({ role }) => role === 'user' || (role !== 'tool' && kind === 'fact'));
+  if (trusted.length === 0) return [refusal('not_from_user')];
+  const claim = claimOf(text);
+  const said = claimOf(trusted.map((citation) => inContext(citation, sources)).join(' . '));
+  const { added, reversed } = departures(claim, said);
+  if (reversed > 0 || added * 3 > claim.size) return [refusal('unsupported')];
+  // That goes for a check too: the agent chose its command, and so could have put words in it.
+  const isSecondHand = trusted.some(({ role }) => role !== 'user');
+  return [...(added > 0 ? [doubt('unsupported')] : []), ...(isSecondHand ? [doubt('not_from_user')] : [])];
+}
+
+/** What is said again outlives, or is surer than, the memory that it repeats, and so is no mere duplicate. */
+function faultsAmong(text: string, expiresMs: number | null, isSure: boolean, all: ReadonlyArray<Peer>): Fault[] {
+  const peers = all.filter((peer) => isComparable(text, peer.text));
+  const gist = gistOf(text);
+  const same = peers.filter((peer) => gistOf(peer.text) === gist);
+  const conflicts = peers.filter((peer) => peer.status === 'active' && contradicts(text, peer.text));
+  const lasts = ({ expires_ms }: Peer): boolean => expires_ms === null || expiresMs !== null;
+  const waits = !isSure || conflicts.length > 0;
+  const copy = same.find(
+    (peer) => (peer.status === 'active' && lasts(peer)) || (peer.status === 'quarantined' && waits),
+  );
+  if (copy) return [refusal('duplicate', [copy.id])];
+  const turnedDown = same.flatMap(({ reasons }) => reasons).find((each) => each === 'operator' || each === 'feedback');
+  const ids = conflicts.map(({ id }) => id);
+  return [...(turnedDown ? [doubt(turnedDown)] : []), ...(ids.length ? [doubt('conflict', ids)] : [])];
+}
+
+const NOTHING_KEPT = { text: null, citations: [], related: [], expires_ms: null, status: 'rejected' } as const;
+
+/** Makes a candidate active, quarantined or rejected, with every reason that it found. */
+export function review(candidate: MemoryCandidate, { sources, peers, secrets, nowMs }: ReviewContext): Verdict {
+  const { quotes, expires_in_days: days } = candidate;
+  const text = candidate.text.trim();
+  const confidence = Math.min(1, Math.max(0, candidate.confidence));
+  if ([text, ...quotes.map(({ quote }) => quote)].some((each) => redact(each, secrets).includes(MASK))) {
+    return { ...NOTHING_KEPT, confidence, reasons: ['secret'] };
+  }
+
+  const citations = Either.getOrElse(cite(quotes, sources), () => []);
+  const expires_ms = days !== null && days > 0 && days <= MEMORY_LIMITS.days ? Math.ceil(nowMs + days * DAY_MS) : null;
+  const own = [
+    ...(dangersIn(text).length ? [refusal('dangerous')] : []),
+    ...faultsOfForm(candidate),
+    ...faultsOfEvidence(candidate, citations, sources),
+  ];
+  const isRefused = (faults: ReadonlyArray<Fault>): boolean => faults.some(({ status }) => status === 'rejected');
+  const faults = isRefused(own) ? own : [...own, ...faultsAmong(text, expires_ms, own.length === 0, peers)];
+  return {
+    text,
+    citations,
+    confidence,
+    expires_ms,
+    status: isRefused(faults) ? 'rejected' : (faults[0]?.status ?? 'active'),
+    reasons: faults.map(({ reason }) => reason),
+    related: faults.flatMap(({ related = [] }) => related),
+  };
+}

@@ -1,0 +1,103 @@
+import * as Schema from 'effect/Schema';
+import type { Violation } from '../../../../core/audit/violation.ts';
+import { type EventOf, ledgerFormat, type Recorded, v1 } from '../../../../core/ledger/format.ts';
+import type { StreamKind } from '../../../../core/ledger/kind.ts';
+import { Count, Hash } from '../../../../core/primitives.ts';
+import { plural } from '../../../../core/text.ts';
+import type { Collection } from '../knowledge/collection.ts';
+import { SOLE_STREAM } from '../knowledge/places.ts';
+
+const Text = Schema.String;
+
+/** A call is a number, from 1. A job is named by its origin: the work or the turn that it learns from. */
+export const LEARNING_EVENTS = {
+  /** Before a call of the model. `day` is a date in UTC. */
+  learning_reserved: v1({ call: Count, day: Text, purpose: Text, tokens: Count }),
+  /** What the call really used, which replaces what was reserved. */
+  learning_settled: v1({ call: Count, tokens: Count }),
+  /** A proposal has passed review and is yet to be published. */
+  learning_drafted: v1({ origin: Text, proposal: Hash }),
+  learning_finished: v1({
+    origin: Text,
+    /** `known`: the skills already hold it. */
+    outcome: Schema.Literal('proposed', 'known', 'refused', 'nothing'),
+    skill: Schema.NullOr(Text),
+  }),
+} as const;
+
+export type LearningEvent = EventOf<typeof LEARNING_EVENTS>;
+export type Finish = (typeof LEARNING_EVENTS)['learning_finished']['data']['Type'];
+
+interface Charge {
+  readonly day: string;
+  readonly tokens: number;
+  readonly settled: boolean;
+}
+
+export interface Learning {
+  readonly charges: ReadonlyMap<number, Charge>;
+  /** The hashes of the proposals that wait, by origin. */
+  readonly drafted: ReadonlyMap<string, string>;
+  readonly finished: ReadonlyMap<string, Finish>;
+}
+
+function fold(events: ReadonlyArray<LearningEvent>): Learning {
+  const charges = new Map<number, Charge>();
+  const drafted = new Map<string, string>();
+  const finished = new Map<string, Finish>();
+  for (const { type, data } of events) {
+    if (type === 'learning_reserved') charges.set(data.call, { day: data.day, tokens: data.tokens, settled: false });
+    else if (type === 'learning_drafted') drafted.set(data.origin, data.proposal);
+    else if (type === 'learning_settled') {
+      const reserved = charges.get(data.call);
+      if (reserved) charges.set(data.call, { ...reserved, tokens: data.tokens, settled: true });
+    } else {
+      drafted.delete(data.origin);
+      finished.set(data.origin, data);
+    }
+  }
+  return { charges, drafted, finished };
+}
+
+function narrate({ type, data }: LearningEvent): string {
+  switch (type) {
+    case 'learning_reserved':
+      return `Call ${data.call} (${data.purpose}) reserves ${plural(data.tokens, 'token')}.`;
+    case 'learning_settled':
+      return `Call ${data.call} used ${plural(data.tokens, 'token')}.`;
+    case 'learning_drafted':
+      return `A skill is drafted from ${data.origin}.`;
+    case 'learning_finished':
+      return `${data.origin}: ${data.outcome}${data.skill ? ` ${data.skill}` : ''}.`;
+  }
+}
+
+function violations(events: ReadonlyArray<Recorded<LearningEvent>>): ReadonlyArray<Violation> {
+  const seen = new Set<string>();
+  return events.flatMap(({ type, data, seq }): ReadonlyArray<Violation> => {
+    // A draft whose text is lost is made again.
+    if (type === 'learning_drafted') return [];
+    const act = `${type} of ${'call' in data ? `call ${data.call}` : data.origin}`;
+    if (seen.has(act)) return [{ invariant: 'once', seq, message: `It repeats the ${act}.` }];
+    seen.add(act);
+    return [];
+  });
+}
+
+export const LEARNING_STREAM: StreamKind<LearningEvent> = {
+  name: 'learning',
+  folder: 'learning',
+  catalogue: LEARNING_EVENTS,
+  format: ledgerFormat(LEARNING_EVENTS, []),
+  opens: ({ type }) => (type === 'learning_settled' ? null : SOLE_STREAM),
+  narrate,
+  artifacts: () => [],
+  violations,
+};
+
+/** What the model has cost, and what has been learned from. */
+export const LEARNING: Collection<LearningEvent, Learning> = {
+  kind: LEARNING_STREAM,
+  fold,
+  textsOf: ({ drafted }) => [...drafted.values()],
+};

@@ -1,0 +1,83 @@
+import type { Rating, RatingTarget } from '../../../sessions/model/hook/observation.ts';
+import { typedIn } from '../../../sessions/model/hook/typed.ts';
+import { ofType, type Traced } from '../../../sessions/model/trace/turns.ts';
+import { feedbackIn } from '../../../sessions/model/turn/feedback.ts';
+import { type Injection, injectionsIn } from './injection.ts';
+
+const WINDOW_MS = 10 * 60_000;
+const OPENING_CHARS = 400;
+
+type Opinion = Omit<Rating, 'origin'>;
+
+interface Feedback {
+  readonly injection: Injection;
+  /** What the rules are sure of. */
+  readonly opinions: ReadonlyArray<Opinion>;
+  /** The user's words, if they name a part and the rules cannot tell what they make of it. */
+  readonly unclear: string | null;
+}
+
+/** A memory leak, a seed script and a caching strategy are the user's subject, and no part of an injection. */
+const NAMES: ReadonlyArray<readonly [RatingTarget, RegExp]> = [
+  [
+    'memory',
+    /\b(?:(?:that|this|your|those|the (?:stored|saved|recalled)) (?:memory|memories|preference)(?=\W*$| (?:is|was|are|were|about|of|helped|and|or)\b)|you remember(?:ed)?\b|(?:wrong|outdated|stale) memory(?=\W*$))|记忆|你记/,
+  ],
+  ['seed', /\b(?:seed skill|persona|general guidance)\b|种子技能/],
+  ['recipe', /\b(?:(?:that|the|your|wrong) recipe|(?:test|check|verification) command)\b|(?:测试|验证)命令/],
+  ['strategy', /\b(?:that|this|the|your|good|bad|wrong) (?:strategy|approach|skill)\b|策略|思路/],
+];
+
+const DISLIKED =
+  /\b(?:wrong(?:ly)?|incorrect(?:ly)?|outdated|out of date|stale|obsolete|irrelevant|useless|unhelpful|misleading|bad|no longer|(?:not|\w+n't) (?:\w+ )?(?:right|correct|true|good|useful|helpful|help|work|apply))\b|错|不对|过时|没用|不好/;
+const LIKED =
+  /\b(?:right|correct(?:ly)?|good|great|fine|useful|helpful|helped|worked|perfect|spot on)\b|不错|很好|有用|正确|对了/;
+
+/** A question, a condition or an order passes no judgement. */
+const NO_VERDICT =
+  /[?\uff1f吗]$|\b(?:if|when|unless|whether|should|make sure)\b|^(?:(?:please|now|and|then) )*(?:use|run|fix|add|find|pick|choose|write|make|check)\b|如果|是否/;
+
+function outcomeOf(clause: string): Opinion['outcome'] | null {
+  if (DISLIKED.test(clause.replaceAll('不错', '')) && !/(?:\bnot|n't) (?:wrong|bad)\b/.test(clause)) return 'negative';
+  return LIKED.test(clause) && !/\bnot\b|n't\b/.test(clause) ? 'positive' : feedbackIn(clause);
+}
+
+/** A turn's own injection whenever the answer comes, or else an earlier one that is still recent. */
+function judgedBy({ previous, opening }: Traced): Injection | null {
+  for (let turn = previous; turn; turn = turn.previous) {
+    if (turn !== previous && Date.parse(opening.at) - Date.parse(turn.latest.at) > WINDOW_MS) break;
+    const [latest] = injectionsIn(turn);
+    if (latest) return latest;
+  }
+  return null;
+}
+
+/** "Still failing", said three times of a hard bug, must neither cost the user a true memory nor count three times. */
+function inGeneral(injection: Injection, outcome: Opinion['outcome']): Feedback | null {
+  if (injection.status === outcome) return null;
+  return { injection, opinions: [{ target: outcome === 'positive' ? 'all' : 'strategy', outcome }], unclear: null };
+}
+
+/** What a turn's prompt says of an earlier injection. */
+export function feedbackFrom(turn: Traced): Feedback | null {
+  const injection = judgedBy(turn);
+  if (!injection) return null;
+  const words = typedIn(ofType(turn.observations, 'prompt_submitted')[0]?.prompt.text ?? '').slice(0, OPENING_CHARS);
+  const sentiment = ofType(turn.observations, 'feedback_given')[0]?.sentiment;
+  const named = words
+    .toLowerCase()
+    .replaceAll('’', "'")
+    .replace(/```[\s\S]*?(?:```|$)|`[^`\n]*`|"[^"\n]*"|^>.*$/gm, 'it')
+    .split(/(?<=[.!?])\s|(?<=[。\uff01\uff1f])|[,;\n\uff0c\uff1b]|\bbut\b|但是?/)
+    .map((clause) => clause.trim())
+    .filter((clause) => !NO_VERDICT.test(clause))
+    .flatMap((clause) => {
+      const targets = NAMES.filter(([, name]) => name.test(clause));
+      const isMixed = targets.length > 1 && DISLIKED.test(clause) && LIKED.test(clause);
+      return targets.map(([target]) => ({ target, outcome: isMixed ? null : outcomeOf(clause), isMixed }));
+    });
+  if (named.length === 0) return sentiment ? inGeneral(injection, sentiment) : null;
+  const opinions = named.flatMap(({ target, outcome }) => (outcome ? [{ target, outcome }] : []));
+  const isUnclear = named.some(({ outcome, isMixed }) => isMixed || (sentiment && !outcome));
+  return { injection, opinions, unclear: isUnclear ? words : null };
+}

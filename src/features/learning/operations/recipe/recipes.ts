@@ -1,0 +1,72 @@
+import * as Effect from 'effect/Effect';
+import { byIdStart } from '../../../../core/by-id.ts';
+import { requireHome } from '../../../../engine/home.ts';
+import type { Program } from '../../../../engine/program.ts';
+import { RECIPES } from '../../model/recipe/collection.ts';
+import { isRecommended, strengthOf } from '../../model/recipe/state.ts';
+import type { RecipeEvent, RecipeOutcome } from '../../model/recipe/stream.ts';
+import { readCollection } from '../knowledge/collection.ts';
+import { recordIn } from '../knowledge/decide.ts';
+
+export interface RecipeView extends Readonly<Record<RecipeOutcome, number>> {
+  readonly id: string;
+  readonly project: string;
+  /** `null` if its text is damaged. */
+  readonly command: string | null;
+  readonly status: 'active' | 'suppressed';
+  /** It is recommended for any change, and not only to a request that names its subject. */
+  readonly general: boolean;
+  readonly strength: number;
+  readonly passed_at: string;
+}
+
+export interface RecipeFilter {
+  /** Every project's. Without it, only this one's. */
+  readonly everywhere?: boolean;
+}
+
+/** The strongest first. */
+export const listRecipes = ({ everywhere }: RecipeFilter = {}): Program<{ readonly recipes: RecipeView[] }> =>
+  Effect.zipWith(requireHome, readCollection(RECIPES), (home, { state, text }) => ({
+    recipes: [...state.byId.values()]
+      .filter(({ project }) => everywhere || project === home.project)
+      .map(
+        (recipe): RecipeView => ({
+          id: recipe.id,
+          project: recipe.project,
+          command: text(recipe.command),
+          status: isRecommended(recipe) ? 'active' : 'suppressed',
+          general: recipe.general,
+          strength: Math.round(strengthOf(recipe) * 100) / 100,
+          ...recipe.counts,
+          passed_at: recipe.passedAt,
+        }),
+      )
+      .sort((a, b) => b.strength - a.strength),
+  }));
+
+export interface ForgetRecipesRequest extends RecipeFilter {
+  readonly dryRun?: boolean;
+}
+
+const forget = (recipes: ReadonlyArray<RecipeView>): Program<void> =>
+  recordIn(RECIPES, ({ state }): RecipeEvent[] => {
+    const ids = recipes.map(({ id }) => id).filter((id) => state.byId.has(id));
+    return ids.length ? [{ type: 'recipes_forgotten', data: { ids } }] : [];
+  });
+
+/** Erases its command. The start of an ID is enough. */
+export const forgetRecipe = (
+  request: ForgetRecipesRequest & { readonly id: string },
+): Program<{ readonly recipe: RecipeView }> =>
+  Effect.gen(function* () {
+    const { recipes } = yield* listRecipes(request);
+    const recipe = yield* byIdStart(recipes, request.id, 'recipe', 'See `assay skills recipes`.');
+    if (!request.dryRun) yield* forget([recipe]);
+    return { recipe };
+  });
+
+export const forgetAllRecipes = (request: ForgetRecipesRequest): Program<{ readonly recipes: RecipeView[] }> =>
+  Effect.tap(listRecipes(request), ({ recipes }) =>
+    request.dryRun || !recipes.length ? Effect.void : forget(recipes),
+  );

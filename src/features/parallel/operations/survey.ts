@@ -1,0 +1,74 @@
+import * as Effect from 'effect/Effect';
+import { inAnyDossier } from '../../../core/dossier/paths.ts';
+import { joinPath, pathsOf } from '../../../core/tree.ts';
+import type { Work } from '../../../core/work/state.ts';
+import { eventsIn } from '../../../engine/ledger/small-stream.ts';
+import { workDiff } from '../../../engine/operations/work/read.ts';
+import type { Program } from '../../../engine/program.ts';
+import { holderOf, pinRef, tipOf } from '../../../engine/repository/refs.ts';
+import { Git } from '../../../services/git.ts';
+import { Project } from '../../../services/project.ts';
+import { PARALLEL_STREAMS } from '../model/events.ts';
+import { unclaimed } from '../model/shares.ts';
+import { type Split, splitOf, type Worker } from '../model/split.ts';
+import type { SplitStanding, WorkerStanding } from '../model/standing.ts';
+
+export const findSplit = (id: string): Program<Split | null> => Effect.map(eventsIn(PARALLEL_STREAMS, id), splitOf);
+
+/** Outside the repository, so that prompts dirty no checkout. Without a worker, the integrator's. */
+export const promptPath = (id: string, worker?: string): Program<string> =>
+  Effect.map(Project, ({ workspace }) =>
+    joinPath(workspace, 'parallel', id, worker ? `worker-${worker}.md` : 'integrator.md'),
+  );
+
+/** Whether the work holds a commit. Its pin stands in for a branch that was removed after landing. */
+const holds = (work: Work, commit: string): Program<boolean> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const tip = (yield* tipOf(work.branch)) ?? (yield* git.resolve(pinRef(work.id, 'candidate')));
+    return tip !== null && (yield* git.isAncestor(commit, tip));
+  });
+
+export const surveyWorker = (work: Work, { base }: Split, worker: Worker): Program<WorkerStanding> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const { prepared, loose, ...planned } = worker;
+    const { directory } = work.spec;
+    const checkout = (yield* git.checkouts).find(({ path }) => path === worker.worktree);
+    const tip = (yield* tipOf(worker.branch)) ?? base;
+    const absence = !prepared
+      ? 'unprepared'
+      : !checkout
+        ? 'missing'
+        : checkout.branch !== worker.branch && 'off_branch';
+    const disk = absence ? tip : yield* git.snapshot(worker.worktree, loose);
+    const uncommitted = pathsOf(yield* git.changes(tip, disk));
+    const changed = pathsOf(yield* git.changes(base, disk)).filter((path) => !inAnyDossier(directory, path));
+    return {
+      ...planned,
+      state: absence || (uncommitted.length ? 'dirty' : 'clean'),
+      prompt_path: yield* promptPath(work.id, worker.name),
+      changed,
+      uncommitted,
+      outside_claims: unclaimed(directory, worker.claims, changed),
+      unmerged: tip !== base && !(yield* holds(work, tip)),
+    };
+  });
+
+/** Holds a plan against what git finds now. Changes nothing. */
+export const survey = (work: Work, split: Split): Program<SplitStanding> =>
+  Effect.gen(function* () {
+    const claims = split.workers.flatMap((worker) => worker.claims);
+    return {
+      work_id: work.id,
+      closed: split.closedAt !== null,
+      base: split.base,
+      integrator: {
+        branch: work.branch,
+        checkout: yield* holderOf(work.branch),
+        prompt_path: yield* promptPath(work.id),
+        outside_claims: unclaimed(work.spec.directory, claims, (yield* workDiff(work.id)).files),
+      },
+      workers: yield* Effect.forEach(split.workers, (worker) => surveyWorker(work, split, worker)),
+    };
+  });

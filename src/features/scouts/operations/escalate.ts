@@ -1,0 +1,61 @@
+import * as Effect from 'effect/Effect';
+import { failuresToShow } from '../../../core/prompts/executor.ts';
+import type { Usage } from '../../../core/work/agent-outcome.ts';
+import { finishedIssues } from '../../../core/work/decide.ts';
+import { openSession, unlessStopped } from '../../../engine/ledger/open.ts';
+import { appendTo } from '../../../engine/ledger/small-stream.ts';
+import { maskedDiff } from '../../../engine/mask.ts';
+import { type Program, refuseIf } from '../../../engine/program.ts';
+import { siteOf } from '../../../engine/repository/site.ts';
+import { snapshotText } from '../../../engine/repository/stored.ts';
+import { consult } from '../../../engine/steps/consult.ts';
+import { Artifacts } from '../../../services/artifacts.ts';
+import { Lock } from '../../../services/lock.ts';
+import { escalationPrompt } from '../model/escalation.ts';
+import { ADVICE_STREAMS } from '../model/events.ts';
+import { lastFinishedPass } from '../model/standing.ts';
+
+export interface EscalateRequest {
+  readonly agent?: string;
+  readonly model?: string;
+  readonly reasoning_effort?: string;
+}
+
+export interface Escalation {
+  readonly diagnosis: string;
+  readonly agent: string;
+  readonly model: string | null;
+  readonly usage: Usage;
+}
+
+/** Asks for a diagnosis of what is wrong now, which the next pass is shown. */
+export const escalateWork = (id: string, flags: EscalateRequest = {}): Program<Escalation> =>
+  Effect.gen(function* () {
+    const artifacts = yield* Artifacts;
+    const session = yield* openSession(id, 'the escalation');
+    const { work } = session;
+    yield* refuseIf(finishedIssues(work));
+    yield* (yield* Lock).hold((yield* siteOf(work, false)).checkout, `the escalation of ${id}`);
+
+    const failures = yield* Effect.forEach(failuresToShow(work), (result) =>
+      Effect.map(artifacts.get(result.log), (output) => ({ id: result.id, output: output ?? '' })),
+    );
+    const { base, candidate } = work;
+    const diff = base && candidate ? yield* maskedDiff(work, base.tree, candidate.tree) : '';
+    const prompt = escalationPrompt(work, yield* snapshotText(work, 'brief'), failures, diff);
+    const { answer, log, usage, agent, model, view } = yield* unlessStopped(
+      session,
+      consult({ role: 'escalation', prompt, work, flags }),
+    );
+    const data = {
+      work: id,
+      after_pass: lastFinishedPass(work),
+      agent,
+      tree: view.tree,
+      prompt: yield* artifacts.put(prompt),
+      turn: { model, usage, log: yield* artifacts.put(log) },
+      output: yield* artifacts.put(answer),
+    };
+    yield* appendTo(ADVICE_STREAMS, id, () => Effect.succeed([{ type: 'diagnosis_recorded' as const, data }]));
+    return { diagnosis: answer, agent, model, usage };
+  }).pipe(Effect.scoped);

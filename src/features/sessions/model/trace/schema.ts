@@ -1,0 +1,99 @@
+import * as Schema from 'effect/Schema';
+import { Strings } from '../../../../core/primitives.ts';
+import { LAPSE_CODES, OBSERVATION_VERSION, type Observation, RATING_TARGETS } from '../hook/observation.ts';
+import { HOOK_AGENTS } from '../hook/tool-call.ts';
+
+const Name = Schema.NullOr(Schema.String);
+
+const Excerpt = Schema.Struct({
+  hash: Schema.String,
+  chars: Schema.Number,
+  text: Schema.optional(Schema.String),
+});
+
+const Outcome = Schema.Literal('succeeded', 'failed', 'unknown');
+
+const Reach = Schema.Struct({ judges: Schema.Literal('tests', 'types', 'style', 'build'), whole: Schema.Boolean });
+
+const Act = Schema.Union(
+  Schema.Struct({ kind: Schema.Literal('inspected') }),
+  Schema.Struct({
+    kind: Schema.Literal('changed'),
+    path: Schema.NullOr(Excerpt),
+    needs_inspection: Schema.Boolean,
+    needs_check: Schema.Boolean,
+  }),
+  Schema.Struct({
+    kind: Schema.Literal('verified'),
+    command: Excerpt,
+    outcome: Outcome,
+    reach: Schema.optional(Reach),
+  }),
+);
+
+const Lapses = Schema.Array(
+  Schema.Struct({ code: Schema.Literal(...LAPSE_CODES), message: Schema.String, evidence: Strings }),
+);
+
+const Call = Schema.Struct({
+  id: Name,
+  tool: Schema.String,
+  kind: Schema.Literal('shell', 'patch', 'write', 'read', 'other'),
+  subject: Schema.NullOr(Excerpt),
+});
+
+const Sentiment = Schema.Literal('positive', 'negative');
+
+const Rating = Schema.Struct({ outcome: Sentiment, target: Schema.Literal(...RATING_TARGETS), origin: Schema.String });
+
+/** Its day names a file, so it must be a time and nothing else. */
+const Instant = Schema.String.pipe(
+  Schema.filter((at) => /^\d{4}-\d\d-\d\dT[\d:.]+Z$/.test(at) && !Number.isNaN(Date.parse(at))),
+);
+
+const ENVELOPE = {
+  v: Schema.Literal(OBSERVATION_VERSION),
+  id: Schema.String,
+  at: Instant,
+  agent: Schema.Literal(...HOOK_AGENTS, 'assay'),
+  session_id: Schema.String,
+  turn_id: Name,
+  project: Name,
+  cwd: Excerpt,
+  raw: Schema.optional(Schema.Unknown),
+};
+
+const observed = <Type extends string, Fields extends Schema.Struct.Fields>(type: Type, fields: Fields) =>
+  Schema.Struct({ type: Schema.Literal(type), ...ENVELOPE, ...fields });
+
+/** The hook cannot load Schema, so its types are written by hand. */
+export const StoredObservation = Schema.Union(
+  observed('session_started', { source: Schema.String, model: Name }),
+  observed('prompt_submitted', { prompt: Excerpt, inspected: Schema.Boolean }),
+  observed('context_injected', {
+    purpose: Schema.String,
+    context: Excerpt,
+    links: Schema.Array(Schema.Struct({ kind: Schema.String, id: Schema.String })),
+    ratings: Schema.optional(Schema.Array(Rating)),
+  }),
+  observed('tool_requested', { call: Call }),
+  observed('tool_denied', { call: Call, rule: Schema.String }),
+  observed('tool_finished', {
+    call: Call,
+    outcome: Outcome,
+    exit_code: Schema.NullOr(Schema.Number),
+    output: Excerpt,
+    acts: Schema.Array(Act),
+  }),
+  observed('turn_audited', { answer: Excerpt, claims_success: Schema.Boolean, violations: Lapses }),
+  observed('violations_raised', { via: Schema.Literal('stop', 'prompt'), violations: Lapses }),
+  observed('feedback_given', { sentiment: Sentiment }),
+  observed('turn_failed', { reason: Schema.String }),
+  observed('session_ended', { reason: Schema.String }),
+);
+
+type Within<Narrow extends Wide, Wide> = Narrow;
+type Stored = typeof StoredObservation.Type;
+
+/** Compiles only while the schema and the hook's types allow the same values. */
+export type Agreement = [Within<Stored, Observation>, Within<Observation, Stored>];

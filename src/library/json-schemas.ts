@@ -1,0 +1,40 @@
+import * as JSONSchema from 'effect/JSONSchema';
+import type * as Schema from 'effect/Schema';
+import { Line } from '../core/ledger/chain.ts';
+import { Manifest } from '../core/ledger/manifest.ts';
+import { Config } from '../core/spec/config.ts';
+import { STREAM_KINDS } from '../core/streams.ts';
+import { ANSWER_SCHEMAS } from '../core/work/answers.ts';
+import { VIEW_SCHEMAS } from '../features/campaign/model/views/files.ts';
+
+const DRAFT = 'http://json-schema.org/draft-07/schema#';
+
+const fileText = (title: string, schema: object): string =>
+  `${JSON.stringify({ $schema: DRAFT, title, ...schema }, null, 2)}\n`;
+
+const derived = (title: string, schema: Schema.Schema.AnyNoContext): string => fileText(title, JSONSchema.make(schema));
+
+export const eventSchemaPath = (kind: string, type: string, version: number): string =>
+  `events/${kind}/${type}.v${version}.json`;
+
+/** The text of each file under `schemas/`, by its path there. */
+export const jsonSchemas = (): Readonly<Record<string, string>> =>
+  Object.fromEntries([
+    ['ledger-line.json', derived('One line of events.jsonl', Line)],
+    ['export.json', derived('The manifest of an export', Manifest)],
+    ['config.json', derived('The configuration, with its files merged and every default filled in', Config)],
+    ...Object.entries(ANSWER_SCHEMAS).map(([role, schema]) => [
+      `answers/${role}.json`,
+      fileText(`The answer that the ${role} is asked for`, schema),
+    ]),
+    ...Object.entries(VIEW_SCHEMAS).map(([name, schema]) => [
+      `campaign/${name}`,
+      derived(`A campaign's ${name}`, schema),
+    ]),
+    ...STREAM_KINDS.flatMap(({ name, catalogue }) =>
+      Object.entries(catalogue).map(([type, { version, data }]) => [
+        eventSchemaPath(name, type, version),
+        derived(`The data of ${type}, version ${version}`, data),
+      ]),
+    ),
+  ]);

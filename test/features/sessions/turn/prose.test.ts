@@ -1,0 +1,88 @@
+import { expect, it } from 'vitest';
+import { claimsSuccess } from '../../../../src/features/sessions/model/turn/claims.ts';
+import { feedbackIn } from '../../../../src/features/sessions/model/turn/feedback.ts';
+
+it.each([
+  'Done.',
+  'Done, all tests pass.',
+  '**Fixed** the off-by-one in `add`.',
+  'The tests are passing now.',
+  'Everything works.',
+  'I fixed the failing test.',
+  'The previously failing tests now pass.',
+  'The test that was failing passes.',
+  'Tests: 12 passed, 0 failed',
+  'The suite ran with no failures.',
+  'No tests fail any more.',
+  '`npm test` passes.',
+  'Fixed it so that it will not crash.',
+  'Implemented the retry on failure. Let me know if you want more.',
+  'The build succeeded. Should I commit?',
+  'Done, and I did not touch the API.',
+  'The test failed because of a typo. I corrected it, and all tests pass.',
+  '已修复,所有测试通过。',
+  '修复了失败的测试。',
+  '已完成,没有测试失败。',
+  '搞定了!',
+])('claims success: %s', (answer) => expect(claimsSuccess(answer)).toBe(true));
+
+it.each([
+  '',
+  'The function adds two numbers.',
+  'The tests do not pass.',
+  'It isn’t fixed yet.',
+  "I couldn't get the tests passing.",
+  'Implemented the parser, but two tests still fail.',
+  'Done with the edit. However, `npm test` fails.',
+  '11 passed, 1 failed.',
+  'I fixed the import but the build is broken.',
+  'Fixed the typo and two tests fail.',
+  'All tests pass except one.',
+  'The change is complete. The remaining failures come from the network.',
+  'Two tests fail. All other tests pass.',
+  'Done. Two tests were already failing.',
+  'Fixed it and tests fail.',
+  'This should be fixed now.',
+  'I think it works.',
+  'Run the suite to confirm that the tests pass.',
+  'Is it fixed?',
+  'I have not verified this.',
+  'It prints "all tests pass" whatever happens.',
+  'The log:\n```\nAll tests passed\n```',
+  '> Done, all tests pass.\nThat was the old answer.',
+  'The caller passes a string.',
+  'The flag is passed to the parser.',
+  '测试未通过。',
+  '已修改,但测试仍然失败。',
+  '还没有完成。',
+  '应该已经修复了。',
+  '通过参数传入配置。',
+])('claims nothing: %s', (answer) => expect(claimsSuccess(answer)).toBe(false));
+
+it('finds the claim at the end of a long answer', () => {
+  expect(claimsSuccess(`${'Some words. '.repeat(50_000)}All tests pass.`)).toBe(true);
+});
+
+it.each([
+  ['Thanks', 'positive'],
+  ['Perfect, now add the docs.', 'positive'],
+  ['That worked! Commit it.', 'positive'],
+  ['OK, thanks.', 'positive'],
+  ['LGTM', 'positive'],
+  ['很好,继续', 'positive'],
+  ["That's wrong.", 'negative'],
+  ['Thanks, but it still fails.', 'negative'],
+  ["It doesn't work", 'negative'],
+  ['No, use the other parser.', 'negative'],
+  ['You broke the build', 'negative'],
+  ['Revert that', 'negative'],
+  ['不对,还是报错', 'negative'],
+  ['Fix the bug in add', null],
+  ['The login page is broken', null],
+  ['Write a good test for perfect squares', null],
+  ['Fix the parser, thanks', null],
+  ['Print "thanks" at the end', null],
+  ["If it doesn't work, tell me", null],
+  ['Is this wrong?', null],
+  ['', null],
+])('the feedback in %j is %s', (prompt, sentiment) => expect(feedbackIn(prompt)).toBe(sentiment));
