@@ -11,7 +11,7 @@ const chunks = join(root, 'dist/lib/chunks');
 const STALE_MS = 60_000;
 
 const { outputFiles } = await build({
-  entryPoints: { index: 'src/index.ts', core: 'src/core/index.ts', testing: 'src/testing/index.ts' },
+  entryPoints: { index: 'src/index.ts', core: 'src/library/core.ts', testing: 'src/testing/index.ts' },
   absWorkingDir: root,
   outdir: 'dist/lib',
   chunkNames: 'chunks/[hash]',

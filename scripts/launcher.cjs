@@ -49,7 +49,7 @@ function readBundle(filename) {
   return { stamp: `${ino} ${size} ${ctimeMs}`, source };
 }
 
-/** The commands of src/commands/views.ts run little of the program, and a cache of just that is quicker to load. */
+/** The commands of src/cli/views.ts run little of the program, and a cache of just that is quicker to load. */
 const cacheKind = /^(status|work inspect|work list)( |$)/.test(process.argv.slice(2, 4).join(' ')) ? '.views' : '';
 
 /** Runs a bundle, and gives its exports. */

@@ -13,7 +13,7 @@ export { type Worker, Workers, type WorkOrder } from './features/campaign/operat
 export { cleanPlayground, initPlayground, type PlaygroundChange } from './features/eval/operations/playground.ts';
 export { type EvalReport, type EvalRequest, runEval } from './features/eval/operations/run.ts';
 export { type SmokeReport, smokePlayground } from './features/eval/operations/smoke.ts';
-export { type BenchmarkReport, benchmarkMemory } from './features/learning/operations/benchmark/run.ts';
+export { type BenchmarkReport, benchmarkMemory } from './features/learning/adapters/benchmark.ts';
 export type { Call } from './library/call.ts';
 export { type AsyncAgentReply, type AsyncAgentRequest, defineAgent } from './library/define-agent.ts';
 export { type AsyncGuardContext, defineGuard } from './library/define-guard.ts';

@@ -4,25 +4,45 @@ import { transformSync } from 'esbuild';
 import picomatch from 'picomatch';
 import { describe, expect, it } from 'vitest';
 
-/** The rooms that each room may import, besides itself. */
+const KERNEL = ['engine', 'services', 'core'];
+
+/** The rooms that each room may import, besides itself. Only the entry points, from `library` on, know features. */
 const BELOW = {
   migrations: ['core'],
   core: ['migrations'],
   services: ['core'],
   engine: ['services', 'core'],
   adapters: ['services', 'core'],
-  'index.ts': ['library', 'engine', 'services', 'core'],
-  library: ['adapters', 'engine', 'services', 'core'],
-  commands: ['web', 'engine', 'services', 'core'],
-  hook: ['core'],
-  mcp: ['engine', 'services', 'core'],
-  web: ['engine', 'services', 'core'],
-  browser: ['core'],
-  testing: ['adapters', 'engine', 'services', 'core'],
+  commands: KERNEL,
+  library: ['features', 'adapters', ...KERNEL],
+  'index.ts': ['library', 'features', ...KERNEL],
+  testing: ['library', 'features', 'adapters', ...KERNEL],
+  mcp: ['features', 'commands', ...KERNEL],
+  hook: ['features', 'core'],
+  cli: ['testing', 'mcp', 'library', 'features', 'commands', 'adapters', ...KERNEL],
 };
 
-const choosesLayers = picomatch(['src/cli/main.ts', 'src/commands/live*.ts', 'src/commands/{demo,eval}/**']);
-const isPure = picomatch(['src/core/**', 'migrations/**']);
+/** The same for the rooms of a feature: first its own other rooms, then the kernel's. */
+const BELOW_IN_FEATURE = {
+  model: [[], ['core', 'migrations']],
+  hook: [['model'], ['core']],
+  browser: [['model'], ['core']],
+  operations: [['model'], KERNEL],
+  adapters: [
+    ['model', 'operations'],
+    ['adapters', ...KERNEL],
+  ],
+  commands: [
+    ['model', 'operations', 'adapters'],
+    ['commands', ...KERNEL],
+  ],
+  'index.ts': [['model', 'operations', 'adapters', 'commands'], KERNEL],
+};
+
+/** These run where Effect and Node's modules do not, so they cannot load a feature's index. */
+const LIGHT_ROOMS = ['model', 'hook', 'browser'];
+
+const isPure = picomatch(['src/core/**', 'src/features/*/model/**', 'migrations/**']);
 const ENTRIES = ['src/cli/main.ts', 'src/hook/main.ts'];
 
 /** Data and functions over it. Nothing here runs an effect, or reaches the system. */
@@ -66,18 +86,40 @@ function parse(path, source) {
 const roomOf = (path) => path.replace(/^src\//, '').split('/')[0];
 const isRelative = (specifier) => specifier.startsWith('.');
 
+const targetsOf = ({ path, imports }) => imports.filter(isRelative).map((it) => posix.join(posix.dirname(path), it));
+
+/** The feature and its room, or nothing for a file that is in none. */
+const placeOf = (path) => (roomOf(path) === 'features' ? path.split('/').slice(2, 4) : []);
+
 function mayImport(path, target) {
-  const [room, other] = [roomOf(path), roomOf(target)];
-  if (room === other || target === 'package.json') return true;
-  if (choosesLayers(path) && ['adapters', 'library', 'mcp', 'testing'].includes(other)) return true;
-  return BELOW[room]?.includes(other) ?? false;
+  if (target === 'package.json') return true;
+  const [[feature, room], [otherFeature, otherRoom]] = [placeOf(path), placeOf(target)];
+  if (!feature) return roomOf(path) === roomOf(target) || (BELOW[roomOf(path)]?.includes(roomOf(target)) ?? false);
+  const [own, kernel] = BELOW_IN_FEATURE[room] ?? [[], []];
+  // An evaluation makes repositories and starts whole engines on them, as an embedder does.
+  if (!otherFeature)
+    return kernel.includes(roomOf(target)) || (feature === 'eval' && ['library', 'adapters'].includes(roomOf(target)));
+  const isBelow = room === otherRoom || own.includes(otherRoom);
+  if (feature === otherFeature) return isBelow;
+  return LIGHT_ROOMS.includes(room) ? isBelow : otherRoom === 'index.ts';
+}
+
+/** The features that lead back to themselves. */
+function inCircles(sources) {
+  const edges = sources.flatMap((file) => targetsOf(file).map((target) => [placeOf(file.path)[0], placeOf(target)[0]]));
+  const between = edges.filter(([from, to]) => from && to && from !== to);
+  const usedBy = (feature) => between.flatMap(([from, to]) => (from === feature ? [to] : []));
+  return [...new Set(between.map(([from]) => from))].filter((feature) => {
+    const reached = new Set(usedBy(feature));
+    for (const each of reached) for (const further of usedBy(each)) reached.add(further);
+    return reached.has(feature);
+  });
 }
 
 /** Each rule gives what a file does against it. */
 const RULES = {
-  'imports point down': ({ path, imports }) =>
-    imports.filter((it) => isRelative(it) && !mayImport(path, posix.join(posix.dirname(path), it))),
-  'the core is pure': ({ path, imports, code }) =>
+  'imports point down': (file) => targetsOf(file).filter((target) => !mayImport(file.path, target)),
+  'the core and the models are pure': ({ path, imports, code }) =>
     isPure(path)
       ? [...imports.filter((it) => !isRelative(it) && !isPureLibrary(it)), ...(code.match(IMPURE) ?? [])]
       : [],
@@ -101,6 +143,10 @@ it.each(Object.entries(RULES))('%s', (_, rule) => {
   expect(files.flatMap((file) => rule(file).map((found) => `${file.path}: ${found}`))).toEqual([]);
 });
 
+it('the features form no circle', () => {
+  expect(inCircles(files)).toEqual([]);
+});
+
 describe('the rules themselves', () => {
   const breaches = (path, source) => Object.values(RULES).flatMap((rule) => rule(parse(path, source)));
 
@@ -108,7 +154,24 @@ describe('the rules themselves', () => {
     expect(files.find(({ path }) => path === 'src/core/errors.ts').imports).toContain('./issue.ts');
   });
 
+  it('find a circle of three features', () => {
+    const uses = (from, to) => parse(`src/features/${from}/index.ts`, `import '../${to}/index.ts';`);
+    const chain = [uses('d', 'a'), uses('a', 'b'), uses('b', 'c')];
+    expect([inCircles(chain), inCircles([...chain, uses('c', 'a')])]).toEqual([[], ['a', 'b', 'c']]);
+  });
+
   it.each([
+    ...['core', 'services', 'engine', 'adapters', 'commands'].map((room) => [
+      `src/${room}/a.ts`,
+      "import type { A } from '../features/a/index.ts';",
+    ]),
+    ['src/features/a/operations/a.ts', "import '../../b/operations/b.ts';"],
+    ['src/features/a/operations/a.ts', "import '../../b/model/b.ts';"],
+    ['src/features/a/operations/a.ts', "import '../commands/a.ts';"],
+    ['src/features/a/operations/a.ts', "import '../../../library/live.ts';"],
+    ['src/features/a/model/a.ts', "import '../../b/index.ts';"],
+    ['src/features/a/model/a.ts', 'const at = Date.now();'],
+    ['src/features/a/hook/a.ts', "import '../../../engine/a.ts';"],
     ['src/core/a.ts', "import type { A } from '../services/a.ts';"],
     ['src/services/a.ts', "export * from '../engine/a.ts';"],
     ['src/engine/a.ts', "import {\n  a,\n  b,\n} from '../adapters/a.ts';"],
@@ -137,7 +200,9 @@ describe('the rules themselves', () => {
     ['src/core/a.ts', "import '../../migrations/a.ts';\nconst at = new Date(0);"],
     ['src/core/a.ts', "// Date.now()\nconst texts = ['process.exit(0)', `console.log(1)`, /Math.random/];"],
     ['src/cli/main.ts', "import '../adapters/a.ts';\nconst home = process.env.HOME;"],
-    ['src/commands/demo/a.ts', "const script = `\nimport { a } from '../../../src/a.js';\n`;"],
+    ['src/features/a/operations/a.ts', "import '../../b/index.ts';\nimport '../../../engine/a.ts';"],
+    ['src/features/a/hook/a.ts', "import '../../b/model/b.ts';"],
+    ['src/cli/demo/a.ts', "const script = `\nimport { a } from '../../../src/a.js';\n`;"],
   ])('allow, in %s, %j', (path, source) => {
     expect(breaches(path, source)).toEqual([]);
   });

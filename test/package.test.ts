@@ -48,7 +48,7 @@ describe('the list of packed files', () => {
     expect(fileFaults(manifest, [...required, path])).toEqual([`${path} is not allowed.`]);
   });
 
-  it.each(['dist/page/page.js', 'dist/page/page.css', 'dist/assay-hook.cjs', 'dist/types/src/core/index.d.ts'])(
+  it.each(['dist/page/page.js', 'dist/page/page.css', 'dist/assay-hook.cjs', 'dist/types/src/library/core.d.ts'])(
     'must hold %s',
     (path) => {
       const others = required.filter((other) => other !== path);

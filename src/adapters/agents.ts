@@ -2,7 +2,6 @@ import * as Effect from 'effect/Effect';
 import * as Layer from 'effect/Layer';
 import { type AssayError, errorOf } from '../core/errors.ts';
 import { isBuiltIn, launchIssues, timeoutOf } from '../core/spec/profile-rules.ts';
-import { Reflector, type ReflectorService } from '../features/learning/operations/reflector/service.ts';
 import { Agent, type AgentChoice, type AgentService } from '../services/agent.ts';
 import { Files } from '../services/files.ts';
 import { Runner } from '../services/runner.ts';
@@ -41,21 +40,6 @@ export const agentLayer = (
           Effect.flatMap(pick(request), (agent) =>
             agent.run({ ...request, timeoutMs: timeoutOf(request.profile, request.timeoutMs) }),
           ),
-      };
-    }),
-  );
-
-/** `env` is the runner's own. */
-export const reflectorLayer = (env: Environment): Layer.Layer<never, never, Runner> =>
-  Layer.effect(
-    Reflector,
-    Effect.map(Runner, (runner): ReflectorService => {
-      const codex = Effect.promise(async () =>
-        (await import('../features/learning/adapters/codex-reflector.ts')).codexReflector(env, runner),
-      );
-      return {
-        obstacle: (choice) => Effect.flatMap(codex, ({ obstacle }) => obstacle(choice)),
-        reflect: (request) => Effect.flatMap(codex, ({ reflect }) => reflect(request)),
       };
     }),
   );

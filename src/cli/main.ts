@@ -1,9 +1,8 @@
-import { filesLayer } from '../adapters/filesystem/files.ts';
 import { runCli } from '../commands/frame/run.ts';
-import { terminalLayer, unlocatedTerminalLayer } from './live.ts';
+import { outsideLayer, terminalLayer, unlocatedTerminalLayer } from './live.ts';
 import { VIEWS, viewIn } from './views.ts';
 
-const services = { layer: terminalLayer, unlocated: unlocatedTerminalLayer, files: filesLayer };
+const services = { layer: terminalLayer, unlocated: unlocatedTerminalLayer, files: outsideLayer };
 
 /** The launcher keeps the code that is compiled for each new `use`. */
 export const use: string | undefined = viewIn(process.argv.slice(2));

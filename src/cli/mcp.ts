@@ -3,10 +3,10 @@ import * as Either from 'effect/Either';
 import manifest from '../../package.json';
 import { type Command, command, type Flag, type Frame, flag } from '../commands/frame/command.ts';
 import { Terminal } from '../commands/frame/terminal.ts';
+import { OPT_IN_GROUPS, type OptInGroup } from '../commands/tools/groups.ts';
 import { failure } from '../core/errors.ts';
 import type { Services } from '../engine/program.ts';
 import { liveLayer, unlocatedLayer } from '../library/live.ts';
-import { OPT_IN_GROUPS, type OptInGroup } from '../mcp/groups.ts';
 
 const isGroup = (word: string): word is OptInGroup => OPT_IN_GROUPS.some((group) => group === word);
 

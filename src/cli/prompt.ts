@@ -1,18 +1,10 @@
 import * as Effect from 'effect/Effect';
-import { arg, command, flag } from '../commands/frame/command.ts';
+import { arg, command } from '../commands/frame/command.ts';
 import { WORK_ID } from '../commands/parameters.ts';
+import { PROMPT_KINDS, ROLE_FLAG } from '../commands/work/context.ts';
 import { failure } from '../core/errors.ts';
-import { parseScoutRole } from '../core/spec/roles.ts';
 import { workPrompt } from '../engine/operations/work/prompt.ts';
 import { scoutPrompt } from '../features/scouts/operations/send-scout.ts';
-
-export const PROMPT_KINDS = ['plan', 'work', 'review', 'scout'] as const;
-
-export const ROLE_FLAG = flag.parsed(
-  'ROLE',
-  'For a scout: repo-map, tests, docs, security or architecture',
-  parseScoutRole,
-);
 
 export const prompt = command({
   name: 'work prompt',

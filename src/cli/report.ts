@@ -4,21 +4,14 @@ import { command, flag, type Reply } from '../commands/frame/command.ts';
 import { Terminal } from '../commands/frame/terminal.ts';
 import { WORK_ID } from '../commands/parameters.ts';
 import { keptAs, OUTPUT_FLAG } from '../commands/render/exported.ts';
+import { reportReply } from '../commands/watchdog/report.ts';
 import { type AssayError, failure } from '../core/errors.ts';
 import { reportWork } from '../engine/operations/work/report.ts';
 import { writeOutput } from '../engine/output-file.ts';
-import type { Program, Services } from '../engine/program.ts';
+import type { Services } from '../engine/program.ts';
 import { OWN_PAGE } from '../features/dashboard/operations/document.ts';
 import { reportPage } from '../features/dashboard/operations/report.ts';
 import { Project } from '../services/project.ts';
-
-/** A report is a view, and succeeds whatever it says. */
-export const reportReply = (id: string): Program<Reply> =>
-  Effect.map(reportWork(id), ({ work, recommendation, reasons, markdown, warnings }) => ({
-    data: { work, recommendation, reasons, markdown },
-    text: markdown,
-    warnings,
-  }));
 
 /** By default it stays out of the checkout, where it would be a change that no evidence covers. */
 const pageReply = (id: string, output: string | undefined): Effect.Effect<Reply, AssayError, Services | Terminal> =>

@@ -3,7 +3,7 @@ import { shellWord } from '../core/detect/shell-word.ts';
 import { type CheckOffer, doTask, preCommitOffer } from '../engine/operations/work/do.ts';
 import { arg, command, flag } from './frame/command.ts';
 import { Terminal } from './frame/terminal.ts';
-import { skippedHook, takesUp } from './init.ts';
+import { acceptsOffer, skippedHook } from './init.ts';
 import { BASE_FLAG, CHECK_FLAG, RUN_FLAGS, runRequest, workName } from './parameters.ts';
 import { withProgress } from './render/progress.ts';
 import { replyWithEvidence } from './render/work.ts';
@@ -30,7 +30,7 @@ export const doCommand = command({
   run: ({ text, check, id, here, base, ...flags }) =>
     Effect.gen(function* () {
       const offer = yield* preCommitOffer({ checks: check, base });
-      const checks = offer?.checks && (yield* takesUp(offer)) ? offer.checks : check;
+      const checks = offer?.checks && (yield* acceptsOffer(offer)) ? offer.checks : check;
       if (offer && checks === check) yield* (yield* Terminal).err(offerNote(offer));
       const request = { task: text, checks, id, here, base, ...runRequest(flags) };
       const outcome = yield* withProgress(doTask(request));

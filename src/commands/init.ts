@@ -15,7 +15,7 @@ const ADD = `add this under "## Validation IDs" in ${WORKFLOW_FILE}:`;
 export const skippedHook = ({ source, caveat }: PreCommit): string =>
   `Assay's commits skip the pre-commit hook (${source}).${caveat ? ` ${caveat}` : ''}`;
 
-export const takesUp = (offer: PreCommit): Effect.Effect<boolean, never, Terminal> =>
+export const acceptsOffer = (offer: PreCommit): Effect.Effect<boolean, never, Terminal> =>
   Effect.flatMap(Terminal, ({ confirm }) =>
     confirm(`${skippedHook(offer)}\nRun \`${oneLine(offer.command ?? '')}\` as a check?`),
   );
@@ -61,7 +61,7 @@ export const init = command({
       const preview = yield* initProject({ dryRun: true, wrappers });
       const { offer, created } = preview;
       const asks = !dryRun && offer?.command && created.includes(WORKFLOW_FILE);
-      const preCommit = asks ? yield* takesUp(offer) : false;
+      const preCommit = asks ? yield* acceptsOffer(offer) : false;
       const report = dryRun ? preview : yield* initProject({ wrappers, register, preCommit });
       const { warnings, ...data } = report;
       return { data: { ...data, dry_run: dryRun }, text: render(report, dryRun, register), warnings };

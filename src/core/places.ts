@@ -32,3 +32,32 @@ export const ALWAYS_PROTECTED: ReadonlyArray<string> = [
   `**/{${AGENT_INSTRUCTIONS.join(',')}}`,
   '.assay',
 ];
+
+/** At the project's root. The later overrides the earlier. */
+export const CONFIG_FILES = ['.assay/config.toml', '.assay/config.local.toml'] as const;
+
+/** A folder that has one of these is a project's root. */
+export const PROJECT_MARKS = ['WORKFLOW.md', '.assay/config.toml'] as const;
+
+/** In a repository's store: one small view for each open work, which is all that the hook knows of the ledgers. */
+export const ACTIVE_VIEWS = 'active';
+
+/** Under `ASSAY_HOME`: the user's settings for every project. */
+export const USER_CONFIG = 'config.toml';
+
+/** Of a token that stands for a project, which the hook gives to a session. */
+export const TOKEN_PATTERN = /^[0-9a-f]{32}$/;
+
+/** The same from every worktree of a repository. `hash` is the SHA-256 of `commonDir`. */
+export function projectKey(commonDir: string, hash: string): string {
+  const [last = '', parent = ''] = commonDir.split('/').reverse();
+  const name = (last === '.git' ? parent : last)
+    .replace(/(?<=.)\.git$/, '')
+    .replace(/[^\w.-]+/g, '-')
+    .replace(/^[.-]+|-+$/g, '')
+    .slice(0, 40);
+  return `${name || 'project'}-${hash.slice(0, 12)}`;
+}
+
+/** Under `ASSAY_HOME`: the ledgers of memories, skills, recipes and learning, with their texts and their index. */
+export const KNOWLEDGE = 'knowledge';

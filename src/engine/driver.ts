@@ -5,9 +5,9 @@ import { timeLeftMs } from '../core/work/budget.ts';
 import { verdictsOf } from '../core/work/guarding.ts';
 import { isTimed, next, runsChecks, type Step, type Stop } from '../core/work/next.ts';
 import { resultsOf, type Work } from '../core/work/state.ts';
-import { doze } from './doze.ts';
 import type { Program } from './program.ts';
 import { presentTree, presentTreeNear } from './repository/trees.ts';
+import { sleepPart } from './sleep.ts';
 import { capture } from './steps/capture.ts';
 import { guard } from './steps/guard.ts';
 import { checkHeldOut } from './steps/held-out.ts';
@@ -42,7 +42,7 @@ function perform(run: Run, step: Step, nowMs: number): Program<unknown> {
     case 'review':
       return review(run);
     case 'wait':
-      return doze(step.untilMs - nowMs);
+      return sleepPart(step.untilMs - nowMs);
   }
 }
 

@@ -9,9 +9,9 @@ import { joinPath } from '../core/tree.ts';
 import { outcomeOf } from '../core/validation/outcome.ts';
 import { type Notice, noticeOf } from '../core/work/notice.ts';
 import type { Work } from '../core/work/state.ts';
-import { isCampaignHeld } from '../features/campaign/operations/store.ts';
 import { Runner } from '../services/runner.ts';
 import { Webhook } from '../services/webhook.ts';
+import { fromFeatures } from './feature.ts';
 import { readNotify } from './inputs/notify.ts';
 import type { Session } from './ledger/session.ts';
 import { secretFinder } from './mask.ts';
@@ -80,10 +80,8 @@ export const deliver = ({ command, webhook, on }: Notify, cwd: string, notice: N
 
 const announce = (work: Work, notify: Notify, reasons: Issues): Program<Issues> =>
   Effect.gen(function* () {
-    const { campaign, directory } = work.spec;
-    // A campaign that is at work speaks for its own works.
-    if (campaign && (yield* isCampaignHeld(campaign.name))) return [];
-    const cwd = joinPath(yield* operatorCheckout(work), directory);
+    if (yield* Effect.exists(yield* fromFeatures('notifiesFor'), (notifiesFor) => notifiesFor(work))) return [];
+    const cwd = joinPath(yield* operatorCheckout(work), work.spec.directory);
     return yield* deliver(notify, cwd, noticeOf(work, yield* maskedIssues(reasons)));
   });
 

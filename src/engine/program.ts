@@ -13,8 +13,9 @@ import type { Lock } from '../services/lock.ts';
 import type { Project } from '../services/project.ts';
 import type { Runner } from '../services/runner.ts';
 import type { Webhook } from '../services/webhook.ts';
+import type { Features } from './feature.ts';
 
-export type Services = Agent | Artifacts | Files | Git | Index | Ledger | Lock | Project | Runner | Webhook;
+export type Services = Agent | Artifacts | Features | Files | Git | Index | Ledger | Lock | Project | Runner | Webhook;
 
 export type Program<A> = Effect.Effect<A, AssayError, Services>;
 

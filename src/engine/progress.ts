@@ -2,19 +2,15 @@ import * as Context from 'effect/Context';
 import * as Effect from 'effect/Effect';
 import type { RecordedWorkEvent } from '../core/work/events.ts';
 import type { Work } from '../core/work/state.ts';
-import type { RecordedCampaignEvent } from '../features/campaign/model/events.ts';
-import type { Campaign } from '../features/campaign/model/state.ts';
+
+/** A feature adds its own kinds here, by declaration merging. */
+// biome-ignore lint/suspicious/noEmptyInterface: it is filled from outside
+export interface FeatureProgress {}
 
 export type Progress =
+  | FeatureProgress[keyof FeatureProgress]
   /** An event is durable; `work` includes it. */
   | { readonly kind: 'event'; readonly event: RecordedWorkEvent; readonly work: Work }
-  /** The same for a campaign. Its features' works have events of their own. */
-  | {
-      readonly kind: 'campaign';
-      readonly event: RecordedCampaignEvent;
-      readonly campaign: Campaign;
-      readonly text: string;
-    }
   /** What an agent or a set-up command is doing at this moment. */
   | { readonly kind: 'activity'; readonly text: string; readonly feature?: string }
   /** Something that Assay chose or noticed, and that the operator should hear of. */

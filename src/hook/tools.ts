@@ -1,7 +1,8 @@
 // The entry of the bundle for tool calls.
+
+import { afterTool, beforeTool } from '../features/sessions/hook/tool-events.ts';
+import type { Handlers } from '../features/sessions/hook/visit.ts';
 import { answerWith } from './main.ts';
-import { afterTool, beforeTool } from './tool-events.ts';
-import type { Handlers } from './visit.ts';
 
 export const TOOL_HANDLERS: Handlers = new Map([
   ['PreToolUse', beforeTool],

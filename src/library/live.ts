@@ -5,7 +5,7 @@ import * as Context from 'effect/Context';
 import * as Effect from 'effect/Effect';
 import * as Layer from 'effect/Layer';
 import type * as Scope from 'effect/Scope';
-import { agentLayer, reflectorLayer } from '../adapters/agents.ts';
+import { agentLayer } from '../adapters/agents.ts';
 import { artifactsLayer } from '../adapters/filesystem/artifacts.ts';
 import { filesLayer } from '../adapters/filesystem/files.ts';
 import { homeDiskLayer } from '../adapters/filesystem/home-disk.ts';
@@ -20,11 +20,12 @@ import { indexLayer } from '../adapters/sqlite/index.ts';
 import { lockLayer } from '../adapters/sqlite/lock.ts';
 import type { AssayError } from '../core/errors.ts';
 import { secretsAmong } from '../core/redact.ts';
+import { Features } from '../engine/feature.ts';
 import type { Guard } from '../engine/guards/guard.ts';
 import { refuseIf, type Services } from '../engine/program.ts';
 import { type PromptRewriter, Prompts } from '../engine/prompts.ts';
 import { Secrets } from '../engine/secrets.ts';
-import { knowledgeLayer } from '../features/learning/adapters/knowledge.ts';
+import { knowledgeLayer, reflectorLayer } from '../features/learning/adapters/knowledge.ts';
 import type { AgentService } from '../services/agent.ts';
 import { Home } from '../services/home.ts';
 import { Host } from '../services/host.ts';
@@ -71,6 +72,11 @@ const guardsLayer = (guards: ReadonlyArray<Guard>): Layer.Layer<never, AssayErro
     Layer.unwrapEffect,
   );
 
+export const featuresLayer: Layer.Layer<Features> = Layer.succeed(
+  Features,
+  Effect.promise(async () => (await import('./features.ts')).FEATURES),
+);
+
 type Locate = (request: LocateRequest) => Effect.Effect<ProjectLocation, AssayError, Scope.Scope>;
 
 /** A name that is free. Whatever is made under it goes when the scope closes. */
@@ -116,6 +122,7 @@ function layerAt(locate: Locate, options: AssayOptions): Layer.Layer<Services, A
     agentLayer(env, agents),
     reflectorLayer(env),
     replaced(Ledger, ledgerLayer, ledger),
+    featuresLayer,
     artifactsLayer,
     indexLayer,
     gitLayer(env),

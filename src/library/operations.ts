@@ -11,7 +11,6 @@ export {
   showLedger,
   showLedgerAt,
 } from '../engine/operations/ledger/show.ts';
-export { ledgerStamp } from '../engine/operations/ledger/stamp.ts';
 export { type LedgerStatus, ledgerStatus } from '../engine/operations/ledger/status.ts';
 export { type SchemaCheck, validateSchemas } from '../engine/operations/ledger/validate-schemas.ts';
 export { type LedgerCheck, verifyLedgers, verifyLedgersAt } from '../engine/operations/ledger/verify.ts';
@@ -51,159 +50,10 @@ export { type ScaffoldRequest, scaffoldWork } from '../engine/operations/work/sc
 export { stopWork } from '../engine/operations/work/stop.ts';
 export { type Verification, verifyWork } from '../engine/operations/work/verify.ts';
 export { runWatchdog, type WatchdogRequest } from '../engine/operations/work/watchdog.ts';
-export {
-  type AutodriveRequest,
-  type AutodriveStatus,
-  autodriveStatus,
-  failAutodrive,
-  resetAutodrive,
-  setAutodrive,
-} from '../features/campaign/operations/autodrive.ts';
-export {
-  type ChangeMove,
-  listChangeUnits,
-  moveChangeUnit,
-  proposeChangeUnit,
-} from '../features/campaign/operations/changes.ts';
-export {
-  type CheckpointOutcome,
-  type CheckpointRequest,
-  checkpointFeature,
-} from '../features/campaign/operations/checkpoint.ts';
-export {
-  type AddFeatureRequest,
-  addFeature,
-  amendFeature,
-  type FeatureAmendment,
-  featureContract,
-} from '../features/campaign/operations/features.ts';
-export { approveCampaign, type CampaignRequest, initCampaign } from '../features/campaign/operations/init.ts';
-export { landWork as mergeWork, mergeCampaign } from '../features/campaign/operations/merge.ts';
-export { type CampaignArchive, type ResetRequest, resetCampaign } from '../features/campaign/operations/reset.ts';
-export { type CampaignOutcome, type CampaignRunRequest, runCampaign } from '../features/campaign/operations/run.ts';
-export {
-  type CampaignReport,
-  inspectCampaign,
-  listCampaigns,
-  type NextFeature,
-  nextFeature,
-  summarizeCampaign,
-} from '../features/campaign/operations/status.ts';
-export {
-  type FeatureOutcome,
-  type TransitionRequest,
-  transitionFeature,
-} from '../features/campaign/operations/transition.ts';
-export { type CampaignValidation, validateCampaign } from '../features/campaign/operations/validate.ts';
-export {
-  addDebt,
-  type DebtReport,
-  type DebtRequest,
-  listDebt,
-  resolveDebt,
-} from '../features/governance/operations/debt.ts';
-export { addDecision, type DecisionRequest, listDecisions } from '../features/governance/operations/decisions.ts';
-export { projectMetrics, reviewGovernance } from '../features/governance/operations/governance.ts';
-export { type GovernanceStatus, governanceStatus } from '../features/governance/operations/governance-status.ts';
-export { draftProposal, type ProposalRequest } from '../features/governance/operations/propose.ts';
-export { exportKnowledge, type KnowledgeExport } from '../features/learning/operations/knowledge/export.ts';
-export {
-  type PruneKnowledgeRequest,
-  pruneKnowledge,
-  wipeKnowledge,
-} from '../features/learning/operations/knowledge/prune.ts';
-export {
-  auditKnowledge,
-  type KnowledgeStatus,
-  knowledgeStatus,
-  reconcileKnowledge,
-} from '../features/learning/operations/knowledge/status.ts';
-export { addMemory, importMemories } from '../features/learning/operations/memory/add.ts';
-export { deleteMemory } from '../features/learning/operations/memory/delete.ts';
-export { ingestMemories, suggestMemory } from '../features/learning/operations/memory/ingest.ts';
-export { listMemories, memoryQueue, searchMemories, showMemory } from '../features/learning/operations/memory/read.ts';
-export {
-  expireMemories,
-  governMemories,
-  promoteMemory,
-  rateMemory,
-  rejectMemory,
-} from '../features/learning/operations/memory/review.ts';
-export { forgetRecipe, listRecipes } from '../features/learning/operations/recipe/recipes.ts';
-export { budgetStatus, learnSkills } from '../features/learning/operations/reflector/learn.ts';
-export { type RuntimeStatus, runtimeStatus } from '../features/learning/operations/runtime.ts';
-export {
-  injectionStats,
-  listInjections,
-  previewSkill,
-  rateInjection,
-  showInjection,
-} from '../features/learning/operations/runtime-skill/injections.ts';
-export { admitSkillFolder } from '../features/learning/operations/skill/admit.ts';
-export {
-  admitSkillScripts,
-  promoteSkill,
-  rateSkill,
-  restoreSkill,
-  withdrawSkill,
-} from '../features/learning/operations/skill/changes.ts';
-export { exportSkills } from '../features/learning/operations/skill/export.ts';
-export { seedSkills } from '../features/learning/operations/skill/seed.ts';
-export {
-  listSkills,
-  namesInjection,
-  showSkill,
-  skillHistory,
-  skillStats,
-} from '../features/learning/operations/skill/skills.ts';
-export { type CaughtUp, catchUp } from '../features/learning/operations/worker.ts';
-export {
-  closeParallel,
-  type ParallelRequest,
-  type ParallelStatus,
-  parallelStatus,
-  planParallel,
-} from '../features/parallel/operations/parallel.ts';
-export { type EscalateRequest, type Escalation, escalateWork } from '../features/scouts/operations/escalate.ts';
-export {
-  listScouts,
-  type MarkScoutRequest,
-  markScout,
-  type RecordScoutRequest,
-  recordScout,
-  type ScoutRun,
-} from '../features/scouts/operations/scouts.ts';
-export {
-  type PreparedScout,
-  prepareScout,
-  type RunScoutRequest,
-  runScout,
-  type ScoutRequest,
-  scoutPrompt,
-} from '../features/scouts/operations/send-scout.ts';
-export {
-  installHooks,
-  installPlugin,
-  type PluginReport,
-  type PluginRequest,
-  uninstallHooks,
-  uninstallPlugin,
-} from '../features/sessions/operations/plugin/install.ts';
-export { type SessionContext, sessionContext } from '../features/sessions/operations/session-context.ts';
-export {
-  auditTraces,
-  type Drained,
-  drainSpool,
-  exportTraces,
-  listTraces,
-  type PrunedTraces,
-  type PruneTracesRequest,
-  pruneTraces,
-  showTrace,
-  summarizeTraces,
-  type TraceAudit,
-  type TraceExport,
-  type TraceFilter,
-  type TracePage,
-  traceEvents,
-} from '../features/sessions/operations/traces/read.ts';
+export * from '../features/campaign/operations/index.ts';
+export * from '../features/dashboard/operations/index.ts';
+export * from '../features/governance/operations/index.ts';
+export * from '../features/learning/operations/index.ts';
+export * from '../features/parallel/operations/index.ts';
+export * from '../features/scouts/operations/index.ts';
+export * from '../features/sessions/operations/index.ts';

@@ -8,13 +8,13 @@ import {
 import * as Effect from 'effect/Effect';
 import * as FiberSet from 'effect/FiberSet';
 import type * as Scope from 'effect/Scope';
+import type { OptInGroup } from '../commands/tools/groups.ts';
 import type { Tool } from '../commands/tools/tool.ts';
 import { type AssayError, failure } from '../core/errors.ts';
 import { oneLine } from '../core/text.ts';
 import { answerFor } from './answer.ts';
-import type { OptInGroup } from './groups.ts';
 import { inProject, type Layers } from './project.ts';
-import { TOOLS } from './tools/table.ts';
+import { TOOLS } from './tools.ts';
 
 export interface ServerOptions extends Layers {
   readonly version: string;

@@ -13,8 +13,10 @@ import { inMemoryLock } from '../adapters/in-memory/lock.ts';
 import { inMemoryRunner } from '../adapters/in-memory/runner.ts';
 import { inMemoryWebhook } from '../adapters/in-memory/webhook.ts';
 import type { AgentRole } from '../core/spec/roles.ts';
+import { Features } from '../engine/feature.ts';
 import type { Program, Services } from '../engine/program.ts';
 import { branchRef, holderOf, tipOf } from '../engine/repository/refs.ts';
+import { FEATURES } from '../library/features.ts';
 import type { AgentRequest } from '../services/agent.ts';
 import { Git } from '../services/git.ts';
 import { Project, type ProjectLocation } from '../services/project.ts';
@@ -111,6 +113,7 @@ export async function createWorld({ files, programs = {}, agent, webhook }: Worl
   const services = await Layer.mergeAll(inMemoryAgent(turns), inMemoryRunner(exits), inMemoryGit, webhooks).pipe(
     Layer.provideMerge(Layer.mergeAll(inMemoryFiles, inMemoryLedger, inMemoryArtifacts, inMemoryLock, inMemoryIndex)),
     Layer.provideMerge(Layer.succeed(Project, WORLD_PROJECT)),
+    Layer.provideMerge(Layer.succeed(Features, Effect.succeed(FEATURES))),
     Layer.build,
     Effect.scoped,
     Effect.runPromise,

@@ -1,9 +1,10 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
+import { eventSchemaPath } from '../../src/core/json-schemas.ts';
 import { WORK_EVENTS } from '../../src/core/work/events.ts';
-import { eventSchemaPath, jsonSchemas } from '../../src/library/json-schemas.ts';
+import { allSchemas } from '../../src/library/features.ts';
 
-const generated = jsonSchemas();
+const generated = allSchemas();
 const REMEDY = 'Run `npm run schemas`';
 
 it('has a file for each schema and each older version of an event, and no other', () => {

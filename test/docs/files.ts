@@ -7,8 +7,8 @@ import { parseNotify } from '../../src/core/documents/config.ts';
 import { parseMemory } from '../../src/core/documents/memory.ts';
 import { parseObserver } from '../../src/core/documents/observer.ts';
 import { readToml } from '../../src/core/documents/toml.ts';
-import { parseConfig, parseContract, parsePlan, parsePolicies, parseWorkflow } from '../../src/core/index.ts';
 import { readClaim, readReview } from '../../src/core/work/answers.ts';
+import { parseConfig, parseContract, parsePlan, parsePolicies, parseWorkflow } from '../../src/library/core.ts';
 import { valueIn } from '../core/documents/parsed.ts';
 import { calledBy } from './calls.ts';
 

@@ -5,10 +5,10 @@ import { join } from 'node:path';
 import * as Either from 'effect/Either';
 import { expect, it } from 'vitest';
 import { withLineFeeds } from '../../src/core/ledger/chain.ts';
-import { readContents, workEventsIn } from '../../src/core/ledger/contents.ts';
-import { STREAM_KINDS } from '../../src/core/streams.ts';
+import { kindOf, readContents, workEventsIn } from '../../src/core/ledger/contents.ts';
 import { exportKnowledge } from '../../src/features/learning/operations/knowledge/export.ts';
 import { auditKnowledge } from '../../src/features/learning/operations/knowledge/status.ts';
+import { STREAM_KINDS } from '../../src/library/features.ts';
 import { project } from '../engine/story.ts';
 import { atHome } from '../features/learning/knowledge/home.ts';
 import { scratchFolder } from '../features/learning/knowledge/scratch.ts';
@@ -21,7 +21,10 @@ const LEDGERS = readdirSync(FROZEN).flatMap((set) => readdirSync(join(FROZEN, se
 function open(name) {
   const read = (file) => withLineFeeds(readFileSync(join(FROZEN, name, file), 'utf8'));
   const text = read('events.jsonl');
-  const contents = Either.getOrThrowWith(readContents(name, text), ({ message }) => new Error(message));
+  const contents = Either.getOrThrowWith(
+    readContents(name, text, kindOf(STREAM_KINDS, text)),
+    ({ message }) => new Error(message),
+  );
   const lines = text.trimEnd().split('\n');
   return { contents, facts: JSON.parse(read('facts.json')), stored: lines.map((line) => JSON.parse(line)) };
 }

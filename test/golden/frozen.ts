@@ -1,7 +1,8 @@
+import { parseLabel } from '../../src/core/streams.ts';
+import { STREAM_KINDS } from '../../src/library/features.ts';
 // What is frozen, and what is remembered of it. scripts/freeze.ts writes the sets that frozen.test.ts reads.
 
 import * as Effect from 'effect/Effect';
-import { streamLabelled } from '../../src/core/streams.ts';
 import { replayTo } from '../../src/core/work/replay.ts';
 import { readHistory, streamOf } from '../../src/engine/ledger/history.ts';
 import { readStream } from '../../src/engine/ledger/streams.ts';
@@ -80,22 +81,22 @@ export const STORIES = {
 
   async advice() {
     const world = await advised();
-    return { history: () => world.run(readStream(streamLabelled(`advice:${ID}`))) };
+    return { history: () => world.run(readStream(parseLabel(STREAM_KINDS, `advice:${ID}`))) };
   },
 
   async parallel() {
     const world = await closed();
-    return { history: () => world.run(readStream(streamLabelled(`parallel:${ID}`))) };
+    return { history: () => world.run(readStream(parseLabel(STREAM_KINDS, `parallel:${ID}`))) };
   },
 
   async campaign() {
     const world = await wholeCampaign();
-    return { history: () => world.run(readStream(streamLabelled('campaign:demo'))) };
+    return { history: () => world.run(readStream(parseLabel(STREAM_KINDS, 'campaign:demo'))) };
   },
 
   async project() {
     const world = await keptProject();
-    return { history: () => world.run(readStream(streamLabelled('project:upkeep'))) };
+    return { history: () => world.run(readStream(parseLabel(STREAM_KINDS, 'project:upkeep'))) };
   },
 
   async 'amended-and-abandoned'() {

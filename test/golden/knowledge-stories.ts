@@ -1,9 +1,10 @@
 import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { streamLabelled } from '../../src/core/streams.ts';
+import { parseLabel } from '../../src/core/streams.ts';
 import { readStream } from '../../src/engine/ledger/streams.ts';
 import { exportKnowledge } from '../../src/features/learning/operations/knowledge/export.ts';
+import { STREAM_KINDS } from '../../src/library/features.ts';
 import { project } from '../engine/story.ts';
 import { atHome } from '../features/learning/knowledge/home.ts';
 import { learningStory } from './learning-story.ts';
@@ -36,7 +37,7 @@ const told = (name, story) => async () => {
       ...Object.fromEntries(files.map((file) => [file, fs.readFileSync(join(texts, file), 'utf8')])),
       'export.json': `${JSON.stringify(MEANING[name](await home.run(exportKnowledge)), null, 2)}\n`,
     };
-    const stored = await home.run(readStream(streamLabelled(`${name}:all`)));
+    const stored = await home.run(readStream(parseLabel(STREAM_KINDS, `${name}:all`)));
     return { history: () => ({ ...stored, beside }) };
   } finally {
     fs.rmSync(folder, { recursive: true });

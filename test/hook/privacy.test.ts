@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import { expect, it } from 'vitest';
+import { keyedHash } from '../../src/features/sessions/hook/hash.ts';
 import { KEPT_CHARS } from '../../src/features/sessions/model/hook/privacy.ts';
-import { keyedHash } from '../../src/hook/hash.ts';
 import { bareProject, session } from './session.ts';
 
 const TOKEN = `ghp_${'a1B2'.repeat(9)}`;

@@ -1,9 +1,9 @@
 import { execFile } from 'node:child_process';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
+import { respond } from '../../src/features/sessions/hook/visit.ts';
 import { readPayload } from '../../src/features/sessions/model/hook/payload.ts';
 import { HANDLERS } from '../../src/hook/all.ts';
-import { respond } from '../../src/hook/visit.ts';
 import { PACKAGE } from '../e2e/project.ts';
 
 /** One agent's session in a scratch project. `send` calls the hook in this process, and `spawn` as an agent does. */

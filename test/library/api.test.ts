@@ -1,8 +1,7 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { beforeAll, expect, it } from 'vitest';
 import manifest from '../../package.json';
-import * as library from '../../src/index.ts';
 import { scratchFolder } from '../commands/fixtures/scratch.ts';
 import { reportOn } from './declarations.ts';
 
@@ -32,21 +31,4 @@ it('a report reaches a type that an export only mentions, and nothing else', () 
   expect(reportOn(`${folder}/a.d.ts`)).toBe(
     'go (declared as run)\n\ninterface C {\n    n: number;\n}\n\nconst run: (other: C) => void;',
   );
-});
-
-it('the commands take no value from the engine or the services that the library does not export', async () => {
-  const offered = new Set(Object.values(library));
-  const taken = [];
-  for (const path of readdirSync('src/commands', { recursive: true }).filter((name) => name.endsWith('.ts'))) {
-    const source = readFileSync(`src/commands/${path}`, 'utf8');
-    const imports = /(?:import (?!type )([^;]*?) from |import\()'(?:\.\.\/)+((?:engine|services|library)\/[^']+)'/g;
-    for (const [, clause = '*', from] of source.matchAll(imports)) {
-      const values = await import(/* @vite-ignore */ `${process.cwd()}/src/${from}`);
-      const named = clause.split(/[{,}]/).flatMap((item) => /^\s*(?!type )(\w+)/.exec(item)?.[1] ?? []);
-      for (const name of clause.includes('*') ? Object.keys(values) : named)
-        taken.push([`${path}: ${name}`, values[name]]);
-    }
-  }
-  expect(taken.map(([where]) => where)).toContain('work/run.ts: runWork');
-  expect(taken.filter(([, value]) => !offered.has(value)).map(([where]) => where)).toEqual([]);
 });

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { runInNewContext } from 'node:vm';
 import { build } from 'esbuild';
 import { expect, it } from 'vitest';
-import { fold, readLedger, sealLedger } from '../../src/core/index.ts';
+import { fold, readLedger, sealLedger } from '../../src/library/core.ts';
 
 const LEDGER = readFileSync('test/golden/files/repaired-and-merged/events.jsonl', 'utf8');
 

@@ -4,7 +4,7 @@ import * as Schema from 'effect/Schema';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { quickDecoder } from '../../src/core/ledger/quick-decoder.ts';
-import { STREAM_KINDS } from '../../src/core/streams.ts';
+import { STREAM_KINDS } from '../../src/library/features.ts';
 
 const STRANGERS = [null, undefined, -1, 1.5, '', 'text', true, [], [null], {}];
 

@@ -1,11 +1,11 @@
 import * as Effect from 'effect/Effect';
+import { destination, MODEL_FLAGS } from '../../commands/agent-parameters.ts';
 import { command, flag } from '../../commands/frame/command.ts';
 import { located } from '../../commands/parameters.ts';
 import { withProgress } from '../../commands/render/progress.ts';
 import { listed, paragraphs } from '../../commands/render/table.ts';
 import { shellWord } from '../../core/detect/shell-word.ts';
 import { adaptProposal } from '../../engine/operations/work/adapt-proposal.ts';
-import { destination, MODEL_FLAGS } from '../../features/scouts/commands/parameters.ts';
 
 export const adaptProposalCommand = command({
   name: 'task adapt-proposal',

@@ -3,6 +3,7 @@ import * as Either from 'effect/Either';
 import type * as Scope from 'effect/Scope';
 import type { AssayError } from '../../core/errors.ts';
 import type { Issue } from '../../core/issue.ts';
+import type { Features } from '../../engine/feature.ts';
 import type { Files } from '../../services/files.ts';
 import type { Terminal } from './terminal.ts';
 
@@ -57,10 +58,13 @@ type Action<Input, R> =
   | {
       readonly standalone?: false;
       readonly run: (input: Input) => Effect.Effect<Reply, AssayError, R>;
-      /** It is about the user's own data, and runs outside a repository too, with git and the ledgers void. */
-      readonly anywhere?: boolean;
+      /**
+       * It is about the user's own data, and runs outside a repository too, with git and the ledgers void. With
+       * `unlocated` it does not look for one.
+       */
+      readonly anywhere?: true | 'unlocated';
       /** Answers instead of `run` where no project can be opened. `null` if this input needs one. */
-      readonly outside?: (input: Input) => Effect.Effect<Reply | null, AssayError, Terminal | Files>;
+      readonly outside?: (input: Input) => Effect.Effect<Reply | null, AssayError, Terminal | Files | Features>;
     }
   | {
       readonly standalone: true;

@@ -5,7 +5,7 @@ import * as Arr from 'effect/Array';
 import * as Effect from 'effect/Effect';
 import { type Catalogue, commandNamed, PROGRAM, phrase, summaryOf, wordsAfter } from './catalogue.ts';
 import { type Flag, flagName, GLOBAL_FLAGS } from './command.ts';
-import { mendsFor } from './completion-mends.ts';
+import { fixesFor } from './completion-fixes.ts';
 
 // Our flags carry this mark until the generator's own are gone, since a command may have a `--version` too.
 const OURS = '%ours%';
@@ -57,7 +57,7 @@ function describe(catalogue: Catalogue, name: string, word: string): Descriptor.
 
 export function completionScript(given: Catalogue, shell: keyof typeof GENERATORS): Effect.Effect<string> {
   const catalogue = withChoices(given);
-  const mends = mendsFor(namesBelow(catalogue, '').map((name) => phrase(PROGRAM, name)))[shell];
+  const mends = fixesFor(namesBelow(catalogue, '').map((name) => phrase(PROGRAM, name)))[shell];
   return Effect.map(GENERATORS[shell](describe(catalogue, '', PROGRAM), PROGRAM), (lines) =>
     mends.reduce((script, [fault, mend]) => script.replace(fault, mend), lines.join('\n')).replaceAll(OURS, ''),
   );

@@ -2,6 +2,8 @@ import { resolve } from 'node:path';
 import * as Effect from 'effect/Effect';
 import * as Layer from 'effect/Layer';
 import type { AssayError } from '../../core/errors.ts';
+import type { Features } from '../../engine/feature.ts';
+import type { Services } from '../../engine/program.ts';
 import type { Files } from '../../services/files.ts';
 import { type Catalogue, commandNamed, ROOT_FLAGS, wordsAfter } from './catalogue.ts';
 import type { Command, Frame, Reply } from './command.ts';
@@ -17,7 +19,7 @@ export interface Program<R> extends Catalogue<Command<NoInfer<R> | Frame>> {
   /** The same for a folder that is no repository, where a command may run `anywhere`. */
   readonly unlocated?: (projectRoot: string | null) => Layer.Layer<R, AssayError, Terminal>;
   /** The disk alone, for what a command can do `outside` a project. */
-  readonly files?: Layer.Layer<Files>;
+  readonly files?: Layer.Layer<Files | Features>;
 }
 
 /** Answers one command line: with help, the version, a usage error, or the command's own reply. */
@@ -45,7 +47,8 @@ export const dispatch = <R>(program: Program<R>, route: Route): Effect.Effect<Re
     const { cwd } = yield* Terminal;
     const root = projectRoot === undefined ? null : resolve(cwd, projectRoot);
     const { unlocated } = program;
-    const layer = Layer.catchAll(program.layer(root), (error) =>
+    const first = found.anywhere === 'unlocated' && unlocated ? unlocated : program.layer;
+    const layer = Layer.catchAll(first(root), (error) =>
       found.anywhere && unlocated && error.code !== 'not_found' ? unlocated(root) : Layer.fail(error),
     ) as Layer.Layer<R, AssayError, Terminal>;
     const outside = (error: AssayError): Effect.Effect<Reply, AssayError, Terminal> =>
@@ -63,3 +66,6 @@ export const dispatch = <R>(program: Program<R>, route: Route): Effect.Effect<Re
     // The compiler cannot see that the scope and the layer leave only the terminal of a generic `R | Frame`.
     return yield* Effect.scoped(answer) as Effect.Effect<Reply, AssayError, Terminal>;
   });
+
+/** What a feature adds to the command line. */
+export type CommandSet = Pick<Program<Services>, 'commands' | 'groups'>;

@@ -87,8 +87,12 @@ const groupPage = (catalogue: Catalogue, group: string): string[] => [
 /** Bare names, so that the root help fits one screen. */
 function topicRows(catalogue: Catalogue): Row[] {
   const placed = [...catalogue.featured, ...Object.values(catalogue.topics ?? {}).flat()];
-  const topics = { ...catalogue.topics, Other: wordsAfter(catalogue, '').filter((word) => !placed.includes(word)) };
-  return Object.entries(topics).flatMap(([topic, words]): Row[] => (words.length ? [[topic, words.join(', ')]] : []));
+  const firstWords = wordsAfter(catalogue, '');
+  const topics = { ...catalogue.topics, Other: firstWords.filter((word) => !placed.includes(word)) };
+  return Object.entries(topics).flatMap(([topic, words]): Row[] => {
+    const present = words.filter((word) => firstWords.includes(word));
+    return present.length ? [[topic, present.join(', ')]] : [];
+  });
 }
 
 const rootPage = (catalogue: Catalogue): string[] => [

@@ -5,7 +5,7 @@ import type { Issue } from '../../core/issue.ts';
 import { oneLine, plural } from '../../core/text.ts';
 import { checksOf } from '../../core/work/evidence.ts';
 import { requestsOf } from '../../core/work/guarding.ts';
-import { nextCommand } from '../../core/work/way-on.ts';
+import { nextCommand } from '../../core/work/next-command.ts';
 import type { WorkReport } from '../../engine/operations/work/inspect.ts';
 import type { Reply } from '../frame/command.ts';
 import { Terminal } from '../frame/terminal.ts';

@@ -4,10 +4,10 @@ import * as ParseResult from 'effect/ParseResult';
 import * as Schema from 'effect/Schema';
 import { type AssayError, errorOf } from '../../core/errors.ts';
 import { issue } from '../../core/issue.ts';
+import { TOKEN_PATTERN } from '../../core/places.ts';
 import { oneLine } from '../../core/text.ts';
 import type { Program } from '../../engine/program.ts';
-import { TOKEN_PATTERN } from '../../features/sessions/model/hook/places.ts';
-import type { Group } from '../../mcp/groups.ts';
+import type { Group } from './groups.ts';
 
 interface Description {
   readonly name: `assay_${string}`;

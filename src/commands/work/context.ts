@@ -1,10 +1,18 @@
 import * as Effect from 'effect/Effect';
-import { PROMPT_KINDS, ROLE_FLAG } from '../../cli/prompt.ts';
+import { parseScoutRole } from '../../core/spec/roles.ts';
 import { plural } from '../../core/text.ts';
 import { workContext } from '../../engine/operations/work/prompt.ts';
-import { arg, command } from '../frame/command.ts';
+import { arg, command, flag } from '../frame/command.ts';
 import { WORK_ID } from '../parameters.ts';
 import { columns, listed, paragraphs } from '../render/table.ts';
+
+export const PROMPT_KINDS = ['plan', 'work', 'review', 'scout'] as const;
+
+export const ROLE_FLAG = flag.parsed(
+  'ROLE',
+  'For a scout: repo-map, tests, docs, security or architecture',
+  parseScoutRole,
+);
 
 export const context = command({
   name: 'work context',

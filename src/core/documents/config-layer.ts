@@ -1,7 +1,6 @@
 import * as Schema from 'effect/Schema';
-import { GUARD_RULES } from '../../features/sessions/model/command-guard/denial.ts';
 import { AgentProfile, type ExecutionPolicy, NotifyEvent, PolicyTable } from '../spec/config.ts';
-import { RAISE_AT } from '../spec/observer.ts';
+import { GUARD_RULES, RAISE_AT } from '../spec/observer.ts';
 import { AgentRole } from '../spec/roles.ts';
 import type { Source } from './source.ts';
 

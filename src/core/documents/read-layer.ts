@@ -1,9 +1,8 @@
 import * as Either from 'effect/Either';
 import * as ParseResult from 'effect/ParseResult';
 import * as Schema from 'effect/Schema';
-import { GUARD_RULES } from '../../features/sessions/model/command-guard/denial.ts';
 import { NotifyEvent } from '../spec/config.ts';
-import { RAISE_AT } from '../spec/observer.ts';
+import { GUARD_RULES, RAISE_AT } from '../spec/observer.ts';
 import { AgentRole, ScoutRole } from '../spec/roles.ts';
 import { tableAt } from './config-layer.ts';
 import { Problems, quote } from './problems.ts';

@@ -1,4 +1,4 @@
-import { jsonSchemas } from '../../library/json-schemas.ts';
+import { type FileSchema, jsonSchemas } from '../json-schemas.ts';
 import { blockOf } from './managed-block.ts';
 import { AGENTS_FILE } from './manifest.ts';
 
@@ -37,13 +37,11 @@ const wrapperFiles = (): ReadonlyArray<readonly [string, string]> => [
 ];
 
 /** The schemas of events stay in the package: they are many, and nobody writes an event by hand. */
-const snapshotFiles = (): ReadonlyArray<readonly [string, string]> =>
-  Object.entries(jsonSchemas())
-    .filter(([path]) => !path.startsWith('events/'))
-    .map(([path, text]) => [`${SNAPSHOTS}/${path}`, text]);
+const snapshotFiles = (schemas: ReadonlyArray<FileSchema>): ReadonlyArray<readonly [string, string]> =>
+  Object.entries(jsonSchemas(schemas, [])).map(([path, text]) => [`${SNAPSHOTS}/${path}`, text]);
 
 /** The text of all that this release owns in a project, by path. */
-export const ownedFiles = (wrappers: boolean): Readonly<Record<string, string>> =>
-  Object.fromEntries([[AGENTS_FILE, AGENTS_BLOCK], ...snapshotFiles(), ...(wrappers ? wrapperFiles() : [])]);
+export const ownedFiles = (wrappers: boolean, schemas: ReadonlyArray<FileSchema>): Readonly<Record<string, string>> =>
+  Object.fromEntries([[AGENTS_FILE, AGENTS_BLOCK], ...snapshotFiles(schemas), ...(wrappers ? wrapperFiles() : [])]);
 
 export const isScript = (path: string): boolean => path.endsWith('.sh');

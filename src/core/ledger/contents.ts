@@ -1,6 +1,6 @@
 import * as Either from 'effect/Either';
 import { type Issue, issue } from '../issue.ts';
-import { STREAM_KINDS, type StreamName, WORK_STREAMS } from '../streams.ts';
+import { type StreamName, WORK_STREAMS } from '../streams.ts';
 import type { RecordedWorkEvent } from '../work/events.ts';
 import { type Head, parseLine, readChain } from './chain.ts';
 import type { AnyEvent, Recorded } from './format.ts';
@@ -22,13 +22,13 @@ export const workEventsIn = ({ kind, events }: Contents): ReadonlyArray<Recorded
   kind === WORK_STREAMS ? (events as ReadonlyArray<RecordedWorkEvent>) : null;
 
 /** A first line of no known kind is read as a work's, which says what is wrong with it. */
-function kindOf(text: string): StreamKind {
+export function kindOf(kinds: ReadonlyArray<StreamKind>, text: string): StreamKind {
   const type = parseLine(text.split('\n', 1)[0] ?? '')?.type ?? '';
-  return STREAM_KINDS.find(({ catalogue }) => Object.hasOwn(catalogue, type)) ?? WORK_STREAMS;
+  return kinds.find(({ catalogue }) => Object.hasOwn(catalogue, type)) ?? WORK_STREAMS;
 }
 
 /** Reads a ledger whose first line says which stream it is. */
-export function readContents(file: string, text: string, kind = kindOf(text)): Either.Either<Contents, Issue> {
+export function readContents(file: string, text: string, kind: StreamKind): Either.Either<Contents, Issue> {
   const { events, head, rest, damage } = readChain(kind.format, file, text);
   if (damage) return Either.left(damage);
   const id = events[0] && kind.opens(events[0]);

@@ -1,10 +1,10 @@
-import type { ToolCall } from '../../features/sessions/model/hook/tool-call.ts';
 import { FILE_PROGRAMS, moved } from './file-programs.ts';
 import { formatterWrites } from './formatters.ts';
 import { type GitCall, gitCallOf } from './git.ts';
 import type { Invocation, Place, Run } from './invocation.ts';
 import { invocationsIn } from './invocations.ts';
 import { diffWrites, patchWrites } from './patch.ts';
+import type { ToolCall } from './tool-call.ts';
 import { UNNAMED, type Write, writing } from './write.ts';
 
 export type { Write } from './write.ts';

@@ -1,12 +1,11 @@
 import * as Effect from 'effect/Effect';
 import * as Either from 'effect/Either';
 import { parseNotify } from '../../core/documents/config.ts';
-import { ALWAYS_PROTECTED } from '../../core/places.ts';
+import { ALWAYS_PROTECTED, CONFIG_FILES } from '../../core/places.ts';
 import { redact } from '../../core/redact.ts';
 import type { Config } from '../../core/spec/config.ts';
 import { isBuiltIn } from '../../core/spec/profile-rules.ts';
 import type { Workflow } from '../../core/spec/workflow.ts';
-import { CONFIG_FILES } from '../../features/sessions/model/hook/places.ts';
 import { Runner } from '../../services/runner.ts';
 import { readProjectSource } from '../inputs/read.ts';
 import { readConfig } from '../inputs/settings.ts';

@@ -1,10 +1,10 @@
 import * as Effect from 'effect/Effect';
 import { parseNotify } from '../../core/documents/config.ts';
 import type { Source } from '../../core/documents/source.ts';
+import { CONFIG_FILES } from '../../core/places.ts';
 import type { Notify } from '../../core/spec/config.ts';
 import { joinPath, pathsOf } from '../../core/tree.ts';
 import type { Work } from '../../core/work/state.ts';
-import { CONFIG_FILES } from '../../features/sessions/model/hook/places.ts';
 import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
 import { readableWorks } from '../ledger/history.ts';

@@ -14,6 +14,7 @@ import { type Issue, issue } from '../../core/issue.ts';
 import { joinPath } from '../../core/tree.ts';
 import { Files } from '../../services/files.ts';
 import { Project } from '../../services/project.ts';
+import { fromFeatures } from '../feature.ts';
 import { readProjectSource, readText } from '../inputs/read.ts';
 import { orRefuse, type Program } from '../program.ts';
 import { agentsFileIn } from './agents-file.ts';
@@ -82,7 +83,7 @@ export const surveyOwned = (
   among: (name: string) => boolean = () => true,
 ): Program<{ readonly owned: ReadonlyArray<Owned>; readonly warnings: ReadonlyArray<Issue> }> =>
   Effect.gen(function* () {
-    const texts = ownedFiles(wrappers);
+    const texts = ownedFiles(wrappers, (yield* fromFeatures('schemas')).flat());
     const owned: Owned[] = [];
     const warnings: Issue[] = [];
     for (const name of Object.keys({ ...texts, ...files }).filter(among)) {

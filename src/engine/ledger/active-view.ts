@@ -1,9 +1,9 @@
 import * as Effect from 'effect/Effect';
+import { ACTIVE_VIEWS } from '../../core/places.ts';
 import { validationsOf } from '../../core/spec/work-spec.ts';
 import { joinPath } from '../../core/tree.ts';
+import type { ActiveView } from '../../core/work/active-view.ts';
 import { isFinished, type Work } from '../../core/work/state.ts';
-import type { ActiveView } from '../../features/sessions/model/hook/active.ts';
-import { ACTIVE_VIEWS } from '../../features/sessions/model/hook/places.ts';
 import { Files } from '../../services/files.ts';
 import { Home } from '../../services/home.ts';
 import { Project } from '../../services/project.ts';

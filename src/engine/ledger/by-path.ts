@@ -4,16 +4,17 @@ import * as Schema from 'effect/Schema';
 import { LEDGER_COPY } from '../../core/dossier/paths.ts';
 import { type AssayError, errorOf, failure } from '../../core/errors.ts';
 import { withLineFeeds } from '../../core/ledger/chain.ts';
-import { type Contents, readContents } from '../../core/ledger/contents.ts';
+import { type Contents, kindOf, readContents } from '../../core/ledger/contents.ts';
 import { describeParseError } from '../../core/ledger/format.ts';
 import { exportedLedger, MANIFEST_FILE, MANIFEST_VERSION, Manifest } from '../../core/ledger/manifest.ts';
 import { plural, some } from '../../core/text.ts';
 import { joinPath } from '../../core/tree.ts';
 import { Files } from '../../services/files.ts';
+import { type Features, streamKinds } from '../feature.ts';
 import { readText } from '../inputs/read.ts';
 
 /** Needs no repository. */
-export type OnDisk<A> = Effect.Effect<A, AssayError, Files>;
+export type OnDisk<A> = Effect.Effect<A, AssayError, Files | Features>;
 
 export const TAKE_AGAIN = 'Take a fresh copy from where this one came from.';
 
@@ -50,7 +51,7 @@ export const readLedgerFile = (path: string): OnDisk<Contents> =>
     if (text === null) {
       return yield* failure('not_found', `There is no file ${file}.`, 'Give an events.jsonl, its folder or an export.');
     }
-    return yield* Effect.mapError(readContents(file, text), (damage) =>
+    return yield* Effect.mapError(readContents(file, text, kindOf(yield* streamKinds, text)), (damage) =>
       // Only a project's own ledgers can be repaired.
       errorOf([damage.code === 'ledger_corrupt' ? { ...damage, hint: TAKE_AGAIN } : damage]),
     );

@@ -1,5 +1,5 @@
 import * as Effect from 'effect/Effect';
-import { LEDGER_COPY } from '../../core/dossier/paths.ts';
+import { dossierPaths, LEDGER_COPY } from '../../core/dossier/paths.ts';
 import { type Issue, issue } from '../../core/issue.ts';
 import { divergence, withLineFeeds } from '../../core/ledger/chain.ts';
 import { joinPath } from '../../core/tree.ts';
@@ -9,16 +9,15 @@ import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
 import type { Program } from '../program.ts';
 import { tipOf } from '../repository/refs.ts';
-import { onShelves } from '../repository/shelves.ts';
+import type { LedgerCopy } from './fallback-copies.ts';
 import { type Folded, type History, readHistory } from './history.ts';
-import type { LedgerCopy } from './stand-ins.ts';
 
 /** The copies of a work's ledger that are committed on a branch. */
 export const copiesOn = (work: Pick<Work, 'id' | 'spec'>, branch: string): Program<ReadonlyArray<LedgerCopy>> =>
   Effect.gen(function* () {
     const tip = yield* tipOf(branch);
     if (!tip) return [];
-    const paths = onShelves(work.spec.directory, work.id, LEDGER_COPY);
+    const paths = dossierPaths(work.spec.directory, work.id, LEDGER_COPY);
     const texts = yield* (yield* Git).read(tip, paths);
     return texts.flatMap((text, at) =>
       text === null ? [] : [{ file: `${branch}:${paths[at]}`, text: withLineFeeds(text) }],
@@ -47,7 +46,7 @@ export const surelyAgreesWith = ({ work, file, live, torn }: Folded, branch: str
     const [git, tip] = [yield* Git, yield* tipOf(branch)];
     if (!tip) return true;
     if (!live || torn || !git.areStartsOf) return false;
-    return yield* git.areStartsOf(tip, onShelves(work.spec.directory, work.id, LEDGER_COPY), file);
+    return yield* git.areStartsOf(tip, dossierPaths(work.spec.directory, work.id, LEDGER_COPY), file);
   });
 
 /** The same for the copies in this checkout. */
@@ -56,7 +55,7 @@ export const surelyAgreesWithCheckout = ({ work, file, live, torn }: Folded): Pr
     const [files, { checkout, directory }] = [yield* Files, yield* Project];
     const isStart = (path: string): Effect.Effect<boolean> =>
       files.isStartOf?.(joinPath(checkout, path), file) ?? Effect.succeed(false);
-    return live && !torn && (yield* Effect.every(onShelves(directory, work.id, LEDGER_COPY), isStart));
+    return live && !torn && (yield* Effect.every(dossierPaths(directory, work.id, LEDGER_COPY), isStart));
   });
 
 /** `checkCopies`, for a ledger that is not in memory. */

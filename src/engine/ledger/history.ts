@@ -9,8 +9,8 @@ import type { Work } from '../../core/work/state.ts';
 import { WORK_STREAMS } from '../../core/work/stream.ts';
 import { Ledger } from '../../services/ledger.ts';
 import { orRefuse, type Program } from '../program.ts';
+import { dossierCopy, type LedgerCopy, pinnedCopy } from './fallback-copies.ts';
 import { forEachPiece, streamText } from './lines.ts';
-import { dossierCopy, type LedgerCopy, pinnedCopy } from './stand-ins.ts';
 
 export const WORKS: string = WORK_STREAMS.folder;
 

@@ -9,7 +9,7 @@ import type { Program } from '../program.ts';
 import { landedElsewhere } from '../repository/landed.ts';
 import { Footing } from '../repository/still-ready.ts';
 import { type Folded, findFolded, idOf, WORKS } from './history.ts';
-import { pinnedWorks, shelvedWorks } from './known.ts';
+import { pinnedWorks, worksInDossiers } from './known.ts';
 
 /** What the index holds of a work. */
 export interface Entry extends StreamStamp {
@@ -38,7 +38,7 @@ export const rowOf = ({ stream, stamp, summary, footing }: Entry): IndexRow => (
 /** Listing refs costs a git process, which only a project with no live ledger is made to pay. */
 const listedStreams: Program<ReadonlyArray<StreamStamp>> = Effect.gen(function* () {
   const live = yield* (yield* Ledger).list(WORKS);
-  const shelved = yield* shelvedWorks(live);
+  const shelved = yield* worksInDossiers(live);
   return [...live, ...shelved, ...(live.length ? [] : yield* pinnedWorks(shelved))];
 });
 

@@ -1,23 +1,23 @@
 import * as Effect from 'effect/Effect';
-import { dossierPath, LEDGER_COPY, SHELVES, shelfPath } from '../../core/dossier/paths.ts';
+import { dossierFolder, dossierPath, LEDGER_COPY, SHELVES } from '../../core/dossier/paths.ts';
 import { joinPath } from '../../core/tree.ts';
 import { Files } from '../../services/files.ts';
 import { Git } from '../../services/git.ts';
 import type { StreamStamp } from '../../services/ledger.ts';
 import { Project } from '../../services/project.ts';
 import type { Program } from '../program.ts';
+import { pinnedCopy } from './fallback-copies.ts';
 import { idOf, streamOf } from './history.ts';
-import { pinnedCopy } from './stand-ins.ts';
 
 /** Works with a ledger copy in this checkout's dossiers, apart from the `known`. Starts no process. */
-export const shelvedWorks = (known: ReadonlyArray<StreamStamp>): Program<ReadonlyArray<StreamStamp>> =>
+export const worksInDossiers = (known: ReadonlyArray<StreamStamp>): Program<ReadonlyArray<StreamStamp>> =>
   Effect.gen(function* () {
     const files = yield* Files;
     const { checkout, directory } = yield* Project;
     const skipped = new Set(known.map(({ stream }) => idOf(stream)));
     const stamps = new Map<string, string>();
     for (const shelf of SHELVES) {
-      const names = yield* files.children(joinPath(checkout, shelfPath(directory, shelf)));
+      const names = yield* files.children(joinPath(checkout, dossierFolder(directory, shelf)));
       const ids = names.filter((id) => !skipped.has(id));
       const copies = ids.map((id) => joinPath(checkout, dossierPath(directory, id, shelf), LEDGER_COPY));
       for (const [at, copy] of (yield* files.inspect(copies)).entries()) {

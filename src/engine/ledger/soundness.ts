@@ -3,9 +3,9 @@ import { type Issue, issue } from '../../core/issue.ts';
 import type { Contents } from '../../core/ledger/contents.ts';
 import type { Program } from '../program.ts';
 import { checkCopiesOf, copiesOn, divergenceIssues, surelyAgreesWith, surelyAgreesWithCheckout } from './copies.ts';
+import { dossierCopy } from './fallback-copies.ts';
 import { isHeld } from './held.ts';
 import { type Folded, findFolded, readHistory, type Visit } from './history.ts';
-import { dossierCopy } from './stand-ins.ts';
 
 /** How a work's lines and their copies stand. This much, and no more, can be repaired. */
 export interface Soundness {

@@ -2,22 +2,40 @@ import * as Effect from 'effect/Effect';
 import { errorOf, failure } from '../../core/errors.ts';
 import type { Issue } from '../../core/issue.ts';
 import { type Contents, readContents } from '../../core/ledger/contents.ts';
-import { labelOf, STREAM_KINDS, type StreamName, streamPath, USER_STREAMS, WORK_STREAMS } from '../../core/streams.ts';
+import { labelOf, parseLabel, type StreamName, streamPath, WORK_STREAMS } from '../../core/streams.ts';
 import type { Work } from '../../core/work/state.ts';
-import { whereKept } from '../../features/learning/operations/knowledge/streams.ts';
 import { Ledger } from '../../services/ledger.ts';
+import { fromFeatures, streamKinds } from '../feature.ts';
 import type { Program } from '../program.ts';
 import { readHistory } from './history.ts';
-import { pinnedWorks, shelvedWorks } from './known.ts';
+import { pinnedWorks, worksInDossiers } from './known.ts';
 import { streamText } from './lines.ts';
+
+export const streamLabelled = (label: string): Program<StreamName> =>
+  Effect.map(streamKinds, (kinds) => parseLabel(kinds, label));
+
+/** Those of the user's ledgers that have begun. */
+export const userStreams: Program<ReadonlyArray<StreamName>> = fromFeatures('userStreams').pipe(
+  Effect.flatMap((all) => Effect.all(all.map(({ list }) => list))),
+  Effect.map((found) => found.flat()),
+);
+
+/** Runs a program about one stream on the ledgers among which it is: the user's, or the project's. */
+export const whereKept = <A>({ kind }: StreamName, program: Program<A>): Program<A> =>
+  kind === WORK_STREAMS
+    ? program
+    : Effect.flatMap(
+        fromFeatures('userStreams'),
+        (all) => all.find(({ kinds }) => kinds.includes(kind))?.within(program) ?? program,
+      );
 
 /** The project's streams of every kind, with the works that are known only by their dossier or their refs. Sorted. */
 export const knownStreams: Program<ReadonlyArray<StreamName>> = Effect.gen(function* () {
   const names: StreamName[] = [];
-  for (const kind of STREAM_KINDS.filter((each) => !USER_STREAMS.includes(each))) {
+  for (const kind of [WORK_STREAMS, ...(yield* fromFeatures('streams')).flat()]) {
     const found = [...(yield* (yield* Ledger).list(kind.folder))];
     if (kind === WORK_STREAMS) {
-      found.push(...(yield* shelvedWorks(found)));
+      found.push(...(yield* worksInDossiers(found)));
       found.push(...(yield* pinnedWorks(found)));
     }
     const ids = found.map(({ stream }) => stream.slice(streamPath({ kind, id: '' }).length));

@@ -1,7 +1,7 @@
 // A dossier is Assay's to rewrite, and yet people add files to it and write in its own. None of that is lost.
 import * as Effect from 'effect/Effect';
 import { digest } from '../../core/digest.ts';
-import { dossierPath, EVIDENCE_FOLDER, LEDGER_COPY } from '../../core/dossier/paths.ts';
+import { dossierPath, dossierPaths, EVIDENCE_FOLDER, LEDGER_COPY } from '../../core/dossier/paths.ts';
 import { Strings } from '../../core/primitives.ts';
 import { joinPath, relativeTo, type TreeEntry } from '../../core/tree.ts';
 import { presetOf } from '../../core/work/preset.ts';
@@ -13,7 +13,6 @@ import type { Program } from '../program.ts';
 import { type LocalNote, localNote } from './local.ts';
 import { pinRef } from './refs.ts';
 import { setFilesAside } from './set-aside.ts';
-import { onShelves } from './shelves.ts';
 
 /** No file that Assay renders is larger, the ledger's copy apart. */
 const LARGEST_BYTES = 64 * 1024 * 1024;
@@ -45,7 +44,7 @@ export function isRendered({ spec }: Work, name: string): boolean {
 export const renderedOnDisk = (work: Work, checkout: string): Program<ReadonlyArray<string>> =>
   Effect.gen(function* () {
     const files = yield* Files;
-    const paths = yield* Effect.forEach(onShelves(work.spec.directory, work.id), (folder) =>
+    const paths = yield* Effect.forEach(dossierPaths(work.spec.directory, work.id), (folder) =>
       Effect.map(files.list(joinPath(checkout, folder)), (names) =>
         names.filter((name) => isRendered(work, name)).map((name) => joinPath(folder, name)),
       ),
@@ -63,7 +62,7 @@ export const addedToDossier = (
     const git = yield* Git;
     const beforePass =
       work.uncaptured === 'executor' && [(yield* git.resolve(pinRef(work.id, 'candidate'))) ?? []].flat();
-    const shelves = onShelves(work.spec.directory, work.id);
+    const shelves = dossierPaths(work.spec.directory, work.id);
     const entries = yield* Effect.forEach(beforePass || commits, (commit) => git.children(commit, shelves));
     return entries.flat().flatMap((entry) => {
       const name = entry.path.slice(entry.path.lastIndexOf('/') + 1);
@@ -88,7 +87,7 @@ export const keepDossierEdits = (
   Effect.gen(function* () {
     const git = yield* Git;
     // The live ledger answers for its copy.
-    const copies = onShelves(work.spec.directory, work.id, LEDGER_COPY);
+    const copies = dossierPaths(work.spec.directory, work.id, LEDGER_COPY);
     const judged = paths.filter((path) => !copies.includes(path));
     const found = yield* (yield* Files).inspect(judged.map((path) => joinPath(checkout, path)));
     let strange: Array<{ readonly path: string; readonly text: string | null }> = [];

@@ -2,7 +2,7 @@ import * as Effect from 'effect/Effect';
 import { LIMITS } from '../../core/documents/limits.ts';
 import { renderPolicy } from '../../core/documents/policy.ts';
 import { renderJournal } from '../../core/dossier/journal.ts';
-import { dossierPath, LEDGER_COPY, type Shelf } from '../../core/dossier/paths.ts';
+import { dossierPath, dossierPaths, LEDGER_COPY, type Shelf } from '../../core/dossier/paths.ts';
 import { renderPlan } from '../../core/dossier/plan.ts';
 import { evidenceFiles, renderReview } from '../../core/dossier/review.ts';
 import { executorPrompt } from '../../core/prompts/executor.ts';
@@ -20,7 +20,6 @@ import { addedToDossier, isRendered, keepDossierEdits, renderedOnDisk, writeLoos
 import { advanceBranch, holderOf, pinRef, tipOf, workTip } from './refs.ts';
 import { writeRunFolder } from './run-folder.ts';
 import { onlyStaged, setStagedAside } from './set-aside.ts';
-import { onShelves } from './shelves.ts';
 import { snapshotText, storedText } from './stored.ts';
 
 /** The ledger's hashes cover every byte, so git must not convert line ends or filter anything here. */
@@ -37,7 +36,7 @@ export const planOf = (work: Work, checkout: string | null): Program<string> =>
     }
     const git = yield* Git;
     const tip = work.base && ((yield* tipOf(work.branch)) ?? (yield* git.resolve(pinRef(work.id, 'candidate'))));
-    const paths = onShelves(work.spec.directory, work.id, 'Plan.md');
+    const paths = dossierPaths(work.spec.directory, work.id, 'Plan.md');
     return (tip ? yield* git.read(tip, paths) : []).find((text) => text !== null) ?? renderPlan(work.spec);
   });
 
@@ -85,7 +84,7 @@ export const dossierEdits = (
     const folder = dossierPath(directory, work.id, shelf);
     const files = presetOf(work.spec).lands ? yield* dossierFiles(history, checkout) : [];
     return [
-      ...onShelves(directory, work.id).map((path): TreeEdit => ({ path, remove: true })),
+      ...dossierPaths(directory, work.id).map((path): TreeEdit => ({ path, remove: true })),
       ...(yield* addedToDossier(work, commits, folder)),
       ...files.map(([name, content]) => ({ path: joinPath(folder, name), content })),
     ];

@@ -1,5 +1,6 @@
 import * as Effect from 'effect/Effect';
 import { digest } from '../../core/digest.ts';
+import { dossierPaths } from '../../core/dossier/paths.ts';
 import { failure } from '../../core/errors.ts';
 import { joinPath } from '../../core/tree.ts';
 import { presetOf } from '../../core/work/preset.ts';
@@ -10,7 +11,6 @@ import { Project } from '../../services/project.ts';
 import { readText } from '../inputs/read.ts';
 import type { Program } from '../program.ts';
 import { tipOf } from './refs.ts';
-import { onShelves } from './shelves.ts';
 
 /** A text by its hash. Where the artifact store lacks it, as in a clone, the dossier's file `name` will do. */
 export const storedText = (work: Work, name: string, hash: string): Program<string | null> =>
@@ -18,7 +18,7 @@ export const storedText = (work: Work, name: string, hash: string): Program<stri
     const stored = yield* (yield* Artifacts).get(hash);
     if (stored !== null) return stored;
     const { checkout } = yield* Project;
-    const paths = onShelves(work.spec.directory, work.id, name);
+    const paths = dossierPaths(work.spec.directory, work.id, name);
     const tip = yield* tipOf(work.merged ? work.baseBranch : work.branch);
     const copies = [
       ...(tip ? yield* (yield* Git).read(tip, paths) : []),

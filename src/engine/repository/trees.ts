@@ -1,5 +1,5 @@
 import * as Effect from 'effect/Effect';
-import { dossierPath, inDossier, SHELVES, shelfPath } from '../../core/dossier/paths.ts';
+import { dossierFolder, dossierPath, inDossier, SHELVES } from '../../core/dossier/paths.ts';
 import type { TreeEntry } from '../../core/tree.ts';
 import type { Point } from '../../core/work/records.ts';
 import type { Work } from '../../core/work/state.ts';
@@ -12,7 +12,7 @@ export const dossiersIn = (directory: string, tree: string): Program<ReadonlyArr
   Effect.flatMap(Git, (git) =>
     git.children(
       tree,
-      SHELVES.map((shelf) => shelfPath(directory, shelf)),
+      SHELVES.map((shelf) => dossierFolder(directory, shelf)),
     ),
   ).pipe(Effect.map((entries) => entries.filter(({ mode }) => mode === '040000')));
 

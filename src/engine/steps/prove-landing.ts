@@ -3,19 +3,21 @@ import { errorOf } from '../../core/errors.ts';
 import { type Issue, issue } from '../../core/issue.ts';
 import type { Validation } from '../../core/spec/contract.ts';
 import { validationsOf } from '../../core/spec/work-spec.ts';
+import { isMereAddition } from '../../core/test-side/test-side.ts';
 import { some } from '../../core/text.ts';
 import { landingIssues } from '../../core/work/decide.ts';
 import { failureIssues } from '../../core/work/gate.ts';
-import type { Point } from '../../core/work/records.ts';
+import type { Point, ValidationResult } from '../../core/work/records.ts';
 import { resultsOf } from '../../core/work/state.ts';
-import { weakenedChecks } from '../../features/campaign/operations/inherited.ts';
-import { requireReviewOfTests } from '../../features/campaign/operations/waiver.ts';
+import { Git } from '../../services/git.ts';
+import { fromFeatures } from '../feature.ts';
+import { testSideOf } from '../guards/test-side.ts';
 import type { Session } from '../ledger/session.ts';
 import { type Program, refuseIf } from '../program.ts';
 import { publish } from '../repository/dossier.ts';
 import { mergeTrees } from '../repository/merge-trees.ts';
 import { workTip } from '../repository/refs.ts';
-import { readCarried } from '../room/carry.ts';
+import { type Carried, readCarried } from '../room/carry.ts';
 import { checkHeldOut } from './held-out.ts';
 import { planValidations } from './reuse.ts';
 import { endsOf } from './run.ts';
@@ -61,12 +63,43 @@ const renewEvidence = (session: Session): Program<void> =>
     yield* refuseIf(failureIssues(work, yield* validateTree(session, carried, question)));
   });
 
+/** Those that pass on `tree` only because their tests were changed, or that now run fewer tests. */
+const weakenedChecks = (
+  session: Session,
+  carried: Carried,
+  { base, tree, checks }: { readonly base: Point; readonly tree: string; readonly checks: ReadonlyArray<Validation> },
+  results: ReadonlyArray<ValidationResult>,
+): Program<ReadonlyArray<Validation>> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const { directory } = session.work.spec;
+    const side = yield* testSideOf({ directory, validations: checks, base: base.tree, candidate: tree });
+    if (side.inline.length) return checks;
+    if (side.changes.every(isMereAddition)) return [];
+    const original = yield* git.edit(
+      tree,
+      side.changes.map(({ putBack }) => putBack),
+    );
+    const putBack = yield* validateTree(session, carried, {
+      purpose: 'put_back',
+      tree: original,
+      parent: base.commit,
+      validations: checks,
+    });
+    const passedIn = (found: ValidationResult | undefined): number => found?.census?.totals.passed ?? 0;
+    return checks.filter(
+      ({ id }, at) =>
+        putBack[at]?.status !== 'passed' || passedIn(putBack[at]) > passedIn(results.find((each) => each.id === id)),
+    );
+  });
+
 /** The tree to land on this base, once it has passed the work's own checks and the `inherited` ones. */
 export const provenTree = (session: Session, base: Point, inherited: ReadonlyArray<Validation>): Program<string> =>
   Effect.gen(function* () {
     const { work } = session;
     const tree = yield* mergedTree(session, base);
-    yield* requireReviewOfTests(session, { base: base.tree, candidate: tree, inherited });
+    for (const check of yield* fromFeatures('beforeLanding'))
+      yield* check(session, { base: base.tree, candidate: tree, inherited });
     if (base.tree === endsOf(work).base.tree && !inherited.length)
       return yield* Effect.as(renewEvidence(session), tree);
 

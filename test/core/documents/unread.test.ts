@@ -3,8 +3,8 @@ import { expect, it } from 'vitest';
 import { holdsContract, parseContract, unreadInContract } from '../../../src/core/documents/contract.ts';
 import { parsePolicies } from '../../../src/core/documents/policy.ts';
 import { parseWorkflow, unreadInWorkflow } from '../../../src/core/documents/workflow.ts';
-import { parsePlan } from '../../../src/core/index.ts';
 import { draftFeature } from '../../../src/features/campaign/model/read-plan.ts';
+import { parsePlan } from '../../../src/library/core.ts';
 import { reports, valueIn } from './parsed.ts';
 
 const source = (text) => ({ file: 'f', text });

@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import * as Schema from 'effect/Schema';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { Plan, parsePlan } from '../../../src/core/index.ts';
 import { draftFeature } from '../../../src/features/campaign/model/read-plan.ts';
+import { Plan, parsePlan } from '../../../src/library/core.ts';
 import { issuesIn, reports, SEEDED, valueIn } from '../../core/documents/parsed.ts';
 
 const read = (text) => parsePlan({ file: 'plan', text });

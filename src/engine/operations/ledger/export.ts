@@ -8,13 +8,13 @@ import {
   MANIFEST_VERSION,
   type Manifest,
 } from '../../../core/ledger/manifest.ts';
-import { labelOf, streamLabelled, streamPath } from '../../../core/streams.ts';
+import { labelOf, streamPath } from '../../../core/streams.ts';
 import { joinPath } from '../../../core/tree.ts';
 import { Artifacts } from '../../../services/artifacts.ts';
 import { Files } from '../../../services/files.ts';
 import { datedFolder } from '../../backup.ts';
 import { dossierTexts } from '../../ledger/artifacts.ts';
-import { readStream, type Stored, surveyStreams } from '../../ledger/streams.ts';
+import { readStream, type Stored, streamLabelled, surveyStreams } from '../../ledger/streams.ts';
 import { type Program, refuseIf } from '../../program.ts';
 import { storedText } from '../../repository/stored.ts';
 import { maskFor } from '../../room/carry.ts';
@@ -49,7 +49,7 @@ const refuseOccupied = (folder: string): Program<void> =>
 
 const chosenLedgers = (id: string | undefined): Program<ReadonlyArray<Stored>> =>
   Effect.gen(function* () {
-    if (id !== undefined) return [yield* readStream(streamLabelled(id))];
+    if (id !== undefined) return [yield* readStream(yield* streamLabelled(id))];
     const { found, unreadable } = yield* surveyStreams(Effect.succeed);
     yield* refuseIf(unreadable.flatMap(({ issues }) => issues));
     return found;

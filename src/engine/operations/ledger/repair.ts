@@ -2,20 +2,19 @@ import * as Effect from 'effect/Effect';
 import { parseWorkId } from '../../../core/documents/work-id.ts';
 import { errorOf, failure } from '../../../core/errors.ts';
 import { divergence, readChain, withLineFeeds } from '../../../core/ledger/chain.ts';
-import { streamLabelled, WORK_STREAMS } from '../../../core/streams.ts';
+import { WORK_STREAMS } from '../../../core/streams.ts';
 import { WORK_LEDGER } from '../../../core/work/events.ts';
 import { isFinished } from '../../../core/work/state.ts';
-import { userStreams } from '../../../features/learning/operations/knowledge/streams.ts';
 import { Ledger } from '../../../services/ledger.ts';
 import { copiesOn } from '../../ledger/copies.ts';
+import { dossierCopy, type LedgerCopy, pinnedCopy } from '../../ledger/fallback-copies.ts';
 import { historyOf, liveText, readFolded, streamOf } from '../../ledger/history.ts';
-import { mendCopies } from '../../ledger/mend-copies.ts';
-import { mendSmallStream } from '../../ledger/mend-small-stream.ts';
 import { holdWork } from '../../ledger/open.ts';
+import { repairCopies } from '../../ledger/repair-copies.ts';
+import { repairStream } from '../../ledger/repair-stream.ts';
 import { Session } from '../../ledger/session.ts';
 import { type Soundness, soundnessOf } from '../../ledger/soundness.ts';
-import { dossierCopy, type LedgerCopy, pinnedCopy } from '../../ledger/stand-ins.ts';
-import { knownStreams } from '../../ledger/streams.ts';
+import { knownStreams, streamLabelled, userStreams } from '../../ledger/streams.ts';
 import { orRefuse, type Program } from '../../program.ts';
 import { publish } from '../../repository/dossier.ts';
 
@@ -70,8 +69,8 @@ const findCopies = (id: string, live: LedgerCopy): Program<ReadonlyArray<LedgerC
 /** Goes on from the longest sound copy of a damaged ledger. The damaged file is set aside, never deleted. */
 export const repairLedger = (id: string, { keep, dryRun = false }: RepairRequest = {}): Program<Repair> =>
   Effect.gen(function* () {
-    const name = streamLabelled(id);
-    if (name.kind !== WORK_STREAMS) return yield* mendSmallStream(name, dryRun);
+    const name = yield* streamLabelled(id);
+    if (name.kind !== WORK_STREAMS) return yield* repairStream(name, dryRun);
     yield* orRefuse(parseWorkId(id));
     yield* Effect.catchTag(readFolded(id), 'LedgerDamaged', () => Effect.void);
     const check = yield* soundnessOf(id);
@@ -115,7 +114,7 @@ export const repairLedger = (id: string, { keep, dryRun = false }: RepairRequest
     if (dryRun) return repair;
     const session = new Session(id, history);
     if (stored.text !== chosen.text) yield* session.rewrite(stored.text && !problems.length ? 'torn_line' : 'damaged');
-    yield* mendCopies(session.history);
+    yield* repairCopies(session.history);
     if (!isFinished(session.work) && !session.work.uncaptured) yield* publish(session.history);
     return repair;
   }).pipe(Effect.scoped);
@@ -125,7 +124,7 @@ export const repairLedgers = (request: RepairRequest = {}): Program<ReadonlyArra
   Effect.gen(function* () {
     const repairs: Repair[] = [];
     for (const name of [...(yield* knownStreams), ...(yield* userStreams)]) {
-      if (name.kind !== WORK_STREAMS) repairs.push(yield* mendSmallStream(name, request.dryRun ?? false));
+      if (name.kind !== WORK_STREAMS) repairs.push(yield* repairStream(name, request.dryRun ?? false));
       else if (yield* needsRepair(yield* soundnessOf(name.id))) repairs.push(yield* repairLedger(name.id, request));
     }
     return repairs.filter(({ from }) => from);

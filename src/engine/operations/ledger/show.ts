@@ -2,13 +2,13 @@ import * as Effect from 'effect/Effect';
 import { type AssayError, failure } from '../../../core/errors.ts';
 import { type Contents, workEventsIn } from '../../../core/ledger/contents.ts';
 import type { AnyEvent, Recorded } from '../../../core/ledger/format.ts';
-import { labelOf, streamLabelled, WORK_STREAMS } from '../../../core/streams.ts';
+import { labelOf, WORK_STREAMS } from '../../../core/streams.ts';
 import { plural } from '../../../core/text.ts';
 import { type Moment, momentAfter, replayTo } from '../../../core/work/replay.ts';
 import { type RunSummary, workOfRun } from '../../../core/work/runs.ts';
 import { type OnDisk, readLedgerAt } from '../../ledger/by-path.ts';
 import { readFolded } from '../../ledger/history.ts';
-import { readStream } from '../../ledger/streams.ts';
+import { readStream, streamLabelled } from '../../ledger/streams.ts';
 import type { Program } from '../../program.ts';
 import { runsIn } from './runs.ts';
 
@@ -34,7 +34,7 @@ const listingOf = (contents: Contents, run: RunSummary | null = null): LedgerLis
 const find = (id: string): Program<readonly [Contents, RunSummary | null]> =>
   Effect.gen(function* () {
     const work = workOfRun(id);
-    const stored = yield* readStream(streamLabelled(work ?? id));
+    const stored = yield* readStream(yield* streamLabelled(work ?? id));
     if (work === null) return [stored, null];
     const runs = yield* runsIn(stored);
     const run = runs.find((each) => each.id === id);
@@ -71,8 +71,7 @@ const replayWork = (id: string, seq: number | undefined): Program<Moment> =>
 
 /** A work as it stood after event `seq`: by default the last of the ledger, or of the run that `id` names. */
 export const replayLedger = (id: string, seq?: number): Program<Moment> =>
-  Effect.suspend(() => {
-    const name = streamLabelled(id);
+  Effect.flatMap(streamLabelled(id), (name) => {
     if (name.kind === WORK_STREAMS && workOfRun(id) === null) return replayWork(name.id, seq);
     return Effect.flatMap(find(id), ([contents, run]) => momentOf(contents, seq ?? run?.last_seq));
   });

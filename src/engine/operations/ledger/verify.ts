@@ -7,17 +7,16 @@ import { withLineFeeds } from '../../../core/ledger/chain.ts';
 import type { Contents } from '../../../core/ledger/contents.ts';
 import { artifactsOf } from '../../../core/ledger/kind.ts';
 import { exportedArtifact, exportedLedger, type Manifest } from '../../../core/ledger/manifest.ts';
-import { labelOf, type StreamName, streamLabelled, WORK_STREAMS } from '../../../core/streams.ts';
+import { labelOf, type StreamName, WORK_STREAMS } from '../../../core/streams.ts';
 import { plural } from '../../../core/text.ts';
 import { joinPath } from '../../../core/tree.ts';
 import { artifactsIn } from '../../../core/work/artifacts.ts';
-import { userStreams } from '../../../features/learning/operations/knowledge/streams.ts';
 import { readText } from '../../inputs/read.ts';
 import { type ArtifactCount, checkArtifacts, type Naming } from '../../ledger/artifacts.ts';
 import { type OnDisk, readLedgerFile, readManifest, TAKE_AGAIN } from '../../ledger/by-path.ts';
 import { readFolded } from '../../ledger/history.ts';
 import { soundnessOf, tornLine } from '../../ledger/soundness.ts';
-import { knownStreams, readStream } from '../../ledger/streams.ts';
+import { knownStreams, readStream, streamLabelled, userStreams } from '../../ledger/streams.ts';
 import type { Program } from '../../program.ts';
 
 export interface LedgerCheck {
@@ -101,7 +100,7 @@ export const verifyLedgers = (id?: string): Program<ReadonlyArray<LedgerCheck>> 
   Effect.gen(function* () {
     if (id === undefined)
       return yield* Effect.forEach([...(yield* knownStreams), ...(yield* userStreams)], checkStream);
-    const name = streamLabelled(id);
+    const name = yield* streamLabelled(id);
     const check = yield* checkStream(name);
     // This says that there is no such work.
     if (!check.events && !check.issues.length) yield* readFolded(name.id);

@@ -48,7 +48,7 @@ const leaveBranch = ({ work, history }: Session, checkout: string | null): Progr
   });
 
 /** A work that never ran has only its loose dossier. It goes under the ref, edits included; added files stay. */
-const shelveDossier = ({ work, history }: Session): Program<void> =>
+const archiveDossier = ({ work, history }: Session): Program<void> =>
   Effect.gen(function* () {
     const git = yield* Git;
     const { checkout } = yield* Project;
@@ -84,7 +84,7 @@ export const abandonWork = (
     yield* Effect.uninterruptible(
       Effect.gen(function* () {
         yield* session.decide({ kind: 'abandon', reason: mask(reason) });
-        yield* session.work.base ? leaveBranch(session, checkout) : shelveDossier(session);
+        yield* session.work.base ? leaveBranch(session, checkout) : archiveDossier(session);
       }),
     );
     return { ...(yield* reportOn(session.history)), ref: abandonedRef(id) };

@@ -13,10 +13,10 @@ import { finishedIssues } from '../../../core/work/decide.ts';
 import { approvalOf, verdictsOf } from '../../../core/work/guarding.ts';
 import { folderOf, presetOf } from '../../../core/work/preset.ts';
 import type { Work } from '../../../core/work/state.ts';
-import { withCampaignSettings } from '../../../features/campaign/operations/spec.ts';
 import { Artifacts } from '../../../services/artifacts.ts';
 import { Git } from '../../../services/git.ts';
 import { Project } from '../../../services/project.ts';
+import { fromFeatures } from '../../feature.ts';
 import { findHeldOut, loadHeldOut } from '../../inputs/held-out.ts';
 import { withObligatoryReview } from '../../inputs/obligatory-review.ts';
 import type { Document } from '../../inputs/read.ts';
@@ -133,13 +133,14 @@ export const amendWork = (
     yield* refuseIf(finishedIssues(work));
     yield* refuseIf(yield* tamperingIssues(work));
     const { directory, preset, campaign, review_waived } = work.spec;
-    const spec = yield* withCampaignSettings({
+    const typed: WorkSpec = {
       ...(yield* snapshotSpec(yield* amendedInputs(work, request))),
       directory,
       preset,
       campaign,
       review_waived,
-    });
+    };
+    const spec = yield* Effect.reduce(yield* fromFeatures('amend'), typed, (sofar, amend) => amend(sofar));
     const amended = Object.entries(PARTS).flatMap(([name, part]) =>
       isDeepStrictEqual(part(spec), part(work.spec)) ? [] : [name],
     );

@@ -1,8 +1,8 @@
 import * as Effect from 'effect/Effect';
 import { failure } from '../../../core/errors.ts';
 import { some } from '../../../core/text.ts';
+import { forWorker } from '../../../core/work/active-view.ts';
 import type { WorkStatus } from '../../../core/work/status.ts';
-import { forWorker } from '../../../features/parallel/model/split.ts';
 import { Git } from '../../../services/git.ts';
 import { Project } from '../../../services/project.ts';
 import { type Program, refuseIf } from '../../program.ts';

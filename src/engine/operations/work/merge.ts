@@ -7,9 +7,9 @@ import type { DataOf } from '../../../core/work/events.ts';
 import { assess, type GateFacts } from '../../../core/work/gate.ts';
 import type { Point } from '../../../core/work/records.ts';
 import type { Work } from '../../../core/work/state.ts';
-import { inheritedChecks } from '../../../features/campaign/operations/inherited.ts';
 import { Git } from '../../../services/git.ts';
 import { Lock } from '../../../services/lock.ts';
+import { fromFeatures } from '../../feature.ts';
 import { openSession, unlessStopped } from '../../ledger/open.ts';
 import type { Session } from '../../ledger/session.ts';
 import { type Program, refuseIf, type Scoped } from '../../program.ts';
@@ -70,7 +70,7 @@ const land = (session: Session): Program<void> =>
   Effect.gen(function* () {
     const git = yield* Git;
     const base = yield* pointAt(session.work, yield* baseTipOf(session.work));
-    const checks = yield* inheritedChecks(session.work);
+    const checks = (yield* Effect.forEach(yield* fromFeatures('inheritedChecks'), (of) => of(session.work))).flat();
     const inherited = checks.length ? checks.map(({ id }) => id) : undefined;
     const tree = yield* unlessStopped(session, provenTree(session, base, checks));
     const { work } = session;

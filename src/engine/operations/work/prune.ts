@@ -2,12 +2,12 @@ import * as Effect from 'effect/Effect';
 import { DETACHED_LOGS, SCOUT_FILES } from '../../../core/places.ts';
 import { isWithin, joinPath } from '../../../core/tree.ts';
 import { isFinished, type Work } from '../../../core/work/state.ts';
-import { findSplit, surveyWorker } from '../../../features/parallel/operations/survey.ts';
 import { Artifacts } from '../../../services/artifacts.ts';
 import { Files } from '../../../services/files.ts';
 import { Git } from '../../../services/git.ts';
 import { Lock } from '../../../services/lock.ts';
 import { Project } from '../../../services/project.ts';
+import { fromFeatures } from '../../feature.ts';
 import { isHeld } from '../../ledger/held.ts';
 import { findHistory, type History, liveIds, liveText, readFolded } from '../../ledger/history.ts';
 import type { Program } from '../../program.ts';
@@ -35,11 +35,11 @@ export interface Pruned {
   }>;
 }
 
-type Finding = PruneItem & (Removal | { readonly remove: Program<void> });
+export type Prunable = PruneItem & (Removal | { readonly remove: Program<void> });
 
 const HASH = /\b[0-9a-f]{64}\b/g;
 
-const cleanRooms: Program<ReadonlyArray<Finding>> = Effect.gen(function* () {
+const cleanRooms: Program<ReadonlyArray<Prunable>> = Effect.gen(function* () {
   const files = yield* Files;
   const lock = yield* Lock;
   const { workspace } = yield* Project;
@@ -48,7 +48,7 @@ const cleanRooms: Program<ReadonlyArray<Finding>> = Effect.gen(function* () {
   return yield* Effect.forEach(
     rooms.filter((_, at) => found[at]),
     (name) =>
-      Effect.map(lock.holder(name), (holder): Finding => {
+      Effect.map(lock.holder(name), (holder): Prunable => {
         const item = { kind: 'clean_room', name, work: null } as const;
         if (holder) return { ...item, because: `it is in use for ${holder.purpose}` };
         return {
@@ -60,7 +60,7 @@ const cleanRooms: Program<ReadonlyArray<Finding>> = Effect.gen(function* () {
 });
 
 /** A worktree goes only if its branch holds all that is in it, and a branch only if all of it has landed. */
-const checkoutsOf = (work: Work): Program<ReadonlyArray<Finding>> =>
+const checkoutsOf = (work: Work): Program<ReadonlyArray<Prunable>> =>
   Effect.gen(function* () {
     const git = yield* Git;
     const tip = work.base && (yield* tipOf(work.branch));
@@ -68,7 +68,7 @@ const checkoutsOf = (work: Work): Program<ReadonlyArray<Finding>> =>
     const { tree } = yield* pointAt(work, tip);
     const checkout = yield* holderOf(work.branch);
     const branch = { kind: 'branch', name: work.branch, work: work.id } as const;
-    const findings: Finding[] = [];
+    const findings: Prunable[] = [];
     if (checkout && isWithin(checkout, (yield* Project).workspace)) {
       const removal = yield* planRemoval(work, checkout, work.checkout?.loose ?? []);
       findings.push({ kind: 'worktree', name: checkout, work: work.id, ...removal });
@@ -85,7 +85,7 @@ const checkoutsOf = (work: Work): Program<ReadonlyArray<Finding>> =>
   });
 
 /** Findings that were accepted are in the artifact store too. */
-const scoutFilesOf = ({ id }: Work): Program<ReadonlyArray<Finding>> =>
+const scoutFilesOf = ({ id }: Work): Program<ReadonlyArray<Prunable>> =>
   Effect.gen(function* () {
     const files = yield* Files;
     const name = joinPath((yield* Project).workspace, SCOUT_FILES, id);
@@ -93,34 +93,8 @@ const scoutFilesOf = ({ id }: Work): Program<ReadonlyArray<Finding>> =>
     return found ? [{ kind: 'scout_files', name, work: id, remove: files.remove([name]) } as const] : [];
   });
 
-/** The workers of a closed plan or a finished work. A branch goes only if the work holds all its commits. */
-const workersOf = (work: Work): Program<ReadonlyArray<Finding>> =>
-  Effect.gen(function* () {
-    const git = yield* Git;
-    const split = yield* Effect.orElseSucceed(findSplit(work.id), () => null);
-    if (!split || !(split.closedAt || isFinished(work))) return [];
-    const findings: Finding[] = [];
-    for (const worker of split.workers) {
-      const { state, worktree, unmerged } = yield* surveyWorker(work, split, worker);
-      if (state !== 'missing' && state !== 'unprepared') {
-        const removal =
-          state === 'off_branch'
-            ? { because: 'it is on another branch' }
-            : yield* planRemoval(work, worktree, worker.loose);
-        findings.push({ kind: 'worktree', name: worktree, work: work.id, ...removal });
-        if ('because' in removal) continue;
-      }
-      const inUse = state !== 'clean' && (yield* holderOf(worker.branch));
-      if (inUse || !(yield* tipOf(worker.branch))) continue;
-      const item = { kind: 'branch', name: worker.branch, work: work.id } as const;
-      const remove = git.setRef(branchRef(worker.branch), null);
-      findings.push(unmerged ? { ...item, because: `it holds commits that ${work.id} lacks` } : { ...item, remove });
-    }
-    return findings;
-  });
-
 /** What the operator wrote stays for good. Output, prompts and censuses go, unless another work's ledger names them. */
-const artifactsOf = (pruned: ReadonlyArray<History>, others: ReadonlyArray<string>): Program<ReadonlyArray<Finding>> =>
+const artifactsOf = (pruned: ReadonlyArray<History>, others: ReadonlyArray<string>): Program<ReadonlyArray<Prunable>> =>
   Effect.gen(function* () {
     const artifacts = yield* Artifacts;
     const written = pruned.flatMap(({ events }) =>
@@ -148,18 +122,18 @@ export const prune = ({
     if (id !== undefined) yield* readFolded(id);
     const finished: History[] = [];
     const others: string[] = [];
-    const workers: Finding[] = [];
+    const ofFeatures: Prunable[] = [];
     for (const name of yield* liveIds) {
       const history =
         id === undefined || id === name ? yield* Effect.orElseSucceed(findHistory(name), () => null) : null;
       const work = history?.work && !(yield* isHeld(name)) ? yield* asOfNow(history.work) : null;
-      if (work) workers.push(...(yield* workersOf(work)));
+      if (work) for (const prunable of yield* fromFeatures('prunable')) ofFeatures.push(...(yield* prunable(work)));
       if (history && work && isFinished(work)) finished.push({ ...history, work });
       else others.push(yield* liveText(name));
     }
     const findings = [
       ...(id === undefined ? yield* cleanRooms : []),
-      ...workers,
+      ...ofFeatures,
       ...(yield* Effect.forEach(finished, ({ work }) => checkoutsOf(work))).flat(),
       ...(yield* Effect.forEach(finished, ({ work }) => scoutFilesOf(work))).flat(),
       ...(yield* artifactsOf(finished, others)),

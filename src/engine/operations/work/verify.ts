@@ -1,6 +1,7 @@
 import * as Effect from 'effect/Effect';
 import { digest } from '../../../core/digest.ts';
 import { renderPolicy } from '../../../core/documents/policy.ts';
+import { dossierPaths } from '../../../core/dossier/paths.ts';
 import { renderReview } from '../../../core/dossier/review.ts';
 import { errorOf } from '../../../core/errors.ts';
 import { type Issue, issue } from '../../../core/issue.ts';
@@ -20,7 +21,6 @@ import { type Program, refuseIf } from '../../program.ts';
 import { gateFacts } from '../../repository/facts.ts';
 import { NO_COMMITS } from '../../repository/readiness.ts';
 import { tipOf } from '../../repository/refs.ts';
-import { onShelves } from '../../repository/shelves.ts';
 import { pointAt } from '../../repository/trees.ts';
 import { readCarried } from '../../room/carry.ts';
 import { launchIssues } from '../../room/launch.ts';
@@ -54,7 +54,7 @@ const snapshotIssues = ({ id, spec }: Work, commit: string): Program<ReadonlyArr
       [presetOf(spec).brief, spec.texts.brief],
       [presetOf(spec).contract, spec.texts.contract],
     ] as const) {
-      const texts = yield* git.read(commit, onShelves(spec.directory, id, name));
+      const texts = yield* git.read(commit, dossierPaths(spec.directory, id, name));
       if (texts.some((text) => text !== null && digest(text) === hash)) continue;
       const hint = `Run \`assay work resume ${id}\` where the work was done. It restores the file.`;
       issues.push(issue('contract_drift', `The dossier's ${name} is not the one that the work was judged by.`, hint));
@@ -70,7 +70,7 @@ const renderingWarnings = ({ work, live }: History, commit: string): Program<Rea
       ? []
       : Object.entries({ 'Review.md': renderReview(work), 'Policy.md': renderPolicy(work.spec.policies) });
     const differing = yield* Effect.filter(rendered, ([name, text]) =>
-      Effect.map(git.read(commit, onShelves(work.spec.directory, work.id, name)), (found) => !found.includes(text)),
+      Effect.map(git.read(commit, dossierPaths(work.spec.directory, work.id, name)), (found) => !found.includes(text)),
     );
     const hint = `Trust \`assay work inspect ${work.id}\` instead.`;
     return differing.map(([name]) =>

@@ -1,16 +1,10 @@
 import * as Effect from 'effect/Effect';
 import type { Validation } from '../../../core/spec/contract.ts';
 import { validationsOf } from '../../../core/spec/work-spec.ts';
-import { isMereAddition } from '../../../core/test-side/test-side.ts';
-import type { Point, ValidationResult } from '../../../core/work/records.ts';
 import type { Work } from '../../../core/work/state.ts';
-import { testSideOf } from '../../../engine/guards/test-side.ts';
 import { findFolded } from '../../../engine/ledger/history.ts';
-import type { Session } from '../../../engine/ledger/session.ts';
 import type { Program } from '../../../engine/program.ts';
 import { tipOf } from '../../../engine/repository/refs.ts';
-import type { Carried } from '../../../engine/room/carry.ts';
-import { validateTree } from '../../../engine/steps/validate.ts';
 import { Git } from '../../../services/git.ts';
 import { distinctChecks } from '../model/checks.ts';
 import { type Feature, featuresOf } from '../model/state.ts';
@@ -32,34 +26,4 @@ export const inheritedChecks = ({ spec }: Work): Program<ReadonlyArray<Validatio
     const others = campaign ? featuresOf(campaign).filter((other) => other.spec.id !== spec.campaign?.feature) : [];
     const landed = (yield* Effect.filter(others, hasLanded)).map((other) => other.spec);
     return distinctChecks(landed, validationsOf(spec)).map((check) => ({ ...check, retries: 1 }));
-  });
-
-/** Those that pass on `tree` only because their tests were changed, or that now run fewer tests. */
-export const weakenedChecks = (
-  session: Session,
-  carried: Carried,
-  { base, tree, checks }: { readonly base: Point; readonly tree: string; readonly checks: ReadonlyArray<Validation> },
-  results: ReadonlyArray<ValidationResult>,
-): Program<ReadonlyArray<Validation>> =>
-  Effect.gen(function* () {
-    const git = yield* Git;
-    const { directory } = session.work.spec;
-    const side = yield* testSideOf({ directory, validations: checks, base: base.tree, candidate: tree });
-    if (side.inline.length) return checks;
-    if (side.changes.every(isMereAddition)) return [];
-    const original = yield* git.edit(
-      tree,
-      side.changes.map(({ putBack }) => putBack),
-    );
-    const putBack = yield* validateTree(session, carried, {
-      purpose: 'put_back',
-      tree: original,
-      parent: base.commit,
-      validations: checks,
-    });
-    const passedIn = (found: ValidationResult | undefined): number => found?.census?.totals.passed ?? 0;
-    return checks.filter(
-      ({ id }, at) =>
-        putBack[at]?.status !== 'passed' || passedIn(putBack[at]) > passedIn(results.find((each) => each.id === id)),
-    );
   });

@@ -15,6 +15,18 @@ import { CAMPAIGN_STREAMS, narrateCampaign } from '../model/stream.ts';
 import { withStandingMerge } from './merges.ts';
 import { refreshViews } from './views.ts';
 
+declare module '../../../engine/progress.ts' {
+  interface FeatureProgress {
+    /** An event of a campaign is durable. Its features' works have events of their own. */
+    readonly campaign: {
+      readonly kind: 'campaign';
+      readonly event: RecordedCampaignEvent;
+      readonly campaign: Campaign;
+      readonly text: string;
+    };
+  }
+}
+
 /** Every operation on a campaign may name it. */
 export interface CampaignChoice {
   /** The default is the one that is open. */

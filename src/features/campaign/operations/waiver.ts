@@ -1,6 +1,5 @@
 import * as Effect from 'effect/Effect';
 import { TEST_INTEGRITY } from '../../../core/guards/verdict.ts';
-import type { Validation } from '../../../core/spec/contract.ts';
 import { validationsOf } from '../../../core/spec/work-spec.ts';
 import { isCode } from '../../../core/test-side/table.ts';
 import { isMereAddition, type TestSideChange } from '../../../core/test-side/test-side.ts';
@@ -8,19 +7,13 @@ import { some } from '../../../core/text.ts';
 import { pathsOf } from '../../../core/tree.ts';
 import { assess } from '../../../core/work/gate.ts';
 import { currentReview, type Work } from '../../../core/work/state.ts';
+import type { Landing } from '../../../engine/feature.ts';
 import { testSideOf } from '../../../engine/guards/test-side.ts';
 import type { Session } from '../../../engine/ledger/session.ts';
 import { type Program, refuseIf } from '../../../engine/program.ts';
 import { note } from '../../../engine/progress.ts';
 import { publish } from '../../../engine/repository/dossier.ts';
 import { withReview } from './spec.ts';
-
-interface Landing {
-  /** The tree of the campaign's branch, and the one that would follow it. */
-  readonly base: string;
-  readonly candidate: string;
-  readonly inherited: ReadonlyArray<Validation>;
-}
 
 /** A new helper may be loaded unasked, or be found before an old one. */
 const bearsOnOldTests = (change: TestSideChange): boolean =>

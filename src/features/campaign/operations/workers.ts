@@ -4,9 +4,9 @@ import * as Effect from 'effect/Effect';
 import type { Issue } from '../../../core/issue.ts';
 import { totalTokens } from '../../../core/work/agent-outcome.ts';
 import { isSetback } from '../../../core/work/setback.ts';
-import { doze } from '../../../engine/doze.ts';
 import { runWork } from '../../../engine/operations/work/run.ts';
 import { type Program, refuseIf, type Services } from '../../../engine/program.ts';
+import { sleepPart } from '../../../engine/sleep.ts';
 import { Agent, type AgentRequest, type AgentService, type AgentTurn } from '../../../services/agent.ts';
 import { budgetIssues } from '../model/schedule.ts';
 import { changeCampaign, readCampaign, recordIn } from './store.ts';
@@ -27,7 +27,7 @@ export type Worker = (order: WorkOrder) => Program<ReadonlyArray<Issue>>;
 const sitOutPause = (name: string): Program<void> =>
   Effect.gen(function* () {
     const leftMs = (yield* readCampaign(name)).pausedUntilMs - (yield* Clock.currentTimeMillis);
-    if (leftMs > 0) yield* Effect.zipRight(doze(leftMs), sitOutPause(name));
+    if (leftMs > 0) yield* Effect.zipRight(sleepPart(leftMs), sitOutPause(name));
   });
 
 /** A turn that waits while the campaign is paused, and is paid for from the campaign's budget. */

@@ -1,5 +1,5 @@
+import { nextCommand } from '../../../core/work/next-command.ts';
 import type { WorkView } from '../../../core/work/view.ts';
-import { nextCommand } from '../../../core/work/way-on.ts';
 
 export interface Action {
   readonly label: string;

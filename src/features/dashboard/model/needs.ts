@@ -1,5 +1,5 @@
+import { commandIn, isFeature, nextCommand, openWorks, WAITING } from '../../../core/work/next-command.ts';
 import type { WorkSummary } from '../../../core/work/status.ts';
-import { commandIn, isFeature, nextCommand, openWorks, WAITING } from '../../../core/work/way-on.ts';
 import { campaignStatusOf, troubleOf } from '../../campaign/model/overview.ts';
 import { completionIssues } from '../../campaign/model/rules.ts';
 import { readyFeatures } from '../../campaign/model/schedule.ts';

@@ -8,13 +8,12 @@ import { onDisk, removeAll } from '../../../adapters/git/disk.ts';
 import { type Environment, findExecutable } from '../../../adapters/process/environment.ts';
 import { failure } from '../../../core/errors.ts';
 import type { Issue } from '../../../core/issue.ts';
-import { WORKFLOW_FILE } from '../../../core/places.ts';
+import { CONFIG_FILES, WORKFLOW_FILE } from '../../../core/places.ts';
 import type { AgentProfile } from '../../../core/spec/config.ts';
 import { createWork } from '../../../engine/operations/work/create.ts';
 import { workEvents } from '../../../engine/operations/work/read.ts';
 import { runWork } from '../../../engine/operations/work/run.ts';
 import { type AssayOptions, liveLayer } from '../../../library/live.ts';
-import { CONFIG_FILES } from '../../sessions/model/hook/places.ts';
 import { type Figures, figuresOf } from '../model/score.ts';
 import { commitAll, copyBase, inCorpus, type Task, writeFiles } from './corpus.ts';
 

@@ -6,11 +6,11 @@ import type { Answer } from '../../../adapters/git/cli.ts';
 import { onDisk, unlessAbsent } from '../../../adapters/git/disk.ts';
 import { parseConfig } from '../../../core/documents/config.ts';
 import { decodeSource } from '../../../core/documents/source.ts';
+import { CONFIG_FILES } from '../../../core/places.ts';
 import type { AgentProfile } from '../../../core/spec/config.ts';
 import { orRefuse } from '../../../engine/program.ts';
 import { liveLayer } from '../../../library/live.ts';
 import { Project } from '../../../services/project.ts';
-import { CONFIG_FILES } from '../../sessions/model/hook/places.ts';
 import { checkoutAround, type Whereabouts } from './place.ts';
 
 function projectFolder({ root, cwd = '.', env }: Whereabouts): Answer<string> {

@@ -5,13 +5,17 @@ import * as Effect from 'effect/Effect';
 import * as Layer from 'effect/Layer';
 import { ledgerLayer } from '../../../adapters/filesystem/ledger.ts';
 import { onDisk } from '../../../adapters/git/disk.ts';
+import type { Environment } from '../../../adapters/process/environment.ts';
 import { lockLayer } from '../../../adapters/sqlite/lock.ts';
 import { type AssayError, failure } from '../../../core/errors.ts';
+import { KNOWLEDGE } from '../../../core/places.ts';
 import { Ledger } from '../../../services/ledger.ts';
 import { Lock } from '../../../services/lock.ts';
 import { Project } from '../../../services/project.ts';
-import { KNOWLEDGE, RECALL_INDEX } from '../model/knowledge/places.ts';
+import { Runner } from '../../../services/runner.ts';
+import { RECALL_INDEX } from '../model/knowledge/places.ts';
 import { Knowledge } from '../operations/knowledge/service.ts';
+import { Reflector, type ReflectorService } from '../operations/reflector/service.ts';
 import { recallAt } from './recall.ts';
 
 function linksIn(path: string): ReadonlyArray<string> {
@@ -49,3 +53,16 @@ export function knowledgeLayer(home: string): Layer.Layer<never> {
     ),
   );
 }
+
+/** `env` is the runner's own. */
+export const reflectorLayer = (env: Environment): Layer.Layer<never, never, Runner> =>
+  Layer.effect(
+    Reflector,
+    Effect.map(Runner, (runner): ReflectorService => {
+      const codex = Effect.promise(async () => (await import('./codex-reflector.ts')).codexReflector(env, runner));
+      return {
+        obstacle: (choice) => Effect.flatMap(codex, ({ obstacle }) => obstacle(choice)),
+        reflect: (request) => Effect.flatMap(codex, ({ reflect }) => reflect(request)),
+      };
+    }),
+  );

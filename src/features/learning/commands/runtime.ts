@@ -5,7 +5,7 @@ import { cell } from '../../../commands/render/stored.ts';
 import { listed, paragraphs } from '../../../commands/render/table.ts';
 import type { AssayError } from '../../../core/errors.ts';
 import type { Services } from '../../../engine/program.ts';
-import { heading } from '../../sessions/commands/traces/render.ts';
+import { heading } from '../../sessions/index.ts';
 import { runtimeStatus } from '../operations/runtime.ts';
 
 /** What `status --runtime` answers. */

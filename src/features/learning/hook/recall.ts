@@ -1,9 +1,11 @@
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
-import { statOf } from '../../../hook/disk.ts';
-import { aside, type Visit } from '../../../hook/visit.ts';
+import { statOf } from '../../sessions/hook/disk.ts';
+import type { PromptReader } from '../../sessions/hook/turn-events.ts';
+import { aside, type Visit } from '../../sessions/hook/visit.ts';
 import { RECALL_INDEX } from '../model/knowledge/places.ts';
 import { searchWith } from '../model/knowledge/search.ts';
+import { candidatesByRule } from '../model/memory/rules.ts';
 import { adviseOn } from '../model/runtime-skill/advise.ts';
 import type { RuntimeSkill } from '../model/runtime-skill/skill.ts';
 
@@ -25,7 +27,7 @@ function open(index: string): Database.Database | null {
 }
 
 /** What the user's memories and skills have to say to a prompt. It reads the index, and nothing else. */
-export function runtimeSkillFor(visit: Visit, prompt: string): RuntimeSkill | null {
+function runtimeSkillFor(visit: Visit, prompt: string): RuntimeSkill | null {
   const index = join(visit.home, RECALL_INDEX);
   if (!visit.remembers || !statOf(index)) return null;
   return aside(visit, () => {
@@ -41,3 +43,8 @@ export function runtimeSkillFor(visit: Visit, prompt: string): RuntimeSkill | nu
     }
   });
 }
+
+export const recall: PromptReader = {
+  contextFor: runtimeSkillFor,
+  isUrgent: ({ remembers }, text) => remembers && candidatesByRule([{ id: '', role: 'user', text }]).length > 0,
+};

@@ -1,7 +1,7 @@
 import * as Effect from 'effect/Effect';
 import type { Advice } from '../../../core/prompts/advice.ts';
 import type { Work } from '../../../core/work/state.ts';
-import type { Adviser } from '../../../engine/advice.ts';
+import type { Adviser, PassAdvice } from '../../../engine/advice.ts';
 import type { Program } from '../../../engine/program.ts';
 import { note } from '../../../engine/progress.ts';
 import { snapshotText } from '../../../engine/repository/stored.ts';
@@ -10,15 +10,7 @@ import { advise, hasKnowledge } from './runtime-skill/advise.ts';
 import { recordPass } from './runtime-skill/record.ts';
 import { refineNow } from './runtime-skill/refine.ts';
 
-export interface PassAdvice {
-  readonly advice: ReadonlyArray<Advice>;
-  /** The text of the runtime skill in it. */
-  readonly unrecorded?: string;
-  /** To run once the executor has had it. It never fails. */
-  readonly noteGiven: Program<void>;
-}
-
-export const NOTHING_LEARNED: PassAdvice = { advice: [], noteGiven: Effect.void };
+const NOTHING_LEARNED: PassAdvice = { advice: [], noteGiven: Effect.void };
 
 const asAdvice = ({ text }: RuntimeSkill): Advice => ({ heading: 'From earlier work', text });
 

@@ -2,9 +2,8 @@ import * as Effect from 'effect/Effect';
 import type { Issue } from '../../../core/issue.ts';
 import { readObserver } from '../../../engine/inputs/user-settings.ts';
 import type { Program } from '../../../engine/program.ts';
-import type { Lapse } from '../../sessions/model/hook/observation.ts';
-import { entryOf, inheritedBy, type TraceEntry, violationsOf } from '../../sessions/model/trace/trace.ts';
-import { selectTurns } from '../../sessions/operations/traces/select.ts';
+import type { Lapse } from '../../sessions/index.ts';
+import { entryOf, inheritedBy, selectTurns, type TraceEntry, violationsOf } from '../../sessions/index.ts';
 
 export interface RuntimeStatus {
   /** `null` if the settings cannot be read. */

@@ -1,8 +1,8 @@
 import * as Effect from 'effect/Effect';
+import { WORK_FLAG } from '../../../commands/agent-parameters.ts';
 import { command } from '../../../commands/frame/command.ts';
 import { listed, paragraphs } from '../../../commands/render/table.ts';
 import { currentWork } from '../../../engine/operations/work/current.ts';
-import { WORK_FLAG } from '../../scouts/commands/parameters.ts';
 import { closeParallel } from '../operations/parallel.ts';
 import { replyOf } from './reply.ts';
 

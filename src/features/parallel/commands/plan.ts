@@ -1,4 +1,5 @@
 import * as Effect from 'effect/Effect';
+import { WORK_FLAG } from '../../../commands/agent-parameters.ts';
 import { command, flag } from '../../../commands/frame/command.ts';
 import { withProgress } from '../../../commands/render/progress.ts';
 import { columns, paragraphs } from '../../../commands/render/table.ts';
@@ -6,7 +7,6 @@ import { quote } from '../../../core/documents/problems.ts';
 import { errorOf } from '../../../core/errors.ts';
 import { issue } from '../../../core/issue.ts';
 import { currentWork } from '../../../engine/operations/work/current.ts';
-import { WORK_FLAG } from '../../scouts/commands/parameters.ts';
 import { planParallel } from '../operations/parallel.ts';
 import { replyOf } from './reply.ts';
 

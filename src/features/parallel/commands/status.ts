@@ -1,9 +1,9 @@
 import * as Effect from 'effect/Effect';
+import { WORK_FLAG } from '../../../commands/agent-parameters.ts';
 import { command } from '../../../commands/frame/command.ts';
 import { columns, paragraphs } from '../../../commands/render/table.ts';
 import { plural, some } from '../../../core/text.ts';
 import { currentWork } from '../../../engine/operations/work/current.ts';
-import { WORK_FLAG } from '../../scouts/commands/parameters.ts';
 import { parallelStatus } from '../operations/parallel.ts';
 import { replyOf } from './reply.ts';
 

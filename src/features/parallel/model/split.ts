@@ -13,9 +13,6 @@ export interface Split {
   readonly closedAt: string | null;
 }
 
-/** Names a worker's branch or worktree after its work's. No work ID has a `+`, so no other work can want the name. */
-export const forWorker = (workName: string, worker: string): string => `${workName}+${worker}`;
-
 function evolve(split: Split | null, { type, data }: ParallelEvent): Split | null {
   if (type === 'parallel_planned') {
     const workers = data.workers.map((worker) => ({ ...worker, prepared: false, loose: [] }));

@@ -1,6 +1,7 @@
 import * as Effect from 'effect/Effect';
 import { type Issue, issue } from '../../../core/issue.ts';
 import { some } from '../../../core/text.ts';
+import { forWorker } from '../../../core/work/active-view.ts';
 import type { Work } from '../../../core/work/state.ts';
 import type { Session } from '../../../engine/ledger/session.ts';
 import { appendTo } from '../../../engine/ledger/small-stream.ts';
@@ -17,7 +18,7 @@ import { Git } from '../../../services/git.ts';
 import { PARALLEL_STREAMS, type ParallelEvent, type PlannedWorker } from '../model/events.ts';
 import { integratorPrompt, workerPrompt } from '../model/prompts.ts';
 import { planCommand, type Share } from '../model/shares.ts';
-import { forWorker, type Split } from '../model/split.ts';
+import type { Split } from '../model/split.ts';
 import { promptPath } from './survey.ts';
 
 export const record = (id: string, event: ParallelEvent): Program<unknown> =>

@@ -2,10 +2,13 @@ import * as Effect from 'effect/Effect';
 import { inAnyDossier } from '../../../core/dossier/paths.ts';
 import { joinPath, pathsOf } from '../../../core/tree.ts';
 import type { Work } from '../../../core/work/state.ts';
+import { isFinished } from '../../../core/work/state.ts';
 import { eventsIn } from '../../../engine/ledger/small-stream.ts';
+import type { Prunable } from '../../../engine/operations/work/prune.ts';
 import { workDiff } from '../../../engine/operations/work/read.ts';
 import type { Program } from '../../../engine/program.ts';
-import { holderOf, pinRef, tipOf } from '../../../engine/repository/refs.ts';
+import { branchRef, holderOf, pinRef, tipOf } from '../../../engine/repository/refs.ts';
+import { planRemoval } from '../../../engine/repository/worktree.ts';
 import { Git } from '../../../services/git.ts';
 import { Project } from '../../../services/project.ts';
 import { PARALLEL_STREAMS } from '../model/events.ts';
@@ -71,4 +74,30 @@ export const survey = (work: Work, split: Split): Program<SplitStanding> =>
       },
       workers: yield* Effect.forEach(split.workers, (worker) => surveyWorker(work, split, worker)),
     };
+  });
+
+/** The workers of a closed plan or a finished work. A branch goes only if the work holds all its commits. */
+export const prunableWorkers = (work: Work): Program<ReadonlyArray<Prunable>> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const split = yield* Effect.orElseSucceed(findSplit(work.id), () => null);
+    if (!split || !(split.closedAt || isFinished(work))) return [];
+    const findings: Prunable[] = [];
+    for (const worker of split.workers) {
+      const { state, worktree, unmerged } = yield* surveyWorker(work, split, worker);
+      if (state !== 'missing' && state !== 'unprepared') {
+        const removal =
+          state === 'off_branch'
+            ? { because: 'it is on another branch' }
+            : yield* planRemoval(work, worktree, worker.loose);
+        findings.push({ kind: 'worktree', name: worktree, work: work.id, ...removal });
+        if ('because' in removal) continue;
+      }
+      const inUse = state !== 'clean' && (yield* holderOf(worker.branch));
+      if (inUse || !(yield* tipOf(worker.branch))) continue;
+      const item = { kind: 'branch', name: worker.branch, work: work.id } as const;
+      const remove = git.setRef(branchRef(worker.branch), null);
+      findings.push(unmerged ? { ...item, because: `it holds commits that ${work.id} lacks` } : { ...item, remove });
+    }
+    return findings;
   });

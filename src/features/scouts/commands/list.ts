@@ -1,8 +1,8 @@
 import * as Effect from 'effect/Effect';
+import { WORK_FLAG } from '../../../commands/agent-parameters.ts';
 import { command } from '../../../commands/frame/command.ts';
 import { currentWork } from '../../../engine/operations/work/current.ts';
 import { listScouts } from '../operations/scouts.ts';
-import { WORK_FLAG } from './parameters.ts';
 import { scoutTable } from './render.ts';
 
 export const agentList = command({

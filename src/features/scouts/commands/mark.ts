@@ -1,9 +1,9 @@
 import * as Effect from 'effect/Effect';
+import { NOTES_FLAG, WORK_FLAG } from '../../../commands/agent-parameters.ts';
 import { arg, command } from '../../../commands/frame/command.ts';
 import { currentWork } from '../../../engine/operations/work/current.ts';
 import { ScoutMark } from '../model/events.ts';
 import { markScout } from '../operations/scouts.ts';
-import { NOTES_FLAG, WORK_FLAG } from './parameters.ts';
 import { standingLine } from './render.ts';
 
 export const agentMark = command({

@@ -1,8 +1,8 @@
 import * as Effect from 'effect/Effect';
+import { destination, NOTES_FLAG, ROLE_FLAG, WORK_FLAG } from '../../../commands/agent-parameters.ts';
 import { command, flag } from '../../../commands/frame/command.ts';
 import { currentWork } from '../../../engine/operations/work/current.ts';
 import { recordScout } from '../operations/scouts.ts';
-import { destination, NOTES_FLAG, ROLE_FLAG, WORK_FLAG } from './parameters.ts';
 import { standingLine } from './render.ts';
 
 export const agentRecord = command({

@@ -1,11 +1,11 @@
 import * as Effect from 'effect/Effect';
+import { AGENT_ARG, ROLE_FLAG, WORK_FLAG } from '../../../commands/agent-parameters.ts';
 import { command, flag } from '../../../commands/frame/command.ts';
 import { Terminal } from '../../../commands/frame/terminal.ts';
 import { withProgress } from '../../../commands/render/progress.ts';
 import { paragraphs } from '../../../commands/render/table.ts';
 import { currentWork } from '../../../engine/operations/work/current.ts';
 import { runScout } from '../operations/send-scout.ts';
-import { AGENT_ARG, ROLE_FLAG, WORK_FLAG } from './parameters.ts';
 import { standingLine } from './render.ts';
 
 export const agentRun = command({

@@ -7,7 +7,7 @@ import { oneLine } from '../../../core/text.ts';
 import { joinPath } from '../../../core/tree.ts';
 import { presetOf } from '../../../core/work/preset.ts';
 import type { WorkReport } from '../../../engine/operations/work/inspect.ts';
-import { summaryText } from '../../campaign/commands/status.ts';
+import { summaryText } from '../../campaign/index.ts';
 import type { Link } from '../model/hook/observation.ts';
 import { sessionContext } from '../operations/session-context.ts';
 

@@ -3,6 +3,7 @@ import { workflowDespiteErrors } from '../../../core/documents/workflow.ts';
 import type { Issue } from '../../../core/issue.ts';
 import { WORKFLOW_FILE } from '../../../core/places.ts';
 import type { Workflow } from '../../../core/spec/workflow.ts';
+import type { Rules } from '../../../core/work/active-view.ts';
 import { readProjectSource } from '../../../engine/inputs/read.ts';
 import { readWorkflow } from '../../../engine/inputs/settings.ts';
 import { activeViewOf, replaceActiveViews } from '../../../engine/ledger/active-view.ts';
@@ -13,9 +14,8 @@ import { listWorks } from '../../../engine/operations/work/list.ts';
 import type { Program } from '../../../engine/program.ts';
 import { Git } from '../../../services/git.ts';
 import { Project } from '../../../services/project.ts';
-import { type SessionSummary, summaryOf } from '../../campaign/model/views/summary.ts';
-import { isRunAlive, openCampaigns } from '../../campaign/operations/store.ts';
-import { activeAmong, NO_RULES, type Rules } from '../model/hook/active.ts';
+import { isRunAlive, openCampaigns, type SessionSummary, summaryOf } from '../../campaign/index.ts';
+import { activeAmong, NO_RULES } from '../model/hook/active-view.ts';
 
 /** What an agent that starts here should know. */
 export interface SessionContext {

@@ -1,8 +1,8 @@
 import * as Effect from 'effect/Effect';
 import { expect, it } from 'vitest';
+import { runSuite } from '../../../../src/features/learning/adapters/benchmark.ts';
 import { benchmarkReply } from '../../../../src/features/learning/commands/memory/live-benchmark.ts';
 import { FIXTURE } from '../../../../src/features/learning/operations/benchmark/fixture.ts';
-import { runSuite } from '../../../../src/features/learning/operations/benchmark/run.ts';
 import { figuresOf, shortfallsOf } from '../../../../src/features/learning/operations/benchmark/score.ts';
 import { syntheticSuite } from '../../../../src/features/learning/operations/benchmark/synthetic.ts';
 

@@ -3,7 +3,7 @@ import type { Reply } from '../../../../commands/frame/command.ts';
 import { columns, listed, paragraphs } from '../../../../commands/render/table.ts';
 import type { AssayError } from '../../../../core/errors.ts';
 import { oneLine, percentage } from '../../../../core/text.ts';
-import { type BenchmarkReport, benchmarkMemory } from '../../operations/benchmark/run.ts';
+import { type BenchmarkReport, benchmarkMemory } from '../../adapters/benchmark.ts';
 import type { Mistake } from '../../operations/benchmark/score.ts';
 
 const ORIGINS = {

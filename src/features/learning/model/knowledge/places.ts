@@ -1,5 +1,4 @@
-/** Under `ASSAY_HOME`: the ledgers of memories, skills, recipes and learning, with their texts and their index. */
-export const KNOWLEDGE = 'knowledge';
+import { KNOWLEDGE } from '../../../../core/places.ts';
 
 /** `<kind>/<hex digit>.jsonl`, each line a hash and a salted text. */
 export const TEXTS = `${KNOWLEDGE}/texts`;

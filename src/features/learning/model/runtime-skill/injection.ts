@@ -1,6 +1,7 @@
+import { type BasisKind, describeBasis, RUNTIME_SKILL } from '../../../sessions/model/hook/injection.ts';
 import type { Observation, Observed, Rating, RatingTarget } from '../../../sessions/model/hook/observation.ts';
 import { ofType, type Traced } from '../../../sessions/model/trace/turns.ts';
-import { type Basis, type BasisKind, basisAmong, describeBasis, RUNTIME_SKILL } from './skill.ts';
+import { type Basis, basisAmong } from './skill.ts';
 
 export interface Injection {
   /** That of its observation. */

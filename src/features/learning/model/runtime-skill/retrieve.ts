@@ -1,7 +1,8 @@
 import { plain } from '../../../../core/plain.ts';
 import { oneLine } from '../../../../core/text.ts';
+import type { BasisKind } from '../../../sessions/model/hook/injection.ts';
 import type { Entry, Hit, Search, Shelf } from '../knowledge/shelf.ts';
-import type { BasisKind, Part } from './skill.ts';
+import type { Part } from './skill.ts';
 
 export interface Recall {
   readonly search: Search;

@@ -1,9 +1,9 @@
 import * as Effect from 'effect/Effect';
+import { KNOWLEDGE } from '../../../../core/places.ts';
 import { pathsIn, requireDisk } from '../../../../engine/home-disk.ts';
 import type { Program } from '../../../../engine/program.ts';
-import { DAY_MS } from '../../../sessions/model/trace/turns.ts';
-import { pruneTraces } from '../../../sessions/operations/traces/prune.ts';
-import { KNOWLEDGE, WORKER_NOTES } from '../../model/knowledge/places.ts';
+import { DAY_MS, pruneTraces } from '../../../sessions/index.ts';
+import { WORKER_NOTES } from '../../model/knowledge/places.ts';
 import { MEMORIES } from '../../model/memory/collection.ts';
 import type { MemoryEvent } from '../../model/memory/events.ts';
 import { type Memories, statusAt } from '../../model/memory/state.ts';

@@ -4,15 +4,16 @@ import * as Effect from 'effect/Effect';
 import * as Record from 'effect/Record';
 import { type Issue, issue } from '../../../../core/issue.ts';
 import type { AnyEvent } from '../../../../core/ledger/format.ts';
+import { KNOWLEDGE } from '../../../../core/places.ts';
 import { labelOf } from '../../../../core/streams.ts';
 import { plural } from '../../../../core/text.ts';
 import { joinPath } from '../../../../core/tree.ts';
 import { requireHome } from '../../../../engine/home.ts';
 import { readMemorySettings } from '../../../../engine/inputs/user-settings.ts';
+import { userStreams } from '../../../../engine/ledger/streams.ts';
 import { type LedgerCheck, verifyLedgers } from '../../../../engine/operations/ledger/verify.ts';
 import type { Program } from '../../../../engine/program.ts';
 import type { Collection } from '../../model/knowledge/collection.ts';
-import { KNOWLEDGE } from '../../model/knowledge/places.ts';
 import { MEMORIES } from '../../model/memory/collection.ts';
 import { statusAt } from '../../model/memory/state.ts';
 import { RECIPES } from '../../model/recipe/collection.ts';
@@ -25,7 +26,6 @@ import { budgetStatus } from '../reflector/budget.ts';
 import { listSkills } from '../skill/skills.ts';
 import { readCollection, reconcileCollection } from './collection.ts';
 import type { Reshelved } from './service.ts';
-import { userStreams } from './streams.ts';
 
 type Counts = Readonly<Record<string, number>>;
 

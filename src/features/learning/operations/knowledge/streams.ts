@@ -1,20 +1,30 @@
 import * as Effect from 'effect/Effect';
-import { type StreamName, USER_STREAMS } from '../../../../core/streams.ts';
-import type { Program } from '../../../../engine/program.ts';
+import { streamKind } from '../../../../core/ledger/kind.ts';
+import type { UserStreams } from '../../../../engine/feature.ts';
 import { SOLE_STREAM } from '../../model/knowledge/places.ts';
+import { MEMORY_STREAM } from '../../model/memory/stream.ts';
+import { RECIPE_STREAM } from '../../model/recipe/stream.ts';
+import { LEARNING_STREAM } from '../../model/reflector/ledger.ts';
+import { SKILL_STREAM } from '../../model/skill/stream.ts';
 import { onOwnLedgers } from './collection.ts';
 import { Knowledge } from './service.ts';
 
-/** Those of the user's ledgers that have begun. */
-export const userStreams: Program<ReadonlyArray<StreamName>> = Effect.gen(function* () {
-  const knowledge = yield* Knowledge;
-  if (!knowledge) return [];
-  const begun = yield* Effect.filter(USER_STREAMS, ({ folder }) =>
-    Effect.map(knowledge.ledger.list(folder), ({ length }) => length > 0),
-  );
-  return begun.map((kind) => ({ kind, id: SOLE_STREAM }));
-});
+const kinds = [
+  streamKind(MEMORY_STREAM),
+  streamKind(SKILL_STREAM),
+  streamKind(RECIPE_STREAM),
+  streamKind(LEARNING_STREAM),
+];
 
-/** Runs a program about one stream on the ledgers among which it is: the user's, or the project's. */
-export const whereKept = <A>({ kind }: StreamName, program: Program<A>): Program<A> =>
-  USER_STREAMS.includes(kind) ? onOwnLedgers(program) : program;
+export const USER_STREAMS: UserStreams = {
+  kinds,
+  list: Effect.gen(function* () {
+    const knowledge = yield* Knowledge;
+    if (!knowledge) return [];
+    const begun = yield* Effect.filter(kinds, ({ folder }) =>
+      Effect.map(knowledge.ledger.list(folder), ({ length }) => length > 0),
+    );
+    return begun.map((kind) => ({ kind, id: SOLE_STREAM }));
+  }),
+  within: onOwnLedgers,
+};

@@ -7,7 +7,7 @@ import type { Document } from '../../../../engine/inputs/read.ts';
 import { orRefuse, type Program } from '../../../../engine/program.ts';
 import { secretsFor } from '../../../../engine/room/carry.ts';
 import { Files } from '../../../../services/files.ts';
-import { DAY_MS } from '../../../sessions/model/trace/turns.ts';
+import { DAY_MS } from '../../../sessions/index.ts';
 import { MEMORIES, textOf } from '../../model/memory/collection.ts';
 import { type MemoryEvent, type MemoryKind, type MemoryScope, memoryId } from '../../model/memory/events.ts';
 import { type MemoryRecord, statusAt } from '../../model/memory/state.ts';

@@ -1,9 +1,14 @@
 import * as Effect from 'effect/Effect';
 import type { Program } from '../../../../engine/program.ts';
-import type { Observation } from '../../../sessions/model/hook/observation.ts';
-import { observationsIn } from '../../../sessions/model/trace/record.ts';
-import { type Rewrite, rewriteObservations } from '../../../sessions/operations/traces/rewrite.ts';
-import { readStore, recordsIn, type StoredFile } from '../../../sessions/operations/traces/store.ts';
+import type { Observation } from '../../../sessions/index.ts';
+import {
+  observationsIn,
+  type Rewrite,
+  readStore,
+  recordsIn,
+  rewriteObservations,
+  type StoredFile,
+} from '../../../sessions/index.ts';
 import { MEMORIES } from '../../model/memory/collection.ts';
 import { type Erasure, erasureOf, scrub } from '../../model/memory/erasure.ts';
 import type { MemoryEvent } from '../../model/memory/events.ts';

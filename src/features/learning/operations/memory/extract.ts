@@ -1,10 +1,10 @@
 import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
 import { redact } from '../../../../core/redact.ts';
+import type { HookAgent } from '../../../../core/shell/tool-call.ts';
 import type { Program } from '../../../../engine/program.ts';
 import { Secrets } from '../../../../engine/secrets.ts';
-import type { HookAgent } from '../../../sessions/model/hook/tool-call.ts';
-import { ofType, type Traced, wholePrompts } from '../../../sessions/model/trace/turns.ts';
+import { ofType, type Traced, wholePrompts } from '../../../sessions/index.ts';
 import { turnOrigin } from '../../model/knowledge/origins.ts';
 import type { LearningSource } from '../../model/knowledge/sources.ts';
 import { type MemoryCandidate, MemoryCandidates } from '../../model/memory/candidate.ts';

@@ -1,9 +1,9 @@
 import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
+import { KNOWLEDGE } from '../../../../core/places.ts';
 import { requireHome } from '../../../../engine/home.ts';
 import { pathsIn } from '../../../../engine/home-disk.ts';
 import type { Program } from '../../../../engine/program.ts';
-import { KNOWLEDGE } from '../../model/knowledge/places.ts';
 import type { Hit, Query, Search } from '../../model/knowledge/shelf.ts';
 import { MEMORIES } from '../../model/memory/collection.ts';
 import { RECIPES } from '../../model/recipe/collection.ts';

@@ -4,8 +4,8 @@ import { failure } from '../../../../core/errors.ts';
 import type { Issue } from '../../../../core/issue.ts';
 import { oneLine } from '../../../../core/text.ts';
 import type { Program } from '../../../../engine/program.ts';
-import type { Rating } from '../../../sessions/model/hook/observation.ts';
-import { selectTurns } from '../../../sessions/operations/traces/select.ts';
+import type { BasisKind, Rating } from '../../../sessions/index.ts';
+import { selectTurns } from '../../../sessions/index.ts';
 import type { NoSkill, Withheld } from '../../model/runtime-skill/advise.ts';
 import {
   basisFor,
@@ -14,7 +14,7 @@ import {
   injectionsIn,
   targetNamed,
 } from '../../model/runtime-skill/injection.ts';
-import type { BasisKind, RuntimeSkill } from '../../model/runtime-skill/skill.ts';
+import type { RuntimeSkill } from '../../model/runtime-skill/skill.ts';
 import { isLearning } from '../knowledge/enabled.ts';
 import { advise } from './advise.ts';
 import { applyRatings } from './rate.ts';

@@ -1,9 +1,8 @@
 import * as Effect from 'effect/Effect';
 import type { Program } from '../../../../engine/program.ts';
-import type { Observation, Rating } from '../../../sessions/model/hook/observation.ts';
-import { rewriteObservations } from '../../../sessions/operations/traces/rewrite.ts';
+import type { BasisKind, Observation, Rating } from '../../../sessions/index.ts';
+import { rewriteObservations } from '../../../sessions/index.ts';
 import { basisFor, type Injection } from '../../model/runtime-skill/injection.ts';
-import type { BasisKind } from '../../model/runtime-skill/skill.ts';
 import { rateMemories } from '../memory/rate.ts';
 import { rateRecipes } from '../recipe/learn.ts';
 import { rateSkills } from '../skill/learned.ts';

@@ -6,10 +6,15 @@ import { requireHome } from '../../../../engine/home.ts';
 import { requireDisk } from '../../../../engine/home-disk.ts';
 import { readObserver } from '../../../../engine/inputs/user-settings.ts';
 import type { Program } from '../../../../engine/program.ts';
-import { OBSERVATION_VERSION, type Observation, observationId } from '../../../sessions/model/hook/observation.ts';
-import { spoolFolder } from '../../../sessions/model/hook/places.ts';
+import {
+  injectionRecord,
+  OBSERVATION_VERSION,
+  type Observation,
+  observationId,
+  spoolFolder,
+} from '../../../sessions/index.ts';
 import { sessionOfWork } from '../../model/runtime-skill/injection.ts';
-import { injectionRecord, type RuntimeSkill } from '../../model/runtime-skill/skill.ts';
+import type { RuntimeSkill } from '../../model/runtime-skill/skill.ts';
 
 /** Gives the work's coming pass a trace, which holds the injection and nothing else. */
 export const recordPass = (work: Work, { links, text }: RuntimeSkill): Program<void> =>

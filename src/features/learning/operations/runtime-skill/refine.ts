@@ -1,8 +1,8 @@
 import * as Effect from 'effect/Effect';
+import type { HookAgent } from '../../../../core/shell/tool-call.ts';
 import { readMemorySettings } from '../../../../engine/inputs/user-settings.ts';
 import type { Program } from '../../../../engine/program.ts';
 import { note } from '../../../../engine/progress.ts';
-import type { HookAgent } from '../../../sessions/model/hook/tool-call.ts';
 import type { Held } from '../../model/knowledge/collection.ts';
 import { RECIPES, type Refinement, refinementAt } from '../../model/recipe/collection.ts';
 import type { Recipes } from '../../model/recipe/state.ts';

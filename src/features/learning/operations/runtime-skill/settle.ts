@@ -1,11 +1,11 @@
 import * as Arr from 'effect/Array';
 import * as Effect from 'effect/Effect';
+import type { HookAgent } from '../../../../core/shell/tool-call.ts';
 import type { Work } from '../../../../core/work/state.ts';
 import { requireHome } from '../../../../engine/home.ts';
 import type { Program } from '../../../../engine/program.ts';
-import type { HookAgent } from '../../../sessions/model/hook/tool-call.ts';
-import type { Traced } from '../../../sessions/model/trace/turns.ts';
-import { selectTurns } from '../../../sessions/operations/traces/select.ts';
+import type { Traced } from '../../../sessions/index.ts';
+import { selectTurns } from '../../../sessions/index.ts';
 import { turnOrigin, workOrigin } from '../../model/knowledge/origins.ts';
 import { runsInTurn, runsInWork } from '../../model/recipe/runs.ts';
 import { feedbackFrom } from '../../model/runtime-skill/feedback.ts';

@@ -1,5 +1,4 @@
 import * as Effect from 'effect/Effect';
-import { unlocatedTerminalLayer } from '../../../../cli/live.ts';
 import { command } from '../../../../commands/frame/command.ts';
 import { drainSpool } from '../../operations/traces/read.ts';
 
@@ -8,6 +7,6 @@ export const drain = command({
   summary: 'Move finished turns from the spool to the daily files; hooks run this for you',
   example: 'assay traces drain',
   // Opening a project would start git, and make the home.
-  standalone: true,
-  run: () => Effect.map(Effect.provide(drainSpool, unlocatedTerminalLayer(null)), (data) => ({ data, text: '' })),
+  anywhere: 'unlocated',
+  run: () => Effect.map(drainSpool, (data) => ({ data, text: '' })),
 });

@@ -1,31 +1,6 @@
 import { UNKNOWN } from '../../../../core/shell/paths.ts';
+import type { GuardRule } from '../../../../core/spec/observer.ts';
 import { oneLine } from '../../../../core/text.ts';
-
-/** The names that `off` takes. */
-export const GUARD_RULES = [
-  'hard_reset',
-  'forced_clean',
-  'forced_push',
-  'discard_changes',
-  'forced_branch_delete',
-  'drop_stash',
-  'rewrite_history',
-  'drop_reflog',
-  'wipe_database',
-  'remove_root',
-  'remove_home',
-  'remove_checkout',
-  'remove_git',
-  'write_git',
-  'protected_path',
-  'outside_worktree',
-  'self_approval',
-  'require_work',
-  'deny',
-  'too_large',
-] as const;
-
-export type GuardRule = (typeof GUARD_RULES)[number];
 
 export interface Denial {
   readonly rule: GuardRule;

@@ -1,8 +1,8 @@
 import { gitCallOf } from '../../../../core/shell/git.ts';
 import { readLine } from '../../../../core/shell/invocations.ts';
 import { matchesPattern, withoutRunner } from '../../../../core/shell/pattern.ts';
+import type { ToolCall } from '../../../../core/shell/tool-call.ts';
 import { type Write, writesIn, writesOf } from '../../../../core/shell/writes.ts';
-import type { ToolCall } from '../hook/tool-call.ts';
 import { approvalDenial } from './approval.ts';
 import type { GuardContext } from './bounds.ts';
 import { databaseDenial } from './database.ts';
@@ -11,8 +11,9 @@ import { gitDenial } from './git-rules.ts';
 import { lossDenials } from './removal.ts';
 import { territoryJudge, type WriteJudge } from './territory.ts';
 
+export { GUARD_RULES, type GuardRule } from '../../../../core/spec/observer.ts';
 export type { Bounds, GuardContext } from './bounds.ts';
-export { type Denial, denialText, GUARD_RULES, type GuardRule } from './denial.ts';
+export { type Denial, denialText } from './denial.ts';
 
 const TOO_LARGE: Denial = {
   rule: 'too_large',

@@ -1,4 +1,4 @@
-import type { HookAgent, Outcome, ToolCall } from './tool-call.ts';
+import type { HookAgent, Outcome, ToolCall } from '../../../../core/shell/tool-call.ts';
 
 export const OBSERVATION_VERSION = 1;
 

@@ -1,6 +1,7 @@
 // Schema would cost the hook more than all else that it does, so the few fields that it needs are read by hand.
+
+import { HOOK_AGENTS, type HookAgent } from '../../../../core/shell/tool-call.ts';
 import { isTable, type Table } from '../../../../core/spec/observer.ts';
-import { HOOK_AGENTS, type HookAgent } from './tool-call.ts';
 
 /** What an agent writes to a hook, as far as every event has it. */
 export interface Payload {

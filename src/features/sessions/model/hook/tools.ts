@@ -1,5 +1,5 @@
+import type { ToolCall, ToolResult } from '../../../../core/shell/tool-call.ts';
 import { type Payload, parseTable, tableOf, textOf } from './payload.ts';
-import type { ToolCall, ToolResult } from './tool-call.ts';
 
 const WRITERS = ['Edit', 'MultiEdit', 'NotebookEdit', 'Write'];
 const READERS = ['Glob', 'Grep', 'LS', 'LSP', 'NotebookRead', 'Read', 'view_image'];

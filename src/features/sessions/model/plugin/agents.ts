@@ -1,4 +1,4 @@
-import type { HookAgent } from '../hook/tool-call.ts';
+import type { HookAgent } from '../../../../core/shell/tool-call.ts';
 import type { JsonPath } from './json-edit.ts';
 import { MARKETPLACE, PLUGIN, PLUGIN_ID } from './plugin-files.ts';
 import { type Edit, type Settings, valueAt } from './settings-file.ts';

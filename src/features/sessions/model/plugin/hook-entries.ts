@@ -1,8 +1,8 @@
 import * as Either from 'effect/Either';
 import { shellWord } from '../../../../core/detect/shell-word.ts';
 import { commandWords } from '../../../../core/documents/command-words.ts';
+import type { HookAgent } from '../../../../core/shell/tool-call.ts';
 import { isTable } from '../../../../core/spec/observer.ts';
-import type { HookAgent } from '../hook/tool-call.ts';
 import { type Edit, type Settings, valueAt } from './settings-file.ts';
 
 /** A session's start may read the ledgers. Codex allows the hooks of an ending no more than 3 seconds. */

@@ -1,4 +1,4 @@
-import type { HookAgent } from '../hook/tool-call.ts';
+import type { HookAgent } from '../../../../core/shell/tool-call.ts';
 import { hooksFile } from './hook-entries.ts';
 import { PLUGIN_SKILLS } from './skills.ts';
 

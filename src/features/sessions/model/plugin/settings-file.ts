@@ -4,8 +4,8 @@ import { Problems } from '../../../../core/documents/problems.ts';
 import type { Parsed, Source } from '../../../../core/documents/source.ts';
 import { readToml } from '../../../../core/documents/toml.ts';
 import { type Issue, issue } from '../../../../core/issue.ts';
+import type { HookAgent } from '../../../../core/shell/tool-call.ts';
 import { isTable } from '../../../../core/spec/observer.ts';
-import type { HookAgent } from '../hook/tool-call.ts';
 import { type JsonPath, withJson, withoutJson } from './json-edit.ts';
 import { withoutToml, withToml } from './toml-edit.ts';
 

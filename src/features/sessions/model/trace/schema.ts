@@ -1,7 +1,7 @@
 import * as Schema from 'effect/Schema';
 import { Strings } from '../../../../core/primitives.ts';
+import { HOOK_AGENTS } from '../../../../core/shell/tool-call.ts';
 import { LAPSE_CODES, OBSERVATION_VERSION, type Observation, RATING_TARGETS } from '../hook/observation.ts';
-import { HOOK_AGENTS } from '../hook/tool-call.ts';
 
 const Name = Schema.NullOr(Schema.String);
 

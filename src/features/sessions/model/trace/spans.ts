@@ -1,6 +1,6 @@
-import { describeBasis, RUNTIME_SKILL } from '../../../learning/model/runtime-skill/skill.ts';
+import type { Outcome } from '../../../../core/shell/tool-call.ts';
+import { describeBasis, RUNTIME_SKILL } from '../hook/injection.ts';
 import type { Excerpt, Link, Observation, Observed } from '../hook/observation.ts';
-import type { Outcome } from '../hook/tool-call.ts';
 import { typedIn } from '../hook/typed.ts';
 import { ofType, type Traced } from './turns.ts';
 

@@ -1,10 +1,10 @@
 import { type Invocation, invocationsIn, type Place } from '../../../../core/shell/invocations.ts';
 import { within } from '../../../../core/shell/paths.ts';
 import { matchesPattern } from '../../../../core/shell/pattern.ts';
+import type { ToolCall, ToolResult } from '../../../../core/shell/tool-call.ts';
 import { writesIn, writesOf } from '../../../../core/shell/writes.ts';
 import type { ObserverSettings } from '../../../../core/spec/observer.ts';
 import type { Act } from '../hook/observation.ts';
-import type { ToolCall, ToolResult } from '../hook/tool-call.ts';
 import { changeOf } from './changes.ts';
 import { type Check, judgesNothing } from './check-words.ts';
 import { checkIn, isRewritingTask } from './checks.ts';

@@ -1,5 +1,5 @@
 import type { Invocation } from '../../../../core/shell/invocation.ts';
-import type { Outcome, ToolResult } from '../hook/tool-call.ts';
+import type { Outcome, ToolResult } from '../../../../core/shell/tool-call.ts';
 import type { Check } from './check-words.ts';
 import { neverStarted, type Summary, summaryIn, type Verdict } from './summary.ts';
 

@@ -1,5 +1,5 @@
+import type { Outcome } from '../../../../core/shell/tool-call.ts';
 import type { Act, Excerpt, LapseCode, Observation, Observed, Reach } from '../hook/observation.ts';
-import type { Outcome } from '../hook/tool-call.ts';
 
 export type CheckAct<Text = Excerpt> = Extract<Act<Text>, { readonly kind: 'verified' }>;
 

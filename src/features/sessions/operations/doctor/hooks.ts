@@ -1,5 +1,6 @@
 import * as Arr from 'effect/Array';
 import * as Effect from 'effect/Effect';
+import { HOOK_AGENTS, type HookAgent } from '../../../../core/shell/tool-call.ts';
 import { some } from '../../../../core/text.ts';
 import { joinPath } from '../../../../core/tree.ts';
 import { asWarning, type Check, info, neverFatal, orWell, type Remark, warn } from '../../../../engine/doctor/check.ts';
@@ -8,7 +9,6 @@ import type { Program } from '../../../../engine/program.ts';
 import { Files } from '../../../../services/files.ts';
 import { Home } from '../../../../services/home.ts';
 import { Runner } from '../../../../services/runner.ts';
-import { HOOK_AGENTS, type HookAgent } from '../../model/hook/tool-call.ts';
 import { AGENT_LAYOUTS, type Via } from '../../model/plugin/agents.ts';
 import { HOOK_EVENTS, type HookEntry } from '../../model/plugin/hook-entries.ts';
 import { manifestFile } from '../../model/plugin/plugin-files.ts';

@@ -1,4 +1,5 @@
 import * as Effect from 'effect/Effect';
+import { KNOWLEDGE } from '../../../../core/places.ts';
 import type { ObserverSettings } from '../../../../core/spec/observer.ts';
 import { plural } from '../../../../core/text.ts';
 import { joinPath } from '../../../../core/tree.ts';
@@ -6,7 +7,6 @@ import { asWarning, type Check, info, ofHome, type Remark, warn } from '../../..
 import { requireHome } from '../../../../engine/home.ts';
 import { readObserver } from '../../../../engine/inputs/user-settings.ts';
 import type { Program } from '../../../../engine/program.ts';
-import { KNOWLEDGE } from '../../../learning/model/knowledge/places.ts';
 import type { Observation } from '../../model/hook/observation.ts';
 import { HASH_KEY, HEARD, SEGMENTS, SPOOL, TOKENS } from '../../model/hook/places.ts';
 import { KEPT_CHARS } from '../../model/hook/privacy.ts';

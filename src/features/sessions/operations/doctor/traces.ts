@@ -1,11 +1,11 @@
 import * as Effect from 'effect/Effect';
+import { USER_CONFIG } from '../../../../core/places.ts';
 import { plural } from '../../../../core/text.ts';
 import { joinPath } from '../../../../core/tree.ts';
 import { asWarning, type Check, info, ofHome, type Remark, warn } from '../../../../engine/doctor/check.ts';
 import { requireHome } from '../../../../engine/home.ts';
 import { readObserver } from '../../../../engine/inputs/user-settings.ts';
 import type { Program } from '../../../../engine/program.ts';
-import { USER_CONFIG } from '../../model/hook/places.ts';
 import { countStatuses } from '../../model/trace/summary.ts';
 import { selectTurns } from '../traces/select.ts';
 

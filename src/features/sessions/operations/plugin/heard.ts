@@ -1,13 +1,13 @@
 import * as Effect from 'effect/Effect';
 import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
+import type { HookAgent } from '../../../../core/shell/tool-call.ts';
 import { joinPath } from '../../../../core/tree.ts';
 import { requireHome } from '../../../../engine/home.ts';
 import { readText } from '../../../../engine/inputs/read.ts';
 import type { Program } from '../../../../engine/program.ts';
 import { Files } from '../../../../services/files.ts';
 import { HEARD, heardFile } from '../../model/hook/places.ts';
-import type { HookAgent } from '../../model/hook/tool-call.ts';
 import type { Via } from '../../model/plugin/agents.ts';
 
 const decodeHeard = Schema.decodeUnknownOption(Schema.parseJson(Schema.Struct({ at: Schema.Date })));

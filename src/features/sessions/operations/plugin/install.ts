@@ -1,11 +1,11 @@
 import * as Arr from 'effect/Array';
 import * as Effect from 'effect/Effect';
 import { type Issue, issue } from '../../../../core/issue.ts';
+import { HOOK_AGENTS, type HookAgent } from '../../../../core/shell/tool-call.ts';
 import { joinPath } from '../../../../core/tree.ts';
 import { RELEASE } from '../../../../engine/install/apply.ts';
 import type { Program } from '../../../../engine/program.ts';
 import { Files } from '../../../../services/files.ts';
-import { HOOK_AGENTS, type HookAgent } from '../../model/hook/tool-call.ts';
 import { AGENT_LAYOUTS, CACHED_COPIES, PLUGIN_CACHE, type Via } from '../../model/plugin/agents.ts';
 import { withHooks, withoutHooks } from '../../model/plugin/hook-entries.ts';
 import { marketplaceFiles, pluginFiles, under } from '../../model/plugin/plugin-files.ts';

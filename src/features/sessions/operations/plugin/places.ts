@@ -1,10 +1,10 @@
 import * as Effect from 'effect/Effect';
 import { failure } from '../../../../core/errors.ts';
+import type { HookAgent } from '../../../../core/shell/tool-call.ts';
 import { joinPath } from '../../../../core/tree.ts';
 import { requireHome } from '../../../../engine/home.ts';
 import { projectRoot } from '../../../../engine/install/survey.ts';
 import type { Program } from '../../../../engine/program.ts';
-import type { HookAgent } from '../../model/hook/tool-call.ts';
 import { AGENT_LAYOUTS } from '../../model/plugin/agents.ts';
 
 /** The folder of the user's settings for an agent. It may not exist yet. */

@@ -1,9 +1,9 @@
 import * as Effect from 'effect/Effect';
 import { type Issue, issue } from '../../../../core/issue.ts';
+import type { HookAgent } from '../../../../core/shell/tool-call.ts';
 import { joinPath } from '../../../../core/tree.ts';
 import { RELEASE } from '../../../../engine/install/apply.ts';
 import { orRefuse, type Program } from '../../../../engine/program.ts';
-import type { HookAgent } from '../../model/hook/tool-call.ts';
 import { AGENT_LAYOUTS, CACHED_COPIES, stoppersIn, type Via } from '../../model/plugin/agents.ts';
 import { type HookEntry, hookEntries } from '../../model/plugin/hook-entries.ts';
 import { PLUGIN_FOLDER, PLUGIN_HOOKS } from '../../model/plugin/plugin-files.ts';

@@ -1,0 +1,30 @@
+import * as Effect from 'effect/Effect';
+import { streamKind } from '../../core/ledger/kind.ts';
+import type { Feature } from '../../engine/feature.ts';
+import { CAMPAIGN_STREAMS } from './model/stream.ts';
+import { VIEW_SCHEMAS } from './model/views/files.ts';
+import { inheritedChecks } from './operations/inherited.ts';
+import { withCampaignSettings } from './operations/spec.ts';
+import { isCampaignHeld } from './operations/store.ts';
+import { requireReviewOfTests } from './operations/waiver.ts';
+
+export const campaign: Feature = {
+  streams: [streamKind(CAMPAIGN_STREAMS)],
+  schemas: Object.entries(VIEW_SCHEMAS).map(([name, schema]) => ({
+    path: `campaign/${name}`,
+    title: `A campaign's ${name}`,
+    schema,
+  })),
+  amend: withCampaignSettings,
+  inheritedChecks,
+  beforeLanding: requireReviewOfTests,
+  // A campaign that is at work speaks for its own works.
+  notifiesFor: ({ spec }) => (spec.campaign ? isCampaignHeld(spec.campaign.name) : Effect.succeed(false)),
+};
+
+export { summaryText } from './commands/status.ts';
+export { campaignEntry, campaignView } from './model/overview.ts';
+export { CAMPAIGN_STREAMS } from './model/stream.ts';
+export { type SessionSummary, summaryOf } from './model/views/summary.ts';
+export { inspectCampaign, listCampaigns } from './operations/status.ts';
+export { isRunAlive, openCampaigns } from './operations/store.ts';

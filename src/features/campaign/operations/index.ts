@@ -1,0 +1,44 @@
+export {
+  type AutodriveRequest,
+  type AutodriveStatus,
+  autodriveStatus,
+  failAutodrive,
+  resetAutodrive,
+  setAutodrive,
+} from './autodrive.ts';
+export {
+  type ChangeMove,
+  listChangeUnits,
+  moveChangeUnit,
+  proposeChangeUnit,
+} from './changes.ts';
+export {
+  type CheckpointOutcome,
+  type CheckpointRequest,
+  checkpointFeature,
+} from './checkpoint.ts';
+export {
+  type AddFeatureRequest,
+  addFeature,
+  amendFeature,
+  type FeatureAmendment,
+  featureContract,
+} from './features.ts';
+export { approveCampaign, type CampaignRequest, initCampaign } from './init.ts';
+export { landWork as mergeWork, mergeCampaign } from './merge.ts';
+export { type CampaignArchive, type ResetRequest, resetCampaign } from './reset.ts';
+export { type CampaignOutcome, type CampaignRunRequest, runCampaign } from './run.ts';
+export {
+  type CampaignReport,
+  inspectCampaign,
+  listCampaigns,
+  type NextFeature,
+  nextFeature,
+  summarizeCampaign,
+} from './status.ts';
+export {
+  type FeatureOutcome,
+  type TransitionRequest,
+  transitionFeature,
+} from './transition.ts';
+export { type CampaignValidation, validateCampaign } from './validate.ts';

@@ -1,0 +1,7 @@
+import type { CommandSet } from '../../../commands/frame/dispatch.ts';
+import { ui } from './ui.ts';
+
+export const dashboardCommands: CommandSet = {
+  groups: {},
+  commands: [ui],
+};

@@ -1,0 +1,1 @@
+export { ledgerStamp } from './stamp.ts';

@@ -1,0 +1,9 @@
+import type { CommandSet } from '../../../commands/frame/dispatch.ts';
+import { EVAL_COMMANDS } from './commands.ts';
+
+export const evalCommands: CommandSet = {
+  groups: {
+    'eval playground': 'Make, try and remove a folder with two apps and their tasks',
+  },
+  commands: [...EVAL_COMMANDS],
+};

@@ -1,0 +1,8 @@
+import { streamKind } from '../../core/ledger/kind.ts';
+import type { Feature } from '../../engine/feature.ts';
+import { PROJECT_STREAM } from './model/project/stream.ts';
+import { projectAdviser } from './operations/project/adviser.ts';
+
+export const governance: Feature = { streams: [streamKind(PROJECT_STREAM)], advisers: [projectAdviser] };
+
+export { projectMetrics } from './operations/governance.ts';

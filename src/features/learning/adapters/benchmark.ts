@@ -1,0 +1,84 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import * as Effect from 'effect/Effect';
+import { ioFailure } from '../../../adapters/filesystem/io-failure.ts';
+import { type Driver, loadDriver } from '../../../adapters/sqlite/driver.ts';
+import type { AssayError } from '../../../core/errors.ts';
+import type { Issue } from '../../../core/issue.ts';
+import { SHELVES } from '../model/knowledge/shelf.ts';
+import { adviseOn } from '../model/runtime-skill/advise.ts';
+import { FIXTURE } from '../operations/benchmark/fixture.ts';
+import {
+  DEFAULT_THRESHOLDS,
+  type Figures,
+  figuresOf,
+  type Mistake,
+  mistakesIn,
+  type Outcome,
+  shortfallsOf,
+} from '../operations/benchmark/score.ts';
+import { type Case, NOW_MS, PROJECT, type Suite } from '../operations/benchmark/suite.ts';
+import { syntheticSuite } from '../operations/benchmark/synthetic.ts';
+import { recallAt, searchIn } from './recall.ts';
+
+export interface BenchmarkReport extends Figures {
+  readonly set: Suite['name'];
+  readonly labels: Suite['labels'];
+  readonly entries: number;
+  readonly prompts: number;
+  readonly prompts_wanting_nothing: number;
+  readonly thresholds: typeof DEFAULT_THRESHOLDS;
+  readonly mistakes: ReadonlyArray<Mistake>;
+}
+
+const scratchFolder = Effect.acquireRelease(
+  Effect.try({
+    try: () => mkdtempSync(join(tmpdir(), 'assay-benchmark-')),
+    catch: (cause) => ioFailure('make a folder in', tmpdir(), cause),
+  }),
+  (folder) => Effect.sync(() => rmSync(folder, { recursive: true, force: true })),
+);
+
+/** As the hook does it, on a new connection that only reads. */
+function ask(Database: Driver, path: string, asked: Case): Outcome {
+  const start = performance.now();
+  const db = new Database(path, { readonly: true });
+  try {
+    const { skill } = adviseOn(asked.prompt, { search: searchIn(db), project: PROJECT, nowMs: NOW_MS });
+    return { ...asked, injected: skill?.links.map(({ id }) => id) ?? [], ms: performance.now() - start };
+  } finally {
+    db.close();
+  }
+}
+
+/** Asks every prompt of an index of the suite's own. The user's is never opened. */
+export const runSuite = ({ name, labels, shelves, cases }: Suite): Effect.Effect<BenchmarkReport, AssayError> =>
+  Effect.gen(function* () {
+    const path = join(yield* scratchFolder, 'recall.sqlite');
+    for (const shelf of SHELVES) yield* recallAt(path).shelve(shelf, name, shelves[shelf]);
+    const outcomes = yield* Effect.tryMap(loadDriver, {
+      try: (Database) => cases.map((asked) => ask(Database, path, asked)),
+      catch: (cause) => ioFailure('read', path, cause),
+    });
+    return {
+      set: name,
+      labels,
+      entries: Object.values(shelves).flat().length,
+      prompts: cases.length,
+      prompts_wanting_nothing: cases.filter(({ wanted }) => !wanted.length).length,
+      ...figuresOf(outcomes),
+      thresholds: DEFAULT_THRESHOLDS,
+      mistakes: mistakesIn(outcomes),
+    };
+  }).pipe(Effect.scoped);
+
+/** Measures what reaches a prompt, on the model-labelled fixture or on a generated set. `issues` are missed thresholds. */
+export const benchmarkMemory = ({
+  synthetic = false,
+}: {
+  readonly synthetic?: boolean;
+} = {}): Effect.Effect<{ readonly benchmark: BenchmarkReport; readonly issues: ReadonlyArray<Issue> }, AssayError> =>
+  Effect.suspend(() => runSuite(synthetic ? syntheticSuite() : FIXTURE)).pipe(
+    Effect.map((benchmark) => ({ benchmark, issues: shortfallsOf(benchmark) })),
+  );

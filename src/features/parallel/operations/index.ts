@@ -1,0 +1,7 @@
+export {
+  closeParallel,
+  type ParallelRequest,
+  type ParallelStatus,
+  parallelStatus,
+  planParallel,
+} from './parallel.ts';
