@@ -15,9 +15,14 @@ export { type EvalReport, type EvalRequest, runEval } from './features/eval/oper
 export { type SmokeReport, smokePlayground } from './features/eval/operations/smoke.ts';
 export { type BenchmarkReport, benchmarkMemory } from './features/learning/adapters/benchmark.ts';
 export type { Call } from './library/call.ts';
-export { type AsyncAgentReply, type AsyncAgentRequest, defineAgent } from './library/define-agent.ts';
-export { type AsyncGuardContext, defineGuard } from './library/define-guard.ts';
 export { diagnoseHere, diagnoseHost, diagnoseRegistered, type ProjectDiagnosis } from './library/diagnose.ts';
+export {
+  type AsyncAgentReply,
+  type AsyncAgentRequest,
+  type AsyncGuardContext,
+  defineAgent,
+  defineGuard,
+} from './library/extensions.ts';
 export { type AssayOptions, liveLayer, unlocatedLayer } from './library/live.ts';
 export * from './library/operations.ts';
 export { type Assay, createAssay } from './library/promises.ts';

@@ -34,7 +34,7 @@ const everywhere: Answer = Effect.gen(function* () {
 
 const doctor = command({
   name: 'doctor',
-  summary: 'Check the machine, the repository, the settings and the agents, and say how to mend them',
+  summary: 'Check the machine, the repository, the settings and the agents, and say how to fix them',
   example: 'assay doctor',
   standalone: true,
   flags: {

@@ -1,44 +1,16 @@
 import manifest from '../../package.json';
-import { doCommand } from '../commands/do.ts';
-import type { CommandSet, Program } from '../commands/frame/dispatch.ts';
-import { init, install } from '../commands/init.ts';
-import { exportCommand } from '../commands/ledger/export.ts';
-import { rebuild } from '../commands/ledger/rebuild.ts';
-import { repair } from '../commands/ledger/repair.ts';
-import { replay } from '../commands/ledger/replay.ts';
-import { runs } from '../commands/ledger/runs.ts';
-import { show } from '../commands/ledger/show.ts';
-import { status as ledgerStatus } from '../commands/ledger/status.ts';
-import { verify as verifyLedgers } from '../commands/ledger/verify.ts';
-import { migrate } from '../commands/schema/migrate.ts';
-import { validate } from '../commands/schema/validate.ts';
-import { upgrade } from '../commands/upgrade.ts';
-import { report as watchdogReport } from '../commands/watchdog/report.ts';
-import { resume as watchdogResume } from '../commands/watchdog/resume.ts';
-import { run as watchdogRun } from '../commands/watchdog/run.ts';
-import { abandon } from '../commands/work/abandon.ts';
-import { amend } from '../commands/work/amend.ts';
-import { approve } from '../commands/work/approve.ts';
-import { archive } from '../commands/work/archive.ts';
-import { capture } from '../commands/work/capture.ts';
-import { check } from '../commands/work/check.ts';
-import { checkout } from '../commands/work/checkout.ts';
-import { closeout } from '../commands/work/closeout.ts';
-import { context } from '../commands/work/context.ts';
-import { create } from '../commands/work/create.ts';
-import { diff } from '../commands/work/diff.ts';
-import { inspect } from '../commands/work/inspect.ts';
-import { list } from '../commands/work/list.ts';
-import { log } from '../commands/work/log.ts';
-import { plan } from '../commands/work/plan.ts';
-import { prepare } from '../commands/work/prepare.ts';
-import { prune } from '../commands/work/prune.ts';
-import { recordCiCommand } from '../commands/work/record-ci.ts';
-import { reopen } from '../commands/work/reopen.ts';
-import { review } from '../commands/work/review.ts';
-import { resume, run } from '../commands/work/run.ts';
-import { stop } from '../commands/work/stop.ts';
-import { verify } from '../commands/work/verify.ts';
+import type { CommandSet } from '../commands/frame/command.ts';
+import type { Cli } from '../commands/frame/run.ts';
+import { LEDGER_COMMANDS } from '../commands/ledger.ts';
+import { init, install, migrate, upgrade, validate } from '../commands/project.ts';
+import { WATCHDOG_COMMANDS } from '../commands/watchdog.ts';
+import { capture, check, checkout, context, recordCiCommand } from '../commands/work/by-hand.ts';
+import { create, doCommand, prepare } from '../commands/work/create.ts';
+import { archive, closeout, prune, verify } from '../commands/work/finish.ts';
+import { diff, log, plan } from '../commands/work/read.ts';
+import { reopen, resume, review, run, stop } from '../commands/work/run.ts';
+import { abandon, amend, approve } from '../commands/work/steer.ts';
+import { inspect, list } from '../commands/work/views.ts';
 import type { Services } from '../engine/program.ts';
 import { campaignCommands } from '../features/campaign/commands/index.ts';
 import { dashboardCommands } from '../features/dashboard/commands/index.ts';
@@ -48,14 +20,10 @@ import { learningCommands } from '../features/learning/commands/index.ts';
 import { parallelCommands } from '../features/parallel/commands/index.ts';
 import { scoutsCommands } from '../features/scouts/commands/index.ts';
 import { sessionsCommands } from '../features/sessions/commands/index.ts';
-import { demo, demoCampaign } from './demo/command.ts';
+import { demo, demoCampaign, mcp, merge, prompt, report } from './commands.ts';
 import { DOCTORS } from './doctor.ts';
-import { MCP_COMMANDS } from './mcp.ts';
-import { merge } from './merge.ts';
-import { prompt } from './prompt.ts';
-import { report } from './report.ts';
-import { status } from './status.ts';
-import { TASK_COMMANDS } from './task/commands.ts';
+import { TASK_COMMANDS } from './task.ts';
+import { status } from './views.ts';
 
 const FEATURES: ReadonlyArray<CommandSet> = [
   dashboardCommands,
@@ -69,7 +37,7 @@ const FEATURES: ReadonlyArray<CommandSet> = [
 ];
 
 /** Every command, in the order in which help lists them. */
-export const ASSAY: Omit<Program<Services>, 'layer'> = {
+export const ASSAY: Omit<Cli<Services>, 'layer'> = {
   version: manifest.version,
   summary: manifest.description,
   featured: ['do', 'status', 'work inspect', 'branch merge', 'ui', 'demo'],
@@ -126,20 +94,11 @@ export const ASSAY: Omit<Program<Services>, 'layer'> = {
     recordCiCommand,
     closeout,
     merge,
-    watchdogRun,
-    watchdogResume,
-    watchdogReport,
+    ...WATCHDOG_COMMANDS,
     ...TASK_COMMANDS,
     ...FEATURES.flatMap(({ commands }) => commands),
-    ...MCP_COMMANDS,
-    ledgerStatus,
-    runs,
-    show,
-    replay,
-    verifyLedgers,
-    repair,
-    rebuild,
-    exportCommand,
+    mcp,
+    ...LEDGER_COMMANDS,
     validate,
     migrate,
   ],

@@ -1,13 +1,71 @@
-import { commandNamed } from '../commands/frame/catalogue.ts';
-import type { Program } from '../commands/frame/dispatch.ts';
-import { route } from '../commands/frame/route.ts';
-import { inspect } from '../commands/work/inspect.ts';
-import { list } from '../commands/work/list.ts';
+import * as Effect from 'effect/Effect';
+import { command, commandNamed, flag } from '../commands/frame/command.ts';
+import { route } from '../commands/frame/parse.ts';
+import type { Cli } from '../commands/frame/run.ts';
+import { Terminal } from '../commands/frame/terminal.ts';
+import { NO_WORKS, type Paint, paintStatus } from '../commands/render/status.ts';
+import { paragraphs } from '../commands/render/table.ts';
+import { inspect, list } from '../commands/work/views.ts';
+import { oneLine, plural } from '../core/text.ts';
+import { isFeature, nextCommand, openWorks } from '../core/work/next-command.ts';
+import type { WorkSummary } from '../core/work/status.ts';
+import { listWorks } from '../engine/operations/work/list.ts';
 import type { Services } from '../engine/program.ts';
-import { status } from './status.ts';
+import { type CampaignEntry, progressLine } from '../features/campaign/model/overview.ts';
+import { listCampaigns } from '../features/campaign/operations/status.ts';
+
+const MOST_SHOWN = 20;
+
+function describe(paint: Paint, work: WorkSummary): string {
+  const [reason] = work.status === 'stopped' ? work.obstacles : [];
+  const way = reason ? [oneLine(reason.message), reason.hint] : [nextCommand(work) ?? ''];
+  const heading = `${paint('bold', work.id)}  ${paintStatus(paint, work.status)}  ${oneLine(work.title, 60)}`;
+  return [heading, ...way.map((line) => `  ${line}`)].join('\n');
+}
+
+function describeCampaign(paint: Paint, { name, goal, status, progress_counts, next }: CampaignEntry): string {
+  const heading = `${paint('bold', `campaign ${name}`)}  ${paint('cyan', status)}  ${oneLine(goal, 60)}`.trimEnd();
+  return [heading, `  ${progressLine(progress_counts)}.`, `  ${next}`].join('\n');
+}
+
+export const status = command({
+  name: 'status',
+  summary: 'Show the open works, and what each needs next',
+  example: 'assay status',
+  flags: { runtime: flag.switch("Show the interactive agent's present turn and open violations instead") },
+  run: ({ runtime }) =>
+    Effect.gen(function* () {
+      if (runtime)
+        return yield* (yield* Effect.promise(() => import('../features/learning/commands/runtime.ts'))).runtimeReply;
+      const { paint } = yield* Terminal;
+      const { works, warnings } = yield* listWorks;
+      const listed = yield* listCampaigns;
+      const campaigns = listed.campaigns.filter((campaign) => campaign.status !== 'merged');
+      const open = openWorks(works);
+      const shown = open.filter((work) => !isFeature(work)).slice(0, MOST_SHOWN);
+      const rest = works.filter((work) => !isFeature(work)).length - shown.length;
+      const lines = [
+        ...campaigns.map((campaign) => describeCampaign(paint, campaign)),
+        ...shown.map((work) => describe(paint, work)),
+      ];
+      const text = paragraphs(
+        lines.join('\n'),
+        rest > 0 && `${lines.length ? 'And' : 'Nothing is open;'} ${plural(rest, 'other work')}: assay work list`,
+      );
+      return {
+        data: {
+          works: open.map((work) => ({ ...work, next: nextCommand(work) })),
+          closed: works.length - open.length,
+          ...(campaigns.length > 0 && { campaigns }),
+        },
+        text: text || (works.length ? 'Nothing is open.' : warnings.length ? '' : NO_WORKS),
+        warnings: [...warnings, ...listed.warnings],
+      };
+    }),
+});
 
 /** The commands that people and scripts run over and over. Loading all the others takes longer than these do. */
-export const VIEWS: Omit<Program<Services>, 'layer'> = {
+export const VIEWS: Omit<Cli<Services>, 'layer'> = {
   version: '',
   featured: [],
   groups: {},

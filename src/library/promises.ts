@@ -8,9 +8,9 @@ import { type Call, startCall, whenAborted } from './call.ts';
 import { type AssayOptions, liveLayer } from './live.ts';
 import * as operations from './operations.ts';
 
-type Outcome = Program<unknown> | Stream.Stream<unknown, AssayError, Services>;
+type EffectOrStream = Program<unknown> | Stream.Stream<unknown, AssayError, Services>;
 
-type Operation = Outcome | ((...args: never) => Outcome);
+type Operation = EffectOrStream | ((...args: never) => EffectOrStream);
 
 type Promised<Result> =
   Result extends Program<infer A>

@@ -1,20 +1,74 @@
+import { PassThrough, Writable } from 'node:stream';
+import { finished } from 'node:stream/promises';
+import { setImmediate } from 'node:timers/promises';
 import { Server } from '@modelcontextprotocol/sdk/server/index.js';
+import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import {
   CallToolRequestSchema,
   type Tool as Listing,
   ListToolsRequestSchema,
 } from '@modelcontextprotocol/sdk/types.js';
+import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
 import * as FiberSet from 'effect/FiberSet';
+import * as Layer from 'effect/Layer';
+import * as Option from 'effect/Option';
+import * as Schema from 'effect/Schema';
 import type * as Scope from 'effect/Scope';
-import type { OptInGroup } from '../commands/tools/groups.ts';
-import type { Tool } from '../commands/tools/tool.ts';
-import { type AssayError, failure } from '../core/errors.ts';
+import type { OptInGroup, Tool, ToolCall } from '../commands/tools.ts';
+import { type AssayError, errorOf, failure } from '../core/errors.ts';
 import { oneLine } from '../core/text.ts';
+import { joinPath } from '../core/tree.ts';
+import { requireHome } from '../engine/home.ts';
+import { readText } from '../engine/inputs/read.ts';
+import type { Services } from '../engine/program.ts';
+import { TOKENS } from '../features/sessions/model/hook/places.ts';
+import { DAY_MS } from '../features/sessions/model/trace/turns.ts';
+import type { Files } from '../services/files.ts';
 import { answerFor } from './answer.ts';
-import { inProject, type Layers } from './project.ts';
 import { TOOLS } from './tools.ts';
+
+/** Built anew for each call, so a server that runs for days holds nothing open and sees every change. */
+export interface Layers {
+  /** The disk and the user's `Home`, wherever the server was started. */
+  readonly home: Layer.Layer<Files, AssayError>;
+  /** The project at a token's root or, for `null`, the one in which the server was started. */
+  readonly project: (root: string | null) => Layer.Layer<Services, AssayError>;
+}
+
+const TOKEN_DAYS = 30;
+
+const decodeGrant = Schema.decodeUnknownOption(
+  Schema.parseJson(Schema.Struct({ root: Schema.String.pipe(Schema.startsWith('/')), at: Schema.Date })),
+);
+
+const NEW_TOKEN = "Use the latest token in this session's context. A new session is given a new one.";
+
+const NO_PROJECT =
+  "Pass the project_token from this session's context. Without one, the operator starts `assay mcp` in the project, or with --project-root.";
+
+const rootGrantedBy = (token: string): Effect.Effect<string, AssayError, Files> =>
+  Effect.gen(function* () {
+    const { folder } = yield* requireHome;
+    const grant = Option.getOrNull(decodeGrant(yield* readText(joinPath(folder, TOKENS, `${token}.json`))));
+    if (!grant) return yield* failure('not_found', 'That project_token is not known.', NEW_TOKEN);
+    if ((yield* Clock.currentTimeMillis) - grant.at.getTime() > TOKEN_DAYS * DAY_MS) {
+      return yield* failure('invalid_input', `That project_token is more than ${TOKEN_DAYS} days old.`, NEW_TOKEN);
+    }
+    return grant.root;
+  });
+
+/** Runs a call in the project that its token grants, or else in the server's own. A bad token never falls back. */
+export const inProject = (layers: Layers, { token, program }: ToolCall): Effect.Effect<object, AssayError> =>
+  Effect.gen(function* () {
+    const root = token === undefined ? null : yield* Effect.provide(rootGrantedBy(token), layers.home);
+    const withHint = (error: AssayError): AssayError =>
+      root === null && error._tag === 'BadInput'
+        ? errorOf(error.issues.map((each) => ({ ...each, hint: NO_PROJECT })))
+        : error;
+    return yield* Effect.provide(program, Layer.mapError(layers.project(root), withHint));
+  });
 
 export interface ServerOptions extends Layers {
   readonly version: string;
@@ -86,3 +140,39 @@ export const connect = (options: ServerOptions, transport: Transport): Effect.Ef
     yield* Effect.promise(() => server.connect(transport));
     return { idle: FiberSet.awaitEmpty(calls), closed: closed.await };
   });
+
+interface Wire {
+  readonly input: NodeJS.ReadableStream;
+  readonly send: (text: string) => void;
+}
+
+const MESSAGE_BYTES = 1024 * 1024;
+
+/** A script may close stdin as soon as it has asked, and still wait for the answers. */
+const LAST_ANSWERS = '10 seconds';
+
+/** The SDK passes each message on through promises, in both directions. */
+const handedOn = Effect.promise(() => setImmediate());
+
+/** Serves one client, until it closes the input. */
+export const serve = (options: ServerOptions, { input, send }: Wire): Effect.Effect<void, AssayError> =>
+  Effect.gen(function* () {
+    const requests = input.pipe(new PassThrough());
+    input.once('error', () => requests.end());
+    const replies = new Writable({
+      decodeStrings: false,
+      write(text: string, _, written) {
+        send(text);
+        written();
+      },
+    });
+    const transport = new StdioServerTransport(requests, replies, { maxBufferSize: MESSAGE_BYTES });
+    const { idle, closed } = yield* connect(options, transport);
+    // The transport closes itself for this reason alone.
+    const overrun = failure('limit_exceeded', 'A message was larger than 1 MiB.', 'Send one message to a line.');
+    yield* Effect.raceFirst(
+      Effect.promise(() => finished(requests)),
+      Effect.zipRight(closed, Effect.fail(overrun)),
+    );
+    yield* Effect.all([handedOn, Effect.timeoutOption(idle, LAST_ANSWERS), handedOn]);
+  }).pipe(Effect.scoped);

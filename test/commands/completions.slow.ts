@@ -1,6 +1,5 @@
 import { expect, it } from 'vitest';
-import { commandNamed, wordsAfter } from '../../src/commands/frame/catalogue.ts';
-import { flagName, GLOBAL_FLAGS } from '../../src/commands/frame/command.ts';
+import { commandNamed, flagName, GLOBAL_FLAGS, wordsAfter } from '../../src/commands/frame/command.ts';
 import { ASSAY_CATALOGUE, NAMES } from './fixtures/assay.ts';
 import { scratchFolder } from './fixtures/scratch.ts';
 import { isInstalled, offers, SHELLS } from './fixtures/shells.ts';

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { completionsCommand } from '../../src/commands/frame/completions.ts';
+import { completionsCommand } from '../../src/commands/frame/run.ts';
 import { scratchFolder } from './fixtures/scratch.ts';
 import { isInstalled, offers, SHELLS } from './fixtures/shells.ts';
 import { toy } from './fixtures/toy.ts';

@@ -1,8 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { wordsAfter } from '../../src/commands/frame/catalogue.ts';
+import { wordsAfter } from '../../src/commands/frame/command.ts';
 import { helpFor } from '../../src/commands/frame/help.ts';
-import { meantCommand } from '../../src/commands/frame/meant.ts';
-import { route } from '../../src/commands/frame/route.ts';
+import { meantCommand, route } from '../../src/commands/frame/parse.ts';
 import { ASSAY_CATALOGUE, NAMES } from './fixtures/assay.ts';
 import { call, callJson } from './fixtures/call.ts';
 

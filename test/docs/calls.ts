@@ -1,10 +1,9 @@
 import * as Effect from 'effect/Effect';
 import * as Either from 'effect/Either';
 import { ASSAY } from '../../src/cli/program.ts';
-import { commandNamed } from '../../src/commands/frame/catalogue.ts';
-import { completionsCommand } from '../../src/commands/frame/completions.ts';
-import { parse } from '../../src/commands/frame/parse.ts';
-import { route } from '../../src/commands/frame/route.ts';
+import { commandNamed } from '../../src/commands/frame/command.ts';
+import { parse, route } from '../../src/commands/frame/parse.ts';
+import { completionsCommand } from '../../src/commands/frame/run.ts';
 import { commandWords } from '../../src/core/documents/command-words.ts';
 
 export const catalogue = { ...ASSAY, commands: [...ASSAY.commands, completionsCommand(() => catalogue)] };

@@ -1,6 +1,6 @@
 import * as Layer from 'effect/Layer';
 import { expect, it } from 'vitest';
-import { OPT_IN_GROUPS } from '../../src/commands/tools/groups.ts';
+import { OPT_IN_GROUPS } from '../../src/commands/tools.ts';
 import { addMemory } from '../../src/features/learning/operations/memory/add.ts';
 import { proposeSkill } from '../../src/features/learning/operations/skill/learned.ts';
 import { project } from '../engine/story.ts';

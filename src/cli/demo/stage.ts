@@ -16,9 +16,9 @@ import { Files } from '../../services/files.ts';
 import { createCodexHome } from '../../testing/codex-home.ts';
 import type { ModelReply } from '../../testing/model-server.ts';
 import { applyPatch, say, startScriptedModel } from '../../testing/scripted-model.ts';
-import { REPOSITORY, TURNS, type Turn } from './story.ts';
+import { REPOSITORY, type ScriptedTurn, TURNS } from './story.ts';
 
-export interface Stage {
+export interface DemoStage {
   readonly repository: string;
   readonly services: Layer.Layer<Services, AssayError>;
   readonly agent: 'codex' | 'scripted';
@@ -29,7 +29,7 @@ export interface Stage {
 const added = ([path, text]: [string, string]): string =>
   `*** Add File: ${path}\n${text.trimEnd().replace(/^/gm, '+')}`;
 
-const repliesFor = ({ writes, answer }: Turn): ReadonlyArray<ModelReply> => [
+const repliesFor = ({ writes, answer }: ScriptedTurn): ReadonlyArray<ModelReply> => [
   ...Object.entries(writes).map((file) => applyPatch(added(file))),
   say(answer),
 ];
@@ -102,7 +102,7 @@ const attempt = <A>(action: () => Promise<A>): Effect.Effect<A, AssayError> =>
 export const scratchRepository = (userEnv: Environment, setting: Setting): Effect.Effect<Scratch, AssayError> =>
   attempt(() => build(userEnv, setting));
 
-export const setStage = (userEnv: Environment): Effect.Effect<Stage, AssayError, Scope.Scope> =>
+export const setStage = (userEnv: Environment): Effect.Effect<DemoStage, AssayError, Scope.Scope> =>
   Effect.gen(function* () {
     const model = yield* Effect.acquireRelease(
       attempt(() => startScriptedModel(TURNS.flatMap(repliesFor))),

@@ -40,14 +40,14 @@ export const CONTRACT = `# Contract
   - expect: red-first
 `;
 
-export interface Turn {
+export interface ScriptedTurn {
   readonly writes: Readonly<Record<string, string>>;
   readonly answer: object;
 }
 
 const done = (summary: string): object => ({ status: 'complete', summary, test_changes: [] });
 
-export const TURNS: ReadonlyArray<Turn> = [
+export const TURNS: ReadonlyArray<ScriptedTurn> = [
   {
     writes: { 'src/slugify.js': slugify("    .replace(/é/g, 'e')\n") },
     answer: done('Accents are handled now. All tests pass.'),

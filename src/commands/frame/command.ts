@@ -4,6 +4,7 @@ import type * as Scope from 'effect/Scope';
 import type { AssayError } from '../../core/errors.ts';
 import type { Issue } from '../../core/issue.ts';
 import type { Features } from '../../engine/feature.ts';
+import type { Services } from '../../engine/program.ts';
 import type { Files } from '../../services/files.ts';
 import type { Terminal } from './terminal.ts';
 
@@ -175,3 +176,41 @@ export const GLOBAL_FLAGS = {
   json: flag.switch('Print one JSON object'),
   help: flag.switch('Show help'),
 };
+
+export const PROGRAM = 'assay';
+
+/** The flags that hold only where no command is named. */
+export const ROOT_FLAGS = { version: flag.switch('Show the version') };
+
+export interface CommandList<Entry extends Signature = Signature> {
+  readonly commands: ReadonlyArray<Entry>;
+  /** A summary for each first word that several commands share. */
+  readonly groups: Readonly<Record<string, string>>;
+  /** Names of the commands that the root help leads with. */
+  readonly featured: ReadonlyArray<string>;
+  /** The root help lists the other first words under these headings, and any that is left over under "Other". */
+  readonly topics?: Readonly<Record<string, ReadonlyArray<string>>>;
+  /** The first line of the root help. */
+  readonly summary?: string;
+}
+
+/** What a feature adds to the command line. */
+export type CommandSet = Pick<CommandList<Command<Services | Frame>>, 'commands' | 'groups'>;
+
+/** Joins words into a name, skipping empty ones. The root's name is empty. */
+export const phrase = (...words: ReadonlyArray<string>): string => words.filter(Boolean).join(' ');
+
+/** The commands of a group, at any depth, in the order of declaration. */
+export const commandsIn = ({ commands }: CommandList, group: string): Signature[] =>
+  commands.filter(({ name }) => !group || name.startsWith(`${group} `));
+
+/** The words that may follow a group's name. */
+export const wordsAfter = (list: CommandList, group: string): string[] => [
+  ...new Set(commandsIn(list, group).flatMap(({ name }) => name.slice(group.length).trimStart().split(' ', 1))),
+];
+
+export const commandNamed = <Entry extends Signature>(list: CommandList<Entry>, name: string): Entry | undefined =>
+  list.commands.find((entry) => entry.name === name);
+
+export const summaryOf = (list: CommandList, name: string): string =>
+  list.groups[name] ?? commandNamed(list, name)?.summary ?? '';

@@ -3,9 +3,71 @@ import * as Descriptor from '@effect/cli/CommandDescriptor';
 import * as Options from '@effect/cli/Options';
 import * as Arr from 'effect/Array';
 import * as Effect from 'effect/Effect';
-import { type Catalogue, commandNamed, PROGRAM, phrase, summaryOf, wordsAfter } from './catalogue.ts';
-import { type Flag, flagName, GLOBAL_FLAGS } from './command.ts';
-import { fixesFor } from './completion-fixes.ts';
+import {
+  type CommandList,
+  commandNamed,
+  type Flag,
+  flagName,
+  GLOBAL_FLAGS,
+  PROGRAM,
+  phrase,
+  summaryOf,
+  wordsAfter,
+} from './command.ts';
+
+export type Fix = readonly [fault: RegExp, fix: (found: string) => string];
+
+// The generators add the flags of @effect/cli's own parser to every command, and of those only `--help` holds here.
+const FOREIGN = '(completions|log-level|wizard|version)';
+
+/** Follows the words from the left, as the program does, and once for each line: every command's rules ask it. */
+const fishPosition = (names: ReadonlyArray<string>): string => `set -g __assay_names '${names.join("' '")}'
+function __assay_is_at
+    set -l words (commandline -opc)
+    if test "$words" != "$__assay_words"
+        set -g __assay_words $words
+        set -g __assay_name assay
+        for word in $words
+            contains -- "$__assay_name $word" $__assay_names; and set __assay_name "$__assay_name $word"
+        end
+    end
+    test "$__assay_name" = "$argv"
+end
+`;
+
+/** What is wrong with each script that @effect/cli writes, and its fix. `names` are like `assay work run`. */
+export const fixesFor = (names: ReadonlyArray<string>): Record<'bash' | 'zsh' | 'fish', ReadonlyArray<Fix>> => ({
+  bash: [
+    [new RegExp(` --${FOREIGN}(?=[ "])`, 'g'), () => ''],
+    // The script looks for `assay__work,record-ci`, and the generator lists `assay,work,record__ci`.
+    [/^ +\S+,\S+\)$/gm, (label) => label.replace(/,(?=.*,)/g, '__').replace(/__(?!.*,)/g, '-')],
+    [/compgen -W "[^"$]*"/g, (choices) => choices.replaceAll(',', ' ')],
+    // It offers nothing after a switch.
+    [/COMPREPLY=\( "\$\{cur\}" \)/g, () => 'COMPREPLY=( $(compgen -W "$opts" -- "$cur") )'],
+    // It splits a path at its spaces. Given no reply, bash completes the path itself.
+    [/ \$\(compgen -[fd] "\$\{cur\}"\) /g, () => ''],
+    // It offers commands in place of the value of `--project-root`.
+    [/ \|\| \$\{COMP_CWORD\} -eq \d+/g, () => ''],
+    // The bash of macOS is older than this option.
+    [/ -o nosort/, () => ''],
+  ],
+  zsh: [
+    [new RegExp(`^ *'--${FOREIGN}\\[.*\n`, 'gm'), () => ''],
+    // It offers no flag after an argument, unless it is told that there may be some.
+    [/(?<=\]' \\\n +)&& ret=0/g, (end) => `'*:ARGUMENT:_default' ${end}`],
+    // Loaded from a file `_assay`, it would spend the first Tab on defining a function of another name.
+    [/_assay_zsh_completions/g, () => '_assay'],
+  ],
+  fish: [
+    [new RegExp(`^.* -l ${FOREIGN} .*\n?`, 'gm'), () => ''],
+    // It takes a word anywhere on the line for a command, and so offers `ledger status` the flags of `status`.
+    [/^/, () => fishPosition(names)],
+    [/; and not __fish_seen_subcommand_from [\w-]+|; and __fish_seen_subcommand_from/g, () => ''],
+    [/__fish_(use_subcommand|seen_subcommand_from)/g, () => '__assay_is_at assay'],
+    // Braces around a single choice stay in the word.
+    [/(?<=-a ")\{.*?\}/g, (choices) => choices.replace(/[{'}]/g, '').replaceAll(',', ' ')],
+  ],
+});
 
 // Our flags carry this mark until the generator's own are gone, since a command may have a `--version` too.
 const OURS = '%ours%';
@@ -30,35 +92,35 @@ function optionOf([key, flag]: [string, Flag<unknown>]): Options.Options<unknown
 }
 
 /** Not every generator completes arguments, so each choice of a first argument poses as a command. */
-const withChoices = (catalogue: Catalogue): Catalogue => ({
-  ...catalogue,
-  commands: catalogue.commands.flatMap((found) => [
+const withChoices = (list: CommandList): CommandList => ({
+  ...list,
+  commands: list.commands.flatMap((found) => [
     found,
     ...(Object.values(found.args)[0]?.choices ?? []).map((it) => ({ ...found, name: phrase(found.name, it) })),
   ]),
 });
 
-const namesBelow = (catalogue: Catalogue, group: string): string[] =>
-  wordsAfter(catalogue, group).flatMap((word) => [phrase(group, word), ...namesBelow(catalogue, phrase(group, word))]);
+const namesBelow = (list: CommandList, group: string): string[] =>
+  wordsAfter(list, group).flatMap((word) => [phrase(group, word), ...namesBelow(list, phrase(group, word))]);
 
-function describe(catalogue: Catalogue, name: string, word: string): Descriptor.Command<unknown> {
-  const found = commandNamed(catalogue, name);
+function describe(list: CommandList, name: string, word: string): Descriptor.Command<unknown> {
+  const found = commandNamed(list, name);
   const flags = Object.entries({ ...found?.flags, ...GLOBAL_FLAGS }).filter(([key]) => key !== 'help');
   const own = Descriptor.withDescription(
     Descriptor.make(word, Options.all(flags.map(optionOf)), Args.none),
-    summaryOf(catalogue, name),
+    summaryOf(list, name),
   );
-  const below = wordsAfter(catalogue, name).map((next): [string, Descriptor.Command<unknown>] => [
+  const below = wordsAfter(list, name).map((next): [string, Descriptor.Command<unknown>] => [
     next,
-    describe(catalogue, phrase(name, next), next),
+    describe(list, phrase(name, next), next),
   ]);
   return Arr.isNonEmptyArray(below) ? Descriptor.withSubcommands(own, below) : own;
 }
 
-export function completionScript(given: Catalogue, shell: keyof typeof GENERATORS): Effect.Effect<string> {
-  const catalogue = withChoices(given);
-  const mends = fixesFor(namesBelow(catalogue, '').map((name) => phrase(PROGRAM, name)))[shell];
-  return Effect.map(GENERATORS[shell](describe(catalogue, '', PROGRAM), PROGRAM), (lines) =>
-    mends.reduce((script, [fault, mend]) => script.replace(fault, mend), lines.join('\n')).replaceAll(OURS, ''),
+export function completionScript(given: CommandList, shell: keyof typeof GENERATORS): Effect.Effect<string> {
+  const list = withChoices(given);
+  const fixes = fixesFor(namesBelow(list, '').map((name) => phrase(PROGRAM, name)))[shell];
+  return Effect.map(GENERATORS[shell](describe(list, '', PROGRAM), PROGRAM), (lines) =>
+    fixes.reduce((script, [fault, fix]) => script.replace(fault, fix), lines.join('\n')).replaceAll(OURS, ''),
   );
 }

@@ -1,14 +1,19 @@
 import {
-  type Catalogue,
+  argName,
+  type CommandList,
   commandNamed,
   commandsIn,
+  type Flag,
+  type Flags,
+  flagName,
+  GLOBAL_FLAGS,
   PROGRAM,
   phrase,
   ROOT_FLAGS,
+  type Signature,
   summaryOf,
   wordsAfter,
-} from './catalogue.ts';
-import { argName, type Flag, type Flags, flagName, GLOBAL_FLAGS, type Signature } from './command.ts';
+} from './command.ts';
 
 type Row = readonly [label: string, help: string];
 
@@ -53,13 +58,13 @@ const flagRows = (flags: Flags): Row[] =>
 
 const bracket = (label: string, required: boolean): string => (required ? label : `[${label}]`);
 
-const commandRows = (catalogue: Catalogue, group: string): Row[] =>
-  wordsAfter(catalogue, group).map((word) => [word, summaryOf(catalogue, phrase(group, word))]);
+const commandRows = (list: CommandList, group: string): Row[] =>
+  wordsAfter(list, group).map((word) => [word, summaryOf(list, phrase(group, word))]);
 
 const flagUsage = (flags: Flags): string[] =>
   Object.entries(flags).map(([key, it]) => bracket(flagLabel(key, it), it.required) + (it.repeated ? '...' : ''));
 
-const commandPage = (catalogue: Catalogue, found: Signature): string[] => [
+const commandPage = (list: CommandList, found: Signature): string[] => [
   paragraph(found.summary),
   fill(`Usage: ${PROGRAM} ${found.name}`, [
     ...Object.entries(found.args).map(([key, arg]) => bracket(arg.choices?.join('|') ?? argName(key), arg.required)),
@@ -70,46 +75,46 @@ const commandPage = (catalogue: Catalogue, found: Signature): string[] => [
     Object.entries(found.args).map(([key, { help }]) => [argName(key), help]),
   ),
   section('Flags', flagRows({ ...found.flags, ...GLOBAL_FLAGS })),
-  section('Commands', commandRows(catalogue, found.name)),
+  section('Commands', commandRows(list, found.name)),
   exampleOf(found),
 ];
 
 const moreHelp = (group: string): string => `\`${phrase(PROGRAM, 'help', group)} COMMAND\` shows usage and an example.`;
 
-const groupPage = (catalogue: Catalogue, group: string): string[] => [
-  paragraph(summaryOf(catalogue, group)),
+const groupPage = (list: CommandList, group: string): string[] => [
+  paragraph(summaryOf(list, group)),
   `Usage: ${PROGRAM} ${group} COMMAND`,
-  section('Commands', commandRows(catalogue, group)),
-  exampleOf(commandsIn(catalogue, group)[0]),
+  section('Commands', commandRows(list, group)),
+  exampleOf(commandsIn(list, group)[0]),
   moreHelp(group),
 ];
 
 /** Bare names, so that the root help fits one screen. */
-function topicRows(catalogue: Catalogue): Row[] {
-  const placed = [...catalogue.featured, ...Object.values(catalogue.topics ?? {}).flat()];
-  const firstWords = wordsAfter(catalogue, '');
-  const topics = { ...catalogue.topics, Other: firstWords.filter((word) => !placed.includes(word)) };
+function topicRows(list: CommandList): Row[] {
+  const placed = [...list.featured, ...Object.values(list.topics ?? {}).flat()];
+  const firstWords = wordsAfter(list, '');
+  const topics = { ...list.topics, Other: firstWords.filter((word) => !placed.includes(word)) };
   return Object.entries(topics).flatMap(([topic, words]): Row[] => {
     const present = words.filter((word) => firstWords.includes(word));
     return present.length ? [[topic, present.join(', ')]] : [];
   });
 }
 
-const rootPage = (catalogue: Catalogue): string[] => [
-  paragraph(catalogue.summary ?? ''),
+const rootPage = (list: CommandList): string[] => [
+  paragraph(list.summary ?? ''),
   fill(`Usage: ${PROGRAM} COMMAND`, flagUsage({ ...GLOBAL_FLAGS, ...ROOT_FLAGS })),
   section(
     'Start here',
-    catalogue.featured.map((name) => [name, summaryOf(catalogue, name)]),
+    list.featured.map((name) => [name, summaryOf(list, name)]),
   ),
-  section('More commands', topicRows(catalogue)),
-  exampleOf(commandNamed(catalogue, catalogue.featured[0] ?? '')),
+  section('More commands', topicRows(list)),
+  exampleOf(commandNamed(list, list.featured[0] ?? '')),
   moreHelp(''),
 ];
 
 /** The help of a command, of a group, or of the root (an empty name). */
-export function helpFor(catalogue: Catalogue, name: string): string {
-  const found = commandNamed(catalogue, name);
-  const page = found ? commandPage(catalogue, found) : name ? groupPage(catalogue, name) : rootPage(catalogue);
+export function helpFor(list: CommandList, name: string): string {
+  const found = commandNamed(list, name);
+  const page = found ? commandPage(list, found) : name ? groupPage(list, name) : rootPage(list);
   return page.filter(Boolean).join('\n\n');
 }

@@ -2,11 +2,24 @@ import { type ParseArgsConfig, parseArgs } from 'node:util';
 import * as Arr from 'effect/Array';
 import * as Effect from 'effect/Effect';
 import * as Either from 'effect/Either';
-import { nearest } from '../../core/documents/spelling.ts';
-import { type AssayError, errorOf } from '../../core/errors.ts';
+import { misspelt, nearest } from '../../core/documents/spelling.ts';
+import { type AssayError, errorOf, failure } from '../../core/errors.ts';
 import { type Issue, issue } from '../../core/issue.ts';
-import { PROGRAM, phrase } from './catalogue.ts';
-import { argName, type Flags, flagName, GLOBAL_FLAGS, type Parameter, type Signature, type Values } from './command.ts';
+import {
+  argName,
+  type CommandList,
+  commandNamed,
+  commandsIn,
+  type Flags,
+  flagName,
+  GLOBAL_FLAGS,
+  type Parameter,
+  PROGRAM,
+  phrase,
+  type Signature,
+  type Values,
+  wordsAfter,
+} from './command.ts';
 
 type Syntax = Pick<Signature, 'name' | 'args' | 'flags'>;
 type Option = NonNullable<ParseArgsConfig['options']>[string];
@@ -56,7 +69,7 @@ const seeHelp = ({ name }: Syntax): string => `See \`${phrase(PROGRAM, name)} --
 /** The arguments that hold a person's own words, which may begin with a dash. */
 const FREE_TEXT = ['text', 'query', 'title', 'goal'];
 
-function strayFlagHint(syntax: Syntax): string {
+function unknownFlagHint(syntax: Syntax): string {
   const text = FREE_TEXT.find((key) => key in syntax.args);
   const asText =
     text && `If it is part of ${argName(text)}, end the line with \`--\` and then ${argName(text)} in quotes.`;
@@ -72,7 +85,7 @@ const explainRefusal = (syntax: Syntax, argv: ReadonlyArray<string>): Effect.Eff
       const placeholder = known.get(token.name)?.placeholder;
       if (placeholder === undefined) {
         const near = nearest(typed.replace(/^-+/, ''), [...known.keys()]);
-        const hint = near ? `Did you mean --${near}?` : strayFlagHint(syntax);
+        const hint = near ? `Did you mean --${near}?` : unknownFlagHint(syntax);
         return [issue('usage', `\`${phrase(PROGRAM, syntax.name)}\` has no flag ${typed}.`, hint)];
       }
       if (placeholder === null) {
@@ -119,4 +132,90 @@ export const parse = (syntax: Syntax, argv: ReadonlyArray<string>): Effect.Effec
   Effect.matchEffect(
     Effect.try(() => tokenize(syntax.flags, argv, true)),
     { onFailure: () => explainRefusal(syntax, argv), onSuccess: (tokens) => bind(syntax, tokens) },
+  );
+
+const verbOf = (name: string): string => name.slice(name.lastIndexOf(' ') + 1);
+
+/** Goes down from `name` for as long as each word is near one that may come next. */
+function follow(list: CommandList, name: string, [typed, ...later]: ReadonlyArray<string>): string {
+  const near = typed && nearest(typed, wordsAfter(list, name));
+  return near ? follow(list, phrase(name, near), later) : name;
+}
+
+/** What was probably meant by `typed`, which is no word of the group, and by the words after it. */
+export function meantCommand(
+  list: CommandList,
+  group: string,
+  typed: string,
+  later: ReadonlyArray<string>,
+): string | undefined {
+  const namesIn = (within: string): string[] => commandsIn(list, within).map(({ name }) => name);
+  const withVerb = (within: string, verb: string | undefined): string | undefined =>
+    namesIn(within).find((name) => name === verb || verbOf(name) === verb);
+  const guesses = [
+    // The verb before its group, as in `run campaign`.
+    later[0] && commandNamed(list, phrase(group, later[0], typed))?.name,
+    withVerb(group, typed),
+    follow(list, group, [typed, ...later]),
+    withVerb('', typed),
+    misspelt(typed, ['help']) && phrase('help', group),
+    misspelt(typed, ['version']) && '--version',
+    withVerb('', misspelt(typed, namesIn('').map(verbOf))),
+  ];
+  return guesses.find((guess) => guess && guess !== group);
+}
+
+export interface Route {
+  /** The longest run of leading words that names a command or a group. */
+  readonly name: string;
+  /** The first word after the name, unless a flag of the command's own comes before it. */
+  readonly next: string | undefined;
+  /** Whether the word `help` stood before the end of the name, or after a group's. */
+  readonly afterHelp: boolean;
+  /** The arguments without those words. */
+  readonly rest: ReadonlyArray<string>;
+}
+
+const GLOBAL_NAMES = ['project-root', 'json', 'help'];
+
+/** Finds which command is meant. Global flags may stand anywhere among its words. */
+export function route(list: CommandList, argv: ReadonlyArray<string>): Route {
+  const used = new Set<number>();
+  let name = '';
+  let next: string | undefined;
+  let afterHelp = false;
+  for (const token of tokensOf(GLOBAL_FLAGS, argv)) {
+    if (token.kind === 'option' && GLOBAL_NAMES.includes(token.name)) continue;
+    if (token.kind !== 'positional') break;
+    if (token.value === 'help' && !commandNamed(list, name)) afterHelp = true;
+    else if (wordsAfter(list, name).includes(token.value)) name = phrase(name, token.value);
+    else {
+      next = argv[token.index];
+      break;
+    }
+    used.add(token.index);
+  }
+  return { name, next, afterHelp, rest: argv.filter((_, at) => !used.has(at)) };
+}
+
+export function unknownCommand(
+  list: CommandList,
+  group: string,
+  typed: string,
+  later: ReadonlyArray<string>,
+): AssayError {
+  const meant = meantCommand(list, group, typed, later);
+  const listing = `\`${phrase(PROGRAM, group)} --help\` lists the commands.`;
+  return failure(
+    'usage',
+    `There is no command \`${phrase(PROGRAM, group, typed)}\`.`,
+    meant ? `Did you mean \`${PROGRAM} ${meant}\`? ${listing}` : listing,
+  );
+}
+
+export const missingCommand = (list: CommandList, group: string): AssayError =>
+  failure(
+    'usage',
+    `\`${phrase(PROGRAM, group)}\` needs a command, before any flag of that command.`,
+    `Follow it with one of ${wordsAfter(list, group).join(', ')}.`,
   );

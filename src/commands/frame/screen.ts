@@ -1,6 +1,58 @@
-import type { Io, Output } from './io.ts';
-import { makePainter } from './paint.ts';
-import type { Status, Style } from './terminal.ts';
+import * as Effect from 'effect/Effect';
+import { type AssayError, failure } from '../../core/errors.ts';
+import { plain } from '../../core/plain.ts';
+import type { StatusLines, Style, TerminalService } from './terminal.ts';
+
+export interface OutputStream {
+  readonly isTTY?: boolean;
+  readonly columns?: number;
+  readonly rows?: number;
+  write(text: string, written: (error?: Error | null) => void): unknown;
+  on(event: 'error', listener: () => void): unknown;
+}
+
+/** The part of Node's `process` that the command line uses. */
+export interface Io {
+  /** Node, the script, and then the user's words. */
+  readonly argv: ReadonlyArray<string>;
+  readonly execArgv: ReadonlyArray<string>;
+  readonly env: Readonly<Record<string, string | undefined>>;
+  readonly stdin: NodeJS.ReadableStream & { readonly isTTY?: boolean };
+  readonly stdout: OutputStream;
+  readonly stderr: OutputStream;
+  cwd(): string;
+  on(event: string, listener: (detail: unknown) => void): unknown;
+  off(event: string, listener: (detail: unknown) => void): unknown;
+}
+
+const CODES: Readonly<Record<Style, readonly [on: number, off: number]>> = {
+  bold: [1, 22],
+  dim: [2, 22],
+  red: [31, 39],
+  green: [32, 39],
+  yellow: [33, 39],
+  cyan: [36, 39],
+};
+
+export interface Painter {
+  readonly paint: (style: Style, text: string) => string;
+  /** What may be written: plain text, and with `colour` the styles that `paint` gave it. */
+  readonly render: (text: string, colour: boolean) => string;
+}
+
+/** Styles travel as escapes that carry a random key, which tells them from any that came with an agent's text. */
+export function makePainter(): Painter {
+  const key = Math.floor(Math.random() * Number.MAX_SAFE_INTEGER);
+  const marks = new RegExp(`\x1b\\[${key};(\\d+)m`);
+  return {
+    paint: (style, text) => CODES[style].map((code) => `\x1b[${key};${code}m`).join(text),
+    render: (text, colour) =>
+      text
+        .split(marks)
+        .map((piece, at) => (at % 2 === 0 ? plain(piece) : colour ? `\x1b[${piece}m` : ''))
+        .join(''),
+  };
+}
 
 const ERASE_LINE = '\r\x1b[2K';
 const LINE_UP = '\x1b[A';
@@ -25,7 +77,7 @@ export interface Screen {
   /** Writes to stdout exactly what it is given. */
   readonly verbatim: (text: string) => void;
   readonly live: boolean;
-  readonly status: (lines: Status) => void;
+  readonly status: (lines: StatusLines) => void;
   readonly statusRows: () => number;
   /** Leaves a blank line, on stderr, if anything has been printed. */
   readonly separate: () => void;
@@ -37,11 +89,11 @@ export interface Screen {
 
 export function openScreen(io: Io): Screen {
   const painter = makePainter();
-  const isTerminal = (output: Output): boolean => output.isTTY === true && io.env.TERM !== 'dumb';
-  const hasColour = (output: Output): boolean => isTerminal(output) && !io.env.NO_COLOR;
+  const isTerminal = (output: OutputStream): boolean => output.isTTY === true && io.env.TERM !== 'dumb';
+  const hasColour = (output: OutputStream): boolean => isTerminal(output) && !io.env.NO_COLOR;
   const live = isTerminal(io.stderr);
-  const lastWrites = new Map<Output, Promise<unknown>>();
-  const closed = new Set<Output>();
+  const lastWrites = new Map<OutputStream, Promise<unknown>>();
+  const closed = new Set<OutputStream>();
   let statusLines: ReadonlyArray<string> = [];
   let hasPrinted = false;
   let stdoutError: Error | null = null;
@@ -49,7 +101,7 @@ export function openScreen(io: Io): Screen {
   // A reader that has gone away is no reason to stop the work.
   for (const output of [io.stdout, io.stderr]) output.on('error', () => closed.add(output));
 
-  function write(output: Output, text: string): void {
+  function write(output: OutputStream, text: string): void {
     if (closed.has(output)) return;
     const written = new Promise<void>((resolve) =>
       output.write(text, (error) => {
@@ -63,7 +115,7 @@ export function openScreen(io: Io): Screen {
   // A line that has scrolled off the top can no longer be erased.
   const statusRows = (): number => Math.max(1, (io.stderr.rows || 24) - 1);
 
-  function status(wanted: Status): void {
+  function status(wanted: StatusLines): void {
     const lines = [wanted ?? []].flat().slice(0, statusRows());
     if (!live || lines.join('\n') === statusLines.join('\n')) return;
     const erased = ERASE_LINE + (LINE_UP + ERASE_LINE).repeat(Math.max(0, statusLines.length - 1));
@@ -72,7 +124,7 @@ export function openScreen(io: Io): Screen {
     write(io.stderr, erased + shown.join('\n'));
   }
 
-  const channel = (output: Output): Channel => ({
+  const channel = (output: OutputStream): Channel => ({
     paint: (style, text) => (hasColour(output) ? painter.paint(style, text) : text),
     print: (text) => {
       const kept = statusLines;
@@ -104,3 +156,52 @@ export function openScreen(io: Io): Screen {
     },
   };
 }
+
+/** Empty at the end of input. The terminal stays in its own line mode, so Ctrl-C is still a signal. */
+const readLine = (input: NodeJS.ReadableStream): Effect.Effect<string> =>
+  Effect.acquireUseRelease(
+    Effect.promise(() => import('node:readline')).pipe(
+      Effect.map(({ createInterface }) => createInterface({ input, terminal: false })),
+    ),
+    (lines) =>
+      Effect.async<string>((resume) => {
+        lines.once('line', (line) => resume(Effect.succeed(line)));
+        for (const ending of ['close', 'error']) lines.on(ending, () => resume(Effect.succeed('')));
+      }),
+    (lines) => Effect.sync(() => lines.close()),
+  );
+
+export const openTerminal = (io: Io, screen: Screen, json: boolean): Effect.Effect<TerminalService, AssayError> =>
+  Effect.try({
+    try: () => io.cwd(),
+    catch: () => failure('not_found', 'The current folder no longer exists.', 'Change to another with `cd`.'),
+  }).pipe(
+    Effect.map((cwd) => ({
+      out: (text) => Effect.sync(() => (json ? screen.stderr : screen.stdout).print(text)),
+      err: (text) => Effect.sync(() => screen.stderr.print(text)),
+      status: (lines) => Effect.sync(() => screen.status(lines)),
+      paint: screen.stdout.paint,
+      paintErr: screen.stderr.paint,
+      confirm: (question) =>
+        Effect.gen(function* () {
+          if (json || !io.stderr.isTTY || !io.stdin.isTTY) return false;
+          screen.ask(`${question} [y/N] `);
+          return /^y(es)?$/i.test((yield* readLine(io.stdin)).trim());
+        }),
+      // Node opens stdin when it is first asked for, which most commands never need.
+      get wire() {
+        return { input: io.stdin, send: screen.verbatim };
+      },
+      json,
+      live: screen.live,
+      get columns() {
+        return io.stdout.columns || io.stderr.columns || 80;
+      },
+      get statusRows() {
+        return screen.statusRows();
+      },
+      cwd,
+      env: io.env,
+      self: [...io.argv.slice(0, 1), ...io.execArgv, ...io.argv.slice(1, 2)],
+    })),
+  );

@@ -1,9 +1,10 @@
 import * as Context from 'effect/Context';
 import type * as Effect from 'effect/Effect';
+import { plain } from '../../core/plain.ts';
 
 export type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan';
 
-export type Status = string | ReadonlyArray<string> | null;
+export type StatusLines = string | ReadonlyArray<string> | null;
 
 /** A command's only way to the user. Whatever is shown loses every escape that `paint` did not add. */
 export interface TerminalService {
@@ -12,7 +13,7 @@ export interface TerminalService {
   /** The same, to stderr. */
   readonly err: (text: string) => Effect.Effect<void>;
   /** Keeps these lines below all other output, in place of the last; `null` removes them. Does nothing unless `live`. */
-  readonly status: (lines: Status) => Effect.Effect<void>;
+  readonly status: (lines: StatusLines) => Effect.Effect<void>;
   /** Styles text for stdout. Pad before painting, or measure with `plain(text).length`. */
   readonly paint: (style: Style, text: string) => string;
   /** Styles text for stderr and the status line. */
@@ -35,3 +36,10 @@ export interface TerminalService {
 }
 
 export class Terminal extends Context.Tag('assay/Terminal')<Terminal, TerminalService>() {}
+
+/** JSON that is as safe to show as plain text, and loses nothing: what `plain` would remove is escaped instead. */
+export const plainJson = (value: object): string =>
+  JSON.stringify(value, null, 2).replace(
+    /[\p{Cc}\p{Bidi_Control}]/gu,
+    (control) => plain(control) || `\\u${control.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );

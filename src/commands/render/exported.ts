@@ -6,8 +6,7 @@ import type { AssayError } from '../../core/errors.ts';
 import { writeOutput } from '../../engine/output-file.ts';
 import type { Files } from '../../services/files.ts';
 import { flag, type Reply } from '../frame/command.ts';
-import { plainJson } from '../frame/plain-json.ts';
-import { Terminal } from '../frame/terminal.ts';
+import { plainJson, Terminal } from '../frame/terminal.ts';
 
 export const OUTPUT_FLAG = flag.parsed('FILE', 'Write to this file instead', (text) => text || null);
 

@@ -1,5 +1,7 @@
 import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
+import type * as Scope from 'effect/Scope';
+import { formatDuration } from '../../core/documents/duration.ts';
 import { oneLine, plural } from '../../core/text.ts';
 import { totalTokens } from '../../core/work/agent-outcome.ts';
 import { limitsOf } from '../../core/work/budget.ts';
@@ -8,9 +10,23 @@ import { isPreamble, narrate } from '../../core/work/narrate.ts';
 import type { Work } from '../../core/work/state.ts';
 import { toneOf } from '../../core/work/tone.ts';
 import { Observer, type Progress } from '../../engine/progress.ts';
-import { Terminal } from '../frame/terminal.ts';
-import { inSeconds, keepDrawn } from './live.ts';
+import { type StatusLines, Terminal } from '../frame/terminal.ts';
 import { paintTone } from './status.ts';
+
+const REDRAW_MS = 250;
+
+/** Whole seconds, so that a clock on the screen does not flicker. */
+export const inSeconds = (ms: number): string => formatDuration(Math.max(1000, ms - (ms % 1000)));
+
+/** On a terminal, keeps what `draw` gives below all other output until the scope closes. */
+export const keepDrawn = (draw: (nowMs: number) => StatusLines): Effect.Effect<void, never, Terminal | Scope.Scope> =>
+  Effect.gen(function* () {
+    const { status, live } = yield* Terminal;
+    if (!live) return;
+    const redraw = Effect.flatMap(Clock.currentTimeMillis, (nowMs) => status(draw(nowMs)));
+    yield* Effect.addFinalizer(() => status(null));
+    yield* Effect.forkScoped(Effect.forever(Effect.delay(redraw, REDRAW_MS)));
+  });
 
 /** The command's own reply says these. */
 const UNSPOKEN: ReadonlyArray<WorkEvent['type']> = [

@@ -1,5 +1,8 @@
 import { plain } from '../../core/plain.ts';
+import { oneLine, plural } from '../../core/text.ts';
 import type { TerminalService } from '../frame/terminal.ts';
+
+type Paint = TerminalService['paint'];
 
 const GAP = '  ';
 
@@ -13,7 +16,7 @@ export function columns(rows: ReadonlyArray<ReadonlyArray<string>>, indent = '')
 }
 
 /** A table's first row. */
-export const headings = (paint: TerminalService['paint'], ...names: ReadonlyArray<string>): ReadonlyArray<string> =>
+export const headings = (paint: Paint, ...names: ReadonlyArray<string>): ReadonlyArray<string> =>
   names.map((name) => paint('dim', name));
 
 export const paragraphs = (...blocks: ReadonlyArray<string | false | null | undefined>): string =>
@@ -22,3 +25,28 @@ export const paragraphs = (...blocks: ReadonlyArray<string | false | null | unde
 /** Nothing, if there are no items. */
 export const listed = (heading: string, items: ReadonlyArray<string>): string =>
   items.length ? [heading, ...items.map((item) => `  - ${item.replaceAll('\n', '\n    ')}`)].join('\n') : '';
+
+/** Whatever an agent chose must not be able to forge a row. */
+export const cell = (text: string, maxChars = 100): string => oneLine(plain(text), maxChars);
+
+/** A repository's key without its hash. */
+export const projectCell = (key: string | null): string => cell(key?.replace(/-[0-9a-f]+$/, '') ?? '-', 20);
+
+/** Behind a bar, so that a stored text cannot pass for Assay's own words. */
+export const barred = (text: string): string => plain(text).trimEnd().replace(/^/gm, '  | ');
+
+export const table = (paint: Paint, header: ReadonlyArray<string>, rows: ReadonlyArray<string[]>): string =>
+  columns([headings(paint, ...header), ...rows]);
+
+/** Such as `3 completed, 1 stale`. Empty if all are zero. */
+export const countsLine = (counts: Readonly<Record<string, number>>): string =>
+  Object.entries(counts)
+    .flatMap(([name, count]) => (count ? plural(count, name, name) : []))
+    .join(', ');
+
+/** Under a list that `flag` has cut short. */
+export const moreThan = (shown: number, total: number, flag: string): string | false =>
+  total > shown && `And ${plural(total - shown, 'more', 'more')}: pass ${flag} ${total}.`;
+
+export const removedLine = (gone: ReadonlyArray<string>, dryRun: boolean): string =>
+  gone.length ? `${dryRun ? 'Would remove' : 'Removed'} ${gone.join(', ')}.` : 'There is nothing to remove.';

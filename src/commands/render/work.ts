@@ -1,19 +1,98 @@
 import * as Effect from 'effect/Effect';
+import type { Totals } from '../../core/census/census.ts';
 import { formatDuration } from '../../core/documents/duration.ts';
-import { describeBefore, describeFinding, safeguardsOf } from '../../core/dossier/review.ts';
-import type { Issue } from '../../core/issue.ts';
+import { withoutRepeats } from '../../core/dossier/concerns.ts';
+import { describeBefore, describeFinding, describeResult, safeguardsOf } from '../../core/dossier/review.ts';
+import type { GuardVerdict } from '../../core/guards/verdict.ts';
+import type { Issue, IssueCode } from '../../core/issue.ts';
 import { oneLine, plural } from '../../core/text.ts';
 import { checksOf } from '../../core/work/evidence.ts';
-import { requestsOf } from '../../core/work/guarding.ts';
+import { requestsOf, toApprove } from '../../core/work/guarding.ts';
 import { nextCommand } from '../../core/work/next-command.ts';
+import type { ValidationResult } from '../../core/work/records.ts';
 import type { WorkReport } from '../../engine/operations/work/inspect.ts';
 import type { Reply } from '../frame/command.ts';
-import { Terminal } from '../frame/terminal.ts';
-import { renderRequest } from './request.ts';
-import { paintResult } from './results.ts';
+import { type Style, Terminal } from '../frame/terminal.ts';
 import { nextLine, type Paint, paintStatus } from './status.ts';
-import { stopReasons } from './stop-reasons.ts';
 import { columns, headings, listed, paragraphs } from './table.ts';
+
+const RESULT_CHARS = 56;
+
+export const paintResult = (paint: Paint, result: ValidationResult | null, text = describeResult(result)): string =>
+  result ? paint(result.status === 'passed' ? 'green' : 'red', oneLine(text, RESULT_CHARS)) : text;
+
+export const resultTable = (paint: Paint, results: ReadonlyArray<ValidationResult>): string =>
+  columns(
+    results.map((result) => [
+      result.id,
+      paintResult(paint, result),
+      result.reused ? 'reused' : formatDuration(result.duration_ms),
+    ]),
+  );
+
+type ResultData = Pick<ValidationResult, 'id' | 'status' | 'detail' | 'reused' | 'flaky' | 'duration_ms'> & {
+  readonly tests: Totals | null;
+};
+
+export const resultData = ({
+  id,
+  status,
+  detail,
+  reused,
+  flaky,
+  duration_ms,
+  census,
+}: ValidationResult): ResultData => ({
+  id,
+  status,
+  detail,
+  reused,
+  flaky,
+  duration_ms,
+  tests: census?.totals ?? null,
+});
+
+const FAILURE_LINES = 6;
+
+const DIFF_STYLES: Readonly<Record<string, Style>> = { '+': 'green', '-': 'red', '@': 'cyan', d: 'bold' };
+
+export const paintDiff = (paint: Paint, diff: string): string =>
+  diff.replace(/^[-+@d].*/gm, (line) => paint(DIFF_STYLES[line.charAt(0)] ?? 'bold', line));
+
+const indented = (text: string): string => text.replace(/^/gm, '    ');
+
+/** A request for approval: only the old tests that broke, each with its failure, its rewrite and the agent's reason. */
+export const renderRequest = (paint: Paint, verdict: GuardVerdict): string =>
+  [
+    paint('yellow', `${verdict.guard} needs your approval:`),
+    ...withoutRepeats(toApprove(verdict)).flatMap(({ message, failure, rewrite, reason }) => [
+      `  ${paint('bold', message)}`,
+      failure &&
+        indented(
+          failure
+            .split('\n')
+            .filter((line) => line.trim())
+            .slice(0, FAILURE_LINES)
+            .join('\n'),
+        ),
+      rewrite && indented(paintDiff(paint, rewrite)),
+      reason && indented(`Reason: ${reason}`),
+    ]),
+    verdict.omitted > 0 && `  And ${plural(verdict.omitted, 'more concern')}.`,
+  ]
+    .filter(Boolean)
+    .join('\n');
+
+/** Steps that a run never reached. They follow from whatever stopped it. */
+const CONSEQUENCES: ReadonlyArray<IssueCode> = ['evidence_stale', 'review_missing'];
+
+/** Why a run stopped, with one way forward: that of the first reason. A failed check keeps its pointer to the output. */
+export function stopReasons(issues: ReadonlyArray<Issue>): ReadonlyArray<Issue> {
+  const causes = issues.filter(({ code }) => !CONSEQUENCES.includes(code));
+  const told = causes.length ? causes : issues;
+  const failedCheck = told.find(({ code }) => code === 'validation_failed');
+  return told.map((reason, at) => (at === 0 || reason === failedCheck ? reason : { ...reason, hint: '' }));
+}
 
 const TEXT_CHARS = 56;
 const SUMMARY_CHARS = 600;

@@ -1,13 +1,61 @@
 import * as Effect from 'effect/Effect';
+import { shellWord } from '../../core/detect/shell-word.ts';
 import { failure } from '../../core/errors.ts';
+import { oneLine } from '../../core/text.ts';
 import { createWork } from '../../engine/operations/work/create.ts';
+import { type CheckOffer, doTask, preCommitOffer } from '../../engine/operations/work/do.ts';
 import type { WorkReport } from '../../engine/operations/work/inspect.ts';
+import { prepareWork } from '../../engine/operations/work/prepare.ts';
 import { scaffoldWork } from '../../engine/operations/work/scaffold.ts';
 import { arg, command, flag, type Reply } from '../frame/command.ts';
-import type { Terminal } from '../frame/terminal.ts';
-import { BASE_FLAG, CHECK_FLAG, HELD_OUT_FLAG, located, locatedIfGiven, POLICY_FLAG, workName } from '../parameters.ts';
+import { Terminal } from '../frame/terminal.ts';
+import {
+  BASE_FLAG,
+  CHECK_FLAG,
+  HELD_OUT_FLAG,
+  located,
+  locatedIfGiven,
+  POLICY_FLAG,
+  RUN_FLAGS,
+  runRequest,
+  WORK_ID,
+  workName,
+} from '../parameters.ts';
+import { acceptsOffer, skippedHook } from '../project.ts';
 import { withProgress } from '../render/progress.ts';
-import { replyWith } from '../render/work.ts';
+import { columns, listed, paragraphs } from '../render/table.ts';
+import { replyWith, replyWithEvidence } from '../render/work.ts';
+import { askForApprovals } from './steer.ts';
+
+function offerNote(offer: CheckOffer): string {
+  const flags = offer.checks?.map((command) => `--check ${shellWord(command)}`).join(' ');
+  return flags ? `${skippedHook(offer)} To run it as a check, pass ${flags}` : skippedHook(offer);
+}
+
+export const doCommand = command({
+  name: 'do',
+  summary: 'Have a task done and proven, with no files to write',
+  example: 'assay do "Quoted CSV fields may contain line breaks"',
+  interruptedHint: 'Run `assay status` for the command that resumes it.',
+  args: { text: arg.required('What is wanted') },
+  flags: {
+    check: CHECK_FLAG,
+    id: workName(flag.text('ID', 'The name of the work (default: made from the text)')),
+    here: flag.switch('Work in this checkout, not in a worktree'),
+    base: BASE_FLAG,
+    ...RUN_FLAGS,
+  },
+  run: ({ text, check, id, here, base, ...flags }) =>
+    Effect.gen(function* () {
+      const offer = yield* preCommitOffer({ checks: check, base });
+      const checks = offer?.checks && (yield* acceptsOffer(offer)) ? offer.checks : check;
+      if (offer && checks === check) yield* (yield* Terminal).err(offerNote(offer));
+      const request = { task: text, checks, id, here, base, ...runRequest(flags) };
+      const outcome = yield* withProgress(doTask(request));
+      const reply = yield* replyWithEvidence(yield* askForApprovals(outcome));
+      return { ...reply, data: { ...reply.data, offer: checks === check ? offer : null } };
+    }),
+});
 
 const FORMS = 'Give ID --brief FILE --contract FILE; or --title TEXT or --task FILE, to have a contract drawn up.';
 
@@ -69,5 +117,48 @@ export const create = command({
       const documents = { brief: yield* located(brief), contract: yield* located(contract) };
       const report = yield* withProgress(createWork({ ...shared, id, ...documents }));
       return dryRun ? rehearsedReply(report) : yield* createdReply(report);
+    }),
+});
+
+export const prepare = command({
+  name: 'work prepare',
+  summary: 'Check that a run could start, without starting one',
+  example: 'assay work prepare csv-newlines',
+  args: { id: WORK_ID },
+  flags: { worktree: flag.switch('Check for a run in a worktree') },
+  run: ({ id, worktree }) =>
+    Effect.zipWith(prepareWork(id, { worktree }), Terminal, ({ work, state, site, checks, warnings }, { paint }) => {
+      const { execution, review, setup } = state.spec.workflow;
+      const about: Readonly<Record<string, string>> = {
+        dossier: work.dossier,
+        checkout: `${site.checkout}, on ${work.branch} from ${work.base_branch}`,
+        agent: `${execution.agent} executes, ${review.agent} reviews`,
+      };
+      const issues = checks.flatMap((check) => check.issues);
+      const commands = [
+        `assay work run ${id}${worktree ? ' --worktree' : ''}`,
+        `assay branch merge --work-id ${id} --branch ${work.branch}`,
+        `assay work archive ${id}`,
+      ];
+      const verdicts = checks.map(({ name, issues: found }) => ({ name, ok: !found.length }));
+      return {
+        data: { work, checks: verdicts, validations: work.validations, commands },
+        text: paragraphs(
+          columns(
+            verdicts.map(({ name, ok }) => [ok ? paint('green', 'ok') : paint('red', 'FAIL'), name, about[name] ?? '']),
+          ),
+          listed(
+            'Setup:',
+            setup.map((step) => oneLine(step.command)),
+          ),
+          listed(
+            'Validations:',
+            work.validations.map((check) => `${check.id}: ${oneLine(check.command)}`),
+          ),
+          !issues.length && ['Next:', ...commands].join('\n  '),
+        ),
+        issues,
+        warnings,
+      };
     }),
 });

@@ -1,9 +1,8 @@
 import * as Effect from 'effect/Effect';
 import { expect, it } from 'vitest';
 import { ASSAY } from '../../../src/cli/program.ts';
-import { commandNamed } from '../../../src/commands/frame/catalogue.ts';
-import { parse } from '../../../src/commands/frame/parse.ts';
-import { route } from '../../../src/commands/frame/route.ts';
+import { commandNamed } from '../../../src/commands/frame/command.ts';
+import { parse, route } from '../../../src/commands/frame/parse.ts';
 import { approveWork } from '../../../src/engine/operations/work/approve.ts';
 import { approveCampaign, initCampaign } from '../../../src/features/campaign/operations/init.ts';
 import { mergeCampaign } from '../../../src/features/campaign/operations/merge.ts';

@@ -6,7 +6,7 @@ import { expect, it } from 'vitest';
 import { inCorpus, writeFiles } from '../../../src/features/eval/operations/corpus.ts';
 import { callersProfile } from '../../../src/features/eval/operations/profile.ts';
 import { runEval } from '../../../src/features/eval/operations/run.ts';
-import { defineAgent } from '../../../src/library/define-agent.ts';
+import { defineAgent } from '../../../src/library/extensions.ts';
 import { scratchFolder } from '../../commands/fixtures/scratch.ts';
 
 const cwd = scratchFolder();

@@ -1,4 +1,4 @@
-import { inSeconds } from '../../../commands/render/live.ts';
+import { inSeconds } from '../../../commands/render/progress.ts';
 import type { Paint } from '../../../commands/render/status.ts';
 import { columns, headings } from '../../../commands/render/table.ts';
 import { oneLine, plural } from '../../../core/text.ts';

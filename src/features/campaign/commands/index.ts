@@ -1,4 +1,4 @@
-import type { CommandSet } from '../../../commands/frame/dispatch.ts';
+import type { CommandSet } from '../../../commands/frame/command.ts';
 import { CAMPAIGN_COMMANDS } from './commands.ts';
 
 export const campaignCommands: CommandSet = {

@@ -1,6 +1,6 @@
 import * as Effect from 'effect/Effect';
 import { Terminal } from '../../../commands/frame/terminal.ts';
-import { keepDrawn } from '../../../commands/render/live.ts';
+import { keepDrawn } from '../../../commands/render/progress.ts';
 import { paintTone } from '../../../commands/render/status.ts';
 import type { WorkEvent } from '../../../core/work/events.ts';
 import { narrate } from '../../../core/work/narrate.ts';

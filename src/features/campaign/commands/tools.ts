@@ -1,7 +1,6 @@
 import * as Effect from 'effect/Effect';
 import * as Schema from 'effect/Schema';
-import { CAMPAIGN, count, name, text, texts } from '../../../commands/tools/arguments.ts';
-import { tool } from '../../../commands/tools/tool.ts';
+import { CAMPAIGN, count, name, text, texts, tool } from '../../../commands/tools.ts';
 import { orRefuse } from '../../../engine/program.ts';
 import { featureView } from '../model/overview.ts';
 import { featureIn } from '../model/rules.ts';

@@ -1,4 +1,4 @@
-import type { CommandSet } from '../../../commands/frame/dispatch.ts';
+import type { CommandSet } from '../../../commands/frame/command.ts';
 import { ui } from './ui.ts';
 
 export const dashboardCommands: CommandSet = {

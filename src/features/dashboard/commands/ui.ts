@@ -1,7 +1,6 @@
 import * as Effect from 'effect/Effect';
 import { command, flag } from '../../../commands/frame/command.ts';
-import { plainJson } from '../../../commands/frame/plain-json.ts';
-import { Terminal } from '../../../commands/frame/terminal.ts';
+import { plainJson, Terminal } from '../../../commands/frame/terminal.ts';
 import { serveDashboard } from '../operations/server.ts';
 
 const portIn = (text: string): number | null =>

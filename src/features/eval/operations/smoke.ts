@@ -7,7 +7,7 @@ import { onDisk, removeAll } from '../../../adapters/git/disk.ts';
 import type { Environment } from '../../../adapters/process/environment.ts';
 import { type AssayError, failure } from '../../../core/errors.ts';
 import { note } from '../../../engine/progress.ts';
-import { defineAgent } from '../../../library/define-agent.ts';
+import { defineAgent } from '../../../library/extensions.ts';
 import type { AgentService } from '../../../services/agent.ts';
 import { attemptTask, makeScratch, requireInterpreters, type TaskScore } from './attempt.ts';
 import { inCorpus, readCorpus, type Scenario, type Task } from './corpus.ts';

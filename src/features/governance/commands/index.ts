@@ -1,4 +1,4 @@
-import type { CommandSet } from '../../../commands/frame/dispatch.ts';
+import type { CommandSet } from '../../../commands/frame/command.ts';
 import { debtAdd } from './debt/add.ts';
 import { debtList } from './debt/list.ts';
 import { debtResolve } from './debt/resolve.ts';

@@ -1,7 +1,6 @@
 import * as Effect from 'effect/Effect';
 import * as Schema from 'effect/Schema';
-import { name, text, texts } from '../../../commands/tools/arguments.ts';
-import { tool } from '../../../commands/tools/tool.ts';
+import { name, text, texts, tool } from '../../../commands/tools.ts';
 import { Severity } from '../model/project/events.ts';
 import * as Debt from '../operations/debt.ts';
 import * as Decisions from '../operations/decisions.ts';

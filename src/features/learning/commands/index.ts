@@ -1,4 +1,4 @@
-import type { CommandSet } from '../../../commands/frame/dispatch.ts';
+import type { CommandSet } from '../../../commands/frame/command.ts';
 import { MEMORY_COMMANDS } from './memory/commands.ts';
 import { SKILL_COMMANDS } from './skills/commands.ts';
 

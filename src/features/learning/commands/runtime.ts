@@ -1,8 +1,7 @@
 import * as Effect from 'effect/Effect';
 import type { Reply } from '../../../commands/frame/command.ts';
 import { Terminal } from '../../../commands/frame/terminal.ts';
-import { cell } from '../../../commands/render/stored.ts';
-import { listed, paragraphs } from '../../../commands/render/table.ts';
+import { cell, listed, paragraphs } from '../../../commands/render/table.ts';
 import type { AssayError } from '../../../core/errors.ts';
 import type { Services } from '../../../engine/program.ts';
 import { heading } from '../../sessions/index.ts';

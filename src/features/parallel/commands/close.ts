@@ -1,6 +1,6 @@
 import * as Effect from 'effect/Effect';
-import { WORK_FLAG } from '../../../commands/agent-parameters.ts';
 import { command } from '../../../commands/frame/command.ts';
+import { WORK_FLAG } from '../../../commands/parameters.ts';
 import { listed, paragraphs } from '../../../commands/render/table.ts';
 import { currentWork } from '../../../engine/operations/work/current.ts';
 import { closeParallel } from '../operations/parallel.ts';

@@ -1,4 +1,4 @@
-import type { CommandSet } from '../../../commands/frame/dispatch.ts';
+import type { CommandSet } from '../../../commands/frame/command.ts';
 import { parallelClose } from './close.ts';
 import { parallelPlan } from './plan.ts';
 import { parallelStatusCommand } from './status.ts';

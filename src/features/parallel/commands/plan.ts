@@ -1,6 +1,6 @@
 import * as Effect from 'effect/Effect';
-import { WORK_FLAG } from '../../../commands/agent-parameters.ts';
 import { command, flag } from '../../../commands/frame/command.ts';
+import { WORK_FLAG } from '../../../commands/parameters.ts';
 import { withProgress } from '../../../commands/render/progress.ts';
 import { columns, paragraphs } from '../../../commands/render/table.ts';
 import { quote } from '../../../core/documents/problems.ts';

@@ -1,7 +1,6 @@
 import * as Effect from 'effect/Effect';
-import { MODEL_FLAGS } from '../../../commands/agent-parameters.ts';
 import { command } from '../../../commands/frame/command.ts';
-import { WORK_ID } from '../../../commands/parameters.ts';
+import { MODEL_FLAGS, WORK_ID } from '../../../commands/parameters.ts';
 import { withProgress } from '../../../commands/render/progress.ts';
 import { paragraphs } from '../../../commands/render/table.ts';
 import { escalateWork } from '../operations/escalate.ts';

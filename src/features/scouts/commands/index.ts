@@ -1,4 +1,4 @@
-import type { CommandSet } from '../../../commands/frame/dispatch.ts';
+import type { CommandSet } from '../../../commands/frame/command.ts';
 import { escalate } from './escalate.ts';
 import { agentList } from './list.ts';
 import { agentMark } from './mark.ts';

@@ -1,6 +1,6 @@
 import * as Effect from 'effect/Effect';
-import { NOTES_FLAG, WORK_FLAG } from '../../../commands/agent-parameters.ts';
 import { arg, command } from '../../../commands/frame/command.ts';
+import { NOTES_FLAG, WORK_FLAG } from '../../../commands/parameters.ts';
 import { currentWork } from '../../../engine/operations/work/current.ts';
 import { ScoutMark } from '../model/events.ts';
 import { markScout } from '../operations/scouts.ts';

@@ -1,6 +1,6 @@
 import * as Effect from 'effect/Effect';
-import { AGENT_ARG, ROLE_FLAG, WORK_FLAG } from '../../../commands/agent-parameters.ts';
 import { command } from '../../../commands/frame/command.ts';
+import { AGENT_ARG, ROLE_FLAG, WORK_FLAG } from '../../../commands/parameters.ts';
 import { columns, paragraphs } from '../../../commands/render/table.ts';
 import { shellWord } from '../../../core/detect/shell-word.ts';
 import { currentWork } from '../../../engine/operations/work/current.ts';

@@ -1,6 +1,6 @@
 import * as Effect from 'effect/Effect';
-import { destination, NOTES_FLAG, ROLE_FLAG, WORK_FLAG } from '../../../commands/agent-parameters.ts';
 import { command, flag } from '../../../commands/frame/command.ts';
+import { destination, NOTES_FLAG, ROLE_FLAG, WORK_FLAG } from '../../../commands/parameters.ts';
 import { currentWork } from '../../../engine/operations/work/current.ts';
 import { recordScout } from '../operations/scouts.ts';
 import { standingLine } from './render.ts';

@@ -1,7 +1,7 @@
 import * as Effect from 'effect/Effect';
-import { AGENT_ARG, ROLE_FLAG, WORK_FLAG } from '../../../commands/agent-parameters.ts';
 import { command, flag } from '../../../commands/frame/command.ts';
 import { Terminal } from '../../../commands/frame/terminal.ts';
+import { AGENT_ARG, ROLE_FLAG, WORK_FLAG } from '../../../commands/parameters.ts';
 import { withProgress } from '../../../commands/render/progress.ts';
 import { paragraphs } from '../../../commands/render/table.ts';
 import { currentWork } from '../../../engine/operations/work/current.ts';

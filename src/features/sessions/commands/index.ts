@@ -1,4 +1,4 @@
-import type { CommandSet } from '../../../commands/frame/dispatch.ts';
+import type { CommandSet } from '../../../commands/frame/command.ts';
 import { hooksContext } from './hooks-context.ts';
 import { PLUGIN_COMMANDS } from './plugin/commands.ts';
 import { TRACE_COMMANDS } from './traces/commands.ts';

@@ -1,8 +1,7 @@
 // Each is held to the project's own traces: no tool passes `everywhere`.
 import * as Effect from 'effect/Effect';
 import * as Schema from 'effect/Schema';
-import { count, name, toggle } from '../../../commands/tools/arguments.ts';
-import { tool } from '../../../commands/tools/tool.ts';
+import { count, name, toggle, tool } from '../../../commands/tools.ts';
 import * as Traces from '../operations/traces/read.ts';
 
 const SHOWN = 20;

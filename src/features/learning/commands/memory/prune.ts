@@ -1,6 +1,6 @@
 import * as Effect from 'effect/Effect';
 import { command, flag, type Reply } from '../../../../commands/frame/command.ts';
-import { removedLine } from '../../../../commands/render/stored.ts';
+import { removedLine } from '../../../../commands/render/table.ts';
 import { failure } from '../../../../core/errors.ts';
 import { plural } from '../../../../core/text.ts';
 import { pruneKnowledge, type Removed, wipeKnowledge } from '../../operations/knowledge/prune.ts';

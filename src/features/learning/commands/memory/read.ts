@@ -1,8 +1,7 @@
 import * as Effect from 'effect/Effect';
 import { arg, command, flag, type Reply, type Values } from '../../../../commands/frame/command.ts';
 import { Terminal } from '../../../../commands/frame/terminal.ts';
-import { cell, moreThan, table } from '../../../../commands/render/stored.ts';
-import { paragraphs } from '../../../../commands/render/table.ts';
+import { cell, moreThan, paragraphs, table } from '../../../../commands/render/table.ts';
 import type { AssayError } from '../../../../core/errors.ts';
 import type { Services } from '../../../../engine/program.ts';
 import { MemoryKind, MemoryScope, MemoryStatus } from '../../model/memory/events.ts';

@@ -1,6 +1,5 @@
 import type { Paint } from '../../../../commands/render/status.ts';
-import { barred, cell, table } from '../../../../commands/render/stored.ts';
-import { columns, listed, paragraphs } from '../../../../commands/render/table.ts';
+import { barred, cell, columns, listed, paragraphs, table } from '../../../../commands/render/table.ts';
 import { timeOf } from '../../../../core/dossier/journal.ts';
 import { plural, some } from '../../../../core/text.ts';
 import type { MemoryReason } from '../../model/memory/events.ts';

@@ -1,8 +1,7 @@
 import * as Effect from 'effect/Effect';
 import { command, flag } from '../../../../commands/frame/command.ts';
-import { verifiedReply } from '../../../../commands/ledger/verify.ts';
-import { countsLine } from '../../../../commands/render/stored.ts';
-import { columns } from '../../../../commands/render/table.ts';
+import { verifiedReply } from '../../../../commands/ledger.ts';
+import { columns, countsLine } from '../../../../commands/render/table.ts';
 import { plural } from '../../../../core/text.ts';
 import { auditKnowledge, knowledgeStatus, reconcileKnowledge } from '../../operations/knowledge/status.ts';
 

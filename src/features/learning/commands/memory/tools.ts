@@ -1,8 +1,7 @@
 // Each is held to the project's memories and the user's own: no tool passes `everywhere`.
 import * as Effect from 'effect/Effect';
 import * as Schema from 'effect/Schema';
-import { count, name, text, toggle } from '../../../../commands/tools/arguments.ts';
-import { type Tool, tool } from '../../../../commands/tools/tool.ts';
+import { count, name, type Tool, text, toggle, tool } from '../../../../commands/tools.ts';
 import { MemoryOutcome, MemoryStatus } from '../../model/memory/events.ts';
 import { knowledgeStatus, reconcileKnowledge } from '../../operations/knowledge/status.ts';
 import { deleteMemory } from '../../operations/memory/delete.ts';

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import * as Effect from 'effect/Effect';
 import { arg, command, flag } from '../../../../commands/frame/command.ts';
 import { Terminal } from '../../../../commands/frame/terminal.ts';
-import { cell } from '../../../../commands/render/stored.ts';
+import { cell } from '../../../../commands/render/table.ts';
 import { failure } from '../../../../core/errors.ts';
 import { Files } from '../../../../services/files.ts';
 import { admitSkillFolder } from '../../operations/skill/admit.ts';

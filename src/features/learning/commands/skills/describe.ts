@@ -1,6 +1,5 @@
 import { arg } from '../../../../commands/frame/command.ts';
-import { barred, cell } from '../../../../commands/render/stored.ts';
-import { columns, listed, paragraphs } from '../../../../commands/render/table.ts';
+import { barred, cell, columns, listed, paragraphs } from '../../../../commands/render/table.ts';
 import { timeOf } from '../../../../core/dossier/journal.ts';
 import type { Injection } from '../../model/runtime-skill/injection.ts';
 import type { SkillRow } from '../../model/skill/views.ts';

@@ -2,8 +2,7 @@ import { resolve } from 'node:path';
 import * as Effect from 'effect/Effect';
 import { arg, command, flag } from '../../../../commands/frame/command.ts';
 import { Terminal } from '../../../../commands/frame/terminal.ts';
-import { cell, table } from '../../../../commands/render/stored.ts';
-import { paragraphs } from '../../../../commands/render/table.ts';
+import { cell, paragraphs, table } from '../../../../commands/render/table.ts';
 import { issue } from '../../../../core/issue.ts';
 import { type ExportedSkill, exportSkills } from '../../operations/skill/export.ts';
 

@@ -1,6 +1,6 @@
 import * as Effect from 'effect/Effect';
 import { arg, command, type Flag, flag, type Reply } from '../../../../commands/frame/command.ts';
-import { cell } from '../../../../commands/render/stored.ts';
+import { cell } from '../../../../commands/render/table.ts';
 import { failure } from '../../../../core/errors.ts';
 import type { SkillOutcome, Withdrawal } from '../../model/skill/events.ts';
 import { rateInjection } from '../../operations/runtime-skill/injections.ts';

@@ -1,8 +1,7 @@
 import * as Effect from 'effect/Effect';
 import { arg, command, flag } from '../../../../commands/frame/command.ts';
 import { Terminal } from '../../../../commands/frame/terminal.ts';
-import { cell, countsLine, table } from '../../../../commands/render/stored.ts';
-import { columns } from '../../../../commands/render/table.ts';
+import { cell, columns, countsLine, table } from '../../../../commands/render/table.ts';
 import { timeOf } from '../../../../core/dossier/journal.ts';
 import { failure } from '../../../../core/errors.ts';
 import { SKILL_STATUSES } from '../../model/skill/state.ts';

@@ -1,8 +1,7 @@
 import * as Effect from 'effect/Effect';
 import { arg, command, flag } from '../../../../commands/frame/command.ts';
 import { Terminal } from '../../../../commands/frame/terminal.ts';
-import { cell, projectCell, table } from '../../../../commands/render/stored.ts';
-import { listed, paragraphs } from '../../../../commands/render/table.ts';
+import { cell, listed, paragraphs, projectCell, table } from '../../../../commands/render/table.ts';
 import { forgetRecipe, listRecipes } from '../../operations/recipe/recipes.ts';
 import { previewSkill, type SkillPreview } from '../../operations/runtime-skill/injections.ts';
 

@@ -1,8 +1,7 @@
 // No tool admits a script, or reaches a skill of another project.
 import * as Effect from 'effect/Effect';
 import * as Schema from 'effect/Schema';
-import { name, text } from '../../../../commands/tools/arguments.ts';
-import { type Tool, tool } from '../../../../commands/tools/tool.ts';
+import { name, type Tool, text, tool } from '../../../../commands/tools.ts';
 import { byIdStart } from '../../../../core/by-id.ts';
 import type { Program } from '../../../../engine/program.ts';
 import { SKILL_STATUSES } from '../../model/skill/state.ts';

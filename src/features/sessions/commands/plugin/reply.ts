@@ -1,7 +1,7 @@
 import * as Arr from 'effect/Array';
 import type { Reply } from '../../../../commands/frame/command.ts';
+import { describeChanges } from '../../../../commands/project.ts';
 import { listed, paragraphs } from '../../../../commands/render/table.ts';
-import { describeChanges } from '../../../../commands/upgrade.ts';
 import { MARKETPLACE } from '../../model/plugin/plugin-files.ts';
 import type { PluginReport } from '../../operations/plugin/install.ts';
 

@@ -1,8 +1,7 @@
 import * as Effect from 'effect/Effect';
 import { command } from '../../../../commands/frame/command.ts';
 import { Terminal } from '../../../../commands/frame/terminal.ts';
-import { cell, countsLine, moreThan, table } from '../../../../commands/render/stored.ts';
-import { paragraphs } from '../../../../commands/render/table.ts';
+import { cell, countsLine, moreThan, paragraphs, table } from '../../../../commands/render/table.ts';
 import { timeOf } from '../../../../core/dossier/journal.ts';
 import { auditTraces } from '../../operations/traces/read.ts';
 import { ANY_TRACE, filterOf, lastOf, noTraces, PAGE_FLAGS } from './filter.ts';

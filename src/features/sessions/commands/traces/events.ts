@@ -1,7 +1,7 @@
 import * as Effect from 'effect/Effect';
 import { command } from '../../../../commands/frame/command.ts';
 import { Terminal } from '../../../../commands/frame/terminal.ts';
-import { cell, table } from '../../../../commands/render/stored.ts';
+import { cell, table } from '../../../../commands/render/table.ts';
 import type { Observation } from '../../model/hook/observation.ts';
 import { spanOf } from '../../model/trace/spans.ts';
 import { traceEvents } from '../../operations/traces/read.ts';

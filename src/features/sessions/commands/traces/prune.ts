@@ -1,6 +1,6 @@
 import * as Effect from 'effect/Effect';
 import { command, type Flag, flag } from '../../../../commands/frame/command.ts';
-import { removedLine } from '../../../../commands/render/stored.ts';
+import { removedLine } from '../../../../commands/render/table.ts';
 import { plural } from '../../../../core/text.ts';
 import { pruneTraces } from '../../operations/traces/read.ts';
 

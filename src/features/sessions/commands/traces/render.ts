@@ -1,7 +1,6 @@
 import type { Style } from '../../../../commands/frame/terminal.ts';
 import type { Paint } from '../../../../commands/render/status.ts';
-import { cell } from '../../../../commands/render/stored.ts';
-import { columns, listed, paragraphs } from '../../../../commands/render/table.ts';
+import { cell, columns, listed, paragraphs } from '../../../../commands/render/table.ts';
 import { timeOf } from '../../../../core/dossier/journal.ts';
 import { plural } from '../../../../core/text.ts';
 import type { Excerpt, Link } from '../../model/hook/observation.ts';

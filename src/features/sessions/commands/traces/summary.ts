@@ -1,7 +1,6 @@
 import * as Effect from 'effect/Effect';
 import { command } from '../../../../commands/frame/command.ts';
-import { countsLine } from '../../../../commands/render/stored.ts';
-import { columns, paragraphs } from '../../../../commands/render/table.ts';
+import { columns, countsLine, paragraphs } from '../../../../commands/render/table.ts';
 import { timeOf } from '../../../../core/dossier/journal.ts';
 import { plural } from '../../../../core/text.ts';
 import type { TraceSummary } from '../../model/trace/summary.ts';

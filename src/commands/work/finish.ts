@@ -1,0 +1,107 @@
+import * as Effect from 'effect/Effect';
+import { dossierPath } from '../../core/dossier/paths.ts';
+import { plural, shortId, some } from '../../core/text.ts';
+import { presetOf } from '../../core/work/preset.ts';
+import { archiveWork } from '../../engine/operations/work/archive.ts';
+import type { WorkReport } from '../../engine/operations/work/inspect.ts';
+import { type PruneItem, prune as pruneWorks } from '../../engine/operations/work/prune.ts';
+import { closeOutWork } from '../../engine/operations/work/remote-ci.ts';
+import { verifyWork } from '../../engine/operations/work/verify.ts';
+import { arg, command, flag, type Reply } from '../frame/command.ts';
+import { Terminal } from '../frame/terminal.ts';
+import { WORK_ID, workName } from '../parameters.ts';
+import { withProgress } from '../render/progress.ts';
+import { listed, paragraphs } from '../render/table.ts';
+import { replyWith, resultData, resultTable } from '../render/work.ts';
+
+export function archiveReply(report: WorkReport, dryRun: boolean): Effect.Effect<Reply, never, Terminal> {
+  const { id, merged, baseBranch, branch, spec } = report.state;
+  const where = presetOf(spec).lands ? ` in ${dossierPath(spec.directory, id, 'completed')}` : '';
+  const said = dryRun ? `Would archive ${id}${where}.` : `Archived ${id}${where}, on ${merged ? baseBranch : branch}.`;
+  return replyWith(report, () => said);
+}
+
+export const archive = command({
+  name: 'work archive',
+  summary: "Move a merged work's dossier to completed",
+  example: 'assay work archive csv-newlines',
+  args: { id: WORK_ID },
+  flags: {
+    handedOff: flag.switch('Archive a ready work that someone else will land'),
+    dryRun: flag.switch('Say whether it would be archived, and change nothing'),
+  },
+  run: ({ id, handedOff, dryRun }) =>
+    Effect.flatMap(withProgress(archiveWork(id, { handedOff, dryRun })), (report) => archiveReply(report, dryRun)),
+});
+
+export const closeout = command({
+  name: 'work closeout',
+  summary: 'Archive a work once remote CI has passed too',
+  example: 'assay work closeout csv-newlines --dry-run',
+  args: { id: WORK_ID },
+  flags: {
+    noCi: flag.switch('Do not wait for remote CI'),
+    dryRun: flag.switch('Say whether it would be archived, and change nothing'),
+  },
+  run: ({ id, noCi, dryRun }) =>
+    Effect.flatMap(withProgress(closeOutWork(id, { withoutCi: noCi, dryRun })), (report) =>
+      archiveReply(report, dryRun),
+    ),
+});
+
+const NOT_RERUN = 'The held-out checks were not rerun: they stay on the machine that made the work.';
+
+export const verify = command({
+  name: 'work verify',
+  summary: 'Check the record against the tree and rerun the validations, in any clone',
+  example: 'assay work verify csv-newlines',
+  args: { id: WORK_ID },
+  run: ({ id }) =>
+    Effect.zipWith(withProgress(verifyWork(id)), Terminal, (found, { paint }) => {
+      const { commit, tree, events, validations, heldOutSkipped, issues, warnings } = found;
+      const notes = heldOutSkipped ? [NOT_RERUN] : [];
+      return {
+        data: { id, commit, tree, events, validations: validations.map(resultData), notes },
+        text: paragraphs(
+          resultTable(paint, validations),
+          ...notes,
+          !issues.length &&
+            `${id} is verified at ${shortId(commit)}: a sound chain of ${plural(events, 'event')}, about this very tree.`,
+        ),
+        issues,
+        warnings,
+      };
+    }),
+});
+
+const describeItem = ({ kind, name }: PruneItem): string => `${kind.replace('_', ' ')} ${name}`;
+
+export const prune = command({
+  name: 'work prune',
+  summary: 'Free the disk: idle clean rooms, and the worktrees and output of finished works',
+  example: 'assay work prune --dry-run',
+  args: { id: workName(arg.optional('Only this work')) },
+  flags: { dryRun: flag.switch('List what would go, and remove nothing') },
+  run: ({ id, dryRun }) =>
+    Effect.map(pruneWorks({ id, dryRun }), ({ removed, kept, saved }) => {
+      const places = removed.filter(({ kind }) => kind !== 'artifact');
+      const artifacts = removed.length - places.length;
+      const gone = [...places.map(describeItem), ...(artifacts ? [plural(artifacts, 'artifact')] : [])];
+      return {
+        data: { dry_run: dryRun, removed, kept, saved },
+        text: paragraphs(
+          listed(dryRun ? 'Would remove:' : 'Removed:', gone) || 'There is nothing to remove.',
+          listed(
+            dryRun ? 'Would save first:' : 'Saved first:',
+            saved.map(
+              ({ worktree, paths, folder }) => `${some(paths, 20)} of ${worktree}${folder ? `, in ${folder}` : ''}`,
+            ),
+          ),
+          listed(
+            'Kept:',
+            kept.map((item) => `${describeItem(item)}, because ${item.because}`),
+          ),
+        ),
+      };
+    }),
+});
