@@ -17,7 +17,7 @@ export { Contract, PolicyItem, Validation } from '../core/spec/contract.ts';
 export { WorkSpec } from '../core/spec/work-spec.ts';
 export { Workflow } from '../core/spec/workflow.ts';
 export { AgentFailure, Role, Usage } from '../core/work/agent-outcome.ts';
-export { type Decision, decide, type WorkCommand } from '../core/work/decide.ts';
+export { decide, type WorkCommand, type WorkDecision } from '../core/work/decide.ts';
 export {
   type DataOf,
   type RecordedWorkEvent,

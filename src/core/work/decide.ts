@@ -1,9 +1,11 @@
 import * as Either from 'effect/Either';
 import { type Issue, issue } from '../issue.ts';
+import { type Decider, type Decision, unless } from '../ledger/decider.ts';
 import { validationsOf, type WorkSpec } from '../spec/work-spec.ts';
 import { shortId, some } from '../text.ts';
 import { foreignCommitIssues } from './ci.ts';
 import type { DataOf, WorkEvent } from './events.ts';
+import { evolve } from './evolve.ts';
 import { assess, type GateFacts } from './gate.ts';
 import { approvalOf, guardIssues, requestsOf, verdictsOf } from './guarding.ts';
 import { heldOutFailure, heldOutOf } from './held-out.ts';
@@ -24,12 +26,10 @@ export type WorkCommand =
   | ({ readonly kind: 'merge'; readonly baseTree: string } & DataOf<'merge_started'>)
   /** Someone else merged the work, through this commit. */
   | { readonly kind: 'acknowledge_merge'; readonly commit: string }
-  | { readonly kind: 'archive'; readonly handedOff: boolean };
+  | { readonly kind: 'archive'; readonly handedOff: boolean }
+  | { readonly kind: 'report'; readonly events: ReadonlyArray<WorkEvent> };
 
-export type Decision = Either.Either<ReadonlyArray<WorkEvent>, ReadonlyArray<Issue>>;
-
-const unless = (issues: ReadonlyArray<Issue>, ...events: ReadonlyArray<WorkEvent>): Decision =>
-  issues.length ? Either.left(issues) : Either.right(events);
+export type WorkDecision = Decision<WorkEvent>;
 
 function specIssues(spec: WorkSpec): ReadonlyArray<Issue> {
   const mend = 'Add a line such as "- VAL-1: `npm test`" under "## Validation IDs" in the contract or in WORKFLOW.md.';
@@ -93,7 +93,7 @@ export function landingIssues(
 }
 
 /** An approval is of the very change that the guard saw, so the branch must still hold that change. */
-function approve(work: Work, guard: string, reason: string, facts?: GateFacts): Decision {
+function approve(work: Work, guard: string, reason: string, facts?: GateFacts): WorkDecision {
   const verdict = verdictsOf(work).find((each) => each.guard === guard);
   const stale = assess(work, facts).filter(({ code }) => code === 'evidence_stale');
   if (stale.length) return Either.left(stale);
@@ -110,7 +110,7 @@ function approve(work: Work, guard: string, reason: string, facts?: GateFacts): 
   return unless(silent, { type: 'approval_given', data: { guard, subject: verdict.subject, by: 'operator', reason } });
 }
 
-function archive(work: Work, handedOff: boolean, facts?: GateFacts): Decision {
+function archive(work: Work, handedOff: boolean, facts?: GateFacts): WorkDecision {
   if (work.archived) return Either.right([]);
   const archived: WorkEvent = { type: 'work_archived', data: { handed_off: !work.merged } };
   if (work.merged) return Either.right([archived]);
@@ -121,7 +121,7 @@ function archive(work: Work, handedOff: boolean, facts?: GateFacts): Decision {
 }
 
 /** The events that a command gives, or every reason to refuse it. */
-export function decide(work: Work | null, command: WorkCommand, facts?: GateFacts): Decision {
+export function decide(work: Work | null, command: WorkCommand, facts?: GateFacts): WorkDecision {
   if (command.kind === 'create') {
     const { kind: _, ...data } = command;
     const orAmend = work && !isFinished(work) ? `, or change this work with \`assay work amend ${data.id}\`` : '';
@@ -130,6 +130,7 @@ export function decide(work: Work | null, command: WorkCommand, facts?: GateFact
     return unless([...taken, ...specIssues(data.spec)], { type: 'work_created', data });
   }
   if (!work) return Either.left([issue('not_found', 'There is no such work.', 'Run `assay work list`.')]);
+  if (command.kind === 'report') return Either.right(command.events);
   if (command.kind === 'abandon' && work.abandoned) return Either.right([]);
   if (command.kind === 'archive' && !work.abandoned) return archive(work, command.handedOff, facts);
   const followsMerge = command.kind === 'record_ci' && work.merged && !work.archived;
@@ -171,3 +172,9 @@ export function decide(work: Work | null, command: WorkCommand, facts?: GateFact
     }
   }
 }
+
+export const WORK_DECIDER: Decider<Work | null, readonly [WorkCommand, GateFacts?], WorkEvent> = {
+  initial: null,
+  evolve,
+  decide: (work, [command, facts]) => decide(work, command, facts),
+};

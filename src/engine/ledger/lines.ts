@@ -1,9 +1,7 @@
 import * as Chunk from 'effect/Chunk';
 import * as Effect from 'effect/Effect';
-import * as Either from 'effect/Either';
 import * as Stream from 'effect/Stream';
-import { type AssayError, failure } from '../../core/errors.ts';
-import type { AnyEvent, LedgerFormat } from '../../core/ledger/format.ts';
+import type { AssayError } from '../../core/errors.ts';
 import { Ledger } from '../../services/ledger.ts';
 
 export const forEachPiece = (stream: string, take: (piece: string) => void): Effect.Effect<void, AssayError, Ledger> =>
@@ -22,17 +20,3 @@ export const streamText = (stream: string): Effect.Effect<string, AssayError, Le
       () => pieces.join(''),
     );
   });
-
-export const lastLine = (text: string): string | null =>
-  text ? text.slice(text.lastIndexOf('\n', text.length - 2) + 1, -1) : null;
-
-/** An embedder's request, agent or guard may hand in anything, and one unreadable line would spoil the ledger. */
-export const requireReadable = <Event extends AnyEvent>(
-  format: LedgerFormat<Event>,
-  events: ReadonlyArray<Event>,
-): Either.Either<unknown, AssayError> =>
-  Either.mapLeft(
-    Either.all(events.map(({ type, data }) => format.decode(type, format.versionOf(type), data))),
-    ({ reason }) =>
-      failure('invalid_input', `An event cannot be recorded: ${reason}.`, 'Mend the value that was passed to Assay.'),
-  );

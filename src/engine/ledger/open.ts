@@ -18,6 +18,7 @@ import { settleMerge } from '../steps/land.ts';
 import { checkCopies } from './copies.ts';
 import { liveText, readHistory, streamOf } from './history.ts';
 import { Session } from './session.ts';
+import { restoreStream } from './writer.ts';
 
 export const holdWork = (id: string, purpose: string, waitMs = 0): Scoped<void> =>
   Effect.flatMap(Lock, (lock) => lock.hold(streamOf(id), `${purpose} of ${id}`, waitMs));
@@ -69,7 +70,7 @@ export const openSession = (id: string, purpose: string, waitMs = 0): Scoped<Ses
     let history = glimpsed.live && glimpsed.text === (yield* liveText(id)) ? glimpsed : yield* readHistory(id);
     yield* refuseIf(yield* checkCopies(history));
     if (!history.live) {
-      yield* ledger.replace(streamOf(id), history.text);
+      yield* restoreStream(streamOf(id), history.text);
       history = { ...history, live: true, torn: false, file: ledger.locate(streamOf(id)) };
     }
     const session = new Session(id, history);

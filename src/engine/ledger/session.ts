@@ -1,25 +1,20 @@
-import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
 import { failure } from '../../core/errors.ts';
-import { type Sealed, seal } from '../../core/ledger/chain.ts';
-import { decide, type WorkCommand } from '../../core/work/decide.ts';
-import {
-  type DataOf,
-  type RecordedWorkEvent,
-  WORK_EVENTS,
-  WORK_LEDGER,
-  type WorkEvent,
-} from '../../core/work/events.ts';
+import type { Sealed } from '../../core/ledger/chain.ts';
+import { WORK_DECIDER, type WorkCommand } from '../../core/work/decide.ts';
+import { type DataOf, type RecordedWorkEvent, WORK_LEDGER, type WorkEvent } from '../../core/work/events.ts';
 import { evolve } from '../../core/work/evolve.ts';
 import type { GateFacts } from '../../core/work/gate.ts';
 import type { Work } from '../../core/work/state.ts';
-import { Ledger } from '../../services/ledger.ts';
-import { type SecretFinder, screenEvents, secretFinder } from '../mask.ts';
-import { orRefuse, type Program } from '../program.ts';
+import { WORK_STREAMS } from '../../core/work/stream.ts';
+import { type SecretFinder, secretFinder } from '../mask.ts';
+import type { Program } from '../program.ts';
 import { tell } from '../progress.ts';
 import { updateActiveView } from './active-view.ts';
 import { type History, liveText, streamOf } from './history.ts';
-import { lastLine, requireReadable } from './lines.ts';
+import { decideAndAppend, lastLineOf, restoreStream } from './writer.ts';
+
+const WORK_STREAM = { kind: { ...WORK_STREAMS, format: WORK_LEDGER }, decider: WORK_DECIDER };
 
 const asText = (lines: ReadonlyArray<string>): string => lines.map((line) => `${line}\n`).join('');
 
@@ -45,7 +40,7 @@ export class Session {
     readonly durable = true,
   ) {
     this.#history = history;
-    this.#lastLine = lastLine(history.text);
+    this.#lastLine = lastLineOf(history.text);
   }
 
   get history(): History {
@@ -69,28 +64,25 @@ export class Session {
   }
 
   decide(command: WorkCommand, facts?: GateFacts): Program<void> {
-    return Effect.suspend(() => orRefuse(decide(this.#history.work, command, facts))).pipe(
-      Effect.flatMap((events) => this.record(...events)),
-    );
-  }
-
-  record(...events: ReadonlyArray<WorkEvent>): Program<void> {
     return Effect.gen(this, function* () {
-      if (!events.length) return;
-      yield* requireReadable(WORK_LEDGER, events);
-      const sealed = yield* this.#seal(yield* screenEvents(WORK_EVENTS, events, this.findSecrets));
-      if (!this.durable) return yield* this.#remember(sealed);
-      const { setAside } = yield* (yield* Ledger).append(streamOf(this.id), this.#lastLine, sealed.lines).pipe(
+      const { work: before, head } = this.#history;
+      const end = { state: before, head, lastLine: this.#lastLine };
+      const options = { findSecrets: this.findSecrets, dryRun: !this.durable };
+      const appended = yield* decideAndAppend(WORK_STREAM, this.id, end, [command, facts], options).pipe(
         Effect.catchIf(
           ({ code }) => code === 'ledger_tampered',
           () => this.#undoTampering(),
         ),
       );
-      const before = this.#history.work;
-      yield* this.#remember(sealed);
-      yield* updateActiveView(before, this.work);
-      if (setAside) yield* this.record(mended('torn_line', setAside));
+      if (!appended.events.length) return;
+      yield* this.#remember(appended);
+      if (this.durable) yield* updateActiveView(before, this.work);
+      if (appended.setAside) yield* this.record(mended('torn_line', appended.setAside));
     }).pipe(Effect.uninterruptible);
+  }
+
+  record(...events: ReadonlyArray<WorkEvent>): Program<void> {
+    return this.decide({ kind: 'report', events });
   }
 
   /** Asked after every child process: any of them could have reached the file. */
@@ -103,7 +95,7 @@ export class Session {
   /** Makes the stored ledger what this session remembers, and records why. What was there is set aside. */
   rewrite(cause: DataOf<'ledger_mended'>['cause']): Program<void> {
     return Effect.gen(this, function* () {
-      const { setAside } = yield* (yield* Ledger).replace(streamOf(this.id), this.#history.text);
+      const setAside = yield* restoreStream(streamOf(this.id), this.#history.text);
       yield* this.record(mended(cause, setAside));
     }).pipe(Effect.uninterruptible);
   }
@@ -116,12 +108,6 @@ export class Session {
         `Something changed the ledger of ${this.id} while Assay was at work. It is restored, and the step is void.`,
         `Find out what wrote to it (the changed copy lies beside it), then run \`assay work resume ${this.id}\`.`,
       ),
-    );
-  }
-
-  #seal(events: ReadonlyArray<WorkEvent>): Effect.Effect<Sealed<WorkEvent>> {
-    return Effect.map(Clock.currentTimeMillis, (nowMs) =>
-      seal(WORK_LEDGER, this.#history.head, events, new Date(nowMs).toISOString()),
     );
   }
 

@@ -1,6 +1,6 @@
 import * as Effect from 'effect/Effect';
 import type { Issue } from '../../../core/issue.ts';
-import { eventsIn } from '../../../engine/ledger/small-stream.ts';
+import { eventsIn } from '../../../engine/ledger/writer.ts';
 import type { Program } from '../../../engine/program.ts';
 import { ADVICE_STREAMS, type ScoutMark, scoutsIn } from '../../scouts/index.ts';
 import type { Figures } from '../model/figures.ts';

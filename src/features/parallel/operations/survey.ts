@@ -3,7 +3,7 @@ import { inAnyDossier } from '../../../core/dossier/paths.ts';
 import { joinPath, pathsOf } from '../../../core/tree.ts';
 import type { Work } from '../../../core/work/state.ts';
 import { isFinished } from '../../../core/work/state.ts';
-import { eventsIn } from '../../../engine/ledger/small-stream.ts';
+import { eventsIn } from '../../../engine/ledger/writer.ts';
 import type { Prunable } from '../../../engine/operations/work/prune.ts';
 import { workDiff } from '../../../engine/operations/work/read.ts';
 import type { Program } from '../../../engine/program.ts';

@@ -4,7 +4,7 @@ import { clip } from '../../../core/text.ts';
 import { pathsOf, relativeTo } from '../../../core/tree.ts';
 import type { Work } from '../../../core/work/state.ts';
 import type { Adviser } from '../../../engine/advice.ts';
-import { eventsIn } from '../../../engine/ledger/small-stream.ts';
+import { eventsIn } from '../../../engine/ledger/writer.ts';
 import type { Program } from '../../../engine/program.ts';
 import { viewOf } from '../../../engine/steps/scratch-copy.ts';
 import { Artifacts } from '../../../services/artifacts.ts';

@@ -3,7 +3,7 @@ import { code, fenced } from '../../../core/dossier/markdown.ts';
 import { clip } from '../../../core/text.ts';
 import { isFinished } from '../../../core/work/state.ts';
 import type { Adviser } from '../../../engine/advice.ts';
-import { eventsIn } from '../../../engine/ledger/small-stream.ts';
+import { eventsIn } from '../../../engine/ledger/writer.ts';
 import { Artifacts } from '../../../services/artifacts.ts';
 import { ADVICE_STREAMS } from '../model/events.ts';
 import { pendingDiagnosis } from '../model/standing.ts';

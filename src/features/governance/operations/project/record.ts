@@ -1,5 +1,6 @@
 import * as Effect from 'effect/Effect';
-import { appendTo, eventsIn } from '../../../../engine/ledger/small-stream.ts';
+import { appendTo } from '../../../../engine/ledger/small-stream.ts';
+import { eventsIn } from '../../../../engine/ledger/writer.ts';
 import { orRefuse, type Program } from '../../../../engine/program.ts';
 import type { Events } from '../../model/project/rules.ts';
 import { foldProject, type ProjectRecord } from '../../model/project/state.ts';

@@ -1,0 +1,24 @@
+import * as Either from 'effect/Either';
+import type { Issue } from '../issue.ts';
+import type { AnyEvent, Recorded } from './format.ts';
+
+/** The events that a command gives, or every reason to refuse it. No events means that there is nothing to do. */
+export type Decision<Event> = Either.Either<ReadonlyArray<Event>, ReadonlyArray<Issue>>;
+
+/** The rules of one kind of stream. They are pure: what they need to know of the world comes in the command. */
+export interface Decider<State, Command, Event extends AnyEvent> {
+  /** The state of a stream that has not begun. */
+  readonly initial: State;
+  /** Never judges, and never changes the state that it is given. */
+  readonly evolve: (state: State, event: Recorded<Event>) => State;
+  readonly decide: (state: State, command: Command) => Decision<Event>;
+}
+
+export const foldWith = <State, Event extends AnyEvent>(
+  { initial, evolve }: Pick<Decider<State, never, Event>, 'initial' | 'evolve'>,
+  events: ReadonlyArray<Recorded<Event>>,
+): State => events.reduce((state, event) => evolve(state, event), initial);
+
+/** Gives the events unless there is an issue. */
+export const unless = <const Event>(issues: ReadonlyArray<Issue>, ...events: ReadonlyArray<Event>): Decision<Event> =>
+  issues.length ? Either.left(issues) : Either.right(events);
