@@ -2,20 +2,17 @@
 import * as Arr from 'effect/Array';
 import * as Either from 'effect/Either';
 import * as Schema from 'effect/Schema';
-import { shellWord } from '../src/core/detect/shell-word.ts';
-import { commandWords } from '../src/core/documents/command-words.ts';
 import type { MigrationResult, ProjectSettings } from '../src/core/documents/migration.ts';
 import { projectPath } from '../src/core/documents/paths.ts';
-import { Problems, quote } from '../src/core/documents/problems.ts';
-import type { Parsed, Source } from '../src/core/documents/source.ts';
-import { lineOf, readToml } from '../src/core/documents/toml.ts';
-import { withoutTable } from '../src/core/documents/toml-edit.ts';
-import { parseWorkflow } from '../src/core/documents/workflow.ts';
-import { withItems } from '../src/core/documents/workflow-edit.ts';
+import { type Parsed, Problems, quote, type Source } from '../src/core/documents/source.ts';
+import { lineOf, readToml, withoutTable } from '../src/core/documents/toml.ts';
+import { parseWorkflow, withItems } from '../src/core/documents/workflow.ts';
 import { code, commandItem } from '../src/core/dossier/markdown.ts';
 import { issue } from '../src/core/issue.ts';
 import { describeParseError } from '../src/core/ledger/format.ts';
 import { Strings } from '../src/core/primitives.ts';
+import { commandWords } from '../src/core/shell/command-words.ts';
+import { shellWord } from '../src/core/shell/quote.ts';
 
 const Entry = Schema.Struct({
   command: Schema.compose(Schema.Trim, Schema.NonEmptyString),

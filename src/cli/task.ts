@@ -9,7 +9,7 @@ import { createdReply, prepare } from '../commands/work/create.ts';
 import { archive } from '../commands/work/finish.ts';
 import { plan } from '../commands/work/read.ts';
 import { review, run } from '../commands/work/run.ts';
-import { shellWord } from '../core/detect/shell-word.ts';
+import { shellWord } from '../core/shell/quote.ts';
 import { joinPath } from '../core/tree.ts';
 import { PRESETS } from '../core/work/preset.ts';
 import { adaptProposal } from '../engine/operations/work/adapt-proposal.ts';

@@ -1,8 +1,7 @@
 import { resolve } from 'node:path';
 import * as Effect from 'effect/Effect';
 import * as Either from 'effect/Either';
-import { parseCount } from '../core/documents/count.ts';
-import { parseDuration } from '../core/documents/duration.ts';
+import { parseCount, parseDuration } from '../core/documents/duration.ts';
 import type { AssayError } from '../core/errors.ts';
 import { parseScoutRole, ScoutRole } from '../core/spec/roles.ts';
 import { isWithin } from '../core/tree.ts';

@@ -1,17 +1,15 @@
-import { PLACED } from './redact/contexts.ts';
-import { isSecretName, NAMED } from './redact/names.ts';
-import { MASK, masking, type Rule, type Span } from './redact/rule.ts';
+import { MASK, masking, type Range, type Rule } from './redact/finders.ts';
+import { isSecretName, NAMED, PLACED, SHAPED, vendorTokens } from './redact/rules.ts';
 import { sightings } from './redact/search.ts';
-import { SHAPED, vendorTokens } from './redact/tokens.ts';
 
 export { secretsAmong, secretsIn } from './redact/known.ts';
 
 const RULES = [...SHAPED, ...NAMED, ...PLACED];
 
-const spansOf = (text: string, known: ReadonlyArray<string>): ReadonlyArray<Span> =>
+const spansOf = (text: string, known: ReadonlyArray<string>): ReadonlyArray<Range> =>
   sightings(text, known).map(({ span }) => span);
 
-function spansBy(rules: ReadonlyArray<Rule>, text: string): ReadonlyArray<Span> {
+function spansBy(rules: ReadonlyArray<Rule>, text: string): ReadonlyArray<Range> {
   const lower = text.toLowerCase();
   const has = (cue: string): boolean => lower.includes(cue);
   return [

@@ -4,7 +4,7 @@ import { ASSAY } from '../../src/cli/program.ts';
 import { commandNamed } from '../../src/commands/frame/command.ts';
 import { parse, route } from '../../src/commands/frame/parse.ts';
 import { completionsCommand } from '../../src/commands/frame/run.ts';
-import { commandWords } from '../../src/core/documents/command-words.ts';
+import { commandWords } from '../../src/core/shell/command-words.ts';
 
 export const catalogue = { ...ASSAY, commands: [...ASSAY.commands, completionsCommand(() => catalogue)] };
 

@@ -3,9 +3,7 @@
 import * as Either from 'effect/Either';
 import { expect } from 'vitest';
 import { parse as parseYaml } from 'yaml';
-import { parseNotify } from '../../src/core/documents/config.ts';
-import { parseMemory } from '../../src/core/documents/memory.ts';
-import { parseObserver } from '../../src/core/documents/observer.ts';
+import { parseMemory, parseNotify, parseObserver } from '../../src/core/documents/config.ts';
 import { readToml } from '../../src/core/documents/toml.ts';
 import { readClaim, readReview } from '../../src/core/work/answers.ts';
 import { parseConfig, parseContract, parsePlan, parsePolicies, parseWorkflow } from '../../src/library/core.ts';

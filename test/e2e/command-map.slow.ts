@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as Either from 'effect/Either';
 import { expect, it } from 'vitest';
-import { commandWords } from '../../src/core/documents/command-words.ts';
+import { commandWords } from '../../src/core/shell/command-words.ts';
 import { session } from '../hook/session.ts';
 import { answer, CONTRACT, project } from './project.ts';
 

@@ -1,6 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { blockOf } from '../../src/core/install/managed-block.ts';
-import { ownedHash } from '../../src/core/install/manifest.ts';
+import { blockOf, ownedHash } from '../../src/core/install/manifest.ts';
 import { validateSchemas } from '../../src/engine/operations/ledger/validate-schemas.ts';
 import { initProject } from '../../src/engine/operations/project/init.ts';
 import { upgradeProject } from '../../src/engine/operations/project/upgrade.ts';

@@ -1,6 +1,6 @@
 import * as Either from 'effect/Either';
 import { describe, expect, it } from 'vitest';
-import { withoutTable } from '../../src/core/documents/toml-edit.ts';
+import { withoutTable } from '../../src/core/documents/toml.ts';
 import { parseWorkflow } from '../../src/core/documents/workflow.ts';
 import { countUpcast } from '../../src/core/ledger/contents.ts';
 import { migrateSchemas } from '../../src/engine/operations/ledger/migrate.ts';

@@ -1,6 +1,6 @@
 import * as Effect from 'effect/Effect';
-import { shellWord } from '../../core/detect/shell-word.ts';
 import { failure } from '../../core/errors.ts';
+import { shellWord } from '../../core/shell/quote.ts';
 import { oneLine } from '../../core/text.ts';
 import { createWork } from '../../engine/operations/work/create.ts';
 import { type CheckOffer, doTask, preCommitOffer } from '../../engine/operations/work/do.ts';

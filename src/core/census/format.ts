@@ -1,11 +1,62 @@
 import { oneLine } from '../text.ts';
 import type { BarrenFile, TestOutcome, Totals } from './census.ts';
-import type { Transcript } from './transcript.ts';
 
-export type Outcome = TestOutcome['outcome'];
+// biome-ignore lint/suspicious/noControlCharactersInRegex: these are the terminal's own codes.
+const TERMINAL_CODES = /\u001b(?:\[[0-?]*[ -/]*[@-~]|\][^\u0007\u001b\n]*(?:\u0007|\u001b\\)|\(B)|^\ufeff/g;
+
+export const withoutColour = (text: string): string => text.replace(TERMINAL_CODES, '');
+
+/** A command's output, as lines without colour or trailing space. */
+export interface Transcript {
+  readonly length: number;
+  /** Empty beyond either end. */
+  readonly line: (at: number) => string;
+  readonly slice: (from: number, to: number) => ReadonlyArray<string>;
+  /** The first line from here on that matches, or `length`. Pass a constant: answers are kept, so scans stay linear. */
+  readonly find: (pattern: RegExp, from: number) => number;
+}
+
+export function transcriptOf(output: string): Transcript {
+  const lines = withoutColour(output)
+    .split(/\r\n?|\n/)
+    .map((line) => line.trimEnd());
+  const answers = new Map<RegExp, { readonly from: number; readonly at: number }>();
+  return {
+    length: lines.length,
+    line: (at) => lines[at] ?? '',
+    slice: (from, to) => lines.slice(from, to),
+    find(pattern, from) {
+      const known = answers.get(pattern);
+      if (known && known.from <= from && from <= known.at) return known.at;
+      let at = Math.min(from, lines.length);
+      while (at < lines.length && !pattern.test(lines[at] ?? '')) at++;
+      answers.set(pattern, { from, at });
+      return at;
+    },
+  };
+}
+
+export const indentOf = (line: string): number => line.length - line.trimStart().length;
+
+const PACKAGE_PREFIX = /^[\w@./-]{1,200}[ :]test[\w:-]{0,40}:(?: |$)/;
+
+/** Pnpm interleaves its packages' lines, each after a prefix. This gives one package after another, without it. */
+export function byPackage(output: string): string {
+  const packages = new Map<string, string[]>();
+  for (const line of withoutColour(output).split('\n')) {
+    const prefix = PACKAGE_PREFIX.exec(line)?.[0];
+    if (!prefix) continue;
+    const lines = packages.get(prefix.trim()) ?? [];
+    packages.set(prefix.trim(), lines);
+    lines.push(line.slice(prefix.length));
+  }
+  return [...packages.values()].flat().join('\n');
+}
+
+export type TestState = TestOutcome['outcome'];
 
 /** What one run of one runner said. */
-export interface Reading {
+export interface RunReport {
   readonly source: string;
   readonly tests: ReadonlyArray<TestOutcome>;
   readonly barren: ReadonlyArray<BarrenFile>;
@@ -19,7 +70,7 @@ export interface Reading {
   readonly loose?: boolean;
 }
 
-export interface Place {
+export interface Cursor {
   readonly text: Transcript;
   readonly at: number;
   /** Where the run before this one ended. */
@@ -31,7 +82,7 @@ export interface Place {
 export interface Format {
   readonly opens: (text: Transcript, at: number) => boolean;
   /** `end` is the first line that it did not take. */
-  readonly read: (place: Place) => { readonly end: number; readonly reading: Reading | null };
+  readonly read: (place: Cursor) => { readonly end: number; readonly reading: RunReport | null };
   /** What its tests print can come before the line by which it is known. */
   readonly opensLate?: boolean;
   /** What its tests print can come after its summary. */
@@ -57,7 +108,7 @@ export function causeIn(lines: ReadonlyArray<string>): string {
   return gist(lines.slice(Math.max(at, 0)));
 }
 
-export const test = (name: string, file: string | null, outcome: Outcome, message = ''): TestOutcome => ({
+export const test = (name: string, file: string | null, outcome: TestState, message = ''): TestOutcome => ({
   name,
   file,
   outcome,
@@ -98,3 +149,43 @@ export const explained = (
   messageOf: (test: TestOutcome) => string | undefined,
 ): ReadonlyArray<TestOutcome> =>
   tests.map((it) => (it.outcome === 'failed' ? { ...it, message: messageOf(it) || it.message } : it));
+
+const SEPARATOR = ' > ';
+const PATH_CHARS = 1000;
+
+export const within = (suites: string, title: string): string =>
+  suites && title ? suites.slice(0, PATH_CHARS) + SEPARATOR + title : suites || title;
+
+export interface OpenSuite {
+  readonly indent: number;
+  readonly name: string;
+  /** How many results there were when it opened, and how many of them were failures. */
+  readonly tests: number;
+  readonly failures: number;
+}
+
+/** The suites that are open, in output that nests them by indentation. */
+export class Outline {
+  private readonly open: OpenSuite[] = [];
+
+  /** That of the innermost open suite. */
+  get indent(): number | undefined {
+    return this.open.at(-1)?.indent;
+  }
+
+  /** Closes the suites that a line at this depth is not inside, and gives the one at this very depth. */
+  leave(indent: number): OpenSuite | undefined {
+    let closed: OpenSuite | undefined;
+    while ((this.indent ?? -1) >= indent) closed = this.open.pop();
+    return closed?.indent === indent ? closed : undefined;
+  }
+
+  enter(indent: number, title: string, tests = 0, failures = 0): void {
+    this.leave(indent);
+    this.open.push({ indent, name: this.nameOf(title), tests, failures });
+  }
+
+  nameOf(title: string): string {
+    return within(this.open.at(-1)?.name ?? '', title);
+  }
+}

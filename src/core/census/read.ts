@@ -1,9 +1,30 @@
 import { type BarrenFile, type Census, ranIn, type Totals } from './census.ts';
-import { type Format, type Reading, totalsOf } from './format.ts';
-import { readJunit } from './formats/junit.ts';
-import { tap } from './formats/tap.ts';
-import { FORMATS } from './formats.ts';
-import { byPackage, transcriptOf } from './transcript.ts';
+import { byPackage, type Format, type RunReport, totalsOf, transcriptOf } from './format.ts';
+import { go, goJson } from './go.ts';
+import { jest, mocha, vitest } from './js-frameworks.ts';
+import { bun, deno } from './js-runtimes.ts';
+import { readJunit, surefire } from './junit.ts';
+import { nodeSpec, tap } from './node-test.ts';
+import { pytest, unittest } from './python.ts';
+import { cargo, nextest } from './rust.ts';
+
+/** Every kind of output that is read. The first to know a line takes it. */
+export const FORMATS: ReadonlyArray<Format> = [
+  pytest,
+  unittest,
+  goJson,
+  go,
+  nextest,
+  cargo,
+  deno,
+  bun,
+  surefire,
+  vitest,
+  jest,
+  mocha,
+  nodeSpec,
+  tap,
+];
 
 export interface CensusInput {
   readonly output: string;
@@ -17,7 +38,7 @@ export interface CensusInput {
 
 interface Run {
   readonly format: Format;
-  readonly reading: Reading;
+  readonly reading: RunReport;
 }
 
 /** Goes through the output once. Each runner takes its own lines, with whatever its tests printed among them. */
@@ -42,18 +63,18 @@ function runsIn(output: string, formats: ReadonlyArray<Format>): ReadonlyArray<R
   return runs;
 }
 
-function readReport(report: string): ReadonlyArray<Reading> {
+function readReport(report: string): ReadonlyArray<RunReport> {
   if (!report.trimStart().startsWith('<')) return runsIn(report, [tap]).map(({ reading }) => reading);
   const reading = readJunit(report);
   return reading ? [reading] : [];
 }
 
-function isNamed({ named, stated, tests }: Reading): boolean {
+function isNamed({ named, stated, tests }: RunReport): boolean {
   const { passed, failed, skipped } = totalsOf(tests);
   return named ?? (!stated || (stated.passed === passed && stated.failed === failed && stated.skipped === skipped));
 }
 
-function censusOf(readings: ReadonlyArray<Reading>): Census | null {
+function censusOf(readings: ReadonlyArray<RunReport>): Census | null {
   if (!readings.length) return null;
   const totals = readings.map((it) => (!isNamed(it) && it.stated) || totalsOf(it.tests));
   // A file is reported by each target or worker that needed it. The first has the cause.

@@ -1,8 +1,6 @@
 import { nodePackage } from './node-package.ts';
 import { HOOK_MANIFESTS } from './pre-commit.ts';
-import { type Detected, type Ecosystem, MAKEFILES, repositoryOf, type Sample } from './repository.ts';
-
-export type { Detected };
+import { type Detected, type Ecosystem, MAKEFILES, type Sample, trackedFilesOf } from './repository.ts';
 
 const PYTEST_HOSTS = ['pyproject.toml', 'setup.cfg', 'tox.ini', 'requirements.txt', 'requirements-dev.txt'];
 
@@ -81,7 +79,7 @@ export interface Commands {
 
 /** How a project is tested and set up. */
 export function detectCommands(sample: Sample): Commands {
-  const repository = repositoryOf(sample);
+  const repository = trackedFilesOf(sample);
   const found = ECOSYSTEMS.map((ecosystem) => ecosystem(repository));
   const tested = found.find(({ test }) => test);
   return { test: tested?.test ?? null, setup: tested?.setup ?? found.find(({ setup }) => setup)?.setup ?? null };

@@ -2,9 +2,19 @@ import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
 import { matcher } from '../globs.ts';
 import { Strings } from '../primitives.ts';
-import { pnpmPackages } from './pnpm-workspace.ts';
-import type { Detected, Ecosystem, Repository } from './repository.ts';
-import { shellWord } from './shell-word.ts';
+import { shellWord } from '../shell/quote.ts';
+import type { Detected, Ecosystem, TrackedFiles } from './repository.ts';
+
+const PACKAGES = /^\uFEFF?["']?packages["']?[ \t]*:(.*(?:\n(?:[ \t[\]-].*)?$)*)/m;
+const BLOCK_ITEM = /^[ \t]*-[ \t](.+)/gm;
+const FLOW_ITEM = /('[^']*'|"[^"]*"|[^\s,[\]][^,\]\n]*)/g;
+
+/** The globs under `packages` in a `pnpm-workspace.yaml`. Every run asks, so it loads no YAML parser for one list. */
+export function pnpmPackages(yaml: string): ReadonlyArray<string> {
+  const list = PACKAGES.exec(yaml.replace(/\r|(?:^|[ \t])#.*/gm, ''))?.[1] ?? '';
+  const items = [...list.matchAll(list.trimStart().startsWith('[') ? FLOW_ITEM : BLOCK_ITEM)];
+  return items.map(([, item = '']) => item.trim().replace(/^(['"])(.*)\1$/, '$2')).filter(Boolean);
+}
 
 const Table = Schema.optional(Schema.NullOr(Schema.Object));
 const PackageJson = Schema.parseJson(
@@ -23,7 +33,7 @@ type PackageJson = typeof PackageJson.Type;
 
 const decodeWorkspaces = Schema.decodeUnknownOption(Schema.Union(Strings, Schema.Struct({ packages: Strings })));
 
-export const packageAt = ({ text }: Pick<Repository, 'text'>, file: string): PackageJson | null =>
+export const packageAt = ({ text }: Pick<TrackedFiles, 'text'>, file: string): PackageJson | null =>
   Option.getOrNull(Schema.decodeUnknownOption(PackageJson)(text(file).trim()));
 
 /** Empty for a script that is absent. */
@@ -59,7 +69,7 @@ const [PNPM, YARN, NPM] = MANAGERS;
 /** Yarn 2 and later cannot install without writing a lockfile, but where none is tracked that changes nothing. */
 const MODERN_YARN = { ...YARN, locked: 'yarn install --immutable', unlocked: 'yarn install --no-immutable' };
 
-export function managerOf(repository: Repository) {
+export function managerOf(repository: TrackedFiles) {
   const { first } = repository;
   const declared = packageAt(repository, 'package.json')?.packageManager ?? '';
   const manager =
@@ -70,13 +80,16 @@ export function managerOf(repository: Repository) {
   return manager === YARN && isModern ? MODERN_YARN : manager;
 }
 
-export function workspaceGlobs({ text }: Pick<Repository, 'text'>, { workspaces }: PackageJson): ReadonlyArray<string> {
+export function workspaceGlobs(
+  { text }: Pick<TrackedFiles, 'text'>,
+  { workspaces }: PackageJson,
+): ReadonlyArray<string> {
   const declared = Option.getOrElse(decodeWorkspaces(workspaces), () => []);
   return [...('packages' in declared ? declared.packages : declared), ...pnpmPackages(text('pnpm-workspace.yaml'))];
 }
 
 /** For a root that leaves testing to its packages. */
-function workspaceTests(repository: Repository, root: PackageJson): Detected | undefined {
+function workspaceTests(repository: TrackedFiles, root: PackageJson): Detected | undefined {
   const isMember = matcher(workspaceGlobs(repository, root).map((glob) => `${glob.replace(/\/$/, '')}/package.json`));
   const scripted = repository.paths
     .filter(isMember)

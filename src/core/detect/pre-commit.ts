@@ -1,9 +1,9 @@
 import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
+import { shellWord } from '../shell/quote.ts';
 import type { Validation } from '../spec/contract.ts';
 import { managerOf, packageAt, scriptOf } from './node-package.ts';
-import { type Repository, repositoryOf, type Sample } from './repository.ts';
-import { shellWord } from './shell-word.ts';
+import { type Sample, type TrackedFiles, trackedFilesOf } from './repository.ts';
 
 /** The check that a repository makes before each commit. Assay's own commits skip it. */
 export interface PreCommit {
@@ -46,7 +46,7 @@ const Hooks = Schema.Struct({ 'pre-commit': Schema.String });
 const decodeHooks = Schema.decodeUnknownOption(Schema.Union(Hooks, Schema.parseJson(Hooks)));
 
 /** A hook that reads the index would pass without looking at anything, so it is never offered as it is. */
-function offer(repository: Repository, source: string, script: string, command: string): PreCommit {
+function offer(repository: TrackedFiles, source: string, script: string, command: string): PreCommit {
   const manifest = packageAt(repository, 'package.json');
   const called = (script.match(/[\w:-]+/g) ?? []).map((name) => scriptOf(manifest, name));
   if (![script, ...called].some((text) => STAGED_ONLY.test(text))) return { source, command, caveat: null };
@@ -58,7 +58,7 @@ function offer(repository: Repository, source: string, script: string, command: 
 }
 
 /** A script of a few plain commands is offered as those commands, which work on any machine. */
-function fromScript(repository: Repository, { path, text }: InstalledHook): PreCommit | null {
+function fromScript(repository: TrackedFiles, { path, text }: InstalledHook): PreCommit | null {
   const lines = text.split('\n').flatMap((line) => (PREAMBLE.test(line.trim()) ? [] : line.trim()));
   if (!lines.length) return null;
   const isHusky = path.startsWith('.husky/');
@@ -71,7 +71,7 @@ function fromScript(repository: Repository, { path, text }: InstalledHook): PreC
   return isLocal ? { ...found, caveat: 'The script is not tracked, so a clone cannot run it.' } : found;
 }
 
-function fromManager(repository: Repository): PreCommit | null {
+function fromManager(repository: TrackedFiles): PreCommit | null {
   const { first, text } = repository;
   const config = first('.pre-commit-config.yaml');
   if (config) return { source: config, command: 'pre-commit run --all-files', caveat: null };
@@ -90,7 +90,7 @@ function fromManager(repository: Repository): PreCommit | null {
 
 /** What is tracked comes first, since a hook manager installs only a stub that calls it. */
 export function detectPreCommit(sample: Sample, installed: InstalledHook | null): PreCommit | null {
-  const repository = repositoryOf(sample);
+  const repository = trackedFilesOf(sample);
   const path = repository.first(...HOOK_SCRIPTS);
   const script = path ? { path, text: repository.text(path) } : installed;
   return (

@@ -8,7 +8,7 @@ export interface Detected {
 }
 
 /** What detection may ask of a project. */
-export interface Repository {
+export interface TrackedFiles {
   readonly paths: ReadonlyArray<string>;
   /** The first of these files that is tracked. */
   readonly first: (...files: ReadonlyArray<string>) => string | undefined;
@@ -22,10 +22,10 @@ export interface Sample {
   readonly texts: Readonly<Record<string, string>>;
 }
 
-export function repositoryOf({ paths, texts }: Sample): Repository {
+export function trackedFilesOf({ paths, texts }: Sample): TrackedFiles {
   const tracked = new Set(paths);
   return { paths, first: (...files) => files.find((file) => tracked.has(file)), text: (file) => texts[file] ?? '' };
 }
 
 /** What one ecosystem makes of a project. */
-export type Ecosystem = (repository: Repository) => { readonly test?: Detected; readonly setup?: Detected };
+export type Ecosystem = (repository: TrackedFiles) => { readonly test?: Detected; readonly setup?: Detected };

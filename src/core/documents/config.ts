@@ -7,11 +7,22 @@ import {
   NotifyEvent,
   type PolicyTable,
 } from '../spec/config.ts';
+import { DEFAULT_MEMORY, type MemorySettings } from '../spec/memory.ts';
+import { memoryEnabled, type ObserverSettings, observerSettings } from '../spec/observer.ts';
 import { BUILT_IN_AGENTS } from '../spec/profile-rules.ts';
-import { Layer, NotifyLayer, type NotifyTable, POLICY_NAMES, type Profile } from './config-layer.ts';
-import { Problems, quote } from './problems.ts';
-import { readLayer, speakingOf } from './read-layer.ts';
-import { allParsed, type Parsed, type Source } from './source.ts';
+import {
+  Layer,
+  NotifyLayer,
+  type NotifyTable,
+  ObserverLayer,
+  POLICY_NAMES,
+  type Profile,
+  ProjectMemoryLayer,
+  readLayer,
+  speakingOf,
+  UserMemoryLayer,
+} from './config-layer.ts';
+import { allParsed, type Parsed, Problems, quote, type Source } from './source.ts';
 import { lineOf } from './toml.ts';
 
 const SILENCE: Notify = { command: null, webhook: null, on: NotifyEvent.literals };
@@ -99,4 +110,33 @@ function mergePolicies(layers: ReadonlyArray<PolicyEntries>): ExecutionPolicy {
     merged[role] = switched ? table : { ...earlier, ...table };
   }
   return merged;
+}
+
+export function parseObserver(
+  layers: ReadonlyArray<Source>,
+  env: Readonly<Record<string, string | undefined>> = {},
+): Parsed<ObserverSettings> {
+  const speaking = speakingOf('observer', layers);
+  return Either.map(allParsed(speaking.map((source) => readLayer(ObserverLayer, source))), (read) =>
+    observerSettings(
+      read.map(({ observer }) => observer),
+      env,
+    ),
+  );
+}
+
+/** `user` holds the user's own file, if there is one. */
+export function parseMemory(
+  user: ReadonlyArray<Source>,
+  project: ReadonlyArray<Source>,
+  env: Readonly<Record<string, string | undefined>> = {},
+): Parsed<MemorySettings> {
+  const layers = [
+    ...speakingOf('memory', user).map((source) => readLayer(UserMemoryLayer, source)),
+    ...speakingOf('memory', project).map((source) => readLayer(ProjectMemoryLayer, source)),
+  ];
+  return Either.map(allParsed(layers), (read) => {
+    const tables = read.map(({ memory }) => memory);
+    return { ...Object.assign({}, DEFAULT_MEMORY, ...tables), enabled: memoryEnabled(tables, env) };
+  });
 }

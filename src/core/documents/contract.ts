@@ -1,15 +1,22 @@
 import * as Either from 'effect/Either';
 import type { Contract, Obligation } from '../spec/contract.ts';
-import { evidentId, Ids } from './ids.ts';
-import { labelOf } from './markdown/inline.ts';
-import { type Line, readLines } from './markdown/lines.ts';
-import { type Entry, entriesUnder, reportSlips, type SectionRule, sectionsOf, titleKey } from './markdown/sections.ts';
+import {
+  type Entry,
+  entriesUnder,
+  type Line,
+  obligationItems,
+  readLines,
+  reportTypos,
+  type SectionRule,
+  sectionsOf,
+  statementOf,
+  titleKey,
+} from './markdown.ts';
+import { labelOf, rewrite } from './markdown-inline.ts';
+import { type Misplaced, misplacedCommands, reportMisplaced, warningsAbout } from './misplaced.ts';
 import { isLonePath, pathList } from './paths.ts';
-import { Problems, quote } from './problems.ts';
-import type { Parsed, Source } from './source.ts';
-import { obligationItems, statementOf } from './statements.ts';
-import { doubtsAbout, reportStrays, type Stray, strayCommands } from './strays.ts';
-import { isValidationLine, readValidations, type WrittenValidation } from './validations.ts';
+import { type Parsed, Problems, quote, type Source } from './source.ts';
+import { evidentId, Ids, isValidationLine, readValidations, WITHHELD, type WrittenValidation } from './validations.ts';
 
 const SECTIONS = {
   requirements: { titles: ['Requirement IDs', 'Requirements'], isItem: (text) => evidentId(text) !== null },
@@ -30,9 +37,9 @@ const STAGE_LABEL = new RegExp(`^[*_]{0,2}${NUMBERED_STAGE}[*_]{0,2}(?:$|:| [–
 const SOUNDS_BINDING = /\b(?:acceptance|criteria|must|constraint|protected|carry|guard|execution|handoff)\b/;
 
 export function parseContract(source: Source): Parsed<Contract> {
-  return Either.flatMap(readContract(source), ({ contract, strays }) => {
+  return Either.flatMap(readContract(source), ({ contract, misplaced }) => {
     const problems = new Problems(source.file);
-    reportStrays(strays, problems);
+    reportMisplaced(misplaced, problems);
     return problems.or(contract);
   });
 }
@@ -43,18 +50,19 @@ export function unreadInContract(source: Source, isContract = true): ReadonlyArr
     Either.getOrElse(readLines(source), () => []),
     SECTIONS,
   );
-  const commands = strayCommands(sections, ({ name }) => isContract && name !== null).map(homeInContract);
-  const lists = sections.flatMap(({ name, heading, entries }): ReadonlyArray<Stray> => {
+  const commands = misplacedCommands(sections, ({ name }) => isContract && name !== null).map(homeInContract);
+  const lists = sections.flatMap(({ name, heading, entries }): ReadonlyArray<Misplaced> => {
     const binds = isContract && !name && heading && SOUNDS_BINDING.test(titleKey(heading.text));
     return binds && entries.some(({ role }) => role === 'item') ? [{ ...heading, home: null, isPlain: false }] : [];
   });
-  return doubtsAbout(source.file, [
+  return warningsAbout(source.file, [
     ...commands.map((each) => ({ ...each, isPlain: isContract && each.isPlain })),
     ...lists,
   ]);
 }
 
-const homeInContract = (stray: Stray): Stray => (stray.home === 'Setup' ? { ...stray, file: 'WORKFLOW.md' } : stray);
+const homeInContract = (item: Misplaced): Misplaced =>
+  item.home === 'Setup' ? { ...item, file: 'WORKFLOW.md' } : item;
 
 /**
  * Whether a task file is meant as a contract too, mistakes and all: it has a section's proper title, or an item with an ID.
@@ -76,7 +84,7 @@ export function holdsContract(source: Source): boolean {
 export function readContract(source: Source): Parsed<{
   readonly contract: Contract;
   readonly written: ReadonlyArray<WrittenValidation>;
-  readonly strays: ReadonlyArray<Stray>;
+  readonly misplaced: ReadonlyArray<Misplaced>;
 }> {
   return Either.flatMap(readLines(source), (lines) => {
     const problems = new Problems(source.file);
@@ -99,11 +107,11 @@ export function readContract(source: Source): Parsed<{
         text: statementOf(text.replace(/^CHECK-\d+:/, ''), children),
       })),
     };
-    reportSlips(sections, problems);
+    reportTypos(sections, problems);
     reportStages(lines, problems);
     reportLooseIds(lines, ids, problems);
-    const strays = strayCommands(sections, ({ name }) => name !== null).map(homeInContract);
-    return problems.or({ contract, written, strays });
+    const misplaced = misplacedCommands(sections, ({ name }) => name !== null).map(homeInContract);
+    return problems.or({ contract, written, misplaced });
   });
 }
 
@@ -149,4 +157,19 @@ function reportLooseIds(lines: ReadonlyArray<Line>, ids: Ids, problems: Problems
     const [title] = SECTIONS[/^REQ/i.test(id) ? 'requirements' : 'validations'].titles;
     problems.add(line, `${quote(id)} is not read where it stands.`, `Make it a list item under "## ${title}".`);
   }
+}
+
+/**
+ * The contract as an agent may see it: the command, `cwd` and `report` of each held-out validation are replaced.
+ * Of a contract that does not parse nothing is shown, since there is no telling what it holds out.
+ */
+export function withoutHeldOut(source: Source): string {
+  const read = readContract(source);
+  if (Either.isLeft(read)) return WITHHELD;
+  const spans = read.right.written.flatMap(({ validation, revealing }) => (validation.held_out ? revealing : []));
+  return rewrite(
+    source.text,
+    spans.toSorted((a, b) => a.start - b.start),
+    (old) => (/^`.*`$/s.test(old) ? `\`${WITHHELD}\`` : WITHHELD),
+  );
 }

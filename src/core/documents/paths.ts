@@ -1,8 +1,6 @@
-import { LIMITS } from './limits.ts';
-import { bare, codeSpans, unwrap } from './markdown/inline.ts';
-import type { Line } from './markdown/lines.ts';
-import { type Entry, flatten, isNone, itemsIn } from './markdown/sections.ts';
-import { type Problems, quote } from './problems.ts';
+import { type Entry, flatten, isNone, itemsIn, type Line } from './markdown.ts';
+import { bare, codeSpans, unwrap } from './markdown-inline.ts';
+import { LIMITS, type Problems, quote } from './source.ts';
 
 /** The paths or globs in a text: its code spans, a link's target, or else words between commas. */
 function writtenPaths(text: string): ReadonlyArray<string> | null {

@@ -1,12 +1,9 @@
 import * as Either from 'effect/Either';
 import { type Issue, issue } from '../issue.ts';
 import type { PolicyItem } from '../spec/contract.ts';
-import { readLines } from './markdown/lines.ts';
-import { reportSlips, type SectionRule, sectionsOf } from './markdown/sections.ts';
-import { Problems, quote } from './problems.ts';
-import { allParsed, type Parsed, type Source } from './source.ts';
-import { obligationItems, statementOf } from './statements.ts';
-import { strayCommands } from './strays.ts';
+import { obligationItems, readLines, reportTypos, type SectionRule, sectionsOf, statementOf } from './markdown.ts';
+import { misplacedCommands } from './misplaced.ts';
+import { allParsed, type Parsed, Problems, quote, type Source } from './source.ts';
 
 type Kind = PolicyItem['kind'];
 
@@ -41,9 +38,9 @@ function readRules(source: Source): Parsed<ReadonlyArray<Rule>> {
   return Either.flatMap(readLines(source), (lines) => {
     const problems = new Problems(source.file);
     const sections = sectionsOf(lines, SECTIONS);
-    reportSlips(sections, problems);
+    reportTypos(sections, problems);
     const rules = sections.flatMap((section): ReadonlyArray<Rule> => {
-      const { name: kind, heading, slipFor, entries } = section;
+      const { name: kind, heading, typoOf, entries } = section;
       if (kind) {
         return obligationItems(entries, problems).map(({ text, children, line }) => ({
           kind,
@@ -52,7 +49,7 @@ function readRules(source: Source): Parsed<ReadonlyArray<Rule>> {
         }));
       }
       const binds = SOUNDS_BINDING.test(heading?.text ?? '') && entries.some(({ role }) => role === 'item');
-      if (heading && !slipFor && (binds || strayCommands([section], () => false).some(({ isPlain }) => isPlain))) {
+      if (heading && !typoOf && (binds || misplacedCommands([section], () => false).some(({ isPlain }) => isPlain))) {
         problems.add(heading.line, `The items under ${quote(heading.text)} would bind nobody.`, WHERE_ITEMS_GO);
       }
       return [];

@@ -1,9 +1,7 @@
-import { parseCount } from './count.ts';
-import { parseDuration } from './duration.ts';
-import { LIMITS } from './limits.ts';
-import { bare, keyName, keyOf, type Span } from './markdown/inline.ts';
-import { type Entry, flatten, itemsIn } from './markdown/sections.ts';
-import { type Problems, quote } from './problems.ts';
+import { parseCount, parseDuration } from './duration.ts';
+import { type Entry, flatten, itemsIn } from './markdown.ts';
+import { bare, keyName, keyOf, type TextRange } from './markdown-inline.ts';
+import { LIMITS, type Problems, quote } from './source.ts';
 import { keyHint } from './spelling.ts';
 
 /** A kind of value. `read` gives undefined for text that is not one. */
@@ -13,13 +11,13 @@ export interface ValueKind<A> {
 }
 
 /** A value, and where it is written. */
-export interface Setting<A> extends Span {
+export interface Setting<A> extends TextRange {
   readonly value: A;
   readonly line: number;
 }
 
 type Kinds = Readonly<Record<string, ValueKind<unknown>>>;
-export type Settings<K extends Kinds> = {
+export type WrittenSettings<K extends Kinds> = {
   readonly [Key in keyof K]?: Setting<K[Key] extends ValueKind<infer A> ? A : never>;
 };
 
@@ -70,7 +68,7 @@ export function readSettings<K extends Kinds>(
   entries: ReadonlyArray<Entry>,
   kinds: K,
   problems: Problems,
-): Settings<K> {
+): WrittenSettings<K> {
   const settings: Record<string, Setting<unknown>> = {};
   const keys = Object.keys(kinds);
   const read = ({ text, line, start, end, children }: Entry): void => {
@@ -93,5 +91,5 @@ export function readSettings<K extends Kinds>(
     if (list.length === 0) itemsIn(children, problems).forEach(read);
   };
   itemsIn(entries, problems).forEach(read);
-  return settings as Settings<K>;
+  return settings as WrittenSettings<K>;
 }

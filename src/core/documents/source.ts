@@ -1,6 +1,21 @@
 import * as Either from 'effect/Either';
-import { type Issue, issue } from '../issue.ts';
-import { LIMITS } from './limits.ts';
+import { type Issue, type IssueCode, issue } from '../issue.ts';
+import { oneLine } from '../text.ts';
+
+/** What one document may hold. Past any of these it is refused with `limit_exceeded`. */
+export const LIMITS = {
+  documentBytes: 4 * 1024 * 1024,
+  lines: 50_000,
+  /** List items, sub-items included. */
+  items: 10_000,
+  /** Lists and quotes within one another. */
+  nesting: 16,
+  idChars: 64,
+  commandChars: 32_000,
+  pathChars: 1024,
+  /** Timers overflow just under 25 days. */
+  durationMs: 24 * 24 * 3_600_000,
+} as const;
 
 /** A document that a user wrote. `file` is the name by which messages call it. */
 export interface Source {
@@ -43,3 +58,26 @@ export function allParsed<A>(results: ReadonlyArray<Parsed<A>>): Parsed<Readonly
   const issues = results.flatMap((result) => (Either.isLeft(result) ? result.left : []));
   return issues.length > 0 ? Either.left(issues) : Either.all(results);
 }
+
+/** Gathers what is wrong with one document, so that its author can fix everything at once. */
+export class Problems {
+  readonly #file: string;
+  readonly #found: Array<{ line: number; issue: Issue }> = [];
+
+  constructor(file: string) {
+    this.#file = file;
+  }
+
+  add(line: number, message: string, hint: string, code: IssueCode = 'invalid_input'): void {
+    this.#found.push({ line, issue: issue(code, `${this.#file}:${line}: ${message}`, hint) });
+  }
+
+  /** The value if nothing was wrong, or else the problems in the order of their lines. */
+  or<A>(value: A): Parsed<A> {
+    if (this.#found.length === 0) return Either.right(value);
+    return Either.left(this.#found.toSorted((a, b) => a.line - b.line).map((found) => found.issue));
+  }
+}
+
+/** The author's words as a message shows them. */
+export const quote = (text: string): string => `"${oneLine(text, 60).replace(/\p{Cc}/gu, '\uFFFD')}"`;

@@ -10,12 +10,12 @@ function isWithinEdits(a: string, b: string, edits: number): boolean {
   return restMatches(1, 1) || restMatches(1, 0) || restMatches(0, 1) || (swapped && restMatches(2, 2));
 }
 
-/** The known word that `typed` is a slip for. */
+/** The known word that `typed` is a typo of. */
 export const misspelt = (typed: string, known: ReadonlyArray<string>): string | undefined =>
   known.find((word) => isWithinEdits(typed, word, 1)) ??
   known.find((word) => word.length > 6 && isWithinEdits(typed, word, 2));
 
-/** The known word that `typed` is a slip for, or the start of, in whatever case. */
+/** The known word that `typed` is a typo of, or the start of, in whatever case. */
 export function nearest(typed: string, known: ReadonlyArray<string>): string | undefined {
   const wanted = typed.toLowerCase();
   const words = known.map((word) => word.toLowerCase());

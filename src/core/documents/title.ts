@@ -1,6 +1,6 @@
 import * as Either from 'effect/Either';
 import { oneLine } from '../text.ts';
-import { readLines } from './markdown/lines.ts';
+import { readLines } from './markdown.ts';
 
 const TITLE_CHARS = 72;
 const GENERIC =

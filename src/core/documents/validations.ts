@@ -1,14 +1,55 @@
 import * as Either from 'effect/Either';
+import { commandWords } from '../shell/command-words.ts';
 import { defaultValidation, type Obligation, type Validation } from '../spec/contract.ts';
 import { some } from '../text.ts';
-import { commandOf } from './command-item.ts';
-import { commandWords } from './command-words.ts';
-import { evidentId, type Ids } from './ids.ts';
-import { bare, labelOf, type Span } from './markdown/inline.ts';
-import { type Entry, itemsIn } from './markdown/sections.ts';
+import { type Entry, itemsIn, type Line } from './markdown.ts';
+import { bare, codeSpans, type Label, labelOf, type TextRange, unwrap } from './markdown-inline.ts';
 import { projectPath } from './paths.ts';
-import { type Problems, quote } from './problems.ts';
 import { countFrom, duration, oneOf, readSettings, type Setting, setsKeyOf, toggle, written } from './settings.ts';
+import { LIMITS, type Problems, quote } from './source.ts';
+
+/** The ID with which a line begins, if it is unmistakably one: `REQ-1`, `VAL-lint`, `AC-2`. */
+export function evidentId(text: string): string | null {
+  const label = labelOf(text);
+  if (!label || !(/^(REQ|VAL)[-_]?\d/i.test(label.name) || /^(REQ-|VAL-|[A-Z]{1,12}-\d)/.test(label.name))) return null;
+  // A wrapped sentence may go on with an ID, but not with an ID and a separator.
+  return /[:：–—]|\s-/.test(text.slice(0, label.restAt)) ? label.name : null;
+}
+
+/** The IDs of one document. They are the same whatever their case. */
+export class Ids {
+  readonly #problems: Problems;
+  readonly #lines = new Map<string, number>();
+
+  constructor(problems: Problems) {
+    this.#problems = problems;
+  }
+
+  has(id: string): boolean {
+    return this.#lines.has(id.toUpperCase());
+  }
+
+  /** Reads and takes the ID with which an item begins. */
+  claim({ text, line }: Line, example: string): Label | null {
+    const label = labelOf(text);
+    if (!label) {
+      this.#problems.add(line, `The item ${quote(text)} has no ID.`, `Write it as "- ${example}".`);
+      return null;
+    }
+    const id = label.name;
+    const earlier = this.#lines.get(id.toUpperCase());
+    if (id.length > LIMITS.idChars) {
+      const message = `The ID ${quote(id)} is longer than ${LIMITS.idChars} characters.`;
+      this.#problems.add(line, message, 'Shorten it.', 'limit_exceeded');
+      return null;
+    }
+    if (earlier !== undefined) {
+      this.#problems.add(line, `The ID ${id} is already used on line ${earlier}.`, 'Give each item an ID of its own.');
+    }
+    this.#lines.set(id.toUpperCase(), earlier ?? line);
+    return label;
+  }
+}
 
 /** What stands for the command of a held-out validation wherever an agent can read it. */
 export const WITHHELD = '(held out)';
@@ -33,7 +74,7 @@ export interface WrittenValidation {
   readonly validation: Validation;
   readonly line: number;
   /** Where the document says what runs: the command, `cwd` and `report`. */
-  readonly revealing: ReadonlyArray<Span>;
+  readonly revealing: ReadonlyArray<TextRange>;
 }
 
 interface Context {
@@ -115,4 +156,53 @@ function coveredIds({ value, line }: Setting<string>, { problems, requirements }
     problems.add(line, `covers names an unknown requirement: ${quote(some(unknown))}.`, hint);
   }
   return [...new Set(names.flatMap((name) => requirements.get(name.toUpperCase())?.id ?? []))];
+}
+
+/** A command, where it is written, and the remarks around it. */
+interface WrittenCommand extends TextRange {
+  readonly command: string;
+  readonly remarks: string;
+}
+
+/** What may stand before a command in backticks: nothing, "Run", or a description and a separator. */
+const LEAD_IN = /(?:^|[:：–—(]|\s-|\b(?:runs?|via|with))[\s*_]{0,40}$/i;
+
+/** The command of an item, from offset `from` of its text on: in backticks, in a fenced block below it, or bare. */
+export function commandOf(item: Entry, from: number, problems: Problems): WrittenCommand | null {
+  const found = findCommand(item, from);
+  if (typeof found === 'string') {
+    problems.add(item.line, found, 'Put exactly one command in backticks, or in a fenced block below the item.');
+    return null;
+  }
+  if (found.command.length <= LIMITS.commandChars) return found;
+  const message = `The command is longer than ${LIMITS.commandChars} characters.`;
+  problems.add(item.line, message, 'Move it to a script.', 'limit_exceeded');
+  return null;
+}
+
+function findCommand(item: Entry, from: number): WrittenCommand | string {
+  const text = item.text.slice(from);
+  const offset = item.start + from;
+  const [span, ...otherSpans] = codeSpans(text);
+  const [fence, ...otherFences] = item.children.filter((child) => child.role === 'code' && child.text !== '');
+  const unclear = `It is not clear which part of ${quote(text)} is the command.`;
+
+  // Below an item that is one code span, a fenced block is only an example.
+  if (fence && !(span?.start === 0 && span.end === text.length)) {
+    if (span && LEAD_IN.test(text.slice(0, span.start))) return unclear;
+    if (otherFences.length > 0) return 'The item has several fenced blocks.';
+    return { command: fence.text, start: fence.start, end: fence.end, remarks: text };
+  }
+  if (span) {
+    const [before, after] = [text.slice(0, span.start), text.slice(span.end)];
+    if (otherSpans.length > 0 || !LEAD_IN.test(before) || /^\s*[&|<>]/.test(after) || after.includes('`'))
+      return unclear;
+    const command = unwrap(text.slice(span.inner.start, span.inner.end).replace(/ ?\\\n/g, '\n'));
+    if (command === '') return 'The command is empty.';
+    return { command, start: offset + span.inner.start, end: offset + span.inner.end, remarks: `${before} ${after}` };
+  }
+  if (text === '') return 'The item has no command.';
+  if (text.includes('`')) return `A backtick in ${quote(text)} is never closed.`;
+  if (/^(?:\p{Lu}\p{Ll}*\s|\p{Lo}|[*_"“‘])/u.test(text)) return `${quote(text)} reads as a sentence, not a command.`;
+  return { command: unwrap(text), start: offset, end: item.end, remarks: '' };
 }

@@ -1,8 +1,6 @@
 import * as Either from 'effect/Either';
 import { issue } from '../issue.ts';
-import { LIMITS } from './limits.ts';
-import { quote } from './problems.ts';
-import type { Parsed } from './source.ts';
+import { LIMITS, type Parsed, quote } from './source.ts';
 
 const SLUG_CHARS = 40;
 const SLUG_WORDS = 6;

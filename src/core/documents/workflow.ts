@@ -1,28 +1,58 @@
 import * as Either from 'effect/Either';
+import { WORKFLOW_FILE } from '../places.ts';
+import type { Stated, Wish } from '../spec/casting.ts';
 import type { Validation } from '../spec/contract.ts';
-import type { SetupCommand, Workflow } from '../spec/workflow.ts';
-import { commandOf } from './command-item.ts';
-import { isGuardLine, readGuards } from './guard-settings.ts';
-import { Ids } from './ids.ts';
-import { keyOf, labelOf } from './markdown/inline.ts';
-import { type Line, readLines } from './markdown/lines.ts';
+import type { GuardSetting, SetupCommand, Workflow } from '../spec/workflow.ts';
 import {
   type Entry,
   entriesUnder,
   flatten,
   itemsIn,
-  reportSlips,
+  type Line,
+  readLines,
+  reportTypos,
   type Section,
   type SectionRule,
   sectionsOf,
   titleKey,
-} from './markdown/sections.ts';
+} from './markdown.ts';
+import { bare, keyName, keyOf, labelOf } from './markdown-inline.ts';
+import { type Misplaced, misplacedCommands, reportMisplaced, warningsAbout } from './misplaced.ts';
 import { isLonePath, pathList, pathsIn } from './paths.ts';
-import { Problems } from './problems.ts';
 import { countFrom, duration, oneOf, orNone, readSettings, setsKeyOf, toggle, valueKind, written } from './settings.ts';
-import type { Parsed, Source } from './source.ts';
-import { doubtsAbout, reportStrays, type Stray, strayCommands } from './strays.ts';
-import { isValidationLine, readValidations } from './validations.ts';
+import { type Parsed, Problems, quote, type Source } from './source.ts';
+import { misspelt } from './spelling.ts';
+import { commandOf, Ids, isValidationLine, readValidations } from './validations.ts';
+
+const ON_BY_DEFAULT = ['test_integrity', 'protected_paths', 'secrets'];
+const BUILT_IN = [...ON_BY_DEFAULT, 'architecture_guard'];
+
+export const isGuardLine = (text: string): boolean => BUILT_IN.includes(keyOf(text)?.name ?? keyName(bare(text)));
+
+/** The guards that are on. A name that is not built in is kept, since an embedder may supply it. */
+export function readGuards(entries: ReadonlyArray<Entry>, problems: Problems): ReadonlyArray<GuardSetting> {
+  const guards = new Map<string, ReadonlyArray<string>>(ON_BY_DEFAULT.map((name) => [name, []]));
+  const lines = new Map<string, number>();
+  for (const { text, line, children } of itemsIn(entries, problems)) {
+    const label = keyOf(text) ?? keyOf(`${text}:`);
+    const meant = label && misspelt(label.name, BUILT_IN);
+    if (!label) {
+      problems.add(line, `${quote(text)} names no guard.`, 'Write it as "- architecture_guard: `src/core/**`".');
+    } else if (meant && meant !== label.name) {
+      problems.add(line, `The guard ${quote(label.name)} is not known.`, `Did you mean "${meant}"?`);
+    } else if (lines.has(label.name)) {
+      const message = `The guard ${quote(label.name)} is already set on line ${lines.get(label.name)}.`;
+      problems.add(line, message, 'Give all its globs in one item, separated by commas.');
+    } else {
+      lines.set(label.name, line);
+      const switched = label.rest === '' ? true : toggle.read(label.rest);
+      const inline = switched === undefined ? pathsIn({ text: label.rest, line }, problems) : [];
+      if (switched === false) guards.delete(label.name);
+      else guards.set(label.name, [...new Set([...inline, ...pathList(children, problems)])]);
+    }
+  }
+  return Array.from(guards, ([name, paths]) => ({ name, paths }));
+}
 
 const name = valueKind('one name, without spaces', (text) =>
   /^[^\s\p{Cc}`-][^\s\p{Cc}`]*$/u.test(text) ? text : undefined,
@@ -76,7 +106,7 @@ export function parseWorkflow(source: Source | null): Parsed<Workflow> {
   });
 }
 
-/** As much as can be read, for a protection that must not lapse over a mistake. */
+/** As much as can be read, for a protection that must not end over a mistake. */
 export const workflowDespiteErrors = (source: Source): Workflow =>
   workflowOf(
     Either.getOrElse(readLines(source), () => []),
@@ -87,8 +117,8 @@ function workflowOf(lines: ReadonlyArray<Line>, problems: Problems): Workflow {
   const all = sectionsOf(lines, SECTIONS);
   const sections = all.filter(isOurs);
   const under = (section: SectionName) => entriesUnder(sections, section);
-  reportSlips(sections, problems);
-  reportStrays(straysIn(all), problems);
+  reportTypos(sections, problems);
+  reportMisplaced(misplacedIn(all), problems);
   const execution = readSettings(under('execution'), EXECUTION, problems);
   const review = readSettings(under('review'), REVIEW, problems);
   const handoff = readSettings(under('handoff'), HANDOFF, problems);
@@ -131,9 +161,9 @@ function workflowOf(lines: ReadonlyArray<Line>, problems: Problems): Workflow {
 
 /** What a workflow holds that may be meant for Assay and has no effect, though it is no error. */
 export const unreadInWorkflow = (source: Source): ReadonlyArray<string> =>
-  doubtsAbout(
+  warningsAbout(
     source.file,
-    straysIn(
+    misplacedIn(
       sectionsOf(
         Either.getOrElse(readLines(source), () => []),
         SECTIONS,
@@ -141,12 +171,15 @@ export const unreadInWorkflow = (source: Source): ReadonlyArray<string> =>
     ),
   );
 
-function straysIn(sections: ReadonlyArray<Section<SectionName>>): ReadonlyArray<Stray> {
-  const isRead = (section: Section<SectionName>) => isOurs(section) && (section.name ?? section.slipFor) !== null;
-  return [...strayCommands(sections, isRead), ...sections.filter((each) => !isRead(each)).flatMap(straySettings)];
+function misplacedIn(sections: ReadonlyArray<Section<SectionName>>): ReadonlyArray<Misplaced> {
+  const isRead = (section: Section<SectionName>) => isOurs(section) && (section.name ?? section.typoOf) !== null;
+  return [
+    ...misplacedCommands(sections, isRead),
+    ...sections.filter((each) => !isRead(each)).flatMap(misplacedSettings),
+  ];
 }
 
-function straySettings({ heading, entries }: Section<SectionName>): ReadonlyArray<Stray> {
+function misplacedSettings({ heading, entries }: Section<SectionName>): ReadonlyArray<Misplaced> {
   const title = titleKey(heading?.text ?? '');
   const listed = /\bcarr(?:y|ied)\b/.test(title)
     ? 'carry'
@@ -188,5 +221,40 @@ function sharedValidations(entries: ReadonlyArray<Entry>, problems: Problems): R
       problems.add(line, message, "Move it to the work's contract.");
     }
     return validation;
+  });
+}
+
+const KEYS = ['agent', 'model', 'reasoning_effort'] as const;
+const KINDS = Object.fromEntries(KEYS.map((key) => [key, written('a name')]));
+
+/** The choices of agent in a workflow that someone made: in its text, or by changing it after it was read. */
+export function statedIn(workflow: Workflow, text: string | null): Stated {
+  const source = { file: WORKFLOW_FILE, text: text ?? '' };
+  const asRead = Either.getOrElse(parseWorkflow(source), () => DEFAULT_WORKFLOW);
+  const lines = Either.getOrElse(readLines(source), () => []);
+  const sections = sectionsOf(lines, SECTIONS).filter(isOurs);
+  const wishOf = (section: keyof Stated): Wish => {
+    const set = readSettings(entriesUnder(sections, section), KINDS, new Problems(WORKFLOW_FILE));
+    const stated = KEYS.filter((key) => set[key] || workflow[section][key] !== asRead[section][key]);
+    return Object.fromEntries(stated.map((key) => [key, workflow[section][key]]));
+  };
+  return { execution: wishOf('execution'), review: wishOf('review') };
+}
+
+/** A workflow with list items added at the end of a section, which is made if need be. No other line changes. */
+export function withItems(source: Source, name: SectionName, items: ReadonlyArray<string>): Parsed<Source> {
+  if (!items.length) return Either.right(source);
+  return Either.map(readLines(source), (content) => {
+    const lineEnd = source.text.includes('\r\n') ? '\r\n' : '\n';
+    const lines = (source.text.trim() ? source.text : '# Workflow\n').split(/(?<=\n)/);
+    const sections = sectionsOf(content, SECTIONS);
+    const at = sections.findLastIndex((section) => section.name === name && isOurs(section));
+    const next = at < 0 ? undefined : sections[at + 1]?.heading?.line;
+    const end = lines.slice(0, next && next - 1).findLastIndex((line) => line.trim()) + 1;
+    const last = lines[end - 1] ?? '';
+    const continuesList = /^\s*[-*+] /.test(last);
+    const lead = at < 0 ? ['', `## ${SECTIONS[name].titles[0]}`, ''] : continuesList ? [] : [''];
+    const added = [...(last.endsWith('\n') ? [] : ['']), ...lead, ...items, ''].join('\n').replaceAll('\n', lineEnd);
+    return { ...source, text: lines.toSpliced(end, 0, added).join('') };
   });
 }

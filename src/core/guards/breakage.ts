@@ -1,5 +1,16 @@
-import { type Census, dueFrom, ranIn, showsPasses, type TestOutcome } from '../census/census.ts';
-import { barrenIn, failuresIn, lossesOf, newFailures, newlyBarren, pairTests } from '../census/compare.ts';
+import {
+  barrenIn,
+  type Census,
+  dueFrom,
+  failuresIn,
+  lossesOf,
+  newFailures,
+  newlyBarren,
+  pairTests,
+  ranIn,
+  showsPasses,
+  type TestOutcome,
+} from '../census/census.ts';
 import type { Validation } from '../spec/contract.ts';
 import { plural, some } from '../text.ts';
 

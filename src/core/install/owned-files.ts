@@ -1,6 +1,5 @@
 import { type FileSchema, jsonSchemas } from '../json-schemas.ts';
-import { blockOf } from './managed-block.ts';
-import { AGENTS_FILE } from './manifest.ts';
+import { AGENTS_FILE, blockOf } from './manifest.ts';
 
 export const SNAPSHOTS = '.assay/schemas';
 const WRAPPERS = '.assay/agents/codex';

@@ -1,6 +1,6 @@
 // Secrets that are known by value, because of where they were kept. Whatever is found here is masked wherever it turns
 // up, and fails a guard, so a value that honest work would also use must not be.
-import { isStandIn } from './values.ts';
+import { isPlaceholder } from './finders.ts';
 
 /** A shorter value would turn up in ordinary text. */
 const SHORTEST = 6;
@@ -58,7 +58,7 @@ const isOrdinary = (value: string): boolean =>
   value.length < SHORTEST ||
   COMMON.has(value.toLowerCase()) ||
   [PLACEHOLDER, VERSION, LOCAL_URL].some((shape) => shape.test(value)) ||
-  isStandIn(value.slice(0, 128));
+  isPlaceholder(value.slice(0, 128));
 
 const UUID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/i;
 /** The same in every OpenSSH key, and in every JSON Web Token of a kind. */

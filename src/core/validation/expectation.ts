@@ -1,5 +1,4 @@
-import { type Census, dueFrom } from '../census/census.ts';
-import { barrenIn, lossesOf, newFailures, newlyBarren } from '../census/compare.ts';
+import { barrenIn, type Census, dueFrom, lossesOf, newFailures, newlyBarren } from '../census/census.ts';
 import { plural, some } from '../text.ts';
 import type { Outcome } from './outcome.ts';
 

@@ -1,6 +1,6 @@
 import * as Effect from 'effect/Effect';
 import * as Either from 'effect/Either';
-import { commandWords } from '../../core/documents/command-words.ts';
+import { commandWords } from '../../core/shell/command-words.ts';
 import type { Workflow } from '../../core/spec/workflow.ts';
 import { oneLine } from '../../core/text.ts';
 import { Runner } from '../../services/runner.ts';

@@ -1,7 +1,6 @@
 import * as Effect from 'effect/Effect';
 import * as Either from 'effect/Either';
-import { parseWorkflow } from '../../core/documents/workflow.ts';
-import { statedIn } from '../../core/documents/workflow-casting.ts';
+import { parseWorkflow, statedIn } from '../../core/documents/workflow.ts';
 import { WORKFLOW_FILE } from '../../core/places.ts';
 import { withPolicy } from '../../core/spec/casting.ts';
 import type { Config } from '../../core/spec/config.ts';

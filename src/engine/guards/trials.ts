@@ -1,5 +1,5 @@
 import * as Effect from 'effect/Effect';
-import { lossesOf, pairTests } from '../../core/census/compare.ts';
+import { lossesOf, pairTests } from '../../core/census/census.ts';
 import { sameFile } from '../../core/guards/blame.ts';
 import { brokenIn, hadNoTests, type Observed, type Trial } from '../../core/guards/breakage.ts';
 import type { Validation } from '../../core/spec/contract.ts';

@@ -1,6 +1,5 @@
 import * as Effect from 'effect/Effect';
-import { parseWorkflow } from '../../core/documents/workflow.ts';
-import { statedIn } from '../../core/documents/workflow-casting.ts';
+import { parseWorkflow, statedIn } from '../../core/documents/workflow.ts';
 import { WORKFLOW_FILE } from '../../core/places.ts';
 import { type Casting, cast, type Wish } from '../../core/spec/casting.ts';
 import type { AgentProfile } from '../../core/spec/config.ts';

@@ -1,8 +1,8 @@
 import * as Effect from 'effect/Effect';
 import { type Commands, detectCommands, manifestsAmong } from '../../core/detect/commands.ts';
 import { detectPreCommit, type InstalledHook, type PreCommit } from '../../core/detect/pre-commit.ts';
+import { versionFilesOf } from '../../core/detect/python.ts';
 import type { Sample } from '../../core/detect/repository.ts';
-import { versionFilesOf } from '../../core/detect/version-files.ts';
 import { joinPath, relativeTo } from '../../core/tree.ts';
 import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';

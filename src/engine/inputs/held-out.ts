@@ -1,7 +1,7 @@
 import * as Effect from 'effect/Effect';
 import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
-import { WITHHELD } from '../../core/documents/held-out.ts';
+import { WITHHELD } from '../../core/documents/validations.ts';
 import { failure } from '../../core/errors.ts';
 import { type Contract, Validation } from '../../core/spec/contract.ts';
 import { isWithin, joinPath } from '../../core/tree.ts';

@@ -1,6 +1,5 @@
 import * as Effect from 'effect/Effect';
-import { LIMITS } from '../../core/documents/limits.ts';
-import { decodeSource, type Source } from '../../core/documents/source.ts';
+import { decodeSource, LIMITS, type Source } from '../../core/documents/source.ts';
 import { type AssayError, failure } from '../../core/errors.ts';
 import { joinPath } from '../../core/tree.ts';
 import { Files } from '../../services/files.ts';

@@ -1,12 +1,10 @@
 import * as Effect from 'effect/Effect';
 import * as Either from 'effect/Either';
-import { parseContract, unreadInContract } from '../../core/documents/contract.ts';
-import { withoutHeldOut } from '../../core/documents/held-out.ts';
+import { parseContract, unreadInContract, withoutHeldOut } from '../../core/documents/contract.ts';
 import { parsePolicies } from '../../core/documents/policy.ts';
 import type { Parsed, Source } from '../../core/documents/source.ts';
 import { titleOf } from '../../core/documents/title.ts';
-import { parseWorkflow, unreadInWorkflow } from '../../core/documents/workflow.ts';
-import { statedIn } from '../../core/documents/workflow-casting.ts';
+import { parseWorkflow, statedIn, unreadInWorkflow } from '../../core/documents/workflow.ts';
 import { issue } from '../../core/issue.ts';
 import { WORKFLOW_FILE } from '../../core/places.ts';
 import { withPolicy } from '../../core/spec/casting.ts';

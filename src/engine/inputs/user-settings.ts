@@ -1,6 +1,5 @@
 import * as Effect from 'effect/Effect';
-import { parseMemory } from '../../core/documents/memory.ts';
-import { parseObserver } from '../../core/documents/observer.ts';
+import { parseMemory, parseObserver } from '../../core/documents/config.ts';
 import type { Source } from '../../core/documents/source.ts';
 import { USER_CONFIG } from '../../core/places.ts';
 import type { MemorySettings } from '../../core/spec/memory.ts';

@@ -1,13 +1,14 @@
 import * as Effect from 'effect/Effect';
-import { findBlock, withBlock } from '../../core/install/managed-block.ts';
 import {
   AGENTS_FILE,
+  findBlock,
   type InstallManifest,
   MANIFEST_FILE,
+  type OwnedState,
   ownedHash,
+  ownedStateOf,
   parseManifest,
-  type Standing,
-  standingOf,
+  withBlock,
 } from '../../core/install/manifest.ts';
 import { isScript, ownedFiles } from '../../core/install/owned-files.ts';
 import { type Issue, issue } from '../../core/issue.ts';
@@ -25,7 +26,7 @@ export interface Owned {
   readonly name: string;
   /** Relative to the project root. It differs from `name` where `AGENTS.md` is a link. */
   readonly path: string;
-  readonly standing: Standing;
+  readonly standing: OwnedState;
   readonly exists: boolean;
   /** The whole file as it should be, and the hash of Assay's part in it. `null` if it should be gone. */
   readonly wanted: { readonly text: string; readonly hash: string; readonly executable: boolean } | null;
@@ -49,7 +50,7 @@ const surveyFile = (path: string, recorded: string | null, text: string | null):
     const owned = { name: path, path, exists: Boolean(info), wanted };
     if (info && info.kind !== 'file') return { ...owned, standing: 'edited' };
     const found = yield* readText(file);
-    const standing = standingOf(found === null ? null : ownedHash(found), recorded, wanted?.hash ?? null);
+    const standing = ownedStateOf(found === null ? null : ownedHash(found), recorded, wanted?.hash ?? null);
     const cannotStart = standing === 'current' && wanted?.executable && (!info?.executable || found !== text);
     return { ...owned, standing: cannotStart ? 'outdated' : standing };
   });
@@ -65,7 +66,7 @@ const surveyBlock = (path: string, recorded: string | null, block: string): Prog
     return {
       name: AGENTS_FILE,
       path,
-      standing: standingOf(around.block && ownedHash(around.block), recorded, hash),
+      standing: ownedStateOf(around.block && ownedHash(around.block), recorded, hash),
       exists: Boolean(info),
       wanted: { text: withBlock(around, block), hash, executable: info?.executable ?? false },
     };

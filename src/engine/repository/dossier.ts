@@ -1,6 +1,6 @@
 import * as Effect from 'effect/Effect';
-import { LIMITS } from '../../core/documents/limits.ts';
 import { renderPolicy } from '../../core/documents/policy.ts';
+import { LIMITS } from '../../core/documents/source.ts';
 import { renderJournal } from '../../core/dossier/journal.ts';
 import { dossierPath, dossierPaths, LEDGER_COPY, type Shelf } from '../../core/dossier/paths.ts';
 import { renderPlan } from '../../core/dossier/plan.ts';

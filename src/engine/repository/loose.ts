@@ -1,6 +1,6 @@
 import * as Effect from 'effect/Effect';
 import { inAnyDossier } from '../../core/dossier/paths.ts';
-import { differsOnlyInBlock } from '../../core/install/managed-block.ts';
+import { differsOnlyInBlock } from '../../core/install/manifest.ts';
 import { joinPath, pathsOf } from '../../core/tree.ts';
 import type { Work } from '../../core/work/state.ts';
 import { Git } from '../../services/git.ts';

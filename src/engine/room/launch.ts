@@ -1,8 +1,8 @@
 import * as Effect from 'effect/Effect';
 import * as Either from 'effect/Either';
 import { AGENT_MARKS, REPORTER_SETTINGS } from '../../core/census/reporters.ts';
-import { commandWords } from '../../core/documents/command-words.ts';
 import type { Issue } from '../../core/issue.ts';
+import { commandWords } from '../../core/shell/command-words.ts';
 import type { Validation } from '../../core/spec/contract.ts';
 import { joinPath, pathsOf } from '../../core/tree.ts';
 import { stoppingAtFailure } from '../../core/validation/every-line.ts';

@@ -1,5 +1,5 @@
 import * as Effect from 'effect/Effect';
-import { dropsPythonPath, holdsPython, interpretersFor, scriptsNamedIn } from '../../core/detect/python-launch.ts';
+import { dropsPythonPath, holdsPython, interpretersFor, scriptsNamedIn } from '../../core/detect/python.ts';
 import { failure } from '../../core/errors.ts';
 import type { Validation } from '../../core/spec/contract.ts';
 import { oneLine } from '../../core/text.ts';

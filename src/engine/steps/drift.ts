@@ -1,6 +1,6 @@
 import * as Effect from 'effect/Effect';
 import { digest } from '../../core/digest.ts';
-import { LIMITS } from '../../core/documents/limits.ts';
+import { LIMITS } from '../../core/documents/source.ts';
 import { WORKFLOW_FILE } from '../../core/places.ts';
 import { joinPath } from '../../core/tree.ts';
 import { folderOf } from '../../core/work/preset.ts';

@@ -1,6 +1,5 @@
 import * as Effect from 'effect/Effect';
-import { ranIn } from '../../core/census/census.ts';
-import { failuresIn, newlyBarren } from '../../core/census/compare.ts';
+import { failuresIn, newlyBarren, ranIn } from '../../core/census/census.ts';
 import type { Validation } from '../../core/spec/contract.ts';
 import { validationsOf } from '../../core/spec/work-spec.ts';
 import { joinPath } from '../../core/tree.ts';

@@ -1,6 +1,5 @@
 import * as Effect from 'effect/Effect';
-import type { Census } from '../../core/census/census.ts';
-import { failuresIn, regressions } from '../../core/census/compare.ts';
+import { type Census, failuresIn, regressions } from '../../core/census/census.ts';
 import { readCensus } from '../../core/census/read.ts';
 import { hidesPasses, switchesFor } from '../../core/census/reporters.ts';
 import { plain } from '../../core/plain.ts';

@@ -1,7 +1,7 @@
 import { digest, fingerprint } from '../../core/digest.ts';
-import { parseContract } from '../../core/documents/contract.ts';
-import { WITHHELD, withoutHeldOut } from '../../core/documents/held-out.ts';
+import { parseContract, withoutHeldOut } from '../../core/documents/contract.ts';
 import type { Parsed } from '../../core/documents/source.ts';
+import { WITHHELD } from '../../core/documents/validations.ts';
 import { parseWorkflow } from '../../core/documents/workflow.ts';
 import { errorOf } from '../../core/errors.ts';
 import type { WorkSpec } from '../../core/spec/work-spec.ts';

@@ -1,6 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { parseContract } from '../../../src/core/documents/contract.ts';
-import { withoutHeldOut } from '../../../src/core/documents/held-out.ts';
+import { parseContract, withoutHeldOut } from '../../../src/core/documents/contract.ts';
 import { defaultValidation } from '../../../src/core/spec/contract.ts';
 import { reports, valueIn } from './parsed.ts';
 

@@ -1,11 +1,10 @@
 import picomatch from 'picomatch';
 import { expect, test } from 'vitest';
 import { detectCommands, manifestsAmong } from '../../../src/core/detect/commands.ts';
-import { pnpmPackages } from '../../../src/core/detect/pnpm-workspace.ts';
+import { pnpmPackages } from '../../../src/core/detect/node-package.ts';
 import { detectPreCommit } from '../../../src/core/detect/pre-commit.ts';
-import { dropsPythonPath } from '../../../src/core/detect/python-launch.ts';
+import { dropsPythonPath, versionFilesOf } from '../../../src/core/detect/python.ts';
 import { SETUP_INPUT_GLOBS } from '../../../src/core/detect/setup-inputs.ts';
-import { versionFilesOf } from '../../../src/core/detect/version-files.ts';
 import { workIdFrom } from '../../../src/core/documents/work-id.ts';
 
 const manifest = (fields) => ({

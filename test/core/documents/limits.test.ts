@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
 import { parseContract } from '../../../src/core/documents/contract.ts';
-import { LIMITS } from '../../../src/core/documents/limits.ts';
-import { decodeSource } from '../../../src/core/documents/source.ts';
+import { decodeSource, LIMITS } from '../../../src/core/documents/source.ts';
 import { parseWorkId } from '../../../src/core/documents/work-id.ts';
 import { issuesIn, valueIn } from './parsed.ts';
 

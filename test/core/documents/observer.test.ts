@@ -1,6 +1,6 @@
 import * as Either from 'effect/Either';
 import { expect, it } from 'vitest';
-import { parseObserver } from '../../../src/core/documents/observer.ts';
+import { parseObserver } from '../../../src/core/documents/config.ts';
 
 const parsed = (...texts) => parseObserver(texts.map((text, at) => ({ file: `${at}.toml`, text })));
 

@@ -1,11 +1,10 @@
 import * as Either from 'effect/Either';
 import { expect, test } from 'vitest';
-import { commandWords } from '../../../src/core/documents/command-words.ts';
-import { parseCount } from '../../../src/core/documents/count.ts';
-import { formatDuration, parseDuration } from '../../../src/core/documents/duration.ts';
+import { formatDuration, parseCount, parseDuration } from '../../../src/core/documents/duration.ts';
 import { decodeSource } from '../../../src/core/documents/source.ts';
 import { titleOf } from '../../../src/core/documents/title.ts';
 import { parseWorkId, workIdFrom } from '../../../src/core/documents/work-id.ts';
+import { commandWords } from '../../../src/core/shell/command-words.ts';
 import { issuesIn, reports, valueIn } from './parsed.ts';
 
 const table = (name, convert, rows) =>

@@ -1,7 +1,7 @@
 import picomatch from 'picomatch/posix.js';
-import { pnpmPackages } from '../../detect/pnpm-workspace.ts';
-import { shellWord } from '../../detect/shell-word.ts';
+import { pnpmPackages } from '../../detect/node-package.ts';
 import { matcher } from '../../globs.ts';
+import { shellWord } from '../../shell/quote.ts';
 import { foldersOf, joinPath, relativeTo } from '../../tree.ts';
 import { type FileView, folderOf, nameOf, resolve } from '../file-view.ts';
 import { type Data, keysAt, parsed, stringsIn, valueAt } from '../manifests/data.ts';

@@ -1,9 +1,7 @@
 import * as Arr from 'effect/Array';
 import * as Effect from 'effect/Effect';
 import * as Either from 'effect/Either';
-import { parseConfig, parseNotify } from '../../../core/documents/config.ts';
-import { parseMemory } from '../../../core/documents/memory.ts';
-import { parseObserver } from '../../../core/documents/observer.ts';
+import { parseConfig, parseMemory, parseNotify, parseObserver } from '../../../core/documents/config.ts';
 import type { Source } from '../../../core/documents/source.ts';
 import { parseWorkflow } from '../../../core/documents/workflow.ts';
 import { MANIFEST_FILE } from '../../../core/install/manifest.ts';

@@ -1,10 +1,9 @@
 import * as Effect from 'effect/Effect';
 import type { Commands } from '../../../core/detect/commands.ts';
 import { isCovered, PRE_COMMIT_ID, type PreCommit } from '../../../core/detect/pre-commit.ts';
-import { STARTER_CONFIG, STARTER_IGNORE, starterWorkflow } from '../../../core/detect/starter-files.ts';
 import { parseWorkflow } from '../../../core/documents/workflow.ts';
 import { commandItem } from '../../../core/dossier/markdown.ts';
-import { starterDocuments } from '../../../core/install/starter-documents.ts';
+import { STARTER_CONFIG, STARTER_IGNORE, starterDocuments, starterWorkflow } from '../../../core/install/starters.ts';
 import type { Issue } from '../../../core/issue.ts';
 import { WORKFLOW_FILE } from '../../../core/places.ts';
 import { joinPath, pathsOf } from '../../../core/tree.ts';

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as Effect from 'effect/Effect';
 import * as Either from 'effect/Either';
-import { WITHHELD } from '../../../core/documents/held-out.ts';
+import { WITHHELD } from '../../../core/documents/validations.ts';
 import { parseWorkflow } from '../../../core/documents/workflow.ts';
 import { failure } from '../../../core/errors.ts';
 import { type Issue, issue } from '../../../core/issue.ts';

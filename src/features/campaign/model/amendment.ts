@@ -1,5 +1,5 @@
 import * as Either from 'effect/Either';
-import { LIMITS } from '../../../core/documents/limits.ts';
+import { LIMITS } from '../../../core/documents/source.ts';
 import type { Validation } from '../../../core/spec/contract.ts';
 import type { WorkSpec } from '../../../core/spec/work-spec.ts';
 import { some } from '../../../core/text.ts';

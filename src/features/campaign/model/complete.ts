@@ -1,6 +1,6 @@
-import { isNone } from '../../../core/documents/markdown/sections.ts';
-import { quote } from '../../../core/documents/problems.ts';
+import { isNone } from '../../../core/documents/markdown.ts';
 import type { ValueKind } from '../../../core/documents/settings.ts';
+import { quote } from '../../../core/documents/source.ts';
 import { titleOf } from '../../../core/documents/title.ts';
 import { type Issue, issue } from '../../../core/issue.ts';
 import { plain } from '../../../core/plain.ts';

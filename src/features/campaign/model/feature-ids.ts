@@ -1,4 +1,4 @@
-import { bare } from '../../../core/documents/markdown/inline.ts';
+import { bare } from '../../../core/documents/markdown-inline.ts';
 import type { FeatureSpec } from './plan.ts';
 
 const numbered = (number: number): string => `F${String(number).padStart(3, '0')}`;

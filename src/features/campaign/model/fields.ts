@@ -1,6 +1,6 @@
-import { LIMITS } from '../../../core/documents/limits.ts';
-import { bare } from '../../../core/documents/markdown/inline.ts';
+import { bare } from '../../../core/documents/markdown-inline.ts';
 import { duration, type ValueKind, valueKind } from '../../../core/documents/settings.ts';
+import { LIMITS } from '../../../core/documents/source.ts';
 import { misspelt } from '../../../core/documents/spelling.ts';
 import { claimedIn, pathInside } from './paths.ts';
 import type { FeatureStatus, ReviewPolicy } from './plan.ts';

@@ -1,5 +1,5 @@
 import * as Either from 'effect/Either';
-import { quote } from '../../../core/documents/problems.ts';
+import { quote } from '../../../core/documents/source.ts';
 import { parseWorkId } from '../../../core/documents/work-id.ts';
 import { type Issue, issue } from '../../../core/issue.ts';
 import { plural } from '../../../core/text.ts';

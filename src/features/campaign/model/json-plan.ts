@@ -1,8 +1,7 @@
 import * as Either from 'effect/Either';
 import { isRecord } from 'effect/Predicate';
 import * as Schema from 'effect/Schema';
-import { quote } from '../../../core/documents/problems.ts';
-import { allParsed, type Parsed, type Source } from '../../../core/documents/source.ts';
+import { allParsed, type Parsed, quote, type Source } from '../../../core/documents/source.ts';
 import { issue } from '../../../core/issue.ts';
 import { plain } from '../../../core/plain.ts';
 import { oneLine } from '../../../core/text.ts';

@@ -1,7 +1,7 @@
 import * as Either from 'effect/Either';
-import { bare } from '../../../core/documents/markdown/inline.ts';
+import { bare } from '../../../core/documents/markdown-inline.ts';
 import { projectPath } from '../../../core/documents/paths.ts';
-import { Problems } from '../../../core/documents/problems.ts';
+import { Problems } from '../../../core/documents/source.ts';
 import { isOnlyCode, spansIn } from './spans.ts';
 
 /** Pairs such as CI/CD and read/write, and products such as Node.js. */

@@ -1,4 +1,4 @@
-import { codeSpans, rewrite, unwrap } from '../../../core/documents/markdown/inline.ts';
+import { codeSpans, rewrite, unwrap } from '../../../core/documents/markdown-inline.ts';
 
 /** A code span, with the words between it and its neighbours. */
 export interface CodeInProse {

@@ -1,7 +1,6 @@
 import * as Either from 'effect/Either';
 import { visit } from 'jsonc-parser';
-import { Problems, quote } from '../../../core/documents/problems.ts';
-import type { Parsed, Source } from '../../../core/documents/source.ts';
+import { type Parsed, Problems, quote, type Source } from '../../../core/documents/source.ts';
 import { issue } from '../../../core/issue.ts';
 import { plural } from '../../../core/text.ts';
 import { unfenced } from '../../../core/work/answers.ts';

@@ -1,4 +1,4 @@
-import { isCommandLike } from '../../../core/documents/command-like.ts';
+import { isCommandLike } from '../../../core/documents/misplaced.ts';
 import { type CodeInProse, isOnlyCode, isSeparator, spansIn } from './spans.ts';
 
 const NEGATED = /(?:\bnot|n['’]t|\bnever|\bwithout) (?:\w+ )?$/i;

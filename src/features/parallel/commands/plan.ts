@@ -3,7 +3,7 @@ import { command, flag } from '../../../commands/frame/command.ts';
 import { WORK_FLAG } from '../../../commands/parameters.ts';
 import { withProgress } from '../../../commands/render/progress.ts';
 import { columns, paragraphs } from '../../../commands/render/table.ts';
-import { quote } from '../../../core/documents/problems.ts';
+import { quote } from '../../../core/documents/source.ts';
 import { errorOf } from '../../../core/errors.ts';
 import { issue } from '../../../core/issue.ts';
 import { currentWork } from '../../../engine/operations/work/current.ts';

@@ -1,12 +1,10 @@
 import * as Either from 'effect/Either';
 import { covers, pathsOverlap, plainPath } from '../../../core/claims.ts';
-import { shellWord } from '../../../core/detect/shell-word.ts';
-import { LIMITS } from '../../../core/documents/limits.ts';
-import { quote } from '../../../core/documents/problems.ts';
-import type { Parsed } from '../../../core/documents/source.ts';
+import { LIMITS, type Parsed, quote } from '../../../core/documents/source.ts';
 import { matcher } from '../../../core/globs.ts';
 import { type Issue, issue } from '../../../core/issue.ts';
 import { ALWAYS_PROTECTED } from '../../../core/places.ts';
+import { shellWord } from '../../../core/shell/quote.ts';
 import { relativeTo } from '../../../core/tree.ts';
 import { RUN_FOLDERS } from '../../../core/work/preset.ts';
 

@@ -2,7 +2,7 @@ import * as Effect from 'effect/Effect';
 import { command } from '../../../commands/frame/command.ts';
 import { AGENT_ARG, ROLE_FLAG, WORK_FLAG } from '../../../commands/parameters.ts';
 import { columns, paragraphs } from '../../../commands/render/table.ts';
-import { shellWord } from '../../../core/detect/shell-word.ts';
+import { shellWord } from '../../../core/shell/quote.ts';
 import { currentWork } from '../../../engine/operations/work/current.ts';
 import { prepareScout } from '../operations/send-scout.ts';
 import { standingLine } from './render.ts';

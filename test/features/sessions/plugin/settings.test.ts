@@ -1,7 +1,7 @@
 import * as Either from 'effect/Either';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { commandWords } from '../../../../src/core/documents/command-words.ts';
+import { commandWords } from '../../../../src/core/shell/command-words.ts';
 import { AGENT_LAYOUTS } from '../../../../src/features/sessions/model/plugin/agents.ts';
 import {
   HOOK_EVENTS,

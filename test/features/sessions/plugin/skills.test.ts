@@ -6,8 +6,8 @@ import { parse as parseYaml } from 'yaml';
 import { ASSAY } from '../../../../src/cli/program.ts';
 import { commandNamed } from '../../../../src/commands/frame/command.ts';
 import { parse, route } from '../../../../src/commands/frame/parse.ts';
-import { commandWords } from '../../../../src/core/documents/command-words.ts';
 import { parseContract } from '../../../../src/core/documents/contract.ts';
+import { commandWords } from '../../../../src/core/shell/command-words.ts';
 import { parsePlan } from '../../../../src/features/campaign/model/read-plan.ts';
 import { PLUGIN_SKILLS } from '../../../../src/features/sessions/model/plugin/skills.ts';
 

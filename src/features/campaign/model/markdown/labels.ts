@@ -1,5 +1,5 @@
-import { keyOf } from '../../../../core/documents/markdown/inline.ts';
-import type { Line } from '../../../../core/documents/markdown/lines.ts';
+import type { Line } from '../../../../core/documents/markdown.ts';
+import { keyOf } from '../../../../core/documents/markdown-inline.ts';
 import { type FeatureField, featureField, featureSlip, onlyDescribes, planField } from '../fields.ts';
 import { readVerification } from '../verification.ts';
 

@@ -1,4 +1,4 @@
-import type { Line } from '../../../../core/documents/markdown/lines.ts';
+import type { Line } from '../../../../core/documents/markdown.ts';
 import { fieldNamedBy, isCheck, isSetting } from './labels.ts';
 import { endsInCommand, isRemark, namesSomething, titleIn } from './titles.ts';
 

@@ -1,8 +1,7 @@
 import * as Either from 'effect/Either';
-import { bare } from '../../../../core/documents/markdown/inline.ts';
-import { type Line, readLines } from '../../../../core/documents/markdown/lines.ts';
-import { Problems, quote } from '../../../../core/documents/problems.ts';
-import type { Parsed, Source } from '../../../../core/documents/source.ts';
+import { type Line, readLines } from '../../../../core/documents/markdown.ts';
+import { bare } from '../../../../core/documents/markdown-inline.ts';
+import { type Parsed, Problems, quote, type Source } from '../../../../core/documents/source.ts';
 import type { FeatureField, PlanField, Written, WrittenPlan } from '../fields.ts';
 import { isCheck, joinWraps } from './labels.ts';
 import { type Block, featuresIn, type PlanLine } from './outline.ts';

@@ -1,6 +1,6 @@
-import { isCommandLike } from '../../../../core/documents/command-like.ts';
-import { bare, codeSpans } from '../../../../core/documents/markdown/inline.ts';
-import { titleKey } from '../../../../core/documents/markdown/sections.ts';
+import { titleKey } from '../../../../core/documents/markdown.ts';
+import { bare, codeSpans } from '../../../../core/documents/markdown-inline.ts';
+import { isCommandLike } from '../../../../core/documents/misplaced.ts';
 import { readVerification } from '../verification.ts';
 
 const CODE = String.raw`[A-Z]{1,12}-\d+`;

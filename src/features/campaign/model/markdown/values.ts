@@ -1,8 +1,7 @@
-import { isCommandLike } from '../../../../core/documents/command-like.ts';
-import { bare } from '../../../../core/documents/markdown/inline.ts';
-import type { Line } from '../../../../core/documents/markdown/lines.ts';
-import { isNone } from '../../../../core/documents/markdown/sections.ts';
-import { type Problems, quote } from '../../../../core/documents/problems.ts';
+import { isNone, type Line } from '../../../../core/documents/markdown.ts';
+import { bare } from '../../../../core/documents/markdown-inline.ts';
+import { isCommandLike } from '../../../../core/documents/misplaced.ts';
+import { type Problems, quote } from '../../../../core/documents/source.ts';
 import {
   type FeatureField,
   featureField,

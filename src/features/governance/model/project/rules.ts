@@ -1,6 +1,5 @@
 import * as Either from 'effect/Either';
-import { quote } from '../../../../core/documents/problems.ts';
-import type { Parsed } from '../../../../core/documents/source.ts';
+import { type Parsed, quote } from '../../../../core/documents/source.ts';
 import { issue } from '../../../../core/issue.ts';
 import type { Entry, ProjectData, ProjectEvent } from './events.ts';
 import type { ProjectRecord } from './state.ts';

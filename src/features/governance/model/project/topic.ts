@@ -1,4 +1,4 @@
-import { LIMITS } from '../../../../core/documents/limits.ts';
+import { LIMITS } from '../../../../core/documents/source.ts';
 import { reachOf } from '../../../../core/globs.ts';
 import { joinPath } from '../../../../core/tree.ts';
 import type { Work } from '../../../../core/work/state.ts';

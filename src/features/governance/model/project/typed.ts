@@ -1,8 +1,7 @@
 // What an operator types, made fit for the project's ledger.
 import * as Either from 'effect/Either';
 import { projectPath } from '../../../../core/documents/paths.ts';
-import { Problems } from '../../../../core/documents/problems.ts';
-import type { Parsed } from '../../../../core/documents/source.ts';
+import { type Parsed, Problems } from '../../../../core/documents/source.ts';
 import { issue } from '../../../../core/issue.ts';
 import { plain } from '../../../../core/plain.ts';
 import { oneLine, plural } from '../../../../core/text.ts';

@@ -1,5 +1,5 @@
 import * as Either from 'effect/Either';
-import { MASK } from '../../../../core/redact/rule.ts';
+import { MASK } from '../../../../core/redact/finders.ts';
 import { redact } from '../../../../core/redact.ts';
 import { DAY_MS } from '../../../sessions/model/trace/turns.ts';
 import type { Citation, LearningSource } from '../knowledge/sources.ts';

@@ -1,5 +1,5 @@
 import { plain } from '../../../../core/plain.ts';
-import { MASK } from '../../../../core/redact/rule.ts';
+import { MASK } from '../../../../core/redact/finders.ts';
 import { redact } from '../../../../core/redact.ts';
 import { oneLine } from '../../../../core/text.ts';
 import type { Held } from '../knowledge/collection.ts';

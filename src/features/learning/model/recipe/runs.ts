@@ -1,5 +1,5 @@
-import { shellWord } from '../../../../core/detect/shell-word.ts';
 import { invocationsIn } from '../../../../core/shell/invocations.ts';
+import { shellWord } from '../../../../core/shell/quote.ts';
 import { DEFAULT_OBSERVER } from '../../../../core/spec/observer.ts';
 import { validationsOf } from '../../../../core/spec/work-spec.ts';
 import { joinPath } from '../../../../core/tree.ts';

@@ -1,5 +1,5 @@
 import MarkdownIt from 'markdown-it';
-import { MASK } from '../../../../core/redact/rule.ts';
+import { MASK } from '../../../../core/redact/finders.ts';
 import { dangersIn } from '../reflector/dangers.ts';
 import { onOneLine } from './check.ts';
 

@@ -1,6 +1,6 @@
 import * as Either from 'effect/Either';
-import { shellWord } from '../../../../core/detect/shell-word.ts';
-import { commandWords } from '../../../../core/documents/command-words.ts';
+import { commandWords } from '../../../../core/shell/command-words.ts';
+import { shellWord } from '../../../../core/shell/quote.ts';
 import type { HookAgent } from '../../../../core/shell/tool-call.ts';
 import { isTable } from '../../../../core/spec/observer.ts';
 import { type Edit, type Settings, valueAt } from './settings-file.ts';

@@ -1,7 +1,6 @@
 import * as Either from 'effect/Either';
 import { getNodeValue, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
-import { Problems } from '../../../../core/documents/problems.ts';
-import type { Parsed, Source } from '../../../../core/documents/source.ts';
+import { type Parsed, Problems, type Source } from '../../../../core/documents/source.ts';
 import { readToml } from '../../../../core/documents/toml.ts';
 import { type Issue, issue } from '../../../../core/issue.ts';
 import type { HookAgent } from '../../../../core/shell/tool-call.ts';

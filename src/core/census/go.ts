@@ -1,18 +1,19 @@
-import type { BarrenFile, TestOutcome } from '../census.ts';
-import { broken, cutShort, empty, type Format, gist, type Outcome, test } from '../format.ts';
-import type { Transcript } from '../transcript.ts';
+import * as Option from 'effect/Option';
+import * as Schema from 'effect/Schema';
+import type { BarrenFile, TestOutcome } from './census.ts';
+import { broken, cutShort, empty, type Format, gist, type TestState, type Transcript, test } from './format.ts';
 
 const PACKAGE = /^(ok {2}|FAIL|\? {3})\t(\S+)(.*)/;
 const RUNNING = /^=== (RUN|CONT|NAME) +(\S+)$/;
 const VERDICT = /--- (PASS|FAIL|SKIP): (\S+) \([\d.]+s\)$/;
-const OUTCOMES: Readonly<Record<string, Outcome>> = { PASS: 'passed', FAIL: 'failed', SKIP: 'skipped' };
+const OUTCOMES: Readonly<Record<string, TestState>> = { PASS: 'passed', FAIL: 'failed', SKIP: 'skipped' };
 
 const opensCompilerErrors = (text: Transcript, at: number): boolean =>
   /^# \S+(?: \[\S+\])?$/.test(text.line(at)) && /^(?:vet: )?\S+\.go:\d|^# \[/.test(text.line(at + 1));
 
 interface Case {
   /** `null` while it runs. */
-  outcome: Outcome | null;
+  outcome: TestState | null;
   readonly log: string[];
 }
 
@@ -35,18 +36,20 @@ function testsIn(file: string, lines: ReadonlyArray<string>): TestOutcome[] {
   }
   const panic = gist(lines.filter((line) => line.startsWith('panic: ')));
   const parents = new Set<string>();
-  const excused = new Set<string>();
+  const withFailedChild = new Set<string>();
   for (const [name, { outcome }] of cases) {
     // A subtest's own name may hold slashes.
     const parts = name.split('/', 16);
     for (let depth = 1; depth < parts.length; depth++) {
       const parent = parts.slice(0, depth).join('/');
       parents.add(parent);
-      if (outcome === 'failed' || !outcome) excused.add(parent);
+      if (outcome === 'failed' || !outcome) withFailedChild.add(parent);
     }
   }
   return [...cases]
-    .filter(([name, { outcome }]) => !parents.has(name) || ((outcome ?? 'failed') === 'failed' && !excused.has(name)))
+    .filter(
+      ([name, { outcome }]) => !parents.has(name) || ((outcome ?? 'failed') === 'failed' && !withFailedChild.has(name)),
+    )
     .map(([name, { outcome, log }]) =>
       outcome ? test(name, file, outcome, gist(log) || panic) : cutShort(file, name, gist(log) || undefined),
     );
@@ -99,5 +102,31 @@ export const go: Format = {
       if (PACKAGE.test(text.line(next))) end = next + 1;
     }
     return { end, reading: readPackages(text.slice(at, end)) };
+  },
+};
+
+const EVENT = /^\{"(?:Time|Action|ImportPath)":".*"(?:Package|Action)":"/;
+
+const Event = Schema.Struct({ Package: Schema.optional(Schema.String), Output: Schema.optional(Schema.String) });
+const decode = Schema.decodeUnknownOption(Schema.parseJson(Event));
+
+/** `go test -json` wraps the text of `-v`, with the packages interleaved. */
+export const goJson: Format = {
+  piecewise: true,
+  opens: (text, at) => EVENT.test(text.line(at)),
+  read({ text, at: start, since }) {
+    // Before Go 1.24, build failures stay outside the events.
+    const outputs = new Map([['', text.slice(since, start).map((line) => `${line}\n`)]]);
+    let at = start;
+    for (; EVENT.test(text.line(at)) || /^(?:# |FAIL\t|\S+\.go:\d|\t)/.test(text.line(at)); at++) {
+      const line = text.line(at);
+      const { Package = '', Output = '' } = EVENT.test(line)
+        ? Option.getOrElse(decode(line), (): typeof Event.Type => ({}))
+        : { Output: `${line}\n` };
+      const output = outputs.get(Package) ?? [];
+      outputs.set(Package, output);
+      output.push(Output);
+    }
+    return { end: at, reading: readPackages([...outputs.values()].flat().join('').split('\n')) };
   },
 };

@@ -1,11 +1,21 @@
-import { isCommandLike } from './command-like.ts';
-import { codeSpans, keyOf, labelOf } from './markdown/inline.ts';
-import { type Entry, flatten, type Section, titleKey } from './markdown/sections.ts';
-import { type Problems, quote } from './problems.ts';
+import { type Entry, flatten, type Section, titleKey } from './markdown.ts';
+import { codeSpans, keyOf, labelOf } from './markdown-inline.ts';
+import { type Problems, quote } from './source.ts';
 import { misspelt } from './spelling.ts';
 
+const PROGRAMS =
+  'npm|npx|pnpm|yarn|bunx?|deno|node|tsc|vitest|jest|python[\\d.]*|pytest|uv|poetry|tox|ruff|mypy|cargo|mvn|gradle|dotnet|bundle (?:exec|install)|rspec|rake|composer|php|phpunit|mix test|swift|ctest|cmake|bash|sh|git|grep|curl|docker|pip3?|pipenv|just(?= [\\w-]+$)|eslint|biome|prettier|flake8|golangci-lint|shellcheck|go (?:test|build|vet|run|mod|generate)|make(?! (?:sure|certain|an?|the|it)\\b)';
+const COMMAND_START = new RegExp(
+  String.raw`^(?:[A-Z_]+=\S* |! )*(?:(?:${PROGRAMS})(?:\s|$)|(?:true|false)$|\./\w|\[ |cd \S+ &&|[a-z][\w./-]*(?: [\w:./-]+)? --?[a-z])`,
+);
+const SENTENCE = /\s(?:passes|succeeds|should|must|exits|prints|shows|returns|works|is|are|the|that)\b|[a-z]\.$/;
+
+/** Whether text that nothing marks as a command is plainly one. */
+export const isCommandLike = (text: string): boolean =>
+  COMMAND_START.test(text) && !SENTENCE.test(text.replace(/"[^"]*"|'[^']*'/g, '""'));
+
 /** Something that seems meant for Assay, in a place where it has no effect. */
-export interface Stray {
+export interface Misplaced {
   readonly line: number;
   readonly text: string;
   /** The title of the section in which it would count, and its file if that is another. */
@@ -53,7 +63,7 @@ function commandIn({ role, text }: Entry): 'alone' | 'named' | null {
 
 const hasId = ({ role, text }: Entry): boolean => role === 'item' && /^[A-Z][A-Z\d-]+$/.test(labelOf(text)?.name ?? '');
 
-function straysAmong({ heading, entries }: Section<string>, isRead: boolean): ReadonlyArray<Stray> {
+function misplacedAmong({ heading, entries }: Section<string>, isRead: boolean): ReadonlyArray<Misplaced> {
   const titled = homeFor(heading?.text ?? '');
   // Of a section that is read, only the items are.
   const loose = isRead ? entries.filter(({ role }) => role === 'code' || role === 'prose') : flatten(entries);
@@ -80,33 +90,33 @@ function straysAmong({ heading, entries }: Section<string>, isRead: boolean): Re
 }
 
 /** Commands that stand under a title such as "Checks" or "Install", and that nothing would run. */
-export const strayCommands = <Name extends string>(
+export const misplacedCommands = <Name extends string>(
   sections: ReadonlyArray<Section<Name>>,
   isRead: (section: Section<Name>) => boolean,
-): ReadonlyArray<Stray> => sections.flatMap((section) => straysAmong(section, isRead(section)));
+): ReadonlyArray<Misplaced> => sections.flatMap((section) => misplacedAmong(section, isRead(section)));
 
-function adviceOn({ home, file }: Stray): string {
+function adviceOn({ home, file }: Misplaced): string {
   if (!home) return '';
   const example = home === CHECKS ? ', as in "- TEST: `npm test`"' : '';
   return `To have it count, make it a list item under "## ${home}"${file ? ` in ${file}` : ''}${example}.`;
 }
 
-export function reportStrays(strays: ReadonlyArray<Stray>, problems: Problems): void {
-  for (const stray of strays.filter(({ isPlain }) => isPlain)) {
-    const hint = `${adviceOn(stray)} If it is not for Assay, put it in a sentence.`;
-    problems.add(stray.line, `${quote(stray.text)} is not read where it stands.`, hint);
+export function reportMisplaced(misplaced: ReadonlyArray<Misplaced>, problems: Problems): void {
+  for (const item of misplaced.filter(({ isPlain }) => isPlain)) {
+    const hint = `${adviceOn(item)} If it is not for Assay, put it in a sentence.`;
+    problems.add(item.line, `${quote(item.text)} is not read where it stands.`, hint);
   }
 }
 
-const MOST_DOUBTS = 5;
+const MOST_WARNINGS = 5;
 
-export function doubtsAbout(file: string, strays: ReadonlyArray<Stray>): ReadonlyArray<string> {
-  const doubts = strays.filter(({ isPlain }) => !isPlain);
-  const others = doubts.slice(MOST_DOUBTS, 10 * MOST_DOUBTS).map(({ line }) => line);
+export function warningsAbout(file: string, misplaced: ReadonlyArray<Misplaced>): ReadonlyArray<string> {
+  const unsure = misplaced.filter(({ isPlain }) => !isPlain);
+  const others = unsure.slice(MOST_WARNINGS, 10 * MOST_WARNINGS).map(({ line }) => line);
   return [
-    ...doubts
-      .slice(0, MOST_DOUBTS)
-      .map((stray) => `${file}:${stray.line}: ${quote(stray.text)} is taken as prose. ${adviceOn(stray)}`.trim()),
+    ...unsure
+      .slice(0, MOST_WARNINGS)
+      .map((item) => `${file}:${item.line}: ${quote(item.text)} is taken as prose. ${adviceOn(item)}`.trim()),
     ...(others.length ? [`${file}: So is what stands on the lines ${others.join(', ')}.`] : []),
   ];
 }

@@ -1,13 +1,65 @@
-import type { TestOutcome } from '../census.ts';
-import { broken, cutShort, empty, explained, type Format, figure, gist, test } from '../format.ts';
-import { Outline } from '../outline.ts';
-import { indentOf } from '../transcript.ts';
+import type { BarrenFile, TestOutcome } from './census.ts';
+import { broken, cutShort, empty, explained, type Format, figure, gist, indentOf, Outline, test } from './format.ts';
 
-const FILE = /^running \d+ tests? from (?:\.\/)?(.+)/;
+const BUN_HEADER = /^bun test v\d+\.\d+/;
+const BUN_SUMMARY = /^Ran \d+ tests? across \d+ files?\./;
+const BUN_FILE = /^(?:::group::)?(\S+\.[cm]?[jt]sx?):$/;
+const BUN_RESULT = /^\((pass|fail|skip|todo)\) (.*?)(?: \[[\d.]+m?s\])?$/;
+const REPEATED = /^\d+ tests? (?:skipped|failed|todo):$/;
+const UNHANDLED = '# Unhandled error between tests';
+
+/** A failure's message comes before its line, after the source around it. */
+const messageIn = (lines: ReadonlyArray<string>): string =>
+  gist(
+    lines
+      .slice(
+        Math.max(
+          0,
+          lines.findIndex((line) => /^\w*[eE]rror: /.test(line)),
+        ),
+      )
+      .filter((line) => !/^-+$/.test(line)),
+  );
+
+export const bun: Format = {
+  opensLate: true,
+  // The header goes to the other pipe, and so may come anywhere.
+  opens: (text, at) =>
+    BUN_SUMMARY.test(text.line(at)) || (BUN_HEADER.test(text.line(at)) && text.find(BUN_SUMMARY, at) < text.length),
+
+  read({ text, at, since }) {
+    const summaryAt = text.find(BUN_SUMMARY, at);
+    const lines = text.slice(since, summaryAt);
+    const totalsAt = lines.findLastIndex((line) => /^ *\d+ pass$/.test(line));
+    const tests: TestOutcome[] = [];
+    const unloaded = new Map<string, string[]>();
+    let [file, printed]: [string, string[]] = ['', []];
+    for (const line of lines.slice(0, totalsAt)) {
+      if (REPEATED.test(line)) break;
+      const [, word, name = ''] = BUN_RESULT.exec(line) ?? [];
+      const outcome = word === 'pass' ? 'passed' : word === 'fail' ? 'failed' : 'skipped';
+      if (word) tests.push(test(name, file, outcome, messageIn(printed)));
+      file = BUN_FILE.exec(line)?.[1] ?? file;
+      if (word || BUN_FILE.test(line)) printed = [];
+      else if (line === UNHANDLED && tests.at(-1)?.file !== file) unloaded.set(file, printed);
+      else printed.push(line);
+    }
+    const barren: BarrenFile[] = [...unloaded].map(([name, told]) => broken(name, messageIn(told)));
+    const summary = lines.slice(totalsAt).join(' ');
+    const stated = {
+      passed: figure(summary, 'pass'),
+      failed: Math.max(0, figure(summary, 'fail') - barren.length),
+      skipped: figure(summary, 'skip', 'todo'),
+    };
+    return { end: summaryAt + 1, reading: totalsAt < 0 ? null : { source: 'bun', tests, barren, stated } };
+  },
+};
+
+const DENO_FILE = /^running \d+ tests? from (?:\.\/)?(.+)/;
 const UNCAUGHT = /^Uncaught error from (?:\.\/)?(.+) FAILED$/;
 const EXITED = /^note (?:\.\/)?(.+) called `Deno\.exit\(0\)` from outside any test/;
-const SUMMARY = /^(?:ok|FAILED) \| \d+ passed\b.* \| \d+ failed\b/;
-const RESULT = /^ *(\S.*?) \.\.\.(?: (ok|FAILED|ignored|cancelled|INCOMPLETE)\b(.*))?$/;
+const DENO_SUMMARY = /^(?:ok|FAILED) \| \d+ passed\b.* \| \d+ failed\b/;
+const DENO_RESULT = /^ *(\S.*?) \.\.\.(?: (ok|FAILED|ignored|cancelled|INCOMPLETE)\b(.*))?$/;
 const ERROR = /^(?:(.+) => \S+:\d+:\d+|(?:\.\/)?(\S+) \(uncaught error\))$/;
 
 /** By the name of the test, or of the file that did not load. */
@@ -32,8 +84,8 @@ function testsIn(lines: ReadonlyArray<string>) {
   for (const line of lines) {
     if (/^-{5,} (?:\S+ )?output (?:end )?-{5,}$/.test(line)) printing = !line.includes(' end ');
     if (printing) continue;
-    file = FILE.exec(line)?.[1] ?? file;
-    const [, title, word, remark = ''] = RESULT.exec(line) ?? [];
+    file = DENO_FILE.exec(line)?.[1] ?? file;
+    const [, title, word, remark = ''] = DENO_RESULT.exec(line) ?? [];
     if (!title) continue;
     if (!word) {
       outline.enter(indentOf(line), title, tests.length);
@@ -50,10 +102,10 @@ function testsIn(lines: ReadonlyArray<string>) {
 
 export const deno: Format = {
   opensLate: true,
-  opens: (text, at) => [FILE, UNCAUGHT, EXITED, SUMMARY].some((it) => it.test(text.line(at))),
+  opens: (text, at) => [DENO_FILE, UNCAUGHT, EXITED, DENO_SUMMARY].some((it) => it.test(text.line(at))),
 
   read({ text, at: start }) {
-    const summaryAt = text.find(SUMMARY, start);
+    const summaryAt = text.find(DENO_SUMMARY, start);
     const lines = text.slice(start, summaryAt);
     const errorsAt = lines.lastIndexOf(' ERRORS');
     const listing = errorsAt < 0 ? lines : lines.slice(0, errorsAt);

@@ -1,11 +1,11 @@
-import { MAKEFILES } from './repository.ts';
+import { MAKEFILES, type Sample, trackedFilesOf } from './repository.ts';
 
 /** What a command line or a script shows of how it starts Python. */
 
 const PYTHON_FILE = /\.py$|(?:^|\/)(?:pyproject\.toml|setup\.cfg)$/;
 
 /** Each keeps Python from seeing the `PYTHONPATH` that it was given. */
-const DEAFENING = [
+const DROPS_PATH = [
   /\bPYTHONPATH\s*:?=(?![ \t]*(?:"[^"\n]*|\S*)\$[{(]?PYTHONPATH\b)[ \t]?\S*/,
   /(?:\bunset|\bunexport|-u)\s+PYTHONPATH\b/,
   /\benv\s+-i\b/,
@@ -23,7 +23,7 @@ export const holdsPython = (paths: ReadonlyArray<string>): boolean => paths.some
 /** The words, if any, with which a script makes Python ignore the `PYTHONPATH` around it. */
 export function dropsPythonPath(script: string): string | null {
   const code = script.replace(/^\s*#(?!!).*$/gm, '');
-  return DEAFENING.map((pattern) => pattern.exec(code)?.[0].trim()).find(Boolean) ?? null;
+  return DROPS_PATH.map((pattern) => pattern.exec(code)?.[0].trim()).find(Boolean) ?? null;
 }
 
 /** Relative paths of the shell scripts and recipe files that a script may run. */
@@ -40,4 +40,14 @@ export function interpretersFor(script: string): ReadonlyArray<string> {
     ([, double, single, bare]) => `${bare ?? `"${double ?? single}"`}/python`,
   );
   return [...new Set(['python3', 'python', '.venv/bin/python', 'venv/bin/python', ...named])];
+}
+
+/** As setuptools-scm, hatch-vcs and their kin name the module that they write. */
+const NAMED = /^(?!\s*#).*\b(?:version[-_]file|write_to)\s*=\s*["'](?:\.\/)?(\w[\w-]*(?:\/\w[\w.-]*)*\.py)["']/gm;
+
+/** The untracked modules that a Python build writes its version to. The package cannot be imported without them. */
+export function versionFilesOf(sample: Sample): ReadonlyArray<string> {
+  const { first, text } = trackedFilesOf(sample);
+  const named = [...text('pyproject.toml').matchAll(NAMED)].flatMap(([, path]) => path ?? []);
+  return [...new Set(named)].filter((path) => !first(path));
 }

@@ -1,13 +1,13 @@
 /** A stretch of text, by offsets. */
-export interface Span {
+export interface TextRange {
   readonly start: number;
   readonly end: number;
 }
 
 /** A code span or an HTML comment, delimiters included in `start` and `end` but not in `inner`. */
-interface Literal extends Span {
+interface Literal extends TextRange {
   readonly kind: 'code' | 'comment';
-  readonly inner: Span;
+  readonly inner: TextRange;
 }
 
 /** markdown-it gives no offsets within a line, and held-out commands are replaced by offset. */
@@ -32,7 +32,7 @@ export const codeSpans = (text: string): ReadonlyArray<Literal> =>
   literalsIn(text).filter(({ kind }) => kind === 'code');
 
 /** The text with each span rewritten. The spans are in order and do not overlap. */
-export function rewrite(text: string, spans: ReadonlyArray<Span>, replace: (old: string) => string): string {
+export function rewrite(text: string, spans: ReadonlyArray<TextRange>, replace: (old: string) => string): string {
   const pieces = spans.map(
     ({ start, end }, index) => text.slice(spans[index - 1]?.end ?? 0, start) + replace(text.slice(start, end)),
   );

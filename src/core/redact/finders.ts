@@ -1,5 +1,43 @@
+export const MASK = '[redacted]';
+
+export type Range = readonly [start: number, end: number];
+
+export type Finder = (text: string) => ReadonlyArray<Range>;
+
+/**
+ * One kind of secret. Compiling a pattern costs more than all else that the hook does with a short text, so `find` is
+ * called only for a text that has one of the `cues`, which are in lower case.
+ */
+export interface Rule {
+  readonly cues: ReadonlyArray<string>;
+  /** The text must have one of these as well. */
+  readonly needs?: ReadonlyArray<string>;
+  readonly find: Finder;
+}
+
+/**
+ * The secret is a match, less the label in its first group if there is one. To take linear time, a pattern must fail
+ * within a bounded distance: it takes all that may be a secret, and leaves the judging to `accepts`.
+ */
+export const matching =
+  (pattern: RegExp, accepts: (value: string) => boolean = () => true): Finder =>
+  (text) =>
+    [...text.matchAll(pattern)].flatMap(({ index, 0: whole, 1: label = '' }): Range[] =>
+      accepts(whole.slice(label.length)) ? [[index + label.length, index + whole.length]] : [],
+    );
+
+/** Replaces each span. Secrets that overlap get one mask, so that no part of either is left. */
+export function masking(text: string, spans: ReadonlyArray<Range>): string {
+  let masked = '';
+  let done = 0;
+  for (const [start, end] of spans.toSorted(([a], [b]) => a - b)) {
+    if (start >= done) masked += text.slice(done, start) + MASK;
+    done = Math.max(done, end);
+  }
+  return masked + text.slice(done);
+}
+
 // Where a value ends, and whether it may be a secret.
-import type { Finder, Span } from './rule.ts';
 
 /** A value is judged by its start, which bounds the work for each label. */
 const JUDGED_CHARS = 128;
@@ -48,12 +86,12 @@ const PATH = /^(?:\.\.?|~|\/[a-z]+|\/Users)\/[\w./@ -]*$/;
 const JUMBLED = /[A-Z]\d|\d[A-Z]|[a-z][A-Z]{2}|[A-Z]{2}[a-z]|\d[a-z]+\d/;
 /** What lies between two strings in a program, as in `"token=" + token + "&"`. */
 const BETWEEN_STRINGS = /^ (?:.* )?$/;
-const STAND_IN = /^(?:\[redacted\]|[*x.•…]+$|(?:true|false|null|none|nil|undefined)\W*$|your[_-][a-z_-]+$)/i;
+const PLACEHOLDER = /^(?:\[redacted\]|[*x.•…]+$|(?:true|false|null|none|nil|undefined)\W*$|your[_-][a-z_-]+$)/i;
 
 /** It says where a secret is, or that there is none. */
-export const isStandIn = (value: string): boolean =>
+export const isPlaceholder = (value: string): boolean =>
   !value ||
-  [VARIABLE, TEMPLATE, BETWEEN_STRINGS, STAND_IN].some((shape) => shape.test(value)) ||
+  [VARIABLE, TEMPLATE, BETWEEN_STRINGS, PLACEHOLDER].some((shape) => shape.test(value)) ||
   (PATH.test(value) && !JUMBLED.test(value));
 
 /** Unlike a word, a number or a name in a program. */
@@ -67,12 +105,12 @@ export const looksRandom = (value: string, shortest: number): boolean =>
 export const after =
   (label: RegExp, accepts: (value: Value, label: RegExpExecArray) => boolean = () => true): Finder =>
   (text) => {
-    const spans: Span[] = [];
+    const spans: Range[] = [];
     label.lastIndex = 0;
     for (let found = label.exec(text); found; found = label.exec(text)) {
       const value = valueAt(text, label.lastIndex);
       const head = value.text.slice(0, JUDGED_CHARS);
-      if (!accepts({ ...value, text: head }, found) || isStandIn(head)) continue;
+      if (!accepts({ ...value, text: head }, found) || isPlaceholder(head)) continue;
       label.lastIndex = value.start + (value.closed ? value.text : (readAt(BARE, text, value.start) ?? '')).length;
       spans.push([value.start, label.lastIndex]);
     }
