@@ -75,7 +75,7 @@ export const FAULTS = [
   {
     name: "a feature lands without the others' checks",
     of: 'campaign',
-    file: 'src/features/campaign/operations/inherited.ts',
+    file: 'src/features/campaign/operations/landing.ts',
     sound: 'distinctChecks(landed,',
     broken: 'distinctChecks([],',
   },

@@ -20,7 +20,7 @@ import type { Services } from '../engine/program.ts';
 import { landWork, mergeCampaign } from '../features/campaign/operations/merge.ts';
 import { OWN_PAGE } from '../features/dashboard/operations/document.ts';
 import { reportPage } from '../features/dashboard/operations/report.ts';
-import { scoutPrompt } from '../features/scouts/operations/send-scout.ts';
+import { scoutPrompt } from '../features/scouts/operations/scouts.ts';
 import { liveLayer, unlocatedLayer } from '../library/live.ts';
 import { Project } from '../services/project.ts';
 

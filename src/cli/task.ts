@@ -15,7 +15,7 @@ import { PRESETS } from '../core/work/preset.ts';
 import { adaptProposal } from '../engine/operations/work/adapt-proposal.ts';
 import { createWork } from '../engine/operations/work/create.ts';
 import type { Services } from '../engine/program.ts';
-import { escalate } from '../features/scouts/commands/escalate.ts';
+import { escalate } from '../features/scouts/commands/index.ts';
 import { Files } from '../services/files.ts';
 
 export const adaptProposalCommand = command({

@@ -35,5 +35,5 @@ export type { RunSummary } from '../core/work/runs.ts';
 export type { Work } from '../core/work/state.ts';
 export { statusOf, summaryOf, WorkStatus, WorkSummary } from '../core/work/status.ts';
 export { viewOf, type WorkView } from '../core/work/view.ts';
-export { FeatureSpec, FeatureStatus, Mode, Plan, ReviewPolicy } from '../features/campaign/model/plan.ts';
-export { parsePlan } from '../features/campaign/model/read-plan.ts';
+export { parsePlan } from '../features/campaign/model/plan/parse.ts';
+export { FeatureSpec, FeatureStatus, Mode, Plan, ReviewPolicy } from '../features/campaign/model/plan/schema.ts';

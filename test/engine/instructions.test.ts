@@ -3,7 +3,7 @@ import { importsOf, isInstructionName } from '../../src/core/instructions.ts';
 import { setAutodrive } from '../../src/features/campaign/operations/autodrive.ts';
 import { initCampaign } from '../../src/features/campaign/operations/init.ts';
 import { runCampaign } from '../../src/features/campaign/operations/run.ts';
-import { runScout } from '../../src/features/scouts/operations/send-scout.ts';
+import { runScout } from '../../src/features/scouts/operations/scouts.ts';
 import { approves, CONTRACT, fixes, ID, project, ran } from './story.ts';
 
 const BASE = {

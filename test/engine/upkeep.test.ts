@@ -10,7 +10,7 @@ import { prune } from '../../src/engine/operations/work/prune.ts';
 import { runWork } from '../../src/engine/operations/work/run.ts';
 import { stopWork } from '../../src/engine/operations/work/stop.ts';
 import { holderOf, tipOf } from '../../src/engine/repository/refs.ts';
-import { prepareScout } from '../../src/features/scouts/operations/send-scout.ts';
+import { prepareScout } from '../../src/features/scouts/operations/scouts.ts';
 import { Git } from '../../src/services/git.ts';
 import { approves, BRANCH, created, DOSSIER, fixes, ID, MINUTE_MS, ran, says, source } from './story.ts';
 

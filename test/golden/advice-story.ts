@@ -1,6 +1,5 @@
 import { escalateWork } from '../../src/features/scouts/operations/escalate.ts';
-import { markScout, recordScout } from '../../src/features/scouts/operations/scouts.ts';
-import { runScout } from '../../src/features/scouts/operations/send-scout.ts';
+import { markScout, recordScout, runScout } from '../../src/features/scouts/operations/scouts.ts';
 import { bluffs, ID, ran } from '../engine/story.ts';
 
 /** A stopped work that has had a scout of each origin, and a diagnosis. */

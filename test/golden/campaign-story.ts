@@ -1,7 +1,11 @@
 import { failAutodrive, resetAutodrive, setAutodrive } from '../../src/features/campaign/operations/autodrive.ts';
-import { moveChangeUnit, proposeChangeUnit } from '../../src/features/campaign/operations/changes.ts';
-import { checkpointFeature } from '../../src/features/campaign/operations/checkpoint.ts';
-import { addFeature, amendFeature } from '../../src/features/campaign/operations/features.ts';
+import {
+  addFeature,
+  amendFeature,
+  checkpointFeature,
+  moveChangeUnit,
+  proposeChangeUnit,
+} from '../../src/features/campaign/operations/features.ts';
 import { initCampaign } from '../../src/features/campaign/operations/init.ts';
 import { mergeCampaign } from '../../src/features/campaign/operations/merge.ts';
 import { resetCampaign } from '../../src/features/campaign/operations/reset.ts';

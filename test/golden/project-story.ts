@@ -1,7 +1,5 @@
-import { addDebt, resolveDebt } from '../../src/features/governance/operations/debt.ts';
-import { addDecision } from '../../src/features/governance/operations/decisions.ts';
-import { reviewGovernance } from '../../src/features/governance/operations/governance.ts';
-import { draftProposal } from '../../src/features/governance/operations/propose.ts';
+import { addDebt, addDecision, resolveDebt } from '../../src/features/governance/operations/entries.ts';
+import { draftProposal, reviewGovernance } from '../../src/features/governance/operations/governance.ts';
 import { bluffs, fixes, ID, ran } from '../engine/story.ts';
 
 /** A project whose own ledger holds every type of event. */

@@ -1,12 +1,11 @@
 import * as Effect from 'effect/Effect';
 import { streamKind } from '../../core/ledger/kind.ts';
 import type { Feature } from '../../engine/feature.ts';
-import { CAMPAIGN_STREAMS } from './model/stream.ts';
-import { VIEW_SCHEMAS } from './model/views/files.ts';
-import { inheritedChecks } from './operations/inherited.ts';
+import { CAMPAIGN_STREAMS } from './model/events.ts';
+import { VIEW_SCHEMAS } from './model/views.ts';
+import { inheritedChecks, requireReviewOfTests } from './operations/landing.ts';
 import { withCampaignSettings } from './operations/spec.ts';
 import { isCampaignHeld } from './operations/store.ts';
-import { requireReviewOfTests } from './operations/waiver.ts';
 
 export const campaign: Feature = {
   streams: [streamKind(CAMPAIGN_STREAMS)],
@@ -23,8 +22,7 @@ export const campaign: Feature = {
 };
 
 export { summaryText } from './commands/status.ts';
-export { campaignEntry, campaignView } from './model/overview.ts';
-export { CAMPAIGN_STREAMS } from './model/stream.ts';
-export { type SessionSummary, summaryOf } from './model/views/summary.ts';
+export { CAMPAIGN_STREAMS } from './model/events.ts';
+export { campaignEntry, campaignView, type SessionSummary, summaryOf } from './model/overview.ts';
 export { inspectCampaign, listCampaigns } from './operations/status.ts';
 export { isRunAlive, openCampaigns } from './operations/store.ts';

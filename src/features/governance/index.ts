@@ -1,7 +1,7 @@
 import { streamKind } from '../../core/ledger/kind.ts';
 import type { Feature } from '../../engine/feature.ts';
-import { PROJECT_STREAM } from './model/project/stream.ts';
-import { projectAdviser } from './operations/project/adviser.ts';
+import { PROJECT_STREAM } from './model/record.ts';
+import { projectAdviser } from './operations/entries.ts';
 
 export const governance: Feature = { streams: [streamKind(PROJECT_STREAM)], advisers: [projectAdviser] };
 

@@ -1,6 +1,6 @@
 import { streamKind } from '../../core/ledger/kind.ts';
 import type { Feature } from '../../engine/feature.ts';
-import { PARALLEL_STREAMS } from './model/events.ts';
+import { PARALLEL_STREAMS } from './model/split.ts';
 import { prunableWorkers } from './operations/survey.ts';
 
 export const parallel: Feature = { streams: [streamKind(PARALLEL_STREAMS)], prunable: prunableWorkers };

@@ -1,10 +1,8 @@
 import { streamKind } from '../../core/ledger/kind.ts';
 import type { Feature } from '../../engine/feature.ts';
-import { ADVICE_STREAMS } from './model/events.ts';
-import { scoutAdvice } from './operations/adviser.ts';
-import { diagnosisAdvice } from './operations/diagnosis.ts';
+import { ADVICE_STREAMS } from './model/advice.ts';
+import { diagnosisAdvice, scoutAdvice } from './operations/advisers.ts';
 
 export const scouts: Feature = { streams: [streamKind(ADVICE_STREAMS)], advisers: [scoutAdvice, diagnosisAdvice] };
 
-export { ADVICE_STREAMS, type ScoutMark } from './model/events.ts';
-export { scoutsIn } from './model/standing.ts';
+export { ADVICE_STREAMS, type ScoutMark, scoutsIn } from './model/advice.ts';

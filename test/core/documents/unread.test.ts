@@ -3,7 +3,7 @@ import { expect, it } from 'vitest';
 import { holdsContract, parseContract, unreadInContract } from '../../../src/core/documents/contract.ts';
 import { parsePolicies } from '../../../src/core/documents/policy.ts';
 import { parseWorkflow, unreadInWorkflow } from '../../../src/core/documents/workflow.ts';
-import { draftFeature } from '../../../src/features/campaign/model/read-plan.ts';
+import { draftFeature } from '../../../src/features/campaign/model/plan/parse.ts';
 import { parsePlan } from '../../../src/library/core.ts';
 import { reports, valueIn } from './parsed.ts';
 

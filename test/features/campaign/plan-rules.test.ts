@@ -1,10 +1,9 @@
 import { expect, it } from 'vitest';
 import { issue } from '../../../src/core/issue.ts';
-import { MOST_FEATURES, planIssues } from '../../../src/features/campaign/model/graph.ts';
-import { pathsAmong } from '../../../src/features/campaign/model/paths.ts';
-import { PLAN_SCHEMA, planningPrompt } from '../../../src/features/campaign/model/prompts.ts';
-import { proposeMode, proposePolicy } from '../../../src/features/campaign/model/proposals.ts';
-import { parsePlan } from '../../../src/features/campaign/model/read-plan.ts';
+import { MOST_FEATURES, planIssues } from '../../../src/features/campaign/model/plan/graph.ts';
+import { parsePlan, proposeMode, proposePolicy } from '../../../src/features/campaign/model/plan/parse.ts';
+import { pathsAmong } from '../../../src/features/campaign/model/plan/prose.ts';
+import { PLAN_SCHEMA, planningPrompt } from '../../../src/features/campaign/model/planning-prompt.ts';
 import { valueIn } from '../../core/documents/parsed.ts';
 
 const feature = (id, ...dependencies) => ({ id, name: 'n', dependencies, commands: ['true'], status: 'pending' });

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import * as Schema from 'effect/Schema';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { draftFeature } from '../../../src/features/campaign/model/read-plan.ts';
+import { draftFeature } from '../../../src/features/campaign/model/plan/parse.ts';
 import { Plan, parsePlan } from '../../../src/library/core.ts';
 import { issuesIn, reports, SEEDED, valueIn } from '../../core/documents/parsed.ts';
 

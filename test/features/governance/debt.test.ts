@@ -11,8 +11,13 @@ import { validateSchemas } from '../../../src/engine/operations/ledger/validate-
 import { verifyLedgers, verifyLedgersAt } from '../../../src/engine/operations/ledger/verify.ts';
 import { runWork } from '../../../src/engine/operations/work/run.ts';
 import { withSecrets } from '../../../src/engine/secrets.ts';
-import { addDebt, listDebt, resolveDebt } from '../../../src/features/governance/operations/debt.ts';
-import { addDecision, listDecisions } from '../../../src/features/governance/operations/decisions.ts';
+import {
+  addDebt,
+  addDecision,
+  listDebt,
+  listDecisions,
+  resolveDebt,
+} from '../../../src/features/governance/operations/entries.ts';
 import { Files } from '../../../src/services/files.ts';
 import { Git } from '../../../src/services/git.ts';
 import { Ledger } from '../../../src/services/ledger.ts';

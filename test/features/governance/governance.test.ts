@@ -2,10 +2,13 @@ import * as Effect from 'effect/Effect';
 import { describe, expect, it } from 'vitest';
 import { readText } from '../../../src/engine/inputs/read.ts';
 import { reviewWork, runWork } from '../../../src/engine/operations/work/run.ts';
-import { listDebt } from '../../../src/features/governance/operations/debt.ts';
-import { projectMetrics, reviewGovernance } from '../../../src/features/governance/operations/governance.ts';
-import { governanceStatus } from '../../../src/features/governance/operations/governance-status.ts';
-import { draftProposal } from '../../../src/features/governance/operations/propose.ts';
+import { listDebt } from '../../../src/features/governance/operations/entries.ts';
+import {
+  draftProposal,
+  governanceStatus,
+  projectMetrics,
+  reviewGovernance,
+} from '../../../src/features/governance/operations/governance.ts';
 import { markScout, recordScout } from '../../../src/features/scouts/operations/scouts.ts';
 import { Files } from '../../../src/services/files.ts';
 import { Ledger } from '../../../src/services/ledger.ts';

@@ -4,8 +4,13 @@ import { adviceFor } from '../../../src/engine/advice.ts';
 import { createWork } from '../../../src/engine/operations/work/create.ts';
 import { currentWork } from '../../../src/engine/operations/work/current.ts';
 import { runWork } from '../../../src/engine/operations/work/run.ts';
-import { listScouts, markScout, recordScout } from '../../../src/features/scouts/operations/scouts.ts';
-import { prepareScout, runScout } from '../../../src/features/scouts/operations/send-scout.ts';
+import {
+  listScouts,
+  markScout,
+  prepareScout,
+  recordScout,
+  runScout,
+} from '../../../src/features/scouts/operations/scouts.ts';
 import { Git } from '../../../src/services/git.ts';
 import { approves, BRIEF, CONTRACT, created, fails, fixes, ID, project, source } from '../../engine/story.ts';
 

@@ -1,5 +1,26 @@
 import type { CommandSet } from '../../../commands/frame/command.ts';
-import { CAMPAIGN_COMMANDS } from './commands.ts';
+import { CHANGE_COMMANDS, checkpoint, focus, transition } from './by-hand.ts';
+import { add, approve, contract, init, reset } from './plan.ts';
+import { autodrive, run } from './run.ts';
+import { next, status, summary, validate } from './status.ts';
+
+export const CAMPAIGN_COMMANDS = [
+  init,
+  approve,
+  run,
+  autodrive,
+  status,
+  summary,
+  validate,
+  next,
+  add,
+  focus,
+  transition,
+  contract,
+  checkpoint,
+  ...CHANGE_COMMANDS,
+  reset,
+];
 
 export const campaignCommands: CommandSet = {
   groups: {

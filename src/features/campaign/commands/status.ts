@@ -3,14 +3,19 @@ import { command, flag } from '../../../commands/frame/command.ts';
 import { withProgress } from '../../../commands/render/progress.ts';
 import { columns, listed, paragraphs } from '../../../commands/render/table.ts';
 import { oneLine, plural, some } from '../../../core/text.ts';
-import { baselineStatusOf, countsOf, featureView, progressLine } from '../model/overview.ts';
-import { type SessionSummary, summaryOf } from '../model/views/summary.ts';
+import {
+  baselineStatusOf,
+  countsOf,
+  featureView,
+  progressLine,
+  type SessionSummary,
+  summaryOf,
+} from '../model/overview.ts';
 import { inspectCampaign, nextFeature, summarizeCampaign } from '../operations/status.ts';
 import { validateCampaign } from '../operations/validate.ts';
 import { NAME_FLAG } from './flags.ts';
-import { awaitsApproval, planText } from './init.ts';
-import { campaignReply } from './reply.ts';
-import { featureTable } from './table.ts';
+import { awaitsApproval, planText } from './plan.ts';
+import { campaignReply, featureTable } from './render.ts';
 
 const SHOWN_ISSUES = 10;
 

@@ -2,12 +2,11 @@ import * as Effect from 'effect/Effect';
 import * as Schema from 'effect/Schema';
 import { CAMPAIGN, count, name, text, texts, tool } from '../../../commands/tools.ts';
 import { orRefuse } from '../../../engine/program.ts';
-import { featureView } from '../model/overview.ts';
+import { featureView, summaryOf } from '../model/overview.ts';
 import { featureIn } from '../model/rules.ts';
 import { featuresOf } from '../model/state.ts';
-import { contractOf } from '../model/views/contract.ts';
-import { summaryOf } from '../model/views/summary.ts';
-import { checkpointFeature } from '../operations/checkpoint.ts';
+import { contractOf } from '../model/views.ts';
+import { checkpointFeature } from '../operations/features.ts';
 import { inspectCampaign } from '../operations/status.ts';
 
 const PAGE = 50;

@@ -1,7 +1,11 @@
-import { bullets, code, inline, page, section, table } from '../../../core/dossier/markdown.ts';
-import { plural } from '../../../core/text.ts';
+import { bullets, code, fenced, inline, page, section, table } from '../../../core/dossier/markdown.ts';
+import type { Attachment } from '../../../core/prompts/executor.ts';
+import { boundedList, render } from '../../../core/prompts/render.ts';
+import { clip, plural } from '../../../core/text.ts';
 import type { ReviewVerdict } from '../../../core/work/records.ts';
 import type { Campaign } from './state.ts';
+import template from './templates/final-review.md?raw';
+import { wholeBrief } from './work-inputs.ts';
 
 export interface Lens {
   readonly name: string;
@@ -83,3 +87,23 @@ export const reviewReport = (campaign: Campaign, commit: string, reviews: Readon
       ),
     ),
   );
+
+const BRIEF_CHARS = 16_000;
+const DIFF_CHARS = 40_000;
+
+export function finalReviewPrompt(
+  campaign: Campaign,
+  lens: Lens,
+  diff: Attachment,
+  fromBase: ReadonlyArray<string>,
+): string {
+  const view = {
+    ...lens,
+    obligation: LENS_OBLIGATION,
+    brief: fenced(clip(wholeBrief(campaign), BRIEF_CHARS), 'markdown'),
+    diff: fenced(clip(diff.text, DIFF_CHARS), 'diff'),
+    diffPath: diff.path,
+    fromBase: boundedList(fromBase),
+  };
+  return render(template, view);
+}

@@ -3,7 +3,7 @@ import { nearest } from '../../../core/documents/spelling.ts';
 import { type Issue, issue } from '../../../core/issue.ts';
 import { some } from '../../../core/text.ts';
 import type { CampaignEvent } from './events.ts';
-import type { FeatureStatus } from './plan.ts';
+import type { FeatureStatus } from './plan/schema.ts';
 import { type Campaign, type Feature, featuresOf } from './state.ts';
 
 export type Ruling<A = ReadonlyArray<CampaignEvent>> = Either.Either<A, ReadonlyArray<Issue>>;

@@ -1,21 +1,59 @@
+import { isDeepStrictEqual } from 'node:util';
 import * as Effect from 'effect/Effect';
+import { renderContract } from '../../../core/dossier/contract.ts';
 import { failure } from '../../../core/errors.ts';
 import { verdictsOf } from '../../../core/work/guarding.ts';
-import type { Work } from '../../../core/work/state.ts';
-import { findFolded } from '../../../engine/ledger/history.ts';
+import { isFinished, type Work } from '../../../core/work/state.ts';
+import { statusOf, type WorkStatus } from '../../../core/work/status.ts';
+import { findFolded, liveIds } from '../../../engine/ledger/history.ts';
 import { openSession } from '../../../engine/ledger/open.ts';
 import type { Session } from '../../../engine/ledger/session.ts';
 import { archiveSession, removeSpareWorktree } from '../../../engine/operations/work/archive.ts';
 import { recordCreation } from '../../../engine/operations/work/create.ts';
 import { mergeSession } from '../../../engine/operations/work/merge.ts';
+import { reopenWork } from '../../../engine/operations/work/reopen.ts';
 import { orRefuse, type Program, refuseIf } from '../../../engine/program.ts';
+import { publish } from '../../../engine/repository/dossier.ts';
 import { tipOf } from '../../../engine/repository/refs.ts';
+import { Artifacts } from '../../../services/artifacts.ts';
 import { Git } from '../../../services/git.ts';
+import { withChecksOf } from '../model/decide.ts';
+import type { CampaignEvent } from '../model/events.ts';
+import type { FeatureSpec } from '../model/plan/schema.ts';
 import { completionIssues, featureIn } from '../model/rules.ts';
-import { type Campaign, type Feature, workPrefix } from '../model/state.ts';
-import { alignChecks, hasChecksOf } from './open-works.ts';
+import { type Campaign, type Feature, featuresOf, workPrefix } from '../model/state.ts';
 import { featureSpec } from './spec.ts';
 import { changeCampaign, readCampaign } from './store.ts';
+
+/** The campaign's works that can still change. The store is asked, since a work is made before its feature starts. */
+export const openWorks = (campaign: Campaign): Program<ReadonlyArray<Work>> =>
+  Effect.gen(function* () {
+    const landed = new Set(featuresOf(campaign, 'done').map(({ finished }) => finished?.work_id));
+    const ids = (yield* liveIds).filter((id) => id.startsWith(`${workPrefix(campaign)}-`) && !landed.has(id));
+    const found = yield* Effect.forEach(ids, (id) => findFolded(id));
+    return found.flatMap(({ work }) => (work?.spec.campaign?.name === campaign.name && !isFinished(work) ? work : []));
+  });
+
+export const hasChecksOf = (feature: FeatureSpec, { spec }: Work): boolean =>
+  isDeepStrictEqual(withChecksOf(feature, spec), spec.contract.validations);
+
+/** Gives an open work its feature's commands, and leaves the rest of its spec alone. Safe to repeat. */
+export const alignChecks = (feature: FeatureSpec, workId: string): Program<Work> =>
+  Effect.gen(function* () {
+    const session = yield* openSession(workId, 'the amendment');
+    const { spec, base } = session.work;
+    if (!hasChecksOf(feature, session.work)) {
+      const contract = { ...spec.contract, validations: withChecksOf(feature, spec) };
+      const texts = { ...spec.texts, contract: yield* (yield* Artifacts).put(renderContract(contract)) };
+      yield* session.decide({
+        kind: 'amend',
+        spec: { ...spec, contract, texts },
+        reason: `the commands of ${feature.id}`,
+      });
+    }
+    if (base) yield* publish(session.history);
+    return session.work;
+  }).pipe(Effect.scoped);
 
 const hasEnded = (work: Work | null): boolean => Boolean(work && !work.merged && (work.abandoned || work.archived));
 
@@ -66,3 +104,37 @@ export const landFeature = (name: string, id: string, workId: string): Program<C
       Effect.succeed(features.get(id)?.status === 'done' ? [] : [{ type: 'feature_finished', data }]),
     );
   }).pipe(Effect.scoped);
+
+/** A run blocks a feature when its work has stopped. In any of these states, someone has seen to it since. */
+const SEEN_TO: ReadonlyArray<WorkStatus> = ['ready', 'candidate', 'awaiting_approval', 'reopened'];
+
+export const workOf = ({ started }: Feature): Program<Work | null> =>
+  started ? Effect.map(findFolded(started.work_id), ({ work }) => work) : Effect.succeed(null);
+
+/** Reopening gives the work a new budget, and the agent the operator's lead. */
+export const retry = (feature: Feature, lead: string): Program<void> =>
+  Effect.gen(function* () {
+    const work = feature.status === 'in_progress' ? null : yield* workOf(feature);
+    if (!work?.iterations || isFinished(work) || (!lead.trim() && SEEN_TO.includes(statusOf(work)))) return;
+    yield* reopenWork(work.id, { summary: lead.trim() || 'The operator asks for another try.' });
+  });
+
+const hasMovedOn = (feature: Feature): Program<boolean> =>
+  Effect.map(
+    workOf(feature),
+    (work) => work !== null && (work.merged !== null || (feature.blockedByRun && SEEN_TO.includes(statusOf(work)))),
+  );
+
+/** Unblocks the features whose works the operator has answered, repaired or merged. */
+export const unblockSeenTo = (campaign: Campaign): Program<Campaign> =>
+  Effect.gen(function* () {
+    const ids = (yield* Effect.filter(featuresOf(campaign, 'blocked'), hasMovedOn)).map(({ spec }) => spec.id);
+    if (!ids.length) return campaign;
+    return yield* changeCampaign(campaign.name, ({ features }) =>
+      Effect.succeed(
+        ids
+          .filter((id) => features.get(id)?.status === 'blocked')
+          .map((id): CampaignEvent => ({ type: 'feature_moved', data: { id, to: 'pending', reason: '', by: 'run' } })),
+      ),
+    );
+  });

@@ -1,15 +1,39 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as Effect from 'effect/Effect';
+import * as Either from 'effect/Either';
+import { plainPath } from '../../../core/claims.ts';
 import { failure } from '../../../core/errors.ts';
-import { findFolded } from '../../../engine/ledger/history.ts';
+import type { Issue } from '../../../core/issue.ts';
+import { validationsOf } from '../../../core/spec/work-spec.ts';
+import { clip, oneLine } from '../../../core/text.ts';
+import { joinPath, pathsOf, relativeTo } from '../../../core/tree.ts';
+import type { Work } from '../../../core/work/state.ts';
+import { findFolded, readFolded } from '../../../engine/ledger/history.ts';
+import { checkWork } from '../../../engine/operations/work/check.ts';
 import { orRefuse, type Program } from '../../../engine/program.ts';
-import { amendedCommands } from '../model/amendment.ts';
-import type { FeatureSpec } from '../model/plan.ts';
-import { draftFeature } from '../model/read-plan.ts';
-import { featureIn } from '../model/rules.ts';
-import { type Campaign, featuresOf } from '../model/state.ts';
-import { contractOf, currentFeature, type FeatureContract } from '../model/views/contract.ts';
-import { alignChecks, openWorks } from './open-works.ts';
+import { latestTree } from '../../../engine/repository/trees.ts';
+import { maskFor } from '../../../engine/room/carry.ts';
+import { masked } from '../../../engine/secrets.ts';
+import { Files } from '../../../services/files.ts';
+import { Git } from '../../../services/git.ts';
+import { Project } from '../../../services/project.ts';
+import {
+  amendedCommands,
+  checkpointEvents,
+  manualCheckNamed,
+  moveChange,
+  outOfScope,
+  proposeChange,
+} from '../model/decide.ts';
+import type { ChangeStatus, CheckFailure } from '../model/events.ts';
+import { currentFeature } from '../model/overview.ts';
+import { draftFeature } from '../model/plan/parse.ts';
+import type { FeatureSpec } from '../model/plan/schema.ts';
+import { featureIn, type Ruling, refuse } from '../model/rules.ts';
+import { type Campaign, type ChangeUnit, type Feature, featuresOf } from '../model/state.ts';
+import { contractOf, type FeatureContract } from '../model/views.ts';
+import { failureOf } from './baseline.ts';
+import { alignChecks, openWorks } from './feature-work.ts';
 import { inspectCampaign } from './status.ts';
 import { type CampaignChoice, changeCampaign, holdCampaign, readCampaign, recordIn } from './store.ts';
 import type { FeatureOutcome } from './transition.ts';
@@ -72,3 +96,147 @@ export const amendFeature = (request: FeatureAmendment): Program<FeatureContract
     }).pipe(Effect.uninterruptible);
     return contractOf((yield* outcomeFor(amended, id)).feature);
   }).pipe(Effect.scoped);
+
+const NOTE_CHARS = 2000;
+
+export interface CheckpointRequest extends FeatureChoice {
+  readonly nextStep?: string;
+  readonly completedSteps?: ReadonlyArray<string>;
+  /** These replace those of the last checkpoint. */
+  readonly openIssues?: ReadonlyArray<string>;
+  /** From the project's root. The default is what git shows the feature to have changed. */
+  readonly filesTouched?: ReadonlyArray<string>;
+  /** Runs the feature's checks first. A red one counts as a failure. */
+  readonly quickVerify?: boolean;
+  /** A failure that you met yourself. */
+  readonly failure?: { readonly command?: string; readonly summary?: string };
+  /** Each by its text, a part of that, or its number. */
+  readonly manualChecksDone?: ReadonlyArray<string>;
+}
+
+export interface CheckpointOutcome extends FeatureOutcome {
+  /** What `quickVerify` found. The checkpoint is recorded all the same. */
+  readonly issues: ReadonlyArray<Issue>;
+}
+
+const inProgress = (campaign: Campaign, id: string | undefined): Ruling<Feature> =>
+  Either.flatMap(featureIn(campaign, id), (feature) => {
+    const { spec, status } = feature;
+    if (status === 'in_progress') return Either.right(feature);
+    return refuse(
+      'invalid_input',
+      `${spec.id} is ${status}, not in progress.`,
+      `See \`assay campaign focus ${spec.id}\`.`,
+    );
+  });
+
+const changedBy = (work: Work): Program<ReadonlyArray<string>> =>
+  Effect.gen(function* () {
+    const { base, spec } = work;
+    const tree = yield* latestTree(work);
+    const paths = base && tree ? pathsOf(yield* (yield* Git).changes(base.tree, tree)) : [];
+    return paths.map((path) => (spec.directory && relativeTo(spec.directory, path)) || path);
+  });
+
+interface Trial {
+  readonly verified: boolean;
+  readonly failure: CheckFailure | null;
+  readonly issues: ReadonlyArray<Issue>;
+}
+
+const UNTRIED: Trial = { verified: false, failure: null, issues: [] };
+
+const tryChecks = ({ id, spec }: Work): Program<Trial> =>
+  Effect.gen(function* () {
+    const { validations, issues } = yield* checkWork(id);
+    const red = validations.find(({ status }) => status !== 'passed');
+    const check = issues.length ? validationsOf(spec).find((each) => each.id === red?.id) : undefined;
+    return { verified: !issues.length, failure: red && check ? yield* failureOf(check, red) : null, issues };
+  });
+
+/** Records how far the feature in progress has come. The third failure in a row blocks it. */
+export const checkpointFeature = (request: CheckpointRequest = {}): Program<CheckpointOutcome> =>
+  Effect.gen(function* () {
+    const { nextStep, completedSteps = [], openIssues = [], filesTouched = [], manualChecksDone = [] } = request;
+    const found = yield* readCampaign(request.name);
+    const feature = yield* orRefuse(inProgress(found, request.featureId));
+    const { id } = feature.spec;
+    const done = yield* orRefuse(Either.all(manualChecksDone.map((typed) => manualCheckNamed(feature, typed))));
+    const { work } = yield* readFolded(feature.started?.work_id ?? '');
+    const mask = yield* maskFor(work);
+    const kept = (text: string): string => clip(mask(text), NOTE_CHARS).trim();
+
+    const files = filesTouched.length ? [...new Set(filesTouched.map(kept).map(plainPath))] : yield* changedBy(work);
+    const trial = request.quickVerify ? yield* tryChecks(work) : UNTRIED;
+    const reported = request.failure && {
+      command: request.failure.command ?? feature.spec.commands[0] ?? '',
+      error_summary: request.failure.summary ?? '',
+    };
+    const failure = trial.failure ?? reported;
+    const data = {
+      id,
+      next_step: kept(nextStep ?? '') || null,
+      completed_steps: completedSteps.map(kept).filter(Boolean),
+      open_issues: openIssues.map(kept).filter(Boolean),
+      files_touched: files,
+      out_of_scope: outOfScope(feature.spec, files),
+      manual_checks_done: done,
+      verified: trial.verified,
+      failure: failure
+        ? { command: kept(failure.command), error_summary: kept(failure.error_summary), affected_files: files }
+        : null,
+    };
+    const campaign = yield* changeCampaign(found.name, (now) =>
+      Effect.map(orRefuse(inProgress(now, id)), (same) => checkpointEvents(same, data)),
+    );
+    return { ...(yield* outcomeFor(campaign, id)), issues: trial.issues };
+  });
+
+export interface ChangeMove extends CampaignChoice {
+  readonly changeId: string;
+  readonly to: Exclude<ChangeStatus, 'proposed'>;
+  /** Its specification, its evidence or the files that it touched. Absolute, or from the project's root. */
+  readonly paths?: ReadonlyArray<string>;
+}
+
+const unitIn = ({ changes }: Campaign, id = ''): Program<ChangeUnit> =>
+  Effect.orDie(Effect.fromNullable(changes.get(id.toUpperCase())));
+
+/** Gives the path as it is to be recorded. */
+const existing = (path: string): Program<string> =>
+  Effect.gen(function* () {
+    const { checkout, directory } = yield* Project;
+    const root = joinPath(checkout, directory);
+    const file = path.startsWith('/') ? path : joinPath(root, path);
+    const [found] = yield* (yield* Files).inspect([file]);
+    if (found && found.kind !== 'folder') return relativeTo(root, file) ?? file;
+    return yield* failure('not_found', `There is no file ${file}.`, 'Write it first.');
+  });
+
+export const proposeChangeUnit = (request: FeatureChoice & { readonly title: string }): Program<ChangeUnit> =>
+  Effect.gen(function* () {
+    const title = oneLine(yield* masked(request.title));
+    const campaign = yield* changeCampaign((yield* readCampaign(request.name)).name, (now) =>
+      orRefuse(Either.flatMap(featureIn(now, request.featureId), (feature) => proposeChange(now, feature, title))),
+    );
+    return yield* unitIn(campaign, [...campaign.changes.keys()].at(-1));
+  });
+
+/** One step along proposed, speccing, verifying, archived. */
+export const moveChangeUnit = ({ name, changeId: id, to, paths: given = [] }: ChangeMove): Program<ChangeUnit> =>
+  Effect.gen(function* () {
+    if (to !== 'archived' && !given.length)
+      return yield* failure('usage', `A change unit needs a file to become ${to}.`, 'Name it in `paths`.');
+    const found = yield* readCampaign(name);
+    yield* orRefuse(moveChange(found, { id, to, paths: given }));
+    const paths = to === 'archived' ? given : yield* Effect.forEach(given, existing);
+    return yield* unitIn(yield* changeCampaign(found.name, (now) => orRefuse(moveChange(now, { id, to, paths }))), id);
+  });
+
+/** Without a feature, those of all. */
+export const listChangeUnits = ({ name, featureId }: FeatureChoice = {}): Program<ReadonlyArray<ChangeUnit>> =>
+  Effect.gen(function* () {
+    const campaign = yield* readCampaign(name);
+    const only = featureId === undefined ? null : yield* orRefuse(featureIn(campaign, featureId));
+    return [...campaign.changes.values()].filter(({ feature_id }) => !only || feature_id === only.spec.id);
+  });

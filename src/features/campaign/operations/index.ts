@@ -7,22 +7,18 @@ export {
   setAutodrive,
 } from './autodrive.ts';
 export {
-  type ChangeMove,
-  listChangeUnits,
-  moveChangeUnit,
-  proposeChangeUnit,
-} from './changes.ts';
-export {
-  type CheckpointOutcome,
-  type CheckpointRequest,
-  checkpointFeature,
-} from './checkpoint.ts';
-export {
   type AddFeatureRequest,
   addFeature,
   amendFeature,
+  type ChangeMove,
+  type CheckpointOutcome,
+  type CheckpointRequest,
+  checkpointFeature,
   type FeatureAmendment,
   featureContract,
+  listChangeUnits,
+  moveChangeUnit,
+  proposeChangeUnit,
 } from './features.ts';
 export { approveCampaign, type CampaignRequest, initCampaign } from './init.ts';
 export { landWork as mergeWork, mergeCampaign } from './merge.ts';

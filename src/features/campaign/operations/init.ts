@@ -15,11 +15,11 @@ import { consult } from '../../../engine/steps/consult.ts';
 import { Git } from '../../../services/git.ts';
 import { Project } from '../../../services/project.ts';
 import type { CampaignEvent } from '../model/events.ts';
-import type { Mode, Plan } from '../model/plan.ts';
-import { PLAN_SCHEMA, planningPrompt } from '../model/prompts.ts';
-import { proposeMode } from '../model/proposals.ts';
-import { parsePlan } from '../model/read-plan.ts';
+import { parsePlan, proposeMode } from '../model/plan/parse.ts';
+import type { Mode, Plan } from '../model/plan/schema.ts';
+import { PLAN_SCHEMA, planningPrompt } from '../model/planning-prompt.ts';
 import { type Campaign, campaignBranch } from '../model/state.ts';
+import { takeStock } from './baseline.ts';
 import {
   type CampaignChoice,
   changeCampaign,
@@ -28,7 +28,6 @@ import {
   readCampaign,
   writeCampaign,
 } from './store.ts';
-import { takeStock } from './trial.ts';
 
 /** Leaves room, within a work's ID, for the feature's. */
 const NAME_CHARS = 32;

@@ -16,17 +16,14 @@ import { note } from '../../../engine/progress.ts';
 import { asOfNow } from '../../../engine/repository/landed.ts';
 import { advanceBranch, baseTipOf, tipOf } from '../../../engine/repository/refs.ts';
 import { pointAt } from '../../../engine/repository/trees.ts';
-import { wholeBrief } from '../model/briefs.ts';
-import { distinctChecks } from '../model/checks.ts';
 import { approvalIssues, moveIssues } from '../model/rules.ts';
 import { unfinishedIssues } from '../model/schedule.ts';
 import { type Campaign, featuresOf, workPrefix } from '../model/state.ts';
-import { landFeature } from './feature-work.ts';
-import { finalReviewIssues } from './final-review.ts';
-import { standingMerge, startOfChange } from './merges.ts';
-import { openWorks } from './open-works.ts';
+import { distinctChecks, wholeBrief } from '../model/work-inputs.ts';
+import { finalReviewIssues } from './autodrive.ts';
+import { landFeature, openWorks } from './feature-work.ts';
 import { specIn, withReview } from './spec.ts';
-import { findCampaign, holdCampaign, readCampaign, recordIn } from './store.ts';
+import { findCampaign, holdCampaign, readCampaign, recordIn, standingMerge, startOfChange } from './store.ts';
 
 const TIP_CHARS = 7;
 

@@ -9,10 +9,10 @@ import { branchRef, holderOf, tipOf } from '../../../engine/repository/refs.ts';
 import { masked } from '../../../engine/secrets.ts';
 import { Files } from '../../../services/files.ts';
 import { Git } from '../../../services/git.ts';
-import { VIEWS } from '../model/views/files.ts';
-import { openWorks } from './open-works.ts';
+import { VIEWS } from '../model/views.ts';
+import { openWorks } from './feature-work.ts';
+import { viewsFolder } from './status.ts';
 import { type CampaignChoice, holdCampaign, readCampaign, recordIn } from './store.ts';
-import { viewsFolder } from './views.ts';
 
 const LABEL_CHARS = 40;
 

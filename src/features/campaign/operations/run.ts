@@ -15,13 +15,13 @@ import type { CampaignData, CampaignEvent, CampaignLimits } from '../model/event
 import { approvalIssues } from '../model/rules.ts';
 import { autodriveIssues, budgetIssues, timeLeftMs, toStart, unfinishedIssues } from '../model/schedule.ts';
 import { type Campaign, featuresOf } from '../model/state.ts';
-import { withFinalReview } from './final-review.ts';
+import { withFinalReview } from './autodrive.ts';
+import { takeStock } from './baseline.ts';
+import { unblockSeenTo } from './feature-work.ts';
 import { restoreBranch } from './init.ts';
 import { job } from './job.ts';
 import { type Alert, notifyingOf } from './notify.ts';
 import { type CampaignChoice, changeCampaign, holdCampaign, readCampaign, recordIn } from './store.ts';
-import { takeStock } from './trial.ts';
-import { unblockSeenTo } from './unblock.ts';
 
 export interface CampaignRunRequest extends CampaignChoice {
   /** How many features are worked on at once. The default is 1. */

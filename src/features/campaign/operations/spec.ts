@@ -7,9 +7,8 @@ import { detectIn } from '../../../engine/inputs/detect.ts';
 import { readInputs, snapshotSpec } from '../../../engine/inputs/snapshot.ts';
 import type { Program } from '../../../engine/program.ts';
 import { baseTipOf } from '../../../engine/repository/refs.ts';
-import { featureBrief } from '../model/briefs.ts';
-import { distinctChecks } from '../model/checks.ts';
 import type { Campaign, Feature } from '../model/state.ts';
+import { distinctChecks, featureBrief } from '../model/work-inputs.ts';
 import { findCampaign } from './store.ts';
 
 const REQUIREMENT_CHARS = 600;

@@ -12,7 +12,7 @@ import { reviewWork } from '../../../engine/operations/work/run.ts';
 import { orRefuse, type Program, refuseIf } from '../../../engine/program.ts';
 import { masked } from '../../../engine/secrets.ts';
 import type { CampaignEvent } from '../model/events.ts';
-import type { FeatureStatus } from '../model/plan.ts';
+import type { FeatureStatus } from '../model/plan/schema.ts';
 import {
   approvalIssues,
   completionIssues,
@@ -25,11 +25,10 @@ import {
 } from '../model/rules.ts';
 import { readyFeatures } from '../model/schedule.ts';
 import { type Campaign, type Feature, featuresOf } from '../model/state.ts';
-import { landFeature, workFor } from './feature-work.ts';
+import { takeStock, verifyUnchanged } from './baseline.ts';
+import { landFeature, retry, workFor, workOf } from './feature-work.ts';
 import { restoreBranch } from './init.ts';
 import { type CampaignChoice, changeCampaign, holdCampaign, readCampaign, recordIn } from './store.ts';
-import { takeStock, verifyUnchanged } from './trial.ts';
-import { retry, workOf } from './unblock.ts';
 
 export interface FocusRequest extends CampaignChoice {
   /** The default is the feature in progress, or else the next. */

@@ -7,12 +7,12 @@ import type { Program } from '../../../engine/program.ts';
 import { tipOf } from '../../../engine/repository/refs.ts';
 import { Git } from '../../../services/git.ts';
 import { Project } from '../../../services/project.ts';
-import { planIssues } from '../model/graph.ts';
+import { planIssues } from '../model/plan/graph.ts';
 import { transitionCommand } from '../model/rules.ts';
 import { type Campaign, featuresOf } from '../model/state.ts';
-import { hasChecksOf, openWorks } from './open-works.ts';
+import { hasChecksOf, openWorks } from './feature-work.ts';
+import { refreshViews } from './status.ts';
 import { type CampaignChoice, isRunAlive, readCampaign } from './store.ts';
-import { refreshViews } from './views.ts';
 
 export interface BranchDrift {
   readonly branch: string;

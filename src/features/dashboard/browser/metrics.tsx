@@ -1,8 +1,8 @@
 import * as Arr from 'effect/Array';
 import type { VNode } from 'preact';
 import { some } from '../../../core/text.ts';
-import type { Figures as DayFigures } from '../../governance/model/figures.ts';
-import { figureRows, percent } from '../../governance/model/pages.ts';
+import type { Figures as DayFigures } from '../../governance/model/metrics.ts';
+import { figureRows, percent } from '../../governance/model/reviews.ts';
 import type { Answer } from '../model/api.ts';
 import { Asked } from './parts/asked.tsx';
 import { Figures } from './parts/figures.tsx';

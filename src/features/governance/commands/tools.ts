@@ -1,9 +1,9 @@
 import * as Effect from 'effect/Effect';
 import * as Schema from 'effect/Schema';
 import { name, text, texts, tool } from '../../../commands/tools.ts';
-import { Severity } from '../model/project/events.ts';
-import * as Debt from '../operations/debt.ts';
-import * as Decisions from '../operations/decisions.ts';
+import { Severity } from '../model/record.ts';
+import * as Debt from '../operations/entries.ts';
+import * as Decisions from '../operations/entries.ts';
 
 const ENTRY = {
   title: name('One line.'),

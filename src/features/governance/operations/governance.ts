@@ -1,17 +1,35 @@
 import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
 import * as Either from 'effect/Either';
+import { digest } from '../../../core/digest.ts';
+import { failure } from '../../../core/errors.ts';
 import type { Issue } from '../../../core/issue.ts';
-import type { Program } from '../../../engine/program.ts';
+import { workEventsIn } from '../../../core/ledger/contents.ts';
+import { labelOf } from '../../../core/streams.ts';
+import { relativeTo } from '../../../core/tree.ts';
+import { surveyStreams } from '../../../engine/ledger/streams.ts';
+import { eventsIn } from '../../../engine/ledger/writer.ts';
+import { orRefuse, type Program } from '../../../engine/program.ts';
 import { Files } from '../../../services/files.ts';
-import { evidenceSince, periodStart } from '../model/evidence.ts';
-import { type Metrics, metricsOf } from '../model/metrics.ts';
-import type { ReviewMode } from '../model/project/events.ts';
-import { nextId } from '../model/project/rules.ts';
-import type { GovernanceReview } from '../model/project/state.ts';
-import { changeRecord, newest } from './project/record.ts';
-import { surveyWorks } from './project/survey.ts';
-import { refreshViews, reviewName, viewPath } from './project/views.ts';
+import { Project } from '../../../services/project.ts';
+import { ADVICE_STREAMS, type ScoutMark, scoutsIn } from '../../scouts/index.ts';
+import { nextId } from '../model/decide.ts';
+import { type Mask, MOST, tooMany, typedLine } from '../model/entries.ts';
+import { type Figures, type Metrics, measure, metricsOf } from '../model/metrics.ts';
+import { EMPTY_RECORD, type GovernanceReview, type Proposal, type ReviewMode } from '../model/record.ts';
+import { evidenceSince, periodStart, type Survey } from '../model/reviews.ts';
+import { tieTo } from './entries.ts';
+import { changeRecord, newest, proposalName, readRecord, refreshViews, reviewName, viewPath } from './record.ts';
+
+/** Measures every work. A damaged ledger is left out, with a warning. */
+export const surveyWorks: Program<Survey & { readonly warnings: ReadonlyArray<Issue> }> = Effect.map(
+  surveyStreams((stored) => Effect.succeed(measure(workEventsIn(stored) ?? []))),
+  ({ found, unreadable }) => ({
+    works: found.filter((work) => work !== null),
+    unreadable: unreadable.map(labelOf),
+    warnings: unreadable.flatMap(({ issues }) => issues),
+  }),
+);
 
 interface Warned {
   /** Why some ledgers were left out. */
@@ -50,3 +68,86 @@ export const reviewGovernance = ({
     yield* refreshViews;
     return { review, file: yield* viewPath(reviewName(review)), warnings: survey.warnings };
   });
+
+const RESEARCH_BYTES = 64 * 1024 * 1024;
+
+export interface ProposalRequest {
+  readonly title: string;
+  /** Absolute paths of local files. Only their names and hashes are recorded. */
+  readonly research?: ReadonlyArray<string>;
+}
+
+const cite = (path: string, mask: Mask): Program<Proposal['research'][number]> =>
+  Effect.gen(function* () {
+    const files = yield* Files;
+    const [found] = yield* files.inspect([path]);
+    const bytes = found?.kind === 'file' || found?.kind === 'link' ? yield* files.read(path, RESEARCH_BYTES) : null;
+    if (!bytes) return yield* failure('not_found', `There is no file ${path}.`, 'Give --research a local file.');
+    return { path: mask(relativeTo((yield* Project).checkout, path) ?? path), hash: digest(bytes) };
+  });
+
+/** Records a proposal, and drafts its page with the present figures as evidence. */
+export const draftProposal = ({
+  research: paths = [],
+  ...request
+}: ProposalRequest): Program<{
+  readonly proposal: Proposal;
+  readonly file: string;
+  readonly warnings: ReadonlyArray<Issue>;
+}> =>
+  Effect.gen(function* () {
+    const { mask } = yield* tieTo(undefined);
+    const title = yield* orRefuse(typedLine('--title', request.title, MOST.titleChars, mask));
+    if (paths.length > MOST.paths) return yield* orRefuse(tooMany('--research', MOST.paths, 'file'));
+    const research = yield* Effect.forEach(new Set(paths), (path) => cite(path, mask));
+    const survey = yield* surveyWorks;
+    const { proposals } = yield* changeRecord((record) => {
+      const data = { id: nextId(record, 'proposals'), title, research, evidence: evidenceSince(null, survey, record) };
+      return Either.right([{ type: 'proposal_made', data }]);
+    });
+    const proposal = yield* newest(proposals);
+    yield* refreshViews;
+    return { proposal, file: yield* viewPath(proposalName(proposal)), warnings: survey.warnings };
+  });
+
+export interface GovernanceStatus {
+  /** Where the rendered files are. */
+  readonly folder: string;
+  readonly totals: Figures;
+  readonly debt: { readonly open: number; readonly resolved: number };
+  readonly decisions: { readonly standing: number; readonly superseded: number };
+  /** Scout runs, as the operator last marked them, stale or not. */
+  readonly agent_outputs: Readonly<Record<ScoutMark, number>>;
+  readonly reviews: number;
+  readonly last_review: { readonly id: string; readonly mode: ReviewMode; readonly at: string } | null;
+  readonly proposals: number;
+  /** Why some ledgers were left out. */
+  readonly warnings: ReadonlyArray<Issue>;
+}
+
+/** For a ledger of whose damage the survey has already warned. */
+const unlessDamaged = <A>(read: Program<A>, instead: A): Program<A> =>
+  Effect.catchTag(read, 'LedgerDamaged', () => Effect.succeed(instead));
+
+/** Writes nothing. */
+export const governanceStatus: Program<GovernanceStatus> = Effect.gen(function* () {
+  const { works, warnings } = yield* surveyWorks;
+  const record = yield* unlessDamaged(readRecord, EMPTY_RECORD);
+  const advice = yield* Effect.forEach(works, ({ id }) => unlessDamaged(eventsIn(ADVICE_STREAMS, id), []));
+  const scouts = advice.flatMap(scoutsIn);
+  const marked = (wanted: ScoutMark): number => scouts.filter(({ mark }) => mark === wanted).length;
+  const open = record.debt.filter(({ resolved }) => !resolved).length;
+  const standing = record.decisions.filter(({ superseded_by }) => !superseded_by).length;
+  const last = record.reviews.at(-1);
+  return {
+    folder: yield* viewPath(''),
+    totals: metricsOf(works).totals,
+    debt: { open, resolved: record.debt.length - open },
+    decisions: { standing, superseded: record.decisions.length - standing },
+    agent_outputs: { raw: marked('raw'), accepted: marked('accepted'), rejected: marked('rejected') },
+    reviews: record.reviews.length,
+    last_review: last ? { id: last.id, mode: last.mode, at: last.at } : null,
+    proposals: record.proposals.length,
+    warnings,
+  };
+});

@@ -1,11 +1,18 @@
 export {
   addDebt,
+  addDecision,
   type DebtReport,
   type DebtRequest,
+  type DecisionRequest,
   listDebt,
+  listDecisions,
   resolveDebt,
-} from './debt.ts';
-export { addDecision, type DecisionRequest, listDecisions } from './decisions.ts';
-export { projectMetrics, reviewGovernance } from './governance.ts';
-export { type GovernanceStatus, governanceStatus } from './governance-status.ts';
-export { draftProposal, type ProposalRequest } from './propose.ts';
+} from './entries.ts';
+export {
+  draftProposal,
+  type GovernanceStatus,
+  governanceStatus,
+  type ProposalRequest,
+  projectMetrics,
+  reviewGovernance,
+} from './governance.ts';

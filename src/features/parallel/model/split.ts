@@ -1,4 +1,62 @@
-import type { ParallelEvent, PlannedWorker } from './events.ts';
+import * as Schema from 'effect/Schema';
+import { type EventOf, ledgerFormat, v1 } from '../../../core/ledger/format.ts';
+import type { StreamKind } from '../../../core/ledger/kind.ts';
+import { ObjectId, Strings } from '../../../core/primitives.ts';
+import { shortId, some } from '../../../core/text.ts';
+
+const PlannedWorker = Schema.Struct({
+  name: Schema.String,
+  /** Files and folders, relative to the project root. */
+  claims: Strings,
+  branch: Schema.String,
+  worktree: Schema.String,
+});
+export type PlannedWorker = typeof PlannedWorker.Type;
+
+const PARALLEL_EVENTS = {
+  parallel_planned: v1({
+    work: Schema.String,
+    /** The commit from which every worker starts. */
+    base: ObjectId,
+    workers: Schema.Array(PlannedWorker),
+  }),
+  worker_started: v1({ name: Schema.String }),
+  worker_prepared: v1({
+    name: Schema.String,
+    /** As git names it, with links resolved. */
+    worktree: Schema.String,
+    /** What Carry and Setup made there, and git does not ignore. */
+    loose: Strings,
+  }),
+  parallel_closed: v1({ tree: ObjectId }),
+} as const;
+
+export type ParallelEvent = EventOf<typeof PARALLEL_EVENTS>;
+
+function narrate({ type, data }: ParallelEvent): string {
+  switch (type) {
+    case 'parallel_planned':
+      return `Split ${data.work} between ${some(data.workers.map(({ name }) => name))}.`;
+    case 'worker_started':
+      return `Began to make the worktree of ${data.name}.`;
+    case 'worker_prepared':
+      return `The worktree of ${data.name} is ready.`;
+    case 'parallel_closed':
+      return `Closed the plan at tree ${shortId(data.tree)}.`;
+  }
+}
+
+/** One stream for each work that was split by hand. The work's gate does not read it. */
+export const PARALLEL_STREAMS: StreamKind<ParallelEvent> = {
+  name: 'parallel',
+  folder: 'parallel',
+  catalogue: PARALLEL_EVENTS,
+  format: ledgerFormat(PARALLEL_EVENTS, []),
+  opens: ({ type, data }) => (type === 'parallel_planned' ? data.work : null),
+  narrate,
+  artifacts: () => [],
+  violations: () => [],
+};
 
 export interface Worker extends PlannedWorker {
   readonly prepared: boolean;

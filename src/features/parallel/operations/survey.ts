@@ -11,10 +11,9 @@ import { branchRef, holderOf, pinRef, tipOf } from '../../../engine/repository/r
 import { planRemoval } from '../../../engine/repository/worktree.ts';
 import { Git } from '../../../services/git.ts';
 import { Project } from '../../../services/project.ts';
-import { PARALLEL_STREAMS } from '../model/events.ts';
 import { unclaimed } from '../model/shares.ts';
-import { type Split, splitOf, type Worker } from '../model/split.ts';
-import type { SplitStanding, WorkerStanding } from '../model/standing.ts';
+import { PARALLEL_STREAMS, type Split, splitOf, type Worker } from '../model/split.ts';
+import type { SplitStanding, WorkerStanding } from '../model/status.ts';
 
 export const findSplit = (id: string): Program<Split | null> => Effect.map(eventsIn(PARALLEL_STREAMS, id), splitOf);
 

@@ -11,9 +11,8 @@ import { snapshotText } from '../../../engine/repository/stored.ts';
 import { consult } from '../../../engine/steps/consult.ts';
 import { Artifacts } from '../../../services/artifacts.ts';
 import { Lock } from '../../../services/lock.ts';
-import { escalationPrompt } from '../model/escalation.ts';
-import { ADVICE_STREAMS } from '../model/events.ts';
-import { lastFinishedPass } from '../model/standing.ts';
+import { ADVICE_STREAMS, lastFinishedPass } from '../model/advice.ts';
+import { escalationPrompt } from '../model/prompts.ts';
 
 export interface EscalateRequest {
   readonly agent?: string;

@@ -3,15 +3,13 @@ export {
   listScouts,
   type MarkScoutRequest,
   markScout,
-  type RecordScoutRequest,
-  recordScout,
-  type ScoutRun,
-} from './scouts.ts';
-export {
   type PreparedScout,
   prepareScout,
+  type RecordScoutRequest,
   type RunScoutRequest,
+  recordScout,
   runScout,
   type ScoutRequest,
+  type ScoutRun,
   scoutPrompt,
-} from './send-scout.ts';
+} from './scouts.ts';

@@ -8,7 +8,7 @@ import { commandNamed } from '../../../../src/commands/frame/command.ts';
 import { parse, route } from '../../../../src/commands/frame/parse.ts';
 import { parseContract } from '../../../../src/core/documents/contract.ts';
 import { commandWords } from '../../../../src/core/shell/command-words.ts';
-import { parsePlan } from '../../../../src/features/campaign/model/read-plan.ts';
+import { parsePlan } from '../../../../src/features/campaign/model/plan/parse.ts';
 import { PLUGIN_SKILLS } from '../../../../src/features/sessions/model/plugin/skills.ts';
 
 const tokensOf = (name) => new MarkdownIt().parse(PLUGIN_SKILLS[name], {});

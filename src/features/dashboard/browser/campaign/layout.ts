@@ -1,6 +1,6 @@
 import { Graph, layout } from '@dagrejs/dagre';
 import type { FeatureView } from '../../../campaign/model/overview.ts';
-import type { FeatureStatus } from '../../../campaign/model/plan.ts';
+import type { FeatureStatus } from '../../../campaign/model/plan/schema.ts';
 
 export const BOX = { width: 190, height: 58 };
 

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import type { Tone } from '../../../../core/work/tone.ts';
 import { type CampaignStatus, type ProgressCounts, progressLine } from '../../../campaign/model/overview.ts';
-import type { FeatureStatus } from '../../../campaign/model/plan.ts';
+import type { FeatureStatus } from '../../../campaign/model/plan/schema.ts';
 
 export const CAMPAIGN_TONES: Readonly<Record<CampaignStatus, Tone>> = {
   awaiting_approval: 'wary',
