@@ -1,4 +1,4 @@
-import { MASK, masking, type Range, type Rule } from './redact/finders.ts';
+import { MASK, masking, type Offsets, type Rule } from './redact/finders.ts';
 import { isSecretName, NAMED, PLACED, SHAPED, vendorTokens } from './redact/rules.ts';
 import { sightings } from './redact/search.ts';
 
@@ -6,10 +6,10 @@ export { secretsAmong, secretsIn } from './redact/known.ts';
 
 const RULES = [...SHAPED, ...NAMED, ...PLACED];
 
-const spansOf = (text: string, known: ReadonlyArray<string>): ReadonlyArray<Range> =>
+const spansOf = (text: string, known: ReadonlyArray<string>): ReadonlyArray<Offsets> =>
   sightings(text, known).map(({ span }) => span);
 
-function spansBy(rules: ReadonlyArray<Rule>, text: string): ReadonlyArray<Range> {
+function spansBy(rules: ReadonlyArray<Rule>, text: string): ReadonlyArray<Offsets> {
   const lower = text.toLowerCase();
   const has = (cue: string): boolean => lower.includes(cue);
   return [

@@ -1,10 +1,9 @@
 // `process.stdout` loads Node's streams, which cost more than the hook's own work.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { type Handlers, respond } from '../features/sessions/hook/call.ts';
 import { attempt } from '../features/sessions/hook/disk.ts';
-import { type Handlers, respond } from '../features/sessions/hook/visit.ts';
-import { readPayload } from '../features/sessions/model/hook/payload.ts';
-import { toolCallOf } from '../features/sessions/model/hook/tools.ts';
+import { readPayload, toolCallOf } from '../features/sessions/model/hook/payload.ts';
 
 const printTo =
   (descriptor: number) =>

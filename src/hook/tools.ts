@@ -1,7 +1,7 @@
 // The entry of the bundle for tool calls.
 
+import type { Handlers } from '../features/sessions/hook/call.ts';
 import { afterTool, beforeTool } from '../features/sessions/hook/tool-events.ts';
-import type { Handlers } from '../features/sessions/hook/visit.ts';
 import { answerWith } from './main.ts';
 
 export const TOOL_HANDLERS: Handlers = new Map([

@@ -22,7 +22,7 @@ import { listCampaigns } from '../features/campaign/operations/status.ts';
 import { addDebt, addDecision, record, resolveDebt } from '../features/governance/commands/tools.ts';
 import { MEMORY_TOOLS } from '../features/learning/commands/memory/tools.ts';
 import { SKILL_TOOLS } from '../features/learning/commands/skills/tools.ts';
-import { pruneTraces, trace, traceAudit, traceSummary, traces } from '../features/sessions/commands/tools.ts';
+import { TRACE_TOOLS } from '../features/sessions/commands/tools.ts';
 import { Project } from '../services/project.ts';
 
 const isOpen = ({ status }: WorkSummary): boolean => status !== 'archived' && status !== 'abandoned';
@@ -182,10 +182,6 @@ export const TOOLS: ReadonlyArray<Tool> = [
   evidence,
   campaign,
   record,
-  traces,
-  trace,
-  traceSummary,
-  traceAudit,
   check,
   checkpoint,
   addDebt,
@@ -194,7 +190,7 @@ export const TOOLS: ReadonlyArray<Tool> = [
   addDecision,
   stop,
   prune,
-  pruneTraces,
+  ...TRACE_TOOLS,
   ...MEMORY_TOOLS,
   ...SKILL_TOOLS,
 ];

@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { it } from 'vitest';
-import { CONTEXT_CHARS } from '../../src/features/sessions/model/hook/replies.ts';
+import { CONTEXT_CHARS } from '../../src/features/sessions/model/hook/payload.ts';
 import { CONTRACT, project } from '../e2e/project.ts';
 import { bareProject, session } from './session.ts';
 

@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
-import { respond } from '../../src/features/sessions/hook/visit.ts';
+import { respond } from '../../src/features/sessions/hook/call.ts';
 import { readPayload } from '../../src/features/sessions/model/hook/payload.ts';
 import { HANDLERS } from '../../src/hook/all.ts';
 import { PACKAGE } from '../e2e/project.ts';

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
-import { typedIn } from '../../src/features/sessions/model/hook/typed.ts';
 import { wholePrompts } from '../../src/features/sessions/model/trace/turns.ts';
+import { typedIn } from '../../src/features/sessions/model/turn/prose.ts';
 import { prompted, turnOf } from '../features/learning/memory/home.ts';
 import { bareProject, session } from './session.ts';
 

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { DAY_MS } from '../../src/features/sessions/model/trace/turns.ts';
-import { listTraces } from '../../src/features/sessions/operations/traces/read.ts';
+import { listTraces } from '../../src/features/sessions/operations/traces.ts';
 import { unlocatedLayer } from '../../src/library/live.ts';
 import { scratchHome } from '../features/sessions/trace/home.ts';
 import { edits, LAPSE, prompt, session, stops } from '../features/sessions/trace/story.ts';

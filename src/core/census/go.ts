@@ -56,7 +56,7 @@ function testsIn(file: string, lines: ReadonlyArray<string>): TestOutcome[] {
 }
 
 /** Reads the text of `go test`, in which each package's output ends with a line of its own. */
-export function readPackages(lines: ReadonlyArray<string>) {
+function readPackages(lines: ReadonlyArray<string>) {
   const tests: TestOutcome[] = [];
   const barren: BarrenFile[] = [];
   const silent: BarrenFile[] = [];

@@ -9,7 +9,7 @@ import { pytest, unittest } from './python.ts';
 import { cargo, nextest } from './rust.ts';
 
 /** Every kind of output that is read. The first to know a line takes it. */
-export const FORMATS: ReadonlyArray<Format> = [
+const FORMATS: ReadonlyArray<Format> = [
   pytest,
   unittest,
   goJson,

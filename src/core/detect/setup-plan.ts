@@ -154,18 +154,18 @@ export interface Reads {
   readonly script: (text: string, folder: string) => boolean;
 }
 
-export const pathFrom = (folder: string, path: string): string => tidyPath(joinPath(folder, path));
+const pathFrom = (folder: string, path: string): string => tidyPath(joinPath(folder, path));
 
 const folderOf = (path: string): string => foldersOf(path).at(-1) ?? '';
 const upFrom = (folder: string): ReadonlyArray<string> => ['', ...foldersOf(folder && `${folder}/`)];
 
 /** Notes a file, all in a folder, or the matches of a glob. */
-export function noteAll({ repository, files }: Reads, glob: string): void {
+function noteAll({ repository, files }: Reads, glob: string): void {
   for (const path of repository.paths.filter(matcher([glob]))) files.add(path);
 }
 
 /** Notes each tracked file that a text names. */
-export function noteNamed({ repository, files }: Reads, text: string, folder: string): void {
+function noteNamed({ repository, files }: Reads, text: string, folder: string): void {
   for (const word of text.split(/[\s"'`<>=;&|(),]+|\$\{?PWD\}?/)) {
     const path = word && repository.first(pathFrom(folder, word));
     if (path && !/(?:^|\/)(?:README|LICEN[CS]E|CHANGE)[^/]*$/i.test(path)) files.add(path);
@@ -183,7 +183,7 @@ const INSTALL_SCRIPTS = [
 ];
 const COPIES_MEMBERS = /"injected":\s*true|inject-?workspace-?packages\s*[:=]\s*true/i;
 
-export function nodeInstall(reads: Reads, start: string, runsScripts: boolean): boolean {
+function nodeInstall(reads: Reads, start: string, runsScripts: boolean): boolean {
   const { repository } = reads;
   // A set visits what is added to it on the way.
   const folders = new Set(upFrom(start));
@@ -224,11 +224,11 @@ const PYTHON_BUILDS = new RegExp(
 const SETUP_PY_BUILDS = /\bscripts\s*=|\.write|subprocess|os\.system|shutil|Extension\(/;
 const VERSION_FILE = /^(?:[^/]+\/){0,2}(?:__init__|__about__|_*version_*)\.py$/;
 
-export const isPythonProject = ({ first }: TrackedFiles, folder: string): boolean =>
+const isPythonProject = ({ first }: TrackedFiles, folder: string): boolean =>
   first(joinPath(folder, 'pyproject.toml'), joinPath(folder, 'setup.py')) !== undefined;
 
 /** An editable install only points at the source, unless the project has something to build. */
-export function editableInstall(reads: Reads, folder: string): boolean {
+function editableInstall(reads: Reads, folder: string): boolean {
   const { repository } = reads;
   const text = (name: string): string => repository.text(joinPath(folder, name));
   const settings = ['pyproject.toml', 'hatch.toml', 'setup.cfg', 'setup.py'].map(text).join('\n');
@@ -248,7 +248,7 @@ export function editableInstall(reads: Reads, folder: string): boolean {
 }
 
 /** uv, Poetry, PDM and Pipenv install the project, its workspace and the folders that it depends on. */
-export function pythonSync(reads: Reads, start: string): boolean {
+function pythonSync(reads: Reads, start: string): boolean {
   const { repository } = reads;
   const folders = new Set(upFrom(start));
   for (const folder of folders) {
@@ -266,13 +266,12 @@ export function pythonSync(reads: Reads, start: string): boolean {
   return true;
 }
 
-export const isRequirements = (path: string): boolean =>
-  /(?:req|constraints)[^/]*(?:\/[^/]*)?\.(?:txt|in|lock)$/.test(path);
+const isRequirements = (path: string): boolean => /(?:req|constraints)[^/]*(?:\/[^/]*)?\.(?:txt|in|lock)$/.test(path);
 
 const NAMES_A_PLACE = /^(?:-t|--target|--prefix|--root|--cache-dir|-p|--python|-f|--find-links)$/;
 
 /** Pip's arguments, or the words of a requirements file. */
-export function pipInstall(reads: Reads, words: ReadonlyArray<string>, folder: string, base = folder): boolean {
+function pipInstall(reads: Reads, words: ReadonlyArray<string>, folder: string, base = folder): boolean {
   const { repository, files } = reads;
   const all = words.flatMap((word) => /^(-[erc]|--[a-z-]+(?==))=?(.+)/.exec(word)?.slice(1) ?? [word]);
   return all.every((word, at) => {

@@ -95,7 +95,7 @@ export const ProjectMemoryLayer = Schema.Struct({
 });
 
 /** The table that a path of keys leads to. */
-export function tableAt([top, inner]: ReadonlyArray<string>): { readonly fields: object } {
+function tableAt([top, inner]: ReadonlyArray<string>): { readonly fields: object } {
   if (top === 'execution_policy') return inner === undefined ? Policies : PolicyTable;
   if (top === 'observer') return inner === undefined ? ObserverTable : GuardTable;
   return { agents: Profile, worktree: Worktree, notify: NotifyTable, memory: MemoryTable }[top ?? ''] ?? Layer;

@@ -81,7 +81,7 @@ export function holdsContract(source: Source): boolean {
 }
 
 /** The contract, and where its validations are written. */
-export function readContract(source: Source): Parsed<{
+function readContract(source: Source): Parsed<{
   readonly contract: Contract;
   readonly written: ReadonlyArray<WrittenValidation>;
   readonly misplaced: ReadonlyArray<Misplaced>;

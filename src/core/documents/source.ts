@@ -53,6 +53,9 @@ const notUtf8 = (file: string): Issue =>
     'Save it as UTF-8.',
   );
 
+/** What an edit of this text should end its lines with. */
+export const lineEndOf = (text: string): string => (text.includes('\r\n') ? '\r\n' : '\n');
+
 /** Every value, or the issues of all that failed. */
 export function allParsed<A>(results: ReadonlyArray<Parsed<A>>): Parsed<ReadonlyArray<A>> {
   const issues = results.flatMap((result) => (Either.isLeft(result) ? result.left : []));

@@ -1,6 +1,6 @@
 import * as Either from 'effect/Either';
 import { parse, TomlError } from 'smol-toml';
-import { checkSource, type Parsed, Problems, type Source } from './source.ts';
+import { checkSource, lineEndOf, type Parsed, Problems, type Source } from './source.ts';
 
 const SYNTAX_HINT = 'Write one key = "value" a line, with straight quotes, ordinary spaces and LF or CRLF line ends.';
 
@@ -51,7 +51,7 @@ function statementsOf(text: string): ReadonlyArray<string> {
 
 /** Valid TOML without one top-level table, however that is spelt. All other text stays, and so do its comments. */
 export function withoutTable(text: string, name: string): string {
-  const lineEnd = text.includes('\r\n') ? '\r\n' : '\n';
+  const lineEnd = lineEndOf(text);
   let table: string | undefined;
   const kept = statementsOf(text).map((statement) => {
     const [key] = Object.keys(parse(statement.trim()));

@@ -20,17 +20,17 @@ import { bare, keyName, keyOf, labelOf } from './markdown-inline.ts';
 import { type Misplaced, misplacedCommands, reportMisplaced, warningsAbout } from './misplaced.ts';
 import { isLonePath, pathList, pathsIn } from './paths.ts';
 import { countFrom, duration, oneOf, orNone, readSettings, setsKeyOf, toggle, valueKind, written } from './settings.ts';
-import { type Parsed, Problems, quote, type Source } from './source.ts';
+import { lineEndOf, type Parsed, Problems, quote, type Source } from './source.ts';
 import { misspelt } from './spelling.ts';
 import { commandOf, Ids, isValidationLine, readValidations } from './validations.ts';
 
 const ON_BY_DEFAULT = ['test_integrity', 'protected_paths', 'secrets'];
 const BUILT_IN = [...ON_BY_DEFAULT, 'architecture_guard'];
 
-export const isGuardLine = (text: string): boolean => BUILT_IN.includes(keyOf(text)?.name ?? keyName(bare(text)));
+const isGuardLine = (text: string): boolean => BUILT_IN.includes(keyOf(text)?.name ?? keyName(bare(text)));
 
 /** The guards that are on. A name that is not built in is kept, since an embedder may supply it. */
-export function readGuards(entries: ReadonlyArray<Entry>, problems: Problems): ReadonlyArray<GuardSetting> {
+function readGuards(entries: ReadonlyArray<Entry>, problems: Problems): ReadonlyArray<GuardSetting> {
   const guards = new Map<string, ReadonlyArray<string>>(ON_BY_DEFAULT.map((name) => [name, []]));
   const lines = new Map<string, number>();
   for (const { text, line, children } of itemsIn(entries, problems)) {
@@ -84,7 +84,7 @@ const HANDOFF = {
 };
 const SETUP = { inputs: written('globs in backticks') };
 
-export const SECTIONS = {
+const SECTIONS = {
   execution: { titles: ['Execution'], isItem: setsKeyOf(EXECUTION) },
   review: { titles: ['Review'], isItem: setsKeyOf(REVIEW) },
   setup: { titles: ['Setup'], isItem: (text) => /^`[^`]+`$/.test(text) || setsKeyOf(SETUP)(text) },
@@ -195,7 +195,7 @@ function misplacedSettings({ heading, entries }: Section<SectionName>): Readonly
 }
 
 /** Other tools use this file too. Under anything but a proper heading, a section is ours only if its items look it. */
-export function isOurs({ name, heading, entries }: Section<SectionName>): boolean {
+function isOurs({ name, heading, entries }: Section<SectionName>): boolean {
   if (name && heading?.role === 'heading' && titleKey(heading.text) === titleKey(SECTIONS[name].titles[0])) return true;
   const looksOurs = (text: string) =>
     text.startsWith('`') || isLonePath(text) || isGuardLine(text) || /^(`|\S+$)/.test(labelOf(text)?.rest ?? '');
@@ -245,7 +245,7 @@ export function statedIn(workflow: Workflow, text: string | null): Stated {
 export function withItems(source: Source, name: SectionName, items: ReadonlyArray<string>): Parsed<Source> {
   if (!items.length) return Either.right(source);
   return Either.map(readLines(source), (content) => {
-    const lineEnd = source.text.includes('\r\n') ? '\r\n' : '\n';
+    const lineEnd = lineEndOf(source.text);
     const lines = (source.text.trim() ? source.text : '# Workflow\n').split(/(?<=\n)/);
     const sections = sectionsOf(content, SECTIONS);
     const at = sections.findLastIndex((section) => section.name === name && isOurs(section));

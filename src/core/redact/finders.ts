@@ -1,8 +1,8 @@
 export const MASK = '[redacted]';
 
-export type Range = readonly [start: number, end: number];
+export type Offsets = readonly [start: number, end: number];
 
-export type Finder = (text: string) => ReadonlyArray<Range>;
+export type Finder = (text: string) => ReadonlyArray<Offsets>;
 
 /**
  * One kind of secret. Compiling a pattern costs more than all else that the hook does with a short text, so `find` is
@@ -22,12 +22,12 @@ export interface Rule {
 export const matching =
   (pattern: RegExp, accepts: (value: string) => boolean = () => true): Finder =>
   (text) =>
-    [...text.matchAll(pattern)].flatMap(({ index, 0: whole, 1: label = '' }): Range[] =>
+    [...text.matchAll(pattern)].flatMap(({ index, 0: whole, 1: label = '' }): Offsets[] =>
       accepts(whole.slice(label.length)) ? [[index + label.length, index + whole.length]] : [],
     );
 
 /** Replaces each span. Secrets that overlap get one mask, so that no part of either is left. */
-export function masking(text: string, spans: ReadonlyArray<Range>): string {
+export function masking(text: string, spans: ReadonlyArray<Offsets>): string {
   let masked = '';
   let done = 0;
   for (const [start, end] of spans.toSorted(([a], [b]) => a - b)) {
@@ -105,7 +105,7 @@ export const looksRandom = (value: string, shortest: number): boolean =>
 export const after =
   (label: RegExp, accepts: (value: Value, label: RegExpExecArray) => boolean = () => true): Finder =>
   (text) => {
-    const spans: Range[] = [];
+    const spans: Offsets[] = [];
     label.lastIndex = 0;
     for (let found = label.exec(text); found; found = label.exec(text)) {
       const value = valueAt(text, label.lastIndex);

@@ -4,7 +4,7 @@ import {
   isPlaceholder,
   looksRandom,
   matching,
-  type Range,
+  type Offsets,
   type Rule,
   type Value,
 } from './finders.ts';
@@ -229,7 +229,7 @@ const inCommand = (programs: ReadonlyArray<string>, find: Finder): Rule => ({
   cues: programs,
   find: (text) =>
     [...text.matchAll(new RegExp(String.raw`\b(?:${programs.join('|')})\w{0,10}(?= )${ARGUMENTS}`, 'g'))].flatMap(
-      ({ index, 0: command }) => find(command).map(([start, end]): Range => [index + start, index + end]),
+      ({ index, 0: command }) => find(command).map(([start, end]): Offsets => [index + start, index + end]),
     ),
 });
 

@@ -1,9 +1,9 @@
 // Finds known values in a text, however programs commonly spell them.
-import type { Range } from './finders.ts';
+import type { Offsets } from './finders.ts';
 
 export interface Sighting {
   readonly secret: string;
-  readonly span: Range;
+  readonly span: Offsets;
 }
 
 interface Spelling {
@@ -86,7 +86,7 @@ function startOf(text: string, end: number, sought: string): number | null {
 }
 
 /** The end of an escape, as in `\n` or `%20`, is no part of the word after it. */
-const standsAlone = (text: string, [start, end]: Range): boolean =>
+const standsAlone = (text: string, [start, end]: Offsets): boolean =>
   !/(?<!\\|%[\dA-F]|\[[\d;]{0,9})[A-Za-z\d]$/.test(text.slice(Math.max(0, start - 12), start)) &&
   !/[A-Za-z\d]/.test(text.charAt(end));
 

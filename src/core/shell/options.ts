@@ -80,3 +80,7 @@ export function readOptions(
     separated,
   };
 }
+
+/** Lists are kept as text with spaces between the names, so that loading them costs nothing. */
+export const isAmong = (names: string, word: string | undefined): boolean =>
+  word !== undefined && !word.includes(' ') && ` ${names} `.includes(` ${word} `);

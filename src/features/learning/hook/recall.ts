@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
+import { bestEffort, type HookCall } from '../../sessions/hook/call.ts';
 import { statOf } from '../../sessions/hook/disk.ts';
 import type { PromptReader } from '../../sessions/hook/turn-events.ts';
-import { aside, type Visit } from '../../sessions/hook/visit.ts';
 import { RECALL_INDEX } from '../model/knowledge/places.ts';
 import { searchWith } from '../model/knowledge/search.ts';
 import { candidatesByRule } from '../model/memory/rules.ts';
@@ -27,10 +27,10 @@ function open(index: string): Database.Database | null {
 }
 
 /** What the user's memories and skills have to say to a prompt. It reads the index, and nothing else. */
-function runtimeSkillFor(visit: Visit, prompt: string): RuntimeSkill | null {
+function runtimeSkillFor(visit: HookCall, prompt: string): RuntimeSkill | null {
   const index = join(visit.home, RECALL_INDEX);
   if (!visit.remembers || !statOf(index)) return null;
-  return aside(visit, () => {
+  return bestEffort(visit, () => {
     const db = open(index);
     if (!db) return null;
     try {

@@ -2,8 +2,14 @@ import * as Effect from 'effect/Effect';
 import type { Issue } from '../../../core/issue.ts';
 import { readObserver } from '../../../engine/inputs/user-settings.ts';
 import type { Program } from '../../../engine/program.ts';
-import type { Lapse } from '../../sessions/index.ts';
-import { entryOf, inheritedBy, selectTurns, type TraceEntry, violationsOf } from '../../sessions/index.ts';
+import {
+  entryOf,
+  inheritedBy,
+  selectTurns,
+  type TraceEntry,
+  violationsOf,
+  type WorkflowViolation,
+} from '../../sessions/index.ts';
 
 export interface RuntimeStatus {
   /** `null` if the settings cannot be read. */
@@ -13,7 +19,7 @@ export interface RuntimeStatus {
   /** The turns that other sessions have under way. */
   readonly others: ReadonlyArray<TraceEntry>;
   /** What stands against all of these. `inherited`: the turn before left it. */
-  readonly violations: ReadonlyArray<Lapse & { readonly trace: string; readonly inherited: boolean }>;
+  readonly violations: ReadonlyArray<WorkflowViolation & { readonly trace: string; readonly inherited: boolean }>;
   readonly warnings: ReadonlyArray<Issue>;
 }
 

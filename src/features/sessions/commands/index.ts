@@ -1,7 +1,7 @@
 import type { CommandSet } from '../../../commands/frame/command.ts';
 import { hooksContext } from './hooks-context.ts';
-import { PLUGIN_COMMANDS } from './plugin/commands.ts';
-import { TRACE_COMMANDS } from './traces/commands.ts';
+import { PLUGIN_COMMANDS } from './plugin.ts';
+import { TRACE_COMMANDS } from './traces.ts';
 
 export const sessionsCommands: CommandSet = {
   groups: {

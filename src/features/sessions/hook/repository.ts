@@ -6,7 +6,7 @@ import { isWithin } from '../../../core/tree.ts';
 import { attempt, readText, realPath, statOf } from './disk.ts';
 import { sha256 } from './hash.ts';
 
-export interface Repository {
+export interface HookRepository {
   readonly checkout: string;
   readonly branch: () => string | null;
   readonly commonDir: string;
@@ -18,7 +18,7 @@ export interface Repository {
   readonly usesAssay: boolean;
 }
 
-export interface Checkout {
+export interface Worktree {
   readonly path: string;
   readonly branch: () => string | null;
 }
@@ -39,7 +39,7 @@ function gitDirOf(folder: string): string | null {
 }
 
 /** `cwd` is free of links. */
-export function repositoryAround(cwd: string): Repository | null {
+export function repositoryAround(cwd: string): HookRepository | null {
   const folders = upFrom(cwd);
   for (const checkout of folders) {
     const gitDir = gitDirOf(checkout);
@@ -64,7 +64,7 @@ export function repositoryAround(cwd: string): Repository | null {
   return null;
 }
 
-/** Under reftable, `HEAD` holds this stand-in, and the real one is in a binary table. */
+/** Under reftable, `HEAD` holds this placeholder, and the real one is in a binary table. */
 const IN_REFTABLE = '.invalid';
 
 const PATIENCE_MS = 3000;
@@ -90,7 +90,7 @@ function branchIn(gitDir: string): () => string | null {
 }
 
 /** The main checkout and every linked worktree that still exists. */
-export function checkoutsOf({ commonDir }: Repository): ReadonlyArray<Checkout> {
+export function checkoutsOf({ commonDir }: HookRepository): ReadonlyArray<Worktree> {
   const linked = (attempt(() => readdirSync(join(commonDir, 'worktrees'))) ?? []).flatMap((name) => {
     const gitDir = join(commonDir, 'worktrees', name);
     const mark = pointedTo(join(gitDir, 'gitdir'));

@@ -1,13 +1,19 @@
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { plain } from '../../../core/plain.ts';
-import { type Happening, OBSERVATION_VERSION, type Observation, observationId } from '../model/hook/observation.ts';
+import { secretsAmong, secretsIn } from '../../../core/redact.ts';
+import {
+  OBSERVATION_VERSION,
+  type Observation,
+  type ObservationBody,
+  observationId,
+} from '../model/hook/observation.ts';
 import { parseTable } from '../model/hook/payload.ts';
 import { spoolFolder } from '../model/hook/places.ts';
-import { type Keeper, keeperOf } from '../model/hook/privacy.ts';
-import { jsonFilesIn, readText, writeJson } from './disk.ts';
+import { type PrivacyFilter, privacyFilter } from '../model/hook/privacy.ts';
+import { bestEffort, type HookCall } from './call.ts';
+import { attempt, jsonFilesIn, readText, statOf, writeJson } from './disk.ts';
 import { keyedHash } from './hash.ts';
-import { secretsAround } from './secrets.ts';
-import { aside, type Visit } from './visit.ts';
 
 interface LastTurn {
   /** From the session's last prompt on, oldest first. */
@@ -18,8 +24,8 @@ interface LastTurn {
 
 /** One session's part of the spool. Each observation is a file of its own, so hooks never wait for each other. */
 export interface Spool {
-  readonly keep: Keeper;
-  readonly record: (happening: Happening) => void;
+  readonly keep: PrivacyFilter;
+  readonly record: (body: ObservationBody) => void;
   readonly lastTurn: () => LastTurn;
 }
 
@@ -36,13 +42,13 @@ function readLastTurn(folder: string): LastTurn {
   return { observations: observations.reverse(), backlog: unread.length };
 }
 
-function openSpool(visit: Visit): Spool {
-  const { payload, place, home, repository, settings, log } = visit;
-  const keep = keeperOf(settings, keyedHash(home), secretsAround(visit));
+function openSpool(hook: HookCall): Spool {
+  const { payload, place, home, repository, settings, log } = hook;
+  const keep = privacyFilter(settings, keyedHash(home), secretsAround(hook));
   const sessionId = keep.label(payload.sessionId);
   const folder = join(home, spoolFolder(sessionId));
   let raw = keep.raw(payload.fields);
-  const record = (happening: Happening): void => {
+  const record = (body: ObservationBody): void => {
     const now = new Date();
     const observation: Observation = {
       v: OBSERVATION_VERSION,
@@ -53,7 +59,7 @@ function openSpool(visit: Visit): Spool {
       turn_id: payload.turnId && keep.label(payload.turnId),
       project: repository?.key ?? null,
       cwd: keep.subject(place.cwd),
-      ...happening,
+      ...body,
       ...raw,
     };
     raw = {};
@@ -63,6 +69,24 @@ function openSpool(visit: Visit): Spool {
   return { keep, record, lastTurn: () => readLastTurn(folder) };
 }
 
-/** `null` if this visit is not observed, or the spool fails. */
-export const withSpool = <A>(visit: Visit, use: (spool: Spool) => A): A | null =>
-  visit.settings.enabled && !visit.unattended ? aside(visit, () => use(openSpool(visit))) : null;
+/** `null` if this call is not observed, or the spool fails. */
+export const withSpool = <A>(hook: HookCall, use: (spool: Spool) => A): A | null =>
+  hook.settings.enabled && !hook.unattended ? bestEffort(hook, () => use(openSpool(hook))) : null;
+
+/** An example is committed, and its values are nobody's secret. */
+const ENV_FILE = /^\.env(?!.*\.(?:example|sample|template|dist|defaults)$)(?:rc)?(?:\.|$)/;
+
+const MOST_BYTES = 64 * 1024;
+
+/** The values that a trace must not keep. The hook has no time to search a tree, so it looks where a session stands. */
+function secretsAround({ env, place, repository }: HookCall): ReadonlyArray<string> {
+  const folders = new Set([place.cwd, ...(repository ? [repository.root, repository.checkout] : [])]);
+  const files = [...folders]
+    .flatMap((folder) =>
+      (attempt(() => readdirSync(folder)) ?? [])
+        .filter((name) => ENV_FILE.test(name))
+        .map((name) => join(folder, name)),
+    )
+    .filter((file) => (statOf(file)?.size ?? 0) <= MOST_BYTES);
+  return [...secretsAmong(env), ...files.flatMap((file) => secretsIn(readText(file) ?? ''))];
+}

@@ -5,17 +5,13 @@ export {
   type PluginRequest,
   uninstallHooks,
   uninstallPlugin,
-} from './plugin/install.ts';
+} from './plugin-install.ts';
 export { type SessionContext, sessionContext } from './session-context.ts';
+export { type Drained, drainSpool, type PrunedTraces, type PruneTracesRequest, pruneTraces } from './trace-store.ts';
 export {
   auditTraces,
-  type Drained,
-  drainSpool,
   exportTraces,
   listTraces,
-  type PrunedTraces,
-  type PruneTracesRequest,
-  pruneTraces,
   showTrace,
   summarizeTraces,
   type TraceAudit,
@@ -23,4 +19,4 @@ export {
   type TraceFilter,
   type TracePage,
   traceEvents,
-} from './traces/read.ts';
+} from './traces.ts';

@@ -16,7 +16,7 @@ import {
   rateMemory,
 } from '../../../../src/features/learning/operations/memory/review.ts';
 import { SPOOL } from '../../../../src/features/sessions/model/hook/places.ts';
-import { readStore, recordsIn, segmentFor } from '../../../../src/features/sessions/operations/traces/store.ts';
+import { readStore, recordsIn, segmentFor } from '../../../../src/features/sessions/operations/trace-store.ts';
 import { memoryStory } from '../../../golden/memory-story.ts';
 import { DAY, excerpt, newHome, observed, prompted } from './home.ts';
 

@@ -3,7 +3,7 @@ import { adviseOn } from '../../../../src/features/learning/model/runtime-skill/
 import { changesCode, needlessFor } from '../../../../src/features/learning/model/runtime-skill/need.ts';
 import { refined } from '../../../../src/features/learning/model/runtime-skill/refinement.ts';
 import { ANY_CHANGE } from '../../../../src/features/learning/model/runtime-skill/retrieve.ts';
-import { injectionRecord } from '../../../../src/features/sessions/model/hook/injection.ts';
+import { injectionRecord } from '../../../../src/features/sessions/model/hook/observation.ts';
 
 const hit = (shelf, kind, id, more) => ({ shelf, kind, id, title: id, text: '', steps: [], standing: 0, ...more });
 const memory = (id, text) => hit('memories', 'fact', id, { text });

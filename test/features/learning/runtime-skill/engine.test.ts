@@ -25,7 +25,7 @@ import { sweepRefinements } from '../../../../src/features/learning/operations/r
 import { settleTurn, settleWork } from '../../../../src/features/learning/operations/runtime-skill/settle.ts';
 import { spoolFolder } from '../../../../src/features/sessions/model/hook/places.ts';
 import { traceOf } from '../../../../src/features/sessions/model/trace/trace.ts';
-import { selectTurns } from '../../../../src/features/sessions/operations/traces/select.ts';
+import { selectTurns } from '../../../../src/features/sessions/operations/traces.ts';
 import { approves, bluffs, CONTRACT, created, fixes, ID, npmTest } from '../../../engine/story.ts';
 import { recipeStory } from '../../../golden/recipe-story.ts';
 import { scratchHome } from '../../sessions/trace/home.ts';

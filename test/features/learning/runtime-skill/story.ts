@@ -5,10 +5,10 @@ import { promote, withdraw } from '../../../../src/features/learning/model/skill
 import { changeCollection } from '../../../../src/features/learning/operations/knowledge/collection.ts';
 import { Reflector } from '../../../../src/features/learning/operations/reflector/service.ts';
 import { proposeSkill } from '../../../../src/features/learning/operations/skill/learned.ts';
-import { injectionRecord } from '../../../../src/features/sessions/model/hook/injection.ts';
+import { injectionRecord } from '../../../../src/features/sessions/model/hook/observation.ts';
 import { turnsIn } from '../../../../src/features/sessions/model/trace/turns.ts';
 import { actsOf } from '../../../../src/features/sessions/model/turn/acts.ts';
-import { feedbackIn } from '../../../../src/features/sessions/model/turn/feedback.ts';
+import { feedbackIn } from '../../../../src/features/sessions/model/turn/prose.ts';
 import { hashed, NOON, prompt, says, session, text } from '../../sessions/trace/story.ts';
 
 /** A shell call, with the acts that the hook finds in it. */

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { stringify } from 'smol-toml';
 import { expect, it } from 'vitest';
-import { PLUGIN_SKILLS } from '../../../../src/features/sessions/model/plugin/skills.ts';
+import { PLUGIN_SKILLS } from '../../../../src/features/sessions/model/plugin/plugin-files.ts';
 import { createClaudeHome } from '../../../../src/testing/claude-home.ts';
 import { createCodexHome } from '../../../../src/testing/codex-home.ts';
 import { PACKAGE, project } from '../../../e2e/project.ts';

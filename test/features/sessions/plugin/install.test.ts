@@ -3,14 +3,14 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import * as Effect from 'effect/Effect';
 import { expect, it } from 'vitest';
-import { heardFile } from '../../../../src/features/sessions/model/hook/places.ts';
-import { HOOK_CHECKS } from '../../../../src/features/sessions/operations/doctor/hooks.ts';
+import { lastFiredFile } from '../../../../src/features/sessions/model/hook/places.ts';
+import { HOOK_CHECKS } from '../../../../src/features/sessions/operations/doctor.ts';
 import {
   installHooks,
   installPlugin,
   uninstallHooks,
   uninstallPlugin,
-} from '../../../../src/features/sessions/operations/plugin/install.ts';
+} from '../../../../src/features/sessions/operations/plugin-install.ts';
 import { unlocatedLayer } from '../../../../src/library/live.ts';
 
 const CONFIG = '# Mine.\nmodel = "a"\n';
@@ -122,7 +122,7 @@ it("a repository's hooks call the program by name once that is on the PATH, and 
 it('the doctor tells installed hooks from those that fire, and names what is in their way', async (test) => {
   const m = machine(test);
   const codex = { ...m.self, agent: 'codex' };
-  const hear = () => m.write(`home/.assay/${heardFile('codex', 'plugin', 'a')}`, '{"at":"2030-01-01T09:00:00Z"}');
+  const hear = () => m.write(`home/.assay/${lastFiredFile('codex', 'plugin', 'a')}`, '{"at":"2030-01-01T09:00:00Z"}');
   const says = async (...patterns) =>
     expect(await m.doctor()).toEqual(patterns.map((each) => expect.stringMatching(each)));
   await says(/^info: None are installed/);

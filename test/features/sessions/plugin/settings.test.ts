@@ -13,7 +13,7 @@ import {
 import {
   edited,
   readSettingsFile,
-  stumblingBlock,
+  unreadableSyntax,
 } from '../../../../src/features/sessions/model/plugin/settings-file.ts';
 
 const SEEDED = { seed: 1, numRuns: 25 };
@@ -112,7 +112,7 @@ describe('hooks in JSON', () => {
     ['\uFEFF{}', 'codex', 'a byte order mark'],
     ['\uFEFF{}', 'claude', null],
   ])('in %j are hidden from %s by %s', (text, agent, block) => {
-    expect(stumblingBlock({ file: 'a.json', text }, agent)).toBe(block);
+    expect(unreadableSyntax({ file: 'a.json', text }, agent)).toBe(block);
   });
 });
 

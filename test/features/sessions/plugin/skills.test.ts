@@ -9,7 +9,7 @@ import { parse, route } from '../../../../src/commands/frame/parse.ts';
 import { parseContract } from '../../../../src/core/documents/contract.ts';
 import { commandWords } from '../../../../src/core/shell/command-words.ts';
 import { parsePlan } from '../../../../src/features/campaign/model/plan/parse.ts';
-import { PLUGIN_SKILLS } from '../../../../src/features/sessions/model/plugin/skills.ts';
+import { PLUGIN_SKILLS } from '../../../../src/features/sessions/model/plugin/plugin-files.ts';
 
 const tokensOf = (name) => new MarkdownIt().parse(PLUGIN_SKILLS[name], {});
 const exampleIn = (name) => ({ file: name, text: tokensOf(name).find(({ type }) => type === 'fence').content });

@@ -4,7 +4,7 @@ import { basename } from 'node:path';
 import * as Effect from 'effect/Effect';
 import { expect, it } from 'vitest';
 import { diagnose } from '../../../../src/engine/operations/project/doctor.ts';
-import { listTraces, showTrace } from '../../../../src/features/sessions/operations/traces/read.ts';
+import { listTraces, showTrace } from '../../../../src/features/sessions/operations/traces.ts';
 import { liveLayer } from '../../../../src/library/live.ts';
 import { Project } from '../../../../src/services/project.ts';
 import { scratchHome } from './home.ts';

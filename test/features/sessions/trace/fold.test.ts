@@ -1,10 +1,8 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { DEFAULT_OBSERVER } from '../../../../src/core/spec/observer.ts';
-import { KEPT_CHARS, keeperOf } from '../../../../src/features/sessions/model/hook/privacy.ts';
-import { findingsOf } from '../../../../src/features/sessions/model/trace/audit.ts';
-import { summaryOf } from '../../../../src/features/sessions/model/trace/summary.ts';
-import { inheritedBy, traceOf } from '../../../../src/features/sessions/model/trace/trace.ts';
+import { KEPT_CHARS, privacyFilter } from '../../../../src/features/sessions/model/hook/privacy.ts';
+import { findingsOf, inheritedBy, summaryOf, traceOf } from '../../../../src/features/sessions/model/trace/trace.ts';
 import { STALE_MS, settled, turnsIn, wholePrompts } from '../../../../src/features/sessions/model/trace/turns.ts';
 import * as story from './story.ts';
 
@@ -117,7 +115,7 @@ it('puts each call in one trace, whose ID later observations do not change, and 
 });
 
 it('does not take a prompt for whole if its masks pushed its end past the cut', () => {
-  const keep = keeperOf(DEFAULT_OBSERVER, () => 'hash', []);
+  const keep = privacyFilter(DEFAULT_OBSERVER, () => 'hash', []);
   const wholeOf = (words) => {
     const [turn] = turnsIn(session('s', [{ ...prompt(words), prompt: keep.prompt(words) }]), NOON);
     return wholePrompts(turn);

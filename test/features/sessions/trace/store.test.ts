@@ -6,11 +6,10 @@ import { failure } from '../../../../src/core/errors.ts';
 import { DAY_MS } from '../../../../src/features/sessions/model/trace/turns.ts';
 import {
   drainSpool,
-  exportTraces,
-  listTraces,
   pruneTraces,
-} from '../../../../src/features/sessions/operations/traces/read.ts';
-import { rewriteObservations } from '../../../../src/features/sessions/operations/traces/rewrite.ts';
+  rewriteObservations,
+} from '../../../../src/features/sessions/operations/trace-store.ts';
+import { exportTraces, listTraces } from '../../../../src/features/sessions/operations/traces.ts';
 import { HomeDisk } from '../../../../src/services/home.ts';
 import { scratchHome } from './home.ts';
 import { ended, prompt, reads, session, stops, text, WHOLE_STORY } from './story.ts';

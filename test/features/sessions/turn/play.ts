@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { DEFAULT_OBSERVER } from '../../../../src/core/spec/observer.ts';
-import { keeperOf } from '../../../../src/features/sessions/model/hook/privacy.ts';
+import { privacyFilter } from '../../../../src/features/sessions/model/hook/privacy.ts';
 import { actsOf } from '../../../../src/features/sessions/model/turn/acts.ts';
 
 export const AROUND = {
@@ -32,7 +32,7 @@ export const patch = (...headers) => ({
 /** The observations that the hook would make of these tool uses. */
 export function observed(uses, strict = false) {
   const hash = (text) => createHash('sha256').update(text).digest('hex');
-  const keep = keeperOf({ ...DEFAULT_OBSERVER, strict }, hash, []);
+  const keep = privacyFilter({ ...DEFAULT_OBSERVER, strict }, hash, []);
   return uses.map(({ call, result }, n) => ({
     id: `o${n}`,
     type: 'tool_finished',

@@ -1,6 +1,5 @@
 import { expect, it } from 'vitest';
-import { claimsSuccess } from '../../../../src/features/sessions/model/turn/claims.ts';
-import { feedbackIn } from '../../../../src/features/sessions/model/turn/feedback.ts';
+import { claimsSuccess, feedbackIn } from '../../../../src/features/sessions/model/turn/prose.ts';
 
 it.each([
   'Done.',

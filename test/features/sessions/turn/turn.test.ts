@@ -1,7 +1,15 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { lapsesOf, openLapses, reminder, untold } from '../../../../src/features/sessions/model/turn/lapses.ts';
-import { evolveTurn, lastTurnIn, phaseOf, turnOf } from '../../../../src/features/sessions/model/turn/turn.ts';
+import {
+  evolveTurn,
+  lastTurnIn,
+  notYetRaised,
+  openViolations,
+  phaseOf,
+  reminder,
+  turnOf,
+  violationsIn,
+} from '../../../../src/features/sessions/model/turn/turn.ts';
 import { edit, fails, observed, passes, patch, read, unknown } from './play.ts';
 
 const UNVERIFIED = 'changed_without_verification';
@@ -38,16 +46,16 @@ it.each([
   ['another linter passing', [fails('eslint .'), passes('stylelint .')], 'check_failed', [FALSE_CLAIM]],
 ])('a claim of success after %s', (_, uses, phase, expected) => {
   const turn = play(...uses);
-  expect([phaseOf(turn), codes(lapsesOf(turn, true))]).toEqual([phase, expected]);
+  expect([phaseOf(turn), codes(violationsIn(turn, true))]).toEqual([phase, expected]);
 });
 
 it('a failure that the agent owns up to is no lapse, until it changes more', () => {
-  expect(lapsesOf(play(read, change, red), false)).toEqual([]);
-  expect(codes(lapsesOf(play(read, red, change), false))).toEqual([UNVERIFIED]);
+  expect(violationsIn(play(read, change, red), false)).toEqual([]);
+  expect(codes(violationsIn(play(read, red, change), false))).toEqual([UNVERIFIED]);
 });
 
 it('a lapse names its files and the observations that show it', () => {
-  expect(lapsesOf(play(read, change, green, edit('b.js')), false)).toEqual([
+  expect(violationsIn(play(read, change, green, edit('b.js')), false)).toEqual([
     { code: UNVERIFIED, message: 'Files changed (`b.js`), and no check ran afterwards.', evidence: ['o3'] },
   ]);
 });
@@ -55,17 +63,17 @@ it('a lapse names its files and the observations that show it', () => {
 it('open lapses follow the latest answer', () => {
   const answered = (turn, claims_success) => evolveTurn(turn, { type: 'turn_audited', claims_success });
   const claimed = answered(play(read, change, red), true);
-  expect(codes(openLapses(claimed))).toEqual(BOTH);
-  expect(openLapses(answered(claimed, false))).toEqual([]);
+  expect(codes(openViolations(claimed))).toEqual(BOTH);
+  expect(openViolations(answered(claimed, false))).toEqual([]);
 });
 
 describe('a new prompt', () => {
   const [looked, changed] = observed([read, change]);
 
   it('keeps only inspection', () => {
-    expect(openLapses(turnOf([prompt(), looked, changed, prompt()]))).toEqual([]);
-    expect(codes(openLapses(turnOf([looked, prompt(), changed])))).toEqual([UNVERIFIED]);
-    expect(codes(openLapses(turnOf([prompt(true), changed])))).toEqual([UNVERIFIED]);
+    expect(openViolations(turnOf([prompt(), looked, changed, prompt()]))).toEqual([]);
+    expect(codes(openViolations(turnOf([looked, prompt(), changed])))).toEqual([UNVERIFIED]);
+    expect(codes(openViolations(turnOf([prompt(true), changed])))).toEqual([UNVERIFIED]);
   });
 
   it('begins the last turn', () => {
@@ -76,13 +84,13 @@ describe('a new prompt', () => {
   it("does not excuse its own turn by raising the last one's lapses", () => {
     const raised = { type: 'violations_raised', via: 'prompt', violations: [{ code: UNVERIFIED }] };
     const turn = turnOf([prompt(true), raised, changed]);
-    expect(codes(untold(turn, openLapses(turn)))).toEqual([UNVERIFIED]);
+    expect(codes(notYetRaised(turn, openViolations(turn)))).toEqual([UNVERIFIED]);
   });
 });
 
 it('a reminder is small and plain, whatever the files are called', () => {
   const edits = Array.from({ length: 50 }, (_, n) => edit(`${n}\n\x1b[2J\`${'😀'.repeat(300)}.js`));
-  const text = reminder(lapsesOf(play(...edits, red), true), 'stop');
+  const text = reminder(violationsIn(play(...edits, red), true), 'stop');
   expect(text.split('\n')).toHaveLength(4);
   expect(text.length).toBeLessThan(2500);
   expect([text.includes('\x1b'), text.isWellFormed()]).toEqual([false, true]);
@@ -94,7 +102,7 @@ describe('in any turn', () => {
   const others = [edit('a.md'), passes('echo x >> b.js'), unknown('npm test'), fails('pytest a.py'), passes('tsc')];
   const turns = fc.array(fc.constantFrom(read, change, green, red, ...idle, ...others), { maxLength: 12 });
   const holds = (law) => () => fc.assert(fc.property(turns, fc.boolean(), law), { seed: 1, numRuns: 100 });
-  const verdict = (observations, claims) => codes(lapsesOf(turnOf(observations), claims));
+  const verdict = (observations, claims) => codes(violationsIn(turnOf(observations), claims));
 
   it(
     'a last edit is unverified',
@@ -133,7 +141,7 @@ describe('in any turn', () => {
       const raised = [];
       observed(uses).reduce((before, observation) => {
         const turn = evolveTurn(before, observation);
-        const violations = untold(turn, lapsesOf(turn, claims));
+        const violations = notYetRaised(turn, violationsIn(turn, claims));
         raised.push(...codes(violations));
         return evolveTurn(turn, { type: 'violations_raised', via: 'stop', violations });
       }, turnOf([]));

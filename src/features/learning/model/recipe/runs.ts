@@ -4,7 +4,7 @@ import { DEFAULT_OBSERVER } from '../../../../core/spec/observer.ts';
 import { validationsOf } from '../../../../core/spec/work-spec.ts';
 import { joinPath } from '../../../../core/tree.ts';
 import { resultsOf, type Work } from '../../../../core/work/state.ts';
-import type { Observed } from '../../../sessions/model/hook/observation.ts';
+import type { ObservationOf } from '../../../sessions/model/hook/observation.ts';
 import { ofType, type Traced } from '../../../sessions/model/trace/turns.ts';
 import { actsOf } from '../../../sessions/model/turn/acts.ts';
 import type { CheckAct } from '../../../sessions/model/turn/turn.ts';
@@ -40,7 +40,7 @@ function soleCheck(command: string): CheckAct<string> | null {
 }
 
 /** An act names a check without its launcher, quotes and variables, so the line is taken from the call as typed. */
-function lineOf(act: CheckAct, { call: { subject }, acts, cwd }: Observed<'tool_finished'>): string | null {
+function lineOf(act: CheckAct, { call: { subject }, acts, cwd }: ObservationOf<'tool_finished'>): string | null {
   if (subject?.text === undefined || subject.text.length !== subject.chars) return null;
   const [, name, folder = ''] = /^(.*?)(?: \(in (.+)\))?$/s.exec(act.command.text ?? '') ?? [];
   const isCheck = (found?: string): boolean =>

@@ -1,5 +1,6 @@
 import { DEFAULT_OBSERVER } from '../../../../core/spec/observer.ts';
-import { type GuardContext, judgeCall } from '../../../sessions/model/command-guard/judge.ts';
+import { judgeCall } from '../../../sessions/model/command-guard/judge.ts';
+import type { CallContext } from '../../../sessions/model/command-guard/rule.ts';
 import { DANGER_CUES, DANGERS, type Danger, dangerPhrases } from './danger-phrases.ts';
 
 export { DANGERS, type Danger } from './danger-phrases.ts';
@@ -36,7 +37,7 @@ function isAdviceAgainst(text: string, start: number, end: number): boolean {
   return !between.includes(',') || /^[^.;\n]*(?:\bn?or\b|或)/.test(between.slice(between.lastIndexOf(',')) + rest);
 }
 
-const ANY_CHECKOUT: GuardContext = {
+const ANY_CHECKOUT: CallContext = {
   place: { cwd: '/home/user/project', home: '/home/user' },
   checkout: '/home/user/project',
   settings: DEFAULT_OBSERVER.guard,

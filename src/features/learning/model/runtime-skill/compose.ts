@@ -1,5 +1,5 @@
 import { code } from '../../../../core/dossier/markdown.ts';
-import { BASIS_KINDS, type BasisKind } from '../../../sessions/model/hook/injection.ts';
+import { BASIS_KINDS, type BasisKind } from '../../../sessions/model/hook/observation.ts';
 import { distinctBasis, type Part, type RuntimeSkill } from './skill.ts';
 
 export const SKILL_CHARS = 1500;

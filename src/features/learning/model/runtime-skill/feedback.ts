@@ -1,7 +1,6 @@
 import type { Rating, RatingTarget } from '../../../sessions/model/hook/observation.ts';
-import { typedIn } from '../../../sessions/model/hook/typed.ts';
 import { ofType, type Traced } from '../../../sessions/model/trace/turns.ts';
-import { feedbackIn } from '../../../sessions/model/turn/feedback.ts';
+import { feedbackIn, typedIn } from '../../../sessions/model/turn/prose.ts';
 import { type Injection, injectionsIn } from './injection.ts';
 
 const WINDOW_MS = 10 * 60_000;

@@ -1,5 +1,12 @@
-import { type BasisKind, describeBasis, RUNTIME_SKILL } from '../../../sessions/model/hook/injection.ts';
-import type { Observation, Observed, Rating, RatingTarget } from '../../../sessions/model/hook/observation.ts';
+import {
+  type BasisKind,
+  describeBasis,
+  type Observation,
+  type ObservationOf,
+  type Rating,
+  type RatingTarget,
+  RUNTIME_SKILL,
+} from '../../../sessions/model/hook/observation.ts';
 import { ofType, type Traced } from '../../../sessions/model/trace/turns.ts';
 import { type Basis, basisAmong } from './skill.ts';
 
@@ -22,7 +29,7 @@ export interface Injection {
   readonly ratings: ReadonlyArray<Rating>;
 }
 
-function injectionOf(seen: Observed<'context_injected'>, trace: string): Injection {
+function injectionOf(seen: ObservationOf<'context_injected'>, trace: string): Injection {
   const { id, at, session_id, agent, project, links, context, ratings = [] } = seen;
   const [name, status] = [describeBasis(links), ratings.at(-1)?.outcome ?? 'unrated'] as const;
   const work = links.find(({ kind }) => kind === 'work')?.id ?? null;

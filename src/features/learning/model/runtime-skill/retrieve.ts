@@ -1,6 +1,6 @@
 import { plain } from '../../../../core/plain.ts';
 import { oneLine } from '../../../../core/text.ts';
-import type { BasisKind } from '../../../sessions/model/hook/injection.ts';
+import type { BasisKind } from '../../../sessions/model/hook/observation.ts';
 import type { Entry, Hit, Search, Shelf } from '../knowledge/shelf.ts';
 import type { Part } from './skill.ts';
 

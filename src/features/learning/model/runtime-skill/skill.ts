@@ -1,5 +1,4 @@
-import { BASIS_KINDS, type BasisKind } from '../../../sessions/model/hook/injection.ts';
-import type { Link } from '../../../sessions/model/hook/observation.ts';
+import { BASIS_KINDS, type BasisKind, type Link } from '../../../sessions/model/hook/observation.ts';
 
 export interface Basis extends Link {
   readonly kind: BasisKind;

@@ -1,7 +1,7 @@
 import type { Run } from '../../../../core/shell/invocation.ts';
 import { nameOf } from '../../../../core/shell/launchers.ts';
-import { isAmong } from '../turn/launchers.ts';
-import { type Denial, shown } from './denial.ts';
+import { isAmong } from '../../../../core/shell/options.ts';
+import { type Denial, shown } from './rule.ts';
 
 /** Programs, and the arguments with which they drop or empty a database. Each word has a space on either side. */
 const COMMANDS: ReadonlyArray<readonly [programs: string, wipes: RegExp]> = [

@@ -1,7 +1,6 @@
 import type { GitCall } from '../../../../core/shell/git.ts';
 import { absolute } from '../../../../core/shell/paths.ts';
-import type { GuardContext } from './bounds.ts';
-import type { Denial } from './denial.ts';
+import type { CallContext, Denial } from './rule.ts';
 
 const HARD_RESET: Denial = {
   rule: 'hard_reset',
@@ -62,7 +61,7 @@ const DROP_REFLOG: Denial = {
 const LOOKS_LIKE_PATH = /^[./]|^:(?!\/.)|\/\.|\/$|[*?[ ]|\.(?!(x|rc\d*|dev\d*)$)[a-z][a-z0-9]{0,5}$/;
 const SWEEPING = /^[.:/]+$|[*?]/;
 
-function checksOutFiles({ options, cwd }: GitCall, { exists }: GuardContext): boolean {
+function checksOutFiles({ options, cwd }: GitCall, { exists }: CallContext): boolean {
   const [first, ...others] = options.operands;
   if (options.has('pathspec-from-file')) return true;
   if (first === undefined || options.has('b', 'B', 'orphan', 'track', 'detach')) return false;
@@ -88,7 +87,7 @@ function prunesAtOnce({ options, config }: GitCall): boolean {
   return [...ages, ...options.values('prune')].some((age) => /^(now|all|0\b.*)$/.test(age));
 }
 
-export function gitDenial(git: GitCall, context: GuardContext): Denial | false {
+export function gitDenial(git: GitCall, context: CallContext): Denial | false {
   const { options, config } = git;
   const [first = ''] = options.operands;
   if (options.has('help', 'h')) return false;

@@ -1,19 +1,14 @@
 import { gitCallOf } from '../../../../core/shell/git.ts';
+import type { Run } from '../../../../core/shell/invocation.ts';
 import { readLine } from '../../../../core/shell/invocations.ts';
+import { readOptions } from '../../../../core/shell/options.ts';
 import { matchesPattern, withoutRunner } from '../../../../core/shell/pattern.ts';
 import type { ToolCall } from '../../../../core/shell/tool-call.ts';
 import { type Write, writesIn, writesOf } from '../../../../core/shell/writes.ts';
-import { approvalDenial } from './approval.ts';
-import type { GuardContext } from './bounds.ts';
 import { databaseDenial } from './database.ts';
-import { type Denial, shown } from './denial.ts';
 import { gitDenial } from './git-rules.ts';
-import { lossDenials } from './removal.ts';
-import { territoryJudge, type WriteJudge } from './territory.ts';
-
-export { GUARD_RULES, type GuardRule } from '../../../../core/spec/observer.ts';
-export type { Bounds, GuardContext } from './bounds.ts';
-export { type Denial, denialText } from './denial.ts';
+import { type CallContext, type Denial, shown } from './rule.ts';
+import { boundsJudge, lossDenials, type WriteJudge } from './write-rules.ts';
 
 const TOO_LARGE: Denial = {
   rule: 'too_large',
@@ -28,7 +23,7 @@ const forbidden = (pattern: string): Denial => ({
 });
 
 /** What each rule has against a call, the gravest first. It is lazy, so that a denied call reads no files. */
-function* objections(call: ToolCall, context: GuardContext): Generator<Denial | false> {
+function* objections(call: ToolCall, context: CallContext): Generator<Denial | false> {
   const { settings, checkout } = context;
   const place = { ...context.place, checkout };
   const writes: Array<Parameters<WriteJudge>> = [];
@@ -57,14 +52,43 @@ function* objections(call: ToolCall, context: GuardContext): Generator<Denial | 
 
   const bounds = writes.length ? context.bounds() : null;
   if (!bounds) return;
-  const judgeWrite = territoryJudge(bounds, context);
+  const judgeWrite = boundsJudge(bounds, context);
   for (const write of writes) yield* judgeWrite(...write);
 }
 
 /** Why a tool call must not run, or `null` if it may. */
-export function judgeCall(call: ToolCall, context: GuardContext): Denial | null {
+export function judgeCall(call: ToolCall, context: CallContext): Denial | null {
   const { enabled, off } = context.settings;
   if (!enabled) return null;
   for (const denial of objections(call, context)) if (denial && !off.includes(denial.rule)) return denial;
   return null;
+}
+
+const ASSAY = /^assay(-harness|\.cjs)?$/;
+const OPTIONS = 'project-root= reason= to= update-command= add-command= yes unchanged dry-run h|help';
+
+/** The commands by which a person accepts something, or changes what a work is held to. */
+function approvalDenial({ program, words }: Run): Denial | false {
+  if (!ASSAY.test(program)) return false;
+  // npm takes out the `--` that ends its own options.
+  const options = readOptions(
+    words.filter((word) => word !== '--'),
+    OPTIONS,
+  );
+  const command = options.operands.slice(0, 2).join(' ');
+  const decides =
+    /^(work approve|work amend|campaign approve|memory promote|skills promote|skills restore)$/.test(command) ||
+    (/^skills (admit|seed)$/.test(command) && !options.has('dry-run')) ||
+    (command === 'campaign init' && options.has('yes')) ||
+    (command === 'campaign contract' && options.has('update-command', 'add-command')) ||
+    (command === 'campaign transition' &&
+      (options.has('unchanged') || options.values('to').some((state) => state === 'skipped' || state === 'backlog')));
+  return (
+    decides &&
+    !options.has('help') && {
+      rule: 'self_approval',
+      reason: `This use of ${shown(`assay ${command}`)} records a person's decision, which an agent cannot make for them.`,
+      instead: 'Tell the user what you need and why, and give them the command to run in their own terminal.',
+    }
+  );
 }

@@ -1,4 +1,5 @@
 import type { HookAgent, Outcome, ToolCall } from '../../../../core/shell/tool-call.ts';
+import { plural } from '../../../../core/text.ts';
 
 export const OBSERVATION_VERSION = 1;
 
@@ -11,13 +12,13 @@ export interface Excerpt {
 }
 
 /** What a check judges, and whether it judges all of that. It holds none of the user's text. */
-export interface Reach {
+export interface CheckScope {
   readonly judges: 'tests' | 'types' | 'style' | 'build';
   readonly whole: boolean;
 }
 
 /** What a tool call meant for the workflow. It is worked out before redaction, so strict privacy loses no verdict. */
-export type Act<Text = Excerpt> =
+export type ToolEffect<Text = Excerpt> =
   | { readonly kind: 'inspected' }
   | {
       readonly kind: 'changed';
@@ -28,18 +29,18 @@ export type Act<Text = Excerpt> =
       /** False for prose, which no check would judge. */
       readonly needs_check: boolean;
     }
-  | { readonly kind: 'verified'; readonly command: Text; readonly outcome: Outcome; readonly reach?: Reach };
+  | { readonly kind: 'verified'; readonly command: Text; readonly outcome: Outcome; readonly reach?: CheckScope };
 
-export const LAPSE_CODES = [
+export const VIOLATION_CODES = [
   'changed_without_verification',
   'changed_without_inspection',
   'claimed_success_after_failure',
 ] as const;
-export type LapseCode = (typeof LAPSE_CODES)[number];
+export type ViolationCode = (typeof VIOLATION_CODES)[number];
 
 /** A violation of the workflow. */
-export interface Lapse {
-  readonly code: LapseCode;
+export interface WorkflowViolation {
+  readonly code: ViolationCode;
   readonly message: string;
   /** The IDs of the observations that show it. */
   readonly evidence: ReadonlyArray<string>;
@@ -72,7 +73,7 @@ export interface Rating {
   readonly origin: string;
 }
 
-export type Happening =
+export type ObservationBody =
   | { readonly type: 'session_started'; readonly source: string; readonly model: string | null }
   /** `inspected`: the session had read something before this turn. */
   | { readonly type: 'prompt_submitted'; readonly prompt: Excerpt; readonly inspected: boolean }
@@ -92,17 +93,21 @@ export type Happening =
       readonly outcome: Outcome;
       readonly exit_code: number | null;
       readonly output: Excerpt;
-      readonly acts: ReadonlyArray<Act>;
+      readonly acts: ReadonlyArray<ToolEffect>;
     }
   /** At each Stop. A turn whose Stop was blocked goes on, and is audited again. */
   | {
       readonly type: 'turn_audited';
       readonly answer: Excerpt;
       readonly claims_success: boolean;
-      readonly violations: ReadonlyArray<Lapse>;
+      readonly violations: ReadonlyArray<WorkflowViolation>;
     }
   /** The agent was told. `prompt`: at the start of this turn, about the turn before. */
-  | { readonly type: 'violations_raised'; readonly via: 'stop' | 'prompt'; readonly violations: ReadonlyArray<Lapse> }
+  | {
+      readonly type: 'violations_raised';
+      readonly via: 'stop' | 'prompt';
+      readonly violations: ReadonlyArray<WorkflowViolation>;
+    }
   /** What this turn's prompt says of the turn before. */
   | { readonly type: 'feedback_given'; readonly sentiment: 'positive' | 'negative' }
   | { readonly type: 'turn_failed'; readonly reason: string }
@@ -126,12 +131,41 @@ interface Envelope {
 }
 
 /** One thing that a hook saw. Traces are folded from these. */
-export type Observation = Envelope & Happening;
+export type Observation = Envelope & ObservationBody;
 
-export type Observed<Type extends Happening['type']> = Extract<Observation, { readonly type: Type }>;
+export type ObservationOf<Type extends ObservationBody['type']> = Extract<Observation, { readonly type: Type }>;
 
 const digits = (count: number, width: number): string => Math.floor(count).toString(36).padStart(width, '0');
 
 /** `count` orders those of one millisecond, and `chance`, from 0 to 1, sets processes apart. */
 export const observationId = (nowMs: number, count: number, chance: number): string =>
   digits(nowMs, 9) + digits(count, 3) + digits(chance * 36 ** 6, 6);
+
+/** The `purpose` of the observation that records an injection. */
+export const RUNTIME_SKILL = 'runtime_skill';
+
+/** In the order in which an agent reads them. A `skill` is a learned one. */
+export const BASIS_KINDS = ['memory', 'skill', 'seed', 'recipe'] as const;
+export type BasisKind = (typeof BASIS_KINDS)[number];
+
+const NOUNS: Readonly<Record<BasisKind, readonly [string, string?]>> = {
+  memory: ['memory', 'memories'],
+  skill: ['learned skill'],
+  seed: ['seed skill'],
+  recipe: ['recipe'],
+};
+
+/** Such as `2 memories, 1 recipe`. */
+export const describeBasis = (links: ReadonlyArray<Link>): string =>
+  BASIS_KINDS.flatMap((kind) => {
+    const { length } = links.filter((link) => link.kind === kind);
+    return length ? [plural(length, ...NOUNS[kind])] : [];
+  }).join(', ');
+
+/** It keeps no text, whatever the privacy settings allow, so that a deleted memory leaves nothing in a trace. */
+export const injectionRecord = (links: ReadonlyArray<Link>, { hash, chars }: Excerpt): ObservationBody => ({
+  type: 'context_injected',
+  purpose: RUNTIME_SKILL,
+  context: { hash, chars },
+  links,
+});

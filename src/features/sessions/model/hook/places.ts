@@ -11,8 +11,8 @@ export const SEGMENTS = 'traces';
 /** `<token>.json`, each a `TokenGrant`. */
 export const TOKENS = 'tokens';
 
-/** One `Heard` for each agent and repository. */
-export const HEARD = 'heard';
+/** One `LastFired` for each agent and repository. */
+export const LAST_FIRED = 'heard';
 
 export const HASH_KEY = 'hash.key';
 
@@ -23,13 +23,13 @@ export interface TokenGrant {
 }
 
 /** Proof that an agent really runs the hooks. */
-export interface Heard {
+export interface LastFired {
   readonly at: string;
   readonly event: string;
 }
 
-export const heardFile = (agent: HookAgent, via: 'plugin' | 'settings', project: string | null): string =>
-  `${HEARD}/${agent}.${via}.${project ?? 'none'}.json`;
+export const lastFiredFile = (agent: HookAgent, via: 'plugin' | 'settings', project: string | null): string =>
+  `${LAST_FIRED}/${agent}.${via}.${project ?? 'none'}.json`;
 
 /** A session's ID comes from outside, and must not choose a path. */
 export const spoolFolder = (sessionId: string): string =>

@@ -1,6 +1,6 @@
 import { redact, redactDeep } from '../../../../core/redact.ts';
 import type { ObserverSettings } from '../../../../core/spec/observer.ts';
-import type { Act, Excerpt } from './observation.ts';
+import type { Excerpt, ToolEffect } from './observation.ts';
 
 /** The most characters that are kept of each kind of text. */
 export const KEPT_CHARS = { prompt: 4000, subject: 1000, preview: 500, label: 200, raw: 100_000 } as const;
@@ -9,7 +9,7 @@ export const KEPT_CHARS = { prompt: 4000, subject: 1000, preview: 500, label: 20
 const MARGIN_CHARS = 8000;
 
 /** The one way from what a hook sees to what it may write. */
-export interface Keeper {
+export interface PrivacyFilter {
   readonly prompt: (text: string) => Excerpt;
   /** A command or a path. */
   readonly subject: (text: string) => Excerpt;
@@ -17,16 +17,16 @@ export interface Keeper {
   readonly preview: (text: string) => Excerpt;
   /** An ID or a name that the agent chose. */
   readonly label: (text: string) => string;
-  readonly act: (act: Act<string>) => Act;
+  readonly act: (act: ToolEffect<string>) => ToolEffect;
   readonly raw: (payload: unknown) => { readonly raw?: unknown };
 }
 
 /** `secrets` are the values of the environment's secret variables. */
-export function keeperOf(
+export function privacyFilter(
   { strict, previews, raw_payloads }: ObserverSettings,
   hash: (text: string) => string,
   secrets: ReadonlyArray<string>,
-): Keeper {
+): PrivacyFilter {
   const cut = (text: string, chars: number): string =>
     redact(text.slice(0, chars + MARGIN_CHARS), secrets)
       .slice(0, chars)

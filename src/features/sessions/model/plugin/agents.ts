@@ -1,7 +1,6 @@
 import type { HookAgent } from '../../../../core/shell/tool-call.ts';
-import type { JsonPath } from './json-edit.ts';
 import { MARKETPLACE, PLUGIN, PLUGIN_ID } from './plugin-files.ts';
-import { type Edit, type Settings, valueAt } from './settings-file.ts';
+import { type AgentSettings, type JsonPath, type SettingsEdit, valueAt } from './settings-file.ts';
 
 /** How hooks reach an agent: in the user's plugin, or in one repository's settings. */
 export type Via = 'plugin' | 'settings';
@@ -15,7 +14,7 @@ interface AgentLayout {
   readonly settings: string;
   readonly projectHooks: string;
   /** The edits to `settings` that offer the marketplace in this folder, and switch its plugin on. */
-  readonly register: (marketplace: string) => ReadonlyArray<Edit>;
+  readonly register: (marketplace: string) => ReadonlyArray<SettingsEdit>;
   /** Where `settings` says that the plugin is on. */
   readonly enabled: JsonPath;
   /** By file, all that Assay or the agent notes about the plugin. */
@@ -23,7 +22,7 @@ interface AgentLayout {
   /** Whether it loads the plugin only from a copy in its cache. */
   readonly needsCopy: boolean;
   /** Values with which the user's settings keep hooks from running. */
-  readonly stoppers: ReadonlyArray<Edit & { readonly only?: Via }>;
+  readonly blockers: ReadonlyArray<SettingsEdit & { readonly only?: Via }>;
   /** What is left for the user to do before the hooks run. */
   readonly trust: Readonly<Record<Via, string>>;
 }
@@ -53,7 +52,7 @@ export const AGENT_LAYOUTS: Readonly<Record<HookAgent, AgentLayout>> = {
       ],
     },
     needsCopy: true,
-    stoppers: [
+    blockers: [
       { path: ['features', 'hooks'], value: false },
       { path: ['features', 'plugins'], value: false, only: 'plugin' },
     ],
@@ -83,7 +82,7 @@ export const AGENT_LAYOUTS: Readonly<Record<HookAgent, AgentLayout>> = {
       'plugins/known_marketplaces.json': [[MARKETPLACE]],
     },
     needsCopy: false,
-    stoppers: [{ path: ['disableAllHooks'], value: true }],
+    blockers: [{ path: ['disableAllHooks'], value: true }],
     trust: {
       plugin: 'Start Claude Code anew. /hooks there lists what it has loaded.',
       settings: 'Start Claude Code here anew, and trust the folder if it asks. /hooks there lists what it has loaded.',
@@ -92,7 +91,7 @@ export const AGENT_LAYOUTS: Readonly<Record<HookAgent, AgentLayout>> = {
 };
 
 /** The settings that keep these hooks from running, each as `key = value`. */
-export const stoppersIn = (settings: Settings, agent: HookAgent, via: Via): ReadonlyArray<string> =>
-  AGENT_LAYOUTS[agent].stoppers
+export const blockersIn = (settings: AgentSettings, agent: HookAgent, via: Via): ReadonlyArray<string> =>
+  AGENT_LAYOUTS[agent].blockers
     .filter(({ path, value, only = via }) => only === via && valueAt(settings, path) === value)
     .map(({ path, value }) => `${path.join('.')} = ${value}`);

@@ -3,7 +3,7 @@ import { commandWords } from '../../../../core/shell/command-words.ts';
 import { shellWord } from '../../../../core/shell/quote.ts';
 import type { HookAgent } from '../../../../core/shell/tool-call.ts';
 import { isTable } from '../../../../core/spec/observer.ts';
-import { type Edit, type Settings, valueAt } from './settings-file.ts';
+import { type AgentSettings, type SettingsEdit, valueAt } from './settings-file.ts';
 
 /** A session's start may read the ledgers. Codex allows the hooks of an ending no more than 3 seconds. */
 const SHARED = { SessionStart: 30, UserPromptSubmit: 10, PreToolUse: 10, PostToolUse: 10, Stop: 10, SessionEnd: 3 };
@@ -17,10 +17,12 @@ export const HOOK_EVENTS: Readonly<Record<HookAgent, Readonly<Record<string, num
 /** Both agents hand a hook's command to a shell. */
 export const shellLine = (words: ReadonlyArray<string>): string => words.map(shellWord).join(' ');
 
-const groupFor = (command: string, timeout: number): Settings => ({ hooks: [{ type: 'command', command, timeout }] });
+const groupFor = (command: string, timeout: number): AgentSettings => ({
+  hooks: [{ type: 'command', command, timeout }],
+});
 
 /** A whole hooks file. `words` start the hook. */
-export const hooksFile = (agent: HookAgent, words: ReadonlyArray<string>): Settings => ({
+export const hooksFile = (agent: HookAgent, words: ReadonlyArray<string>): AgentSettings => ({
   hooks: Object.fromEntries(
     Object.entries(HOOK_EVENTS[agent]).map(([event, timeout]) => [event, [groupFor(shellLine(words), timeout)]]),
   ),
@@ -50,7 +52,7 @@ const listAt = (value: unknown, ...path: ReadonlyArray<string>): ReadonlyArray<u
   return Array.isArray(found) ? found : [];
 };
 
-export const hookEntries = ({ hooks }: Settings): ReadonlyArray<HookEntry> =>
+export const hookEntries = ({ hooks }: AgentSettings): ReadonlyArray<HookEntry> =>
   Object.keys(isTable(hooks) ? hooks : {}).flatMap((event) =>
     listAt(hooks, event).flatMap((each, group) =>
       listAt(each, 'hooks').flatMap((found, handler, all) => {
@@ -61,17 +63,21 @@ export const hookEntries = ({ hooks }: Settings): ReadonlyArray<HookEntry> =>
   );
 
 /** Last first, so that no removal shifts the place of the next. */
-const removals = (entries: ReadonlyArray<HookEntry>): ReadonlyArray<Edit> =>
+const removals = (entries: ReadonlyArray<HookEntry>): ReadonlyArray<SettingsEdit> =>
   entries
     .map(({ event, group, handler, alone }) => ({
       path: ['hooks', event, group, ...(alone ? [] : ['hooks', handler])],
     }))
     .reverse();
 
-export const withoutHooks = (settings: Settings): ReadonlyArray<Edit> => removals(hookEntries(settings));
+export const withoutHooks = (settings: AgentSettings): ReadonlyArray<SettingsEdit> => removals(hookEntries(settings));
 
 /** Codex ties trust to a hook's place in its list, so a handler is renewed where it stands, or else goes last. */
-export function withHooks(settings: Settings, agent: HookAgent, words: ReadonlyArray<string>): ReadonlyArray<Edit> {
+export function withHooks(
+  settings: AgentSettings,
+  agent: HookAgent,
+  words: ReadonlyArray<string>,
+): ReadonlyArray<SettingsEdit> {
   const command = shellLine(words);
   const entries = hookEntries(settings);
   return Object.entries(HOOK_EVENTS[agent]).flatMap(([event, timeout]) => {

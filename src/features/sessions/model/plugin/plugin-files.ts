@@ -1,6 +1,19 @@
 import type { HookAgent } from '../../../../core/shell/tool-call.ts';
 import { hooksFile } from './hook-entries.ts';
-import { PLUGIN_SKILLS } from './skills.ts';
+import campaign from './skills/campaign.md?raw';
+import draftContract from './skills/draft-contract.md?raw';
+import planTests from './skills/plan-tests.md?raw';
+import specifyChange from './skills/specify-change.md?raw';
+import verifyCompletion from './skills/verify-completion.md?raw';
+
+/** Each skill's `SKILL.md`, by its name. */
+export const PLUGIN_SKILLS: Readonly<Record<string, string>> = {
+  'draft-contract': draftContract,
+  campaign,
+  'plan-tests': planTests,
+  'specify-change': specifyChange,
+  'verify-completion': verifyCompletion,
+};
 
 export const PLUGIN = 'assay';
 
@@ -16,7 +29,7 @@ export const PLUGIN_HOOKS = 'hooks/hooks.json';
 export const manifestFile = (agent: HookAgent): string => `.${agent}-plugin/plugin.json`;
 
 /** Absolute, because an agent that was started from a desktop may have another `PATH`. */
-export interface Programs {
+export interface ProgramPaths {
   readonly node: string;
   readonly assay: string;
   readonly hook: string;
@@ -30,7 +43,7 @@ const author = { name: 'Assay' };
 
 const json = (value: object): string => `${JSON.stringify(value, null, 2)}\n`;
 
-export function pluginFiles(agent: HookAgent, { node, assay, hook }: Programs, version: string): FileSet {
+export function pluginFiles(agent: HookAgent, { node, assay, hook }: ProgramPaths, version: string): FileSet {
   const manifest = { name: PLUGIN, version, description, author, license: 'MIT' };
   const server = { command: node, args: [assay, 'mcp'] };
   const isCodex = agent === 'codex';

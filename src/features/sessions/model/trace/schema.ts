@@ -1,7 +1,7 @@
 import * as Schema from 'effect/Schema';
 import { Strings } from '../../../../core/primitives.ts';
 import { HOOK_AGENTS } from '../../../../core/shell/tool-call.ts';
-import { LAPSE_CODES, OBSERVATION_VERSION, type Observation, RATING_TARGETS } from '../hook/observation.ts';
+import { OBSERVATION_VERSION, type Observation, RATING_TARGETS, VIOLATION_CODES } from '../hook/observation.ts';
 
 const Name = Schema.NullOr(Schema.String);
 
@@ -31,8 +31,8 @@ const Act = Schema.Union(
   }),
 );
 
-const Lapses = Schema.Array(
-  Schema.Struct({ code: Schema.Literal(...LAPSE_CODES), message: Schema.String, evidence: Strings }),
+const Violations = Schema.Array(
+  Schema.Struct({ code: Schema.Literal(...VIOLATION_CODES), message: Schema.String, evidence: Strings }),
 );
 
 const Call = Schema.Struct({
@@ -85,8 +85,8 @@ export const StoredObservation = Schema.Union(
     output: Excerpt,
     acts: Schema.Array(Act),
   }),
-  observed('turn_audited', { answer: Excerpt, claims_success: Schema.Boolean, violations: Lapses }),
-  observed('violations_raised', { via: Schema.Literal('stop', 'prompt'), violations: Lapses }),
+  observed('turn_audited', { answer: Excerpt, claims_success: Schema.Boolean, violations: Violations }),
+  observed('violations_raised', { via: Schema.Literal('stop', 'prompt'), violations: Violations }),
   observed('feedback_given', { sentiment: Sentiment }),
   observed('turn_failed', { reason: Schema.String }),
   observed('session_ended', { reason: Schema.String }),
@@ -97,3 +97,37 @@ type Stored = typeof StoredObservation.Type;
 
 /** Compiles only while the schema and the hook's types allow the same values. */
 export type Agreement = [Within<Stored, Observation>, Within<Observation, Stored>];
+
+/** A line of a segment, or a file of the spool. */
+export type StoredRecord = { readonly text: string; readonly line: number } & (
+  | { readonly observation: Observation }
+  | { readonly observation: null; readonly fault: string }
+);
+
+// Not a decoder, which would drop the fields that a later release adds, and a rewrite would lose them.
+const isObservation = Schema.is(StoredObservation);
+
+const isNewer = Schema.is(Schema.Struct({ v: Schema.Number.pipe(Schema.greaterThan(OBSERVATION_VERSION)) }));
+
+export function readRecord(text: string, line = 1): StoredRecord {
+  let value: unknown;
+  try {
+    value = JSON.parse(text);
+  } catch {
+    return { text, line, observation: null, fault: 'is not JSON' };
+  }
+  if (isObservation(value)) return { text, line, observation: value };
+  return { text, line, observation: null, fault: isNewer(value) ? 'is from a newer Assay' : 'is not an observation' };
+}
+
+export const readSegment = (text: string): StoredRecord[] =>
+  text.split('\n').flatMap((line, at) => (line.trim() ? [readRecord(line, at + 1)] : []));
+
+export const asLines = (lines: Iterable<string>): string => `${[...lines].join('\n')}\n`;
+
+/** Oldest first, and each once: a drain that is under way, or was killed, has some in two places. */
+export function observationsIn(records: ReadonlyArray<StoredRecord>): Observation[] {
+  const byId = new Map<string, Observation>();
+  for (const { observation } of records) if (observation) byId.set(observation.id, observation);
+  return [...byId.values()].sort((a, b) => (a.id < b.id ? -1 : 1));
+}

@@ -1,8 +1,8 @@
 import * as Arr from 'effect/Array';
 import { digest } from '../../../../core/sha256.ts';
-import type { Observation, Observed } from '../hook/observation.ts';
+import type { Observation, ObservationOf } from '../hook/observation.ts';
 import { KEPT_CHARS } from '../hook/privacy.ts';
-import { typedIn } from '../hook/typed.ts';
+import { typedIn } from '../turn/prose.ts';
 import { lastTurnIn } from '../turn/turn.ts';
 
 export const DAY_MS = 24 * 60 * 60 * 1000;
@@ -34,7 +34,7 @@ const ID_CHARS = 12;
 export const ofType = <Type extends Observation['type']>(
   observations: ReadonlyArray<Observation>,
   type: Type,
-): Observed<Type>[] => observations.filter((each): each is Observed<Type> => each.type === type);
+): ObservationOf<Type>[] => observations.filter((each): each is ObservationOf<Type> => each.type === type);
 
 const isSilent = ({ at }: Observation, nowMs: number): boolean => nowMs - Date.parse(at) > STALE_MS;
 

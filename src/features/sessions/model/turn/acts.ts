@@ -1,16 +1,15 @@
+import { gitCallOf } from '../../../../core/shell/git.ts';
 import { type Invocation, invocationsIn, type Place } from '../../../../core/shell/invocations.ts';
-import { within } from '../../../../core/shell/paths.ts';
+import { isAmong, readOptions } from '../../../../core/shell/options.ts';
+import { isKnown, within } from '../../../../core/shell/paths.ts';
 import { matchesPattern } from '../../../../core/shell/pattern.ts';
 import type { ToolCall, ToolResult } from '../../../../core/shell/tool-call.ts';
+import type { Write } from '../../../../core/shell/write.ts';
 import { writesIn, writesOf } from '../../../../core/shell/writes.ts';
 import type { ObserverSettings } from '../../../../core/spec/observer.ts';
-import type { Act } from '../hook/observation.ts';
-import { changeOf } from './changes.ts';
-import { type Check, judgesNothing } from './check-words.ts';
-import { checkIn, isRewritingTask } from './checks.ts';
-import { isAmong } from './launchers.ts';
-import { looksAtFiles } from './looks.ts';
-import { outcomesOf, type Step } from './outcomes.ts';
+import type { ToolEffect } from '../hook/observation.ts';
+import { type CheckCommand, checkIn, isRewritingTask, judgesNothing } from './checks.ts';
+import { type LineStep, outcomesOf } from './outcomes.ts';
 import type { CheckAct } from './turn.ts';
 
 interface Surroundings {
@@ -22,7 +21,7 @@ interface Surroundings {
   readonly checks: () => ReadonlyArray<string>;
 }
 
-const INSPECTED: Act<string> = { kind: 'inspected' };
+const INSPECTED: ToolEffect<string> = { kind: 'inspected' };
 const UNNAMED_EDIT = { kind: 'changed', path: null, needs_inspection: true, needs_check: true } as const;
 
 /** A record stays small, however many files one call touches. */
@@ -39,7 +38,7 @@ const matchesAny = (invocation: Invocation, patterns: ReadonlyArray<string>): bo
 const mayJudge = ({ program }: Invocation): boolean => program !== '' && !isAmong(INCIDENTAL, program);
 
 /** Knows the checks of the common ecosystems, and the project's own. */
-function checkFinder({ place, settings, checks }: Surroundings): (invocation: Invocation) => Check | null {
+function checkFinder({ place, settings, checks }: Surroundings): (invocation: Invocation) => CheckCommand | null {
   let declared: ReadonlyArray<string> | undefined;
   const isDeclared = (invocation: Invocation): boolean => {
     // In `npm ci && ./judge`, the last program is the one that judges.
@@ -56,18 +55,25 @@ function checkFinder({ place, settings, checks }: Surroundings): (invocation: In
   };
 }
 
-function shellActs(command: string, background: boolean, result: ToolResult, around: Surroundings): Act<string>[] {
+function shellActs(
+  command: string,
+  background: boolean,
+  result: ToolResult,
+  around: Surroundings,
+): ToolEffect<string>[] {
   const { place, root, settings } = around;
   const checkOf = checkFinder(around);
-  const steps = invocationsIn(command, place).map((invocation): Step => ({ invocation, check: checkOf(invocation) }));
-  const { culprit, ofChecks } = outcomesOf(steps, result);
-  const ran = culprit === undefined ? steps : steps.slice(0, steps.indexOf(culprit) + 1);
+  const steps = invocationsIn(command, place).map(
+    (invocation): LineStep => ({ invocation, check: checkOf(invocation) }),
+  );
+  const { failedStep, ofChecks } = outcomesOf(steps, result);
+  const ran = failedStep === undefined ? steps : steps.slice(0, steps.indexOf(failedStep) + 1);
 
   return ran.flatMap((step, at) => {
     const { invocation, check } = step;
     // A linter that fails has still made its fixes, and a search that finds nothing has still looked.
     const searchedInVain = result.exitCode === 1 && /grep$|^(?:rg|ag|diff)$/.test(invocation.program);
-    if (step === culprit && check === null && !searchedInVain) return [];
+    if (step === failedStep && check === null && !searchedInVain) return [];
 
     const writes = writesIn(invocation);
     const acts = writes.flatMap((write) => changeOf(write, root ?? place.cwd));
@@ -95,7 +101,7 @@ function shellActs(command: string, background: boolean, result: ToolResult, aro
 }
 
 /** Drops what adds nothing to the acts since the last check. */
-function condensed(acts: ReadonlyArray<Act<string>>): Act<string>[] {
+function condensed(acts: ReadonlyArray<ToolEffect<string>>): ToolEffect<string>[] {
   const seen = new Set<string>();
   return acts.flatMap((act) => {
     if (act.kind === 'verified') seen.clear();
@@ -108,10 +114,66 @@ function condensed(acts: ReadonlyArray<Act<string>>): Act<string>[] {
 }
 
 /** What a finished tool call meant for the workflow, in the order in which it happened. */
-export function actsOf(call: ToolCall, result: ToolResult, around: Surroundings): Act<string>[] {
+export function actsOf(call: ToolCall, result: ToolResult, around: Surroundings): ToolEffect<string>[] {
   if (call.kind === 'shell') return condensed(shellActs(call.command, call.background, result, around));
   if (result.outcome === 'failed') return [];
   if (call.kind === 'read') return [INSPECTED];
   const { place, root } = around;
   return condensed(writesOf(call, place).flatMap((write) => changeOf(write, root ?? place.cwd)));
+}
+
+const PROSE =
+  /\.(?:md|markdown|rst|adoc|txt)$|(?:^|\/)(?:README|LICEN[CS]E|COPYING|NOTICE|AUTHORS|CHANGELOG|CHANGES|CODEOWNERS|TODO|\.gitignore|\.gitkeep)$/i;
+
+/** Text that a build or a test reads. */
+const READ_BY_CODE =
+  /(?:^|\/)(?:CMakeLists|[\w-]*(?:requirements|constraints)[\w.-]*)\.txt$|(?:^|\/)(?:fixtures|testdata|golden|__snapshots__|requirements)\//;
+
+const LEFTOVER =
+  /\.(?:log|out|tmp|bak|orig|rej|pid|pyc|patch|diff|tsbuildinfo)$|(?:^|\/)(?:\.git|node_modules|__pycache__|\.?venv|\.\w*cache|\.next|\.tox|\.coverage|\.DS_Store)(?:\/|$)/;
+
+/** These names are also given to source folders, so an edit there counts, and so does anything under `src`. */
+const BUILD_OUTPUT = /^(?!(?:.*\/)?(?:src|lib)\/)(?:.*\/)?(?:dist|build|out|target|coverage|tmp|logs)(?:\/|$)/;
+
+/** What a write means for the workflow: nothing, if it is outside `root` or is a log or a build's output. */
+function changeOf({ path, named, kind, mechanical }: Write, root: string | null): ToolEffect<string>[] {
+  const inside = path === null || root === null ? path : within(root, path);
+  if (path !== null && inside === null) return [];
+  const name = inside ?? named;
+  if (LEFTOVER.test(name) || (kind !== 'edit' && BUILD_OUTPUT.test(name))) return [];
+  // `> "$log"` and `rm "$(mktemp)"` are scratch files, far more often than not.
+  if (!isKnown(name) && kind !== 'edit' && !/\.\w+$/.test(name)) return [];
+  return [
+    {
+      kind: 'changed',
+      path: inside === '' ? '.' : inside,
+      // A file that is written whole may be new.
+      needs_inspection: !mechanical && (kind === 'edit' || kind === 'remove'),
+      needs_check: !PROSE.test(name) || READ_BY_CODE.test(name),
+    },
+  ];
+}
+
+const BROWSERS = 'ls eza exa tree find fd fdfind ast-grep';
+const VIEWERS = 'cat bat batcat head tail less more nl tac view diff xxd od';
+/** Their first operand is a pattern or a script. */
+const FILTERS = 'grep egrep fgrep sed gsed awk gawk jq yq';
+const SEARCHERS = 'rg ag ack';
+const GIT_VIEWS = 'status diff show log grep blame ls-files ls-tree cat-file';
+
+function operandsOf({ program, words }: Invocation): number {
+  if (isAmong(VIEWERS, program))
+    return readOptions(words, isAmong('head tail', program) ? 'n= c=' : '').operands.length;
+  const options = readOptions(words, 'e|f|script= r|R|recursive A= B= C= m=');
+  if (program.endsWith('grep') && options.has('recursive')) return 1;
+  return options.operands.length - (options.has('script') ? 0 : 1);
+}
+
+/** Whether it shows the agent files. `isFed`: a pipe leads into it, so `npm test | tail` reads none. */
+function looksAtFiles(invocation: Invocation, isFed: boolean): boolean {
+  const { program, words } = invocation;
+  if (words.includes('--help') || words.includes('--version')) return false;
+  if (isAmong(BROWSERS, program) || (isAmong(SEARCHERS, program) && !isFed)) return true;
+  if (isAmong(`${VIEWERS} ${FILTERS} ${SEARCHERS}`, program)) return operandsOf(invocation) > 0;
+  return isAmong(GIT_VIEWS, gitCallOf(invocation)?.subcommand);
 }

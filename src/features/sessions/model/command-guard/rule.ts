@@ -1,5 +1,23 @@
 import type { Place } from '../../../../core/shell/invocation.ts';
-import type { GuardSettings } from '../../../../core/spec/observer.ts';
+import { UNKNOWN } from '../../../../core/shell/paths.ts';
+import type { GuardRule, GuardSettings } from '../../../../core/spec/observer.ts';
+import { oneLine } from '../../../../core/text.ts';
+
+export interface Denial {
+  readonly rule: GuardRule;
+  readonly reason: string;
+  readonly instead: string;
+}
+
+/** A piece of the agent's command, short and on one line. */
+export const shown = (text: string): string =>
+  `\`${oneLine(text, 160)
+    .replaceAll(UNKNOWN, '…')
+    .replace(/[\p{Cc}`]/gu, '?')}\``;
+
+/** What the agent reads. */
+export const denialText = ({ rule, reason, instead }: Denial): string =>
+  `Assay denied this call (${rule}). ${reason} ${instead} If only this call will do, ask the user to make it.`;
 
 /** Where an agent may write in a repository. Folders are absolute, with links resolved. */
 export interface Bounds {
@@ -25,7 +43,7 @@ export interface Bounds {
   readonly realPath: (path: string) => string;
 }
 
-export interface GuardContext {
+export interface CallContext {
   readonly place: Place;
   readonly settings: GuardSettings;
   /** The top of the git checkout that holds `place.cwd`. */

@@ -1,15 +1,65 @@
+import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
-import type { Issue } from '../../../../core/issue.ts';
-import type { Program } from '../../../../engine/program.ts';
-import { OBSERVATION_VERSION, type Observation } from '../../model/hook/observation.ts';
-import { findingsOf, type TraceFinding } from '../../model/trace/audit.ts';
-import { countStatuses, summaryOf, type TraceSummary } from '../../model/trace/summary.ts';
-import { entryOf, type Trace, type TraceEntry, traceOf } from '../../model/trace/trace.ts';
-import { selectTurn, selectTurns, type TraceFilter } from './select.ts';
+import { byIdStart } from '../../../core/by-id.ts';
+import { failure } from '../../../core/errors.ts';
+import type { Issue } from '../../../core/issue.ts';
+import { requireHome } from '../../../engine/home.ts';
+import type { AtHome } from '../../../engine/home-disk.ts';
+import type { Program } from '../../../engine/program.ts';
+import { OBSERVATION_VERSION, type Observation } from '../model/hook/observation.ts';
+import { observationsIn } from '../model/trace/schema.ts';
+import {
+  countStatuses,
+  entryOf,
+  findingsOf,
+  summaryOf,
+  type Trace,
+  type TraceEntry,
+  type TraceFinding,
+  type TraceSummary,
+  traceOf,
+} from '../model/trace/trace.ts';
+import { type Traced, turnsIn } from '../model/trace/turns.ts';
+import { damageIn, readStore, recordsIn } from './trace-store.ts';
 
-export { type Drained, drainSpool } from './drain.ts';
-export { type PrunedTraces, type PruneTracesRequest, pruneTraces } from './prune.ts';
-export type { TraceFilter } from './select.ts';
+export interface TraceFilter {
+  /** A trace's ID, or enough of its start to tell it from the others. */
+  readonly id?: string;
+  readonly session_id?: string;
+  /** The traces of every project. Without it, a caller sees only those of its own. */
+  readonly everywhere?: boolean;
+}
+
+interface Selection {
+  /** The latest first. */
+  readonly turns: ReadonlyArray<Traced>;
+  readonly warnings: ReadonlyArray<Issue>;
+}
+
+const LIST_HINT = 'See `assay traces list`.';
+
+/** `days` limits the segments that are read. */
+export const selectTurns = ({ id, session_id, everywhere }: TraceFilter, days?: number): AtHome<Selection> =>
+  Effect.gen(function* () {
+    const { project } = yield* requireHome;
+    const files = yield* readStore(days);
+    const turns = turnsIn(observationsIn(recordsIn(files)), yield* Clock.currentTimeMillis).filter(
+      ({ opening }) =>
+        (everywhere || opening.project === project) && (session_id === undefined || opening.session_id === session_id),
+    );
+    return {
+      turns: id === undefined ? turns : [yield* byIdStart(turns, id, 'trace', LIST_HINT)],
+      warnings: yield* damageIn(files),
+    };
+  });
+
+/** The one that the filter names, or else the latest. */
+const selectTurn = (filter: TraceFilter): AtHome<{ readonly turn: Traced } & Pick<Selection, 'warnings'>> =>
+  Effect.flatMap(selectTurns(filter), ({ turns: [turn], warnings }) =>
+    turn
+      ? Effect.succeed({ turn, warnings })
+      : Effect.fail(failure('not_found', 'There is no trace to show.', LIST_HINT)),
+  );
 
 export interface TracePage extends TraceFilter {
   /** Only so many, the latest. The default is all. */

@@ -1,14 +1,13 @@
-import type { Style } from '../../../../commands/frame/terminal.ts';
-import type { Paint } from '../../../../commands/render/status.ts';
-import { cell, columns, listed, paragraphs } from '../../../../commands/render/table.ts';
-import { timeOf } from '../../../../core/dossier/journal.ts';
-import { plural } from '../../../../core/text.ts';
-import type { Excerpt, Link } from '../../model/hook/observation.ts';
-import type { Span } from '../../model/trace/spans.ts';
-import type { Trace, TraceEntry } from '../../model/trace/trace.ts';
-import type { TraceStatus } from '../../model/trace/turns.ts';
+import type { Style } from '../../../commands/frame/terminal.ts';
+import type { Paint } from '../../../commands/render/status.ts';
+import { cell, columns, listed, paragraphs } from '../../../commands/render/table.ts';
+import { timeOf } from '../../../core/dossier/journal.ts';
+import { plural } from '../../../core/text.ts';
+import type { Excerpt, Link } from '../model/hook/observation.ts';
+import type { Trace, TraceEntry, TraceSpan } from '../model/trace/trace.ts';
+import type { TraceStatus } from '../model/trace/turns.ts';
 
-const STYLES: Readonly<Record<TraceStatus | NonNullable<Span['outcome']>, Style>> = {
+const STYLES: Readonly<Record<TraceStatus | NonNullable<TraceSpan['outcome']>, Style>> = {
   open: 'cyan',
   completed: 'green',
   interrupted: 'yellow',
@@ -50,7 +49,7 @@ const violationList = ({ violations, raised }: TraceEntry): string =>
 
 const linkText = ({ kind, id }: Link): string => `${cell(kind)} ${cell(id)}`;
 
-const spanRow = (paint: Paint, { started_at, kind, name, outcome, subject, notes }: Span): string[] => [
+const spanRow = (paint: Paint, { started_at, kind, name, outcome, subject, notes }: TraceSpan): string[] => [
   paint('dim', clockOf(started_at)),
   kind,
   cell(name, 30),

@@ -1,8 +1,77 @@
 import { matcher, reachOf } from '../../../../core/globs.ts';
-import { absolute, baseName, isKnown, mayCover, segmentsOf, UNKNOWN, within } from '../../../../core/shell/paths.ts';
+import {
+  absolute,
+  baseName,
+  isKnown,
+  mayCover,
+  mayName,
+  segmentsOf,
+  UNKNOWN,
+  within,
+} from '../../../../core/shell/paths.ts';
 import type { Write } from '../../../../core/shell/write.ts';
-import type { Bounds, GuardContext } from './bounds.ts';
-import { type Denial, shown } from './denial.ts';
+import { type Bounds, type CallContext, type Denial, shown } from './rule.ts';
+
+const SYSTEM_FOLDER = /^\/(bin|boot|dev|etc|lib|lib64|opt|sbin|srv|usr|var|Applications|Library|System)$/;
+const A_HOME = /^\/(root|(home|Users)(\/[^/]+)?)$/;
+
+/** A segment such as `*` or `.[!.]*`, which takes in a folder's content without regard to names. */
+const SWEEP = /^\.{0,2}(\[[^\]]{1,16}\]|\?{1,3})?\*{1,3}$|^\*\.\*$/;
+
+/** Stale locks and local ignores are routine, and hold no history. */
+const ROUTINE_IN_GIT = { remove: /\.lock$/, write: /(^|\/)info\/exclude$/ };
+
+const BY_NAME = 'Remove only the files or folders that you mean, each by its name.';
+
+function withoutSweeps(path: string): string {
+  const segments = segmentsOf(path);
+  return `/${segments.slice(0, segments.findLastIndex((segment) => !SWEEP.test(segment)) + 1).join('/')}`;
+}
+
+/** The part of a path below a `.git`, or `null`. A checkout may itself lie below one. */
+function inGitFolder({ path, named }: Write, checkout: string | null): string | null {
+  const segments = segmentsOf((path && checkout ? within(checkout, path) : null) ?? path ?? named);
+  const at = segments.findIndex((segment) => segment.toLowerCase() === '.git');
+  return at < 0 ? null : segments.slice(at + 1).join('/');
+}
+
+function removesGit(write: Write, checkout: string | null): boolean {
+  const inside = inGitFolder(write, checkout);
+  if (inside !== null) return !ROUTINE_IN_GIT.remove.test(inside);
+  if (!write.path || !checkout || !mayName(baseName(write.path), '.git')) return false;
+  return mayCover(write.path.replaceAll('/**/', '/'), `${checkout}/.git`);
+}
+
+function treeDenials(write: Write, { place, checkout }: CallContext): ReadonlyArray<Denial | false> {
+  const emptied = write.path && withoutSweeps(write.path);
+  const takes = (folder: string | null): boolean => !!emptied && !!folder && mayCover(emptied, folder);
+  const denial = (rule: Denial['rule'], loss: string, instead = BY_NAME): Denial => ({
+    rule,
+    reason: `Removing ${shown(write.named)} would delete ${loss}.`,
+    instead,
+  });
+  return [
+    (takes('/') || SYSTEM_FOLDER.test(emptied ?? '')) && denial('remove_root', "the system's own files"),
+    (takes(place.home) || A_HOME.test(emptied ?? '')) && denial('remove_home', 'the files of a home folder'),
+    removesGit(write, checkout) &&
+      denial('remove_git', "a repository's history", 'Leave `.git` alone. For a fresh start, clone into a new folder.'),
+    takes(checkout) && denial('remove_checkout', 'the files of this checkout, with all uncommitted work'),
+  ];
+}
+
+/** The rules that hold for a write in any folder. A move is no removal, though it leaves its source empty. */
+export function lossDenials(write: Write, moves: boolean, context: CallContext): ReadonlyArray<Denial | false> {
+  if (write.kind === 'remove' && write.recursive && !moves) return treeDenials(write, context);
+  const inside = inGitFolder(write, context.checkout);
+  if (inside === null || ROUTINE_IN_GIT[write.kind === 'remove' ? 'remove' : 'write'].test(inside)) return [];
+  return [
+    {
+      rule: 'write_git',
+      reason: `${shown(write.named)} belongs to git, which keeps the history and Assay's ledgers there.`,
+      instead: 'Make the change with a `git` or `assay` command.',
+    },
+  ];
+}
 
 export type WriteJudge = (write: Write, cwd: string | null) => ReadonlyArray<Denial | false>;
 
@@ -34,7 +103,7 @@ function protection(globs: ReadonlyArray<string>): (path: string, write: Write) 
 }
 
 /** The rules on where a write may land. */
-export function territoryJudge(bounds: Bounds, { checkout, settings }: GuardContext): WriteJudge {
+export function boundsJudge(bounds: Bounds, { checkout, settings }: CallContext): WriteJudge {
   const { work } = bounds;
   // The innermost comes first, since a worktree may lie in another checkout.
   const checkouts = [checkout ?? bounds.root, ...(work ? [work.checkout] : []), ...bounds.otherCheckouts].sort(
@@ -43,7 +112,7 @@ export function territoryJudge(bounds: Bounds, { checkout, settings }: GuardCont
   const checkoutOf = (path: string): string | undefined => checkouts.find((top) => within(top, path) !== null);
   const project = within(checkoutOf(bounds.root) ?? bounds.root, bounds.root);
   const [listed, own] = [protection(bounds.protected), protection(settings.protected)];
-  const isExcused = matcher(bounds.mayChange);
+  const mayChange = matcher(bounds.mayChange);
   let resolved = 0;
 
   function realOf(path: string, { kind }: Write): string {
@@ -57,7 +126,7 @@ export function territoryJudge(bounds: Bounds, { checkout, settings }: GuardCont
     const top = checkoutOf(path);
     const inProject = top === undefined ? null : within(project ? `${top}/${project}` : top, path);
     const hit = inProject === null ? undefined : (listed(inProject, write) ?? own(inProject, write));
-    return hit && !(bounds.mayChange.length && isExcused(hit)) ? hit : undefined;
+    return hit && !(bounds.mayChange.length && mayChange(hit)) ? hit : undefined;
   }
 
   return (write, cwd) => {

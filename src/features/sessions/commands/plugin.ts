@@ -1,12 +1,49 @@
 import { resolve } from 'node:path';
+import * as Arr from 'effect/Array';
 import * as Effect from 'effect/Effect';
-import { type Command, command, type Frame, flag } from '../../../../commands/frame/command.ts';
-import { Terminal } from '../../../../commands/frame/terminal.ts';
-import { HOOK_AGENTS } from '../../../../core/shell/tool-call.ts';
-import type { Services } from '../../../../engine/program.ts';
-import { installHooks, installPlugin, uninstallHooks, uninstallPlugin } from '../../operations/plugin/install.ts';
-import type { Self } from '../../operations/plugin/programs.ts';
-import { reply } from './reply.ts';
+import { type Command, command, type Frame, flag, type Reply } from '../../../commands/frame/command.ts';
+import { Terminal } from '../../../commands/frame/terminal.ts';
+import { describeChanges } from '../../../commands/project.ts';
+import { listed, paragraphs } from '../../../commands/render/table.ts';
+import { HOOK_AGENTS } from '../../../core/shell/tool-call.ts';
+import type { Services } from '../../../engine/program.ts';
+import { MARKETPLACE } from '../model/plugin/plugin-files.ts';
+import {
+  installHooks,
+  installPlugin,
+  type PluginReport,
+  uninstallHooks,
+  uninstallPlugin,
+} from '../operations/plugin-install.ts';
+import type { Self } from '../operations/plugin-state.ts';
+
+interface Shown {
+  readonly dryRun: boolean;
+  readonly diff: boolean;
+}
+
+const PLUGIN_FILE = new RegExp(`^(.*/(?:plugin/(?:codex|claude)|cache/${MARKETPLACE})/).*`, 's');
+
+/** The plugin's files by their folder, so that the user's own stand out. */
+const folded = (paths: ReadonlyArray<string>): ReadonlyArray<string> =>
+  Arr.dedupe(paths.map((path) => path.replace(PLUGIN_FILE, '$1…')));
+
+function reply(report: PluginReport, shown: Shown, unchanged: string): Reply {
+  const { warnings, diff, ...data } = report;
+  const { created, updated, removed, backup, next } = report;
+  const summary = { created: folded(created), updated: folded(updated), removed: folded(removed), backup };
+  const steps =
+    next.length && !shown.dryRun ? [...next, 'Then `assay doctor` tells whether the hooks have fired.'] : [];
+  return {
+    data: { ...data, ...(shown.diff && { diff }), dry_run: shown.dryRun },
+    text: paragraphs(
+      shown.diff && diff.trimEnd(),
+      describeChanges(summary, shown.dryRun) || unchanged,
+      listed('Next:', steps),
+    ),
+    warnings,
+  };
+}
 
 const flags = {
   agent: flag.choice(HOOK_AGENTS, 'Only for this agent (default: both)'),
