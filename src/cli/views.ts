@@ -4,7 +4,7 @@ import { route } from '../commands/frame/parse.ts';
 import type { Cli } from '../commands/frame/run.ts';
 import { Terminal } from '../commands/frame/terminal.ts';
 import { NO_WORKS, type Paint, paintStatus } from '../commands/render/status.ts';
-import { paragraphs } from '../commands/render/table.ts';
+import { cell, paragraphs } from '../commands/render/table.ts';
 import { inspect, list } from '../commands/work/views.ts';
 import { oneLine, plural } from '../core/text.ts';
 import { isFeature, nextCommand, openWorks } from '../core/work/next-command.ts';
@@ -19,12 +19,12 @@ const MOST_SHOWN = 20;
 function describe(paint: Paint, work: WorkSummary): string {
   const [reason] = work.status === 'stopped' ? work.obstacles : [];
   const way = reason ? [oneLine(reason.message), reason.hint] : [nextCommand(work) ?? ''];
-  const heading = `${paint('bold', work.id)}  ${paintStatus(paint, work.status)}  ${oneLine(work.title, 60)}`;
+  const heading = `${paint('bold', work.id)}  ${paintStatus(paint, work.status)}  ${cell(work.title, 60)}`;
   return [heading, ...way.map((line) => `  ${line}`)].join('\n');
 }
 
 function describeCampaign(paint: Paint, { name, goal, status, progress_counts, next }: CampaignEntry): string {
-  const heading = `${paint('bold', `campaign ${name}`)}  ${paint('cyan', status)}  ${oneLine(goal, 60)}`.trimEnd();
+  const heading = `${paint('bold', `campaign ${name}`)}  ${paint('cyan', status)}  ${cell(goal, 60)}`.trimEnd();
   return [heading, `  ${progressLine(progress_counts)}.`, `  ${next}`].join('\n');
 }
 

@@ -4,6 +4,13 @@ import { expect, it } from 'vitest';
 import { Artifacts, Git, inspectWork, listWorks, liveLayer, verifyLedgers } from '../../src/index.ts';
 import { project } from './project.ts';
 
+it('lines up a name in wide characters, with the library that the bundle loads only then', async (context) => {
+  const repo = project(context);
+  await repo.create('検索修正');
+  const { stdout } = await repo.text('work', 'list');
+  expect(stdout).toMatch(/^WORK {6}STATUS.*\n検索修正 {2}created/);
+});
+
 it('spares git and long reads while nothing changes, and shows each change that matters', async (context) => {
   const repo = project(context);
   await repo.create();

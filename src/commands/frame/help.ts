@@ -14,6 +14,7 @@ import {
   summaryOf,
   wordsAfter,
 } from './command.ts';
+import { padded, widthOf } from './width.ts';
 
 type Row = readonly [label: string, help: string];
 
@@ -24,9 +25,9 @@ function fill(lead: string, words: ReadonlyArray<string>): string {
   const lines: string[] = [];
   let line = lead;
   for (const word of words) {
-    if (line.length > lead.length && line.length + 1 + word.length > WIDTH) {
+    if (line.length > lead.length && widthOf(`${line} ${word}`) > WIDTH) {
       lines.push(line);
-      line = ' '.repeat(lead.length);
+      line = ' '.repeat(widthOf(lead));
     }
     line += ` ${word}`;
   }
@@ -34,8 +35,8 @@ function fill(lead: string, words: ReadonlyArray<string>): string {
 }
 
 function section(title: string, rows: ReadonlyArray<Row>): string {
-  const width = Math.max(...rows.map(([label]) => label.length));
-  const lines = rows.map(([label, help]) => fill(`  ${label.padEnd(width)} `, help.split(' ')));
+  const width = Math.max(...rows.map(([label]) => widthOf(label)));
+  const lines = rows.map(([label, help]) => fill(`  ${padded(label, width)} `, help.split(' ')));
   return rows.length > 0 ? [`${title}:`, ...lines].join('\n') : '';
 }
 

@@ -14,7 +14,7 @@ export interface TerminalService {
   readonly err: (text: string) => Effect.Effect<void>;
   /** Keeps these lines below all other output, in place of the last; `null` removes them. Does nothing unless `live`. */
   readonly status: (lines: StatusLines) => Effect.Effect<void>;
-  /** Styles text for stdout. Pad before painting, or measure with `plain(text).length`. */
+  /** Styles text for stdout. `columns` and `padded` measure it without its styles. */
   readonly paint: (style: Style, text: string) => string;
   /** Styles text for stderr and the status line. */
   readonly paintErr: (style: Style, text: string) => string;

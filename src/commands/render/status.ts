@@ -1,8 +1,7 @@
-import { oneLine } from '../../core/text.ts';
 import type { WorkStatus, WorkSummary } from '../../core/work/status.ts';
 import { STATUS_TONES, type Tone } from '../../core/work/tone.ts';
 import type { Style, TerminalService } from '../frame/terminal.ts';
-import { columns, headings } from './table.ts';
+import { cell, columns, headings } from './table.ts';
 
 export type Paint = TerminalService['paint'];
 
@@ -33,6 +32,6 @@ export const workTable = (paint: Paint, works: ReadonlyArray<WorkSummary>): stri
       paintStatus(paint, status),
       String(iterations),
       updated_at.slice(0, 16).replace('T', ' '),
-      oneLine(title, 60),
+      cell(title, 60),
     ]),
   ]);

@@ -1,18 +1,24 @@
 import { plain } from '../../core/plain.ts';
-import { oneLine, plural } from '../../core/text.ts';
+import { plural } from '../../core/text.ts';
 import type { TerminalService } from '../frame/terminal.ts';
+import { fitted, padded, widthOf } from '../frame/width.ts';
 
 type Paint = TerminalService['paint'];
 
 const GAP = '  ';
 
+/** Whatever an agent chose must not be able to forge a row. */
+export const cell = (text: string, width = 100): string => fitted(plain(text), width);
+
 /** Rows in aligned columns. Cells may be painted. */
 export function columns(rows: ReadonlyArray<ReadonlyArray<string>>, indent = ''): string {
-  const widths: number[] = [];
-  for (const row of rows)
-    for (const [at, cell] of row.entries()) widths[at] = Math.max(widths[at] ?? 0, plain(cell).length);
-  const padded = (cell: string, at: number): string => cell + ' '.repeat((widths[at] ?? 0) - plain(cell).length);
-  return rows.map((row) => (indent + row.map(padded).join(GAP)).trimEnd()).join('\n');
+  // Nothing follows the last column, so it needs no measuring.
+  const last = rows.reduce((most, { length }) => Math.max(most, length), 0) - 1;
+  const widths = Array.from({ length: last }, (_, at) =>
+    rows.reduce((most, row) => Math.max(most, widthOf(row[at] ?? '')), 0),
+  );
+  const aligned = (text: string, at: number): string => (at === last ? text : padded(text, widths[at] ?? 0));
+  return rows.map((row) => (indent + row.map(aligned).join(GAP)).trimEnd()).join('\n');
 }
 
 /** A table's first row. */
@@ -25,9 +31,6 @@ export const paragraphs = (...blocks: ReadonlyArray<string | false | null | unde
 /** Nothing, if there are no items. */
 export const listed = (heading: string, items: ReadonlyArray<string>): string =>
   items.length ? [heading, ...items.map((item) => `  - ${item.replaceAll('\n', '\n    ')}`)].join('\n') : '';
-
-/** Whatever an agent chose must not be able to forge a row. */
-export const cell = (text: string, maxChars = 100): string => oneLine(plain(text), maxChars);
 
 /** A repository's key without its hash. */
 export const projectCell = (key: string | null): string => cell(key?.replace(/-[0-9a-f]+$/, '') ?? '-', 20);

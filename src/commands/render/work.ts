@@ -14,12 +14,12 @@ import type { WorkReport } from '../../engine/operations/work/inspect.ts';
 import type { Reply } from '../frame/command.ts';
 import { type Style, Terminal } from '../frame/terminal.ts';
 import { nextLine, type Paint, paintStatus } from './status.ts';
-import { columns, headings, listed, paragraphs } from './table.ts';
+import { cell, columns, headings, listed, paragraphs } from './table.ts';
 
-const RESULT_CHARS = 56;
+const CELL_WIDTH = 56;
 
 export const paintResult = (paint: Paint, result: ValidationResult | null, text = describeResult(result)): string =>
-  result ? paint(result.status === 'passed' ? 'green' : 'red', oneLine(text, RESULT_CHARS)) : text;
+  result ? paint(result.status === 'passed' ? 'green' : 'red', cell(text, CELL_WIDTH)) : text;
 
 export const resultTable = (paint: Paint, results: ReadonlyArray<ValidationResult>): string =>
   columns(
@@ -94,14 +94,13 @@ export function stopReasons(issues: ReadonlyArray<Issue>): ReadonlyArray<Issue> 
   return told.map((reason, at) => (at === 0 || reason === failedCheck ? reason : { ...reason, hint: '' }));
 }
 
-const TEXT_CHARS = 56;
 const SUMMARY_CHARS = 600;
 
 function requirementTable(paint: Paint, { work }: WorkReport): string {
   const colour = (state: 'red' | 'green' | null): string => (state ? paint(state, state) : '-');
   const rows = work.requirements.map(({ id, text, checks, before, after, met }) => [
-    oneLine(`${id} ${text}`, TEXT_CHARS),
-    oneLine(checks.join(', '), TEXT_CHARS) || 'none',
+    cell(`${id} ${text}`, CELL_WIDTH),
+    cell(checks.join(', '), CELL_WIDTH) || 'none',
     colour(before),
     colour(after),
     met === null ? '-' : met ? paint('green', 'met') : paint('red', 'not met'),
@@ -115,7 +114,7 @@ const checkTable = (paint: Paint, { state }: WorkReport): string =>
     headings(paint, 'CHECK', 'COMMAND', 'BEFORE', 'AFTER'),
     ...checksOf(state).map(({ validation, before, after, withNewTests }) => [
       validation.id,
-      oneLine(validation.command, TEXT_CHARS),
+      cell(validation.command, CELL_WIDTH),
       paintResult(paint, withNewTests ?? before, describeBefore({ before, withNewTests })),
       paintResult(paint, after),
     ]),

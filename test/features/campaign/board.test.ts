@@ -35,6 +35,14 @@ it('fits the table to the terminal, and keeps the totals to the last', () => {
   ]);
 });
 
+it('keeps its columns in line around a name in wide characters', () => {
+  const features = new Map([['F1', { status: 'in_progress', spec: { name: '日本語'.repeat(20) } }]]);
+  const wide = { campaign: { ...board.campaign, features }, jobs: new Map([...board.jobs].slice(0, 1)) };
+  expect(boardLines((_, text) => text, wide, 3_900_000, { rows: 5, columns: 70 })[1]).toBe(
+    'F1 日本語日本語日本…  the agent works       2     1h 05m   1,234,567',
+  );
+});
+
 it('erases as many status lines as it drew, and draws no more than fit', () => {
   let shown = '';
   const output = { isTTY: true, rows: 3, on: () => {}, write: (text) => (shown += text) };

@@ -1,9 +1,10 @@
 import * as Effect from 'effect/Effect';
 import { Terminal } from '../../../commands/frame/terminal.ts';
+import { padded } from '../../../commands/frame/width.ts';
 import { inSeconds, keepDrawn } from '../../../commands/render/progress.ts';
 import { type Paint, paintTone } from '../../../commands/render/status.ts';
-import { columns, headings } from '../../../commands/render/table.ts';
-import { oneLine, plural } from '../../../core/text.ts';
+import { cell, columns, headings } from '../../../commands/render/table.ts';
+import { plural } from '../../../core/text.ts';
 import { totalTokens } from '../../../core/work/agent-outcome.ts';
 import type { WorkEvent } from '../../../core/work/events.ts';
 import { narrate, ON_TREE } from '../../../core/work/narrate.ts';
@@ -94,7 +95,7 @@ export function boardLines(paint: Paint, { campaign, jobs }: Board, nowMs: numbe
   const until = new Date(campaign.pausedUntilMs).toISOString().slice(0, 19);
   const foot = [
     ...(campaign.pausedUntilMs > nowMs ? [paint('yellow', `Usage limit: paused until ${until}Z`)] : []),
-    paint('dim', oneLine(totalsLine(campaign, nowMs), room.columns)),
+    paint('dim', cell(totalsLine(campaign, nowMs), room.columns)),
   ];
   const free = room.rows - foot.length - 1;
   const shown = [...jobs].slice(0, Math.max(0, jobs.size > free ? free - 1 : free));
@@ -103,12 +104,12 @@ export function boardLines(paint: Paint, { campaign, jobs }: Board, nowMs: numbe
   const shared = Math.min(MOST_SHARED_CHARS, room.columns - FIGURES_CHARS);
   const half = Math.max(8, Math.floor(shared / 2));
   // Padded to the full width, so that the columns stand still as their texts change.
-  const cell = (text: string): string => oneLine(text, half).padEnd(half);
+  const fixed = (text: string): string => padded(cell(text, half), half);
   const table = columns([
     headings(paint, 'FEATURE', 'DOING', 'PASS', 'TIME   ', 'TOKENS'),
     ...shown.map(([id, { doing, pass, sinceMs, tokens }]) => [
-      cell(`${id} ${campaign.features.get(id)?.spec.name ?? ''}`),
-      cell(doing),
+      fixed(`${id} ${campaign.features.get(id)?.spec.name ?? ''}`),
+      fixed(doing),
       String(pass || '-'),
       inSeconds(nowMs - sinceMs),
       tokens ? tokens.toLocaleString('en-US') : '-',

@@ -1,5 +1,5 @@
 import type { Reply } from '../../../commands/frame/command.ts';
-import { columns } from '../../../commands/render/table.ts';
+import { cell, columns } from '../../../commands/render/table.ts';
 import { type Issue, issue } from '../../../core/issue.ts';
 import { oneLine, shortId, some } from '../../../core/text.ts';
 import { campaignView, troubleOf } from '../model/overview.ts';
@@ -41,7 +41,7 @@ const SHOWN_FEATURES = 25;
 function noteOn(campaign: Campaign, feature: Feature): string {
   const { status, started, finished } = feature;
   const trouble = troubleOf(feature);
-  if (trouble) return oneLine(trouble, 100);
+  if (trouble) return cell(trouble, 100);
   if (status !== 'pending') return finished ? shortId(finished.commit) : (started?.work_id ?? '');
   const unmet = unmetDependencies(campaign, feature);
   return unmet.length ? `after ${some(unmet, 3)}` : 'ready';
@@ -60,7 +60,7 @@ export function featureTable(campaign: Campaign, all = false): string {
   const shown = [...ordered].slice(0, all ? undefined : SHOWN_FEATURES);
   const rows = shown.map((feature) => {
     const { id, name, review_policy } = feature.spec;
-    return [id, feature.status, review_policy, oneLine(name, 48), noteOn(campaign, feature)];
+    return [id, feature.status, review_policy, cell(name, 48), noteOn(campaign, feature)];
   });
   const more = ordered.size - shown.length;
   const rest = more ? `\n… and ${more} more: \`assay campaign status --all\`.` : '';

@@ -11,7 +11,7 @@ import {
   WORK_ID,
 } from '../../../commands/parameters.ts';
 import { withProgress } from '../../../commands/render/progress.ts';
-import { columns, paragraphs } from '../../../commands/render/table.ts';
+import { cell, columns, paragraphs } from '../../../commands/render/table.ts';
 import { shellWord } from '../../../core/shell/quote.ts';
 import { oneLine } from '../../../core/text.ts';
 import { currentWork } from '../../../engine/operations/work/current.ts';
@@ -28,7 +28,7 @@ export const scoutTable = (runs: ReadonlyArray<ScoutRun>): string =>
       status,
       oneLine(agent ?? 'by hand'),
       output_path ?? '',
-      oneLine(notes ?? '', 60),
+      cell(notes ?? '', 60),
     ]),
   ]);
 
