@@ -1,8 +1,8 @@
 import { statSync } from 'node:fs';
 import * as Effect from 'effect/Effect';
 import type { HostService } from '../services/host.ts';
+import { onDisk, unlessAbsent } from './filesystem/disk.ts';
 import { gitCli } from './git/cli.ts';
-import { onDisk, unlessAbsent } from './git/disk.ts';
 import { requireVersion } from './git/locate.ts';
 import type { Environment } from './process/environment.ts';
 import { type Driver, loadDriver } from './sqlite/driver.ts';

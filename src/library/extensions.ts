@@ -3,7 +3,7 @@ import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
 import * as Runtime from 'effect/Runtime';
 import * as Schema from 'effect/Schema';
-import { activityLine, agentFailure } from '../adapters/process/agent-process.ts';
+import { activityLine, agentFailure } from '../adapters/agents/process.ts';
 import { type AssayError, failure } from '../core/errors.ts';
 import { Concern } from '../core/guards/verdict.ts';
 import { describeParseError } from '../core/ledger/format.ts';

@@ -1,7 +1,15 @@
 import * as Context from 'effect/Context';
 import type * as Effect from 'effect/Effect';
 import type * as Scope from 'effect/Scope';
-import type { AssayError } from '../core/errors.ts';
+import { type AssayError, failure } from '../core/errors.ts';
+
+/** `holder` is `null` when it cannot be told. */
+export const lockBusy = (holder: LockHolder | null): AssayError =>
+  failure(
+    'checkout_busy',
+    `Assay is busy with ${holder ? `${holder.purpose} (process ${holder.pid})` : 'another command'}.`,
+    'Wait for it to end, or end a run with `assay work stop ID`, and try again.',
+  );
 
 export interface LockHolder {
   /** What the holder is doing, for a person: `the run of fix-parser`. */

@@ -1,7 +1,6 @@
 import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
-import type { AgentScript } from '../adapters/in-memory/agent.ts';
-import type { Programs } from '../adapters/in-memory/runner.ts';
+import type { AgentScript, Programs } from '../adapters/in-memory/scripted.ts';
 import { asTyped } from '../core/validation/every-line.ts';
 import { type AgentFailure, NO_USAGE, type Usage } from '../core/work/agent-outcome.ts';
 import type { AgentRequest } from '../services/agent.ts';

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import * as Effect from 'effect/Effect';
 import * as Layer from 'effect/Layer';
-import { agentLayer } from '../../src/adapters/agents.ts';
+import { agentLayer } from '../../src/adapters/agents/layer.ts';
 import { filesLayer } from '../../src/adapters/filesystem/files.ts';
 import { runnerLayer } from '../../src/adapters/process/runner.ts';
 import { Agent } from '../../src/services/agent.ts';

@@ -1,8 +1,8 @@
 import * as Effect from 'effect/Effect';
 import * as Layer from 'effect/Layer';
 import { describe, it } from 'vitest';
-import { inMemoryAgent } from '../../src/adapters/in-memory/agent.ts';
 import { inMemoryFiles } from '../../src/adapters/in-memory/files.ts';
+import { inMemoryAgent } from '../../src/adapters/in-memory/scripted.ts';
 import { Files } from '../../src/services/files.ts';
 import { Project } from '../../src/services/project.ts';
 import { anthropicReply } from '../../src/testing/anthropic-model.ts';

@@ -2,7 +2,7 @@ import * as fs from 'node:fs';
 import * as Effect from 'effect/Effect';
 import { describe, expect, it } from 'vitest';
 import { artifactsLayer } from '../../src/adapters/filesystem/artifacts.ts';
-import { inMemoryArtifacts } from '../../src/adapters/in-memory/artifacts.ts';
+import { inMemoryArtifacts } from '../../src/adapters/in-memory/store.ts';
 import { Artifacts } from '../../src/services/artifacts.ts';
 import { artifactsConformance } from '../../src/testing/conformance/artifacts.ts';
 import { conforms, otherProcesses, scratchStore } from './store.ts';

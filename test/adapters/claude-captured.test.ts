@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import * as Effect from 'effect/Effect';
 import { describe, expect, it } from 'vitest';
-import { claudeAgent } from '../../src/adapters/claude/agent.ts';
+import { claudeAgent } from '../../src/adapters/agents/claude.ts';
 import { plainRequest } from '../../src/testing/conformance/agent.ts';
 
 const REQUEST = plainRequest({ name: 'claude', profile: null }, { checkout: '/repo', workspace: '/w' }, 'Do the work.');

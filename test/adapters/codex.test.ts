@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { execCommandLine } from '../../src/adapters/codex/command-line.ts';
-import { classifyFailure } from '../../src/adapters/codex/failures.ts';
+import { execCommandLine } from '../../src/adapters/agents/codex.ts';
+import { classifyFailure } from '../../src/adapters/agents/codex-events.ts';
 import { ANSWER_SCHEMAS } from '../../src/core/work/answers.ts';
 import { applyPatch, cut, hang, httpError, runCommand, say } from '../../src/testing/scripted-model.ts';
 import { CODEX, openBench } from './agent-bench.ts';

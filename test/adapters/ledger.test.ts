@@ -4,7 +4,7 @@ import * as Layer from 'effect/Layer';
 import * as Stream from 'effect/Stream';
 import { describe, expect, it } from 'vitest';
 import { ledgerLayer } from '../../src/adapters/filesystem/ledger.ts';
-import { inMemoryLedger } from '../../src/adapters/in-memory/ledger.ts';
+import { inMemoryLedger } from '../../src/adapters/in-memory/store.ts';
 import { lockLayer } from '../../src/adapters/sqlite/lock.ts';
 import { Ledger } from '../../src/services/ledger.ts';
 import { ledgerConformance } from '../../src/testing/conformance/ledger.ts';

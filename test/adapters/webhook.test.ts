@@ -3,8 +3,8 @@ import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import * as Effect from 'effect/Effect';
 import { describe, it } from 'vitest';
-import { webhookLayer } from '../../src/adapters/http/webhook.ts';
-import { inMemoryWebhook } from '../../src/adapters/in-memory/webhook.ts';
+import { inMemoryWebhook } from '../../src/adapters/in-memory/scripted.ts';
+import { webhookLayer } from '../../src/adapters/webhook.ts';
 import { webhookConformance } from '../../src/testing/conformance/webhook.ts';
 
 const onLoopback = (delivery) =>

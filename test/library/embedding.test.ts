@@ -2,7 +2,7 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as Effect from 'effect/Effect';
 import { expect, it } from 'vitest';
-import { inMemoryLedger } from '../../src/adapters/in-memory/ledger.ts';
+import { inMemoryLedger } from '../../src/adapters/in-memory/store.ts';
 import { BadInput, createAssay, defineAgent, defineGuard, Ledger } from '../../src/index.ts';
 import { CONTRACT, project } from '../e2e/project.ts';
 

@@ -7,7 +7,7 @@ import * as Layer from 'effect/Layer';
 import { expect, it } from 'vitest';
 import { inMemoryFiles } from '../../src/adapters/in-memory/files.ts';
 import { inMemoryGit } from '../../src/adapters/in-memory/git.ts';
-import { inMemoryLedger } from '../../src/adapters/in-memory/ledger.ts';
+import { inMemoryLedger } from '../../src/adapters/in-memory/store.ts';
 import { defineAgent } from '../../src/library/extensions.ts';
 import { Agent } from '../../src/services/agent.ts';
 import { Ledger } from '../../src/services/ledger.ts';

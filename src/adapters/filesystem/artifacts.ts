@@ -9,8 +9,8 @@ import type { AssayError } from '../../core/errors.ts';
 import { Hash } from '../../core/primitives.ts';
 import { Artifacts } from '../../services/artifacts.ts';
 import { Project } from '../../services/project.ts';
-import { ioFailure } from './io-failure.ts';
-import { makeFolderDurably, writeDurably } from './ledger-durability.ts';
+import { makeFolderDurably, writeDurably } from './atomic-write.ts';
+import { ioFailure } from './disk.ts';
 
 const isHash = Schema.is(Hash);
 

@@ -8,7 +8,7 @@ import type { AssayError } from '../../core/errors.ts';
 import { HomeDisk, type HomeDiskService } from '../../services/home.ts';
 import { Lock, type LockService } from '../../services/lock.ts';
 import { Project } from '../../services/project.ts';
-import { ioFailure, isAbsent, systemCode } from './io-failure.ts';
+import { ioFailure, isAbsent, systemCode } from './disk.ts';
 
 const FILE_MODE = 0o600;
 

@@ -1,18 +1,147 @@
-import { readdirSync, readFileSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { createHash } from 'node:crypto';
+import * as fs from 'node:fs';
+import {
+  closeSync,
+  constants,
+  createReadStream,
+  openSync,
+  readdirSync,
+  readFileSync,
+  readSync,
+  statSync,
+} from 'node:fs';
+import { dirname, join } from 'node:path';
+import { StringDecoder } from 'node:string_decoder';
+import * as NodeStream from '@effect/platform-node/NodeStream';
+import * as Chunk from 'effect/Chunk';
 import * as Effect from 'effect/Effect';
 import { identity } from 'effect/Function';
 import * as Layer from 'effect/Layer';
+import * as Option from 'effect/Option';
 import * as Predicate from 'effect/Predicate';
 import * as Stream from 'effect/Stream';
 import type { AssayError } from '../../core/errors.ts';
-import { Ledger, type StreamStamp } from '../../services/ledger.ts';
+import { checkStreamName, headMoved, Ledger, type StreamStamp, textOfLines } from '../../services/ledger.ts';
 import { Lock } from '../../services/lock.ts';
 import { Project } from '../../services/project.ts';
-import { isShortFile, streamText } from './file-stream.ts';
-import { ioFailure, systemCode } from './io-failure.ts';
-import { appendAfter, replaceWith } from './ledger-file.ts';
-import { checkStreamName, headMoved, textOfLines } from './ledger-rules.ts';
+import { makeFolderDurably, syncFolder, withFile, writeDurably } from './atomic-write.ts';
+import { ioFailure, systemCode } from './disk.ts';
+import { osPath } from './names.ts';
+
+/** V8 keeps a much larger text apart, and is slow to free it. */
+const PIECE_BYTES = 64 * 1024;
+const PIECES_AT_ONCE = 16;
+
+/** A file or a pipe in pieces, closed as soon as its reader stops or is interrupted. Fails with the system's error. */
+export const streamBytes = (path: string, mostBytes: number): Stream.Stream<Uint8Array, unknown> =>
+  NodeStream.fromReadable<unknown, Uint8Array>(
+    // An `open` that fails after the reader has left would otherwise be an uncaught error.
+    () => createReadStream(osPath(path), { end: mostBytes - 1, highWaterMark: 4 * PIECE_BYTES }).on('error', () => {}),
+    identity,
+  );
+
+/** Whether it is absent or short. Setting a stream up then costs far more than the reading. */
+export function isShortFile(path: string): boolean {
+  try {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    return !stats || (stats.isFile() && stats.size <= PIECE_BYTES * PIECES_AT_ONCE);
+  } catch {
+    return false;
+  }
+}
+
+/** Gives the next few pieces at each call, and then none. */
+function pieceReader(file: number): () => string[] {
+  const [bytes, decoder] = [Buffer.allocUnsafe(PIECE_BYTES), new StringDecoder()];
+  return () => {
+    const pieces: string[] = [];
+    for (let size = 1; size > 0 && pieces.length < PIECES_AT_ONCE; ) {
+      size = readSync(file, bytes);
+      const piece = size > 0 ? decoder.write(bytes.subarray(0, size)) : decoder.end();
+      if (piece) pieces.push(piece);
+    }
+    return pieces;
+  };
+}
+
+/** A file as text, with no character split between pieces. Reading in step is quicker than the thread pool. */
+export const streamText = (path: string): Stream.Stream<string, unknown> =>
+  Stream.acquireRelease(
+    Effect.try({ try: () => openSync(path, constants.O_RDONLY | constants.O_NONBLOCK), catch: identity }),
+    (file) => Effect.sync(() => closeSync(file)),
+  ).pipe(
+    Stream.flatMap((file) =>
+      Effect.try({ try: pieceReader(file), catch: Option.some }).pipe(
+        Effect.filterOrFail((pieces) => pieces.length > 0, Option.none),
+        Effect.map(Chunk.unsafeFromArray),
+        Stream.repeatEffectChunkOption,
+      ),
+    ),
+  );
+
+export interface Written {
+  readonly setAside: string | null;
+}
+
+const SCAN_BYTES = 16 * 1024;
+
+function readRange(file: number, start: number, end: number): Buffer {
+  const bytes = Buffer.alloc(end - start);
+  return bytes.subarray(0, fs.readSync(file, bytes, 0, bytes.length, start));
+}
+
+/** The offset just past the last line feed before `limit`, or 0 if there is none. */
+function lineStartBefore(file: number, limit: number): number {
+  for (let end = limit; end > 0; end -= SCAN_BYTES) {
+    const start = Math.max(0, end - SCAN_BYTES);
+    const found = readRange(file, start, end).lastIndexOf('\n');
+    if (found >= 0) return start + found + 1;
+  }
+  return 0;
+}
+
+function isLastLine(file: number, end: number, line: string | null): boolean {
+  if (line === null || end === 0) return line === null && end === 0;
+  return readRange(file, lineStartBefore(file, end - 1), end - 1).equals(Buffer.from(line));
+}
+
+/** The name comes from the content, so that a repeat after a crash makes no second copy. */
+function keepBeside(path: string, reason: 'torn' | 'replaced', bytes: Buffer): string {
+  const name = `events.${reason}-${createHash('sha256').update(bytes).digest('hex').slice(0, 16)}`;
+  const kept = join(dirname(path), name);
+  writeDurably(kept, bytes);
+  return kept;
+}
+
+/** Adds `text` after the last whole line. `null`, with nothing changed, if that line is not `after`. */
+export function appendAfter(path: string, after: string | null, text: string): Written | null {
+  if (after !== null && !fs.existsSync(path)) return null;
+  makeFolderDurably(dirname(path));
+  return withFile(path, 'a+', (file) => {
+    const { size } = fs.fstatSync(file);
+    const end = lineStartBefore(file, size);
+    if (!isLastLine(file, end, after)) return null;
+    const setAside = end < size ? keepBeside(path, 'torn', readRange(file, end, size)) : null;
+    if (setAside !== null) fs.ftruncateSync(file, end);
+    try {
+      fs.writeFileSync(file, text);
+      fs.fsyncSync(file);
+      if (end === 0) syncFolder(dirname(path));
+    } catch (cause) {
+      // A full disk can take some of the lines, and the caller is about to hear that none was stored.
+      fs.ftruncateSync(file, end);
+      throw cause;
+    }
+    return { setAside };
+  });
+}
+
+export function replaceWith(path: string, text: string): Written {
+  const before = fs.existsSync(path) ? fs.readFileSync(path) : null;
+  const setAside = before?.length ? keepBeside(path, 'replaced', before) : null;
+  writeDurably(path, text);
+  return { setAside };
+}
 
 const LOCK_WAIT_MS = 30_000;
 

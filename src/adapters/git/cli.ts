@@ -3,14 +3,67 @@ import { dirname } from 'node:path';
 import * as Effect from 'effect/Effect';
 import * as Exit from 'effect/Exit';
 import { type AssayError, failure } from '../../core/errors.ts';
-import type { Environment } from '../process/environment.ts';
-import { claimLocks, clearStaleLocks } from './claims.ts';
-import { removeAll } from './disk.ts';
-import { gitEnvironment, SETTINGS, type Settings } from './environment.ts';
+import { removeAll } from '../filesystem/disk.ts';
+import { type Environment, GIT_LOCATORS } from '../process/environment.ts';
 import { gitFailure, lockIn, noGit } from './failures.ts';
-import { hookSettings } from './hooks.ts';
-import { locksOf } from './lock-paths.ts';
-import { type Ending, startGit } from './start.ts';
+import { recordsOf } from './formats.ts';
+import { claimLocks, clearStaleLocks, locksOf } from './locks.ts';
+import { type Ending, startGit } from './spawn.ts';
+
+/** Variables that would change how git reads paths and writes diffs. */
+const DIALECTS = /^GIT_(.*_PATHSPECS|DIFF_OPTS|EXTERNAL_DIFF|ATTR_SOURCE|LFS_SKIP_SMUDGE)$/;
+
+export const gitEnvironment = (env: Environment): Environment => ({
+  ...Object.fromEntries(Object.entries(env).filter(([name]) => !GIT_LOCATORS.includes(name) && !DIALECTS.test(name))),
+  // Failures are told apart by their wording.
+  LC_ALL: 'C',
+  GIT_TERMINAL_PROMPT: '0',
+  GIT_OPTIONAL_LOCKS: '0',
+  GIT_LITERAL_PATHSPECS: '1',
+  GIT_NO_REPLACE_OBJECTS: '1',
+});
+
+export type Settings = Readonly<Record<string, string>>;
+
+/** These overrule the user's configuration in every call. */
+export const SETTINGS: Settings = {
+  'core.hooksPath': '/dev/null',
+  // Hooks can also be defined in the configuration. These are the events that Assay's commands cause.
+  'hook.post-checkout.enabled': 'false',
+  'hook.post-index-change.enabled': 'false',
+  'hook.reference-transaction.enabled': 'false',
+  'core.fsmonitor': 'false',
+  'core.safecrlf': 'false',
+  'gc.auto': '0',
+  'maintenance.auto': 'false',
+  'submodule.recurse': 'false',
+  // LFS files come from the local store. One that is not there stays a pointer.
+  'lfs.url': 'file:///dev/null',
+  'lfs.skipDownloadErrors': 'true',
+};
+
+// `SETTINGS` switches hooks off by folder and by event. That leaves git 2.54, the first to run hooks from its
+// configuration, which can switch one off only by its name.
+
+/** The commands of Assay's that write an index or a ref. */
+const RUNS_HOOKS =
+  /^(checkout|checkout-index|fast-import|read-tree|reset|symbolic-ref|update-index|update-ref|worktree|write-tree)$/;
+
+/** By `PATH`. Finding the project asks for the version anyway, so this costs no process. */
+const banners = new Map<string | undefined, string>();
+
+export const askVersion = (git: Cli, env: Environment): Answer<string> =>
+  Effect.tap(git.text(['--version']), (banner) => banners.set(env.PATH, banner));
+
+/** What a command needs, beyond `SETTINGS`, to run no hook. */
+export const hookSettings = (git: Cli, env: Environment, command: string): Answer<Settings> =>
+  Effect.gen(function* () {
+    if (!RUNS_HOOKS.test(command)) return {};
+    if (!/ 2\.54\b/.test(banners.get(env.PATH) ?? (yield* askVersion(git, env)))) return {};
+    const args = ['config', '-z', '--name-only', '--get-regexp', '^hook\\..+\\.event$'];
+    const keys = recordsOf((yield* git.run(args, { accept: [1] })).stdout);
+    return Object.fromEntries(keys.map((key) => [key.replace(/event$/, 'enabled'), 'false']));
+  });
 
 export type Answer<A> = Effect.Effect<A, AssayError>;
 

@@ -1,14 +1,98 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import * as Effect from 'effect/Effect';
+import type { TreeEdit, TreeEntry } from '../../core/tree.ts';
 import type { GitService } from '../../services/git.ts';
+import { onDisk } from '../filesystem/disk.ts';
 import { encodeName } from '../filesystem/names.ts';
 import type { Answer, Cli } from './cli.ts';
-import { signingFailure } from './failures.ts';
-import { memory } from './memory.ts';
-import { merge } from './merge.ts';
-import { FULL_ID } from './records.ts';
+import { isRegular } from './encryption.ts';
+import { gitFailure, signingFailure } from './failures.ts';
+import { filterNames, withScratch } from './filters.ts';
+import { entryOf, FULL_ID, recordsOf } from './formats.ts';
 import { isEnabled, linesOf, resolve } from './refs.ts';
-import type { Repository } from './repository.ts';
+import { memory, type Repository } from './repository.ts';
 import type { Trees } from './trees.ts';
+
+interface Merged {
+  readonly tree: string;
+  readonly conflicts: ReadonlyArray<string>;
+}
+
+/** The versions of a path in conflict: the ancestor's, ours and theirs. */
+type Stages = Array<TreeEntry | undefined>;
+
+/** `merge-file` exits with the number of conflicts, up to this, and with 255 for a binary file. */
+const MOST_CONFLICTS = 127;
+const ANY_COUNT = Array.from({ length: MOST_CONFLICTS }, (_, at) => at + 1);
+const BINARY = 255;
+
+const mergeCommits = (git: Cli, ours: string, theirs: string): Answer<{ tree: string; stages: Map<string, Stages> }> =>
+  Effect.gen(function* () {
+    // Status 1 stands both for conflicts and for a commit that is unknown.
+    const args = ['merge-tree', '--write-tree', '-z', '--no-messages', '--', ours, theirs];
+    const { stdout, stderr } = yield* git.run(args, { accept: [1] });
+    const [tree, ...records] = recordsOf(stdout);
+    if (!tree) return yield* gitFailure('merge-tree', stderr);
+    const stages = new Map<string, Stages>();
+    for (const record of records) {
+      const [, mode = '', id = '', stage = '', path = ''] = /^(\d+) (\w+) (\d)\t(.*)$/s.exec(record) ?? [];
+      stages.set(path, (stages.get(path) ?? Array(3).fill(undefined)).with(Number(stage) - 1, entryOf(path, mode, id)));
+    }
+    return { tree, stages };
+  });
+
+/** The merge driver that comes with such a filter leaves a conflict as plain text, and writes in the checkout. */
+const withoutDrivers = (git: Cli): Answer<Cli> =>
+  Effect.map(filterNames(git), (names) => {
+    const drivers = names.filter((name) => name.includes('crypt')).map((name) => [`merge.${name}.driver`, 'false']);
+    return git.with({ settings: { ...Object.fromEntries(drivers), 'merge.renormalize': 'false' } });
+  });
+
+/** `null` if they are not text. */
+const mergeTexts = (
+  repository: Repository,
+  [ancestor, ours, theirs]: ReadonlyArray<Buffer>,
+): Answer<{ readonly content: Buffer; readonly isClean: boolean } | null> =>
+  withScratch(repository, (folder) =>
+    Effect.gen(function* () {
+      const sides = Object.entries({ ours, ancestor, theirs });
+      for (const [name, text] of sides)
+        yield* onDisk('write', folder, () => writeFileSync(join(folder, name), text ?? ''));
+      const args = ['merge-file', '--stdout', ...sides.map(([name]) => name)];
+      const { status, stdout } = yield* repository.at(folder).run(args, { accept: [...ANY_COUNT, BINARY] });
+      return status === BINARY ? null : { content: stdout, isClean: status === 0 };
+    }),
+  );
+
+/** To git, two changes to an encrypted file always conflict. Its plain text is merged, and encrypted with any markers. */
+export const merge = (repository: Repository, trees: Trees, ours: string, theirs: string): Answer<Merged> =>
+  Effect.gen(function* () {
+    const { encryption } = trees;
+    const mayEncrypt = yield* encryption.isPossible(ours);
+    const git = mayEncrypt ? yield* withoutDrivers(repository.git) : repository.git;
+    const { tree, stages } = yield* mergeCommits(git, ours, theirs);
+    trees.remember(tree, tree);
+    const conflicts = new Set(stages.keys());
+    const encrypted = mayEncrypt && conflicts.size ? yield* Effect.forEach([ours, theirs], encryption.entriesOf) : [];
+    const encryptedIds = new Set(encrypted.flat().map(({ id }) => id));
+    const edits: TreeEdit[] = [];
+    for (const [path, versions] of stages) {
+      const sides = versions.slice(1);
+      if (!sides.every((side) => side && isRegular(side)) || !sides.some((side) => encryptedIds.has(side?.id ?? '')))
+        continue;
+      const texts = yield* Effect.forEach(versions, (entry) =>
+        entry ? encryption.decrypt(tree, [entry]) : Effect.succeed([Buffer.alloc(0)]),
+      );
+      const readable = texts.flat().filter((text) => text !== null);
+      const merged = readable.length === versions.length ? yield* mergeTexts(repository, readable) : null;
+      if (!merged) continue;
+      const mode = (sides.find((side) => side?.mode !== versions[0]?.mode) ?? sides[0])?.mode;
+      edits.push({ path, content: merged.content, executable: mode === '100755' });
+      if (merged.isClean) conflicts.delete(path);
+    }
+    return { tree: yield* trees.edit(tree, edits), conflicts: [...conflicts].sort() };
+  });
 
 const KEPT_ANCESTRIES = 32;
 

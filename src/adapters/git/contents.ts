@@ -6,12 +6,11 @@ import * as Effect from 'effect/Effect';
 import { sightings } from '../../core/redact/search.ts';
 import { foldersOf, joinPath } from '../../core/tree.ts';
 import type { GitService } from '../../services/git.ts';
+import { onDisk, removeAll } from '../filesystem/disk.ts';
 import { osPath } from '../filesystem/names.ts';
 import type { Answer, Cli } from './cli.ts';
-import { onDisk, removeAll } from './disk.ts';
-import { memory } from './memory.ts';
-import { asInput, recordsOf } from './records.ts';
-import type { Repository } from './repository.ts';
+import { asInput, recordsOf } from './formats.ts';
+import { memory, type Repository } from './repository.ts';
 import type { Trees } from './trees.ts';
 
 const BATCH_BYTES = 64 * 1024 * 1024;

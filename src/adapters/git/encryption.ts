@@ -7,13 +7,10 @@ import { failure } from '../../core/errors.ts';
 import { some } from '../../core/text.ts';
 import { pathsOf, type TreeEdit, type TreeEntry } from '../../core/tree.ts';
 import type { Answer } from './cli.ts';
-import { editTree } from './edit.ts';
-import { filterNames } from './filter-keys.ts';
-import { withFilters } from './filters.ts';
-import { textOf } from './lock-paths.ts';
-import { memory } from './memory.ts';
-import { objectsNamed } from './objects.ts';
-import type { Repository } from './repository.ts';
+import { filterNames, withFilters } from './filters.ts';
+import { textOf } from './locks.ts';
+import { editTree, objectsNamed } from './objects.ts';
+import { memory, type Repository } from './repository.ts';
 
 export interface Encryption {
   /** False if no file can be encrypted here, which spares every other question. */

@@ -5,17 +5,15 @@ import { Project } from '../../services/project.ts';
 import type { Environment } from '../process/environment.ts';
 import { commitOperations } from './commits.ts';
 import { contentOperations } from './contents.ts';
-import { readHead } from './head.ts';
-import { indexFacts } from './index-facts.ts';
-import { materialize } from './materialize.ts';
-import { ignoredIn, nestedIn, rebasingIn } from './outside.ts';
-import { refOperations } from './refs.ts';
+import { materialize } from './mirror.ts';
+import { indexFacts } from './own-index.ts';
+import { readHead, refOperations, stashOperations } from './refs.ts';
 import { openRepository, type Repository } from './repository.ts';
 import { restore } from './restore.ts';
 import { snapshot, staged } from './snapshot.ts';
-import { stashOperations } from './stash.ts';
 import { treeOperations } from './trees.ts';
-import { addCheckout, listCheckouts, removeCheckout } from './worktrees.ts';
+import { ignoredIn, nestedIn, rebasingIn } from './untracked.ts';
+import { addCheckout, listCheckouts, removeCheckout, sourceOf } from './worktrees.ts';
 
 function makeGit(repository: Repository): GitService {
   const { git, at } = repository;
@@ -44,7 +42,9 @@ function makeGit(repository: Repository): GitService {
     addCheckout: (path, branch) => addCheckout(repository, path, branch),
     removeCheckout: (path) => removeCheckout(repository, path),
     materialize: (room, tree, parent) =>
-      Effect.flatMap(trees.treeOf(tree), (treeId) => materialize(repository, room, treeId, parent)),
+      Effect.flatMap(trees.treeOf(tree), (treeId) =>
+        materialize(repository, sourceOf(repository), room, treeId, parent),
+      ),
   };
 }
 

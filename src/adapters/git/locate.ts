@@ -5,12 +5,11 @@ import { type AssayError, failure } from '../../core/errors.ts';
 import { PROJECT_MARKS, projectKey } from '../../core/places.ts';
 import { isWithin } from '../../core/tree.ts';
 import type { ProjectLocation } from '../../services/project.ts';
+import { onDisk, realPathOf, unlessAbsent } from '../filesystem/disk.ts';
 import type { Environment } from '../process/environment.ts';
-import { type Answer, gitCli } from './cli.ts';
-import { onDisk, realPathOf, unlessAbsent } from './disk.ts';
+import { type Answer, askVersion, gitCli } from './cli.ts';
 import { gitFailure, OLDEST_GIT } from './failures.ts';
-import { askVersion } from './hooks.ts';
-import { foldersOf } from './paths.ts';
+import { foldersOf } from './formats.ts';
 import { shortHash } from './repository.ts';
 
 export interface LocateRequest {

@@ -3,12 +3,20 @@ import { join } from 'node:path';
 import * as Arr from 'effect/Array';
 import * as Effect from 'effect/Effect';
 import { withinAny } from '../../core/tree.ts';
+import { kindsUnder, onDisk } from '../filesystem/disk.ts';
 import { osPath } from '../filesystem/names.ts';
 import type { Answer, Cli } from './cli.ts';
-import { kindsUnder, onDisk } from './disk.ts';
+import {
+  asInput,
+  dropRecord,
+  fitAsArguments,
+  foldersOf,
+  indexEntryOf,
+  putRecord,
+  recordsOf,
+  requireTreePaths,
+} from './formats.ts';
 import { withOwnIndex } from './own-index.ts';
-import { fitAsArguments, foldersOf, requireTreePaths } from './paths.ts';
-import { asInput, dropRecord, indexEntryOf, putRecord, recordsOf } from './records.ts';
 import type { Repository } from './repository.ts';
 import { listFiles } from './trees.ts';
 

@@ -4,13 +4,11 @@ import * as Effect from 'effect/Effect';
 import { type Change, joinPath, pathsOf, type TreeEdit, type TreeEntry, withinAny } from '../../core/tree.ts';
 import type { GitService } from '../../services/git.ts';
 import type { Answer, Cli } from './cli.ts';
-import { editTree, quote } from './edit.ts';
 import { type Encryption, encryptionOf, isCiphertext } from './encryption.ts';
 import { withScratch } from './filters.ts';
-import { keep, memory } from './memory.ts';
-import { areStartsOf, entriesOf, isLoose, objectsAt, treeOfLoose } from './objects.ts';
-import { byPath, changesOf, FULL_ID, RAW_DIFF, recordsOf, treeEntryOf } from './records.ts';
-import type { Repository } from './repository.ts';
+import { byPath, changesOf, FULL_ID, RAW_DIFF, recordsOf, treeEntryOf } from './formats.ts';
+import { areStartsOf, editTree, entriesOf, isLoose, objectsAt, quote, treeOfLoose } from './objects.ts';
+import { keep, memory, type Repository } from './repository.ts';
 
 export interface Trees
   extends Pick<

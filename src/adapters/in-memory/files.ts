@@ -3,7 +3,7 @@ import * as Layer from 'effect/Layer';
 import { failure } from '../../core/errors.ts';
 import { joinPath } from '../../core/tree.ts';
 import { type FileInfo, Files, type FilesService } from '../../services/files.ts';
-import { ioFailure } from '../filesystem/io-failure.ts';
+import { ioFailure } from '../filesystem/disk.ts';
 
 interface File {
   readonly bytes: Uint8Array;

@@ -1,14 +1,224 @@
+import { type StructuredPatchHunk, structuredPatch } from 'diff';
 import * as Effect from 'effect/Effect';
 import * as Layer from 'effect/Layer';
+import { sightings } from '../../core/redact/search.ts';
+import { type Change, isWithin, joinPath, type TreeEntry, withinAny } from '../../core/tree.ts';
 import { Files } from '../../services/files.ts';
-import { Git } from '../../services/git.ts';
+import { Git, type GitService, type Stash } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
-import { checkoutOperations } from './git/checkouts.ts';
-import { commitOperations } from './git/commits.ts';
-import { contentOperations } from './git/contents.ts';
-import { Objects } from './git/objects.ts';
-import { refOperations } from './git/refs.ts';
-import { treeOperations } from './git/trees.ts';
+import type { Answer } from '../git/cli.ts';
+import { gitFailure } from '../git/failures.ts';
+import { byPath, requireTreePaths } from '../git/formats.ts';
+import { checkoutOperations, ignoredAs, ignoreRulesOf } from './git-checkouts.ts';
+import { changesBetween, isSameEntry, type Listing, NO_FILES, Objects, pathsIn } from './git-objects.ts';
+
+const NOT_IN_A_REF = /[^!-~\u0080-\uffff]|[~^:?*[\\]|\.\.|@\{|\/[/.]|\.lock(\/|$)|[/.]$/;
+
+export function refOperations(
+  objects: Objects,
+): Pick<GitService, 'resolve' | 'refs' | 'setRef' | 'moveRef' | 'stashes' | 'storeStash' | 'isValidBranch'> {
+  const { refs } = objects;
+  const stashes: Stash[] = [];
+
+  const point = (ref: string, id: string): Answer<void> => {
+    const clashes = [...refs.keys()].some((other) => other !== ref && (isWithin(ref, other) || isWithin(other, ref)));
+    if (clashes || NOT_IN_A_REF.test(ref)) return gitFailure('update-ref', `cannot create ${ref}.`);
+    if (!objects.has(id)) return gitFailure('update-ref', `${id} is not an object.`);
+    refs.set(ref, id);
+    return Effect.void;
+  };
+
+  return {
+    resolve: (ref) => Effect.sync(() => objects.resolve(ref)),
+    refs: (prefix) => Effect.sync(() => [...refs.keys()].filter((ref) => ref.startsWith(prefix)).sort()),
+    setRef: (ref, id) => (id ? Effect.suspend(() => point(ref, id)) : Effect.sync(() => void refs.delete(ref))),
+    moveRef: (ref, from, to) =>
+      Effect.suspend(() =>
+        (refs.get(ref) ?? null) === from ? Effect.as(point(ref, to), true) : Effect.succeed(false),
+      ),
+    stashes: Effect.sync(() => stashes.toReversed()),
+    storeStash: (stash) => Effect.sync(() => void stashes.push(stash)),
+    isValidBranch: (name) => Effect.succeed(!/^(-|HEAD$|@$)/.test(name) && !NOT_IN_A_REF.test(`refs/heads/${name}`)),
+  };
+}
+
+const CONTEXT_LINES = 3;
+
+/** As git writes it: a length of one is left out, and an empty range names the line before it. */
+const rangeOf = (start: number, length: number): string =>
+  length === 1 ? `${start}` : `${length === 0 ? start - 1 : start},${length}`;
+
+const hunkText = ({ oldStart, oldLines, newStart, newLines, lines }: StructuredPatchHunk): string =>
+  `@@ -${rangeOf(oldStart, oldLines)} +${rangeOf(newStart, newLines)} @@\n${lines.join('\n')}\n`;
+
+function modeLines({ before, after }: Change): string {
+  if (!before) return `new file mode ${after?.mode}\n`;
+  if (!after) return `deleted file mode ${before.mode}\n`;
+  return before.mode === after.mode ? '' : `old mode ${before.mode}\nnew mode ${after.mode}\n`;
+}
+
+/** One file's part of a unified diff. */
+export function patchOf(change: Change, before: Buffer | undefined, after: Buffer | undefined): string {
+  const header = `diff --git a/${change.path} b/${change.path}\n${modeLines(change)}`;
+  const [from, to] = [before ? `a/${change.path}` : '/dev/null', after ? `b/${change.path}` : '/dev/null'];
+  if (before?.includes(0) || after?.includes(0)) return `${header}Binary files ${from} and ${to} differ\n`;
+  const { hunks } = structuredPatch(from, to, `${before ?? ''}`, `${after ?? ''}`, '', '', { context: CONTEXT_LINES });
+  return hunks.length === 0 ? header : `${header}--- ${from}\n+++ ${to}\n${hunks.map(hunkText).join('')}`;
+}
+
+export function treeOperations(
+  objects: Objects,
+): Pick<GitService, 'treeOf' | 'files' | 'children' | 'read' | 'edit' | 'changes' | 'diff'> {
+  const listingOf = (tree: string): Answer<Listing> => Effect.suspend(() => objects.listingOf(tree));
+  const changes: GitService['changes'] = (from, to) => Effect.zipWith(listingOf(from), listingOf(to), changesBetween);
+
+  return {
+    changes,
+    treeOf: (commit) => Effect.suspend(() => objects.treeOf(commit)),
+    files: (tree) => Effect.map(listingOf(tree), (listing) => [...listing.values()]),
+
+    children: (tree, folders) =>
+      Effect.map(listingOf(tree), (listing) =>
+        [...new Set(folders)].flatMap((folder) => objects.childrenOf(listing, joinPath(folder))).sort(byPath),
+      ),
+
+    read: (tree, paths) =>
+      Effect.map(listingOf(tree), (listing) =>
+        paths.map((path) => objects.bytesOf(listing.get(path))?.toString() ?? null),
+      ),
+
+    edit: (tree, edits) =>
+      requireTreePaths(edits.map(({ path }) => path)).pipe(
+        Effect.andThen(listingOf(tree)),
+        Effect.map((listing) => objects.edit(listing, edits)),
+      ),
+
+    diff: (from, to, paths) => {
+      const isWanted = paths ? withinAny(paths) : () => true;
+      return Effect.map(changes(from, to), (found) =>
+        found
+          .filter(({ path }) => isWanted(path))
+          .map((change) => patchOf(change, objects.bytesOf(change.before), objects.bytesOf(change.after)))
+          .join(''),
+      );
+    },
+  };
+}
+
+export function contentOperations(
+  objects: Objects,
+): Pick<GitService, 'holding' | 'eachBlob' | 'ignoredBy' | 'commitsSince'> {
+  return {
+    holding: (tree, values) =>
+      Effect.map(objects.listingOf(tree), (listing) => {
+        const texts = [...listing.values()].map((entry) => `${objects.bytesOf(entry) ?? ''}`);
+        const held = (value: string): boolean =>
+          texts.some((text) => text.includes(value) && sightings(text, [value]).length);
+        return values.filter(held);
+      }),
+
+    eachBlob: (ids, visit) =>
+      Effect.forEach(
+        ids,
+        (id) => {
+          const content = objects.bytesOf({ path: '', mode: '100644', id });
+          return content ? visit(id, content) : Effect.void;
+        },
+        { discard: true },
+      ),
+
+    ignoredBy: (tree, paths) =>
+      Effect.map(objects.listingOf(tree), (listing) => {
+        const rules = [...listing.values()]
+          .filter(({ path }) => /(^|\/)\.gitignore$/.test(path))
+          .sort((a, b) => a.path.length - b.path.length)
+          .flatMap((entry) => ignoreRulesOf(entry.path.replace(/\/?\.gitignore$/, ''), `${objects.bytesOf(entry)}`));
+        return paths.filter((path) => ignoredAs(rules, path));
+      }),
+
+    commitsSince: (base, tip) =>
+      Effect.gen(function* () {
+        const lineageOf = (commit: string): Set<string> => {
+          const lineage = new Set([commit]);
+          for (const each of lineage)
+            for (const parent of objects.commits.get(each)?.parents ?? []) lineage.add(parent);
+          return lineage;
+        };
+        const [old, all] = [
+          lineageOf(yield* objects.requireCommit(base)),
+          lineageOf(yield* objects.requireCommit(tip)),
+        ];
+        return [...objects.commits]
+          .filter(([id]) => all.has(id) && !old.has(id))
+          .map(([id, { parents, message }]) => ({ id, parents, message }));
+      }),
+  };
+}
+
+export function commitOperations(
+  objects: Objects,
+): Pick<GitService, 'hasIdentity' | 'commit' | 'isAncestor' | 'history' | 'merge'> {
+  const parentsOf = (commit: string): ReadonlyArray<string> => objects.commits.get(commit)?.parents ?? [];
+
+  const lineageOf = (name: string): Set<string> => {
+    const commit = objects.resolve(name);
+    const lineage = new Set(commit ? [commit] : []);
+    for (const each of lineage) for (const parent of parentsOf(each)) lineage.add(parent);
+    return lineage;
+  };
+
+  // A commit is always newer than its parents, so the newest that both share is a best one.
+  const mergeBase = (ours: string, theirs: string): string | undefined => {
+    const [left, right] = [lineageOf(ours), lineageOf(theirs)];
+    return [...objects.commits.keys()].findLast((commit) => left.has(commit) && right.has(commit));
+  };
+
+  const sideOf = (entry: TreeEntry): string => `${objects.bytesOf(entry) ?? ''}`.replace(/([^\n])$/, '$1\n');
+
+  return {
+    hasIdentity: Effect.succeed(true),
+
+    commit: ({ tree, parents, message }) =>
+      Effect.gen(function* () {
+        const commits = yield* Effect.forEach(parents, (parent) => objects.requireCommit(parent));
+        return objects.addCommit({ tree: yield* objects.treeOf(tree), parents: commits, message });
+      }),
+
+    isAncestor: (ancestor, descendant) => Effect.sync(() => lineageOf(descendant).has(objects.resolve(ancestor) ?? '')),
+
+    history: (start, path) =>
+      Effect.gen(function* () {
+        const found: string[] = [];
+        for (let commit: string | undefined = yield* objects.requireCommit(start); commit; ) {
+          const parent: string | undefined = parentsOf(commit)[0];
+          const before = parent ? yield* objects.listingOf(parent) : NO_FILES;
+          const changes = changesBetween(before, yield* objects.listingOf(commit));
+          if (changes.some((change) => path === '' || isWithin(change.path, path))) found.push(commit);
+          commit = parent;
+        }
+        return found;
+      }),
+
+    merge: (ours, theirs) =>
+      Effect.gen(function* () {
+        const ancestor = mergeBase(yield* objects.requireCommit(ours), yield* objects.requireCommit(theirs));
+        if (!ancestor) return yield* gitFailure('merge-tree', 'refusing to merge unrelated histories');
+        const base = yield* objects.listingOf(ancestor);
+        const [left, right] = [yield* objects.listingOf(ours), yield* objects.listingOf(theirs)];
+        const conflicts: string[] = [];
+        const merged = pathsIn(left, right).flatMap((path) => {
+          const [old, our, their] = [base.get(path), left.get(path), right.get(path)];
+          if (isSameEntry(their, old) || isSameEntry(their, our)) return our ?? [];
+          if (isSameEntry(our, old)) return their ?? [];
+          conflicts.push(path);
+          if (!our || !their) return our ?? their ?? [];
+          const marked = `<<<<<<< ${ours}\n${sideOf(our)}=======\n${sideOf(their)}>>>>>>> ${theirs}\n`;
+          return objects.addFile(path, marked, our.mode === '100755');
+        });
+        return { tree: objects.addTree(merged), conflicts };
+      }),
+  };
+}
 
 /**
  * A repository on branch `main` with no commit, new each time the layer is built. Unlike git it merges whole files, so

@@ -1,10 +1,114 @@
-import { existsSync } from 'node:fs';
+import { type ChildProcess, execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { closeSync, constants, existsSync, mkdtempSync, openSync, rmSync, writeFileSync } from 'node:fs';
+import { Socket } from 'node:net';
+import { tmpdir } from 'node:os';
+import * as path from 'node:path';
+import type { Readable } from 'node:stream';
 import type { RunRequest, RunResult } from '../../services/runner.ts';
 import { childEnvironment, type Environment } from './environment.ts';
-import { KeptOutput } from './kept-output.ts';
-import { type Launched, launch } from './launch.ts';
+import { KeptOutput, readWholeLines } from './output.ts';
 import type { Supervisor } from './supervisor.ts';
-import { readWholeLines } from './whole-lines.ts';
+
+/*
+ * What Node calls a pipe to a child is a socket, and Linux cannot open a socket by name. A child would fail at
+ * `> /dev/stderr` or `cat /dev/stdin`, and bash would take itself for a remote shell and read `.bashrc`.
+ */
+
+/** Starting `mkfifo` costs as much as a short run, so one start serves several. */
+const PIPES_PER_BATCH = 16;
+
+export interface Pipe {
+  readonly readEnd: number;
+  readonly writeEnd: number;
+}
+
+const spare: Pipe[] = [];
+
+/** What `open` opens in the folder outlives it, without a name. */
+function inScratchFolder<A>(open: (folder: string) => A): A {
+  const folder = mkdtempSync(path.join(tmpdir(), 'assay-stdio-'));
+  try {
+    return open(folder);
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}
+
+function makePipes(folder: string): void {
+  const files = Array.from({ length: PIPES_PER_BATCH }, (_, index) => path.join(folder, String(index)));
+  execFileSync('mkfifo', files, { stdio: 'pipe' });
+  for (const file of files) {
+    spare.push({
+      readEnd: openSync(file, constants.O_RDONLY | constants.O_NONBLOCK),
+      writeEnd: openSync(file, constants.O_WRONLY),
+    });
+  }
+}
+
+/** A real pipe, which the caller must close, or `null` on a system where Node's sockets do as well. */
+export function openPipe(): Pipe | null {
+  if (process.platform === 'linux' && spare.length === 0) inScratchFolder(makePipes);
+  return spare.pop() ?? null;
+}
+
+/** A file descriptor that reads as the text. Unlike a pipe, it needs no writer, so a child is free to ignore it. */
+export function openInput(text: string | undefined): number {
+  if (!text) return openSync('/dev/null', 'r');
+  return inScratchFolder((folder) => {
+    const file = path.join(folder, 'input');
+    writeFileSync(file, text);
+    return openSync(file, 'r');
+  });
+}
+
+/** Failures to start that say nothing about the program. */
+const EXHAUSTION = new Set(['EAGAIN', 'EMFILE', 'ENFILE', 'ENOMEM']);
+
+const CHUNK_BYTES = 64 * 1024;
+
+export interface Launched {
+  readonly child: ChildProcess;
+  readonly pid: number;
+  /** A chunk of either is valid only during its event. Listen before the event loop turns. */
+  readonly stdout: Readable;
+  readonly stderr: Readable;
+  readonly exited: Promise<void>;
+}
+
+/** Each chunk is read over the last. Fresh ones pile up to 64 MB before they are collected. */
+function readerOf(fd: number): Socket {
+  const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
+  const callback = (size: number): boolean => {
+    reader.emit('data', buffer.subarray(0, size));
+    return true;
+  };
+  const options = { fd, writable: false, onread: { buffer, callback } };
+  const reader: Socket = new Socket(options);
+  return reader;
+}
+
+/** Starts a program in a session of its own, or gives the system's reason why that program cannot be started. */
+export async function launch(request: RunRequest, env: Record<string, string>): Promise<Launched | Error> {
+  const [program = '', ...args] = request.argv;
+  const pipes = [openPipe(), openPipe()];
+  const stdio = [openInput(request.stdin), ...pipes.map((pipe) => pipe?.writeEnd ?? ('pipe' as const))];
+  const readers = pipes.map((pipe) => pipe && readerOf(pipe.readEnd));
+  try {
+    const child = spawn(program, args, { cwd: request.cwd, env, stdio, detached: true });
+    const [stdout, stderr] = [readers[0] ?? child.stdout, readers[1] ?? child.stderr];
+    if (child.pid === undefined || !stdout || !stderr) throw (await once(child, 'error'))[0];
+    child.on('error', () => {});
+    const exited = new Promise<void>((resolve) => child.once('exit', () => resolve()));
+    return { child, pid: child.pid, stdout, stderr, exited };
+  } catch (cause) {
+    for (const reader of readers) reader?.destroy();
+    if (cause instanceof Error && !('code' in cause && EXHAUSTION.has(String(cause.code)))) return cause;
+    throw cause;
+  } finally {
+    for (const end of stdio) if (end !== 'pipe') closeSync(end);
+  }
+}
 
 /** How long the pipes may stay open once every known writer has ended. */
 const DRAIN_MS = 200;

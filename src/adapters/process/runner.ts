@@ -6,11 +6,9 @@ import { Project } from '../../services/project.ts';
 import { Runner, type RunRequest, type RunResult } from '../../services/runner.ts';
 import { type LineConsumer, startChild } from './child.ts';
 import { type Environment, findExecutable } from './environment.ts';
-import { procTable } from './proc-table.ts';
-import type { ProcessTable } from './process-table.ts';
-import { psTable } from './ps-table.ts';
+import { linesOf } from './output.ts';
+import { type ProcessTable, procTable, psTable } from './process-table.ts';
 import { Supervisor } from './supervisor.ts';
-import { linesOf } from './whole-lines.ts';
 
 export type { Environment };
 

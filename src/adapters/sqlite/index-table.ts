@@ -3,7 +3,7 @@ import * as SqliteClient from '@effect/sql-sqlite-node/SqliteClient';
 import * as Arr from 'effect/Array';
 import * as Effect from 'effect/Effect';
 import type { IndexRow } from '../../services/index.ts';
-import { CREATE_TABLE } from './index-rows.ts';
+import { CREATE_TABLE } from './index.ts';
 
 type Query<A> = Effect.Effect<A, unknown>;
 

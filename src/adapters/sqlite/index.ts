@@ -4,10 +4,29 @@ import * as Cause from 'effect/Cause';
 import * as Effect from 'effect/Effect';
 import * as Layer from 'effect/Layer';
 import * as ParseResult from 'effect/ParseResult';
-import { Index } from '../../services/index.ts';
+import * as Schema from 'effect/Schema';
+import { quickDecoder } from '../../core/ledger/quick-decoder.ts';
+import { Index, type IndexRow } from '../../services/index.ts';
 import { Project } from '../../services/project.ts';
-import { systemCode } from '../filesystem/io-failure.ts';
-import { selectRows } from './index-rows.ts';
+import { systemCode } from '../filesystem/disk.ts';
+import { loadDriver } from './driver.ts';
+
+export const CREATE_TABLE = `CREATE TABLE IF NOT EXISTS streams (
+  stream TEXT PRIMARY KEY, stamp TEXT NOT NULL, summary TEXT NOT NULL
+) STRICT`;
+
+const decodeRows = quickDecoder(
+  Schema.Array(Schema.Struct({ stream: Schema.String, stamp: Schema.String, summary: Schema.String })),
+);
+
+/** Through the bare driver: every `status` reads, and setting a client up takes longer than the query. */
+export const selectRows = (filename: string): Effect.Effect<ReadonlyArray<IndexRow>, unknown> =>
+  Effect.acquireUseRelease(
+    Effect.map(loadDriver, (Sqlite) => new Sqlite(filename)),
+    (db) =>
+      decodeRows(db.exec(CREATE_TABLE).prepare('SELECT stream, stamp, summary FROM streams ORDER BY stream').all()),
+    (db) => Effect.sync(() => db.close()),
+  );
 
 /** Loaded only to write. */
 const table = Effect.promise(() => import('./index-table.ts'));

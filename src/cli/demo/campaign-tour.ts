@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import * as Deferred from 'effect/Deferred';
 import * as Effect from 'effect/Effect';
 import * as Layer from 'effect/Layer';
-import { inMemoryAgent } from '../../adapters/in-memory/agent.ts';
+import { inMemoryAgent } from '../../adapters/in-memory/scripted.ts';
 import type { Frame, Reply } from '../../commands/frame/command.ts';
 import { Terminal } from '../../commands/frame/terminal.ts';
 import { columns, paragraphs } from '../../commands/render/table.ts';

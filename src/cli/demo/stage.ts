@@ -6,7 +6,7 @@ import { dirname, join } from 'node:path';
 import * as Effect from 'effect/Effect';
 import * as Layer from 'effect/Layer';
 import type * as Scope from 'effect/Scope';
-import { inMemoryAgent } from '../../adapters/in-memory/agent.ts';
+import { inMemoryAgent } from '../../adapters/in-memory/scripted.ts';
 import { type Environment, findExecutable } from '../../adapters/process/environment.ts';
 import { type AssayError, failure } from '../../core/errors.ts';
 import type { Services } from '../../engine/program.ts';

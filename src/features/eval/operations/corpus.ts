@@ -3,8 +3,8 @@ import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import * as Effect from 'effect/Effect';
 import * as Schema from 'effect/Schema';
+import { onDisk } from '../../../adapters/filesystem/disk.ts';
 import { type Answer, gitCli } from '../../../adapters/git/cli.ts';
-import { onDisk } from '../../../adapters/git/disk.ts';
 import type { Environment } from '../../../adapters/process/environment.ts';
 import { Count, Strings } from '../../../core/primitives.ts';
 

@@ -1,8 +1,8 @@
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import * as Effect from 'effect/Effect';
+import { onDisk, removeAll } from '../../../adapters/filesystem/disk.ts';
 import type { Answer } from '../../../adapters/git/cli.ts';
-import { onDisk, removeAll } from '../../../adapters/git/disk.ts';
 import type { Environment } from '../../../adapters/process/environment.ts';
 import type { AssayError } from '../../../core/errors.ts';
 import { commitAll, copyApp, inCorpus } from './corpus.ts';

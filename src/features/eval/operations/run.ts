@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import * as Effect from 'effect/Effect';
 import * as Either from 'effect/Either';
+import { onDisk, removeAll } from '../../../adapters/filesystem/disk.ts';
 import type { Answer } from '../../../adapters/git/cli.ts';
-import { onDisk, removeAll } from '../../../adapters/git/disk.ts';
 import { nearest } from '../../../core/documents/spelling.ts';
 import { type AssayError, errorOf, failure } from '../../../core/errors.ts';
 import { exitStatusOf, type Issue, issue } from '../../../core/issue.ts';

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import * as Effect from 'effect/Effect';
-import { ioFailure } from '../../../adapters/filesystem/io-failure.ts';
+import { ioFailure } from '../../../adapters/filesystem/disk.ts';
 import { type Driver, loadDriver } from '../../../adapters/sqlite/driver.ts';
 import type { AssayError } from '../../../core/errors.ts';
 import type { Issue } from '../../../core/issue.ts';

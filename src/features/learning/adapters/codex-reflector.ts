@@ -2,13 +2,17 @@ import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import * as Effect from 'effect/Effect';
-import { decodeEvent } from '../../../adapters/codex/events.ts';
-import { classifyFailure } from '../../../adapters/codex/failures.ts';
-import { advance, STARTING, type TurnState } from '../../../adapters/codex/turn.ts';
-import { onDisk, removeAll } from '../../../adapters/git/disk.ts';
-import { lastWords } from '../../../adapters/process/agent-process.ts';
+import {
+  advance,
+  classifyFailure,
+  decodeEvent,
+  STARTING,
+  type TurnState,
+} from '../../../adapters/agents/codex-events.ts';
+import { diagnosticsOf } from '../../../adapters/agents/json-lines.ts';
+import { lastWords } from '../../../adapters/agents/process.ts';
+import { onDisk, removeAll } from '../../../adapters/filesystem/disk.ts';
 import type { Environment } from '../../../adapters/process/environment.ts';
-import { diagnosticsOf } from '../../../adapters/process/event-stream.ts';
 import { totalTokens } from '../../../core/work/agent-outcome.ts';
 import type { RunnerService, RunResult } from '../../../services/runner.ts';
 import type { Reflection, ReflectorService } from '../operations/reflector/service.ts';

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import type Sqlite from 'better-sqlite3';
-import { systemCode } from '../../../adapters/filesystem/io-failure.ts';
+import { systemCode } from '../../../adapters/filesystem/disk.ts';
 import { tablesOf } from '../model/knowledge/index-tables.ts';
 import { type Entry, SHELVES, type Shelf } from '../model/knowledge/shelf.ts';
 import { breadthOf, type Word, wordsOf } from '../model/knowledge/words.ts';

@@ -1,7 +1,7 @@
 import { closeSync, openSync, rmSync, statSync } from 'node:fs';
 import type Sqlite from 'better-sqlite3';
 import * as Effect from 'effect/Effect';
-import { ioFailure, systemCode } from '../../../adapters/filesystem/io-failure.ts';
+import { ioFailure, systemCode } from '../../../adapters/filesystem/disk.ts';
 import { type Driver, loadDriver } from '../../../adapters/sqlite/driver.ts';
 import type { AssayError } from '../../../core/errors.ts';
 import { searchWith } from '../model/knowledge/search.ts';

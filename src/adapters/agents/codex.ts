@@ -1,0 +1,298 @@
+import * as path from 'node:path';
+import * as Clock from 'effect/Clock';
+import * as Effect from 'effect/Effect';
+import * as Option from 'effect/Option';
+import * as Schema from 'effect/Schema';
+import { parse as parseToml } from 'smol-toml';
+import { parse } from 'unbash';
+import type { AssayError } from '../../core/errors.ts';
+import { NO_USAGE, type Usage } from '../../core/work/agent-outcome.ts';
+import type { AgentChoice, AgentRequest, AgentService, AgentTurn } from '../../services/agent.ts';
+import type { FilesService } from '../../services/files.ts';
+import type { RunnerService, RunRequest } from '../../services/runner.ts';
+import type { Environment } from '../process/environment.ts';
+import {
+  advance,
+  type CodexEvent,
+  type CodexItem,
+  classifyFailure,
+  decodeEvent,
+  STARTING,
+  TokenCounts,
+  type TurnState,
+} from './codex-events.ts';
+import { type Dialect, failureOfUnfinished, followTurn, quotedOutput, tagged } from './json-lines.ts';
+import { agentFailure, agentProcess, agentUnavailable, lastWords } from './process.ts';
+
+const PROBE_TIMEOUT_MS = 30_000;
+
+export const codexProgram = ({ profile }: AgentChoice): string => profile?.command ?? 'codex';
+
+/** A short call of Codex that asks no model. */
+export const probeRequest = (choice: AgentChoice, args: ReadonlyArray<string>): RunRequest => ({
+  argv: [codexProgram(choice), ...args],
+  cwd: choice.cwd,
+  owner: 'codex probe',
+  timeoutMs: PROBE_TIMEOUT_MS,
+});
+
+/** An override for this run alone. These values read the same in JSON and TOML. */
+const setting = (key: string, value: string | boolean | ReadonlyArray<string>): string[] => [
+  '-c',
+  `${key}=${JSON.stringify(value)}`,
+];
+
+/** Codex leaves their tokens out of its count. Any one of these switches would turn them on. */
+const NO_SUB_AGENTS = ['agents.enabled', 'features.multi_agent', 'features.multi_agent_v2'].flatMap((key) =>
+  setting(key, false),
+);
+
+export const execCommandLine = (request: AgentRequest, schemaPath: string): string[] => [
+  codexProgram(request),
+  'exec',
+  ...(request.profile?.args ?? []),
+  '--json',
+  ...(request.answerSchema ? ['--output-schema', schemaPath] : []),
+  '--sandbox',
+  request.role === 'executor' ? 'workspace-write' : 'read-only',
+  ...setting('approval_policy', 'never'),
+  ...setting('sandbox_workspace_write.network_access', request.network),
+  // Otherwise an offline Codex reports a retry every few seconds for ever, and is never idle.
+  ...setting('features.unbounded_connection_retries', false),
+  ...NO_SUB_AGENTS,
+  // A memory would carry an executor's words to its reviewer.
+  ...setting('features.memories', false),
+  // The user's list may name any file, and only the usual ones are taken from the base.
+  ...(request.role === 'executor' ? [] : setting('project_doc_fallback_filenames', ['CLAUDE.md'])),
+  ...(request.model ? [`--model=${request.model}`] : []),
+  ...(request.reasoningEffort ? setting('model_reasoning_effort', request.reasoningEffort) : []),
+  '--skip-git-repo-check',
+  '-',
+];
+
+/** A Codex that does not know the probe's arguments says nothing about its sandbox. */
+const USAGE_ERROR_STATUS = 2;
+
+export const provesSandboxWorks = (event: CodexEvent): boolean =>
+  event.type === 'item.completed' &&
+  ((event.item.type === 'command_execution' && event.item.exit_code === 0) ||
+    (event.item.type === 'file_change' && event.item.status === 'completed'));
+
+/**
+ * Why Codex's sandbox can run nothing, or `null` if it can. Only a probe tells: Codex leaves such commands out of its
+ * events and exits 0, and what the agent says about them is not evidence.
+ */
+export const sandboxFault = (runner: RunnerService, choice: AgentChoice): Effect.Effect<string | null, AssayError> =>
+  Effect.map(runner.run(probeRequest(choice, ['sandbox', '-P', ':read-only', '--', 'true'])), ({ exitCode, output }) =>
+    exitCode && exitCode !== USAGE_ERROR_STATUS ? `Codex's sandbox cannot run a command.${lastWords(output)}` : null,
+  );
+
+const CONFIG_LIMIT_BYTES = 1 << 20;
+
+/** Whether a Codex configuration file may send requests elsewhere than to OpenAI. One that cannot be read may. */
+const mayChooseProvider = (files: FilesService, file: string): Effect.Effect<boolean> =>
+  files.read(file, CONFIG_LIMIT_BYTES).pipe(
+    Effect.andThen((bytes) => Effect.try(() => parseToml(new TextDecoder().decode(bytes ?? undefined)))),
+    Effect.map((config) => (config.model_provider ?? 'openai') !== 'openai' || 'profile' in config),
+    Effect.orElseSucceed(() => true),
+  );
+
+export const codexHome = (env: Environment): string | undefined =>
+  env.CODEX_HOME || (env.HOME && path.join(env.HOME, '.codex'));
+
+/** True only when it is certain. A wrong refusal stops good work, while a missed one costs one failed request. */
+function needsLogin(env: Environment, files: FilesService, choice: AgentChoice): Effect.Effect<boolean> {
+  const home = codexHome(env);
+  if (!home || env.CODEX_API_KEY || env.OPENAI_API_KEY) return Effect.succeed(false);
+  const configs = [home, '.codex', '/etc/codex'].map((folder) => path.resolve(choice.cwd, folder, 'config.toml'));
+  return Effect.negate(Effect.exists(configs, (file) => mayChooseProvider(files, file)));
+}
+
+export const checkCodex = (
+  env: Environment,
+  runner: RunnerService,
+  files: FilesService,
+  choice: AgentChoice,
+): Effect.Effect<void, AssayError> =>
+  Effect.gen(function* () {
+    const program = codexProgram(choice);
+    const version = yield* runner.run(probeRequest(choice, ['--version']));
+    if (version.exitCode !== 0) {
+      return yield* agentUnavailable(
+        version.ending === 'not_found'
+          ? `Codex is not installed: ${program} was not found.`
+          : `Codex does not start: \`${program} --version\` failed.${lastWords(version.output)}`,
+        'Run `npm install -g @openai/codex`, or set command under [agents.codex] in .assay/config.toml.',
+      );
+    }
+    // A profile's arguments may choose another provider or sandbox, and the probes cannot take them.
+    if (choice.profile?.args.length) return;
+    if (yield* needsLogin(env, files, choice)) {
+      const login = yield* runner.run(probeRequest(choice, ['login', 'status']));
+      if (login.exitCode !== 0 && /^Not logged in/m.test(login.output)) {
+        return yield* agentUnavailable('Codex is not logged in.', 'Run `codex login`, or set CODEX_API_KEY.');
+      }
+    }
+    const fault = yield* sandboxFault(runner, choice);
+    if (fault) {
+      return yield* agentUnavailable(
+        fault,
+        'Make `codex sandbox -- true` succeed. On Linux it needs unprivileged user namespaces.',
+      );
+    }
+  });
+
+const ROLLOUT_LIMIT_BYTES = 256 << 20;
+
+const decodeRecord = Schema.decodeUnknownOption(
+  Schema.parseJson(tagged('token_usage_record', { payload: Schema.Struct({ thread_token_usage: TokenCounts }) })),
+);
+
+/** Codex files a thread under the local date on which it began. */
+function dayFolder(home: string, ms: number): string {
+  const date = new Date(ms);
+  const parts = [date.getFullYear(), date.getMonth() + 1, date.getDate()];
+  return path.join(home, 'sessions', ...parts.map((part) => String(part).padStart(2, '0')));
+}
+
+/** The tokens of a thread by Codex's own record of it, since the events of an unfinished turn give none. */
+export const recordedUsage = (
+  files: FilesService,
+  home: string,
+  thread: string,
+  startMs: number,
+): Effect.Effect<Usage> =>
+  Effect.gen(function* () {
+    // It may have begun just after midnight.
+    for (const folder of [dayFolder(home, startMs), dayFolder(home, startMs + 3_600_000)]) {
+      const name = (yield* files.children(folder)).find((each) => each.endsWith(`-${thread}.jsonl`));
+      const bytes = name && (yield* files.read(path.join(folder, name), ROLLOUT_LIMIT_BYTES));
+      if (!bytes) continue;
+      const lines = new TextDecoder().decode(bytes).split('\n');
+      const records = lines.flatMap((line) =>
+        line.includes('token_usage_record') ? Option.toArray(decodeRecord(line)) : [],
+      );
+      return records.at(-1)?.payload.thread_token_usage ?? NO_USAGE;
+    }
+    return NO_USAGE;
+  }).pipe(Effect.orElseSucceed(() => NO_USAGE));
+
+const SHELL_WRAPPER = /^\S*sh -l?c /;
+const VERBS: Readonly<Record<string, string>> = { add: 'adding', delete: 'deleting' };
+
+/** The command as the model wrote it, without the `bash -lc '…'` that Codex puts around it. */
+function unwrap(command: string): string {
+  if (!SHELL_WRAPPER.test(command)) return command;
+  const call = parse(command).commands[0]?.command;
+  const script = call?.type === 'Command' ? call.suffix[1] : undefined;
+  return script?.type === 'Word' ? script.value : command;
+}
+
+function action(item: CodexItem, cwd: string): string | null {
+  switch (item.type) {
+    case 'command_execution':
+      return `$ ${unwrap(item.command)}`;
+    case 'file_change':
+      return item.changes
+        .map((change) => `${VERBS[change.kind] ?? 'editing'} ${path.relative(cwd, path.resolve(cwd, change.path))}`)
+        .join(', ');
+    case 'mcp_tool_call':
+      return `calling ${item.server}.${item.tool}`;
+    case 'web_search':
+      return `searching the web for ${item.query}`;
+    default:
+      return null;
+  }
+}
+
+function outcome(item: CodexItem): string | null {
+  switch (item.type) {
+    case 'command_execution':
+      return `${quotedOutput(item.aggregated_output)}  [exit ${item.exit_code ?? 'unknown'}]`;
+    case 'file_change':
+      return item.status === 'failed' ? '  [the edit failed]' : null;
+    case 'agent_message':
+      return `codex: ${item.text}`;
+    case 'reasoning':
+      return `thinking: ${item.text}`;
+    case 'error':
+      return `warning: ${item.message}`;
+    default:
+      return null;
+  }
+}
+
+/** What to tell someone who is watching, if the event starts something. */
+export function activityOf(event: CodexEvent, cwd: string): string | null {
+  if (event.type === 'item.started') return action(event.item, cwd);
+  return event.type === 'error' && event.message.startsWith('Reconnecting') ? event.message : null;
+}
+
+/** The event as an entry in the turn's log. */
+export function logEntryOf(event: CodexEvent, cwd: string): string | null {
+  switch (event.type) {
+    case 'thread.started':
+      return `thread ${event.thread_id}`;
+    case 'item.started':
+      return action(event.item, cwd);
+    case 'item.completed':
+      return outcome(event.item);
+    case 'error':
+      return `warning: ${event.message}`;
+    case 'turn.failed':
+      return `failed: ${event.error.message}`;
+    default:
+      return null;
+  }
+}
+
+interface Seen {
+  readonly turn: TurnState;
+  readonly thread: string | null;
+  readonly sandboxWorks: boolean;
+}
+
+const EXEC_JSON: Dialect<CodexEvent, Seen> = {
+  decode: decodeEvent,
+  starting: { turn: STARTING, thread: null, sandboxWorks: false },
+  advance: ({ turn, thread, sandboxWorks }, event) => ({
+    turn: advance(turn, event),
+    thread: event.type === 'thread.started' ? event.thread_id : thread,
+    sandboxWorks: sandboxWorks || provesSandboxWorks(event),
+  }),
+  logEntries: (event, cwd) => [logEntryOf(event, cwd) || []].flat(),
+  activities: (event, cwd) => [activityOf(event, cwd) || []].flat(),
+};
+
+/** Codex, through `codex exec --json`. */
+export function codexAgent(env: Environment, runner: RunnerService, files: FilesService): AgentService {
+  const run = (request: AgentRequest): Effect.Effect<AgentTurn, AssayError> =>
+    Effect.gen(function* () {
+      const schemaPath = path.join(request.exchange, 'answer.schema.json');
+      if (request.answerSchema) yield* files.write(schemaPath, JSON.stringify(request.answerSchema));
+
+      const launch = { ...agentProcess(request), argv: execCommandLine(request, schemaPath) };
+      const startMs = yield* Clock.currentTimeMillis;
+      const { state, ended, log } = yield* followTurn(runner, request, launch, EXEC_JSON);
+      const { turn, thread, sandboxWorks } = state;
+      if (turn.stage === 'completed') {
+        const { usage } = turn;
+        const answer = turn.answer ?? '';
+        const fault = sandboxWorks ? null : yield* sandboxFault(runner, request);
+        return {
+          usage,
+          log,
+          ...(fault ? { answer: null, failure: agentFailure('sandbox', fault) } : { answer, failure: null }),
+        };
+      }
+      const failure =
+        turn.stage === 'failed'
+          ? classifyFailure(turn.message, yield* Clock.currentTimeMillis)
+          : failureOfUnfinished('Codex', request, turn.stage !== 'starting', ended);
+      const home = codexHome(env);
+      const usage = home && thread ? yield* recordedUsage(files, home, thread, startMs) : NO_USAGE;
+      return { answer: null, failure, usage, log };
+    });
+
+  return { check: (choice) => checkCodex(env, runner, files, choice), run };
+}

@@ -1,0 +1,145 @@
+// What a checkout holds that no snapshot of it does.
+import * as fs from 'node:fs';
+import { join } from 'node:path';
+import * as Effect from 'effect/Effect';
+import { foldersOf, type TreeEntry } from '../../core/tree.ts';
+import type { Nested } from '../../services/git.ts';
+import { filesUnder, onDisk, unlessAbsent } from '../filesystem/disk.ts';
+import type { Answer } from './cli.ts';
+import { gitDirOf } from './locks.ts';
+import { linesOf } from './refs.ts';
+import { type Repository, shortHash } from './repository.ts';
+import { list } from './snapshot.ts';
+import { clonesOf, declaredSubmodules } from './submodules.ts';
+import { sourceOf } from './worktrees.ts';
+
+const OTHERS = ['ls-files', '-z', '--others', '--exclude-standard'];
+
+const hasRepository = (folder: string): boolean => fs.existsSync(join(folder, '.git'));
+
+const declaredIn = (repository: Repository, checkout: string): Answer<Map<string, string>> =>
+  fs.existsSync(join(checkout, '.gitmodules'))
+    ? declaredSubmodules(repository.at(checkout), ['--file', '.gitmodules'])
+    : Effect.succeed(new Map());
+
+/** `.gitmodules` may still name a folder that has become an ordinary one. */
+const submodulesAmong = (repository: Repository, checkout: string, declared: Map<string, string>): Answer<string[]> =>
+  declared.size
+    ? Effect.map(list(repository.at(checkout), ['ls-files', '-z', '--stage', '--', ...declared.keys()]), (entries) =>
+        entries.flatMap((entry) => (entry.startsWith('160000') ? entry.slice(entry.indexOf('\t') + 1) : [])),
+      )
+    : Effect.succeed([]);
+
+/**
+ * If all that is in a folder is ignored, git lists both the folder and its contents. The folder counts only if it
+ * ignores itself, as a virtualenv does: any other may yet get a file that is not ignored.
+ */
+function outermost(paths: ReadonlyArray<string>): string[] {
+  const listed = new Set(paths);
+  const above = (path: string): string[] => foldersOf(path.replace(/\/$/, '')).map((folder) => `${folder}/`);
+  const ignoresItself = (folder: string): boolean => listed.has(folder) && listed.has(`${folder}.gitignore`);
+  const parents = new Set(paths.flatMap(above));
+  return paths.filter((path) => !above(path).some(ignoresItself) && (!parents.has(path) || ignoresItself(path)));
+}
+
+export const ignoredIn = (repository: Repository, checkout: string): Answer<string[]> =>
+  Effect.gen(function* () {
+    const paths = outermost(yield* list(repository.at(checkout), [...OTHERS, '--ignored', '--directory']));
+    const submodules = yield* submodulesAmong(repository, checkout, yield* declaredIn(repository, checkout));
+    const inner = yield* Effect.forEach(
+      submodules.filter((path) => hasRepository(join(checkout, path))),
+      (path) =>
+        Effect.map(ignoredIn(repository, join(checkout, path)), (names) => names.map((name) => `${path}/${name}`)),
+    );
+    return [...paths, ...inner.flat()].sort();
+  });
+
+/** HEAD is detached meanwhile, so only git's own notes tell the branch. */
+export const rebasingIn = (checkout: string): Answer<string | null> =>
+  onDisk('read', checkout, () => {
+    const names = ['rebase-merge', 'rebase-apply'].map((folder) =>
+      unlessAbsent(() => fs.readFileSync(join(gitDirOf(checkout), folder, 'head-name'), 'utf8')),
+    );
+    return /^refs\/heads\/(.+)/.exec(names.join(''))?.[1] ?? null;
+  });
+
+/** Empty for a submodule that holds just its commit. */
+const editsIn = (repository: Repository, checkout: string, path: string): Answer<string> =>
+  Effect.gen(function* () {
+    const folder = join(checkout, path);
+    if (!hasRepository(folder)) {
+      return yield* onDisk('list', folder, () => unlessAbsent(() => filesUnder(checkout, path))?.join('\0') ?? '');
+    }
+    const git = repository.at(folder);
+    const status = yield* git.text([
+      'status',
+      '--porcelain',
+      '-z',
+      '--untracked-files=all',
+      '--ignore-submodules=none',
+    ]);
+    return status && status + (yield* git.text(['diff-index', '-p', '--binary', '--no-ext-diff', 'HEAD', '--']));
+  });
+
+const reaches = (
+  repository: Repository,
+  gitDir: string,
+  commit: string,
+  refs: ReadonlyArray<string>,
+): Answer<boolean> =>
+  Effect.map(
+    repository
+      .over(gitDir, repository.commonDir)
+      .text(['for-each-ref', '--count=1', '--contains', commit, ...refs], { accept: [128, 129] }),
+    Boolean,
+  );
+
+/** Only a clone that outlives the checkout, or a remote, keeps a commit. Without any clone, nothing can be said. */
+const isKept = (
+  repository: Repository,
+  checkout: string,
+  name: string,
+  { path, id }: Pick<TreeEntry, 'path' | 'id'>,
+): Answer<boolean> =>
+  Effect.gen(function* () {
+    const source = sourceOf(repository);
+    const lasting = clonesOf(source.gitDir, (yield* source.checkouts).slice(0, 1), name, path);
+    const own = join(checkout, path, '.git');
+    if (!lasting.length && !fs.existsSync(own)) return true;
+    const anyRef = ['refs/heads/', 'refs/remotes/', 'refs/tags/'];
+    if (yield* Effect.exists(lasting, (gitDir) => reaches(repository, gitDir, id, anyRef))) return true;
+    return fs.existsSync(own) && (yield* reaches(repository, own, id, ['refs/remotes/']));
+  });
+
+/** The tips of the branches and the stash that would go with the checkout. The main one's clones last. */
+const soleCommits = (repository: Repository, checkout: string, name: string, path: string): Answer<string[]> =>
+  Effect.gen(function* () {
+    const folder = join(checkout, path);
+    if (gitDirOf(checkout) === repository.commonDir || !hasRepository(folder)) return [];
+    const tips = yield* repository
+      .at(folder)
+      .text(['for-each-ref', '--format=%(objectname)', 'refs/heads/', 'refs/stash']);
+    return yield* Effect.filter(linesOf(tips), (id) => Effect.negate(isKept(repository, checkout, name, { path, id })));
+  });
+
+export const nestedIn = (repository: Repository, checkout: string, links: ReadonlyArray<TreeEntry>): Answer<Nested[]> =>
+  Effect.gen(function* () {
+    const git = repository.at(checkout);
+    const declared = yield* declaredIn(repository, checkout);
+    const found = (yield* list(git, OTHERS)).flatMap((path): Nested[] =>
+      path.endsWith('/') ? [{ path: path.slice(0, -1), kind: 'repository', state: '' }] : [],
+    );
+    for (const link of links) {
+      const name = declared.get(link.path);
+      if (name === undefined) found.push({ path: link.path, kind: 'repository', state: link.id });
+      else if (!(yield* isKept(repository, checkout, name, link)))
+        found.push({ path: link.path, kind: 'submodule_commit', state: link.id });
+    }
+    for (const path of yield* submodulesAmong(repository, checkout, declared)) {
+      const edits = yield* editsIn(repository, checkout, path);
+      if (edits) found.push({ path, kind: 'submodule_edits', state: shortHash(edits) });
+      const sole = yield* soleCommits(repository, checkout, declared.get(path) ?? path, path);
+      if (sole.length) found.push({ path, kind: 'submodule_branch', state: shortHash(sole.join()) });
+    }
+    return found;
+  });
