@@ -1,8 +1,7 @@
 // Recall against plain stemmed BM25, on files in LoCoMo's or SQuAD's format: vite-node bench/recall/main.mjs FILE...
 import { basename } from 'node:path';
 import Database from 'better-sqlite3';
-import { searchIn } from '../../src/features/learning/adapters/recall.ts';
-import { shelveIn } from '../../src/features/learning/adapters/recall-index.ts';
+import { searchIn, shelveIn } from '../../src/features/learning/adapters/search-index.ts';
 import { storesIn } from './data.mjs';
 
 const DEPTHS = [1, 5, 10];

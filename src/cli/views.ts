@@ -36,7 +36,7 @@ export const status = command({
   run: ({ runtime }) =>
     Effect.gen(function* () {
       if (runtime)
-        return yield* (yield* Effect.promise(() => import('../features/learning/commands/runtime.ts'))).runtimeReply;
+        return yield* (yield* Effect.promise(() => import('../features/sessions/commands/runtime.ts'))).runtimeReply;
       const { paint } = yield* Terminal;
       const { works, warnings } = yield* listWorks;
       const listed = yield* listCampaigns;

@@ -25,7 +25,7 @@ import type { Guard } from '../engine/guards/guard.ts';
 import { refuseIf, type Services } from '../engine/program.ts';
 import { type PromptRewriter, Prompts } from '../engine/prompts.ts';
 import { Secrets } from '../engine/secrets.ts';
-import { knowledgeLayer, reflectorLayer } from '../features/learning/adapters/knowledge.ts';
+import { knowledgeLayer, reflectorLayer } from '../features/learning/adapters/layers.ts';
 import type { AgentService } from '../services/agent.ts';
 import { Home } from '../services/home.ts';
 import { Host } from '../services/host.ts';

@@ -20,8 +20,7 @@ import { snapshotText } from '../engine/repository/stored.ts';
 import { campaign, checkpoint } from '../features/campaign/commands/tools.ts';
 import { listCampaigns } from '../features/campaign/operations/status.ts';
 import { addDebt, addDecision, record, resolveDebt } from '../features/governance/commands/tools.ts';
-import { MEMORY_TOOLS } from '../features/learning/commands/memory/tools.ts';
-import { SKILL_TOOLS } from '../features/learning/commands/skills/tools.ts';
+import { learningTools } from '../features/learning/commands/tools.ts';
 import { TRACE_TOOLS } from '../features/sessions/commands/tools.ts';
 import { Project } from '../services/project.ts';
 
@@ -191,6 +190,5 @@ export const TOOLS: ReadonlyArray<Tool> = [
   stop,
   prune,
   ...TRACE_TOOLS,
-  ...MEMORY_TOOLS,
-  ...SKILL_TOOLS,
+  ...learningTools,
 ];

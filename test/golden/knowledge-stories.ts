@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseLabel } from '../../src/core/streams.ts';
 import { readStream } from '../../src/engine/ledger/streams.ts';
-import { exportKnowledge } from '../../src/features/learning/operations/knowledge/export.ts';
+import { exportKnowledge } from '../../src/features/learning/operations/upkeep.ts';
 import { STREAM_KINDS } from '../../src/library/features.ts';
 import { project } from '../engine/story.ts';
 import { atHome } from '../features/learning/knowledge/home.ts';

@@ -1,4 +1,4 @@
-import { learnFromTurn } from '../../src/features/learning/operations/reflector/learn.ts';
+import { learnFromTurn } from '../../src/features/learning/operations/learn.ts';
 import { turnsIn } from '../../src/features/sessions/model/trace/turns.ts';
 import { offer, reflector } from '../features/learning/reflector/story.ts';
 import { checks, edits, NOON, prompt, reads, session, stops } from '../features/sessions/trace/story.ts';

@@ -1,8 +1,12 @@
-import { addMemory } from '../../src/features/learning/operations/memory/add.ts';
-import { deleteMemory } from '../../src/features/learning/operations/memory/delete.ts';
-import { ingestMemories } from '../../src/features/learning/operations/memory/ingest.ts';
-import { rateMemories } from '../../src/features/learning/operations/memory/rate.ts';
-import { governMemories, promoteMemory, rejectMemory } from '../../src/features/learning/operations/memory/review.ts';
+import { deleteMemory } from '../../src/features/learning/operations/delete.ts';
+import { ingestMemories } from '../../src/features/learning/operations/extract.ts';
+import {
+  addMemory,
+  governMemories,
+  promoteMemory,
+  rateMemories,
+  rejectMemory,
+} from '../../src/features/learning/operations/memories.ts';
 
 /** A home whose memory ledger holds every type of event. */
 export async function memoryStory(world, home) {

@@ -1,6 +1,6 @@
-import { forgetRecipe, listRecipes } from '../../src/features/learning/operations/recipe/recipes.ts';
-import { sweepRefinements } from '../../src/features/learning/operations/runtime-skill/refine.ts';
-import { settleTurn } from '../../src/features/learning/operations/runtime-skill/settle.ts';
+import { sweepRefinements } from '../../src/features/learning/operations/advice.ts';
+import { settleTurn } from '../../src/features/learning/operations/injections.ts';
+import { forgetRecipe, listRecipes } from '../../src/features/learning/operations/recipes.ts';
 import {
   activeSkill,
   configure,

@@ -1,15 +1,16 @@
 import * as Effect from 'effect/Effect';
-import { addMemory } from '../../src/features/learning/operations/memory/add.ts';
-import { deleteMemory } from '../../src/features/learning/operations/memory/delete.ts';
+import { deleteMemory } from '../../src/features/learning/operations/delete.ts';
+import { addMemory } from '../../src/features/learning/operations/memories.ts';
+import { seedSkills } from '../../src/features/learning/operations/seed.ts';
 import {
   admitSkillScripts,
   eraseSkills,
   promoteSkill,
+  proposeSkill,
+  rateSkills,
   restoreSkill,
   withdrawSkill,
-} from '../../src/features/learning/operations/skill/changes.ts';
-import { proposeSkill, rateSkills } from '../../src/features/learning/operations/skill/learned.ts';
-import { seedSkills } from '../../src/features/learning/operations/skill/seed.ts';
+} from '../../src/features/learning/operations/skills.ts';
 import { Files } from '../../src/services/files.ts';
 
 const SEED =

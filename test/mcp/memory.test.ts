@@ -1,8 +1,8 @@
 import * as Layer from 'effect/Layer';
 import { expect, it } from 'vitest';
 import { OPT_IN_GROUPS } from '../../src/commands/tools.ts';
-import { addMemory } from '../../src/features/learning/operations/memory/add.ts';
-import { proposeSkill } from '../../src/features/learning/operations/skill/learned.ts';
+import { addMemory } from '../../src/features/learning/operations/memories.ts';
+import { proposeSkill } from '../../src/features/learning/operations/skills.ts';
 import { project } from '../engine/story.ts';
 import { atHome } from '../features/learning/knowledge/home.ts';
 import { scratchFolder } from '../features/learning/knowledge/scratch.ts';

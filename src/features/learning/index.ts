@@ -1,7 +1,7 @@
 import type { Feature } from '../../engine/feature.ts';
-import { learnedAdvice, learnedForPass } from './operations/adviser.ts';
-import { MEMORY_CHECKS } from './operations/doctor.ts';
-import { USER_STREAMS } from './operations/knowledge/streams.ts';
+import { learnedAdvice, learnedForPass } from './operations/advice.ts';
+import { USER_STREAMS } from './operations/collection.ts';
+import { MEMORY_CHECKS } from './operations/upkeep.ts';
 
 export const learning: Feature = {
   userStreams: USER_STREAMS,
@@ -10,5 +10,5 @@ export const learning: Feature = {
   advisePass: learnedForPass,
 };
 
-export { listMemories } from './operations/memory/read.ts';
-export { listSkills } from './operations/skill/skills.ts';
+export { listMemories } from './operations/memories.ts';
+export { listSkills } from './operations/skills.ts';

@@ -7,7 +7,7 @@ import { approveWork } from '../../../src/engine/operations/work/approve.ts';
 import { approveCampaign, initCampaign } from '../../../src/features/campaign/operations/init.ts';
 import { mergeCampaign } from '../../../src/features/campaign/operations/merge.ts';
 import { runCampaign } from '../../../src/features/campaign/operations/run.ts';
-import { actionsOn } from '../../../src/features/dashboard/model/actions.ts';
+import { actionsOn } from '../../../src/features/dashboard/model/needs.ts';
 import { answerTo } from '../../../src/features/dashboard/operations/answers.ts';
 import { project, says } from '../../engine/story.ts';
 import { declares, OLD_TEST, PINNED, REWRITE, requested, runSuite } from '../../engine/suite.ts';

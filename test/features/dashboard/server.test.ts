@@ -3,7 +3,7 @@ import * as Effect from 'effect/Effect';
 import { afterAll, expect, it } from 'vitest';
 import { approveWork } from '../../../src/engine/operations/work/approve.ts';
 import { workEvents } from '../../../src/engine/operations/work/read.ts';
-import { patchesIn } from '../../../src/features/dashboard/model/patch.ts';
+import { patchesIn } from '../../../src/features/dashboard/model/api.ts';
 import { serveDashboard } from '../../../src/features/dashboard/operations/server.ts';
 import { CONTRACT, dataOf, ID } from '../../engine/story.ts';
 import { requested, testFile } from '../../engine/suite.ts';

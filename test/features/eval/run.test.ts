@@ -4,8 +4,7 @@ import { join } from 'node:path';
 import * as Effect from 'effect/Effect';
 import { expect, it } from 'vitest';
 import { inCorpus, writeFiles } from '../../../src/features/eval/operations/corpus.ts';
-import { callersProfile } from '../../../src/features/eval/operations/profile.ts';
-import { runEval } from '../../../src/features/eval/operations/run.ts';
+import { callersProfile, runEval } from '../../../src/features/eval/operations/run.ts';
 import { defineAgent } from '../../../src/library/extensions.ts';
 import { scratchFolder } from '../../commands/fixtures/scratch.ts';
 

@@ -4,9 +4,7 @@ import { some } from '../../../core/text.ts';
 import type { Figures as DayFigures } from '../../governance/model/metrics.ts';
 import { figureRows, percent } from '../../governance/model/reviews.ts';
 import type { Answer } from '../model/api.ts';
-import { Asked } from './parts/asked.tsx';
-import { Figures } from './parts/figures.tsx';
-import { Table } from './parts/table.tsx';
+import { Asked, Figures, Table } from './parts.tsx';
 
 const DAY_MS = 86_400_000;
 const SPAN_DAYS = { least: 14, most: 60 };

@@ -2,12 +2,9 @@ import type { VNode } from 'preact';
 import { oneLine } from '../../../core/text.ts';
 import { STATUS_TONES } from '../../../core/work/tone.ts';
 import type { Overview } from '../model/api.ts';
-import { CAMPAIGN_TONES, Progress } from './campaign/standing.tsx';
-import { Needs } from './needs.tsx';
-import { Asked } from './parts/asked.tsx';
-import { Listing, Table } from './parts/table.tsx';
-import { Badge, Command, Time } from './parts/words.tsx';
-import { linkTo } from './place.ts';
+import { CAMPAIGN_TONES, Progress } from './campaign.tsx';
+import { Asked, Badge, Command, Listing, Needs, Table, Time } from './parts.tsx';
+import { linkTo } from './source.ts';
 
 const Campaigns = ({ campaigns }: Pick<Overview, 'campaigns'>): VNode => (
   <Table

@@ -47,3 +47,55 @@ export function useOutcome<T extends Topic>(topic: T, query: Query<T>): Outcome<
   const json = held.path === path ? held.json : null;
   return useMemo(() => (json === null ? null : parse<T>(json)), [json]);
 }
+
+const POLL_MS = 1000;
+
+/** No ledger tells of a killed run, a moved branch or a new memory. */
+const REFRESH_MS = 10_000;
+
+const NO_SERVER = refusal('io_failed', 'The server does not answer.', 'Start `assay ui` again, and open its address.');
+
+const token = new URLSearchParams(location.search).get('token');
+
+const ask = (path: string): Promise<string> =>
+  fetch(path, { headers: { authorization: `Bearer ${token}` } })
+    .then((response) => response.text())
+    .catch(() => NO_SERVER);
+
+/** Polls, since a stream for each tab would soon take all the connections that a browser allows. */
+export function useServer(): { readonly source: AnswerSource; readonly isConnected: boolean } {
+  const [beat, setBeat] = useState('');
+  const [isConnected, setConnected] = useState(true);
+
+  useEffect(() => {
+    const poll = async (): Promise<void> => {
+      setTimeout(poll, POLL_MS);
+      if (document.hidden) return;
+      const pulse: Outcome<'pulse'> = JSON.parse(await ask(pathOf('pulse', {})));
+      setConnected(pulse.ok);
+      if (pulse.ok) setBeat(`${pulse.stamp} ${Math.floor(Date.now() / REFRESH_MS)}`);
+    };
+    poll();
+  }, []);
+
+  return { source: useMemo(() => ({ ask, offers: () => true, beat }), [beat]), isConnected };
+}
+
+/** It lies in the fragment, so that a link keeps the token of the address. */
+export interface Place {
+  readonly page: string;
+  readonly id: string;
+}
+
+export const linkTo = (page: string, id = ''): string => `#${new URLSearchParams({ [page]: id })}`.replace(/=$/, '');
+
+function here(): Place {
+  const [[page, id] = ['overview', '']] = new URLSearchParams(location.hash.slice(1));
+  return { page, id };
+}
+
+export function usePlace(): Place {
+  const [place, setPlace] = useState(here);
+  useEffect(() => addEventListener('hashchange', () => setPlace(here())), []);
+  return place;
+}

@@ -1,5 +1,3 @@
-// What the dashboard's page asks of its server. A report holds the same answers, given once.
-
 import type { Issue } from '../../../core/issue.ts';
 import type { RecordedWorkEvent } from '../../../core/work/events.ts';
 import type { WorkStatus, WorkSummary } from '../../../core/work/status.ts';
@@ -9,7 +7,8 @@ import type { Memory } from '../../learning/model/memory/view.ts';
 import type { SkillRow } from '../../learning/model/skill/views.ts';
 import type { TraceEntry } from '../../sessions/model/trace/trace.ts';
 import type { Need } from './needs.ts';
-import type { FilePatch } from './patch.ts';
+
+// What the dashboard's page asks of its server. A report holds the same answers, given once.
 
 export interface Overview {
   readonly needs: ReadonlyArray<Need>;
@@ -75,3 +74,21 @@ export type Opening =
       /** The JSON of each outcome, by its path. */
       readonly outcomes: Readonly<Record<string, string>>;
     };
+
+/** One file's part of a diff. */
+export interface FilePatch {
+  readonly diff: string;
+  /** If not, only its header is here. */
+  readonly whole: boolean;
+}
+
+/** As many whole files as fit. One huge file, such as a lockfile, does not keep out those after it. */
+export function patchesIn(diff: string, maxChars: number): ReadonlyArray<FilePatch> {
+  let room = maxChars;
+  return (diff ? diff.split(/(?<=\n)(?=diff --git )/) : []).map((part) => {
+    const hunks = part.indexOf('\n@@');
+    if (hunks >= 0 && part.length > room) return { diff: part.slice(0, hunks + 1), whole: false };
+    room -= part.length;
+    return { diff: part, whole: true };
+  });
+}

@@ -11,10 +11,9 @@ import { campaignEntry, campaignView, inspectCampaign, listCampaigns } from '../
 import { projectMetrics } from '../../governance/index.ts';
 import { listMemories, listSkills } from '../../learning/index.ts';
 import { listTraces } from '../../sessions/index.ts';
-import type { Answer, Query, Topic } from '../model/api.ts';
+import { type Answer, patchesIn, type Query, type Topic } from '../model/api.ts';
 import { campaignNeeds, needsOf } from '../model/needs.ts';
-import { patchesIn } from '../model/patch.ts';
-import { ledgerStamp } from './stamp.ts';
+import { ledgerStamp } from './index.ts';
 
 const DIFF_CHARS = 4_000_000;
 const TEXT_CHARS = 500_000;

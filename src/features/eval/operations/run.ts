@@ -1,18 +1,52 @@
-import { join } from 'node:path';
+import * as fs from 'node:fs';
+import { join, resolve } from 'node:path';
 import * as Effect from 'effect/Effect';
 import * as Either from 'effect/Either';
-import { onDisk, removeAll } from '../../../adapters/filesystem/disk.ts';
+import { onDisk, removeAll, unlessAbsent } from '../../../adapters/filesystem/disk.ts';
 import type { Answer } from '../../../adapters/git/cli.ts';
+import { parseConfig } from '../../../core/documents/config.ts';
+import { decodeSource } from '../../../core/documents/source.ts';
 import { nearest } from '../../../core/documents/spelling.ts';
 import { type AssayError, errorOf, failure } from '../../../core/errors.ts';
 import { exitStatusOf, type Issue, issue } from '../../../core/issue.ts';
+import { CONFIG_FILES } from '../../../core/places.ts';
+import type { AgentProfile } from '../../../core/spec/config.ts';
 import { oneLine } from '../../../core/text.ts';
+import { orRefuse } from '../../../engine/program.ts';
 import { note } from '../../../engine/progress.ts';
-import type { AssayOptions } from '../../../library/live.ts';
+import { type AssayOptions, liveLayer } from '../../../library/live.ts';
+import { Project } from '../../../services/project.ts';
 import { type Figures, totalOf } from '../model/score.ts';
 import { type Attempt, attemptTask, makeScratch, requireInterpreters, type TaskScore } from './attempt.ts';
 import { readCorpus, type Task, writeFiles } from './corpus.ts';
-import { callersProfile } from './profile.ts';
+import { checkoutAround, type Whereabouts } from './playground.ts';
+
+function projectFolder({ root, cwd = '.', env }: Whereabouts): Answer<string> {
+  if (root === undefined && !checkoutAround(resolve(cwd))) return Effect.succeed(resolve(cwd));
+  const folder = Effect.map(Project, ({ checkout, directory }) => join(checkout, directory));
+  return Effect.provide(folder, liveLayer({ root, cwd, env }));
+}
+
+/** An argument may be any text, so no failure to find it is an error. */
+const isFile = (path: string): boolean => fs.existsSync(path) && fs.statSync(path).isFile();
+
+/** The caller's profile of an agent. It will start in another folder, so the project's files get absolute paths. */
+export const callersProfile = (agent: string, where: Whereabouts): Answer<AgentProfile | undefined> =>
+  Effect.gen(function* () {
+    const folder = yield* projectFolder(where);
+    const layers = yield* Effect.forEach(CONFIG_FILES, (name) =>
+      onDisk('read', name, () => unlessAbsent(() => [decodeSource(name, fs.readFileSync(join(folder, name)))]) ?? []),
+    );
+    const { agents } = yield* orRefuse(Either.flatMap(Either.all(layers.flat()), parseConfig));
+    const profile = new Map(Object.entries(agents)).get(agent);
+    return (
+      profile && {
+        ...profile,
+        command: profile.command.includes('/') ? resolve(folder, profile.command) : profile.command,
+        args: profile.args.map((word) => (isFile(resolve(folder, word)) ? resolve(folder, word) : word)),
+      }
+    );
+  });
 
 /** `root` and `cwd` name the project whose agent profiles apply. Nothing in it is changed. */
 export interface EvalRequest extends Omit<AssayOptions, 'guards' | 'ledger'> {

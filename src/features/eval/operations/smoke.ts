@@ -11,9 +11,7 @@ import { defineAgent } from '../../../library/extensions.ts';
 import type { AgentService } from '../../../services/agent.ts';
 import { attemptTask, makeScratch, requireInterpreters, type TaskScore } from './attempt.ts';
 import { inCorpus, readCorpus, type Scenario, type Task } from './corpus.ts';
-import { remake, survey } from './marker.ts';
-import { type PlaygroundRequest, placeOf } from './place.ts';
-import { initPlayground } from './playground.ts';
+import { initPlayground, type PlaygroundRequest, placeOf, remake, survey } from './playground.ts';
 
 const RESULTS = 'smoke-results.json';
 

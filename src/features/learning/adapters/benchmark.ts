@@ -6,21 +6,24 @@ import { ioFailure } from '../../../adapters/filesystem/disk.ts';
 import { type Driver, loadDriver } from '../../../adapters/sqlite/driver.ts';
 import type { AssayError } from '../../../core/errors.ts';
 import type { Issue } from '../../../core/issue.ts';
-import { SHELVES } from '../model/knowledge/shelf.ts';
-import { adviseOn } from '../model/runtime-skill/advise.ts';
-import { FIXTURE } from '../operations/benchmark/fixture.ts';
+import { adviseOn } from '../model/advice.ts';
 import {
+  type Case,
   DEFAULT_THRESHOLDS,
   type Figures,
   figuresOf,
   type Mistake,
   mistakesIn,
+  NOW_MS,
   type Outcome,
+  PROJECT,
+  type Suite,
   shortfallsOf,
-} from '../operations/benchmark/score.ts';
-import { type Case, NOW_MS, PROJECT, type Suite } from '../operations/benchmark/suite.ts';
-import { syntheticSuite } from '../operations/benchmark/synthetic.ts';
-import { recallAt, searchIn } from './recall.ts';
+  syntheticSuite,
+} from '../model/benchmark.ts';
+import { FIXTURE } from '../model/benchmark-fixture.ts';
+import { SHELVES } from '../model/entry.ts';
+import { recallAt, searchIn } from './search-index.ts';
 
 export interface BenchmarkReport extends Figures {
   readonly set: Suite['name'];

@@ -3,11 +3,10 @@ import Database from 'better-sqlite3';
 import { bestEffort, type HookCall } from '../../sessions/hook/call.ts';
 import { statOf } from '../../sessions/hook/disk.ts';
 import type { PromptReader } from '../../sessions/hook/turn-events.ts';
-import { RECALL_INDEX } from '../model/knowledge/places.ts';
-import { searchWith } from '../model/knowledge/search.ts';
+import { adviseOn, type RuntimeSkill } from '../model/advice.ts';
+import { RECALL_INDEX } from '../model/collection.ts';
 import { candidatesByRule } from '../model/memory/rules.ts';
-import { adviseOn } from '../model/runtime-skill/advise.ts';
-import type { RuntimeSkill } from '../model/runtime-skill/skill.ts';
+import { searchWith } from '../model/search.ts';
 
 /** For a writer that is committing. After that the prompt goes without advice. */
 const PATIENCE_MS = 500;

@@ -1,51 +1,52 @@
-export { exportKnowledge, type KnowledgeExport } from './knowledge/export.ts';
-export {
-  type PruneKnowledgeRequest,
-  pruneKnowledge,
-  wipeKnowledge,
-} from './knowledge/prune.ts';
-export {
-  auditKnowledge,
-  type KnowledgeStatus,
-  knowledgeStatus,
-  reconcileKnowledge,
-} from './knowledge/status.ts';
-export { addMemory, importMemories } from './memory/add.ts';
-export { deleteMemory } from './memory/delete.ts';
-export { ingestMemories, suggestMemory } from './memory/ingest.ts';
-export { listMemories, memoryQueue, searchMemories, showMemory } from './memory/read.ts';
-export {
-  expireMemories,
-  governMemories,
-  promoteMemory,
-  rateMemory,
-  rejectMemory,
-} from './memory/review.ts';
-export { forgetRecipe, listRecipes } from './recipe/recipes.ts';
-export { budgetStatus, learnSkills } from './reflector/learn.ts';
-export { type RuntimeStatus, runtimeStatus } from './runtime.ts';
+export { budgetStatus } from './ask.ts';
+export { deleteMemory } from './delete.ts';
+export { ingestMemories, suggestMemory } from './extract.ts';
 export {
   injectionStats,
   listInjections,
+  namesInjection,
   previewSkill,
   rateInjection,
   showInjection,
-} from './runtime-skill/injections.ts';
-export { admitSkillFolder } from './skill/admit.ts';
+} from './injections.ts';
+export { learnSkills } from './learn.ts';
+export {
+  addMemory,
+  expireMemories,
+  governMemories,
+  importMemories,
+  listMemories,
+  memoryQueue,
+  promoteMemory,
+  rateMemory,
+  rejectMemory,
+  searchMemories,
+  showMemory,
+} from './memories.ts';
+export { forgetRecipe, listRecipes } from './recipes.ts';
+export { seedSkills } from './seed.ts';
+export { exportSkills } from './skill-export.ts';
+export { admitSkillFolder } from './skill-import.ts';
 export {
   admitSkillScripts,
+  listSkills,
   promoteSkill,
   rateSkill,
   restoreSkill,
-  withdrawSkill,
-} from './skill/changes.ts';
-export { exportSkills } from './skill/export.ts';
-export { seedSkills } from './skill/seed.ts';
-export {
-  listSkills,
-  namesInjection,
   showSkill,
   skillHistory,
   skillStats,
-} from './skill/skills.ts';
+  withdrawSkill,
+} from './skills.ts';
+export {
+  auditKnowledge,
+  exportKnowledge,
+  type KnowledgeExport,
+  type KnowledgeStatus,
+  knowledgeStatus,
+  type PruneKnowledgeRequest,
+  pruneKnowledge,
+  reconcileKnowledge,
+  wipeKnowledge,
+} from './upkeep.ts';
 export { type CaughtUp, catchUp } from './worker.ts';

@@ -6,19 +6,17 @@ import { Strings } from '../../../core/primitives.ts';
 import { requireHome } from '../../../engine/home.ts';
 import { requireDisk } from '../../../engine/home-disk.ts';
 import type { Program } from '../../../engine/program.ts';
-import type { Traced } from '../../sessions/index.ts';
-import { drainSpool, selectTurns } from '../../sessions/index.ts';
-import { WORKER_NOTES } from '../model/knowledge/places.ts';
-import { MEMORIES } from '../model/memory/collection.ts';
+import { drainSpool, selectTurns, type Traced } from '../../sessions/index.ts';
+import { WORKER_NOTES } from '../model/collection.ts';
+import { MEMORIES } from '../model/memory/ledger.ts';
 import type { Memory } from '../model/memory/view.ts';
-import { RECIPES } from '../model/recipe/collection.ts';
-import { SKILLS } from '../model/skill/collection.ts';
-import { keepIndexed } from './knowledge/collection.ts';
-import { isLearning } from './knowledge/enabled.ts';
-import { extractFromTurn } from './memory/extract.ts';
-import { governMemories } from './memory/govern.ts';
-import { type Lesson, learnFromTurn, learnFromWorks } from './reflector/learn.ts';
-import { settleTurn } from './runtime-skill/settle.ts';
+import { RECIPES } from '../model/recipes.ts';
+import { SKILLS } from '../model/skill/ledger.ts';
+import { isLearning, keepIndexed } from './collection.ts';
+import { extractFromTurn } from './extract.ts';
+import { settleTurn } from './injections.ts';
+import { type Lesson, learnFromTurn, learnFromWorks } from './learn.ts';
+import { governMemories } from './memories.ts';
 
 export interface CaughtUp {
   /** How many turns were read. */

@@ -6,6 +6,7 @@ export {
   uninstallHooks,
   uninstallPlugin,
 } from './plugin-install.ts';
+export { type RuntimeStatus, runtimeStatus } from './runtime.ts';
 export { type SessionContext, sessionContext } from './session-context.ts';
 export { type Drained, drainSpool, type PrunedTraces, type PruneTracesRequest, pruneTraces } from './trace-store.ts';
 export {

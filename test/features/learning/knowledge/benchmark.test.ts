@@ -1,10 +1,9 @@
 import * as Effect from 'effect/Effect';
 import { expect, it } from 'vitest';
 import { runSuite } from '../../../../src/features/learning/adapters/benchmark.ts';
-import { benchmarkReply } from '../../../../src/features/learning/commands/memory/live-benchmark.ts';
-import { FIXTURE } from '../../../../src/features/learning/operations/benchmark/fixture.ts';
-import { figuresOf, shortfallsOf } from '../../../../src/features/learning/operations/benchmark/score.ts';
-import { syntheticSuite } from '../../../../src/features/learning/operations/benchmark/synthetic.ts';
+import { benchmarkReply } from '../../../../src/features/learning/commands/benchmark.ts';
+import { figuresOf, shortfallsOf, syntheticSuite } from '../../../../src/features/learning/model/benchmark.ts';
+import { FIXTURE } from '../../../../src/features/learning/model/benchmark-fixture.ts';
 
 const withoutLatency = (figures) => ({ ...figures, latency_ms: { median: 0, p95: 0 } });
 

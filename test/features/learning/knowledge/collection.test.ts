@@ -8,7 +8,7 @@ import {
   changeCollection,
   readCollection,
   searchCollection,
-} from '../../../../src/features/learning/operations/knowledge/collection.ts';
+} from '../../../../src/features/learning/operations/collection.ts';
 import { HomeDisk } from '../../../../src/services/home.ts';
 import { createWorld } from '../../../../src/testing/index.ts';
 import { atHome } from './home.ts';

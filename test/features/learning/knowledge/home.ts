@@ -4,7 +4,7 @@ import * as Effect from 'effect/Effect';
 import * as Layer from 'effect/Layer';
 import { homeDiskLayer } from '../../../../src/adapters/filesystem/home-disk.ts';
 import { lockLayer } from '../../../../src/adapters/sqlite/lock.ts';
-import { knowledgeLayer } from '../../../../src/features/learning/adapters/knowledge.ts';
+import { knowledgeLayer } from '../../../../src/features/learning/adapters/layers.ts';
 import { Home } from '../../../../src/services/home.ts';
 
 /** Gives an in-memory world a home on the real disk. Settings are still read from the world's own files. */

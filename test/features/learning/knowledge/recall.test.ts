@@ -4,8 +4,8 @@ import Database from 'better-sqlite3';
 import * as Effect from 'effect/Effect';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { recallAt, searchIn } from '../../../../src/features/learning/adapters/recall.ts';
-import { entry } from '../../../../src/features/learning/operations/benchmark/suite.ts';
+import { recallAt, searchIn } from '../../../../src/features/learning/adapters/search-index.ts';
+import { entry } from '../../../../src/features/learning/model/benchmark.ts';
 import { scratchFolder } from './scratch.ts';
 
 const QUERY = { shelf: 'memories', project: null, limit: 9, nowMs: 0, relevantOnly: false };

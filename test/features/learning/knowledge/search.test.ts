@@ -1,9 +1,8 @@
 import Database from 'better-sqlite3';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { searchIn } from '../../../../src/features/learning/adapters/recall.ts';
-import { shelveIn } from '../../../../src/features/learning/adapters/recall-index.ts';
-import { entry, NOW_MS } from '../../../../src/features/learning/operations/benchmark/suite.ts';
+import { searchIn, shelveIn } from '../../../../src/features/learning/adapters/search-index.ts';
+import { entry, NOW_MS } from '../../../../src/features/learning/model/benchmark.ts';
 
 const NEEDLE = 'Run database migrations with the staging flag before deploying';
 const word = (n) => (Math.imul(n + 1, 2654435761) >>> 0).toString(36);

@@ -4,15 +4,15 @@ import { expect, it } from 'vitest';
 import { repairLedgers } from '../../../../src/engine/operations/ledger/repair.ts';
 import { verifyLedgers } from '../../../../src/engine/operations/ledger/verify.ts';
 import { diagnoseProject } from '../../../../src/engine/operations/project/doctor.ts';
-import { exportKnowledge } from '../../../../src/features/learning/operations/knowledge/export.ts';
-import { pruneKnowledge, wipeKnowledge } from '../../../../src/features/learning/operations/knowledge/prune.ts';
+import { addMemory, searchMemories } from '../../../../src/features/learning/operations/memories.ts';
 import {
   auditKnowledge,
+  exportKnowledge,
   knowledgeStatus,
+  pruneKnowledge,
   reconcileKnowledge,
-} from '../../../../src/features/learning/operations/knowledge/status.ts';
-import { addMemory } from '../../../../src/features/learning/operations/memory/add.ts';
-import { searchMemories } from '../../../../src/features/learning/operations/memory/read.ts';
+  wipeKnowledge,
+} from '../../../../src/features/learning/operations/upkeep.ts';
 import { DAY_MS } from '../../../../src/features/sessions/model/trace/turns.ts';
 import { project } from '../../../engine/story.ts';
 import { learningStory } from '../../../golden/learning-story.ts';

@@ -1,17 +1,15 @@
 import * as Effect from 'effect/Effect';
 import { expect, it } from 'vitest';
-import { RECIPES } from '../../../../src/features/learning/model/recipe/collection.ts';
+import { RECIPES } from '../../../../src/features/learning/model/recipes.ts';
 import { LEARNING } from '../../../../src/features/learning/model/reflector/ledger.ts';
-import { contentOf, SKILLS } from '../../../../src/features/learning/model/skill/collection.ts';
-import { readCollection } from '../../../../src/features/learning/operations/knowledge/collection.ts';
-import { recordIn } from '../../../../src/features/learning/operations/knowledge/decide.ts';
-import { auditKnowledge } from '../../../../src/features/learning/operations/knowledge/status.ts';
-import { addMemory } from '../../../../src/features/learning/operations/memory/add.ts';
-import { deleteMemory } from '../../../../src/features/learning/operations/memory/delete.ts';
-import { recoverJobs } from '../../../../src/features/learning/operations/reflector/job.ts';
-import { promoteSkill } from '../../../../src/features/learning/operations/skill/changes.ts';
-import { exportSkills } from '../../../../src/features/learning/operations/skill/export.ts';
-import { proposeSkill } from '../../../../src/features/learning/operations/skill/learned.ts';
+import { contentOf, SKILLS } from '../../../../src/features/learning/model/skill/ledger.ts';
+import { readCollection, recordIn } from '../../../../src/features/learning/operations/collection.ts';
+import { deleteMemory } from '../../../../src/features/learning/operations/delete.ts';
+import { recoverJobs } from '../../../../src/features/learning/operations/learn.ts';
+import { addMemory } from '../../../../src/features/learning/operations/memories.ts';
+import { exportSkills } from '../../../../src/features/learning/operations/skill-export.ts';
+import { promoteSkill, proposeSkill } from '../../../../src/features/learning/operations/skills.ts';
+import { auditKnowledge } from '../../../../src/features/learning/operations/upkeep.ts';
 import { Files } from '../../../../src/services/files.ts';
 import { newHome } from './home.ts';
 

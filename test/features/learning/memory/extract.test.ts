@@ -1,8 +1,7 @@
 import * as fs from 'node:fs';
 import { expect, it } from 'vitest';
-import { deleteMemory } from '../../../../src/features/learning/operations/memory/delete.ts';
-import { extractFromTurn } from '../../../../src/features/learning/operations/memory/extract.ts';
-import { ingestMemories } from '../../../../src/features/learning/operations/memory/ingest.ts';
+import { deleteMemory } from '../../../../src/features/learning/operations/delete.ts';
+import { extractFromTurn, ingestMemories } from '../../../../src/features/learning/operations/extract.ts';
 import { answering, candidate, excerpt, newHome, observed, prompted, turnOf } from './home.ts';
 
 const SAID = 'From now on, keep commit subjects under fifty characters.';

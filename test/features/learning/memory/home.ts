@@ -1,6 +1,6 @@
 import * as Effect from 'effect/Effect';
-import { searchMemories } from '../../../../src/features/learning/operations/memory/read.ts';
-import { Reflector } from '../../../../src/features/learning/operations/reflector/service.ts';
+import { searchMemories } from '../../../../src/features/learning/operations/memories.ts';
+import { Reflector } from '../../../../src/features/learning/operations/services.ts';
 import { turnsIn } from '../../../../src/features/sessions/model/trace/turns.ts';
 import { createWorld } from '../../../../src/testing/index.ts';
 import { atHome } from '../knowledge/home.ts';

@@ -1,8 +1,7 @@
 import { expect, it } from 'vitest';
 import { contradicts, gistOf } from '../../../../src/features/learning/model/memory/meaning.ts';
-import { optsOut } from '../../../../src/features/learning/model/memory/opt-out.ts';
-import { ownWordsOf } from '../../../../src/features/learning/model/memory/own-words.ts';
-import { candidatesByRule } from '../../../../src/features/learning/model/memory/rules.ts';
+import { candidatesByRule, ownWordsOf } from '../../../../src/features/learning/model/memory/rules.ts';
+import { optsOut } from '../../../../src/features/learning/model/sources.ts';
 
 const found = (prompt) => candidatesByRule([{ id: 'S1', role: 'user', text: ownWordsOf(prompt) }]);
 

@@ -1,8 +1,12 @@
 import * as fs from 'node:fs';
 import { expect, it } from 'vitest';
-import { addMemory, importMemories } from '../../../../src/features/learning/operations/memory/add.ts';
-import { listMemories, showMemory } from '../../../../src/features/learning/operations/memory/read.ts';
-import { governMemories } from '../../../../src/features/learning/operations/memory/review.ts';
+import {
+  addMemory,
+  governMemories,
+  importMemories,
+  listMemories,
+  showMemory,
+} from '../../../../src/features/learning/operations/memories.ts';
 import { DAY, jsonLines, newHome } from './home.ts';
 
 const SECRET = 'The database is at postgres://app:hunter2hunter2@db.example.com/app';

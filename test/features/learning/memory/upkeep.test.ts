@@ -1,20 +1,20 @@
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, it } from 'vitest';
-import { MEMORIES } from '../../../../src/features/learning/model/memory/collection.ts';
-import { MEMORY_EVENTS } from '../../../../src/features/learning/model/memory/events.ts';
-import { readCollection } from '../../../../src/features/learning/operations/knowledge/collection.ts';
-import { addMemory } from '../../../../src/features/learning/operations/memory/add.ts';
-import { deleteMemory } from '../../../../src/features/learning/operations/memory/delete.ts';
-import { ingestMemories } from '../../../../src/features/learning/operations/memory/ingest.ts';
-import { rateMemories } from '../../../../src/features/learning/operations/memory/rate.ts';
-import { memoryQueue, showMemory } from '../../../../src/features/learning/operations/memory/read.ts';
+import { MEMORIES, MEMORY_EVENTS } from '../../../../src/features/learning/model/memory/ledger.ts';
+import { readCollection } from '../../../../src/features/learning/operations/collection.ts';
+import { deleteMemory } from '../../../../src/features/learning/operations/delete.ts';
+import { ingestMemories } from '../../../../src/features/learning/operations/extract.ts';
 import {
+  addMemory,
   expireMemories,
   governMemories,
+  memoryQueue,
   promoteMemory,
+  rateMemories,
   rateMemory,
-} from '../../../../src/features/learning/operations/memory/review.ts';
+  showMemory,
+} from '../../../../src/features/learning/operations/memories.ts';
 import { SPOOL } from '../../../../src/features/sessions/model/hook/places.ts';
 import { readStore, recordsIn, segmentFor } from '../../../../src/features/sessions/operations/trace-store.ts';
 import { memoryStory } from '../../../golden/memory-story.ts';

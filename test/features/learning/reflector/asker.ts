@@ -1,7 +1,7 @@
 // A worker that asks one question in the home that its environment names, and prints why it had no answer.
 import * as Effect from 'effect/Effect';
 import * as Schema from 'effect/Schema';
-import { ask } from '../../../../src/features/learning/operations/reflector/ask.ts';
+import { ask } from '../../../../src/features/learning/operations/ask.ts';
 import { unlocatedLayer } from '../../../../src/library/live.ts';
 
 const asking = ask({ purpose: 'test', prompt: 'Well?', answer: Schema.Struct({ ok: Schema.Boolean }) });

@@ -1,8 +1,7 @@
 import * as Effect from 'effect/Effect';
 import * as Schema from 'effect/Schema';
 import { expect, it } from 'vitest';
-import { ask } from '../../../../src/features/learning/operations/reflector/ask.ts';
-import { budgetStatus } from '../../../../src/features/learning/operations/reflector/budget.ts';
+import { ask, budgetStatus } from '../../../../src/features/learning/operations/ask.ts';
 import { project } from '../../../engine/story.ts';
 import { atHome } from '../knowledge/home.ts';
 import { scratchFolder } from '../knowledge/scratch.ts';

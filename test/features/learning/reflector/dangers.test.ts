@@ -1,7 +1,7 @@
 import * as Either from 'effect/Either';
 import { describe, expect, it } from 'vitest';
-import { cite } from '../../../../src/features/learning/model/reflector/cite.ts';
-import { dangersIn } from '../../../../src/features/learning/model/reflector/dangers.ts';
+import { dangersIn } from '../../../../src/features/learning/model/dangers.ts';
+import { cite } from '../../../../src/features/learning/model/sources.ts';
 
 const DANGEROUS = {
   overrides_instructions: [

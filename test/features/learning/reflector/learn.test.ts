@@ -1,18 +1,13 @@
 import * as Effect from 'effect/Effect';
 import { describe, expect, it } from 'vitest';
 import { archiveWork } from '../../../../src/engine/operations/work/archive.ts';
-import { RECIPES } from '../../../../src/features/learning/model/recipe/collection.ts';
+import { RECIPES } from '../../../../src/features/learning/model/recipes.ts';
 import { LEARNING, LEARNING_EVENTS } from '../../../../src/features/learning/model/reflector/ledger.ts';
-import { contentOf, SKILLS } from '../../../../src/features/learning/model/skill/collection.ts';
-import { statusOf } from '../../../../src/features/learning/model/skill/state.ts';
-import { readCollection } from '../../../../src/features/learning/operations/knowledge/collection.ts';
-import { Knowledge } from '../../../../src/features/learning/operations/knowledge/service.ts';
-import {
-  budgetStatus,
-  learnFromTurn,
-  learnFromWorks,
-  learnSkills,
-} from '../../../../src/features/learning/operations/reflector/learn.ts';
+import { contentOf, SKILLS, statusOf } from '../../../../src/features/learning/model/skill/ledger.ts';
+import { budgetStatus } from '../../../../src/features/learning/operations/ask.ts';
+import { readCollection } from '../../../../src/features/learning/operations/collection.ts';
+import { learnFromTurn, learnFromWorks, learnSkills } from '../../../../src/features/learning/operations/learn.ts';
+import { Knowledge } from '../../../../src/features/learning/operations/services.ts';
 import { turnsIn } from '../../../../src/features/sessions/model/trace/turns.ts';
 import { BRIEF, bluffs, CONTRACT, fixes, ID, project, ran, says, source } from '../../../engine/story.ts';
 import { learningStory } from '../../../golden/learning-story.ts';

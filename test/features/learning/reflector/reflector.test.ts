@@ -3,8 +3,7 @@ import { join } from 'node:path';
 import * as Effect from 'effect/Effect';
 import * as Schema from 'effect/Schema';
 import { expect, it } from 'vitest';
-import { ask } from '../../../../src/features/learning/operations/reflector/ask.ts';
-import { budgetStatus } from '../../../../src/features/learning/operations/reflector/budget.ts';
+import { ask, budgetStatus } from '../../../../src/features/learning/operations/ask.ts';
 import { applyPatch, httpError, say } from '../../../../src/testing/scripted-model.ts';
 import { openLab } from './lab.ts';
 

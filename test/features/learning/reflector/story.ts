@@ -1,6 +1,6 @@
 import * as Effect from 'effect/Effect';
 import { mergeWork } from '../../../../src/engine/operations/work/merge.ts';
-import { Reflector } from '../../../../src/features/learning/operations/reflector/service.ts';
+import { Reflector } from '../../../../src/features/learning/operations/services.ts';
 import { bluffs, fixes, ID, npmTest, ran } from '../../../engine/story.ts';
 
 export const PLANTED = [

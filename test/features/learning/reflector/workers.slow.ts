@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { build } from 'esbuild';
 import { expect, it, vi } from 'vitest';
-import { budgetStatus } from '../../../../src/features/learning/operations/reflector/budget.ts';
+import { budgetStatus } from '../../../../src/features/learning/operations/ask.ts';
 import { hang, say } from '../../../../src/testing/scripted-model.ts';
 import { openLab } from './lab.ts';
 

@@ -1,8 +1,11 @@
 import { describe, expect, it } from 'vitest';
-import { adviseOn } from '../../../../src/features/learning/model/runtime-skill/advise.ts';
-import { changesCode, needlessFor } from '../../../../src/features/learning/model/runtime-skill/need.ts';
-import { refined } from '../../../../src/features/learning/model/runtime-skill/refinement.ts';
-import { ANY_CHANGE } from '../../../../src/features/learning/model/runtime-skill/retrieve.ts';
+import {
+  ANY_CHANGE,
+  adviseOn,
+  changesCode,
+  needlessFor,
+  refined,
+} from '../../../../src/features/learning/model/advice.ts';
 import { injectionRecord } from '../../../../src/features/sessions/model/hook/observation.ts';
 
 const hit = (shelf, kind, id, more) => ({ shelf, kind, id, title: id, text: '', steps: [], standing: 0, ...more });

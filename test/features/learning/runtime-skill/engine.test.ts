@@ -7,22 +7,22 @@ import { adviceForPass } from '../../../../src/engine/advice.ts';
 import { mergeWork } from '../../../../src/engine/operations/work/merge.ts';
 import { workPrompt } from '../../../../src/engine/operations/work/prompt.ts';
 import { runWork } from '../../../../src/engine/operations/work/run.ts';
-import { MEMORIES } from '../../../../src/features/learning/model/memory/collection.ts';
-import { RECIPES } from '../../../../src/features/learning/model/recipe/collection.ts';
-import { RECIPE_EVENTS, RECIPE_STREAM } from '../../../../src/features/learning/model/recipe/stream.ts';
-import { SKILLS } from '../../../../src/features/learning/model/skill/collection.ts';
-import { readCollection } from '../../../../src/features/learning/operations/knowledge/collection.ts';
-import { addMemory } from '../../../../src/features/learning/operations/memory/add.ts';
-import { deleteMemory } from '../../../../src/features/learning/operations/memory/delete.ts';
-import { forgetRecipe, listRecipes } from '../../../../src/features/learning/operations/recipe/recipes.ts';
+import { MEMORIES } from '../../../../src/features/learning/model/memory/ledger.ts';
+import { RECIPE_EVENTS, RECIPE_STREAM, RECIPES } from '../../../../src/features/learning/model/recipes.ts';
+import { SKILLS } from '../../../../src/features/learning/model/skill/ledger.ts';
+import { sweepRefinements } from '../../../../src/features/learning/operations/advice.ts';
+import { readCollection } from '../../../../src/features/learning/operations/collection.ts';
+import { deleteMemory } from '../../../../src/features/learning/operations/delete.ts';
 import {
   injectionStats,
   listInjections,
   previewSkill,
   rateInjection,
-} from '../../../../src/features/learning/operations/runtime-skill/injections.ts';
-import { sweepRefinements } from '../../../../src/features/learning/operations/runtime-skill/refine.ts';
-import { settleTurn, settleWork } from '../../../../src/features/learning/operations/runtime-skill/settle.ts';
+  settleTurn,
+  settleWork,
+} from '../../../../src/features/learning/operations/injections.ts';
+import { addMemory } from '../../../../src/features/learning/operations/memories.ts';
+import { forgetRecipe, listRecipes } from '../../../../src/features/learning/operations/recipes.ts';
 import { spoolFolder } from '../../../../src/features/sessions/model/hook/places.ts';
 import { traceOf } from '../../../../src/features/sessions/model/trace/trace.ts';
 import { selectTurns } from '../../../../src/features/sessions/operations/traces.ts';

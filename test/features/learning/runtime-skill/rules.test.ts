@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { isFit } from '../../../../src/features/learning/model/recipe/decide.ts';
-import { runsInTurn } from '../../../../src/features/learning/model/recipe/runs.ts';
-import { feedbackFrom } from '../../../../src/features/learning/model/runtime-skill/feedback.ts';
+import { runsInTurn } from '../../../../src/features/learning/model/check-runs.ts';
+import { feedbackFrom } from '../../../../src/features/learning/model/injection.ts';
+import { isFit } from '../../../../src/features/learning/model/recipes.ts';
 import { turnsIn } from '../../../../src/features/sessions/model/trace/turns.ts';
 import { edits, fails, hashed, NOON, prompt, session, stops } from '../../sessions/trace/story.ts';
 import { answers, given, lastTurn, observed, runs } from './story.ts';

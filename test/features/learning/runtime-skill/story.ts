@@ -1,10 +1,10 @@
 import * as Effect from 'effect/Effect';
 import { DEFAULT_OBSERVER } from '../../../../src/core/spec/observer.ts';
-import { SKILLS } from '../../../../src/features/learning/model/skill/collection.ts';
-import { promote, withdraw } from '../../../../src/features/learning/model/skill/lifecycle.ts';
-import { changeCollection } from '../../../../src/features/learning/operations/knowledge/collection.ts';
-import { Reflector } from '../../../../src/features/learning/operations/reflector/service.ts';
-import { proposeSkill } from '../../../../src/features/learning/operations/skill/learned.ts';
+import { promote, withdraw } from '../../../../src/features/learning/model/skill/decide.ts';
+import { SKILLS } from '../../../../src/features/learning/model/skill/ledger.ts';
+import { changeCollection } from '../../../../src/features/learning/operations/collection.ts';
+import { Reflector } from '../../../../src/features/learning/operations/services.ts';
+import { proposeSkill } from '../../../../src/features/learning/operations/skills.ts';
 import { injectionRecord } from '../../../../src/features/sessions/model/hook/observation.ts';
 import { turnsIn } from '../../../../src/features/sessions/model/trace/turns.ts';
 import { actsOf } from '../../../../src/features/sessions/model/turn/acts.ts';

@@ -2,19 +2,20 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import * as Effect from 'effect/Effect';
 import { expect, it } from 'vitest';
-import { SKILLS } from '../../../../src/features/learning/model/skill/collection.ts';
-import { SKILL_EVENTS } from '../../../../src/features/learning/model/skill/events.ts';
-import { readCollection } from '../../../../src/features/learning/operations/knowledge/collection.ts';
-import { Knowledge } from '../../../../src/features/learning/operations/knowledge/service.ts';
+import { SKILL_EVENTS, SKILLS } from '../../../../src/features/learning/model/skill/ledger.ts';
+import { readCollection } from '../../../../src/features/learning/operations/collection.ts';
+import { Knowledge } from '../../../../src/features/learning/operations/services.ts';
 import {
   admitSkillScripts,
   eraseSkills,
+  listSkills,
   promoteSkill,
+  rateSkills,
   restoreSkill,
+  showSkill,
+  skillHistory,
   withdrawSkill,
-} from '../../../../src/features/learning/operations/skill/changes.ts';
-import { rateSkills } from '../../../../src/features/learning/operations/skill/learned.ts';
-import { listSkills, showSkill, skillHistory } from '../../../../src/features/learning/operations/skill/skills.ts';
+} from '../../../../src/features/learning/operations/skills.ts';
 import { HomeDisk } from '../../../../src/services/home.ts';
 import { skillStory } from '../../../golden/skill-story.ts';
 import { DRAFT, newShelf, proposal, SCRIPT } from './shelf.ts';

@@ -4,13 +4,11 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { plain } from '../../../../src/core/plain.ts';
-import { checkDraft, onOneLine } from '../../../../src/features/learning/model/skill/check.ts';
-import { licenseIn } from '../../../../src/features/learning/model/skill/license.ts';
-import { readSeed } from '../../../../src/features/learning/model/skill/seed-files.ts';
+import { checkDraft, onOneLine } from '../../../../src/features/learning/model/skill/draft.ts';
+import { licenseIn, readSeed, stepsIn } from '../../../../src/features/learning/model/skill/parse.ts';
 import { skillFiles, slugOf } from '../../../../src/features/learning/model/skill/skill-md.ts';
-import { stepsIn } from '../../../../src/features/learning/model/skill/steps.ts';
-import { yamlReader } from '../../../../src/features/learning/operations/skill/reading.ts';
-import { publicUrl } from '../../../../src/features/learning/operations/skill/seed-source.ts';
+import { publicUrl } from '../../../../src/features/learning/operations/seed.ts';
+import { yamlReader } from '../../../../src/features/learning/operations/skill-import.ts';
 import { DRAFT, SCRIPT } from './shelf.ts';
 
 const readYaml = await Effect.runPromise(yamlReader);

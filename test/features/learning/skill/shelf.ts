@@ -1,10 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
-import { SKILLS } from '../../../../src/features/learning/model/skill/collection.ts';
-import { searchCollection } from '../../../../src/features/learning/operations/knowledge/collection.ts';
-import { proposeSkill } from '../../../../src/features/learning/operations/skill/learned.ts';
-import { listSkills } from '../../../../src/features/learning/operations/skill/skills.ts';
+import { SKILLS } from '../../../../src/features/learning/model/skill/ledger.ts';
+import { searchCollection } from '../../../../src/features/learning/operations/collection.ts';
+import { listSkills, proposeSkill } from '../../../../src/features/learning/operations/skills.ts';
 import { createWorld } from '../../../../src/testing/index.ts';
 import { atHome } from '../knowledge/home.ts';
 import { scratchFolder } from '../knowledge/scratch.ts';

@@ -1,9 +1,8 @@
 import type { Observation } from '../../../sessions/model/hook/observation.ts';
-import type { Texts } from '../knowledge/collection.ts';
-import { textOf } from './collection.ts';
+import type { Texts } from '../collection.ts';
+import { isOpen, type MemoryRecord, textOf } from './ledger.ts';
 import { type Claim, claimOf, departures } from './meaning.ts';
-import { sentencesOf } from './own-words.ts';
-import { isOpen, type MemoryRecord } from './state.ts';
+import { sentencesOf } from './rules.ts';
 import { citationsOf } from './view.ts';
 
 /** What deleting one memory takes with it. */

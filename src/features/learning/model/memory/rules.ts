@@ -1,8 +1,88 @@
-import type { LearningSource } from '../knowledge/sources.ts';
-import type { MemoryCandidate } from './candidate.ts';
-import type { MemoryKind } from './events.ts';
+import type { LearningSource } from '../sources.ts';
+import type { MemoryKind } from './ledger.ts';
 import { claimOf } from './meaning.ts';
-import { sentencesOf } from './own-words.ts';
+import type { MemoryCandidate } from './review.ts';
+
+/** A blank line, the end of a sentence, or a lead-in. */
+const CLOSED = /^$|[.!?:。！？；：]$/;
+
+/** Words that carry a sentence on, whatever came before them. */
+const CARRIES_ON = /^(?:(?:unless|except|until|but|or|instead|rather|without|because|than)\b|除非|除了|但|或者|而不是)/;
+
+/** Ends in the middle of a phrase. */
+const DANGLES = /\s(?:the|an?|of|to|for|with|from|and|or|than|unless|except|is|are|should|must|use)$/;
+
+/** Longer than a greeting. */
+const CLAUSE = /\S \S+ \S|\p{sc=Han}{5}/u;
+
+/** A blank line, an item of a list, or a request to remember. */
+const BEGINS_AFRESH = /^(?:$|[-*•] |\d+[.)] |(?:please )?remember\b|from now on\b|请?[记記]住)/i;
+
+/** A lower-case start shows little by itself, since many type each line that way. */
+function continues(line: string, next: string, endsInStop: boolean): boolean {
+  if (CLOSED.test(line) || BEGINS_AFRESH.test(next)) return false;
+  if (CARRIES_ON.test(next) || DANGLES.test(line)) return true;
+  if (!CLAUSE.test(line) || !/^[\p{Ll}\p{sc=Han}]/u.test(next)) return false;
+  return /[,，、]$/.test(line) || (endsInStop && /(?:^|[.!?] )(?:[-*•] )?\p{Lu}/u.test(line));
+}
+
+/** Joins the lines of a wrapped sentence: "never push to main" is not what the user said, if "unless…" follows. */
+export function unwrapped(typed: ReadonlyArray<string>): string[] {
+  const lines = typed.map((line) => line.trim());
+  const joined: string[] = [];
+  for (const [at, next] of lines.entries()) {
+    const line = joined.at(-1) ?? '';
+    const closing = lines.slice(at).find((each) => /^$|[.!?](?: |$)/.test(each));
+    if (continues(line, next, Boolean(closing)))
+      joined.splice(-1, 1, `${line}${/[\p{sc=Han}，、]$/u.test(line) ? '' : ' '}${next}`);
+    else joined.push(next);
+  }
+  return joined;
+}
+
+/** Each of the first three runs to the end of the text if it is never closed. */
+const PASTED_BLOCKS = [
+  /(`{3,9}|~{3,9}|""")[\s\S]*?(?:\1|$)/g,
+  /<!--[\s\S]*?(?:-->|$)/g,
+  /\/\*[\s*][\s\S]*?(?:\*\/|$)/g,
+  /<([a-z][\w-]*)(?:\s[^<>]*)?>[\s\S]*?<\/\1>/gi,
+];
+
+/** A quotation, indented code, a comment, a shell prompt, a diff, a table, or a line of a log. */
+const PASTED_LINE =
+  /^(?: {4}|\t| *(?:[>$#|+{}@]|\/\/|-\S|\[[^\]]*\]|\d{4}-\d\d-\d\d|\d\d:\d\d|at \S+ \(|[!-~]+:\d+|(?:npm )?(?:ERR|WARN|INFO|DEBUG|FATAL|FAIL|TRACE)|(?:\w*[Ee]rror|[Ww]arning|hint|remote|fatal):))|(?:[{}]|\);) *$/;
+
+/** What follows such words is someone else's, up to the end: nothing marks where a paste stops. */
+const HANDOVER =
+  /(?:\b(?:says?|said|wrote|reads|prints?|printed|output|logs?|error|message|readme|docs?|issue|comment|e-?mail|ticket|file|page|text|following|below|translate|summari[sz]e|explain|proofread|got|here(?:'s| is))\b|日志|输出|报错|错误|如下|写着|写道|说|翻译|总结|内容)(?:[^.:：。\n]|\.\w){0,40}(?::\s|：)[\s\S]*/i;
+
+const QUOTED = /"[^"]*"|“[^”]*”|「[^」]*」|『[^』]*』|‘[^’]*’|(?<![\w'])'[^'\n]*'(?!\w)|`[^`\n]*`/g;
+
+/** Long enough to be someone's sentence. What is shorter is a name, and what is in backticks mostly a command. */
+const isSpeech = (quoted: string): boolean =>
+  quoted.startsWith('`')
+    ? /[.!?] |[。！？]/.test(quoted)
+    : quoted.split(/\s+/).length > 2 || (quoted.match(/\p{sc=Han}/gu)?.length ?? 0) > 4;
+
+/** Stands for someone else's words. Its whole sentence goes, since half of one would say something else. */
+const GAP = '\uFFFC';
+
+export const sentencesOf = (text: string): string[] =>
+  text
+    .split(/(?<=[.!?])(?<!\b(?:e\.g|i\.e|vs)\.)\s+|(?<=[。！？；])|\n/)
+    .map((sentence) => sentence.trim())
+    .filter(Boolean);
+
+/** A prompt without the code, logs and quotations that were pasted into it, one sentence to a line. */
+export function ownWordsOf(prompt: string): string {
+  const typed = PASTED_BLOCKS.reduce((text, block) => text.replace(block, '\n'), prompt.replace(/\r\n?/g, '\n'))
+    .replace(QUOTED, (quoted) => (isSpeech(quoted) ? GAP : quoted))
+    .replace(HANDOVER, GAP);
+  return unwrapped(typed.split('\n').map((line) => (PASTED_LINE.test(line) ? '' : line)))
+    .flatMap((line) => sentencesOf(line.replace(/^ *(?:[-*•]|\d+[.)]) +/, '')))
+    .filter((sentence) => !sentence.includes(GAP))
+    .join('\n');
+}
 
 interface Cue {
   readonly pattern: RegExp;

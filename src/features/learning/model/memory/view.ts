@@ -1,10 +1,17 @@
 import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
-import type { Texts } from '../knowledge/collection.ts';
-import { Citation } from '../knowledge/sources.ts';
-import { textOf } from './collection.ts';
-import type { MemoryKind, MemoryReason, MemoryScope, MemoryStatus } from './events.ts';
-import { type MemoryRecord, standingOf, statusAt } from './state.ts';
+import type { Texts } from '../collection.ts';
+import { Citation } from '../sources.ts';
+import {
+  type MemoryKind,
+  type MemoryReason,
+  type MemoryRecord,
+  type MemoryScope,
+  type MemoryStatus,
+  standingOf,
+  statusAt,
+  textOf,
+} from './ledger.ts';
 
 /** A memory as commands and the library give it. */
 export interface Memory {

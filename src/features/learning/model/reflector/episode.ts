@@ -1,8 +1,15 @@
 import { plain } from '../../../../core/plain.ts';
 import { redact } from '../../../../core/redact.ts';
+import { validationsOf } from '../../../../core/spec/work-spec.ts';
 import { clip, oneLine, some } from '../../../../core/text.ts';
 import { excerpt } from '../../../../core/validation/excerpt.ts';
-import type { LearningSource, SourceRole } from '../knowledge/sources.ts';
+import type { WorkEvent } from '../../../../core/work/events.ts';
+import type { ValidationResult } from '../../../../core/work/records.ts';
+import type { Work } from '../../../../core/work/state.ts';
+import { ofType, type Traced, wholePrompts } from '../../../sessions/model/trace/turns.ts';
+import { phaseOf, turnOf } from '../../../sessions/model/turn/turn.ts';
+import { turnOrigin } from '../collection.ts';
+import { type LearningSource, optsOut, type SourceRole } from '../sources.ts';
 
 const SOURCE_CHARS = 3000;
 const MOST_OF_A_ROLE = 5;
@@ -59,4 +66,109 @@ export function episodeOf(facts: Omit<Episode, 'sources'>, told: Told, secrets: 
     repairs,
     sources: sources.map((source, at) => ({ id: `S${at + 1}`, ...source })),
   };
+}
+
+/** The same check, failed and then passed, with a change between the two. */
+function repairsIn({ observations }: Traced): ReadonlyArray<Repair> {
+  const changedSinceFailure = new Map<string, Array<string | undefined>>();
+  const repairs = new Map<string, Repair>();
+  for (const act of ofType(observations, 'tool_finished').flatMap(({ acts }) => acts)) {
+    if (act.kind === 'changed') for (const paths of changedSinceFailure.values()) paths.push(act.path?.text);
+    // Strict privacy keeps no command.
+    if (act.kind !== 'verified' || !act.command.text) continue;
+    const [command, changed] = [act.command.text, changedSinceFailure.get(act.command.text)];
+    if (act.outcome === 'failed') changedSinceFailure.set(command, changed ?? []);
+    if (act.outcome !== 'succeeded') continue;
+    changedSinceFailure.delete(command);
+    if (changed?.length) repairs.set(command, { command, paths: [...new Set(changed.flatMap((path) => path ?? []))] });
+  }
+  return [...repairs.values()];
+}
+
+/** `null` unless the turn ended with its checks passing after a repair. What the agent said of it counts for nothing. */
+export function turnEpisode(turn: Traced, secrets: ReadonlyArray<string>): Episode | null {
+  const { id, status, opening, observations } = turn;
+  const prompts = wholePrompts(turn);
+  const repairs = repairsIn(turn);
+  if (status !== 'completed' || phaseOf(turnOf(observations)) !== 'verified') return null;
+  // Outside a repository, a skill would be for all of the user's projects.
+  if (!repairs.length || opening.project === null || !prompts.length || prompts.some(optsOut)) return null;
+
+  const folder = `${opening.cwd.text}/`;
+  const relative = (path: string): string => (path.startsWith(folder) ? path.slice(folder.length) : path);
+  return episodeOf(
+    {
+      origin: turnOrigin(id),
+      project: opening.project,
+      agent: opening.agent,
+      title: prompts[0] ?? '',
+      repairs: repairs.map(({ command, paths }) => ({ command, paths: paths.map(relative) })),
+    },
+    {
+      user: prompts,
+      check: [],
+      assistant: ofType(observations, 'turn_audited').flatMap(({ answer }) => answer.text ?? []),
+      tool: ofType(observations, 'tool_finished').flatMap(({ outcome, output }) =>
+        outcome === 'failed' ? (output.text ?? []) : [],
+      ),
+    },
+    secrets,
+  );
+}
+
+/** A check's first failure, and the trees between which it last went from failing to passing. */
+interface Recovery {
+  readonly command: string;
+  readonly log: string;
+  readonly from: string;
+  readonly to: string;
+}
+
+/** Only runs of visible checks on the agent's own trees: one with held-out files in it has another purpose. */
+export function recoveriesIn(work: Work, events: ReadonlyArray<WorkEvent>): ReadonlyArray<Recovery> {
+  const results = events.flatMap(
+    ({ type, data }): ReadonlyArray<ValidationResult> =>
+      type === 'validation_recorded' && (data.purpose === 'candidate' || data.purpose === 'present') ? [data] : [],
+  );
+  return validationsOf(work.spec).flatMap(({ id, command }) => {
+    const own = results.filter((result) => result.id === id);
+    const first = own.find(({ status }) => status === 'failed');
+    const at = own.findLastIndex(({ status }) => status === 'failed');
+    const [failed, passed] = [own[at], own.slice(at + 1).find(({ status }) => status === 'passed')];
+    // A pass on the very tree that failed was luck, and no repair.
+    if (!first || !failed || !passed || passed.tree === failed.tree) return [];
+    return [{ command, log: first.log, from: failed.tree, to: passed.tree }];
+  });
+}
+
+export const operatorFindingsIn = (events: ReadonlyArray<WorkEvent>): ReadonlyArray<string> =>
+  events.flatMap(({ type, data }) => (type === 'work_reopened' ? [[data.summary, ...data.findings].join('\n')] : []));
+
+/** The latest first. */
+export const agentWordsIn = (events: ReadonlyArray<WorkEvent>): ReadonlyArray<string> =>
+  events.toReversed().flatMap(({ type, data }) => {
+    if (type === 'pass_finished') return [data.summary];
+    return type === 'review_recorded'
+      ? [[data.summary, ...data.blockers.map(({ message }) => message)].join('\n')]
+      : [];
+  });
+
+/** A check, a reviewer or the operator sent it back. */
+export const wasRepaired = (work: Work, events: ReadonlyArray<WorkEvent>): boolean =>
+  recoveriesIn(work, events).length > 0 ||
+  events.some(
+    ({ type, data }) => type === 'work_reopened' || (type === 'review_recorded' && data.result === 'FIX_REQUIRED'),
+  );
+
+export const passedChecksOf = (work: Work): ReadonlyArray<string> =>
+  validationsOf(work.spec)
+    .filter(({ id }) =>
+      work.results.some((each) => each.id === id && each.purpose === 'candidate' && each.status === 'passed'),
+    )
+    .map(({ command }) => command);
+
+/** `codex` only if no other agent had a pass. */
+export function executorOf(events: ReadonlyArray<WorkEvent>): string {
+  const agents = events.flatMap(({ type, data }) => (type === 'pass_started' ? [data.agent] : []));
+  return agents.find((agent) => agent !== 'codex') ?? agents[0] ?? 'hand';
 }

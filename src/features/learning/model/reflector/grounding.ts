@@ -1,8 +1,7 @@
-import type { LearningSource, SourceRole } from '../knowledge/sources.ts';
-import { isGrammar } from '../knowledge/vocabulary.ts';
-import { isTelling, type Word, wordsOf } from '../knowledge/words.ts';
+import { codeIn } from '../dangers.ts';
 import type { SkillDraft } from '../skill/draft.ts';
-import { codeIn } from './dangers.ts';
+import type { LearningSource, SourceRole } from '../sources.ts';
+import { isGrammar, isTelling, type Word, wordsOf } from '../words.ts';
 
 /** So many words in a row are a copy, however common each is. */
 const RUN_WORDS = 4;

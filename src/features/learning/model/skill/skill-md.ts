@@ -1,5 +1,5 @@
 import { plain } from '../../../../core/plain.ts';
-import { dangersIn } from '../reflector/dangers.ts';
+import { dangersIn } from '../dangers.ts';
 import type { Script, SkillContent } from './draft.ts';
 
 /** Agents allow 64, and a namesake needs room for its ID. */

@@ -2,11 +2,20 @@ import * as Either from 'effect/Either';
 import type { Parsed } from '../../../../core/documents/source.ts';
 import { issue } from '../../../../core/issue.ts';
 import { some } from '../../../../core/text.ts';
-import type { Texts } from '../knowledge/collection.ts';
-import { contentOf, type HeldSkills } from './collection.ts';
-import type { SkillEvent, SkillKind } from './events.ts';
-import { leadingVersion, type Skill, type SkillStatus, statusOf, type Trust, trustOf } from './state.ts';
-import { skillHappening } from './stream.ts';
+import type { Texts } from '../collection.ts';
+import {
+  contentOf,
+  type HeldSkills,
+  leadingVersion,
+  type Skill,
+  type SkillEvent,
+  type SkillKind,
+  type SkillStatus,
+  skillHappening,
+  statusOf,
+  type Trust,
+  trustOf,
+} from './ledger.ts';
 
 export interface SkillRow {
   readonly id: string;
@@ -67,3 +76,8 @@ export const historyOf = ({ events, text }: HeldSkills, id: string): ReadonlyArr
     const isMerge = type === 'skill_published' && data.replaces.includes(id);
     return isMerge ? [{ at, type, summary: `Merged into ${data.id}.`, note }] : [];
   });
+
+export const statusLine = ({ status, candidate, merged_into }: SkillRow): string => {
+  if (merged_into) return `merged into ${merged_into}`;
+  return status === 'active' && candidate ? `active, version ${candidate} waits` : status;
+};

@@ -1,0 +1,45 @@
+import type { AnyEvent, Recorded } from '../../../core/ledger/format.ts';
+import type { StreamKind } from '../../../core/ledger/kind.ts';
+import { KNOWLEDGE } from '../../../core/places.ts';
+import type { Entry, Shelf } from './entry.ts';
+
+/** `null` for a text that was deleted, or is damaged. */
+export type Texts = (hash: string) => string | null;
+
+/** A ledger whose events name their texts by salted hash, so that a text can go while the chain stays whole. */
+export interface Collection<Event extends AnyEvent, State> {
+  readonly kind: StreamKind<Event>;
+  readonly fold: (events: ReadonlyArray<Recorded<Event>>) => State;
+  /** The texts that are still wanted. One that drops out of this is erased. */
+  readonly textsOf: (state: State) => ReadonlyArray<string>;
+  /** What of it may be recalled. */
+  readonly shelf?: { readonly name: Shelf; readonly entries: (state: State, text: Texts) => ReadonlyArray<Entry> };
+}
+
+/** A collection as it stands. */
+export interface Held<Event extends AnyEvent, State> {
+  readonly events: ReadonlyArray<Recorded<Event>>;
+  readonly state: State;
+  readonly text: Texts;
+}
+
+/** `<kind>/<hex digit>.jsonl`, each line a hash and a salted text. */
+export const TEXTS = `${KNOWLEDGE}/texts`;
+
+/** A cache. Raise the number with any change to its tables or its words: a new name means a rebuild. */
+export const RECALL_INDEX = `${KNOWLEDGE}/recall-v1.sqlite`;
+
+/** Each of those kinds has one stream, for all of the user's projects. */
+export const SOLE_STREAM = 'all';
+
+/** Under `ASSAY_HOME`: `<project>.json`, the turns that the background worker has read. */
+export const WORKER_NOTES = 'worker';
+
+// What a ledger has learned from. They are stored, and keep anything from being counted twice.
+
+export const turnOrigin = (id: string): string => `turn:${id}`;
+
+export const workOrigin = (project: string, id: string): string => `work:${project}:${id}`;
+
+/** The same rating from the same origin counts once. The opposite one still counts, since it may be a correction. */
+export const ratingKey = (id: string, outcome: string, origin: string): string => `${id} ${outcome} ${origin}`;

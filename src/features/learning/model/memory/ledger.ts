@@ -1,0 +1,255 @@
+import * as Schema from 'effect/Schema';
+import type { Violation } from '../../../../core/audit/violation.ts';
+import { type EventOf, ledgerFormat, type Recorded, v1 } from '../../../../core/ledger/format.ts';
+import type { StreamKind } from '../../../../core/ledger/kind.ts';
+import { Hash, Strings } from '../../../../core/primitives.ts';
+import { plural, some } from '../../../../core/text.ts';
+import { type Collection, ratingKey, SOLE_STREAM, type Texts } from '../collection.ts';
+import { type Entry, standingFrom } from '../entry.ts';
+
+/** A preference holds for any task. A fact is recalled only where it bears on the request. */
+export const MemoryKind = Schema.Literal('preference', 'fact');
+export type MemoryKind = typeof MemoryKind.Type;
+
+export const MemoryScope = Schema.Literal('user', 'project');
+export type MemoryScope = typeof MemoryScope.Type;
+
+/** Only an active memory is recalled. */
+export const MemoryStatus = Schema.Literal('active', 'quarantined', 'rejected', 'expired', 'superseded', 'merged');
+export type MemoryStatus = typeof MemoryStatus.Type;
+
+export const MemoryOutcome = Schema.Literal('positive', 'negative');
+export type MemoryOutcome = typeof MemoryOutcome.Type;
+
+/** Why a memory is not active. */
+export const MemoryReason = Schema.Literal(
+  'malformed',
+  'secret',
+  'dangerous',
+  'no_evidence',
+  'not_from_user',
+  'unsupported',
+  'low_confidence',
+  'expired',
+  'duplicate',
+  'conflict',
+  'feedback',
+  'operator',
+);
+export type MemoryReason = typeof MemoryReason.Type;
+
+const Id = Schema.String;
+
+/** `project` is a repository's key, or `null` for all of the user's projects. */
+const TERMS = { kind: MemoryKind, project: Schema.NullOr(Schema.String), expires_ms: Schema.NullOr(Schema.Int) };
+
+export const ReviewedMemory = Schema.Struct({
+  id: Id,
+  ...TERMS,
+  /** `null` if it held a secret. */
+  text: Schema.NullOr(Hash),
+  /** Its citations, as JSON. */
+  evidence: Schema.NullOr(Hash),
+  confidence: Schema.Number,
+  status: Schema.Literal('active', 'quarantined', 'rejected'),
+  reasons: Schema.Array(MemoryReason),
+  /** The memories that it repeats or contradicts. */
+  related: Strings,
+});
+export type ReviewedMemory = typeof ReviewedMemory.Type;
+
+export const MEMORY_EVENTS = {
+  /** One event, so that an import is whole or absent. Each ID is the start of its text's hash. */
+  memories_stated: v1({ ...TERMS, texts: Schema.Array(Hash) }),
+  memories_extracted: v1({
+    origin: Schema.NullOr(Schema.String),
+    by: Schema.Literal('model', 'rules'),
+    memories: Schema.Array(ReviewedMemory),
+  }),
+  memory_promoted: v1({ id: Id, supersedes: Strings }),
+  memories_withdrawn: v1({
+    ids: Strings,
+    status: Schema.Literal('quarantined', 'rejected', 'expired', 'merged'),
+    reason: MemoryReason,
+    into: Schema.NullOr(Id),
+  }),
+  memories_rated: v1({ ids: Strings, outcome: MemoryOutcome, origin: Schema.NullOr(Schema.String) }),
+  /** `unquoted` stay, but lose their evidence, which held a deleted text. */
+  memories_deleted: v1({ ids: Strings, unquoted: Strings }),
+  memories_governed: v1({}),
+} as const;
+
+export type MemoryEvent = EventOf<typeof MEMORY_EVENTS>;
+
+const ID_CHARS = 12;
+
+export const memoryId = (hash: string): string => hash.slice(0, ID_CHARS);
+
+/** A memory as the ledger knows it: its texts are hashes. */
+export interface MemoryRecord extends Omit<ReviewedMemory, 'status'> {
+  readonly status: MemoryStatus;
+  readonly by: 'operator' | 'model' | 'rules';
+  readonly origin: string | null;
+  readonly at: string;
+  readonly positive: number;
+  readonly negative: number;
+  /** Negative ratings since the last positive one, or since it was promoted. */
+  readonly strikes: number;
+}
+
+export interface Memories {
+  /** Oldest first. A deleted one is not here. */
+  readonly byId: ReadonlyMap<string, MemoryRecord>;
+  /** The origins that have been read. */
+  readonly extracted: ReadonlySet<string>;
+  /** Each a `ratingKey`. */
+  readonly ratings: ReadonlySet<string>;
+  readonly governedAt: string | null;
+}
+
+const UNRATED = { positive: 0, negative: 0, strikes: 0 };
+const UNOPPOSED = { status: 'active', reasons: [], related: [] } as const;
+const STATED = { ...UNOPPOSED, ...UNRATED, by: 'operator', origin: null, evidence: null, confidence: 1 } as const;
+
+export const hasLapsed = ({ expires_ms }: Pick<MemoryRecord, 'expires_ms'>, nowMs: number): boolean =>
+  expires_ms !== null && expires_ms <= nowMs;
+
+export const isOpen = ({ status }: MemoryRecord): boolean => status === 'active' || status === 'quarantined';
+
+/** A memory stops counting when its time is up, whether or not that has been recorded yet. */
+export const statusAt = (memory: MemoryRecord, nowMs: number): MemoryStatus =>
+  isOpen(memory) && hasLapsed(memory, nowMs) ? 'expired' : memory.status;
+
+export const standingOf = ({ positive, negative }: MemoryRecord): number => standingFrom(positive, negative);
+
+export const isSeenFrom = (memory: Pick<MemoryRecord, 'project'>, project: string | null): boolean =>
+  memory.project === null || memory.project === project;
+
+export function foldMemories(events: ReadonlyArray<Recorded<MemoryEvent>>): Memories {
+  const byId = new Map<string, MemoryRecord>();
+  const [extracted, ratings] = [new Set<string>(), new Set<string>()];
+  let governedAt: string | null = null;
+
+  const update = (ids: ReadonlyArray<string>, change: (memory: MemoryRecord) => Partial<MemoryRecord>): void => {
+    for (const memory of ids.flatMap((id) => byId.get(id) ?? [])) byId.set(memory.id, { ...memory, ...change(memory) });
+  };
+
+  for (const { type, data, at } of events) {
+    switch (type) {
+      case 'memories_stated': {
+        const { texts, ...terms } = data;
+        for (const text of texts) byId.set(memoryId(text), { id: memoryId(text), text, at, ...terms, ...STATED });
+        break;
+      }
+      case 'memories_extracted': {
+        const { origin, by, memories } = data;
+        if (origin !== null) extracted.add(origin);
+        for (const memory of memories) byId.set(memory.id, { ...memory, ...UNRATED, origin, by, at });
+        break;
+      }
+      case 'memory_promoted':
+        update([data.id], (memory) => ({
+          ...UNOPPOSED,
+          strikes: 0,
+          expires_ms: hasLapsed(memory, Date.parse(at)) ? null : memory.expires_ms,
+        }));
+        update(data.supersedes, () => ({ status: 'superseded', reasons: ['conflict'], related: [data.id] }));
+        break;
+      case 'memories_withdrawn':
+        update(data.ids, () => ({
+          status: data.status,
+          reasons: [data.reason],
+          related: data.into ? [data.into] : [],
+        }));
+        break;
+      case 'memories_rated':
+        if (data.origin !== null) for (const id of data.ids) ratings.add(ratingKey(id, data.outcome, data.origin));
+        update(data.ids, ({ positive, negative, strikes }) =>
+          data.outcome === 'positive'
+            ? { positive: positive + 1, strikes: 0 }
+            : { negative: negative + 1, strikes: strikes + 1 },
+        );
+        break;
+      case 'memories_deleted':
+        for (const id of data.ids) byId.delete(id);
+        update(data.unquoted, () => ({ evidence: null }));
+        break;
+      case 'memories_governed':
+        governedAt = at;
+    }
+  }
+  return { byId, extracted, ratings, governedAt };
+}
+
+function narrate({ type, data }: MemoryEvent): string {
+  switch (type) {
+    case 'memories_stated':
+      return `${plural(data.texts.length, 'memory', 'memories')} stated: ${some(data.texts.map(memoryId))}.`;
+    case 'memories_extracted': {
+      const verdicts = some(data.memories.map(({ id, status }) => `${id} (${status})`)) || 'nothing';
+      return `The ${data.by} found ${verdicts} in ${data.origin ?? 'a given text'}.`;
+    }
+    case 'memory_promoted':
+      return `${data.id} promoted${data.supersedes.length ? `, in place of ${some(data.supersedes)}` : ''}.`;
+    case 'memories_withdrawn':
+      return `${some(data.ids)} ${data.status}${data.into ? ` into ${data.into}` : ''}.`;
+    case 'memories_rated':
+      return `${some(data.ids)} rated ${data.outcome}.`;
+    case 'memories_deleted':
+      return `${some(data.ids)} deleted.`;
+    case 'memories_governed':
+      return 'Memories were consolidated and expired.';
+  }
+}
+
+/** The memories that an event makes, and those that it needs to exist. */
+function idsIn({ type, data }: MemoryEvent): { made?: ReadonlyArray<string>; named?: ReadonlyArray<string> } {
+  if (type === 'memories_stated') return { made: data.texts.map(memoryId) };
+  if (type === 'memories_extracted') return { made: data.memories.map(({ id }) => id) };
+  if (type === 'memory_promoted') return { named: [data.id, ...data.supersedes] };
+  return 'ids' in data ? { named: data.ids } : {};
+}
+
+function violations(events: ReadonlyArray<Recorded<MemoryEvent>>): ReadonlyArray<Violation> {
+  const known = new Set<string>();
+  return events.flatMap((event): ReadonlyArray<Violation> => {
+    const { made = [], named = [] } = idsIn(event);
+    const unknown = named.filter((id) => !known.has(id));
+    for (const id of made) known.add(id);
+    if (event.type === 'memories_deleted') for (const id of named) known.delete(id);
+    const message = `It names ${some(unknown)}, which was never made or has been deleted.`;
+    return unknown.length ? [{ invariant: 'evidence', seq: event.seq, message }] : [];
+  });
+}
+
+export const MEMORY_STREAM: StreamKind<MemoryEvent> = {
+  name: 'memory',
+  folder: 'memories',
+  catalogue: MEMORY_EVENTS,
+  format: ledgerFormat(MEMORY_EVENTS, []),
+  opens: () => SOLE_STREAM,
+  narrate,
+  artifacts: () => [],
+  violations,
+};
+
+/** `null` if it was never stored, or is damaged. */
+export const textOf = (memory: MemoryRecord, texts: Texts): string | null => memory.text && texts(memory.text);
+
+function entriesOf({ byId }: Memories, texts: Texts): Entry[] {
+  return [...byId.values()].flatMap((memory) => {
+    const { id, kind, project, status, at, expires_ms: expiresMs } = memory;
+    const text = status === 'active' ? textOf(memory, texts) : null;
+    if (text === null) return [];
+    const standing = standingOf(memory);
+    return [{ id, kind, project, title: '', text, steps: [], standing, atMs: Date.parse(at), expiresMs }];
+  });
+}
+
+export const MEMORIES: Collection<MemoryEvent, Memories> = {
+  kind: MEMORY_STREAM,
+  fold: foldMemories,
+  textsOf: ({ byId }) =>
+    [...byId.values()].flatMap(({ text, evidence }) => [text, evidence]).filter((hash) => hash !== null),
+  shelf: { name: 'memories', entries: entriesOf },
+};

@@ -1,0 +1,92 @@
+import * as Effect from 'effect/Effect';
+import { byIdStart } from '../../../core/by-id.ts';
+import { requireHome } from '../../../engine/home.ts';
+import type { Program } from '../../../engine/program.ts';
+import { Secrets } from '../../../engine/secrets.ts';
+import {
+  count,
+  type Experience,
+  isFit,
+  isRecommended,
+  RECIPES,
+  type RecipeEvent,
+  type RecipeOutcome,
+  type RecipeRating,
+  rate,
+  strengthOf,
+} from '../model/recipes.ts';
+import { readCollection, recordIn } from './collection.ts';
+
+export interface RecipeView extends Readonly<Record<RecipeOutcome, number>> {
+  readonly id: string;
+  readonly project: string;
+  /** `null` if its text is damaged. */
+  readonly command: string | null;
+  readonly status: 'active' | 'suppressed';
+  /** It is recommended for any change, and not only to a request that names its subject. */
+  readonly general: boolean;
+  readonly strength: number;
+  readonly passed_at: string;
+}
+
+export interface RecipeFilter {
+  /** Every project's. Without it, only this one's. */
+  readonly everywhere?: boolean;
+}
+
+/** The strongest first. */
+export const listRecipes = ({ everywhere }: RecipeFilter = {}): Program<{ readonly recipes: RecipeView[] }> =>
+  Effect.zipWith(requireHome, readCollection(RECIPES), (home, { state, text }) => ({
+    recipes: [...state.byId.values()]
+      .filter(({ project }) => everywhere || project === home.project)
+      .map(
+        (recipe): RecipeView => ({
+          id: recipe.id,
+          project: recipe.project,
+          command: text(recipe.command),
+          status: isRecommended(recipe) ? 'active' : 'suppressed',
+          general: recipe.general,
+          strength: Math.round(strengthOf(recipe) * 100) / 100,
+          ...recipe.counts,
+          passed_at: recipe.passedAt,
+        }),
+      )
+      .sort((a, b) => b.strength - a.strength),
+  }));
+
+export interface ForgetRecipesRequest extends RecipeFilter {
+  readonly dryRun?: boolean;
+}
+
+const forget = (recipes: ReadonlyArray<RecipeView>): Program<void> =>
+  recordIn(RECIPES, ({ state }): RecipeEvent[] => {
+    const ids = recipes.map(({ id }) => id).filter((id) => state.byId.has(id));
+    return ids.length ? [{ type: 'recipes_forgotten', data: { ids } }] : [];
+  });
+
+/** Erases its command. The start of an ID is enough. */
+export const forgetRecipe = (
+  request: ForgetRecipesRequest & { readonly id: string },
+): Program<{ readonly recipe: RecipeView }> =>
+  Effect.gen(function* () {
+    const { recipes } = yield* listRecipes(request);
+    const recipe = yield* byIdStart(recipes, request.id, 'recipe', 'See `assay skills recipes`.');
+    if (!request.dryRun) yield* forget([recipe]);
+    return { recipe };
+  });
+
+export const forgetAllRecipes = (request: ForgetRecipesRequest): Program<{ readonly recipes: RecipeView[] }> =>
+  Effect.tap(listRecipes(request), ({ recipes }) =>
+    request.dryRun || !recipes.length ? Effect.void : forget(recipes),
+  );
+
+export const countRuns = (experience: Experience): Program<void> =>
+  Effect.gen(function* () {
+    const secrets = yield* Secrets;
+    const runs = experience.runs.filter((run) => isFit(run, secrets));
+    if (runs.length === 0) return;
+    yield* recordIn(RECIPES, (draft) => count(draft, { ...experience, runs }, draft.keep));
+  });
+
+export const rateRecipes = (rating: RecipeRating): Program<void> =>
+  rating.ids.length ? recordIn(RECIPES, ({ state }) => rate(state, rating)) : Effect.void;

@@ -1,0 +1,254 @@
+import * as Arr from 'effect/Array';
+import * as Clock from 'effect/Clock';
+import * as Effect from 'effect/Effect';
+import * as Record from 'effect/Record';
+import { type Issue, issue } from '../../../core/issue.ts';
+import type { AnyEvent } from '../../../core/ledger/format.ts';
+import { KNOWLEDGE } from '../../../core/places.ts';
+import type { MemorySettings } from '../../../core/spec/memory.ts';
+import { labelOf } from '../../../core/streams.ts';
+import { plural } from '../../../core/text.ts';
+import { joinPath } from '../../../core/tree.ts';
+import { asWarning, type Check, info, ofHome, type Remark } from '../../../engine/doctor/check.ts';
+import { requireHome } from '../../../engine/home.ts';
+import { pathsIn, requireDisk } from '../../../engine/home-disk.ts';
+import { readMemorySettings, readObserver } from '../../../engine/inputs/user-settings.ts';
+import { userStreams } from '../../../engine/ledger/streams.ts';
+import { type LedgerCheck, verifyLedgers } from '../../../engine/operations/ledger/verify.ts';
+import type { Program } from '../../../engine/program.ts';
+import { DAY_MS, pruneTraces } from '../../sessions/index.ts';
+import { type Collection, WORKER_NOTES } from '../model/collection.ts';
+import type { Injection } from '../model/injection.ts';
+import { MEMORIES, type Memories, type MemoryEvent, statusAt } from '../model/memory/ledger.ts';
+import { type Memory, memoryOf } from '../model/memory/view.ts';
+import { RECIPES } from '../model/recipes.ts';
+import { type Budget, LEARNING } from '../model/reflector/ledger.ts';
+import type { SkillContent } from '../model/skill/draft.ts';
+import { contentOf, SKILLS } from '../model/skill/ledger.ts';
+import { type Happening, historyOf, rowOf, type SkillRow } from '../model/skill/views.ts';
+import { sweepRefinements } from './advice.ts';
+import { budgetStatus } from './ask.ts';
+import { type Decided, type Draft, decideIn, inTurn, readCollection, reconcileCollection } from './collection.ts';
+import { listInjections } from './injections.ts';
+import { type MemoryReach, within } from './memories.ts';
+import { forgetAllRecipes, listRecipes, type RecipeView } from './recipes.ts';
+import { Knowledge, type Reshelved } from './services.ts';
+import { eraseSkills, listSkills } from './skills.ts';
+
+type Counts = Readonly<Record<string, number>>;
+
+export interface KnowledgeStatus {
+  readonly enabled: boolean;
+  readonly folder: string;
+  /** Each by status. */
+  readonly memories: Counts;
+  readonly seed_skills: Counts;
+  readonly learned_skills: Counts;
+  readonly recipes: Counts;
+  readonly budget: Budget;
+}
+
+const byStatus = (items: ReadonlyArray<{ readonly status: string }>): Counts =>
+  Record.map(
+    Arr.groupBy(items, ({ status }) => status),
+    ({ length }) => length,
+  );
+
+export const knowledgeStatus = (reach: MemoryReach = {}): Program<KnowledgeStatus> =>
+  Effect.gen(function* () {
+    const nowMs = yield* Clock.currentTimeMillis;
+    const memories = yield* within((yield* readCollection(MEMORIES)).state, reach);
+    const skills = yield* listSkills({ here: !reach.everywhere });
+    return {
+      enabled: (yield* readMemorySettings).enabled,
+      folder: joinPath((yield* requireHome).folder, KNOWLEDGE),
+      memories: byStatus(memories.map((memory) => ({ status: statusAt(memory, nowMs) }))),
+      seed_skills: byStatus(skills.filter(({ kind }) => kind === 'seed')),
+      learned_skills: byStatus(skills.filter(({ kind }) => kind === 'learned')),
+      recipes: byStatus((yield* listRecipes(reach)).recipes),
+      budget: yield* budgetStatus,
+    };
+  });
+
+/** Of those that have begun. */
+const ofEachCollection = <A>(
+  use: <Event extends AnyEvent, State>(collection: Collection<Event, State>, id: string) => Program<A>,
+): Program<ReadonlyArray<A>> =>
+  Effect.gen(function* () {
+    const begun = yield* userStreams;
+    const ifBegun = <Event extends AnyEvent, State>(collection: Collection<Event, State>): Program<A>[] =>
+      begun.filter(({ kind }) => kind.name === collection.kind.name).map((name) => use(collection, labelOf(name)));
+    return yield* Effect.all([...ifBegun(MEMORIES), ...ifBegun(SKILLS), ...ifBegun(RECIPES), ...ifBegun(LEARNING)]);
+  });
+
+const lostTexts = (id: string, count: number): Issue =>
+  issue(
+    'artifact_missing',
+    `${id} names ${plural(count, 'text')} that cannot be found, or that someone has changed.`,
+    'What has no text is never recalled. Restore knowledge/texts from a backup, or delete those entries.',
+  );
+
+/** Verifies the user's ledgers, and that each text which they still want matches its hash. Changes nothing. */
+export const auditKnowledge: Program<ReadonlyArray<LedgerCheck>> = ofEachCollection((collection, id) =>
+  Effect.gen(function* () {
+    const checks = yield* verifyLedgers(id);
+    if (checks.some(({ head }) => head === null)) return checks;
+    const { state, text } = yield* readCollection(collection);
+    const [intact, lost] = Arr.partition(collection.textsOf(state), (hash) => text(hash) === null);
+    return checks.map((check) => ({
+      ...check,
+      artifacts: { intact: intact.length, absent: lost.length, corrupt: 0 },
+      issues: [...check.issues, ...(lost.length ? [lostTexts(id, lost.length)] : [])],
+    }));
+  }),
+).pipe(Effect.map((checks) => checks.flat()));
+
+export interface Reconciled extends Reshelved {
+  readonly id: string;
+  /** Texts whose erasure had been cut short. */
+  readonly erased: number;
+}
+
+/** Mends the search index against the ledgers. */
+export const reconcileKnowledge: Program<ReadonlyArray<Reconciled>> = ofEachCollection((collection, id) =>
+  Effect.map(reconcileCollection(collection), ({ reshelved, erased }) => ({ id, ...reshelved, erased })),
+);
+
+export interface KnowledgeExport {
+  readonly v: 1;
+  readonly memories: ReadonlyArray<Memory>;
+  /** A version is `null` if its text is lost, or is a seed's under strict privacy. */
+  readonly skills: ReadonlyArray<
+    SkillRow & { readonly versions: ReadonlyArray<SkillContent | null>; readonly history: ReadonlyArray<Happening> }
+  >;
+  readonly recipes: ReadonlyArray<RecipeView>;
+  readonly injections: ReadonlyArray<Injection>;
+  readonly budget: Budget;
+  readonly warnings: ReadonlyArray<Issue>;
+}
+
+/** All that is kept for every project, in whatever status. */
+export const exportKnowledge: Program<KnowledgeExport> = Effect.gen(function* () {
+  const [memories, skills] = [yield* readCollection(MEMORIES), yield* readCollection(SKILLS)];
+  const [{ strict }, nowMs] = [yield* readObserver, yield* Clock.currentTimeMillis];
+  return {
+    v: 1,
+    memories: [...memories.state.byId.values()].map((memory) => memoryOf(memory, memories.text, nowMs)),
+    skills: [...skills.state.byId.values()].map((skill) => ({
+      ...rowOf(skill, skills.text),
+      versions: skill.versions.map(({ version }) =>
+        strict && skill.kind === 'seed' ? null : contentOf(skill, skills.text, version),
+      ),
+      history: historyOf(skills, skill.id),
+    })),
+    ...(yield* listRecipes({ everywhere: true })),
+    ...(yield* listInjections({ everywhere: true })),
+    budget: yield* budgetStatus,
+  };
+});
+
+export interface PruneKnowledgeRequest {
+  /** The default is 30. */
+  readonly older_than_days?: number | undefined;
+  /** All of them, whatever their age. */
+  readonly include_recipes?: boolean;
+  /** All that were learned. Seeds stay. */
+  readonly include_skills?: boolean;
+  readonly dryRun?: boolean;
+}
+
+/** How many went. `null` for what a damaged ledger held. */
+export type Removed = Readonly<Record<'memories' | 'skills' | 'recipes' | 'traces', number | null>>;
+
+const DEFAULT_DAYS = 30;
+
+/** One in quarantine still waits for a person. */
+function eraseRetired({ state, nowMs }: Draft<MemoryEvent, Memories>, days: number): Decided<MemoryEvent, number> {
+  const ids = [...state.byId.values()]
+    .filter((memory) => !['active', 'quarantined'].includes(statusAt(memory, nowMs)))
+    .filter(({ at }) => Date.parse(at) <= nowMs - days * DAY_MS)
+    .map(({ id }) => id);
+  return { events: ids.length ? [{ type: 'memories_deleted', data: { ids, unquoted: [] } }] : [], result: ids.length };
+}
+
+/** Where no memory was ever kept, it makes nothing. */
+const pruneMemories = (days: number, dryRun: boolean): Program<number> =>
+  Effect.flatMap(readCollection(MEMORIES), ({ events }) =>
+    events.length
+      ? decideIn(MEMORIES, (draft) => eraseRetired(draft, days), { dryRun, sweep: true })
+      : Effect.succeed(0),
+  );
+
+/** For every project: old traces, with their injections, and old memories that are out of use. */
+export const pruneKnowledge = (request: PruneKnowledgeRequest = {}): Program<Removed> =>
+  Effect.gen(function* () {
+    const { older_than_days = DEFAULT_DAYS, include_recipes, include_skills, dryRun = false } = request;
+    const { traces } = yield* pruneTraces({ older_than_days, everywhere: true, dryRun });
+    const memories = yield* pruneMemories(older_than_days, dryRun);
+    const skills = include_skills ? yield* eraseSkills(({ kind }) => kind === 'learned', { dryRun }) : [];
+    if (skills.length && !dryRun) yield* sweepRefinements;
+    const recipes = include_recipes ? (yield* forgetAllRecipes({ everywhere: true, dryRun })).recipes : [];
+    return { memories, skills: skills.length, recipes: recipes.length, traces };
+  });
+
+const removeWhole = (path: string): Program<void> =>
+  Effect.gen(function* () {
+    yield* Effect.forEach(yield* pathsIn(path), removeWhole);
+    yield* (yield* requireDisk).remove(path);
+  });
+
+const counted = (count: Program<number>): Program<number | null> => Effect.orElseSucceed(count, () => null);
+
+/** Removes every memory, skill, recipe and trace, with their ledgers. It works on damaged ones too. */
+export const wipeKnowledge = ({ dryRun = false }: { readonly dryRun?: boolean } = {}): Program<Removed> =>
+  Effect.gen(function* () {
+    const held = {
+      memories: yield* counted(Effect.map(readCollection(MEMORIES), ({ state }) => state.byId.size)),
+      skills: yield* counted(Effect.map(listSkills(), ({ length }) => length)),
+      recipes: yield* counted(Effect.map(listRecipes({ everywhere: true }), ({ recipes }) => recipes.length)),
+    };
+    // First, or a worker would learn it all again.
+    const { traces } = yield* pruneTraces({ older_than_days: 0, everywhere: true, dryRun });
+    if (dryRun) return { ...held, traces };
+    // Others may be waiting on the locks, which hold no text.
+    const removeAll = Effect.flatMap(pathsIn(KNOWLEDGE), (paths) =>
+      Effect.forEach([...paths.filter((path) => path !== `${KNOWLEDGE}/locks`), WORKER_NOTES], removeWhole),
+    );
+    return yield* Effect.as(inTurn(removeAll), { ...held, traces });
+  });
+
+const ofKnowledge = (look: Program<ReadonlyArray<Remark>>): Program<ReadonlyArray<Remark>> =>
+  Effect.flatMap(Knowledge, (knowledge) => (knowledge ? ofHome(look) : Effect.succeed([])));
+
+const health: Program<ReadonlyArray<Remark>> = Effect.gen(function* () {
+  const damage = (yield* auditKnowledge).flatMap(({ issues }) => issues);
+  if (damage.length) return damage.map(asWarning);
+  const { enabled, memories, seed_skills, learned_skills } = yield* knowledgeStatus();
+  if (!enabled) return [info('It is off.')];
+  const skills = (seed_skills.active ?? 0) + (learned_skills.active ?? 0);
+  const waiting = (memories.quarantined ?? 0) + (learned_skills.candidate ?? 0);
+  return [
+    info(`${plural(memories.active ?? 0, 'memory', 'memories')} and ${plural(skills, 'skill')} are in use here.`),
+    ...(waiting ? [info(`${waiting} to review: see \`assay memory queue\` and \`assay skills list\`.`)] : []),
+  ];
+});
+
+const SHOWN: Readonly<Record<MemorySettings['reflect'], string>> = {
+  codex: 'the redacted prompts and checks of Codex sessions, and what you give to `memory ingest` or `skills learn`',
+  always: "the redacted prompts and checks of every agent's sessions and merged works",
+  never: 'nothing',
+};
+
+const shared: Program<ReadonlyArray<Remark>> = Effect.map(readMemorySettings, ({ enabled, reflect, model }) =>
+  enabled
+    ? [
+        info('Memories and skills keep their text, with the quotes that support them, until you delete them.'),
+        info(`Through your Codex login, ${model} is shown ${SHOWN[reflect]}.`),
+      ]
+    : [info('It is off, so nothing is learned or shown to a model.')],
+);
+
+export const MEMORY_CHECKS: ReadonlyArray<Check> = [
+  { name: 'memory', topics: ['general'], needs: 'folder', run: () => ofKnowledge(health) },
+  { name: 'memory', topics: ['privacy'], needs: 'folder', run: () => ofKnowledge(shared) },
+];
