@@ -1,5 +1,8 @@
+import { mkdir } from 'node:fs/promises';
+import * as path from 'node:path';
 import * as Schema from 'effect/Schema';
 import {
+  type AgentHomeOptions,
   cut,
   hang,
   httpError,
@@ -7,7 +10,8 @@ import {
   type ModelServer,
   type Protocol,
   SCRIPTED_USAGE,
-  type Step,
+  type ScriptedStep,
+  scratchEnv,
   serveScript,
 } from './model-server.ts';
 
@@ -68,5 +72,23 @@ const MESSAGES: Protocol<MessagesRequest> = {
 
 /** Serves as much of the Messages API on loopback as Claude Code needs. Each request takes the next step. */
 export const startScriptedAnthropicModel = (
-  steps: ReadonlyArray<Step<MessagesRequest>>,
+  steps: ReadonlyArray<ScriptedStep<MessagesRequest>>,
 ): Promise<ModelServer<MessagesRequest>> => serveScript(MESSAGES, steps);
+
+/** Makes a scratch Claude Code home, and gives a whole environment in which no real login or key is in reach. */
+export async function createClaudeHome(options: AgentHomeOptions): Promise<Record<string, string>> {
+  const config = path.join(options.home, '.claude');
+  const temporary = path.join(options.home, 'tmp');
+  for (const folder of [config, temporary]) await mkdir(folder, { recursive: true });
+  return {
+    ...scratchEnv(options.home, options.programFolders),
+    // Claude Code's sessions find each other through sockets here.
+    TMPDIR: temporary,
+    CLAUDE_CONFIG_DIR: config,
+    ANTHROPIC_BASE_URL: options.modelUrl,
+    ANTHROPIC_API_KEY: 'not-a-key',
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+    // A retry would take the script's next step.
+    CLAUDE_CODE_MAX_RETRIES: '0',
+  };
+}

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { dirname } from 'node:path';
 import { json } from 'node:stream/consumers';
 
 type Fields = Readonly<Record<string, unknown>>;
@@ -18,7 +19,7 @@ export const hang = (): ModelReply => ({ kind: 'hang' });
 /** Closes the stream before the response is complete. */
 export const cut = (): ModelReply => ({ kind: 'cut' });
 
-export type Step<Request> = ModelReply | ((request: Request) => ModelReply | Promise<ModelReply>);
+export type ScriptedStep<Request> = ModelReply | ((request: Request) => ModelReply | Promise<ModelReply>);
 
 export interface ModelServer<Request> {
   /** The base URL, as the agent wants it. */
@@ -52,7 +53,7 @@ function openStream(response: ServerResponse, events: ReadonlyArray<Fields>): vo
 /** Serves a script on loopback. Each request takes the next step. */
 export async function serveScript<Request>(
   { base, endpoint, decode, encode }: Protocol<Request>,
-  steps: ReadonlyArray<Step<Request>>,
+  steps: ReadonlyArray<ScriptedStep<Request>>,
 ): Promise<ModelServer<Request>> {
   const requests: Request[] = [];
 
@@ -87,3 +88,17 @@ export async function serveScript<Request>(
       }),
   };
 }
+
+export interface AgentHomeOptions {
+  /** A scratch folder to serve as `HOME`. It is made if need be. */
+  readonly home: string;
+  readonly modelUrl: string;
+  /** The folders of `PATH`, ahead of Node's own and the system's. One of them should hold the agent's program. */
+  readonly programFolders: ReadonlyArray<string>;
+}
+
+/** An environment in which nothing of the user's is in reach. */
+export const scratchEnv = (home: string, programFolders: ReadonlyArray<string>): Record<string, string> => ({
+  PATH: [...programFolders, dirname(process.execPath), '/usr/bin', '/bin'].join(':'),
+  HOME: home,
+});

@@ -1,5 +1,9 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import * as path from 'node:path';
 import * as Schema from 'effect/Schema';
+import { stringify } from 'smol-toml';
 import {
+  type AgentHomeOptions,
   cut,
   hang,
   httpError,
@@ -7,7 +11,8 @@ import {
   type ModelServer,
   type Protocol,
   SCRIPTED_USAGE,
-  type Step,
+  type ScriptedStep,
+  scratchEnv,
   serveScript,
 } from './model-server.ts';
 
@@ -20,7 +25,7 @@ const ModelRequest = Schema.Struct(
 export type ModelRequest = typeof ModelRequest.Type;
 
 /** The answer to one request. */
-export type ModelStep = Step<ModelRequest>;
+export type ModelStep = ScriptedStep<ModelRequest>;
 
 export type ScriptedModel = ModelServer<ModelRequest>;
 
@@ -73,3 +78,48 @@ const RESPONSES: Protocol<ModelRequest> = {
 /** Serves as much of the Responses API on loopback as the Codex CLI needs. Each request takes the next step. */
 export const startScriptedModel = (steps: ReadonlyArray<ModelStep>): Promise<ScriptedModel> =>
   serveScript(RESPONSES, steps);
+
+const KEY_VARIABLE = 'SCRIPTED_MODEL_KEY';
+
+/** A `config.toml` that points Codex at a scripted model and switches off everything else that it would contact. */
+export const codexConfig = (modelUrl: string): string =>
+  stringify({
+    model_provider: 'scripted',
+    check_for_update_on_startup: false,
+    web_search: 'disabled',
+    model_providers: {
+      scripted: {
+        name: 'Scripted model',
+        base_url: modelUrl,
+        env_key: KEY_VARIABLE,
+        wire_api: 'responses',
+        supports_websockets: false,
+        // A retry would take the script's next step.
+        request_max_retries: 0,
+        stream_max_retries: 0,
+      },
+    },
+    analytics: { enabled: false },
+    feedback: { enabled: false },
+    otel: { exporter: 'none', metrics_exporter: 'none', trace_exporter: 'none' },
+    features: {
+      api_key_model_discovery: false,
+      apps: false,
+      daemon_auto_start: false,
+      daemon_updates: false,
+      plugins: false,
+      remote_plugin: false,
+    },
+  });
+
+/** Writes a scratch Codex home, and gives a whole environment in which no real login, key or setting is in reach. */
+export async function createCodexHome(options: AgentHomeOptions): Promise<Record<string, string>> {
+  const codexHome = path.join(options.home, '.codex');
+  await mkdir(codexHome, { recursive: true });
+  await writeFile(path.join(codexHome, 'config.toml'), codexConfig(options.modelUrl));
+  return {
+    ...scratchEnv(options.home, options.programFolders),
+    CODEX_HOME: codexHome,
+    [KEY_VARIABLE]: 'not-a-key',
+  };
+}

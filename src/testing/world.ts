@@ -1,31 +1,144 @@
-import * as Cause from 'effect/Cause';
 import * as Clock from 'effect/Clock';
+import * as Duration from 'effect/Duration';
 import * as Effect from 'effect/Effect';
-import * as Exit from 'effect/Exit';
 import * as Layer from 'effect/Layer';
+import * as Scheduler from 'effect/Scheduler';
 import { inMemoryFiles } from '../adapters/in-memory/files.ts';
 import { inMemoryGit } from '../adapters/in-memory/git.ts';
-import { inMemoryAgent, inMemoryRunner, inMemoryWebhook } from '../adapters/in-memory/scripted.ts';
+import {
+  type AgentScript,
+  inMemoryAgent,
+  inMemoryRunner,
+  inMemoryWebhook,
+  type Programs,
+} from '../adapters/in-memory/scripted.ts';
 import { inMemoryArtifacts, inMemoryIndex, inMemoryLedger, inMemoryLock } from '../adapters/in-memory/store.ts';
 import type { AgentRole } from '../core/spec/roles.ts';
+import { asTyped } from '../core/validation/every-line.ts';
+import { type AgentFailure, NO_USAGE, type Usage } from '../core/work/agent-outcome.ts';
 import { Features } from '../engine/feature.ts';
 import type { Program, Services } from '../engine/program.ts';
 import { branchRef, holderOf, tipOf } from '../engine/repository/refs.ts';
+import { settle } from '../library/call.ts';
 import { FEATURES } from '../library/features.ts';
 import type { AgentRequest } from '../services/agent.ts';
+import type { Files } from '../services/files.ts';
 import { Git } from '../services/git.ts';
 import { Project, type ProjectLocation } from '../services/project.ts';
 import type { RunRequest } from '../services/runner.ts';
 import type { Delivery, Post } from '../services/webhook.ts';
-import { simulatedTime } from './world-clock.ts';
-import {
-  playPrograms,
-  playTurns,
-  type ScriptedAgent,
-  type ScriptedProgram,
-  type ScriptedTurn,
-} from './world-script.ts';
 import { editsOf, firstCommit, readAll, type Writes, writeAll } from './writes.ts';
+
+interface Sleeper {
+  readonly untilMs: number;
+  readonly wake: () => void;
+}
+
+function jumpingClock(startMs: number): Clock.Clock {
+  const sleepers = new Set<Sleeper>();
+  let nowMs = startMs;
+  let armed = false;
+
+  function jumpWhenIdle(): void {
+    if (armed) return;
+    armed = true;
+    setImmediate(() => {
+      armed = false;
+      const [first] = [...sleepers].sort((a, b) => a.untilMs - b.untilMs);
+      if (!first) return;
+      sleepers.delete(first);
+      nowMs = Math.max(nowMs, first.untilMs);
+      first.wake();
+      jumpWhenIdle();
+    });
+  }
+
+  const nowNanos = (): bigint => BigInt(nowMs) * 1_000_000n;
+  return {
+    [Clock.ClockTypeId]: Clock.ClockTypeId,
+    unsafeCurrentTimeMillis: () => nowMs,
+    unsafeCurrentTimeNanos: nowNanos,
+    currentTimeMillis: Effect.sync(() => nowMs),
+    currentTimeNanos: Effect.sync(nowNanos),
+    sleep: (duration) =>
+      Duration.isFinite(duration)
+        ? Effect.async((resume) => {
+            const untilMs = nowMs + Math.ceil(Duration.toMillis(duration));
+            const sleeper = { untilMs, wake: () => resume(Effect.void) };
+            sleepers.add(sleeper);
+            jumpWhenIdle();
+            return Effect.sync(() => void sleepers.delete(sleeper));
+          })
+        : Effect.never,
+  };
+}
+
+/**
+ * Time that stands still while any fiber has work, and then jumps to the next timer. Fibers run on microtasks alone
+ * here, so a turn of the event loop means that all of them are waiting.
+ */
+export const simulatedTime = (startMs: number): Layer.Layer<never> =>
+  Layer.merge(Layer.setClock(jumpingClock(startMs)), Layer.setScheduler(new Scheduler.MixedScheduler(Infinity)));
+
+interface ScriptedEffects {
+  readonly writes?: Writes;
+  readonly takesMs?: number;
+  /** Whatever else happens in the world once the files are written. */
+  readonly meanwhile?: () => Promise<unknown>;
+}
+
+export interface ScriptedTurn extends ScriptedEffects {
+  /** An object is given as JSON. */
+  readonly answer?: string | object;
+  readonly failure?: AgentFailure;
+  readonly usage?: Usage;
+}
+
+export interface ScriptedExit extends ScriptedEffects {
+  readonly exitCode: number;
+  readonly output?: string;
+}
+
+/** Plays a command, given every file under the folder in which it runs. */
+export type ScriptedProgram = (files: Readonly<Record<string, string>>) => ScriptedExit;
+
+/** Plays a turn, given every file under the folder in which the agent works, and the time. */
+export type ScriptedAgent = (
+  request: AgentRequest,
+  files: Readonly<Record<string, string>>,
+  nowMs: number,
+) => ScriptedTurn;
+
+const perform = (
+  cwd: string,
+  { writes = {}, takesMs, meanwhile }: ScriptedEffects,
+): Effect.Effect<void, never, Files> =>
+  Effect.gen(function* () {
+    yield* Effect.orDie(writeAll(cwd, writes));
+    if (meanwhile) yield* Effect.promise(meanwhile);
+    if (takesMs) yield* Effect.sleep(takesMs);
+  });
+
+export const playTurns =
+  (turnFor: ScriptedAgent): AgentScript =>
+  (request) =>
+    Effect.flatMap(Effect.zip(Effect.orDie(readAll(request.cwd)), Clock.currentTimeMillis), ([files, nowMs]) => {
+      const { answer = null, failure = null, usage = NO_USAGE, ...act } = turnFor(request, files, nowMs);
+      const text = answer && typeof answer === 'object' ? JSON.stringify(answer) : answer;
+      return Effect.as(perform(request.cwd, act), { answer: text, failure, usage, log: text ?? '' });
+    });
+
+/** A command is looked up as it was typed, without the shell around it. One with no script is not installed. */
+export const playPrograms =
+  (programFor: (command: string, request: RunRequest) => ScriptedProgram | undefined): Programs =>
+  (request) =>
+    Effect.gen(function* () {
+      const { argv, cwd } = request;
+      const program = programFor(argv[0] === 'bash' ? asTyped(argv.at(-1) ?? '') : argv.join(' '), request);
+      if (!program) return null;
+      const exit = program(yield* Effect.orDie(readAll(cwd)));
+      return yield* Effect.as(perform(cwd, exit), exit);
+    });
 
 export const WORLD_START_MS = Date.UTC(2030, 0, 1, 9);
 
@@ -116,9 +229,7 @@ export async function createWorld({ files, programs = {}, agent, webhook }: Worl
   const layer = Layer.merge(Layer.succeedContext(services), simulatedTime(WORLD_START_MS));
 
   const run: World['run'] = async (operation, signal) =>
-    Exit.getOrElse(await Effect.runPromiseExit(Effect.provide(operation, layer), { signal }), (cause) => {
-      throw Cause.squash(cause);
-    });
+    settle(await Effect.runPromiseExit(Effect.provide(operation, layer), { signal }));
 
   await run(firstCommit(files));
   return {

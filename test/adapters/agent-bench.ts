@@ -8,11 +8,9 @@ import { filesLayer } from '../../src/adapters/filesystem/files.ts';
 import { runnerLayer } from '../../src/adapters/process/runner.ts';
 import { Agent } from '../../src/services/agent.ts';
 import { Project } from '../../src/services/project.ts';
-import { startScriptedAnthropicModel } from '../../src/testing/anthropic-model.ts';
-import { createClaudeHome } from '../../src/testing/claude-home.ts';
-import { createCodexHome } from '../../src/testing/codex-home.ts';
+import { createClaudeHome, startScriptedAnthropicModel } from '../../src/testing/anthropic-model.ts';
 import { plainRequest } from '../../src/testing/conformance/agent.ts';
-import { startScriptedModel } from '../../src/testing/scripted-model.ts';
+import { createCodexHome, startScriptedModel } from '../../src/testing/scripted-model.ts';
 
 export const INSTALLED_PROGRAMS = fileURLToPath(new URL('../../node_modules/.bin', import.meta.url));
 

@@ -4,7 +4,7 @@ import { describe, expect, it } from 'vitest';
 import { artifactsLayer } from '../../src/adapters/filesystem/artifacts.ts';
 import { inMemoryArtifacts } from '../../src/adapters/in-memory/store.ts';
 import { Artifacts } from '../../src/services/artifacts.ts';
-import { artifactsConformance } from '../../src/testing/conformance/artifacts.ts';
+import { artifactsConformance } from '../../src/testing/conformance/stores.ts';
 import { conforms, otherProcesses, scratchStore } from './store.ts';
 
 const store = scratchStore();

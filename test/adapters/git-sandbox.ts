@@ -8,7 +8,7 @@ import { onTestFinished } from 'vitest';
 import { filesLayer } from '../../src/adapters/filesystem/files.ts';
 import { gitLayer } from '../../src/adapters/git/index.ts';
 import { Project } from '../../src/services/project.ts';
-import { gitBench } from '../../src/testing/conformance/git-case.ts';
+import { gitBench } from '../../src/testing/conformance/git.ts';
 
 const CONFIG = `[user]
 name = Test

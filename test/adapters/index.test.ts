@@ -5,7 +5,7 @@ import { describe, expect, it } from 'vitest';
 import { inMemoryIndex } from '../../src/adapters/in-memory/store.ts';
 import { indexLayer } from '../../src/adapters/sqlite/index.ts';
 import { Index } from '../../src/services/index.ts';
-import { indexConformance } from '../../src/testing/conformance/index.ts';
+import { indexConformance } from '../../src/testing/conformance/stores.ts';
 import { conforms, otherProcesses, scratchStore } from './store.ts';
 
 const store = scratchStore();

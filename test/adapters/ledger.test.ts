@@ -7,7 +7,7 @@ import { ledgerLayer } from '../../src/adapters/filesystem/ledger.ts';
 import { inMemoryLedger } from '../../src/adapters/in-memory/store.ts';
 import { lockLayer } from '../../src/adapters/sqlite/lock.ts';
 import { Ledger } from '../../src/services/ledger.ts';
-import { ledgerConformance } from '../../src/testing/conformance/ledger.ts';
+import { ledgerConformance } from '../../src/testing/conformance/stores.ts';
 import { conforms, otherProcesses, scratchStore } from './store.ts';
 
 const store = scratchStore();

@@ -5,7 +5,7 @@ import { describe, expect, it } from 'vitest';
 import { inMemoryLock } from '../../src/adapters/in-memory/store.ts';
 import { lockLayer } from '../../src/adapters/sqlite/lock.ts';
 import { Lock } from '../../src/services/lock.ts';
-import { lockConformance } from '../../src/testing/conformance/lock.ts';
+import { lockConformance } from '../../src/testing/conformance/stores.ts';
 import { conforms, otherProcesses, scratchStore } from './store.ts';
 
 const store = scratchStore();

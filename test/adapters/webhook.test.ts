@@ -5,7 +5,7 @@ import * as Effect from 'effect/Effect';
 import { describe, it } from 'vitest';
 import { inMemoryWebhook } from '../../src/adapters/in-memory/scripted.ts';
 import { webhookLayer } from '../../src/adapters/webhook.ts';
-import { webhookConformance } from '../../src/testing/conformance/webhook.ts';
+import { webhookConformance } from '../../src/testing/conformance/suites.ts';
 
 const onLoopback = (delivery) =>
   Effect.acquireRelease(

@@ -5,7 +5,7 @@ import { renderContract } from '../../src/core/dossier/contract.ts';
 import { executorPrompt } from '../../src/core/prompts/executor.ts';
 import { defaultValidation } from '../../src/core/spec/contract.ts';
 import { fold } from '../../src/core/work/evolve.ts';
-import { scriptedLedger } from '../../src/testing/replay/scripted-ledger.ts';
+import { scriptedLedger } from '../../src/testing/replay/valid-ledgers.ts';
 
 it.each([
   ['a plain command', 'npm test'],

@@ -1,8 +1,7 @@
 import { it } from 'vitest';
 import { anthropicReply, startScriptedAnthropicModel } from '../../src/testing/anthropic-model.ts';
-import { createCodexHome } from '../../src/testing/codex-home.ts';
 import { SCRIPTED_USAGE } from '../../src/testing/model-server.ts';
-import { runCommand, say, startScriptedModel } from '../../src/testing/scripted-model.ts';
+import { createCodexHome, runCommand, say, startScriptedModel } from '../../src/testing/scripted-model.ts';
 import { createOwnClaudeHome, INSTALLED_PROGRAMS } from '../adapters/agent-bench.ts';
 import { FIX, project } from './project.ts';
 

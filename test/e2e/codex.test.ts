@@ -1,8 +1,7 @@
 import { join } from 'node:path';
 import { it } from 'vitest';
-import { createCodexHome } from '../../src/testing/codex-home.ts';
 import { SCRIPTED_USAGE } from '../../src/testing/model-server.ts';
-import { runCommand, say, startScriptedModel } from '../../src/testing/scripted-model.ts';
+import { createCodexHome, runCommand, say, startScriptedModel } from '../../src/testing/scripted-model.ts';
 import { FIX, PACKAGE, project } from './project.ts';
 
 it.concurrent('has the real Codex do a task, with the tests detected and a reviewer of its own', async (test) => {

@@ -1,8 +1,7 @@
 import * as fs from 'node:fs';
 import { it } from 'vitest';
 import { anthropicReply, startScriptedAnthropicModel } from '../../src/testing/anthropic-model.ts';
-import { createCodexHome } from '../../src/testing/codex-home.ts';
-import { say, startScriptedModel } from '../../src/testing/scripted-model.ts';
+import { createCodexHome, say, startScriptedModel } from '../../src/testing/scripted-model.ts';
 import { createOwnClaudeHome, INSTALLED_PROGRAMS } from '../adapters/agent-bench.ts';
 import { CONTRACT, FIX, PASS, project } from './project.ts';
 

@@ -3,8 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { describe, it } from 'vitest';
-import { createCodexHome } from '../../src/testing/codex-home.ts';
-import { startScriptedModel } from '../../src/testing/scripted-model.ts';
+import { createCodexHome, startScriptedModel } from '../../src/testing/scripted-model.ts';
 import { PACKAGE, project } from './project.ts';
 
 const run = (repo, line) => promisify(execFile)('bash', ['-c', line], { cwd: repo.root, env: repo.env });

@@ -13,17 +13,16 @@ import type { Services } from '../../engine/program.ts';
 import { liveLayer } from '../../library/live.ts';
 import { Agent } from '../../services/agent.ts';
 import { Files } from '../../services/files.ts';
-import { createCodexHome } from '../../testing/codex-home.ts';
-import type { ModelReply } from '../../testing/model-server.ts';
-import { applyPatch, say, startScriptedModel } from '../../testing/scripted-model.ts';
+import { type ModelReply, scratchEnv } from '../../testing/model-server.ts';
+import { applyPatch, createCodexHome, say, startScriptedModel } from '../../testing/scripted-model.ts';
 import { REPOSITORY, type ScriptedTurn, TURNS } from './story.ts';
 
-export interface DemoStage {
+export interface DemoSetup {
   readonly repository: string;
   readonly services: Layer.Layer<Services, AssayError>;
   readonly agent: 'codex' | 'scripted';
   /** Who plays the agent, and why, for a person. */
-  readonly cast: string;
+  readonly agentNote: string;
 }
 
 const added = ([path, text]: [string, string]): string =>
@@ -75,7 +74,7 @@ async function build(userEnv: Environment, { name, files, codex }: Setting): Pro
     if (target) fs.symlinkSync(fs.realpathSync(target), join(bin, program));
   const env = codex
     ? await createCodexHome({ home, modelUrl: codex.modelUrl, programFolders: [bin] })
-    : { HOME: home, PATH: [bin, dirname(process.execPath), '/usr/bin', '/bin'].join(':') };
+    : scratchEnv(home, [bin]);
   fs.writeFileSync(join(home, '.gitconfig'), '[user]\nname = Assay demo\nemail = demo@example.com\n');
   for (const [path, text] of Object.entries(files)) {
     fs.mkdirSync(dirname(join(repository, path)), { recursive: true });
@@ -102,7 +101,7 @@ const attempt = <A>(action: () => Promise<A>): Effect.Effect<A, AssayError> =>
 export const scratchRepository = (userEnv: Environment, setting: Setting): Effect.Effect<Scratch, AssayError> =>
   attempt(() => build(userEnv, setting));
 
-export const setStage = (userEnv: Environment): Effect.Effect<DemoStage, AssayError, Scope.Scope> =>
+export const setUpDemo = (userEnv: Environment): Effect.Effect<DemoSetup, AssayError, Scope.Scope> =>
   Effect.gen(function* () {
     const model = yield* Effect.acquireRelease(
       attempt(() => startScriptedModel(TURNS.flatMap(repliesFor))),
@@ -126,9 +125,9 @@ export const setStage = (userEnv: Environment): Effect.Effect<DemoStage, AssayEr
         repository,
         services: live,
         agent: 'codex',
-        cast: 'the real Codex CLI, against a scripted model on loopback.',
+        agentNote: 'the real Codex CLI, against a scripted model on loopback.',
       };
     }
     const services = Layer.provideMerge(scriptedAgent(), live);
-    return { repository, services, agent: 'scripted', cast: `a scripted agent. ${trouble}` };
+    return { repository, services, agent: 'scripted', agentNote: `a scripted agent. ${trouble}` };
   });

@@ -11,7 +11,7 @@ import { createWork } from '../../engine/operations/work/create.ts';
 import { runWork } from '../../engine/operations/work/run.ts';
 import { Observer, type Progress } from '../../engine/progress.ts';
 import { landWork } from '../../features/campaign/operations/merge.ts';
-import { setStage } from './stage.ts';
+import { setUpDemo } from './stage.ts';
 import { BRIEF, CONTRACT, WORK } from './story.ts';
 
 /** What a newcomer should take from an event. */
@@ -29,7 +29,7 @@ function remarkOn(progress: Progress): string | null {
 
 export const tour: Effect.Effect<Reply, AssayError, Frame> = Effect.gen(function* () {
   const { out, paint, env } = yield* Terminal;
-  const { repository, services, agent, cast } = yield* setStage(env);
+  const { repository, services, agent, agentNote } = yield* setUpDemo(env);
   const step = (line: string): Effect.Effect<void> => out(`\n${paint('cyan', `$ assay ${line}`)}`);
   const show = (progress: Progress): Effect.Effect<void> =>
     Effect.gen(function* () {
@@ -40,7 +40,7 @@ export const tour: Effect.Effect<Reply, AssayError, Frame> = Effect.gen(function
       if (remark) yield* out(paint('yellow', `  -> ${remark}`));
     });
 
-  yield* out(`A scratch repository with one bug and one failing test: ${repository}\nThe agent is ${cast}`);
+  yield* out(`A scratch repository with one bug and one failing test: ${repository}\nThe agent is ${agentNote}`);
   const { work } = yield* Effect.gen(function* () {
     yield* step(`work create ${WORK} --brief Brief.md --contract Contract.md`);
     yield* createWork({

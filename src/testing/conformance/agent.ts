@@ -5,7 +5,7 @@ import { ANSWER_SCHEMAS } from '../../core/work/answers.ts';
 import { Agent, type AgentChoice, type AgentRequest, type AgentService } from '../../services/agent.ts';
 import { Files } from '../../services/files.ts';
 import { Project, type ProjectLocation } from '../../services/project.ts';
-import type { ConformanceCase } from './case.ts';
+import type { ConformanceCase, Steps } from './case.ts';
 
 type Services = Agent | Files | Project;
 type Subject = Pick<AgentChoice, 'name' | 'profile'>;
@@ -42,54 +42,47 @@ export function agentConformance(subject: Subject): ReadonlyArray<ConformanceCas
   const agentCase = (
     name: string,
     cue: Cue,
-    check: (agent: AgentService, request: AgentRequest) => Effect.Effect<void, unknown, Files>,
+    check: (agent: AgentService, request: AgentRequest) => Steps<Files>,
   ): ConformanceCase<Services> => ({
     name,
     run: Effect.flatMap(Effect.all([Agent, Project]), ([agent, project]) =>
-      check(agent, plainRequest(subject, project, cue)),
+      Effect.gen(() => check(agent, plainRequest(subject, project, cue))),
     ),
   });
 
   return [
-    agentCase('checks an agent without giving it a turn', 'edit', (agent, request) =>
-      Effect.gen(function* () {
-        yield* agent.check(request);
-        assert.deepEqual(yield* (yield* Files).list(request.cwd), []);
-      }),
-    ),
+    agentCase('checks an agent without giving it a turn', 'edit', function* (agent, request) {
+      yield* agent.check(request);
+      assert.deepEqual(yield* (yield* Files).list(request.cwd), []);
+    }),
 
-    agentCase('edits, reports it and answers, and the next turn starts clean', 'edit', (agent, request) =>
-      Effect.gen(function* () {
-        const activities: string[] = [];
-        const turn = yield* agent.run({
-          ...request,
-          onActivity: (line) => Effect.sync(() => void activities.push(line)),
-        });
-        assert.deepEqual([turn.answer, turn.failure], ['done', null]);
-        assert.match(activities.join('\n'), /made\.txt/);
-        assert.deepEqual(yield* (yield* Files).list(request.cwd), ['made.txt']);
-        const next = yield* agent.run({ ...request, prompt: 'nothing' satisfies Cue });
-        assert.deepEqual([next.answer || null, next.failure], [null, null]);
-      }),
-    ),
+    agentCase('edits, reports it and answers, and the next turn starts clean', 'edit', function* (agent, request) {
+      const activities: string[] = [];
+      const turn = yield* agent.run({
+        ...request,
+        onActivity: (line) => Effect.sync(() => void activities.push(line)),
+      });
+      assert.deepEqual([turn.answer, turn.failure], ['done', null]);
+      assert.match(activities.join('\n'), /made\.txt/);
+      assert.deepEqual(yield* (yield* Files).list(request.cwd), ['made.txt']);
+      const next = yield* agent.run({ ...request, prompt: 'nothing' satisfies Cue });
+      assert.deepEqual([next.answer || null, next.failure], [null, null]);
+    }),
 
-    agentCase('gives a failure as data', 'fail', (agent, request) =>
-      Effect.map(agent.run(request), ({ answer, failure }) => {
-        assert.equal(answer, null);
-        assert.ok(failure?.message);
-      }),
-    ),
+    agentCase('gives a failure as data', 'fail', function* (agent, request) {
+      const { answer, failure } = yield* agent.run(request);
+      assert.equal(answer, null);
+      assert.ok(failure?.message);
+    }),
 
-    agentCase('ends a turn at the nearer of its limits', 'hang', (agent, request) =>
-      Effect.gen(function* () {
-        assert.equal((yield* agent.run({ ...request, idleMs: 50, timeoutMs: 60_000 })).failure?.kind, 'idle');
-        assert.equal((yield* agent.run({ ...request, timeoutMs: 50 })).failure?.kind, 'out_of_time');
-      }),
-    ),
+    agentCase('ends a turn at the nearer of its limits', 'hang', function* (agent, request) {
+      assert.equal((yield* agent.run({ ...request, idleMs: 50, timeoutMs: 60_000 })).failure?.kind, 'idle');
+      assert.equal((yield* agent.run({ ...request, timeoutMs: 50 })).failure?.kind, 'out_of_time');
+    }),
 
-    agentCase('can be interrupted', 'hang', (agent, request) =>
-      Effect.map(Effect.timeoutOption(agent.run(request), 50), (turn) => assert.ok(Option.isNone(turn))),
-    ),
+    agentCase('can be interrupted', 'hang', function* (agent, request) {
+      assert.ok(Option.isNone(yield* Effect.timeoutOption(agent.run(request), 50)));
+    }),
   ];
 }
 

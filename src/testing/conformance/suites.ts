@@ -1,11 +1,12 @@
+import assert from 'node:assert/strict';
 import { mkdir, mkdtemp, realpath, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import * as Cause from 'effect/Cause';
 import * as Effect from 'effect/Effect';
-import * as Exit from 'effect/Exit';
 import * as Layer from 'effect/Layer';
+import type * as Scope from 'effect/Scope';
 import { filesLayer } from '../../adapters/filesystem/files.ts';
+import { settle } from '../../library/call.ts';
 import type { Agent, AgentChoice } from '../../services/agent.ts';
 import type { Artifacts } from '../../services/artifacts.ts';
 import type { Files } from '../../services/files.ts';
@@ -15,17 +16,39 @@ import type { Ledger } from '../../services/ledger.ts';
 import type { Lock } from '../../services/lock.ts';
 import { Project } from '../../services/project.ts';
 import type { Runner } from '../../services/runner.ts';
-import type { Webhook } from '../../services/webhook.ts';
+import { type Delivery, Webhook } from '../../services/webhook.ts';
 import { agentConformance } from './agent.ts';
-import { artifactsConformance } from './artifacts.ts';
 import type { ConformanceCase } from './case.ts';
 import { filesConformance } from './files.ts';
 import { gitConformance } from './git.ts';
-import { indexConformance } from './index.ts';
-import { ledgerConformance } from './ledger.ts';
-import { lockConformance } from './lock.ts';
 import { runnerConformance } from './runner.ts';
-import { type Listen, webhookConformance } from './webhook.ts';
+import { artifactsConformance, indexConformance, ledgerConformance, lockConformance } from './stores.ts';
+
+/** Sets up a server that meets every post in the given way. Its redirects lead back to itself. */
+export type Listen = (
+  delivery: Delivery,
+) => Effect.Effect<{ readonly url: string; readonly bodies: ReadonlyArray<string> }, unknown, Scope.Scope>;
+
+const json = JSON.stringify({ text: 'héllo "😀"\n' });
+
+export function webhookConformance(listen: Listen): ReadonlyArray<ConformanceCase<Webhook>> {
+  const webhookCase = (name: string, delivery: Delivery): ConformanceCase<Webhook> => ({
+    name,
+    run: Effect.gen(function* () {
+      const { url, bodies } = yield* listen(delivery);
+      const timeoutMs = delivery === 'timed_out' ? 50 : 10_000;
+      assert.equal(yield* Effect.uninterruptible((yield* Webhook).post({ url, json, timeoutMs })), delivery);
+      if (typeof delivery === 'number') assert.deepEqual(bodies, [json]);
+    }),
+  });
+  return [
+    webhookCase('posts the text as it is', 204),
+    webhookCase('reports a refusal, and does not try again', 500),
+    webhookCase('follows no redirect', 307),
+    webhookCase('gives up on a silent server', 'timed_out'),
+    webhookCase('reports a server that hangs up', 'unreachable'),
+  ];
+}
 
 /** Hand it to any test runner. `run` rejects with the failed assertion, or with the adapter's own error. */
 export interface ConformanceTest {
@@ -46,8 +69,7 @@ async function runInScratch<Service>(
   try {
     await Promise.all([mkdir(checkout), mkdir(workspace)]);
     const scratch = Layer.merge(filesLayer, Layer.succeed(Project, { checkout, directory: '', store, workspace }));
-    const exit = await run.pipe(Effect.scoped, Effect.provide(adapter), Effect.provide(scratch), Effect.runPromiseExit);
-    if (Exit.isFailure(exit)) throw Cause.squash(exit.cause);
+    settle(await run.pipe(Effect.scoped, Effect.provide(adapter), Effect.provide(scratch), Effect.runPromiseExit));
   } finally {
     await rm(top, { recursive: true, force: true });
   }

@@ -8,7 +8,7 @@ import { assess, type GateFacts } from '../../core/work/gate.ts';
 import { next, type RunFacts, type Step, type Stop } from '../../core/work/next.ts';
 import type { Work } from '../../core/work/state.ts';
 
-export interface Decided {
+export interface WhenDecided {
   /** The command gives exactly these events. Of one that is named by its type, the data is not compared. */
   readonly thenEvents: (...expected: ReadonlyArray<WorkEventType | WorkEvent>) => void;
   readonly thenRefused: (...codes: ReadonlyArray<IssueCode>) => void;
@@ -16,7 +16,7 @@ export interface Decided {
 
 /** Each `then` throws an `AssertionError` unless it holds. Codes must be the same ones, in any order. */
 export interface Given {
-  readonly when: (command: WorkCommand) => Decided;
+  readonly when: (command: WorkCommand) => WhenDecided;
   /** The step that a run takes now, whole or by its kind. */
   readonly thenStep: (expected: Step | Step['kind']) => void;
   /** A run stops now for these reasons or, with none, because it has reached its goal. */

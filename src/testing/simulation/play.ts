@@ -4,12 +4,29 @@ import * as Fiber from 'effect/Fiber';
 import { readHistory } from '../../engine/ledger/history.ts';
 import type { Program, Services } from '../../engine/program.ts';
 import { createWorld } from '../world.ts';
-import { type Breach, checkEnd, checkIndex, checkLandings, checkLedger, checkWatchdogEnd, unless } from './checkers.ts';
-import { COMMANDS, type CommandName, EDITS, isEdit, recoverRival, type Settings } from './moves.ts';
-import { asProcess, breakdowns, type Ending } from './process.ts';
+import {
+  type Breach,
+  checkEnd,
+  checkIndex,
+  checkLandings,
+  checkLedger,
+  checkWatchdogEnd,
+  Recorder,
+  unless,
+} from './checkers.ts';
+import { asProcess, breakdowns, type CommandEnding } from './process.ts';
 import { FIRST_FILES, FIX, RIVAL } from './project.ts';
-import type { Fault, Move, Scenario } from './scenario.ts';
-import { Witness } from './witness.ts';
+import {
+  COMMANDS,
+  type CommandName,
+  EDITS,
+  type InjectedFault,
+  isEdit,
+  recoverRival,
+  type ScenarioMove,
+  type WorkScenario,
+  type WorkSettings,
+} from './scenario.ts';
 
 /** A conflict, a broken base and a refused review may each cost the operator one more round. */
 const MOST_ROUNDS = 4;
@@ -18,7 +35,7 @@ const AMPLE = { max_iterations: 99, max_tokens: 10 ** 9, max_time_ms: 10 ** 12, 
 export interface Played {
   readonly breaches: ReadonlyArray<Breach>;
   /** What each command was, what struck it, and the codes that it ended with. */
-  readonly steps: ReadonlyArray<{ name: string; struck: Fault['kind'] | null; codes: ReadonlyArray<string> }>;
+  readonly steps: ReadonlyArray<{ name: string; struck: InjectedFault['kind'] | null; codes: ReadonlyArray<string> }>;
   /** Of the work, where there is just one. */
   readonly ledger?: string;
 }
@@ -29,24 +46,28 @@ class Play {
   readonly #others: Array<Fiber.RuntimeFiber<unknown, unknown>> = [];
 
   constructor(
-    readonly scenario: Scenario,
-    readonly witness: Witness,
+    readonly scenario: WorkScenario,
+    readonly recorder: Recorder,
   ) {}
 
-  move({ name, fault }: Move): Program<unknown> {
+  move({ name, fault }: ScenarioMove): Program<unknown> {
     if (!isEdit(name)) return this.command(name, fault);
     return Effect.map(EDITS[name], () => this.steps.push({ name, struck: null, codes: [] }));
   }
 
-  command(name: CommandName, fault: Fault | null = null, settings: Settings = this.scenario): Program<Ending> {
+  command(
+    name: CommandName,
+    fault: InjectedFault | null = null,
+    settings: WorkSettings = this.scenario,
+  ): Program<CommandEnding> {
     return Effect.gen(this, function* () {
       const { effects, program } = COMMANDS[name];
       const context = yield* Effect.context<Services>();
       const meanwhile = fault?.kind === 'meanwhile' ? Effect.provide(this.#intrude(fault), context) : Effect.void;
-      if (name === 'approve') this.witness.operatorApproved = true;
+      if (name === 'approve') this.recorder.operatorApproved = true;
 
       const startMs = yield* Clock.currentTimeMillis;
-      const ending = yield* this.witness.watching(
+      const ending = yield* this.recorder.watching(
         name === 'landRival' ? RIVAL : FIX,
         asProcess(program(settings), fault && { kind: fault.kind, after: fault.at % effects, meanwhile }),
       );
@@ -64,8 +85,8 @@ class Play {
   }
 
   /** The other runs until it first has to wait, and from then on side by side with whoever it interrupted. */
-  #intrude({ move }: Extract<Fault, { kind: 'meanwhile' }>): Effect.Effect<void, never, Services> {
-    if (move === 'addToBranch' || move === 'breakBranch') this.witness.checkoutDisturbed = true;
+  #intrude({ move }: Extract<InjectedFault, { kind: 'meanwhile' }>): Effect.Effect<void, never, Services> {
+    if (move === 'addToBranch' || move === 'breakBranch') this.recorder.checkoutDisturbed = true;
     return Effect.forkDaemon(Effect.interruptible(this.move({ name: move, fault: null }))).pipe(
       Effect.map((fiber) => this.#others.push(fiber)),
       Effect.zipRight(Effect.sleep(1)),
@@ -91,7 +112,7 @@ class Play {
   settle(): Program<void> {
     return Effect.gen(this, function* () {
       yield* Fiber.awaitAll(this.#others);
-      this.witness.calmDown();
+      this.recorder.calmDown();
       if (this.steps.some(({ name, struck }) => name === 'landRival' && struck)) yield* recoverRival;
       if (this.scenario.preset === 'watchdog') return yield* this.#complete();
       const isMerged = (): boolean =>
@@ -117,10 +138,10 @@ class Play {
 
       const history = yield* readHistory(FIX.id);
       const breaches = [
-        ...(yield* checkLandings(this.witness)),
-        ...checkLedger(this.witness, history),
+        ...(yield* checkLandings(this.recorder)),
+        ...checkLedger(this.recorder, history),
         ...this.breaches,
-        ...(yield* (this.scenario.preset === 'watchdog' ? checkWatchdogEnd : checkEnd)(this.witness, history)),
+        ...(yield* (this.scenario.preset === 'watchdog' ? checkWatchdogEnd : checkEnd)(this.recorder, history)),
         ...(yield* checkIndex(history)),
       ];
       return { breaches, steps: this.steps, ledger: history.text };
@@ -129,15 +150,15 @@ class Play {
 }
 
 /** Plays a scenario through the real engine, in a world of its own. */
-export async function play(scenario: Scenario): Promise<Played> {
-  const witness = new Witness(scenario);
+export async function play(scenario: WorkScenario): Promise<Played> {
+  const recorder = new Recorder(scenario);
   const workflow = scenario.strategy === 'merge' ? null : `## Handoff\n- merge: ${scenario.strategy}\n`;
   const world = await createWorld({
     files: { ...FIRST_FILES, 'WORKFLOW.md': workflow },
-    programs: { [FIX.command]: witness.check(FIX), [RIVAL.command]: witness.check(RIVAL) },
-    agent: (request, files) => witness.turn(request, files),
+    programs: { [FIX.command]: recorder.check(FIX), [RIVAL.command]: recorder.check(RIVAL) },
+    agent: (request, files) => recorder.turn(request, files),
   });
-  const run = new Play(scenario, witness);
+  const run = new Play(scenario, recorder);
   return world.run(run.whole()).catch((error: unknown) => ({
     breaches: [{ checker: 'convergence', message: `the ledger cannot be read: ${error}` }],
     steps: run.steps,

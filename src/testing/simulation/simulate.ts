@@ -1,6 +1,5 @@
 import fc from 'fast-check';
-import { playCampaign } from './campaign-play.ts';
-import { campaignScenarios } from './campaign-scenario.ts';
+import { campaignScenarios, playCampaign } from './campaign.ts';
 import { type Played, play } from './play.ts';
 import { scenarios } from './scenario.ts';
 

@@ -13,7 +13,7 @@ import { readCampaign, recordIn } from '../../../src/features/campaign/operation
 import { transitionFeature } from '../../../src/features/campaign/operations/transition.ts';
 import { Workers } from '../../../src/features/campaign/operations/workers.ts';
 import { Git } from '../../../src/services/git.ts';
-import { filesAt } from '../../../src/testing/simulation/witness.ts';
+import { filesAt } from '../../../src/testing/simulation/checkers.ts';
 import { fails, MINUTE_MS, project, says } from '../../engine/story.ts';
 import { declares, OLD_TEST, oldTests, runSuite } from '../../engine/suite.ts';
 

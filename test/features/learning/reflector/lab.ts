@@ -4,8 +4,7 @@ import * as Effect from 'effect/Effect';
 import { parse, stringify } from 'smol-toml';
 import { onTestFinished } from 'vitest';
 import { unlocatedLayer } from '../../../../src/library/live.ts';
-import { codexConfig, createCodexHome } from '../../../../src/testing/codex-home.ts';
-import { startScriptedModel } from '../../../../src/testing/scripted-model.ts';
+import { codexConfig, createCodexHome, startScriptedModel } from '../../../../src/testing/scripted-model.ts';
 import { scratchFolder } from '../knowledge/scratch.ts';
 
 const PROGRAMS = join(import.meta.dirname, '../../../../node_modules/.bin');

@@ -2,8 +2,11 @@ import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, it } from 'vitest';
-import { anthropicReply, startScriptedAnthropicModel } from '../../../../src/testing/anthropic-model.ts';
-import { createClaudeHome } from '../../../../src/testing/claude-home.ts';
+import {
+  anthropicReply,
+  createClaudeHome,
+  startScriptedAnthropicModel,
+} from '../../../../src/testing/anthropic-model.ts';
 import { PACKAGE, project } from '../../../e2e/project.ts';
 
 it('Claude Code is given no memory for its own notice that a background task has ended', async (test) => {
