@@ -42,6 +42,9 @@ const BELOW_IN_FEATURE = {
 /** These run where Effect and Node's modules do not, so they cannot load a feature's index. */
 const LIGHT_ROOMS = ['model', 'hook', 'browser'];
 
+/** The one adapter that needs no Effect, and so may be shared with the hook. */
+const ATOMIC_WRITER = 'src/adapters/filesystem/atomic-write.ts';
+
 const isPure = picomatch(['src/core/**', 'src/features/*/model/**', 'migrations/**']);
 const ENTRIES = ['src/cli/main.ts', 'src/hook/main.ts'];
 
@@ -92,7 +95,7 @@ const targetsOf = ({ path, imports }) => imports.filter(isRelative).map((it) => 
 const placeOf = (path) => (roomOf(path) === 'features' ? path.split('/').slice(2, 4) : []);
 
 function mayImport(path, target) {
-  if (target === 'package.json') return true;
+  if (target === 'package.json' || (target === ATOMIC_WRITER && placeOf(path)[1] === 'hook')) return true;
   const [[feature, room], [otherFeature, otherRoom]] = [placeOf(path), placeOf(target)];
   if (!feature) return roomOf(path) === roomOf(target) || (BELOW[roomOf(path)]?.includes(roomOf(target)) ?? false);
   const [own, kernel] = BELOW_IN_FEATURE[room] ?? [[], []];
@@ -172,6 +175,8 @@ describe('the rules themselves', () => {
     ['src/features/a/model/a.ts', "import '../../b/index.ts';"],
     ['src/features/a/model/a.ts', 'const at = Date.now();'],
     ['src/features/a/hook/a.ts', "import '../../../engine/a.ts';"],
+    ['src/features/a/hook/a.ts', "import '../../../adapters/filesystem/disk.ts';"],
+    ['src/features/a/model/a.ts', "import '../../../adapters/filesystem/atomic-write.ts';"],
     ['src/core/a.ts', "import type { A } from '../services/a.ts';"],
     ['src/services/a.ts', "export * from '../engine/a.ts';"],
     ['src/engine/a.ts', "import {\n  a,\n  b,\n} from '../adapters/a.ts';"],

@@ -61,3 +61,9 @@ export function projectKey(commonDir: string, hash: string): string {
 
 /** Under `ASSAY_HOME`: the ledgers of memories, skills, recipes and learning, with their texts and their index. */
 export const KNOWLEDGE = 'knowledge';
+
+/** What a file is called until all of it is written. */
+export const temporaryName = (unique: string): string => `.assay-${unique}.tmp`;
+
+/** Whether a write that was killed has left this file. */
+export const isTemporary = (path: string): boolean => /(^|\/)\.assay-[\w-]+\.tmp$/.test(path);

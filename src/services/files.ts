@@ -1,6 +1,6 @@
 import * as Context from 'effect/Context';
 import type * as Effect from 'effect/Effect';
-import type { AssayError } from '../core/errors.ts';
+import { type AssayError, failure } from '../core/errors.ts';
 
 export interface FileInfo {
   readonly kind: 'file' | 'folder' | 'link' | 'other';
@@ -51,3 +51,6 @@ export interface FilesService {
 }
 
 export class Files extends Context.Tag('assay/Files')<Files, FilesService>() {}
+
+export const tooLarge = (path: string, limitBytes: number): AssayError =>
+  failure('limit_exceeded', `${path} is larger than ${limitBytes} bytes.`, 'Use a smaller file.');

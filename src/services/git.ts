@@ -3,7 +3,7 @@ import type * as Effect from 'effect/Effect';
 import type { AssayError } from '../core/errors.ts';
 import type { Change, TreeEdit, TreeEntry } from '../core/tree.ts';
 
-type Answer<A> = Effect.Effect<A, AssayError>;
+export type Answer<A> = Effect.Effect<A, AssayError>;
 
 export interface Head {
   /** A short name such as `main`; `null` when detached. */

@@ -32,6 +32,11 @@ export interface StreamStamp {
   readonly stamp: string;
 }
 
+export interface LedgerWrite {
+  /** Where what the write displaced is kept. */
+  readonly setAside: string | null;
+}
+
 /** Durable storage for lines of events. It knows nothing of what they mean. */
 export interface LedgerService {
   /** The streams of one kind, such as `works`, sorted by name. */
@@ -49,9 +54,9 @@ export interface LedgerService {
     stream: string,
     after: string | null,
     lines: ReadonlyArray<string>,
-  ) => Effect.Effect<{ readonly setAside: string | null }, AssayError>;
+  ) => Effect.Effect<LedgerWrite, AssayError>;
   /** Makes `text` the whole stream in one step. What was there is set aside, and the result says where. */
-  readonly replace: (stream: string, text: string) => Effect.Effect<{ readonly setAside: string | null }, AssayError>;
+  readonly replace: (stream: string, text: string) => Effect.Effect<LedgerWrite, AssayError>;
 }
 
 export class Ledger extends Context.Tag('assay/Ledger')<Ledger, LedgerService>() {}

@@ -5,12 +5,11 @@ import { join } from 'node:path';
 import * as Effect from 'effect/Effect';
 import * as Layer from 'effect/Layer';
 import * as Schema from 'effect/Schema';
-import type { AssayError } from '../../core/errors.ts';
 import { Hash } from '../../core/primitives.ts';
 import { Artifacts } from '../../services/artifacts.ts';
 import { Project } from '../../services/project.ts';
-import { makeFolderDurably, writeDurably } from './atomic-write.ts';
-import { ioFailure } from './disk.ts';
+import { makeFolder, writeAtomically } from './atomic-write.ts';
+import { onDisk } from './disk.ts';
 
 const isHash = Schema.is(Hash);
 
@@ -29,13 +28,11 @@ export const artifactsLayer: Layer.Layer<Artifacts, never, Project> = Layer.effe
   Effect.map(Project, ({ store }) => {
     const root = join(store, 'artifacts', 'sha256');
     const locate = (hash: string): string => (isHash(hash) ? `${root}/${hash.slice(0, 2)}/${hash}` : root);
-    const at = <A>(hash: string, action: string, use: (path: string) => A): Effect.Effect<A, AssayError> =>
-      Effect.try({ try: () => use(locate(hash)), catch: (cause) => ioFailure(action, locate(hash), cause) });
 
     // Closing the folder also covers what was stored in it with an open mode.
     let closed = false;
     const close = (): void => {
-      makeFolderDurably(root);
+      makeFolder(root, { durable: true });
       if (statSync(root).uid === process.getuid?.()) chmodSync(root, 0o700);
       closed = true;
     };
@@ -44,17 +41,22 @@ export const artifactsLayer: Layer.Layer<Artifacts, never, Project> = Layer.effe
       locate,
       put: (text) => {
         const hash = hashOf(text);
-        return at(hash, 'write', (path) => {
+        return onDisk('write', locate(hash), (path) => {
           if (!closed) close();
-          if (readIntact(path, hash) === null) writeDurably(path, text, 0o600);
+          if (readIntact(path, hash) === null) writeAtomically(path, text, { mode: 0o600, durable: true });
           return hash;
         });
       },
       get: (hash) =>
         isHash(hash)
-          ? at(hash, 'read', (path) => readIntact(path, hash)?.toString('utf8', 0, constants.MAX_STRING_LENGTH) ?? null)
+          ? onDisk(
+              'read',
+              locate(hash),
+              (path) => readIntact(path, hash)?.toString('utf8', 0, constants.MAX_STRING_LENGTH) ?? null,
+            )
           : Effect.succeed(null),
-      remove: (hash) => (isHash(hash) ? at(hash, 'remove', (path) => rmSync(path, { force: true })) : Effect.void),
+      remove: (hash) =>
+        isHash(hash) ? onDisk('remove', locate(hash), (path) => rmSync(path, { force: true })) : Effect.void,
     });
   }),
 );

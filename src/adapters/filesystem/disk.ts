@@ -1,11 +1,9 @@
-import type { Hash } from 'node:crypto';
+// Synchronous calls on the disk, and what their failures mean. In bulk they are several times quicker than the thread pool.
 import * as fs from 'node:fs';
-import { chmodSync, lstatSync, readdirSync, readSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import * as Effect from 'effect/Effect';
 import { type AssayError, failure } from '../../core/errors.ts';
-import type { Answer } from '../git/cli.ts';
-import { withFile } from './atomic-write.ts';
+import { joinPath } from '../../core/tree.ts';
 import { decodeName, osPath } from './names.ts';
 
 interface Diagnosis {
@@ -43,14 +41,6 @@ export function systemCode(cause: unknown): string | null {
 /** Whether an error only says that there is nothing at the path. */
 export const isAbsent = (cause: unknown): boolean => ['ENOENT', 'ENOTDIR'].includes(systemCode(cause) ?? '');
 
-/** For a promise's `catch`. */
-export const ifAbsent =
-  <A>(fallback: A) =>
-  (cause: unknown): A => {
-    if (isAbsent(cause)) return fallback;
-    throw cause;
-  };
-
 /** `action` is a verb, as in "Could not *write* /the/path". */
 export function ioFailure(action: string, path: string, cause: unknown): AssayError {
   const { reason, hint } = BY_CODE[systemCode(cause) ?? ''] ?? {
@@ -60,8 +50,8 @@ export function ioFailure(action: string, path: string, cause: unknown): AssayEr
   return failure('io_failed', `Could not ${action} ${path}: ${reason}.`, hint);
 }
 
-export const onDisk = <A>(action: string, path: string, run: () => A): Answer<A> =>
-  Effect.try({ try: run, catch: (cause) => ioFailure(action, path, cause) });
+export const onDisk = <A>(action: string, path: string, run: (path: string) => A): Effect.Effect<A, AssayError> =>
+  Effect.try({ try: () => run(path), catch: (cause) => ioFailure(action, path, cause) });
 
 export function unlessAbsent<A>(run: () => A): A | undefined {
   try {
@@ -72,26 +62,24 @@ export function unlessAbsent<A>(run: () => A): A | undefined {
   }
 }
 
-export const removeAll = (path: string): Answer<void> => onDisk('remove', path, () => removeTree(path));
-
 /** Resolves the links in as much of an absolute path as exists. */
 export const realPathOf = (path: string): string =>
   unlessAbsent(() => fs.realpathSync.native(path)) ?? join(realPathOf(dirname(path)), basename(path));
 
 /** A link counts as a file. */
-export type Kind = 'file' | 'folder' | 'absent';
+export type PathKind = 'file' | 'folder' | 'absent';
 
 /** Tells what is at paths under `top` as git sees it: nothing lies beyond a link, and a socket or pipe is nothing. */
-export function kindsUnder(top: string): (path: string) => Kind {
-  const known = new Map<string, Kind>();
-  const look = (path: string): Kind => {
+export function kindsUnder(top: string): (path: string) => PathKind {
+  const known = new Map<string, PathKind>();
+  const look = (path: string): PathKind => {
     const slash = path.lastIndexOf('/');
     if (slash > 0 && kindOf(path.slice(0, slash)) !== 'folder') return 'absent';
     const stats = fs.lstatSync(osPath(`${top}/${path}`), { throwIfNoEntry: false });
     if (stats?.isDirectory()) return 'folder';
     return stats?.isFile() || stats?.isSymbolicLink() ? 'file' : 'absent';
   };
-  const kindOf = (path: string): Kind => {
+  const kindOf = (path: string): PathKind => {
     const kind = known.get(path) ?? look(path);
     known.set(path, kind);
     return kind;
@@ -99,34 +87,49 @@ export function kindsUnder(top: string): (path: string) => Kind {
   return kindOf;
 }
 
-/** The files and links at any depth of a folder under `top`, outside any `.git`. */
-export const filesUnder = (top: string, folder: string): string[] =>
-  fs.readdirSync(osPath(join(top, folder)), { withFileTypes: true, encoding: 'buffer' }).flatMap((entry) => {
-    const name = decodeName(entry.name);
-    if (name === '.git') return [];
-    return entry.isDirectory() ? filesUnder(top, join(folder, name)) : [join(folder, name)];
-  });
+/** What is directly in a folder, with names that lose no byte. Empty if there is no folder. */
+export const entriesIn = (folder: string): Array<{ readonly name: string; readonly entry: fs.Dirent<Buffer> }> =>
+  (unlessAbsent(() => fs.readdirSync(osPath(folder), { withFileTypes: true, encoding: 'buffer' })) ?? []).map(
+    (entry) => ({ name: decodeName(entry.name), entry }),
+  );
+
+export const childrenOf = (folder: string): string[] =>
+  entriesIn(folder)
+    .map(({ name }) => name)
+    .sort();
+
+/** The files and links at any depth of a folder, outside any `.git`, sorted. */
+export function filesUnder(top: string): string[] {
+  const paths: string[] = [];
+  const folders = [''];
+  for (const folder of folders) {
+    for (const { name, entry } of entriesIn(join(top, folder))) {
+      if (name === '.git') continue;
+      if (entry.isDirectory()) folders.push(joinPath(folder, name));
+      else if (entry.isFile() || entry.isSymbolicLink()) paths.push(joinPath(folder, name));
+    }
+  }
+  return paths.sort();
+}
 
 const OWNER = 0o700;
 
 /** Lets its owner list and change a folder, and says whether it is one. Links are not followed. */
 export function unlockFolder(path: string): boolean {
-  const stats = lstatSync(osPath(path), { throwIfNoEntry: false });
+  const stats = fs.lstatSync(osPath(path), { throwIfNoEntry: false });
   if (!stats?.isDirectory()) return false;
-  if ((stats.mode & OWNER) !== OWNER) chmodSync(osPath(path), stats.mode | OWNER);
+  if ((stats.mode & OWNER) !== OWNER) fs.chmodSync(osPath(path), stats.mode | OWNER);
   return true;
 }
 
 export function unlockTree(path: string): void {
   if (!unlockFolder(path)) return;
-  for (const entry of readdirSync(osPath(path), { withFileTypes: true, encoding: 'buffer' })) {
-    if (entry.isDirectory()) unlockTree(`${path}/${decodeName(entry.name)}`);
-  }
+  for (const { name, entry } of entriesIn(path)) if (entry.isDirectory()) unlockTree(`${path}/${name}`);
 }
 
 /** Removes a file or a whole folder, even one with read-only folders in it, such as Go's module cache. */
 export function removeTree(path: string): void {
-  const remove = (): void => rmSync(osPath(path), { recursive: true, force: true });
+  const remove = (): void => fs.rmSync(osPath(path), { recursive: true, force: true });
   try {
     remove();
   } catch (cause) {
@@ -136,31 +139,18 @@ export function removeTree(path: string): void {
   }
 }
 
+export const removeAll = (path: string): Effect.Effect<void, AssayError> => onDisk('remove', path, removeTree);
+
 const READ_BYTES = 64 * 1024;
 
-/** The first bytes of a file, in pieces. Each is valid only until the next is asked for. */
-function* startOf(file: number, sizeBytes: number): Generator<Buffer> {
+/** The first bytes of an open file, in pieces. Each is valid only until the next is asked for. */
+export function* startOf(file: number, sizeBytes: number): Generator<Buffer> {
   const bytes = Buffer.allocUnsafe(READ_BYTES);
   for (let at = 0; at < sizeBytes; at += READ_BYTES) {
-    yield bytes.subarray(0, readSync(file, bytes, 0, Math.min(sizeBytes - at, READ_BYTES), at));
+    yield bytes.subarray(0, fs.readSync(file, bytes, 0, Math.min(sizeBytes - at, READ_BYTES), at));
   }
 }
 
-/** Adds the first bytes of a file to a hash, and gives the digest. */
-export const digestOfStart = (hash: Hash, path: string, sizeBytes: number): string =>
-  withFile(path, 'r', (file) => {
-    for (const piece of startOf(file, sizeBytes)) hash.update(piece);
-    return hash.digest('hex');
-  });
-
-export function isStartOf(part: string, whole: string): boolean {
-  const stats = statSync(osPath(part), { throwIfNoEntry: false });
-  if (!stats?.isFile()) return !stats;
-  return withFile(part, 'r', (partFile) =>
-    withFile(whole, 'r', (wholeFile) => {
-      const expected = startOf(wholeFile, stats.size);
-      for (const piece of startOf(partFile, stats.size)) if (!piece.equals(expected.next().value)) return false;
-      return true;
-    }),
-  );
-}
+/** A shortcut that cannot read what it needs has proved nothing. */
+export const orFalse = (proof: () => boolean): Effect.Effect<boolean> =>
+  Effect.orElseSucceed(Effect.try(proof), () => false);

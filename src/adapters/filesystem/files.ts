@@ -1,116 +1,98 @@
-import { randomUUID } from 'node:crypto';
-import { type BigIntStats, lstatSync, type PathLike } from 'node:fs';
-import {
-  access,
-  chmod,
-  chown,
-  constants,
-  cp,
-  lstat,
-  mkdir,
-  readdir,
-  readlink,
-  realpath,
-  rename,
-  rm,
-  stat,
-  writeFile,
-} from 'node:fs/promises';
-import { dirname, join, resolve } from 'node:path';
+import * as fs from 'node:fs';
+import { cp, rename, rm } from 'node:fs/promises';
+import { dirname, resolve } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
+import * as NodeStream from '@effect/platform-node/NodeStream';
 import * as Effect from 'effect/Effect';
+import { identity } from 'effect/Function';
 import * as Layer from 'effect/Layer';
 import * as Stream from 'effect/Stream';
-import { type AssayError, failure } from '../../core/errors.ts';
-import { joinPath } from '../../core/tree.ts';
-import { type FileInfo, Files, type FilesService, type WriteOptions } from '../../services/files.ts';
-import { ifAbsent, ioFailure, isAbsent, isStartOf, removeTree, systemCode } from './disk.ts';
-import { streamBytes } from './ledger.ts';
+import { type FileInfo, Files, type FilesService, tooLarge, type WriteOptions } from '../../services/files.ts';
+import { makeFolder, PRIVATE, withFile, writeAtomically } from './atomic-write.ts';
+import {
+  childrenOf,
+  filesUnder,
+  ioFailure,
+  isAbsent,
+  onDisk,
+  orFalse,
+  removeTree,
+  startOf,
+  systemCode,
+  unlessAbsent,
+} from './disk.ts';
 import { decodeName, osPath } from './names.ts';
 
-type Content = string | Uint8Array;
-
-/** `finish` has the draft before it takes the path's place. */
-export async function replace(
-  path: string,
-  content: Content,
-  mode: number,
-  finish?: (draft: PathLike) => Promise<void>,
-): Promise<void> {
-  const draft = osPath(join(dirname(path), `.assay-${randomUUID()}.tmp`));
-  await mkdir(osPath(dirname(path)), { recursive: true });
-  try {
-    await writeFile(draft, content, { mode, flag: 'wx' });
-    await finish?.(draft);
-    await rename(draft, osPath(path)).catch(async (cause: unknown) => {
-      if (systemCode(cause) !== 'EISDIR') throw cause;
-      await rm(osPath(path), { recursive: true });
-      await rename(draft, osPath(path));
-    });
-  } catch (cause) {
-    await rm(draft, { force: true });
-    throw cause;
-  }
-}
-
-const realPath = (path: string): Promise<string> => realpath(osPath(path), 'buffer').then(decodeName);
-
-export async function endOfLinks(path: string): Promise<string> {
-  if (!(await lstat(osPath(path)).catch(ifAbsent(null)))?.isSymbolicLink()) return path;
-  // `realpath` refuses a loop, and also a link to a file that is yet to be made.
-  const real = await realPath(path).catch(ifAbsent(null));
-  return real ?? endOfLinks(resolve(await realPath(dirname(path)), decodeName(await readlink(osPath(path), 'buffer'))));
-}
-
-/** `mode` is for a new file. */
-export async function replacePreserving(path: string, content: Content, mode: number): Promise<void> {
-  const old = await stat(osPath(path)).catch(ifAbsent(null));
-  if (!old) return replace(await endOfLinks(path), content, mode);
-  if (!old.isFile()) throw old.isDirectory() ? { code: 'EISDIR' } : new Error('it is not a plain file');
-  // A rename asks only the folder's leave, and root passes `access` whatever the mode.
-  await access(osPath(path), constants.W_OK);
-  if (!(old.mode & 0o222)) throw { code: 'EACCES' };
-  return replace(await endOfLinks(path), content, 0o600, async (draft) => {
-    // Under sudo, the file stays its user's.
-    if (process.getuid?.() === 0) await chown(draft, old.uid, old.gid);
-    await chmod(draft, old.mode & 0o777);
-  });
-}
+const PIECE_BYTES = 256 * 1024;
 
 /** The kernel stamps files from a clock that moves only this often. */
 const CLOCK_TICK_MS = 12;
 
-const attempt = <A>(action: string, path: string, run: () => Promise<A>): Effect.Effect<A, AssayError> =>
-  Effect.tryPromise({ try: run, catch: (cause) => ioFailure(action, path, cause) });
-
 // A stream, because a pipe has no size to check beforehand.
 const read: FilesService['read'] = (path, limitBytes) =>
-  Stream.runCollect(streamBytes(path, limitBytes + 1)).pipe(
+  NodeStream.fromReadable<unknown, Uint8Array>(
+    // An `open` that fails after the reader has left would otherwise be an uncaught error.
+    () => fs.createReadStream(osPath(path), { end: limitBytes, highWaterMark: PIECE_BYTES }).on('error', () => {}),
+    identity,
+  ).pipe(
+    Stream.runCollect,
     Effect.map((pieces) => Buffer.concat([...pieces])),
     Effect.catchAll((cause) => (isAbsent(cause) ? Effect.succeed(null) : Effect.fail(ioFailure('read', path, cause)))),
     Effect.filterOrFail(
       (bytes) => bytes === null || bytes.length <= limitBytes,
-      () => failure('limit_exceeded', `${path} is larger than ${limitBytes} bytes.`, 'Use a smaller file.'),
+      () => tooLarge(path, limitBytes),
     ),
   );
 
-const modeFor = (options: WriteOptions): number =>
-  (options.executable ? 0o777 : 0o666) & (options.private ? 0o700 : 0o777);
+const realPath = (path: string): string => decodeName(fs.realpathSync.native(osPath(path), 'buffer'));
 
-async function writeWith(path: string, content: string | Uint8Array, options: WriteOptions): Promise<void> {
-  const { mode, preserve } = options;
-  if (options.private) await mkdir(osPath(dirname(path)), { recursive: true, mode: 0o700 });
-  if (mode !== undefined) return replace(path, content, 0o600, (draft) => chmod(draft, mode));
-  return (preserve ? replacePreserving : replace)(path, content, modeFor(options));
+function endOfLinks(path: string): string {
+  if (!unlessAbsent(() => fs.lstatSync(osPath(path)))?.isSymbolicLink()) return path;
+  // `realpath` refuses a loop, and also a link to a file that is yet to be made.
+  const real = unlessAbsent(() => realPath(path));
+  return real ?? endOfLinks(resolve(realPath(dirname(path)), decodeName(fs.readlinkSync(osPath(path), 'buffer'))));
 }
 
-const write: FilesService['write'] = (path, content, options = {}) =>
-  Effect.uninterruptible(attempt('write', path, () => writeWith(path, content, options)));
+/** The user's file that a write is to take the place of, if there is one. */
+function writableFileAt(path: string): fs.Stats | undefined {
+  const old = unlessAbsent(() => fs.statSync(osPath(path)));
+  if (!old) return undefined;
+  if (!old.isFile()) throw old.isDirectory() ? { code: 'EISDIR' } : new Error('it is not a plain file');
+  // A rename needs only the folder's permission, and root passes `access` whatever the mode.
+  fs.accessSync(osPath(path), fs.constants.W_OK);
+  if (!(old.mode & 0o222)) throw { code: 'EACCES' };
+  return old;
+}
 
-const follow: FilesService['follow'] = (path) => attempt('follow the link', path, () => endOfLinks(path));
+function renameOverAnything(from: fs.PathLike, to: fs.PathLike): void {
+  try {
+    fs.renameSync(from, to);
+  } catch (cause) {
+    if (systemCode(cause) !== 'EISDIR') throw cause;
+    fs.rmSync(to, { recursive: true });
+    fs.renameSync(from, to);
+  }
+}
 
-async function moveAcross(from: string, to: string): Promise<void> {
-  await mkdir(osPath(dirname(to)), { recursive: true, mode: 0o700 });
+function write(path: string, content: string | Uint8Array, options: WriteOptions): void {
+  const preserves = options.preserve && options.mode === undefined;
+  const old = preserves ? writableFileAt(path) : undefined;
+  const exactMode = old ? old.mode & 0o777 : options.mode;
+  const folderMode = options.private ? PRIVATE.folderMode : 0o777;
+  writeAtomically(preserves ? endOfLinks(path) : path, content, {
+    mode: exactMode === undefined ? (options.executable ? 0o777 : 0o666) & folderMode : PRIVATE.mode,
+    folderMode,
+    commit: (temporary, target) => {
+      // Under sudo, the file stays its user's.
+      if (old && process.getuid?.() === 0) fs.chownSync(temporary, old.uid, old.gid);
+      if (exactMode !== undefined) fs.chmodSync(temporary, exactMode);
+      renameOverAnything(temporary, target);
+    },
+  });
+}
+
+async function move(from: string, to: string): Promise<void> {
+  makeFolder(dirname(to), PRIVATE);
   await rename(osPath(from), osPath(to)).catch(async (cause: unknown) => {
     if (systemCode(cause) !== 'EXDEV') throw cause;
     await cp(from, to, { recursive: true, verbatimSymlinks: true, preserveTimestamps: true });
@@ -118,23 +100,25 @@ async function moveAcross(from: string, to: string): Promise<void> {
   });
 }
 
-const move: FilesService['move'] = (from, to) =>
-  Effect.uninterruptible(attempt('move', from, () => moveAcross(from, to)));
-
-const remove: FilesService['remove'] = (paths) =>
-  Effect.forEach(
-    paths,
-    (path) => attempt('remove', path, () => Promise.resolve(path).then(removeTree).catch(ifAbsent(undefined))),
-    { discard: true },
+function isStartOf(part: string, whole: string): boolean {
+  const stats = fs.statSync(osPath(part), { throwIfNoEntry: false });
+  if (!stats?.isFile()) return !stats;
+  return withFile(part, 'r', (partFile) =>
+    withFile(whole, 'r', (wholeFile) => {
+      const expected = startOf(wholeFile, stats.size);
+      for (const piece of startOf(partFile, stats.size)) if (!piece.equals(expected.next().value)) return false;
+      return true;
+    }),
   );
+}
 
-function kindOf(stats: BigIntStats): FileInfo['kind'] {
+function kindOf(stats: fs.BigIntStats): FileInfo['kind'] {
   if (stats.isFile()) return 'file';
   if (stats.isDirectory()) return 'folder';
   return stats.isSymbolicLink() ? 'link' : 'other';
 }
 
-const infoOf = (stats: BigIntStats): FileInfo => ({
+const infoOf = (stats: fs.BigIntStats): FileInfo => ({
   kind: kindOf(stats),
   sizeBytes: Number(stats.size),
   executable: stats.isFile() && (stats.mode & 0o100n) !== 0n,
@@ -143,14 +127,13 @@ const infoOf = (stats: BigIntStats): FileInfo => ({
   stamp: `${stats.ino}:${stats.size}:${stats.mtimeNs}:${stats.ctimeNs}`,
 });
 
-// Synchronous calls: in bulk they are several times quicker than the thread pool.
 const inspect: FilesService['inspect'] = (paths) =>
   Effect.gen(function* () {
     const found: Array<FileInfo | null> = [];
     let newestMs = 0;
     for (const path of paths) {
       try {
-        const stats = lstatSync(osPath(path), { bigint: true, throwIfNoEntry: false });
+        const stats = fs.lstatSync(osPath(path), { bigint: true, throwIfNoEntry: false });
         newestMs = Math.max(newestMs, Number(stats?.ctimeMs ?? 0));
         found.push(stats ? infoOf(stats) : null);
       } catch (cause) {
@@ -163,40 +146,20 @@ const inspect: FilesService['inspect'] = (paths) =>
     return found;
   });
 
-async function walk(top: string): Promise<string[]> {
-  const paths: string[] = [];
-  const folders = [''];
-  for (const folder of folders) {
-    const entries = readdir(osPath(join(top, folder)), { withFileTypes: true, encoding: 'buffer' });
-    for (const entry of await entries.catch(ifAbsent([]))) {
-      const name = decodeName(entry.name);
-      if (name === '.git') continue;
-      if (entry.isDirectory()) folders.push(joinPath(folder, name));
-      else if (entry.isFile() || entry.isSymbolicLink()) paths.push(joinPath(folder, name));
-    }
-  }
-  return paths.sort();
-}
-
-const list: FilesService['list'] = (folder) => attempt('list', folder, () => walk(folder));
-
-const children: FilesService['children'] = (folder) =>
-  attempt('list', folder, async () =>
-    (await readdir(osPath(folder), 'buffer').catch(ifAbsent([]))).map(decodeName).sort(),
-  );
-
 export const filesLayer: Layer.Layer<Files> = Layer.succeed(Files, {
   read,
-  write,
-  follow,
-  isStartOf: (part, whole) =>
-    Effect.orElseSucceed(
-      Effect.try(() => isStartOf(part, whole)),
-      () => false,
+  write: (path, content, options = {}) => onDisk('write', path, () => write(path, content, options)),
+  follow: (path) => onDisk('follow the link', path, endOfLinks),
+  isStartOf: (part, whole) => orFalse(() => isStartOf(part, whole)),
+  move: (from, to) =>
+    Effect.uninterruptible(
+      Effect.tryPromise({ try: () => move(from, to), catch: (cause) => ioFailure('move', from, cause) }),
     ),
-  move,
-  remove,
+  remove: (paths) =>
+    Effect.forEach(paths, (path) => onDisk('remove', path, () => unlessAbsent(() => removeTree(path))), {
+      discard: true,
+    }),
   inspect,
-  list,
-  children,
+  list: (folder) => onDisk('list', folder, filesUnder),
+  children: (folder) => onDisk('list', folder, childrenOf),
 });

@@ -1,6 +1,5 @@
-import { randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import * as Context from 'effect/Context';
 import * as Effect from 'effect/Effect';
 import * as Layer from 'effect/Layer';
@@ -8,22 +7,8 @@ import type { AssayError } from '../../core/errors.ts';
 import { HomeDisk, type HomeDiskService } from '../../services/home.ts';
 import { Lock, type LockService } from '../../services/lock.ts';
 import { Project } from '../../services/project.ts';
-import { ioFailure, isAbsent, systemCode } from './disk.ts';
-
-const FILE_MODE = 0o600;
-
-const makeFolder = (path: string): unknown => fs.mkdirSync(path, { recursive: true, mode: 0o700 });
-
-function replace(path: string, text: string): void {
-  const draft = `${path}.${randomUUID()}.tmp`;
-  makeFolder(dirname(path));
-  try {
-    fs.writeFileSync(draft, text, { mode: FILE_MODE, flag: 'wx', flush: true });
-    fs.renameSync(draft, path);
-  } finally {
-    fs.rmSync(draft, { force: true });
-  }
-}
+import { makeFolder, PRIVATE, writeAtomically } from './atomic-write.ts';
+import { childrenOf, onDisk, systemCode, unlessAbsent } from './disk.ts';
 
 function remove(path: string): void {
   try {
@@ -35,28 +20,23 @@ function remove(path: string): void {
 
 function homeDisk(home: string, lock: LockService): HomeDiskService {
   // Synchronous calls: over thousands of small files they are several times quicker than the thread pool.
-  const at = <A>(action: string, name: string, use: (path: string) => A, ifAbsent?: A): Effect.Effect<A, AssayError> =>
-    Effect.suspend<A, AssayError, never>(() => {
-      const path = join(home, name);
-      try {
-        return Effect.succeed(use(path));
-      } catch (cause) {
-        return ifAbsent !== undefined && isAbsent(cause) ? Effect.succeed(ifAbsent) : ioFailure(action, path, cause);
-      }
-    });
+  const at = <A>(action: string, name: string, use: (path: string) => A): Effect.Effect<A, AssayError> =>
+    onDisk(action, join(home, name), use);
+  const ifThere = <A>(action: string, name: string, use: (path: string) => A): Effect.Effect<A | null, AssayError> =>
+    at(action, name, (path) => unlessAbsent(() => use(path)) ?? null);
   const closeAll = (folder: string): void => {
-    for (const name of fs.readdirSync(folder)) fs.chmodSync(join(folder, name), FILE_MODE);
+    for (const name of fs.readdirSync(folder)) fs.chmodSync(join(folder, name), PRIVATE.mode);
   };
   return {
-    children: (folder) => at('list', folder, (path) => fs.readdirSync(path).sort(), []),
-    read: (name) => at('read', name, (path) => new TextDecoder().decode(fs.readFileSync(path)), null),
-    modifiedMs: (name) => at('inspect', name, (path) => fs.lstatSync(path).mtimeMs, null),
-    write: (name, text) => at('write', name, (path) => replace(path, text)),
-    remove: (name) => Effect.asVoid(at<unknown>('remove', name, remove, null)),
+    children: (folder) => at('list', folder, childrenOf),
+    read: (name) => ifThere('read', name, (path) => new TextDecoder().decode(fs.readFileSync(path))),
+    modifiedMs: (name) => ifThere('inspect', name, (path) => fs.lstatSync(path).mtimeMs),
+    write: (name, text) => at('write', name, (path) => writeAtomically(path, text, { ...PRIVATE, durable: true })),
+    remove: (name) => Effect.asVoid(ifThere('remove', name, remove)),
     hold: (name, purpose, waitMs) =>
-      at('create', 'locks', makeFolder).pipe(
+      at('create', 'locks', (path) => makeFolder(path, PRIVATE)).pipe(
         Effect.zipRight(lock.hold(name, purpose, waitMs)),
-        Effect.zipRight(Effect.asVoid(at<unknown>('protect', 'locks', closeAll, null))),
+        Effect.zipRight(Effect.asVoid(ifThere('protect', 'locks', closeAll))),
       ),
   };
 }

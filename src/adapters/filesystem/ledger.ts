@@ -1,18 +1,7 @@
 import { createHash } from 'node:crypto';
 import * as fs from 'node:fs';
-import {
-  closeSync,
-  constants,
-  createReadStream,
-  openSync,
-  readdirSync,
-  readFileSync,
-  readSync,
-  statSync,
-} from 'node:fs';
 import { dirname, join } from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
-import * as NodeStream from '@effect/platform-node/NodeStream';
 import * as Chunk from 'effect/Chunk';
 import * as Effect from 'effect/Effect';
 import { identity } from 'effect/Function';
@@ -21,29 +10,30 @@ import * as Option from 'effect/Option';
 import * as Predicate from 'effect/Predicate';
 import * as Stream from 'effect/Stream';
 import type { AssayError } from '../../core/errors.ts';
-import { checkStreamName, headMoved, Ledger, type StreamStamp, textOfLines } from '../../services/ledger.ts';
+import {
+  checkStreamName,
+  headMoved,
+  Ledger,
+  type LedgerWrite,
+  type StreamStamp,
+  textOfLines,
+} from '../../services/ledger.ts';
 import { Lock } from '../../services/lock.ts';
 import { Project } from '../../services/project.ts';
-import { makeFolderDurably, syncFolder, withFile, writeDurably } from './atomic-write.ts';
-import { ioFailure, systemCode } from './disk.ts';
-import { osPath } from './names.ts';
+import { makeFolder, syncFolder, withFile, writeAtomically } from './atomic-write.ts';
+import { ioFailure, onDisk, systemCode } from './disk.ts';
 
 /** V8 keeps a much larger text apart, and is slow to free it. */
 const PIECE_BYTES = 64 * 1024;
 const PIECES_AT_ONCE = 16;
-
-/** A file or a pipe in pieces, closed as soon as its reader stops or is interrupted. Fails with the system's error. */
-export const streamBytes = (path: string, mostBytes: number): Stream.Stream<Uint8Array, unknown> =>
-  NodeStream.fromReadable<unknown, Uint8Array>(
-    // An `open` that fails after the reader has left would otherwise be an uncaught error.
-    () => createReadStream(osPath(path), { end: mostBytes - 1, highWaterMark: 4 * PIECE_BYTES }).on('error', () => {}),
-    identity,
-  );
+const SCAN_BYTES = 16 * 1024;
+const LOCK_WAIT_MS = 30_000;
+const DURABLE = { durable: true };
 
 /** Whether it is absent or short. Setting a stream up then costs far more than the reading. */
 export function isShortFile(path: string): boolean {
   try {
-    const stats = statSync(path, { throwIfNoEntry: false });
+    const stats = fs.statSync(path, { throwIfNoEntry: false });
     return !stats || (stats.isFile() && stats.size <= PIECE_BYTES * PIECES_AT_ONCE);
   } catch {
     return false;
@@ -56,7 +46,7 @@ function pieceReader(file: number): () => string[] {
   return () => {
     const pieces: string[] = [];
     for (let size = 1; size > 0 && pieces.length < PIECES_AT_ONCE; ) {
-      size = readSync(file, bytes);
+      size = fs.readSync(file, bytes);
       const piece = size > 0 ? decoder.write(bytes.subarray(0, size)) : decoder.end();
       if (piece) pieces.push(piece);
     }
@@ -67,8 +57,8 @@ function pieceReader(file: number): () => string[] {
 /** A file as text, with no character split between pieces. Reading in step is quicker than the thread pool. */
 export const streamText = (path: string): Stream.Stream<string, unknown> =>
   Stream.acquireRelease(
-    Effect.try({ try: () => openSync(path, constants.O_RDONLY | constants.O_NONBLOCK), catch: identity }),
-    (file) => Effect.sync(() => closeSync(file)),
+    Effect.try({ try: () => fs.openSync(path, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK), catch: identity }),
+    (file) => Effect.sync(() => fs.closeSync(file)),
   ).pipe(
     Stream.flatMap((file) =>
       Effect.try({ try: pieceReader(file), catch: Option.some }).pipe(
@@ -78,12 +68,6 @@ export const streamText = (path: string): Stream.Stream<string, unknown> =>
       ),
     ),
   );
-
-export interface Written {
-  readonly setAside: string | null;
-}
-
-const SCAN_BYTES = 16 * 1024;
 
 function readRange(file: number, start: number, end: number): Buffer {
   const bytes = Buffer.alloc(end - start);
@@ -109,14 +93,14 @@ function isLastLine(file: number, end: number, line: string | null): boolean {
 function keepBeside(path: string, reason: 'torn' | 'replaced', bytes: Buffer): string {
   const name = `events.${reason}-${createHash('sha256').update(bytes).digest('hex').slice(0, 16)}`;
   const kept = join(dirname(path), name);
-  writeDurably(kept, bytes);
+  writeAtomically(kept, bytes, DURABLE);
   return kept;
 }
 
 /** Adds `text` after the last whole line. `null`, with nothing changed, if that line is not `after`. */
-export function appendAfter(path: string, after: string | null, text: string): Written | null {
+export function appendAfter(path: string, after: string | null, text: string): LedgerWrite | null {
   if (after !== null && !fs.existsSync(path)) return null;
-  makeFolderDurably(dirname(path));
+  makeFolder(dirname(path), DURABLE);
   return withFile(path, 'a+', (file) => {
     const { size } = fs.fstatSync(file);
     const end = lineStartBefore(file, size);
@@ -136,14 +120,12 @@ export function appendAfter(path: string, after: string | null, text: string): W
   });
 }
 
-export function replaceWith(path: string, text: string): Written {
+export function replaceWith(path: string, text: string): LedgerWrite {
   const before = fs.existsSync(path) ? fs.readFileSync(path) : null;
   const setAside = before?.length ? keepBeside(path, 'replaced', before) : null;
-  writeDurably(path, text);
+  writeAtomically(path, text, DURABLE);
   return { setAside };
 }
-
-const LOCK_WAIT_MS = 30_000;
 
 /** A ledger that is not there is an empty one. */
 const emptyIfAbsent =
@@ -155,7 +137,7 @@ const readInPieces = (path: string): Stream.Stream<string, AssayError> =>
   Stream.catchAll(streamText(path), emptyIfAbsent(path));
 
 const readAtOnce = (path: string): Effect.Effect<string, AssayError> =>
-  Effect.catchAll(Effect.try({ try: () => readFileSync(path, 'utf8'), catch: identity }), emptyIfAbsent(path));
+  Effect.catchAll(Effect.try({ try: () => fs.readFileSync(path, 'utf8'), catch: identity }), emptyIfAbsent(path));
 
 /** One `<store>/<stream>/events.jsonl` for each stream. Writers take turns; readers need no lock. */
 export const ledgerLayer: Layer.Layer<Ledger, never, Project | Lock> = Layer.effect(
@@ -166,14 +148,15 @@ export const ledgerLayer: Layer.Layer<Ledger, never, Project | Lock> = Layer.eff
     const locate = (stream: string): string => join(store, stream, 'events.jsonl');
 
     const stampOf = (stream: string): StreamStamp[] => {
-      const info = statSync(`${store}/${stream}/events.jsonl`, { bigint: true, throwIfNoEntry: false });
+      const info = fs.statSync(`${store}/${stream}/events.jsonl`, { bigint: true, throwIfNoEntry: false });
       // The change time, unlike the modification time, cannot be set back.
       return info?.size ? [{ stream, stamp: `${info.ino}:${info.size}:${info.ctimeNs}` }] : [];
     };
 
     const stampsOf = (kind: string): StreamStamp[] => {
-      if (!statSync(join(store, kind), { throwIfNoEntry: false })) return [];
-      return readdirSync(join(store, kind), { withFileTypes: true })
+      if (!fs.statSync(join(store, kind), { throwIfNoEntry: false })) return [];
+      return fs
+        .readdirSync(join(store, kind), { withFileTypes: true })
         .filter((entry) => entry.isDirectory())
         .map(({ name }) => `${kind}/${name}`)
         .sort()
@@ -184,8 +167,7 @@ export const ledgerLayer: Layer.Layer<Ledger, never, Project | Lock> = Layer.eff
       Effect.gen(function* () {
         yield* checkStreamName(stream);
         yield* lock.hold(`ledger ${stream}`, `a write to the ledger of ${stream}`, LOCK_WAIT_MS);
-        const path = locate(stream);
-        return yield* Effect.try({ try: () => change(path), catch: (cause) => ioFailure('write', path, cause) });
+        return yield* onDisk('write', locate(stream), change);
       }).pipe(Effect.scoped);
 
     return Ledger.of({
@@ -193,7 +175,7 @@ export const ledgerLayer: Layer.Layer<Ledger, never, Project | Lock> = Layer.eff
       list: (kind) =>
         Effect.zipRight(
           checkStreamName(kind),
-          Effect.try({ try: () => stampsOf(kind), catch: (cause) => ioFailure('list', join(store, kind), cause) }),
+          onDisk('list', join(store, kind), () => stampsOf(kind)),
         ),
       read: (stream) =>
         isShortFile(locate(stream))

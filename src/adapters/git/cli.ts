@@ -2,7 +2,8 @@ import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import * as Effect from 'effect/Effect';
 import * as Exit from 'effect/Exit';
-import { type AssayError, failure } from '../../core/errors.ts';
+import { failure } from '../../core/errors.ts';
+import type { Answer } from '../../services/git.ts';
 import { removeAll } from '../filesystem/disk.ts';
 import { type Environment, GIT_LOCATORS } from '../process/environment.ts';
 import { gitFailure, lockIn, noGit } from './failures.ts';
@@ -64,8 +65,6 @@ export const hookSettings = (git: Cli, env: Environment, command: string): Answe
     const keys = recordsOf((yield* git.run(args, { accept: [1] })).stdout);
     return Object.fromEntries(keys.map((key) => [key.replace(/event$/, 'enabled'), 'false']));
   });
-
-export type Answer<A> = Effect.Effect<A, AssayError>;
 
 export interface Place {
   readonly cwd: string;

@@ -6,7 +6,7 @@ import * as Effect from 'effect/Effect';
 import { failure } from '../../core/errors.ts';
 import { some } from '../../core/text.ts';
 import { pathsOf, type TreeEdit, type TreeEntry } from '../../core/tree.ts';
-import type { Answer } from './cli.ts';
+import type { Answer } from '../../services/git.ts';
 import { filterNames, withFilters } from './filters.ts';
 import { textOf } from './locks.ts';
 import { editTree, objectsNamed } from './objects.ts';

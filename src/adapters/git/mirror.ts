@@ -3,9 +3,17 @@ import { writeFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import * as Effect from 'effect/Effect';
 import * as Fiber from 'effect/Fiber';
-import { onDisk, removeAll, removeTree, unlessAbsent, unlockFolder, unlockTree } from '../filesystem/disk.ts';
-import { decodeName, osPath } from '../filesystem/names.ts';
-import type { Answer, Cli } from './cli.ts';
+import type { Answer } from '../../services/git.ts';
+import {
+  entriesIn,
+  onDisk,
+  removeAll,
+  removeTree,
+  unlessAbsent,
+  unlockFolder,
+  unlockTree,
+} from '../filesystem/disk.ts';
+import type { Cli } from './cli.ts';
 import { keyDirOf, linkAddOns } from './filters.ts';
 import { recordsOf } from './formats.ts';
 import { quote } from './objects.ts';
@@ -33,10 +41,10 @@ function makeFolder(folder: string): void {
 /** All in a folder, which is unlocked on the way. An empty folder has a closing slash, and a `.git` is not entered. */
 function leavesUnder(top: string, folder: string): string[] {
   unlockFolder(join(top, folder));
-  const entries = fs.readdirSync(osPath(join(top, folder)), { withFileTypes: true, encoding: 'buffer' });
+  const entries = entriesIn(join(top, folder));
   if (!entries.length) return [`${folder}/`];
-  return entries.flatMap((entry) => {
-    const path = `${folder}/${decodeName(entry.name)}`;
+  return entries.flatMap(({ name, entry }) => {
+    const path = `${folder}/${name}`;
     return entry.isDirectory() && !path.endsWith('/.git') ? leavesUnder(top, path) : [path];
   });
 }

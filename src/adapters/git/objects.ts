@@ -4,9 +4,11 @@ import { join } from 'node:path';
 import { inflateSync } from 'node:zlib';
 import * as Effect from 'effect/Effect';
 import { joinPath, type TreeEdit, type TreeEntry } from '../../core/tree.ts';
-import { digestOfStart } from '../filesystem/disk.ts';
+import type { Answer } from '../../services/git.ts';
+import { withFile } from '../filesystem/atomic-write.ts';
+import { orFalse, startOf } from '../filesystem/disk.ts';
 import { decodeName, encodeName } from '../filesystem/names.ts';
-import type { Answer, Cli } from './cli.ts';
+import type { Cli } from './cli.ts';
 import { asInput, entryOf, FULL_ID, isTreePath, requireTreePaths } from './formats.ts';
 
 export interface GitObject {
@@ -69,12 +71,12 @@ export const areStartsOf = (git: Cli, tree: string, paths: ReadonlyArray<string>
       const [, id, size] = /^([0-9a-f]+) blob (\d+)$/.exec(line) ?? [];
       if (!id) return line === `${names[at]} missing`;
       const hash = createHash(id.length === 40 ? 'sha1' : 'sha256').update(`blob ${size}\0`);
-      return digestOfStart(hash, file, Number(size)) === id;
+      withFile(file, 'r', (open) => {
+        for (const piece of startOf(open, Number(size))) hash.update(piece);
+      });
+      return hash.digest('hex') === id;
     };
-    return yield* Effect.orElseSucceed(
-      Effect.try(() => lines.every(isStart)),
-      () => false,
-    );
+    return yield* orFalse(() => lines.every(isStart));
   });
 
 /** A tree object is a run of `<mode> <name> NUL <ID as bytes>`. */

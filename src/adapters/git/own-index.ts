@@ -3,9 +3,10 @@ import * as fs from 'node:fs';
 import { fstatSync, readFileSync, readSync } from 'node:fs';
 import { join } from 'node:path';
 import * as Effect from 'effect/Effect';
+import type { Answer } from '../../services/git.ts';
 import { withFile } from '../filesystem/atomic-write.ts';
 import { onDisk, unlessAbsent } from '../filesystem/disk.ts';
-import type { Answer, Cli, Settings } from './cli.ts';
+import type { Cli, Settings } from './cli.ts';
 import { isLoose } from './objects.ts';
 import { memory } from './repository.ts';
 

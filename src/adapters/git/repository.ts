@@ -1,9 +1,10 @@
 import { createHash } from 'node:crypto';
 import { dirname, join } from 'node:path';
 import * as Effect from 'effect/Effect';
+import type { Answer } from '../../services/git.ts';
 import type { ProjectLocation } from '../../services/project.ts';
 import type { Environment } from '../process/environment.ts';
-import { type Answer, type Cli, gitCli } from './cli.ts';
+import { type Cli, gitCli } from './cli.ts';
 
 export interface Repository {
   readonly project: ProjectLocation;

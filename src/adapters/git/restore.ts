@@ -3,9 +3,10 @@ import { join } from 'node:path';
 import * as Arr from 'effect/Array';
 import * as Effect from 'effect/Effect';
 import { withinAny } from '../../core/tree.ts';
+import type { Answer } from '../../services/git.ts';
 import { kindsUnder, onDisk } from '../filesystem/disk.ts';
 import { osPath } from '../filesystem/names.ts';
-import type { Answer, Cli } from './cli.ts';
+import type { Cli } from './cli.ts';
 import {
   asInput,
   dropRecord,

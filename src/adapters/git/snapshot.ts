@@ -1,8 +1,9 @@
 import { join } from 'node:path';
 import * as Effect from 'effect/Effect';
 import { type Change, type TreeEntry, withinAny } from '../../core/tree.ts';
-import { type Kind, kindsUnder, onDisk } from '../filesystem/disk.ts';
-import type { Answer, Cli } from './cli.ts';
+import type { Answer } from '../../services/git.ts';
+import { kindsUnder, onDisk, type PathKind } from '../filesystem/disk.ts';
+import type { Cli } from './cli.ts';
 import { asInput, changesOf, dropRecord, fitAsArguments, putRecord, RAW_DIFF, recordsOf } from './formats.ts';
 import { gitDirOf } from './locks.ts';
 import { type IndexFacts, withOwnIndex } from './own-index.ts';
@@ -75,7 +76,7 @@ interface Surroundings {
   readonly isLeft: (path: string) => boolean;
   /** Outside a sparse checkout. */
   readonly skipped: ReadonlySet<string>;
-  readonly kindOf: (path: string) => Kind;
+  readonly kindOf: (path: string) => PathKind;
 }
 
 /** The entry that Assay's index should get, and whether git should then update it from the disk. */

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as Effect from 'effect/Effect';
-import type { Answer, Cli } from './cli.ts';
+import type { Answer } from '../../services/git.ts';
+import type { Cli } from './cli.ts';
 import { isTreePath, recordsOf } from './formats.ts';
 import { linesOf } from './refs.ts';
 import type { Repository } from './repository.ts';

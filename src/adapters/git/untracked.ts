@@ -3,9 +3,8 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import * as Effect from 'effect/Effect';
 import { foldersOf, type TreeEntry } from '../../core/tree.ts';
-import type { Nested } from '../../services/git.ts';
+import type { Answer, Nested } from '../../services/git.ts';
 import { filesUnder, onDisk, unlessAbsent } from '../filesystem/disk.ts';
-import type { Answer } from './cli.ts';
 import { gitDirOf } from './locks.ts';
 import { linesOf } from './refs.ts';
 import { type Repository, shortHash } from './repository.ts';
@@ -68,7 +67,11 @@ const editsIn = (repository: Repository, checkout: string, path: string): Answer
   Effect.gen(function* () {
     const folder = join(checkout, path);
     if (!hasRepository(folder)) {
-      return yield* onDisk('list', folder, () => unlessAbsent(() => filesUnder(checkout, path))?.join('\0') ?? '');
+      return yield* onDisk('list', folder, () =>
+        filesUnder(folder)
+          .map((file) => `${path}/${file}`)
+          .join('\0'),
+      );
     }
     const git = repository.at(folder);
     const status = yield* git.text([

@@ -1,8 +1,7 @@
 import * as Effect from 'effect/Effect';
 import * as Layer from 'effect/Layer';
-import { failure } from '../../core/errors.ts';
 import { joinPath } from '../../core/tree.ts';
-import { type FileInfo, Files, type FilesService } from '../../services/files.ts';
+import { type FileInfo, Files, type FilesService, tooLarge } from '../../services/files.ts';
 import { ioFailure } from '../filesystem/disk.ts';
 
 interface File {
@@ -69,9 +68,7 @@ function makeFiles(): FilesService {
         const node = find(namesOf(path));
         if (node instanceof Map) return Effect.fail(ioFailure('read', path, { code: 'EISDIR' }));
         if (!node || node.bytes.length <= limitBytes) return Effect.succeed(node?.bytes.slice() ?? null);
-        return Effect.fail(
-          failure('limit_exceeded', `${path} is larger than ${limitBytes} bytes.`, 'Use a smaller file.'),
-        );
+        return Effect.fail(tooLarge(path, limitBytes));
       }),
 
     write: (path, content, options) =>

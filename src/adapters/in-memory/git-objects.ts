@@ -1,8 +1,7 @@
 import { hash } from 'node:crypto';
 import * as Effect from 'effect/Effect';
 import { type Change, isWithin, joinPath, type TreeEdit, type TreeEntry } from '../../core/tree.ts';
-import type { NewCommit } from '../../services/git.ts';
-import type { Answer } from '../git/cli.ts';
+import type { Answer, NewCommit } from '../../services/git.ts';
 import { gitFailure } from '../git/failures.ts';
 import { byPath, foldersOf } from '../git/formats.ts';
 

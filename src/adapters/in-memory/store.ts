@@ -6,7 +6,7 @@ import * as Layer from 'effect/Layer';
 import { digest } from '../../core/digest.ts';
 import { Artifacts } from '../../services/artifacts.ts';
 import { Index, type IndexRow } from '../../services/index.ts';
-import { checkStreamName, headMoved, Ledger, textOfLines } from '../../services/ledger.ts';
+import { checkStreamName, headMoved, Ledger, type LedgerWrite, textOfLines } from '../../services/ledger.ts';
 import { Lock, type LockHolder, lockBusy } from '../../services/lock.ts';
 
 interface Stored {
@@ -23,7 +23,7 @@ export const inMemoryLedger: Layer.Layer<Ledger> = Layer.sync(Ledger, () => {
   const locate = (stream: string): string => `memory:${stream}/events.jsonl`;
   const find = (stream: string): Stored => streams.get(stream) ?? { lines: [], torn: '', stamp: '' };
 
-  const store = (stream: string, lines: string[], torn: string, displaced: string): { setAside: string | null } => {
+  const store = (stream: string, lines: string[], torn: string, displaced: string): LedgerWrite => {
     writes += 1;
     if (lines.length > 0 || torn) streams.set(stream, { lines, torn, stamp: String(writes) });
     else streams.delete(stream);

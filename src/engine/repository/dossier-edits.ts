@@ -1,7 +1,9 @@
 // A dossier is Assay's to rewrite, and yet people add files to it and write in its own. None of that is lost.
+
 import * as Effect from 'effect/Effect';
 import { digest } from '../../core/digest.ts';
 import { dossierPath, dossierPaths, EVIDENCE_FOLDER, LEDGER_COPY } from '../../core/dossier/paths.ts';
+import { isTemporary } from '../../core/places.ts';
 import { Strings } from '../../core/primitives.ts';
 import { joinPath, relativeTo, type TreeEntry } from '../../core/tree.ts';
 import { presetOf } from '../../core/work/preset.ts';
@@ -34,7 +36,7 @@ export function isRendered({ spec }: Work, name: string): boolean {
   // A write that was killed leaves its draft.
   return (
     names.includes(name) ||
-    /^\.assay-[\w-]+\.tmp$/.test(name) ||
+    (isTemporary(name) && !name.includes('/')) ||
     name === EVIDENCE_FOLDER ||
     name.startsWith(`${EVIDENCE_FOLDER}/`)
   );

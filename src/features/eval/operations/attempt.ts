@@ -4,7 +4,6 @@ import { join } from 'node:path';
 import * as Effect from 'effect/Effect';
 import { stringify } from 'smol-toml';
 import { onDisk, removeAll } from '../../../adapters/filesystem/disk.ts';
-import type { Answer } from '../../../adapters/git/cli.ts';
 import { type Environment, findExecutable } from '../../../adapters/process/environment.ts';
 import { failure } from '../../../core/errors.ts';
 import type { Issue } from '../../../core/issue.ts';
@@ -14,6 +13,7 @@ import { createWork } from '../../../engine/operations/work/create.ts';
 import { workEvents } from '../../../engine/operations/work/read.ts';
 import { runWork } from '../../../engine/operations/work/run.ts';
 import { type AssayOptions, liveLayer } from '../../../library/live.ts';
+import type { Answer } from '../../../services/git.ts';
 import { type Figures, figuresOf } from '../model/score.ts';
 import { commitAll, copyBase, inCorpus, type Task, writeFiles } from './corpus.ts';
 

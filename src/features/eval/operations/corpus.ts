@@ -4,9 +4,10 @@ import { dirname, join } from 'node:path';
 import * as Effect from 'effect/Effect';
 import * as Schema from 'effect/Schema';
 import { onDisk } from '../../../adapters/filesystem/disk.ts';
-import { type Answer, gitCli } from '../../../adapters/git/cli.ts';
+import { gitCli } from '../../../adapters/git/cli.ts';
 import type { Environment } from '../../../adapters/process/environment.ts';
 import { Count, Strings } from '../../../core/primitives.ts';
+import type { Answer } from '../../../services/git.ts';
 
 const Task = Schema.Struct({
   id: Schema.String,

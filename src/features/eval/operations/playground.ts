@@ -5,12 +5,12 @@ import * as Effect from 'effect/Effect';
 import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
 import { onDisk, realPathOf, removeAll, unlessAbsent } from '../../../adapters/filesystem/disk.ts';
-import type { Answer } from '../../../adapters/git/cli.ts';
 import type { Environment } from '../../../adapters/process/environment.ts';
 import { digest, fingerprint } from '../../../core/digest.ts';
 import { type AssayError, failure } from '../../../core/errors.ts';
 import { isWithin } from '../../../core/tree.ts';
 import type { AssayOptions } from '../../../library/live.ts';
+import type { Answer } from '../../../services/git.ts';
 import { commitAll, copyApp, inCorpus } from './corpus.ts';
 
 export const MARKER = '.assay-playground.json';

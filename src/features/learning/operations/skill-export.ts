@@ -4,6 +4,7 @@ import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
 import { digest } from '../../../core/digest.ts';
 import { failure } from '../../../core/errors.ts';
+import { isTemporary } from '../../../core/places.ts';
 import { Strings } from '../../../core/primitives.ts';
 import { requireHome } from '../../../engine/home.ts';
 import { readText } from '../../../engine/inputs/read.ts';
@@ -18,7 +19,7 @@ import { refuseLinkedPath } from './skill-import.ts';
 const RECEIPT = '.assay-skill.json';
 
 /** Left by the system or by a write that was killed. Nobody would miss one. */
-const LITTER = /(?:^|\/)(?:\.DS_Store|\.assay-[\w-]+\.tmp)$/;
+const isLitter = (path: string): boolean => isTemporary(path) || /(^|\/)\.DS_Store$/.test(path);
 
 /** Whose folder it is, and a seal for each file that Assay may have written in it. */
 const Receipt = Schema.parseJson(Schema.Struct({ id: Schema.String, seals: Strings }));
@@ -42,7 +43,7 @@ export const inspectExported = (folder: string): Program<ExportedFolder> =>
     const [info, receiptInfo] = yield* disk.inspect([folder, join(folder, RECEIPT)]);
     if (!info) return EMPTY_FOLDER;
     if (info.kind !== 'folder') return { ...EMPTY_FOLDER, obstacle: info.kind === 'link' ? 'link' : 'not_ours' };
-    const paths = (yield* disk.list(folder)).filter((path) => !LITTER.test(path));
+    const paths = (yield* disk.list(folder)).filter((path) => !isLitter(path));
     const hasRepository = (yield* disk.children(folder)).includes('.git');
     if (!paths.length && !hasRepository) return EMPTY_FOLDER;
     const receiptText = receiptInfo?.kind === 'file' ? yield* readText(join(folder, RECEIPT)) : null;

@@ -1,16 +1,6 @@
-import {
-  linkSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  type Stats,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import { linkSync, readdirSync, readFileSync, realpathSync, rmSync, type Stats, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { type AtomicWriteOptions, PRIVATE, writeAtomically } from '../../../adapters/filesystem/atomic-write.ts';
 
 /** `null` for what is absent or cannot be read: the hook has nobody to complain to, and goes on with less. */
 export function attempt<A>(read: () => A): A | null {
@@ -40,27 +30,22 @@ export function realPath(path: string): string {
   return real ?? (path === dirname(path) ? path : join(realPath(dirname(path)), basename(path)));
 }
 
-/** Writes beside the path, for the owner's eyes only. */
-function draft(path: string, text: string): string {
-  const name = `${path}.${process.pid}.tmp`;
-  const write = (): void => {
-    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    writeFileSync(name, text, { mode: 0o600 });
-  };
-  // A drain removes the folders that it has emptied, and may do so between those two calls.
-  if (attempt(write) === null) write();
-  return name;
+/** A drain removes the folders that it has emptied, and may do so just after this has made one. */
+function write(path: string, text: string, commit?: AtomicWriteOptions['commit']): void {
+  const once = (): void => writeAtomically(path, text, { ...PRIVATE, commit });
+  if (attempt(once) === null) once();
 }
 
 /** A reader sees all of the file or none, so no lock is needed. */
-export const writeJson = (path: string, value: unknown): void => renameSync(draft(path, JSON.stringify(value)), path);
+export const writeJson = (path: string, value: unknown): void => write(path, JSON.stringify(value));
 
 /** The file's text. Of several hooks that find none, the first one's is kept. */
 export function readOrCreate(path: string, make: () => string): string {
   const found = readText(path);
   if (found !== null) return found;
-  const mine = draft(path, make());
-  attempt(() => linkSync(mine, path));
-  rmSync(mine);
+  write(path, make(), (mine) => {
+    attempt(() => linkSync(mine, path));
+    rmSync(mine);
+  });
   return readFileSync(path, 'utf8');
 }
