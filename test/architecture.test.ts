@@ -119,6 +119,14 @@ function inCircles(sources) {
   });
 }
 
+/** The test kit stands in for a crash, and holds an embedder's ledger to its contract. */
+const mayWriteLedgers = picomatch(['src/engine/ledger/writer.ts', 'src/{adapters,testing}/**']);
+const LEDGER_WRITE =
+  /[lL]edger\w*\)?\.(?:append|replace)\b|\{[^{}]*\b(?:append|replace)\b[^{}]*\}=(?:yield\*)?\s*[lL]edger\b/g;
+
+/** Only a repair, and a session that finds its ledger changed or gone, put a verified text back. */
+const mayRestoreLedgers = picomatch(['src/engine/ledger/{writer,session}.ts', 'src/engine/**/{open,repair*}.ts']);
+
 /** Each rule gives what a file does against it. */
 const RULES = {
   'imports point down': (file) => targetsOf(file).filter((target) => !mayImport(file.path, target)),
@@ -133,6 +141,10 @@ const RULES = {
           ...imports.filter((it) => /^((node:)?(process|console)|effect\/Console)$/.test(it)),
           ...(code.match(AMBIENT) ?? []),
         ],
+  'only the stream writer writes to a ledger': ({ path, code }) => [
+    ...((!mayWriteLedgers(path) && code.match(LEDGER_WRITE)) || []),
+    ...((!mayRestoreLedgers(path) && code.match(/\b(?:restoreStream|decideAndAppend)\(/g)) || []),
+  ],
   'imports of Effect are deep': ({ imports }) => imports.filter((it) => /^(effect|@effect\/[^/]+)(\/index)?$/.test(it)),
   'nothing is named utils': ({ path }) => path.match(/\butil(s|ities)?\b/gi) ?? [],
 };
@@ -197,6 +209,10 @@ describe('the rules themselves', () => {
     ['src/engine/a.ts', "import { Effect } from 'effect';"],
     ['src/adapters/a.ts', "import { NodeStream } from '@effect/platform-node';"],
     ['src/engine/string-utils.ts', ''],
+    ['src/engine/steps/a.ts', 'function* a() { yield* (yield* Ledger).append(stream, null, lines); }'],
+    ['src/features/a/operations/a.ts', 'Effect.flatMap(Ledger, (ledger) => ledger.replace(stream, text));'],
+    ['src/engine/steps/a.ts', 'function* a() { const { append } = yield* Ledger; }'],
+    ['src/features/a/operations/a.ts', 'restoreStream(stream, text);'],
   ])('catch, in %s, %j', (path, source) => {
     expect(breaches(path, source)).toHaveLength(1);
   });

@@ -63,14 +63,14 @@ export const FAULTS = [
   {
     name: 'recovery leaves a killed run open',
     file: 'src/engine/ledger/open.ts',
-    sound: 'if (session.work.run)',
-    broken: 'if (false)',
+    sound: "yield* session.decide({ kind: 'end_run', ending: 'killed', issues: [] });",
+    broken: '',
   },
   {
     name: 'recovery takes an unfinished merge for a finished one',
     file: 'src/engine/steps/land.ts',
-    sound: '!(yield* (yield* Git).isAncestor(to.commit, baseTip))',
-    broken: 'false',
+    sound: '(yield* (yield* Git).isAncestor(to.commit, baseTip))',
+    broken: 'true',
   },
   {
     name: "a feature lands without the others' checks",

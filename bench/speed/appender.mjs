@@ -15,7 +15,7 @@ const writerAt = (root) =>
   Effect.gen(function* () {
     const services = yield* Layer.build(liveLayer({ root, env: process.env }));
     const session = yield* Effect.provide(openSession(id, 'the benchmark'), services);
-    return { append: Effect.provide(session.record(EVENT), services), times: [] };
+    return { append: Effect.provide(session.observe(EVENT), services), times: [] };
   });
 
 Effect.gen(function* () {

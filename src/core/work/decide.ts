@@ -1,20 +1,38 @@
 import * as Either from 'effect/Either';
 import { type Issue, issue } from '../issue.ts';
 import { type Decider, type Decision, unless } from '../ledger/decider.ts';
+import type { Validation } from '../spec/contract.ts';
 import { validationsOf, type WorkSpec } from '../spec/work-spec.ts';
 import { shortId, some } from '../text.ts';
 import { foreignCommitIssues } from './ci.ts';
 import type { DataOf, WorkEvent } from './events.ts';
 import { evolve } from './evolve.ts';
 import { assess, type GateFacts } from './gate.ts';
-import { approvalOf, guardIssues, requestsOf, verdictsOf } from './guarding.ts';
+import { approvalOf, guardIssues, requestsOf, reviewerApproval, verdictsOf } from './guarding.ts';
 import { heldOutFailure, heldOutOf } from './held-out.ts';
 import { presetOf } from './preset.ts';
-import type { RunOptions } from './records.ts';
+import type { Citation, Point, RunOptions } from './records.ts';
 import { isFinished, resultsOf, type Work } from './state.ts';
 import { statusOf } from './status.ts';
 
-export type WorkCommand =
+/** The events that only say what was seen to happen. They change no terms, so no rule could turn one down. */
+const OBSERVATIONS = [
+  'checkout_prepared',
+  'pass_started',
+  'pass_finished',
+  'agent_failed',
+  'validation_started',
+  'validation_recorded',
+  'guard_recorded',
+  'held_out_recorded',
+  'review_started',
+  'ledger_mended',
+] as const;
+
+export type WorkObservation = Extract<WorkEvent, { readonly type: (typeof OBSERVATIONS)[number] }>;
+
+/** What an operator asks for. */
+type OperatorCommand =
   | ({ readonly kind: 'create' } & DataOf<'work_created'>)
   | ({ readonly kind: 'amend' } & DataOf<'work_amended'>)
   | { readonly kind: 'start_run'; readonly options: RunOptions }
@@ -26,10 +44,40 @@ export type WorkCommand =
   | ({ readonly kind: 'merge'; readonly baseTree: string } & DataOf<'merge_started'>)
   /** Someone else merged the work, through this commit. */
   | { readonly kind: 'acknowledge_merge'; readonly commit: string }
-  | { readonly kind: 'archive'; readonly handedOff: boolean }
-  | { readonly kind: 'report'; readonly events: ReadonlyArray<WorkEvent> };
+  | { readonly kind: 'archive'; readonly handedOff: boolean };
+
+/** What the engine asks for while it works. */
+type EngineCommand =
+  | ({ readonly kind: 'start_checkout' } & DataOf<'checkout_started'>)
+  /** These paths in the checkout are the operator's, and no part of the work. */
+  | { readonly kind: 'leave_out'; readonly paths: ReadonlyArray<string> }
+  /** `newerBase` is one that the executor merged in during its pass. */
+  | ({ readonly kind: 'capture'; readonly newerBase?: Point | null } & DataOf<'tree_captured'>)
+  | ({ readonly kind: 'merge_base' } & Omit<DataOf<'base_merged'>, 'by'>)
+  /** `citations` are the declared changes to tests that the reviewer accepts. */
+  | ({ readonly kind: 'record_review'; readonly citations: ReadonlyArray<Citation> } & DataOf<'review_recorded'>)
+  /** `broken` are the checks of other works that the merged tree fails. */
+  | ({ readonly kind: 'refuse_landing'; readonly broken?: ReadonlyArray<Validation> } & DataOf<'landing_refused'>);
+
+/** What brings the ledger up to what has happened. A finished work takes these too, and none is recorded twice. */
+type CatchUpCommand =
+  | { readonly kind: 'observe'; readonly event: WorkObservation }
+  | ({ readonly kind: 'end_run' } & DataOf<'run_ended'>)
+  | ({ readonly kind: 'notice_drift' } & DataOf<'drift_noticed'>)
+  /** `landed` is whether the base holds the commit that `merge` announced. */
+  | { readonly kind: 'settle_merge'; readonly landed: boolean }
+  /** The base no longer holds the work. */
+  | { readonly kind: 'undo_merge' };
+
+export type WorkCommand = OperatorCommand | EngineCommand | CatchUpCommand;
 
 export type WorkDecision = Decision<WorkEvent>;
+
+const gives = (...events: ReadonlyArray<WorkEvent | false | null | undefined>): WorkDecision =>
+  Either.right(events.flatMap((event) => event || []));
+
+const isCatchUp = (command: WorkCommand): command is CatchUpCommand =>
+  ['observe', 'end_run', 'notice_drift', 'settle_merge', 'undo_merge'].includes(command.kind);
 
 function specIssues(spec: WorkSpec): ReadonlyArray<Issue> {
   const mend = 'Add a line such as "- VAL-1: `npm test`" under "## Validation IDs" in the contract or in WORKFLOW.md.';
@@ -105,19 +153,56 @@ function approve(work: Work, guard: string, reason: string, facts?: GateFacts): 
       : `Run \`assay work inspect ${work.id}\`.`;
     return Either.left([issue('invalid_input', `${guard} asks for no approval in ${work.id}.`, hint)]);
   }
-  if (approvalOf(work, verdict)) return Either.right([]);
+  if (approvalOf(work, verdict)) return gives();
   const silent = reason.trim() ? [] : [issue('usage', 'An approval needs a reason.', 'Pass --reason TEXT.')];
   return unless(silent, { type: 'approval_given', data: { guard, subject: verdict.subject, by: 'operator', reason } });
 }
 
 function archive(work: Work, handedOff: boolean, facts?: GateFacts): WorkDecision {
-  if (work.archived) return Either.right([]);
+  if (work.archived) return gives();
   const archived: WorkEvent = { type: 'work_archived', data: { handed_off: !work.merged } };
-  if (work.merged) return Either.right([archived]);
+  if (work.merged) return gives(archived);
   const merge = presetOf(work.spec).lands ? `assay branch merge --work-id ${work.id}` : `git merge ${work.branch}`;
   const hint = `Run \`${merge}\`, pull a merge made elsewhere, or pass --handed-off.`;
   const notMerged = handedOff ? [] : [issue('not_merged', `${work.baseBranch} does not hold the work.`, hint)];
   return unless([...notMerged, ...assess(work, facts)], archived);
+}
+
+/** A check of another work that this one broke becomes its own, so that the agent sees it and is held to it. */
+function refuseLanding(
+  { spec }: Work,
+  data: DataOf<'landing_refused'>,
+  broken: ReadonlyArray<Validation>,
+): WorkDecision {
+  const refused: WorkEvent = { type: 'landing_refused', data };
+  if (!broken.length) return gives(refused);
+  const workflow = { ...spec.workflow, validations: [...spec.workflow.validations, ...broken] };
+  const reason = `It must not break ${some(broken.map(({ id }) => id))}.`;
+  return gives({ type: 'work_amended', data: { spec: { ...spec, workflow }, reason } }, refused);
+}
+
+function catchUp({ run, drift, merging, merged }: Work, command: CatchUpCommand): WorkDecision {
+  switch (command.kind) {
+    case 'observe': {
+      const { event } = command;
+      if (OBSERVATIONS.includes(event.type)) return gives(event);
+      return Either.left([
+        issue('invalid_input', `${event.type} is no observation.`, 'Use the command that gives it.'),
+      ]);
+    }
+    case 'end_run':
+      return gives(run && { type: 'run_ended', data: { ending: command.ending, issues: command.issues } });
+    case 'notice_drift': {
+      const { path, kept } = command;
+      const isKnown = drift.some((known) => known.path === path && known.kept === kept);
+      return gives(!isKnown && { type: 'drift_noticed', data: { path, kept } });
+    }
+    case 'settle_merge':
+      if (!command.landed) return gives(merging && { type: 'merge_aborted', data: {} });
+      return gives(merging && { type: 'work_merged', data: { commit: merging.to.commit, by: 'assay' } });
+    case 'undo_merge':
+      return gives(merged && { type: 'merge_undone', data: { commit: merged.commit } });
+  }
 }
 
 /** The events that a command gives, or every reason to refuse it. */
@@ -130,8 +215,8 @@ export function decide(work: Work | null, command: WorkCommand, facts?: GateFact
     return unless([...taken, ...specIssues(data.spec)], { type: 'work_created', data });
   }
   if (!work) return Either.left([issue('not_found', 'There is no such work.', 'Run `assay work list`.')]);
-  if (command.kind === 'report') return Either.right(command.events);
-  if (command.kind === 'abandon' && work.abandoned) return Either.right([]);
+  if (isCatchUp(command)) return catchUp(work, command);
+  if (command.kind === 'abandon' && work.abandoned) return gives();
   if (command.kind === 'archive' && !work.abandoned) return archive(work, command.handedOff, facts);
   const followsMerge = command.kind === 'record_ci' && work.merged && !work.archived;
   if (isFinished(work) && !followsMerge) return Either.left(finishedIssues(work));
@@ -142,7 +227,7 @@ export function decide(work: Work | null, command: WorkCommand, facts?: GateFact
         data: { spec: command.spec, reason: command.reason },
       });
     case 'start_run':
-      return Either.right([{ type: 'run_started', data: { options: inherited(work, command.options) } }]);
+      return gives({ type: 'run_started', data: { options: inherited(work, command.options) } });
     case 'reopen': {
       const { summary, findings } = command;
       const silent = ![summary, ...findings].some((text) => text.trim());
@@ -152,7 +237,7 @@ export function decide(work: Work | null, command: WorkCommand, facts?: GateFact
     case 'archive':
       return Either.left(finishedIssues(work));
     case 'abandon':
-      return Either.right([{ type: 'work_abandoned', data: { reason: command.reason } }]);
+      return gives({ type: 'work_abandoned', data: { reason: command.reason } });
     case 'record_ci': {
       const { kind: _, ...data } = command;
       return unless(foreignCommitIssues(work, data), { type: 'ci_recorded', data });
@@ -170,6 +255,34 @@ export function decide(work: Work | null, command: WorkCommand, facts?: GateFact
       ];
       return unless(issues, { type: 'merge_started', data });
     }
+    case 'start_checkout':
+      // Only a merge of the base moves what a work is measured from.
+      return gives({ type: 'checkout_started', data: { base: work.base ?? command.base, worktree: command.worktree } });
+    case 'leave_out': {
+      const { checkout } = work;
+      const loose = [...new Set([...(checkout?.loose ?? []), ...command.paths])];
+      const isNew = checkout && loose.length > checkout.loose.length;
+      return gives(isNew && { type: 'checkout_prepared', data: { ...checkout, loose } });
+    }
+    case 'capture': {
+      const { kind: _, newerBase: base, ...data } = command;
+      const { candidate, conflicts } = data;
+      return gives(
+        { type: 'tree_captured', data },
+        base && { type: 'base_merged', data: { base, candidate, conflicts, by: 'executor' } },
+      );
+    }
+    case 'merge_base': {
+      const { base, candidate, conflicts } = command;
+      return gives({ type: 'base_merged', data: { base, candidate, conflicts } });
+    }
+    case 'record_review': {
+      const { kind: _, citations, ...data } = command;
+      const approval = data.result === 'PASS' && reviewerApproval(work, citations);
+      return gives({ type: 'review_recorded', data }, approval && { type: 'approval_given', data: approval });
+    }
+    case 'refuse_landing':
+      return refuseLanding(work, { base_commit: command.base_commit, issue: command.issue }, command.broken ?? []);
   }
 }
 

@@ -12,7 +12,7 @@ import { Runner } from '../../services/runner.ts';
 import { type Program, refuseIf, type Scoped } from '../program.ts';
 import { note } from '../progress.ts';
 import { giveBack } from '../repository/borrow.ts';
-import { undoneMerge } from '../repository/landed.ts';
+import { isStillMerged } from '../repository/landed.ts';
 import { pointAt } from '../repository/trees.ts';
 import { settleMerge } from '../steps/land.ts';
 import { checkCopies } from './copies.ts';
@@ -40,10 +40,7 @@ const fallBackToCommit = (session: Session): Program<void> =>
     const candidate = yield* pointAt(work, work.candidate.commit);
     const changes = yield* git.changes((yield* pointAt(work, work.base.commit)).tree, candidate.tree);
     const [files, substance] = [changes.length, substanceOf(changes)];
-    yield* session.record({
-      type: 'tree_captured',
-      data: { candidate, by: 'operator', files, substance, conflicts: work.conflicts },
-    });
+    yield* session.decide({ kind: 'capture', candidate, by: 'operator', files, substance, conflicts: work.conflicts });
   });
 
 /** Closes whatever a killed process left open, and learns of a merge that the base has lost. */
@@ -52,12 +49,11 @@ const recover = (session: Session): Program<void> =>
     const ended = yield* (yield* Runner).reap(session.id);
     if (ended) yield* note(`Ended ${plural(ended, 'process', 'processes')} that a killed run left behind.`);
     if (session.history.torn) yield* session.rewrite('torn_line');
-    if (session.work.run) yield* session.record({ type: 'run_ended', data: { ending: 'killed', issues: [] } });
+    yield* session.decide({ kind: 'end_run', ending: 'killed', issues: [] });
     yield* giveBack(session.work);
     yield* fallBackToCommit(session);
     yield* settleMerge(session);
-    const undone = yield* undoneMerge(session.work);
-    if (undone) yield* session.record(undone);
+    if (!(yield* isStillMerged(session.work))) yield* session.decide({ kind: 'undo_merge' });
   });
 
 /** Takes a work's lock and gives its writer. Every operation that changes a work starts here. */

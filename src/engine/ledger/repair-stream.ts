@@ -8,15 +8,14 @@ import type { Repair } from '../operations/ledger/repair.ts';
 import type { Program } from '../program.ts';
 import { streamText } from './lines.ts';
 import { whereKept } from './streams.ts';
-
-const TURN_WAIT_MS = 60_000;
+import { LOCK_WAIT_MS, restoreStream } from './writer.ts';
 
 /** A stream that is not a work's has no copies, so it goes on from its own lines before the damage. */
 export const repairStream = (name: StreamName, dryRun: boolean): Program<Repair> =>
   Effect.gen(function* () {
     const ledger = yield* Ledger;
     const [id, stream] = [labelOf(name), streamPath(name)];
-    yield* (yield* Lock).hold(stream, `the repair of ${id}`, TURN_WAIT_MS);
+    yield* (yield* Lock).hold(stream, `the repair of ${id}`, LOCK_WAIT_MS);
     const [file, stored] = [ledger.locate(stream), yield* streamText(stream)];
     if (!stored) return yield* failure('not_found', `There is no ledger ${id}.`, 'Run `assay ledger status`.');
     const text = withLineFeeds(stored);
@@ -25,6 +24,6 @@ export const repairStream = (name: StreamName, dryRun: boolean): Program<Repair>
     const lines = text.split('\n');
     const sound = [...lines.slice(0, head.seq), ''].join('\n');
     if (sound === stored) return { id, from: null, events: head.seq, dropped: 0 };
-    if (!dryRun) yield* ledger.replace(stream, sound);
+    if (!dryRun) yield* restoreStream(stream, sound);
     return { id, from: file, events: head.seq, dropped: lines.slice(head.seq).filter(Boolean).length };
   }).pipe(Effect.scoped, (mend) => whereKept(name, mend));

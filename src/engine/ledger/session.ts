@@ -1,7 +1,7 @@
 import * as Effect from 'effect/Effect';
 import { failure } from '../../core/errors.ts';
 import type { Sealed } from '../../core/ledger/chain.ts';
-import { WORK_DECIDER, type WorkCommand } from '../../core/work/decide.ts';
+import { WORK_DECIDER, type WorkCommand, type WorkObservation } from '../../core/work/decide.ts';
 import { type DataOf, type RecordedWorkEvent, WORK_LEDGER, type WorkEvent } from '../../core/work/events.ts';
 import { evolve } from '../../core/work/evolve.ts';
 import type { GateFacts } from '../../core/work/gate.ts';
@@ -18,7 +18,7 @@ const WORK_STREAM = { kind: { ...WORK_STREAMS, format: WORK_LEDGER }, decider: W
 
 const asText = (lines: ReadonlyArray<string>): string => lines.map((line) => `${line}\n`).join('');
 
-const mended = (cause: DataOf<'ledger_mended'>['cause'], setAside: string | null): WorkEvent => ({
+const repaired = (cause: DataOf<'ledger_mended'>['cause'], setAside: string | null): WorkObservation => ({
   type: 'ledger_mended',
   data: { cause, kept: setAside?.split('/').at(-1) ?? '' },
 });
@@ -77,12 +77,12 @@ export class Session {
       if (!appended.events.length) return;
       yield* this.#remember(appended);
       if (this.durable) yield* updateActiveView(before, this.work);
-      if (appended.setAside) yield* this.record(mended('torn_line', appended.setAside));
+      if (appended.setAside) yield* this.observe(repaired('torn_line', appended.setAside));
     }).pipe(Effect.uninterruptible);
   }
 
-  record(...events: ReadonlyArray<WorkEvent>): Program<void> {
-    return this.decide({ kind: 'report', events });
+  observe(event: WorkObservation): Program<void> {
+    return this.decide({ kind: 'observe', event });
   }
 
   /** Asked after every child process: any of them could have reached the file. */
@@ -96,7 +96,7 @@ export class Session {
   rewrite(cause: DataOf<'ledger_mended'>['cause']): Program<void> {
     return Effect.gen(this, function* () {
       const setAside = yield* restoreStream(streamOf(this.id), this.#history.text);
-      yield* this.record(mended(cause, setAside));
+      yield* this.observe(repaired(cause, setAside));
     }).pipe(Effect.uninterruptible);
   }
 

@@ -1,7 +1,6 @@
 // "Merged" means that the base holds the work now, whoever put it there and whatever has happened to the base since.
 import * as Effect from 'effect/Effect';
 import { dossierPath } from '../../core/dossier/paths.ts';
-import type { WorkEvent } from '../../core/work/events.ts';
 import { evolve } from '../../core/work/evolve.ts';
 import type { Work } from '../../core/work/state.ts';
 import { Git } from '../../services/git.ts';
@@ -98,7 +97,7 @@ const wasLandedAnew = (work: Work, landing: string, tip: string): Program<boolea
   });
 
 /** A later change may well undo the work's. A revert differs in that it says so, or takes the dossier away too. */
-const isStillMerged = (work: Work): Program<boolean> =>
+export const isStillMerged = (work: Work): Program<boolean> =>
   Effect.gen(function* () {
     const git = yield* Git;
     const { merged, candidate, spec } = work;
@@ -118,12 +117,9 @@ const isStillMerged = (work: Work): Program<boolean> =>
     return (yield* git.resolve(merged.commit)) !== null && (yield* wasLandedAnew(work, merged.commit, tip));
   });
 
-/** What the ledger has yet to hear, if the base has lost the work to a reset, a rebase or a revert. */
-export const undoneMerge = (work: Work): Program<WorkEvent | null> =>
-  Effect.map(isStillMerged(work), (holds) =>
-    holds || !work.merged ? null : { type: 'merge_undone', data: { commit: work.merged.commit } },
-  );
-
-/** The work as the next command that writes will find it. */
+/** The work as the next command that writes will find it, if the base has lost it to a reset, a rebase or a revert. */
 export const asOfNow = (work: Work): Program<Work> =>
-  Effect.map(undoneMerge(work), (event) => (event && evolve(work, { ...event, seq: 0, at: work.updatedAt })) ?? work);
+  Effect.map(isStillMerged(work), (holds) => {
+    const undone = { type: 'merge_undone', data: { commit: work.merged?.commit ?? '' } } as const;
+    return holds ? work : (evolve(work, { ...undone, seq: 0, at: work.updatedAt }) ?? work);
+  });

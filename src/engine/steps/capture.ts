@@ -134,23 +134,16 @@ export const capture = (run: Run): Program<void> =>
       [git.changes(base.tree, tree), git.setRef(pinRef(work.id, 'candidate'), commit)],
       { concurrency: 'unbounded' },
     );
-    const [captured, conflicts] = [{ commit, tree }, yield* unresolved(work, tree)];
-    yield* session.record(
-      {
-        type: 'tree_captured',
-        data: {
-          candidate: captured,
-          by,
-          files: changes.length,
-          substance: substanceOf(changes),
-          conflicts,
-          ...(leftOut.length > 0 && { left_out: leftOut }),
-        },
-      },
-      ...(taken
-        ? [{ type: 'base_merged', data: { base: taken, candidate: captured, conflicts, by: 'executor' } } as const]
-        : []),
-    );
+    yield* session.decide({
+      kind: 'capture',
+      candidate: { commit, tree },
+      by,
+      files: changes.length,
+      substance: substanceOf(changes),
+      conflicts: yield* unresolved(work, tree),
+      ...(leftOut.length > 0 && { left_out: leftOut }),
+      newerBase: taken,
+    });
   }).pipe(Effect.uninterruptible);
 
 /** Between runs, what is left out can change while the tree stays as it is. */

@@ -80,14 +80,11 @@ const noteLooseFiles = (session: Session, checkout: string): Program<void> =>
     const { work } = session;
     const tip = yield* workTip(work);
     if (!work.checkout || work.uncaptured) return;
-    const known = work.checkout.loose;
     const edited = (yield* uncommittedIn(work, checkout, tip)).loose;
     // What the work has changed stays the work's, or nobody could undo that change any more.
     const { base, candidate } = endsOf(work);
     const changed = edited.length ? pathsOf(yield* (yield* Git).changes(base.tree, candidate.tree)) : [];
-    const loose = [...new Set([...known, ...edited.filter((path) => !changed.includes(path))])];
-    if (loose.length > known.length)
-      yield* session.record({ type: 'checkout_prepared', data: { ...work.checkout, loose } });
+    yield* session.decide({ kind: 'leave_out', paths: edited.filter((path) => !changed.includes(path)) });
   });
 
 /** Puts the work's branch, with its dossier, in the site's checkout. Safe to repeat after a crash at any point. */
@@ -102,10 +99,10 @@ export const checkOut = (session: Session, { checkout, entry }: Site): Program<R
       const worktree = entry === 'worktree';
       if (!session.work.base) yield* noticeDrift(session, (yield* Project).checkout);
       const base = session.work.base ?? (yield* pointAt(session.work, yield* baseTipOf(session.work)));
-      yield* session.record({ type: 'checkout_started', data: { base, worktree } });
+      yield* session.decide({ kind: 'start_checkout', base, worktree });
       const tip = yield* workTip(session.work);
       const loose = yield* (worktree ? makeWorktree : switchHere)(session, checkout, tip);
-      yield* session.record({ type: 'checkout_prepared', data: { worktree, loose } });
+      yield* session.observe({ type: 'checkout_prepared', data: { worktree, loose } });
     }
     if (!session.work.uncaptured) yield* publish(session.history);
     return { session, checkout, carried: yield* readCarried(session.work) };

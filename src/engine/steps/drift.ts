@@ -50,9 +50,7 @@ export const noticeEdits = (
 ): Program<void> =>
   Effect.gen(function* () {
     for (const { path, text } of edits) {
-      const kept = yield* (yield* Artifacts).put(text);
-      if (session.work.drift.some((known) => known.path === path && known.kept === kept)) continue;
-      yield* session.record({ type: 'drift_noticed', data: { path, kept } });
+      yield* session.decide({ kind: 'notice_drift', path, kept: yield* (yield* Artifacts).put(text) });
     }
   });
 

@@ -78,7 +78,7 @@ export const guard = (run: Run, name: string): Program<void> =>
     const report = yield* module.check(context);
     const fit = (text: string): string => clip(redact(text, run.carried.secrets), TEXT_CHARS);
     const concerns = GRAVITY.flatMap((standing) => report.concerns.filter((each) => each.standing === standing));
-    yield* run.session.record({
+    yield* run.session.observe({
       type: 'guard_recorded',
       data: {
         guard: name,

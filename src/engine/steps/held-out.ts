@@ -91,5 +91,5 @@ export const checkHeldOut = (session: Session, carried: Carried, question: HeldO
     const idle =
       !hidden.length &&
       judged.every((each) => of(after, each)?.census && of(after, each)?.census?.hash === without(each)?.census?.hash);
-    yield* session.record({ type: 'held_out_recorded', data: { tree, failed, idle } });
+    yield* session.observe({ type: 'held_out_recorded', data: { tree, failed, idle } });
   });

@@ -33,9 +33,7 @@ export const settleMerge = (session: Session): Program<void> =>
     if (!work.merging) return;
     const { from, to } = work.merging;
     const baseTip = yield* tipOf(work.baseBranch);
-    if (!baseTip || !(yield* (yield* Git).isAncestor(to.commit, baseTip))) {
-      return yield* session.record({ type: 'merge_aborted', data: {} });
-    }
-    yield* followLanding(work, from, baseTip);
-    yield* session.record({ type: 'work_merged', data: { commit: to.commit, by: 'assay' } });
+    const landed = baseTip !== null && (yield* (yield* Git).isAncestor(to.commit, baseTip));
+    if (landed) yield* followLanding(work, from, baseTip);
+    yield* session.decide({ kind: 'settle_merge', landed });
   }).pipe(Effect.uninterruptible);

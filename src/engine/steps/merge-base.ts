@@ -38,7 +38,7 @@ export const mergeBase = ({ session, checkout }: Run): Program<void> =>
       message,
     });
     yield* git.setRef(pinRef(work.id, 'candidate'), commit);
-    yield* session.record({ type: 'base_merged', data: { base, candidate: { commit, tree }, conflicts } });
+    yield* session.decide({ kind: 'merge_base', base, candidate: { commit, tree }, conflicts });
   });
 
 const wasMergedIn = (work: Work, commit: string, tip: string): Program<boolean> =>
@@ -96,7 +96,7 @@ export const followBase = ({ session }: Run): Program<void> =>
     const tip = yield* workTip(work);
     const base = yield* newerBase(work, tip);
     if (!base) return;
-    yield* session.record({ type: 'base_merged', data: { base, candidate: yield* pointAt(work, tip), conflicts: [] } });
+    yield* session.decide({ kind: 'merge_base', base, candidate: yield* pointAt(work, tip), conflicts: [] });
   });
 
 /** The same for a pass, unless the agent may have moved the base to commits of its own, which are still to be judged. */

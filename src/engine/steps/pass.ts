@@ -36,7 +36,7 @@ export const pass = (run: Run): Program<void> =>
     const claim: Claim = turn.failure
       ? { claim: 'failed', summary: turn.failure.message, test_changes: [] }
       : readClaim(turn.answer, run.carried.secrets);
-    yield* run.session.record({
+    yield* run.session.observe({
       type: 'pass_finished',
       data: { pass: number, ...claim, usage: turn.usage, log: turn.log },
     });

@@ -25,16 +25,9 @@ import { baselineOn, validateTree } from './validate.ts';
 
 const idsOf = (checks: ReadonlyArray<Validation>): ReadonlyArray<string> => checks.map(({ id }) => id);
 
-/** A check of another feature that the work `broke` becomes one of its own, so that the agent sees it and is held to it. */
-const refuse = (session: Session, base: Point, reason: Issue, broke: ReadonlyArray<Validation> = []): Program<never> =>
+const refuse = (session: Session, base: Point, reason: Issue, broken?: ReadonlyArray<Validation>): Program<never> =>
   Effect.gen(function* () {
-    const { spec } = session.work;
-    const workflow = { ...spec.workflow, validations: [...spec.workflow.validations, ...broke] };
-    const amended = { spec: { ...spec, workflow }, reason: `It must not break ${some(idsOf(broke))}.` };
-    yield* session.record(...(broke.length ? [{ type: 'work_amended', data: amended } as const] : []), {
-      type: 'landing_refused',
-      data: { base_commit: base.commit, issue: reason },
-    });
+    yield* session.decide({ kind: 'refuse_landing', base_commit: base.commit, issue: reason, broken });
     yield* publish(session.history);
     return yield* errorOf([reason]);
   });

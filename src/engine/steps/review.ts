@@ -7,7 +7,7 @@ import { shortId, some } from '../../core/text.ts';
 import { joinPath } from '../../core/tree.ts';
 import { NO_USAGE } from '../../core/work/agent-outcome.ts';
 import { invalidReview, readCitations, readReview, treeNamedIn } from '../../core/work/answers.ts';
-import { reviewerApproval, reviewerRequest } from '../../core/work/guarding.ts';
+import { reviewerRequest } from '../../core/work/guarding.ts';
 import { folderOf, presetOf } from '../../core/work/preset.ts';
 import type { Work } from '../../core/work/state.ts';
 import type { AgentTurn } from '../../services/agent.ts';
@@ -104,9 +104,6 @@ export const review = (run: Run): Program<void> =>
     const obligations = obligationsOf(work.spec).map(({ id }) => id);
     const verdict = flaw ? invalidReview(flaw) : readReview(answer, obligations, run.carried.secrets);
     const citations = readCitations(answer, reviewerRequest(work)?.paths ?? [], obligations);
-    const approval = verdict.result === 'PASS' && reviewerApproval(work, citations);
-    yield* run.session.record(
-      { type: 'review_recorded', data: { tree, ...verdict, usage, log, ...(imported && { imported: true }) } },
-      ...(approval ? [{ type: 'approval_given', data: approval } as const] : []),
-    );
+    const recorded = { tree, ...verdict, usage, log, ...(imported && { imported: true }) };
+    yield* run.session.decide({ kind: 'record_review', ...recorded, citations });
   });

@@ -9,7 +9,8 @@ import { joinPath } from '../../core/tree.ts';
 import type { Role } from '../../core/work/agent-outcome.ts';
 import { ANSWER_SCHEMAS } from '../../core/work/answers.ts';
 import { limitsOf, timeLeftMs } from '../../core/work/budget.ts';
-import type { DataOf, WorkEvent } from '../../core/work/events.ts';
+import type { WorkObservation } from '../../core/work/decide.ts';
+import type { DataOf } from '../../core/work/events.ts';
 import { isSetback, retryAtMs } from '../../core/work/setback.ts';
 import type { Work } from '../../core/work/state.ts';
 import { Agent, type AgentChoice, type AgentRequest, type AgentTurn } from '../../services/agent.ts';
@@ -66,7 +67,7 @@ export interface TurnRequest {
   /** Where the agent starts, if not in the work's checkout. */
   readonly choice?: ScratchCopy['choice'];
   /** The intent to record before the agent starts. */
-  readonly intent: (used: Omit<DataOf<'review_started'>, 'tree'>) => WorkEvent;
+  readonly intent: (used: Omit<DataOf<'review_started'>, 'tree'>) => WorkObservation;
 }
 
 /** One turn of an agent; its `log` is a hash. `null` is a setback, which is recorded and costs no iteration. */
@@ -87,7 +88,7 @@ export const takeTurn = (
         const recorded = unrecorded
           ? request.prompt.replaceAll(maskKnown(unrecorded, secrets), UNRECORDED)
           : request.prompt;
-        yield* session.record(intent({ agent, model, prompt: yield* artifacts.put(recorded) }));
+        yield* session.observe(intent({ agent, model, prompt: yield* artifacts.put(recorded) }));
         return yield* Effect.tap((yield* Agent).run(request), () => session.checkIntact());
       });
     // A review that the operator asks for by name is not rationed.
@@ -117,6 +118,6 @@ export const takeTurn = (
     };
     if (!failure || !isSetback(failure)) return { ...turn, failure, log };
     const retry_at_ms = retryAtMs(session.work, failure, yield* Clock.currentTimeMillis);
-    yield* session.record({ type: 'agent_failed', data: { role, failure, retry_at_ms, usage: turn.usage, log } });
+    yield* session.observe({ type: 'agent_failed', data: { role, failure, retry_at_ms, usage: turn.usage, log } });
     return null;
   });

@@ -42,7 +42,7 @@ export const validateTree = (
           return { ...result, ...about, reused: true };
         }
         if (!room) return yield* Effect.dieMessage('A validation that must run has no room.');
-        yield* session.record({ type: 'validation_started', data: { purpose, tree, id } });
+        yield* session.observe({ type: 'validation_started', data: { purpose, tree, id } });
         const after = planned.slice(0, at).flatMap((each) => (each.earlier ? [] : [each.validation]));
         const ran = yield* runValidation({ session, carried, room, validation, baseline, after });
         // The ledger is copied into the dossier, where the name of a held-out test must not appear.
@@ -66,7 +66,7 @@ export const validateTree = (
       room?.setupFailure && tree === session.work.base?.tree
         ? Effect.fail(setupError(session.id, room.setupFailure))
         : Effect.forEach(planned, (each, at) =>
-            Effect.tap(judge(room, each, at), (data) => session.record({ type: 'validation_recorded', data })),
+            Effect.tap(judge(room, each, at), (data) => session.observe({ type: 'validation_recorded', data })),
           );
 
     return yield* planned.every(({ earlier }) => earlier)

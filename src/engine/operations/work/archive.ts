@@ -48,7 +48,7 @@ const refuseDropped = (session: Session): Program<void> =>
       `${branch} holds commits that ${baseBranch} has dropped.`,
       `Take them out with \`assay work resume ${id}\`.`,
     );
-    yield* session.record({ type: 'landing_refused', data: { base_commit: tip, issue: reason } });
+    yield* session.decide({ kind: 'refuse_landing', base_commit: tip, issue: reason });
     yield* refuseIf([reason]);
   });
 

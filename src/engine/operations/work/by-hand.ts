@@ -48,7 +48,7 @@ const leaveOut = (session: Session, file: string): Program<void> =>
       const hint = 'Move it out of the checkout, and import it from there.';
       return yield* failure('invalid_input', `${path} is committed on ${branch}, so it would review itself.`, hint);
     }
-    yield* session.record({ type: 'checkout_prepared', data: { ...prepared, loose: [...prepared.loose, path] } });
+    yield* session.decide({ kind: 'leave_out', paths: [path] });
   });
 
 /** Has the present tree checked, and takes a reviewer's answer from a file. It is held to the same rules as any. */

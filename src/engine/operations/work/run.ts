@@ -44,7 +44,7 @@ const endRun = (
 ): Program<void> =>
   Effect.gen(function* () {
     const issues = yield* maskedIssues(reasons);
-    yield* session.record({ type: 'run_ended', data: { ending, issues } });
+    yield* session.decide({ kind: 'end_run', ending, issues });
     if (session.work.checkout && !session.work.uncaptured) yield* publish(session.history);
   });
 

@@ -68,7 +68,7 @@ export const requireReviewOfTests = (session: Session, landing: Landing): Progra
     if (!paths.length) return;
     const { review_waived: _waived, ...spec } = work.spec;
     const reason = `It changes what existing checks rest on, and so needs a review: ${some(paths)}.`;
-    yield* session.record({ type: 'work_amended', data: { spec: withReview(spec, true), reason } });
+    yield* session.decide({ kind: 'amend', spec: withReview(spec, true), reason });
     yield* note(reason);
     yield* publish(session.history);
     yield* refuseIf(assess(session.work));

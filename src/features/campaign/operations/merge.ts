@@ -71,7 +71,7 @@ const startAt = (id: string, from: string, tip: string): Program<void> =>
     if (work.base) return;
     if ((yield* tipOf(work.branch)) !== tip) yield* advanceBranch(work.branch, null, tip);
     const base = yield* pointAt(work, from);
-    yield* session.record({ type: 'checkout_started', data: { base, worktree: true } });
+    yield* session.decide({ kind: 'start_checkout', base, worktree: true });
   }).pipe(Effect.scoped);
 
 /** Lands a complete campaign on its base, as a work that is checked, guarded and reviewed like any. Safe to repeat. */
