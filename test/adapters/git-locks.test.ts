@@ -39,10 +39,22 @@ describe('git locks', () => {
     expect([world.locks(), world.sh('ls .git/assay/git-calls')]).toEqual(['', '']);
   });
 
-  it('gets past the lock that its own killed git left on a draft index', async () => {
-    const { git, repo, sh, dying } = project();
+  it('clears the lock that its own killed git left on a draft index', async () => {
+    const { git, repo, sh, dying, locks } = project();
     await run(Effect.flip(dying('write-tree', 'touch "$GIT_INDEX_FILE.lock"').snapshot(repo, [])));
+    expect(locks()).toBe('');
     expect(await run(git.snapshot(repo, []))).toBe(sh('git rev-parse HEAD^{tree}'));
+  });
+
+  it('clears the lock on a draft index in a clean room once its process has ended, and not before', async () => {
+    const { git, repo, sh, head } = project();
+    const room = `${repo}/../room`;
+    const sync = git.materialize(room, sh('git rev-parse HEAD^{tree}'), head);
+    await run(sync);
+    const [ended, alive] = [sh('echo $$'), process.pid].map((pid) => `draft-${pid}.a.lock`);
+    sh(`cd ../room/sync && touch ${ended} ${alive}`);
+    await run(sync);
+    expect(fs.readdirSync(`${room}/sync`).filter((name) => name.endsWith('.lock'))).toEqual([alive]);
   });
 
   it('gets past a worktree that its own killed git had half registered', async () => {

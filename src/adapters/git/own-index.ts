@@ -52,12 +52,29 @@ function draftFrom(index: string, draft: string): void {
   }
 }
 
+function hasEnded(pid: number): boolean {
+  try {
+    return !process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === 'ESRCH';
+  }
+}
+
+/**
+ * A killed git leaves the lock of its draft, which goes as soon as the process in its name has ended. That process may
+ * only be out of sight, in another container: its git then fails, and is run again. It would take a missing draft for
+ * an empty one, so a draft goes only by its age.
+ */
 function sweepDrafts(cache: string): void {
   for (const name of fs.readdirSync(cache).filter((name) => name.startsWith(DRAFT_PREFIX))) {
     const stats = fs.statSync(join(cache, name), { throwIfNoEntry: false });
-    if (stats && Date.now() - stats.ctimeMs > ABANDONED_AFTER_MS) fs.rmSync(join(cache, name), { force: true });
+    const owner = /^draft-(\d+)\..*\.lock$/.exec(name)?.[1];
+    const isStale = (owner && hasEnded(Number(owner))) || (stats && Date.now() - stats.ctimeMs > ABANDONED_AFTER_MS);
+    if (isStale) fs.rmSync(join(cache, name), { force: true });
   }
 }
+
+const remove = (path: string): Effect.Effect<void> => Effect.ignore(Effect.try(() => fs.rmSync(path, { force: true })));
 
 /**
  * Runs git on a private copy of the index kept in `cache`, then keeps the copy, so no call waits for another's lock.
@@ -66,7 +83,7 @@ function sweepDrafts(cache: string): void {
 export function withOwnIndex<A>(git: Cli, cache: string, use: (git: Cli, index: string) => Answer<A>): Answer<A> {
   const attempt = (reuse: boolean): Answer<A> =>
     Effect.suspend(() => {
-      const draft = join(cache, `${DRAFT_PREFIX}${randomUUID()}`);
+      const draft = join(cache, `${DRAFT_PREFIX}${process.pid}.${randomUUID()}`);
       return onDisk('write', cache, () => {
         fs.mkdirSync(cache, { recursive: true });
         sweepDrafts(cache);
@@ -74,7 +91,7 @@ export function withOwnIndex<A>(git: Cli, cache: string, use: (git: Cli, index: 
       }).pipe(
         Effect.andThen(() => use(git.with({ env: { GIT_INDEX_FILE: draft }, settings: PLAIN_INDEX }), draft)),
         Effect.tap(() => onDisk('write', cache, () => unlessAbsent(() => fs.renameSync(draft, indexIn(cache))))),
-        Effect.ensuring(Effect.ignore(Effect.try(() => fs.rmSync(draft, { force: true })))),
+        Effect.ensuring(Effect.forEach([draft, `${draft}.lock`], remove)),
       );
     });
   return Effect.orElse(attempt(true), () => attempt(false));
