@@ -1,6 +1,6 @@
 import { barrenIn, type Census, dueFrom, lossesOf, newFailures, newlyBarren } from '../census/census.ts';
 import { plural, some } from '../text.ts';
-import type { Outcome } from './outcome.ts';
+import type { ProcessOutcome } from './outcome.ts';
 
 /** What `expect: no-worse` measures against. */
 export interface Baseline {
@@ -9,12 +9,12 @@ export interface Baseline {
   readonly lossIsJudgedElsewhere: boolean;
 }
 
-const failed = (detail: string): Outcome => ({ status: 'failed', detail });
+const failed = (detail: string): ProcessOutcome => ({ status: 'failed', detail });
 
 const troubleIn = (census: Census): number => census.totals.failed + barrenIn(census, 'broken').length;
 
 /** A suite with old failures passes when its census shows no new failure and no lost test. */
-export function noWorse(outcome: Outcome, census: Census | null, baseline: Baseline): Outcome {
+export function noWorse(outcome: ProcessOutcome, census: Census | null, baseline: Baseline): ProcessOutcome {
   if (outcome.status !== 'passed' && outcome.status !== 'failed') return outcome;
   const before = baseline.census;
   if (!before || !census) {

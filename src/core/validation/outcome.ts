@@ -1,13 +1,13 @@
 import { formatDuration } from '../documents/duration.ts';
 import type { ValidationResult } from '../work/records.ts';
 
-export interface Ending {
+export interface ProcessEnding {
   readonly ending: 'exited' | 'timed_out' | 'idle' | 'killed' | 'not_found';
   readonly exitCode: number | null;
   readonly signal: string | null;
 }
 
-export type Outcome = Pick<ValidationResult, 'status' | 'detail'>;
+export type ProcessOutcome = Pick<ValidationResult, 'status' | 'detail'>;
 
 /** How a shell reports what became of its child. */
 const SHELL_NOT_FOUND = 127;
@@ -19,7 +19,7 @@ const SHELL_SIGNALS: Readonly<Record<number, string>> = {
 };
 
 /** A timeout, a missing program, a kill and a failure call for different remedies, so each has its own words. */
-export function outcomeOf({ ending, exitCode, signal }: Ending, timeoutMs: number): Outcome {
+export function outcomeOf({ ending, exitCode, signal }: ProcessEnding, timeoutMs: number): ProcessOutcome {
   if (ending === 'timed_out' || ending === 'idle') {
     return { status: 'timed_out', detail: `timed out after ${formatDuration(timeoutMs)}` };
   }

@@ -16,7 +16,7 @@ import { Project } from '../../services/project.ts';
 import { Runner } from '../../services/runner.ts';
 import { projectRoot } from '../install/survey.ts';
 import { type Program, refuseIf } from '../program.ts';
-import { sandboxAround } from '../room/launch-sandbox.ts';
+import { sandboxIssues } from '../room/launch-sandbox.ts';
 import { asFatal, asWarning, type Check, info, orWell, type Remark } from './check.ts';
 import { given, readSettings, readWorkflow, type Settings } from './settings.ts';
 
@@ -78,8 +78,7 @@ function everyAgent(settings: Settings): Program<ReadonlyArray<Remark>> {
 const validationSandbox = (workflow: Workflow): Program<ReadonlyArray<Remark>> =>
   Effect.gen(function* () {
     if (!workflow.execution.validation_sandbox) return [];
-    const { checkout, directory } = yield* Project;
-    const { issues } = yield* sandboxAround({ id: OWNER, spec: { workflow, directory, agents: null } }, checkout);
+    const issues = yield* sandboxIssues(OWNER, { workflow, directory: (yield* Project).directory, agents: null });
     return orWell(issues.map(asFatal), "Codex's sandbox can confine validations.");
   });
 

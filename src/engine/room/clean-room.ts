@@ -4,21 +4,23 @@ import * as Schema from 'effect/Schema';
 import { planSetup, planTextsAmong } from '../../core/detect/setup-plan.ts';
 import { fingerprint } from '../../core/digest.ts';
 import { Strings } from '../../core/primitives.ts';
+import type { SetupCommand } from '../../core/spec/workflow.ts';
 import { foldersOf, joinPath, pathsOf } from '../../core/tree.ts';
 import { isCargoManifest, perishable, removals } from '../../core/validation/strays.ts';
 import { Files } from '../../services/files.ts';
 import { Git } from '../../services/git.ts';
 import { readText } from '../inputs/read.ts';
-import type { Session } from '../ledger/session.ts';
 import type { Program, Scoped } from '../program.ts';
-import { type Carried, carryInto } from './carry.ts';
+import { carryInto } from './carry.ts';
 import { claimRoom } from './pool.ts';
-import { runSetup, type SetupFailure } from './setup.ts';
+import { type CommandContext, runSetup, type SetupFailure } from './setup.ts';
 
 /** A place that holds one tree, in which validations run. */
 export interface Room {
   /** The top of the copy. */
   readonly top: string;
+  /** False for a checkout that was borrowed. */
+  readonly isClean: boolean;
   readonly setupFailure: SetupFailure | null;
   /** Undoes what a validation did to tracked files, and says whether any others are not as Setup left them. */
   readonly tidy: Program<boolean>;
@@ -101,12 +103,17 @@ const expireWheels = (top: string, tracked: ReadonlyArray<string>): Program<void
  * Syncs a kept copy outside the checkout to a tree. Afterwards it holds the tree's files, what Carry and Setup made,
  * and nothing else. Installs run again only if their inputs, or the files that they made, have changed.
  */
-export const enterCleanRoom = (session: Session, carried: Carried, tree: string, parent: string): Scoped<Room> =>
+export const enterCleanRoom = (
+  context: CommandContext,
+  setup: ReadonlyArray<SetupCommand>,
+  tree: string,
+  parent: string,
+): Scoped<Room> =>
   Effect.gen(function* () {
     const git = yield* Git;
     const disk = yield* Files;
-    const { directory, workflow } = session.work.spec;
-    const room = yield* claimRoom(session.id);
+    const { owner, directory, carried } = context;
+    const room = yield* claimRoom(owner);
     const top = joinPath(room, 'tree');
     const record = `${room}.json`;
     const files = yield* Effect.cached(git.files(tree));
@@ -134,10 +141,10 @@ export const enterCleanRoom = (session: Session, carried: Carried, tree: string,
 
     const reset = Effect.gen(function* () {
       const hadStrays = (yield* sync).length > 0;
-      const entries = workflow.setup.length || hadStrays ? yield* files : [];
+      const entries = setup.length || hadStrays ? yield* files : [];
       const paths = pathsOf(entries);
-      const texts = yield* textsOf(tree, workflow.setup.length ? planTextsAmong(paths) : []);
-      const plan = planSetup(workflow.setup, directory, { paths, texts });
+      const texts = yield* textsOf(tree, setup.length ? planTextsAmong(paths) : []);
+      const plan = planSetup(setup, directory, { paths, texts });
       const inputs = entries.filter(({ path }) => plan.files.has(path));
       const installs = fingerprint([directory, plan.installs, carried.key, inputs, [...plan.names]]);
 
@@ -148,12 +155,12 @@ export const enterCleanRoom = (session: Session, carried: Carried, tree: string,
       if (!furniture.length) {
         yield* disk.remove([record]);
         yield* carryInto(top, carried.files);
-        const failed = yield* runSetup(session, carried, top, 'clean room', plan.installs);
+        const failed = yield* runSetup(context, top, 'clean room', plan.installs);
         if (failed) return failed;
         furniture = yield* withLayer(top, [], plan.installs.length || carried.files.length ? yield* sync : []);
         yield* disk.write(record, JSON.stringify({ installs, ...furniture[0] }));
       }
-      const failed = yield* runSetup(session, carried, top, 'clean room', plan.builds);
+      const failed = yield* runSetup(context, top, 'clean room', plan.builds);
       if (!failed && plan.builds.length) furniture = yield* withLayer(top, furniture, yield* sync);
       return failed;
     });
@@ -164,6 +171,7 @@ export const enterCleanRoom = (session: Session, carried: Carried, tree: string,
     });
     return {
       top,
+      isClean: true,
       setupFailure,
       tidy: setupFailure ? Effect.succeed(false) : tidying(top, differs),
       checkpoint: Effect.gen(function* () {

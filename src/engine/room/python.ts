@@ -4,13 +4,12 @@ import { failure } from '../../core/errors.ts';
 import type { Validation } from '../../core/spec/contract.ts';
 import { oneLine } from '../../core/text.ts';
 import { joinPath, pathsOf } from '../../core/tree.ts';
-import type { Work } from '../../core/work/state.ts';
 import { Files } from '../../services/files.ts';
 import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
 import { readText } from '../inputs/read.ts';
 import type { Program } from '../program.ts';
-import type { Launch } from './launch.ts';
+import type { Launch, LaunchContext } from './launch.ts';
 import { probe } from './launch-probe.ts';
 import SHIM from './python-shim.py?raw' with { type: 'text' };
 
@@ -44,7 +43,7 @@ const scriptsOf = (
 
 /** Where the shim cannot load, the only safe environment is one that imports nothing from a checkout. */
 const refuseLeaks = (
-  work: Work,
+  owner: string,
   { id }: Validation,
   scripts: ReadonlyArray<Script>,
   ask: (line: string) => Launch,
@@ -53,7 +52,7 @@ const refuseLeaks = (
     const culprit = scripts.find(({ text }) => dropsPythonPath(text));
     if (!culprit) return;
     const interpreters = interpretersFor(scripts.map(({ text }) => text).join('\n'));
-    const { output } = yield* probe(work, ask(interpreters.map((python) => `${python} -E "$1"`).join('\n')));
+    const { output } = yield* probe(owner, ask(interpreters.map((python) => `${python} -E "$1"`).join('\n')));
     const source = /^editable:(.+)$/m.exec(output)?.[1];
     if (!source) return;
     const words = oneLine(dropsPythonPath(culprit.text) ?? '');
@@ -66,8 +65,8 @@ const refuseLeaks = (
 
 /** Makes Python import the room's code, even where an editable install points at a checkout. */
 export const withPythonInRoom = (
-  work: Work,
-  { top, paths }: { readonly top: string; readonly paths: ReadonlyArray<string> },
+  { owner, directory, trackedPaths: paths }: LaunchContext,
+  top: string,
   validation: Validation,
   launch: Launch,
   confine: (launch: Launch) => Launch,
@@ -87,9 +86,9 @@ export const withPythonInRoom = (
     const env = { ...launch.env, ASSAY_ROOM: top, ASSAY_CHECKOUTS: others.join('\n') };
 
     const tracked = new Set(paths);
-    const isTracked = (name: string): boolean => tracked.has(joinPath(work.spec.directory, validation.cwd, name));
+    const isTracked = (name: string): boolean => tracked.has(joinPath(directory, validation.cwd, name));
     const scripts = yield* scriptsOf(validation, launch.cwd, isTracked);
-    yield* refuseLeaks(work, validation, scripts, (line) =>
+    yield* refuseLeaks(owner, validation, scripts, (line) =>
       confine({ argv: ['bash', '-c', line, 'bash', shim], cwd: launch.cwd, env }),
     );
     return { argv: ['bash', '-c', JOIN_PATH, 'bash', folder, ...launch.argv], cwd: launch.cwd, env };

@@ -8,10 +8,9 @@ import { stoppingAtFailure } from '../../core/validation/every-line.ts';
 import { excerpt } from '../../core/validation/excerpt.ts';
 import { outcomeOf } from '../../core/validation/outcome.ts';
 import { Runner } from '../../services/runner.ts';
-import type { Session } from '../ledger/session.ts';
 import type { Program } from '../program.ts';
 import { note } from '../progress.ts';
-import { type Carried, carryInto } from './carry.ts';
+import type { Carried } from './carry.ts';
 
 const SETUP_TIMEOUT_MS = 60 * 60_000;
 const SHOWN_CHARS = 1500;
@@ -21,6 +20,17 @@ export const OWN_BUILD_FOLDER = { CARGO_TARGET_DIR: null };
 
 export const shellLine = (command: string): ReadonlyArray<string> => ['bash', '-o', 'pipefail', '-c', command];
 
+/** What every command that runs in a copy of the project needs. */
+export interface CommandContext {
+  /** Names the processes, so that a later run can end those that a crash left. No two live runs share one. */
+  readonly owner: string;
+  /** The project's folder within the repository; empty at the top. */
+  readonly directory: string;
+  readonly carried: Pick<Carried, 'files' | 'key' | 'secrets'>;
+  /** Runs after each process, any of which could have changed what the caller relies on. */
+  readonly afterProcess?: Program<void>;
+}
+
 export interface SetupFailure {
   readonly detail: string;
   readonly output: string;
@@ -28,24 +38,22 @@ export interface SetupFailure {
 
 /** `null` means that all went well. */
 export const runSetup = (
-  session: Session,
-  carried: Carried,
+  { owner, directory, carried, afterProcess = Effect.void }: CommandContext,
   top: string,
   place: 'worktree' | 'clean room',
   commands: ReadonlyArray<SetupCommand>,
 ): Program<SetupFailure | null> =>
   Effect.gen(function* () {
-    const { directory } = session.work.spec;
     for (const { command } of commands) {
       yield* note(`Setup in the ${place}: ${oneLine(command)}`);
       const ran = yield* (yield* Runner).run({
         argv: shellLine(stoppingAtFailure(command)),
         cwd: joinPath(top, directory),
         env: { CI: 'true', ...(place === 'clean room' && OWN_BUILD_FOLDER) },
-        owner: session.id,
+        owner,
         timeoutMs: SETUP_TIMEOUT_MS,
       });
-      yield* session.checkIntact();
+      yield* afterProcess;
       const { status, detail } = outcomeOf(ran, SETUP_TIMEOUT_MS);
       if (status !== 'passed') {
         return { detail: `Setup \`${oneLine(command)}\` ${detail}`, output: redact(ran.output, carried.secrets) };
@@ -53,18 +61,6 @@ export const runSetup = (
     }
     return null;
   });
-
-/** Gives a fresh copy of the project its carried files, and runs all of Setup. */
-export const prepareCopy = (
-  session: Session,
-  carried: Carried,
-  top: string,
-  place: 'worktree',
-): Program<SetupFailure | null> =>
-  Effect.zipRight(
-    carryInto(top, carried.files),
-    runSetup(session, carried, top, place, session.work.spec.workflow.setup),
-  );
 
 export const setupError = (
   id: string,

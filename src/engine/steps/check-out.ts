@@ -15,11 +15,12 @@ import { moveFiles } from '../repository/move.ts';
 import { baseTipOf, workTip } from '../repository/refs.ts';
 import type { Site } from '../repository/site.ts';
 import { pointAt } from '../repository/trees.ts';
-import { readCarried } from '../room/carry.ts';
-import { prepareCopy, setupError } from '../room/setup.ts';
+import { carryInto, readCarried } from '../room/carry.ts';
+import { runSetup, setupError } from '../room/setup.ts';
 import { noticeDrift } from './drift.ts';
 import { restoreOperatorFiles } from './operator-files.ts';
 import { endsOf, type Run } from './run.ts';
+import { contextOf } from './validate.ts';
 
 /** A worktree is its work's only root, so the dossier that `work create` left loose moves there. */
 const takeDossierAlong = ({ work }: Session, worktree: string): Program<void> =>
@@ -50,7 +51,9 @@ export const setUpWorktree = (
     const { work } = session;
     yield* git.addCheckout(path, branch);
     yield* note(`Working in ${path}`);
-    const failed = yield* prepareCopy(session, yield* readCarried(work), path, 'worktree');
+    const carried = yield* readCarried(work);
+    yield* carryInto(path, carried.files);
+    const failed = yield* runSetup(contextOf(session, carried), path, 'worktree', work.spec.workflow.setup);
     if (failed) return yield* setupError(work.id, failed, retry);
     const made = (yield* git.changes(tip, yield* git.snapshot(path, []))).filter(
       (change) => !inAnyDossier(work.spec.directory, change.path),

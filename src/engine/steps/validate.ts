@@ -1,77 +1,136 @@
 import * as Effect from 'effect/Effect';
+import { failure } from '../../core/errors.ts';
 import { validationsOf } from '../../core/spec/work-spec.ts';
+import { pathsOf } from '../../core/tree.ts';
 import { unvalidated } from '../../core/work/gate.ts';
 import { isHeldOut, type Point, type ValidationResult } from '../../core/work/records.ts';
-import { resultsOf } from '../../core/work/state.ts';
+import { resultsOf, type Work } from '../../core/work/state.ts';
 import { Artifacts } from '../../services/artifacts.ts';
+import { Git } from '../../services/git.ts';
+import { Project } from '../../services/project.ts';
 import type { Session } from '../ledger/session.ts';
 import type { Program } from '../program.ts';
+import { borrow } from '../repository/borrow.ts';
+import { holderOf } from '../repository/refs.ts';
+import { presentTree } from '../repository/trees.ts';
 import type { Carried } from '../room/carry.ts';
 import type { Room } from '../room/clean-room.ts';
-import { setupError } from '../room/setup.ts';
-import { withRoom } from '../room/with-room.ts';
+import { sandboxSettings } from '../room/launch-sandbox.ts';
+import { type CheckResult, runChecks } from '../room/run-checks.ts';
+import { type CommandContext, setupError } from '../room/setup.ts';
 import { storeCensus } from './census.ts';
 import { type Planned, planValidations, type Question } from './reuse.ts';
-import { runValidation } from './run-validation.ts';
 
 const MOST_FLAKY_NAMES = 20;
 
-/** The one operation behind every question about a tree: runs the work's validations on it, and records each. */
+/** For projects bound to their checkout: it is given the tree for as long as the checks take. */
+const inCheckout = <A>(work: Work, tree: string, use: (room: Room) => Program<A>): Program<A> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const top = (yield* holderOf(work.branch)) ?? (yield* Project).checkout;
+    if (!(yield* git.head(top)).commit)
+      return yield* failure('git_failed', `${top} has no commit.`, 'Check a branch out.');
+    const sync = Effect.gen(function* () {
+      const changes = yield* git.changes(yield* presentTree(work, top), tree);
+      yield* git.restore(top, tree, pathsOf(changes));
+      return false;
+    });
+    // What git ignores here is the user's, and stays.
+    const room: Room = {
+      top,
+      isClean: false,
+      setupFailure: null,
+      tidy: sync,
+      checkpoint: Effect.succeed(Effect.as(sync, true)),
+      reset: Effect.as(sync, null),
+      vacate: Effect.void,
+    };
+    const lent = yield* borrow(work, top, () => Effect.andThen(sync, use(room)));
+    return lent.value;
+  });
+
+/** Any process could have reached the ledger. */
+export const contextOf = (session: Session, carried: Carried): CommandContext => ({
+  owner: session.id,
+  directory: session.work.spec.directory,
+  carried,
+  afterProcess: session.checkIntact(),
+});
+
+/** The ledger is copied into the dossier, where the name of a held-out test must not appear. */
+const stored = (ran: CheckResult, isSecret: boolean): Program<Omit<ValidationResult, keyof Subject>> =>
+  Effect.gen(function* () {
+    return {
+      status: ran.status,
+      detail: isSecret ? ran.status.replace('_', ' ') : ran.detail,
+      duration_ms: ran.durationMs,
+      log: yield* (yield* Artifacts).put(ran.output),
+      census: yield* storeCensus(ran.census),
+      reused: false,
+      flaky: ran.flakyTests !== null,
+      flaky_tests: isSecret ? [] : (ran.flakyTests ?? []).slice(0, MOST_FLAKY_NAMES),
+      left_files: ran.leftFiles,
+    };
+  });
+
+type Subject = Pick<ValidationResult, 'purpose' | 'tree' | 'id' | 'key' | 'supersedes'>;
+
+/** Answers every question of a work about a tree: runs the validations that have not passed on it, and records all. */
 export const validateTree = (
   session: Session,
   carried: Carried,
   question: Question,
 ): Program<ReadonlyArray<ValidationResult>> =>
   Effect.gen(function* () {
-    const { purpose, tree } = question;
-    const planned = yield* planValidations(session.work, carried, question);
+    const { work } = session;
+    const { purpose, tree, parent } = question;
+    const planned = yield* planValidations(work, carried, question);
+    const results: ValidationResult[] = [];
+    const subjectOf = ({ validation: { id }, key }: Planned): Subject => {
+      const replaced = session.history.events.findLast(
+        ({ type, data }) => type === 'validation_recorded' && data.id === id && data.tree === tree,
+      );
+      return { purpose, tree, id, key, supersedes: replaced?.seq ?? null };
+    };
+    const record = (data: ValidationResult): Program<void> =>
+      Effect.tap(session.observe({ type: 'validation_recorded', data }), () => void results.push(data));
+    // Up to the next that must run, so that the ledger has them all in their order.
+    const recordReused = Effect.gen(function* () {
+      for (const each of planned.slice(results.length)) {
+        if (!each.earlier) return;
+        const { seq: _seq, ...result } = each.earlier;
+        yield* record({ ...result, ...subjectOf(each), reused: true });
+      }
+    });
 
-    const judge = (
-      room: Room | null,
-      { validation, baseline, key, earlier }: Planned,
-      at: number,
-    ): Program<ValidationResult> =>
-      Effect.gen(function* () {
-        const { id } = validation;
-        const replaced = session.history.events.findLast(
-          ({ type, data }) => type === 'validation_recorded' && data.id === id && data.tree === tree,
-        );
-        const about = { purpose, tree, id, key, supersedes: replaced?.seq ?? null };
-        if (earlier) {
-          const { seq: _seq, ...result } = earlier;
-          return { ...result, ...about, reused: true };
-        }
-        if (!room) return yield* Effect.dieMessage('A validation that must run has no room.');
-        yield* session.observe({ type: 'validation_started', data: { purpose, tree, id } });
-        const after = planned.slice(0, at).flatMap((each) => (each.earlier ? [] : [each.validation]));
-        const ran = yield* runValidation({ session, carried, room, validation, baseline, after });
-        // The ledger is copied into the dossier, where the name of a held-out test must not appear.
-        const secret = isHeldOut(purpose);
-        return {
-          ...about,
-          status: ran.status,
-          detail: secret ? ran.status.replace('_', ' ') : ran.detail,
-          duration_ms: ran.durationMs,
-          log: yield* (yield* Artifacts).put(ran.output),
-          census: yield* storeCensus(ran.census),
-          reused: false,
-          flaky: ran.flakyTests !== null,
-          flaky_tests: secret ? [] : (ran.flakyTests ?? []).slice(0, MOST_FLAKY_NAMES),
-          left_files: (at < planned.length - 1 || session.work.spec.held_out !== null) && (yield* room.tidy),
-        };
+    const checks = planned.filter(({ earlier }) => !earlier);
+    if (checks.length) {
+      const { afterProcess, ...context } = contextOf(session, carried);
+      const { setup, execution } = work.spec.workflow;
+      const isSecret = isHeldOut(purpose);
+      const request = {
+        ...context,
+        tree,
+        parent,
+        setup,
+        checks,
+        isSecret,
+        sandbox: yield* sandboxSettings(work.spec),
+        layoutFrom: work.base?.commit ?? (yield* (yield* Git).head((yield* Project).checkout)).commit,
+        tidyAfterLast: checks.at(-1) !== planned.at(-1) || work.spec.held_out !== null,
+      };
+      yield* runChecks<Planned>(request, {
+        afterProcess,
+        inRoom: execution.clean_room ? undefined : (use) => inCheckout(work, tree, use),
+        // Setup that fails before any change is the operator's to fix; on any other tree it is the work's.
+        onSetupFailure: (failed) => (tree === work.base?.tree ? setupError(work.id, failed) : Effect.void),
+        onStart: ({ validation: { id } }) =>
+          Effect.andThen(recordReused, session.observe({ type: 'validation_started', data: { purpose, tree, id } })),
+        onResult: (check, ran) =>
+          Effect.flatMap(stored(ran, isSecret), (rest) => record({ ...subjectOf(check), ...rest })),
       });
-
-    const judgeAll = (room: Room | null): Program<ReadonlyArray<ValidationResult>> =>
-      // Setup that fails before any change is the operator's to mend; on any other tree it is the work's.
-      room?.setupFailure && tree === session.work.base?.tree
-        ? Effect.fail(setupError(session.id, room.setupFailure))
-        : Effect.forEach(planned, (each, at) =>
-            Effect.tap(judge(room, each, at), (data) => session.observe({ type: 'validation_recorded', data })),
-          );
-
-    return yield* planned.every(({ earlier }) => earlier)
-      ? judgeAll(null)
-      : withRoom(session, carried, question, judgeAll);
+    }
+    return yield* Effect.as(recordReused, results);
   });
 
 /** The results to measure a tree on `base` against: the work's own baseline, or a new one where `no-worse` needs it. */

@@ -12,7 +12,7 @@ import { type Program, refuseIf, type Scoped } from '../../program.ts';
 import { baseTipOf, holderOf, workTip } from '../../repository/refs.ts';
 import { pointAt, presentTree } from '../../repository/trees.ts';
 import { readCarried } from '../../room/carry.ts';
-import { launchIssues } from '../../room/launch.ts';
+import { sandboxIssues } from '../../room/launch-sandbox.ts';
 import { endsOf } from '../../steps/run.ts';
 import { baselineOn, validateTree } from '../../steps/validate.ts';
 import { runSession } from './run.ts';
@@ -40,7 +40,7 @@ const checkByHand = (session: Session): Scoped<Checked> =>
 const checkPresentTree = (session: Session, fresh: boolean): Program<Checked> =>
   Effect.gen(function* () {
     const { work } = session;
-    yield* refuseIf([...finishedIssues(work), ...(yield* launchIssues(work))]);
+    yield* refuseIf([...finishedIssues(work), ...(yield* sandboxIssues(work.id, work.spec))]);
     if (!work.spec.workflow.execution.clean_room) {
       yield* (yield* Lock).hold((yield* holderOf(work.branch)) ?? (yield* Project).checkout, `the check of ${work.id}`);
     }

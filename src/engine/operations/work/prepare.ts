@@ -16,7 +16,7 @@ import { readHistory } from '../../ledger/history.ts';
 import type { Program } from '../../program.ts';
 import { snapshotFiles } from '../../repository/dossier.ts';
 import { type Site, siteIssues, siteOf } from '../../repository/site.ts';
-import { launchIssues } from '../../room/launch.ts';
+import { sandboxIssues } from '../../room/launch-sandbox.ts';
 import { editsIn } from '../../steps/drift.ts';
 import { agentChoice } from '../../steps/turn.ts';
 import { reportOn, type WorkReport } from './inspect.ts';
@@ -44,7 +44,11 @@ export const agentIssues = (work: Work, site: Site, options: RunOptions): Progra
     const found = yield* Effect.forEach(roles, (role) =>
       issuesOf(Effect.flatMap(agentChoice(work, role, root), agent.check).pipe(Effect.as([]))),
     );
-    return [...found.flat(), ...(yield* launchIssues(work)), ...(yield* guardSettingIssues(work.spec.workflow))];
+    return [
+      ...found.flat(),
+      ...(yield* sandboxIssues(work.id, work.spec)),
+      ...(yield* guardSettingIssues(work.spec.workflow)),
+    ];
   });
 
 const busyIssues = ({ checkout }: Site): Program<ReadonlyArray<Issue>> =>

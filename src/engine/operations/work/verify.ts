@@ -23,7 +23,7 @@ import { NO_COMMITS } from '../../repository/readiness.ts';
 import { tipOf } from '../../repository/refs.ts';
 import { pointAt } from '../../repository/trees.ts';
 import { readCarried } from '../../room/carry.ts';
-import { launchIssues } from '../../room/launch.ts';
+import { sandboxIssues } from '../../room/launch-sandbox.ts';
 import { baselineOn, validateTree } from '../../steps/validate.ts';
 
 export interface Verification extends Point {
@@ -107,7 +107,7 @@ export const verifyWork = (id: string): Program<Verification> =>
       const message = `A no-worse check needs the base commit ${shortId(work.base?.commit ?? '')}, which this clone lacks.`;
       return yield* errorOf([issue('not_found', message, 'Run `git fetch --unshallow`.')]);
     }
-    yield* refuseIf(yield* launchIssues(work));
+    yield* refuseIf(yield* sandboxIssues(work.id, work.spec));
     const base = yield* pointAt(work, baseCommit ?? point.commit);
     // The room reads what the work's base tracks. A shallow clone lacks that commit, so one that it has stands in.
     const here = { ...work, base: work.base && { ...work.base, commit: base.commit } };
