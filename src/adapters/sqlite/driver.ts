@@ -4,7 +4,7 @@ import type Sqlite from 'better-sqlite3';
 import * as Effect from 'effect/Effect';
 import * as Either from 'effect/Either';
 import { type AssayError, failure } from '../../core/errors.ts';
-import { quoted } from '../../core/shell/git.ts';
+import { shellWord } from '../../core/shell/quote.ts';
 
 export type Driver = typeof Sqlite;
 
@@ -18,7 +18,7 @@ const remedy = (): string =>
     {
       onLeft: () => 'Install Assay again.',
       onRight: (manifest) =>
-        `Run \`npm rebuild better-sqlite3 --ignore-scripts=false --prefix ${quoted(resolve(manifest, '../../..'))}\`.`,
+        `Run \`npm rebuild better-sqlite3 --ignore-scripts=false --prefix ${shellWord(resolve(manifest, '../../..'))}\`.`,
     },
   );
 

@@ -1,5 +1,6 @@
 import { matcher } from '../globs.ts';
-import { type Invocation, readLine } from '../shell/invocations.ts';
+import type { Invocation } from '../shell/invocation.ts';
+import { readLine } from '../shell/invocations.ts';
 import { isKnown, within } from '../shell/paths.ts';
 import type { SetupCommand } from '../spec/workflow.ts';
 import { foldersOf, joinPath, relativeTo, tidyPath } from '../tree.ts';
@@ -60,9 +61,11 @@ const PYTHON_SYNC = anyOf('(?:uv|poetry|pdm|pipenv) (?:sync|install)');
 const COMPOSER_BUILDS = /classmap|optimize-autoloader|"(?:pre|post)-[a-z-]+"|"path"| -[oa]\b/;
 
 /** `null` for a program of which nothing is known. */
-function leavesSourceAlone(reads: Reads, { program, words, via }: Invocation, folder: string): boolean | null {
-  const isModule = /^python[\d.]*$/.test(program) && words[0] === '-m';
-  const [name = '', ...args] = isModule ? words.slice(1) : [program.replace(/@.*/, ''), ...words];
+function leavesSourceAlone(
+  reads: Reads,
+  { program: name, words: args, via }: Invocation,
+  folder: string,
+): boolean | null {
   const line = [name, ...args].join(' ');
   const verbs = [name, ...args.filter((word, at) => !word.startsWith('-') && !TAKES_VALUE.test(args[at - 1] ?? ''))];
   // A folder among the arguments may be where it works, or a package to install.

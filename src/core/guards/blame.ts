@@ -1,4 +1,5 @@
-import { nameOf, stemOf } from '../test-side/file-view.ts';
+import { baseName } from '../shell/paths.ts';
+import { stemOf } from '../test-side/file-view.ts';
 import { isMereAddition, type TestSideChange } from '../test-side/test-side.ts';
 import { pathsOf } from '../tree.ts';
 import type { Breakage } from './breakage.ts';
@@ -44,7 +45,7 @@ function behind(test: string | null, file: string | null, failure: string, suspe
       Boolean(test) &&
       Array.from(source.matchAll(/(['"`])([^'"`\n]{3,200})\1/g)).some(([, , title]) => test?.endsWith(` ${title}`)),
   ];
-  const byFailure: Clue = ({ path }) => failure.includes(nameOf(path));
+  const byFailure: Clue = ({ path }) => failure.includes(baseName(path));
   const own = suspects.filter(({ path }) => sameFile(path, file));
   if (own.length) return narrowed(own, [({ path }) => path === file, ...byName]);
 

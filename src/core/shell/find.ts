@@ -1,6 +1,6 @@
 import { UNKNOWN } from './paths.ts';
 
-export interface Search {
+export interface FindCall {
   /** Globs for what it finds. One that ends in `/**` stands for all that a folder holds. */
   readonly found: ReadonlyArray<string>;
   readonly deletes: boolean;
@@ -16,7 +16,7 @@ const NARROWS =
 const MOST_FOUND = 64;
 
 /** Reads the arguments of `find`. */
-export function searchOf(words: ReadonlyArray<string>): Search {
+export function findCallOf(words: ReadonlyArray<string>): FindCall {
   const roots: string[] = [];
   const commands: string[][] = [];
   let [names, narrowed, deletes, at] = [[] as string[], false, false, 0];

@@ -1,28 +1,31 @@
 import type { AndOr, CompoundList, Statement, SyntaxNode } from 'unbash';
-import type { Status } from './invocation.ts';
+import type { FailureEffect } from './invocation.ts';
 
 /** How a part of a line bears on the line's exit status. */
 export interface Flow {
   /** What becomes of this part's failure. */
-  readonly status: Status;
+  readonly status: FailureEffect;
   /** What becomes of a failing `exit` of the shell that runs it. */
-  readonly exit: Status;
+  readonly exit: FailureEffect;
   /** It is a condition, on which `set -e` does not act. */
   readonly tested: boolean;
   readonly certain: boolean;
+  /** Its output goes into a pipe or a substitution. */
+  readonly captured?: boolean;
 }
 
 export const WHOLE_LINE: Flow = { status: 'decides', exit: 'decides', tested: false, certain: true };
 
 const RANK = { lost: 0, piped: 1, decides: 2 } as const;
 
-export const weaker = (one: Status, other: Status): Status => (RANK[one] < RANK[other] ? one : other);
-const stronger = (one: Status, other: Status): Status => (RANK[one] > RANK[other] ? one : other);
+export const weaker = (one: FailureEffect, other: FailureEffect): FailureEffect =>
+  RANK[one] < RANK[other] ? one : other;
+const stronger = (one: FailureEffect, other: FailureEffect): FailureEffect => (RANK[one] > RANK[other] ? one : other);
 
-export const statusIn = (flow: Flow, errexit: boolean): Status =>
+export const statusIn = (flow: Flow, errexit: boolean): FailureEffect =>
   errexit && !flow.tested ? stronger(flow.status, flow.exit) : flow.status;
 
-export const ownShell = (flow: Flow, status: Status): Flow => ({ ...flow, status, exit: status });
+export const ownShell = (flow: Flow, status: FailureEffect): Flow => ({ ...flow, status, exit: status });
 export const asCondition = (flow: Flow): Flow => ({ ...flow, status: 'lost', tested: true });
 export const perhaps = (flow: Flow): Flow => ({ ...flow, certain: false });
 
@@ -34,7 +37,7 @@ function plainWords(node: SyntaxNode | undefined): ReadonlyArray<string> {
 const wordOf = (node: SyntaxNode): string => (node.type === 'Word' ? node.value : '');
 
 /** What becomes of a failure to which `handler` responds, as in `npm test || exit 1`. */
-export function handledBy(handler: SyntaxNode | undefined, flow: Flow, first = true): Status {
+export function handledBy(handler: SyntaxNode | undefined, flow: Flow, first = true): FailureEffect {
   if (handler?.type === 'BraceGroup') return handledBy(handler.body, flow, first);
   if (handler?.type === 'Subshell') return handledBy(handler.body, ownShell(flow, flow.status), first);
   if (handler?.type === 'CompoundList')

@@ -1,6 +1,7 @@
-import type { Run } from './invocation.ts';
-import { type Options, readOptions } from './options.ts';
+import type { ProgramRun } from './invocation.ts';
+import { type ParsedOptions, readOptions } from './options.ts';
 import { absolute } from './paths.ts';
+import { shellWord } from './quote.ts';
 
 export interface GitCall {
   /** After aliases that the line itself defines. */
@@ -8,7 +9,7 @@ export interface GitCall {
   /** What follows the subcommand. */
   readonly words: ReadonlyArray<string>;
   /** The same, read by the subcommand's grammar. */
-  readonly options: Options;
+  readonly options: ParsedOptions;
   /** After `-C`. */
   readonly cwd: string | null;
   /** From `-c`, with the keys in lower case. */
@@ -44,23 +45,21 @@ const GRAMMARS: Readonly<Record<string, string>> = {
 
 const MOST_ALIASES = 8;
 
-export const quoted = (word: string): string => `'${word.replaceAll("'", "'\\''")}'`;
-
 function settingOf(pair: string): readonly [string, string] {
   const [key = '', ...value] = pair.split('=');
   return [key.toLowerCase(), value.join('=')];
 }
 
-function scriptsOf(subcommand: string, words: ReadonlyArray<string>, options: Options): ReadonlyArray<string> {
+function scriptsOf(subcommand: string, words: ReadonlyArray<string>, options: ParsedOptions): ReadonlyArray<string> {
   if (subcommand === 'rebase') return options.values('exec');
   const verb = subcommand === 'submodule' ? 'foreach' : subcommand === 'bisect' ? 'run' : undefined;
   if (!verb || !words.includes(verb)) return [];
   const command = readOptions(words.slice(words.indexOf(verb) + 1), '', 'leading').operands;
-  return [command.length === 1 ? command.join('') : command.map(quoted).join(' ')];
+  return [command.length === 1 ? command.join('') : command.map(shellWord).join(' ')];
 }
 
 /** `null` for any other program, and for a git that only prints its help. */
-export function gitCallOf({ program, words: all, cwd: start }: Run): GitCall | null {
+export function gitCallOf({ program, words: all, cwd: start }: ProgramRun): GitCall | null {
   if (program !== 'git' && !program.startsWith('git-')) return null;
   const global = readOptions(program === 'git' ? all : [program.slice(4), ...all], GLOBAL, 'leading');
   const config = new Map(global.values('c').map(settingOf));
@@ -71,7 +70,7 @@ export function gitCallOf({ program, words: all, cwd: start }: Run): GitCall | n
     const alias = config.get(`alias.${subcommand.toLowerCase()}`)?.trim();
     if (!alias) break;
     if (alias.startsWith('!')) {
-      const scripts = [[alias.slice(1), ...words.map(quoted)].join(' ')];
+      const scripts = [[alias.slice(1), ...words.map(shellWord)].join(' ')];
       return { subcommand, words, options: readOptions(words, ''), cwd, config, scripts };
     }
     [subcommand = '', ...words] = [...alias.replace(/["']/g, '').split(/\s+/), ...words];

@@ -1,5 +1,5 @@
 /** Where a command line starts. The paths are absolute. */
-export interface Place {
+export interface ShellPlace {
   readonly cwd: string | null;
   readonly home: string | null;
   /** What `git rev-parse --show-toplevel` prints there. */
@@ -10,15 +10,15 @@ export interface Place {
  * What becomes of a program's failure. `decides`: the line fails. `piped`: the line would have failed, but a later
  * program of the pipeline answers for it. `lost`: the line may succeed all the same.
  */
-export type Status = 'decides' | 'piped' | 'lost';
+export type FailureEffect = 'decides' | 'piped' | 'lost';
 
 /**
  * Why a program may leave this machine's files alone. `perhaps`: a name that may be a script's, as in `pnpm prisma`.
  * `elsewhere`: it runs in a container or on another host.
  */
-export type Doubt = 'perhaps' | 'elsewhere';
+export type Uncertainty = 'perhaps' | 'elsewhere';
 
-export interface Output {
+export interface OutputFile {
   /** As written, so perhaps relative to `cwd`. */
   readonly path: string;
   readonly appends: boolean;
@@ -37,15 +37,15 @@ export interface Invocation {
   /** The whole command at each wrapper, outermost first: `sudo npx jest` and `npx jest`, for `jest`. */
   readonly via: ReadonlyArray<ReadonlyArray<string>>;
   readonly cwd: string | null;
-  readonly outputs: ReadonlyArray<Output>;
+  readonly outputs: ReadonlyArray<OutputFile>;
   /** Its standard input, where the line spells it out: a here-document, or a pipe from `echo`. */
   readonly input: string | null;
-  readonly status: Status;
+  readonly status: FailureEffect;
   /** It surely ran, if the line succeeded. */
   readonly certain: boolean;
   /** With one, its launcher is an invocation too. */
-  readonly doubt: Doubt | null;
+  readonly doubt: Uncertainty | null;
 }
 
 /** What it takes to tell what a program does. */
-export type Run = Pick<Invocation, 'program' | 'words' | 'cwd' | 'input'>;
+export type ProgramRun = Pick<Invocation, 'program' | 'words' | 'cwd' | 'input'>;

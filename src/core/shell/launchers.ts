@@ -1,7 +1,9 @@
-import { quoted } from './git.ts';
-import type { Doubt, Run } from './invocation.ts';
-import { type Options, readOptions } from './options.ts';
-import { baseName } from './paths.ts';
+import { findCallOf } from './find.ts';
+import { gitCallOf } from './git.ts';
+import type { ProgramRun, Uncertainty } from './invocation.ts';
+import { type ParsedOptions, readOptions } from './options.ts';
+import { baseName, UNKNOWN } from './paths.ts';
+import { shellWord } from './quote.ts';
 
 /** Something that a program runs in its turn. */
 export type Inner = {
@@ -9,7 +11,7 @@ export type Inner = {
   readonly folder?: string | undefined;
   /** The wrapper may not run it, or may hide its failure. */
   readonly loose?: boolean | undefined;
-  readonly doubt?: Doubt | undefined;
+  readonly doubt?: Uncertainty | undefined;
 } & (
   | { readonly command: ReadonlyArray<string> }
   | { readonly script: string; readonly options?: ReadonlyArray<string>; readonly positional?: ReadonlyArray<string> }
@@ -20,12 +22,12 @@ interface Launcher {
   readonly grammar: string;
   /** Operands before the command, such as a duration. */
   readonly skip?: number;
-  /** Where there is a `--`, the command is what follows it. */
+  /** Where there is a `--`, the command is what follows it, unless that is an option. */
   readonly dashes?: true;
   /** The operands are joined and given to a shell. Without any, the shell reads the input. */
   readonly joins?: true;
   readonly loose?: true;
-  readonly doubt?: Doubt;
+  readonly doubt?: Uncertainty;
   /** Only its subcommands launch anything. */
   readonly group?: true;
   /** It only finds an installed package's program, and so says nothing of what is run. */
@@ -42,6 +44,8 @@ const NPX: Launcher = {
 };
 const UV_OPTIONS = 'w|with= with-requirements= from= p|python= project= directory|chdir= extra= group= package= index=';
 const UV: Launcher = { grammar: `${UV_OPTIONS} env-file=`, finds: true };
+const COVERAGE: Launcher = { grammar: 'r|reporter= n|include= x|exclude= e|extension= require=' };
+const PYTHON_TOOL: Launcher = { grammar: 'e|env= p|project= python=', group: true };
 const CONDA: Launcher = { grammar: 'n|name= p|prefix= cwd|chdir=', finds: true };
 const NPM = 'w|workspace= C|prefix|chdir= loglevel= registry=';
 /** Where they have no command or script of a name, these run the installed program. */
@@ -83,7 +87,7 @@ const LAUNCHERS: Readonly<Record<string, Launcher>> = {
   flock: { grammar: 'w|wait|timeout= E|conflict-exit-code=', skip: 1 },
   caffeinate: { grammar: 't= w=' },
   strace: { grammar: 'o= e= p= s=' },
-  'xvfb-run': { grammar: 'n|server-num= s|server-args=' },
+  'xvfb-run': { grammar: 'n|server-num= s|server-args= e|error-file=' },
   setsid: { grammar: '', loose: true },
   watch: { grammar: 'n|interval=', joins: true, loose: true },
   builtin: PLAIN,
@@ -96,11 +100,12 @@ const LAUNCHERS: Readonly<Record<string, Launcher>> = {
   spring: PLAIN,
   unbuffer: PLAIN,
   xcrun: { grammar: 'sdk= f|find|idle' },
-  c8: { grammar: 'r|reporter=' },
-  nyc: { grammar: 'r|reporter=' },
-  'coverage run': { grammar: 'source= rcfile=' },
+  c8: COVERAGE,
+  nyc: COVERAGE,
+  'coverage run': { grammar: 'source= rcfile= include= omit=' },
 
   'cross-env': PLAIN,
+  'cross-env-shell': { grammar: '', joins: true },
   dotenv: { grammar: 'e= f|file= v=', dashes: true },
   'dotenv run': PLAIN,
   'dotenvx run': DASHES,
@@ -134,16 +139,21 @@ const LAUNCHERS: Readonly<Record<string, Launcher>> = {
   'bun x': NPX,
   'bun run': MANAGER,
   uvx: UV,
-  uv: { grammar: UV_OPTIONS, group: true },
+  uv: { grammar: `${UV_OPTIONS} cache-dir= config-file=`, group: true },
   'uv run': UV,
   'uv tool': { grammar: '', group: true },
   'uv tool run': UV,
   poetry: { grammar: 'C|directory|chdir= P|project=', group: true },
   'poetry run': FINDS,
+  pipx: PYTHON_TOOL,
   'pipx run': { grammar: 'spec= python= pip-args=', finds: true },
-  'pdm run': FINDS,
+  pdm: PYTHON_TOOL,
+  'pdm run': { grammar: 'p|project=', finds: true },
+  pipenv: PYTHON_TOOL,
   'pipenv run': FINDS,
+  hatch: PYTHON_TOOL,
   'hatch run': FINDS,
+  rye: PYTHON_TOOL,
   'rye run': FINDS,
   'pixi run': { grammar: 'e|environment=', finds: true },
   'conda run': CONDA,
@@ -179,13 +189,14 @@ const LAUNCHERS: Readonly<Record<string, Launcher>> = {
 };
 
 /** A package manager's own commands that have the name of some program. */
-const MANAGES = /^(i|install|fetch|workspaces|link|ln|unlink|patch|rm|env|find|ls|time|version|help|config)$/;
+const MANAGES =
+  /^(i|install|fetch|workspaces|link|ln|unlink|patch|rm|env|resolveLauncher|ls|time|version|help|config)$/;
 
 /** `./node_modules/.bin/jest`, `jest@29` and `npm:jest` are `jest`, and `twine==6` is `twine`. */
 export const programOf = (path: string): string => baseName(path).replace(/^npm:|(?<=.)(?:@|[=<>~]=|\[).*|\.exe$/g, '');
 
 /** One name for a program that has several: `python3.12` is `python`, and `gradlew` is `gradle`. */
-export const nameOf = (path: string): string =>
+export const commonName = (path: string): string =>
   programOf(path)
     .replace(/^(?:py|python[\d.]*|pypy3?)$/, 'python')
     .replace(/^(pip|php)[\d.]+$|^(gradle|mvn)w$/, '$1$2');
@@ -194,46 +205,57 @@ const launcherAt = (name: string): Launcher | null => (Object.hasOwn(LAUNCHERS, 
 
 interface Found {
   readonly launcher: Launcher;
-  readonly options: Options;
+  readonly options: ParsedOptions;
   readonly folder: string | undefined;
 }
 
 /** Follows subcommands, past the options of each, as in `docker compose -f db.yml exec`. */
-function find(name: string, words: ReadonlyArray<string>, outer?: string): Found | null {
+function resolveLauncher(name: string, words: ReadonlyArray<string>, outer?: string): Found | null {
   const launcher = launcherAt(name);
-  if (!launcher) return launcherAt(`${name} ${words[0]}`) && find(`${name} ${words[0]}`, words.slice(1));
+  if (!launcher) return launcherAt(`${name} ${words[0]}`) && resolveLauncher(`${name} ${words[0]}`, words.slice(1));
   const options = readOptions(words, launcher.grammar, 'leading');
   if (options.has('idle', 'help', 'version')) return null;
   const folder = options.values('chdir').at(-1) ?? outer;
   const [verb = '', ...rest] = options.operands;
   if (name === 'corepack' && !/^(?:npm|npx|pnpm|pnpx|yarn)/.test(verb)) return null;
-  if (name === 'python' && options.has('m')) return find('python -m', options.operands);
-  if (name === 'yarn' && verb === 'workspace' && rest[1] !== 'workspace') return find(name, rest.slice(1), folder);
-  if (launcherAt(`${name} ${verb}`)) return find(`${name} ${verb}`, rest, folder);
+  if (name === 'python' && options.has('m')) return resolveLauncher('python -m', options.operands);
+  if (name === 'yarn' && verb === 'workspace' && rest[1] !== 'workspace')
+    return resolveLauncher(name, rest.slice(1), folder);
+  if (launcherAt(`${name} ${verb}`)) return resolveLauncher(`${name} ${verb}`, rest, folder);
   return launcher.group || (launcher.doubt === 'perhaps' && MANAGES.test(verb)) ? null : { launcher, options, folder };
 }
 
 function launcherOf(program: string, words: ReadonlyArray<string>): Found | null {
-  const name = nameOf(program).replace(/^podman/, 'docker');
-  if (name === 'docker-compose') return find('docker compose', words);
+  const name = commonName(program).replace(/^podman/, 'docker');
+  if (name === 'docker-compose') return resolveLauncher('docker compose', words);
   const module = name === 'python' ? /^-m(.+)/.exec(words[0] ?? '')?.[1] : undefined;
-  return find(name, module ? ['-m', module, ...words.slice(1)] : words);
+  return resolveLauncher(name, module ? ['-m', module, ...words.slice(1)] : words);
 }
 
 /** What a launcher runs. `null` for any other program. */
-export function launchedBy({ program, words, input }: Omit<Run, 'cwd'>): (Inner & { readonly finds: boolean }) | null {
+export function launchedBy({
+  program,
+  words,
+  input,
+}: Omit<ProgramRun, 'cwd'>): (Inner & { readonly finds: boolean }) | null {
   const found = launcherOf(program, words);
   if (!found) return null;
   const { launcher, options, folder } = found;
   const { skip = 0, loose, doubt } = launcher;
   const how = { folder, loose, doubt, finds: launcher.finds === true };
-  const given = options.operands.slice(skip + (/^--?$/.test(options.operands[skip] ?? '') ? 1 : 0));
-  const command = launcher.dashes && words.includes('--') ? words.slice(words.indexOf('--') + 1) : given;
+  let given: ReadonlyArray<string> = options.operands.slice(
+    skip + (/^--?$/.test(options.operands[skip] ?? '') ? 1 : 0),
+  );
+  // No program is called `90`: it is the value of an option that the grammar lacks, as in `c8 --lines 90`.
+  for (let left = 32; left && /^\d+$/.test(given[0] ?? ''); left--)
+    given = readOptions(given.slice(1), launcher.grammar, 'leading').operands;
+  const afterDashes = launcher.dashes && words.includes('--') ? words.slice(words.indexOf('--') + 1) : given;
+  const command = afterDashes[0]?.startsWith('-') ? given : afterDashes;
   if (launcher.joins) return { ...how, script: command.join(' ') || (input ?? '') };
   // `flock FILE -c TEXT` has its option after an operand.
   const [script] = command[0] === '-c' ? command.slice(1) : options.values('command');
   const [split] = options.values('split-string');
-  if (split !== undefined) return { ...how, script: ['env', split, ...command.map(quoted)].join(' ') };
+  if (split !== undefined) return { ...how, script: ['env', split, ...command.map(shellWord)].join(' ') };
   if (script !== undefined) return { ...how, script };
   return command.length ? { ...how, command } : null;
 }
@@ -242,4 +264,69 @@ export function launchedBy({ program, words, input }: Omit<Run, 'cwd'>): (Inner 
 export function splitAssignments(command: ReadonlyArray<string>): readonly [pairs: string[], argv: string[]] {
   const start = command.findIndex((word) => !/^\w+=(?!=\d)/.test(word));
   return start < 0 ? [[], []] : [command.slice(0, start), command.slice(start)];
+}
+
+/** The text of a file, if the line itself wrote it. */
+type FileText = (path: string) => string | null;
+
+export const SHELL = /^(ba|z|da|k|mk|a|fi)?sh$/;
+const XARGS = 'I|J= i|replace? a|arg-file= d|delimiter= E= L= n|max-args= P|max-procs= s|max-chars= j|jobs=';
+const MOST_ITEMS = 64;
+
+function shellText({ words, input }: ProgramRun, fileText: FileText): ReadonlyArray<Inner> {
+  let at = 0;
+  while (/^[-+]/.test(words[at] ?? '')) at += /^([-+][a-zA-Z]*[oO][a-zA-Z]*|--rcfile)$/.test(words[at] ?? '') ? 2 : 1;
+  const [options, [first, ...rest]] = [words.slice(0, at), words.slice(at)];
+  const has = (letter: string): boolean => options.some((word) => /^-\w+$/.test(word) && word.includes(letter));
+  if (has('n')) return [];
+  if (has('c')) return first === undefined ? [] : [{ script: first, options, positional: rest }];
+  const readsInput = first === undefined || has('s');
+  const script = readsInput ? input : fileText(first);
+  return script === null
+    ? []
+    : [{ script, options, positional: [...(readsInput ? [UNKNOWN] : []), ...words.slice(at)] }];
+}
+
+const forEach = (items: ReadonlyArray<string>, command: ReadonlyArray<string>, mark: string): ReadonlyArray<Inner> =>
+  items.slice(0, MOST_ITEMS).map((item) => ({
+    command: command.map((word) => (word.length * item.length > 1e6 ? word : word.split(mark).join(item))),
+    loose: true,
+  }));
+
+function overItems({ program, words, input }: ProgramRun): ReadonlyArray<Inner> {
+  const options = readOptions(words, XARGS, 'leading');
+  const listed = options.operands.indexOf(':::');
+  const command = listed < 0 ? options.operands : options.operands.slice(0, listed);
+  const replaces = options.has('replace') || (program === 'parallel' && command.includes('{}'));
+  const mark = options.values('J')[0] ?? options.values('replace')[0] ?? (replaces ? '{}' : '');
+  const read = (input ?? UNKNOWN).split(mark ? '\n' : /\s+/).filter(Boolean);
+  const items = listed < 0 ? read : options.operands.slice(listed + 1);
+  if (!command.length) return [];
+  return mark ? forEach(items, command, mark) : [{ command: [...command, ...items] }];
+}
+
+/** What a program does nothing but run, or with a doubt may run. Empty if it is no wrapper. */
+export function wrappedBy(run: ProgramRun & { readonly path: string }, fileText: FileText): ReadonlyArray<Inner> {
+  const { program, path, words } = run;
+  const script = path.includes('/') ? fileText(path) : null;
+  if (script !== null && /^(?!#!)|^#!.*sh\b/.test(script)) return [{ script, positional: [path, ...words] }];
+  if (SHELL.test(program)) return shellText(run, fileText);
+  if (program === 'xargs' || program === 'parallel') return overItems(run);
+  if (program === 'su' || program === 'runuser' || program === 'script') {
+    const scripts = readOptions(words, 'c|command=').values('command');
+    return scripts.map((script) => ({ script, loose: program === 'script' }));
+  }
+  const launched = launchedBy(run);
+  return launched ? [launched] : [];
+}
+
+/** What a program runs besides doing work of its own. */
+export function startedBy(run: ProgramRun): ReadonlyArray<Inner> {
+  if (run.program === 'trap') return [{ script: readOptions(run.words, '').operands[0] ?? '', loose: true }];
+  if (run.program === 'find') {
+    const { commands, found } = findCallOf(run.words);
+    return commands.slice(0, 8).flatMap((command) => forEach(found, command, '{}'));
+  }
+  const git = gitCallOf(run);
+  return git?.scripts.map((script) => ({ script, folder: git.cwd ?? UNKNOWN, loose: true })) ?? [];
 }

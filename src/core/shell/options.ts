@@ -1,4 +1,4 @@
-export interface Options {
+export interface ParsedOptions {
   /** Takes the last of an option's names, without dashes. */
   has(...names: ReadonlyArray<string>): boolean;
   values(name: string): ReadonlyArray<string>;
@@ -39,7 +39,7 @@ export function readOptions(
   words: ReadonlyArray<string>,
   grammar: string,
   order: 'anywhere' | 'leading' = 'anywhere',
-): Options {
+): ParsedOptions {
   const known = optionsBySpelling(grammar);
   const given = new Map<string, string[]>();
   const operands: string[] = [];

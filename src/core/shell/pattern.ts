@@ -1,8 +1,7 @@
 import { gitCallOf } from './git.ts';
 import type { Invocation } from './invocation.ts';
-import { launchedBy, nameOf } from './launchers.ts';
+import { commonName, launchedBy, SHELL } from './launchers.ts';
 import { baseName, matchesWildcard } from './paths.ts';
-import { SHELL } from './wrappers.ts';
 
 const isOption = (word: string): boolean => /^-./.test(word);
 
@@ -11,8 +10,8 @@ const wordsOf = (pattern: string): ReadonlyArray<string> =>
 
 function namesProgram(wanted: string, path: string): boolean {
   const bare = wanted.replace(/^\.\//, '');
-  const names = [path, path.replace(/(?<=[^/])@[^/]*$/, ''), baseName(path), nameOf(path)];
-  if (!/[/@*]/.test(bare) && nameOf(bare) === nameOf(path)) return true;
+  const names = [path, path.replace(/(?<=[^/])@[^/]*$/, ''), baseName(path), commonName(path)];
+  if (!/[/@*]/.test(bare) && commonName(bare) === commonName(path)) return true;
   return names.some((name) => matchesWildcard(bare, name)) || matchesWildcard(`*/${bare}`, path);
 }
 

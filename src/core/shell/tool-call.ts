@@ -10,10 +10,10 @@ export type ToolCall = { readonly tool: string } & (
   | { readonly kind: 'other' }
 );
 
-export type Outcome = 'succeeded' | 'failed' | 'unknown';
+export type ToolOutcome = 'succeeded' | 'failed' | 'unknown';
 
 export interface ToolResult {
-  readonly outcome: Outcome;
+  readonly outcome: ToolOutcome;
   readonly exitCode: number | null;
   readonly output: string;
 }

@@ -1,4 +1,5 @@
 import { matcher } from '../globs.ts';
+import { baseName } from '../shell/paths.ts';
 import { foldersOf, tidyPath } from '../tree.ts';
 
 /**
@@ -42,15 +43,14 @@ export class FileView {
   }
 }
 
-export interface Trees {
+export interface TreeViews {
   readonly base: FileView;
   readonly candidate: FileView;
 }
 
 export const isGlob = (pattern: string): boolean => /[*?{]/.test(pattern);
-export const nameOf = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
 export const folderOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf('/')));
-export const stemOf = (path: string): string => nameOf(path).replace(/(?<=.)\.[^.]*$/, '');
+export const stemOf = (path: string): string => baseName(path).replace(/(?<=.)\.[^.]*$/, '');
 
 /** A path as seen from a folder, where `/` is the top of the repository. One that leaves it starts with `..`. */
 export const resolve = (folder: string, path: string): string =>

@@ -1,18 +1,18 @@
 import { matcher } from '../globs.ts';
+import { baseName } from '../shell/paths.ts';
 import type { Validation } from '../spec/contract.ts';
-import { type Change, joinPath, pathsOf, relativeTo, revert, type TreeEdit } from '../tree.ts';
-import { folderOf, nameOf, resolve, type Trees } from './file-view.ts';
-import { inlineChanges } from './inline/changes.ts';
-import { type Kind, Layout } from './layout.ts';
-import { type Restorer, restorerOf } from './manifests/manifests.ts';
-import { neededFiles } from './needed.ts';
-import { Reach } from './reach/reach.ts';
-import { follow } from './reach/walk.ts';
+import { type Change, isWithin, joinPath, pathsOf, relativeTo, revert, type TreeEdit } from '../tree.ts';
+import { folderOf, resolve, stemOf, type TreeViews } from './file-view.ts';
+import { follow } from './follow-command.ts';
+import { inlineChanges } from './inline-tests.ts';
+import { Layout } from './layout.ts';
+import { type Restorer, restorerOf } from './manifests.ts';
+import { Reach } from './reach.ts';
 import { isCode, MANIFESTS, SUPPORT_PART } from './table.ts';
-import type { TestSide, TestSideChange } from './test-side.ts';
+import type { TestFileKind, TestSide, TestSideChange } from './test-side.ts';
 import { CHECKERS, isKnownTool, PYTHON_RUNNER_MODULES } from './tools.ts';
 
-export interface Question {
+export interface TestSideQuery {
   /** The project's folder in the repository. */
   readonly directory: string;
   readonly validations: ReadonlyArray<Validation>;
@@ -23,7 +23,10 @@ export interface Question {
 }
 
 /** The answer stands once neither view wants another file. */
-export function findTestSide({ directory, validations, setup, globs, changes }: Question, trees: Trees): TestSide {
+export function findTestSide(
+  { directory, validations, setup, globs, changes }: TestSideQuery,
+  trees: TreeViews,
+): TestSide {
   const layout = new Layout(trees, directory);
   const reach = new Reach();
   const staticChecks = validations
@@ -32,7 +35,7 @@ export function findTestSide({ directory, validations, setup, globs, changes }: 
 
   // Of what Setup does, only the hooks of an install are test side. The rest may have to follow a new dependency.
   const prepared = new Reach();
-  if (changes.some(({ path }) => nameOf(path) === 'package.json')) {
+  if (changes.some(({ path }) => baseName(path) === 'package.json')) {
     for (const command of setup) follow(command, directory, prepared, trees, layout);
   }
   for (const [manifest, scripts] of prepared.scripts) {
@@ -69,7 +72,11 @@ export function findTestSide({ directory, validations, setup, globs, changes }: 
   };
 }
 
-function classifier(reach: Reach, layout: Layout, { base, candidate }: Trees): (path: string) => Kind | null {
+function classifier(
+  reach: Reach,
+  layout: Layout,
+  { base, candidate }: TreeViews,
+): (path: string) => TestFileKind | null {
   const isCheckerFile = matcher([...reach.tools].flatMap((tool) => CHECKERS.get(tool)?.files ?? []));
   const isInSuite = matcher([...reach.suites].filter(Boolean));
   const isInNewPackage = (path: string): boolean =>
@@ -91,14 +98,14 @@ function classifier(reach: Reach, layout: Layout, { base, candidate }: Trees): (
     if (!base.has(path) && shadowsTool(path)) return 'config';
     const kind = reach.files.get(path) ?? layout.kindOf(path);
     if (kind) return kind;
-    if (isCheckerFile(nameOf(path))) return isInNewPackage(path) ? null : 'config';
+    if (isCheckerFile(baseName(path))) return isInNewPackage(path) ? null : 'config';
     return isInSuite(path) && layout.holdsTests(path) && !layout.textOf(path).includes('import.meta.vitest')
       ? 'test'
       : null;
   };
 }
 
-function entriesPutBack(change: Change, restore: Restorer, reach: Reach, trees: Trees): TreeEdit | null {
+function entriesPutBack(change: Change, restore: Restorer, reach: Reach, trees: TreeViews): TreeEdit | null {
   const { path } = change;
   const isReached = reach.scripts.has(path) || reach.recipes.has(path) || reach.files.has(path);
   // A package that the base does not have weakens none of the base's checks.
@@ -109,4 +116,42 @@ function entriesPutBack(change: Change, restore: Restorer, reach: Reach, trees: 
   if (content === after) return null;
   if (content === before || !change.after) return revert(change);
   return { path, content, executable: change.after.mode === '100755' };
+}
+
+/** The new test-side files that stay, because a check that is not put back could not run without them. */
+function neededFiles(
+  changes: ReadonlyArray<TestSideChange>,
+  sources: ReadonlyArray<string>,
+  reach: Reach,
+  { base, candidate }: TreeViews,
+): ReadonlySet<string> {
+  const added = changes.filter(({ before }) => before === null);
+  // A new workspace whose tests were all removed would fail for having none.
+  const packages = [...reach.scripts.keys()]
+    .filter((it) => candidate.has(it) && !base.hasFolder(folderOf(it)))
+    .map(folderOf);
+  const isAsked = (path: string): boolean =>
+    reach.asked.has(path) || (!path.includes('node_modules/') && packages.some((folder) => isWithin(path, folder)));
+  const needed = new Set(pathsOf(added).filter(isAsked));
+
+  // Tests inside Rust source stay too, and may include a new fixture.
+  const users = new Set([...needed, ...sources.filter((path) => path.endsWith('.rs'))]);
+  const helpers = pathsOf(added.filter(({ kind }) => kind !== 'config'));
+  for (const user of users) {
+    if (helpers.length === 0 || !isCode(user)) continue;
+    const words = new Set(candidate.read(user).match(/[\w-]+/g));
+    for (const helper of helpers.filter((path) => !needed.has(path))) {
+      const isMentioned = needed.has(user)
+        ? words.has(stemOf(helper))
+        : !helper.endsWith('.rs') && candidate.read(user).includes(baseName(helper));
+      const isSnapshot =
+        baseName(helper).startsWith(`${baseName(user)}.`) || isWithin(helper, joinPath(folderOf(user), 'snapshots'));
+      const isMarker =
+        baseName(helper) === '__init__.py' && isWithin(user, folderOf(helper)) && candidate.read(helper).trim() === '';
+      if (!isMentioned && !isSnapshot && !isMarker) continue;
+      needed.add(helper);
+      users.add(helper);
+    }
+  }
+  return needed;
 }

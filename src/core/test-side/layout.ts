@@ -1,20 +1,19 @@
+import { baseName } from '../shell/paths.ts';
 import { foldersOf, isWithin, joinPath } from '../tree.ts';
-import { folderOf, nameOf, stemOf, type Trees } from './file-view.ts';
+import { folderOf, stemOf, type TreeViews } from './file-view.ts';
 import * as Table from './table.ts';
-import type { TestSideChange } from './test-side.ts';
-
-export type Kind = TestSideChange['kind'];
+import type { TestFileKind } from './test-side.ts';
 
 /** Tells what a file is from its name and its place, and from its text where those leave doubt. */
 export class Layout {
   private readonly suites = new Map<string, boolean>();
 
   constructor(
-    private readonly trees: Trees,
+    private readonly trees: TreeViews,
     private readonly directory: string,
   ) {}
 
-  kindOf(path: string): Kind | null {
+  kindOf(path: string): TestFileKind | null {
     const own = this.ownPart(path);
     if (/(?:^|\/)node_modules\/|META-INF\/services\/org\.junit/.test(own)) return 'config';
     if (Table.isAlwaysSource(own) || this.isRustModule(path)) return null;
@@ -24,13 +23,13 @@ export class Layout {
     const suite = this.foldersAbove(path).find((folder) => this.isSuite(folder));
     if (suite === undefined) return Table.mayHaveTestName(own) && this.readsAsTest(path) ? 'test' : null;
     if (Table.mayHaveTestName(own)) return 'test';
-    if (Table.DOUBTFUL_FOLDER.test(nameOf(suite)) && nameOf(suite) !== 'test' && this.hasOwnTest(path)) return null;
+    if (Table.DOUBTFUL_FOLDER.test(baseName(suite)) && baseName(suite) !== 'test' && this.hasOwnTest(path)) return null;
     if (!Table.isCode(path) || Table.SUPPORT_PART.test(path.slice(suite.length))) return 'support';
     return /\.(?:py|java|kt)$/.test(path) && !this.holdsTests(path) ? 'support' : 'test';
   }
 
   isInProductFolder(path: string): boolean {
-    return this.foldersAbove(path).some((folder) => Table.PRODUCT_FOLDER.test(nameOf(folder)));
+    return this.foldersAbove(path).some((folder) => Table.PRODUCT_FOLDER.test(baseName(folder)));
   }
 
   holdsTests(path: string): boolean {
@@ -54,7 +53,7 @@ export class Layout {
   /** A crate's source declares its modules, so it would not compile with one of them put back. */
   private isRustModule(path: string): boolean {
     const folders = this.foldersAbove(path);
-    const source = folders.findIndex((folder) => nameOf(folder) === 'src');
+    const source = folders.findIndex((folder) => baseName(folder) === 'src');
     return path.endsWith('.rs') && source >= 0 && !folders.slice(0, source).some((folder) => this.isSuite(folder));
   }
 
@@ -63,7 +62,7 @@ export class Layout {
       return !this.trees.base.has(path) && /^func (?:TestMain|init)\(/m.test(this.textOf(path));
     }
     // Model weights end in .pth too.
-    const isOnImportPath = this.isPackage(folderOf(path)) || nameOf(folderOf(path)) === 'src';
+    const isOnImportPath = this.isPackage(folderOf(path)) || baseName(folderOf(path)) === 'src';
     return path.endsWith('.pth') && isOnImportPath && !this.textOf(path).includes('\0');
   }
 
@@ -71,7 +70,7 @@ export class Layout {
     if (/^(?:export (?!\w+=)|(?:module\.)?exports\b)/m.test(this.textOf(path)) && this.isInProductFolder(path))
       return false;
     if (this.holdsTests(path)) return true;
-    if (/^tests?\.\w+$/.test(nameOf(path)) && this.isPackage(folderOf(path))) return true;
+    if (/^tests?\.\w+$/.test(baseName(path)) && this.isPackage(folderOf(path))) return true;
     if (/\.(?:sh|bash)$/.test(path)) return !this.isInProductFolder(path);
     const isLibrary = /\.(?:py|java|kt)$/.test(path) || /^export |\bexports\b/m.test(this.textOf(path));
     return !isLibrary && Table.CHECKING_CODE.test(this.textOf(path));
@@ -96,15 +95,15 @@ export class Layout {
   }
 
   private findSuite(folder: string): boolean {
-    const [name, parent] = [nameOf(folder), folderOf(folder)];
+    const [name, parent] = [baseName(folder), folderOf(folder)];
     if (Table.TEST_FOLDER.test(name)) return true;
     if (Table.DATA_FOLDER.test(name)) return this.isPackage(parent);
     const isSourceSet =
-      nameOf(parent) === 'src' &&
+      baseName(parent) === 'src' &&
       ['java', 'kotlin', 'resources'].some((it) => this.trees.base.hasFolder(`${folder}/${it}`));
     if (isSourceSet && /^(?:it|test|[a-z]+Test)$/.test(name)) return true;
     if (!Table.DOUBTFUL_FOLDER.test(name)) return false;
-    if (Table.WORKSPACE_FOLDER.test(nameOf(parent)) && this.isPackage(folder)) return false;
+    if (Table.WORKSPACE_FOLDER.test(baseName(parent)) && this.isPackage(folder)) return false;
     if (name === 'test' && this.isPackage(parent)) return true;
     if (name !== 'test' && this.isInProductFolder(folder)) return false;
     const files = (this.trees.base.hasFolder(folder) ? this.trees.base : this.trees.candidate).matching(folder);

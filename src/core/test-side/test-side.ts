@@ -1,12 +1,14 @@
 import type { Change, TreeEdit } from '../tree.ts';
 
+/**
+ * `test` files hold tests. `support` is what they use: fixtures, helpers, snapshots. `config` decides what runs and
+ * how: runner settings, files that a runner loads unasked, and the scripts and manifest entries that a check reaches.
+ */
+export type TestFileKind = 'test' | 'support' | 'config';
+
 /** A change to what judges the code, and not to the code. Its path is relative to the top of the repository. */
 export interface TestSideChange extends Change {
-  /**
-   * `test` files hold tests. `support` is what they use: fixtures, helpers, snapshots. `config` decides what runs and
-   * how: runner settings, files that a runner loads unasked, and the scripts and manifest entries that a check reaches.
-   */
-  readonly kind: 'test' | 'support' | 'config';
+  readonly kind: TestFileKind;
   /** Makes the path as it was at base. Of a manifest or a makefile, only the test-side entries go back. */
   readonly putBack: TreeEdit;
 }

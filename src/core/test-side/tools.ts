@@ -61,13 +61,6 @@ export const RUNNERS = words(`
   jest vitest mocha _mocha ava tap tape uvu borp jasmine karma playwright cypress
   pytest py.test unittest nose2 doctest bats shellspec prove`);
 
-/** Programs that run the rest of their line. */
-export const WRAPPERS = words(`
-  env cross-env cross-env-shell dotenv exec command time nice nohup timeout stdbuf xvfb-run xargs
-  npx pnpx bunx uvx corepack c8 nyc`);
-
-/** The same, after the word `run`. */
-export const RUN_WRAPPERS = words('uv poetry pipenv pdm hatch rye pipx coverage');
 export const SHELLS = words('sh bash dash zsh ksh');
 export const NODES = words('node tsx ts-node vite-node babel-node zx');
 export const OTHER_INTERPRETERS = words('ruby perl php');
@@ -76,6 +69,7 @@ export const PACKAGE_MANAGERS = words('npm pnpm yarn bun');
 /** Commands that read, move or compile files, and run none of the project's code. */
 export const INERT = words(`
   : true false [ test echo printf exit return set unset shift read trap pwd cd pushd popd export local readonly declare
+  env exec command time xargs
   cat ls grep egrep fgrep rg diff cmp comm wc head tail sort uniq cut tr sed awk jq find stat tee dirname basename
   mkdir cp mv rm rimraf touch chmod mktemp sleep which git sha256sum shasum md5sum
   gofmt goimports shfmt pyflakes codespell compileall py_compile javac cc gcc g++ clang clang++`);

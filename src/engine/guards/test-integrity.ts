@@ -2,7 +2,7 @@ import * as Effect from 'effect/Effect';
 import { type Breakage, breakageOf } from '../../core/guards/breakage.ts';
 import { fails, TEST_INTEGRITY, type WatchedChange } from '../../core/guards/verdict.ts';
 import { validationsOf } from '../../core/spec/work-spec.ts';
-import { isSnapshot, onlyGainsTests } from '../../core/test-side/extension.ts';
+import { isSnapshot, onlyGainsTests } from '../../core/test-side/added-tests.ts';
 import { isMereAddition, type TestSide, type TestSideChange } from '../../core/test-side/test-side.ts';
 import { pathsOf } from '../../core/tree.ts';
 import { withPrerequisites } from '../../core/work/evidence.ts';

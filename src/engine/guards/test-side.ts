@@ -1,14 +1,14 @@
 import * as Effect from 'effect/Effect';
 import type { AssayError } from '../../core/errors.ts';
 import { FileView } from '../../core/test-side/file-view.ts';
-import { findTestSide, type Question } from '../../core/test-side/find.ts';
+import { findTestSide, type TestSideQuery } from '../../core/test-side/find.ts';
 import type { TestSide } from '../../core/test-side/test-side.ts';
 import { pathsOf } from '../../core/tree.ts';
 import { Git } from '../../services/git.ts';
 
 interface TestSideRequest
-  extends Pick<Question, 'directory' | 'validations'>,
-    Partial<Pick<Question, 'setup' | 'globs'>> {
+  extends Pick<TestSideQuery, 'directory' | 'validations'>,
+    Partial<Pick<TestSideQuery, 'setup' | 'globs'>> {
   readonly base: string;
   readonly candidate: string;
 }

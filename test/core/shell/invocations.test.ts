@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { invocationsIn, UNKNOWN } from '../../../src/core/shell/invocations.ts';
+import { invocationsIn } from '../../../src/core/shell/invocations.ts';
+import { UNKNOWN } from '../../../src/core/shell/paths.ts';
 import { matchesPattern } from '../../../src/core/shell/pattern.ts';
 
 const read = (line) => invocationsIn(line, { cwd: '/repo', home: '/home/ada' });

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { onlyGainsTests } from '../../../src/core/test-side/extension.ts';
+import { onlyGainsTests } from '../../../src/core/test-side/added-tests.ts';
 
 const JS = `import { add } from '../src/sum.js';
 

@@ -133,6 +133,27 @@ describe('by what a validation reaches', () => {
     expect(Object.keys(kindsOf(command, files))).toEqual(paths);
   });
 
+  it.each([
+    ...['env -u A B=1', 'timeout -s KILL 60', 'sudo -u ci', 'flock lock', 'bundle exec', 'mise exec node@22 --'],
+    ...['c8 --lines 90 -x dist', 'cross-env-shell A=1', 'hatch -e dev run', 'conda run -n ci', 'ls | xargs -n 1'],
+  ])('follows a script behind %s', (launcher) => {
+    expect(kindsOf(`${launcher} sh ci/go.sh`, { 'ci/go.sh': '' })).toEqual({ 'ci/go.sh': 'config' });
+  });
+
+  it.each([
+    'for name in a b; do sh "ci/$name.sh"; done',
+    `for t in ci/a.sh ${'none '.repeat(99)} ci/b.sh; do sh "$t"; done`,
+    'for t in $(find ci -name "*.sh"); do sh "$t"; done',
+    'all=(ci/a.sh); all+=(ci/b.sh); sh "\u0024{all[$i]}"',
+    'f=ci/b.in; sh "\u0024{f%/*}/a.sh"; sh "\u0024{f%.in}.sh"',
+    'cd "$OTHER"; sh ci/a.sh; never_called() { sh ci/b.sh; }',
+    'pushd src; popd; sh ci/a.sh; env -C ci sh b.sh',
+    'cd "$(unset CDPATH; cd ci && pwd)"; sh a.sh; sh "$(git -C . rev-parse --show-toplevel)/ci/b.sh"',
+    `a=ci/a.sh; ${Array.from({ length: 99 }, (_, at) => `v${at}=ci/b.sh;`).join(' ')} sh $a; sh $v80`,
+  ])('finds both scripts of line %#', (line) => {
+    expect(Object.keys(kindsOf(line, { 'ci/a.sh': '', 'ci/b.sh': '' }))).toEqual(['ci/a.sh', 'ci/b.sh']);
+  });
+
   it('leaves the new files that a validation asks for, with their helpers', () => {
     const base = { 'package.json': pkg({ test: 'node --test test' }), 'test/a.js': '' };
     const edits = {
@@ -177,6 +198,8 @@ describe('by what a validation reaches', () => {
       'npm test',
       'test "$(./add.sh)" = 1',
       'cargo test',
+      'pdm run test',
+      'pixi run test',
       'make',
       'node -e 1',
       'sh test/a.sh',

@@ -26,6 +26,10 @@ const RUNNERS = lines`
   uvx --from a
   poetry -C api run
   pipx run --spec a
+  hatch -e dev run
+  pdm -q run -p api
+  cross-env-shell A=1
+  c8 --lines 90 -x dist
   conda run -n a
   bundle exec
   mise exec node@22 --

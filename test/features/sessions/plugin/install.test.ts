@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import * as Effect from 'effect/Effect';
 import { expect, it } from 'vitest';
 import { lastFiredFile } from '../../../../src/features/sessions/model/hook/places.ts';
-import { HOOK_CHECKS } from '../../../../src/features/sessions/operations/doctor.ts';
+import { SESSION_CHECKS } from '../../../../src/features/sessions/operations/doctor.ts';
 import {
   installHooks,
   installPlugin,
@@ -39,7 +39,7 @@ function machine({ onTestFinished }, files = {}, variables = () => ({})) {
     has: (path) => fs.existsSync(at(path)),
     modeOf: (path) => fs.statSync(at(path)).mode & 0o777,
     everything: () => fs.readdirSync(top, { recursive: true }).sort(),
-    doctor: async () => (await run(HOOK_CHECKS[0].run({}))).map(({ level, message }) => `${level}: ${message}`),
+    doctor: async () => (await run(SESSION_CHECKS[0].run({}))).map(({ level, message }) => `${level}: ${message}`),
   };
 }
 

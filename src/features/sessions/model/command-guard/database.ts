@@ -1,5 +1,5 @@
-import type { Run } from '../../../../core/shell/invocation.ts';
-import { nameOf } from '../../../../core/shell/launchers.ts';
+import type { ProgramRun } from '../../../../core/shell/invocation.ts';
+import { commonName } from '../../../../core/shell/launchers.ts';
 import { isAmong } from '../../../../core/shell/options.ts';
 import { type Denial, shown } from './rule.ts';
 
@@ -58,7 +58,7 @@ const WIPING_SQL =
 const WIPING_MONGO = /\.(?:dropDatabase\(|drop\(|(?:deleteMany|remove)\( ?(?:\{ ?\})? ?\))/;
 
 /** Each argument may be the statements, alone or joined to its option. */
-function wipesBySql({ words, input }: Run): boolean {
+function wipesBySql({ words, input }: ProgramRun): boolean {
   if (words.includes(':memory:')) return false;
   return [...words.map((word) => word.replace(/^(?:--[\w-]+=|-[ceQq])/, '')), input ?? '']
     .flatMap((text) => text.replace(SQL_TEXT_OR_COMMENT, ' ').split(/;|^[\\.].*/m))
@@ -68,8 +68,8 @@ function wipesBySql({ words, input }: Run): boolean {
 /** No real command line has more, and the patterns need not be fast on one that does. */
 const MOST_WORDS = 100;
 
-function wipes(run: Run): boolean {
-  const name = nameOf(run.program);
+function wipes(run: ProgramRun): boolean {
+  const name = commonName(run.program);
   // A word with spaces in it is a message or a statement, and no subcommand.
   const line = ` ${run.words
     .slice(0, MOST_WORDS)
@@ -85,7 +85,7 @@ function wipes(run: Run): boolean {
   return isWiping && !ONLY_TELLS.test(line);
 }
 
-export const databaseDenial = (run: Run): Denial | false =>
+export const databaseDenial = (run: ProgramRun): Denial | false =>
   wipes(run) && {
     rule: 'wipe_database',
     reason: `This use of ${shown(run.program)} drops or empties a database or a table, and git has no copy of the data.`,

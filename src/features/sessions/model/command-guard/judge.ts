@@ -1,5 +1,5 @@
 import { gitCallOf } from '../../../../core/shell/git.ts';
-import type { Run } from '../../../../core/shell/invocation.ts';
+import type { ProgramRun } from '../../../../core/shell/invocation.ts';
 import { readLine } from '../../../../core/shell/invocations.ts';
 import { readOptions } from '../../../../core/shell/options.ts';
 import { matchesPattern, withoutRunner } from '../../../../core/shell/pattern.ts';
@@ -68,7 +68,7 @@ const ASSAY = /^assay(-harness|\.cjs)?$/;
 const OPTIONS = 'project-root= reason= to= update-command= add-command= yes unchanged dry-run h|help';
 
 /** The commands by which a person accepts something, or changes what a work is held to. */
-function approvalDenial({ program, words }: Run): Denial | false {
+function approvalDenial({ program, words }: ProgramRun): Denial | false {
   if (!ASSAY.test(program)) return false;
   // npm takes out the `--` that ends its own options.
   const options = readOptions(

@@ -1,4 +1,4 @@
-import type { Place } from '../../../../core/shell/invocation.ts';
+import type { ShellPlace } from '../../../../core/shell/invocation.ts';
 import { UNKNOWN } from '../../../../core/shell/paths.ts';
 import type { GuardRule, GuardSettings } from '../../../../core/spec/observer.ts';
 import { oneLine } from '../../../../core/text.ts';
@@ -44,7 +44,7 @@ export interface Bounds {
 }
 
 export interface CallContext {
-  readonly place: Place;
+  readonly place: ShellPlace;
   readonly settings: GuardSettings;
   /** The top of the git checkout that holds `place.cwd`. */
   readonly checkout: string | null;

@@ -9,7 +9,7 @@ import {
   UNKNOWN,
   within,
 } from '../../../../core/shell/paths.ts';
-import type { Write } from '../../../../core/shell/write.ts';
+import type { Write } from '../../../../core/shell/writes.ts';
 import { type Bounds, type CallContext, type Denial, shown } from './rule.ts';
 
 const SYSTEM_FOLDER = /^\/(bin|boot|dev|etc|lib|lib64|opt|sbin|srv|usr|var|Applications|Library|System)$/;

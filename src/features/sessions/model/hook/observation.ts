@@ -1,4 +1,4 @@
-import type { HookAgent, Outcome, ToolCall } from '../../../../core/shell/tool-call.ts';
+import type { HookAgent, ToolCall, ToolOutcome } from '../../../../core/shell/tool-call.ts';
 import { plural } from '../../../../core/text.ts';
 
 export const OBSERVATION_VERSION = 1;
@@ -29,7 +29,7 @@ export type ToolEffect<Text = Excerpt> =
       /** False for prose, which no check would judge. */
       readonly needs_check: boolean;
     }
-  | { readonly kind: 'verified'; readonly command: Text; readonly outcome: Outcome; readonly reach?: CheckScope };
+  | { readonly kind: 'verified'; readonly command: Text; readonly outcome: ToolOutcome; readonly reach?: CheckScope };
 
 export const VIOLATION_CODES = [
   'changed_without_verification',
@@ -90,7 +90,7 @@ export type ObservationBody =
   | {
       readonly type: 'tool_finished';
       readonly call: CallRecord;
-      readonly outcome: Outcome;
+      readonly outcome: ToolOutcome;
       readonly exit_code: number | null;
       readonly output: Excerpt;
       readonly acts: ReadonlyArray<ToolEffect>;

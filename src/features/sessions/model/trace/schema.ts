@@ -11,7 +11,7 @@ const Excerpt = Schema.Struct({
   text: Schema.optional(Schema.String),
 });
 
-const Outcome = Schema.Literal('succeeded', 'failed', 'unknown');
+const ToolOutcome = Schema.Literal('succeeded', 'failed', 'unknown');
 
 const Reach = Schema.Struct({ judges: Schema.Literal('tests', 'types', 'style', 'build'), whole: Schema.Boolean });
 
@@ -26,7 +26,7 @@ const Act = Schema.Union(
   Schema.Struct({
     kind: Schema.Literal('verified'),
     command: Excerpt,
-    outcome: Outcome,
+    outcome: ToolOutcome,
     reach: Schema.optional(Reach),
   }),
 );
@@ -80,7 +80,7 @@ export const StoredObservation = Schema.Union(
   observed('tool_denied', { call: Call, rule: Schema.String }),
   observed('tool_finished', {
     call: Call,
-    outcome: Outcome,
+    outcome: ToolOutcome,
     exit_code: Schema.NullOr(Schema.Number),
     output: Excerpt,
     acts: Schema.Array(Act),

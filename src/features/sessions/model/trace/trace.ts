@@ -1,5 +1,5 @@
 import * as Arr from 'effect/Array';
-import type { Outcome } from '../../../../core/shell/tool-call.ts';
+import type { ToolOutcome } from '../../../../core/shell/tool-call.ts';
 import { oneLine } from '../../../../core/text.ts';
 import {
   describeBasis,
@@ -23,7 +23,7 @@ export interface TraceSpan {
   readonly kind: 'session' | 'prompt' | 'context' | 'tool' | 'audit' | 'reminder' | 'feedback' | 'failure';
   readonly name: string;
   /** `null` where nothing can succeed or fail. */
-  readonly outcome: Outcome | 'denied' | null;
+  readonly outcome: ToolOutcome | 'denied' | null;
   readonly subject: Excerpt | null;
   /** Such as the rule that denied a call, what the call did, or the codes of violations. */
   readonly notes: ReadonlyArray<string>;

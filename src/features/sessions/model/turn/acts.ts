@@ -1,11 +1,11 @@
 import { gitCallOf } from '../../../../core/shell/git.ts';
-import { type Invocation, invocationsIn, type Place } from '../../../../core/shell/invocations.ts';
+import type { Invocation, ShellPlace } from '../../../../core/shell/invocation.ts';
+import { invocationsIn } from '../../../../core/shell/invocations.ts';
 import { isAmong, readOptions } from '../../../../core/shell/options.ts';
 import { isKnown, within } from '../../../../core/shell/paths.ts';
 import { matchesPattern } from '../../../../core/shell/pattern.ts';
 import type { ToolCall, ToolResult } from '../../../../core/shell/tool-call.ts';
-import type { Write } from '../../../../core/shell/write.ts';
-import { writesIn, writesOf } from '../../../../core/shell/writes.ts';
+import { type Write, writesIn, writesOf } from '../../../../core/shell/writes.ts';
 import type { ObserverSettings } from '../../../../core/spec/observer.ts';
 import type { ToolEffect } from '../hook/observation.ts';
 import { type CheckCommand, checkIn, isRewritingTask, judgesNothing } from './checks.ts';
@@ -13,7 +13,7 @@ import { type LineStep, outcomesOf } from './outcomes.ts';
 import type { CheckAct } from './turn.ts';
 
 interface Surroundings {
-  readonly place: Place;
+  readonly place: ShellPlace;
   /** The checkout. Outside a repository, the session's folder stands in for it. */
   readonly root: string | null;
   readonly settings: ObserverSettings;

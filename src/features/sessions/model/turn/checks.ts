@@ -1,4 +1,4 @@
-import { launchedBy, nameOf, splitAssignments } from '../../../../core/shell/launchers.ts';
+import { commonName, launchedBy, splitAssignments } from '../../../../core/shell/launchers.ts';
 import { isAmong } from '../../../../core/shell/options.ts';
 import { baseName } from '../../../../core/shell/paths.ts';
 import type { CheckScope } from '../hook/observation.ts';
@@ -22,7 +22,7 @@ function launchChain([program, ...words]: Argv): Argv[] {
   if (program === undefined) return [];
   const inner = launchedBy({ program, words, input: null });
   const next = inner && 'command' in inner && inner.doubt !== 'perhaps' ? inner.command : [];
-  return [[nameOf(program), ...words], ...launchChain(splitAssignments(next)[1])];
+  return [[commonName(program), ...words], ...launchChain(splitAssignments(next)[1])];
 }
 
 export type CheckKind = CheckScope['judges'];

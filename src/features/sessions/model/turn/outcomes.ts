@@ -1,6 +1,6 @@
 import { plain } from '../../../../core/plain.ts';
 import type { Invocation } from '../../../../core/shell/invocation.ts';
-import type { Outcome, ToolResult } from '../../../../core/shell/tool-call.ts';
+import type { ToolOutcome, ToolResult } from '../../../../core/shell/tool-call.ts';
 import type { CheckCommand } from './checks.ts';
 
 /** One program of a command line. */
@@ -14,7 +14,7 @@ export interface LineResult {
   /** The step that failed the line. Those after it did not run. */
   readonly failedStep: LineStep | undefined;
   /** A check that is not here showed nothing. */
-  readonly ofChecks: ReadonlyMap<LineStep, Outcome>;
+  readonly ofChecks: ReadonlyMap<LineStep, ToolOutcome>;
 }
 
 const decides = ({ invocation }: LineStep): boolean => invocation.status === 'decides';
@@ -36,7 +36,7 @@ function toldOf(step: LineStep, { tests, others }: Summary): StatedResult | null
 }
 
 export function outcomesOf(steps: ReadonlyArray<LineStep>, { outcome, output }: ToolResult): LineResult {
-  const ofChecks = new Map<LineStep, Outcome>();
+  const ofChecks = new Map<LineStep, ToolOutcome>();
   const checks = steps.filter(({ check }) => check !== null);
   // The usual case needs no look at the output.
   if (outcome !== 'failed' && checks.every((step) => decides(step) && step.invocation.certain)) {

@@ -1,5 +1,5 @@
 import { plain } from '../../../../core/plain.ts';
-import type { Outcome } from '../../../../core/shell/tool-call.ts';
+import type { ToolOutcome } from '../../../../core/shell/tool-call.ts';
 import { oneLine } from '../../../../core/text.ts';
 import type {
   CheckScope,
@@ -39,7 +39,7 @@ export interface TurnProgress {
   readonly blind: ReadonlyArray<FileEdit>;
   /** The checks that failed and have not passed since. */
   readonly failures: ReadonlyArray<Failure>;
-  readonly last_check: Outcome | null;
+  readonly last_check: ToolOutcome | null;
   /** What the latest answer said. */
   readonly claims_success: boolean;
   readonly raised: ReadonlyArray<ViolationCode>;

@@ -1,10 +1,69 @@
-import { foldersOf, joinPath } from '../../tree.ts';
-import { folderOf, isGlob, nameOf, resolve, stemOf } from '../file-view.ts';
-import { parsed, stringsIn } from '../manifests/data.ts';
-import { isCode, isTestPath } from '../table.ts';
-import { ENTRY_NAME, HARNESS_FOLDER, HARNESS_NAME, HELPER_NAME } from '../tools.ts';
-import type { Step, Walk } from './reach.ts';
-import { UNKNOWN } from './shell.ts';
+import { baseName, UNKNOWN } from '../shell/paths.ts';
+import type { ScriptCall } from '../shell/script.ts';
+import { foldersOf, joinPath } from '../tree.ts';
+import { folderOf, isGlob, resolve, stemOf, type TreeViews } from './file-view.ts';
+import type { Layout } from './layout.ts';
+import { parsed, stringsIn } from './manifest-data.ts';
+import type { HeldRecipes } from './recipe-file.ts';
+import { isCode, isTestPath } from './table.ts';
+import type { TestFileKind } from './test-side.ts';
+import { ENTRY_NAME, HARNESS_FOLDER, HARNESS_NAME, HELPER_NAME } from './tools.ts';
+
+/** What the validations lead to. Paths are relative to the top of the repository. */
+export class Reach {
+  /** Harness scripts, settings and expected values, and the paths at which a new file would take their place. */
+  readonly files = new Map<string, TestFileKind>();
+  /** By package.json, the scripts that must stay as at base, also where that is absent. */
+  readonly scripts = new Map<string, Set<string>>();
+  readonly recipes = new Map<string, HeldRecipes>();
+  /** The names of the programs that are called. */
+  readonly tools = new Set<string>();
+  /** The folders in which they are called. */
+  readonly folders = new Set<string>();
+  /** The paths and globs in which a runner is told to find tests. */
+  readonly suites = new Set<string>();
+  /** New files without which a validation could not run. */
+  readonly asked = new Set<string>();
+  runsDocuments = false;
+
+  hold(manifest: string, ...scripts: ReadonlyArray<string>): void {
+    this.scripts.set(manifest, new Set([...(this.scripts.get(manifest) ?? []), ...scripts]));
+  }
+}
+
+/** A call of a check, and how the walk came to it. */
+export interface CheckCall extends ScriptCall {
+  /** A validation's own command, or part of a script that it asks for and that the base does not have. */
+  readonly asking: boolean;
+  /** Written in a shell script, whose callees are more often what it tests than its harness. */
+  readonly inScript: boolean;
+}
+
+/** What the reader of one tool may do. */
+export interface Walk extends TreeViews {
+  readonly reach: Reach;
+  readonly layout: Layout;
+  readonly script: (text: string, from: CheckCall) => void;
+  readonly call: (step: CheckCall) => void;
+  /** False if this validation has been there before. */
+  readonly enter: (...place: ReadonlyArray<string>) => boolean;
+  /** Notes that the validation may run the project's code. */
+  readonly runsCode: () => void;
+  /** Notes that a test script or an expected value decides it, even if it only reads files. */
+  readonly notesTest: () => void;
+}
+
+/** The values of options, written as `--name value` or `--name=value`. */
+export const optionValues = (args: ReadonlyArray<string>, names: RegExp): ReadonlyArray<string> =>
+  args.flatMap((arg, index) => {
+    const [name = '', ...value] = arg.split('=');
+    if (!names.test(name)) return [];
+    return value.length > 0 ? [value.join('=')] : args.slice(index + 1, index + 2);
+  });
+
+/** The arguments that are neither options nor the values of those in `valued`. */
+export const operands = (args: ReadonlyArray<string>, valued?: RegExp): ReadonlyArray<string> =>
+  args.filter((arg, index) => !arg.startsWith('-') && !valued?.test(args[index - 1] ?? ''));
 
 const EXTENSIONS = ['', '.js', '.cjs', '.mjs', '.ts', '.py', '/index.js', '/index.ts', '/__init__.py', '/__main__.py'];
 
@@ -53,21 +112,21 @@ function isPackageEntry(walk: Walk, path: string): boolean {
 }
 
 /** Whether a file that a check runs does the checking, or is what is checked. */
-function isHarness(walk: Walk, path: string, step: Step, hasArguments: boolean): boolean {
+function isHarness(walk: Walk, path: string, step: CheckCall, hasArguments: boolean): boolean {
   if (walk.layout.kindOf(path) !== null) return true;
   if (isPackageEntry(walk, path)) return false;
-  const [stem, folder] = [stemOf(path), nameOf(folderOf(path))];
+  const [stem, folder] = [stemOf(path), baseName(folderOf(path))];
   if (walk.layout.isInProductFolder(path)) {
     return /^(?:run[-_]?)?(?:tests?|ci)$/.test(stem) || (folder === 'bin' && /^(?:check|lint|verify)$/.test(stem));
   }
-  const isInHarnessFolder = foldersOf(path).some((above) => HARNESS_FOLDER.test(nameOf(above)));
+  const isInHarnessFolder = foldersOf(path).some((above) => HARNESS_FOLDER.test(baseName(above)));
   if (step.captured) return /tests?\b/.test(stem) || (HARNESS_NAME.test(stem) && !step.inScript && !hasArguments);
   if (HARNESS_NAME.test(stem) || HELPER_NAME.test(stem) || isInHarnessFolder) return true;
   return !step.inScript && !hasArguments && step.inputs.length === 0 && !ENTRY_NAME.test(stem);
 }
 
 /** Follows a file that is run or sourced, with the arguments that come after it. */
-export function runFile(walk: Walk, step: Step, word: string, args: ReadonlyArray<string>, isShell = false): void {
+export function runFile(walk: Walk, step: CheckCall, word: string, args: ReadonlyArray<string>, isShell = false): void {
   const files = filesNamed(walk, step.cwd, word);
   if (files.length === 0) walk.runsCode();
   for (const path of files) {
@@ -93,7 +152,7 @@ export function runFile(walk: Walk, step: Step, word: string, args: ReadonlyArra
     if (!walk.enter('file', path, step.cwd)) continue;
     const text = walk.layout.textOf(path);
     if (isShell || /\.(?:sh|bash)$/.test(path) || /^#!.*\b(?:ba|da|z|k)?sh\b/.test(text)) {
-      const variables = new Map([...step.variables, ['0', `/${path}`], ['@', args.join(' ')]]);
+      const variables = new Map([...step.variables, ['0', [`/${path}`]], ['BASH_SOURCE', [`/${path}`]], ['@', args]]);
       walk.script(text.replaceAll('\r\n', '\n'), {
         ...step,
         variables,
@@ -113,7 +172,7 @@ function followImports(walk: Walk, path: string): void {
   const imports = /(?:from|import|require)\s*\(?\s*['"](\.[^'"]+)['"]|^(?:from|import) \.?([\w.]+)/gm;
   for (const [, relative, module = ''] of walk.layout.textOf(path).matchAll(imports)) {
     for (const file of filesNamed(walk, folderOf(path), relative ?? module.replaceAll('.', '/'))) {
-      const isBeside = folderOf(file) === folderOf(path) && HARNESS_FOLDER.test(nameOf(folderOf(file)));
+      const isBeside = folderOf(file) === folderOf(path) && HARNESS_FOLDER.test(baseName(folderOf(file)));
       const isTested = stemOf(path).includes(stemOf(file)) || walk.layout.isInProductFolder(file);
       if (isTested || !(isBeside || /^(?:test|assert|harness)/.test(stemOf(file))) || !walk.enter('import', file))
         continue;
@@ -148,7 +207,7 @@ const EXPECTED = /expect|golden|want|baseline|reference|answer|correct|\.(?:out|
 const SURELY_EXPECTED = /expect|golden|want|\.exp$/i;
 
 /** Marks the files with which `diff`, `cmp` and their like compare a result. */
-export function expectValues(walk: Walk, step: Step, words: ReadonlyArray<string>): void {
+export function expectValues(walk: Walk, step: CheckCall, words: ReadonlyArray<string>): void {
   const sides = words
     .map((word) => resolve(step.cwd, word.replaceAll(UNKNOWN, '*')))
     .filter((it) => !/^[*/]*$/.test(it));
@@ -159,7 +218,7 @@ export function expectValues(walk: Walk, step: Step, words: ReadonlyArray<string
   for (const side of kept.filter((it) => !isDoubtful || telling.test(it))) {
     for (const file of [...walk.base.matching(side), ...walk.candidate.matching(side)]) {
       const isWork =
-        walk.layout.isInProductFolder(file) || /\.md$/.test(file) || /^(?:out|actual|result)/.test(nameOf(file));
+        walk.layout.isInProductFolder(file) || /\.md$/.test(file) || /^(?:out|actual|result)/.test(baseName(file));
       if (isWork && !EXPECTED.test(file)) continue;
       walk.reach.files.set(file, 'support');
       // If no code runs, some file that is read is the work, and putting that back would undo it.

@@ -1,12 +1,13 @@
 import picomatch from 'picomatch/posix.js';
-import { pnpmPackages } from '../../detect/node-package.ts';
-import { matcher } from '../../globs.ts';
-import { shellWord } from '../../shell/quote.ts';
-import { foldersOf, joinPath, relativeTo } from '../../tree.ts';
-import { type FileView, folderOf, nameOf, resolve } from '../file-view.ts';
-import { type Data, keysAt, parsed, stringsIn, valueAt } from '../manifests/data.ts';
-import { isKnownTool } from '../tools.ts';
-import { operands, optionValues, type Step, type Walk } from './reach.ts';
+import { pnpmPackages } from '../detect/node-package.ts';
+import { matcher } from '../globs.ts';
+import { baseName } from '../shell/paths.ts';
+import { shellWord } from '../shell/quote.ts';
+import { foldersOf, joinPath, relativeTo } from '../tree.ts';
+import { type FileView, folderOf, resolve } from './file-view.ts';
+import { type Data, keysAt, parsed, stringsIn, valueAt } from './manifest-data.ts';
+import { type CheckCall, operands, optionValues, type Walk } from './reach.ts';
+import { isKnownTool } from './tools.ts';
 
 const FOLDER_OPTION = /^(?:--prefix|-C|--dir|--cwd)$/;
 const WORKSPACE_OPTION = /^(?:-w|--workspace|-F|--filter|--scope)$/;
@@ -30,7 +31,7 @@ function workspacesOf(walk: Walk, root: string, selectors: ReadonlyArray<string>
   const folders = [walk.base, walk.candidate].flatMap((view) => {
     const listed = pnpmPackages(view.read(joinPath(root, 'pnpm-workspace.yaml')));
     const isMember = matcher([...stringsIn(packageIn(view, root).workspaces), ...listed]);
-    const packages = view.paths.filter((path) => nameOf(path) === 'package.json').map(folderOf);
+    const packages = view.paths.filter((path) => baseName(path) === 'package.json').map(folderOf);
     return packages.filter((it) => isMember(relativeTo(root, it) || '..') && !/\/(?:node_modules|fixtures)\//.test(it));
   });
   const isSelected = matcher(selectors.map((selector) => selector.replace(/^\.{3}|\.{3}$/g, '')));
@@ -45,7 +46,13 @@ function workspacesOf(walk: Walk, root: string, selectors: ReadonlyArray<string>
 }
 
 /** False if there is no such script. */
-function runScript(walk: Walk, step: Step, folder: string, name: string, args: ReadonlyArray<string> = []): boolean {
+function runScript(
+  walk: Walk,
+  step: CheckCall,
+  folder: string,
+  name: string,
+  args: ReadonlyArray<string> = [],
+): boolean {
   const scriptIn = (view: FileView, key: string): string | undefined =>
     stringsIn(valueAt(packageIn(view, folder), ['scripts', key]))[0];
   const isNew = scriptIn(walk.base, name) === undefined;
@@ -68,7 +75,7 @@ function install(walk: Walk, root: string): void {
   for (const folder of [root, ...workspacesOf(walk, root, [])]) walk.reach.hold(manifestIn(folder), ...LIFECYCLE);
 }
 
-export function followPackageManager(walk: Walk, step: Step, tool: string, args: ReadonlyArray<string>): void {
+export function followPackageManager(walk: Walk, step: CheckCall, tool: string, args: ReadonlyArray<string>): void {
   const own = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
   const cwd = resolve(step.cwd, optionValues(own, FOLDER_OPTION)[0] ?? '.');
   const root = packageAbove(walk, cwd);
@@ -111,7 +118,7 @@ export function followPackageManager(walk: Walk, step: Step, tool: string, args:
 export const WORKSPACES = '\0workspaces';
 
 /** `run-s`, `run-p` and `npm-run-all`, whose patterns treat `:` as globs treat `/`. */
-export function followScriptList(walk: Walk, step: Step, patterns: ReadonlyArray<string>): void {
+export function followScriptList(walk: Walk, step: CheckCall, patterns: ReadonlyArray<string>): void {
   const folder = packageAbove(walk, step.cwd);
   for (const pattern of patterns.map((it) => it.split(' ')[0] ?? '').filter(Boolean)) {
     const isMatch = picomatch(pattern.replaceAll(':', '/'));
@@ -124,7 +131,7 @@ export function followScriptList(walk: Walk, step: Step, patterns: ReadonlyArray
 }
 
 /** `turbo`, `lerna` and `nx` run a script of the same name in each workspace. */
-export function followTaskRunner(walk: Walk, step: Step, tool: string, args: ReadonlyArray<string>): void {
+export function followTaskRunner(walk: Walk, step: CheckCall, tool: string, args: ReadonlyArray<string>): void {
   const root = packageAbove(walk, step.cwd);
   walk.reach.hold(manifestIn(root), WORKSPACES);
   walk.reach.files.set(joinPath(root, `${tool}.json`), 'config');

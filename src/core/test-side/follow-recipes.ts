@@ -1,10 +1,10 @@
-import { MAKEFILES } from '../../detect/repository.ts';
-import { foldersOf, joinPath } from '../../tree.ts';
-import { type FileView, folderOf, resolve } from '../file-view.ts';
-import { expand, firstGoal, type Piece, piecesOf, wordsOf } from '../manifests/recipe-file.ts';
-import { PRODUCT_FOLDER } from '../table.ts';
-import { type HeldRecipes, operands, optionValues, type Step, type Walk } from './reach.ts';
-import { UNKNOWN } from './shell.ts';
+import { MAKEFILES } from '../detect/repository.ts';
+import { UNKNOWN } from '../shell/paths.ts';
+import { foldersOf, joinPath } from '../tree.ts';
+import { type FileView, folderOf, resolve } from './file-view.ts';
+import { type CheckCall, operands, optionValues, type Walk } from './reach.ts';
+import { expand, firstGoal, type HeldRecipes, partsOf, type RecipePart, wordsOf } from './recipe-file.ts';
+import { PRODUCT_FOLDER } from './table.ts';
 
 type Dialect = HeldRecipes['dialect'];
 
@@ -15,10 +15,16 @@ const FILE_OPTION = /^(?:-f|--file|--makefile|--justfile)$/;
 const VALUED = /^(?:-C|--directory|--working-directory|-f|--file|--makefile|--justfile)$/;
 
 /** A file with all that it includes. */
-function load(view: FileView, path: string, cwd: string, dialect: Dialect, files: Map<string, ReadonlyArray<Piece>>) {
-  const pieces = piecesOf(view.read(path), dialect);
-  files.set(path, pieces);
-  for (const { kind, value } of pieces) {
+function load(
+  view: FileView,
+  path: string,
+  cwd: string,
+  dialect: Dialect,
+  files: Map<string, ReadonlyArray<RecipePart>>,
+) {
+  const parts = partsOf(view.read(path), dialect);
+  files.set(path, parts);
+  for (const { kind, value } of parts) {
     const names = kind === 'directive' ? /^(?:[-s]?include|import\??)\s+(.*)/.exec(value)?.[1] : undefined;
     for (const name of wordsOf(expand(names ?? '', [...files.values()].flat()).replace(/\$\(wildcard|[)'"]/g, ''))) {
       const pattern = resolve(cwd, name);
@@ -62,10 +68,10 @@ const OF_CHECKING = /test|check|spec|verif|lint|expect|golden|fixture|stamp|\b(?
 /** Whether the rules write a file in a product folder from other files, with no word of checking in them. */
 function makesProduct(
   target: string,
-  rules: ReadonlyArray<{ readonly rule: Piece }>,
-  pieces: ReadonlyArray<Piece>,
+  rules: ReadonlyArray<{ readonly rule: RecipePart }>,
+  parts: ReadonlyArray<RecipePart>,
 ): boolean {
-  const text = rules.map(({ rule }) => expand([rule.value, ...rule.commands].join('\n'), pieces)).join('\n');
+  const text = rules.map(({ rule }) => expand([rule.value, ...rule.commands].join('\n'), parts)).join('\n');
   const [folder = ''] = target.split('/');
   const writesIt = text.includes('$@') || text.includes(target);
   const isProduct = PRODUCT_FOLDER.test(folder) || /\.(?:o|a|so)$/.test(target);
@@ -74,7 +80,7 @@ function makesProduct(
   );
 }
 
-export function followRecipes(walk: Walk, step: Step, dialect: Dialect, args: ReadonlyArray<string>): void {
+export function followRecipes(walk: Walk, step: CheckCall, dialect: Dialect, args: ReadonlyArray<string>): void {
   const start = optionValues(args, FOLDER_OPTION).reduce(resolve, step.cwd);
   const folders = dialect === 'just' ? ['', ...foldersOf(`${start}/`)].reverse() : [start];
   const named = optionValues(args, FILE_OPTION).map((file) => resolve(start, file));
@@ -88,7 +94,7 @@ export function followRecipes(walk: Walk, step: Step, dialect: Dialect, args: Re
   for (const shadow of choices.slice(0, choices.indexOf(path))) walk.reach.files.set(shadow, 'config');
   const cwd = dialect === 'just' ? folderOf(path) : start;
 
-  const files = walk.base.has(path) ? load(walk.base, path, cwd, dialect, new Map()) : new Map<string, Piece[]>();
+  const files = walk.base.has(path) ? load(walk.base, path, cwd, dialect, new Map()) : new Map<string, RecipePart[]>();
   const old = [...files.values()].flat();
   const held = walk.reach.recipes.get(path) ?? {
     dialect,
@@ -97,11 +103,12 @@ export function followRecipes(walk: Walk, step: Step, dialect: Dialect, args: Re
     byDefaultGoal: false,
   };
   for (const file of files.keys()) walk.reach.recipes.set(file, held);
-  const current = (): ReadonlyArray<Piece> => [...load(walk.candidate, path, cwd, dialect, new Map()).values()].flat();
+  const current = (): ReadonlyArray<RecipePart> =>
+    [...load(walk.candidate, path, cwd, dialect, new Map()).values()].flat();
 
-  const rulesFor = (target: string, pieces: ReadonlyArray<Piece>) =>
-    pieces.flatMap((rule) => {
-      const patterns = rule.kind === 'rule' ? wordsOf(expand(rule.name, pieces)) : [];
+  const rulesFor = (target: string, parts: ReadonlyArray<RecipePart>) =>
+    parts.flatMap((rule) => {
+      const patterns = rule.kind === 'rule' ? wordsOf(expand(rule.name, parts)) : [];
       return patterns.flatMap((pattern) => {
         const stem = stemIn(pattern, target);
         return stem === null ? [] : [{ rule, pattern, stem }];
@@ -113,14 +120,14 @@ export function followRecipes(walk: Walk, step: Step, dialect: Dialect, args: Re
       const name = used ?? condition ?? '';
       if (held.variables.has(name)) continue;
       held.variables.add(name);
-      for (const piece of old) if (piece.kind === 'variable' && piece.name === name) holdVariables(textOf(piece));
+      for (const part of old) if (part.kind === 'variable' && part.name === name) holdVariables(textOf(part));
     }
   };
 
-  const build = (target: string, pieces: ReadonlyArray<Piece>, depth: number): void => {
+  const build = (target: string, parts: ReadonlyArray<RecipePart>, depth: number): void => {
     if (depth > 12 || !walk.enter('target', path, target)) return;
-    const isNew = pieces !== old && rulesFor(target, old).length === 0;
-    const source = isNew ? pieces : old;
+    const isNew = parts !== old && rulesFor(target, old).length === 0;
+    const source = isNew ? parts : old;
     // How the product is made is source, as long as that is all that the rule does, before the change and after it.
     const isSource = depth > 0 && [old, current()].every((side) => makesProduct(target, rulesFor(target, side), side));
     if (!isNew && !isSource) held.targets.add(target);
@@ -140,12 +147,12 @@ export function followRecipes(walk: Walk, step: Step, dialect: Dialect, args: Re
 
   const goals = operands(args, VALUED).filter((word) => !/=|^\d+$/.test(word));
   if (goals.length === 0) held.byDefaultGoal = true;
-  const pieces = files.size > 0 ? old : current();
-  for (const goal of goals.length > 0 ? goals : wordsOf(expand(firstGoal(pieces) ?? '', pieces)).slice(0, 1)) {
+  const parts = files.size > 0 ? old : current();
+  for (const goal of goals.length > 0 ? goals : wordsOf(expand(firstGoal(parts) ?? '', parts)).slice(0, 1)) {
     const source = rulesFor(goal, old).length > 0 ? old : current();
     if (rulesFor(goal, source).length === 0) walk.runsCode();
     build(goal, source, 0);
   }
 }
 
-const textOf = ({ conditions, text }: Piece): string => [...conditions, text].join('\n');
+const textOf = ({ conditions, text }: RecipePart): string => [...conditions, text].join('\n');
