@@ -9,7 +9,13 @@ export { writeOutput } from './engine/output-file.ts';
 export type { Program, Services } from './engine/program.ts';
 export { Observer, type Progress } from './engine/progress.ts';
 export { type PromptRewriter, Prompts } from './engine/prompts.ts';
-export { type Worker, Workers, type WorkOrder } from './features/campaign/operations/workers.ts';
+export {
+  type Meter,
+  type TurnReport,
+  type Worker,
+  Workers,
+  type WorkOrder,
+} from './features/campaign/operations/workers.ts';
 export { cleanPlayground, initPlayground, type PlaygroundChange } from './features/eval/operations/playground.ts';
 export { type EvalReport, type EvalRequest, runEval } from './features/eval/operations/run.ts';
 export { type SmokeReport, smokePlayground } from './features/eval/operations/smoke.ts';

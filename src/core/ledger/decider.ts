@@ -11,13 +11,15 @@ export interface Decider<State, Command, Event extends AnyEvent> {
   readonly initial: State;
   /** Never judges, and never changes the state that it is given. */
   readonly evolve: (state: State, event: Recorded<Event>) => State;
+  /** The same as `evolve` over each event, for a state that is too large to copy once for each. */
+  readonly fold?: (events: ReadonlyArray<Recorded<Event>>, from: State) => State;
   readonly decide: (state: State, command: Command) => Decision<Event>;
 }
 
 export const foldWith = <State, Event extends AnyEvent>(
-  { initial, evolve }: Pick<Decider<State, never, Event>, 'initial' | 'evolve'>,
+  { initial, evolve, fold }: Omit<Decider<State, never, Event>, 'decide'>,
   events: ReadonlyArray<Recorded<Event>>,
-): State => events.reduce((state, event) => evolve(state, event), initial);
+): State => (fold ? fold(events, initial) : events.reduce((state, event) => evolve(state, event), initial));
 
 /** Gives the events unless there is an issue. */
 export const unless = <const Event>(issues: ReadonlyArray<Issue>, ...events: ReadonlyArray<Event>): Decision<Event> =>

@@ -5,4 +5,5 @@ import { diagnosisAdvice, scoutAdvice } from './operations/advisers.ts';
 
 export const scouts: Feature = { streams: [streamKind(ADVICE_STREAMS)], advisers: [scoutAdvice, diagnosisAdvice] };
 
-export { ADVICE_STREAMS, type ScoutMark, scoutsIn } from './model/advice.ts';
+export type { ScoutMark } from './model/advice.ts';
+export { readScouts } from './operations/advisers.ts';

@@ -10,7 +10,8 @@ import {
 import { initCampaign } from '../../../src/features/campaign/operations/init.ts';
 import { mergeCampaign } from '../../../src/features/campaign/operations/merge.ts';
 import { runCampaign } from '../../../src/features/campaign/operations/run.ts';
-import { readCampaign, recordIn } from '../../../src/features/campaign/operations/store.ts';
+import { readCampaign } from '../../../src/features/campaign/operations/store.ts';
+import { changeCampaign } from '../../../src/features/campaign/operations/write.ts';
 import { approves, fails, objects, project, says } from '../../engine/story.ts';
 
 const FOLDER = '/repo/.git/assay/campaigns/demo';
@@ -77,7 +78,7 @@ it('keeps to a verdict until the branch moves, and restores a lost report', asyn
   expect([await world.go(), await world.report(), world.reviews().length]).toEqual([['review_failed'], report, 5]);
 
   const { spec } = (await world.run(readCampaign())).features.get('a');
-  await world.run(recordIn('demo', { type: 'feature_added', data: { feature: { ...spec, id: 'c' } } }));
+  await world.run(changeCampaign('demo', { kind: 'add_feature', fields: { ...spec, id: 'c' } }));
   expect([await world.go(), world.reviews().length]).toEqual([[], 10]);
 });
 

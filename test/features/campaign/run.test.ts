@@ -9,9 +9,10 @@ import { tipOf } from '../../../src/engine/repository/refs.ts';
 import { approveCampaign, initCampaign } from '../../../src/features/campaign/operations/init.ts';
 import { mergeCampaign } from '../../../src/features/campaign/operations/merge.ts';
 import { runCampaign } from '../../../src/features/campaign/operations/run.ts';
-import { readCampaign, recordIn } from '../../../src/features/campaign/operations/store.ts';
+import { readCampaign } from '../../../src/features/campaign/operations/store.ts';
 import { transitionFeature } from '../../../src/features/campaign/operations/transition.ts';
 import { Workers } from '../../../src/features/campaign/operations/workers.ts';
+import { changeCampaign } from '../../../src/features/campaign/operations/write.ts';
 import { Git } from '../../../src/services/git.ts';
 import { filesAt } from '../../../src/testing/simulation/checkers.ts';
 import { fails, MINUTE_MS, project, says } from '../../engine/story.ts';
@@ -99,7 +100,8 @@ it('takes up a feature that the operator unblocks while it runs', async () => {
   const world = await planned([feature('a'), feature('b')], { a: [says('blocked', 'Which file?')] });
   const usual = await world.run(Workers);
   const unblock = Effect.ignore(transitionFeature({ featureId: 'a', to: 'pending' }));
-  const meddling = (order) => Effect.zipRight(order.feature === 'b' ? unblock : Effect.void, usual(order));
+  const meddling = (order, meter) =>
+    Effect.zipRight(order.feature === 'b' ? unblock : Effect.void, usual(order, meter));
   expect(await world.codes(Effect.provideService(runCampaign(), Workers, meddling))).toEqual([]);
   expect(world.order()).toBe('aba');
 });
@@ -234,20 +236,12 @@ it('under autodrive stops at its cap, and at a question', async () => {
     { b: [says('blocked', 'Which?')] },
   );
   const drive = (max_iterations) =>
-    world.run(recordIn('demo', { type: 'autodrive_set', data: { on: true, max_iterations } }));
+    world.run(changeCampaign('demo', { kind: 'set_autodrive', on: true, maxIterations: max_iterations }));
   await drive(1);
   expect([(await world.codes(runCampaign()))[0], world.order()]).toEqual(['budget_spent', 'a']);
   await drive(20);
   await world.run(runCampaign());
   expect([await world.codes(runCampaign()), world.order()]).toEqual([['agent_blocked'], 'ab']);
-});
-
-it('starts works through one service, with orders that are plain data', async () => {
-  const world = await planned([feature('a')]);
-  const orders = [];
-  const remote = (order) =>
-    Effect.suspend(() => Workers.defaultValue()(JSON.parse(orders[orders.push(JSON.stringify(order)) - 1])));
-  expect([await world.codes(Effect.provideService(runCampaign(), Workers, remote)), orders.length]).toEqual([[], 1]);
 });
 
 it('does not call a feature done whose landing was taken off the branch again', async () => {
@@ -262,7 +256,7 @@ it('does not call a feature done whose landing was taken off the branch again', 
 it('holds a work to a command that was amended in the plan alone', async () => {
   const world = await planned([feature('a', { manual_checks: ['Look.'] })]);
   await world.run(runCampaign());
-  await world.run(recordIn('demo', { type: 'command_updated', data: { id: 'a', from: '', to: 'has b' } }));
+  await world.run(changeCampaign('demo', { kind: 'update_command', data: { id: 'a', from: '', to: 'has b' } }));
   await world.run(runCampaign());
   expect([await world.statuses(), world.requests.at(-1).prompt]).toEqual([
     ['blocked'],

@@ -5,16 +5,20 @@ import { expect, it } from 'vitest';
 import { failure } from '../../../src/core/errors.ts';
 import { readHistory } from '../../../src/engine/ledger/history.ts';
 import { holdWork } from '../../../src/engine/ledger/open.ts';
+import { handle } from '../../../src/engine/ledger/writer.ts';
 import { tipOf } from '../../../src/engine/repository/refs.ts';
 import { withSecrets } from '../../../src/engine/secrets.ts';
+import { campaignDecider } from '../../../src/features/campaign/model/decide.ts';
+import { CAMPAIGN_STREAMS } from '../../../src/features/campaign/model/events.ts';
 import { parsePlan } from '../../../src/features/campaign/model/plan/parse.ts';
 import { VIEW_SCHEMAS } from '../../../src/features/campaign/model/views.ts';
 import { addFeature, amendFeature, checkpointFeature } from '../../../src/features/campaign/operations/features.ts';
 import { resetCampaign } from '../../../src/features/campaign/operations/reset.ts';
 import { runCampaign } from '../../../src/features/campaign/operations/run.ts';
 import { inspectCampaign, summarizeCampaign } from '../../../src/features/campaign/operations/status.ts';
-import { holdCampaign, readCampaign, recordIn } from '../../../src/features/campaign/operations/store.ts';
+import { holdCampaign, readCampaign } from '../../../src/features/campaign/operations/store.ts';
 import { validateCampaign } from '../../../src/features/campaign/operations/validate.ts';
+import { changeCampaign } from '../../../src/features/campaign/operations/write.ts';
 import { Files } from '../../../src/services/files.ts';
 import { Git } from '../../../src/services/git.ts';
 import { Ledger } from '../../../src/services/ledger.ts';
@@ -195,7 +199,7 @@ it('goes on when a view cannot be written', async () => {
 
 it('reads a killed run as interrupted', async () => {
   const world = await planned();
-  await world.run(recordIn('demo', { type: 'campaign_run_started', data: { jobs: 1, limits: NO_LIMITS } }));
+  await world.run(changeCampaign('demo', { kind: 'start_run', data: { jobs: 1, limits: NO_LIMITS } }));
   expect((await world.run(holding(holdCampaign('demo', 'the run'), summarizeCampaign()))).status).toBe('running');
   expect(await world.run(summarizeCampaign())).toMatchObject({ status: 'interrupted', handoff_reason: 'interrupted' });
 });
@@ -205,12 +209,9 @@ it('stays short at 500 features with long names and failures, and asks git nothi
   const ids = Array.from({ length: 500 }, (_, at) => `with-a-long-id-${at}`);
   const many = ids.map((id) => feature(id, { name: long, manual_checks: [1, 2, 3, 4, 5].map((n) => n + long) }));
   const world = await planned(many, long);
-  await world.run(
-    recordIn(
-      'demo',
-      ...ids.slice(250).map((id) => ({ type: 'feature_moved', data: { id, to: 'blocked', reason: long } })),
-    ),
-  );
+  const blocks = ids.slice(250).map((id) => ({ type: 'feature_moved', data: { id, to: 'blocked', reason: long } }));
+  const atOnce = { ...campaignDecider, decide: () => Either.right(blocks) };
+  await world.run(handle({ kind: CAMPAIGN_STREAMS, decider: atOnce }, 'demo', null));
   await typed(world, 'focus');
   await world.run(checkpointFeature({ nextStep: long, openIssues: Array(9).fill(long), failure: { summary: long } }));
 

@@ -14,6 +14,7 @@ import { FeatureStatus } from '../model/plan/schema.ts';
 import { openManualChecks, transitionCommand } from '../model/rules.ts';
 import type { ChangeUnit } from '../model/state.ts';
 import { checkpointOf } from '../model/views.ts';
+import type { FeatureOutcome } from '../operations/features.ts';
 import {
   type CheckpointOutcome,
   checkpointFeature,
@@ -21,7 +22,7 @@ import {
   moveChangeUnit,
   proposeChangeUnit,
 } from '../operations/features.ts';
-import { type FeatureOutcome, transitionFeature } from '../operations/transition.ts';
+import { transitionFeature } from '../operations/transition.ts';
 import { FEATURE_FLAG, FILES_FLAG, NAME_FLAG, operatorOnly } from './flags.ts';
 
 const WORKTREE_FLAG = flag.switch('Work in a worktree, and leave this checkout alone');

@@ -1,23 +1,236 @@
+// Every rule by which a campaign's ledger grows. Operations gather the facts, and send a command.
+
 import * as Either from 'effect/Either';
 import { covers, plainPath } from '../../../core/claims.ts';
+import type { Parsed } from '../../../core/documents/source.ts';
 import { LIMITS } from '../../../core/documents/source.ts';
 import { matcher } from '../../../core/globs.ts';
-import type { Validation } from '../../../core/spec/contract.ts';
-import type { WorkSpec } from '../../../core/spec/work-spec.ts';
-import { some } from '../../../core/text.ts';
-import type { CampaignData, CampaignEvent, ChangeStatus } from './events.ts';
+import { type Issue, issue } from '../../../core/issue.ts';
+import type { Decider, Decision } from '../../../core/ledger/decider.ts';
+import { unless } from '../../../core/ledger/decider.ts';
+import { oneLine, some } from '../../../core/text.ts';
+import type { CampaignData, CampaignEvent, ChangeStatus, CheckFailure } from './events.ts';
+import { draftFeature } from './plan/parse.ts';
 import { pathsAmong } from './plan/prose.ts';
 import type { FeatureSpec } from './plan/schema.ts';
-import { type Ruling, refuse } from './rules.ts';
+import { BEGIN_HINT, featureIn, focusIssues, moveIssues, NOTHING_CHANGED, refuse } from './rules.ts';
+import { autodriveIssues, budgetIssues, unfinishedIssues } from './schedule.ts';
 import type { Campaign, Feature } from './state.ts';
-import { distinctChecks } from './work-inputs.ts';
+import { featuresOf, foldCampaign } from './state.ts';
+
+export type CampaignCommand =
+  | { readonly kind: 'create'; readonly data: CampaignData<'campaign_created'>; readonly approved: boolean }
+  | { readonly kind: 'approve' }
+  /** `claims` are the features that the plan calls done, each with its first failing check. */
+  | {
+      readonly kind: 'record_baseline';
+      readonly data: CampaignData<'baseline_recorded'>;
+      readonly claims: ReadonlyArray<{ readonly id: string; readonly failure: CheckFailure | null }>;
+    }
+  | { readonly kind: 'add_feature'; readonly fields: Parameters<typeof draftFeature>[0] }
+  | { readonly kind: 'start_feature'; readonly data: CampaignData<'feature_started'> }
+  | { readonly kind: 'move_feature'; readonly data: Omit<CampaignData<'feature_moved'>, 'by'> }
+  /** A run could take the feature no further, for reasons of the feature's own. */
+  | { readonly kind: 'set_aside'; readonly id: string; readonly issues: Issues }
+  | { readonly kind: 'unblock'; readonly ids: ReadonlyArray<string> }
+  | { readonly kind: 'finish_feature'; readonly data: CampaignData<'feature_finished'> }
+  | { readonly kind: 'update_command'; readonly data: CampaignData<'command_updated'> }
+  | { readonly kind: 'checkpoint'; readonly data: CampaignData<'checkpoint_recorded'> }
+  | { readonly kind: 'propose_change'; readonly featureId?: string; readonly title: string }
+  | { readonly kind: 'move_change'; readonly data: CampaignData<'change_moved'> }
+  | { readonly kind: 'start_run'; readonly data: CampaignData<'campaign_run_started'> }
+  /** `halted` is what kept the run from starting more features, if anything did. */
+  | { readonly kind: 'end_run'; readonly halted: Issues; readonly nowMs: number }
+  | { readonly kind: 'abort_run'; readonly ending: 'interrupted' | 'stopped' }
+  | { readonly kind: 'claim_turn'; readonly data: CampaignData<'turn_claimed'>; readonly nowMs: number }
+  | { readonly kind: 'charge_turn'; readonly data: CampaignData<'turn_charged'> }
+  | { readonly kind: 'set_autodrive'; readonly on: boolean; readonly maxIterations?: number }
+  | { readonly kind: 'fail_autodrive'; readonly reason: string }
+  | { readonly kind: 'reset_autodrive' }
+  | { readonly kind: 'record_review'; readonly data: CampaignData<'campaign_reviewed'> }
+  | { readonly kind: 'record_merge'; readonly data: CampaignData<'campaign_merged'> }
+  | { readonly kind: 'archive'; readonly label: string };
+
+type Issues = ReadonlyArray<Issue>;
+type CampaignDecision = Decision<CampaignEvent>;
+
+export const MOST_FAILURES_IN_A_ROW = 3;
+const REASON_CHARS = 600;
+
+/** Reasons to stop that leave a feature in progress, until a person has acted. */
+export const WAITS = ['approval_needed', 'findings_open', 'checkout_busy', 'dirty_tree', 'interrupted'];
+
+export const allAmong = (codes: ReadonlyArray<string>, issues: Issues): boolean =>
+  issues.every(({ code }) => codes.includes(code));
+
+const record = (...events: ReadonlyArray<CampaignEvent | false>): CampaignDecision =>
+  Either.right(events.filter((event) => event !== false));
+
+function decide(campaign: Campaign | null, command: CampaignCommand): CampaignDecision {
+  if (command.kind === 'create') {
+    const approval = command.approved ? [{ type: 'plan_approved', data: {} } as const] : [];
+    return unless<CampaignEvent>(
+      nameTakenIssues(campaign),
+      { type: 'campaign_created', data: command.data },
+      ...approval,
+    );
+  }
+  if (!campaign || campaign.archived) return refuse('not_found', 'There is no open campaign.', BEGIN_HINT);
+  const withFeature = (id: string | undefined, rule: (feature: Feature) => CampaignDecision): CampaignDecision =>
+    Either.flatMap(featureIn(campaign, id), rule);
+
+  switch (command.kind) {
+    case 'approve':
+      return record(!campaign.approved && { type: 'plan_approved', data: {} });
+    case 'record_baseline': {
+      const { commit } = command.data;
+      const verdicts = command.claims
+        .filter(({ id }) => campaign.features.get(id)?.claimed)
+        .map(
+          ({ id, failure }): CampaignEvent =>
+            failure
+              ? { type: 'claim_refuted', data: { id, failure } }
+              : { type: 'feature_finished', data: { id, commit, work_id: null, approved_paths: [] } },
+        );
+      return record({ type: 'baseline_recorded', data: command.data }, ...verdicts);
+    }
+    case 'add_feature': {
+      const others = featuresOf(campaign).map(({ spec }) => spec);
+      return Either.map(draftFeature(command.fields, others), (feature) => [
+        { type: 'feature_added', data: { feature } },
+      ]);
+    }
+    case 'start_feature':
+      return withFeature(command.data.id, (feature) => start(campaign, feature, command.data));
+    case 'move_feature':
+      return withFeature(command.data.id, (feature) =>
+        unless(moveIssues(feature, command.data.to), { type: 'feature_moved', data: command.data }),
+      );
+    case 'set_aside':
+      return withFeature(command.id, (feature) => setAside(campaign, feature, command.issues));
+    case 'unblock':
+      return Either.right(
+        command.ids
+          .filter((id) => campaign.features.get(id)?.status === 'blocked')
+          .map((id) => ({ type: 'feature_moved', data: { id, to: 'pending', reason: '', by: 'run' } })),
+      );
+    case 'finish_feature':
+      return withFeature(command.data.id, ({ status }) =>
+        record(status !== 'done' && { type: 'feature_finished', data: command.data }),
+      );
+    case 'update_command':
+      return withFeature(command.data.id, (feature) => updateCommand(feature, command.data));
+    case 'checkpoint':
+      return Either.flatMap(featureInProgress(campaign, command.data.id), (feature) =>
+        checkpoint(feature, command.data),
+      );
+    case 'propose_change':
+      return withFeature(command.featureId, (feature) => proposeChange(campaign, feature, command.title));
+    case 'move_change':
+      return moveChange(campaign, command.data);
+    case 'start_run':
+      return record(campaign.running && { type: 'campaign_run_ended', data: { ending: 'killed' } }, {
+        type: 'campaign_run_started',
+        data: command.data,
+      });
+    case 'end_run':
+      return endRun(campaign, command.halted, command.nowMs);
+    case 'abort_run':
+      return record({ type: 'campaign_run_ended', data: { ending: command.ending } });
+    case 'claim_turn':
+      return unless(budgetIssues(campaign, command.data.role, command.nowMs), {
+        type: 'turn_claimed',
+        data: command.data,
+      });
+    case 'charge_turn':
+      return record({ type: 'turn_charged', data: command.data });
+    case 'set_autodrive': {
+      const { on, maxIterations = campaign.autodrive.maxIterations } = command;
+      return record({ type: 'autodrive_set', data: { on, max_iterations: maxIterations } });
+    }
+    case 'fail_autodrive':
+      return record({ type: 'autodrive_failed', data: { reason: command.reason } });
+    case 'reset_autodrive':
+      return record({ type: 'autodrive_reset', data: {} });
+    case 'record_review':
+      return record({ type: 'campaign_reviewed', data: command.data });
+    case 'record_merge':
+      return record({ type: 'campaign_merged', data: command.data });
+    case 'archive':
+      return record({ type: 'campaign_archived', data: { label: command.label } });
+  }
+}
+
+/** `null` is a stream in which no campaign has been created. */
+export const campaignDecider: Decider<Campaign | null, CampaignCommand, CampaignEvent> = {
+  initial: null,
+  evolve: (campaign, event) => foldCampaign([event], campaign),
+  fold: foldCampaign,
+  decide,
+};
+
+export function nameTakenIssues(earlier: Campaign | null): Issues {
+  if (!earlier || earlier.archived) return [];
+  const hint = `Archive it with \`assay campaign reset --name ${earlier.name}\`, or choose another name.`;
+  return [issue('invalid_input', `A campaign named ${earlier.name} is open.`, hint)];
+}
+
+/** A person is told what is in the way. A run passes over a feature that the operator has moved meanwhile. */
+function start(campaign: Campaign, feature: Feature, data: CampaignData<'feature_started'>): CampaignDecision {
+  const { status, started } = feature;
+  const issues = data.by === 'hand' ? focusIssues(campaign, feature) : [];
+  if (issues.length) return Either.left(issues);
+  const isNew =
+    status === 'in_progress' ? started?.work_id !== data.work_id : status === 'pending' || data.by === 'hand';
+  return record(isNew && { type: 'feature_started', data });
+}
+
+function setAside({ autodrive }: Campaign, { spec: { id }, status }: Feature, issues: Issues): CampaignDecision {
+  if (status !== 'in_progress') return record();
+  if (allAmong(WAITS, issues)) return record({ type: 'feature_held', data: { id, issues } });
+  const codes = issues.map(({ code }) => code);
+  const isUnchanged = codes.includes('no_changes') && !codes.includes('validation_failed');
+  const messages = issues.slice(0, 2).map(({ message }) => message);
+  const reason = isUnchanged ? NOTHING_CHANGED : oneLine(messages.join(' '), REASON_CHARS);
+  return record(
+    { type: 'feature_moved', data: { id, to: 'blocked', reason, by: 'run' } },
+    // Nobody is there to answer.
+    autodrive.on &&
+      codes.includes('agent_blocked') && { type: 'autodrive_failed', data: { reason: `${id}: ${reason}` } },
+  );
+}
+
+const limitIssues = (campaign: Campaign, nowMs: number): Issues =>
+  unfinishedIssues(campaign).length ? [...budgetIssues(campaign, 'executor', nowMs), ...autodriveIssues(campaign)] : [];
+
+/** Why a run that ends now has not completed the campaign. None, if it has. */
+export const whyRunStopped = (campaign: Campaign, halted: Issues, nowMs: number): Issues => [
+  ...halted.filter(({ code }) => code !== 'budget_spent'),
+  ...limitIssues(campaign, nowMs),
+  ...unfinishedIssues(campaign),
+];
+
+/** To reach a limit is no failure of autodrive. */
+function endRun(campaign: Campaign, halted: Issues, nowMs: number): CampaignDecision {
+  const [first] = whyRunStopped(campaign, halted, nowMs);
+  const fails = first !== undefined && campaign.autodrive.on && !limitIssues(campaign, nowMs).length;
+  return record(fails && { type: 'autodrive_failed', data: { reason: first.message } }, {
+    type: 'campaign_run_ended',
+    data: { ending: first ? 'stopped' : 'complete' },
+  });
+}
+
+const updateCommand = (feature: Feature, data: CampaignData<'command_updated'>): CampaignDecision =>
+  Either.map(amendedCommands(feature, data.from, data.to), (commands) =>
+    JSON.stringify(commands) === JSON.stringify(feature.spec.commands) ? [] : [{ type: 'command_updated', data }],
+  );
 
 /** The feature's commands with `to` in place of `from`, or added if `from` is empty. Repeating changes nothing. */
 export function amendedCommands(
   { spec: { id, commands }, status, commandHistory }: Feature,
   from: string,
   to: string,
-): Ruling<ReadonlyArray<string>> {
+): Parsed<ReadonlyArray<string>> {
   if (status === 'done')
     return refuse('invalid_input', `${id} is done, and its checks now guard the others.`, 'Add a feature.');
   if (!to) return refuse('usage', 'The new command is missing.', 'Pass --update-command OLD NEW.');
@@ -32,18 +245,24 @@ export function amendedCommands(
   return refuse('not_found', `${id} has no command ${from}.`, `Its commands are: ${some(commands)}`);
 }
 
-/** A contract's validations with the feature's own as the campaign has them. Any others stay. */
-export function withChecksOf(feature: FeatureSpec, { contract, workflow }: WorkSpec): ReadonlyArray<Validation> {
-  const { validations } = contract;
-  const isOwn = ({ id }: Validation): boolean => id.replace(/^VAL\d*-/, '') === feature.id;
-  const own = distinctChecks([feature], workflow.validations).map((check) => ({
-    ...(validations.find(({ id }) => id === check.id) ?? check),
-    command: check.command,
-  }));
-  return [...own, ...validations.filter((each) => !isOwn(each))];
-}
+export const featureInProgress = (campaign: Campaign, id: string | undefined): Parsed<Feature> =>
+  Either.flatMap(featureIn(campaign, id), (feature) => {
+    const { spec, status } = feature;
+    const hint = `See \`assay campaign focus ${spec.id}\`.`;
+    return status === 'in_progress'
+      ? Either.right(feature)
+      : refuse('invalid_input', `${spec.id} is ${status}, not in progress.`, hint);
+  });
 
-export const MOST_FAILURES_IN_A_ROW = 3;
+/** The third failure in a row blocks the feature. */
+function checkpoint({ failuresInARow }: Feature, data: CampaignData<'checkpoint_recorded'>): CampaignDecision {
+  const blocks = data.failure !== null && failuresInARow + 1 >= MOST_FAILURES_IN_A_ROW;
+  const reason = `${MOST_FAILURES_IN_A_ROW} failures in a row, the last of: ${data.failure?.command}`;
+  return record(
+    { type: 'checkpoint_recorded', data },
+    blocks && { type: 'feature_moved', data: { id: data.id, to: 'blocked', reason } },
+  );
+}
 
 /** The paths that the feature's `scope_out` names, or that lie outside its claims, if it has any. */
 export function outOfScope({ scope_out, claims }: FeatureSpec, paths: ReadonlyArray<string>): ReadonlyArray<string> {
@@ -53,7 +272,7 @@ export function outOfScope({ scope_out, claims }: FeatureSpec, paths: ReadonlyAr
 }
 
 /** A manual check as the plan words it, from that text in any case, its number, or a part that only it has. */
-export function manualCheckNamed({ spec }: Feature, typed: string): Ruling<string> {
+export function manualCheckNamed({ spec }: Feature, typed: string): Parsed<string> {
   const bare = (text: string): string => text.toLowerCase().replace(/\s+/g, ' ').replace(/\.$/, '').trim();
   const containing = spec.manual_checks.filter((check) => bare(typed) && bare(check).includes(bare(typed)));
   const found =
@@ -68,18 +287,7 @@ export function manualCheckNamed({ spec }: Feature, typed: string): Ruling<strin
   );
 }
 
-/** The third failure in a row blocks the feature. */
-export function checkpointEvents(
-  feature: Feature,
-  data: CampaignData<'checkpoint_recorded'>,
-): ReadonlyArray<CampaignEvent> {
-  const recorded: CampaignEvent = { type: 'checkpoint_recorded', data };
-  if (!data.failure || feature.failuresInARow + 1 < MOST_FAILURES_IN_A_ROW) return [recorded];
-  const reason = `${MOST_FAILURES_IN_A_ROW} failures in a row, the last of: ${data.failure.command}`;
-  return [recorded, { type: 'feature_moved', data: { id: data.id, to: 'blocked', reason } }];
-}
-
-export function proposeChange(campaign: Campaign, { spec, status }: Feature, title: string): Ruling {
+function proposeChange(campaign: Campaign, { spec, status }: Feature, title: string): CampaignDecision {
   if (campaign.mode === 'lite') {
     return refuse(
       'invalid_input',
@@ -101,7 +309,7 @@ const CHANGE_STEPS: Readonly<Record<ChangeStatus, { readonly to: ChangeStatus; r
   archived: null,
 };
 
-export function moveChange({ changes }: Campaign, data: CampaignData<'change_moved'>): Ruling {
+export function moveChange({ changes }: Campaign, data: CampaignData<'change_moved'>): CampaignDecision {
   const unit = changes.get(data.id.toUpperCase());
   if (!unit) return refuse('not_found', `There is no change unit ${data.id}.`, 'Run `assay campaign change status`.');
   if (unit.status === data.to) return Either.right([]);

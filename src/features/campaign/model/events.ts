@@ -80,7 +80,14 @@ export const CAMPAIGN_EVENTS = {
   /** Written before the agent starts, so that two jobs cannot both take the last pass. */
   turn_claimed: v1({ id: Text, role: Role }),
   /** A turn lost to the provider is `refunded`. A usage limit pauses every job. */
-  turn_charged: v1({ id: Text, tokens: Count, refunded: Schema.Boolean, paused_until_ms: OrNone(Count) }),
+  turn_charged: v1({
+    id: Text,
+    tokens: Count,
+    refunded: Schema.Boolean,
+    paused_until_ms: OrNone(Count),
+    /** Passes that a worker took without claiming them, as its work's ledger showed afterwards. */
+    unclaimed_passes: Schema.optional(Count),
+  }),
 
   autodrive_set: v1({ on: Schema.Boolean, max_iterations: Count }),
   autodrive_failed: v1({ reason: Text }),
@@ -161,14 +168,14 @@ export function narrateCampaign({ type, data }: CampaignEvent): string {
   }
 }
 
-/** Written apart from the fold: no feature is finished twice or started again, and no pass is taken past the budget. */
+/** Written apart from the fold: no feature is finished twice or started again, and no pass is granted past the budget. */
 function violationsIn(events: ReadonlyArray<RecordedCampaignEvent>): ReadonlyArray<Violation> {
   const violations: Violation[] = [];
   let [done, passes, most] = [new Set<string>(), 0, Infinity];
   for (const { seq, type, data } of events) {
     if (type === 'campaign_created') [done, passes, most] = [new Set(), 0, Infinity];
     if (type === 'campaign_run_started') most = data.limits.passes ?? Infinity;
-    if (type === 'turn_charged' && data.refunded) passes -= 1;
+    if (type === 'turn_charged') passes += (data.unclaimed_passes ?? 0) - Number(data.refunded);
     if (type === 'turn_claimed' && data.role === 'executor' && ++passes > most) {
       violations.push({ invariant: 'budget', seq, message: `pass ${passes} of ${most} starts` });
     }

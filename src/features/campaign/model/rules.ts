@@ -1,16 +1,16 @@
 import * as Either from 'effect/Either';
+import type { Parsed } from '../../../core/documents/source.ts';
 import { nearest } from '../../../core/documents/spelling.ts';
 import { type Issue, issue } from '../../../core/issue.ts';
 import { some } from '../../../core/text.ts';
-import type { CampaignEvent } from './events.ts';
 import type { FeatureStatus } from './plan/schema.ts';
 import { type Campaign, type Feature, featuresOf } from './state.ts';
 
-export type Ruling<A = ReadonlyArray<CampaignEvent>> = Either.Either<A, ReadonlyArray<Issue>>;
+export const refuse = (...args: Parameters<typeof issue>): Parsed<never> => Either.left([issue(...args)]);
 
-export const refuse = (...args: Parameters<typeof issue>): Ruling<never> => Either.left([issue(...args)]);
+export const BEGIN_HINT = 'Begin one with `assay campaign init "GOAL"`, or with --from FILE.';
 
-const WAYS_ON: Readonly<Record<FeatureStatus, ReadonlyArray<FeatureStatus>>> = {
+const TRANSITIONS: Readonly<Record<FeatureStatus, ReadonlyArray<FeatureStatus>>> = {
   backlog: ['pending', 'in_progress', 'skipped'],
   pending: ['in_progress', 'backlog', 'blocked', 'skipped'],
   in_progress: ['done', 'pending', 'blocked', 'skipped'],
@@ -29,7 +29,7 @@ export const unchangedHint = (id: string): string =>
   `If it is already there, run \`assay campaign transition --feature-id ${id} --to done --unchanged\`.`;
 
 /** The feature of that ID, in any case; with no ID, the one that is in progress. */
-export function featureIn(campaign: Campaign, id?: string): Ruling<Feature> {
+export function featureIn(campaign: Campaign, id?: string): Parsed<Feature> {
   if (id === undefined) {
     const [only, ...others] = featuresOf(campaign, 'in_progress');
     if (only && !others.length) return Either.right(only);
@@ -58,7 +58,7 @@ export function moveIssues(
   to: FeatureStatus,
 ): ReadonlyArray<Issue> {
   if (to === 'pending' && !commands.length) return [uncheckable(id)];
-  if (status === to || WAYS_ON[status].includes(to)) return [];
+  if (status === to || TRANSITIONS[status].includes(to)) return [];
   if (to === 'done') {
     // Its work may have gone on meanwhile. The gate says whether that is enough.
     if (started && (status === 'blocked' || status === 'pending')) return [];
@@ -71,7 +71,7 @@ export function moveIssues(
     ];
   }
   const hint =
-    status === 'done' ? 'Add a feature for what is still wanted.' : `It can become: ${some(WAYS_ON[status])}.`;
+    status === 'done' ? 'Add a feature for what is still wanted.' : `It can become: ${some(TRANSITIONS[status])}.`;
   return [issue('invalid_input', `${id} is ${status}, and cannot become ${to}.`, hint)];
 }
 

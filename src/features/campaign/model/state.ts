@@ -122,14 +122,14 @@ const REMEMBERED_BLOCKS = 10;
 type Type = CampaignEvent['type'];
 type Handlers<State> = { readonly [T in Type]?: (data: CampaignData<T>, state: State, at: string) => Partial<State> };
 
-const apply = <State extends object>(
+function updateOf<State>(
   handlers: Handlers<State>,
-  { type, data, at }: RecordedCampaignEvent,
   state: State,
-): void => {
+  { type, data, at }: RecordedCampaignEvent,
+): Partial<State> {
   const handle = handlers[type] as ((data: unknown, state: State, at: string) => Partial<State>) | undefined;
-  if (handle) Object.assign(state, handle(data, state, at));
-};
+  return handle?.(data, state, at) ?? {};
+}
 
 function moved(feature: Feature, status: FeatureStatus, reason: string, at: string): Partial<Feature> {
   const action = status === 'blocked' ? 'blocked' : feature.status === 'blocked' ? 'unblocked' : null;
@@ -202,8 +202,8 @@ const OF_THE_WHOLE: Handlers<Campaign> = {
   campaign_run_started: ({ limits }) => ({ running: true, limits }),
   campaign_run_ended: ({ ending }) => ({ running: false, lastEnding: ending }),
   turn_claimed: ({ role }, { spent }) => (role === 'executor' ? { spent: { ...spent, passes: spent.passes + 1 } } : {}),
-  turn_charged: ({ tokens, refunded, paused_until_ms }, { spent, pausedUntilMs }) => ({
-    spent: { ...spent, tokens: spent.tokens + tokens, passes: spent.passes - (refunded ? 1 : 0) },
+  turn_charged: ({ tokens, refunded, paused_until_ms, unclaimed_passes = 0 }, { spent, pausedUntilMs }) => ({
+    spent: { ...spent, tokens: spent.tokens + tokens, passes: spent.passes + unclaimed_passes - Number(refunded) },
     pausedUntilMs: Math.max(pausedUntilMs, paused_until_ms ?? 0),
   }),
   autodrive_set: ({ on, max_iterations }, { autodrive }) => ({
@@ -259,18 +259,23 @@ const begun = (
   archived: null,
 });
 
-/** The latest campaign in a stream. It is built in place, so that the time is linear at any size. */
-export function foldCampaign(events: ReadonlyArray<RecordedCampaignEvent>): Campaign | null {
-  const creations = events.filter((event) => event.type === 'campaign_created');
-  const created = creations.at(-1);
-  if (!created) return null;
-  const features = new Map(created.data.plan.features.map((spec) => [spec.id, newFeature(spec)]));
-  const changes = new Map<string, ChangeUnit>();
-  const campaign: Campaign = { ...begun(created.data, created.at), generation: creations.length, features, changes };
-
-  for (const event of events.slice(events.indexOf(created) + 1)) {
-    const { type, data } = event;
-    apply(OF_THE_WHOLE, event, Object.assign(campaign, timed(campaign, event)));
+/** The latest campaign in a stream. `from` is copied once and then changed, so that the time is linear at any size. */
+export function foldCampaign(
+  events: ReadonlyArray<RecordedCampaignEvent>,
+  from: Campaign | null = null,
+): Campaign | null {
+  let [features, changes] = [new Map(from?.features), new Map(from?.changes)];
+  let campaign: Campaign | null = from && { ...from, features, changes };
+  for (const event of events) {
+    const { type, data, at } = event;
+    if (type === 'campaign_created') {
+      features = new Map(data.plan.features.map((spec) => [spec.id, newFeature(spec)]));
+      changes = new Map();
+      campaign = { ...begun(data, at), generation: (campaign?.generation ?? 0) + 1, features, changes };
+    }
+    if (!campaign) continue;
+    Object.assign(campaign, timed(campaign, event));
+    Object.assign(campaign, updateOf(OF_THE_WHOLE, campaign, event));
     if (type === 'feature_added') features.set(data.feature.id, newFeature(data.feature));
     else if (type === 'change_proposed') changes.set(data.id, { ...data, status: 'proposed', paths: {} });
     else if (type === 'change_moved') {
@@ -278,7 +283,7 @@ export function foldCampaign(events: ReadonlyArray<RecordedCampaignEvent>): Camp
       if (unit) changes.set(data.id, { ...unit, status: data.to, paths: { ...unit.paths, [data.to]: data.paths } });
     } else if ('id' in data) {
       const feature = features.get(data.id);
-      if (feature) apply(OF_A_FEATURE, event, feature);
+      if (feature) features.set(data.id, { ...feature, ...updateOf(OF_A_FEATURE, feature, event) });
     }
   }
   return campaign;

@@ -1,5 +1,6 @@
 import { bullets, code, inline, page, section } from '../../../core/dossier/markdown.ts';
 import { defaultValidation, type Validation } from '../../../core/spec/contract.ts';
+import type { WorkSpec } from '../../../core/spec/work-spec.ts';
 import type { FeatureSpec } from './plan/schema.ts';
 import { type Campaign, type Feature, featuresOf } from './state.ts';
 
@@ -48,4 +49,15 @@ export function distinctChecks(
   const keyOf = ({ command, cwd }: Validation): string => JSON.stringify([command.trim(), cwd]);
   const seen = new Set(known.filter(({ expect }) => expect !== 'no-worse').map(keyOf));
   return features.flatMap(checksOf).filter((check) => !seen.has(keyOf(check)) && seen.add(keyOf(check)));
+}
+
+/** A contract's validations with the feature's own as the campaign has them. Any others stay. */
+export function withChecksOf(feature: FeatureSpec, { contract, workflow }: WorkSpec): ReadonlyArray<Validation> {
+  const { validations } = contract;
+  const isOwn = ({ id }: Validation): boolean => id.replace(/^VAL\d*-/, '') === feature.id;
+  const own = distinctChecks([feature], workflow.validations).map((check) => ({
+    ...(validations.find(({ id }) => id === check.id) ?? check),
+    command: check.command,
+  }));
+  return [...own, ...validations.filter((each) => !isOwn(each))];
 }

@@ -18,7 +18,8 @@ import { Artifacts } from '../../../services/artifacts.ts';
 import { Files } from '../../../services/files.ts';
 import { Git } from '../../../services/git.ts';
 import { Project } from '../../../services/project.ts';
-import { CAMPAIGN_STREAMS, type CampaignEvent } from '../model/events.ts';
+import type { CampaignCommand } from '../model/decide.ts';
+import { CAMPAIGN_STREAMS } from '../model/events.ts';
 import {
   blockersIn,
   finalReviewPrompt,
@@ -33,7 +34,55 @@ import {
 import { budgetIssues } from '../model/schedule.ts';
 import type { Campaign } from '../model/state.ts';
 import type { CampaignOutcome } from './run.ts';
-import { type CampaignChoice, changeCampaign, readCampaign, recordIn } from './store.ts';
+import { type CampaignChoice, readCampaign } from './store.ts';
+import { changeCampaign } from './write.ts';
+
+const REASON_CHARS = 2000;
+
+export interface AutodriveRequest extends CampaignChoice {
+  readonly on: boolean;
+  /** How many features it may start in all. It stays until it is given again, and begins at 20. */
+  readonly max_iterations?: number;
+}
+
+export interface AutodriveStatus {
+  readonly campaign: Campaign;
+  /** `null` unless the campaign's branch has been reviewed as it now is. */
+  readonly review: FinalReview | null;
+}
+
+const statusOf = (campaign: Campaign): Program<AutodriveStatus> =>
+  Effect.gen(function* () {
+    return { campaign, review: campaign.review && (yield* restoreReview(campaign, yield* tipOf(campaign.branch))) };
+  });
+
+/** Does not wait for a run, which heeds the change before it starts another feature. */
+const steer = ({ name }: CampaignChoice, command: CampaignCommand): Program<AutodriveStatus> =>
+  readCampaign(name).pipe(
+    Effect.flatMap((found) => changeCampaign(found.name, command)),
+    Effect.flatMap(statusOf),
+  );
+
+export const autodriveStatus = ({ name }: CampaignChoice = {}): Program<AutodriveStatus> =>
+  Effect.flatMap(readCampaign(name), statusOf);
+
+/** Sets the mode that `runCampaign` obeys. It starts nothing itself. */
+export const setAutodrive = ({ on, max_iterations: cap, ...choice }: AutodriveRequest): Program<AutodriveStatus> =>
+  cap !== undefined && !(Number.isSafeInteger(cap) && cap > 0)
+    ? Effect.fail(failure('usage', "Autodrive's cap must be a whole number, 1 or more.", 'Try --max-iterations 20.'))
+    : steer(choice, { kind: 'set_autodrive', on, maxIterations: cap });
+
+/** Sets the fail marker. While it stands, autodrive starts nothing. */
+export const failAutodrive = (request: CampaignChoice & { readonly reason: string }): Program<AutodriveStatus> =>
+  Effect.gen(function* () {
+    const reason = oneLine(yield* masked(request.reason), REASON_CHARS);
+    if (!reason) return yield* failure('usage', 'The fail marker needs a reason.', 'Give one with --reason TEXT.');
+    return yield* steer(request, { kind: 'fail_autodrive', reason });
+  });
+
+/** Turns it off, and forgets its cap, its count and its fail marker. */
+export const resetAutodrive = (choice: CampaignChoice = {}): Program<AutodriveStatus> =>
+  steer(choice, { kind: 'reset_autodrive' });
 
 /** `review-report.md`, as it was recorded. */
 export interface FinalReview {
@@ -117,8 +166,8 @@ const reviewAfresh = (campaign: Campaign, commit: string): Program<CampaignOutco
       tokens += totalTokens(usage);
     };
     const charge = (): Program<Campaign> =>
-      recordIn(campaign.name, {
-        type: 'turn_charged',
+      changeCampaign(campaign.name, {
+        kind: 'charge_turn',
         data: { id: 'The final review', tokens, refunded: false, paused_until_ms: null },
       });
     const reviews = yield* Effect.forEach(LENSES, (lens) => reviewThrough(lens, campaign, commit, diff, count)).pipe(
@@ -137,7 +186,7 @@ const reviewAfresh = (campaign: Campaign, commit: string): Program<CampaignOutco
     if (issues.length) return { campaign: yield* charge(), issues };
     const data = { commit, report: yield* (yield* Artifacts).put(report), blockers: blockersIn(reviews), tokens };
     return {
-      campaign: yield* recordIn(campaign.name, { type: 'campaign_reviewed', data }),
+      campaign: yield* changeCampaign(campaign.name, { kind: 'record_review', data }),
       issues: blockerIssues({ path, commit, verdict: verdictFor(data.blockers) }),
     };
   });
@@ -154,53 +203,3 @@ export const withFinalReview = (outcome: CampaignOutcome): Program<CampaignOutco
     const spent = budgetIssues(campaign, 'reviewer', yield* Clock.currentTimeMillis);
     return spent.length ? { campaign, issues: spent } : yield* reviewAfresh(campaign, tip);
   });
-
-const REASON_CHARS = 2000;
-
-export interface AutodriveRequest extends CampaignChoice {
-  readonly on: boolean;
-  /** How many features it may start in all. It stays until it is given again, and begins at 20. */
-  readonly max_iterations?: number;
-}
-
-export interface AutodriveStatus {
-  readonly campaign: Campaign;
-  /** `null` unless the campaign's branch has been reviewed as it now is. */
-  readonly review: FinalReview | null;
-}
-
-const statusOf = (campaign: Campaign): Program<AutodriveStatus> =>
-  Effect.gen(function* () {
-    return { campaign, review: campaign.review && (yield* restoreReview(campaign, yield* tipOf(campaign.branch))) };
-  });
-
-/** Does not wait for a run, which heeds the change before it starts another feature. */
-const steer = ({ name }: CampaignChoice, event: (campaign: Campaign) => CampaignEvent): Program<AutodriveStatus> =>
-  readCampaign(name).pipe(
-    Effect.flatMap((found) => changeCampaign(found.name, (now) => Effect.succeed([event(now)]))),
-    Effect.flatMap(statusOf),
-  );
-
-export const autodriveStatus = ({ name }: CampaignChoice = {}): Program<AutodriveStatus> =>
-  Effect.flatMap(readCampaign(name), statusOf);
-
-/** Sets the mode that `runCampaign` obeys. It starts nothing itself. */
-export const setAutodrive = ({ on, max_iterations: cap, ...choice }: AutodriveRequest): Program<AutodriveStatus> =>
-  cap !== undefined && !(Number.isSafeInteger(cap) && cap > 0)
-    ? Effect.fail(failure('usage', "Autodrive's cap must be a whole number, 1 or more.", 'Try --max-iterations 20.'))
-    : steer(choice, ({ autodrive }) => ({
-        type: 'autodrive_set',
-        data: { on, max_iterations: cap ?? autodrive.maxIterations },
-      }));
-
-/** Sets the fail marker. While it stands, autodrive starts nothing. */
-export const failAutodrive = (request: CampaignChoice & { readonly reason: string }): Program<AutodriveStatus> =>
-  Effect.gen(function* () {
-    const reason = oneLine(yield* masked(request.reason), REASON_CHARS);
-    if (!reason) return yield* failure('usage', 'The fail marker needs a reason.', 'Give one with --reason TEXT.');
-    return yield* steer(request, () => ({ type: 'autodrive_failed', data: { reason } }));
-  });
-
-/** Turns it off, and forgets its cap, its count and its fail marker. */
-export const resetAutodrive = (choice: CampaignChoice = {}): Program<AutodriveStatus> =>
-  steer(choice, () => ({ type: 'autodrive_reset', data: {} }));

@@ -14,11 +14,11 @@ import { pointAt } from '../../../engine/repository/trees.ts';
 import { readCarried } from '../../../engine/room/carry.ts';
 import { validateTree } from '../../../engine/steps/validate.ts';
 import { Artifacts } from '../../../services/artifacts.ts';
-import type { CampaignEvent, CheckFailure } from '../model/events.ts';
+import type { CheckFailure } from '../model/events.ts';
 import { type Campaign, type Feature, featuresOf, workPrefix } from '../model/state.ts';
 import { distinctChecks } from '../model/work-inputs.ts';
 import { specIn } from './spec.ts';
-import { changeCampaign } from './store.ts';
+import { changeCampaign } from './write.ts';
 
 const SUMMARY_CHARS = 400;
 
@@ -29,7 +29,7 @@ export const failureOf = ({ command }: Validation, { detail, log }: ValidationRe
   });
 
 /** Runs the project's own checks, and these others, on the campaign's branch. Gives the failures by validation. */
-const tryOut = (
+const runChecks = (
   campaign: Campaign,
   commit: string,
   others: ReadonlyArray<Validation>,
@@ -68,7 +68,7 @@ export const verifyUnchanged = (campaign: Campaign, { spec }: Feature): Program<
   Effect.gen(function* () {
     const commit = yield* baseTipOf({ baseBranch: campaign.branch });
     const checks = distinctChecks([spec], []);
-    const { failures } = yield* tryOut(campaign, commit, checks);
+    const { failures } = yield* runChecks(campaign, commit, checks);
     const red = checks.flatMap(({ id }) => failures.get(id) ?? []);
     const hint = `Have it built with \`assay campaign run\`, or by hand with \`assay campaign focus ${spec.id}\`.`;
     yield* refuseIf(
@@ -78,7 +78,7 @@ export const verifyUnchanged = (campaign: Campaign, { spec }: Feature): Program<
   });
 
 /** Takes the baseline, and verifies what the plan called done. Does nothing where both have been seen to. */
-export const takeStock = (campaign: Campaign): Program<Campaign> =>
+export const takeBaseline = (campaign: Campaign): Program<Campaign> =>
   Effect.gen(function* () {
     const claimed = featuresOf(campaign)
       .filter((feature) => feature.claimed)
@@ -86,27 +86,20 @@ export const takeStock = (campaign: Campaign): Program<Campaign> =>
     if (campaign.baseline && !claimed.length) return campaign;
     const commit = yield* baseTipOf({ baseBranch: campaign.branch });
     const checks = distinctChecks(claimed, []);
-    const { own, failures } = yield* tryOut(campaign, commit, checks);
+    const { own, failures } = yield* runChecks(campaign, commit, checks);
 
     const baseline = {
       commit,
       commands: own.map(({ command }) => command),
       failures: own.flatMap(({ id }) => failures.get(id) ?? []),
     };
-    const verdicts = claimed.map(({ id, commands, cwd }): CampaignEvent => {
+    const claims = claimed.map(({ id, commands, cwd }) => {
       const its = checks.filter(
         (check) => check.cwd === cwd && commands.some((each) => each.trim() === check.command.trim()),
       );
       const unchecked = { command: '', error_summary: 'It has no verification command.', affected_files: [] };
-      const [failure] = its.length ? its.flatMap((check) => failures.get(check.id) ?? []) : [unchecked];
-      return failure
-        ? { type: 'claim_refuted', data: { id, failure } }
-        : { type: 'feature_finished', data: { id, commit, work_id: null, approved_paths: [] } };
+      const [failure = null] = its.length ? its.flatMap((check) => failures.get(check.id) ?? []) : [unchecked];
+      return { id, failure };
     });
-    return yield* changeCampaign(campaign.name, ({ features }) =>
-      Effect.succeed([
-        { type: 'baseline_recorded', data: baseline },
-        ...verdicts.filter((_, at) => features.get(claimed[at]?.id ?? '')?.claimed),
-      ]),
-    );
+    return yield* changeCampaign(campaign.name, { kind: 'record_baseline', data: baseline, claims });
   });

@@ -17,13 +17,13 @@ import { publish } from '../../../engine/repository/dossier.ts';
 import { tipOf } from '../../../engine/repository/refs.ts';
 import { Artifacts } from '../../../services/artifacts.ts';
 import { Git } from '../../../services/git.ts';
-import { withChecksOf } from '../model/decide.ts';
-import type { CampaignEvent } from '../model/events.ts';
 import type { FeatureSpec } from '../model/plan/schema.ts';
 import { completionIssues, featureIn } from '../model/rules.ts';
 import { type Campaign, type Feature, featuresOf, workPrefix } from '../model/state.ts';
+import { withChecksOf } from '../model/work-inputs.ts';
 import { featureSpec } from './spec.ts';
-import { changeCampaign, readCampaign } from './store.ts';
+import { readCampaign } from './store.ts';
+import { changeCampaign } from './write.ts';
 
 /** The campaign's works that can still change. The store is asked, since a work is made before its feature starts. */
 export const openWorks = (campaign: Campaign): Program<ReadonlyArray<Work>> =>
@@ -100,13 +100,11 @@ export const landFeature = (name: string, id: string, workId: string): Program<C
     const commit = yield* mergeAndArchive(session, campaign, id);
     yield* removeSpareWorktree(session.work);
     const data = { id, commit, work_id: workId, approved_paths: approvedPaths(session.work) };
-    return yield* changeCampaign(name, ({ features }) =>
-      Effect.succeed(features.get(id)?.status === 'done' ? [] : [{ type: 'feature_finished', data }]),
-    );
+    return yield* changeCampaign(name, { kind: 'finish_feature', data });
   }).pipe(Effect.scoped);
 
 /** A run blocks a feature when its work has stopped. In any of these states, someone has seen to it since. */
-const SEEN_TO: ReadonlyArray<WorkStatus> = ['ready', 'candidate', 'awaiting_approval', 'reopened'];
+const ANSWERED: ReadonlyArray<WorkStatus> = ['ready', 'candidate', 'awaiting_approval', 'reopened'];
 
 export const workOf = ({ started }: Feature): Program<Work | null> =>
   started ? Effect.map(findFolded(started.work_id), ({ work }) => work) : Effect.succeed(null);
@@ -115,26 +113,19 @@ export const workOf = ({ started }: Feature): Program<Work | null> =>
 export const retry = (feature: Feature, lead: string): Program<void> =>
   Effect.gen(function* () {
     const work = feature.status === 'in_progress' ? null : yield* workOf(feature);
-    if (!work?.iterations || isFinished(work) || (!lead.trim() && SEEN_TO.includes(statusOf(work)))) return;
+    if (!work?.iterations || isFinished(work) || (!lead.trim() && ANSWERED.includes(statusOf(work)))) return;
     yield* reopenWork(work.id, { summary: lead.trim() || 'The operator asks for another try.' });
   });
 
 const hasMovedOn = (feature: Feature): Program<boolean> =>
   Effect.map(
     workOf(feature),
-    (work) => work !== null && (work.merged !== null || (feature.blockedByRun && SEEN_TO.includes(statusOf(work)))),
+    (work) => work !== null && (work.merged !== null || (feature.blockedByRun && ANSWERED.includes(statusOf(work)))),
   );
 
 /** Unblocks the features whose works the operator has answered, repaired or merged. */
-export const unblockSeenTo = (campaign: Campaign): Program<Campaign> =>
+export const unblockAnswered = (campaign: Campaign): Program<Campaign> =>
   Effect.gen(function* () {
     const ids = (yield* Effect.filter(featuresOf(campaign, 'blocked'), hasMovedOn)).map(({ spec }) => spec.id);
-    if (!ids.length) return campaign;
-    return yield* changeCampaign(campaign.name, ({ features }) =>
-      Effect.succeed(
-        ids
-          .filter((id) => features.get(id)?.status === 'blocked')
-          .map((id): CampaignEvent => ({ type: 'feature_moved', data: { id, to: 'pending', reason: '', by: 'run' } })),
-      ),
-    );
+    return ids.length ? yield* changeCampaign(campaign.name, { kind: 'unblock', ids }) : campaign;
   });

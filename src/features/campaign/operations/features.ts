@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import * as Effect from 'effect/Effect';
 import * as Either from 'effect/Either';
 import { plainPath } from '../../../core/claims.ts';
@@ -17,26 +16,18 @@ import { masked } from '../../../engine/secrets.ts';
 import { Files } from '../../../services/files.ts';
 import { Git } from '../../../services/git.ts';
 import { Project } from '../../../services/project.ts';
-import {
-  amendedCommands,
-  checkpointEvents,
-  manualCheckNamed,
-  moveChange,
-  outOfScope,
-  proposeChange,
-} from '../model/decide.ts';
+import { amendedCommands, featureInProgress, manualCheckNamed, moveChange, outOfScope } from '../model/decide.ts';
 import type { ChangeStatus, CheckFailure } from '../model/events.ts';
 import { currentFeature } from '../model/overview.ts';
-import { draftFeature } from '../model/plan/parse.ts';
 import type { FeatureSpec } from '../model/plan/schema.ts';
-import { featureIn, type Ruling, refuse } from '../model/rules.ts';
-import { type Campaign, type ChangeUnit, type Feature, featuresOf } from '../model/state.ts';
+import { featureIn } from '../model/rules.ts';
+import type { Campaign, ChangeUnit, Feature } from '../model/state.ts';
 import { contractOf, type FeatureContract } from '../model/views.ts';
 import { failureOf } from './baseline.ts';
 import { alignChecks, openWorks } from './feature-work.ts';
 import { inspectCampaign } from './status.ts';
-import { type CampaignChoice, changeCampaign, holdCampaign, readCampaign, recordIn } from './store.ts';
-import type { FeatureOutcome } from './transition.ts';
+import { type CampaignChoice, holdCampaign, readCampaign } from './store.ts';
+import { changeCampaign } from './write.ts';
 
 export interface FeatureChoice extends CampaignChoice {
   /** The default is the one in progress. */
@@ -54,18 +45,18 @@ export interface FeatureAmendment extends FeatureChoice {
   readonly to: string;
 }
 
-export const outcomeFor = (campaign: Campaign, id: string | undefined): Program<FeatureOutcome> =>
+export interface FeatureOutcome {
+  readonly campaign: Campaign;
+  readonly feature: Feature;
+}
+
+const outcomeFor = (campaign: Campaign, id: string | undefined): Program<FeatureOutcome> =>
   Effect.map(orRefuse(featureIn(campaign, id)), (feature) => ({ campaign, feature }));
 
 /** A run that is under way takes the feature up. */
 export const addFeature = ({ name, feature: fields }: AddFeatureRequest): Program<FeatureOutcome> =>
   Effect.gen(function* () {
-    const campaign = yield* changeCampaign((yield* readCampaign(name)).name, (now) => {
-      const others = featuresOf(now).map(({ spec }) => spec);
-      return Effect.map(orRefuse(draftFeature(fields, others)), (feature) => [
-        { type: 'feature_added', data: { feature } },
-      ]);
-    });
+    const campaign = yield* changeCampaign((yield* readCampaign(name)).name, { kind: 'add_feature', fields });
     return yield* outcomeFor(campaign, [...campaign.features.keys()].at(-1));
   });
 
@@ -91,8 +82,7 @@ export const amendFeature = (request: FeatureAmendment): Program<FeatureContract
     const works = (yield* openWorks(campaign)).filter(({ spec }) => spec.campaign?.feature === id);
     const amended = yield* Effect.gen(function* () {
       for (const work of works) yield* alignChecks({ ...feature.spec, commands }, work.id);
-      if (isDeepStrictEqual(commands, feature.spec.commands)) return campaign;
-      return yield* recordIn(name, { type: 'command_updated', data: { id, from, to } });
+      return yield* changeCampaign(name, { kind: 'update_command', data: { id, from, to } });
     }).pipe(Effect.uninterruptible);
     return contractOf((yield* outcomeFor(amended, id)).feature);
   }).pipe(Effect.scoped);
@@ -119,17 +109,6 @@ export interface CheckpointOutcome extends FeatureOutcome {
   readonly issues: ReadonlyArray<Issue>;
 }
 
-const inProgress = (campaign: Campaign, id: string | undefined): Ruling<Feature> =>
-  Either.flatMap(featureIn(campaign, id), (feature) => {
-    const { spec, status } = feature;
-    if (status === 'in_progress') return Either.right(feature);
-    return refuse(
-      'invalid_input',
-      `${spec.id} is ${status}, not in progress.`,
-      `See \`assay campaign focus ${spec.id}\`.`,
-    );
-  });
-
 const changedBy = (work: Work): Program<ReadonlyArray<string>> =>
   Effect.gen(function* () {
     const { base, spec } = work;
@@ -138,15 +117,15 @@ const changedBy = (work: Work): Program<ReadonlyArray<string>> =>
     return paths.map((path) => (spec.directory && relativeTo(spec.directory, path)) || path);
   });
 
-interface Trial {
+interface QuickVerdict {
   readonly verified: boolean;
   readonly failure: CheckFailure | null;
   readonly issues: ReadonlyArray<Issue>;
 }
 
-const UNTRIED: Trial = { verified: false, failure: null, issues: [] };
+const UNVERIFIED: QuickVerdict = { verified: false, failure: null, issues: [] };
 
-const tryChecks = ({ id, spec }: Work): Program<Trial> =>
+const quickVerify = ({ id, spec }: Work): Program<QuickVerdict> =>
   Effect.gen(function* () {
     const { validations, issues } = yield* checkWork(id);
     const red = validations.find(({ status }) => status !== 'passed');
@@ -159,7 +138,7 @@ export const checkpointFeature = (request: CheckpointRequest = {}): Program<Chec
   Effect.gen(function* () {
     const { nextStep, completedSteps = [], openIssues = [], filesTouched = [], manualChecksDone = [] } = request;
     const found = yield* readCampaign(request.name);
-    const feature = yield* orRefuse(inProgress(found, request.featureId));
+    const feature = yield* orRefuse(featureInProgress(found, request.featureId));
     const { id } = feature.spec;
     const done = yield* orRefuse(Either.all(manualChecksDone.map((typed) => manualCheckNamed(feature, typed))));
     const { work } = yield* readFolded(feature.started?.work_id ?? '');
@@ -167,12 +146,12 @@ export const checkpointFeature = (request: CheckpointRequest = {}): Program<Chec
     const kept = (text: string): string => clip(mask(text), NOTE_CHARS).trim();
 
     const files = filesTouched.length ? [...new Set(filesTouched.map(kept).map(plainPath))] : yield* changedBy(work);
-    const trial = request.quickVerify ? yield* tryChecks(work) : UNTRIED;
+    const verdict = request.quickVerify ? yield* quickVerify(work) : UNVERIFIED;
     const reported = request.failure && {
       command: request.failure.command ?? feature.spec.commands[0] ?? '',
       error_summary: request.failure.summary ?? '',
     };
-    const failure = trial.failure ?? reported;
+    const failure = verdict.failure ?? reported;
     const data = {
       id,
       next_step: kept(nextStep ?? '') || null,
@@ -181,15 +160,13 @@ export const checkpointFeature = (request: CheckpointRequest = {}): Program<Chec
       files_touched: files,
       out_of_scope: outOfScope(feature.spec, files),
       manual_checks_done: done,
-      verified: trial.verified,
+      verified: verdict.verified,
       failure: failure
         ? { command: kept(failure.command), error_summary: kept(failure.error_summary), affected_files: files }
         : null,
     };
-    const campaign = yield* changeCampaign(found.name, (now) =>
-      Effect.map(orRefuse(inProgress(now, id)), (same) => checkpointEvents(same, data)),
-    );
-    return { ...(yield* outcomeFor(campaign, id)), issues: trial.issues };
+    const campaign = yield* changeCampaign(found.name, { kind: 'checkpoint', data });
+    return { ...(yield* outcomeFor(campaign, id)), issues: verdict.issues };
   });
 
 export interface ChangeMove extends CampaignChoice {
@@ -216,9 +193,8 @@ const existing = (path: string): Program<string> =>
 export const proposeChangeUnit = (request: FeatureChoice & { readonly title: string }): Program<ChangeUnit> =>
   Effect.gen(function* () {
     const title = oneLine(yield* masked(request.title));
-    const campaign = yield* changeCampaign((yield* readCampaign(request.name)).name, (now) =>
-      orRefuse(Either.flatMap(featureIn(now, request.featureId), (feature) => proposeChange(now, feature, title))),
-    );
+    const { name } = yield* readCampaign(request.name);
+    const campaign = yield* changeCampaign(name, { kind: 'propose_change', featureId: request.featureId, title });
     return yield* unitIn(campaign, [...campaign.changes.keys()].at(-1));
   });
 
@@ -230,7 +206,7 @@ export const moveChangeUnit = ({ name, changeId: id, to, paths: given = [] }: Ch
     const found = yield* readCampaign(name);
     yield* orRefuse(moveChange(found, { id, to, paths: given }));
     const paths = to === 'archived' ? given : yield* Effect.forEach(given, existing);
-    return yield* unitIn(yield* changeCampaign(found.name, (now) => orRefuse(moveChange(now, { id, to, paths }))), id);
+    return yield* unitIn(yield* changeCampaign(found.name, { kind: 'move_change', data: { id, to, paths } }), id);
   });
 
 /** Without a feature, those of all. */

@@ -15,6 +15,7 @@ export {
   type CheckpointRequest,
   checkpointFeature,
   type FeatureAmendment,
+  type FeatureOutcome,
   featureContract,
   listChangeUnits,
   moveChangeUnit,
@@ -33,7 +34,6 @@ export {
   summarizeCampaign,
 } from './status.ts';
 export {
-  type FeatureOutcome,
   type TransitionRequest,
   transitionFeature,
 } from './transition.ts';

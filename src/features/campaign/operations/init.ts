@@ -14,20 +14,14 @@ import { advanceBranch, baseTipOf, tipOf } from '../../../engine/repository/refs
 import { consult } from '../../../engine/steps/consult.ts';
 import { Git } from '../../../services/git.ts';
 import { Project } from '../../../services/project.ts';
-import type { CampaignEvent } from '../model/events.ts';
+import { nameTakenIssues } from '../model/decide.ts';
 import { parsePlan, proposeMode } from '../model/plan/parse.ts';
 import type { Mode, Plan } from '../model/plan/schema.ts';
 import { PLAN_SCHEMA, planningPrompt } from '../model/planning-prompt.ts';
 import { type Campaign, campaignBranch } from '../model/state.ts';
-import { takeStock } from './baseline.ts';
-import {
-  type CampaignChoice,
-  changeCampaign,
-  findCampaign,
-  holdCampaign,
-  readCampaign,
-  writeCampaign,
-} from './store.ts';
+import { takeBaseline } from './baseline.ts';
+import { type CampaignChoice, findCampaign, holdCampaign, readCampaign } from './store.ts';
+import { changeCampaign } from './write.ts';
 
 /** Leaves room, within a work's ID, for the feature's. */
 const NAME_CHARS = 32;
@@ -75,32 +69,18 @@ const baseBranchFor = (named: string | undefined): Program<string> =>
     return head.commit && branch ? branch : yield* errorOf([head.commit ? DETACHED : NO_COMMITS]);
   });
 
-const nameIssues = (name: string, earlier: Campaign | null): Program<ReadonlyArray<Issue>> =>
+const nameIssues = (name: string): Program<ReadonlyArray<Issue>> =>
   Effect.gen(function* () {
     const another = 'Choose another with --name.';
     if (name.length > NAME_CHARS)
       return [issue('limit_exceeded', `A campaign's name has at most ${NAME_CHARS} characters.`, another)];
-    if (earlier && !earlier.archived) {
-      return [
-        issue(
-          'invalid_input',
-          `A campaign named ${name} is open.`,
-          `Archive it with \`assay campaign reset --name ${name}\`, or choose another name.`,
-        ),
-      ];
-    }
-    const taken = (yield* tipOf(campaignBranch(name)))
-      ? campaignBranch(name)
-      : (yield* tipOf('campaign')) && 'campaign';
-    return taken
-      ? [
-          issue(
-            'invalid_input',
-            `The branch ${taken} is in the way.`,
-            `Rename it with \`git branch -m ${taken} OTHER\`.`,
-          ),
-        ]
-      : [];
+    const open = nameTakenIssues(yield* findCampaign(name));
+    if (open.length) return open;
+    const [taken] = yield* Effect.filter([campaignBranch(name), 'campaign'], (branch) =>
+      Effect.map(tipOf(branch), Boolean),
+    );
+    const hint = `Rename it with \`git branch -m ${taken} OTHER\`.`;
+    return taken ? [issue('invalid_input', `The branch ${taken} is in the way.`, hint)] : [];
   });
 
 /** Makes the campaign's branch, or brings back one that was deleted. */
@@ -108,8 +88,8 @@ export const restoreBranch = ({ branch, verifiedCommit }: Campaign): Program<voi
   Effect.flatMap(tipOf(branch), (tip) => (tip ? Effect.void : advanceBranch(branch, null, verifiedCommit)));
 
 /** Nothing from a plan is run before it is approved. */
-const setOut = (campaign: Campaign): Program<Campaign> =>
-  Effect.zipRight(restoreBranch(campaign), campaign.approved ? takeStock(campaign) : Effect.succeed(campaign));
+const prepare = (campaign: Campaign): Program<Campaign> =>
+  Effect.zipRight(restoreBranch(campaign), campaign.approved ? takeBaseline(campaign) : Effect.succeed(campaign));
 
 /** Plans a campaign. Once the plan is approved, takes the baseline and verifies what the plan calls done. */
 export const initCampaign = (request: CampaignRequest): Program<Campaign> =>
@@ -126,43 +106,34 @@ export const initCampaign = (request: CampaignRequest): Program<Campaign> =>
     const name = yield* orRefuse(parseWorkId(request.name ?? stem));
     const base_branch = yield* baseBranchFor(request.base);
     const base_commit = yield* baseTipOf({ baseBranch: base_branch });
-    yield* refuseIf(yield* nameIssues(name, yield* findCampaign(name)));
+    yield* refuseIf(yield* nameIssues(name));
     yield* holdCampaign(name, 'the planning');
 
-    const drawn = imported ?? (yield* proposePlan(goal));
+    const planned = imported ?? (yield* proposePlan(goal));
     const plan = {
-      ...drawn,
-      goal: goal.trim() || drawn.goal,
-      bootstrap_command: bootstrap ?? drawn.bootstrap_command,
-      setup_command: setup ?? drawn.setup_command,
+      ...planned,
+      goal: goal.trim() || planned.goal,
+      bootstrap_command: bootstrap ?? planned.bootstrap_command,
+      setup_command: setup ?? planned.setup_command,
     };
     const planFile = from && 'path' in from && relativeTo((yield* Project).checkout, from.path);
-    const events: CampaignEvent[] = [
-      {
-        type: 'campaign_created',
-        data: {
-          name,
-          plan,
-          mode: mode ?? proposeMode(plan.features),
-          base_branch,
-          base_commit,
-          ...(planFile && { plan_file: planFile }),
-        },
-      },
-      ...(imported || request.approved ? [{ type: 'plan_approved', data: {} } as const] : []),
-    ];
-    return yield* setOut(
-      yield* writeCampaign(name, (earlier) => Effect.as(Effect.flatMap(nameIssues(name, earlier), refuseIf), events)),
-    );
+    const data = {
+      name,
+      plan,
+      mode: mode ?? proposeMode(plan.features),
+      base_branch,
+      base_commit,
+      ...(planFile && { plan_file: planFile }),
+    };
+    // The planner may have taken long enough for a branch of that name to appear.
+    yield* refuseIf(yield* nameIssues(name));
+    const approved = Boolean(imported || request.approved);
+    return yield* prepare(yield* changeCampaign(name, { kind: 'create', data, approved }));
   }).pipe(Effect.scoped);
 
 export const approveCampaign = (choice: CampaignChoice = {}): Program<Campaign> =>
   Effect.gen(function* () {
     const { name } = yield* readCampaign(choice.name);
     yield* holdCampaign(name, 'the approval');
-    return yield* setOut(
-      yield* changeCampaign(name, ({ approved }) =>
-        Effect.succeed(approved ? [] : [{ type: 'plan_approved', data: {} }]),
-      ),
-    );
+    return yield* prepare(yield* changeCampaign(name, { kind: 'approve' }));
   }).pipe(Effect.scoped);

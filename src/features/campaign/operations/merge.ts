@@ -14,16 +14,19 @@ import { reviewWork } from '../../../engine/operations/work/run.ts';
 import { type Program, refuseIf } from '../../../engine/program.ts';
 import { note } from '../../../engine/progress.ts';
 import { asOfNow } from '../../../engine/repository/landed.ts';
-import { advanceBranch, baseTipOf, tipOf } from '../../../engine/repository/refs.ts';
+import { advanceBranch, baseTipOf, branchRef, tipOf } from '../../../engine/repository/refs.ts';
 import { pointAt } from '../../../engine/repository/trees.ts';
+import { Git } from '../../../services/git.ts';
 import { approvalIssues, moveIssues } from '../model/rules.ts';
 import { unfinishedIssues } from '../model/schedule.ts';
+import type { CampaignMerge } from '../model/state.ts';
 import { type Campaign, featuresOf, workPrefix } from '../model/state.ts';
 import { distinctChecks, wholeBrief } from '../model/work-inputs.ts';
 import { finalReviewIssues } from './autodrive.ts';
 import { landFeature, openWorks } from './feature-work.ts';
 import { specIn, withReview } from './spec.ts';
-import { findCampaign, holdCampaign, readCampaign, recordIn, standingMerge, startOfChange } from './store.ts';
+import { findCampaign, holdCampaign, readCampaign, standingMerge } from './store.ts';
+import { changeCampaign } from './write.ts';
 
 const TIP_CHARS = 7;
 
@@ -61,6 +64,24 @@ const dropEarlierTries = (campaign: Campaign): Program<void> =>
     for (const { id, spec } of yield* openWorks(campaign)) {
       if (spec.campaign?.feature === null) yield* abandonWork(id, { reason: `${campaign.branch} has moved on.` });
     }
+  });
+
+/**
+ * Where the campaign's own change starts. What was merged into its branch from the base is no part of it, or a commit
+ * that the base has dropped since would land again.
+ */
+const startOfChange = (campaign: Campaign, standing: CampaignMerge | null, tip: string): Program<string> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const from = standing?.tip ?? campaign.baseCommit;
+    const fork = git.forkPoint && (yield* git.forkPoint(branchRef(campaign.baseBranch), tip));
+    if (!fork || fork === from || !(yield* git.isAncestor(standing?.commit ?? from, fork))) return from;
+    const later = campaign.merges.slice(standing ? campaign.merges.indexOf(standing) + 1 : 0);
+    const features = [...campaign.features.values()].flatMap(({ finished }) => finished ?? []);
+    for (const { commit } of [...later, ...features]) {
+      if ((yield* git.isAncestor(commit, fork)) && !(yield* git.isAncestor(commit, from))) return from;
+    }
+    return fork;
   });
 
 /** Its branch begins at the campaign's tip, and is measured from what the base last had of the campaign. */
@@ -101,8 +122,8 @@ export const mergeCampaign = (name: string): Program<WorkReport> =>
     if (!work?.merged && !work?.merging && !isJudged) yield* refuseIf((yield* reviewWork(id)).issues);
     const { state } = yield* mergeWork(id);
     const report = yield* archiveWork(id);
-    yield* recordIn(campaign.name, {
-      type: 'campaign_merged',
+    yield* changeCampaign(campaign.name, {
+      kind: 'record_merge',
       data: { tip, work_id: id, commit: state.merged?.commit ?? tip, from },
     });
     return report;

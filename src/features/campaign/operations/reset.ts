@@ -12,7 +12,8 @@ import { Git } from '../../../services/git.ts';
 import { VIEWS } from '../model/views.ts';
 import { openWorks } from './feature-work.ts';
 import { viewsFolder } from './status.ts';
-import { type CampaignChoice, holdCampaign, readCampaign, recordIn } from './store.ts';
+import { type CampaignChoice, holdCampaign, readCampaign } from './store.ts';
+import { changeCampaign } from './write.ts';
 
 const LABEL_CHARS = 40;
 
@@ -81,7 +82,7 @@ export const resetCampaign = (request: ResetRequest = {}): Program<CampaignArchi
         const text = view.render(campaign, false);
         if (text !== null) yield* (yield* Files).write(joinPath(archive, view.name), text);
       }
-      const archived = recordIn(name, { type: 'campaign_archived', data: { label } });
+      const archived = changeCampaign(name, { kind: 'archive', label });
       yield* Effect.uninterruptible(Effect.zipRight(renameBranch(campaign.branch, branch, tip), archived));
     }
     const checkout = yield* holderOf(dryRun ? campaign.branch : branch);

@@ -11,17 +11,19 @@ import { onBehalfOf } from '../../../engine/progress.ts';
 import { identityIssues } from '../../../engine/repository/readiness.ts';
 import { ROOMS } from '../../../engine/room/pool.ts';
 import { Runner } from '../../../services/runner.ts';
-import type { CampaignData, CampaignEvent, CampaignLimits } from '../model/events.ts';
+import { whyRunStopped } from '../model/decide.ts';
+import type { CampaignData, CampaignLimits } from '../model/events.ts';
 import { approvalIssues } from '../model/rules.ts';
-import { autodriveIssues, budgetIssues, timeLeftMs, toStart, unfinishedIssues } from '../model/schedule.ts';
+import { autodriveIssues, budgetIssues, timeLeftMs, toStart } from '../model/schedule.ts';
 import { type Campaign, featuresOf } from '../model/state.ts';
 import { withFinalReview } from './autodrive.ts';
-import { takeStock } from './baseline.ts';
-import { unblockSeenTo } from './feature-work.ts';
+import { takeBaseline } from './baseline.ts';
+import { unblockAnswered } from './feature-work.ts';
 import { restoreBranch } from './init.ts';
 import { job } from './job.ts';
 import { type Alert, notifyingOf } from './notify.ts';
-import { type CampaignChoice, changeCampaign, holdCampaign, readCampaign, recordIn } from './store.ts';
+import { type CampaignChoice, holdCampaign, readCampaign } from './store.ts';
+import { changeCampaign, handleCampaign } from './write.ts';
 
 export interface CampaignRunRequest extends CampaignChoice {
   /** How many features are worked on at once. The default is 1. */
@@ -102,38 +104,21 @@ const inTime = (campaign: Campaign, jobs: number, alert: Alert): Program<Issues>
 const conclude = (name: string, halted: Issues): Program<CampaignOutcome> =>
   Effect.gen(function* () {
     const nowMs = yield* Clock.currentTimeMillis;
-    let issues: Issues = [];
-    const campaign = yield* changeCampaign(name, (now) => {
-      const unfinished = unfinishedIssues(now);
-      const limits = unfinished.length ? [...budgetIssues(now, 'executor', nowMs), ...autodriveIssues(now)] : [];
-      issues = [...halted.filter(({ code }) => code !== 'budget_spent'), ...limits, ...unfinished];
-      const [reason] = now.autodrive.on && !limits.length ? issues : [];
-      return Effect.succeed([
-        ...(reason ? [{ type: 'autodrive_failed', data: { reason: reason.message } } as const] : []),
-        { type: 'campaign_run_ended', data: { ending: issues.length ? 'stopped' : 'complete' } },
-      ]);
-    });
-    return { campaign, issues };
+    const { before, campaign } = yield* handleCampaign(name, { kind: 'end_run', halted, nowMs });
+    return { campaign, issues: whyRunStopped(before ?? campaign, halted, nowMs) };
   });
 
-const perform = (
-  { name, running }: Campaign,
-  data: CampaignData<'campaign_run_started'>,
-  alert: Alert,
-): Program<CampaignOutcome> =>
+const perform = (name: string, data: CampaignData<'campaign_run_started'>, alert: Alert): Program<CampaignOutcome> =>
   Effect.gen(function* () {
-    const ended = (ending: 'killed' | 'interrupted' | 'stopped'): CampaignEvent => ({
-      type: 'campaign_run_ended',
-      data: { ending },
-    });
-    const started: CampaignEvent = { type: 'campaign_run_started', data };
     const halted = yield* Effect.acquireUseRelease(
-      recordIn(name, ...(running ? [ended('killed')] : []), started),
-      (campaign) => Effect.flatMap(takeStock(campaign), (stocked) => inTime(stocked, data.jobs, alert)),
+      changeCampaign(name, { kind: 'start_run', data }),
+      (campaign) => Effect.flatMap(takeBaseline(campaign), (ready) => inTime(ready, data.jobs, alert)),
       (_, exit) =>
         Exit.isSuccess(exit)
           ? Effect.void
-          : Effect.ignore(recordIn(name, ended(Exit.isInterrupted(exit) ? 'interrupted' : 'stopped'))),
+          : Effect.ignore(
+              changeCampaign(name, { kind: 'abort_run', ending: Exit.isInterrupted(exit) ? 'interrupted' : 'stopped' }),
+            ),
     );
     return yield* withFinalReview(yield* conclude(name, halted));
   });
@@ -147,11 +132,11 @@ export const runCampaign = (request: CampaignRunRequest = {}): Program<CampaignO
     }
     const { name } = yield* readCampaign(request.name);
     yield* holdCampaign(name, 'the run');
-    const found = yield* unblockSeenTo(yield* readCampaign(name));
+    const found = yield* unblockAnswered(yield* readCampaign(name));
     const marker = autodriveIssues(found).filter(({ code }) => code === 'agent_blocked');
     yield* refuseIf([...approvalIssues(found), ...marker, ...(yield* identityIssues)]);
     yield* restoreBranch(found);
     yield* endOrphans(found);
     const limits = yield* limitsFor(found, request);
-    return yield* notifyingOf(found, (alert) => perform(found, { jobs, limits }, alert));
+    return yield* notifyingOf(found, (alert) => perform(name, { jobs, limits }, alert));
   }).pipe(Effect.scoped);

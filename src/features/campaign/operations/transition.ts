@@ -11,7 +11,6 @@ import { checkWork } from '../../../engine/operations/work/check.ts';
 import { reviewWork } from '../../../engine/operations/work/run.ts';
 import { orRefuse, type Program, refuseIf } from '../../../engine/program.ts';
 import { masked } from '../../../engine/secrets.ts';
-import type { CampaignEvent } from '../model/events.ts';
 import type { FeatureStatus } from '../model/plan/schema.ts';
 import {
   approvalIssues,
@@ -25,10 +24,12 @@ import {
 } from '../model/rules.ts';
 import { readyFeatures } from '../model/schedule.ts';
 import { type Campaign, type Feature, featuresOf } from '../model/state.ts';
-import { takeStock, verifyUnchanged } from './baseline.ts';
+import { takeBaseline, verifyUnchanged } from './baseline.ts';
 import { landFeature, retry, workFor, workOf } from './feature-work.ts';
+import type { FeatureOutcome } from './features.ts';
 import { restoreBranch } from './init.ts';
-import { type CampaignChoice, changeCampaign, holdCampaign, readCampaign, recordIn } from './store.ts';
+import { type CampaignChoice, holdCampaign, readCampaign } from './store.ts';
+import { changeCampaign } from './write.ts';
 
 export interface FocusRequest extends CampaignChoice {
   /** The default is the feature in progress, or else the next. */
@@ -45,11 +46,6 @@ export interface TransitionRequest extends FocusRequest {
   readonly unchanged?: boolean;
 }
 
-export interface FeatureOutcome {
-  readonly campaign: Campaign;
-  readonly feature: Feature;
-}
-
 /** A work that was only checked out would not be the feature in progress. */
 const viaFocus = (id: string, { hint, ...rest }: Issue): Issue => ({
   ...rest,
@@ -61,24 +57,14 @@ const start = (campaign: Campaign, feature: Feature, worktree: boolean): Program
     const { id } = feature.spec;
     yield* refuseIf(focusIssues(campaign, feature));
     yield* restoreBranch(campaign);
-    yield* takeStock(campaign);
+    yield* takeBaseline(campaign);
     const work = yield* workFor(campaign, feature);
     const checkedOut = Effect.mapError(captureWork(work.id, { worktree }), ({ issues }) =>
       errorOf(issues.map((each) => viaFocus(id, each))),
     );
     if (!work.merged) yield* refuseIf((yield* checkedOut).issues);
-    const started: CampaignEvent = {
-      type: 'feature_started',
-      data: { id, by: 'hand', work_id: work.id, passes_before: work.iterations },
-    };
-    return yield* changeCampaign(campaign.name, (now) =>
-      Effect.flatMap(orRefuse(featureIn(now, id)), (same) =>
-        Effect.as(
-          refuseIf(focusIssues(now, same)),
-          same.started?.work_id === work.id && same.status === 'in_progress' ? [] : [started],
-        ),
-      ),
-    );
+    const data = { id, by: 'hand', work_id: work.id, passes_before: work.iterations } as const;
+    return yield* changeCampaign(campaign.name, { kind: 'start_feature', data });
   });
 
 /** Gathers the evidence for what is in the feature's checkout now, and lands it. */
@@ -113,8 +99,8 @@ const finishUnchanged = (campaign: Campaign, feature: Feature): Program<Campaign
     yield* restoreBranch(campaign);
     const commit = yield* verifyUnchanged(campaign, feature);
     if (work && !isFinished(work)) yield* abandonWork(work.id, { reason: `${campaign.branch} already has ${id}.` });
-    return yield* recordIn(campaign.name, {
-      type: 'feature_finished',
+    return yield* changeCampaign(campaign.name, {
+      kind: 'finish_feature',
       data: { id, commit, work_id: null, approved_paths: [] },
     });
   });
@@ -134,10 +120,10 @@ const putAside = (
     if (work?.merged && to === 'skipped') {
       return yield* failure('invalid_input', `${id} has already landed.`, 'Finish it with `assay campaign run`.');
     }
-    const moved: CampaignEvent = { type: 'feature_moved', data: { id, to, reason: yield* masked(reason) } };
-    return yield* changeCampaign(campaign.name, (now) =>
-      Effect.flatMap(orRefuse(featureIn(now, id)), (same) => Effect.as(refuseIf(moveIssues(same, to)), [moved])),
-    );
+    return yield* changeCampaign(campaign.name, {
+      kind: 'move_feature',
+      data: { id, to, reason: yield* masked(reason) },
+    });
   }).pipe(Effect.scoped);
 
 /** Moves a feature by hand. `in_progress` checks its branch out, and `done` verifies and lands it. */

@@ -1,15 +1,16 @@
 import * as Either from 'effect/Either';
 import { type Parsed, quote } from '../../../core/documents/source.ts';
 import { issue } from '../../../core/issue.ts';
+import type { Decider, Decision } from '../../../core/ledger/decider.ts';
 import type { Entry, ProjectData, ProjectEvent, ProjectRecord } from './record.ts';
+import { EMPTY_RECORD, evolveProject, type ReviewMode } from './record.ts';
+import type { Survey } from './reviews.ts';
+import { evidenceSince, periodStart } from './reviews.ts';
 
 const SERIES = { debt: 'DEBT', decisions: 'DECISION', reviews: 'REVIEW', proposals: 'PROPOSAL' } as const;
 
 const idIn = (series: keyof ProjectRecord, number: number): string =>
   `${SERIES[series]}-${String(number).padStart(4, '0')}`;
-
-export const nextId = (record: ProjectRecord, series: keyof ProjectRecord): string =>
-  idIn(series, record[series].length + 1);
 
 /** `DEBT-0007`, `debt-7` and `7` name the same item. */
 export function lookUp<Series extends keyof ProjectRecord>(
@@ -26,25 +27,50 @@ export function lookUp<Series extends keyof ProjectRecord>(
     : Either.left([issue('not_found', `No ${SERIES[series].toLowerCase()} has the ID ${quote(typed)}.`, hint)]);
 }
 
-export type Events = Parsed<ReadonlyArray<ProjectEvent>>;
+export type ProjectCommand =
+  | { readonly kind: 'add_debt'; readonly debt: Omit<ProjectData<'debt_added'>, 'id'> }
+  | { readonly kind: 'resolve_debt'; readonly resolution: ProjectData<'debt_resolved'> }
+  | { readonly kind: 'add_decision'; readonly decision: Omit<Entry, 'id'>; readonly supersedes?: string }
+  | { readonly kind: 'review'; readonly mode: ReviewMode; readonly nowMs: number; readonly survey: Survey }
+  | ({ readonly kind: 'propose'; readonly survey: Survey } & Pick<ProjectData<'proposal_made'>, 'title' | 'research'>);
 
-export const incur = (record: ProjectRecord, debt: Omit<ProjectData<'debt_added'>, 'id'>): Events =>
-  Either.right([{ type: 'debt_added', data: { id: nextId(record, 'debt'), ...debt } }]);
-
-/** Resolving twice changes nothing, so a script may be run again. */
-export const settle = (record: ProjectRecord, resolution: ProjectData<'debt_resolved'>): Events =>
-  Either.map(lookUp(record, 'debt', resolution.id), ({ id, resolved }) =>
-    resolved ? [] : [{ type: 'debt_resolved', data: { ...resolution, id } }],
-  );
-
-/** A decision has one successor at most, so that there is never a doubt about which one stands. */
-export const adopt = (record: ProjectRecord, decision: Omit<Entry, 'id'>, replaces: string | undefined): Events =>
-  Either.gen(function* () {
-    const old = replaces === undefined ? null : yield* lookUp(record, 'decisions', replaces);
-    if (old?.superseded_by) {
-      const message = `${old.id} is already superseded by ${old.superseded_by}.`;
-      return yield* Either.left([issue('invalid_input', message, `Supersede ${old.superseded_by} instead.`)]);
+function decide(record: ProjectRecord, command: ProjectCommand): Decision<ProjectEvent> {
+  const nextId = (series: keyof ProjectRecord): string => idIn(series, record[series].length + 1);
+  switch (command.kind) {
+    case 'add_debt':
+      return Either.right([{ type: 'debt_added', data: { id: nextId('debt'), ...command.debt } }]);
+    // Resolving twice changes nothing, so a script may be run again.
+    case 'resolve_debt':
+      return Either.map(lookUp(record, 'debt', command.resolution.id), ({ id, resolved }) =>
+        resolved ? [] : [{ type: 'debt_resolved', data: { ...command.resolution, id } }],
+      );
+    // A decision has one successor at most, so that it is always clear which one stands.
+    case 'add_decision':
+      return Either.gen(function* () {
+        const old = command.supersedes === undefined ? null : yield* lookUp(record, 'decisions', command.supersedes);
+        if (old?.superseded_by) {
+          const message = `${old.id} is already superseded by ${old.superseded_by}.`;
+          return yield* Either.left([issue('invalid_input', message, `Supersede ${old.superseded_by} instead.`)]);
+        }
+        const data = { id: nextId('decisions'), ...command.decision, supersedes: old?.id ?? null };
+        return [{ type: 'decision_added', data }] as const;
+      });
+    case 'review': {
+      const { mode, nowMs, survey } = command;
+      const since = periodStart(mode, nowMs, record);
+      const data = { id: nextId('reviews'), mode, since, evidence: evidenceSince(since, survey, record) };
+      return Either.right([{ type: 'governance_reviewed', data }]);
     }
-    const data = { id: nextId(record, 'decisions'), ...decision, supersedes: old?.id ?? null };
-    return [{ type: 'decision_added', data }] as const;
-  });
+    case 'propose': {
+      const { title, research, survey } = command;
+      const data = { id: nextId('proposals'), title, research, evidence: evidenceSince(null, survey, record) };
+      return Either.right([{ type: 'proposal_made', data }]);
+    }
+  }
+}
+
+export const projectDecider: Decider<ProjectRecord, ProjectCommand, ProjectEvent> = {
+  initial: EMPTY_RECORD,
+  evolve: evolveProject,
+  decide,
+};

@@ -116,7 +116,7 @@ const amended = <Item extends { readonly id: string }>(
   update: Partial<Item>,
 ): ReadonlyArray<Item> => items.map((item) => (item.id === id ? { ...item, ...update } : item));
 
-function evolveProject(record: ProjectRecord, { type, data, at }: RecordedProjectEvent): ProjectRecord {
+export function evolveProject(record: ProjectRecord, { type, data, at }: RecordedProjectEvent): ProjectRecord {
   switch (type) {
     case 'debt_added':
       return { ...record, debt: [...record.debt, { ...data, at, resolved: null }] };
@@ -134,9 +134,6 @@ function evolveProject(record: ProjectRecord, { type, data, at }: RecordedProjec
       return { ...record, proposals: [...record.proposals, { ...data, at }] };
   }
 }
-
-export const foldProject = (events: ReadonlyArray<RecordedProjectEvent>): ProjectRecord =>
-  events.reduce(evolveProject, EMPTY_RECORD);
 
 const urgency = ({ resolved, severity }: Debt): number => (resolved ? -1 : Severity.literals.indexOf(severity));
 

@@ -9,7 +9,7 @@ import { snapshotText } from '../../../engine/repository/stored.ts';
 import { maskFor } from '../../../engine/room/carry.ts';
 import { Git } from '../../../services/git.ts';
 import { Project } from '../../../services/project.ts';
-import { adopt, incur, lookUp, settle } from '../model/decide.ts';
+import { lookUp } from '../model/decide.ts';
 import { adviceOn, type Mask, MOST, typedGlobs, typedLine, typedText } from '../model/entries.ts';
 import {
   type Debt,
@@ -65,7 +65,7 @@ export const addDebt = ({ type = 'technical', severity = 'medium', ...request }:
   Effect.gen(function* () {
     const { entry, mask } = yield* entryFrom(request);
     const label = yield* orRefuse(typedLine('--type', type, MOST.typeChars, mask));
-    const record = yield* changeRecord((before) => incur(before, { ...entry, type: label, severity }));
+    const record = yield* changeRecord({ kind: 'add_debt', debt: { ...entry, type: label, severity } });
     return { debt: yield* newest(record.debt), index: yield* indexOf('debt.md', record) };
   });
 
@@ -77,7 +77,7 @@ export const resolveDebt = (
   Effect.gen(function* () {
     const { work_id, mask } = yield* tieTo(request.workId);
     const reason = request.reason ? yield* orRefuse(typedText('--reason', request.reason, MOST.reasonChars, mask)) : '';
-    const record = yield* changeRecord((before) => settle(before, { id, reason, work_id }));
+    const record = yield* changeRecord({ kind: 'resolve_debt', resolution: { id, reason, work_id } });
     return { debt: yield* orRefuse(lookUp(record, 'debt', id)), index: yield* indexOf('debt.md', record) };
   });
 
@@ -102,7 +102,7 @@ export const addDecision = (
 ): Program<{ readonly decision: ProjectDecision; readonly index: string }> =>
   Effect.gen(function* () {
     const { entry } = yield* entryFrom(request);
-    const record = yield* changeRecord((before) => adopt(before, entry, request.supersedes));
+    const record = yield* changeRecord({ kind: 'add_decision', decision: entry, supersedes: request.supersedes });
     return { decision: yield* newest(record.decisions), index: yield* indexOf('decisions.md', record) };
   });
 

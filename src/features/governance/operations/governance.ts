@@ -1,6 +1,5 @@
 import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
-import * as Either from 'effect/Either';
 import { digest } from '../../../core/digest.ts';
 import { failure } from '../../../core/errors.ts';
 import type { Issue } from '../../../core/issue.ts';
@@ -8,16 +7,14 @@ import { workEventsIn } from '../../../core/ledger/contents.ts';
 import { labelOf } from '../../../core/streams.ts';
 import { relativeTo } from '../../../core/tree.ts';
 import { surveyStreams } from '../../../engine/ledger/streams.ts';
-import { eventsIn } from '../../../engine/ledger/writer.ts';
 import { orRefuse, type Program } from '../../../engine/program.ts';
 import { Files } from '../../../services/files.ts';
 import { Project } from '../../../services/project.ts';
-import { ADVICE_STREAMS, type ScoutMark, scoutsIn } from '../../scouts/index.ts';
-import { nextId } from '../model/decide.ts';
+import { readScouts, type ScoutMark } from '../../scouts/index.ts';
 import { type Mask, MOST, tooMany, typedLine } from '../model/entries.ts';
 import { type Figures, type Metrics, measure, metricsOf } from '../model/metrics.ts';
 import { EMPTY_RECORD, type GovernanceReview, type Proposal, type ReviewMode } from '../model/record.ts';
-import { evidenceSince, periodStart, type Survey } from '../model/reviews.ts';
+import type { Survey } from '../model/reviews.ts';
 import { tieTo } from './entries.ts';
 import { changeRecord, newest, proposalName, readRecord, refreshViews, reviewName, viewPath } from './record.ts';
 
@@ -59,11 +56,7 @@ export const reviewGovernance = ({
   Effect.gen(function* () {
     const survey = yield* surveyWorks;
     const nowMs = yield* Clock.currentTimeMillis;
-    const { reviews } = yield* changeRecord((record) => {
-      const since = periodStart(mode, nowMs, record);
-      const data = { id: nextId(record, 'reviews'), mode, since, evidence: evidenceSince(since, survey, record) };
-      return Either.right([{ type: 'governance_reviewed', data }]);
-    });
+    const { reviews } = yield* changeRecord({ kind: 'review', mode, nowMs, survey });
     const review = yield* newest(reviews);
     yield* refreshViews;
     return { review, file: yield* viewPath(reviewName(review)), warnings: survey.warnings };
@@ -101,10 +94,7 @@ export const draftProposal = ({
     if (paths.length > MOST.paths) return yield* orRefuse(tooMany('--research', MOST.paths, 'file'));
     const research = yield* Effect.forEach(new Set(paths), (path) => cite(path, mask));
     const survey = yield* surveyWorks;
-    const { proposals } = yield* changeRecord((record) => {
-      const data = { id: nextId(record, 'proposals'), title, research, evidence: evidenceSince(null, survey, record) };
-      return Either.right([{ type: 'proposal_made', data }]);
-    });
+    const { proposals } = yield* changeRecord({ kind: 'propose', title, research, survey });
     const proposal = yield* newest(proposals);
     yield* refreshViews;
     return { proposal, file: yield* viewPath(proposalName(proposal)), warnings: survey.warnings };
@@ -133,8 +123,7 @@ const unlessDamaged = <A>(read: Program<A>, instead: A): Program<A> =>
 export const governanceStatus: Program<GovernanceStatus> = Effect.gen(function* () {
   const { works, warnings } = yield* surveyWorks;
   const record = yield* unlessDamaged(readRecord, EMPTY_RECORD);
-  const advice = yield* Effect.forEach(works, ({ id }) => unlessDamaged(eventsIn(ADVICE_STREAMS, id), []));
-  const scouts = advice.flatMap(scoutsIn);
+  const scouts = (yield* Effect.forEach(works, ({ id }) => unlessDamaged(readScouts(id), []))).flat();
   const marked = (wanted: ScoutMark): number => scouts.filter(({ mark }) => mark === wanted).length;
   const open = record.debt.filter(({ resolved }) => !resolved).length;
   const standing = record.decisions.filter(({ superseded_by }) => !superseded_by).length;

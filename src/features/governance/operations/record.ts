@@ -4,18 +4,17 @@ import { failure } from '../../../core/errors.ts';
 import { shortId } from '../../../core/text.ts';
 import { joinPath } from '../../../core/tree.ts';
 import { readText } from '../../../engine/inputs/read.ts';
-import { appendTo } from '../../../engine/ledger/small-stream.ts';
-import { eventsIn } from '../../../engine/ledger/writer.ts';
+import { handle, readState } from '../../../engine/ledger/writer.ts';
 import { writeOutput } from '../../../engine/output-file.ts';
-import { orRefuse, type Program } from '../../../engine/program.ts';
+import type { Program } from '../../../engine/program.ts';
 import { note } from '../../../engine/progress.ts';
 import { Files } from '../../../services/files.ts';
 import { Lock } from '../../../services/lock.ts';
 import { Project } from '../../../services/project.ts';
-import type { Events } from '../model/decide.ts';
+import type { ProjectCommand } from '../model/decide.ts';
+import { projectDecider } from '../model/decide.ts';
 import { INDEX_MARK, renderDebtIndex, renderDecisionIndex } from '../model/entries.ts';
 import {
-  foldProject,
   type GovernanceReview,
   PROJECT_STREAM,
   PROJECT_STREAM_ID,
@@ -24,13 +23,13 @@ import {
 } from '../model/record.ts';
 import { renderGovernanceReview, renderProposal } from '../model/reviews.ts';
 
-export const readRecord: Program<ProjectRecord> = Effect.map(eventsIn(PROJECT_STREAM, PROJECT_STREAM_ID), foldProject);
+const PROJECT = { kind: PROJECT_STREAM, decider: projectDecider };
 
-/** Gives the record as this change left it, before any other. `decide` runs under the lock, so IDs are never shared. */
-export const changeRecord = (decide: (record: ProjectRecord) => Events): Program<ProjectRecord> =>
-  appendTo(PROJECT_STREAM, PROJECT_STREAM_ID, (events) => orRefuse(decide(foldProject(events)))).pipe(
-    Effect.map(foldProject),
-  );
+export const readRecord: Program<ProjectRecord> = readState(PROJECT, PROJECT_STREAM_ID);
+
+/** Gives the record as this command left it, before any other. */
+export const changeRecord = (command: ProjectCommand): Program<ProjectRecord> =>
+  Effect.map(handle(PROJECT, PROJECT_STREAM_ID, command), ({ state }) => state);
 
 /** What a change has just added to one of the record's lists. */
 export const newest = <Item>(items: ReadonlyArray<Item>): Effect.Effect<Item> =>

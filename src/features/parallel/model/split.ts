@@ -1,8 +1,13 @@
+import * as Either from 'effect/Either';
 import * as Schema from 'effect/Schema';
+import { type Issue, issue } from '../../../core/issue.ts';
+import type { Decider, Decision } from '../../../core/ledger/decider.ts';
+import { unless } from '../../../core/ledger/decider.ts';
 import { type EventOf, ledgerFormat, v1 } from '../../../core/ledger/format.ts';
 import type { StreamKind } from '../../../core/ledger/kind.ts';
 import { ObjectId, Strings } from '../../../core/primitives.ts';
 import { shortId, some } from '../../../core/text.ts';
+import { planCommand } from './shares.ts';
 
 const PlannedWorker = Schema.Struct({
   name: Schema.String,
@@ -58,7 +63,7 @@ export const PARALLEL_STREAMS: StreamKind<ParallelEvent> = {
   violations: () => [],
 };
 
-export interface Worker extends PlannedWorker {
+export interface SplitWorker extends PlannedWorker {
   readonly prepared: boolean;
   readonly loose: ReadonlyArray<string>;
 }
@@ -66,7 +71,7 @@ export interface Worker extends PlannedWorker {
 /** How a work is shared out: the fold of its parallel stream. */
 export interface Split {
   readonly base: string;
-  readonly workers: ReadonlyArray<Worker>;
+  readonly workers: ReadonlyArray<SplitWorker>;
   /** The work's tree when the plan was last closed. */
   readonly closedAt: string | null;
 }
@@ -82,4 +87,48 @@ function evolve(split: Split | null, { type, data }: ParallelEvent): Split | nul
   return { ...split, workers: split.workers.map((each) => (each.name === data.name ? { ...each, ...change } : each)) };
 }
 
-export const splitOf = (events: ReadonlyArray<ParallelEvent>): Split | null => events.reduce(evolve, null);
+export type SplitCommand =
+  | {
+      readonly kind: 'plan';
+      readonly work: string;
+      readonly base: string;
+      readonly workers: ReadonlyArray<PlannedWorker>;
+    }
+  | { readonly kind: 'start_worker'; readonly name: string }
+  | {
+      readonly kind: 'finish_worker';
+      readonly name: string;
+      readonly worktree: string;
+      readonly loose: ReadonlyArray<string>;
+    }
+  /** `obstacles` are those of the workers and of the work's own gate. */
+  | { readonly kind: 'close'; readonly tree: string | undefined; readonly obstacles: ReadonlyArray<Issue> };
+
+function decide(split: Split | null, command: SplitCommand): Decision<ParallelEvent> {
+  switch (command.kind) {
+    case 'plan': {
+      const { work, base, workers } = command;
+      if (!split) return Either.right([{ type: 'parallel_planned', data: { work, base, workers } }]);
+      if (!split.closedAt && planCommand(work, split.workers) === planCommand(work, workers)) return Either.right([]);
+      const message = `${work} has ${split.closedAt ? 'a closed' : 'another'} parallel plan, and a work is split only once.`;
+      const hint = `See it with \`assay parallel status --work-id ${work}\`, or split a new work.`;
+      return Either.left([issue('invalid_input', message, hint)]);
+    }
+    case 'start_worker':
+      return Either.right([{ type: 'worker_started', data: { name: command.name } }]);
+    case 'finish_worker': {
+      const { name, worktree, loose } = command;
+      return Either.right([{ type: 'worker_prepared', data: { name, worktree, loose } }]);
+    }
+    case 'close': {
+      const { tree, obstacles } = command;
+      return tree && tree !== split?.closedAt
+        ? unless(obstacles, { type: 'parallel_closed', data: { tree } })
+        : unless(obstacles);
+    }
+  }
+}
+
+const decider: Decider<Split | null, SplitCommand, ParallelEvent> = { initial: null, evolve, decide };
+
+export const SPLITS = { kind: PARALLEL_STREAMS, decider };

@@ -12,7 +12,7 @@ import { isFinished, type Work } from '../../../core/work/state.ts';
 import { readFolded } from '../../../engine/ledger/history.ts';
 import { openSession } from '../../../engine/ledger/open.ts';
 import type { Session } from '../../../engine/ledger/session.ts';
-import { appendTo } from '../../../engine/ledger/small-stream.ts';
+import { handle, readState } from '../../../engine/ledger/writer.ts';
 import { reportWork } from '../../../engine/operations/work/report.ts';
 import { orRefuse, type Program, refuseIf } from '../../../engine/program.ts';
 import { uncommittedIn } from '../../../engine/repository/loose.ts';
@@ -25,93 +25,11 @@ import { setUpWorktree } from '../../../engine/steps/check-out.ts';
 import { Files } from '../../../services/files.ts';
 import { Git } from '../../../services/git.ts';
 import { parseShares, planCommand, type Share } from '../model/shares.ts';
-import { PARALLEL_STREAMS, type ParallelEvent, type PlannedWorker, type Split, type Worker } from '../model/split.ts';
+import { type PlannedWorker, SPLITS, type Split, type SplitWorker } from '../model/split.ts';
 import { closingIssues, integrityIssues, type SplitStanding } from '../model/status.ts';
 import integratorTemplate from '../model/templates/integrator.md?raw';
 import workerTemplate from '../model/templates/worker.md?raw';
-import { findSplit, promptPath, survey } from './survey.ts';
-
-const roster = (workers: ReadonlyArray<Worker>): string =>
-  boundedList(workers.map(({ name, branch, claims }) => `${name}, on ${code(branch)}: ${claims.map(code).join(', ')}`));
-
-export const workerPrompt = (work: Work, brief: string, worker: Worker, all: ReadonlyArray<Worker>): string =>
-  fillPrompt(workerTemplate, work, brief, {
-    name: worker.name,
-    branch: code(worker.branch),
-    root: code([worker.worktree, work.spec.directory].filter(Boolean).join('/')),
-    claims: boundedList(worker.claims.map(code)),
-    others: roster(all.filter(({ name }) => name !== worker.name)),
-  });
-
-export const integratorPrompt = (work: Work, brief: string, workers: ReadonlyArray<Worker>): string =>
-  fillPrompt(integratorTemplate, work, brief, { branch: code(work.branch), workers: roster(workers) });
-
-export const record = (id: string, event: ParallelEvent): Program<unknown> =>
-  appendTo(PARALLEL_STREAMS, id, () => Effect.succeed([event]));
-
-/** Workers start from a commit, and so would lack whatever is not in one. */
-const uncleanIssues = (work: Work, checkout: string): Program<ReadonlyArray<Issue>> =>
-  Effect.gen(function* () {
-    const head = yield* (yield* Git).head(checkout);
-    const own = head.branch === work.branch;
-    const { dirty } = head.commit ? yield* uncommittedIn(work, checkout, head.commit) : { dirty: [] };
-    const paths = dirty.filter((path) => !(own && work.checkout?.loose.includes(path)));
-    const hint = own ? `Take them in with \`assay work capture ${work.id}\`, or stash them.` : 'Commit or stash them.';
-    return [
-      ...operationIssues(checkout, head),
-      ...(paths.length ? [issue('dirty_tree', `${checkout} has uncommitted changes: ${some(paths)}.`, hint)] : []),
-    ];
-  });
-
-const takenIssues = ({ name, branch, worktree }: PlannedWorker): Program<ReadonlyArray<Issue>> =>
-  Effect.gen(function* () {
-    const occupied = (yield* (yield* Files).children(worktree)).length > 0;
-    const taken = (yield* tipOf(branch)) ? `A branch ${branch}` : occupied && worktree;
-    const hint = `Rename it, or give the worker ${name} another name.`;
-    return taken ? [issue('branch_mismatch', `${taken} exists already.`, hint)] : [];
-  });
-
-/** Records a new plan, before anything of it is made. `checkout` is the one that has the work's branch. */
-export const recordPlan = (work: Work, checkout: string, base: string, shares: ReadonlyArray<Share>): Program<void> =>
-  Effect.gen(function* () {
-    const workers = yield* Effect.forEach(shares, (share) =>
-      Effect.map(worktreePath(forWorker(work.id, share.name)), (worktree) => ({
-        ...share,
-        branch: forWorker(work.branch, share.name),
-        worktree,
-      })),
-    );
-    const checkouts = new Set([yield* operatorCheckout(work), checkout]);
-    const unclean = yield* Effect.forEach(checkouts, (each) => uncleanIssues(work, each));
-    yield* refuseIf([...unclean, ...(yield* Effect.forEach(workers, takenIssues))].flat());
-    yield* record(work.id, { type: 'parallel_planned', data: { work: work.id, base, workers } });
-  });
-
-/** Makes each worktree that is unfinished or gone, and leaves the others alone. Safe to repeat after a crash. */
-export const prepareWorkers = (session: Session, { base, workers }: Split): Program<void> =>
-  Effect.gen(function* () {
-    const checkouts = yield* (yield* Git).checkouts;
-    const retry = planCommand(session.id, workers);
-    for (const { name, branch, worktree, prepared } of workers) {
-      if (prepared && checkouts.some(({ path }) => path === worktree)) continue;
-      yield* record(session.id, { type: 'worker_started', data: { name } });
-      const tip = yield* tipOf(branch);
-      if (!tip) yield* advanceBranch(branch, null, base);
-      const loose = yield* setUpWorktree(session, { path: worktree, branch, tip: tip ?? base }, retry);
-      const data = { name, worktree: (yield* holderOf(branch)) ?? worktree, loose };
-      yield* record(session.id, { type: 'worker_prepared', data });
-    }
-  });
-
-export const writePrompts = (work: Work, { workers }: Split): Program<void> =>
-  Effect.gen(function* () {
-    const files = yield* Files;
-    const brief = yield* snapshotText(work, 'brief');
-    yield* files.write(yield* promptPath(work.id), integratorPrompt(work, brief, workers));
-    for (const worker of workers) {
-      yield* files.write(yield* promptPath(work.id, worker.name), workerPrompt(work, brief, worker, workers));
-    }
-  });
+import { promptPath, survey } from './survey.ts';
 
 export interface ParallelRequest {
   /** Claims are literal files and folders, relative to the project root. */
@@ -125,7 +43,7 @@ export interface ParallelStatus extends SplitStanding {
 
 const readSplit = (id: string): Program<Split> =>
   Effect.filterOrFail(
-    findSplit(id),
+    readState(SPLITS, id),
     (split) => split !== null,
     () => failure('not_found', `${id} has no parallel plan.`, 'Make one with `assay parallel plan`.'),
   );
@@ -162,17 +80,13 @@ export const planParallel = (id: string, { workers }: ParallelRequest): Program<
         `Run \`assay work checkout ${id} --worktree\`.`,
       );
     }
-    const earlier = yield* findSplit(id);
+    const earlier = yield* readState(SPLITS, id);
     const base = earlier?.base ?? (yield* workTip(work));
     const shares = yield* orRefuse(parseShares(workers, yield* linksIn(work, base)));
-    if (!earlier) yield* recordPlan(work, checkout, base, shares);
-    else if (earlier.closedAt || planCommand(id, earlier.workers) !== planCommand(id, shares)) {
-      return yield* failure(
-        'invalid_input',
-        `${id} has ${earlier.closedAt ? 'a closed' : 'another'} parallel plan, and a work is split only once.`,
-        `See it with \`assay parallel status --work-id ${id}\`, or split a new work.`,
-      );
-    }
+    const planned = yield* Effect.forEach(shares, (share) => placeWorker(work, share));
+    if (!earlier) yield* refuseIf(yield* newPlanIssues(work, checkout, planned));
+    // Recorded before anything of it is made.
+    yield* handle(SPLITS, id, { kind: 'plan', work: work.id, base, workers: planned });
     yield* prepareWorkers(session, yield* readSplit(id));
     yield* writePrompts(work, yield* readSplit(id));
     return yield* parallelStatus(id);
@@ -185,8 +99,89 @@ export const closeParallel = (id: string): Program<ParallelStatus> =>
     const split = yield* readSplit(id);
     yield* refuseIf(finishedIssues(work));
     const standing = yield* survey(work, split);
-    yield* refuseIf([...closingIssues(standing), ...(yield* reportWork(id)).reasons]);
-    const tree = work.candidate?.tree;
-    if (tree && tree !== split.closedAt) yield* record(id, { type: 'parallel_closed', data: { tree } });
+    const obstacles = [...closingIssues(standing), ...(yield* reportWork(id)).reasons];
+    yield* handle(SPLITS, id, { kind: 'close', tree: work.candidate?.tree, obstacles });
     return { ...standing, closed: true, issues: [] };
   }).pipe(Effect.scoped);
+
+const roster = (workers: ReadonlyArray<SplitWorker>): string =>
+  boundedList(workers.map(({ name, branch, claims }) => `${name}, on ${code(branch)}: ${claims.map(code).join(', ')}`));
+
+export const workerPrompt = (work: Work, brief: string, worker: SplitWorker, all: ReadonlyArray<SplitWorker>): string =>
+  fillPrompt(workerTemplate, work, brief, {
+    name: worker.name,
+    branch: code(worker.branch),
+    root: code([worker.worktree, work.spec.directory].filter(Boolean).join('/')),
+    claims: boundedList(worker.claims.map(code)),
+    others: roster(all.filter(({ name }) => name !== worker.name)),
+  });
+
+export const integratorPrompt = (work: Work, brief: string, workers: ReadonlyArray<SplitWorker>): string =>
+  fillPrompt(integratorTemplate, work, brief, { branch: code(work.branch), workers: roster(workers) });
+
+/** Workers start from a commit, and so would lack whatever is not in one. */
+const uncleanIssues = (work: Work, checkout: string): Program<ReadonlyArray<Issue>> =>
+  Effect.gen(function* () {
+    const head = yield* (yield* Git).head(checkout);
+    const own = head.branch === work.branch;
+    const { dirty } = head.commit ? yield* uncommittedIn(work, checkout, head.commit) : { dirty: [] };
+    const paths = dirty.filter((path) => !(own && work.checkout?.loose.includes(path)));
+    const hint = own ? `Take them in with \`assay work capture ${work.id}\`, or stash them.` : 'Commit or stash them.';
+    return [
+      ...operationIssues(checkout, head),
+      ...(paths.length ? [issue('dirty_tree', `${checkout} has uncommitted changes: ${some(paths)}.`, hint)] : []),
+    ];
+  });
+
+const takenIssues = ({ name, branch, worktree }: PlannedWorker): Program<ReadonlyArray<Issue>> =>
+  Effect.gen(function* () {
+    const occupied = (yield* (yield* Files).children(worktree)).length > 0;
+    const taken = (yield* tipOf(branch)) ? `A branch ${branch}` : occupied && worktree;
+    const hint = `Rename it, or give the worker ${name} another name.`;
+    return taken ? [issue('branch_mismatch', `${taken} exists already.`, hint)] : [];
+  });
+
+const placeWorker = (work: Work, share: Share): Program<PlannedWorker> =>
+  Effect.map(worktreePath(forWorker(work.id, share.name)), (worktree) => ({
+    ...share,
+    branch: forWorker(work.branch, share.name),
+    worktree,
+  }));
+
+/** What is in the way of a new plan. `checkout` is the one that has the work's branch. */
+const newPlanIssues = (
+  work: Work,
+  checkout: string,
+  workers: ReadonlyArray<PlannedWorker>,
+): Program<ReadonlyArray<Issue>> =>
+  Effect.gen(function* () {
+    const checkouts = new Set([yield* operatorCheckout(work), checkout]);
+    const unclean = yield* Effect.forEach(checkouts, (each) => uncleanIssues(work, each));
+    return [...unclean, ...(yield* Effect.forEach(workers, takenIssues))].flat();
+  });
+
+/** Makes each worktree that is unfinished or gone, and leaves the others alone. Safe to repeat after a crash. */
+export const prepareWorkers = (session: Session, { base, workers }: Split): Program<void> =>
+  Effect.gen(function* () {
+    const checkouts = yield* (yield* Git).checkouts;
+    const retry = planCommand(session.id, workers);
+    for (const { name, branch, worktree, prepared } of workers) {
+      if (prepared && checkouts.some(({ path }) => path === worktree)) continue;
+      yield* handle(SPLITS, session.id, { kind: 'start_worker', name });
+      const tip = yield* tipOf(branch);
+      if (!tip) yield* advanceBranch(branch, null, base);
+      const loose = yield* setUpWorktree(session, { path: worktree, branch, tip: tip ?? base }, retry);
+      const data = { name, worktree: (yield* holderOf(branch)) ?? worktree, loose };
+      yield* handle(SPLITS, session.id, { kind: 'finish_worker', ...data });
+    }
+  });
+
+export const writePrompts = (work: Work, { workers }: Split): Program<void> =>
+  Effect.gen(function* () {
+    const files = yield* Files;
+    const brief = yield* snapshotText(work, 'brief');
+    yield* files.write(yield* promptPath(work.id), integratorPrompt(work, brief, workers));
+    for (const worker of workers) {
+      yield* files.write(yield* promptPath(work.id, worker.name), workerPrompt(work, brief, worker, workers));
+    }
+  });

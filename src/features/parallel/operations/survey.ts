@@ -3,7 +3,7 @@ import { inAnyDossier } from '../../../core/dossier/paths.ts';
 import { joinPath, pathsOf } from '../../../core/tree.ts';
 import type { Work } from '../../../core/work/state.ts';
 import { isFinished } from '../../../core/work/state.ts';
-import { eventsIn } from '../../../engine/ledger/writer.ts';
+import { readState } from '../../../engine/ledger/writer.ts';
 import type { Prunable } from '../../../engine/operations/work/prune.ts';
 import { workDiff } from '../../../engine/operations/work/read.ts';
 import type { Program } from '../../../engine/program.ts';
@@ -12,10 +12,8 @@ import { planRemoval } from '../../../engine/repository/worktree.ts';
 import { Git } from '../../../services/git.ts';
 import { Project } from '../../../services/project.ts';
 import { unclaimed } from '../model/shares.ts';
-import { PARALLEL_STREAMS, type Split, splitOf, type Worker } from '../model/split.ts';
+import { SPLITS, type Split, type SplitWorker } from '../model/split.ts';
 import type { SplitStanding, WorkerStanding } from '../model/status.ts';
-
-export const findSplit = (id: string): Program<Split | null> => Effect.map(eventsIn(PARALLEL_STREAMS, id), splitOf);
 
 /** Outside the repository, so that prompts dirty no checkout. Without a worker, the integrator's. */
 export const promptPath = (id: string, worker?: string): Program<string> =>
@@ -31,7 +29,7 @@ const holds = (work: Work, commit: string): Program<boolean> =>
     return tip !== null && (yield* git.isAncestor(commit, tip));
   });
 
-export const surveyWorker = (work: Work, { base }: Split, worker: Worker): Program<WorkerStanding> =>
+export const surveyWorker = (work: Work, { base }: Split, worker: SplitWorker): Program<WorkerStanding> =>
   Effect.gen(function* () {
     const git = yield* Git;
     const { prepared, loose, ...planned } = worker;
@@ -79,7 +77,7 @@ export const survey = (work: Work, split: Split): Program<SplitStanding> =>
 export const prunableWorkers = (work: Work): Program<ReadonlyArray<Prunable>> =>
   Effect.gen(function* () {
     const git = yield* Git;
-    const split = yield* Effect.orElseSucceed(findSplit(work.id), () => null);
+    const split = yield* Effect.orElseSucceed(readState(SPLITS, work.id), () => null);
     if (!split || !(split.closedAt || isFinished(work))) return [];
     const findings: Prunable[] = [];
     for (const worker of split.workers) {

@@ -1,6 +1,9 @@
+import * as Either from 'effect/Either';
 import * as Schema from 'effect/Schema';
 import { inAnyDossier } from '../../../core/dossier/paths.ts';
-import { type EventOf, type LedgerFormat, ledgerFormat, type Recorded, v1 } from '../../../core/ledger/format.ts';
+import { issue } from '../../../core/issue.ts';
+import type { Decider, Decision } from '../../../core/ledger/decider.ts';
+import { type EventOf, ledgerFormat, type Recorded, v1 } from '../../../core/ledger/format.ts';
 import type { ArtifactUse, StreamKind } from '../../../core/ledger/kind.ts';
 import { OWN_SETTINGS } from '../../../core/places.ts';
 import { Count, Hash, ObjectId } from '../../../core/primitives.ts';
@@ -51,8 +54,6 @@ export type AdviceEvent = EventOf<typeof ADVICE_EVENTS>;
 
 export type AdviceData<Type extends AdviceEvent['type']> = Extract<AdviceEvent, { type: Type }>['data'];
 
-const FORMAT: LedgerFormat<AdviceEvent> = ledgerFormat(ADVICE_EVENTS, []);
-
 function narrate({ type, data }: AdviceEvent): string {
   switch (type) {
     case 'scout_recorded':
@@ -74,14 +75,12 @@ export const ADVICE_STREAMS: StreamKind<AdviceEvent> = {
   name: 'advice',
   folder: 'advice',
   catalogue: ADVICE_EVENTS,
-  format: FORMAT,
+  format: ledgerFormat(ADVICE_EVENTS, []),
   opens: ({ type, data }) => (type === 'scout_marked' ? null : data.work),
   narrate,
   artifacts,
   violations: () => [],
 };
-
-type AdviceEvents = ReadonlyArray<Recorded<AdviceEvent>>;
 
 export type Scout = AdviceData<'scout_recorded'> & {
   readonly mark: ScoutMark;
@@ -91,20 +90,58 @@ export type Scout = AdviceData<'scout_recorded'> & {
 
 export type ScoutStatus = ScoutMark | 'stale';
 
-/** Oldest first. */
-export function scoutsIn(events: AdviceEvents): ReadonlyArray<Scout> {
-  const scouts = new Map<string, Scout>();
-  for (const { type, data, at } of events) {
-    if (type === 'scout_recorded') scouts.set(data.run, { ...data, mark: 'raw', createdAt: at, updatedAt: at });
-    if (type !== 'scout_marked') continue;
-    const scout = scouts.get(data.run);
-    if (scout) scouts.set(data.run, { ...scout, ...data, notes: data.notes ?? scout.notes, updatedAt: at });
-  }
-  return [...scouts.values()];
+/** The fold of a work's advice stream. Both lists have the oldest first. */
+export interface AdviceState {
+  readonly scouts: ReadonlyArray<Scout>;
+  readonly diagnoses: ReadonlyArray<AdviceData<'diagnosis_recorded'>>;
 }
 
-export const nextRunId = (events: AdviceEvents): string =>
-  `run-${String(scoutsIn(events).length + 1).padStart(4, '0')}`;
+function evolve(state: AdviceState, { type, data, at }: Recorded<AdviceEvent>): AdviceState {
+  if (type === 'diagnosis_recorded') return { ...state, diagnoses: [...state.diagnoses, data] };
+  if (type === 'scout_recorded')
+    return { ...state, scouts: [...state.scouts, { ...data, mark: 'raw', createdAt: at, updatedAt: at }] };
+  const marked = (scout: Scout): Scout => ({ ...scout, ...data, notes: data.notes ?? scout.notes, updatedAt: at });
+  return { ...state, scouts: state.scouts.map((scout) => (scout.run === data.run ? marked(scout) : scout)) };
+}
+
+export type NewScout = Pick<Scout, 'role' | 'tree'> & Partial<Omit<AdviceData<'scout_recorded'>, 'work' | 'run'>>;
+
+export type AdviceCommand =
+  | { readonly kind: 'record_scout'; readonly work: string; readonly scout: NewScout }
+  /** `output` is what its file holds now, if that was read, and `fresh` says that the work's files are as it saw them. */
+  | ({ readonly kind: 'mark_scout'; readonly fresh: boolean } & AdviceData<'scout_marked'>)
+  | { readonly kind: 'record_diagnosis'; readonly data: AdviceData<'diagnosis_recorded'> };
+
+export const nextRunId = ({ scouts }: AdviceState): string => `run-${String(scouts.length + 1).padStart(4, '0')}`;
+
+const UNKNOWN = { agent: null, prompt: null, turn: null, output: null, file: null, notes: null };
+
+function decide(state: AdviceState, command: AdviceCommand): Decision<AdviceEvent> {
+  if (command.kind === 'record_diagnosis') return Either.right([{ type: 'diagnosis_recorded', data: command.data }]);
+  if (command.kind === 'record_scout') {
+    const data = { work: command.work, run: nextRunId(state), ...UNKNOWN, ...command.scout };
+    return Either.right([{ type: 'scout_recorded', data }]);
+  }
+  const { run, mark, notes, fresh } = command;
+  const scout = state.scouts.find((each) => each.run === run);
+  if (!scout) return Either.right([]);
+  const output = command.output ?? scout.output;
+  if (mark === 'accepted' && !fresh) {
+    const hint = 'Send a scout again, or record its output anew if it still holds.';
+    return Either.left([issue('evidence_stale', `The files have changed since ${run} looked at them.`, hint)]);
+  }
+  if (mark === 'accepted' && !output)
+    return Either.left([issue('not_found', `${run} has no output yet.`, `Write its findings to ${scout.file}.`)]);
+  return Either.right([{ type: 'scout_marked', data: { run, mark, output, notes } }]);
+}
+
+const decider: Decider<AdviceState, AdviceCommand, AdviceEvent> = {
+  initial: { scouts: [], diagnoses: [] },
+  evolve,
+  decide,
+};
+
+export const ADVICE = { kind: ADVICE_STREAMS, decider };
 
 /** Whether a change to a path makes findings stale. Assay's own files do not, nor do the work's inputs. */
 export const outdates = ({ directory, handed }: WorkSpec, path: string): boolean =>
@@ -118,7 +155,8 @@ export const statusOfScout = ({ mark }: Scout, fresh: boolean): ScoutStatus =>
 export const lastFinishedPass = ({ lastPass }: Work): number => lastPass?.pass ?? 0;
 
 /** The latest diagnosis, unless a pass has finished since. */
-export const pendingDiagnosis = (work: Work, events: AdviceEvents): AdviceData<'diagnosis_recorded'> | undefined =>
-  events
-    .flatMap(({ type, data }) => (type === 'diagnosis_recorded' ? [data] : []))
-    .findLast(({ after_pass }) => after_pass === lastFinishedPass(work));
+export const pendingDiagnosis = (
+  work: Work,
+  { diagnoses }: AdviceState,
+): AdviceData<'diagnosis_recorded'> | undefined =>
+  diagnoses.findLast(({ after_pass }) => after_pass === lastFinishedPass(work));

@@ -4,29 +4,24 @@ import { clip } from '../../../core/text.ts';
 import { pathsOf, relativeTo } from '../../../core/tree.ts';
 import { isFinished, type Work } from '../../../core/work/state.ts';
 import type { Adviser } from '../../../engine/advice.ts';
-import { eventsIn } from '../../../engine/ledger/writer.ts';
+import { readState } from '../../../engine/ledger/writer.ts';
 import type { Program } from '../../../engine/program.ts';
 import { viewOf } from '../../../engine/steps/scratch-copy.ts';
 import { Artifacts } from '../../../services/artifacts.ts';
 import { Git } from '../../../services/git.ts';
 import { Project } from '../../../services/project.ts';
-import {
-  ADVICE_STREAMS,
-  outdates,
-  pendingDiagnosis,
-  type Scout,
-  type ScoutStatus,
-  scoutsIn,
-  statusOfScout,
-} from '../model/advice.ts';
+import { ADVICE, outdates, pendingDiagnosis, type Scout, type ScoutStatus, statusOfScout } from '../model/advice.ts';
 
 /** For all scouts together. They share one fence, which a later cut in the middle leaves whole. */
 const FINDINGS_CHARS = 10_000;
 
-type StandingScout = Scout & { readonly status: ScoutStatus };
+type JudgedScout = Scout & { readonly status: ScoutStatus };
+
+export const readScouts = (id: string): Program<ReadonlyArray<Scout>> =>
+  Effect.map(readState(ADVICE, id), ({ scouts }) => scouts);
 
 /** Judges scouts against the work's files as they are now. */
-export const standingOf = (work: Work, scouts: ReadonlyArray<Scout>): Program<ReadonlyArray<StandingScout>> =>
+export const withStatus = (work: Work, scouts: ReadonlyArray<Scout>): Program<ReadonlyArray<JudgedScout>> =>
   Effect.gen(function* () {
     if (!scouts.length) return [];
     const git = yield* Git;
@@ -43,7 +38,7 @@ export const standingOf = (work: Work, scouts: ReadonlyArray<Scout>): Program<Re
     return scouts.map((scout) => ({ ...scout, status: statusOfScout(scout, fresh.includes(scout.tree)) }));
   });
 
-const listing = (scouts: ReadonlyArray<StandingScout>): string =>
+const listing = (scouts: ReadonlyArray<JudgedScout>): string =>
   table(
     ['Run', 'Role', 'Agent', 'Standing', 'Notes'],
     scouts.map(({ run, role, agent, status, notes }) =>
@@ -55,11 +50,11 @@ const listing = (scouts: ReadonlyArray<StandingScout>): string =>
 export const scoutAdvice: Adviser = (work, audience) =>
   Effect.gen(function* () {
     const artifacts = yield* Artifacts;
-    const all = scoutsIn(yield* eventsIn(ADVICE_STREAMS, work.id));
+    const all = yield* readScouts(work.id);
     if (audience === 'operator')
-      return all.length ? [{ heading: 'Scouts', text: listing(yield* standingOf(work, all)) }] : [];
+      return all.length ? [{ heading: 'Scouts', text: listing(yield* withStatus(work, all)) }] : [];
     if (!all.some(({ mark }) => mark === 'accepted')) return [];
-    const accepted = (yield* standingOf(work, all)).filter(({ status }) => status === 'accepted');
+    const accepted = (yield* withStatus(work, all)).filter(({ status }) => status === 'accepted');
     const found = yield* Effect.forEach(accepted, ({ run, role, output }) =>
       Effect.map(output ? artifacts.get(output) : Effect.succeed(null), (text) =>
         text ? `=== ${role} (${run})\n${clip(text, Math.floor(FINDINGS_CHARS / accepted.length))}\n` : '',
@@ -77,7 +72,7 @@ const DIAGNOSIS_CHARS = 8000;
 export const diagnosisAdvice: Adviser = (work, audience) =>
   Effect.gen(function* () {
     if (audience === 'reviewer' || isFinished(work)) return [];
-    const diagnosis = pendingDiagnosis(work, yield* eventsIn(ADVICE_STREAMS, work.id));
+    const diagnosis = pendingDiagnosis(work, yield* readState(ADVICE, work.id));
     const text = diagnosis && (yield* (yield* Artifacts).get(diagnosis.output));
     if (!text) return [];
     const preface = `The operator asked ${code(diagnosis.turn.model ?? diagnosis.agent)} what is wrong. Its answer may be mistaken, and does not change the contract.`;

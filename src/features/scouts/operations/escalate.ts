@@ -3,7 +3,7 @@ import { failuresToShow } from '../../../core/prompts/executor.ts';
 import type { Usage } from '../../../core/work/agent-outcome.ts';
 import { finishedIssues } from '../../../core/work/decide.ts';
 import { openSession, unlessStopped } from '../../../engine/ledger/open.ts';
-import { appendTo } from '../../../engine/ledger/small-stream.ts';
+import { handle } from '../../../engine/ledger/writer.ts';
 import { maskedDiff } from '../../../engine/mask.ts';
 import { type Program, refuseIf } from '../../../engine/program.ts';
 import { siteOf } from '../../../engine/repository/site.ts';
@@ -11,7 +11,7 @@ import { snapshotText } from '../../../engine/repository/stored.ts';
 import { consult } from '../../../engine/steps/consult.ts';
 import { Artifacts } from '../../../services/artifacts.ts';
 import { Lock } from '../../../services/lock.ts';
-import { ADVICE_STREAMS, lastFinishedPass } from '../model/advice.ts';
+import { ADVICE, lastFinishedPass } from '../model/advice.ts';
 import { escalationPrompt } from '../model/prompts.ts';
 
 export interface EscalateRequest {
@@ -55,6 +55,6 @@ export const escalateWork = (id: string, flags: EscalateRequest = {}): Program<E
       turn: { model, usage, log: yield* artifacts.put(log) },
       output: yield* artifacts.put(answer),
     };
-    yield* appendTo(ADVICE_STREAMS, id, () => Effect.succeed([{ type: 'diagnosis_recorded' as const, data }]));
+    yield* handle(ADVICE, id, { kind: 'record_diagnosis', data });
     return { diagnosis: answer, agent, model, usage };
   }).pipe(Effect.scoped);

@@ -17,8 +17,7 @@ import type { Work } from '../../../core/work/state.ts';
 import { consultantFor } from '../../../engine/inputs/casting.ts';
 import { readSource } from '../../../engine/inputs/read.ts';
 import { readHistory } from '../../../engine/ledger/history.ts';
-import { appendTo } from '../../../engine/ledger/small-stream.ts';
-import { eventsIn } from '../../../engine/ledger/writer.ts';
+import { handle, handleWith } from '../../../engine/ledger/writer.ts';
 import { type Program, refuseIf } from '../../../engine/program.ts';
 import { snapshotText } from '../../../engine/repository/stored.ts';
 import { maskFor } from '../../../engine/room/carry.ts';
@@ -27,16 +26,10 @@ import { viewOf } from '../../../engine/steps/scratch-copy.ts';
 import { Artifacts } from '../../../services/artifacts.ts';
 import { Files } from '../../../services/files.ts';
 import { Project } from '../../../services/project.ts';
-import {
-  ADVICE_STREAMS,
-  type AdviceData,
-  nextRunId,
-  type ScoutMark,
-  type ScoutStatus,
-  scoutsIn,
-} from '../model/advice.ts';
+import type { NewScout } from '../model/advice.ts';
+import { ADVICE, nextRunId, type ScoutMark, type ScoutStatus } from '../model/advice.ts';
 import { type Errand, renderScoutPrompt } from '../model/prompts.ts';
-import { standingOf } from './advisers.ts';
+import { readScouts, withStatus } from './advisers.ts';
 
 export interface ScoutRun {
   readonly id: string;
@@ -59,7 +52,7 @@ const runsOf = (work: Work): Program<ReadonlyArray<ScoutRun>> =>
   Effect.gen(function* () {
     const artifacts = yield* Artifacts;
     const pathOf = (hash?: string | null): string | null => (hash ? artifacts.locate(hash) : null);
-    const scouts = yield* standingOf(work, scoutsIn(yield* eventsIn(ADVICE_STREAMS, work.id)));
+    const scouts = yield* withStatus(work, yield* readScouts(work.id));
     return scouts.map(
       ({ run, role, status, agent, turn, prompt, output, file, mark, notes, createdAt, updatedAt }) => ({
         id: run,
@@ -93,18 +86,11 @@ export const listScouts = (id: string): Program<ReadonlyArray<ScoutRun>> =>
 export const unfinishedWork = (id: string): Program<Work> =>
   Effect.map(readHistory(id), ({ work }) => work).pipe(Effect.tap((work) => refuseIf(finishedIssues(work))));
 
-type NewRun = Pick<AdviceData<'scout_recorded'>, 'role' | 'tree'> & Partial<AdviceData<'scout_recorded'>>;
-
-const UNKNOWN = { agent: null, prompt: null, turn: null, output: null, file: null, notes: null };
-
 /** Records a run under the next free ID, which `describe` is given. */
-export const addRun = (work: Work, describe: (run: string) => Program<NewRun>): Program<ScoutRun> =>
-  appendTo(ADVICE_STREAMS, work.id, (events) => {
-    const run = nextRunId(events);
-    return Effect.map(describe(run), (known) => [
-      { type: 'scout_recorded' as const, data: { work: work.id, run, ...UNKNOWN, ...known } },
-    ]);
-  }).pipe(Effect.flatMap((events) => runNamed(work, scoutsIn(events).at(-1)?.run)));
+const addRun = (work: Work, describe: (run: string) => Program<NewScout>): Program<ScoutRun> =>
+  handleWith(ADVICE, work.id, (state) =>
+    Effect.map(describe(nextRunId(state)), (scout) => ({ kind: 'record_scout', work: work.id, scout })),
+  ).pipe(Effect.flatMap(({ state }) => runNamed(work, state.scouts.at(-1)?.run)));
 
 /** Stores what a scout's file holds now. `null` if it holds nothing. */
 const storedFrom = (file: string | null, mask: (text: string) => string): Program<string | null> =>
@@ -144,26 +130,11 @@ export const markScout = (id: string, { run, mark, notes }: MarkScoutRequest): P
     const { work } = yield* readHistory(id);
     yield* runNamed(work, run);
     const mask = yield* maskFor(work);
-    yield* appendTo(ADVICE_STREAMS, id, (events) =>
-      Effect.gen(function* () {
-        const unmarked = scoutsIn(events).map((scout) => ({ ...scout, mark: 'raw' as const }));
-        const scout = (yield* standingOf(work, unmarked)).find((each) => each.run === run);
-        if (!scout) return [];
-        const accepts = mark === 'accepted';
-        if (accepts && scout.status === 'stale') {
-          return yield* failure(
-            'evidence_stale',
-            `The files have changed since ${run} looked at them.`,
-            'Send a scout again, or record its output anew if it still holds.',
-          );
-        }
-        const output = (accepts && (yield* storedFrom(scout.file, mask))) || scout.output;
-        if (accepts && !output) {
-          return yield* failure('not_found', `${run} has no output yet.`, `Write its findings to ${scout.file}.`);
-        }
-        return [{ type: 'scout_marked' as const, data: { run, mark, output, notes: notes ? mask(notes) : null } }];
-      }),
-    );
+    const unmarked = (yield* readScouts(id)).map((scout) => ({ ...scout, mark: 'raw' as const }));
+    const scout = (yield* withStatus(work, unmarked)).find((each) => each.run === run);
+    const fresh = scout?.status === 'raw';
+    const output = mark === 'accepted' && fresh ? yield* storedFrom(scout.file, mask) : null;
+    yield* handle(ADVICE, id, { kind: 'mark_scout', run, mark, fresh, output, notes: notes ? mask(notes) : null });
     return yield* runNamed(work, run);
   });
 
