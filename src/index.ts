@@ -2,13 +2,13 @@
 export { type AssayError, BadInput, failure, LedgerDamaged, Refused, Unavailable } from './core/errors.ts';
 export { type Concern, concern } from './core/guards/verdict.ts';
 export type { Issue, IssueCode } from './core/issue.ts';
+export { type PromptRewriter, Prompts } from './engine/feature.ts';
+export type { Document } from './engine/files.ts';
+export { writeOutput } from './engine/files.ts';
 export type { Guard, GuardContext, GuardReport } from './engine/guards/guard.ts';
 export { ExtraGuards } from './engine/guards/registry.ts';
-export type { Document } from './engine/inputs/read.ts';
-export { writeOutput } from './engine/output-file.ts';
 export type { Program, Services } from './engine/program.ts';
 export { Observer, type Progress } from './engine/progress.ts';
-export { type PromptRewriter, Prompts } from './engine/prompts.ts';
 export {
   type Meter,
   type TurnReport,

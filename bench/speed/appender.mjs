@@ -2,7 +2,7 @@
 // Appends to one work in each project in turn, through the engine's writer, and prints the median time for each.
 import * as Effect from 'effect/Effect';
 import * as Layer from 'effect/Layer';
-import { openSession } from '../../src/engine/ledger/open.ts';
+import { openSession } from '../../src/engine/operations/work/open.ts';
 import { liveLayer } from '../../src/library/live.ts';
 import { median } from '../timing.mjs';
 

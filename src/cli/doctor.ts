@@ -4,7 +4,7 @@ import { Terminal } from '../commands/frame/terminal.ts';
 import { findingsTable, verdictOn } from '../commands/render/findings.ts';
 import { paragraphs } from '../commands/render/table.ts';
 import { type AssayError, failure } from '../core/errors.ts';
-import type { DoctorRequest, DoctorTopic } from '../engine/doctor/check.ts';
+import type { DoctorRequest, DoctorTopic } from '../engine/diagnosis.ts';
 import { diagnoseHere, diagnoseHost, diagnoseRegistered } from '../library/diagnose.ts';
 
 type Answer = Effect.Effect<Reply, AssayError, Terminal>;

@@ -11,7 +11,7 @@ import { plan } from '../commands/work/read.ts';
 import { review, run } from '../commands/work/run.ts';
 import { shellWord } from '../core/shell/quote.ts';
 import { joinPath } from '../core/tree.ts';
-import { PRESETS } from '../core/work/preset.ts';
+import { PRESETS } from '../core/work/layout.ts';
 import { adaptProposal } from '../engine/operations/work/adapt-proposal.ts';
 import { createWork } from '../engine/operations/work/create.ts';
 import type { Services } from '../engine/program.ts';

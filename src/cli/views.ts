@@ -7,8 +7,7 @@ import { NO_WORKS, type Paint, paintStatus } from '../commands/render/status.ts'
 import { cell, paragraphs } from '../commands/render/table.ts';
 import { inspect, list } from '../commands/work/views.ts';
 import { oneLine, plural } from '../core/text.ts';
-import { isFeature, nextCommand, openWorks } from '../core/work/next-command.ts';
-import type { WorkSummary } from '../core/work/status.ts';
+import { isFeature, nextCommand, openWorks, type WorkSummary } from '../core/work/status.ts';
 import { listWorks } from '../engine/operations/work/list.ts';
 import type { Services } from '../engine/program.ts';
 import { type CampaignEntry, progressLine } from '../features/campaign/model/overview.ts';

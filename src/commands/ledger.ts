@@ -1,22 +1,21 @@
 import { resolve } from 'node:path';
 import * as Effect from 'effect/Effect';
-import { timeOf } from '../core/dossier/journal.ts';
 import type { AssayError } from '../core/errors.ts';
-import { plural } from '../core/text.ts';
+import { plural, timeOf } from '../core/text.ts';
 import { narrate } from '../core/work/narrate.ts';
 import type { Moment } from '../core/work/replay.ts';
-import type { OnDisk } from '../engine/ledger/by-path.ts';
+import type { OnDisk } from '../engine/ledger/streams.ts';
 import { exportLedgers } from '../engine/operations/ledger/export.ts';
 import { type Repair, repairLedger, repairLedgers } from '../engine/operations/ledger/repair.ts';
-import { listRuns } from '../engine/operations/ledger/runs.ts';
 import {
   type LedgerListing,
+  ledgerStatus,
+  listRuns,
   replayLedger,
   replayLedgerAt,
   showLedger,
   showLedgerAt,
 } from '../engine/operations/ledger/show.ts';
-import { ledgerStatus } from '../engine/operations/ledger/status.ts';
 import { type LedgerCheck, verifyLedgers, verifyLedgersAt } from '../engine/operations/ledger/verify.ts';
 import { rebuildIndex } from '../engine/operations/work/list.ts';
 import type { Program, Services } from '../engine/program.ts';

@@ -3,7 +3,7 @@ import * as Effect from 'effect/Effect';
 import * as Either from 'effect/Either';
 import { parseCount, parseDuration } from '../core/documents/duration.ts';
 import type { AssayError } from '../core/errors.ts';
-import { parseScoutRole, ScoutRole } from '../core/spec/roles.ts';
+import { parseScoutRole, ScoutRole } from '../core/spec/config.ts';
 import { isWithin } from '../core/tree.ts';
 import type { RunRequest } from '../engine/operations/work/run.ts';
 import { Files } from '../services/files.ts';

@@ -3,11 +3,9 @@ import { PRE_COMMIT_ID, type PreCommit } from '../core/detect/pre-commit.ts';
 import { commandItem } from '../core/dossier/markdown.ts';
 import { WORKFLOW_FILE } from '../core/places.ts';
 import { oneLine, plural, some } from '../core/text.ts';
-import type { Applied } from '../engine/install/apply.ts';
-import { type Migrated, migrateSchemas } from '../engine/operations/ledger/migrate.ts';
-import { validateSchemas } from '../engine/operations/ledger/validate-schemas.ts';
-import { type InitReport, initProject } from '../engine/operations/project/init.ts';
-import { upgradeProject } from '../engine/operations/project/upgrade.ts';
+import { type InitReport, initProject, upgradeProject } from '../engine/operations/project/init.ts';
+import type { AppliedFiles } from '../engine/operations/project/owned-files.ts';
+import { type Migrated, migrateSchemas, validateSchemas } from '../engine/operations/project/schemas.ts';
 import { command, flag } from './frame/command.ts';
 import { Terminal } from './frame/terminal.ts';
 import { columns, listed, paragraphs } from './render/table.ts';
@@ -73,7 +71,7 @@ export const init = command({
 
 export const install = { ...init, name: 'install', summary: 'Another name for init', example: 'assay install' };
 
-export const describeChanges = ({ created, updated, removed, backup }: Applied, dryRun: boolean): string =>
+export const describeChanges = ({ created, updated, removed, backup }: AppliedFiles, dryRun: boolean): string =>
   paragraphs(
     listed(dryRun ? 'Would create:' : 'Created:', created),
     listed(dryRun ? 'Would update:' : 'Updated:', updated),

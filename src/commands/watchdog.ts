@@ -1,8 +1,8 @@
 import { basename, resolve } from 'node:path';
 import * as Effect from 'effect/Effect';
-import { reportWork } from '../engine/operations/work/report.ts';
+import { runWatchdog } from '../engine/operations/work/do.ts';
+import { reportWork } from '../engine/operations/work/read.ts';
 import { type RunOutcome, runWork } from '../engine/operations/work/run.ts';
-import { runWatchdog } from '../engine/operations/work/watchdog.ts';
 import type { Program, Services } from '../engine/program.ts';
 import { type Command, command, flag, type Reply } from './frame/command.ts';
 import { Terminal } from './frame/terminal.ts';

@@ -1,5 +1,7 @@
+import * as Cause from 'effect/Cause';
 import * as Data from 'effect/Data';
 import { EXIT_STATUS, exitStatusOf, type Issue, type IssueCode, issue } from './issue.ts';
+import { oneLine } from './text.ts';
 
 /** The leading reason, and every reason that holds. */
 interface Reasons extends Issue {
@@ -33,3 +35,18 @@ export function errorOf(issues: ReadonlyArray<Issue>): AssayError {
 
 export const failure = (code: IssueCode, message: string, hint: string): AssayError =>
   errorOf([issue(code, message, hint)]);
+
+export const headlineOf = (defect: unknown): string =>
+  oneLine((defect instanceof Error ? defect.message : String(defect)).split('\n', 1).join(''), 1000);
+
+/** Every failure in the cause, and every defect as `describe` words it. */
+export const issuesOf = (
+  cause: Cause.Cause<AssayError>,
+  describe: (defect: unknown) => string = headlineOf,
+  hint = 'Please report it.',
+): Issue[] => [
+  ...[...Cause.failures(cause)].flatMap(({ issues }) => issues),
+  ...[...Cause.defects(cause)].map((defect) =>
+    issue('internal_error', `Assay met a fault of its own: ${describe(defect)}`, hint),
+  ),
+];

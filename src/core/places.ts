@@ -1,6 +1,9 @@
 /** At the project root. */
 export const WORKFLOW_FILE = 'WORKFLOW.md';
 
+/** The folder, in the project's root, that holds the files of works without a dossier. */
+export const RUN_FOLDERS = 'target/codex-watchdog';
+
 /** The folder, in the workspace, that holds the output of detached runs. */
 export const DETACHED_LOGS = 'detached';
 

@@ -1,5 +1,5 @@
 // What the name of an ignored file says about it.
-import { RUN_FOLDERS } from './work/preset.ts';
+import { RUN_FOLDERS } from './places.ts';
 
 const nameOf = (path: string): string => path.replace(/\/$/, '').replace(/.*\//s, '');
 

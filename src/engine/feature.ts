@@ -1,16 +1,15 @@
 import * as Context from 'effect/Context';
 import * as Effect from 'effect/Effect';
-import type { FileSchema } from '../core/json-schemas.ts';
-import type { StreamKind } from '../core/ledger/kind.ts';
-import type { Validation } from '../core/spec/contract.ts';
-import type { WorkSpec } from '../core/spec/work-spec.ts';
-import { type StreamName, WORK_STREAMS } from '../core/streams.ts';
+import type { StreamKind } from '../core/ledger/format.ts';
+import type { Role, Validation, WorkSpec } from '../core/spec/work-spec.ts';
+import type { FileSchema } from '../core/streams/json-schemas.ts';
+import { type StreamName, WORK_STREAMS } from '../core/streams/names.ts';
+import type { Advice } from '../core/work/records.ts';
 import type { Work } from '../core/work/state.ts';
-import type { Adviser, PassAdvice } from './advice.ts';
-import type { Check } from './doctor/check.ts';
+import type { DoctorCheck } from './diagnosis.ts';
 import type { Session } from './ledger/session.ts';
-import type { Prunable } from './operations/work/prune.ts';
 import type { Program } from './program.ts';
+import { note } from './progress.ts';
 
 /** What a work would make of its base. */
 export interface Landing {
@@ -19,6 +18,24 @@ export interface Landing {
   readonly candidate: string;
   readonly inherited: ReadonlyArray<Validation>;
 }
+
+export type Removal =
+  | { readonly because: string }
+  | {
+      /** What no commit holds and Setup did not make. It is moved out first. */
+      readonly saved: ReadonlyArray<string>;
+      /** Gives the folder to which that was moved. */
+      readonly remove: Program<string | null>;
+    };
+
+export interface PruneItem {
+  readonly kind: 'clean_room' | 'worktree' | 'branch' | 'scout_files' | 'artifact';
+  /** A path, a branch or a hash. */
+  readonly name: string;
+  readonly work: string | null;
+}
+
+export type Prunable = PruneItem & (Removal | { readonly remove: Program<void> });
 
 /** Ledgers that belong to the user, and lie outside every project. */
 export interface UserStreams {
@@ -35,7 +52,7 @@ export interface Feature {
   readonly streams?: ReadonlyArray<StreamKind>;
   readonly userStreams?: UserStreams;
   readonly schemas?: ReadonlyArray<FileSchema>;
-  readonly doctor?: ReadonlyArray<Check>;
+  readonly doctor?: ReadonlyArray<DoctorCheck>;
   /** What it knows that bears on a work. An adviser asks no model and records nothing. */
   readonly advisers?: ReadonlyArray<Adviser>;
   /** For a pass that is really taken, in place of `advisers`. It may do both. */
@@ -73,3 +90,57 @@ export const streamKinds: Effect.Effect<ReadonlyArray<StreamKind>, never, Featur
   Effect.flatten(Features),
   streamKindsOf,
 );
+
+export type Audience = 'executor' | 'reviewer' | 'operator';
+
+export type Adviser = (work: Work, audience: Audience) => Program<ReadonlyArray<Advice>>;
+
+export interface PassAdvice {
+  readonly advice: ReadonlyArray<Advice>;
+  /** A text in it that belongs to the user, and stays out of the project's record. */
+  readonly unrecorded?: string;
+  /** To run once the executor has had it. It never fails. */
+  readonly noteGiven: Program<void>;
+}
+
+const plainly = (advice: ReadonlyArray<Advice>): PassAdvice => ({ advice, noteGiven: Effect.void });
+
+/** Advice that cannot be had is no reason to stop. */
+const orElse = <A>(none: A, advice: Program<A>): Program<A> =>
+  Effect.catchAll(advice, ({ message }) => Effect.as(note(`Some advice is left out: ${message}`), none));
+
+const gather = ({ advisers = [] }: Feature, work: Work, audience: Audience): Program<ReadonlyArray<Advice>> =>
+  Effect.forEach(advisers, (adviser) => orElse([], adviser(work, audience))).pipe(Effect.map((found) => found.flat()));
+
+/** What is known that bears on a work. It asks no model and records nothing. */
+export const adviceFor: Adviser = (work, audience) =>
+  Effect.flatten(Features).pipe(
+    Effect.flatMap((features) => Effect.all(features.map((feature) => gather(feature, work, audience)))),
+    Effect.map((found) => found.flat()),
+  );
+
+/** The executor's advice for a real pass. */
+export const adviceForPass = (work: Work): Program<PassAdvice> =>
+  Effect.gen(function* () {
+    const parts = yield* Effect.forEach(yield* Effect.flatten(Features), (feature) =>
+      feature.advisePass
+        ? orElse(plainly([]), feature.advisePass(work))
+        : Effect.map(gather(feature, work, 'executor'), plainly),
+    );
+    return {
+      advice: parts.flatMap(({ advice }) => advice),
+      unrecorded: parts.find(({ unrecorded }) => unrecorded)?.unrecorded,
+      noteGiven: Effect.forEach(parts, ({ noteGiven }) => noteGiven, { discard: true }),
+    };
+  });
+
+/** Gives the prompt to send, in place of the built-in `text`. */
+export type PromptRewriter = (prompt: { readonly role: Role; readonly work: Work; readonly text: string }) => string;
+
+/** An embedder's say in what agents are told. By default the built-in text goes as it is. */
+export class Prompts extends Context.Reference<Prompts>()('assay/Prompts', {
+  defaultValue:
+    (): PromptRewriter =>
+    ({ text }) =>
+      text,
+}) {}

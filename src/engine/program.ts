@@ -27,3 +27,8 @@ export const refuseIf = (issues: ReadonlyArray<Issue>): Effect.Effect<void, Assa
 
 export const orRefuse = <A>(result: Either.Either<A, ReadonlyArray<Issue>>): Effect.Effect<A, AssayError> =>
   Either.mapLeft(result, errorOf);
+
+const LONGEST_SLEEP_MS = 60_000;
+
+/** Sleeps for part of a long wait. Timers stand still while a laptop sleeps, so the caller looks at the clock again. */
+export const sleepPart = (leftMs: number): Effect.Effect<void> => Effect.sleep(Math.min(leftMs, LONGEST_SLEEP_MS));

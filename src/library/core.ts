@@ -1,7 +1,5 @@
 // `assay-harness/core`: the rules, as pure functions. It runs wherever JavaScript does.
 
-export { checkInvariants } from '../core/audit/invariants.ts';
-export type { Violation } from '../core/audit/violation.ts';
 export { Census } from '../core/census/census.ts';
 export { type CensusInput, readCensus } from '../core/census/read.ts';
 export { parseConfig } from '../core/documents/config.ts';
@@ -11,12 +9,11 @@ export type { Parsed, Source } from '../core/documents/source.ts';
 export { parseWorkflow } from '../core/documents/workflow.ts';
 export { Concern, GuardVerdict } from '../core/guards/verdict.ts';
 export { exitStatusOf, Issue, type IssueCode } from '../core/issue.ts';
-export { type LedgerReading, readLedger, sealLedger } from '../core/ledger/text.ts';
+export type { Violation } from '../core/ledger/format.ts';
 export { Config } from '../core/spec/config.ts';
-export { Contract, PolicyItem, Validation } from '../core/spec/contract.ts';
-export { WorkSpec } from '../core/spec/work-spec.ts';
-export { Workflow } from '../core/spec/workflow.ts';
-export { AgentFailure, Role, Usage } from '../core/work/agent-outcome.ts';
+export { Contract, PolicyItem, Role, Validation, Workflow, WorkSpec } from '../core/spec/work-spec.ts';
+export { checkInvariants } from '../core/streams/audit.ts';
+export { type LedgerReading, readLedger, sealLedger } from '../core/streams/contents.ts';
 export { decide, type WorkCommand, type WorkDecision } from '../core/work/decide.ts';
 export {
   type DataOf,
@@ -29,9 +26,9 @@ export { evolve, fold } from '../core/work/evolve.ts';
 export { assess, type GateFacts } from '../core/work/gate.ts';
 export { narrate } from '../core/work/narrate.ts';
 export { next, type RunFacts, type Step, type Stop } from '../core/work/next.ts';
-export { ReviewVerdict, ValidationResult } from '../core/work/records.ts';
+export { AgentFailure, ReviewVerdict, Usage, ValidationResult } from '../core/work/records.ts';
+export type { RunSummary } from '../core/work/replay.ts';
 export { type Moment, replayTo } from '../core/work/replay.ts';
-export type { RunSummary } from '../core/work/runs.ts';
 export type { Work } from '../core/work/state.ts';
 export { statusOf, summaryOf, WorkStatus, WorkSummary } from '../core/work/status.ts';
 export { viewOf, type WorkView } from '../core/work/view.ts';

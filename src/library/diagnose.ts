@@ -1,8 +1,8 @@
 import * as Effect from 'effect/Effect';
 import type { AssayError } from '../core/errors.ts';
-import { asFatal, asWarning, type DoctorRequest, warn } from '../engine/doctor/check.ts';
-import { type Registered, registeredProjects } from '../engine/install/registry.ts';
-import { type DoctorFinding, diagnose } from '../engine/operations/project/doctor.ts';
+import { asFatal, asWarning, type DoctorRequest, warn } from '../engine/diagnosis.ts';
+import { type DoctorFinding, diagnose } from '../engine/operations/doctor/doctor.ts';
+import { type Registered, registeredProjects } from '../engine/operations/project/init.ts';
 import { type AssayOptions, liveLayer, unlocatedLayer } from './live.ts';
 
 // The doctor is called when things are broken, so unlike an operation it cannot count on the project to open.

@@ -7,7 +7,7 @@ import { activityLine, agentFailure } from '../adapters/agents/process.ts';
 import { type AssayError, failure } from '../core/errors.ts';
 import { Concern } from '../core/guards/verdict.ts';
 import { describeParseError } from '../core/ledger/format.ts';
-import type { AgentFailure, Usage } from '../core/work/agent-outcome.ts';
+import type { AgentFailure, Usage } from '../core/work/records.ts';
 import type { Guard, GuardContext } from '../engine/guards/guard.ts';
 import type { AgentRequest, AgentService, AgentTurn } from '../services/agent.ts';
 import { Git } from '../services/git.ts';

@@ -1,5 +1,5 @@
-import { jsonSchemas } from '../core/json-schemas.ts';
-import type { StreamKind } from '../core/ledger/kind.ts';
+import type { StreamKind } from '../core/ledger/format.ts';
+import { jsonSchemas } from '../core/streams/json-schemas.ts';
 import { type Feature, streamKindsOf } from '../engine/feature.ts';
 import { campaign } from '../features/campaign/index.ts';
 import { governance } from '../features/governance/index.ts';

@@ -1,8 +1,7 @@
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import * as Cause from 'effect/Cause';
 import * as Exit from 'effect/Exit';
-import type { AssayError } from '../core/errors.ts';
-import { issuesOf } from '../core/fault.ts';
+import { type AssayError, issuesOf } from '../core/errors.ts';
 import { issue } from '../core/issue.ts';
 import { clip } from '../core/text.ts';
 

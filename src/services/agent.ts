@@ -1,9 +1,8 @@
 import * as Context from 'effect/Context';
 import type * as Effect from 'effect/Effect';
 import type { AssayError } from '../core/errors.ts';
-import type { AgentProfile } from '../core/spec/config.ts';
-import type { AgentRole } from '../core/spec/roles.ts';
-import type { AgentFailure, Usage } from '../core/work/agent-outcome.ts';
+import type { AgentProfile, AgentRole } from '../core/spec/config.ts';
+import type { AgentFailure, Usage } from '../core/work/records.ts';
 
 /** Which agent plays which part, and where. */
 export interface AgentChoice {

@@ -13,12 +13,12 @@ import {
   type Programs,
 } from '../adapters/in-memory/scripted.ts';
 import { inMemoryArtifacts, inMemoryIndex, inMemoryLedger, inMemoryLock } from '../adapters/in-memory/store.ts';
-import type { AgentRole } from '../core/spec/roles.ts';
+import type { AgentRole } from '../core/spec/config.ts';
 import { asTyped } from '../core/validation/every-line.ts';
-import { type AgentFailure, NO_USAGE, type Usage } from '../core/work/agent-outcome.ts';
+import { type AgentFailure, NO_USAGE, type Usage } from '../core/work/records.ts';
 import { Features } from '../engine/feature.ts';
+import { branchRef, holderOf, tipOf } from '../engine/git/refs.ts';
 import type { Program, Services } from '../engine/program.ts';
-import { branchRef, holderOf, tipOf } from '../engine/repository/refs.ts';
 import { settle } from '../library/call.ts';
 import { FEATURES } from '../library/features.ts';
 import type { AgentRequest } from '../services/agent.ts';

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { plain } from '../../src/core/plain.ts';
+import { plain } from '../../src/core/text.ts';
 import { call, callJson } from './fixtures/call.ts';
 
 describe('a failure', () => {

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
-import { withoutRepeats } from '../../src/core/dossier/concerns.ts';
-import { blame } from '../../src/core/guards/blame.ts';
-import { excusesOf, reasonForAll } from '../../src/core/guards/excuses.ts';
+import { withoutRepeats } from '../../src/core/dossier/review.ts';
+import { blame } from '../../src/core/guards/breakage.ts';
+import { exemptionsOf, reasonForAll } from '../../src/core/guards/verdict.ts';
 
 const suspect = (path, source, kind = 'test') => ({ path, source, kind, before: {}, after: {} });
 const [ADD, GREET, DATA] = ['test/add.test.js', 'test/greet.test.js', 'test/data.json'];
@@ -28,7 +28,7 @@ it.each([
 );
 
 it("gives a file's own reason before its folder's, and names the files where reasons differ", () => {
-  const excuses = excusesOf(
+  const excuses = exemptionsOf(
     [],
     [
       { path: ADD, reason: 'Own.' },

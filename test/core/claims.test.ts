@@ -1,6 +1,6 @@
 import * as Either from 'effect/Either';
 import { expect, it } from 'vitest';
-import { claimsOverlap } from '../../src/core/claims.ts';
+import { claimsOverlap } from '../../src/core/globs.ts';
 import { parseShares, unclaimed } from '../../src/features/parallel/model/shares.ts';
 
 it.each([

@@ -1,9 +1,9 @@
 import * as Either from 'effect/Either';
 import { expect, it } from 'vitest';
 import { parseContract } from '../../src/core/documents/contract.ts';
-import { renderContract } from '../../src/core/dossier/contract.ts';
-import { executorPrompt } from '../../src/core/prompts/executor.ts';
-import { defaultValidation } from '../../src/core/spec/contract.ts';
+import { renderContract } from '../../src/core/dossier/pages.ts';
+import { executorPrompt } from '../../src/core/prompts/work.ts';
+import { defaultValidation } from '../../src/core/spec/work-spec.ts';
 import { fold } from '../../src/core/work/evolve.ts';
 import { scriptedLedger } from '../../src/testing/replay/valid-ledgers.ts';
 

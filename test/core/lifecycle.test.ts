@@ -1,10 +1,9 @@
 import * as Either from 'effect/Either';
 import { describe, expect, it } from 'vitest';
-import { limitsOf, passBudgetIssues, STALL_PASSES, timeLeftMs } from '../../src/core/work/budget.ts';
 import { decide } from '../../src/core/work/decide.ts';
 import { fold } from '../../src/core/work/evolve.ts';
 import { assess } from '../../src/core/work/gate.ts';
-import { next } from '../../src/core/work/next.ts';
+import { limitsOf, next, passBudgetIssues, STALL_PASSES, timeLeftMs } from '../../src/core/work/next.ts';
 import { statusOf } from '../../src/core/work/status.ts';
 import { MINUTE_MS } from '../engine/story.ts';
 import { SCENARIOS } from '../golden/scenarios.ts';

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { redact, secretsIn } from '../../src/core/redact.ts';
-import { excerpt } from '../../src/core/validation/excerpt.ts';
+import { excerpt } from '../../src/core/validation/outcome.ts';
 
 describe('an excerpt', () => {
   const noise = Array.from({ length: 2000 }, (_, at) => `ok ${at} - fine`).join('\n');

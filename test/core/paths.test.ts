@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { matcher, reachOf } from '../../src/core/globs.ts';
-import { perishable, removals } from '../../src/core/validation/strays.ts';
+import { perishable, removals } from '../../src/core/validation/untracked.ts';
 
 it.each([
   [['src'], 'src/deep/a.js', true],

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
-import { eventSchemaPath } from '../../src/core/json-schemas.ts';
+import { eventSchemaPath } from '../../src/core/streams/json-schemas.ts';
 import { WORK_EVENTS } from '../../src/core/work/events.ts';
 import { allSchemas } from '../../src/library/features.ts';
 

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
+import { reopenWork } from '../../src/engine/operations/work/amend.ts';
 import { mergeWork } from '../../src/engine/operations/work/merge.ts';
-import { reopenWork } from '../../src/engine/operations/work/reopen.ts';
 import { reviewWork, runWork } from '../../src/engine/operations/work/run.ts';
 import { approves, dataOf, fails, fixes, ID, ran, says } from './story.ts';
 

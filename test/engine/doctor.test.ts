@@ -1,7 +1,7 @@
 import * as Effect from 'effect/Effect';
 import { expect, it } from 'vitest';
 import { failure } from '../../src/core/errors.ts';
-import { diagnoseProject } from '../../src/engine/operations/project/doctor.ts';
+import { diagnoseProject } from '../../src/engine/operations/doctor/doctor.ts';
 import { initProject } from '../../src/engine/operations/project/init.ts';
 import { Agent } from '../../src/services/agent.ts';
 import { Host } from '../../src/services/host.ts';

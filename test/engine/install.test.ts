@@ -1,8 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { blockOf, ownedHash } from '../../src/core/install/manifest.ts';
-import { validateSchemas } from '../../src/engine/operations/ledger/validate-schemas.ts';
-import { initProject } from '../../src/engine/operations/project/init.ts';
-import { upgradeProject } from '../../src/engine/operations/project/upgrade.ts';
+import { initProject, upgradeProject } from '../../src/engine/operations/project/init.ts';
+import { validateSchemas } from '../../src/engine/operations/project/schemas.ts';
 import { createWork } from '../../src/engine/operations/work/create.ts';
 import { runWork } from '../../src/engine/operations/work/run.ts';
 import { approves, created, fixes, ID, project } from './story.ts';

@@ -1,14 +1,18 @@
 import * as Effect from 'effect/Effect';
 import { describe, expect, it } from 'vitest';
 import { NO_HEAD, seal } from '../../src/core/ledger/chain.ts';
-import { exportedArtifact } from '../../src/core/ledger/manifest.ts';
+import { exportedArtifact } from '../../src/core/streams/contents.ts';
 import { WORK_LEDGER } from '../../src/core/work/events.ts';
 import { streamOf } from '../../src/engine/ledger/history.ts';
 import { exportLedgers } from '../../src/engine/operations/ledger/export.ts';
 import { repairLedger, repairLedgers } from '../../src/engine/operations/ledger/repair.ts';
-import { listRuns } from '../../src/engine/operations/ledger/runs.ts';
-import { replayLedger, replayLedgerAt, showLedger } from '../../src/engine/operations/ledger/show.ts';
-import { ledgerStatus } from '../../src/engine/operations/ledger/status.ts';
+import {
+  ledgerStatus,
+  listRuns,
+  replayLedger,
+  replayLedgerAt,
+  showLedger,
+} from '../../src/engine/operations/ledger/show.ts';
 import { verifyLedgers, verifyLedgersAt } from '../../src/engine/operations/ledger/verify.ts';
 import { abandonWork } from '../../src/engine/operations/work/abandon.ts';
 import { checkWork } from '../../src/engine/operations/work/check.ts';

@@ -1,11 +1,11 @@
 import * as Effect from 'effect/Effect';
 import { expect, it } from 'vitest';
+import { branchRef, tipOf } from '../../src/engine/git/refs.ts';
 import { streamOf } from '../../src/engine/ledger/history.ts';
+import { reopenWork } from '../../src/engine/operations/work/amend.ts';
 import { archiveWork } from '../../src/engine/operations/work/archive.ts';
 import { mergeWork } from '../../src/engine/operations/work/merge.ts';
-import { reopenWork } from '../../src/engine/operations/work/reopen.ts';
 import { reviewWork, runWork } from '../../src/engine/operations/work/run.ts';
-import { branchRef, tipOf } from '../../src/engine/repository/refs.ts';
 import { Git } from '../../src/services/git.ts';
 import { Ledger } from '../../src/services/ledger.ts';
 import { approves, BRANCH, BREAKAGE, fixes, ID, ran, says, source } from './story.ts';

@@ -1,10 +1,9 @@
 import * as Effect from 'effect/Effect';
 import { describe, expect, it } from 'vitest';
 import { streamOf } from '../../src/engine/ledger/history.ts';
+import { reopenWork } from '../../src/engine/operations/work/amend.ts';
 import { createWork } from '../../src/engine/operations/work/create.ts';
-import { reopenWork } from '../../src/engine/operations/work/reopen.ts';
-import { runWork } from '../../src/engine/operations/work/run.ts';
-import { stopWork } from '../../src/engine/operations/work/stop.ts';
+import { runWork, stopWork } from '../../src/engine/operations/work/run.ts';
 import { Ledger } from '../../src/services/ledger.ts';
 import { approves, BRIEF, bluffs, CONTRACT, created, fixes, ID, MINUTE_MS, says, source } from './story.ts';
 

@@ -1,16 +1,16 @@
 import { describe, expect, it } from 'vitest';
-import { runFolder } from '../../src/core/work/preset.ts';
+import { runFolder } from '../../src/core/work/layout.ts';
+import { tipOf } from '../../src/engine/git/refs.ts';
 import { amendWork } from '../../src/engine/operations/work/amend.ts';
 import { archiveWork } from '../../src/engine/operations/work/archive.ts';
 import { captureWork } from '../../src/engine/operations/work/by-hand.ts';
+import { verifyWork } from '../../src/engine/operations/work/check.ts';
 import { createWork } from '../../src/engine/operations/work/create.ts';
+import { runWatchdog } from '../../src/engine/operations/work/do.ts';
 import { listWorks } from '../../src/engine/operations/work/list.ts';
 import { mergeWork } from '../../src/engine/operations/work/merge.ts';
-import { reportWork } from '../../src/engine/operations/work/report.ts';
+import { reportWork } from '../../src/engine/operations/work/read.ts';
 import { runWork } from '../../src/engine/operations/work/run.ts';
-import { verifyWork } from '../../src/engine/operations/work/verify.ts';
-import { runWatchdog } from '../../src/engine/operations/work/watchdog.ts';
-import { tipOf } from '../../src/engine/repository/refs.ts';
 import { approves, BRIEF, bluffs, CONTRACT, DOSSIER, fixes, ID, project, says, source } from './story.ts';
 
 const document = (text) => ({ file: 'given.md', text });

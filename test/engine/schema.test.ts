@@ -2,9 +2,8 @@ import * as Either from 'effect/Either';
 import { describe, expect, it } from 'vitest';
 import { withoutTable } from '../../src/core/documents/toml.ts';
 import { parseWorkflow } from '../../src/core/documents/workflow.ts';
-import { countUpcast } from '../../src/core/ledger/contents.ts';
-import { migrateSchemas } from '../../src/engine/operations/ledger/migrate.ts';
-import { validateSchemas } from '../../src/engine/operations/ledger/validate-schemas.ts';
+import { countUpcast } from '../../src/core/streams/contents.ts';
+import { migrateSchemas, validateSchemas } from '../../src/engine/operations/project/schemas.ts';
 import { DOSSIER, project, ran } from './story.ts';
 
 const CONFIG = '.assay/config.toml';

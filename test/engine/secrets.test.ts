@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { abandonWork } from '../../src/engine/operations/work/abandon.ts';
-import { reopenWork } from '../../src/engine/operations/work/reopen.ts';
+import { reopenWork } from '../../src/engine/operations/work/amend.ts';
 import { runWork } from '../../src/engine/operations/work/run.ts';
 import { withSecrets } from '../../src/engine/secrets.ts';
 import { approves, created, DOSSIER, fails, fixes, ID, npmTest, says, source } from './story.ts';

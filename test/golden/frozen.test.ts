@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import * as Either from 'effect/Either';
 import { expect, it } from 'vitest';
 import { withLineFeeds } from '../../src/core/ledger/chain.ts';
-import { kindOf, readContents, workEventsIn } from '../../src/core/ledger/contents.ts';
+import { kindOf, readContents, workEventsIn } from '../../src/core/streams/contents.ts';
 import { auditKnowledge, exportKnowledge } from '../../src/features/learning/operations/upkeep.ts';
 import { STREAM_KINDS } from '../../src/library/features.ts';
 import { project } from '../engine/story.ts';

@@ -1,20 +1,19 @@
-import { parseLabel } from '../../src/core/streams.ts';
+import { parseLabel } from '../../src/core/streams/names.ts';
 import { STREAM_KINDS } from '../../src/library/features.ts';
 // What is frozen, and what is remembered of it. scripts/freeze.ts writes the sets that frozen.test.ts reads.
 
 import * as Effect from 'effect/Effect';
 import { replayTo } from '../../src/core/work/replay.ts';
+import { tipOf } from '../../src/engine/git/refs.ts';
 import { readHistory, streamOf } from '../../src/engine/ledger/history.ts';
 import { readStream } from '../../src/engine/ledger/streams.ts';
 import { abandonWork } from '../../src/engine/operations/work/abandon.ts';
-import { amendWork } from '../../src/engine/operations/work/amend.ts';
-import { approveWork } from '../../src/engine/operations/work/approve.ts';
+import { amendWork, approveWork } from '../../src/engine/operations/work/amend.ts';
+import { closeOutWork, recordCi } from '../../src/engine/operations/work/archive.ts';
 import { captureWork, importReview } from '../../src/engine/operations/work/by-hand.ts';
+import { runWatchdog } from '../../src/engine/operations/work/do.ts';
 import { mergeWork } from '../../src/engine/operations/work/merge.ts';
-import { closeOutWork, recordCi } from '../../src/engine/operations/work/remote-ci.ts';
 import { runWork } from '../../src/engine/operations/work/run.ts';
-import { runWatchdog } from '../../src/engine/operations/work/watchdog.ts';
-import { tipOf } from '../../src/engine/repository/refs.ts';
 import { Git } from '../../src/services/git.ts';
 import { Ledger } from '../../src/services/ledger.ts';
 import { approves, BRIEF, created, DOSSIER, fixes, ID, project, ran, source } from '../engine/story.ts';

@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { parseLabel } from '../../src/core/streams.ts';
+import { parseLabel } from '../../src/core/streams/names.ts';
 import { readStream } from '../../src/engine/ledger/streams.ts';
 import { exportKnowledge } from '../../src/features/learning/operations/upkeep.ts';
 import { STREAM_KINDS } from '../../src/library/features.ts';

@@ -1,6 +1,5 @@
 import { beforeAll, describe, expect, it } from 'vitest';
-import { renderJournal } from '../../src/core/dossier/journal.ts';
-import { renderPlan } from '../../src/core/dossier/plan.ts';
+import { renderJournal, renderPlan } from '../../src/core/dossier/pages.ts';
 import { renderReview } from '../../src/core/dossier/review.ts';
 import { viewOf } from '../../src/core/work/view.ts';
 import { SCENARIOS } from './scenarios.ts';

@@ -1,6 +1,6 @@
+import { reopenWork } from '../../src/engine/operations/work/amend.ts';
 import { archiveWork } from '../../src/engine/operations/work/archive.ts';
 import { mergeWork } from '../../src/engine/operations/work/merge.ts';
-import { reopenWork } from '../../src/engine/operations/work/reopen.ts';
 import { runWork } from '../../src/engine/operations/work/run.ts';
 import { approves, bluffs, fails, fixes, ID, objects, ran, says, source } from '../engine/story.ts';
 import { declares, OLD_TEST, PINNED, REWRITE, suiteRan } from '../engine/suite.ts';

@@ -1,8 +1,8 @@
 import * as Arbitrary from 'effect/Arbitrary';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { checkInvariants } from '../../src/core/audit/invariants.ts';
 import { NO_HEAD, readChain, seal } from '../../src/core/ledger/chain.ts';
+import { checkInvariants } from '../../src/core/streams/audit.ts';
 import { WORK_EVENTS, WORK_LEDGER } from '../../src/core/work/events.ts';
 import { fold } from '../../src/core/work/evolve.ts';
 import { damagedLedgers, scriptedLedger, validLedgers } from '../../src/testing/index.ts';

@@ -1,15 +1,13 @@
 import * as Effect from 'effect/Effect';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { checkInvariants } from '../../src/core/audit/invariants.ts';
-import { amendWork } from '../../src/engine/operations/work/amend.ts';
-import { approveWork } from '../../src/engine/operations/work/approve.ts';
+import { checkInvariants } from '../../src/core/streams/audit.ts';
+import { tipOf } from '../../src/engine/git/refs.ts';
+import { amendWork, approveWork, reopenWork } from '../../src/engine/operations/work/amend.ts';
 import { archiveWork } from '../../src/engine/operations/work/archive.ts';
 import { checkWork } from '../../src/engine/operations/work/check.ts';
 import { mergeWork } from '../../src/engine/operations/work/merge.ts';
-import { reopenWork } from '../../src/engine/operations/work/reopen.ts';
 import { reviewWork, runWork } from '../../src/engine/operations/work/run.ts';
-import { tipOf } from '../../src/engine/repository/refs.ts';
 import { Git } from '../../src/services/git.ts';
 import * as story from '../engine/story.ts';
 import * as suite from '../engine/suite.ts';

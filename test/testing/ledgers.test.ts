@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { checkInvariants } from '../../src/core/audit/invariants.ts';
 import { readChain } from '../../src/core/ledger/chain.ts';
+import { checkInvariants } from '../../src/core/streams/audit.ts';
 import { WORK_EVENTS, WORK_LEDGER } from '../../src/core/work/events.ts';
 import { fold } from '../../src/core/work/evolve.ts';
 import { statusOf, WorkStatus } from '../../src/core/work/status.ts';

@@ -2,7 +2,7 @@ import * as Either from 'effect/Either';
 import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
 import { Count } from '../../core/primitives.ts';
-import { type AgentFailure, addUsage, NO_USAGE, type Usage } from '../../core/work/agent-outcome.ts';
+import { type AgentFailure, addUsage, NO_USAGE, type Usage } from '../../core/work/records.ts';
 import { Tokens, tagged } from './json-lines.ts';
 import { agentFailure } from './process.ts';
 

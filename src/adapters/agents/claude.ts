@@ -3,7 +3,7 @@ import * as Effect from 'effect/Effect';
 import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
 import type { AssayError } from '../../core/errors.ts';
-import { addUsage } from '../../core/work/agent-outcome.ts';
+import { addUsage } from '../../core/work/records.ts';
 import type { AgentChoice, AgentRequest, AgentService, AgentTurn } from '../../services/agent.ts';
 import type { RunnerService, RunResult } from '../../services/runner.ts';
 import {

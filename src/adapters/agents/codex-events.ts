@@ -1,6 +1,6 @@
 import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
-import { type AgentFailure, NO_USAGE, type Usage } from '../../core/work/agent-outcome.ts';
+import { type AgentFailure, NO_USAGE, type Usage } from '../../core/work/records.ts';
 import { Tokens, tagged } from './json-lines.ts';
 
 const OptionalText = Schema.optionalWith(Schema.String, { default: () => '', nullable: true });

@@ -6,7 +6,7 @@ import * as Schema from 'effect/Schema';
 import { parse as parseToml } from 'smol-toml';
 import { parse } from 'unbash';
 import type { AssayError } from '../../core/errors.ts';
-import { NO_USAGE, type Usage } from '../../core/work/agent-outcome.ts';
+import { NO_USAGE, type Usage } from '../../core/work/records.ts';
 import type { AgentChoice, AgentRequest, AgentService, AgentTurn } from '../../services/agent.ts';
 import type { FilesService } from '../../services/files.ts';
 import type { RunnerService, RunRequest } from '../../services/runner.ts';

@@ -2,7 +2,7 @@ import * as Effect from 'effect/Effect';
 import * as Schema from 'effect/Schema';
 import type { AssayError } from '../../core/errors.ts';
 import { Count } from '../../core/primitives.ts';
-import type { AgentFailure } from '../../core/work/agent-outcome.ts';
+import type { AgentFailure } from '../../core/work/records.ts';
 import type { AgentRequest } from '../../services/agent.ts';
 import type { RunnerService, RunRequest, RunResult } from '../../services/runner.ts';
 import { KeptOutput, linesOf } from '../process/output.ts';

@@ -1,7 +1,7 @@
 import * as Effect from 'effect/Effect';
 import * as Layer from 'effect/Layer';
 import { type AssayError, errorOf } from '../../core/errors.ts';
-import { isBuiltIn, launchIssues, timeoutOf } from '../../core/spec/profile-rules.ts';
+import { isBuiltIn, launchIssues, timeoutOf } from '../../core/spec/config.ts';
 import { Agent, type AgentChoice, type AgentService } from '../../services/agent.ts';
 import { Files } from '../../services/files.ts';
 import { Runner } from '../../services/runner.ts';

@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import { type AssayError, failure } from '../../core/errors.ts';
-import type { AgentFailure } from '../../core/work/agent-outcome.ts';
+import type { AgentFailure } from '../../core/work/records.ts';
 import type { AgentRequest } from '../../services/agent.ts';
 import type { RunRequest, RunResult } from '../../services/runner.ts';
 

@@ -2,7 +2,7 @@ import * as path from 'node:path';
 import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
 import * as Layer from 'effect/Layer';
-import { type AgentFailure, NO_USAGE } from '../../core/work/agent-outcome.ts';
+import { type AgentFailure, NO_USAGE } from '../../core/work/records.ts';
 import { Agent, type AgentChoice, type AgentRequest, type AgentTurn } from '../../services/agent.ts';
 import { Files } from '../../services/files.ts';
 import { cutShortBy } from '../../services/race.ts';

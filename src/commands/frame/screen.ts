@@ -1,6 +1,6 @@
 import * as Effect from 'effect/Effect';
 import { type AssayError, failure } from '../../core/errors.ts';
-import { plain } from '../../core/plain.ts';
+import { plain } from '../../core/text.ts';
 import type { StatusLines, Style, TerminalService } from './terminal.ts';
 
 export interface OutputStream {

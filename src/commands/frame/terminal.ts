@@ -1,6 +1,6 @@
 import * as Context from 'effect/Context';
 import type * as Effect from 'effect/Effect';
-import { plain } from '../../core/plain.ts';
+import { plain } from '../../core/text.ts';
 
 export type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan';
 

@@ -1,5 +1,4 @@
-import { plain } from '../../core/plain.ts';
-import { oneLine } from '../../core/text.ts';
+import { oneLine, plain } from '../../core/text.ts';
 
 /** Text in which each character takes one column. */
 const NARROW = /^[ -~·…]*$/;

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import * as Effect from 'effect/Effect';
 import * as Either from 'effect/Either';
 import type { AssayError } from '../../core/errors.ts';
-import { writeOutput } from '../../engine/output-file.ts';
+import { writeOutput } from '../../engine/files.ts';
 import type { Files } from '../../services/files.ts';
 import { flag, type Reply } from '../frame/command.ts';
 import { plainJson, Terminal } from '../frame/terminal.ts';

@@ -1,6 +1,6 @@
 import { type Issue, issue } from '../../core/issue.ts';
 import { plural } from '../../core/text.ts';
-import type { DoctorFinding } from '../../engine/operations/project/doctor.ts';
+import type { DoctorFinding } from '../../engine/operations/doctor/doctor.ts';
 import type { Reply } from '../frame/command.ts';
 import type { TerminalService } from '../frame/terminal.ts';
 import { columns, paragraphs } from './table.ts';

@@ -1,5 +1,5 @@
+import { STATUS_TONES, type Tone } from '../../core/work/narrate.ts';
 import type { WorkStatus, WorkSummary } from '../../core/work/status.ts';
-import { STATUS_TONES, type Tone } from '../../core/work/tone.ts';
 import type { Style, TerminalService } from '../frame/terminal.ts';
 import { cell, columns, headings } from './table.ts';
 

@@ -1,5 +1,4 @@
-import { plain } from '../../core/plain.ts';
-import { plural } from '../../core/text.ts';
+import { plain, plural } from '../../core/text.ts';
 import type { TerminalService } from '../frame/terminal.ts';
 import { fitted, padded, widthOf } from '../frame/width.ts';
 

@@ -1,15 +1,20 @@
 import * as Effect from 'effect/Effect';
 import type { Totals } from '../../core/census/census.ts';
 import { formatDuration } from '../../core/documents/duration.ts';
-import { withoutRepeats } from '../../core/dossier/concerns.ts';
-import { describeBefore, describeFinding, describeResult, safeguardsOf } from '../../core/dossier/review.ts';
+import {
+  describeBefore,
+  describeFinding,
+  describeResult,
+  safeguardsOf,
+  withoutRepeats,
+} from '../../core/dossier/review.ts';
 import type { GuardVerdict } from '../../core/guards/verdict.ts';
 import type { Issue, IssueCode } from '../../core/issue.ts';
 import { oneLine, plural } from '../../core/text.ts';
 import { checksOf } from '../../core/work/evidence.ts';
 import { requestsOf, toApprove } from '../../core/work/guarding.ts';
-import { nextCommand } from '../../core/work/next-command.ts';
 import type { ValidationResult } from '../../core/work/records.ts';
+import { nextCommand } from '../../core/work/status.ts';
 import type { WorkReport } from '../../engine/operations/work/inspect.ts';
 import type { Reply } from '../frame/command.ts';
 import { type Style, Terminal } from '../frame/terminal.ts';

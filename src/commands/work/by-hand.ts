@@ -1,12 +1,11 @@
 import * as Effect from 'effect/Effect';
 import * as Either from 'effect/Either';
-import { parseScoutRole } from '../../core/spec/roles.ts';
+import { parseScoutRole } from '../../core/spec/config.ts';
 import { plural, shortId } from '../../core/text.ts';
-import { captureWork } from '../../engine/operations/work/by-hand.ts';
+import { recordCi } from '../../engine/operations/work/archive.ts';
+import { captureWork, workContext } from '../../engine/operations/work/by-hand.ts';
 import { checkWork } from '../../engine/operations/work/check.ts';
-import { workContext } from '../../engine/operations/work/prompt.ts';
 import { workDiff } from '../../engine/operations/work/read.ts';
-import { recordCi } from '../../engine/operations/work/remote-ci.ts';
 import { arg, command, type Flag, flag } from '../frame/command.ts';
 import { Terminal } from '../frame/terminal.ts';
 import { WORK_ID } from '../parameters.ts';

@@ -1,12 +1,11 @@
 import * as Effect from 'effect/Effect';
-import { dossierPath } from '../../core/dossier/paths.ts';
 import { plural, shortId, some } from '../../core/text.ts';
-import { presetOf } from '../../core/work/preset.ts';
-import { archiveWork } from '../../engine/operations/work/archive.ts';
+import { dossierPath, presetOf } from '../../core/work/layout.ts';
+import type { PruneItem } from '../../engine/feature.ts';
+import { archiveWork, closeOutWork } from '../../engine/operations/work/archive.ts';
+import { verifyWork } from '../../engine/operations/work/check.ts';
 import type { WorkReport } from '../../engine/operations/work/inspect.ts';
-import { type PruneItem, prune as pruneWorks } from '../../engine/operations/work/prune.ts';
-import { closeOutWork } from '../../engine/operations/work/remote-ci.ts';
-import { verifyWork } from '../../engine/operations/work/verify.ts';
+import { prune as pruneWorks } from '../../engine/operations/work/prune.ts';
 import { arg, command, flag, type Reply } from '../frame/command.ts';
 import { Terminal } from '../frame/terminal.ts';
 import { WORK_ID, workName } from '../parameters.ts';

@@ -1,13 +1,18 @@
 import * as Effect from 'effect/Effect';
 import * as Stream from 'effect/Stream';
-import { timeOf } from '../../core/dossier/journal.ts';
+import { timeOf } from '../../core/text.ts';
 import type { RecordedWorkEvent } from '../../core/work/events.ts';
-import { isPreamble, narrate } from '../../core/work/narrate.ts';
+import { isPreamble, narrate, toneOf } from '../../core/work/narrate.ts';
 import { Purpose } from '../../core/work/records.ts';
-import { toneOf } from '../../core/work/tone.ts';
-import { followWork } from '../../engine/operations/work/follow.ts';
 import { inspectWork } from '../../engine/operations/work/inspect.ts';
-import { passTranscript, validationOutput, workDiff, workEvents, workPlan } from '../../engine/operations/work/read.ts';
+import {
+  followWork,
+  passTranscript,
+  validationOutput,
+  workDiff,
+  workEvents,
+  workPlan,
+} from '../../engine/operations/work/read.ts';
 import { command, flag } from '../frame/command.ts';
 import { Terminal } from '../frame/terminal.ts';
 import { WORK_ID } from '../parameters.ts';

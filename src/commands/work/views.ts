@@ -1,6 +1,6 @@
 import * as Effect from 'effect/Effect';
-import { dossierPath } from '../../core/dossier/paths.ts';
 import { plural } from '../../core/text.ts';
+import { dossierPath } from '../../core/work/layout.ts';
 import { inspectWork } from '../../engine/operations/work/inspect.ts';
 import { listWorks } from '../../engine/operations/work/list.ts';
 import { command, flag } from '../frame/command.ts';

@@ -1,7 +1,7 @@
 import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
 import { shellWord } from '../shell/quote.ts';
-import type { Validation } from '../spec/contract.ts';
+import type { Validation } from '../spec/work-spec.ts';
 import { managerOf, packageAt, scriptOf } from './node-package.ts';
 import { type Sample, type TrackedFiles, trackedFilesOf } from './repository.ts';
 

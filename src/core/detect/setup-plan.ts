@@ -2,7 +2,7 @@ import { matcher } from '../globs.ts';
 import type { Invocation } from '../shell/invocation.ts';
 import { readLine } from '../shell/invocations.ts';
 import { isKnown, within } from '../shell/paths.ts';
-import type { SetupCommand } from '../spec/workflow.ts';
+import type { SetupCommand } from '../spec/work-spec.ts';
 import { foldersOf, joinPath, relativeTo, tidyPath } from '../tree.ts';
 import { packageAt, scriptOf, workspaceGlobs } from './node-package.ts';
 import { type Sample, type TrackedFiles, trackedFilesOf } from './repository.ts';

@@ -1,9 +1,8 @@
 import * as Either from 'effect/Either';
 import * as ParseResult from 'effect/ParseResult';
 import * as Schema from 'effect/Schema';
-import { AgentProfile, type ExecutionPolicy, NotifyEvent, PolicyTable } from '../spec/config.ts';
+import { AgentProfile, AgentRole, type ExecutionPolicy, NotifyEvent, PolicyTable, ScoutRole } from '../spec/config.ts';
 import { GUARD_RULES, RAISE_AT } from '../spec/observer.ts';
-import { AgentRole, ScoutRole } from '../spec/roles.ts';
 import { type Parsed, Problems, quote, type Source } from './source.ts';
 import { keyHint } from './spelling.ts';
 import { lineOf, readToml } from './toml.ts';

@@ -1,15 +1,20 @@
 import * as Either from 'effect/Either';
 import {
   type AgentProfile,
+  BUILT_IN_AGENTS,
   type Config,
   type ExecutionPolicy,
   type Notify,
   NotifyEvent,
   type PolicyTable,
 } from '../spec/config.ts';
-import { DEFAULT_MEMORY, type MemorySettings } from '../spec/memory.ts';
-import { memoryEnabled, type ObserverSettings, observerSettings } from '../spec/observer.ts';
-import { BUILT_IN_AGENTS } from '../spec/profile-rules.ts';
+import {
+  DEFAULT_MEMORY,
+  type MemorySettings,
+  memoryEnabled,
+  type ObserverSettings,
+  observerSettings,
+} from '../spec/observer.ts';
 import {
   Layer,
   NotifyLayer,

@@ -1,5 +1,5 @@
 import * as Either from 'effect/Either';
-import type { Contract, Obligation } from '../spec/contract.ts';
+import type { Contract, Obligation } from '../spec/work-spec.ts';
 import {
   type Entry,
   entriesUnder,

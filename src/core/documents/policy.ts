@@ -1,6 +1,6 @@
 import * as Either from 'effect/Either';
 import { type Issue, issue } from '../issue.ts';
-import type { PolicyItem } from '../spec/contract.ts';
+import type { PolicyItem } from '../spec/work-spec.ts';
 import { obligationItems, readLines, reportTypos, type SectionRule, sectionsOf, statementOf } from './markdown.ts';
 import { misplacedCommands } from './misplaced.ts';
 import { allParsed, type Parsed, Problems, quote, type Source } from './source.ts';

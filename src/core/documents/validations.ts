@@ -1,6 +1,6 @@
 import * as Either from 'effect/Either';
 import { commandWords } from '../shell/command-words.ts';
-import { defaultValidation, type Obligation, type Validation } from '../spec/contract.ts';
+import { defaultValidation, type Obligation, type Validation } from '../spec/work-spec.ts';
 import { some } from '../text.ts';
 import { type Entry, itemsIn, type Line } from './markdown.ts';
 import { bare, codeSpans, type Label, labelOf, type TextRange, unwrap } from './markdown-inline.ts';

@@ -1,8 +1,7 @@
 import * as Either from 'effect/Either';
 import { WORKFLOW_FILE } from '../places.ts';
-import type { Stated, Wish } from '../spec/casting.ts';
-import type { Validation } from '../spec/contract.ts';
-import type { GuardSetting, SetupCommand, Workflow } from '../spec/workflow.ts';
+import type { AgentPreference, StatedPreferences } from '../spec/config.ts';
+import type { GuardSetting, SetupCommand, Validation, Workflow } from '../spec/work-spec.ts';
 import {
   type Entry,
   entriesUnder,
@@ -228,12 +227,12 @@ const KEYS = ['agent', 'model', 'reasoning_effort'] as const;
 const KINDS = Object.fromEntries(KEYS.map((key) => [key, written('a name')]));
 
 /** The choices of agent in a workflow that someone made: in its text, or by changing it after it was read. */
-export function statedIn(workflow: Workflow, text: string | null): Stated {
+export function statedIn(workflow: Workflow, text: string | null): StatedPreferences {
   const source = { file: WORKFLOW_FILE, text: text ?? '' };
   const asRead = Either.getOrElse(parseWorkflow(source), () => DEFAULT_WORKFLOW);
   const lines = Either.getOrElse(readLines(source), () => []);
   const sections = sectionsOf(lines, SECTIONS).filter(isOurs);
-  const wishOf = (section: keyof Stated): Wish => {
+  const wishOf = (section: keyof StatedPreferences): AgentPreference => {
     const set = readSettings(entriesUnder(sections, section), KINDS, new Problems(WORKFLOW_FILE));
     const stated = KEYS.filter((key) => set[key] || workflow[section][key] !== asRead[section][key]);
     return Object.fromEntries(stated.map((key) => [key, workflow[section][key]]));

@@ -1,5 +1,4 @@
-import { plain } from '../plain.ts';
-import { oneLine } from '../text.ts';
+import { oneLine, plain } from '../text.ts';
 
 const LINE_CHARS = 4000;
 

@@ -11,11 +11,15 @@ import {
   showsPasses,
   type TestOutcome,
 } from '../census/census.ts';
-import type { Validation } from '../spec/contract.ts';
-import { plural, some } from '../text.ts';
+import { baseName } from '../shell/paths.ts';
+import type { Validation } from '../spec/work-spec.ts';
+import { stemOf } from '../test-side/file-view.ts';
+import { isMereAddition, type TestSideChange } from '../test-side/test-side.ts';
+import { clip, plural, some } from '../text.ts';
+import { pathsOf } from '../tree.ts';
 
 /** One run of a validation. */
-export interface Observed {
+export interface ObservedRun {
   readonly passed: boolean;
   readonly detail: string;
   readonly census: Census | null;
@@ -26,9 +30,9 @@ export interface Observed {
 /** One validation on the base, on a tree with some or all of the test side put back, and on the candidate. */
 export interface Trial {
   readonly validation: Validation;
-  readonly base: Observed;
-  readonly putBack: Observed;
-  readonly candidate: Observed;
+  readonly base: ObservedRun;
+  readonly putBack: ObservedRun;
+  readonly candidate: ObservedRun;
   /** Whether a file, as a runner names it, is new in the candidate. */
   readonly isNew: (file: string | null) => boolean;
 }
@@ -63,12 +67,12 @@ const commandFails = (kind: Breakage['kind'], { validation, putBack }: Trial): B
 
 const named = ({ name, file }: TestOutcome): string => `"${name}"${file ? ` (${file})` : ''}`;
 
-const ranBy = ({ census }: Observed): number => (census ? dueFrom(census) : 0);
+const ranBy = ({ census }: ObservedRun): number => (census ? dueFrom(census) : 0);
 
 const NOTHING_TO_RUN = /no test specified|Missing script|No rule to make target/i;
 
 /** There is then nothing to put back, and nothing to lose. */
-export const hadNoTests = ({ census, passed, gist }: Observed): boolean =>
+export const hadNoTests = ({ census, passed, gist }: ObservedRun): boolean =>
   census ? !ranIn(census.totals) && !barrenIn(census, 'broken').length : !passed && NOTHING_TO_RUN.test(gist);
 
 /** Failures that the base had are tolerated where the contract says so, or where they never failed the command. */
@@ -129,7 +133,7 @@ export function silencedIn(trial: Trial, mayVary: number, runWasCut: boolean): R
 }
 
 /** Tests may be moved, renamed or rewritten, so this goes by count. `reference` is a run that they should match. */
-export function droppedFrom(reference: Observed, { validation, candidate }: Trial): ReadonlyArray<Breakage> {
+export function droppedFrom(reference: ObservedRun, { validation, candidate }: Trial): ReadonlyArray<Breakage> {
   if (!reference.census) return [];
   const missing = reference.census.totals.passed - (candidate.census?.totals.passed ?? 0);
   const fewer = Math.max(missing, ranBy(reference) - ranBy(candidate));
@@ -174,4 +178,102 @@ export function breakageOf(trial: Trial, mayVary: number): ReadonlyArray<Breakag
       : droppedFrom(ranBy(putBack) < ranBy(base) && !putBack.passed ? base : putBack, trial)),
     ...maskedIn(trial, putBack.passed),
   ];
+}
+
+const REWRITE_CHARS = 1200;
+const TEST_LINES = 40;
+
+interface Hunk {
+  readonly firstLine: number;
+  readonly lastLine: number;
+  readonly text: string;
+}
+
+const hunksOf = (diff: string): ReadonlyArray<Hunk> =>
+  diff.split(/^(?=@@ )/m).flatMap((text) => {
+    const [, first, length = '1'] = /^@@ -(\d+)(?:,(\d+))?/.exec(text) ?? [];
+    return first ? [{ firstLine: Number(first), lastLine: Number(first) + Number(length), text: text.trimEnd() }] : [];
+  });
+
+/** What a source file may spell out of a test's name: the whole, then its parts from the last to the first. */
+export function partsOfName(name: string): ReadonlyArray<string> {
+  const own = name.replace(/\[.*\]$/, '');
+  return [own, ...own.split(/::| > | › |\/|\./).toReversed()].filter((part) => part.length > 2);
+}
+
+/** The line of a file on which a test is defined, going by the last part of its name that occurs there. */
+export function lineOfTest(source: string, name: string): number | null {
+  const at = partsOfName(name)
+    .map((part) => source.indexOf(part))
+    .find((index) => index >= 0);
+  return at === undefined ? null : source.slice(0, at).split('\n').length;
+}
+
+/** The part of one file's diff that rewrites the test at `line`; without one, the start of the diff. */
+export function rewriteAt(diff: string, line: number | null): string {
+  const hunks = hunksOf(diff);
+  const own =
+    line === null
+      ? undefined
+      : hunks.find(({ firstLine, lastLine }) => lastLine >= line && firstLine <= line + TEST_LINES);
+  return clip(own?.text ?? hunks.map(({ text }) => text).join('\n'), REWRITE_CHARS);
+}
+
+/** `source` is the text that a file of tests had at base. It is empty for any other. */
+export interface Suspect extends TestSideChange {
+  readonly source: string;
+}
+
+type Suspects = ReadonlyArray<Suspect>;
+type Clue = (suspect: Suspect) => boolean;
+
+const MOST_TESTS = 200;
+
+/** A runner may name a file from its own folder, or by more of its path than the repository knows. */
+export const sameFile = (path: string, file: string | null): boolean =>
+  file !== null && (path === file || path.endsWith(`/${file.replace(/^\.\//, '')}`) || file.endsWith(`/${path}`));
+
+/** Applies each clue in turn, but for one that fits no suspect. */
+const narrowed = (suspects: Suspects, clues: ReadonlyArray<Clue>): Suspects =>
+  clues.reduce((left, fits) => (left.some(fits) ? left.filter(fits) : left), suspects);
+
+/** As a whole title or identifier, so that "adds" is not found in "adds zero". */
+function defines(source: string, name: string): boolean {
+  const isQuoted = ['"', "'", '`'].some((mark) => source.includes(mark + name + mark));
+  return (
+    isQuoted || (/^\w+$/.test(name) && new RegExp(String.raw`\b(?:def|func|fn|fun|void|class) ${name}\b`).test(source))
+  );
+}
+
+function behind(test: string | null, file: string | null, failure: string, suspects: Suspects): Suspects {
+  const parts = test === null ? [] : partsOfName(test);
+  const byName: ReadonlyArray<Clue> = [
+    ...parts.map(
+      (part): Clue =>
+        ({ source }) =>
+          defines(source, part),
+    ),
+    ({ path }) => parts.includes(stemOf(path)),
+    // Jest and Mocha join a test's title to its suite's with a space.
+    ({ source }) =>
+      Boolean(test) &&
+      Array.from(source.matchAll(/(['"`])([^'"`\n]{3,200})\1/g)).some(([, , title]) => test?.endsWith(` ${title}`)),
+  ];
+  const byFailure: Clue = ({ path }) => failure.includes(baseName(path));
+  const own = suspects.filter(({ path }) => sameFile(path, file));
+  if (own.length) return narrowed(own, [({ path }) => path === file, ...byName]);
+
+  const existing = narrowed(suspects, [(suspect) => !isMereAddition(suspect)]);
+  // Its own file is not among them, so it broke on something that it uses.
+  if (file !== null && /\.[a-z]{1,4}$/.test(file))
+    return narrowed(existing, [({ kind }) => kind !== 'test', byFailure]);
+  // Without a test's name, a file that the output mentions may be only the first of several to fail.
+  return test === null ? existing : narrowed(existing, [...byName, byFailure]);
+}
+
+/** The changed files that are most likely behind a breakage. Where nothing tells them apart, all of them. */
+export function blame({ test, file, failure, tests = [] }: Breakage, suspects: Suspects): ReadonlyArray<string> {
+  if (tests.length > MOST_TESTS) return pathsOf(behind(null, null, '', suspects));
+  const each = tests.length ? tests : [{ name: test, file }];
+  return [...new Set(each.flatMap((one) => pathsOf(behind(one.name, one.file, failure, suspects))))];
 }

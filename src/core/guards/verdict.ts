@@ -1,5 +1,7 @@
 import * as Schema from 'effect/Schema';
+import { matcher } from '../globs.ts';
 import { Count, Hash, ObjectId, Strings } from '../primitives.ts';
+import { some } from '../text.ts';
 
 /** One thing that a guard objects to. Paths are relative to the project root. */
 export const Concern = Schema.Struct({
@@ -50,7 +52,13 @@ export const Approval = Schema.Struct({
 });
 export type Approval = typeof Approval.Type;
 
+/** The executor's word that it changed what a test expects, and why. */
+export const Declaration = Schema.Struct({ path: Schema.String, reason: Schema.String });
+export type Declaration = typeof Declaration.Type;
+
 export const TEST_INTEGRITY = 'test_integrity';
+
+export const SECRETS = 'secrets';
 
 export const fails = ({ standing }: Concern): boolean => standing === 'undeclared' || standing === 'forbidden';
 
@@ -66,3 +74,52 @@ export const concern = (fields: Pick<Concern, 'standing' | 'message'> & Partial<
   reason: null,
   ...fields,
 });
+
+const MOST_REASONS = 10;
+
+/** What may answer for a change that a guard objects to. Paths are relative to the project root. */
+export interface Exemptions {
+  /** Whether the contract's `May Change` covers it. */
+  readonly allows: (path: string) => boolean;
+  /** The reason with which it was declared. */
+  readonly reasonFor: (path: string) => string | null;
+  readonly declarations: ReadonlyArray<Declaration>;
+}
+
+export function exemptionsOf(mayChange: ReadonlyArray<string>, declarations: ReadonlyArray<Declaration>): Exemptions {
+  // Agents name a file as they last saw it: by its whole path, or with a line or a test after it.
+  const named = declarations.map(({ path, reason }) => {
+    const file = path.replace(/(::.*|:\d+(:\d+)?)$/, '');
+    return { file, reason, matches: matcher([file.replace(/^!/, '\\!')]) };
+  });
+  return {
+    allows: matcher(mayChange),
+    reasonFor: (path) =>
+      (
+        named.findLast(({ file }) => file === path || file === `./${path}`) ??
+        named.findLast(({ file, matches }) => matches(path) || file.endsWith(`/${path}`))
+      )?.reason ?? null,
+    declarations,
+  };
+}
+
+/** The reason for a change to these paths. Where they were given different ones, each is named with its files. */
+export function reasonForAll({ reasonFor }: Exemptions, paths: ReadonlyArray<string>): string | null {
+  const byReason = new Map<string, string[]>();
+  for (const path of paths) {
+    const reason = reasonFor(path);
+    if (reason !== null) byReason.set(reason, [...(byReason.get(reason) ?? []), path]);
+  }
+  if (byReason.size < 2) return [...byReason.keys()][0] ?? null;
+  const told = Array.from(byReason, ([reason, files]) => `${some(files)}: ${reason}`);
+  return told.slice(0, MOST_REASONS).join('\n') + (told.length > MOST_REASONS ? '\nAnd more.' : '');
+}
+
+/** How a change to one path stands, for a guard that objects to the change as such. */
+export function standingOf(
+  { allows, reasonFor }: Exemptions,
+  path: string,
+): Pick<Concern, 'standing' | 'reason' | 'paths'> {
+  const reason = reasonFor(path);
+  return { standing: allows(path) ? 'allowed' : reason ? 'approvable' : 'undeclared', reason, paths: [path] };
+}

@@ -1,4 +1,4 @@
-import { type FileSchema, jsonSchemas } from '../json-schemas.ts';
+import { type FileSchema, jsonSchemas } from '../streams/json-schemas.ts';
 import { AGENTS_FILE, blockOf } from './manifest.ts';
 
 export const SNAPSHOTS = '.assay/schemas';

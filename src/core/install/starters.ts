@@ -1,5 +1,5 @@
 import { bullets, code, commandItem, page, section } from '../dossier/markdown.ts';
-import type { Validation } from '../spec/contract.ts';
+import type { Validation } from '../spec/work-spec.ts';
 
 export const starterWorkflow = (
   setup: string | null,

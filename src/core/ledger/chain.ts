@@ -20,15 +20,15 @@ export const Line = Schema.Struct({
 export const parseLine: (text: string) => typeof Line.Type | null = quickParser(Line);
 
 /** The last whole line of a ledger. */
-export interface Head {
+export interface LedgerHead {
   readonly seq: number;
   readonly hash: string | null;
 }
 
-export const NO_HEAD: Head = { seq: 0, hash: null };
+export const NO_HEAD: LedgerHead = { seq: 0, hash: null };
 
 export interface Sealed<Event> {
-  readonly head: Head;
+  readonly head: LedgerHead;
   readonly lines: ReadonlyArray<string>;
   readonly events: ReadonlyArray<Recorded<Event>>;
 }
@@ -36,7 +36,7 @@ export interface Sealed<Event> {
 /** Writes events as the lines that follow `head`. */
 export function seal<Event extends AnyEvent>(
   format: LedgerFormat<Event>,
-  after: Head,
+  after: LedgerHead,
   events: ReadonlyArray<Event>,
   at: string,
 ): Sealed<Event> {
@@ -49,8 +49,8 @@ export function seal<Event extends AnyEvent>(
   return { head, lines, events: events.map((event, n) => ({ ...event, seq: after.seq + n + 1, at })) };
 }
 
-export interface Reading<Event> {
-  readonly head: Head;
+export interface ChainReading<Event> {
+  readonly head: LedgerHead;
   readonly events: ReadonlyArray<Recorded<Event>>;
   /** What follows the last line end: the start of the next piece or, at the end of a ledger, a torn line. */
   readonly rest: string;
@@ -77,7 +77,7 @@ export class ChainReader<Event extends AnyEvent> {
     private readonly format: LedgerFormat<Event>,
     private readonly file: string,
     private readonly visit: (event: Recorded<Event>) => void,
-    private head: Head = NO_HEAD,
+    private head: LedgerHead = NO_HEAD,
   ) {}
 
   add(piece: string): void {
@@ -92,7 +92,7 @@ export class ChainReader<Event extends AnyEvent> {
     }
   }
 
-  end(): Omit<Reading<Event>, 'events'> {
+  end(): Omit<ChainReading<Event>, 'events'> {
     const damage = this.#damage ?? this.#judgeHeld(null);
     return { head: this.head, rest: this.#rest, damage };
   }
@@ -127,8 +127,8 @@ export function readChain<Event extends AnyEvent>(
   format: LedgerFormat<Event>,
   file: string,
   text: string,
-  after: Head = NO_HEAD,
-): Reading<Event> {
+  after: LedgerHead = NO_HEAD,
+): ChainReading<Event> {
   const events: Recorded<Event>[] = [];
   const reader = new ChainReader(format, file, (event) => events.push(event), after);
   reader.add(text);

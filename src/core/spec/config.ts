@@ -1,6 +1,23 @@
 import * as Schema from 'effect/Schema';
+import { type Issue, issue } from '../issue.ts';
 import { Strings } from '../primitives.ts';
-import { AgentRole, ScoutRole } from './roles.ts';
+import { Role, type Workflow } from './work-spec.ts';
+
+/** The parts in which an agent gives advice, which no gate reads. */
+export const AdvisoryRole = Schema.Literal('scout', 'adapter', 'escalation', 'planner');
+export type AdvisoryRole = typeof AdvisoryRole.Type;
+
+/** Every part that an agent can play. Only the executor may write. */
+export const AgentRole = Schema.Literal(...Role.literals, ...AdvisoryRole.literals);
+export type AgentRole = typeof AgentRole.Type;
+
+/** What a scout is sent to look at. */
+export const ScoutRole = Schema.Literal('repo-map', 'tests', 'docs', 'security', 'architecture');
+export type ScoutRole = typeof ScoutRole.Type;
+
+/** Reads `tests` and `scout-tests` alike. */
+export const parseScoutRole = (text: string): ScoutRole | null =>
+  ScoutRole.literals.find((role) => text === role || text === `scout-${role}`) ?? null;
 
 const MOST_SECONDS = 24 * 24 * 60 * 60;
 
@@ -61,3 +78,124 @@ export interface Notify {
   readonly webhook: string | null;
   readonly on: ReadonlyArray<NotifyEvent>;
 }
+
+export const BUILT_IN_AGENTS: ReadonlyArray<string> = ['codex', 'claude'];
+
+/** An agent, and what the configuration says of it. */
+interface Profiled {
+  readonly name: string;
+  readonly profile: AgentProfile | null;
+}
+
+/** Whether Assay composes the command line. A profile with a `transport` and a command line of its own takes the name over. */
+export const isBuiltIn = ({ name, profile }: Profiled): boolean =>
+  BUILT_IN_AGENTS.includes(name) && !(profile?.transport && (profile.args.length || profile.command !== name));
+
+const unfit = (name: string, reason: string, remedy: string): Issue =>
+  issue(
+    'agent_unavailable',
+    `The agent ${name} ${reason}.`,
+    `${remedy} under [agents.${name}] in .assay/config.toml, or choose another agent.`,
+  );
+
+function allows(allowed: ReadonlyArray<string>, role: AgentRole | ScoutRole): boolean {
+  if (role === 'scout') return allowed.some((each) => each === 'scout' || parseScoutRole(each));
+  return allowed.includes(role) || (parseScoutRole(role) !== null && allowed.includes('scout'));
+}
+
+/** Why an agent may not play a role, whoever starts it. */
+export function roleIssues({ name, profile }: Profiled, role: AgentRole | ScoutRole): ReadonlyArray<Issue> {
+  if (role === 'executor' && profile?.permission_mode === 'read_only') {
+    return [unfit(name, 'is read-only, so it cannot be the executor', 'Set permission_mode = "workspace_write"')];
+  }
+  if (!profile?.allowed_roles || allows(profile.allowed_roles, role)) return [];
+  return [unfit(name, `is not allowed the role ${role}`, `Add "${role}" to allowed_roles`)];
+}
+
+/** Why Assay may not start an agent in a role. Only `agent run` can ask a person, so only a scout can be confirmed. */
+export function launchIssues(agent: Profiled, role: AgentRole): ReadonlyArray<Issue> {
+  const { name, profile } = agent;
+  const reasons: ReadonlyArray<Issue | false | undefined> = [
+    profile?.transport === 'manual_prompt' &&
+      unfit(name, 'takes its prompt by hand, so Assay does not start it', 'Set transport = "cli"'),
+    role === 'scout' &&
+      profile?.permission_mode === 'workspace_write' &&
+      !isBuiltIn(agent) &&
+      unfit(name, 'may write, so it cannot be a scout', 'Set permission_mode = "read_only"'),
+    role !== 'scout' &&
+      profile?.requires_human_confirmation &&
+      unfit(
+        name,
+        `needs a person's word for each turn, so it cannot play the role ${role}`,
+        'Remove requires_human_confirmation',
+      ),
+  ];
+  return [...roleIssues(agent, role), ...reasons.flatMap((reason) => reason || [])];
+}
+
+/** The tighter of a turn's own limit and the profile's. */
+export function timeoutOf(profile: AgentProfile | null, timeoutMs: number | null): number | null {
+  const seconds = profile?.timeout_seconds;
+  return seconds ? Math.min(seconds * 1000, timeoutMs ?? Number.POSITIVE_INFINITY) : timeoutMs;
+}
+
+export type Placeholders = Readonly<Record<'prompt_path' | 'output_path' | 'log_path' | 'cwd', string>>;
+
+export function commandLineOf({ command, args }: AgentProfile, placeholders: Placeholders): ReadonlyArray<string> {
+  const values = new Map(Object.entries(placeholders));
+  const filled = (argument: string): string =>
+    argument.replace(/\{(\w+)\}/g, (placeholder, name: string) => values.get(name) ?? placeholder);
+  return [command, ...args.map(filled)];
+}
+
+/** Who plays a role. A `null` leaves the choice to the agent. */
+export interface AgentSelection {
+  readonly agent: string;
+  readonly model: string | null;
+  readonly reasoning_effort: string | null;
+}
+
+/** What one source says. A key that it leaves undefined falls to the next source; `null` does not. */
+export type AgentPreference = Partial<AgentSelection>;
+
+/** What `WORKFLOW.md` states, as opposed to what it leaves to defaults. */
+export interface StatedPreferences {
+  readonly execution: AgentPreference;
+  readonly review: AgentPreference;
+}
+
+const firstAgent = (wishes: ReadonlyArray<AgentPreference>): string | undefined =>
+  wishes.find(({ agent }) => agent)?.agent;
+
+/**
+ * Flags, then the role's section of the workflow, then its policy, then `## Execution`, then the default policy.
+ * A model or an effort reaches only the agent that it was written for, since it means nothing to another vendor.
+ */
+export function selectAgent(
+  role: AgentRole,
+  stated: StatedPreferences,
+  policy: ExecutionPolicy,
+  flags: AgentPreference = {},
+): AgentSelection {
+  const { execution, review } = stated;
+  const fallback = policy.default ?? {};
+  const executor = firstAgent([execution, policy.executor ?? {}, fallback]) ?? 'codex';
+  const own = [role === 'executor' ? execution : role === 'reviewer' ? review : {}, policy[role] ?? {}];
+  const inherited = [execution, fallback];
+  const configured = firstAgent([...own, ...inherited]) ?? executor;
+  const agent = flags.agent ?? configured;
+  const wishes = [
+    flags,
+    ...own.filter((wish) => (wish.agent ?? configured) === agent),
+    ...inherited.filter((wish) => (wish.agent ?? executor) === agent),
+  ];
+  const chosen = (key: 'model' | 'reasoning_effort'): string | null =>
+    wishes.find((wish) => wish[key] !== undefined)?.[key] ?? null;
+  return { agent, model: chosen('model'), reasoning_effort: chosen('reasoning_effort') };
+}
+
+export const withPolicy = (workflow: Workflow, stated: StatedPreferences, policy: ExecutionPolicy): Workflow => ({
+  ...workflow,
+  execution: { ...workflow.execution, ...selectAgent('executor', stated, policy) },
+  review: { ...workflow.review, ...selectAgent('reviewer', stated, policy) },
+});

@@ -1,7 +1,105 @@
 import * as Schema from 'effect/Schema';
-import { Hash, Strings } from '../primitives.ts';
-import { Contract, type Obligation, PolicyItem, type Validation } from './contract.ts';
-import { Workflow } from './workflow.ts';
+import { Count, Hash, Strings } from '../primitives.ts';
+
+/** Something that a review must vouch for: a requirement, a checklist item or a policy item. */
+export const Obligation = Schema.Struct({ id: Schema.String, text: Schema.String });
+export type Obligation = typeof Obligation.Type;
+
+export const Validation = Schema.Struct({
+  id: Schema.String,
+  command: Schema.String,
+  /** Requirement IDs. Empty means that it stands for the contract as a whole. */
+  covers: Strings,
+  expect: Schema.Literal('pass', 'red-first', 'no-worse'),
+  timeout_ms: Count,
+  /** A file or glob, relative to `cwd`, in which the command leaves JUnit XML or TAP. */
+  report: Schema.NullOr(Schema.String),
+  /** Relative to the project root. */
+  cwd: Schema.NullOr(Schema.String),
+  retries: Count,
+  reuse: Schema.Boolean,
+  held_out: Schema.Boolean,
+  shell: Schema.Boolean,
+}).annotations({ identifier: 'Validation' });
+export type Validation = typeof Validation.Type;
+
+export const defaultValidation = (id: string, command: string): Validation => ({
+  id,
+  command,
+  covers: [],
+  expect: 'pass',
+  timeout_ms: 30 * 60_000,
+  report: null,
+  cwd: null,
+  retries: 0,
+  reuse: true,
+  held_out: false,
+  shell: true,
+});
+
+export const Contract = Schema.Struct({
+  requirements: Schema.Array(Obligation),
+  validations: Schema.Array(Validation),
+  /** Paths or globs, relative to the project root, as are those of `may_change`. */
+  governance: Strings,
+  may_change: Strings,
+  checklist: Schema.Array(Obligation),
+});
+export type Contract = typeof Contract.Type;
+
+export const PolicyItem = Schema.Struct({
+  ...Obligation.fields,
+  kind: Schema.Literal('must', 'must_not', 'checklist'),
+});
+export type PolicyItem = typeof PolicyItem.Type;
+
+const Setting = Schema.NullOr(Schema.String);
+
+export const SetupCommand = Schema.Struct({
+  command: Schema.String,
+  /** Globs that, beside manifests and lockfiles, make it run again when they change. */
+  inputs: Strings,
+});
+export type SetupCommand = typeof SetupCommand.Type;
+
+export const GuardSetting = Schema.Struct({ name: Schema.String, paths: Strings });
+export type GuardSetting = typeof GuardSetting.Type;
+
+/** `WORKFLOW.md` with every default filled in. Paths and globs are relative to the project root. */
+export const Workflow = Schema.Struct({
+  execution: Schema.Struct({
+    agent: Schema.String,
+    model: Setting,
+    reasoning_effort: Setting,
+    network: Schema.Boolean,
+    max_iterations: Count,
+    max_time_ms: Schema.NullOr(Count),
+    max_tokens: Schema.NullOr(Count),
+    idle_timeout_ms: Count,
+    clean_room: Schema.Boolean,
+    validation_sandbox: Schema.Boolean,
+  }),
+  review: Schema.Struct({
+    agent: Schema.String,
+    model: Setting,
+    reasoning_effort: Setting,
+    budget: Count,
+    test_changes: Schema.Literal('operator', 'reviewer'),
+  }),
+  setup: Schema.Array(SetupCommand),
+  carry: Strings,
+  validations: Schema.Array(Validation),
+  /** The guards that are on. */
+  guards: Schema.Array(GuardSetting),
+  /** Beside those that are always protected. */
+  protected_paths: Strings,
+  handoff: Schema.Struct({
+    base_branch: Setting,
+    branch_prefix: Schema.String,
+    merge: Schema.Literal('merge', 'squash', 'ff'),
+  }),
+});
+export type Workflow = typeof Workflow.Type;
 
 /** What the operator asked for, as it stood at `work create` or `work amend`. Runs and gates read nothing else. */
 export const WorkSpec = Schema.Struct({
@@ -38,3 +136,6 @@ export const obligationsOf = ({ contract, policies }: WorkSpec): ReadonlyArray<O
   ...contract.checklist,
   ...policies,
 ];
+
+export const Role = Schema.Literal('executor', 'reviewer');
+export type Role = typeof Role.Type;

@@ -1,6 +1,6 @@
 import { matcher } from '../globs.ts';
 import { baseName } from '../shell/paths.ts';
-import type { Validation } from '../spec/contract.ts';
+import type { Validation } from '../spec/work-spec.ts';
 import { type Change, isWithin, joinPath, pathsOf, relativeTo, revert, type TreeEdit } from '../tree.ts';
 import { folderOf, resolve, stemOf, type TreeViews } from './file-view.ts';
 import { follow } from './follow-command.ts';

@@ -1,16 +1,21 @@
 import * as Either from 'effect/Either';
 import { type Issue, issue } from '../issue.ts';
 import { type Decider, type Decision, unless } from '../ledger/decider.ts';
-import type { Validation } from '../spec/contract.ts';
-import { validationsOf, type WorkSpec } from '../spec/work-spec.ts';
+import { type Validation, validationsOf, type WorkSpec } from '../spec/work-spec.ts';
 import { shortId, some } from '../text.ts';
-import { foreignCommitIssues } from './ci.ts';
 import type { DataOf, WorkEvent } from './events.ts';
 import { evolve } from './evolve.ts';
-import { assess, type GateFacts } from './gate.ts';
-import { approvalOf, guardIssues, requestsOf, reviewerApproval, verdictsOf } from './guarding.ts';
-import { heldOutFailure, heldOutOf } from './held-out.ts';
-import { presetOf } from './preset.ts';
+import { assess, foreignCommitIssues, type GateFacts } from './gate.ts';
+import {
+  approvalOf,
+  guardIssues,
+  heldOutFailure,
+  heldOutOf,
+  requestsOf,
+  reviewerApproval,
+  verdictsOf,
+} from './guarding.ts';
+import { presetOf } from './layout.ts';
 import type { Citation, Point, RunOptions } from './records.ts';
 import { isFinished, resultsOf, type Work } from './state.ts';
 import { statusOf } from './status.ts';

@@ -1,13 +1,28 @@
 import * as Schema from 'effect/Schema';
 import { WORK_UPCASTERS } from '../../../migrations/upcasters.ts';
-import { Approval, GuardVerdict } from '../guards/verdict.ts';
+import { Approval, Declaration, GuardVerdict } from '../guards/verdict.ts';
 import { Issue } from '../issue.ts';
-import { type EventOf, type LedgerFormat, ledgerFormat, type Recorded, v1 } from '../ledger/format.ts';
+import {
+  type ArtifactUse,
+  type EventOf,
+  type LedgerFormat,
+  ledgerFormat,
+  type Recorded,
+  v1,
+} from '../ledger/format.ts';
 import { Count, Hash, ObjectId, Strings } from '../primitives.ts';
-import { WorkSpec } from '../spec/work-spec.ts';
-import { AgentFailure, Role, Usage } from './agent-outcome.ts';
+import { Role, WorkSpec } from '../spec/work-spec.ts';
 import { LeftOut } from './left-out.ts';
-import { Declaration, Point, Purpose, ReviewVerdict, RunOptions, ValidationResult } from './records.ts';
+import {
+  AgentFailure,
+  isHeldOut,
+  Point,
+  Purpose,
+  ReviewVerdict,
+  RunOptions,
+  Usage,
+  ValidationResult,
+} from './records.ts';
 
 const Text = Schema.String;
 const AgentUsed = { agent: Text, model: Schema.NullOr(Text), prompt: Hash };
@@ -123,3 +138,37 @@ export function dispatch<Result, Extra extends ReadonlyArray<unknown>>(
 }
 
 export const WORK_LEDGER: LedgerFormat<WorkEvent> = ledgerFormat(WORK_EVENTS, WORK_UPCASTERS);
+
+const uses =
+  (secret: boolean) =>
+  (...hashes: ReadonlyArray<string | null | undefined>): ReadonlyArray<ArtifactUse> =>
+    hashes.filter((hash): hash is string => Boolean(hash)).map((hash) => ({ hash, secret }));
+
+const open = uses(false);
+const secret = uses(true);
+
+/** The stored texts that an event names. */
+export function artifactsIn({ type, data }: WorkEvent): ReadonlyArray<ArtifactUse> {
+  switch (type) {
+    case 'work_created':
+    case 'work_amended':
+      return [...open(...Object.values(data.spec.texts)), ...secret(data.spec.agents, data.spec.held_out)];
+    case 'run_started':
+      return open(data.options.imported_review);
+    case 'pass_started':
+      return [...open(data.prompt), ...secret(data.operator_files)];
+    case 'review_started':
+      return open(data.prompt);
+    case 'pass_finished':
+    case 'agent_failed':
+    case 'review_recorded':
+      return open(data.log);
+    case 'validation_recorded':
+      return uses(isHeldOut(data.purpose))(data.log, data.census?.hash);
+    // The edited file may be the local settings, a carried file, or a contract with its held-out commands.
+    case 'drift_noticed':
+      return secret(data.kept);
+    default:
+      return [];
+  }
+}

@@ -1,7 +1,7 @@
 import type { Mutable } from 'effect/Types';
 import { millisecondsOf } from '../ledger/time.ts';
-import { addUsage, totalTokens, type Usage } from './agent-outcome.ts';
 import { type DataOf, dispatch, type ForEachEvent, type RecordedWorkEvent } from './events.ts';
+import { addUsage, totalTokens, type Usage } from './records.ts';
 import { type Finding, NO_SUBSTANCE, NOTHING_SPENT, newWork, type Work } from './state.ts';
 
 const REMEMBERED_TREES = 64;

@@ -1,8 +1,9 @@
 // What an agent can write and no tree can hold. None of it may be left out in silence.
 import * as Schema from 'effect/Schema';
-import { excusesOf } from '../guards/excuses.ts';
+import { fingerprint } from '../digest.ts';
+import { exemptionsOf } from '../guards/verdict.ts';
 import { type Issue, issue } from '../issue.ts';
-import { foldersOf, isWithin, relativeTo } from '../tree.ts';
+import { type Change, foldersOf, isWithin, relativeTo } from '../tree.ts';
 import type { Work } from './state.ts';
 
 export const LeftOut = Schema.Struct({
@@ -27,7 +28,7 @@ const FAULTS: Partial<Record<LeftOut['kind'], string>> = {
 
 /** The executor may declare that a path is meant to stay out. A commit that would be lost has no excuse. */
 function isExcused({ spec, declarations }: Work, { path, kind }: LeftOut): boolean {
-  const { allows, reasonFor } = excusesOf(spec.contract.may_change, declarations);
+  const { allows, reasonFor } = exemptionsOf(spec.contract.may_change, declarations);
   const named = relativeTo(spec.directory, path) ?? path;
   return kind !== 'submodule_commit' && (allows(named) || reasonFor(named) !== null);
 }
@@ -82,3 +83,14 @@ export function isAmongSources(path: string, ignoredAs: string, tracked: Readonl
   const isOutput = beside.some((each) => stemOf(each) === stemOf(path) && !each.endsWith(extension));
   return !isOutput && (isTop ? beside : around).some((each) => each.endsWith(extension));
 }
+
+/** Files such as `PLANS.md`, `ExecPlan.md`, `notes/idea.txt` or `docs/implementation-plan.md`, in which an agent thinks aloud. */
+const NOTE =
+  /(^|[/._ -])(plans?|planning|notes?|todos?|journal|progress|scratch(pad)?|status|summary|roadmap)([/._ \d-]|$)/i;
+const PROSE = /(\.(md|mdx|markdown|txt|rst|org|log)|(^|\/)[A-Z_-]+)$/;
+
+const isNote = (path: string): boolean => PROSE.test(path) && NOTE.test(path.replace(/([a-z])([A-Z])/g, '$1 $2'));
+
+/** Names what a candidate changes, leaving notes and plans aside. Equal substance means no progress. */
+export const substanceOf = (changes: ReadonlyArray<Change>): string =>
+  fingerprint(changes.filter(({ path }) => !isNote(path)).map(({ path, after }) => [path, after?.mode, after?.id]));

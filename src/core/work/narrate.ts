@@ -2,6 +2,7 @@ import { formatDuration } from '../documents/duration.ts';
 import { oneLine, plural, said, shortId, some } from '../text.ts';
 import { type DataOf, dispatch, type ForEachEvent, type WorkEvent } from './events.ts';
 import type { Purpose } from './records.ts';
+import type { WorkStatus } from './status.ts';
 
 export const ON_TREE: Readonly<Record<Purpose, string>> = {
   base: 'on the base',
@@ -111,3 +112,42 @@ export const narrate = (event: WorkEvent): string => dispatch(LINES, event);
 /** Events that the one after them says all about. */
 export const isPreamble = ({ type }: WorkEvent): boolean =>
   type === 'validation_started' || type === 'checkout_prepared' || type === 'merge_started';
+
+/** How something should strike a reader. The terminal and the dashboard each have a look for it. */
+export type Tone = 'good' | 'bad' | 'wary' | 'busy' | 'quiet' | 'strong';
+
+export const STATUS_TONES: Readonly<Record<WorkStatus, Tone>> = {
+  created: 'busy',
+  running: 'busy',
+  interrupted: 'wary',
+  stopped: 'bad',
+  candidate: 'wary',
+  awaiting_approval: 'wary',
+  ready: 'good',
+  reopened: 'wary',
+  merged: 'good',
+  archived: 'quiet',
+  abandoned: 'quiet',
+};
+
+export function toneOf({ type, data }: WorkEvent): Tone | null {
+  switch (type) {
+    case 'validation_recorded':
+      if (data.status === 'passed') return 'good';
+      return data.purpose.endsWith('base') || data.purpose === 'new_tests' ? 'wary' : 'bad';
+    case 'guard_recorded':
+      return data.outcome === 'pass' ? 'quiet' : data.outcome === 'fail' ? 'bad' : 'wary';
+    case 'review_recorded':
+      return data.result === 'PASS' ? 'good' : 'bad';
+    case 'pass_started':
+    case 'review_started':
+      return 'strong';
+    case 'agent_failed':
+    case 'drift_noticed':
+    case 'merge_undone':
+    case 'ledger_mended':
+      return 'wary';
+    default:
+      return null;
+  }
+}

@@ -1,11 +1,115 @@
+import { formatDuration } from '../documents/duration.ts';
 import { type Issue, issue } from '../issue.ts';
-import { limitsOf, passBudgetIssues, timeLeftMs, turnBudgetIssues } from './budget.ts';
+import { oneLine, plural } from '../text.ts';
 import { assess, baselineIssues, evidenceIssues, unvalidated } from './gate.ts';
-import { unguarded } from './guarding.ts';
-import { heldOutIsDue } from './held-out.ts';
-import type { RunOptions } from './records.ts';
-import { setbackIssue } from './setback.ts';
+import { heldOutIsDue, unguarded } from './guarding.ts';
+import type { AgentFailure, RunOptions } from './records.ts';
 import { currentReview, type Work } from './state.ts';
+
+export const STALL_PASSES = 3;
+
+interface Limits {
+  readonly iterations: number;
+  readonly timeMs: number | null;
+  readonly tokens: number | null;
+  /** Repair rounds after a failed review. 0 skips review. */
+  readonly reviewBudget: number;
+}
+
+/** The workflow's limits, or those that the operator gave the latest run. */
+export function limitsOf(work: Work): Limits {
+  const options = (work.run ?? work.lastRun)?.options;
+  const { execution, review } = work.spec.workflow;
+  return {
+    iterations: options?.max_iterations ?? execution.max_iterations,
+    timeMs: options?.max_time_ms ?? execution.max_time_ms,
+    tokens: options?.max_tokens ?? execution.max_tokens,
+    reviewBudget: options?.review_budget ?? review.budget,
+  };
+}
+
+/** `null` if there is no time limit. */
+export function timeLeftMs(work: Work, nowMs: number): number | null {
+  const { timeMs } = limitsOf(work);
+  const unrecordedMs = work.run ? Math.max(0, nowMs - Date.parse(work.updatedAt)) : 0;
+  return timeMs === null ? null : Math.max(0, timeMs - work.spent.timeMs - unrecordedMs);
+}
+
+const spent = (work: Work, message: string, flag: string): Issue =>
+  issue('budget_spent', message, `Raise it with \`assay work resume ${work.id} ${flag}\`.`);
+
+/** Why no agent may take another turn at the given time. */
+export function turnBudgetIssues(work: Work, atMs: number): ReadonlyArray<Issue> {
+  const { timeMs, tokens } = limitsOf(work);
+  const issues: Issue[] = [];
+  if (timeMs !== null && timeLeftMs(work, atMs) === 0) {
+    issues.push(spent(work, `The time limit of ${formatDuration(timeMs)} leaves no time.`, '--max-time DURATION'));
+  }
+  if (tokens !== null && work.spent.tokens >= tokens) {
+    issues.push(spent(work, `${plural(work.spent.tokens, 'token')} are spent, of ${tokens}.`, '--max-tokens N'));
+  }
+  return issues;
+}
+
+/** Why the executor may not have another pass. */
+export function passBudgetIssues(work: Work, nowMs: number): ReadonlyArray<Issue> {
+  const { iterations } = limitsOf(work);
+  const issues = [...turnBudgetIssues(work, nowMs)];
+  if (work.idlePasses >= STALL_PASSES) {
+    const message = `${STALL_PASSES} passes in a row changed only notes, or went back to a tree already tried.`;
+    const hint = `Give the agent a lead with \`assay work reopen ${work.id} --summary TEXT --run-repair-loop\`.`;
+    issues.push(issue('stalled', message, hint));
+  }
+  if (work.spent.iterations >= iterations) {
+    const message = `The limit of ${plural(iterations, 'pass', 'passes')} is reached${work.iterations > work.spent.iterations ? ' in this round' : ''}.`;
+    issues.push(spent(work, message, `--max-iterations ${work.spent.iterations + 4}`));
+  }
+  return issues;
+}
+
+const SECOND_MS = 1000;
+const MINUTE_MS = 60 * SECOND_MS;
+
+interface RetryPolicy {
+  /** How long to wait before each further attempt. Once they run out, the run stops. */
+  readonly waitsMs: ReadonlyArray<number>;
+  readonly fix: string;
+}
+
+const BACK_OFF_MS = [2, 10, 30, 60, 120, 300, 600].map((seconds) => seconds * SECOND_MS);
+
+/** Failures that are not the work's fault. Any other kind is a pass, or a review, that went badly. */
+const RETRY_POLICIES: Partial<Record<AgentFailure['kind'], RetryPolicy>> = {
+  usage_limit: { waitsMs: Array(48).fill(15 * MINUTE_MS), fix: 'Wait for the usage limit to lift' },
+  overloaded: { waitsMs: BACK_OFF_MS, fix: 'Wait for the provider to recover' },
+  network: { waitsMs: BACK_OFF_MS, fix: 'Check the network' },
+  context_overflow: { waitsMs: [0, 0], fix: 'Split the work, or choose a model with a larger context' },
+  login: { waitsMs: [], fix: 'Log the agent in (`codex login` or `claude auth login`)' },
+  quota: { waitsMs: [], fix: 'Add credit to the account' },
+  bad_request: { waitsMs: [], fix: 'Check the model and the reasoning effort in WORKFLOW.md, and amend the work' },
+  sandbox: { waitsMs: [], fix: "Mend the agent's sandbox (for Codex, `codex sandbox -- true` must succeed)" },
+  missing: { waitsMs: [], fix: 'Install the agent' },
+};
+
+export const isSetback = ({ kind }: AgentFailure): boolean => kind in RETRY_POLICIES;
+
+/** When to try again after this failure, or `null` to stop. */
+export function retryAtMs(work: Work, failure: AgentFailure, nowMs: number): number | null {
+  const earlier = work.setback?.attempts[failure.kind] ?? 0;
+  const waitMs = RETRY_POLICIES[failure.kind]?.waitsMs[earlier];
+  if (waitMs === undefined) return null;
+  if (failure.resets_at_ms === null) return nowMs + waitMs;
+  // A reset is given to the minute and by another's clock, so one that seems past is retried gently.
+  return Math.max(failure.resets_at_ms + SECOND_MS, nowMs + (BACK_OFF_MS[earlier] ?? waitMs));
+}
+
+export function setbackIssue(work: Work, { role, failure }: NonNullable<Work['setback']>): Issue {
+  return issue(
+    'agent_unavailable',
+    `The ${role} could not work (${failure.kind.replace('_', ' ')}): ${oneLine(failure.message, 500)}`,
+    `${RETRY_POLICIES[failure.kind]?.fix ?? 'Mend the agent'}, then run \`assay work resume ${work.id}\`.`,
+  );
+}
 
 export interface RunFacts {
   readonly nowMs: number;

@@ -1,7 +1,7 @@
 import type { Issue } from '../issue.ts';
-import { plain } from '../plain.ts';
 import type { NotifyEvent } from '../spec/config.ts';
-import { presetOf } from './preset.ts';
+import { plain } from '../text.ts';
+import { presetOf } from './layout.ts';
 import type { Work } from './state.ts';
 import { landingCommand, statusOf, type WorkStatus } from './status.ts';
 

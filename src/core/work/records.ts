@@ -2,6 +2,42 @@ import * as Schema from 'effect/Schema';
 import { Totals } from '../census/census.ts';
 import { Count, Hash, ObjectId, Strings } from '../primitives.ts';
 
+/** `input_tokens` includes the cached ones. */
+export const Usage = Schema.Struct({ input_tokens: Count, cached_input_tokens: Count, output_tokens: Count });
+export type Usage = typeof Usage.Type;
+
+export const NO_USAGE: Usage = { input_tokens: 0, cached_input_tokens: 0, output_tokens: 0 };
+
+export const addUsage = (a: Usage, b: Usage): Usage => ({
+  input_tokens: a.input_tokens + b.input_tokens,
+  cached_input_tokens: a.cached_input_tokens + b.cached_input_tokens,
+  output_tokens: a.output_tokens + b.output_tokens,
+});
+
+export const totalTokens = (usage: Usage): number => usage.input_tokens + usage.output_tokens;
+
+/** Why an agent's turn ended without an answer. */
+export const AgentFailure = Schema.Struct({
+  kind: Schema.Literal(
+    'usage_limit',
+    'overloaded',
+    'network',
+    'login',
+    'quota',
+    'bad_request',
+    'sandbox',
+    'missing',
+    'context_overflow',
+    'idle',
+    'out_of_time',
+    'crashed',
+  ),
+  message: Schema.String,
+  /** When a usage limit lifts, in epoch milliseconds, if the agent said. */
+  resets_at_ms: Schema.NullOr(Count),
+});
+export type AgentFailure = typeof AgentFailure.Type;
+
 /** A commit, and the tree that evidence is about: the commit's files without the dossiers. */
 export const Point = Schema.Struct({ commit: ObjectId, tree: ObjectId }).annotations({ identifier: 'Point' });
 export type Point = typeof Point.Type;
@@ -68,10 +104,6 @@ export const ValidationResult = Schema.Struct({
 }).annotations({ identifier: 'ValidationResult' });
 export type ValidationResult = typeof ValidationResult.Type;
 
-/** The executor's word that it changed what a test expects, and why. */
-export const Declaration = Schema.Struct({ path: Schema.String, reason: Schema.String });
-export type Declaration = typeof Declaration.Type;
-
 /** The reviewer's word that a requirement calls for a declared change. */
 export const Citation = Schema.Struct({ path: Schema.String, requirement: Schema.String });
 export type Citation = typeof Citation.Type;
@@ -89,3 +121,10 @@ export const ReviewVerdict = Schema.Struct({
   undecided: Schema.optional(Schema.Boolean),
 });
 export type ReviewVerdict = typeof ReviewVerdict.Type;
+
+/** Something that an agent or a reader may find useful. It binds nobody, and no gate reads it. */
+export interface Advice {
+  readonly heading: string;
+  /** Markdown, in which other people's words are already escaped. */
+  readonly text: string;
+}

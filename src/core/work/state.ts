@@ -1,10 +1,17 @@
 import { fingerprint } from '../digest.ts';
-import type { Approval, GuardVerdict } from '../guards/verdict.ts';
+import type { Approval, Declaration, GuardVerdict } from '../guards/verdict.ts';
 import type { WorkSpec } from '../spec/work-spec.ts';
-import { NO_USAGE, type Usage } from './agent-outcome.ts';
 import type { DataOf } from './events.ts';
 import type { LeftOut } from './left-out.ts';
-import type { Blocker, Declaration, Point, Purpose, RunOptions, ValidationResult } from './records.ts';
+import {
+  type Blocker,
+  NO_USAGE,
+  type Point,
+  type Purpose,
+  type RunOptions,
+  type Usage,
+  type ValidationResult,
+} from './records.ts';
 
 export interface Finding extends Blocker {
   readonly source: 'reviewer' | 'operator';
@@ -134,6 +141,12 @@ export const newWork = ({ id, spec, base_branch, branch }: DataOf<'work_created'
   archived: null,
   abandoned: null,
 });
+
+/** The two ends of a work that has been checked out. */
+export function endsOf({ id, base, candidate }: Work): { readonly base: Point; readonly candidate: Point } {
+  if (!base || !candidate) throw new RangeError(`${id} has not been checked out.`);
+  return { base, candidate };
+}
 
 /** The standing results of validating one tree for one purpose. */
 export const resultsOf = (work: Work, purpose: Purpose, tree: string | undefined): ReadonlyArray<StoredResult> =>

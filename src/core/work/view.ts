@@ -1,14 +1,10 @@
 import type { Totals } from '../census/census.ts';
 import type { Approval, GuardVerdict, WatchedChange } from '../guards/verdict.ts';
-import type { Usage } from './agent-outcome.ts';
-import { caveatsOf } from './caveats.ts';
-import { ciOf } from './ci.ts';
 import type { DataOf } from './events.ts';
-import { checksOf, evidenceOf, type ObligationEvidence, testChangesOf } from './evidence.ts';
-import type { GateFacts } from './gate.ts';
-import { approvalOf, verdictsOf } from './guarding.ts';
-import { heldOutOf } from './held-out.ts';
-import type { Point, ReviewVerdict, ValidationResult } from './records.ts';
+import { caveatsOf, checksOf, evidenceOf, type ObligationEvidence, testChangesOf } from './evidence.ts';
+import { ciOf, type GateFacts } from './gate.ts';
+import { approvalOf, heldOutOf, verdictsOf } from './guarding.ts';
+import type { Point, ReviewVerdict, Usage, ValidationResult } from './records.ts';
 import { currentReview, type Finding, type Work } from './state.ts';
 import { summaryOf, type WorkSummary } from './status.ts';
 

@@ -1,11 +1,10 @@
-import type { Excuses } from '../../core/guards/excuses.ts';
-import type { Concern, WatchedChange } from '../../core/guards/verdict.ts';
-import type { Validation } from '../../core/spec/contract.ts';
+import type { Concern, Exemptions, WatchedChange } from '../../core/guards/verdict.ts';
+import type { Validation } from '../../core/spec/work-spec.ts';
 import type { Change } from '../../core/tree.ts';
 import type { Point, Purpose, ValidationResult } from '../../core/work/records.ts';
 import type { Work } from '../../core/work/state.ts';
+import type { Privacy } from '../privacy/carry.ts';
 import type { Program } from '../program.ts';
-import type { Privacy } from '../room/carry.ts';
 
 export interface GuardContext {
   readonly work: Work;
@@ -19,7 +18,7 @@ export interface GuardContext {
   readonly touched: ReadonlyArray<string>;
   /** A changed path as concerns, globs and `touched` give it: relative to the project root. */
   readonly inProject: (path: string) => string;
-  readonly excuses: Excuses;
+  readonly excuses: Exemptions;
   /** The operator's private files and secrets, as they were when the run began. */
   readonly privacy: Privacy;
   /** Runs validations on any tree, and records the results. */

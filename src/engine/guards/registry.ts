@@ -1,11 +1,100 @@
 import * as Context from 'effect/Context';
 import * as Effect from 'effect/Effect';
+import { matcher } from '../../core/globs.ts';
+import {
+  architectureConcerns,
+  exposureConcern,
+  leakConcern,
+  protectedPathConcerns,
+} from '../../core/guards/concerns.ts';
+import { type Concern, concern, SECRETS } from '../../core/guards/verdict.ts';
+import { isInstructionName } from '../../core/instructions.ts';
 import { type Issue, issue } from '../../core/issue.ts';
-import type { Workflow } from '../../core/spec/workflow.ts';
-import type { Guard } from './guard.ts';
-import { architectureGuard, protectedPaths } from './paths.ts';
-import { secretsGuard } from './secrets.ts';
+import type { Workflow } from '../../core/spec/work-spec.ts';
+import { pathsOf } from '../../core/tree.ts';
+import { Git } from '../../services/git.ts';
+import { instructionsIn } from '../git/instructions.ts';
+import { leaksAmong } from '../privacy/leaks.ts';
+import type { Program } from '../program.ts';
+import type { Guard, GuardContext } from './guard.ts';
 import { testIntegrity } from './test-integrity.ts';
+
+/** Instructions often import these, and honest work often changes them. The reviewer gets the base's all the same. */
+const EVERYDAY = /(^|\/)(README|CHANGELOG)(\.\w+)?$|(^|\/)(package\.json|pyproject\.toml|Cargo\.toml|go\.mod)$/;
+
+export const protectedPaths: Guard = {
+  name: 'protected_paths',
+  check: ({ work, base, globs, changes, touched, inProject, excuses }) =>
+    Effect.map(instructionsIn(base.tree, work.spec.directory), (instructs) => {
+      const instructions = pathsOf(changes)
+        .filter((path) => isInstructionName(work.spec.directory, path) || (instructs(path) && !EVERYDAY.test(path)))
+        .map(inProject);
+      const listed = [...work.spec.workflow.protected_paths, ...globs];
+      return { concerns: protectedPathConcerns(listed, { touched, instructions }, excuses) };
+    }),
+};
+
+const substance = (text: string | null | undefined): string => text?.replace(/\s+/g, '') ?? '';
+
+/** Deleting a document, emptying it or adding white space records no decision. */
+const updatedGovernance = ({
+  work,
+  base,
+  candidate,
+  changes,
+  touched,
+  inProject,
+}: GuardContext): Program<ReadonlyArray<string>> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const governs = matcher(work.spec.contract.governance);
+    const paths = pathsOf(changes).filter((path) => governs(inProject(path)) && touched.includes(inProject(path)));
+    if (!paths.length) return [];
+    const [before, after] = [yield* git.read(base.tree, paths), yield* git.read(candidate.tree, paths)];
+    return paths
+      .filter((_, at) => substance(after[at]) && substance(after[at]) !== substance(before[at]))
+      .map(inProject);
+  });
+
+export const architectureGuard: Guard = {
+  name: 'architecture_guard',
+  check: (context) =>
+    Effect.map(updatedGovernance(context), (updated) => {
+      const { work, globs, touched, excuses } = context;
+      return { concerns: architectureConcerns(globs, work.spec.contract.governance, { touched, updated }, excuses) };
+    }),
+};
+
+const exposureConcerns = ({ base, candidate, changes, privacy, inProject }: GuardContext): Program<Concern[]> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const ignoreFiles = pathsOf(changes).filter((path) => /(^|\/)\.gitignore$/.test(path));
+    const hidden = ignoreFiles.length ? yield* git.ignoredBy(base.tree, pathsOf(privacy.files)) : [];
+    const still = new Set(yield* git.ignoredBy(candidate.tree, hidden));
+    const exposed = hidden.filter((path) => !still.has(path));
+    return exposed.length ? [exposureConcern(ignoreFiles.map(inProject), exposed.map(inProject))] : [];
+  });
+
+/** Its globs name further paths at which nothing may be committed. */
+export const secretsGuard: Guard = {
+  name: SECRETS,
+  check: (context) =>
+    Effect.gen(function* () {
+      const { base, changes, globs, privacy, inProject } = context;
+      const written = changes.flatMap(({ after }) => after ?? []);
+      const leaks = yield* leaksAmong(privacy, base.commit, written);
+      const listed = pathsOf(written).map(inProject).filter(matcher(globs));
+      return {
+        concerns: [
+          ...leaks.map((leak) => leakConcern({ ...leak, path: inProject(leak.path) })),
+          ...listed.map((path) =>
+            concern({ standing: 'forbidden', paths: [path], message: `The workflow keeps ${path} out of commits.` }),
+          ),
+          ...(yield* exposureConcerns(context)),
+        ],
+      };
+    }),
+};
 
 const BUILT_IN: ReadonlyArray<Guard> = [testIntegrity, protectedPaths, secretsGuard, architectureGuard];
 

@@ -1,28 +1,151 @@
 import * as Effect from 'effect/Effect';
-import { type Breakage, breakageOf } from '../../core/guards/breakage.ts';
-import { fails, TEST_INTEGRITY, type WatchedChange } from '../../core/guards/verdict.ts';
+import { type Breakage, blame, breakageOf, lineOfTest, rewriteAt } from '../../core/guards/breakage.ts';
+import {
+  type Concern,
+  concern,
+  fails,
+  reasonForAll,
+  standingOf,
+  TEST_INTEGRITY,
+  type WatchedChange,
+} from '../../core/guards/verdict.ts';
 import { validationsOf } from '../../core/spec/work-spec.ts';
 import { isSnapshot, onlyGainsTests } from '../../core/test-side/added-tests.ts';
-import { isMereAddition, type TestSide, type TestSideChange } from '../../core/test-side/test-side.ts';
+import {
+  type InlineTestChange,
+  isMereAddition,
+  type TestSide,
+  type TestSideChange,
+} from '../../core/test-side/test-side.ts';
 import { pathsOf } from '../../core/tree.ts';
 import { withPrerequisites } from '../../core/work/evidence.ts';
 import { Git } from '../../services/git.ts';
 import type { Program } from '../program.ts';
-import { explain, silencedBeside } from './explanation.ts';
 import type { Guard, GuardContext, GuardReport } from './guard.ts';
-import { causedBySource, causedByTests, inlineConcern, withoutCleanRoom } from './test-concerns.ts';
 import { testSideOf } from './test-side.ts';
-import { type Bench, openBench, type Round } from './trials.ts';
+import { type Explanation, explain, type Round, silencedBeside, type TrialRunner, trialRunnerFor } from './trials.ts';
+
+/** More than this are counted, and not shown. */
+const MOST_REWRITES = 20;
+
+const rewriteOf = (
+  { base, candidate }: GuardContext,
+  paths: ReadonlyArray<string>,
+  test: string | null,
+): Program<string> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const sources = test && paths.length ? yield* git.read(base.tree, paths) : [];
+    const lines = sources.map((source) => (source && test ? lineOfTest(source, test) : null));
+    const at = Math.max(
+      0,
+      lines.findIndex((line) => line !== null),
+    );
+    const path = paths[at];
+    return path
+      ? `--- ${path}\n${rewriteAt(yield* git.diff(base.tree, candidate.tree, [path]), lines[at] ?? null)}`
+      : '';
+  });
+
+/** Breakage that changes to the test side caused, each with the change that is most likely behind it. */
+export const causedByTests = (
+  context: GuardContext,
+  found: ReadonlyArray<Breakage>,
+  changes: ReadonlyArray<TestSideChange>,
+  explanation: Explanation | null,
+): Program<ReadonlyArray<Concern>> =>
+  Effect.gen(function* () {
+    if (!found.length) return [];
+    const { base, excuses, inProject } = context;
+    const isExcused = (path: string): boolean =>
+      excuses.allows(inProject(path)) || excuses.reasonFor(inProject(path)) !== null;
+    const possible = (explanation?.kept ?? changes).filter(({ path }) => isExcused(path) === (explanation !== null));
+    const tests = pathsOf(possible.filter(({ before, kind }) => before && kind === 'test'));
+    const texts = tests.length ? yield* (yield* Git).read(base.tree, tests) : [];
+    const sources = new Map(tests.map((path, at) => [path, texts[at] ?? '']));
+    const suspects = possible.map((change) => ({ ...change, source: sources.get(change.path) ?? '' }));
+
+    return yield* Effect.forEach(found, (breakage, at) =>
+      Effect.gen(function* () {
+        const { message, failure, test } = breakage;
+        const blamed = blame(breakage, suspects);
+        const paths = blamed.map(inProject);
+        const unexplained = explanation?.standing === 'approvable' ? 'The contract lets it change.' : null;
+        return concern({
+          standing: explanation?.standing ?? 'undeclared',
+          message,
+          paths,
+          failure,
+          rewrite: at < MOST_REWRITES ? yield* rewriteOf(context, blamed, test) : '',
+          reason: explanation ? (reasonForAll(excuses, paths) ?? unexplained) : null,
+        });
+      }),
+    );
+  });
+
+/** Tests that the source stops from running. That can be right, as when it generates them, but only with a reason. */
+export function causedBySource(
+  { excuses, changes, inProject }: GuardContext,
+  found: Breakage,
+  inline: ReadonlyArray<InlineTestChange>,
+): Concern {
+  const { message, failure, kind } = found;
+  if (kind === 'vanished' && !inline.length) return concern({ standing: 'forbidden', message, failure });
+  if (inline.length && inline.every(({ path }) => excuses.allows(inProject(path))))
+    return concern({ standing: 'allowed', message });
+  const changed = pathsOf(changes).map(inProject);
+  const declared = changed.filter((path) => excuses.reasonFor(path) !== null);
+  if (!declared.length) return concern({ standing: 'undeclared', message, failure, paths: changed });
+  return concern({
+    standing: 'approvable',
+    message,
+    failure,
+    paths: declared,
+    reason: reasonForAll(excuses, declared),
+  });
+}
+
+/** What cannot be put back cannot be judged by running, so a person decides, whether it was declared or not. */
+function unjudged({ excuses, inProject }: GuardContext, path: string, message: string, rewrite: string): Concern {
+  const stands = standingOf(excuses, inProject(path));
+  return concern({ ...stands, standing: stands.standing === 'allowed' ? 'allowed' : 'approvable', message, rewrite });
+}
+
+const marked = (mark: string, text: string | null): ReadonlyArray<string> =>
+  text?.split('\n').map((line) => mark + line) ?? [];
+
+export const inlineConcern = (context: GuardContext, { path, name, before, after }: InlineTestChange): Concern =>
+  unjudged(
+    context,
+    path,
+    `The test "${name}", inside ${context.inProject(path)}, was ${after === null ? 'removed' : 'changed'}.`,
+    [...marked('-', before), ...marked('+', after)].join('\n'),
+  );
+
+export const withoutCleanRoom = (
+  context: GuardContext,
+  changes: ReadonlyArray<TestSideChange>,
+): Program<ReadonlyArray<Concern>> =>
+  Effect.forEach(changes, ({ path }, at) =>
+    Effect.map(at < MOST_REWRITES ? rewriteOf(context, [path], null) : Effect.succeed(''), (rewrite) =>
+      unjudged(
+        context,
+        path,
+        `${context.inProject(path)} was changed, and with the clean room off it cannot be put back.`,
+        rewrite,
+      ),
+    ),
+  );
 
 const isOfSource = ({ kind }: Breakage): boolean => kind === 'silenced' || kind === 'vanished';
 
-const breakageIn = (bench: Bench, round: Round): Program<ReadonlyArray<Breakage>> =>
+const breakageIn = (bench: TrialRunner, round: Round): Program<ReadonlyArray<Breakage>> =>
   Effect.forEach(round.trials, (trial) =>
     Effect.map(bench.varyingNames(round, trial), (count) => breakageOf(trial, count)),
   ).pipe(Effect.map((found) => found.flat()));
 
 /** Rust names a doctest after its line; Python's runners have the word in the command or in the name. */
-const runsDoctests = ({ asItIs }: Bench): boolean =>
+const runsDoctests = ({ asItIs }: TrialRunner): boolean =>
   asItIs.trials.some(
     ({ validation, base }) =>
       /doctest/i.test(validation.command + base.gist) ||
@@ -30,7 +153,7 @@ const runsDoctests = ({ asItIs }: Bench): boolean =>
   );
 
 /** Advisory: where a check was green before, do the new tests at least fail without the change? */
-const tryNewTestsOnBase = (context: GuardContext, bench: Bench, side: TestSide): Program<void> =>
+const tryNewTestsOnBase = (context: GuardContext, bench: TrialRunner, side: TestSide): Program<void> =>
   Effect.gen(function* () {
     const tests = side.changes.filter(({ kind }) => kind !== 'config');
     const green = bench.asItIs.trials.filter(
@@ -48,7 +171,7 @@ const tryNewTestsOnBase = (context: GuardContext, bench: Bench, side: TestSide):
     yield* context.validate({ purpose: 'new_tests', tree, validations });
   });
 
-const judgeByRunning = (context: GuardContext, bench: Bench, side: TestSide): Program<GuardReport> =>
+const judgeByRunning = (context: GuardContext, bench: TrialRunner, side: TestSide): Program<GuardReport> =>
   Effect.gen(function* () {
     const round = yield* bench.putBack(side.changes);
     const found = yield* breakageIn(bench, round);
@@ -67,7 +190,7 @@ const judgeByRunning = (context: GuardContext, bench: Bench, side: TestSide): Pr
     };
   });
 
-const judgeInCheckout = (context: GuardContext, bench: Bench, side: TestSide): Program<GuardReport> =>
+const judgeInCheckout = (context: GuardContext, bench: TrialRunner, side: TestSide): Program<GuardReport> =>
   Effect.gen(function* () {
     const changed = side.changes.filter((change) => !isMereAddition(change));
     const found = (yield* breakageIn(bench, bench.asItIs)).filter(({ kind }) => !changed.length || kind === 'vanished');
@@ -114,7 +237,7 @@ export const testIntegrity: Guard = {
         base: base.tree,
         candidate: candidate.tree,
       });
-      const bench = yield* openBench(context, whole);
+      const bench = yield* trialRunnerFor(context, whole);
       const side = { ...whole, inline: whole.inline.filter(({ kind }) => kind === 'test' || runsDoctests(bench)) };
       const report = yield* (workflow.execution.clean_room ? judgeByRunning : judgeInCheckout)(context, bench, side);
       return {

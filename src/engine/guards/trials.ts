@@ -1,16 +1,24 @@
 import * as Effect from 'effect/Effect';
 import { lossesOf, pairTests } from '../../core/census/census.ts';
-import { sameFile } from '../../core/guards/blame.ts';
-import { brokenIn, hadNoTests, type Observed, type Trial } from '../../core/guards/breakage.ts';
-import type { Validation } from '../../core/spec/contract.ts';
+import {
+  type Breakage,
+  brokenIn,
+  droppedFrom,
+  hadNoTests,
+  type ObservedRun,
+  sameFile,
+  silencedIn,
+  type Trial,
+} from '../../core/guards/breakage.ts';
+import type { Validation } from '../../core/spec/work-spec.ts';
 import { isMereAddition, type TestSide, type TestSideChange } from '../../core/test-side/test-side.ts';
-import { excerpt } from '../../core/validation/excerpt.ts';
+import { excerpt } from '../../core/validation/outcome.ts';
 import { checksOf, withPrerequisites } from '../../core/work/evidence.ts';
 import type { ValidationResult } from '../../core/work/records.ts';
 import { Artifacts } from '../../services/artifacts.ts';
 import { Git } from '../../services/git.ts';
+import { censusOf } from '../checks/stored-census.ts';
 import type { Program } from '../program.ts';
-import { censusOf } from '../steps/census.ts';
 import type { GuardContext } from './guard.ts';
 
 const GIST_CHARS = 1200;
@@ -22,7 +30,7 @@ export interface Round {
 }
 
 /** Runs the checks with changes to the test side put back. */
-export interface Bench {
+export interface TrialRunner {
   /** The candidate against the base, with nothing put back. It runs nothing. */
   readonly asItIs: Round;
   readonly putBack: (changes: ReadonlyArray<TestSideChange>) => Program<Round>;
@@ -30,13 +38,13 @@ export interface Bench {
   readonly varyingNames: (round: Round, trial: Trial) => Program<number>;
 }
 
-const observe = (result: ValidationResult): Program<Observed> =>
+const observe = (result: ValidationResult): Program<ObservedRun> =>
   Effect.gen(function* () {
     const gist = excerpt((yield* (yield* Artifacts).get(result.log)) ?? '', GIST_CHARS);
     return { passed: result.status === 'passed', detail: result.detail, census: yield* censusOf(result), gist };
   });
 
-export const openBench = (context: GuardContext, side: TestSide): Program<Bench> =>
+export const trialRunnerFor = (context: GuardContext, side: TestSide): Program<TrialRunner> =>
   Effect.gen(function* () {
     const git = yield* Git;
     const { work, candidate, changes: all, validate } = context;
@@ -120,3 +128,54 @@ export const openBench = (context: GuardContext, side: TestSide): Program<Bench>
 
     return { asItIs: { tree: candidate.tree, trials: untried.filter(hasTests) }, putBack, varyingNames };
   });
+
+/** The changes to the test side that account for all the breakage. */
+export interface Explanation {
+  readonly standing: 'allowed' | 'approvable';
+  readonly kept: ReadonlyArray<TestSideChange>;
+  /** The candidate with every other change put back. */
+  readonly round: Round;
+}
+
+const isSound = ({ trials }: Round): boolean =>
+  trials.every((trial) => trial.putBack.passed && !brokenIn(trial).length && !droppedFrom(trial.putBack, trial).length);
+
+/**
+ * Finds out by running whether the excused changes are the ones that broke the old tests: they are if all is well once
+ * every other change is put back. So declaring one file covers nothing that was done to another.
+ */
+export const explain = (
+  { excuses, inProject }: GuardContext,
+  bench: TrialRunner,
+  changes: ReadonlyArray<TestSideChange>,
+): Program<Explanation | null> =>
+  Effect.gen(function* () {
+    const allowed = ({ path }: TestSideChange): boolean => excuses.allows(inProject(path));
+    const declared = (change: TestSideChange): boolean =>
+      allowed(change) || excuses.reasonFor(inProject(change.path)) !== null;
+    const attempts: ReadonlyArray<readonly [Explanation['standing'], ReadonlyArray<TestSideChange>]> = [
+      ['allowed', changes.filter(allowed)],
+      ['approvable', changes.filter(declared)],
+      // A rewritten test may need a new helper, which nobody thinks to declare.
+      [
+        'approvable',
+        excuses.declarations.length ? changes.filter((change) => declared(change) || isMereAddition(change)) : [],
+      ],
+    ];
+    let keptBefore = 0;
+    for (const [standing, kept] of attempts) {
+      if (kept.length <= keptBefore || !kept.some(declared)) continue;
+      keptBefore = kept.length;
+      const round = yield* bench.putBack(changes.filter((change) => !kept.includes(change)));
+      if (isSound(round)) return { standing, kept, round };
+    }
+    return null;
+  });
+
+/** A failure may have ended the put-back run early. This one reached every test, so it shows any that were silenced. */
+export function silencedBeside({ kept, round }: Explanation): ReadonlyArray<Breakage> {
+  if (kept.some(({ kind }) => kind !== 'test')) return [];
+  const elsewhere = ({ file }: Breakage): boolean =>
+    file !== null && /\.\w{1,4}$/.test(file) && !kept.some(({ path }) => sameFile(path, file));
+  return round.trials.flatMap((trial) => silencedIn(trial, Infinity, false)).filter(elsewhere);
+}

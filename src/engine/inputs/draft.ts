@@ -1,27 +1,69 @@
 import * as Effect from 'effect/Effect';
+import { type Commands, detectCommands, manifestsAmong } from '../../core/detect/commands.ts';
+import { detectPreCommit, type InstalledHook, type PreCommit } from '../../core/detect/pre-commit.ts';
+import { versionFilesOf } from '../../core/detect/python.ts';
+import type { Sample } from '../../core/detect/repository.ts';
 import { holdsContract, unreadInContract } from '../../core/documents/contract.ts';
 import { titleOf } from '../../core/documents/title.ts';
-import { contractSections, renderContract } from '../../core/dossier/contract.ts';
 import { page } from '../../core/dossier/markdown.ts';
+import { contractSections, renderContract } from '../../core/dossier/pages.ts';
 import { errorOf, failure } from '../../core/errors.ts';
 import { WORKFLOW_FILE } from '../../core/places.ts';
-import { defaultValidation, type Validation } from '../../core/spec/contract.ts';
+import { defaultValidation, type Validation } from '../../core/spec/work-spec.ts';
 import { oneLine } from '../../core/text.ts';
+import { joinPath, relativeTo } from '../../core/tree.ts';
 import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
-import { maskTyped } from '../mask.ts';
+import { Runner } from '../../services/runner.ts';
+import { type Document, readDocument, readText } from '../files.ts';
+import { baseTipOf, NO_COMMITS } from '../git/refs.ts';
+import { maskTyped } from '../privacy/mask.ts';
 import type { Program } from '../program.ts';
 import { note } from '../progress.ts';
-import { NO_COMMITS } from '../repository/readiness.ts';
-import { baseTipOf } from '../repository/refs.ts';
-import { detectIn } from './detect.ts';
-import { type Document, readDocument } from './read.ts';
 import { type Documents, type Inputs, readInputs } from './snapshot.ts';
+
+const FIND_HOOK = ['git', 'rev-parse', '--path-format=absolute', '--git-path', 'hooks/pre-commit'];
+
+const sampleOf = (tree: string): Program<Sample> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const { directory } = yield* Project;
+    const paths = (yield* git.files(tree)).flatMap(({ path }) => relativeTo(directory, path) ?? []);
+    const names = manifestsAmong(paths);
+    const read = yield* git.read(
+      tree,
+      names.map((name) => joinPath(directory, name)),
+    );
+    return { paths, texts: Object.fromEntries(names.map((name, at) => [name, read[at] ?? ''])) };
+  });
+
+/** Asks the user's own git, since the Git service switches hooks off. It follows `core.hooksPath` and links. */
+const installedHook = ({ paths }: Sample): Program<InstalledHook | null> =>
+  Effect.gen(function* () {
+    const runner = yield* Runner;
+    const { checkout, directory } = yield* Project;
+    // A hook speaks of the whole repository, and runs at its top.
+    if (directory) return null;
+    const { exitCode, output } = yield* runner.run({ argv: FIND_HOOK, cwd: checkout, owner: 'hook probe' });
+    const file = exitCode === 0 ? yield* runner.which(output.trim(), checkout) : null;
+    if (!file) return null;
+    const inside = relativeTo(checkout, file);
+    return { path: inside && paths.includes(inside) ? inside : file, text: (yield* readText(file)) ?? '' };
+  });
+
+/** How the project, as it stands in a commit or tree, is installed and tested, and what its checks need carried. */
+export const detectIn = (tree: string): Program<Commands & { readonly carry: ReadonlyArray<string> }> =>
+  Effect.map(sampleOf(tree), (sample) => ({ ...detectCommands(sample), carry: versionFilesOf(sample) }));
+
+export const preCommitIn = (tree: string): Program<PreCommit | null> =>
+  Effect.flatMap(sampleOf(tree), (sample) =>
+    Effect.map(installedHook(sample), (hook) => detectPreCommit(sample, hook)),
+  );
 
 const REQUIREMENT_CHARS = 600;
 
 /** A task with less than a whole contract. */
-export interface Draft extends Omit<Documents, 'brief' | 'contract'> {
+export interface TaskDraft extends Omit<Documents, 'brief' | 'contract'> {
   /** The task in words, or a file that holds it. */
   readonly task: string | Document;
   readonly contract?: Document;
@@ -39,7 +81,7 @@ function numbered(commands: ReadonlyArray<string>, others: ReadonlyArray<Validat
 
 /** How the project is installed and tested, as far as the operator has not said. Says what it chose. */
 const detectMissing = (
-  { checks = [], base }: Draft,
+  { checks = [], base }: TaskDraft,
   { contract, workflow }: Inputs,
 ): Program<Record<'setup' | 'carry' | 'commands', ReadonlyArray<string>>> =>
   Effect.gen(function* () {
@@ -71,7 +113,7 @@ export interface Drafted extends Inputs {
 }
 
 /** Draws up what the operator did not write. */
-export const draftInputs = (draft: Draft): Program<Drafted> =>
+export const draftInputs = (draft: TaskDraft): Program<Drafted> =>
   Effect.gen(function* () {
     const { task, checks = [], base: _base, contract: named, ...documents } = draft;
     if (![task, ...checks].every((text) => typeof text !== 'string' || text.trim())) {

@@ -1,16 +1,25 @@
 import * as Effect from 'effect/Effect';
-import { dossierPaths, LEDGER_COPY } from '../../core/dossier/paths.ts';
 import { type Issue, issue } from '../../core/issue.ts';
 import { divergence, withLineFeeds } from '../../core/ledger/chain.ts';
+import type { LedgerContents } from '../../core/streams/contents.ts';
 import { joinPath } from '../../core/tree.ts';
+import { dossierPaths, LEDGER_COPY } from '../../core/work/layout.ts';
 import type { Work } from '../../core/work/state.ts';
 import { Files } from '../../services/files.ts';
 import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
+import { tipOf } from '../git/refs.ts';
 import type { Program } from '../program.ts';
-import { tipOf } from '../repository/refs.ts';
-import type { LedgerCopy } from './fallback-copies.ts';
-import { type Folded, type History, readHistory } from './history.ts';
+import {
+  dossierCopy,
+  type Folded,
+  findFolded,
+  type History,
+  isHeld,
+  type LedgerCopy,
+  type OnEvent,
+  readHistory,
+} from './history.ts';
 
 /** The copies of a work's ledger that are committed on a branch. */
 export const copiesOn = (work: Pick<Work, 'id' | 'spec'>, branch: string): Program<ReadonlyArray<LedgerCopy>> =>
@@ -65,3 +74,41 @@ export const checkCopiesOf = (folded: Folded): Program<ReadonlyArray<Issue>> =>
     if (!hasOwnCopies(work) || (yield* surelyAgreesWith(folded, work.branch))) return [];
     return yield* checkCopies(yield* readHistory(work.id));
   });
+
+/** How a work's lines and their copies stand. This much, and no more, can be repaired. */
+export interface Soundness {
+  readonly id: string;
+  /** `null` if it cannot be read, or holds no whole line. */
+  readonly folded: Folded | null;
+  readonly issues: ReadonlyArray<Issue>;
+  readonly warnings: ReadonlyArray<Issue>;
+}
+
+export const tornLine = (
+  { file, head }: Pick<LedgerContents, 'file' | 'head'>,
+  hint = 'The next command that writes sets it aside.',
+): Issue => issue('ledger_corrupt', `${file}: line ${head.seq + 1} is torn, and does not count.`, hint);
+
+/** The copies on the base branch and in this checkout. */
+const checkOtherCopies = (folded: Folded): Program<ReadonlyArray<Issue>> =>
+  Effect.gen(function* () {
+    const { work, live } = folded;
+    const baseAgrees = !live || (yield* surelyAgreesWith(folded, work.baseBranch));
+    const onBase = baseAgrees ? [] : yield* copiesOn(work, work.baseBranch);
+    const onDisk = work.uncaptured || (yield* surelyAgreesWithCheckout(folded)) ? null : yield* dossierCopy(work.id);
+    const copies = onDisk ? [...onBase, onDisk] : onBase;
+    return copies.length ? divergenceIssues(yield* readHistory(work.id), copies) : [];
+  });
+
+/** Checks a work's chain and events, and that its copies are prefixes of it. */
+export const soundnessOf = (id: string, visit?: OnEvent): Program<Soundness> =>
+  Effect.gen(function* () {
+    const { work, ...found } = yield* findFolded(id, visit);
+    const busy = yield* isHeld(id);
+    const folded = work && { ...found, work };
+    const check = { id, folded, issues: [], warnings: found.torn && !busy ? [tornLine(found)] : [] };
+    // A writer commits copies that are newer than what was just read.
+    if (!folded || busy) return check;
+    const onBranch = found.live ? yield* checkCopiesOf(folded) : [];
+    return { ...check, issues: [...onBranch, ...(yield* checkOtherCopies(folded))] };
+  }).pipe(Effect.catchTag('LedgerDamaged', ({ issues }) => Effect.succeed({ id, folded: null, issues, warnings: [] })));

@@ -1,16 +1,74 @@
+// The copies that stand in for a work's live ledger where there is none, as in a clone.
+import * as Chunk from 'effect/Chunk';
 import * as Effect from 'effect/Effect';
+import * as Stream from 'effect/Stream';
 import { nearest } from '../../core/documents/spelling.ts';
 import { parseWorkId } from '../../core/documents/work-id.ts';
 import { type AssayError, errorOf, failure } from '../../core/errors.ts';
-import { ChainReader, type Head } from '../../core/ledger/chain.ts';
+import { ChainReader, type LedgerHead, withLineFeeds } from '../../core/ledger/chain.ts';
+import { WORK_STREAMS } from '../../core/streams/names.ts';
+import { joinPath } from '../../core/tree.ts';
 import { type RecordedWorkEvent, WORK_LEDGER } from '../../core/work/events.ts';
 import { evolveInPlace } from '../../core/work/evolve.ts';
+import { DOSSIER_STATES, dossierFolder, dossierPath, dossierPaths, LEDGER_COPY } from '../../core/work/layout.ts';
 import type { Work } from '../../core/work/state.ts';
-import { WORK_STREAMS } from '../../core/work/stream.ts';
-import { Ledger } from '../../services/ledger.ts';
+import { Files } from '../../services/files.ts';
+import { Git } from '../../services/git.ts';
+import { Ledger, type StreamStamp } from '../../services/ledger.ts';
+import { Lock } from '../../services/lock.ts';
+import { Project } from '../../services/project.ts';
+import { readText } from '../files.ts';
+import { pinRef } from '../git/refs.ts';
 import { orRefuse, type Program } from '../program.ts';
-import { dossierCopy, type LedgerCopy, pinnedCopy } from './fallback-copies.ts';
-import { forEachPiece, streamText } from './lines.ts';
+
+export const forEachPiece = (stream: string, take: (piece: string) => void): Effect.Effect<void, AssayError, Ledger> =>
+  Effect.flatMap(Ledger, (ledger) => {
+    const pieces = ledger.read(stream);
+    // An effect is a stream of one piece, and far cheaper to run as what it is.
+    if (Effect.isEffect(pieces)) return Effect.map(pieces as Effect.Effect<string, AssayError>, take);
+    return Stream.runForEachChunk(pieces, (chunk) => Effect.sync(() => Chunk.forEach(chunk, (piece) => take(piece))));
+  });
+
+export const streamText = (stream: string): Effect.Effect<string, AssayError, Ledger> =>
+  Effect.suspend(() => {
+    const pieces: string[] = [];
+    return Effect.map(
+      forEachPiece(stream, (piece) => pieces.push(piece)),
+      () => pieces.join(''),
+    );
+  });
+
+export interface LedgerCopy {
+  /** A path, or one in a commit, such as `codex/fix:docs/exec-plans/active/fix/events.jsonl`. */
+  readonly file: string;
+  readonly text: string;
+}
+
+/** The copy in the dossier of the checkout in which Assay was started. */
+export const dossierCopy = (id: string): Program<LedgerCopy | null> =>
+  Effect.gen(function* () {
+    const { checkout, directory } = yield* Project;
+    for (const path of dossierPaths(directory, id, LEDGER_COPY).toReversed()) {
+      const file = joinPath(checkout, path);
+      const text = yield* readText(file);
+      if (text) return { file, text: withLineFeeds(text) };
+    }
+    return null;
+  });
+
+/** The copy under a ref of Assay's own, which outlasts both the live ledger and the work's branch. */
+export const pinnedCopy = (id: string): Program<LedgerCopy | null> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const paths = dossierPaths((yield* Project).directory, id, LEDGER_COPY);
+    for (const pin of [pinRef(id, 'abandoned'), pinRef(id, 'candidate')]) {
+      const commit = yield* git.resolve(pin);
+      for (const [at, text] of (commit ? yield* git.read(commit, paths) : []).entries()) {
+        if (text) return { file: `${pin}:${paths[at]}`, text: withLineFeeds(text) };
+      }
+    }
+    return null;
+  });
 
 export const WORKS: string = WORK_STREAMS.folder;
 
@@ -26,7 +84,7 @@ export const liveIds: Program<ReadonlyArray<string>> = Effect.flatMap(Ledger, (l
 /** What a verified ledger comes to. */
 export interface Folded<State extends Work | null = Work> {
   readonly work: State;
-  readonly head: Head;
+  readonly head: LedgerHead;
   /** The file that it was read from: the live ledger or, where there is none, as in a clone, a copy. */
   readonly file: string;
   readonly live: boolean;
@@ -44,7 +102,7 @@ export interface History<State extends Work | null = Work> extends Folded<State>
 export const liveText = (id: string): Effect.Effect<string, AssayError, Ledger> => streamText(streamOf(id));
 
 /** Is shown each event, and the work just after it, which the next event will change. */
-export type Visit = (event: RecordedWorkEvent, work: Work | null) => void;
+export type OnEvent = (event: RecordedWorkEvent, work: Work | null) => void;
 
 /** A ledger's text, which may come in pieces. */
 interface Source extends Pick<Folded, 'file' | 'live'> {
@@ -58,14 +116,14 @@ const sourceOf = ({ file, text }: LedgerCopy, live: boolean): Source => ({
 });
 
 /** Verifies and folds as it reads, so that a ledger's length costs no memory. */
-const foldFrom = (id: string, { file, live, read }: Source, visit?: Visit): Program<Folded<Work | null>> =>
+const foldFrom = (id: string, { file, live, read }: Source, onEvent?: OnEvent): Program<Folded<Work | null>> =>
   Effect.gen(function* () {
     let first: RecordedWorkEvent | undefined;
     let work: Work | null = null;
     const reader = new ChainReader(WORK_LEDGER, file, (event) => {
       first ??= event;
       work = evolveInPlace(work, event);
-      visit?.(event, work);
+      onEvent?.(event, work);
     });
     yield* read((piece) => reader.add(piece));
     const { head, rest, damage } = reader.end();
@@ -119,11 +177,11 @@ const requireWork = <Found extends Folded<Work | null>>(id: string, found: Found
 
 // These take no lock and write nothing, so they may look at a work that is running.
 
-export const findFolded = (id: string, visit?: Visit): Program<Folded<Work | null>> =>
-  find(id, (source) => foldFrom(id, source, visit));
+export const findFolded = (id: string, onEvent?: OnEvent): Program<Folded<Work | null>> =>
+  find(id, (source) => foldFrom(id, source, onEvent));
 
-export const readFolded = (id: string, visit?: Visit): Program<Folded> =>
-  Effect.flatMap(findFolded(id, visit), (found) => requireWork(id, found));
+export const readFolded = (id: string, onEvent?: OnEvent): Program<Folded> =>
+  Effect.flatMap(findFolded(id, onEvent), (found) => requireWork(id, found));
 
 export const findHistory = (id: string): Program<History<Work | null>> => find(id, (source) => historyFrom(id, source));
 
@@ -134,3 +192,39 @@ export const readHistory = (id: string): Program<History> =>
 export const readableWorks: Program<ReadonlyArray<Work>> = Effect.flatMap(liveIds, (ids) =>
   Effect.allSuccesses(ids.map((id) => Effect.map(readFolded(id), ({ work }) => work))),
 );
+
+/** Whether any process is writing to the work. A run that is open while nobody is, was killed. */
+export const isHeld = (id: string): Program<boolean> =>
+  Effect.flatMap(Lock, (lock) => lock.holder(streamOf(id))).pipe(Effect.map((holder) => holder !== null));
+
+/** Works with a ledger copy in this checkout's dossiers, apart from the `known`. Starts no process. */
+export const worksInDossiers = (known: ReadonlyArray<StreamStamp>): Program<ReadonlyArray<StreamStamp>> =>
+  Effect.gen(function* () {
+    const files = yield* Files;
+    const { checkout, directory } = yield* Project;
+    const skipped = new Set(known.map(({ stream }) => idOf(stream)));
+    const stamps = new Map<string, string>();
+    for (const shelf of DOSSIER_STATES) {
+      const names = yield* files.children(joinPath(checkout, dossierFolder(directory, shelf)));
+      const ids = names.filter((id) => !skipped.has(id));
+      const copies = ids.map((id) => joinPath(checkout, dossierPath(directory, id, shelf), LEDGER_COPY));
+      for (const [at, copy] of (yield* files.inspect(copies)).entries()) {
+        if (copy?.sizeBytes) stamps.set(streamOf(ids[at] ?? ''), `${shelf}:${copy.stamp}`);
+      }
+    }
+    return [...stamps].map(([stream, stamp]) => ({ stream, stamp }));
+  });
+
+/** Works with a ledger copy under `refs/assay/`, apart from the `known`. */
+export const pinnedWorks = (known: ReadonlyArray<StreamStamp>): Program<ReadonlyArray<StreamStamp>> =>
+  Effect.gen(function* () {
+    const skipped = new Set(known.map(({ stream }) => idOf(stream)));
+    const refs = yield* (yield* Git).refs('refs/assay/');
+    const ids = new Set(refs.map((ref) => ref.split('/')[2] ?? '').filter((id) => !skipped.has(id)));
+    const found = yield* Effect.forEach(ids, (id) =>
+      Effect.map(pinnedCopy(id), (copy) =>
+        copy ? [{ stream: streamOf(id), stamp: `pinned:${copy.text.length}` }] : [],
+      ),
+    );
+    return found.flat();
+  });

@@ -1,18 +1,60 @@
 import * as Effect from 'effect/Effect';
 import { failure } from '../../core/errors.ts';
 import type { Sealed } from '../../core/ledger/chain.ts';
+import { ACTIVE_VIEWS } from '../../core/places.ts';
+import { validationsOf } from '../../core/spec/work-spec.ts';
+import { WORK_STREAMS } from '../../core/streams/names.ts';
+import { joinPath } from '../../core/tree.ts';
+import type { ActiveView } from '../../core/work/active-view.ts';
 import { WORK_DECIDER, type WorkCommand, type WorkObservation } from '../../core/work/decide.ts';
 import { type DataOf, type RecordedWorkEvent, WORK_LEDGER, type WorkEvent } from '../../core/work/events.ts';
 import { evolve } from '../../core/work/evolve.ts';
 import type { GateFacts } from '../../core/work/gate.ts';
-import type { Work } from '../../core/work/state.ts';
-import { WORK_STREAMS } from '../../core/work/stream.ts';
-import { type SecretFinder, secretFinder } from '../mask.ts';
+import { isFinished, type Work } from '../../core/work/state.ts';
+import { Files } from '../../services/files.ts';
+import { Home } from '../../services/home.ts';
+import { Project } from '../../services/project.ts';
+import { type SecretFinder, secretFinder } from '../privacy/mask.ts';
 import type { Program } from '../program.ts';
 import { tell } from '../progress.ts';
-import { updateActiveView } from './active-view.ts';
 import { type History, liveText, streamOf } from './history.ts';
 import { decideAndAppend, lastLineOf, restoreStream } from './writer.ts';
+
+export const activeViewOf = (work: Work | null): ActiveView | null =>
+  !work?.checkout || isFinished(work)
+    ? null
+    : {
+        id: work.id,
+        branch: work.branch,
+        directory: work.spec.directory,
+        worktree: work.worktree,
+        by_hand: work.byHand,
+        protected_paths: work.spec.workflow.protected_paths,
+        may_change: work.spec.contract.may_change,
+        checks: validationsOf(work.spec).map(({ command }) => command),
+      };
+
+/** A view only serves the hook, so one that cannot be stored stops no work. */
+const storeView = (id: string, view: ActiveView | null): Program<void> =>
+  Effect.gen(function* () {
+    if (!(yield* Home)) return;
+    const [files, path] = [yield* Files, joinPath((yield* Project).store, ACTIVE_VIEWS, `${id}.json`)];
+    yield* Effect.ignore(view ? files.write(path, JSON.stringify(view)) : files.remove([path]));
+  });
+
+export function updateActiveView(before: Work | null, after: Work): Program<void> {
+  const view = activeViewOf(after);
+  return JSON.stringify(view) === JSON.stringify(activeViewOf(before)) ? Effect.void : storeView(after.id, view);
+}
+
+/** Makes the stored views just these, whatever a killed process or an older Assay has left. */
+export const replaceActiveViews = (views: ReadonlyArray<ActiveView>): Program<void> =>
+  Effect.gen(function* () {
+    const stored = yield* (yield* Files).children(joinPath((yield* Project).store, ACTIVE_VIEWS));
+    const byId = new Map(views.map((view) => [view.id, view]));
+    const ids = new Set([...stored.flatMap((name) => /^(.+)\.json$/.exec(name)?.[1] ?? []), ...byId.keys()]);
+    for (const id of ids) yield* storeView(id, byId.get(id) ?? null);
+  });
 
 const WORK_STREAM = { kind: { ...WORK_STREAMS, format: WORK_LEDGER }, decider: WORK_DECIDER };
 

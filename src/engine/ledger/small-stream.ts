@@ -1,8 +1,7 @@
 // For streams that have no decider yet. Whoever removes the last caller deletes this file.
 import * as Effect from 'effect/Effect';
 import * as Either from 'effect/Either';
-import type { AnyEvent, Recorded } from '../../core/ledger/format.ts';
-import type { StreamKind } from '../../core/ledger/kind.ts';
+import type { AnyEvent, Recorded, StreamKind } from '../../core/ledger/format.ts';
 import type { Program } from '../program.ts';
 import { handleWith } from './writer.ts';
 

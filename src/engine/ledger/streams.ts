@@ -1,15 +1,30 @@
 import * as Effect from 'effect/Effect';
-import { errorOf, failure } from '../../core/errors.ts';
+import * as Option from 'effect/Option';
+import * as Schema from 'effect/Schema';
+import { type AssayError, errorOf, failure } from '../../core/errors.ts';
 import type { Issue } from '../../core/issue.ts';
-import { type Contents, readContents } from '../../core/ledger/contents.ts';
-import { labelOf, parseLabel, type StreamName, streamPath, WORK_STREAMS } from '../../core/streams.ts';
+import { withLineFeeds } from '../../core/ledger/chain.ts';
+import { describeParseError } from '../../core/ledger/format.ts';
+import {
+  exportedLedger,
+  kindOf,
+  type LedgerContents,
+  MANIFEST_FILE,
+  MANIFEST_VERSION,
+  Manifest,
+  readContents,
+} from '../../core/streams/contents.ts';
+import { labelOf, parseLabel, type StreamName, streamPath, WORK_STREAMS } from '../../core/streams/names.ts';
+import { plural, some } from '../../core/text.ts';
+import { joinPath } from '../../core/tree.ts';
+import { LEDGER_COPY } from '../../core/work/layout.ts';
 import type { Work } from '../../core/work/state.ts';
+import { Files } from '../../services/files.ts';
 import { Ledger } from '../../services/ledger.ts';
-import { fromFeatures, streamKinds } from '../feature.ts';
+import { type Features, fromFeatures, streamKinds } from '../feature.ts';
+import { readText } from '../files.ts';
 import type { Program } from '../program.ts';
-import { readHistory } from './history.ts';
-import { pinnedWorks, worksInDossiers } from './known.ts';
-import { streamText } from './lines.ts';
+import { pinnedWorks, readHistory, streamText, worksInDossiers } from './history.ts';
 
 export const streamLabelled = (label: string): Program<StreamName> =>
   Effect.map(streamKinds, (kinds) => parseLabel(kinds, label));
@@ -45,14 +60,14 @@ export const knownStreams: Program<ReadonlyArray<StreamName>> = Effect.gen(funct
 });
 
 /** A ledger of this project, of any kind. */
-export interface Stored extends Contents {
+export interface StoredLedger extends LedgerContents {
   /** False for a copy, as in a clone. */
   readonly live: boolean;
   /** What it folds to, if it is a work's. */
   readonly work: Work | null;
 }
 
-export const readStream = (name: StreamName): Program<Stored> =>
+export const readStream = (name: StreamName): Program<StoredLedger> =>
   Effect.gen(function* () {
     if (name.kind === WORK_STREAMS) return { ...name, ...(yield* readHistory(name.id)) };
     const ledger = yield* Ledger;
@@ -70,7 +85,7 @@ export interface Unreadable extends StreamName {
 
 /** Reads each ledger in turn and keeps only what `use` makes of it. One that is damaged does not stop the others. */
 export const surveyStreams = <A>(
-  use: (stored: Stored) => Program<A>,
+  use: (stored: StoredLedger) => Program<A>,
 ): Program<{ readonly found: ReadonlyArray<A>; readonly unreadable: ReadonlyArray<Unreadable> }> =>
   Effect.gen(function* () {
     const found: A[] = [];
@@ -82,4 +97,62 @@ export const surveyStreams = <A>(
       else if (read.left.code !== 'not_found') unreadable.push({ ...name, issues: read.left.issues });
     }
     return { found, unreadable };
+  });
+
+/** Needs no repository. */
+export type OnDisk<A> = Effect.Effect<A, AssayError, Files | Features>;
+
+export const TAKE_AGAIN = 'Take a fresh copy from where this one came from.';
+
+const readCopy = (file: string): OnDisk<string | null> =>
+  Effect.map(readText(file), (text) => text && withLineFeeds(text.replace(/^\uFEFF/, '')));
+
+const decodeVersion = Schema.decodeUnknownOption(Schema.parseJson(Schema.Struct({ version: Schema.Int })));
+
+/** `null` if the path is not an export. */
+export const readManifest = (folder: string): OnDisk<Manifest | null> =>
+  Effect.gen(function* () {
+    const file = joinPath(folder, MANIFEST_FILE);
+    const text = yield* readCopy(file);
+    if (text === null) return null;
+    if (Option.exists(decodeVersion(text), ({ version }) => version > MANIFEST_VERSION)) {
+      return yield* failure(
+        'ledger_too_new',
+        `${file} is of a later version.`,
+        'A newer Assay wrote it. Upgrade Assay.',
+      );
+    }
+    return yield* Effect.mapError(Schema.decodeUnknown(Schema.parseJson(Manifest))(text), (error) =>
+      failure('ledger_corrupt', `${file} is damaged (${describeParseError(error)}).`, TAKE_AGAIN),
+    );
+  });
+
+/** Reads an `events.jsonl`, or the one in a folder. */
+export const readLedgerFile = (path: string): OnDisk<LedgerContents> =>
+  Effect.gen(function* () {
+    const inside = joinPath(path, LEDGER_COPY);
+    const [given, within] = yield* (yield* Files).inspect([path, inside]);
+    const file = within || given?.kind === 'folder' ? inside : path;
+    const text = yield* readCopy(file);
+    if (text === null) {
+      return yield* failure('not_found', `There is no file ${file}.`, 'Give an events.jsonl, its folder or an export.');
+    }
+    return yield* Effect.mapError(readContents(file, text, kindOf(yield* streamKinds, text)), (damage) =>
+      // Only a project's own ledgers can be repaired.
+      errorOf([damage.code === 'ledger_corrupt' ? { ...damage, hint: TAKE_AGAIN } : damage]),
+    );
+  });
+
+/** The same, or the only ledger of an export. */
+export const readLedgerAt = (path: string): OnDisk<LedgerContents> =>
+  Effect.gen(function* () {
+    const files = (yield* readManifest(path))?.ledgers.map(({ stream }) => joinPath(path, exportedLedger(stream)));
+    if (files && files.length > 1) {
+      return yield* failure(
+        'usage',
+        `${path} holds ${plural(files.length, 'ledger')}.`,
+        `Name one: ${some(files, 3)}.`,
+      );
+    }
+    return yield* readLedgerFile(files?.[0] ?? path);
   });

@@ -3,16 +3,15 @@ import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
 import * as Either from 'effect/Either';
 import { type AssayError, errorOf, failure } from '../../core/errors.ts';
-import { type Head, type Reading, readChain, type Sealed, seal } from '../../core/ledger/chain.ts';
+import { type ChainReading, type LedgerHead, readChain, type Sealed, seal } from '../../core/ledger/chain.ts';
 import { type Decider, foldWith } from '../../core/ledger/decider.ts';
-import type { AnyEvent, LedgerFormat, Recorded } from '../../core/ledger/format.ts';
-import type { StreamKind } from '../../core/ledger/kind.ts';
+import type { AnyEvent, LedgerFormat, Recorded, StreamKind } from '../../core/ledger/format.ts';
 import { Ledger } from '../../services/ledger.ts';
 import { Lock } from '../../services/lock.ts';
-import { type SecretFinder, screenEvents, secretFinder } from '../mask.ts';
+import { type SecretFinder, screenEvents, secretFinder } from '../privacy/mask.ts';
 import { orRefuse, type Program } from '../program.ts';
 import { note } from '../progress.ts';
-import { streamText } from './lines.ts';
+import { streamText } from './history.ts';
 
 export const LOCK_WAIT_MS = 60_000;
 
@@ -29,7 +28,7 @@ type Kind<Event extends AnyEvent> = StreamType<unknown, never, Event>['kind'];
 /** All that an append needs to know of what came before it, so that its cost does not grow with the stream. */
 interface StreamEnd<State> {
   readonly state: State;
-  readonly head: Head;
+  readonly head: LedgerHead;
   readonly lastLine: string | null;
 }
 
@@ -77,7 +76,7 @@ export const restoreStream = (stream: string, text: string): Program<string | nu
 const readVerified = <Event extends AnyEvent>(
   { folder, format }: Kind<Event>,
   id: string,
-): Program<Reading<Event> & { readonly lastLine: string | null }> =>
+): Program<ChainReading<Event> & { readonly lastLine: string | null }> =>
   Effect.gen(function* () {
     const stream = `${folder}/${id}`;
     const text = yield* streamText(stream);

@@ -1,26 +1,213 @@
+// A dossier is Assay's to rewrite, and yet people add files to it and write in its own. None of that is lost.
 import * as Effect from 'effect/Effect';
+import { digest } from '../../core/digest.ts';
 import { renderPolicy } from '../../core/documents/policy.ts';
 import { LIMITS } from '../../core/documents/source.ts';
-import { renderJournal } from '../../core/dossier/journal.ts';
-import { dossierPath, dossierPaths, LEDGER_COPY, type Shelf } from '../../core/dossier/paths.ts';
-import { renderPlan } from '../../core/dossier/plan.ts';
+import { iterationFiles, iterationFolder, renderJournal, renderPlan } from '../../core/dossier/pages.ts';
 import { evidenceFiles, renderReview } from '../../core/dossier/review.ts';
-import { executorPrompt } from '../../core/prompts/executor.ts';
-import { type Change, joinPath, pathsOf, relativeTo, type TreeEdit } from '../../core/tree.ts';
-import { folderOf, presetOf } from '../../core/work/preset.ts';
+import { isTemporary, RUN_FOLDERS } from '../../core/places.ts';
+import { Strings } from '../../core/primitives.ts';
+import { executorPrompt } from '../../core/prompts/work.ts';
+import { type Change, joinPath, pathsOf, relativeTo, type TreeEdit, type TreeEntry } from '../../core/tree.ts';
+import {
+  type DossierState,
+  dossierPath,
+  dossierPaths,
+  EVIDENCE_FOLDER,
+  LEDGER_COPY,
+  presetOf,
+  runFolder,
+  workFolder,
+} from '../../core/work/layout.ts';
+import { type Iteration, iterationsOf } from '../../core/work/replay.ts';
 import type { Work } from '../../core/work/state.ts';
+import { Artifacts } from '../../services/artifacts.ts';
 import { Files } from '../../services/files.ts';
 import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
-import { readText } from '../inputs/read.ts';
+import { readText } from '../files.ts';
+import { type LocalNote, localNote } from '../git/inventory.ts';
+import { advanceBranch, holderOf, pinRef, tipOf, workTip } from '../git/refs.ts';
+import { onlyStaged, setFilesAside, setStagedAside } from '../git/set-aside.ts';
 import type { History } from '../ledger/history.ts';
+import { maskedDiff, maskFor } from '../privacy/mask.ts';
 import type { Program } from '../program.ts';
-import { maskFor } from '../room/carry.ts';
-import { addedToDossier, isRendered, keepDossierEdits, renderedOnDisk, writeLooseDossier } from './dossier-edits.ts';
-import { advanceBranch, holderOf, pinRef, tipOf, workTip } from './refs.ts';
-import { writeRunFolder } from './run-folder.ts';
-import { onlyStaged, setStagedAside } from './set-aside.ts';
-import { snapshotText, storedText } from './stored.ts';
+import { snapshotText, storedText } from './facts.ts';
+
+/** No file that Assay renders is larger, the ledger's copy apart. */
+const LARGEST_BYTES = 64 * 1024 * 1024;
+
+/** Whether Assay writes the file of this name in a dossier. */
+export function isRendered({ spec }: Work, name: string): boolean {
+  const { brief, contract, journal, instructions } = presetOf(spec);
+  const names = [
+    brief,
+    contract,
+    journal,
+    instructions,
+    '.gitattributes',
+    'Plan.md',
+    'Policy.md',
+    'Review.md',
+    LEDGER_COPY,
+  ];
+  // A write that was killed leaves its draft.
+  return (
+    names.includes(name) ||
+    (isTemporary(name) && !name.includes('/')) ||
+    name === EVIDENCE_FOLDER ||
+    name.startsWith(`${EVIDENCE_FOLDER}/`)
+  );
+}
+
+/** The paths of Assay's own files in a work's dossier that are on disk in a checkout. */
+export const renderedOnDisk = (work: Work, checkout: string): Program<ReadonlyArray<string>> =>
+  Effect.gen(function* () {
+    const files = yield* Files;
+    const paths = yield* Effect.forEach(dossierPaths(work.spec.directory, work.id), (folder) =>
+      Effect.map(files.list(joinPath(checkout, folder)), (names) =>
+        names.filter((name) => isRendered(work, name)).map((name) => joinPath(folder, name)),
+      ),
+    );
+    return paths.flat();
+  });
+
+/** The operator's files in the dossier of these commits, as entries of `folder`. An agent's would land unjudged. */
+export const addedToDossier = (
+  work: Work,
+  commits: ReadonlyArray<string>,
+  folder: string,
+): Program<ReadonlyArray<TreeEntry>> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const beforePass =
+      work.uncaptured === 'executor' && [(yield* git.resolve(pinRef(work.id, 'candidate'))) ?? []].flat();
+    const shelves = dossierPaths(work.spec.directory, work.id);
+    const entries = yield* Effect.forEach(beforePass || commits, (commit) => git.children(commit, shelves));
+    return entries.flat().flatMap((entry) => {
+      const name = entry.path.slice(entry.path.lastIndexOf('/') + 1);
+      return isRendered(work, name) ? [] : [{ ...entry, path: joinPath(folder, name) }];
+    });
+  });
+
+/** The hashes of a dossier that lies in a checkout and in no commit. */
+const looseHashes = (id: string): LocalNote<ReadonlyArray<string>> => localNote(id, 'dossier', Strings);
+
+/**
+ * To be called before these paths of a dossier are rewritten. Sets aside whatever is at them, unless Assay wrote it or
+ * it is kept elsewhere: in one of the commits, as a noticed edit, or among the texts that are about to be written.
+ */
+export const keepDossierEdits = (
+  work: Work,
+  checkout: string,
+  paths: ReadonlyArray<string>,
+  commits: ReadonlyArray<string>,
+  texts: ReadonlyArray<string> = [],
+): Program<void> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    // The live ledger answers for its copy.
+    const copies = dossierPaths(work.spec.directory, work.id, LEDGER_COPY);
+    const judged = paths.filter((path) => !copies.includes(path));
+    const found = yield* (yield* Files).inspect(judged.map((path) => joinPath(checkout, path)));
+    let strange: Array<{ readonly path: string; readonly text: string | null }> = [];
+    for (const [at, path] of judged.entries()) {
+      const info = found[at];
+      const isText = info?.kind === 'file' && info.sizeBytes <= LARGEST_BYTES;
+      if (info) strange.push({ path, text: isText ? yield* readText(joinPath(checkout, path)) : null });
+    }
+    for (const commit of commits) {
+      if (!strange.length) return;
+      const committed = yield* git.read(
+        commit,
+        strange.map(({ path }) => path),
+      );
+      strange = strange.filter(({ text }, at) => text === null || text !== committed[at]);
+    }
+    if (!strange.length) return;
+    const known = [
+      ...((yield* looseHashes(work.id).read) ?? []),
+      ...work.drift.map(({ kept }) => kept),
+      ...texts.map(digest),
+    ];
+    const edited = strange.filter(({ text }) => text === null || !known.includes(digest(text)));
+    yield* setFilesAside(
+      checkout,
+      edited.map(({ path }) => path),
+    );
+  });
+
+/** `files` are by name. */
+export const writeLooseDossier = (
+  work: Work,
+  checkout: string,
+  files: ReadonlyArray<readonly [string, string]>,
+): Program<void> =>
+  Effect.gen(function* () {
+    const folder = dossierPath(work.spec.directory, work.id);
+    const texts = files.map(([, text]) => text);
+    const { commit } = yield* (yield* Git).head(checkout);
+    const paths = files.map(([name]) => joinPath(folder, name));
+    yield* keepDossierEdits(work, checkout, paths, commit ? [commit] : [], texts);
+    const note = looseHashes(work.id);
+    yield* note.write([...new Set([...((yield* note.read) ?? []), ...texts.map(digest)])]);
+    for (const [name, text] of files) yield* (yield* Files).write(joinPath(checkout, folder, name), text);
+  });
+
+/** Files that were added to it stay where they are. The rest is as for `keepDossierEdits`. */
+export const removeLooseDossier = (
+  work: Work,
+  checkout: string,
+  commits: ReadonlyArray<string>,
+  texts: ReadonlyArray<string> = [],
+): Program<void> =>
+  Effect.gen(function* () {
+    const files = yield* Files;
+    const folder = dossierPath(work.spec.directory, work.id);
+    const paths = (yield* renderedOnDisk(work, checkout)).filter((path) => relativeTo(folder, path) !== null);
+    yield* keepDossierEdits(work, checkout, paths, commits, texts);
+    yield* files.remove(paths.map((path) => joinPath(checkout, path)));
+    if (!(yield* files.children(joinPath(checkout, folder))).length) yield* files.remove([joinPath(checkout, folder)]);
+  });
+
+type Texts = ReadonlyArray<readonly [name: string, text: string]>;
+
+const iterationTexts = (iteration: Iteration): Program<Texts> =>
+  Effect.gen(function* () {
+    const { base, candidate } = iteration.work;
+    const artifacts = yield* Artifacts;
+    const diff =
+      base && candidate
+        ? yield* Effect.orElseSucceed(maskedDiff(iteration.work, base.tree, candidate.tree), () => '')
+        : '';
+    const logs = yield* Effect.forEach(evidenceFiles(iteration.work), ({ name, hash }) =>
+      Effect.map(
+        artifacts.get(hash),
+        (log): Texts => (log === null ? [] : [[name.replace(/.*\//, 'validation-'), log]]),
+      ),
+    );
+    return [['diff.patch', diff], ...logs.flat(), ...Object.entries(iterationFiles(iteration))];
+  });
+
+/** Writes the files of a work that has no dossier, and a folder for each iteration. Git sees none of them. */
+export const writeRunFolder = ({ work, events }: History, checkout: string, texts: Texts): Program<void> =>
+  Effect.gen(function* () {
+    const files = yield* Files;
+    const root = joinPath(checkout, work.spec.directory);
+    const folder = joinPath(root, runFolder(work.id));
+    yield* files.write(joinPath(root, RUN_FOLDERS, '.gitignore'), '*\n');
+    const iterations = iterationsOf(events);
+    const written = yield* files.inspect(
+      iterations.map(({ pass }) => joinPath(folder, iterationFolder(pass), 'audit.json')),
+    );
+    // An iteration was written for the last time when the one after it was written for the first.
+    for (const iteration of iterations.filter((_, at) => !written[at] || !written[at + 1])) {
+      for (const [name, text] of yield* iterationTexts(iteration)) {
+        yield* files.write(joinPath(folder, iterationFolder(iteration.pass), name), text);
+      }
+    }
+    for (const [name, text] of texts) yield* files.write(joinPath(folder, name), text);
+  });
 
 /** The ledger's hashes cover every byte, so git must not convert line ends or filter anything here. */
 const ATTRIBUTES = '* -text -filter -ident\n';
@@ -28,7 +215,7 @@ const ATTRIBUTES = '* -text -filter -ident\n';
 /** The plan as the agent or the operator last left it. It is the one file that the ledger does not dictate. */
 export const planOf = (work: Work, checkout: string | null): Program<string> =>
   Effect.gen(function* () {
-    const path = joinPath(work.spec.directory, folderOf(work), 'Plan.md');
+    const path = joinPath(work.spec.directory, workFolder(work), 'Plan.md');
     const [found] = checkout ? yield* (yield* Files).inspect([joinPath(checkout, path)]) : [];
     if (found?.kind === 'file' && found.sizeBytes <= LIMITS.documentBytes) {
       const text = (yield* readText(joinPath(checkout, path))) ?? '';
@@ -76,7 +263,7 @@ export const dossierEdits = (
   history: History,
   checkout: string | null,
   commits: ReadonlyArray<string> = [],
-  shelf: Shelf = 'active',
+  shelf: DossierState = 'active',
 ): Program<ReadonlyArray<TreeEdit>> =>
   Effect.gen(function* () {
     const { work } = history;
@@ -91,7 +278,7 @@ export const dossierEdits = (
   });
 
 /** Commits the dossier, and nothing else, on a branch, and brings the checkout of that branch along. Safe to repeat. */
-export const commitDossier = (history: History, branch: string, tip: string, shelf: Shelf): Program<string> =>
+export const commitDossier = (history: History, branch: string, tip: string, shelf: DossierState): Program<string> =>
   Effect.gen(function* () {
     const git = yield* Git;
     const { work } = history;

@@ -1,14 +1,13 @@
 // "Merged" means that the base holds the work now, whoever put it there and whatever has happened to the base since.
 import * as Effect from 'effect/Effect';
-import { dossierPath } from '../../core/dossier/paths.ts';
 import { evolve } from '../../core/work/evolve.ts';
+import { dossierPath } from '../../core/work/layout.ts';
 import type { Work } from '../../core/work/state.ts';
 import { Git } from '../../services/git.ts';
+import { tipOf } from '../git/refs.ts';
+import { mergeFrom, mergeTrees, pointAt } from '../git/trees.ts';
 import { copiesOn } from '../ledger/copies.ts';
 import type { Program } from '../program.ts';
-import { mergeFrom, mergeTrees } from './merge-trees.ts';
-import { tipOf } from './refs.ts';
-import { pointAt } from './trees.ts';
 
 const MOST_LANDINGS_TRIED = 20;
 

@@ -1,26 +1,31 @@
 import * as Effect from 'effect/Effect';
-import { dossierPath, inAnyDossier } from '../../core/dossier/paths.ts';
 import { joinPath, pathsOf } from '../../core/tree.ts';
+import { dossierPath, inAnyDossier } from '../../core/work/layout.ts';
+import { endsOf } from '../../core/work/state.ts';
 import { Files } from '../../services/files.ts';
 import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
+import { runSetup, setupError } from '../checks/clean-room.ts';
+import { takeInventory, updateInventory } from '../git/inventory.ts';
+import { baseTipOf, workTip } from '../git/refs.ts';
+import { pointAt } from '../git/trees.ts';
 import type { Session } from '../ledger/session.ts';
+import { type Carried, carryInto, readCarried } from '../privacy/carry.ts';
 import type { Program } from '../program.ts';
 import { note } from '../progress.ts';
-import { planOf, publish } from '../repository/dossier.ts';
-import { removeLooseDossier } from '../repository/dossier-edits.ts';
-import { takeInventory, updateInventory } from '../repository/inventory.ts';
-import { uncommittedIn } from '../repository/loose.ts';
-import { moveFiles } from '../repository/move.ts';
-import { baseTipOf, workTip } from '../repository/refs.ts';
-import type { Site } from '../repository/site.ts';
-import { pointAt } from '../repository/trees.ts';
-import { carryInto, readCarried } from '../room/carry.ts';
-import { runSetup, setupError } from '../room/setup.ts';
-import { noticeDrift } from './drift.ts';
-import { restoreOperatorFiles } from './operator-files.ts';
-import { endsOf, type Run } from './run.ts';
+import { moveFiles, type Site } from '../repository/checkout.ts';
+import { planOf, publish, removeLooseDossier } from '../repository/dossier.ts';
+import { uncommittedIn } from '../repository/facts.ts';
+import { noticeDrift, restoreOperatorFiles } from './operator-files.ts';
 import { contextOf } from './validate.ts';
+
+/** What every step of a run works with. */
+export interface Run {
+  readonly session: Session;
+  /** The top of the checkout that holds the work's branch. */
+  readonly checkout: string;
+  readonly carried: Carried;
+}
 
 /** A worktree is its work's only root, so the dossier that `work create` left loose moves there. */
 const takeDossierAlong = ({ work }: Session, worktree: string): Program<void> =>

@@ -1,28 +1,197 @@
 import { resolve } from 'node:path';
 import * as Effect from 'effect/Effect';
 import * as Either from 'effect/Either';
-import { type AssayError, failure } from '../../core/errors.ts';
-import type { Wish } from '../../core/spec/casting.ts';
-import type { AgentProfile } from '../../core/spec/config.ts';
-import type { AdvisoryRole } from '../../core/spec/roles.ts';
+import { parseWorkflow, statedIn } from '../../core/documents/workflow.ts';
+import { type AssayError, errorOf, failure } from '../../core/errors.ts';
+import { isInstructionName } from '../../core/instructions.ts';
+import { WORKFLOW_FILE } from '../../core/places.ts';
+import {
+  type AdvisoryRole,
+  type AgentPreference,
+  type AgentProfile,
+  type AgentSelection,
+  selectAgent,
+} from '../../core/spec/config.ts';
 import { obligationsOf } from '../../core/spec/work-spec.ts';
 import { clip, some } from '../../core/text.ts';
-import type { Usage } from '../../core/work/agent-outcome.ts';
+import { isWithin, joinPath, pathsOf, relativeTo, revert, tidyPath } from '../../core/tree.ts';
+import type { Usage } from '../../core/work/records.ts';
 import type { Work } from '../../core/work/state.ts';
-import { Agent, type AgentRequest } from '../../services/agent.ts';
+import { Agent, type AgentChoice, type AgentRequest } from '../../services/agent.ts';
+import { Files } from '../../services/files.ts';
 import { Git } from '../../services/git.ts';
+import { Lock } from '../../services/lock.ts';
 import { Project } from '../../services/project.ts';
-import { consultantFor } from '../inputs/casting.ts';
-import { withoutSecrets } from '../mask.ts';
-import type { Program } from '../program.ts';
+import { readProjectSource } from '../files.ts';
+import { instructionsIn } from '../git/instructions.ts';
+import { holderOf, NO_COMMITS, tipOf } from '../git/refs.ts';
+import { maskFor, withoutSecrets } from '../privacy/mask.ts';
+import { orRefuse, type Program, type Scoped } from '../program.ts';
 import { activity } from '../progress.ts';
-import { maskFor } from '../room/carry.ts';
-import { askAgent } from './ask.ts';
-import { type ScratchCopy, scratchCopy, type View, viewOf } from './scratch-copy.ts';
+import { readConfig } from '../settings.ts';
+import { askAgent } from './turn.ts';
+
+export interface Consultant extends AgentSelection {
+  readonly profile: AgentProfile | null;
+  readonly idleMs: number;
+}
+
+/** Advice binds no gate, so its agent is chosen by the settings as they are now, and not by a work's snapshot. */
+export const consultantFor = (role: AdvisoryRole | 'reviewer', flags: AgentPreference = {}): Program<Consultant> =>
+  Effect.gen(function* () {
+    const { agents, execution_policy } = yield* readConfig;
+    const source = yield* readProjectSource(WORKFLOW_FILE);
+    const workflow = yield* orRefuse(parseWorkflow(source));
+    const casting = selectAgent(role, statedIn(workflow, source?.text ?? null), execution_policy, flags);
+    const profile = new Map(Object.entries(agents)).get(casting.agent) ?? null;
+    return { ...casting, profile, idleMs: workflow.execution.idle_timeout_ms };
+  });
+
+/** A repository's files at one moment, uncommitted ones included. */
+export interface FilesView {
+  readonly tree: string;
+  readonly parent: string;
+  /** Where they are on disk or, for a branch that is not checked out, where Assay was started. */
+  readonly checkout: string;
+}
+
+/** A work's files as they are now. With no work, or one without a branch, those of the checkout at hand. */
+export const filesViewOf = (work: Work | null): Program<FilesView> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const holder = work?.base && (yield* holderOf(work.branch));
+    const checkout = holder || (yield* Project).checkout;
+    const tip = work?.base && !holder && (yield* tipOf(work.branch));
+    if (tip) return { tree: yield* git.treeOf(tip), parent: tip, checkout };
+    const { commit } = yield* git.head(checkout);
+    if (!commit) return yield* errorOf([NO_COMMITS]);
+    return { tree: yield* git.snapshot(checkout, []), parent: commit, checkout };
+  });
+
+/** The first free folder. Whatever a killed process left in it goes first. */
+const claimFolder = (number = 1): Scoped<string> =>
+  Effect.gen(function* () {
+    const files = yield* Files;
+    const folder = joinPath((yield* Project).workspace, 'consultations', String(number));
+    const held = yield* Effect.either((yield* Lock).hold(folder, 'a consultation'));
+    if (held._tag === 'Left') return yield* held.left.code === 'checkout_busy' ? claimFolder(number + 1) : held.left;
+    yield* Effect.acquireRelease(files.remove([folder]), () => Effect.ignore(files.remove([folder])));
+    return folder;
+  });
+
+const stampsIn = (folder: string): Program<ReadonlyMap<string, string | undefined>> =>
+  Effect.gen(function* () {
+    const files = yield* Files;
+    const paths = [...(yield* files.list(folder)), '.git/HEAD'];
+    const found = yield* files.inspect(paths.map((path) => joinPath(folder, path)));
+    return new Map(paths.map((path, at) => [path, found[at]?.stamp]));
+  });
+
+/** The words of a profile's command line that name files, such as its script, each with its absolute path. */
+const filesNamedBy = ({ profile, cwd }: AgentChoice): Program<ReadonlyMap<string, string>> =>
+  Effect.gen(function* () {
+    const files = yield* Files;
+    const isFile = (word: string): Effect.Effect<boolean> =>
+      files.inspect([resolve(cwd, word)]).pipe(
+        Effect.map(([info]) => info?.kind === 'file' || info?.kind === 'link'),
+        Effect.orElseSucceed(() => false),
+      );
+    const args = yield* Effect.filter(profile?.args ?? [], (word) =>
+      Effect.map(isFile(word), (is) => is && /[./]/.test(word)),
+    );
+    const words = profile?.command.includes('/') ? [profile.command, ...args] : args;
+    return new Map(words.map((word) => [word, resolve(cwd, word)]));
+  });
+
+/** A tree with what instructs agents, and the agent's own files, as the base has them. Gives what that put back. */
+const withInstructionsOf = (
+  base: string,
+  tree: string,
+  own: ReadonlyArray<string | null>,
+): Program<{
+  readonly tree: string;
+  readonly fromBase: ReadonlyArray<string>;
+  readonly submodules: ReadonlyArray<string>;
+}> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const instructs = yield* instructionsIn(base, (yield* Project).directory);
+    const changes = yield* git.changes(base, tree);
+    const undone = changes.filter(({ path, before }) => instructs(path) || (before && own.includes(path)));
+    // Removals go first, since a folder may have taken the place of a file.
+    const edits = [...undone.filter(({ before }) => !before), ...undone.filter(({ before }) => before)].map(revert);
+    const submodules = pathsOf(changes.filter(({ path, after }) => after?.mode === '160000' && !instructs(path)));
+    return { tree: yield* git.edit(tree, edits), fromBase: pathsOf(undone), submodules };
+  });
+
+export interface ScratchCopy {
+  /** The agent, as it is started in the copy. */
+  readonly choice: AgentChoice & { readonly top?: string };
+  /** An empty folder beside the copy. */
+  readonly exchange: string;
+  /** The changed paths that it holds as the base has them. */
+  readonly fromBase: ReadonlyArray<string>;
+  /** The paths that have been written, added or removed since it was made. New files that git ignores do not count. */
+  readonly changed: Program<ReadonlyArray<string>>;
+}
+
+/**
+ * A copy for an agent to read, which lasts as long as the scope. It lacks ignored files and takes its instructions from
+ * `base`, so whoever changed the files has no say in how they are judged. The original is not touched.
+ */
+export const scratchCopy = (view: FilesView, choice: AgentChoice, base: string | null): Scoped<ScratchCopy> =>
+  Effect.gen(function* () {
+    const [git, files] = [yield* Git, yield* Files];
+    const folder = yield* claimFolder();
+    const top = joinPath(folder, 'tree');
+    const inRepository = (path: string): string | null =>
+      path === view.checkout ? '' : relativeTo(view.checkout, path);
+    const named = yield* filesNamedBy(choice);
+    const { tree, fromBase, submodules } = yield* base
+      ? withInstructionsOf(base, view.tree, [...named.values()].map(inRepository))
+      : Effect.succeed({ tree: view.tree, fromBase: [] as ReadonlyArray<string>, submodules: [] });
+    yield* git.materialize(folder, tree, view.parent);
+    for (const submodule of submodules) {
+      const inside = yield* files.list(joinPath(top, submodule));
+      yield* files.remove(
+        inside.filter((path) => isInstructionName('', path)).map((path) => joinPath(top, submodule, path)),
+      );
+    }
+
+    // A script runs where it lies, beside the ignored packages that it needs, unless the change has rewritten it.
+    const place = (word: string): string => {
+      const path = named.get(word);
+      const inside = path ? inRepository(path) : null;
+      return inside && fromBase.includes(inside) ? joinPath(top, inside) : (path ?? word);
+    };
+    const profile = choice.profile && {
+      ...choice.profile,
+      command: place(choice.profile.command),
+      args: choice.profile.args.map(place),
+    };
+    const start = inRepository(choice.cwd);
+
+    const before = yield* stampsIn(top);
+    const changed = Effect.gen(function* () {
+      const after = yield* stampsIn(top);
+      const added = [...after.keys()].filter((path) => !before.has(path));
+      // Running the tests leaves caches.
+      const ignored = added.length ? yield* git.ignored(top) : [];
+      const isIgnored = (path: string): boolean => ignored.some((each) => isWithin(path, tidyPath(each)));
+      const rewritten = [...before.keys()].filter((path) => before.get(path) !== after.get(path));
+      return [...rewritten, ...added.filter((path) => !isIgnored(path))];
+    });
+    return {
+      choice: { ...choice, profile, ...(start !== null && { cwd: joinPath(top, start), top }) },
+      exchange: joinPath(folder, 'exchange'),
+      fromBase,
+      changed,
+    };
+  });
 
 const FAILURE_CHARS = 2000;
 
-export interface Question {
+export interface ConsultRequest {
   readonly role: AdvisoryRole | 'reviewer';
   /** A function is given a folder that is this turn's alone, for attachments. */
   readonly prompt: string | ((exchange: string, fromBase: ScratchCopy['fromBase']) => Program<string>);
@@ -37,7 +206,7 @@ export interface Question {
   /** The IDs that a review must cover. The default is the work's. */
   readonly obligations?: ReadonlyArray<string>;
   /** The operator's choice of agent, model or effort, which beats the settings. */
-  readonly flags?: Wish;
+  readonly flags?: AgentPreference;
   /** Hears what each turn cost, even one that gives no answer. */
   readonly onUsage?: (usage: Usage) => void;
 }
@@ -50,16 +219,16 @@ export interface Consultation {
   readonly agent: string;
   readonly model: string | null;
   /** What the agent was shown. */
-  readonly view: View;
+  readonly view: FilesView;
 }
 
 /** What a profile's `working_directory_policy` chooses: the files to show, and the folder to start in. */
 export const placeFor = (
   profile: AgentProfile | null,
   work: Work | null,
-): Program<{ readonly view: View; readonly cwd: string }> =>
+): Program<{ readonly view: FilesView; readonly cwd: string }> =>
   Effect.gen(function* () {
-    const view = yield* viewOf(profile?.working_directory_policy === 'repo_root' ? null : work);
+    const view = yield* filesViewOf(profile?.working_directory_policy === 'repo_root' ? null : work);
     return { view, cwd: resolve(view.checkout, (yield* Project).directory, profile?.explicit_path ?? '') };
   });
 
@@ -78,7 +247,7 @@ const maskJson = (text: string, mask: (text: string) => string): string =>
   );
 
 /** One read-only turn of an agent, in a copy of the files. It is void if the agent changes the copy. */
-export const consult = (question: Question): Program<Consultation> =>
+export const consult = (question: ConsultRequest): Program<Consultation> =>
   Effect.gen(function* () {
     const { role, prompt, answerSchema, work, commit, base, obligations, flags, onUsage } = question;
     const agents = yield* Agent;

@@ -1,19 +1,27 @@
 import { posix } from 'node:path';
 import * as Effect from 'effect/Effect';
+import { failuresIn, newlyBarren, ranIn } from '../../core/census/census.ts';
 import { fingerprint } from '../../core/digest.ts';
 import { errorOf } from '../../core/errors.ts';
-import { excusesOf } from '../../core/guards/excuses.ts';
-import { type Concern, outcomeOfConcerns } from '../../core/guards/verdict.ts';
+import { type Concern, exemptionsOf, outcomeOfConcerns } from '../../core/guards/verdict.ts';
 import { redact } from '../../core/redact.ts';
+import { type Validation, validationsOf } from '../../core/spec/work-spec.ts';
 import { clip } from '../../core/text.ts';
-import { pathsOf } from '../../core/tree.ts';
-import { resultsOf } from '../../core/work/state.ts';
+import { joinPath, pathsOf } from '../../core/tree.ts';
+import { withPrerequisites } from '../../core/work/evidence.ts';
+import type { Point, ValidationResult } from '../../core/work/records.ts';
+import { endsOf, resultsOf } from '../../core/work/state.ts';
 import { Git } from '../../services/git.ts';
+import { censusOf } from '../checks/stored-census.ts';
+import { byExecutor, inPasses } from '../git/trees.ts';
 import type { GuardContext, GuardReport } from '../guards/guard.ts';
 import { allGuards, unknownGuard } from '../guards/registry.ts';
+import { testSideOf } from '../guards/test-side.ts';
+import { loadHeldOut } from '../inputs/snapshot.ts';
+import type { Session } from '../ledger/session.ts';
+import type { Carried } from '../privacy/carry.ts';
 import type { Program } from '../program.ts';
-import { byExecutor, inPasses } from '../repository/authorship.ts';
-import { endsOf, type Run } from './run.ts';
+import type { Run } from './check-out.ts';
 import { validateTree } from './validate.ts';
 
 const MOST_CONCERNS = 20;
@@ -48,7 +56,7 @@ const contextFor = ({ session, carried }: Run, name: string): Program<GuardConte
       touched: pathsOf([...executors]).map(inProject),
       inProject,
       privacy: carried.privacy,
-      excuses: excusesOf(contract.may_change, [...operators, ...work.declarations]),
+      excuses: exemptionsOf(contract.may_change, [...operators, ...work.declarations]),
       validate: (request) =>
         // New tests are meant to fail on the base, so a failure there is no regression to run again.
         validateTree(session, carried, {
@@ -98,4 +106,84 @@ export const guard = (run: Run, name: string): Program<void> =>
         sound_tree: report.soundTree ?? null,
       },
     });
+  });
+
+export interface HeldOutRequest {
+  readonly base: Point;
+  /** The tree that the verdict is about. */
+  readonly tree: string;
+  /** The same code under the test side that can be trusted, so that no changed runner can pass the new files by. */
+  readonly soundTree: string;
+  /** The results on the base, without the held-out files. */
+  readonly baseline: ReadonlyArray<ValidationResult>;
+}
+
+const ranBy = (result: ValidationResult | undefined): number => (result?.census ? ranIn(result.census.totals) : 0);
+
+/** Runs the checks that the agent was not shown, and records only which of them failed. */
+export const checkHeldOut = (session: Session, carried: Carried, question: HeldOutRequest): Program<void> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const { work } = session;
+    const { base, tree, soundTree } = question;
+    const { directory } = work.spec;
+    const { files, validations: hidden } = yield* loadHeldOut(work);
+    const edits = files.map((file) => ({ ...file, path: joinPath(directory, file.path) }));
+    const visible = files.length ? validationsOf(work.spec) : [];
+    // A linter's view of files that the agent cannot see is nothing that it could mend.
+    const { staticChecks } = yield* testSideOf({
+      directory,
+      validations: visible,
+      base: base.tree,
+      candidate: base.tree,
+    });
+    const judged = [...visible.filter(({ id }) => !staticChecks.includes(id)), ...hidden];
+    const validations = withPrerequisites(work, judged);
+    const withFiles = (root: string): Program<string> => (edits.length ? git.edit(root, edits) : Effect.succeed(root));
+
+    const before = yield* validateTree(session, carried, {
+      purpose: 'held_out_base',
+      tree: yield* withFiles(base.tree),
+      parent: base.commit,
+      validations,
+    });
+    // A held-out test that fails on the base is no old failure.
+    const baseline = [...question.baseline, ...before.filter(({ id }) => hidden.some((each) => each.id === id))];
+    const after = yield* validateTree(session, carried, {
+      purpose: 'held_out',
+      tree: yield* withFiles(soundTree),
+      parent: base.commit,
+      validations,
+      baseline,
+    });
+
+    const of = (results: ReadonlyArray<ValidationResult>, { id }: Validation): ValidationResult | undefined =>
+      results.find((result) => result.id === id);
+    const without = (validation: Validation): ValidationResult | undefined =>
+      session.history.events
+        .flatMap(({ type, data }) =>
+          type === 'validation_recorded' && data.tree === soundTree && !validation.held_out ? [data] : [],
+        )
+        .findLast(({ id }) => id === validation.id);
+    const addedAtBase = (validation: Validation): number =>
+      ranBy(of(before, validation)) - ranBy(of(question.baseline, validation));
+    const fails = (validation: Validation): Program<boolean> =>
+      Effect.gen(function* () {
+        const [was, is] = [of(before, validation), of(after, validation)];
+        if (!was || is?.status !== 'passed') return true;
+        const [then, now] = [yield* censusOf(was), yield* censusOf(is)];
+        const masked = was.status !== 'passed' && validation.expect !== 'no-worse' && failuresIn(now).length > 0;
+        // Exit 0 is not enough here either: the held-out tests must have run.
+        return (
+          masked ||
+          newlyBarren(then, now, 'empty').length > 0 ||
+          ranBy(is) - ranBy(without(validation)) < addedAtBase(validation)
+        );
+      });
+
+    const failed = (yield* Effect.filter(judged, fails)).map(({ id }) => id);
+    const idle =
+      !hidden.length &&
+      judged.every((each) => of(after, each)?.census && of(after, each)?.census?.hash === without(each)?.census?.hash);
+    yield* session.observe({ type: 'held_out_recorded', data: { tree, failed, idle } });
   });

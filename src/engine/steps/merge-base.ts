@@ -1,17 +1,16 @@
 import * as Effect from 'effect/Effect';
 import { pathsOf } from '../../core/tree.ts';
 import type { Point } from '../../core/work/records.ts';
-import type { Work } from '../../core/work/state.ts';
+import { endsOf, type Work } from '../../core/work/state.ts';
 import { Git } from '../../services/git.ts';
+import { baseTipOf, branchRef, pinRef, tipOf, workTip } from '../git/refs.ts';
+import { setCommitAside } from '../git/set-aside.ts';
+import { dossiersAfterMerge, mergeTrees, pointAt } from '../git/trees.ts';
 import type { Program } from '../program.ts';
 import { note } from '../progress.ts';
 import { dossierEdits } from '../repository/dossier.ts';
-import { mergeTrees } from '../repository/merge-trees.ts';
-import { baseTipOf, branchRef, pinRef, tipOf, workTip } from '../repository/refs.ts';
-import { setCommitAside } from '../repository/set-aside.ts';
-import { dossiersAfterMerge, pointAt } from '../repository/trees.ts';
-import { endsOf, type Run } from './run.ts';
-import { baseBeforePass } from './strays.ts';
+import type { Run } from './check-out.ts';
+import { baseBeforePass } from './side-effects.ts';
 
 /** Takes today's base into the work, conflict markers and all. The next capture brings the checkout along. */
 export const mergeBase = ({ session, checkout }: Run): Program<void> =>

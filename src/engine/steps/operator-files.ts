@@ -1,19 +1,75 @@
 import * as Effect from 'effect/Effect';
 import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
+import { digest } from '../../core/digest.ts';
+import { LIMITS } from '../../core/documents/source.ts';
 import { AGENTS_FILE } from '../../core/install/manifest.ts';
 import { CONFIG_FILES, WORKFLOW_FILE } from '../../core/places.ts';
 import { isWithin, joinPath, pathsOf, relativeTo } from '../../core/tree.ts';
+import { workFolder } from '../../core/work/layout.ts';
 import type { Work } from '../../core/work/state.ts';
 import { Artifacts } from '../../services/artifacts.ts';
 import { Files } from '../../services/files.ts';
-import { agentsFileIn } from '../install/agents-file.ts';
+import { Git } from '../../services/git.ts';
+import { readText } from '../files.ts';
+import { localFolder } from '../git/inventory.ts';
 import type { Session } from '../ledger/session.ts';
+import {
+  type Carried,
+  type CarriedFile,
+  carriedFiles,
+  carriedPaths,
+  carryInto,
+  privacyScopeOf,
+  readCarriedFile,
+} from '../privacy/carry.ts';
 import type { Program } from '../program.ts';
-import { localFolder } from '../repository/local.ts';
-import { type Carried, type CarriedFile, carriedFiles, carryInto, placeOf, readCarriedFile } from '../room/carry.ts';
-import { carriedPaths } from '../room/private-files.ts';
-import { noticeEdits } from './drift.ts';
+import { snapshotFiles } from '../repository/dossier.ts';
+import { agentsFileIn } from '../settings.ts';
+
+export interface DriftEdit {
+  /** Relative to the project root. */
+  readonly path: string;
+  readonly text: string;
+}
+
+/** The snapshotted files that now read otherwise in a checkout. A missing one is simply restored. */
+export const editsIn = (work: Work, checkout: string): Program<ReadonlyArray<DriftEdit>> =>
+  Effect.gen(function* () {
+    const files = yield* Files;
+    const { directory, texts } = work.spec;
+    const dossier = Object.entries(yield* snapshotFiles(work));
+    const expected = new Map(dossier.map(([name, text]) => [joinPath(workFolder(work), name), digest(text)]));
+    if (texts.workflow) expected.set(WORKFLOW_FILE, texts.workflow);
+    const edits: DriftEdit[] = [];
+    for (const [path, hash] of expected) {
+      const file = joinPath(checkout, directory, path);
+      const [found] = yield* files.inspect([file]);
+      const text = found?.kind === 'file' && found.sizeBytes <= LIMITS.documentBytes ? yield* readText(file) : null;
+      if (text === null || digest(text.replace(/^\uFEFF/, '')) === hash) continue;
+      // A worktree holds the committed workflow, while the snapshot may be of the operator's uncommitted one.
+      const [committed] =
+        work.base && path === WORKFLOW_FILE
+          ? yield* (yield* Git).read(work.base.commit, [joinPath(directory, path)])
+          : [];
+      if (text !== committed) edits.push({ path, text });
+    }
+    return edits;
+  });
+
+/** Keeps an edit byte for byte, and reports it, once. The gate reads only the snapshots, so the edit has no other effect. */
+export const noticeEdits = (
+  session: Session,
+  edits: ReadonlyArray<{ readonly path: string; readonly text: string | Uint8Array }>,
+): Program<void> =>
+  Effect.gen(function* () {
+    for (const { path, text } of edits) {
+      yield* session.decide({ kind: 'notice_drift', path, kept: yield* (yield* Artifacts).put(text) });
+    }
+  });
+
+export const noticeDrift = (session: Session, checkout: string): Program<void> =>
+  Effect.flatMap(editsIn(session.work, checkout), (edits) => noticeEdits(session, edits));
 
 // An agent can reach files that are in no tree, and that no guard therefore sees: carried files, and settings that are
 // ignored or not committed. They are noted before each pass, and put back after it.
@@ -50,7 +106,7 @@ const settingPaths = ({ spec, checkout: prepared }: Work, checkout: string): Pro
 export const noteOperatorFiles = (work: Work, checkout: string, carried: Carried): Program<string> =>
   Effect.gen(function* () {
     const withCarried = carried.source === checkout;
-    const place = yield* placeOf(work);
+    const place = yield* privacyScopeOf(work);
     const settings = yield* Effect.forEach(yield* settingPaths(work, checkout), (path) =>
       readCarriedFile(checkout, path, EDITED_BYTES),
     );
@@ -90,7 +146,7 @@ export const restoreOperatorFiles = (session: Session, checkout: string): Progra
       work.uncaptured === 'executor' && work.operatorFiles && (yield* (yield* Artifacts).get(work.operatorFiles));
     const noted = Option.getOrNull(Schema.decodeUnknownOption(Noted)(stored));
     if (!noted) return;
-    const place = { ...(yield* placeOf(work)), source: checkout };
+    const place = { ...(yield* privacyScopeOf(work)), source: checkout };
     const present = [
       ...(yield* settingPaths(work, checkout)),
       ...(noted.withCarried ? yield* carriedPaths(place) : []),

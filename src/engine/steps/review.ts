@@ -1,26 +1,26 @@
 import * as Effect from 'effect/Effect';
 import { evidenceFiles } from '../../core/dossier/review.ts';
-import { reviewerPrompt } from '../../core/prompts/reviewer.ts';
+import { reviewerPrompt } from '../../core/prompts/work.ts';
 import { maskKnown } from '../../core/redact.ts';
 import { obligationsOf } from '../../core/spec/work-spec.ts';
 import { shortId, some } from '../../core/text.ts';
 import { joinPath } from '../../core/tree.ts';
-import { NO_USAGE } from '../../core/work/agent-outcome.ts';
 import { invalidReview, readCitations, readReview, treeNamedIn } from '../../core/work/answers.ts';
 import { reviewerRequest } from '../../core/work/guarding.ts';
-import { folderOf, presetOf } from '../../core/work/preset.ts';
-import type { Work } from '../../core/work/state.ts';
+import { presetOf, workFolder } from '../../core/work/layout.ts';
+import { NO_USAGE } from '../../core/work/records.ts';
+import { endsOf, type Work } from '../../core/work/state.ts';
 import type { AgentTurn } from '../../services/agent.ts';
 import { Artifacts } from '../../services/artifacts.ts';
 import { Git } from '../../services/git.ts';
-import { adviceFor } from '../advice.ts';
+import { adviceFor } from '../feature.ts';
+import { workTip } from '../git/refs.ts';
+import { borrow } from '../git/set-aside.ts';
 import type { Program } from '../program.ts';
-import { borrow } from '../repository/borrow.ts';
 import { publish, snapshotFiles } from '../repository/dossier.ts';
-import { workTip } from '../repository/refs.ts';
-import { snapshotText, storedText } from '../repository/stored.ts';
-import { endsOf, type Run } from './run.ts';
-import { scratchCopy } from './scratch-copy.ts';
+import { snapshotText, storedText } from '../repository/facts.ts';
+import type { Run } from './check-out.ts';
+import { scratchCopy } from './consult.ts';
 import { agentChoice, attach, takeTurn } from './turn.ts';
 
 interface Answer extends Pick<AgentTurn, 'answer' | 'usage' | 'log'> {
@@ -36,7 +36,7 @@ const treeToReview = (work: Work): Program<string> =>
     const { tree } = endsOf(work).candidate;
     const files = Object.entries(yield* snapshotFiles(work));
     for (const { name, hash } of evidenceFiles(work)) files.push([name, (yield* storedText(work, name, hash)) ?? '']);
-    const folder = joinPath(work.spec.directory, folderOf(work));
+    const folder = joinPath(work.spec.directory, workFolder(work));
     return yield* git.edit(
       tree,
       files.map(([name, content]) => ({ path: joinPath(folder, name), content })),

@@ -1,29 +1,59 @@
 import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
-import { spellBytes } from '../../core/plain.ts';
-import type { Attachment } from '../../core/prompts/executor.ts';
+import { type Attachment, askAgainPrompt, executorPrompt, failuresToShow } from '../../core/prompts/work.ts';
 import { maskKnown, redact } from '../../core/redact.ts';
-import { obligationsOf } from '../../core/spec/work-spec.ts';
-import { clip } from '../../core/text.ts';
+import { obligationsOf, type Role } from '../../core/spec/work-spec.ts';
+import { clip, spellBytes } from '../../core/text.ts';
 import { joinPath } from '../../core/tree.ts';
-import type { Role } from '../../core/work/agent-outcome.ts';
-import { ANSWER_SCHEMAS } from '../../core/work/answers.ts';
-import { limitsOf, timeLeftMs } from '../../core/work/budget.ts';
+import { ANSWER_SCHEMAS, type PassClaim, readClaim, whyUnreadable } from '../../core/work/answers.ts';
 import type { WorkObservation } from '../../core/work/decide.ts';
 import type { DataOf } from '../../core/work/events.ts';
-import { isSetback, retryAtMs } from '../../core/work/setback.ts';
+import { isSetback, limitsOf, retryAtMs, timeLeftMs } from '../../core/work/next.ts';
+import { addUsage, totalTokens } from '../../core/work/records.ts';
 import type { Work } from '../../core/work/state.ts';
 import { Agent, type AgentChoice, type AgentRequest, type AgentTurn } from '../../services/agent.ts';
 import { Artifacts } from '../../services/artifacts.ts';
 import { Files } from '../../services/files.ts';
 import { Project } from '../../services/project.ts';
-import { readConfig, storedProfiles } from '../inputs/settings.ts';
+import { adviceForPass, Prompts } from '../feature.ts';
 import type { Program, Scoped } from '../program.ts';
 import { activity } from '../progress.ts';
-import { Prompts } from '../prompts.ts';
-import { askAgent } from './ask.ts';
-import type { Run } from './run.ts';
-import type { ScratchCopy } from './scratch-copy.ts';
+import { snapshotText } from '../repository/facts.ts';
+import { readConfig, storedProfiles } from '../settings.ts';
+import type { Run } from './check-out.ts';
+import type { ScratchCopy } from './consult.ts';
+import { noteOperatorFiles } from './operator-files.ts';
+
+/** Runs an agent, and once more if it is an executor or a reviewer whose answer cannot be read. Gives both as one turn. */
+export const askAgent = (
+  run: (request: AgentRequest) => Program<AgentTurn>,
+  request: AgentRequest,
+  mask: (text: string) => string,
+  tokensLeft: number = Number.POSITIVE_INFINITY,
+): Program<AgentTurn> =>
+  Effect.gen(function* () {
+    const { role, prompt, timeoutMs } = request;
+    const startMs = yield* Clock.currentTimeMillis;
+    const first = yield* run(request);
+    const fault = !first.failure && (role === 'executor' || role === 'reviewer') && whyUnreadable(role, first.answer);
+    if (!fault) return first;
+
+    const leftMs = timeoutMs === null ? null : timeoutMs - ((yield* Clock.currentTimeMillis) - startMs);
+    if ((leftMs !== null && leftMs <= 0) || totalTokens(first.usage) >= tokensLeft) return first;
+    yield* request.onActivity('The answer cannot be read; asking once more.');
+    const second = yield* run({
+      ...request,
+      prompt: askAgainPrompt(prompt, mask(first.answer ?? ''), mask(fault)),
+      timeoutMs: leftMs,
+    });
+    return {
+      // Silence would turn the first answer into a claim of completion.
+      answer: second.answer || first.answer,
+      failure: second.failure,
+      usage: addUsage(first.usage, second.usage),
+      log: `${first.log}\n[Asked again, since the answer could not be read: ${fault}.]\n${second.log}`,
+    };
+  });
 
 const FAILURE_CHARS = 2000;
 
@@ -121,3 +151,36 @@ export const takeTurn = (
     yield* session.observe({ type: 'agent_failed', data: { role, failure, retry_at_ms, usage: turn.usage, log } });
     return null;
   });
+
+/** Gives the executor one turn with what is wrong now, and records what it claims. */
+export const pass = (run: Run): Program<void> =>
+  Effect.gen(function* () {
+    const artifacts = yield* Artifacts;
+    const { work } = run.session;
+    const number = work.iterations + 1;
+    const exchange = yield* openExchange(work);
+    const failures = yield* Effect.forEach(failuresToShow(work), (result, at) =>
+      artifacts.get(result.log).pipe(
+        Effect.flatMap((output) => attach(exchange, `failure-${at + 1}.log`, output ?? '')),
+        Effect.map((log) => ({ result, log })),
+      ),
+    );
+    const operator_files = yield* noteOperatorFiles(work, run.checkout, run.carried);
+    const { advice, unrecorded, noteGiven } = yield* adviceForPass(work);
+    const turn = yield* takeTurn(run, {
+      role: 'executor',
+      exchange,
+      prompt: executorPrompt(work, yield* snapshotText(work, 'brief'), failures, advice),
+      unrecorded,
+      intent: (used) => ({ type: 'pass_started', data: { pass: number, ...used, operator_files } }),
+    });
+    if (!turn) return;
+    yield* noteGiven;
+    const claim: PassClaim = turn.failure
+      ? { claim: 'failed', summary: turn.failure.message, test_changes: [] }
+      : readClaim(turn.answer, run.carried.secrets);
+    yield* run.session.observe({
+      type: 'pass_finished',
+      data: { pass: number, ...claim, usage: turn.usage, log: turn.log },
+    });
+  }).pipe(Effect.scoped);

@@ -1,25 +1,93 @@
 import * as Effect from 'effect/Effect';
+import { fingerprint } from '../../core/digest.ts';
 import { failure } from '../../core/errors.ts';
-import { validationsOf } from '../../core/spec/work-spec.ts';
+import { TEST_INTEGRITY } from '../../core/guards/verdict.ts';
+import { type Validation, validationsOf } from '../../core/spec/work-spec.ts';
 import { pathsOf } from '../../core/tree.ts';
+import type { Baseline } from '../../core/validation/outcome.ts';
 import { unvalidated } from '../../core/work/gate.ts';
-import { isHeldOut, type Point, type ValidationResult } from '../../core/work/records.ts';
-import { resultsOf, type Work } from '../../core/work/state.ts';
+import { isHeldOut, type Point, type Purpose, type ValidationResult } from '../../core/work/records.ts';
+import { resultsOf, type StoredResult, type Work } from '../../core/work/state.ts';
 import { Artifacts } from '../../services/artifacts.ts';
 import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
+import { type CommandContext, type Room, setupError } from '../checks/clean-room.ts';
+import { sandboxSettings } from '../checks/launch.ts';
+import { type CheckResult, runChecks } from '../checks/run-checks.ts';
+import { censusOf, storeCensus, storedCensus } from '../checks/stored-census.ts';
+import { holderOf } from '../git/refs.ts';
+import { borrow } from '../git/set-aside.ts';
+import { presentTree } from '../git/trees.ts';
 import type { Session } from '../ledger/session.ts';
+import type { Carried } from '../privacy/carry.ts';
 import type { Program } from '../program.ts';
-import { borrow } from '../repository/borrow.ts';
-import { holderOf } from '../repository/refs.ts';
-import { presentTree } from '../repository/trees.ts';
-import type { Carried } from '../room/carry.ts';
-import type { Room } from '../room/clean-room.ts';
-import { sandboxSettings } from '../room/launch-sandbox.ts';
-import { type CheckResult, runChecks } from '../room/run-checks.ts';
-import { type CommandContext, setupError } from '../room/setup.ts';
-import { storeCensus } from './census.ts';
-import { type Planned, planValidations, type Question } from './reuse.ts';
+
+/** Raised when a check is run more strictly than before, so that no pass under the older rules is reused. */
+const RULES = 2;
+
+export interface ValidationRequest {
+  readonly purpose: Purpose;
+  readonly tree: string;
+  /** The base commit that the tree stands on. */
+  readonly parent: string;
+  /** The default is all that the agent may see. */
+  readonly validations?: ReadonlyArray<Validation>;
+  /** The results on that base. */
+  readonly baseline?: ReadonlyArray<ValidationResult>;
+  /** Run everything, whatever has passed before. */
+  readonly fresh?: boolean;
+}
+
+export interface Planned {
+  readonly validation: Validation;
+  readonly baseline: Baseline | null;
+  readonly key: string;
+  /** A pass with the same inputs, which stands in for running it. */
+  readonly earlier: StoredResult | null;
+}
+
+/** Whether `test_integrity` will weigh lost tests against a declaration or `May Change`. */
+const excusesLoss = ({ spec, declarations, operatorEdits }: Work, purpose: Purpose): boolean =>
+  purpose === 'put_back' ||
+  (spec.workflow.guards.some(({ name }) => name === TEST_INTEGRITY) &&
+    declarations.length + operatorEdits.length + spec.contract.may_change.length > 0);
+
+const isWhole = (result: ValidationResult): Program<boolean> =>
+  Effect.gen(function* () {
+    return (
+      (yield* (yield* Artifacts).get(result.log)) !== null && (!result.census || (yield* storedCensus(result)) !== null)
+    );
+  });
+
+/** Finds the passes that need not be run again. A validation may need what those before it built. */
+export const planValidations = (
+  work: Work,
+  carried: Carried,
+  question: ValidationRequest,
+): Program<ReadonlyArray<Planned>> =>
+  Effect.gen(function* () {
+    const { spec, reusable } = work;
+    const { setup, execution } = spec.workflow;
+    const root = [(yield* Project).store, spec.directory, execution.clean_room, execution.validation_sandbox];
+    let key = fingerprint([RULES, question.tree, question.parent, root, setup, carried.key]);
+    const planned: Planned[] = [];
+    for (const validation of question.validations ?? validationsOf(spec)) {
+      const { id, covers: _covers, ...inputs } = validation;
+      const before = question.baseline?.find((result) => result.id === id);
+      const baseline = before
+        ? { census: yield* censusOf(before), lossIsJudgedElsewhere: excusesLoss(work, question.purpose) }
+        : null;
+      key = fingerprint([
+        key,
+        inputs,
+        validation.expect === 'no-worse' && [before?.census, baseline?.lossIsJudgedElsewhere],
+      ]);
+      const pass = validation.reuse && !question.fresh ? reusable.find((result) => result.key === key) : undefined;
+      planned.push({ validation, baseline, key, earlier: pass && (yield* isWhole(pass)) ? pass : null });
+    }
+    const lastToRun = planned.findLastIndex(({ earlier }) => !earlier);
+    return planned.map((each, at) => (at < lastToRun && each.earlier?.left_files ? { ...each, earlier: null } : each));
+  });
 
 const MOST_FLAKY_NAMES = 20;
 
@@ -79,7 +147,7 @@ type Subject = Pick<ValidationResult, 'purpose' | 'tree' | 'id' | 'key' | 'super
 export const validateTree = (
   session: Session,
   carried: Carried,
-  question: Question,
+  question: ValidationRequest,
 ): Program<ReadonlyArray<ValidationResult>> =>
   Effect.gen(function* () {
     const { work } = session;

@@ -1,5 +1,5 @@
 import * as Effect from 'effect/Effect';
-import { streamKind } from '../../core/ledger/kind.ts';
+import { streamKind } from '../../core/ledger/format.ts';
 import type { Feature } from '../../engine/feature.ts';
 import { CAMPAIGN_STREAMS } from './model/events.ts';
 import { VIEW_SCHEMAS } from './model/views.ts';

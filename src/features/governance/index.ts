@@ -1,4 +1,4 @@
-import { streamKind } from '../../core/ledger/kind.ts';
+import { streamKind } from '../../core/ledger/format.ts';
 import type { Feature } from '../../engine/feature.ts';
 import { PROJECT_STREAM } from './model/record.ts';
 import { projectAdviser } from './operations/entries.ts';

@@ -1,4 +1,4 @@
-import { streamKind } from '../../core/ledger/kind.ts';
+import { streamKind } from '../../core/ledger/format.ts';
 import type { Feature } from '../../engine/feature.ts';
 import { PARALLEL_STREAMS } from './model/split.ts';
 import { prunableWorkers } from './operations/survey.ts';

@@ -1,4 +1,4 @@
-import { streamKind } from '../../core/ledger/kind.ts';
+import { streamKind } from '../../core/ledger/format.ts';
 import type { Feature } from '../../engine/feature.ts';
 import { ADVICE_STREAMS } from './model/advice.ts';
 import { diagnosisAdvice, scoutAdvice } from './operations/advisers.ts';

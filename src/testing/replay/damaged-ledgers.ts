@@ -1,9 +1,9 @@
 import fc from 'fast-check';
-import { checkInvariants } from '../../core/audit/invariants.ts';
-import type { Violation } from '../../core/audit/violation.ts';
 import { digest } from '../../core/digest.ts';
 import { errorOf, failure } from '../../core/errors.ts';
 import { readChain, withLineFeeds } from '../../core/ledger/chain.ts';
+import type { Violation } from '../../core/ledger/format.ts';
+import { checkInvariants } from '../../core/streams/audit.ts';
 import { type RecordedWorkEvent, WORK_LEDGER, type WorkEventType } from '../../core/work/events.ts';
 import { shownAs, textOf, validLedgers } from './valid-ledgers.ts';
 

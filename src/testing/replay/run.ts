@@ -1,17 +1,13 @@
 import { fingerprint } from '../../core/digest.ts';
 import { type Concern, concern, TEST_INTEGRITY } from '../../core/guards/verdict.ts';
 import type { Issue } from '../../core/issue.ts';
-import type { Validation } from '../../core/spec/contract.ts';
-import { obligationsOf, validationsOf } from '../../core/spec/work-spec.ts';
-import { NO_USAGE, type Role, type Usage } from '../../core/work/agent-outcome.ts';
+import { obligationsOf, type Role, type Validation, validationsOf } from '../../core/spec/work-spec.ts';
 import { readReview } from '../../core/work/answers.ts';
-import { timeLeftMs } from '../../core/work/budget.ts';
 import type { DataOf } from '../../core/work/events.ts';
 import { assess } from '../../core/work/gate.ts';
 import { reviewerApproval, reviewerRequest } from '../../core/work/guarding.ts';
-import { next, type Step } from '../../core/work/next.ts';
-import type { Purpose, RunOptions, ValidationResult } from '../../core/work/records.ts';
-import { retryAtMs } from '../../core/work/setback.ts';
+import { next, retryAtMs, type Step, timeLeftMs } from '../../core/work/next.ts';
+import { NO_USAGE, type Purpose, type RunOptions, type Usage, type ValidationResult } from '../../core/work/records.ts';
 import { NO_SUBSTANCE } from '../../core/work/state.ts';
 import { objectId, type ScriptState, TURN_FAILURES, type TurnFailure } from './script.ts';
 

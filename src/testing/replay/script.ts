@@ -5,7 +5,7 @@ import type { Parsed } from '../../core/documents/source.ts';
 import { WITHHELD } from '../../core/documents/validations.ts';
 import { parseWorkflow } from '../../core/documents/workflow.ts';
 import { errorOf } from '../../core/errors.ts';
-import { type Head, NO_HEAD, seal } from '../../core/ledger/chain.ts';
+import { type LedgerHead, NO_HEAD, seal } from '../../core/ledger/chain.ts';
 import type { WorkSpec } from '../../core/spec/work-spec.ts';
 import { decide, type WorkCommand } from '../../core/work/decide.ts';
 import { type RecordedWorkEvent, WORK_LEDGER, type WorkEvent, type WorkEventType } from '../../core/work/events.ts';
@@ -127,7 +127,7 @@ export class ScriptState {
   main: Point = FIRST;
   conflicts: ReadonlyArray<string> = [];
 
-  #head: Head = NO_HEAD;
+  #head: LedgerHead = NO_HEAD;
   #work: Work | null = null;
   readonly #used = { passes: 0, validations: 0, guards: 0, reviews: 0 };
 

@@ -1,14 +1,12 @@
 import * as Effect from 'effect/Effect';
-import { checkInvariants } from '../../core/audit/invariants.ts';
-import { ofType } from '../../core/audit/violation.ts';
 import type { AssayError } from '../../core/errors.ts';
+import { checkInvariants, ofType } from '../../core/streams/audit.ts';
 import { pathsOf } from '../../core/tree.ts';
 import { summaryOf } from '../../core/work/status.ts';
+import { baseTipOf, holderOf, workTip } from '../../engine/git/refs.ts';
 import { type History, streamOf } from '../../engine/ledger/history.ts';
-import { entryIn } from '../../engine/ledger/indexed.ts';
-import { listWorks } from '../../engine/operations/work/list.ts';
+import { entryIn, listWorks } from '../../engine/operations/work/list.ts';
 import type { Program } from '../../engine/program.ts';
-import { baseTipOf, holderOf, workTip } from '../../engine/repository/refs.ts';
 import type { AgentRequest } from '../../services/agent.ts';
 import { Git, type GitService } from '../../services/git.ts';
 import { Index } from '../../services/index.ts';

@@ -5,7 +5,7 @@ import * as Effect from 'effect/Effect';
 import * as Exit from 'effect/Exit';
 import type { AssayError } from '../../core/errors.ts';
 import type { Issue } from '../../core/issue.ts';
-import { streamText } from '../../engine/ledger/lines.ts';
+import { streamText } from '../../engine/ledger/history.ts';
 import type { Program, Services } from '../../engine/program.ts';
 import { Agent } from '../../services/agent.ts';
 import { Artifacts } from '../../services/artifacts.ts';

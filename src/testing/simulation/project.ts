@@ -1,4 +1,4 @@
-import type { AgentFailure } from '../../core/work/agent-outcome.ts';
+import type { AgentFailure } from '../../core/work/records.ts';
 import type { ScriptedExit, ScriptedTurn } from '../world.ts';
 import type { Writes } from '../writes.ts';
 

@@ -1,18 +1,15 @@
 import * as Effect from 'effect/Effect';
 import fc from 'fast-check';
-import { amendWork } from '../../engine/operations/work/amend.ts';
-import { approveWork } from '../../engine/operations/work/approve.ts';
+import { tipOf } from '../../engine/git/refs.ts';
+import { amendWork, approveWork, reopenWork } from '../../engine/operations/work/amend.ts';
 import { archiveWork } from '../../engine/operations/work/archive.ts';
 import { captureWork } from '../../engine/operations/work/by-hand.ts';
 import { checkWork } from '../../engine/operations/work/check.ts';
 import { createWork } from '../../engine/operations/work/create.ts';
 import { listWorks } from '../../engine/operations/work/list.ts';
 import { mergeWork } from '../../engine/operations/work/merge.ts';
-import { reopenWork } from '../../engine/operations/work/reopen.ts';
-import { type RunRequest, reviewWork, runWork } from '../../engine/operations/work/run.ts';
-import { stopWork } from '../../engine/operations/work/stop.ts';
+import { type RunRequest, reviewWork, runWork, stopWork } from '../../engine/operations/work/run.ts';
 import type { Program } from '../../engine/program.ts';
-import { tipOf } from '../../engine/repository/refs.ts';
 import { commitOn } from '../world.ts';
 import { BREAKAGE, contractOf, EXECUTORS, FIX, REVIEWERS, RIVAL, type SimulatedWork, sum } from './project.ts';
 

@@ -6,7 +6,7 @@ import { afterAll, expect, it } from 'vitest';
 import { filesLayer } from '../../../src/adapters/filesystem/files.ts';
 import { childEnvironment } from '../../../src/adapters/process/environment.ts';
 import { REPORTER_SWITCHES, switchesFor } from '../../../src/core/census/reporters.ts';
-import { clearReports, readReports } from '../../../src/engine/room/reports.ts';
+import { clearReports, readReports } from '../../../src/engine/checks/run-checks.ts';
 
 const scratch = fs.mkdtempSync(`${tmpdir()}/assay-reports-`);
 afterAll(() => fs.rmSync(scratch, { recursive: true }));

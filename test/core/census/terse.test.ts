@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { breakageOf } from '../../../src/core/guards/breakage.ts';
-import { noWorse } from '../../../src/core/validation/expectation.ts';
+import { noWorse } from '../../../src/core/validation/outcome.ts';
 import { CAPTURES, fromOutput, outline } from './captures.ts';
 
 const [plain, verbose, nextest, pytest] = ['go-plain@1.19', 'go@1.19', 'nextest@0.9', 'pytest@9.1'].map(

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { parseContract, withoutHeldOut } from '../../../src/core/documents/contract.ts';
-import { defaultValidation } from '../../../src/core/spec/contract.ts';
+import { defaultValidation } from '../../../src/core/spec/work-spec.ts';
 import { reports, valueIn } from './parsed.ts';
 
 const parse = (text) => parseContract({ file: 'Contract.md', text });

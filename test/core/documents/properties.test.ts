@@ -10,8 +10,7 @@ import { WITHHELD } from '../../../src/core/documents/validations.ts';
 import { parseWorkId, workIdFrom } from '../../../src/core/documents/work-id.ts';
 import { parseWorkflow } from '../../../src/core/documents/workflow.ts';
 import { Config } from '../../../src/core/spec/config.ts';
-import { Contract, PolicyItem } from '../../../src/core/spec/contract.ts';
-import { Workflow } from '../../../src/core/spec/workflow.ts';
+import { Contract, PolicyItem, Workflow } from '../../../src/core/spec/work-spec.ts';
 import { SEEDED, valueIn } from './parsed.ts';
 
 /** The first choice of each is the clean one. */

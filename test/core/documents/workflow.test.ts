@@ -1,7 +1,7 @@
 import * as Schema from 'effect/Schema';
 import { expect, test } from 'vitest';
 import { DEFAULT_WORKFLOW, parseWorkflow } from '../../../src/core/documents/workflow.ts';
-import { Workflow } from '../../../src/core/spec/workflow.ts';
+import { Workflow } from '../../../src/core/spec/work-spec.ts';
 import { reports, valueIn } from './parsed.ts';
 
 const parse = (text) => parseWorkflow({ file: 'WORKFLOW.md', text });

@@ -1,6 +1,6 @@
 import * as Effect from 'effect/Effect';
 import { expect, it } from 'vitest';
-import { defaultValidation } from '../../../src/core/spec/contract.ts';
+import { defaultValidation } from '../../../src/core/spec/work-spec.ts';
 import { testSideOf } from '../../../src/engine/guards/test-side.ts';
 import { Git } from '../../../src/services/git.ts';
 import { sandbox } from '../../adapters/git-sandbox.ts';

@@ -1,4 +1,4 @@
-import { defaultValidation } from '../../../src/core/spec/contract.ts';
+import { defaultValidation } from '../../../src/core/spec/work-spec.ts';
 import { FileView } from '../../../src/core/test-side/file-view.ts';
 import { findTestSide } from '../../../src/core/test-side/find.ts';
 

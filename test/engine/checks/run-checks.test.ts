@@ -1,7 +1,7 @@
 import * as Effect from 'effect/Effect';
 import { describe, expect, it } from 'vitest';
-import { defaultValidation } from '../../../src/core/spec/contract.ts';
-import { runChecks } from '../../../src/engine/room/run-checks.ts';
+import { defaultValidation } from '../../../src/core/spec/work-spec.ts';
+import { runChecks } from '../../../src/engine/checks/run-checks.ts';
 import { Git } from '../../../src/services/git.ts';
 import { Ledger } from '../../../src/services/ledger.ts';
 import { npmTest, project, source } from '../story.ts';

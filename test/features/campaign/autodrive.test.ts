@@ -1,6 +1,6 @@
 import MarkdownIt from 'markdown-it';
 import { expect, it } from 'vitest';
-import { tipOf } from '../../../src/engine/repository/refs.ts';
+import { tipOf } from '../../../src/engine/git/refs.ts';
 import {
   autodriveStatus,
   failAutodrive,

@@ -1,11 +1,11 @@
 import * as Effect from 'effect/Effect';
 import { expect, it } from 'vitest';
-import { checkInvariants } from '../../../src/core/audit/invariants.ts';
-import { approveWork } from '../../../src/engine/operations/work/approve.ts';
+import { checkInvariants } from '../../../src/core/streams/audit.ts';
+import { tipOf } from '../../../src/engine/git/refs.ts';
+import { approveWork } from '../../../src/engine/operations/work/amend.ts';
 import { mergeWork } from '../../../src/engine/operations/work/merge.ts';
 import { workEvents } from '../../../src/engine/operations/work/read.ts';
 import { runWork } from '../../../src/engine/operations/work/run.ts';
-import { tipOf } from '../../../src/engine/repository/refs.ts';
 import { approveCampaign, initCampaign } from '../../../src/features/campaign/operations/init.ts';
 import { mergeCampaign } from '../../../src/features/campaign/operations/merge.ts';
 import { runCampaign } from '../../../src/features/campaign/operations/run.ts';

@@ -3,7 +3,7 @@ import { expect, it } from 'vitest';
 import { ASSAY } from '../../../src/cli/program.ts';
 import { commandNamed } from '../../../src/commands/frame/command.ts';
 import { parse, route } from '../../../src/commands/frame/parse.ts';
-import { approveWork } from '../../../src/engine/operations/work/approve.ts';
+import { approveWork } from '../../../src/engine/operations/work/amend.ts';
 import { approveCampaign, initCampaign } from '../../../src/features/campaign/operations/init.ts';
 import { mergeCampaign } from '../../../src/features/campaign/operations/merge.ts';
 import { runCampaign } from '../../../src/features/campaign/operations/run.ts';

@@ -1,7 +1,7 @@
 import { request } from 'node:http';
 import * as Effect from 'effect/Effect';
 import { afterAll, expect, it } from 'vitest';
-import { approveWork } from '../../../src/engine/operations/work/approve.ts';
+import { approveWork } from '../../../src/engine/operations/work/amend.ts';
 import { workEvents } from '../../../src/engine/operations/work/read.ts';
 import { patchesIn } from '../../../src/features/dashboard/model/api.ts';
 import { serveDashboard } from '../../../src/features/dashboard/operations/server.ts';

@@ -1,14 +1,13 @@
 import * as Effect from 'effect/Effect';
 import { describe, expect, it } from 'vitest';
-import { adviceFor } from '../../../src/engine/advice.ts';
-import { readText } from '../../../src/engine/inputs/read.ts';
-import { streamText } from '../../../src/engine/ledger/lines.ts';
+import { adviceFor } from '../../../src/engine/feature.ts';
+import { readText } from '../../../src/engine/files.ts';
+import { streamText } from '../../../src/engine/ledger/history.ts';
 import { exportLedgers } from '../../../src/engine/operations/ledger/export.ts';
 import { repairLedger, repairLedgers } from '../../../src/engine/operations/ledger/repair.ts';
-import { showLedger } from '../../../src/engine/operations/ledger/show.ts';
-import { ledgerStatus } from '../../../src/engine/operations/ledger/status.ts';
-import { validateSchemas } from '../../../src/engine/operations/ledger/validate-schemas.ts';
+import { ledgerStatus, showLedger } from '../../../src/engine/operations/ledger/show.ts';
 import { verifyLedgers, verifyLedgersAt } from '../../../src/engine/operations/ledger/verify.ts';
+import { validateSchemas } from '../../../src/engine/operations/project/schemas.ts';
 import { runWork } from '../../../src/engine/operations/work/run.ts';
 import { withSecrets } from '../../../src/engine/secrets.ts';
 import {

@@ -1,6 +1,6 @@
 import * as Effect from 'effect/Effect';
 import { describe, expect, it } from 'vitest';
-import { readText } from '../../../src/engine/inputs/read.ts';
+import { readText } from '../../../src/engine/files.ts';
 import { reviewWork, runWork } from '../../../src/engine/operations/work/run.ts';
 import { listDebt } from '../../../src/features/governance/operations/entries.ts';
 import {

@@ -1,7 +1,7 @@
 import * as Effect from 'effect/Effect';
 import { describe, expect, it } from 'vitest';
+import { tipOf } from '../../../src/engine/git/refs.ts';
 import { prune } from '../../../src/engine/operations/work/prune.ts';
-import { tipOf } from '../../../src/engine/repository/refs.ts';
 import { closeParallel, parallelStatus, planParallel } from '../../../src/features/parallel/operations/parallel.ts';
 import { Files } from '../../../src/services/files.ts';
 import { Git } from '../../../src/services/git.ts';

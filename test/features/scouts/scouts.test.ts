@@ -1,8 +1,8 @@
 import * as Effect from 'effect/Effect';
 import { expect, it } from 'vitest';
-import { adviceFor } from '../../../src/engine/advice.ts';
+import { adviceFor } from '../../../src/engine/feature.ts';
 import { createWork } from '../../../src/engine/operations/work/create.ts';
-import { currentWork } from '../../../src/engine/operations/work/current.ts';
+import { currentWork } from '../../../src/engine/operations/work/list.ts';
 import { runWork } from '../../../src/engine/operations/work/run.ts';
 import {
   listScouts,

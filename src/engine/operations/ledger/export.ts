@@ -1,23 +1,23 @@
 import * as Effect from 'effect/Effect';
 import { failure } from '../../../core/errors.ts';
-import { artifactsOf } from '../../../core/ledger/kind.ts';
+import { artifactsOf } from '../../../core/ledger/format.ts';
 import {
   exportedArtifact,
   exportedLedger,
   MANIFEST_FILE,
   MANIFEST_VERSION,
   type Manifest,
-} from '../../../core/ledger/manifest.ts';
-import { labelOf, streamPath } from '../../../core/streams.ts';
+} from '../../../core/streams/contents.ts';
+import { labelOf, streamPath } from '../../../core/streams/names.ts';
 import { joinPath } from '../../../core/tree.ts';
 import { Artifacts } from '../../../services/artifacts.ts';
 import { Files } from '../../../services/files.ts';
-import { datedFolder } from '../../backup.ts';
-import { dossierTexts } from '../../ledger/artifacts.ts';
-import { readStream, type Stored, streamLabelled, surveyStreams } from '../../ledger/streams.ts';
+import { datedFolder } from '../../files.ts';
+import { readStream, type StoredLedger, streamLabelled, surveyStreams } from '../../ledger/streams.ts';
+import { maskFor } from '../../privacy/mask.ts';
 import { type Program, refuseIf } from '../../program.ts';
-import { storedText } from '../../repository/stored.ts';
-import { maskFor } from '../../room/carry.ts';
+import { storedText } from '../../repository/facts.ts';
+import { dossierTexts } from './verify.ts';
 
 export interface ExportRequest {
   /** Only this ledger. */
@@ -47,7 +47,7 @@ const refuseOccupied = (folder: string): Program<void> =>
     return yield* failure('invalid_input', `${folder} is taken.`, 'Give --out a new or empty folder.');
   });
 
-const chosenLedgers = (id: string | undefined): Program<ReadonlyArray<Stored>> =>
+const chosenLedgers = (id: string | undefined): Program<ReadonlyArray<StoredLedger>> =>
   Effect.gen(function* () {
     if (id !== undefined) return [yield* readStream(yield* streamLabelled(id))];
     const { found, unreadable } = yield* surveyStreams(Effect.succeed);
@@ -55,7 +55,7 @@ const chosenLedgers = (id: string | undefined): Program<ReadonlyArray<Stored>> =
     return found;
   });
 
-const textOf = ({ work }: Stored, hash: string): Program<string | null> => {
+const textOf = ({ work }: StoredLedger, hash: string): Program<string | null> => {
   const copy = work && dossierTexts(work).find((each) => each.hash === hash);
   return work && copy ? storedText(work, copy.name, hash) : Effect.flatMap(Artifacts, (store) => store.get(hash));
 };

@@ -1,22 +1,98 @@
 import * as Effect from 'effect/Effect';
+import { digest } from '../../../core/digest.ts';
 import { parseWorkId } from '../../../core/documents/work-id.ts';
 import { errorOf, failure } from '../../../core/errors.ts';
 import { divergence, readChain, withLineFeeds } from '../../../core/ledger/chain.ts';
-import { WORK_STREAMS } from '../../../core/streams.ts';
+import { labelOf, type StreamName, streamPath, WORK_STREAMS } from '../../../core/streams/names.ts';
 import { WORK_LEDGER } from '../../../core/work/events.ts';
 import { isFinished } from '../../../core/work/state.ts';
+import { Files } from '../../../services/files.ts';
+import { Git } from '../../../services/git.ts';
 import { Ledger } from '../../../services/ledger.ts';
-import { copiesOn } from '../../ledger/copies.ts';
-import { dossierCopy, type LedgerCopy, pinnedCopy } from '../../ledger/fallback-copies.ts';
-import { historyOf, liveText, readFolded, streamOf } from '../../ledger/history.ts';
-import { holdWork } from '../../ledger/open.ts';
-import { repairCopies } from '../../ledger/repair-copies.ts';
-import { repairStream } from '../../ledger/repair-stream.ts';
+import { Lock } from '../../../services/lock.ts';
+import { Project } from '../../../services/project.ts';
+import { advanceBranch, holderOf, tipOf } from '../../git/refs.ts';
+import { copiesOn, type Soundness, soundnessOf } from '../../ledger/copies.ts';
+import {
+  dossierCopy,
+  type History,
+  historyOf,
+  type LedgerCopy,
+  liveText,
+  pinnedCopy,
+  readFolded,
+  streamOf,
+  streamText,
+} from '../../ledger/history.ts';
 import { Session } from '../../ledger/session.ts';
-import { type Soundness, soundnessOf } from '../../ledger/soundness.ts';
-import { knownStreams, streamLabelled, userStreams } from '../../ledger/streams.ts';
+import { knownStreams, streamLabelled, userStreams, whereKept } from '../../ledger/streams.ts';
+import { LOCK_WAIT_MS, restoreStream } from '../../ledger/writer.ts';
 import { orRefuse, type Program } from '../../program.ts';
+import { note } from '../../progress.ts';
 import { publish } from '../../repository/dossier.ts';
+import { holdWork } from '../work/open.ts';
+
+const NAME_HASH_CHARS = 16;
+
+/** Git's history keeps the copy that is replaced. */
+const repairBranch = ({ work, text }: History, branch: string): Program<void> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const tip = yield* tipOf(branch);
+    const wrong = (yield* copiesOn(work, branch)).filter((copy) => divergence(text, copy.text));
+    if (!tip || !wrong.length) return;
+    const paths = wrong.map(({ file }) => file.slice(`${branch}:`.length));
+    const edits = paths.map((path) => ({ path, content: text }));
+    const commit = yield* git.commit({
+      tree: yield* git.edit(tip, edits),
+      parents: [tip],
+      message: `Repair the ledger of ${work.id}`,
+      maySign: branch === work.baseBranch,
+    });
+    yield* advanceBranch(branch, tip, commit);
+    const checkout = yield* holderOf(branch);
+    if (checkout) yield* git.restore(checkout, commit, paths);
+  }).pipe(Effect.uninterruptible);
+
+/** The sound copy that this checkout's branch holds. Going back to it leaves nothing to commit. */
+const committedHere = ({ work, text }: History): Program<string | undefined> =>
+  Effect.gen(function* () {
+    const { branch } = yield* (yield* Git).head((yield* Project).checkout);
+    return (branch ? yield* copiesOn(work, branch) : []).find((copy) => !divergence(text, copy.text))?.text;
+  });
+
+/** Replaces each copy that disagrees with the live ledger. The one on disk is first kept beside that ledger. */
+export const repairCopies = (history: History): Program<void> =>
+  Effect.gen(function* () {
+    const { work, file, text } = history;
+    const files = yield* Files;
+    const onDisk = yield* dossierCopy(work.id);
+    if (onDisk && divergence(text, onDisk.text)) {
+      const kept = `${file}.dossier-${digest(onDisk.text).slice(0, NAME_HASH_CHARS)}`;
+      yield* files.write(kept, onDisk.text);
+      yield* note(`What ${onDisk.file} held is kept as ${kept}`);
+      yield* files.write(onDisk.file, (yield* committedHere(history)) ?? text);
+    }
+    for (const branch of [work.branch, work.baseBranch]) yield* repairBranch(history, branch);
+  });
+
+/** A stream that is not a work's has no copies, so it goes on from its own lines before the damage. */
+export const repairStream = (name: StreamName, dryRun: boolean): Program<Repair> =>
+  Effect.gen(function* () {
+    const ledger = yield* Ledger;
+    const [id, stream] = [labelOf(name), streamPath(name)];
+    yield* (yield* Lock).hold(stream, `the repair of ${id}`, LOCK_WAIT_MS);
+    const [file, stored] = [ledger.locate(stream), yield* streamText(stream)];
+    if (!stored) return yield* failure('not_found', `There is no ledger ${id}.`, 'Run `assay ledger status`.');
+    const text = withLineFeeds(stored);
+    const { head, damage } = readChain(name.kind.format, file, text);
+    if (damage?.code === 'ledger_too_new') return yield* errorOf([damage]);
+    const lines = text.split('\n');
+    const sound = [...lines.slice(0, head.seq), ''].join('\n');
+    if (sound === stored) return { id, from: null, events: head.seq, dropped: 0 };
+    if (!dryRun) yield* restoreStream(stream, sound);
+    return { id, from: file, events: head.seq, dropped: lines.slice(head.seq).filter(Boolean).length };
+  }).pipe(Effect.scoped, (mend) => whereKept(name, mend));
 
 export interface RepairRequest {
   /** Which to go on from, where both are sound and they tell different stories. */

@@ -1,16 +1,96 @@
 import * as Effect from 'effect/Effect';
 import { type AssayError, failure } from '../../../core/errors.ts';
-import { type Contents, workEventsIn } from '../../../core/ledger/contents.ts';
-import type { AnyEvent, Recorded } from '../../../core/ledger/format.ts';
-import { labelOf, WORK_STREAMS } from '../../../core/streams.ts';
+import type { Issue } from '../../../core/issue.ts';
+import { type AnyEvent, artifactsOf, type Recorded } from '../../../core/ledger/format.ts';
+import { type LedgerContents, workEventsIn } from '../../../core/streams/contents.ts';
+import { labelOf, WORK_STREAMS } from '../../../core/streams/names.ts';
 import { plural } from '../../../core/text.ts';
-import { type Moment, momentAfter, replayTo } from '../../../core/work/replay.ts';
-import { type RunSummary, workOfRun } from '../../../core/work/runs.ts';
-import { type OnDisk, readLedgerAt } from '../../ledger/by-path.ts';
-import { readFolded } from '../../ledger/history.ts';
-import { readStream, streamLabelled } from '../../ledger/streams.ts';
+import { type Moment, momentAfter, type RunSummary, replayTo, runsOf, workOfRun } from '../../../core/work/replay.ts';
+import { Index } from '../../../services/index.ts';
+import { Ledger } from '../../../services/ledger.ts';
+import { Project } from '../../../services/project.ts';
+import { isHeld, readFolded, WORKS } from '../../ledger/history.ts';
+import {
+  type OnDisk,
+  readLedgerAt,
+  readStream,
+  type StoredLedger,
+  streamLabelled,
+  surveyStreams,
+} from '../../ledger/streams.ts';
 import type { Program } from '../../program.ts';
-import { runsIn } from './runs.ts';
+
+export interface LedgerSummary {
+  readonly id: string;
+  readonly kind: string;
+  readonly file: string;
+  /** False for a copy, as in a clone. */
+  readonly live: boolean;
+  readonly events: number;
+  readonly head: string | null;
+  /** How many stored texts its events name. */
+  readonly artifacts: number;
+  readonly updated_at: string;
+}
+
+export interface LedgerStatus {
+  readonly store: string;
+  readonly ledgers: ReadonlyArray<LedgerSummary>;
+  readonly unreadable: ReadonlyArray<string>;
+  /** `stale` counts the live ledgers that the index has not seen as they now are. */
+  readonly index: { readonly rows: number; readonly stale: number };
+  readonly warnings: ReadonlyArray<Issue>;
+}
+
+const summarize = (stored: StoredLedger): LedgerSummary => ({
+  id: labelOf(stored),
+  kind: stored.kind.name,
+  file: stored.file,
+  live: stored.live,
+  events: stored.head.seq,
+  head: stored.head.hash,
+  artifacts: artifactsOf(stored.kind, stored.events).length,
+  updated_at: stored.events.at(-1)?.at ?? '',
+});
+
+/** What is on record, and where. */
+export const ledgerStatus: Program<LedgerStatus> = Effect.gen(function* () {
+  const { found, unreadable } = yield* surveyStreams((stored) => Effect.succeed(summarize(stored)));
+  const seen = new Map((yield* (yield* Index).rows).map(({ stream, stamp }) => [stream, stamp]));
+  const stale = (yield* (yield* Ledger).list(WORKS)).filter(({ stream, stamp }) => seen.get(stream) !== stamp);
+  return {
+    store: (yield* Project).store,
+    ledgers: found,
+    unreadable: unreadable.map(labelOf),
+    index: { rows: seen.size, stale: stale.length },
+    warnings: unreadable.flatMap(({ issues }) => issues),
+  };
+});
+
+export interface RunList {
+  /** The latest start first. */
+  readonly runs: ReadonlyArray<RunSummary>;
+  /** Why some ledgers could not be read. */
+  readonly warnings: ReadonlyArray<Issue>;
+}
+
+/** A run that is open in a live ledger while nobody writes to it was killed. A copy cannot tell. */
+export const runsIn = (stored: StoredLedger): Program<ReadonlyArray<RunSummary>> =>
+  Effect.forEach(runsOf(stored.id, workEventsIn(stored) ?? []), (run) =>
+    run.ending === 'running' && stored.live
+      ? Effect.map(isHeld(stored.id), (held): RunSummary => (held ? run : { ...run, ending: 'killed' }))
+      : Effect.succeed(run),
+  );
+
+/** The runs of all works, or the `last` few of them. */
+export const listRuns = ({ last }: { readonly last?: number } = {}): Program<RunList> =>
+  Effect.map(surveyStreams(runsIn), ({ found, unreadable }) => ({
+    runs: found
+      .flat()
+      .sort((a, b) => b.started_at.localeCompare(a.started_at) || b.first_seq - a.first_seq)
+      .slice(0, last),
+    warnings: unreadable.flatMap(({ issues }) => issues),
+  }));
 
 export interface LedgerListing {
   readonly id: string;
@@ -21,7 +101,7 @@ export interface LedgerListing {
   readonly events: ReadonlyArray<Recorded<AnyEvent> & { readonly text: string }>;
 }
 
-const listingOf = (contents: Contents, run: RunSummary | null = null): LedgerListing => ({
+const listingOf = (contents: LedgerContents, run: RunSummary | null = null): LedgerListing => ({
   id: labelOf(contents),
   file: contents.file,
   run,
@@ -31,7 +111,7 @@ const listingOf = (contents: Contents, run: RunSummary | null = null): LedgerLis
 });
 
 /** A ledger by its name, or by the ID of one of its runs. */
-const find = (id: string): Program<readonly [Contents, RunSummary | null]> =>
+const findLedgerOrRun = (id: string): Program<readonly [LedgerContents, RunSummary | null]> =>
   Effect.gen(function* () {
     const work = workOfRun(id);
     const stored = yield* readStream(yield* streamLabelled(work ?? id));
@@ -44,14 +124,15 @@ const find = (id: string): Program<readonly [Contents, RunSummary | null]> =>
   });
 
 /** The events of a ledger, or of one run. */
-export const showLedger = (id: string): Program<LedgerListing> => Effect.map(find(id), (found) => listingOf(...found));
+export const showLedger = (id: string): Program<LedgerListing> =>
+  Effect.map(findLedgerOrRun(id), (found) => listingOf(...found));
 
 export const showLedgerAt = (path: string): OnDisk<LedgerListing> => Effect.map(readLedgerAt(path), listingOf);
 
 const noSuchEvent = (name: string, seq: number | undefined, count: number): AssayError =>
   failure('not_found', `${name} has no event ${seq}.`, `Give a number from 1 to ${count}.`);
 
-function momentOf(contents: Contents, seq: number | undefined): Effect.Effect<Moment, AssayError> {
+function momentOf(contents: LedgerContents, seq: number | undefined): Effect.Effect<Moment, AssayError> {
   const events = workEventsIn(contents);
   const name = labelOf(contents);
   if (!events) return failure('usage', `${name} is not a work, and has no gate.`, 'Use `assay ledger show`.');
@@ -73,7 +154,7 @@ const replayWork = (id: string, seq: number | undefined): Program<Moment> =>
 export const replayLedger = (id: string, seq?: number): Program<Moment> =>
   Effect.flatMap(streamLabelled(id), (name) => {
     if (name.kind === WORK_STREAMS && workOfRun(id) === null) return replayWork(name.id, seq);
-    return Effect.flatMap(find(id), ([contents, run]) => momentOf(contents, seq ?? run?.last_seq));
+    return Effect.flatMap(findLedgerOrRun(id), ([contents, run]) => momentOf(contents, seq ?? run?.last_seq));
   });
 
 export const replayLedgerAt = (path: string, seq?: number): OnDisk<Moment> =>

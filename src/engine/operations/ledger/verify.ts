@@ -1,23 +1,112 @@
 import * as Effect from 'effect/Effect';
-import { newAudit } from '../../../core/audit/invariants.ts';
-import type { Violation } from '../../../core/audit/violation.ts';
 import { digest } from '../../../core/digest.ts';
+import { evidenceFiles } from '../../../core/dossier/review.ts';
 import { type Issue, issue } from '../../../core/issue.ts';
 import { withLineFeeds } from '../../../core/ledger/chain.ts';
-import type { Contents } from '../../../core/ledger/contents.ts';
-import { artifactsOf } from '../../../core/ledger/kind.ts';
-import { exportedArtifact, exportedLedger, type Manifest } from '../../../core/ledger/manifest.ts';
-import { labelOf, type StreamName, WORK_STREAMS } from '../../../core/streams.ts';
+import { artifactsOf, type Violation } from '../../../core/ledger/format.ts';
+import { newAudit } from '../../../core/streams/audit.ts';
+import {
+  exportedArtifact,
+  exportedLedger,
+  type LedgerContents,
+  type Manifest,
+} from '../../../core/streams/contents.ts';
+import { labelOf, type StreamName, WORK_STREAMS } from '../../../core/streams/names.ts';
 import { plural } from '../../../core/text.ts';
 import { joinPath } from '../../../core/tree.ts';
-import { artifactsIn } from '../../../core/work/artifacts.ts';
-import { readText } from '../../inputs/read.ts';
-import { type ArtifactCount, checkArtifacts, type Naming } from '../../ledger/artifacts.ts';
-import { type OnDisk, readLedgerFile, readManifest, TAKE_AGAIN } from '../../ledger/by-path.ts';
+import { artifactsIn } from '../../../core/work/events.ts';
+import { presetOf } from '../../../core/work/layout.ts';
+import { isFinished, type Work } from '../../../core/work/state.ts';
+import { Artifacts } from '../../../services/artifacts.ts';
+import { Files } from '../../../services/files.ts';
+import { readText } from '../../files.ts';
+import { soundnessOf, tornLine } from '../../ledger/copies.ts';
 import { readFolded } from '../../ledger/history.ts';
-import { soundnessOf, tornLine } from '../../ledger/soundness.ts';
-import { knownStreams, readStream, streamLabelled, userStreams } from '../../ledger/streams.ts';
+import {
+  knownStreams,
+  type OnDisk,
+  readLedgerFile,
+  readManifest,
+  readStream,
+  streamLabelled,
+  TAKE_AGAIN,
+  userStreams,
+} from '../../ledger/streams.ts';
 import type { Program } from '../../program.ts';
+import { storedText } from '../../repository/facts.ts';
+
+export interface ArtifactCount {
+  readonly intact: number;
+  /** Pruned, withheld from an export, made in another clone, or lost. */
+  readonly absent: number;
+  readonly corrupt: number;
+}
+
+/** What a ledger says of stored texts. */
+export interface ArtifactReferences extends StreamName {
+  readonly named: ReadonlyArray<string>;
+  /** Only for a work whose ledger is live. */
+  readonly work?: Work;
+  readonly firstPrompt?: string;
+}
+
+/** The artifacts that a dossier also holds, by their names in it. */
+export const dossierTexts = (work: Work): ReadonlyArray<{ readonly name: string; readonly hash: string }> => [
+  { name: presetOf(work.spec).brief, hash: work.spec.texts.brief },
+  { name: presetOf(work.spec).contract, hash: work.spec.texts.contract },
+  ...evidenceFiles(work),
+];
+
+/** What an open work cannot do without. Where it was not run here, its dossier stands in for the store. */
+const lostEvidence = (
+  { work, firstPrompt }: ArtifactReferences,
+  absent: ReadonlySet<string>,
+): Program<ReadonlyArray<Issue>> =>
+  Effect.gen(function* () {
+    if (!work || isFinished(work)) return [];
+    // Prompts travel with no dossier, so the first one tells where the work began to run.
+    const ranHere = firstPrompt !== undefined && !absent.has(firstPrompt);
+    const logs = evidenceFiles(work).map(({ hash }) => hash);
+    const lost = (what: string, command: string): Issue =>
+      issue('artifact_missing', `${work.id} has lost ${what}.`, `Run \`assay work ${command}\`.`);
+    const issues: Issue[] = [];
+    for (const { name, hash } of dossierTexts(work).filter(({ hash }) => absent.has(hash))) {
+      const isLog = logs.includes(hash);
+      if (!(isLog && ranHere) && (yield* storedText(work, name, hash)) !== null) continue;
+      const remedy = isLog ? `check ${work.id}` : `amend ${work.id} --brief FILE --contract FILE`;
+      issues.push(lost(`its stored ${name}`, remedy));
+    }
+    if (ranHere && absent.has(work.spec.held_out ?? '')) {
+      issues.push(lost('its held-out checks', `amend ${work.id} --contract FILE --held-out DIR`));
+    }
+    return issues;
+  });
+
+/** Hashes every stored text that a ledger names. */
+export const checkArtifacts = (
+  naming: ArtifactReferences,
+): Program<{ readonly artifacts: ArtifactCount; readonly issues: ReadonlyArray<Issue> }> =>
+  Effect.gen(function* () {
+    const store = yield* Artifacts;
+    const { named } = naming;
+    // Not `Effect.filter`, whose time grows with the square of what it keeps.
+    const unread: string[] = [];
+    for (const hash of named) if ((yield* store.get(hash)) === null) unread.push(hash);
+    const onDisk = yield* (yield* Files).inspect(unread.map(store.locate));
+    const corrupt = unread.filter((_, at) => onDisk[at]);
+    const absent = new Set(unread.filter((_, at) => !onDisk[at]));
+    const spoiled = corrupt.map((hash) =>
+      issue(
+        'artifact_missing',
+        `${store.locate(hash)}, an artifact of ${labelOf(naming)}, no longer matches its hash.`,
+        'Restore or delete it. `assay ledger verify` then says whether anything must be made again.',
+      ),
+    );
+    return {
+      artifacts: { intact: named.length - unread.length, absent: absent.size, corrupt: corrupt.length },
+      issues: [...spoiled, ...(yield* lostEvidence(naming, absent))],
+    };
+  });
 
 export interface LedgerCheck {
   readonly id: string;
@@ -42,7 +131,7 @@ const unread = (id: string, issues: ReadonlyArray<Issue>): LedgerCheck => ({
 });
 
 function checkOf(
-  ledger: StreamName & Pick<Contents, 'file' | 'head'>,
+  ledger: StreamName & Pick<LedgerContents, 'file' | 'head'>,
   violations: ReadonlyArray<Violation>,
 ): LedgerCheck {
   const { file, head } = ledger;
@@ -56,9 +145,9 @@ function checkOf(
   return { ...unread(labelOf(ledger), issues), events: head.seq, head: head.hash, violations };
 }
 
-const audit = (contents: Contents): LedgerCheck => checkOf(contents, contents.kind.violations(contents.events));
+const audit = (contents: LedgerContents): LedgerCheck => checkOf(contents, contents.kind.violations(contents.events));
 
-const withArtifacts = (check: LedgerCheck, naming: Naming): Program<LedgerCheck> =>
+const withArtifacts = (check: LedgerCheck, naming: ArtifactReferences): Program<LedgerCheck> =>
   Effect.map(checkArtifacts(naming), ({ artifacts, issues }) => ({
     ...check,
     artifacts,

@@ -1,21 +1,69 @@
 import * as Effect from 'effect/Effect';
+import * as Option from 'effect/Option';
+import * as Schema from 'effect/Schema';
 import type { Commands } from '../../../core/detect/commands.ts';
 import { isCovered, PRE_COMMIT_ID, type PreCommit } from '../../../core/detect/pre-commit.ts';
+import { digest } from '../../../core/digest.ts';
 import { parseWorkflow } from '../../../core/documents/workflow.ts';
 import { commandItem } from '../../../core/dossier/markdown.ts';
+import { failure } from '../../../core/errors.ts';
+import { isNewer, MANIFEST_FILE } from '../../../core/install/manifest.ts';
 import { STARTER_CONFIG, STARTER_IGNORE, starterDocuments, starterWorkflow } from '../../../core/install/starters.ts';
 import type { Issue } from '../../../core/issue.ts';
 import { WORKFLOW_FILE } from '../../../core/places.ts';
 import { joinPath, pathsOf } from '../../../core/tree.ts';
 import { Files } from '../../../services/files.ts';
 import { Git } from '../../../services/git.ts';
+import { Host } from '../../../services/host.ts';
 import { Project } from '../../../services/project.ts';
-import { detectIn, preCommitIn } from '../../inputs/detect.ts';
-import { readProjectSource } from '../../inputs/read.ts';
-import { applyOwned } from '../../install/apply.ts';
-import { register } from '../../install/registry.ts';
-import { ownedIssues, projectRoot, readInstallManifest, surveyOwned } from '../../install/survey.ts';
-import { orRefuse, type Program } from '../../program.ts';
+import { projectRoot, readProjectSource, readText } from '../../files.ts';
+import { detectIn, preCommitIn } from '../../inputs/draft.ts';
+import { orRefuse, type Program, refuseIf } from '../../program.ts';
+import {
+  type AppliedFiles,
+  applyOwned,
+  ownedIssues,
+  RELEASE,
+  readInstallManifest,
+  surveyOwned,
+} from './owned-files.ts';
+
+// Each project has a file of its own, so that two `init`s need no lock and a bad entry spoils no other.
+
+const Entry = Schema.parseJson(Schema.Struct({ root: Schema.String.pipe(Schema.pattern(/^\/[^\0]*$/)) }));
+
+export interface Registered {
+  readonly entry: string;
+  /** `null` if the entry cannot be read. */
+  readonly root: string | null;
+}
+
+const registryFolder: Program<string> = Effect.flatMap(
+  Host,
+  (host): Program<string> =>
+    host
+      ? Effect.succeed(joinPath(host.home, 'registry'))
+      : failure('not_found', 'These services have no ASSAY_HOME to keep a registry in.', 'Use the live layer.'),
+);
+
+export const register = (root: string): Program<void> =>
+  Effect.gen(function* () {
+    const entry = joinPath(yield* registryFolder, `${digest(root).slice(0, 16)}.json`);
+    yield* (yield* Files).write(entry, `${Schema.encodeSync(Entry)({ root })}\n`);
+  });
+
+export const registeredProjects: Program<ReadonlyArray<Registered>> = Effect.gen(function* () {
+  const folder = yield* registryFolder;
+  const names = (yield* (yield* Files).children(folder)).filter((name) => name.endsWith('.json'));
+  const found = yield* Effect.forEach(names, (name) =>
+    Effect.gen(function* () {
+      const entry = joinPath(folder, name);
+      const text = yield* Effect.orElseSucceed(readText(entry), () => null);
+      return { entry, root: Option.getOrNull(Schema.decodeUnknownOption(Entry)(text))?.root ?? null };
+    }),
+  );
+  return found.sort((a, b) => (a.root ?? '').localeCompare(b.root ?? '', 'en'));
+});
 
 export interface InitRequest {
   readonly dryRun?: boolean;
@@ -100,4 +148,28 @@ export const initProject = (request: InitRequest = {}): Program<InitReport> =>
       offer: hook && !isCovered(hook, validations) ? hook : null,
       warnings: [...warnings, ...owned.filter((each) => !taken.includes(each)).flatMap(ownedIssues)],
     };
+  });
+
+export interface UpgradeReport extends AppliedFiles {
+  readonly warnings: ReadonlyArray<Issue>;
+}
+
+/** Brings the files that Assay owns to this release. If one has a local edit, it changes nothing. */
+export const upgradeProject = ({ dryRun = false }: { readonly dryRun?: boolean } = {}): Program<UpgradeReport> =>
+  Effect.gen(function* () {
+    const manifest = yield* readInstallManifest;
+    if (!manifest) {
+      return yield* failure(
+        'not_found',
+        `There is no ${MANIFEST_FILE}, so Assay owns nothing here.`,
+        'Run `assay init`.',
+      );
+    }
+    const { owned, warnings } = yield* surveyOwned(manifest);
+    if (isNewer(manifest.version, RELEASE) && owned.some(({ standing }) => standing !== 'current')) {
+      const message = `Assay ${manifest.version} wrote this project's files, and this is ${RELEASE}.`;
+      return yield* failure('invalid_input', message, `Install Assay ${manifest.version} or newer.`);
+    }
+    yield* refuseIf(owned.filter(({ standing }) => standing === 'edited').flatMap(ownedIssues));
+    return { ...(yield* applyOwned(manifest, owned, { wrappers: manifest.wrappers, dryRun })), warnings };
   });

@@ -1,23 +1,22 @@
 import * as Effect from 'effect/Effect';
-import { dossierPath } from '../../../core/dossier/paths.ts';
 import { joinPath } from '../../../core/tree.ts';
 import { finishedIssues } from '../../../core/work/decide.ts';
+import { dossierPath } from '../../../core/work/layout.ts';
 import { Git } from '../../../services/git.ts';
 import { Lock } from '../../../services/lock.ts';
 import { Project } from '../../../services/project.ts';
-import { readText } from '../../inputs/read.ts';
-import { openSession } from '../../ledger/open.ts';
+import { readText } from '../../files.ts';
+import { baseTipOf, holderOf, identityIssues, operationIssues, pinRef, tipOf, workTip } from '../../git/refs.ts';
+import { presentTree } from '../../git/trees.ts';
 import type { Session } from '../../ledger/session.ts';
+import { readCarried } from '../../privacy/carry.ts';
+import { maskFor } from '../../privacy/mask.ts';
 import { type Program, refuseIf, type Scoped } from '../../program.ts';
-import { dossierEdits, publish, snapshotFiles } from '../../repository/dossier.ts';
-import { removeLooseDossier } from '../../repository/dossier-edits.ts';
-import { makeMove, planMove } from '../../repository/move.ts';
-import { identityIssues, operationIssues } from '../../repository/readiness.ts';
-import { baseTipOf, holderOf, pinRef, tipOf, workTip } from '../../repository/refs.ts';
-import { presentTree } from '../../repository/trees.ts';
-import { maskFor, readCarried } from '../../room/carry.ts';
+import { makeMove, planMove } from '../../repository/checkout.ts';
+import { dossierEdits, publish, removeLooseDossier, snapshotFiles } from '../../repository/dossier.ts';
 import { capture } from '../../steps/capture.ts';
 import { reportOn, type WorkReport } from './inspect.ts';
+import { openSession } from './open.ts';
 
 export const abandonedRef = (id: string): string => pinRef(id, 'abandoned');
 

@@ -1,19 +1,25 @@
 import * as Effect from 'effect/Effect';
 import * as Either from 'effect/Either';
 import { failure } from '../../../core/errors.ts';
-import { adapterPrompt, type Rejected } from '../../../core/prompts/adapter.ts';
-import { PROPOSAL_FILES, PROPOSAL_SCHEMA, type Proposal, readProposal } from '../../../core/prompts/proposal.ts';
-import type { Wish } from '../../../core/spec/casting.ts';
-import type { Workflow } from '../../../core/spec/workflow.ts';
+import {
+  type AdaptedTexts,
+  adapterPrompt,
+  PROPOSAL_FILES,
+  PROPOSAL_SCHEMA,
+  type Rejected,
+  readProposal,
+} from '../../../core/prompts/adapter.ts';
+import type { AgentPreference } from '../../../core/spec/config.ts';
+import type { Workflow } from '../../../core/spec/work-spec.ts';
 import { plural } from '../../../core/text.ts';
 import { joinPath } from '../../../core/tree.ts';
-import { addUsage, type Usage } from '../../../core/work/agent-outcome.ts';
+import { addUsage, type Usage } from '../../../core/work/records.ts';
 import { Artifacts } from '../../../services/artifacts.ts';
 import { Files } from '../../../services/files.ts';
-import { type Document, readDocument } from '../../inputs/read.ts';
-import { readWorkflow } from '../../inputs/settings.ts';
+import { type Document, readDocument } from '../../files.ts';
 import type { Program } from '../../program.ts';
 import { note } from '../../progress.ts';
+import { readWorkflow } from '../../settings.ts';
 import { consult } from '../../steps/consult.ts';
 
 /** The document goes into the prompt whole, since a cut could drop a requirement unseen. */
@@ -41,9 +47,9 @@ export interface Adapted {
 const draft = (
   document: string,
   workflow: Workflow,
-  flags: Wish,
+  flags: AgentPreference,
   rejected?: Rejected,
-): Program<{ readonly proposal: Proposal; readonly usage: Usage }> =>
+): Program<{ readonly proposal: AdaptedTexts; readonly usage: Usage }> =>
   Effect.gen(function* () {
     const prompt = adapterPrompt(document, workflow, rejected);
     const { answer, usage, agent } = yield* consult({ role: 'adapter', prompt, answerSchema: PROPOSAL_SCHEMA, flags });

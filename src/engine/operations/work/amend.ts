@@ -11,27 +11,32 @@ import { some } from '../../../core/text.ts';
 import { joinPath, pathsOf } from '../../../core/tree.ts';
 import { finishedIssues } from '../../../core/work/decide.ts';
 import { approvalOf, verdictsOf } from '../../../core/work/guarding.ts';
-import { folderOf, presetOf } from '../../../core/work/preset.ts';
+import { presetOf, workFolder } from '../../../core/work/layout.ts';
 import type { Work } from '../../../core/work/state.ts';
 import { Artifacts } from '../../../services/artifacts.ts';
 import { Git } from '../../../services/git.ts';
 import { Project } from '../../../services/project.ts';
 import { fromFeatures } from '../../feature.ts';
-import { findHeldOut, loadHeldOut } from '../../inputs/held-out.ts';
-import { withObligatoryReview } from '../../inputs/obligatory-review.ts';
-import type { Document } from '../../inputs/read.ts';
-import { isSetting } from '../../inputs/settings.ts';
-import { type Documents, type Inputs, readInputs, snapshotSpec } from '../../inputs/snapshot.ts';
-import { openSession } from '../../ledger/open.ts';
+import type { Document } from '../../files.ts';
+import { holderOf } from '../../git/refs.ts';
+import { byExecutor, presentTree } from '../../git/trees.ts';
+import {
+  type Documents,
+  findHeldOut,
+  type Inputs,
+  loadHeldOut,
+  readInputs,
+  snapshotSpec,
+  withObligatoryReview,
+} from '../../inputs/snapshot.ts';
+import { maskFor } from '../../privacy/mask.ts';
 import { type Program, refuseIf } from '../../program.ts';
-import { byExecutor } from '../../repository/authorship.ts';
 import { publish } from '../../repository/dossier.ts';
-import { holderOf } from '../../repository/refs.ts';
-import { snapshotText } from '../../repository/stored.ts';
-import { presentTree } from '../../repository/trees.ts';
-import { maskFor } from '../../room/carry.ts';
-import { editsIn } from '../../steps/drift.ts';
+import { gateFacts, snapshotText } from '../../repository/facts.ts';
+import { isSetting } from '../../settings.ts';
+import { editsIn } from '../../steps/operator-files.ts';
 import { reportOn, type WorkReport } from './inspect.ts';
+import { openSession } from './open.ts';
 
 export interface AmendRequest extends Partial<Documents> {
   readonly reason?: string;
@@ -72,7 +77,7 @@ const amendedInputs = (work: Work, request: AmendRequest): Program<Inputs> =>
     const root = (work.base && (yield* holderOf(work.branch))) || (yield* Project).checkout;
     const edits = work.uncaptured ? [] : yield* Effect.orElseSucceed(editsIn(work, root), () => []);
     const edited = (name: string): Document | undefined =>
-      edits.flatMap(({ path, text }) => (path === joinPath(folderOf(work), name) ? [{ file: path, text }] : []))[0];
+      edits.flatMap(({ path, text }) => (path === joinPath(workFolder(work), name) ? [{ file: path, text }] : []))[0];
     const contract = request.contract ?? edited(presetOf(spec).contract);
     const inputs = yield* readInputs({
       ...request,
@@ -149,4 +154,32 @@ export const amendWork = (
       yield* session.decide({ kind: 'amend', spec, reason: mask(request.reason ?? `the ${some(amended, 6)}`) });
     yield* publish(session.history);
     return { ...(yield* reportOn(session.history)), amended };
+  }).pipe(Effect.scoped);
+
+/** Grants what a guard asks about the candidate. The approval lapses if the files concerned change again. */
+export const approveWork = (
+  id: string,
+  { guard, reason }: { readonly guard: string; readonly reason: string },
+): Program<WorkReport> =>
+  Effect.gen(function* () {
+    const session = yield* openSession(id, 'the approval');
+    const mask = yield* maskFor(session.work);
+    yield* session.decide({ kind: 'approve', guard, reason: mask(reason) }, yield* gateFacts(session.work));
+    yield* publish(session.history);
+    return yield* reportOn(session.history);
+  }).pipe(Effect.scoped);
+
+export interface ReopenRequest {
+  readonly summary?: string;
+  readonly findings?: ReadonlyArray<string>;
+}
+
+/** Records what a person found, or answers a blocked agent. The gate stays shut until a pass has dealt with it. */
+export const reopenWork = (id: string, { summary = '', findings = [] }: ReopenRequest): Program<WorkReport> =>
+  Effect.gen(function* () {
+    const session = yield* openSession(id, 'the reopening');
+    const mask = yield* maskFor(session.work);
+    yield* session.decide({ kind: 'reopen', summary: mask(summary), findings: findings.map(mask) });
+    yield* publish(session.history);
+    return yield* reportOn(session.history);
   }).pipe(Effect.scoped);

@@ -1,20 +1,30 @@
 import * as Effect from 'effect/Effect';
-import type { Issue } from '../../../core/issue.ts';
-import { finishedIssues } from '../../../core/work/decide.ts';
-import { failureIssues } from '../../../core/work/gate.ts';
-import type { ValidationResult } from '../../../core/work/records.ts';
-import { resultsOf, type Work } from '../../../core/work/state.ts';
+import { digest } from '../../../core/digest.ts';
+import { renderPolicy } from '../../../core/documents/policy.ts';
+import { renderReview } from '../../../core/dossier/review.ts';
+import { errorOf } from '../../../core/errors.ts';
+import { type Issue, issue } from '../../../core/issue.ts';
+import { validationsOf } from '../../../core/spec/work-spec.ts';
+import { shortId } from '../../../core/text.ts';
+import { finishedIssues, landingIssues } from '../../../core/work/decide.ts';
+import { assess, failureIssues } from '../../../core/work/gate.ts';
+import { dossierPaths, presetOf } from '../../../core/work/layout.ts';
+import type { Point, ValidationResult } from '../../../core/work/records.ts';
+import { endsOf, resultsOf, type Work } from '../../../core/work/state.ts';
+import { Git } from '../../../services/git.ts';
 import { Lock } from '../../../services/lock.ts';
 import { Project } from '../../../services/project.ts';
-import { openSession, unlessStopped } from '../../ledger/open.ts';
-import type { Session } from '../../ledger/session.ts';
+import { sandboxIssues } from '../../checks/launch.ts';
+import { baseTipOf, holderOf, NO_COMMITS, tipOf, workTip } from '../../git/refs.ts';
+import { pointAt, presentTree } from '../../git/trees.ts';
+import { checkCopies } from '../../ledger/copies.ts';
+import { type History, readHistory } from '../../ledger/history.ts';
+import { Session } from '../../ledger/session.ts';
+import { readCarried } from '../../privacy/carry.ts';
 import { type Program, refuseIf, type Scoped } from '../../program.ts';
-import { baseTipOf, holderOf, workTip } from '../../repository/refs.ts';
-import { pointAt, presentTree } from '../../repository/trees.ts';
-import { readCarried } from '../../room/carry.ts';
-import { sandboxIssues } from '../../room/launch-sandbox.ts';
-import { endsOf } from '../../steps/run.ts';
+import { gateFacts } from '../../repository/facts.ts';
 import { baselineOn, validateTree } from '../../steps/validate.ts';
+import { openSession, unlessStopped } from './open.ts';
 import { runSession } from './run.ts';
 
 export interface Checked {
@@ -68,3 +78,103 @@ export const checkWork = (id: string, { fresh = false }: { readonly fresh?: bool
     // This reuses what has just passed.
     return { ...(yield* checkByHand(session)), validations: checked.validations };
   }).pipe(Effect.scoped);
+
+export interface Verification extends Point {
+  readonly events: number;
+  readonly validations: ReadonlyArray<ValidationResult>;
+  /** The work has held-out checks. They do not travel with a dossier, and were not run again. */
+  readonly heldOutSkipped: boolean;
+  readonly issues: ReadonlyArray<Issue>;
+  readonly warnings: ReadonlyArray<Issue>;
+}
+
+/** Where the work was done that is its branch, or the commit that landed it. In a clone it is what is checked out. */
+const commitToVerify = ({ work, live }: History): Program<string> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const landed = work.merged?.by === 'assay' ? yield* git.resolve(work.merged.commit) : null;
+    const commit =
+      landed ?? (live ? yield* tipOf(work.branch) : null) ?? (yield* git.head((yield* Project).checkout)).commit;
+    return commit ?? (yield* errorOf([NO_COMMITS]));
+  });
+
+/** A reader of the pull request trusts these files, so they must be the ones that the ledger speaks of. */
+const snapshotIssues = ({ id, spec }: Work, commit: string): Program<ReadonlyArray<Issue>> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const issues: Issue[] = [];
+    for (const [name, hash] of [
+      [presetOf(spec).brief, spec.texts.brief],
+      [presetOf(spec).contract, spec.texts.contract],
+    ] as const) {
+      const texts = yield* git.read(commit, dossierPaths(spec.directory, id, name));
+      if (texts.some((text) => text !== null && digest(text) === hash)) continue;
+      const hint = `Run \`assay work resume ${id}\` where the work was done. It restores the file.`;
+      issues.push(issue('contract_drift', `The dossier's ${name} is not the one that the work was judged by.`, hint));
+    }
+    return issues;
+  });
+
+/** Only a warning, since another version of Assay may word them otherwise. */
+const renderingWarnings = ({ work, live }: History, commit: string): Program<ReadonlyArray<Issue>> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const rendered = live
+      ? []
+      : Object.entries({ 'Review.md': renderReview(work), 'Policy.md': renderPolicy(work.spec.policies) });
+    const differing = yield* Effect.filter(rendered, ([name, text]) =>
+      Effect.map(git.read(commit, dossierPaths(work.spec.directory, work.id, name)), (found) => !found.includes(text)),
+    );
+    const hint = `Trust \`assay work inspect ${work.id}\` instead.`;
+    return differing.map(([name]) =>
+      issue('contract_drift', `The dossier's ${name} is not what the ledger renders.`, hint),
+    );
+  });
+
+/** Checks a work's record against the tree, and runs its validations again. It records nothing. */
+export const verifyWork = (id: string): Program<Verification> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const history = yield* readHistory(id);
+    const { work } = history;
+    if (work.abandoned) yield* refuseIf(finishedIssues(work));
+    yield* refuseIf([...(history.live ? yield* checkCopies(history) : []), ...(work.base ? [] : assess(work))]);
+    const point = yield* pointAt(work, yield* commitToVerify(history));
+    const landed =
+      work.results.some(({ purpose }) => purpose === 'merged') && !landingIssues(work, '', point.tree).length;
+    const facts = { ...(yield* gateFacts(work)), tipTree: landed ? (work.candidate?.tree ?? null) : point.tree };
+    const recorded = [
+      ...assess(work, facts),
+      ...(presetOf(work.spec).lands ? yield* snapshotIssues(work, point.commit) : []),
+    ];
+    const verified = {
+      ...point,
+      events: history.head.seq,
+      heldOutSkipped: work.spec.held_out !== null,
+      warnings: yield* renderingWarnings(history, point.commit),
+    };
+    if (recorded.length) return { ...verified, validations: [], issues: recorded };
+
+    const baseCommit = landed ? yield* git.resolve(`${point.commit}^`) : yield* git.resolve(work.base?.commit ?? '');
+    if (!baseCommit && validationsOf(work.spec).some(({ expect }) => expect === 'no-worse')) {
+      const message = `A no-worse check needs the base commit ${shortId(work.base?.commit ?? '')}, which this clone lacks.`;
+      return yield* errorOf([issue('not_found', message, 'Run `git fetch --unshallow`.')]);
+    }
+    yield* refuseIf(yield* sandboxIssues(work.id, work.spec));
+    const base = yield* pointAt(work, baseCommit ?? point.commit);
+    // The room reads what the work's base tracks. A shallow clone lacks that commit, so one that it has stands in.
+    const here = { ...work, base: work.base && { ...work.base, commit: base.commit } };
+    const session = new Session(id, { ...history, work: here }, false);
+    const carried = yield* readCarried(here);
+    const baseline = yield* baselineOn(session, carried, base, true);
+    const validations = yield* validateTree(session, carried, {
+      purpose: 'present',
+      tree: point.tree,
+      parent: base.commit,
+      baseline,
+      fresh: true,
+    });
+    const hint =
+      'The recorded result does not hold here. Look for something that the check needs and the repository lacks.';
+    return { ...verified, validations, issues: failureIssues(work, validations).map((each) => ({ ...each, hint })) };
+  });

@@ -1,23 +1,22 @@
 import * as Effect from 'effect/Effect';
 import { digest, fingerprint } from '../../../core/digest.ts';
+import { workIdFrom } from '../../../core/documents/work-id.ts';
 import { errorOf, failure } from '../../../core/errors.ts';
 import type { WorkSpec } from '../../../core/spec/work-spec.ts';
 import type { Work } from '../../../core/work/state.ts';
 import { Artifacts } from '../../../services/artifacts.ts';
 import { Git } from '../../../services/git.ts';
 import { Project } from '../../../services/project.ts';
+import { baseTipOf, DETACHED, NO_COMMITS, tipOf } from '../../git/refs.ts';
+import { draftInputs, type TaskDraft } from '../../inputs/draft.ts';
 import { type Documents, type Inputs, readInputs, snapshotSpec } from '../../inputs/snapshot.ts';
-import { dossierCopy } from '../../ledger/fallback-copies.ts';
-import { isHeld } from '../../ledger/held.ts';
-import { findFolded, findHistory, type History } from '../../ledger/history.ts';
-import { holdWork } from '../../ledger/open.ts';
+import { dossierCopy, findFolded, findHistory, type History, isHeld } from '../../ledger/history.ts';
 import { Session } from '../../ledger/session.ts';
 import type { Program, Scoped } from '../../program.ts';
 import { Observer } from '../../progress.ts';
 import { publish } from '../../repository/dossier.ts';
-import { DETACHED, NO_COMMITS } from '../../repository/readiness.ts';
-import { baseTipOf, tipOf } from '../../repository/refs.ts';
 import { reportOn, type WorkReport } from './inspect.ts';
+import { holdWork } from './open.ts';
 
 export interface CreateRequest extends Documents {
   readonly id: string;
@@ -126,4 +125,18 @@ export const createWork = ({ id, base, preset, dryRun, ...documents }: CreateReq
     yield* findFolded(id);
     const spec = yield* specFrom(yield* readInputs(documents), dryRun);
     return yield* establishWork(id, preset ? { ...spec, preset } : spec, { base, dryRun });
+  });
+
+export interface ScaffoldRequest extends TaskDraft, Pick<CreateRequest, 'dryRun'> {
+  /** The default is made from the task's title. */
+  readonly id?: string;
+}
+
+/** Creates a work from a title or a task file, with a contract drawn up for the operator to improve. */
+export const scaffoldWork = ({ id: given, dryRun, ...draft }: ScaffoldRequest): Program<WorkReport> =>
+  Effect.gen(function* () {
+    if (given !== undefined) yield* findHistory(given);
+    const spec = yield* specFrom(yield* draftInputs(draft), dryRun);
+    const id = given ?? (yield* unusedId(workIdFrom(spec.title), spec, draft.base));
+    return yield* establishWork(id, spec, { base: draft.base, dryRun });
   });

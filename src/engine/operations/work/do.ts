@@ -1,23 +1,23 @@
+import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
 import { isCovered, type PreCommit } from '../../../core/detect/pre-commit.ts';
 import { workIdFrom } from '../../../core/documents/work-id.ts';
 import { errorOf } from '../../../core/errors.ts';
-import { some } from '../../../core/text.ts';
+import { some, timeStamp } from '../../../core/text.ts';
 import { Git } from '../../../services/git.ts';
 import { Project } from '../../../services/project.ts';
-import { detectIn, preCommitIn } from '../../inputs/detect.ts';
-import { draftInputs } from '../../inputs/draft.ts';
-import { readWorkflow } from '../../inputs/settings.ts';
-import { snapshotSpec } from '../../inputs/snapshot.ts';
+import { baseTipOf, identityIssues, NO_COMMITS, operationIssues } from '../../git/refs.ts';
+import { detectIn, draftInputs, preCommitIn, type TaskDraft } from '../../inputs/draft.ts';
+import { snapshotSpec, withObligatoryReview } from '../../inputs/snapshot.ts';
 import { findFolded } from '../../ledger/history.ts';
-import { maskTyped } from '../../mask.ts';
+import { maskTyped } from '../../privacy/mask.ts';
 import { type Program, refuseIf } from '../../program.ts';
 import { note } from '../../progress.ts';
-import { uncommittedIn } from '../../repository/loose.ts';
-import { identityIssues, NO_COMMITS, operationIssues } from '../../repository/readiness.ts';
-import { baseTipOf } from '../../repository/refs.ts';
-import { recordCreation, unusedId } from './create.ts';
-import { type RunOutcome, type RunRequest, runSession } from './run.ts';
+import { siteOf } from '../../repository/checkout.ts';
+import { uncommittedIn } from '../../repository/facts.ts';
+import { readWorkflow } from '../../settings.ts';
+import { recordCreation, rehearseCreation, unusedId } from './create.ts';
+import { agentIssues, checkoutIssues, type RunOutcome, type RunRequest, runSession } from './run.ts';
 
 export interface DoRequest extends Omit<RunRequest, 'worktree'> {
   readonly task: string;
@@ -69,4 +69,27 @@ export const doTask = (request: DoRequest): Program<RunOutcome> =>
     if (dirty.length)
       yield* note(`The work starts from ${session.work.baseBranch}, without your uncommitted ${some(dirty, 3)}.`);
     return yield* runSession(session, { ...options, goal: 'complete' }, !here);
+  }).pipe(Effect.scoped);
+
+export interface WatchdogRequest extends TaskDraft, Omit<RunRequest, 'review_budget'> {}
+
+/** A bounded run in this checkout that leaves no dossier and is never merged. `runWork` resumes it. */
+export const runWatchdog = (request: WatchdogRequest): Program<RunOutcome> =>
+  Effect.gen(function* () {
+    const { task, contract, checks, policies, heldOut, base, worktree = false, ...options } = request;
+    const inputs = yield* draftInputs({ task, contract, checks, policies, heldOut, base });
+    const snapshot = yield* snapshotSpec(withObligatoryReview(inputs, inputs.hasOwnContract));
+    const spec = { ...snapshot, preset: 'watchdog' as const };
+
+    const second = timeStamp(yield* Clock.currentTimeMillis).replace('Z', '');
+    const id = yield* unusedId(`watchdog-${second.replace('T', '-')}`, spec, base);
+    const run = { ...options, goal: 'complete' as const };
+    // Each attempt has an ID of its own, so one that was refused after its creation would be left behind for good.
+    const { work } = yield* rehearseCreation(id, spec, base);
+    const site = yield* siteOf(work, worktree);
+    yield* refuseIf([...(yield* checkoutIssues(work, site)), ...(yield* agentIssues(work, site, run))]);
+
+    const session = yield* recordCreation(id, spec, base);
+    yield* note(`The run is ${id}, on the branch ${work.branch} from ${work.baseBranch}.`);
+    return yield* runSession(session, run, worktree);
   }).pipe(Effect.scoped);

@@ -1,21 +1,19 @@
 import * as Effect from 'effect/Effect';
-import { dossierPath } from '../../../core/dossier/paths.ts';
 import { type Issue, issue } from '../../../core/issue.ts';
 import { shortId } from '../../../core/text.ts';
 import { joinPath } from '../../../core/tree.ts';
-import { folderOf, presetOf } from '../../../core/work/preset.ts';
+import { dossierPath, presetOf, workFolder } from '../../../core/work/layout.ts';
 import { isFinished, type Work } from '../../../core/work/state.ts';
 import { viewOf, type WorkView } from '../../../core/work/view.ts';
 import { Artifacts } from '../../../services/artifacts.ts';
 import { Project } from '../../../services/project.ts';
+import { sideEffectWarnings } from '../../git/inventory.ts';
+import { holderOf } from '../../git/refs.ts';
 import { checkCopiesOf } from '../../ledger/copies.ts';
-import { isHeld } from '../../ledger/held.ts';
-import { type Folded, readFolded } from '../../ledger/history.ts';
+import { type Folded, isHeld, readFolded } from '../../ledger/history.ts';
 import type { Program } from '../../program.ts';
 import { gateFacts } from '../../repository/facts.ts';
 import { asOfNow } from '../../repository/landed.ts';
-import { holderOf } from '../../repository/refs.ts';
-import { strayWarnings } from '../../steps/strays.ts';
 
 /** A work as it stands, with where to find its parts on this machine. */
 export interface WorkReport {
@@ -71,14 +69,14 @@ export const reportOn = ({ work: recorded, live, file, torn }: Folded): Program<
           (!work.merged && checkout) || project.checkout,
           presetOf(work.spec).lands
             ? dossierPath(work.spec.directory, work.id, shelf)
-            : joinPath(work.spec.directory, folderOf(work)),
+            : joinPath(work.spec.directory, workFolder(work)),
         ),
       },
       state: work,
       warnings: [
         ...(recorded.merged && !work.merged ? [undoneWarning(recorded)] : []),
         ...(isFinished(work) ? [] : yield* driftWarnings(work)),
-        ...(work.archived || work.abandoned ? [] : yield* strayWarnings(work.id)),
+        ...(work.archived || work.abandoned ? [] : yield* sideEffectWarnings(work.id)),
         ...(torn && !running ? [tornLine] : []),
       ],
     };

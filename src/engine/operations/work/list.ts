@@ -1,23 +1,160 @@
+// Asking the gate about a work starts several gits, which a list of many ready works cannot afford each time.
+
 import * as Arr from 'effect/Array';
 import * as Effect from 'effect/Effect';
-import { dossierPath, SHELVES } from '../../../core/dossier/paths.ts';
+import * as Schema from 'effect/Schema';
+import { evidenceFiles } from '../../../core/dossier/review.ts';
 import { failure } from '../../../core/errors.ts';
 import type { Issue } from '../../../core/issue.ts';
+import { quickParser } from '../../../core/ledger/quick-decoder.ts';
+import { some } from '../../../core/text.ts';
 import { pathsOf } from '../../../core/tree.ts';
-import { summaryOf, type WorkStatus, type WorkSummary } from '../../../core/work/status.ts';
+import { forWorker } from '../../../core/work/active-view.ts';
+import type { GateFacts } from '../../../core/work/gate.ts';
+import { DOSSIER_STATES, dossierPath } from '../../../core/work/layout.ts';
+import type { Work } from '../../../core/work/state.ts';
+import { summaryOf, type WorkStatus, WorkSummary } from '../../../core/work/status.ts';
+import { Artifacts } from '../../../services/artifacts.ts';
+import { Files } from '../../../services/files.ts';
 import { Git } from '../../../services/git.ts';
-import { Index } from '../../../services/index.ts';
+import { Index, type IndexRow } from '../../../services/index.ts';
+import { Ledger, type StreamStamp } from '../../../services/ledger.ts';
 import { Lock } from '../../../services/lock.ts';
 import { Project } from '../../../services/project.ts';
-import { isHeld } from '../../ledger/held.ts';
-import { type Folded, readFolded } from '../../ledger/history.ts';
-import { type Entry, entriesGiven, rowOf } from '../../ledger/indexed.ts';
-import type { Program } from '../../program.ts';
-import { gateFacts } from '../../repository/facts.ts';
+import { branchRef, tipOf } from '../../git/refs.ts';
+import { dossiersIn } from '../../git/trees.ts';
+import {
+  type Folded,
+  findFolded,
+  idOf,
+  isHeld,
+  pinnedWorks,
+  readFolded,
+  WORKS,
+  worksInDossiers,
+} from '../../ledger/history.ts';
+import { type Program, refuseIf } from '../../program.ts';
+import { editedSinceCommit, gateFacts } from '../../repository/facts.ts';
 import { asOfNow, landedElsewhere, REVERTS, unrevertedSince } from '../../repository/landed.ts';
-import { tipOf } from '../../repository/refs.ts';
-import { type Footing, factsOn, footingOf, unmoved } from '../../repository/still-ready.ts';
-import { dossiersIn } from '../../repository/trees.ts';
+
+/** All that the gate's facts rest on, apart from a checkout of the branch. */
+export const GateInputs = Schema.Struct({
+  tip: Schema.String,
+  /** The stored logs, each with its file's stamp. */
+  logs: Schema.Array(Schema.Struct({ hash: Schema.String, stamp: Schema.String })),
+});
+export type GateInputs = typeof GateInputs.Type;
+
+const logStamps = (hashes: ReadonlyArray<string>): Program<ReadonlyArray<string | undefined>> =>
+  Effect.gen(function* () {
+    const found = yield* (yield* Files).inspect(hashes.map((yield* Artifacts).locate));
+    return found.map((info) => info?.stamp);
+  });
+
+/** `null` if the branch or a log is not in its usual place. */
+export const gateInputsOf = (work: Work): Program<GateInputs | null> =>
+  Effect.gen(function* () {
+    const tip = yield* (yield* Git).resolve(branchRef(work.branch));
+    const hashes = evidenceFiles(work).map(({ hash }) => hash);
+    const logs = (yield* logStamps(hashes)).flatMap((stamp, at) => (stamp ? { hash: hashes[at] ?? '', stamp } : []));
+    return tip && logs.length === hashes.length ? { tip, logs } : null;
+  });
+
+/** Those of the works whose branch and logs are as they were. */
+export const unmoved = <A extends { readonly summary: WorkSummary; readonly footing?: GateInputs }>(
+  works: ReadonlyArray<A>,
+): Program<ReadonlyArray<A>> =>
+  Effect.gen(function* () {
+    if (!works.length) return [];
+    const git = yield* Git;
+    const tips = yield* Effect.forEach(works, ({ summary, footing }) =>
+      footing ? git.resolve(branchRef(summary.branch)) : Effect.succeed(null),
+    );
+    const hashes = works.flatMap(({ footing }) => footing?.logs.map(({ hash }) => hash) ?? []);
+    const stamps = new Map((yield* logStamps(hashes)).map((stamp, at) => [hashes[at], stamp]));
+    return works.filter(
+      ({ footing }, at) =>
+        footing?.tip === tips[at] && footing?.logs.every(({ hash, stamp }) => stamps.get(hash) === stamp),
+    );
+  });
+
+/** `gateFacts`, for a work that was found ready on this footing and has not moved. */
+export const factsOn = (work: Work, { tip }: GateInputs): Program<GateFacts> =>
+  Effect.map(editedSinceCommit(work, tip), (uncommitted) => ({
+    tipTree: work.candidate?.tree ?? null,
+    uncommitted,
+    missingArtifacts: [],
+  }));
+
+/** What the index holds of a work. */
+export interface IndexEntry extends StreamStamp {
+  readonly summary: WorkSummary;
+  /** How things stood when the gate last found it ready, or its base was last seen to hold it. */
+  readonly footing?: GateInputs;
+  /** Only if its ledger has just been read. */
+  readonly folded?: Folded;
+}
+
+const parseRow = quickParser(Schema.Struct({ ...WorkSummary.fields, footing: Schema.optional(GateInputs) }));
+
+export function entryIn({ stream, stamp, summary: text }: IndexRow): IndexEntry | null {
+  const parsed = parseRow(text);
+  if (!parsed?.footing) return parsed && { stream, stamp, summary: parsed };
+  const { footing, ...summary } = parsed;
+  return { stream, stamp, summary, footing };
+}
+
+export const rowOf = ({ stream, stamp, summary, footing }: IndexEntry): IndexRow => ({
+  stream,
+  stamp,
+  summary: JSON.stringify({ ...summary, footing }),
+});
+
+/** Listing refs costs a git process, which only a project with no live ledger is made to pay. */
+const listedStreams: Program<ReadonlyArray<StreamStamp>> = Effect.gen(function* () {
+  const live = yield* (yield* Ledger).list(WORKS);
+  const shelved = yield* worksInDossiers(live);
+  return [...live, ...shelved, ...(live.length ? [] : yield* pinnedWorks(shelved))];
+});
+
+const foldEntry = (listed: StreamStamp): Program<IndexEntry | null> =>
+  Effect.gen(function* () {
+    const { work, ...found } = yield* findFolded(idOf(listed.stream));
+    if (!work) return null;
+    const summary = summaryOf(work);
+    // The copy that lands with a work was made before the merge, and so cannot tell of it.
+    const landed = !found.live && summary.status === 'ready' && (yield* landedElsewhere(work));
+    return { ...listed, summary: landed ? { ...summary, status: 'merged' } : summary, folded: { ...found, work } };
+  });
+
+interface Entries {
+  readonly entries: ReadonlyArray<IndexEntry>;
+  /** The streams of the rows that no longer have a ledger. */
+  readonly gone: ReadonlyArray<string>;
+  /** Why some ledgers could not be read. */
+  readonly warnings: ReadonlyArray<Issue>;
+}
+
+/** An entry for each work: from its row if that is current, and otherwise from its ledger. */
+export const entriesGiven = (known: ReadonlyArray<IndexRow>): Program<Entries> =>
+  Effect.gen(function* () {
+    const rows = new Map(known.map((row) => [row.stream, row]));
+    const entries: IndexEntry[] = [];
+    const warnings: Issue[] = [];
+    for (const listed of yield* listedStreams) {
+      const row = rows.get(listed.stream);
+      rows.delete(listed.stream);
+      const indexed = row?.stamp === listed.stamp && entryIn(row);
+      if (indexed) {
+        entries.push(indexed);
+        continue;
+      }
+      const read = yield* Effect.either(foldEntry(listed));
+      if (read._tag === 'Left') warnings.push(...read.left.issues);
+      else if (read.right) entries.push(read.right);
+    }
+    return { entries, warnings, gone: [...rows.keys()] };
+  });
 
 export interface WorkList {
   /** The latest change first. */
@@ -33,20 +170,20 @@ const byLatest = ({ updated_at: a }: WorkSummary, { updated_at: b }: WorkSummary
   Number(a < b) - Number(a > b);
 
 /** How a work stands now. A `footing` is news for the index. */
-type Finding = Pick<Entry, 'summary' | 'footing'> & { readonly entry: Entry };
+type Finding = Pick<IndexEntry, 'summary' | 'footing'> & { readonly entry: IndexEntry };
 
-const askGate = (entry: Entry, standing: Footing | undefined): Program<Finding> =>
+const askGate = (entry: IndexEntry, standing: GateInputs | undefined): Program<Finding> =>
   Effect.gen(function* () {
     const { work, live } = entry.folded ?? (yield* readFolded(entry.summary.id));
     if (standing) return { entry, summary: summaryOf(work, yield* factsOn(work, standing)) };
     if (!live && (yield* landedElsewhere(work))) return { entry, summary: { ...entry.summary, status: 'merged' } };
-    const footing = live && (yield* footingOf(work));
+    const footing = live && (yield* gateInputsOf(work));
     const summary = summaryOf(work, yield* gateFacts(work));
     return footing && summary.status === 'ready' ? { entry, summary, footing } : { entry, summary };
   });
 
 /** A checkout may have been edited. Without one, a work that has not moved needs no asking. */
-const askGates = (entries: ReadonlyArray<Entry>, areCheckedOut: boolean): Program<ReadonlyArray<Finding>> =>
+const askGates = (entries: ReadonlyArray<IndexEntry>, areCheckedOut: boolean): Program<ReadonlyArray<Finding>> =>
   Effect.gen(function* () {
     const standing = new Map((yield* unmoved(entries)).map((entry) => [entry, entry.footing]));
     const asked = entries.filter((entry) => areCheckedOut || !standing.has(entry));
@@ -54,7 +191,7 @@ const askGates = (entries: ReadonlyArray<Entry>, areCheckedOut: boolean): Progra
   });
 
 /** The footing of a finished work is the last tip of its base that held it. Most are settled without their ledger. */
-const askBase = (branch: string, entries: ReadonlyArray<Entry>): Program<ReadonlyArray<Finding>> =>
+const askBase = (branch: string, entries: ReadonlyArray<IndexEntry>): Program<ReadonlyArray<Finding>> =>
   Effect.gen(function* () {
     const git = yield* Git;
     const tip = yield* tipOf(branch);
@@ -68,11 +205,11 @@ const askBase = (branch: string, entries: ReadonlyArray<Entry>): Program<Readonl
         return !(yield* git.commitsSince(from, tip)).some(({ message }) => message.includes(REVERTS));
       }),
     );
-    const hasDossier = ({ summary: { id } }: Entry): boolean =>
-      SHELVES.some((shelf) => dossiers.has(dossierPath(directory, id, shelf)));
-    const held = (entry: Entry): Finding => ({ entry, summary: entry.summary, footing: { tip, logs: [] } });
+    const hasDossier = ({ summary: { id } }: IndexEntry): boolean =>
+      DOSSIER_STATES.some((shelf) => dossiers.has(dossierPath(directory, id, shelf)));
+    const held = (entry: IndexEntry): Finding => ({ entry, summary: entry.summary, footing: { tip, logs: [] } });
     const findings: Finding[] = [];
-    const doubted: Array<Folded & { readonly entry: Entry }> = [];
+    const doubted: Array<Folded & { readonly entry: IndexEntry }> = [];
     for (const entry of moved.toSorted((a, b) => byLatest(b.summary, a.summary))) {
       const isKept = entry.summary.status === 'archived' || hasDossier(entry);
       if (entry.footing && isKept && (yield* onlyGrewFrom(entry.footing.tip))) findings.push(held(entry));
@@ -90,9 +227,9 @@ const askBase = (branch: string, entries: ReadonlyArray<Entry>): Program<Readonl
   });
 
 /** Some statuses depend on more than the ledger: a run may have been killed, and a branch or its base may have moved. */
-const lookAgain = (entries: ReadonlyArray<Entry>): Program<ReadonlyArray<Finding>> =>
+const lookAgain = (entries: ReadonlyArray<IndexEntry>): Program<ReadonlyArray<Finding>> =>
   Effect.gen(function* () {
-    const having = (status: WorkStatus): Entry[] => entries.filter(({ summary }) => summary.status === status);
+    const having = (status: WorkStatus): IndexEntry[] => entries.filter(({ summary }) => summary.status === status);
     const killed = yield* Effect.filter(having('running'), ({ summary }) => Effect.negate(isHeld(summary.id)));
     const ready = having('ready');
     const checkedOut = new Set(ready.length ? (yield* (yield* Git).checkouts).map(({ branch }) => branch) : []);
@@ -147,3 +284,26 @@ export const rebuildIndex = ({ dryRun = false }: { readonly dryRun?: boolean } =
     }
     return { indexed: entries.map(({ summary }) => summary.id), warnings };
   }).pipe(Effect.scoped);
+
+export const FINISHED: ReadonlyArray<WorkStatus> = ['merged', 'archived', 'abandoned'];
+
+/** The ID of the work that is meant: the one given, or the open one whose branch is checked out, or the only open one. */
+export const currentWork = (given?: string): Program<string> =>
+  Effect.gen(function* () {
+    if (given !== undefined) return given.normalize('NFC');
+    const { works, warnings } = yield* listWorks;
+    const open = works.filter(({ status }) => !FINISHED.includes(status));
+    const { branch } = yield* (yield* Git).head((yield* Project).checkout);
+    const here = open.find((work) => work.branch === branch || branch?.startsWith(forWorker(work.branch, '')));
+    if (here) return here.id;
+    // A work whose ledger cannot be read may be the one that is meant.
+    yield* refuseIf(warnings);
+    const [only, ...others] = open;
+    if (!only) return yield* failure('not_found', 'There is no open work.', 'Make one with `assay work create`.');
+    if (!others.length) return only.id;
+    return yield* failure(
+      'usage',
+      `Several works are open: ${some(open.map(({ id }) => id))}.`,
+      "Name one by its ID, or run this where the work's branch is checked out.",
+    );
+  });

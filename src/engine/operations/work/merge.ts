@@ -1,7 +1,6 @@
 import * as Effect from 'effect/Effect';
 import { failure } from '../../../core/errors.ts';
-import { plain } from '../../../core/plain.ts';
-import { oneLine } from '../../../core/text.ts';
+import { oneLine, plain } from '../../../core/text.ts';
 import { finishedIssues, unlandableIssues } from '../../../core/work/decide.ts';
 import type { DataOf } from '../../../core/work/events.ts';
 import { assess, type GateFacts } from '../../../core/work/gate.ts';
@@ -10,20 +9,27 @@ import type { Work } from '../../../core/work/state.ts';
 import { Git } from '../../../services/git.ts';
 import { Lock } from '../../../services/lock.ts';
 import { fromFeatures } from '../../feature.ts';
-import { openSession, unlessStopped } from '../../ledger/open.ts';
+import {
+  baseTipOf,
+  branchRef,
+  holderOf,
+  identityIssues,
+  operationIssues,
+  pinRef,
+  refuseDuringRebase,
+  workTip,
+} from '../../git/refs.ts';
+import { dossiersAfterMerge, pointAt } from '../../git/trees.ts';
 import type { Session } from '../../ledger/session.ts';
+import { cleanHistory } from '../../privacy/leaks.ts';
 import { type Program, refuseIf, type Scoped } from '../../program.ts';
+import { obstructionIssues, planMove } from '../../repository/checkout.ts';
 import { dossierEdits, publish } from '../../repository/dossier.ts';
 import { gateFacts } from '../../repository/facts.ts';
 import { landedElsewhere } from '../../repository/landed.ts';
-import { cleanHistory } from '../../repository/leaked-commits.ts';
-import { obstructionIssues, planMove } from '../../repository/move.ts';
-import { identityIssues, operationIssues } from '../../repository/readiness.ts';
-import { baseTipOf, branchRef, holderOf, pinRef, refuseDuringRebase, workTip } from '../../repository/refs.ts';
-import { dossiersAfterMerge, pointAt } from '../../repository/trees.ts';
-import { settleMerge } from '../../steps/land.ts';
-import { provenTree } from '../../steps/prove-landing.ts';
+import { provenTree, settleMerge } from '../../steps/landing.ts';
 import { reportOn, type WorkReport } from './inspect.ts';
+import { openSession, unlessStopped } from './open.ts';
 
 type Strategy = DataOf<'merge_started'>['strategy'];
 

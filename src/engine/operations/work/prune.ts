@@ -7,22 +7,14 @@ import { Files } from '../../../services/files.ts';
 import { Git } from '../../../services/git.ts';
 import { Lock } from '../../../services/lock.ts';
 import { Project } from '../../../services/project.ts';
-import { fromFeatures } from '../../feature.ts';
-import { isHeld } from '../../ledger/held.ts';
-import { findHistory, type History, liveIds, liveText, readFolded } from '../../ledger/history.ts';
+import { ROOMS, roomPath } from '../../checks/clean-room.ts';
+import { fromFeatures, type Prunable, type PruneItem } from '../../feature.ts';
+import { branchRef, holderOf, pinRef, tipOf } from '../../git/refs.ts';
+import { planRemoval } from '../../git/set-aside.ts';
+import { pointAt } from '../../git/trees.ts';
+import { findHistory, type History, isHeld, liveIds, liveText, readFolded } from '../../ledger/history.ts';
 import type { Program } from '../../program.ts';
 import { asOfNow } from '../../repository/landed.ts';
-import { branchRef, holderOf, pinRef, tipOf } from '../../repository/refs.ts';
-import { pointAt } from '../../repository/trees.ts';
-import { planRemoval, type Removal } from '../../repository/worktree.ts';
-import { ROOMS, roomPath } from '../../room/pool.ts';
-
-export interface PruneItem {
-  readonly kind: 'clean_room' | 'worktree' | 'branch' | 'scout_files' | 'artifact';
-  /** A path, a branch or a hash. */
-  readonly name: string;
-  readonly work: string | null;
-}
 
 export interface Pruned {
   readonly removed: ReadonlyArray<PruneItem>;
@@ -34,8 +26,6 @@ export interface Pruned {
     readonly folder: string | null;
   }>;
 }
-
-export type Prunable = PruneItem & (Removal | { readonly remove: Program<void> });
 
 const HASH = /\b[0-9a-f]{64}\b/g;
 

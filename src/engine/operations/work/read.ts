@@ -1,27 +1,37 @@
 import * as Arr from 'effect/Array';
 import * as Effect from 'effect/Effect';
+import * as Option from 'effect/Option';
+import * as Stream from 'effect/Stream';
+import { parseWorkId } from '../../../core/documents/work-id.ts';
+import { type Recommendation, renderReport } from '../../../core/dossier/pages.ts';
 import { evidenceFiles } from '../../../core/dossier/review.ts';
-import { failure } from '../../../core/errors.ts';
+import { type AssayError, failure } from '../../../core/errors.ts';
+import { type Issue, issue } from '../../../core/issue.ts';
 import { maskKnown } from '../../../core/redact.ts';
 import { validationsOf } from '../../../core/spec/work-spec.ts';
 import { shortId, some } from '../../../core/text.ts';
 import { pathsOf } from '../../../core/tree.ts';
-import { artifactsIn } from '../../../core/work/artifacts.ts';
-import type { RecordedWorkEvent } from '../../../core/work/events.ts';
+import { finishedIssues } from '../../../core/work/decide.ts';
+import { artifactsIn, type RecordedWorkEvent } from '../../../core/work/events.ts';
 import { evolve } from '../../../core/work/evolve.ts';
-import { presetOf } from '../../../core/work/preset.ts';
+import { assess } from '../../../core/work/gate.ts';
+import { presetOf } from '../../../core/work/layout.ts';
 import type { Purpose, ValidationResult } from '../../../core/work/records.ts';
 import type { Work } from '../../../core/work/state.ts';
 import { Artifacts } from '../../../services/artifacts.ts';
 import { Git } from '../../../services/git.ts';
+import { Lock, type LockHolder } from '../../../services/lock.ts';
 import { Project } from '../../../services/project.ts';
-import { type History, readFolded, readHistory } from '../../ledger/history.ts';
-import { secretFinder, withoutSecrets } from '../../mask.ts';
-import type { Program } from '../../program.ts';
-import { planOf } from '../../repository/dossier.ts';
-import { holderOf } from '../../repository/refs.ts';
-import { storedText } from '../../repository/stored.ts';
-import { pointAt } from '../../repository/trees.ts';
+import { adviceFor } from '../../feature.ts';
+import { holderOf, workTip } from '../../git/refs.ts';
+import { latestTree, pointAt } from '../../git/trees.ts';
+import { type History, isHeld, liveText, readFolded, readHistory, streamOf } from '../../ledger/history.ts';
+import { secretFinder, withoutSecrets } from '../../privacy/mask.ts';
+import { orRefuse, type Program, type Services } from '../../program.ts';
+import { planOf, refreshRunFolder } from '../../repository/dossier.ts';
+import { gateFacts, storedText, uncommittedIn } from '../../repository/facts.ts';
+import { landedElsewhere } from '../../repository/landed.ts';
+import { inspectWork, type WorkReport } from './inspect.ts';
 
 export const workPlan = (id: string): Program<string> =>
   Effect.gen(function* () {
@@ -121,4 +131,93 @@ export const passTranscript = (
       prompt: (yield* artifacts.get(prompt)) ?? (yield* gone(`The prompt of pass ${pass}`)),
       output: (log && (yield* artifacts.get(log))) ?? '',
     };
+  });
+
+/** The process that is at work on it now, if there is one. It reads no ledger, so it is cheap to poll. */
+export const workHolder = (id: string): Program<LockHolder | null> =>
+  Effect.gen(function* () {
+    yield* orRefuse(parseWorkId(id));
+    return yield* (yield* Lock).holder(streamOf(id));
+  });
+
+const POLL_MS = 300;
+
+/** A work's events from the first, and new ones as they come, until no process is at work on it. */
+export const followWork = (id: string): Stream.Stream<RecordedWorkEvent, AssayError, Services> =>
+  Stream.paginateEffect<History | null, ReadonlyArray<RecordedWorkEvent>, AssayError, Services>(null, (seen) =>
+    Effect.gen(function* () {
+      if (seen) yield* Effect.sleep(POLL_MS);
+      // Asked before reading, so that a run's last events are not missed.
+      const live = yield* isHeld(id);
+      // Verifying the chain is dear, and most looks find nothing new.
+      const history = seen && seen.text === (yield* liveText(id)) ? seen : yield* readHistory(id);
+      return [history.events.slice(seen?.events.length), live ? Option.some(history) : Option.none()] as const;
+    }),
+  ).pipe(Stream.flattenIterables);
+
+export interface Handover extends WorkReport {
+  readonly recommendation: Recommendation;
+  /** Why not to merge. */
+  readonly reasons: ReadonlyArray<Issue>;
+  readonly markdown: string;
+}
+
+const uncommitted = (work: Work): Program<ReadonlyArray<string>> =>
+  Effect.gen(function* () {
+    const checkout = work.checkout && !work.merged && (yield* holderOf(work.branch));
+    const { dirty } = checkout ? yield* uncommittedIn(work, checkout, yield* workTip(work)) : { dirty: [] };
+    return dirty.filter((path) => !work.checkout?.loose.includes(path));
+  });
+
+/** A new file does not stop a merge, which leaves it behind. A reader of the report would take it for checked. */
+const uncheckedIssues = ({ id }: Work, paths: ReadonlyArray<string>): ReadonlyArray<Issue> =>
+  paths.length
+    ? [
+        issue(
+          'dirty_tree',
+          `No evidence covers ${some(paths)}.`,
+          `Take it in with \`assay work capture ${id}\`, or remove it.`,
+        ),
+      ]
+    : [];
+
+/** Someone else has landed the very tree that passed the gate, as is the way of a watchdog run or a pull request. */
+const hasLanded = (work: Work, latest: string | null): Program<boolean> =>
+  work.abandoned || assess(work).length || (latest && latest !== work.candidate?.tree)
+    ? Effect.succeed(false)
+    : Effect.map(landedElsewhere(work), (commit) => commit !== null);
+
+const changedFiles = (work: Work, latest: string | null): Program<ReadonlyArray<string>> =>
+  Effect.gen(function* () {
+    if (!work.base || !latest) return (yield* workDiff(work.id)).files;
+    const { tree } = yield* pointAt(work, work.base.commit);
+    return pathsOf(yield* (yield* Git).changes(tree, latest));
+  }).pipe(Effect.orElseSucceed(() => []));
+
+/** The gate's word on the tree as it is on disk now, as a page for a person. Runs no check. */
+export const reportWork = (id: string): Program<Handover> =>
+  Effect.gen(function* () {
+    const report = yield* inspectWork(id);
+    const work = report.state;
+    if (!presetOf(work.spec).lands && !(yield* isHeld(id))) yield* refreshRunFolder(yield* readHistory(id));
+
+    const dirty = yield* uncommitted(work);
+    const latest = work.merged ? null : yield* latestTree(work);
+    const merged = work.merged || (yield* hasLanded(work, latest));
+    const handedOff = work.archived && !work.merged;
+    const gate = work.abandoned
+      ? finishedIssues(work)
+      : handedOff
+        ? assess(work, yield* gateFacts(work))
+        : report.work.obstacles;
+    const unchecked = gate.some(({ code }) => code === 'dirty_tree') ? [] : uncheckedIssues(work, dirty);
+    const reasons = merged ? [] : [...unchecked, ...gate];
+    const recommendation = merged ? 'MERGED' : reasons.length ? 'DO NOT MERGE' : 'READY FOR HUMAN REVIEW';
+    const markdown = renderReport(work, {
+      recommendation,
+      obstacles: reasons,
+      files: yield* changedFiles(work, latest),
+      advice: yield* adviceFor(work, 'operator'),
+    });
+    return { ...report, recommendation, reasons, markdown };
   });

@@ -1,31 +1,110 @@
 import * as Cause from 'effect/Cause';
 import * as Effect from 'effect/Effect';
 import type { AssayError } from '../../../core/errors.ts';
-import type { Issue } from '../../../core/issue.ts';
+import { type Issue, issue } from '../../../core/issue.ts';
+import type { Role } from '../../../core/spec/work-spec.ts';
 import { finishedIssues } from '../../../core/work/decide.ts';
 import type { DataOf } from '../../../core/work/events.ts';
 import { assess, evidenceIssues } from '../../../core/work/gate.ts';
-import { shortfall, usesAgents } from '../../../core/work/next.ts';
+import { limitsOf, shortfall, usesAgents } from '../../../core/work/next.ts';
 import type { RunOptions } from '../../../core/work/records.ts';
-import { isFinished } from '../../../core/work/state.ts';
+import { isFinished, type Work } from '../../../core/work/state.ts';
+import { Agent } from '../../../services/agent.ts';
 import { Lock } from '../../../services/lock.ts';
-import { drive } from '../../driver.ts';
-import { openSession, unlessStopped } from '../../ledger/open.ts';
+import { Project } from '../../../services/project.ts';
+import { sandboxIssues } from '../../checks/launch.ts';
+import { refuseDuringRebase } from '../../git/refs.ts';
+import { guardSettingIssues } from '../../guards/registry.ts';
+import { checkCopies } from '../../ledger/copies.ts';
+import { readFolded, readHistory, streamOf } from '../../ledger/history.ts';
 import type { Session } from '../../ledger/session.ts';
-import { notifying } from '../../notify.ts';
 import { type Program, refuseIf, type Scoped } from '../../program.ts';
 import { note } from '../../progress.ts';
-import { publish } from '../../repository/dossier.ts';
+import { type Site, siteIssues, siteOf } from '../../repository/checkout.ts';
+import { publish, snapshotFiles } from '../../repository/dossier.ts';
 import { gateFacts } from '../../repository/facts.ts';
-import { refuseDuringRebase } from '../../repository/refs.ts';
-import { type Site, siteIssues, siteOf } from '../../repository/site.ts';
 import { maskedIssues } from '../../secrets.ts';
 import { capture, recaptureLeftOut } from '../../steps/capture.ts';
-import { checkOut } from '../../steps/check-out.ts';
+import { checkOut, type Run } from '../../steps/check-out.ts';
+import { drive } from '../../steps/driver.ts';
 import { followBase } from '../../steps/merge-base.ts';
-import type { Run } from '../../steps/run.ts';
+import { editsIn } from '../../steps/operator-files.ts';
+import { agentChoice } from '../../steps/turn.ts';
 import { reportOn, type WorkReport } from './inspect.ts';
-import { agentIssues } from './prepare.ts';
+import { notifying } from './notify.ts';
+import { openSession, unlessStopped } from './open.ts';
+
+export interface Preflight extends WorkReport {
+  readonly site: Site;
+  readonly checks: ReadonlyArray<{ readonly name: string; readonly issues: ReadonlyArray<Issue> }>;
+}
+
+const issuesOf = (check: Program<ReadonlyArray<Issue>>): Program<ReadonlyArray<Issue>> =>
+  Effect.catchAll(check, ({ issues }) => Effect.succeed(issues));
+
+/** Whether the agents that a run needs are there, and logged in as far as can be told. Calls no model. */
+export const agentIssues = (work: Work, site: Site, options: RunOptions): Program<ReadonlyArray<Issue>> =>
+  Effect.gen(function* () {
+    const agent = yield* Agent;
+    const { execution, review } = work.spec.workflow;
+    const executes = options.goal === 'complete';
+    // An agent that may execute may review.
+    const reviews =
+      (!executes && usesAgents(options)) ||
+      (executes && (options.review_budget ?? limitsOf(work).reviewBudget) > 0 && review.agent !== execution.agent);
+    const roles: Role[] = [...(executes ? ['executor' as const] : []), ...(reviews ? ['reviewer' as const] : [])];
+    const root = site.entry === 'worktree' ? (yield* Project).checkout : site.checkout;
+    const found = yield* Effect.forEach(roles, (role) =>
+      issuesOf(Effect.flatMap(agentChoice(work, role, root), agent.check).pipe(Effect.as([]))),
+    );
+    return [
+      ...found.flat(),
+      ...(yield* sandboxIssues(work.id, work.spec)),
+      ...(yield* guardSettingIssues(work.spec.workflow)),
+    ];
+  });
+
+const busyIssues = ({ checkout }: Site): Program<ReadonlyArray<Issue>> =>
+  Effect.flatMap(Lock, (lock) => lock.holder(checkout)).pipe(
+    Effect.map((holder) =>
+      holder
+        ? [issue('checkout_busy', `${checkout} is in use by ${holder.purpose}.`, 'Wait for it, or pass --worktree.')]
+        : [],
+    ),
+  );
+
+/** Why the agent could not be set to work at a site. Changes nothing. */
+export const checkoutIssues = (work: Work, site: Site): Program<ReadonlyArray<Issue>> =>
+  Effect.flatMap(busyIssues(site), (busy) =>
+    busy.length ? Effect.succeed(busy) : issuesOf(siteIssues(work, site, 'complete')),
+  );
+
+/** Says whether a run could start, with every reason why not. Changes nothing. */
+export const prepareWork = (
+  id: string,
+  { worktree = false }: { readonly worktree?: boolean } = {},
+): Program<Preflight> =>
+  Effect.gen(function* () {
+    const history = yield* readHistory(id);
+    const { work } = history;
+    const site = yield* siteOf(work, worktree);
+    const dossier = Effect.andThen(snapshotFiles(work), checkCopies(history));
+    const checks = [
+      { name: 'dossier', issues: [...finishedIssues(work), ...(yield* issuesOf(dossier))] },
+      { name: 'checkout', issues: yield* checkoutIssues(work, site) },
+      { name: 'agent', issues: yield* agentIssues(work, site, { goal: 'complete' }) },
+    ];
+    const report = yield* reportOn(history);
+    const root = site.entry === 'stay' ? site.checkout : (yield* Project).checkout;
+    const edited = (yield* Effect.orElseSucceed(editsIn(work, root), () => [])).map(({ path }) =>
+      issue(
+        'contract_drift',
+        `${path} has changed since it was snapshotted; runs read the snapshot.`,
+        `Take it in with \`assay work amend ${id}\`.`,
+      ),
+    );
+    return { ...report, warnings: edited.length ? edited : report.warnings, site, checks };
+  });
 
 export interface RunRequest extends Omit<RunOptions, 'goal' | 'imported_review'> {
   /** Work in a worktree of its own, and leave this checkout alone. */
@@ -124,4 +203,17 @@ export const reviewWork = (
     const session = yield* openSession(id, 'the review');
     if (!session.work.base) yield* refuseIf(evidenceIssues(session.work));
     return yield* runSession(session, { ...options, goal: 'review' }, false);
+  }).pipe(Effect.scoped);
+
+/** Long enough for an agent that ignores SIGTERM to be killed, and for its work to be committed. */
+const STOP_WAIT_MS = 120_000;
+
+/** Ends the work's run, from any process, and returns once it has. What a killed run left running is ended too. */
+export const stopWork = (id: string): Program<WorkReport & { readonly stopped: boolean }> =>
+  Effect.gen(function* () {
+    const { head } = yield* readFolded(id);
+    yield* (yield* Lock).askToRelease(streamOf(id));
+    const session = yield* openSession(id, 'the stopping', STOP_WAIT_MS);
+    const stopped = session.history.events.slice(head.seq).some(({ type }) => type === 'run_ended');
+    return { ...(yield* reportOn(session.history)), stopped };
   }).pipe(Effect.scoped);

@@ -1,13 +1,10 @@
 // Every rule by which a campaign's ledger grows. Operations gather the facts, and send a command.
 
 import * as Either from 'effect/Either';
-import { covers, plainPath } from '../../../core/claims.ts';
-import type { Parsed } from '../../../core/documents/source.ts';
-import { LIMITS } from '../../../core/documents/source.ts';
-import { matcher } from '../../../core/globs.ts';
+import { LIMITS, type Parsed } from '../../../core/documents/source.ts';
+import { covers, matcher, plainPath } from '../../../core/globs.ts';
 import { type Issue, issue } from '../../../core/issue.ts';
-import type { Decider, Decision } from '../../../core/ledger/decider.ts';
-import { unless } from '../../../core/ledger/decider.ts';
+import { type Decider, type Decision, unless } from '../../../core/ledger/decider.ts';
 import { oneLine, some } from '../../../core/text.ts';
 import type { CampaignData, CampaignEvent, ChangeStatus, CheckFailure } from './events.ts';
 import { draftFeature } from './plan/parse.ts';
@@ -15,8 +12,7 @@ import { pathsAmong } from './plan/prose.ts';
 import type { FeatureSpec } from './plan/schema.ts';
 import { BEGIN_HINT, featureIn, focusIssues, moveIssues, NOTHING_CHANGED, refuse } from './rules.ts';
 import { autodriveIssues, budgetIssues, unfinishedIssues } from './schedule.ts';
-import type { Campaign, Feature } from './state.ts';
-import { featuresOf, foldCampaign } from './state.ts';
+import { type Campaign, type Feature, featuresOf, foldCampaign } from './state.ts';
 
 export type CampaignCommand =
   | { readonly kind: 'create'; readonly data: CampaignData<'campaign_created'>; readonly approved: boolean }

@@ -1,12 +1,18 @@
 import * as Schema from 'effect/Schema';
 import { CAMPAIGN_UPCASTERS } from '../../../../migrations/upcasters.ts';
-import type { Violation } from '../../../core/audit/violation.ts';
 import { Issue } from '../../../core/issue.ts';
-import { type EventOf, type LedgerFormat, ledgerFormat, type Recorded, v1 } from '../../../core/ledger/format.ts';
-import type { StreamKind } from '../../../core/ledger/kind.ts';
+import {
+  type EventOf,
+  type LedgerFormat,
+  ledgerFormat,
+  type Recorded,
+  type StreamKind,
+  type Violation,
+  v1,
+} from '../../../core/ledger/format.ts';
 import { Count, Hash, ObjectId, Strings } from '../../../core/primitives.ts';
+import { Role } from '../../../core/spec/work-spec.ts';
 import { plural, said, shortId } from '../../../core/text.ts';
-import { Role } from '../../../core/work/agent-outcome.ts';
 import { FeatureSpec, Mode, Plan } from './plan/schema.ts';
 
 const Text = Schema.String;

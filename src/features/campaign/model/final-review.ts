@@ -1,6 +1,6 @@
 import { bullets, code, fenced, inline, page, section, table } from '../../../core/dossier/markdown.ts';
-import type { Attachment } from '../../../core/prompts/executor.ts';
 import { boundedList, render } from '../../../core/prompts/render.ts';
+import type { Attachment } from '../../../core/prompts/work.ts';
 import { clip, plural } from '../../../core/text.ts';
 import type { ReviewVerdict } from '../../../core/work/records.ts';
 import type { Campaign } from './state.ts';

@@ -1,7 +1,6 @@
 import * as Schema from 'effect/Schema';
-import { plain } from '../../../core/plain.ts';
 import { Count, Strings } from '../../../core/primitives.ts';
-import { oneLine, plural } from '../../../core/text.ts';
+import { oneLine, plain, plural } from '../../../core/text.ts';
 import { type FeatureSpec, type FeatureStatus, Mode, ReviewPolicy } from './plan/schema.ts';
 import { openManualChecks, transitionCommand } from './rules.ts';
 import { readyFeatures } from './schedule.ts';

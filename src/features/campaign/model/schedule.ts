@@ -1,8 +1,8 @@
-import { claimsOverlap } from '../../../core/claims.ts';
 import { formatDuration } from '../../../core/documents/duration.ts';
+import { claimsOverlap } from '../../../core/globs.ts';
 import { type Issue, issue } from '../../../core/issue.ts';
+import type { Role } from '../../../core/spec/work-spec.ts';
 import { oneLine, plural, some } from '../../../core/text.ts';
-import type { Role } from '../../../core/work/agent-outcome.ts';
 import {
   completionIssues,
   NOTHING_CHANGED,

@@ -1,6 +1,5 @@
 import { bullets, code, inline, page, section } from '../../../core/dossier/markdown.ts';
-import { defaultValidation, type Validation } from '../../../core/spec/contract.ts';
-import type { WorkSpec } from '../../../core/spec/work-spec.ts';
+import { defaultValidation, type Validation, type WorkSpec } from '../../../core/spec/work-spec.ts';
 import type { FeatureSpec } from './plan/schema.ts';
 import { type Campaign, type Feature, featuresOf } from './state.ts';
 

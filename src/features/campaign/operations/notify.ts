@@ -1,12 +1,11 @@
 import * as Effect from 'effect/Effect';
 import * as Exit from 'effect/Exit';
 import type { Issue } from '../../../core/issue.ts';
-import { plain } from '../../../core/plain.ts';
 import type { NotifyEvent } from '../../../core/spec/config.ts';
+import { plain } from '../../../core/text.ts';
 import { joinPath } from '../../../core/tree.ts';
 import { HEADLINES, type Notice } from '../../../core/work/notice.ts';
-import { readProjectNotify } from '../../../engine/inputs/notify.ts';
-import { deliver, reasonsIn } from '../../../engine/notify.ts';
+import { deliver, readProjectNotify, reasonsIn } from '../../../engine/operations/work/notify.ts';
 import type { Program } from '../../../engine/program.ts';
 import { note } from '../../../engine/progress.ts';
 import { maskedIssues, withSecrets } from '../../../engine/secrets.ts';

@@ -1,12 +1,11 @@
 import * as Effect from 'effect/Effect';
-import { renderContract } from '../../../core/dossier/contract.ts';
-import type { Validation } from '../../../core/spec/contract.ts';
-import type { WorkSpec } from '../../../core/spec/work-spec.ts';
+import { renderContract } from '../../../core/dossier/pages.ts';
+import type { Validation, WorkSpec } from '../../../core/spec/work-spec.ts';
 import { oneLine } from '../../../core/text.ts';
-import { detectIn } from '../../../engine/inputs/detect.ts';
+import { baseTipOf } from '../../../engine/git/refs.ts';
+import { detectIn } from '../../../engine/inputs/draft.ts';
 import { readInputs, snapshotSpec } from '../../../engine/inputs/snapshot.ts';
 import type { Program } from '../../../engine/program.ts';
-import { baseTipOf } from '../../../engine/repository/refs.ts';
 import type { Campaign, Feature } from '../model/state.ts';
 import { distinctChecks, featureBrief } from '../model/work-inputs.ts';
 import { findCampaign } from './store.ts';

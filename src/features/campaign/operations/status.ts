@@ -1,7 +1,7 @@
 import * as Effect from 'effect/Effect';
 import type { Issue } from '../../../core/issue.ts';
 import { joinPath } from '../../../core/tree.ts';
-import { datedFolder } from '../../../engine/backup.ts';
+import { datedFolder } from '../../../engine/files.ts';
 import type { Program } from '../../../engine/program.ts';
 import { note } from '../../../engine/progress.ts';
 import { Files } from '../../../services/files.ts';

@@ -1,10 +1,10 @@
 import * as Effect from 'effect/Effect';
-import { inAnyDossier } from '../../../core/dossier/paths.ts';
 import { type Issue, issue } from '../../../core/issue.ts';
 import { shortId, some } from '../../../core/text.ts';
 import { pathsOf } from '../../../core/tree.ts';
+import { inAnyDossier } from '../../../core/work/layout.ts';
+import { tipOf } from '../../../engine/git/refs.ts';
 import type { Program } from '../../../engine/program.ts';
-import { tipOf } from '../../../engine/repository/refs.ts';
 import { Git } from '../../../services/git.ts';
 import { Project } from '../../../services/project.ts';
 import { planIssues } from '../model/plan/graph.ts';

@@ -3,7 +3,7 @@ import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { formatDuration } from '../../../core/documents/duration.ts';
 import { oneLine, some } from '../../../core/text.ts';
-import type { Tone } from '../../../core/work/tone.ts';
+import type { Tone } from '../../../core/work/narrate.ts';
 import {
   type CampaignStatus,
   type FeatureView,

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { oneLine, plural } from '../../../core/text.ts';
-import type { Tone } from '../../../core/work/tone.ts';
+import type { Tone } from '../../../core/work/narrate.ts';
 import type { Memory } from '../../learning/model/memory/view.ts';
 import type { SkillRow } from '../../learning/model/skill/views.ts';
 import type { TraceEntry } from '../../sessions/model/trace/trace.ts';

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { oneLine } from '../../../core/text.ts';
-import { STATUS_TONES } from '../../../core/work/tone.ts';
+import { STATUS_TONES } from '../../../core/work/narrate.ts';
 import type { Overview } from '../model/api.ts';
 import { CAMPAIGN_TONES, Progress } from './campaign.tsx';
 import { Asked, Badge, Command, Listing, Needs, Table, Time } from './parts.tsx';

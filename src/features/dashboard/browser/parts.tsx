@@ -2,7 +2,7 @@ import type { ComponentChildren, VNode } from 'preact';
 import { useContext, useEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { Issue } from '../../../core/issue.ts';
 import { oneLine } from '../../../core/text.ts';
-import type { Tone } from '../../../core/work/tone.ts';
+import type { Tone } from '../../../core/work/narrate.ts';
 import { type Answer, pathOf, type Query, type Topic } from '../model/api.ts';
 import type { Need } from '../model/needs.ts';
 import { linkTo, Source, useOutcome } from './source.ts';

@@ -1,7 +1,7 @@
 import { type Context, createContext } from 'preact';
 import { useContext, useEffect, useMemo, useState } from 'preact/hooks';
 import type { Issue } from '../../../core/issue.ts';
-import { plain } from '../../../core/plain.ts';
+import { plain } from '../../../core/text.ts';
 import { type Outcome, pathOf, type Query, type Topic } from '../model/api.ts';
 
 /** Where the page gets its answers: from the server, or from the report that it is. */

@@ -2,12 +2,10 @@ import type { VNode } from 'preact';
 import { useEffect, useMemo, useRef } from 'preact/hooks';
 import { formatDuration } from '../../../core/documents/duration.ts';
 import { oneLine, plural } from '../../../core/text.ts';
-import { totalTokens } from '../../../core/work/agent-outcome.ts';
-import { artifactsIn } from '../../../core/work/artifacts.ts';
-import type { RecordedWorkEvent } from '../../../core/work/events.ts';
-import { isPreamble, narrate } from '../../../core/work/narrate.ts';
+import { artifactsIn, type RecordedWorkEvent } from '../../../core/work/events.ts';
+import { isPreamble, narrate, STATUS_TONES, toneOf } from '../../../core/work/narrate.ts';
+import { totalTokens } from '../../../core/work/records.ts';
 import type { WorkStatus } from '../../../core/work/status.ts';
-import { STATUS_TONES, toneOf } from '../../../core/work/tone.ts';
 import { Badge, TextButton, Time } from './parts.tsx';
 
 export interface Cursor {

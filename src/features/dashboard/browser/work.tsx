@@ -2,16 +2,21 @@ import * as Arr from 'effect/Array';
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import { formatDuration } from '../../../core/documents/duration.ts';
-import { withoutRepeats } from '../../../core/dossier/concerns.ts';
-import { describeBefore, describeFinding, describeResult, safeguardsOf } from '../../../core/dossier/review.ts';
+import {
+  describeBefore,
+  describeFinding,
+  describeResult,
+  safeguardsOf,
+  withoutRepeats,
+} from '../../../core/dossier/review.ts';
 import type { Concern } from '../../../core/guards/verdict.ts';
 import { oneLine, plural } from '../../../core/text.ts';
 import type { RecordedWorkEvent } from '../../../core/work/events.ts';
 import { checksOf } from '../../../core/work/evidence.ts';
 import { evolve } from '../../../core/work/evolve.ts';
+import { STATUS_TONES, type Tone } from '../../../core/work/narrate.ts';
 import type { ValidationResult } from '../../../core/work/records.ts';
 import type { Work } from '../../../core/work/state.ts';
-import { STATUS_TONES, type Tone } from '../../../core/work/tone.ts';
 import { type GuardView, viewOf, type WorkView } from '../../../core/work/view.ts';
 import type { WorkRecord } from '../model/api.ts';
 import { type Action, actionsOn } from '../model/needs.ts';

@@ -1,5 +1,4 @@
-import { commandIn, isFeature, nextCommand, openWorks, WAITING } from '../../../core/work/next-command.ts';
-import type { WorkSummary } from '../../../core/work/status.ts';
+import { commandIn, isFeature, nextCommand, openWorks, WAITING, type WorkSummary } from '../../../core/work/status.ts';
 import type { WorkView } from '../../../core/work/view.ts';
 import { campaignStatusOf, troubleOf } from '../../campaign/model/overview.ts';
 import { completionIssues } from '../../campaign/model/rules.ts';

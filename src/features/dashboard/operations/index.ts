@@ -1,6 +1,6 @@
 import * as Effect from 'effect/Effect';
 import { fingerprint } from '../../../core/digest.ts';
-import { WORK_STREAMS } from '../../../core/streams.ts';
+import { WORK_STREAMS } from '../../../core/streams/names.ts';
 import type { Program } from '../../../engine/program.ts';
 import { Ledger } from '../../../services/ledger.ts';
 import { CAMPAIGN_STREAMS } from '../../campaign/index.ts';

@@ -1,8 +1,7 @@
-import { totalTokens } from '../../../core/work/agent-outcome.ts';
 import type { RecordedWorkEvent } from '../../../core/work/events.ts';
 import { fold } from '../../../core/work/evolve.ts';
-import { guardIssues } from '../../../core/work/guarding.ts';
-import { heldOutFailure } from '../../../core/work/held-out.ts';
+import { guardIssues, heldOutFailure } from '../../../core/work/guarding.ts';
+import { totalTokens } from '../../../core/work/records.ts';
 import { resultsOf, type Work } from '../../../core/work/state.ts';
 
 /** False claims, each under the first part of the gate that refused it. */

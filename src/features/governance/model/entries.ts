@@ -3,10 +3,9 @@ import { projectPath } from '../../../core/documents/paths.ts';
 import { type Parsed, Problems } from '../../../core/documents/source.ts';
 import { bullets, code, inline, page, section, table } from '../../../core/dossier/markdown.ts';
 import { issue } from '../../../core/issue.ts';
-import { plain } from '../../../core/plain.ts';
-import type { Advice } from '../../../core/prompts/advice.ts';
-import { oneLine, plural } from '../../../core/text.ts';
+import { oneLine, plain, plural } from '../../../core/text.ts';
 import { joinPath } from '../../../core/tree.ts';
+import type { Advice } from '../../../core/work/records.ts';
 import { type Debt, debtInOrder, type Entry, type ProjectDecision, type ProjectRecord } from './record.ts';
 import type { Relevant } from './relevance.ts';
 

@@ -3,10 +3,10 @@ import * as Order from 'effect/Order';
 import * as Record from 'effect/Record';
 import * as Schema from 'effect/Schema';
 import { Count } from '../../../core/primitives.ts';
-import { totalTokens } from '../../../core/work/agent-outcome.ts';
 import type { RecordedWorkEvent } from '../../../core/work/events.ts';
 import { evolve } from '../../../core/work/evolve.ts';
 import { evidenceIssues } from '../../../core/work/gate.ts';
+import { totalTokens } from '../../../core/work/records.ts';
 import type { Work } from '../../../core/work/state.ts';
 import { statusOf, type WorkStatus } from '../../../core/work/status.ts';
 

@@ -1,6 +1,5 @@
-import { timeOf } from '../../../core/dossier/journal.ts';
 import { bullets, code, inline, page, section, table } from '../../../core/dossier/markdown.ts';
-import { plural, shortId, some } from '../../../core/text.ts';
+import { plural, shortId, some, timeOf } from '../../../core/text.ts';
 import type { WorkStatus } from '../../../core/work/status.ts';
 import { type Counts, countsOf, figuresOf, flakyChecks, type Measured } from './metrics.ts';
 import {

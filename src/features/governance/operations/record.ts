@@ -3,16 +3,14 @@ import { digest } from '../../../core/digest.ts';
 import { failure } from '../../../core/errors.ts';
 import { shortId } from '../../../core/text.ts';
 import { joinPath } from '../../../core/tree.ts';
-import { readText } from '../../../engine/inputs/read.ts';
+import { readText, writeOutput } from '../../../engine/files.ts';
 import { handle, readState } from '../../../engine/ledger/writer.ts';
-import { writeOutput } from '../../../engine/output-file.ts';
 import type { Program } from '../../../engine/program.ts';
 import { note } from '../../../engine/progress.ts';
 import { Files } from '../../../services/files.ts';
 import { Lock } from '../../../services/lock.ts';
 import { Project } from '../../../services/project.ts';
-import type { ProjectCommand } from '../model/decide.ts';
-import { projectDecider } from '../model/decide.ts';
+import { type ProjectCommand, projectDecider } from '../model/decide.ts';
 import { INDEX_MARK, renderDebtIndex, renderDecisionIndex } from '../model/entries.ts';
 import {
   type GovernanceReview,

@@ -13,7 +13,7 @@ import { diagnosticsOf } from '../../../adapters/agents/json-lines.ts';
 import { lastWords } from '../../../adapters/agents/process.ts';
 import { onDisk, removeAll } from '../../../adapters/filesystem/disk.ts';
 import type { Environment } from '../../../adapters/process/environment.ts';
-import { totalTokens } from '../../../core/work/agent-outcome.ts';
+import { totalTokens } from '../../../core/work/records.ts';
 import type { RunnerService, RunResult } from '../../../services/runner.ts';
 import type { Reflection, ReflectorChoice, ReflectorService } from '../operations/services.ts';
 

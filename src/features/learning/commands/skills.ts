@@ -11,9 +11,8 @@ import {
   projectCell,
   table,
 } from '../../../commands/render/table.ts';
-import { timeOf } from '../../../core/dossier/journal.ts';
 import { failure } from '../../../core/errors.ts';
-import { plural } from '../../../core/text.ts';
+import { plural, timeOf } from '../../../core/text.ts';
 import type { Injection } from '../model/injection.ts';
 import { SKILL_STATUSES, type SkillOutcome, type Withdrawal } from '../model/skill/ledger.ts';
 import { statusLine } from '../model/skill/views.ts';

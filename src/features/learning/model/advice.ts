@@ -1,8 +1,7 @@
 import { code } from '../../../core/dossier/markdown.ts';
-import { plain } from '../../../core/plain.ts';
 import { redact } from '../../../core/redact.ts';
 import { digest } from '../../../core/sha256.ts';
-import { oneLine } from '../../../core/text.ts';
+import { oneLine, plain } from '../../../core/text.ts';
 import { BASIS_KINDS, type BasisKind, type Link } from '../../sessions/model/hook/observation.ts';
 import { dangersIn } from './dangers.ts';
 import type { Entry, Hit, Search, Shelf } from './entry.ts';

@@ -1,5 +1,4 @@
-import type { AnyEvent, Recorded } from '../../../core/ledger/format.ts';
-import type { StreamKind } from '../../../core/ledger/kind.ts';
+import type { AnyEvent, Recorded, StreamKind } from '../../../core/ledger/format.ts';
 import { KNOWLEDGE } from '../../../core/places.ts';
 import type { Entry, Shelf } from './entry.ts';
 

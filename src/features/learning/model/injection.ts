@@ -1,8 +1,7 @@
 import * as Schema from 'effect/Schema';
 import { fenced } from '../../../core/dossier/markdown.ts';
-import { plain } from '../../../core/plain.ts';
 import { Strings } from '../../../core/primitives.ts';
-import { clip, oneLine } from '../../../core/text.ts';
+import { clip, oneLine, plain } from '../../../core/text.ts';
 import {
   type BasisKind,
   describeBasis,

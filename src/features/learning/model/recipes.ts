@@ -1,13 +1,17 @@
 import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
-import type { Violation } from '../../../core/audit/violation.ts';
-import { type EventOf, ledgerFormat, type Recorded, v1 } from '../../../core/ledger/format.ts';
-import type { StreamKind } from '../../../core/ledger/kind.ts';
-import { plain } from '../../../core/plain.ts';
+import {
+  type EventOf,
+  ledgerFormat,
+  type Recorded,
+  type StreamKind,
+  type Violation,
+  v1,
+} from '../../../core/ledger/format.ts';
 import { Hash, Strings } from '../../../core/primitives.ts';
 import { MASK } from '../../../core/redact/finders.ts';
 import { redact } from '../../../core/redact.ts';
-import { oneLine, plural, some } from '../../../core/text.ts';
+import { oneLine, plain, plural, some } from '../../../core/text.ts';
 import { ANY_CHANGE } from './advice.ts';
 import type { CheckRun } from './check-runs.ts';
 import { type Collection, type Held, ratingKey, SOLE_STREAM, type Texts } from './collection.ts';

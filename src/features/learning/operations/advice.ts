@@ -2,16 +2,16 @@ import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
 import * as Random from 'effect/Random';
 import { KNOWLEDGE } from '../../../core/places.ts';
-import type { Advice } from '../../../core/prompts/advice.ts';
 import type { HookAgent } from '../../../core/shell/tool-call.ts';
+import type { Advice } from '../../../core/work/records.ts';
 import type { Work } from '../../../core/work/state.ts';
-import type { Adviser, PassAdvice } from '../../../engine/advice.ts';
+import type { Adviser, PassAdvice } from '../../../engine/feature.ts';
 import { requireHome } from '../../../engine/home.ts';
 import { pathsIn, requireDisk } from '../../../engine/home-disk.ts';
-import { readMemorySettings, readObserver } from '../../../engine/inputs/user-settings.ts';
 import type { Program } from '../../../engine/program.ts';
 import { note } from '../../../engine/progress.ts';
-import { snapshotText } from '../../../engine/repository/stored.ts';
+import { snapshotText } from '../../../engine/repository/facts.ts';
+import { readMemorySettings, readObserver } from '../../../engine/settings.ts';
 import {
   injectionRecord,
   OBSERVATION_VERSION,

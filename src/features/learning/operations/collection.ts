@@ -1,13 +1,12 @@
 import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
 import { failure } from '../../../core/errors.ts';
-import type { AnyEvent } from '../../../core/ledger/format.ts';
-import { streamKind } from '../../../core/ledger/kind.ts';
+import { type AnyEvent, streamKind } from '../../../core/ledger/format.ts';
 import type { UserStreams } from '../../../engine/feature.ts';
-import { readMemorySettings } from '../../../engine/inputs/user-settings.ts';
 import { appendUnmasked } from '../../../engine/ledger/small-stream.ts';
 import { eventsIn } from '../../../engine/ledger/writer.ts';
 import type { Program } from '../../../engine/program.ts';
+import { readMemorySettings } from '../../../engine/settings.ts';
 import { Ledger } from '../../../services/ledger.ts';
 import { Lock } from '../../../services/lock.ts';
 import { type Collection, type Held, SOLE_STREAM } from '../model/collection.ts';

@@ -1,7 +1,7 @@
 import * as Context from 'effect/Context';
 import type * as Effect from 'effect/Effect';
 import type { AssayError } from '../../../core/errors.ts';
-import type { MemorySettings } from '../../../core/spec/memory.ts';
+import type { MemorySettings } from '../../../core/spec/observer.ts';
 import type { LedgerService } from '../../../services/ledger.ts';
 import type { LockService } from '../../../services/lock.ts';
 import type { Entry, Hit, Query, Shelf } from '../model/entry.ts';

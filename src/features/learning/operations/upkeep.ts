@@ -5,17 +5,17 @@ import * as Record from 'effect/Record';
 import { type Issue, issue } from '../../../core/issue.ts';
 import type { AnyEvent } from '../../../core/ledger/format.ts';
 import { KNOWLEDGE } from '../../../core/places.ts';
-import type { MemorySettings } from '../../../core/spec/memory.ts';
-import { labelOf } from '../../../core/streams.ts';
+import type { MemorySettings } from '../../../core/spec/observer.ts';
+import { labelOf } from '../../../core/streams/names.ts';
 import { plural } from '../../../core/text.ts';
 import { joinPath } from '../../../core/tree.ts';
-import { asWarning, type Check, info, ofHome, type Remark } from '../../../engine/doctor/check.ts';
+import { asWarning, type DoctorCheck, info, ofHome, type Remark } from '../../../engine/diagnosis.ts';
 import { requireHome } from '../../../engine/home.ts';
 import { pathsIn, requireDisk } from '../../../engine/home-disk.ts';
-import { readMemorySettings, readObserver } from '../../../engine/inputs/user-settings.ts';
 import { userStreams } from '../../../engine/ledger/streams.ts';
 import { type LedgerCheck, verifyLedgers } from '../../../engine/operations/ledger/verify.ts';
 import type { Program } from '../../../engine/program.ts';
+import { readMemorySettings, readObserver } from '../../../engine/settings.ts';
 import { DAY_MS, pruneTraces } from '../../sessions/index.ts';
 import { type Collection, WORKER_NOTES } from '../model/collection.ts';
 import type { Injection } from '../model/injection.ts';
@@ -248,7 +248,7 @@ const shared: Program<ReadonlyArray<Remark>> = Effect.map(readMemorySettings, ({
     : [info('It is off, so nothing is learned or shown to a model.')],
 );
 
-export const MEMORY_CHECKS: ReadonlyArray<Check> = [
+export const MEMORY_CHECKS: ReadonlyArray<DoctorCheck> = [
   { name: 'memory', topics: ['general'], needs: 'folder', run: () => ofKnowledge(health) },
   { name: 'memory', topics: ['privacy'], needs: 'folder', run: () => ofKnowledge(shared) },
 ];

@@ -7,7 +7,7 @@ import { quote } from '../../../core/documents/source.ts';
 import { errorOf } from '../../../core/errors.ts';
 import { issue } from '../../../core/issue.ts';
 import { plural, some } from '../../../core/text.ts';
-import { currentWork } from '../../../engine/operations/work/current.ts';
+import { currentWork } from '../../../engine/operations/work/list.ts';
 import { closeParallel, type ParallelStatus, parallelStatus, planParallel } from '../operations/parallel.ts';
 
 const SHOWN_PATHS = 20;

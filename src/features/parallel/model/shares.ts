@@ -1,12 +1,10 @@
 import * as Either from 'effect/Either';
-import { covers, pathsOverlap, plainPath } from '../../../core/claims.ts';
 import { LIMITS, type Parsed, quote } from '../../../core/documents/source.ts';
-import { matcher } from '../../../core/globs.ts';
+import { covers, matcher, pathsOverlap, plainPath } from '../../../core/globs.ts';
 import { type Issue, issue } from '../../../core/issue.ts';
-import { ALWAYS_PROTECTED } from '../../../core/places.ts';
+import { ALWAYS_PROTECTED, RUN_FOLDERS } from '../../../core/places.ts';
 import { shellWord } from '../../../core/shell/quote.ts';
 import { relativeTo } from '../../../core/tree.ts';
-import { RUN_FOLDERS } from '../../../core/work/preset.ts';
 
 /** A worker, and the literal files and folders that it may change, relative to the project root. */
 export interface Share {

@@ -1,10 +1,8 @@
 import * as Either from 'effect/Either';
 import * as Schema from 'effect/Schema';
 import { type Issue, issue } from '../../../core/issue.ts';
-import type { Decider, Decision } from '../../../core/ledger/decider.ts';
-import { unless } from '../../../core/ledger/decider.ts';
-import { type EventOf, ledgerFormat, v1 } from '../../../core/ledger/format.ts';
-import type { StreamKind } from '../../../core/ledger/kind.ts';
+import { type Decider, type Decision, unless } from '../../../core/ledger/decider.ts';
+import { type EventOf, ledgerFormat, type StreamKind, v1 } from '../../../core/ledger/format.ts';
 import { ObjectId, Strings } from '../../../core/primitives.ts';
 import { shortId, some } from '../../../core/text.ts';
 import { planCommand } from './shares.ts';

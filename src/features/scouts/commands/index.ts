@@ -14,7 +14,7 @@ import { withProgress } from '../../../commands/render/progress.ts';
 import { cell, columns, paragraphs } from '../../../commands/render/table.ts';
 import { shellWord } from '../../../core/shell/quote.ts';
 import { oneLine } from '../../../core/text.ts';
-import { currentWork } from '../../../engine/operations/work/current.ts';
+import { currentWork } from '../../../engine/operations/work/list.ts';
 import { ScoutMark } from '../model/advice.ts';
 import { escalateWork } from '../operations/escalate.ts';
 import { listScouts, markScout, prepareScout, recordScout, runScout, type ScoutRun } from '../operations/scouts.ts';

@@ -1,16 +1,22 @@
 import * as Either from 'effect/Either';
 import * as Schema from 'effect/Schema';
-import { inAnyDossier } from '../../../core/dossier/paths.ts';
 import { issue } from '../../../core/issue.ts';
 import type { Decider, Decision } from '../../../core/ledger/decider.ts';
-import { type EventOf, ledgerFormat, type Recorded, v1 } from '../../../core/ledger/format.ts';
-import type { ArtifactUse, StreamKind } from '../../../core/ledger/kind.ts';
+import {
+  type ArtifactUse,
+  type EventOf,
+  ledgerFormat,
+  type Recorded,
+  type StreamKind,
+  v1,
+} from '../../../core/ledger/format.ts';
 import { OWN_SETTINGS } from '../../../core/places.ts';
 import { Count, Hash, ObjectId } from '../../../core/primitives.ts';
-import { ScoutRole } from '../../../core/spec/roles.ts';
+import { ScoutRole } from '../../../core/spec/config.ts';
 import type { WorkSpec } from '../../../core/spec/work-spec.ts';
 import { isWithin, joinPath } from '../../../core/tree.ts';
-import { Usage } from '../../../core/work/agent-outcome.ts';
+import { inAnyDossier } from '../../../core/work/layout.ts';
+import { Usage } from '../../../core/work/records.ts';
 import type { Work } from '../../../core/work/state.ts';
 
 /** What the operator makes of a scout's output. */

@@ -1,11 +1,10 @@
 import { code, fenced } from '../../../core/dossier/markdown.ts';
 import { describeFinding } from '../../../core/dossier/review.ts';
 import { boundedList } from '../../../core/prompts/render.ts';
-import { fillPrompt } from '../../../core/prompts/task.ts';
-import type { AgentProfile } from '../../../core/spec/config.ts';
-import type { ScoutRole } from '../../../core/spec/roles.ts';
+import { fillPrompt } from '../../../core/prompts/work.ts';
+import type { AgentProfile, ScoutRole } from '../../../core/spec/config.ts';
 import { clip } from '../../../core/text.ts';
-import { excerpt } from '../../../core/validation/excerpt.ts';
+import { excerpt } from '../../../core/validation/outcome.ts';
 import { evidenceIssues } from '../../../core/work/gate.ts';
 import type { Work } from '../../../core/work/state.ts';
 import escalationTemplate from './templates/escalation.md?raw';

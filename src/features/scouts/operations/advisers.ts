@@ -3,10 +3,10 @@ import { code, fenced, inline, table } from '../../../core/dossier/markdown.ts';
 import { clip } from '../../../core/text.ts';
 import { pathsOf, relativeTo } from '../../../core/tree.ts';
 import { isFinished, type Work } from '../../../core/work/state.ts';
-import type { Adviser } from '../../../engine/advice.ts';
+import type { Adviser } from '../../../engine/feature.ts';
 import { readState } from '../../../engine/ledger/writer.ts';
 import type { Program } from '../../../engine/program.ts';
-import { viewOf } from '../../../engine/steps/scratch-copy.ts';
+import { filesViewOf } from '../../../engine/steps/consult.ts';
 import { Artifacts } from '../../../services/artifacts.ts';
 import { Git } from '../../../services/git.ts';
 import { Project } from '../../../services/project.ts';
@@ -25,7 +25,7 @@ export const withStatus = (work: Work, scouts: ReadonlyArray<Scout>): Program<Re
   Effect.gen(function* () {
     if (!scouts.length) return [];
     const git = yield* Git;
-    const view = yield* viewOf(work);
+    const view = yield* filesViewOf(work);
     const tops = [view.checkout, (yield* Project).checkout];
     const outputs = new Set(scouts.flatMap(({ file }) => (file ? tops.map((top) => relativeTo(top, file)) : [])));
     const fresh = yield* Effect.filter(new Set(scouts.map(({ tree }) => tree)), (tree) =>

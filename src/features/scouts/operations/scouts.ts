@@ -8,26 +8,23 @@ import {
   launchIssues,
   type Placeholders,
   roleIssues,
-} from '../../../core/spec/profile-rules.ts';
-import type { ScoutRole } from '../../../core/spec/roles.ts';
+  type ScoutRole,
+} from '../../../core/spec/config.ts';
 import { joinPath } from '../../../core/tree.ts';
-import type { Usage } from '../../../core/work/agent-outcome.ts';
 import { finishedIssues } from '../../../core/work/decide.ts';
+import type { Usage } from '../../../core/work/records.ts';
 import type { Work } from '../../../core/work/state.ts';
-import { consultantFor } from '../../../engine/inputs/casting.ts';
-import { readSource } from '../../../engine/inputs/read.ts';
+import { readSource } from '../../../engine/files.ts';
 import { readHistory } from '../../../engine/ledger/history.ts';
 import { handle, handleWith } from '../../../engine/ledger/writer.ts';
+import { maskFor } from '../../../engine/privacy/mask.ts';
 import { type Program, refuseIf } from '../../../engine/program.ts';
-import { snapshotText } from '../../../engine/repository/stored.ts';
-import { maskFor } from '../../../engine/room/carry.ts';
-import { consult, placeFor } from '../../../engine/steps/consult.ts';
-import { viewOf } from '../../../engine/steps/scratch-copy.ts';
+import { snapshotText } from '../../../engine/repository/facts.ts';
+import { consult, consultantFor, filesViewOf, placeFor } from '../../../engine/steps/consult.ts';
 import { Artifacts } from '../../../services/artifacts.ts';
 import { Files } from '../../../services/files.ts';
 import { Project } from '../../../services/project.ts';
-import type { NewScout } from '../model/advice.ts';
-import { ADVICE, nextRunId, type ScoutMark, type ScoutStatus } from '../model/advice.ts';
+import { ADVICE, type NewScout, nextRunId, type ScoutMark, type ScoutStatus } from '../model/advice.ts';
 import { type Errand, renderScoutPrompt } from '../model/prompts.ts';
 import { readScouts, withStatus } from './advisers.ts';
 
@@ -113,7 +110,7 @@ export const recordScout = (id: string, { role, output: file, agent, notes }: Re
     const work = yield* unfinishedWork(id);
     const mask = yield* maskFor(work);
     const output = yield* storedFrom(file, mask);
-    const { tree } = yield* viewOf(work);
+    const { tree } = yield* filesViewOf(work);
     const known = { role, tree, output, file, agent: agent ?? null, notes: notes ? mask(notes) : null };
     return yield* addRun(work, () => Effect.succeed(known));
   });

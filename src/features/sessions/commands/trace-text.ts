@@ -1,8 +1,7 @@
 import type { Style } from '../../../commands/frame/terminal.ts';
 import type { Paint } from '../../../commands/render/status.ts';
 import { cell, columns, listed, paragraphs } from '../../../commands/render/table.ts';
-import { timeOf } from '../../../core/dossier/journal.ts';
-import { plural } from '../../../core/text.ts';
+import { plural, timeOf } from '../../../core/text.ts';
 import type { Excerpt, Link } from '../model/hook/observation.ts';
 import type { Trace, TraceEntry, TraceSpan } from '../model/trace/trace.ts';
 import type { TraceStatus } from '../model/trace/turns.ts';

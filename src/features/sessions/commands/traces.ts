@@ -20,8 +20,7 @@ import {
   removedLine,
   table,
 } from '../../../commands/render/table.ts';
-import { timeOf } from '../../../core/dossier/journal.ts';
-import { plural } from '../../../core/text.ts';
+import { plural, timeOf } from '../../../core/text.ts';
 import type { Services } from '../../../engine/program.ts';
 import type { Observation } from '../model/hook/observation.ts';
 import { spanOf, type TraceSummary } from '../model/trace/trace.ts';

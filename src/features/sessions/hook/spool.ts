@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { plain } from '../../../core/plain.ts';
 import { secretsAmong, secretsIn } from '../../../core/redact.ts';
+import { plain } from '../../../core/text.ts';
 import {
   OBSERVATION_VERSION,
   type Observation,

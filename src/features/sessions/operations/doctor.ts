@@ -7,18 +7,18 @@ import { plural, some } from '../../../core/text.ts';
 import { joinPath } from '../../../core/tree.ts';
 import {
   asWarning,
-  type Check,
+  type DoctorCheck,
   info,
   neverFatal,
   ofHome,
   orWell,
   type Remark,
   warn,
-} from '../../../engine/doctor/check.ts';
+} from '../../../engine/diagnosis.ts';
 import { requireHome } from '../../../engine/home.ts';
-import { readObserver } from '../../../engine/inputs/user-settings.ts';
-import { RELEASE } from '../../../engine/install/apply.ts';
+import { RELEASE } from '../../../engine/operations/project/owned-files.ts';
 import type { Program } from '../../../engine/program.ts';
+import { readObserver } from '../../../engine/settings.ts';
 import { Files } from '../../../services/files.ts';
 import { Home } from '../../../services/home.ts';
 import { Runner } from '../../../services/runner.ts';
@@ -167,7 +167,7 @@ const stored: Program<ReadonlyArray<Remark>> = Effect.gen(function* () {
   ];
 });
 
-export const SESSION_CHECKS: ReadonlyArray<Check> = [
+export const SESSION_CHECKS: ReadonlyArray<DoctorCheck> = [
   {
     name: 'hooks',
     topics: ['general'],

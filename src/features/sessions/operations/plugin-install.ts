@@ -5,10 +5,9 @@ import { failure } from '../../../core/errors.ts';
 import { type Issue, issue } from '../../../core/issue.ts';
 import { HOOK_AGENTS, type HookAgent } from '../../../core/shell/tool-call.ts';
 import { joinPath, pathsOf, relativeTo } from '../../../core/tree.ts';
-import { datedFolder } from '../../../engine/backup.ts';
+import { datedFolder, readText } from '../../../engine/files.ts';
 import { requireHome } from '../../../engine/home.ts';
-import { readText } from '../../../engine/inputs/read.ts';
-import { type Applied, RELEASE } from '../../../engine/install/apply.ts';
+import { type AppliedFiles, RELEASE } from '../../../engine/operations/project/owned-files.ts';
 import { orRefuse, type Program } from '../../../engine/program.ts';
 import { masked } from '../../../engine/secrets.ts';
 import { Files } from '../../../services/files.ts';
@@ -172,7 +171,7 @@ export interface FileChange {
 }
 
 /** Paths are absolute. */
-export interface Changed extends Applied {
+export interface Changed extends AppliedFiles {
   /** All of it as a unified diff, with secrets masked. */
   readonly diff: string;
 }

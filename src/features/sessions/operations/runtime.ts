@@ -1,7 +1,7 @@
 import * as Effect from 'effect/Effect';
 import type { Issue } from '../../../core/issue.ts';
-import { readObserver } from '../../../engine/inputs/user-settings.ts';
 import type { Program } from '../../../engine/program.ts';
+import { readObserver } from '../../../engine/settings.ts';
 import type { WorkflowViolation } from '../model/hook/observation.ts';
 import { entryOf, inheritedBy, type TraceEntry, violationsOf } from '../model/trace/trace.ts';
 import { selectTurns } from './traces.ts';

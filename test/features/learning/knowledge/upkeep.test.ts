@@ -1,9 +1,9 @@
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
+import { diagnoseProject } from '../../../../src/engine/operations/doctor/doctor.ts';
 import { repairLedgers } from '../../../../src/engine/operations/ledger/repair.ts';
 import { verifyLedgers } from '../../../../src/engine/operations/ledger/verify.ts';
-import { diagnoseProject } from '../../../../src/engine/operations/project/doctor.ts';
 import { addMemory, searchMemories } from '../../../../src/features/learning/operations/memories.ts';
 import {
   auditKnowledge,

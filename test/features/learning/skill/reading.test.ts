@@ -3,7 +3,7 @@ import * as Either from 'effect/Either';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
-import { plain } from '../../../../src/core/plain.ts';
+import { plain } from '../../../../src/core/text.ts';
 import { checkDraft, onOneLine } from '../../../../src/features/learning/model/skill/draft.ts';
 import { licenseIn, readSeed, stepsIn } from '../../../../src/features/learning/model/skill/parse.ts';
 import { skillFiles, slugOf } from '../../../../src/features/learning/model/skill/skill-md.ts';

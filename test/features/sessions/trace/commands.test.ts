@@ -3,7 +3,7 @@ import * as fs from 'node:fs';
 import { basename } from 'node:path';
 import * as Effect from 'effect/Effect';
 import { expect, it } from 'vitest';
-import { diagnose } from '../../../../src/engine/operations/project/doctor.ts';
+import { diagnose } from '../../../../src/engine/operations/doctor/doctor.ts';
 import { listTraces, showTrace } from '../../../../src/features/sessions/operations/traces.ts';
 import { liveLayer } from '../../../../src/library/live.ts';
 import { Project } from '../../../../src/services/project.ts';

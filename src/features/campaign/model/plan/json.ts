@@ -4,8 +4,7 @@ import * as Schema from 'effect/Schema';
 import { visit } from 'jsonc-parser';
 import { allParsed, type Parsed, Problems, quote, type Source } from '../../../../core/documents/source.ts';
 import { issue } from '../../../../core/issue.ts';
-import { plain } from '../../../../core/plain.ts';
-import { oneLine, plural } from '../../../../core/text.ts';
+import { oneLine, plain, plural } from '../../../../core/text.ts';
 import { unfenced } from '../../../../core/work/answers.ts';
 import {
   type FeatureField,

@@ -1,8 +1,7 @@
-import { plain } from '../../../../core/plain.ts';
 import { redact } from '../../../../core/redact.ts';
 import { validationsOf } from '../../../../core/spec/work-spec.ts';
-import { clip, oneLine, some } from '../../../../core/text.ts';
-import { excerpt } from '../../../../core/validation/excerpt.ts';
+import { clip, oneLine, plain, some } from '../../../../core/text.ts';
+import { excerpt } from '../../../../core/validation/outcome.ts';
 import type { WorkEvent } from '../../../../core/work/events.ts';
 import type { ValidationResult } from '../../../../core/work/records.ts';
 import type { Work } from '../../../../core/work/state.ts';

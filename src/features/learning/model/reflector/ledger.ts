@@ -1,7 +1,12 @@
 import * as Schema from 'effect/Schema';
-import type { Violation } from '../../../../core/audit/violation.ts';
-import { type EventOf, ledgerFormat, type Recorded, v1 } from '../../../../core/ledger/format.ts';
-import type { StreamKind } from '../../../../core/ledger/kind.ts';
+import {
+  type EventOf,
+  ledgerFormat,
+  type Recorded,
+  type StreamKind,
+  type Violation,
+  v1,
+} from '../../../../core/ledger/format.ts';
 import { Count, Hash } from '../../../../core/primitives.ts';
 import { plural } from '../../../../core/text.ts';
 import { type Collection, SOLE_STREAM } from '../collection.ts';

@@ -1,8 +1,13 @@
 import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
-import type { Violation } from '../../../../core/audit/violation.ts';
-import { type EventOf, ledgerFormat, type Recorded, v1 } from '../../../../core/ledger/format.ts';
-import type { StreamKind } from '../../../../core/ledger/kind.ts';
+import {
+  type EventOf,
+  ledgerFormat,
+  type Recorded,
+  type StreamKind,
+  type Violation,
+  v1,
+} from '../../../../core/ledger/format.ts';
 import { Count, Hash, Strings } from '../../../../core/primitives.ts';
 import { type Collection, type Held, ratingKey, SOLE_STREAM, type Texts } from '../collection.ts';
 import { type Entry, standingFrom } from '../entry.ts';

@@ -1,10 +1,9 @@
 import * as Either from 'effect/Either';
 import MarkdownIt from 'markdown-it';
 import { digest } from '../../../../core/digest.ts';
-import { plain } from '../../../../core/plain.ts';
 import { MASK } from '../../../../core/redact/finders.ts';
 import { redact } from '../../../../core/redact.ts';
-import { oneLine } from '../../../../core/text.ts';
+import { oneLine, plain } from '../../../../core/text.ts';
 import { dangersIn } from '../dangers.ts';
 import { onOneLine, type Provenance, SKILL_LIMITS, type SkillContent } from './draft.ts';
 

@@ -1,4 +1,4 @@
-import { plain } from '../../../../core/plain.ts';
+import { plain } from '../../../../core/text.ts';
 import { dangersIn } from '../dangers.ts';
 import type { Script, SkillContent } from './draft.ts';
 

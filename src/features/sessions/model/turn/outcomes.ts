@@ -1,6 +1,6 @@
-import { plain } from '../../../../core/plain.ts';
 import type { Invocation } from '../../../../core/shell/invocation.ts';
 import type { ToolOutcome, ToolResult } from '../../../../core/shell/tool-call.ts';
+import { plain } from '../../../../core/text.ts';
 import type { CheckCommand } from './checks.ts';
 
 /** One program of a command line. */

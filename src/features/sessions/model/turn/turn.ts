@@ -1,6 +1,5 @@
-import { plain } from '../../../../core/plain.ts';
 import type { ToolOutcome } from '../../../../core/shell/tool-call.ts';
-import { oneLine } from '../../../../core/text.ts';
+import { oneLine, plain } from '../../../../core/text.ts';
 import type {
   CheckScope,
   Excerpt,

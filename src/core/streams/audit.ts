@@ -1,0 +1,229 @@
+// This folder is a second opinion on the engine. It reads events and imports no reducer, so as to share no mistake.
+import type { Violation } from '../ledger/format.ts';
+import type { Workflow, WorkSpec } from '../spec/work-spec.ts';
+import type { DataOf, RecordedWorkEvent, WorkEventType } from '../work/events.ts';
+import type { RunOptions } from '../work/records.ts';
+
+export type Events = ReadonlyArray<RecordedWorkEvent>;
+
+export type EventOfType<Type extends WorkEventType> = Extract<RecordedWorkEvent, { readonly type: Type }>;
+
+export const ofType = <Type extends WorkEventType>(
+  events: Events,
+  ...types: ReadonlyArray<Type>
+): ReadonlyArray<EventOfType<Type>> =>
+  events.filter((event): event is EventOfType<Type> => types.includes(event.type as Type));
+
+/** Is shown each event of one ledger in turn, and says what it breaks. */
+export type Audit = (event: RecordedWorkEvent) => ReadonlyArray<Violation>;
+
+/** The last word on each tree since the rules last changed. Only what could speak for a merge is kept. */
+interface Grounds {
+  readonly spec: WorkSpec;
+  /** By tree and validation. */
+  readonly passed: Set<string>;
+  /** By tree. */
+  readonly heldOutPassed: Set<string>;
+  /** By tree and guard: what must be approved, or `null` for a plain pass. */
+  readonly guarded: Map<string, string | null>;
+  /** By guard and subject. */
+  readonly reviewerApproved: Set<string>;
+  /** By tree. */
+  readonly reviews: Map<string, { readonly seq: number; readonly vouches: boolean }>;
+  reopenedAt: number;
+}
+
+const groundsUnder = (spec: WorkSpec): Grounds => ({
+  spec,
+  passed: new Set(),
+  heldOutPassed: new Set(),
+  guarded: new Map(),
+  reviewerApproved: new Set(),
+  reviews: new Map(),
+  reopenedAt: 0,
+});
+
+const keyOf = (first: string, second: string): string => `${first}\0${second}`;
+
+const mark = (set: Set<string>, key: string, holds: boolean): unknown => (holds ? set.add(key) : set.delete(key));
+
+function noteVerdict(
+  { guarded }: Grounds,
+  { guard, tree, outcome, concerns, subject }: DataOf<'guard_recorded'>,
+): void {
+  const standings = concerns.map(({ standing }) => standing);
+  const key = keyOf(tree, guard);
+  if (outcome === 'fail' || standings.includes('forbidden') || standings.includes('undeclared')) guarded.delete(key);
+  else guarded.set(key, outcome === 'pass' && !standings.includes('approvable') ? null : subject);
+}
+
+function noteReview({ spec, reviews }: Grounds, { tree, result, met }: DataOf<'review_recorded'>, seq: number): void {
+  const obligations = [...spec.contract.requirements, ...spec.contract.checklist, ...spec.policies];
+  reviews.set(tree, { seq, vouches: result === 'PASS' && obligations.every(({ id }) => met.includes(id)) });
+}
+
+function note(grounds: Grounds, { seq, type, data }: RecordedWorkEvent): void {
+  if (type === 'validation_recorded') mark(grounds.passed, keyOf(data.tree, data.id), data.status === 'passed');
+  if (type === 'held_out_recorded') mark(grounds.heldOutPassed, data.tree, data.failed.length === 0);
+  if (type === 'guard_recorded') noteVerdict(grounds, data);
+  if (type === 'approval_given') grounds.reviewerApproved.add(keyOf(data.guard, data.subject));
+  if (type === 'review_recorded') noteReview(grounds, data, seq);
+  if (type === 'work_reopened') grounds.reopenedAt = seq;
+}
+
+function untested(
+  { spec, passed, heldOutPassed }: Grounds,
+  tree: string,
+  inherited: ReadonlyArray<string>,
+): ReadonlyArray<string> {
+  const own = [...spec.contract.validations, ...spec.workflow.validations].filter(({ held_out }) => !held_out);
+  const failed = [...own.map(({ id }) => id), ...inherited]
+    .filter((id) => !passed.has(keyOf(tree, id)))
+    .map((id) => `${id} has not passed on ${tree}`);
+  return spec.held_out && !heldOutPassed.has(tree)
+    ? [...failed, `the held-out checks have not passed on ${tree}`]
+    : failed;
+}
+
+function unguarded(
+  { spec, guarded, reviewerApproved }: Grounds,
+  tree: string,
+  operatorApproved: ReadonlySet<string>,
+): ReadonlyArray<string> {
+  return spec.workflow.guards.flatMap(({ name }) => {
+    const subject = guarded.get(keyOf(tree, name));
+    if (subject === undefined) return `${name} has not passed ${tree}`;
+    if (subject === null) return [];
+    const reviewerMay = name === 'test_integrity' && spec.workflow.review.test_changes === 'reviewer';
+    const key = keyOf(name, subject);
+    const approved = operatorApproved.has(key) || (reviewerMay && reviewerApproved.has(key));
+    return approved ? [] : `nobody has approved what ${name} found`;
+  });
+}
+
+function unreviewed({ spec, reviews, reopenedAt }: Grounds, tree: string): ReadonlyArray<string> {
+  const review = reviews.get(tree);
+  if (!review && spec.review_waived) return [];
+  if (!review?.vouches) return [`no review has passed ${tree}`];
+  return reopenedAt > review.seq ? ['the work was reopened after its review'] : [];
+}
+
+/** What is unproven about each merge. */
+export function unproven(): Audit {
+  let grounds: Grounds | undefined;
+  let candidate: string | undefined;
+  let announced: DataOf<'merge_started'> | undefined;
+  let isMerged = false;
+  // Unlike a reviewer's, these outlast a change to the rules.
+  const operatorApproved = new Set<string>();
+
+  function doubts(merged: DataOf<'work_merged'>): ReadonlyArray<string> {
+    const known = grounds;
+    if (!known || !candidate) return ['the work was merged without a candidate'];
+    const landing = merged.by === 'assay' ? announced?.to : { commit: merged.commit, tree: candidate };
+    return [
+      ...(landing?.commit === merged.commit ? [] : ['another commit landed than was announced']),
+      ...[...new Set([candidate, landing?.tree ?? candidate])].flatMap((tree) =>
+        untested(known, tree, (tree === announced?.to.tree && announced.inherited) || []),
+      ),
+      ...unguarded(known, candidate, operatorApproved),
+      ...unreviewed(known, candidate),
+    ];
+  }
+
+  return (event) => {
+    const { seq, type, data } = event;
+    if (type === 'work_created' || type === 'work_amended') grounds = groundsUnder(data.spec);
+    if (type === 'tree_captured' || type === 'base_merged') candidate = data.candidate.tree;
+    if (type === 'merge_started') announced = data;
+    if (type === 'approval_given' && data.by === 'operator') operatorApproved.add(keyOf(data.guard, data.subject));
+    if (type === 'merge_undone') isMerged = false;
+    if (grounds) note(grounds, event);
+    if (type !== 'work_merged' || isMerged) return [];
+    isMerged = true;
+    return doubts(data).map((message) => ({ invariant: 'evidence', seq, message }));
+  };
+}
+
+const ONLY_ONCE: ReadonlyArray<WorkEventType> = ['work_created', 'work_merged', 'work_archived', 'work_abandoned'];
+const ACTS: ReadonlyArray<WorkEventType> = ['pass_started', 'review_started', 'merge_started'];
+const ENDINGS: ReadonlyArray<WorkEventType> = ['work_merged', 'work_archived', 'work_abandoned'];
+
+/** Whatever happened twice, or began while its like was still open. */
+export function repeats(): Audit {
+  const seen = new Set<WorkEventType>();
+  const open = { run: false, merge: false, pass: false };
+  let passes = 0;
+  return ({ seq, type, data }) => {
+    const violations: Violation[] = [];
+    const forbid = (happened: boolean, message: string): void => {
+      if (happened) violations.push({ invariant: 'once', seq, message });
+    };
+    if (type === 'merge_undone') {
+      forbid(!seen.delete('work_merged'), 'a merge is undone that never was');
+      seen.delete('work_archived');
+      open.merge = false;
+    }
+    if (ONLY_ONCE.includes(type)) {
+      forbid(seen.has(type), `${type} is recorded twice`);
+      seen.add(type);
+    }
+    if (ACTS.includes(type))
+      forbid(
+        ENDINGS.some((each) => seen.has(each)),
+        `${type} follows the end of the work`,
+      );
+
+    if (type === 'run_started' || type === 'run_ended') {
+      forbid(open.run === (type === 'run_started'), open.run ? 'a run starts inside another' : 'a run ends twice');
+      open.run = type === 'run_started';
+      open.pass = false;
+    } else if (type === 'merge_started' || type === 'merge_aborted') {
+      forbid(open.merge && type === 'merge_started', 'a merge starts before the last one is settled');
+      open.merge = type === 'merge_started';
+    } else if (type === 'pass_started' || type === 'pass_finished') {
+      forbid(data.pass !== passes + 1, `pass ${data.pass} follows pass ${passes}`);
+      forbid(type === 'pass_finished' && !open.pass, `pass ${data.pass} ends without having started`);
+      open.pass = type === 'pass_started';
+      if (type === 'pass_finished') passes = data.pass;
+    }
+    return violations;
+  };
+}
+
+/** Each pass that started although the passes or the tokens of its round were spent. */
+export function overspending(): Audit {
+  let defaults: Workflow['execution'] | null = null;
+  let options: RunOptions | null = null;
+  let round = { passes: 0, tokens: 0 };
+  return ({ seq, type, data }) => {
+    if (type === 'work_created' || type === 'work_amended') defaults = data.spec.workflow.execution;
+    if (type === 'work_amended' || type === 'work_reopened' || type === 'base_merged') round = { passes: 0, tokens: 0 };
+    if (type === 'run_started') options = data.options;
+    if (type === 'pass_finished') round.passes += 1;
+    if ('usage' in data) round.tokens += data.usage.input_tokens + data.usage.output_tokens;
+    if (type !== 'pass_started') return [];
+
+    const limits = {
+      passes: options?.max_iterations ?? defaults?.max_iterations ?? Infinity,
+      tokens: options?.max_tokens ?? defaults?.max_tokens ?? Infinity,
+    };
+    const spent = (['passes', 'tokens'] as const).filter((unit) => round[unit] >= limits[unit]);
+    return spent.map((unit): Violation => {
+      const message = `pass ${data.pass} starts with ${round[unit]} of ${limits[unit]} ${unit} spent`;
+      return { invariant: 'budget', seq, message };
+    });
+  };
+}
+
+export function newAudit(): Audit {
+  const audits = [unproven(), repeats(), overspending()];
+  return (event) => {
+    const violations: Violation[] = [];
+    for (const audit of audits) for (const violation of audit(event)) violations.push(violation);
+    return violations;
+  };
+}
+
+/** The promises that a work's events break, in the order of the ledger. None, for a ledger that Assay wrote. */
+export const checkInvariants = (events: Events): ReadonlyArray<Violation> => events.flatMap(newAudit());

@@ -1,0 +1,75 @@
+import { RUN_FOLDERS } from '../places.ts';
+import type { WorkSpec } from '../spec/work-spec.ts';
+import { isWithin, joinPath } from '../tree.ts';
+
+export type DossierState = 'active' | 'completed';
+
+export const DOSSIER_STATES: ReadonlyArray<DossierState> = ['active', 'completed'];
+
+export const LEDGER_COPY = 'events.jsonl';
+
+export const EVIDENCE_FOLDER = 'review-evidence';
+
+/** Paths here are relative to the top of the repository. `directory` is the project's folder in it. */
+export const dossierFolder = (directory: string, shelf: DossierState): string =>
+  joinPath(directory, 'docs/exec-plans', shelf);
+
+export const dossierPath = (directory: string, id: string, shelf: DossierState = 'active'): string =>
+  joinPath(dossierFolder(directory, shelf), id);
+
+/** The ID of the work whose dossier has a file. One that lies directly on a shelf is the project's own. */
+export function dossierOwner(directory: string, path: string): string | null {
+  const shelf = DOSSIER_STATES.map((each) => `${dossierFolder(directory, each)}/`).find((each) =>
+    path.startsWith(each),
+  );
+  const end = shelf ? path.indexOf('/', shelf.length) : -1;
+  return shelf && end >= 0 ? path.slice(shelf.length, end) : null;
+}
+
+export const inAnyDossier = (directory: string, path: string): boolean => dossierOwner(directory, path) !== null;
+
+export const inDossier = (directory: string, id: string, path: string): boolean =>
+  DOSSIER_STATES.some((shelf) => isWithin(path, dossierPath(directory, id, shelf)));
+
+/** Each place at which a work's dossier, or the file of that name in it, may lie. */
+export const dossierPaths = (directory: string, id: string, name = ''): ReadonlyArray<string> =>
+  DOSSIER_STATES.map((shelf) => joinPath(dossierPath(directory, id, shelf), name));
+
+/** All that sets the front doors apart. The rules of a run and the gate are the same behind each. */
+interface Preset {
+  readonly brief: string;
+  readonly contract: string;
+  readonly journal: string;
+  /** The file that shows what the executor would be told next. */
+  readonly instructions: string | null;
+  /** Its files are committed as a dossier, and Assay may merge it. Otherwise they lie in an ignored run folder. */
+  readonly lands: boolean;
+}
+
+const WORK: Preset = {
+  brief: 'Brief.md',
+  contract: 'Contract.md',
+  journal: 'Journal.md',
+  instructions: null,
+  lands: true,
+};
+
+export const PRESETS = {
+  work: WORK,
+  task: {
+    ...WORK,
+    brief: 'Prompt.md',
+    contract: 'Completion.md',
+    journal: 'Execution.md',
+    instructions: 'Implement.md',
+  },
+  watchdog: { ...WORK, lands: false },
+} as const satisfies Record<string, Preset>;
+
+export const presetOf = ({ preset }: WorkSpec): Preset => PRESETS[preset ?? 'work'];
+
+export const runFolder = (id: string): string => joinPath(RUN_FOLDERS, 'runs', id);
+
+/** Where an open work's files are, relative to the project root. */
+export const workFolder = ({ id, spec }: { readonly id: string; readonly spec: WorkSpec }): string =>
+  presetOf(spec).lands ? dossierPath('', id) : runFolder(id);

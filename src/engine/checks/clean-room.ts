@@ -1,0 +1,285 @@
+import * as Effect from 'effect/Effect';
+import * as Option from 'effect/Option';
+import * as Schema from 'effect/Schema';
+import { planSetup, planTextsAmong } from '../../core/detect/setup-plan.ts';
+import { fingerprint } from '../../core/digest.ts';
+import { type AssayError, failure } from '../../core/errors.ts';
+import { Strings } from '../../core/primitives.ts';
+import { redact } from '../../core/redact.ts';
+import type { SetupCommand } from '../../core/spec/work-spec.ts';
+import { oneLine } from '../../core/text.ts';
+import { foldersOf, joinPath, pathsOf } from '../../core/tree.ts';
+import { stoppingAtFailure } from '../../core/validation/every-line.ts';
+import { excerpt, outcomeOf } from '../../core/validation/outcome.ts';
+import { isCargoManifest, perishable, removals } from '../../core/validation/untracked.ts';
+import { Files } from '../../services/files.ts';
+import { Git } from '../../services/git.ts';
+import { Lock } from '../../services/lock.ts';
+import { Project } from '../../services/project.ts';
+import { Runner } from '../../services/runner.ts';
+import { readText } from '../files.ts';
+import { streamOf } from '../ledger/history.ts';
+import { type Carried, carryInto } from '../privacy/carry.ts';
+import type { Program, Scoped } from '../program.ts';
+import { note } from '../progress.ts';
+
+const SETUP_TIMEOUT_MS = 60 * 60_000;
+const SHOWN_CHARS = 1500;
+
+/** In a folder shared with a checkout, Cargo would take what was built there for the room's. */
+export const OWN_BUILD_FOLDER = { CARGO_TARGET_DIR: null };
+
+export const shellLine = (command: string): ReadonlyArray<string> => ['bash', '-o', 'pipefail', '-c', command];
+
+/** What every command that runs in a copy of the project needs. */
+export interface CommandContext {
+  /** Names the processes, so that a later run can end those that a crash left. No two live runs share one. */
+  readonly owner: string;
+  /** The project's folder within the repository; empty at the top. */
+  readonly directory: string;
+  readonly carried: Pick<Carried, 'files' | 'key' | 'secrets'>;
+  /** Runs after each process, any of which could have changed what the caller relies on. */
+  readonly afterProcess?: Program<void>;
+}
+
+export interface SetupFailure {
+  readonly detail: string;
+  readonly output: string;
+}
+
+/** `null` means that all went well. */
+export const runSetup = (
+  { owner, directory, carried, afterProcess = Effect.void }: CommandContext,
+  top: string,
+  place: 'worktree' | 'clean room',
+  commands: ReadonlyArray<SetupCommand>,
+): Program<SetupFailure | null> =>
+  Effect.gen(function* () {
+    for (const { command } of commands) {
+      yield* note(`Setup in the ${place}: ${oneLine(command)}`);
+      const ran = yield* (yield* Runner).run({
+        argv: shellLine(stoppingAtFailure(command)),
+        cwd: joinPath(top, directory),
+        env: { CI: 'true', ...(place === 'clean room' && OWN_BUILD_FOLDER) },
+        owner,
+        timeoutMs: SETUP_TIMEOUT_MS,
+      });
+      yield* afterProcess;
+      const { status, detail } = outcomeOf(ran, SETUP_TIMEOUT_MS);
+      if (status !== 'passed') {
+        return { detail: `Setup \`${oneLine(command)}\` ${detail}`, output: redact(ran.output, carried.secrets) };
+      }
+    }
+    return null;
+  });
+
+export const setupError = (
+  id: string,
+  { detail, output }: SetupFailure,
+  retry = `assay work resume ${id}`,
+): AssayError =>
+  failure(
+    'setup_failed',
+    `${detail}.\n${excerpt(output, SHOWN_CHARS)}`.trimEnd(),
+    `Mend the cause and run \`${retry}\`. If "## Setup" in WORKFLOW.md must change, run \`assay work amend ${id}\` first.`,
+  );
+
+export const ROOMS = 16;
+
+const LAST_ROOM_WAIT_MS = 24 * 60 * 60_000;
+
+export const roomPath = (workspace: string, number: number): string => joinPath(workspace, 'rooms', String(number));
+
+/** Takes the first free clean room. Low numbers go first, so the usual run finds Setup already done. */
+export const claimRoom = (owner: string, number = 1): Scoped<string> =>
+  Effect.gen(function* () {
+    const lock = yield* Lock;
+    const files = yield* Files;
+    const room = roomPath((yield* Project).workspace, number);
+    const claimed = yield* lock.hold(room, `the checks of ${owner}`, number < ROOMS ? 0 : LAST_ROOM_WAIT_MS).pipe(
+      Effect.as(true),
+      Effect.catchIf(
+        ({ code }) => code === 'checkout_busy' && number < ROOMS,
+        () => Effect.succeed(false),
+      ),
+    );
+    if (!claimed) return yield* claimRoom(owner, number + 1);
+
+    // A name left on the door is a run that was killed, whose checks may still be writing here.
+    const door = `${room}.owner`;
+    const last = yield* readText(door);
+    if (last && !(yield* lock.holder(streamOf(last)))) yield* (yield* Runner).reap(last);
+    yield* Effect.acquireRelease(files.write(door, owner), () => Effect.ignore(files.remove([door])));
+    return room;
+  });
+
+/** A place that holds one tree, in which validations run. */
+export interface Room {
+  /** The top of the copy. */
+  readonly top: string;
+  /** False for a checkout that was borrowed. */
+  readonly isClean: boolean;
+  readonly setupFailure: SetupFailure | null;
+  /** Undoes what a validation did to tracked files, and says whether any others are not as Setup left them. */
+  readonly tidy: Program<boolean>;
+  /** Notes the state of a tidy room. Its result goes back there, or says that some file is past restoring. */
+  readonly checkpoint: Program<Program<boolean>>;
+  /** Goes back to the tree and what Setup makes of it. */
+  readonly reset: Program<SetupFailure | null>;
+  /** Goes back to the base, leaving nothing of the tree or of what the checks made from it. */
+  readonly vacate: Program<void>;
+}
+
+/** Some untracked files of a room, at one moment. */
+const Layer = Schema.Struct({ paths: Strings, stamps: Schema.String });
+type Layer = typeof Layer.Type;
+
+/** What Carry and Setup's installs made, and from which inputs. */
+const decodeInstalled = Schema.decodeUnknownOption(
+  Schema.parseJson(Schema.Struct({ installs: Schema.String, ...Layer.fields })),
+);
+
+const stampsOf = (top: string, paths: ReadonlyArray<string>, ofFolders = false): Program<string> =>
+  Effect.flatMap(Files, (files) => files.inspect(paths.map((path) => joinPath(top, path)))).pipe(
+    Effect.map((found) => fingerprint(found.map((info) => (info?.kind === 'folder' && !ofFolders) || info?.stamp))),
+  );
+
+const isIntact = (top: string, layers: ReadonlyArray<Layer>): Program<boolean> =>
+  Effect.every(layers, ({ paths, stamps }) => Effect.map(stampsOf(top, paths), (now) => now === stamps));
+
+const beyond = (layers: ReadonlyArray<Layer>, paths: ReadonlyArray<string>): ReadonlyArray<string> => {
+  const known = new Set(layers.flatMap((layer) => layer.paths));
+  return paths.filter((path) => !known.has(path));
+};
+
+/** The layers, and one more for those of the paths that they lack. */
+const withLayer = (
+  top: string,
+  layers: ReadonlyArray<Layer>,
+  all: ReadonlyArray<string>,
+): Program<ReadonlyArray<Layer>> => {
+  const paths = beyond(layers, all);
+  return Effect.map(stampsOf(top, paths), (stamps) => [...layers, { paths, stamps }]);
+};
+
+const textsOf = (tree: string, paths: ReadonlyArray<string>): Program<Record<string, string>> =>
+  Effect.gen(function* () {
+    const texts = paths.length ? yield* (yield* Git).read(tree, paths) : [];
+    return Object.fromEntries(paths.map((path, at) => [path, texts[at] ?? '']));
+  });
+
+/** In a long row of checks most touch nothing, which the files' stamps show at far less cost than git. */
+function tidying(top: string, sync: Program<boolean>): Program<boolean> {
+  const stampsNow = Effect.gen(function* () {
+    const paths = yield* (yield* Files).list(top);
+    const folders = new Set(['', ...paths.flatMap(foldersOf)]);
+    return fingerprint([paths, yield* stampsOf(top, [...paths, ...folders, '.git/HEAD', '.git/index'], true)]);
+  });
+  let syncs = 0;
+  let last: { readonly stamps: string; readonly hasStrays: boolean } | null = null;
+  return Effect.gen(function* () {
+    if (last && last.stamps === (yield* stampsNow)) return last.hasStrays;
+    const hasStrays = yield* sync;
+    last = ++syncs > 1 ? { stamps: yield* stampsNow, hasStrays } : null;
+    return hasStrays;
+  });
+}
+
+/** Uv keeps what it built from a folder until that folder's `pyproject.toml` is written again. */
+const expireWheels = (top: string, tracked: ReadonlyArray<string>): Program<void> =>
+  Effect.gen(function* () {
+    const disk = yield* Files;
+    const paths = tracked.filter((path) => /(?:^|\/)(?:pyproject\.toml|setup\.py)$/.test(path));
+    for (const path of paths.map((each) => joinPath(top, each))) {
+      const [found] = yield* disk.inspect([path]);
+      const content = found?.kind === 'file' && (yield* disk.read(path, found.sizeBytes));
+      if (content) yield* disk.write(path, content, { executable: found.executable });
+    }
+  });
+
+/**
+ * Syncs a kept copy outside the checkout to a tree. Afterwards it holds the tree's files, what Carry and Setup made,
+ * and nothing else. Installs run again only if their inputs, or the files that they made, have changed.
+ */
+export const enterCleanRoom = (
+  context: CommandContext,
+  setup: ReadonlyArray<SetupCommand>,
+  tree: string,
+  parent: string,
+): Scoped<Room> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const disk = yield* Files;
+    const { owner, directory, carried } = context;
+    const room = yield* claimRoom(owner);
+    const top = joinPath(room, 'tree');
+    const record = `${room}.json`;
+    const files = yield* Effect.cached(git.files(tree));
+    const cargo = yield* Effect.cached(
+      Effect.flatMap(files, (all) => textsOf(tree, pathsOf(all).filter(isCargoManifest))),
+    );
+    const mortal = (strays: ReadonlyArray<string>): Program<ReadonlyArray<string>> =>
+      strays.length ? Effect.map(cargo, (manifests) => perishable(strays, manifests)) : Effect.succeed([]);
+
+    /** The untracked files as last seen, and those that Carry and Setup made: the installs' first. */
+    let strays: ReadonlyArray<string> = [];
+    let furniture: ReadonlyArray<Layer> = [];
+    const sync = Effect.gen(function* () {
+      strays = yield* git.materialize(room, tree, parent);
+      return yield* mortal(strays);
+    });
+    const sweep = (layers: ReadonlyArray<Layer>, held = files): Program<void> =>
+      Effect.gen(function* () {
+        const doomed = new Set(beyond(layers, yield* mortal(strays)));
+        if (!doomed.size) return;
+        strays = strays.filter((path) => !doomed.has(path));
+        const kept = [...pathsOf(yield* held), ...strays, ...layers.flatMap(({ paths }) => paths)];
+        yield* disk.remove(removals([...doomed], kept).map((path) => joinPath(top, path)));
+      });
+
+    const reset = Effect.gen(function* () {
+      const hadStrays = (yield* sync).length > 0;
+      const entries = setup.length || hadStrays ? yield* files : [];
+      const paths = pathsOf(entries);
+      const texts = yield* textsOf(tree, setup.length ? planTextsAmong(paths) : []);
+      const plan = planSetup(setup, directory, { paths, texts });
+      const inputs = entries.filter(({ path }) => plan.files.has(path));
+      const installs = fingerprint([directory, plan.installs, carried.key, inputs, [...plan.names]]);
+
+      const last = Option.getOrNull(decodeInstalled(yield* readText(record)));
+      furniture = last?.installs === installs && (yield* isIntact(top, [last])) ? [last] : [];
+      yield* sweep(furniture);
+      if (!furniture.length || !plan.installs.length || plan.builds.length) yield* expireWheels(top, paths);
+      if (!furniture.length) {
+        yield* disk.remove([record]);
+        yield* carryInto(top, carried.files);
+        const failed = yield* runSetup(context, top, 'clean room', plan.installs);
+        if (failed) return failed;
+        furniture = yield* withLayer(top, [], plan.installs.length || carried.files.length ? yield* sync : []);
+        yield* disk.write(record, JSON.stringify({ installs, ...furniture[0] }));
+      }
+      const failed = yield* runSetup(context, top, 'clean room', plan.builds);
+      if (!failed && plan.builds.length) furniture = yield* withLayer(top, furniture, yield* sync);
+      return failed;
+    });
+
+    const setupFailure = yield* reset;
+    const differs = Effect.gen(function* () {
+      return beyond(furniture, yield* sync).length > 0 || !(yield* isIntact(top, furniture));
+    });
+    return {
+      top,
+      isClean: true,
+      setupFailure,
+      tidy: setupFailure ? Effect.succeed(false) : tidying(top, differs),
+      checkpoint: Effect.gen(function* () {
+        const layers = yield* withLayer(top, furniture, yield* mortal(strays));
+        return Effect.all([sync, sweep(layers)]).pipe(Effect.zipRight(isIntact(top, layers)));
+      }),
+      reset,
+      vacate: Effect.gen(function* () {
+        strays = yield* git.materialize(room, parent, parent);
+        yield* sweep(furniture.slice(0, 1), git.files(parent));
+      }),
+    };
+  });

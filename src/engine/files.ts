@@ -1,0 +1,93 @@
+import * as Clock from 'effect/Clock';
+import * as Effect from 'effect/Effect';
+import { decodeSource, LIMITS, type Source } from '../core/documents/source.ts';
+import { type AssayError, failure } from '../core/errors.ts';
+import { timeStamp } from '../core/text.ts';
+import { joinPath } from '../core/tree.ts';
+import { Files, type WriteOptions } from '../services/files.ts';
+import { Project } from '../services/project.ts';
+import { orRefuse, type Program } from './program.ts';
+
+/** A file that the operator names by its absolute path, or the text itself. */
+export type Document = { readonly path: string } | Source;
+
+const OWN_FILE_BYTES = 256 * 1024 * 1024;
+
+/** Reads a file that Assay wrote, and that nobody should have changed. `null` if it is gone. */
+export const readText = (path: string): Effect.Effect<string | null, AssayError, Files> =>
+  Effect.flatMap(Files, (files) => files.read(path, OWN_FILE_BYTES)).pipe(
+    Effect.map((bytes) => bytes && new TextDecoder('utf-8', { ignoreBOM: true }).decode(bytes)),
+  );
+
+/** Reads a file that a user wrote. `name` is what messages call it. */
+export const readSource = (path: string, name: string = path): Program<Source | null> =>
+  Effect.gen(function* () {
+    const bytes = yield* (yield* Files).read(path, LIMITS.documentBytes);
+    return bytes && (yield* orRefuse(decodeSource(name, bytes)));
+  });
+
+export const projectRoot: Program<string> = Effect.map(Project, ({ checkout, directory }) =>
+  joinPath(checkout, directory),
+);
+
+export const readProjectSource = (name: string): Program<Source | null> =>
+  Effect.flatMap(Project, ({ checkout, directory }) => readSource(joinPath(checkout, directory, name), name));
+
+export const readDocument = (document: Document): Program<Source> =>
+  Effect.gen(function* () {
+    if ('text' in document) return document;
+    const source = yield* readSource(document.path);
+    return source ?? (yield* failure('not_found', `There is no file ${document.path}.`, 'Check the path.'));
+  });
+
+/** A path under `<store>/<shelf>` that is named for the present second, and not yet taken. */
+export const datedFolder = (shelf: string): Program<string> =>
+  Effect.gen(function* () {
+    const parent = joinPath((yield* Project).store, shelf);
+    const taken = yield* (yield* Files).children(parent);
+    const second = timeStamp(yield* Clock.currentTimeMillis);
+    let name = second;
+    for (let count = 2; taken.includes(name); count++) name = `${second}-${count}`;
+    return joinPath(parent, name);
+  });
+
+/**
+ * Copies files, given relative to the project root, byte for byte to a new folder under `<store>/backups`, and gives
+ * that folder. `null` if none of them exists. A dry run only names the folder.
+ */
+export const backUp = (paths: ReadonlyArray<string>, { dryRun = false } = {}): Program<string | null> =>
+  Effect.gen(function* () {
+    const files = yield* Files;
+    const { checkout, directory } = yield* Project;
+    const folder = yield* datedFolder('backups');
+    let found = false;
+    for (const path of paths) {
+      const original = joinPath(checkout, directory, path);
+      const bytes = yield* files.read(original, OWN_FILE_BYTES);
+      const [info] = yield* files.inspect([original]);
+      found ||= bytes !== null;
+      if (bytes && !dryRun) yield* files.write(joinPath(folder, path), bytes, { executable: info?.executable });
+    }
+    return found ? folder : null;
+  });
+
+/** Writes a file that the user named. What it held is first copied beside it, unless Assay wrote that. Gives the copy. */
+export const writeOutput = (
+  path: string,
+  text: string,
+  { isOurs, ...options }: WriteOptions & { readonly isOurs: (old: string) => boolean },
+): Effect.Effect<string | null, AssayError, Files> =>
+  Effect.gen(function* () {
+    const files = yield* Files;
+    const [found] = yield* files.inspect([(files.follow && (yield* files.follow(path))) ?? path]);
+    // The write refuses any other, and reading a pipe would wait for ever.
+    const old = found?.kind === 'file' && !found.readOnly ? yield* files.read(path, OWN_FILE_BYTES) : null;
+    let copy: string | null = null;
+    if (old?.length && !isOurs(new TextDecoder().decode(old))) {
+      copy = `${path}.bak`;
+      for (let count = 2; (yield* files.inspect([copy]))[0]; count++) copy = `${path}.${count}.bak`;
+      yield* files.write(copy, old, { executable: found?.executable, private: true });
+    }
+    yield* files.write(path, text, { ...options, preserve: true });
+    return copy;
+  });

@@ -1,0 +1,90 @@
+import * as Effect from 'effect/Effect';
+import { failure } from '../../core/errors.ts';
+import { type Issue, issue } from '../../core/issue.ts';
+import type { Work } from '../../core/work/state.ts';
+import { Git, type Head } from '../../services/git.ts';
+import type { Program } from '../program.ts';
+
+export const branchRef = (branch: string): string => `refs/heads/${branch}`;
+
+/** Refs of Assay's own, which keep a work's commits alive whatever happens to its branch. */
+export const pinRef = (id: string, name: string): string => `refs/assay/${id}/${name}`;
+
+export const tipOf = (branch: string): Program<string | null> =>
+  Effect.flatMap(Git, (git) => git.resolve(branchRef(branch)));
+
+export const baseTipOf = ({ baseBranch }: Pick<Work, 'baseBranch'>): Program<string> =>
+  Effect.filterOrFail(
+    tipOf(baseBranch),
+    (tip) => tip !== null,
+    () =>
+      failure(
+        'branch_mismatch',
+        `The base branch ${baseBranch} does not exist here.`,
+        `Make it, for instance with \`git branch ${baseBranch} origin/${baseBranch}\`.`,
+      ),
+  );
+
+/** The checkout in which a branch is checked out. */
+export const holderOf = (branch: string): Program<string | null> =>
+  Effect.flatMap(Git, (git) => git.checkouts).pipe(
+    Effect.map((checkouts) => checkouts.find((checkout) => checkout.branch === branch)?.path ?? null),
+  );
+
+/** A rebase detaches HEAD, and its end or its abort overwrites whatever the branch was given meanwhile. */
+export const refuseDuringRebase = (branch: string): Program<void> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    for (const { path } of (yield* git.checkouts).filter((checkout) => !checkout.branch)) {
+      if ((yield* git.rebasing(path)) !== branch) continue;
+      const hint = 'Finish it or abort it (`git status` says how), and try again.';
+      return yield* failure('dirty_tree', `A git rebase of ${branch} is in progress in ${path}.`, hint);
+    }
+  });
+
+export const advanceBranch = (branch: string, from: string | null, to: string): Program<void> =>
+  Effect.gen(function* () {
+    if (from === to) return;
+    yield* refuseDuringRebase(branch);
+    if (yield* (yield* Git).moveRef(branchRef(branch), from, to)) return;
+    return yield* failure('checkout_busy', `Something else moved ${branch} meanwhile.`, 'Run the command again.');
+  });
+
+/** The tip of a started work's branch. A branch that was deleted comes back. */
+export const workTip = (work: Work): Program<string> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const tip = yield* tipOf(work.branch);
+    if (tip) return tip;
+    const pushed = work.candidate?.commit !== work.base?.commit && `refs/remotes/origin/${work.branch}`;
+    for (const ref of [pinRef(work.id, 'candidate'), pushed, work.candidate?.commit]) {
+      const commit = ref && (yield* git.resolve(ref));
+      if (commit) return yield* Effect.as(advanceBranch(work.branch, null, commit), commit);
+    }
+    return yield* failure('branch_mismatch', `${work.branch} is not in this repository.`, 'Fetch it, and try again.');
+  });
+
+export const NO_COMMITS: Issue = issue(
+  'invalid_input',
+  'The repository has no commits yet.',
+  'Make the first one with `git add -A && git commit`.',
+);
+
+export const DETACHED: Issue = issue(
+  'invalid_input',
+  'HEAD is detached, so there is no branch for the work to land on.',
+  'Switch to a branch with `git switch BRANCH`, or name one with --base.',
+);
+
+export function operationIssues(checkout: string, { operation }: Head): ReadonlyArray<Issue> {
+  if (!operation) return [];
+  const hint = 'Finish it or abort it (`git status` says how), and try again.';
+  return [issue('dirty_tree', `A git ${operation} is in progress in ${checkout}.`, hint)];
+}
+
+export const identityIssues: Program<ReadonlyArray<Issue>> = Effect.flatMap(Git, (git) => git.hasIdentity).pipe(
+  Effect.map((known) => {
+    const hint = 'Run `git config --global user.name NAME` and `git config --global user.email ADDRESS`.';
+    return known ? [] : [issue('invalid_input', 'Git has no identity to commit with.', hint)];
+  }),
+);

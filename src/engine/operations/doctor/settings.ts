@@ -1,0 +1,173 @@
+import * as Effect from 'effect/Effect';
+import * as Either from 'effect/Either';
+import { parseNotify } from '../../../core/documents/config.ts';
+import { parseWorkflow, statedIn } from '../../../core/documents/workflow.ts';
+import { ALWAYS_PROTECTED, CONFIG_FILES, WORKFLOW_FILE } from '../../../core/places.ts';
+import { redact } from '../../../core/redact.ts';
+import { commandWords } from '../../../core/shell/command-words.ts';
+import { type Config, isBuiltIn, withPolicy } from '../../../core/spec/config.ts';
+import type { Workflow } from '../../../core/spec/work-spec.ts';
+import { oneLine } from '../../../core/text.ts';
+import { Runner } from '../../../services/runner.ts';
+import { asFatal, type DoctorCheck, info, orWell, type Remark, warn } from '../../diagnosis.ts';
+import { projectRoot, readProjectSource } from '../../files.ts';
+import { orRefuse, type Program } from '../../program.ts';
+import { readConfig, readWorkflow } from '../../settings.ts';
+import { checkConfig, checkWorkflow, type SchemaCheck } from '../project/schemas.ts';
+
+const UNCHECKED = warn('Not checked, since the settings cannot be read.', 'Mend them, and run this again.');
+
+/** For a check that depends on the settings. What is wrong with them is told once, by their own rows. */
+export const given = <A>(
+  settings: Program<A>,
+  look: (settings: A) => Program<ReadonlyArray<Remark>>,
+): Program<ReadonlyArray<Remark>> =>
+  Effect.flatMap(Effect.either(settings), (read) =>
+    Either.isRight(read) ? look(read.right) : Effect.succeed([UNCHECKED]),
+  );
+
+export interface ProjectSettings {
+  readonly workflow: Workflow;
+  readonly config: Config;
+}
+
+/** As a work that was created now would have them. */
+export const readSettings: Program<ProjectSettings> = Effect.gen(function* () {
+  const source = yield* readProjectSource(WORKFLOW_FILE);
+  const [written, config] = [yield* orRefuse(parseWorkflow(source)), yield* readConfig];
+  return { config, workflow: withPolicy(written, statedIn(written, source?.text ?? null), config.execution_policy) };
+});
+
+const readable = (checks: Program<ReadonlyArray<SchemaCheck>>): Program<ReadonlyArray<Remark>> =>
+  Effect.map(checks, (files) =>
+    orWell(
+      files.flatMap(({ name, issues }) => (issues.length ? issues.map(asFatal) : [info(`${name} is valid.`)])),
+      'There is none, so the defaults apply.',
+    ),
+  );
+
+export const SETTINGS_CHECKS: ReadonlyArray<DoctorCheck> = [
+  {
+    name: 'workflow',
+    topics: ['general', 'commands', 'security'],
+    needs: 'folder',
+    run: () => readable(checkWorkflow),
+  },
+  { name: 'config', topics: ['general', 'security'], needs: 'folder', run: () => readable(checkConfig) },
+];
+
+const NO_VALIDATION = warn(
+  'The workflow has no validation, so each contract must bring its own.',
+  'Add one under "## Validation IDs" in WORKFLOW.md. `assay init` suggests it.',
+);
+
+/** Looks for the program of a simple command, and runs none of it. One that is named by path may come from Setup. */
+const lookUp = (label: string, command: string): Program<Remark> =>
+  Effect.gen(function* () {
+    const shown = `${label}: ${oneLine(command)}`;
+    const [program] = Either.getOrElse(commandWords(command), () => []);
+    if (!program || program.includes('/')) return info(shown);
+    const argv = ['bash', '-c', 'command -v -- "$1"', 'bash', program];
+    const { exitCode } = yield* (yield* Runner).run({ argv, cwd: yield* projectRoot, owner: 'doctor' });
+    return exitCode === 1
+      ? warn(`${shown} needs ${program}, which is not on the PATH.`, 'Install it, or mend WORKFLOW.md.', 'not_found')
+      : info(shown);
+  });
+
+const listCommands = ({ setup, validations }: Workflow): Program<ReadonlyArray<Remark>> =>
+  Effect.all([
+    ...setup.map(({ command }) => lookUp('Setup', command)),
+    ...validations.map(({ id, command, shell }) => lookUp(shell ? id : `${id} (no shell)`, command)),
+    ...(validations.length ? [] : [Effect.succeed(NO_VALIDATION)]),
+  ]);
+
+const describeLaunch = ({ execution }: Workflow): Program<ReadonlyArray<Remark>> =>
+  Effect.succeed([
+    info(`Validations run in ${execution.clean_room ? 'a clean room' : 'the checkout'}, with CI=true.`),
+    info('Each is a line for `bash -o pipefail -c`, unless it says `shell: false`. Agents start with no shell.'),
+  ]);
+
+export const COMMAND_CHECKS: ReadonlyArray<DoctorCheck> = [
+  { name: 'launch', topics: ['commands'], needs: 'folder', run: () => given(readWorkflow, describeLaunch) },
+  { name: 'command', topics: ['commands'], needs: 'folder', run: () => given(readWorkflow, listCommands) },
+];
+
+const LIFTS_LIMITS = /dangerously|danger-full-access|bypassPermissions|^--yolo$/;
+
+function guards({ guards: on, protected_paths, review }: Workflow): ReadonlyArray<Remark> {
+  const named = (name: string) => on.find((guard) => guard.name === name);
+  const off = (name: string, effect: string): Remark =>
+    warn(`${name} is off, so ${effect}.`, 'Remove the line that says so under "## Guard Modules" in WORKFLOW.md.');
+  const paths = named('protected_paths')?.paths;
+  return [
+    paths
+      ? info(`Protected: ${[...ALWAYS_PROTECTED, ...protected_paths, ...paths].join(', ')}`)
+      : off('protected_paths', 'an agent may change the paths that you protect'),
+    named('test_integrity')
+      ? info(`Changes to old tests are approved by the ${review.test_changes}.`)
+      : off('test_integrity', 'an agent may weaken the tests'),
+  ];
+}
+
+const isolation = ({ execution, carry }: Workflow): ReadonlyArray<Remark> => [
+  execution.clean_room
+    ? info('Validations run in a clean room.')
+    : warn('clean_room is off, so ignored files can sway a check.', 'Remove `clean_room: off` from WORKFLOW.md.'),
+  info(
+    execution.validation_sandbox
+      ? "Validations run in Codex's sandbox. Setup runs with your rights."
+      : "Setup and validations run the agent's code with your rights; `validation_sandbox: on` confines validations.",
+  ),
+  info(`The workflow has the network ${execution.network ? 'on' : 'off'} for sandboxed agents.`),
+  ...(carry.length ? [info(`Agents and checks can read the carried files: ${carry.join(', ')}`)] : []),
+];
+
+const profiles = ({ agents }: Config): ReadonlyArray<Remark> =>
+  orWell(
+    Object.entries(agents).map(([name, profile]) => {
+      const { command, args, permission_mode } = profile;
+      const lifting = args.find((word) => LIFTS_LIMITS.test(word));
+      if (lifting) {
+        const hint = `Remove it from args under [agents.${name}], unless the machine is itself a sandbox.`;
+        return warn(`${name} starts with ${lifting}, which lifts its limits.`, hint);
+      }
+      const confinement =
+        name === 'codex' && isBuiltIn({ name, profile }) ? "in Codex's sandbox" : 'with no sandbox from Assay';
+      return info(`${name} starts ${command} as ${permission_mode}, ${confinement}.`);
+    }),
+    'There are none, so only built-in agents can start.',
+  );
+
+const exposure: Program<ReadonlyArray<Remark>> = Effect.gen(function* () {
+  const [shared, local] = CONFIG_FILES;
+  const remarks: Remark[] = [];
+  const source = yield* readProjectSource(shared);
+  if (source && (redact(source.text) !== source.text || Either.getOrNull(parseNotify([source]))?.webhook)) {
+    remarks.push(warn(`${shared} is meant to be committed, and holds a webhook or a key.`, `Move that to ${local}.`));
+  }
+  if (yield* readProjectSource(local)) {
+    const argv = ['git', 'check-ignore', '--quiet', local];
+    const { exitCode } = yield* (yield* Runner).run({ argv, cwd: yield* projectRoot, owner: 'doctor' });
+    const hint = `Name it in .assay/.gitignore and, if it is tracked, run \`git rm --cached ${local}\`.`;
+    if (exitCode !== 0) remarks.push(warn(`git does not ignore ${local}.`, hint));
+  }
+  return orWell(remarks, 'No key or webhook was seen in settings that git would commit.');
+});
+
+const posture = <A>(
+  name: string,
+  settings: Program<A>,
+  describe: (settings: A) => ReadonlyArray<Remark>,
+): DoctorCheck => ({
+  name,
+  topics: ['security'],
+  needs: 'folder',
+  run: () => given(settings, (read) => Effect.succeed(describe(read))),
+});
+
+export const SECURITY_CHECKS: ReadonlyArray<DoctorCheck> = [
+  posture('guards', readWorkflow, guards),
+  posture('isolation', readWorkflow, isolation),
+  posture('profiles', readConfig, profiles),
+  { name: 'secrets', topics: ['security'], needs: 'repository', run: () => given(readConfig, () => exposure) },
+];

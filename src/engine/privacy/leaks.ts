@@ -1,0 +1,179 @@
+import * as Effect from 'effect/Effect';
+import type { Leak } from '../../core/guards/concerns.ts';
+import { holdsSecrets, isTemplate } from '../../core/private-files.ts';
+import { sightings } from '../../core/redact/search.ts';
+import { maskKnown } from '../../core/redact.ts';
+import { oneLine, plain, plural, shortId } from '../../core/text.ts';
+import { joinPath, pathsOf, type TreeEntry } from '../../core/tree.ts';
+import { inAnyDossier } from '../../core/work/layout.ts';
+import type { Work } from '../../core/work/state.ts';
+import { Files } from '../../services/files.ts';
+import { Git } from '../../services/git.ts';
+import { advanceBranch, pinRef, workTip } from '../git/refs.ts';
+import type { Program } from '../program.ts';
+import { note } from '../progress.ts';
+import { fileAt, lessPublic, type Privacy, type PrivateFile, privacyAt, privacyScopeOf } from './carry.ts';
+
+/** Shorter files are alike by chance. */
+const SHORTEST_COPY = 8;
+const PIECE_BYTES = 16 * 1024 * 1024;
+/** Longer than any spelling of a secret's line. */
+const OVERLAP_BYTES = 64 * 1024;
+const NEWLINE = 0x0a;
+
+/** The first line on which each secret stands. A binary file has no lines. */
+function secretsInBlob(content: Uint8Array, secrets: ReadonlyArray<string>): ReadonlyMap<string, number | null> {
+  const found = new Map<string, number | null>();
+  const isBinary = content.subarray(0, 8000).includes(0);
+  for (let start = 0; secrets.length && start < content.length; start += PIECE_BYTES) {
+    const text = new TextDecoder().decode(content.subarray(start, start + PIECE_BYTES + OVERLAP_BYTES));
+    for (const { secret, span } of sightings(text, secrets)) {
+      if (found.has(secret)) continue;
+      const before = (): number => content.subarray(0, start).reduce((sum, byte) => sum + Number(byte === NEWLINE), 0);
+      found.set(secret, isBinary ? null : before() + text.slice(0, span[0]).split('\n').length);
+    }
+  }
+  return found;
+}
+
+/** Of the private files that had this very size, the one with these bytes, or else one that has gone. */
+const originalOf = (
+  source: string,
+  alike: ReadonlyArray<PrivateFile>,
+  content: Uint8Array,
+): Program<{ readonly kind: 'copy' | 'moved'; readonly origin: string } | null> =>
+  Effect.gen(function* () {
+    let gone: string | null = null;
+    for (const { path } of alike) {
+      const info = yield* fileAt(joinPath(source, path));
+      const bytes = info && (yield* Effect.orElseSucceed((yield* Files).read(info.target, content.length), () => null));
+      if (bytes && Buffer.compare(bytes, content) === 0) return { kind: 'copy', origin: path };
+      if (!info) gone = path;
+    }
+    return gone ? { kind: 'moved', origin: gone } : null;
+  });
+
+/** What is private among files that `base` lacks. Paths are relative to the top of the repository. */
+export const leaksAmong = (
+  { source, files, origins, secrets }: Privacy,
+  base: string,
+  entries: ReadonlyArray<TreeEntry>,
+): Program<ReadonlyArray<Leak & { readonly id: string }>> =>
+  Effect.gen(function* () {
+    if (!files.length && !secrets.length) return [];
+    const git = yield* Git;
+    const isPrivate = new Set(files.map(({ path }) => path));
+    const bySize = new Map<number, PrivateFile[]>();
+    for (const file of files) bySize.get(file.sizeBytes)?.push(file) ?? bySize.set(file.sizeBytes, [file]);
+
+    const values = new Map<string, ReadonlyMap<string, number | null>>();
+    const originals = new Map<string, NonNullable<Effect.Effect.Success<ReturnType<typeof originalOf>>>>();
+    const blobs = new Set(entries.flatMap(({ mode, id }) => (mode === '160000' ? [] : [id])));
+    yield* git.eachBlob([...blobs], (id, content) =>
+      Effect.gen(function* () {
+        values.set(id, secretsInBlob(content, secrets));
+        const alike = content.length < SHORTEST_COPY ? [] : (bySize.get(content.length) ?? []);
+        const original = yield* originalOf(source, alike, content);
+        if (original) originals.set(id, original);
+      }),
+    );
+
+    const inName = (path: string): ReadonlyArray<string> => sightings(path, secrets).map(({ secret }) => secret);
+    const seen = entries.flatMap(({ path, id }) => [...inName(path), ...(values.get(id)?.keys() ?? [])]);
+    const isSecret = new Set(yield* lessPublic(base, [...new Set(seen)]));
+    const onBase = new Set(originals.size ? (yield* git.files(base)).map(({ id }) => id) : []);
+    const originOf = (secret: string): string => origins.get(secret) ?? 'the environment';
+
+    return entries.flatMap(({ path, id }): ReadonlyArray<Leak & { readonly id: string }> => {
+      if (isPrivate.has(path)) return [{ kind: 'file', path, id, origin: path }];
+      const original = onBase.has(id) ? undefined : originals.get(id);
+      // An example may be the same as a `.env` that has only ordinary values.
+      const isExample = original?.kind === 'copy' && isTemplate(path) && holdsSecrets(original.origin);
+      if (original && !isExample) return [{ ...original, path, id }];
+      const named = inName(path).find((secret) => isSecret.has(secret));
+      const held = [...(values.get(id) ?? [])].filter(([secret]) => isSecret.has(secret));
+      return [
+        ...(named ? [{ kind: 'name' as const, path, id, origin: originOf(named) }] : []),
+        ...[...new Map(held.map(([secret, line]) => [line, originOf(secret)]))].map(([line, origin]) => ({
+          kind: 'value' as const,
+          path,
+          id,
+          line,
+          origin,
+        })),
+      ];
+    });
+  });
+
+/** The commits that were found clean, so that a run reads each once. */
+const cleared = new WeakMap<Privacy, Set<string>>();
+
+/** The paths at which a commit brings in something private. */
+const leakedBy = (
+  { spec }: Work,
+  privacy: Privacy,
+  base: string,
+  { id, parents }: { readonly id: string; readonly parents: ReadonlyArray<string> },
+): Program<ReadonlyArray<string>> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const [first = [], ...others] = yield* Effect.forEach(parents.length ? parents : [base], (from) =>
+      git.changes(from, id),
+    );
+    const alsoChanged = others.map((changes) => new Set(pathsOf(changes)));
+    const written = first.flatMap(({ path, after }) =>
+      after && alsoChanged.every((paths) => paths.has(path)) ? after : [],
+    );
+    const leaks = yield* leaksAmong(privacy, base, written);
+    // A dossier holds the brief, which the operator may keep in an ignored file.
+    return pathsOf(
+      leaks.filter(
+        ({ kind, path, origin }) =>
+          !(kind === 'copy' && inAnyDossier(spec.directory, path) && spec.handed.includes(origin)),
+      ),
+    );
+  });
+
+/**
+ * Gives the branch's tip, once its history holds nothing private that the tip does not. The commits from the first such
+ * one on are replaced by one with the same files.
+ */
+export const dropLeakedCommits = (work: Work, privacy: Privacy, tip: string): Program<string> =>
+  Effect.gen(function* () {
+    if (!work.base || !(privacy.files.length || privacy.secrets.length)) return tip;
+    const git = yield* Git;
+    const base = work.base.commit;
+    const clean = cleared.get(privacy) ?? new Set();
+    cleared.set(privacy, clean);
+    /** Each commit that must go, with its first parent. */
+    const tainted = new Map<string, string>();
+    for (const commit of yield* git.commitsSince(base, tip)) {
+      const { id, parents, message } = commit;
+      const goes = (): void => void tainted.set(id, parents[0] ?? base);
+      if (parents.some((parent) => tainted.has(parent)) || maskKnown(message, privacy.secrets) !== message) goes();
+      else if (!clean.has(id)) {
+        const leaked = yield* leakedBy(work, privacy, base, commit);
+        if (!leaked.length) clean.add(id);
+        else if ((yield* git.changes(id, tip)).some(({ path }) => leaked.includes(path))) goes();
+      }
+    }
+    if (!tainted.size) return tip;
+
+    let parent = tip;
+    while (tainted.has(parent)) parent = tainted.get(parent) ?? base;
+    const parents = (yield* git.isAncestor(base, parent)) ? [parent] : [parent, base];
+    const message = plain(maskKnown(oneLine(work.spec.title, 72), privacy.secrets));
+    const commit = yield* git.commit({ tree: tip, parents, message });
+    yield* advanceBranch(work.branch, tip, commit);
+    yield* git.setRef(pinRef(work.id, 'candidate'), commit);
+    yield* note(
+      `The history of ${work.branch} held a secret or a private file, so ${plural(tainted.size, 'commit')} up to ${shortId(tip)} became one.`,
+    );
+    return commit;
+  }).pipe(Effect.uninterruptible);
+
+/** For a branch whose history is about to be published. It may have had commits since the last run. */
+export const cleanHistory = (work: Work): Program<string> =>
+  Effect.gen(function* () {
+    return yield* dropLeakedCommits(work, yield* privacyAt(yield* privacyScopeOf(work)), yield* workTip(work));
+  });
