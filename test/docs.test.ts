@@ -66,6 +66,12 @@ it('the README links to every page', () => {
   expect(linksIn('README.md')).toEqual(expect.arrayContaining(MANUAL));
 });
 
+it('the manual has at most 28,000 words, besides the generated reference', () => {
+  const written = MANUAL.filter((page) => page !== 'docs/command-reference.md');
+  const words = written.flatMap((page) => readFileSync(page, 'utf8').match(/\S+/g));
+  expect(words.length).toBeLessThanOrEqual(28_000);
+});
+
 it('every issue code is listed with its exit status, and every status of a work', () => {
   const text = readFileSync('docs/commands.md', 'utf8');
   const isListed = ([code, exit]) => new RegExp(`^\\|[\\d, ]* ${exit}\\b.*\`${code}\``, 'm').test(text);

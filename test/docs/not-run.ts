@@ -15,5 +15,4 @@ export const isRun = (line) => !NOT_RUN.some(([pattern]) => pattern.test(line));
 /** Pages whose blocks are not walked. */
 export const NOT_WALKED = {
   'docs/command-reference.md': 'Its examples come from the catalogue, and test/docs.test.ts parses each.',
-  'docs/dashboard.md': 'The tests of the dashboard run its commands.',
 };

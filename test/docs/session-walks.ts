@@ -9,26 +9,19 @@ const MIGRATIONS = 'Run a database migration with --staging first';
 /** The pages on the hooks, and on what is learned. */
 export const SESSION_WALKS = {
   async 'docs/hooks.md'(open) {
-    await open().follow('assay plugin install');
-  },
-
-  async 'docs/plugins.md'(open) {
     const repo = open();
     await repo.follow('assay plugin install');
     expect(repo.beside.read('home/.codex/config.toml')).toContain('assay-local');
     await repo.follow('assay plugin uninstall');
     expect(repo.beside.has('home/.codex/plugins/cache/assay-local')).toBe(false);
     await repo.follow('assay hooks install');
+    await repo.follow('assay mcp');
   },
 
-  async 'docs/traces.md'(open) {
+  async 'docs/session-guards.md'(open) {
     const repo = open();
     session(repo).prompt('Rename the logger');
     expect(await repo.follow('assay traces list')).toContain('Rename the logger');
-  },
-
-  async 'docs/mcp.md'(open) {
-    await open().follow('assay mcp');
   },
 
   async 'docs/memory.md'(open) {
@@ -39,6 +32,7 @@ export const SESSION_WALKS = {
     }
     await repo.follow('assay memory add', { real, before: { 'assay memory delete': lookUpItsId } });
     expect((await repo.ok('memory', 'list')).memories).toEqual([]);
+    await repo.follow('assay memory benchmark');
   },
 
   async 'docs/skills.md'(open) {
@@ -62,25 +56,17 @@ export const SESSION_WALKS = {
     await repo.follow('assay skills export');
     const exported = ['.agents/skills/api-tester', '.agents/skills/logs', '.claude/skills/testing'];
     expect(exported.filter((folder) => !repo.has(`${folder}/SKILL.md`))).toEqual([]);
-  },
 
-  async 'docs/runtime-skills.md'(open) {
-    const repo = open();
-    await repo.ok('memory', 'add', MIGRATIONS);
-    session(repo).prompt('Add a database migration');
-    const [{ id }] = (await repo.ok('skills', 'list', '--kind', 'runtime')).skills;
-    expect(await repo.follow('assay skills preview', { real: { ID: id } })).toContain(MIGRATIONS);
-  },
+    const advised = open();
+    await advised.ok('memory', 'add', MIGRATIONS);
+    session(advised).prompt('Add a database migration');
+    const [{ id }] = (await advised.ok('skills', 'list', '--kind', 'runtime')).skills;
+    expect(await advised.follow('assay skills preview', { real: { ID: id } })).toContain(MIGRATIONS);
 
-  async 'docs/learning.md'(open) {
     const executor = `if grep -q 41 answer.txt; then ${FIX}; else echo 41 >answer.txt; fi`;
-    const repo = await withWork(open, { executor }, 'fix-parser');
-    await repo.sh('assay work run fix-parser && assay branch merge fix-parser');
-    await repo.follow('assay skills learn');
-    expect((await repo.ok('skills', 'list', '--status', 'candidate')).skills).toHaveLength(1);
-  },
-
-  async 'docs/search.md'(open) {
-    await open().follow('assay memory benchmark');
+    const taught = await withWork(open, { executor }, 'fix-parser');
+    await taught.sh('assay work run fix-parser && assay branch merge fix-parser');
+    await taught.follow('assay skills learn');
+    expect((await taught.ok('skills', 'list', '--status', 'candidate')).skills).toHaveLength(1);
   },
 };

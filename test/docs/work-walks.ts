@@ -15,7 +15,7 @@ const inspected = async (repo, id = 'csv') => (await repo.ok('work', 'inspect', 
 /** The pages on getting a change made. */
 export const WORK_WALKS = {
   // The longest walk starts first.
-  async 'docs/eval.md'(open) {
+  async 'docs/agents.md'(open) {
     const repo = open();
     const scored = await repo.follow('assay eval run', { real: { '--agent mine': '--agent scripted' } });
     expect(scored).toContain('py-fair-split');
@@ -41,7 +41,7 @@ export const WORK_WALKS = {
     expect((await inspected(hidden)).held_out).toBe('not_run');
   },
 
-  async 'docs/front-doors.md'(open) {
+  async 'docs/by-hand.md'(open) {
     const byHand = open();
     const checkout = async () => byHand.at((await inspected(byHand)).checkout);
     await byHand.follow('assay work checkout', {
@@ -75,16 +75,14 @@ export const WORK_WALKS = {
       },
     });
     expect(watched.read('answer.txt')).toBe('42\n');
-  },
 
-  async 'docs/scouts.md'(open) {
     const files = { 'findings.md': 'The README is affected.\n', 'docs/raw.md': 'Milestone 1: tabs.\n' };
-    const repo = await withWork(open, { files }, 'csv-newlines');
-    expect(await repo.follow('assay agent mark')).toContain('accepted');
-    await repo.follow('assay agent record');
-    await repo.follow('assay work escalate');
-    await repo.follow('adapt-proposal');
-    expect(repo.read('docs/proposal/Completion.md')).toContain('REQ-1');
+    const advised = await withWork(open, { files }, 'csv-newlines');
+    expect(await advised.follow('assay agent mark')).toContain('accepted');
+    await advised.follow('assay agent record');
+    await advised.follow('assay work escalate');
+    await advised.follow('adapt-proposal');
+    expect(advised.read('docs/proposal/Completion.md')).toContain('REQ-1');
   },
 
   async 'docs/campaigns.md'(open) {
@@ -111,17 +109,11 @@ export const WORK_WALKS = {
       before: { 'assay work stop': () => expect.poll(noticed, { timeout: 60_000 }).toBeTruthy() },
     });
     expect(JSON.parse(noticed())).toEqual(JSON.parse(repo.shown('"event": "ready"')));
+    await repo.follow('--html');
+    expect(repo.beside.read('csv.html')).toContain('Allow line breaks in quoted fields');
     await repo.follow('assay work resume');
     await repo.follow('assay work abandon');
     expect((await inspected(repo)).status).toBe('abandoned');
-  },
-
-  async 'docs/governance.md'(open) {
-    const repo = await withWork(open, { files: { 'notes/reviews.md': 'One round is few.\n' } }, 'csv-streaming');
-    await repo.follow('assay debt add');
-    expect(repo.read('docs/debt.md')).toContain('The parser reads whole files');
-    await repo.follow('assay governance metrics');
-    await repo.follow('assay governance review');
   },
 
   async 'docs/ledger.md'(open) {
@@ -131,15 +123,21 @@ export const WORK_WALKS = {
     await repo.follow('assay ledger export');
     await repo.follow('assay ledger verify');
     await repo.follow('assay ledger repair');
-    await repo.follow('assay schema validate');
+
+    const governed = await withWork(open, { files: { 'notes/reviews.md': 'One round is few.\n' } }, 'csv-streaming');
+    await governed.follow('assay debt add');
+    expect(governed.read('docs/debt.md')).toContain('The parser reads whole files');
+    await governed.follow('assay governance metrics');
+    await governed.follow('assay governance review');
   },
 
-  async 'docs/upkeep.md'(open) {
+  async 'docs/install.md'(open) {
     const repo = open();
     await repo.follow('assay init');
     expect(repo.read('WORKFLOW.md')).toContain('npm test');
     expect(repo.has('.assay/agents/codex/merge-work-branch.sh')).toBe(true);
     await repo.follow('assay upgrade');
+    await repo.follow('assay schema validate');
   },
 
   async 'docs/commands.md'(open) {

@@ -300,7 +300,7 @@ describe('an added feature', () => {
 });
 
 it('the manual shows one plan in three forms', () => {
-  const examples = readFileSync('docs/campaign-plans.md', 'utf8').matchAll(/^```\w+\n(.*?)^```/gms);
+  const examples = readFileSync('docs/campaigns.md', 'utf8').matchAll(/^```(?:json|markdown)\n(.*?)^```/gms);
   const plans = Array.from(examples, ([, text]) =>
     featuresIn(text).map((it) => [it.id, it.name, it.commands, it.dependencies]),
   );

@@ -151,6 +151,6 @@ it('says why and what to do instead, without control characters', () => {
 });
 
 it('the manual lists every rule', () => {
-  const listed = readFileSync('docs/command-guard.md', 'utf8').matchAll(/^\| `(\w+)` +\|/gm);
+  const listed = readFileSync('docs/session-guards.md', 'utf8').matchAll(/^\| `(\w+)` +\|/gm);
   expect([...listed].map(([, rule]) => rule)).toEqual(GUARD_RULES);
 });
