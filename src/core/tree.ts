@@ -45,6 +45,14 @@ export const relativeTo = (folder: string, path: string): string | null =>
 export const foldersOf = (path: string): ReadonlyArray<string> =>
   [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
 
+/** The folder and those above it, from the top (empty) down. */
+export const foldersDownTo = (folder: string): ReadonlyArray<string> => ['', ...foldersOf(folder && `${folder}/`)];
+
+export const baseName = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
+
+/** Empty for a path at the top. */
+export const parentOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf('/')));
+
 export const pathsOf = (items: ReadonlyArray<{ readonly path: string }>): ReadonlyArray<string> =>
   items.map(({ path }) => path);
 

@@ -70,7 +70,7 @@ export interface RunReport {
   readonly loose?: boolean;
 }
 
-export interface Cursor {
+export interface ReadPosition {
   readonly text: Transcript;
   readonly at: number;
   /** Where the run before this one ended. */
@@ -82,7 +82,7 @@ export interface Cursor {
 export interface Format {
   readonly opens: (text: Transcript, at: number) => boolean;
   /** `end` is the first line that it did not take. */
-  readonly read: (place: Cursor) => { readonly end: number; readonly reading: RunReport | null };
+  readonly read: (place: ReadPosition) => { readonly end: number; readonly reading: RunReport | null };
   /** What its tests print can come before the line by which it is known. */
   readonly opensLate?: boolean;
   /** What its tests print can come after its summary. */
@@ -141,6 +141,19 @@ export function totalsOf(tests: ReadonlyArray<TestOutcome>): Totals {
 export function figure(summary: string, ...words: ReadonlyArray<string>): number {
   const found = [...summary.matchAll(/\b(\d{1,9}) ([a-z]+)/g)];
   return found.reduce((sum, [, count, word = '']) => sum + (words.includes(word) ? Number(count) : 0), 0);
+}
+
+/** The totals of such a summary, given the words by which its runner counts each state. */
+export const totalsIn = (summary: string, passed: string, failed: string, skipped: string): Totals => ({
+  passed: figure(summary, ...passed.split(' ')),
+  failed: figure(summary, ...failed.split(' ')),
+  skipped: figure(summary, ...skipped.split(' ')),
+});
+
+/** From the first line that matches, or all of them. */
+export function fromFirst(lines: ReadonlyArray<string>, pattern: RegExp): ReadonlyArray<string> {
+  const at = lines.findIndex((line) => pattern.test(line));
+  return lines.slice(Math.max(at, 0));
 }
 
 /** Gives each failure its message, from a part of the output that lists them by name. */

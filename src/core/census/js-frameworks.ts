@@ -5,12 +5,12 @@ import {
   cutShort,
   explained,
   type Format,
-  figure,
   gist,
   indentOf,
   Outline,
   type Transcript,
   test,
+  totalsIn,
   totalsOf,
   within,
 } from './format.ts';
@@ -69,12 +69,7 @@ export const jest: Format = {
       else parts.at(-1)?.lines.push(line);
     }
     const files = parts.map(({ file, lines }) => readFile(file, lines));
-    const summary = text.line(summaryAt + 1);
-    const stated = {
-      passed: figure(summary, 'passed'),
-      failed: figure(summary, 'failed'),
-      skipped: figure(summary, 'skipped', 'todo'),
-    };
+    const stated = totalsIn(text.line(summaryAt + 1), 'passed', 'failed', 'skipped todo');
     const [tests, barren] = [files.flatMap((it) => it.tests), files.flatMap((it) => it.barren)];
     return { end: summaryAt + 2, reading: { source: 'jest', tests, barren, stated } };
   },
@@ -135,12 +130,7 @@ export const vitest: Format = {
       if (name === undefined) barren.push(broken(file, gist(message)));
       else failed.push(test(name, file, 'failed'));
     }
-    const summary = text.line(summaryAt + 1);
-    const stated = {
-      passed: figure(summary, 'passed'),
-      failed: figure(summary, 'failed'),
-      skipped: figure(summary, 'skipped', 'todo', 'expected'),
-    };
+    const stated = totalsIn(text.line(summaryAt + 1), 'passed', 'failed', 'skipped todo expected');
     const tests = explained(listed.length ? listed : failed, ({ file, name }) =>
       gist(failures.get(`${file} > ${name}`)?.message ?? []),
     );
@@ -206,12 +196,7 @@ export const mocha: Format = {
     }
     let summaryEnd = at + 1;
     while (/^ {2}\d+ (?:pending|failing)$/.test(text.line(summaryEnd))) summaryEnd++;
-    const summary = text.slice(at, summaryEnd).join();
-    const stated = {
-      passed: figure(summary, 'passing'),
-      failed: figure(summary, 'failing'),
-      skipped: figure(summary, 'pending'),
-    };
+    const stated = totalsIn(text.slice(at, summaryEnd).join(), 'passing', 'failing', 'pending');
     const { tests: failures, end } = failuresAt(text, summaryEnd, stated.failed);
     const listed = listedIn(text.slice(since, at));
     // Any list that something printed looks like pending tests, so only the passes have to add up.

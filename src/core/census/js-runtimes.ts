@@ -1,5 +1,17 @@
 import type { BarrenFile, TestOutcome } from './census.ts';
-import { broken, cutShort, empty, explained, type Format, figure, gist, indentOf, Outline, test } from './format.ts';
+import {
+  broken,
+  cutShort,
+  empty,
+  explained,
+  type Format,
+  figure,
+  fromFirst,
+  gist,
+  indentOf,
+  Outline,
+  test,
+} from './format.ts';
 
 const BUN_HEADER = /^bun test v\d+\.\d+/;
 const BUN_SUMMARY = /^Ran \d+ tests? across \d+ files?\./;
@@ -10,16 +22,7 @@ const UNHANDLED = '# Unhandled error between tests';
 
 /** A failure's message comes before its line, after the source around it. */
 const messageIn = (lines: ReadonlyArray<string>): string =>
-  gist(
-    lines
-      .slice(
-        Math.max(
-          0,
-          lines.findIndex((line) => /^\w*[eE]rror: /.test(line)),
-        ),
-      )
-      .filter((line) => !/^-+$/.test(line)),
-  );
+  gist(fromFirst(lines, /^\w*[eE]rror: /).filter((line) => !/^-+$/.test(line)));
 
 export const bun: Format = {
   opensLate: true,

@@ -6,6 +6,7 @@ import {
   empty,
   explained,
   type Format,
+  fromFirst,
   gist,
   indentOf,
   Outline,
@@ -136,8 +137,7 @@ const hasField = ({ notes, indent }: Point, field: string): boolean =>
   notes.some((note) => indentOf(note) === indent + 2 && note.startsWith(field, indent + 2));
 
 function messageOf({ notes }: Point): string {
-  const from = notes.findIndex((note) => /^ *(?:error|message|diff):/.test(note));
-  const told = notes.slice(Math.max(from, 0));
+  const told = fromFirst(notes, /^ *(?:error|message|diff):/);
   const to = told.findIndex((note) => /^ *(?:code|stack|at):/.test(note));
   return gist(
     told.slice(0, to > 0 ? to : undefined).map((note) => note.replace(/^ *(?:#|(?:error|diff):(?: \|-?)?)/, '')),

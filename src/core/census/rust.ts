@@ -1,10 +1,21 @@
 import type { TestOutcome } from './census.ts';
-import { broken, cutShort, explained, type Format, figure, gist, type Transcript, test } from './format.ts';
+import {
+  broken,
+  cutShort,
+  explained,
+  type Format,
+  fromFirst,
+  gist,
+  type Transcript,
+  test,
+  totalsIn,
+} from './format.ts';
 
 const HEADER = /^running \d+ tests?$/;
 const SUMMARY = /^test result: (?:ok|FAILED)\. \d+ passed; /;
 const RESULT = /^test (.+?) \.\.\. (ok|FAILED|ignored)(?:$|, | <)/;
 const UNCOMPILED = /^error: could not compile `([^`]+)`/;
+const PANIC = /^thread '.*panicked at /;
 const SECTION = /^(?:failures|successes):$/;
 
 /** A doc test's line number changes with any edit above it. */
@@ -17,7 +28,7 @@ function sectionsIn(lines: ReadonlyArray<string>) {
   for (const line of lines) {
     const title = /^---- (.+) stdout ----$/.exec(line)?.[1];
     if (title || SECTION.test(line)) current = [];
-    else if (/^thread '.*panicked at /.test(line)) current.splice(0, current.length, line.replace(/ \(\d+\)/, ''));
+    else if (PANIC.test(line)) current.splice(0, current.length, line.replace(/ \(\d+\)/, ''));
     else if (!line.startsWith('note: run with')) current.push(line);
     if (title) printed.set(nameOf(title), current);
   }
@@ -42,12 +53,7 @@ function readBinary(text: Transcript, start: number) {
     return { end: nextAt, reading: { source: 'cargo test', tests: [...listed, cutShort(null)], barren: [], named } };
   }
   const { printed, failed } = sectionsIn(text.slice(sectionAt, summaryAt));
-  const summary = text.line(summaryAt);
-  const stated = {
-    passed: figure(summary, 'passed'),
-    failed: figure(summary, 'failed'),
-    skipped: figure(summary, 'ignored'),
-  };
+  const stated = totalsIn(text.line(summaryAt), 'passed', 'failed', 'ignored');
   const all = [...listed.filter((it) => it.outcome !== 'failed'), ...failed.map((name) => test(name, null, 'failed'))];
   const tests = explained(all, ({ name }) => gist(printed.get(name) ?? []));
   return { end: summaryAt + 1, reading: { source: 'cargo test', tests, barren: [], stated } };
@@ -106,21 +112,13 @@ export const nextest: Format = {
       }
     }
     const tests = [...results.values()].map((it) => {
-      const panicAt = it.printed.findIndex((line) => /^thread '.*panicked at /.test(line));
-      const told = it.printed
-        .slice(Math.max(panicAt, 0))
-        .filter((line) => !/^note: run with|^─|^error: test/.test(line));
+      const told = fromFirst(it.printed, PANIC).filter((line) => !/^note: run with|^─|^error: test/.test(line));
       return test(it.name, it.file, outcomeOf(it.word, it.printed), gist(told).replace(/ \(\d+\)/, ''));
     });
     if (summaryAt === text.length) {
       return { end, reading: { source: 'nextest', tests: [...tests, cutShort(null)], barren: [] } };
     }
-    const summary = text.line(summaryAt);
-    const stated = {
-      passed: figure(summary, 'passed'),
-      failed: figure(summary, 'failed', 'timed', 'exec'),
-      skipped: figure(summary, 'skipped'),
-    };
+    const stated = totalsIn(text.line(summaryAt), 'passed', 'failed timed exec', 'skipped');
     const listedSkips = [...results.values()].filter(({ word }) => word === 'SKIP').length;
     const named = results.size - listedSkips === stated.passed + stated.failed;
     const skips = Array.from({ length: Math.min(stated.skipped - listedSkips, text.length) }, () =>

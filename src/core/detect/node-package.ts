@@ -1,9 +1,9 @@
 import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
-import { matcher } from '../globs.ts';
 import { Strings } from '../primitives.ts';
 import { shellWord } from '../shell/quote.ts';
-import type { Detected, Ecosystem, TrackedFiles } from './repository.ts';
+import { joinPath, parentOf } from '../tree.ts';
+import { type Detected, type Ecosystem, membersOf, type TrackedFiles } from './repository.ts';
 
 const PACKAGES = /^\uFEFF?["']?packages["']?[ \t]*:(.*(?:\n(?:[ \t[\]-].*)?$)*)/m;
 const BLOCK_ITEM = /^[ \t]*-[ \t](.+)/gm;
@@ -90,9 +90,8 @@ export function workspaceGlobs(
 
 /** For a root that leaves testing to its packages. */
 function workspaceTests(repository: TrackedFiles, root: PackageJson): Detected | undefined {
-  const isMember = matcher(workspaceGlobs(repository, root).map((glob) => `${glob.replace(/\/$/, '')}/package.json`));
-  const scripted = repository.paths
-    .filter(isMember)
+  const scripted = membersOf(repository, '', workspaceGlobs(repository, root), 'package.json')
+    .map((folder) => joinPath(folder, 'package.json'))
     .map((file) => ({ file, script: scriptOf(packageAt(repository, file), 'test') }))
     .filter(({ script }) => script);
   const tested = scripted.filter(({ script }) => isRealScript(script));
@@ -100,7 +99,7 @@ function workspaceTests(repository: TrackedFiles, root: PackageJson): Detected |
   const because = `${tested[0].file} has a test script`;
   const manager = managerOf(repository);
   // The script that `npm init` writes always fails, so packages that still have it are left out.
-  const folders = tested.length < scripted.length ? tested.map(({ file }) => file.replace(/\/[^/]+$/, '')) : [];
+  const folders = tested.length < scripted.length ? tested.map(({ file }) => parentOf(file)) : [];
   const only = (flag: string, prefix = ''): string =>
     folders.map((folder) => ` ${flag} ${shellWord(prefix + folder)}`).join('');
   if (manager === PNPM) return { command: `pnpm${only('--filter', './') || ' --recursive'} test`, because };

@@ -1,3 +1,6 @@
+import { matcher } from '../globs.ts';
+import { parentOf, relativeTo } from '../tree.ts';
+
 /** In the order in which make looks for them. */
 export const MAKEFILES: ReadonlyArray<string> = ['GNUmakefile', 'makefile', 'Makefile'];
 
@@ -25,6 +28,17 @@ export interface Sample {
 export function trackedFilesOf({ paths, texts }: Sample): TrackedFiles {
   const tracked = new Set(paths);
   return { paths, first: (...files) => files.find((file) => tracked.has(file)), text: (file) => texts[file] ?? '' };
+}
+
+/** The folders of the workspace in `folder` that its globs name, and that have a manifest. */
+export function membersOf(
+  { paths }: TrackedFiles,
+  folder: string,
+  globs: ReadonlyArray<string>,
+  manifest: string,
+): string[] {
+  const isMember = matcher(globs.map((glob) => `${glob.replace(/\/$/, '')}/${manifest}`));
+  return globs.length ? paths.filter((path) => isMember(relativeTo(folder, path) ?? '..')).map(parentOf) : [];
 }
 
 /** What one ecosystem makes of a project. */

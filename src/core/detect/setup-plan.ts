@@ -3,9 +3,9 @@ import type { Invocation } from '../shell/invocation.ts';
 import { readLine } from '../shell/invocations.ts';
 import { isKnown, within } from '../shell/paths.ts';
 import type { SetupCommand } from '../spec/work-spec.ts';
-import { foldersOf, joinPath, relativeTo, tidyPath } from '../tree.ts';
+import { foldersDownTo, joinPath, parentOf, relativeTo, tidyPath } from '../tree.ts';
 import { packageAt, scriptOf, workspaceGlobs } from './node-package.ts';
-import { type Sample, type TrackedFiles, trackedFilesOf } from './repository.ts';
+import { membersOf, type Sample, type TrackedFiles, trackedFilesOf } from './repository.ts';
 import { SETUP_INPUT_GLOBS } from './setup-inputs.ts';
 
 /** Which Setup commands can serve another tree. One that is not known to leave the source alone cannot. */
@@ -159,9 +159,6 @@ export interface Reads {
 
 const pathFrom = (folder: string, path: string): string => tidyPath(joinPath(folder, path));
 
-const folderOf = (path: string): string => foldersOf(path).at(-1) ?? '';
-const upFrom = (folder: string): ReadonlyArray<string> => ['', ...foldersOf(folder && `${folder}/`)];
-
 /** Notes a file, all in a folder, or the matches of a glob. */
 function noteAll({ repository, files }: Reads, glob: string): void {
   for (const path of repository.paths.filter(matcher([glob]))) files.add(path);
@@ -175,11 +172,6 @@ function noteNamed({ repository, files }: Reads, text: string, folder: string): 
   }
 }
 
-function membersOf({ paths }: TrackedFiles, folder: string, globs: ReadonlyArray<string>, manifest: string): string[] {
-  const isMember = matcher(globs.map((glob) => `${glob.replace(/\/$/, '')}/${manifest}`));
-  return globs.length ? paths.filter((path) => isMember(relativeTo(folder, path) ?? '..')).map(folderOf) : [];
-}
-
 const INSTALL_SCRIPTS = [
   ...['pnpm:devPreinstall', 'preinstall', 'install', 'postinstall', 'dependencies'],
   ...['prepublish', 'preprepare', 'prepare', 'postprepare'],
@@ -189,7 +181,7 @@ const COPIES_MEMBERS = /"injected":\s*true|inject-?workspace-?packages\s*[:=]\s*
 function nodeInstall(reads: Reads, start: string, runsScripts: boolean): boolean {
   const { repository } = reads;
   // A set visits what is added to it on the way.
-  const folders = new Set(upFrom(start));
+  const folders = new Set(foldersDownTo(start));
   for (const folder of folders) {
     const text = (name: string): string => repository.text(joinPath(folder, name));
     const manifest = packageAt({ text }, 'package.json');
@@ -253,7 +245,7 @@ function editableInstall(reads: Reads, folder: string): boolean {
 /** uv, Poetry, PDM and Pipenv install the project, its workspace and the folders that it depends on. */
 function pythonSync(reads: Reads, start: string): boolean {
   const { repository } = reads;
-  const folders = new Set(upFrom(start));
+  const folders = new Set(foldersDownTo(start));
   for (const folder of folders) {
     const settings = ['pyproject.toml', 'Pipfile'].map((name) => repository.text(joinPath(folder, name))).join('\n');
     const members = /^members\s*=\s*\[([^\]]*)/m.exec(settings)?.[1]?.match(/(?<=["'])[^"',\s]+(?=["'])/g) ?? [];
@@ -285,17 +277,10 @@ function pipInstall(reads: Reads, words: ReadonlyArray<string>, folder: string, 
     if (file) {
       if (files.has(file)) return true;
       files.add(file);
-      if (file.endsWith('.toml')) return pythonSync(reads, folderOf(file));
+      if (file.endsWith('.toml')) return pythonSync(reads, parentOf(file));
       if (!isRequirements(file)) return /\.(?:whl|gz|zip)$/.test(file);
-      return pipInstall(
-        reads,
-        repository
-          .text(file)
-          .replace(/(?:^|\s)#.*/g, '')
-          .match(/\S+/g) ?? [],
-        folder,
-        folderOf(file),
-      );
+      const listed = repository.text(file).replace(/(?:^|\s)#.*/g, '');
+      return pipInstall(reads, listed.match(/\S+/g) ?? [], folder, parentOf(file));
     }
     const target = pathFrom(folder, word.replace(/\[.*\]$/, ''));
     if (/^(?:-e|--editable)$/.test(flag)) return word.includes('://') || editableInstall(reads, target);

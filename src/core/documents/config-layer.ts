@@ -108,17 +108,10 @@ const A_NAME = 'one name in quotes, without spaces';
 
 const AN_ADDRESS = 'an address in quotes that starts with https:// or http://, with no user name or password';
 
-const SWITCHES = [
-  'enabled',
-  'previews',
-  'raw_payloads',
-  'strict',
-  'live_log',
-  'require_work',
-  'refine',
-  'refine_in_runs',
-];
-const COMMAND_LISTS = ['verify_commands', 'inspect_commands', 'edit_commands', 'deny', 'allow'];
+const keysOf = (schema: unknown): ReadonlyArray<string> =>
+  [ObserverTable, GuardTable, MemoryTable].flatMap(({ fields }) =>
+    Object.entries(fields).flatMap(([key, field]) => (field === schema ? [key] : [])),
+  );
 
 const EXPECTED: Readonly<Record<string, string>> = {
   command: 'a program in quotes, such as "/path/to/agent"',
@@ -140,8 +133,8 @@ const EXPECTED: Readonly<Record<string, string>> = {
   webhook: AN_ADDRESS,
   url: AN_ADDRESS,
   on: `a list of some of ${quoted(NotifyEvent.literals)}`,
-  ...Object.fromEntries(SWITCHES.map((key) => [key, 'true or false'])),
-  ...Object.fromEntries(COMMAND_LISTS.map((key) => [key, 'a list of commands, such as ["just ci"]'])),
+  ...Object.fromEntries(keysOf(Switch).map((key) => [key, 'true or false'])),
+  ...Object.fromEntries(keysOf(Patterns).map((key) => [key, 'a list of commands, such as ["just ci"]'])),
   raise_at: `one of ${quoted(RAISE_AT)}`,
   reflect: '"codex", "always" or "never"',
   env_vars: 'a list of names, such as ["MY_PROVIDER_KEY"]',
@@ -156,8 +149,8 @@ const CHECKS_HINT = 'Checks belong in WORKFLOW.md. `assay schema migrate` moves 
 
 const USER_ONLY_HINT = 'A project cannot set it. Put it in $ASSAY_HOME/config.toml.';
 
-/** The files that speak of a table. No other is judged, so that a mistake in it cannot hold up what does not need it. */
-export const speakingOf = (table: string, sources: ReadonlyArray<Source>): ReadonlyArray<Source> =>
+/** The files that mention a table. No other is judged, so that a mistake in it cannot hold up what does not need it. */
+export const mentioning = (table: string, sources: ReadonlyArray<Source>): ReadonlyArray<Source> =>
   sources.filter(({ text }) => text.includes(table));
 
 export function readLayer<A extends object, I>(
@@ -168,20 +161,20 @@ export function readLayer<A extends object, I>(
     const problems = new Problems(source.file);
     const nothing: Partial<A> = {};
     const layer = Schema.decodeUnknownEither(schema, { errors: 'all', onExcessProperty: 'error' })(toml);
-    if (Either.isLeft(layer)) reportMisfits(layer.left, source.text, problems);
+    if (Either.isLeft(layer)) reportBadKeys(layer.left, source.text, problems);
     return problems.or({ ...Either.getOrElse(layer, () => nothing), source });
   });
 }
 
 /** A union fails once for each member and for the table around it, so only the innermost keys are reported, once. */
-function reportMisfits(error: ParseResult.ParseError, text: string, problems: Problems): void {
+function reportBadKeys(error: ParseResult.ParseError, text: string, problems: Problems): void {
   const found = ParseResult.ArrayFormatter.formatErrorSync(error).map(({ _tag, path }) => ({
     unknown: _tag === 'Unexpected',
     keys: path.filter((key) => typeof key === 'string'),
   }));
-  const misfits = [...new Map(found.slice(0, 200).map((misfit) => [misfit.keys.join('.'), misfit]))];
-  for (const [dotted, { unknown, keys }] of misfits) {
-    if (misfits.some(([other]) => other.startsWith(`${dotted}.`))) continue;
+  const bad = [...new Map(found.slice(0, 200).map((each) => [each.keys.join('.'), each]))];
+  for (const [dotted, { unknown, keys }] of bad) {
+    if (bad.some(([other]) => other.startsWith(`${dotted}.`))) continue;
     const key = keys.at(-1) ?? '';
     const line = lineOf(text, keys);
     if (unknown) {

@@ -17,6 +17,7 @@ import {
 } from '../spec/observer.ts';
 import {
   Layer,
+  mentioning,
   NotifyLayer,
   type NotifyTable,
   ObserverLayer,
@@ -24,13 +25,12 @@ import {
   type Profile,
   ProjectMemoryLayer,
   readLayer,
-  speakingOf,
   UserMemoryLayer,
 } from './config-layer.ts';
 import { allParsed, type Parsed, Problems, quote, type Source } from './source.ts';
 import { lineOf } from './toml.ts';
 
-const SILENCE: Notify = { command: null, webhook: null, on: NotifyEvent.literals };
+const NO_NOTIFY: Notify = { command: null, webhook: null, on: NotifyEvent.literals };
 
 /** Later layers override earlier ones, key by key. */
 export function parseConfig(layers: ReadonlyArray<Source>): Parsed<Config> {
@@ -45,20 +45,20 @@ export function parseConfig(layers: ReadonlyArray<Source>): Parsed<Config> {
 }
 
 export function parseNotify(layers: ReadonlyArray<Source>): Parsed<Notify> {
-  const speaking = speakingOf('notify', layers);
-  return Either.flatMap(allParsed(speaking.map((source) => readLayer(NotifyLayer, source))), (read) => {
+  const relevant = mentioning('notify', layers);
+  return Either.flatMap(allParsed(relevant.map((source) => readLayer(NotifyLayer, source))), (read) => {
     let notify: typeof NotifyTable.Type = {};
     for (const { notify: table = {}, source } of read) {
       const problems = new Problems(source.file);
       if (table.webhook && table.url) {
         problems.add(lineOf(source.text, ['notify', 'url']), '"url" is another name for "webhook".', 'Keep one.');
-        return problems.or(SILENCE);
+        return problems.or(NO_NOTIFY);
       }
       // Arguments belong to the command that they were written for.
       const args = table.args ?? (table.command ? undefined : notify.args);
       notify = { ...notify, ...table, args, webhook: table.webhook ?? table.url ?? notify.webhook };
     }
-    const { command, args, webhook = null, on = SILENCE.on } = notify;
+    const { command, args, webhook = null, on = NO_NOTIFY.on } = notify;
     return Either.right({ command: command && args ? [command, args].flat() : (command ?? null), webhook, on });
   });
 }
@@ -121,13 +121,10 @@ export function parseObserver(
   layers: ReadonlyArray<Source>,
   env: Readonly<Record<string, string | undefined>> = {},
 ): Parsed<ObserverSettings> {
-  const speaking = speakingOf('observer', layers);
-  return Either.map(allParsed(speaking.map((source) => readLayer(ObserverLayer, source))), (read) =>
-    observerSettings(
-      read.map(({ observer }) => observer),
-      env,
-    ),
+  const tables = mentioning('observer', layers).map((source) =>
+    Either.map(readLayer(ObserverLayer, source), ({ observer }) => observer),
   );
+  return Either.map(allParsed(tables), (read) => observerSettings(read, env));
 }
 
 /** `user` holds the user's own file, if there is one. */
@@ -137,8 +134,8 @@ export function parseMemory(
   env: Readonly<Record<string, string | undefined>> = {},
 ): Parsed<MemorySettings> {
   const layers = [
-    ...speakingOf('memory', user).map((source) => readLayer(UserMemoryLayer, source)),
-    ...speakingOf('memory', project).map((source) => readLayer(ProjectMemoryLayer, source)),
+    ...mentioning('memory', user).map((source) => readLayer(UserMemoryLayer, source)),
+    ...mentioning('memory', project).map((source) => readLayer(ProjectMemoryLayer, source)),
   ];
   return Either.map(allParsed(layers), (read) => {
     const tables = read.map(({ memory }) => memory);

@@ -1,10 +1,12 @@
 import * as Either from 'effect/Either';
 import type { Contract, Obligation } from '../spec/work-spec.ts';
 import {
-  type Entry,
   entriesUnder,
   type Line,
+  type MarkdownEntry,
   obligationItems,
+  readableLines,
+  readDocument,
   readLines,
   reportTypos,
   type SectionRule,
@@ -46,10 +48,7 @@ export function parseContract(source: Source): Parsed<Contract> {
 
 /** What a contract, or a task file that is none, holds that may be meant to bind and does not. */
 export function unreadInContract(source: Source, isContract = true): ReadonlyArray<string> {
-  const sections = sectionsOf(
-    Either.getOrElse(readLines(source), () => []),
-    SECTIONS,
-  );
+  const sections = sectionsOf(readableLines(source), SECTIONS);
   const commands = misplacedCommands(sections, ({ name }) => isContract && name !== null).map(homeInContract);
   const lists = sections.flatMap(({ name, heading, entries }): ReadonlyArray<Misplaced> => {
     const binds = isContract && !name && heading && SOUNDS_BINDING.test(titleKey(heading.text));
@@ -86,8 +85,7 @@ function readContract(source: Source): Parsed<{
   readonly written: ReadonlyArray<WrittenValidation>;
   readonly misplaced: ReadonlyArray<Misplaced>;
 }> {
-  return Either.flatMap(readLines(source), (lines) => {
-    const problems = new Problems(source.file);
+  return readDocument(source, (lines, problems) => {
     const ids = new Ids(problems);
     const sections = sectionsOf(lines, SECTIONS);
     const under = (name: keyof typeof SECTIONS) => entriesUnder(sections, name);
@@ -111,14 +109,14 @@ function readContract(source: Source): Parsed<{
     reportStages(lines, problems);
     reportLooseIds(lines, ids, problems);
     const misplaced = misplacedCommands(sections, ({ name }) => name !== null).map(homeInContract);
-    return problems.or({ contract, written, misplaced });
+    return { contract, written, misplaced };
   });
 }
 
 /** A requirement, and those nested in it. Other sub-items are part of its text. */
-function readRequirement(item: Entry, ids: Ids, problems: Problems): ReadonlyArray<Obligation> {
+function readRequirement(item: MarkdownEntry, ids: Ids, problems: Problems): ReadonlyArray<Obligation> {
   const label = ids.claim(item, 'REQ-1: What must be true.');
-  const hasId = ({ role, text }: Entry) => role === 'item' && evidentId(text) !== null;
+  const hasId = ({ role, text }: MarkdownEntry) => role === 'item' && evidentId(text) !== null;
   const nested = item.children.filter(hasId).flatMap((child) => readRequirement(child, ids, problems));
   if (!label) return nested;
   const id = label.name;

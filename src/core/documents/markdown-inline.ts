@@ -62,7 +62,7 @@ export function bare(text: string): string {
 }
 
 /** `ID: text` or `key: value`. The rest begins at `restAt`. */
-export interface Label {
+export interface ItemLabel {
   readonly name: string;
   readonly rest: string;
   readonly restAt: number;
@@ -82,7 +82,7 @@ const LABELS = [
 ];
 const SPACED_KEY = labelled('[A-Za-z]+(?: [A-Za-z]+){1,2}', SEPARATOR);
 
-function matchLabel(text: string, patterns: ReadonlyArray<RegExp>): Label | null {
+function matchLabel(text: string, patterns: ReadonlyArray<RegExp>): ItemLabel | null {
   for (const pattern of patterns) {
     const match = pattern.exec(text);
     if (!match?.[2]) continue;
@@ -92,10 +92,10 @@ function matchLabel(text: string, patterns: ReadonlyArray<RegExp>): Label | null
   return null;
 }
 
-export const labelOf = (text: string): Label | null => matchLabel(text, LABELS);
+export const labelOf = (text: string): ItemLabel | null => matchLabel(text, LABELS);
 
 /** As `labelOf`, with `Max iterations` and `max-iterations` both named `max_iterations`. */
-export function keyOf(text: string): Label | null {
+export function keyOf(text: string): ItemLabel | null {
   const label = matchLabel(text, [...LABELS, SPACED_KEY]);
   return label && { ...label, name: keyName(label.name) };
 }

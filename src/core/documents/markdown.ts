@@ -49,6 +49,19 @@ export function readLines(source: Source): Parsed<ReadonlyArray<Line>> {
   });
 }
 
+/** Of a document that cannot be read, none. */
+export const readableLines = (source: Source): ReadonlyArray<Line> => Either.getOrElse(readLines(source), () => []);
+
+/** What `read` makes of a document's lines, unless it finds problems in them. */
+export const readDocument = <A>(
+  source: Source,
+  read: (lines: ReadonlyArray<Line>, problems: Problems) => A,
+): Parsed<A> =>
+  Either.flatMap(readLines(source), (lines) => {
+    const problems = new Problems(source.file);
+    return problems.or(read(lines, problems));
+  });
+
 const tooMany = (file: string, most: string): Parsed<never> =>
   Either.left([issue('limit_exceeded', `${file} has more than ${most}.`, 'Shorten it, or split the work.')]);
 
@@ -166,8 +179,8 @@ function textLines(raw: ReadonlyArray<RawLine>, first: number, content: string, 
 }
 
 /** An item, paragraph, table row or fenced block. Except in a fenced block, `text` keeps the source's offsets. */
-export interface Entry extends Line {
-  readonly children: ReadonlyArray<Entry>;
+export interface MarkdownEntry extends Line {
+  readonly children: ReadonlyArray<MarkdownEntry>;
 }
 
 export interface SectionRule {
@@ -183,7 +196,7 @@ export interface Section<Name extends string> {
   readonly heading: Line | null;
   /** The proper title that an unknown heading is a typo of. */
   readonly typoOf: string | null;
-  readonly entries: ReadonlyArray<Entry>;
+  readonly entries: ReadonlyArray<MarkdownEntry>;
 }
 
 /** A title without case, numbering, emphasis, a note in brackets or a plural. */
@@ -262,9 +275,9 @@ function joinWraps(lines: ReadonlyArray<Line>, isItem: SectionRule['isItem']): R
 }
 
 /** Nests by indentation alone: Markdown wants three spaces under `1.`, and people type two. */
-function nest(lines: ReadonlyArray<Line>): ReadonlyArray<Entry> {
-  const top: Entry[] = [];
-  const parents: Array<Entry & { children: Entry[] }> = [];
+function nest(lines: ReadonlyArray<Line>): ReadonlyArray<MarkdownEntry> {
+  const top: MarkdownEntry[] = [];
+  const parents: Array<MarkdownEntry & { children: MarkdownEntry[] }> = [];
   for (const line of lines) {
     const holds = (parent: Line | undefined) =>
       parent !== undefined &&
@@ -279,13 +292,13 @@ function nest(lines: ReadonlyArray<Line>): ReadonlyArray<Entry> {
 }
 
 /** Entries with all that is nested in them, in the document's order. */
-export const flatten = (entries: ReadonlyArray<Entry>): ReadonlyArray<Entry> =>
+export const flatten = (entries: ReadonlyArray<MarkdownEntry>): ReadonlyArray<MarkdownEntry> =>
   entries.flatMap((entry) => [entry, ...flatten(entry.children)]);
 
 export const isNone = (text: string): boolean => /^[(_*]{0,2}(none|n\/a)[.)_*]{0,3}$/i.test(text);
 
 /** The items among some entries. Prose between them is commentary, but a table would hide items and is reported. */
-export function itemsIn(entries: ReadonlyArray<Entry>, problems: Problems): ReadonlyArray<Entry> {
+export function itemsIn(entries: ReadonlyArray<MarkdownEntry>, problems: Problems): ReadonlyArray<MarkdownEntry> {
   const row = entries.find(({ role }) => role === 'row');
   if (row) problems.add(row.line, 'A table is not read here.', 'Write each row as a list item that starts with "- ".');
   return entries.filter(({ role, text }) => role === 'item' && !isNone(text));
@@ -294,7 +307,7 @@ export function itemsIn(entries: ReadonlyArray<Entry>, problems: Problems): Read
 export const entriesUnder = <Name extends string>(
   sections: ReadonlyArray<Section<Name>>,
   name: Name,
-): ReadonlyArray<Entry> => sections.flatMap((section) => (section.name === name ? section.entries : []));
+): ReadonlyArray<MarkdownEntry> => sections.flatMap((section) => (section.name === name ? section.entries : []));
 
 export function reportTypos(sections: ReadonlyArray<Section<string>>, problems: Problems): void {
   for (const { heading, typoOf } of sections) {
@@ -305,7 +318,7 @@ export function reportTypos(sections: ReadonlyArray<Section<string>>, problems: 
 }
 
 /** An item's own words and then those of its sub-items, on one line. */
-export function statementOf(text: string, details: ReadonlyArray<Entry>): string {
+export function statementOf(text: string, details: ReadonlyArray<MarkdownEntry>): string {
   const parts = [text, ...flatten(details).flatMap((detail) => (detail.role === 'code' ? [] : detail.text))]
     .map((part) => part.replace(/\s+/g, ' ').trim())
     .filter((part) => part !== '');
@@ -315,7 +328,10 @@ export function statementOf(text: string, details: ReadonlyArray<Entry>): string
 }
 
 /** The items of a section of obligations. One that is all prose would bind nobody, and is reported. */
-export function obligationItems(entries: ReadonlyArray<Entry>, problems: Problems): ReadonlyArray<Entry> {
+export function obligationItems(
+  entries: ReadonlyArray<MarkdownEntry>,
+  problems: Problems,
+): ReadonlyArray<MarkdownEntry> {
   const prose = entries.find(({ role }) => role === 'prose');
   const hasList = entries.some(({ role }) => role === 'item' || role === 'row');
   if (prose && !hasList && !/^[(_*]{0,2}(none|nothing|n\/a)\b/i.test(prose.text)) {

@@ -1,4 +1,4 @@
-import { type Entry, flatten, type Section, titleKey } from './markdown.ts';
+import { flatten, type MarkdownEntry, type Section, titleKey } from './markdown.ts';
 import { codeSpans, keyOf, labelOf } from './markdown-inline.ts';
 import { type Problems, quote } from './source.ts';
 import { misspelt } from './spelling.ts';
@@ -47,7 +47,7 @@ function homeFor(title: string): string | null {
 }
 
 /** `alone` is a command and no more, though perhaps with a label. `named` is one in a sentence that says to run it. */
-function commandIn({ role, text }: Entry): 'alone' | 'named' | null {
+function commandIn({ role, text }: MarkdownEntry): 'alone' | 'named' | null {
   if (role === 'code') return text.split('\n').some((line) => isCommandLike(line.replace(/^\$ /, ''))) ? 'alone' : null;
   const rest = keyOf(text)?.rest ?? text;
   const spans = codeSpans(rest).map((span) => ({ ...span, code: rest.slice(span.inner.start, span.inner.end) }));
@@ -61,7 +61,8 @@ function commandIn({ role, text }: Entry): 'alone' | 'named' | null {
   return isListed && spans.some(({ code }) => isCommandLike(code)) ? 'named' : null;
 }
 
-const hasId = ({ role, text }: Entry): boolean => role === 'item' && /^[A-Z][A-Z\d-]+$/.test(labelOf(text)?.name ?? '');
+const hasId = ({ role, text }: MarkdownEntry): boolean =>
+  role === 'item' && /^[A-Z][A-Z\d-]+$/.test(labelOf(text)?.name ?? '');
 
 function misplacedAmong({ heading, entries }: Section<string>, isRead: boolean): ReadonlyArray<Misplaced> {
   const titled = homeFor(heading?.text ?? '');

@@ -1,4 +1,4 @@
-import { type Entry, flatten, isNone, itemsIn, type Line } from './markdown.ts';
+import { flatten, isNone, itemsIn, type Line, type MarkdownEntry } from './markdown.ts';
 import { bare, codeSpans, unwrap } from './markdown-inline.ts';
 import { LIMITS, type Problems, quote } from './source.ts';
 
@@ -58,7 +58,7 @@ export function pathsIn({ text, line }: Pick<Line, 'text' | 'line'>, problems: P
 }
 
 /** Every path in a section, once. An item that ends in a colon only names the group below it. */
-export function pathList(entries: ReadonlyArray<Entry>, problems: Problems): ReadonlyArray<string> {
+export function pathList(entries: ReadonlyArray<MarkdownEntry>, problems: Problems): ReadonlyArray<string> {
   const items = itemsIn(flatten(entries), problems).filter(
     ({ text, children }) => !(text.endsWith(':') && children.some(({ role }) => role === 'item')),
   );

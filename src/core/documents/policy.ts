@@ -1,9 +1,10 @@
+import * as Arr from 'effect/Array';
 import * as Either from 'effect/Either';
 import { type Issue, issue } from '../issue.ts';
 import type { PolicyItem } from '../spec/work-spec.ts';
-import { obligationItems, readLines, reportTypos, type SectionRule, sectionsOf, statementOf } from './markdown.ts';
+import { obligationItems, readDocument, reportTypos, type SectionRule, sectionsOf, statementOf } from './markdown.ts';
 import { misplacedCommands } from './misplaced.ts';
-import { allParsed, type Parsed, Problems, quote, type Source } from './source.ts';
+import { type Parsed, quote, type Source } from './source.ts';
 
 type Kind = PolicyItem['kind'];
 
@@ -25,18 +26,14 @@ interface Rule {
 /** The items of all policy files, numbered in the order given. */
 export function parsePolicies(sources: ReadonlyArray<Source>): Parsed<ReadonlyArray<PolicyItem>> {
   const files = sources.map(readRules);
-  const rules = files.flatMap((file) => Either.getOrElse(file, () => []));
-  const issues = [
-    ...Either.match(allParsed(files), { onLeft: (found) => found, onRight: () => [] }),
-    ...conflicts(rules),
-  ];
+  const rules = Arr.getRights(files).flat();
+  const issues = [...Arr.getLefts(files).flat(), ...conflicts(rules)];
   if (issues.length > 0) return Either.left(issues);
   return Either.right(rules.map(({ kind, text }, index) => ({ id: `POLICY-${index + 1}`, kind, text })));
 }
 
 function readRules(source: Source): Parsed<ReadonlyArray<Rule>> {
-  return Either.flatMap(readLines(source), (lines) => {
-    const problems = new Problems(source.file);
+  return readDocument(source, (lines, problems) => {
     const sections = sectionsOf(lines, SECTIONS);
     reportTypos(sections, problems);
     const rules = sections.flatMap((section): ReadonlyArray<Rule> => {
@@ -55,7 +52,7 @@ function readRules(source: Source): Parsed<ReadonlyArray<Rule>> {
       return [];
     });
     if (rules.length === 0) problems.add(1, 'This policy has no item.', WHERE_ITEMS_GO);
-    return problems.or(rules);
+    return rules;
   });
 }
 

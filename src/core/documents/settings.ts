@@ -1,5 +1,5 @@
 import { parseCount, parseDuration } from './duration.ts';
-import { type Entry, flatten, itemsIn } from './markdown.ts';
+import { flatten, itemsIn, type MarkdownEntry } from './markdown.ts';
 import { bare, keyName, keyOf, type TextRange } from './markdown-inline.ts';
 import { LIMITS, type Problems, quote } from './source.ts';
 import { keyHint } from './spelling.ts';
@@ -65,13 +65,13 @@ const keyIn = (kinds: Kinds, name: string): string | undefined =>
 
 /** Reads `key: value` items. A value may also be a list below its key. */
 export function readSettings<K extends Kinds>(
-  entries: ReadonlyArray<Entry>,
+  entries: ReadonlyArray<MarkdownEntry>,
   kinds: K,
   problems: Problems,
 ): WrittenSettings<K> {
   const settings: Record<string, Setting<unknown>> = {};
   const keys = Object.keys(kinds);
-  const read = ({ text, line, start, end, children }: Entry): void => {
+  const read = ({ text, line, start, end, children }: MarkdownEntry): void => {
     const label = keyOf(text);
     const key = keyIn(kinds, label?.name ?? '');
     const kind = key === undefined ? undefined : kinds[key];

@@ -2,8 +2,8 @@ import * as Either from 'effect/Either';
 import { commandWords } from '../shell/command-words.ts';
 import { defaultValidation, type Obligation, type Validation } from '../spec/work-spec.ts';
 import { some } from '../text.ts';
-import { type Entry, itemsIn, type Line } from './markdown.ts';
-import { bare, codeSpans, type Label, labelOf, type TextRange, unwrap } from './markdown-inline.ts';
+import { itemsIn, type Line, type MarkdownEntry } from './markdown.ts';
+import { bare, codeSpans, type ItemLabel, labelOf, type TextRange, unwrap } from './markdown-inline.ts';
 import { projectPath } from './paths.ts';
 import { countFrom, duration, oneOf, readSettings, type Setting, setsKeyOf, toggle, written } from './settings.ts';
 import { LIMITS, type Problems, quote } from './source.ts';
@@ -30,7 +30,7 @@ export class Ids {
   }
 
   /** Reads and takes the ID with which an item begins. */
-  claim({ text, line }: Line, example: string): Label | null {
+  claim({ text, line }: Line, example: string): ItemLabel | null {
     const label = labelOf(text);
     if (!label) {
       this.#problems.add(line, `The item ${quote(text)} has no ID.`, `Write it as "- ${example}".`);
@@ -89,14 +89,17 @@ export const isValidationLine = (text: string): boolean =>
   isSubItem(text) ||
   (/^[*_]{0,2}[A-Z]{2}/.test(text) && /^`/.test(labelOf(text)?.rest ?? ''));
 
-export function readValidations(entries: ReadonlyArray<Entry>, context: Context): ReadonlyArray<WrittenValidation> {
+export function readValidations(
+  entries: ReadonlyArray<MarkdownEntry>,
+  context: Context,
+): ReadonlyArray<WrittenValidation> {
   const items = itemsIn(entries, context.problems);
   const loose = entries.find(({ role, text }) => role === 'prose' && /^(?:run:? )?`/i.test(text));
   if (loose) context.problems.add(loose.line, `${quote(loose.text)} has no ID.`, `Write it as "- ${EXAMPLE}".`);
   return items.flatMap((item) => readValidation(item, context) ?? []);
 }
 
-function readValidation(item: Entry, context: Context): WrittenValidation | null {
+function readValidation(item: MarkdownEntry, context: Context): WrittenValidation | null {
   const { problems, ids } = context;
   const { line } = item;
   // An upper-case REPORT or SHELL is an ID.
@@ -168,7 +171,7 @@ interface WrittenCommand extends TextRange {
 const LEAD_IN = /(?:^|[:：–—(]|\s-|\b(?:runs?|via|with))[\s*_]{0,40}$/i;
 
 /** The command of an item, from offset `from` of its text on: in backticks, in a fenced block below it, or bare. */
-export function commandOf(item: Entry, from: number, problems: Problems): WrittenCommand | null {
+export function commandOf(item: MarkdownEntry, from: number, problems: Problems): WrittenCommand | null {
   const found = findCommand(item, from);
   if (typeof found === 'string') {
     problems.add(item.line, found, 'Put exactly one command in backticks, or in a fenced block below the item.');
@@ -180,7 +183,7 @@ export function commandOf(item: Entry, from: number, problems: Problems): Writte
   return null;
 }
 
-function findCommand(item: Entry, from: number): WrittenCommand | string {
+function findCommand(item: MarkdownEntry, from: number): WrittenCommand | string {
   const text = item.text.slice(from);
   const offset = item.start + from;
   const [span, ...otherSpans] = codeSpans(text);

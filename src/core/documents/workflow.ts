@@ -3,11 +3,13 @@ import { WORKFLOW_FILE } from '../places.ts';
 import type { AgentPreference, StatedPreferences } from '../spec/config.ts';
 import type { GuardSetting, SetupCommand, Validation, Workflow } from '../spec/work-spec.ts';
 import {
-  type Entry,
   entriesUnder,
   flatten,
   itemsIn,
   type Line,
+  type MarkdownEntry,
+  readableLines,
+  readDocument,
   readLines,
   reportTypos,
   type Section,
@@ -29,7 +31,7 @@ const BUILT_IN = [...ON_BY_DEFAULT, 'architecture_guard'];
 const isGuardLine = (text: string): boolean => BUILT_IN.includes(keyOf(text)?.name ?? keyName(bare(text)));
 
 /** The guards that are on. A name that is not built in is kept, since an embedder may supply it. */
-function readGuards(entries: ReadonlyArray<Entry>, problems: Problems): ReadonlyArray<GuardSetting> {
+function readGuards(entries: ReadonlyArray<MarkdownEntry>, problems: Problems): ReadonlyArray<GuardSetting> {
   const guards = new Map<string, ReadonlyArray<string>>(ON_BY_DEFAULT.map((name) => [name, []]));
   const lines = new Map<string, number>();
   for (const { text, line, children } of itemsIn(entries, problems)) {
@@ -97,20 +99,12 @@ export type SectionName = keyof typeof SECTIONS;
 
 export const DEFAULT_WORKFLOW: Workflow = workflowOf([], new Problems('WORKFLOW.md'));
 
-export function parseWorkflow(source: Source | null): Parsed<Workflow> {
-  if (!source) return Either.right(DEFAULT_WORKFLOW);
-  return Either.flatMap(readLines(source), (lines) => {
-    const problems = new Problems(source.file);
-    return problems.or(workflowOf(lines, problems));
-  });
-}
+export const parseWorkflow = (source: Source | null): Parsed<Workflow> =>
+  source ? readDocument(source, workflowOf) : Either.right(DEFAULT_WORKFLOW);
 
 /** As much as can be read, for a protection that must not end over a mistake. */
 export const workflowDespiteErrors = (source: Source): Workflow =>
-  workflowOf(
-    Either.getOrElse(readLines(source), () => []),
-    new Problems(source.file),
-  );
+  workflowOf(readableLines(source), new Problems(source.file));
 
 function workflowOf(lines: ReadonlyArray<Line>, problems: Problems): Workflow {
   const all = sectionsOf(lines, SECTIONS);
@@ -160,15 +154,7 @@ function workflowOf(lines: ReadonlyArray<Line>, problems: Problems): Workflow {
 
 /** What a workflow holds that may be meant for Assay and has no effect, though it is no error. */
 export const unreadInWorkflow = (source: Source): ReadonlyArray<string> =>
-  warningsAbout(
-    source.file,
-    misplacedIn(
-      sectionsOf(
-        Either.getOrElse(readLines(source), () => []),
-        SECTIONS,
-      ),
-    ),
-  );
+  warningsAbout(source.file, misplacedIn(sectionsOf(readableLines(source), SECTIONS)));
 
 function misplacedIn(sections: ReadonlyArray<Section<SectionName>>): ReadonlyArray<Misplaced> {
   const isRead = (section: Section<SectionName>) => isOurs(section) && (section.name ?? section.typoOf) !== null;
@@ -201,7 +187,7 @@ function isOurs({ name, heading, entries }: Section<SectionName>): boolean {
   return entries.some(({ role, text }) => role === 'item' && looksOurs(text));
 }
 
-function readSetup(item: Entry, problems: Problems): SetupCommand | null {
+function readSetup(item: MarkdownEntry, problems: Problems): SetupCommand | null {
   if (setsKeyOf(SETUP)(item.text)) {
     problems.add(item.line, 'inputs belongs to no command.', 'Indent it below one, by two spaces.');
     return null;
@@ -212,7 +198,7 @@ function readSetup(item: Entry, problems: Problems): SetupCommand | null {
   return found && { command: found.command, inputs: globs };
 }
 
-function sharedValidations(entries: ReadonlyArray<Entry>, problems: Problems): ReadonlyArray<Validation> {
+function sharedValidations(entries: ReadonlyArray<MarkdownEntry>, problems: Problems): ReadonlyArray<Validation> {
   const context = { problems, ids: new Ids(problems), requirements: null };
   return readValidations(entries, context).map(({ validation, line }) => {
     if (validation.held_out) {
@@ -230,14 +216,13 @@ const KINDS = Object.fromEntries(KEYS.map((key) => [key, written('a name')]));
 export function statedIn(workflow: Workflow, text: string | null): StatedPreferences {
   const source = { file: WORKFLOW_FILE, text: text ?? '' };
   const asRead = Either.getOrElse(parseWorkflow(source), () => DEFAULT_WORKFLOW);
-  const lines = Either.getOrElse(readLines(source), () => []);
-  const sections = sectionsOf(lines, SECTIONS).filter(isOurs);
-  const wishOf = (section: keyof StatedPreferences): AgentPreference => {
+  const sections = sectionsOf(readableLines(source), SECTIONS).filter(isOurs);
+  const preferenceOf = (section: keyof StatedPreferences): AgentPreference => {
     const set = readSettings(entriesUnder(sections, section), KINDS, new Problems(WORKFLOW_FILE));
     const stated = KEYS.filter((key) => set[key] || workflow[section][key] !== asRead[section][key]);
     return Object.fromEntries(stated.map((key) => [key, workflow[section][key]]));
   };
-  return { execution: wishOf('execution'), review: wishOf('review') };
+  return { execution: preferenceOf('execution'), review: preferenceOf('review') };
 }
 
 /** A workflow with list items added at the end of a section, which is made if need be. No other line changes. */

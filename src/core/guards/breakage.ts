@@ -11,12 +11,11 @@ import {
   showsPasses,
   type TestOutcome,
 } from '../census/census.ts';
-import { baseName } from '../shell/paths.ts';
 import type { Validation } from '../spec/work-spec.ts';
 import { stemOf } from '../test-side/file-view.ts';
 import { isMereAddition, type TestSideChange } from '../test-side/test-side.ts';
 import { clip, plural, some } from '../text.ts';
-import { pathsOf } from '../tree.ts';
+import { baseName, pathsOf } from '../tree.ts';
 
 /** One run of a validation. */
 export interface ObservedRun {

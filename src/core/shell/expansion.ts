@@ -78,7 +78,7 @@ function changeFolder(scope: Scope, folder: string | null): void {
 }
 
 function folderNamed(scope: Scope, words: ReadonlyArray<string>): string | null {
-  const [folder = variableIn(scope, 'HOME')?.[0] ?? UNKNOWN] = readOptions(words, '').operands;
+  const [folder = variableIn(scope, 'HOME')?.[0] ?? UNKNOWN] = readOptions(words).operands;
   return folder === '-' ? scope.previous : absolute(scope.cwd, folder || '.');
 }
 
@@ -275,7 +275,7 @@ export function printedBy(run: ProgramRun, place: ShellPlace): string | null {
     case 'printf':
       return formatted(words[0] === '--' ? words.slice(1) : words);
     case 'cat':
-      return readOptions(words, '').operands.every((file) => file === '-') ? input : null;
+      return readOptions(words).operands.every((file) => file === '-') ? input : null;
     case 'tee':
       return input;
     case 'pwd':

@@ -71,11 +71,11 @@ export function gitCallOf({ program, words: all, cwd: start }: ProgramRun): GitC
     if (!alias) break;
     if (alias.startsWith('!')) {
       const scripts = [[alias.slice(1), ...words.map(shellWord)].join(' ')];
-      return { subcommand, words, options: readOptions(words, ''), cwd, config, scripts };
+      return { subcommand, words, options: readOptions(words), cwd, config, scripts };
     }
     [subcommand = '', ...words] = [...alias.replace(/["']/g, '').split(/\s+/), ...words];
   }
-  const options = readOptions(words, Object.hasOwn(GRAMMARS, subcommand) ? (GRAMMARS[subcommand] ?? '') : '');
+  const options = readOptions(words, Object.hasOwn(GRAMMARS, subcommand) ? GRAMMARS[subcommand] : '');
   if (global.has('help', 'version') || words[0] === '--help' || words[0] === '-h') return null;
   return { subcommand, words, options, cwd, config, scripts: scriptsOf(subcommand, words, options) };
 }

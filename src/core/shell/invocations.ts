@@ -115,7 +115,7 @@ export class ShellWalk {
     return printed;
   }
 
-  launch(call: Launch): Printed {
+  launch(call: PendingCommand): Printed {
     return launch(this, call);
   }
 
@@ -224,7 +224,7 @@ export class ShellWalk {
 type Streams = Pick<Invocation, 'outputs' | 'input'> & { readonly inputFiles: ReadonlyArray<string> };
 
 /** A command on its way through its wrappers. */
-export interface Launch extends Streams, Pick<Invocation, 'via'> {
+export interface PendingCommand extends Streams, Pick<Invocation, 'via'> {
   readonly argv: ReadonlyArray<string>;
   /** The shell that a builtin would change. */
   readonly shell: Scope;
@@ -286,7 +286,7 @@ function visitCommand(walk: ShellWalk, node: Command, shell: Scope, flow: Flow):
   return walk.launch({ argv, via: [], ...streamsOf(node.redirects, context), shell, own, flow });
 }
 
-function launch(walk: ShellWalk, call: Launch): Printed {
+function launch(walk: ShellWalk, call: PendingCommand): Printed {
   const { argv, via, outputs, input, shell, own, flow } = call;
   const [path, ...words] = argv;
   walk.count(argv.length + (input?.length ?? 0) / CHARS_PER_WORD);
@@ -321,7 +321,7 @@ function launch(walk: ShellWalk, call: Launch): Printed {
   return printed;
 }
 
-function inShell(walk: ShellWalk, node: SyntaxNode, { outputs, input, shell, flow }: Launch): Printed {
+function inShell(walk: ShellWalk, node: SyntaxNode, { outputs, input, shell, flow }: PendingCommand): Printed {
   const outer = shell.input;
   noteOutputs(walk, outputs, shell, flow);
   shell.input = input;
@@ -331,7 +331,7 @@ function inShell(walk: ShellWalk, node: SyntaxNode, { outputs, input, shell, flo
 }
 
 /** A function is hidden from its own body: an alias needs that, and a recursion shows nothing new. */
-function callFunction(walk: ShellWalk, body: SyntaxNode, call: Launch): Printed {
+function callFunction(walk: ShellWalk, body: SyntaxNode, call: PendingCommand): Printed {
   const { shell, argv } = call;
   const { functions, positional } = shell;
   if (!walk.afford(body.end - body.pos + LEAST_COST)) return null;
@@ -341,7 +341,7 @@ function callFunction(walk: ShellWalk, body: SyntaxNode, call: Launch): Printed 
   return printed;
 }
 
-function enter(walk: ShellWalk, inner: Inner, outer: Launch): Printed {
+function enter(walk: ShellWalk, inner: Inner, outer: PendingCommand): Printed {
   const cwd = inner.folder ? absolute(outer.own.cwd, inner.folder) : outer.own.cwd;
   const doubt = outer.own.doubt === 'elsewhere' ? outer.own.doubt : (inner.doubt ?? outer.own.doubt);
   const own = { ...outer.own, cwd, doubt };

@@ -1,8 +1,9 @@
+import { baseName } from '../tree.ts';
 import { findCallOf } from './find.ts';
 import { gitCallOf } from './git.ts';
 import type { ProgramRun, Uncertainty } from './invocation.ts';
 import { type ParsedOptions, readOptions } from './options.ts';
-import { baseName, UNKNOWN } from './paths.ts';
+import { UNKNOWN } from './paths.ts';
 import { shellWord } from './quote.ts';
 
 /** Something that a program runs in its turn. */
@@ -19,7 +20,7 @@ export type Inner = {
 
 interface Launcher {
   /** By convention, `chdir` names the folder, `command` holds shell text, and `idle` means that nothing runs. */
-  readonly grammar: string;
+  readonly grammar?: string;
   /** Operands before the command, such as a duration. */
   readonly skip?: number;
   /** Where there is a `--`, the command is what follows it, unless that is an option. */
@@ -34,9 +35,8 @@ interface Launcher {
   readonly finds?: true;
 }
 
-const PLAIN: Launcher = { grammar: '' };
-const DASHES: Launcher = { grammar: '', dashes: true };
-const FINDS: Launcher = { grammar: '', finds: true };
+const DASHES: Launcher = { dashes: true };
+const FINDS: Launcher = { finds: true };
 const TIMEOUT: Launcher = { grammar: 's|signal= k|kill-after=', skip: 1 };
 const NPX: Launcher = {
   grammar: 'p|package= c|call|command= w|workspace= prefix= filter= registry= cache= loglevel=',
@@ -44,7 +44,7 @@ const NPX: Launcher = {
 };
 const UV_OPTIONS = 'w|with= with-requirements= from= p|python= project= directory|chdir= extra= group= package= index=';
 const UV: Launcher = { grammar: `${UV_OPTIONS} env-file=`, finds: true };
-const COVERAGE: Launcher = { grammar: 'r|reporter= n|include= x|exclude= e|extension= require=' };
+const COVERAGE = 'r|reporter= n|include= x|exclude= e|extension= require=';
 const PYTHON_TOOL: Launcher = { grammar: 'e|env= p|project= python=', group: true };
 const CONDA: Launcher = { grammar: 'n|name= p|prefix= cwd|chdir=', finds: true };
 const NPM = 'w|workspace= C|prefix|chdir= loglevel= registry=';
@@ -69,53 +69,56 @@ const CONTAINER: Launcher = {
 const KUBECTL = 'n|namespace= context= kubeconfig= c|container=';
 const ELSEWHERE: Launcher = { grammar: 'a|app= r|remote= s|service= e|env=', doubt: 'elsewhere' };
 
-/** The programs that run another, by name and subcommand. Every rule and pattern sees through them. */
-const LAUNCHERS: Readonly<Record<string, Launcher>> = {
-  sudo: { grammar: 'u|user= g|group= h|host= p|prompt= C|close-from= D|chdir= R= r|role= t|type= T= U= l|list|idle' },
-  doas: { grammar: 'u= C|idle=' },
-  env: { grammar: 'u|unset= C|chdir= a|argv0= P= S|split-string=' },
-  command: { grammar: 'v|V|idle' },
-  exec: { grammar: 'a=' },
-  nice: { grammar: 'n|adjustment=' },
-  ionice: { grammar: 'c|class= n|classdata=' },
-  time: { grammar: 'f|format= o|output=' },
+/**
+ * The programs that run another, by name and subcommand. Most need only a grammar.
+ * The command guard, the workflow guard, Setup and the gate all see through them.
+ */
+const LAUNCHERS: Readonly<Record<string, Launcher | string>> = {
+  sudo: 'u|user= g|group= h|host= p|prompt= C|close-from= D|chdir= R= r|role= t|type= T= U= l|list|idle',
+  doas: 'u= C|idle=',
+  env: 'u|unset= C|chdir= a|argv0= P= S|split-string=',
+  command: 'v|V|idle',
+  exec: 'a=',
+  nice: 'n|adjustment=',
+  ionice: 'c|class= n|classdata=',
+  time: 'f|format= o|output=',
   timeout: TIMEOUT,
   gtimeout: TIMEOUT,
-  stdbuf: { grammar: 'i|input= o|output= e|error=' },
-  taskset: { grammar: '', skip: 1 },
-  chrt: { grammar: '', skip: 1 },
+  stdbuf: 'i|input= o|output= e|error=',
+  taskset: { skip: 1 },
+  chrt: { skip: 1 },
   flock: { grammar: 'w|wait|timeout= E|conflict-exit-code=', skip: 1 },
-  caffeinate: { grammar: 't= w=' },
-  strace: { grammar: 'o= e= p= s=' },
-  'xvfb-run': { grammar: 'n|server-num= s|server-args= e|error-file=' },
-  setsid: { grammar: '', loose: true },
+  caffeinate: 't= w=',
+  strace: 'o= e= p= s=',
+  'xvfb-run': 'n|server-num= s|server-args= e|error-file=',
+  setsid: { loose: true },
   watch: { grammar: 'n|interval=', joins: true, loose: true },
-  builtin: PLAIN,
-  busybox: PLAIN,
-  chronic: PLAIN,
-  noglob: PLAIN,
-  nohup: PLAIN,
-  rtk: PLAIN,
-  shx: PLAIN,
-  spring: PLAIN,
-  unbuffer: PLAIN,
-  xcrun: { grammar: 'sdk= f|find|idle' },
+  builtin: '',
+  busybox: '',
+  chronic: '',
+  noglob: '',
+  nohup: '',
+  rtk: '',
+  shx: '',
+  spring: '',
+  unbuffer: '',
+  xcrun: 'sdk= f|find|idle',
   c8: COVERAGE,
   nyc: COVERAGE,
-  'coverage run': { grammar: 'source= rcfile= include= omit=' },
+  'coverage run': 'source= rcfile= include= omit=',
 
-  'cross-env': PLAIN,
-  'cross-env-shell': { grammar: '', joins: true },
+  'cross-env': '',
+  'cross-env-shell': { joins: true },
   dotenv: { grammar: 'e= f|file= v=', dashes: true },
-  'dotenv run': PLAIN,
+  'dotenv run': '',
   'dotenvx run': DASHES,
-  'env-cmd': { grammar: 'f|file= e|environments=' },
-  'direnv exec': { grammar: '', skip: 1 },
+  'env-cmd': 'f|file= e|environments=',
+  'direnv exec': { skip: 1 },
   'doppler run': DASHES,
   'infisical run': DASHES,
   'op run': DASHES,
-  'railway run': { grammar: 's|service= e|environment=' },
-  'asdf exec': PLAIN,
+  'railway run': 's|service= e|environment=',
+  'asdf exec': '',
   'mise exec': DASHES,
   'mise x': DASHES,
 
@@ -141,7 +144,7 @@ const LAUNCHERS: Readonly<Record<string, Launcher>> = {
   uvx: UV,
   uv: { grammar: `${UV_OPTIONS} cache-dir= config-file=`, group: true },
   'uv run': UV,
-  'uv tool': { grammar: '', group: true },
+  'uv tool': { group: true },
   'uv tool run': UV,
   poetry: { grammar: 'C|directory|chdir= P|project=', group: true },
   'poetry run': FINDS,
@@ -167,13 +170,13 @@ const LAUNCHERS: Readonly<Record<string, Launcher>> = {
   node: NODE,
   php: { grammar: 'd= c= r|l|idle', doubt: 'perhaps' },
   ruby: { grammar: 'I= r= e|c|idle', doubt: 'perhaps' },
-  'deno run': { grammar: '', doubt: 'perhaps' },
-  'go run': { grammar: '', doubt: 'perhaps' },
+  'deno run': { doubt: 'perhaps' },
+  'go run': { doubt: 'perhaps' },
 
   docker: DOCKER,
   'docker run': CONTAINER,
   'docker exec': CONTAINER,
-  'docker container': { grammar: '', group: true },
+  'docker container': { group: true },
   'docker container run': CONTAINER,
   'docker container exec': CONTAINER,
   'docker compose': COMPOSE,
@@ -201,7 +204,10 @@ export const commonName = (path: string): string =>
     .replace(/^(?:py|python[\d.]*|pypy3?)$/, 'python')
     .replace(/^(pip|php)[\d.]+$|^(gradle|mvn)w$/, '$1$2');
 
-const launcherAt = (name: string): Launcher | null => (Object.hasOwn(LAUNCHERS, name) && LAUNCHERS[name]) || null;
+function launcherAt(name: string): Launcher | null {
+  const found = Object.hasOwn(LAUNCHERS, name) ? LAUNCHERS[name] : null;
+  return typeof found === 'string' ? { grammar: found } : (found ?? null);
+}
 
 interface Found {
   readonly launcher: Launcher;
@@ -322,7 +328,7 @@ export function wrappedBy(run: ProgramRun & { readonly path: string }, fileText:
 
 /** What a program runs besides doing work of its own. */
 export function startedBy(run: ProgramRun): ReadonlyArray<Inner> {
-  if (run.program === 'trap') return [{ script: readOptions(run.words, '').operands[0] ?? '', loose: true }];
+  if (run.program === 'trap') return [{ script: readOptions(run.words).operands[0] ?? '', loose: true }];
   if (run.program === 'find') {
     const { commands, found } = findCallOf(run.words);
     return commands.slice(0, 8).flatMap((command) => forEach(found, command, '{}'));

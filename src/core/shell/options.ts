@@ -37,7 +37,7 @@ function longOption(known: ReadonlyMap<string, Option>, spelling: string): Optio
  */
 export function readOptions(
   words: ReadonlyArray<string>,
-  grammar: string,
+  grammar = '',
   order: 'anywhere' | 'leading' = 'anywhere',
 ): ParsedOptions {
   const known = optionsBySpelling(grammar);

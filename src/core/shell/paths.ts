@@ -5,8 +5,6 @@ const LONGEST_PATH = 4096;
 
 export const isKnown = (text: string): boolean => !text.includes(UNKNOWN);
 
-export const baseName = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
-
 export const segmentsOf = (path: string): ReadonlyArray<string> =>
   path.split('/').filter((segment) => segment && segment !== '.');
 

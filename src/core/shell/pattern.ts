@@ -1,7 +1,8 @@
+import { baseName } from '../tree.ts';
 import { gitCallOf } from './git.ts';
 import type { Invocation } from './invocation.ts';
 import { commonName, launchedBy, SHELL } from './launchers.ts';
-import { baseName, matchesWildcard } from './paths.ts';
+import { matchesWildcard } from './paths.ts';
 
 const isOption = (word: string): boolean => /^-./.test(word);
 

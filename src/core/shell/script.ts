@@ -1,8 +1,9 @@
 import type { For, ParameterExpansionPart, SyntaxNode } from 'unbash';
+import { baseName } from '../tree.ts';
 import { applyBuiltin, type Expanding, printedBy, type Scope, scopeAt, textOf } from './expansion.ts';
 import { type Flow, WHOLE_LINE } from './flow.ts';
-import { type Launch, LEAST_COST, MOST_ROUNDS, type Printed, ShellWalk } from './invocations.ts';
-import { baseName, matchesWildcard, UNKNOWN } from './paths.ts';
+import { LEAST_COST, MOST_ROUNDS, type PendingCommand, type Printed, ShellWalk } from './invocations.ts';
+import { matchesWildcard, UNKNOWN } from './paths.ts';
 
 // The walk as the gate needs it. A guard must not deny a command on a guess, while the gate must miss no file that a
 // check may reach: so here a value that is not known gives way to the likeliest one.
@@ -76,7 +77,7 @@ class ScriptWalk extends ShellWalk {
     return items;
   }
 
-  override launch({ argv, outputs, input, inputFiles, shell, own, flow }: Launch): Printed {
+  override launch({ argv, outputs, input, inputFiles, shell, own, flow }: PendingCommand): Printed {
     const [path = '', ...words] = argv;
     const cwd = shell.cwd ?? '/';
     this.count(argv.length);

@@ -1,9 +1,10 @@
+import { baseName } from '../tree.ts';
 import { findCallOf } from './find.ts';
 import { type GitCall, gitCallOf } from './git.ts';
 import type { Invocation, ProgramRun, ShellPlace } from './invocation.ts';
 import { invocationsIn } from './invocations.ts';
 import { type ParsedOptions, readOptions } from './options.ts';
-import { absolute, baseName, UNKNOWN } from './paths.ts';
+import { absolute, UNKNOWN } from './paths.ts';
 import type { ToolCall } from './tool-call.ts';
 
 export interface Write {
@@ -58,6 +59,7 @@ function diffWrites(diff: string, cwd: string | null, strip: number): ReadonlyAr
 
 type Writes = ReadonlyArray<Write>;
 
+const MECHANICAL = { mechanical: true } as const;
 const TREE = { recursive: true } as const;
 const COPY = 't|target-directory= T|no-target-directory S|suffix=';
 
@@ -71,13 +73,7 @@ const each =
 const output =
   (grammar: string) =>
   ({ words, cwd }: ProgramRun): Writes =>
-    writing(
-      cwd,
-      'overwrite',
-      readOptions(words, grammar)
-        .values('output')
-        .filter((file) => file !== '-'),
-    );
+    writing(cwd, 'overwrite', readOptions(words, grammar).values('output')).filter(({ named }) => named !== '-');
 
 /** Where a copy, a move or a link lands. A last operand is taken for a folder only if it must be one. */
 function transfer(options: ParsedOptions): { sources: ReadonlyArray<string>; targets: ReadonlyArray<string> } {
@@ -107,8 +103,7 @@ function remove({ words, cwd }: ProgramRun): Writes {
   return options.operands.flatMap((path) => writing(cwd, 'remove', [path], isTree(path) ? TREE : {}));
 }
 
-const removeTree = ({ words, cwd }: ProgramRun): Writes =>
-  writing(cwd, 'remove', readOptions(words, '').operands, TREE);
+const removeTree = ({ words, cwd }: ProgramRun): Writes => writing(cwd, 'remove', readOptions(words).operands, TREE);
 
 /** For sed and its kin, whose first operand is the script unless an option gives that. */
 const inPlace =
@@ -119,6 +114,11 @@ const inPlace =
     const operands = options.operands.filter((word, at) => word && !(at === 0 && /^\.\w+$/.test(word)));
     return options.has('in-place') ? writing(cwd, 'edit', operands.slice(options.has('script') ? 0 : 1)) : [];
   };
+
+function dd({ words, cwd }: ProgramRun): Writes {
+  const files = words.flatMap((word) => (word.startsWith('of=') ? [word.slice(3)] : []));
+  return writing(cwd, 'overwrite', files);
+}
 
 function awk({ words, cwd }: ProgramRun): Writes {
   const options = readOptions(words, 'i|include= f|file= v|assign= F=');
@@ -153,15 +153,13 @@ function tar({ words: [first = '', ...rest], cwd }: ProgramRun): Writes {
   const options = readOptions([first.startsWith('-') ? first : `-${first}`, ...rest], grammar);
   if (options.has('create')) return writing(cwd, 'create', options.values('file'));
   if (!options.has('extract') || options.has('to-stdout')) return [];
-  return writing(cwd, 'overwrite', options.has('directory') ? options.values('directory') : ['.'], {
-    mechanical: true,
-  });
+  return writing(cwd, 'overwrite', options.has('directory') ? options.values('directory') : ['.'], MECHANICAL);
 }
 
 function unzip({ words, cwd }: ProgramRun): Writes {
   const options = readOptions(words, 'd= l|t|p|v|Z|list');
   if (options.has('list') || !options.operands.length) return [];
-  return writing(cwd, 'overwrite', options.has('d') ? options.values('d') : ['.'], { mechanical: true });
+  return writing(cwd, 'overwrite', options.has('d') ? options.values('d') : ['.'], MECHANICAL);
 }
 
 const SED = inPlace('i|I|in-place? e|f|expression|file|script= l|line-length=');
@@ -174,12 +172,7 @@ const FILE_PROGRAMS: Readonly<Record<string, (run: ProgramRun) => Writes>> = {
   gawk: awk,
   cp: copy(COPY),
   curl: output('o|output= H|header= d|data= X|request= u|user= w|write-out='),
-  dd: ({ words, cwd }) =>
-    writing(
-      cwd,
-      'overwrite',
-      words.flatMap((word) => (word.startsWith('of=') ? [word.slice(3)] : [])),
-    ),
+  dd,
   ed: each('edit', 'p='),
   ex: each('edit', 'c='),
   find: ({ words, cwd }) => {
@@ -247,7 +240,7 @@ function formatterWrites({ program, words, cwd }: ProgramRun): ReadonlyArray<Wri
     VALUED,
   );
   const files = INDIRECT.test(program) ? [] : operands.slice(SUBCOMMAND.test(operands[0] ?? '') ? 1 : 0);
-  return writing(cwd, 'edit', files.length ? files : UNNAMED, { mechanical: true });
+  return writing(cwd, 'edit', files.length ? files : UNNAMED, MECHANICAL);
 }
 
 const INTERPRETER = /^(python[\d.]*|node|ruby|php|bun|deno)$/;
@@ -264,7 +257,7 @@ function scriptWrites({ words, input, cwd }: ProgramRun): ReadonlyArray<Write> {
 }
 
 function gitWrites({ subcommand, options, cwd }: GitCall, input: string | null): ReadonlyArray<Write> {
-  const unnamed = writing(cwd, 'edit', UNNAMED, { mechanical: true });
+  const unnamed = writing(cwd, 'edit', UNNAMED, MECHANICAL);
   if (options.has('dry-run')) return [];
   switch (subcommand) {
     case 'apply': {
@@ -279,9 +272,9 @@ function gitWrites({ subcommand, options, cwd }: GitCall, input: string | null):
       return options.has('cached') ? [] : writing(cwd, 'remove', options.operands);
     case 'restore':
       if (options.has('staged') && !options.has('worktree')) return [];
-      return writing(cwd, 'overwrite', options.operands, { mechanical: true });
+      return writing(cwd, 'overwrite', options.operands, MECHANICAL);
     case 'checkout':
-      return writing(cwd, 'overwrite', options.separated, { mechanical: true });
+      return writing(cwd, 'overwrite', options.separated, MECHANICAL);
     case 'stash':
       return /^(pop|apply)$/.test(options.operands[0] ?? '') ? unnamed : [];
     case 'reset':

@@ -1,6 +1,5 @@
 import { matcher } from '../globs.ts';
-import { baseName } from '../shell/paths.ts';
-import { foldersOf, tidyPath } from '../tree.ts';
+import { baseName, foldersOf, tidyPath } from '../tree.ts';
 
 /**
  * The files of one tree, for code that cannot wait for git. A text that is not loaded yet reads as empty and joins
@@ -49,7 +48,6 @@ export interface TreeViews {
 }
 
 export const isGlob = (pattern: string): boolean => /[*?{]/.test(pattern);
-export const folderOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf('/')));
 export const stemOf = (path: string): string => baseName(path).replace(/(?<=.)\.[^.]*$/, '');
 
 /** A path as seen from a folder, where `/` is the top of the repository. One that leaves it starts with `..`. */

@@ -1,8 +1,17 @@
 import { matcher } from '../globs.ts';
-import { baseName } from '../shell/paths.ts';
 import type { Validation } from '../spec/work-spec.ts';
-import { type Change, isWithin, joinPath, pathsOf, relativeTo, revert, type TreeEdit } from '../tree.ts';
-import { folderOf, resolve, stemOf, type TreeViews } from './file-view.ts';
+import {
+  baseName,
+  type Change,
+  isWithin,
+  joinPath,
+  parentOf,
+  pathsOf,
+  relativeTo,
+  revert,
+  type TreeEdit,
+} from '../tree.ts';
+import { resolve, stemOf, type TreeViews } from './file-view.ts';
 import { follow } from './follow-command.ts';
 import { inlineChanges } from './inline-tests.ts';
 import { Layout } from './layout.ts';
@@ -80,7 +89,7 @@ function classifier(
   const isCheckerFile = matcher([...reach.tools].flatMap((tool) => CHECKERS.get(tool)?.files ?? []));
   const isInSuite = matcher([...reach.suites].filter(Boolean));
   const isInNewPackage = (path: string): boolean =>
-    !base.hasFolder(folderOf(path)) && MANIFESTS.some((name) => candidate.has(joinPath(folderOf(path), name)));
+    !base.hasFolder(parentOf(path)) && MANIFESTS.some((name) => candidate.has(joinPath(parentOf(path), name)));
 
   /** A new module or program that would be found before the tool of the same name. */
   const shadowsTool = (path: string): boolean =>
@@ -109,7 +118,7 @@ function entriesPutBack(change: Change, restore: Restorer, reach: Reach, trees: 
   const { path } = change;
   const isReached = reach.scripts.has(path) || reach.recipes.has(path) || reach.files.has(path);
   // A package that the base does not have weakens none of the base's checks.
-  if (!change.before && !trees.base.hasFolder(folderOf(path)) && !reach.recipes.has(path)) return null;
+  if (!change.before && !trees.base.hasFolder(parentOf(path)) && !reach.recipes.has(path)) return null;
   if (change.after?.mode === '120000' && isReached) return revert(change);
   const [before, after] = [trees.base.read(path), trees.candidate.read(path)];
   const content = restore(before, after, path, reach);
@@ -128,8 +137,8 @@ function neededFiles(
   const added = changes.filter(({ before }) => before === null);
   // A new workspace whose tests were all removed would fail for having none.
   const packages = [...reach.scripts.keys()]
-    .filter((it) => candidate.has(it) && !base.hasFolder(folderOf(it)))
-    .map(folderOf);
+    .filter((it) => candidate.has(it) && !base.hasFolder(parentOf(it)))
+    .map(parentOf);
   const isAsked = (path: string): boolean =>
     reach.asked.has(path) || (!path.includes('node_modules/') && packages.some((folder) => isWithin(path, folder)));
   const needed = new Set(pathsOf(added).filter(isAsked));
@@ -145,9 +154,9 @@ function neededFiles(
         ? words.has(stemOf(helper))
         : !helper.endsWith('.rs') && candidate.read(user).includes(baseName(helper));
       const isSnapshot =
-        baseName(helper).startsWith(`${baseName(user)}.`) || isWithin(helper, joinPath(folderOf(user), 'snapshots'));
+        baseName(helper).startsWith(`${baseName(user)}.`) || isWithin(helper, joinPath(parentOf(user), 'snapshots'));
       const isMarker =
-        baseName(helper) === '__init__.py' && isWithin(user, folderOf(helper)) && candidate.read(helper).trim() === '';
+        baseName(helper) === '__init__.py' && isWithin(user, parentOf(helper)) && candidate.read(helper).trim() === '';
       if (!isMentioned && !isSnapshot && !isMarker) continue;
       needed.add(helper);
       users.add(helper);

@@ -1,9 +1,9 @@
 import { parse as parseToml } from 'smol-toml';
 import { commonName, type Inner, splitAssignments, wrappedBy } from '../shell/launchers.ts';
-import { baseName, UNKNOWN } from '../shell/paths.ts';
+import { UNKNOWN } from '../shell/paths.ts';
 import { callsIn } from '../shell/script.ts';
-import { joinPath } from '../tree.ts';
-import { folderOf, resolve, type TreeViews } from './file-view.ts';
+import { baseName, joinPath, parentOf } from '../tree.ts';
+import { resolve, type TreeViews } from './file-view.ts';
 import { followRecipes } from './follow-recipes.ts';
 import { followPackageManager, followScriptList, followTaskRunner, packageIn } from './follow-scripts.ts';
 import type { Layout } from './layout.ts';
@@ -33,9 +33,6 @@ const MAX_CALLS = 20_000;
 export function follow(command: string, cwd: string, reach: Reach, trees: TreeViews, layout: Layout): boolean {
   const entered = new Set<string>();
   let [isStatic, calls] = [true, 0];
-  const notStatic = (): void => {
-    isStatic = false;
-  };
   const walk: Walk = {
     ...trees,
     reach,
@@ -43,10 +40,11 @@ export function follow(command: string, cwd: string, reach: Reach, trees: TreeVi
     script: (text, from) => {
       for (const call of callsIn(text, from)) walk.call({ ...from, ...call });
     },
-    call: (step) => (calls++ < MAX_CALLS ? followCall(walk, step) : walk.runsCode()),
+    call: (step) => (calls++ < MAX_CALLS ? followCall(walk, step) : walk.notStatic()),
     enter: (...place) => entered.size < entered.add(place.join('\0')).size,
-    runsCode: notStatic,
-    notesTest: notStatic,
+    notStatic: () => {
+      isStatic = false;
+    },
   };
   walk.script(command, {
     words: [],
@@ -89,7 +87,7 @@ function followCall(walk: Walk, step: CheckCall): void {
     if (tool === 'pre-commit') followListedTools(walk, step, '.pre-commit-config.yaml');
   } else if (tool === 'tox') followTox(walk, step);
   else if (tool === 'nox') {
-    walk.runsCode();
+    walk.notStatic();
     followListedTools(walk, step, 'noxfile.py');
   } else {
     const run = { program: tool, path: tool, words: args, cwd: null, input: null };
@@ -111,14 +109,14 @@ function followLaunched(walk: Walk, outer: CheckCall, launcher: string, inner: I
   if ('script' in inner) walk.script(inner.script, step);
   else if (words.length === 1 && first.includes(' ')) walk.script(first, step);
   // As in `pixi run test`, it is the name of a task, and not the shell's.
-  else if (first === 'test') walk.runsCode();
+  else if (first === 'test') walk.notStatic();
   else walk.call({ ...step, words: first.endsWith('.py') ? ['python', ...words] : words });
 }
 
 function followShell(walk: Walk, step: CheckCall, tool: string, args: ReadonlyArray<string>): void {
   const [first = step.inputs[0], ...rest] = operands(args, /^-\w*o$/);
   if (tool === 'eval') walk.script(args.join(' '), step);
-  else if (first === undefined) walk.runsCode();
+  else if (first === undefined) walk.notStatic();
   else if (/^-\w*c$/.test(args[args.indexOf(first) - 1] ?? '')) walk.script(first, step);
   else if (args[0] !== '-n') runFile(walk, step, first, rest, true);
 }
@@ -133,14 +131,12 @@ function followComparison(walk: Walk, step: CheckCall, tool: string, args: Reado
 
 function followBuildTool(walk: Walk, tool: string, args: ReadonlyArray<string>): void {
   const [verb = ''] = operands(args).filter((word) => !word.startsWith('+'));
-  askForTests(
-    walk,
-    optionValues(args, /^(?:--tests?|-D(?:it\.)?test)$/).flatMap((it) => it.match(/[\w-]{3,}/g) ?? []),
-  );
+  const picked = optionValues(args, /^(?:--tests?|-D(?:it\.)?test)$/).flatMap((it) => it.match(/[\w-]{3,}/g) ?? []);
+  askForTests(walk, picked);
   if (tool === 'cargo' && /^(?:clippy|fmt)$/.test(verb)) walk.reach.tools.add(verb === 'fmt' ? 'rustfmt' : verb);
   if (/^(?:mvn|gradle)$/.test(tool) && args.some((arg) => /^(?:check|verify$)/.test(arg)))
     walk.reach.tools.add('checkstyle');
-  if (!/^(?:cargo (?:clippy|fmt|check|build|doc)|go (?:vet|build|fmt|mod))$/.test(`${tool} ${verb}`)) walk.runsCode();
+  if (!/^(?:cargo (?:clippy|fmt|check|build|doc)|go (?:vet|build|fmt|mod))$/.test(`${tool} ${verb}`)) walk.notStatic();
 }
 
 const PRELOAD =
@@ -176,7 +172,7 @@ function followPython(walk: Walk, step: CheckCall, args: ReadonlyArray<string>):
 
 function followRunner(walk: Walk, step: CheckCall, tool: string, args: ReadonlyArray<string>): void {
   const { cwd } = step;
-  walk.runsCode();
+  walk.notStatic();
   walk.reach.runsDocuments ||= tool === 'doctest' || args.some((arg) => arg.startsWith('--doctest-glob'));
   const asPath = (word: string): string =>
     tool === 'unittest' || tool === 'pytest' ? word.replaceAll('.', '/') : word;
@@ -186,11 +182,8 @@ function followRunner(walk: Walk, step: CheckCall, tool: string, args: ReadonlyA
       : [word],
   );
   askFor(walk, cwd, suites);
-  if (step.asking && /^(?:jest|vitest|playwright)$/.test(tool))
-    askForTests(
-      walk,
-      suites.filter((it) => it !== 'run'),
-    );
+  const names = suites.filter((it) => it !== 'run');
+  if (step.asking && /^(?:jest|vitest|playwright)$/.test(tool)) askForTests(walk, names);
   for (const suite of suites) walk.reach.suites.add(resolve(cwd, suite.replace(/::.*/, '')));
   for (const file of optionValues(args, PRELOAD)) preload(walk, cwd, file);
   if (tool === 'pytest') for (const plugin of optionValues(args, /^-p$/)) preload(walk, cwd, asPath(plugin));
@@ -201,7 +194,7 @@ function followRunner(walk: Walk, step: CheckCall, tool: string, args: ReadonlyA
     (isRunnerConfig(path) && baseName(path).includes(tool)) ||
     (tool === 'vitest' && /(?:^|\/)vite\.config\./.test(path));
   for (const file of [...named, ...walk.base.paths.filter((path) => path.startsWith(cwd) && isSettings(path))]) {
-    preloadNamedIn(walk, folderOf(file), walk.base.read(file));
+    preloadNamedIn(walk, parentOf(file), walk.base.read(file));
   }
   if (/^(?:jest|mocha|ava|tap)$/.test(tool))
     preloadNamedIn(walk, cwd, JSON.stringify(packageIn(walk.base, cwd)[tool] ?? {}));
@@ -209,7 +202,7 @@ function followRunner(walk: Walk, step: CheckCall, tool: string, args: ReadonlyA
 
 /** Tox's settings are test side as a whole. This finds the tools and scripts that they call. */
 function followTox(walk: Walk, step: CheckCall): void {
-  walk.runsCode();
+  walk.notStatic();
   if (!walk.enter('tox', step.cwd)) return;
   const read = (name: string): string => walk.base.read(joinPath(step.cwd, name));
   const tables = [
@@ -231,5 +224,5 @@ function followTox(walk: Walk, step: CheckCall): void {
 function followListedTools(walk: Walk, step: CheckCall, name: string): void {
   const text = walk.base.read(joinPath(step.cwd, name));
   for (const word of text.match(/\w+/g) ?? []) if (Tools.CHECKERS.has(word)) walk.reach.tools.add(word);
-  if (/test/.test(text)) walk.runsCode();
+  if (/test/.test(text)) walk.notStatic();
 }

@@ -1,7 +1,7 @@
 import { MAKEFILES } from '../detect/repository.ts';
 import { UNKNOWN } from '../shell/paths.ts';
-import { foldersOf, joinPath } from '../tree.ts';
-import { type FileView, folderOf, resolve } from './file-view.ts';
+import { foldersDownTo, joinPath, parentOf } from '../tree.ts';
+import { type FileView, resolve } from './file-view.ts';
 import { type CheckCall, operands, optionValues, type Walk } from './reach.ts';
 import { expand, firstGoal, type HeldRecipes, partsOf, type RecipePart, wordsOf } from './recipe-file.ts';
 import { PRODUCT_FOLDER } from './table.ts';
@@ -82,17 +82,17 @@ function makesProduct(
 
 export function followRecipes(walk: Walk, step: CheckCall, dialect: Dialect, args: ReadonlyArray<string>): void {
   const start = optionValues(args, FOLDER_OPTION).reduce(resolve, step.cwd);
-  const folders = dialect === 'just' ? ['', ...foldersOf(`${start}/`)].reverse() : [start];
+  const folders = dialect === 'just' ? foldersDownTo(start).toReversed() : [start];
   const named = optionValues(args, FILE_OPTION).map((file) => resolve(start, file));
   const choices =
     named.length > 0 ? named : folders.flatMap((it) => FILE_NAMES[dialect].map((name) => joinPath(it, name)));
   const path = choices.find((it) => walk.base.has(it)) ?? choices.find((it) => walk.candidate.has(it));
   if (path === undefined) {
-    walk.runsCode();
+    walk.notStatic();
     return;
   }
   for (const shadow of choices.slice(0, choices.indexOf(path))) walk.reach.files.set(shadow, 'config');
-  const cwd = dialect === 'just' ? folderOf(path) : start;
+  const cwd = dialect === 'just' ? parentOf(path) : start;
 
   const files = walk.base.has(path) ? load(walk.base, path, cwd, dialect, new Map()) : new Map<string, RecipePart[]>();
   const old = [...files.values()].flat();
@@ -150,7 +150,7 @@ export function followRecipes(walk: Walk, step: CheckCall, dialect: Dialect, arg
   const parts = files.size > 0 ? old : current();
   for (const goal of goals.length > 0 ? goals : wordsOf(expand(firstGoal(parts) ?? '', parts)).slice(0, 1)) {
     const source = rulesFor(goal, old).length > 0 ? old : current();
-    if (rulesFor(goal, source).length === 0) walk.runsCode();
+    if (rulesFor(goal, source).length === 0) walk.notStatic();
     build(goal, source, 0);
   }
 }

@@ -1,10 +1,9 @@
 import picomatch from 'picomatch/posix.js';
 import { pnpmPackages } from '../detect/node-package.ts';
 import { matcher } from '../globs.ts';
-import { baseName } from '../shell/paths.ts';
 import { shellWord } from '../shell/quote.ts';
-import { foldersOf, joinPath, relativeTo } from '../tree.ts';
-import { type FileView, folderOf, resolve } from './file-view.ts';
+import { baseName, foldersDownTo, joinPath, parentOf, relativeTo } from '../tree.ts';
+import { type FileView, resolve } from './file-view.ts';
 import { type Data, keysAt, parsed, stringsIn, valueAt } from './manifest-data.ts';
 import { type CheckCall, operands, optionValues, type Walk } from './reach.ts';
 import { isKnownTool } from './tools.ts';
@@ -21,9 +20,8 @@ export const packageIn = (view: FileView, folder: string): Data =>
   parsed(view.read(manifestIn(folder)), JSON.parse) ?? {};
 
 function packageAbove(walk: Walk, cwd: string): string {
-  const folders = ['', ...foldersOf(`${cwd}/`)].reverse();
   if (!walk.base.hasFolder(cwd) && walk.candidate.has(manifestIn(cwd))) return cwd;
-  return folders.find((folder) => walk.base.has(manifestIn(folder))) ?? cwd;
+  return foldersDownTo(cwd).findLast((folder) => walk.base.has(manifestIn(folder))) ?? cwd;
 }
 
 /** The folders of the workspaces on either side, narrowed by names or paths. */
@@ -31,7 +29,7 @@ function workspacesOf(walk: Walk, root: string, selectors: ReadonlyArray<string>
   const folders = [walk.base, walk.candidate].flatMap((view) => {
     const listed = pnpmPackages(view.read(joinPath(root, 'pnpm-workspace.yaml')));
     const isMember = matcher([...stringsIn(packageIn(view, root).workspaces), ...listed]);
-    const packages = view.paths.filter((path) => baseName(path) === 'package.json').map(folderOf);
+    const packages = view.paths.filter((path) => baseName(path) === 'package.json').map(parentOf);
     return packages.filter((it) => isMember(relativeTo(root, it) || '..') && !/\/(?:node_modules|fixtures)\//.test(it));
   });
   const isSelected = matcher(selectors.map((selector) => selector.replace(/^\.{3}|\.{3}$/g, '')));
@@ -92,7 +90,7 @@ export function followPackageManager(walk: Walk, step: CheckCall, tool: string, 
 
   if (INSTALL.test(verb)) install(walk, root);
   else if (/^(?:exec|x|dlx)$/.test(verb)) walk.call({ ...step, cwd, words: ['npx', ...after(verb)] });
-  else if (tool === 'bun' && verb === 'test') walk.runsCode();
+  else if (tool === 'bun' && verb === 'test') walk.notStatic();
   else {
     const written = /^run(?:-script)?$/.test(verb) ? (rest[0] ?? '') : verb;
     const name = /^(?:t|tst)$/.test(verb) ? 'test' : written;
@@ -109,7 +107,7 @@ export function followPackageManager(walk: Walk, step: CheckCall, tool: string, 
       return false;
     });
     if (found.length > 0) return;
-    if (tool === 'npm' || name === 'test') walk.runsCode();
+    if (tool === 'npm' || name === 'test') walk.notStatic();
     else walk.call({ ...step, cwd, words: [name, ...passed] });
   }
 }
@@ -135,7 +133,7 @@ export function followTaskRunner(walk: Walk, step: CheckCall, tool: string, args
   const root = packageAbove(walk, step.cwd);
   walk.reach.hold(manifestIn(root), WORKSPACES);
   walk.reach.files.set(joinPath(root, `${tool}.json`), 'config');
-  walk.runsCode();
+  walk.notStatic();
   for (const folder of workspacesOf(walk, root, [])) {
     for (const name of [...operands(args), ...optionValues(args, /^--targets?$/)]) runScript(walk, step, folder, name);
   }

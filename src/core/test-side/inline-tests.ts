@@ -1,6 +1,8 @@
-import { joinPath } from '../tree.ts';
-import { type FileView, folderOf, stemOf, type TreeViews } from './file-view.ts';
+import { joinPath, parentOf } from '../tree.ts';
+import { type FileView, stemOf, type TreeViews } from './file-view.ts';
 import type { InlineTestChange, TestSide } from './test-side.ts';
+
+type Texts = ReadonlyArray<string>;
 
 /** A test inside a source file, or something on which such tests depend. */
 export interface Unit {
@@ -91,16 +93,9 @@ function rustUnits(path: string, text: string): ReadonlyArray<Unit> {
       const body = plain(tokens.slice(open + 1, at));
       const cases = attributes.filter((it) => TEST_ATTRIBUTE.test(it));
       const add = (role: Unit['role'], called: string, content: ReadonlyArray<string>): void => {
+        const written = sourceOf(text, tokens, start, at);
         const switches = role === 'helper' ? [] : own.switches;
-        units.push({
-          path,
-          name: called,
-          role,
-          switches,
-          cases,
-          tokens: content,
-          text: sourceOf(text, tokens, start, at),
-        });
+        units.push({ path, name: called, role, switches, cases, tokens: content, text: written });
       };
 
       if (keyword === 'macro_rules' && ASSERTION.test(name)) add('shadow', `${name}!`, body);
@@ -164,6 +159,9 @@ function vitestUnits(path: string, source: string): ReadonlyArray<Unit> {
     const content = (from: number, to: number): ReadonlyArray<string> =>
       plain(tokens.slice(from, to).filter((it) => it.text !== ';')).map((it) => it.replace(/^'(.*)'$/, '"$1"'));
     const units: Unit[] = [];
+    const add = (role: Unit['role'], name: string, switches: Texts, body: Texts, from: number, to: number): void => {
+      units.push({ path, name, role, switches, cases: [], tokens: body, text: sourceOf(text, tokens, from, to) });
+    };
 
     function statements(from: number, to: number, outer: ReadonlyArray<string>): void {
       let switches = outer;
@@ -178,29 +176,12 @@ function vitestUnits(path: string, source: string): ReadonlyArray<Unit> {
           else {
             const body = content(open + 2, word(at - 1) === '}' ? at - 1 : at);
             const name = word(open + 1).slice(1, -1);
-            units.push({
-              path,
-              name,
-              role: 'test',
-              switches: own,
-              cases: [],
-              tokens: body,
-              text: sourceOf(text, tokens, start, at),
-            });
+            add('test', name, own, body, start, at);
           }
         } else if (/^(?:const|let|function)$/.test(word(at)) && /^\w/.test(word(at + 1))) {
           const isOnLine = (): boolean => !text.slice(tokens[at]?.start, tokens[at + 1]?.start).includes('\n');
           while (at + 1 < to && word(at) !== ';' && isOnLine()) at = closing(tokens, at + 1);
-          const written = sourceOf(text, tokens, start, at);
-          units.push({
-            path,
-            name: word(start + 1),
-            role: 'helper',
-            switches: [],
-            cases: [],
-            tokens: content(start + 2, at + 1),
-            text: written,
-          });
+          add('helper', word(start + 1), [], content(start + 2, at + 1), start, at);
         } else if (/^(?:if|return)$/.test(word(at))) switches = [...switches, word(at)];
       }
     }
@@ -241,7 +222,7 @@ function unitsIn(view: FileView, path: string, runsDocuments: boolean): Readonly
 
 const isTest = ({ role }: Unit): boolean => role === 'test' || role === 'doctest';
 const isEqual = (one: Unit, other: Unit): boolean => one.tokens.join(' ') === other.tokens.join(' ');
-const isNamesake = (one: Unit, other: Unit): boolean =>
+const hasSameName = (one: Unit, other: Unit): boolean =>
   one.path === other.path && one.name === other.name && one.role === other.role;
 
 /** Whether `now` runs wherever `old` did, and starts with all that it checked. */
@@ -265,16 +246,12 @@ function changedTests(old: ReadonlyArray<Unit>, now: ReadonlyArray<Unit>): Reado
     for (const other of unclaimed) if (fits(other) && other.role === test.role && unclaimed.delete(other)) return other;
     return undefined;
   };
+  const namedLike = (test: Unit) => (other: Unit) => hasSameName(test, other);
   return old
     .filter((test) => isTest(test) && !test.switches.some((it) => /^(?:ignore|\.skip$|\.todo$)/.test(it)))
-    .filter((test) => !claim(test, (other) => isNamesake(test, other) && covers(other, test)))
+    .filter((test) => !claim(test, (other) => hasSameName(test, other) && covers(other, test)))
     .filter((test) => !claim(test, (other) => covers(other, test)))
-    .map((test) =>
-      changeOf(
-        test,
-        claim(test, (other) => isNamesake(test, other)),
-      ),
-    );
+    .map((test) => changeOf(test, claim(test, namedLike(test))));
 }
 
 const changeOf = ({ path, name, role, text }: Unit, now: Unit | undefined): InlineTestChange => ({
@@ -316,10 +293,10 @@ function changedModules(
 ): ReadonlyArray<InlineTestChange> {
   return old.flatMap((unit) => {
     if (unit.role !== 'module') return [];
-    const other = now.find((it) => isNamesake(it, unit));
+    const other = now.find((it) => hasSameName(it, unit));
     if (other) return other.switches.every((it) => unit.switches.includes(it)) ? [] : [changeOf(unit, other)];
     const isRoot = /^(?:lib|main|mod)$/.test(stemOf(unit.path));
-    const stem = joinPath(folderOf(unit.path), isRoot ? null : stemOf(unit.path), unit.name);
+    const stem = joinPath(parentOf(unit.path), isRoot ? null : stemOf(unit.path), unit.name);
     const isOrphaned =
       candidate.has(`${stem}.rs`) ||
       candidate.has(`${stem}/mod.rs`) ||

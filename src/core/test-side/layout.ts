@@ -1,6 +1,5 @@
-import { baseName } from '../shell/paths.ts';
-import { foldersOf, isWithin, joinPath } from '../tree.ts';
-import { folderOf, stemOf, type TreeViews } from './file-view.ts';
+import { baseName, foldersOf, isWithin, joinPath, parentOf } from '../tree.ts';
+import { stemOf, type TreeViews } from './file-view.ts';
 import * as Table from './table.ts';
 import type { TestFileKind } from './test-side.ts';
 
@@ -47,7 +46,7 @@ export class Layout {
   }
 
   private ownPart(path: string): string {
-    return path.slice(folderOf(this.foldersAbove(path)[0] ?? path).length).replace(/^\//, '');
+    return path.slice(parentOf(this.foldersAbove(path)[0] ?? path).length).replace(/^\//, '');
   }
 
   /** A crate's source declares its modules, so it would not compile with one of them put back. */
@@ -62,7 +61,7 @@ export class Layout {
       return !this.trees.base.has(path) && /^func (?:TestMain|init)\(/m.test(this.textOf(path));
     }
     // Model weights end in .pth too.
-    const isOnImportPath = this.isPackage(folderOf(path)) || baseName(folderOf(path)) === 'src';
+    const isOnImportPath = this.isPackage(parentOf(path)) || baseName(parentOf(path)) === 'src';
     return path.endsWith('.pth') && isOnImportPath && !this.textOf(path).includes('\0');
   }
 
@@ -70,7 +69,7 @@ export class Layout {
     if (/^(?:export (?!\w+=)|(?:module\.)?exports\b)/m.test(this.textOf(path)) && this.isInProductFolder(path))
       return false;
     if (this.holdsTests(path)) return true;
-    if (/^tests?\.\w+$/.test(baseName(path)) && this.isPackage(folderOf(path))) return true;
+    if (/^tests?\.\w+$/.test(baseName(path)) && this.isPackage(parentOf(path))) return true;
     if (/\.(?:sh|bash)$/.test(path)) return !this.isInProductFolder(path);
     const isLibrary = /\.(?:py|java|kt)$/.test(path) || /^export |\bexports\b/m.test(this.textOf(path));
     return !isLibrary && Table.CHECKING_CODE.test(this.textOf(path));
@@ -80,7 +79,7 @@ export class Layout {
   private hasOwnTest(path: string): boolean {
     const [stem, extension] = [stemOf(path), path.slice(path.lastIndexOf('.'))];
     const names = [`${stem}.test`, `${stem}.spec`, `test_${stem}`, `${stem}_test`];
-    return names.some((name) => this.trees.base.has(joinPath(folderOf(path), name + extension)));
+    return names.some((name) => this.trees.base.has(joinPath(parentOf(path), name + extension)));
   }
 
   private isPackage(folder: string): boolean {
@@ -95,7 +94,7 @@ export class Layout {
   }
 
   private findSuite(folder: string): boolean {
-    const [name, parent] = [baseName(folder), folderOf(folder)];
+    const [name, parent] = [baseName(folder), parentOf(folder)];
     if (Table.TEST_FOLDER.test(name)) return true;
     if (Table.DATA_FOLDER.test(name)) return this.isPackage(parent);
     const isSourceSet =

@@ -1,5 +1,5 @@
 import { parse, stringify } from 'smol-toml';
-import { baseName } from '../shell/paths.ts';
+import { baseName } from '../tree.ts';
 import { stemOf } from './file-view.ts';
 import { WORKSPACES } from './follow-scripts.ts';
 import {

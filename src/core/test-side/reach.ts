@@ -1,7 +1,7 @@
-import { baseName, UNKNOWN } from '../shell/paths.ts';
+import { UNKNOWN } from '../shell/paths.ts';
 import type { ScriptCall } from '../shell/script.ts';
-import { foldersOf, joinPath } from '../tree.ts';
-import { folderOf, isGlob, resolve, stemOf, type TreeViews } from './file-view.ts';
+import { baseName, foldersDownTo, foldersOf, joinPath, parentOf } from '../tree.ts';
+import { isGlob, resolve, stemOf, type TreeViews } from './file-view.ts';
 import type { Layout } from './layout.ts';
 import { parsed, stringsIn } from './manifest-data.ts';
 import type { HeldRecipes } from './recipe-file.ts';
@@ -47,10 +47,8 @@ export interface Walk extends TreeViews {
   readonly call: (step: CheckCall) => void;
   /** False if this validation has been there before. */
   readonly enter: (...place: ReadonlyArray<string>) => boolean;
-  /** Notes that the validation may run the project's code. */
-  readonly runsCode: () => void;
-  /** Notes that a test script or an expected value decides it, even if it only reads files. */
-  readonly notesTest: () => void;
+  /** Notes that the validation may run the project's code, or that a test script or an expected value decides it. */
+  readonly notStatic: () => void;
 }
 
 /** The values of options, written as `--name value` or `--name=value`. */
@@ -105,20 +103,21 @@ export function askForTests(walk: Walk, names: ReadonlyArray<string>): void {
 }
 
 function isPackageEntry(walk: Walk, path: string): boolean {
-  return ['', ...foldersOf(path)].some((folder) => {
+  return foldersDownTo(parentOf(path)).some((folder) => {
     const manifest = parsed(walk.base.read(joinPath(folder, 'package.json')), JSON.parse) ?? {};
     return stringsIn([manifest.bin, manifest.main, manifest.exports]).some((it) => resolve(folder, it) === path);
   });
 }
 
 /** Whether a file that a check runs does the checking, or is what is checked. */
-function isHarness(walk: Walk, path: string, step: CheckCall, hasArguments: boolean): boolean {
+function isHarness(walk: Walk, path: string, step: CheckCall, args: ReadonlyArray<string>): boolean {
   if (walk.layout.kindOf(path) !== null) return true;
   if (isPackageEntry(walk, path)) return false;
-  const [stem, folder] = [stemOf(path), baseName(folderOf(path))];
+  const [stem, folder] = [stemOf(path), baseName(parentOf(path))];
   if (walk.layout.isInProductFolder(path)) {
     return /^(?:run[-_]?)?(?:tests?|ci)$/.test(stem) || (folder === 'bin' && /^(?:check|lint|verify)$/.test(stem));
   }
+  const hasArguments = operands(args).length > 0;
   const isInHarnessFolder = foldersOf(path).some((above) => HARNESS_FOLDER.test(baseName(above)));
   if (step.captured) return /tests?\b/.test(stem) || (HARNESS_NAME.test(stem) && !step.inScript && !hasArguments);
   if (HARNESS_NAME.test(stem) || HELPER_NAME.test(stem) || isInHarnessFolder) return true;
@@ -128,19 +127,12 @@ function isHarness(walk: Walk, path: string, step: CheckCall, hasArguments: bool
 /** Follows a file that is run or sourced, with the arguments that come after it. */
 export function runFile(walk: Walk, step: CheckCall, word: string, args: ReadonlyArray<string>, isShell = false): void {
   const files = filesNamed(walk, step.cwd, word);
-  if (files.length === 0) walk.runsCode();
+  if (files.length === 0) walk.notStatic();
   for (const path of files) {
     const isNew = !walk.base.has(path);
     if (isNew && step.asking) walk.reach.asked.add(path);
-    if (
-      !isHarness(
-        walk,
-        path,
-        step,
-        args.some((arg) => !arg.startsWith('-')),
-      )
-    ) {
-      walk.runsCode();
+    if (!isHarness(walk, path, step, args)) {
+      walk.notStatic();
       continue;
     }
     const kind = walk.layout.kindOf(path) ?? (walk.layout.holdsTests(path) ? 'test' : 'config');
@@ -148,20 +140,15 @@ export function runFile(walk: Walk, step: CheckCall, word: string, args: Readonl
       walk.reach.files.set(file, kind);
     }
     walk.reach.files.set(path, kind);
-    if (kind !== 'config') walk.notesTest();
+    if (kind !== 'config') walk.notStatic();
     if (!walk.enter('file', path, step.cwd)) continue;
     const text = walk.layout.textOf(path);
     if (isShell || /\.(?:sh|bash)$/.test(path) || /^#!.*\b(?:ba|da|z|k)?sh\b/.test(text)) {
       const variables = new Map([...step.variables, ['0', [`/${path}`]], ['BASH_SOURCE', [`/${path}`]], ['@', args]]);
-      walk.script(text.replaceAll('\r\n', '\n'), {
-        ...step,
-        variables,
-        captured: false,
-        asking: isNew && step.asking,
-        inScript: true,
-      });
+      const inner = { ...step, variables, captured: false, asking: isNew && step.asking, inScript: true };
+      walk.script(text.replaceAll('\r\n', '\n'), inner);
     } else {
-      walk.runsCode();
+      walk.notStatic();
       followImports(walk, path);
     }
   }
@@ -171,8 +158,8 @@ export function runFile(walk: Walk, step: CheckCall, word: string, args: Readonl
 function followImports(walk: Walk, path: string): void {
   const imports = /(?:from|import|require)\s*\(?\s*['"](\.[^'"]+)['"]|^(?:from|import) \.?([\w.]+)/gm;
   for (const [, relative, module = ''] of walk.layout.textOf(path).matchAll(imports)) {
-    for (const file of filesNamed(walk, folderOf(path), relative ?? module.replaceAll('.', '/'))) {
-      const isBeside = folderOf(file) === folderOf(path) && HARNESS_FOLDER.test(baseName(folderOf(file)));
+    for (const file of filesNamed(walk, parentOf(path), relative ?? module.replaceAll('.', '/'))) {
+      const isBeside = parentOf(file) === parentOf(path) && HARNESS_FOLDER.test(baseName(parentOf(file)));
       const isTested = stemOf(path).includes(stemOf(file)) || walk.layout.isInProductFolder(file);
       if (isTested || !(isBeside || /^(?:test|assert|harness)/.test(stemOf(file))) || !walk.enter('import', file))
         continue;
@@ -222,7 +209,7 @@ export function expectValues(walk: Walk, step: CheckCall, words: ReadonlyArray<s
       if (isWork && !EXPECTED.test(file)) continue;
       walk.reach.files.set(file, 'support');
       // If no code runs, some file that is read is the work, and putting that back would undo it.
-      if (SURELY_EXPECTED.test(file) || isTestPath(file)) walk.notesTest();
+      if (SURELY_EXPECTED.test(file) || isTestPath(file)) walk.notStatic();
     }
   }
 }

@@ -92,18 +92,9 @@ export function expand(text: string, parts: ReadonlyArray<RecipePart>, within: R
     const name = make ?? just ?? '';
     const settings = parts.filter((part) => part.kind === 'variable' && part.name === name);
     if (settings.length === 0 || within.includes(name) || within.length > 8 || room < 0) return written;
-    const start = Math.max(
-      0,
-      settings.findLastIndex((part) => !/^[^=]*\+=/.test(part.text)),
-    );
-    const value = expand(
-      settings
-        .slice(start)
-        .map((it) => it.value)
-        .join(' '),
-      parts,
-      [...within, name],
-    );
+    const start = settings.findLastIndex((part) => !/^[^=]*\+=/.test(part.text));
+    const values = settings.slice(Math.max(0, start)).map((it) => it.value);
+    const value = expand(values.join(' '), parts, [...within, name]);
     room -= value.length;
     if (just) return value.replace(/^(['"])(.*)\1$/, '$2');
     return from ? value.replaceAll(from.replace('%', ''), () => to?.replace('%', '') ?? '') : value;

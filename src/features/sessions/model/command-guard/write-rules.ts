@@ -1,15 +1,7 @@
 import { matcher, reachOf } from '../../../../core/globs.ts';
-import {
-  absolute,
-  baseName,
-  isKnown,
-  mayCover,
-  mayName,
-  segmentsOf,
-  UNKNOWN,
-  within,
-} from '../../../../core/shell/paths.ts';
+import { absolute, isKnown, mayCover, mayName, segmentsOf, UNKNOWN, within } from '../../../../core/shell/paths.ts';
 import type { Write } from '../../../../core/shell/writes.ts';
+import { baseName } from '../../../../core/tree.ts';
 import { type Bounds, type CallContext, type Denial, shown } from './rule.ts';
 
 const SYSTEM_FOLDER = /^\/(bin|boot|dev|etc|lib|lib64|opt|sbin|srv|usr|var|Applications|Library|System)$/;

@@ -1,6 +1,6 @@
 import { commonName, launchedBy, splitAssignments } from '../../../../core/shell/launchers.ts';
 import { isAmong } from '../../../../core/shell/options.ts';
-import { baseName } from '../../../../core/shell/paths.ts';
+import { baseName } from '../../../../core/tree.ts';
 import type { CheckScope } from '../hook/observation.ts';
 
 /** A program's name and its arguments. */
@@ -8,7 +8,7 @@ export type Argv = ReadonlyArray<string>;
 
 /** Options that take the next word, in the programs that run checks. */
 const VALUED =
-  '-C -F -e -f -p -u -W -X --cwd --dir --directory --env --env-file --experimental-loader --extra --file --filter --from --group --import --loader --name --package --prefix --project --python --require --spec --user --with --workdir --workspace';
+  '-C -F -e -f -p -u -W -X --cwd --dir --directory --env --env-file --experimental-loader --file --filter --import --loader --package --prefix --project --require --workspace';
 
 /** The words from the first that is neither an option nor an option's value. */
 function pastOptions(words: Argv, valued = ''): Argv {

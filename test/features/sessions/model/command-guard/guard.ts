@@ -1,7 +1,7 @@
 // The commands in this folder are text for a pure function. None of them is ever run.
 
-import { DEFAULT_OBSERVER } from '../../../../src/core/spec/observer.ts';
-import { judgeCall } from '../../../../src/features/sessions/model/command-guard/judge.ts';
+import { DEFAULT_OBSERVER } from '../../../../../src/core/spec/observer.ts';
+import { judgeCall } from '../../../../../src/features/sessions/model/command-guard/judge.ts';
 
 export const REPO = '/home/ada/code/shop';
 

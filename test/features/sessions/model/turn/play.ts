@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
-import { DEFAULT_OBSERVER } from '../../../../src/core/spec/observer.ts';
-import { privacyFilter } from '../../../../src/features/sessions/model/hook/privacy.ts';
-import { actsOf } from '../../../../src/features/sessions/model/turn/acts.ts';
+import { DEFAULT_OBSERVER } from '../../../../../src/core/spec/observer.ts';
+import { privacyFilter } from '../../../../../src/features/sessions/model/hook/privacy.ts';
+import { actsOf } from '../../../../../src/features/sessions/model/turn/acts.ts';
 
 export const AROUND = {
   place: { cwd: '/repo', home: '/home/user' },

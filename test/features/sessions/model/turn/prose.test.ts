@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { claimsSuccess, feedbackIn } from '../../../../src/features/sessions/model/turn/prose.ts';
+import { claimsSuccess, feedbackIn } from '../../../../../src/features/sessions/model/turn/prose.ts';
 
 it.each([
   'Done.',

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { ALWAYS_PROTECTED } from '../../../../src/core/places.ts';
-import { GUARD_RULES } from '../../../../src/core/spec/observer.ts';
-import { denialText } from '../../../../src/features/sessions/model/command-guard/rule.ts';
+import { ALWAYS_PROTECTED } from '../../../../../src/core/places.ts';
+import { GUARD_RULES } from '../../../../../src/core/spec/observer.ts';
+import { denialText } from '../../../../../src/features/sessions/model/command-guard/rule.ts';
 import { judge, lines, misjudged, REPO, ruleFor } from './guard.ts';
 
 const WORKTREE = '/tmp/worktrees/csv';

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { toolCallOf } from '../../../../src/features/sessions/model/hook/payload.ts';
+import { toolCallOf } from '../../../../../src/features/sessions/model/hook/payload.ts';
 import { lines, misjudged, ruleFor } from './guard.ts';
 
 const RUNNERS = lines`

@@ -9,7 +9,7 @@ import {
   reminder,
   turnOf,
   violationsIn,
-} from '../../../../src/features/sessions/model/turn/turn.ts';
+} from '../../../../../src/features/sessions/model/turn/turn.ts';
 import { edit, fails, observed, passes, patch, read, unknown } from './play.ts';
 
 const UNVERIFIED = 'changed_without_verification';

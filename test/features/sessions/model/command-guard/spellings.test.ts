@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { LONGEST_LINE } from '../../../../src/core/shell/invocations.ts';
+import { LONGEST_LINE } from '../../../../../src/core/shell/invocations.ts';
 import { misjudged, ruleFor } from './guard.ts';
 import { DENIED, PASSING } from './spellings.ts';
 

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { DEFAULT_OBSERVER } from '../../../../src/core/spec/observer.ts';
-import { actsOf } from '../../../../src/features/sessions/model/turn/acts.ts';
+import { DEFAULT_OBSERVER } from '../../../../../src/core/spec/observer.ts';
+import { actsOf } from '../../../../../src/features/sessions/model/turn/acts.ts';
 import { AROUND, edit, fails, passes, patch, read, unknown } from './play.ts';
 
 const acts = ({ call, result }, around = {}) => actsOf(call, result, { ...AROUND, ...around });
