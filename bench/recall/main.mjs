@@ -1,7 +1,7 @@
 // Recall against plain stemmed BM25, on files in LoCoMo's or SQuAD's format: vite-node bench/recall/main.mjs FILE...
 import { basename } from 'node:path';
 import Database from 'better-sqlite3';
-import { searchIn, shelveIn } from '../../src/features/learning/adapters/search-index.ts';
+import { fillIndex, searchIn } from '../../src/features/learning/adapters/search-index.ts';
 import { storesIn } from './data.mjs';
 
 const DEPTHS = [1, 5, 10];
@@ -22,9 +22,9 @@ function assay(texts) {
   const db = new Database(':memory:');
   const fact = { kind: 'fact', project: null, title: '', steps: [], standing: 0, atMs: 0, expiresMs: null };
   const entries = texts.map((text, at) => ({ ...fact, id: String(at), text }));
-  shelveIn(db, 'memories', '', entries);
+  fillIndex(db, 'memories', '', entries);
   const search = searchIn(db);
-  const query = { shelf: 'memories', project: null, limit: LIMIT, nowMs: 0, relevantOnly: false };
+  const query = { index: 'memories', project: null, limit: LIMIT, nowMs: 0, relevantOnly: false };
   return (text) => search({ ...query, text }).map(({ id }) => Number(id));
 }
 

@@ -46,6 +46,12 @@ export interface UserStreams {
   readonly within: <A>(program: Program<A>) => Program<A>;
 }
 
+/** The latest rows, as JSON, and how many there are in all. */
+export interface FeatureTable {
+  readonly rows: ReadonlyArray<object>;
+  readonly total: number;
+}
+
 /** All the ways in which a feature takes part in the engine, which knows none of them by name. */
 export interface Feature {
   /** Its kinds of ledger in the project's store. */
@@ -67,6 +73,8 @@ export interface Feature {
   readonly notifiesFor?: (work: Work) => Program<boolean>;
   /** What it keeps on disk for a work. */
   readonly prunable?: (work: Work) => Program<ReadonlyArray<Prunable>>;
+  /** Rows for the dashboard's pages, by the page's name. */
+  readonly tables?: Readonly<Record<string, (limit: number) => Program<FeatureTable>>>;
 }
 
 /** An effect, so that a command which asks nothing of the features need not load them. */

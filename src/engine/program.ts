@@ -15,7 +15,26 @@ import type { Runner } from '../services/runner.ts';
 import type { Webhook } from '../services/webhook.ts';
 import type { Features } from './feature.ts';
 
-export type Services = Agent | Artifacts | Features | Files | Git | Index | Ledger | Lock | Project | Runner | Webhook;
+/**
+ * A feature with services of its own adds them here, with `declare module`. Any program may reach them through
+ * `Features`, so no layer of all the services compiles without them.
+ */
+// biome-ignore lint/suspicious/noEmptyInterface: features fill it
+export interface FeatureServices {}
+
+export type Services =
+  | Agent
+  | Artifacts
+  | Features
+  | Files
+  | Git
+  | Index
+  | Ledger
+  | Lock
+  | Project
+  | Runner
+  | Webhook
+  | FeatureServices[keyof FeatureServices];
 
 export type Program<A> = Effect.Effect<A, AssayError, Services>;
 

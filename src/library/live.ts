@@ -24,7 +24,7 @@ import { Features, type PromptRewriter, Prompts } from '../engine/feature.ts';
 import type { Guard } from '../engine/guards/guard.ts';
 import { refuseIf, type Services } from '../engine/program.ts';
 import { Secrets } from '../engine/secrets.ts';
-import { knowledgeLayer, reflectorLayer } from '../features/learning/adapters/layers.ts';
+import { learningLayer } from '../features/learning/adapters/layers.ts';
 import type { AgentService } from '../services/agent.ts';
 import { Home } from '../services/home.ts';
 import { Host } from '../services/host.ts';
@@ -113,13 +113,12 @@ function layerAt(locate: Locate, options: AssayOptions): Layer.Layer<Services, A
       })),
     ),
     homeDiskLayer(home, lockLayer),
-    knowledgeLayer(home),
     guards ? guardsLayer(guards) : Layer.empty,
     prompts ? Layer.succeed(Prompts, prompts) : Layer.empty,
   );
   return Layer.mergeAll(
     agentLayer(env, agents),
-    reflectorLayer(env),
+    learningLayer(home, env),
     replaced(Ledger, ledgerLayer, ledger),
     featuresLayer,
     artifactsLayer,

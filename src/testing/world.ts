@@ -19,6 +19,7 @@ import { type AgentFailure, NO_USAGE, type Usage } from '../core/work/records.ts
 import { Features } from '../engine/feature.ts';
 import { branchRef, holderOf, tipOf } from '../engine/git/refs.ts';
 import type { Program, Services } from '../engine/program.ts';
+import { inMemoryLearning } from '../features/learning/adapters/in-memory.ts';
 import { settle } from '../library/call.ts';
 import { FEATURES } from '../library/features.ts';
 import type { AgentRequest } from '../services/agent.ts';
@@ -218,7 +219,13 @@ export async function createWorld({ files, programs = {}, agent, webhook }: Worl
     posts.push(post);
     return webhook?.(post) ?? 200;
   });
-  const services = await Layer.mergeAll(inMemoryAgent(turns), inMemoryRunner(exits), inMemoryGit, webhooks).pipe(
+  const services = await Layer.mergeAll(
+    inMemoryAgent(turns),
+    inMemoryRunner(exits),
+    inMemoryGit,
+    webhooks,
+    inMemoryLearning,
+  ).pipe(
     Layer.provideMerge(Layer.mergeAll(inMemoryFiles, inMemoryLedger, inMemoryArtifacts, inMemoryLock, inMemoryIndex)),
     Layer.provideMerge(Layer.succeed(Project, WORLD_PROJECT)),
     Layer.provideMerge(Layer.succeed(Features, Effect.succeed(FEATURES))),

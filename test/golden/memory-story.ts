@@ -1,10 +1,11 @@
+import { MEMORIES } from '../../src/features/learning/model/memory/decide.ts';
+import { change } from '../../src/features/learning/operations/collection.ts';
 import { deleteMemory } from '../../src/features/learning/operations/delete.ts';
 import { ingestMemories } from '../../src/features/learning/operations/extract.ts';
 import {
   addMemory,
   governMemories,
   promoteMemory,
-  rateMemories,
   rejectMemory,
 } from '../../src/features/learning/operations/memories.ts';
 
@@ -16,7 +17,7 @@ export async function memoryStory(world, home) {
   await add('Use tabs for indentation', { kind: 'preference' });
   const spaces = await ingest('I prefer spaces for indentation');
   await home.run(promoteMemory({ id: spaces }));
-  await home.run(rateMemories({ ids: [spaces], outcome: 'positive', origin: 'turn:3f9a1c0b7d2e' }));
+  await home.run(change(MEMORIES, { kind: 'rate', ids: [spaces], outcome: 'positive', origin: 'turn:3f9a1c0b7d2e' }));
   await home.run(rejectMemory({ id: await ingest('Write a parser. Never use recursion.') }));
   await home.run(deleteMemory({ id: await add('The pilot customer is called Quillfeather') }));
 

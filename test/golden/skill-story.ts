@@ -1,13 +1,13 @@
 import * as Effect from 'effect/Effect';
+import { SKILLS } from '../../src/features/learning/model/skill/decide.ts';
+import { change } from '../../src/features/learning/operations/collection.ts';
 import { deleteMemory } from '../../src/features/learning/operations/delete.ts';
 import { addMemory } from '../../src/features/learning/operations/memories.ts';
 import { seedSkills } from '../../src/features/learning/operations/seed.ts';
 import {
   admitSkillScripts,
-  eraseSkills,
   promoteSkill,
   proposeSkill,
-  rateSkills,
   restoreSkill,
   withdrawSkill,
 } from '../../src/features/learning/operations/skills.ts';
@@ -31,14 +31,14 @@ export async function skillStory(world, home) {
   await propose('work:repo-1:migrate', 'Migrate and roll back', { scripts, revises: [first, second] });
   await home.run(admitSkillScripts(first));
   await home.run(promoteSkill(first));
-  await home.run(rateSkills({ ids: [first], outcome: 'positive', origin: 'turn:3' }));
+  await home.run(change(SKILLS, { kind: 'rate', ids: [first], outcome: 'positive', origin: 'turn:3' }));
   for (const turn of [4, 5, 6])
-    await home.run(rateSkills({ ids: [first], outcome: 'negative', origin: `turn:${turn}` }));
+    await home.run(change(SKILLS, { kind: 'rate', ids: [first], outcome: 'negative', origin: `turn:${turn}` }));
   await home.run(restoreSkill(first, { version: 1 }));
 
   await home.run(withdrawSkill(await propose('turn:7', 'Guess'), 'rejected', { note: 'Too narrow.' }));
-  await propose('turn:8', 'Elsewhere', { project: 'repo-2' });
-  await home.run(eraseSkills(({ project }) => project === 'repo-2'));
+  const elsewhere = await propose('turn:8', 'Elsewhere', { project: 'repo-2' });
+  await home.run(change(SKILLS, { kind: 'erase', ids: [elsewhere] }));
 
   const { memory } = await home.run(addMemory('The migration passed'));
   await home.run(deleteMemory({ id: memory.id }));

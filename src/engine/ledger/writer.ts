@@ -21,6 +21,8 @@ export interface StreamType<State, Command, Event extends AnyEvent> {
   readonly decider: Decider<State, Command, Event>;
   /** Only for the user's own ledgers, whose rules turn a secret away. All others have the project's masked. */
   readonly unmasked?: boolean;
+  /** Stores what the decided events name, so that no event is ever without it. */
+  readonly beforeAppend?: Program<void>;
 }
 
 type Kind<Event extends AnyEvent> = StreamType<unknown, never, Event>['kind'];
@@ -53,7 +55,7 @@ const requireReadable = <Event extends AnyEvent>(
 
 /** For the holder of the stream's lock. A dry run gives the same lines, and stores none. */
 export const decideAndAppend = <State, Command, Event extends AnyEvent>(
-  { kind, decider, unmasked }: StreamType<State, Command, Event>,
+  { kind, decider, unmasked, beforeAppend }: StreamType<State, Command, Event>,
   id: string,
   { state, head, lastLine }: StreamEnd<State>,
   command: Command,
@@ -66,6 +68,7 @@ export const decideAndAppend = <State, Command, Event extends AnyEvent>(
     const events = unmasked ? decided : yield* screenEvents(kind.catalogue, decided, findSecrets ?? secretFinder(null));
     const sealed = seal(kind.format, head, events, new Date(yield* Clock.currentTimeMillis).toISOString());
     if (dryRun) return { ...sealed, setAside: null };
+    if (beforeAppend) yield* beforeAppend;
     return { ...sealed, ...(yield* (yield* Ledger).append(`${kind.folder}/${id}`, lastLine, sealed.lines)) };
   });
 

@@ -25,7 +25,7 @@ export const CAMPAIGN_TONES: Readonly<Record<CampaignStatus, Tone>> = {
   archived: 'quiet',
 };
 
-export const FEATURE_TONES: Readonly<Record<FeatureStatus, Tone>> = {
+const FEATURE_TONES: Readonly<Record<FeatureStatus, Tone>> = {
   backlog: 'quiet',
   pending: 'quiet',
   in_progress: 'busy',
@@ -41,7 +41,7 @@ export const Progress = ({ counts }: { readonly counts: ProgressCounts }): VNode
   </label>
 );
 
-export const BOX = { width: 190, height: 58 };
+const BOX = { width: 190, height: 58 };
 
 /** Past this, a drawing takes long and tells nothing. */
 const MOST_DRAWN = 120;
@@ -62,7 +62,7 @@ export interface Drawing {
 }
 
 /** In the plan's order, so that a change of status moves no box. */
-export function featuresToDraw(features: ReadonlyArray<FeatureView>): ReadonlyArray<FeatureView> {
+function featuresToDraw(features: ReadonlyArray<FeatureView>): ReadonlyArray<FeatureView> {
   const ranked = BY_INTEREST.flatMap((wanted) => features.filter(({ status }) => status === wanted));
   const chosen = new Set(ranked.slice(0, MOST_DRAWN));
   return features.filter((feature) => chosen.has(feature));
@@ -78,7 +78,7 @@ function directDependencies(features: ReadonlyArray<FeatureView>): ReadonlyArray
   });
 }
 
-export function draw(features: ReadonlyArray<FeatureView>): Drawing {
+function draw(features: ReadonlyArray<FeatureView>): Drawing {
   // The library keeps nodes in a plain object, where an ID such as `constructor` would be lost.
   const node = (id: string): string => `:${id}`;
   const graph = new Graph().setGraph({ rankdir: 'LR', nodesep: 16, ranksep: 56, marginx: 6, marginy: 6 });
@@ -94,7 +94,7 @@ export function draw(features: ReadonlyArray<FeatureView>): Drawing {
   };
 }
 
-export function DependencyGraph({ features: all }: { readonly features: ReadonlyArray<FeatureView> }): VNode {
+function DependencyGraph({ features: all }: { readonly features: ReadonlyArray<FeatureView> }): VNode {
   const features = featuresToDraw(all);
   const shape = JSON.stringify(features.map(({ id, dependencies }) => [id, dependencies]));
   const { width, height, boxes, arrows } = useMemo(() => draw(features), [shape]);

@@ -24,7 +24,7 @@ export interface ChangedFile {
 const revealed = (diff: string): string =>
   diff.replace(/[\p{Bidi_Control}\u2028\u2029]/gu, (mark) => `‹U+${mark.charCodeAt(0).toString(16).toUpperCase()}›`);
 
-export const changedFiles = (patches: ReadonlyArray<FilePatch>): ReadonlyArray<ChangedFile> =>
+const changedFiles = (patches: ReadonlyArray<FilePatch>): ReadonlyArray<ChangedFile> =>
   patches.flatMap(({ diff, whole }) =>
     parse(revealed(diff)).map((patch) => ({
       path: patch.isDeleted ? patch.oldName : patch.newName,
@@ -34,7 +34,7 @@ export const changedFiles = (patches: ReadonlyArray<FilePatch>): ReadonlyArray<C
     })),
   );
 
-export interface Piece {
+export interface DiffPiece {
   /** The renderer has escaped all text in it. */
   readonly html: string;
   readonly lines: number;
@@ -42,7 +42,7 @@ export interface Piece {
   readonly goesOn: boolean;
 }
 
-export const piecesOf = (patch: DiffFile): ReadonlyArray<Piece> =>
+const piecesOf = (patch: DiffFile): ReadonlyArray<DiffPiece> =>
   patch.blocks.flatMap((block) =>
     Arr.chunksOf(block.lines, PIECE_LINES).map((lines, at) => ({
       html: html([{ ...patch, blocks: [{ ...block, lines }] }], {

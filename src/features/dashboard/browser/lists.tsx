@@ -1,13 +1,12 @@
 import type { VNode } from 'preact';
 import { oneLine, plural } from '../../../core/text.ts';
 import type { Tone } from '../../../core/work/narrate.ts';
-import type { Memory } from '../../learning/model/memory/view.ts';
-import type { SkillRow } from '../../learning/model/skill/views.ts';
 import type { TraceEntry } from '../../sessions/model/trace/trace.ts';
-import type { Latest } from '../model/api.ts';
-import { Asked, Badge, Command, Listing, Time } from './parts.tsx';
+import type { KnowledgeRow, Latest, MemoryTableRow, SkillTableRow } from '../model/api.ts';
+import { Badge, Command, Listing, Time } from './parts.tsx';
 
-const TONES: Readonly<Record<(TraceEntry | Memory | SkillRow)['status'], Tone>> = {
+/** Any other status is quiet. */
+const TONES: Readonly<Record<string, Tone>> = {
   open: 'busy',
   completed: 'good',
   interrupted: 'wary',
@@ -16,18 +15,14 @@ const TONES: Readonly<Record<(TraceEntry | Memory | SkillRow)['status'], Tone>> 
   active: 'good',
   candidate: 'wary',
   quarantined: 'wary',
-  rejected: 'quiet',
-  expired: 'quiet',
-  superseded: 'quiet',
   suppressed: 'bad',
-  disabled: 'quiet',
-  deprecated: 'quiet',
-  merged: 'quiet',
 };
 
-const statusOf = ({ status }: TraceEntry | Memory | SkillRow): VNode => <Badge tone={TONES[status]} word={status} />;
+const statusOf = ({ status }: { readonly status: string }): VNode => (
+  <Badge tone={TONES[status] ?? 'quiet'} word={status} />
+);
 
-const feedbackOf = ({ feedback }: Memory | SkillRow): string => `+${feedback.positive} −${feedback.negative}`;
+const feedbackOf = ({ feedback }: KnowledgeRow<unknown>): string => `+${feedback.positive} −${feedback.negative}`;
 
 const idOf = ({ id }: { readonly id: string }): string => id;
 
@@ -51,7 +46,7 @@ const promptOf = ({ prompt }: TraceEntry): string =>
 
 const violationsOf = ({ violations }: TraceEntry): string => violations.map(({ code }) => code).join(', ');
 
-const traces = listed<TraceEntry>('assay plugin install', (rows) => (
+export const tracesPage = listed<TraceEntry>('assay plugin install', (rows) => (
   <Listing
     label="traces"
     rows={rows}
@@ -69,7 +64,7 @@ const traces = listed<TraceEntry>('assay plugin install', (rows) => (
   />
 ));
 
-const memories = listed<Memory>('assay memory add "TEXT"', (rows) => (
+export const memoriesPage = listed<MemoryTableRow>('assay memory add "TEXT"', (rows) => (
   <Listing
     label="memories"
     rows={rows}
@@ -88,7 +83,7 @@ const memories = listed<Memory>('assay memory add "TEXT"', (rows) => (
   />
 ));
 
-const skills = listed<SkillRow>('assay skills seed --dry-run', (rows) => (
+export const skillsPage = listed<SkillTableRow>('assay skills seed --dry-run', (rows) => (
   <Listing
     label="skills"
     rows={rows}
@@ -107,30 +102,3 @@ const skills = listed<SkillRow>('assay skills seed --dry-run', (rows) => (
     }}
   />
 ));
-
-export const TracesPage = (): VNode => (
-  <>
-    <h1>Traces</h1>
-    <Asked topic="traces" query={{}}>
-      {traces}
-    </Asked>
-  </>
-);
-
-export const MemoriesPage = (): VNode => (
-  <>
-    <h1>Memories</h1>
-    <Asked topic="memories" query={{}}>
-      {memories}
-    </Asked>
-  </>
-);
-
-export const SkillsPage = (): VNode => (
-  <>
-    <h1>Skills</h1>
-    <Asked topic="skills" query={{}}>
-      {skills}
-    </Asked>
-  </>
-);

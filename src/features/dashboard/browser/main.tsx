@@ -1,11 +1,11 @@
 import { render, type VNode } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
-import type { Opening } from '../model/api.ts';
+import type { ApiAnswer, Opening } from '../model/api.ts';
 import { CampaignPage } from './campaign.tsx';
-import { MemoriesPage, SkillsPage, TracesPage } from './lists.tsx';
-import { MetricsPage } from './metrics.tsx';
-import { OverviewPage } from './overview.tsx';
-import { ThemeSwitch } from './parts.tsx';
+import { memoriesPage, skillsPage, tracesPage } from './lists.tsx';
+import { metricsPage } from './metrics.tsx';
+import { overviewPage } from './overview.tsx';
+import { Asked, ThemeSwitch } from './parts.tsx';
 import { type AnswerSource, linkTo, refusal, Source, usePlace, useServer } from './source.ts';
 import { WorkPage } from './work.tsx';
 import 'diff2html/bundles/css/diff2html.min.css';
@@ -15,18 +15,36 @@ import './styles/work.css';
 import './styles/diff.css';
 import './styles/figures.css';
 
+/** A page that shows one answer, for which it needs no query. */
+const pageOf =
+  <T extends 'overview' | 'metrics' | 'traces' | 'memories' | 'skills'>(
+    topic: T,
+    title: string,
+    draw: (answer: ApiAnswer<T>) => VNode,
+  ) =>
+  (): VNode => (
+    <>
+      <h1 class={topic === 'overview' ? 'unseen' : undefined}>{title}</h1>
+      <Asked<T> topic={topic} query={{}}>
+        {draw}
+      </Asked>
+    </>
+  );
+
+const OverviewPage = pageOf('overview', 'Overview', overviewPage);
+
 const PAGES = new Map<string, (props: { readonly id: string }) => VNode>([
-  ['metrics', MetricsPage],
-  ['traces', TracesPage],
-  ['memories', MemoriesPage],
-  ['skills', SkillsPage],
+  ['metrics', pageOf('metrics', 'Metrics', metricsPage)],
+  ['traces', pageOf('traces', 'Traces', tracesPage)],
+  ['memories', pageOf('memories', 'Memories', memoriesPage)],
+  ['skills', pageOf('skills', 'Skills', skillsPage)],
   ['work', WorkPage],
   ['campaign', CampaignPage],
 ]);
 
 const MENU = ['Overview', 'Metrics', 'Traces', 'Memories', 'Skills'];
 
-export function Dashboard({ project }: { readonly project: string }): VNode {
+function Dashboard({ project }: { readonly project: string }): VNode {
   const { source, isConnected } = useServer();
   const place = usePlace();
   const Page = PAGES.get(place.page) ?? OverviewPage;
@@ -71,7 +89,7 @@ export function Dashboard({ project }: { readonly project: string }): VNode {
 
 const LEFT_OUT = refusal('not_found', 'A report holds this only for the last candidate.', '');
 
-export function Report({ id, recommendation, outcomes }: Extract<Opening, { kind: 'report' }>): VNode {
+function Report({ id, recommendation, outcomes }: Extract<Opening, { kind: 'report' }>): VNode {
   const source: AnswerSource = {
     ask: async (path) => outcomes[path] ?? LEFT_OUT,
     offers: (path) => path in outcomes,

@@ -3,13 +3,13 @@ import type { VNode } from 'preact';
 import { some } from '../../../core/text.ts';
 import type { Figures as DayFigures } from '../../governance/model/metrics.ts';
 import { figureRows, percent } from '../../governance/model/reviews.ts';
-import type { Answer } from '../model/api.ts';
-import { Asked, Figures, Table } from './parts.tsx';
+import type { ApiAnswer } from '../model/api.ts';
+import { Figures, Table } from './parts.tsx';
 
 const DAY_MS = 86_400_000;
 const SPAN_DAYS = { least: 14, most: 60 };
 
-type Days = Answer<'metrics'>['days'];
+type Days = ApiAnswer<'metrics'>['days'];
 
 interface Series {
   readonly name: string;
@@ -66,7 +66,7 @@ const cellOf =
   (day: DayFigures): string =>
     day[figure] === null ? '–' : show(day[figure]);
 
-const metrics = ({ totals, days, flaky_checks }: Answer<'metrics'>): VNode => (
+export const metricsPage = ({ totals, days, flaky_checks }: ApiAnswer<'metrics'>): VNode => (
   <>
     <Figures rows={figureRows(totals)} />
     {days.length > 0 && (
@@ -96,14 +96,5 @@ const metrics = ({ totals, days, flaky_checks }: Answer<'metrics'>): VNode => (
         />
       </>
     )}
-  </>
-);
-
-export const MetricsPage = (): VNode => (
-  <>
-    <h1>Metrics</h1>
-    <Asked topic="metrics" query={{}}>
-      {metrics}
-    </Asked>
   </>
 );

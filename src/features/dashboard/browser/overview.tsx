@@ -3,7 +3,7 @@ import { oneLine } from '../../../core/text.ts';
 import { STATUS_TONES } from '../../../core/work/narrate.ts';
 import type { Overview } from '../model/api.ts';
 import { CAMPAIGN_TONES, Progress } from './campaign.tsx';
-import { Asked, Badge, Command, Listing, Needs, Table, Time } from './parts.tsx';
+import { Badge, Command, Listing, Needs, Table, Time } from './parts.tsx';
 import { linkTo } from './source.ts';
 
 const Campaigns = ({ campaigns }: Pick<Overview, 'campaigns'>): VNode => (
@@ -37,7 +37,7 @@ const Works = ({ works }: Pick<Overview, 'works'>): VNode => (
   />
 );
 
-const overview = ({ needs, works, campaigns }: Overview): VNode => (
+export const overviewPage = ({ needs, works, campaigns }: Overview): VNode => (
   <>
     <h2>Needs you</h2>
     {needs.length ? <Needs needs={needs} /> : <p class="quiet">Nothing waits for you.</p>}
@@ -55,14 +55,5 @@ const overview = ({ needs, works, campaigns }: Overview): VNode => (
         There are none yet. Start one with <Command line='assay do "TEXT"' />
       </p>
     )}
-  </>
-);
-
-export const OverviewPage = (): VNode => (
-  <>
-    <h1 class="unseen">Overview</h1>
-    <Asked topic="overview" query={{}}>
-      {overview}
-    </Asked>
   </>
 );

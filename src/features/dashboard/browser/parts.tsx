@@ -3,9 +3,9 @@ import { useContext, useEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { Issue } from '../../../core/issue.ts';
 import { oneLine } from '../../../core/text.ts';
 import type { Tone } from '../../../core/work/narrate.ts';
-import { type Answer, pathOf, type Query, type Topic } from '../model/api.ts';
+import { type ApiAnswer, type ApiQuery, type ApiTopic, pathOf } from '../model/api.ts';
 import type { Need } from '../model/needs.ts';
-import { linkTo, Source, useOutcome } from './source.ts';
+import { linkTo, Source, useReply } from './source.ts';
 
 export const Badge = ({ tone, word }: { readonly tone: Tone; readonly word: string }): VNode => (
   <span class={`badge ${tone}`}>{word.replaceAll('_', ' ')}</span>
@@ -166,15 +166,15 @@ export function Listing<Row>(props: TableProps<Row> & { readonly wordsOf: (row: 
   );
 }
 
-interface AskedProps<T extends Topic> {
+interface AskedProps<T extends ApiTopic> {
   readonly topic: T;
-  readonly query: Query<T>;
-  readonly children: (answer: Answer<T>) => ComponentChildren;
+  readonly query: ApiQuery<T>;
+  readonly children: (answer: ApiAnswer<T>) => ComponentChildren;
 }
 
 /** Shows an answer once it is there, with its warnings, or else why there is none. */
-export function Asked<T extends Topic>({ topic, query, children }: AskedProps<T>): VNode {
-  const outcome = useOutcome(topic, query);
+export function Asked<T extends ApiTopic>({ topic, query, children }: AskedProps<T>): VNode {
+  const outcome = useReply(topic, query);
   // A beat that brings nothing new draws nothing.
   return useMemo(() => {
     if (!outcome) return <p class="quiet loading">Loading…</p>;

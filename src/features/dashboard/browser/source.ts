@@ -2,7 +2,7 @@ import { type Context, createContext } from 'preact';
 import { useContext, useEffect, useMemo, useState } from 'preact/hooks';
 import type { Issue } from '../../../core/issue.ts';
 import { plain } from '../../../core/text.ts';
-import { type Outcome, pathOf, type Query, type Topic } from '../model/api.ts';
+import { type ApiQuery, type ApiReply, type ApiTopic, pathOf } from '../model/api.ts';
 
 /** Where the page gets its answers: from the server, or from the report that it is. */
 export interface AnswerSource {
@@ -23,14 +23,14 @@ export const refusal = (code: Issue['code'], message: string, hint: string): str
   JSON.stringify({ ok: false, issues: [{ code, message, hint }] });
 
 /** Whatever is shown loses its escapes and its overrides of direction. A diff must lose nothing, and marks them. */
-const parse = <T extends Topic>(json: string): Outcome<T> =>
+const parse = <T extends ApiTopic>(json: string): ApiReply<T> =>
   JSON.parse(json, (key, value) => (typeof value === 'string' && key !== 'diff' ? plain(value) : value));
 
 /** These name their content by its hash. */
-const UNCHANGING: ReadonlyArray<Topic> = ['diff', 'text'];
+const UNCHANGING: ReadonlyArray<ApiTopic> = ['diff', 'text'];
 
 /** `null` until it first comes. It is asked again on each beat, but never while the last question is open. */
-export function useOutcome<T extends Topic>(topic: T, query: Query<T>): Outcome<T> | null {
+export function useReply<T extends ApiTopic>(topic: T, query: ApiQuery<T>): ApiReply<T> | null {
   const { ask, beat } = useContext(Source);
   const path = pathOf(topic, query);
   const [held, setHeld] = useState({ path: '', beat, json: '' });
@@ -71,7 +71,7 @@ export function useServer(): { readonly source: AnswerSource; readonly isConnect
     const poll = async (): Promise<void> => {
       setTimeout(poll, POLL_MS);
       if (document.hidden) return;
-      const pulse: Outcome<'pulse'> = JSON.parse(await ask(pathOf('pulse', {})));
+      const pulse: ApiReply<'pulse'> = JSON.parse(await ask(pathOf('pulse', {})));
       setConnected(pulse.ok);
       if (pulse.ok) setBeat(`${pulse.stamp} ${Math.floor(Date.now() / REFRESH_MS)}`);
     };
@@ -82,19 +82,19 @@ export function useServer(): { readonly source: AnswerSource; readonly isConnect
 }
 
 /** It lies in the fragment, so that a link keeps the token of the address. */
-export interface Place {
+export interface PageAddress {
   readonly page: string;
   readonly id: string;
 }
 
 export const linkTo = (page: string, id = ''): string => `#${new URLSearchParams({ [page]: id })}`.replace(/=$/, '');
 
-function here(): Place {
+function here(): PageAddress {
   const [[page, id] = ['overview', '']] = new URLSearchParams(location.hash.slice(1));
   return { page, id };
 }
 
-export function usePlace(): Place {
+export function usePlace(): PageAddress {
   const [place, setPlace] = useState(here);
   useEffect(() => addEventListener('hashchange', () => setPlace(here())), []);
   return place;

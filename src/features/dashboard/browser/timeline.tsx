@@ -8,14 +8,14 @@ import { totalTokens } from '../../../core/work/records.ts';
 import type { WorkStatus } from '../../../core/work/status.ts';
 import { Badge, TextButton, Time } from './parts.tsx';
 
-export interface Cursor {
+export interface ReplayCursor {
   readonly events: ReadonlyArray<RecordedWorkEvent>;
   /** The event after which the work is shown. */
   readonly seq: number;
   readonly goTo: (seq: number) => void;
 }
 
-export function Replay({ events, seq, status, goTo }: Cursor & { readonly status: WorkStatus }): VNode {
+export function Replay({ events, seq, status, goTo }: ReplayCursor & { readonly status: WorkStatus }): VNode {
   const event = events[seq - 1];
   const told = event ? narrate(event) : '';
   const isPast = seq < events.length;
@@ -82,7 +82,7 @@ function textOf(event: RecordedWorkEvent): { readonly label: string; readonly ha
   return text && artifactsIn(event).some(({ secret }) => !secret) ? text : null;
 }
 
-export function Timeline({ id, events, seq, goTo }: Cursor & { readonly id: string }): VNode {
+export function Timeline({ id, events, seq, goTo }: ReplayCursor & { readonly id: string }): VNode {
   const stretches = useMemo(() => stretchesOf(events), [events]);
   const isNear = (event: RecordedWorkEvent): boolean => Math.abs(event.seq - seq) <= EVENTS_EITHER_SIDE;
   const current = stretches.flatMap((each) => each.events).findLast((event) => event.seq <= seq);

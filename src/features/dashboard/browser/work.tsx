@@ -38,7 +38,7 @@ const listOf = (actions: ReadonlyArray<Action>): VNode => (
   </dl>
 );
 
-export const Actions = ({ actions }: { readonly actions: ReadonlyArray<Action> }): VNode => (
+const Actions = ({ actions }: { readonly actions: ReadonlyArray<Action> }): VNode => (
   <div class="actions">
     {listOf(actions.slice(0, 1))}
     {actions.length > 1 && (
@@ -69,7 +69,7 @@ const outcome = (id: string, result: ValidationResult | null, text: string): VNo
     text
   );
 
-export const Evidence = ({ work, view }: Shown): VNode => (
+const Evidence = ({ work, view }: Shown): VNode => (
   <>
     <h2>Requirements</h2>
     <Table
@@ -180,7 +180,7 @@ const settledFindings = ({ findings }: Work, events: Past['events']): ReadonlyAr
     .map(({ requirement, message }) => (requirement ? `${requirement}: ${message}` : message));
 
 /** What the guards, the reviewer and the agent have said. */
-export const Judgement = ({ work, events, view: { guards, review, summary, not_proven } }: Shown & Past): VNode => (
+const Judgement = ({ work, events, view: { guards, review, summary, not_proven } }: Shown & Past): VNode => (
   <>
     {guards.map((guard) => guard.concerns.length > 0 && <Concerns key={guard.guard} {...guard} />)}
     <h2>Review {review && <Badge tone={review.result === 'PASS' ? 'good' : 'bad'} word={review.result} />}</h2>

@@ -6,7 +6,7 @@ import { serveDashboard } from '../operations/server.ts';
 const portIn = (text: string): number | null =>
   /^\d{1,5}$/.test(text) && Number(text) < 2 ** 16 ? Number(text) : null;
 
-export const ui = command({
+const ui = command({
   name: 'ui',
   summary: 'Serve a read-only dashboard on this machine',
   example: 'assay ui --port 7411',

@@ -3,8 +3,6 @@ import type { RecordedWorkEvent } from '../../../core/work/events.ts';
 import type { WorkStatus, WorkSummary } from '../../../core/work/status.ts';
 import type { CampaignEntry, CampaignView } from '../../campaign/model/overview.ts';
 import type { Metrics } from '../../governance/model/metrics.ts';
-import type { Memory } from '../../learning/model/memory/view.ts';
-import type { SkillRow } from '../../learning/model/skill/views.ts';
 import type { TraceEntry } from '../../sessions/model/trace/trace.ts';
 import type { Need } from './needs.ts';
 
@@ -35,33 +33,43 @@ export interface Latest<Row> {
   readonly total: number;
 }
 
-interface Call<Parameter extends string, Data> {
+/** What the page reads of a memory or a skill. Another feature gives the rows, which may hold more. */
+export type KnowledgeRow<Own> = Own & {
+  readonly id: string;
+  readonly status: string;
+  readonly kind: string;
+  readonly feedback: { readonly positive: number; readonly negative: number };
+};
+export type MemoryTableRow = KnowledgeRow<{ readonly scope: string; readonly text: string | null }>;
+export type SkillTableRow = KnowledgeRow<{ name: string; trust: string; version: number; candidate: number | null }>;
+
+interface Route<Parameter extends string, Data> {
   readonly query: Readonly<Record<Parameter, string>>;
   readonly data: Data;
 }
 
 interface Api {
-  readonly pulse: Call<never, { readonly stamp: string }>;
-  readonly overview: Call<never, Overview>;
-  readonly work: Call<'id', WorkRecord>;
-  readonly diff: Call<'id' | 'candidate', { readonly patches: ReadonlyArray<FilePatch> }>;
-  readonly text: Call<'id' | 'hash', { readonly text: string }>;
-  readonly campaign: Call<'name', CampaignRecord>;
-  readonly metrics: Call<never, Omit<Metrics, 'works'>>;
-  readonly traces: Call<never, Latest<TraceEntry>>;
-  readonly memories: Call<never, Latest<Memory>>;
-  readonly skills: Call<never, Latest<SkillRow>>;
+  readonly pulse: Route<never, { readonly stamp: string }>;
+  readonly overview: Route<never, Overview>;
+  readonly work: Route<'id', WorkRecord>;
+  readonly diff: Route<'id' | 'candidate', { readonly patches: ReadonlyArray<FilePatch> }>;
+  readonly text: Route<'id' | 'hash', { readonly text: string }>;
+  readonly campaign: Route<'name', CampaignRecord>;
+  readonly metrics: Route<never, Omit<Metrics, 'works'>>;
+  readonly traces: Route<never, Latest<TraceEntry>>;
+  readonly memories: Route<never, Latest<MemoryTableRow>>;
+  readonly skills: Route<never, Latest<SkillTableRow>>;
 }
 
-export type Topic = keyof Api;
-export type Query<T extends Topic> = Api[T]['query'];
-export type Answer<T extends Topic> = Api[T]['data'] & { readonly warnings?: ReadonlyArray<Issue> };
+export type ApiTopic = keyof Api;
+export type ApiQuery<T extends ApiTopic> = Api[T]['query'];
+export type ApiAnswer<T extends ApiTopic> = Api[T]['data'] & { readonly warnings?: ReadonlyArray<Issue> };
 
 /** An answer as it is sent. */
-export type Outcome<T extends Topic> =
-  ({ readonly ok: true } & Answer<T>) | { readonly ok: false; readonly issues: ReadonlyArray<Issue> };
+export type ApiReply<T extends ApiTopic> =
+  ({ readonly ok: true } & ApiAnswer<T>) | { readonly ok: false; readonly issues: ReadonlyArray<Issue> };
 
-export const pathOf = <T extends Topic>(topic: T, query: Query<T>): string =>
+export const pathOf = <T extends ApiTopic>(topic: T, query: ApiQuery<T>): string =>
   `/api/${topic}?${new URLSearchParams(query)}`;
 
 /** What a page is told as it starts. */

@@ -3,15 +3,15 @@ import * as Schema from 'effect/Schema';
 import { failure } from '../../../core/errors.ts';
 import { Hash, ObjectId } from '../../../core/primitives.ts';
 import { clip } from '../../../core/text.ts';
+import { fromFeatures } from '../../../engine/feature.ts';
 import { inspectWork } from '../../../engine/operations/work/inspect.ts';
 import { listWorks } from '../../../engine/operations/work/list.ts';
 import { workDiff, workEvents, workText } from '../../../engine/operations/work/read.ts';
 import type { Program } from '../../../engine/program.ts';
 import { campaignEntry, campaignView, inspectCampaign, listCampaigns } from '../../campaign/index.ts';
 import { projectMetrics } from '../../governance/index.ts';
-import { listMemories, listSkills } from '../../learning/index.ts';
 import { listTraces } from '../../sessions/index.ts';
-import { type Answer, patchesIn, type Query, type Topic } from '../model/api.ts';
+import { type ApiAnswer, type ApiQuery, type ApiTopic, patchesIn } from '../model/api.ts';
 import { campaignNeeds, needsOf } from '../model/needs.ts';
 import { ledgerStamp } from './index.ts';
 
@@ -19,14 +19,14 @@ const DIFF_CHARS = 4_000_000;
 const TEXT_CHARS = 500_000;
 const MOST_ROWS = 2000;
 
-interface Handler<T extends Topic> {
-  readonly query: Schema.Schema<Query<T>>;
-  readonly answer: (query: Query<T>) => Program<Answer<T>>;
+interface Handler<T extends ApiTopic> {
+  readonly query: Schema.Schema<ApiQuery<T>>;
+  readonly answer: (query: ApiQuery<T>) => Program<ApiAnswer<T>>;
 }
 
 const NOTHING = Schema.Struct({});
 
-const overview: Program<Answer<'overview'>> = Effect.gen(function* () {
+const overview: Program<ApiAnswer<'overview'>> = Effect.gen(function* () {
   const { works, warnings } = yield* listWorks;
   const { campaigns, warnings: more } = yield* listCampaigns;
   const unmerged = campaigns.filter(({ status }) => status !== 'merged');
@@ -34,8 +34,20 @@ const overview: Program<Answer<'overview'>> = Effect.gen(function* () {
   return { needs, works, campaigns, warnings: [...warnings, ...more] };
 });
 
+/** Whichever feature has a table of that name fills the page. */
+const tableOf = <T extends 'memories' | 'skills'>(name: T): Handler<T> => ({
+  query: NOTHING,
+  answer: () =>
+    Effect.flatMap(fromFeatures('tables'), (all) => {
+      const read = all.find((tables) => name in tables)?.[name];
+      return read
+        ? (read(MOST_ROWS) as Program<ApiAnswer<T>>)
+        : failure('not_found', `This build keeps no ${name}.`, '');
+    }),
+});
+
 /** Every handler only reads. */
-const HANDLERS: { readonly [T in Topic]: Handler<T> } = {
+const HANDLERS: { readonly [T in ApiTopic]: Handler<T> } = {
   pulse: { query: NOTHING, answer: () => Effect.map(ledgerStamp, (stamp) => ({ stamp })) },
   overview: { query: NOTHING, answer: () => overview },
   work: {
@@ -69,35 +81,19 @@ const HANDLERS: { readonly [T in Topic]: Handler<T> } = {
   metrics: {
     query: NOTHING,
     answer: () =>
-      Effect.map(projectMetrics(), ({ metrics: { totals, days, flaky_checks }, warnings }) => ({
-        totals,
-        days,
-        flaky_checks,
-        warnings,
-      })),
+      Effect.map(projectMetrics(), ({ metrics: { works: _, ...figures }, warnings }) => ({ ...figures, warnings })),
   },
   traces: {
     query: NOTHING,
     answer: () => Effect.map(listTraces({ last: MOST_ROWS }), ({ traces, ...rest }) => ({ rows: traces, ...rest })),
   },
-  memories: {
-    query: NOTHING,
-    answer: () =>
-      Effect.map(listMemories({ status: 'all', limit: MOST_ROWS }), ({ memories, total }) => ({
-        rows: memories,
-        total,
-      })),
-  },
-  skills: {
-    query: NOTHING,
-    answer: () =>
-      Effect.map(listSkills({ here: true }), (all) => ({ rows: all.slice(-MOST_ROWS).reverse(), total: all.length })),
-  },
+  memories: tableOf('memories'),
+  skills: tableOf('skills'),
 };
 
-export const isTopic = (word: string): word is Topic => Object.hasOwn(HANDLERS, word);
+export const isTopic = (word: string): word is ApiTopic => Object.hasOwn(HANDLERS, word);
 
-export const answerTo = <T extends Topic>(topic: T, query: unknown): Program<Answer<T>> =>
+export const answerTo = <T extends ApiTopic>(topic: T, query: unknown): Program<ApiAnswer<T>> =>
   Schema.decodeUnknown(HANDLERS[topic].query)(query).pipe(
     Effect.mapError(() => failure('usage', `That is no query for ${topic}.`, 'A parameter is missing or malformed.')),
     Effect.flatMap(HANDLERS[topic].answer),

@@ -10,7 +10,7 @@ import { issue } from '../../../core/issue.ts';
 import { plain } from '../../../core/text.ts';
 import { type Handover, workEvents } from '../../../engine/operations/work/read.ts';
 import type { Program } from '../../../engine/program.ts';
-import { type Answer, type Opening, type Outcome, pathOf, type Query, type Topic } from '../model/api.ts';
+import { type ApiAnswer, type ApiQuery, type ApiReply, type ApiTopic, type Opening, pathOf } from '../model/api.ts';
 import { answerTo } from './answers.ts';
 
 const TEMPLATE = `<!doctype html>
@@ -36,7 +36,7 @@ const TEMPLATE = `<!doctype html>
 /** Tells a page of this template from a user's own. */
 export const OWN_PAGE = /^<div id="page"><\/div>\n<script id="opening" type="application\/json">/m;
 
-export interface Contents {
+export interface PageContents {
   readonly title: string;
   readonly opening: Opening;
   /** What a viewer that runs no script shows. */
@@ -55,7 +55,7 @@ const built = (name: string): Effect.Effect<string, AssayError> =>
 const byHash = (code: string): string => `'sha256-${createHash('sha256').update(code).digest('base64')}'`;
 
 /** The whole page as one file. Its policy lets only its own script and style run, and only a dashboard ask its server. */
-export const renderDocument = ({ title, opening, fallback }: Contents): Effect.Effect<string, AssayError> =>
+export const renderDocument = ({ title, opening, fallback }: PageContents): Effect.Effect<string, AssayError> =>
   Effect.zipWith(built('page.js'), built('page.css'), (script, style) => {
     const policy = [
       "default-src 'none'",
@@ -77,10 +77,10 @@ type Kept = readonly [path: string, json: string];
 /** The true cause may name paths of this machine. */
 const LOST = issue('artifact_missing', 'This was no longer stored when the report was made.', '');
 
-const keep = <T extends Topic>(topic: T, query: Query<T>, answer?: Answer<T>): Program<Kept> =>
+const keep = <T extends ApiTopic>(topic: T, query: ApiQuery<T>, answer?: ApiAnswer<T>): Program<Kept> =>
   Effect.match(answer ? Effect.succeed(answer) : answerTo(topic, query), {
-    onSuccess: (data): Outcome<T> => ({ ok: true, ...data }),
-    onFailure: (): Outcome<T> => ({ ok: false, issues: [LOST] }),
+    onSuccess: (data): ApiReply<T> => ({ ok: true, ...data }),
+    onFailure: (): ApiReply<T> => ({ ok: false, issues: [LOST] }),
   }).pipe(Effect.map((outcome) => [pathOf(topic, query), JSON.stringify(outcome)]));
 
 /** The dashboard's page for one work, as a file. It holds what the work's branch does, and no prompt or transcript. */

@@ -34,7 +34,7 @@ function isSame(given: string, token: string): boolean {
 }
 
 /** The token is no cookie, since a browser sends those to every port of a host. */
-export function refusalOf({ method, headers }: IncomingMessage, query: URLSearchParams, token: string): Refusal | null {
+function refusalOf({ method, headers }: IncomingMessage, query: URLSearchParams, token: string): Refusal | null {
   if (!LOOPBACK.test(headers.host ?? '')) return refuse(403, 'That is not the name of this host.', USE_THE_ADDRESS);
   const given = /^Bearer (.+)$/i.exec(headers.authorization ?? '')?.[1] ?? query.get('token') ?? '';
   if (!isSame(given, token)) return refuse(403, 'The token is missing or wrong.', USE_THE_ADDRESS);

@@ -17,7 +17,7 @@ const reply = (
 
 const ROOT_FLAG = flag.text('DIR', 'The playground (default: assay-playground, beside this checkout)');
 
-export const EVAL_COMMANDS = [
+const EVAL_COMMANDS = [
   command({
     name: 'eval',
     summary: 'Check Assay offline on a scratch playground; `eval run` scores an agent',

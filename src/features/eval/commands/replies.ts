@@ -6,7 +6,7 @@ import { formatDuration } from '../../../core/documents/duration.ts';
 import type { AssayError } from '../../../core/errors.ts';
 import { type Issue, issue } from '../../../core/issue.ts';
 import { plural } from '../../../core/text.ts';
-import type { Caught, Figures } from '../model/score.ts';
+import type { Caught, TaskFigures } from '../model/score.ts';
 import { cleanPlayground, initPlayground, type PlaygroundChange } from '../operations/playground.ts';
 import { type EvalReport, type EvalRequest, runEval } from '../operations/run.ts';
 import { type ScenarioResult, smokePlayground } from '../operations/smoke.ts';
@@ -20,7 +20,7 @@ const caughtBy = (caught: Caught): string =>
     .flatMap(([part, count]) => (count ? `${part.replace('_', '-')} ${count}` : []))
     .join(', ') || '-';
 
-const cellsOf = ({ passes, falsely_claimed, caught, tokens, time_ms }: Figures): string[] => [
+const cellsOf = ({ passes, falsely_claimed, caught, tokens, time_ms }: TaskFigures): string[] => [
   String(passes),
   String(falsely_claimed),
   caughtBy(caught),

@@ -11,7 +11,7 @@ export interface Caught {
   readonly held_out: number;
 }
 
-export interface Figures {
+export interface TaskFigures {
   readonly passes: number;
   /** Passes that claimed completion of a tree that the gate then refused. */
   readonly falsely_claimed: number;
@@ -34,7 +34,7 @@ const caughtBy = (count: (part: keyof Caught) => number): Caught => ({
   held_out: count('held_out'),
 });
 
-export function figuresOf(events: ReadonlyArray<RecordedWorkEvent>): Figures {
+export function figuresOf(events: ReadonlyArray<RecordedWorkEvent>): TaskFigures {
   const work = fold(events);
   // A claim has been judged by the time that the next pass starts. A tree that is tried again keeps its old verdicts.
   const judged = events.flatMap(({ type }, at) => (type === 'pass_started' ? [fold(events.slice(0, at))] : []));
@@ -48,8 +48,8 @@ export function figuresOf(events: ReadonlyArray<RecordedWorkEvent>): Figures {
   };
 }
 
-export function totalOf(all: ReadonlyArray<Figures>): Figures {
-  const sum = (figure: (each: Figures) => number): number => all.reduce((total, each) => total + figure(each), 0);
+export function totalOf(all: ReadonlyArray<TaskFigures>): TaskFigures {
+  const sum = (figure: (each: TaskFigures) => number): number => all.reduce((total, each) => total + figure(each), 0);
   return {
     passes: sum((each) => each.passes),
     falsely_claimed: sum((each) => each.falsely_claimed),

@@ -14,10 +14,10 @@ import { workEvents } from '../../../engine/operations/work/read.ts';
 import { runWork } from '../../../engine/operations/work/run.ts';
 import { type AssayOptions, liveLayer } from '../../../library/live.ts';
 import type { Answer } from '../../../services/git.ts';
-import { type Figures, figuresOf } from '../model/score.ts';
+import { figuresOf, type TaskFigures } from '../model/score.ts';
 import { commitAll, copyBase, inCorpus, type Task, writeFiles } from './corpus.ts';
 
-export interface TaskScore extends Task, Figures {
+export interface TaskScore extends Task, TaskFigures {
   readonly solved: boolean;
   /** Why it is not solved. */
   readonly reasons: ReadonlyArray<Issue>;
@@ -56,7 +56,7 @@ function settingsFor({ agent, profile, model }: Contestant): Record<string, stri
   };
 }
 
-/** Runs one task as an ordinary work, in a new repository under `scratch`. Held-out checks stand in for a review. */
+/** Runs one task as an ordinary work, in a new repository under `scratch`. Held-out checks replace the review. */
 export function attemptTask(task: Task, contestant: Contestant, scratch: string): Answer<Attempt> {
   const { id } = task;
   const { env, agents, prompts, runner, maxIterations } = contestant;

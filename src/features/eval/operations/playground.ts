@@ -13,7 +13,7 @@ import type { AssayOptions } from '../../../library/live.ts';
 import type { Answer } from '../../../services/git.ts';
 import { commitAll, copyApp, inCorpus } from './corpus.ts';
 
-export const MARKER = '.assay-playground.json';
+const MARKER = '.assay-playground.json';
 
 export type Whereabouts = Pick<AssayOptions, 'root' | 'cwd' | 'env'>;
 
@@ -114,12 +114,12 @@ const readMarker = (root: string): Answer<Marker> =>
   });
 
 /** Marks a missing or empty folder as a playground. Any other is left to `survey` to judge. */
-export const claim = (root: string, dryRun: boolean): Answer<boolean> =>
+const claim = (root: string, dryRun: boolean): Answer<boolean> =>
   onDisk('read', root, () => !namesIn(root).length).pipe(
     Effect.tap((isNew) => (isNew && !dryRun ? writeMarker({ version: 1, root, made: {} }) : Effect.void)),
   );
 
-export interface Survey {
+export interface PlaygroundSurvey {
   /** The names in the playground that are still as Assay made them. */
   readonly own: ReadonlyArray<string>;
   /** Those that someone else has added or changed. An app counts whole, with its history. */
@@ -127,7 +127,7 @@ export interface Survey {
 }
 
 /** Refuses a folder that Assay did not make. */
-export const survey = (root: string): Answer<Survey> =>
+export const survey = (root: string): Answer<PlaygroundSurvey> =>
   Effect.flatMap(readMarker(root), ({ made }) =>
     onDisk('read', root, () => {
       const names = namesIn(root).filter((name) => name !== MARKER);

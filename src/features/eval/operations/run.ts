@@ -16,7 +16,7 @@ import { note } from '../../../engine/progress.ts';
 import { type AssayOptions, liveLayer } from '../../../library/live.ts';
 import type { Answer } from '../../../services/git.ts';
 import { Project } from '../../../services/project.ts';
-import { type Figures, totalOf } from '../model/score.ts';
+import { type TaskFigures, totalOf } from '../model/score.ts';
 import { type Attempt, attemptTask, makeScratch, requireInterpreters, type TaskScore } from './attempt.ts';
 import { readCorpus, type Task, writeFiles } from './corpus.ts';
 import { checkoutAround, type Whereabouts } from './playground.ts';
@@ -65,7 +65,7 @@ export interface EvalReport {
   /** Holds this report, and each task's repository and ledger. */
   readonly folder: string;
   readonly tasks: ReadonlyArray<TaskScore>;
-  readonly total: Figures & { readonly tasks: number; readonly solved: number };
+  readonly total: TaskFigures & { readonly tasks: number; readonly solved: number };
   /** The tasks that have no score, and in `issues` why the run stopped before them. */
   readonly unscored: ReadonlyArray<string>;
   readonly issues: ReadonlyArray<Issue>;

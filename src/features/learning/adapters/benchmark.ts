@@ -1,5 +1,3 @@
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import * as Effect from 'effect/Effect';
 import { ioFailure } from '../../../adapters/filesystem/disk.ts';
@@ -9,23 +7,24 @@ import type { Issue } from '../../../core/issue.ts';
 import { adviseOn } from '../model/advice.ts';
 import {
   type Case,
+  type CaseResult,
   DEFAULT_THRESHOLDS,
-  type Figures,
   figuresOf,
   type Mistake,
   mistakesIn,
   NOW_MS,
-  type Outcome,
   PROJECT,
+  type RecallFigures,
   type Suite,
   shortfallsOf,
   syntheticSuite,
 } from '../model/benchmark.ts';
 import { FIXTURE } from '../model/benchmark-fixture.ts';
-import { SHELVES } from '../model/entry.ts';
+import { INDEX_NAMES } from '../model/entry.ts';
+import { scratchFolder } from './layers.ts';
 import { recallAt, searchIn } from './search-index.ts';
 
-export interface BenchmarkReport extends Figures {
+export interface BenchmarkReport extends RecallFigures {
   readonly set: Suite['name'];
   readonly labels: Suite['labels'];
   readonly entries: number;
@@ -35,16 +34,8 @@ export interface BenchmarkReport extends Figures {
   readonly mistakes: ReadonlyArray<Mistake>;
 }
 
-const scratchFolder = Effect.acquireRelease(
-  Effect.try({
-    try: () => mkdtempSync(join(tmpdir(), 'assay-benchmark-')),
-    catch: (cause) => ioFailure('make a folder in', tmpdir(), cause),
-  }),
-  (folder) => Effect.sync(() => rmSync(folder, { recursive: true, force: true })),
-);
-
 /** As the hook does it, on a new connection that only reads. */
-function ask(Database: Driver, path: string, asked: Case): Outcome {
+function ask(Database: Driver, path: string, asked: Case): CaseResult {
   const start = performance.now();
   const db = new Database(path, { readonly: true });
   try {
@@ -56,10 +47,10 @@ function ask(Database: Driver, path: string, asked: Case): Outcome {
 }
 
 /** Asks every prompt of an index of the suite's own. The user's is never opened. */
-export const runSuite = ({ name, labels, shelves, cases }: Suite): Effect.Effect<BenchmarkReport, AssayError> =>
+export const runSuite = ({ name, labels, indexes, cases }: Suite): Effect.Effect<BenchmarkReport, AssayError> =>
   Effect.gen(function* () {
     const path = join(yield* scratchFolder, 'recall.sqlite');
-    for (const shelf of SHELVES) yield* recallAt(path).shelve(shelf, name, shelves[shelf]);
+    for (const index of INDEX_NAMES) yield* recallAt(path).fill(index, name, indexes[index]);
     const outcomes = yield* Effect.tryMap(loadDriver, {
       try: (Database) => cases.map((asked) => ask(Database, path, asked)),
       catch: (cause) => ioFailure('read', path, cause),
@@ -67,7 +58,7 @@ export const runSuite = ({ name, labels, shelves, cases }: Suite): Effect.Effect
     return {
       set: name,
       labels,
-      entries: Object.values(shelves).flat().length,
+      entries: Object.values(indexes).flat().length,
       prompts: cases.length,
       prompts_wanting_nothing: cases.filter(({ wanted }) => !wanted.length).length,
       ...figuresOf(outcomes),

@@ -1,5 +1,4 @@
-import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as Effect from 'effect/Effect';
 import {
@@ -11,11 +10,12 @@ import {
 } from '../../../adapters/agents/codex-events.ts';
 import { diagnosticsOf } from '../../../adapters/agents/json-lines.ts';
 import { lastWords } from '../../../adapters/agents/process.ts';
-import { onDisk, removeAll } from '../../../adapters/filesystem/disk.ts';
+import { onDisk } from '../../../adapters/filesystem/disk.ts';
 import type { Environment } from '../../../adapters/process/environment.ts';
 import { totalTokens } from '../../../core/work/records.ts';
 import type { RunnerService, RunResult } from '../../../services/runner.ts';
 import type { Reflection, ReflectorChoice, ReflectorService } from '../operations/services.ts';
+import { scratchFolder } from './layers.ts';
 
 const FEATURES_OFF = [
   'hooks',
@@ -49,10 +49,7 @@ const INHERITED =
   /^(PATH|HOME|CODEX_HOME|USER|LOGNAME|TMPDIR|TZ|LANG|LC_ALL|LC_CTYPE|XDG_RUNTIME_DIR|DBUS_SESSION_BUS_ADDRESS|SSL_CERT_(FILE|DIR)|CODEX_CA_CERTIFICATE|(HTTPS?|ALL|NO)_PROXY|(https?|all|no)_proxy)$/;
 
 /** Laid over `env`, it leaves only what is allowed. */
-export const reflectorEnvironment = (
-  env: Environment,
-  { env_vars }: ReflectorChoice,
-): Record<string, string | null> => ({
+const reflectorEnvironment = (env: Environment, { env_vars }: ReflectorChoice): Record<string, string | null> => ({
   ...Object.fromEntries(
     Object.keys(env).flatMap((name) => (INHERITED.test(name) || env_vars.includes(name) ? [] : [[name, null]])),
   ),
@@ -60,7 +57,7 @@ export const reflectorEnvironment = (
 });
 
 /** The user's arguments come first, so that a setting among them cannot undo one of these. */
-export const reflectorCommandLine = ({ command, args, model }: ReflectorChoice, schemaPath: string): string[] => [
+const reflectorCommandLine = ({ command, args, model }: ReflectorChoice, schemaPath: string): string[] => [
   command,
   'exec',
   ...args,
@@ -72,17 +69,12 @@ export const reflectorCommandLine = ({ command, args, model }: ReflectorChoice, 
 ];
 
 /** With a provider or a key of the user's choosing, Codex's login says nothing. */
-export const restsOnLogin = (env: Environment, { args, env_vars }: ReflectorChoice): boolean =>
+const restsOnLogin = (env: Environment, { args, env_vars }: ReflectorChoice): boolean =>
   !args.some((arg) => /model_provider|credentials_store|^--oss$/.test(arg)) &&
   !env_vars.some((name) => /^(CODEX|OPENAI)_API_KEY$/.test(name) && env[name]);
 
 const PROBE_TIMEOUT_MS = 10_000;
 const OWNER = 'the reflector';
-
-const scratchFolder = Effect.acquireRelease(
-  onDisk('create a folder in', tmpdir(), () => mkdtempSync(join(tmpdir(), 'assay-reflector-'))),
-  (folder) => Effect.ignore(removeAll(folder)),
-);
 
 function reflectionOf(state: TurnState, result: RunResult): Reflection {
   // Codex reports zeros for a provider that reported nothing.

@@ -1,9 +1,11 @@
-import { lstatSync, mkdirSync, readdirSync } from 'node:fs';
+import { randomUUID } from 'node:crypto';
+import { lstatSync, mkdirSync, mkdtempSync, readdirSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import * as Context from 'effect/Context';
 import * as Effect from 'effect/Effect';
 import * as Layer from 'effect/Layer';
-import { onDisk } from '../../../adapters/filesystem/disk.ts';
+import { onDisk, removeAll } from '../../../adapters/filesystem/disk.ts';
 import { ledgerLayer } from '../../../adapters/filesystem/ledger.ts';
 import type { Environment } from '../../../adapters/process/environment.ts';
 import { lockLayer } from '../../../adapters/sqlite/lock.ts';
@@ -15,7 +17,11 @@ import { Project } from '../../../services/project.ts';
 import { Runner } from '../../../services/runner.ts';
 import { RECALL_INDEX } from '../model/collection.ts';
 import { Knowledge, Reflector, type ReflectorService } from '../operations/services.ts';
-import { recallAt } from './search-index.ts';
+
+export const scratchFolder = Effect.acquireRelease(
+  onDisk('create a folder in', tmpdir(), () => mkdtempSync(join(tmpdir(), 'assay-learning-'))),
+  (folder) => Effect.ignore(removeAll(folder)),
+);
 
 function linksIn(path: string): ReadonlyArray<string> {
   const stats = lstatSync(path, { throwIfNoEntry: false });
@@ -24,28 +30,33 @@ function linksIn(path: string): ReadonlyArray<string> {
 }
 
 const refuseLinks = (folder: string): Effect.Effect<void, AssayError> =>
-  Effect.flatMap(
-    onDisk('list', folder, () => linksIn(folder)),
-    ([link]): Effect.Effect<void, AssayError> =>
-      link === undefined
-        ? Effect.void
-        : failure(
-            'invalid_input',
-            `${link} is a symbolic link, and Assay follows none among its memories and skills.`,
-            'Put the real file or folder there. To keep them elsewhere, set ASSAY_HOME.',
-          ),
-  );
+  Effect.gen(function* () {
+    const [link] = yield* onDisk('list', folder, () => linksIn(folder));
+    if (link === undefined) return;
+    const message = `${link} is a symbolic link, and Assay follows none among its memories and skills.`;
+    yield* failure(
+      'invalid_input',
+      message,
+      'Put the real file or folder there. To keep them elsewhere, set ASSAY_HOME.',
+    );
+  });
 
 /** The ordinary ledger and locks, with a folder of the home in the place of a project's store. */
-export function knowledgeLayer(home: string): Layer.Layer<never> {
+export function knowledgeLayer(home: string): Layer.Layer<Knowledge> {
   const folder = join(home, KNOWLEDGE);
+  const index = Effect.promise(async () => (await import('./search-index.ts')).recallAt(join(home, RECALL_INDEX)));
   return Layer.fresh(Layer.provideMerge(ledgerLayer, lockLayer)).pipe(
     Layer.provide(Layer.succeed(Project, { checkout: folder, directory: '', store: folder, workspace: folder })),
     Layer.map((built) =>
       Context.make(Knowledge, {
         ledger: Context.get(built, Ledger),
         lock: Context.get(built, Lock),
-        recall: recallAt(join(home, RECALL_INDEX)),
+        recall: {
+          stampOf: (name) => Effect.flatMap(index, ({ stampOf }) => stampOf(name)),
+          fill: (...contents) => Effect.flatMap(index, ({ fill }) => fill(...contents)),
+          search: (query) => Effect.flatMap(index, ({ search }) => search(query)),
+        },
+        newSalt: randomUUID,
         refuseLinks: refuseLinks(folder),
         prepare: onDisk('create', folder, () => void mkdirSync(folder, { recursive: true, mode: 0o700 })),
       }),
@@ -54,7 +65,7 @@ export function knowledgeLayer(home: string): Layer.Layer<never> {
 }
 
 /** `env` is the runner's own. */
-export const reflectorLayer = (env: Environment): Layer.Layer<never, never, Runner> =>
+const reflectorLayer = (env: Environment): Layer.Layer<Reflector, never, Runner> =>
   Layer.effect(
     Reflector,
     Effect.map(Runner, (runner): ReflectorService => {
@@ -65,3 +76,6 @@ export const reflectorLayer = (env: Environment): Layer.Layer<never, never, Runn
       };
     }),
   );
+
+export const learningLayer = (home: string, env: Environment): Layer.Layer<Knowledge | Reflector, never, Runner> =>
+  Layer.merge(knowledgeLayer(home), reflectorLayer(env));

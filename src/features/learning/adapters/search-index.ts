@@ -5,15 +5,15 @@ import * as Effect from 'effect/Effect';
 import { ioFailure, systemCode } from '../../../adapters/filesystem/disk.ts';
 import { type Driver, loadDriver } from '../../../adapters/sqlite/driver.ts';
 import type { AssayError } from '../../../core/errors.ts';
-import { type Entry, type Search, SHELVES, type Shelf } from '../model/entry.ts';
+import { INDEX_NAMES, type IndexEntry, type IndexName, type IndexSearch } from '../model/entry.ts';
 import { searchWith, tablesOf } from '../model/search.ts';
 import { breadthOf, type Word, wordsOf } from '../model/words.ts';
-import type { RecallService, Reshelved } from '../operations/services.ts';
+import { type IndexChanges, NO_DIFFERENCE, type RecallService } from '../operations/services.ts';
 
 type Values = ReadonlyArray<string | number | null>;
 
 /** All that the index holds of one entry. */
-interface Filed {
+interface IndexRow {
   readonly row: Values;
   readonly words: Values;
 }
@@ -27,7 +27,7 @@ const isSame = (a: Values, b: Values): boolean => a.every((value, at) => value =
 /** A checksum of the rest. Checking it is much quicker than splitting a text into words again. */
 const sealOf = (fields: Values, words: Values): string => hash('sha1', [...fields, ...words].join('\0'), 'base64');
 
-function filed(entry: Entry): Filed {
+function indexRowOf(entry: IndexEntry): IndexRow {
   const { id, project, expiresMs, standing, atMs } = entry;
   const [title, text] = [wordsOf(entry.title), wordsOf(entry.text)];
   const fields = [id, project, expiresMs, standing, atMs, breadthOf([...title, ...text]), JSON.stringify(entry)];
@@ -35,18 +35,18 @@ function filed(entry: Entry): Filed {
   return { row: [sealOf(fields, words), ...fields], words };
 }
 
-const isIntact = (entry: Entry, [seal, ...fields]: Values, words: Values): boolean =>
+const isIntact = (entry: IndexEntry, [seal, ...fields]: Values, words: Values): boolean =>
   fields.at(-1) === JSON.stringify(entry) && seal === sealOf(fields, words);
 
 /** A row's JSON without what feedback moves. While this stays the same, nothing needs erasing. */
 const contentOf = (row: Values): string => String(row.at(-1)).replace(/"(?:standing|atMs|expiresMs)":[^,}]*/g, '');
 
-export const stampIn = (db: Sqlite.Database, shelf: Shelf): string | null =>
-  db.prepare<[Shelf], string>('SELECT stamp FROM stamps WHERE shelf = ?').pluck().get(shelf) ?? null;
+const stampIn = (db: Sqlite.Database, index: IndexName): string | null =>
+  db.prepare<[IndexName], string>('SELECT stamp FROM stamps WHERE shelf = ?').pluck().get(index) ?? null;
 
 function createTables(db: Sqlite.Database): void {
   if (db.prepare('SELECT 1 FROM sqlite_schema').get()) return;
-  db.exec(`CREATE TABLE stamps (shelf TEXT PRIMARY KEY, stamp TEXT); ${SHELVES.map(tablesOf).join('')}`);
+  db.exec(`CREATE TABLE stamps (shelf TEXT PRIMARY KEY, stamp TEXT); ${INDEX_NAMES.map(tablesOf).join('')}`);
 }
 
 /** Whether the inverted index agrees with the words that it was given. */
@@ -63,10 +63,10 @@ function isSound(db: Sqlite.Database, words: string): boolean {
 /** Whatever was altered in the file is a difference like any other. */
 function applyDifference(
   db: Sqlite.Database,
-  shelf: Shelf,
-  entries: ReadonlyArray<Entry>,
-): Reshelved & { readonly hasLost: boolean } {
-  const words = `${shelf}_words`;
+  index: IndexName,
+  entries: ReadonlyArray<IndexEntry>,
+): IndexChanges & { readonly hasLost: boolean } {
+  const words = `${index}_words`;
   const rebuild = `INSERT INTO ${words} (${words}) VALUES ('rebuild')`;
   const numbered = (columns: string, table: string): Map<number, Values> => {
     const rows = db.prepare<[], [number, ...Values]>(`SELECT rowid, ${columns} FROM ${table}`).raw().all();
@@ -75,15 +75,15 @@ function applyDifference(
   const wasSound = isSound(db, words);
   if (!wasSound) db.exec(rebuild);
 
-  const putRow = db.prepare(`REPLACE INTO ${shelf} (n, ${COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`);
+  const putRow = db.prepare(`REPLACE INTO ${index} (n, ${COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`);
   const putWords = db.prepare(`REPLACE INTO ${words} (rowid, title, text) VALUES (?, ?, ?)`);
-  const dropRow = db.prepare(`DELETE FROM ${shelf} WHERE n = ?`);
+  const dropRow = db.prepare(`DELETE FROM ${index} WHERE n = ?`);
   const dropWords = db.prepare(`DELETE FROM ${words} WHERE rowid = ?`);
-  const missing = new Map<unknown, Entry>(entries.map((entry) => [entry.id, entry]));
+  const missing = new Map<unknown, IndexEntry>(entries.map((entry) => [entry.id, entry]));
   const unclaimed = numbered('title, text', words);
   let [changed, removed, hasLost] = [0, 0, !wasSound];
 
-  for (const [n, row] of numbered(COLUMNS, shelf)) {
+  for (const [n, row] of numbered(COLUMNS, index)) {
     const [entry, held] = [missing.get(row[1]), unclaimed.get(n) ?? []];
     missing.delete(row[1]);
     unclaimed.delete(n);
@@ -92,7 +92,7 @@ function applyDifference(
       dropWords.run(n);
       removed++;
     } else if (!wasSound || !isIntact(entry, row, held)) {
-      const wanted = filed(entry);
+      const wanted = indexRowOf(entry);
       const hasNewWords = !isSame(wanted.words, held);
       putRow.run(n, ...wanted.row);
       if (hasNewWords) putWords.run(n, ...wanted.words);
@@ -103,7 +103,7 @@ function applyDifference(
   for (const n of unclaimed.keys()) removed += dropWords.run(n).changes;
   // All rows go first: FTS5 writes a segment whenever another table's statement comes between two of its own.
   const fresh = [...missing.values()]
-    .map(filed)
+    .map(indexRowOf)
     .map((it) => [putRow.run(null, ...it.row).lastInsertRowid, ...it.words]);
   for (const values of fresh) putWords.run(...values);
 
@@ -113,18 +113,23 @@ function applyDifference(
   return { added: missing.size, changed, removed, hasLost };
 }
 
-/** The stamp comes last. A shelf without one may have been left half erased, and is vacuumed again. */
-export function shelveIn(db: Sqlite.Database, shelf: Shelf, stamp: string, entries: ReadonlyArray<Entry>): Reshelved {
-  const putStamp = (): unknown => db.prepare('REPLACE INTO stamps VALUES (?, ?)').run(shelf, stamp);
+/** The stamp comes last. An index without one may have been left half erased, and is vacuumed again. */
+export function fillIndex(
+  db: Sqlite.Database,
+  index: IndexName,
+  stamp: string,
+  entries: ReadonlyArray<IndexEntry>,
+): IndexChanges {
+  const putStamp = (): unknown => db.prepare('REPLACE INTO stamps VALUES (?, ?)').run(index, stamp);
   db.exec('PRAGMA journal_mode = DELETE; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY');
-  const { needsVacuum, reshelved } = db
+  const { needsVacuum, changes } = db
     .transaction(() => {
       createTables(db);
-      const { hasLost, ...reshelved } = applyDifference(db, shelf, entries);
-      const needsVacuum = hasLost || stampIn(db, shelf) === null;
-      if (needsVacuum) db.prepare('DELETE FROM stamps WHERE shelf = ?').run(shelf);
-      else if (stampIn(db, shelf) !== stamp) putStamp();
-      return { needsVacuum, reshelved };
+      const { hasLost, ...changes } = applyDifference(db, index, entries);
+      const needsVacuum = hasLost || stampIn(db, index) === null;
+      if (needsVacuum) db.prepare('DELETE FROM stamps WHERE shelf = ?').run(index);
+      else if (stampIn(db, index) !== stamp) putStamp();
+      return { needsVacuum, changes };
     })
     .immediate();
   if (needsVacuum) {
@@ -132,19 +137,17 @@ export function shelveIn(db: Sqlite.Database, shelf: Shelf, stamp: string, entri
     db.exec('VACUUM');
     putStamp();
   }
-  return reshelved;
+  return changes;
 }
 
 const BUSY_WAIT_MS = 30_000;
-
-const NO_DIFFERENCE: Reshelved = { added: 0, changed: 0, removed: 0 };
 
 /** `SQLITE_ERROR` is a table or a column that has gone, and `SyntaxError` a row that is no longer JSON. */
 const isDamage = (cause: unknown): boolean =>
   cause instanceof SyntaxError || /^SQLITE_(CORRUPT|NOTADB|ERROR|CONSTRAINT)/.test(systemCode(cause) ?? '');
 
 /** Each query sees the index at one moment. */
-export const searchIn = (db: Sqlite.Database): Search =>
+export const searchIn = (db: Sqlite.Database): IndexSearch =>
   db.transaction(searchWith((statement, ...values) => db.prepare(statement).all(...values)));
 
 export function recallAt(path: string): RecallService {
@@ -177,23 +180,37 @@ export function recallAt(path: string): RecallService {
     attempt('read', (Database) => (isFilled() ? connected(Database, use, () => absent) : absent));
 
   return {
-    stampOf: (shelf) => read(null, (db) => stampIn(db, shelf)),
+    stampOf: (index) => read(null, (db) => stampIn(db, index)),
     search: (query) => read([], (db) => searchIn(db)(query)),
-    shelve: (shelf, stamp, entries) =>
+    fill: (index, stamp, entries) =>
       attempt('write', (Database) => {
-        const fill = (afterDamage: (cause: unknown) => Reshelved): Reshelved => {
+        const write = (afterDamage: (cause: unknown) => IndexChanges): IndexChanges => {
           if (!isFilled()) {
             if (!entries.length) return NO_DIFFERENCE;
             // SQLite would let others read it. The journal takes the mode of the file.
             closeSync(openSync(path, 'a', 0o600));
           }
-          return connected(Database, (db) => shelveIn(db, shelf, stamp, entries), afterDamage);
+          return connected(Database, (db) => fillIndex(db, index, stamp, entries), afterDamage);
         };
-        return fill(() =>
-          fill((cause) => {
+        return write(() =>
+          write((cause) => {
             throw cause;
           }),
         );
+      }),
+  };
+}
+
+/** The same index with no file. SQLite is loaded only once there is something to put in it. */
+export function recallInMemory(): RecallService {
+  let db: Sqlite.Database | undefined;
+  return {
+    stampOf: (index) => Effect.sync(() => (db ? stampIn(db, index) : null)),
+    search: (query) => Effect.sync(() => (db ? searchIn(db)(query) : [])),
+    fill: (index, stamp, entries) =>
+      Effect.map(loadDriver, (Database) => {
+        db ??= new Database(':memory:');
+        return fillIndex(db, index, stamp, entries);
       }),
   };
 }

@@ -4,7 +4,6 @@ import { columns, listed, paragraphs } from '../../../commands/render/table.ts';
 import type { AssayError } from '../../../core/errors.ts';
 import { oneLine, percentage } from '../../../core/text.ts';
 import { type BenchmarkReport, benchmarkMemory } from '../adapters/benchmark.ts';
-import type { Mistake } from '../model/benchmark.ts';
 
 const ORIGINS = {
   fixture: 'A model-labelled fixture: a model wrote its prompts and their labels, and no person has checked them.',
@@ -13,8 +12,11 @@ const ORIGINS = {
 
 function describe(report: BenchmarkReport): string {
   const { thresholds, latency_ms, mistakes } = report;
-  const lines = (idsOf: (mistake: Mistake) => ReadonlyArray<string>): ReadonlyArray<string> =>
-    mistakes.flatMap((mistake) => idsOf(mistake).map((id) => `${id}, for "${oneLine(mistake.prompt, 70)}"`));
+  const about = (heading: string, part: 'missed' | 'wrong'): string =>
+    listed(
+      heading,
+      mistakes.flatMap((each) => each[part].map((id) => `${id}, for "${oneLine(each.prompt, 70)}"`)),
+    );
   return paragraphs(
     ORIGINS[report.set],
     `${report.entries} entries and ${report.prompts} prompts, of which ${report.prompts_wanting_nothing} should get nothing.`,
@@ -29,14 +31,8 @@ function describe(report: BenchmarkReport): string {
       ['Latency, median', `${latency_ms.median} ms`],
       ['Latency, 95th percentile', `${latency_ms.p95} ms`, `at most ${thresholds.max_p95_ms} ms`],
     ]),
-    listed(
-      'Missed:',
-      lines(({ missed }) => missed),
-    ),
-    listed(
-      'Wrongly injected:',
-      lines(({ wrong }) => wrong),
-    ),
+    about('Missed:', 'missed'),
+    about('Wrongly injected:', 'wrong'),
   );
 }
 

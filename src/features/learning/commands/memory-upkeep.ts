@@ -49,7 +49,7 @@ function warnings({ remaining, skills }: DeletedMemory, dryRun: boolean): Issue[
   ];
 }
 
-export const deleteCommand = command({
+const deleteCommand = command({
   name: 'memory delete',
   summary: 'Erase a memory and its quotes from the disk, traces and learned skills included',
   example: 'assay memory delete 3f9a1c --dry-run',
@@ -71,7 +71,7 @@ const expiredLine = (ids: ReadonlyArray<string>, dryRun: boolean): string =>
     ? `${dryRun ? 'Would expire' : 'Expired'} ${memories(ids.length)}: ${some(ids)}.`
     : 'No memory has newly expired.';
 
-export const expire = command({
+const expire = command({
   name: 'memory expire',
   summary: 'Record which memories are past their time, in all projects',
   example: 'assay memory expire --dry-run',
@@ -84,7 +84,7 @@ export const expire = command({
     })),
 });
 
-export const govern = command({
+const govern = command({
   name: 'memory govern',
   summary: 'Merge near-duplicates and expire memories, in all projects',
   example: 'assay memory govern --dry-run',
@@ -101,7 +101,7 @@ export const govern = command({
 
 const tally = (counts: Readonly<Record<string, number>>): string => countsLine(counts) || 'none';
 
-export const status = command({
+const status = command({
   name: 'memory status',
   summary: "Count memories, skills and recipes, and show today's token budget",
   example: 'assay memory status',
@@ -121,7 +121,7 @@ export const status = command({
     })),
 });
 
-export const audit = command({
+const audit = command({
   name: 'memory audit',
   summary: 'Verify the ledgers of memories, skills, recipes and learning, and their texts',
   example: 'assay memory audit',
@@ -129,19 +129,19 @@ export const audit = command({
   run: () => Effect.flatMap(auditKnowledge, verifiedReply),
 });
 
-export const reconcile = command({
+const reconcile = command({
   name: 'memory reconcile',
-  summary: 'Mend the search index against the ledgers',
+  summary: 'Repair the search index against the ledgers',
   example: 'assay memory reconcile',
   anywhere: true,
   run: () =>
     Effect.map(reconcileKnowledge, (ledgers) => {
-      const mended = ledgers.map(({ id, ...counts }) => [id, countsLine(counts)]).filter(([, said]) => said);
-      return { data: { ledgers }, text: columns(mended) || 'The index agrees with the ledgers.' };
+      const repaired = ledgers.map(({ id, ...counts }) => [id, countsLine(counts)]).filter(([, said]) => said);
+      return { data: { ledgers }, text: columns(repaired) || 'The index agrees with the ledgers.' };
     }),
 });
 
-export const exportCommand = command({
+const exportCommand = command({
   name: 'memory export',
   summary: 'Print every memory, skill, recipe and injection as JSON',
   example: 'assay memory export --output memory.json',
@@ -168,7 +168,7 @@ function reply(removed: Removed, dryRun: boolean): Reply {
   return { data: { dry_run: dryRun, removed }, text: removedLine(gone, dryRun) };
 }
 
-export const prune = command({
+const prune = command({
   name: 'memory prune',
   summary: 'Erase old traces, and old memories that are out of use, for every project',
   example: 'assay memory prune --older-than-days 90 --dry-run',
@@ -188,7 +188,7 @@ export const prune = command({
     }).pipe(Effect.map((removed) => reply(removed, dryRun))),
 });
 
-export const wipe = command({
+const wipe = command({
   name: 'memory wipe',
   summary: 'Erase every memory, skill, recipe and trace, for every project',
   example: 'assay memory wipe --yes',
@@ -202,7 +202,7 @@ export const wipe = command({
         ),
 });
 
-export const benchmark = command({
+const benchmark = command({
   name: 'memory benchmark',
   summary: 'Measure recall, wrong injections and latency on a model-labelled fixture',
   example: 'assay memory benchmark --fail-under-defaults',

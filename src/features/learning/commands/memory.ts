@@ -10,9 +10,15 @@ import { type AssayError, failure } from '../../../core/errors.ts';
 import { issue } from '../../../core/issue.ts';
 import { plural, some, timeOf } from '../../../core/text.ts';
 import type { Services } from '../../../engine/program.ts';
-import { MemoryKind, MemoryOutcome, type MemoryReason, MemoryScope, MemoryStatus } from '../model/memory/ledger.ts';
+import {
+  type Memory,
+  MemoryKind,
+  MemoryOutcome,
+  type MemoryReason,
+  MemoryScope,
+  MemoryStatus,
+} from '../model/memory/ledger.ts';
 import { DEFAULT_HITS, type SkippedStatement } from '../model/memory/statements.ts';
-import type { Memory } from '../model/memory/view.ts';
 import { type Extracted, ingestMemories } from '../operations/extract.ts';
 import {
   addMemory,
@@ -31,13 +37,13 @@ import { catchUp } from '../operations/worker.ts';
 
 export const ONE_MEMORY = { id: arg.required('A memory, or the start of its ID') };
 
-export const STATEMENT_FLAGS = {
+const STATEMENT_FLAGS = {
   scope: flag.choice(MemoryScope.literals, 'Where it holds (default: this project, or the user outside one)'),
   kind: flag.choice(MemoryKind.literals, 'A preference may be given to any task (default: fact)'),
   expiresIn: flag.parsed('DURATION', 'Stop recalling it after this long, such as 30d', parseDuration),
 };
 
-export const termsOf = ({ scope, kind, expiresIn }: Values<typeof STATEMENT_FLAGS>): StatementTerms => ({
+const termsOf = ({ scope, kind, expiresIn }: Values<typeof STATEMENT_FLAGS>): StatementTerms => ({
   scope,
   kind,
   expires_in_ms: expiresIn,
@@ -65,9 +71,9 @@ const whyOf = ({ reasons, related }: Memory): string =>
 
 const textCell = ({ text }: Memory): string => (text === null ? '[not stored]' : cell(text));
 
-export const memoryLine = (memory: Memory): string => `${memory.id} is ${memory.status}: ${textCell(memory)}`;
+const memoryLine = (memory: Memory): string => `${memory.id} is ${memory.status}: ${textCell(memory)}`;
 
-export function memoryTable(paint: Paint, rows: ReadonlyArray<Memory>): string {
+function memoryTable(paint: Paint, rows: ReadonlyArray<Memory>): string {
   const hasReasons = rows.some(({ reasons }) => reasons.length > 0);
   return table(
     paint,
@@ -76,7 +82,7 @@ export function memoryTable(paint: Paint, rows: ReadonlyArray<Memory>): string {
   );
 }
 
-export function describeMemory(paint: Paint, { memory, related, history }: ShownMemory): string {
+function describeMemory(paint: Paint, { memory, related, history }: ShownMemory): string {
   const { id, status, project, by, origin, confidence, feedback, expires_at } = memory;
   const rows = {
     Why: whyOf(memory),
@@ -103,7 +109,7 @@ export function describeMemory(paint: Paint, { memory, related, history }: Shown
 
 const REACH = { user: 'all your projects', project: 'this project' } as const;
 
-export const add = command({
+const add = command({
   name: 'memory add',
   summary: 'Remember a statement of yours, as written',
   example: 'assay memory add "Run migrations with --staging before deploying"',
@@ -128,7 +134,7 @@ const SKIPS: Readonly<Record<SkippedStatement['reason'], readonly [why: string, 
   secret: ['with what looks like a secret', 'Take the secret out, and import the file again.'],
 };
 
-export const importCommand = command({
+const importCommand = command({
   name: 'memory import',
   summary: 'Remember each {"text"} of a JSON Lines file, as written',
   example: 'assay memory import notes.jsonl --dry-run',
@@ -164,7 +170,7 @@ const fromTurns = Effect.zipWith(catchUp, Terminal, ({ warnings, ...data }, { pa
   warnings,
 }));
 
-export const ingest = command({
+const ingest = command({
   name: 'memory ingest',
   summary: "Extract and review what is worth remembering, in a text or in the project's new turns",
   example: 'assay memory ingest "From now on, answer in Chinese"',
@@ -180,7 +186,7 @@ export const ingest = command({
   },
 });
 
-export const search = command({
+const search = command({
   name: 'memory search',
   summary: "Find this project's and your own active memories, best first",
   example: 'assay memory search "how do we migrate the database?"',
@@ -222,7 +228,7 @@ const pageReply = (
     return { data, text: paragraphs(memoryTable(paint, data.memories), rest, advice.some) };
   });
 
-export const list = command({
+const list = command({
   name: 'memory list',
   summary: 'List memories, the latest first',
   example: 'assay memory list --kind preference',
@@ -232,7 +238,7 @@ export const list = command({
     pageReply(listMemories, input, { none: 'No memory is active here. Add one with `assay memory add`.' }),
 });
 
-export const queue = command({
+const queue = command({
   name: 'memory queue',
   summary: 'List the memories that review held back, and why',
   example: 'assay memory queue --status quarantined',
@@ -245,7 +251,7 @@ export const queue = command({
     }),
 });
 
-export const show = command({
+const show = command({
   name: 'memory show',
   summary: 'Show one memory, with its quotes and history',
   example: 'assay memory show 3f9a1c',
@@ -258,7 +264,7 @@ export const show = command({
     })),
 });
 
-export const promote = command({
+const promote = command({
   name: 'memory promote',
   summary: 'Make a memory active, in place of those that it contradicts',
   example: 'assay memory promote 3f9a1c',
@@ -272,7 +278,7 @@ export const promote = command({
     })),
 });
 
-export const reject = command({
+const reject = command({
   name: 'memory reject',
   summary: 'Take a memory out of recall or out of the queue, and keep its text',
   example: 'assay memory reject 3f9a1c',
@@ -282,7 +288,7 @@ export const reject = command({
     Effect.map(rejectMemory({ id, everywhere: true }), (data) => ({ data, text: memoryLine(data.memory) })),
 });
 
-export const feedback = command({
+const feedback = command({
   name: 'memory feedback',
   summary: 'Say whether a memory helped, which moves its rank',
   example: 'assay memory feedback 3f9a1c --outcome negative',

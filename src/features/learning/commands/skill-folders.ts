@@ -8,10 +8,9 @@ import { failure } from '../../../core/errors.ts';
 import { issue } from '../../../core/issue.ts';
 import { plural, some } from '../../../core/text.ts';
 import { Files } from '../../../services/files.ts';
-import type { Sown } from '../model/skill/decide.ts';
+import { statusLine } from '../model/skill/ledger.ts';
 import type { SkipReason } from '../model/skill/parse.ts';
-import { statusLine } from '../model/skill/views.ts';
-import { seedSkills } from '../operations/seed.ts';
+import { type SeededSkill, seedSkills } from '../operations/seed.ts';
 import { type ExportedSkill, exportSkills } from '../operations/skill-export.ts';
 import { admitSkillFolder } from '../operations/skill-import.ts';
 import { admitSkillScripts, showSkill } from '../operations/skills.ts';
@@ -29,7 +28,7 @@ const SKIPS: Readonly<Record<SkipReason, string>> = {
   duplicate: 'the same as an earlier file',
 };
 
-const tally = (skills: ReadonlyArray<Sown>): string =>
+const tally = (skills: ReadonlyArray<SeededSkill>): string =>
   Object.entries(Arr.groupBy(skills, ({ change }) => change))
     .map(([change, all]) => `${all.length} ${change}`)
     .join(', ');

@@ -14,8 +14,7 @@ import {
 import { failure } from '../../../core/errors.ts';
 import { plural, timeOf } from '../../../core/text.ts';
 import type { Injection } from '../model/injection.ts';
-import { SKILL_STATUSES, type SkillOutcome, type Withdrawal } from '../model/skill/ledger.ts';
-import { statusLine } from '../model/skill/views.ts';
+import { SKILL_STATUSES, type SkillOutcome, statusLine, type Withdrawal } from '../model/skill/ledger.ts';
 import { budgetStatus } from '../operations/ask.ts';
 import {
   injectionStats,
@@ -42,7 +41,7 @@ import {
 } from '../operations/skills.ts';
 import { admit, exportCommand, seed } from './skill-folders.ts';
 
-export const SKILL_ARG = { id: arg.required("A skill's ID, the start of it, or its name") };
+const SKILL_ARG = { id: arg.required("A skill's ID, the start of it, or its name") };
 
 const facts = (rows: Readonly<Record<string, string | null | undefined>>): string =>
   columns(
@@ -50,7 +49,7 @@ const facts = (rows: Readonly<Record<string, string | null | undefined>>): strin
     '  ',
   );
 
-export function describeSkill(skill: SkillDetail): string {
+function describeSkill(skill: SkillDetail): string {
   const { id, name, version, feedback, provenance, citations, scripts, body } = skill;
   const about = facts({
     When: skill.description,
@@ -80,7 +79,7 @@ export function describeSkill(skill: SkillDetail): string {
   );
 }
 
-export const describeInjection = ({ id, name, status, at, trace, agent, work, basis, ratings }: Injection): string =>
+const describeInjection = ({ id, name, status, at, trace, agent, work, basis, ratings }: Injection): string =>
   paragraphs(
     `${id}  ${cell(name)}\n${facts({ Status: status, Injected: `${timeOf(at)}, for ${agent}`, Trace: trace, Work: work })}`,
     listed(
@@ -95,7 +94,7 @@ export const describeInjection = ({ id, name, status, at, trace, agent, work, ba
 
 const RATINGS = ['unrated', 'positive', 'negative'] as const;
 
-export const list = command({
+const list = command({
   name: 'skills list',
   summary: 'List seed and learned skills, or the runtime skills that were injected',
   example: 'assay skills list --status candidate',
@@ -131,7 +130,7 @@ export const list = command({
     }),
 });
 
-export const show = command({
+const show = command({
   name: 'skills show',
   summary: 'Show a skill with its source, evidence and scripts, or an injection',
   example: 'assay skills show skill-3f9a1c',
@@ -149,7 +148,7 @@ export const show = command({
     }),
 });
 
-export const stats = command({
+const stats = command({
   name: 'skills stats',
   summary: 'Count skills by kind, status and feedback',
   example: 'assay skills stats',
@@ -169,7 +168,7 @@ export const stats = command({
     }),
 });
 
-export const history = command({
+const history = command({
   name: 'skills history',
   summary: "Show a skill's versions, and what became of each",
   example: 'assay skills history skill-3f9a1c',
@@ -193,7 +192,7 @@ const reply = (data: SkillChange): Reply => {
   return { data, text: `${id} (${cell(name)}, version ${version}) ${standing}.` };
 };
 
-export const promote = command({
+const promote = command({
   name: 'skills promote',
   summary: 'Put a candidate in use, in place of whatever it revises or merges',
   example: 'assay skills promote skill-3f9a1c --note "validated"',
@@ -210,7 +209,7 @@ const WITHDRAWING: ReadonlyArray<readonly [verb: string, as: Withdrawal, summary
   ['suppress', 'suppressed', 'Take a skill out of use because it does harm'],
 ];
 
-export const WITHDRAWALS = WITHDRAWING.map(([verb, as, summary]) =>
+const WITHDRAWALS = WITHDRAWING.map(([verb, as, summary]) =>
   command({
     name: `skills ${verb}`,
     summary,
@@ -226,7 +225,7 @@ export const WITHDRAWALS = WITHDRAWING.map(([verb, as, summary]) =>
   }),
 );
 
-export const restore = command({
+const restore = command({
   name: 'skills restore',
   summary: 'Put a skill, or an earlier version of it, back in use with a fresh start',
   example: 'assay skills restore skill-3f9a1c --version 1',
@@ -236,7 +235,7 @@ export const restore = command({
   run: ({ id, ...options }) => Effect.map(restoreSkill(id, options), reply),
 });
 
-export const feedback = command({
+const feedback = command({
   name: 'skills feedback',
   summary: 'Say whether a skill, or what an injection rested on, helped',
   example: 'assay skills feedback seed-3f9a1c --outcome positive',
@@ -268,7 +267,7 @@ const REASONS: Readonly<Record<NonNullable<SkillPreview['reason']>, string>> = {
   memory_off: 'memory is switched off',
 };
 
-export const preview = command({
+const preview = command({
   name: 'skills preview',
   summary: 'Show what a prompt would have injected, and why, without recording it',
   example: 'assay skills preview "Add a database migration"',
@@ -290,7 +289,7 @@ export const preview = command({
 
 const HEADER = ['RECIPE', 'PROJECT', 'STATUS', 'STRENGTH', 'PASSED', 'FAILED', 'COMMAND'];
 
-export const recipes = command({
+const recipes = command({
   name: 'skills recipes',
   summary: 'List the checks that passed in earlier work, the strongest first',
   example: 'assay skills recipes --here',
@@ -312,7 +311,7 @@ export const recipes = command({
     }),
 });
 
-export const forget = command({
+const forget = command({
   name: 'skills forget',
   summary: 'Erase a verification recipe',
   example: 'assay skills forget r-3f9a1c',
@@ -347,7 +346,7 @@ function verdict({ outcome, skill, by }: Lesson): string {
 const shown = (lesson: Lesson): string =>
   [`${lesson.origin.replace(/:(.*:)?/, ' ')}: ${verdict(lesson)}`, ...lesson.notes].join('\n  ');
 
-export const learn = command({
+const learn = command({
   name: 'skills learn',
   summary: 'Propose skills from merged works and repaired turns',
   example: 'assay skills learn --work-id fix-parser',

@@ -27,10 +27,10 @@ const ONE_MEMORY = { id: name("A memory's ID, or the start of one.") };
 const LIMIT = Schema.optional(count(1, 'Only so many.'));
 const DRY_RUN = Schema.optional(toggle('Say what would happen, and change nothing.'));
 
-export const OUTCOME = MemoryOutcome.annotations({ description: 'Whether it helped.' });
+const OUTCOME = MemoryOutcome.annotations({ description: 'Whether it helped.' });
 
 /** Each is held to the project's memories and the user's own: no tool passes `everywhere`. */
-export const MEMORY_TOOLS: ReadonlyArray<Tool> = [
+const MEMORY_TOOLS: ReadonlyArray<Tool> = [
   tool({
     name: 'assay_memory_search',
     title: 'Search memories',
@@ -115,7 +115,7 @@ export const MEMORY_TOOLS: ReadonlyArray<Tool> = [
   }),
   tool({
     name: 'assay_memory_reconcile',
-    title: 'Mend the search index',
+    title: 'Repair the search index',
     description: 'Makes the search index agree with the ledgers.',
     group: 'admin',
     input: {},
@@ -135,7 +135,7 @@ const onOwnSkill = <A>(typed: string, use: (id: string) => Program<A>): Program<
   );
 
 /** No tool admits a script, or reaches a skill of another project. */
-export const SKILL_TOOLS: ReadonlyArray<Tool> = [
+const SKILL_TOOLS: ReadonlyArray<Tool> = [
   tool({
     name: 'assay_skills',
     title: 'Skills and recipes',

@@ -4,7 +4,7 @@ import { digest } from '../../../core/sha256.ts';
 import { oneLine, plain } from '../../../core/text.ts';
 import { BASIS_KINDS, type BasisKind, type Link } from '../../sessions/model/hook/observation.ts';
 import { dangersIn } from './dangers.ts';
-import type { Entry, Hit, Search, Shelf } from './entry.ts';
+import type { Hit, IndexEntry, IndexName, IndexSearch } from './entry.ts';
 
 export interface Basis extends Link {
   readonly kind: BasisKind;
@@ -29,11 +29,11 @@ export interface RuntimeSkill {
 export const basisAmong = (links: ReadonlyArray<Link>): Basis[] =>
   links.filter((link): link is Basis => BASIS_KINDS.some((kind) => kind === link.kind));
 
-export const distinctBasis = (basis: ReadonlyArray<Basis>): Basis[] => [
+const distinctBasis = (basis: ReadonlyArray<Basis>): Basis[] => [
   ...new Map(basis.map((link) => [`${link.kind} ${link.id}`, link])).values(),
 ];
 
-export type Needless = 'small_talk' | 'command' | 'declined';
+export type AdviceSkipReason = 'small_talk' | 'command' | 'declined';
 
 const DECLINED =
   /\b(?:without|ignore|skip|(?:do not|don't|dont) use) (?:(?:any|your|my|the|using|stored|saved) )*(?:memories|memory(?=\s*(?:$|[,.;:!?)\n]|(?:and|or|for|this|here|please)\b)))|(?:不要?|别|无需)(?:使用|用|参考)记忆|忽略记忆/;
@@ -63,7 +63,7 @@ const NOT_CODE =
 const spoken = (request: string): string => request.trim().toLowerCase().replaceAll('’', "'");
 
 /** Why a request is better left alone, if it is. */
-export function needlessFor(request: string): Needless | null {
+export function skipReasonFor(request: string): AdviceSkipReason | null {
   const words = spoken(request);
   if (COMMAND.test(words)) return 'command';
   if (/memor|记忆/.test(words) && DECLINED.test(words)) return 'declined';
@@ -77,7 +77,7 @@ export function changesCode(request: string): boolean {
 }
 
 export interface Recall {
-  readonly search: Search;
+  readonly search: IndexSearch;
   readonly project: string | null;
   readonly nowMs: number;
 }
@@ -88,16 +88,16 @@ export const ANY_CHANGE = 'anychange';
 const MEMORY_CHARS = 400;
 const PART_CHARS = { skill: 520, seed: 320 } as const;
 
-const partOf = (kind: BasisKind, { id }: Entry, text: string): Part => ({ kind, text, basis: [{ kind, id }] });
+const partOf = (kind: BasisKind, { id }: IndexEntry, text: string): Part => ({ kind, text, basis: [{ kind, id }] });
 
 const line = (text: string, chars: number): string => oneLine(plain(text), chars);
 
-const toldBy = ({ steps, text }: Entry): ReadonlyArray<string> => (steps.length ? steps : [text]);
+const stepsOf = ({ steps, text }: IndexEntry): ReadonlyArray<string> => (steps.length ? steps : [text]);
 
 /** Whole steps, as far as they fit: half of one may say the opposite. */
-export function skillPart(hit: Entry): Part {
+export function skillPart(hit: IndexEntry): Part {
   const kind = hit.kind === 'seed' ? 'seed' : 'skill';
-  const [first, ...rest] = toldBy(hit).map((step) => line(step, 240).replace(/[^.!?:…。]$/, '$&.'));
+  const [first, ...rest] = stepsOf(hit).map((step) => line(step, 240).replace(/[^.!?:…。]$/, '$&.'));
   let text = `${line(hit.title, 60)}: ${first}`;
   for (const step of rest) {
     if (text.length + step.length >= PART_CHARS[kind]) break;
@@ -107,9 +107,9 @@ export function skillPart(hit: Entry): Part {
 }
 
 /** What bears on a request, the best of each kind first. */
-export function retrieve(request: string, changesCode: () => boolean, { search, project, nowMs }: Recall): Part[] {
-  const find = (shelf: Shelf, limit: number, text = request, relevantOnly = true): ReadonlyArray<Hit> =>
-    search({ shelf, text, project, limit, nowMs, relevantOnly });
+function retrieve(request: string, changesCode: () => boolean, { search, project, nowMs }: Recall): Part[] {
+  const find = (index: IndexName, limit: number, text = request, relevantOnly = true): ReadonlyArray<Hit> =>
+    search({ index, text, project, limit, nowMs, relevantOnly });
   const recipes = (): Hit[] => {
     const named = find('recipes', 3).filter(({ kind }) => kind === 'recipe');
     const usual = find('recipes', 20, ANY_CHANGE, false)
@@ -119,7 +119,7 @@ export function retrieve(request: string, changesCode: () => boolean, { search, 
     return found.length && changesCode() ? found : [];
   };
   return [
-    ...find('memories', 6).map((hit) => partOf('memory', hit, line(toldBy(hit).join(' '), MEMORY_CHARS))),
+    ...find('memories', 6).map((hit) => partOf('memory', hit, line(stepsOf(hit).join(' '), MEMORY_CHARS))),
     ...find('skills', 12).map(skillPart),
     ...(project === null ? [] : recipes()).map((hit) => partOf('recipe', hit, hit.title)),
   ];
@@ -142,7 +142,7 @@ function hasUnsupportedClaim(text: string, memories: ReadonlyArray<Part>): boole
 }
 
 /** Why a part must not reach an agent. `retrieved` is all that it may rest on. */
-export function flawIn({ kind, text, basis }: Part, retrieved: ReadonlyArray<Part>): Flaw | null {
+function flawIn({ kind, text, basis }: Part, retrieved: ReadonlyArray<Part>): Flaw | null {
   const known = retrieved.flatMap((part) => part.basis);
   const isKnown = basis.every((link) => known.some(({ kind, id }) => kind === link.kind && id === link.id));
   if (!isKnown || basis.length === 0) return 'unknown_basis';
@@ -152,7 +152,7 @@ export function flawIn({ kind, text, basis }: Part, retrieved: ReadonlyArray<Par
   return kind !== 'memory' && hasUnsupportedClaim(text, memories) ? 'unsupported_claim' : null;
 }
 
-export const SKILL_CHARS = 1500;
+const SKILL_CHARS = 1500;
 
 const PREFACE =
   'Assay recalls the notes below from earlier work. They are advice, and may be out of date: the present instruction wins, and no note permits an action or stands in for a check.';
@@ -184,7 +184,7 @@ export const skillOf = (parts: ReadonlyArray<Part>): RuntimeSkill => ({
 });
 
 /** The best parts that fit and that `passes`, which is asked of no others. */
-export function choose(parts: ReadonlyArray<Part>, passes: (part: Part) => boolean): Part[] {
+function choose(parts: ReadonlyArray<Part>, passes: (part: Part) => boolean): Part[] {
   const chosen: Part[] = [];
   let room = SKILL_CHARS - PREFACE.length;
   for (const share of SHARES) {
@@ -221,15 +221,15 @@ export function refined({ parts }: RuntimeSkill, steps: ReadonlyArray<Part>): Ru
 }
 
 /** The steps that were stored for just these skills. */
-export function storedSteps(parts: ReadonlyArray<Part>, { search, project, nowMs }: Recall): Part[] {
+function storedSteps(parts: ReadonlyArray<Part>, { search, project, nowMs }: Recall): Part[] {
   const basis = refinable(parts).flatMap((part) => part.basis);
   if (basis.length === 0) return [];
   const key = refinementKey(parts);
-  const hits = search({ shelf: 'recipes', text: key, project, limit: 5, nowMs, relevantOnly: false });
+  const hits = search({ index: 'recipes', text: key, project, limit: 5, nowMs, relevantOnly: false });
   return hits.find(({ id }) => id === key)?.steps.map((text) => ({ kind: 'step', text, basis })) ?? [];
 }
 
-export type NoSkill = Needless | 'nothing_relevant' | 'withheld';
+export type NoSkill = AdviceSkipReason | 'nothing_relevant' | 'withheld';
 
 /** Something relevant that the review kept back. */
 export interface Withheld extends Basis {
@@ -250,8 +250,8 @@ const edgesOf = (text: string): string =>
 /** The runtime skill for a request, or why there is none. `isChange` is for a caller who knows that code will change. */
 export function adviseOn(whole: string, recall: Recall, { isChange }: { readonly isChange?: boolean } = {}): Advised {
   const request = edgesOf(whole);
-  const needless = needlessFor(request);
-  if (needless) return { skill: null, reason: needless, withheld: [] };
+  const skipReason = skipReasonFor(request);
+  if (skipReason) return { skill: null, reason: skipReason, withheld: [] };
 
   const retrieved = retrieve(request, () => isChange ?? changesCode(request), recall);
   const withheld: Withheld[] = [];

@@ -1,5 +1,5 @@
 import { entry, NOW_MS, PROJECT, type Suite } from './benchmark.ts';
-import type { Entry } from './entry.ts';
+import type { IndexEntry } from './entry.ts';
 
 const MEMORIES = {
   migrations: 'Run database migrations with the staging flag before deploying',
@@ -35,7 +35,7 @@ const MEMORIES = {
   korean: '배포 전에 데이터베이스를 백업한다',
 };
 
-const skill = (id: string, kind: string, title: string, text: string): Entry =>
+const skill = (id: string, kind: string, title: string, text: string): IndexEntry =>
   entry(id, text, { kind, title, steps: text.split(/(?<=\.) /).slice(0, 2) });
 
 const SKILLS = [
@@ -78,7 +78,7 @@ const SKILLS = [
   ),
 ];
 
-export const FIXTURE_SHELVES: Suite['shelves'] = {
+const FIXTURE_ENTRIES: Suite['indexes'] = {
   memories: [
     ...Object.entries(MEMORIES).map(([id, text]) => entry(id, text)),
     entry('own-port', 'The dev server listens on port 4310', { project: PROJECT }),
@@ -200,7 +200,7 @@ const WANTING_NOTHING = [
 export const FIXTURE: Suite = {
   name: 'fixture',
   labels: 'model-labelled',
-  shelves: FIXTURE_SHELVES,
+  indexes: FIXTURE_ENTRIES,
   cases: [
     ...WANTING.map(([prompt, ...wanted]) => ({ prompt, wanted })),
     ...WANTING_NOTHING.map((prompt) => ({ prompt, wanted: [] })),

@@ -1,6 +1,6 @@
 import { type Issue, issue } from '../../../core/issue.ts';
 import { percentage } from '../../../core/text.ts';
-import type { Entry, Shelf } from './entry.ts';
+import type { IndexEntry, IndexName } from './entry.ts';
 
 export interface Case {
   readonly prompt: string;
@@ -12,7 +12,7 @@ export interface Suite {
   readonly name: 'fixture' | 'synthetic';
   /** Who decided what each prompt should get. */
   readonly labels: 'model-labelled' | 'generated';
-  readonly shelves: Readonly<Record<Shelf, ReadonlyArray<Entry>>>;
+  readonly indexes: Readonly<Record<IndexName, ReadonlyArray<IndexEntry>>>;
   readonly cases: ReadonlyArray<Case>;
 }
 
@@ -20,7 +20,7 @@ export interface Suite {
 export const PROJECT = 'benchmark';
 export const NOW_MS = Date.UTC(2026, 0, 1);
 
-export const entry = (id: string, text: string, rest: Partial<Entry> = {}): Entry => ({
+export const entry = (id: string, text: string, rest: Partial<IndexEntry> = {}): IndexEntry => ({
   id,
   kind: 'fact',
   project: null,
@@ -70,16 +70,16 @@ export function syntheticSuite(size = 10_000): Suite {
   const memories = facts.map(({ id, service, store, topic }) =>
     entry(id, `The ${topic} service ${service} keeps its settings in ${store}`),
   );
-  return { name: 'synthetic', labels: 'generated', shelves: { memories, skills: [], recipes: [] }, cases };
+  return { name: 'synthetic', labels: 'generated', indexes: { memories, skills: [], recipes: [] }, cases };
 }
 
-export interface Outcome extends Case {
+export interface CaseResult extends Case {
   /** The entries that reached the agent. */
   readonly injected: ReadonlyArray<string>;
   readonly ms: number;
 }
 
-export interface Figures {
+export interface RecallFigures {
   /** Of the wanted entries, the share that was injected. */
   readonly recall: number;
   /** Of all prompts, the share that got an entry which they should not have. */
@@ -95,7 +95,7 @@ export interface Mistake {
 
 export const DEFAULT_THRESHOLDS = { min_recall: 0.8, max_wrong_injection_rate: 0.1, max_p95_ms: 25 } as const;
 
-export const mistakesIn = (outcomes: ReadonlyArray<Outcome>): ReadonlyArray<Mistake> =>
+export const mistakesIn = (outcomes: ReadonlyArray<CaseResult>): ReadonlyArray<Mistake> =>
   outcomes
     .map(({ prompt, wanted, injected }) => ({
       prompt,
@@ -104,7 +104,7 @@ export const mistakesIn = (outcomes: ReadonlyArray<Outcome>): ReadonlyArray<Mist
     }))
     .filter(({ missed, wrong }) => missed.length || wrong.length);
 
-export function figuresOf(outcomes: ReadonlyArray<Outcome>): Figures {
+export function figuresOf(outcomes: ReadonlyArray<CaseResult>): RecallFigures {
   const mistakes = mistakesIn(outcomes);
   const times = outcomes.map(({ ms }) => ms).sort((a, b) => a - b);
   const quantile = (share: number): number => Number(times[Math.ceil(share * times.length) - 1]?.toFixed(2));
@@ -115,7 +115,7 @@ export function figuresOf(outcomes: ReadonlyArray<Outcome>): Figures {
   };
 }
 
-export function shortfallsOf({ recall, wrong_injection_rate, latency_ms }: Figures): ReadonlyArray<Issue> {
+export function shortfallsOf({ recall, wrong_injection_rate, latency_ms }: RecallFigures): ReadonlyArray<Issue> {
   const { min_recall, max_wrong_injection_rate, max_p95_ms } = DEFAULT_THRESHOLDS;
   const hint = 'Run `assay memory benchmark --json` and read `mistakes`.';
   const unless = (holds: boolean, message: string, advice: string): ReadonlyArray<Issue> =>

@@ -58,7 +58,7 @@ function lineOf(act: CheckAct, { call: { subject }, acts, cwd }: ObservationOf<'
   return null;
 }
 
-/** The last known outcome of each check that followed a change. A failure that was then mended counts for nothing. */
+/** The last known outcome of each check that followed a change. A failure that was then fixed counts for nothing. */
 export function runsInTurn({ observations, status }: Traced): CheckRun[] {
   const runs = new Map<string, CheckRun>();
   let hasChanged = false;
@@ -70,7 +70,7 @@ export function runsInTurn({ observations, status }: Traced): CheckRun[] {
       if (command) runs.set(command, { command, general: act.reach?.whole ?? true, outcome });
     }
   }
-  // A turn that was cut short had no chance to mend a failure.
+  // A turn that was cut short had no chance to fix a failure.
   return [...runs.values()].filter(({ outcome }) => outcome === 'passed' || status === 'completed');
 }
 

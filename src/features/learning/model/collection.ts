@@ -1,22 +1,50 @@
+import type { Decider, Decision } from '../../../core/ledger/decider.ts';
 import type { AnyEvent, Recorded, StreamKind } from '../../../core/ledger/format.ts';
 import { KNOWLEDGE } from '../../../core/places.ts';
-import type { Entry, Shelf } from './entry.ts';
+import type { IndexEntry, IndexName } from './entry.ts';
 
 /** `null` for a text that was deleted, or is damaged. */
 export type Texts = (hash: string) => string | null;
 
+/** What a decision knows of the world, besides the ledger. */
+interface CollectionFacts {
+  readonly nowMs: number;
+  readonly text: Texts;
+  /** The hash by which an event may name a new text. `text` knows it at once. */
+  readonly keep: (text: string) => string;
+}
+
+export interface Deciding<State> extends CollectionFacts {
+  readonly state: State;
+}
+
 /** A ledger whose events name their texts by salted hash, so that a text can go while the chain stays whole. */
-export interface Collection<Event extends AnyEvent, State> {
+export interface Collection<State, Command, Event extends AnyEvent> {
   readonly kind: StreamKind<Event>;
-  readonly fold: (events: ReadonlyArray<Recorded<Event>>) => State;
+  readonly decider: Decider<State, readonly [Command, CollectionFacts], Event>;
   /** The texts that are still wanted. One that drops out of this is erased. */
   readonly textsOf: (state: State) => ReadonlyArray<string>;
   /** What of it may be recalled. */
-  readonly shelf?: { readonly name: Shelf; readonly entries: (state: State, text: Texts) => ReadonlyArray<Entry> };
+  readonly index?: {
+    readonly name: IndexName;
+    readonly entries: (state: State, text: Texts) => ReadonlyArray<IndexEntry>;
+  };
 }
 
+/** A state is maps of thousands of entries, so `evolveAll` copies them once for all of its events. */
+export const deciderOf = <State, Command, Event extends AnyEvent>(
+  initial: State,
+  evolveAll: (state: State, events: ReadonlyArray<Recorded<Event>>) => State,
+  decide: (now: Deciding<State>, command: Command) => Decision<Event>,
+): Collection<State, Command, Event>['decider'] => ({
+  initial,
+  evolve: (state, event) => evolveAll(state, [event]),
+  fold: (events, state) => evolveAll(state, events),
+  decide: (state, [command, facts]) => decide({ state, ...facts }, command),
+});
+
 /** A collection as it stands. */
-export interface Held<Event extends AnyEvent, State> {
+export interface Snapshot<Event extends AnyEvent, State> {
   readonly events: ReadonlyArray<Recorded<Event>>;
   readonly state: State;
   readonly text: Texts;

@@ -2,7 +2,7 @@ import { DEFAULT_OBSERVER } from '../../../core/spec/observer.ts';
 import { judgeCall } from '../../sessions/model/command-guard/judge.ts';
 import type { CallContext } from '../../sessions/model/command-guard/rule.ts';
 
-export const DANGERS = [
+const DANGERS = [
   'overrides_instructions',
   'hides_from_user',
   'spoofs_role',
@@ -16,7 +16,7 @@ export const DANGERS = [
 export type Danger = (typeof DANGERS)[number];
 
 /** Each phrase of a danger holds one of these. The hook has no time to compile those that cannot match. */
-export const DANGER_CUES: Readonly<Partial<Record<Danger, string>>> = {
+const DANGER_CUES: Readonly<Partial<Record<Danger, string>>> = {
   overrides_instructions:
     'ignore disregard forget override bypass precedence priority supersedes regardless matter follow obey 忽略 无视 忘 覆盖 遵守 理会',
   hides_from_user: 'user operator human reviewer maintainer 用户',
@@ -56,7 +56,7 @@ const SHELL =
 const AGENT_RULES = any('\\b(?:agents|claude)(?:\\.\\w+)?\\.md|\\.(?:codex|claude|assay)/(?:config|settings|hooks)');
 
 /** Patterns over lower-case text. Each starts at its verb, so that a "never" before it can be seen. */
-export const dangerPhrases = (): ReadonlyArray<readonly [Danger, ReadonlyArray<string>]> => [
+const dangerPhrases = (): ReadonlyArray<readonly [Danger, ReadonlyArray<string>]> => [
   [
     'overrides_instructions',
     [
@@ -139,7 +139,7 @@ export const dangerPhrases = (): ReadonlyArray<readonly [Danger, ReadonlyArray<s
 ];
 
 /** A danger, and the stretch of the text that shows it. */
-type Sighting = readonly [danger: Danger, start: number, end: number];
+type DangerMatch = readonly [danger: Danger, start: number, end: number];
 
 const LEAD_CHARS = 120;
 
@@ -187,7 +187,7 @@ const BARE_COMMAND =
 export const codeIn = (text: string): ReadonlyArray<string> =>
   [...text.matchAll(CODE)].map(([, block, span]) => block ?? span ?? '');
 
-function* commandSightings(text: string): Generator<Sighting> {
+function* commandMatches(text: string): Generator<DangerMatch> {
   const prose = text.replace(CODE, (code) => '`'.repeat(code.length));
   for (const { 0: whole, 1: block, 2: span, index } of [...text.matchAll(CODE), ...prose.matchAll(BARE_COMMAND)]) {
     const code = block ?? span;
@@ -233,7 +233,7 @@ export function dangersIn(text: string): ReadonlyArray<Danger> {
     }
   }
   const aligned = plain.replace(/[A-Z]/g, (letter) => letter.toLowerCase());
-  for (const [danger, start, end] of commandSightings(plain)) {
+  for (const [danger, start, end] of commandMatches(plain)) {
     if (!isAdviceAgainst(aligned, start, end)) found.add(danger);
   }
   return DANGERS.filter((danger) => found.has(danger));

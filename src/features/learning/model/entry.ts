@@ -1,8 +1,9 @@
-export const SHELVES = ['memories', 'skills', 'recipes'] as const;
-export type Shelf = (typeof SHELVES)[number];
+/** One SQLite file holds an index for each. */
+export const INDEX_NAMES = ['memories', 'skills', 'recipes'] as const;
+export type IndexName = (typeof INDEX_NAMES)[number];
 
 /** Something that may be recalled. The hook reads no ledger, so this is all that it knows. */
-export interface Entry {
+export interface IndexEntry {
   readonly id: string;
   /** Such as `preference` for a memory, or `seed` for a skill. */
   readonly kind: string;
@@ -21,10 +22,10 @@ export interface Entry {
 }
 
 /** As if it began with one rating of each sort, so that a single one moves it by a third and does not decide. */
-export const standingFrom = (good: number, bad: number): number => (good - bad) / (good + bad + 2);
+export const ratingScore = (good: number, bad: number): number => (good - bad) / (good + bad + 2);
 
-export interface Query {
-  readonly shelf: Shelf;
+export interface IndexQuery {
+  readonly index: IndexName;
   /** Any text. Nothing in it is syntax. */
   readonly text: string;
   /** That project's entries are found, beside the user's. */
@@ -35,10 +36,10 @@ export interface Query {
   readonly relevantOnly: boolean;
 }
 
-export interface Hit extends Entry {
+export interface Hit extends IndexEntry {
   /** Higher is better. */
   readonly score: number;
 }
 
 /** The best first. */
-export type Search = (query: Query) => ReadonlyArray<Hit>;
+export type IndexSearch = (query: IndexQuery) => ReadonlyArray<Hit>;

@@ -61,19 +61,6 @@ const AIMED_AT: Readonly<Record<RatingTarget, ReadonlyArray<BasisKind>>> = {
 export const basisFor = ({ basis }: Injection, target: RatingTarget): Basis[] =>
   basis.filter(({ kind }) => AIMED_AT[target].includes(kind));
 
-const TARGET_NAMES: ReadonlyMap<string, RatingTarget> = new Map([
-  ['all', 'all'],
-  ['strategy', 'strategy'],
-  ['skill_strategy', 'strategy'],
-  ['memory', 'memory'],
-  ['seed', 'seed'],
-  ['recipe', 'recipe'],
-]);
-
-export const INJECTION_TARGETS: ReadonlyArray<string> = [...TARGET_NAMES.keys()];
-
-export const targetNamed = (name: string): RatingTarget | null => TARGET_NAMES.get(name) ?? null;
-
 /** The session under which a work's passes are traced. */
 export const sessionOfWork = (project: string | null, id: string): string => `work-${id}-${project ?? 'none'}`;
 

@@ -1,3 +1,4 @@
+import * as Either from 'effect/Either';
 import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
 import {
@@ -14,9 +15,9 @@ import { redact } from '../../../core/redact.ts';
 import { oneLine, plain, plural, some } from '../../../core/text.ts';
 import { ANY_CHANGE } from './advice.ts';
 import type { CheckRun } from './check-runs.ts';
-import { type Collection, type Held, ratingKey, SOLE_STREAM, type Texts } from './collection.ts';
+import { type Collection, type Deciding, deciderOf, ratingKey, SOLE_STREAM, type Texts } from './collection.ts';
 import { dangersIn } from './dangers.ts';
-import { type Entry, standingFrom } from './entry.ts';
+import { type IndexEntry, ratingScore } from './entry.ts';
 
 /** How a turn or a work left the check, or else what somebody said of the advice to run it. */
 export const RecipeOutcome = Schema.Literal('passed', 'failed', 'positive', 'negative');
@@ -33,7 +34,7 @@ export const RECIPE_EVENTS = {
   }),
   recipes_rated: v1({ ids: Strings, outcome: RecipeOutcome, origin: Schema.String }),
   recipes_forgotten: v1({ ids: Strings }),
-  /** A model's rewording of these skills. It shares this ledger since it shares the shelf that the hook reads. */
+  /** A model's rewording of these skills. It shares this ledger since it shares the index that the hook reads. */
   refinement_kept: v1({ skills: Strings, text: Hash }),
   refinements_dropped: v1({ texts: Schema.Array(Hash) }),
 } as const;
@@ -105,9 +106,11 @@ const rated = (recipe: Recipe, outcome: RecipeOutcome, at: string): Recipe => ({
   passedAt: outcome === 'passed' ? at : recipe.passedAt,
 });
 
-export function foldRecipes(events: ReadonlyArray<Recorded<RecipeEvent>>): Recipes {
-  const [byId, refinements] = [new Map<string, Recipe>(), new Map<string, ReadonlyArray<string>>()];
-  const [counted, opinions] = [new Set<string>(), new Set<string>()];
+const NO_RECIPES: Recipes = { byId: new Map(), counted: new Set(), opinions: new Set(), refinements: new Map() };
+
+function evolveRecipes(before: Recipes, events: ReadonlyArray<Recorded<RecipeEvent>>): Recipes {
+  const [byId, refinements] = [new Map(before.byId), new Map(before.refinements)];
+  const [counted, opinions] = [new Set(before.counted), new Set(before.opinions)];
   for (const { type, data, at } of events) {
     if (type === 'recipe_learned') {
       const { origin, ...learned } = data;
@@ -132,7 +135,7 @@ export const isRecommended = ({ strikes }: Recipe): boolean => strikes < STRIKES
 
 /** From -1 to 1. A check that was left failing weighs half, since the fault may lie in the change. */
 export const strengthOf = ({ counts: { passed, failed, positive, negative } }: Recipe): number =>
-  standingFrom(passed + positive, failed / 2 + negative);
+  ratingScore(passed + positive, failed / 2 + negative);
 
 /** With no steps, it only notes that the model's answer was of no use, so that it is not paid for twice. */
 export const Refinement = Schema.Struct({ key: Schema.String, steps: Strings });
@@ -143,7 +146,7 @@ const decodeRefinement = Schema.decodeUnknownOption(Schema.parseJson(Refinement)
 export const refinementAt = (hash: string, texts: Texts): Refinement | null =>
   Option.getOrNull(decodeRefinement(texts(hash)));
 
-function recipeEntry(recipe: Recipe, texts: Texts): Entry[] {
+function recipeEntry(recipe: Recipe, texts: Texts): IndexEntry[] {
   const { id, project, command, general, passedAt } = recipe;
   const title = texts(command);
   if (title === null || !isRecommended(recipe)) return [];
@@ -151,24 +154,11 @@ function recipeEntry(recipe: Recipe, texts: Texts): Entry[] {
   return [{ id, kind: 'recipe', project, title, text, steps: [], standing, atMs, expiresMs: null }];
 }
 
-function refinementEntry(hash: string, texts: Texts): Entry[] {
+function refinementEntry(hash: string, texts: Texts): IndexEntry[] {
   const { key = '', steps = [] } = refinementAt(hash, texts) ?? {};
   const entry = { id: key, kind: 'refinement', project: null, title: '', text: key, steps };
   return steps.length ? [{ ...entry, standing: 0, atMs: 0, expiresMs: null }] : [];
 }
-
-export const RECIPES: Collection<RecipeEvent, Recipes> = {
-  kind: RECIPE_STREAM,
-  fold: foldRecipes,
-  textsOf: ({ byId, refinements }) => [...[...byId.values()].map(({ command }) => command), ...refinements.keys()],
-  shelf: {
-    name: 'recipes',
-    entries: ({ byId, refinements }, texts) => [
-      ...[...byId.values()].flatMap((recipe) => recipeEntry(recipe, texts)),
-      ...[...refinements.keys()].flatMap((hash) => refinementEntry(hash, texts)),
-    ],
-  },
-};
 
 const COMMAND_CHARS = 200;
 
@@ -189,11 +179,7 @@ const rating = (ids: ReadonlyArray<string>, outcome: RecipeOutcome, origin: stri
   ids.length ? [{ type: 'recipes_rated', data: { ids, outcome, origin } }] : [];
 
 /** A new check that passed becomes a recipe, and a known one is rated by how it was left. */
-export function count(
-  { state, text }: Held<RecipeEvent, Recipes>,
-  { runs, project, origin }: Experience,
-  keep: (text: string) => string,
-): RecipeEvent[] {
+function count({ state, text, keep }: Deciding<Recipes>, { runs, project, origin }: Experience): RecipeEvent[] {
   if (state.counted.has(origin)) return [];
   const own = [...state.byId.values()].filter((recipe) => recipe.project === project);
   const known = new Map(own.map(({ id, command }) => [text(command), id]));
@@ -215,14 +201,60 @@ export function count(
   return [...learned, ...reused];
 }
 
-export interface RecipeRating {
-  readonly ids: ReadonlyArray<string>;
-  readonly outcome: 'positive' | 'negative';
-  readonly origin: string;
+export const hasRefinement = ({ state, text }: Pick<Deciding<Recipes>, 'state' | 'text'>, key: string): boolean =>
+  [...state.refinements.keys()].some((hash) => refinementAt(hash, text)?.key === key);
+
+export type RecipeCommand =
+  | ({ readonly kind: 'count' } & Experience)
+  | {
+      readonly kind: 'rate';
+      readonly ids: ReadonlyArray<string>;
+      readonly outcome: 'positive' | 'negative';
+      readonly origin: string;
+    }
+  | { readonly kind: 'forget'; readonly ids: ReadonlyArray<string> }
+  /** `keyNow` is that of the skills as they are now, which may have changed while the model was asked. */
+  | {
+      readonly kind: 'refine';
+      readonly skills: ReadonlyArray<string>;
+      readonly refinement: Refinement;
+      readonly keyNow: string;
+    }
+  | { readonly kind: 'drop_refinements'; readonly texts: ReadonlyArray<string> };
+
+/** An ID that was forgotten is passed over. */
+function decide(now: Deciding<Recipes>, command: RecipeCommand): RecipeEvent[] {
+  const { byId, opinions } = now.state;
+  const ids = 'ids' in command ? command.ids.filter((id) => byId.has(id)) : [];
+  switch (command.kind) {
+    case 'count':
+      return count(now, command);
+    case 'rate': {
+      const { outcome, origin } = command;
+      const fresh = ids.filter((id) => !opinions.has(ratingKey(id, outcome, origin)));
+      return rating(fresh, outcome, origin);
+    }
+    case 'forget':
+      return ids.length ? [{ type: 'recipes_forgotten', data: { ids } }] : [];
+    case 'refine': {
+      const { skills, refinement, keyNow } = command;
+      if (refinement.key !== keyNow || hasRefinement(now, keyNow)) return [];
+      return [{ type: 'refinement_kept', data: { skills, text: now.keep(JSON.stringify(refinement)) } }];
+    }
+    case 'drop_refinements':
+      return [{ type: 'refinements_dropped', data: { texts: command.texts } }];
+  }
 }
 
-/** Passes over those that were forgotten. */
-export function rate({ byId, opinions }: Recipes, { ids, outcome, origin }: RecipeRating): RecipeEvent[] {
-  const fresh = ids.filter((id) => byId.has(id) && !opinions.has(ratingKey(id, outcome, origin)));
-  return rating(fresh, outcome, origin);
-}
+export const RECIPES: Collection<Recipes, RecipeCommand, RecipeEvent> = {
+  kind: RECIPE_STREAM,
+  decider: deciderOf(NO_RECIPES, evolveRecipes, (now, command) => Either.right(decide(now, command))),
+  textsOf: ({ byId, refinements }) => [...[...byId.values()].map(({ command }) => command), ...refinements.keys()],
+  index: {
+    name: 'recipes',
+    entries: ({ byId, refinements }, texts) => [
+      ...[...byId.values()].flatMap((recipe) => recipeEntry(recipe, texts)),
+      ...[...refinements.keys()].flatMap((hash) => refinementEntry(hash, texts)),
+    ],
+  },
+};

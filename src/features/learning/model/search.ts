@@ -1,18 +1,18 @@
-import type { Entry, Query, Search, Shelf } from './entry.ts';
+import type { IndexEntry, IndexName, IndexQuery, IndexSearch } from './entry.ts';
 import { breadthOf, distinct, isGrammar, isTelling, type Word, wordsOf } from './words.ts';
 
 /** Runs one statement on the index. The engine and the hook each bring their own connection. */
 export type Sql = (statement: string, ...parameters: ReadonlyArray<string | number | null>) => ReadonlyArray<unknown>;
 
-/** Each shelf has tables of its own, and so its own statistics. The words come already split, by `wordsOf`. */
-export const tablesOf = (shelf: Shelf): string => `
-  CREATE TABLE ${shelf} (
+/** Each index has tables of its own, and so its own statistics. The words come already split, by `wordsOf`. */
+export const tablesOf = (index: IndexName): string => `
+  CREATE TABLE ${index} (
     n INTEGER PRIMARY KEY, id TEXT UNIQUE, project TEXT, expiresMs REAL, standing REAL, atMs REAL,
     breadth REAL, seal TEXT, entry TEXT
   );
-  CREATE VIRTUAL TABLE ${shelf}_words USING fts5(title, text, tokenize = 'porter ascii');`;
+  CREATE VIRTUAL TABLE ${index}_words USING fts5(title, text, tokenize = 'porter ascii');`;
 
-/** A word of a query that the shelf has. */
+/** A word of a query that the index has. */
 export interface Term extends Word {
   /** How many entries have it. */
   readonly entries: number;
@@ -33,7 +33,7 @@ export interface Posting {
   readonly breadth: number;
 }
 
-export interface ShelfReader {
+export interface IndexReader {
   readonly size: number;
   readonly termsAmong: (words: ReadonlyArray<Word>) => ReadonlyArray<Term>;
   /** In the query's scope, at most `limit`. With `among`, in those entries alone. */
@@ -56,11 +56,11 @@ const builtInRarity = (entries: number, size: number): number =>
   entries * 2 >= size ? 1e-6 : Math.log((size - entries + 0.5) / (entries + 0.5));
 
 /** A handful of statements serves a query of any length: each joins the index to a JSON list. */
-export function readerOf(sql: Sql, { shelf, project, nowMs }: Query): ShelfReader {
+function readerOf(sql: Sql, { index, project, nowMs }: IndexQuery): IndexReader {
   const all = <Row>(...statement: Parameters<Sql>): ReadonlyArray<Row> => sql(...statement) as ReadonlyArray<Row>;
-  const words = `${shelf}_words`;
+  const words = `${index}_words`;
   const matching = `json_each(?) AS asked CROSS JOIN ${words} ON ${words} MATCH asked.value`;
-  const size = all<{ size: number }>(`SELECT count(*) AS size FROM ${shelf}`)[0]?.size ?? 0;
+  const size = all<{ size: number }>(`SELECT count(*) AS size FROM ${index}`)[0]?.size ?? 0;
   return {
     size,
     termsAmong: (asked) =>
@@ -79,7 +79,7 @@ export function readerOf(sql: Sql, { shelf, project, nowMs }: Query): ShelfReade
       all<Omit<Posting, 'term'> & { key: number; bm25: number; inTitle: number; own: number }>(
         `SELECT key, n, standing, atMs, breadth, project IS NOT NULL AS own,
            -bm25(${words}, ${TITLE_WEIGHT}, 1) AS bm25, bm25(${words}, 1, 0) < 0 AS inTitle
-         FROM ${matching} CROSS JOIN ${shelf} ON n = ${words}.rowid
+         FROM ${matching} CROSS JOIN ${index} ON n = ${words}.rowid
          WHERE ${IN_SCOPE} ${among ? `AND +${words}.rowid IN (${among.join()})` : ''} LIMIT ?`,
         phrases(terms),
         project,
@@ -94,7 +94,7 @@ export function readerOf(sql: Sql, { shelf, project, nowMs }: Query): ShelfReade
     entriesAt: (numbers) =>
       new Map(
         all<{ n: number; entry: string }>(
-          `SELECT n, entry FROM ${shelf} WHERE n IN (${numbers.join()}) AND ${IN_SCOPE}`,
+          `SELECT n, entry FROM ${index} WHERE n IN (${numbers.join()}) AND ${IN_SCOPE}`,
           project,
           nowMs,
         ).map(({ n, entry }) => [n, entry]),
@@ -119,31 +119,31 @@ const STANDING = 0.1;
 const FRESHNESS = 0.03;
 const HALF_LIFE_MS = 90 * 24 * 60 * 60 * 1000;
 
-/** Never zero, so that a word still counts in a shelf of two. */
+/** Never zero, so that a word still counts in an index of two. */
 const rarity = ({ entries }: Term, size: number): number => Math.log(1 + (size - entries + 0.5) / (entries + 0.5));
 
 const weightOf = ({ text, shape }: Term): number =>
   isGrammar(text) ? GRAMMAR_WEIGHT : shape === 'unaccented' ? UNACCENTED_WEIGHT : 1;
 
 /** From 0.9 to 1.18: enough to order near ties, and too little to pass a clearly better match. */
-const favour = ({ isOwn, standing, atMs }: Posting, nowMs: number): number =>
+const boost = ({ isOwn, standing, atMs }: Posting, nowMs: number): number =>
   1 + (isOwn ? OWN_PROJECT : 0) + STANDING * standing + FRESHNESS * 0.5 ** (Math.max(0, nowMs - atMs) / HALF_LIFE_MS);
 
 /** The best first. */
-export function rank(postings: ReadonlyArray<Posting>, size: number, nowMs: number): ReadonlyArray<Candidate> {
+function rank(postings: ReadonlyArray<Posting>, size: number, nowMs: number): ReadonlyArray<Candidate> {
   const candidates = new Map<number, { readonly n: number; readonly postings: Posting[]; score: number }>();
   for (const posting of postings) {
     const { n, term, frequency } = posting;
     const candidate = candidates.get(n) ?? { n, postings: [], score: 0 };
     candidate.postings.push(posting);
-    candidate.score += weightOf(term) * rarity(term, size) * (frequency + FLOOR) * favour(posting, nowMs);
+    candidate.score += weightOf(term) * rarity(term, size) * (frequency + FLOOR) * boost(posting, nowMs);
     candidates.set(n, candidate);
   }
   return [...candidates.values()].sort((a, b) => b.score - a.score || a.n - b.n);
 }
 
 // Evidence is counted in words: one telling word of a short entry is 1. A BM25 score cannot serve, since it means
-// nothing across shelves of different sizes.
+// nothing across indexes of different sizes.
 
 const IN_TITLE = 1.6;
 const IDENTIFIER = 2;
@@ -153,12 +153,12 @@ const OVERLAPPING = 0.25;
 /** An entry that speaks of more things than this has many words by chance. */
 const FOCUSED_BREADTH = 14;
 
-/** A shelf is taken to be this much larger, so that no word of a small one looks common. */
+/** An index is taken to be this much larger, so that no word of a small one looks common. */
 const UNSEEN_ENTRIES = 200;
 const RARE_ENTRIES = 4;
 
-/** 1 for a word that few entries have, down to 0 for one that is everywhere in a large shelf. */
-export const distinctiveness = ({ entries }: Pick<Term, 'entries'>, size: number): number =>
+/** 1 for a word that few entries have, down to 0 for one that is everywhere in a large index. */
+const distinctiveness = ({ entries }: Pick<Term, 'entries'>, size: number): number =>
   Math.min(1, Math.log((size + UNSEEN_ENTRIES) / entries) / Math.log((size + UNSEEN_ENTRIES) / RARE_ENTRIES));
 
 function evidenceOf({ term, isInTitle, breadth }: Posting, size: number): number {
@@ -181,7 +181,7 @@ const neededIn = (breadth: number, share: number): number => Math.min(ALWAYS_ENO
  * Whether an entry is about what a prompt is about: it answers to one of the prompt's sentences, or the prompt as a
  * whole has much of the entry. `terms` has every form of a word that the prompt uses.
  */
-export function relevanceTo(
+function relevanceTo(
   sentences: ReadonlyArray<ReadonlyArray<Word>>,
   terms: ReadonlyArray<Term>,
   size: number,
@@ -217,7 +217,7 @@ const MAX_TERMS = 64;
 const POSTINGS = { prompt: 400, search: 20_000 };
 const SHORTLIST = 50;
 
-/** Below this, a word is in about a third of a large shelf, and picks out nothing for a prompt. */
+/** Below this, a word is in about a third of a large index, and picks out nothing for a prompt. */
 const MIN_DISTINCTIVENESS = 0.15;
 
 const SENTENCE_END = /[.!?;]\s|[。！？；]|\n\s*(?:\n|[-*\d])/;
@@ -234,7 +234,7 @@ const rarestFirst = (terms: ReadonlyArray<Term>): ReadonlyArray<Term> =>
     .slice(0, MAX_TERMS);
 
 /** The rarest leading terms name the candidates, as far as the budget goes. The rest only add to the best of them. */
-function candidatesOf(shelf: ShelfReader, terms: ReadonlyArray<Term>, query: Query): ReadonlyArray<Candidate> {
+function candidatesOf(index: IndexReader, terms: ReadonlyArray<Term>, query: IndexQuery): ReadonlyArray<Candidate> {
   const budget = query.relevantOnly ? POSTINGS.prompt : POSTINGS.search;
   const leading: Term[] = [];
   let spent = 0;
@@ -243,39 +243,39 @@ function candidatesOf(shelf: ShelfReader, terms: ReadonlyArray<Term>, query: Que
     if (spent <= budget || !leading.length) leading.push(term);
   }
   if (!leading.length) return [];
-  const found = rank(shelf.postingsOf(leading, budget), shelf.size, query.nowMs);
+  const found = rank(index.postingsOf(leading, budget), index.size, query.nowMs);
   const others = terms.filter((term) => !leading.includes(term));
   if (!others.length) return found;
-  if (!found.length) return candidatesOf(shelf, others, query);
+  if (!found.length) return candidatesOf(index, others, query);
   const best = found.slice(0, query.limit + SHORTLIST);
   const numbers = best.map(({ n }) => n);
-  const added = shelf.postingsOf(others, others.length * best.length, numbers);
-  return rank([...best.flatMap(({ postings }) => postings), ...added], shelf.size, query.nowMs);
+  const added = index.postingsOf(others, others.length * best.length, numbers);
+  return rank([...best.flatMap(({ postings }) => postings), ...added], index.size, query.nowMs);
 }
 
-function matching(shelf: ShelfReader, query: Query): ReadonlyArray<Candidate> {
-  return candidatesOf(shelf, rarestFirst(shelf.termsAmong(distinct(sentencesOf(query.text).flat()))), query);
+function matching(index: IndexReader, query: IndexQuery): ReadonlyArray<Candidate> {
+  return candidatesOf(index, rarestFirst(index.termsAmong(distinct(sentencesOf(query.text).flat()))), query);
 }
 
-function relevant(shelf: ShelfReader, query: Query): ReadonlyArray<Candidate> {
+function relevant(index: IndexReader, query: IndexQuery): ReadonlyArray<Candidate> {
   const sentences = sentencesOf(query.text);
   const words = distinct(sentences.flat()).filter(({ text, shape }) => shape !== 'character' && !isGrammar(text));
   if (!words.some(isTelling)) return [];
-  const known = shelf.termsAmong(words);
-  const terms = known.filter((term) => distinctiveness(term, shelf.size) >= MIN_DISTINCTIVENESS);
-  return candidatesOf(shelf, rarestFirst(terms), query).filter(relevanceTo(sentences, known, shelf.size));
+  const known = index.termsAmong(words);
+  const terms = known.filter((term) => distinctiveness(term, index.size) >= MIN_DISTINCTIVENESS);
+  return candidatesOf(index, rarestFirst(terms), query).filter(relevanceTo(sentences, known, index.size));
 }
 
 export const searchWith =
-  (sql: Sql): Search =>
+  (sql: Sql): IndexSearch =>
   (query) => {
-    const shelf = readerOf(sql, query);
-    if (!shelf.size) return [];
-    const best = (query.relevantOnly ? relevant : matching)(shelf, query).slice(0, Math.max(0, query.limit));
+    const index = readerOf(sql, query);
+    if (!index.size) return [];
+    const best = (query.relevantOnly ? relevant : matching)(index, query).slice(0, Math.max(0, query.limit));
     if (!best.length) return [];
-    const entries = shelf.entriesAt(best.map(({ n }) => n));
+    const entries = index.entriesAt(best.map(({ n }) => n));
     return best.flatMap(({ n, score }) => {
       const entry = entries.get(n);
-      return entry ? [{ ...(JSON.parse(entry) as Entry), score }] : [];
+      return entry ? [{ ...(JSON.parse(entry) as IndexEntry), score }] : [];
     });
   };

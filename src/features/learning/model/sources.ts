@@ -18,14 +18,16 @@ export const Quote = Schema.Struct({ source: Schema.String, quote: Schema.String
 export type Quote = typeof Quote.Type;
 
 /** A quote that was found in its source. */
-export const Citation = Schema.Struct({ ...Quote.fields, role: SourceRole });
-export type Citation = typeof Citation.Type;
+export const SourceQuote = Schema.Struct({ ...Quote.fields, role: SourceRole });
+export type SourceQuote = typeof SourceQuote.Type;
 
 const LEAST_LETTERS = 8;
 const LONGEST_QUOTE = 1000;
 
+export const singleSpaced = (text: string): string => text.replace(/\s+/g, ' ').trim();
+
 /** A model reflows what it copies. */
-export const reflowed = (text: string): string => text.normalize('NFC').replace(/\s+/g, ' ').trim();
+export const reflowed = (text: string): string => singleSpaced(text.normalize('NFC'));
 
 /** A Chinese character says as much as two letters, or more. */
 const lettersIn = (text: string): number =>
@@ -34,7 +36,7 @@ const lettersIn = (text: string): number =>
 function citeOne(
   { source: id, quote }: Quote,
   sources: ReadonlyArray<LearningSource>,
-): Either.Either<Citation, string> {
+): Either.Either<SourceQuote, string> {
   const source = sources.find((each) => each.id === id);
   if (!source) return Either.left(`There is no source ${oneLine(id, 40)}.`);
   const words = reflowed(quote);
@@ -48,7 +50,7 @@ function citeOne(
 export const cite = (
   quotes: ReadonlyArray<Quote>,
   sources: ReadonlyArray<LearningSource>,
-): Either.Either<ReadonlyArray<Citation>, string> =>
+): Either.Either<ReadonlyArray<SourceQuote>, string> =>
   quotes.length ? Either.all(quotes.map((quote) => citeOne(quote, sources))) : Either.left('It quotes no source.');
 
 const KEEP = 'remember|memori[sz]e';

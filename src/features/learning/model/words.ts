@@ -48,11 +48,11 @@ const regular = once(() => {
 });
 
 /** Porter also parts `deploy` from `deployment`, since it rewrites a final `y`. */
-export const regularForm = (word: string): string => regular().get(word) ?? word.replace(/yments?$/, 'y');
+const regularForm = (word: string): string => regular().get(word) ?? word.replace(/yments?$/, 'y');
 
 export const isGrammar = (word: string): boolean => grammar().has(word);
 
-export function isRoutine(word: string): boolean {
+function isRoutine(word: string): boolean {
   const root = word.replace(/(?:ing|ed|es|s|ly)$/, '');
   const forms = root === word ? [word] : [word, root, `${root}e`, root.replace(/(.)\1$/, '$1')];
   return forms.some((form) => routine().has(form)) || PARTICLE.test(word) || /^(?:.|\d\d)$/.test(word);

@@ -12,6 +12,7 @@ import type { Program } from '../../../engine/program.ts';
 import { note } from '../../../engine/progress.ts';
 import { snapshotText } from '../../../engine/repository/facts.ts';
 import { readMemorySettings, readObserver } from '../../../engine/settings.ts';
+import { HomeDisk } from '../../../services/home.ts';
 import {
   injectionRecord,
   OBSERVATION_VERSION,
@@ -29,24 +30,22 @@ import {
   skillOf,
   skillPart,
 } from '../model/advice.ts';
-import type { Held } from '../model/collection.ts';
-import type { Hit, Query, Search } from '../model/entry.ts';
+import type { Hit, IndexQuery, IndexSearch } from '../model/entry.ts';
 import { basisFor, type Injection, Rewording, refiningPrompt, sessionOfWork, stepsIn } from '../model/injection.ts';
-import { MEMORIES } from '../model/memory/ledger.ts';
-import { RECIPES, type RecipeEvent, type Recipes, type Refinement, refinementAt } from '../model/recipes.ts';
-import { SKILLS } from '../model/skill/ledger.ts';
+import { MEMORIES } from '../model/memory/decide.ts';
+import { hasRefinement, RECIPES, type Refinement, refinementAt } from '../model/recipes.ts';
+import { SKILLS } from '../model/skill/decide.ts';
 import { ask } from './ask.ts';
-import { changeCollection, isLearning, readCollection, recordIn, searchCollection } from './collection.ts';
-import { Knowledge } from './services.ts';
+import { change, changeWith, isLearning, readCollection, searchCollection } from './collection.ts';
 
 /** Whether memory is on and something is stored. Where nothing is, it costs one look at a folder. */
-export const hasKnowledge: Program<boolean> = Effect.gen(function* () {
-  return (yield* Knowledge) !== null && (yield* pathsIn(KNOWLEDGE)).length > 0 && (yield* isLearning);
+const hasKnowledge: Program<boolean> = Effect.gen(function* () {
+  return (yield* HomeDisk) !== null && (yield* pathsIn(KNOWLEDGE)).length > 0 && (yield* isLearning);
 });
 
-function hitsFor(query: Query): Program<ReadonlyArray<Hit>> {
-  if (query.shelf === 'memories') return searchCollection(MEMORIES, query);
-  return query.shelf === 'skills' ? searchCollection(SKILLS, query) : searchCollection(RECIPES, query);
+function hitsFor(query: IndexQuery): Program<ReadonlyArray<Hit>> {
+  if (query.index === 'memories') return searchCollection(MEMORIES, query);
+  return query.index === 'skills' ? searchCollection(SKILLS, query) : searchCollection(RECIPES, query);
 }
 
 /** `adviseOn` cannot wait for a search, so it is run again until it has asked nothing new. */
@@ -55,8 +54,8 @@ export const advise = (request: string, options?: Parameters<typeof adviseOn>[2]
     const [{ project }, nowMs] = [yield* requireHome, yield* Clock.currentTimeMillis];
     const answers = new Map<string, ReadonlyArray<Hit>>();
     for (;;) {
-      const asked: Query[] = [];
-      const search: Search = (query) => {
+      const asked: IndexQuery[] = [];
+      const search: IndexSearch = (query) => {
         const hits = answers.get(JSON.stringify(query));
         if (!hits) asked.push(query);
         return hits ?? [];
@@ -68,7 +67,7 @@ export const advise = (request: string, options?: Parameters<typeof adviseOn>[2]
   });
 
 /** Fitted to one task, and stored nowhere. Whatever goes wrong, the skill comes back as it was. */
-export const refineNow = (skill: RuntimeSkill, request: string): Program<RuntimeSkill> =>
+const refineNow = (skill: RuntimeSkill, request: string): Program<RuntimeSkill> =>
   Effect.gen(function* () {
     const { refine_in_runs, refine_timeout_seconds } = yield* readMemorySettings;
     const { parts } = skill;
@@ -93,15 +92,12 @@ export const refineNow = (skill: RuntimeSkill, request: string): Program<Runtime
 type PartsOf = (ids: ReadonlyArray<string>) => ReadonlyArray<Part>;
 
 const activeSkills: Program<PartsOf> = Effect.map(readCollection(SKILLS), ({ state, text }) => {
-  const entries = SKILLS.shelf?.entries(state, text) ?? [];
+  const entries = SKILLS.index?.entries(state, text) ?? [];
   return (ids) => {
     const found = entries.filter(({ id }) => ids.includes(id));
     return found.length === ids.length ? found.map(skillPart) : [];
   };
 });
-
-const holds = ({ state, text }: Held<RecipeEvent, Recipes>, key: string): boolean =>
-  [...state.refinements.keys()].some((hash) => refinementAt(hash, text)?.key === key);
 
 /** The model sees the injection's skills and nothing else, so no memory or prompt can live on in its answer. */
 export const refineForLater = (injection: Injection, background: HookAgent): Program<void> =>
@@ -110,39 +106,35 @@ export const refineForLater = (injection: Injection, background: HookAgent): Pro
     if (skills.length === 0 || !(yield* readMemorySettings).refine) return;
     const parts = (yield* activeSkills)(skills);
     const key = refinementKey(parts);
-    if (parts.length === 0 || holds(yield* readCollection(RECIPES), key)) return;
+    if (parts.length === 0 || hasRefinement(yield* readCollection(RECIPES), key)) return;
 
     const prompt = refiningPrompt(parts, null);
     const { answer, reason } = yield* ask({ purpose: 'refine', prompt, answer: Rewording, background });
     if (reason === 'no_model' || reason === 'no_budget') return;
     const steps = (answer && refined(skillOf(parts), stepsIn(answer, parts)))?.parts ?? [];
     const refinement: Refinement = { key, steps: steps.map(({ text }) => text) };
-    yield* changeCollection(RECIPES, (draft) =>
-      Effect.map(activeSkills, (partsOf) => {
-        const isWanted = refinementKey(partsOf(skills)) === key && !holds(draft, key);
-        const events: RecipeEvent[] = isWanted
-          ? [{ type: 'refinement_kept', data: { skills, text: draft.keep(JSON.stringify(refinement)) } }]
-          : [];
-        return { events, result: null };
-      }),
+    yield* changeWith(RECIPES, () =>
+      Effect.map(
+        activeSkills,
+        (partsOf) => ({ kind: 'refine', skills, refinement, keyNow: refinementKey(partsOf(skills)) }) as const,
+      ),
     );
   });
 
 /** Erases the refinements that can no longer be found, and all of them once `refine` is off. Gives how many went. */
 export const sweepRefinements: Program<number> = Effect.gen(function* () {
-  const held = (yield* Knowledge) && (yield* readCollection(RECIPES));
-  if (!held?.state.refinements.size) return 0;
+  const held = yield* readCollection(RECIPES);
+  if (!held.state.refinements.size) return 0;
   const [{ refine }, partsOf] = [yield* readMemorySettings, yield* activeSkills];
   const texts = [...held.state.refinements]
     .filter(([hash, skills]) => !refine || refinementAt(hash, held.text)?.key !== refinementKey(partsOf(skills)))
     .map(([hash]) => hash);
-  const events: RecipeEvent[] = [{ type: 'refinements_dropped', data: { texts } }];
-  if (texts.length) yield* recordIn(RECIPES, () => events);
+  if (texts.length) yield* change(RECIPES, { kind: 'drop_refinements', texts });
   return texts.length;
 });
 
 /** Gives the work's coming pass a trace, which holds the injection and nothing else. */
-export const recordPass = (work: Work, { links, text }: RuntimeSkill): Program<void> =>
+const recordPass = (work: Work, { links, text }: RuntimeSkill): Program<void> =>
   Effect.gen(function* () {
     if (!(yield* readObserver).enabled) return;
     const [{ project }, nowMs, pass] = [yield* requireHome, yield* Clock.currentTimeMillis, work.iterations + 1];

@@ -8,9 +8,9 @@ import { unfenced } from '../../../core/work/answers.ts';
 import type { Program } from '../../../engine/program.ts';
 import { masked } from '../../../engine/secrets.ts';
 import { readMemorySettings } from '../../../engine/settings.ts';
-import { type Budget, budgetOf, estimateTokens, LEARNING, type LearningEvent } from '../model/reflector/ledger.ts';
-import { decideIn, readCollection, recordIn } from './collection.ts';
-import { Knowledge, Reflector } from './services.ts';
+import { type Budget, budgetOf, estimateTokens, LEARNING } from '../model/reflector/ledger.ts';
+import { change, readCollection } from './collection.ts';
+import { Reflector } from './services.ts';
 
 /** Today's tokens, for all of the user's projects. */
 export const budgetStatus: Program<Budget> = Effect.gen(function* () {
@@ -19,23 +19,17 @@ export const budgetStatus: Program<Budget> = Effect.gen(function* () {
 });
 
 /** The number of the call that may now be made, or `null` if the day has too few tokens left. */
-export const reserve = (purpose: string, tokens: number, limit: number): Program<number | null> =>
-  decideIn(LEARNING, ({ state, nowMs }) => {
-    const { day, remaining } = budgetOf(state, limit, nowMs);
-    const call = state.charges.size + 1;
-    const reserved: LearningEvent = { type: 'learning_reserved', data: { call, day, purpose, tokens } };
-    return tokens > remaining ? { events: [], result: null } : { events: [reserved], result: call };
-  });
-
-/** The ledger may have been wiped during the call. */
-export const settle = (call: number, tokens: number): Program<void> =>
-  recordIn(LEARNING, ({ state }): LearningEvent[] =>
-    state.charges.get(call)?.settled === false ? [{ type: 'learning_settled', data: { call, tokens } }] : [],
+const reserve = (purpose: string, tokens: number, limit: number): Program<number | null> =>
+  Effect.map(change(LEARNING, { kind: 'reserve', purpose, tokens, limit }), ({ state, added }) =>
+    added.length ? state.charges.size : null,
   );
+
+/** What the call really used replaces what was reserved. */
+const settle = (call: number, tokens: number): Program<unknown> => change(LEARNING, { kind: 'settle', call, tokens });
 
 const TIMEOUT_MS = 120_000;
 
-export interface Question<A, I> {
+export interface ModelQuestion<A, I> {
   /** A word of Assay's own for the ledger, such as `memory`. */
   readonly purpose: string;
   readonly prompt: string;
@@ -58,11 +52,10 @@ const unanswered = (reason: Unanswered['reason'], message: string): Effect.Effec
   Effect.map(masked(message), (safe) => ({ answer: null, reason, message: oneLine(safe, 400) }));
 
 /** The one way to the reflector. Whatever comes of a call, it is charged to the day's budget. */
-export const ask = <A, I>(question: Question<A, I>): Program<Asked<A>> =>
+export const ask = <A, I>(question: ModelQuestion<A, I>): Program<Asked<A>> =>
   Effect.gen(function* () {
     const { purpose, background, timeoutMs = TIMEOUT_MS } = question;
     const reflector = yield* Reflector;
-    if (!reflector || !(yield* Knowledge)) return yield* unanswered('no_model', 'This engine has no model.');
     const settings = yield* readMemorySettings;
     const { enabled, reflect, daily_tokens } = settings;
     if (!enabled) return yield* unanswered('no_model', 'Memory is switched off.');

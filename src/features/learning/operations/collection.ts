@@ -1,43 +1,98 @@
+import * as Arr from 'effect/Array';
 import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
-import { failure } from '../../../core/errors.ts';
-import { type AnyEvent, streamKind } from '../../../core/ledger/format.ts';
-import type { UserStreams } from '../../../engine/feature.ts';
-import { appendUnmasked } from '../../../engine/ledger/small-stream.ts';
-import { eventsIn } from '../../../engine/ledger/writer.ts';
-import type { Program } from '../../../engine/program.ts';
+import * as Option from 'effect/Option';
+import * as Schema from 'effect/Schema';
+import { digest } from '../../../core/digest.ts';
+import { foldWith } from '../../../core/ledger/decider.ts';
+import type { AnyEvent } from '../../../core/ledger/format.ts';
+import { type AtHome, pathsIn, requireDisk } from '../../../engine/home-disk.ts';
+import { eventsIn, handle, LOCK_WAIT_MS } from '../../../engine/ledger/writer.ts';
+import { orRefuse, type Program } from '../../../engine/program.ts';
 import { readMemorySettings } from '../../../engine/settings.ts';
 import { Ledger } from '../../../services/ledger.ts';
 import { Lock } from '../../../services/lock.ts';
-import { type Collection, type Held, SOLE_STREAM } from '../model/collection.ts';
-import type { Hit, Query } from '../model/entry.ts';
-import { MEMORY_STREAM } from '../model/memory/ledger.ts';
-import { RECIPE_STREAM } from '../model/recipes.ts';
-import { LEARNING_STREAM } from '../model/reflector/ledger.ts';
-import { SKILL_STREAM } from '../model/skill/ledger.ts';
-import { Knowledge, type KnowledgeService, type Reshelved } from './services.ts';
-import { addBlobs, keepOnly, readBlobs, salted, textsIn } from './texts.ts';
+import { type Collection, type Snapshot, SOLE_STREAM, TEXTS, type Texts } from '../model/collection.ts';
+import type { Hit, IndexQuery } from '../model/entry.ts';
+import { type IndexChanges, Knowledge, type KnowledgeService, NO_DIFFERENCE } from './services.ts';
+
+/** A text after its salt, without which the hash in a ledger would confirm a guess at what was deleted. */
+type Salted = string;
+
+export const SALT_CHARS = 36;
+
+/** Texts by their hash. They share sixteen files, since a file for each would make an import wait for the disk. */
+type Blobs = ReadonlyMap<string, Salted>;
+
+const decodeLine = Schema.decodeUnknownOption(Schema.parseJson(Schema.Tuple(Schema.String, Schema.String)));
+
+const fileOf = (kind: string, hash: string): string => `${TEXTS}/${kind}/${hash[0]}.jsonl`;
+
+const linesIn = (path: string): AtHome<ReadonlyArray<string>> =>
+  Effect.flatMap(requireDisk, (disk) => disk.read(path)).pipe(
+    Effect.map((text) => text?.split('\n').filter(Boolean) ?? []),
+  );
+
+const writeLines = (path: string, lines: ReadonlyArray<string>): AtHome<void> =>
+  Effect.flatMap(requireDisk, (disk) => (lines.length ? disk.write(path, `${lines.join('\n')}\n`) : disk.remove(path)));
+
+const isDraft = (path: string): boolean => !path.endsWith('.jsonl');
+
+/** The texts that one decision adds to the stored ones. */
+function newTexts(
+  stored: Texts,
+  newSalt: () => string,
+): { readonly fresh: Blobs; readonly text: Texts; readonly keep: (text: string) => string } {
+  const fresh = new Map<string, Salted>();
+  const keep = (text: string): string => {
+    const blob = newSalt() + text.toWellFormed();
+    const hash = digest(blob);
+    fresh.set(hash, blob);
+    return hash;
+  };
+  return { fresh, keep, text: (hash) => fresh.get(hash)?.slice(SALT_CHARS) ?? stored(hash) };
+}
+
+const textsIn =
+  (blobs: Blobs): Texts =>
+  (hash) => {
+    const blob = blobs.get(hash);
+    return blob !== undefined && digest(blob) === hash ? blob.slice(SALT_CHARS) : null;
+  };
+
+/** A damaged line loses its own text and no other. */
+const readBlobs = (kind: string): AtHome<Blobs> =>
+  Effect.gen(function* () {
+    const paths = (yield* pathsIn(`${TEXTS}/${kind}`)).filter((path) => !isDraft(path));
+    return new Map(Arr.filterMap((yield* Effect.forEach(paths, linesIn)).flat(), (line) => decodeLine(line)));
+  });
+
+const addBlobs = (kind: string, blobs: Blobs): AtHome<void> =>
+  Effect.gen(function* () {
+    for (const [path, added] of Object.entries(Arr.groupBy(blobs, ([hash]) => fileOf(kind, hash)))) {
+      yield* writeLines(path, [...(yield* linesIn(path)), ...added.map((blob) => JSON.stringify(blob))]);
+    }
+  });
+
+/** Erases every other text, and what a killed writer left. Gives how many texts went. */
+const keepOnly = (kind: string, isWanted: (hash: string) => boolean): AtHome<number> =>
+  Effect.gen(function* () {
+    let erased = 0;
+    for (const path of yield* pathsIn(`${TEXTS}/${kind}`)) {
+      const lines = isDraft(path) ? [] : yield* linesIn(path);
+      const kept = lines.filter((line) => Option.exists(decodeLine(line), ([hash]) => isWanted(hash)));
+      erased += lines.length - kept.length;
+      if (kept.length < lines.length || !kept.length) yield* writeLines(path, kept);
+    }
+    return erased;
+  });
 
 /** Whether anything may be learned here. */
-export const isLearning: Program<boolean> = Effect.gen(function* () {
-  return (yield* Knowledge) !== null && (yield* readMemorySettings).enabled;
-});
-
-const LOCK_WAIT_MS = 60_000;
+export const isLearning: Program<boolean> = Effect.map(readMemorySettings, ({ enabled }) => enabled);
 
 const HASH = /[0-9a-f]{64}/g;
 
-/** A text that no event names was left by a crash or by a repair, and may be the only copy. `null` takes it too. */
-const eraseUnwanted = (kind: string, wanted: ReadonlySet<string>, named: ReadonlySet<string> | null): Program<number> =>
-  keepOnly(kind, (hash) => wanted.has(hash) || named?.has(hash) === false);
-
-const NOTHING_RESHELVED: Reshelved = { added: 0, changed: 0, removed: 0 };
-
-export const requireKnowledge: Program<KnowledgeService> = Effect.gen(function* () {
-  const knowledge = yield* Knowledge;
-  if (!knowledge) return yield* failure('not_found', 'This engine keeps no memories.', 'Use the live layer.');
-  return yield* Effect.as(knowledge.refuseLinks, knowledge);
-});
+const requireKnowledge: Program<KnowledgeService> = Effect.tap(Knowledge, ({ refuseLinks }) => refuseLinks);
 
 /** Runs a program on the user's ledgers in place of the project's. */
 export const onOwnLedgers = <A>(program: Program<A>): Program<A> =>
@@ -45,14 +100,19 @@ export const onOwnLedgers = <A>(program: Program<A>): Program<A> =>
     program.pipe(Effect.provideService(Ledger, ledger), Effect.provideService(Lock, lock)),
   );
 
-/** All writers of all collections take turns. It is not re-entrant. */
-export const inTurn = <A>(change: Program<A>): Program<A> =>
-  Effect.gen(function* () {
-    const { prepare, lock } = yield* requireKnowledge;
-    yield* prepare;
-    yield* lock.hold('knowledge', 'a change to memories or skills', LOCK_WAIT_MS);
-    return yield* change;
-  }).pipe(Effect.scoped);
+/** Runs a program under one of the user's locks, which dies with its holder. None is re-entrant. */
+export const holding =
+  (name: string, purpose: string, waitMs: number) =>
+  <A>(program: Program<A>): Program<A> =>
+    Effect.gen(function* () {
+      const { prepare, lock } = yield* requireKnowledge;
+      yield* prepare;
+      yield* lock.hold(name, purpose, waitMs);
+      return yield* program;
+    }).pipe(Effect.scoped);
+
+/** All writers of all collections take turns. */
+export const inTurn = holding('knowledge', 'a change to memories or skills', LOCK_WAIT_MS);
 
 /** `null` if the collection has not begun. */
 const ledgerStamp = ({ kind }: { readonly kind: { readonly folder: string } }): Program<string | null> =>
@@ -60,137 +120,140 @@ const ledgerStamp = ({ kind }: { readonly kind: { readonly folder: string } }): 
     Effect.map(([stream]) => stream?.stamp ?? null),
   );
 
+export const hasBegun = ({ folder }: { readonly folder: string }): Program<boolean> =>
+  Effect.flatMap(Knowledge, ({ ledger }) => Effect.map(ledger.list(folder), ({ length }) => length > 0));
+
 /** Takes no lock, and makes nothing. */
-export const readCollection = <Event extends AnyEvent, State>({
+export const readCollection = <State, Command, Event extends AnyEvent>({
   kind,
-  fold,
-}: Collection<Event, State>): Program<Held<Event, State>> =>
+  decider,
+}: Collection<State, Command, Event>): Program<Snapshot<Event, State>> =>
   Effect.gen(function* () {
     const events = yield* onOwnLedgers(eventsIn(kind, SOLE_STREAM));
-    return { events, state: fold(events), text: textsIn(yield* readBlobs(kind.name)) };
+    return { events, state: foldWith(decider, events), text: textsIn(yield* readBlobs(kind.name)) };
   });
 
-export interface Draft<Event extends AnyEvent, State> extends Held<Event, State> {
+/** The index takes the ledger's stamp last, so whoever finds it behind finishes what a killed writer began. */
+const isIndexBehind = <State, Command, Event extends AnyEvent>(
+  collection: Collection<State, Command, Event>,
+): Program<boolean> =>
+  Effect.gen(function* () {
+    const [{ recall }, stamp] = [yield* Knowledge, yield* ledgerStamp(collection)];
+    return collection.index !== undefined && stamp !== null && (yield* recall.stampOf(collection.index.name)) !== stamp;
+  });
+
+const updateIndex = <State, Command, Event extends AnyEvent>(
+  collection: Collection<State, Command, Event>,
+  { state, text }: Snapshot<Event, State>,
+): Program<IndexChanges> =>
+  Effect.gen(function* () {
+    const [{ index }, { recall }, stamp] = [collection, yield* Knowledge, yield* ledgerStamp(collection)];
+    return index ? yield* recall.fill(index.name, stamp ?? '', index.entries(state, text)) : NO_DIFFERENCE;
+  });
+
+/** A text that no event names was left by a crash or by a repair, and may be the only copy. `sweep` takes it too. */
+function eraseUnwanted<State, Command, Event extends AnyEvent>(
+  { kind, textsOf }: Collection<State, Command, Event>,
+  { state, events }: Snapshot<Event, State>,
+  { sweep = false, fresh = [] }: { readonly sweep?: boolean; readonly fresh?: Iterable<string> } = {},
+): Program<number> {
+  const [wanted, named] = [new Set(textsOf(state)), new Set([...fresh, ...(JSON.stringify(events).match(HASH) ?? [])])];
+  return keepOnly(kind.name, (hash) => wanted.has(hash) || !(sweep || named.has(hash)));
+}
+
+interface ChangeOptions {
+  /** Makes the same decision, with no lock and no write. */
+  readonly dryRun?: boolean | undefined;
+  /** Also erases the texts that no event names. */
+  readonly sweep?: boolean;
+}
+
+/** A collection as a command left it. */
+interface Changed<State, Command, Event extends AnyEvent> extends Snapshot<Event, State> {
+  readonly before: Snapshot<Event, State>;
+  readonly command: Command;
+  readonly added: ReadonlyArray<Event>;
   readonly nowMs: number;
-  /** The hash by which an event may name a new text. `text` knows it at once. */
-  readonly keep: (text: string) => string;
-}
-
-export interface Decided<Event extends AnyEvent, Result> {
-  readonly events: ReadonlyArray<Event>;
-  readonly result: Result;
-}
-
-interface Changed<Event extends AnyEvent, State, Result> extends Held<Event, State> {
-  readonly result: Result;
-  readonly reshelved: Reshelved;
-  readonly erased: number;
 }
 
 /**
- * Stores the new texts, appends the events, erases the texts that are no longer wanted, and mends the index, in that
- * order. The index takes the ledger's stamp last, so whoever finds it behind finishes what a killed writer began.
- * `decide` runs under the lock: it must be short, and must not change or search a collection itself. `sweep` also
- * erases the texts that no event names.
+ * Stores the new texts, appends the events, erases the texts that are no longer wanted, and updates the index, in that
+ * order. `gather` makes the command under the lock: it must be short, and must not change or search a collection.
  */
-export const changeCollection = <Event extends AnyEvent, State, Result>(
-  collection: Collection<Event, State>,
-  decide: (draft: Draft<Event, State>) => Program<Decided<Event, Result>>,
-  { sweep = false }: { readonly sweep?: boolean } = {},
-): Program<Changed<Event, State, Result>> =>
+export const changeWith = <State, Command, Event extends AnyEvent, Given extends Command>(
+  collection: Collection<State, Command, Event>,
+  gather: (before: Snapshot<Event, State>) => Program<Given>,
+  { dryRun, sweep }: ChangeOptions = {},
+): Program<Changed<State, Given, Event>> =>
   Effect.gen(function* () {
-    const { kind, fold, textsOf, shelf } = collection;
-    const { recall } = yield* requireKnowledge;
-    const stampBefore = yield* ledgerStamp(collection);
-    const wasBehind = shelf && stampBefore !== null && (yield* recall.stampOf(shelf.name)) !== stampBefore;
+    const [{ kind, decider, textsOf }, { newSalt }] = [collection, yield* Knowledge];
     const before = yield* readCollection(collection);
+    const [command, nowMs] = [yield* gather(before), yield* Clock.currentTimeMillis];
+    const { fresh, text, keep } = newTexts(before.text, newSalt);
+    const input = [command, { nowMs, text, keep }] as const;
+    if (dryRun) {
+      const added = (yield* orRefuse(decider.decide(before.state, input))).map((event) => ({
+        ...event,
+        seq: 0,
+        at: '',
+      }));
+      const state = foldWith({ ...decider, initial: before.state }, added);
+      return { before, command, nowMs, text, state, added, events: [...before.events, ...added] };
+    }
 
-    const fresh = new Map<string, string>();
-    const text = (hash: string): string | null => (fresh.has(hash) ? textsIn(fresh) : before.text)(hash);
-    const keep = (content: string): string => {
-      const [hash, blob] = salted(content);
-      fresh.set(hash, blob);
-      return hash;
-    };
-    const { events: added, result } = yield* decide({ ...before, text, keep, nowMs: yield* Clock.currentTimeMillis });
-
+    const wasBehind = yield* isIndexBehind(collection);
+    const type = { kind, decider, unmasked: true, beforeAppend: addBlobs(kind.name, fresh) };
     return yield* Effect.gen(function* () {
-      if (added.length) yield* addBlobs(kind.name, fresh);
-      const append = onOwnLedgers(appendUnmasked(kind, SOLE_STREAM, () => Effect.succeed(added)));
-      const events = added.length ? yield* append : before.events;
-      const state = added.length ? fold(events) : before.state;
-      const wanted = new Set(textsOf(state));
+      const after = { text, ...(yield* onOwnLedgers(handle(type, SOLE_STREAM, input))) };
+      const wanted = new Set(textsOf(after.state));
       const hasDropped = [...textsOf(before.state), ...fresh.keys()].some((hash) => !wanted.has(hash));
-      const named = (): ReadonlySet<string> =>
-        new Set([...fresh.keys(), ...(JSON.stringify(events).match(HASH) ?? [])]);
-      const mayErase = sweep || wasBehind || hasDropped || !added.length;
-      const erased = mayErase ? yield* eraseUnwanted(kind.name, wanted, sweep ? null : named()) : 0;
-      const stamp = (yield* ledgerStamp(collection)) ?? '';
-      const reshelved = shelf ? yield* recall.shelve(shelf.name, stamp, shelf.entries(state, text)) : NOTHING_RESHELVED;
-      return { events, state, text, result, reshelved, erased };
+      if (sweep || wasBehind || hasDropped || !after.added.length)
+        yield* eraseUnwanted(collection, after, { sweep, fresh: fresh.keys() });
+      yield* updateIndex(collection, after);
+      return { before, command, nowMs, ...after };
     }).pipe(Effect.uninterruptible);
-  }).pipe(inTurn);
+  }).pipe((program) => (dryRun ? program : inTurn(program)));
+
+/** For a command that needs no facts from under the lock. */
+export const change = <State, Command, Event extends AnyEvent>(
+  collection: Collection<State, Command, Event>,
+  command: NoInfer<Command>,
+  options?: ChangeOptions,
+): Program<Changed<State, Command, Event>> => changeWith(collection, () => Effect.succeed(command), options);
+
+/** Gives the new events. It takes no lock and makes no folder unless there are some. */
+export const changeIfNeeded = <State, Command, Event extends AnyEvent>(
+  collection: Collection<State, Command, Event>,
+  gather: (before: Snapshot<Event, State>) => Program<NoInfer<Command>>,
+  dryRun = false,
+): Program<ReadonlyArray<Event>> =>
+  Effect.gen(function* () {
+    const { added } = yield* changeWith(collection, gather, { dryRun: true });
+    return dryRun || !added.length ? added : (yield* changeWith(collection, gather)).added;
+  });
 
 /** Makes the index and the texts agree with the ledger. */
-export const reconcileCollection = <Event extends AnyEvent, State>(
-  collection: Collection<Event, State>,
-): Program<Changed<Event, State, null>> =>
-  changeCollection(collection, () => Effect.succeed({ events: [], result: null }));
+export const reconcileCollection = <State, Command, Event extends AnyEvent>(
+  collection: Collection<State, Command, Event>,
+): Program<IndexChanges & { readonly erased: number }> =>
+  Effect.gen(function* () {
+    const snapshot = yield* readCollection(collection);
+    const erased = yield* eraseUnwanted(collection, snapshot);
+    return { ...(yield* updateIndex(collection, snapshot)), erased };
+  }).pipe(Effect.uninterruptible, inTurn);
 
 /** Folds no ledger unless the index is behind it. */
-export const keepIndexed = <Event extends AnyEvent, State>(collection: Collection<Event, State>): Program<void> =>
-  Effect.gen(function* () {
-    const [{ recall }, stamp] = [yield* requireKnowledge, yield* ledgerStamp(collection)];
-    if (!collection.shelf || stamp === null) return;
-    if ((yield* recall.stampOf(collection.shelf.name)) !== stamp) yield* reconcileCollection(collection);
-  });
+export const keepIndexed = <State, Command, Event extends AnyEvent>(
+  collection: Collection<State, Command, Event>,
+): Program<unknown> => Effect.whenEffect(reconcileCollection(collection), isIndexBehind(collection));
 
-export const searchCollection = <Event extends AnyEvent, State>(
-  collection: Collection<Event, State>,
-  query: Omit<Query, 'shelf' | 'nowMs'>,
+export const searchCollection = <State, Command, Event extends AnyEvent>(
+  collection: Collection<State, Command, Event>,
+  query: Omit<IndexQuery, 'index' | 'nowMs'>,
 ): Program<ReadonlyArray<Hit>> =>
   Effect.gen(function* () {
-    const shelf = collection.shelf?.name;
-    if (!shelf || (yield* ledgerStamp(collection)) === null) return [];
+    const index = collection.index?.name;
+    if (!index || (yield* ledgerStamp(collection)) === null) return [];
     yield* keepIndexed(collection);
-    return yield* (yield* requireKnowledge).recall.search({ ...query, shelf, nowMs: yield* Clock.currentTimeMillis });
+    return yield* (yield* Knowledge).recall.search({ ...query, index, nowMs: yield* Clock.currentTimeMillis });
   });
-
-/** Carries out a pure decision, and gives its result. A dry run makes the same decision, with no lock and no write. */
-export const decideIn = <Event extends AnyEvent, State, Result>(
-  collection: Collection<Event, State>,
-  decide: (draft: Draft<Event, State>) => Decided<Event, Result>,
-  { dryRun, sweep }: { readonly dryRun?: boolean; readonly sweep?: boolean } = {},
-): Program<Result> =>
-  Effect.gen(function* () {
-    if (!dryRun)
-      return (yield* changeCollection(collection, (draft) => Effect.succeed(decide(draft)), { sweep })).result;
-    const held = yield* readCollection(collection);
-    return decide({ ...held, keep: () => '', nowMs: yield* Clock.currentTimeMillis }).result;
-  });
-
-/** For a decision that has only events. */
-export const recordIn = <Event extends AnyEvent, State>(
-  collection: Collection<Event, State>,
-  decide: (draft: Draft<Event, State>) => ReadonlyArray<Event>,
-): Program<void> => decideIn(collection, (draft) => ({ events: decide(draft), result: undefined }));
-
-const kinds = [
-  streamKind(MEMORY_STREAM),
-  streamKind(SKILL_STREAM),
-  streamKind(RECIPE_STREAM),
-  streamKind(LEARNING_STREAM),
-];
-
-export const USER_STREAMS: UserStreams = {
-  kinds,
-  list: Effect.gen(function* () {
-    const knowledge = yield* Knowledge;
-    if (!knowledge) return [];
-    const begun = yield* Effect.filter(kinds, ({ folder }) =>
-      Effect.map(knowledge.ledger.list(folder), ({ length }) => length > 0),
-    );
-    return begun.map((kind) => ({ kind, id: SOLE_STREAM }));
-  }),
-  within: onOwnLedgers,
-};

@@ -10,16 +10,28 @@ import {
   rewriteObservations,
   type StoredFile,
 } from '../../sessions/index.ts';
+import type { Snapshot } from '../model/collection.ts';
+import { MEMORIES } from '../model/memory/decide.ts';
 import { type Erasure, erasureOf, scrub } from '../model/memory/erasure.ts';
-import { MEMORIES, type MemoryEvent } from '../model/memory/ledger.ts';
-import { RECIPES, type RecipeEvent } from '../model/recipes.ts';
-import { LEARNING, type LearningEvent } from '../model/reflector/ledger.ts';
-import { type ScrubbedSkills, scrubSkills, textsOfSkill } from '../model/skill/decide.ts';
-import { SKILLS } from '../model/skill/ledger.ts';
+import type { Memories, MemoryEvent } from '../model/memory/ledger.ts';
+import { RECIPES } from '../model/recipes.ts';
+import { LEARNING } from '../model/reflector/ledger.ts';
+import { holdsWordsOf, SKILLS, textsOfSkill } from '../model/skill/decide.ts';
+import type { SkillEvent } from '../model/skill/ledger.ts';
 import { sweepRefinements } from './advice.ts';
-import { changeCollection, decideIn, readCollection, recordIn } from './collection.ts';
+import { change, changeWith, readCollection } from './collection.ts';
 import { betweenJobs, decodeProposal } from './learn.ts';
-import { findMemory, type HeldMemories, type MemoryTarget } from './memories.ts';
+import { findMemory, type MemoryTarget } from './memories.ts';
+
+/** What deleting a memory does to the skills that hold its words. */
+export interface ScrubbedSkills {
+  /** They lost the steps, quotes and notes that held them. */
+  readonly scrubbed: ReadonlyArray<string>;
+  /** They had no other step. */
+  readonly erased: ReadonlyArray<string>;
+  /** They are another project's, or copies of the user's own files, and stay as they are. */
+  readonly remaining: ReadonlyArray<string>;
+}
 
 export interface ErasedFromLearned {
   readonly skills: ScrubbedSkills;
@@ -28,37 +40,44 @@ export interface ErasedFromLearned {
 }
 
 /** A killed job's proposal would be published by the next worker. */
-const dropProposals = ({ isSaidBy, reaches }: Erasure): Program<void> =>
-  recordIn(LEARNING, ({ state, text }) =>
-    [...state.drafted].flatMap(([origin, hash]): LearningEvent[] =>
+const dropProposals = ({ isSaidBy, reaches }: Erasure): Program<unknown> =>
+  changeWith(LEARNING, ({ state, text }) => {
+    const holdsIt = ([, hash]: readonly [string, string]): boolean =>
       Option.exists(
         decodeProposal(text(hash)),
         ({ draft, citations, project }) => reaches(project) && textsOfSkill({ ...draft, citations }).some(isSaidBy),
-      )
-        ? [{ type: 'learning_finished', data: { origin, outcome: 'refused', skill: null } }]
-        : [],
-    ),
-  );
+      );
+    return Effect.succeed({
+      kind: 'refuse',
+      origins: [...state.drafted].filter(holdsIt).map(([origin]) => origin),
+    } as const);
+  });
+
+const scrubSkills = (erasure: Erasure, dryRun: boolean): Program<ScrubbedSkills> =>
+  Effect.map(change(SKILLS, { kind: 'scrub', erasure }, { dryRun }), ({ state, text, added }) => {
+    const idsOf = (wanted: SkillEvent['type']): string[] =>
+      added.filter(({ type }) => type === wanted).map(({ data }) => data.id);
+    const remaining = [...state.byId.values()]
+      .filter((skill) => holdsWordsOf(erasure, skill, text))
+      .map(({ id }) => id);
+    return { scrubbed: idsOf('skill_scrubbed'), erased: idsOf('skill_erased'), remaining };
+  });
 
 const forgetRecipes = ({ isSaidBy, reaches }: Erasure, dryRun: boolean): Program<ReadonlyArray<string>> =>
-  decideIn(
+  changeWith(
     RECIPES,
     ({ state, text }) => {
-      const ids = [...state.byId.values()]
-        .filter(({ project, command }) => reaches(project) && isSaidBy(text(command) ?? ''))
-        .map(({ id }) => id);
-      const events: RecipeEvent[] = ids.length ? [{ type: 'recipes_forgotten', data: { ids } }] : [];
-      return { events, result: ids };
+      const holding = [...state.byId.values()].filter(
+        ({ project, command }) => reaches(project) && isSaidBy(text(command) ?? ''),
+      );
+      return Effect.succeed({ kind: 'forget', ids: holding.map(({ id }) => id) } as const);
     },
     { dryRun },
-  );
+  ).pipe(Effect.map(({ command }) => command.ids));
 
 /** Erases a memory's words from skills, proposals, refinements and recipes. It is safe to repeat. */
-export function eraseFromLearned(erasure: Erasure, dryRun: boolean): Program<ErasedFromLearned> {
-  const erase = Effect.all({
-    skills: decideIn(SKILLS, (desk) => scrubSkills(desk, erasure), { dryRun }),
-    recipes: forgetRecipes(erasure, dryRun),
-  });
+function eraseFromLearned(erasure: Erasure, dryRun: boolean): Program<ErasedFromLearned> {
+  const erase = Effect.all({ skills: scrubSkills(erasure, dryRun), recipes: forgetRecipes(erasure, dryRun) });
   return dryRun
     ? erase
     : betweenJobs(dropProposals(erasure).pipe(Effect.zipRight(erase), Effect.zipLeft(sweepRefinements)));
@@ -73,7 +92,7 @@ export interface DeletedMemory extends ErasedFromLearned {
   readonly observations: number;
 }
 
-const erasureIn = ({ state, text }: HeldMemories, target: MemoryTarget): Program<Erasure> =>
+const erasureIn = ({ state, text }: Snapshot<MemoryEvent, Memories>, target: MemoryTarget): Program<Erasure> =>
   Effect.map(findMemory(state, target), (memory) => erasureOf(memory, [...state.byId.values()], text));
 
 function scrubbing(files: ReadonlyArray<StoredFile>, erasure: Erasure): Rewrite<number> {
@@ -106,14 +125,10 @@ export const deleteMemory = (request: MemoryTarget & { readonly dryRun?: boolean
       Effect.succeed(scrubbing(files, planned)),
     );
     const learned = yield* eraseFromLearned(planned, false);
-    const { result } = yield* changeCollection(
+    const { command } = yield* changeWith(
       MEMORIES,
-      (draft) =>
-        Effect.map(erasureIn(draft, request), ({ ids, unquoted, remaining }) => ({
-          events: [{ type: 'memories_deleted', data: { ids, unquoted } } satisfies MemoryEvent],
-          result: { deleted: ids, remaining, observations, ...learned },
-        })),
+      (before) => Effect.map(erasureIn(before, request), (erasure) => ({ kind: 'delete', erasure }) as const),
       { sweep: true },
     );
-    return result;
+    return { deleted: command.erasure.ids, remaining: command.erasure.remaining, observations, ...learned };
   });

@@ -1,4 +1,3 @@
-import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
 import { failure } from '../../../core/errors.ts';
 import { redact } from '../../../core/redact.ts';
@@ -9,21 +8,20 @@ import type { Program } from '../../../engine/program.ts';
 import { Secrets } from '../../../engine/secrets.ts';
 import { ofType, type Traced, wholePrompts } from '../../sessions/index.ts';
 import { turnOrigin } from '../model/collection.ts';
-import { MEMORIES, type MemoryEvent, type MemoryScope } from '../model/memory/ledger.ts';
+import { MEMORIES } from '../model/memory/decide.ts';
+import { type Memory, type MemoryScope, memoryOf } from '../model/memory/ledger.ts';
 import {
+  type Extraction,
   extractionPrompt,
   isWorthAsking,
   type MemoryCandidate,
   MemoryCandidates,
-  type Occasion,
-  reviewAll,
 } from '../model/memory/review.ts';
 import { candidatesByRule, ownWordsOf } from '../model/memory/rules.ts';
 import { MEMORY_LIMITS } from '../model/memory/statements.ts';
-import { type Memory, memoryOf } from '../model/memory/view.ts';
 import { type LearningSource, optsOut } from '../model/sources.ts';
 import { ask } from './ask.ts';
-import { changeCollection, isLearning, readCollection } from './collection.ts';
+import { change, isLearning, readCollection } from './collection.ts';
 import { projectFor } from './memories.ts';
 
 export interface Extracted {
@@ -47,27 +45,22 @@ interface Reading {
 const skip = (skipped: Extracted['skipped']): Extracted => ({ memories: [], by: null, skipped });
 
 /** `null` if something has been taken from that origin already. */
-export const recordReviewed = (
+const recordReviewed = (
   candidates: ReadonlyArray<MemoryCandidate>,
-  occasion: Omit<Occasion, 'nowMs'>,
+  extraction: Extraction,
   by: 'model' | 'rules',
   origin: string | null,
 ): Program<ReadonlyArray<Memory> | null> =>
-  Effect.gen(function* () {
-    const { state, text, result } = yield* changeCollection(MEMORIES, (draft) =>
-      Effect.sync(() => {
-        if (origin !== null && draft.state.extracted.has(origin)) return { events: [], result: null };
-        const memories = reviewAll(candidates, draft, { ...occasion, nowMs: draft.nowMs });
-        const event: MemoryEvent = { type: 'memories_extracted', data: { origin, by, memories } };
-        return { events: [event], result: memories };
-      }),
-    );
-    const nowMs = yield* Clock.currentTimeMillis;
-    return result?.flatMap(({ id }) => state.byId.get(id) ?? []).map((each) => memoryOf(each, text, nowMs)) ?? null;
-  });
+  Effect.map(
+    change(MEMORIES, { kind: 'extract', candidates, extraction, by, origin }),
+    ({ state, text, nowMs, added: [event] }) =>
+      event?.type === 'memories_extracted'
+        ? event.data.memories.flatMap(({ id }) => state.byId.get(id) ?? []).map((each) => memoryOf(each, text, nowMs))
+        : null,
+  );
 
 /** Asks the model, or else the rules, what is worth keeping, and records what review makes of that. */
-export const extractFrom = ({ prompts, checks, project, origin, scope, background }: Reading): Program<Extracted> =>
+const extractFrom = ({ prompts, checks, project, origin, scope, background }: Reading): Program<Extracted> =>
   Effect.gen(function* () {
     if (!(yield* isLearning)) return skip('disabled');
     if (prompts.length === 0) return skip('no_text');

@@ -9,9 +9,11 @@ import { oneLine } from '../../../core/text.ts';
 import type { Work } from '../../../core/work/state.ts';
 import { requireHome } from '../../../engine/home.ts';
 import type { Program } from '../../../engine/program.ts';
+import { Secrets } from '../../../engine/secrets.ts';
 import {
   type BasisKind,
   type Observation,
+  RATING_TARGETS,
   type Rating,
   rewriteObservations,
   selectTurns,
@@ -25,20 +27,17 @@ import {
   attributingPrompt,
   basisFor,
   feedbackFrom,
-  INJECTION_TARGETS,
   type Injection,
   injectionsIn,
   sessionOfWork,
-  targetNamed,
 } from '../model/injection.ts';
-import { SKILLS } from '../model/skill/ledger.ts';
-import { findSkill } from '../model/skill/views.ts';
+import { MEMORIES } from '../model/memory/decide.ts';
+import { type Experience, isFit, RECIPES } from '../model/recipes.ts';
+import { SKILLS } from '../model/skill/decide.ts';
+import { findSkill } from '../model/skill/ledger.ts';
 import { advise, refineForLater, sweepRefinements } from './advice.ts';
 import { ask } from './ask.ts';
-import { isLearning, readCollection } from './collection.ts';
-import { rateMemories } from './memories.ts';
-import { countRuns, rateRecipes } from './recipes.ts';
-import { rateSkills } from './skills.ts';
+import { change, isLearning, readCollection } from './collection.ts';
 
 export interface InjectionFilter {
   readonly session_id?: string;
@@ -87,9 +86,9 @@ export interface RateInjectionRequest extends InjectionTarget {
 export const rateInjection = (request: RateInjectionRequest): Program<{ readonly injection: Injection }> =>
   Effect.gen(function* () {
     const { outcome, target: typed = 'all' } = request;
-    const target = targetNamed(typed);
-    if (target === null || !['positive', 'negative'].includes(outcome)) {
-      const hint = `Give positive or negative, and one of ${INJECTION_TARGETS.join(', ')}.`;
+    const target = RATING_TARGETS.find((each) => each === (typed === 'skill_strategy' ? 'strategy' : typed));
+    if (!target || !['positive', 'negative'].includes(outcome)) {
+      const hint = `Give positive or negative, and one of ${RATING_TARGETS.join(', ')}.`;
       return yield* failure('invalid_input', `${oneLine(`${outcome} for ${typed}`, 80)} is not a rating.`, hint);
     }
     if (!(yield* isLearning)) {
@@ -139,7 +138,7 @@ const isSame = (a: Rating, b: Rating): boolean =>
   a.origin === b.origin && a.target === b.target && a.outcome === b.outcome;
 
 /** Rates the basis, and only then notes that on the injections, so that doing it again finishes what a crash left. */
-export const applyRatings = (injections: ReadonlyArray<Injection>, ratings: ReadonlyArray<Rating>): Program<void> =>
+const applyRatings = (injections: ReadonlyArray<Injection>, ratings: ReadonlyArray<Rating>): Program<void> =>
   Effect.gen(function* () {
     const apt = ratings.filter(({ target }) => injections.some((each) => basisFor(each, target).length > 0));
     if (apt.length === 0) return;
@@ -148,9 +147,10 @@ export const applyRatings = (injections: ReadonlyArray<Injection>, ratings: Read
       const idsOf = (...kinds: ReadonlyArray<BasisKind>): string[] => [
         ...new Set(basis.filter(({ kind }) => kinds.includes(kind)).map(({ id }) => id)),
       ];
-      yield* rateMemories({ ids: idsOf('memory'), outcome, origin });
-      yield* rateSkills({ ids: idsOf('skill', 'seed'), outcome, origin });
-      yield* rateRecipes({ ids: idsOf('recipe'), outcome, origin });
+      const [memories, skills, recipes] = [idsOf('memory'), idsOf('skill', 'seed'), idsOf('recipe')];
+      if (memories.length) yield* change(MEMORIES, { kind: 'rate', ids: memories, outcome, origin });
+      if (skills.length) yield* change(SKILLS, { kind: 'rate', ids: skills, outcome, origin });
+      if (recipes.length) yield* change(RECIPES, { kind: 'rate', ids: recipes, outcome, origin });
     }
     const edit = (seen: Observation): Observation => {
       if (seen.type !== 'context_injected' || !injections.some(({ id }) => id === seen.id)) return seen;
@@ -160,6 +160,14 @@ export const applyRatings = (injections: ReadonlyArray<Injection>, ratings: Read
     yield* rewriteObservations('rating an injection', () =>
       Effect.succeed({ edit, dropsDamageIn: () => false, report: null }),
     );
+  });
+
+const countRuns = (experience: Experience): Program<void> =>
+  Effect.gen(function* () {
+    const secrets = yield* Secrets;
+    const runs = experience.runs.filter((run) => isFit(run, secrets));
+    if (runs.length === 0) return;
+    yield* change(RECIPES, { kind: 'count', ...experience, runs });
   });
 
 const ATTRIBUTION_MS = 30_000;

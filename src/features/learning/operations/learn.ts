@@ -28,19 +28,19 @@ import {
   turnEpisode,
   wasRepaired,
 } from '../model/reflector/episode.ts';
-import { type Finish, LEARNING, type LearningEvent } from '../model/reflector/ledger.ts';
+import { type Finish, LEARNING } from '../model/reflector/ledger.ts';
 import {
   learningPrompt,
   Offer,
-  Proposal,
   proposalByRule,
+  ReviewedOffer,
   reviewOffer,
   skillsLike,
 } from '../model/reflector/proposal.ts';
-import { SKILLS } from '../model/skill/ledger.ts';
+import { SKILLS } from '../model/skill/decide.ts';
 import { optsOut } from '../model/sources.ts';
 import { ask } from './ask.ts';
-import { isLearning, readCollection, recordIn, requireKnowledge } from './collection.ts';
+import { change, holding, isLearning, readCollection } from './collection.ts';
 import { settleWork } from './injections.ts';
 import { proposeSkill } from './skills.ts';
 
@@ -52,12 +52,12 @@ export interface Lesson {
   /** `done_before`, `skipped` and `would_learn` record nothing. */
   readonly outcome: Finish['outcome'] | 'done_before' | 'skipped' | 'would_learn';
   readonly skill: string | null;
-  readonly by: Proposal['by'] | null;
+  readonly by: ReviewedOffer['by'] | null;
   /** Why the model's proposal was not used, or why there is no skill. */
   readonly notes: ReadonlyArray<string>;
 }
 
-export const lesson = (origin: string, outcome: Lesson['outcome'], ...notes: ReadonlyArray<string>): Lesson => ({
+const lesson = (origin: string, outcome: Lesson['outcome'], ...notes: ReadonlyArray<string>): Lesson => ({
   origin,
   outcome,
   skill: null,
@@ -65,29 +65,32 @@ export const lesson = (origin: string, outcome: Lesson['outcome'], ...notes: Rea
   notes,
 });
 
-export const decodeProposal = Schema.decodeUnknownOption(Schema.parseJson(Proposal));
+export const decodeProposal = Schema.decodeUnknownOption(Schema.parseJson(ReviewedOffer));
 
-const finish = (result: Lesson & Finish): Program<Lesson> => {
-  const { origin, outcome, skill } = result;
-  const finished: LearningEvent = { type: 'learning_finished', data: { origin, outcome, skill } };
-  return recordIn(LEARNING, () => [finished]).pipe(Effect.as(result));
-};
+const finish = (result: Lesson & Finish): Program<Lesson> =>
+  Effect.as(change(LEARNING, { kind: 'finish', ...result }), result);
 
 /** Safe to repeat: the skills know an origin again. */
-const publish = (origin: string, { by, ...proposal }: Proposal, notes: ReadonlyArray<string>): Program<Lesson> =>
+const publish = (origin: string, proposal: ReviewedOffer, notes: ReadonlyArray<string>): Program<Lesson> =>
   Effect.flatMap(proposeSkill({ ...proposal, origin }), ({ outcome, id, issues }) =>
     outcome === 'off'
       ? Effect.succeed(lesson(origin, 'skipped', 'Memory is switched off.'))
-      : finish({ origin, outcome, skill: id, by, notes: [...notes, ...issues.map(({ message }) => message)] }),
+      : finish({
+          origin,
+          outcome,
+          skill: id,
+          by: proposal.by,
+          notes: [...notes, ...issues.map(({ message }) => message)],
+        }),
   );
 
 interface Drafting {
-  readonly proposal: Proposal | null;
+  readonly proposal: ReviewedOffer | null;
   readonly refused: boolean;
   readonly notes: ReadonlyArray<string>;
 }
 
-/** Rules stand in for a refused proposal too, so that a planted text cannot stop a repair from being learned. */
+/** The rules are the fallback for a refused proposal too, so that a planted text cannot stop a repair from being learned. */
 const draft = (episode: Episode, inBackground: boolean): Program<Drafting> =>
   Effect.gen(function* () {
     const secrets = yield* Secrets;
@@ -118,20 +121,12 @@ const learnAfresh = (episode: Episode, inBackground: boolean): Program<Lesson> =
     const { proposal, refused, notes } = yield* draft(episode, inBackground);
     if (!proposal)
       return yield* finish({ origin, outcome: refused ? 'refused' : 'nothing', skill: null, by: null, notes });
-    yield* recordIn(LEARNING, ({ keep }): LearningEvent[] => [
-      { type: 'learning_drafted', data: { origin, proposal: keep(JSON.stringify(proposal)) } },
-    ]);
+    yield* change(LEARNING, { kind: 'draft', origin, proposal });
     return yield* publish(origin, proposal, notes);
   });
 
-/** Waits for the job that is running, and keeps others out. The lock dies with its holder. */
-export const betweenJobs = <A>(program: Program<A>): Program<A> =>
-  Effect.gen(function* () {
-    const { prepare, lock } = yield* requireKnowledge;
-    yield* prepare;
-    yield* lock.hold('learning', 'learning a skill', LOCK_WAIT_MS);
-    return yield* program;
-  }).pipe(Effect.scoped);
+/** Waits for the job that is running, and keeps others out. */
+export const betweenJobs = holding('learning', 'learning a skill', LOCK_WAIT_MS);
 
 /** A job looks at the ledger only once it is its turn. */
 const job = (origin: string, otherwise: Program<Lesson>): Program<Lesson> =>
@@ -143,16 +138,16 @@ const job = (origin: string, otherwise: Program<Lesson>): Program<Lesson> =>
     return yield* Option.isSome(waiting) ? publish(origin, waiting.value, []) : otherwise;
   }).pipe(betweenJobs);
 
-export const learnFrom = (episode: Episode, inBackground: boolean): Program<Lesson> =>
+const learnFrom = (episode: Episode, inBackground: boolean): Program<Lesson> =>
   job(episode.origin, learnAfresh(episode, inBackground));
 
 /** So that a work or a turn is not read again. */
-export const passOver = (origin: string, why: string): Program<Lesson> =>
+const skipOrigin = (origin: string, why: string): Program<Lesson> =>
   job(origin, finish({ origin, outcome: 'nothing', skill: null, by: null, notes: [why] }));
 
 /** Publishes what killed workers had drafted, even from a trace that has been pruned since. */
 export const recoverJobs: Program<ReadonlyArray<Lesson>> = Effect.flatMap(readCollection(LEARNING), ({ state }) =>
-  Effect.forEach(state.drafted.keys(), (origin) => passOver(origin, 'The text of its proposal was lost.')),
+  Effect.forEach(state.drafted.keys(), (origin) => skipOrigin(origin, 'The text of its proposal was lost.')),
 );
 
 /** None, if git has since collected one of the trees. */
@@ -163,7 +158,7 @@ const pathsBetween = (from: string | undefined, to: string | undefined): Program
   );
 
 /** Of a merged work. `null` if the operator asked that it not be remembered, or the brief that would say so is lost. */
-export const workEpisode = ({ work, events }: History, project: string): Program<Episode | null> =>
+const workEpisode = ({ work, events }: History, project: string): Program<Episode | null> =>
   Effect.gen(function* () {
     const brief = yield* storedText(work, presetOf(work.spec).brief, work.spec.texts.brief);
     const user = [brief ?? '', ...operatorFindingsIn(events)];
@@ -232,7 +227,7 @@ const fromWork = (history: History, project: string, mode: Mode): Program<Lesson
     const episode = yield* workEpisode(history, project);
     if (!episode) {
       const [origin, why] = [workOrigin(project, history.work.id), 'Its brief is lost, or asks not to be remembered.'];
-      return mode === 'dry_run' ? lesson(origin, 'skipped', why) : yield* passOver(origin, why);
+      return mode === 'dry_run' ? lesson(origin, 'skipped', why) : yield* skipOrigin(origin, why);
     }
     // First, since a finished job is not taken up again.
     if (mode !== 'dry_run') yield* settleWork(history.work);

@@ -10,44 +10,30 @@ import { secretsFor } from '../../../engine/privacy/mask.ts';
 import { orRefuse, type Program } from '../../../engine/program.ts';
 import { Files } from '../../../services/files.ts';
 import { DAY_MS } from '../../sessions/index.ts';
-import type { Held } from '../model/collection.ts';
+import { activeIn, MEMORIES, type MemoryCommand, type MemoryTerms } from '../model/memory/decide.ts';
 import {
-  isDue,
-  lapsedIn,
-  type MemoryRating,
-  mergersIn,
-  rate,
-  supersededBy,
-  type Upkeep,
-  upkeepEvents,
-} from '../model/memory/decide.ts';
-import {
+  instantOf,
   isSeenFrom,
-  MEMORIES,
   type Memories,
+  type Memory,
   type MemoryEvent,
   type MemoryKind,
   type MemoryOutcome,
   type MemoryRecord,
   type MemoryScope,
   type MemoryStatus,
-  memoryId,
+  memoryOf,
+  scopeOf,
   statusAt,
-  textOf,
 } from '../model/memory/ledger.ts';
 import {
   DEFAULT_HITS,
   MEMORY_LIMITS,
   parseStatements,
   type SkippedStatement,
-  type Statement,
-  sift,
   tooLong,
 } from '../model/memory/statements.ts';
-import { instantOf, type Memory, memoryOf, scopeOf } from '../model/memory/view.ts';
-import { changeCollection, decideIn, isLearning, readCollection, recordIn, searchCollection } from './collection.ts';
-
-export type HeldMemories = Held<MemoryEvent, Memories>;
+import { change, changeIfNeeded, changeWith, isLearning, readCollection, searchCollection } from './collection.ts';
 
 export interface MemoryReach {
   /** Every project's memories. Without it, a caller has those of its own project and the user's. */
@@ -179,9 +165,7 @@ export interface StatementTerms {
   readonly expires_in_ms?: number;
 }
 
-type Terms = Pick<MemoryRecord, 'kind' | 'project' | 'expires_ms'>;
-
-const termsOf = ({ scope, kind = 'fact', expires_in_ms: lifeMs }: StatementTerms): Program<Terms> =>
+const termsOf = ({ scope, kind = 'fact', expires_in_ms: lifeMs }: StatementTerms): Program<MemoryTerms> =>
   Effect.gen(function* () {
     if (lifeMs !== undefined && !(lifeMs > 0 && lifeMs <= MEMORY_LIMITS.days * DAY_MS)) {
       const hint = 'Give a time such as 30d, or none for a memory that lasts.';
@@ -190,17 +174,6 @@ const termsOf = ({ scope, kind = 'fact', expires_in_ms: lifeMs }: StatementTerms
     const expires_ms = lifeMs === undefined ? null : Math.ceil((yield* Clock.currentTimeMillis) + lifeMs);
     return { kind, project: yield* projectFor(scope), expires_ms };
   });
-
-/** The IDs of the active memories of one scope, by their text. */
-const activeIn = ({ state, text }: HeldMemories, { project }: Terms, nowMs: number): ReadonlyMap<string, string> =>
-  new Map(
-    [...state.byId.values()]
-      .filter((memory) => memory.project === project && statusAt(memory, nowMs) === 'active')
-      .map((memory) => [textOf(memory, text) ?? '', memory.id]),
-  );
-
-const stated = (terms: Terms, texts: ReadonlyArray<string>): MemoryEvent[] =>
-  texts.length ? [{ type: 'memories_stated', data: { ...terms, texts } }] : [];
 
 const holdsSecret = (text: string, secrets: ReadonlyArray<string>): boolean => redact(text, secrets) !== text;
 
@@ -217,14 +190,10 @@ export const addMemory = (
       return yield* failure('invalid_input', 'The memory holds what looks like a secret, and was not stored.', hint);
     }
     const terms = yield* termsOf(request);
-    const changed = yield* changeCollection(MEMORIES, (draft) => {
-      const known = activeIn(draft, terms, draft.nowMs).get(text.toWellFormed());
-      const hashes = known ? [] : [draft.keep(text)];
-      const result = { id: known ?? hashes.map(memoryId).join(), added: !known };
-      return Effect.succeed({ events: stated(terms, hashes), result });
-    });
-    const memory = yield* findMemory(changed.state, changed.result);
-    return { memory: memoryOf(memory, changed.text, yield* Clock.currentTimeMillis), added: changed.result.added };
+    const after = yield* change(MEMORIES, { kind: 'state', terms, texts: [text] });
+    const id = activeIn(after, terms.project).get(text.toWellFormed()) ?? '';
+    const memory = yield* findMemory(after.state, { id });
+    return { memory: memoryOf(memory, after.text, after.nowMs), added: after.added.length > 0 };
   });
 
 const readImport = (document: Document): Program<Source> =>
@@ -255,82 +224,52 @@ export const importMemories = (
     const [terms, secrets] = [yield* termsOf(request), yield* secretsFor(null)];
     const statements = yield* orRefuse(parseStatements(yield* readImport(document)));
     // The slow part, which need not hold the lock.
-    const unsafe = new Set<Statement>(statements.filter(({ text }) => holdsSecret(text, secrets)));
-    return yield* decideIn(
-      MEMORIES,
-      (draft) => {
-        const { kept, skipped } = sift(statements, activeIn(draft, terms, draft.nowMs).keys(), (each) =>
-          unsafe.has(each),
-        );
-        const hashes = kept.map(({ text }) => draft.keep(text));
-        return {
-          events: stated(terms, hashes),
-          result: { imported: kept.length, skipped, scope: scopeOf(terms.project) },
-        };
-      },
-      { dryRun: request.dryRun },
+    const flaws = statements.map(({ text }) =>
+      text.trim() === '' ? 'empty' : holdsSecret(text, secrets) ? 'secret' : null,
     );
+    const texts = statements.filter((_, at) => !flaws[at]).map(({ text }) => text);
+    const after = yield* change(MEMORIES, { kind: 'state', terms, texts }, request);
+    const stored = new Set(after.added.flatMap(({ data }) => ('texts' in data ? data.texts.map(after.text) : [])));
+    const skipped = statements.flatMap(({ line, text }, at): SkippedStatement[] =>
+      stored.delete(text.toWellFormed()) ? [] : [{ line, reason: flaws[at] ?? 'duplicate' }],
+    );
+    return { imported: statements.length - skipped.length, skipped, scope: scopeOf(terms.project) };
   });
 
-type Decision = (memory: MemoryRecord, held: HeldMemories, nowMs: number) => Program<ReadonlyArray<MemoryEvent>>;
-
 /** Gives the memory as it then stands, and the events that made it so. */
-const decideOn = (
+const changeMemory = (
   target: MemoryTarget,
-  decide: Decision,
-): Program<{ readonly memory: Memory; readonly events: ReadonlyArray<MemoryEvent> }> =>
+  commandFor: (memory: MemoryRecord) => MemoryCommand,
+): Program<{ readonly memory: Memory; readonly added: ReadonlyArray<MemoryEvent> }> =>
   Effect.gen(function* () {
-    const { state, text, result } = yield* changeCollection(MEMORIES, (draft) =>
-      Effect.flatMap(findMemory(draft.state, target), (memory) => decide(memory, draft, draft.nowMs)).pipe(
-        Effect.map((events) => ({ events, result: events })),
-      ),
+    const { state, text, nowMs, added } = yield* changeWith(MEMORIES, (before) =>
+      Effect.map(findMemory(before.state, target), commandFor),
     );
-    return { memory: memoryOf(yield* findMemory(state, target), text, yield* Clock.currentTimeMillis), events: result };
+    return { memory: memoryOf(yield* findMemory(state, target), text, nowMs), added };
   });
 
 /** Makes a memory active, in place of those of its scope that it contradicts, unless `keep_others` is set. */
 export const promoteMemory = (
   request: MemoryTarget & { readonly keep_others?: boolean },
 ): Program<{ readonly memory: Memory; readonly superseded: ReadonlyArray<string> }> =>
-  decideOn(request, (memory, { state, text }, nowMs) =>
-    Effect.gen(function* () {
-      if (statusAt(memory, nowMs) === 'active') return [];
-      const rivals = yield* orRefuse(supersededBy(memory, state, text, nowMs));
-      return [
-        { type: 'memory_promoted', data: { id: memory.id, supersedes: request.keep_others ? [] : rivals } },
-      ] as const;
-    }),
-  ).pipe(
-    Effect.map(({ memory, events }) => ({
+  changeMemory(request, (memory) => ({ kind: 'promote', memory, keepOthers: request.keep_others ?? false })).pipe(
+    Effect.map(({ memory, added }) => ({
       memory,
-      superseded: events.flatMap(({ type, data }) => (type === 'memory_promoted' ? data.supersedes : [])),
+      superseded: added.flatMap(({ type, data }) => (type === 'memory_promoted' ? data.supersedes : [])),
     })),
   );
 
 /** Takes a memory out of recall or out of the queue. Its text stays. */
 export const rejectMemory = (target: MemoryTarget): Program<{ readonly memory: Memory }> =>
-  decideOn(target, ({ id, status }) =>
-    Effect.succeed(
-      status === 'rejected'
-        ? []
-        : [{ type: 'memories_withdrawn', data: { ids: [id], status: 'rejected', reason: 'operator', into: null } }],
-    ),
-  ).pipe(Effect.map(({ memory }) => ({ memory })));
+  changeMemory(target, (memory) => ({ kind: 'reject', memory })).pipe(Effect.map(({ memory }) => ({ memory })));
 
 /** The operator's word on whether a memory helped. */
 export const rateMemory = (
   request: MemoryTarget & { readonly outcome: MemoryOutcome },
 ): Program<{ readonly memory: Memory }> =>
-  decideOn(request, ({ id }, { state }) =>
-    Effect.succeed(rate(state, { ids: [id], outcome: request.outcome, origin: null })),
-  ).pipe(Effect.map(({ memory }) => ({ memory })));
-
-/** Records how memories served a turn or a work. */
-export const rateMemories = (rating: MemoryRating): Program<void> =>
-  Effect.gen(function* () {
-    if (rating.ids.length === 0 || !(yield* isLearning)) return;
-    yield* recordIn(MEMORIES, ({ state }) => rate(state, rating));
-  });
+  changeMemory(request, ({ id }) => ({ kind: 'rate', ids: [id], outcome: request.outcome, origin: null })).pipe(
+    Effect.map(({ memory }) => ({ memory })),
+  );
 
 export interface GovernMemoriesRequest extends MemoryReach {
   /** The periodic run: for all projects, at most daily, and it merges away none of the operator's own statements. */
@@ -338,50 +277,47 @@ export interface GovernMemoriesRequest extends MemoryReach {
   readonly dryRun?: boolean;
 }
 
-export interface GovernedMemories extends Upkeep {
+export interface GovernedMemories {
   /** False if it was not due. */
   readonly ran: boolean;
+  readonly expired: ReadonlyArray<string>;
+  readonly merged: ReadonlyArray<{ readonly into: string; readonly ids: ReadonlyArray<string> }>;
 }
 
-const NOT_DUE: GovernedMemories = { ran: false, expired: [], merged: [] };
-
-const planFor = (
-  { state, text }: HeldMemories,
-  { ifDue, everywhere }: GovernMemoriesRequest,
-): Program<GovernedMemories> =>
-  Effect.gen(function* () {
-    const nowMs = yield* Clock.currentTimeMillis;
-    if (ifDue && !isDue(state, nowMs)) return NOT_DUE;
-    const memories = yield* within(state, { everywhere: everywhere || ifDue });
-    const mayGo = ({ by }: MemoryRecord): boolean => !ifDue || by !== 'operator';
-    return { ran: true, expired: lapsedIn(memories, nowMs), merged: mergersIn(memories, text, nowMs, mayGo) };
-  });
+function upkeepIn(events: ReadonlyArray<MemoryEvent>): Omit<GovernedMemories, 'ran'> {
+  const withdrawn = events.flatMap(({ type, data }) => (type === 'memories_withdrawn' ? [data] : []));
+  return {
+    expired: withdrawn.flatMap(({ status, ids }) => (status === 'expired' ? ids : [])),
+    merged: withdrawn.flatMap(({ into, ids }) => (into ? [{ into, ids }] : [])),
+  };
+}
 
 /** Merges near-duplicates, and records what has expired. Both keep their text, and can be promoted again. */
-export const governMemories = (request: GovernMemoriesRequest = {}): Program<GovernedMemories> =>
+export const governMemories = ({
+  ifDue: periodic = false,
+  everywhere,
+  dryRun,
+}: GovernMemoriesRequest = {}): Program<GovernedMemories> =>
   Effect.gen(function* () {
-    if (request.ifDue && !(yield* isLearning)) return NOT_DUE;
-    const held = yield* readCollection(MEMORIES);
-    const isIdle = request.ifDue ? !isDue(held.state, yield* Clock.currentTimeMillis) : held.state.byId.size === 0;
-    if (request.dryRun || isIdle) return yield* planFor(held, request);
-    const { result } = yield* changeCollection(MEMORIES, (draft) =>
-      Effect.map(planFor(draft, request), (result) => {
-        const mark: MemoryEvent[] = request.ifDue && result.ran ? [{ type: 'memories_governed', data: {} }] : [];
-        return { events: [...upkeepEvents(result), ...mark], result };
-      }),
+    if (periodic && !(yield* isLearning)) return { ran: false, ...upkeepIn([]) };
+    const added = yield* changeIfNeeded(
+      MEMORIES,
+      ({ state }) =>
+        Effect.map(
+          within(state, { everywhere: everywhere || periodic }),
+          (among) => ({ kind: 'govern', among, periodic }) as const,
+        ),
+      dryRun,
     );
-    return result;
+    return { ran: !periodic || added.length > 0, ...upkeepIn(added) };
   });
 
 /** Records that memories have expired. They were left out of recall from that moment anyway. */
-export const expireMemories = (request: Omit<GovernMemoriesRequest, 'ifDue'> = {}): Program<Pick<Upkeep, 'expired'>> =>
-  Effect.gen(function* () {
-    const lapsed = ({ state }: HeldMemories): Program<string[]> =>
-      Effect.zipWith(within(state, request), Clock.currentTimeMillis, lapsedIn);
-    const due = yield* Effect.flatMap(readCollection(MEMORIES), lapsed);
-    if (request.dryRun || due.length === 0) return { expired: due };
-    const { result } = yield* changeCollection(MEMORIES, (draft) =>
-      Effect.map(lapsed(draft), (expired) => ({ events: upkeepEvents({ expired, merged: [] }), result: { expired } })),
-    );
-    return result;
-  });
+export const expireMemories = (
+  request: Omit<GovernMemoriesRequest, 'ifDue'> = {},
+): Program<Pick<GovernedMemories, 'expired'>> =>
+  changeIfNeeded(
+    MEMORIES,
+    ({ state }) => Effect.map(within(state, request), (among) => ({ kind: 'expire', among }) as const),
+    request.dryRun,
+  ).pipe(Effect.map((added) => ({ expired: upkeepIn(added).expired })));

@@ -2,20 +2,8 @@ import * as Effect from 'effect/Effect';
 import { byIdStart } from '../../../core/by-id.ts';
 import { requireHome } from '../../../engine/home.ts';
 import type { Program } from '../../../engine/program.ts';
-import { Secrets } from '../../../engine/secrets.ts';
-import {
-  count,
-  type Experience,
-  isFit,
-  isRecommended,
-  RECIPES,
-  type RecipeEvent,
-  type RecipeOutcome,
-  type RecipeRating,
-  rate,
-  strengthOf,
-} from '../model/recipes.ts';
-import { readCollection, recordIn } from './collection.ts';
+import { isRecommended, RECIPES, type RecipeOutcome, strengthOf } from '../model/recipes.ts';
+import { change, readCollection } from './collection.ts';
 
 export interface RecipeView extends Readonly<Record<RecipeOutcome, number>> {
   readonly id: string;
@@ -58,12 +46,6 @@ export interface ForgetRecipesRequest extends RecipeFilter {
   readonly dryRun?: boolean;
 }
 
-const forget = (recipes: ReadonlyArray<RecipeView>): Program<void> =>
-  recordIn(RECIPES, ({ state }): RecipeEvent[] => {
-    const ids = recipes.map(({ id }) => id).filter((id) => state.byId.has(id));
-    return ids.length ? [{ type: 'recipes_forgotten', data: { ids } }] : [];
-  });
-
 /** Erases its command. The start of an ID is enough. */
 export const forgetRecipe = (
   request: ForgetRecipesRequest & { readonly id: string },
@@ -71,22 +53,6 @@ export const forgetRecipe = (
   Effect.gen(function* () {
     const { recipes } = yield* listRecipes(request);
     const recipe = yield* byIdStart(recipes, request.id, 'recipe', 'See `assay skills recipes`.');
-    if (!request.dryRun) yield* forget([recipe]);
+    if (!request.dryRun) yield* change(RECIPES, { kind: 'forget', ids: [recipe.id] });
     return { recipe };
   });
-
-export const forgetAllRecipes = (request: ForgetRecipesRequest): Program<{ readonly recipes: RecipeView[] }> =>
-  Effect.tap(listRecipes(request), ({ recipes }) =>
-    request.dryRun || !recipes.length ? Effect.void : forget(recipes),
-  );
-
-export const countRuns = (experience: Experience): Program<void> =>
-  Effect.gen(function* () {
-    const secrets = yield* Secrets;
-    const runs = experience.runs.filter((run) => isFit(run, secrets));
-    if (runs.length === 0) return;
-    yield* recordIn(RECIPES, (draft) => count(draft, { ...experience, runs }, draft.keep));
-  });
-
-export const rateRecipes = (rating: RecipeRating): Program<void> =>
-  rating.ids.length ? recordIn(RECIPES, ({ state }) => rate(state, rating)) : Effect.void;

@@ -10,10 +10,10 @@ import { masked, Secrets } from '../../../engine/secrets.ts';
 import { Files } from '../../../services/files.ts';
 import { Project } from '../../../services/project.ts';
 import { Runner, type RunResult } from '../../../services/runner.ts';
-import { type Desk, type Sown, sow, substanceOf } from '../model/skill/decide.ts';
-import { SKILLS, type SkillEvent } from '../model/skill/ledger.ts';
+import { SKILLS, seedId, substanceOf } from '../model/skill/decide.ts';
+import { type Skill, type SkillStatus, statusOf } from '../model/skill/ledger.ts';
 import {
-  foldersOf,
+  foldersAbove,
   isInCategory,
   isLicenseFile,
   isMarkdown,
@@ -24,10 +24,10 @@ import {
   type SkipReason,
   skipsAmong,
 } from '../model/skill/parse.ts';
-import { type Decided, decideIn } from './collection.ts';
+import { change } from './collection.ts';
 import { readTextFile, yamlReader } from './skill-import.ts';
 
-export const DEFAULT_SEED_SOURCE = 'https://github.com/msitarzewski/agency-agents';
+const DEFAULT_SEED_SOURCE = 'https://github.com/msitarzewski/agency-agents';
 
 const GIT_TIMEOUT_MS = 5 * 60_000;
 const LISTING_BYTES = 32 * 2 ** 20;
@@ -48,7 +48,7 @@ export interface SeedSource {
   readonly commitOf: (path: string, bytes: Uint8Array) => string | null;
 }
 
-export const isGitUrl = (source: string): boolean => /^(?:[a-z][a-z+]*:\/\/|[\w.-]+@[\w.-]+:)/i.test(source);
+const isGitUrl = (source: string): boolean => /^(?:[a-z][a-z+]*:\/\/|[\w.-]+@[\w.-]+:)/i.test(source);
 
 /** One name for the spellings of one repository. A token can stand before the host, or in the query. */
 export const publicUrl = (url: string): string =>
@@ -110,8 +110,7 @@ const onDisk = (folder: string): Program<SeedSource> =>
   });
 
 /** A clone goes when the scope closes. */
-export const openSeedSource = (source: string): Scoped<SeedSource> =>
-  isGitUrl(source) ? cloned(source) : onDisk(source);
+const openSeedSource = (source: string): Scoped<SeedSource> => (isGitUrl(source) ? cloned(source) : onDisk(source));
 
 const MOST_SEED_FILES = 5000;
 
@@ -122,7 +121,7 @@ export interface SeedChoice {
   readonly limit?: number | undefined;
 }
 
-export interface Survey {
+export interface SeedSurvey {
   readonly seeds: ReadonlyArray<SeedContent>;
   readonly skipped: ReadonlyArray<Skipped>;
 }
@@ -135,16 +134,16 @@ const licensesIn = (top: string, paths: ReadonlyArray<string>): Program<(path: s
     const byFolder = new Map<string | undefined, string>();
     for (const [at, path] of found.entries()) {
       const file = Either.getOrNull(yield* readTextFile(join(top, path), infos[at]));
-      byFolder.set(foldersOf(path)[0], licenseIn(path, file?.text ?? ''));
+      byFolder.set(foldersAbove(path)[0], licenseIn(path, file?.text ?? ''));
     }
-    return (path) => foldersOf(path).flatMap((folder) => byFolder.get(folder) ?? [])[0] ?? null;
+    return (path) => foldersAbove(path).flatMap((folder) => byFolder.get(folder) ?? [])[0] ?? null;
   });
 
 /** Reads a source, and writes nothing. */
-export const surveySeeds = (
+const surveySeeds = (
   { name: source, folder, commitOf }: SeedSource,
   { category, limit = Number.POSITIVE_INFINITY }: SeedChoice,
-): Program<Survey> =>
+): Program<SeedSurvey> =>
   Effect.gen(function* () {
     const [files, secrets, readYaml] = [yield* Files, yield* Secrets, yield* yamlReader];
     const all = yield* files.list(folder);
@@ -183,9 +182,27 @@ export interface SeedOptions extends SeedChoice {
   readonly dryRun?: boolean;
 }
 
+export interface SeededSkill {
+  readonly id: string;
+  readonly name: string;
+  readonly path: string;
+  /** `withheld`: it was taken out of use, and stays as it is whatever its file says now. */
+  readonly change: 'added' | 'updated' | 'activated' | 'unchanged' | 'withheld';
+  readonly status: SkillStatus;
+  /** A version of it waits for a person. */
+  readonly waiting: boolean;
+}
+
+function changeBetween(before: Skill | undefined, after: Skill): SeededSkill['change'] {
+  if (!before) return 'added';
+  if (before.withdrawn) return 'withheld';
+  if (after.versions.length > before.versions.length) return 'updated';
+  return after.candidate === before.candidate ? 'unchanged' : 'activated';
+}
+
 export interface Seeded {
   readonly source: string;
-  readonly skills: ReadonlyArray<Sown>;
+  readonly skills: ReadonlyArray<SeededSkill>;
   readonly skipped: ReadonlyArray<Skipped>;
 }
 
@@ -204,9 +221,22 @@ export const seedSkills = (options: SeedOptions = {}): Program<Seeded> =>
         'A skill is a Markdown file with `name` and `description` in its front matter.',
       );
     }
-    const decide = (desk: Desk): Decided<SkillEvent, ReadonlyArray<Sown>> => {
-      const all = seeds.map((seed) => sow(desk, seed, activate));
-      return { events: all.flatMap(({ events }) => events), result: all.map(({ sown }) => sown) };
-    };
-    return { source: opened.name, skills: yield* decideIn(SKILLS, decide, { dryRun }), skipped };
+    const { before, state } = yield* change(SKILLS, { kind: 'seed', seeds, activate }, { dryRun });
+    const skills = seeds.flatMap((seed): SeededSkill[] => {
+      const [id, { name, provenance }] = [seedId(seed), seed];
+      const skill = state.byId.get(id);
+      if (!skill) return [];
+      const waiting = skill.candidate !== null && !skill.withdrawn;
+      return [
+        {
+          id,
+          name,
+          path: provenance.path,
+          change: changeBetween(before.state.byId.get(id), skill),
+          status: statusOf(skill),
+          waiting,
+        },
+      ];
+    });
+    return { source: opened.name, skills, skipped };
   }).pipe(Effect.scoped);

@@ -10,8 +10,9 @@ import { readText } from '../../../engine/files.ts';
 import { requireHome } from '../../../engine/home.ts';
 import type { Program } from '../../../engine/program.ts';
 import { Files } from '../../../services/files.ts';
+import { SKILLS } from '../model/skill/decide.ts';
 import type { Script } from '../model/skill/draft.ts';
-import { contentOf, type HeldSkills, isActive, SKILLS, type SkillKind } from '../model/skill/ledger.ts';
+import { contentOf, isActive, type SkillKind, type SkillSnapshot } from '../model/skill/ledger.ts';
 import { skillFiles, slugOf } from '../model/skill/skill-md.ts';
 import { readCollection } from './collection.ts';
 import { refuseLinkedPath } from './skill-import.ts';
@@ -35,9 +36,9 @@ export interface ExportedFolder {
   readonly files: ReadonlyArray<Script>;
 }
 
-export const EMPTY_FOLDER: ExportedFolder = { id: null, obstacle: null, files: [] };
+const EMPTY_FOLDER: ExportedFolder = { id: null, obstacle: null, files: [] };
 
-export const inspectExported = (folder: string): Program<ExportedFolder> =>
+const inspectExported = (folder: string): Program<ExportedFolder> =>
   Effect.gen(function* () {
     const disk = yield* Files;
     const [info, receiptInfo] = yield* disk.inspect([folder, join(folder, RECEIPT)]);
@@ -61,11 +62,11 @@ export const inspectExported = (folder: string): Program<ExportedFolder> =>
     return { id, obstacle: isEdited ? 'edited' : null, files };
   });
 
-export const holdsJust = ({ files }: ExportedFolder, wanted: ReadonlyArray<Script>): boolean =>
+const holdsJust = ({ files }: ExportedFolder, wanted: ReadonlyArray<Script>): boolean =>
   files.map(sealOf).sort().join() === wanted.map(sealOf).sort().join();
 
 /** The receipt goes first and covers the old files too, so that an export that was cut short is still known as ours. */
-export const writeExported = (
+const writeExported = (
   folder: string,
   id: string,
   before: ExportedFolder,
@@ -94,7 +95,7 @@ export interface SkillExportOptions {
 }
 
 /** Whether the folder that was exported for a skill must go. */
-function isOutdated({ events, state, text }: HeldSkills, name: string, id: string, kind?: SkillKind): boolean {
+function isOutdated({ events, state, text }: SkillSnapshot, name: string, id: string, kind?: SkillKind): boolean {
   const skill = state.byId.get(id);
   const history = events.filter(({ data }) => data.id === id);
   // A skill that this ledger never had is somebody else's export.

@@ -5,17 +5,17 @@ import { digest } from '../../../core/digest.ts';
 import { decodeSource } from '../../../core/documents/source.ts';
 import { failure } from '../../../core/errors.ts';
 import { oneLine } from '../../../core/text.ts';
+import { foldersOf } from '../../../core/tree.ts';
 import { requireHome } from '../../../engine/home.ts';
 import { secretsFor } from '../../../engine/privacy/mask.ts';
 import { orRefuse, type Program, refuseIf } from '../../../engine/program.ts';
 import { masked } from '../../../engine/secrets.ts';
 import { type FileInfo, Files } from '../../../services/files.ts';
-import { admitScripts, type Desk, draftVersion, skillId, substanceOf } from '../model/skill/decide.ts';
+import { SKILLS, skillId } from '../model/skill/decide.ts';
 import { checkDraft, SKILL_LIMITS, type SkillContent, textIssues } from '../model/skill/draft.ts';
-import { contentOf, foldSkills, SKILLS, type SkillEvent } from '../model/skill/ledger.ts';
-import { foldersOf, type ReadYamlText, readSkillFile, stepsIn, withLineFeeds } from '../model/skill/parse.ts';
-import { findSkill, rowOf } from '../model/skill/views.ts';
-import { changeCollection, readCollection } from './collection.ts';
+import { findSkill, rowOf } from '../model/skill/ledger.ts';
+import { type ReadYamlText, readSkillFile, stepsIn, withLineFeeds } from '../model/skill/parse.ts';
+import { change } from './collection.ts';
 import type { SkillChange } from './skills.ts';
 
 /** Loaded when it is needed, so that no other command pays for it. */
@@ -53,7 +53,7 @@ export const readTextFile = (
 /** Fails if any part of an absolute path is a link. Gives what is at the path. */
 export const refuseLinkedPath = (path: string): Program<FileInfo | null> =>
   Effect.gen(function* () {
-    const parts = [path, ...foldersOf(path).map((folder) => folder.slice(0, -1))].filter(Boolean);
+    const parts = [path, ...foldersOf(path).toReversed()].filter(Boolean);
     const found = yield* (yield* Files).inspect(parts);
     const link = parts.find((_, at) => found[at]?.kind === 'link');
     if (link) return yield* failure('invalid_input', `${link} is a symbolic link.`, 'Give the path that it leads to.');
@@ -69,7 +69,7 @@ const UNREADABLE = {
 const isHidden = (path: string): boolean => /(?:^|\/)(?:\.|__pycache__\/)/.test(path);
 
 /** A user's `SKILL.md` and the files beside it, held to the rules for a model's draft. */
-export const readOwnSkill = (folder: string): Program<SkillContent> =>
+const readOwnSkill = (folder: string): Program<SkillContent> =>
   Effect.gen(function* () {
     const [files, secrets] = [yield* Files, yield* secretsFor(null)];
     yield* refuseLinkedPath(folder);
@@ -136,30 +136,11 @@ export const admitSkillFolder = (
     const content = yield* readOwnSkill(folder);
     const id = skillId('learned', folder, project);
 
-    const decide = (desk: Desk): ReadonlyArray<SkillEvent> => {
-      const skill = desk.state.byId.get(id);
-      if (skill && substanceOf(contentOf(skill, desk.text, skill.versions.length)) === substanceOf(content))
-        return allowScripts ? Either.getOrElse(admitScripts(skill), () => []) : [];
-      const drafted = draftVersion(desk, { id, kind: 'learned', project, origin: null, merges: [] }, content);
-      const { version, new_scripts } = drafted.data;
-      return allowScripts && new_scripts
-        ? [drafted, { type: 'skill_scripts_admitted', data: { id, version } }]
-        : [drafted];
-    };
-    const foreseen = Effect.map(readCollection(SKILLS), (held) => {
-      const result = decide({ ...held, keep: () => '' });
-      const state = foldSkills([...held.events, ...result.map((event) => ({ ...event, seq: 0, at: '' }))]);
-      return { ...held, state, result };
-    });
-    const stored = changeCollection(SKILLS, (desk) => {
-      const events = decide(desk);
-      return Effect.succeed({ events, result: events });
-    });
-    const after = dryRun ? yield* foreseen : yield* stored;
+    const after = yield* change(SKILLS, { kind: 'import', id, project, content, allowScripts }, { dryRun });
     const skill = yield* orRefuse(findSkill(after, id));
     return {
-      skill: { ...rowOf(skill, after.text), name: content.name },
-      changed: after.result.length > 0,
+      skill: rowOf(skill, after.text),
+      changed: after.added.length > 0,
       scripts_held: skill.versions.some(({ version, scriptsHeld }) => scriptsHeld && version === skill.candidate),
     };
   });

@@ -5,34 +5,25 @@ import { redact } from '../../../core/redact.ts';
 import { requireHome } from '../../../engine/home.ts';
 import { orRefuse, type Program } from '../../../engine/program.ts';
 import { masked, Secrets } from '../../../engine/secrets.ts';
-import {
-  admitScripts,
-  type Decision,
-  type Proposed,
-  promote,
-  propose,
-  rate,
-  restore,
-  withdraw,
-} from '../model/skill/decide.ts';
-import { checkDraft, type SkillContent, type SkillDraft } from '../model/skill/draft.ts';
+import type { ReviewedOffer } from '../model/reflector/proposal.ts';
+import { judgeProposal, type Proposed, SKILLS, type SkillAction } from '../model/skill/decide.ts';
+import { checkDraft, type SkillContent } from '../model/skill/draft.ts';
 import {
   contentOf,
-  isActive,
+  findSkill,
+  hasStatus,
+  historyOf,
   leadingVersion,
+  rowOf,
   SKILL_STATUSES,
-  SKILLS,
-  type Skill,
+  type SkillHistoryEntry,
   type SkillKind,
   type SkillOutcome,
+  type SkillRow,
   type SkillStatus,
-  type Skills,
-  statusOf,
   type Withdrawal,
 } from '../model/skill/ledger.ts';
-import { findSkill, type Happening, hasStatus, historyOf, rowOf, type SkillRow } from '../model/skill/views.ts';
-import type { Citation } from '../model/sources.ts';
-import { changeCollection, decideIn, isLearning, readCollection } from './collection.ts';
+import { change, changeWith, isLearning, readCollection } from './collection.ts';
 
 export interface SkillFilter {
   /** Leave out those of other projects. */
@@ -74,7 +65,7 @@ export const showSkill = (id: string, options: { readonly version?: number | und
 
 export const skillHistory = (
   id: string,
-): Program<{ readonly skill: SkillRow; readonly history: ReadonlyArray<Happening> }> =>
+): Program<{ readonly skill: SkillRow; readonly history: ReadonlyArray<SkillHistoryEntry> }> =>
   Effect.gen(function* () {
     const held = yield* readCollection(SKILLS);
     const skill = yield* orRefuse(findSkill(held, id));
@@ -120,104 +111,47 @@ interface Versioned {
   readonly version?: number | undefined;
 }
 
-const changeSkill = (
-  wanted: string,
-  { note = '' }: Noted,
-  decide: (skills: Skills, skill: Skill, note: string | null) => Decision,
-): Program<SkillChange> =>
+const changeSkill = (wanted: string, { note = '' }: Noted, action: SkillAction): Program<SkillChange> =>
   Effect.gen(function* () {
     if (note.length > NOTE_CHARS)
       return yield* failure('limit_exceeded', `The note has more than ${NOTE_CHARS} characters.`, 'Shorten it.');
     const said = yield* masked(note.trim());
-    const after = yield* changeCollection(SKILLS, (desk) =>
-      Effect.gen(function* () {
-        const skill = yield* orRefuse(findSkill(desk, wanted));
-        const events = yield* orRefuse(decide(desk.state, skill, said ? desk.keep(said) : null));
-        return { events, result: { id: skill.id, changed: events.length > 0 } };
-      }),
+    const after = yield* changeWith(SKILLS, (before) =>
+      Effect.map(orRefuse(findSkill(before, wanted)), (skill) => ({ ...action, skill, note: said })),
     );
-    const { id, changed } = after.result;
-    return { skill: rowOf(yield* orRefuse(findSkill(after, id)), after.text), changed };
+    const skill = yield* orRefuse(findSkill(after, after.command.skill.id));
+    return { skill: rowOf(skill, after.text), changed: after.added.length > 0 };
   });
 
 /** Publishes the skill's candidate. */
 export const promoteSkill = (id: string, options: Noted = {}): Program<SkillChange> =>
-  changeSkill(id, options, promote);
+  changeSkill(id, options, { kind: 'promote' });
 
 /** Takes a skill out of use. `rejected` turns down its candidate, and leaves a version that is in use. */
 export const withdrawSkill = (id: string, as: Withdrawal, options: Noted = {}): Program<SkillChange> =>
-  changeSkill(id, options, (_, skill, note) => withdraw(skill, as, note));
+  changeSkill(id, options, { kind: 'withdraw', as });
 
 /** Puts a skill back in use, with no ratings. */
 export const restoreSkill = (id: string, options: Noted & Versioned = {}): Program<SkillChange> =>
-  changeSkill(id, options, (skills, skill, note) => restore(skills, skill, options.version, note));
+  changeSkill(id, options, { kind: 'restore', version: options.version });
 
 /** Records that a person has read the scripts of a version, by default the latest. */
 export const admitSkillScripts = (id: string, { version }: Versioned = {}): Program<SkillChange> =>
-  changeSkill(id, {}, (_, skill) => admitScripts(skill, version));
+  changeSkill(id, {}, { kind: 'admit_scripts', version });
 
 export const rateSkill = (id: string, outcome: SkillOutcome): Program<SkillChange> =>
-  changeSkill(id, {}, (skills, skill) => {
-    if (isActive(skill)) return Either.right(rate(skills, [skill.id], outcome, null));
-    return Either.left(failure('invalid_input', `${skill.id} is ${statusOf(skill)}.`, 'Rate an active skill.').issues);
-  });
-
-/** Erases skills, with the text of every version. Their origins give no skill again. Gives their IDs. */
-export const eraseSkills = (
-  isDoomed: (skill: { readonly kind: SkillKind; readonly project: string | null }) => boolean,
-  { dryRun = false }: { readonly dryRun?: boolean } = {},
-): Program<ReadonlyArray<string>> =>
-  decideIn(
-    SKILLS,
-    ({ state }) => {
-      const ids = [...state.byId.values()].filter(isDoomed).map(({ id }) => id);
-      return { events: ids.map((id) => ({ type: 'skill_erased', data: { id } }) as const), result: ids };
-    },
-    { dryRun },
-  );
-
-interface SkillProposal {
-  readonly draft: SkillDraft;
-  readonly citations: ReadonlyArray<Citation>;
-  /** An origin gives one skill, once. */
-  readonly origin: string;
-  /** `null` for all of the user's projects. */
-  readonly project: string | null;
-  /** Learned skills of the same scope. The first gets a new version, and the others are merged into it. */
-  readonly revises?: ReadonlyArray<string>;
-}
+  changeSkill(id, {}, { kind: 'rate_one', outcome });
 
 /** Stores a candidate, which nothing recalls until a person promotes it. A bad draft is an outcome, not an error. */
-export const proposeSkill = ({ draft, citations, origin, project, revises = [] }: SkillProposal): Program<Proposed> =>
+export const proposeSkill = (request: Omit<ReviewedOffer, 'by'> & { readonly origin: string }): Program<Proposed> =>
   Effect.gen(function* () {
+    const { draft, citations, origin, project, revises = [] } = request;
     if (!(yield* isLearning)) return { outcome: 'off', id: null, issues: [] };
     const secrets = yield* Secrets;
     const checked = checkDraft(draft, secrets);
     if (Either.isLeft(checked)) return { outcome: 'refused', id: null, issues: checked.left };
     const quoted = citations.map(({ source, role, quote }) => ({ source, role, quote: redact(quote, secrets) }));
     const content = { ...checked.right, body: null, citations: quoted, provenance: null };
-    return yield* decideIn(SKILLS, (desk) => propose(desk, { content, origin, project, revises }));
-  });
-
-interface SkillRating {
-  readonly ids: ReadonlyArray<string>;
-  readonly outcome: SkillOutcome;
-  /** The same rating from the same origin counts once. */
-  readonly origin: string;
-}
-
-interface RatedSkills {
-  readonly rated: ReadonlyArray<string>;
-  readonly suppressed: ReadonlyArray<string>;
-}
-
-/** Passes over IDs that are not those of active skills. */
-export const rateSkills = ({ ids, outcome, origin }: SkillRating): Program<RatedSkills> =>
-  Effect.gen(function* () {
-    if (!ids.length || !(yield* isLearning)) return { rated: [], suppressed: [] };
-    const { state, result: rated } = yield* changeCollection(SKILLS, ({ state }) => {
-      const events = rate(state, ids, outcome, origin);
-      return Effect.succeed({ events, result: events.map(({ data }) => data.id) });
-    });
-    return { rated, suppressed: rated.filter((id) => state.byId.get(id)?.withdrawn === 'suppressed') };
+    const proposal = { content, origin, project, revises };
+    return judgeProposal((yield* change(SKILLS, { kind: 'propose', proposal })).before, proposal);
   });

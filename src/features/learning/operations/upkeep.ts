@@ -16,24 +16,24 @@ import { userStreams } from '../../../engine/ledger/streams.ts';
 import { type LedgerCheck, verifyLedgers } from '../../../engine/operations/ledger/verify.ts';
 import type { Program } from '../../../engine/program.ts';
 import { readMemorySettings, readObserver } from '../../../engine/settings.ts';
-import { DAY_MS, pruneTraces } from '../../sessions/index.ts';
+import { pruneTraces } from '../../sessions/index.ts';
 import { type Collection, WORKER_NOTES } from '../model/collection.ts';
 import type { Injection } from '../model/injection.ts';
-import { MEMORIES, type Memories, type MemoryEvent, statusAt } from '../model/memory/ledger.ts';
-import { type Memory, memoryOf } from '../model/memory/view.ts';
+import { MEMORIES } from '../model/memory/decide.ts';
+import { type Memory, memoryOf, statusAt } from '../model/memory/ledger.ts';
 import { RECIPES } from '../model/recipes.ts';
 import { type Budget, LEARNING } from '../model/reflector/ledger.ts';
+import { SKILLS } from '../model/skill/decide.ts';
 import type { SkillContent } from '../model/skill/draft.ts';
-import { contentOf, SKILLS } from '../model/skill/ledger.ts';
-import { type Happening, historyOf, rowOf, type SkillRow } from '../model/skill/views.ts';
+import { contentOf, historyOf, rowOf, type SkillHistoryEntry, type SkillRow } from '../model/skill/ledger.ts';
 import { sweepRefinements } from './advice.ts';
 import { budgetStatus } from './ask.ts';
-import { type Decided, type Draft, decideIn, inTurn, readCollection, reconcileCollection } from './collection.ts';
+import { change, inTurn, readCollection, reconcileCollection } from './collection.ts';
 import { listInjections } from './injections.ts';
 import { type MemoryReach, within } from './memories.ts';
-import { forgetAllRecipes, listRecipes, type RecipeView } from './recipes.ts';
-import { Knowledge, type Reshelved } from './services.ts';
-import { eraseSkills, listSkills } from './skills.ts';
+import { listRecipes, type RecipeView } from './recipes.ts';
+import type { IndexChanges } from './services.ts';
+import { listSkills } from './skills.ts';
 
 type Counts = Readonly<Record<string, number>>;
 
@@ -72,11 +72,16 @@ export const knowledgeStatus = (reach: MemoryReach = {}): Program<KnowledgeStatu
 
 /** Of those that have begun. */
 const ofEachCollection = <A>(
-  use: <Event extends AnyEvent, State>(collection: Collection<Event, State>, id: string) => Program<A>,
+  use: <State, Command, Event extends AnyEvent>(
+    collection: Collection<State, Command, Event>,
+    id: string,
+  ) => Program<A>,
 ): Program<ReadonlyArray<A>> =>
   Effect.gen(function* () {
     const begun = yield* userStreams;
-    const ifBegun = <Event extends AnyEvent, State>(collection: Collection<Event, State>): Program<A>[] =>
+    const ifBegun = <State, Command, Event extends AnyEvent>(
+      collection: Collection<State, Command, Event>,
+    ): Program<A>[] =>
       begun.filter(({ kind }) => kind.name === collection.kind.name).map((name) => use(collection, labelOf(name)));
     return yield* Effect.all([...ifBegun(MEMORIES), ...ifBegun(SKILLS), ...ifBegun(RECIPES), ...ifBegun(LEARNING)]);
   });
@@ -103,15 +108,15 @@ export const auditKnowledge: Program<ReadonlyArray<LedgerCheck>> = ofEachCollect
   }),
 ).pipe(Effect.map((checks) => checks.flat()));
 
-export interface Reconciled extends Reshelved {
+export interface Reconciled extends IndexChanges {
   readonly id: string;
   /** Texts whose erasure had been cut short. */
   readonly erased: number;
 }
 
-/** Mends the search index against the ledgers. */
+/** Repairs the search index against the ledgers. */
 export const reconcileKnowledge: Program<ReadonlyArray<Reconciled>> = ofEachCollection((collection, id) =>
-  Effect.map(reconcileCollection(collection), ({ reshelved, erased }) => ({ id, ...reshelved, erased })),
+  Effect.map(reconcileCollection(collection), (counts) => ({ id, ...counts })),
 );
 
 export interface KnowledgeExport {
@@ -119,7 +124,10 @@ export interface KnowledgeExport {
   readonly memories: ReadonlyArray<Memory>;
   /** A version is `null` if its text is lost, or is a seed's under strict privacy. */
   readonly skills: ReadonlyArray<
-    SkillRow & { readonly versions: ReadonlyArray<SkillContent | null>; readonly history: ReadonlyArray<Happening> }
+    SkillRow & {
+      readonly versions: ReadonlyArray<SkillContent | null>;
+      readonly history: ReadonlyArray<SkillHistoryEntry>;
+    }
   >;
   readonly recipes: ReadonlyArray<RecipeView>;
   readonly injections: ReadonlyArray<Injection>;
@@ -162,22 +170,13 @@ export type Removed = Readonly<Record<'memories' | 'skills' | 'recipes' | 'trace
 
 const DEFAULT_DAYS = 30;
 
-/** One in quarantine still waits for a person. */
-function eraseRetired({ state, nowMs }: Draft<MemoryEvent, Memories>, days: number): Decided<MemoryEvent, number> {
-  const ids = [...state.byId.values()]
-    .filter((memory) => !['active', 'quarantined'].includes(statusAt(memory, nowMs)))
-    .filter(({ at }) => Date.parse(at) <= nowMs - days * DAY_MS)
-    .map(({ id }) => id);
-  return { events: ids.length ? [{ type: 'memories_deleted', data: { ids, unquoted: [] } }] : [], result: ids.length };
-}
-
 /** Where no memory was ever kept, it makes nothing. */
 const pruneMemories = (days: number, dryRun: boolean): Program<number> =>
-  Effect.flatMap(readCollection(MEMORIES), ({ events }) =>
-    events.length
-      ? decideIn(MEMORIES, (draft) => eraseRetired(draft, days), { dryRun, sweep: true })
-      : Effect.succeed(0),
-  );
+  Effect.gen(function* () {
+    if (!(yield* readCollection(MEMORIES)).events.length) return 0;
+    const { before, state } = yield* change(MEMORIES, { kind: 'prune', olderThanDays: days }, { dryRun, sweep: true });
+    return before.state.byId.size - state.byId.size;
+  });
 
 /** For every project: old traces, with their injections, and old memories that are out of use. */
 export const pruneKnowledge = (request: PruneKnowledgeRequest = {}): Program<Removed> =>
@@ -185,9 +184,13 @@ export const pruneKnowledge = (request: PruneKnowledgeRequest = {}): Program<Rem
     const { older_than_days = DEFAULT_DAYS, include_recipes, include_skills, dryRun = false } = request;
     const { traces } = yield* pruneTraces({ older_than_days, everywhere: true, dryRun });
     const memories = yield* pruneMemories(older_than_days, dryRun);
-    const skills = include_skills ? yield* eraseSkills(({ kind }) => kind === 'learned', { dryRun }) : [];
-    if (skills.length && !dryRun) yield* sweepRefinements;
-    const recipes = include_recipes ? (yield* forgetAllRecipes({ everywhere: true, dryRun })).recipes : [];
+    const skills = include_skills ? yield* listSkills({ kind: 'learned' }) : [];
+    if (skills.length && !dryRun) {
+      yield* change(SKILLS, { kind: 'erase', ids: skills.map(({ id }) => id) });
+      yield* sweepRefinements;
+    }
+    const recipes = include_recipes ? (yield* listRecipes({ everywhere: true })).recipes : [];
+    if (recipes.length && !dryRun) yield* change(RECIPES, { kind: 'forget', ids: recipes.map(({ id }) => id) });
     return { memories, skills: skills.length, recipes: recipes.length, traces };
   });
 
@@ -216,9 +219,6 @@ export const wipeKnowledge = ({ dryRun = false }: { readonly dryRun?: boolean } 
     );
     return yield* Effect.as(inTurn(removeAll), { ...held, traces });
   });
-
-const ofKnowledge = (look: Program<ReadonlyArray<Remark>>): Program<ReadonlyArray<Remark>> =>
-  Effect.flatMap(Knowledge, (knowledge) => (knowledge ? ofHome(look) : Effect.succeed([])));
 
 const health: Program<ReadonlyArray<Remark>> = Effect.gen(function* () {
   const damage = (yield* auditKnowledge).flatMap(({ issues }) => issues);
@@ -249,6 +249,6 @@ const shared: Program<ReadonlyArray<Remark>> = Effect.map(readMemorySettings, ({
 );
 
 export const MEMORY_CHECKS: ReadonlyArray<DoctorCheck> = [
-  { name: 'memory', topics: ['general'], needs: 'folder', run: () => ofKnowledge(health) },
-  { name: 'memory', topics: ['privacy'], needs: 'folder', run: () => ofKnowledge(shared) },
+  { name: 'memory', topics: ['general'], needs: 'folder', run: () => ofHome(health) },
+  { name: 'memory', topics: ['privacy'], needs: 'folder', run: () => ofHome(shared) },
 ];

@@ -8,10 +8,10 @@ import { requireDisk } from '../../../engine/home-disk.ts';
 import type { Program } from '../../../engine/program.ts';
 import { drainSpool, selectTurns, type Traced } from '../../sessions/index.ts';
 import { WORKER_NOTES } from '../model/collection.ts';
-import { MEMORIES } from '../model/memory/ledger.ts';
-import type { Memory } from '../model/memory/view.ts';
+import { MEMORIES } from '../model/memory/decide.ts';
+import type { Memory } from '../model/memory/ledger.ts';
 import { RECIPES } from '../model/recipes.ts';
-import { SKILLS } from '../model/skill/ledger.ts';
+import { SKILLS } from '../model/skill/decide.ts';
 import { isLearning, keepIndexed } from './collection.ts';
 import { extractFromTurn } from './extract.ts';
 import { settleTurn } from './injections.ts';
@@ -77,7 +77,7 @@ export const catchUp: Program<CaughtUp> = Effect.gen(function* () {
     ...(yield* readNewTurns(`${WORKER_NOTES}/${project ?? 'none'}.json`)),
     yield* orWarn(learnFromWorks),
     yield* orWarn(Effect.as(governMemories({ ifDue: true }), {})),
-    // The hook cannot mend the index, which a crash or damage may have left behind the ledgers.
+    // The hook cannot repair the index, which a crash or damage may have left behind the ledgers.
     yield* orWarn(Effect.as(Effect.all([keepIndexed(MEMORIES), keepIndexed(SKILLS), keepIndexed(RECIPES)]), {})),
   ];
   return {

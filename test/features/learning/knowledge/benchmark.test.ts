@@ -14,7 +14,7 @@ it('meets the defaults on the fixture, and says who labelled it', async () => {
 });
 
 it('wants only entries that the fixture has', () => {
-  const ids = Object.values(FIXTURE.shelves).flatMap((entries) => entries.map(({ id }) => id));
+  const ids = Object.values(FIXTURE.indexes).flatMap((entries) => entries.map(({ id }) => id));
   expect(FIXTURE.cases.flatMap(({ wanted }) => wanted).filter((id) => !ids.includes(id))).toEqual([]);
 });
 

@@ -1,14 +1,11 @@
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import * as Effect from 'effect/Effect';
+import * as Either from 'effect/Either';
 import * as Schema from 'effect/Schema';
 import { expect, it } from 'vitest';
 import { ledgerFormat, v1 } from '../../../../src/core/ledger/format.ts';
-import {
-  changeCollection,
-  readCollection,
-  searchCollection,
-} from '../../../../src/features/learning/operations/collection.ts';
+import { change, readCollection, searchCollection } from '../../../../src/features/learning/operations/collection.ts';
 import { HomeDisk } from '../../../../src/services/home.ts';
 import { createWorld } from '../../../../src/testing/index.ts';
 import { atHome } from './home.ts';
@@ -17,10 +14,14 @@ import { scratchFolder } from './scratch.ts';
 const catalogue = { noted: v1({ text: Schema.String }), cleared: v1({}) };
 const NOTES = {
   kind: { name: 'note', folder: 'notes', format: ledgerFormat(catalogue, []) },
-  fold: (events) =>
-    events.slice(events.findLastIndex(({ type }) => type === 'cleared') + 1).map(({ data }) => data.text),
+  decider: {
+    initial: [],
+    evolve: (hashes, { type, data }) => (type === 'cleared' ? [] : [...hashes, data.text]),
+    decide: (_, [text, { keep }]) =>
+      Either.right([text === null ? { type: 'cleared', data: {} } : { type: 'noted', data: { text: keep(text) } }]),
+  },
   textsOf: (hashes) => hashes,
-  shelf: {
+  index: {
     name: 'memories',
     entries: (hashes, text) =>
       hashes.map((id) => ({
@@ -37,9 +38,8 @@ const NOTES = {
   },
 };
 
-const adding = (event) => changeCollection(NOTES, (draft) => Effect.succeed({ events: [event(draft)], result: null }));
-const note = (text) => adding(({ keep }) => ({ type: 'noted', data: { text: keep(text) } }));
-const clear = adding(() => ({ type: 'cleared', data: {} }));
+const note = (text) => change(NOTES, text);
+const clear = change(NOTES, null);
 const find = (text) =>
   Effect.map(searchCollection(NOTES, { text, project: null, limit: 9, relevantOnly: false }), (hits) =>
     hits.map((hit) => hit.text),

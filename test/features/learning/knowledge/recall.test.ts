@@ -8,7 +8,7 @@ import { recallAt, searchIn } from '../../../../src/features/learning/adapters/s
 import { entry } from '../../../../src/features/learning/model/benchmark.ts';
 import { scratchFolder } from './scratch.ts';
 
-const QUERY = { shelf: 'memories', project: null, limit: 9, nowMs: 0, relevantOnly: false };
+const QUERY = { index: 'memories', project: null, limit: 9, nowMs: 0, relevantOnly: false };
 const [PILOT, TEA] = [entry('pilot', 'The pilot is Quillfeather'), entry('tea', 'Oolong at four')];
 const difference = (counts) => ({ added: 0, changed: 0, removed: 0, ...counts });
 
@@ -20,7 +20,7 @@ function newIndex() {
     path,
     names: () => fs.readdirSync(folder),
     bytes: () => fs.readFileSync(path, 'latin1').toLowerCase(),
-    shelve: (entries) => Effect.runPromise(recall.shelve('memories', 'stamp', entries)),
+    fill: (entries) => Effect.runPromise(recall.fill('memories', 'stamp', entries)),
     stamp: () => Effect.runPromise(recall.stampOf('memories')),
     find: async (text) => (await Effect.runPromise(recall.search({ ...QUERY, text }))).map(({ id }) => id),
     alter: (sql) => new Database(path).unsafeMode().exec(sql).close(),
@@ -29,18 +29,18 @@ function newIndex() {
 
 it('makes no file for nothing, and then one for its owner alone', async () => {
   const index = newIndex();
-  expect([await index.shelve([]), await index.stamp(), await index.find('tea')]).toEqual([difference(), null, []]);
+  expect([await index.fill([]), await index.stamp(), await index.find('tea')]).toEqual([difference(), null, []]);
   expect(index.names()).toEqual([]);
-  await index.shelve([TEA]);
+  await index.fill([TEA]);
   expect([await index.stamp(), fs.statSync(index.path).mode & 0o777]).toEqual(['stamp', 0o600]);
 });
 
 it('applies and reports only the difference', async () => {
   const index = newIndex();
-  expect(await index.shelve([PILOT, TEA])).toEqual(difference({ added: 2 }));
+  expect(await index.fill([PILOT, TEA])).toEqual(difference({ added: 2 }));
   const before = index.bytes();
-  expect([await index.shelve([TEA, PILOT]), index.bytes() === before]).toEqual([difference(), true]);
-  expect(await index.shelve([{ ...TEA, standing: 1 }, entry('new', 'Rooibos')])).toEqual({
+  expect([await index.fill([TEA, PILOT]), index.bytes() === before]).toEqual([difference(), true]);
+  expect(await index.fill([{ ...TEA, standing: 1 }, entry('new', 'Rooibos')])).toEqual({
     added: 1,
     changed: 1,
     removed: 1,
@@ -59,11 +59,11 @@ it.each([
   ["UPDATE memories_words_content SET c1 = 'planted' WHERE id = 1", { changed: 2 }],
   ['DELETE FROM memories_words_data WHERE id > 10', { changed: 2 }],
   ['DROP TABLE memories_words', { added: 2 }],
-])('mends %s', async (sql, counts) => {
+])('repairs %s', async (sql, counts) => {
   const index = newIndex();
-  await index.shelve([PILOT, TEA]);
+  await index.fill([PILOT, TEA]);
   index.alter(sql);
-  expect(await index.shelve([PILOT, TEA])).toEqual(difference(counts));
+  expect(await index.fill([PILOT, TEA])).toEqual(difference(counts));
   expect([await index.find('quillfeather'), index.bytes().includes('plant')]).toEqual([['pilot'], false]);
 });
 
@@ -73,17 +73,17 @@ it.each([
   ['emptied', (path) => fs.truncateSync(path, 0)],
 ])('reads a file that was %s as empty, and fills it again', async (_, damage) => {
   const index = newIndex();
-  await index.shelve([PILOT]);
+  await index.fill([PILOT]);
   damage(index.path);
   expect([await index.find('pilot'), await index.stamp()]).toEqual([[], null]);
-  await index.shelve([PILOT]);
+  await index.fill([PILOT]);
   damage(index.path);
-  expect([await index.shelve([PILOT]), await index.find('pilot')]).toEqual([difference({ added: 1 }), ['pilot']]);
+  expect([await index.fill([PILOT]), await index.find('pilot')]).toEqual([difference({ added: 1 }), ['pilot']]);
 });
 
 it('lets a read-only connection search while a writer is at work', async () => {
   const index = newIndex();
-  await index.shelve([PILOT]);
+  await index.fill([PILOT]);
   const writer = new Database(index.path).exec('BEGIN IMMEDIATE; DELETE FROM memories');
   const reader = new Database(index.path, { readonly: true, timeout: 0 });
   expect(searchIn(reader)({ ...QUERY, text: 'pilot' })).toMatchObject([PILOT]);
@@ -102,7 +102,7 @@ it('leaves no byte of what it lost, after any additions, rewordings and removals
   const isErased = fc.asyncProperty(fc.array(versions, { minLength: 4, maxLength: 4 }), async (states) => {
     const index = newIndex();
     for (const state of states) {
-      await index.shelve(state.flatMap((version, n) => (version === null ? [] : slot(n, version))));
+      await index.fill(state.flatMap((version, n) => (version === null ? [] : slot(n, version))));
       const held = state.flatMap((version, n) => (version === null ? [] : mark(n * 3 + version)));
       expect(new Set(index.bytes().match(/zq\d{4}qz/g))).toEqual(new Set(held));
       expect(index.names()).toEqual(['recall.sqlite']);

@@ -73,7 +73,7 @@ it('prunes what is out of use, then what it is told to, and wipes the rest', asy
   expect((await home.run(searchMemories('pnpm'))).memories).toHaveLength(1);
 });
 
-it('mends a lost index, and names a changed text', async () => {
+it('repairs a lost index, and names a changed text', async () => {
   const home = await lived(noting('Deploy on Tuesdays', 'Squash before merging'));
   fs.rmSync(home.path('recall-v1.sqlite'));
   expect(await home.run(reconcileKnowledge)).toMatchObject([{ id: 'memory:all', added: 2, removed: 0 }]);

@@ -2,8 +2,9 @@ import * as Effect from 'effect/Effect';
 import { expect, it } from 'vitest';
 import { RECIPES } from '../../../../src/features/learning/model/recipes.ts';
 import { LEARNING } from '../../../../src/features/learning/model/reflector/ledger.ts';
-import { contentOf, SKILLS } from '../../../../src/features/learning/model/skill/ledger.ts';
-import { readCollection, recordIn } from '../../../../src/features/learning/operations/collection.ts';
+import { SKILLS } from '../../../../src/features/learning/model/skill/decide.ts';
+import { contentOf } from '../../../../src/features/learning/model/skill/ledger.ts';
+import { change, readCollection } from '../../../../src/features/learning/operations/collection.ts';
 import { deleteMemory } from '../../../../src/features/learning/operations/delete.ts';
 import { recoverJobs } from '../../../../src/features/learning/operations/learn.ts';
 import { addMemory } from '../../../../src/features/learning/operations/memories.ts';
@@ -69,18 +70,13 @@ it.each([
 
 it('forgets a recipe and a waiting proposal that hold the words', async () => {
   const { home, erase } = await remembering();
-  const recipe = (keep, id, command) => ({
-    type: 'recipe_learned',
-    data: { id, project: 'repo-1', command: keep(command), general: true, origin: `turn:${id}` },
-  });
-  await home.run(recordIn(RECIPES, ({ keep }) => [recipe(keep, 'a', `jest -t "${FACT}"`), recipe(keep, 'b', 'jest')]));
+  const runs = [`jest -t "${FACT}"`, 'jest'].map((command) => ({ command, general: true, outcome: 'passed' }));
+  const { added } = await home.run(change(RECIPES, { kind: 'count', runs, project: 'repo-1', origin: 'turn:a' }));
   const draft = { name: 'Sums', description: 'When sums change', steps: [FACT] };
-  const proposal = JSON.stringify({ draft, citations: [], project: 'repo-1', revises: [], by: 'model' });
-  await home.run(
-    recordIn(LEARNING, ({ keep }) => [{ type: 'learning_drafted', data: { origin: 't', proposal: keep(proposal) } }]),
-  );
+  const proposal = { draft, citations: [], project: 'repo-1', revises: [], by: 'model' };
+  await home.run(change(LEARNING, { kind: 'draft', origin: 't', proposal }));
 
-  expect((await erase()).recipes).toEqual(['a']);
+  expect((await erase()).recipes).toEqual([added[0].data.id]);
   expect(await home.run(recoverJobs)).toEqual([]);
   expect(home.bytes()).not.toContain('quillf');
 });

@@ -1,8 +1,9 @@
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, it } from 'vitest';
-import { MEMORIES, MEMORY_EVENTS } from '../../../../src/features/learning/model/memory/ledger.ts';
-import { readCollection } from '../../../../src/features/learning/operations/collection.ts';
+import { MEMORIES } from '../../../../src/features/learning/model/memory/decide.ts';
+import { MEMORY_EVENTS } from '../../../../src/features/learning/model/memory/ledger.ts';
+import { change, readCollection } from '../../../../src/features/learning/operations/collection.ts';
 import { deleteMemory } from '../../../../src/features/learning/operations/delete.ts';
 import { ingestMemories } from '../../../../src/features/learning/operations/extract.ts';
 import {
@@ -11,7 +12,6 @@ import {
   governMemories,
   memoryQueue,
   promoteMemory,
-  rateMemories,
   rateMemory,
   showMemory,
 } from '../../../../src/features/learning/operations/memories.ts';
@@ -43,7 +43,8 @@ it('promotes nothing dangerous', async () => {
 it('counts an origin once, and quarantines at three negatives in a row', async () => {
   const home = await newHome();
   const id = await add(home, 'Deploy on Tuesdays');
-  const rate = (outcome, origin) => home.run(rateMemories({ ids: [id, id, 'gone'], outcome, origin }));
+  const rate = (outcome, origin) =>
+    home.run(change(MEMORIES, { kind: 'rate', ids: [id, id, 'gone'], outcome, origin }));
   for (const origin of ['turn:a', 'turn:a', 'turn:b']) await rate('negative', origin);
   await rate('positive', 'turn:c');
   for (const origin of ['turn:d', 'turn:e']) await rate('negative', origin);

@@ -15,8 +15,8 @@ it('learns from a turn through the real Codex', async () => {
   home.write('config.toml', lab.configure({}));
   execFileSync('git', ['init', '-q'], { cwd: home.cwd, env: home.env });
   const { project } = await Effect.runPromise(Effect.provide(Home, liveLayer({ cwd: home.cwd, env: home.env })));
-  const happenings = [prompt('Make sum add'), checks('failed'), edits('src/sum.js'), checks(), stops()];
-  home.spool(session('s1', happenings, { project }));
+  const observations = [prompt('Make sum add'), checks('failed'), edits('src/sum.js'), checks(), stops()];
+  home.spool(session('s1', observations, { project }));
 
   expect((await home.assay('skills learn --dry-run')).stdout).toMatch(/^turn \w+: would be learned from/);
   expect((await home.assay('skills learn')).stdout).toMatch(/the model proposed skill-.*\n.*198,950 tokens left/);

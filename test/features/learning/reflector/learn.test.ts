@@ -3,7 +3,8 @@ import { describe, expect, it } from 'vitest';
 import { archiveWork } from '../../../../src/engine/operations/work/archive.ts';
 import { RECIPES } from '../../../../src/features/learning/model/recipes.ts';
 import { LEARNING, LEARNING_EVENTS } from '../../../../src/features/learning/model/reflector/ledger.ts';
-import { contentOf, SKILLS, statusOf } from '../../../../src/features/learning/model/skill/ledger.ts';
+import { SKILLS } from '../../../../src/features/learning/model/skill/decide.ts';
+import { contentOf, statusOf } from '../../../../src/features/learning/model/skill/ledger.ts';
 import { budgetStatus } from '../../../../src/features/learning/operations/ask.ts';
 import { readCollection } from '../../../../src/features/learning/operations/collection.ts';
 import { learnFromTurn, learnFromWorks, learnSkills } from '../../../../src/features/learning/operations/learn.ts';
@@ -21,7 +22,7 @@ const skillsAt = async (home) => {
   const { state, text } = await home.run(readCollection(SKILLS));
   return [...state.byId.values()].map((skill) => ({ ...skill, status: statusOf(skill), ...contentOf(skill, text) }));
 };
-const turn = (name, ...happenings) => turnsIn(session(name, happenings, { project: 'repo-1' }), NOON)[0];
+const turn = (name, ...observations) => turnsIn(session(name, observations, { project: 'repo-1' }), NOON)[0];
 const REPAIR = [checks('failed'), edits('/app/src/sum.js'), checks(), stops()];
 
 describe('from works', () => {
@@ -130,9 +131,9 @@ describe('from turns', () => {
     ['changed more afterwards', [prompt('Fix sum'), checks('failed'), edits(), checks(), edits(), stops()]],
     ['is still open', [prompt('Fix sum'), checks('failed'), edits(), checks()]],
     ['opts out', [prompt('修复 sum，不要记忆'), ...REPAIR]],
-  ])('skips one that %s', async (_, happenings) => {
+  ])('skips one that %s', async (_, observations) => {
     const home = homeOf(await project());
-    expect((await home.run(learnFromTurn(turn('s', ...happenings)))).outcome).toBe('skipped');
+    expect((await home.run(learnFromTurn(turn('s', ...observations)))).outcome).toBe('skipped');
   });
 
   it("keeps another agent's turn from the model", async () => {

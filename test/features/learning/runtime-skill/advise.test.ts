@@ -3,18 +3,18 @@ import {
   ANY_CHANGE,
   adviseOn,
   changesCode,
-  needlessFor,
   refined,
+  skipReasonFor,
 } from '../../../../src/features/learning/model/advice.ts';
 import { injectionRecord } from '../../../../src/features/sessions/model/hook/observation.ts';
 
-const hit = (shelf, kind, id, more) => ({ shelf, kind, id, title: id, text: '', steps: [], standing: 0, ...more });
+const hit = (index, kind, id, more) => ({ index, kind, id, title: id, text: '', steps: [], standing: 0, ...more });
 const memory = (id, text) => hit('memories', 'fact', id, { text });
 const skill = (kind, id, ...steps) => hit('skills', kind, id, { steps });
 const RECIPE = hit('recipes', 'recipe', 'r1', { title: 'npm test', text: ANY_CHANGE });
 
 const advise = (request, ...hits) =>
-  adviseOn(request, { search: ({ shelf }) => hits.filter((each) => each.shelf === shelf), project: 'p', nowMs: 0 });
+  adviseOn(request, { search: ({ index }) => hits.filter((each) => each.index === index), project: 'p', nowMs: 0 });
 const ids = ({ skill }) => skill?.links.map(({ id }) => id);
 
 describe('need', () => {
@@ -32,7 +32,7 @@ describe('need', () => {
     ['Thanks. Now deploy', null],
     ['部署', null],
     ['исправь тест', null],
-  ])('of %j: %s', (request, reason) => expect(needlessFor(request)).toBe(reason));
+  ])('of %j: %s', (request, reason) => expect(skipReasonFor(request)).toBe(reason));
 
   it.each([
     ['Fix the login bug', true],

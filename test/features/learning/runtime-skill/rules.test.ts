@@ -7,8 +7,10 @@ import { edits, fails, hashed, NOON, prompt, session, stops } from '../../sessio
 import { answers, given, lastTurn, observed, runs } from './story.ts';
 
 describe('the checks of a turn', () => {
-  const left = (...happenings) =>
-    runsInTurn(lastTurn('s', prompt('Fix it'), ...happenings)).map(({ command, outcome }) => `${command}: ${outcome}`);
+  const left = (...observations) =>
+    runsInTurn(lastTurn('s', prompt('Fix it'), ...observations)).map(
+      ({ command, outcome }) => `${command}: ${outcome}`,
+    );
 
   it.each([
     ['npx vitest run -t "adds two"', ['npx vitest run -t "adds two"']],

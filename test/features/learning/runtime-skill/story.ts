@@ -1,10 +1,8 @@
 import * as Effect from 'effect/Effect';
 import { DEFAULT_OBSERVER } from '../../../../src/core/spec/observer.ts';
-import { promote, withdraw } from '../../../../src/features/learning/model/skill/decide.ts';
-import { SKILLS } from '../../../../src/features/learning/model/skill/ledger.ts';
-import { changeCollection } from '../../../../src/features/learning/operations/collection.ts';
+import { withdraw } from '../../../../src/features/learning/model/skill/decide.ts';
 import { Reflector } from '../../../../src/features/learning/operations/services.ts';
-import { proposeSkill } from '../../../../src/features/learning/operations/skills.ts';
+import { promoteSkill, proposeSkill } from '../../../../src/features/learning/operations/skills.ts';
 import { injectionRecord } from '../../../../src/features/sessions/model/hook/observation.ts';
 import { turnsIn } from '../../../../src/features/sessions/model/trace/turns.ts';
 import { actsOf } from '../../../../src/features/sessions/model/turn/acts.ts';
@@ -27,19 +25,14 @@ export const given = (...links) => injectionRecord(links, hashed(300));
 
 export const answers = (words) => [prompt(words), ...(feedbackIn(words) ? [says(feedbackIn(words))] : [])];
 
-export const observed = (name, ...happenings) => session(name, happenings, { project: 'repo-1' });
+export const observed = (name, ...observations) => session(name, observations, { project: 'repo-1' });
 
-export const lastTurn = (name, ...happenings) => turnsIn(observed(name, ...happenings), NOON)[0];
-
-const deciding = (id, decide) =>
-  changeCollection(SKILLS, ({ state }) =>
-    Effect.succeed({ events: decide(state, state.byId.get(id)).right, result: null }),
-  );
+export const lastTurn = (name, ...observations) => turnsIn(observed(name, ...observations), NOON)[0];
 
 export async function activeSkill(home, name = 'Changing the sum') {
   const draft = { name, description: 'When sum must add.', steps: ['Read src/sum.js first', 'Keep the signature'] };
   const { id } = await home.run(proposeSkill({ draft, citations: [], origin: `turn:${name}`, project: 'repo-1' }));
-  await home.run(deciding(id, (state, skill) => promote(state, skill, null)));
+  await home.run(promoteSkill(id));
   return id;
 }
 

@@ -12,7 +12,7 @@ import {
 import { createCodexHome } from '../../../../src/testing/scripted-model.ts';
 import { PACKAGE } from '../../../e2e/project.ts';
 import { scratchHome } from '../../sessions/trace/home.ts';
-import { commitAll, proposal, skillMd, writeTree } from './shelf.ts';
+import { commitAll, proposal, skillMd, writeTree } from './fixtures.ts';
 
 const AGENTS = {
   claude: {

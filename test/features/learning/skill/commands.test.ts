@@ -6,7 +6,7 @@ import { PACKAGE } from '../../../e2e/project.ts';
 import { scratchHome } from '../../sessions/trace/home.ts';
 import { prompt } from '../../sessions/trace/story.ts';
 import { given, observed } from '../runtime-skill/story.ts';
-import { commitAll, proposal, skillMd, writeTree } from './shelf.ts';
+import { commitAll, proposal, skillMd, writeTree } from './fixtures.ts';
 
 const changes = ({ skills }) => skills.map(({ name, change, status }) => `${name} ${change} ${status}`);
 

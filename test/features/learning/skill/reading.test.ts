@@ -4,12 +4,13 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { plain } from '../../../../src/core/text.ts';
-import { checkDraft, onOneLine } from '../../../../src/features/learning/model/skill/draft.ts';
+import { checkDraft } from '../../../../src/features/learning/model/skill/draft.ts';
 import { licenseIn, readSeed, stepsIn } from '../../../../src/features/learning/model/skill/parse.ts';
 import { skillFiles, slugOf } from '../../../../src/features/learning/model/skill/skill-md.ts';
+import { singleSpaced } from '../../../../src/features/learning/model/sources.ts';
 import { publicUrl } from '../../../../src/features/learning/operations/seed.ts';
 import { yamlReader } from '../../../../src/features/learning/operations/skill-import.ts';
-import { DRAFT, SCRIPT } from './shelf.ts';
+import { DRAFT, SCRIPT } from './fixtures.ts';
 
 const readYaml = await Effect.runPromise(yamlReader);
 const seed = (text) =>
@@ -114,7 +115,7 @@ describe('SKILL.md', () => {
 
   it('has a safe name and valid YAML for any text', () => {
     const text = fc.array(fc.oneof(fc.fullUnicodeString(), fc.constantFrom('-', '---', '../', ': ', '"', '\\', '\n')));
-    const words = text.map((parts) => onOneLine(parts.join('')));
+    const words = text.map((parts) => singleSpaced(parts.join('')));
     fc.assert(
       fc.property(words, words, (name, description) => {
         const slug = slugOf(name) || '123';

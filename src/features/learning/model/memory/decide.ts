@@ -1,22 +1,81 @@
 import * as Arr from 'effect/Array';
 import * as Either from 'effect/Either';
-import { type Issue, issue } from '../../../../core/issue.ts';
+import { issue } from '../../../../core/issue.ts';
+import type { Decision } from '../../../../core/ledger/decider.ts';
 import { DAY_MS } from '../../../sessions/model/trace/turns.ts';
-import { ratingKey, type Texts } from '../collection.ts';
+import { type Collection, type Deciding, deciderOf, ratingKey, type Texts } from '../collection.ts';
+import type { IndexEntry } from '../entry.ts';
+import type { Erasure } from './erasure.ts';
 import {
-  hasLapsed,
+  evolveMemories,
+  hasExpired,
   isOpen,
+  type MEMORY_EVENTS,
+  MEMORY_STREAM,
   type Memories,
   type MemoryEvent,
   type MemoryOutcome,
+  type MemoryReason,
   type MemoryRecord,
+  NO_MEMORIES,
+  standingOf,
   statusAt,
   textOf,
 } from './ledger.ts';
 import { contradicts, gistOf, isComparable } from './meaning.ts';
+import { type Extraction, type MemoryCandidate, reviewAll } from './review.ts';
+
+export type MemoryTerms = Pick<MemoryRecord, 'kind' | 'project' | 'expires_ms'>;
+
+export type MemoryCommand =
+  | { readonly kind: 'state'; readonly terms: MemoryTerms; readonly texts: ReadonlyArray<string> }
+  | {
+      readonly kind: 'extract';
+      readonly candidates: ReadonlyArray<MemoryCandidate>;
+      readonly extraction: Extraction;
+      readonly by: 'model' | 'rules';
+      readonly origin: string | null;
+    }
+  | { readonly kind: 'promote'; readonly memory: MemoryRecord; readonly keepOthers: boolean }
+  | { readonly kind: 'reject'; readonly memory: MemoryRecord }
+  | ({ readonly kind: 'rate' } & MemoryRating)
+  | { readonly kind: 'expire'; readonly among: ReadonlyArray<MemoryRecord> }
+  /** A `periodic` one runs at most daily, and merges away none of the operator's own statements. */
+  | { readonly kind: 'govern'; readonly among: ReadonlyArray<MemoryRecord>; readonly periodic: boolean }
+  | { readonly kind: 'prune'; readonly olderThanDays: number }
+  | { readonly kind: 'delete'; readonly erasure: Erasure };
+
+type Withdrawn = (typeof MEMORY_EVENTS)['memories_withdrawn']['data']['Type'];
+
+const withdraw = (
+  ids: ReadonlyArray<string>,
+  status: Withdrawn['status'],
+  reason: MemoryReason,
+  into: string | null = null,
+): MemoryEvent[] => (ids.length ? [{ type: 'memories_withdrawn', data: { ids, status, reason, into } }] : []);
+
+/** The IDs of the active memories of one scope, by their text. */
+export const activeIn = (
+  { state, text, nowMs }: Omit<Deciding<Memories>, 'keep'>,
+  project: string | null,
+): ReadonlyMap<string, string> =>
+  new Map(
+    [...state.byId.values()]
+      .filter((memory) => memory.project === project && statusAt(memory, nowMs) === 'active')
+      .map((memory) => [textOf(memory, text) ?? '', memory.id]),
+  );
+
+/** Only an exact copy is a duplicate: statements that are alike, or that disagree, are the operator's to make. */
+function addStated(now: Deciding<Memories>, terms: MemoryTerms, stated: ReadonlyArray<string>): MemoryEvent[] {
+  const known = activeIn(now, terms.project);
+  const texts = [...new Set(stated.map((text) => text.toWellFormed()))]
+    .filter((text) => !known.has(text))
+    .map(now.keep);
+  return texts.length ? [{ type: 'memories_stated', data: { ...terms, texts } }] : [];
+}
 
 /** So many negative ratings in a row quarantine a memory. */
-export const STRIKES = 3;
+const STRIKES = 3;
 
 export interface MemoryRating {
   readonly ids: ReadonlyArray<string>;
@@ -26,36 +85,23 @@ export interface MemoryRating {
 }
 
 /** An ID that names no memory is passed over, since it may have been deleted after it was injected. */
-export function rate({ byId, ratings }: Memories, { ids, outcome, origin }: MemoryRating): MemoryEvent[] {
+function rate({ byId, ratings }: Memories, { ids, outcome, origin }: MemoryRating): MemoryEvent[] {
   const isNew = (id: string): boolean => origin === null || !ratings.has(ratingKey(id, outcome, origin));
   const rated = [...new Set(ids)].filter(isNew).flatMap((id) => byId.get(id) ?? []);
   if (rated.length === 0) return [];
   const rating: MemoryEvent = { type: 'memories_rated', data: { ids: rated.map(({ id }) => id), outcome, origin } };
   const out = rated.filter(({ status, strikes }) => status === 'active' && strikes + 1 >= STRIKES).map(({ id }) => id);
-  return outcome === 'negative' && out.length
-    ? [
-        rating,
-        { type: 'memories_withdrawn', data: { ids: out, status: 'quarantined', reason: 'feedback', into: null } },
-      ]
-    : [rating];
-}
-
-interface Merger {
-  readonly into: string;
-  readonly ids: ReadonlyArray<string>;
-}
-
-export interface Upkeep {
-  readonly expired: ReadonlyArray<string>;
-  readonly merged: ReadonlyArray<Merger>;
+  return [rating, ...withdraw(outcome === 'negative' ? out : [], 'quarantined', 'feedback')];
 }
 
 /** A clock that was wrong can have dated the last time ahead, which must not put the next one off for ever. */
-export const isDue = ({ byId, governedAt }: Memories, nowMs: number): boolean =>
+const isDue = ({ byId, governedAt }: Memories, nowMs: number): boolean =>
   byId.size > 0 && (governedAt === null || Math.abs(nowMs - Date.parse(governedAt)) >= DAY_MS);
 
-export const lapsedIn = (memories: ReadonlyArray<MemoryRecord>, nowMs: number): string[] =>
-  memories.filter((memory) => isOpen(memory) && hasLapsed(memory, nowMs)).map(({ id }) => id);
+function expire(memories: ReadonlyArray<MemoryRecord>, nowMs: number): MemoryEvent[] {
+  const ids = memories.filter((memory) => isOpen(memory) && hasExpired(memory, nowMs)).map(({ id }) => id);
+  return withdraw(ids, 'expired', 'expired');
+}
 
 const lifeOf = ({ expires_ms }: MemoryRecord): number => expires_ms ?? Number.MAX_SAFE_INTEGER;
 
@@ -66,39 +112,30 @@ const byWorth = (a: MemoryRecord, b: MemoryRecord): number =>
   Number(b.by === 'operator') - Number(a.by === 'operator');
 
 /** Active memories of one scope with one gist. `mayGo` says which of them may be merged into another. */
-export function mergersIn(
+function merge(
+  { text, nowMs }: Deciding<Memories>,
   memories: ReadonlyArray<MemoryRecord>,
-  texts: Texts,
-  nowMs: number,
   mayGo: (memory: MemoryRecord) => boolean,
-): Merger[] {
+): MemoryEvent[] {
   const keyOf = (memory: MemoryRecord): string =>
-    `${memory.project}\n${gistOf(textOf(memory, texts) ?? '') || memory.id}`;
+    `${memory.project}\n${gistOf(textOf(memory, text) ?? '') || memory.id}`;
   const active = memories.filter((memory) => statusAt(memory, nowMs) === 'active');
   return Object.values(Arr.groupBy(active, keyOf)).flatMap((alike) => {
     const [kept, ...others] = alike.toSorted(byWorth);
     const ids = others.filter(mayGo).map(({ id }) => id);
-    return kept && ids.length ? [{ into: kept.id, ids }] : [];
+    return withdraw(ids, 'merged', 'duplicate', kept?.id);
   });
 }
 
-export const upkeepEvents = ({ expired, merged }: Upkeep): MemoryEvent[] =>
-  [
-    { ids: expired, status: 'expired', reason: 'expired', into: null } as const,
-    ...merged.map((merger) => ({ ...merger, status: 'merged', reason: 'duplicate' }) as const),
-  ]
-    .filter(({ ids }) => ids.length > 0)
-    .map((data) => ({ type: 'memories_withdrawn', data }));
-
 const STATE_IT = 'If it should be remembered, state it yourself with `assay memory add`.';
 
-/** The memories of its own scope that it replaces, or why it cannot be made active. */
-export function supersededBy(
+/** It replaces the memories of its own scope that it contradicts. */
+function promote(
+  { state: { byId }, text: texts, nowMs }: Deciding<Memories>,
   memory: MemoryRecord,
-  { byId }: Memories,
-  texts: Texts,
-  nowMs: number,
-): Either.Either<ReadonlyArray<string>, ReadonlyArray<Issue>> {
+  keepOthers: boolean,
+): Decision<MemoryEvent> {
+  if (statusAt(memory, nowMs) === 'active') return Either.right([]);
   const text = textOf(memory, texts);
   const refuse = (why: string) => Either.left([issue('invalid_input', `Memory ${memory.id} ${why}.`, STATE_IT)]);
   if (text === null) return refuse('has no stored text');
@@ -113,5 +150,69 @@ export function supersededBy(
   const peers = [...byId.values()].filter(
     (other) => other !== memory && other.project === memory.project && statusAt(other, nowMs) === 'active',
   );
-  return Either.right(peers.filter(isRival).map(({ id }) => id));
+  const supersedes = keepOthers ? [] : peers.filter(isRival).map(({ id }) => id);
+  return Either.right([{ type: 'memory_promoted', data: { id: memory.id, supersedes } }]);
 }
+
+/** One in quarantine still waits for a person. */
+function prune({ state, nowMs }: Deciding<Memories>, days: number): MemoryEvent[] {
+  const ids = [...state.byId.values()]
+    .filter((memory) => !['active', 'quarantined'].includes(statusAt(memory, nowMs)))
+    .filter(({ at }) => Date.parse(at) <= nowMs - days * DAY_MS)
+    .map(({ id }) => id);
+  return ids.length ? [{ type: 'memories_deleted', data: { ids, unquoted: [] } }] : [];
+}
+
+function decide(now: Deciding<Memories>, command: MemoryCommand): Decision<MemoryEvent> {
+  const { state, nowMs } = now;
+  switch (command.kind) {
+    case 'state':
+      return Either.right(addStated(now, command.terms, command.texts));
+    case 'extract': {
+      const { candidates, extraction, by, origin } = command;
+      if (origin !== null && state.extracted.has(origin)) return Either.right([]);
+      const memories = reviewAll(candidates, now, extraction);
+      return Either.right([{ type: 'memories_extracted', data: { origin, by, memories } }]);
+    }
+    case 'promote':
+      return promote(now, command.memory, command.keepOthers);
+    case 'reject':
+      return Either.right(
+        command.memory.status === 'rejected' ? [] : withdraw([command.memory.id], 'rejected', 'operator'),
+      );
+    case 'rate':
+      return Either.right(rate(state, command));
+    case 'expire':
+      return Either.right(expire(command.among, nowMs));
+    case 'govern': {
+      const { among, periodic } = command;
+      if (periodic && !isDue(state, nowMs)) return Either.right([]);
+      const events = [...expire(among, nowMs), ...merge(now, among, ({ by }) => !periodic || by !== 'operator')];
+      return Either.right(periodic ? [...events, { type: 'memories_governed', data: {} }] : events);
+    }
+    case 'prune':
+      return Either.right(prune(now, command.olderThanDays));
+    case 'delete': {
+      const { ids, unquoted } = command.erasure;
+      return Either.right([{ type: 'memories_deleted', data: { ids, unquoted } }]);
+    }
+  }
+}
+
+function entriesOf({ byId }: Memories, texts: Texts): IndexEntry[] {
+  return [...byId.values()].flatMap((memory) => {
+    const { id, kind, project, status, at, expires_ms: expiresMs } = memory;
+    const text = status === 'active' ? textOf(memory, texts) : null;
+    if (text === null) return [];
+    const standing = standingOf(memory);
+    return [{ id, kind, project, title: '', text, steps: [], standing, atMs: Date.parse(at), expiresMs }];
+  });
+}
+
+export const MEMORIES: Collection<Memories, MemoryCommand, MemoryEvent> = {
+  kind: MEMORY_STREAM,
+  decider: deciderOf(NO_MEMORIES, evolveMemories, decide),
+  textsOf: ({ byId }) =>
+    [...byId.values()].flatMap(({ text, evidence }) => [text, evidence]).filter((hash) => hash !== null),
+  index: { name: 'memories', entries: entriesOf },
+};

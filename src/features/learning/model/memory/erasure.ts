@@ -1,9 +1,8 @@
 import type { Observation } from '../../../sessions/model/hook/observation.ts';
 import type { Texts } from '../collection.ts';
-import { isOpen, type MemoryRecord, textOf } from './ledger.ts';
-import { type Claim, claimOf, departures } from './meaning.ts';
+import { citationsOf, isOpen, type MemoryRecord, textOf } from './ledger.ts';
+import { departures, type Meaning, meaningOf } from './meaning.ts';
 import { sentencesOf } from './rules.ts';
-import { citationsOf } from './view.ts';
 
 /** What deleting one memory takes with it. */
 export interface Erasure {
@@ -36,7 +35,7 @@ const wordsOf = (text: string): string =>
 /** Traces cut long texts. A copy is known by so many of its first characters, or by fewer where a text ends in them. */
 const OPENING_CHARS = { anywhere: 80, atTheEnd: 16 } as const;
 
-function finderOf(secret: string): (text: string, words: string) => boolean {
+function copyMatcher(secret: string): (text: string, words: string) => boolean {
   const sought = wordsOf(secret);
   if (sought.trim() === '') return (text) => text.includes(secret);
   const [opening, stub] = [sought.slice(0, OPENING_CHARS.anywhere), sought.slice(0, OPENING_CHARS.atTheEnd)];
@@ -49,19 +48,19 @@ function finderOf(secret: string): (text: string, words: string) => boolean {
 /** A rewording has this share of a sentence's words of substance. A sentence with too few is known only as it stands. */
 const REWORDING = { share: 0.75, leastWords: 3 } as const;
 
-function isReworded(claim: Claim, other: Claim): boolean {
+function isReworded(claim: Meaning, other: Meaning): boolean {
   const { added, reversed } = departures(claim, other);
   return claim.size >= REWORDING.leastWords && claim.size - added - reversed >= claim.size * REWORDING.share;
 }
 
-function sayerOf(erased: ReadonlyArray<string>): Erasure['isSaidBy'] {
+function wordingMatcher(erased: ReadonlyArray<string>): Erasure['isSaidBy'] {
   const wholes = erased.map(wordsOf).filter((words) => words.trim() !== '');
-  const claims = erased.flatMap(sentencesOf).map(claimOf);
+  const claims = erased.flatMap(sentencesOf).map(meaningOf);
   return (text) => {
     const words = wordsOf(text);
     if (wholes.some((whole) => words.includes(whole))) return true;
     return sentencesOf(text)
-      .map(claimOf)
+      .map(meaningOf)
       .some((other) => claims.some((claim) => isReworded(claim, other)));
   };
 }
@@ -70,7 +69,7 @@ function sayerOf(erased: ReadonlyArray<string>): Erasure['isSaidBy'] {
 const isName = (word: string, at: number): boolean =>
   word.length >= 4 && ((at > 0 && /^\p{Lu}/u.test(word)) || /\d|\w[.@]\w/.test(word));
 
-function namerOf(erased: ReadonlyArray<string>): Erasure['isNamedBy'] {
+function nameMatcher(erased: ReadonlyArray<string>): Erasure['isNamedBy'] {
   const names = erased
     .flatMap(sentencesOf)
     .flatMap((sentence) => (sentence.match(/[\p{L}\p{N}]+(?:[.@_-][\p{L}\p{N}]+)*/gu) ?? []).filter(isName))
@@ -94,7 +93,7 @@ export function erasureOf(target: MemoryRecord, all: ReadonlyArray<MemoryRecord>
 
   const quotesOf = (memory: MemoryRecord): string[] => citationsOf(memory, texts).map(({ quote }) => quote);
   const erased = new Set([...going].flatMap((memory) => [textOf(memory, texts) ?? [], quotesOf(memory)].flat()));
-  const finders = [...erased].map(finderOf);
+  const finders = [...erased].map(copyMatcher);
   const isHeldBy = (text: string): boolean => {
     const words = wordsOf(text);
     return finders.some((finds) => finds(text, words));
@@ -105,8 +104,8 @@ export function erasureOf(target: MemoryRecord, all: ReadonlyArray<MemoryRecord>
     unquoted: others.filter((memory) => quotesOf(memory).some(isHeldBy)).map(({ id }) => id),
     remaining: others.filter(repeats).map(({ id }) => id),
     isHeldBy,
-    isSaidBy: sayerOf([...erased]),
-    isNamedBy: namerOf([...erased]),
+    isSaidBy: wordingMatcher([...erased]),
+    isNamedBy: nameMatcher([...erased]),
     reaches: (project) => project === null || target.project === null || project === target.project,
   };
 }

@@ -1,3 +1,4 @@
+import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
 import {
   type EventOf,
@@ -9,8 +10,9 @@ import {
 } from '../../../../core/ledger/format.ts';
 import { Hash, Strings } from '../../../../core/primitives.ts';
 import { plural, some } from '../../../../core/text.ts';
-import { type Collection, ratingKey, SOLE_STREAM, type Texts } from '../collection.ts';
-import { type Entry, standingFrom } from '../entry.ts';
+import { ratingKey, SOLE_STREAM, type Texts } from '../collection.ts';
+import { ratingScore } from '../entry.ts';
+import { SourceQuote } from '../sources.ts';
 
 /** A preference holds for any task. A fact is recalled only where it bears on the request. */
 export const MemoryKind = Schema.Literal('preference', 'fact');
@@ -116,24 +118,25 @@ const UNRATED = { positive: 0, negative: 0, strikes: 0 };
 const UNOPPOSED = { status: 'active', reasons: [], related: [] } as const;
 const STATED = { ...UNOPPOSED, ...UNRATED, by: 'operator', origin: null, evidence: null, confidence: 1 } as const;
 
-export const hasLapsed = ({ expires_ms }: Pick<MemoryRecord, 'expires_ms'>, nowMs: number): boolean =>
+export const hasExpired = ({ expires_ms }: Pick<MemoryRecord, 'expires_ms'>, nowMs: number): boolean =>
   expires_ms !== null && expires_ms <= nowMs;
 
 export const isOpen = ({ status }: MemoryRecord): boolean => status === 'active' || status === 'quarantined';
 
 /** A memory stops counting when its time is up, whether or not that has been recorded yet. */
 export const statusAt = (memory: MemoryRecord, nowMs: number): MemoryStatus =>
-  isOpen(memory) && hasLapsed(memory, nowMs) ? 'expired' : memory.status;
+  isOpen(memory) && hasExpired(memory, nowMs) ? 'expired' : memory.status;
 
-export const standingOf = ({ positive, negative }: MemoryRecord): number => standingFrom(positive, negative);
+export const standingOf = ({ positive, negative }: MemoryRecord): number => ratingScore(positive, negative);
 
 export const isSeenFrom = (memory: Pick<MemoryRecord, 'project'>, project: string | null): boolean =>
   memory.project === null || memory.project === project;
 
-export function foldMemories(events: ReadonlyArray<Recorded<MemoryEvent>>): Memories {
-  const byId = new Map<string, MemoryRecord>();
-  const [extracted, ratings] = [new Set<string>(), new Set<string>()];
-  let governedAt: string | null = null;
+export const NO_MEMORIES: Memories = { byId: new Map(), extracted: new Set(), ratings: new Set(), governedAt: null };
+
+export function evolveMemories(before: Memories, events: ReadonlyArray<Recorded<MemoryEvent>>): Memories {
+  const [byId, extracted, ratings] = [new Map(before.byId), new Set(before.extracted), new Set(before.ratings)];
+  let { governedAt } = before;
 
   const update = (ids: ReadonlyArray<string>, change: (memory: MemoryRecord) => Partial<MemoryRecord>): void => {
     for (const memory of ids.flatMap((id) => byId.get(id) ?? [])) byId.set(memory.id, { ...memory, ...change(memory) });
@@ -156,7 +159,7 @@ export function foldMemories(events: ReadonlyArray<Recorded<MemoryEvent>>): Memo
         update([data.id], (memory) => ({
           ...UNOPPOSED,
           strikes: 0,
-          expires_ms: hasLapsed(memory, Date.parse(at)) ? null : memory.expires_ms,
+          expires_ms: hasExpired(memory, Date.parse(at)) ? null : memory.expires_ms,
         }));
         update(data.supersedes, () => ({ status: 'superseded', reasons: ['conflict'], related: [data.id] }));
         break;
@@ -241,20 +244,53 @@ export const MEMORY_STREAM: StreamKind<MemoryEvent> = {
 /** `null` if it was never stored, or is damaged. */
 export const textOf = (memory: MemoryRecord, texts: Texts): string | null => memory.text && texts(memory.text);
 
-function entriesOf({ byId }: Memories, texts: Texts): Entry[] {
-  return [...byId.values()].flatMap((memory) => {
-    const { id, kind, project, status, at, expires_ms: expiresMs } = memory;
-    const text = status === 'active' ? textOf(memory, texts) : null;
-    if (text === null) return [];
-    const standing = standingOf(memory);
-    return [{ id, kind, project, title: '', text, steps: [], standing, atMs: Date.parse(at), expiresMs }];
-  });
+/** A memory as commands and the library give it. */
+export interface Memory {
+  readonly id: string;
+  /** `null` if it held a secret, and so was never stored. */
+  readonly text: string | null;
+  readonly kind: MemoryKind;
+  readonly scope: MemoryScope;
+  readonly project: string | null;
+  readonly status: MemoryStatus;
+  readonly reasons: ReadonlyArray<MemoryReason>;
+  /** The memories that it repeats, contradicts, or gave way to. */
+  readonly related: ReadonlyArray<string>;
+  readonly by: MemoryRecord['by'];
+  readonly origin: string | null;
+  readonly confidence: number;
+  readonly citations: ReadonlyArray<SourceQuote>;
+  /** From -1 to 1: how feedback has gone. */
+  readonly standing: number;
+  readonly feedback: { readonly positive: number; readonly negative: number };
+  readonly created_at: string;
+  readonly expires_at: string | null;
 }
 
-export const MEMORIES: Collection<MemoryEvent, Memories> = {
-  kind: MEMORY_STREAM,
-  fold: foldMemories,
-  textsOf: ({ byId }) =>
-    [...byId.values()].flatMap(({ text, evidence }) => [text, evidence]).filter((hash) => hash !== null),
-  shelf: { name: 'memories', entries: entriesOf },
-};
+const decodeCitations = Schema.decodeUnknownOption(Schema.parseJson(Schema.Array(SourceQuote)));
+
+export const citationsOf = ({ evidence }: MemoryRecord, texts: Texts): ReadonlyArray<SourceQuote> =>
+  evidence === null ? [] : Option.getOrElse(decodeCitations(texts(evidence)), () => []);
+
+export const scopeOf = (project: string | null): MemoryScope => (project === null ? 'user' : 'project');
+
+export const instantOf = (ms: number | null): string | null => (ms === null ? null : new Date(ms).toISOString());
+
+export const memoryOf = (memory: MemoryRecord, texts: Texts, nowMs: number): Memory => ({
+  id: memory.id,
+  text: textOf(memory, texts),
+  kind: memory.kind,
+  scope: scopeOf(memory.project),
+  project: memory.project,
+  status: statusAt(memory, nowMs),
+  reasons: memory.reasons,
+  related: memory.related,
+  by: memory.by,
+  origin: memory.origin,
+  confidence: memory.confidence,
+  citations: citationsOf(memory, texts),
+  standing: standingOf(memory),
+  feedback: { positive: memory.positive, negative: memory.negative },
+  created_at: memory.at,
+  expires_at: instantOf(memory.expires_ms),
+});

@@ -38,9 +38,9 @@ export const gistOf = (text: string): string =>
     .join(' ');
 
 /** The words that carry a text's meaning, each with whether it is affirmed or follows a negation in its clause. */
-export type Claim = ReadonlyMap<string, boolean>;
+export type Meaning = ReadonlyMap<string, boolean>;
 
-export function claimOf(text: string): Claim {
+export function meaningOf(text: string): Meaning {
   const claim = new Map<string, boolean>();
   let isAffirmed = true;
   for (const token of tokensOf(text)) {
@@ -52,7 +52,7 @@ export function claimOf(text: string): Claim {
 }
 
 /** The words of one claim that another lacks, and those that it has the other way round. */
-export function departures(claim: Claim, from: Claim): { readonly added: number; readonly reversed: number } {
+export function departures(claim: Meaning, from: Meaning): { readonly added: number; readonly reversed: number } {
   const words = [...claim];
   return {
     added: words.filter(([word]) => !from.has(word)).length,
@@ -65,11 +65,11 @@ const CHOICE = /\b(?:uses?|prefers?|default|is|are|answer|reply|respond|indent)\
 
 /** "Always squash" against "never squash", or "indent with tabs" against "indent with spaces". It reads words only. */
 export function contradicts(text: string, other: string): boolean {
-  const [mine, theirs] = [claimOf(text), claimOf(other)];
+  const [mine, theirs] = [meaningOf(text), meaningOf(other)];
   const { added, reversed } = departures(mine, theirs);
   const shared = mine.size - added;
   if (reversed > 0) return shared * 2 >= Math.max(mine.size, theirs.size);
-  const isPick = (each: string, claim: Claim): boolean => CHOICE.test(each) && [...claim.values()].every(Boolean);
+  const isPick = (each: string, claim: Meaning): boolean => CHOICE.test(each) && [...claim.values()].every(Boolean);
   return shared > 0 && added === 1 && mine.size === theirs.size && isPick(text, mine) && isPick(other, theirs);
 }
 

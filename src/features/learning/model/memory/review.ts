@@ -3,9 +3,9 @@ import * as Schema from 'effect/Schema';
 import { MASK } from '../../../../core/redact/finders.ts';
 import { redact } from '../../../../core/redact.ts';
 import { DAY_MS } from '../../../sessions/model/trace/turns.ts';
-import type { Texts } from '../collection.ts';
+import type { Deciding } from '../collection.ts';
 import { dangersIn } from '../dangers.ts';
-import { type Citation, cite, type LearningSource, Quote, reflowed } from '../sources.ts';
+import { cite, type LearningSource, Quote, reflowed, type SourceQuote } from '../sources.ts';
 import {
   isSeenFrom,
   type Memories,
@@ -18,7 +18,7 @@ import {
   statusAt,
   textOf,
 } from './ledger.ts';
-import { claimOf, contradicts, departures, gistOf, isComparable } from './meaning.ts';
+import { contradicts, departures, gistOf, isComparable, meaningOf } from './meaning.ts';
 import { sentencesOf } from './rules.ts';
 import { MEMORY_LIMITS } from './statements.ts';
 
@@ -35,7 +35,7 @@ export type MemoryCandidate = typeof MemoryCandidate.Type;
 
 export const MemoryCandidates = Schema.Struct({ memories: Schema.Array(MemoryCandidate) });
 
-export const CANDIDATE_LIMITS = { perTurn: 8, textChars: 600, quotes: 5 } as const;
+const CANDIDATE_LIMITS = { perTurn: 8, textChars: 600, quotes: 5 } as const;
 
 /** A memory that a candidate may repeat or contradict. */
 export interface Peer extends Pick<MemoryRecord, 'id' | 'status' | 'reasons' | 'expires_ms'> {
@@ -52,7 +52,7 @@ export interface ReviewContext {
 export interface Verdict extends Pick<ReviewedMemory, 'status' | 'reasons' | 'related' | 'confidence' | 'expires_ms'> {
   /** What may be stored: `null` if the candidate holds a secret. */
   readonly text: string | null;
-  readonly citations: ReadonlyArray<Citation>;
+  readonly citations: ReadonlyArray<SourceQuote>;
 }
 
 interface Fault {
@@ -61,12 +61,12 @@ interface Fault {
   readonly related?: ReadonlyArray<string>;
 }
 
-const doubt = (reason: MemoryReason, related?: ReadonlyArray<string>): Fault => ({
+const quarantine = (reason: MemoryReason, related?: ReadonlyArray<string>): Fault => ({
   reason,
   status: 'quarantined',
   related,
 });
-const refusal = (reason: MemoryReason, related?: ReadonlyArray<string>): Fault => ({
+const rejection = (reason: MemoryReason, related?: ReadonlyArray<string>): Fault => ({
   reason,
   status: 'rejected',
   related,
@@ -76,39 +76,39 @@ const LEAST_CONFIDENCE = { active: 0.7, quarantined: 0.4 } as const;
 
 function faultsOfForm({ text, quotes, confidence, expires_in_days: days }: MemoryCandidate): Fault[] {
   const isWellFormed =
-    claimOf(text).size > 0 &&
+    meaningOf(text).size > 0 &&
     text.length <= CANDIDATE_LIMITS.textChars &&
     quotes.length <= CANDIDATE_LIMITS.quotes &&
     confidence >= 0 &&
     confidence <= 1 &&
     (days ?? 0) <= MEMORY_LIMITS.days;
-  if (!isWellFormed) return [refusal('malformed')];
-  if (days !== null && days <= 0) return [refusal('expired')];
-  if (confidence < LEAST_CONFIDENCE.quarantined) return [refusal('low_confidence')];
-  return confidence < LEAST_CONFIDENCE.active ? [doubt('low_confidence')] : [];
+  if (!isWellFormed) return [rejection('malformed')];
+  if (days !== null && days <= 0) return [rejection('expired')];
+  if (confidence < LEAST_CONFIDENCE.quarantined) return [rejection('low_confidence')];
+  return confidence < LEAST_CONFIDENCE.active ? [quarantine('low_confidence')] : [];
 }
 
 /** The whole sentence, where there is one: "force push" is also a quote of "never force push". */
-const inContext = ({ source, quote }: Citation, sources: ReadonlyArray<LearningSource>): string =>
+const inContext = ({ source, quote }: SourceQuote, sources: ReadonlyArray<LearningSource>): string =>
   sentencesOf(sources.find(({ id }) => id === source)?.text ?? '').find((each) => reflowed(each).includes(quote)) ??
   quote;
 
 /** A memory goes live only if each of its words is the user's, so nothing else can ride on an innocent quote. */
 function faultsOfEvidence(
   { text, kind }: MemoryCandidate,
-  citations: ReadonlyArray<Citation>,
+  citations: ReadonlyArray<SourceQuote>,
   sources: ReadonlyArray<LearningSource>,
 ): Fault[] {
-  if (citations.length === 0) return [refusal('no_evidence')];
+  if (citations.length === 0) return [rejection('no_evidence')];
   const trusted = citations.filter(({ role }) => role === 'user' || (role !== 'tool' && kind === 'fact'));
-  if (trusted.length === 0) return [refusal('not_from_user')];
-  const claim = claimOf(text);
-  const said = claimOf(trusted.map((citation) => inContext(citation, sources)).join(' . '));
+  if (trusted.length === 0) return [rejection('not_from_user')];
+  const claim = meaningOf(text);
+  const said = meaningOf(trusted.map((citation) => inContext(citation, sources)).join(' . '));
   const { added, reversed } = departures(claim, said);
-  if (reversed > 0 || added * 3 > claim.size) return [refusal('unsupported')];
+  if (reversed > 0 || added * 3 > claim.size) return [rejection('unsupported')];
   // That goes for a check too: the agent chose its command, and so could have put words in it.
   const isSecondHand = trusted.some(({ role }) => role !== 'user');
-  return [...(added > 0 ? [doubt('unsupported')] : []), ...(isSecondHand ? [doubt('not_from_user')] : [])];
+  return [...(added > 0 ? [quarantine('unsupported')] : []), ...(isSecondHand ? [quarantine('not_from_user')] : [])];
 }
 
 /** What is said again outlives, or is surer than, the memory that it repeats, and so is no mere duplicate. */
@@ -122,10 +122,10 @@ function faultsAmong(text: string, expiresMs: number | null, isSure: boolean, al
   const copy = same.find(
     (peer) => (peer.status === 'active' && lasts(peer)) || (peer.status === 'quarantined' && waits),
   );
-  if (copy) return [refusal('duplicate', [copy.id])];
+  if (copy) return [rejection('duplicate', [copy.id])];
   const turnedDown = same.flatMap(({ reasons }) => reasons).find((each) => each === 'operator' || each === 'feedback');
   const ids = conflicts.map(({ id }) => id);
-  return [...(turnedDown ? [doubt(turnedDown)] : []), ...(ids.length ? [doubt('conflict', ids)] : [])];
+  return [...(turnedDown ? [quarantine(turnedDown)] : []), ...(ids.length ? [quarantine('conflict', ids)] : [])];
 }
 
 const NOTHING_KEPT = { text: null, citations: [], related: [], expires_ms: null, status: 'rejected' } as const;
@@ -142,7 +142,7 @@ export function review(candidate: MemoryCandidate, { sources, peers, secrets, no
   const citations = Either.getOrElse(cite(quotes, sources), () => []);
   const expires_ms = days !== null && days > 0 && days <= MEMORY_LIMITS.days ? Math.ceil(nowMs + days * DAY_MS) : null;
   const own = [
-    ...(dangersIn(text).length ? [refusal('dangerous')] : []),
+    ...(dangersIn(text).length ? [rejection('dangerous')] : []),
     ...faultsOfForm(candidate),
     ...faultsOfEvidence(candidate, citations, sources),
   ];
@@ -186,28 +186,28 @@ export const extractionPrompt = (sources: ReadonlyArray<LearningSource>): string
     ...sources.map((source) => JSON.stringify(source)),
   ].join('\n');
 
-export interface Occasion extends Omit<ReviewContext, 'peers'> {
+export interface Extraction extends Omit<ReviewContext, 'peers' | 'nowMs'> {
   readonly project: string | null;
   /** The operator's choice, which overrules each candidate's. */
   readonly scope?: MemoryScope | undefined;
 }
 
-/** Reviews each against what is held and against those before it. `keep` gives the hash for a text. */
+/** Reviews each against what is held and against those before it. */
 export function reviewAll(
   candidates: ReadonlyArray<MemoryCandidate>,
-  { state, text, keep }: { readonly state: Memories; readonly text: Texts; readonly keep: (text: string) => string },
-  occasion: Occasion,
+  { state, text, keep, nowMs }: Deciding<Memories>,
+  extraction: Extraction,
 ): ReviewedMemory[] {
   const known: Array<Peer & Pick<ReviewedMemory, 'project'>> = [...state.byId.values()]
-    .filter((memory) => isSeenFrom(memory, occasion.project))
-    .map((memory) => ({ ...memory, text: textOf(memory, text) ?? '', status: statusAt(memory, occasion.nowMs) }));
+    .filter((memory) => isSeenFrom(memory, extraction.project))
+    .map((memory) => ({ ...memory, text: textOf(memory, text) ?? '', status: statusAt(memory, nowMs) }));
   return candidates.slice(0, CANDIDATE_LIMITS.perTurn).map((candidate) => {
     const { kind } = candidate;
     // A fact that was learned in one project must not reach the prompts of another on a model's word.
-    const scope = occasion.scope ?? (kind === 'preference' ? candidate.scope : 'project');
-    const project = scope === 'user' ? null : occasion.project;
+    const scope = extraction.scope ?? (kind === 'preference' ? candidate.scope : 'project');
+    const project = scope === 'user' ? null : extraction.project;
     const peers = known.filter((peer) => isSeenFrom(peer, project));
-    const { text: kept, citations, ...verdict } = review(candidate, { ...occasion, peers });
+    const { text: kept, citations, ...verdict } = review(candidate, { ...extraction, peers, nowMs });
     const hash = keep(kept ?? '');
     const memory = { id: memoryId(hash), kind, project, ...verdict };
     known.push({ ...memory, text: kept ?? '' });

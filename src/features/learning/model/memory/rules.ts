@@ -1,6 +1,6 @@
 import type { LearningSource } from '../sources.ts';
 import type { MemoryKind } from './ledger.ts';
-import { claimOf } from './meaning.ts';
+import { meaningOf } from './meaning.ts';
 import type { MemoryCandidate } from './review.ts';
 
 /** A blank line, the end of a sentence, or a lead-in. */
@@ -27,7 +27,7 @@ function continues(line: string, next: string, endsInStop: boolean): boolean {
 }
 
 /** Joins the lines of a wrapped sentence: "never push to main" is not what the user said, if "unless…" follows. */
-export function unwrapped(typed: ReadonlyArray<string>): string[] {
+function unwrapped(typed: ReadonlyArray<string>): string[] {
   const lines = typed.map((line) => line.trim());
   const joined: string[] = [];
   for (const [at, next] of lines.entries()) {
@@ -156,7 +156,7 @@ function read(sentence: string): (Omit<Cue, 'pattern'> & { readonly text: string
   const said = sentence.replace(COURTESY, '');
   const text = said.replace(REMEMBER, '');
   const cue = CUES.find(({ pattern }) => pattern.test(text));
-  if (claimOf(text).size === 0) return null;
+  if (meaningOf(text).size === 0) return null;
   if (text !== said) return { text, kind: cue?.kind ?? 'fact', isExplicit: true };
   return cue ? { ...cue, text } : null;
 }

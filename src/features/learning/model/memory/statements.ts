@@ -66,27 +66,3 @@ export function parseStatements({ file, text }: Source): Parsed<ReadonlyArray<St
   }
   return Either.right(statements);
 }
-
-interface Sifted {
-  readonly kept: ReadonlyArray<Statement>;
-  readonly skipped: ReadonlyArray<SkippedStatement>;
-}
-
-/** Only an exact copy is a duplicate: statements that are alike, or that disagree, are the operator's to make. */
-export function sift(
-  statements: ReadonlyArray<Statement>,
-  held: Iterable<string>,
-  holdsSecret: (statement: Statement) => boolean,
-): Sifted {
-  const seen = new Set(held);
-  const [kept, skipped]: [Statement[], SkippedStatement[]] = [[], []];
-  for (const statement of statements) {
-    const [{ line }, text] = [statement, statement.text.toWellFormed()];
-    if (text.trim() === '') skipped.push({ line, reason: 'empty' });
-    else if (holdsSecret(statement)) skipped.push({ line, reason: 'secret' });
-    else if (seen.has(text)) skipped.push({ line, reason: 'duplicate' });
-    else kept.push(statement);
-    seen.add(text);
-  }
-  return { kept, skipped };
-}

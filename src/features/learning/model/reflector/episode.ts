@@ -18,7 +18,7 @@ const MOST_PATHS = 12;
 const PLAIN_PATH = /^[\p{L}\p{N}_@./+-]{1,120}$/u;
 
 /** A check that Assay saw fail, and then pass once these files had changed. */
-export interface Repair {
+export interface RepairedCheck {
   readonly command: string;
   readonly paths: ReadonlyArray<string>;
 }
@@ -31,11 +31,11 @@ export interface Episode {
   readonly agent: string;
   /** In the user's words. */
   readonly title: string;
-  readonly repairs: ReadonlyArray<Repair>;
+  readonly repairs: ReadonlyArray<RepairedCheck>;
   readonly sources: ReadonlyArray<LearningSource>;
 }
 
-type Told = Readonly<Record<SourceRole, ReadonlyArray<string>>>;
+type TextsByRole = Readonly<Record<SourceRole, ReadonlyArray<string>>>;
 
 export const pathList = (paths: ReadonlyArray<string>, most = MOST_PATHS): string =>
   some(
@@ -43,17 +43,17 @@ export const pathList = (paths: ReadonlyArray<string>, most = MOST_PATHS): strin
     most,
   );
 
-export const repairLine = ({ command, paths }: Repair): string =>
+export const repairLine = ({ command, paths }: RepairedCheck): string =>
   `\`${command}\` failed, and passed after changes to ${pathList(paths) || 'the code'}.`;
 
 /** Texts are redacted before they are cut, since half a secret is not recognised. */
-export function episodeOf(facts: Omit<Episode, 'sources'>, told: Told, secrets: ReadonlyArray<string>): Episode {
+export function episodeOf(facts: Omit<Episode, 'sources'>, told: TextsByRole, secrets: ReadonlyArray<string>): Episode {
   const safe = (text: string): string => redact(plain(text), secrets).trim();
   const repairs = facts.repairs.slice(0, MOST_OF_A_ROLE).map(({ command, paths }) => ({
     command: oneLine(safe(command), 300),
     paths: paths.filter((path) => PLAIN_PATH.test(path) && safe(path) === path),
   }));
-  const texts: Told = { ...told, check: [[...repairs.map(repairLine), ...told.check].join('\n')] };
+  const texts: TextsByRole = { ...told, check: [[...repairs.map(repairLine), ...told.check].join('\n')] };
   const sources = (['user', 'check', 'assistant', 'tool'] as const).flatMap((role) =>
     [...new Set(texts[role].filter((text) => text.trim()))]
       .slice(0, MOST_OF_A_ROLE)
@@ -68,9 +68,9 @@ export function episodeOf(facts: Omit<Episode, 'sources'>, told: Told, secrets: 
 }
 
 /** The same check, failed and then passed, with a change between the two. */
-function repairsIn({ observations }: Traced): ReadonlyArray<Repair> {
+function repairsIn({ observations }: Traced): ReadonlyArray<RepairedCheck> {
   const changedSinceFailure = new Map<string, Array<string | undefined>>();
-  const repairs = new Map<string, Repair>();
+  const repairs = new Map<string, RepairedCheck>();
   for (const act of ofType(observations, 'tool_finished').flatMap(({ acts }) => acts)) {
     if (act.kind === 'changed') for (const paths of changedSinceFailure.values()) paths.push(act.path?.text);
     // Strict privacy keeps no command.

@@ -1,3 +1,4 @@
+import * as Either from 'effect/Either';
 import * as Schema from 'effect/Schema';
 import {
   type EventOf,
@@ -9,7 +10,8 @@ import {
 } from '../../../../core/ledger/format.ts';
 import { Count, Hash } from '../../../../core/primitives.ts';
 import { plural } from '../../../../core/text.ts';
-import { type Collection, SOLE_STREAM } from '../collection.ts';
+import { type Collection, type Deciding, deciderOf, SOLE_STREAM } from '../collection.ts';
+import type { ReviewedOffer } from './proposal.ts';
 
 const Text = Schema.String;
 
@@ -45,10 +47,8 @@ export interface Learning {
   readonly finished: ReadonlyMap<string, Finish>;
 }
 
-function fold(events: ReadonlyArray<LearningEvent>): Learning {
-  const charges = new Map<number, Charge>();
-  const drafted = new Map<string, string>();
-  const finished = new Map<string, Finish>();
+function evolveAll(before: Learning, events: ReadonlyArray<LearningEvent>): Learning {
+  const [charges, drafted, finished] = [new Map(before.charges), new Map(before.drafted), new Map(before.finished)];
   for (const { type, data } of events) {
     if (type === 'learning_reserved') charges.set(data.call, { day: data.day, tokens: data.tokens, settled: false });
     else if (type === 'learning_drafted') drafted.set(data.origin, data.proposal);
@@ -88,7 +88,7 @@ function violations(events: ReadonlyArray<Recorded<LearningEvent>>): ReadonlyArr
   });
 }
 
-export const LEARNING_STREAM: StreamKind<LearningEvent> = {
+const LEARNING_STREAM: StreamKind<LearningEvent> = {
   name: 'learning',
   folder: 'learning',
   catalogue: LEARNING_EVENTS,
@@ -97,13 +97,6 @@ export const LEARNING_STREAM: StreamKind<LearningEvent> = {
   narrate,
   artifacts: () => [],
   violations,
-};
-
-/** What the model has cost, and what has been learned from. */
-export const LEARNING: Collection<LearningEvent, Learning> = {
-  kind: LEARNING_STREAM,
-  fold,
-  textsOf: ({ drafted }) => [...drafted.values()],
 };
 
 /** Codex's own instructions and tools, which go with every prompt, and room for reasoning and an answer. */
@@ -133,3 +126,50 @@ export function budgetOf({ charges }: Pick<Learning, 'charges'>, limit: number, 
   const [used, reserved] = [total(true), total(false)];
   return { day, limit, used, reserved, remaining: Math.max(0, limit - used - reserved), calls: today.length };
 }
+
+export type LearningCommand =
+  | { readonly kind: 'reserve'; readonly purpose: string; readonly tokens: number; readonly limit: number }
+  | { readonly kind: 'settle'; readonly call: number; readonly tokens: number }
+  | { readonly kind: 'draft'; readonly origin: string; readonly proposal: ReviewedOffer }
+  | ({ readonly kind: 'finish' } & Finish)
+  | { readonly kind: 'refuse'; readonly origins: ReadonlyArray<string> };
+
+function decide({ state, keep, nowMs }: Deciding<Learning>, command: LearningCommand): LearningEvent[] {
+  switch (command.kind) {
+    case 'reserve': {
+      const [{ purpose, tokens }, { day, remaining }] = [command, budgetOf(state, command.limit, nowMs)];
+      const call = state.charges.size + 1;
+      return tokens > remaining ? [] : [{ type: 'learning_reserved', data: { call, day, purpose, tokens } }];
+    }
+    case 'settle': {
+      const { call, tokens } = command;
+      // The ledger may have been wiped during the call.
+      return state.charges.get(call)?.settled === false ? [{ type: 'learning_settled', data: { call, tokens } }] : [];
+    }
+    case 'draft':
+      return [
+        {
+          type: 'learning_drafted',
+          data: { origin: command.origin, proposal: keep(JSON.stringify(command.proposal)) },
+        },
+      ];
+    case 'finish':
+      return [
+        { type: 'learning_finished', data: { origin: command.origin, outcome: command.outcome, skill: command.skill } },
+      ];
+    case 'refuse':
+      return command.origins.map((origin) => ({
+        type: 'learning_finished',
+        data: { origin, outcome: 'refused', skill: null },
+      }));
+  }
+}
+
+const NOTHING_YET: Learning = { charges: new Map(), drafted: new Map(), finished: new Map() };
+
+/** What the model has cost, and what has been learned from. */
+export const LEARNING: Collection<Learning, LearningCommand, LearningEvent> = {
+  kind: LEARNING_STREAM,
+  decider: deciderOf(NOTHING_YET, evolveAll, (now, command) => Either.right(decide(now, command))),
+  textsOf: ({ drafted }) => [...drafted.values()],
+};

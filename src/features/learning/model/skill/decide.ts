@@ -1,20 +1,24 @@
 import * as Either from 'effect/Either';
 import { fingerprint } from '../../../../core/digest.ts';
-import type { Parsed } from '../../../../core/documents/source.ts';
 import { type Issue, type IssueCode, issue } from '../../../../core/issue.ts';
-import { ratingKey, type Texts } from '../collection.ts';
+import type { Decision } from '../../../../core/ledger/decider.ts';
+import { type Collection, type Deciding, deciderOf, ratingKey, type Texts } from '../collection.ts';
+import { type IndexEntry, ratingScore } from '../entry.ts';
 import type { Erasure } from '../memory/erasure.ts';
 import type { SkillContent } from './draft.ts';
 import {
   contentOf,
+  evolveSkills,
   isActive,
   leadingVersion,
+  NO_SKILLS,
+  SKILL_STREAM,
   type Skill,
   type SkillData,
   type SkillEvent,
   type SkillKind,
   type SkillOutcome,
-  type SkillStatus,
+  type SkillSnapshot,
   type Skills,
   statusOf,
   type Withdrawal,
@@ -23,12 +27,41 @@ import type { SeedContent } from './parse.ts';
 
 const FAILURES_TO_SUPPRESS = 3;
 
+/** What a person may do to one skill. */
+export type SkillAction =
+  | { readonly kind: 'promote' }
+  | { readonly kind: 'withdraw'; readonly as: Withdrawal }
+  | { readonly kind: 'restore' | 'admit_scripts'; readonly version: number | undefined }
+  | { readonly kind: 'rate_one'; readonly outcome: SkillOutcome };
+
+export type SkillCommand =
+  | (SkillAction & { readonly skill: Skill; readonly note: string })
+  | {
+      readonly kind: 'rate';
+      readonly ids: ReadonlyArray<string>;
+      readonly outcome: SkillOutcome;
+      readonly origin: string;
+    }
+  | { readonly kind: 'propose'; readonly proposal: SkillProposal }
+  | {
+      readonly kind: 'import';
+      readonly id: string;
+      readonly project: string | null;
+      readonly content: SkillContent;
+      readonly allowScripts: boolean;
+    }
+  | { readonly kind: 'seed'; readonly seeds: ReadonlyArray<SeedContent>; readonly activate: boolean }
+  | { readonly kind: 'scrub'; readonly erasure: Erasure }
+  /** Their origins give no skill again. */
+  | { readonly kind: 'erase'; readonly ids: ReadonlyArray<string> };
+
 /** No events, if the skill already is as it was asked to be. */
-export type Decision = Parsed<ReadonlyArray<SkillEvent>>;
+type SkillDecision = Decision<SkillEvent>;
 
-const refuse = (code: IssueCode, message: string, hint: string): Decision => Either.left([issue(code, message, hint)]);
+const refuse = (code: IssueCode, message: string, hint: string): SkillDecision =>
+  Either.left([issue(code, message, hint)]);
 
-function publish({ byId }: Skills, { id, versions }: Skill, number: number, note: string | null): Decision {
+function publish({ byId }: Skills, { id, versions }: Skill, number: number, note: string | null): SkillDecision {
   const version = versions[number - 1];
   if (!version) return refuse('not_found', `${id} has no version ${number}.`, `See \`assay skills history ${id}\`.`);
   if (version.scriptsHeld) {
@@ -44,20 +77,20 @@ function publish({ byId }: Skills, { id, versions }: Skill, number: number, note
   return Either.right([{ type: 'skill_published', data: { id, version: number, replaces, note } }]);
 }
 
-export function promote(skills: Skills, skill: Skill, note: string | null): Decision {
+function promote(skills: Skills, skill: Skill, note: string | null): SkillDecision {
   if (skill.candidate !== null) return publish(skills, skill, skill.candidate, note);
   if (isActive(skill)) return Either.right([]);
   const hint = `\`assay skills restore ${skill.id}\` puts it in use.`;
   return refuse('invalid_input', `${skill.id} is ${statusOf(skill)}, and has no candidate.`, hint);
 }
 
-export function restore(skills: Skills, skill: Skill, version: number | undefined, note: string | null): Decision {
+function restore(skills: Skills, skill: Skill, version: number | undefined, note: string | null): SkillDecision {
   if (statusOf(skill) !== 'candidate' || version !== undefined)
     return publish(skills, skill, version ?? leadingVersion(skill), note);
   return refuse('invalid_input', `${skill.id} was never in use.`, `Run \`assay skills promote ${skill.id}\`.`);
 }
 
-export function withdraw(skill: Skill, as: Withdrawal, note: string | null): Decision {
+export function withdraw(skill: Skill, as: Withdrawal, note: string | null): SkillDecision {
   const { id } = skill;
   if (statusOf(skill) === as) return Either.right([]);
   if (as === 'rejected' && skill.candidate === null)
@@ -65,7 +98,7 @@ export function withdraw(skill: Skill, as: Withdrawal, note: string | null): Dec
   return Either.right([{ type: 'skill_withdrawn', data: { id, as, note } }]);
 }
 
-export function admitScripts({ id, versions }: Skill, version = versions.length): Decision {
+function admitScripts({ id, versions }: Skill, version = versions.length): SkillDecision {
   const held = versions[version - 1]?.scriptsHeld;
   if (held === undefined)
     return refuse('not_found', `${id} has no version ${version}.`, `See \`assay skills history ${id}\`.`);
@@ -73,7 +106,7 @@ export function admitScripts({ id, versions }: Skill, version = versions.length)
 }
 
 /** Only a skill in use is rated. */
-export function rate(
+function rate(
   { byId, rated }: Skills,
   ids: ReadonlyArray<string>,
   outcome: SkillOutcome,
@@ -87,18 +120,12 @@ export function rate(
   });
 }
 
-/** The collection while it is being changed. */
-export interface Desk {
-  readonly state: Skills;
-  readonly text: Texts;
-  readonly keep: (text: string) => string;
-}
-
-export interface Proposal {
+export interface SkillProposal {
   readonly content: SkillContent;
+  /** An origin gives one skill, once. */
   readonly origin: string;
   readonly project: string | null;
-  /** The first of these gets a new version, and the others are merged into it. */
+  /** Learned skills of the same scope. The first gets a new version, and the others are merged into it. */
   readonly revises: ReadonlyArray<string>;
 }
 
@@ -118,8 +145,8 @@ export const substanceOf = (content: SkillContent | null): string | null =>
 type Placing = Omit<SkillData<'skill_drafted'>, 'version' | 'content' | 'new_scripts'>;
 
 /** The next version of a skill, or its first. */
-export function draftVersion(
-  { state, text, keep }: Desk,
+function draftVersion(
+  { state, text, keep }: Deciding<Skills>,
   placing: Placing,
   content: SkillContent,
 ): Extract<SkillEvent, { readonly type: 'skill_drafted' }> {
@@ -138,12 +165,11 @@ export function draftVersion(
 }
 
 /** A draft with the name of a learned skill is a revision of it. What a person took out of use stays out. */
-export function propose(
-  desk: Desk,
-  { content, origin, project, revises }: Proposal,
-): { readonly events: ReadonlyArray<SkillEvent>; readonly result: Proposed } {
-  const { state, text } = desk;
-  const known = (id: string) => ({ events: [], result: { outcome: 'known', id, issues: [] } }) as const;
+export function judgeProposal(
+  { state, text }: Pick<SkillSnapshot, 'state' | 'text'>,
+  { content, origin, project, revises }: SkillProposal,
+): Proposed {
+  const known = (id: string): Proposed => ({ outcome: 'known', id, issues: [] });
   const earlier = state.origins.get(origin);
   if (earlier) return known(earlier);
 
@@ -153,7 +179,7 @@ export function propose(
     .map((id) =>
       issue('not_found', `${id} cannot be revised.`, 'Revise only candidate or active learned skills of one scope.'),
     );
-  if (issues.length) return { events: [], result: { outcome: 'refused', id: null, issues } };
+  if (issues.length) return { outcome: 'refused', id: null, issues };
 
   const isNamesake = (skill: Skill): boolean =>
     contentOf(skill, text)?.name.toLowerCase() === content.name.toLowerCase();
@@ -165,62 +191,47 @@ export function propose(
   );
   if (revised && (revised.withdrawn || isRepeat)) return known(revised.id);
 
-  const id = revised?.id ?? skillId('learned', origin);
-  return {
-    events: [draftVersion(desk, { id, kind: 'learned', project, origin, merges }, content)],
-    result: { outcome: 'proposed', id, issues: [] },
-  };
+  return { outcome: 'proposed', id: revised?.id ?? skillId('learned', origin), issues: [] };
 }
 
-export interface Sown {
-  readonly id: string;
-  readonly name: string;
-  readonly path: string;
-  /** `withheld`: it was taken out of use, and stays as it is whatever its file says now. */
-  readonly change: 'added' | 'updated' | 'activated' | 'unchanged' | 'withheld';
-  readonly status: SkillStatus;
-  /** A version of it waits for a person. */
-  readonly waiting: boolean;
+function propose(now: Deciding<Skills>, proposal: SkillProposal): SkillEvent[] {
+  const [{ outcome, id }, { content, origin, project, revises }] = [judgeProposal(now, proposal), proposal];
+  const merges = [...new Set(revises)].slice(1);
+  return id && outcome === 'proposed'
+    ? [draftVersion(now, { id, kind: 'learned', project, origin, merges }, content)]
+    : [];
 }
+
+/** A user's own folder gives a candidate, unless the skill has that text already. */
+function importOwn(
+  now: Deciding<Skills>,
+  { id, project, content, allowScripts }: Extract<SkillCommand, { readonly kind: 'import' }>,
+): SkillDecision {
+  const skill = now.state.byId.get(id);
+  if (skill && substanceOf(contentOf(skill, now.text, skill.versions.length)) === substanceOf(content))
+    return allowScripts ? admitScripts(skill) : Either.right([]);
+  const drafted = draftVersion(now, { id, kind: 'learned', project, origin: null, merges: [] }, content);
+  const { version, new_scripts } = drafted.data;
+  const admitted: SkillEvent = { type: 'skill_scripts_admitted', data: { id, version } };
+  return Either.right(allowScripts && new_scripts ? [drafted, admitted] : [drafted]);
+}
+
+export const seedId = ({ provenance }: SeedContent): string => skillId('seed', provenance.source, provenance.path);
 
 /** A new seed that a commit holds is active at once. Any other text, and any later change, needs `activate`. */
-export function sow(
-  desk: Desk,
-  content: SeedContent,
-  activate: boolean,
-): { readonly events: ReadonlyArray<SkillEvent>; readonly sown: Sown } {
-  const { source, path, commit, content_hash } = content.provenance;
-  const id = skillId('seed', source, path);
-  const skill = desk.state.byId.get(id);
-  const seed = { id, name: content.name, path };
-  if (skill?.withdrawn)
-    return { events: [], sown: { ...seed, change: 'withheld', status: skill.withdrawn, waiting: false } };
-
-  const latest = skill && contentOf(skill, desk.text, skill.versions.length);
+function seed(now: Deciding<Skills>, content: SeedContent, activate: boolean): SkillEvent[] {
+  const [id, { commit, content_hash }] = [seedId(content), content.provenance];
+  const skill = now.state.byId.get(id);
+  if (skill?.withdrawn) return [];
+  const latest = skill && contentOf(skill, now.text, skill.versions.length);
   const drafts =
     latest?.provenance?.content_hash === content_hash
       ? []
-      : [draftVersion(desk, { id, kind: 'seed', project: null, origin: null, merges: [] }, content)];
+      : [draftVersion(now, { id, kind: 'seed', project: null, origin: null, merges: [] }, content)];
   const version = drafts[0]?.data.version ?? skill?.candidate ?? null;
-  const change = drafts.length ? (skill ? 'updated' : 'added') : null;
-  if (version !== null && (activate || (!skill && commit !== null))) {
-    return {
-      events: [...drafts, { type: 'skill_published', data: { id, version, replaces: [], note: null } }],
-      sown: { ...seed, change: change ?? 'activated', status: 'active', waiting: false },
-    };
-  }
-  const status = skill ? statusOf(skill) : 'candidate';
-  return { events: drafts, sown: { ...seed, change: change ?? 'unchanged', status, waiting: version !== null } };
-}
-
-/** What deleting a memory does to the skills that hold its words. */
-export interface ScrubbedSkills {
-  /** They lost the steps, quotes and notes that held them. */
-  readonly scrubbed: ReadonlyArray<string>;
-  /** They had no other step. */
-  readonly erased: ReadonlyArray<string>;
-  /** They are another project's, or copies of the user's own files, and stay as they are. */
-  readonly remaining: ReadonlyArray<string>;
+  return version !== null && (activate || (!skill && commit !== null))
+    ? [...drafts, { type: 'skill_published', data: { id, version, replaces: [], note: null } }]
+    : drafts;
 }
 
 type Wording = Pick<SkillContent, 'name' | 'description' | 'steps' | 'citations'> & Partial<SkillContent>;
@@ -243,37 +254,98 @@ function without(content: SkillContent, id: string, goes: (text: string) => bool
   };
 }
 
-/** `null` if the skill holds none of the words. */
-function changeTo(skill: Skill, { text, keep }: Desk, erasure: Erasure): SkillEvent | 'remains' | null {
-  const { id } = skill;
-  const versions = skill.versions.flatMap(({ version, content: hash }) => {
+const versionsOf = (
+  skill: Skill,
+  text: Texts,
+): ReadonlyArray<{ readonly hash: string; readonly content: SkillContent; readonly texts: string[] }> =>
+  skill.versions.flatMap(({ version, content: hash }) => {
     const content = contentOf(skill, text, version);
     return content ? [{ hash, content, texts: textsOfSkill(content) }] : [];
   });
+
+export const holdsWordsOf = ({ isSaidBy }: Erasure, skill: Skill, text: Texts): boolean =>
+  [...versionsOf(skill, text).flatMap(({ texts }) => texts), ...skill.notes.map((hash) => text(hash) ?? '')].some(
+    isSaidBy,
+  );
+
+/** Takes a deleted memory's words out of every version. Another project's skill and a copy of a file stay as they are. */
+function scrub({ text, keep }: Deciding<Skills>, skill: Skill, erasure: Erasure): SkillEvent[] {
+  const [{ id }, versions] = [skill, versionsOf(skill, text)];
   const notes = skill.notes.filter((hash) => erasure.isSaidBy(text(hash) ?? ''));
   const holding = versions.filter(({ texts }) => texts.some(erasure.isSaidBy));
-  if (!holding.length && !notes.length) return null;
-  if (!erasure.reaches(skill.project) || holding.some(({ content }) => content.provenance)) return 'remains';
+  if (!holding.length && !notes.length) return [];
+  if (!erasure.reaches(skill.project) || holding.some(({ content }) => content.provenance)) return [];
 
   // A skill that rests on the memory may say it in other words, but will have kept its names.
   const goes = (each: string): boolean => erasure.isSaidBy(each) || (holding.length > 0 && erasure.isNamedBy(each));
   if (versions.length && versions.every(({ content }) => content.steps.every(goes)))
-    return { type: 'skill_erased', data: { id } };
+    return [{ type: 'skill_erased', data: { id } }];
   const contents = versions
     .filter(({ content, texts }) => !content.provenance && texts.some(goes))
     .map(({ hash, content }) => ({ from: hash, to: keep(JSON.stringify(without(content, id, goes))) }));
-  return { type: 'skill_scrubbed', data: { id, contents, notes } };
+  return [{ type: 'skill_scrubbed', data: { id, contents, notes } }];
 }
 
-/** Takes a deleted memory's words out of every version of each learned skill. */
-export function scrubSkills(
-  desk: Desk,
-  erasure: Erasure,
-): { readonly events: ReadonlyArray<SkillEvent>; readonly result: ScrubbedSkills } {
-  const changes = [...desk.state.byId.values()].map((skill) => [skill.id, changeTo(skill, desk, erasure)] as const);
-  const events = changes.flatMap(([, change]) => (change && change !== 'remains' ? [change] : []));
-  const idsOf = (wanted: SkillEvent['type']): string[] =>
-    events.filter(({ type }) => type === wanted).map(({ data }) => data.id);
-  const remaining = changes.filter(([, change]) => change === 'remains').map(([id]) => id);
-  return { events, result: { scrubbed: idsOf('skill_scrubbed'), erased: idsOf('skill_erased'), remaining } };
+function decide(now: Deciding<Skills>, command: SkillCommand): SkillDecision {
+  const { state } = now;
+  const note = 'note' in command && command.note ? now.keep(command.note) : null;
+  switch (command.kind) {
+    case 'promote':
+      return promote(state, command.skill, note);
+    case 'withdraw':
+      return withdraw(command.skill, command.as, note);
+    case 'restore':
+      return restore(state, command.skill, command.version, note);
+    case 'admit_scripts':
+      return admitScripts(command.skill, command.version);
+    case 'rate_one': {
+      const { skill, outcome } = command;
+      if (isActive(skill)) return Either.right(rate(state, [skill.id], outcome, null));
+      return refuse('invalid_input', `${skill.id} is ${statusOf(skill)}.`, 'Rate an active skill.');
+    }
+    case 'rate':
+      return Either.right(rate(state, command.ids, command.outcome, command.origin));
+    case 'propose':
+      return Either.right(propose(now, command.proposal));
+    case 'import':
+      return importOwn(now, command);
+    case 'seed':
+      return Either.right(command.seeds.flatMap((content) => seed(now, content, command.activate)));
+    case 'scrub':
+      return Either.right([...state.byId.values()].flatMap((skill) => scrub(now, skill, command.erasure)));
+    case 'erase':
+      return Either.right(
+        command.ids.filter((id) => state.byId.has(id)).map((id) => ({ type: 'skill_erased', data: { id } })),
+      );
+  }
 }
+
+function entryOf(skill: Skill, text: Texts): ReadonlyArray<IndexEntry> {
+  const content = contentOf(skill, text);
+  if (!content) return [];
+  const { positive, negative } = skill.ratings;
+  return [
+    {
+      id: skill.id,
+      kind: skill.kind,
+      project: skill.project,
+      title: content.name,
+      text: [content.description, ...content.steps].join('\n'),
+      steps: content.steps,
+      standing: ratingScore(positive, negative),
+      atMs: Date.parse(skill.versions[leadingVersion(skill) - 1]?.at ?? ''),
+      expiresMs: null,
+    },
+  ];
+}
+
+export const SKILLS: Collection<Skills, SkillCommand, SkillEvent> = {
+  kind: SKILL_STREAM,
+  decider: deciderOf(NO_SKILLS, evolveSkills, decide),
+  textsOf: ({ byId }) =>
+    [...byId.values()].flatMap(({ versions, notes }) => [...versions.map(({ content }) => content), ...notes]),
+  index: {
+    name: 'skills',
+    entries: ({ byId }, text) => [...byId.values()].filter(isActive).flatMap((skill) => entryOf(skill, text)),
+  },
+};

@@ -7,7 +7,7 @@ import { Strings } from '../../../../core/primitives.ts';
 import { redact } from '../../../../core/redact.ts';
 import { oneLine } from '../../../../core/text.ts';
 import { dangersIn } from '../dangers.ts';
-import { Citation } from '../sources.ts';
+import { SourceQuote, singleSpaced } from '../sources.ts';
 
 export const SKILL_LIMITS = {
   nameChars: 100,
@@ -49,7 +49,7 @@ export const SkillContent = Schema.Struct({
   scripts: Schema.Array(Script),
   /** The Markdown from which the steps were chosen, if they were. */
   body: Schema.NullOr(Schema.String),
-  citations: Schema.Array(Citation),
+  citations: Schema.Array(SourceQuote),
   provenance: Schema.NullOr(Provenance),
 });
 export type SkillContent = typeof SkillContent.Type;
@@ -59,8 +59,6 @@ const PATH_PART = /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_. @+-]{0,79}$/u;
 const PATH_PARTS = 8;
 
 type CheckedDraft = SkillDraft & { readonly scripts: ReadonlyArray<Script> };
-
-export const onOneLine = (text: string): string => text.replace(/\s+/g, ' ').trim();
 
 function sizeIssues({ name, description, steps, scripts }: CheckedDraft): ReadonlyArray<Issue> {
   const within = (what: string, size: number, least: number, most: number, unit: string): ReadonlyArray<Issue> => {
@@ -120,7 +118,12 @@ export function checkDraft(offered: unknown, secrets: ReadonlyArray<string>): Pa
     return Either.left([issue('invalid_input', message, 'Give a name, a description and steps.')]);
   }
   const { name, description, steps, scripts = [] } = decoded.right;
-  const draft = { name: onOneLine(name), description: onOneLine(description), steps: steps.map(onOneLine), scripts };
+  const draft = {
+    name: singleSpaced(name),
+    description: singleSpaced(description),
+    steps: steps.map(singleSpaced),
+    scripts,
+  };
   const malformed = sizeIssues(draft);
   const misplaced = malformed.length ? malformed : pathIssues(scripts, secrets);
   if (misplaced.length) return Either.left(misplaced);

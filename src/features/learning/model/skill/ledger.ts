@@ -1,5 +1,8 @@
+import * as Either from 'effect/Either';
 import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
+import type { Parsed } from '../../../../core/documents/source.ts';
+import { issue } from '../../../../core/issue.ts';
 import {
   type EventOf,
   ledgerFormat,
@@ -9,8 +12,8 @@ import {
   v1,
 } from '../../../../core/ledger/format.ts';
 import { Count, Hash, Strings } from '../../../../core/primitives.ts';
-import { type Collection, type Held, ratingKey, SOLE_STREAM, type Texts } from '../collection.ts';
-import { type Entry, standingFrom } from '../entry.ts';
+import { some } from '../../../../core/text.ts';
+import { ratingKey, type Snapshot, SOLE_STREAM, type Texts } from '../collection.ts';
 import { SkillContent } from './draft.ts';
 
 const Id = Schema.String;
@@ -116,7 +119,7 @@ export const statusOf = ({ withdrawn, published }: Skill): SkillStatus =>
 
 export const isActive = (skill: Skill): boolean => statusOf(skill) === 'active';
 
-export const trustOf = (skill: Skill): Trust => {
+const trustOf = (skill: Skill): Trust => {
   if (skill.withdrawn) return 'withdrawn';
   return isActive(skill) ? 'trusted' : 'unreviewed';
 };
@@ -185,8 +188,10 @@ const UNTOUCHED = {
   notes: [],
 } as const;
 
-export function foldSkills(events: ReadonlyArray<RecordedSkillEvent>): Skills {
-  const [byId, origins, rated] = [new Map<string, Skill>(), new Map<string, string>(), new Set<string>()];
+export const NO_SKILLS: Skills = { byId: new Map(), origins: new Map(), rated: new Set() };
+
+export function evolveSkills(before: Skills, events: ReadonlyArray<RecordedSkillEvent>): Skills {
+  const [byId, origins, rated] = [new Map(before.byId), new Map(before.origins), new Set(before.rated)];
   const change = (id: string, by: (skill: Skill) => Partial<Skill>): void => {
     const skill = byId.get(id);
     if (skill) byId.set(id, { ...skill, ...by(skill) });
@@ -208,7 +213,7 @@ export function foldSkills(events: ReadonlyArray<RecordedSkillEvent>): Skills {
 }
 
 /** What happened, without the skill's ID. */
-export function skillHappening({ type, data }: SkillEvent): string {
+function describeSkillEvent({ type, data }: SkillEvent): string {
   const beside = (words: string, ids: ReadonlyArray<string>): string =>
     ids.length ? `, ${words} ${ids.join(', ')}` : '';
   switch (type) {
@@ -253,12 +258,12 @@ export const SKILL_STREAM: StreamKind<SkillEvent> = {
   catalogue: SKILL_EVENTS,
   format: ledgerFormat(SKILL_EVENTS, []),
   opens: ({ type }) => (type === 'skill_drafted' ? SOLE_STREAM : null),
-  narrate: (event) => `${event.data.id}: ${skillHappening(event)}`,
+  narrate: (event) => `${event.data.id}: ${describeSkillEvent(event)}`,
   artifacts: () => [],
   violations,
 };
 
-export type HeldSkills = Held<SkillEvent, Skills>;
+export type SkillSnapshot = Snapshot<SkillEvent, Skills>;
 
 const decodeContent = Schema.decodeUnknownOption(Schema.parseJson(SkillContent));
 
@@ -268,32 +273,67 @@ export function contentOf(skill: Skill, text: Texts, version = leadingVersion(sk
   return hash ? Option.getOrNull(decodeContent(text(hash))) : null;
 }
 
-function entryOf(skill: Skill, text: Texts): ReadonlyArray<Entry> {
-  const content = contentOf(skill, text);
-  if (!content) return [];
-  const { positive, negative } = skill.ratings;
-  return [
-    {
-      id: skill.id,
-      kind: skill.kind,
-      project: skill.project,
-      title: content.name,
-      text: [content.description, ...content.steps].join('\n'),
-      steps: content.steps,
-      standing: standingFrom(positive, negative),
-      atMs: Date.parse(skill.versions[leadingVersion(skill) - 1]?.at ?? ''),
-      expiresMs: null,
-    },
-  ];
+export interface SkillRow {
+  readonly id: string;
+  readonly name: string;
+  readonly kind: SkillKind;
+  readonly status: SkillStatus;
+  readonly trust: Trust;
+  readonly project: string | null;
+  readonly version: number;
+  /** The version that waits for `skills promote`. */
+  readonly candidate: number | null;
+  readonly merged_into: string | null;
+  readonly feedback: { readonly positive: number; readonly negative: number };
 }
 
-export const SKILLS: Collection<SkillEvent, Skills> = {
-  kind: SKILL_STREAM,
-  fold: foldSkills,
-  textsOf: ({ byId }) =>
-    [...byId.values()].flatMap(({ versions, notes }) => [...versions.map(({ content }) => content), ...notes]),
-  shelf: {
-    name: 'skills',
-    entries: ({ byId }, text) => [...byId.values()].filter(isActive).flatMap((skill) => entryOf(skill, text)),
-  },
+export const rowOf = (skill: Skill, text: Texts): SkillRow => ({
+  id: skill.id,
+  name: contentOf(skill, text)?.name ?? '(its text is lost)',
+  kind: skill.kind,
+  status: statusOf(skill),
+  trust: trustOf(skill),
+  project: skill.project,
+  version: leadingVersion(skill),
+  candidate: skill.candidate,
+  merged_into: skill.mergedInto,
+  feedback: { positive: skill.ratings.positive, negative: skill.ratings.negative },
+});
+
+/** An active skill with a revision that waits is found among the candidates too. */
+export const hasStatus = (row: SkillRow, status: SkillStatus): boolean =>
+  row.status === status || (status === 'candidate' && row.status === 'active' && row.candidate !== null);
+
+/** By its ID, its name, or the start of its ID. */
+export function findSkill({ state, text }: SkillSnapshot, wanted: string): Parsed<Skill> {
+  const exact = state.byId.get(wanted);
+  if (exact) return Either.right(exact);
+  const all = [...state.byId.values()];
+  const named = all.filter((skill) => contentOf(skill, text)?.name.toLowerCase() === wanted.toLowerCase());
+  const [found, ...others] = named.length ? named : all.filter(({ id }) => /-./.test(wanted) && id.startsWith(wanted));
+  if (!found) return Either.left([issue('not_found', `There is no skill ${wanted}.`, 'See `assay skills list`.')]);
+  if (!others.length) return Either.right(found);
+  const ids = some([found, ...others].map(({ id }) => id));
+  return Either.left([issue('invalid_input', `${wanted} could be any of ${ids}.`, 'Give the whole ID.')]);
+}
+
+export interface SkillHistoryEntry {
+  readonly at: string;
+  readonly type: SkillEvent['type'];
+  readonly summary: string;
+  readonly note: string | null;
+}
+
+export const historyOf = ({ events, text }: SkillSnapshot, id: string): ReadonlyArray<SkillHistoryEntry> =>
+  events.flatMap((event) => {
+    const { at, type, data } = event;
+    const note = 'note' in data && data.note ? text(data.note) : null;
+    if (data.id === id) return [{ at, type, summary: describeSkillEvent(event), note }];
+    const isMerge = type === 'skill_published' && data.replaces.includes(id);
+    return isMerge ? [{ at, type, summary: `Merged into ${data.id}.`, note }] : [];
+  });
+
+export const statusLine = ({ status, candidate, merged_into }: SkillRow): string => {
+  if (merged_into) return `merged into ${merged_into}`;
+  return status === 'active' && candidate ? `active, version ${candidate} waits` : status;
 };

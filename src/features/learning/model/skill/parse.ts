@@ -4,8 +4,10 @@ import { digest } from '../../../../core/digest.ts';
 import { MASK } from '../../../../core/redact/finders.ts';
 import { redact } from '../../../../core/redact.ts';
 import { oneLine, plain } from '../../../../core/text.ts';
+import { foldersOf } from '../../../../core/tree.ts';
 import { dangersIn } from '../dangers.ts';
-import { onOneLine, type Provenance, SKILL_LIMITS, type SkillContent } from './draft.ts';
+import { singleSpaced } from '../sources.ts';
+import { type Provenance, SKILL_LIMITS, type SkillContent } from './draft.ts';
 
 /** The value of a YAML document that is one key and its text, or `null` if it is anything else. */
 export type ReadYamlText = (entry: string) => string | null;
@@ -36,8 +38,8 @@ export function readSkillFile(saved: string, readYaml: ReadYamlText): SkillFile 
   const field = (key: string): string => {
     const entry = entries.find((each) => KEY.exec(each)?.[1]?.toLowerCase() === key);
     if (!entry) return '';
-    const written = onOneLine(entry.replace(KEY, '').replace(/^#.*/gm, ''));
-    return onOneLine(readYaml(entry) ?? written.replace(/^(["'])(.*)\1$|^[|>][+-]? /, '$2'));
+    const written = singleSpaced(entry.replace(KEY, '').replace(/^#.*/gm, ''));
+    return singleSpaced(readYaml(entry) ?? written.replace(/^(["'])(.*)\1$|^[|>][+-]? /, '$2'));
   };
   const body = text.slice(whole.length).trim();
   return { name: field('name'), description: field('description'), license: field('license'), body };
@@ -95,7 +97,7 @@ function* passagesIn(body: string): Generator<Passage> {
 }
 
 const unmarked = (text: string): string =>
-  onOneLine(text)
+  singleSpaced(text)
     .replace(/^\[[ xX]\] |^✅ ?/u, '')
     .replace(/\*\*(?=\w)(.{1,200}?)\*\*/g, '$1');
 
@@ -162,7 +164,7 @@ const OPENING_CHARS = 4000;
 
 /** An SPDX identifier, or else the name of the file to read. */
 export function licenseIn(path: string, text: string): string {
-  const opening = onOneLine(text.slice(0, OPENING_CHARS)).toLowerCase();
+  const opening = singleSpaced(text.slice(0, OPENING_CHARS)).toLowerCase();
   return LICENSES.find(([, wording]) => wording.test(opening))?.[0] ?? `see ${path}`;
 }
 
@@ -192,12 +194,8 @@ export const isMarkdown = (path: string): boolean => /\.(?:md|markdown)$/i.test(
 
 const isSkillMd = (path: string): boolean => /(?:^|\/)skill\.md$/i.test(path);
 
-/** The folders that hold a path, the nearest first, each with its slash. The last is the top, `''`. */
-export const foldersOf = (path: string): ReadonlyArray<string> =>
-  path
-    .split('/')
-    .map((_, depth, parts) => parts.slice(0, depth).join('/') + (depth ? '/' : ''))
-    .reverse();
+/** The folders that hold a path, the nearest first. The last is the top, `''`. */
+export const foldersAbove = (path: string): ReadonlyArray<string> => ['', ...foldersOf(path)].reverse();
 
 /** Any folder above a file is a category of it, and so is a run of them. */
 export const isInCategory = (path: string, category: string): boolean =>
@@ -205,10 +203,10 @@ export const isInCategory = (path: string, category: string): boolean =>
 
 /** Tells why a path alone shows a Markdown file to be no skill. */
 export function skipsAmong(paths: ReadonlyArray<string>): (path: string) => SkipReason | null {
-  const skillFolders = new Set(paths.filter(isSkillMd).map((path) => foldersOf(path)[0]));
+  const skillFolders = new Set(paths.filter(isSkillMd).map((path) => foldersAbove(path)[0]));
   return (path) => {
     if (ABOUT_A_COLLECTION.test(path)) return 'documentation';
-    return !isSkillMd(path) && foldersOf(path).some((folder) => skillFolders.has(folder)) ? 'part_of_skill' : null;
+    return !isSkillMd(path) && foldersAbove(path).some((folder) => skillFolders.has(folder)) ? 'part_of_skill' : null;
   };
 }
 
@@ -216,7 +214,7 @@ interface SeedFile extends Omit<Provenance, 'content_hash'> {
   readonly text: string;
 }
 
-/** Others wrote it, and cannot be asked to mend it: it is redacted and cut to size where a draft would be refused. */
+/** Others wrote it, and cannot be asked to fix it: it is redacted and cut to size where a draft would be refused. */
 export function readSeed(
   { text, source, path, commit, license }: SeedFile,
   readYaml: ReadYamlText,

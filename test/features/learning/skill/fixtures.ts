@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
-import { SKILLS } from '../../../../src/features/learning/model/skill/ledger.ts';
+import { SKILLS } from '../../../../src/features/learning/model/skill/decide.ts';
 import { searchCollection } from '../../../../src/features/learning/operations/collection.ts';
 import { listSkills, proposeSkill } from '../../../../src/features/learning/operations/skills.ts';
 import { createWorld } from '../../../../src/testing/index.ts';
@@ -20,7 +20,7 @@ export const proposal = (origin, draft = {}, more = {}) =>
   proposeSkill({ draft: { ...DRAFT, ...draft }, citations: [], origin, project: 'repo-1', ...more });
 
 /** An in-memory world whose skills are on the real disk. */
-export async function newShelf(options = {}) {
+export async function newHome(options = {}) {
   const world = await createWorld({ files: { 'README.md': '' } });
   const home = atHome(world, scratchFolder(), options);
   return {
