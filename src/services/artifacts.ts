@@ -4,7 +4,7 @@ import type { AssayError } from '../core/errors.ts';
 
 /** Texts stored under their SHA-256, so that events need hold only the hash. Other users cannot read them. */
 export interface ArtifactsService {
-  /** Returns the hash once the text is durable. Bytes are kept as they are. Storing it again mends a damaged copy. */
+  /** Returns the hash once the text is durable. Bytes are kept as they are. Storing it again repairs a damaged copy. */
   readonly put: (text: string | Uint8Array) => Effect.Effect<string, AssayError>;
   /** `null` if it is missing or no longer matches its hash. */
   readonly get: (hash: string) => Effect.Effect<string | null, AssayError>;

@@ -53,6 +53,8 @@ export interface NewCommit {
 export interface GitService {
   /** The commit that a full ref name or a commit ID stands for. `null` if there is none. */
   readonly resolve: (ref: string) => Answer<string | null>;
+  /** The same for many, at the cost of one. */
+  readonly resolveAll: (refs: ReadonlyArray<string>) => Answer<ReadonlyArray<string | null>>;
   /** Full names of the refs under a prefix such as `refs/assay/fix-parser/`, sorted. */
   readonly refs: (prefix: string) => Answer<ReadonlyArray<string>>;
   /** Points a ref at a commit or a tree, or deletes it (`null`). */
@@ -87,7 +89,7 @@ export interface GitService {
   /** Hands over the bytes of each blob in turn, with few of them in memory at once. An unknown ID is passed over. */
   readonly eachBlob: <R>(
     ids: ReadonlyArray<string>,
-    visit: (id: string, content: Uint8Array) => Effect.Effect<void, AssayError, R>,
+    use: (id: string, content: Uint8Array) => Effect.Effect<void, AssayError, R>,
   ) => Effect.Effect<void, AssayError, R>;
   /** Those of the values, each a part of one line, that some file of the tree holds. */
   readonly holding: (tree: string, values: ReadonlyArray<string>) => Answer<ReadonlyArray<string>>;

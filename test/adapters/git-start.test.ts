@@ -1,15 +1,15 @@
 import { tmpdir } from 'node:os';
 import { describe, expect, it } from 'vitest';
-import { deputizing } from '../../src/adapters/git/spawn.ts';
+import { gitStarter } from '../../src/adapters/git/spawn.ts';
 
 const CALL = { cwd: tmpdir(), env: { PATH: process.env.PATH }, input: undefined, attached: false };
 const alias = (script) => ['-c', `alias.it=!${script}`, 'it'];
 
 describe.each([
   ['directly', Infinity],
-  ['through the deputy', 0],
+  ['through the spawner', 0],
 ])('git started %s', (_, callsBefore) => {
-  const start = deputizing(callsBefore);
+  const start = gitStarter(callsBefore);
   const run = (args, more) => new Promise((ended) => start({ ...CALL, args, ...more }, ended));
 
   it('passes bytes both ways, and keeps calls apart', async () => {
@@ -30,8 +30,8 @@ describe.each([
   });
 });
 
-it('a call fails if its deputy dies, and the next gets another', async () => {
-  const start = deputizing(0);
+it('a call fails if its spawner dies, and the next gets another', async () => {
+  const start = gitStarter(0);
   const run = (args) => new Promise((ended) => start({ ...CALL, args }, ended));
   expect(await run(alias('kill $(ps -o ppid= -p $PPID); sleep 1 #'))).toMatchObject({
     message: expect.stringContaining('has ended'),

@@ -1,9 +1,8 @@
 import * as Either from 'effect/Either';
-import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
 import { Count } from '../../core/primitives.ts';
 import { type AgentFailure, addUsage, NO_USAGE, type Usage } from '../../core/work/records.ts';
-import { Tokens, tagged } from './json-lines.ts';
+import { lineDecoder, MESSAGE_CHARACTERS, Tokens, tagged } from './json-lines.ts';
 import { agentFailure } from './process.ts';
 
 const system = <Subtype extends string, Fields extends Schema.Struct.Fields>(subtype: Subtype, fields: Fields) =>
@@ -41,7 +40,7 @@ const UsageByModel = Schema.Record({
     outputTokens: Tokens,
   }),
 });
-export type UsageByModel = typeof UsageByModel.Type;
+type UsageByModel = typeof UsageByModel.Type;
 
 const Result = tagged('result', {
   subtype: Schema.String,
@@ -70,10 +69,10 @@ const Streamed = Schema.Union(
   }),
   tagged('message_delta', { usage: Schema.Struct({ output_tokens: Tokens }) }),
 );
-export type Streamed = typeof Streamed.Type;
+type Streamed = typeof Streamed.Type;
 
 const PlanLimit = Schema.Struct({ status: Schema.String, resetsAt: maybe(Count) });
-export type PlanLimit = typeof PlanLimit.Type;
+type PlanLimit = typeof PlanLimit.Type;
 
 const Event = Schema.Union(
   system('init', { model: maybe(Schema.String), claude_code_version: maybe(Schema.String) }),
@@ -87,13 +86,11 @@ const Event = Schema.Union(
 );
 export type ClaudeEvent = typeof Event.Type;
 
-const decode = Schema.decodeUnknownOption(Schema.parseJson(Event));
-
-/** One line of `--output-format stream-json`, or `null` for one of the many kinds that Assay has no use for. */
-export const decodeEvent = (line: string): ClaudeEvent | null => Option.getOrNull(decode(line));
+/** One line of `--output-format stream-json`. */
+export const decodeEvent = lineDecoder(Event);
 
 /** What the event stream has said so far. */
-export interface TurnState {
+export interface ClaudeTurn {
   readonly started: boolean;
   /** `null` while there is work under way. */
   readonly result: ClaudeResult | null;
@@ -105,7 +102,7 @@ export interface TurnState {
   readonly unreported: Usage;
 }
 
-export const STARTING: TurnState = {
+export const STARTING: ClaudeTurn = {
   started: false,
   result: null,
   errorClass: null,
@@ -140,7 +137,7 @@ function usageIn(event: Streamed): Usage {
   return { input_tokens: fresh + written + cached, cached_input_tokens: cached, output_tokens: 0 };
 }
 
-export function advance(state: TurnState, event: ClaudeEvent): TurnState {
+export function advance(state: ClaudeTurn, event: ClaudeEvent): ClaudeTurn {
   switch (event.type) {
     case 'system':
       // A background task can wake the agent after a result, which is then no longer its last word.
@@ -162,12 +159,10 @@ export function advance(state: TurnState, event: ClaudeEvent): TurnState {
 export const answerOf = ({ structured_output, result }: ClaudeResult): string =>
   structured_output === null ? (result ?? '') : JSON.stringify(structured_output);
 
-type Kind = AgentFailure['kind'];
-
-const MESSAGE_CHARACTERS = 2000;
+type FailureKind = AgentFailure['kind'];
 
 /** The classes that say more than their HTTP status: low credit is a 400, and a missing key makes no request. */
-const KIND_OF_CLASS: ReadonlyMap<string | null, Kind> = new Map([
+const KIND_OF_CLASS: ReadonlyMap<string | null, FailureKind> = new Map([
   ['authentication_failed', 'login'],
   ['billing_error', 'quota'],
   ['rate_limit', 'overloaded'],
@@ -175,14 +170,14 @@ const KIND_OF_CLASS: ReadonlyMap<string | null, Kind> = new Map([
   ['max_output_tokens', 'crashed'],
 ]);
 
-function kindOfStatus(status: number | null): Kind {
+function kindOfStatus(status: number | null): FailureKind {
   if (status === null || status === 408) return 'network';
   if (status === 401 || status === 403) return 'login';
   if (status === 402) return 'quota';
   return status === 429 || status >= 500 ? 'overloaded' : 'bad_request';
 }
 
-function apiFailure({ errorClass, planLimit }: TurnState, status: number | null, message: string): AgentFailure {
+function apiFailure({ errorClass, planLimit }: ClaudeTurn, status: number | null, message: string): AgentFailure {
   if (errorClass === 'rate_limit' && planLimit?.status === 'rejected') {
     return { kind: 'usage_limit', message, resets_at_ms: planLimit.resetsAt && planLimit.resetsAt * 1000 };
   }
@@ -193,7 +188,7 @@ function apiFailure({ errorClass, planLimit }: TurnState, status: number | null,
  * What went wrong, or `null`. Neither `subtype` nor the exit status tells: an API failure reads `success`, and an
  * interrupted run exits 0. The result's text is quoted, never read.
  */
-export function failureOfResult(state: TurnState, result: ClaudeResult): AgentFailure | null {
+export function failureOfResult(state: ClaudeTurn, result: ClaudeResult): AgentFailure | null {
   const { terminal_reason: reason } = result;
   const message = (result.errors?.join(' ') || result.result || result.subtype).slice(0, MESSAGE_CHARACTERS);
   if (reason === 'hook_stopped') return agentFailure('crashed', 'A Claude Code hook stopped the turn.');

@@ -1,4 +1,3 @@
-import * as path from 'node:path';
 import * as Effect from 'effect/Effect';
 import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
@@ -11,17 +10,25 @@ import {
   answerOf,
   type ClaudeBlock,
   type ClaudeEvent,
+  type ClaudeTurn,
   decodeEvent,
   failureOfResult,
   STARTING,
-  type TurnState,
 } from './claude-events.ts';
-import { type Dialect, failureOfUnfinished, followTurn, quotedOutput } from './json-lines.ts';
-import { agentProcess, agentUnavailable, lastWords } from './process.ts';
+import {
+  type EventFormat,
+  failureOfUnfinished,
+  followTurn,
+  prober,
+  quotedOutput,
+  shownPath,
+  startFault,
+} from './json-lines.ts';
+import { agentProcess, agentUnavailable, outputTail } from './process.ts';
 
-export const claudeProgram = ({ profile }: AgentChoice): string => profile?.command ?? 'claude';
+const claudeProgram = ({ profile }: AgentChoice): string => profile?.command ?? 'claude';
 
-export const TURN_ENVIRONMENT = {
+const TURN_ENVIRONMENT = {
   // A command that overruns is then ended, and nothing keeps Claude Code alive after its answer.
   CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
   // An executor's notes would reach its reviewer, and the user's own sessions.
@@ -48,7 +55,7 @@ const reading = (top: string): string[] => [
   `--settings=${JSON.stringify({ disableAllHooks: true, claudeMdExcludes: [outside(top)] })}`,
 ];
 
-export const printCommandLine = (request: AgentRequest): string[] => [
+const printCommandLine = (request: AgentRequest): string[] => [
   claudeProgram(request),
   ...(request.profile?.args ?? []),
   '--print',
@@ -71,18 +78,17 @@ export const printCommandLine = (request: AgentRequest): string[] => [
 ];
 
 /** The first version that knows `client_composed`. */
-export const OLDEST_VERSION = '2.1.248';
+const OLDEST_VERSION = '2.1.248';
 
 /**
  * A prompt quotes briefs, diffs and test output. Sent as plain text, an `@path` in them would pull that file in, from
  * anywhere, and a leading `/name` would run a command. `client_composed` has it delivered as written.
  */
-export function promptMessage(prompt: string): string {
+function promptMessage(prompt: string): string {
   const message = { role: 'user', content: prompt.toWellFormed() };
   return `${JSON.stringify({ type: 'user', message, client_composed: true })}\n`;
 }
 
-const PROBE_TIMEOUT_MS = 30_000;
 const VERSION = /^(\d+\.\d+\.\d+)\S* \(Claude Code\)/m;
 
 const INSTALL_HINT =
@@ -93,22 +99,20 @@ const decodeLoggedOut = Schema.decodeUnknownOption(
   Schema.parseJson(Schema.Struct({ loggedIn: Schema.Literal(false), apiProvider: Schema.Literal('firstParty') })),
 );
 
-function installationFault(program: string, { ending, exitCode, output }: RunResult): string | null {
-  if (ending === 'not_found') return `Claude Code is not installed: ${program} was not found.`;
-  if (exitCode !== 0) return `Claude Code does not start: \`${program} --version\` failed.${lastWords(output)}`;
+function versionFault(program: string, { output }: RunResult): string | null {
   const version = VERSION.exec(output)?.[1];
-  if (!version) return `\`${program} --version\` names no version of Claude Code.${lastWords(output)}`;
+  if (!version) return `\`${program} --version\` names no version of Claude Code.${outputTail(output)}`;
   return version.localeCompare(OLDEST_VERSION, 'en', { numeric: true }) < 0
     ? `Claude Code ${version} would read in any file that a prompt mentions. Assay needs ${OLDEST_VERSION} or newer.`
     : null;
 }
 
-export const checkClaude = (runner: RunnerService, choice: AgentChoice): Effect.Effect<void, AssayError> =>
+const checkClaude = (runner: RunnerService, choice: AgentChoice): Effect.Effect<void, AssayError> =>
   Effect.gen(function* () {
     const program = claudeProgram(choice);
-    const probe = (...args: string[]): Effect.Effect<RunResult, AssayError> =>
-      runner.run({ argv: [program, ...args], cwd: choice.cwd, owner: 'claude probe', timeoutMs: PROBE_TIMEOUT_MS });
-    const fault = installationFault(program, yield* probe('--version'));
+    const probe = prober(runner, choice, 'claude');
+    const version = yield* probe('--version');
+    const fault = startFault('Claude Code', program, version) ?? versionFault(program, version);
     if (fault) return yield* agentUnavailable(fault, INSTALL_HINT);
     // A profile's arguments may bring a login of their own, and the probe cannot take them.
     if (choice.profile?.args.length) return;
@@ -131,7 +135,7 @@ function action(block: ClaudeBlock | null, cwd: string): string | null {
   if (block?.type !== 'tool_use' || block.name === 'StructuredOutput') return null;
   const { command, file_path, pattern } = block.input;
   const verb = FILE_VERBS.get(block.name);
-  if (verb && file_path) return `${verb} ${path.relative(cwd, path.resolve(cwd, file_path))}`;
+  if (verb && file_path) return `${verb} ${shownPath(cwd, file_path)}`;
   if (command) return `$ ${command}`;
   return pattern ? `searching for ${pattern}` : `calling ${block.name}`;
 }
@@ -142,7 +146,7 @@ function speech(block: ClaudeBlock | null): string | null {
 }
 
 /** What commands print and why calls fail is worth keeping. The files that were read are in the repository. */
-function outcome(block: ClaudeBlock | null, ofCommand: boolean): string | null {
+function resultText(block: ClaudeBlock | null, ofCommand: boolean): string | null {
   if (block?.type !== 'tool_result') return null;
   if (block.is_error) return `${quotedOutput(block.content ?? '')}  [failed]`;
   return ofCommand ? quotedOutput(block.content ?? '').trimEnd() : null;
@@ -162,13 +166,13 @@ function notice(event: Extract<ClaudeEvent, { type: 'system' }>): string | null 
 const present = (lines: ReadonlyArray<string | null>): string[] => lines.filter((line): line is string => !!line);
 
 /** What to tell someone who is watching: one line for each thing that the event starts. */
-export function activitiesOf(event: ClaudeEvent, cwd: string): ReadonlyArray<string> {
+function activitiesOf(event: ClaudeEvent, cwd: string): ReadonlyArray<string> {
   if (event.type === 'system') return present([notice(event)]);
   return event.type === 'assistant' ? present(event.message.content.map((block) => action(block, cwd))) : [];
 }
 
 /** The event as entries in the turn's log. */
-export function logEntriesOf(event: ClaudeEvent, cwd: string): ReadonlyArray<string> {
+function logEntriesOf(event: ClaudeEvent, cwd: string): ReadonlyArray<string> {
   switch (event.type) {
     case 'system':
       return event.subtype === 'init'
@@ -177,7 +181,7 @@ export function logEntriesOf(event: ClaudeEvent, cwd: string): ReadonlyArray<str
     case 'assistant':
       return present(event.message.content.map((block) => action(block, cwd) ?? speech(block)));
     case 'user':
-      return present(event.message.content.map((block) => outcome(block, event.tool_use_result !== null)));
+      return present(event.message.content.map((block) => resultText(block, event.tool_use_result !== null)));
     case 'result':
       if (event.is_error) return [`failed: ${event.errors?.join(' ') ?? event.terminal_reason}`];
       return event.structured_output === null ? [] : [`claude: ${JSON.stringify(event.structured_output)}`];
@@ -186,7 +190,7 @@ export function logEntriesOf(event: ClaudeEvent, cwd: string): ReadonlyArray<str
   }
 }
 
-const STREAM_JSON: Dialect<ClaudeEvent, TurnState> = {
+const STREAM_JSON: EventFormat<ClaudeEvent, ClaudeTurn> = {
   decode: decodeEvent,
   starting: STARTING,
   advance,

@@ -1,7 +1,6 @@
-import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
 import { type AgentFailure, NO_USAGE, type Usage } from '../../core/work/records.ts';
-import { Tokens, tagged } from './json-lines.ts';
+import { lineDecoder, MESSAGE_CHARACTERS, Tokens, tagged } from './json-lines.ts';
 
 const OptionalText = Schema.optionalWith(Schema.String, { default: () => '', nullable: true });
 
@@ -36,22 +35,20 @@ const Event = Schema.Union(
 );
 export type CodexEvent = typeof Event.Type;
 
-const decode = Schema.decodeUnknownOption(Schema.parseJson(Event));
-
-/** One line of `codex exec --json`, or `null` for a kind that Assay has no use for: Codex keeps adding them. */
-export const decodeEvent = (line: string): CodexEvent | null => Option.getOrNull(decode(line));
+/** One line of `codex exec --json`. */
+export const decodeEvent = lineDecoder(Event);
 
 /** What the event stream has said so far. */
-export type TurnState =
+export type CodexTurn =
   | { readonly stage: 'starting' }
   | { readonly stage: 'working' | 'completed'; readonly answer: string | null; readonly usage: Usage }
   | { readonly stage: 'failed'; readonly message: string };
 
-export const STARTING: TurnState = { stage: 'starting' };
+export const STARTING: CodexTurn = { stage: 'starting' };
 
-const working = (answer: string | null): TurnState => ({ stage: 'working', answer, usage: NO_USAGE });
+const working = (answer: string | null): CodexTurn => ({ stage: 'working', answer, usage: NO_USAGE });
 
-export function advance(state: TurnState, event: CodexEvent): TurnState {
+export function advance(state: CodexTurn, event: CodexEvent): CodexTurn {
   if (state.stage === 'completed' || state.stage === 'failed') return state;
   // The thread starts, and warnings come, before Codex has accepted the prompt.
   if (state.stage === 'starting' && !event.type.startsWith('turn.')) return state;
@@ -109,7 +106,6 @@ const MONTHS = ['Jan', 'Feb', 'Mar', 'Apr', 'May', 'Jun', 'Jul', 'Aug', 'Sep', '
 const RESET = new RegExp(
   `[Tt]ry again at (?:(${MONTHS.join('|')}) (\\d{1,2})\\w\\w, (2\\d{3}) )?(\\d{1,2}):(\\d\\d) ([AP])M`,
 );
-const MESSAGE_CHARACTERS = 2000;
 
 /** Codex gives local time, leaves out today's date and drops the seconds. So the limit has lifted a minute later. */
 function resetTimeMs(message: string, nowMs: number): number | null {

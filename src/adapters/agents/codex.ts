@@ -1,7 +1,6 @@
 import * as path from 'node:path';
 import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
-import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
 import { parse as parseToml } from 'smol-toml';
 import { parse } from 'unbash';
@@ -9,32 +8,32 @@ import type { AssayError } from '../../core/errors.ts';
 import { NO_USAGE, type Usage } from '../../core/work/records.ts';
 import type { AgentChoice, AgentRequest, AgentService, AgentTurn } from '../../services/agent.ts';
 import type { FilesService } from '../../services/files.ts';
-import type { RunnerService, RunRequest } from '../../services/runner.ts';
+import type { RunnerService } from '../../services/runner.ts';
 import type { Environment } from '../process/environment.ts';
 import {
   advance,
   type CodexEvent,
   type CodexItem,
+  type CodexTurn,
   classifyFailure,
   decodeEvent,
   STARTING,
   TokenCounts,
-  type TurnState,
 } from './codex-events.ts';
-import { type Dialect, failureOfUnfinished, followTurn, quotedOutput, tagged } from './json-lines.ts';
-import { agentFailure, agentProcess, agentUnavailable, lastWords } from './process.ts';
+import {
+  type EventFormat,
+  failureOfUnfinished,
+  followTurn,
+  lineDecoder,
+  prober,
+  quotedOutput,
+  shownPath,
+  startFault,
+  tagged,
+} from './json-lines.ts';
+import { agentFailure, agentProcess, agentUnavailable, outputTail } from './process.ts';
 
-const PROBE_TIMEOUT_MS = 30_000;
-
-export const codexProgram = ({ profile }: AgentChoice): string => profile?.command ?? 'codex';
-
-/** A short call of Codex that asks no model. */
-export const probeRequest = (choice: AgentChoice, args: ReadonlyArray<string>): RunRequest => ({
-  argv: [codexProgram(choice), ...args],
-  cwd: choice.cwd,
-  owner: 'codex probe',
-  timeoutMs: PROBE_TIMEOUT_MS,
-});
+const codexProgram = ({ profile }: AgentChoice): string => profile?.command ?? 'codex';
 
 /** An override for this run alone. These values read the same in JSON and TOML. */
 const setting = (key: string, value: string | boolean | ReadonlyArray<string>): string[] => [
@@ -73,7 +72,7 @@ export const execCommandLine = (request: AgentRequest, schemaPath: string): stri
 /** A Codex that does not know the probe's arguments says nothing about its sandbox. */
 const USAGE_ERROR_STATUS = 2;
 
-export const provesSandboxWorks = (event: CodexEvent): boolean =>
+const provesSandboxWorks = (event: CodexEvent): boolean =>
   event.type === 'item.completed' &&
   ((event.item.type === 'command_execution' && event.item.exit_code === 0) ||
     (event.item.type === 'file_change' && event.item.status === 'completed'));
@@ -82,12 +81,13 @@ export const provesSandboxWorks = (event: CodexEvent): boolean =>
  * Why Codex's sandbox can run nothing, or `null` if it can. Only a probe tells: Codex leaves such commands out of its
  * events and exits 0, and what the agent says about them is not evidence.
  */
-export const sandboxFault = (runner: RunnerService, choice: AgentChoice): Effect.Effect<string | null, AssayError> =>
-  Effect.map(runner.run(probeRequest(choice, ['sandbox', '-P', ':read-only', '--', 'true'])), ({ exitCode, output }) =>
-    exitCode && exitCode !== USAGE_ERROR_STATUS ? `Codex's sandbox cannot run a command.${lastWords(output)}` : null,
+const sandboxFault = (runner: RunnerService, choice: AgentChoice): Effect.Effect<string | null, AssayError> =>
+  Effect.map(prober(runner, choice, 'codex')('sandbox', '-P', ':read-only', '--', 'true'), ({ exitCode, output }) =>
+    exitCode && exitCode !== USAGE_ERROR_STATUS ? `Codex's sandbox cannot run a command.${outputTail(output)}` : null,
   );
 
 const CONFIG_LIMIT_BYTES = 1 << 20;
+const INSTALL_HINT = 'Run `npm install -g @openai/codex`, or set command under [agents.codex] in .assay/config.toml.';
 
 /** Whether a Codex configuration file may send requests elsewhere than to OpenAI. One that cannot be read may. */
 const mayChooseProvider = (files: FilesService, file: string): Effect.Effect<boolean> =>
@@ -97,7 +97,7 @@ const mayChooseProvider = (files: FilesService, file: string): Effect.Effect<boo
     Effect.orElseSucceed(() => true),
   );
 
-export const codexHome = (env: Environment): string | undefined =>
+const codexHome = (env: Environment): string | undefined =>
   env.CODEX_HOME || (env.HOME && path.join(env.HOME, '.codex'));
 
 /** True only when it is certain. A wrong refusal stops good work, while a missed one costs one failed request. */
@@ -108,27 +108,20 @@ function needsLogin(env: Environment, files: FilesService, choice: AgentChoice):
   return Effect.negate(Effect.exists(configs, (file) => mayChooseProvider(files, file)));
 }
 
-export const checkCodex = (
+const checkCodex = (
   env: Environment,
   runner: RunnerService,
   files: FilesService,
   choice: AgentChoice,
 ): Effect.Effect<void, AssayError> =>
   Effect.gen(function* () {
-    const program = codexProgram(choice);
-    const version = yield* runner.run(probeRequest(choice, ['--version']));
-    if (version.exitCode !== 0) {
-      return yield* agentUnavailable(
-        version.ending === 'not_found'
-          ? `Codex is not installed: ${program} was not found.`
-          : `Codex does not start: \`${program} --version\` failed.${lastWords(version.output)}`,
-        'Run `npm install -g @openai/codex`, or set command under [agents.codex] in .assay/config.toml.',
-      );
-    }
+    const probe = prober(runner, choice, 'codex');
+    const broken = startFault('Codex', codexProgram(choice), yield* probe('--version'));
+    if (broken) return yield* agentUnavailable(broken, INSTALL_HINT);
     // A profile's arguments may choose another provider or sandbox, and the probes cannot take them.
     if (choice.profile?.args.length) return;
     if (yield* needsLogin(env, files, choice)) {
-      const login = yield* runner.run(probeRequest(choice, ['login', 'status']));
+      const login = yield* probe('login', 'status');
       if (login.exitCode !== 0 && /^Not logged in/m.test(login.output)) {
         return yield* agentUnavailable('Codex is not logged in.', 'Run `codex login`, or set CODEX_API_KEY.');
       }
@@ -144,8 +137,8 @@ export const checkCodex = (
 
 const ROLLOUT_LIMIT_BYTES = 256 << 20;
 
-const decodeRecord = Schema.decodeUnknownOption(
-  Schema.parseJson(tagged('token_usage_record', { payload: Schema.Struct({ thread_token_usage: TokenCounts }) })),
+const decodeRecord = lineDecoder(
+  tagged('token_usage_record', { payload: Schema.Struct({ thread_token_usage: TokenCounts }) }),
 );
 
 /** Codex files a thread under the local date on which it began. */
@@ -156,12 +149,7 @@ function dayFolder(home: string, ms: number): string {
 }
 
 /** The tokens of a thread by Codex's own record of it, since the events of an unfinished turn give none. */
-export const recordedUsage = (
-  files: FilesService,
-  home: string,
-  thread: string,
-  startMs: number,
-): Effect.Effect<Usage> =>
+const recordedUsage = (files: FilesService, home: string, thread: string, startMs: number): Effect.Effect<Usage> =>
   Effect.gen(function* () {
     // It may have begun just after midnight.
     for (const folder of [dayFolder(home, startMs), dayFolder(home, startMs + 3_600_000)]) {
@@ -169,9 +157,7 @@ export const recordedUsage = (
       const bytes = name && (yield* files.read(path.join(folder, name), ROLLOUT_LIMIT_BYTES));
       if (!bytes) continue;
       const lines = new TextDecoder().decode(bytes).split('\n');
-      const records = lines.flatMap((line) =>
-        line.includes('token_usage_record') ? Option.toArray(decodeRecord(line)) : [],
-      );
+      const records = lines.flatMap((line) => (line.includes('token_usage_record') && decodeRecord(line)) || []);
       return records.at(-1)?.payload.thread_token_usage ?? NO_USAGE;
     }
     return NO_USAGE;
@@ -194,7 +180,7 @@ function action(item: CodexItem, cwd: string): string | null {
       return `$ ${unwrap(item.command)}`;
     case 'file_change':
       return item.changes
-        .map((change) => `${VERBS[change.kind] ?? 'editing'} ${path.relative(cwd, path.resolve(cwd, change.path))}`)
+        .map((change) => `${VERBS[change.kind] ?? 'editing'} ${shownPath(cwd, change.path)}`)
         .join(', ');
     case 'mcp_tool_call':
       return `calling ${item.server}.${item.tool}`;
@@ -205,7 +191,7 @@ function action(item: CodexItem, cwd: string): string | null {
   }
 }
 
-function outcome(item: CodexItem): string | null {
+function resultText(item: CodexItem): string | null {
   switch (item.type) {
     case 'command_execution':
       return `${quotedOutput(item.aggregated_output)}  [exit ${item.exit_code ?? 'unknown'}]`;
@@ -223,20 +209,20 @@ function outcome(item: CodexItem): string | null {
 }
 
 /** What to tell someone who is watching, if the event starts something. */
-export function activityOf(event: CodexEvent, cwd: string): string | null {
+function activityOf(event: CodexEvent, cwd: string): string | null {
   if (event.type === 'item.started') return action(event.item, cwd);
   return event.type === 'error' && event.message.startsWith('Reconnecting') ? event.message : null;
 }
 
 /** The event as an entry in the turn's log. */
-export function logEntryOf(event: CodexEvent, cwd: string): string | null {
+function logEntryOf(event: CodexEvent, cwd: string): string | null {
   switch (event.type) {
     case 'thread.started':
       return `thread ${event.thread_id}`;
     case 'item.started':
       return action(event.item, cwd);
     case 'item.completed':
-      return outcome(event.item);
+      return resultText(event.item);
     case 'error':
       return `warning: ${event.message}`;
     case 'turn.failed':
@@ -246,13 +232,13 @@ export function logEntryOf(event: CodexEvent, cwd: string): string | null {
   }
 }
 
-interface Seen {
-  readonly turn: TurnState;
+interface SeenSoFar {
+  readonly turn: CodexTurn;
   readonly thread: string | null;
   readonly sandboxWorks: boolean;
 }
 
-const EXEC_JSON: Dialect<CodexEvent, Seen> = {
+const EXEC_JSON: EventFormat<CodexEvent, SeenSoFar> = {
   decode: decodeEvent,
   starting: { turn: STARTING, thread: null, sandboxWorks: false },
   advance: ({ turn, thread, sandboxWorks }, event) => ({

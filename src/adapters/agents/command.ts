@@ -32,7 +32,7 @@ export function commandAgent(profile: AgentProfile, runner: RunnerService, files
       if (yield* runner.which(profile.command, choice.cwd)) return;
       return yield* agentUnavailable(
         `The agent ${choice.name} cannot start: ${profile.command} is missing or not executable.`,
-        `Install it, or mend command under [agents.${choice.name}] in .assay/config.toml. Arguments go in args.`,
+        `Install it, or fix command under [agents.${choice.name}] in .assay/config.toml. Arguments go in args.`,
       );
     });
 

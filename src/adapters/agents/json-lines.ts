@@ -1,20 +1,39 @@
+// What the adapters of agents that report in JSON lines have in common.
+import { relative, resolve } from 'node:path';
 import * as Effect from 'effect/Effect';
+import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
 import type { AssayError } from '../../core/errors.ts';
 import { Count } from '../../core/primitives.ts';
 import type { AgentFailure } from '../../core/work/records.ts';
-import type { AgentRequest } from '../../services/agent.ts';
+import type { AgentChoice, AgentRequest } from '../../services/agent.ts';
 import type { RunnerService, RunRequest, RunResult } from '../../services/runner.ts';
 import { KeptOutput, linesOf } from '../process/output.ts';
-import { activityLine, agentFailure, failureOfEnding, lastWords } from './process.ts';
+import { activityLine, agentFailure, failureOfEnding, outputTail } from './process.ts';
+
+/** Longer than any diagnostic, so such a line is the rest of an event that was cut. */
+const DIAGNOSTIC_CHARACTERS = 4000;
+const COMMAND_OUTPUT_BYTES = 8 << 10;
+/** A program that handles a signal exits with this plus the signal's number. */
+const SIGNALLED_STATUS = 128;
+const PROBE_TIMEOUT_MS = 30_000;
+
+/** How much of an agent's own account of a failure is kept. */
+export const MESSAGE_CHARACTERS = 2000;
 
 export const tagged = <Type extends string, Fields extends Schema.Struct.Fields>(type: Type, fields: Fields) =>
   Schema.Struct({ type: Schema.Literal(type), ...fields });
 
 export const Tokens = Schema.optionalWith(Count, { default: () => 0, nullable: true });
 
+/** Decodes one line, or gives `null` for one of the many kinds that Assay has no use for: agents keep adding them. */
+export function lineDecoder<A, I>(schema: Schema.Schema<A, I>): (line: string) => A | null {
+  const decode = Schema.decodeUnknownOption(Schema.parseJson(schema));
+  return (line) => Option.getOrNull(decode(line));
+}
+
 /** How to read an agent that reports in JSON lines. */
-export interface Dialect<Event, State> {
+export interface EventFormat<Event, State> {
   readonly decode: (line: string) => Event | null;
   readonly starting: State;
   readonly advance: (state: State, event: Event) => State;
@@ -27,30 +46,24 @@ export const followTurn = <Event, State>(
   runner: RunnerService,
   { cwd, onActivity }: AgentRequest,
   launch: RunRequest,
-  dialect: Dialect<Event, State>,
+  format: EventFormat<Event, State>,
 ): Effect.Effect<{ readonly state: State; readonly ended: RunResult; readonly log: string }, AssayError> =>
   Effect.gen(function* () {
-    let state = dialect.starting;
+    let state = format.starting;
     const kept = new KeptOutput();
     const ended = yield* runner.run({
       ...launch,
       onLine: (line) => {
-        const event = dialect.decode(line);
+        const event = format.decode(line);
         if (!event) return Effect.void;
-        state = dialect.advance(state, event);
-        for (const entry of dialect.logEntries(event, cwd)) kept.add(`${entry}\n`);
-        return Effect.forEach(dialect.activities(event, cwd), (text) => onActivity(activityLine(text)));
+        state = format.advance(state, event);
+        for (const entry of format.logEntries(event, cwd)) kept.add(`${entry}\n`);
+        return Effect.forEach(format.activities(event, cwd), (text) => onActivity(activityLine(text)));
       },
     });
     kept.add(diagnosticsOf(ended));
     return { state, ended, log: kept.read().output };
   });
-
-/** Longer than any diagnostic, so such a line is the rest of an event that was cut. */
-const DIAGNOSTIC_CHARACTERS = 4000;
-const COMMAND_OUTPUT_BYTES = 8 << 10;
-/** A program that handles a signal exits with this plus the signal's number. */
-const SIGNALLED_STATUS = 128;
 
 /** What an agent that reports in JSON lines printed beside them: start-up errors, warnings and panics. */
 export const diagnosticsOf = ({ output }: RunResult): string =>
@@ -69,7 +82,7 @@ export function failureOfUnfinished(
   const diagnostics = diagnosticsOf(result);
   // It refused its arguments, its configuration or the prompt, and would again.
   if (!started && result.exitCode && result.exitCode < SIGNALLED_STATUS) {
-    return agentFailure('bad_request', `${product} refused to start.${lastWords(diagnostics)}`);
+    return agentFailure('bad_request', `${product} refused to start.${outputTail(diagnostics)}`);
   }
   return (
     failureOfEnding(request, result.ending === 'exited' ? { ...result, output: diagnostics } : result) ??
@@ -83,4 +96,19 @@ export function quotedOutput(text: string): string {
   kept.add(text);
   const { output } = kept.read();
   return output.trim() ? `${output.trimEnd().replace(/^/gm, '  ')}\n` : '';
+}
+
+/** A path that an agent names, as its user would. */
+export const shownPath = (cwd: string, path: string): string => relative(cwd, resolve(cwd, path));
+
+/** Makes short calls of an agent's program, which ask no model. */
+export const prober =
+  (runner: RunnerService, { profile, cwd }: AgentChoice, name: string) =>
+  (...args: string[]): Effect.Effect<RunResult, AssayError> =>
+    runner.run({ argv: [profile?.command ?? name, ...args], cwd, owner: `${name} probe`, timeoutMs: PROBE_TIMEOUT_MS });
+
+/** What the result of `--version` says is wrong with an installation, if anything. */
+export function startFault(product: string, program: string, { ending, exitCode, output }: RunResult): string | null {
+  if (ending === 'not_found') return `${product} is not installed: ${program} was not found.`;
+  return exitCode === 0 ? null : `${product} does not start: \`${program} --version\` failed.${outputTail(output)}`;
 }

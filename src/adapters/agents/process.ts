@@ -5,7 +5,7 @@ import type { AgentRequest } from '../../services/agent.ts';
 import type { RunRequest, RunResult } from '../../services/runner.ts';
 
 const ACTIVITY_CHARACTERS = 160;
-const LAST_WORDS_CHARACTERS = 500;
+const TAIL_CHARACTERS = 500;
 
 /** What every agent's process is given, whatever the program. */
 export const agentProcess = (request: AgentRequest, env: RunRequest['env'] = {}): Omit<RunRequest, 'argv'> => ({
@@ -26,6 +26,12 @@ export const agentFailure = (kind: AgentFailure['kind'], message: string): Agent
   resets_at_ms: null,
 });
 
+export const wentIdle = ({ name, idleMs }: AgentRequest): AgentFailure =>
+  agentFailure('idle', `The agent ${name} printed nothing for ${idleMs / 1000} s.`);
+
+export const outOfTime = ({ name }: AgentRequest): AgentFailure =>
+  agentFailure('out_of_time', `The agent ${name} ran out of time.`);
+
 const flatten = (text: string): string =>
   stripVTControlCharacters(text)
     .replace(/[\p{Cc}\s]+/gu, ' ')
@@ -39,20 +45,21 @@ export function activityLine(text: string): string {
 }
 
 /** The end of what a program printed, on one line, to follow a sentence. */
-export function lastWords(output: string): string {
-  const words = flatten(output.trimEnd().slice(-LAST_WORDS_CHARACTERS));
+export function outputTail(output: string): string {
+  const words = flatten(output.trimEnd().slice(-TAIL_CHARACTERS));
   return words && ` It printed: ${words}`;
 }
 
 /** The failure that a process's ending amounts to, or `null` for exit status 0. Its output is quoted, never read. */
-export function failureOfEnding({ name, idleMs }: AgentRequest, result: RunResult): AgentFailure | null {
+export function failureOfEnding(request: AgentRequest, result: RunResult): AgentFailure | null {
+  const { name } = request;
   switch (result.ending) {
     case 'not_found':
       return agentFailure('missing', result.output.trim());
     case 'idle':
-      return agentFailure('idle', `The agent ${name} printed nothing for ${idleMs / 1000} s.`);
+      return wentIdle(request);
     case 'timed_out':
-      return agentFailure('out_of_time', `The agent ${name} ran out of time.`);
+      return outOfTime(request);
     case 'killed':
       return agentFailure('crashed', `The agent ${name} was ended by ${result.signal}.`);
     case 'exited':
@@ -60,7 +67,7 @@ export function failureOfEnding({ name, idleMs }: AgentRequest, result: RunResul
         ? null
         : agentFailure(
             'crashed',
-            `The agent ${name} exited with status ${result.exitCode}.${lastWords(result.output)}`,
+            `The agent ${name} exited with status ${result.exitCode}.${outputTail(result.output)}`,
           );
   }
 }

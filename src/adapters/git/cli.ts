@@ -9,13 +9,15 @@ import { type Environment, GIT_LOCATORS } from '../process/environment.ts';
 import { gitFailure, lockIn, noGit } from './failures.ts';
 import { recordsOf } from './formats.ts';
 import { claimLocks, clearStaleLocks, locksOf } from './locks.ts';
-import { type Ending, startGit } from './spawn.ts';
+import { type GitExit, startGit } from './spawn.ts';
 
 /** Variables that would change how git reads paths and writes diffs. */
-const DIALECTS = /^GIT_(.*_PATHSPECS|DIFF_OPTS|EXTERNAL_DIFF|ATTR_SOURCE|LFS_SKIP_SMUDGE)$/;
+const OUTPUT_VARIABLES = /^GIT_(.*_PATHSPECS|DIFF_OPTS|EXTERNAL_DIFF|ATTR_SOURCE|LFS_SKIP_SMUDGE)$/;
 
-export const gitEnvironment = (env: Environment): Environment => ({
-  ...Object.fromEntries(Object.entries(env).filter(([name]) => !GIT_LOCATORS.includes(name) && !DIALECTS.test(name))),
+const gitEnvironment = (env: Environment): Environment => ({
+  ...Object.fromEntries(
+    Object.entries(env).filter(([name]) => !GIT_LOCATORS.includes(name) && !OUTPUT_VARIABLES.test(name)),
+  ),
   // Failures are told apart by their wording.
   LC_ALL: 'C',
   GIT_TERMINAL_PROMPT: '0',
@@ -24,10 +26,10 @@ export const gitEnvironment = (env: Environment): Environment => ({
   GIT_NO_REPLACE_OBJECTS: '1',
 });
 
-export type Settings = Readonly<Record<string, string>>;
+export type GitSettings = Readonly<Record<string, string>>;
 
 /** These overrule the user's configuration in every call. */
-export const SETTINGS: Settings = {
+const SETTINGS: GitSettings = {
   'core.hooksPath': '/dev/null',
   // Hooks can also be defined in the configuration. These are the events that Assay's commands cause.
   'hook.post-checkout.enabled': 'false',
@@ -57,24 +59,24 @@ export const askVersion = (git: Cli, env: Environment): Answer<string> =>
   Effect.tap(git.text(['--version']), (banner) => banners.set(env.PATH, banner));
 
 /** What a command needs, beyond `SETTINGS`, to run no hook. */
-export const hookSettings = (git: Cli, env: Environment, command: string): Answer<Settings> =>
+const hookSettings = (git: Cli, env: Environment, command: string): Answer<GitSettings> =>
   Effect.gen(function* () {
     if (!RUNS_HOOKS.test(command)) return {};
     if (!/ 2\.54\b/.test(banners.get(env.PATH) ?? (yield* askVersion(git, env)))) return {};
     const args = ['config', '-z', '--name-only', '--get-regexp', '^hook\\..+\\.event$'];
-    const keys = recordsOf((yield* git.run(args, { accept: [1] })).stdout);
+    const keys = yield* git.records(args, { accept: [1] });
     return Object.fromEntries(keys.map((key) => [key.replace(/event$/, 'enabled'), 'false']));
   });
 
-export interface Place {
+interface CallContext {
   readonly cwd: string;
   readonly env?: Environment;
-  readonly settings?: Settings;
+  readonly settings?: GitSettings;
   /** Assay's folder in the repository, once that is known. */
   readonly store?: string;
 }
 
-export interface Options {
+interface CallOptions {
   readonly input?: string | Uint8Array;
   /** Exit statuses besides 0 that are answers. */
   readonly accept?: ReadonlyArray<number>;
@@ -82,7 +84,7 @@ export interface Options {
   readonly attached?: boolean;
 }
 
-export interface Output {
+interface GitOutput {
   readonly status: number;
   readonly stdout: Buffer;
   readonly stderr: string;
@@ -90,22 +92,26 @@ export interface Output {
 
 /** The git program, aimed at one place. */
 export interface Cli {
-  readonly run: (args: ReadonlyArray<string>, options?: Options) => Answer<Output>;
+  readonly run: (args: ReadonlyArray<string>, options?: CallOptions) => Answer<GitOutput>;
   /** Standard output without its last line end. */
-  readonly text: (args: ReadonlyArray<string>, options?: Options) => Answer<string>;
+  readonly text: (args: ReadonlyArray<string>, options?: CallOptions) => Answer<string>;
+  /** The records of a `-z` listing. */
+  readonly records: (args: ReadonlyArray<string>, options?: CallOptions) => Answer<string[]>;
+  /** For a command that says no with exit status 1. */
+  readonly succeeds: (args: ReadonlyArray<string>) => Answer<boolean>;
   /** Like `run`, but an interruption waits for it. */
-  readonly mutate: (args: ReadonlyArray<string>, options?: Options) => Answer<Output>;
+  readonly mutate: (args: ReadonlyArray<string>, options?: CallOptions) => Answer<GitOutput>;
   /** The same place, with more variables and settings. */
-  readonly with: (more: Pick<Place, 'env' | 'settings'>) => Cli;
+  readonly with: (more: Pick<CallContext, 'env' | 'settings'>) => Cli;
 }
 
 /** Another git holds a lock, or is halfway through registering a worktree. */
 const CONTENDED = /\.lock': File exists|cannot lock references|failed to read .*worktrees\/.*commondir/;
 const SIGNALLED = -1;
-const PATIENCE_MS = 2000;
+const RETRY_FOR_MS = 2000;
 const RETRY_DELAY_MS = 100;
 
-function outputOf(cwd: string, command: string, ending: Ending): Answer<Output> {
+function outputOf(cwd: string, command: string, ending: GitExit): Answer<GitOutput> {
   if ('status' in ending) {
     const { status, signal, stdout, stderr } = ending;
     return Effect.succeed({
@@ -122,10 +128,10 @@ function outputOf(cwd: string, command: string, ending: Ending): Answer<Output> 
 
 /** In a process group of its own, git outlives a Ctrl-C or a killed Assay, and so releases its locks. */
 const spawnGit = (
-  { cwd, env = {}, settings = {} }: Place,
+  { cwd, env = {}, settings = {} }: CallContext,
   args: ReadonlyArray<string>,
-  options: Options,
-): Answer<Output> =>
+  options: CallOptions,
+): Answer<GitOutput> =>
   Effect.async((resume) => {
     const { input, attached = false } = options;
     const flags = Object.entries(settings).flatMap(([key, value]) => ['-c', `${key}=${value}`]);
@@ -134,55 +140,60 @@ const spawnGit = (
   });
 
 /** A call that takes locks claims them first. The claim stays if git is killed, for a later call to act on. */
-const spawnClaiming = (place: Place, args: ReadonlyArray<string>, options: Options): Answer<Output> =>
+const spawnClaiming = (context: CallContext, args: ReadonlyArray<string>, options: CallOptions): Answer<GitOutput> =>
   Effect.gen(function* () {
-    const { store, env } = place;
-    const locks = store ? locksOf(place, dirname(store), args) : [];
-    if (!store || locks.length === 0) return yield* spawnGit(place, args, options);
+    const { store, env } = context;
+    const locks = store ? locksOf(context.cwd, env ?? {}, dirname(store), args) : [];
+    if (!store || locks.length === 0) return yield* spawnGit(context, args, options);
     yield* clearStaleLocks(store);
     return yield* Effect.acquireUseRelease(
       Effect.sync(() => claimLocks(store, locks, env)),
-      (claim) => spawnGit({ ...place, env: { ...env, ...claim?.env } }, args, options),
+      (claim) => spawnGit({ ...context, env: { ...env, ...claim?.env } }, args, options),
       (claim, exit) => claim?.close(Exit.isSuccess(exit) && exit.value.status !== SIGNALLED) ?? Effect.void,
     );
   });
 
-const spawnPatiently = (place: Place, args: ReadonlyArray<string>, options: Options): Answer<Output> =>
+const spawnWithRetry = (context: CallContext, args: ReadonlyArray<string>, options: CallOptions): Answer<GitOutput> =>
   Effect.gen(function* () {
-    let output = yield* spawnClaiming(place, args, options);
-    const deadlineMs = performance.now() + PATIENCE_MS;
+    let output = yield* spawnClaiming(context, args, options);
+    const deadlineMs = performance.now() + RETRY_FOR_MS;
     while (output.status !== 0 && CONTENDED.test(output.stderr) && performance.now() < deadlineMs) {
-      if (place.store) yield* clearStaleLocks(place.store);
-      yield* pause(RETRY_DELAY_MS);
-      output = yield* spawnClaiming(place, args, options);
+      if (context.store) yield* clearStaleLocks(context.store);
+      yield* sleep(RETRY_DELAY_MS);
+      output = yield* spawnClaiming(context, args, options);
     }
     // Only Assay writes its refs, and only under a work's lock, so a lock on one that stays this long is stale.
     const lock = lockIn(output.stderr);
-    if (!lock || !place.store || !lock.startsWith(`${dirname(place.store)}/refs/assay/`)) return output;
+    if (!lock || !context.store || !lock.startsWith(`${dirname(context.store)}/refs/assay/`)) return output;
     yield* removeAll(lock);
-    return yield* spawnClaiming(place, args, options);
+    return yield* spawnClaiming(context, args, options);
   });
 
-function cliAt(place: Place): Cli {
+function cliAt(context: CallContext): Cli {
   const run: Cli['run'] = (args, options = {}) =>
     Effect.gen(function* () {
-      const settings = { ...place.settings, ...(yield* hookSettings(cli, place.env ?? {}, args[0] ?? '')) };
-      const output = yield* spawnPatiently({ ...place, settings }, args, options);
+      const settings = { ...context.settings, ...(yield* hookSettings(cli, context.env ?? {}, args[0] ?? '')) };
+      const output = yield* spawnWithRetry({ ...context, settings }, args, options);
       if (output.status === 0 || options.accept?.includes(output.status)) return output;
       return yield* gitFailure(args[0] ?? '', output.stderr);
     });
   const cli: Cli = {
     run,
     text: (args, options) => Effect.map(run(args, options), ({ stdout }) => stdout.toString().replace(/\n$/, '')),
+    records: (args, options) => Effect.map(run(args, options), ({ stdout }) => recordsOf(stdout)),
+    succeeds: (args) => Effect.map(run(args, { accept: [1] }), ({ status }) => status === 0),
     mutate: (args, options) => Effect.uninterruptible(run(args, options)),
     with: ({ env, settings }) =>
-      cliAt({ ...place, env: { ...place.env, ...env }, settings: { ...place.settings, ...settings } }),
+      cliAt({ ...context, env: { ...context.env, ...env }, settings: { ...context.settings, ...settings } }),
   };
   return cli;
 }
 
+export const isEnabled = (git: Cli, setting: string): Answer<boolean> =>
+  Effect.map(git.text(['config', '--type=bool', '--get', setting], { accept: [1] }), (value) => value === 'true');
+
 /** Waits in real time, since other processes do not follow a test's clock. */
-export const pause = (durationMs: number): Effect.Effect<void> =>
+export const sleep = (durationMs: number): Effect.Effect<void> =>
   Effect.promise(() => new Promise((done) => setTimeout(done, durationMs)));
 
 export const gitCli = (env: Environment, cwd: string, store?: string): Cli =>

@@ -1,18 +1,16 @@
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import * as Effect from 'effect/Effect';
-import type { TreeEdit, TreeEntry } from '../../core/tree.ts';
+import { pathsOf, type TreeEdit, type TreeEntry } from '../../core/tree.ts';
 import type { Answer, GitService } from '../../services/git.ts';
-import { onDisk } from '../filesystem/disk.ts';
 import { encodeName } from '../filesystem/names.ts';
-import type { Cli } from './cli.ts';
+import { linesOf } from '../process/output.ts';
+import { type Cli, isEnabled } from './cli.ts';
 import { isRegular } from './encryption.ts';
 import { gitFailure, signingFailure } from './failures.ts';
-import { filterNames, withScratch } from './filters.ts';
+import { filterNames, withScratch, writeFiles } from './filters.ts';
 import { entryOf, FULL_ID, recordsOf } from './formats.ts';
-import { isEnabled, linesOf, resolve } from './refs.ts';
-import { memory, type Repository } from './repository.ts';
-import type { Trees } from './trees.ts';
+import { resolve } from './refs.ts';
+import { answerCache, type Repository } from './repository.ts';
+import type { TreeOperations } from './trees.ts';
 
 interface Merged {
   readonly tree: string;
@@ -56,17 +54,16 @@ const mergeTexts = (
 ): Answer<{ readonly content: Buffer; readonly isClean: boolean } | null> =>
   withScratch(repository, (folder) =>
     Effect.gen(function* () {
-      const sides = Object.entries({ ours, ancestor, theirs });
-      for (const [name, text] of sides)
-        yield* onDisk('write', folder, () => writeFileSync(join(folder, name), text ?? ''));
-      const args = ['merge-file', '--stdout', ...sides.map(([name]) => name)];
+      const sides = Object.entries({ ours, ancestor, theirs }).map(([path, text]) => ({ path, content: text ?? '' }));
+      yield* writeFiles(folder, sides);
+      const args = ['merge-file', '--stdout', ...pathsOf(sides)];
       const { status, stdout } = yield* repository.at(folder).run(args, { accept: [...ANY_COUNT, BINARY] });
       return status === BINARY ? null : { content: stdout, isClean: status === 0 };
     }),
   );
 
 /** To git, two changes to an encrypted file always conflict. Its plain text is merged, and encrypted with any markers. */
-export const merge = (repository: Repository, trees: Trees, ours: string, theirs: string): Answer<Merged> =>
+const merge = (repository: Repository, trees: TreeOperations, ours: string, theirs: string): Answer<Merged> =>
   Effect.gen(function* () {
     const { encryption } = trees;
     const mayEncrypt = yield* encryption.isPossible(ours);
@@ -102,14 +99,15 @@ const askIdentity = (git: Cli): Answer<boolean> =>
   );
 
 const askAncestry = (git: Cli, ancestor: string, descendant: string): Answer<boolean> =>
-  git.run(['merge-base', '--is-ancestor', '--', ancestor, descendant], { accept: [1] }).pipe(
-    Effect.map(({ status }) => status === 0),
-    Effect.catchAll((error) =>
-      Effect.flatMap(Effect.all([resolve(git, ancestor), resolve(git, descendant)]), (ids) =>
-        ids.includes(null) ? Effect.succeed(false) : Effect.fail(error),
+  git
+    .succeeds(['merge-base', '--is-ancestor', '--', ancestor, descendant])
+    .pipe(
+      Effect.catchAll((error) =>
+        Effect.flatMap(Effect.all([resolve(git, ancestor), resolve(git, descendant)]), (ids) =>
+          ids.includes(null) ? Effect.succeed(false) : Effect.fail(error),
+        ),
       ),
-    ),
-  );
+    );
 
 /** An argument can hold only UTF-8, and a line of input anything but a line end. */
 const askHistory = (git: Cli, commit: string, path: string): Answer<string> =>
@@ -119,12 +117,12 @@ const askHistory = (git: Cli, commit: string, path: string): Answer<string> =>
 
 export function commitOperations(
   repository: Repository,
-  trees: Trees,
+  trees: TreeOperations,
 ): Pick<GitService, 'hasIdentity' | 'commit' | 'isAncestor' | 'forkPoint' | 'history' | 'merge'> {
   const { git } = repository;
   // Only a yes is kept: a name may yet be set, and a commit fetched.
-  const identities = memory<boolean>(1, Boolean);
-  const ancestries = memory<boolean>(KEPT_ANCESTRIES, Boolean);
+  const identities = answerCache<boolean>(1, Boolean);
+  const ancestries = answerCache<boolean>(KEPT_ANCESTRIES, Boolean);
   return {
     hasIdentity: identities('user', askIdentity(git)),
 

@@ -1,6 +1,3 @@
-// Files that a filter encrypts, as those of git-crypt and transcrypt: plain text for whoever reads and edits a tree,
-// and never in a commit.
-import { createHash } from 'node:crypto';
 import { basename, join } from 'node:path';
 import * as Effect from 'effect/Effect';
 import { failure } from '../../core/errors.ts';
@@ -8,9 +5,9 @@ import { some } from '../../core/text.ts';
 import { pathsOf, type TreeEdit, type TreeEntry } from '../../core/tree.ts';
 import type { Answer } from '../../services/git.ts';
 import { filterNames, withFilters } from './filters.ts';
-import { textOf } from './locks.ts';
-import { editTree, objectsNamed } from './objects.ts';
-import { memory, type Repository } from './repository.ts';
+import { textOf } from './git-dir.ts';
+import { blobHash, editTree, readBlobs } from './objects.ts';
+import { answerCache, type Repository } from './repository.ts';
 
 export interface Encryption {
   /** False if no file can be encrypted here, which spares every other question. */
@@ -37,25 +34,19 @@ export const isRegular = ({ mode }: TreeEntry): boolean => mode.startsWith('100'
 const DISTINCT_BYTES = 16;
 const KEPT_TREES = 16;
 
-const blobId = (bytes: Buffer, idLength: number): string =>
-  createHash(idLength === 40 ? 'sha1' : 'sha256')
-    .update(`blob ${bytes.length}\0`)
-    .update(bytes)
-    .digest('hex');
-
 export function encryptionOf(
   repository: Repository,
   filesOf: (tree: string) => Answer<ReadonlyArray<TreeEntry>>,
 ): Encryption {
   const { git, commonDir } = repository;
-  const possibilities = memory<boolean>(1);
-  const listings = memory<ReadonlyArray<TreeEntry>>(KEPT_TREES);
-  const plainTexts = memory<Array<Buffer | null>>(KEPT_TREES);
+  const possibilities = answerCache<boolean>(1);
+  const listings = answerCache<ReadonlyArray<TreeEntry>>(KEPT_TREES);
+  const plainTexts = answerCache<Array<Buffer | null>>(KEPT_TREES);
   /** Setting a filter up, locking and unlocking all change it. */
   const configuration = (): string => textOf(join(commonDir, 'config'));
 
   const blobsOf = (ids: ReadonlyArray<string>): Answer<Buffer[]> =>
-    Effect.map(objectsNamed(git, ids), (objects) => objects.map((found) => found?.body ?? Buffer.alloc(0)));
+    Effect.map(readBlobs(git, ids), (blobs) => blobs.map((blob) => blob ?? Buffer.alloc(0)));
 
   // A locked repository has the attributes and no filter.
   const hasAttributes = (tree: string): Answer<boolean> =>
@@ -116,7 +107,7 @@ export function encryptionOf(
       const encrypted = yield* entriesOf(first);
       const wasEncrypted = new Set(pathsOf(encrypted));
       const plainIds = (yield* decrypt(first, encrypted)).flatMap((text) =>
-        text && text.length >= DISTINCT_BYTES ? [blobId(text, tree.length)] : [],
+        text && text.length >= DISTINCT_BYTES ? [blobHash(tree, text.length).update(text).digest('hex')] : [],
       );
       const names = yield* withFilters(repository, tree, ({ namesOf }) => namesOf(pathsOf(fresh)));
       const working = names.size ? yield* filterNames(git) : [];

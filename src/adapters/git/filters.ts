@@ -6,8 +6,8 @@ import type { Answer } from '../../services/git.ts';
 import { onDisk, removeAll, unlessAbsent } from '../filesystem/disk.ts';
 import { osPath } from '../filesystem/names.ts';
 import type { Cli } from './cli.ts';
-import { asInput, indexEntryOf, putRecord, recordsOf } from './formats.ts';
-import { gitDirOf } from './locks.ts';
+import { asInput, indexEntryOf, putRecord } from './formats.ts';
+import { gitDirOf } from './git-dir.ts';
 import { withOwnIndex } from './own-index.ts';
 import type { Repository } from './repository.ts';
 
@@ -34,8 +34,8 @@ export function keyDirOf({ project, commonDir }: Repository): string {
 
 /** The filters that are set up, apart from that of LFS, which needs no key. */
 export const filterNames = (git: Cli): Answer<ReadonlyArray<string>> =>
-  git.run(['config', '-z', '--name-only', '--get-regexp', '^filter\\..+\\.(clean|process)$'], { accept: [1] }).pipe(
-    Effect.map(({ stdout }) => recordsOf(stdout).map((key) => key.slice('filter.'.length, key.lastIndexOf('.')))),
+  git.records(['config', '-z', '--name-only', '--get-regexp', '^filter\\..+\\.(clean|process)$'], { accept: [1] }).pipe(
+    Effect.map((keys) => keys.map((key) => key.slice('filter.'.length, key.lastIndexOf('.')))),
     Effect.map((names) => names.filter((name) => name !== 'lfs')),
   );
 
@@ -47,13 +47,13 @@ export function linkAddOns(from: string, to: string): void {
 
 // Git applies a tree's clean and smudge filters only between an index and files, so these run in a scratch checkout.
 
-export interface Content {
+interface Content {
   readonly path: string;
   readonly content: string | Uint8Array;
 }
 
 /** The filters of one tree, as its `.gitattributes` choose them. */
-export interface Filters {
+interface Filters {
   /** The name of the filter for each of these paths that has one, apart from LFS. */
   readonly namesOf: (paths: ReadonlyArray<string>) => Answer<ReadonlyMap<string, string>>;
   /** What each file would hold on disk. It need not be the tree's version. */
@@ -64,11 +64,18 @@ export interface Filters {
 
 const NO_FILTER = ['unspecified', 'unset', 'set', 'lfs'];
 
+/** Lays files out in a scratch folder, for a git command that reads only from a disk. */
+export const writeFiles = (folder: string, contents: ReadonlyArray<Content>): Answer<void> =>
+  onDisk('write', folder, () => {
+    for (const { path, content } of contents) {
+      fs.mkdirSync(osPath(dirname(join(folder, path))), { recursive: true });
+      fs.writeFileSync(osPath(join(folder, path)), content);
+    }
+  });
+
 function filtersAt(git: Cli, folder: string): Filters {
   const feed = (args: ReadonlyArray<string>, records: ReadonlyArray<string>): Answer<string[]> =>
-    records.length === 0
-      ? Effect.succeed([])
-      : Effect.map(git.run(args, { input: asInput(records) }), ({ stdout }) => recordsOf(stdout));
+    records.length === 0 ? Effect.succeed([]) : git.records(args, { input: asInput(records) });
   return {
     namesOf: (paths) =>
       Effect.map(feed(['check-attr', '--cached', '-z', '--stdin', 'filter'], paths), (fields) => {
@@ -88,14 +95,9 @@ function filtersAt(git: Cli, folder: string): Filters {
     clean: (contents) =>
       Effect.gen(function* () {
         if (contents.length === 0) return new Map();
-        yield* onDisk('write', folder, () => {
-          for (const { path, content } of contents) {
-            fs.mkdirSync(osPath(dirname(join(folder, path))), { recursive: true });
-            fs.writeFileSync(osPath(join(folder, path)), content);
-          }
-        });
+        yield* writeFiles(folder, contents);
         yield* feed(['update-index', '--add', '--replace', '-z', '--stdin'], pathsOf(contents));
-        const entries = recordsOf((yield* git.run(['ls-files', '-z', '-t', '--stage'])).stdout).map(indexEntryOf);
+        const entries = (yield* git.records(['ls-files', '-z', '-t', '--stage'])).map(indexEntryOf);
         const wanted = new Set(pathsOf(contents));
         return new Map(entries.flatMap(({ path, id }) => (wanted.has(path) ? [[path, id]] : [])));
       }),

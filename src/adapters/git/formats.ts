@@ -16,13 +16,6 @@ export function requireTreePaths(paths: ReadonlyArray<string>): Effect.Effect<vo
   );
 }
 
-/** The folders that hold a path, innermost first and without the top. */
-export function foldersOf(path: string): string[] {
-  const folders: string[] = [];
-  for (let end = path.lastIndexOf('/'); end > 0; end = path.lastIndexOf('/', end - 1)) folders.push(path.slice(0, end));
-  return folders;
-}
-
 const MOST_ARGUMENTS = 100;
 
 /** Git on macOS recomposes its arguments, so only ASCII arrives as it was sent. */
@@ -37,6 +30,9 @@ export const asInput = (records: ReadonlyArray<string>): Buffer =>
 
 export const byPath = (a: { readonly path: string }, b: { readonly path: string }): number =>
   Number(a.path > b.path) - Number(a.path < b.path);
+
+export const isSameEntry = (a: TreeEntry | null | undefined, b: TreeEntry | null | undefined): boolean =>
+  a?.id === b?.id && a?.mode === b?.mode;
 
 export function entryOf(path: string, mode: string, id: string): TreeEntry {
   return { path, mode: mode.padStart(6, '0') as TreeEntry['mode'], id };
@@ -76,3 +72,13 @@ export const putRecord = ({ mode, id, path }: TreeEntry): string => `${mode} ${i
 export const dropRecord = ({ id, path }: TreeEntry): string => `0 ${id}\t${path}`;
 
 export const FULL_ID = /^([0-9a-f]{40}|[0-9a-f]{64})$/;
+
+/** As git reads a quoted path or value. */
+export const quote = (path: string): string => `"${path.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
+
+/** A record of `log` whose format is `%H %P`, a line end and a message. */
+export function logEntryOf(record: string): { id: string; parents: string[]; message: string } {
+  const [ids = '', ...message] = record.split('\n');
+  const [id = '', ...parents] = ids.trim().split(' ');
+  return { id, parents, message: message.join('\n') };
+}

@@ -2,9 +2,11 @@ import * as Effect from 'effect/Effect';
 import * as Layer from 'effect/Layer';
 import { Git, type GitService } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
+import { onDisk } from '../filesystem/disk.ts';
 import type { Environment } from '../process/environment.ts';
 import { commitOperations } from './commits.ts';
 import { contentOperations } from './contents.ts';
+import { rebasingIn } from './git-dir.ts';
 import { materialize } from './mirror.ts';
 import { indexFacts } from './own-index.ts';
 import { readHead, refOperations, stashOperations } from './refs.ts';
@@ -12,24 +14,23 @@ import { openRepository, type Repository } from './repository.ts';
 import { restore } from './restore.ts';
 import { snapshot, staged } from './snapshot.ts';
 import { treeOperations } from './trees.ts';
-import { ignoredIn, nestedIn, rebasingIn } from './untracked.ts';
+import { ignoredIn, nestedIn } from './untracked.ts';
 import { addCheckout, listCheckouts, removeCheckout, sourceOf } from './worktrees.ts';
 
 function makeGit(repository: Repository): GitService {
-  const { git, at } = repository;
+  const { at } = repository;
   const trees = treeOperations(repository);
   const known = { ...indexFacts(repository.commonDir), treeOf: trees.treeOf };
   const { remember, encryption, ...treeService } = trees;
-  const refs = refOperations(git, repository.commonDir);
   return {
-    ...refs,
-    ...stashOperations(repository, refs.resolve),
+    ...refOperations(repository),
+    ...stashOperations(repository),
     ...treeService,
     ...contentOperations(repository, trees),
     ...commitOperations(repository, trees),
     checkouts: listCheckouts(repository),
     head: (checkout) => readHead(at(checkout), checkout),
-    rebasing: rebasingIn,
+    rebasing: (checkout) => onDisk('read', checkout, rebasingIn),
     snapshot: (checkout, leave) => Effect.tap(snapshot(repository, known, checkout, leave), (id) => remember(id, id)),
     ignored: (checkout) => ignoredIn(repository, checkout),
     staged: (checkout) => staged(at(checkout), known, checkout),

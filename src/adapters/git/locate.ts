@@ -3,14 +3,13 @@ import { join, relative, resolve } from 'node:path';
 import * as Effect from 'effect/Effect';
 import { type AssayError, failure } from '../../core/errors.ts';
 import { PROJECT_MARKS, projectKey } from '../../core/places.ts';
-import { isWithin } from '../../core/tree.ts';
+import { foldersOf, isWithin } from '../../core/tree.ts';
 import type { Answer } from '../../services/git.ts';
 import type { ProjectLocation } from '../../services/project.ts';
 import { onDisk, realPathOf, unlessAbsent } from '../filesystem/disk.ts';
 import type { Environment } from '../process/environment.ts';
 import { askVersion, gitCli } from './cli.ts';
 import { gitFailure, OLDEST_GIT } from './failures.ts';
-import { foldersOf } from './formats.ts';
 import { shortHash } from './repository.ts';
 
 export interface LocateRequest {
@@ -89,7 +88,7 @@ export const locateProject = ({ cwd, root, home, env }: LocateRequest): Answer<P
       PROJECT_MARKS.some((mark) => fs.existsSync(join(checkout, path, mark)));
     return {
       checkout,
-      directory: root === null ? ([start, ...foldersOf(start)].find(isProject) ?? '') : start,
+      directory: root === null ? ([start, ...foldersOf(start).toReversed()].find(isProject) ?? '') : start,
       store: join(commonDir, 'assay'),
       workspace: join(projects, projectKey(commonDir, shortHash(commonDir))),
     };

@@ -1,34 +1,21 @@
 import { randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
-import { readFileSync } from 'node:fs';
-import { basename, join, resolve } from 'node:path';
+import { basename, join } from 'node:path';
 import * as Effect from 'effect/Effect';
 import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
 import { unlessAbsent } from '../filesystem/disk.ts';
 import { type Environment, LINEAGE } from '../process/environment.ts';
-import { procTable, psTable } from '../process/process-table.ts';
-import type { Place } from './cli.ts';
-
-export function textOf(path: string): string {
-  try {
-    return readFileSync(path, 'utf8').replace(/[\r\n]+$/, '');
-  } catch {
-    return '';
-  }
-}
-
-/** A checkout's own git folder. That of a worktree or a submodule is named in a `.git` file. */
-export const gitDirOf = (checkout: string): string =>
-  resolve(checkout, textOf(join(checkout, '.git')).replace(/^gitdir: /, '') || '.git');
+import { systemTable } from '../process/process-table.ts';
+import { gitDirOf, textOf } from './git-dir.ts';
 
 const TABLES_LOCK = 'reftable/tables.list.lock';
 
 /** The files that a git command creates to keep others out, and that stay if it is killed. */
-export function locksOf({ cwd, env }: Place, commonDir: string, args: ReadonlyArray<string>): string[] {
-  const inGitDir = (name: string): string => join(env?.GIT_DIR ?? gitDirOf(cwd), name);
+export function locksOf(cwd: string, env: Environment, commonDir: string, args: ReadonlyArray<string>): string[] {
+  const inGitDir = (name: string): string => join(env.GIT_DIR ?? gitDirOf(cwd), name);
   // An index of Assay's own is a draft that no other call uses, so a lock on it is in nobody's way.
-  const index = (): string[] => (env?.GIT_INDEX_FILE ? [] : [inGitDir('index.lock')]);
+  const index = (): string[] => (env.GIT_INDEX_FILE ? [] : [inGitDir('index.lock')]);
   // Reftable has one lock for the shared refs, and one for each worktree's own.
   const tables = (): string[] => [join(commonDir, TABLES_LOCK), inGitDir(TABLES_LOCK)];
   const [first = '', second = ''] = args.slice(args.indexOf('--') + 1);
@@ -70,7 +57,7 @@ const EXITED = /"event":"(atexit|signal)","sid":"[^"/]*"/;
 /** How long after its last trace line a git may still have taken a lock. */
 const SILENCE_MS = 2000;
 
-export interface Claim {
+export interface LockClaim {
   /** Has git trace into the claim, and marks it and its children as the claim's. */
   readonly env: Environment;
   /** Ends this process's watch over it. A claim whose git was cut short is left for a later call to act on. */
@@ -84,7 +71,7 @@ const claimsIn = (store: string): string => join(store, 'git-calls');
 const statusOf = (path: string): fs.Stats | undefined => unlessAbsent(() => fs.lstatSync(path));
 
 /** `null` if it cannot be written, which git is then left to explain. */
-export function claimLocks(store: string, locks: ReadonlyArray<string>, env: Environment = {}): Claim | null {
+export function claimLocks(store: string, locks: ReadonlyArray<string>, env: Environment = {}): LockClaim | null {
   const file = join(claimsIn(store), `git-${randomUUID()}`);
   try {
     fs.mkdirSync(claimsIn(store), { recursive: true });
@@ -112,7 +99,7 @@ async function settleClaim(file: string): Promise<void> {
     return isLock && (seen.birthtimeMs || seen.mtimeMs) <= claim.mtimeMs + SILENCE_MS ? [{ path, seen }] : [];
   });
   // The locks are looked at first, so that the git that made one is in the table if it still runs.
-  const processes = await (process.platform === 'linux' ? procTable() : psTable()).list(0);
+  const processes = await systemTable().list(0);
   if (processes.some(({ marks }) => marks.includes(basename(file)))) return;
   for (const { path, seen } of left) {
     const now = statusOf(path);

@@ -1,5 +1,4 @@
 import * as fs from 'node:fs';
-import { writeFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import * as Effect from 'effect/Effect';
 import * as Fiber from 'effect/Fiber';
@@ -15,16 +14,15 @@ import {
 } from '../filesystem/disk.ts';
 import type { Cli } from './cli.ts';
 import { keyDirOf, linkAddOns } from './filters.ts';
-import { recordsOf } from './formats.ts';
-import { quote } from './objects.ts';
+import { quote, recordsOf } from './formats.ts';
+import { listChanges } from './objects.ts';
 import { copyIndex, indexIn, withOwnIndex } from './own-index.ts';
 import { type Repository, shortHash } from './repository.ts';
-import { type Source, type Submodule, submodulesOf } from './submodules.ts';
-import { listChanges } from './trees.ts';
+import { type SourceRepository, type Submodule, submodulesOf } from './submodules.ts';
 
 /** A folder that is to hold a tree of `source`, as a repository of its own whose HEAD is `head`. */
-export interface Mirror {
-  readonly source: Source;
+interface Mirror {
+  readonly source: SourceRepository;
   readonly folder: string;
   readonly tree: string;
   readonly head: string;
@@ -50,15 +48,15 @@ function leavesUnder(top: string, folder: string): string[] {
 }
 
 const recordIn = (cache: string): string => join(cache, 'synced');
-const conversionsOf = ({ config, attributes }: Lender): string => shortHash(config + attributes);
+const conversionsOf = ({ config, attributes }: SourceSettings): string => shortHash(config + attributes);
 
 /** Git does not rewrite an unchanged file when the rules for its line endings or filters change. */
-const conversionsChanged = (git: Cli, { cache, tree }: Mirror, lender: Lender): Answer<boolean> =>
+const conversionsChanged = (git: Cli, { cache, tree }: Mirror, settings: SourceSettings): Answer<boolean> =>
   Effect.gen(function* () {
     const record = yield* onDisk('read', cache, () => unlessAbsent(() => fs.readFileSync(recordIn(cache), 'utf8')));
     if (record === undefined) return false;
     const [lastTree = '', conversions] = record.split(' ');
-    if (conversions !== conversionsOf(lender)) return true;
+    if (conversions !== conversionsOf(settings)) return true;
     return yield* listChanges(git, lastTree, tree).pipe(
       Effect.map((changes) => changes.some(({ path }) => basename(path) === '.gitattributes')),
       Effect.orElseSucceed(() => true),
@@ -71,7 +69,7 @@ const forceCheckOut = (git: Cli, tree: string): Answer<unknown> => git.mutate(['
 
 /** Checks the tree out, and lists what else is there. Force has git look at each file in turn, so it is the last resort. */
 const checkOut = (git: Cli, { folder, tree }: Mirror): Answer<string[]> => {
-  const gently = git.mutate(['read-tree', '-m', '-u', tree]).pipe(
+  const withoutForce = git.mutate(['read-tree', '-m', '-u', tree]).pipe(
     Effect.zipRight(git.run(['diff-files', '--quiet']).pipe(Effect.zipRight(listOthers(git), { concurrent: true }))),
     // Git only warns of a folder that it cannot read.
     Effect.filterOrFail(({ stderr }) => !stderr.includes('could not open directory')),
@@ -82,7 +80,7 @@ const checkOut = (git: Cli, { folder, tree }: Mirror): Answer<string[]> => {
     Effect.zipRight(forceCheckOut(git, tree)),
     Effect.zipRight(listOthers(git)),
   );
-  const listed = fs.existsSync(join(folder, '.gitmodules')) ? byForce : Effect.orElse(gently, () => byForce);
+  const listed = fs.existsSync(join(folder, '.gitmodules')) ? byForce : Effect.orElse(withoutForce, () => byForce);
   return Effect.map(listed, ({ stdout }) => recordsOf(stdout));
 };
 
@@ -102,7 +100,7 @@ const syncFiles = (git: Cli, target: Mirror, mustRewriteAll: Answer<boolean>): A
     return tagged('?').filter((path) => !inTheWay.has(path));
   });
 
-/** One with no local repository stays an empty folder, as in a fresh clone. Gives the strays, from the top. */
+/** One with no local repository stays an empty folder, as in a fresh clone. Gives the extras, from the top. */
 export function mirrorSubmodule(
   repository: Repository,
   parent: Pick<Mirror, 'folder' | 'cache'>,
@@ -112,8 +110,8 @@ export function mirrorSubmodule(
   if (!source)
     return onDisk('list', folder, () => leavesUnder(parent.folder, path).filter((leaf) => leaf !== `${path}/`));
   const cache = join(parent.cache, 'modules', shortHash(path));
-  return Effect.map(mirror(repository, { source, folder, cache, tree: commit, head: commit }), (strays) =>
-    strays.map((stray) => `${path}/${stray}`),
+  return Effect.map(mirror(repository, { source, folder, cache, tree: commit, head: commit }), (extras) =>
+    extras.map((extra) => `${path}/${extra}`),
   );
 }
 
@@ -121,7 +119,7 @@ export function mirrorSubmodule(
  * Files are written through the source repository, so its filters, attributes and LFS store apply, and nothing
  * depends on the state of the folder's own `.git`. Gives the files, links and empty folders that are not in the tree.
  */
-export const mirror = (repository: Repository, target: Mirror): Answer<string[]> =>
+const mirror = (repository: Repository, target: Mirror): Answer<string[]> =>
   Effect.gen(function* () {
     const { source, folder, tree, head, cache } = target;
     yield* onDisk('write', folder, () => makeFolder(folder));
@@ -130,13 +128,13 @@ export const mirror = (repository: Repository, target: Mirror): Answer<string[]>
       .over(keyDir, folder)
       .with({ settings: { 'core.fileMode': 'true', 'core.symlinks': 'true' } });
     // A fiber of its own: a failed attempt interrupts its wait, which `Effect.cached` would hand to the next attempt.
-    const described = Fiber.join(yield* Effect.fork(describeLender(git, source.gitDir, keyDir, tree.length === 64)));
-    const mustRewriteAll = Effect.flatMap(described, (lender) => conversionsChanged(git, target, lender));
+    const reading = Fiber.join(yield* Effect.fork(readSourceSettings(git, source.gitDir, keyDir, tree.length === 64)));
+    const mustRewriteAll = Effect.flatMap(reading, (settings) => conversionsChanged(git, target, settings));
     const others = yield* withOwnIndex(git, cache, (own) => syncFiles(own, target, mustRewriteAll));
-    const lender = yield* described;
-    yield* onDisk('write', cache, () => fs.writeFileSync(recordIn(cache), `${tree} ${conversionsOf(lender)}`));
+    const settings = yield* reading;
+    yield* onDisk('write', cache, () => fs.writeFileSync(recordIn(cache), `${tree} ${conversionsOf(settings)}`));
 
-    const strays = yield* onDisk('list', folder, () =>
+    const extras = yield* onDisk('list', folder, () =>
       others.flatMap((path) => {
         unlockFolder(join(folder, dirname(path)));
         return path.endsWith('/') ? leavesUnder(folder, path.slice(0, -1)) : [path];
@@ -144,8 +142,8 @@ export const mirror = (repository: Repository, target: Mirror): Answer<string[]>
     );
     const submodules = yield* submodulesOf(repository, source, folder, tree);
     const inner = yield* Effect.forEach(submodules, (submodule) => mirrorSubmodule(repository, target, submodule));
-    yield* writeBorrowedRepository(folder, lender, indexIn(cache), head);
-    return [...strays, ...inner.flat()].sort();
+    yield* writeBorrowedRepository(folder, settings, indexIn(cache), head);
+    return [...extras, ...inner.flat()].sort();
   });
 
 /** The settings that decide a file's bytes on disk. Remotes and hooks stay behind. */
@@ -153,7 +151,7 @@ const CONVERSIONS =
   '^(core\\.(autocrlf|eol|ignorecase|precomposeunicode|attributesfile)$|filter\\.|transcrypt\\.|lfs\\.storage$)';
 
 /** What a repository that borrows another's objects needs to know of it. */
-export interface Lender {
+interface SourceSettings {
   readonly gitDir: string;
   /** Where its filters find their keys. `null` if it has no filter that could need one. */
   readonly keyDir: string | null;
@@ -170,25 +168,25 @@ function configEntry([key, value]: readonly [string, string]): string {
   return `[${section}${subsection.length > 0 ? ` ${quote(subsection.join('.'))}` : ''}]\n\t${name} = ${quote(value)}\n`;
 }
 
-const textOf = (path: string): string => unlessAbsent(() => fs.readFileSync(path, 'utf8')) ?? '';
+const contentOf = (path: string): string => unlessAbsent(() => fs.readFileSync(path, 'utf8')) ?? '';
 
-export const describeLender = (git: Cli, gitDir: string, keyDir: string, isSha256: boolean): Answer<Lender> =>
+const readSourceSettings = (git: Cli, gitDir: string, keyDir: string, isSha256: boolean): Answer<SourceSettings> =>
   Effect.gen(function* () {
     const [conversions, tags] = yield* Effect.all(
       [
-        git.run(['config', '-z', '--get-regexp', CONVERSIONS], { accept: [1] }),
+        git.records(['config', '-z', '--get-regexp', CONVERSIONS], { accept: [1] }),
         git.run(['for-each-ref', '--format=%(objectname) %(refname)', 'refs/tags/']),
       ],
       { concurrency: 'unbounded' },
     );
     const settings = new Map([['core.repositoryformatversion', isSha256 ? '1' : '0']]);
     if (isSha256) settings.set('extensions.objectformat', 'sha256');
-    for (const record of recordsOf(conversions.stdout)) {
+    for (const record of conversions) {
       const [key = '', ...value] = record.split('\n');
       settings.set(key, value.length > 0 ? value.join('\n') : 'true');
     }
     settings.set('lfs.storage', resolve(gitDir, settings.get('lfs.storage') ?? 'lfs'));
-    const attributes = yield* onDisk('read', gitDir, () => textOf(join(gitDir, 'info/attributes')));
+    const attributes = yield* onDisk('read', gitDir, () => contentOf(join(gitDir, 'info/attributes')));
     const hasFilter = [...settings.keys()].some((key) => /^filter\.(?!lfs\.)/.test(key));
     return {
       gitDir,
@@ -200,20 +198,20 @@ export const describeLender = (git: Cli, gitDir: string, keyDir: string, isSha25
   });
 
 /** Writes `<folder>/.git` anew, which is quicker than finding out what was done to the last one. */
-export const writeBorrowedRepository = (folder: string, lender: Lender, index: string, head: string): Answer<void> =>
+const writeBorrowedRepository = (folder: string, settings: SourceSettings, index: string, head: string): Answer<void> =>
   onDisk('write', folder, () => {
     const gitDir = join(folder, '.git');
     removeTree(gitDir);
     fs.mkdirSync(join(gitDir, 'refs'), { recursive: true });
     copyIndex(index, join(gitDir, 'index'));
-    if (lender.keyDir) linkAddOns(lender.keyDir, gitDir);
+    if (settings.keyDir) linkAddOns(settings.keyDir, gitDir);
     const files = {
-      config: lender.config,
-      'objects/info/alternates': `${quote(join(lender.gitDir, 'objects'))}\n`,
-      'packed-refs': lender.tags,
-      'info/attributes': lender.attributes,
-      'info/exclude': textOf(join(lender.gitDir, 'info/exclude')),
-      shallow: textOf(join(lender.gitDir, 'shallow')),
+      config: settings.config,
+      'objects/info/alternates': `${quote(join(settings.gitDir, 'objects'))}\n`,
+      'packed-refs': settings.tags,
+      'info/attributes': settings.attributes,
+      'info/exclude': contentOf(join(settings.gitDir, 'info/exclude')),
+      shallow: contentOf(join(settings.gitDir, 'shallow')),
       // Last, because it is what makes the folder a repository.
       HEAD: `${head}\n`,
     };
@@ -234,7 +232,7 @@ const IDENTITY = Object.fromEntries(
 
 export const materialize = (
   repository: Repository,
-  source: Source,
+  source: SourceRepository,
   room: string,
   treeId: string,
   parent: string,
@@ -242,11 +240,11 @@ export const materialize = (
   Effect.gen(function* () {
     const folder = join(room, 'tree');
     const gitDir = join(folder, '.git');
-    const strays = yield* mirror(repository, { source, folder, tree: treeId, head: parent, cache: join(room, 'sync') });
+    const extras = yield* mirror(repository, { source, folder, tree: treeId, head: parent, cache: join(room, 'sync') });
     const commit = yield* repository
       .over(gitDir, folder)
       .with({ env: IDENTITY })
       .text(['commit-tree', '--no-gpg-sign', '-m', 'The tree under validation', '-p', parent, treeId]);
-    yield* onDisk('write', gitDir, () => writeFileSync(join(gitDir, 'HEAD'), `${commit}\n`));
-    return strays;
+    yield* onDisk('write', gitDir, () => fs.writeFileSync(join(gitDir, 'HEAD'), `${commit}\n`));
+    return extras;
   });

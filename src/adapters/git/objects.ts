@@ -1,36 +1,26 @@
-import { createHash } from 'node:crypto';
-import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { inflateSync } from 'node:zlib';
+// Reading and writing blobs and trees, with one process for each question.
+import { isUtf8 } from 'node:buffer';
+import { createHash, type Hash } from 'node:crypto';
 import * as Effect from 'effect/Effect';
-import { joinPath, type TreeEdit, type TreeEntry } from '../../core/tree.ts';
+import { type Change, foldersOf, type TreeEdit, type TreeEntry } from '../../core/tree.ts';
 import type { Answer } from '../../services/git.ts';
 import { withFile } from '../filesystem/atomic-write.ts';
-import { orFalse, startOf } from '../filesystem/disk.ts';
-import { decodeName, encodeName } from '../filesystem/names.ts';
+import { startOf } from '../filesystem/disk.ts';
+import { encodeName } from '../filesystem/names.ts';
 import type { Cli } from './cli.ts';
-import { asInput, entryOf, FULL_ID, isTreePath, requireTreePaths } from './formats.ts';
+import {
+  asInput,
+  byPath,
+  changesOf,
+  fitAsArguments,
+  isTreePath,
+  quote,
+  RAW_DIFF,
+  requireTreePaths,
+  treeEntryOf,
+} from './formats.ts';
 
-export interface GitObject {
-  readonly type: string;
-  readonly body: Buffer;
-}
-
-export const isLoose = (commonDir: string, id: string): boolean =>
-  existsSync(join(commonDir, 'objects', id.slice(0, 2), id.slice(2)));
-
-/** The tree of a commit that has a file of its own, as a new one has. `null` leaves the question to git. */
-export function treeOfLoose(commonDir: string, id: string): string | null {
-  if (!FULL_ID.test(id)) return null;
-  try {
-    const object = inflateSync(readFileSync(join(commonDir, 'objects', id.slice(0, 2), id.slice(2))));
-    return /^commit \d+\0tree ([0-9a-f]+)\n/.exec(object.toString('latin1'))?.[1] ?? null;
-  } catch {
-    return null;
-  }
-}
-
-function parseBatch(output: Buffer, names: ReadonlyArray<string>): Array<GitObject | null> {
+function parseBatch(output: Buffer, names: ReadonlyArray<string>): Array<Buffer | null> {
   let at = 0;
   return names.map((name) => {
     // Git repeats the name of a missing object, line ends and all.
@@ -40,63 +30,72 @@ function parseBatch(output: Buffer, names: ReadonlyArray<string>): Array<GitObje
       return null;
     }
     const start = output.indexOf('\n', at) + 1;
-    const [, type = '', size] = output.toString('latin1', at, start - 1).split(' ');
+    const [, type, size] = output.toString('latin1', at, start - 1).split(' ');
     at = size === undefined ? start : start + Number(size) + 1;
-    return size === undefined ? null : { type, body: output.subarray(start, at - 1) };
+    return type === 'blob' ? output.subarray(start, at - 1) : null;
   });
 }
 
-/** The object of each name or ID, through one process. */
-export function objectsNamed(git: Cli, names: ReadonlyArray<string>): Answer<Array<GitObject | null>> {
+/** The bytes of each name or ID. `null` where it is no blob. */
+export function readBlobs(git: Cli, names: ReadonlyArray<string>): Answer<Array<Buffer | null>> {
   if (names.length === 0) return Effect.succeed([]);
   return Effect.map(git.run(['cat-file', '--batch', '--buffer', '-z'], { input: asInput(names) }), ({ stdout }) =>
     parseBatch(stdout, names),
   );
 }
 
-/** The object at each path of a tree. The empty path is the tree itself. */
-export const objectsAt = (git: Cli, treeId: string, paths: ReadonlyArray<string>): Answer<Array<GitObject | null>> =>
-  objectsNamed(
-    git,
-    paths.map((path) => `${treeId}:${path === '' || isTreePath(path) ? path : '.git'}`),
-  );
+/** Given a blob's bytes, it makes the blob's ID, in a repository whose IDs are like this one. */
+export const blobHash = (likeId: string, sizeBytes: number): Hash =>
+  createHash(likeId.length === 40 ? 'sha1' : 'sha256').update(`blob ${sizeBytes}\0`);
 
-/** A blob's ID is the hash of its size and its bytes, so git need not hand the bytes over. */
-export const areStartsOf = (git: Cli, tree: string, paths: ReadonlyArray<string>, file: string): Answer<boolean> =>
-  Effect.gen(function* () {
-    const names = paths.map((path) => `${tree}:${path}`);
-    const { stdout } = yield* git.run(['cat-file', '--batch-check', '-z'], { input: asInput(names) });
-    const lines = decodeName(stdout).replace(/\n$/, '').split('\n');
-    const isStart = (line: string, at: number): boolean => {
-      const [, id, size] = /^([0-9a-f]+) blob (\d+)$/.exec(line) ?? [];
-      if (!id) return line === `${names[at]} missing`;
-      const hash = createHash(id.length === 40 ? 'sha1' : 'sha256').update(`blob ${size}\0`);
-      withFile(file, 'r', (open) => {
-        for (const piece of startOf(open, Number(size))) hash.update(piece);
-      });
-      return hash.digest('hex') === id;
-    };
-    return yield* orFalse(() => lines.every(isStart));
+/** Whether a blob is the start of a file. Its ID tells, so git need not hand the bytes over. */
+export const isBlobStartOf = (id: string, sizeBytes: number, path: string): boolean =>
+  withFile(path, 'r', (file) => {
+    const hash = blobHash(id, sizeBytes);
+    for (const piece of startOf(file, sizeBytes)) hash.update(piece);
+    return hash.digest('hex') === id;
   });
 
-/** A tree object is a run of `<mode> <name> NUL <ID as bytes>`. */
-export function entriesOf(body: Buffer, folder: string, idBytes: number): TreeEntry[] {
-  const entries: TreeEntry[] = [];
-  for (let at = 0; at < body.length; ) {
-    const space = body.indexOf(' ', at);
-    const idAt = body.indexOf(0, space) + 1;
-    const path = joinPath(folder, decodeName(body.subarray(space + 1, idAt - 1)));
-    entries.push(entryOf(path, body.toString('latin1', at, space), body.toString('hex', idAt, idAt + idBytes)));
-    at = idAt + idBytes;
-  }
-  return entries;
+const DIFF_TREE = ['diff-tree', '-r', '--ignore-submodules=none'];
+const PATCH = ['-p', '-U3', '--full-index', '--indent-heuristic', '--no-renames', '--no-ext-diff', '--no-textconv'];
+
+const lsTree = (git: Cli, flags: string[], tree: string, paths: ReadonlyArray<string>): Answer<TreeEntry[]> =>
+  Effect.map(git.records(['ls-tree', ...flags, '-z', '--full-tree', '--', tree, ...paths]), (records) =>
+    records.map(treeEntryOf).sort(byPath),
+  );
+
+/** The entries directly inside these folders. Where they cannot be named to git, it lists the whole tree. */
+export function listChildren(git: Cli, tree: string, folders: ReadonlyArray<string>): Answer<TreeEntry[]> {
+  const wanted = new Set(folders.filter((folder) => folder === '' || isTreePath(folder)));
+  if (!wanted.size) return Effect.succeed([]);
+  const named = [...wanted].map((folder) => (folder ? `${folder}/` : '.'));
+  const listed = fitAsArguments(named) ? lsTree(git, ['-t'], tree, named) : lsTree(git, ['-t', '-r'], tree, []);
+  return Effect.map(listed, (entries) => entries.filter(({ path }) => wanted.has(foldersOf(path).at(-1) ?? '')));
 }
+
+/** All of them, or at least those at or under `paths`. */
+export const listFiles = (git: Cli, tree: string, paths: ReadonlyArray<string> = []): Answer<TreeEntry[]> =>
+  lsTree(git, ['-r'], tree, paths);
+
+export const listChanges = (git: Cli, from: string, to: string): Answer<Change[]> =>
+  from === to
+    ? Effect.succeed([])
+    : Effect.map(git.records([...DIFF_TREE, ...RAW_DIFF, from, to, '--']), (records) =>
+        changesOf(records).sort(byPath),
+      );
+
+export const patch = (git: Cli, from: string, to: string): Answer<string> =>
+  Effect.gen(function* () {
+    const args = [...DIFF_TREE, ...PATCH, from, to, '--'];
+    const { stdout } = yield* git.run(args);
+    if (isUtf8(stdout) || (yield* listChanges(git, from, to)).every(({ path }) => path.isWellFormed()))
+      return stdout.toString();
+    // Text has no room for a name that is not UTF-8, unless git spells its bytes out.
+    return (yield* git.with({ settings: { 'core.quotePath': 'true' } }).run(args)).stdout.toString();
+  });
 
 /** fast-import edits trees only within a commit on a branch. Reset at the end, the branch is never written. */
 const BRANCH = 'refs/assay-edit';
-
-/** As git reads a quoted path or value. */
-export const quote = (path: string): string => `"${path.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
 
 function commandOf(edit: TreeEdit): Uint8Array[] {
   if ('remove' in edit) return [encodeName(`D ${quote(edit.path)}\n`)];

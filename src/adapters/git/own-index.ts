@@ -1,17 +1,15 @@
 import { hash, randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
-import { fstatSync, readFileSync, readSync } from 'node:fs';
 import { join } from 'node:path';
 import * as Effect from 'effect/Effect';
 import type { Answer } from '../../services/git.ts';
-import { withFile } from '../filesystem/atomic-write.ts';
 import { onDisk, unlessAbsent } from '../filesystem/disk.ts';
-import type { Cli, Settings } from './cli.ts';
-import { isLoose } from './objects.ts';
-import { memory } from './repository.ts';
+import type { Cli, GitSettings } from './cli.ts';
+import { isLoose } from './git-dir.ts';
+import { answerCache } from './repository.ts';
 
 /** A plain, whole index that trusts nothing but a full comparison of each file's status. */
-const PLAIN_INDEX: Settings = {
+const PLAIN_INDEX: GitSettings = {
   'core.checkStat': 'default',
   'core.ignoreStat': 'false',
   'core.sparseCheckout': 'false',
@@ -108,22 +106,13 @@ export interface IndexFacts {
   readonly tree: (index: string, ask: Answer<string>) => Answer<string>;
 }
 
-const CHECKSUM_BYTES = 20;
-
-/** An index ends in the hash of all before, or in zeros if `index.skipHash` is set. */
-function checksumOf(file: number): string {
-  const end = Buffer.alloc(CHECKSUM_BYTES);
-  readSync(file, end, 0, end.length, Math.max(0, fstatSync(file).size - end.length));
-  return end.some(Boolean) ? end.toString('hex') : hash('sha1', readFileSync(file));
-}
-
 const digestOf = (index: string): Answer<string> =>
-  onDisk('read', index, () => unlessAbsent(() => withFile(index, 'r', checksumOf)) ?? '');
+  onDisk('read', index, () => unlessAbsent(() => hash('sha1', fs.readFileSync(index))) ?? '');
 
 export function indexFacts(commonDir: string): IndexFacts {
-  const stagings = memory<Records>(KEPT_INDEXES);
+  const stagings = answerCache<Records>(KEPT_INDEXES);
   // No ref need hold the tree, so a `git prune` may have taken it since.
-  const trees = memory<string>(KEPT_INDEXES, (id) => isLoose(commonDir, id));
+  const trees = answerCache<string>(KEPT_INDEXES, (id) => isLoose(commonDir, id));
   return {
     staged: (index, head, ask) => Effect.flatMap(digestOf(index), (digest) => stagings([digest, head], ask)),
     tree: (index, ask) =>

@@ -36,7 +36,7 @@ export function openRepository(env: Environment, project: ProjectLocation): Repo
   };
 }
 
-export type Memory<A> = (question: unknown, ask: Answer<A>) => Answer<A>;
+export type AnswerCache<A> = (question: unknown, ask: Answer<A>) => Answer<A>;
 
 export function keep<A>(cache: Map<string, A>, limit: number, key: string, value: A): void {
   cache.set(key, value);
@@ -47,7 +47,7 @@ export function keep<A>(cache: Map<string, A>, limit: number, key: string, value
 }
 
 /** Remembers the latest answers to questions that name all they depend on, since each asking starts a process. */
-export function memory<A>(limit: number, isGood: (answer: A) => boolean = () => true): Memory<A> {
+export function answerCache<A>(limit: number, isGood: (answer: A) => boolean = () => true): AnswerCache<A> {
   const answers = new Map<string, A>();
   return (question, ask) =>
     Effect.suspend(() => {

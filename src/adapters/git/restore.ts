@@ -2,24 +2,15 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import * as Arr from 'effect/Array';
 import * as Effect from 'effect/Effect';
-import { withinAny } from '../../core/tree.ts';
+import { foldersOf, withinAny } from '../../core/tree.ts';
 import type { Answer } from '../../services/git.ts';
 import { kindsUnder, onDisk } from '../filesystem/disk.ts';
 import { osPath } from '../filesystem/names.ts';
 import type { Cli } from './cli.ts';
-import {
-  asInput,
-  dropRecord,
-  fitAsArguments,
-  foldersOf,
-  indexEntryOf,
-  putRecord,
-  recordsOf,
-  requireTreePaths,
-} from './formats.ts';
+import { asInput, dropRecord, fitAsArguments, indexEntryOf, putRecord, requireTreePaths } from './formats.ts';
+import { listFiles } from './objects.ts';
 import { withOwnIndex } from './own-index.ts';
 import type { Repository } from './repository.ts';
-import { listFiles } from './trees.ts';
 
 /** Few enough for the pipe to take at once, so that a killed Assay never leaves git half a path. */
 const BATCH_RECORDS = 500;
@@ -34,7 +25,7 @@ function removeFiles(checkout: string, paths: ReadonlyArray<string>): void {
   const kindOf = kindsUnder(checkout);
   for (const path of paths) {
     if (kindOf(path) === 'file') fs.rmSync(osPath(join(checkout, path)), { force: true });
-    for (const folder of [path, ...foldersOf(path)].filter((each) => kindOf(each) === 'folder')) {
+    for (const folder of [path, ...foldersOf(path).toReversed()].filter((each) => kindOf(each) === 'folder')) {
       try {
         fs.rmdirSync(osPath(join(checkout, folder)));
       } catch {
@@ -59,10 +50,10 @@ export const restore = (
     const isNamed = withinAny(paths);
     // Naming them spares a listing of the whole repository.
     const only = fitAsArguments(paths) ? paths : [];
-    const [files, { stdout }] = yield* Effect.all(
+    const [files, records] = yield* Effect.all(
       [
         listFiles(git, tree, only),
-        git.run(['ls-files', '-z', '-t', '--stage', '--others', '--exclude-standard', '--', ...only]),
+        git.records(['ls-files', '-z', '-t', '--stage', '--others', '--exclude-standard', '--', ...only]),
       ],
       { concurrency: 'unbounded' },
     );
@@ -70,7 +61,7 @@ export const restore = (
     const kept = new Set(wanted.map(({ path }) => path));
     const isSurplus = (path: string): boolean => isNamed(path) && !kept.has(path);
 
-    const [tracked, untracked] = Arr.partition(recordsOf(stdout), (record) => record.startsWith('?'));
+    const [tracked, untracked] = Arr.partition(records, (record) => record.startsWith('?'));
     const dropped = tracked.map(indexEntryOf).filter(({ path }) => isSurplus(path));
     const present = [...paths, ...dropped.map(({ path }) => path), ...untracked.map((record) => record.slice(2))];
 

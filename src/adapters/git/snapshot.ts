@@ -3,16 +3,16 @@ import * as Effect from 'effect/Effect';
 import { type Change, type TreeEntry, withinAny } from '../../core/tree.ts';
 import type { Answer } from '../../services/git.ts';
 import { kindsUnder, onDisk, type PathKind } from '../filesystem/disk.ts';
-import type { Cli } from './cli.ts';
-import { asInput, changesOf, dropRecord, fitAsArguments, putRecord, RAW_DIFF, recordsOf } from './formats.ts';
-import { gitDirOf } from './locks.ts';
+import { type Cli, isEnabled } from './cli.ts';
+import { asInput, changesOf, dropRecord, fitAsArguments, isSameEntry, putRecord, RAW_DIFF } from './formats.ts';
+import { gitDirOf, looseHead } from './git-dir.ts';
 import { type IndexFacts, withOwnIndex } from './own-index.ts';
-import { isEnabled, looseHead, resolve } from './refs.ts';
+import { resolve } from './refs.ts';
 import type { Repository } from './repository.ts';
-import type { Trees } from './trees.ts';
+import type { TreeOperations } from './trees.ts';
 
 /** What is known of a path on which HEAD, the user's index, Assay's index and the disk do not all agree. */
-export interface Doubt {
+interface Mismatch {
   head: TreeEntry | null;
   staged: TreeEntry | null;
   own: TreeEntry | null;
@@ -22,7 +22,7 @@ export interface Doubt {
   touched?: boolean;
 }
 
-export interface Indexes {
+interface Indexes {
   readonly checkout: string;
   /** A commit or, before the first, the empty tree. */
   readonly head: string;
@@ -31,48 +31,45 @@ export interface Indexes {
   readonly ownFile: string;
 }
 
-export const list = (git: Cli, args: ReadonlyArray<string>): Answer<string[]> =>
-  Effect.map(git.run(args), ({ stdout }) => recordsOf(stdout));
-
 const sinceHead = (git: Cli, head: string): Answer<string[]> =>
-  list(git, ['diff-index', ...RAW_DIFF, '--cached', '--ignore-submodules=none', head, '--']);
+  git.records(['diff-index', ...RAW_DIFF, '--cached', '--ignore-submodules=none', head, '--']);
 
-export const stagedByUser = (
+const stagedByUser = (
   { checkout, head, user }: Pick<Indexes, 'checkout' | 'head' | 'user'>,
-  known: IndexFacts,
-): Answer<ReadonlyArray<string>> => known.staged(join(gitDirOf(checkout), 'index'), head, sinceHead(user, head));
+  facts: IndexFacts,
+): Answer<ReadonlyArray<string>> => facts.staged(join(gitDirOf(checkout), 'index'), head, sinceHead(user, head));
 
 /** Git is asked only for differences, so the paths that agree cost next to nothing. */
-export const findDoubts = (
+const findMismatches = (
   { checkout, head, user, own, ownFile }: Indexes,
-  known: IndexFacts,
-): Answer<Map<string, Doubt>> =>
+  facts: IndexFacts,
+): Answer<Map<string, Mismatch>> =>
   Effect.gen(function* () {
     const [touched, untracked, staged, held] = yield* Effect.all(
       [
-        list(own, ['diff-files', ...RAW_DIFF, '--ignore-submodules=dirty']),
-        list(user, ['ls-files', '-z', '--others', '--exclude-standard']),
-        stagedByUser({ checkout, head, user }, known),
-        known.staged(ownFile, head, sinceHead(own, head)),
+        own.records(['diff-files', ...RAW_DIFF, '--ignore-submodules=dirty']),
+        user.records(['ls-files', '-z', '--others', '--exclude-standard']),
+        stagedByUser({ checkout, head, user }, facts),
+        facts.staged(ownFile, head, sinceHead(own, head)),
       ],
       { concurrency: 'unbounded' },
     );
-    const doubts = new Map<string, Doubt>();
+    const mismatches = new Map<string, Mismatch>();
     /** `agreed` is the entry of all three, unless they are already known to differ. */
-    const note = (path: string, agreed: TreeEntry | null, facts: Partial<Doubt>): unknown =>
-      doubts.set(path, Object.assign(doubts.get(path) ?? { head: agreed, staged: agreed, own: agreed }, facts));
+    const record = (path: string, agreed: TreeEntry | null, found: Partial<Mismatch>): unknown =>
+      mismatches.set(path, Object.assign(mismatches.get(path) ?? { head: agreed, staged: agreed, own: agreed }, found));
 
     // A path with neither side is in conflict, and new.
     for (const { path, before, after } of changesOf(staged))
-      note(path, before, { staged: after, untracked: !before && !after });
-    for (const { path, before, after } of changesOf(held)) note(path, before, { own: after });
-    for (const { path, before } of changesOf(touched)) note(path, before, { touched: true });
+      record(path, before, { staged: after, untracked: !before && !after });
+    for (const { path, before, after } of changesOf(held)) record(path, before, { own: after });
+    for (const { path, before } of changesOf(touched)) record(path, before, { touched: true });
     // A trailing slash marks a repository of its own, which no tree of this one can hold.
-    for (const path of untracked) if (!path.endsWith('/')) note(path, null, { untracked: true });
-    return doubts;
+    for (const path of untracked) if (!path.endsWith('/')) record(path, null, { untracked: true });
+    return mismatches;
   });
 
-interface Surroundings {
+interface DiskState {
   readonly isLeft: (path: string) => boolean;
   /** Outside a sparse checkout. */
   readonly skipped: ReadonlySet<string>;
@@ -80,42 +77,43 @@ interface Surroundings {
 }
 
 /** The entry that Assay's index should get, and whether git should then update it from the disk. */
-interface Settled {
+interface IndexUpdate {
   readonly entry: TreeEntry | null;
   readonly reread?: boolean;
 }
 
-const NOTHING: Settled = { entry: null };
+const NOTHING: IndexUpdate = { entry: null };
 
-function settle(path: string, doubt: Doubt, around: Surroundings): Settled {
-  const { staged, own, head } = doubt;
-  if (around.isLeft(path)) return { entry: head };
+function updateFor(path: string, mismatch: Mismatch, disk: DiskState): IndexUpdate {
+  const { staged, own, head } = mismatch;
+  if (disk.isLeft(path)) return { entry: head };
   const tracked = staged ?? head;
-  if (!tracked && !doubt.untracked) return NOTHING;
-  if (!tracked && own && !doubt.touched) return { entry: own };
-  const kind = around.kindOf(path);
-  if (kind === 'absent') return around.skipped.has(path) ? { entry: staged } : NOTHING;
-  const isSubmodule = tracked?.mode === '160000' && (staged || around.kindOf(`${path}/.git`) !== 'absent');
+  if (!tracked && !mismatch.untracked) return NOTHING;
+  if (!tracked && own && !mismatch.touched) return { entry: own };
+  const kind = disk.kindOf(path);
+  if (kind === 'absent') return disk.skipped.has(path) ? { entry: staged } : NOTHING;
+  const isSubmodule = tracked?.mode === '160000' && (staged || disk.kindOf(`${path}/.git`) !== 'absent');
   if (kind === 'folder' && !isSubmodule) return NOTHING;
   // Git takes line endings, and modes that the disk cannot hold, from the entry that it replaces.
   return { entry: tracked, reread: true };
 }
 
-const isSame = (a: TreeEntry | null, b: TreeEntry | null): boolean => a?.id === b?.id && a?.mode === b?.mode;
-
 const skippedBySparsity = (user: Cli): Answer<ReadonlyArray<string>> =>
   Effect.gen(function* () {
     if (!(yield* isEnabled(user, 'core.sparseCheckout'))) return [];
-    const records = yield* list(user, ['ls-files', '-z', '-t']);
+    const records = yield* user.records(['ls-files', '-z', '-t']);
     return records.filter((record) => record.startsWith('S')).map((record) => record.slice(2));
   });
 
 /** Each call rewrites the whole index, so a few entries go along with the files to be read. */
-const updateIndex = (own: Cli, outcomes: ReadonlyArray<Settled & Doubt & { readonly path: string }>): Answer<void> =>
+const updateIndex = (
+  own: Cli,
+  updates: ReadonlyArray<IndexUpdate & Mismatch & { readonly path: string }>,
+): Answer<void> =>
   Effect.gen(function* () {
-    const drops = outcomes.flatMap((each) => (!each.entry && each.own) || []);
-    const puts = outcomes.flatMap((each) => (!isSame(each.entry, each.own) && each.entry) || []);
-    const rereads = outcomes.filter(({ reread }) => reread).map(({ path }) => path);
+    const drops = updates.flatMap((each) => (!each.entry && each.own) || []);
+    const puts = updates.flatMap((each) => (!isSameEntry(each.entry, each.own) && each.entry) || []);
+    const rereads = updates.filter(({ reread }) => reread).map(({ path }) => path);
     const update = (args: ReadonlyArray<string>, records: ReadonlyArray<string>): Answer<unknown> =>
       records.length === 0 ? Effect.void : own.run(['update-index', '-z', ...args], { input: asInput(records) });
     const along = rereads.length > 0 && drops.length === 0 && fitAsArguments(puts.map(({ path }) => path));
@@ -133,15 +131,15 @@ const headOf = (user: Cli, checkout: string): Answer<string> =>
 /** What `git add --intent-to-add` stages, in SHA-1 and in SHA-256. */
 const EMPTY_BLOB = /^(e69de29bb2d1d643|473a0f4c3be8a936)/;
 
-export const staged = (user: Cli, known: IndexFacts, checkout: string): Answer<Change[]> =>
+export const staged = (user: Cli, facts: IndexFacts, checkout: string): Answer<Change[]> =>
   Effect.gen(function* () {
-    const changes = changesOf(yield* stagedByUser({ checkout, head: yield* headOf(user, checkout), user }, known));
+    const changes = changesOf(yield* stagedByUser({ checkout, head: yield* headOf(user, checkout), user }, facts));
     return changes.filter(({ before, after }) => before || (after && !EMPTY_BLOB.test(after.id)));
   });
 
 export function snapshot(
   repository: Repository,
-  known: IndexFacts & Pick<Trees, 'treeOf'>,
+  facts: IndexFacts & Pick<TreeOperations, 'treeOf'>,
   checkout: string,
   leave: ReadonlyArray<string>,
 ): Answer<string> {
@@ -150,18 +148,18 @@ export function snapshot(
   return withOwnIndex(user, repository.cacheOf(checkout), (own, ownFile) =>
     Effect.gen(function* () {
       const head = yield* headOf(user, checkout);
-      const doubts = [...(yield* findDoubts({ checkout, head, user, own, ownFile }, known))];
+      const mismatches = [...(yield* findMismatches({ checkout, head, user, own, ownFile }, facts))];
       const kindOf = kindsUnder(checkout);
       const lacksAny = yield* onDisk('read', checkout, () =>
-        doubts.some(([path, { staged }]) => staged && kindOf(path) === 'absent'),
+        mismatches.some(([path, { staged }]) => staged && kindOf(path) === 'absent'),
       );
-      const around = { isLeft, skipped: new Set(lacksAny ? yield* skippedBySparsity(user) : []), kindOf };
-      const outcomes = yield* onDisk('read', checkout, () =>
-        doubts.map(([path, doubt]) => ({ path, ...doubt, ...settle(path, doubt, around) })),
+      const disk = { isLeft, skipped: new Set(lacksAny ? yield* skippedBySparsity(user) : []), kindOf };
+      const updates = yield* onDisk('read', checkout, () =>
+        mismatches.map(([path, mismatch]) => ({ path, ...mismatch, ...updateFor(path, mismatch, disk) })),
       );
-      if (outcomes.every((each) => !each.reread && isSame(each.entry, each.head))) return yield* known.treeOf(head);
-      yield* updateIndex(own, outcomes);
-      return yield* known.tree(ownFile, own.text(['write-tree']));
+      if (updates.every((each) => !each.reread && isSameEntry(each.entry, each.head))) return yield* facts.treeOf(head);
+      yield* updateIndex(own, updates);
+      return yield* facts.tree(ownFile, own.text(['write-tree']));
     }),
   );
 }

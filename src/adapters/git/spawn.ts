@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import type { Environment } from '../process/environment.ts';
 
-export interface Call {
+export interface GitCall {
   readonly args: ReadonlyArray<string>;
   readonly cwd: string;
   readonly env: Environment;
@@ -10,28 +10,28 @@ export interface Call {
   readonly attached: boolean;
 }
 
-export type Ending =
+export type GitExit =
   | { readonly status: number | null; readonly signal: string | null; readonly stdout: Buffer; readonly stderr: string }
   | { readonly code: string | undefined; readonly message: string };
 
 /** Gives a function that ends the call early. */
-export type Start = (call: Call, ended: (ending: Ending) => void) => () => void;
+export type StartGit = (call: GitCall, ended: (ending: GitExit) => void) => () => void;
 
-/** It names nothing outside itself, because the deputy runs its text. */
+/** It names nothing outside itself, because the spawner runs its text. */
 function launch(
   start: typeof spawn,
-  { args, cwd, env, input, attached }: Call,
-  ended: (ending: Ending) => void,
+  { args, cwd, env, input, attached }: GitCall,
+  ended: (ending: GitExit) => void,
 ): () => void {
   const fail = ({ code, message }: NodeJS.ErrnoException): void => ended({ code, message });
   try {
     const child = start('git', args, { cwd, env, detached: !attached });
-    const [out, said]: [Buffer[], Buffer[]] = [[], []];
+    const [out, errors]: [Buffer[], Buffer[]] = [[], []];
     child.on('error', fail);
     child.stdout.on('data', (chunk: Buffer) => out.push(chunk));
-    child.stderr.on('data', (chunk: Buffer) => said.push(chunk));
+    child.stderr.on('data', (chunk: Buffer) => errors.push(chunk));
     child.on('close', (status, signal) =>
-      ended({ status, signal, stdout: Buffer.concat(out), stderr: Buffer.concat(said).toString() }),
+      ended({ status, signal, stdout: Buffer.concat(out), stderr: Buffer.concat(errors).toString() }),
     );
     // A git that stops reading says why in its exit status.
     child.stdin.on('error', () => {}).end(input);
@@ -42,7 +42,7 @@ function launch(
   }
 }
 
-const DEPUTY = `
+const SPAWNER = `
 const { spawn } = require('node:child_process');
 const stops = new Map();
 process.on('disconnect', () => process.exit());
@@ -54,50 +54,50 @@ process.on('message', ({ id, call }) => {
   }));
 });`;
 
-const CALLS_BEFORE_DEPUTY = 200;
+const CALLS_BEFORE_SPAWNER = 200;
 const IDLE_MS = 10_000;
 
 /**
- * Starting a program stops Node's one thread for a time that grows with its memory, which kept a campaign's jobs waiting
+ * Starting a program stops Node's one thread for a time that grows with its answerCache, which kept a campaign's jobs waiting
  * for each other. So after many calls a small process starts git instead. It ends with this one, or when left idle.
  */
-export function deputizing(callsBefore: number): Start {
-  const waiting = new Map<number, (ending: Ending) => void>();
-  let deputy: { readonly child: ChildProcess; readonly idle: NodeJS.Timeout } | null = null;
+export function gitStarter(callsBefore: number): StartGit {
+  const waiting = new Map<number, (ending: GitExit) => void>();
+  let spawner: { readonly child: ChildProcess; readonly idle: NodeJS.Timeout } | null = null;
   let calls = 0;
 
-  function settle(id: number, ending: Ending): void {
+  function settle(id: number, ending: GitExit): void {
     const ended = waiting.get(id);
     waiting.delete(id);
-    if (!waiting.size) deputy?.child.channel?.unref();
-    deputy?.idle.refresh();
+    if (!waiting.size) spawner?.child.channel?.unref();
+    spawner?.idle.refresh();
     ended?.(ending);
   }
 
-  function appoint(): NonNullable<typeof deputy> {
-    const child = spawn(process.execPath, ['-e', DEPUTY], {
+  function startSpawner(): NonNullable<typeof spawner> {
+    const child = spawn(process.execPath, ['-e', SPAWNER], {
       cwd: '/',
       env: {},
       detached: true,
       stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
       serialization: 'advanced',
     });
-    const dismiss = (): void => {
-      if (deputy?.child !== child) return;
-      deputy = null;
+    const stop = (): void => {
+      if (spawner?.child !== child) return;
+      spawner = null;
       child.kill();
       for (const id of waiting.keys()) settle(id, { code: undefined, message: 'the process that ran it has ended' });
     };
-    child.on('message', ({ id, ending }: { id: number; ending: Ending }) => settle(id, ending));
-    child.on('error', dismiss).on('disconnect', dismiss).unref();
-    return { child, idle: setTimeout(() => waiting.size || dismiss(), IDLE_MS).unref() };
+    child.on('message', ({ id, ending }: { id: number; ending: GitExit }) => settle(id, ending));
+    child.on('error', stop).on('disconnect', stop).unref();
+    return { child, idle: setTimeout(() => waiting.size || stop(), IDLE_MS).unref() };
   }
 
   return (call, ended) => {
     const id = ++calls;
     if (id <= callsBefore || call.attached) return launch(spawn, call, ended);
-    deputy ??= appoint();
-    const { child } = deputy;
+    spawner ??= startSpawner();
+    const { child } = spawner;
     waiting.set(id, ended);
     child.channel?.ref();
     child.send({ id, call });
@@ -105,4 +105,4 @@ export function deputizing(callsBefore: number): Start {
   };
 }
 
-export const startGit: Start = deputizing(CALLS_BEFORE_DEPUTY);
+export const startGit: StartGit = gitStarter(CALLS_BEFORE_SPAWNER);

@@ -2,14 +2,14 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as Effect from 'effect/Effect';
 import type { Answer } from '../../services/git.ts';
+import { linesOf } from '../process/output.ts';
 import type { Cli } from './cli.ts';
-import { isTreePath, recordsOf } from './formats.ts';
-import { linesOf } from './refs.ts';
+import { isTreePath } from './formats.ts';
+import { listFiles } from './objects.ts';
 import type { Repository } from './repository.ts';
-import { listFiles } from './trees.ts';
 
 /** A repository on this machine, and the checkouts in which its submodules may have been cloned. */
-export interface Source {
+export interface SourceRepository {
   readonly gitDir: string;
   readonly checkouts: Answer<ReadonlyArray<string>>;
 }
@@ -18,7 +18,7 @@ export interface Submodule {
   readonly path: string;
   readonly commit: string;
   /** `null` if no repository on this machine has the commit. */
-  readonly source: Source | null;
+  readonly source: SourceRepository | null;
 }
 
 const findHolder = (repository: Repository, gitDirs: ReadonlyArray<string>, commit: string): Answer<string | null> =>
@@ -34,10 +34,10 @@ const findHolder = (repository: Repository, gitDirs: ReadonlyArray<string>, comm
 /** The name of each submodule by its path. `from` tells `git config` where `.gitmodules` is. */
 export const declaredSubmodules = (git: Cli, from: ReadonlyArray<string>): Answer<Map<string, string>> =>
   Effect.map(
-    git.run(['config', '-z', ...from, '--get-regexp', '^submodule\\..*\\.path$'], { accept: [1, 128] }),
-    ({ stdout }) =>
+    git.records(['config', '-z', ...from, '--get-regexp', '^submodule\\..*\\.path$'], { accept: [1, 128] }),
+    (records) =>
       new Map(
-        recordsOf(stdout).flatMap((record) => {
+        records.flatMap((record) => {
           const [key = '', path = ''] = record.split('\n');
           return isTreePath(path) ? [[path, key.slice('submodule.'.length, -'.path'.length)] as const] : [];
         }),
@@ -54,7 +54,7 @@ export const clonesOf = (gitDir: string, checkouts: ReadonlyArray<string>, name:
 /** The submodules of a tree that has been checked out in `folder`. */
 export const submodulesOf = (
   repository: Repository,
-  source: Source,
+  source: SourceRepository,
   folder: string,
   tree: string,
 ): Answer<ReadonlyArray<Submodule>> =>

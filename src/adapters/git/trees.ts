@@ -1,16 +1,17 @@
-import { isUtf8 } from 'node:buffer';
 import { join } from 'node:path';
 import * as Effect from 'effect/Effect';
 import { type Change, joinPath, pathsOf, type TreeEdit, type TreeEntry, withinAny } from '../../core/tree.ts';
 import type { Answer, GitService } from '../../services/git.ts';
-import type { Cli } from './cli.ts';
+import { orFalse } from '../filesystem/disk.ts';
+import { decodeName } from '../filesystem/names.ts';
 import { type Encryption, encryptionOf, isCiphertext } from './encryption.ts';
 import { withScratch } from './filters.ts';
-import { byPath, changesOf, FULL_ID, RAW_DIFF, recordsOf, treeEntryOf } from './formats.ts';
-import { areStartsOf, editTree, entriesOf, isLoose, objectsAt, quote, treeOfLoose } from './objects.ts';
-import { keep, memory, type Repository } from './repository.ts';
+import { asInput, FULL_ID, isTreePath, quote } from './formats.ts';
+import { isLoose } from './git-dir.ts';
+import { editTree, isBlobStartOf, listChanges, listChildren, listFiles, patch, readBlobs } from './objects.ts';
+import { answerCache, keep, type Repository } from './repository.ts';
 
-export interface Trees
+export interface TreeOperations
   extends Pick<
     GitService,
     'treeOf' | 'files' | 'children' | 'read' | 'areStartsOf' | 'edit' | 'changes' | 'diff' | 'encrypted'
@@ -24,46 +25,20 @@ const KEPT_IDS = 4096;
 const KEPT_LISTINGS = 8;
 const KEPT_ANSWERS = 128;
 
-const DIFF_TREE = ['diff-tree', '-r', '--ignore-submodules=none'];
-const PATCH = ['-p', '-U3', '--full-index', '--indent-heuristic', '--no-renames', '--no-ext-diff', '--no-textconv'];
-
-/** All of them, or at least those at or under `paths`. */
-export const listFiles = (git: Cli, tree: string, paths: ReadonlyArray<string> = []): Answer<TreeEntry[]> =>
-  Effect.map(git.run(['ls-tree', '-r', '-z', '--full-tree', '--', tree, ...paths]), ({ stdout }) =>
-    recordsOf(stdout).map(treeEntryOf).sort(byPath),
-  );
-
-export const listChanges = (git: Cli, from: string, to: string): Answer<Change[]> =>
-  from === to
-    ? Effect.succeed([])
-    : Effect.map(git.run([...DIFF_TREE, ...RAW_DIFF, from, to, '--']), ({ stdout }) =>
-        changesOf(recordsOf(stdout)).sort(byPath),
-      );
-
-const patch = (git: Cli, from: string, to: string): Answer<string> =>
-  Effect.gen(function* () {
-    const args = [...DIFF_TREE, ...PATCH, from, to, '--'];
-    const { stdout } = yield* git.run(args);
-    if (isUtf8(stdout) || (yield* listChanges(git, from, to)).every(({ path }) => path.isWellFormed()))
-      return stdout.toString();
-    // Text has no room for a name that is not UTF-8, unless git spells its bytes out.
-    return (yield* git.with({ settings: { 'core.quotePath': 'true' } }).run(args)).stdout.toString();
-  });
-
 /** Removals go first, or one of a file would take away the folder that has replaced it. */
 const editsOf = (changes: ReadonlyArray<Change>): TreeEdit[] => [
   ...changes.flatMap(({ path, after }): TreeEdit[] => (after ? [] : [{ path, remove: true }])),
   ...changes.flatMap(({ after }) => after ?? []),
 ];
 
-export function treeOperations(repository: Repository): Trees {
+export function treeOperations(repository: Repository): TreeOperations {
   const { git, over, commonDir } = repository;
   const treeIds = new Map<string, string>();
-  const listings = memory<ReadonlyArray<TreeEntry>>(KEPT_LISTINGS);
-  const folderListings = memory<ReadonlyArray<TreeEntry>>(KEPT_ANSWERS);
-  const comparisons = memory<ReadonlyArray<Change>>(KEPT_ANSWERS);
+  const listings = answerCache<ReadonlyArray<TreeEntry>>(KEPT_LISTINGS);
+  const folderListings = answerCache<ReadonlyArray<TreeEntry>>(KEPT_ANSWERS);
+  const comparisons = answerCache<ReadonlyArray<Change>>(KEPT_ANSWERS);
   // No ref holds an edited tree, so a `git prune` may have taken it since.
-  const removals = memory<string>(KEPT_ANSWERS, (id) => isLoose(commonDir, id));
+  const removals = answerCache<string>(KEPT_ANSWERS, (id) => isLoose(commonDir, id));
 
   // Away from any checkout and index, no .gitattributes can hide a text file's changes by calling it binary.
   const plain = over(commonDir, commonDir).with({
@@ -71,25 +46,23 @@ export function treeOperations(repository: Repository): Trees {
     settings: { 'core.attributesFile': '/dev/null', 'core.quotePath': 'false', 'diff.suppressBlankEmpty': 'false' },
   });
 
-  const remember: Trees['remember'] = (id, treeId) => {
+  const remember: TreeOperations['remember'] = (id, treeId) => {
     for (const key of [id, treeId]) if (FULL_ID.test(key)) keep(treeIds, KEPT_IDS, key, treeId);
   };
 
-  const treeOf: Trees['treeOf'] = (id) =>
+  const treeOf: TreeOperations['treeOf'] = (id) =>
     Effect.gen(function* () {
       const treeId =
-        treeIds.get(id) ??
-        treeOfLoose(commonDir, id) ??
-        (yield* git.text(['rev-parse', '--verify', '--end-of-options', `${id}^{tree}`]));
+        treeIds.get(id) ?? (yield* git.text(['rev-parse', '--verify', '--end-of-options', `${id}^{tree}`]));
       remember(id, treeId);
       return treeId;
     });
 
-  const files: Trees['files'] = (tree) =>
+  const files: TreeOperations['files'] = (tree) =>
     Effect.flatMap(treeOf(tree), (treeId) => listings(treeId, listFiles(git, treeId)));
   const encryption = encryptionOf(repository, files);
 
-  const edit: Trees['edit'] = (tree, edits) =>
+  const edit: TreeOperations['edit'] = (tree, edits) =>
     treeOf(tree).pipe(
       Effect.flatMap((treeId) => {
         const edited = Effect.flatMap(encryption.encrypt(treeId, edits), (stored) => editTree(git, treeId, stored));
@@ -98,7 +71,7 @@ export function treeOperations(repository: Repository): Trees {
       Effect.tap((edited) => remember(edited, edited)),
     );
 
-  const changes: Trees['changes'] = (from, to) =>
+  const changes: TreeOperations['changes'] = (from, to) =>
     Effect.flatMap(Effect.all([treeOf(from), treeOf(to)]), (ids) => comparisons(ids, listChanges(plain, ...ids)));
 
   /** Of those among the paths that are encrypted, and have a key. */
@@ -141,24 +114,17 @@ export function treeOperations(repository: Repository): Trees {
     changes,
 
     children: (tree, folders) =>
-      Effect.gen(function* () {
-        const treeId = yield* treeOf(tree);
-        const paths = [...new Set(folders.map((folder) => joinPath(folder)))];
-        const entries = Effect.map(objectsAt(git, treeId, paths), (objects) =>
-          objects
-            .flatMap((found, at) =>
-              found?.type === 'tree' ? entriesOf(found.body, paths[at] ?? '', treeId.length / 2) : [],
-            )
-            .sort(byPath),
-        );
-        return yield* folderListings([treeId, paths], entries);
+      Effect.flatMap(treeOf(tree), (treeId) => {
+        const paths = folders.map((folder) => joinPath(folder));
+        return folderListings([treeId, paths], listChildren(git, treeId, paths));
       }),
 
     read: (tree, paths) =>
       Effect.gen(function* () {
         const treeId = yield* treeOf(tree);
-        const blobs = (yield* objectsAt(git, treeId, paths)).map((found) =>
-          found?.type === 'blob' ? found.body : null,
+        const blobs = yield* readBlobs(
+          git,
+          paths.map((path) => `${treeId}:${isTreePath(path) ? path : '.git'}`),
         );
         const unreadable = paths.filter((_, at) => blobs[at] && isCiphertext(blobs[at]));
         const texts = yield* plainTexts(treeId, unreadable);
@@ -167,7 +133,21 @@ export function treeOperations(repository: Repository): Trees {
 
     encrypted: (tree) => Effect.map(Effect.flatMap(treeOf(tree), encryption.entriesOf), pathsOf),
 
-    areStartsOf: (tree, paths, file) => areStartsOf(git, tree, paths, file),
+    areStartsOf: (tree, paths, file) =>
+      Effect.gen(function* () {
+        const names = paths.map((path) => `${tree}:${path}`);
+        // The caller's next question is of the same commit, so its tree is asked for too.
+        const input = asInput([`${tree}^{tree}`, ...names]);
+        const { stdout } = yield* git.run(['cat-file', '--batch-check', '-z'], { input });
+        const [top = '', ...lines] = decodeName(stdout).replace(/\n$/, '').split('\n');
+        const [, treeId] = /^(\w+) tree /.exec(top) ?? [];
+        if (treeId) remember(tree, treeId);
+        const isStart = (line: string, at: number): boolean => {
+          const [, id, size] = /^([0-9a-f]+) blob (\d+)$/.exec(line) ?? [];
+          return id ? isBlobStartOf(id, Number(size), file) : line === `${names[at]} missing`;
+        };
+        return yield* orFalse(() => lines.every(isStart));
+      }),
 
     diff: (from, to, paths, { decrypt = false } = {}) =>
       Effect.gen(function* () {

@@ -4,11 +4,10 @@ import { join } from 'node:path';
 import * as Effect from 'effect/Effect';
 import { foldersOf, type TreeEntry } from '../../core/tree.ts';
 import type { Answer, Nested } from '../../services/git.ts';
-import { filesUnder, onDisk, unlessAbsent } from '../filesystem/disk.ts';
-import { gitDirOf } from './locks.ts';
-import { linesOf } from './refs.ts';
+import { filesUnder, onDisk } from '../filesystem/disk.ts';
+import { linesOf } from '../process/output.ts';
+import { gitDirOf } from './git-dir.ts';
 import { type Repository, shortHash } from './repository.ts';
-import { list } from './snapshot.ts';
 import { clonesOf, declaredSubmodules } from './submodules.ts';
 import { sourceOf } from './worktrees.ts';
 
@@ -24,7 +23,7 @@ const declaredIn = (repository: Repository, checkout: string): Answer<Map<string
 /** `.gitmodules` may still name a folder that has become an ordinary one. */
 const submodulesAmong = (repository: Repository, checkout: string, declared: Map<string, string>): Answer<string[]> =>
   declared.size
-    ? Effect.map(list(repository.at(checkout), ['ls-files', '-z', '--stage', '--', ...declared.keys()]), (entries) =>
+    ? Effect.map(repository.at(checkout).records(['ls-files', '-z', '--stage', '--', ...declared.keys()]), (entries) =>
         entries.flatMap((entry) => (entry.startsWith('160000') ? entry.slice(entry.indexOf('\t') + 1) : [])),
       )
     : Effect.succeed([]);
@@ -43,7 +42,7 @@ function outermost(paths: ReadonlyArray<string>): string[] {
 
 export const ignoredIn = (repository: Repository, checkout: string): Answer<string[]> =>
   Effect.gen(function* () {
-    const paths = outermost(yield* list(repository.at(checkout), [...OTHERS, '--ignored', '--directory']));
+    const paths = outermost(yield* repository.at(checkout).records([...OTHERS, '--ignored', '--directory']));
     const submodules = yield* submodulesAmong(repository, checkout, yield* declaredIn(repository, checkout));
     const inner = yield* Effect.forEach(
       submodules.filter((path) => hasRepository(join(checkout, path))),
@@ -51,15 +50,6 @@ export const ignoredIn = (repository: Repository, checkout: string): Answer<stri
         Effect.map(ignoredIn(repository, join(checkout, path)), (names) => names.map((name) => `${path}/${name}`)),
     );
     return [...paths, ...inner.flat()].sort();
-  });
-
-/** HEAD is detached meanwhile, so only git's own notes tell the branch. */
-export const rebasingIn = (checkout: string): Answer<string | null> =>
-  onDisk('read', checkout, () => {
-    const names = ['rebase-merge', 'rebase-apply'].map((folder) =>
-      unlessAbsent(() => fs.readFileSync(join(gitDirOf(checkout), folder, 'head-name'), 'utf8')),
-    );
-    return /^refs\/heads\/(.+)/.exec(names.join(''))?.[1] ?? null;
   });
 
 /** Empty for a submodule that holds just its commit. */
@@ -74,13 +64,7 @@ const editsIn = (repository: Repository, checkout: string, path: string): Answer
       );
     }
     const git = repository.at(folder);
-    const status = yield* git.text([
-      'status',
-      '--porcelain',
-      '-z',
-      '--untracked-files=all',
-      '--ignore-submodules=none',
-    ]);
+    const status = yield* git.text(['status', '-z', '--untracked-files=all', '--ignore-submodules=none']);
     return status && status + (yield* git.text(['diff-index', '-p', '--binary', '--no-ext-diff', 'HEAD', '--']));
   });
 
@@ -129,7 +113,7 @@ export const nestedIn = (repository: Repository, checkout: string, links: Readon
   Effect.gen(function* () {
     const git = repository.at(checkout);
     const declared = yield* declaredIn(repository, checkout);
-    const found = (yield* list(git, OTHERS)).flatMap((path): Nested[] =>
+    const found = (yield* git.records(OTHERS)).flatMap((path): Nested[] =>
       path.endsWith('/') ? [{ path: path.slice(0, -1), kind: 'repository', state: '' }] : [],
     );
     for (const link of links) {

@@ -5,14 +5,13 @@ import { failure } from '../../core/errors.ts';
 import { isWithin } from '../../core/tree.ts';
 import type { Answer, Checkout } from '../../services/git.ts';
 import { onDisk, realPathOf, removeAll, unlessAbsent } from '../filesystem/disk.ts';
-import { type Cli, pause } from './cli.ts';
+import { type Cli, sleep } from './cli.ts';
 import { addOnsIn, filterNames, keyDirOf, linkAddOns } from './filters.ts';
-import { recordsOf } from './formats.ts';
-import { gitDirOf } from './locks.ts';
+import { gitDirOf, looseHead } from './git-dir.ts';
 import { mirrorSubmodule } from './mirror.ts';
-import { branchOf, readHead, resolve as resolveRef, soleCheckoutBranch, worktreesStamp } from './refs.ts';
+import { branchOf, readHead, resolve as resolveRef } from './refs.ts';
 import type { Repository } from './repository.ts';
-import { type Source, submodulesOf } from './submodules.ts';
+import { type SourceRepository, submodulesOf } from './submodules.ts';
 
 interface Worktree extends Checkout {
   readonly isMain: boolean;
@@ -28,14 +27,14 @@ const POLL_DELAY_MS = 100;
 /** Runs from the common folder, which is still there when the project's own checkout is the one removed. */
 const commonGit = ({ at, commonDir }: Repository): Cli => at(commonDir).with({ env: { GIT_DIR: commonDir } });
 
-const askGit = (repository: Repository): Answer<Worktree[]> =>
+const listWorktrees = (repository: Repository): Answer<Worktree[]> =>
   Effect.map(commonGit(repository).run(['worktree', 'list', '--porcelain', '-z']), ({ stdout }) =>
     stdout
       .toString()
       .split('\0\0')
       .slice(0, -1)
       .map((block, position) => {
-        const fields = recordsOf(Buffer.from(`${block}\0`));
+        const fields = block.split('\0');
         const field = (name: string): string | undefined =>
           fields.find((each) => each.startsWith(`${name} `))?.slice(name.length + 1);
         return {
@@ -48,26 +47,15 @@ const askGit = (repository: Repository): Answer<Worktree[]> =>
       }),
   );
 
-const lastListed = new WeakMap<Repository, { readonly stamp: string; readonly worktrees: Worktree[] }>();
-
-const listWorktrees = (repository: Repository): Answer<Worktree[]> =>
-  Effect.gen(function* () {
-    const stampNow = onDisk('read', repository.commonDir, () => worktreesStamp(repository.commonDir));
-    const [stamp, last] = [yield* stampNow, lastListed.get(repository)];
-    if (last?.stamp === stamp) return last.worktrees;
-    const worktrees = yield* askGit(repository);
-    if (stamp && stamp === (yield* stampNow)) lastListed.set(repository, { stamp, worktrees });
-    return worktrees;
-  });
-
 const findWorktree = (repository: Repository, path: string): Answer<Worktree | undefined> =>
   Effect.map(listWorktrees(repository), (worktrees) => worktrees.find((worktree) => worktree.path === path));
 
 export const listCheckouts = (repository: Repository): Answer<Checkout[]> =>
   Effect.gen(function* () {
     const { commonDir, project } = repository;
-    const sole = soleCheckoutBranch(commonDir, project.checkout);
-    if (sole) return [{ path: project.checkout, branch: sole }];
+    const isAlone = commonDir === join(project.checkout, '.git') && !fs.existsSync(join(commonDir, 'worktrees'));
+    const head = isAlone && looseHead(project.checkout);
+    if (head) return [{ path: project.checkout, branch: branchOf(head.ref) }];
     const worktrees = (yield* listWorktrees(repository)).filter(({ path, isBare }) => !isBare && fs.existsSync(path));
     const checkouts = worktrees.map(({ path, branch }) => ({ path, branch }));
     const [main, ...linked] = checkouts;
@@ -78,7 +66,7 @@ export const listCheckouts = (repository: Repository): Answer<Checkout[]> =>
     return folder ? [{ ...main, path: resolve(commonDir, folder) }, ...linked] : linked;
   });
 
-export const sourceOf = (repository: Repository): Source => ({
+export const sourceOf = (repository: Repository): SourceRepository => ({
   gitDir: repository.commonDir,
   checkouts: Effect.map(listCheckouts(repository), (checkouts) => checkouts.map(({ path }) => path)),
 });
@@ -138,18 +126,8 @@ const createWorktree = (repository: Repository, path: string, branch: string): A
       return yield* Effect.asVoid(git.mutate(['worktree', 'add', '--quiet', '--', path, branch]));
     }
     // The keys must be there before the files. Until those are, it bears git's own mark of an unfinished worktree.
-    yield* git.mutate([
-      'worktree',
-      'add',
-      '--quiet',
-      '--no-checkout',
-      '--lock',
-      '--reason',
-      UNFINISHED,
-      '--',
-      path,
-      branch,
-    ]);
+    const locked = ['--no-checkout', '--lock', '--reason', UNFINISHED];
+    yield* git.mutate(['worktree', 'add', '--quiet', ...locked, '--', path, branch]);
     yield* onDisk('write', path, () => linkAddOns(keyDir, gitDirOf(path)));
     yield* repository.at(path).with({ settings }).mutate(['read-tree', '--reset', '-u', 'HEAD']);
     yield* git.mutate(['worktree', 'unlock', '--', path]);
@@ -161,7 +139,7 @@ export const addCheckout = (repository: Repository, given: string, branch: strin
     let worktree = yield* findWorktree(repository, path);
     // The git that a killed Assay started may be about to finish.
     for (let poll = 0; poll < FINISH_POLLS && worktree?.isUnfinished; poll++) {
-      yield* pause(POLL_DELAY_MS);
+      yield* sleep(POLL_DELAY_MS);
       worktree = yield* findWorktree(repository, path);
     }
 

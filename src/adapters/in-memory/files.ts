@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import * as Effect from 'effect/Effect';
 import * as Layer from 'effect/Layer';
 import { joinPath } from '../../core/tree.ts';
@@ -14,14 +15,7 @@ type Folder = Map<string, File | Folder>;
 
 const encoder = new TextEncoder();
 
-function namesOf(path: string): string[] {
-  const names: string[] = [];
-  for (const name of path.split('/')) {
-    if (name === '..') names.pop();
-    else if (name !== '' && name !== '.') names.push(name);
-  }
-  return names;
-}
+const namesOf = (path: string): string[] => resolve('/', path).split('/').filter(Boolean);
 
 function infoOf(node: File | Folder | undefined): FileInfo | null {
   if (!node) return null;

@@ -1,14 +1,14 @@
 import { basename } from 'node:path';
 import * as Effect from 'effect/Effect';
 import picomatch from 'picomatch';
-import { type TreeEntry, withinAny } from '../../core/tree.ts';
+import { foldersOf, type TreeEntry, withinAny } from '../../core/tree.ts';
 import type { FilesService } from '../../services/files.ts';
 import type { Answer, GitService } from '../../services/git.ts';
 import { gitFailure } from '../git/failures.ts';
-import { foldersOf, requireTreePaths } from '../git/formats.ts';
-import { isSameEntry, type Listing, NO_FILES, type Objects } from './git-objects.ts';
+import { isSameEntry, requireTreePaths } from '../git/formats.ts';
+import { type Listing, NO_FILES, type Objects } from './git-objects.ts';
 
-export interface IgnoreRule {
+interface IgnoreRule {
   readonly ignores: boolean;
   readonly matches: (path: string, isFolder: boolean) => boolean;
 }
@@ -16,7 +16,7 @@ export interface IgnoreRule {
 const PLAIN_GLOBS = { dot: true, nobrace: true, noextglob: true, nonegate: true };
 
 /** The rules of the `.gitignore` in a folder. */
-export const ignoreRulesOf = (folder: string, text: string): IgnoreRule[] =>
+const ignoreRulesOf = (folder: string, text: string): IgnoreRule[] =>
   text.split('\n').flatMap((line) => {
     const [, negation, pattern = '', foldersOnly] = /^(!?)(.*?)(\/?)$/.exec(line.trimEnd()) ?? [];
     if (pattern === '' || line.startsWith('#')) return [];
@@ -29,12 +29,25 @@ export const ignoreRulesOf = (folder: string, text: string): IgnoreRule[] =>
     };
   });
 
+const parsed = new WeakMap<TreeEntry, ReadonlyArray<IgnoreRule>>();
+
+/** The rules of every `.gitignore` among the files, the outermost first. */
+export const ignoreRulesIn = (objects: Objects, listing: Listing): ReadonlyArray<IgnoreRule> =>
+  [...listing.values()]
+    .filter(({ path }) => basename(path) === '.gitignore')
+    .sort((a, b) => a.path.length - b.path.length)
+    .flatMap((entry) => {
+      const rules = parsed.get(entry) ?? ignoreRulesOf(foldersOf(entry.path).at(-1) ?? '', `${objects.bytesOf(entry)}`);
+      parsed.set(entry, rules);
+      return rules;
+    });
+
 /** The outermost ignored folder around a file, or else the file if it is ignored. The last rule that matches decides. */
 export const ignoredAs = (rules: ReadonlyArray<IgnoreRule>, file: string): string | undefined =>
-  [file, ...foldersOf(file)].findLast((path) => rules.findLast(({ matches }) => matches(path, path !== file))?.ignores);
+  [...foldersOf(file), file].find((path) => rules.findLast(({ matches }) => matches(path, path !== file))?.ignores);
 
 /** Moves files between folders and objects. */
-export interface Disk {
+interface Disk {
   /** Every file in a folder, ignored or not. */
   readonly scan: (folder: string) => Answer<Listing>;
   /** The files that are tracked or not ignored. */
@@ -45,10 +58,9 @@ export interface Disk {
   readonly apply: (folder: string, surplus: ReadonlyArray<string>, wanted: Iterable<TreeEntry>) => Answer<void>;
 }
 
-export function makeDisk(files: FilesService, objects: Objects): Disk {
+function makeDisk(files: FilesService, objects: Objects): Disk {
   // Like git, it reads a file again only when its stamp has changed.
   const stamped = new Map<string, TreeEntry>();
-  const parsed = new Map<TreeEntry, ReadonlyArray<IgnoreRule>>();
 
   const scan: Disk['scan'] = (folder) =>
     Effect.gen(function* () {
@@ -67,28 +79,16 @@ export function makeDisk(files: FilesService, objects: Objects): Disk {
       return found;
     });
 
-  function rulesIn(entry: TreeEntry): ReadonlyArray<IgnoreRule> {
-    const rules = parsed.get(entry) ?? ignoreRulesOf(foldersOf(entry.path)[0] ?? '', `${objects.bytesOf(entry)}`);
-    parsed.set(entry, rules);
-    return rules;
-  }
-
-  const rulesFor = (found: Listing): ReadonlyArray<IgnoreRule> =>
-    [...found.values()]
-      .filter(({ path }) => basename(path) === '.gitignore')
-      .sort((a, b) => a.path.length - b.path.length)
-      .flatMap(rulesIn);
-
   return {
     scan,
 
     visible: (found, isTracked) => {
-      const rules = rulesFor(found);
+      const rules = ignoreRulesIn(objects, found);
       return [...found.values()].filter(({ path }) => isTracked(path) || !ignoredAs(rules, path));
     },
 
     ignored: (found, isTracked) => {
-      const rules = rulesFor(found);
+      const rules = ignoreRulesIn(objects, found);
       const paths = [...found.keys()];
       const mixed = new Set(paths.filter(isTracked).flatMap(foldersOf));
       const named = paths.flatMap((path) => {
@@ -102,9 +102,11 @@ export function makeDisk(files: FilesService, objects: Objects): Disk {
       Effect.gen(function* () {
         const found = yield* scan(folder);
         const stale = [...wanted].filter((entry) => !isSameEntry(entry, found.get(entry.path)));
-        const doomed = [...surplus, ...stale.flatMap(({ path }) => foldersOf(path))].filter((path) => found.has(path));
-        yield* files.remove(doomed.map((path) => `${folder}/${path}`));
-        for (const emptied of doomed.flatMap(foldersOf).map((path) => `${folder}/${path}`)) {
+        const removed = [...surplus, ...stale.flatMap(({ path }) => foldersOf(path))].filter((path) => found.has(path));
+        yield* files.remove(removed.map((path) => `${folder}/${path}`));
+        for (const emptied of removed
+          .flatMap((path) => foldersOf(path).toReversed())
+          .map((path) => `${folder}/${path}`)) {
           if ((yield* files.children(emptied)).length === 0) yield* files.remove([emptied]);
         }
         for (const entry of stale) {

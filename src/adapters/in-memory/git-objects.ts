@@ -1,9 +1,9 @@
 import { hash } from 'node:crypto';
 import * as Effect from 'effect/Effect';
-import { type Change, isWithin, joinPath, type TreeEdit, type TreeEntry } from '../../core/tree.ts';
+import { type Change, foldersOf, isWithin, joinPath, type TreeEdit, type TreeEntry } from '../../core/tree.ts';
 import type { Answer, NewCommit } from '../../services/git.ts';
 import { gitFailure } from '../git/failures.ts';
-import { byPath, foldersOf } from '../git/formats.ts';
+import { byPath, isSameEntry } from '../git/formats.ts';
 
 /** The files of a tree at any depth, in the order of their paths. */
 export type Listing = ReadonlyMap<string, TreeEntry>;
@@ -11,9 +11,6 @@ export type Listing = ReadonlyMap<string, TreeEntry>;
 export const NO_FILES: Listing = new Map();
 
 const idOf = (content: string | Uint8Array): string => hash('sha1', content);
-
-export const isSameEntry = (a: TreeEntry | null | undefined, b: TreeEntry | null | undefined): boolean =>
-  a?.id === b?.id && a?.mode === b?.mode;
 
 export const pathsIn = (...listings: ReadonlyArray<Listing>): string[] =>
   [...new Set(listings.flatMap((listing) => [...listing.keys()]))].sort();
@@ -23,7 +20,7 @@ export const changesBetween = (from: Listing, to: Listing): Change[] =>
     .map((path) => ({ path, before: from.get(path) ?? null, after: to.get(path) ?? null }))
     .filter(({ before, after }) => !isSameEntry(before, after));
 
-export const entriesUnder = (listing: Listing, folder: string): TreeEntry[] =>
+const entriesUnder = (listing: Listing, folder: string): TreeEntry[] =>
   [...listing.values()].flatMap((entry) => {
     if (folder === '') return [entry];
     return entry.path.startsWith(`${folder}/`) ? [{ ...entry, path: entry.path.slice(folder.length + 1) }] : [];
@@ -71,6 +68,18 @@ export class Objects {
   requireCommit(name: string): Answer<string> {
     const id = this.resolve(name);
     return id ? Effect.succeed(id) : gitFailure('rev-parse', `${name} is not a commit.`);
+  }
+
+  parentsOf(commit: string): ReadonlyArray<string> {
+    return this.commits.get(commit)?.parents ?? [];
+  }
+
+  /** A commit and all its ancestors. */
+  lineageOf(name: string): Set<string> {
+    const commit = this.resolve(name);
+    const lineage = new Set(commit ? [commit] : []);
+    for (const each of lineage) for (const parent of this.parentsOf(each)) lineage.add(parent);
+    return lineage;
   }
 
   treeOf(name: string): Answer<string> {

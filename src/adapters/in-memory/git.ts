@@ -4,19 +4,21 @@ import * as Layer from 'effect/Layer';
 import { sightings } from '../../core/redact/search.ts';
 import { type Change, isWithin, joinPath, type TreeEntry, withinAny } from '../../core/tree.ts';
 import { Files } from '../../services/files.ts';
-import type { Answer } from '../../services/git.ts';
-import { Git, type GitService, type Stash } from '../../services/git.ts';
+import { type Answer, Git, type GitService, type Stash } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
 import { gitFailure } from '../git/failures.ts';
-import { byPath, requireTreePaths } from '../git/formats.ts';
-import { checkoutOperations, ignoredAs, ignoreRulesOf } from './git-checkouts.ts';
-import { changesBetween, isSameEntry, type Listing, NO_FILES, Objects, pathsIn } from './git-objects.ts';
+import { byPath, isSameEntry, requireTreePaths } from '../git/formats.ts';
+import { checkoutOperations, ignoredAs, ignoreRulesIn } from './git-checkouts.ts';
+import { changesBetween, type Listing, NO_FILES, Objects, pathsIn } from './git-objects.ts';
 
 const NOT_IN_A_REF = /[^!-~\u0080-\uffff]|[~^:?*[\\]|\.\.|@\{|\/[/.]|\.lock(\/|$)|[/.]$/;
 
-export function refOperations(
+function refOperations(
   objects: Objects,
-): Pick<GitService, 'resolve' | 'refs' | 'setRef' | 'moveRef' | 'stashes' | 'storeStash' | 'isValidBranch'> {
+): Pick<
+  GitService,
+  'resolve' | 'resolveAll' | 'refs' | 'setRef' | 'moveRef' | 'stashes' | 'storeStash' | 'isValidBranch'
+> {
   const { refs } = objects;
   const stashes: Stash[] = [];
 
@@ -30,6 +32,7 @@ export function refOperations(
 
   return {
     resolve: (ref) => Effect.sync(() => objects.resolve(ref)),
+    resolveAll: (names) => Effect.sync(() => names.map((name) => objects.resolve(name))),
     refs: (prefix) => Effect.sync(() => [...refs.keys()].filter((ref) => ref.startsWith(prefix)).sort()),
     setRef: (ref, id) => (id ? Effect.suspend(() => point(ref, id)) : Effect.sync(() => void refs.delete(ref))),
     moveRef: (ref, from, to) =>
@@ -66,7 +69,7 @@ export function patchOf(change: Change, before: Buffer | undefined, after: Buffe
   return hunks.length === 0 ? header : `${header}--- ${from}\n+++ ${to}\n${hunks.map(hunkText).join('')}`;
 }
 
-export function treeOperations(
+function treeOperations(
   objects: Objects,
 ): Pick<GitService, 'treeOf' | 'files' | 'children' | 'read' | 'edit' | 'changes' | 'diff'> {
   const listingOf = (tree: string): Answer<Listing> => Effect.suspend(() => objects.listingOf(tree));
@@ -105,9 +108,7 @@ export function treeOperations(
   };
 }
 
-export function contentOperations(
-  objects: Objects,
-): Pick<GitService, 'holding' | 'eachBlob' | 'ignoredBy' | 'commitsSince'> {
+function contentOperations(objects: Objects): Pick<GitService, 'holding' | 'eachBlob' | 'ignoredBy' | 'commitsSince'> {
   return {
     holding: (tree, values) =>
       Effect.map(objects.listingOf(tree), (listing) => {
@@ -117,37 +118,26 @@ export function contentOperations(
         return values.filter(held);
       }),
 
-    eachBlob: (ids, visit) =>
+    eachBlob: (ids, use) =>
       Effect.forEach(
         ids,
         (id) => {
           const content = objects.bytesOf({ path: '', mode: '100644', id });
-          return content ? visit(id, content) : Effect.void;
+          return content ? use(id, content) : Effect.void;
         },
         { discard: true },
       ),
 
     ignoredBy: (tree, paths) =>
       Effect.map(objects.listingOf(tree), (listing) => {
-        const rules = [...listing.values()]
-          .filter(({ path }) => /(^|\/)\.gitignore$/.test(path))
-          .sort((a, b) => a.path.length - b.path.length)
-          .flatMap((entry) => ignoreRulesOf(entry.path.replace(/\/?\.gitignore$/, ''), `${objects.bytesOf(entry)}`));
+        const rules = ignoreRulesIn(objects, listing);
         return paths.filter((path) => ignoredAs(rules, path));
       }),
 
     commitsSince: (base, tip) =>
       Effect.gen(function* () {
-        const lineageOf = (commit: string): Set<string> => {
-          const lineage = new Set([commit]);
-          for (const each of lineage)
-            for (const parent of objects.commits.get(each)?.parents ?? []) lineage.add(parent);
-          return lineage;
-        };
-        const [old, all] = [
-          lineageOf(yield* objects.requireCommit(base)),
-          lineageOf(yield* objects.requireCommit(tip)),
-        ];
+        const old = objects.lineageOf(yield* objects.requireCommit(base));
+        const all = objects.lineageOf(yield* objects.requireCommit(tip));
         return [...objects.commits]
           .filter(([id]) => all.has(id) && !old.has(id))
           .map(([id, { parents, message }]) => ({ id, parents, message }));
@@ -155,21 +145,12 @@ export function contentOperations(
   };
 }
 
-export function commitOperations(
+function commitOperations(
   objects: Objects,
 ): Pick<GitService, 'hasIdentity' | 'commit' | 'isAncestor' | 'history' | 'merge'> {
-  const parentsOf = (commit: string): ReadonlyArray<string> => objects.commits.get(commit)?.parents ?? [];
-
-  const lineageOf = (name: string): Set<string> => {
-    const commit = objects.resolve(name);
-    const lineage = new Set(commit ? [commit] : []);
-    for (const each of lineage) for (const parent of parentsOf(each)) lineage.add(parent);
-    return lineage;
-  };
-
   // A commit is always newer than its parents, so the newest that both share is a best one.
   const mergeBase = (ours: string, theirs: string): string | undefined => {
-    const [left, right] = [lineageOf(ours), lineageOf(theirs)];
+    const [left, right] = [objects.lineageOf(ours), objects.lineageOf(theirs)];
     return [...objects.commits.keys()].findLast((commit) => left.has(commit) && right.has(commit));
   };
 
@@ -184,13 +165,14 @@ export function commitOperations(
         return objects.addCommit({ tree: yield* objects.treeOf(tree), parents: commits, message });
       }),
 
-    isAncestor: (ancestor, descendant) => Effect.sync(() => lineageOf(descendant).has(objects.resolve(ancestor) ?? '')),
+    isAncestor: (ancestor, descendant) =>
+      Effect.sync(() => objects.lineageOf(descendant).has(objects.resolve(ancestor) ?? '')),
 
     history: (start, path) =>
       Effect.gen(function* () {
         const found: string[] = [];
         for (let commit: string | undefined = yield* objects.requireCommit(start); commit; ) {
-          const parent: string | undefined = parentsOf(commit)[0];
+          const parent: string | undefined = objects.parentsOf(commit)[0];
           const before = parent ? yield* objects.listingOf(parent) : NO_FILES;
           const changes = changesBetween(before, yield* objects.listingOf(commit));
           if (changes.some((change) => path === '' || isWithin(change.path, path))) found.push(commit);

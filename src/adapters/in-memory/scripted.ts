@@ -8,7 +8,7 @@ import { Files } from '../../services/files.ts';
 import { cutShortBy } from '../../services/race.ts';
 import { Runner, type RunRequest, type RunResult } from '../../services/runner.ts';
 import { type Delivery, type Post, Webhook } from '../../services/webhook.ts';
-import { agentFailure, agentUnavailable } from '../agents/process.ts';
+import { agentUnavailable, outOfTime, wentIdle } from '../agents/process.ts';
 import { KeptOutput, linesOf } from '../process/output.ts';
 
 /** Plays one turn. Calling `request.onActivity` shows that the agent is not idle. */
@@ -18,7 +18,7 @@ const EMPTY_TURN: AgentTurn = { answer: null, failure: null, usage: NO_USAGE, lo
 
 const play = (script: AgentScript, request: AgentRequest): Effect.Effect<AgentTurn, never, Files> =>
   Effect.gen(function* () {
-    const { name, idleMs, timeoutMs } = request;
+    const { idleMs, timeoutMs } = request;
     const startMs = yield* Clock.currentTimeMillis;
     const deadlineMs = startMs + (timeoutMs ?? Infinity);
     let activeAtMs = startMs;
@@ -26,11 +26,7 @@ const play = (script: AgentScript, request: AgentRequest): Effect.Effect<AgentTu
     const overrun: Effect.Effect<AgentFailure> = Effect.flatMap(Clock.currentTimeMillis, (nowMs) => {
       const dueMs = Math.min(deadlineMs, activeAtMs + idleMs);
       if (nowMs < dueMs) return Effect.delay(overrun, dueMs - nowMs);
-      return Effect.succeed(
-        dueMs === deadlineMs
-          ? agentFailure('out_of_time', `The agent ${name} ran out of time.`)
-          : agentFailure('idle', `The agent ${name} printed nothing for ${idleMs / 1000} s.`),
-      );
+      return Effect.succeed(dueMs === deadlineMs ? outOfTime(request) : wentIdle(request));
     });
     const onActivity = (activity: string): Effect.Effect<void> =>
       Effect.flatMap(Clock.currentTimeMillis, (nowMs) => {
@@ -66,10 +62,10 @@ export type Programs = (
   request: RunRequest,
 ) => Effect.Effect<{ readonly exitCode: number; readonly output?: string } | null, never, Files>;
 
-type Outcome = Pick<RunResult, 'ending' | 'exitCode' | 'signal' | 'output'>;
+type ProcessEnd = Pick<RunResult, 'ending' | 'exitCode' | 'signal' | 'output'>;
 
 /** Resolves when the nearer of the request's two limits has passed. */
-function overrun({ timeoutMs = Infinity, idleMs = Infinity }: RunRequest): Effect.Effect<Outcome> {
+function overrun({ timeoutMs = Infinity, idleMs = Infinity }: RunRequest): Effect.Effect<ProcessEnd> {
   const ending = timeoutMs <= idleMs ? 'timed_out' : 'idle';
   return Effect.as(Effect.sleep(Math.min(timeoutMs, idleMs)), {
     ending,
@@ -84,19 +80,19 @@ const run = (programs: Programs, request: RunRequest): Effect.Effect<RunResult, 
     const startMs = yield* Clock.currentTimeMillis;
     const program = Effect.map(
       programs(request),
-      (ended): Outcome =>
+      (ended): ProcessEnd =>
         ended
           ? { ending: 'exited', exitCode: ended.exitCode, signal: null, output: ended.output ?? '' }
           : { ending: 'not_found', exitCode: null, signal: null, output: `Cannot start ${request.argv[0]}\n` },
     );
-    const outcome = yield* cutShortBy(program, overrun(request));
+    const end = yield* cutShortBy(program, overrun(request));
     const durationMs = (yield* Clock.currentTimeMillis) - startMs;
-    if (request.onLine && outcome.ending === 'exited') {
-      for (const line of linesOf(outcome.output)) yield* request.onLine(line);
+    if (request.onLine && end.ending === 'exited') {
+      for (const line of linesOf(end.output)) yield* request.onLine(line);
     }
     const kept = new KeptOutput(request.keepBytes);
-    kept.add(outcome.output);
-    return { ...outcome, ...kept.read(), durationMs };
+    kept.add(end.output);
+    return { ...end, ...kept.read(), durationMs };
   });
 
 /** A runner that starts no process. `which` asks `isInstalled`, since playing a program may change files. */

@@ -18,7 +18,7 @@ import type { Supervisor } from './supervisor.ts';
 /** Starting `mkfifo` costs as much as a short run, so one start serves several. */
 const PIPES_PER_BATCH = 16;
 
-export interface Pipe {
+interface Pipe {
   readonly readEnd: number;
   readonly writeEnd: number;
 }
@@ -47,13 +47,13 @@ function makePipes(folder: string): void {
 }
 
 /** A real pipe, which the caller must close, or `null` on a system where Node's sockets do as well. */
-export function openPipe(): Pipe | null {
+function openPipe(): Pipe | null {
   if (process.platform === 'linux' && spare.length === 0) inScratchFolder(makePipes);
   return spare.pop() ?? null;
 }
 
 /** A file descriptor that reads as the text. Unlike a pipe, it needs no writer, so a child is free to ignore it. */
-export function openInput(text: string | undefined): number {
+function openInput(text: string | undefined): number {
   if (!text) return openSync('/dev/null', 'r');
   return inScratchFolder((folder) => {
     const file = path.join(folder, 'input');
@@ -67,7 +67,7 @@ const EXHAUSTION = new Set(['EAGAIN', 'EMFILE', 'ENFILE', 'ENOMEM']);
 
 const CHUNK_BYTES = 64 * 1024;
 
-export interface Launched {
+interface Launched {
   readonly child: ChildProcess;
   readonly pid: number;
   /** A chunk of either is valid only during its event. Listen before the event loop turns. */
@@ -89,7 +89,7 @@ function readerOf(fd: number): Socket {
 }
 
 /** Starts a program in a session of its own, or gives the system's reason why that program cannot be started. */
-export async function launch(request: RunRequest, env: Record<string, string>): Promise<Launched | Error> {
+async function launch(request: RunRequest, env: Record<string, string>): Promise<Launched | Error> {
   const [program = '', ...args] = request.argv;
   const pipes = [openPipe(), openPipe()];
   const stdio = [openInput(request.stdin), ...pipes.map((pipe) => pipe?.writeEnd ?? ('pipe' as const))];
@@ -115,7 +115,7 @@ const DRAIN_MS = 200;
 /** Node fires a longer timer at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-export interface Child {
+interface Child {
   /** Settles when the program and its descendants have ended and their output is in. */
   readonly result: Promise<RunResult>;
   /** Ends them now. */

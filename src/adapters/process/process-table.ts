@@ -58,7 +58,7 @@ function readStatus(pid: number, buffer: Buffer) {
 }
 
 /** Linux's process table, read from `/proc`. */
-export function procTable(): ProcessTable {
+function procTable(): ProcessTable {
   const buffer = Buffer.alloc(1024);
   // Start times count from boot, so they are unique only within one.
   const boot = readProc('sys/kernel/random/boot_id')?.slice(0, 8) ?? '';
@@ -132,3 +132,5 @@ export const psTable = (): ProcessTable => ({
   find: async (pid) => (await ps(['-p', String(pid)]))[0] ?? null,
   list: async (since) => (await ps(['-A'])).filter(({ started }) => started >= since),
 });
+
+export const systemTable = process.platform === 'linux' ? procTable : psTable;

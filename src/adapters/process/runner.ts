@@ -7,10 +7,8 @@ import { Runner, type RunRequest, type RunResult } from '../../services/runner.t
 import { type LineConsumer, startChild } from './child.ts';
 import { type Environment, findExecutable } from './environment.ts';
 import { linesOf } from './output.ts';
-import { type ProcessTable, procTable, psTable } from './process-table.ts';
+import { type ProcessTable, systemTable } from './process-table.ts';
 import { Supervisor } from './supervisor.ts';
-
-export type { Environment };
 
 const cannotSupervise = (cause: unknown): AssayError =>
   failure(
@@ -49,7 +47,7 @@ const run = (supervisor: Supervisor, env: Environment, request: RunRequest): Eff
 /** Runs real programs, with `env` as their environment. */
 export const runnerLayer = (
   env: Environment,
-  openTable: () => ProcessTable = process.platform === 'linux' ? procTable : psTable,
+  openTable: () => ProcessTable = systemTable,
 ): Layer.Layer<Runner, never, Project> =>
   Layer.effect(
     Runner,

@@ -11,7 +11,7 @@ const KILL_WAIT_MS = 2000;
 const POLL_MS = 10;
 
 /** What tells a run's processes from all others. */
-export interface FamilyTraits {
+interface FamilyFilter {
   readonly marks: ReadonlySet<string>;
   /** Processes once seen in the family. They stay in it, whatever they shed later. */
   readonly identities: Set<string>;
@@ -21,21 +21,21 @@ export interface FamilyTraits {
   readonly since: number;
 }
 
-/** Finds the living members, and adds them to `traits.identities`. */
-export async function findFamily(table: ProcessTable, traits: FamilyTraits): Promise<LiveProcess[]> {
-  const candidates = (await table.list(traits.since)).filter(({ pid }) => pid !== process.pid);
+/** Finds the living members, and adds them to `filter.identities`. */
+async function findFamily(table: ProcessTable, filter: FamilyFilter): Promise<LiveProcess[]> {
+  const candidates = (await table.list(filter.since)).filter(({ pid }) => pid !== process.pid);
   const members = new Map<number, LiveProcess>();
   const belongs = ({ identity, marks, parent, group }: LiveProcess): boolean =>
-    traits.identities.has(identity) ||
-    marks.some((mark) => traits.marks.has(mark)) ||
-    group === traits.group ||
+    filter.identities.has(identity) ||
+    marks.some((mark) => filter.marks.has(mark)) ||
+    group === filter.group ||
     members.has(group) ||
     members.has(parent);
   for (let size = -1; size !== members.size; ) {
     size = members.size;
     for (const candidate of candidates) if (belongs(candidate)) members.set(candidate.pid, candidate);
   }
-  for (const { identity } of members.values()) traits.identities.add(identity);
+  for (const { identity } of members.values()) filter.identities.add(identity);
   return [...members.values()];
 }
 
@@ -50,39 +50,39 @@ function signalAll(members: ReadonlyArray<LiveProcess>, signal: NodeJS.Signals):
 }
 
 /** SIGTERM, a short grace, then SIGKILL. Resolves to the number of processes that were found at first. */
-export async function endFamily(table: ProcessTable, traits: FamilyTraits): Promise<number> {
-  let members = await findFamily(table, traits);
+async function endFamily(table: ProcessTable, filter: FamilyFilter): Promise<number> {
+  let members = await findFamily(table, filter);
   const found = members.length;
   // Only once: what a member starts in order to clean up is left to finish within the grace.
   signalAll(members, 'SIGTERM');
   const killAtMs = performance.now() + GRACE_MS;
   for (let late = false; members.length > 0 && !late; ) {
     await sleep(POLL_MS);
-    members = await findFamily(table, traits);
+    members = await findFamily(table, filter);
     if (performance.now() >= killAtMs) signalAll(members, 'SIGKILL');
     late = performance.now() >= killAtMs + KILL_WAIT_MS;
   }
   return found;
 }
 
-const CENSUS_INTERVAL_MS = 1000;
+const SCAN_INTERVAL_MS = 1000;
 
 /**
  * Keeps track of whose processes are whose.
  *
  * Each run has a mark, `<repository and owner>.<supervising process>.<random>`, which its program gets in the
  * environment. So a child can be traced from its first instruction, with nothing written anywhere. Processes that
- * drop their environment are traced by a roll of identities, kept in a file that is named after the mark.
+ * drop their environment are traced by a list of identities, kept in a file that is named after the mark.
  */
 export class Supervisor {
-  private readonly rolls: string;
+  private readonly lists: string;
 
   private constructor(
     private readonly table: ProcessTable,
     private readonly store: string,
     private readonly self: LiveProcess,
   ) {
-    this.rolls = path.join(store, 'processes');
+    this.lists = path.join(store, 'processes');
   }
 
   static async open(table: ProcessTable, store: string): Promise<Supervisor> {
@@ -97,32 +97,32 @@ export class Supervisor {
 
   /** Follows a program that leads its own process group. The returned function ends it and all its descendants. */
   follow(mark: string, pid: number): () => Promise<void> {
-    const traits: FamilyTraits = {
+    const filter: FamilyFilter = {
       marks: new Set([mark]),
       identities: new Set(),
       group: pid,
       since: this.self.started,
     };
-    const enrolled = new Set<string>();
-    const enrol = (members: ReadonlyArray<LiveProcess>): void => {
-      const newcomers = members.map(({ identity }) => identity).filter((identity) => !enrolled.has(identity));
-      if (newcomers.length === 0) return;
-      mkdirSync(this.rolls, { recursive: true });
-      appendFileSync(path.join(this.rolls, mark), `${newcomers.join('\n')}\n`);
-      for (const identity of newcomers) enrolled.add(identity);
+    const listed = new Set<string>();
+    const addToList = (members: ReadonlyArray<LiveProcess>): void => {
+      const added = members.map(({ identity }) => identity).filter((identity) => !listed.has(identity));
+      if (added.length === 0) return;
+      mkdirSync(this.lists, { recursive: true });
+      appendFileSync(path.join(this.lists, mark), `${added.join('\n')}\n`);
+      for (const identity of added) listed.add(identity);
     };
-    // The roll only backs up the mark, so a full disk does not stop a run here.
+    // The list only backs up the mark, so a full disk does not stop a run here.
     const attempt = (members: Promise<ReadonlyArray<LiveProcess>>): Promise<void> =>
-      members.then(enrol).catch(() => {});
-    let census = attempt(this.table.find(pid).then((leader) => (leader ? [leader] : [])));
+      members.then(addToList).catch(() => {});
+    let scan = attempt(this.table.find(pid).then((leader) => (leader ? [leader] : [])));
     const timer = setInterval(() => {
-      census = census.then(() => attempt(findFamily(this.table, traits)));
-    }, CENSUS_INTERVAL_MS);
+      scan = scan.then(() => attempt(findFamily(this.table, filter)));
+    }, SCAN_INTERVAL_MS);
     return async () => {
       clearInterval(timer);
-      await census;
-      await endFamily(this.table, traits);
-      if (enrolled.size > 0) this.discardRoll(mark);
+      await scan;
+      await endFamily(this.table, filter);
+      if (listed.size > 0) this.discardList(mark);
     };
   }
 
@@ -135,12 +135,12 @@ export class Supervisor {
       const [ownerKey, supervisor = ''] = mark.split('.');
       return ownerKey === key && !living.has(supervisor);
     };
-    const rolls = existsSync(this.rolls) ? readdirSync(this.rolls).filter(isAbandoned) : [];
-    const marks = new Set([...rolls, ...processes.flatMap((entry) => entry.marks).filter(isAbandoned)]);
+    const lists = existsSync(this.lists) ? readdirSync(this.lists).filter(isAbandoned) : [];
+    const marks = new Set([...lists, ...processes.flatMap((entry) => entry.marks).filter(isAbandoned)]);
     if (marks.size === 0) return 0;
-    const identities = new Set(rolls.flatMap((mark) => readFileSync(path.join(this.rolls, mark), 'utf8').split('\n')));
+    const identities = new Set(lists.flatMap((mark) => readFileSync(path.join(this.lists, mark), 'utf8').split('\n')));
     const count = await endFamily(this.table, { marks, identities, group: null, since: 0 });
-    for (const mark of rolls) this.discardRoll(mark);
+    for (const mark of lists) this.discardList(mark);
     return count;
   }
 
@@ -148,11 +148,11 @@ export class Supervisor {
     return fingerprint([this.store, owner]).slice(0, 16);
   }
 
-  private discardRoll(mark: string): void {
+  private discardList(mark: string): void {
     try {
-      rmSync(path.join(this.rolls, mark));
+      rmSync(path.join(this.lists, mark));
     } catch {
-      // A roll of processes that have ended matches nothing.
+      // A list of processes that have ended matches nothing.
     }
   }
 }

@@ -12,7 +12,7 @@ export type Driver = typeof Sqlite;
 const OTHER_NODE = /NODE_MODULE_VERSION|did not self-register/;
 
 /** Names the folder that holds the package, so the command works from anywhere, for a global install too. */
-const remedy = (): string =>
+const rebuildHint = (): string =>
   Either.match(
     Either.try(() => createRequire(import.meta.url).resolve('better-sqlite3/package.json')),
     {
@@ -29,16 +29,21 @@ export function addonFailure(cause: unknown): AssayError {
     : detail.includes('Could not locate the bindings file')
       ? 'is missing, as it is after an install that ran no scripts.'
       : `could not be loaded: ${detail.split('\n')[0]}`;
-  return failure('io_failed', `The SQLite addon ${trouble}`, remedy());
+  return failure('io_failed', `The SQLite addon ${trouble}`, rebuildHint());
+}
+
+/** Only a success is kept. `Effect.cached` would keep an interruption too, and give it to every later caller. */
+let loaded: Driver | undefined;
+
+async function load(): Promise<Driver> {
+  const { default: Database } = await import('better-sqlite3');
+  // The addon itself loads with the first connection.
+  new Database(':memory:').close();
+  loaded = Database;
+  return Database;
 }
 
 /** Loaded on first use, so that a command which needs no SQLite does not wait for it. */
-export const loadDriver: Effect.Effect<Driver, AssayError> = Effect.tryPromise({
-  try: async () => {
-    const { default: Database } = await import('better-sqlite3');
-    // The addon itself loads with the first connection.
-    new Database(':memory:').close();
-    return Database;
-  },
-  catch: addonFailure,
-});
+export const loadDriver: Effect.Effect<Driver, AssayError> = Effect.suspend(() =>
+  loaded ? Effect.succeed(loaded) : Effect.tryPromise({ try: load, catch: addonFailure }),
+);

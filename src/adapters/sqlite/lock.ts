@@ -40,8 +40,8 @@ function connect(Sqlite: Driver, path: string, statements: string): Database | n
   }
 }
 
-/** Gives the function that releases the lock, or `null` if a holder or an onlooker has the file. */
-export function tryTake(Sqlite: Driver, path: string, purpose: string): (() => void) | null {
+/** Gives the function that releases the lock, or `null` if a holder or a reader has the file. */
+function tryTake(Sqlite: Driver, path: string, purpose: string): (() => void) | null {
   mkdirSync(dirname(path), { recursive: true });
   const connection = connect(Sqlite, path, 'PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE');
   if (!connection) return null;
@@ -64,31 +64,29 @@ export function tryTake(Sqlite: Driver, path: string, purpose: string): (() => v
   };
 }
 
-/** Looks by reading, which only a holder can prevent. `unsigned` is the instant between taking and writing the note. */
-export function look(Sqlite: Driver, path: string): LockHolder | 'free' | 'unsigned' {
+/** Looks by reading, which only a holder can prevent. `unnamed` is the instant between taking and writing the note. */
+function holderOf(Sqlite: Driver, path: string): LockHolder | 'free' | 'unnamed' {
   if (!existsSync(path) || connect(Sqlite, path, 'PRAGMA schema_version')?.close()) return 'free';
   return Option.liftThrowable(() => readFileSync(notePath(path), 'utf8'))().pipe(
     Option.flatMap(decodeNote),
-    Option.getOrElse(() => 'unsigned' as const),
+    Option.getOrElse(() => 'unnamed' as const),
   );
 }
 
 /** A file and not a signal: the holder may be a program that only embeds Assay, and has other things to do. */
-export function ask(Sqlite: Driver, path: string): boolean {
-  if (look(Sqlite, path) === 'free') return false;
+function requestRelease(Sqlite: Driver, path: string): boolean {
+  if (holderOf(Sqlite, path) === 'free') return false;
   writeFileSync(requestPath(path), '');
   return true;
 }
 
-export const isAsked = (path: string): boolean => existsSync(requestPath(path));
-
-/** How long to outwait what should last an instant: an onlooker, or a holder that has yet to write its note. */
+/** How long to outwait what should last an instant: a reader, or a holder that has yet to write its note. */
 const SETTLE_MS = 2_000;
 
 const LISTEN_MS = 100;
 
 /** Uneven, so that contenders do not keep meeting, and longer in a long wait, since each try opens a database. */
-const pause = (tries = 0): Effect.Effect<void> =>
+const backOff = (tries = 0): Effect.Effect<void> =>
   Effect.flatMap(Random.nextIntBetween(1, 12 + Math.min(4 * tries, LISTEN_MS)), Effect.sleep);
 
 /** The operating system's file locks, through SQLite: the kernel frees them when their holder dies. */
@@ -96,25 +94,19 @@ export const lockLayer: Layer.Layer<Lock, never, Project> = Layer.effect(
   Lock,
   Effect.gen(function* () {
     const { store } = yield* Project;
-    // Only a success is kept. `Effect.cached` would keep an interruption too, and give it to every later caller.
-    let known: Driver | undefined;
-    const driver = Effect.suspend(() =>
-      known
-        ? Effect.succeed(known)
-        : Effect.tap(loadDriver, (loaded) => {
-            known = loaded;
-          }),
-    );
     const pathOf = (name: string): string =>
       join(store, 'locks', `${createHash('sha256').update(name).digest('hex').slice(0, 32)}.lock`);
     const at = <A>(path: string, use: (driver: Driver, path: string) => A): Effect.Effect<A, AssayError> =>
-      Effect.tryMap(driver, { try: (loaded) => use(loaded, path), catch: (cause) => ioFailure('lock', path, cause) });
+      Effect.tryMap(loadDriver, {
+        try: (loaded) => use(loaded, path),
+        catch: (cause) => ioFailure('lock', path, cause),
+      });
 
     return Lock.of({
-      askToRelease: (name) => at(pathOf(name), ask),
+      askToRelease: (name) => at(pathOf(name), requestRelease),
       releaseAsked: (name) =>
         Effect.gen(function* () {
-          while (!isAsked(pathOf(name))) yield* Effect.sleep(LISTEN_MS);
+          while (!existsSync(requestPath(pathOf(name)))) yield* Effect.sleep(LISTEN_MS);
         }),
       hold: (name, purpose, waitMs = 0) =>
         Effect.gen(function* () {
@@ -127,11 +119,11 @@ export const lockLayer: Layer.Layer<Lock, never, Project> = Layer.effect(
           for (let tries = 0; !(yield* take); tries++) {
             const overdueMs = (yield* Clock.currentTimeMillis) - deadlineMs;
             if (overdueMs >= 0) {
-              const seen = yield* at(path, look);
+              const seen = yield* at(path, holderOf);
               if (typeof seen === 'object') return yield* lockBusy(seen);
               if (overdueMs > SETTLE_MS) return yield* lockBusy(null);
             }
-            yield* pause(tries);
+            yield* backOff(tries);
           }
         }),
       holder: (name) =>
@@ -140,10 +132,10 @@ export const lockLayer: Layer.Layer<Lock, never, Project> = Layer.effect(
           if (!existsSync(path)) return null;
           const deadlineMs = (yield* Clock.currentTimeMillis) + SETTLE_MS;
           for (;;) {
-            const seen = yield* at(path, look);
-            if (seen !== 'unsigned') return seen === 'free' ? null : seen;
+            const seen = yield* at(path, holderOf);
+            if (seen !== 'unnamed') return seen === 'free' ? null : seen;
             if ((yield* Clock.currentTimeMillis) > deadlineMs) return yield* lockBusy(null);
-            yield* pause();
+            yield* backOff();
           }
         }),
     });

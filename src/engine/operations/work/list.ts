@@ -67,9 +67,7 @@ export const unmoved = <A extends { readonly summary: WorkSummary; readonly foot
   Effect.gen(function* () {
     if (!works.length) return [];
     const git = yield* Git;
-    const tips = yield* Effect.forEach(works, ({ summary, footing }) =>
-      footing ? git.resolve(branchRef(summary.branch)) : Effect.succeed(null),
-    );
+    const tips = yield* git.resolveAll(works.map(({ summary }) => branchRef(summary.branch)));
     const hashes = works.flatMap(({ footing }) => footing?.logs.map(({ hash }) => hash) ?? []);
     const stamps = new Map((yield* logStamps(hashes)).map((stamp, at) => [hashes[at], stamp]));
     return works.filter(

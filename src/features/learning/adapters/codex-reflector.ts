@@ -6,10 +6,10 @@ import {
   classifyFailure,
   decodeEvent,
   STARTING,
-  type TurnState,
+  type CodexTurn,
 } from '../../../adapters/agents/codex-events.ts';
 import { diagnosticsOf } from '../../../adapters/agents/json-lines.ts';
-import { lastWords } from '../../../adapters/agents/process.ts';
+import { outputTail } from '../../../adapters/agents/process.ts';
 import { onDisk } from '../../../adapters/filesystem/disk.ts';
 import type { Environment } from '../../../adapters/process/environment.ts';
 import { totalTokens } from '../../../core/work/records.ts';
@@ -76,7 +76,7 @@ const restsOnLogin = (env: Environment, { args, env_vars }: ReflectorChoice): bo
 const PROBE_TIMEOUT_MS = 10_000;
 const OWNER = 'the reflector';
 
-function reflectionOf(state: TurnState, result: RunResult): Reflection {
+function reflectionOf(state: CodexTurn, result: RunResult): Reflection {
   // Codex reports zeros for a provider that reported nothing.
   if (state.stage === 'completed')
     return { answer: state.answer, failure: null, tokens: totalTokens(state.usage) || null };
@@ -85,7 +85,7 @@ function reflectionOf(state: TurnState, result: RunResult): Reflection {
     return { answer: null, failure: message, tokens: kind === 'login' ? 0 : null };
   }
   if (state.stage === 'starting' && (result.ending === 'not_found' || result.exitCode)) {
-    return { answer: null, failure: `Codex did not start.${lastWords(diagnosticsOf(result))}`, tokens: 0 };
+    return { answer: null, failure: `Codex did not start.${outputTail(diagnosticsOf(result))}`, tokens: 0 };
   }
   const failure = result.ending === 'timed_out' ? 'Codex ran out of time.' : 'Codex ended without finishing its turn.';
   return { answer: null, failure, tokens: null };
@@ -107,7 +107,7 @@ export const codexReflector = (env: Environment, runner: RunnerService): Reflect
         timeoutMs: PROBE_TIMEOUT_MS,
       });
       if (exitCode === 0) return null;
-      return /^Not logged in/m.test(output) ? 'Codex is not logged in.' : `Codex finds no login.${lastWords(output)}`;
+      return /^Not logged in/m.test(output) ? 'Codex is not logged in.' : `Codex finds no login.${outputTail(output)}`;
     }).pipe(Effect.scoped),
 
   reflect: (request) =>
