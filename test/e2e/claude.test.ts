@@ -2,7 +2,7 @@ import { it } from 'vitest';
 import { anthropicReply, startScriptedAnthropicModel } from '../../src/testing/anthropic-model.ts';
 import { SCRIPTED_USAGE } from '../../src/testing/model-server.ts';
 import { createCodexHome, runCommand, say, startScriptedModel } from '../../src/testing/scripted-model.ts';
-import { createOwnClaudeHome, INSTALLED_PROGRAMS } from '../adapters/agent-bench.ts';
+import { createOwnClaudeHome, INSTALLED_PROGRAMS } from '../adapters/agents/bench.ts';
 import { FIX, project } from './project.ts';
 
 it("has the real Claude Code review the real Codex's work, and send it back once", async (test) => {

@@ -2,7 +2,7 @@ import * as fs from 'node:fs';
 import { it } from 'vitest';
 import { anthropicReply, startScriptedAnthropicModel } from '../../src/testing/anthropic-model.ts';
 import { createCodexHome, say, startScriptedModel } from '../../src/testing/scripted-model.ts';
-import { createOwnClaudeHome, INSTALLED_PROGRAMS } from '../adapters/agent-bench.ts';
+import { createOwnClaudeHome, INSTALLED_PROGRAMS } from '../adapters/agents/bench.ts';
 import { CONTRACT, FIX, PASS, project } from './project.ts';
 
 const VERDICT = { result: 'PASS', summary: 'Sound.', met: ['REQ-1'], blockers: [], test_changes: [] };

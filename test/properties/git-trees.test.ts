@@ -4,7 +4,7 @@ import * as fs from 'node:fs';
 import * as Effect from 'effect/Effect';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { sandbox } from '../adapters/git-sandbox.ts';
+import { sandbox } from '../adapters/git/sandbox.ts';
 
 const run = Effect.runPromise;
 const RUNS = { seed: 1, numRuns: 3, endOnFailure: true };

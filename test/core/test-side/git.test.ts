@@ -3,7 +3,7 @@ import { expect, it } from 'vitest';
 import { defaultValidation } from '../../../src/core/spec/work-spec.ts';
 import { testSideOf } from '../../../src/engine/guards/test-side.ts';
 import { Git } from '../../../src/services/git.ts';
-import { sandbox } from '../../adapters/git-sandbox.ts';
+import { sandbox } from '../../adapters/git/sandbox.ts';
 
 it('puts the test side of a real repository back, and leaves the work', async () => {
   const { repository, sh, layerAt } = sandbox();

@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import * as Effect from 'effect/Effect';
 import {
   advance,
+  type CodexTurn,
   classifyFailure,
   decodeEvent,
   STARTING,
-  type CodexTurn,
 } from '../../../adapters/agents/codex-events.ts';
 import { diagnosticsOf } from '../../../adapters/agents/json-lines.ts';
 import { outputTail } from '../../../adapters/agents/process.ts';

@@ -2,11 +2,11 @@ import * as fs from 'node:fs';
 import Database from 'better-sqlite3';
 import * as Effect from 'effect/Effect';
 import { describe, expect, it } from 'vitest';
-import { inMemoryIndex } from '../../src/adapters/in-memory/store.ts';
-import { indexLayer } from '../../src/adapters/sqlite/index.ts';
-import { Index } from '../../src/services/index.ts';
-import { indexConformance } from '../../src/testing/conformance/stores.ts';
-import { conforms, otherProcesses, scratchStore } from './store.ts';
+import { inMemoryIndex } from '../../../src/adapters/in-memory/store.ts';
+import { indexLayer } from '../../../src/adapters/sqlite/index.ts';
+import { Index } from '../../../src/services/index.ts';
+import { indexConformance } from '../../../src/testing/conformance/stores.ts';
+import { conforms, otherProcesses, scratchStore } from '../store.ts';
 
 const store = scratchStore();
 

@@ -2,11 +2,11 @@ import * as fs from 'node:fs';
 import * as Effect from 'effect/Effect';
 import * as Fiber from 'effect/Fiber';
 import { describe, expect, it } from 'vitest';
-import { inMemoryLock } from '../../src/adapters/in-memory/store.ts';
-import { lockLayer } from '../../src/adapters/sqlite/lock.ts';
-import { Lock } from '../../src/services/lock.ts';
-import { lockConformance } from '../../src/testing/conformance/stores.ts';
-import { conforms, otherProcesses, scratchStore } from './store.ts';
+import { inMemoryLock } from '../../../src/adapters/in-memory/store.ts';
+import { lockLayer } from '../../../src/adapters/sqlite/lock.ts';
+import { Lock } from '../../../src/services/lock.ts';
+import { lockConformance } from '../../../src/testing/conformance/stores.ts';
+import { conforms, otherProcesses, scratchStore } from '../store.ts';
 
 const store = scratchStore();
 

@@ -1,14 +1,14 @@
 import { readFileSync } from 'node:fs';
 import * as Effect from 'effect/Effect';
 import { describe, expect, it } from 'vitest';
-import { claudeAgent } from '../../src/adapters/agents/claude.ts';
-import { plainRequest } from '../../src/testing/conformance/agent.ts';
+import { claudeAgent } from '../../../src/adapters/agents/claude.ts';
+import { plainRequest } from '../../../src/testing/conformance/agent.ts';
 
 const REQUEST = plainRequest({ name: 'claude', profile: null }, { checkout: '/repo', workspace: '/w' }, 'Do the work.');
 
 /** What the real Claude Code printed against a scripted model, with its longer texts trimmed. */
 const captured = (name) =>
-  readFileSync(new URL(`../captures/claude-code@2.1.358/${name}.jsonl`, import.meta.url), 'utf8')
+  readFileSync(new URL(`../../captures/claude-code@2.1.358/${name}.jsonl`, import.meta.url), 'utf8')
     .trimEnd()
     .split('\n');
 

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import * as Effect from 'effect/Effect';
 import { describe, expect, it, vi } from 'vitest';
-import { sandbox } from './git-sandbox.ts';
+import { sandbox } from './sandbox.ts';
 
 const run = Effect.runPromise;
 const GIT = execFileSync('sh', ['-c', 'command -v git'], { encoding: 'utf8' }).trim();

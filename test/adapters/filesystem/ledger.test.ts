@@ -3,12 +3,12 @@ import * as Effect from 'effect/Effect';
 import * as Layer from 'effect/Layer';
 import * as Stream from 'effect/Stream';
 import { describe, expect, it } from 'vitest';
-import { ledgerLayer } from '../../src/adapters/filesystem/ledger.ts';
-import { inMemoryLedger } from '../../src/adapters/in-memory/store.ts';
-import { lockLayer } from '../../src/adapters/sqlite/lock.ts';
-import { Ledger } from '../../src/services/ledger.ts';
-import { ledgerConformance } from '../../src/testing/conformance/stores.ts';
-import { conforms, otherProcesses, scratchStore } from './store.ts';
+import { ledgerLayer } from '../../../src/adapters/filesystem/ledger.ts';
+import { inMemoryLedger } from '../../../src/adapters/in-memory/store.ts';
+import { lockLayer } from '../../../src/adapters/sqlite/lock.ts';
+import { Ledger } from '../../../src/services/ledger.ts';
+import { ledgerConformance } from '../../../src/testing/conformance/stores.ts';
+import { conforms, otherProcesses, scratchStore } from '../store.ts';
 
 const store = scratchStore();
 const live = Layer.provide(ledgerLayer, lockLayer);

@@ -3,16 +3,16 @@ import { tmpdir } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import * as Effect from 'effect/Effect';
 import * as Layer from 'effect/Layer';
-import { agentLayer } from '../../src/adapters/agents/layer.ts';
-import { filesLayer } from '../../src/adapters/filesystem/files.ts';
-import { runnerLayer } from '../../src/adapters/process/runner.ts';
-import { Agent } from '../../src/services/agent.ts';
-import { Project } from '../../src/services/project.ts';
-import { createClaudeHome, startScriptedAnthropicModel } from '../../src/testing/anthropic-model.ts';
-import { plainRequest } from '../../src/testing/conformance/agent.ts';
-import { createCodexHome, startScriptedModel } from '../../src/testing/scripted-model.ts';
+import { agentLayer } from '../../../src/adapters/agents/layer.ts';
+import { filesLayer } from '../../../src/adapters/filesystem/files.ts';
+import { runnerLayer } from '../../../src/adapters/process/runner.ts';
+import { Agent } from '../../../src/services/agent.ts';
+import { Project } from '../../../src/services/project.ts';
+import { createClaudeHome, startScriptedAnthropicModel } from '../../../src/testing/anthropic-model.ts';
+import { plainRequest } from '../../../src/testing/conformance/agent.ts';
+import { createCodexHome, startScriptedModel } from '../../../src/testing/scripted-model.ts';
 
-export const INSTALLED_PROGRAMS = fileURLToPath(new URL('../../node_modules/.bin', import.meta.url));
+export const INSTALLED_PROGRAMS = fileURLToPath(new URL('../../../node_modules/.bin', import.meta.url));
 
 export const CODEX = { name: 'codex', profile: null };
 export const CLAUDE = { name: 'claude', profile: null };

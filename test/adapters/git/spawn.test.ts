@@ -1,6 +1,6 @@
 import { tmpdir } from 'node:os';
 import { describe, expect, it } from 'vitest';
-import { gitStarter } from '../../src/adapters/git/spawn.ts';
+import { gitStarter } from '../../../src/adapters/git/spawn.ts';
 
 const CALL = { cwd: tmpdir(), env: { PATH: process.env.PATH }, input: undefined, attached: false };
 const alias = (script) => ['-c', `alias.it=!${script}`, 'it'];

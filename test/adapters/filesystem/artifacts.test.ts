@@ -1,11 +1,11 @@
 import * as fs from 'node:fs';
 import * as Effect from 'effect/Effect';
 import { describe, expect, it } from 'vitest';
-import { artifactsLayer } from '../../src/adapters/filesystem/artifacts.ts';
-import { inMemoryArtifacts } from '../../src/adapters/in-memory/store.ts';
-import { Artifacts } from '../../src/services/artifacts.ts';
-import { artifactsConformance } from '../../src/testing/conformance/stores.ts';
-import { conforms, otherProcesses, scratchStore } from './store.ts';
+import { artifactsLayer } from '../../../src/adapters/filesystem/artifacts.ts';
+import { inMemoryArtifacts } from '../../../src/adapters/in-memory/store.ts';
+import { Artifacts } from '../../../src/services/artifacts.ts';
+import { artifactsConformance } from '../../../src/testing/conformance/stores.ts';
+import { conforms, otherProcesses, scratchStore } from '../store.ts';
 
 const store = scratchStore();
 

@@ -1,8 +1,8 @@
 import * as fs from 'node:fs';
 import * as Effect from 'effect/Effect';
 import { beforeEach, describe, expect, it } from 'vitest';
-import { locateProject } from '../../src/adapters/git/locate.ts';
-import { sandbox } from './git-sandbox.ts';
+import { locateProject } from '../../../src/adapters/git/locate.ts';
+import { sandbox } from './sandbox.ts';
 
 let box: ReturnType<typeof sandbox>;
 beforeEach(() => {

@@ -1,6 +1,6 @@
 import * as Effect from 'effect/Effect';
 import { expect, it } from 'vitest';
-import { sandbox } from './git-sandbox.ts';
+import { sandbox } from './sandbox.ts';
 
 const run = Effect.runPromise;
 

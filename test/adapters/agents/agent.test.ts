@@ -1,14 +1,14 @@
 import * as Effect from 'effect/Effect';
 import * as Layer from 'effect/Layer';
 import { describe, it } from 'vitest';
-import { inMemoryFiles } from '../../src/adapters/in-memory/files.ts';
-import { inMemoryAgent } from '../../src/adapters/in-memory/scripted.ts';
-import { Files } from '../../src/services/files.ts';
-import { Project } from '../../src/services/project.ts';
-import { anthropicReply } from '../../src/testing/anthropic-model.ts';
-import { agentConformance, unknownAgentCase } from '../../src/testing/conformance/agent.ts';
-import { applyPatch, hang, httpError, say } from '../../src/testing/scripted-model.ts';
-import { CLAUDE, CODEX, openBench, shellAgent } from './agent-bench.ts';
+import { inMemoryFiles } from '../../../src/adapters/in-memory/files.ts';
+import { inMemoryAgent } from '../../../src/adapters/in-memory/scripted.ts';
+import { Files } from '../../../src/services/files.ts';
+import { Project } from '../../../src/services/project.ts';
+import { anthropicReply } from '../../../src/testing/anthropic-model.ts';
+import { agentConformance, unknownAgentCase } from '../../../src/testing/conformance/agent.ts';
+import { applyPatch, hang, httpError, say } from '../../../src/testing/scripted-model.ts';
+import { CLAUDE, CODEX, openBench, shellAgent } from './bench.ts';
 
 const SHELL = shellAgent(`
   case $(cat) in

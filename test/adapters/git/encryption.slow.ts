@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import * as Effect from 'effect/Effect';
 import { describe, expect, it } from 'vitest';
-import { sandbox } from './git-sandbox.ts';
+import { sandbox } from './sandbox.ts';
 
 const run = Effect.runPromise;
 const hasGitCrypt = spawnSync('git-crypt', ['--version']).status === 0;

@@ -1,8 +1,8 @@
 import * as fs from 'node:fs';
 import * as Effect from 'effect/Effect';
 import { describe, expect, it } from 'vitest';
-import { gitFailure } from '../../src/adapters/git/failures.ts';
-import { sandbox } from './git-sandbox.ts';
+import { gitFailure } from '../../../src/adapters/git/failures.ts';
+import { sandbox } from './sandbox.ts';
 
 const run = Effect.runPromise;
 

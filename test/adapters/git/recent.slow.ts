@@ -2,8 +2,8 @@
 import * as fs from 'node:fs';
 import * as Effect from 'effect/Effect';
 import { describe, expect, it } from 'vitest';
-import { gitConformance } from '../../src/testing/conformance/git.ts';
-import { sandbox } from './git-sandbox.ts';
+import { gitConformance } from '../../../src/testing/conformance/git.ts';
+import { sandbox } from './sandbox.ts';
 
 const run = Effect.runPromise;
 const { NEW_GIT, GIT_2_54 } = process.env;

@@ -1,11 +1,11 @@
 import * as Effect from 'effect/Effect';
 import * as Layer from 'effect/Layer';
 import { describe, it } from 'vitest';
-import { inMemoryFiles } from '../../src/adapters/in-memory/files.ts';
-import { inMemoryGit } from '../../src/adapters/in-memory/git.ts';
-import { Project } from '../../src/services/project.ts';
-import { gitConformance } from '../../src/testing/conformance/git.ts';
-import { sandbox } from './git-sandbox.ts';
+import { inMemoryFiles } from '../../../src/adapters/in-memory/files.ts';
+import { inMemoryGit } from '../../../src/adapters/in-memory/git.ts';
+import { Project } from '../../../src/services/project.ts';
+import { gitConformance } from '../../../src/testing/conformance/git.ts';
+import { sandbox } from './sandbox.ts';
 
 function live() {
   const { repository, layerAt } = sandbox();

@@ -4,12 +4,12 @@ import { tmpdir } from 'node:os';
 import * as Effect from 'effect/Effect';
 import * as Layer from 'effect/Layer';
 import { afterEach, beforeEach, describe, expect, it } from 'vitest';
-import { ioFailure } from '../../src/adapters/filesystem/disk.ts';
-import { filesLayer } from '../../src/adapters/filesystem/files.ts';
-import { inMemoryFiles } from '../../src/adapters/in-memory/files.ts';
-import { Files } from '../../src/services/files.ts';
-import { Project } from '../../src/services/project.ts';
-import { filesConformance } from '../../src/testing/conformance/files.ts';
+import { ioFailure } from '../../../src/adapters/filesystem/disk.ts';
+import { filesLayer } from '../../../src/adapters/filesystem/files.ts';
+import { inMemoryFiles } from '../../../src/adapters/in-memory/files.ts';
+import { Files } from '../../../src/services/files.ts';
+import { Project } from '../../../src/services/project.ts';
+import { filesConformance } from '../../../src/testing/conformance/files.ts';
 
 let top: string;
 beforeEach(() => {

@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import * as Effect from 'effect/Effect';
 import { describe, expect, it } from 'vitest';
-import { openBench, shellAgent } from './agent-bench.ts';
+import { openBench, shellAgent } from './bench.ts';
 
 describe('an agent with a profile', () => {
   it('gets each placeholder filled once, and other braces as they are', async (context) => {

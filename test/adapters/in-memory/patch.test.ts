@@ -1,8 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { expect, it } from 'vitest';
-import { patchOf } from '../../src/adapters/in-memory/git.ts';
-import { sandbox } from './git-sandbox.ts';
+import { patchOf } from '../../../src/adapters/in-memory/git.ts';
+import { sandbox } from '../git/sandbox.ts';
 
 const numbers = (count) => Array.from({ length: count }, (_, at) => `${at}\n`).join('');
 const hunksIn = (patch) => patch.slice(patch.indexOf('\n@@'));

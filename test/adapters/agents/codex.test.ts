@@ -1,10 +1,10 @@
 import * as fs from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { execCommandLine } from '../../src/adapters/agents/codex.ts';
-import { classifyFailure } from '../../src/adapters/agents/codex-events.ts';
-import { ANSWER_SCHEMAS } from '../../src/core/work/answers.ts';
-import { applyPatch, cut, hang, httpError, runCommand, say } from '../../src/testing/scripted-model.ts';
-import { CODEX, openBench } from './agent-bench.ts';
+import { execCommandLine } from '../../../src/adapters/agents/codex.ts';
+import { classifyFailure } from '../../../src/adapters/agents/codex-events.ts';
+import { ANSWER_SCHEMAS } from '../../../src/core/work/answers.ts';
+import { applyPatch, cut, hang, httpError, runCommand, say } from '../../../src/testing/scripted-model.ts';
+import { CODEX, openBench } from './bench.ts';
 
 const DONE = { status: 'complete', summary: 'Done.', test_changes: [] };
 const profileOf = (command, args = []) => ({ profile: { command, args, permission_mode: 'workspace_write' } });

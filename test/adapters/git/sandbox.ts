@@ -5,10 +5,10 @@ import { dirname } from 'node:path';
 import * as Effect from 'effect/Effect';
 import * as Layer from 'effect/Layer';
 import { onTestFinished } from 'vitest';
-import { filesLayer } from '../../src/adapters/filesystem/files.ts';
-import { gitLayer } from '../../src/adapters/git/index.ts';
-import { Project } from '../../src/services/project.ts';
-import { gitBench } from '../../src/testing/conformance/git.ts';
+import { filesLayer } from '../../../src/adapters/filesystem/files.ts';
+import { gitLayer } from '../../../src/adapters/git/index.ts';
+import { Project } from '../../../src/services/project.ts';
+import { gitBench } from '../../../src/testing/conformance/git.ts';
 
 const CONFIG = `[user]
 name = Test

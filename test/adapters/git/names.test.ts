@@ -1,10 +1,10 @@
 import * as Effect from 'effect/Effect';
 import * as fc from 'effect/FastCheck';
 import { describe, expect, it } from 'vitest';
-import { decodeName, encodeName } from '../../src/adapters/filesystem/names.ts';
-import { plain } from '../../src/core/text.ts';
-import { pathsOf } from '../../src/core/tree.ts';
-import { sandbox } from './git-sandbox.ts';
+import { decodeName, encodeName } from '../../../src/adapters/filesystem/names.ts';
+import { plain } from '../../../src/core/text.ts';
+import { pathsOf } from '../../../src/core/tree.ts';
+import { sandbox } from './sandbox.ts';
 
 const run = Effect.runPromise;
 
