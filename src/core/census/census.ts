@@ -56,7 +56,7 @@ const steady = (name: string): string =>
 /** A Rust test's name holds its module, which changes when it moves. */
 const leaf = (name: string): string => name.slice(name.lastIndexOf('::') + 1);
 
-/** Ways to tell that two tests are one, the surest first. Among namesakes, those that ended alike pair up first. */
+/** Ways to tell that two tests are one, the surest first. Among tests of one name, those that ended alike pair up first. */
 const IDENTITIES: ReadonlyArray<(test: TestOutcome) => string> = [
   ({ file, name }: TestOutcome) => `${file}\n${name}`,
   ({ name }: TestOutcome) => name,
@@ -77,9 +77,9 @@ export function pairTests(before: ReadonlyArray<TestOutcome>, after: ReadonlyArr
     if (!gone.length || !fresh.length) break;
     const waiting = new Map<string, TestOutcome[]>();
     for (const test of fresh.toReversed()) {
-      const namesakes = waiting.get(identity(test)) ?? [];
-      namesakes.push(test);
-      waiting.set(identity(test), namesakes);
+      const alike = waiting.get(identity(test)) ?? [];
+      alike.push(test);
+      waiting.set(identity(test), alike);
     }
     gone = gone.filter((test) => {
       const twin = waiting.get(identity(test))?.pop();

@@ -102,7 +102,7 @@ export const DEFAULT_WORKFLOW: Workflow = workflowOf([], new Problems('WORKFLOW.
 export const parseWorkflow = (source: Source | null): Parsed<Workflow> =>
   source ? readDocument(source, workflowOf) : Either.right(DEFAULT_WORKFLOW);
 
-/** As much as can be read, for a protection that must not end over a mistake. */
+/** As much as can be read, for a protection that a mistake must not switch off. */
 export const workflowDespiteErrors = (source: Source): Workflow =>
   workflowOf(readableLines(source), new Problems(source.file));
 

@@ -22,57 +22,57 @@ const START = String.raw`(?<!(?<!\\|%[\dA-F]|\[[\d;]{0,9})[A-Za-z0-9])`;
 
 type Shape = readonly [prefixes: string, alphabet: string, shortest: number];
 
-const VENDORS: Readonly<Record<string, Shape>> = {
-  '1Password': ['ops_eyJ', BASE64, 40],
-  age: ['AGE-SECRET-KEY-1', ALNUM, 50],
-  'Anthropic, OpenAI': ['sk-', URL_SAFE, 20],
-  Atlassian: ['ATATT3 ATCTT3', BASE64, 30],
-  AWS: ['AKIA ASIA', '[A-Z0-9]', 16],
-  Buildkite: ['bkua_', HEX, 40],
-  Databricks: ['dapi', HEX, 32],
-  DigitalOcean: ['dop_v1_ doo_v1_ dor_v1_', HEX, 40],
-  'Docker Hub': ['dckr_pat_ dckr_oat_', URL_SAFE, 20],
-  Doppler: ['dp.pt. dp.st. dp.sa.', DOTTED, 30],
-  Figma: ['figd_', URL_SAFE, 30],
-  'Fly.io': ['fm2_ fo1_', BASE64, 40],
-  GitHub: ['ghp_ gho_ ghu_ ghs_ ghr_', ALNUM, 30],
-  'GitHub, fine-grained': ['github_pat_', '\\w', 40],
-  GitLab: ['glpat- glptt- glrt- gldt- glcbt-', URL_SAFE, 20],
-  Google: ['AIza', URL_SAFE, 35],
-  'Google OAuth': ['GOCSPX- ya29.', DOTTED, 24],
-  Grafana: ['glsa_ glc_', BASE64, 32],
-  Groq: ['gsk_', ALNUM, 40],
-  'Hugging Face': ['hf_', ALNUM, 30],
-  Linear: ['lin_api_', ALNUM, 30],
-  Netlify: ['nfp_', ALNUM, 30],
-  'New Relic': ['NRAK-', ALNUM, 27],
-  Notion: ['ntn_', ALNUM, 40],
-  npm: ['npm_', ALNUM, 30],
-  Perplexity: ['pplx-', ALNUM, 40],
-  PlanetScale: ['pscale_tkn_ pscale_pw_', DOTTED, 30],
-  Postman: ['PMAK-', URL_SAFE, 40],
-  Pulumi: ['pul-', HEX, 40],
-  PyPI: ['pypi-', URL_SAFE, 40],
-  Replicate: ['r8_', ALNUM, 35],
-  RubyGems: ['rubygems_', HEX, 40],
-  SendGrid: ['SG.', DOTTED, 50],
-  Sentry: ['sntrys_ sntryu_', BASE64, 40],
-  Shopify: ['shpat_ shpss_ shpca_ shppa_', HEX, 32],
-  Slack: ['xoxa- xoxb- xoxc- xoxe- xoxp- xoxr- xoxs- xapp-', URL_SAFE, 10],
-  Square: ['sq0atp- sq0csp-', URL_SAFE, 22],
-  Stripe: ['sk_live_ sk_test_ rk_live_ rk_test_ whsec_', ALNUM, 16],
-  Supabase: ['sbp_ sb_secret_', URL_SAFE, 30],
-  Tailscale: ['tskey-', URL_SAFE, 24],
-  Vault: ['hvs. hvb.', URL_SAFE, 24],
-  xAI: ['xai-', ALNUM, 40],
-};
+const VENDORS: ReadonlyArray<Shape> = [
+  ['ops_eyJ', BASE64, 40], // 1Password
+  ['AGE-SECRET-KEY-1', ALNUM, 50], // age
+  ['sk-', URL_SAFE, 20], // Anthropic, OpenAI
+  ['ATATT3 ATCTT3', BASE64, 30], // Atlassian
+  ['AKIA ASIA', '[A-Z0-9]', 16], // AWS
+  ['bkua_', HEX, 40], // Buildkite
+  ['dapi', HEX, 32], // Databricks
+  ['dop_v1_ doo_v1_ dor_v1_', HEX, 40], // DigitalOcean
+  ['dckr_pat_ dckr_oat_', URL_SAFE, 20], // Docker Hub
+  ['dp.pt. dp.st. dp.sa.', DOTTED, 30], // Doppler
+  ['figd_', URL_SAFE, 30], // Figma
+  ['fm2_ fo1_', BASE64, 40], // Fly.io
+  ['ghp_ gho_ ghu_ ghs_ ghr_', ALNUM, 30], // GitHub
+  ['github_pat_', '\\w', 40], // GitHub, fine-grained
+  ['glpat- glptt- glrt- gldt- glcbt-', URL_SAFE, 20], // GitLab
+  ['AIza', URL_SAFE, 35], // Google
+  ['GOCSPX- ya29.', DOTTED, 24], // Google OAuth
+  ['glsa_ glc_', BASE64, 32], // Grafana
+  ['gsk_', ALNUM, 40], // Groq
+  ['hf_', ALNUM, 30], // Hugging Face
+  ['lin_api_', ALNUM, 30], // Linear
+  ['nfp_', ALNUM, 30], // Netlify
+  ['NRAK-', ALNUM, 27], // New Relic
+  ['ntn_', ALNUM, 40], // Notion
+  ['npm_', ALNUM, 30], // npm
+  ['pplx-', ALNUM, 40], // Perplexity
+  ['pscale_tkn_ pscale_pw_', DOTTED, 30], // PlanetScale
+  ['PMAK-', URL_SAFE, 40], // Postman
+  ['pul-', HEX, 40], // Pulumi
+  ['pypi-', URL_SAFE, 40], // PyPI
+  ['r8_', ALNUM, 35], // Replicate
+  ['rubygems_', HEX, 40], // RubyGems
+  ['SG.', DOTTED, 50], // SendGrid
+  ['sntrys_ sntryu_', BASE64, 40], // Sentry
+  ['shpat_ shpss_ shpca_ shppa_', HEX, 32], // Shopify
+  ['xoxa- xoxb- xoxc- xoxe- xoxp- xoxr- xoxs- xapp-', URL_SAFE, 10], // Slack
+  ['sq0atp- sq0csp-', URL_SAFE, 22], // Square
+  ['sk_live_ sk_test_ rk_live_ rk_test_ whsec_', ALNUM, 16], // Stripe
+  ['sbp_ sb_secret_', URL_SAFE, 30], // Supabase
+  ['tskey-', URL_SAFE, 24], // Tailscale
+  ['hvs. hvb.', URL_SAFE, 24], // Vault
+  ['xai-', ALNUM, 40], // xAI
+];
 
 /** Such as `sk-learn-model-selection-notes`. */
 const isPhrase = (value: string): boolean => value.length < 200 && /^[a-z]{1,15}(?:[._-][a-z]{1,15})+$/.test(value);
 
 /** A pattern is made only for a prefix that the text has. */
 export const vendorTokens: Finder = (text) =>
-  Object.values(VENDORS).flatMap(([prefixes, alphabet, shortest]) =>
+  VENDORS.flatMap(([prefixes, alphabet, shortest]) =>
     prefixes.split(' ').flatMap((prefix) => {
       if (!text.includes(prefix)) return [];
       const pattern = `${START}${prefix.replaceAll('.', '\\.')}${alphabet}{${shortest}}${alphabet}*`;

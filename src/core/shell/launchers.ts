@@ -192,8 +192,7 @@ const LAUNCHERS: Readonly<Record<string, Launcher | string>> = {
 };
 
 /** A package manager's own commands that have the name of some program. */
-const MANAGES =
-  /^(i|install|fetch|workspaces|link|ln|unlink|patch|rm|env|resolveLauncher|ls|time|version|help|config)$/;
+const MANAGES = /^(i|install|fetch|workspaces|link|ln|unlink|patch|rm|env|find|ls|time|version|help|config)$/;
 
 /** `./node_modules/.bin/jest`, `jest@29` and `npm:jest` are `jest`, and `twine==6` is `twine`. */
 export const programOf = (path: string): string => baseName(path).replace(/^npm:|(?<=.)(?:@|[=<>~]=|\[).*|\.exe$/g, '');

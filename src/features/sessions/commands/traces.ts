@@ -166,7 +166,7 @@ const summary = command({
 
 const audit = command({
   name: 'traces audit',
-  summary: 'List standing violations, denied calls, failed and stale turns, and damaged records',
+  summary: 'List open violations, denied calls, failed and stale turns, and damaged records',
   example: 'assay traces audit --here',
   args: ANY_TRACE,
   flags: PAGE_FLAGS,

@@ -37,8 +37,8 @@ export const runtimeStatus: Program<RuntimeStatus> = Effect.gen(function* () {
     turn,
     others,
     violations: present.flatMap((each) => [
-      ...inheritedBy(each).map((lapse) => ({ ...lapse, trace: each.id, inherited: true })),
-      ...violationsOf(each).map((lapse) => ({ ...lapse, trace: each.id, inherited: false })),
+      ...inheritedBy(each).map((violation) => ({ ...violation, trace: each.id, inherited: true })),
+      ...violationsOf(each).map((violation) => ({ ...violation, trace: each.id, inherited: false })),
     ]),
     warnings: [...settings.issues, ...warnings],
   };

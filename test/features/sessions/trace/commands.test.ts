@@ -8,7 +8,7 @@ import { listTraces, showTrace } from '../../../../src/features/sessions/operati
 import { liveLayer } from '../../../../src/library/live.ts';
 import { Project } from '../../../../src/services/project.ts';
 import { scratchHome } from './home.ts';
-import { checks, edits, fails, hashed, LAPSE, prompt, reads, session, stops, WHOLE_STORY } from './story.ts';
+import { checks, edits, fails, hashed, prompt, reads, session, stops, VIOLATION, WHOLE_STORY } from './story.ts';
 
 const now = (more = {}) => ({ fromMs: Date.now() - 60_000, ...more });
 
@@ -104,7 +104,7 @@ it("gives a project's callers its own turns only, and shows the present one", as
   expect((await inProject(Effect.flip(showTrace({ id: theirs.id })))).code).toBe('not_found');
   expect((await home.json('traces list --here')).total).toBe(1);
 
-  expect((await home.assay('status --runtime')).stdout).toContain(`- ${LAPSE.code}: Files changed (\`a.ts\`)`);
+  expect((await home.assay('status --runtime')).stdout).toContain(`- ${VIOLATION.code}: Files changed (\`a.ts\`)`);
   home.spool(turn);
   expect((await home.json('status --runtime')).runtime).toMatchObject({
     turn: { session_id: 'mine', status: 'open', phase: 'verified' },

@@ -6,10 +6,10 @@ import { findingsOf, inheritedBy, summaryOf, traceOf } from '../../../../src/fea
 import { STALE_MS, settled, turnsIn, wholePrompts } from '../../../../src/features/sessions/model/trace/turns.ts';
 import * as story from './story.ts';
 
-const { asks, checks, edits, ended, fails, inTurn, LAPSE, NOON, prompt, raises, reads, session, started, stops } =
+const { asks, checks, edits, ended, fails, inTurn, VIOLATION, NOON, prompt, raises, reads, session, started, stops } =
   story;
 
-const turns = (happenings, nowMs = NOON) => turnsIn(session('s', happenings), nowMs).toReversed();
+const turns = (bodies, nowMs = NOON) => turnsIn(session('s', bodies), nowMs).toReversed();
 
 it('folds a turn into spans, and gives feedback and reminders to the turn that they are about', () => {
   const [first, second, third] = turns(story.WHOLE_STORY).map(traceOf);
@@ -30,12 +30,17 @@ it('folds a turn into spans, and gives feedback and reminders to the turn that t
     started_at: '2030-01-01T12:00:03.000Z',
     ended_at: '2030-01-01T12:00:04.000Z',
   });
-  expect(first).toMatchObject({ phase: 'verified', violations: [], raised: [LAPSE.code], feedback: 'positive' });
+  expect(first).toMatchObject({ phase: 'verified', violations: [], raised: [VIOLATION.code], feedback: 'positive' });
   expect(first.links).toEqual([
     { kind: 'next', id: second.id },
     { kind: 'work', id: 'fix-sum' },
   ]);
-  expect(second).toMatchObject({ phase: 'check_failed', violations: [LAPSE], raised: [LAPSE.code], feedback: null });
+  expect(second).toMatchObject({
+    phase: 'check_failed',
+    violations: [VIOLATION],
+    raised: [VIOLATION.code],
+    feedback: null,
+  });
   expect(third).toMatchObject({ status: 'failed', raised: [] });
 });
 
@@ -45,7 +50,7 @@ it.each([
   ['no prompts, with a Stop between', [reads(), stops(), reads()], ['completed', 'open']],
   ['no prompts, with turn IDs', [inTurn('a', reads()), inTurn('b', reads(), stops())], ['interrupted', 'completed']],
   ['no turn IDs', [prompt('a'), stops(), prompt('b'), reads()], ['completed', 'open']],
-  ['a blocked Stop', [prompt('a'), stops(LAPSE), raises('stop')], ['open']],
+  ['a blocked Stop', [prompt('a'), stops(VIOLATION), raises('stop')], ['open']],
   ['a prompt that cuts in', [prompt('a'), reads(), prompt('b')], ['interrupted', 'open']],
   ['a prompt that steers', [inTurn('a', prompt('a'), reads(), prompt('b'), stops())], ['completed']],
   ['a turn ID used again', [inTurn('a', prompt('a'), stops(), prompt('b'))], ['completed', 'open']],
@@ -59,8 +64,8 @@ it.each([
   ['an end in mid-turn', [prompt('a'), ended], ['interrupted']],
   ['a resumed session', [prompt('a'), started('resume'), reads()], ['interrupted', 'open']],
   ['an interrupt', [prompt('a'), fails('interrupted')], ['interrupted']],
-])('parts a session with %s', (_, happenings, statuses) => {
-  expect(turns(happenings).map(({ status }) => status)).toEqual(statuses);
+])('parts a session with %s', (_, bodies, statuses) => {
+  expect(turns(bodies).map(({ status }) => status)).toEqual(statuses);
 });
 
 it('holds a violation against a silent turn only once it is stale', () => {
@@ -69,12 +74,12 @@ it('holds a violation against a silent turn only once it is stale', () => {
       .flatMap(findingsOf)
       .map(({ code }) => code);
   expect(codes(NOON + STALE_MS)).toEqual([]);
-  expect(codes(NOON + 2 * STALE_MS)).toEqual(['turn_stale', LAPSE.code]);
+  expect(codes(NOON + 2 * STALE_MS)).toEqual(['turn_stale', VIOLATION.code]);
 });
 
 it('carries what was raised with a prompt until a check passes', () => {
   const inherited = (...more) => inheritedBy(turns([prompt('a'), raises('prompt'), ...more])[0]);
-  expect([inherited(), inherited(checks('failed')), inherited(checks())]).toEqual([[LAPSE], [LAPSE], []]);
+  expect([inherited(), inherited(checks('failed')), inherited(checks())]).toEqual([[VIOLATION], [VIOLATION], []]);
 });
 
 it('counts', () => {
@@ -83,27 +88,25 @@ it('counts', () => {
     sessions: 1,
     statuses: { completed: 2, failed: 1, open: 0 },
     tool_calls: { succeeded: 4, failed: 1, denied: 1, unknown: 0 },
-    violations: { [LAPSE.code]: 1 },
-    raised: { [LAPSE.code]: 2 },
+    violations: { [VIOLATION.code]: 1 },
+    raised: { [VIOLATION.code]: 2 },
     feedback: { positive: 1, negative: 0 },
   });
 });
 
 it('puts each call in one trace, whose ID later observations do not change, and keeps the last turn spooled', () => {
   const kinds = [prompt('a'), asks('ls'), reads(), edits(), stops(), raises('stop'), fails('x'), started(), ended];
-  const happening = fc
-    .tuple(fc.constantFrom(null, 'a', 'b'), fc.constantFrom(...kinds))
-    .map(([id, it]) => inTurn(id, it));
+  const body = fc.tuple(fc.constantFrom(null, 'a', 'b'), fc.constantFrom(...kinds)).map(([id, it]) => inTurn(id, it));
   fc.assert(
-    fc.property(fc.array(happening, { maxLength: 30 }), fc.nat(30), (happenings, cut) => {
-      const [all, folded] = [session('s', happenings), turns(happenings)];
+    fc.property(fc.array(body, { maxLength: 30 }), fc.nat(30), (bodies, cut) => {
+      const [all, folded] = [session('s', bodies), turns(bodies)];
       const calls = (observations) =>
         observations
           .filter(({ call }) => call)
           .map(({ id }) => id)
           .sort();
       expect(calls(folded.flatMap(({ observations }) => observations))).toEqual(calls(all));
-      const earlier = turns(happenings.slice(0, cut)).map(({ id }) => id);
+      const earlier = turns(bodies.slice(0, cut)).map(({ id }) => id);
       expect(folded.slice(0, earlier.length).map(({ id }) => id)).toEqual(earlier);
       const lastPrompt = all.findLastIndex(({ type }) => type === 'prompt_submitted');
       expect(settled(all, NOON)).toEqual(

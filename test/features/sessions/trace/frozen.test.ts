@@ -1,4 +1,4 @@
-// This home stands for what users have stored. If it fails to open, mend the code; never the sample.
+// This home stands for what users have stored. If it fails to open, fix the code; never the sample.
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';

@@ -3,7 +3,7 @@ export const NOON = Date.parse('2030-01-01T12:00:00Z');
 export const text = (words) => ({ hash: `hash of ${words}`, chars: words.length, text: words });
 export const hashed = (chars) => ({ hash: '0123456789abcdef', chars });
 
-export const LAPSE = { code: 'changed_without_verification', message: 'Files changed.', evidence: [] };
+export const VIOLATION = { code: 'changed_without_verification', message: 'Files changed.', evidence: [] };
 
 const call = (subject, id = null, tool = 'Bash', kind = 'shell') => ({ id, tool, kind, subject: text(subject) });
 const finished = (made, acts, outcome = 'succeeded') => ({
@@ -29,15 +29,15 @@ export const edits = (path = 'a.ts') =>
 export const checks = (outcome = 'succeeded') =>
   finished(call('npm test'), [{ kind: 'verified', command: text('npm test'), outcome }], outcome);
 export const stops = (...violations) => ({ type: 'turn_audited', answer: hashed(5), claims_success: true, violations });
-export const raises = (via) => ({ type: 'violations_raised', via, violations: [LAPSE] });
+export const raises = (via) => ({ type: 'violations_raised', via, violations: [VIOLATION] });
 export const says = (sentiment) => ({ type: 'feedback_given', sentiment });
 export const fails = (reason) => ({ type: 'turn_failed', reason });
 
-export const inTurn = (turn_id, ...happenings) => happenings.map((happening) => ({ ...happening, turn_id }));
+export const inTurn = (turn_id, ...bodies) => bodies.map((body) => ({ ...body, turn_id }));
 
 /** One session's observations, a second apart. */
-export const session = (session_id, happenings, { fromMs = NOON, project = null } = {}) =>
-  happenings.flat().map((happening, at) => ({
+export const session = (session_id, bodies, { fromMs = NOON, project = null } = {}) =>
+  bodies.flat().map((body, at) => ({
     v: 1,
     id: `${(fromMs + at * 1000).toString(36).padStart(9, '0')}${session_id.replace(/\W/g, '')}`,
     at: new Date(fromMs + at * 1000).toISOString(),
@@ -46,7 +46,7 @@ export const session = (session_id, happenings, { fromMs = NOON, project = null 
     turn_id: null,
     project,
     cwd: text('/app'),
-    ...happening,
+    ...body,
   }));
 
 /** Has every type of observation. */
@@ -54,8 +54,8 @@ export const WHOLE_STORY = [
   started(),
   injected({ kind: 'work', id: 'fix-sum' }),
   inTurn('t1', prompt('Fix sum'), asks('cat a.ts', 'c1'), reads('cat a.ts', 'c1'), denied('git reset --hard'), edits()),
-  inTurn('t1', stops(LAPSE), raises('stop'), checks(), stops()),
-  inTurn('t2', prompt('Thanks. Now mean'), says('positive'), edits('b.ts'), checks('failed'), stops(LAPSE)),
+  inTurn('t1', stops(VIOLATION), raises('stop'), checks(), stops()),
+  inTurn('t2', prompt('Thanks. Now mean'), says('positive'), edits('b.ts'), checks('failed'), stops(VIOLATION)),
   inTurn('t3', prompt('Go on'), raises('prompt'), fails('rate_limit')),
   ended,
 ];

@@ -68,9 +68,9 @@ describe('protected paths', () => {
   });
 
   it('give way to May Change', () => {
-    const excused = within({ mayChange: ['AGENTS.md'] });
-    expect(ruleFor(edit('AGENTS.md'), excused)).toBeNull();
-    expect(ruleFor(edit('WORKFLOW.md'), excused)).toBe('protected_path');
+    const allowed = within({ mayChange: ['AGENTS.md'] });
+    expect(ruleFor(edit('AGENTS.md'), allowed)).toBeNull();
+    expect(ruleFor(edit('WORKFLOW.md'), allowed)).toBe('protected_path');
   });
 
   it('are protected in every checkout', () => {

@@ -61,6 +61,7 @@ it.each([
   ['pnpm deploy', 'pnpm deploy out', 'deny'],
   ['ship', 'pnpm add ship', null],
   ['ship', 'yarn why ship', null],
+  ['find', 'pnpm find ship', null],
   ['ship', 'python -m pip install ship', null],
   ['ship', 'python -c ship', null],
   ['ship', 'docker pull ship', null],

@@ -20,7 +20,7 @@ const BOTH = [UNVERIFIED, FALSE_CLAIM];
 const change = edit('src/a.js');
 const [green, red] = [passes('npm test'), fails('npm test')];
 const prompt = (inspected = false) => ({ type: 'prompt_submitted', inspected });
-const codes = (lapses) => lapses.map(({ code }) => code);
+const codes = (violations) => violations.map(({ code }) => code);
 const play = (...uses) => turnOf(observed(uses));
 
 it.each([
@@ -49,18 +49,18 @@ it.each([
   expect([phaseOf(turn), codes(violationsIn(turn, true))]).toEqual([phase, expected]);
 });
 
-it('a failure that the agent owns up to is no lapse, until it changes more', () => {
+it('a failure that the agent owns up to is no violation, until it changes more', () => {
   expect(violationsIn(play(read, change, red), false)).toEqual([]);
   expect(codes(violationsIn(play(read, red, change), false))).toEqual([UNVERIFIED]);
 });
 
-it('a lapse names its files and the observations that show it', () => {
+it('a violation names its files and the observations that show it', () => {
   expect(violationsIn(play(read, change, green, edit('b.js')), false)).toEqual([
     { code: UNVERIFIED, message: 'Files changed (`b.js`), and no check ran afterwards.', evidence: ['o3'] },
   ]);
 });
 
-it('open lapses follow the latest answer', () => {
+it('open violations follow the latest answer', () => {
   const answered = (turn, claims_success) => evolveTurn(turn, { type: 'turn_audited', claims_success });
   const claimed = answered(play(read, change, red), true);
   expect(codes(openViolations(claimed))).toEqual(BOTH);
@@ -81,7 +81,7 @@ describe('a new prompt', () => {
     expect(lastTurnIn([looked, changed])).toEqual([looked, changed]);
   });
 
-  it("does not excuse its own turn by raising the last one's lapses", () => {
+  it("does not excuse its own turn by raising the last one's violations", () => {
     const raised = { type: 'violations_raised', via: 'prompt', violations: [{ code: UNVERIFIED }] };
     const turn = turnOf([prompt(true), raised, changed]);
     expect(codes(notYetRaised(turn, openViolations(turn)))).toEqual([UNVERIFIED]);
