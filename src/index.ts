@@ -30,6 +30,7 @@ export {
   defineGuard,
 } from './library/extensions.ts';
 export { type AssayOptions, liveLayer, unlocatedLayer } from './library/live.ts';
+// The build puts each of these in a span: see library/traced.ts.
 export * from './library/operations.ts';
 export { type Assay, createAssay } from './library/promises.ts';
 export { Agent, type AgentChoice, type AgentRequest, type AgentService, type AgentTurn } from './services/agent.ts';

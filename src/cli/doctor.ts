@@ -22,7 +22,7 @@ const everywhere: Answer = Effect.gen(function* () {
   const projects = yield* diagnoseRegistered({ cwd, env });
   const sections = projects.map(({ root, checks: found }) => {
     const faults = found.filter(({ level }) => level !== 'info');
-    return `${paint('bold', root)}\n${findingsTable(faults, paint) || `${paint('green', 'ok')}  Nothing is amiss.`}`;
+    return `${paint('bold', root)}\n${findingsTable(faults, paint) || `${paint('green', 'ok')}  Nothing is wrong.`}`;
   });
   const located = projects.flatMap(({ root, checks: found }) =>
     found.map((each) => ({ ...each, message: `${root}: ${each.message}` })),

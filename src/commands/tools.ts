@@ -1,3 +1,4 @@
+import * as Effect from 'effect/Effect';
 import * as Either from 'effect/Either';
 import * as JSONSchema from 'effect/JSONSchema';
 import * as ParseResult from 'effect/ParseResult';
@@ -8,7 +9,7 @@ import { TOKEN_PATTERN } from '../core/places.ts';
 import { oneLine } from '../core/text.ts';
 import type { Program } from '../engine/program.ts';
 
-/** Each is allowed on its own, and none includes another. Reading needs no leave. */
+/** Each is allowed on its own, and none includes another. Reading is always allowed. */
 export const OPT_IN_GROUPS = ['write', 'review', 'admin'] as const;
 
 export type OptInGroup = (typeof OPT_IN_GROUPS)[number];
@@ -112,13 +113,14 @@ export function tool<Input extends Fields>({
     Schema.Struct.Type<Input> & { readonly project_token?: string }
   >;
   const decode = Schema.decodeUnknownEither(schema, { errors: 'all', onExcessProperty: 'error' });
+  const inSpan = Effect.withSpan(description.name, { captureStackTrace: false });
   return {
     ...description,
     inputSchema: () => JSONSchema.fromAST(schema.ast, { definitions: {}, topLevelReferenceStrategy: 'skip' }),
     call: (args) =>
       Either.mapBoth(decode(given(args)), {
         onLeft: (error) => badArguments(description.name, Object.keys(fields), error),
-        onRight: (decoded) => ({ token: decoded.project_token, program: run(decoded) }),
+        onRight: (decoded) => ({ token: decoded.project_token, program: inSpan(run(decoded)) }),
       }),
   };
 }

@@ -77,8 +77,13 @@ export interface Feature {
   readonly tables?: Readonly<Record<string, (limit: number) => Program<FeatureTable>>>;
 }
 
+/** Stands for the features in a program's type. It is opaque, so that the ports stay out of the package's types. */
+export interface Features {
+  readonly _tag: 'assay/Features';
+}
+
 /** An effect, so that a command which asks nothing of the features need not load them. */
-export class Features extends Context.Tag('assay/Features')<Features, Effect.Effect<ReadonlyArray<Feature>>>() {}
+export const Features = Context.GenericTag<Features, Effect.Effect<ReadonlyArray<Feature>>>('assay/Features');
 
 /** One part of each feature that has it, in the entry point's order. */
 export const fromFeatures = <Part extends keyof Feature>(

@@ -8,7 +8,7 @@ import { cutShortBy } from '../services/race.ts';
 /** The value, or else throws the error itself, where Effect would throw a wrapper around it. */
 export const settle = <A, E>(exit: Exit.Exit<A, E>): A =>
   Exit.getOrElse(exit, (cause) => {
-    throw Cause.squash(cause);
+    throw Cause.originalError(Cause.squash(cause));
   });
 
 const GRACE_MS = 5000;
@@ -37,7 +37,7 @@ export const callAsync = <A>(call: (signal: AbortSignal) => Promise<A>): Effect.
 
 /** An operation under way. It rejects with an `AssayError`. */
 export interface Call<A> extends Promise<A> {
-  /** All that it has told, from its start, whenever one begins to listen. The loop throws if the call rejects. */
+  /** All its progress, from its start, whenever one begins to listen. The loop throws if the call rejects. */
   readonly progress: AsyncIterable<Progress>;
 }
 
@@ -53,21 +53,21 @@ export const whenAborted = (signal: AbortSignal | undefined): Effect.Effect<neve
   });
 
 export function startCall<A>(program: Effect.Effect<A, AssayError>, signal: AbortSignal | undefined): Call<A> {
-  const told: Progress[] = [];
+  const reported: Progress[] = [];
   const listeners: Array<() => void> = [];
   let ended = false;
   const wake = (): void => {
     for (const listener of listeners.splice(0)) listener();
   };
-  const hear = (progress: Progress): Effect.Effect<void> =>
+  const observe = (progress: Progress): Effect.Effect<void> =>
     Effect.sync(() => {
-      told.push(progress);
+      reported.push(progress);
       wake();
     });
 
   // The race waits for its loser, so an aborted run has kept its work and let go of its locks when the call rejects.
   const abortable = signal?.aborted ? Effect.fail(aborted()) : cutShortBy(program, whenAborted(signal));
-  const result = Effect.runPromiseExit(Effect.provideService(abortable, Observer, hear)).then((exit) => {
+  const result = Effect.runPromiseExit(Effect.provideService(abortable, Observer, observe)).then((exit) => {
     ended = true;
     wake();
     return settle(exit);
@@ -76,9 +76,9 @@ export function startCall<A>(program: Effect.Effect<A, AssayError>, signal: Abor
   async function* listen(): AsyncGenerator<Progress> {
     // A rejection must not count as unhandled while the loop's body is busy.
     result.catch(() => {});
-    for (let heard = 0; heard < told.length || !ended; ) {
-      const news = told.slice(heard);
-      heard += news.length;
+    for (let sent = 0; sent < reported.length || !ended; ) {
+      const news = reported.slice(sent);
+      sent += news.length;
       if (news.length) yield* news;
       else await new Promise<void>((resolve) => listeners.push(resolve));
     }

@@ -16,7 +16,7 @@ export interface ProjectDiagnosis {
 }
 
 export const diagnoseHost = (options: AssayOptions, request: DoctorRequest): Findings =>
-  Effect.provide(diagnose(request, ['host']), unlocatedLayer(options));
+  Effect.provide(diagnose(request, ['host']), unlocatedLayer(options)).pipe(Effect.withSpan('diagnoseHost'));
 
 const inProject = (options: AssayOptions, request: DoctorRequest): Findings =>
   Effect.provide(diagnose(request, ['folder', 'repository']), liveLayer(options));
@@ -38,8 +38,8 @@ export const diagnoseHere = (options: AssayOptions, request: DoctorRequest): Fin
     if (request.topic === 'platform') return host;
     const project = yield* Effect.catchAll(inProject(options, request), (error) => unopened(options, request, error));
     // A missing or old git is also the reason why the project does not open.
-    return [...host, ...project.filter(({ message }) => !host.some((told) => told.message === message))];
-  });
+    return [...host, ...project.filter(({ message }) => !host.some((each) => each.message === message))];
+  }).pipe(Effect.withSpan('diagnoseHere'));
 
 function diagnoseEntry(
   options: AssayOptions,
@@ -58,4 +58,4 @@ function diagnoseEntry(
 export const diagnoseRegistered = (options: AssayOptions): Effect.Effect<ReadonlyArray<ProjectDiagnosis>, AssayError> =>
   Effect.flatMap(Effect.provide(registeredProjects, unlocatedLayer(options)), (entries) =>
     Effect.forEach(entries, (entry) => diagnoseEntry(options, entry)),
-  );
+  ).pipe(Effect.withSpan('diagnoseRegistered'));

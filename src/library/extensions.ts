@@ -45,12 +45,12 @@ const failed = (kind: AgentFailure['kind'], message: string): AgentTurn =>
   turnOf({ failure: agentFailure(kind, message) });
 
 /** Succeeds once the turn has passed one of its limits. */
-const overdue = ({ name, idleMs, timeoutMs }: AgentRequest, heardAtMs: () => number): Effect.Effect<AgentTurn> =>
+const overdue = ({ name, idleMs, timeoutMs }: AgentRequest, activeAtMs: () => number): Effect.Effect<AgentTurn> =>
   Effect.gen(function* () {
     const endMs = (yield* Clock.currentTimeMillis) + (timeoutMs ?? Number.POSITIVE_INFINITY);
     for (;;) {
       const nowMs = yield* Clock.currentTimeMillis;
-      const idleAtMs = heardAtMs() + idleMs;
+      const idleAtMs = activeAtMs() + idleMs;
       if (nowMs >= endMs) return failed('out_of_time', `The agent ${name} ran out of time.`);
       if (nowMs >= idleAtMs) return failed('idle', `The agent ${name} said nothing for ${idleMs / 1000} s.`);
       yield* Effect.sleep(Math.min(endMs, idleAtMs) - nowMs);
@@ -66,9 +66,9 @@ export const defineAgent = (
   run: (request) =>
     Effect.gen(function* () {
       const [runtime, clock] = [yield* Effect.runtime(), yield* Effect.clock];
-      let heardAtMs = clock.unsafeCurrentTimeMillis();
+      let activeAtMs = clock.unsafeCurrentTimeMillis();
       const onActivity = (activity: string): void => {
-        heardAtMs = clock.unsafeCurrentTimeMillis();
+        activeAtMs = clock.unsafeCurrentTimeMillis();
         Runtime.runFork(runtime, request.onActivity(activityLine(activity)));
       };
       const turn = callAsync(async (signal) => turnOf((await play({ ...request, signal, onActivity })) ?? {})).pipe(
@@ -76,7 +76,7 @@ export const defineAgent = (
       );
       return yield* cutShortBy(
         turn,
-        overdue(request, () => heardAtMs),
+        overdue(request, () => activeAtMs),
       );
     }),
 });

@@ -6,11 +6,8 @@ import type { AssayError } from '../core/errors.ts';
 import type { Program, Services } from '../engine/program.ts';
 import { type Call, startCall, whenAborted } from './call.ts';
 import { type AssayOptions, liveLayer } from './live.ts';
-import * as operations from './operations.ts';
-
-type EffectOrStream = Program<unknown> | Stream.Stream<unknown, AssayError, Services>;
-
-type Operation = EffectOrStream | ((...args: never) => EffectOrStream);
+import type * as operations from './operations.ts';
+import { TRACED } from './traced.ts';
 
 type Promised<Result> =
   Result extends Program<infer A>
@@ -31,14 +28,11 @@ export interface Assay extends Methods<typeof operations> {
   readonly withSignal: (signal: AbortSignal) => Assay;
 }
 
-const TABLE: Readonly<Record<string, Operation>> = { ...operations };
-
 function assayOver(layer: Layer.Layer<Services, AssayError>, signal?: AbortSignal): Assay {
-  const methods = Record.map(TABLE, (operation) => (...args: never) => {
-    const outcome = typeof operation === 'function' ? operation(...args) : operation;
-    // Every effect is a stream too, so this is asked first.
-    if (Effect.isEffect(outcome)) return startCall(Effect.provide(outcome as Program<unknown>, layer), signal);
-    return Stream.toAsyncIterable(Stream.interruptWhen(Stream.provideLayer(outcome, layer), whenAborted(signal)));
+  const methods = Record.map(TRACED, (operation) => (...args: never) => {
+    const runnable = typeof operation === 'function' ? operation(...args) : operation;
+    if (Effect.isEffect(runnable)) return startCall(Effect.provide(runnable as Program<unknown>, layer), signal);
+    return Stream.toAsyncIterable(Stream.interruptWhen(Stream.provideLayer(runnable, layer), whenAborted(signal)));
   });
   return { ...(methods as Methods<typeof operations>), withSignal: (other) => assayOver(layer, other) };
 }

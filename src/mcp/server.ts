@@ -73,7 +73,7 @@ export const inProject = (layers: Layers, { token, program }: ToolCall): Effect.
 export interface ServerOptions extends Layers {
   readonly version: string;
   readonly allow: ReadonlyArray<OptInGroup>;
-  /** Hears of what breaks the protocol, such as a line that is not JSON. */
+  /** Is told of what breaks the protocol, such as a line that is not JSON. */
   readonly warn: (message: string) => void;
 }
 

@@ -18,6 +18,7 @@ import {
   commandNamed,
   type Frame,
   PROGRAM,
+  phrase,
   type Reply,
   ROOT_FLAGS,
   wordsAfter,
@@ -27,7 +28,7 @@ import { hasFlag, missingCommand, parse, type Route, route, unknownCommand, want
 import { type Channel, type Io, openScreen, openTerminal, type Screen } from './screen.ts';
 import { plainJson, Terminal } from './terminal.ts';
 
-export const completionsCommand = (list: () => CommandList): Command<never> =>
+const completionsCommand = (list: () => CommandList): Command<never> =>
   command({
     name: 'completions',
     summary: 'Print a completion script for your shell',
@@ -53,7 +54,7 @@ export interface Cli<R> extends CommandList<Command<NoInfer<R> | Frame>> {
 }
 
 /** Answers one command line: with help, the version, a usage error, or the command's own reply. */
-export const dispatch = <R>(cli: Cli<R>, route: Route): Effect.Effect<Reply, AssayError, Terminal> =>
+const dispatch = <R>(cli: Cli<R>, route: Route): Effect.Effect<Reply, AssayError, Terminal> =>
   Effect.gen(function* () {
     const { name, next, rest } = route;
     const found = commandNamed(cli, name);
@@ -73,7 +74,8 @@ export const dispatch = <R>(cli: Cli<R>, route: Route): Effect.Effect<Reply, Ass
     }
 
     const { projectRoot, json: _json, help: _help, ...input } = yield* parse(found, rest);
-    if (found.standalone) return yield* Effect.scoped(found.run(input, projectRoot));
+    const inSpan = Effect.withSpan(phrase(PROGRAM, name), { captureStackTrace: false });
+    if (found.standalone) return yield* inSpan(Effect.scoped(found.run(input, projectRoot)));
     const { cwd } = yield* Terminal;
     const root = projectRoot === undefined ? null : resolve(cwd, projectRoot);
     const { unlocated } = cli;
@@ -91,21 +93,21 @@ export const dispatch = <R>(cli: Cli<R>, route: Route): Effect.Effect<Reply, Ass
         : Effect.fail(error);
     const answer = Effect.matchEffect(Layer.build(layer), {
       onFailure: outside,
-      onSuccess: (services) => Effect.provide(Effect.scoped(found.run(input)), services),
+      onSuccess: (services) => Effect.provide(inSpan(Effect.scoped(found.run(input))), services),
     });
     // The compiler cannot see that the scope and the layer leave only the terminal of a generic `R | Frame`.
     return yield* Effect.scoped(answer) as Effect.Effect<Reply, AssayError, Terminal>;
   });
 
 /** With `debug`, a defect shows its stack. */
-export const explain = (cause: Cause.Cause<AssayError>, debug: boolean): Issue[] =>
+const explain = (cause: Cause.Cause<AssayError>, debug: boolean): Issue[] =>
   debug
     ? issuesOf(cause, (defect) => Cause.pretty(Cause.die(defect)), 'Please report it, with this trace.')
     : issuesOf(cause, headlineOf, 'Run the command again with ASSAY_DEBUG=1, and report the trace.');
 
 const cleaned = ({ code, message, hint }: Issue): Issue => issue(code, plain(message), plain(hint));
 
-export function reportJson({ stdout }: Screen, { data, issues = [], warnings = [] }: Reply): void {
+function reportJson({ stdout }: Screen, { data, issues = [], warnings = [] }: Reply): void {
   const verdict = { ok: issues.length === 0, issues: issues.map(cleaned), warnings: warnings.map(cleaned) };
   // Once to lead the object, and again so that no data can overrule it.
   stdout.print(plainJson({ ...verdict, ...data, ...verdict }));
@@ -118,7 +120,7 @@ function printIssue({ print, paint }: Channel, label: string, { code, message, h
   if (hint) print(`  ${paint('cyan', 'hint')}: ${indented(hint)}`);
 }
 
-export function reportText({ stdout, stderr, separate }: Screen, reply: Reply): void {
+function reportText({ stdout, stderr, separate }: Screen, reply: Reply): void {
   const { text, issues = [], digest = issues, warnings = [] } = reply;
   if (text) {
     separate();

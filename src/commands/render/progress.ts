@@ -28,7 +28,7 @@ export const keepDrawn = (draw: (nowMs: number) => StatusLines): Effect.Effect<v
   });
 
 /** The command's own reply says these. */
-const UNSPOKEN: ReadonlyArray<WorkEvent['type']> = [
+const LEFT_TO_REPLY: ReadonlyArray<WorkEvent['type']> = [
   'run_started',
   'run_ended',
   'work_created',
@@ -59,7 +59,7 @@ export const withProgress = <A, E, R>(operation: Effect.Effect<A, E, R>): Effect
     let pass = 0;
     let doing = '';
 
-    const hear = (progress: Progress): Effect.Effect<void> => {
+    const observe = (progress: Progress): Effect.Effect<void> => {
       if (progress.kind === 'campaign') return Effect.void;
       if (progress.kind !== 'event') {
         doing = oneLine(progress.text);
@@ -71,10 +71,10 @@ export const withProgress = <A, E, R>(operation: Effect.Effect<A, E, R>): Effect
       if (event.type === 'pass_started') pass = event.data.pass;
       const line = narrate(event);
       doing = event.type.endsWith('_started') || event.type === 'agent_failed' ? line : '';
-      if (isPreamble(event) || UNSPOKEN.includes(event.type)) return Effect.void;
+      if (isPreamble(event) || LEFT_TO_REPLY.includes(event.type)) return Effect.void;
       return err(paintTone(paintErr, toneOf(event), line));
     };
 
     yield* keepDrawn((nowMs) => paintErr('dim', statusLine(work, pass, nowMs - startMs, doing)));
-    return yield* Effect.provideService(operation, Observer, hear);
+    return yield* Effect.provideService(operation, Observer, observe);
   }).pipe(Effect.scoped);

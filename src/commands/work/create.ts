@@ -63,7 +63,7 @@ export function createdReply(report: WorkReport, more = ''): Effect.Effect<Reply
   return replyWith(report, () => `Created ${id}, to land on ${base_branch}.\nDossier: ${dossier}${more}`);
 }
 
-const rehearsedReply = ({ work }: WorkReport): Reply => ({
+const dryRunReply = ({ work }: WorkReport): Reply => ({
   data: { work, dry_run: true },
   text: `Would create ${work.id}, to land on ${work.base_branch}.\nDossier: ${work.dossier}`,
 });
@@ -99,7 +99,7 @@ export const create = command({
       if (wanted !== undefined) {
         const request = { ...shared, id, task: wanted, checks: check, contract: yield* locatedIfGiven(contract) };
         const report = yield* withProgress(scaffoldWork(request));
-        if (dryRun) return rehearsedReply(report);
+        if (dryRun) return dryRunReply(report);
         return yield* createdReply(
           report,
           `\nTo say more, edit its brief or contract and run: assay work amend ${report.work.id}`,
@@ -115,7 +115,7 @@ export const create = command({
         return yield* failure('usage', '--check goes with --title or --task.', 'Put the command in the contract.');
       const documents = { brief: yield* located(brief), contract: yield* located(contract) };
       const report = yield* withProgress(createWork({ ...shared, id, ...documents }));
-      return dryRun ? rehearsedReply(report) : yield* createdReply(report);
+      return dryRun ? dryRunReply(report) : yield* createdReply(report);
     }),
 });
 
