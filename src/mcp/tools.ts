@@ -16,9 +16,9 @@ import { validationOutput } from '../engine/operations/work/read.ts';
 import { stopWork } from '../engine/operations/work/run.ts';
 import type { Program } from '../engine/program.ts';
 import { snapshotText } from '../engine/repository/facts.ts';
-import { campaign, checkpoint } from '../features/campaign/commands/tools.ts';
+import { campaignTools } from '../features/campaign/commands/tools.ts';
 import { listCampaigns } from '../features/campaign/operations/status.ts';
-import { addDebt, addDecision, record, resolveDebt } from '../features/governance/commands/tools.ts';
+import { governanceTools } from '../features/governance/commands/tools.ts';
 import { learningTools } from '../features/learning/commands/tools.ts';
 import { TRACE_TOOLS } from '../features/sessions/commands/tools.ts';
 import { Project } from '../services/project.ts';
@@ -178,16 +178,12 @@ export const TOOLS: ReadonlyArray<Tool> = [
   inspect,
   contract,
   evidence,
-  campaign,
-  record,
   check,
-  checkpoint,
-  addDebt,
   reopen,
-  resolveDebt,
-  addDecision,
   stop,
   prune,
+  ...campaignTools,
+  ...governanceTools,
   ...TRACE_TOOLS,
   ...learningTools,
 ];

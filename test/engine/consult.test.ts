@@ -2,7 +2,7 @@ import * as Effect from 'effect/Effect';
 import { describe, expect, it } from 'vitest';
 import { adaptProposal } from '../../src/engine/operations/work/adapt-proposal.ts';
 import { runWork } from '../../src/engine/operations/work/run.ts';
-import { escalateWork } from '../../src/features/scouts/operations/escalate.ts';
+import { escalateWork } from '../../src/features/scouts/operations/scouts.ts';
 import { Lock } from '../../src/services/lock.ts';
 import { approves, BRIEF, bluffs, CONTRACT, created, fails, fixes, ID, project, ran } from './story.ts';
 

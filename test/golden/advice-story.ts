@@ -1,5 +1,4 @@
-import { escalateWork } from '../../src/features/scouts/operations/escalate.ts';
-import { markScout, recordScout, runScout } from '../../src/features/scouts/operations/scouts.ts';
+import { escalateWork, markScout, recordScout, runScout } from '../../src/features/scouts/operations/scouts.ts';
 import { bluffs, ID, ran } from '../engine/story.ts';
 
 /** A stopped work that has had a scout of each origin, and a diagnosis. */

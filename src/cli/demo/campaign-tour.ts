@@ -11,7 +11,7 @@ import { type AssayError, errorOf } from '../../core/errors.ts';
 import { Observer, type Progress } from '../../engine/progress.ts';
 import { withBoard } from '../../features/campaign/commands/board.ts';
 import { featureTable } from '../../features/campaign/commands/render.ts';
-import { standingOf } from '../../features/campaign/commands/run.ts';
+import { progressText } from '../../features/campaign/commands/run.ts';
 import { campaignView } from '../../features/campaign/model/overview.ts';
 import { initCampaign } from '../../features/campaign/operations/init.ts';
 import { mergeCampaign } from '../../features/campaign/operations/merge.ts';
@@ -67,7 +67,7 @@ export const tour: Effect.Effect<Reply, AssayError, Frame> = Effect.gen(function
     yield* step('campaign run --jobs 2');
     const outcome = yield* Effect.provideService(withBoard(runCampaign({ jobs: 2 })), Observer, watch);
     if (outcome.issues.length) return yield* errorOf(outcome.issues);
-    yield* out(`\n${standingOf(outcome.campaign)}`);
+    yield* out(`\n${progressText(outcome.campaign)}`);
     yield* step(`branch merge --campaign ${CAMPAIGN}`);
     yield* out(renderEvidence(paint, yield* Effect.provideService(mergeCampaign(CAMPAIGN), Observer, watch)));
     return (yield* inspectCampaign({ name: CAMPAIGN })).campaign;

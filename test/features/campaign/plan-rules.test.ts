@@ -1,9 +1,9 @@
 import { expect, it } from 'vitest';
 import { issue } from '../../../src/core/issue.ts';
+import { pathsAmong } from '../../../src/features/campaign/model/plan/fields.ts';
 import { MOST_FEATURES, planIssues } from '../../../src/features/campaign/model/plan/graph.ts';
 import { parsePlan, proposeMode, proposePolicy } from '../../../src/features/campaign/model/plan/parse.ts';
-import { pathsAmong } from '../../../src/features/campaign/model/plan/prose.ts';
-import { PLAN_SCHEMA, planningPrompt } from '../../../src/features/campaign/model/planning-prompt.ts';
+import { PLAN_SCHEMA, planningPrompt } from '../../../src/features/campaign/operations/init.ts';
 import { valueIn } from '../../core/documents/parsed.ts';
 
 const feature = (id, ...dependencies) => ({ id, name: 'n', dependencies, commands: ['true'], status: 'pending' });

@@ -52,7 +52,7 @@ describe('metrics', () => {
     expect((await metricsIn(await ran(seed))).totals).toMatchObject(totals);
   });
 
-  it("do not credit a pass with the operator's mending", async () => {
+  it("do not credit a pass with the operator's repair", async () => {
     const world = await ran({ executor: [bluffs()], options: { max_iterations: 1 } });
     await world.commit(BRANCH, source('a + b'));
     expect(await world.codes(reviewWork(ID))).toEqual([]);

@@ -14,7 +14,7 @@ import {
 import { Git } from '../../../src/services/git.ts';
 import { approves, BRIEF, CONTRACT, created, fails, fixes, ID, project, source } from '../../engine/story.ts';
 
-const standings = async (world) => (await world.run(listScouts(ID))).map(({ status }) => status);
+const statuses = async (world) => (await world.run(listScouts(ID))).map(({ status }) => status);
 const accept = (run) => markScout(ID, { run, mark: 'accepted' });
 const configured = (toml) => created({ files: { '.assay/config.toml': toml } });
 const MINE = '[agents.mine]\ncommand = "mine"\npermission_mode = "read_only"\n';
@@ -30,14 +30,14 @@ it.each([false, true])('agents hear only accepted, fresh findings (worktree: %s)
   await world.run(accept(await scouted(world, 'GOOD-LEAD')));
   await scouted(world, 'UNREAD', 'docs');
   await world.run(markScout(ID, { run: await scouted(world, 'WRONG', 'security'), mark: 'rejected' }));
-  expect(await standings(world)).toEqual(['accepted', 'raw', 'rejected']);
+  expect(await statuses(world)).toEqual(['accepted', 'raw', 'rejected']);
 
   await world.run(runWork(ID, { worktree }));
   const [executor, reviewer] = world.requests.slice(-2).map(({ prompt }) => prompt);
   expect(executor).toContain('GOOD-LEAD');
   expect(executor).not.toMatch(/UNREAD|WRONG/);
   expect(reviewer).not.toContain('GOOD-LEAD');
-  expect(await standings(world)).toEqual(['stale', 'stale', 'rejected']);
+  expect(await statuses(world)).toEqual(['stale', 'stale', 'rejected']);
   expect(await world.codes(accept('run-0002'))).toEqual(['evidence_stale']);
 
   await world.run(accept(await scouted(world, 'LATER-LEAD')));
@@ -51,9 +51,9 @@ it('findings are fresh again when the files are put back', async () => {
   const world = await created();
   await world.run(accept(await scouted(world, 'A lead.')));
   await world.write(source('0'));
-  expect(await standings(world)).toEqual(['stale']);
+  expect(await statuses(world)).toEqual(['stale']);
   await world.write(source('a - b'));
-  expect(await standings(world)).toEqual(['accepted']);
+  expect(await statuses(world)).toEqual(['accepted']);
 });
 
 it('a recorded file may come later, and counts as it read when it was accepted', async () => {
@@ -81,7 +81,7 @@ it.each([
   expect(await world.codes(runScout(ID, { role: 'tests' }))).toEqual(['agent_unavailable']);
   expect(await world.files()).toEqual(before);
   expect(await world.files('/assay-home/repo/consultations')).toEqual({});
-  expect(await standings(world)).toEqual([]);
+  expect(await statuses(world)).toEqual([]);
 });
 
 it('the operator may edit while a scout reads', async () => {

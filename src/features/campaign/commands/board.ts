@@ -11,7 +11,7 @@ import { totalTokens } from '../../../core/work/records.ts';
 import { Observer, type Progress } from '../../../engine/progress.ts';
 import type { CampaignEvent } from '../model/events.ts';
 import { countsOf, progressLine } from '../model/overview.ts';
-import { timeLeftMs } from '../model/schedule.ts';
+import { timeLeftMs } from '../model/rules.ts';
 import type { Campaign } from '../model/state.ts';
 
 /** What the last three columns and the gaps need. The first two share the rest. */
@@ -26,13 +26,13 @@ interface Job {
 }
 
 /** A run as its watcher knows it. */
-export interface Board {
+interface Board {
   readonly campaign: Campaign | null;
   /** By feature, in the order in which they began. */
   readonly jobs: ReadonlyMap<string, Job>;
 }
 
-export const EMPTY_BOARD: Board = { campaign: null, jobs: new Map() };
+const EMPTY_BOARD: Board = { campaign: null, jobs: new Map() };
 
 /** `null` where the event changes nothing about that. */
 function doingAfter({ type, data }: WorkEvent): string | null {
@@ -58,7 +58,7 @@ function doingAfter({ type, data }: WorkEvent): string | null {
   }
 }
 
-export function boardAfter(board: Board, progress: Progress): Board {
+function boardAfter(board: Board, progress: Progress): Board {
   const jobs = new Map(board.jobs);
   if (progress.kind === 'campaign') {
     const { type, data } = progress.event;
@@ -176,19 +176,19 @@ export const withBoard = <A, E, R>(operation: Effect.Effect<A, E, R>): Effect.Ef
   Effect.gen(function* () {
     const terminal = yield* Terminal;
     const { err, paintErr, live } = terminal;
-    const onlooker = yield* Observer;
+    const outer = yield* Observer;
     let board = EMPTY_BOARD;
 
-    const hear = (progress: Progress): Effect.Effect<void> =>
+    const observe = (progress: Progress): Effect.Effect<void> =>
       Effect.gen(function* () {
         board = boardAfter(board, progress);
         const { text, weight, tone } = lineFor(progress);
         if (weight === 'notable' || (weight && !live)) yield* err(paintTone(paintErr, tone ?? null, text));
-        yield* onlooker(progress);
+        yield* outer(progress);
       });
 
     yield* keepDrawn((nowMs) =>
       boardLines(paintErr, board, nowMs, { rows: terminal.statusRows, columns: terminal.columns }),
     );
-    return yield* Effect.provideService(operation, Observer, hear);
+    return yield* Effect.provideService(operation, Observer, observe);
   }).pipe(Effect.scoped);

@@ -1,20 +1,22 @@
 import * as Effect from 'effect/Effect';
 import { arg, command, flag, type Reply } from '../../../commands/frame/command.ts';
+import type { Terminal } from '../../../commands/frame/terminal.ts';
 import { located } from '../../../commands/parameters.ts';
 import { withProgress } from '../../../commands/render/progress.ts';
 import { columns, listed, paragraphs } from '../../../commands/render/table.ts';
+import type { AssayError } from '../../../core/errors.ts';
 import { failure } from '../../../core/errors.ts';
 import { issue } from '../../../core/issue.ts';
 import { oneLine, plural, shortId, some } from '../../../core/text.ts';
 import { inspectWork } from '../../../engine/operations/work/inspect.ts';
-import type { Program } from '../../../engine/program.ts';
+import type { Program, Services } from '../../../engine/program.ts';
 import { MOST_FAILURES_IN_A_ROW } from '../model/decide.ts';
 import { featureView, troubleOf } from '../model/overview.ts';
 import { FeatureStatus } from '../model/plan/schema.ts';
 import { openManualChecks, transitionCommand } from '../model/rules.ts';
 import type { ChangeUnit } from '../model/state.ts';
 import { checkpointOf } from '../model/views.ts';
-import type { FeatureOutcome } from '../operations/features.ts';
+import type { ChangeMove, FeatureOutcome } from '../operations/features.ts';
 import {
   type CheckpointOutcome,
   checkpointFeature,
@@ -86,10 +88,10 @@ export const focus = command({
 
 function checkpointReply({ campaign, feature, issues }: CheckpointOutcome): Reply {
   const { spec, status, checkpoint, checkpoints, failuresInARow } = feature;
-  const strays = checkpoint?.out_of_scope ?? [];
+  const outside = checkpoint?.out_of_scope ?? [];
   const drift = issue(
     'guard_failed',
-    `Outside the scope of ${spec.id}: ${some(strays)}.`,
+    `Outside the scope of ${spec.id}: ${some(outside)}.`,
     'Put that back, or give it a feature with `assay campaign add`.',
   );
   const blocked = issue(
@@ -108,7 +110,7 @@ function checkpointReply({ campaign, feature, issues }: CheckpointOutcome): Repl
     data: { name: campaign.name, feature: featureView(feature), checkpoint: checkpointOf(feature) },
     text: lines.filter(Boolean).join('\n'),
     issues: [...issues, ...(status === 'blocked' ? [blocked] : [])],
-    warnings: strays.length ? [drift] : [],
+    warnings: outside.length ? [drift] : [],
   };
 }
 
@@ -159,6 +161,9 @@ const changeReply = (unit: ChangeUnit): Reply => ({
   text: `${unit.id} of ${unit.feature_id} is ${unit.status}: ${unit.title}`,
 });
 
+const moveWithFile = (move: ChangeMove, file: string): Effect.Effect<Reply, AssayError, Services | Terminal> =>
+  Effect.flatMap(located(file), ({ path }) => Effect.map(moveChangeUnit({ ...move, paths: [path] }), changeReply));
+
 const propose = command({
   name: 'campaign change propose',
   summary: 'Set out one reviewable part of a feature',
@@ -172,11 +177,7 @@ const toSpec = command({
   summary: 'Give a change unit its specification',
   example: 'assay campaign change to-spec --change-id CHG-001 --spec-path docs/csv.md',
   flags: { changeId: CHANGE_FLAG, specPath: flag.required('FILE', 'The specification'), name: NAME_FLAG },
-  run: ({ specPath, ...choice }) =>
-    located(specPath).pipe(
-      Effect.flatMap(({ path }) => moveChangeUnit({ ...choice, to: 'speccing', paths: [path] })),
-      Effect.map(changeReply),
-    ),
+  run: ({ specPath, ...choice }) => moveWithFile({ ...choice, to: 'speccing' }, specPath),
 });
 
 const toVerify = command({
@@ -184,11 +185,7 @@ const toVerify = command({
   summary: 'Give a change unit its evidence',
   example: 'assay campaign change to-verify --change-id CHG-001 --verify-evidence verify.json',
   flags: { changeId: CHANGE_FLAG, verifyEvidence: flag.required('FILE', 'The evidence'), name: NAME_FLAG },
-  run: ({ verifyEvidence, ...choice }) =>
-    located(verifyEvidence).pipe(
-      Effect.flatMap(({ path }) => moveChangeUnit({ ...choice, to: 'verifying', paths: [path] })),
-      Effect.map(changeReply),
-    ),
+  run: ({ verifyEvidence, ...choice }) => moveWithFile({ ...choice, to: 'verifying' }, verifyEvidence),
 });
 
 const archive = command({

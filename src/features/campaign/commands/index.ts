@@ -4,28 +4,26 @@ import { add, approve, contract, init, reset } from './plan.ts';
 import { autodrive, run } from './run.ts';
 import { next, status, summary, validate } from './status.ts';
 
-export const CAMPAIGN_COMMANDS = [
-  init,
-  approve,
-  run,
-  autodrive,
-  status,
-  summary,
-  validate,
-  next,
-  add,
-  focus,
-  transition,
-  contract,
-  checkpoint,
-  ...CHANGE_COMMANDS,
-  reset,
-];
-
 export const campaignCommands: CommandSet = {
   groups: {
     campaign: 'Take a goal to many landed features, side by side',
     'campaign change': 'Take a feature in reviewable parts',
   },
-  commands: [...CAMPAIGN_COMMANDS],
+  commands: [
+    init,
+    approve,
+    run,
+    autodrive,
+    status,
+    summary,
+    validate,
+    next,
+    add,
+    focus,
+    transition,
+    contract,
+    checkpoint,
+    ...CHANGE_COMMANDS,
+    reset,
+  ],
 };

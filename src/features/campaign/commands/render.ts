@@ -3,8 +3,7 @@ import { cell, columns } from '../../../commands/render/table.ts';
 import { type Issue, issue } from '../../../core/issue.ts';
 import { oneLine, shortId, some } from '../../../core/text.ts';
 import { campaignView, troubleOf } from '../model/overview.ts';
-import { unmetDependencies } from '../model/rules.ts';
-import { readyFeatures } from '../model/schedule.ts';
+import { readyFeatures, unmetDependencies } from '../model/rules.ts';
 import { type Campaign, type Feature, featuresOf } from '../model/state.ts';
 
 /** What the plan says to no effect, a red baseline, and what the plan wrongly called done. */
@@ -13,14 +12,14 @@ function warningsOf(campaign: Campaign): ReadonlyArray<Issue> {
     issue(
       'validation_failed',
       `The baseline is red: \`${command}\` fails before any feature. ${oneLine(error_summary)}`,
-      'If the workflow requires it, no feature lands until one mends it. Put that one first.',
+      'If the workflow requires it, no feature lands until one fixes it. Put that one first.',
     ),
   );
   const refuted = featuresOf(campaign, 'pending')
     .filter(({ spec, lastFailure, started }) => spec.status === 'done' && lastFailure && !started)
     .map(({ spec }) => spec.id);
   const message = `Marked done in the plan, but not verified, and so pending: ${some(refuted)}.`;
-  const hint = `If that matters, run \`assay campaign reset --name ${campaign.name}\`, mend the plan and begin again.`;
+  const hint = `If that matters, run \`assay campaign reset --name ${campaign.name}\`, fix the plan and begin again.`;
   const unread = featuresOf(campaign).some(({ started }) => started) ? [] : campaign.unread;
   return [
     ...unread.map((said, at) => issue('invalid_input', said, at === unread.length - 1 ? hint : '')),

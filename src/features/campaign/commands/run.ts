@@ -9,7 +9,7 @@ import { type AssayError, failure } from '../../../core/errors.ts';
 import { type Issue, issue } from '../../../core/issue.ts';
 import { plural } from '../../../core/text.ts';
 import { campaignStatusOf, countsOf, progressLine } from '../model/overview.ts';
-import { autodriveIssues } from '../model/schedule.ts';
+import { autodriveIssues } from '../model/rules.ts';
 import type { Campaign } from '../model/state.ts';
 import {
   type AutodriveStatus,
@@ -42,7 +42,7 @@ export function digestOf(issues: ReadonlyArray<Issue>): ReadonlyArray<Issue> {
   ];
 }
 
-export function standingOf(campaign: Campaign): string {
+export function progressText(campaign: Campaign): string {
   const { passes, time_ms, tokens } = campaign.spent;
   return `${campaign.name}: ${progressLine(countsOf(campaign))} (${describeCost(passes, time_ms, tokens)} in all).`;
 }
@@ -70,7 +70,7 @@ export const run = command({
       const { review } = yield* autodriveStatus({ name: campaign.name });
       const next = !issues.length && awaitsMerge(campaign) ? `assay branch merge --campaign ${campaign.name}` : null;
       const text = paragraphs(
-        standingOf(campaign),
+        progressText(campaign),
         review && `Final review: ${review.verdict}. See ${review.path}`,
         nextLine(paint, next),
       );

@@ -26,7 +26,7 @@ export const status = command({
   flags: { all: flag.switch('List every feature'), name: NAME_FLAG },
   run: ({ name, all }) =>
     Effect.map(inspectCampaign({ name }), ({ campaign, held, views }) => {
-      const { status: standing, resume_steps } = summaryOf(campaign, held);
+      const { status: state, resume_steps } = summaryOf(campaign, held);
       const { goal, branch, baseBranch, spent } = campaign;
       const facts = [
         ['Goal', oneLine(goal)],
@@ -37,7 +37,7 @@ export const status = command({
       ];
       const text = campaign.approved
         ? paragraphs(
-            `${campaign.name} is ${standing}: ${progressLine(countsOf(campaign))}.`,
+            `${campaign.name} is ${state}: ${progressLine(countsOf(campaign))}.`,
             columns(facts.filter(([, value]) => value)),
             featureTable(campaign, all),
             listed('Next:', resume_steps),
@@ -49,9 +49,9 @@ export const status = command({
 });
 
 export function summaryText(summary: SessionSummary): string {
-  const { name, mode, status: standing, goal, current_feature: current, handoff_reason, start_afresh } = summary;
+  const { name, mode, status: state, goal, current_feature: current, handoff_reason, start_afresh } = summary;
   return [
-    `${name} (${mode}) is ${standing.replace('_', ' ')}: ${progressLine(summary.progress_counts)}.`,
+    `${name} (${mode}) is ${state.replace('_', ' ')}: ${progressLine(summary.progress_counts)}.`,
     goal && `Goal: ${goal}`,
     `Baseline: ${summary.environment_status}. Last change: ${summary.last_session_date.slice(0, 10)}.`,
     current && `Current: ${current.id} (${current.review_policy}), ${current.name}`,

@@ -11,7 +11,7 @@ import { inspectCampaign } from '../operations/status.ts';
 
 const PAGE = 50;
 
-export const campaign = tool({
+const campaign = tool({
   name: 'assay_campaign',
   title: 'The campaign',
   description: `Gives the campaign's hand-over (progress, next steps, known failures) and its features, ${PAGE} at a time. With \`feature_id\`, gives that feature's contract and last checkpoint instead.`,
@@ -41,7 +41,7 @@ export const campaign = tool({
 });
 
 // It takes no manual checks: ticking one off is an approval.
-export const checkpoint = tool({
+const checkpoint = tool({
   name: 'assay_checkpoint',
   title: 'Record progress on a feature',
   description: 'Records how far the feature in progress has come, so that a fresh agent can take over.',
@@ -62,3 +62,5 @@ export const checkpoint = tool({
       openIssues: input.open_issues,
     }).pipe(Effect.map(({ feature }) => ({ feature_id: feature.spec.id, checkpoint: feature.checkpoint }))),
 });
+
+export const campaignTools = [campaign, checkpoint];

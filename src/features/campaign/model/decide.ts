@@ -7,11 +7,20 @@ import { type Issue, issue } from '../../../core/issue.ts';
 import { type Decider, type Decision, unless } from '../../../core/ledger/decider.ts';
 import { oneLine, some } from '../../../core/text.ts';
 import type { CampaignData, CampaignEvent, ChangeStatus, CheckFailure } from './events.ts';
+import { pathsAmong } from './plan/fields.ts';
 import { draftFeature } from './plan/parse.ts';
-import { pathsAmong } from './plan/prose.ts';
 import type { FeatureSpec } from './plan/schema.ts';
-import { BEGIN_HINT, featureIn, focusIssues, moveIssues, NOTHING_CHANGED, refuse } from './rules.ts';
-import { autodriveIssues, budgetIssues, unfinishedIssues } from './schedule.ts';
+import {
+  autodriveIssues,
+  BEGIN_HINT,
+  budgetIssues,
+  featureIn,
+  focusIssues,
+  moveIssues,
+  NOTHING_CHANGED,
+  refuse,
+  unfinishedIssues,
+} from './rules.ts';
 import { type Campaign, type Feature, featuresOf, foldCampaign } from './state.ts';
 
 export type CampaignCommand =

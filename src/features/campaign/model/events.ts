@@ -3,7 +3,6 @@ import { CAMPAIGN_UPCASTERS } from '../../../../migrations/upcasters.ts';
 import { Issue } from '../../../core/issue.ts';
 import {
   type EventOf,
-  type LedgerFormat,
   ledgerFormat,
   type Recorded,
   type StreamKind,
@@ -31,7 +30,7 @@ export const ChangeStatus = Schema.Literal('proposed', 'speccing', 'verifying', 
 export type ChangeStatus = typeof ChangeStatus.Type;
 
 /** Everything that can happen to a campaign. What happens inside a feature is in the ledger of its work. */
-export const CAMPAIGN_EVENTS = {
+const CAMPAIGN_EVENTS = {
   /** After `campaign_archived`, it begins another campaign of the same name. */
   campaign_created: v1({
     name: Text,
@@ -116,8 +115,6 @@ export type CampaignEvent = EventOf<typeof CAMPAIGN_EVENTS>;
 export type CampaignData<Type extends CampaignEvent['type']> = (typeof CAMPAIGN_EVENTS)[Type]['data']['Type'];
 export type RecordedCampaignEvent = Recorded<CampaignEvent>;
 
-export const CAMPAIGN_LEDGER: LedgerFormat<CampaignEvent> = ledgerFormat(CAMPAIGN_EVENTS, CAMPAIGN_UPCASTERS);
-
 export function narrateCampaign({ type, data }: CampaignEvent): string {
   switch (type) {
     case 'campaign_created':
@@ -197,7 +194,7 @@ export const CAMPAIGN_STREAMS: StreamKind<CampaignEvent> = {
   name: 'campaign',
   folder: 'campaigns',
   catalogue: CAMPAIGN_EVENTS,
-  format: CAMPAIGN_LEDGER,
+  format: ledgerFormat(CAMPAIGN_EVENTS, CAMPAIGN_UPCASTERS),
   opens: ({ type, data }) => (type === 'campaign_created' ? data.name : null),
   narrate: narrateCampaign,
   artifacts: ({ type, data }) => (type === 'campaign_reviewed' ? [{ hash: data.report, secret: false }] : []),

@@ -2,8 +2,7 @@ import * as Schema from 'effect/Schema';
 import { Count, Strings } from '../../../core/primitives.ts';
 import { oneLine, plain, plural } from '../../../core/text.ts';
 import { type FeatureSpec, type FeatureStatus, Mode, ReviewPolicy } from './plan/schema.ts';
-import { openManualChecks, transitionCommand } from './rules.ts';
-import { readyFeatures } from './schedule.ts';
+import { openManualChecks, readyFeatures, transitionCommand } from './rules.ts';
 import { type Campaign, type Feature, featuresOf } from './state.ts';
 
 export const CampaignStatus = Schema.Literal(
@@ -135,7 +134,7 @@ const OrNone = Schema.NullOr;
 
 /** Leaves room, within 2,000 characters, for what a reply puts around it. */
 const SUMMARY_CHARS = 1900;
-const TIRED_AFTER = { checkpoints: 15, steps: 10 };
+const HAND_OVER_AFTER = { checkpoints: 15, steps: 10 };
 
 /** How many items a list may have, and how many characters a text: the first of these that fits is taken. */
 const MEASURES = [
@@ -182,11 +181,13 @@ function whyAfresh(campaign: Campaign, current: Feature | undefined): string | n
     return isBetween && readyFeatures(campaign).length ? 'A feature has just been finished.' : null;
   }
   const steps = current.checkpoint?.completed_steps.length ?? 0;
-  if (steps >= TIRED_AFTER.steps) return `This feature has taken ${plural(steps, 'step')}.`;
-  return current.checkpoints >= TIRED_AFTER.checkpoints ? `This feature has ${current.checkpoints} checkpoints.` : null;
+  if (steps >= HAND_OVER_AFTER.steps) return `This feature has taken ${plural(steps, 'step')}.`;
+  return current.checkpoints >= HAND_OVER_AFTER.checkpoints
+    ? `This feature has ${current.checkpoints} checkpoints.`
+    : null;
 }
 
-function stepsOn(campaign: Campaign, status: CampaignStatus, current: Feature | undefined): ReadonlyArray<string> {
+function nextSteps(campaign: Campaign, status: CampaignStatus, current: Feature | undefined): ReadonlyArray<string> {
   if (status === 'awaiting_approval') return ['The operator runs `assay campaign approve`.'];
   if (status === 'running') return ['A run is at work. See `assay campaign status`.'];
   if (status === 'complete') return [`Run \`assay branch merge --campaign ${campaign.name}\`.`];
@@ -205,12 +206,12 @@ function stepsOn(campaign: Campaign, status: CampaignStatus, current: Feature | 
   return ['No feature can start. See `assay campaign validate`, or add one.'];
 }
 
-function handoffOf(campaign: Campaign, status: CampaignStatus, tired: boolean): SessionSummary['handoff_reason'] {
+function handoffOf(campaign: Campaign, status: CampaignStatus, isLong: boolean): SessionSummary['handoff_reason'] {
   if (status === 'interrupted') return 'interrupted';
   if (status === 'complete' || status === 'merged') return 'completed';
   if (status !== 'open') return null;
   const canGoOn = readyFeatures(campaign).length || featuresOf(campaign, 'in_progress').some((f) => !f.heldFor.length);
-  return !canGoOn ? 'blocked' : tired ? 'freshness' : null;
+  return !canGoOn ? 'blocked' : isLong ? 'freshness' : null;
 }
 
 /** The hand-over for a fresh agent. Its size is bounded, whatever the campaign holds. */
@@ -230,7 +231,7 @@ export function summaryOf(campaign: Campaign, held: boolean): SessionSummary {
     }),
     ...(campaign.baseline?.failures ?? []).map(({ command }) => `Baseline: ${command}`),
   ];
-  const steps = stepsOn(campaign, status, current);
+  const steps = nextSteps(campaign, status, current);
   const handoff_reason = handoffOf(campaign, status, afresh !== null);
 
   const within = (items: number, chars: number): SessionSummary => {

@@ -91,7 +91,7 @@ export interface Campaign {
   readonly archived: CampaignData<'campaign_archived'> | null;
 }
 
-export const AUTODRIVE_OFF: Autodrive = { on: false, maxIterations: 20, iterations: 0, failure: null };
+const AUTODRIVE_OFF: Autodrive = { on: false, maxIterations: 20, iterations: 0, failure: null };
 
 export const campaignBranch = (name: string): string => `campaign/${name}`;
 
@@ -101,7 +101,7 @@ export const workPrefix = ({ name, generation }: Campaign): string => (generatio
 export const featuresOf = ({ features }: Campaign, ...statuses: ReadonlyArray<FeatureStatus>): ReadonlyArray<Feature> =>
   [...features.values()].filter(({ status }) => !statuses.length || statuses.includes(status));
 
-export const newFeature = (spec: FeatureSpec): Feature => ({
+const newFeature = (spec: FeatureSpec): Feature => ({
   spec,
   status: spec.status === 'done' || spec.status === 'in_progress' ? 'pending' : spec.status,
   claimed: spec.status === 'done',

@@ -92,7 +92,7 @@ export const checkpointOf = ({ checkpoint, checkpoints, failuresInARow, lastFail
     last_failure: lastFailure && stamped(lastFailure),
   };
 
-export const featureList = (campaign: Campaign): FeatureList => ({
+const featureList = (campaign: Campaign): FeatureList => ({
   goal: campaign.goal,
   bootstrap_command: campaign.bootstrapCommand,
   setup_command: campaign.setupCommand,
@@ -137,7 +137,7 @@ export const VIEW_SCHEMAS = {
   'session-summary.json': SessionSummary,
 };
 
-export interface View {
+export interface ViewFile {
   readonly name: keyof typeof VIEW_SCHEMAS | 'progress.md';
   /** Whether its size follows the number of features. */
   readonly grows: boolean;
@@ -171,7 +171,7 @@ const progressPage = (campaign: Campaign): string =>
 
 const json = (value: object): string => `${JSON.stringify(value, null, 2)}\n`;
 
-export const VIEWS: ReadonlyArray<View> = [
+export const VIEWS: ReadonlyArray<ViewFile> = [
   { name: 'features.json', grows: true, render: (campaign) => json(featureList(campaign)) },
   {
     name: 'current-contract.json',

@@ -34,7 +34,7 @@ export const wholeBrief = (campaign: Campaign): string =>
   );
 
 /** A feature's checks. They are named after it, so that a failure elsewhere says whose they are. */
-export const checksOf = ({ id, commands, cwd, timeout_ms }: FeatureSpec): ReadonlyArray<Validation> =>
+const checksOf = ({ id, commands, cwd, timeout_ms }: FeatureSpec): ReadonlyArray<Validation> =>
   commands.map((command, at) => {
     const plain = defaultValidation(`VAL${at ? at + 1 : ''}-${id}`, command);
     return { ...plain, cwd, timeout_ms: timeout_ms ?? plain.timeout_ms };

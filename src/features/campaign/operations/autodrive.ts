@@ -31,7 +31,7 @@ import {
   unjudged,
   verdictFor,
 } from '../model/final-review.ts';
-import { budgetIssues } from '../model/schedule.ts';
+import { budgetIssues } from '../model/rules.ts';
 import type { Campaign } from '../model/state.ts';
 import type { CampaignOutcome } from './run.ts';
 import { type CampaignChoice, readCampaign } from './store.ts';
@@ -96,7 +96,7 @@ const reportPath = ({ name }: Campaign): Program<string> =>
   Effect.map(Project, ({ store }) => joinPath(store, CAMPAIGN_STREAMS.folder, name, 'review-report.md'));
 
 /** The review of the branch as it is now, if there is one. Its file is written anew from the artifact. */
-export const restoreReview = (campaign: Campaign, tip: string | null): Program<FinalReview | null> =>
+const restoreReview = (campaign: Campaign, tip: string | null): Program<FinalReview | null> =>
   Effect.gen(function* () {
     const { review } = campaign;
     const report = review?.commit === tip ? yield* (yield* Artifacts).get(review.report) : null;

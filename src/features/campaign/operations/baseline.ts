@@ -35,8 +35,8 @@ const runChecks = (
 ): Program<{ readonly own: ReadonlyArray<Validation>; readonly failures: ReadonlyMap<string, CheckFailure> }> =>
   Effect.gen(function* () {
     const { test } = yield* detectIn(commit);
-    const fallback = (standing: ReadonlyArray<Validation>): Validation[] =>
-      test && !standing.length ? [defaultValidation('TEST', test.command)] : [];
+    const fallback = (ofWorkflow: ReadonlyArray<Validation>): Validation[] =>
+      test && !ofWorkflow.length ? [defaultValidation('TEST', test.command)] : [];
     const spec = yield* specIn(campaign, { brief: '# Baseline', requirement: 'It holds.', validations: fallback });
     const own = validationsOf(spec);
 
@@ -76,7 +76,7 @@ export const verifyUnchanged = (campaign: Campaign, { spec }: Feature): Program<
     return commit;
   });
 
-/** Takes the baseline, and verifies what the plan called done. Does nothing where both have been seen to. */
+/** Takes the baseline, and verifies what the plan called done. Does nothing where both are done. */
 export const takeBaseline = (campaign: Campaign): Program<Campaign> =>
   Effect.gen(function* () {
     const claimed = featuresOf(campaign)

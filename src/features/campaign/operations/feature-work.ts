@@ -103,7 +103,7 @@ export const landFeature = (name: string, id: string, workId: string): Program<C
     return yield* changeCampaign(name, { kind: 'finish_feature', data });
   }).pipe(Effect.scoped);
 
-/** A run blocks a feature when its work has stopped. In any of these states, someone has seen to it since. */
+/** A run blocks a feature when its work has stopped. In any of these states, someone has answered it since. */
 const ANSWERED: ReadonlyArray<WorkStatus> = ['ready', 'candidate', 'awaiting_approval', 'reopened'];
 
 export const workOf = ({ started }: Feature): Program<Work | null> =>

@@ -33,8 +33,5 @@ export {
   nextFeature,
   summarizeCampaign,
 } from './status.ts';
-export {
-  type TransitionRequest,
-  transitionFeature,
-} from './transition.ts';
+export { type TransitionRequest, transitionFeature } from './transition.ts';
 export { type CampaignValidation, validateCampaign } from './validate.ts';

@@ -1,8 +1,13 @@
 import * as Effect from 'effect/Effect';
 import * as Either from 'effect/Either';
+import * as Schema from 'effect/Schema';
 import { parseWorkId, workIdFrom } from '../../../core/documents/work-id.ts';
+import { fenced } from '../../../core/dossier/markdown.ts';
 import { errorOf, failure } from '../../../core/errors.ts';
 import { type Issue, issue } from '../../../core/issue.ts';
+import { Strings } from '../../../core/primitives.ts';
+import { answerSchemaOf, faultList, render } from '../../../core/prompts/render.ts';
+import { clip } from '../../../core/text.ts';
 import { relativeTo } from '../../../core/tree.ts';
 import { type Document, readDocument } from '../../../engine/files.ts';
 import { advanceBranch, baseTipOf, DETACHED, NO_COMMITS, tipOf } from '../../../engine/git/refs.ts';
@@ -15,9 +20,9 @@ import { Git } from '../../../services/git.ts';
 import { Project } from '../../../services/project.ts';
 import { nameTakenIssues } from '../model/decide.ts';
 import { parsePlan, proposeMode } from '../model/plan/parse.ts';
-import type { Mode, Plan } from '../model/plan/schema.ts';
-import { PLAN_SCHEMA, planningPrompt } from '../model/planning-prompt.ts';
+import { type Mode, type Plan, ReviewPolicy } from '../model/plan/schema.ts';
 import { type Campaign, campaignBranch } from '../model/state.ts';
+import template from '../model/templates/campaign.md?raw';
 import { takeBaseline } from './baseline.ts';
 import { type CampaignChoice, findCampaign, holdCampaign, readCampaign } from './store.ts';
 import { changeCampaign } from './write.ts';
@@ -40,6 +45,32 @@ export interface CampaignRequest {
   /** Takes the agent's plan unread. */
   readonly approved?: boolean;
 }
+
+const GOAL_CHARS = 40_000;
+
+const Answer = Schema.Struct({
+  features: Schema.Array(
+    Schema.Struct({
+      id: Schema.String,
+      name: Schema.String,
+      description: Schema.String,
+      scope_in: Strings,
+      scope_out: Strings,
+      claims: Strings,
+      verification: Schema.Struct({ commands: Strings, manual_checks: Strings }),
+      dependencies: Strings,
+      priority: Schema.Number,
+      review_policy: ReviewPolicy,
+    }),
+  ),
+});
+
+/** What the planning agent is asked for: a `features.json` with every property required and no other allowed. */
+export const PLAN_SCHEMA: object = answerSchemaOf(Answer);
+
+/** `problems` are those of the agent's last answer, if it gave one. */
+export const planningPrompt = (goal: string, problems: ReadonlyArray<Issue>): string =>
+  render(template, { goal: fenced(clip(goal, GOAL_CHARS), 'markdown'), problems: faultList(problems) });
 
 /** The agent is told once what was wrong with its plan. */
 const proposePlan = (goal: string, problems: ReadonlyArray<Issue> = []): Program<Plan> =>

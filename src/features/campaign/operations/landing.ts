@@ -58,7 +58,7 @@ const changedUnderChecks = ({ spec }: Work, { inherited, ...trees }: Landing): P
     return [...new Set(paths)];
   });
 
-/** No run can tell a mended test from a hollowed one, so a feature that touches one loses its waiver of review. */
+/** No run can tell a repaired test from a hollowed one, so a feature that touches one loses its waiver of review. */
 export const requireReviewOfTests = (session: Session, landing: Landing): Program<void> =>
   Effect.gen(function* () {
     const { work } = session;

@@ -17,14 +17,13 @@ import { type Program, refuseIf } from '../../../engine/program.ts';
 import { note } from '../../../engine/progress.ts';
 import { asOfNow } from '../../../engine/repository/landed.ts';
 import { Git } from '../../../services/git.ts';
-import { approvalIssues, moveIssues } from '../model/rules.ts';
-import { unfinishedIssues } from '../model/schedule.ts';
+import { approvalIssues, moveIssues, unfinishedIssues } from '../model/rules.ts';
 import { type Campaign, type CampaignMerge, featuresOf, workPrefix } from '../model/state.ts';
 import { distinctChecks, wholeBrief } from '../model/work-inputs.ts';
 import { finalReviewIssues } from './autodrive.ts';
 import { landFeature, openWorks } from './feature-work.ts';
 import { specIn, withReview } from './spec.ts';
-import { findCampaign, holdCampaign, readCampaign, standingMerge } from './store.ts';
+import { findCampaign, holdCampaign, mergeOnBase, readCampaign } from './store.ts';
 import { changeCampaign } from './write.ts';
 
 const TIP_CHARS = 7;
@@ -43,10 +42,10 @@ const createWhole = (campaign: Campaign, id: string): Program<void> =>
     const spec = yield* specIn(campaign, {
       brief: wholeBrief(campaign),
       requirement: 'The features that the brief lists are all there, and work together.',
-      validations: (standing) =>
+      validations: (ofWorkflow) =>
         distinctChecks(
           done.map((feature) => feature.spec),
-          standing,
+          ofWorkflow,
         ),
       mayChange: [...new Set(done.flatMap(({ finished }) => finished?.approved_paths ?? []))].map(literalGlob),
     });
@@ -69,13 +68,13 @@ const dropEarlierTries = (campaign: Campaign): Program<void> =>
  * Where the campaign's own change starts. What was merged into its branch from the base is no part of it, or a commit
  * that the base has dropped since would land again.
  */
-const startOfChange = (campaign: Campaign, standing: CampaignMerge | null, tip: string): Program<string> =>
+const startOfChange = (campaign: Campaign, merged: CampaignMerge | null, tip: string): Program<string> =>
   Effect.gen(function* () {
     const git = yield* Git;
-    const from = standing?.tip ?? campaign.baseCommit;
+    const from = merged?.tip ?? campaign.baseCommit;
     const fork = git.forkPoint && (yield* git.forkPoint(branchRef(campaign.baseBranch), tip));
-    if (!fork || fork === from || !(yield* git.isAncestor(standing?.commit ?? from, fork))) return from;
-    const later = campaign.merges.slice(standing ? campaign.merges.indexOf(standing) + 1 : 0);
+    if (!fork || fork === from || !(yield* git.isAncestor(merged?.commit ?? from, fork))) return from;
+    const later = campaign.merges.slice(merged ? campaign.merges.indexOf(merged) + 1 : 0);
     const features = [...campaign.features.values()].flatMap(({ finished }) => finished ?? []);
     for (const { commit } of [...later, ...features]) {
       if ((yield* git.isAncestor(commit, fork)) && !(yield* git.isAncestor(commit, from))) return from;
@@ -101,19 +100,19 @@ export const mergeCampaign = (name: string): Program<WorkReport> =>
     const campaign = yield* readCampaign(name);
     yield* refuseIf([...approvalIssues(campaign), ...unfinishedIssues(campaign)]);
     const tip = yield* baseTipOf({ baseBranch: campaign.branch });
-    const standing = yield* standingMerge(campaign);
-    if (standing?.tip === tip) return yield* inspectWork(standing.work_id);
+    const merged = yield* mergeOnBase(campaign);
+    if (merged?.tip === tip) return yield* inspectWork(merged.work_id);
     if (tip === campaign.baseCommit) {
       return yield* failure('no_changes', `Nothing has landed on ${campaign.branch}.`, 'Run `assay campaign status`.');
     }
     yield* refuseIf(yield* finalReviewIssues(campaign, tip));
 
-    const from = standing?.tip ?? campaign.baseCommit;
+    const from = merged?.tip ?? campaign.baseCommit;
     const id = wholeId(campaign, from, tip);
     const { work } = yield* findFolded(id);
     if (!work) yield* Effect.zipRight(dropEarlierTries(campaign), createWhole(campaign, id));
     yield* note(`The campaign lands as the work ${id}.`);
-    yield* startAt(id, yield* startOfChange(campaign, standing, tip), tip);
+    yield* startAt(id, yield* startOfChange(campaign, merged, tip), tip);
     const isJudged =
       work?.review &&
       work.review.result !== 'INVALID' &&
@@ -137,7 +136,7 @@ export const landWork = (id: string, options: { readonly branch?: string } = {})
     const campaign = part && isNamedRightly && !work.abandoned ? yield* findCampaign(part.name) : null;
     if (!work || !part || !campaign || campaign.archived) return yield* mergeWork(id, options);
     if (part.feature === null) {
-      const from = (yield* standingMerge(campaign))?.tip ?? campaign.baseCommit;
+      const from = (yield* mergeOnBase(campaign))?.tip ?? campaign.baseCommit;
       const isCurrent = id === wholeId(campaign, from, (yield* tipOf(campaign.branch)) ?? '');
       if (isCurrent) return yield* mergeCampaign(campaign.name);
       if ((yield* asOfNow(work)).merged) return yield* mergeWork(id);

@@ -16,7 +16,7 @@ export interface Assignment {
   readonly brief: string;
   readonly requirement: string;
   /** Given the workflow's own, which need not be repeated. */
-  readonly validations: (standing: ReadonlyArray<Validation>) => ReadonlyArray<Validation>;
+  readonly validations: (ofWorkflow: ReadonlyArray<Validation>) => ReadonlyArray<Validation>;
   readonly mayChange?: ReadonlyArray<string>;
 }
 
@@ -78,7 +78,7 @@ export const featureSpec = (campaign: Campaign, feature: Feature): Program<WorkS
   const assignment: Assignment = {
     brief: featureBrief(campaign, feature),
     requirement: description.trim() ? `${name}: ${description}` : name,
-    validations: (standing) => distinctChecks([feature.spec], standing),
+    validations: (ofWorkflow) => distinctChecks([feature.spec], ofWorkflow),
   };
   return Effect.map(specIn(campaign, assignment), (spec) => ({
     ...withReview(spec, review_policy === 'qa'),

@@ -8,7 +8,7 @@ import { Files } from '../../../services/files.ts';
 import { Project } from '../../../services/project.ts';
 import { CAMPAIGN_STREAMS } from '../model/events.ts';
 import { type CampaignEntry, campaignEntry, type SessionSummary, summaryOf } from '../model/overview.ts';
-import { readyFeatures, unfinishedIssues } from '../model/schedule.ts';
+import { readyFeatures, unfinishedIssues } from '../model/rules.ts';
 import { type Campaign, type Feature, featuresOf } from '../model/state.ts';
 import { holdsEdits, VIEWS } from '../model/views.ts';
 import { type CampaignChoice, isRunAlive, openCampaigns, readCampaign } from './store.ts';

@@ -38,7 +38,7 @@ export const findCampaign = (name: string): Program<Campaign | null> =>
   Effect.gen(function* () {
     yield* orRefuse(parseWorkId(name));
     const campaign = foldCampaign(yield* eventsIn(CAMPAIGN_STREAMS, name));
-    return campaign && (yield* withStandingMerge(campaign));
+    return campaign && (yield* withMergeOnBase(campaign));
   });
 
 export const openCampaigns: Program<ReadonlyArray<Campaign>> = Effect.gen(function* () {
@@ -75,21 +75,21 @@ const isHeldByBase = ({ work_id }: CampaignMerge): Program<boolean> =>
   });
 
 /** The latest merge that the base still holds, together with each earlier one that it builds on. */
-export const standingMerge = ({ merges, baseCommit }: Campaign): Program<CampaignMerge | null> =>
+export const mergeOnBase = ({ merges, baseCommit }: Campaign): Program<CampaignMerge | null> =>
   Effect.gen(function* () {
-    const standing: CampaignMerge[] = [];
+    const held: CampaignMerge[] = [];
     for (const merge of merges) {
-      const isFounded = merge.from === baseCommit || standing.some(({ tip }) => tip === merge.from);
-      if (isFounded && (yield* isHeldByBase(merge))) standing.push(merge);
+      const isFounded = merge.from === baseCommit || held.some(({ tip }) => tip === merge.from);
+      if (isFounded && (yield* isHeldByBase(merge))) held.push(merge);
     }
-    return standing.at(-1) ?? null;
+    return held.at(-1) ?? null;
   });
 
 /** A ledger cannot know that the base has lost a merge. Git is asked only about a campaign that would be called merged. */
-export const withStandingMerge = (campaign: Campaign): Program<Campaign> =>
+export const withMergeOnBase = (campaign: Campaign): Program<Campaign> =>
   !campaign.merged || campaign.aheadOfBase || campaign.archived
     ? Effect.succeed(campaign)
-    : Effect.map(standingMerge(campaign), (merged) => ({
+    : Effect.map(mergeOnBase(campaign), (merged) => ({
         ...campaign,
         merged,
         aheadOfBase: merged?.tip !== campaign.merged?.tip,

@@ -19,10 +19,10 @@ import {
   focusIssues,
   moveIssues,
   NOTHING_CHANGED,
+  readyFeatures,
   unchangedHint,
   uncheckable,
 } from '../model/rules.ts';
-import { readyFeatures } from '../model/schedule.ts';
 import { type Campaign, type Feature, featuresOf } from '../model/state.ts';
 import { takeBaseline, verifyUnchanged } from './baseline.ts';
 import { landFeature, retry, workFor, workOf } from './feature-work.ts';

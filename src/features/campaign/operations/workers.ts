@@ -14,7 +14,7 @@ import { runWork } from '../../../engine/operations/work/run.ts';
 import { type Program, refuseIf, type Services, sleepPart } from '../../../engine/program.ts';
 import { Agent, type AgentService, type AgentTurn } from '../../../services/agent.ts';
 import type { CampaignData } from '../model/events.ts';
-import { budgetIssues } from '../model/schedule.ts';
+import { budgetIssues } from '../model/rules.ts';
 import type { Campaign } from '../model/state.ts';
 import { readCampaign } from './store.ts';
 import { changeCampaign } from './write.ts';

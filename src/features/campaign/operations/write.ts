@@ -8,7 +8,7 @@ import type { RecordedCampaignEvent } from '../model/events.ts';
 import { CAMPAIGN_STREAMS, narrateCampaign } from '../model/events.ts';
 import type { Campaign } from '../model/state.ts';
 import { refreshViews } from './status.ts';
-import { isRunAlive, withStandingMerge } from './store.ts';
+import { isRunAlive, withMergeOnBase } from './store.ts';
 
 declare module '../../../engine/progress.ts' {
   interface FeatureProgress {
@@ -34,7 +34,7 @@ export const handleCampaign = (
       return Effect.succeed(command);
     }).pipe(Effect.uninterruptible);
     if (!state) return yield* Effect.dieMessage(`${name} has not been created.`);
-    const campaign = yield* withStandingMerge(state);
+    const campaign = yield* withMergeOnBase(state);
     if (added.some(({ type }) => !type.startsWith('turn_'))) yield* refreshViews(campaign, yield* isRunAlive(campaign));
     for (const event of added) yield* tell({ kind: 'campaign', event, campaign, text: narrateCampaign(event) });
     return { before, campaign };

@@ -1,8 +1,7 @@
 import { commandIn, isFeature, nextCommand, openWorks, WAITING, type WorkSummary } from '../../../core/work/status.ts';
 import type { WorkView } from '../../../core/work/view.ts';
 import { campaignStatusOf, troubleOf } from '../../campaign/model/overview.ts';
-import { completionIssues } from '../../campaign/model/rules.ts';
-import { readyFeatures } from '../../campaign/model/schedule.ts';
+import { completionIssues, readyFeatures } from '../../campaign/model/rules.ts';
 import { type Campaign, type Feature, featuresOf } from '../../campaign/model/state.ts';
 
 /** Something that stands still until a person acts. */

@@ -1,5 +1,5 @@
+import { resolve } from 'node:path';
 import * as Effect from 'effect/Effect';
-import { ENTRY_FLAGS, OUT_FLAG, outRequest } from '../../../commands/entry-flags.ts';
 import { type CommandSet, command, flag } from '../../../commands/frame/command.ts';
 import { Terminal } from '../../../commands/frame/terminal.ts';
 import { located } from '../../../commands/parameters.ts';
@@ -11,7 +11,19 @@ import { figureRows, percent, periodOf } from '../model/reviews.ts';
 import { addDebt, addDecision, listDebt, listDecisions, resolveDebt } from '../operations/entries.ts';
 import { draftProposal, governanceStatus, projectMetrics, reviewGovernance } from '../operations/governance.ts';
 
-export const debtAdd = command({
+const ENTRY_FLAGS = {
+  title: flag.required('TEXT', 'What it is, in one line'),
+  reason: flag.required('TEXT', 'Why'),
+  path: flag.repeated('GLOB', 'The files that it concerns, relative to the project root'),
+  workId: flag.text('ID', 'The work that it came from'),
+};
+
+const OUT_FLAG = flag.text('FILE', 'Write the Markdown index here too, for you to commit');
+
+const outRequest = (out: string | undefined): Effect.Effect<{ readonly out?: string }, never, Terminal> =>
+  Effect.map(Terminal, ({ cwd }) => (out === undefined ? {} : { out: resolve(cwd, out) }));
+
+const debtAdd = command({
   name: 'debt add',
   summary: 'Record a known shortcoming, which later works near it are told of',
   example: 'assay debt add --title "The parser reads whole files" --reason "Inputs are small" --path src/csv',
@@ -27,7 +39,7 @@ export const debtAdd = command({
     })),
 });
 
-export const debtList = command({
+const debtList = command({
   name: 'debt list',
   summary: 'List the debt, unresolved first',
   example: 'assay debt list --out docs/debt.md',
@@ -48,7 +60,7 @@ export const debtList = command({
     }),
 });
 
-export const debtResolve = command({
+const debtResolve = command({
   name: 'debt resolve',
   summary: 'Mark debt as resolved',
   example: 'assay debt resolve --id DEBT-0001 --work-id csv-streaming',
@@ -65,7 +77,7 @@ export const debtResolve = command({
     }),
 });
 
-export const decisionsAdd = command({
+const decisionsAdd = command({
   name: 'decisions add',
   summary: 'Record a decision; without --path, every later work is told of it',
   example: 'assay decisions add --title "Money is whole cents" --reason "Floats round badly"',
@@ -82,7 +94,7 @@ export const decisionsAdd = command({
 
 const NONE = 'No decision is recorded. Add one with `assay decisions add`.';
 
-export const decisionsList = command({
+const decisionsList = command({
   name: 'decisions list',
   summary: 'List the decisions, those that stand first',
   example: 'assay decisions list --out docs/decisions.md',
@@ -101,7 +113,7 @@ export const decisionsList = command({
     }),
 });
 
-export const governanceReview = command({
+const governanceReview = command({
   name: 'governance review',
   summary: 'Record the figures of a period, and what calls for attention',
   example: 'assay governance review --mode release',
@@ -121,7 +133,7 @@ export const governanceReview = command({
     })),
 });
 
-export const governanceProposal = command({
+const governanceProposal = command({
   name: 'governance proposal',
   summary: 'Draft a proposal to change how the project uses Assay, with the figures as evidence',
   example: 'assay governance proposal --title "Allow two repair rounds" --research notes/reviews.md',
@@ -138,7 +150,7 @@ export const governanceProposal = command({
     }),
 });
 
-export const governanceMetrics = command({
+const governanceMetrics = command({
   name: 'governance metrics',
   summary: 'Measure the works: first-pass rate, passes to green, false claims, flaky checks and tokens',
   example: 'assay governance metrics',
@@ -155,7 +167,7 @@ export const governanceMetrics = command({
     }),
 });
 
-export const governanceStatusCommand = command({
+const governanceStatusCommand = command({
   name: 'governance status',
   summary: 'Count works, debt, decisions, scout outputs, reviews and proposals',
   example: 'assay governance status',

@@ -12,7 +12,7 @@ const ENTRY = {
   work_id: Schema.optional(name('The work in which it came up.')),
 };
 
-export const record = tool({
+const record = tool({
   name: 'assay_record',
   title: 'Debt and decisions',
   description: "Lists the project's known shortcomings and what it has decided. Those that still stand come first.",
@@ -22,7 +22,7 @@ export const record = tool({
     Effect.zipWith(Debt.listDebt(), Decisions.listDecisions(), ({ debt }, { decisions }) => ({ debt, decisions })),
 });
 
-export const addDebt = tool({
+const addDebt = tool({
   name: 'assay_add_debt',
   title: 'Record debt',
   description: 'Records a shortcoming that you are leaving, so that later works on those paths are told of it.',
@@ -32,7 +32,7 @@ export const addDebt = tool({
     Effect.map(Debt.addDebt({ title, reason, paths, workId: work_id, severity }), ({ debt }) => ({ debt })),
 });
 
-export const resolveDebt = tool({
+const resolveDebt = tool({
   name: 'assay_resolve_debt',
   title: 'Resolve debt',
   description: 'Marks debt as resolved, once you have seen that it is.',
@@ -46,7 +46,7 @@ export const resolveDebt = tool({
     Effect.map(Debt.resolveDebt(debt_id, { reason, workId: work_id }), ({ debt }) => ({ debt })),
 });
 
-export const addDecision = tool({
+const addDecision = tool({
   name: 'assay_add_decision',
   title: 'Record a decision',
   description: 'Records what the project has chosen, for later works to follow. It changes no contract.',
@@ -55,3 +55,5 @@ export const addDecision = tool({
   run: ({ title, reason, paths, work_id }) =>
     Effect.map(Decisions.addDecision({ title, reason, paths, workId: work_id }), ({ decision }) => ({ decision })),
 });
+
+export const governanceTools = [record, addDebt, resolveDebt, addDecision];

@@ -2,9 +2,9 @@ import * as Either from 'effect/Either';
 import { type Parsed, quote } from '../../../core/documents/source.ts';
 import { issue } from '../../../core/issue.ts';
 import type { Decider, Decision } from '../../../core/ledger/decider.ts';
-import type { Entry, ProjectData, ProjectEvent, ProjectRecord } from './record.ts';
+import type { ProjectData, ProjectEntry, ProjectEvent, ProjectRecord } from './record.ts';
 import { EMPTY_RECORD, evolveProject, type ReviewMode } from './record.ts';
-import type { Survey } from './reviews.ts';
+import type { WorkSurvey } from './reviews.ts';
 import { evidenceSince, periodStart } from './reviews.ts';
 
 const SERIES = { debt: 'DEBT', decisions: 'DECISION', reviews: 'REVIEW', proposals: 'PROPOSAL' } as const;
@@ -30,9 +30,12 @@ export function lookUp<Series extends keyof ProjectRecord>(
 export type ProjectCommand =
   | { readonly kind: 'add_debt'; readonly debt: Omit<ProjectData<'debt_added'>, 'id'> }
   | { readonly kind: 'resolve_debt'; readonly resolution: ProjectData<'debt_resolved'> }
-  | { readonly kind: 'add_decision'; readonly decision: Omit<Entry, 'id'>; readonly supersedes?: string }
-  | { readonly kind: 'review'; readonly mode: ReviewMode; readonly nowMs: number; readonly survey: Survey }
-  | ({ readonly kind: 'propose'; readonly survey: Survey } & Pick<ProjectData<'proposal_made'>, 'title' | 'research'>);
+  | { readonly kind: 'add_decision'; readonly decision: Omit<ProjectEntry, 'id'>; readonly supersedes?: string }
+  | { readonly kind: 'review'; readonly mode: ReviewMode; readonly nowMs: number; readonly survey: WorkSurvey }
+  | ({ readonly kind: 'propose'; readonly survey: WorkSurvey } & Pick<
+      ProjectData<'proposal_made'>,
+      'title' | 'research'
+    >);
 
 function decide(record: ProjectRecord, command: ProjectCommand): Decision<ProjectEvent> {
   const nextId = (series: keyof ProjectRecord): string => idIn(series, record[series].length + 1);

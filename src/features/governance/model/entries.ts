@@ -6,7 +6,7 @@ import { issue } from '../../../core/issue.ts';
 import { oneLine, plain, plural } from '../../../core/text.ts';
 import { joinPath } from '../../../core/tree.ts';
 import type { Advice } from '../../../core/work/records.ts';
-import { type Debt, debtInOrder, type Entry, type ProjectDecision, type ProjectRecord } from './record.ts';
+import { type Debt, debtInOrder, type ProjectDecision, type ProjectEntry, type ProjectRecord } from './record.ts';
 import type { Relevant } from './relevance.ts';
 
 export const MOST = { typeChars: 40, titleChars: 200, reasonChars: 4000, paths: 50 } as const;
@@ -84,7 +84,7 @@ export function renderDecisionIndex({ decisions }: ProjectRecord): string {
   );
 }
 
-function advised({ id, title, reason, paths }: Entry, ...notes: ReadonlyArray<string>): string {
+function advised({ id, title, reason, paths }: ProjectEntry, ...notes: ReadonlyArray<string>): string {
   const more = paths.length > ADVISED_PATHS ? ['…'] : [];
   const about = [...notes.map(inline), ...paths.slice(0, ADVISED_PATHS).map(code), ...more].join(', ');
   const why = reason && `\n  Why: ${inline(oneLine(reason, ADVISED_REASON_CHARS))}`;
@@ -110,7 +110,7 @@ export const adviceOn = (
   ...advice(
     'Known debt',
     reader === 'agent'
-      ? 'These faults are on record. Mending them is part of this work only if the contract says so.'
+      ? 'These faults are on record. Fixing them is part of this work only if the contract says so.'
       : '',
     debt.map((each) => advised(each, each.severity, each.type)),
   ),

@@ -39,7 +39,7 @@ export interface Mark extends Partial<Counts> {
 }
 
 /** A ratio is `null` where there is nothing to divide by. */
-export interface Figures extends Counts {
+export interface WorkFigures extends Counts {
   readonly first_pass_rate: number | null;
   readonly passes_to_green: number | null;
   readonly false_claim_rate: number | null;
@@ -51,7 +51,7 @@ export const countsOf = (marks: ReadonlyArray<Mark>): Counts =>
 
 const ratio = (part: number, whole: number): number | null => (whole ? part / whole : null);
 
-export const figuresOf = (counts: Counts): Figures => ({
+export const figuresOf = (counts: Counts): WorkFigures => ({
   first_pass_rate: ratio(counts.works_green_at_once, counts.works_judged),
   passes_to_green: ratio(counts.passes_until_green, counts.works_green),
   false_claim_rate: ratio(counts.false_claims, counts.claims),
@@ -62,12 +62,12 @@ export const figuresOf = (counts: Counts): Figures => ({
 type Verdict = 'green' | 'red' | null;
 
 /** One turn of the executor, and what the gate made of the tree that it left. */
-export interface JudgedPass {
+interface JudgedPass {
   readonly at: string;
   readonly claimed: boolean;
   readonly verdict: Verdict;
-  /** False once the tree or the task has changed, so that nobody else's mending is credited to it. */
-  readonly standing: boolean;
+  /** False once the tree or the task has changed, so that nobody else's repair is credited to it. */
+  readonly current: boolean;
 }
 
 function verdictOn(work: Work): Verdict {
@@ -83,22 +83,22 @@ const supplants = (event: RecordedWorkEvent, before: Work): boolean =>
     : event.type === 'pass_started' || event.type === 'work_amended' || event.type === 'base_merged';
 
 /** Folds one event into a work's passes. A red tree that is later found green, unchanged, was green. */
-export function judge(
+function judge(
   passes: ReadonlyArray<JudgedPass>,
   event: RecordedWorkEvent,
   before: Work,
   after: Work,
 ): ReadonlyArray<JudgedPass> {
   if (event.type === 'pass_finished') {
-    return [...passes, { at: event.at, claimed: event.data.claim === 'complete', verdict: null, standing: true }];
+    return [...passes, { at: event.at, claimed: event.data.claim === 'complete', verdict: null, current: true }];
   }
   const last = passes.at(-1);
-  if (!last?.standing || last.verdict === 'green') return passes;
-  const update = supplants(event, before) ? { standing: false } : { verdict: verdictOn(after) ?? last.verdict };
+  if (!last?.current || last.verdict === 'green') return passes;
+  const update = supplants(event, before) ? { current: false } : { verdict: verdictOn(after) ?? last.verdict };
   return passes.with(-1, { ...last, ...update });
 }
 
-export function passMarks(passes: ReadonlyArray<JudgedPass>): ReadonlyArray<Mark> {
+function passMarks(passes: ReadonlyArray<JudgedPass>): ReadonlyArray<Mark> {
   const firstJudged = passes.findIndex(({ verdict }) => verdict !== null);
   const firstGreen = passes.findIndex(({ verdict }) => verdict === 'green');
   return passes.map(({ at, claimed, verdict }, index) => ({
@@ -178,12 +178,12 @@ export interface FlakyCheck {
 
 /** A function of the ledgers alone: it holds no present time, and does not depend on their order. */
 export interface Metrics {
-  readonly totals: Figures;
+  readonly totals: WorkFigures;
   /** Each UTC day on which something was counted, the earliest first. */
-  readonly days: ReadonlyArray<Figures & { readonly day: string }>;
+  readonly days: ReadonlyArray<WorkFigures & { readonly day: string }>;
   /** In the order of their creation. */
   readonly works: ReadonlyArray<
-    Figures & { readonly id: string; readonly status: WorkStatus; readonly created_at: string }
+    WorkFigures & { readonly id: string; readonly status: WorkStatus; readonly created_at: string }
   >;
   /** The most frequent first. */
   readonly flaky_checks: ReadonlyArray<FlakyCheck>;

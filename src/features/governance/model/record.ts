@@ -25,20 +25,20 @@ export const Evidence = Schema.Struct({ counts: Counts, findings: Strings });
 export type Evidence = typeof Evidence.Type;
 
 /** What debt and decisions share. `paths` are globs from the top of the repository. */
-export const Entry = Schema.Struct({
+export const ProjectEntry = Schema.Struct({
   id: Text,
   title: Text,
   reason: Text,
   paths: Strings,
   work_id: Schema.NullOr(Text),
 });
-export type Entry = typeof Entry.Type;
+export type ProjectEntry = typeof ProjectEntry.Type;
 
 /** Everything that is recorded of the project as a whole. */
-export const PROJECT_EVENTS = {
-  debt_added: v1({ ...Entry.fields, type: Text, severity: Severity }),
+const PROJECT_EVENTS = {
+  debt_added: v1({ ...ProjectEntry.fields, type: Text, severity: Severity }),
   debt_resolved: v1({ id: Text, reason: Text, work_id: Schema.NullOr(Text) }),
-  decision_added: v1({ ...Entry.fields, supersedes: Schema.NullOr(Text) }),
+  decision_added: v1({ ...ProjectEntry.fields, supersedes: Schema.NullOr(Text) }),
   governance_reviewed: v1({ id: Text, mode: ReviewMode, since: Schema.NullOr(Text), evidence: Evidence }),
   proposal_made: v1({
     id: Text,
@@ -103,14 +103,14 @@ export interface ProjectDecision extends Dated<ProjectData<'decision_added'>> {
 
 export type GovernanceReview = Dated<ProjectData<'governance_reviewed'>>;
 
-export type Proposal = Dated<ProjectData<'proposal_made'>>;
+export type GovernanceProposal = Dated<ProjectData<'proposal_made'>>;
 
 /** The fold of the project's ledger. Each list has the oldest first. */
 export interface ProjectRecord {
   readonly debt: ReadonlyArray<Debt>;
   readonly decisions: ReadonlyArray<ProjectDecision>;
   readonly reviews: ReadonlyArray<GovernanceReview>;
-  readonly proposals: ReadonlyArray<Proposal>;
+  readonly proposals: ReadonlyArray<GovernanceProposal>;
 }
 
 export const EMPTY_RECORD: ProjectRecord = { debt: [], decisions: [], reviews: [], proposals: [] };

@@ -2,7 +2,7 @@ import { LIMITS } from '../../../core/documents/source.ts';
 import { matcher, reachOf } from '../../../core/globs.ts';
 import { isWithin, joinPath } from '../../../core/tree.ts';
 import type { Work } from '../../../core/work/state.ts';
-import { type Debt, debtInOrder, type Entry, type ProjectDecision, type ProjectRecord } from './record.ts';
+import { type Debt, debtInOrder, type ProjectDecision, type ProjectEntry, type ProjectRecord } from './record.ts';
 
 const READ_CHARS = 64_000;
 
@@ -20,11 +20,11 @@ const stemsIn = (text: string): ReadonlyArray<string> =>
 
 const COMMON_STEMS = new Set(stemsIn(COMMON));
 
-export const distinctiveWords = (text: string): ReadonlySet<string> =>
+const distinctiveWords = (text: string): ReadonlySet<string> =>
   new Set(stemsIn(text.normalize()).filter((stem) => !COMMON_STEMS.has(stem)));
 
 /** What a work is about. Paths are from the top of the repository. */
-export interface Topic {
+export interface WorkTopic {
   readonly workId: string;
   readonly changed: ReadonlyArray<string>;
   /** What its brief and contract seem to name: files, folders, and the last parts of paths. */
@@ -40,7 +40,7 @@ const pathsIn = (text: string): ReadonlyArray<string> =>
     .filter((word) => word.length <= LIMITS.pathChars && /\/|\.[\p{L}\d]|^`.+`/u.test(word))
     .map((word) => word.replace(/^`*(?:\.?\/)?|[`./]+$/g, ''));
 
-export function topicOf({ id, spec }: Work, brief: string, changed: ReadonlyArray<string>): Topic {
+export function topicOf({ id, spec }: Work, brief: string, changed: ReadonlyArray<string>): WorkTopic {
   const { requirements, checklist, validations, governance, may_change } = spec.contract;
   const obligations = [...requirements, ...checklist].map(({ text }) => text).join('\n');
   const prose = [spec.title, brief.slice(0, READ_CHARS), obligations.slice(0, READ_CHARS)].join('\n');
@@ -56,13 +56,13 @@ export function topicOf({ id, spec }: Work, brief: string, changed: ReadonlyArra
   };
 }
 
-type Tie = (entry: Entry, topic: Topic) => boolean;
+type Link = (entry: ProjectEntry, topic: WorkTopic) => boolean;
 
-const ofTheWork: Tie = ({ work_id }, { workId }) => work_id === workId;
+const ofTheWork: Link = ({ work_id }, { workId }) => work_id === workId;
 
-const onAChangedPath: Tie = ({ paths }, { changed }) => paths.length > 0 && changed.some(matcher(paths));
+const onAChangedPath: Link = ({ paths }, { changed }) => paths.length > 0 && changed.some(matcher(paths));
 
-const onANamedPath: Tie = ({ paths }, { named, directory }) => {
+const onANamedPath: Link = ({ paths }, { named, directory }) => {
   if (!paths.length) return false;
   const matches = matcher(paths);
   const bases = paths.flatMap((glob) => (glob.startsWith('!') ? [] : [reachOf(glob).base]));
@@ -73,19 +73,23 @@ const onANamedPath: Tie = ({ paths }, { named, directory }) => {
 };
 
 /** One word is chance, unless it is all that the title has. */
-const inItsWords: Tie = ({ title, reason }, { words }) => {
+const inItsWords: Link = ({ title, reason }, { words }) => {
   const shared = (text: string): number => [...distinctiveWords(text)].filter((word) => words.has(word)).length;
   return shared(title) > 0 && shared(`${title}\n${reason}`) >= Math.min(2, distinctiveWords(title).size);
 };
 
-const projectWide: Tie = ({ paths }) => !paths.length;
+const projectWide: Link = ({ paths }) => !paths.length;
 
 /** The strongest first. */
-const TIES: ReadonlyArray<Tie> = [ofTheWork, onAChangedPath, onANamedPath, inItsWords];
+const LINKS: ReadonlyArray<Link> = [ofTheWork, onAChangedPath, onANamedPath, inItsWords];
 
-const tiedBy = <Item extends Entry>(ties: ReadonlyArray<Tie>, items: ReadonlyArray<Item>, topic: Topic): Item[] =>
+const linkedBy = <Item extends ProjectEntry>(
+  links: ReadonlyArray<Link>,
+  items: ReadonlyArray<Item>,
+  topic: WorkTopic,
+): Item[] =>
   items
-    .map((item) => ({ item, rank: ties.findIndex((tie) => tie(item, topic)) }))
+    .map((item) => ({ item, rank: links.findIndex((link) => link(item, topic)) }))
     .filter(({ rank }) => rank >= 0)
     .sort((a, b) => a.rank - b.rank)
     .map(({ item }) => item);
@@ -99,12 +103,12 @@ export interface Relevant {
 }
 
 /** Among equals, the gravest debt and the newest decision lead. */
-export function relevantTo(topic: Topic, { debt, decisions }: ProjectRecord): Relevant {
+export function relevantTo(topic: WorkTopic, { debt, decisions }: ProjectRecord): Relevant {
   const standing = decisions.filter(({ superseded_by }) => !superseded_by).reverse();
   const open = debtInOrder(debt).filter(({ resolved }) => !resolved);
   return {
-    decisions: tiedBy([...TIES, projectWide], standing, topic),
-    debt: tiedBy(TIES, open, topic),
+    decisions: linkedBy([...LINKS, projectWide], standing, topic),
+    debt: linkedBy(LINKS, open, topic),
     resolved: debt.filter(({ resolved }) => resolved?.work_id === topic.workId),
   };
 }

@@ -5,9 +5,9 @@ import { type Counts, countsOf, figuresOf, flakyChecks, type Measured } from './
 import {
   debtInOrder,
   type Evidence,
+  type GovernanceProposal,
   type GovernanceReview,
   type ProjectRecord,
-  type Proposal,
   type ReviewMode,
 } from './record.ts';
 
@@ -16,7 +16,7 @@ const MOST_NAMED = 5;
 
 const WAITING: ReadonlyArray<WorkStatus> = ['stopped', 'interrupted', 'awaiting_approval', 'candidate', 'reopened'];
 
-export interface Survey {
+export interface WorkSurvey {
   readonly works: ReadonlyArray<Measured>;
   /** The ledgers that could not be read. */
   readonly unreadable: ReadonlyArray<string>;
@@ -33,7 +33,7 @@ function within(work: Measured, since: string | null): Measured {
   return { ...work, marks: work.marks.filter(inPeriod), flakes: work.flakes.filter(inPeriod) };
 }
 
-function findingsOf({ works, unreadable }: Survey, record: ProjectRecord): ReadonlyArray<string> {
+function findingsOf({ works, unreadable }: WorkSurvey, record: ProjectRecord): ReadonlyArray<string> {
   const having = (what: string, names: ReadonlyArray<string>): ReadonlyArray<string> =>
     names.length ? [`${what}: ${some(names, MOST_NAMED)}.`] : [];
   const worksWith = (count: 'false_claims' | 'reviews_failed'): ReadonlyArray<string> =>
@@ -54,7 +54,7 @@ function findingsOf({ works, unreadable }: Survey, record: ProjectRecord): Reado
 }
 
 /** What happened in a period. Debt and waiting works are as they stand now, however old. */
-export function evidenceSince(since: string | null, survey: Survey, record: ProjectRecord): Evidence {
+export function evidenceSince(since: string | null, survey: WorkSurvey, record: ProjectRecord): Evidence {
   const works = survey.works.map((work) => within(work, since));
   return {
     counts: countsOf(works.flatMap(({ marks }) => marks)),
@@ -101,7 +101,7 @@ const TO_FILL = {
   'Evaluation plan': 'when, and on which works, it is measured against the evidence above.',
 };
 
-export const renderProposal = ({ id, title, at, evidence, research }: Proposal): string =>
+export const renderProposal = ({ id, title, at, evidence, research }: GovernanceProposal): string =>
   page(
     `# ${inline(id)}: ${inline(title)}`,
     `Proposed on ${at.slice(0, 10)}. This draft is yours to edit; Assay applies nothing in it.`,

@@ -15,8 +15,8 @@ import {
   type Debt,
   debtInOrder,
   decisionsInOrder,
-  type Entry,
   type ProjectDecision,
+  type ProjectEntry,
   type Severity,
 } from '../model/record.ts';
 import { dependsOnChanges, relevantTo, topicOf } from '../model/relevance.ts';
@@ -31,15 +31,17 @@ export interface EntryRequest {
 }
 
 /** The work that is named, which must exist, and a mask that knows its carried secrets too. */
-export const tieTo = (workId: string | undefined): Program<{ readonly work_id: string | null; readonly mask: Mask }> =>
+export const linkedWork = (
+  workId: string | undefined,
+): Program<{ readonly work_id: string | null; readonly mask: Mask }> =>
   Effect.gen(function* () {
     const work = workId === undefined ? null : (yield* readFolded(workId.normalize())).work;
     return { work_id: work?.id ?? null, mask: yield* maskFor(work) };
   });
 
-export const entryFrom = (request: EntryRequest): Program<{ readonly entry: Omit<Entry, 'id'>; readonly mask: Mask }> =>
+const entryFrom = (request: EntryRequest): Program<{ readonly entry: Omit<ProjectEntry, 'id'>; readonly mask: Mask }> =>
   Effect.gen(function* () {
-    const { work_id, mask } = yield* tieTo(request.workId);
+    const { work_id, mask } = yield* linkedWork(request.workId);
     const typed = Either.all({
       title: typedLine('--title', request.title, MOST.titleChars, mask),
       reason: typedText('--reason', request.reason, MOST.reasonChars, mask),
@@ -47,6 +49,11 @@ export const entryFrom = (request: EntryRequest): Program<{ readonly entry: Omit
     });
     return { entry: { ...(yield* orRefuse(typed)), work_id }, mask };
   });
+
+export interface ListEntriesRequest {
+  /** An absolute path to which the index is written as well. */
+  readonly out?: string;
+}
 
 export interface DebtRequest extends EntryRequest {
   /** Any short label. By default, `technical`. */
@@ -75,18 +82,16 @@ export const resolveDebt = (
   request: { readonly reason?: string; readonly workId?: string } = {},
 ): Program<DebtReport> =>
   Effect.gen(function* () {
-    const { work_id, mask } = yield* tieTo(request.workId);
+    const { work_id, mask } = yield* linkedWork(request.workId);
     const reason = request.reason ? yield* orRefuse(typedText('--reason', request.reason, MOST.reasonChars, mask)) : '';
     const record = yield* changeRecord({ kind: 'resolve_debt', resolution: { id, reason, work_id } });
     return { debt: yield* orRefuse(lookUp(record, 'debt', id)), index: yield* indexOf('debt.md', record) };
   });
 
-/** Unresolved first, the gravest leading. `out` is an absolute path to which the index is written as well. */
+/** Unresolved first, the gravest leading. */
 export const listDebt = ({
   out,
-}: {
-  readonly out?: string;
-} = {}): Program<{ readonly debt: ReadonlyArray<Debt>; readonly index: string }> =>
+}: ListEntriesRequest = {}): Program<{ readonly debt: ReadonlyArray<Debt>; readonly index: string }> =>
   Effect.gen(function* () {
     const record = yield* readRecord;
     return { debt: debtInOrder(record.debt), index: yield* indexOf('debt.md', record, out) };
@@ -106,18 +111,16 @@ export const addDecision = (
     return { decision: yield* newest(record.decisions), index: yield* indexOf('decisions.md', record) };
   });
 
-/** Those that stand come first. `out` is an absolute path to which the index is written as well. */
+/** Those that stand come first. */
 export const listDecisions = ({
   out,
-}: {
-  readonly out?: string;
-} = {}): Program<{ readonly decisions: ReadonlyArray<ProjectDecision>; readonly index: string }> =>
+}: ListEntriesRequest = {}): Program<{ readonly decisions: ReadonlyArray<ProjectDecision>; readonly index: string }> =>
   Effect.gen(function* () {
     const record = yield* readRecord;
     return { decisions: decisionsInOrder(record.decisions), index: yield* indexOf('decisions.md', record, out) };
   });
 
-/** A clone may lack the trees, and the other ties still hold there. */
+/** A clone may lack the trees, and the other links still hold there. */
 const changedBy = ({ base, candidate }: Work): Program<ReadonlyArray<string>> =>
   base && candidate && base.tree !== candidate.tree
     ? Effect.flatMap(Git, (git) => git.changes(base.tree, candidate.tree)).pipe(

@@ -12,14 +12,14 @@ import { Files } from '../../../services/files.ts';
 import { Project } from '../../../services/project.ts';
 import { readScouts, type ScoutMark } from '../../scouts/index.ts';
 import { type Mask, MOST, tooMany, typedLine } from '../model/entries.ts';
-import { type Figures, type Metrics, measure, metricsOf } from '../model/metrics.ts';
-import { EMPTY_RECORD, type GovernanceReview, type Proposal, type ReviewMode } from '../model/record.ts';
-import type { Survey } from '../model/reviews.ts';
-import { tieTo } from './entries.ts';
+import { type Metrics, measure, metricsOf, type WorkFigures } from '../model/metrics.ts';
+import { EMPTY_RECORD, type GovernanceProposal, type GovernanceReview, type ReviewMode } from '../model/record.ts';
+import type { WorkSurvey } from '../model/reviews.ts';
+import { linkedWork } from './entries.ts';
 import { changeRecord, newest, proposalName, readRecord, refreshViews, reviewName, viewPath } from './record.ts';
 
 /** Measures every work. A damaged ledger is left out, with a warning. */
-export const surveyWorks: Program<Survey & { readonly warnings: ReadonlyArray<Issue> }> = Effect.map(
+const surveyWorks: Program<WorkSurvey & Warned> = Effect.map(
   surveyStreams((stored) => Effect.succeed(measure(workEventsIn(stored) ?? []))),
   ({ found, unreadable }) => ({
     works: found.filter((work) => work !== null),
@@ -70,7 +70,7 @@ export interface ProposalRequest {
   readonly research?: ReadonlyArray<string>;
 }
 
-const cite = (path: string, mask: Mask): Program<Proposal['research'][number]> =>
+const cite = (path: string, mask: Mask): Program<GovernanceProposal['research'][number]> =>
   Effect.gen(function* () {
     const files = yield* Files;
     const [found] = yield* files.inspect([path]);
@@ -83,13 +83,9 @@ const cite = (path: string, mask: Mask): Program<Proposal['research'][number]> =
 export const draftProposal = ({
   research: paths = [],
   ...request
-}: ProposalRequest): Program<{
-  readonly proposal: Proposal;
-  readonly file: string;
-  readonly warnings: ReadonlyArray<Issue>;
-}> =>
+}: ProposalRequest): Program<Warned & { readonly proposal: GovernanceProposal; readonly file: string }> =>
   Effect.gen(function* () {
-    const { mask } = yield* tieTo(undefined);
+    const { mask } = yield* linkedWork(undefined);
     const title = yield* orRefuse(typedLine('--title', request.title, MOST.titleChars, mask));
     if (paths.length > MOST.paths) return yield* orRefuse(tooMany('--research', MOST.paths, 'file'));
     const research = yield* Effect.forEach(new Set(paths), (path) => cite(path, mask));
@@ -100,10 +96,10 @@ export const draftProposal = ({
     return { proposal, file: yield* viewPath(proposalName(proposal)), warnings: survey.warnings };
   });
 
-export interface GovernanceStatus {
+export interface GovernanceStatus extends Warned {
   /** Where the rendered files are. */
   readonly folder: string;
-  readonly totals: Figures;
+  readonly totals: WorkFigures;
   readonly debt: { readonly open: number; readonly resolved: number };
   readonly decisions: { readonly standing: number; readonly superseded: number };
   /** Scout runs, as the operator last marked them, stale or not. */
@@ -111,8 +107,6 @@ export interface GovernanceStatus {
   readonly reviews: number;
   readonly last_review: { readonly id: string; readonly mode: ReviewMode; readonly at: string } | null;
   readonly proposals: number;
-  /** Why some ledgers were left out. */
-  readonly warnings: ReadonlyArray<Issue>;
 }
 
 /** For a ledger of whose damage the survey has already warned. */

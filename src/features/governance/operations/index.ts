@@ -4,6 +4,7 @@ export {
   type DebtReport,
   type DebtRequest,
   type DecisionRequest,
+  type ListEntriesRequest,
   listDebt,
   listDecisions,
   resolveDebt,

@@ -13,11 +13,11 @@ import { Project } from '../../../services/project.ts';
 import { type ProjectCommand, projectDecider } from '../model/decide.ts';
 import { INDEX_MARK, renderDebtIndex, renderDecisionIndex } from '../model/entries.ts';
 import {
+  type GovernanceProposal,
   type GovernanceReview,
   PROJECT_STREAM,
   PROJECT_STREAM_ID,
   type ProjectRecord,
-  type Proposal,
 } from '../model/record.ts';
 import { renderGovernanceReview, renderProposal } from '../model/reviews.ts';
 
@@ -37,7 +37,7 @@ const TURN_WAIT_MS = 60_000;
 
 const INDEXES = { 'debt.md': renderDebtIndex, 'decisions.md': renderDecisionIndex } as const;
 
-export type IndexName = keyof typeof INDEXES;
+type IndexName = keyof typeof INDEXES;
 
 /** Under the store, so that no view makes a tree dirty. */
 export const viewPath = (name: string): Program<string> =>
@@ -48,7 +48,7 @@ const safely = (id: string): string => encodeURIComponent(id);
 export const reviewName = ({ id, mode, at }: GovernanceReview): string =>
   `reviews/${safely(`${at.slice(0, 10)}-${mode}-${id}`)}.md`;
 
-export const proposalName = ({ id }: Proposal): string => `proposals/${safely(id)}.md`;
+export const proposalName = ({ id }: GovernanceProposal): string => `proposals/${safely(id)}.md`;
 
 const writeIndexes = (record: ProjectRecord): Program<void> =>
   Effect.gen(function* () {

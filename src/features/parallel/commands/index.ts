@@ -13,16 +13,16 @@ import { closeParallel, type ParallelStatus, parallelStatus, planParallel } from
 const SHOWN_PATHS = 20;
 
 /** Whatever else a command says, changes outside the claims are shown. */
-export function replyOf({ issues, ...standing }: ParallelStatus, text: string): Reply {
-  const strays = [...standing.workers, { ...standing.integrator, name: '(integrator)' }]
+function replyOf({ issues, ...status }: ParallelStatus, text: string): Reply {
+  const outside = [...status.workers, { ...status.integrator, name: '(integrator)' }]
     .filter(({ outside_claims }) => outside_claims.length)
     .map(({ name, outside_claims }) => `${name}: ${some(outside_claims, SHOWN_PATHS)}`);
-  return { data: standing, text: paragraphs(text, listed('Changed outside the claims:', strays)), issues };
+  return { data: status, text: paragraphs(text, listed('Changed outside the claims:', outside)), issues };
 }
 
 const isFor = (name: string, claim: string): boolean => claim.startsWith(`${name}:`);
 
-export const parallelPlan = command({
+const parallelPlan = command({
   name: 'parallel plan',
   summary: 'Give each worker a branch, a worktree, a prompt and paths of its own',
   example: 'assay parallel plan --worker api --worker web --claim api:src/api --claim web:src/web',
@@ -34,10 +34,10 @@ export const parallelPlan = command({
   run: ({ worker: names, claim: claims, workId }) =>
     Effect.gen(function* () {
       const hint = 'Write it as NAME:PATH, and add --worker NAME.';
-      const stray = claims
+      const unowned = claims
         .filter((claim) => !names.some((name) => isFor(name, claim)))
         .map((claim) => issue('usage', `The claim ${quote(claim)} names no worker.`, hint));
-      if (stray.length) return yield* errorOf(stray);
+      if (unowned.length) return yield* errorOf(unowned);
       const workers = names.map((name) => ({
         name,
         claims: claims.filter((claim) => isFor(name, claim)).map((claim) => claim.slice(name.length + 1)),
@@ -55,7 +55,7 @@ export const parallelPlan = command({
     }),
 });
 
-export const parallelStatusCommand = command({
+const parallelStatusCommand = command({
   name: 'parallel status',
   summary: "Show each worker's changes, and fail if its worktree is gone or on another branch",
   example: 'assay parallel status',
@@ -80,7 +80,7 @@ export const parallelStatusCommand = command({
     }),
 });
 
-export const parallelClose = command({
+const parallelClose = command({
   name: 'parallel close',
   summary: 'Record that the workers are done, and the work is ready and inside their claims',
   example: 'assay parallel close',

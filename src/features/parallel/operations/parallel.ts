@@ -23,8 +23,15 @@ import { setUpWorktree } from '../../../engine/steps/check-out.ts';
 import { Files } from '../../../services/files.ts';
 import { Git } from '../../../services/git.ts';
 import { parseShares, planCommand, type Share } from '../model/shares.ts';
-import { type PlannedWorker, SPLITS, type Split, type SplitWorker } from '../model/split.ts';
-import { closingIssues, integrityIssues, type SplitStanding } from '../model/status.ts';
+import {
+  closingIssues,
+  integrityIssues,
+  type PlannedWorker,
+  SPLITS,
+  type Split,
+  type SplitStatus,
+  type SplitWorker,
+} from '../model/split.ts';
 import integratorTemplate from '../model/templates/integrator.md?raw';
 import workerTemplate from '../model/templates/worker.md?raw';
 import { promptPath, survey } from './survey.ts';
@@ -34,7 +41,7 @@ export interface ParallelRequest {
   readonly workers: ReadonlyArray<Share>;
 }
 
-export interface ParallelStatus extends SplitStanding {
+export interface ParallelStatus extends SplitStatus {
   /** Workers whose worktree is unfinished, gone or on another branch. */
   readonly issues: ReadonlyArray<Issue>;
 }
@@ -57,8 +64,8 @@ const linksIn = ({ spec }: Work, commit: string): Program<ReadonlyArray<string>>
 export const parallelStatus = (id: string): Program<ParallelStatus> =>
   Effect.gen(function* () {
     const { work } = yield* readFolded(id);
-    const standing = yield* survey(work, yield* readSplit(id));
-    return { ...standing, issues: isFinished(work) ? [] : integrityIssues(standing) };
+    const status = yield* survey(work, yield* readSplit(id));
+    return { ...status, issues: isFinished(work) ? [] : integrityIssues(status) };
   });
 
 /**
@@ -96,16 +103,16 @@ export const closeParallel = (id: string): Program<ParallelStatus> =>
     const { work } = yield* openSession(id, 'closing the parallel plan');
     const split = yield* readSplit(id);
     yield* refuseIf(finishedIssues(work));
-    const standing = yield* survey(work, split);
-    const obstacles = [...closingIssues(standing), ...(yield* reportWork(id)).reasons];
+    const status = yield* survey(work, split);
+    const obstacles = [...closingIssues(status), ...(yield* reportWork(id)).reasons];
     yield* handle(SPLITS, id, { kind: 'close', tree: work.candidate?.tree, obstacles });
-    return { ...standing, closed: true, issues: [] };
+    return { ...status, closed: true, issues: [] };
   }).pipe(Effect.scoped);
 
 const roster = (workers: ReadonlyArray<SplitWorker>): string =>
   boundedList(workers.map(({ name, branch, claims }) => `${name}, on ${code(branch)}: ${claims.map(code).join(', ')}`));
 
-export const workerPrompt = (work: Work, brief: string, worker: SplitWorker, all: ReadonlyArray<SplitWorker>): string =>
+const workerPrompt = (work: Work, brief: string, worker: SplitWorker, all: ReadonlyArray<SplitWorker>): string =>
   fillPrompt(workerTemplate, work, brief, {
     name: worker.name,
     branch: code(worker.branch),
@@ -114,7 +121,7 @@ export const workerPrompt = (work: Work, brief: string, worker: SplitWorker, all
     others: roster(all.filter(({ name }) => name !== worker.name)),
   });
 
-export const integratorPrompt = (work: Work, brief: string, workers: ReadonlyArray<SplitWorker>): string =>
+const integratorPrompt = (work: Work, brief: string, workers: ReadonlyArray<SplitWorker>): string =>
   fillPrompt(integratorTemplate, work, brief, { branch: code(work.branch), workers: roster(workers) });
 
 /** Workers start from a commit, and so would lack whatever is not in one. */
@@ -159,7 +166,7 @@ const newPlanIssues = (
   });
 
 /** Makes each worktree that is unfinished or gone, and leaves the others alone. Safe to repeat after a crash. */
-export const prepareWorkers = (session: Session, { base, workers }: Split): Program<void> =>
+const prepareWorkers = (session: Session, { base, workers }: Split): Program<void> =>
   Effect.gen(function* () {
     const checkouts = yield* (yield* Git).checkouts;
     const retry = planCommand(session.id, workers);
@@ -174,7 +181,7 @@ export const prepareWorkers = (session: Session, { base, workers }: Split): Prog
     }
   });
 
-export const writePrompts = (work: Work, { workers }: Split): Program<void> =>
+const writePrompts = (work: Work, { workers }: Split): Program<void> =>
   Effect.gen(function* () {
     const files = yield* Files;
     const brief = yield* snapshotText(work, 'brief');

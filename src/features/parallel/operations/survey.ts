@@ -11,8 +11,7 @@ import type { Program } from '../../../engine/program.ts';
 import { Git } from '../../../services/git.ts';
 import { Project } from '../../../services/project.ts';
 import { unclaimed } from '../model/shares.ts';
-import { SPLITS, type Split, type SplitWorker } from '../model/split.ts';
-import type { SplitStanding, WorkerStanding } from '../model/status.ts';
+import { SPLITS, type Split, type SplitStatus, type SplitWorker, type WorkerStatus } from '../model/split.ts';
 
 /** Outside the repository, so that prompts dirty no checkout. Without a worker, the integrator's. */
 export const promptPath = (id: string, worker?: string): Program<string> =>
@@ -28,7 +27,7 @@ const holds = (work: Work, commit: string): Program<boolean> =>
     return tip !== null && (yield* git.isAncestor(commit, tip));
   });
 
-export const surveyWorker = (work: Work, { base }: Split, worker: SplitWorker): Program<WorkerStanding> =>
+const surveyWorker = (work: Work, { base }: Split, worker: SplitWorker): Program<WorkerStatus> =>
   Effect.gen(function* () {
     const git = yield* Git;
     const { prepared, loose, ...planned } = worker;
@@ -55,7 +54,7 @@ export const surveyWorker = (work: Work, { base }: Split, worker: SplitWorker): 
   });
 
 /** Holds a plan against what git finds now. Changes nothing. */
-export const survey = (work: Work, split: Split): Program<SplitStanding> =>
+export const survey = (work: Work, split: Split): Program<SplitStatus> =>
   Effect.gen(function* () {
     const claims = split.workers.flatMap((worker) => worker.claims);
     return {

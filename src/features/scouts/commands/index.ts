@@ -16,10 +16,17 @@ import { shellWord } from '../../../core/shell/quote.ts';
 import { oneLine } from '../../../core/text.ts';
 import { currentWork } from '../../../engine/operations/work/list.ts';
 import { ScoutMark } from '../model/advice.ts';
-import { escalateWork } from '../operations/escalate.ts';
-import { listScouts, markScout, prepareScout, recordScout, runScout, type ScoutRun } from '../operations/scouts.ts';
+import {
+  escalateWork,
+  listScouts,
+  markScout,
+  prepareScout,
+  recordScout,
+  runScout,
+  type ScoutRun,
+} from '../operations/scouts.ts';
 
-export const scoutTable = (runs: ReadonlyArray<ScoutRun>): string =>
+const scoutTable = (runs: ReadonlyArray<ScoutRun>): string =>
   columns([
     ['RUN', 'ROLE', 'STATUS', 'AGENT', 'OUTPUT', 'NOTES'],
     ...runs.map(({ id, role, status, agent, output_path, notes }) => [
@@ -33,7 +40,7 @@ export const scoutTable = (runs: ReadonlyArray<ScoutRun>): string =>
   ]);
 
 /** Where a run stands, and what to do about it. */
-export function standingLine({ id, work_id, role, status }: ScoutRun): string {
+function statusLine({ id, work_id, role, status }: ScoutRun): string {
   const meaning = {
     raw: `No agent sees it until you read it and run \`assay agent mark ${id} accepted --work-id ${work_id}\`.`,
     accepted: 'Agents are shown it until the files change.',
@@ -59,7 +66,7 @@ export const escalate = command({
     })),
 });
 
-export const agentList = command({
+const agentList = command({
   name: 'agent list',
   summary: "List a work's scout runs and their standing",
   example: 'assay agent list',
@@ -73,7 +80,7 @@ export const agentList = command({
     }),
 });
 
-export const agentRun = command({
+const agentRun = command({
   name: 'agent run',
   summary: 'Send a read-only scout, and record what it finds',
   example: 'assay agent run codex --role tests',
@@ -96,11 +103,11 @@ export const agentRun = command({
             return yield* (yield* confirm(`${refusal.message} Start it?`)) ? withProgress(send(true)) : refusal;
           }),
       );
-      return { data: found, text: paragraphs(found.output.trimEnd(), standingLine(found.run)) };
+      return { data: found, text: paragraphs(found.output.trimEnd(), statusLine(found.run)) };
     }),
 });
 
-export const agentPrompt = command({
+const agentPrompt = command({
   name: 'agent prompt',
   summary: "Write a scout's prompt and show its command, without starting it",
   example: 'assay agent prompt codex --role tests',
@@ -117,11 +124,11 @@ export const agentPrompt = command({
           ]
         : [];
       const paths = columns([['Prompt', prompt_path], ['Output', run.output_path ?? ''], ...start]);
-      return { data: prepared, text: paragraphs(paths, `Nothing was started. ${standingLine(run)}`) };
+      return { data: prepared, text: paragraphs(paths, `Nothing was started. ${statusLine(run)}`) };
     }),
 });
 
-export const agentRecord = command({
+const agentRecord = command({
   name: 'agent record',
   summary: 'Record the output of a scout that you ran yourself',
   example: 'assay agent record --role tests --output findings.md',
@@ -136,11 +143,11 @@ export const agentRecord = command({
     Effect.gen(function* () {
       const path = yield* destination(output);
       const run = yield* recordScout(yield* currentWork(workId), { role, output: path, agent: profile, notes });
-      return { data: { run }, text: `Recorded ${path}.\n${standingLine(run)}` };
+      return { data: { run }, text: `Recorded ${path}.\n${statusLine(run)}` };
     }),
 });
 
-export const agentMark = command({
+const agentMark = command({
   name: 'agent mark',
   summary: "Accept or reject a scout's output",
   example: 'assay agent mark run-0001 accepted',
@@ -152,7 +159,7 @@ export const agentMark = command({
   run: ({ run: name, status, notes, workId }) =>
     Effect.gen(function* () {
       const run = yield* markScout(yield* currentWork(workId), { run: name, mark: status, notes });
-      return { data: { run }, text: standingLine(run) };
+      return { data: { run }, text: statusLine(run) };
     }),
 });
 

@@ -10,7 +10,7 @@ import type { Work } from '../../../core/work/state.ts';
 import escalationTemplate from './templates/escalation.md?raw';
 import scoutTemplate from './templates/scout.md?raw';
 
-const ERRANDS: Readonly<Record<ScoutRole, string>> = {
+const TASKS: Readonly<Record<ScoutRole, string>> = {
   'repo-map':
     'Find the files and entry points that this work will touch, how they call each other, and what can be reused.',
   tests:
@@ -24,15 +24,20 @@ const ERRANDS: Readonly<Record<ScoutRole, string>> = {
 
 const FORMS = { markdown: 'Markdown', text: 'plain text', json: 'one JSON value' } as const;
 
-export interface Errand {
+export interface ScoutTask {
   readonly role: ScoutRole;
   readonly form?: AgentProfile['output_contract'];
   /** Where a scout that is run by hand puts its findings. */
   readonly file?: string;
 }
 
-export const renderScoutPrompt = (work: Work, brief: string, { role, form = 'markdown', file }: Errand): string =>
-  fillPrompt(scoutTemplate, work, brief, { role, errand: ERRANDS[role], form: FORMS[form], file: file && code(file) });
+export const renderScoutPrompt = (work: Work, brief: string, { role, form = 'markdown', file }: ScoutTask): string =>
+  fillPrompt(scoutTemplate, work, brief, {
+    role,
+    assignment: TASKS[role],
+    form: FORMS[form],
+    file: file && code(file),
+  });
 
 const DIFF_CHARS = 40_000;
 const FAILURES_CHARS = 24_000;

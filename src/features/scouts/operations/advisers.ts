@@ -40,13 +40,13 @@ export const withStatus = (work: Work, scouts: ReadonlyArray<Scout>): Program<Re
 
 const listing = (scouts: ReadonlyArray<JudgedScout>): string =>
   table(
-    ['Run', 'Role', 'Agent', 'Standing', 'Notes'],
+    ['Run', 'Role', 'Agent', 'Status', 'Notes'],
     scouts.map(({ run, role, agent, status, notes }) =>
       [run, role, agent ?? 'by hand', status, notes ?? ''].map(inline),
     ),
   );
 
-/** Agents hear only what the operator accepted and the tree has not outgrown. The operator is told of every run. */
+/** Agents are shown only what the operator accepted and the tree has not outgrown. The operator is told of every run. */
 export const scoutAdvice: Adviser = (work, audience) =>
   Effect.gen(function* () {
     const artifacts = yield* Artifacts;

@@ -1,5 +1,7 @@
-export { type EscalateRequest, type Escalation, escalateWork } from './escalate.ts';
 export {
+  type EscalateRequest,
+  type Escalation,
+  escalateWork,
   listScouts,
   type MarkScoutRequest,
   markScout,

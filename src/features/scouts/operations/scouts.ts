@@ -2,6 +2,7 @@ import * as Effect from 'effect/Effect';
 import * as Either from 'effect/Either';
 import { failure } from '../../../core/errors.ts';
 import { SCOUT_FILES } from '../../../core/places.ts';
+import { failuresToShow } from '../../../core/prompts/work.ts';
 import {
   commandLineOf,
   isBuiltIn,
@@ -17,15 +18,27 @@ import type { Work } from '../../../core/work/state.ts';
 import { readSource } from '../../../engine/files.ts';
 import { readHistory } from '../../../engine/ledger/history.ts';
 import { handle, handleWith } from '../../../engine/ledger/writer.ts';
-import { maskFor } from '../../../engine/privacy/mask.ts';
+import { openSession, unlessStopped } from '../../../engine/operations/work/open.ts';
+import { maskedDiff, maskFor } from '../../../engine/privacy/mask.ts';
 import { type Program, refuseIf } from '../../../engine/program.ts';
+import { siteOf } from '../../../engine/repository/checkout.ts';
 import { snapshotText } from '../../../engine/repository/facts.ts';
+import type { Consultation } from '../../../engine/steps/consult.ts';
 import { consult, consultantFor, filesViewOf, placeFor } from '../../../engine/steps/consult.ts';
 import { Artifacts } from '../../../services/artifacts.ts';
 import { Files } from '../../../services/files.ts';
+import { Lock } from '../../../services/lock.ts';
 import { Project } from '../../../services/project.ts';
-import { ADVICE, type NewScout, nextRunId, type ScoutMark, type ScoutStatus } from '../model/advice.ts';
-import { type Errand, renderScoutPrompt } from '../model/prompts.ts';
+import type { AdviceData } from '../model/advice.ts';
+import {
+  ADVICE,
+  lastFinishedPass,
+  type NewScout,
+  nextRunId,
+  type ScoutMark,
+  type ScoutStatus,
+} from '../model/advice.ts';
+import { escalationPrompt, renderScoutPrompt, type ScoutTask } from '../model/prompts.ts';
 import { readScouts, withStatus } from './advisers.ts';
 
 export interface ScoutRun {
@@ -80,7 +93,7 @@ const runNamed = (work: Work, name: string | undefined): Program<ScoutRun> =>
 export const listScouts = (id: string): Program<ReadonlyArray<ScoutRun>> =>
   Effect.flatMap(readHistory(id), ({ work }) => runsOf(work));
 
-export const unfinishedWork = (id: string): Program<Work> =>
+const unfinishedWork = (id: string): Program<Work> =>
   Effect.map(readHistory(id), ({ work }) => work).pipe(Effect.tap((work) => refuseIf(finishedIssues(work))));
 
 /** Records a run under the next free ID, which `describe` is given. */
@@ -88,6 +101,17 @@ const addRun = (work: Work, describe: (run: string) => Program<NewScout>): Progr
   handleWith(ADVICE, work.id, (state) =>
     Effect.map(describe(nextRunId(state)), (scout) => ({ kind: 'record_scout', work: work.id, scout })),
   ).pipe(Effect.flatMap(({ state }) => runNamed(work, state.scouts.at(-1)?.run)));
+
+/** Stores what Assay asked of an agent, and what came of it. */
+const storeTurn = (
+  prompt: string,
+  { answer, log, usage, agent, model, view }: Consultation,
+): Program<Omit<AdviceData<'diagnosis_recorded'>, 'work' | 'after_pass'>> =>
+  Effect.gen(function* () {
+    const artifacts = yield* Artifacts;
+    const turn = { model, usage, log: yield* artifacts.put(log) };
+    return { agent, tree: view.tree, prompt: yield* artifacts.put(prompt), turn, output: yield* artifacts.put(answer) };
+  });
 
 /** Stores what a scout's file holds now. `null` if it holds nothing. */
 const storedFrom = (file: string | null, mask: (text: string) => string): Program<string | null> =>
@@ -139,8 +163,8 @@ export const markScout = (id: string, { run, mark, notes }: MarkScoutRequest): P
 const scoutFolder = (id: string): Program<string> =>
   Effect.map(Project, ({ workspace }) => joinPath(workspace, SCOUT_FILES, id));
 
-const promptFor = (work: Work, errand: Errand): Program<string> =>
-  Effect.map(snapshotText(work, 'brief'), (brief) => renderScoutPrompt(work, brief, errand));
+const promptFor = (work: Work, task: ScoutTask): Program<string> =>
+  Effect.map(snapshotText(work, 'brief'), (brief) => renderScoutPrompt(work, brief, task));
 
 /** What to tell a scout that the operator starts. Records nothing. */
 export const scoutPrompt = (id: string, role: ScoutRole): Program<string> =>
@@ -208,7 +232,6 @@ export const runScout = (
   { role, agent: named, confirmed }: RunScoutRequest,
 ): Program<{ readonly run: ScoutRun; readonly output: string }> =>
   Effect.gen(function* () {
-    const artifacts = yield* Artifacts;
     const work = yield* unfinishedWork(id);
     const flags = { agent: named };
     const { agent: name, profile } = yield* consultantFor('scout', flags);
@@ -218,18 +241,46 @@ export const runScout = (
       return yield* failure('approval_needed', `The agent ${name} starts only when a person agrees.`, 'Add --yes.');
     }
     const prompt = yield* promptFor(work, { role, form: profile?.output_contract });
-    const { answer, log, usage, model, view } = yield* consult({ role: 'scout', prompt, work, flags });
-    if (profile?.output_contract === 'json' && Either.isLeft(Either.try(() => JSON.parse(answer)))) {
-      const hint = `Mend the agent, or output_contract under [agents.${name}].`;
+    const consulted = yield* consult({ role: 'scout', prompt, work, flags });
+    if (profile?.output_contract === 'json' && Either.isLeft(Either.try(() => JSON.parse(consulted.answer)))) {
+      const hint = `Fix the agent, or output_contract under [agents.${name}].`;
       return yield* failure('agent_unavailable', `The output of ${name} is not JSON.`, hint);
     }
-    const known = {
-      role,
-      agent: name,
-      tree: view.tree,
-      prompt: yield* artifacts.put(prompt),
-      turn: { model, usage, log: yield* artifacts.put(log) },
-      output: yield* artifacts.put(answer),
-    };
-    return { run: yield* addRun(work, () => Effect.succeed(known)), output: answer };
+    const known = { role, ...(yield* storeTurn(prompt, consulted)) };
+    return { run: yield* addRun(work, () => Effect.succeed(known)), output: consulted.answer };
   });
+
+export interface EscalateRequest {
+  readonly agent?: string;
+  readonly model?: string;
+  readonly reasoning_effort?: string;
+}
+
+export interface Escalation {
+  readonly diagnosis: string;
+  readonly agent: string;
+  readonly model: string | null;
+  readonly usage: Usage;
+}
+
+/** Asks for a diagnosis of what is wrong now, which the next pass is shown. */
+export const escalateWork = (id: string, flags: EscalateRequest = {}): Program<Escalation> =>
+  Effect.gen(function* () {
+    const artifacts = yield* Artifacts;
+    const session = yield* openSession(id, 'the escalation');
+    const { work } = session;
+    yield* refuseIf(finishedIssues(work));
+    yield* (yield* Lock).hold((yield* siteOf(work, false)).checkout, `the escalation of ${id}`);
+
+    const failures = yield* Effect.forEach(failuresToShow(work), (result) =>
+      Effect.map(artifacts.get(result.log), (output) => ({ id: result.id, output: output ?? '' })),
+    );
+    const { base, candidate } = work;
+    const diff = base && candidate ? yield* maskedDiff(work, base.tree, candidate.tree) : '';
+    const prompt = escalationPrompt(work, yield* snapshotText(work, 'brief'), failures, diff);
+    const consulted = yield* unlessStopped(session, consult({ role: 'escalation', prompt, work, flags }));
+    const data = { work: id, after_pass: lastFinishedPass(work), ...(yield* storeTurn(prompt, consulted)) };
+    yield* handle(ADVICE, id, { kind: 'record_diagnosis', data });
+    const { answer, agent, model, usage } = consulted;
+    return { diagnosis: answer, agent, model, usage };
+  }).pipe(Effect.scoped);

@@ -9,10 +9,10 @@ import { unfenced } from '../../../../core/work/answers.ts';
 import {
   type FeatureField,
   featureField,
-  featureSlip,
+  featureTypo,
   onlyDescribes,
   planField,
-  planSlip,
+  planTypo,
   type Written,
   type WrittenPlan,
 } from './fields.ts';
@@ -21,10 +21,10 @@ import { MOST_FEATURES, shown, tooManyFeatures } from './graph.ts';
 const isBlank = (value: unknown): boolean => [value].flat().every((each) => (each ?? '') === '');
 
 /** The keys of a JSON plan that have no effect. Other tools add their own, so only a misspelt one is refused. */
-export class StrayKeys {
+class UnknownKeys {
   readonly #seen = new Map<string, { readonly place: string; readonly advice: string; times: number }>();
 
-  /** `meant` is the key that it is a slip for. */
+  /** `meant` is the key that it is a typo for. */
   skip(key: string, value: unknown, place: string, meant?: string): Parsed<ReadonlyArray<never>> {
     if (isBlank(value)) return Either.right([]);
     const advice = meant ? `Did you mean "${meant}"?` : '';
@@ -45,7 +45,7 @@ export class StrayKeys {
 }
 
 /** `JSON.parse` keeps only the last value of a key. */
-export function repeatedKeys({ file, text }: Source): Parsed<null> {
+function repeatedKeys({ file, text }: Source): Parsed<null> {
   const json = unfenced(text);
   const linesAbove = text.slice(0, text.indexOf(json)).split('\n').length;
   const problems = new Problems(file);
@@ -114,39 +114,39 @@ function written<Field extends string>(
   );
 }
 
-function checksIn(check: unknown, key: string, place: string, strays: StrayKeys): Parsed<ReadonlyArray<Written>> {
+function checksIn(check: unknown, key: string, place: string, unknown: UnknownKeys): Parsed<ReadonlyArray<Written>> {
   if (!isRecord(check)) return written(featureField(key) ?? 'verification', key, check, place);
   return flat(
     Object.entries(check).map(([inner, value]) => {
       const field = featureField(inner);
       if (field && OF_A_CHECK.includes(field)) return written(field, `${key}.${inner}`, value, place);
-      return strays.skip(`${key}.${inner}`, value, place, featureSlip(inner));
+      return unknown.skip(`${key}.${inner}`, value, place, featureTypo(inner));
     }),
   );
 }
 
-function valuesUnder(key: string, value: unknown, place: string, strays: StrayKeys): Parsed<ReadonlyArray<Written>> {
+function valuesUnder(key: string, value: unknown, place: string, unknown: UnknownKeys): Parsed<ReadonlyArray<Written>> {
   const field = featureField(key);
   if (field === 'verification' || field === 'commands' || key === 'execution_context') {
-    return flat([value].flat().map((check) => checksIn(check, key, place, strays)));
+    return flat([value].flat().map((check) => checksIn(check, key, place, unknown)));
   }
   if (key === 'scope' && isRecord(value)) {
     return flat<Written>(
       Object.entries(value).map(([side, texts]) =>
         side === 'in' || side === 'out'
           ? written(`scope_${side}`, `scope.${side}`, texts, place)
-          : strays.skip(`scope.${side}`, texts, place),
+          : unknown.skip(`scope.${side}`, texts, place),
       ),
     );
   }
   if (RECORDS.includes(key) || (key === 'passes' && typeof value === 'boolean')) return Either.right([]);
   // Other tools keep records of their own under keys such as `review` and `summary`.
   const isForeign = !isTexts(value) && field !== key && field !== 'dependencies' && field !== 'claims';
-  return field && !isForeign ? written(field, key, value, place) : strays.skip(key, value, place, featureSlip(key));
+  return field && !isForeign ? written(field, key, value, place) : unknown.skip(key, value, place, featureTypo(key));
 }
 
-function valuesOf(feature: Fields, place: string, strays: StrayKeys): Parsed<ReadonlyArray<Written>> {
-  const values = flat(Object.entries(feature).map(([key, value]) => valuesUnder(key, value, place, strays)));
+function valuesOf(feature: Fields, place: string, unknown: UnknownKeys): Parsed<ReadonlyArray<Written>> {
+  const values = flat(Object.entries(feature).map(([key, value]) => valuesUnder(key, value, place, unknown)));
   return Either.map(values, (found) =>
     feature.passes === true && !found.some(({ field }) => field === 'status')
       ? [...found, { field: 'status', text: 'done', place }]
@@ -156,19 +156,24 @@ function valuesOf(feature: Fields, place: string, strays: StrayKeys): Parsed<Rea
 
 /** The values of a feature that a program hands in. No other tool has had it, so any unknown key is a mistake. */
 export function readJsonFeature(feature: Fields, place: string): Parsed<ReadonlyArray<Written>> {
-  const strays = new StrayKeys();
-  return Either.flatMap(valuesOf(feature, place, strays), (values) =>
-    strays.sentences.length ? refuse(strays.sentences.join(' '), 'Leave it out.') : Either.right(values),
+  const unknown = new UnknownKeys();
+  return Either.flatMap(valuesOf(feature, place, unknown), (values) =>
+    unknown.sentences.length ? refuse(unknown.sentences.join(' '), 'Leave it out.') : Either.right(values),
   );
 }
 
-function featureAt(feature: unknown, index: number, file: string, strays: StrayKeys): Parsed<ReadonlyArray<Written>> {
+function featureAt(
+  feature: unknown,
+  index: number,
+  file: string,
+  unknown: UnknownKeys,
+): Parsed<ReadonlyArray<Written>> {
   const position = `${file}, feature ${index + 1}`;
   if (!isRecord(feature))
     return refuse(`${position}: This is not an object.`, 'Write it as {"name": …, "verification": …}.');
   const { id, name = feature.title } = feature;
   const named = typeof name === 'string' ? `${position} (${quote(name)})` : position;
-  return valuesOf(feature, typeof id === 'string' && id !== '' ? `${file}, ${shown(id)}` : named, strays);
+  return valuesOf(feature, typeof id === 'string' && id !== '' ? `${file}, ${shown(id)}` : named, unknown);
 }
 
 export function readJsonPlan(source: Source): Parsed<WrittenPlan> {
@@ -179,15 +184,15 @@ export function readJsonPlan(source: Source): Parsed<WrittenPlan> {
       return refuse(`${file} has no list of features.`, 'Write it as {"features": [{"name": …, "verification": …}]}.');
     }
     if (plan.features.length > MOST_FEATURES) return Either.left([tooManyFeatures()]);
-    const strays = new StrayKeys();
+    const unknown = new UnknownKeys();
     const settings = Object.entries(plan).flatMap(([key, value]) => {
       const field = planField(key);
       if (key === 'features' || key === '$schema') return [];
-      return [field ? written(field, key, value, file) : strays.skip(key, value, file, planSlip(key))];
+      return [field ? written(field, key, value, file) : unknown.skip(key, value, file, planTypo(key))];
     });
-    const features = plan.features.map((feature, index) => featureAt(feature, index, file, strays));
+    const features = plan.features.map((feature, index) => featureAt(feature, index, file, unknown));
     return Either.flatMap(allParsed<unknown>([repeatedKeys(source), ...settings, ...features]), () =>
-      Either.all({ settings: flat(settings), features: Either.all(features), unread: Either.right(strays.sentences) }),
+      Either.all({ settings: flat(settings), features: Either.all(features), unread: Either.right(unknown.sentences) }),
     );
   });
 }

@@ -6,10 +6,13 @@ import { type Parsed, Problems, quote, type Source } from '../../../../core/docu
 import {
   type FeatureField,
   featureField,
+  isOnlyCode,
   onlyDescribes,
   type PlanField,
   planField,
-  planSlip,
+  planTypo,
+  readVerification,
+  spansIn,
   type Written,
   type WrittenPlan,
 } from './fields.ts';
@@ -20,15 +23,14 @@ import {
   featuresIn,
   isCheck,
   joinWraps,
-  type Label,
   labelIn,
   namesSomething,
+  type PlanLabel,
   type PlanLine,
-  slipIn,
   splitItem,
   titleIn,
+  typoIn,
 } from './outline.ts';
-import { isOnlyCode, readVerification, spansIn } from './prose.ts';
 
 /** A line without its label, and the field to which it belongs. */
 interface Value<Field> {
@@ -50,7 +52,7 @@ function holds({ line: opener, text }: Value<unknown>, line: Line): boolean {
 
 function valuesIn<Field>(
   lines: ReadonlyArray<Line>,
-  fieldOf: (label: Label, outer: Field | null) => Field | undefined,
+  fieldOf: (label: PlanLabel, outer: Field | null) => Field | undefined,
 ): ReadonlyArray<Value<Field>> {
   const open: Array<Value<Field>> = [];
   return lines.map((line) => {
@@ -71,21 +73,26 @@ function scriptOf(block: string): string {
   return script.includes('\n') ? `set -e\n${script}` : script;
 }
 
+/** Whether a line, after its label if it has one, is a command and no more. */
+const isBareCommand = (line: Line, rest: string): boolean =>
+  line.role === 'code'
+    ? isCommandLike(line.text.replace(/^\$ /, ''))
+    : isOnlyCode(rest) && spansIn(rest).some(({ code }) => isCommandLike(code));
+
 const LACKS_COLON = /^(?:verify `|depends on [`#]?\w{0,12}[ -]?\d|priority p?\d)/i;
 
 /** To take such a line for description would drop a check or a dependency that its author meant to set. */
 function reportUnread(line: Line, problems: Problems): void {
-  const slip = slipIn(line);
-  const rest = labelIn(line)?.rest ?? line.text;
-  const isCommand = isOnlyCode(rest) && spansIn(rest).some(({ code }) => isCommandLike(code));
+  const typo = typoIn(line);
+  const isCommand = isBareCommand(line, labelIn(line)?.rest ?? line.text);
   const keyOfRow = line.role === 'row' ? featureField(line.text.split('|').find(Boolean) ?? '') : undefined;
   if (keyOfRow === 'verification' || keyOfRow === 'dependencies') {
     problems.add(line.line, 'A table is not read here.', 'Write each row as a list item: "- key: value".');
-  } else if (slip) {
+  } else if (typo) {
     problems.add(
       line.line,
       `The key of ${quote(line.text)} is not known.`,
-      `Did you mean "${slip.replaceAll('_', ' ')}"?`,
+      `Did you mean "${typo.replaceAll('_', ' ')}"?`,
     );
   } else if (line.role === 'item' && (isCommand || LACKS_COLON.test(line.text.replaceAll('**', '')))) {
     problems.add(
@@ -100,11 +107,10 @@ const MAY_ORDER = /^(?:requires?|needs|after|prerequisites?|blocks|before|waits_
 
 /** Description that its author may have meant to take effect: an order among features, or a command. */
 function seemsMeant(line: Line): boolean {
-  if (line.role === 'code') return isCommandLike(line.text.replace(/^\$ /, ''));
   const label = line.role === 'heading' ? null : labelIn(line);
   const rest = label?.rest ?? line.text;
   if (label && (MAY_ORDER.test(label.key) || planField(label.key)?.endsWith('_command'))) return !isNone(rest);
-  return isOnlyCode(rest) && spansIn(rest).some(({ code }) => isCommandLike(code));
+  return isBareCommand(line, rest);
 }
 
 function asMarkdown({ line, text, isLabelled }: Value<unknown>): string {
@@ -121,7 +127,7 @@ function checkIn({ field, line, text }: Value<FeatureField>, problems: Problems)
 }
 
 /** The values in the lines of one feature. Whatever belongs to no field describes it. */
-export function featureValues(
+function featureValues(
   lines: ReadonlyArray<Line>,
   file: string,
   problems: Problems,
@@ -145,21 +151,17 @@ export function featureValues(
 /** Outside the features, a command or a feature's key has no effect. Prose is commentary. */
 function reportOutside(line: Line, file: string, problems: Problems, unread: string[]): void {
   const label = line.role === 'heading' ? null : labelIn(line);
-  const slip = label && planSlip(label.key);
-  const rest = label?.rest ?? line.text;
-  const isCommand =
-    line.role === 'code'
-      ? isCommandLike(line.text.replace(/^\$ /, ''))
-      : isOnlyCode(rest) && spansIn(rest).some(({ code }) => isCommandLike(code));
-  if (slip && !onlyDescribes(slip)) {
-    problems.add(line.line, `The key of ${quote(line.text)} is not known.`, `Did you mean "${slip}"?`);
+  const typo = label && planTypo(label.key);
+  const isCommand = isBareCommand(line, label?.rest ?? line.text);
+  if (typo && !onlyDescribes(typo)) {
+    problems.add(line.line, `The key of ${quote(line.text)} is not known.`, `Did you mean "${typo}"?`);
   } else if (isCommand || (label && featureField(label.key) && !onlyDescribes(label.key))) {
     unread.push(`${file}:${line.line}: ${quote(line.text)} belongs to no feature, and is not read.`);
   }
 }
 
 /** What the lines outside the features say of the plan. */
-export function planValues(
+function planValues(
   lines: ReadonlyArray<Line>,
   file: string,
   problems: Problems,
@@ -187,7 +189,7 @@ export function readMarkdownPlan(source: Source): Parsed<WrittenPlan> {
     const blocks = featuresIn(lines);
     const taken = new Set(blocks.flatMap(({ head, body }) => [head, ...body]).map(({ line }) => line));
     const rest = lines.filter(({ line }) => !taken.has(line));
-    reportStrays(rest, problems);
+    reportOrphans(rest, problems);
     const unread: string[] = [];
     const settings = planValues(rest, file, problems, unread);
     const hasGoal = settings.some(({ field }) => field === 'goal');
@@ -231,10 +233,10 @@ function goalInTitle(top: Line | undefined, file: string): ReadonlyArray<Written
   return [{ field: 'goal', text: bare(top.text).replace(/^(?:plan|campaign)\s?[:–—]\s*/i, ''), place: file }];
 }
 
-function reportStrays(lines: ReadonlyArray<PlanLine>, problems: Problems): void {
+function reportOrphans(lines: ReadonlyArray<PlanLine>, problems: Problems): void {
   const hint = 'Put it under a heading such as "## F001: Name".';
   for (const line of lines) {
-    const isStray = line.role !== 'heading' && (isCheck(line) || (line.isTicked !== null && endsInCommand(line.text)));
-    if (isStray) problems.add(line.line, `${quote(line.text)} belongs to no feature.`, hint);
+    const isOrphan = line.role !== 'heading' && (isCheck(line) || (line.isTicked !== null && endsInCommand(line.text)));
+    if (isOrphan) problems.add(line.line, `${quote(line.text)} belongs to no feature.`, hint);
   }
 }

@@ -1,16 +1,15 @@
 import { type Line, titleKey } from '../../../../core/documents/markdown.ts';
 import { bare, codeSpans, keyOf } from '../../../../core/documents/markdown-inline.ts';
 import { isCommandLike } from '../../../../core/documents/misplaced.ts';
-import { type FeatureField, featureField, featureSlip, onlyDescribes, planField } from './fields.ts';
-import { readVerification } from './prose.ts';
+import { type FeatureField, featureField, featureTypo, onlyDescribes, planField, readVerification } from './fields.ts';
 
-export interface Label {
+export interface PlanLabel {
   readonly key: string;
   readonly rest: string;
 }
 
 /** `key: value`, or a key alone as a heading or in bold. */
-export function labelIn({ role, text }: Line): Label | null {
+export function labelIn({ role, text }: Line): PlanLabel | null {
   if (role === 'code' || role === 'row') return null;
   const label = keyOf(text.replace(/^([\w *]{1,30})\(s\)/, '$1').replace(/^(\W{0,2}scope) ?[(/](in|out)\)?/i, '$1 $2'));
   if (label) return { key: label.name, rest: label.rest.trim() };
@@ -21,14 +20,14 @@ export function labelIn({ role, text }: Line): Label | null {
 const MAY_VERIFY = /^(?:tests?|checks?|run|done_when|acceptance)$/i;
 
 /** `outer` is the field below whose label this one stands. */
-export function featureFieldOf({ key, rest }: Label, outer: FeatureField | null = null): FeatureField | undefined {
+export function featureFieldOf({ key, rest }: PlanLabel, outer: FeatureField | null = null): FeatureField | undefined {
   if (outer === 'scope_in' && /^(?:in|out)$/.test(key)) return featureField(`scope_${key}`);
   if (MAY_VERIFY.test(key) && readVerification(rest).commands.length > 0) return 'verification';
   const field = featureField(key);
   return field === 'name' ? undefined : field;
 }
 
-export function fieldNamedBy(line: Line): FeatureField | undefined {
+function fieldNamedBy(line: Line): FeatureField | undefined {
   const label = labelIn(line);
   return label ? featureFieldOf(label) : undefined;
 }
@@ -36,15 +35,15 @@ export function fieldNamedBy(line: Line): FeatureField | undefined {
 export const isCheck = (line: Line): boolean =>
   /^(?:verification|commands|manual_checks)$/.test(fieldNamedBy(line) ?? '');
 
-export const isSetting = (line: Line): boolean => planField(labelIn(line)?.key ?? '') !== undefined;
+const isSetting = (line: Line): boolean => planField(labelIn(line)?.key ?? '') !== undefined;
 
-/** The key that a line's label is a slip for. */
-export function slipIn(line: Line): string | undefined {
+/** The key that a line's label is a typo for. */
+export function typoIn(line: Line): string | undefined {
   const label = labelIn(line);
   // Any heading is a label, and may as well be the name of a feature.
-  const slip = label && (line.role !== 'heading' || label.key.length > 7) && featureSlip(label.key);
-  return slip && !onlyDescribes(slip) && !/^(?:claim|paths?|files|state|deps|scope|manual)$/.test(slip)
-    ? slip
+  const typo = label && (line.role !== 'heading' || label.key.length > 7) && featureTypo(label.key);
+  return typo && !onlyDescribes(typo) && !/^(?:claim|paths?|files|state|deps|scope|manual)$/.test(typo)
+    ? typo
     : undefined;
 }
 
@@ -54,7 +53,7 @@ export function joinWraps(lines: ReadonlyArray<Line>): ReadonlyArray<Line> {
   for (const line of lines) {
     const last = joined.at(-1);
     if (line.role !== 'wrap' || !last) joined.push(line);
-    else if (fieldNamedBy(line) || isSetting(line) || slipIn(line)) joined.push({ ...line, role: 'prose' });
+    else if (fieldNamedBy(line) || isSetting(line) || typoIn(line)) joined.push({ ...line, role: 'prose' });
     else joined[joined.length - 1] = { ...last, text: `${last.text}\n${line.text}`, end: line.end };
   }
   return joined;
@@ -110,7 +109,7 @@ const REMARKS =
   /^(?:(?:non )?goal|objective|overview|summary|introduction|background|context|note|risk|assumption|constraint|reference|appendix|(?:open )?question|(?:out of )?scope|dependencie|verification|definition of done)$/;
 
 /** Whether a heading is about the plan as a whole. */
-export const isRemark = (text: string): boolean => REMARKS.test(titleKey(text));
+const isRemark = (text: string): boolean => REMARKS.test(titleKey(text));
 
 export const namesSomething = (text: string): boolean => !isRemark(text) && !LISTS.test(titleKey(text));
 

@@ -6,18 +6,24 @@ import { checkSource, type Parsed, quote, type Source } from '../../../../core/d
 import { titleOf } from '../../../../core/documents/title.ts';
 import { type Issue, issue } from '../../../../core/issue.ts';
 import { oneLine, plain } from '../../../../core/text.ts';
-import type { FeatureField, Written, WrittenPlan } from './fields.ts';
 import * as kinds from './fields.ts';
+import {
+  claimsFor,
+  type FeatureField,
+  pathsAmong,
+  readVerification,
+  type Written,
+  type WrittenPlan,
+} from './fields.ts';
 import { planIssues } from './graph.ts';
 import { isJson, readJsonFeature, readJsonPlan } from './json.ts';
 import { readMarkdownPlan } from './markdown.ts';
-import { claimsFor, pathsAmong, readVerification } from './prose.ts';
 import type { FeatureSpec, Mode, Plan, ReviewPolicy } from './schema.ts';
 
 const numbered = (number: number): string => `F${String(number).padStart(3, '0')}`;
 
 /** `7`, `#7` and `Feature 7` are all F007. */
-export function idFrom(written: string): string {
+function idFrom(written: string): string {
   const id = bare(written)
     .normalize()
     .replace(/^feature\s+(?=#?\d|F\d)/i, '');
@@ -26,7 +32,7 @@ export function idFrom(written: string): string {
 }
 
 /** Gives each feature that has no ID the first free F-number after those of the features before it. */
-export function withIds<A extends { readonly id?: string }>(features: ReadonlyArray<A>): Array<A & { id: string }> {
+function withIds<A extends { readonly id?: string }>(features: ReadonlyArray<A>): Array<A & { id: string }> {
   const taken = new Set(features.map(({ id }) => id?.toUpperCase()));
   let last = 0;
   const free = (): string => {
@@ -41,7 +47,7 @@ export function withIds<A extends { readonly id?: string }>(features: ReadonlyAr
 }
 
 /** Reads a list of IDs or names as the IDs of these features. What names none is kept, to be refused by name. */
-export function idsAmong(features: ReadonlyArray<Pick<FeatureSpec, 'id' | 'name'>>): (text: string) => string[] {
+function idsAmong(features: ReadonlyArray<Pick<FeatureSpec, 'id' | 'name'>>): (text: string) => string[] {
   const known = new Map<string, string | null>();
   // A name that two features share names neither.
   for (const { id, name } of features) known.set(name.toLowerCase(), known.has(name.toLowerCase()) ? null : id);
@@ -179,7 +185,7 @@ function readFeature(values: Values<FeatureField>, policy: ReviewPolicy | undefi
 }
 
 /** Reads each value and fills in what is missing. `others` are features that the campaign has already. */
-export function completePlan(
+function completePlan(
   written: WrittenPlan,
   others: ReadonlyArray<FeatureSpec> = [],
 ): { readonly plan: Plan; readonly issues: ReadonlyArray<Issue> } {
