@@ -21,7 +21,7 @@ export const campaign: Feature = {
   notifiesFor: ({ spec }) => (spec.campaign ? isCampaignHeld(spec.campaign.name) : Effect.succeed(false)),
 };
 
-export { summaryText } from './commands/status.ts';
+export { summaryText } from './commands/render.ts';
 export { CAMPAIGN_STREAMS } from './model/events.ts';
 export { campaignEntry, campaignView, type SessionSummary, summaryOf } from './model/overview.ts';
 export { inspectCampaign, listCampaigns } from './operations/status.ts';

@@ -1,8 +1,8 @@
 import type { Reply } from '../../../commands/frame/command.ts';
-import { cell, columns } from '../../../commands/render/table.ts';
+import { cell, columns, listed } from '../../../commands/render/table.ts';
 import { type Issue, issue } from '../../../core/issue.ts';
 import { oneLine, shortId, some } from '../../../core/text.ts';
-import { campaignView, troubleOf } from '../model/overview.ts';
+import { campaignView, progressLine, type SessionSummary, troubleOf } from '../model/overview.ts';
 import { readyFeatures, unmetDependencies } from '../model/rules.ts';
 import { type Campaign, type Feature, featuresOf } from '../model/state.ts';
 
@@ -64,4 +64,21 @@ export function featureTable(campaign: Campaign, all = false): string {
   const more = ordered.size - shown.length;
   const rest = more ? `\n… and ${more} more: \`assay campaign status --all\`.` : '';
   return columns([['ID', 'STATUS', 'REVIEW', 'NAME', 'NOTE'], ...rows]) + rest;
+}
+
+export function summaryText(summary: SessionSummary): string {
+  const { name, mode, status: state, goal, current_feature: current, handoff_reason, start_afresh } = summary;
+  return [
+    `${name} (${mode}) is ${state.replace('_', ' ')}: ${progressLine(summary.progress_counts)}.`,
+    goal && `Goal: ${goal}`,
+    `Baseline: ${summary.environment_status}. Last change: ${summary.last_session_date.slice(0, 10)}.`,
+    current && `Current: ${current.id} (${current.review_policy}), ${current.name}`,
+    listed('Next:', summary.resume_steps),
+    listed('Known failures:', summary.known_failures),
+    listed('Open issues:', summary.open_issues),
+    handoff_reason && `Hand-over reason: ${handoff_reason}.`,
+    start_afresh && `Go on with a fresh agent. ${start_afresh}`,
+  ]
+    .filter(Boolean)
+    .join('\n');
 }

@@ -3,19 +3,12 @@ import { command, flag } from '../../../commands/frame/command.ts';
 import { withProgress } from '../../../commands/render/progress.ts';
 import { columns, listed, paragraphs } from '../../../commands/render/table.ts';
 import { oneLine, plural, some } from '../../../core/text.ts';
-import {
-  baselineStatusOf,
-  countsOf,
-  featureView,
-  progressLine,
-  type SessionSummary,
-  summaryOf,
-} from '../model/overview.ts';
+import { baselineStatusOf, countsOf, featureView, progressLine, summaryOf } from '../model/overview.ts';
 import { inspectCampaign, nextFeature, summarizeCampaign } from '../operations/status.ts';
 import { validateCampaign } from '../operations/validate.ts';
 import { NAME_FLAG } from './flags.ts';
 import { awaitsApproval, planText } from './plan.ts';
-import { campaignReply, featureTable } from './render.ts';
+import { campaignReply, featureTable, summaryText } from './render.ts';
 
 const SHOWN_ISSUES = 10;
 
@@ -47,23 +40,6 @@ export const status = command({
       return { ...reply, data: { ...reply.data, views } };
     }),
 });
-
-export function summaryText(summary: SessionSummary): string {
-  const { name, mode, status: state, goal, current_feature: current, handoff_reason, start_afresh } = summary;
-  return [
-    `${name} (${mode}) is ${state.replace('_', ' ')}: ${progressLine(summary.progress_counts)}.`,
-    goal && `Goal: ${goal}`,
-    `Baseline: ${summary.environment_status}. Last change: ${summary.last_session_date.slice(0, 10)}.`,
-    current && `Current: ${current.id} (${current.review_policy}), ${current.name}`,
-    listed('Next:', summary.resume_steps),
-    listed('Known failures:', summary.known_failures),
-    listed('Open issues:', summary.open_issues),
-    handoff_reason && `Hand-over reason: ${handoff_reason}.`,
-    start_afresh && `Go on with a fresh agent. ${start_afresh}`,
-  ]
-    .filter(Boolean)
-    .join('\n');
-}
 
 export const summary = command({
   name: 'campaign summary',

@@ -1,7 +1,7 @@
 import * as Arr from 'effect/Array';
 import type { VNode } from 'preact';
 import { some } from '../../../core/text.ts';
-import type { Figures as DayFigures } from '../../governance/model/metrics.ts';
+import type { WorkFigures as DayFigures } from '../../governance/model/metrics.ts';
 import { figureRows, percent } from '../../governance/model/reviews.ts';
 import type { ApiAnswer } from '../model/api.ts';
 import { Figures, Table } from './parts.tsx';
