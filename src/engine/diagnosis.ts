@@ -1,6 +1,5 @@
 import * as Effect from 'effect/Effect';
 import type { Issue, IssueCode } from '../core/issue.ts';
-import { HomeDisk } from '../services/home.ts';
 import type { Program } from './program.ts';
 
 export type DoctorTopic = 'general' | 'platform' | 'commands' | 'security' | 'privacy';
@@ -42,7 +41,3 @@ export const orWell = (remarks: ReadonlyArray<Remark>, message: string): Readonl
 /** For what no work depends on: if the look fails, that is a warning. */
 export const neverFatal = (look: Program<ReadonlyArray<Remark>>): Program<ReadonlyArray<Remark>> =>
   Effect.catchAll(look, ({ issues }) => Effect.succeed(issues.map(asWarning)));
-
-/** For the user's own data. It says nothing in an engine that has no home. */
-export const ofHome = (look: Program<ReadonlyArray<Remark>>): Program<ReadonlyArray<Remark>> =>
-  Effect.flatMap(HomeDisk, (disk) => (disk ? neverFatal(look) : Effect.succeed([])));

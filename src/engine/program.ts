@@ -7,6 +7,8 @@ import type { Agent } from '../services/agent.ts';
 import type { Artifacts } from '../services/artifacts.ts';
 import type { Files } from '../services/files.ts';
 import type { Git } from '../services/git.ts';
+import type { Home, HomeDisk } from '../services/home.ts';
+import type { Host } from '../services/host.ts';
 import type { Index } from '../services/index.ts';
 import type { Ledger } from '../services/ledger.ts';
 import type { Lock } from '../services/lock.ts';
@@ -28,6 +30,9 @@ export type Services =
   | Features
   | Files
   | Git
+  | Home
+  | HomeDisk
+  | Host
   | Index
   | Ledger
   | Lock

@@ -12,9 +12,9 @@ import type { Workflow, WorkSpec } from '../core/spec/work-spec.ts';
 import { isWithin, joinPath, relativeTo } from '../core/tree.ts';
 import { Artifacts } from '../services/artifacts.ts';
 import { Files } from '../services/files.ts';
+import { Home } from '../services/home.ts';
 import { Runner } from '../services/runner.ts';
 import { readProjectSource, readSource } from './files.ts';
-import { requireHome } from './home.ts';
 import { orRefuse, type Program } from './program.ts';
 
 /** Whether a path, from the top of the repository, is one of the project's settings. */
@@ -59,16 +59,16 @@ export const agentsFileIn = (root: string): Program<string | null> =>
   });
 
 const userLayer: Program<ReadonlyArray<Source>> = Effect.gen(function* () {
-  const source = yield* readSource(joinPath((yield* requireHome).folder, USER_CONFIG));
+  const source = yield* readSource(joinPath((yield* Home).folder, USER_CONFIG));
   return source ? [source] : [];
 });
 
 /** `[observer]` as the hook reads it. Unlike the hook, this refuses a value of the wrong kind. */
 export const readObserver: Program<ObserverSettings> = Effect.gen(function* () {
   const layers = [...(yield* userLayer), ...(yield* projectLayers)];
-  return yield* orRefuse(parseObserver(layers, (yield* requireHome).env));
+  return yield* orRefuse(parseObserver(layers, (yield* Home).env));
 });
 
 export const readMemorySettings: Program<MemorySettings> = Effect.gen(function* () {
-  return yield* orRefuse(parseMemory(yield* userLayer, yield* projectLayers, (yield* requireHome).env));
+  return yield* orRefuse(parseMemory(yield* userLayer, yield* projectLayers, (yield* Home).env));
 });

@@ -21,18 +21,18 @@ import { type AssayError, errorOf, failure } from '../core/errors.ts';
 import { oneLine } from '../core/text.ts';
 import { joinPath } from '../core/tree.ts';
 import { readText } from '../engine/files.ts';
-import { requireHome } from '../engine/home.ts';
 import type { Services } from '../engine/program.ts';
 import { TOKENS } from '../features/sessions/model/hook/places.ts';
 import { DAY_MS } from '../features/sessions/model/trace/turns.ts';
 import type { Files } from '../services/files.ts';
+import { Home } from '../services/home.ts';
 import { answerFor } from './answer.ts';
 import { TOOLS } from './tools.ts';
 
 /** Built anew for each call, so a server that runs for days holds nothing open and sees every change. */
 export interface Layers {
   /** The disk and the user's `Home`, wherever the server was started. */
-  readonly home: Layer.Layer<Files, AssayError>;
+  readonly home: Layer.Layer<Files | Home, AssayError>;
   /** The project at a token's root or, for `null`, the one in which the server was started. */
   readonly project: (root: string | null) => Layer.Layer<Services, AssayError>;
 }
@@ -48,9 +48,9 @@ const NEW_TOKEN = "Use the latest token in this session's context. A new session
 const NO_PROJECT =
   "Pass the project_token from this session's context. Without one, the operator starts `assay mcp` in the project, or with --project-root.";
 
-const rootGrantedBy = (token: string): Effect.Effect<string, AssayError, Files> =>
+const rootGrantedBy = (token: string): Effect.Effect<string, AssayError, Files | Home> =>
   Effect.gen(function* () {
-    const { folder } = yield* requireHome;
+    const { folder } = yield* Home;
     const grant = Option.getOrNull(decodeGrant(yield* readText(joinPath(folder, TOKENS, `${token}.json`))));
     if (!grant) return yield* failure('not_found', 'That project_token is not known.', NEW_TOKEN);
     if ((yield* Clock.currentTimeMillis) - grant.at.getTime() > TOKEN_DAYS * DAY_MS) {

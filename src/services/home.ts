@@ -12,8 +12,8 @@ export interface HomeService {
   readonly env: Readonly<Record<string, string | undefined>>;
 }
 
-/** What belongs to the user and not to a project. An in-memory world has none. */
-export class Home extends Context.Reference<Home>()('assay/Home', { defaultValue: (): HomeService | null => null }) {}
+/** What belongs to the user and not to a project. */
+export class Home extends Context.Tag('assay/Home')<Home, HomeService>() {}
 
 /**
  * The files under `ASSAY_HOME`, by paths relative to it. Unlike `Files`, it keeps what it makes from other users, and
@@ -33,6 +33,4 @@ export interface HomeDiskService {
   readonly hold: LockService['hold'];
 }
 
-export class HomeDisk extends Context.Reference<HomeDisk>()('assay/HomeDisk', {
-  defaultValue: (): HomeDiskService | null => null,
-}) {}
+export class HomeDisk extends Context.Tag('assay/HomeDisk')<HomeDisk, HomeDiskService>() {}

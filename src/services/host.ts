@@ -17,5 +17,5 @@ export interface HostService {
   readonly sqlite: Effect.Effect<string, AssayError>;
 }
 
-/** The machine that Assay runs on. An in-memory world has none. */
-export class Host extends Context.Reference<Host>()('assay/Host', { defaultValue: (): HostService | null => null }) {}
+/** The machine that Assay runs on. */
+export class Host extends Context.Tag('assay/Host')<Host, HostService>() {}

@@ -5,6 +5,7 @@ import * as Layer from 'effect/Layer';
 import * as Scheduler from 'effect/Scheduler';
 import { inMemoryFiles } from '../adapters/in-memory/files.ts';
 import { inMemoryGit } from '../adapters/in-memory/git.ts';
+import { inMemoryHome } from '../adapters/in-memory/home.ts';
 import {
   type AgentScript,
   inMemoryAgent,
@@ -224,6 +225,7 @@ export async function createWorld({ files, programs = {}, agent, webhook }: Worl
     inMemoryRunner(exits),
     inMemoryGit,
     webhooks,
+    inMemoryHome({ folder: '/assay-home', project: 'repo', env: { HOME: '/home/user' } }),
     inMemoryLearning,
   ).pipe(
     Layer.provideMerge(Layer.mergeAll(inMemoryFiles, inMemoryLedger, inMemoryArtifacts, inMemoryLock, inMemoryIndex)),

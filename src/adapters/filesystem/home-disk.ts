@@ -42,7 +42,7 @@ function homeDisk(home: string, lock: LockService): HomeDiskService {
 }
 
 /** `locks` keeps its files in a project's store, and is given the home for one. */
-export const homeDiskLayer = (home: string, locks: Layer.Layer<Lock, never, Project>): Layer.Layer<never> =>
+export const homeDiskLayer = (home: string, locks: Layer.Layer<Lock, never, Project>): Layer.Layer<HomeDisk> =>
   Layer.fresh(locks).pipe(
     Layer.provide(Layer.succeed(Project, { checkout: home, directory: '', store: home, workspace: home })),
     Layer.map((built) => Context.make(HomeDisk, homeDisk(home, Context.get(built, Lock)))),

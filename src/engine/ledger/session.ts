@@ -12,7 +12,6 @@ import { evolve } from '../../core/work/evolve.ts';
 import type { GateFacts } from '../../core/work/gate.ts';
 import { isFinished, type Work } from '../../core/work/state.ts';
 import { Files } from '../../services/files.ts';
-import { Home } from '../../services/home.ts';
 import { Project } from '../../services/project.ts';
 import { type SecretFinder, secretFinder } from '../privacy/mask.ts';
 import type { Program } from '../program.ts';
@@ -37,7 +36,6 @@ export const activeViewOf = (work: Work | null): ActiveView | null =>
 /** A view only serves the hook, so one that cannot be stored stops no work. */
 const storeView = (id: string, view: ActiveView | null): Program<void> =>
   Effect.gen(function* () {
-    if (!(yield* Home)) return;
     const [files, path] = [yield* Files, joinPath((yield* Project).store, ACTIVE_VIEWS, `${id}.json`)];
     yield* Effect.ignore(view ? files.write(path, JSON.stringify(view)) : files.remove([path]));
   });

@@ -68,13 +68,13 @@ const unmaskableIssues = (
   use: Exclude<Use, 'text'>,
   text: string,
   secrets: ReadonlyArray<string>,
-): Effect.Effect<ReadonlyArray<Issue>> =>
+): Effect.Effect<ReadonlyArray<Issue>, never, Home> =>
   Effect.map(Home, (home) => {
     const [found] = sightings(text, secrets);
     if (!found) return [];
     const message = `The ${use} \`${oneLine(maskKnown(text, secrets))}\` holds a secret, and would be committed.`;
     if (use === 'name') return [issue('invalid_input', message, 'Choose another.')];
-    const [name] = Object.entries(home?.env ?? {}).find(([, value]) => value === found.secret) ?? [];
+    const [name] = Object.entries(home.env).find(([, value]) => value === found.secret) ?? [];
     const hint = `${name ? 'Write' : 'Export the value as CHECK_SECRET, and write'} $${name ?? 'CHECK_SECRET'} in its place. On the command line, put the whole command in single quotes.`;
     return [issue('invalid_input', message, hint)];
   });

@@ -39,7 +39,7 @@ const ofHost = (
   name,
   topics,
   needs: 'host',
-  run: () => Effect.flatMap(Host, (host) => Effect.forEach(host ? [host] : [], look)),
+  run: () => Effect.flatMap(Host, (host) => Effect.forEach([host], look)),
 });
 
 const unfit = (message: string, hint: string): Remark => asFatal(issue('setup_failed', message, hint));

@@ -14,7 +14,7 @@ import { WORKFLOW_FILE } from '../../../core/places.ts';
 import { joinPath, pathsOf } from '../../../core/tree.ts';
 import { Files } from '../../../services/files.ts';
 import { Git } from '../../../services/git.ts';
-import { Host } from '../../../services/host.ts';
+import { Home } from '../../../services/home.ts';
 import { Project } from '../../../services/project.ts';
 import { projectRoot, readProjectSource, readText } from '../../files.ts';
 import { detectIn, preCommitIn } from '../../inputs/draft.ts';
@@ -38,13 +38,7 @@ export interface Registered {
   readonly root: string | null;
 }
 
-const registryFolder: Program<string> = Effect.flatMap(
-  Host,
-  (host): Program<string> =>
-    host
-      ? Effect.succeed(joinPath(host.home, 'registry'))
-      : failure('not_found', 'These services have no ASSAY_HOME to keep a registry in.', 'Use the live layer.'),
-);
+const registryFolder: Program<string> = Effect.map(Home, ({ folder }) => joinPath(folder, 'registry'));
 
 export const register = (root: string): Program<void> =>
   Effect.gen(function* () {

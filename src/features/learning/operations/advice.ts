@@ -6,13 +6,12 @@ import type { HookAgent } from '../../../core/shell/tool-call.ts';
 import type { Advice } from '../../../core/work/records.ts';
 import type { Work } from '../../../core/work/state.ts';
 import type { Adviser, PassAdvice } from '../../../engine/feature.ts';
-import { requireHome } from '../../../engine/home.ts';
-import { pathsIn, requireDisk } from '../../../engine/home-disk.ts';
+import { pathsIn } from '../../../engine/home-disk.ts';
 import type { Program } from '../../../engine/program.ts';
 import { note } from '../../../engine/progress.ts';
 import { snapshotText } from '../../../engine/repository/facts.ts';
 import { readMemorySettings, readObserver } from '../../../engine/settings.ts';
-import { HomeDisk } from '../../../services/home.ts';
+import { Home, HomeDisk } from '../../../services/home.ts';
 import {
   injectionRecord,
   OBSERVATION_VERSION,
@@ -40,7 +39,7 @@ import { change, changeWith, isLearning, readCollection, searchCollection } from
 
 /** Whether memory is on and something is stored. Where nothing is, it costs one look at a folder. */
 const hasKnowledge: Program<boolean> = Effect.gen(function* () {
-  return (yield* HomeDisk) !== null && (yield* pathsIn(KNOWLEDGE)).length > 0 && (yield* isLearning);
+  return (yield* pathsIn(KNOWLEDGE)).length > 0 && (yield* isLearning);
 });
 
 function hitsFor(query: IndexQuery): Program<ReadonlyArray<Hit>> {
@@ -51,7 +50,7 @@ function hitsFor(query: IndexQuery): Program<ReadonlyArray<Hit>> {
 /** `adviseOn` cannot wait for a search, so it is run again until it has asked nothing new. */
 export const advise = (request: string, options?: Parameters<typeof adviseOn>[2]): Program<Advised> =>
   Effect.gen(function* () {
-    const [{ project }, nowMs] = [yield* requireHome, yield* Clock.currentTimeMillis];
+    const [{ project }, nowMs] = [yield* Home, yield* Clock.currentTimeMillis];
     const answers = new Map<string, ReadonlyArray<Hit>>();
     for (;;) {
       const asked: IndexQuery[] = [];
@@ -137,7 +136,7 @@ export const sweepRefinements: Program<number> = Effect.gen(function* () {
 const recordPass = (work: Work, { links, text }: RuntimeSkill): Program<void> =>
   Effect.gen(function* () {
     if (!(yield* readObserver).enabled) return;
-    const [{ project }, nowMs, pass] = [yield* requireHome, yield* Clock.currentTimeMillis, work.iterations + 1];
+    const [{ project }, nowMs, pass] = [yield* Home, yield* Clock.currentTimeMillis, work.iterations + 1];
     const observation: Observation = {
       v: OBSERVATION_VERSION,
       id: observationId(nowMs, pass, yield* Random.next),
@@ -151,7 +150,7 @@ const recordPass = (work: Work, { links, text }: RuntimeSkill): Program<void> =>
       ...injectionRecord([{ kind: 'work', id: work.id }, ...links], { hash: '', chars: text.length }),
     };
     const path = `${spoolFolder(observation.session_id)}/${observation.id}.json`;
-    yield* (yield* requireDisk).write(path, JSON.stringify(observation));
+    yield* (yield* HomeDisk).write(path, JSON.stringify(observation));
   });
 
 const NOTHING_LEARNED: PassAdvice = { advice: [], noteGiven: Effect.void };

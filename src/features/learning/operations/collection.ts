@@ -6,10 +6,11 @@ import * as Schema from 'effect/Schema';
 import { digest } from '../../../core/digest.ts';
 import { foldWith } from '../../../core/ledger/decider.ts';
 import type { AnyEvent } from '../../../core/ledger/format.ts';
-import { type AtHome, pathsIn, requireDisk } from '../../../engine/home-disk.ts';
+import { type AtHome, pathsIn } from '../../../engine/home-disk.ts';
 import { eventsIn, handle, LOCK_WAIT_MS } from '../../../engine/ledger/writer.ts';
 import { orRefuse, type Program } from '../../../engine/program.ts';
 import { readMemorySettings } from '../../../engine/settings.ts';
+import { HomeDisk } from '../../../services/home.ts';
 import { Ledger } from '../../../services/ledger.ts';
 import { Lock } from '../../../services/lock.ts';
 import { type Collection, type Snapshot, SOLE_STREAM, TEXTS, type Texts } from '../model/collection.ts';
@@ -29,12 +30,12 @@ const decodeLine = Schema.decodeUnknownOption(Schema.parseJson(Schema.Tuple(Sche
 const fileOf = (kind: string, hash: string): string => `${TEXTS}/${kind}/${hash[0]}.jsonl`;
 
 const linesIn = (path: string): AtHome<ReadonlyArray<string>> =>
-  Effect.flatMap(requireDisk, (disk) => disk.read(path)).pipe(
+  Effect.flatMap(HomeDisk, (disk) => disk.read(path)).pipe(
     Effect.map((text) => text?.split('\n').filter(Boolean) ?? []),
   );
 
 const writeLines = (path: string, lines: ReadonlyArray<string>): AtHome<void> =>
-  Effect.flatMap(requireDisk, (disk) => (lines.length ? disk.write(path, `${lines.join('\n')}\n`) : disk.remove(path)));
+  Effect.flatMap(HomeDisk, (disk) => (lines.length ? disk.write(path, `${lines.join('\n')}\n`) : disk.remove(path)));
 
 const isDraft = (path: string): boolean => !path.endsWith('.jsonl');
 

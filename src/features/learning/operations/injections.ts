@@ -7,9 +7,9 @@ import type { Issue } from '../../../core/issue.ts';
 import type { HookAgent } from '../../../core/shell/tool-call.ts';
 import { oneLine } from '../../../core/text.ts';
 import type { Work } from '../../../core/work/state.ts';
-import { requireHome } from '../../../engine/home.ts';
 import type { Program } from '../../../engine/program.ts';
 import { Secrets } from '../../../engine/secrets.ts';
+import { Home } from '../../../services/home.ts';
 import {
   type BasisKind,
   type Observation,
@@ -203,7 +203,7 @@ export const settleTurn = (turn: Traced): Program<void> =>
 export const settleWork = (work: Work): Program<void> =>
   Effect.gen(function* () {
     if (!work.merged || !(yield* isLearning)) return;
-    const { project } = yield* requireHome;
+    const { project } = yield* Home;
     if (project === null) return;
     const origin = workOrigin(project, work.id);
     yield* countRuns({ runs: runsInWork(work), project, origin });

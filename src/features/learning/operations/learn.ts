@@ -203,7 +203,7 @@ type Mode = 'background' | 'asked' | 'dry_run';
 
 const NOTHING: Learned = { lessons: [], warnings: [] };
 
-const projectKey: Effect.Effect<string | null> = Effect.map(Home, (home) => home?.project ?? null);
+const projectKey: Program<string | null> = Effect.map(Home, ({ project }) => project);
 
 const finishedOrigins: Program<ReadonlyMap<string, unknown>> = Effect.map(
   readCollection(LEARNING),

@@ -5,10 +5,10 @@ import type { Source } from '../../../core/documents/source.ts';
 import { errorOf, failure } from '../../../core/errors.ts';
 import { redact } from '../../../core/redact.ts';
 import type { Document } from '../../../engine/files.ts';
-import { requireHome } from '../../../engine/home.ts';
 import { secretsFor } from '../../../engine/privacy/mask.ts';
 import { orRefuse, type Program } from '../../../engine/program.ts';
 import { Files } from '../../../services/files.ts';
+import { Home } from '../../../services/home.ts';
 import { DAY_MS } from '../../sessions/index.ts';
 import { activeIn, MEMORIES, type MemoryCommand, type MemoryTerms } from '../model/memory/decide.ts';
 import {
@@ -47,9 +47,7 @@ export interface MemoryTarget extends MemoryReach {
 
 /** Oldest first. */
 export const within = ({ byId }: Memories, { everywhere }: MemoryReach): Program<ReadonlyArray<MemoryRecord>> =>
-  Effect.map(requireHome, ({ project }) =>
-    [...byId.values()].filter((each) => everywhere || isSeenFrom(each, project)),
-  );
+  Effect.map(Home, ({ project }) => [...byId.values()].filter((each) => everywhere || isSeenFrom(each, project)));
 
 export const findMemory = (memories: Memories, target: MemoryTarget): Program<MemoryRecord> =>
   Effect.flatMap(within(memories, target), (all) =>
@@ -59,7 +57,7 @@ export const findMemory = (memories: Memories, target: MemoryTarget): Program<Me
 /** The key under which a memory of that scope is kept. The default is the project, where there is one. */
 export const projectFor = (scope: MemoryScope | undefined): Program<string | null> =>
   Effect.gen(function* () {
-    const { project } = yield* requireHome;
+    const { project } = yield* Home;
     if (scope === 'project' && project === null) {
       const hint = 'Run it inside the repository, or pass `--scope user`.';
       return yield* failure('invalid_input', 'There is no project here to keep the memory for.', hint);
@@ -83,7 +81,7 @@ export const searchMemories = (
     if (!(Number.isSafeInteger(limit) && limit > 0)) {
       return yield* failure('invalid_input', `${limit} is not a limit.`, 'Give a whole number, 1 or more.');
     }
-    const { project } = yield* requireHome;
+    const { project } = yield* Home;
     const hits = yield* searchCollection(MEMORIES, { text: query, project, limit, relevantOnly: false });
     const memories = hits.map((hit) => ({
       id: hit.id,

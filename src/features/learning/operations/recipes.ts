@@ -1,7 +1,7 @@
 import * as Effect from 'effect/Effect';
 import { byIdStart } from '../../../core/by-id.ts';
-import { requireHome } from '../../../engine/home.ts';
 import type { Program } from '../../../engine/program.ts';
+import { Home } from '../../../services/home.ts';
 import { isRecommended, RECIPES, type RecipeOutcome, strengthOf } from '../model/recipes.ts';
 import { change, readCollection } from './collection.ts';
 
@@ -24,7 +24,7 @@ export interface RecipeFilter {
 
 /** The strongest first. */
 export const listRecipes = ({ everywhere }: RecipeFilter = {}): Program<{ readonly recipes: RecipeView[] }> =>
-  Effect.zipWith(requireHome, readCollection(RECIPES), (home, { state, text }) => ({
+  Effect.zipWith(Home, readCollection(RECIPES), (home, { state, text }) => ({
     recipes: [...state.byId.values()]
       .filter(({ project }) => everywhere || project === home.project)
       .map(

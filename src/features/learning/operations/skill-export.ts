@@ -7,9 +7,9 @@ import { failure } from '../../../core/errors.ts';
 import { isTemporary } from '../../../core/places.ts';
 import { Strings } from '../../../core/primitives.ts';
 import { readText } from '../../../engine/files.ts';
-import { requireHome } from '../../../engine/home.ts';
 import type { Program } from '../../../engine/program.ts';
 import { Files } from '../../../services/files.ts';
+import { Home } from '../../../services/home.ts';
 import { SKILLS } from '../model/skill/decide.ts';
 import type { Script } from '../model/skill/draft.ts';
 import { contentOf, isActive, type SkillKind, type SkillSnapshot } from '../model/skill/ledger.ts';
@@ -113,7 +113,7 @@ export const exportSkills = (
   { kind, dryRun = false }: SkillExportOptions = {},
 ): Program<{ readonly folder: string; readonly skills: ReadonlyArray<ExportedSkill> }> =>
   Effect.gen(function* () {
-    const [files, { project }] = [yield* Files, yield* requireHome];
+    const [files, { project }] = [yield* Files, yield* Home];
     const held = yield* readCollection(SKILLS);
     const { state, text } = held;
     const info = yield* refuseLinkedPath(folder);

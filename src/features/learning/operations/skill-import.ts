@@ -6,11 +6,11 @@ import { decodeSource } from '../../../core/documents/source.ts';
 import { failure } from '../../../core/errors.ts';
 import { oneLine } from '../../../core/text.ts';
 import { foldersOf } from '../../../core/tree.ts';
-import { requireHome } from '../../../engine/home.ts';
 import { secretsFor } from '../../../engine/privacy/mask.ts';
 import { orRefuse, type Program, refuseIf } from '../../../engine/program.ts';
 import { masked } from '../../../engine/secrets.ts';
 import { type FileInfo, Files } from '../../../services/files.ts';
+import { Home } from '../../../services/home.ts';
 import { SKILLS, skillId } from '../model/skill/decide.ts';
 import { checkDraft, SKILL_LIMITS, type SkillContent, textIssues } from '../model/skill/draft.ts';
 import { findSkill, rowOf } from '../model/skill/ledger.ts';
@@ -130,7 +130,7 @@ export const admitSkillFolder = (
   { allowScripts = false, here = false, dryRun = false }: AdmitOptions = {},
 ): Program<SkillChange & { readonly scripts_held: boolean }> =>
   Effect.gen(function* () {
-    const project = here ? (yield* requireHome).project : null;
+    const project = here ? (yield* Home).project : null;
     if (here && project === null)
       return yield* failure('usage', 'This is not a repository.', 'Run it in one, or leave out --here.');
     const content = yield* readOwnSkill(folder);

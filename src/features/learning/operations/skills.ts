@@ -2,9 +2,9 @@ import * as Effect from 'effect/Effect';
 import * as Either from 'effect/Either';
 import { failure } from '../../../core/errors.ts';
 import { redact } from '../../../core/redact.ts';
-import { requireHome } from '../../../engine/home.ts';
 import { orRefuse, type Program } from '../../../engine/program.ts';
 import { masked, Secrets } from '../../../engine/secrets.ts';
+import { Home } from '../../../services/home.ts';
 import type { ReviewedOffer } from '../model/reflector/proposal.ts';
 import { judgeProposal, type Proposed, SKILLS, type SkillAction } from '../model/skill/decide.ts';
 import { checkDraft, type SkillContent } from '../model/skill/draft.ts';
@@ -34,7 +34,7 @@ export interface SkillFilter {
 
 /** The seed and learned skills of all projects, the oldest first. */
 export const listSkills = ({ kind, status, here }: SkillFilter = {}): Program<ReadonlyArray<SkillRow>> =>
-  Effect.zipWith(readCollection(SKILLS), requireHome, ({ state, text }, home) =>
+  Effect.zipWith(readCollection(SKILLS), Home, ({ state, text }, home) =>
     [...state.byId.values()]
       .filter((skill) => (!kind || skill.kind === kind) && (!here || [null, home.project].includes(skill.project)))
       .map((skill) => rowOf(skill, text))

@@ -9,13 +9,13 @@ import type { MemorySettings } from '../../../core/spec/observer.ts';
 import { labelOf } from '../../../core/streams/names.ts';
 import { plural } from '../../../core/text.ts';
 import { joinPath } from '../../../core/tree.ts';
-import { asWarning, type DoctorCheck, info, ofHome, type Remark } from '../../../engine/diagnosis.ts';
-import { requireHome } from '../../../engine/home.ts';
-import { pathsIn, requireDisk } from '../../../engine/home-disk.ts';
+import { asWarning, type DoctorCheck, info, neverFatal, type Remark } from '../../../engine/diagnosis.ts';
+import { pathsIn } from '../../../engine/home-disk.ts';
 import { userStreams } from '../../../engine/ledger/streams.ts';
 import { type LedgerCheck, verifyLedgers } from '../../../engine/operations/ledger/verify.ts';
 import type { Program } from '../../../engine/program.ts';
 import { readMemorySettings, readObserver } from '../../../engine/settings.ts';
+import { Home, HomeDisk } from '../../../services/home.ts';
 import { pruneTraces } from '../../sessions/index.ts';
 import { type Collection, WORKER_NOTES } from '../model/collection.ts';
 import type { Injection } from '../model/injection.ts';
@@ -61,7 +61,7 @@ export const knowledgeStatus = (reach: MemoryReach = {}): Program<KnowledgeStatu
     const skills = yield* listSkills({ here: !reach.everywhere });
     return {
       enabled: (yield* readMemorySettings).enabled,
-      folder: joinPath((yield* requireHome).folder, KNOWLEDGE),
+      folder: joinPath((yield* Home).folder, KNOWLEDGE),
       memories: byStatus(memories.map((memory) => ({ status: statusAt(memory, nowMs) }))),
       seed_skills: byStatus(skills.filter(({ kind }) => kind === 'seed')),
       learned_skills: byStatus(skills.filter(({ kind }) => kind === 'learned')),
@@ -197,7 +197,7 @@ export const pruneKnowledge = (request: PruneKnowledgeRequest = {}): Program<Rem
 const removeWhole = (path: string): Program<void> =>
   Effect.gen(function* () {
     yield* Effect.forEach(yield* pathsIn(path), removeWhole);
-    yield* (yield* requireDisk).remove(path);
+    yield* (yield* HomeDisk).remove(path);
   });
 
 const counted = (count: Program<number>): Program<number | null> => Effect.orElseSucceed(count, () => null);
@@ -249,6 +249,6 @@ const shared: Program<ReadonlyArray<Remark>> = Effect.map(readMemorySettings, ({
 );
 
 export const MEMORY_CHECKS: ReadonlyArray<DoctorCheck> = [
-  { name: 'memory', topics: ['general'], needs: 'folder', run: () => ofHome(health) },
-  { name: 'memory', topics: ['privacy'], needs: 'folder', run: () => ofHome(shared) },
+  { name: 'memory', topics: ['general'], needs: 'folder', run: () => neverFatal(health) },
+  { name: 'memory', topics: ['privacy'], needs: 'folder', run: () => neverFatal(shared) },
 ];

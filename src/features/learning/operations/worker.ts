@@ -3,9 +3,8 @@ import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
 import type { Issue } from '../../../core/issue.ts';
 import { Strings } from '../../../core/primitives.ts';
-import { requireHome } from '../../../engine/home.ts';
-import { requireDisk } from '../../../engine/home-disk.ts';
 import type { Program } from '../../../engine/program.ts';
+import { Home, HomeDisk } from '../../../services/home.ts';
 import { drainSpool, selectTurns, type Traced } from '../../sessions/index.ts';
 import { WORKER_NOTES } from '../model/collection.ts';
 import { MEMORIES } from '../model/memory/decide.ts';
@@ -56,7 +55,7 @@ const orWarn = (part: Program<Partial<CaughtUp>>): Program<CaughtUp> =>
 /** The note of what was seen only saves time: each ledger knows the origins that it has taken. */
 const readNewTurns = (note: string): Program<ReadonlyArray<CaughtUp>> =>
   Effect.gen(function* () {
-    const disk = yield* requireDisk;
+    const disk = yield* HomeDisk;
     const seen = new Set(Option.getOrElse(decodeSeen(yield* disk.read(note)), () => []));
     const ended = (yield* selectTurns({}, DAYS_READ)).turns.filter(({ status }) => status !== 'open').toReversed();
     const fresh = ended.filter((turn) => !seen.has(markOf(turn)));
@@ -68,7 +67,7 @@ const readNewTurns = (note: string): Program<ReadonlyArray<CaughtUp>> =>
 
 /** What the background worker does: it learns from this project's new turns and merged works, and keeps things tidy. */
 export const catchUp: Program<CaughtUp> = Effect.gen(function* () {
-  const [{ project }, disk] = [yield* requireHome, yield* requireDisk];
+  const [{ project }, disk] = [yield* Home, yield* HomeDisk];
   const drained = yield* orWarn(Effect.as(drainSpool, {}));
   if (!(yield* isLearning)) return drained;
   yield* disk.hold(`worker ${project}`, 'learning from recent turns', TURN_WAIT_MS);

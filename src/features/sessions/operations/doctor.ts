@@ -5,17 +5,7 @@ import { HOOK_AGENTS, type HookAgent } from '../../../core/shell/tool-call.ts';
 import type { ObserverSettings } from '../../../core/spec/observer.ts';
 import { plural, some } from '../../../core/text.ts';
 import { joinPath } from '../../../core/tree.ts';
-import {
-  asWarning,
-  type DoctorCheck,
-  info,
-  neverFatal,
-  ofHome,
-  orWell,
-  type Remark,
-  warn,
-} from '../../../engine/diagnosis.ts';
-import { requireHome } from '../../../engine/home.ts';
+import { asWarning, type DoctorCheck, info, neverFatal, orWell, type Remark, warn } from '../../../engine/diagnosis.ts';
 import { RELEASE } from '../../../engine/operations/project/owned-files.ts';
 import type { Program } from '../../../engine/program.ts';
 import { readObserver } from '../../../engine/settings.ts';
@@ -102,7 +92,7 @@ const health: Program<ReadonlyArray<Remark>> = Effect.gen(function* () {
 });
 
 const observer: Program<ReadonlyArray<Remark>> = Effect.gen(function* () {
-  const own = joinPath((yield* requireHome).folder, USER_CONFIG);
+  const own = joinPath((yield* Home).folder, USER_CONFIG);
   return yield* Effect.match(readObserver, {
     // The project's files have a row of their own.
     onFailure: ({ issues }) => issues.filter(({ message }) => message.includes(own)).map(asWarning),
@@ -143,7 +133,7 @@ const PLACES = {
   [HASH_KEY]: 'the key of the hashes',
 };
 
-const places: Program<ReadonlyArray<Remark>> = Effect.map(requireHome, ({ folder }) =>
+const places: Program<ReadonlyArray<Remark>> = Effect.map(Home, ({ folder }) =>
   Object.entries(PLACES).map(([name, holds]) => info(`${joinPath(folder, name)} holds ${holds}.`)),
 );
 
@@ -174,13 +164,12 @@ export const SESSION_CHECKS: ReadonlyArray<DoctorCheck> = [
     needs: 'folder',
     run: () =>
       Effect.gen(function* () {
-        if (!(yield* Home)) return [];
         return orWell(Arr.flatten(yield* Effect.forEach(HOOK_AGENTS, examineAgent)), NONE);
       }),
   },
-  { name: 'traces', topics: ['general'], needs: 'host', run: () => ofHome(health) },
-  { name: 'observer', topics: ['general'], needs: 'folder', run: () => ofHome(observer) },
+  { name: 'traces', topics: ['general'], needs: 'host', run: () => neverFatal(health) },
+  { name: 'observer', topics: ['general'], needs: 'folder', run: () => neverFatal(observer) },
   { name: 'kept', topics: ['privacy'], needs: 'folder', run: () => Effect.map(readObserver, kept) },
   { name: 'places', topics: ['privacy'], needs: 'host', run: () => places },
-  { name: 'stored', topics: ['privacy'], needs: 'host', run: () => ofHome(stored) },
+  { name: 'stored', topics: ['privacy'], needs: 'host', run: () => neverFatal(stored) },
 ];

@@ -6,12 +6,11 @@ import { type Issue, issue } from '../../../core/issue.ts';
 import { HOOK_AGENTS, type HookAgent } from '../../../core/shell/tool-call.ts';
 import { joinPath, pathsOf, relativeTo } from '../../../core/tree.ts';
 import { datedFolder, readText } from '../../../engine/files.ts';
-import { requireHome } from '../../../engine/home.ts';
 import { type AppliedFiles, RELEASE } from '../../../engine/operations/project/owned-files.ts';
 import { orRefuse, type Program } from '../../../engine/program.ts';
 import { masked } from '../../../engine/secrets.ts';
 import { Files } from '../../../services/files.ts';
-import { HomeDisk } from '../../../services/home.ts';
+import { Home, HomeDisk } from '../../../services/home.ts';
 import { Project } from '../../../services/project.ts';
 import { AGENT_LAYOUTS, CACHED_COPIES, PLUGIN_CACHE, type Via } from '../model/plugin/agents.ts';
 import { withHooks, withoutHooks } from '../model/plugin/hook-entries.ts';
@@ -210,11 +209,11 @@ const settingsChanges = (
 /** Under `ASSAY_HOME`, the folders that this makes are closed to other users. */
 const create = (path: string, text: string): Program<void> =>
   Effect.gen(function* () {
-    const [inHome, disk] = [relativeTo((yield* requireHome).folder, path), yield* HomeDisk];
-    yield* inHome && disk ? disk.write(inHome, text) : (yield* Files).write(path, text);
+    const [inHome, disk] = [relativeTo((yield* Home).folder, path), yield* HomeDisk];
+    yield* inHome ? disk.write(inHome, text) : (yield* Files).write(path, text);
   });
 
-const backupFolder: Program<string> = Effect.flatMap(requireHome, ({ folder }) =>
+const backupFolder: Program<string> = Effect.flatMap(Home, ({ folder }) =>
   Effect.updateService(datedFolder('backups'), Project, (project) => ({ ...project, store: folder })),
 );
 

@@ -7,10 +7,10 @@ import { type Issue, issue } from '../../../core/issue.ts';
 import type { HookAgent } from '../../../core/shell/tool-call.ts';
 import { joinPath } from '../../../core/tree.ts';
 import { projectRoot, readText } from '../../../engine/files.ts';
-import { requireHome } from '../../../engine/home.ts';
 import { RELEASE } from '../../../engine/operations/project/owned-files.ts';
 import { orRefuse, type Program } from '../../../engine/program.ts';
 import { Files } from '../../../services/files.ts';
+import { Home } from '../../../services/home.ts';
 import { Runner } from '../../../services/runner.ts';
 import { LAST_FIRED, lastFiredFile } from '../model/hook/places.ts';
 import { AGENT_LAYOUTS, blockersIn, CACHED_COPIES, type Via } from '../model/plugin/agents.ts';
@@ -21,7 +21,7 @@ import { type AgentSettings, readSettingsFile, unreadableSyntax, valueAt } from 
 /** The folder of the user's settings for an agent. It may not exist yet. */
 export const agentHome = (agent: HookAgent): Program<string> =>
   Effect.gen(function* () {
-    const { env } = yield* requireHome;
+    const { env } = yield* Home;
     const { title, homeVariable, home } = AGENT_LAYOUTS[agent];
     const folder = env[homeVariable] || (env.HOME ? joinPath(env.HOME, home) : '');
     if (folder.startsWith('/')) return folder.replace(/(?<=.)\/+$/, '');
@@ -37,7 +37,7 @@ export const projectHooksPath = (agent: HookAgent): Program<string> =>
   Effect.map(projectRoot, (root) => joinPath(root, AGENT_LAYOUTS[agent].projectHooks));
 
 export const marketplaceFolder = (agent: HookAgent): Program<string> =>
-  Effect.map(requireHome, ({ folder }) => joinPath(folder, 'plugin', agent));
+  Effect.map(Home, ({ folder }) => joinPath(folder, 'plugin', agent));
 
 export const followLink = (path: string): Program<string> =>
   Effect.flatMap(Files, (files) => files.follow?.(path) ?? Effect.succeed(path));
@@ -134,7 +134,7 @@ const decodeLastFired = Schema.decodeUnknownOption(Schema.parseJson(Schema.Struc
 /** A plugin is trusted once for every project; a repository's hooks only for their own. */
 const lastFiredPaths = (agent: HookAgent, via: Via): Program<ReadonlyArray<string>> =>
   Effect.gen(function* () {
-    const { folder, project } = yield* requireHome;
+    const { folder, project } = yield* Home;
     const [start = ''] = lastFiredFile(agent, via, via === 'plugin' ? '*' : project).split('*');
     const names = yield* (yield* Files).children(joinPath(folder, LAST_FIRED));
     return names

@@ -5,8 +5,8 @@ import { failure } from '../../../core/errors.ts';
 import { type Issue, issue } from '../../../core/issue.ts';
 import { plural } from '../../../core/text.ts';
 import { joinPath } from '../../../core/tree.ts';
-import { requireHome } from '../../../engine/home.ts';
-import { type AtHome, pathsIn, requireDisk, writtenBefore } from '../../../engine/home-disk.ts';
+import { type AtHome, pathsIn, writtenBefore } from '../../../engine/home-disk.ts';
+import { Home, HomeDisk } from '../../../services/home.ts';
 import type { Observation } from '../model/hook/observation.ts';
 import { SEGMENTS, SPOOL, TOKENS } from '../model/hook/places.ts';
 import { asLines, observationsIn, readRecord, readSegment, type StoredRecord } from '../model/trace/schema.ts';
@@ -28,7 +28,7 @@ export const segmentFor = (at: string): string => `${SEGMENTS}/${at.slice(0, 10)
 
 /** A file that cannot be read counts as one damaged record, and one that has just been removed as none. */
 const readFiles = (paths: ReadonlyArray<string>, parse: (text: string) => StoredRecord[]): AtHome<StoredFile[]> =>
-  Effect.flatMap(requireDisk, (disk) =>
+  Effect.flatMap(HomeDisk, (disk) =>
     Effect.forEach(paths, (path) =>
       Effect.match(disk.read(path), {
         onSuccess: (text) => ({ path, records: text === null ? [] : parse(text) }),
@@ -57,7 +57,7 @@ const MOST_DAMAGE_TOLD = 10;
 
 /** One issue for each of the first few files that hold a damaged record. */
 export const damageIn = (files: ReadonlyArray<StoredFile>): AtHome<Issue[]> =>
-  Effect.map(requireHome, ({ folder }) => {
+  Effect.map(Home, ({ folder }) => {
     const hint = 'Delete what is damaged, or let `assay traces prune` take it with the records of its age.';
     const issues = files.flatMap(({ path, records }) => {
       const [first, ...others] = records.filter((record) => record.observation === null);
@@ -76,7 +76,7 @@ export const damageIn = (files: ReadonlyArray<StoredFile>): AtHome<Issue[]> =>
 const withStoreLock = <A>(purpose: string, change: AtHome<A>): AtHome<A> =>
   Effect.scoped(
     Effect.gen(function* () {
-      const disk = yield* requireDisk;
+      const disk = yield* HomeDisk;
       yield* disk.hold('traces', purpose, LOCK_WAIT_MS);
       // With the lock held, a draft is that of a writer who died, and holds copies that nothing else would remove.
       const drafts = (yield* pathsIn(SEGMENTS)).filter((path) => path.endsWith('.tmp'));
@@ -94,7 +94,7 @@ export interface Drained {
 /** A line that a killed drain has added already is not added again. */
 const addTo = (segment: string, observations: ReadonlyArray<Observation>): AtHome<void> =>
   Effect.gen(function* () {
-    const disk = yield* requireDisk;
+    const disk = yield* HomeDisk;
     const lines = ((yield* disk.read(segment)) ?? '').split('\n').filter(Boolean);
     yield* disk.write(segment, asLines(new Set([...lines, ...observations.map((each) => JSON.stringify(each))])));
   });
@@ -102,7 +102,7 @@ const addTo = (segment: string, observations: ReadonlyArray<Observation>): AtHom
 /** Removes the drafts that hooks left before the moment, and the folders that are then empty. */
 const sweepSpool = (momentMs: number): AtHome<void> =>
   Effect.gen(function* () {
-    const disk = yield* requireDisk;
+    const disk = yield* HomeDisk;
     for (const folder of yield* pathsIn(SPOOL)) {
       const drafts = (yield* pathsIn(folder)).filter((path) => !isSpooled(path));
       yield* Effect.forEach([...(yield* writtenBefore(drafts, momentMs)), folder], disk.remove);
@@ -110,7 +110,7 @@ const sweepSpool = (momentMs: number): AtHome<void> =>
   });
 
 const drain: AtHome<Drained> = Effect.gen(function* () {
-  const disk = yield* requireDisk;
+  const disk = yield* HomeDisk;
   const nowMs = yield* Clock.currentTimeMillis;
   const sessions = yield* Effect.forEach(yield* pathsIn(SPOOL), readSpoolFolder);
   const due = sessions.flatMap((files) => settled(observationsIn(recordsIn(files)), nowMs));
@@ -141,7 +141,7 @@ export interface Rewrite<Report> {
 }
 
 const rewriteFile = ({ path, records }: StoredFile, { edit, dropsDamageIn }: Rewrite<unknown>): AtHome<void> =>
-  Effect.flatMap(requireDisk, (disk) => {
+  Effect.flatMap(HomeDisk, (disk) => {
     const lines = records.flatMap(({ observation, text }) => {
       if (!observation) return dropsDamageIn(path) ? [] : [text];
       const edited = edit(observation);
@@ -201,7 +201,7 @@ const planFor = (
   everywhere: boolean,
 ): AtHome<Rewrite<Omit<PrunedTraces, 'tokens'>>> =>
   Effect.gen(function* () {
-    const { project } = yield* requireHome;
+    const { project } = yield* Home;
     const isOld = ({ at }: Observation, owner: Observation): boolean =>
       Date.parse(at) < cutoffMs && (everywhere || owner.project === project);
     const all = observationsIn(recordsIn(files));
@@ -246,6 +246,6 @@ export const pruneTraces = ({
     if (dryRun) return { ...(yield* Effect.flatMap(readStore(), plan)).report, tokens: tokens.length };
     const report = yield* rewriteObservations('pruning the traces', plan);
     if (everywhere) yield* sweepSpool(cutoffMs);
-    yield* Effect.forEach(tokens, (yield* requireDisk).remove);
+    yield* Effect.forEach(tokens, (yield* HomeDisk).remove);
     return { ...report, tokens: tokens.length };
   });

@@ -3,9 +3,9 @@ import * as Effect from 'effect/Effect';
 import { byIdStart } from '../../../core/by-id.ts';
 import { failure } from '../../../core/errors.ts';
 import type { Issue } from '../../../core/issue.ts';
-import { requireHome } from '../../../engine/home.ts';
 import type { AtHome } from '../../../engine/home-disk.ts';
 import type { Program } from '../../../engine/program.ts';
+import { Home } from '../../../services/home.ts';
 import { OBSERVATION_VERSION, type Observation } from '../model/hook/observation.ts';
 import { observationsIn } from '../model/trace/schema.ts';
 import {
@@ -41,7 +41,7 @@ const LIST_HINT = 'See `assay traces list`.';
 /** `days` limits the segments that are read. */
 export const selectTurns = ({ id, session_id, everywhere }: TraceFilter, days?: number): AtHome<Selection> =>
   Effect.gen(function* () {
-    const { project } = yield* requireHome;
+    const { project } = yield* Home;
     const files = yield* readStore(days);
     const turns = turnsIn(observationsIn(recordsIn(files)), yield* Clock.currentTimeMillis).filter(
       ({ opening }) =>
