@@ -26,7 +26,6 @@ const isAllowed = picomatch([
 
 /** Dependencies that no packed file imports. */
 const UNIMPORTED = {
-  '@effect/platform': 'It pins the peer of the other Effect packages.',
   sucrase: "The playground's TypeScript app is run with it.",
 };
 

@@ -17,7 +17,7 @@ import { liveHost } from '../adapters/host.ts';
 import { runnerLayer } from '../adapters/process/runner.ts';
 import { indexLayer } from '../adapters/sqlite/index.ts';
 import { lockLayer } from '../adapters/sqlite/lock.ts';
-import { webhookLayer } from '../adapters/webhook.ts';
+import { webhookLayer } from '../adapters/http/webhook.ts';
 import type { AssayError } from '../core/errors.ts';
 import { secretsAmong } from '../core/redact.ts';
 import { Features, type PromptRewriter, Prompts } from '../engine/feature.ts';

@@ -4,7 +4,7 @@ import { text } from 'node:stream/consumers';
 import * as Effect from 'effect/Effect';
 import { describe, it } from 'vitest';
 import { inMemoryWebhook } from '../../src/adapters/in-memory/scripted.ts';
-import { webhookLayer } from '../../src/adapters/webhook.ts';
+import { webhookLayer } from '../../src/adapters/http/webhook.ts';
 import { webhookConformance } from '../../src/testing/conformance/suites.ts';
 
 const onLoopback = (delivery) =>

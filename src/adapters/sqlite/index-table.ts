@@ -1,11 +1,22 @@
+import { mkdirSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { SqlClient } from '@effect/sql/SqlClient';
 import * as SqliteClient from '@effect/sql-sqlite-node/SqliteClient';
 import * as Arr from 'effect/Array';
 import * as Effect from 'effect/Effect';
+import * as Schema from 'effect/Schema';
+import { quickDecoder } from '../../core/ledger/quick-decoder.ts';
 import type { IndexRow } from '../../services/index.ts';
-import { CREATE_TABLE } from './index.ts';
 
 type Query<A> = Effect.Effect<A, unknown>;
+
+const CREATE_TABLE = `CREATE TABLE IF NOT EXISTS streams (
+  stream TEXT PRIMARY KEY, stamp TEXT NOT NULL, summary TEXT NOT NULL
+) STRICT`;
+
+const decodeRows = quickDecoder(
+  Schema.Array(Schema.Struct({ stream: Schema.String, stamp: Schema.String, summary: Schema.String })),
+);
 
 /** Keeps a statement well under SQLite's limit on parameters. */
 const BATCH_ROWS = 500;
@@ -22,14 +33,18 @@ const connected = <A>(filename: string, query: (sql: SqlClient) => Query<A>): Qu
 const inBatches = <A>(sql: SqlClient, items: ReadonlyArray<A>, write: (batch: A[]) => Query<unknown>): Query<void> =>
   sql.withTransaction(Effect.forEach(Arr.chunksOf(items, BATCH_ROWS), write, { discard: true }));
 
-export const upsertRows = (filename: string, rows: ReadonlyArray<IndexRow>): Query<void> =>
+export const selectRows = (filename: string): Query<ReadonlyArray<IndexRow>> =>
   connected(filename, (sql) =>
-    inBatches(
-      sql,
-      rows.map(({ stream, stamp, summary }) => ({ stream, stamp, summary })),
-      (batch) => sql`INSERT OR REPLACE INTO streams ${sql.insert(batch)}`,
-    ),
+    Effect.flatMap(sql`SELECT stream, stamp, summary FROM streams ORDER BY stream`, decodeRows),
   );
+
+export function upsertRows(filename: string, rows: ReadonlyArray<IndexRow>): Query<void> {
+  mkdirSync(dirname(filename), { recursive: true });
+  const columns = rows.map(({ stream, stamp, summary }) => ({ stream, stamp, summary }));
+  return connected(filename, (sql) =>
+    inBatches(sql, columns, (batch) => sql`INSERT OR REPLACE INTO streams ${sql.insert(batch)}`),
+  );
+}
 
 export const deleteRows = (filename: string, streams: ReadonlyArray<string>): Query<void> =>
   connected(filename, (sql) =>
