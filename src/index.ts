@@ -42,9 +42,9 @@ export { Ledger, type LedgerService } from './services/ledger.ts';
 export { Lock, type LockService } from './services/lock.ts';
 export { Project, type ProjectLocation } from './services/project.ts';
 export {
+  type ProcessRequest,
   Runner,
   type RunnerService,
-  type RunRequest as ProcessRequest,
   type RunResult as ProcessResult,
 } from './services/runner.ts';
 export { Webhook, type WebhookService } from './services/webhook.ts';

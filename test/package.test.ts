@@ -58,7 +58,7 @@ describe('the list of packed files', () => {
 });
 
 it('the dependencies are those that the packed code imports', () => {
-  const dependencies = { '@a/used': '1', idle: '1', '@effect/platform': '1', sucrase: '1' };
+  const dependencies = { '@a/used': '1', idle: '1', sucrase: '1' };
   expect(dependencyFaults({ dependencies }, ['node:fs', 'path', '@a/used/deep.js', 'stray/deep'])).toEqual([
     'stray is needed, but is no dependency.',
     'Nothing that is packed needs idle.',

@@ -2,7 +2,7 @@ import * as Context from 'effect/Context';
 import type * as Effect from 'effect/Effect';
 import type { AssayError } from '../core/errors.ts';
 
-export interface RunRequest {
+export interface ProcessRequest {
   /** The program and its arguments. No shell reads them. */
   readonly argv: ReadonlyArray<string>;
   readonly cwd: string;
@@ -37,7 +37,7 @@ export interface RunResult {
 /** The one supervisor of agents, set-up commands and validations. */
 export interface RunnerService {
   /** However it ends, by interruption too, none of the program's descendants outlives the call. */
-  readonly run: (request: RunRequest) => Effect.Effect<RunResult, AssayError>;
+  readonly run: (request: ProcessRequest) => Effect.Effect<RunResult, AssayError>;
   /** The path of an executable, as `run` would find it from `cwd`. */
   readonly which: (program: string, cwd: string) => Effect.Effect<string | null>;
   /** Ends whatever an earlier, killed process left running for this owner, and says how many there were. */

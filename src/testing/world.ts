@@ -27,7 +27,7 @@ import type { AgentRequest } from '../services/agent.ts';
 import type { Files } from '../services/files.ts';
 import { Git } from '../services/git.ts';
 import { Project, type ProjectLocation } from '../services/project.ts';
-import type { RunRequest } from '../services/runner.ts';
+import type { ProcessRequest } from '../services/runner.ts';
 import type { Delivery, Post } from '../services/webhook.ts';
 import { editsOf, firstCommit, readAll, type Writes, writeAll } from './writes.ts';
 
@@ -132,7 +132,7 @@ export const playTurns =
 
 /** A command is looked up as it was typed, without the shell around it. One with no script is not installed. */
 export const playPrograms =
-  (programFor: (command: string, request: RunRequest) => ScriptedProgram | undefined): Programs =>
+  (programFor: (command: string, request: ProcessRequest) => ScriptedProgram | undefined): Programs =>
   (request) =>
     Effect.gen(function* () {
       const { argv, cwd } = request;
@@ -177,7 +177,7 @@ export interface World {
   readonly requests: ReadonlyArray<AgentRequest>;
   readonly commands: ReadonlyArray<string>;
   /** The same commands in full, and what was posted to webhooks. */
-  readonly launches: ReadonlyArray<RunRequest>;
+  readonly launches: ReadonlyArray<ProcessRequest>;
   readonly posts: ReadonlyArray<Post>;
   /** These two act on the main checkout, unless given another folder. */
   readonly files: (folder?: string) => Promise<Record<string, string>>;
@@ -202,7 +202,7 @@ export async function createWorld({ files, programs = {}, agent, webhook }: Worl
   const queued: Partial<Record<AgentRole, ScriptedTurn[]>> = {};
   const requests: AgentRequest[] = [];
   const commands: string[] = [];
-  const launches: RunRequest[] = [];
+  const launches: ProcessRequest[] = [];
   const posts: Post[] = [];
 
   const turns = playTurns((request, seen, nowMs) => {

@@ -7,7 +7,7 @@ import type { AssayError } from '../../core/errors.ts';
 import { Count } from '../../core/primitives.ts';
 import type { AgentFailure } from '../../core/work/records.ts';
 import type { AgentChoice, AgentRequest } from '../../services/agent.ts';
-import type { RunnerService, RunRequest, RunResult } from '../../services/runner.ts';
+import type { ProcessRequest, RunnerService, RunResult } from '../../services/runner.ts';
 import { KeptOutput, linesOf } from '../process/output.ts';
 import { activityLine, agentFailure, failureOfEnding, outputTail } from './process.ts';
 
@@ -45,7 +45,7 @@ export interface EventFormat<Event, State> {
 export const followTurn = <Event, State>(
   runner: RunnerService,
   { cwd, onActivity }: AgentRequest,
-  launch: RunRequest,
+  launch: ProcessRequest,
   format: EventFormat<Event, State>,
 ): Effect.Effect<{ readonly state: State; readonly ended: RunResult; readonly log: string }, AssayError> =>
   Effect.gen(function* () {

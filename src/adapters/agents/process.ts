@@ -2,13 +2,13 @@ import { stripVTControlCharacters } from 'node:util';
 import { type AssayError, failure } from '../../core/errors.ts';
 import type { AgentFailure } from '../../core/work/records.ts';
 import type { AgentRequest } from '../../services/agent.ts';
-import type { RunRequest, RunResult } from '../../services/runner.ts';
+import type { ProcessRequest, RunResult } from '../../services/runner.ts';
 
 const ACTIVITY_CHARACTERS = 160;
 const TAIL_CHARACTERS = 500;
 
 /** What every agent's process is given, whatever the program. */
-export const agentProcess = (request: AgentRequest, env: RunRequest['env'] = {}): Omit<RunRequest, 'argv'> => ({
+export const agentProcess = (request: AgentRequest, env: ProcessRequest['env'] = {}): Omit<ProcessRequest, 'argv'> => ({
   cwd: request.cwd,
   env: { ASSAY_ROLE: request.role, ASSAY_WORK_ID: request.workId, ASSAY_FEATURE_ID: request.featureId ?? null, ...env },
   stdin: request.prompt,

@@ -55,11 +55,11 @@ const RUNS_HOOKS =
 /** By `PATH`. Finding the project asks for the version anyway, so this costs no process. */
 const banners = new Map<string | undefined, string>();
 
-export const askVersion = (git: Cli, env: Environment): Answer<string> =>
+export const askVersion = (git: GitCli, env: Environment): Answer<string> =>
   Effect.tap(git.text(['--version']), (banner) => banners.set(env.PATH, banner));
 
 /** What a command needs, beyond `SETTINGS`, to run no hook. */
-const hookSettings = (git: Cli, env: Environment, command: string): Answer<GitSettings> =>
+const hookSettings = (git: GitCli, env: Environment, command: string): Answer<GitSettings> =>
   Effect.gen(function* () {
     if (!RUNS_HOOKS.test(command)) return {};
     if (!/ 2\.54\b/.test(banners.get(env.PATH) ?? (yield* askVersion(git, env)))) return {};
@@ -91,7 +91,7 @@ interface GitOutput {
 }
 
 /** The git program, aimed at one place. */
-export interface Cli {
+export interface GitCli {
   readonly run: (args: ReadonlyArray<string>, options?: CallOptions) => Answer<GitOutput>;
   /** Standard output without its last line end. */
   readonly text: (args: ReadonlyArray<string>, options?: CallOptions) => Answer<string>;
@@ -102,7 +102,7 @@ export interface Cli {
   /** Like `run`, but an interruption waits for it. */
   readonly mutate: (args: ReadonlyArray<string>, options?: CallOptions) => Answer<GitOutput>;
   /** The same place, with more variables and settings. */
-  readonly with: (more: Pick<CallContext, 'env' | 'settings'>) => Cli;
+  readonly with: (more: Pick<CallContext, 'env' | 'settings'>) => GitCli;
 }
 
 /** Another git holds a lock, or is halfway through registering a worktree. */
@@ -169,15 +169,15 @@ const spawnWithRetry = (context: CallContext, args: ReadonlyArray<string>, optio
     return yield* spawnClaiming(context, args, options);
   });
 
-function cliAt(context: CallContext): Cli {
-  const run: Cli['run'] = (args, options = {}) =>
+function cliAt(context: CallContext): GitCli {
+  const run: GitCli['run'] = (args, options = {}) =>
     Effect.gen(function* () {
       const settings = { ...context.settings, ...(yield* hookSettings(cli, context.env ?? {}, args[0] ?? '')) };
       const output = yield* spawnWithRetry({ ...context, settings }, args, options);
       if (output.status === 0 || options.accept?.includes(output.status)) return output;
       return yield* gitFailure(args[0] ?? '', output.stderr);
     });
-  const cli: Cli = {
+  const cli: GitCli = {
     run,
     text: (args, options) => Effect.map(run(args, options), ({ stdout }) => stdout.toString().replace(/\n$/, '')),
     records: (args, options) => Effect.map(run(args, options), ({ stdout }) => recordsOf(stdout)),
@@ -189,12 +189,12 @@ function cliAt(context: CallContext): Cli {
   return cli;
 }
 
-export const isEnabled = (git: Cli, setting: string): Answer<boolean> =>
+export const isEnabled = (git: GitCli, setting: string): Answer<boolean> =>
   Effect.map(git.text(['config', '--type=bool', '--get', setting], { accept: [1] }), (value) => value === 'true');
 
 /** Waits in real time, since other processes do not follow a test's clock. */
 export const sleep = (durationMs: number): Effect.Effect<void> =>
   Effect.promise(() => new Promise((done) => setTimeout(done, durationMs)));
 
-export const gitCli = (env: Environment, cwd: string, store?: string): Cli =>
+export const gitCli = (env: Environment, cwd: string, store?: string): GitCli =>
   cliAt({ cwd, store, env: gitEnvironment(env), settings: SETTINGS });

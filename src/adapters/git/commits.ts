@@ -3,7 +3,7 @@ import { pathsOf, type TreeEdit, type TreeEntry } from '../../core/tree.ts';
 import type { Answer, GitService } from '../../services/git.ts';
 import { encodeName } from '../filesystem/names.ts';
 import { linesOf } from '../process/output.ts';
-import { type Cli, isEnabled } from './cli.ts';
+import { type GitCli, isEnabled } from './cli.ts';
 import { isRegular } from './encryption.ts';
 import { gitFailure, signingFailure } from './failures.ts';
 import { filterNames, withScratch, writeFiles } from './filters.ts';
@@ -25,7 +25,11 @@ const MOST_CONFLICTS = 127;
 const ANY_COUNT = Array.from({ length: MOST_CONFLICTS }, (_, at) => at + 1);
 const BINARY = 255;
 
-const mergeCommits = (git: Cli, ours: string, theirs: string): Answer<{ tree: string; stages: Map<string, Stages> }> =>
+const mergeCommits = (
+  git: GitCli,
+  ours: string,
+  theirs: string,
+): Answer<{ tree: string; stages: Map<string, Stages> }> =>
   Effect.gen(function* () {
     // Status 1 stands both for conflicts and for a commit that is unknown.
     const args = ['merge-tree', '--write-tree', '-z', '--no-messages', '--', ours, theirs];
@@ -41,7 +45,7 @@ const mergeCommits = (git: Cli, ours: string, theirs: string): Answer<{ tree: st
   });
 
 /** The merge driver that comes with such a filter leaves a conflict as plain text, and writes in the checkout. */
-const withoutDrivers = (git: Cli): Answer<Cli> =>
+const withoutDrivers = (git: GitCli): Answer<GitCli> =>
   Effect.map(filterNames(git), (names) => {
     const drivers = names.filter((name) => name.includes('crypt')).map((name) => [`merge.${name}.driver`, 'false']);
     return git.with({ settings: { ...Object.fromEntries(drivers), 'merge.renormalize': 'false' } });
@@ -93,12 +97,12 @@ const merge = (repository: Repository, trees: TreeOperations, ours: string, thei
 
 const KEPT_ANCESTRIES = 32;
 
-const askIdentity = (git: Cli): Answer<boolean> =>
+const askIdentity = (git: GitCli): Answer<boolean> =>
   Effect.every(['GIT_AUTHOR_IDENT', 'GIT_COMMITTER_IDENT'], (name) =>
     Effect.map(git.run(['var', name], { accept: [128] }), ({ status }) => status === 0),
   );
 
-const askAncestry = (git: Cli, ancestor: string, descendant: string): Answer<boolean> =>
+const askAncestry = (git: GitCli, ancestor: string, descendant: string): Answer<boolean> =>
   git
     .succeeds(['merge-base', '--is-ancestor', '--', ancestor, descendant])
     .pipe(
@@ -110,7 +114,7 @@ const askAncestry = (git: Cli, ancestor: string, descendant: string): Answer<boo
     );
 
 /** An argument can hold only UTF-8, and a line of input anything but a line end. */
-const askHistory = (git: Cli, commit: string, path: string): Answer<string> =>
+const askHistory = (git: GitCli, commit: string, path: string): Answer<string> =>
   path.isWellFormed()
     ? git.text(['rev-list', '--first-parent', '--end-of-options', commit, '--', path || '.'])
     : git.text(['rev-list', '--first-parent', '--stdin'], { input: encodeName(`${commit}\n--\n${path}\n`) });

@@ -8,7 +8,7 @@ import { sightings } from '../../core/redact/search.ts';
 import { foldersOf, joinPath } from '../../core/tree.ts';
 import type { Answer, GitService } from '../../services/git.ts';
 import { onDisk, removeAll } from '../filesystem/disk.ts';
-import type { Cli } from './cli.ts';
+import type { GitCli } from './cli.ts';
 import { writeFiles } from './filters.ts';
 import { asInput, logEntryOf } from './formats.ts';
 import { readBlobs } from './objects.ts';
@@ -21,7 +21,7 @@ const KEPT_SEARCHES = 8;
 const LOG = ['log', '-z', '--reverse', '--topo-order', '--no-show-signature', '--format=%H %P%n%B'];
 
 /** The values go through a pipe, since any user can read a command line. */
-const search = (git: Cli, treeId: string, values: ReadonlyArray<string>): Answer<ReadonlyArray<string>> =>
+const search = (git: GitCli, treeId: string, values: ReadonlyArray<string>): Answer<ReadonlyArray<string>> =>
   Effect.map(
     git.run(['grep', '-F', '-a', '-h', '--no-color', '-f', '-', treeId], { input: values.join('\n'), accept: [1] }),
     ({ stdout }) => [
@@ -30,7 +30,7 @@ const search = (git: Cli, treeId: string, values: ReadonlyArray<string>): Answer
   );
 
 const eachBlob =
-  (git: Cli): GitService['eachBlob'] =>
+  (git: GitCli): GitService['eachBlob'] =>
   (ids, use) =>
     Effect.gen(function* () {
       if (!ids.length) return;

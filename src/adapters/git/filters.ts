@@ -5,7 +5,7 @@ import { pathsOf, type TreeEntry } from '../../core/tree.ts';
 import type { Answer } from '../../services/git.ts';
 import { onDisk, removeAll, unlessAbsent } from '../filesystem/disk.ts';
 import { osPath } from '../filesystem/names.ts';
-import type { Cli } from './cli.ts';
+import type { GitCli } from './cli.ts';
 import { asInput, indexEntryOf, putRecord } from './formats.ts';
 import { gitDirOf } from './git-dir.ts';
 import { withOwnIndex } from './own-index.ts';
@@ -33,7 +33,7 @@ export function keyDirOf({ project, commonDir }: Repository): string {
 }
 
 /** The filters that are set up, apart from that of LFS, which needs no key. */
-export const filterNames = (git: Cli): Answer<ReadonlyArray<string>> =>
+export const filterNames = (git: GitCli): Answer<ReadonlyArray<string>> =>
   git.records(['config', '-z', '--name-only', '--get-regexp', '^filter\\..+\\.(clean|process)$'], { accept: [1] }).pipe(
     Effect.map((keys) => keys.map((key) => key.slice('filter.'.length, key.lastIndexOf('.')))),
     Effect.map((names) => names.filter((name) => name !== 'lfs')),
@@ -73,7 +73,7 @@ export const writeFiles = (folder: string, contents: ReadonlyArray<Content>): An
     }
   });
 
-function filtersAt(git: Cli, folder: string): Filters {
+function filtersAt(git: GitCli, folder: string): Filters {
   const feed = (args: ReadonlyArray<string>, records: ReadonlyArray<string>): Answer<string[]> =>
     records.length === 0 ? Effect.succeed([]) : git.records(args, { input: asInput(records) });
   return {

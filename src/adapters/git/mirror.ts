@@ -12,7 +12,7 @@ import {
   unlockFolder,
   unlockTree,
 } from '../filesystem/disk.ts';
-import type { Cli } from './cli.ts';
+import type { GitCli } from './cli.ts';
 import { keyDirOf, linkAddOns } from './filters.ts';
 import { quote, recordsOf } from './formats.ts';
 import { listChanges } from './objects.ts';
@@ -51,7 +51,7 @@ const recordIn = (cache: string): string => join(cache, 'synced');
 const conversionsOf = ({ config, attributes }: SourceSettings): string => shortHash(config + attributes);
 
 /** Git does not rewrite an unchanged file when the rules for its line endings or filters change. */
-const conversionsChanged = (git: Cli, { cache, tree }: Mirror, settings: SourceSettings): Answer<boolean> =>
+const conversionsChanged = (git: GitCli, { cache, tree }: Mirror, settings: SourceSettings): Answer<boolean> =>
   Effect.gen(function* () {
     const record = yield* onDisk('read', cache, () => unlessAbsent(() => fs.readFileSync(recordIn(cache), 'utf8')));
     if (record === undefined) return false;
@@ -63,12 +63,12 @@ const conversionsChanged = (git: Cli, { cache, tree }: Mirror, settings: SourceS
     );
   });
 
-const listOthers = (git: Cli) => git.run(['ls-files', '-z', '-t', '--others', '--directory', '--killed']);
+const listOthers = (git: GitCli) => git.run(['ls-files', '-z', '-t', '--others', '--directory', '--killed']);
 
-const forceCheckOut = (git: Cli, tree: string): Answer<unknown> => git.mutate(['read-tree', '--reset', '-u', tree]);
+const forceCheckOut = (git: GitCli, tree: string): Answer<unknown> => git.mutate(['read-tree', '--reset', '-u', tree]);
 
 /** Checks the tree out, and lists what else is there. Force has git look at each file in turn, so it is the last resort. */
-const checkOut = (git: Cli, { folder, tree }: Mirror): Answer<string[]> => {
+const checkOut = (git: GitCli, { folder, tree }: Mirror): Answer<string[]> => {
   const withoutForce = git.mutate(['read-tree', '-m', '-u', tree]).pipe(
     Effect.zipRight(git.run(['diff-files', '--quiet']).pipe(Effect.zipRight(listOthers(git), { concurrent: true }))),
     // Git only warns of a folder that it cannot read.
@@ -85,7 +85,7 @@ const checkOut = (git: Cli, { folder, tree }: Mirror): Answer<string[]> => {
 };
 
 /** Gives the paths that are not in the tree. A folder with none that is has one path, with a trailing slash. */
-const syncFiles = (git: Cli, target: Mirror, mustRewriteAll: Answer<boolean>): Answer<string[]> =>
+const syncFiles = (git: GitCli, target: Mirror, mustRewriteAll: Answer<boolean>): Answer<string[]> =>
   Effect.gen(function* () {
     const { folder, tree } = target;
     const [others, rewriteAll] = yield* Effect.zip(checkOut(git, target), mustRewriteAll, { concurrent: true });
@@ -170,7 +170,7 @@ function configEntry([key, value]: readonly [string, string]): string {
 
 const contentOf = (path: string): string => unlessAbsent(() => fs.readFileSync(path, 'utf8')) ?? '';
 
-const readSourceSettings = (git: Cli, gitDir: string, keyDir: string, isSha256: boolean): Answer<SourceSettings> =>
+const readSourceSettings = (git: GitCli, gitDir: string, keyDir: string, isSha256: boolean): Answer<SourceSettings> =>
   Effect.gen(function* () {
     const [conversions, tags] = yield* Effect.all(
       [

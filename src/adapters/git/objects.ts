@@ -7,7 +7,7 @@ import type { Answer } from '../../services/git.ts';
 import { withFile } from '../filesystem/atomic-write.ts';
 import { startOf } from '../filesystem/disk.ts';
 import { encodeName } from '../filesystem/names.ts';
-import type { Cli } from './cli.ts';
+import type { GitCli } from './cli.ts';
 import {
   asInput,
   byPath,
@@ -37,7 +37,7 @@ function parseBatch(output: Buffer, names: ReadonlyArray<string>): Array<Buffer 
 }
 
 /** The bytes of each name or ID. `null` where it is no blob. */
-export function readBlobs(git: Cli, names: ReadonlyArray<string>): Answer<Array<Buffer | null>> {
+export function readBlobs(git: GitCli, names: ReadonlyArray<string>): Answer<Array<Buffer | null>> {
   if (names.length === 0) return Effect.succeed([]);
   return Effect.map(git.run(['cat-file', '--batch', '--buffer', '-z'], { input: asInput(names) }), ({ stdout }) =>
     parseBatch(stdout, names),
@@ -59,13 +59,13 @@ export const isBlobStartOf = (id: string, sizeBytes: number, path: string): bool
 const DIFF_TREE = ['diff-tree', '-r', '--ignore-submodules=none'];
 const PATCH = ['-p', '-U3', '--full-index', '--indent-heuristic', '--no-renames', '--no-ext-diff', '--no-textconv'];
 
-const lsTree = (git: Cli, flags: string[], tree: string, paths: ReadonlyArray<string>): Answer<TreeEntry[]> =>
+const lsTree = (git: GitCli, flags: string[], tree: string, paths: ReadonlyArray<string>): Answer<TreeEntry[]> =>
   Effect.map(git.records(['ls-tree', ...flags, '-z', '--full-tree', '--', tree, ...paths]), (records) =>
     records.map(treeEntryOf).sort(byPath),
   );
 
 /** The entries directly inside these folders. Where they cannot be named to git, it lists the whole tree. */
-export function listChildren(git: Cli, tree: string, folders: ReadonlyArray<string>): Answer<TreeEntry[]> {
+export function listChildren(git: GitCli, tree: string, folders: ReadonlyArray<string>): Answer<TreeEntry[]> {
   const wanted = new Set(folders.filter((folder) => folder === '' || isTreePath(folder)));
   if (!wanted.size) return Effect.succeed([]);
   const named = [...wanted].map((folder) => (folder ? `${folder}/` : '.'));
@@ -74,17 +74,17 @@ export function listChildren(git: Cli, tree: string, folders: ReadonlyArray<stri
 }
 
 /** All of them, or at least those at or under `paths`. */
-export const listFiles = (git: Cli, tree: string, paths: ReadonlyArray<string> = []): Answer<TreeEntry[]> =>
+export const listFiles = (git: GitCli, tree: string, paths: ReadonlyArray<string> = []): Answer<TreeEntry[]> =>
   lsTree(git, ['-r'], tree, paths);
 
-export const listChanges = (git: Cli, from: string, to: string): Answer<Change[]> =>
+export const listChanges = (git: GitCli, from: string, to: string): Answer<Change[]> =>
   from === to
     ? Effect.succeed([])
     : Effect.map(git.records([...DIFF_TREE, ...RAW_DIFF, from, to, '--']), (records) =>
         changesOf(records).sort(byPath),
       );
 
-export const patch = (git: Cli, from: string, to: string): Answer<string> =>
+export const patch = (git: GitCli, from: string, to: string): Answer<string> =>
   Effect.gen(function* () {
     const args = [...DIFF_TREE, ...PATCH, from, to, '--'];
     const { stdout } = yield* git.run(args);
@@ -106,7 +106,7 @@ function commandOf(edit: TreeEdit): Uint8Array[] {
 }
 
 /** Reads and writes only the folders on the way to each edit, however large the tree. */
-export const editTree = (git: Cli, treeId: string, edits: ReadonlyArray<TreeEdit>): Answer<string> =>
+export const editTree = (git: GitCli, treeId: string, edits: ReadonlyArray<TreeEdit>): Answer<string> =>
   Effect.gen(function* () {
     if (edits.length === 0) return treeId;
     yield* requireTreePaths(edits.map(({ path }) => path));

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import * as Effect from 'effect/Effect';
 import type { Answer } from '../../services/git.ts';
 import { onDisk, unlessAbsent } from '../filesystem/disk.ts';
-import type { Cli, GitSettings } from './cli.ts';
+import type { GitCli, GitSettings } from './cli.ts';
 import { isLoose } from './git-dir.ts';
 import { answerCache } from './repository.ts';
 
@@ -78,7 +78,7 @@ const remove = (path: string): Effect.Effect<void> => Effect.ignore(Effect.try((
  * Runs git on a private copy of the index kept in `cache`, then keeps the copy, so no call waits for another's lock.
  * The index only saves time: if it is damaged, or names objects that were pruned, the work is redone without it.
  */
-export function withOwnIndex<A>(git: Cli, cache: string, use: (git: Cli, index: string) => Answer<A>): Answer<A> {
+export function withOwnIndex<A>(git: GitCli, cache: string, use: (git: GitCli, index: string) => Answer<A>): Answer<A> {
   const attempt = (reuse: boolean): Answer<A> =>
     Effect.suspend(() => {
       const draft = join(cache, `${DRAFT_PREFIX}${process.pid}.${randomUUID()}`);

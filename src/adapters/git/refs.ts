@@ -4,7 +4,7 @@ import * as Effect from 'effect/Effect';
 import type { Answer, GitService, Head, Stash } from '../../services/git.ts';
 import { onDisk } from '../filesystem/disk.ts';
 import { linesOf } from '../process/output.ts';
-import type { Cli } from './cli.ts';
+import type { GitCli } from './cli.ts';
 import { FULL_ID, logEntryOf } from './formats.ts';
 import { gitDirOf, looseHead, looseRef, objectsSince, operationIn } from './git-dir.ts';
 import type { Repository } from './repository.ts';
@@ -16,7 +16,7 @@ const STASH = 'refs/stash';
 const MARK_REFS = ['CHERRY_PICK_HEAD', 'REVERT_HEAD'];
 
 /** The commit that each name stands for, through one process. */
-function commitsNamed(git: Cli, names: ReadonlyArray<string>): Answer<Array<string | null>> {
+function commitsNamed(git: GitCli, names: ReadonlyArray<string>): Answer<Array<string | null>> {
   if (!names.length) return Effect.succeed([]);
   // An empty line finds nothing, and keeps the answers in step.
   const input = names.map((name) => (/[\0\n]/.test(name) ? '\n' : `${name}^{commit}\n`)).join('');
@@ -28,7 +28,7 @@ function commitsNamed(git: Cli, names: ReadonlyArray<string>): Answer<Array<stri
 const only = (commits: Answer<ReadonlyArray<string | null>>): Answer<string | null> =>
   Effect.map(commits, ([commit = null]) => commit);
 
-export const resolve = (git: Cli, name: string): Answer<string | null> => only(commitsNamed(git, [name]));
+export const resolve = (git: GitCli, name: string): Answer<string | null> => only(commitsNamed(git, [name]));
 
 export function refOperations({
   git,
@@ -82,7 +82,7 @@ export function refOperations({
 
 export const branchOf = (ref: string | undefined): string | null => ref?.replace(/^refs\/heads\//, '') || null;
 
-export const readHead = (git: Cli, checkout: string): Answer<Head> =>
+export const readHead = (git: GitCli, checkout: string): Answer<Head> =>
   Effect.gen(function* () {
     const [gitDir, loose] = [gitDirOf(checkout), looseHead(checkout)];
     if (loose) return { branch: branchOf(loose.ref), commit: loose.commit, operation: operationIn(gitDir, []) };
@@ -95,7 +95,7 @@ export const readHead = (git: Cli, checkout: string): Answer<Head> =>
     return { branch: branchOf(ref), commit, operation: operationIn(gitDir, markRefs) };
   });
 
-const listStashes = (git: Cli, args: ReadonlyArray<string>, input?: string): Answer<Stash[]> =>
+const listStashes = (git: GitCli, args: ReadonlyArray<string>, input?: string): Answer<Stash[]> =>
   Effect.map(git.records(['log', '-z', '--no-show-signature', ...args], { input }), (records) =>
     records.map(logEntryOf).map(({ id, ...rest }) => ({ commit: id, ...rest })),
   );

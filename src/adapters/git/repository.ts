@@ -4,17 +4,17 @@ import * as Effect from 'effect/Effect';
 import type { Answer } from '../../services/git.ts';
 import type { ProjectLocation } from '../../services/project.ts';
 import type { Environment } from '../process/environment.ts';
-import { type Cli, gitCli } from './cli.ts';
+import { type GitCli, gitCli } from './cli.ts';
 
 export interface Repository {
   readonly project: ProjectLocation;
   readonly commonDir: string;
   /** Git in the project's checkout. */
-  readonly git: Cli;
+  readonly git: GitCli;
   /** Git in the checkout whose top is this folder. */
-  readonly at: (checkout: string) => Cli;
+  readonly at: (checkout: string) => GitCli;
   /** Git with a repository and a folder of files that need not belong together. */
-  readonly over: (gitDir: string, folder: string) => Cli;
+  readonly over: (gitDir: string, folder: string) => GitCli;
   /** The folder in which Assay keeps what it knows of a checkout. It can be deleted at any time. */
   readonly cacheOf: (checkout: string) => string;
 }
@@ -23,7 +23,7 @@ export const shortHash = (text: string): string => createHash('sha256').update(t
 
 export function openRepository(env: Environment, project: ProjectLocation): Repository {
   // Without the ceiling, a checkout that has lost its .git would pass for a part of some repository above it.
-  const at = (checkout: string): Cli =>
+  const at = (checkout: string): GitCli =>
     gitCli(env, checkout, project.store).with({ env: { GIT_CEILING_DIRECTORIES: dirname(checkout) } });
   return {
     project,

@@ -6,7 +6,7 @@ import { foldersOf, withinAny } from '../../core/tree.ts';
 import type { Answer } from '../../services/git.ts';
 import { kindsUnder, onDisk } from '../filesystem/disk.ts';
 import { osPath } from '../filesystem/names.ts';
-import type { Cli } from './cli.ts';
+import type { GitCli } from './cli.ts';
 import { asInput, dropRecord, fitAsArguments, indexEntryOf, putRecord, requireTreePaths } from './formats.ts';
 import { listFiles } from './objects.ts';
 import { withOwnIndex } from './own-index.ts';
@@ -15,7 +15,7 @@ import type { Repository } from './repository.ts';
 /** Few enough for the pipe to take at once, so that a killed Assay never leaves git half a path. */
 const BATCH_RECORDS = 500;
 
-const feed = (git: Cli, args: ReadonlyArray<string>, records: ReadonlyArray<string>): Answer<void> =>
+const feed = (git: GitCli, args: ReadonlyArray<string>, records: ReadonlyArray<string>): Answer<void> =>
   Effect.forEach(Arr.chunksOf(records, BATCH_RECORDS), (batch) => git.run(args, { input: asInput(batch) }), {
     discard: true,
   });
@@ -65,7 +65,7 @@ export const restore = (
     const dropped = tracked.map(indexEntryOf).filter(({ path }) => isSurplus(path));
     const present = [...paths, ...dropped.map(({ path }) => path), ...untracked.map((record) => record.slice(2))];
 
-    const writeThrough = (index: Cli): Answer<void> =>
+    const writeThrough = (index: GitCli): Answer<void> =>
       Effect.gen(function* () {
         yield* feed(
           index,

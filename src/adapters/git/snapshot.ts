@@ -3,7 +3,7 @@ import * as Effect from 'effect/Effect';
 import { type Change, type TreeEntry, withinAny } from '../../core/tree.ts';
 import type { Answer } from '../../services/git.ts';
 import { kindsUnder, onDisk, type PathKind } from '../filesystem/disk.ts';
-import { type Cli, isEnabled } from './cli.ts';
+import { type GitCli, isEnabled } from './cli.ts';
 import { asInput, changesOf, dropRecord, fitAsArguments, isSameEntry, putRecord, RAW_DIFF } from './formats.ts';
 import { gitDirOf, looseHead } from './git-dir.ts';
 import { type IndexFacts, withOwnIndex } from './own-index.ts';
@@ -26,12 +26,12 @@ interface Indexes {
   readonly checkout: string;
   /** A commit or, before the first, the empty tree. */
   readonly head: string;
-  readonly user: Cli;
-  readonly own: Cli;
+  readonly user: GitCli;
+  readonly own: GitCli;
   readonly ownFile: string;
 }
 
-const sinceHead = (git: Cli, head: string): Answer<string[]> =>
+const sinceHead = (git: GitCli, head: string): Answer<string[]> =>
   git.records(['diff-index', ...RAW_DIFF, '--cached', '--ignore-submodules=none', head, '--']);
 
 const stagedByUser = (
@@ -98,7 +98,7 @@ function updateFor(path: string, mismatch: Mismatch, disk: DiskState): IndexUpda
   return { entry: tracked, reread: true };
 }
 
-const skippedBySparsity = (user: Cli): Answer<ReadonlyArray<string>> =>
+const skippedBySparsity = (user: GitCli): Answer<ReadonlyArray<string>> =>
   Effect.gen(function* () {
     if (!(yield* isEnabled(user, 'core.sparseCheckout'))) return [];
     const records = yield* user.records(['ls-files', '-z', '-t']);
@@ -107,7 +107,7 @@ const skippedBySparsity = (user: Cli): Answer<ReadonlyArray<string>> =>
 
 /** Each call rewrites the whole index, so a few entries go along with the files to be read. */
 const updateIndex = (
-  own: Cli,
+  own: GitCli,
   updates: ReadonlyArray<IndexUpdate & Mismatch & { readonly path: string }>,
 ): Answer<void> =>
   Effect.gen(function* () {
@@ -122,7 +122,7 @@ const updateIndex = (
     yield* update(['--add', '--remove', '--replace', ...entries, '--stdin'], rereads);
   });
 
-const headOf = (user: Cli, checkout: string): Answer<string> =>
+const headOf = (user: GitCli, checkout: string): Answer<string> =>
   Effect.gen(function* () {
     const commit = looseHead(checkout)?.commit ?? (yield* resolve(user, 'HEAD'));
     return commit ?? (yield* user.text(['hash-object', '-t', 'tree', '--stdin']));
@@ -131,7 +131,7 @@ const headOf = (user: Cli, checkout: string): Answer<string> =>
 /** What `git add --intent-to-add` stages, in SHA-1 and in SHA-256. */
 const EMPTY_BLOB = /^(e69de29bb2d1d643|473a0f4c3be8a936)/;
 
-export const staged = (user: Cli, facts: IndexFacts, checkout: string): Answer<Change[]> =>
+export const staged = (user: GitCli, facts: IndexFacts, checkout: string): Answer<Change[]> =>
   Effect.gen(function* () {
     const changes = changesOf(yield* stagedByUser({ checkout, head: yield* headOf(user, checkout), user }, facts));
     return changes.filter(({ before, after }) => before || (after && !EMPTY_BLOB.test(after.id)));

@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import type { Environment } from '../process/environment.ts';
 
-export interface GitCall {
+export interface SpawnRequest {
   readonly args: ReadonlyArray<string>;
   readonly cwd: string;
   readonly env: Environment;
@@ -15,12 +15,12 @@ export type GitExit =
   | { readonly code: string | undefined; readonly message: string };
 
 /** Gives a function that ends the call early. */
-export type StartGit = (call: GitCall, ended: (ending: GitExit) => void) => () => void;
+export type StartGit = (call: SpawnRequest, ended: (ending: GitExit) => void) => () => void;
 
 /** It names nothing outside itself, because the spawner runs its text. */
 function launch(
   start: typeof spawn,
-  { args, cwd, env, input, attached }: GitCall,
+  { args, cwd, env, input, attached }: SpawnRequest,
   ended: (ending: GitExit) => void,
 ): () => void {
   const fail = ({ code, message }: NodeJS.ErrnoException): void => ended({ code, message });

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import * as Effect from 'effect/Effect';
 import type { Answer } from '../../services/git.ts';
 import { linesOf } from '../process/output.ts';
-import type { Cli } from './cli.ts';
+import type { GitCli } from './cli.ts';
 import { isTreePath } from './formats.ts';
 import { listFiles } from './objects.ts';
 import type { Repository } from './repository.ts';
@@ -32,7 +32,7 @@ const findHolder = (repository: Repository, gitDirs: ReadonlyArray<string>, comm
   });
 
 /** The name of each submodule by its path. `from` tells `git config` where `.gitmodules` is. */
-export const declaredSubmodules = (git: Cli, from: ReadonlyArray<string>): Answer<Map<string, string>> =>
+export const declaredSubmodules = (git: GitCli, from: ReadonlyArray<string>): Answer<Map<string, string>> =>
   Effect.map(
     git.records(['config', '-z', ...from, '--get-regexp', '^submodule\\..*\\.path$'], { accept: [1, 128] }),
     (records) =>

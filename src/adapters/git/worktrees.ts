@@ -5,7 +5,7 @@ import { failure } from '../../core/errors.ts';
 import { isWithin } from '../../core/tree.ts';
 import type { Answer, Checkout } from '../../services/git.ts';
 import { onDisk, realPathOf, removeAll, unlessAbsent } from '../filesystem/disk.ts';
-import { type Cli, sleep } from './cli.ts';
+import { type GitCli, sleep } from './cli.ts';
 import { addOnsIn, filterNames, keyDirOf, linkAddOns } from './filters.ts';
 import { gitDirOf, looseHead } from './git-dir.ts';
 import { mirrorSubmodule } from './mirror.ts';
@@ -25,7 +25,7 @@ const FINISH_POLLS = 20;
 const POLL_DELAY_MS = 100;
 
 /** Runs from the common folder, which is still there when the project's own checkout is the one removed. */
-const commonGit = ({ at, commonDir }: Repository): Cli => at(commonDir).with({ env: { GIT_DIR: commonDir } });
+const commonGit = ({ at, commonDir }: Repository): GitCli => at(commonDir).with({ env: { GIT_DIR: commonDir } });
 
 const listWorktrees = (repository: Repository): Answer<Worktree[]> =>
   Effect.map(commonGit(repository).run(['worktree', 'list', '--porcelain', '-z']), ({ stdout }) =>

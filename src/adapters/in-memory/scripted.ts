@@ -6,7 +6,7 @@ import { type AgentFailure, NO_USAGE } from '../../core/work/records.ts';
 import { Agent, type AgentChoice, type AgentRequest, type AgentTurn } from '../../services/agent.ts';
 import { Files } from '../../services/files.ts';
 import { cutShortBy } from '../../services/race.ts';
-import { Runner, type RunRequest, type RunResult } from '../../services/runner.ts';
+import { type ProcessRequest, Runner, type RunResult } from '../../services/runner.ts';
 import { type Delivery, type Post, Webhook } from '../../services/webhook.ts';
 import { agentUnavailable, outOfTime, wentIdle } from '../agents/process.ts';
 import { KeptOutput, linesOf } from '../process/output.ts';
@@ -59,13 +59,13 @@ export const inMemoryAgent = (
 
 /** Plays every program. `null` is one that is not installed. Output arrives when the program ends. */
 export type Programs = (
-  request: RunRequest,
+  request: ProcessRequest,
 ) => Effect.Effect<{ readonly exitCode: number; readonly output?: string } | null, never, Files>;
 
 type ProcessEnd = Pick<RunResult, 'ending' | 'exitCode' | 'signal' | 'output'>;
 
 /** Resolves when the nearer of the request's two limits has passed. */
-function overrun({ timeoutMs = Infinity, idleMs = Infinity }: RunRequest): Effect.Effect<ProcessEnd> {
+function overrun({ timeoutMs = Infinity, idleMs = Infinity }: ProcessRequest): Effect.Effect<ProcessEnd> {
   const ending = timeoutMs <= idleMs ? 'timed_out' : 'idle';
   return Effect.as(Effect.sleep(Math.min(timeoutMs, idleMs)), {
     ending,
@@ -75,7 +75,7 @@ function overrun({ timeoutMs = Infinity, idleMs = Infinity }: RunRequest): Effec
   });
 }
 
-const run = (programs: Programs, request: RunRequest): Effect.Effect<RunResult, never, Files> =>
+const run = (programs: Programs, request: ProcessRequest): Effect.Effect<RunResult, never, Files> =>
   Effect.gen(function* () {
     const startMs = yield* Clock.currentTimeMillis;
     const program = Effect.map(

@@ -5,7 +5,7 @@ import { Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import * as path from 'node:path';
 import type { Readable } from 'node:stream';
-import type { RunRequest, RunResult } from '../../services/runner.ts';
+import type { ProcessRequest, RunResult } from '../../services/runner.ts';
 import { childEnvironment, type Environment } from './environment.ts';
 import { KeptOutput, readWholeLines } from './output.ts';
 import type { Supervisor } from './supervisor.ts';
@@ -89,7 +89,7 @@ function readerOf(fd: number): Socket {
 }
 
 /** Starts a program in a session of its own, or gives the system's reason why that program cannot be started. */
-async function launch(request: RunRequest, env: Record<string, string>): Promise<Launched | Error> {
+async function launch(request: ProcessRequest, env: Record<string, string>): Promise<Launched | Error> {
   const [program = '', ...args] = request.argv;
   const pipes = [openPipe(), openPipe()];
   const stdio = [openInput(request.stdin), ...pipes.map((pipe) => pipe?.writeEnd ?? ('pipe' as const))];
@@ -131,7 +131,7 @@ const after = (delayMs: number | undefined, action: () => void): NodeJS.Timeout 
 /** Waits for the program to exit or overrun, or for `stopped`, and then for `endAll` and the rest of the output. */
 async function watch(
   { child, stdout, stderr, exited }: Launched,
-  request: RunRequest,
+  request: ProcessRequest,
   consume: LineConsumer | null,
   stopped: AbortSignal,
   endAll: () => Promise<void>,
@@ -186,7 +186,7 @@ async function watch(
   return { ending, exitCode, signal: child.signalCode, ...kept.read(), durationMs };
 }
 
-function notStarted({ argv, cwd }: RunRequest, cause: Error): RunResult {
+function notStarted({ argv, cwd }: ProcessRequest, cause: Error): RunResult {
   const reason = existsSync(cwd) ? cause.message : `there is no folder ${cwd}`;
   const output = `Cannot start ${argv[0]}: ${reason}\n`;
   return { ending: 'not_found', exitCode: null, signal: null, output, truncated: false, durationMs: 0 };
@@ -195,7 +195,7 @@ function notStarted({ argv, cwd }: RunRequest, cause: Error): RunResult {
 export async function startChild(
   supervisor: Supervisor,
   env: Environment,
-  request: RunRequest,
+  request: ProcessRequest,
   consume: LineConsumer | null,
 ): Promise<Child> {
   const mark = supervisor.newMark(request.owner);

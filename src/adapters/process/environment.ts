@@ -1,6 +1,6 @@
 import { access, constants, stat } from 'node:fs/promises';
 import * as path from 'node:path';
-import type { RunRequest } from '../../services/runner.ts';
+import type { ProcessRequest } from '../../services/runner.ts';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -30,7 +30,7 @@ export const GIT_LOCATORS: ReadonlyArray<string> = [
 /** Where the system looks for programs when `PATH` is unset. */
 const DEFAULT_PATH = '/usr/bin:/bin';
 
-export function childEnvironment(env: Environment, request: RunRequest, mark: string): Record<string, string> {
+export function childEnvironment(env: Environment, request: ProcessRequest, mark: string): Record<string, string> {
   const merged: Record<string, string | null | undefined> = {
     ...env,
     ...Object.fromEntries(GIT_LOCATORS.map((name) => [name, null])),

@@ -3,7 +3,7 @@ import * as Layer from 'effect/Layer';
 import * as Queue from 'effect/Queue';
 import { type AssayError, failure } from '../../core/errors.ts';
 import { Project } from '../../services/project.ts';
-import { Runner, type RunRequest, type RunResult } from '../../services/runner.ts';
+import { type ProcessRequest, Runner, type RunResult } from '../../services/runner.ts';
 import { type LineConsumer, startChild } from './child.ts';
 import { type Environment, findExecutable } from './environment.ts';
 import { linesOf } from './output.ts';
@@ -20,7 +20,7 @@ const cannotSupervise = (cause: unknown): AssayError =>
 const attempt = <A>(action: () => Promise<A>): Effect.Effect<A, AssayError> =>
   Effect.tryPromise({ try: action, catch: cannotSupervise });
 
-const run = (supervisor: Supervisor, env: Environment, request: RunRequest): Effect.Effect<RunResult, AssayError> =>
+const run = (supervisor: Supervisor, env: Environment, request: ProcessRequest): Effect.Effect<RunResult, AssayError> =>
   Effect.gen(function* () {
     const { onLine } = request;
     // `null` follows the last delivery.

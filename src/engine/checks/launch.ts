@@ -12,7 +12,7 @@ import { stoppingAtFailure } from '../../core/validation/every-line.ts';
 import { Files } from '../../services/files.ts';
 import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
-import { Runner, type RunRequest, type RunResult } from '../../services/runner.ts';
+import { type ProcessRequest, Runner, type RunResult } from '../../services/runner.ts';
 import { readText } from '../files.ts';
 import { type Program, refuseIf } from '../program.ts';
 import { readConfig, storedProfiles } from '../settings.ts';
@@ -197,7 +197,7 @@ export const withPythonInRoom = (
     return { argv: ['bash', '-c', PREPEND_PYTHONPATH, 'bash', folder, ...launch.argv], cwd: launch.cwd, env };
   });
 
-export type Launch = Required<Pick<RunRequest, 'argv' | 'cwd' | 'env'>>;
+export type Launch = Required<Pick<ProcessRequest, 'argv' | 'cwd' | 'env'>>;
 
 /** `CI` keeps runners from watching, asking, or writing the snapshots that they should compare. */
 const CHECK_ENVIRONMENT = {

@@ -3,11 +3,11 @@ import * as Effect from 'effect/Effect';
 import * as Option from 'effect/Option';
 import { Files } from '../../services/files.ts';
 import { Project } from '../../services/project.ts';
-import { Runner, type RunRequest, type RunResult } from '../../services/runner.ts';
+import { type ProcessRequest, Runner, type RunResult } from '../../services/runner.ts';
 import { type ConformanceCase, casesOf } from './case.ts';
 
 type Services = Runner | Files | Project;
-type Run = (argv: ReadonlyArray<string>, options?: Partial<RunRequest>) => Effect.Effect<RunResult, unknown>;
+type Run = (argv: ReadonlyArray<string>, options?: Partial<ProcessRequest>) => Effect.Effect<RunResult, unknown>;
 
 const runnerCase = casesOf<{ readonly run: Run; readonly cwd: string }, Services>(
   Effect.zipWith(Runner, Project, (runner, { checkout: cwd }) => ({
