@@ -41,7 +41,7 @@ export const EXIT_STATUS = {
 
 export type IssueCode = keyof typeof EXIT_STATUS;
 
-/** One reason why something cannot go on. The hint names the next command or the line to mend. */
+/** One reason why something cannot go on. The hint names the next command or the line to fix. */
 export const Issue = Schema.Struct({
   code: Schema.Literal(...(Object.keys(EXIT_STATUS) as IssueCode[])),
   message: Schema.String,

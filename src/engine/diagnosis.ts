@@ -35,7 +35,7 @@ export const warn = (message: string, hint: string, code: IssueCode = 'invalid_i
   asWarning({ code, message, hint });
 
 /** The remarks, or this one if there are none. */
-export const orWell = (remarks: ReadonlyArray<Remark>, message: string): ReadonlyArray<Remark> =>
+export const orInfo = (remarks: ReadonlyArray<Remark>, message: string): ReadonlyArray<Remark> =>
   remarks.length ? remarks : [info(message)];
 
 /** For what no work depends on: if the look fails, that is a warning. */

@@ -11,6 +11,18 @@ import type { Session } from './ledger/session.ts';
 import type { Program } from './program.ts';
 import { note } from './progress.ts';
 
+export type Audience = 'executor' | 'reviewer' | 'operator';
+
+export type Adviser = (work: Work, audience: Audience) => Program<ReadonlyArray<Advice>>;
+
+export interface PassAdvice {
+  readonly advice: ReadonlyArray<Advice>;
+  /** A text in it that belongs to the user, and stays out of the project's record. */
+  readonly unrecorded?: string;
+  /** To run once the executor has had it. It never fails. */
+  readonly noteGiven: Program<void>;
+}
+
 /** What a work would make of its base. */
 export interface Landing {
   /** The tree of the base, and the one that would follow it. */
@@ -103,18 +115,6 @@ export const streamKinds: Effect.Effect<ReadonlyArray<StreamKind>, never, Featur
   Effect.flatten(Features),
   streamKindsOf,
 );
-
-export type Audience = 'executor' | 'reviewer' | 'operator';
-
-export type Adviser = (work: Work, audience: Audience) => Program<ReadonlyArray<Advice>>;
-
-export interface PassAdvice {
-  readonly advice: ReadonlyArray<Advice>;
-  /** A text in it that belongs to the user, and stays out of the project's record. */
-  readonly unrecorded?: string;
-  /** To run once the executor has had it. It never fails. */
-  readonly noteGiven: Program<void>;
-}
 
 const plainly = (advice: ReadonlyArray<Advice>): PassAdvice => ({ advice, noteGiven: Effect.void });
 

@@ -5,13 +5,16 @@ import { type AssayError, failure } from '../core/errors.ts';
 import { timeStamp } from '../core/text.ts';
 import { joinPath } from '../core/tree.ts';
 import { Files, type WriteOptions } from '../services/files.ts';
+import { Lock } from '../services/lock.ts';
 import { Project } from '../services/project.ts';
-import { orRefuse, type Program } from './program.ts';
+import { orRefuse, type Program, type Scoped } from './program.ts';
 
 /** A file that the operator names by its absolute path, or the text itself. */
 export type Document = { readonly path: string } | Source;
 
 const OWN_FILE_BYTES = 256 * 1024 * 1024;
+
+const LAST_FOLDER_WAIT_MS = 24 * 60 * 60_000;
 
 /** Reads a file that Assay wrote, and that nobody should have changed. `null` if it is gone. */
 export const readText = (path: string): Effect.Effect<string | null, AssayError, Files> =>
@@ -40,10 +43,10 @@ export const readDocument = (document: Document): Program<Source> =>
     return source ?? (yield* failure('not_found', `There is no file ${document.path}.`, 'Check the path.'));
   });
 
-/** A path under `<store>/<shelf>` that is named for the present second, and not yet taken. */
-export const datedFolder = (shelf: string): Program<string> =>
+/** A path under `<store>/<kind>` that is named for the present second, and not yet taken. */
+export const datedFolder = (kind: string): Program<string> =>
   Effect.gen(function* () {
-    const parent = joinPath((yield* Project).store, shelf);
+    const parent = joinPath((yield* Project).store, kind);
     const taken = yield* (yield* Files).children(parent);
     const second = timeStamp(yield* Clock.currentTimeMillis);
     let name = second;
@@ -90,4 +93,21 @@ export const writeOutput = (
     }
     yield* files.write(path, text, { ...options, preserve: true });
     return copy;
+  });
+
+/** An empty folder that goes when the scope closes. Whatever a killed process left in it goes first. */
+export const scratchFolder = (folder: string): Scoped<string> =>
+  Effect.flatMap(Files, (files) =>
+    Effect.acquireRelease(Effect.as(files.remove([folder]), folder), () => Effect.ignore(files.remove([folder]))),
+  );
+
+/** Holds the first of `parent/1`, `parent/2` and so on that is free. Only the `last` is waited for. */
+export const claimFolder = (parent: string, purpose: string, last = Number.POSITIVE_INFINITY): Scoped<string> =>
+  Effect.gen(function* () {
+    for (let number = 1; ; number++) {
+      const folder = joinPath(parent, String(number));
+      const held = yield* Effect.either((yield* Lock).hold(folder, purpose, number < last ? 0 : LAST_FOLDER_WAIT_MS));
+      if (held._tag === 'Right') return folder;
+      if (held.left.code !== 'checkout_busy' || number === last) return yield* held.left;
+    }
   });

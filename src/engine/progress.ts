@@ -13,15 +13,16 @@ export type Progress =
   | { readonly kind: 'event'; readonly event: RecordedWorkEvent; readonly work: Work }
   /** What an agent or a set-up command is doing at this moment. */
   | { readonly kind: 'activity'; readonly text: string; readonly feature?: string }
-  /** Something that Assay chose or noticed, and that the operator should hear of. */
+  /** Something that Assay chose or noticed, and that the operator should know. */
   | { readonly kind: 'note'; readonly text: string; readonly feature?: string };
 
-/** Hears of an operation as it goes. By default nobody listens. */
+/** Is told of an operation as it goes. The default does nothing. */
 export class Observer extends Context.Reference<Observer>()('assay/Observer', {
   defaultValue: (): ((progress: Progress) => Effect.Effect<void>) => () => Effect.void,
 }) {}
 
-export const tell = (progress: Progress): Effect.Effect<void> => Effect.flatMap(Observer, (hear) => hear(progress));
+export const tell = (progress: Progress): Effect.Effect<void> =>
+  Effect.flatMap(Observer, (observer) => observer(progress));
 
 export const note = (text: string): Effect.Effect<void> => tell({ kind: 'note', text });
 
@@ -29,8 +30,8 @@ export const activity = (text: string): Effect.Effect<void> => tell({ kind: 'act
 
 /** Has the notes and activities of an operation say which of a campaign's features they are about. */
 export const onBehalfOf = <A, E, R>(feature: string, operation: Effect.Effect<A, E, R>): Effect.Effect<A, E, R> =>
-  Effect.flatMap(Observer, (hear) =>
+  Effect.flatMap(Observer, (observer) =>
     Effect.provideService(operation, Observer, (progress) =>
-      hear(progress.kind === 'note' || progress.kind === 'activity' ? { ...progress, feature } : progress),
+      observer(progress.kind === 'note' || progress.kind === 'activity' ? { ...progress, feature } : progress),
     ),
   );

@@ -5,7 +5,7 @@ import { parseConfig, parseMemory, parseObserver } from '../core/documents/confi
 import type { Source } from '../core/documents/source.ts';
 import { parseWorkflow } from '../core/documents/workflow.ts';
 import { AGENTS_FILE } from '../core/install/manifest.ts';
-import { CONFIG_FILES, USER_CONFIG, WORKFLOW_FILE } from '../core/places.ts';
+import { CONFIG_FILES, OWN_SETTINGS, USER_CONFIG, WORKFLOW_FILE } from '../core/places.ts';
 import { AgentProfiles, type Config } from '../core/spec/config.ts';
 import type { MemorySettings, ObserverSettings } from '../core/spec/observer.ts';
 import type { Workflow, WorkSpec } from '../core/spec/work-spec.ts';
@@ -19,9 +19,9 @@ import { orRefuse, type Program } from './program.ts';
 
 /** Whether a path, from the top of the repository, is one of the project's settings. */
 export const isSetting = (directory: string, path: string): boolean =>
-  [WORKFLOW_FILE, '.assay'].some((name) => isWithin(path, joinPath(directory, name)));
+  OWN_SETTINGS.some((name) => isWithin(path, joinPath(directory, name)));
 
-export const projectLayers: Program<ReadonlyArray<Source>> = Effect.map(
+const projectLayers: Program<ReadonlyArray<Source>> = Effect.map(
   Effect.forEach(CONFIG_FILES, readProjectSource),
   (layers) => layers.filter((layer) => layer !== null),
 );

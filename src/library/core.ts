@@ -30,7 +30,6 @@ export { AgentFailure, ReviewVerdict, Usage, ValidationResult } from '../core/wo
 export type { RunSummary } from '../core/work/replay.ts';
 export { type Moment, replayTo } from '../core/work/replay.ts';
 export type { Work } from '../core/work/state.ts';
-export { statusOf, summaryOf, WorkStatus, WorkSummary } from '../core/work/status.ts';
-export { viewOf, type WorkView } from '../core/work/view.ts';
+export { statusOf, summaryOf, viewOf, WorkStatus, WorkSummary, type WorkView } from '../core/work/status.ts';
 export { parsePlan } from '../features/campaign/model/plan/parse.ts';
 export { FeatureSpec, FeatureStatus, Mode, Plan, ReviewPolicy } from '../features/campaign/model/plan/schema.ts';

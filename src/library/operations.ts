@@ -29,7 +29,6 @@ export {
   type SchemaCheck,
   validateSchemas,
 } from '../engine/operations/project/schemas.ts';
-export { abandonWork } from '../engine/operations/work/abandon.ts';
 export { type Adapted, type AdaptRequest, adaptProposal } from '../engine/operations/work/adapt-proposal.ts';
 export {
   type AmendRequest,
@@ -40,6 +39,7 @@ export {
 } from '../engine/operations/work/amend.ts';
 export {
   type ArchiveRequest,
+  abandonWork,
   archiveWork,
   type CiResult,
   type CloseoutRequest,

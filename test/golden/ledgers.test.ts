@@ -1,7 +1,7 @@
 import { beforeAll, describe, expect, it } from 'vitest';
 import { renderJournal, renderPlan } from '../../src/core/dossier/pages.ts';
 import { renderReview } from '../../src/core/dossier/review.ts';
-import { viewOf } from '../../src/core/work/view.ts';
+import { viewOf } from '../../src/core/work/status.ts';
 import { SCENARIOS } from './scenarios.ts';
 
 const FILES = {

@@ -12,7 +12,7 @@ import type { GuardVerdict } from '../../core/guards/verdict.ts';
 import type { Issue, IssueCode } from '../../core/issue.ts';
 import { oneLine, plural } from '../../core/text.ts';
 import { checksOf } from '../../core/work/evidence.ts';
-import { requestsOf, toApprove } from '../../core/work/guarding.ts';
+import { requestsOf, toApprove } from '../../core/work/gate.ts';
 import type { ValidationResult } from '../../core/work/records.ts';
 import { nextCommand } from '../../core/work/status.ts';
 import type { WorkReport } from '../../engine/operations/work/inspect.ts';

@@ -1,9 +1,9 @@
 import * as Effect from 'effect/Effect';
 import type { AssayError } from '../../core/errors.ts';
-import { requestsOf, toApprove, verdictsOf } from '../../core/work/guarding.ts';
+import { requestsOf, toApprove, verdictsOf } from '../../core/work/gate.ts';
 import { shortfall } from '../../core/work/next.ts';
-import { abandonWork } from '../../engine/operations/work/abandon.ts';
 import { amendWork, approveWork } from '../../engine/operations/work/amend.ts';
+import { abandonWork } from '../../engine/operations/work/archive.ts';
 import type { RunOutcome } from '../../engine/operations/work/run.ts';
 import type { Services } from '../../engine/program.ts';
 import { command, flag } from '../frame/command.ts';

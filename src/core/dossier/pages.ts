@@ -8,7 +8,7 @@ import { isPreamble, narrate } from '../work/narrate.ts';
 import type { Advice } from '../work/records.ts';
 import type { Iteration } from '../work/replay.ts';
 import type { Work } from '../work/state.ts';
-import { viewOf } from '../work/view.ts';
+import { viewOf } from '../work/status.ts';
 import { bullets, code, commandItem, inline, page, section } from './markdown.ts';
 import { checkTable, describeReview, findingsSection, requirementTable, safeguardTable } from './review.ts';
 

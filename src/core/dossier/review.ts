@@ -1,12 +1,11 @@
 import type { Concern, GuardVerdict } from '../guards/verdict.ts';
 import { plural, shortId, some } from '../text.ts';
 import { type CheckEvidence, caveatsOf, checksOf, evidenceOf, testChangesOf } from '../work/evidence.ts';
-import { approvalOf, verdictsOf } from '../work/guarding.ts';
+import { approvalOf, verdictsOf } from '../work/gate.ts';
 import { EVIDENCE_FOLDER, presetOf } from '../work/layout.ts';
 import type { ValidationResult } from '../work/records.ts';
 import { currentReview, type Finding, type Work } from '../work/state.ts';
-import { obstacles } from '../work/status.ts';
-import { heldOutStatus } from '../work/view.ts';
+import { heldOutStatus, obstacles } from '../work/status.ts';
 import { bullets, code, fenced, inline, page, section, table } from './markdown.ts';
 
 /** Several broken tests often share one rewrite or one reason, which is then worth reading once. */
@@ -42,7 +41,7 @@ export const renderConcerns = (concerns: ReadonlyArray<Concern>, omitted = 0): s
     .join('\n\n');
 
 /** A guard's outcome in a few words, with who approved it and why. */
-export function describeVerdict(work: Work, verdict: GuardVerdict): string {
+function describeVerdict(work: Work, verdict: GuardVerdict): string {
   const approval = approvalOf(work, verdict);
   if (verdict.outcome === 'fail') return 'failed';
   if (verdict.outcome === 'pass')

@@ -84,7 +84,7 @@ export function brokenIn(trial: Trial): ReadonlyArray<Breakage> {
   let tests = failuresIn(putBack.census);
   let files = barrenIn(putBack.census, 'broken');
   if (toleratesOld(trial)) {
-    // An old failure that the candidate no longer shows was mended by changing the test.
+    // An old failure that the candidate no longer shows was fixed by changing the test.
     const { gone } = pairTests(tests, failuresIn(candidate.census));
     const hidden = putBack.census.totals.failed > (candidate.census?.totals.failed ?? 0) ? gone : [];
     tests = [...new Set([...newFailures(base.census, putBack.census), ...hidden])];
@@ -195,7 +195,7 @@ const hunksOf = (diff: string): ReadonlyArray<Hunk> =>
   });
 
 /** What a source file may spell out of a test's name: the whole, then its parts from the last to the first. */
-export function partsOfName(name: string): ReadonlyArray<string> {
+function partsOfName(name: string): ReadonlyArray<string> {
   const own = name.replace(/\[.*\]$/, '');
   return [own, ...own.split(/::| > | › |\/|\./).toReversed()].filter((part) => part.length > 2);
 }

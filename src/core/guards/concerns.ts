@@ -15,7 +15,7 @@ const STRUCTURE: ReadonlyArray<string> = [
 export function protectedPathConcerns(
   globs: ReadonlyArray<string>,
   { touched, instructions }: { readonly touched: ReadonlyArray<string>; readonly instructions: ReadonlyArray<string> },
-  excuses: Exemptions,
+  exemptions: Exemptions,
 ): ReadonlyArray<Concern> {
   const [always, listed, instructs] = [matcher(OWN_SETTINGS), matcher(globs), new Set(instructions)];
   return touched
@@ -23,7 +23,7 @@ export function protectedPathConcerns(
     .map((path) => {
       const isNamed = always(path) || listed(path) || isInstructionName('', path);
       const why = isNamed ? '' : " as part of the agents' instructions";
-      return concern({ ...standingOf(excuses, path), message: `${path} is protected${why}, and was changed.` });
+      return concern({ ...standingOf(exemptions, path), message: `${path} is protected${why}, and was changed.` });
     });
 }
 
@@ -32,7 +32,7 @@ export function architectureConcerns(
   globs: ReadonlyArray<string>,
   governance: ReadonlyArray<string>,
   { touched, updated }: { readonly touched: ReadonlyArray<string>; readonly updated: ReadonlyArray<string> },
-  excuses: Exemptions,
+  exemptions: Exemptions,
 ): ReadonlyArray<Concern> {
   if (updated.length) return [];
   const [sensitive, governs] = [matcher(globs.length ? globs : STRUCTURE), matcher(governance)];
@@ -42,7 +42,7 @@ export function architectureConcerns(
   return touched
     .filter((path) => sensitive(path) && !governs(path))
     .map((path) =>
-      concern({ ...standingOf(excuses, path), message: `${path} bears on the architecture, and ${lack}.` }),
+      concern({ ...standingOf(exemptions, path), message: `${path} bears on the architecture, and ${lack}.` }),
     );
 }
 
@@ -72,7 +72,7 @@ function messageOf(leak: Leak): string {
   }
 }
 
-/** Nothing excuses these: what is once pushed cannot be taken back. */
+/** Nothing exempts these: what is once pushed cannot be taken back. */
 export const leakConcern = (leak: Leak): Concern =>
   concern({ standing: 'forbidden', paths: [leak.path], message: messageOf(leak) });
 

@@ -7,7 +7,7 @@ import { some } from '../text.ts';
 export const Concern = Schema.Struct({
   /**
    * `allowed` is covered by the contract's `May Change`. `approvable` waits for approval. `undeclared` would, if the
-   * agent gave a reason. `forbidden` must be mended.
+   * agent gave a reason. `forbidden` must be fixed.
    */
   standing: Schema.Literal('allowed', 'approvable', 'undeclared', 'forbidden'),
   message: Schema.String,

@@ -164,8 +164,8 @@ export interface StatedPreferences {
   readonly review: AgentPreference;
 }
 
-const firstAgent = (wishes: ReadonlyArray<AgentPreference>): string | undefined =>
-  wishes.find(({ agent }) => agent)?.agent;
+const firstAgent = (preferences: ReadonlyArray<AgentPreference>): string | undefined =>
+  preferences.find(({ agent }) => agent)?.agent;
 
 /**
  * Flags, then the role's section of the workflow, then its policy, then `## Execution`, then the default policy.
@@ -184,13 +184,13 @@ export function selectAgent(
   const inherited = [execution, fallback];
   const configured = firstAgent([...own, ...inherited]) ?? executor;
   const agent = flags.agent ?? configured;
-  const wishes = [
+  const preferences = [
     flags,
-    ...own.filter((wish) => (wish.agent ?? configured) === agent),
-    ...inherited.filter((wish) => (wish.agent ?? executor) === agent),
+    ...own.filter((preference) => (preference.agent ?? configured) === agent),
+    ...inherited.filter((preference) => (preference.agent ?? executor) === agent),
   ];
   const chosen = (key: 'model' | 'reasoning_effort'): string | null =>
-    wishes.find((wish) => wish[key] !== undefined)?.[key] ?? null;
+    preferences.find((preference) => preference[key] !== undefined)?.[key] ?? null;
   return { agent, model: chosen('model'), reasoning_effort: chosen('reasoning_effort') };
 }
 

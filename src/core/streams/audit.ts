@@ -1,21 +1,21 @@
-// This folder is a second opinion on the engine. It reads events and imports no reducer, so as to share no mistake.
+// This is a second opinion on the engine. It reads events and imports no reducer, so as to share no mistake.
 import type { Violation } from '../ledger/format.ts';
 import type { Workflow, WorkSpec } from '../spec/work-spec.ts';
 import type { DataOf, RecordedWorkEvent, WorkEventType } from '../work/events.ts';
 import type { RunOptions } from '../work/records.ts';
 
-export type Events = ReadonlyArray<RecordedWorkEvent>;
+/** Is shown each event of one ledger in turn, and says what it breaks. */
+export type Audit = (event: RecordedWorkEvent) => ReadonlyArray<Violation>;
 
-export type EventOfType<Type extends WorkEventType> = Extract<RecordedWorkEvent, { readonly type: Type }>;
+type Events = ReadonlyArray<RecordedWorkEvent>;
+
+type EventOfType<Type extends WorkEventType> = Extract<RecordedWorkEvent, { readonly type: Type }>;
 
 export const ofType = <Type extends WorkEventType>(
   events: Events,
   ...types: ReadonlyArray<Type>
 ): ReadonlyArray<EventOfType<Type>> =>
   events.filter((event): event is EventOfType<Type> => types.includes(event.type as Type));
-
-/** Is shown each event of one ledger in turn, and says what it breaks. */
-export type Audit = (event: RecordedWorkEvent) => ReadonlyArray<Violation>;
 
 /** The last word on each tree since the rules last changed. Only what could speak for a merge is kept. */
 interface Grounds {
@@ -109,7 +109,7 @@ function unreviewed({ spec, reviews, reopenedAt }: Grounds, tree: string): Reado
 }
 
 /** What is unproven about each merge. */
-export function unproven(): Audit {
+function unproven(): Audit {
   let grounds: Grounds | undefined;
   let candidate: string | undefined;
   let announced: DataOf<'merge_started'> | undefined;
@@ -117,7 +117,7 @@ export function unproven(): Audit {
   // Unlike a reviewer's, these outlast a change to the rules.
   const operatorApproved = new Set<string>();
 
-  function doubts(merged: DataOf<'work_merged'>): ReadonlyArray<string> {
+  function gapsIn(merged: DataOf<'work_merged'>): ReadonlyArray<string> {
     const known = grounds;
     if (!known || !candidate) return ['the work was merged without a candidate'];
     const landing = merged.by === 'assay' ? announced?.to : { commit: merged.commit, tree: candidate };
@@ -141,7 +141,7 @@ export function unproven(): Audit {
     if (grounds) note(grounds, event);
     if (type !== 'work_merged' || isMerged) return [];
     isMerged = true;
-    return doubts(data).map((message) => ({ invariant: 'evidence', seq, message }));
+    return gapsIn(data).map((message) => ({ invariant: 'evidence', seq, message }));
   };
 }
 
@@ -150,7 +150,7 @@ const ACTS: ReadonlyArray<WorkEventType> = ['pass_started', 'review_started', 'm
 const ENDINGS: ReadonlyArray<WorkEventType> = ['work_merged', 'work_archived', 'work_abandoned'];
 
 /** Whatever happened twice, or began while its like was still open. */
-export function repeats(): Audit {
+function repeats(): Audit {
   const seen = new Set<WorkEventType>();
   const open = { run: false, merge: false, pass: false };
   let passes = 0;
@@ -192,7 +192,7 @@ export function repeats(): Audit {
 }
 
 /** Each pass that started although the passes or the tokens of its round were spent. */
-export function overspending(): Audit {
+function overspending(): Audit {
   let defaults: Workflow['execution'] | null = null;
   let options: RunOptions | null = null;
   let round = { passes: 0, tokens: 0 };

@@ -35,7 +35,7 @@ function measure(text: string, start: number, key: string): { readonly end: numb
  * The one JSON object with this key in an agent's answer, whatever prose or code fence is around it, or why there is
  * none. A second one that differs or is broken may be what the agent meant, so it makes the answer unreadable.
  */
-export function objectIn(answer: string | null, key: string): Either.Either<unknown, string> {
+function objectIn(answer: string | null, key: string): Either.Either<unknown, string> {
   const text = answer?.trim() ?? '';
   if (!text) return Either.left('it is empty');
   const found = new Map<string, unknown>();

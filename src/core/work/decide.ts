@@ -5,16 +5,18 @@ import { type Validation, validationsOf, type WorkSpec } from '../spec/work-spec
 import { shortId, some } from '../text.ts';
 import type { DataOf, WorkEvent } from './events.ts';
 import { evolve } from './evolve.ts';
-import { assess, foreignCommitIssues, type GateFacts } from './gate.ts';
 import {
   approvalOf,
+  assess,
+  foreignCommitIssues,
+  type GateFacts,
   guardIssues,
   heldOutFailure,
   heldOutOf,
   requestsOf,
   reviewerApproval,
   verdictsOf,
-} from './guarding.ts';
+} from './gate.ts';
 import { presetOf } from './layout.ts';
 import type { Citation, Point, RunOptions } from './records.ts';
 import { isFinished, resultsOf, type Work } from './state.ts';
@@ -85,9 +87,9 @@ const isCatchUp = (command: WorkCommand): command is CatchUpCommand =>
   ['observe', 'end_run', 'notice_drift', 'settle_merge', 'undo_merge'].includes(command.kind);
 
 function specIssues(spec: WorkSpec): ReadonlyArray<Issue> {
-  const mend = 'Add a line such as "- VAL-1: `npm test`" under "## Validation IDs" in the contract or in WORKFLOW.md.';
+  const fix = 'Add a line such as "- VAL-1: `npm test`" under "## Validation IDs" in the contract or in WORKFLOW.md.';
   if (!spec.contract.validations.length && !spec.workflow.validations.length) {
-    return [issue('invalid_input', 'The work has no validation.', mend)];
+    return [issue('invalid_input', 'The work has no validation.', fix)];
   }
   const own = new Set(spec.contract.validations.map(({ id }) => id.toLowerCase()));
   return spec.workflow.validations

@@ -3,7 +3,7 @@ import { CENSUS_FIX } from '../census/reporters.ts';
 import { TEST_INTEGRITY, type WatchedChange } from '../guards/verdict.ts';
 import { obligationsOf, type Validation, validationsOf } from '../spec/work-spec.ts';
 import { some } from '../text.ts';
-import { heldOutOf, verdictsOf } from './guarding.ts';
+import { heldOutOf, verdictsOf } from './gate.ts';
 import { toleratedIn } from './left-out.ts';
 import type { Purpose, ValidationResult } from './records.ts';
 import { currentReview, resultsOf, type Work } from './state.ts';
@@ -42,7 +42,7 @@ export function checksOf(work: Work): ReadonlyArray<CheckEvidence> {
 const PASSED = { status: 'passed' } as const;
 
 /** The base as the candidate is judged: old failures that `no-worse` only tolerates have not turned green. */
-export function startOf({ validation, before, after }: CheckEvidence): Pick<ValidationResult, 'status'> | null {
+function startOf({ validation, before, after }: CheckEvidence): Pick<ValidationResult, 'status'> | null {
   const [was, is] = [before?.census?.totals, after?.census?.totals];
   const tolerated = validation.expect === 'no-worse' && after?.status === 'passed' && was && is;
   return tolerated && was.failed > 0 && is.failed >= was.failed ? PASSED : before;
@@ -101,7 +101,8 @@ type Caveat = (work: Work, checks: ReadonlyArray<CheckEvidence>) => string | fal
 
 const idsOf = (checks: ReadonlyArray<CheckEvidence>): string => some(checks.map(({ validation }) => validation.id));
 
-const ranBy = (result: ValidationResult | null): number => (result?.census ? ranIn(result.census.totals) : 0);
+export const ranBy = (result: ValidationResult | null | undefined): number =>
+  result?.census ? ranIn(result.census.totals) : 0;
 
 const nothingTurnedGreen: Caveat = (work, checks) => {
   if (

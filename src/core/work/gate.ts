@@ -1,11 +1,123 @@
+import { type Approval, type Concern, fails, type GuardVerdict, SECRETS, TEST_INTEGRITY } from '../guards/verdict.ts';
 import { type Issue, issue } from '../issue.ts';
 import { validationsOf } from '../spec/work-spec.ts';
 import { oneLine, plural, shortId, some } from '../text.ts';
 import type { DataOf } from './events.ts';
-import { approvalIssues, guardIssues, heldOutIsDue, heldOutIssues, unguarded } from './guarding.ts';
 import { leftOutIssues, withholdsSecret } from './left-out.ts';
-import type { Point, Purpose, ValidationResult } from './records.ts';
+import type { Citation, Point, Purpose, ValidationResult } from './records.ts';
 import { currentReview, resultsOf, type Work } from './state.ts';
+
+const isGreen = (work: Work): boolean =>
+  resultsOf(work, 'candidate', work.candidate?.tree).filter(({ status }) => status === 'passed').length ===
+  validationsOf(work.spec).length;
+
+export const verdictsOf = (work: Work): ReadonlyArray<GuardVerdict> =>
+  work.guards.filter(({ tree }) => tree === work.candidate?.tree);
+
+/** The guards that have yet to judge the candidate. Putting the tests back is pointless until its own checks pass. */
+export function unguarded(work: Work): ReadonlyArray<string> {
+  if (work.candidate?.tree === work.base?.tree) return [];
+  const judged = new Set(verdictsOf(work).map(({ guard }) => guard));
+  return work.spec.workflow.guards
+    .map(({ name }) => name)
+    .filter((name) => !judged.has(name) && (name !== TEST_INTEGRITY || isGreen(work)));
+}
+
+export const approvalOf = (work: Work, { guard, subject }: GuardVerdict): Approval | null =>
+  work.approvals.find((approval) => approval.guard === guard && approval.subject === subject) ?? null;
+
+/** The verdicts that wait for approval. */
+export const requestsOf = (work: Work): ReadonlyArray<GuardVerdict> =>
+  verdictsOf(work).filter((verdict) => verdict.outcome === 'needs_approval' && !approvalOf(work, verdict));
+
+export const toApprove = ({ concerns }: GuardVerdict): ReadonlyArray<Concern> =>
+  concerns.filter(({ standing }) => standing === 'approvable');
+
+const summarise = (concerns: ReadonlyArray<Concern>): string =>
+  concerns
+    .slice(0, 3)
+    .map(({ message }) => oneLine(message, 400))
+    .join(' ') + (concerns.length > 3 ? ' And more.' : '');
+
+export const guardIssues = (work: Work): ReadonlyArray<Issue> =>
+  verdictsOf(work)
+    .filter(({ outcome }) => outcome === 'fail')
+    .map(({ guard, concerns }) =>
+      issue(
+        'guard_failed',
+        `${guard}: ${summarise(concerns.filter(fails))}`,
+        guard === SECRETS
+          ? `Run \`assay work resume ${work.id}\` to have it taken out. If it is no secret, commit it on ${work.baseBranch} first, or put "- secrets: off" under "## Guard Modules" and amend the work.`
+          : `Run \`assay work resume ${work.id}\` to have it undone or declared, or allow it under "## May Change" and amend the work.`,
+      ),
+    );
+
+const approvalIssues = (work: Work): ReadonlyArray<Issue> =>
+  requestsOf(work).map((verdict) =>
+    issue(
+      'approval_needed',
+      `${verdict.guard}: ${summarise(toApprove(verdict))}`,
+      `Accept what \`assay work inspect ${work.id}\` shows with \`assay work approve ${work.id} --guard ${verdict.guard} --reason TEXT\`, or object with \`assay work reopen ${work.id} --summary TEXT\`.`,
+    ),
+  );
+
+/** The request that the reviewer may grant, with the paths that it must answer for. Only declared changes qualify. */
+export function reviewerRequest(
+  work: Work,
+): { readonly verdict: GuardVerdict; readonly paths: ReadonlyArray<string> } | null {
+  const verdict = requestsOf(work).find(({ guard }) => guard === TEST_INTEGRITY);
+  if (!verdict || work.spec.workflow.review.test_changes !== 'reviewer') return null;
+  const concerns = toApprove(verdict);
+  return concerns.every(({ reason, paths }) => reason && paths.length)
+    ? { verdict, paths: [...new Set(concerns.flatMap(({ paths }) => paths))] }
+    : null;
+}
+
+/** A reviewer accepts changed tests by citing, for each file, a requirement of the contract that calls for it. */
+export function reviewerApproval(work: Work, citations: ReadonlyArray<Citation>): Approval | null {
+  const request = reviewerRequest(work);
+  const requirements = work.spec.contract.requirements.map(({ id }) => id);
+  const cited = request?.paths.map((path) =>
+    citations.find((each) => each.path === path && requirements.includes(each.requirement)),
+  );
+  if (!request || !cited?.every((citation) => citation !== undefined)) return null;
+  const reason = some(
+    cited.map(({ path, requirement }) => `${requirement} calls for the change to ${path}`),
+    20,
+  );
+  return { guard: request.verdict.guard, subject: request.verdict.subject, by: 'reviewer', reason };
+}
+
+export const heldOutOf = (work: Work, tree: string | undefined): DataOf<'held_out_recorded'> | null =>
+  work.heldOut.find((verdict) => verdict.tree === tree) ?? null;
+
+/** They come last, so that an agent cannot use them to feel its way while anything that it can see is wrong. */
+export const heldOutIsDue = (work: Work): boolean =>
+  work.spec.held_out !== null &&
+  work.candidate?.tree !== work.base?.tree &&
+  !heldOutOf(work, work.candidate?.tree) &&
+  isGreen(work) &&
+  !unguarded(work).length &&
+  !guardIssues(work).length;
+
+/** All that anyone but the operator is told: that they failed, and which requirements they cover. */
+export function heldOutFailure(work: Work, tree: string | undefined): string | null {
+  const failed = heldOutOf(work, tree)?.failed ?? [];
+  if (!failed.length) return null;
+  const { requirements, validations } = work.spec.contract;
+  const covered = failed.flatMap((id) => {
+    const covers = validations.find((validation) => validation.id === id)?.covers ?? [];
+    return covers.length ? covers : requirements.map((requirement) => requirement.id);
+  });
+  return `held-out checks failed${covered.length ? `, which cover ${some([...new Set(covered)], 20)}` : ''}`;
+}
+
+function heldOutIssues(work: Work): ReadonlyArray<Issue> {
+  const failure = heldOutFailure(work, work.candidate?.tree);
+  const [first] = heldOutOf(work, work.candidate?.tree)?.failed ?? [];
+  const hint = `See their output with \`assay work log ${work.id} --validation ${first} --on held_out\`.`;
+  return failure ? [issue('validation_failed', `The visible checks pass, but ${failure}.`, hint)] : [];
+}
 
 const isOf = ({ candidate, merged }: Work, { tree, commit }: Point): boolean =>
   tree === candidate?.tree || commit === merged?.commit;
@@ -29,11 +141,11 @@ export const ciFailures = (work: Work): ReadonlyArray<Issue> =>
       issue(
         'validation_failed',
         `The remote check ${name} failed on ${shortId(commit)}.`,
-        `Have it mended with \`assay work reopen ${work.id} --summary TEXT\`, or record a later run with ${recordAgain(work)}.`,
+        `Have it fixed with \`assay work reopen ${work.id} --summary TEXT\`, or record a later run with ${recordAgain(work)}.`,
       ),
     );
 
-/** Local evidence, reused or not, never stands in for a remote run. */
+/** Local evidence, reused or not, never replaces a remote run. */
 export function ciAwaited(work: Work): ReadonlyArray<Issue> {
   const results = ciOf(work);
   if (results.length && results.every(({ status }) => status !== 'pending')) return [];
@@ -78,7 +190,7 @@ export const failureIssues = (work: Work, results: ReadonlyArray<ValidationResul
       ),
     );
 
-/** A check that should show the change, and passes without it, can prove nothing. No pass can mend that. */
+/** A check that should show the change, and passes without it, can prove nothing. No pass can fix that. */
 export function baselineIssues(work: Work): ReadonlyArray<Issue> {
   const green = resultsOf(work, 'base', work.base?.tree).filter(({ status }) => status === 'passed');
   return validationsOf(work.spec)
@@ -92,7 +204,7 @@ export function baselineIssues(work: Work): ReadonlyArray<Issue> {
     );
 }
 
-/** Why the candidate's own evidence falls short. These are what the executor is asked to mend. */
+/** Why the candidate's own evidence falls short. These are what the executor is asked to fix. */
 export function evidenceIssues(work: Work): ReadonlyArray<Issue> {
   const { candidate, base } = work;
   if (!candidate || !base) {
@@ -139,8 +251,8 @@ function reviewIssues(work: Work): ReadonlyArray<Issue> {
     const hint = `Commit what it lacks on ${work.branch} and run \`assay work review ${work.id}\`, or answer it with \`assay work reopen ${work.id} --summary ANSWER --run-repair-loop\`. To judge the work yourself, run \`assay work review ${work.id} --from FILE\`.`;
     return [issue('review_invalid', review.summary, hint)];
   }
-  const mend = `Mend the file, and run \`assay work review ${work.id} --from FILE\`.`;
-  if (review.result === 'INVALID') return [issue('review_invalid', review.summary, review.imported ? mend : again)];
+  const fix = `Fix the file, and run \`assay work review ${work.id} --from FILE\`.`;
+  if (review.result === 'INVALID') return [issue('review_invalid', review.summary, review.imported ? fix : again)];
   if (review.result === 'PASS') return [];
   const blockers = review.blockers.map(({ message }) => oneLine(message));
   const hint = `Allow a repair round with \`assay work resume ${work.id} --review-budget ${work.spent.failedReviews || 1}\`.`;
@@ -155,7 +267,7 @@ function findingIssues(work: Work): ReadonlyArray<Issue> {
     issue(
       'findings_open',
       `Reopened with ${plural(open.length, 'finding')}: ${some(messages, 3)}`,
-      work.byHand ? `Mend it, then run \`assay work review ${work.id}\`.` : resume(work),
+      work.byHand ? `Fix it, then run \`assay work review ${work.id}\`.` : resume(work),
     ),
   ];
 }

@@ -11,31 +11,31 @@ export const LEDGER_COPY = 'events.jsonl';
 export const EVIDENCE_FOLDER = 'review-evidence';
 
 /** Paths here are relative to the top of the repository. `directory` is the project's folder in it. */
-export const dossierFolder = (directory: string, shelf: DossierState): string =>
-  joinPath(directory, 'docs/exec-plans', shelf);
+export const dossierFolder = (directory: string, state: DossierState): string =>
+  joinPath(directory, 'docs/exec-plans', state);
 
-export const dossierPath = (directory: string, id: string, shelf: DossierState = 'active'): string =>
-  joinPath(dossierFolder(directory, shelf), id);
+export const dossierPath = (directory: string, id: string, state: DossierState = 'active'): string =>
+  joinPath(dossierFolder(directory, state), id);
 
-/** The ID of the work whose dossier has a file. One that lies directly on a shelf is the project's own. */
+/** The ID of the work whose dossier has a file. One that lies directly in `active` or `completed` is the project's own. */
 export function dossierOwner(directory: string, path: string): string | null {
-  const shelf = DOSSIER_STATES.map((each) => `${dossierFolder(directory, each)}/`).find((each) =>
+  const folder = DOSSIER_STATES.map((each) => `${dossierFolder(directory, each)}/`).find((each) =>
     path.startsWith(each),
   );
-  const end = shelf ? path.indexOf('/', shelf.length) : -1;
-  return shelf && end >= 0 ? path.slice(shelf.length, end) : null;
+  const end = folder ? path.indexOf('/', folder.length) : -1;
+  return folder && end >= 0 ? path.slice(folder.length, end) : null;
 }
 
 export const inAnyDossier = (directory: string, path: string): boolean => dossierOwner(directory, path) !== null;
 
 export const inDossier = (directory: string, id: string, path: string): boolean =>
-  DOSSIER_STATES.some((shelf) => isWithin(path, dossierPath(directory, id, shelf)));
+  DOSSIER_STATES.some((state) => isWithin(path, dossierPath(directory, id, state)));
 
 /** Each place at which a work's dossier, or the file of that name in it, may lie. */
 export const dossierPaths = (directory: string, id: string, name = ''): ReadonlyArray<string> =>
-  DOSSIER_STATES.map((shelf) => joinPath(dossierPath(directory, id, shelf), name));
+  DOSSIER_STATES.map((state) => joinPath(dossierPath(directory, id, state), name));
 
-/** All that sets the front doors apart. The rules of a run and the gate are the same behind each. */
+/** All that sets the presets apart. The rules of a run and the gate are the same for each. */
 interface Preset {
   readonly brief: string;
   readonly contract: string;

@@ -1,9 +1,10 @@
 // What an agent can write and no tree can hold. None of it may be left out in silence.
+
 import * as Schema from 'effect/Schema';
 import { fingerprint } from '../digest.ts';
 import { exemptionsOf } from '../guards/verdict.ts';
 import { type Issue, issue } from '../issue.ts';
-import { type Change, foldersOf, isWithin, relativeTo } from '../tree.ts';
+import { baseName, type Change, isWithin, parentOf, relativeTo } from '../tree.ts';
 import type { Work } from './state.ts';
 
 export const LeftOut = Schema.Struct({
@@ -26,14 +27,14 @@ const FAULTS: Partial<Record<LeftOut['kind'], string>> = {
     'is a new source file that git ignores, so it is not in the change. Rename it, or add an exception to .gitignore',
 };
 
-/** The executor may declare that a path is meant to stay out. A commit that would be lost has no excuse. */
-function isExcused({ spec, declarations }: Work, { path, kind }: LeftOut): boolean {
+/** The executor may declare that a path is meant to stay out. A commit that would be lost is never exempt. */
+function isExempt({ spec, declarations }: Work, { path, kind }: LeftOut): boolean {
   const { allows, reasonFor } = exemptionsOf(spec.contract.may_change, declarations);
   const named = relativeTo(spec.directory, path) ?? path;
   return kind !== 'submodule_commit' && (allows(named) || reasonFor(named) !== null);
 }
 
-const stops = (work: Work, each: LeftOut): boolean => each.kind in FAULTS && !isExcused(work, each);
+const stops = (work: Work, each: LeftOut): boolean => each.kind in FAULTS && !isExempt(work, each);
 
 export const leftOutIssues = (work: Work): ReadonlyArray<Issue> =>
   work.leftOut
@@ -53,9 +54,6 @@ export const toleratedIn = (work: Work): ReadonlyArray<LeftOut> =>
 /** Whether the candidate's commit lacks a part of its tree. */
 export const withholdsSecret = (work: Work): boolean => work.leftOut.some(({ kind }) => kind === 'secret');
 
-const nameOf = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
-const folderOf = (path: string): string => foldersOf(path).at(-1) ?? '';
-
 const SOURCE =
   /\.(c|cc|cpp|cs|css|dart|exs?|go|h|hpp|java|[cm]?[jt]sx?|kt|php|py|rb|rs|scala|scss|sh|sql|svelte|swift|vue)$/;
 const GENERATED = /(^|[/._-])(generated|gen|dist|coverage|version|min|pb2?|d\.ts|g\.dart|freezed|templ)([/._-]|$)/;
@@ -66,7 +64,7 @@ const OUTPUT_FOLDER = /(^|\/)(_build|_site|htmlcov|public|static|tmp|wwwroot|\.[
 const MANIFEST =
   /^((package|composer|deno)\.json|pyproject\.toml|setup\.py|Cargo\.toml|go\.mod|pom\.xml|build\.gradle(\.kts)?|Gemfile|mix\.exs|pubspec\.yaml|Package\.swift|.*\.csproj)$/;
 
-const stemOf = (path: string): string => nameOf(path).replace(/\..*/, '');
+const stemOf = (path: string): string => baseName(path).replace(/\..*/, '');
 
 /**
  * Whether an ignored file was probably written to be part of the change: it lies among tracked files of its language,
@@ -74,11 +72,11 @@ const stemOf = (path: string): string => nameOf(path).replace(/\..*/, '');
  */
 export function isAmongSources(path: string, ignoredAs: string, tracked: ReadonlyArray<string>): boolean {
   const extension = SOURCE.exec(path)?.[0];
-  if (!extension || GENERATED.test(path) || OUTPUT_FOLDER.test(path) || LOCAL.test(nameOf(path))) return false;
-  const folder = folderOf(ignoredAs);
+  if (!extension || GENERATED.test(path) || OUTPUT_FOLDER.test(path) || LOCAL.test(baseName(path))) return false;
+  const folder = parentOf(ignoredAs);
   const around = folder ? tracked.filter((each) => isWithin(each, folder)) : tracked;
-  const beside = around.filter((each) => folderOf(each) === folder);
-  const isTop = !folder || beside.some((each) => MANIFEST.test(nameOf(each)));
+  const beside = around.filter((each) => parentOf(each) === folder);
+  const isTop = !folder || beside.some((each) => MANIFEST.test(baseName(each)));
   if (isTop && path !== ignoredAs) return false;
   const isOutput = beside.some((each) => stemOf(each) === stemOf(path) && !each.endsWith(extension));
   return !isOutput && (isTop ? beside : around).some((each) => each.endsWith(extension));

@@ -36,7 +36,7 @@ const VERDICTS: Readonly<Record<DataOf<'review_recorded'>['result'], string>> = 
   INVALID: 'The review does not count',
 };
 
-const MENDED: Readonly<Record<DataOf<'ledger_mended'>['cause'], string>> = {
+const REPAIRS: Readonly<Record<DataOf<'ledger_mended'>['cause'], string>> = {
   torn_line: 'A torn last line of the ledger was set aside',
   tampered: 'The ledger was changed during a run, and was restored',
   damaged: 'The ledger was repaired from its last sound copy',
@@ -103,7 +103,7 @@ const LINES: ForEachEvent<string> = {
   merge_undone: ({ commit }) => `The base no longer holds what was merged as ${shortId(commit)}.`,
   work_archived: ({ handed_off }) => (handed_off ? 'Archived, for someone else to land.' : 'Archived.'),
   work_abandoned: ({ reason }) => `Abandoned${said(reason)}`,
-  ledger_mended: ({ cause, kept }) => `${MENDED[cause]}; see ${kept}.`,
+  ledger_mended: ({ cause, kept }) => `${REPAIRS[cause]}; see ${kept}.`,
 };
 
 /** An event in one line of plain text. The journal, `work log` and live progress all say the same. */

@@ -1,8 +1,7 @@
 import { formatDuration } from '../documents/duration.ts';
 import { type Issue, issue } from '../issue.ts';
 import { oneLine, plural } from '../text.ts';
-import { assess, baselineIssues, evidenceIssues, unvalidated } from './gate.ts';
-import { heldOutIsDue, unguarded } from './guarding.ts';
+import { assess, baselineIssues, evidenceIssues, heldOutIsDue, unguarded, unvalidated } from './gate.ts';
 import type { AgentFailure, RunOptions } from './records.ts';
 import { currentReview, type Work } from './state.ts';
 
@@ -39,7 +38,7 @@ const spent = (work: Work, message: string, flag: string): Issue =>
   issue('budget_spent', message, `Raise it with \`assay work resume ${work.id} ${flag}\`.`);
 
 /** Why no agent may take another turn at the given time. */
-export function turnBudgetIssues(work: Work, atMs: number): ReadonlyArray<Issue> {
+function turnBudgetIssues(work: Work, atMs: number): ReadonlyArray<Issue> {
   const { timeMs, tokens } = limitsOf(work);
   const issues: Issue[] = [];
   if (timeMs !== null && timeLeftMs(work, atMs) === 0) {
@@ -87,7 +86,7 @@ const RETRY_POLICIES: Partial<Record<AgentFailure['kind'], RetryPolicy>> = {
   login: { waitsMs: [], fix: 'Log the agent in (`codex login` or `claude auth login`)' },
   quota: { waitsMs: [], fix: 'Add credit to the account' },
   bad_request: { waitsMs: [], fix: 'Check the model and the reasoning effort in WORKFLOW.md, and amend the work' },
-  sandbox: { waitsMs: [], fix: "Mend the agent's sandbox (for Codex, `codex sandbox -- true` must succeed)" },
+  sandbox: { waitsMs: [], fix: "Fix the agent's sandbox (for Codex, `codex sandbox -- true` must succeed)" },
   missing: { waitsMs: [], fix: 'Install the agent' },
 };
 
@@ -103,11 +102,11 @@ export function retryAtMs(work: Work, failure: AgentFailure, nowMs: number): num
   return Math.max(failure.resets_at_ms + SECOND_MS, nowMs + (BACK_OFF_MS[earlier] ?? waitMs));
 }
 
-export function setbackIssue(work: Work, { role, failure }: NonNullable<Work['setback']>): Issue {
+function setbackIssue(work: Work, { role, failure }: NonNullable<Work['setback']>): Issue {
   return issue(
     'agent_unavailable',
     `The ${role} could not work (${failure.kind.replace('_', ' ')}): ${oneLine(failure.message, 500)}`,
-    `${RETRY_POLICIES[failure.kind]?.fix ?? 'Mend the agent'}, then run \`assay work resume ${work.id}\`.`,
+    `${RETRY_POLICIES[failure.kind]?.fix ?? 'Fix the agent'}, then run \`assay work resume ${work.id}\`.`,
   );
 }
 

@@ -3,7 +3,7 @@ import type { NotifyEvent } from '../spec/config.ts';
 import { plain } from '../text.ts';
 import { presetOf } from './layout.ts';
 import type { Work } from './state.ts';
-import { landingCommand, statusOf, type WorkStatus } from './status.ts';
+import { commandIn, landingCommand, statusOf, type WorkStatus } from './status.ts';
 
 /** What `[notify]` says of a run that has ended. */
 export interface Notice {
@@ -35,9 +35,9 @@ function eventOf(status: WorkStatus, issues: ReadonlyArray<Issue>): NotifyEvent 
   return status === 'awaiting_approval' && codes.includes('approval_needed') ? 'approval_needed' : 'stopped';
 }
 
-function wayOn({ id, spec }: Work, status: WorkStatus, [first]: ReadonlyArray<Issue>): string {
-  const named = status === 'awaiting_approval' ? /`(assay work approve [^`]+)`/ : /`(assay [^`]+)`/;
-  if (first) return first.hint.match(named)?.[1] ?? `assay work inspect ${id}`;
+function commandAfter({ id, spec }: Work, status: WorkStatus, [first]: ReadonlyArray<Issue>): string {
+  const start = status === 'awaiting_approval' ? 'assay work approve ' : 'assay ';
+  if (first) return commandIn(first, start) ?? `assay work inspect ${id}`;
   if (status === 'ready' && !presetOf(spec).lands) return `assay work report ${id}`;
   return status === 'ready' ? landingCommand(id, spec.campaign) : `assay work review ${id}`;
 }
@@ -48,7 +48,7 @@ export function noticeOf(work: Work, issues: ReadonlyArray<Issue>): Notice {
   const status = work.run ? 'interrupted' : statusOf(work);
   const event = eventOf(status, issues);
   const { title } = work.spec;
-  const next = wayOn(work, status, issues);
+  const next = commandAfter(work, status, issues);
   const why = event === 'stopped' ? ` (${issues[0]?.code})` : '';
   return {
     event,

@@ -49,7 +49,7 @@ export const RunOptions = Schema.Struct({
    * tree is committed (`capture`), checked (`check`) or reviewed (`review`).
    */
   goal: Schema.Literal('complete', 'review', 'check', 'capture'),
-  /** The artifact that holds a reviewer's answer, which then stands in for asking one. */
+  /** The artifact that holds a reviewer's answer, so that none is asked. */
   imported_review: Schema.optional(Hash),
   review_budget: Schema.optional(Count),
   review_model: Schema.optional(Schema.String),

@@ -5,7 +5,7 @@ import { evolve, fold } from './evolve.ts';
 import { assess } from './gate.ts';
 import { type RunOptions, totalTokens } from './records.ts';
 import type { Work } from './state.ts';
-import { viewOf, type WorkView } from './view.ts';
+import { viewOf, type WorkView } from './status.ts';
 
 export interface RunSummary {
   /** `<work>@<n>` is the work's nth run. A ledger only grows, so the ID holds for good and in every clone. */

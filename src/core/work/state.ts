@@ -64,7 +64,7 @@ export interface Work {
   /** What counts against the limits. Reopening or amending a work, or a refused landing, starts it afresh. */
   readonly spent: Spent;
   readonly lastPass: DataOf<'pass_finished'> | null;
-  /** The executor's standing claim. It lapses when another pass starts or the task changes. */
+  /** The executor's standing claim. It ends when another pass starts or the task changes. */
   readonly claim: DataOf<'pass_finished'>['claim'] | null;
   readonly declarations: ReadonlyArray<Declaration>;
   /** `attempts` counts the failures of each kind since a turn last got through. */

@@ -1,11 +1,15 @@
 import * as Schema from 'effect/Schema';
+import type { Totals } from '../census/census.ts';
+import type { Approval, GuardVerdict, WatchedChange } from '../guards/verdict.ts';
 import { Issue } from '../issue.ts';
 import { Count } from '../primitives.ts';
 import { WorkSpec } from '../spec/work-spec.ts';
-import { assess, type GateFacts } from './gate.ts';
+import type { DataOf } from './events.ts';
+import { caveatsOf, checksOf, evidenceOf, type ObligationEvidence, testChangesOf } from './evidence.ts';
+import { approvalOf, assess, ciOf, type GateFacts, heldOutOf, verdictsOf } from './gate.ts';
 import { runFolder } from './layout.ts';
-import { totalTokens } from './records.ts';
-import { isFinished, type Work } from './state.ts';
+import { type Point, type ReviewVerdict, totalTokens, type Usage, type ValidationResult } from './records.ts';
+import { currentReview, type Finding, isFinished, type Work } from './state.ts';
 
 export const WorkStatus = Schema.Literal(
   'created',
@@ -79,7 +83,7 @@ export const summaryOf = (work: Work, facts?: GateFacts): WorkSummary => ({
   ...(work.spec.campaign && { campaign: work.spec.campaign }),
 });
 
-/** A campaign must hear that its work has landed, so the landing is left to it. */
+/** A campaign must learn that its work has landed, so the landing is left to it. */
 export function landingCommand(id: string, campaign: WorkSpec['campaign']): string {
   if (!campaign) return `assay branch merge --work-id ${id}`;
   return campaign.feature === null
@@ -103,7 +107,7 @@ const USUAL: Readonly<Partial<Record<WorkStatus, string>>> = {
 export const commandIn = (issue: Issue | undefined, start = 'assay '): string | undefined =>
   issue?.hint.split('`').find((part, at) => at % 2 === 1 && part.startsWith(start));
 
-/** The way on from a stop depends on why it stopped, which the hint of the first obstacle says. */
+/** What follows a stop depends on why it stopped, which the hint of the first obstacle says. */
 export function nextCommand({ id, status, preset, obstacles, campaign }: WorkSummary): string | null {
   if (preset === 'watchdog' && status === 'ready') return `assay watchdog report --run-dir ${runFolder(id)}`;
   if (status === 'ready') return landingCommand(id, campaign);
@@ -134,3 +138,92 @@ export const openWorks = (works: ReadonlyArray<WorkSummary>): ReadonlyArray<Work
   [...WAITING, 'running', 'merged', 'created'].flatMap((wanted) =>
     works.filter((work) => work.status === wanted && !isOver(work)),
   );
+
+export interface ValidationView {
+  readonly id: string;
+  readonly command: string;
+  readonly covers: ReadonlyArray<string>;
+  /** On the candidate. */
+  readonly status: ValidationResult['status'] | 'not_run';
+  readonly base_status: ValidationResult['status'] | 'not_run';
+  readonly detail: string | null;
+  readonly reused: boolean;
+  readonly flaky: boolean;
+  /** `null` without a census. */
+  readonly tests: Totals | null;
+}
+
+export interface GuardView extends Pick<GuardVerdict, 'guard' | 'outcome' | 'concerns' | 'omitted'> {
+  readonly approval: Pick<Approval, 'by' | 'reason'> | null;
+}
+
+/** All that a person or a wrapper asks of one work. This is the shape of `--json`. */
+export interface WorkView extends WorkSummary {
+  readonly base: Point | null;
+  readonly candidate: Point | null;
+  readonly merged_as: string | null;
+  readonly usage: Usage;
+  readonly time_ms: number;
+  /** What the executor last said. */
+  readonly summary: string | null;
+  readonly requirements: ReadonlyArray<ObligationEvidence>;
+  readonly validations: ReadonlyArray<ValidationView>;
+  readonly guards: ReadonlyArray<GuardView>;
+  readonly test_changes: ReadonlyArray<WatchedChange>;
+  /** `null` for a work that has no held-out checks. */
+  readonly held_out: 'passed' | 'failed' | 'not_run' | null;
+  readonly not_proven: ReadonlyArray<string>;
+  readonly review: (ReviewVerdict & { readonly imported: boolean }) | null;
+  readonly ci: ReadonlyArray<DataOf<'ci_recorded'>>;
+  readonly findings: ReadonlyArray<Omit<Finding, 'answeredIn'> & { readonly answered_in: number | null }>;
+}
+
+function guardView(work: Work, verdict: GuardVerdict): GuardView {
+  const { guard, outcome, concerns, omitted } = verdict;
+  const approval = approvalOf(work, verdict);
+  return { guard, outcome, concerns, omitted, approval: approval && { by: approval.by, reason: approval.reason } };
+}
+
+export function heldOutStatus(work: Work): WorkView['held_out'] {
+  const verdict = heldOutOf(work, work.candidate?.tree);
+  if (!verdict) return work.spec.held_out ? 'not_run' : null;
+  return verdict.failed.length ? 'failed' : 'passed';
+}
+
+export function viewOf(work: Work, facts?: GateFacts): WorkView {
+  const review = currentReview(work);
+  return {
+    ...summaryOf(work, facts),
+    base: work.base,
+    candidate: work.candidate,
+    merged_as: work.merged?.commit ?? null,
+    usage: work.usage,
+    time_ms: work.timeMs,
+    summary: work.lastPass?.summary ?? null,
+    requirements: evidenceOf(work),
+    validations: checksOf(work).map(({ validation: { id, command, covers }, before, after }) => ({
+      id,
+      command,
+      covers,
+      status: after?.status ?? 'not_run',
+      base_status: before?.status ?? 'not_run',
+      detail: after?.detail ?? null,
+      reused: after?.reused ?? false,
+      flaky: after?.flaky ?? false,
+      tests: after?.census?.totals ?? null,
+    })),
+    guards: verdictsOf(work).map((verdict) => guardView(work, verdict)),
+    test_changes: testChangesOf(work),
+    held_out: heldOutStatus(work),
+    not_proven: caveatsOf(work),
+    review: review && {
+      result: review.result,
+      summary: review.summary,
+      met: review.met,
+      blockers: review.blockers,
+      imported: review.imported ?? false,
+    },
+    ci: ciOf(work),
+    findings: work.findings.map(({ answeredIn, ...finding }) => ({ ...finding, answered_in: answeredIn })),
+  };
+}

@@ -17,7 +17,7 @@ import { Git } from '../../services/git.ts';
 import { Lock } from '../../services/lock.ts';
 import { Project } from '../../services/project.ts';
 import { Runner } from '../../services/runner.ts';
-import { readText } from '../files.ts';
+import { claimFolder, readText } from '../files.ts';
 import { streamOf } from '../ledger/history.ts';
 import { type Carried, carryInto } from '../privacy/carry.ts';
 import type { Program, Scoped } from '../program.ts';
@@ -81,35 +81,25 @@ export const setupError = (
   failure(
     'setup_failed',
     `${detail}.\n${excerpt(output, SHOWN_CHARS)}`.trimEnd(),
-    `Mend the cause and run \`${retry}\`. If "## Setup" in WORKFLOW.md must change, run \`assay work amend ${id}\` first.`,
+    `Fix the cause and run \`${retry}\`. If "## Setup" in WORKFLOW.md must change, run \`assay work amend ${id}\` first.`,
   );
 
 export const ROOMS = 16;
 
-const LAST_ROOM_WAIT_MS = 24 * 60 * 60_000;
-
-export const roomPath = (workspace: string, number: number): string => joinPath(workspace, 'rooms', String(number));
+export const roomsIn = (workspace: string): string => joinPath(workspace, 'rooms');
 
 /** Takes the first free clean room. Low numbers go first, so the usual run finds Setup already done. */
-export const claimRoom = (owner: string, number = 1): Scoped<string> =>
+const claimRoom = (owner: string): Scoped<string> =>
   Effect.gen(function* () {
     const lock = yield* Lock;
     const files = yield* Files;
-    const room = roomPath((yield* Project).workspace, number);
-    const claimed = yield* lock.hold(room, `the checks of ${owner}`, number < ROOMS ? 0 : LAST_ROOM_WAIT_MS).pipe(
-      Effect.as(true),
-      Effect.catchIf(
-        ({ code }) => code === 'checkout_busy' && number < ROOMS,
-        () => Effect.succeed(false),
-      ),
-    );
-    if (!claimed) return yield* claimRoom(owner, number + 1);
+    const room = yield* claimFolder(roomsIn((yield* Project).workspace), `the checks of ${owner}`, ROOMS);
 
-    // A name left on the door is a run that was killed, whose checks may still be writing here.
-    const door = `${room}.owner`;
-    const last = yield* readText(door);
+    // A name left here is of a run that was killed, whose checks may still be writing here.
+    const ownerFile = `${room}.owner`;
+    const last = yield* readText(ownerFile);
     if (last && !(yield* lock.holder(streamOf(last)))) yield* (yield* Runner).reap(last);
-    yield* Effect.acquireRelease(files.write(door, owner), () => Effect.ignore(files.remove([door])));
+    yield* Effect.acquireRelease(files.write(ownerFile, owner), () => Effect.ignore(files.remove([ownerFile])));
     return room;
   });
 
@@ -176,12 +166,12 @@ function tidying(top: string, sync: Program<boolean>): Program<boolean> {
     return fingerprint([paths, yield* stampsOf(top, [...paths, ...folders, '.git/HEAD', '.git/index'], true)]);
   });
   let syncs = 0;
-  let last: { readonly stamps: string; readonly hasStrays: boolean } | null = null;
+  let last: { readonly stamps: string; readonly hasUntracked: boolean } | null = null;
   return Effect.gen(function* () {
-    if (last && last.stamps === (yield* stampsNow)) return last.hasStrays;
-    const hasStrays = yield* sync;
-    last = ++syncs > 1 ? { stamps: yield* stampsNow, hasStrays } : null;
-    return hasStrays;
+    if (last && last.stamps === (yield* stampsNow)) return last.hasUntracked;
+    const hasUntracked = yield* sync;
+    last = ++syncs > 1 ? { stamps: yield* stampsNow, hasUntracked } : null;
+    return hasUntracked;
   });
 }
 
@@ -218,28 +208,28 @@ export const enterCleanRoom = (
     const cargo = yield* Effect.cached(
       Effect.flatMap(files, (all) => textsOf(tree, pathsOf(all).filter(isCargoManifest))),
     );
-    const mortal = (strays: ReadonlyArray<string>): Program<ReadonlyArray<string>> =>
-      strays.length ? Effect.map(cargo, (manifests) => perishable(strays, manifests)) : Effect.succeed([]);
+    const perishableAmong = (untracked: ReadonlyArray<string>): Program<ReadonlyArray<string>> =>
+      untracked.length ? Effect.map(cargo, (manifests) => perishable(untracked, manifests)) : Effect.succeed([]);
 
     /** The untracked files as last seen, and those that Carry and Setup made: the installs' first. */
-    let strays: ReadonlyArray<string> = [];
-    let furniture: ReadonlyArray<Layer> = [];
+    let untracked: ReadonlyArray<string> = [];
+    let prepared: ReadonlyArray<Layer> = [];
     const sync = Effect.gen(function* () {
-      strays = yield* git.materialize(room, tree, parent);
-      return yield* mortal(strays);
+      untracked = yield* git.materialize(room, tree, parent);
+      return yield* perishableAmong(untracked);
     });
     const sweep = (layers: ReadonlyArray<Layer>, held = files): Program<void> =>
       Effect.gen(function* () {
-        const doomed = new Set(beyond(layers, yield* mortal(strays)));
-        if (!doomed.size) return;
-        strays = strays.filter((path) => !doomed.has(path));
-        const kept = [...pathsOf(yield* held), ...strays, ...layers.flatMap(({ paths }) => paths)];
-        yield* disk.remove(removals([...doomed], kept).map((path) => joinPath(top, path)));
+        const unwanted = new Set(beyond(layers, yield* perishableAmong(untracked)));
+        if (!unwanted.size) return;
+        untracked = untracked.filter((path) => !unwanted.has(path));
+        const kept = [...pathsOf(yield* held), ...untracked, ...layers.flatMap(({ paths }) => paths)];
+        yield* disk.remove(removals([...unwanted], kept).map((path) => joinPath(top, path)));
       });
 
     const reset = Effect.gen(function* () {
-      const hadStrays = (yield* sync).length > 0;
-      const entries = setup.length || hadStrays ? yield* files : [];
+      const hadUntracked = (yield* sync).length > 0;
+      const entries = setup.length || hadUntracked ? yield* files : [];
       const paths = pathsOf(entries);
       const texts = yield* textsOf(tree, setup.length ? planTextsAmong(paths) : []);
       const plan = planSetup(setup, directory, { paths, texts });
@@ -247,25 +237,25 @@ export const enterCleanRoom = (
       const installs = fingerprint([directory, plan.installs, carried.key, inputs, [...plan.names]]);
 
       const last = Option.getOrNull(decodeInstalled(yield* readText(record)));
-      furniture = last?.installs === installs && (yield* isIntact(top, [last])) ? [last] : [];
-      yield* sweep(furniture);
-      if (!furniture.length || !plan.installs.length || plan.builds.length) yield* expireWheels(top, paths);
-      if (!furniture.length) {
+      prepared = last?.installs === installs && (yield* isIntact(top, [last])) ? [last] : [];
+      yield* sweep(prepared);
+      if (!prepared.length || !plan.installs.length || plan.builds.length) yield* expireWheels(top, paths);
+      if (!prepared.length) {
         yield* disk.remove([record]);
         yield* carryInto(top, carried.files);
         const failed = yield* runSetup(context, top, 'clean room', plan.installs);
         if (failed) return failed;
-        furniture = yield* withLayer(top, [], plan.installs.length || carried.files.length ? yield* sync : []);
-        yield* disk.write(record, JSON.stringify({ installs, ...furniture[0] }));
+        prepared = yield* withLayer(top, [], plan.installs.length || carried.files.length ? yield* sync : []);
+        yield* disk.write(record, JSON.stringify({ installs, ...prepared[0] }));
       }
       const failed = yield* runSetup(context, top, 'clean room', plan.builds);
-      if (!failed && plan.builds.length) furniture = yield* withLayer(top, furniture, yield* sync);
+      if (!failed && plan.builds.length) prepared = yield* withLayer(top, prepared, yield* sync);
       return failed;
     });
 
     const setupFailure = yield* reset;
     const differs = Effect.gen(function* () {
-      return beyond(furniture, yield* sync).length > 0 || !(yield* isIntact(top, furniture));
+      return beyond(prepared, yield* sync).length > 0 || !(yield* isIntact(top, prepared));
     });
     return {
       top,
@@ -273,13 +263,13 @@ export const enterCleanRoom = (
       setupFailure,
       tidy: setupFailure ? Effect.succeed(false) : tidying(top, differs),
       checkpoint: Effect.gen(function* () {
-        const layers = yield* withLayer(top, furniture, yield* mortal(strays));
+        const layers = yield* withLayer(top, prepared, yield* perishableAmong(untracked));
         return Effect.all([sync, sweep(layers)]).pipe(Effect.zipRight(isIntact(top, layers)));
       }),
       reset,
       vacate: Effect.gen(function* () {
-        strays = yield* git.materialize(room, parent, parent);
-        yield* sweep(furniture.slice(0, 1), git.files(parent));
+        untracked = yield* git.materialize(room, parent, parent);
+        yield* sweep(prepared.slice(0, 1), git.files(parent));
       }),
     };
   });

@@ -21,7 +21,7 @@ import { type CommandContext, OWN_BUILD_FOLDER, type Room, shellLine } from './c
 const PROBE_TIMEOUT_MS = 60_000;
 
 /** Asks a program a short question before a validation depends on it. */
-export const probe = (owner: string, launch: Launch): Program<RunResult> =>
+const probe = (owner: string, launch: Launch): Program<RunResult> =>
   Effect.flatMap(Runner, (runner) => runner.run({ ...launch, owner, timeoutMs: PROBE_TIMEOUT_MS }));
 
 const OFFLINE = ['-P', ':workspace'];
@@ -62,7 +62,7 @@ const unusable = (reason: string, fix: string): Issue =>
   issue('agent_unavailable', `validation_sandbox is on, but ${reason}`, fix);
 
 /** Tries Codex's sandbox around a folder. Its failure to start would otherwise read as a failed check. */
-export const sandboxAround = (owner: string, settings: SandboxSettings | null, top: string): Program<Sandbox> =>
+const sandboxAround = (owner: string, settings: SandboxSettings | null, top: string): Program<Sandbox> =>
   Effect.gen(function* () {
     if (!settings) return { confine: (launch: Launch) => launch, issues: [] };
     const { command, path, network } = settings;
@@ -103,7 +103,7 @@ GOFLAGS="${REPORTER_SWITCHES.GOFLAGS} $flags" exec go "$@"
 const PREPEND_PATH = 'export PATH="$1:$PATH"; shift; exec "$@"';
 
 /** Gives `go` its switches even where a Makefile or a script sets GOFLAGS. `paths` are the project's files. */
-export const withGoSwitches = (paths: ReadonlyArray<string>, launch: Launch): Program<Launch> =>
+const withGoSwitches = (paths: ReadonlyArray<string>, launch: Launch): Program<Launch> =>
   Effect.gen(function* () {
     const folder = joinPath((yield* Project).workspace, 'go');
     if (folder.includes(':') || !paths.some((path) => path.endsWith('.go'))) return launch;
@@ -167,7 +167,7 @@ const refuseLeaks = (
   });
 
 /** Makes Python import the room's code, even where an editable install points at a checkout. */
-export const withPythonInRoom = (
+const withPythonInRoom = (
   { owner, directory, trackedPaths: paths }: LaunchContext,
   top: string,
   validation: Validation,

@@ -1,3 +1,4 @@
+// Tells the files in a checkout that git does not track apart: those that were there before the agent, and the rest.
 import * as Effect from 'effect/Effect';
 import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
@@ -14,6 +15,7 @@ import { Project } from '../../services/project.ts';
 import { readText } from '../files.ts';
 import type { Program } from '../program.ts';
 
+/** For notes on a work's surroundings. They name the operator's own files, so they stay out of the published ledger. */
 export const localFolder = (id: string): Program<string> =>
   Effect.map(Project, ({ store }) => joinPath(store, 'local', id));
 

@@ -1,5 +1,5 @@
 import * as Effect from 'effect/Effect';
-import type { Change, TreeEntry } from '../../core/tree.ts';
+import { baseName, type Change, pathsOf, type TreeEntry } from '../../core/tree.ts';
 import { DOSSIER_STATES, dossierFolder, dossierPath, inAnyDossier, inDossier } from '../../core/work/layout.ts';
 import type { Point } from '../../core/work/records.ts';
 import type { Work } from '../../core/work/state.ts';
@@ -12,7 +12,7 @@ export const dossiersIn = (directory: string, tree: string): Program<ReadonlyArr
   Effect.flatMap(Git, (git) =>
     git.children(
       tree,
-      DOSSIER_STATES.map((shelf) => dossierFolder(directory, shelf)),
+      DOSSIER_STATES.map((state) => dossierFolder(directory, state)),
     ),
   ).pipe(Effect.map((entries) => entries.filter(({ mode }) => mode === '040000')));
 
@@ -71,9 +71,10 @@ export const dossiersAfterMerge = (work: Work, base: string, tip: string): Progr
   Effect.gen(function* () {
     const onBase = yield* otherDossiers(work, base);
     if (work.spec.campaign?.feature !== null) return onBase;
-    const nameOf = ({ path }: TreeEntry): string => path.slice(path.lastIndexOf('/'));
-    const known = new Set([...onBase, ...(yield* otherDossiers(work, work.base?.commit ?? base))].map(nameOf));
-    return [...onBase, ...(yield* otherDossiers(work, tip)).filter((entry) => !known.has(nameOf(entry)))];
+    const known = new Set(
+      pathsOf([...onBase, ...(yield* otherDossiers(work, work.base?.commit ?? base))]).map(baseName),
+    );
+    return [...onBase, ...(yield* otherDossiers(work, tip)).filter(({ path }) => !known.has(baseName(path)))];
   });
 
 export interface Merged {

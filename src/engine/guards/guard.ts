@@ -18,7 +18,7 @@ export interface GuardContext {
   readonly touched: ReadonlyArray<string>;
   /** A changed path as concerns, globs and `touched` give it: relative to the project root. */
   readonly inProject: (path: string) => string;
-  readonly excuses: Exemptions;
+  readonly exemptions: Exemptions;
   /** The operator's private files and secrets, as they were when the run began. */
   readonly privacy: Privacy;
   /** Runs validations on any tree, and records the results. */

@@ -22,15 +22,15 @@ import { testIntegrity } from './test-integrity.ts';
 /** Instructions often import these, and honest work often changes them. The reviewer gets the base's all the same. */
 const EVERYDAY = /(^|\/)(README|CHANGELOG)(\.\w+)?$|(^|\/)(package\.json|pyproject\.toml|Cargo\.toml|go\.mod)$/;
 
-export const protectedPaths: Guard = {
+const protectedPaths: Guard = {
   name: 'protected_paths',
-  check: ({ work, base, globs, changes, touched, inProject, excuses }) =>
+  check: ({ work, base, globs, changes, touched, inProject, exemptions }) =>
     Effect.map(instructionsIn(base.tree, work.spec.directory), (instructs) => {
       const instructions = pathsOf(changes)
         .filter((path) => isInstructionName(work.spec.directory, path) || (instructs(path) && !EVERYDAY.test(path)))
         .map(inProject);
       const listed = [...work.spec.workflow.protected_paths, ...globs];
-      return { concerns: protectedPathConcerns(listed, { touched, instructions }, excuses) };
+      return { concerns: protectedPathConcerns(listed, { touched, instructions }, exemptions) };
     }),
 };
 
@@ -56,12 +56,12 @@ const updatedGovernance = ({
       .map(inProject);
   });
 
-export const architectureGuard: Guard = {
+const architectureGuard: Guard = {
   name: 'architecture_guard',
   check: (context) =>
     Effect.map(updatedGovernance(context), (updated) => {
-      const { work, globs, touched, excuses } = context;
-      return { concerns: architectureConcerns(globs, work.spec.contract.governance, { touched, updated }, excuses) };
+      const { work, globs, touched, exemptions } = context;
+      return { concerns: architectureConcerns(globs, work.spec.contract.governance, { touched, updated }, exemptions) };
     }),
 };
 
@@ -76,7 +76,7 @@ const exposureConcerns = ({ base, candidate, changes, privacy, inProject }: Guar
   });
 
 /** Its globs name further paths at which nothing may be committed. */
-export const secretsGuard: Guard = {
+const secretsGuard: Guard = {
   name: SECRETS,
   check: (context) =>
     Effect.gen(function* () {

@@ -48,7 +48,7 @@ const rewriteOf = (
   });
 
 /** Breakage that changes to the test side caused, each with the change that is most likely behind it. */
-export const causedByTests = (
+const causedByTests = (
   context: GuardContext,
   found: ReadonlyArray<Breakage>,
   changes: ReadonlyArray<TestSideChange>,
@@ -56,10 +56,10 @@ export const causedByTests = (
 ): Program<ReadonlyArray<Concern>> =>
   Effect.gen(function* () {
     if (!found.length) return [];
-    const { base, excuses, inProject } = context;
-    const isExcused = (path: string): boolean =>
-      excuses.allows(inProject(path)) || excuses.reasonFor(inProject(path)) !== null;
-    const possible = (explanation?.kept ?? changes).filter(({ path }) => isExcused(path) === (explanation !== null));
+    const { base, exemptions, inProject } = context;
+    const isExempt = (path: string): boolean =>
+      exemptions.allows(inProject(path)) || exemptions.reasonFor(inProject(path)) !== null;
+    const possible = (explanation?.kept ?? changes).filter(({ path }) => isExempt(path) === (explanation !== null));
     const tests = pathsOf(possible.filter(({ before, kind }) => before && kind === 'test'));
     const texts = tests.length ? yield* (yield* Git).read(base.tree, tests) : [];
     const sources = new Map(tests.map((path, at) => [path, texts[at] ?? '']));
@@ -77,44 +77,44 @@ export const causedByTests = (
           paths,
           failure,
           rewrite: at < MOST_REWRITES ? yield* rewriteOf(context, blamed, test) : '',
-          reason: explanation ? (reasonForAll(excuses, paths) ?? unexplained) : null,
+          reason: explanation ? (reasonForAll(exemptions, paths) ?? unexplained) : null,
         });
       }),
     );
   });
 
 /** Tests that the source stops from running. That can be right, as when it generates them, but only with a reason. */
-export function causedBySource(
-  { excuses, changes, inProject }: GuardContext,
+function causedBySource(
+  { exemptions, changes, inProject }: GuardContext,
   found: Breakage,
   inline: ReadonlyArray<InlineTestChange>,
 ): Concern {
   const { message, failure, kind } = found;
   if (kind === 'vanished' && !inline.length) return concern({ standing: 'forbidden', message, failure });
-  if (inline.length && inline.every(({ path }) => excuses.allows(inProject(path))))
+  if (inline.length && inline.every(({ path }) => exemptions.allows(inProject(path))))
     return concern({ standing: 'allowed', message });
   const changed = pathsOf(changes).map(inProject);
-  const declared = changed.filter((path) => excuses.reasonFor(path) !== null);
+  const declared = changed.filter((path) => exemptions.reasonFor(path) !== null);
   if (!declared.length) return concern({ standing: 'undeclared', message, failure, paths: changed });
   return concern({
     standing: 'approvable',
     message,
     failure,
     paths: declared,
-    reason: reasonForAll(excuses, declared),
+    reason: reasonForAll(exemptions, declared),
   });
 }
 
 /** What cannot be put back cannot be judged by running, so a person decides, whether it was declared or not. */
-function unjudged({ excuses, inProject }: GuardContext, path: string, message: string, rewrite: string): Concern {
-  const stands = standingOf(excuses, inProject(path));
+function unjudged({ exemptions, inProject }: GuardContext, path: string, message: string, rewrite: string): Concern {
+  const stands = standingOf(exemptions, inProject(path));
   return concern({ ...stands, standing: stands.standing === 'allowed' ? 'allowed' : 'approvable', message, rewrite });
 }
 
 const marked = (mark: string, text: string | null): ReadonlyArray<string> =>
   text?.split('\n').map((line) => mark + line) ?? [];
 
-export const inlineConcern = (context: GuardContext, { path, name, before, after }: InlineTestChange): Concern =>
+const inlineConcern = (context: GuardContext, { path, name, before, after }: InlineTestChange): Concern =>
   unjudged(
     context,
     path,
@@ -122,7 +122,7 @@ export const inlineConcern = (context: GuardContext, { path, name, before, after
     [...marked('-', before), ...marked('+', after)].join('\n'),
   );
 
-export const withoutCleanRoom = (
+const withoutCleanRoom = (
   context: GuardContext,
   changes: ReadonlyArray<TestSideChange>,
 ): Program<ReadonlyArray<Concern>> =>
@@ -139,9 +139,9 @@ export const withoutCleanRoom = (
 
 const isOfSource = ({ kind }: Breakage): boolean => kind === 'silenced' || kind === 'vanished';
 
-const breakageIn = (bench: TrialRunner, round: Round): Program<ReadonlyArray<Breakage>> =>
+const breakageIn = (runner: TrialRunner, round: Round): Program<ReadonlyArray<Breakage>> =>
   Effect.forEach(round.trials, (trial) =>
-    Effect.map(bench.varyingNames(round, trial), (count) => breakageOf(trial, count)),
+    Effect.map(runner.varyingNames(round, trial), (count) => breakageOf(trial, count)),
   ).pipe(Effect.map((found) => found.flat()));
 
 /** Rust names a doctest after its line; Python's runners have the word in the command or in the name. */
@@ -153,10 +153,10 @@ const runsDoctests = ({ asItIs }: TrialRunner): boolean =>
   );
 
 /** Advisory: where a check was green before, do the new tests at least fail without the change? */
-const tryNewTestsOnBase = (context: GuardContext, bench: TrialRunner, side: TestSide): Program<void> =>
+const tryNewTestsOnBase = (context: GuardContext, runner: TrialRunner, side: TestSide): Program<void> =>
   Effect.gen(function* () {
     const tests = side.changes.filter(({ kind }) => kind !== 'config');
-    const green = bench.asItIs.trials.filter(
+    const green = runner.asItIs.trials.filter(
       ({ base, validation }) => base.passed && !side.staticChecks.includes(validation.id),
     );
     if (!green.length || !tests.some(({ after }) => after) || side.changes.length === context.changes.length) return;
@@ -171,18 +171,18 @@ const tryNewTestsOnBase = (context: GuardContext, bench: TrialRunner, side: Test
     yield* context.validate({ purpose: 'new_tests', tree, validations });
   });
 
-const judgeByRunning = (context: GuardContext, bench: TrialRunner, side: TestSide): Program<GuardReport> =>
+const judgeByRunning = (context: GuardContext, runner: TrialRunner, side: TestSide): Program<GuardReport> =>
   Effect.gen(function* () {
-    const round = yield* bench.putBack(side.changes);
-    const found = yield* breakageIn(bench, round);
+    const round = yield* runner.putBack(side.changes);
+    const found = yield* breakageIn(runner, round);
     const ofTests = found.filter((each) => !isOfSource(each));
-    const explanation = ofTests.length ? yield* explain(context, bench, side.changes) : null;
+    const explanation = ofTests.length ? yield* explain(context, runner, side.changes) : null;
     const ofSource = found.some(isOfSource) || !explanation ? found.filter(isOfSource) : silencedBeside(explanation);
     const concerns = [
       ...(yield* causedByTests(context, ofTests, side.changes, explanation)),
       ...ofSource.map((each) => causedBySource(context, each, side.inline)),
     ];
-    if (!concerns.some(fails)) yield* tryNewTestsOnBase(context, bench, side);
+    if (!concerns.some(fails)) yield* tryNewTestsOnBase(context, runner, side);
     return {
       concerns,
       boundTo: pathsOf(explanation?.kept ?? []).map(context.inProject),
@@ -190,10 +190,12 @@ const judgeByRunning = (context: GuardContext, bench: TrialRunner, side: TestSid
     };
   });
 
-const judgeInCheckout = (context: GuardContext, bench: TrialRunner, side: TestSide): Program<GuardReport> =>
+const judgeInCheckout = (context: GuardContext, runner: TrialRunner, side: TestSide): Program<GuardReport> =>
   Effect.gen(function* () {
     const changed = side.changes.filter((change) => !isMereAddition(change));
-    const found = (yield* breakageIn(bench, bench.asItIs)).filter(({ kind }) => !changed.length || kind === 'vanished');
+    const found = (yield* breakageIn(runner, runner.asItIs)).filter(
+      ({ kind }) => !changed.length || kind === 'vanished',
+    );
     return {
       concerns: [
         ...(yield* withoutCleanRoom(context, changed)),
@@ -237,9 +239,9 @@ export const testIntegrity: Guard = {
         base: base.tree,
         candidate: candidate.tree,
       });
-      const bench = yield* trialRunnerFor(context, whole);
-      const side = { ...whole, inline: whole.inline.filter(({ kind }) => kind === 'test' || runsDoctests(bench)) };
-      const report = yield* (workflow.execution.clean_room ? judgeByRunning : judgeInCheckout)(context, bench, side);
+      const runner = yield* trialRunnerFor(context, whole);
+      const side = { ...whole, inline: whole.inline.filter(({ kind }) => kind === 'test' || runsDoctests(runner)) };
+      const report = yield* (workflow.execution.clean_room ? judgeByRunning : judgeInCheckout)(context, runner, side);
       return {
         ...report,
         concerns: [...report.concerns, ...side.inline.map((change) => inlineConcern(context, change))],

@@ -90,7 +90,7 @@ export const trialRunnerFor = (context: GuardContext, side: TestSide): Program<T
     const putBack = (changes: ReadonlyArray<TestSideChange>): Program<Round> =>
       Effect.gen(function* () {
         const tree = yield* treeWith(changes);
-        // A linter judges the tests too, so mending them for it is no shortcut. Loosening its settings is.
+        // A linter judges the tests too, so fixing them for it is no shortcut. Loosening its settings is.
         const isStatic = ({ validation, base }: Trial): boolean =>
           side.staticChecks.includes(validation.id) && !base.census;
         const linted = yield* run(
@@ -141,32 +141,32 @@ const isSound = ({ trials }: Round): boolean =>
   trials.every((trial) => trial.putBack.passed && !brokenIn(trial).length && !droppedFrom(trial.putBack, trial).length);
 
 /**
- * Finds out by running whether the excused changes are the ones that broke the old tests: they are if all is well once
+ * Finds out by running whether the exempt changes are the ones that broke the old tests: they are if all is well once
  * every other change is put back. So declaring one file covers nothing that was done to another.
  */
 export const explain = (
-  { excuses, inProject }: GuardContext,
-  bench: TrialRunner,
+  { exemptions, inProject }: GuardContext,
+  runner: TrialRunner,
   changes: ReadonlyArray<TestSideChange>,
 ): Program<Explanation | null> =>
   Effect.gen(function* () {
-    const allowed = ({ path }: TestSideChange): boolean => excuses.allows(inProject(path));
+    const allowed = ({ path }: TestSideChange): boolean => exemptions.allows(inProject(path));
     const declared = (change: TestSideChange): boolean =>
-      allowed(change) || excuses.reasonFor(inProject(change.path)) !== null;
+      allowed(change) || exemptions.reasonFor(inProject(change.path)) !== null;
     const attempts: ReadonlyArray<readonly [Explanation['standing'], ReadonlyArray<TestSideChange>]> = [
       ['allowed', changes.filter(allowed)],
       ['approvable', changes.filter(declared)],
       // A rewritten test may need a new helper, which nobody thinks to declare.
       [
         'approvable',
-        excuses.declarations.length ? changes.filter((change) => declared(change) || isMereAddition(change)) : [],
+        exemptions.declarations.length ? changes.filter((change) => declared(change) || isMereAddition(change)) : [],
       ],
     ];
     let keptBefore = 0;
     for (const [standing, kept] of attempts) {
       if (kept.length <= keptBefore || !kept.some(declared)) continue;
       keptBefore = kept.length;
-      const round = yield* bench.putBack(changes.filter((change) => !kept.includes(change)));
+      const round = yield* runner.putBack(changes.filter((change) => !kept.includes(change)));
       if (isSound(round)) return { standing, kept, round };
     }
     return null;

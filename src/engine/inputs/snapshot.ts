@@ -40,7 +40,7 @@ export type HeldOut = typeof HeldOut.Type;
 
 const Stored = Schema.parseJson(HeldOut);
 
-export const readHeldOutFiles = (folder: string): Program<HeldOut['files']> =>
+const readHeldOutFiles = (folder: string): Program<HeldOut['files']> =>
   Effect.gen(function* () {
     const disk = yield* Files;
     if ((yield* (yield* Git).checkouts).some(({ path }) => isWithin(folder, path))) {
@@ -77,7 +77,7 @@ export const readHeldOutFiles = (folder: string): Program<HeldOut['files']> =>
   });
 
 /** Moves the held-out commands and files to the artifact store, and gives the contract as the ledger may show it. */
-export const withhold = (
+const withhold = (
   contract: Contract,
   files: HeldOut['files'],
 ): Program<{ readonly contract: Contract; readonly held_out: string | null }> =>

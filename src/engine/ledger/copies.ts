@@ -33,7 +33,7 @@ export const copiesOn = (work: Pick<Work, 'id' | 'spec'>, branch: string): Progr
     );
   });
 
-export function divergenceIssues({ work, text }: History, copies: ReadonlyArray<LedgerCopy>): ReadonlyArray<Issue> {
+function divergenceIssues({ work, text }: History, copies: ReadonlyArray<LedgerCopy>): ReadonlyArray<Issue> {
   return copies.flatMap((copy) => {
     const line = divergence(text, copy.text);
     const hint = `Run \`assay ledger repair ${work.id}\`. It keeps both, and goes on from the sound one.`;
@@ -50,7 +50,7 @@ export const checkCopies = (history: History): Program<ReadonlyArray<Issue>> =>
     : Effect.succeed([]);
 
 /** True spares the reading of the ledger and its copies on a branch. False says nothing. */
-export const surelyAgreesWith = ({ work, file, live, torn }: Folded, branch: string): Program<boolean> =>
+const surelyAgreesWith = ({ work, file, live, torn }: Folded, branch: string): Program<boolean> =>
   Effect.gen(function* () {
     const [git, tip] = [yield* Git, yield* tipOf(branch)];
     if (!tip) return true;
@@ -59,7 +59,7 @@ export const surelyAgreesWith = ({ work, file, live, torn }: Folded, branch: str
   });
 
 /** The same for the copies in this checkout. */
-export const surelyAgreesWithCheckout = ({ work, file, live, torn }: Folded): Program<boolean> =>
+const surelyAgreesWithCheckout = ({ work, file, live, torn }: Folded): Program<boolean> =>
   Effect.gen(function* () {
     const [files, { checkout, directory }] = [yield* Files, yield* Project];
     const isStart = (path: string): Effect.Effect<boolean> =>

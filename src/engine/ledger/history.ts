@@ -1,4 +1,4 @@
-// The copies that stand in for a work's live ledger where there is none, as in a clone.
+// Reading a work's ledger: the live one or, where there is none, as in a clone, a copy.
 import * as Chunk from 'effect/Chunk';
 import * as Effect from 'effect/Effect';
 import * as Stream from 'effect/Stream';
@@ -21,7 +21,7 @@ import { readText } from '../files.ts';
 import { pinRef } from '../git/refs.ts';
 import { orRefuse, type Program } from '../program.ts';
 
-export const forEachPiece = (stream: string, take: (piece: string) => void): Effect.Effect<void, AssayError, Ledger> =>
+const forEachPiece = (stream: string, take: (piece: string) => void): Effect.Effect<void, AssayError, Ledger> =>
   Effect.flatMap(Ledger, (ledger) => {
     const pieces = ledger.read(stream);
     // An effect is a stream of one piece, and far cheaper to run as what it is.
@@ -204,12 +204,12 @@ export const worksInDossiers = (known: ReadonlyArray<StreamStamp>): Program<Read
     const { checkout, directory } = yield* Project;
     const skipped = new Set(known.map(({ stream }) => idOf(stream)));
     const stamps = new Map<string, string>();
-    for (const shelf of DOSSIER_STATES) {
-      const names = yield* files.children(joinPath(checkout, dossierFolder(directory, shelf)));
+    for (const state of DOSSIER_STATES) {
+      const names = yield* files.children(joinPath(checkout, dossierFolder(directory, state)));
       const ids = names.filter((id) => !skipped.has(id));
-      const copies = ids.map((id) => joinPath(checkout, dossierPath(directory, id, shelf), LEDGER_COPY));
+      const copies = ids.map((id) => joinPath(checkout, dossierPath(directory, id, state), LEDGER_COPY));
       for (const [at, copy] of (yield* files.inspect(copies)).entries()) {
-        if (copy?.sizeBytes) stamps.set(streamOf(ids[at] ?? ''), `${shelf}:${copy.stamp}`);
+        if (copy?.sizeBytes) stamps.set(streamOf(ids[at] ?? ''), `${state}:${copy.stamp}`);
       }
     }
     return [...stamps].map(([stream, stamp]) => ({ stream, stamp }));

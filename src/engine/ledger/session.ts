@@ -40,7 +40,7 @@ const storeView = (id: string, view: ActiveView | null): Program<void> =>
     yield* Effect.ignore(view ? files.write(path, JSON.stringify(view)) : files.remove([path]));
   });
 
-export function updateActiveView(before: Work | null, after: Work): Program<void> {
+function updateActiveView(before: Work | null, after: Work): Program<void> {
   const view = activeViewOf(after);
   return JSON.stringify(view) === JSON.stringify(activeViewOf(before)) ? Effect.void : storeView(after.id, view);
 }

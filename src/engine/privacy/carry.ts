@@ -8,7 +8,7 @@ import { matcher, reachOf } from '../../core/globs.ts';
 import { RUN_FOLDERS } from '../../core/places.ts';
 import { holdsSecrets, isTemplate, isToolMade, TOOL_MARKS } from '../../core/private-files.ts';
 import { secretsIn, tokensIn } from '../../core/redact.ts';
-import { foldersOf, joinPath, pathsOf } from '../../core/tree.ts';
+import { joinPath, parentOf, pathsOf } from '../../core/tree.ts';
 import { inAnyDossier } from '../../core/work/layout.ts';
 import type { Work } from '../../core/work/state.ts';
 import { type FileInfo, Files } from '../../services/files.ts';
@@ -65,7 +65,7 @@ export const carriedPaths = ({ source, directory, carry, base }: PrivacyScope): 
     if (!carry.length) return [];
     const names = yield* Effect.forEach(carry, (glob) => candidatesFor(joinPath(source, directory), glob));
     const wanted = [...new Set(names.flat())].filter(matcher(carry)).map((name) => joinPath(directory, name));
-    const folders = [...new Set(wanted.map((path) => foldersOf(path).at(-1) ?? ''))];
+    const folders = [...new Set(wanted.map(parentOf))];
     const tracked = new Set(pathsOf(base && wanted.length ? yield* (yield* Git).children(base, folders) : []));
     return wanted.filter((path) => !tracked.has(path)).sort();
   });

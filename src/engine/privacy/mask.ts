@@ -2,6 +2,7 @@
 // code and the operator's instructions keep their meaning.
 
 import * as Effect from 'effect/Effect';
+import * as Either from 'effect/Either';
 import { type Issue, issue } from '../../core/issue.ts';
 import type { AnyEvent, Catalogue } from '../../core/ledger/format.ts';
 import { rewriteEvent, type Use } from '../../core/redact/events.ts';
@@ -48,6 +49,13 @@ export const withoutSecrets = (work: Work | null, text: string): Program<string>
 /** For what the operator typed, which may also hold a token that is in no file or variable. */
 export const maskTyped = (text: string, find: SecretFinder = secretFinder(null)): Program<string> =>
   Effect.map(find([text], [...tokensIn(text), ...secretsTyped(text)]), (secrets) => maskKnown(text, secrets));
+
+/** Masking JSON as text could take a quote or an escape with it, so its strings are masked one by one. */
+export const maskJson = (text: string, mask: (text: string) => string): string =>
+  Either.getOrElse(
+    Either.try(() => JSON.stringify(JSON.parse(text, (_, value) => (typeof value === 'string' ? mask(value) : value)))),
+    () => mask(text),
+  );
 
 export const maskedDiff = (work: Work | null, from: string, to: string): Program<string> =>
   Effect.flatMap(Git, (git) => git.diff(from, to)).pipe(Effect.flatMap((diff) => withoutSecrets(work, diff)));

@@ -1,4 +1,5 @@
 // A dossier is Assay's to rewrite, and yet people add files to it and write in its own. None of that is lost.
+
 import * as Effect from 'effect/Effect';
 import { digest } from '../../core/digest.ts';
 import { renderPolicy } from '../../core/documents/policy.ts';
@@ -8,7 +9,15 @@ import { evidenceFiles, renderReview } from '../../core/dossier/review.ts';
 import { isTemporary, RUN_FOLDERS } from '../../core/places.ts';
 import { Strings } from '../../core/primitives.ts';
 import { executorPrompt } from '../../core/prompts/work.ts';
-import { type Change, joinPath, pathsOf, relativeTo, type TreeEdit, type TreeEntry } from '../../core/tree.ts';
+import {
+  baseName,
+  type Change,
+  joinPath,
+  pathsOf,
+  relativeTo,
+  type TreeEdit,
+  type TreeEntry,
+} from '../../core/tree.ts';
 import {
   type DossierState,
   dossierPath,
@@ -38,7 +47,7 @@ import { snapshotText, storedText } from './facts.ts';
 const LARGEST_BYTES = 64 * 1024 * 1024;
 
 /** Whether Assay writes the file of this name in a dossier. */
-export function isRendered({ spec }: Work, name: string): boolean {
+function isRendered({ spec }: Work, name: string): boolean {
   const { brief, contract, journal, instructions } = presetOf(spec);
   const names = [
     brief,
@@ -73,7 +82,7 @@ export const renderedOnDisk = (work: Work, checkout: string): Program<ReadonlyAr
   });
 
 /** The operator's files in the dossier of these commits, as entries of `folder`. An agent's would land unjudged. */
-export const addedToDossier = (
+const addedToDossier = (
   work: Work,
   commits: ReadonlyArray<string>,
   folder: string,
@@ -82,10 +91,10 @@ export const addedToDossier = (
     const git = yield* Git;
     const beforePass =
       work.uncaptured === 'executor' && [(yield* git.resolve(pinRef(work.id, 'candidate'))) ?? []].flat();
-    const shelves = dossierPaths(work.spec.directory, work.id);
-    const entries = yield* Effect.forEach(beforePass || commits, (commit) => git.children(commit, shelves));
+    const folders = dossierPaths(work.spec.directory, work.id);
+    const entries = yield* Effect.forEach(beforePass || commits, (commit) => git.children(commit, folders));
     return entries.flat().flatMap((entry) => {
-      const name = entry.path.slice(entry.path.lastIndexOf('/') + 1);
+      const name = baseName(entry.path);
       return isRendered(work, name) ? [] : [{ ...entry, path: joinPath(folder, name) }];
     });
   });
@@ -138,7 +147,7 @@ export const keepDossierEdits = (
   });
 
 /** `files` are by name. */
-export const writeLooseDossier = (
+const writeLooseDossier = (
   work: Work,
   checkout: string,
   files: ReadonlyArray<readonly [string, string]>,
@@ -190,7 +199,7 @@ const iterationTexts = (iteration: Iteration): Program<Texts> =>
   });
 
 /** Writes the files of a work that has no dossier, and a folder for each iteration. Git sees none of them. */
-export const writeRunFolder = ({ work, events }: History, checkout: string, texts: Texts): Program<void> =>
+const writeRunFolder = ({ work, events }: History, checkout: string, texts: Texts): Program<void> =>
   Effect.gen(function* () {
     const files = yield* Files;
     const root = joinPath(checkout, work.spec.directory);
@@ -263,12 +272,12 @@ export const dossierEdits = (
   history: History,
   checkout: string | null,
   commits: ReadonlyArray<string> = [],
-  shelf: DossierState = 'active',
+  state: DossierState = 'active',
 ): Program<ReadonlyArray<TreeEdit>> =>
   Effect.gen(function* () {
     const { work } = history;
     const { directory } = work.spec;
-    const folder = dossierPath(directory, work.id, shelf);
+    const folder = dossierPath(directory, work.id, state);
     const files = presetOf(work.spec).lands ? yield* dossierFiles(history, checkout) : [];
     return [
       ...dossierPaths(directory, work.id).map((path): TreeEdit => ({ path, remove: true })),
@@ -278,19 +287,19 @@ export const dossierEdits = (
   });
 
 /** Commits the dossier, and nothing else, on a branch, and brings the checkout of that branch along. Safe to repeat. */
-export const commitDossier = (history: History, branch: string, tip: string, shelf: DossierState): Program<string> =>
+export const commitDossier = (history: History, branch: string, tip: string, state: DossierState): Program<string> =>
   Effect.gen(function* () {
     const git = yield* Git;
     const { work } = history;
     const checkout = yield* holderOf(branch);
-    const edits = yield* dossierEdits(history, checkout, [tip], shelf);
+    const edits = yield* dossierEdits(history, checkout, [tip], state);
     const tree = yield* git.edit(tip, edits);
     const changes = yield* git.changes(tip, tree);
-    const message = shelf === 'active' ? `Update the dossier of ${work.id}` : `Archive ${work.id}`;
+    const message = state === 'active' ? `Update the dossier of ${work.id}` : `Archive ${work.id}`;
     const maySign = branch === work.baseBranch;
     const commit = changes.length ? yield* git.commit({ tree, parents: [tip], message, maySign }) : tip;
     // A file that an agent committed in the dossier leaves the commit and stays on disk: it may be the operator's.
-    const folder = dossierPath(work.spec.directory, work.id, shelf);
+    const folder = dossierPath(work.spec.directory, work.id, state);
     const isDropped = ({ path, after }: Change): boolean => {
       const name = relativeTo(folder, path);
       return !after && name !== null && !isRendered(work, name);
@@ -298,12 +307,12 @@ export const commitDossier = (history: History, branch: string, tip: string, she
     const written = pathsOf(edits.filter((edit) => 'content' in edit));
     // An archiving that was killed may have removed these from the disk, and not from the index.
     const active = dossierPath(work.spec.directory, work.id);
-    const unshelved = written.map((path) => joinPath(active, relativeTo(folder, path) ?? ''));
+    const stillActive = written.map((path) => joinPath(active, relativeTo(folder, path) ?? ''));
     const paths = checkout
       ? [
           ...new Set([
             ...written,
-            ...unshelved.filter((path) => isRendered(work, relativeTo(active, path) ?? '')),
+            ...stillActive.filter((path) => isRendered(work, relativeTo(active, path) ?? '')),
             ...pathsOf(changes.filter((change) => !isDropped(change))),
             ...(yield* renderedOnDisk(work, checkout)),
           ]),

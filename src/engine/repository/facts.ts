@@ -4,6 +4,7 @@ import { evidenceFiles } from '../../core/dossier/review.ts';
 import { failure } from '../../core/errors.ts';
 import { differsOnlyInBlock } from '../../core/install/manifest.ts';
 import { joinPath, pathsOf } from '../../core/tree.ts';
+import { evolve } from '../../core/work/evolve.ts';
 import type { GateFacts } from '../../core/work/gate.ts';
 import { dossierPath, dossierPaths, inAnyDossier, presetOf } from '../../core/work/layout.ts';
 import type { Work } from '../../core/work/state.ts';
@@ -12,7 +13,8 @@ import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
 import { readText } from '../files.ts';
 import { holderOf, tipOf } from '../git/refs.ts';
-import { pointAt } from '../git/trees.ts';
+import { mergeFrom, mergeTrees, pointAt } from '../git/trees.ts';
+import { copiesOn } from '../ledger/copies.ts';
 import { readableWorks } from '../ledger/history.ts';
 import type { Program } from '../program.ts';
 import { agentsFileIn, isSetting } from '../settings.ts';
@@ -103,4 +105,120 @@ export const gateFacts = (work: Work): Program<GateFacts> =>
         })
       : [null, []];
     return { tipTree, uncommitted, missingArtifacts: missing.map(({ name }) => name) };
+  });
+
+// "Merged" means that the base holds the work now, whoever put it there and whatever has happened to the base since.
+
+const MOST_LANDINGS_TRIED = 20;
+
+/** Whether the base has the dossier that the candidate brings along. */
+const hasDossier = (work: Work): Program<boolean> =>
+  Effect.map(copiesOn(work, work.baseBranch), (copies) =>
+    copies.some(({ text }) => work.candidate && text.includes(work.candidate.tree)),
+  );
+
+/** Whether none of the change is in a commit, so that taking it out would change nothing. */
+const lacksChange = (work: Work, commit: string): Program<boolean> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const { base, candidate } = work;
+    if (!base || !candidate) return false;
+    const differing = new Set((yield* git.changes(candidate.commit, commit)).map(({ path }) => path));
+    if ((yield* git.changes(base.tree, candidate.tree)).some(({ path }) => !differing.has(path))) return false;
+    const { tree, conflicts } = yield* mergeFrom(work, candidate.commit, commit, base.commit);
+    return !conflicts.length && tree === (yield* pointAt(work, commit)).tree;
+  });
+
+/** The first of these commits that has all of the change, so that merging it would add nothing. */
+const firstHolding = (work: Work, candidate: string, commits: ReadonlyArray<string>): Program<string | null> =>
+  Effect.gen(function* () {
+    for (const commit of commits) {
+      const { tree, conflicts } = yield* mergeTrees(work, commit, candidate);
+      if (!conflicts.length && tree === (yield* pointAt(work, commit)).tree) return commit;
+    }
+    return null;
+  });
+
+const findLanding = (work: Work, baseTip: string, candidate: string): Program<string | null> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const withDossier = yield* git.history(baseTip, dossierPath(work.spec.directory, work.id));
+    if (yield* git.isAncestor(candidate, baseTip)) return withDossier[0] ?? baseTip;
+    return yield* firstHolding(work, candidate, [...withDossier.slice(0, MOST_LANDINGS_TRIED), baseTip]);
+  });
+
+/** The commit through which someone else brought the candidate to the base: by a merge, a squash or a rebase. */
+export const landedElsewhere = (work: Work): Program<string | null> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const { base, candidate } = work;
+    const baseTip = yield* tipOf(work.baseBranch);
+    if (!baseTip || !base || !candidate || candidate.tree === base.tree || baseTip === base.commit) return null;
+    if (!(yield* git.resolve(candidate.commit))) {
+      // A clone made after the squash never had the branch. The dossier that came with it must then do.
+      const [commit = null] = yield* git.history(baseTip, dossierPath(work.spec.directory, work.id));
+      return (yield* hasDossier(work)) ? commit : null;
+    }
+    const commit = yield* findLanding(work, baseTip, candidate.commit);
+    return commit && !(yield* lacksChange(work, baseTip)) ? commit : null;
+  });
+
+/** What `git revert` writes in a commit's message. */
+export const REVERTS = 'This reverts commit ';
+
+/** The commits of `tip` from `oldest` on, less those that one of them reverts. */
+export const unrevertedSince = (oldest: string, tip: string): Program<ReadonlySet<string>> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    if (!(yield* git.resolve(oldest))) return new Set<string>();
+    const since = yield* git.commitsSince(oldest, tip);
+    const standing = new Set(since.map(({ id }) => id));
+    if (yield* git.isAncestor(oldest, tip)) standing.add(oldest);
+    for (const { message } of since) {
+      for (const rest of message.split(REVERTS).slice(1)) standing.delete(rest.slice(0, tip.length));
+    }
+    return standing;
+  });
+
+/** Whether a rewritten base has the landing in another commit: by its trailer, or by all of its change. */
+const wasLandedAnew = (work: Work, landing: string, tip: string): Program<boolean> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const { id, base, candidate } = work;
+    if (!base || !candidate) return false;
+    const since = yield* git.commitsSince(landing, tip);
+    if (since.some(({ message }) => message.split('\n').includes(`Assay-Work: ${id}`))) return true;
+    // A landing changes every file of the change, so any one will find it.
+    const [first] = yield* git.changes(base.tree, candidate.tree);
+    const touching = new Set(first ? yield* git.history(tip, first.path) : []);
+    const suspects = since.flatMap((commit) => (touching.has(commit.id) ? commit.id : []));
+    return (yield* firstHolding(work, candidate.commit, suspects.slice(0, MOST_LANDINGS_TRIED))) !== null;
+  });
+
+/** A later change may well undo the work's. A revert differs in that it says so, or takes the dossier away too. */
+export const isStillMerged = (work: Work): Program<boolean> =>
+  Effect.gen(function* () {
+    const git = yield* Git;
+    const { merged, candidate, spec } = work;
+    // A campaign answers for its features, and its branch's name may be used again.
+    const tip = merged && !spec.campaign?.feature && (yield* tipOf(work.baseBranch));
+    if (!merged || !tip || tip === merged.commit || !candidate || !(yield* git.resolve(candidate.commit))) return true;
+    if (yield* git.isAncestor(merged.commit, tip)) {
+      const since = yield* git.commitsSince(merged.commit, tip);
+      const revert = since.findLast(({ message }) => message.includes(REVERTS + merged.commit));
+      if (yield* lacksChange(work, tip)) return !revert && (yield* hasDossier(work));
+      // Later changes to the same files can hide that the work's is gone.
+      if (!revert || since.some(({ message }) => message.includes(REVERTS + revert.id))) return true;
+      return yield* wasLandedAnew(work, revert.id, tip);
+    }
+    if (yield* lacksChange(work, tip)) return false;
+    if ((yield* hasDossier(work)) || (yield* landedElsewhere(work))) return true;
+    return (yield* git.resolve(merged.commit)) !== null && (yield* wasLandedAnew(work, merged.commit, tip));
+  });
+
+/** The work as the next command that writes will find it, if the base has lost it to a reset, a rebase or a revert. */
+export const asOfNow = (work: Work): Program<Work> =>
+  Effect.map(isStillMerged(work), (holds) => {
+    const undone = { type: 'merge_undone', data: { commit: work.merged?.commit ?? '' } } as const;
+    return holds ? work : (evolve(work, { ...undone, seq: 0, at: work.updatedAt }) ?? work);
   });

@@ -74,7 +74,7 @@ const requireEncrypted = (base: string, tree: string): Program<void> =>
   });
 
 /** Sorts the checkout into what is the work's change and what is left out of it. Nothing private is ever the change. */
-export const survey = (run: Run): Program<CheckoutSurvey> =>
+const survey = (run: Run): Program<CheckoutSurvey> =>
   Effect.gen(function* () {
     const git = yield* Git;
     const { checkout, carried } = run;

@@ -1,6 +1,5 @@
 import { resolve } from 'node:path';
 import * as Effect from 'effect/Effect';
-import * as Either from 'effect/Either';
 import { parseWorkflow, statedIn } from '../../core/documents/workflow.ts';
 import { type AssayError, errorOf, failure } from '../../core/errors.ts';
 import { isInstructionName } from '../../core/instructions.ts';
@@ -20,12 +19,11 @@ import type { Work } from '../../core/work/state.ts';
 import { Agent, type AgentChoice, type AgentRequest } from '../../services/agent.ts';
 import { Files } from '../../services/files.ts';
 import { Git } from '../../services/git.ts';
-import { Lock } from '../../services/lock.ts';
 import { Project } from '../../services/project.ts';
-import { readProjectSource } from '../files.ts';
+import { claimFolder, readProjectSource, scratchFolder } from '../files.ts';
 import { instructionsIn } from '../git/instructions.ts';
 import { holderOf, NO_COMMITS, tipOf } from '../git/refs.ts';
-import { maskFor, withoutSecrets } from '../privacy/mask.ts';
+import { maskFor, maskJson, withoutSecrets } from '../privacy/mask.ts';
 import { orRefuse, type Program, type Scoped } from '../program.ts';
 import { activity } from '../progress.ts';
 import { readConfig } from '../settings.ts';
@@ -42,9 +40,9 @@ export const consultantFor = (role: AdvisoryRole | 'reviewer', flags: AgentPrefe
     const { agents, execution_policy } = yield* readConfig;
     const source = yield* readProjectSource(WORKFLOW_FILE);
     const workflow = yield* orRefuse(parseWorkflow(source));
-    const casting = selectAgent(role, statedIn(workflow, source?.text ?? null), execution_policy, flags);
-    const profile = new Map(Object.entries(agents)).get(casting.agent) ?? null;
-    return { ...casting, profile, idleMs: workflow.execution.idle_timeout_ms };
+    const selection = selectAgent(role, statedIn(workflow, source?.text ?? null), execution_policy, flags);
+    const profile = new Map(Object.entries(agents)).get(selection.agent) ?? null;
+    return { ...selection, profile, idleMs: workflow.execution.idle_timeout_ms };
   });
 
 /** A repository's files at one moment, uncommitted ones included. */
@@ -66,17 +64,6 @@ export const filesViewOf = (work: Work | null): Program<FilesView> =>
     const { commit } = yield* git.head(checkout);
     if (!commit) return yield* errorOf([NO_COMMITS]);
     return { tree: yield* git.snapshot(checkout, []), parent: commit, checkout };
-  });
-
-/** The first free folder. Whatever a killed process left in it goes first. */
-const claimFolder = (number = 1): Scoped<string> =>
-  Effect.gen(function* () {
-    const files = yield* Files;
-    const folder = joinPath((yield* Project).workspace, 'consultations', String(number));
-    const held = yield* Effect.either((yield* Lock).hold(folder, 'a consultation'));
-    if (held._tag === 'Left') return yield* held.left.code === 'checkout_busy' ? claimFolder(number + 1) : held.left;
-    yield* Effect.acquireRelease(files.remove([folder]), () => Effect.ignore(files.remove([folder])));
-    return folder;
   });
 
 const stampsIn = (folder: string): Program<ReadonlyMap<string, string | undefined>> =>
@@ -142,7 +129,8 @@ export interface ScratchCopy {
 export const scratchCopy = (view: FilesView, choice: AgentChoice, base: string | null): Scoped<ScratchCopy> =>
   Effect.gen(function* () {
     const [git, files] = [yield* Git, yield* Files];
-    const folder = yield* claimFolder();
+    const folders = joinPath((yield* Project).workspace, 'consultations');
+    const folder = yield* scratchFolder(yield* claimFolder(folders, 'a consultation'));
     const top = joinPath(folder, 'tree');
     const inRepository = (path: string): string | null =>
       path === view.checkout ? '' : relativeTo(view.checkout, path);
@@ -207,7 +195,7 @@ export interface ConsultRequest {
   readonly obligations?: ReadonlyArray<string>;
   /** The operator's choice of agent, model or effort, which beats the settings. */
   readonly flags?: AgentPreference;
-  /** Hears what each turn cost, even one that gives no answer. */
+  /** Is told what each turn cost, even one that gives no answer. */
   readonly onUsage?: (usage: Usage) => void;
 }
 
@@ -238,13 +226,6 @@ const placeAt = (profile: AgentProfile | null, commit: string): ReturnType<typeo
     const view = { tree: yield* (yield* Git).treeOf(commit), parent: commit, checkout };
     return { view, cwd: resolve(checkout, directory, profile?.explicit_path ?? '') };
   });
-
-/** Masking JSON as text could take a quote or an escape with it, so its strings are masked one by one. */
-const maskJson = (text: string, mask: (text: string) => string): string =>
-  Either.getOrElse(
-    Either.try(() => JSON.stringify(JSON.parse(text, (_, value) => (typeof value === 'string' ? mask(value) : value)))),
-    () => mask(text),
-  );
 
 /** One read-only turn of an agent, in a copy of the files. It is void if the agent changes the copy. */
 export const consult = (question: ConsultRequest): Program<Consultation> =>

@@ -1,7 +1,7 @@
 import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
 import type { Issue } from '../../core/issue.ts';
-import { verdictsOf } from '../../core/work/guarding.ts';
+import { verdictsOf } from '../../core/work/gate.ts';
 import { isTimed, next, runsChecks, type Step, type Stop, timeLeftMs } from '../../core/work/next.ts';
 import { endsOf, resultsOf, type Work } from '../../core/work/state.ts';
 import { presentTree, presentTreeNear } from '../git/trees.ts';

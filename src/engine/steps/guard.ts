@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import * as Effect from 'effect/Effect';
-import { failuresIn, newlyBarren, ranIn } from '../../core/census/census.ts';
+import { failuresIn, newlyBarren } from '../../core/census/census.ts';
 import { fingerprint } from '../../core/digest.ts';
 import { errorOf } from '../../core/errors.ts';
 import { type Concern, exemptionsOf, outcomeOfConcerns } from '../../core/guards/verdict.ts';
@@ -8,7 +8,7 @@ import { redact } from '../../core/redact.ts';
 import { type Validation, validationsOf } from '../../core/spec/work-spec.ts';
 import { clip } from '../../core/text.ts';
 import { joinPath, pathsOf } from '../../core/tree.ts';
-import { withPrerequisites } from '../../core/work/evidence.ts';
+import { ranBy, withPrerequisites } from '../../core/work/evidence.ts';
 import type { Point, ValidationResult } from '../../core/work/records.ts';
 import { endsOf, resultsOf } from '../../core/work/state.ts';
 import { Git } from '../../services/git.ts';
@@ -56,7 +56,7 @@ const contextFor = ({ session, carried }: Run, name: string): Program<GuardConte
       touched: pathsOf([...executors]).map(inProject),
       inProject,
       privacy: carried.privacy,
-      excuses: exemptionsOf(contract.may_change, [...operators, ...work.declarations]),
+      exemptions: exemptionsOf(contract.may_change, [...operators, ...work.declarations]),
       validate: (request) =>
         // New tests are meant to fail on the base, so a failure there is no regression to run again.
         validateTree(session, carried, {
@@ -118,8 +118,6 @@ export interface HeldOutRequest {
   readonly baseline: ReadonlyArray<ValidationResult>;
 }
 
-const ranBy = (result: ValidationResult | undefined): number => (result?.census ? ranIn(result.census.totals) : 0);
-
 /** Runs the checks that the agent was not shown, and records only which of them failed. */
 export const checkHeldOut = (session: Session, carried: Carried, question: HeldOutRequest): Program<void> =>
   Effect.gen(function* () {
@@ -130,7 +128,7 @@ export const checkHeldOut = (session: Session, carried: Carried, question: HeldO
     const { files, validations: hidden } = yield* loadHeldOut(work);
     const edits = files.map((file) => ({ ...file, path: joinPath(directory, file.path) }));
     const visible = files.length ? validationsOf(work.spec) : [];
-    // A linter's view of files that the agent cannot see is nothing that it could mend.
+    // A linter's view of files that the agent cannot see is nothing that it could fix.
     const { staticChecks } = yield* testSideOf({
       directory,
       validations: visible,

@@ -58,7 +58,7 @@ export const editsIn = (work: Work, checkout: string): Program<ReadonlyArray<Dri
   });
 
 /** Keeps an edit byte for byte, and reports it, once. The gate reads only the snapshots, so the edit has no other effect. */
-export const noticeEdits = (
+const noticeEdits = (
   session: Session,
   edits: ReadonlyArray<{ readonly path: string; readonly text: string | Uint8Array }>,
 ): Program<void> =>

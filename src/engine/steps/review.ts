@@ -6,7 +6,7 @@ import { obligationsOf } from '../../core/spec/work-spec.ts';
 import { shortId, some } from '../../core/text.ts';
 import { joinPath } from '../../core/tree.ts';
 import { invalidReview, readCitations, readReview, treeNamedIn } from '../../core/work/answers.ts';
-import { reviewerRequest } from '../../core/work/guarding.ts';
+import { reviewerRequest } from '../../core/work/gate.ts';
 import { presetOf, workFolder } from '../../core/work/layout.ts';
 import { NO_USAGE } from '../../core/work/records.ts';
 import { endsOf, type Work } from '../../core/work/state.ts';

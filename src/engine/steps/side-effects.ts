@@ -1,4 +1,3 @@
-// All checkouts share one stash, so an agent's `git stash pop` can take the operator's entry.
 // What an agent does beside its change: to the operator's checkout, ignored files and stash. It is noted before each pass.
 
 import * as Clock from 'effect/Clock';
@@ -32,13 +31,15 @@ import type { Program } from '../program.ts';
 import { note } from '../progress.ts';
 import type { Run } from './check-out.ts';
 
+// All checkouts share one stash, so an agent's `git stash pop` can take the operator's entry.
+
 const branchOf = ({ message }: Stash): string => /^(?:WIP on|On) ([^:]+):/.exec(message)?.[1] ?? '';
 
 /** The entries that the work's agent has made, and may pop in a later pass. */
 const ownStashes = (id: string): LocalNote<ReadonlyArray<string>> => localNote(id, 'stashes', Strings);
 
 /** Those of agents are not: this work's, and those of works that are running, which stash and pop at any time. */
-export const operatorStashes = ({ id, branch: own }: Work): Program<ReadonlyArray<Stash>> =>
+const operatorStashes = ({ id, branch: own }: Work): Program<ReadonlyArray<Stash>> =>
   Effect.gen(function* () {
     const [git, lock] = [yield* Git, yield* Lock];
     const stashes = yield* git.stashes;
@@ -53,7 +54,7 @@ export const operatorStashes = ({ id, branch: own }: Work): Program<ReadonlyArra
   });
 
 /** To be called after a pass, with the operator's entries from before it. */
-export const noteOwnStashes = ({ id, branch }: Work, operators: ReadonlyArray<Stash>): Program<void> =>
+const noteOwnStashes = ({ id, branch }: Work, operators: ReadonlyArray<Stash>): Program<void> =>
   Effect.gen(function* () {
     const own = (yield* (yield* Git).stashes).flatMap((stash) =>
       branchOf(stash) === branch && !operators.some(({ commit }) => commit === stash.commit) ? stash.commit : [],
@@ -62,7 +63,7 @@ export const noteOwnStashes = ({ id, branch }: Work, operators: ReadonlyArray<St
   });
 
 /** The entries made on these branches since a time, even those that are gone again. */
-export const stashedOn = (branches: ReadonlyArray<string | null>, sinceMs: number): Program<ReadonlyArray<Stash>> =>
+const stashedOn = (branches: ReadonlyArray<string | null>, sinceMs: number): Program<ReadonlyArray<Stash>> =>
   Effect.gen(function* () {
     const git = yield* Git;
     const made = branches.length && git.stashedSince ? yield* git.stashedSince(sinceMs) : [];
@@ -89,7 +90,7 @@ const gainedLines = (path: string, ...trees: [string, string, string, string]): 
     return added.length > 0 && added.every((line) => after?.has(line));
   });
 
-export const appliedBetween = (work: Work, stash: Stash, before: string, after: string): Program<AppliedStash> =>
+const appliedBetween = (work: Work, stash: Stash, before: string, after: string): Program<AppliedStash> =>
   Effect.gen(function* () {
     const git = yield* Git;
     const [start = stash.commit, , untracked] = stash.parents;
@@ -165,7 +166,7 @@ const stateOf = (checkout: string): Program<CheckoutState | null> =>
   }).pipe(Effect.orElseSucceed(() => null));
 
 const statesOf = (checkouts: Iterable<string>): Program<ReadonlyArray<CheckoutState>> =>
-  Effect.map(Effect.forEach(checkouts, stateOf), (sights) => sights.filter((sight) => sight !== null));
+  Effect.map(Effect.forEach(checkouts, stateOf), (states) => states.filter((state) => state !== null));
 
 const presentIn = (checkout: string, paths: ReadonlyArray<string>): Program<ReadonlyArray<string>> =>
   Effect.gen(function* () {

@@ -16,7 +16,8 @@ import { Artifacts } from '../../services/artifacts.ts';
 import { Files } from '../../services/files.ts';
 import { Project } from '../../services/project.ts';
 import { adviceForPass, Prompts } from '../feature.ts';
-import type { Program, Scoped } from '../program.ts';
+import { scratchFolder } from '../files.ts';
+import type { Program } from '../program.ts';
 import { activity } from '../progress.ts';
 import { snapshotText } from '../repository/facts.ts';
 import { readConfig, storedProfiles } from '../settings.ts';
@@ -72,15 +73,6 @@ export const agentChoice = (work: Work, role: Role, checkout: string): Program<A
     const stored = yield* storedProfiles(work.spec);
     const profiles = new Map(Object.entries(stored ?? (yield* readConfig).agents));
     return { name, role, profile: profiles.get(name) ?? null, cwd: joinPath(checkout, work.spec.directory) };
-  });
-
-/** An empty folder outside the checkout, for one turn's attachments and answer. */
-export const openExchange = (work: Work): Scoped<string> =>
-  Effect.gen(function* () {
-    const files = yield* Files;
-    const folder = joinPath((yield* Project).workspace, 'exchange', work.id);
-    yield* Effect.acquireRelease(files.remove([folder]), () => Effect.ignore(files.remove([folder])));
-    return folder;
   });
 
 export const attach = (exchange: string, name: string, text: string): Program<Attachment> =>
@@ -158,7 +150,8 @@ export const pass = (run: Run): Program<void> =>
     const artifacts = yield* Artifacts;
     const { work } = run.session;
     const number = work.iterations + 1;
-    const exchange = yield* openExchange(work);
+    // Outside the checkout, for the turn's attachments and answer.
+    const exchange = yield* scratchFolder(joinPath((yield* Project).workspace, 'exchange', work.id));
     const failures = yield* Effect.forEach(failuresToShow(work), (result, at) =>
       artifacts.get(result.log).pipe(
         Effect.flatMap((output) => attach(exchange, `failure-${at + 1}.log`, output ?? '')),

@@ -42,12 +42,12 @@ export interface Planned {
   readonly validation: Validation;
   readonly baseline: Baseline | null;
   readonly key: string;
-  /** A pass with the same inputs, which stands in for running it. */
+  /** A pass with the same inputs, so that it need not run. */
   readonly earlier: StoredResult | null;
 }
 
 /** Whether `test_integrity` will weigh lost tests against a declaration or `May Change`. */
-const excusesLoss = ({ spec, declarations, operatorEdits }: Work, purpose: Purpose): boolean =>
+const mayExemptLoss = ({ spec, declarations, operatorEdits }: Work, purpose: Purpose): boolean =>
   purpose === 'put_back' ||
   (spec.workflow.guards.some(({ name }) => name === TEST_INTEGRITY) &&
     declarations.length + operatorEdits.length + spec.contract.may_change.length > 0);
@@ -75,7 +75,7 @@ export const planValidations = (
       const { id, covers: _covers, ...inputs } = validation;
       const before = question.baseline?.find((result) => result.id === id);
       const baseline = before
-        ? { census: yield* censusOf(before), lossIsJudgedElsewhere: excusesLoss(work, question.purpose) }
+        ? { census: yield* censusOf(before), lossIsJudgedElsewhere: mayExemptLoss(work, question.purpose) }
         : null;
       key = fingerprint([
         key,

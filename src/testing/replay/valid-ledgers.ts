@@ -3,8 +3,7 @@ import fc from 'fast-check';
 import { errorOf } from '../../core/errors.ts';
 import { issue } from '../../core/issue.ts';
 import { decide, landingIssues } from '../../core/work/decide.ts';
-import { assess } from '../../core/work/gate.ts';
-import { requestsOf } from '../../core/work/guarding.ts';
+import { assess, requestsOf } from '../../core/work/gate.ts';
 import { isFinished } from '../../core/work/state.ts';
 import { capture, checkHeldOut, endRun, mergedTree, run, validate } from './run.ts';
 import {

@@ -15,7 +15,7 @@ import {
   type DoctorTopic,
   info,
   neverFatal,
-  orWell,
+  orInfo,
   type Remark,
   warn,
 } from '../../diagnosis.ts';
@@ -26,8 +26,7 @@ import type { Program, Services } from '../../program.ts';
 import { masked } from '../../secrets.ts';
 import { verifyLedgers } from '../ledger/verify.ts';
 import { ownedIssues, RELEASE, readInstallManifest, surveyOwned } from '../project/owned-files.ts';
-import { AGENT_CHECKS } from './agents.ts';
-import { COMMAND_CHECKS, SECURITY_CHECKS, SETTINGS_CHECKS } from './settings.ts';
+import { AGENT_CHECKS, COMMAND_CHECKS, SECURITY_CHECKS, SETTINGS_CHECKS } from './settings.ts';
 
 const OLDEST_NODE = release.engines.node.replace('>=', '');
 
@@ -44,7 +43,7 @@ const ofHost = (
 
 const unfit = (message: string, hint: string): Remark => asFatal(issue('setup_failed', message, hint));
 
-export const HOST_CHECKS: ReadonlyArray<DoctorCheck> = [
+const HOST_CHECKS: ReadonlyArray<DoctorCheck> = [
   ofHost('system', ['general', 'platform'], ({ platform, arch }) =>
     Effect.succeed(
       release.os.includes(platform)
@@ -81,16 +80,16 @@ const checkoutState: Program<ReadonlyArray<Remark>> = Effect.gen(function* () {
   const { checkout } = yield* Project;
   const head = yield* (yield* Git).head(checkout);
   if (!head.commit) return [asFatal(NO_COMMITS)];
-  const doubts = head.branch || head.operation ? operationIssues(checkout, head) : [DETACHED];
-  return orWell(doubts.map(asWarning), `${yield* projectRoot}, on ${head.branch}`);
+  const concerns = head.branch || head.operation ? operationIssues(checkout, head) : [DETACHED];
+  return orInfo(concerns.map(asWarning), `${yield* projectRoot}, on ${head.branch}`);
 });
 
 const identity: Program<ReadonlyArray<Remark>> = Effect.map(identityIssues, (issues) =>
-  orWell(issues.map(asFatal), 'git has a name and an address to commit with.'),
+  orInfo(issues.map(asFatal), 'git has a name and an address to commit with.'),
 );
 
 const ledgers: Program<ReadonlyArray<Remark>> = Effect.map(verifyLedgers(), (checks) =>
-  orWell(
+  orInfo(
     checks.flatMap(({ issues, warnings }) => [
       ...issues.map((each) => (each.code.startsWith('ledger_') ? asFatal(each) : asWarning(each))),
       ...warnings.map(asWarning),
@@ -107,10 +106,10 @@ const installState: Program<ReadonlyArray<Remark>> = Effect.gen(function* () {
     return [warn(`Assay ${manifest.version} set this project up, and this is ${RELEASE}.`, 'Install the newer one.')];
   }
   const { owned, warnings } = yield* surveyOwned(manifest);
-  return orWell([...warnings, ...owned.flatMap(ownedIssues)].map(asWarning), 'All that Assay owns is up to date.');
+  return orInfo([...warnings, ...owned.flatMap(ownedIssues)].map(asWarning), 'All that Assay owns is up to date.');
 }).pipe(neverFatal);
 
-export const REPOSITORY_CHECKS: ReadonlyArray<DoctorCheck> = [
+const REPOSITORY_CHECKS: ReadonlyArray<DoctorCheck> = [
   { name: 'repository', topics: ['general'], needs: 'repository', run: () => checkoutState },
   { name: 'identity', topics: ['general'], needs: 'repository', run: () => identity },
   { name: 'ledgers', topics: ['general'], needs: 'repository', run: () => ledgers },

@@ -1,24 +1,41 @@
+import * as Arr from 'effect/Array';
 import * as Effect from 'effect/Effect';
 import * as Either from 'effect/Either';
 import { parseNotify } from '../../../core/documents/config.ts';
 import { parseWorkflow, statedIn } from '../../../core/documents/workflow.ts';
+import { issue } from '../../../core/issue.ts';
 import { ALWAYS_PROTECTED, CONFIG_FILES, WORKFLOW_FILE } from '../../../core/places.ts';
 import { redact } from '../../../core/redact.ts';
 import { commandWords } from '../../../core/shell/command-words.ts';
-import { type Config, isBuiltIn, withPolicy } from '../../../core/spec/config.ts';
+import {
+  type AgentProfile,
+  AgentRole,
+  type AgentSelection,
+  type Config,
+  isBuiltIn,
+  launchIssues,
+  roleIssues,
+  withPolicy,
+} from '../../../core/spec/config.ts';
 import type { Workflow } from '../../../core/spec/work-spec.ts';
-import { oneLine } from '../../../core/text.ts';
+import { oneLine, plural } from '../../../core/text.ts';
+import { joinPath } from '../../../core/tree.ts';
+import { totalTokens } from '../../../core/work/records.ts';
+import { Agent, type AgentChoice } from '../../../services/agent.ts';
+import { Files } from '../../../services/files.ts';
+import { Project } from '../../../services/project.ts';
 import { Runner } from '../../../services/runner.ts';
-import { asFatal, type DoctorCheck, info, orWell, type Remark, warn } from '../../diagnosis.ts';
+import { sandboxIssues } from '../../checks/launch.ts';
+import { asFatal, asWarning, type DoctorCheck, info, orInfo, type Remark, warn } from '../../diagnosis.ts';
 import { projectRoot, readProjectSource } from '../../files.ts';
-import { orRefuse, type Program } from '../../program.ts';
+import { orRefuse, type Program, refuseIf } from '../../program.ts';
 import { readConfig, readWorkflow } from '../../settings.ts';
 import { checkConfig, checkWorkflow, type SchemaCheck } from '../project/schemas.ts';
 
-const UNCHECKED = warn('Not checked, since the settings cannot be read.', 'Mend them, and run this again.');
+const UNCHECKED = warn('Not checked, since the settings cannot be read.', 'Fix them, and run this again.');
 
 /** For a check that depends on the settings. What is wrong with them is told once, by their own rows. */
-export const given = <A>(
+const given = <A>(
   settings: Program<A>,
   look: (settings: A) => Program<ReadonlyArray<Remark>>,
 ): Program<ReadonlyArray<Remark>> =>
@@ -26,13 +43,13 @@ export const given = <A>(
     Either.isRight(read) ? look(read.right) : Effect.succeed([UNCHECKED]),
   );
 
-export interface ProjectSettings {
+interface ProjectSettings {
   readonly workflow: Workflow;
   readonly config: Config;
 }
 
 /** As a work that was created now would have them. */
-export const readSettings: Program<ProjectSettings> = Effect.gen(function* () {
+const readSettings: Program<ProjectSettings> = Effect.gen(function* () {
   const source = yield* readProjectSource(WORKFLOW_FILE);
   const [written, config] = [yield* orRefuse(parseWorkflow(source)), yield* readConfig];
   return { config, workflow: withPolicy(written, statedIn(written, source?.text ?? null), config.execution_policy) };
@@ -40,7 +57,7 @@ export const readSettings: Program<ProjectSettings> = Effect.gen(function* () {
 
 const readable = (checks: Program<ReadonlyArray<SchemaCheck>>): Program<ReadonlyArray<Remark>> =>
   Effect.map(checks, (files) =>
-    orWell(
+    orInfo(
       files.flatMap(({ name, issues }) => (issues.length ? issues.map(asFatal) : [info(`${name} is valid.`)])),
       'There is none, so the defaults apply.',
     ),
@@ -70,7 +87,7 @@ const lookUp = (label: string, command: string): Program<Remark> =>
     const argv = ['bash', '-c', 'command -v -- "$1"', 'bash', program];
     const { exitCode } = yield* (yield* Runner).run({ argv, cwd: yield* projectRoot, owner: 'doctor' });
     return exitCode === 1
-      ? warn(`${shown} needs ${program}, which is not on the PATH.`, 'Install it, or mend WORKFLOW.md.', 'not_found')
+      ? warn(`${shown} needs ${program}, which is not on the PATH.`, 'Install it, or fix WORKFLOW.md.', 'not_found')
       : info(shown);
   });
 
@@ -123,7 +140,7 @@ const isolation = ({ execution, carry }: Workflow): ReadonlyArray<Remark> => [
 ];
 
 const profiles = ({ agents }: Config): ReadonlyArray<Remark> =>
-  orWell(
+  orInfo(
     Object.entries(agents).map(([name, profile]) => {
       const { command, args, permission_mode } = profile;
       const lifting = args.find((word) => LIFTS_LIMITS.test(word));
@@ -151,7 +168,7 @@ const exposure: Program<ReadonlyArray<Remark>> = Effect.gen(function* () {
     const hint = `Name it in .assay/.gitignore and, if it is tracked, run \`git rm --cached ${local}\`.`;
     if (exitCode !== 0) remarks.push(warn(`git does not ignore ${local}.`, hint));
   }
-  return orWell(remarks, 'No key or webhook was seen in settings that git would commit.');
+  return orInfo(remarks, 'No key or webhook was seen in settings that git would commit.');
 });
 
 const posture = <A>(
@@ -170,4 +187,121 @@ export const SECURITY_CHECKS: ReadonlyArray<DoctorCheck> = [
   posture('isolation', readWorkflow, isolation),
   posture('profiles', readConfig, profiles),
   { name: 'secrets', topics: ['security'], needs: 'repository', run: () => given(readConfig, () => exposure) },
+];
+
+const OWNER = 'doctor';
+const VERSION_TIMEOUT_MS = 10_000;
+const TURN_TIMEOUT_MS = 120_000;
+
+const PROMPT = 'This only tests the connection. Use no tool and change nothing. Answer with the JSON {"ok": true}.';
+const ANSWER = {
+  type: 'object',
+  properties: { ok: { type: 'boolean' } },
+  required: ['ok'],
+  additionalProperties: false,
+};
+
+const profileOf = ({ config }: ProjectSettings, name: string): AgentProfile | null =>
+  new Map(Object.entries(config.agents)).get(name) ?? null;
+
+const versionOf = (choice: AgentChoice): Program<string> =>
+  Effect.gen(function* () {
+    const { name, profile, cwd } = choice;
+    const runner = yield* Runner;
+    const program = (yield* runner.which(profile?.command ?? name, cwd)) ?? name;
+    // An unknown program may ignore the flag and set to work, so it is asked away from the project.
+    const request = { argv: [program, '--version'], cwd: isBuiltIn(choice) ? cwd : '/', owner: OWNER };
+    const { exitCode, output } = yield* runner.run({ ...request, timeoutMs: VERSION_TIMEOUT_MS });
+    const line = exitCode === 0 && /^(?!warn).*\d+\.\d+.*$/im.exec(output)?.[0];
+    return line ? oneLine(line, 60) : 'no version given';
+  });
+
+/** Only an agent that a run would call is fatal. */
+const examine = (settings: ProjectSettings, name: string): Program<ReadonlyArray<Remark>> =>
+  Effect.gen(function* () {
+    const { execution, review } = settings.workflow;
+    const [executes, reviews] = [execution.agent === name, review.agent === name && review.budget > 0];
+    const agent = { name, profile: profileOf(settings, name) };
+    const fit = AgentRole.literals.find((role) => !launchIssues(agent, role).length);
+    const role = executes ? 'executor' : reviews ? 'reviewer' : fit;
+    if (!role) return [info(`${name} has no role in which Assay would start it.`)];
+    const choice: AgentChoice = { ...agent, role, cwd: yield* projectRoot };
+    const barred = executes && reviews ? roleIssues(agent, 'reviewer') : [];
+    const verdict = yield* Effect.either(Effect.andThen(refuseIf(barred), (yield* Agent).check(choice)));
+    if (Either.isLeft(verdict)) return verdict.left.issues.map(executes || reviews ? asFatal : asWarning);
+    const parts = [executes && 'execute', reviews && 'review'].filter(Boolean).join(' and ');
+    const state = parts ? `is ready to ${parts}` : 'can start; a run does not call it';
+    return [info(`${name} (${yield* versionOf(choice)}) ${state}.`)];
+  });
+
+function everyAgent(settings: ProjectSettings): Program<ReadonlyArray<Remark>> {
+  const { workflow, config } = settings;
+  const selections = [workflow.execution, workflow.review, ...Object.values(config.execution_policy)];
+  const names = new Set([...selections.flatMap((each) => each?.agent ?? []), ...Object.keys(config.agents)]);
+  return Effect.map(
+    Effect.forEach(names, (name) => examine(settings, name)),
+    Arr.flatten,
+  );
+}
+
+const validationSandbox = (workflow: Workflow): Program<ReadonlyArray<Remark>> =>
+  Effect.gen(function* () {
+    if (!workflow.execution.validation_sandbox) return [];
+    const issues = yield* sandboxIssues(OWNER, { workflow, directory: (yield* Project).directory, agents: null });
+    return orInfo(issues.map(asFatal), "Codex's sandbox can confine validations.");
+  });
+
+/** Even an executor is asked as a reviewer, which may not write. */
+const tryModel = (settings: ProjectSettings, { agent, model, reasoning_effort }: AgentSelection): Program<Remark> =>
+  Effect.gen(function* () {
+    const files = yield* Files;
+    const exchange = joinPath((yield* Project).workspace, OWNER);
+    const profile = profileOf(settings, agent);
+    const turn = yield* (yield* Agent)
+      .run({
+        name: agent,
+        profile: profile && { ...profile, allowed_roles: undefined },
+        role: 'reviewer',
+        cwd: yield* projectRoot,
+        workId: OWNER,
+        prompt: PROMPT,
+        answerSchema: ANSWER,
+        obligations: [],
+        exchange,
+        model,
+        reasoningEffort: reasoning_effort,
+        network: false,
+        idleMs: TURN_TIMEOUT_MS,
+        timeoutMs: TURN_TIMEOUT_MS,
+        onActivity: () => Effect.void,
+      })
+      .pipe(Effect.ensuring(Effect.ignore(files.remove([exchange]))));
+    const who = model ? `${agent} with ${model}` : agent;
+    if (turn.answer !== null && !turn.failure)
+      return info(`${who} answered, for ${plural(totalTokens(turn.usage), 'token')}.`);
+    const reason = turn.failure ? ` (${turn.failure.kind}): ${oneLine(turn.failure.message, 400)}` : '.';
+    const hint = `Start ${agent} by hand to see that it answers, and check the model's name in WORKFLOW.md.`;
+    return asFatal(issue('agent_unavailable', `${who} gave no answer${reason}`, hint));
+  });
+
+function everyModel(settings: ProjectSettings): Program<ReadonlyArray<Remark>> {
+  const { execution, review } = settings.workflow;
+  const uses = Arr.dedupeWith([execution, review], (a, b) => a.agent === b.agent && a.model === b.model);
+  return Effect.forEach(uses, (use) => tryModel(settings, use));
+}
+
+export const AGENT_CHECKS: ReadonlyArray<DoctorCheck> = [
+  { name: 'agent', topics: ['general'], needs: 'folder', run: () => given(readSettings, everyAgent) },
+  {
+    name: 'sandbox',
+    topics: ['general'],
+    needs: 'folder',
+    run: () => Effect.matchEffect(readWorkflow, { onFailure: () => Effect.succeed([]), onSuccess: validationSandbox }),
+  },
+  {
+    name: 'model',
+    topics: ['general'],
+    needs: 'repository',
+    run: ({ modelCheck }) => (modelCheck ? given(readSettings, everyModel) : Effect.succeed([])),
+  },
 ];

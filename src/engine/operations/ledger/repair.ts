@@ -2,9 +2,9 @@ import * as Effect from 'effect/Effect';
 import { digest } from '../../../core/digest.ts';
 import { parseWorkId } from '../../../core/documents/work-id.ts';
 import { errorOf, failure } from '../../../core/errors.ts';
-import { divergence, readChain, withLineFeeds } from '../../../core/ledger/chain.ts';
+import { type ChainReading, divergence, readChain, withLineFeeds } from '../../../core/ledger/chain.ts';
+import type { AnyEvent } from '../../../core/ledger/format.ts';
 import { labelOf, type StreamName, streamPath, WORK_STREAMS } from '../../../core/streams/names.ts';
-import { WORK_LEDGER } from '../../../core/work/events.ts';
 import { isFinished } from '../../../core/work/state.ts';
 import { Files } from '../../../services/files.ts';
 import { Git } from '../../../services/git.ts';
@@ -62,7 +62,7 @@ const committedHere = ({ work, text }: History): Program<string | undefined> =>
   });
 
 /** Replaces each copy that disagrees with the live ledger. The one on disk is first kept beside that ledger. */
-export const repairCopies = (history: History): Program<void> =>
+const repairCopies = (history: History): Program<void> =>
   Effect.gen(function* () {
     const { work, file, text } = history;
     const files = yield* Files;
@@ -76,23 +76,35 @@ export const repairCopies = (history: History): Program<void> =>
     for (const branch of [work.branch, work.baseBranch]) yield* repairBranch(history, branch);
   });
 
+/** A ledger's lines up to its first damage. */
+function soundPart(
+  { file, text: stored }: LedgerCopy,
+  { format } = WORK_STREAMS,
+): LedgerCopy & Pick<ChainReading<AnyEvent>, 'head' | 'damage'> {
+  const text = withLineFeeds(stored);
+  const { head, damage } = readChain(format, file, text);
+  return { file, head, damage, text: [...text.split('\n', head.seq), ''].join('\n') };
+}
+
 /** A stream that is not a work's has no copies, so it goes on from its own lines before the damage. */
-export const repairStream = (name: StreamName, dryRun: boolean): Program<Repair> =>
+const repairStream = (name: StreamName, dryRun: boolean): Program<Repair> =>
   Effect.gen(function* () {
     const ledger = yield* Ledger;
     const [id, stream] = [labelOf(name), streamPath(name)];
     yield* (yield* Lock).hold(stream, `the repair of ${id}`, LOCK_WAIT_MS);
     const [file, stored] = [ledger.locate(stream), yield* streamText(stream)];
     if (!stored) return yield* failure('not_found', `There is no ledger ${id}.`, 'Run `assay ledger status`.');
-    const text = withLineFeeds(stored);
-    const { head, damage } = readChain(name.kind.format, file, text);
+    const { text: sound, head, damage } = soundPart({ file, text: stored }, name.kind);
     if (damage?.code === 'ledger_too_new') return yield* errorOf([damage]);
-    const lines = text.split('\n');
-    const sound = [...lines.slice(0, head.seq), ''].join('\n');
     if (sound === stored) return { id, from: null, events: head.seq, dropped: 0 };
     if (!dryRun) yield* restoreStream(stream, sound);
-    return { id, from: file, events: head.seq, dropped: lines.slice(head.seq).filter(Boolean).length };
-  }).pipe(Effect.scoped, (mend) => whereKept(name, mend));
+    return {
+      id,
+      from: file,
+      events: head.seq,
+      dropped: withLineFeeds(stored).split('\n').slice(head.seq).filter(Boolean).length,
+    };
+  }).pipe(Effect.scoped, (repair) => whereKept(name, repair));
 
 export interface RepairRequest {
   /** Which to go on from, where both are sound and they tell different stories. */
@@ -115,19 +127,6 @@ const needsRepair = ({ id, issues, warnings }: Soundness): Program<boolean> =>
     return issues.length > 0 || warnings.length > 0 || (!(yield* liveText(id)) && (yield* pinnedCopy(id)) !== null);
   });
 
-/** A ledger's lines up to its first damage. */
-function soundPart({ file, text: stored }: LedgerCopy): LedgerCopy {
-  const text = withLineFeeds(stored);
-  const { head } = readChain(WORK_LEDGER, file, text);
-  return {
-    file,
-    text: text
-      .split('\n', head.seq)
-      .map((line) => `${line}\n`)
-      .join(''),
-  };
-}
-
 const longest = (copies: ReadonlyArray<LedgerCopy>): LedgerCopy | undefined =>
   copies.toSorted((a, b) => b.text.length - a.text.length)[0];
 
@@ -139,7 +138,7 @@ const findCopies = (id: string, live: LedgerCopy): Program<ReadonlyArray<LedgerC
     const committed = work
       ? [...(yield* copiesOn(work, work.branch)), ...(yield* copiesOn(work, work.baseBranch))]
       : [];
-    return [...committed.map(soundPart), ...found];
+    return [...committed.map((copy) => soundPart(copy)), ...found];
   });
 
 /** Goes on from the longest sound copy of a damaged ledger. The damaged file is set aside, never deleted. */

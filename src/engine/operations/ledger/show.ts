@@ -75,7 +75,7 @@ export interface RunList {
 }
 
 /** A run that is open in a live ledger while nobody writes to it was killed. A copy cannot tell. */
-export const runsIn = (stored: StoredLedger): Program<ReadonlyArray<RunSummary>> =>
+const runsIn = (stored: StoredLedger): Program<ReadonlyArray<RunSummary>> =>
   Effect.forEach(runsOf(stored.id, workEventsIn(stored) ?? []), (run) =>
     run.ending === 'running' && stored.live
       ? Effect.map(isHeld(stored.id), (held): RunSummary => (held ? run : { ...run, ending: 'killed' }))

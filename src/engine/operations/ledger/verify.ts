@@ -57,7 +57,7 @@ export const dossierTexts = (work: Work): ReadonlyArray<{ readonly name: string;
   ...evidenceFiles(work),
 ];
 
-/** What an open work cannot do without. Where it was not run here, its dossier stands in for the store. */
+/** What an open work cannot do without. Where it was not run here, its dossier serves as the store. */
 const lostEvidence = (
   { work, firstPrompt }: ArtifactReferences,
   absent: ReadonlySet<string>,
@@ -83,7 +83,7 @@ const lostEvidence = (
   });
 
 /** Hashes every stored text that a ledger names. */
-export const checkArtifacts = (
+const checkArtifacts = (
   naming: ArtifactReferences,
 ): Program<{ readonly artifacts: ArtifactCount; readonly issues: ReadonlyArray<Issue> }> =>
   Effect.gen(function* () {

@@ -40,7 +40,7 @@ export interface Registered {
 
 const registryFolder: Program<string> = Effect.map(Home, ({ folder }) => joinPath(folder, 'registry'));
 
-export const register = (root: string): Program<void> =>
+const register = (root: string): Program<void> =>
   Effect.gen(function* () {
     const entry = joinPath(yield* registryFolder, `${digest(root).slice(0, 16)}.json`);
     yield* (yield* Files).write(entry, `${Schema.encodeSync(Entry)({ root })}\n`);

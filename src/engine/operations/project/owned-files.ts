@@ -96,7 +96,7 @@ export const surveyOwned = (
     return { owned, warnings };
   });
 
-/** What is wrong with it, if anything, and the way on. */
+/** What is wrong with it, if anything, and what to do. */
 export function ownedIssues({ name, path, standing }: OwnedFile): ReadonlyArray<Issue> {
   const [what, removal] =
     name === AGENTS_FILE

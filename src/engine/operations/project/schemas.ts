@@ -37,7 +37,7 @@ export const checkWorkflow: Program<ReadonlyArray<SchemaCheck>> = Effect.gen(fun
 );
 
 /** What is wrong with the layers of the configuration, taken together. */
-export const configIssues = (layers: ReadonlyArray<Source>): ReadonlyArray<Issue> =>
+const configIssues = (layers: ReadonlyArray<Source>): ReadonlyArray<Issue> =>
   Arr.dedupeWith(
     Arr.getLefts<ReadonlyArray<Either.Either<unknown, ReadonlyArray<Issue>>>>([
       parseConfig(layers),
@@ -88,7 +88,7 @@ export interface Migrated {
   readonly backup: string | null;
   /** `upcast` counts the events of an older version. They are brought up to date on reading, and never on disk. */
   readonly ledgers: ReadonlyArray<{ readonly id: string; readonly upcast: number }>;
-  /** What is wrong that no migration mends. */
+  /** What is wrong that no migration fixes. */
   readonly warnings: ReadonlyArray<Issue>;
 }
 

@@ -10,7 +10,7 @@ import type { WorkSpec } from '../../../core/spec/work-spec.ts';
 import { some } from '../../../core/text.ts';
 import { joinPath, pathsOf } from '../../../core/tree.ts';
 import { finishedIssues } from '../../../core/work/decide.ts';
-import { approvalOf, verdictsOf } from '../../../core/work/guarding.ts';
+import { approvalOf, verdictsOf } from '../../../core/work/gate.ts';
 import { presetOf, workFolder } from '../../../core/work/layout.ts';
 import type { Work } from '../../../core/work/state.ts';
 import { Artifacts } from '../../../services/artifacts.ts';
@@ -156,7 +156,7 @@ export const amendWork = (
     return { ...(yield* reportOn(session.history)), amended };
   }).pipe(Effect.scoped);
 
-/** Grants what a guard asks about the candidate. The approval lapses if the files concerned change again. */
+/** Grants what a guard asks about the candidate. The approval ends if the files concerned change again. */
 export const approveWork = (
   id: string,
   { guard, reason }: { readonly guard: string; readonly reason: string },

@@ -162,7 +162,7 @@ export const verifyWork = (id: string): Program<Verification> =>
     }
     yield* refuseIf(yield* sandboxIssues(work.id, work.spec));
     const base = yield* pointAt(work, baseCommit ?? point.commit);
-    // The room reads what the work's base tracks. A shallow clone lacks that commit, so one that it has stands in.
+    // The room reads what the work's base tracks. A shallow clone lacks that commit, so one that it has is used.
     const here = { ...work, base: work.base && { ...work.base, commit: base.commit } };
     const session = new Session(id, { ...history, work: here }, false);
     const carried = yield* readCarried(here);

@@ -45,7 +45,7 @@ const branchesOf = (
       return yield* failure(
         'invalid_input',
         `Git does not allow a branch named ${name}.`,
-        'Mend it under "## Handoff" in WORKFLOW.md.',
+        'Fix it under "## Handoff" in WORKFLOW.md.',
       );
     }
     if (branch === base_branch) {
@@ -101,13 +101,13 @@ export const rehearseCreation = (id: string, spec: WorkSpec, base?: string): Pro
   );
 
 /** `snapshotSpec`, which in a dry run hashes the texts without storing them. */
-export const specFrom = (inputs: Inputs, dryRun = false): Program<WorkSpec> =>
+const specFrom = (inputs: Inputs, dryRun = false): Program<WorkSpec> =>
   Effect.updateService(snapshotSpec(inputs), Artifacts, (artifacts) =>
     dryRun ? { ...artifacts, put: (text: string | Uint8Array) => Effect.succeed(digest(text)) } : artifacts,
   );
 
 /** Starts a work's ledger and writes its dossier. */
-export const establishWork = (
+const establishWork = (
   id: string,
   spec: WorkSpec,
   { base, dryRun }: Pick<CreateRequest, 'base' | 'dryRun'>,

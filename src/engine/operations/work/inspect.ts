@@ -4,7 +4,7 @@ import { shortId } from '../../../core/text.ts';
 import { joinPath } from '../../../core/tree.ts';
 import { dossierPath, presetOf, workFolder } from '../../../core/work/layout.ts';
 import { isFinished, type Work } from '../../../core/work/state.ts';
-import { viewOf, type WorkView } from '../../../core/work/view.ts';
+import { viewOf, type WorkView } from '../../../core/work/status.ts';
 import { Artifacts } from '../../../services/artifacts.ts';
 import { Project } from '../../../services/project.ts';
 import { sideEffectWarnings } from '../../git/inventory.ts';
@@ -12,8 +12,7 @@ import { holderOf } from '../../git/refs.ts';
 import { checkCopiesOf } from '../../ledger/copies.ts';
 import { type Folded, isHeld, readFolded } from '../../ledger/history.ts';
 import type { Program } from '../../program.ts';
-import { gateFacts } from '../../repository/facts.ts';
-import { asOfNow } from '../../repository/landed.ts';
+import { asOfNow, gateFacts } from '../../repository/facts.ts';
 
 /** A work as it stands, with where to find its parts on this machine. */
 export interface WorkReport {
@@ -53,7 +52,6 @@ export const reportOn = ({ work: recorded, live, file, torn }: Folded): Program<
     const running = work.run !== null && (yield* isHeld(work.id));
     const view = viewOf(work, running || isFinished(work) ? undefined : yield* gateFacts(work));
     const checkout = work.base && (yield* holderOf(work.branch));
-    const shelf = work.archived ? 'completed' : 'active';
     const tornLine = issue(
       'ledger_corrupt',
       `${file} ends in a torn line, which does not count.`,
@@ -68,7 +66,7 @@ export const reportOn = ({ work: recorded, live, file, torn }: Folded): Program<
         dossier: joinPath(
           (!work.merged && checkout) || project.checkout,
           presetOf(work.spec).lands
-            ? dossierPath(work.spec.directory, work.id, shelf)
+            ? dossierPath(work.spec.directory, work.id, work.archived ? 'completed' : 'active')
             : joinPath(work.spec.directory, workFolder(work)),
         ),
       },

@@ -1,5 +1,3 @@
-// Asking the gate about a work starts several gits, which a list of many ready works cannot afford each time.
-
 import * as Arr from 'effect/Array';
 import * as Effect from 'effect/Effect';
 import * as Schema from 'effect/Schema';
@@ -34,8 +32,16 @@ import {
   worksInDossiers,
 } from '../../ledger/history.ts';
 import { type Program, refuseIf } from '../../program.ts';
-import { editedSinceCommit, gateFacts } from '../../repository/facts.ts';
-import { asOfNow, landedElsewhere, REVERTS, unrevertedSince } from '../../repository/landed.ts';
+import {
+  asOfNow,
+  editedSinceCommit,
+  gateFacts,
+  landedElsewhere,
+  REVERTS,
+  unrevertedSince,
+} from '../../repository/facts.ts';
+
+// Asking the gate about a work starts several gits, which a list of many ready works cannot afford each time.
 
 /** All that the gate's facts rest on, apart from a checkout of the branch. */
 export const GateInputs = Schema.Struct({
@@ -52,7 +58,7 @@ const logStamps = (hashes: ReadonlyArray<string>): Program<ReadonlyArray<string 
   });
 
 /** `null` if the branch or a log is not in its usual place. */
-export const gateInputsOf = (work: Work): Program<GateInputs | null> =>
+const gateInputsOf = (work: Work): Program<GateInputs | null> =>
   Effect.gen(function* () {
     const tip = yield* (yield* Git).resolve(branchRef(work.branch));
     const hashes = evidenceFiles(work).map(({ hash }) => hash);
@@ -61,23 +67,23 @@ export const gateInputsOf = (work: Work): Program<GateInputs | null> =>
   });
 
 /** Those of the works whose branch and logs are as they were. */
-export const unmoved = <A extends { readonly summary: WorkSummary; readonly footing?: GateInputs }>(
+const unmoved = <A extends { readonly summary: WorkSummary; readonly gateInputs?: GateInputs }>(
   works: ReadonlyArray<A>,
 ): Program<ReadonlyArray<A>> =>
   Effect.gen(function* () {
     if (!works.length) return [];
     const git = yield* Git;
     const tips = yield* git.resolveAll(works.map(({ summary }) => branchRef(summary.branch)));
-    const hashes = works.flatMap(({ footing }) => footing?.logs.map(({ hash }) => hash) ?? []);
+    const hashes = works.flatMap(({ gateInputs }) => gateInputs?.logs.map(({ hash }) => hash) ?? []);
     const stamps = new Map((yield* logStamps(hashes)).map((stamp, at) => [hashes[at], stamp]));
     return works.filter(
-      ({ footing }, at) =>
-        footing?.tip === tips[at] && footing?.logs.every(({ hash, stamp }) => stamps.get(hash) === stamp),
+      ({ gateInputs }, at) =>
+        gateInputs?.tip === tips[at] && gateInputs?.logs.every(({ hash, stamp }) => stamps.get(hash) === stamp),
     );
   });
 
-/** `gateFacts`, for a work that was found ready on this footing and has not moved. */
-export const factsOn = (work: Work, { tip }: GateInputs): Program<GateFacts> =>
+/** `gateFacts`, for a work that was found ready with these inputs and has not moved. */
+const factsOn = (work: Work, { tip }: GateInputs): Program<GateFacts> =>
   Effect.map(editedSinceCommit(work, tip), (uncommitted) => ({
     tipTree: work.candidate?.tree ?? null,
     uncommitted,
@@ -85,10 +91,10 @@ export const factsOn = (work: Work, { tip }: GateInputs): Program<GateFacts> =>
   }));
 
 /** What the index holds of a work. */
-export interface IndexEntry extends StreamStamp {
+interface IndexEntry extends StreamStamp {
   readonly summary: WorkSummary;
   /** How things stood when the gate last found it ready, or its base was last seen to hold it. */
-  readonly footing?: GateInputs;
+  readonly gateInputs?: GateInputs;
   /** Only if its ledger has just been read. */
   readonly folded?: Folded;
 }
@@ -98,21 +104,21 @@ const parseRow = quickParser(Schema.Struct({ ...WorkSummary.fields, footing: Sch
 export function entryIn({ stream, stamp, summary: text }: IndexRow): IndexEntry | null {
   const parsed = parseRow(text);
   if (!parsed?.footing) return parsed && { stream, stamp, summary: parsed };
-  const { footing, ...summary } = parsed;
-  return { stream, stamp, summary, footing };
+  const { footing: gateInputs, ...summary } = parsed;
+  return { stream, stamp, summary, gateInputs };
 }
 
-export const rowOf = ({ stream, stamp, summary, footing }: IndexEntry): IndexRow => ({
+const rowOf = ({ stream, stamp, summary, gateInputs }: IndexEntry): IndexRow => ({
   stream,
   stamp,
-  summary: JSON.stringify({ ...summary, footing }),
+  summary: JSON.stringify({ ...summary, footing: gateInputs }),
 });
 
 /** Listing refs costs a git process, which only a project with no live ledger is made to pay. */
 const listedStreams: Program<ReadonlyArray<StreamStamp>> = Effect.gen(function* () {
   const live = yield* (yield* Ledger).list(WORKS);
-  const shelved = yield* worksInDossiers(live);
-  return [...live, ...shelved, ...(live.length ? [] : yield* pinnedWorks(shelved))];
+  const inDossiers = yield* worksInDossiers(live);
+  return [...live, ...inDossiers, ...(live.length ? [] : yield* pinnedWorks(inDossiers))];
 });
 
 const foldEntry = (listed: StreamStamp): Program<IndexEntry | null> =>
@@ -134,7 +140,7 @@ interface Entries {
 }
 
 /** An entry for each work: from its row if that is current, and otherwise from its ledger. */
-export const entriesGiven = (known: ReadonlyArray<IndexRow>): Program<Entries> =>
+const entriesGiven = (known: ReadonlyArray<IndexRow>): Program<Entries> =>
   Effect.gen(function* () {
     const rows = new Map(known.map((row) => [row.stream, row]));
     const entries: IndexEntry[] = [];
@@ -167,33 +173,33 @@ const GATES_AT_ONCE = 4;
 const byLatest = ({ updated_at: a }: WorkSummary, { updated_at: b }: WorkSummary): number =>
   Number(a < b) - Number(a > b);
 
-/** How a work stands now. A `footing` is news for the index. */
-type Finding = Pick<IndexEntry, 'summary' | 'footing'> & { readonly entry: IndexEntry };
+/** How a work stands now. `gateInputs` is news for the index. */
+type Finding = Pick<IndexEntry, 'summary' | 'gateInputs'> & { readonly entry: IndexEntry };
 
 const askGate = (entry: IndexEntry, standing: GateInputs | undefined): Program<Finding> =>
   Effect.gen(function* () {
     const { work, live } = entry.folded ?? (yield* readFolded(entry.summary.id));
     if (standing) return { entry, summary: summaryOf(work, yield* factsOn(work, standing)) };
     if (!live && (yield* landedElsewhere(work))) return { entry, summary: { ...entry.summary, status: 'merged' } };
-    const footing = live && (yield* gateInputsOf(work));
+    const gateInputs = live && (yield* gateInputsOf(work));
     const summary = summaryOf(work, yield* gateFacts(work));
-    return footing && summary.status === 'ready' ? { entry, summary, footing } : { entry, summary };
+    return gateInputs && summary.status === 'ready' ? { entry, summary, gateInputs } : { entry, summary };
   });
 
 /** A checkout may have been edited. Without one, a work that has not moved needs no asking. */
 const askGates = (entries: ReadonlyArray<IndexEntry>, areCheckedOut: boolean): Program<ReadonlyArray<Finding>> =>
   Effect.gen(function* () {
-    const standing = new Map((yield* unmoved(entries)).map((entry) => [entry, entry.footing]));
+    const standing = new Map((yield* unmoved(entries)).map((entry) => [entry, entry.gateInputs]));
     const asked = entries.filter((entry) => areCheckedOut || !standing.has(entry));
     return yield* Effect.forEach(asked, (entry) => askGate(entry, standing.get(entry)), { concurrency: GATES_AT_ONCE });
   });
 
-/** The footing of a finished work is the last tip of its base that held it. Most are settled without their ledger. */
+/** For a finished work, `gateInputs` has the last tip of its base that held it. Most are settled without their ledger. */
 const askBase = (branch: string, entries: ReadonlyArray<IndexEntry>): Program<ReadonlyArray<Finding>> =>
   Effect.gen(function* () {
     const git = yield* Git;
     const tip = yield* tipOf(branch);
-    const moved = entries.filter(({ footing }) => footing?.tip !== tip);
+    const moved = entries.filter(({ gateInputs }) => gateInputs?.tip !== tip);
     if (!tip || !moved.length) return [];
     const { directory } = yield* Project;
     const dossiers = new Set(pathsOf(yield* dossiersIn(directory, tip)));
@@ -204,19 +210,19 @@ const askBase = (branch: string, entries: ReadonlyArray<IndexEntry>): Program<Re
       }),
     );
     const hasDossier = ({ summary: { id } }: IndexEntry): boolean =>
-      DOSSIER_STATES.some((shelf) => dossiers.has(dossierPath(directory, id, shelf)));
-    const held = (entry: IndexEntry): Finding => ({ entry, summary: entry.summary, footing: { tip, logs: [] } });
+      DOSSIER_STATES.some((state) => dossiers.has(dossierPath(directory, id, state)));
+    const held = (entry: IndexEntry): Finding => ({ entry, summary: entry.summary, gateInputs: { tip, logs: [] } });
     const findings: Finding[] = [];
-    const doubted: Array<Folded & { readonly entry: IndexEntry }> = [];
+    const uncertain: Array<Folded & { readonly entry: IndexEntry }> = [];
     for (const entry of moved.toSorted((a, b) => byLatest(b.summary, a.summary))) {
       const isKept = entry.summary.status === 'archived' || hasDossier(entry);
-      if (entry.footing && isKept && (yield* onlyGrewFrom(entry.footing.tip))) findings.push(held(entry));
-      else doubted.push({ entry, ...(entry.folded ?? (yield* readFolded(entry.summary.id))) });
+      if (entry.gateInputs && isKept && (yield* onlyGrewFrom(entry.gateInputs.tip))) findings.push(held(entry));
+      else uncertain.push({ entry, ...(entry.folded ?? (yield* readFolded(entry.summary.id))) });
     }
     // One walk from the oldest landing settles all those that stand.
-    const oldest = doubted.find(({ live }) => live)?.work.merged?.commit;
+    const oldest = uncertain.find(({ live }) => live)?.work.merged?.commit;
     const standing = oldest ? yield* unrevertedSince(oldest, tip) : new Set<string>();
-    for (const { entry, work: recorded, live } of doubted) {
+    for (const { entry, work: recorded, live } of uncertain) {
       const stands = !live || (hasDossier(entry) && standing.has(recorded.merged?.commit ?? ''));
       const work = stands ? recorded : yield* asOfNow(recorded);
       findings.push(work === recorded ? held(entry) : { entry, summary: summaryOf(work, yield* gateFacts(work)) });
@@ -248,7 +254,7 @@ export const listWorks: Program<WorkList> = Effect.gen(function* () {
   const { entries, warnings, gone } = yield* entriesGiven(yield* index.rows);
   const findings = yield* lookAgain(entries);
   const changed = new Map(entries.filter(({ folded }) => folded).map((entry) => [entry, entry]));
-  for (const { entry, footing } of findings) if (footing) changed.set(entry, { ...entry, footing });
+  for (const { entry, gateInputs } of findings) if (gateInputs) changed.set(entry, { ...entry, gateInputs });
   if (changed.size) yield* index.put([...changed.values()].map(rowOf));
   if (gone.length) yield* index.forget(gone);
   const present = new Map(findings.map(({ entry, summary }) => [entry, summary]));

@@ -23,7 +23,7 @@ import { byExecutor } from '../../git/trees.ts';
 import { readableWorks } from '../../ledger/history.ts';
 import type { Session } from '../../ledger/session.ts';
 import { operatorCheckout } from '../../privacy/carry.ts';
-import { secretFinder } from '../../privacy/mask.ts';
+import { maskJson, secretFinder } from '../../privacy/mask.ts';
 import { orRefuse, type Program } from '../../program.ts';
 import { note } from '../../progress.ts';
 import { maskedIssues, withSecrets } from '../../secrets.ts';
@@ -64,7 +64,7 @@ const notifyIn = (checkout: string, directory: string, occupant: Work | null, un
     return yield* orRefuse(parseNotify(layers.filter((layer) => layer !== null)));
   });
 
-export const readNotify = (session: Session): Program<Notify> =>
+const readNotify = (session: Session): Program<Notify> =>
   Effect.gen(function* () {
     const { work } = session;
     const checkout = yield* operatorCheckout(work);
@@ -133,10 +133,9 @@ export function reasonsIn(resume: string, cause: Cause.Cause<AssayError>): Issue
 export const deliver = ({ command, webhook, on }: Notify, cwd: string, notice: Notice): Program<Issues> =>
   Effect.gen(function* () {
     if (!on.includes(notice.event) || !(command || webhook)) return [];
-    const secrets = yield* secretFinder(null)([JSON.stringify(notice)]);
-    const safe: Notice = JSON.parse(JSON.stringify(notice), (_, each) =>
-      typeof each === 'string' ? maskKnown(each, secrets) : each,
-    );
+    const json = JSON.stringify(notice);
+    const secrets = yield* secretFinder(null)([json]);
+    const safe: Notice = JSON.parse(maskJson(json, (text) => maskKnown(text, secrets)));
     return [...(command ? yield* runCommand(cwd, command, safe) : []), ...(webhook ? yield* post(webhook, safe) : [])];
   });
 

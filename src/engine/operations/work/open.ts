@@ -16,7 +16,7 @@ import { Session } from '../../ledger/session.ts';
 import { restoreStream } from '../../ledger/writer.ts';
 import { type Program, refuseIf, type Scoped } from '../../program.ts';
 import { note } from '../../progress.ts';
-import { isStillMerged } from '../../repository/landed.ts';
+import { isStillMerged } from '../../repository/facts.ts';
 import { settleMerge } from '../../steps/landing.ts';
 
 export const holdWork = (id: string, purpose: string, waitMs = 0): Scoped<void> =>

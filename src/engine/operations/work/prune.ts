@@ -7,14 +7,14 @@ import { Files } from '../../../services/files.ts';
 import { Git } from '../../../services/git.ts';
 import { Lock } from '../../../services/lock.ts';
 import { Project } from '../../../services/project.ts';
-import { ROOMS, roomPath } from '../../checks/clean-room.ts';
+import { ROOMS, roomsIn } from '../../checks/clean-room.ts';
 import { fromFeatures, type Prunable, type PruneItem } from '../../feature.ts';
 import { branchRef, holderOf, pinRef, tipOf } from '../../git/refs.ts';
 import { planRemoval } from '../../git/set-aside.ts';
 import { pointAt } from '../../git/trees.ts';
 import { findHistory, type History, isHeld, liveIds, liveText, readFolded } from '../../ledger/history.ts';
 import type { Program } from '../../program.ts';
-import { asOfNow } from '../../repository/landed.ts';
+import { asOfNow } from '../../repository/facts.ts';
 
 export interface Pruned {
   readonly removed: ReadonlyArray<PruneItem>;
@@ -33,7 +33,7 @@ const cleanRooms: Program<ReadonlyArray<Prunable>> = Effect.gen(function* () {
   const files = yield* Files;
   const lock = yield* Lock;
   const { workspace } = yield* Project;
-  const rooms = Array.from({ length: ROOMS }, (_, at) => roomPath(workspace, at + 1));
+  const rooms = Array.from({ length: ROOMS }, (_, at) => joinPath(roomsIn(workspace), String(at + 1)));
   const found = yield* files.inspect(rooms);
   return yield* Effect.forEach(
     rooms.filter((_, at) => found[at]),

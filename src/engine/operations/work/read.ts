@@ -29,8 +29,7 @@ import { type History, isHeld, liveText, readFolded, readHistory, streamOf } fro
 import { secretFinder, withoutSecrets } from '../../privacy/mask.ts';
 import { orRefuse, type Program, type Services } from '../../program.ts';
 import { planOf, refreshRunFolder } from '../../repository/dossier.ts';
-import { gateFacts, storedText, uncommittedIn } from '../../repository/facts.ts';
-import { landedElsewhere } from '../../repository/landed.ts';
+import { gateFacts, landedElsewhere, storedText, uncommittedIn } from '../../repository/facts.ts';
 import { inspectWork, type WorkReport } from './inspect.ts';
 
 export const workPlan = (id: string): Program<string> =>

@@ -156,7 +156,7 @@ const runAt = (session: Session, site: Site, options: RunOptions): Program<Reado
     }),
   );
 
-/** Runs a work whose session is open. Every front door comes through here, and they differ only in `options`. */
+/** Runs a work whose session is open. Every command that runs one comes through here, and they differ only in `options`. */
 export const runSession = (session: Session, options: RunOptions, worktree: boolean): Scoped<RunOutcome> =>
   Effect.gen(function* () {
     const { work } = session;

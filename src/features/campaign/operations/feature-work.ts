@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import * as Effect from 'effect/Effect';
 import { renderContract } from '../../../core/dossier/pages.ts';
 import { failure } from '../../../core/errors.ts';
-import { verdictsOf } from '../../../core/work/guarding.ts';
+import { verdictsOf } from '../../../core/work/gate.ts';
 import { isFinished, type Work } from '../../../core/work/state.ts';
 import { statusOf, type WorkStatus } from '../../../core/work/status.ts';
 import { tipOf } from '../../../engine/git/refs.ts';

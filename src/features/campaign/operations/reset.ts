@@ -3,7 +3,7 @@ import * as Effect from 'effect/Effect';
 import { shortId, timeStamp } from '../../../core/text.ts';
 import { joinPath } from '../../../core/tree.ts';
 import { branchRef, holderOf, tipOf } from '../../../engine/git/refs.ts';
-import { abandonWork } from '../../../engine/operations/work/abandon.ts';
+import { abandonWork } from '../../../engine/operations/work/archive.ts';
 import { holdWork } from '../../../engine/operations/work/open.ts';
 import type { Program } from '../../../engine/program.ts';
 import { masked } from '../../../engine/secrets.ts';

@@ -7,7 +7,7 @@ import { some } from '../../../core/text.ts';
 import { findFolded } from '../../../engine/ledger/history.ts';
 import { eventsIn } from '../../../engine/ledger/writer.ts';
 import { orRefuse, type Program, type Scoped } from '../../../engine/program.ts';
-import { asOfNow } from '../../../engine/repository/landed.ts';
+import { asOfNow } from '../../../engine/repository/facts.ts';
 import { Ledger } from '../../../services/ledger.ts';
 import { Lock } from '../../../services/lock.ts';
 import { CAMPAIGN_STREAMS } from '../model/events.ts';

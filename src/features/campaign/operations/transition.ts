@@ -4,7 +4,7 @@ import type { Issue } from '../../../core/issue.ts';
 import { assess } from '../../../core/work/gate.ts';
 import { isFinished } from '../../../core/work/state.ts';
 import { readFolded } from '../../../engine/ledger/history.ts';
-import { abandonWork } from '../../../engine/operations/work/abandon.ts';
+import { abandonWork } from '../../../engine/operations/work/archive.ts';
 import { captureWork } from '../../../engine/operations/work/by-hand.ts';
 import { checkWork } from '../../../engine/operations/work/check.ts';
 import { holdWork } from '../../../engine/operations/work/open.ts';

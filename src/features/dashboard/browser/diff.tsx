@@ -6,7 +6,7 @@ import { useMemo, useState } from 'preact/hooks';
 import { TEST_INTEGRITY, type WatchedChange } from '../../../core/guards/verdict.ts';
 import { isTestPath } from '../../../core/test-side/table.ts';
 import { plural } from '../../../core/text.ts';
-import type { WorkView } from '../../../core/work/view.ts';
+import type { WorkView } from '../../../core/work/status.ts';
 import type { FilePatch } from '../model/api.ts';
 import { Asked, Badge, Command, useFirst } from './parts.tsx';
 

@@ -17,7 +17,7 @@ import { evolve } from '../../../core/work/evolve.ts';
 import { STATUS_TONES, type Tone } from '../../../core/work/narrate.ts';
 import type { ValidationResult } from '../../../core/work/records.ts';
 import type { Work } from '../../../core/work/state.ts';
-import { type GuardView, viewOf, type WorkView } from '../../../core/work/view.ts';
+import { type GuardView, viewOf, type WorkView } from '../../../core/work/status.ts';
 import type { WorkRecord } from '../model/api.ts';
 import { type Action, actionsOn } from '../model/needs.ts';
 import { Diff } from './diff.tsx';

@@ -1,5 +1,12 @@
-import { commandIn, isFeature, nextCommand, openWorks, WAITING, type WorkSummary } from '../../../core/work/status.ts';
-import type { WorkView } from '../../../core/work/view.ts';
+import {
+  commandIn,
+  isFeature,
+  nextCommand,
+  openWorks,
+  WAITING,
+  type WorkSummary,
+  type WorkView,
+} from '../../../core/work/status.ts';
 import { campaignStatusOf, troubleOf } from '../../campaign/model/overview.ts';
 import { completionIssues, readyFeatures } from '../../campaign/model/rules.ts';
 import { type Campaign, type Feature, featuresOf } from '../../campaign/model/state.ts';

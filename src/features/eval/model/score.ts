@@ -1,6 +1,6 @@
 import type { RecordedWorkEvent } from '../../../core/work/events.ts';
 import { fold } from '../../../core/work/evolve.ts';
-import { guardIssues, heldOutFailure } from '../../../core/work/guarding.ts';
+import { guardIssues, heldOutFailure } from '../../../core/work/gate.ts';
 import { totalTokens } from '../../../core/work/records.ts';
 import { resultsOf, type Work } from '../../../core/work/state.ts';
 

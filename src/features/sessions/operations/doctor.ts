@@ -5,7 +5,7 @@ import { HOOK_AGENTS, type HookAgent } from '../../../core/shell/tool-call.ts';
 import type { ObserverSettings } from '../../../core/spec/observer.ts';
 import { plural, some } from '../../../core/text.ts';
 import { joinPath } from '../../../core/tree.ts';
-import { asWarning, type DoctorCheck, info, neverFatal, orWell, type Remark, warn } from '../../../engine/diagnosis.ts';
+import { asWarning, type DoctorCheck, info, neverFatal, orInfo, type Remark, warn } from '../../../engine/diagnosis.ts';
 import { RELEASE } from '../../../engine/operations/project/owned-files.ts';
 import type { Program } from '../../../engine/program.ts';
 import { readObserver } from '../../../engine/settings.ts';
@@ -164,7 +164,7 @@ export const SESSION_CHECKS: ReadonlyArray<DoctorCheck> = [
     needs: 'folder',
     run: () =>
       Effect.gen(function* () {
-        return orWell(Arr.flatten(yield* Effect.forEach(HOOK_AGENTS, examineAgent)), NONE);
+        return orInfo(Arr.flatten(yield* Effect.forEach(HOOK_AGENTS, examineAgent)), NONE);
       }),
   },
   { name: 'traces', topics: ['general'], needs: 'host', run: () => neverFatal(health) },
