@@ -2,7 +2,7 @@
 import * as Arr from 'effect/Array';
 import * as Either from 'effect/Either';
 import * as Schema from 'effect/Schema';
-import type { MigrationResult, ProjectSettings } from '../src/core/documents/migration.ts';
+import type { CommittedSettings, MigrationResult } from '../src/core/documents/migration.ts';
 import { projectPath } from '../src/core/documents/paths.ts';
 import { type Parsed, Problems, quote, type Source } from '../src/core/documents/source.ts';
 import { lineOf, readToml, withoutTable } from '../src/core/documents/toml.ts';
@@ -70,7 +70,7 @@ const itemFor = (id: string, { command, shell, seconds }: Check): string =>
 const freeIds = (taken: ReadonlyArray<string>, count: number): ReadonlyArray<string> =>
   Array.from({ length: taken.length + count }, (_, at) => `CHECK-${at + 1}`).filter((id) => !taken.includes(id));
 
-export const moveChecksTable = ({ config, workflow }: ProjectSettings): Parsed<MigrationResult | null> =>
+export const moveChecksTable = ({ config, workflow }: CommittedSettings): Parsed<MigrationResult | null> =>
   Either.gen(function* () {
     const { checks: table } = yield* readToml(config);
     if (table === undefined) return null;
