@@ -17,8 +17,13 @@ export {
   type WorkOrder,
 } from './features/campaign/operations/workers.ts';
 export { cleanPlayground, initPlayground, type PlaygroundChange } from './features/eval/operations/playground.ts';
-export { type EvalReport, type EvalRequest, runEval } from './features/eval/operations/run.ts';
-export { type SmokeReport, smokePlayground } from './features/eval/operations/smoke.ts';
+export {
+  type EvalReport,
+  type EvalRequest,
+  runEval,
+  type SmokeReport,
+  smokePlayground,
+} from './features/eval/operations/run.ts';
 export { type BenchmarkReport, benchmarkMemory } from './features/learning/adapters/benchmark.ts';
 export type { Call } from './library/call.ts';
 export { diagnoseHere, diagnoseHost, diagnoseRegistered, type ProjectDiagnosis } from './library/diagnose.ts';

@@ -1,6 +1,6 @@
 import { sweepRefinements } from '../../src/features/learning/operations/advice.ts';
 import { settleTurn } from '../../src/features/learning/operations/injections.ts';
-import { forgetRecipe, listRecipes } from '../../src/features/learning/operations/recipes.ts';
+import { forgetRecipe, listRecipes } from '../../src/features/learning/operations/skills.ts';
 import {
   activeSkill,
   configure,

@@ -5,7 +5,7 @@ import * as Effect from 'effect/Effect';
 import { expect, it } from 'vitest';
 import { writeFiles } from '../../../src/features/eval/operations/corpus.ts';
 import { cleanPlayground, initPlayground } from '../../../src/features/eval/operations/playground.ts';
-import { smokePlayground } from '../../../src/features/eval/operations/smoke.ts';
+import { smokePlayground } from '../../../src/features/eval/operations/run.ts';
 import { scratchFolder } from '../../commands/fixtures/scratch.ts';
 
 const MARKER = '.assay-playground.json';

@@ -8,8 +8,7 @@ import { type Issue, issue } from '../../../core/issue.ts';
 import { plural } from '../../../core/text.ts';
 import type { Caught, TaskFigures } from '../model/score.ts';
 import { cleanPlayground, initPlayground, type PlaygroundChange } from '../operations/playground.ts';
-import { type EvalReport, type EvalRequest, runEval } from '../operations/run.ts';
-import { type ScenarioResult, smokePlayground } from '../operations/smoke.ts';
+import { type EvalReport, type EvalRequest, runEval, type ScenarioResult, smokePlayground } from '../operations/run.ts';
 
 type Answer = Effect.Effect<Reply, AssayError, Frame>;
 

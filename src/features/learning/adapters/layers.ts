@@ -15,7 +15,7 @@ import { Ledger } from '../../../services/ledger.ts';
 import { Lock } from '../../../services/lock.ts';
 import { Project } from '../../../services/project.ts';
 import { Runner } from '../../../services/runner.ts';
-import { RECALL_INDEX } from '../model/collection.ts';
+import { RECALL_INDEX } from '../model/entry.ts';
 import { Knowledge, Reflector, type ReflectorService } from '../operations/services.ts';
 
 export const scratchFolder = Effect.acquireRelease(

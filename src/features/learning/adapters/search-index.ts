@@ -5,7 +5,7 @@ import * as Effect from 'effect/Effect';
 import { ioFailure, systemCode } from '../../../adapters/filesystem/disk.ts';
 import { type Driver, loadDriver } from '../../../adapters/sqlite/driver.ts';
 import type { AssayError } from '../../../core/errors.ts';
-import { INDEX_NAMES, type IndexEntry, type IndexName, type IndexSearch } from '../model/entry.ts';
+import { INDEX_NAMES, type IndexName, type IndexSearch, type SearchEntry } from '../model/entry.ts';
 import { searchWith, tablesOf } from '../model/search.ts';
 import { breadthOf, type Word, wordsOf } from '../model/words.ts';
 import { type IndexChanges, NO_DIFFERENCE, type RecallService } from '../operations/services.ts';
@@ -27,7 +27,7 @@ const isSame = (a: Values, b: Values): boolean => a.every((value, at) => value =
 /** A checksum of the rest. Checking it is much quicker than splitting a text into words again. */
 const sealOf = (fields: Values, words: Values): string => hash('sha1', [...fields, ...words].join('\0'), 'base64');
 
-function indexRowOf(entry: IndexEntry): IndexRow {
+function indexRowOf(entry: SearchEntry): IndexRow {
   const { id, project, expiresMs, standing, atMs } = entry;
   const [title, text] = [wordsOf(entry.title), wordsOf(entry.text)];
   const fields = [id, project, expiresMs, standing, atMs, breadthOf([...title, ...text]), JSON.stringify(entry)];
@@ -35,7 +35,7 @@ function indexRowOf(entry: IndexEntry): IndexRow {
   return { row: [sealOf(fields, words), ...fields], words };
 }
 
-const isIntact = (entry: IndexEntry, [seal, ...fields]: Values, words: Values): boolean =>
+const isIntact = (entry: SearchEntry, [seal, ...fields]: Values, words: Values): boolean =>
   fields.at(-1) === JSON.stringify(entry) && seal === sealOf(fields, words);
 
 /** A row's JSON without what feedback moves. While this stays the same, nothing needs erasing. */
@@ -64,7 +64,7 @@ function isSound(db: Sqlite.Database, words: string): boolean {
 function applyDifference(
   db: Sqlite.Database,
   index: IndexName,
-  entries: ReadonlyArray<IndexEntry>,
+  entries: ReadonlyArray<SearchEntry>,
 ): IndexChanges & { readonly hasLost: boolean } {
   const words = `${index}_words`;
   const rebuild = `INSERT INTO ${words} (${words}) VALUES ('rebuild')`;
@@ -79,7 +79,7 @@ function applyDifference(
   const putWords = db.prepare(`REPLACE INTO ${words} (rowid, title, text) VALUES (?, ?, ?)`);
   const dropRow = db.prepare(`DELETE FROM ${index} WHERE n = ?`);
   const dropWords = db.prepare(`DELETE FROM ${words} WHERE rowid = ?`);
-  const missing = new Map<unknown, IndexEntry>(entries.map((entry) => [entry.id, entry]));
+  const missing = new Map<unknown, SearchEntry>(entries.map((entry) => [entry.id, entry]));
   const unclaimed = numbered('title, text', words);
   let [changed, removed, hasLost] = [0, 0, !wasSound];
 
@@ -118,7 +118,7 @@ export function fillIndex(
   db: Sqlite.Database,
   index: IndexName,
   stamp: string,
-  entries: ReadonlyArray<IndexEntry>,
+  entries: ReadonlyArray<SearchEntry>,
 ): IndexChanges {
   const putStamp = (): unknown => db.prepare('REPLACE INTO stamps VALUES (?, ?)').run(index, stamp);
   db.exec('PRAGMA journal_mode = DELETE; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY');

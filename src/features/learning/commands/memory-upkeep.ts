@@ -55,7 +55,6 @@ const deleteCommand = command({
   example: 'assay memory delete 3f9a1c --dry-run',
   args: ONE_MEMORY,
   flags: { dryRun: flag.switch('Say what would go, and erase nothing') },
-  anywhere: true,
   run: ({ id, dryRun }) =>
     Effect.map(deleteMemory({ id, dryRun, everywhere: true }), (data) => ({
       data: { ...data, dry_run: dryRun },
@@ -76,7 +75,6 @@ const expire = command({
   summary: 'Record which memories are past their time, in all projects',
   example: 'assay memory expire --dry-run',
   flags: { dryRun: DRY_RUN },
-  anywhere: true,
   run: ({ dryRun }) =>
     Effect.map(expireMemories({ dryRun, everywhere: true }), (data) => ({
       data: { ...data, dry_run: dryRun },
@@ -89,7 +87,6 @@ const govern = command({
   summary: 'Merge near-duplicates and expire memories, in all projects',
   example: 'assay memory govern --dry-run',
   flags: { dryRun: DRY_RUN, ifDue: flag.switch('As in the background: at most daily, and sparing what you stated') },
-  anywhere: true,
   run: ({ dryRun, ifDue }) =>
     Effect.map(governMemories({ dryRun, ifDue, everywhere: true }), (data) => {
       const mergers = data.merged.map(({ ids, into }) => `${some(ids)} into ${into}`);
@@ -106,7 +103,6 @@ const status = command({
   summary: "Count memories, skills and recipes, and show today's token budget",
   example: 'assay memory status',
   flags: { all: flag.switch('Count those of every project') },
-  anywhere: true,
   run: ({ all }) =>
     Effect.map(knowledgeStatus({ everywhere: all }), (data) => ({
       data,
@@ -125,7 +121,6 @@ const audit = command({
   name: 'memory audit',
   summary: 'Verify the ledgers of memories, skills, recipes and learning, and their texts',
   example: 'assay memory audit',
-  anywhere: true,
   run: () => Effect.flatMap(auditKnowledge, verifiedReply),
 });
 
@@ -133,7 +128,6 @@ const reconcile = command({
   name: 'memory reconcile',
   summary: 'Repair the search index against the ledgers',
   example: 'assay memory reconcile',
-  anywhere: true,
   run: () =>
     Effect.map(reconcileKnowledge, (ledgers) => {
       const repaired = ledgers.map(({ id, ...counts }) => [id, countsLine(counts)]).filter(([, said]) => said);
@@ -146,7 +140,6 @@ const exportCommand = command({
   summary: 'Print every memory, skill, recipe and injection as JSON',
   example: 'assay memory export --output memory.json',
   flags: { output: OUTPUT_FLAG },
-  anywhere: true,
   run: ({ output }) =>
     Effect.gen(function* () {
       const { warnings, ...data } = yield* exportKnowledge;
@@ -178,7 +171,6 @@ const prune = command({
     includeSkills: flag.switch('Also erase every learned skill'),
     dryRun: COUNT_ONLY,
   },
-  anywhere: true,
   run: ({ olderThanDays, includeRecipes, includeSkills, dryRun }) =>
     pruneKnowledge({
       older_than_days: olderThanDays,
@@ -193,7 +185,6 @@ const wipe = command({
   summary: 'Erase every memory, skill, recipe and trace, for every project',
   example: 'assay memory wipe --yes',
   flags: { yes: flag.switch('Do it; it cannot be undone'), dryRun: COUNT_ONLY },
-  anywhere: true,
   run: ({ yes, dryRun }) =>
     yes || dryRun
       ? Effect.map(wipeKnowledge({ dryRun }), (removed) => reply(removed, dryRun))
@@ -202,7 +193,7 @@ const wipe = command({
         ),
 });
 
-const benchmark = command({
+export const benchmark = command({
   name: 'memory benchmark',
   summary: 'Measure recall, wrong injections and latency on a model-labelled fixture',
   example: 'assay memory benchmark --fail-under-defaults',
@@ -219,15 +210,4 @@ const benchmark = command({
     ),
 });
 
-export const UPKEEP_COMMANDS = [
-  deleteCommand,
-  expire,
-  govern,
-  status,
-  audit,
-  reconcile,
-  exportCommand,
-  prune,
-  wipe,
-  benchmark,
-];
+export const UPKEEP_COMMANDS = [deleteCommand, expire, govern, status, audit, reconcile, exportCommand, prune, wipe];

@@ -115,7 +115,6 @@ const add = command({
   example: 'assay memory add "Run migrations with --staging before deploying"',
   args: { text: arg.required('What to remember') },
   flags: STATEMENT_FLAGS,
-  anywhere: true,
   run: (input) =>
     Effect.map(addMemory(input.text, termsOf(input)), (data) => {
       const { id, kind, scope } = data.memory;
@@ -140,7 +139,6 @@ const importCommand = command({
   example: 'assay memory import notes.jsonl --dry-run',
   args: { file: arg.required('The file') },
   flags: { ...STATEMENT_FLAGS, dryRun: flag.switch('Check the file, and import nothing') },
-  anywhere: true,
   run: (input) =>
     Effect.gen(function* () {
       const data = yield* importMemories(yield* located(input.file), { ...termsOf(input), dryRun: input.dryRun });
@@ -176,7 +174,6 @@ const ingest = command({
   example: 'assay memory ingest "From now on, answer in Chinese"',
   args: { text: arg.optional('Read as a prompt. Without it, do now what the background worker does') },
   flags: { scope: STATEMENT_FLAGS.scope },
-  anywhere: true,
   run: ({ text, scope }): Effect.Effect<Reply, AssayError, Services | Terminal> => {
     if (text === undefined) return scope ? failure('usage', '--scope is for a text.', 'Give one.') : fromTurns;
     return Effect.zipWith(ingestMemories(text, { scope }), Terminal, (data, { paint }) => ({
@@ -192,7 +189,6 @@ const search = command({
   example: 'assay memory search "how do we migrate the database?"',
   args: { query: arg.required('Any text; nothing in it is syntax') },
   flags: { limit: flag.count('N', `How many (default: ${DEFAULT_HITS})`, { min: 1 }) },
-  anywhere: true,
   run: ({ query, limit }) =>
     Effect.zipWith(searchMemories(query, { limit }), Terminal, (data, { paint }) => {
       const rows = data.memories.map(({ id, scope, text }) => [id, scope, cell(text, 200)]);
@@ -233,7 +229,6 @@ const list = command({
   summary: 'List memories, the latest first',
   example: 'assay memory list --kind preference',
   flags: pageFlags('active'),
-  anywhere: true,
   run: (input) =>
     pageReply(listMemories, input, { none: 'No memory is active here. Add one with `assay memory add`.' }),
 });
@@ -243,7 +238,6 @@ const queue = command({
   summary: 'List the memories that review held back, and why',
   example: 'assay memory queue --status quarantined',
   flags: pageFlags('quarantined'),
-  anywhere: true,
   run: (input) =>
     pageReply(memoryQueue, input, {
       none: 'No memory waits for review.',
@@ -256,7 +250,6 @@ const show = command({
   summary: 'Show one memory, with its quotes and history',
   example: 'assay memory show 3f9a1c',
   args: ONE_MEMORY,
-  anywhere: true,
   run: ({ id }) =>
     Effect.zipWith(showMemory({ id, everywhere: true }), Terminal, (data, { paint }) => ({
       data,
@@ -270,7 +263,6 @@ const promote = command({
   example: 'assay memory promote 3f9a1c',
   args: ONE_MEMORY,
   flags: { keepOthers: flag.switch('Leave those that it seems to contradict active too') },
-  anywhere: true,
   run: ({ id, keepOthers }) =>
     Effect.map(promoteMemory({ id, keep_others: keepOthers, everywhere: true }), (data) => ({
       data,
@@ -283,7 +275,6 @@ const reject = command({
   summary: 'Take a memory out of recall or out of the queue, and keep its text',
   example: 'assay memory reject 3f9a1c',
   args: ONE_MEMORY,
-  anywhere: true,
   run: ({ id }) =>
     Effect.map(rejectMemory({ id, everywhere: true }), (data) => ({ data, text: memoryLine(data.memory) })),
 });
@@ -296,7 +287,6 @@ const feedback = command({
   flags: {
     outcome: { ...flag.choice(MemoryOutcome.literals, 'Whether it helped'), required: true } as Flag<MemoryOutcome>,
   },
-  anywhere: true,
   run: ({ id, outcome }) =>
     Effect.gen(function* () {
       const data = yield* rateMemory({ id, outcome, everywhere: true });

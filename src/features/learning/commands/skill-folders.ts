@@ -44,7 +44,6 @@ export const seed = command({
     activate: flag.switch('Put changed seeds in use, and those that no commit holds'),
     dryRun: flag.switch('Show what would change, and store nothing'),
   },
-  anywhere: true,
   run: (input) =>
     Effect.gen(function* () {
       const { cwd, paint } = yield* Terminal;
@@ -84,7 +83,6 @@ export const admit = command({
     here: flag.switch('With a folder, use the skill in this repository alone'),
     dryRun: flag.switch('Check it, and store nothing'),
   },
-  anywhere: true,
   run: ({ skill: wanted, allowScripts, version, here, dryRun }) =>
     Effect.gen(function* () {
       const path = resolve((yield* Terminal).cwd, wanted);
@@ -134,7 +132,6 @@ export const exportCommand = command({
     kind: flag.choice(['seed', 'learned'], 'Only this kind'),
     dryRun: flag.switch('Show what would change, and write nothing'),
   },
-  anywhere: true,
   run: ({ folder: typed, kind, dryRun }) =>
     Effect.gen(function* () {
       const { cwd, paint } = yield* Terminal;

@@ -26,8 +26,9 @@ import {
   showInjection,
 } from '../operations/injections.ts';
 import { type Lesson, learnSkills } from '../operations/learn.ts';
-import { forgetRecipe, listRecipes } from '../operations/recipes.ts';
 import {
+  forgetRecipe,
+  listRecipes,
   listSkills,
   promoteSkill,
   rateSkill,
@@ -105,7 +106,6 @@ const list = command({
       placeholder: 'STATUS',
     },
   },
-  anywhere: true,
   run: ({ kind, status: wanted }) =>
     Effect.gen(function* () {
       const { paint } = yield* Terminal;
@@ -136,7 +136,6 @@ const show = command({
   example: 'assay skills show skill-3f9a1c',
   args: { id: arg.required("A skill's ID or name, or an injection's ID") },
   flags: { version: flag.count('N', 'This version; without it, the one in use', { min: 1 }) },
-  anywhere: true,
   run: ({ id, version }) =>
     Effect.gen(function* () {
       if (yield* namesInjection(id)) {
@@ -152,7 +151,6 @@ const stats = command({
   name: 'skills stats',
   summary: 'Count skills by kind, status and feedback',
   example: 'assay skills stats',
-  anywhere: true,
   run: () =>
     Effect.zipWith(skillStats(), injectionStats({ everywhere: true }), (stored, runtime) => {
       const { unrated, positive, negative } = runtime;
@@ -173,7 +171,6 @@ const history = command({
   summary: "Show a skill's versions, and what became of each",
   example: 'assay skills history skill-3f9a1c',
   args: SKILL_ARG,
-  anywhere: true,
   run: ({ id }) =>
     Effect.map(skillHistory(id), (data) => {
       const rows = data.history.map(({ at, summary, note }) => [timeOf(at), cell(`${summary} ${note ?? ''}`, 2500)]);
@@ -198,7 +195,6 @@ const promote = command({
   example: 'assay skills promote skill-3f9a1c --note "validated"',
   args: SKILL_ARG,
   flags: NOTE,
-  anywhere: true,
   run: ({ id, note }) => Effect.map(promoteSkill(id, { note }), reply),
 });
 
@@ -216,7 +212,6 @@ const WITHDRAWALS = WITHDRAWING.map(([verb, as, summary]) =>
     example: `assay skills ${verb} skill-3f9a1c`,
     args: SKILL_ARG,
     flags: NOTE,
-    anywhere: true,
     run: ({ id, note }) =>
       Effect.map(withdrawSkill(id, as, { note }), (change) => {
         const { data, text } = reply(change);
@@ -231,7 +226,6 @@ const restore = command({
   example: 'assay skills restore skill-3f9a1c --version 1',
   args: SKILL_ARG,
   flags: { version: flag.count('N', 'This version; without it, the one last in use', { min: 1 }), ...NOTE },
-  anywhere: true,
   run: ({ id, ...options }) => Effect.map(restoreSkill(id, options), reply),
 });
 
@@ -244,7 +238,6 @@ const feedback = command({
     outcome: { ...flag.choice(['positive', 'negative'], 'How it went'), required: true } as Flag<SkillOutcome>,
     target: flag.text('TARGET', 'Which part of an injection: all, strategy, memory, seed or recipe'),
   },
-  anywhere: true,
   run: ({ id, outcome, target }) =>
     Effect.gen(function* () {
       if (yield* namesInjection(id)) {
@@ -272,7 +265,6 @@ const preview = command({
   summary: 'Show what a prompt would have injected, and why, without recording it',
   example: 'assay skills preview "Add a database migration"',
   args: { text: arg.required('The prompt') },
-  anywhere: true,
   run: ({ text }) =>
     Effect.map(previewSkill({ text }), (data) => ({
       data,
@@ -294,7 +286,6 @@ const recipes = command({
   summary: 'List the checks that passed in earlier work, the strongest first',
   example: 'assay skills recipes --here',
   flags: { here: flag.switch("Only this repository's") },
-  anywhere: true,
   run: ({ here }) =>
     Effect.zipWith(listRecipes({ everywhere: !here }), Terminal, (data, { paint }) => {
       const rows = data.recipes.map(({ id, project, status, strength, passed, failed, command }) => [
@@ -317,7 +308,6 @@ const forget = command({
   example: 'assay skills forget r-3f9a1c',
   args: { id: arg.required("The recipe's ID, or its start") },
   flags: { dryRun: flag.switch('Show the recipe, and erase nothing') },
-  anywhere: true,
   run: ({ id, dryRun }) =>
     Effect.map(forgetRecipe({ id, dryRun, everywhere: true }), ({ recipe }) => ({
       data: { dry_run: dryRun, recipe },
@@ -346,7 +336,7 @@ function verdict({ outcome, skill, by }: Lesson): string {
 const shown = (lesson: Lesson): string =>
   [`${lesson.origin.replace(/:(.*:)?/, ' ')}: ${verdict(lesson)}`, ...lesson.notes].join('\n  ');
 
-const learn = command({
+export const learn = command({
   name: 'skills learn',
   summary: 'Propose skills from merged works and repaired turns',
   example: 'assay skills learn --work-id fix-parser',
@@ -386,5 +376,4 @@ export const SKILL_COMMANDS = [
   preview,
   recipes,
   forget,
-  learn,
 ];

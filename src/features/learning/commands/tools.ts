@@ -17,8 +17,7 @@ import {
   rejectMemory,
   searchMemories,
 } from '../operations/memories.ts';
-import { listRecipes } from '../operations/recipes.ts';
-import { listSkills, promoteSkill, showSkill, withdrawSkill } from '../operations/skills.ts';
+import { listRecipes, listSkills, promoteSkill, showSkill, withdrawSkill } from '../operations/skills.ts';
 import { knowledgeStatus, reconcileKnowledge } from '../operations/upkeep.ts';
 
 const SHOWN = 20;

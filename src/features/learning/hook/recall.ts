@@ -4,7 +4,7 @@ import { bestEffort, type HookCall } from '../../sessions/hook/call.ts';
 import { statOf } from '../../sessions/hook/disk.ts';
 import type { PromptReader } from '../../sessions/hook/turn-events.ts';
 import { adviseOn, type RuntimeSkill } from '../model/advice.ts';
-import { RECALL_INDEX } from '../model/collection.ts';
+import { RECALL_INDEX } from '../model/entry.ts';
 import { candidatesByRule } from '../model/memory/rules.ts';
 import { searchWith } from '../model/search.ts';
 

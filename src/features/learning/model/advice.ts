@@ -4,7 +4,7 @@ import { digest } from '../../../core/sha256.ts';
 import { oneLine, plain } from '../../../core/text.ts';
 import { BASIS_KINDS, type BasisKind, type Link } from '../../sessions/model/hook/observation.ts';
 import { dangersIn } from './dangers.ts';
-import type { Hit, IndexEntry, IndexName, IndexSearch } from './entry.ts';
+import type { Hit, IndexName, IndexSearch, SearchEntry } from './entry.ts';
 
 export interface Basis extends Link {
   readonly kind: BasisKind;
@@ -88,14 +88,14 @@ export const ANY_CHANGE = 'anychange';
 const MEMORY_CHARS = 400;
 const PART_CHARS = { skill: 520, seed: 320 } as const;
 
-const partOf = (kind: BasisKind, { id }: IndexEntry, text: string): Part => ({ kind, text, basis: [{ kind, id }] });
+const partOf = (kind: BasisKind, { id }: SearchEntry, text: string): Part => ({ kind, text, basis: [{ kind, id }] });
 
 const line = (text: string, chars: number): string => oneLine(plain(text), chars);
 
-const stepsOf = ({ steps, text }: IndexEntry): ReadonlyArray<string> => (steps.length ? steps : [text]);
+const stepsOf = ({ steps, text }: SearchEntry): ReadonlyArray<string> => (steps.length ? steps : [text]);
 
 /** Whole steps, as far as they fit: half of one may say the opposite. */
-export function skillPart(hit: IndexEntry): Part {
+export function skillPart(hit: SearchEntry): Part {
   const kind = hit.kind === 'seed' ? 'seed' : 'skill';
   const [first, ...rest] = stepsOf(hit).map((step) => line(step, 240).replace(/[^.!?:…。]$/, '$&.'));
   let text = `${line(hit.title, 60)}: ${first}`;

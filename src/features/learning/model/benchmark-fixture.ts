@@ -1,5 +1,5 @@
 import { entry, NOW_MS, PROJECT, type Suite } from './benchmark.ts';
-import type { IndexEntry } from './entry.ts';
+import type { SearchEntry } from './entry.ts';
 
 const MEMORIES = {
   migrations: 'Run database migrations with the staging flag before deploying',
@@ -35,7 +35,7 @@ const MEMORIES = {
   korean: '배포 전에 데이터베이스를 백업한다',
 };
 
-const skill = (id: string, kind: string, title: string, text: string): IndexEntry =>
+const skill = (id: string, kind: string, title: string, text: string): SearchEntry =>
   entry(id, text, { kind, title, steps: text.split(/(?<=\.) /).slice(0, 2) });
 
 const SKILLS = [

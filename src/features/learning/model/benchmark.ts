@@ -1,6 +1,6 @@
 import { type Issue, issue } from '../../../core/issue.ts';
 import { percentage } from '../../../core/text.ts';
-import type { IndexEntry, IndexName } from './entry.ts';
+import type { IndexName, SearchEntry } from './entry.ts';
 
 export interface Case {
   readonly prompt: string;
@@ -12,7 +12,7 @@ export interface Suite {
   readonly name: 'fixture' | 'synthetic';
   /** Who decided what each prompt should get. */
   readonly labels: 'model-labelled' | 'generated';
-  readonly indexes: Readonly<Record<IndexName, ReadonlyArray<IndexEntry>>>;
+  readonly indexes: Readonly<Record<IndexName, ReadonlyArray<SearchEntry>>>;
   readonly cases: ReadonlyArray<Case>;
 }
 
@@ -20,7 +20,7 @@ export interface Suite {
 export const PROJECT = 'benchmark';
 export const NOW_MS = Date.UTC(2026, 0, 1);
 
-export const entry = (id: string, text: string, rest: Partial<IndexEntry> = {}): IndexEntry => ({
+export const entry = (id: string, text: string, rest: Partial<SearchEntry> = {}): SearchEntry => ({
   id,
   kind: 'fact',
   project: null,

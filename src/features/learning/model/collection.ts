@@ -1,7 +1,14 @@
 import type { Decider, Decision } from '../../../core/ledger/decider.ts';
-import type { AnyEvent, Recorded, StreamKind } from '../../../core/ledger/format.ts';
+import {
+  type AnyEvent,
+  type Catalogue,
+  type EventOf,
+  ledgerFormat,
+  type Recorded,
+  type StreamKind,
+} from '../../../core/ledger/format.ts';
 import { KNOWLEDGE } from '../../../core/places.ts';
-import type { IndexEntry, IndexName } from './entry.ts';
+import type { IndexName, SearchEntry } from './entry.ts';
 
 /** `null` for a text that was deleted, or is damaged. */
 export type Texts = (hash: string) => string | null;
@@ -27,7 +34,7 @@ export interface Collection<State, Command, Event extends AnyEvent> {
   /** What of it may be recalled. */
   readonly index?: {
     readonly name: IndexName;
-    readonly entries: (state: State, text: Texts) => ReadonlyArray<IndexEntry>;
+    readonly entries: (state: State, text: Texts) => ReadonlyArray<SearchEntry>;
   };
 }
 
@@ -53,9 +60,6 @@ export interface Snapshot<Event extends AnyEvent, State> {
 /** `<kind>/<hex digit>.jsonl`, each line a hash and a salted text. */
 export const TEXTS = `${KNOWLEDGE}/texts`;
 
-/** A cache. Raise the number with any change to its tables or its words: a new name means a rebuild. */
-export const RECALL_INDEX = `${KNOWLEDGE}/recall-v1.sqlite`;
-
 /** Each of those kinds has one stream, for all of the user's projects. */
 export const SOLE_STREAM = 'all';
 
@@ -70,3 +74,12 @@ export const workOrigin = (project: string, id: string): string => `work:${proje
 
 /** The same rating from the same origin counts once. The opposite one still counts, since it may be a correction. */
 export const ratingKey = (id: string, outcome: string, origin: string): string => `${id} ${outcome} ${origin}`;
+
+/** A kind of the user's own ledgers. Its events name texts, and no artifacts. */
+export const userStreamKind = <Events extends Catalogue>(
+  catalogue: Events,
+  kind: Omit<StreamKind<EventOf<Events>>, 'catalogue' | 'format' | 'artifacts'>,
+): StreamKind<EventOf<Events>> => ({ ...kind, catalogue, format: ledgerFormat(catalogue, []), artifacts: () => [] });
+
+/** Forgets a collection's types, which is sound while it is given only what it has read itself. */
+export type AnyCollection = Collection<unknown, never, AnyEvent>;

@@ -1,9 +1,10 @@
+import { KNOWLEDGE } from '../../../core/places.ts';
 /** One SQLite file holds an index for each. */
 export const INDEX_NAMES = ['memories', 'skills', 'recipes'] as const;
 export type IndexName = (typeof INDEX_NAMES)[number];
 
 /** Something that may be recalled. The hook reads no ledger, so this is all that it knows. */
-export interface IndexEntry {
+export interface SearchEntry {
   readonly id: string;
   /** Such as `preference` for a memory, or `seed` for a skill. */
   readonly kind: string;
@@ -36,10 +37,13 @@ export interface IndexQuery {
   readonly relevantOnly: boolean;
 }
 
-export interface Hit extends IndexEntry {
+export interface Hit extends SearchEntry {
   /** Higher is better. */
   readonly score: number;
 }
 
 /** The best first. */
 export type IndexSearch = (query: IndexQuery) => ReadonlyArray<Hit>;
+
+/** A cache. Raise the number with any change to its tables or its words: a new name means a rebuild. */
+export const RECALL_INDEX = `${KNOWLEDGE}/recall-v1.sqlite`;

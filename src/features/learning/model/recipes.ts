@@ -1,23 +1,24 @@
 import * as Either from 'effect/Either';
 import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
-import {
-  type EventOf,
-  ledgerFormat,
-  type Recorded,
-  type StreamKind,
-  type Violation,
-  v1,
-} from '../../../core/ledger/format.ts';
+import { type EventOf, type Recorded, type Violation, v1 } from '../../../core/ledger/format.ts';
 import { Hash, Strings } from '../../../core/primitives.ts';
 import { MASK } from '../../../core/redact/finders.ts';
 import { redact } from '../../../core/redact.ts';
 import { oneLine, plain, plural, some } from '../../../core/text.ts';
 import { ANY_CHANGE } from './advice.ts';
 import type { CheckRun } from './check-runs.ts';
-import { type Collection, type Deciding, deciderOf, ratingKey, SOLE_STREAM, type Texts } from './collection.ts';
+import {
+  type Collection,
+  type Deciding,
+  deciderOf,
+  ratingKey,
+  SOLE_STREAM,
+  type Texts,
+  userStreamKind,
+} from './collection.ts';
 import { dangersIn } from './dangers.ts';
-import { type IndexEntry, ratingScore } from './entry.ts';
+import { ratingScore, type SearchEntry } from './entry.ts';
 
 /** How a turn or a work left the check, or else what somebody said of the advice to run it. */
 export const RecipeOutcome = Schema.Literal('passed', 'failed', 'positive', 'negative');
@@ -67,16 +68,13 @@ function violations(events: ReadonlyArray<Recorded<RecipeEvent>>): ReadonlyArray
   });
 }
 
-export const RECIPE_STREAM: StreamKind<RecipeEvent> = {
+export const RECIPE_STREAM = userStreamKind(RECIPE_EVENTS, {
   name: 'recipe',
   folder: 'recipes',
-  catalogue: RECIPE_EVENTS,
-  format: ledgerFormat(RECIPE_EVENTS, []),
   opens: ({ type }) => (type === 'recipe_learned' || type === 'refinement_kept' ? SOLE_STREAM : null),
   narrate,
-  artifacts: () => [],
   violations,
-};
+});
 
 export interface Recipe {
   readonly id: string;
@@ -146,7 +144,7 @@ const decodeRefinement = Schema.decodeUnknownOption(Schema.parseJson(Refinement)
 export const refinementAt = (hash: string, texts: Texts): Refinement | null =>
   Option.getOrNull(decodeRefinement(texts(hash)));
 
-function recipeEntry(recipe: Recipe, texts: Texts): IndexEntry[] {
+function recipeEntry(recipe: Recipe, texts: Texts): SearchEntry[] {
   const { id, project, command, general, passedAt } = recipe;
   const title = texts(command);
   if (title === null || !isRecommended(recipe)) return [];
@@ -154,7 +152,7 @@ function recipeEntry(recipe: Recipe, texts: Texts): IndexEntry[] {
   return [{ id, kind: 'recipe', project, title, text, steps: [], standing, atMs, expiresMs: null }];
 }
 
-function refinementEntry(hash: string, texts: Texts): IndexEntry[] {
+function refinementEntry(hash: string, texts: Texts): SearchEntry[] {
   const { key = '', steps = [] } = refinementAt(hash, texts) ?? {};
   const entry = { id: key, kind: 'refinement', project: null, title: '', text: key, steps };
   return steps.length ? [{ ...entry, standing: 0, atMs: 0, expiresMs: null }] : [];

@@ -1,4 +1,4 @@
-import type { IndexEntry, IndexName, IndexQuery, IndexSearch } from './entry.ts';
+import type { IndexName, IndexQuery, IndexSearch, SearchEntry } from './entry.ts';
 import { breadthOf, distinct, isGrammar, isTelling, type Word, wordsOf } from './words.ts';
 
 /** Runs one statement on the index. The engine and the hook each bring their own connection. */
@@ -276,6 +276,6 @@ export const searchWith =
     const entries = index.entriesAt(best.map(({ n }) => n));
     return best.flatMap(({ n, score }) => {
       const entry = entries.get(n);
-      return entry ? [{ ...(JSON.parse(entry) as IndexEntry), score }] : [];
+      return entry ? [{ ...(JSON.parse(entry) as SearchEntry), score }] : [];
     });
   };

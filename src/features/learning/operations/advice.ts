@@ -31,21 +31,15 @@ import {
 } from '../model/advice.ts';
 import type { Hit, IndexQuery, IndexSearch } from '../model/entry.ts';
 import { basisFor, type Injection, Rewording, refiningPrompt, sessionOfWork, stepsIn } from '../model/injection.ts';
-import { MEMORIES } from '../model/memory/decide.ts';
 import { hasRefinement, RECIPES, type Refinement, refinementAt } from '../model/recipes.ts';
 import { SKILLS } from '../model/skill/decide.ts';
 import { ask } from './ask.ts';
-import { change, changeWith, isLearning, readCollection, searchCollection } from './collection.ts';
+import { change, changeWith, isLearning, readCollection, searchIndex } from './collection.ts';
 
 /** Whether memory is on and something is stored. Where nothing is, it costs one look at a folder. */
 const hasKnowledge: Program<boolean> = Effect.gen(function* () {
   return (yield* pathsIn(KNOWLEDGE)).length > 0 && (yield* isLearning);
 });
-
-function hitsFor(query: IndexQuery): Program<ReadonlyArray<Hit>> {
-  if (query.index === 'memories') return searchCollection(MEMORIES, query);
-  return query.index === 'skills' ? searchCollection(SKILLS, query) : searchCollection(RECIPES, query);
-}
 
 /** `adviseOn` cannot wait for a search, so it is run again until it has asked nothing new. */
 export const advise = (request: string, options?: Parameters<typeof adviseOn>[2]): Program<Advised> =>
@@ -61,7 +55,7 @@ export const advise = (request: string, options?: Parameters<typeof adviseOn>[2]
       };
       const advised = adviseOn(request, { search, project, nowMs }, options);
       if (asked.length === 0) return advised;
-      for (const query of asked) answers.set(JSON.stringify(query), yield* hitsFor(query));
+      for (const query of asked) answers.set(JSON.stringify(query), yield* searchIndex(query));
     }
   });
 

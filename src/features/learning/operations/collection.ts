@@ -13,8 +13,19 @@ import { readMemorySettings } from '../../../engine/settings.ts';
 import { HomeDisk } from '../../../services/home.ts';
 import { Ledger } from '../../../services/ledger.ts';
 import { Lock } from '../../../services/lock.ts';
-import { type Collection, type Snapshot, SOLE_STREAM, TEXTS, type Texts } from '../model/collection.ts';
+import {
+  type AnyCollection,
+  type Collection,
+  type Snapshot,
+  SOLE_STREAM,
+  TEXTS,
+  type Texts,
+} from '../model/collection.ts';
 import type { Hit, IndexQuery } from '../model/entry.ts';
+import { MEMORIES } from '../model/memory/decide.ts';
+import { RECIPES } from '../model/recipes.ts';
+import { LEARNING } from '../model/reflector/ledger.ts';
+import { SKILLS } from '../model/skill/decide.ts';
 import { type IndexChanges, Knowledge, type KnowledgeService, NO_DIFFERENCE } from './services.ts';
 
 /** A text after its salt, without which the hash in a ledger would confirm a guess at what was deleted. */
@@ -88,6 +99,8 @@ const keepOnly = (kind: string, isWanted: (hash: string) => boolean): AtHome<num
     return erased;
   });
 
+export const COLLECTIONS = [MEMORIES, SKILLS, RECIPES, LEARNING] as unknown as ReadonlyArray<AnyCollection>;
+
 /** Whether anything may be learned here. */
 export const isLearning: Program<boolean> = Effect.map(readMemorySettings, ({ enabled }) => enabled);
 
@@ -116,13 +129,14 @@ export const holding =
 export const inTurn = holding('knowledge', 'a change to memories or skills', LOCK_WAIT_MS);
 
 /** `null` if the collection has not begun. */
-const ledgerStamp = ({ kind }: { readonly kind: { readonly folder: string } }): Program<string | null> =>
+const ledgerStamp = ({ kind }: AnyCollection): Program<string | null> =>
   Effect.flatMap(requireKnowledge, ({ ledger }) => ledger.list(kind.folder)).pipe(
     Effect.map(([stream]) => stream?.stamp ?? null),
   );
 
-export const hasBegun = ({ folder }: { readonly folder: string }): Program<boolean> =>
-  Effect.flatMap(Knowledge, ({ ledger }) => Effect.map(ledger.list(folder), ({ length }) => length > 0));
+export const begunCollections: Program<ReadonlyArray<AnyCollection>> = Effect.flatMap(Knowledge, ({ ledger }) =>
+  Effect.filter(COLLECTIONS, ({ kind }) => Effect.map(ledger.list(kind.folder), ({ length }) => length > 0)),
+);
 
 /** Takes no lock, and makes nothing. */
 export const readCollection = <State, Command, Event extends AnyEvent>({
@@ -135,27 +149,22 @@ export const readCollection = <State, Command, Event extends AnyEvent>({
   });
 
 /** The index takes the ledger's stamp last, so whoever finds it behind finishes what a killed writer began. */
-const isIndexBehind = <State, Command, Event extends AnyEvent>(
-  collection: Collection<State, Command, Event>,
-): Program<boolean> =>
+const isIndexBehind = (collection: AnyCollection): Program<boolean> =>
   Effect.gen(function* () {
     const [{ recall }, stamp] = [yield* Knowledge, yield* ledgerStamp(collection)];
     return collection.index !== undefined && stamp !== null && (yield* recall.stampOf(collection.index.name)) !== stamp;
   });
 
-const updateIndex = <State, Command, Event extends AnyEvent>(
-  collection: Collection<State, Command, Event>,
-  { state, text }: Snapshot<Event, State>,
-): Program<IndexChanges> =>
+const updateIndex = (collection: AnyCollection, { state, text }: Snapshot<AnyEvent, unknown>): Program<IndexChanges> =>
   Effect.gen(function* () {
     const [{ index }, { recall }, stamp] = [collection, yield* Knowledge, yield* ledgerStamp(collection)];
     return index ? yield* recall.fill(index.name, stamp ?? '', index.entries(state, text)) : NO_DIFFERENCE;
   });
 
 /** A text that no event names was left by a crash or by a repair, and may be the only copy. `sweep` takes it too. */
-function eraseUnwanted<State, Command, Event extends AnyEvent>(
-  { kind, textsOf }: Collection<State, Command, Event>,
-  { state, events }: Snapshot<Event, State>,
+function eraseUnwanted(
+  { kind, textsOf }: AnyCollection,
+  { state, events }: Snapshot<AnyEvent, unknown>,
   { sweep = false, fresh = [] }: { readonly sweep?: boolean; readonly fresh?: Iterable<string> } = {},
 ): Program<number> {
   const [wanted, named] = [new Set(textsOf(state)), new Set([...fresh, ...(JSON.stringify(events).match(HASH) ?? [])])];
@@ -193,24 +202,22 @@ export const changeWith = <State, Command, Event extends AnyEvent, Given extends
     const { fresh, text, keep } = newTexts(before.text, newSalt);
     const input = [command, { nowMs, text, keep }] as const;
     if (dryRun) {
-      const added = (yield* orRefuse(decider.decide(before.state, input))).map((event) => ({
-        ...event,
-        seq: 0,
-        at: '',
-      }));
+      const decided = yield* orRefuse(decider.decide(before.state, input));
+      const added = decided.map((event) => ({ ...event, seq: 0, at: '' }));
       const state = foldWith({ ...decider, initial: before.state }, added);
       return { before, command, nowMs, text, state, added, events: [...before.events, ...added] };
     }
 
-    const wasBehind = yield* isIndexBehind(collection);
+    const untyped = collection as unknown as AnyCollection;
+    const wasBehind = yield* isIndexBehind(untyped);
     const type = { kind, decider, unmasked: true, beforeAppend: addBlobs(kind.name, fresh) };
     return yield* Effect.gen(function* () {
       const after = { text, ...(yield* onOwnLedgers(handle(type, SOLE_STREAM, input))) };
       const wanted = new Set(textsOf(after.state));
       const hasDropped = [...textsOf(before.state), ...fresh.keys()].some((hash) => !wanted.has(hash));
       if (sweep || wasBehind || hasDropped || !after.added.length)
-        yield* eraseUnwanted(collection, after, { sweep, fresh: fresh.keys() });
-      yield* updateIndex(collection, after);
+        yield* eraseUnwanted(untyped, after, { sweep, fresh: fresh.keys() });
+      yield* updateIndex(untyped, after);
       return { before, command, nowMs, ...after };
     }).pipe(Effect.uninterruptible);
   }).pipe((program) => (dryRun ? program : inTurn(program)));
@@ -234,9 +241,7 @@ export const changeIfNeeded = <State, Command, Event extends AnyEvent>(
   });
 
 /** Makes the index and the texts agree with the ledger. */
-export const reconcileCollection = <State, Command, Event extends AnyEvent>(
-  collection: Collection<State, Command, Event>,
-): Program<IndexChanges & { readonly erased: number }> =>
+export const reconcileCollection = (collection: AnyCollection): Program<IndexChanges & { readonly erased: number }> =>
   Effect.gen(function* () {
     const snapshot = yield* readCollection(collection);
     const erased = yield* eraseUnwanted(collection, snapshot);
@@ -244,17 +249,13 @@ export const reconcileCollection = <State, Command, Event extends AnyEvent>(
   }).pipe(Effect.uninterruptible, inTurn);
 
 /** Folds no ledger unless the index is behind it. */
-export const keepIndexed = <State, Command, Event extends AnyEvent>(
-  collection: Collection<State, Command, Event>,
-): Program<unknown> => Effect.whenEffect(reconcileCollection(collection), isIndexBehind(collection));
+export const keepIndexed = (collection: AnyCollection): Program<unknown> =>
+  Effect.whenEffect(reconcileCollection(collection), isIndexBehind(collection));
 
-export const searchCollection = <State, Command, Event extends AnyEvent>(
-  collection: Collection<State, Command, Event>,
-  query: Omit<IndexQuery, 'index' | 'nowMs'>,
-): Program<ReadonlyArray<Hit>> =>
+export const searchIndex = (query: IndexQuery, among = COLLECTIONS): Program<ReadonlyArray<Hit>> =>
   Effect.gen(function* () {
-    const index = collection.index?.name;
-    if (!index || (yield* ledgerStamp(collection)) === null) return [];
+    const collection = among.find(({ index }) => index?.name === query.index);
+    if (!collection || (yield* ledgerStamp(collection)) === null) return [];
     yield* keepIndexed(collection);
-    return yield* (yield* Knowledge).recall.search({ ...query, index, nowMs: yield* Clock.currentTimeMillis });
+    return yield* (yield* Knowledge).recall.search(query);
   });

@@ -23,12 +23,13 @@ export {
   searchMemories,
   showMemory,
 } from './memories.ts';
-export { forgetRecipe, listRecipes } from './recipes.ts';
 export { seedSkills } from './seed.ts';
 export { exportSkills } from './skill-export.ts';
 export { admitSkillFolder } from './skill-import.ts';
 export {
   admitSkillScripts,
+  forgetRecipe,
+  listRecipes,
   listSkills,
   promoteSkill,
   rateSkill,

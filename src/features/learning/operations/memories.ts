@@ -33,7 +33,7 @@ import {
   type SkippedStatement,
   tooLong,
 } from '../model/memory/statements.ts';
-import { change, changeIfNeeded, changeWith, isLearning, readCollection, searchCollection } from './collection.ts';
+import { change, changeIfNeeded, changeWith, isLearning, readCollection, searchIndex } from './collection.ts';
 
 export interface MemoryReach {
   /** Every project's memories. Without it, a caller has those of its own project and the user's. */
@@ -81,8 +81,8 @@ export const searchMemories = (
     if (!(Number.isSafeInteger(limit) && limit > 0)) {
       return yield* failure('invalid_input', `${limit} is not a limit.`, 'Give a whole number, 1 or more.');
     }
-    const { project } = yield* Home;
-    const hits = yield* searchCollection(MEMORIES, { text: query, project, limit, relevantOnly: false });
+    const [{ project }, nowMs] = [yield* Home, yield* Clock.currentTimeMillis];
+    const hits = yield* searchIndex({ index: 'memories', nowMs, text: query, project, limit, relevantOnly: false });
     const memories = hits.map((hit) => ({
       id: hit.id,
       text: hit.text,

@@ -4,7 +4,7 @@ import type { AssayError } from '../../../core/errors.ts';
 import type { MemorySettings } from '../../../core/spec/observer.ts';
 import type { LedgerService } from '../../../services/ledger.ts';
 import type { LockService } from '../../../services/lock.ts';
-import type { Hit, IndexEntry, IndexName, IndexQuery } from '../model/entry.ts';
+import type { Hit, IndexName, IndexQuery, SearchEntry } from '../model/entry.ts';
 
 /** How an index differed from what it should hold. */
 export interface IndexChanges {
@@ -23,7 +23,7 @@ export interface RecallService {
   readonly fill: (
     index: IndexName,
     stamp: string,
-    entries: ReadonlyArray<IndexEntry>,
+    entries: ReadonlyArray<SearchEntry>,
   ) => Effect.Effect<IndexChanges, AssayError>;
   readonly search: (query: IndexQuery) => Effect.Effect<ReadonlyArray<Hit>, AssayError>;
 }

@@ -3,7 +3,6 @@ import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
 import * as Record from 'effect/Record';
 import { type Issue, issue } from '../../../core/issue.ts';
-import type { AnyEvent } from '../../../core/ledger/format.ts';
 import { KNOWLEDGE } from '../../../core/places.ts';
 import type { MemorySettings } from '../../../core/spec/observer.ts';
 import { labelOf } from '../../../core/streams/names.ts';
@@ -11,29 +10,27 @@ import { plural } from '../../../core/text.ts';
 import { joinPath } from '../../../core/tree.ts';
 import { asWarning, type DoctorCheck, info, neverFatal, type Remark } from '../../../engine/diagnosis.ts';
 import { pathsIn } from '../../../engine/home-disk.ts';
-import { userStreams } from '../../../engine/ledger/streams.ts';
 import { type LedgerCheck, verifyLedgers } from '../../../engine/operations/ledger/verify.ts';
 import type { Program } from '../../../engine/program.ts';
 import { readMemorySettings, readObserver } from '../../../engine/settings.ts';
 import { Home, HomeDisk } from '../../../services/home.ts';
 import { pruneTraces } from '../../sessions/index.ts';
-import { type Collection, WORKER_NOTES } from '../model/collection.ts';
+import { type AnyCollection, SOLE_STREAM, WORKER_NOTES } from '../model/collection.ts';
 import type { Injection } from '../model/injection.ts';
 import { MEMORIES } from '../model/memory/decide.ts';
 import { type Memory, memoryOf, statusAt } from '../model/memory/ledger.ts';
 import { RECIPES } from '../model/recipes.ts';
-import { type Budget, LEARNING } from '../model/reflector/ledger.ts';
+import type { Budget } from '../model/reflector/ledger.ts';
 import { SKILLS } from '../model/skill/decide.ts';
 import type { SkillContent } from '../model/skill/draft.ts';
 import { contentOf, historyOf, rowOf, type SkillHistoryEntry, type SkillRow } from '../model/skill/ledger.ts';
 import { sweepRefinements } from './advice.ts';
 import { budgetStatus } from './ask.ts';
-import { change, inTurn, readCollection, reconcileCollection } from './collection.ts';
+import { begunCollections, change, inTurn, readCollection, reconcileCollection } from './collection.ts';
 import { listInjections } from './injections.ts';
 import { type MemoryReach, within } from './memories.ts';
-import { listRecipes, type RecipeView } from './recipes.ts';
 import type { IndexChanges } from './services.ts';
-import { listSkills } from './skills.ts';
+import { listRecipes, listSkills, type RecipeView } from './skills.ts';
 
 type Counts = Readonly<Record<string, number>>;
 
@@ -71,20 +68,10 @@ export const knowledgeStatus = (reach: MemoryReach = {}): Program<KnowledgeStatu
   });
 
 /** Of those that have begun. */
-const ofEachCollection = <A>(
-  use: <State, Command, Event extends AnyEvent>(
-    collection: Collection<State, Command, Event>,
-    id: string,
-  ) => Program<A>,
-): Program<ReadonlyArray<A>> =>
-  Effect.gen(function* () {
-    const begun = yield* userStreams;
-    const ifBegun = <State, Command, Event extends AnyEvent>(
-      collection: Collection<State, Command, Event>,
-    ): Program<A>[] =>
-      begun.filter(({ kind }) => kind.name === collection.kind.name).map((name) => use(collection, labelOf(name)));
-    return yield* Effect.all([...ifBegun(MEMORIES), ...ifBegun(SKILLS), ...ifBegun(RECIPES), ...ifBegun(LEARNING)]);
-  });
+const ofEachCollection = <A>(use: (collection: AnyCollection, id: string) => Program<A>): Program<ReadonlyArray<A>> =>
+  Effect.flatMap(begunCollections, (begun) =>
+    Effect.all(begun.map((each) => use(each, labelOf({ kind: each.kind, id: SOLE_STREAM })))),
+  );
 
 const lostTexts = (id: string, count: number): Issue =>
   issue(

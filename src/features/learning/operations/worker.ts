@@ -7,11 +7,8 @@ import type { Program } from '../../../engine/program.ts';
 import { Home, HomeDisk } from '../../../services/home.ts';
 import { drainSpool, selectTurns, type Traced } from '../../sessions/index.ts';
 import { WORKER_NOTES } from '../model/collection.ts';
-import { MEMORIES } from '../model/memory/decide.ts';
 import type { Memory } from '../model/memory/ledger.ts';
-import { RECIPES } from '../model/recipes.ts';
-import { SKILLS } from '../model/skill/decide.ts';
-import { isLearning, keepIndexed } from './collection.ts';
+import { COLLECTIONS, isLearning, keepIndexed } from './collection.ts';
 import { extractFromTurn } from './extract.ts';
 import { settleTurn } from './injections.ts';
 import { type Lesson, learnFromTurn, learnFromWorks } from './learn.ts';
@@ -77,7 +74,7 @@ export const catchUp: Program<CaughtUp> = Effect.gen(function* () {
     yield* orWarn(learnFromWorks),
     yield* orWarn(Effect.as(governMemories({ ifDue: true }), {})),
     // The hook cannot repair the index, which a crash or damage may have left behind the ledgers.
-    yield* orWarn(Effect.as(Effect.all([keepIndexed(MEMORIES), keepIndexed(SKILLS), keepIndexed(RECIPES)]), {})),
+    yield* orWarn(Effect.as(Effect.forEach(COLLECTIONS, keepIndexed), {})),
   ];
   return {
     turns: parts.reduce((sum, { turns }) => sum + turns, 0),

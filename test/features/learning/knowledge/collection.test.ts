@@ -5,7 +5,10 @@ import * as Either from 'effect/Either';
 import * as Schema from 'effect/Schema';
 import { expect, it } from 'vitest';
 import { ledgerFormat, v1 } from '../../../../src/core/ledger/format.ts';
-import { change, readCollection, searchCollection } from '../../../../src/features/learning/operations/collection.ts';
+import { change, readCollection, searchIndex } from '../../../../src/features/learning/operations/collection.ts';
+import { deleteMemory } from '../../../../src/features/learning/operations/delete.ts';
+import { ingestMemories } from '../../../../src/features/learning/operations/extract.ts';
+import { searchMemories } from '../../../../src/features/learning/operations/memories.ts';
 import { HomeDisk } from '../../../../src/services/home.ts';
 import { createWorld } from '../../../../src/testing/index.ts';
 import { atHome } from './home.ts';
@@ -41,8 +44,9 @@ const NOTES = {
 const note = (text) => change(NOTES, text);
 const clear = change(NOTES, null);
 const find = (text) =>
-  Effect.map(searchCollection(NOTES, { text, project: null, limit: 9, relevantOnly: false }), (hits) =>
-    hits.map((hit) => hit.text),
+  Effect.map(
+    searchIndex({ index: 'memories', nowMs: 0, text, project: null, limit: 9, relevantOnly: false }, [NOTES]),
+    (hits) => hits.map((hit) => hit.text),
   );
 
 const newHome = async () => atHome(await createWorld({ files: {} }), scratchFolder());
@@ -80,4 +84,13 @@ it('refuses a link at any depth, and writes nothing through it', async () => {
   fs.symlinkSync(elsewhere, join(home.folder, 'knowledge/texts/note'));
   await expect(home.run(note('a'))).rejects.toThrow('symbolic link');
   expect(fs.readdirSync(elsewhere)).toEqual([]);
+});
+
+it('works in a world with no disk, which learns by rules alone', async () => {
+  const { run } = await createWorld({ files: {} });
+  expect(await run(ingestMemories('Remember that the pilot is called Quillfeather.'))).toMatchObject({ by: 'rules' });
+  const { memories } = await run(searchMemories('pilot'));
+  expect(memories).toMatchObject([{ text: 'the pilot is called Quillfeather.' }]);
+  await run(deleteMemory({ id: memories[0].id }));
+  expect((await run(searchMemories('pilot'))).memories).toEqual([]);
 });

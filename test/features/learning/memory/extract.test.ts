@@ -58,13 +58,10 @@ it.each([
   expect([prompts, fs.readdirSync(home.folder)]).toEqual([[], []]);
 });
 
-it('learns nothing where memory is off, or the engine has none', async () => {
+it('learns nothing where memory is off', async () => {
   const home = await newHome({ '.assay/config.toml': '[memory]\nenabled = false\n' });
   const extract = extractFromTurn(turnOf(prompted('1', SAID)));
-  expect([(await home.run(extract)).skipped, (await home.world.run(extract)).skipped]).toEqual([
-    'disabled',
-    'disabled',
-  ]);
+  expect((await home.run(extract)).skipped).toBe('disabled');
 });
 
 it('stores no word of a candidate with a secret', async () => {

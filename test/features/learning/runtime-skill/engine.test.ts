@@ -22,7 +22,7 @@ import {
   settleWork,
 } from '../../../../src/features/learning/operations/injections.ts';
 import { addMemory } from '../../../../src/features/learning/operations/memories.ts';
-import { forgetRecipe, listRecipes } from '../../../../src/features/learning/operations/recipes.ts';
+import { forgetRecipe, listRecipes } from '../../../../src/features/learning/operations/skills.ts';
 import { spoolFolder } from '../../../../src/features/sessions/model/hook/places.ts';
 import { traceOf } from '../../../../src/features/sessions/model/trace/trace.ts';
 import { selectTurns } from '../../../../src/features/sessions/operations/traces.ts';

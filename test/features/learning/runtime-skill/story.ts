@@ -1,8 +1,7 @@
 import * as Effect from 'effect/Effect';
 import { DEFAULT_OBSERVER } from '../../../../src/core/spec/observer.ts';
-import { withdraw } from '../../../../src/features/learning/model/skill/decide.ts';
 import { Reflector } from '../../../../src/features/learning/operations/services.ts';
-import { promoteSkill, proposeSkill } from '../../../../src/features/learning/operations/skills.ts';
+import { promoteSkill, proposeSkill, withdrawSkill } from '../../../../src/features/learning/operations/skills.ts';
 import { injectionRecord } from '../../../../src/features/sessions/model/hook/observation.ts';
 import { turnsIn } from '../../../../src/features/sessions/model/trace/turns.ts';
 import { actsOf } from '../../../../src/features/sessions/model/turn/acts.ts';
@@ -36,7 +35,7 @@ export async function activeSkill(home, name = 'Changing the sum') {
   return id;
 }
 
-export const disable = (id) => deciding(id, (_, skill) => withdraw(skill, 'disabled', null));
+export const disable = (id) => withdrawSkill(id, 'disabled');
 
 /** A scripted model. Without an answer, it never returns. */
 export function scripted(answer) {

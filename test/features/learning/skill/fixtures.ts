@@ -1,8 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
-import { SKILLS } from '../../../../src/features/learning/model/skill/decide.ts';
-import { searchCollection } from '../../../../src/features/learning/operations/collection.ts';
+import { searchIndex } from '../../../../src/features/learning/operations/collection.ts';
 import { listSkills, proposeSkill } from '../../../../src/features/learning/operations/skills.ts';
 import { createWorld } from '../../../../src/testing/index.ts';
 import { atHome } from '../knowledge/home.ts';
@@ -29,7 +28,7 @@ export async function newHome(options = {}) {
     propose: async (...args) => (await home.run(proposal(...args))).id,
     statuses: async () => (await home.run(listSkills())).map(({ status }) => status),
     recall: (text = 'migration', project = 'repo-1') =>
-      home.run(searchCollection(SKILLS, { text, project, limit: 9, relevantOnly: false })),
+      home.run(searchIndex({ index: 'skills', nowMs: 0, text, project, limit: 9, relevantOnly: false })),
   };
 }
 

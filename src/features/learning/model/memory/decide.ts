@@ -4,7 +4,7 @@ import { issue } from '../../../../core/issue.ts';
 import type { Decision } from '../../../../core/ledger/decider.ts';
 import { DAY_MS } from '../../../sessions/model/trace/turns.ts';
 import { type Collection, type Deciding, deciderOf, ratingKey, type Texts } from '../collection.ts';
-import type { IndexEntry } from '../entry.ts';
+import type { SearchEntry } from '../entry.ts';
 import type { Erasure } from './erasure.ts';
 import {
   evolveMemories,
@@ -199,7 +199,7 @@ function decide(now: Deciding<Memories>, command: MemoryCommand): Decision<Memor
   }
 }
 
-function entriesOf({ byId }: Memories, texts: Texts): IndexEntry[] {
+function entriesOf({ byId }: Memories, texts: Texts): SearchEntry[] {
   return [...byId.values()].flatMap((memory) => {
     const { id, kind, project, status, at, expires_ms: expiresMs } = memory;
     const text = status === 'active' ? textOf(memory, texts) : null;

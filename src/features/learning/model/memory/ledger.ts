@@ -1,16 +1,9 @@
 import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
-import {
-  type EventOf,
-  ledgerFormat,
-  type Recorded,
-  type StreamKind,
-  type Violation,
-  v1,
-} from '../../../../core/ledger/format.ts';
+import { type EventOf, type Recorded, type Violation, v1 } from '../../../../core/ledger/format.ts';
 import { Hash, Strings } from '../../../../core/primitives.ts';
 import { plural, some } from '../../../../core/text.ts';
-import { ratingKey, SOLE_STREAM, type Texts } from '../collection.ts';
+import { ratingKey, SOLE_STREAM, type Texts, userStreamKind } from '../collection.ts';
 import { ratingScore } from '../entry.ts';
 import { SourceQuote } from '../sources.ts';
 
@@ -230,16 +223,13 @@ function violations(events: ReadonlyArray<Recorded<MemoryEvent>>): ReadonlyArray
   });
 }
 
-export const MEMORY_STREAM: StreamKind<MemoryEvent> = {
+export const MEMORY_STREAM = userStreamKind(MEMORY_EVENTS, {
   name: 'memory',
   folder: 'memories',
-  catalogue: MEMORY_EVENTS,
-  format: ledgerFormat(MEMORY_EVENTS, []),
   opens: () => SOLE_STREAM,
   narrate,
-  artifacts: () => [],
   violations,
-};
+});
 
 /** `null` if it was never stored, or is damaged. */
 export const textOf = (memory: MemoryRecord, texts: Texts): string | null => memory.text && texts(memory.text);

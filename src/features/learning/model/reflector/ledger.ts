@@ -1,16 +1,9 @@
 import * as Either from 'effect/Either';
 import * as Schema from 'effect/Schema';
-import {
-  type EventOf,
-  ledgerFormat,
-  type Recorded,
-  type StreamKind,
-  type Violation,
-  v1,
-} from '../../../../core/ledger/format.ts';
+import { type EventOf, type Recorded, type Violation, v1 } from '../../../../core/ledger/format.ts';
 import { Count, Hash } from '../../../../core/primitives.ts';
 import { plural } from '../../../../core/text.ts';
-import { type Collection, type Deciding, deciderOf, SOLE_STREAM } from '../collection.ts';
+import { type Collection, type Deciding, deciderOf, SOLE_STREAM, userStreamKind } from '../collection.ts';
 import type { ReviewedOffer } from './proposal.ts';
 
 const Text = Schema.String;
@@ -88,16 +81,13 @@ function violations(events: ReadonlyArray<Recorded<LearningEvent>>): ReadonlyArr
   });
 }
 
-const LEARNING_STREAM: StreamKind<LearningEvent> = {
+const LEARNING_STREAM = userStreamKind(LEARNING_EVENTS, {
   name: 'learning',
   folder: 'learning',
-  catalogue: LEARNING_EVENTS,
-  format: ledgerFormat(LEARNING_EVENTS, []),
   opens: ({ type }) => (type === 'learning_settled' ? null : SOLE_STREAM),
   narrate,
-  artifacts: () => [],
   violations,
-};
+});
 
 /** Codex's own instructions and tools, which go with every prompt, and room for reasoning and an answer. */
 const OVERHEAD_TOKENS = 12_000;

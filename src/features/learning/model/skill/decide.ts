@@ -3,7 +3,7 @@ import { fingerprint } from '../../../../core/digest.ts';
 import { type Issue, type IssueCode, issue } from '../../../../core/issue.ts';
 import type { Decision } from '../../../../core/ledger/decider.ts';
 import { type Collection, type Deciding, deciderOf, ratingKey, type Texts } from '../collection.ts';
-import { type IndexEntry, ratingScore } from '../entry.ts';
+import { ratingScore, type SearchEntry } from '../entry.ts';
 import type { Erasure } from '../memory/erasure.ts';
 import type { SkillContent } from './draft.ts';
 import {
@@ -320,7 +320,7 @@ function decide(now: Deciding<Skills>, command: SkillCommand): SkillDecision {
   }
 }
 
-function entryOf(skill: Skill, text: Texts): ReadonlyArray<IndexEntry> {
+function entryOf(skill: Skill, text: Texts): ReadonlyArray<SearchEntry> {
   const content = contentOf(skill, text);
   if (!content) return [];
   const { positive, negative } = skill.ratings;

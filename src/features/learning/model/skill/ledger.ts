@@ -3,17 +3,10 @@ import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
 import type { Parsed } from '../../../../core/documents/source.ts';
 import { issue } from '../../../../core/issue.ts';
-import {
-  type EventOf,
-  ledgerFormat,
-  type Recorded,
-  type StreamKind,
-  type Violation,
-  v1,
-} from '../../../../core/ledger/format.ts';
+import { type EventOf, type Recorded, type Violation, v1 } from '../../../../core/ledger/format.ts';
 import { Count, Hash, Strings } from '../../../../core/primitives.ts';
 import { some } from '../../../../core/text.ts';
-import { ratingKey, type Snapshot, SOLE_STREAM, type Texts } from '../collection.ts';
+import { ratingKey, type Snapshot, SOLE_STREAM, type Texts, userStreamKind } from '../collection.ts';
 import { SkillContent } from './draft.ts';
 
 const Id = Schema.String;
@@ -252,16 +245,13 @@ function violations(events: ReadonlyArray<RecordedSkillEvent>): ReadonlyArray<Vi
   });
 }
 
-export const SKILL_STREAM: StreamKind<SkillEvent> = {
+export const SKILL_STREAM = userStreamKind(SKILL_EVENTS, {
   name: 'skill',
   folder: 'skills',
-  catalogue: SKILL_EVENTS,
-  format: ledgerFormat(SKILL_EVENTS, []),
   opens: ({ type }) => (type === 'skill_drafted' ? SOLE_STREAM : null),
   narrate: (event) => `${event.data.id}: ${describeSkillEvent(event)}`,
-  artifacts: () => [],
   violations,
-};
+});
 
 export type SkillSnapshot = Snapshot<SkillEvent, Skills>;
 
