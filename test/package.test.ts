@@ -2,6 +2,7 @@ import * as fs from 'node:fs';
 import { dirname } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import manifest from '../package.json';
+import locked from '../package-lock.json';
 import { dependencyFaults, fileFaults, requiredFiles } from '../scripts/package/contents.mjs';
 import { noticesOf } from '../scripts/package/notices.mjs';
 import { pruneTypes } from '../scripts/package/prune-types.mjs';
@@ -63,6 +64,36 @@ it('the dependencies are those that the packed code imports', () => {
     'stray is needed, but is no dependency.',
     'Nothing that is packed needs idle.',
   ]);
+});
+
+describe('each dependency, for development too', () => {
+  /** Packages that are started as programs. */
+  const PROGRAMS = [
+    '@anthropic-ai/claude-code',
+    '@biomejs/biome',
+    '@openai/codex',
+    'sucrase',
+    'typescript',
+    'vite-node',
+  ];
+  const SPECIFIER = /(?:from |import |(?:import|require|resolve)\()['"]((?:@[\w-]+\/)?[\w-]+)/g;
+
+  const sources = ['src', 'migrations', 'scripts', 'bench', 'test']
+    .flatMap((top) => fs.readdirSync(top, { recursive: true }).map((name) => `${top}/${name}`))
+    .filter((path) => /\.(tsx?|[cm]js)$/.test(path));
+  const imported = new Set(
+    sources.flatMap((path) => [...fs.readFileSync(path, 'utf8').matchAll(SPECIFIER)].map(([, name]) => name)),
+  );
+  const listed = Object.keys({ ...manifest.dependencies, ...manifest.devDependencies });
+  const peers = listed
+    .filter((name) => imported.has(name))
+    .flatMap((name) => Object.keys(locked.packages[`node_modules/${name}`].peerDependencies ?? {}));
+  const isUsed = (name) => [...imported, ...PROGRAMS, ...peers].includes(name.replace('@types/', ''));
+
+  it('is imported, started, the peer of one that is imported, or the types of one', () => {
+    expect(listed.filter((name) => !isUsed(name))).toEqual([]);
+    expect(['left-pad', '@types/left-pad'].filter(isUsed)).toEqual([]);
+  });
 });
 
 it('types that no entry leads to are dropped', () => {

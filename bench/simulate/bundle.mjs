@@ -1,9 +1,12 @@
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join, relative } from 'node:path';
 import { build } from 'esbuild';
 import { nativeHashing } from '../../scripts/native-hashing.mjs';
 import { PACKAGE } from '../world.mjs';
+
+const MOST_SEEDS = 20_000;
 
 const scratch = mkdtempSync(join(tmpdir(), 'assay-simulate-'));
 process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
@@ -37,4 +40,20 @@ export async function bundleSimulation(fault) {
     plugins: [planting(fault), nativeHashing],
   });
   return outfile;
+}
+
+export const loadSimulation = async (fault) => createRequire(import.meta.url)(await bundleSimulation(fault));
+
+/**
+ * The first simulation that breaches a promise with the fault planted and none without it, or `null`. It tries the
+ * fault's recorded seed, and then searches, since a change to the engine gives each seed another story.
+ */
+export async function catchFault(fault, sound) {
+  const broken = await loadSimulation(fault);
+  const options = { of: fault.of, shrink: false };
+  for (let tries = 0; tries <= MOST_SEEDS; tries++) {
+    const found = await broken.simulate(tries || fault.seed, options);
+    if (found.breaches.length && !(await sound.simulate(found.seed, options)).breaches.length) return found;
+  }
+  return null;
 }

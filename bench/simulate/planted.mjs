@@ -1,27 +1,24 @@
 // Usage: npm run simulate:faults -- [--verbose] [FILTER]
-// Plants one fault at a time, and runs seeds from 1 until a checker catches it.
+// Plants one fault at a time, and shows a seed under which a checker catches it.
 import { parseArgs } from 'node:util';
-import { bundleSimulation } from './bundle.mjs';
+import { catchFault, loadSimulation } from './bundle.mjs';
 import { FAULTS } from './faults.mjs';
 
-const MOST_SEEDS = 20_000;
-
 const { values, positionals } = parseArgs({ options: { verbose: { type: 'boolean' } }, allowPositionals: true });
-const load = async (fault) => (await import(await bundleSimulation(fault))).default;
-const sound = await load();
+const sound = await loadSimulation();
 
 async function catches(fault) {
-  const { simulate, describeSimulation } = await load(fault);
-  for (let seed = 1; seed <= MOST_SEEDS; seed++) {
-    const [breach] = (await simulate(seed, { of: fault.of, shrink: false })).breaches;
-    // A seed that fails without the fault would show nothing.
-    if (!breach || (await sound.simulate(seed, { of: fault.of, shrink: false })).breaches.length) continue;
-    console.log(`caught  ${fault.name}\n        seed ${seed}, ${breach.checker}: ${breach.message}`);
-    if (values.verbose) console.log(`${describeSimulation(await simulate(seed, { of: fault.of }))}\n`);
-    return true;
+  const found = await catchFault(fault, sound);
+  console.log(`${found ? 'caught' : 'MISSED'}  ${fault.name}`);
+  if (!found) return false;
+  const [{ checker, message }] = found.breaches;
+  const stale = found.seed === fault.seed ? '' : ` (record it in faults.mjs, in place of ${fault.seed})`;
+  console.log(`        seed ${found.seed}${stale}, ${checker}: ${message}`);
+  if (values.verbose) {
+    const { simulate, describeSimulation } = await loadSimulation(fault);
+    console.log(`${describeSimulation(await simulate(found.seed, { of: fault.of }))}\n`);
   }
-  console.log(`MISSED  ${fault.name}`);
-  return false;
+  return true;
 }
 
 const chosen = FAULTS.filter(({ name }) => name.includes(positionals[0] ?? ''));

@@ -1,13 +1,11 @@
-import { createRequire } from 'node:module';
 import { expect, it } from 'vitest';
-import { bundleSimulation, withFault } from '../../bench/simulate/bundle.mjs';
+import { loadSimulation, withFault } from '../../bench/simulate/bundle.mjs';
 import { FAULTS } from '../../bench/simulate/faults.mjs';
 
 const SEEDS = 30;
 
 // Bundled, it runs several times as fast as under the test runner's module loader.
-const load = async (fault) => createRequire(import.meta.url)(await bundleSimulation(fault));
-const { describeSimulation, simulate } = await load();
+const { describeSimulation, simulate } = await loadSimulation();
 
 it('holds every promise on a slice of the seeds, in which every kind of fault strikes', async () => {
   const simulations = [];
@@ -39,7 +37,7 @@ it.each(FAULTS)('can plant the fault that $name', (fault) => {
 });
 
 it('catches a planted fault, and shrinks the scenario to what shows it', async () => {
-  const broken = await load(FAULTS.find(({ name }) => name === 'recovery leaves a killed run open'));
+  const broken = await loadSimulation(FAULTS.find(({ name }) => name === 'recovery leaves a killed run open'));
   let seed = 1;
   while (!(await broken.simulate(seed, { shrink: false })).breaches.length && seed < SEEDS) seed++;
   const found = await broken.simulate(seed);

@@ -1,0 +1,3 @@
+import { gitTreeProperties } from './git-trees.ts';
+
+gitTreeProperties(100);
