@@ -15,7 +15,10 @@ export interface ProjectDiagnosis {
   readonly checks: ReadonlyArray<DoctorFinding>;
 }
 
-export const diagnoseHost = (options: AssayOptions, request: DoctorRequest): Findings =>
+export const diagnoseHost = (
+  options: AssayOptions,
+  request: DoctorRequest,
+): Effect.Effect<ReadonlyArray<DoctorFinding>, AssayError> =>
   Effect.provide(diagnose(request, ['host']), unlocatedLayer(options)).pipe(Effect.withSpan('diagnoseHost'));
 
 const inProject = (options: AssayOptions, request: DoctorRequest): Findings =>
@@ -32,7 +35,10 @@ const unopened = (options: AssayOptions, request: DoctorRequest, { code, issues 
     return request.topic === 'privacy' ? found : [...reasons, ...found];
   });
 
-export const diagnoseHere = (options: AssayOptions, request: DoctorRequest): Findings =>
+export const diagnoseHere = (
+  options: AssayOptions,
+  request: DoctorRequest,
+): Effect.Effect<ReadonlyArray<DoctorFinding>, AssayError> =>
   Effect.gen(function* () {
     const host = yield* diagnoseHost(options, request);
     if (request.topic === 'platform') return host;

@@ -21,7 +21,7 @@ const MessagesRequest = Schema.Struct(
 );
 
 /** The body of a request to the Messages API. `messages` is the whole conversation so far. */
-type MessagesRequest = typeof MessagesRequest.Type;
+export type MessagesRequest = typeof MessagesRequest.Type;
 
 const useTool = (name: string, input: object): ModelReply => ({
   kind: 'item',

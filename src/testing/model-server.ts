@@ -7,7 +7,7 @@ import { json } from 'node:stream/consumers';
 type Fields = Readonly<Record<string, unknown>>;
 
 export type ModelReply =
-  | { readonly kind: 'item'; readonly item: Fields }
+  | { readonly kind: 'item'; readonly item: Readonly<Record<string, unknown>> }
   | { readonly kind: 'error'; readonly status: number; readonly error: object }
   | { readonly kind: 'hang' | 'cut' };
 

@@ -82,7 +82,7 @@ function jumpingClock(startMs: number): Clock.Clock {
 export const simulatedTime = (startMs: number): Layer.Layer<never> =>
   Layer.merge(Layer.setClock(jumpingClock(startMs)), Layer.setScheduler(new Scheduler.MixedScheduler(Infinity)));
 
-interface ScriptedEffects {
+export interface ScriptedEffects {
   readonly writes?: Writes;
   readonly takesMs?: number;
   /** Whatever else happens in the world once the files are written. */

@@ -57,12 +57,12 @@ export interface ConformanceTest {
 }
 
 /** It is built anew for each test, over real files and a `Project` in an empty scratch folder. */
-type Adapter<Service> = Layer.Layer<Service, unknown, Project | Files>;
-type Tests = ReadonlyArray<ConformanceTest>;
+export type AdapterLayer<Service> = Layer.Layer<Service, unknown, Project | Files>;
+export type ConformanceSuite = ReadonlyArray<ConformanceTest>;
 
 async function runInScratch<Service>(
   { run }: ConformanceCase<Service | Project | Files>,
-  adapter: Adapter<Service>,
+  adapter: AdapterLayer<Service>,
 ): Promise<void> {
   const top = await realpath(await mkdtemp(join(tmpdir(), 'assay-conformance-')));
   const [checkout, store, workspace] = [join(top, 'checkout'), join(top, 'store'), join(top, 'workspace')];
@@ -77,24 +77,25 @@ async function runInScratch<Service>(
 
 const testsOf = <Service>(
   cases: ReadonlyArray<ConformanceCase<NoInfer<Service> | Project | Files>>,
-  adapter: Adapter<Service>,
-): Tests => cases.map((each) => ({ name: each.name, run: () => runInScratch(each, adapter) }));
+  adapter: AdapterLayer<Service>,
+): ConformanceSuite => cases.map((each) => ({ name: each.name, run: () => runInScratch(each, adapter) }));
 
 /** For each service, the tests that Assay's own adapters pass. */
 export const conformance = {
-  ledger: (adapter: Adapter<Ledger>): Tests => testsOf(ledgerConformance, adapter),
-  artifacts: (adapter: Adapter<Artifacts>): Tests => testsOf(artifactsConformance, adapter),
-  index: (adapter: Adapter<Index>): Tests => testsOf(indexConformance, adapter),
-  lock: (adapter: Adapter<Lock>): Tests => testsOf(lockConformance, adapter),
-  files: (adapter: Adapter<Files>): Tests => testsOf(filesConformance, adapter),
+  ledger: (adapter: AdapterLayer<Ledger>): ConformanceSuite => testsOf(ledgerConformance, adapter),
+  artifacts: (adapter: AdapterLayer<Artifacts>): ConformanceSuite => testsOf(artifactsConformance, adapter),
+  index: (adapter: AdapterLayer<Index>): ConformanceSuite => testsOf(indexConformance, adapter),
+  lock: (adapter: AdapterLayer<Lock>): ConformanceSuite => testsOf(lockConformance, adapter),
+  files: (adapter: AdapterLayer<Files>): ConformanceSuite => testsOf(filesConformance, adapter),
   /** It must offer `echo`, `cat`, `false`, `printenv`, `seq`, `sleep` and `touch`, and no program named `absent`. */
-  runner: (adapter: Adapter<Runner>): Tests => testsOf(runnerConformance, adapter),
+  runner: (adapter: AdapterLayer<Runner>): ConformanceSuite => testsOf(runnerConformance, adapter),
   /** The agent must obey the prompts `edit`, `nothing`, `fail` and `hang`. */
   agent: (
-    adapter: Adapter<Agent>,
+    adapter: AdapterLayer<Agent>,
     { name, profile = null }: Pick<AgentChoice, 'name'> & Partial<Pick<AgentChoice, 'profile'>> = { name: 'subject' },
-  ): Tests => testsOf(agentConformance({ name, profile }), adapter),
+  ): ConformanceSuite => testsOf(agentConformance({ name, profile }), adapter),
   /** Building it must make `Project.checkout` an empty repository on `main`, with an identity to commit under. */
-  git: (adapter: Adapter<Git>): Tests => testsOf(gitConformance, adapter),
-  webhook: (adapter: Adapter<Webhook>, listen: Listen): Tests => testsOf(webhookConformance(listen), adapter),
+  git: (adapter: AdapterLayer<Git>): ConformanceSuite => testsOf(gitConformance, adapter),
+  webhook: (adapter: AdapterLayer<Webhook>, listen: Listen): ConformanceSuite =>
+    testsOf(webhookConformance(listen), adapter),
 };

@@ -7,6 +7,16 @@ import { checkInvariants } from '../../core/streams/audit.ts';
 import { type RecordedWorkEvent, WORK_LEDGER, type WorkEventType } from '../../core/work/events.ts';
 import { shownAs, textOf, validLedgers } from './valid-ledgers.ts';
 
+export type DamageKind =
+  | 'flipped_bit'
+  | 'removed_line'
+  | 'repeated_line'
+  | 'swapped_lines'
+  | 'torn_tail'
+  | `unknown_${'type' | 'version'}`
+  | 'malformed_data'
+  | `forged_${'merge' | 'checks' | 'review' | 'repeat' | 'budget'}`;
+
 /** A ledger with one thing wrong, and what a reader must make of it. */
 export interface LedgerFault {
   readonly text: string;
@@ -20,7 +30,7 @@ export interface LedgerFault {
   readonly line: number;
 }
 
-export interface SoundLedger {
+interface SoundLedger {
   readonly lines: ReadonlyArray<string>;
   readonly events: ReadonlyArray<RecordedWorkEvent>;
 }
@@ -99,7 +109,7 @@ const unproven = (type: WorkEventType, data: object, what: string): Damage => ({
   },
 });
 
-export const DAMAGES = {
+const DAMAGES: Readonly<Record<DamageKind, Damage>> = {
   flipped_bit: {
     fits: vouchedFor,
     apply: ({ lines, line, index, event: { seq } }, roll) => {
@@ -169,18 +179,18 @@ export const DAMAGES = {
       return forged(lines.with(index, started), 'budget', seq, `The run of line ${index + 1} is allowed no pass`);
     },
   },
-} satisfies Record<string, Damage>;
+};
 
-export const sitesOf = (sound: SoundLedger): ReadonlyArray<Site> =>
+const sitesOf = (sound: SoundLedger): ReadonlyArray<Site> =>
   sound.events.map((event, index) => ({ ...sound, index, event, line: sound.lines[index] ?? '' }));
 
 export interface DamagedLedger extends LedgerFault {
-  readonly kind: keyof typeof DAMAGES;
+  readonly kind: DamageKind;
   /** The text before it was damaged. */
   readonly original: string;
 }
 
-const KINDS = Object.keys(DAMAGES) as ReadonlyArray<DamagedLedger['kind']>;
+const KINDS = Object.keys(DAMAGES) as ReadonlyArray<DamageKind>;
 
 const linesOf = (text: string): ReadonlyArray<string> => text.split('\n').slice(0, -1);
 

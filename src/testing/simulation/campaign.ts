@@ -15,7 +15,7 @@ import { Git } from '../../services/git.ts';
 import { createWorld, type ScriptedProgram, type ScriptedTurn } from '../world.ts';
 import { type Breach, filesAt, type RefUpdate, unless, watchingRefs } from './checkers.ts';
 import type { Played } from './play.ts';
-import { asProcess, breakdowns, type CommandEnding } from './process.ts';
+import { asProcess, breakdowns, type CommandEnding, type StrikeKind } from './process.ts';
 import { contentOf, type FileTexts, MINUTE_MS, REVIEWERS, says } from './project.ts';
 import { mostly } from './scenario.ts';
 
@@ -35,7 +35,7 @@ interface PlannedFeature {
 
 export interface CampaignFault {
   /** Under `meanwhile`, a second operator tries to merge a feature's work directly. */
-  readonly kind: 'crash' | 'tear' | 'interrupt' | 'meanwhile';
+  readonly kind: StrikeKind;
   readonly at: number;
 }
 

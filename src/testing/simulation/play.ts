@@ -14,7 +14,7 @@ import {
   Recorder,
   unless,
 } from './checkers.ts';
-import { asProcess, breakdowns, type CommandEnding } from './process.ts';
+import { asProcess, breakdowns, type CommandEnding, type StrikeKind } from './process.ts';
 import { FIRST_FILES, FIX, RIVAL } from './project.ts';
 import {
   COMMANDS,
@@ -35,7 +35,7 @@ const AMPLE = { max_iterations: 99, max_tokens: 10 ** 9, max_time_ms: 10 ** 12, 
 export interface Played {
   readonly breaches: ReadonlyArray<Breach>;
   /** What each command was, what struck it, and the codes that it ended with. */
-  readonly steps: ReadonlyArray<{ name: string; struck: InjectedFault['kind'] | null; codes: ReadonlyArray<string> }>;
+  readonly steps: ReadonlyArray<{ name: string; struck: StrikeKind | null; codes: ReadonlyArray<string> }>;
   /** Of the work, where there is just one. */
   readonly ledger?: string;
 }

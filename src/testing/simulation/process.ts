@@ -75,8 +75,10 @@ function interposed(context: Context.Context<Services>, before: BeforeEffect): C
 export const interpose = <A>(program: Program<A>, before: BeforeEffect): Program<A> =>
   Effect.mapInputContext(program, (context: Context.Context<Services>) => interposed(context, before));
 
+export type StrikeKind = 'crash' | 'tear' | 'interrupt' | 'meanwhile';
+
 interface Strike {
-  readonly kind: 'crash' | 'tear' | 'interrupt' | 'meanwhile';
+  readonly kind: StrikeKind;
   /** How many effects happen before it. */
   readonly after: number;
   /** What goes on at that moment. */
