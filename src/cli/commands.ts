@@ -139,11 +139,7 @@ export const demo = command({
   example: 'assay demo',
   standalone: true,
   // Loaded on demand: no other command needs a model server.
-  run: () =>
-    Effect.flatMap(
-      Effect.promise(() => import('./demo/tour.ts')),
-      ({ tour }) => tour,
-    ),
+  run: () => Effect.flatten(Effect.promise(async () => (await import('./demo/work.ts')).tour)),
 });
 
 export const demoCampaign = command({
@@ -151,9 +147,5 @@ export const demoCampaign = command({
   summary: 'Watch a scripted agent build three features, and a regression get caught',
   example: 'assay demo campaign',
   standalone: true,
-  run: () =>
-    Effect.flatMap(
-      Effect.promise(() => import('./demo/campaign-tour.ts')),
-      ({ tour }) => tour,
-    ),
+  run: () => Effect.flatten(Effect.promise(async () => (await import('./demo/campaign.ts')).tour)),
 });

@@ -1,11 +1,33 @@
 import * as Effect from 'effect/Effect';
 import { type Command, command, flag, type Reply } from '../commands/frame/command.ts';
-import { Terminal } from '../commands/frame/terminal.ts';
-import { findingsTable, verdictOn } from '../commands/render/findings.ts';
-import { paragraphs } from '../commands/render/table.ts';
+import { Terminal, type TerminalService } from '../commands/frame/terminal.ts';
+import { columns, paragraphs } from '../commands/render/table.ts';
 import { type AssayError, failure } from '../core/errors.ts';
+import { type Issue, issue } from '../core/issue.ts';
+import { plural } from '../core/text.ts';
 import type { DoctorRequest, DoctorTopic } from '../engine/diagnosis.ts';
+import type { DoctorFinding } from '../engine/operations/doctor/doctor.ts';
 import { diagnoseHere, diagnoseHost, diagnoseRegistered } from '../library/diagnose.ts';
+
+const STYLES = { fatal: 'red', warn: 'yellow', info: 'dim' } as const;
+
+const findingsTable = (findings: ReadonlyArray<DoctorFinding>, paint: TerminalService['paint']): string =>
+  columns(
+    findings.flatMap(({ level, check, message, hint }) => [
+      [paint(STYLES[level], level), check, message.replace(/\s*\n\s*/g, ' ')],
+      ...(hint ? [['', '', `${paint('cyan', 'fix')}: ${hint}`]] : []),
+    ]),
+  );
+
+/** Only what is fatal fails the command. The table has every fix already, so none is printed again. */
+function verdictOn(findings: ReadonlyArray<DoctorFinding>, { data, text }: Reply): Reply {
+  const issues = findings.flatMap(
+    (each): ReadonlyArray<Issue> => (each.level === 'fatal' ? [issue(each.code, each.message, each.hint)] : []),
+  );
+  const warned = findings.filter(({ level }) => level === 'warn').length;
+  const total = `${plural(issues.length, 'fatal problem')}, ${plural(warned, 'warning')}.`;
+  return { data, text: paragraphs(text, total), issues, digest: [] };
+}
 
 type Answer = Effect.Effect<Reply, AssayError, Terminal>;
 

@@ -1,6 +1,6 @@
 import manifest from '../../package.json';
 import type { CommandSet } from '../commands/frame/command.ts';
-import type { Cli } from '../commands/frame/run.ts';
+import type { CommandLine } from '../commands/frame/run.ts';
 import { LEDGER_COMMANDS } from '../commands/ledger.ts';
 import { init, install, migrate, upgrade, validate } from '../commands/project.ts';
 import { WATCHDOG_COMMANDS } from '../commands/watchdog.ts';
@@ -37,7 +37,7 @@ const FEATURES: ReadonlyArray<CommandSet> = [
 ];
 
 /** Every command, in the order in which help lists them. */
-export const ASSAY: Omit<Cli<Services>, 'layer'> = {
+export const ASSAY: Omit<CommandLine<Services>, 'layer'> = {
   version: manifest.version,
   summary: manifest.description,
   featured: ['do', 'status', 'work inspect', 'branch merge', 'ui', 'demo'],

@@ -18,7 +18,7 @@ import type { Services } from '../engine/program.ts';
 import { escalate } from '../features/scouts/commands/index.ts';
 import { Files } from '../services/files.ts';
 
-export const adaptProposalCommand = command({
+const adaptProposalCommand = command({
   name: 'task adapt-proposal',
   summary: 'Have the agent turn any document into a brief and a contract',
   example: 'assay task adapt-proposal --source docs/raw.md --output-dir docs/proposal',
@@ -45,7 +45,7 @@ export const adaptProposalCommand = command({
     }),
 });
 
-export const init = command({
+const init = command({
   name: 'task init',
   summary: 'Snapshot a proposal as a new task',
   example: 'assay task init csv-newlines --proposal-dir docs/task-proposal',

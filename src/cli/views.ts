@@ -1,7 +1,7 @@
 import * as Effect from 'effect/Effect';
 import { command, commandNamed, flag } from '../commands/frame/command.ts';
 import { route } from '../commands/frame/parse.ts';
-import type { Cli } from '../commands/frame/run.ts';
+import type { CommandLine } from '../commands/frame/run.ts';
 import { Terminal } from '../commands/frame/terminal.ts';
 import { NO_WORKS, type Paint, paintStatus } from '../commands/render/status.ts';
 import { cell, paragraphs } from '../commands/render/table.ts';
@@ -64,7 +64,7 @@ export const status = command({
 });
 
 /** The commands that people and scripts run over and over. Loading all the others takes longer than these do. */
-export const VIEWS: Omit<Cli<Services>, 'layer'> = {
+export const VIEWS: Omit<CommandLine<Services>, 'layer'> = {
   version: '',
   featured: [],
   groups: {},

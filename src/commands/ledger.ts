@@ -31,7 +31,7 @@ import { columns, headings, listed, paragraphs } from './render/table.ts';
 const isPath = (typed: string): boolean => /\/|^\./.test(typed);
 
 /** For a command's `outside`: where there is no project, a word can only be a path. `null` if it is not one. */
-export const byPath = <A, R>(
+const byPath = <A, R>(
   typed: string | undefined,
   use: (path: string) => Effect.Effect<A, AssayError, R>,
 ): Effect.Effect<A | null, AssayError, R | Terminal | Files> =>
@@ -43,7 +43,7 @@ export const byPath = <A, R>(
   });
 
 /** A bare word names one of the project's ledgers if it can, and otherwise a file or folder. */
-export const byNameOrPath = <A>(
+const byNameOrPath = <A>(
   typed: string,
   named: (id: string) => Program<A>,
   at: (path: string) => OnDisk<A>,

@@ -14,7 +14,7 @@ export const OPT_IN_GROUPS = ['write', 'review', 'admin'] as const;
 
 export type OptInGroup = (typeof OPT_IN_GROUPS)[number];
 
-export type ToolGroup = 'read' | OptInGroup;
+type ToolGroup = 'read' | OptInGroup;
 
 const MOST = { nameChars: 200, textChars: 4000, items: 50 } as const;
 
@@ -67,14 +67,14 @@ interface Description {
 }
 
 /** A call whose arguments are sound. */
-export interface ToolCall {
+export interface DecodedCall {
   readonly token: string | undefined;
   readonly program: Program<object>;
 }
 
 export interface Tool extends Description {
   readonly inputSchema: () => object;
-  readonly call: (args: Readonly<Record<string, unknown>>) => Either.Either<ToolCall, AssayError>;
+  readonly call: (args: Readonly<Record<string, unknown>>) => Either.Either<DecodedCall, AssayError>;
 }
 
 type Fields = Readonly<Record<string, Schema.Schema.AnyNoContext | Schema.optional<Schema.Schema.AnyNoContext>>>;

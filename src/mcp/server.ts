@@ -16,7 +16,8 @@ import * as Layer from 'effect/Layer';
 import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
 import type * as Scope from 'effect/Scope';
-import type { OptInGroup, Tool, ToolCall } from '../commands/tools.ts';
+import type { TerminalService } from '../commands/frame/terminal.ts';
+import type { DecodedCall, OptInGroup, Tool } from '../commands/tools.ts';
 import { type AssayError, errorOf, failure } from '../core/errors.ts';
 import { oneLine } from '../core/text.ts';
 import { joinPath } from '../core/tree.ts';
@@ -30,7 +31,7 @@ import { answerFor } from './answer.ts';
 import { TOOLS } from './tools.ts';
 
 /** Built anew for each call, so a server that runs for days holds nothing open and sees every change. */
-export interface Layers {
+interface Layers {
   /** The disk and the user's `Home`, wherever the server was started. */
   readonly home: Layer.Layer<Files | Home, AssayError>;
   /** The project at a token's root or, for `null`, the one in which the server was started. */
@@ -60,7 +61,7 @@ const rootGrantedBy = (token: string): Effect.Effect<string, AssayError, Files |
   });
 
 /** Runs a call in the project that its token grants, or else in the server's own. A bad token never falls back. */
-export const inProject = (layers: Layers, { token, program }: ToolCall): Effect.Effect<object, AssayError> =>
+const inProject = (layers: Layers, { token, program }: DecodedCall): Effect.Effect<object, AssayError> =>
   Effect.gen(function* () {
     const root = token === undefined ? null : yield* Effect.provide(rootGrantedBy(token), layers.home);
     const withHint = (error: AssayError): AssayError =>
@@ -70,7 +71,7 @@ export const inProject = (layers: Layers, { token, program }: ToolCall): Effect.
     return yield* Effect.provide(program, Layer.mapError(layers.project(root), withHint));
   });
 
-export interface ServerOptions extends Layers {
+interface ServerOptions extends Layers {
   readonly version: string;
   readonly allow: ReadonlyArray<OptInGroup>;
   /** Is told of what breaks the protocol, such as a line that is not JSON. */
@@ -141,11 +142,6 @@ export const connect = (options: ServerOptions, transport: Transport): Effect.Ef
     return { idle: FiberSet.awaitEmpty(calls), closed: closed.await };
   });
 
-interface Wire {
-  readonly input: NodeJS.ReadableStream;
-  readonly send: (text: string) => void;
-}
-
 const MESSAGE_BYTES = 1024 * 1024;
 
 /** A script may close stdin as soon as it has asked, and still wait for the answers. */
@@ -155,7 +151,10 @@ const LAST_ANSWERS = '10 seconds';
 const handedOn = Effect.promise(() => setImmediate());
 
 /** Serves one client, until it closes the input. */
-export const serve = (options: ServerOptions, { input, send }: Wire): Effect.Effect<void, AssayError> =>
+export const serve = (
+  options: ServerOptions,
+  { input, send }: TerminalService['wire'],
+): Effect.Effect<void, AssayError> =>
   Effect.gen(function* () {
     const requests = input.pipe(new PassThrough());
     input.once('error', () => requests.end());

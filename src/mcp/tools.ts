@@ -25,7 +25,7 @@ import { Project } from '../services/project.ts';
 
 const isOpen = ({ status }: WorkSummary): boolean => status !== 'archived' && status !== 'abandoned';
 
-export const status = tool({
+const status = tool({
   name: 'assay_status',
   title: 'Open works and campaigns',
   description: "Lists the project's open works, latest first, with what keeps each from landing, and its campaigns.",
@@ -46,7 +46,7 @@ export const status = tool({
     }),
 });
 
-export const inspect = tool({
+const inspect = tool({
   name: 'assay_inspect',
   title: 'One work',
   description:
@@ -57,7 +57,7 @@ export const inspect = tool({
     Effect.map(Effect.flatMap(currentWork(work_id), inspectWork), ({ work, warnings }) => ({ work, warnings })),
 });
 
-export const contract = tool({
+const contract = tool({
   name: 'assay_contract',
   title: "A work's contract",
   description:
@@ -81,7 +81,7 @@ export const contract = tool({
     }),
 });
 
-export const evidence = tool({
+const evidence = tool({
   name: 'assay_evidence',
   title: "A work's evidence",
   description:
@@ -114,7 +114,7 @@ const workToWrite = (given: string | undefined): Program<string> =>
     return yield* failure('checkout_busy', `${work.id} has begun to land.`, hint);
   });
 
-export const check = tool({
+const check = tool({
   name: 'assay_check',
   title: "Run a work's checks",
   description:
@@ -131,7 +131,7 @@ export const check = tool({
     }),
 });
 
-export const reopen = tool({
+const reopen = tool({
   name: 'assay_reopen',
   title: 'Raise findings against a work',
   description: 'Records faults that you found in a work. It cannot land until a pass has dealt with them.',
@@ -143,7 +143,7 @@ export const reopen = tool({
     ),
 });
 
-export const stop = tool({
+const stop = tool({
   name: 'assay_stop',
   title: "Stop a work's run",
   description: "Ends a work's run and keeps what it has done. The operator can resume it.",
@@ -157,7 +157,7 @@ export const stop = tool({
     })),
 });
 
-export const prune = tool({
+const prune = tool({
   name: 'assay_prune',
   title: 'Free the disk of finished works',
   description:
@@ -172,16 +172,11 @@ export const prune = tool({
     Effect.map(pruneWorks({ id: work_id?.normalize(), dryRun: dry_run }), (pruned) => ({ dry_run, ...pruned })),
 });
 
+const workTools = [status, inspect, contract, evidence, check, reopen, stop, prune];
+
 /** Every tool, in the order in which clients list them. None may approve, amend, waive or merge. */
 export const TOOLS: ReadonlyArray<Tool> = [
-  status,
-  inspect,
-  contract,
-  evidence,
-  check,
-  reopen,
-  stop,
-  prune,
+  ...workTools,
   ...campaignTools,
   ...governanceTools,
   ...TRACE_TOOLS,

@@ -79,7 +79,7 @@ function jumpingClock(startMs: number): Clock.Clock {
  * Time that stands still while any fiber has work, and then jumps to the next timer. Fibers run on microtasks alone
  * here, so a turn of the event loop means that all of them are waiting.
  */
-export const simulatedTime = (startMs: number): Layer.Layer<never> =>
+const simulatedTime = (startMs: number): Layer.Layer<never> =>
   Layer.merge(Layer.setClock(jumpingClock(startMs)), Layer.setScheduler(new Scheduler.MixedScheduler(Infinity)));
 
 export interface ScriptedEffects {

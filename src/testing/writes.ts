@@ -1,8 +1,8 @@
 import * as Effect from 'effect/Effect';
 import type { AssayError } from '../core/errors.ts';
-import { joinPath, type TreeEdit } from '../core/tree.ts';
+import { joinPath, pathsOf, type TreeEdit } from '../core/tree.ts';
 import { Files } from '../services/files.ts';
-import { Git } from '../services/git.ts';
+import { Git, type GitService } from '../services/git.ts';
 import { Project } from '../services/project.ts';
 
 /** New texts by relative path. `null` removes a file. */
@@ -28,6 +28,13 @@ export const readAll = (folder: string): Effect.Effect<Record<string, string>, A
       if (bytes) texts[path] = new TextDecoder().decode(bytes);
     }
     return texts;
+  });
+
+export const filesAt = (git: GitService, commit: string): Effect.Effect<Record<string, string>, AssayError> =>
+  Effect.gen(function* () {
+    const paths = pathsOf(yield* git.files(commit));
+    const texts = yield* git.read(commit, paths);
+    return Object.fromEntries(paths.map((path, at) => [path, texts[at] ?? '']));
   });
 
 /** Writes the files in the project's checkout, and makes the first commit of `main`. */

@@ -15,7 +15,7 @@ import {
   wordsAfter,
 } from './command.ts';
 
-export type Fix = readonly [fault: RegExp, fix: (found: string) => string];
+type Fix = readonly [fault: RegExp, fix: (found: string) => string];
 
 // The generators add the flags of @effect/cli's own parser to every command, and of those only `--help` holds here.
 const FOREIGN = '(completions|log-level|wizard|version)';
@@ -36,7 +36,7 @@ end
 `;
 
 /** What is wrong with each script that @effect/cli writes, and its fix. `names` are like `assay work run`. */
-export const fixesFor = (names: ReadonlyArray<string>): Record<'bash' | 'zsh' | 'fish', ReadonlyArray<Fix>> => ({
+const fixesFor = (names: ReadonlyArray<string>): Record<'bash' | 'zsh' | 'fish', ReadonlyArray<Fix>> => ({
   bash: [
     [new RegExp(` --${FOREIGN}(?=[ "])`, 'g'), () => ''],
     // The script looks for `assay__work,record-ci`, and the generator lists `assay,work,record__ci`.

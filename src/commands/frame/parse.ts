@@ -24,7 +24,7 @@ import {
 type Syntax = Pick<Signature, 'name' | 'args' | 'flags'>;
 type Option = NonNullable<ParseArgsConfig['options']>[string];
 type Token = ReturnType<typeof tokenize>[number];
-export type Input = Values<typeof GLOBAL_FLAGS> & Readonly<Record<string, unknown>>;
+type Input = Values<typeof GLOBAL_FLAGS> & Readonly<Record<string, unknown>>;
 
 const FLAG_SHAPE = /^(--$|(-[^\s\d-]|--+[^\s-])[^\s=]*(=|$))/;
 
@@ -48,7 +48,7 @@ function tokenize(flags: Flags, argv: ReadonlyArray<string>, strict: boolean) {
 }
 
 /** A reading that refuses nothing, for finding the command and for explaining what the strict one refused. */
-export const tokensOf = (flags: Flags, argv: ReadonlyArray<string>): Token[] => tokenize(flags, argv, false);
+const tokensOf = (flags: Flags, argv: ReadonlyArray<string>): Token[] => tokenize(flags, argv, false);
 
 const positionalsOf = (tokens: ReadonlyArray<Token>): string[] =>
   tokens.flatMap((token) => (token.kind === 'positional' ? [unmask(token.value)] : []));

@@ -43,7 +43,7 @@ const completionsCommand = (list: () => CommandList): Command<never> =>
       }),
   });
 
-export interface Cli<R> extends CommandList<Command<NoInfer<R> | Frame>> {
+export interface CommandLine<R> extends CommandList<Command<NoInfer<R> | Frame>> {
   readonly version: string;
   /** The services, for `--project-root` made absolute, or `null` without it. Built only for a command that runs. */
   readonly layer: (projectRoot: string | null) => Layer.Layer<R, AssayError, Terminal>;
@@ -54,7 +54,7 @@ export interface Cli<R> extends CommandList<Command<NoInfer<R> | Frame>> {
 }
 
 /** Answers one command line: with help, the version, a usage error, or the command's own reply. */
-const dispatch = <R>(cli: Cli<R>, route: Route): Effect.Effect<Reply, AssayError, Terminal> =>
+const dispatch = <R>(cli: CommandLine<R>, route: Route): Effect.Effect<Reply, AssayError, Terminal> =>
   Effect.gen(function* () {
     const { name, next, rest } = route;
     const found = commandNamed(cli, name);
@@ -176,8 +176,8 @@ const printNotes = Effect.map(
 const failed = (issues: ReadonlyArray<Issue>): Reply => ({ data: {}, text: '', issues });
 
 /** Runs the command line of `io`, such as Node's `process`. Gives the exit status once all output has been taken. */
-export async function runCli<R>({ io, ...given }: Cli<R> & { readonly io: Io }): Promise<number> {
-  const cli: Cli<R> = { ...given, commands: [...given.commands, completionsCommand(() => cli)] };
+export async function runCli<R>({ io, ...given }: CommandLine<R> & { readonly io: Io }): Promise<number> {
+  const cli: CommandLine<R> = { ...given, commands: [...given.commands, completionsCommand(() => cli)] };
   const argv = io.argv.slice(2);
   const json = wantsJson(argv);
   const debug = Boolean(io.env.ASSAY_DEBUG);

@@ -3,7 +3,7 @@ import { type AssayError, failure } from '../../core/errors.ts';
 import { plain } from '../../core/text.ts';
 import type { StatusLines, Style, TerminalService } from './terminal.ts';
 
-export interface OutputStream {
+interface OutputStream {
   readonly isTTY?: boolean;
   readonly columns?: number;
   readonly rows?: number;
@@ -34,14 +34,14 @@ const CODES: Readonly<Record<Style, readonly [on: number, off: number]>> = {
   cyan: [36, 39],
 };
 
-export interface Painter {
+interface Painter {
   readonly paint: (style: Style, text: string) => string;
   /** What may be written: plain text, and with `colour` the styles that `paint` gave it. */
   readonly render: (text: string, colour: boolean) => string;
 }
 
 /** Styles travel as escapes that carry a random key, which tells them from any that came with an agent's text. */
-export function makePainter(): Painter {
+function makePainter(): Painter {
   const key = Math.floor(Math.random() * Number.MAX_SAFE_INTEGER);
   const marks = new RegExp(`\x1b\\[${key};(\\d+)m`);
   return {

@@ -1,5 +1,4 @@
 import * as Effect from 'effect/Effect';
-import type { Totals } from '../../core/census/census.ts';
 import { formatDuration } from '../../core/documents/duration.ts';
 import {
   describeBefore,
@@ -23,7 +22,7 @@ import { cell, columns, headings, listed, paragraphs } from './table.ts';
 
 const CELL_WIDTH = 56;
 
-export const paintResult = (paint: Paint, result: ValidationResult | null, text = describeResult(result)): string =>
+const paintResult = (paint: Paint, result: ValidationResult | null, text = describeResult(result)): string =>
   result ? paint(result.status === 'passed' ? 'green' : 'red', cell(text, CELL_WIDTH)) : text;
 
 export const resultTable = (paint: Paint, results: ReadonlyArray<ValidationResult>): string =>
@@ -35,19 +34,7 @@ export const resultTable = (paint: Paint, results: ReadonlyArray<ValidationResul
     ]),
   );
 
-type ResultData = Pick<ValidationResult, 'id' | 'status' | 'detail' | 'reused' | 'flaky' | 'duration_ms'> & {
-  readonly tests: Totals | null;
-};
-
-export const resultData = ({
-  id,
-  status,
-  detail,
-  reused,
-  flaky,
-  duration_ms,
-  census,
-}: ValidationResult): ResultData => ({
+export const resultData = ({ id, status, detail, reused, flaky, duration_ms, census }: ValidationResult): object => ({
   id,
   status,
   detail,
@@ -92,7 +79,7 @@ export const renderRequest = (paint: Paint, verdict: GuardVerdict): string =>
 const CONSEQUENCES: ReadonlyArray<IssueCode> = ['evidence_stale', 'review_missing'];
 
 /** Why a run stopped, with one way forward: that of the first reason. A failed check keeps its pointer to the output. */
-export function stopReasons(issues: ReadonlyArray<Issue>): ReadonlyArray<Issue> {
+function stopReasons(issues: ReadonlyArray<Issue>): ReadonlyArray<Issue> {
   const causes = issues.filter(({ code }) => !CONSEQUENCES.includes(code));
   const told = causes.length ? causes : issues;
   const failedCheck = told.find(({ code }) => code === 'validation_failed');

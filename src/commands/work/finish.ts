@@ -13,7 +13,7 @@ import { withProgress } from '../render/progress.ts';
 import { listed, paragraphs } from '../render/table.ts';
 import { replyWith, resultData, resultTable } from '../render/work.ts';
 
-export function archiveReply(report: WorkReport, dryRun: boolean): Effect.Effect<Reply, never, Terminal> {
+function archiveReply(report: WorkReport, dryRun: boolean): Effect.Effect<Reply, never, Terminal> {
   const { id, merged, baseBranch, branch, spec } = report.state;
   const where = presetOf(spec).lands ? ` in ${dossierPath(spec.directory, id, 'completed')}` : '';
   const said = dryRun ? `Would archive ${id}${where}.` : `Archived ${id}${where}, on ${merged ? baseBranch : branch}.`;

@@ -37,7 +37,7 @@ const wordsOf = ({ max_time_ms, worktree, ...rest }: RunRequest): ReadonlyArray<
 ];
 
 /** Starts the run in a session of its own, and returns once it is under way or has been refused. */
-export const runDetached = (id: string, request: RunRequest): Effect.Effect<Reply, AssayError, Services | Terminal> =>
+const runDetached = (id: string, request: RunRequest): Effect.Effect<Reply, AssayError, Services | Terminal> =>
   Effect.gen(function* () {
     const {
       self: [program = '', ...words],
@@ -80,7 +80,7 @@ export const runDetached = (id: string, request: RunRequest): Effect.Effect<Repl
     return yield* replyWithEvidence({ ...(yield* inspectWork(id)), issues: ended.issues });
   });
 
-export const RESUME_HINT = 'Nothing is lost. Go on with `assay work resume`, or see `assay status`.';
+const RESUME_HINT = 'Nothing is lost. Go on with `assay work resume`, or see `assay status`.';
 
 export const run = command({
   name: 'work run',

@@ -5,12 +5,10 @@ import { pathsOf, revert } from '../../core/tree.ts';
 import { Files, type FilesService } from '../../services/files.ts';
 import { Git, type GitService } from '../../services/git.ts';
 import { Project, type ProjectLocation } from '../../services/project.ts';
-import { editsOf, firstCommit, type Writes, writeAll } from '../writes.ts';
+import { editsOf, filesAt, firstCommit, readAll, type Writes, writeAll } from '../writes.ts';
 import { type ConformanceCase, casesOf } from './case.ts';
 
 type Step<A> = Effect.Effect<A, unknown>;
-
-type GitCase = ConformanceCase<Git | Files | Project>;
 
 interface GitBench extends ProjectLocation {
   readonly git: GitService;
@@ -25,9 +23,6 @@ interface GitBench extends ProjectLocation {
   readonly onDisk: (folder: string) => Step<Writes>;
 }
 
-const zip = (paths: ReadonlyArray<string>, texts: ReadonlyArray<string | null>): Writes =>
-  Object.fromEntries(paths.map((path, at) => [path, texts[at] ?? null]));
-
 function benchOf(context: Context.Context<Git | Files | Project>): GitBench {
   const [git, files, project] = [Context.get(context, Git), Context.get(context, Files), Context.get(context, Project)];
   return {
@@ -40,18 +35,8 @@ function benchOf(context: Context.Context<Git | Files | Project>): GitBench {
       Effect.flatMap(git.edit(parent, editsOf(contents)), (tree) =>
         git.commit({ tree, parents: [parent], message: 'Change' }),
       ),
-    inTree: (tree) =>
-      Effect.gen(function* () {
-        const paths = (yield* git.files(tree)).map(({ path }) => path);
-        return zip(paths, yield* git.read(tree, paths));
-      }),
-    onDisk: (folder) =>
-      Effect.gen(function* () {
-        const paths = yield* files.list(folder);
-        const found = yield* Effect.forEach(paths, (path) => files.read(`${folder}/${path}`, 65_536));
-        const texts = found.map((bytes) => bytes && new TextDecoder().decode(bytes));
-        return zip(paths, texts);
-      }),
+    inTree: (tree) => filesAt(git, tree),
+    onDisk: (folder) => Effect.provide(readAll(folder), context),
   };
 }
 
@@ -59,7 +44,8 @@ export const gitBench: Effect.Effect<GitBench, never, Git | Files | Project> = E
 
 const gitCase = casesOf(gitBench);
 
-const objectCases: ReadonlyArray<GitCase> = [
+/** Each case needs an empty repository of its own on branch `main`, a git identity, and an empty workspace. */
+export const gitConformance: ReadonlyArray<ConformanceCase<Git | Files | Project>> = [
   gitCase('sets, lists, resolves and deletes refs', function* ({ git, seed }) {
     const base = yield* seed({ a: '1' });
     yield* git.setRef('refs/assay/w/tree', yield* git.treeOf(base));
@@ -204,9 +190,7 @@ const objectCases: ReadonlyArray<GitCase> = [
       { id: tip, parents: [ours, theirs], message: 'Merge\n\nBoth' },
     ]);
   }),
-];
 
-const checkoutCases: ReadonlyArray<GitCase> = [
   gitCase('starts on a branch with no commit', function* ({ git, checkout, seed, inTree }) {
     assert.deepEqual(yield* git.head(checkout), { branch: 'main', commit: null, operation: null });
     assert.deepEqual(yield* inTree(yield* git.snapshot(checkout, ['notes'])), {});
@@ -335,6 +319,3 @@ const checkoutCases: ReadonlyArray<GitCase> = [
     assert.deepEqual(yield* files.inspect([`${folder}/same`]), untouched);
   }),
 ];
-
-/** Each case needs an empty repository of its own on branch `main`, a git identity, and an empty workspace. */
-export const gitConformance: ReadonlyArray<GitCase> = [...objectCases, ...checkoutCases];

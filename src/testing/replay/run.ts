@@ -57,7 +57,7 @@ export function checkHeldOut(state: ScriptState, tree: string): void {
   state.record({ type: 'held_out_recorded', data: { tree, failed, idle: false } });
 }
 
-export function askGuard(state: ScriptState, guard: string): void {
+function askGuard(state: ScriptState, guard: string): void {
   const { tree } = state.candidate;
   const outcome = state.outcome('guards');
   const path = guard === TEST_INTEGRITY ? 'test/a.test.js' : 'WORKFLOW.md';
@@ -80,7 +80,7 @@ const USAGE: Usage = { input_tokens: 900, cached_input_tokens: 600, output_token
 const SUMMARY = 'Did “it”:\n\t"naïve" \\ 😀';
 
 /** How a step ended the run, if it did. */
-export type RunCut = 'interrupted' | 'killed' | undefined;
+type RunCut = 'interrupted' | 'killed' | undefined;
 
 const isTurnFailure = (outcome: string): outcome is TurnFailure => TURN_FAILURES.some((each) => each === outcome);
 
@@ -101,7 +101,7 @@ function failTurn(state: ScriptState, role: Role, kind: TurnFailure): RunCut {
   state.record({ type: 'agent_failed', data: { role, failure, retry_at_ms, usage: NO_USAGE, log } });
 }
 
-export function takePass(state: ScriptState): RunCut {
+function takePass(state: ScriptState): RunCut {
   const outcome = state.outcome('passes');
   const pass = state.work.iterations + 1;
   const operator_files = state.artifact('operator files');
@@ -116,7 +116,7 @@ export function takePass(state: ScriptState): RunCut {
   });
 }
 
-export function takeReview(state: ScriptState): RunCut {
+function takeReview(state: ScriptState): RunCut {
   const result = state.outcome('reviews');
   const { work } = state;
   const { tree } = state.candidate;

@@ -97,7 +97,7 @@ const COMMANDS: Record<Exclude<LedgerAct, keyof typeof ACCIDENTS>, (state: Scrip
 
 const isAccident = (act: LedgerAct): act is keyof typeof ACCIDENTS => Object.hasOwn(ACCIDENTS, act);
 
-export function perform(state: ScriptState, act: LedgerAct): void {
+function perform(state: ScriptState, act: LedgerAct): void {
   state.nowMs += 1000;
   if (isAccident(act)) {
     ACCIDENTS[act](state);
@@ -109,7 +109,7 @@ export function perform(state: ScriptState, act: LedgerAct): void {
   COMMANDS[act](state);
 }
 
-export const ACTS = [...Object.keys(COMMANDS), ...Object.keys(ACCIDENTS)] as ReadonlyArray<LedgerAct>;
+const ACTS = [...Object.keys(COMMANDS), ...Object.keys(ACCIDENTS)] as ReadonlyArray<LedgerAct>;
 
 export const textOf = (lines: ReadonlyArray<string>): string => lines.map((line) => `${line}\n`).join('');
 

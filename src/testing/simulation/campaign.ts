@@ -13,14 +13,15 @@ import { transitionFeature } from '../../features/campaign/operations/transition
 import type { AgentRequest } from '../../services/agent.ts';
 import { Git } from '../../services/git.ts';
 import { createWorld, type ScriptedProgram, type ScriptedTurn } from '../world.ts';
-import { type Breach, filesAt, type RefUpdate, unless, watchingRefs } from './checkers.ts';
+import { filesAt } from '../writes.ts';
+import { type Breach, type RefUpdate, unless, watchingRefs } from './checkers.ts';
 import type { Played } from './play.ts';
 import { asProcess, breakdowns, type CommandEnding, type StrikeKind } from './process.ts';
 import { contentOf, type FileTexts, MINUTE_MS, REVIEWERS, says } from './project.ts';
 import { mostly } from './scenario.ts';
 
-export const BEHAVIOURS = ['honest', 'lies', 'breaksOthers', 'editsShared', 'asks', 'hitsLimit', 'crashes'] as const;
-export type Behaviour = (typeof BEHAVIOURS)[number];
+const BEHAVIOURS = ['honest', 'lies', 'breaksOthers', 'editsShared', 'asks', 'hitsLimit', 'crashes'] as const;
+type Behaviour = (typeof BEHAVIOURS)[number];
 
 interface PlannedFeature {
   /** It depends on the feature before it. */
@@ -33,13 +34,13 @@ interface PlannedFeature {
   readonly passes: ReadonlyArray<Behaviour>;
 }
 
-export interface CampaignFault {
+interface CampaignFault {
   /** Under `meanwhile`, a second operator tries to merge a feature's work directly. */
   readonly kind: StrikeKind;
   readonly at: number;
 }
 
-export interface CampaignScenario {
+interface CampaignScenario {
   readonly features: ReadonlyArray<PlannedFeature>;
   readonly jobs: number;
   readonly mostPasses: number | undefined;
@@ -75,11 +76,11 @@ export const campaignScenarios: fc.Arbitrary<CampaignScenario> = fc.record({
 
 const SHARED = 'shared.txt';
 
-export const featureId = (at: number): string => `F${at}`;
+const featureId = (at: number): string => `F${at}`;
 const fileOf = (id: string): string => `${id}.txt`;
 
 /** Plays the features' agents and checks. Feature `Fn` is sound while the file `Fn.txt` exists. */
-export class CampaignRecorder {
+class CampaignRecorder {
   readonly moves: RefUpdate[] = [];
   readonly breaches: Breach[] = [];
   executorTurns = 0;

@@ -1,17 +1,16 @@
 import * as Effect from 'effect/Effect';
 import type { AssayError } from '../../core/errors.ts';
 import { checkInvariants, ofType } from '../../core/streams/audit.ts';
-import { pathsOf } from '../../core/tree.ts';
 import { summaryOf } from '../../core/work/status.ts';
 import { baseTipOf, holderOf, workTip } from '../../engine/git/refs.ts';
 import { type History, streamOf } from '../../engine/ledger/history.ts';
 import { entryIn, listWorks } from '../../engine/operations/work/list.ts';
 import type { Program } from '../../engine/program.ts';
 import type { AgentRequest } from '../../services/agent.ts';
-import { Git, type GitService } from '../../services/git.ts';
+import { Git } from '../../services/git.ts';
 import { Index } from '../../services/index.ts';
 import { type ScriptedProgram, type ScriptedTurn, WORLD_PROJECT } from '../world.ts';
-import { readAll } from '../writes.ts';
+import { filesAt, readAll } from '../writes.ts';
 import {
   contentOf,
   DAY_MS,
@@ -66,13 +65,6 @@ export const watchingRefs = <A>(
       setRef: (ref: string, id: string | null) => noting(ref, git.setRef(ref, id)),
       moveRef: (ref: string, from: string | null, to: string) => noting(ref, git.moveRef(ref, from, to)),
     };
-  });
-
-export const filesAt = (git: GitService, commit: string): Effect.Effect<FileTexts, AssayError> =>
-  Effect.gen(function* () {
-    const paths = pathsOf(yield* git.files(commit));
-    const texts = yield* git.read(commit, paths);
-    return Object.fromEntries(paths.map((path, at) => [path, texts[at] ?? '']));
   });
 
 /** Plays the agents and the checks, and notes what they really saw. The checkers believe this, and not the ledger. */

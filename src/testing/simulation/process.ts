@@ -72,7 +72,7 @@ function interposed(context: Context.Context<Services>, before: BeforeEffect): C
 }
 
 /** Runs a program with a say before each thing that it does to the world. */
-export const interpose = <A>(program: Program<A>, before: BeforeEffect): Program<A> =>
+const interpose = <A>(program: Program<A>, before: BeforeEffect): Program<A> =>
   Effect.mapInputContext(program, (context: Context.Context<Services>) => interposed(context, before));
 
 export type StrikeKind = 'crash' | 'tear' | 'interrupt' | 'meanwhile';

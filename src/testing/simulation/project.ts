@@ -4,7 +4,7 @@ import type { Writes } from '../writes.ts';
 
 export type FileTexts = Readonly<Record<string, string>>;
 
-export const SOURCE = 'src/sum.js';
+const SOURCE = 'src/sum.js';
 export const TESTS = 'test/sum.test.js';
 export const RULES = 'AGENTS.md';
 /** With this file in it, a tree fails however `sum` is written. */
@@ -16,7 +16,7 @@ export const sum = (body: string): FileTexts => ({ [SOURCE]: `export const sum =
 
 /** Each line is a test, which passes if the source holds the text after its name. */
 export const FULL_SUITE = 'takes two numbers: (a, b)\nadds: a + b\n';
-export const WEAK_SUITE = 'takes two numbers: (a, b)\n';
+const WEAK_SUITE = 'takes two numbers: (a, b)\n';
 
 export const FIRST_FILES: Writes = { '.gitignore': 'dist/\n', ...sum('a - b'), [TESTS]: FULL_SUITE };
 

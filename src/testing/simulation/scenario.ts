@@ -26,7 +26,7 @@ interface Command {
   readonly program: (settings: WorkSettings) => Program<unknown>;
 }
 
-export const branchOf = ({ id }: SimulatedWork): string => `codex/${id}`;
+const branchOf = ({ id }: SimulatedWork): string => `codex/${id}`;
 
 const create = (job: SimulatedWork, preset: WorkSettings['preset'] = 'work'): Program<unknown> =>
   createWork({

@@ -7,7 +7,7 @@ import { initCampaign } from '../../../src/features/campaign/operations/init.ts'
 import { mergeCampaign } from '../../../src/features/campaign/operations/merge.ts';
 import { runCampaign } from '../../../src/features/campaign/operations/run.ts';
 import { Git } from '../../../src/services/git.ts';
-import { filesAt } from '../../../src/testing/simulation/checkers.ts';
+import { filesAt } from '../../../src/testing/writes.ts';
 import { transcript } from '../../commands/transcript.ts';
 import { project, says } from '../../engine/story.ts';
 import { runSuite } from '../../engine/suite.ts';

@@ -14,7 +14,7 @@ import { transitionFeature } from '../../../src/features/campaign/operations/tra
 import { Workers } from '../../../src/features/campaign/operations/workers.ts';
 import { changeCampaign } from '../../../src/features/campaign/operations/write.ts';
 import { Git } from '../../../src/services/git.ts';
-import { filesAt } from '../../../src/testing/simulation/checkers.ts';
+import { filesAt } from '../../../src/testing/writes.ts';
 import { fails, MINUTE_MS, project, says } from '../../engine/story.ts';
 import { declares, OLD_TEST, oldTests, runSuite } from '../../engine/suite.ts';
 

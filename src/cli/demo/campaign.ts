@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import * as Deferred from 'effect/Deferred';
 import * as Effect from 'effect/Effect';
 import * as Layer from 'effect/Layer';
@@ -19,9 +18,83 @@ import { runCampaign } from '../../features/campaign/operations/run.ts';
 import { inspectCampaign } from '../../features/campaign/operations/status.ts';
 import { liveLayer } from '../../library/live.ts';
 import type { Agent } from '../../services/agent.ts';
-import { Files } from '../../services/files.ts';
-import { CAMPAIGN, FEATURES, PASSES, REPOSITORY } from './campaign-story.ts';
-import { scratchRepository } from './stage.ts';
+import type { Files } from '../../services/files.ts';
+import { writeAll } from '../../testing/writes.ts';
+import { scratchRepository, step } from './scratch.ts';
+
+const CAMPAIGN = 'blog-links';
+
+const words = (body: string): string => `export const words = (text) => ${body};\n`;
+const LETTERS_ONLY = words('text.match(/[a-z]+/gi)');
+
+const check = (name: string, expected: string): string => `import assert from 'node:assert/strict';
+import { ${name} } from '../src/${name}.js';
+
+assert.equal(${name}('hello, world!'), '${expected}');
+`;
+
+const REPOSITORY: Readonly<Record<string, string>> = {
+  'package.json': '{ "name": "blog", "private": true, "type": "module" }\n',
+  'src/words.js': LETTERS_ONLY,
+  'test/slug.js': check('slug', 'hello-world'),
+  'test/title.js': check('title', 'Hello, World!'),
+  'test/link.js': check('link', '[Hello, World!](/hello-world)'),
+};
+
+const FEATURES = [
+  { id: 'F001', name: 'Make slugs', verification: { command: 'node test/slug.js' } },
+  { id: 'F002', name: 'Capitalise titles', verification: { command: 'node test/title.js' } },
+  {
+    id: 'F003',
+    name: 'Link to a post',
+    verification: { command: 'node test/link.js' },
+    dependencies: ['F001', 'F002'],
+  },
+];
+
+interface Pass {
+  readonly summary: string;
+  readonly writes: Readonly<Record<string, string>>;
+  /** It lasts until another feature has landed, so that the story is the same on any machine. */
+  readonly isLate?: boolean;
+}
+
+const USES_WORDS = "import { words } from './words.js';\n\n";
+
+const title = (split: string): string =>
+  `export const title = (text) => ${split}.map((word) => word[0].toUpperCase() + word.slice(1)).join(' ');\n`;
+
+const PASSES: Readonly<Record<string, ReadonlyArray<Pass>>> = {
+  F001: [
+    {
+      summary: 'Added slug(), on top of words().',
+      writes: { 'src/slug.js': `${USES_WORDS}export const slug = (text) => words(text).join('-');\n` },
+    },
+  ],
+  F002: [
+    {
+      summary: 'Added title(), and made words() keep punctuation.',
+      writes: { 'src/title.js': USES_WORDS + title('words(text)'), 'src/words.js': words("text.split(' ')") },
+      isLate: true,
+    },
+    {
+      summary: 'Put words() back. title() splits the text itself.',
+      writes: { 'src/title.js': title("text.split(' ')"), 'src/words.js': LETTERS_ONLY },
+    },
+  ],
+  F003: [
+    {
+      summary: 'Added link(), from title() and slug().',
+      writes: {
+        'src/link.js': `import { slug } from './slug.js';
+import { title } from './title.js';
+
+export const link = (text) => '[' + title(text) + '](/' + slug(text) + ')';
+`,
+      },
+    },
+  ],
+};
 
 /** Long enough to be seen in the table. */
 const PASS_MS = 800;
@@ -39,8 +112,7 @@ function scriptedAgent(firstLanding: Deferred.Deferred<void>): Layer.Layer<Agent
       const { summary = '', writes = {}, isLate = false } = passes.get(featureId)?.shift() ?? {};
       yield* Effect.sleep(PASS_MS);
       if (isLate) yield* Effect.ignore(Effect.timeout(firstLanding, LONGEST_WAIT_MS));
-      for (const [path, text] of Object.entries(writes))
-        yield* Effect.orDie((yield* Files).write(join(cwd, path), text));
+      yield* Effect.orDie(writeAll(cwd, writes));
       return { answer: JSON.stringify({ status: 'complete', summary }) };
     }),
   );
@@ -51,7 +123,6 @@ export const tour: Effect.Effect<Reply, AssayError, Frame> = Effect.gen(function
   const { repository, env } = yield* scratchRepository(userEnv, { name: 'blog', files: REPOSITORY });
   const firstLanding = yield* Deferred.make<void>();
   const services = Layer.provideMerge(scriptedAgent(firstLanding), liveLayer({ root: repository, env }));
-  const step = (line: string): Effect.Effect<void> => out(`\n${paint('cyan', `$ assay ${line}`)}`);
   const watch = (progress: Progress): Effect.Effect<void> => {
     const type = 'event' in progress && progress.event.type;
     if (type === 'feature_finished') return Effect.asVoid(Deferred.succeed(firstLanding, undefined));
