@@ -28,7 +28,7 @@ import { hasFlag, missingCommand, parse, type Route, route, unknownCommand, want
 import { type Channel, type Io, openScreen, openTerminal, type Screen } from './screen.ts';
 import { plainJson, Terminal } from './terminal.ts';
 
-const completionsCommand = (list: () => CommandList): Command<never> =>
+export const completionsCommand = (list: () => CommandList): Command<never> =>
   command({
     name: 'completions',
     summary: 'Print a completion script for your shell',
