@@ -96,7 +96,7 @@ describe('from works', () => {
     for (const home of [open, kept, off]) await home.run(model.serves(learnSkills()));
     await expect(open.run(learnSkills({ workId: ID }))).rejects.toThrow('merged');
     expect([model.prompts, await skillsAt(kept), open.files(), off.files()]).toEqual([[], [], [], []]);
-    expect((await secret.run(learnFromWorks)).lessons).toEqual([]);
+    expect((await secret.run(learnFromWorks)).lessons).toMatchObject([{ outcome: 'nothing', skill: null }]);
   });
 
   it('publishes an interrupted job without a second call', async () => {
