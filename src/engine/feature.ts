@@ -65,7 +65,7 @@ export interface FeatureTable {
 }
 
 /** All the ways in which a feature takes part in the engine, which knows none of them by name. */
-export interface Feature {
+export interface FeaturePorts {
   /** Its kinds of ledger in the project's store. */
   readonly streams?: ReadonlyArray<StreamKind>;
   readonly userStreams?: UserStreams;
@@ -95,18 +95,20 @@ export interface Features {
 }
 
 /** An effect, so that a command which asks nothing of the features need not load them. */
-export const Features = Context.GenericTag<Features, Effect.Effect<ReadonlyArray<Feature>>>('assay/Features');
+export const Features = Context.GenericTag<Features, Effect.Effect<ReadonlyArray<FeaturePorts>>>('assay/Features');
 
 /** One part of each feature that has it, in the entry point's order. */
-export const fromFeatures = <Part extends keyof Feature>(
+export const fromFeatures = <Part extends keyof FeaturePorts>(
   part: Part,
-): Effect.Effect<ReadonlyArray<NonNullable<Feature[Part]>>, never, Features> =>
+): Effect.Effect<ReadonlyArray<NonNullable<FeaturePorts[Part]>>, never, Features> =>
   Effect.map(Effect.flatten(Features), (features) =>
-    features.map((feature) => feature[part]).filter((each): each is NonNullable<Feature[Part]> => each !== undefined),
+    features
+      .map((feature) => feature[part])
+      .filter((each): each is NonNullable<FeaturePorts[Part]> => each !== undefined),
   );
 
 /** Every kind of stream. The `ledger` and `schema` commands, `schemas/` and the frozen ledgers' test go by this list. */
-export const streamKindsOf = (features: ReadonlyArray<Feature>): ReadonlyArray<StreamKind> => [
+export const streamKindsOf = (features: ReadonlyArray<FeaturePorts>): ReadonlyArray<StreamKind> => [
   WORK_STREAMS,
   ...features.flatMap(({ streams = [], userStreams }) => [...streams, ...(userStreams?.kinds ?? [])]),
 ];
@@ -122,7 +124,7 @@ const plainly = (advice: ReadonlyArray<Advice>): PassAdvice => ({ advice, noteGi
 const orElse = <A>(none: A, advice: Program<A>): Program<A> =>
   Effect.catchAll(advice, ({ message }) => Effect.as(note(`Some advice is left out: ${message}`), none));
 
-const gather = ({ advisers = [] }: Feature, work: Work, audience: Audience): Program<ReadonlyArray<Advice>> =>
+const gather = ({ advisers = [] }: FeaturePorts, work: Work, audience: Audience): Program<ReadonlyArray<Advice>> =>
   Effect.forEach(advisers, (adviser) => orElse([], adviser(work, audience))).pipe(Effect.map((found) => found.flat()));
 
 /** What is known that bears on a work. It asks no model and records nothing. */

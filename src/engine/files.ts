@@ -2,6 +2,7 @@ import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
 import { decodeSource, LIMITS, type Source } from '../core/documents/source.ts';
 import { type AssayError, failure } from '../core/errors.ts';
+import type { CommitId } from '../core/primitives.ts';
 import { timeStamp } from '../core/text.ts';
 import { joinPath } from '../core/tree.ts';
 import { Files, type WriteOptions } from '../services/files.ts';
@@ -102,7 +103,7 @@ export const scratchFolder = (folder: string): Scoped<string> =>
   );
 
 /** Holds the first of `parent/1`, `parent/2` and so on that is free. Only the `last` is waited for. */
-export const claimFolder = (parent: string, purpose: string, last = Number.POSITIVE_INFINITY): Scoped<string> =>
+export const claimFolder = (parent: CommitId, purpose: string, last = Number.POSITIVE_INFINITY): Scoped<string> =>
   Effect.gen(function* () {
     for (let number = 1; ; number++) {
       const folder = joinPath(parent, String(number));

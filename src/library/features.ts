@@ -1,6 +1,6 @@
 import type { StreamKind } from '../core/ledger/format.ts';
 import { jsonSchemas } from '../core/streams/json-schemas.ts';
-import { type Feature, streamKindsOf } from '../engine/feature.ts';
+import { type FeaturePorts, streamKindsOf } from '../engine/feature.ts';
 import { campaign } from '../features/campaign/index.ts';
 import { governance } from '../features/governance/index.ts';
 import { learning } from '../features/learning/index.ts';
@@ -9,7 +9,7 @@ import { scouts } from '../features/scouts/index.ts';
 import { sessions } from '../features/sessions/index.ts';
 
 /** The features that take part in the engine, in the order of their advice and their checks. */
-export const FEATURES: ReadonlyArray<Feature> = [governance, scouts, campaign, parallel, sessions, learning];
+export const FEATURES: ReadonlyArray<FeaturePorts> = [governance, scouts, campaign, parallel, sessions, learning];
 
 export const STREAM_KINDS: ReadonlyArray<StreamKind> = streamKindsOf(FEATURES);
 

@@ -1,6 +1,7 @@
 import * as Context from 'effect/Context';
 import type * as Effect from 'effect/Effect';
 import type { AssayError } from '../core/errors.ts';
+import type { WorkId } from '../core/primitives.ts';
 import type { AgentProfile, AgentRole } from '../core/spec/config.ts';
 import type { AgentFailure, Usage } from '../core/work/records.ts';
 
@@ -17,7 +18,7 @@ export interface AgentChoice {
 /** One turn, in a fresh thread. */
 export interface AgentRequest extends AgentChoice {
   /** Empty where advice is asked outside any work. */
-  readonly workId: string;
+  readonly workId: WorkId;
   /** Set for a feature of a campaign. */
   readonly featureId?: string;
   readonly prompt: string;

@@ -1,6 +1,7 @@
 import * as Context from 'effect/Context';
 import type * as Effect from 'effect/Effect';
 import type { AssayError } from '../core/errors.ts';
+import type { CommitId, TreeId, Treeish } from '../core/primitives.ts';
 import type { Change, TreeEdit, TreeEntry } from '../core/tree.ts';
 
 export type Answer<A> = Effect.Effect<A, AssayError>;
@@ -9,7 +10,7 @@ export interface Head {
   /** A short name such as `main`; `null` when detached. */
   readonly branch: string | null;
   /** `null` before the first commit. */
-  readonly commit: string | null;
+  readonly commit: CommitId | null;
   /** What git is in the middle of, such as `merge`, `rebase` or `cherry-pick`. */
   readonly operation: string | null;
 }
@@ -32,15 +33,15 @@ export interface Nested {
 }
 
 export interface Stash {
-  readonly commit: string;
+  readonly commit: CommitId;
   /** HEAD, the index and, if they were stashed, the untracked files. */
-  readonly parents: ReadonlyArray<string>;
+  readonly parents: ReadonlyArray<CommitId>;
   readonly message: string;
 }
 
 export interface NewCommit {
-  readonly tree: string;
-  readonly parents: ReadonlyArray<string>;
+  readonly tree: Treeish;
+  readonly parents: ReadonlyArray<CommitId>;
   readonly message: string;
   /** Follow the user's `commit.gpgSign`. Otherwise the commit is never signed. */
   readonly maySign?: boolean;
@@ -60,7 +61,7 @@ export interface GitService {
   /** Points a ref at a commit or a tree, or deletes it (`null`). */
   readonly setRef: (ref: string, id: string | null) => Answer<void>;
   /** Compare-and-swap. `from: null` creates. False, with nothing changed, if the ref is no longer at `from`. */
-  readonly moveRef: (ref: string, from: string | null, to: string) => Answer<boolean>;
+  readonly moveRef: (ref: string, from: CommitId | null, to: CommitId) => Answer<boolean>;
   /** Newest first. All checkouts share them. */
   readonly stashes: Answer<ReadonlyArray<Stash>>;
   /** The entries that were made since then, as far as can be told, those that are gone again included. */
@@ -70,62 +71,62 @@ export interface GitService {
   /** Whether a commit can be made: git knows a name and an email address. */
   readonly hasIdentity: Answer<boolean>;
 
-  readonly treeOf: (commit: string) => Answer<string>;
+  readonly treeOf: (commit: Treeish) => Answer<TreeId>;
   /** Files, links and submodules at any depth, sorted by path. */
-  readonly files: (tree: string) => Answer<ReadonlyArray<TreeEntry>>;
+  readonly files: (tree: Treeish) => Answer<ReadonlyArray<TreeEntry>>;
   /** The entries directly inside the given folders, subfolders included. Missing folders add nothing. */
-  readonly children: (tree: string, folders: ReadonlyArray<string>) => Answer<ReadonlyArray<TreeEntry>>;
+  readonly children: (tree: Treeish, folders: ReadonlyArray<string>) => Answer<ReadonlyArray<TreeEntry>>;
   /** One answer for each path, as UTF-8; `null` where there is no file. Encrypted files are decrypted. */
-  readonly read: (tree: string, paths: ReadonlyArray<string>) => Answer<ReadonlyArray<string | null>>;
+  readonly read: (tree: Treeish, paths: ReadonlyArray<string>) => Answer<ReadonlyArray<string | null>>;
   /** The files that a filter such as git-crypt keeps encrypted. Nothing of their text may be recorded. */
-  readonly encrypted?: (tree: string) => Answer<ReadonlyArray<string>>;
+  readonly encrypted?: (tree: Treeish) => Answer<ReadonlyArray<string>>;
   /** A quick proof that each path is absent, or byte for byte the start of a file on disk. None is held in memory. */
-  readonly areStartsOf?: (tree: string, paths: ReadonlyArray<string>, file: string) => Answer<boolean>;
+  readonly areStartsOf?: (tree: Treeish, paths: ReadonlyArray<string>, file: string) => Answer<boolean>;
   /**
    * Applies the edits in order and gives the new tree. Content is stored byte for byte, or encrypted where its path
    * calls for that. Empty folders vanish.
    */
-  readonly edit: (tree: string, edits: ReadonlyArray<TreeEdit>) => Answer<string>;
+  readonly edit: (tree: Treeish, edits: ReadonlyArray<TreeEdit>) => Answer<TreeId>;
   /** Hands over the bytes of each blob in turn, with few of them in memory at once. An unknown ID is passed over. */
   readonly eachBlob: <R>(
     ids: ReadonlyArray<string>,
     use: (id: string, content: Uint8Array) => Effect.Effect<void, AssayError, R>,
   ) => Effect.Effect<void, AssayError, R>;
   /** Those of the values, each a part of one line, that some file of the tree holds. */
-  readonly holding: (tree: string, values: ReadonlyArray<string>) => Answer<ReadonlyArray<string>>;
+  readonly holding: (tree: Treeish, values: ReadonlyArray<string>) => Answer<ReadonlyArray<string>>;
   /** Those of the files that git would ignore in a checkout of the tree. They need not exist. */
-  readonly ignoredBy: (tree: string, paths: ReadonlyArray<string>) => Answer<ReadonlyArray<string>>;
+  readonly ignoredBy: (tree: Treeish, paths: ReadonlyArray<string>) => Answer<ReadonlyArray<string>>;
   /** Sorted by path. */
-  readonly changes: (from: string, to: string) => Answer<ReadonlyArray<Change>>;
+  readonly changes: (from: Treeish, to: Treeish) => Answer<ReadonlyArray<Change>>;
   /**
    * A unified diff, of all paths or only the given ones, free of the user's diff settings and drivers. `decrypt` shows
    * the plain text of encrypted files, and is for a diff that is neither committed nor reported.
    */
   readonly diff: (
-    from: string,
-    to: string,
+    from: Treeish,
+    to: Treeish,
     paths?: ReadonlyArray<string>,
     options?: { readonly decrypt?: boolean },
   ) => Answer<string>;
 
   /** Refuses a tree that would give away the plain text of an encrypted file. */
-  readonly commit: (commit: NewCommit) => Answer<string>;
+  readonly commit: (commit: NewCommit) => Answer<CommitId>;
   /** True also when the two are the same commit. False if either is unknown. */
-  readonly isAncestor: (ancestor: string, descendant: string) => Answer<boolean>;
+  readonly isAncestor: (ancestor: CommitId, descendant: CommitId) => Answer<boolean>;
   /** The latest commit of `commit` at which the branch has ever stood, if its reflog still knows. */
-  readonly forkPoint?: (ref: string, commit: string) => Answer<string | null>;
+  readonly forkPoint?: (ref: string, commit: CommitId) => Answer<CommitId | null>;
   /** Commits on the first-parent line of `commit` that changed the file or folder, newest first. */
-  readonly history: (commit: string, path: string) => Answer<ReadonlyArray<string>>;
+  readonly history: (commit: CommitId, path: string) => Answer<ReadonlyArray<string>>;
   /** The commits that `tip` has and `base` lacks, each after its parents. */
   readonly commitsSince: (
-    base: string,
-    tip: string,
+    base: CommitId,
+    tip: CommitId,
   ) => Answer<ReadonlyArray<{ readonly id: string } & Pick<NewCommit, 'parents' | 'message'>>>;
   /** Merges two commits without touching a checkout. Conflicted text files hold markers. */
   readonly merge: (
-    ours: string,
-    theirs: string,
-  ) => Answer<{ readonly tree: string; readonly conflicts: ReadonlyArray<string> }>;
+    ours: CommitId,
+    theirs: CommitId,
+  ) => Answer<{ readonly tree: TreeId; readonly conflicts: ReadonlyArray<string> }>;
 
   /** Every worktree whose folder exists, the main one first. */
   readonly checkouts: Answer<ReadonlyArray<Checkout>>;
@@ -136,7 +137,7 @@ export interface GitService {
    * The tree of the checkout's tracked and unignored files as they are on disk, whatever the user's index says of
    * them. The files and folders in `leave` are taken from HEAD instead. Changes nothing that the user can see.
    */
-  readonly snapshot: (checkout: string, leave: ReadonlyArray<string>) => Answer<string>;
+  readonly snapshot: (checkout: string, leave: ReadonlyArray<string>) => Answer<TreeId>;
   /** The untracked paths that git ignores, in submodules too, sorted. A folder ignored whole is one path, ending in `/`. */
   readonly ignored: (checkout: string) => Answer<ReadonlyArray<string>>;
   /** From HEAD to the index. */
@@ -149,7 +150,7 @@ export interface GitService {
    */
   readonly restore: (
     checkout: string,
-    tree: string,
+    tree: Treeish,
     paths: ReadonlyArray<string>,
     options?: { readonly diskOnly?: boolean },
   ) => Answer<void>;
@@ -167,7 +168,7 @@ export interface GitService {
    * own, clean at a commit on top of `parent`, for checks that call git. The rest of `room` is the adapter's.
    * Returns the other files, links and empty folders (with a closing slash) in it, ignored or not, and keeps them.
    */
-  readonly materialize: (room: string, tree: string, parent: string) => Answer<ReadonlyArray<string>>;
+  readonly materialize: (room: string, tree: Treeish, parent: CommitId) => Answer<ReadonlyArray<string>>;
 }
 
 export class Git extends Context.Tag('assay/Git')<Git, GitService>() {}

@@ -1,6 +1,6 @@
 import * as Schema from 'effect/Schema';
 import { matcher } from '../globs.ts';
-import { Count, Hash, ObjectId, Strings } from '../primitives.ts';
+import { Count, Hash, Strings, TreeId } from '../primitives.ts';
 import { some } from '../text.ts';
 
 /** One thing that a guard objects to. Paths are relative to the project root. */
@@ -29,7 +29,7 @@ export type WatchedChange = typeof WatchedChange.Type;
 
 export const GuardVerdict = Schema.Struct({
   guard: Schema.String,
-  tree: ObjectId,
+  tree: TreeId,
   outcome: Schema.Literal('pass', 'fail', 'needs_approval'),
   /** Names the concerns and the content of their files. An approval holds for as long as this stays the same. */
   subject: Hash,
@@ -40,7 +40,7 @@ export const GuardVerdict = Schema.Struct({
   /** Changes that the reviewer should look at, although they may be no concern. */
   watched: Schema.Array(WatchedChange),
   /** The candidate with as much of the test side put back as still passes. Held-out checks run on it. */
-  sound_tree: Schema.NullOr(ObjectId),
+  sound_tree: Schema.NullOr(TreeId),
 });
 export type GuardVerdict = typeof GuardVerdict.Type;
 

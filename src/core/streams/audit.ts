@@ -1,5 +1,7 @@
 // This is a second opinion on the engine. It reads events and imports no reducer, so as to share no mistake.
+
 import type { Violation } from '../ledger/format.ts';
+import type { TreeId } from '../primitives.ts';
 import type { Workflow, WorkSpec } from '../spec/work-spec.ts';
 import type { DataOf, RecordedWorkEvent, WorkEventType } from '../work/events.ts';
 import type { RunOptions } from '../work/records.ts';
@@ -73,7 +75,7 @@ function note(grounds: Grounds, { seq, type, data }: RecordedWorkEvent): void {
 
 function untested(
   { spec, passed, heldOutPassed }: Grounds,
-  tree: string,
+  tree: TreeId,
   inherited: ReadonlyArray<string>,
 ): ReadonlyArray<string> {
   const own = [...spec.contract.validations, ...spec.workflow.validations].filter(({ held_out }) => !held_out);
@@ -87,7 +89,7 @@ function untested(
 
 function unguarded(
   { spec, guarded, reviewerApproved }: Grounds,
-  tree: string,
+  tree: TreeId,
   operatorApproved: ReadonlySet<string>,
 ): ReadonlyArray<string> {
   return spec.workflow.guards.flatMap(({ name }) => {
@@ -101,7 +103,7 @@ function unguarded(
   });
 }
 
-function unreviewed({ spec, reviews, reopenedAt }: Grounds, tree: string): ReadonlyArray<string> {
+function unreviewed({ spec, reviews, reopenedAt }: Grounds, tree: TreeId): ReadonlyArray<string> {
   const review = reviews.get(tree);
   if (!review && spec.review_waived) return [];
   if (!review?.vouches) return [`no review has passed ${tree}`];

@@ -1,6 +1,7 @@
 import * as Either from 'effect/Either';
 import { type Issue, issue } from '../issue.ts';
 import { type Decider, type Decision, unless } from '../ledger/decider.ts';
+import type { CommitId, TreeId } from '../primitives.ts';
 import { type Validation, validationsOf, type WorkSpec } from '../spec/work-spec.ts';
 import { shortId, some } from '../text.ts';
 import type { DataOf, WorkEvent } from './events.ts';
@@ -48,9 +49,9 @@ type OperatorCommand =
   | { readonly kind: 'approve'; readonly guard: string; readonly reason: string }
   | ({ readonly kind: 'abandon' } & DataOf<'work_abandoned'>)
   /** `baseTree` is the tree of the base branch at `from`. */
-  | ({ readonly kind: 'merge'; readonly baseTree: string } & DataOf<'merge_started'>)
+  | ({ readonly kind: 'merge'; readonly baseTree: TreeId } & DataOf<'merge_started'>)
   /** Someone else merged the work, through this commit. */
-  | { readonly kind: 'acknowledge_merge'; readonly commit: string }
+  | { readonly kind: 'acknowledge_merge'; readonly commit: CommitId }
   | { readonly kind: 'archive'; readonly handedOff: boolean };
 
 /** What the engine asks for while it works. */
@@ -130,8 +131,8 @@ function inherited({ lastRun }: Work, given: RunOptions): RunOptions {
 /** The tree that lands must be one that passed: the candidate on an unmoved base, or else a validated merge. */
 export function landingIssues(
   work: Work,
-  baseTree: string,
-  tree: string,
+  baseTree: TreeId,
+  tree: TreeId,
   inherited: ReadonlyArray<string> = [],
 ): ReadonlyArray<Issue> {
   if (!inherited.length && baseTree === work.base?.tree && tree === work.candidate?.tree) return [];

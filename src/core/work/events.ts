@@ -10,7 +10,7 @@ import {
   type Recorded,
   v1,
 } from '../ledger/format.ts';
-import { Count, Hash, ObjectId, Strings } from '../primitives.ts';
+import { CommitId, Count, Hash, Strings, TreeId } from '../primitives.ts';
 import { Role, WorkSpec } from '../spec/work-spec.ts';
 import { LeftOut } from './left-out.ts';
 import {
@@ -68,17 +68,17 @@ export const WORK_EVENTS = {
   /** Snapshotted files were edited. `kept` holds the edited text. */
   drift_noticed: v1({ path: Text, kept: Hash }),
 
-  validation_started: v1({ purpose: Purpose, tree: ObjectId, id: Text }),
+  validation_started: v1({ purpose: Purpose, tree: TreeId, id: Text }),
   validation_recorded: v1(ValidationResult.fields),
 
   guard_recorded: v1(GuardVerdict.fields),
   approval_given: v1(Approval.fields),
   /** `failed` holds validation IDs. `idle` means that the held-out files added no test to any of them. */
-  held_out_recorded: v1({ tree: ObjectId, failed: Strings, idle: Schema.Boolean }),
+  held_out_recorded: v1({ tree: TreeId, failed: Strings, idle: Schema.Boolean }),
 
-  review_started: v1({ tree: ObjectId, ...AgentUsed }),
+  review_started: v1({ tree: TreeId, ...AgentUsed }),
   review_recorded: v1({
-    tree: ObjectId,
+    tree: TreeId,
     ...ReviewVerdict.fields,
     usage: Usage,
     log: Hash,
@@ -93,7 +93,7 @@ export const WORK_EVENTS = {
   work_reopened: v1({ summary: Text, findings: Strings }),
 
   /** The work does not land on the base as it now is. */
-  landing_refused: v1({ base_commit: ObjectId, issue: Issue }),
+  landing_refused: v1({ base_commit: CommitId, issue: Issue }),
   /** The work's branch took in a newer base, from which it is now measured. `by` is set if a pass did that. */
   base_merged: v1({
     base: Point,
@@ -103,15 +103,15 @@ export const WORK_EVENTS = {
   }),
   /** `inherited` names the checks of other features that the tree has passed too. */
   merge_started: v1({
-    from: ObjectId,
+    from: CommitId,
     to: Point,
     strategy: Schema.Literal('merge', 'squash', 'ff'),
     inherited: Schema.optional(Strings),
   }),
   merge_aborted: v1({}),
-  work_merged: v1({ commit: ObjectId, by: Schema.Literal('assay', 'someone_else') }),
+  work_merged: v1({ commit: CommitId, by: Schema.Literal('assay', 'someone_else') }),
   /** The base no longer holds what landed as this commit, so the work is open again. */
-  merge_undone: v1({ commit: ObjectId }),
+  merge_undone: v1({ commit: CommitId }),
   work_archived: v1({ handed_off: Schema.Boolean }),
   work_abandoned: v1({ reason: Text }),
 

@@ -1,6 +1,7 @@
 import { ranIn } from '../census/census.ts';
 import { CENSUS_FIX } from '../census/reporters.ts';
 import { TEST_INTEGRITY, type WatchedChange } from '../guards/verdict.ts';
+import type { TreeId } from '../primitives.ts';
 import { obligationsOf, type Validation, validationsOf } from '../spec/work-spec.ts';
 import { some } from '../text.ts';
 import { heldOutOf, verdictsOf } from './gate.ts';
@@ -29,7 +30,7 @@ export interface ObligationEvidence {
 }
 
 export function checksOf(work: Work): ReadonlyArray<CheckEvidence> {
-  const find = (purpose: Purpose, tree: string | undefined, id: string): ValidationResult | null =>
+  const find = (purpose: Purpose, tree: TreeId | undefined, id: string): ValidationResult | null =>
     resultsOf(work, purpose, tree).find((result) => result.id === id) ?? null;
   return validationsOf(work.spec).map((validation) => ({
     validation,

@@ -1,5 +1,6 @@
 import { type Approval, type Concern, fails, type GuardVerdict, SECRETS, TEST_INTEGRITY } from '../guards/verdict.ts';
 import { type Issue, issue } from '../issue.ts';
+import type { TreeId } from '../primitives.ts';
 import { validationsOf } from '../spec/work-spec.ts';
 import { oneLine, plural, shortId, some } from '../text.ts';
 import type { DataOf } from './events.ts';
@@ -88,7 +89,7 @@ export function reviewerApproval(work: Work, citations: ReadonlyArray<Citation>)
   return { guard: request.verdict.guard, subject: request.verdict.subject, by: 'reviewer', reason };
 }
 
-export const heldOutOf = (work: Work, tree: string | undefined): DataOf<'held_out_recorded'> | null =>
+export const heldOutOf = (work: Work, tree: TreeId | undefined): DataOf<'held_out_recorded'> | null =>
   work.heldOut.find((verdict) => verdict.tree === tree) ?? null;
 
 /** They come last, so that an agent cannot use them to feel its way while anything that it can see is wrong. */
@@ -101,7 +102,7 @@ export const heldOutIsDue = (work: Work): boolean =>
   !guardIssues(work).length;
 
 /** All that anyone but the operator is told: that they failed, and which requirements they cover. */
-export function heldOutFailure(work: Work, tree: string | undefined): string | null {
+export function heldOutFailure(work: Work, tree: TreeId | undefined): string | null {
   const failed = heldOutOf(work, tree)?.failed ?? [];
   if (!failed.length) return null;
   const { requirements, validations } = work.spec.contract;
@@ -156,7 +157,7 @@ export function ciAwaited(work: Work): ReadonlyArray<Issue> {
 /** What the repository and the artifact store say now, which the ledger cannot know. */
 export interface GateFacts {
   /** The tree at the tip of the work's branch; `null` if the branch is gone. */
-  readonly tipTree: string | null;
+  readonly tipTree: TreeId | null;
   /** Tracked files with uncommitted changes in the checkout that holds the branch. */
   readonly uncommitted: ReadonlyArray<string>;
   /** Names of the evidence that is in neither the artifact store nor the dossier. */
@@ -174,7 +175,7 @@ const goOn = ({ id, byHand }: Work): string => `assay work ${byHand ? 'check' : 
 const resume = (work: Work): string => `Run \`${goOn(work)}\`.`;
 
 /** The IDs of the validations that have no standing result for a tree. */
-export function unvalidated(work: Work, purpose: Purpose, tree: string | undefined): ReadonlyArray<string> {
+export function unvalidated(work: Work, purpose: Purpose, tree: TreeId | undefined): ReadonlyArray<string> {
   const done = new Set(resultsOf(work, purpose, tree).map(({ id }) => id));
   return validationsOf(work.spec).flatMap(({ id }) => (done.has(id) ? [] : [id]));
 }

@@ -1,5 +1,6 @@
 import { formatDuration } from '../documents/duration.ts';
 import { type Issue, issue } from '../issue.ts';
+import type { TreeId } from '../primitives.ts';
 import { oneLine, plural } from '../text.ts';
 import { assess, baselineIssues, evidenceIssues, heldOutIsDue, unguarded, unvalidated } from './gate.ts';
 import type { AgentFailure, RunOptions } from './records.ts';
@@ -113,7 +114,7 @@ function setbackIssue(work: Work, { role, failure }: NonNullable<Work['setback']
 export interface RunFacts {
   readonly nowMs: number;
   /** The tree of the work's checkout as it is on disk. */
-  readonly tree: string;
+  readonly tree: TreeId;
 }
 
 export type Step =

@@ -1,4 +1,5 @@
 import type { Issue } from '../issue.ts';
+import type { WorkId } from '../primitives.ts';
 import type { NotifyEvent } from '../spec/config.ts';
 import { plain } from '../text.ts';
 import { presetOf } from './layout.ts';
@@ -9,7 +10,7 @@ import { commandIn, landingCommand, statusOf, type WorkStatus } from './status.t
 export interface Notice {
   readonly event: NotifyEvent;
   /** Where a campaign's run has ended, the campaign's name. */
-  readonly work_id: string;
+  readonly work_id: WorkId;
   readonly campaign?: string;
   readonly title: string;
   readonly status: WorkStatus;

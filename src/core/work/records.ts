@@ -1,6 +1,6 @@
 import * as Schema from 'effect/Schema';
 import { Totals } from '../census/census.ts';
-import { Count, Hash, ObjectId, Strings } from '../primitives.ts';
+import { CommitId, Count, Hash, Strings, TreeId } from '../primitives.ts';
 
 /** `input_tokens` includes the cached ones. */
 export const Usage = Schema.Struct({ input_tokens: Count, cached_input_tokens: Count, output_tokens: Count });
@@ -39,7 +39,7 @@ export const AgentFailure = Schema.Struct({
 export type AgentFailure = typeof AgentFailure.Type;
 
 /** A commit, and the tree that evidence is about: the commit's files without the dossiers. */
-export const Point = Schema.Struct({ commit: ObjectId, tree: ObjectId }).annotations({ identifier: 'Point' });
+export const Point = Schema.Struct({ commit: CommitId, tree: TreeId }).annotations({ identifier: 'Point' });
 export type Point = typeof Point.Type;
 
 /** What a run is for, and what the operator asked of it beyond the workflow. */
@@ -82,7 +82,7 @@ export const isHeldOut = (purpose: Purpose): boolean => purpose === 'held_out' |
 
 export const ValidationResult = Schema.Struct({
   purpose: Purpose,
-  tree: ObjectId,
+  tree: TreeId,
   id: Schema.String,
   /** Names all the inputs. A pass is reused only under the same key. */
   key: Hash,

@@ -1,5 +1,6 @@
 import { fingerprint } from '../digest.ts';
 import type { Approval, Declaration, GuardVerdict } from '../guards/verdict.ts';
+import type { TreeId, WorkId } from '../primitives.ts';
 import type { WorkSpec } from '../spec/work-spec.ts';
 import type { DataOf } from './events.ts';
 import type { LeftOut } from './left-out.ts';
@@ -16,7 +17,7 @@ import {
 export interface Finding extends Blocker {
   readonly source: 'reviewer' | 'operator';
   /** The tree of which it was said. */
-  readonly tree: string | null;
+  readonly tree: TreeId | null;
   /** The pass that claimed to have dealt with it. Only a review settles it. */
   readonly answeredIn: number | null;
 }
@@ -32,7 +33,7 @@ export type StoredResult = ValidationResult & { readonly seq: number };
 
 /** The fold of a work's events. It holds what deciding needs, and does not grow with the number of passes. */
 export interface Work {
-  readonly id: string;
+  readonly id: WorkId;
   readonly spec: WorkSpec;
   readonly baseBranch: string;
   readonly branch: string;
@@ -149,7 +150,7 @@ export function endsOf({ id, base, candidate }: Work): { readonly base: Point; r
 }
 
 /** The standing results of validating one tree for one purpose. */
-export const resultsOf = (work: Work, purpose: Purpose, tree: string | undefined): ReadonlyArray<StoredResult> =>
+export const resultsOf = (work: Work, purpose: Purpose, tree: TreeId | undefined): ReadonlyArray<StoredResult> =>
   work.results.filter((result) => result.purpose === purpose && result.tree === tree);
 
 /** The review of the candidate, unless the tree has moved on since. */

@@ -4,7 +4,7 @@ import * as Schema from 'effect/Schema';
 import { planSetup, planTextsAmong } from '../../core/detect/setup-plan.ts';
 import { fingerprint } from '../../core/digest.ts';
 import { type AssayError, failure } from '../../core/errors.ts';
-import { Strings } from '../../core/primitives.ts';
+import { type CommitId, Strings, type TreeId } from '../../core/primitives.ts';
 import { redact } from '../../core/redact.ts';
 import type { SetupCommand } from '../../core/spec/work-spec.ts';
 import { oneLine } from '../../core/text.ts';
@@ -152,7 +152,7 @@ const withLayer = (
   return Effect.map(stampsOf(top, paths), (stamps) => [...layers, { paths, stamps }]);
 };
 
-const textsOf = (tree: string, paths: ReadonlyArray<string>): Program<Record<string, string>> =>
+const textsOf = (tree: TreeId, paths: ReadonlyArray<string>): Program<Record<string, string>> =>
   Effect.gen(function* () {
     const texts = paths.length ? yield* (yield* Git).read(tree, paths) : [];
     return Object.fromEntries(paths.map((path, at) => [path, texts[at] ?? '']));
@@ -194,8 +194,8 @@ const expireWheels = (top: string, tracked: ReadonlyArray<string>): Program<void
 export const enterCleanRoom = (
   context: CommandContext,
   setup: ReadonlyArray<SetupCommand>,
-  tree: string,
-  parent: string,
+  tree: TreeId,
+  parent: CommitId,
 ): Scoped<Room> =>
   Effect.gen(function* () {
     const git = yield* Git;

@@ -3,6 +3,7 @@ import { type Census, failuresIn, regressions } from '../../core/census/census.t
 import { readCensus } from '../../core/census/read.ts';
 import { hidesPasses, switchesFor } from '../../core/census/reporters.ts';
 import { matcher, reachOf } from '../../core/globs.ts';
+import type { CommitId, TreeId } from '../../core/primitives.ts';
 import { maskKnown, redact } from '../../core/redact.ts';
 import type { SetupCommand, Validation } from '../../core/spec/work-spec.ts';
 import { clip, plain } from '../../core/text.ts';
@@ -79,9 +80,9 @@ export interface CheckToRun {
 
 /** Plain data. The limits of each check, its timeout and retries, are in its validation. */
 export interface ChecksRequest extends Omit<LaunchContext, 'afterProcess' | 'trackedPaths'> {
-  readonly tree: string;
+  readonly tree: TreeId;
   /** The commit that git sees before the tree. */
-  readonly parent: string;
+  readonly parent: CommitId;
   /** The commit whose files show which languages the project uses. The default is `parent`. */
   readonly layoutFrom?: string | null;
   readonly setup: ReadonlyArray<SetupCommand>;

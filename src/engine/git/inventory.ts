@@ -1,11 +1,12 @@
 // Tells the files in a checkout that git does not track apart: those that were there before the agent, and the rest.
+
 import * as Effect from 'effect/Effect';
 import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
 import { digest } from '../../core/digest.ts';
 import { matcher } from '../../core/globs.ts';
 import { Issue } from '../../core/issue.ts';
-import { Strings } from '../../core/primitives.ts';
+import { type CommitId, Strings } from '../../core/primitives.ts';
 import { isCache } from '../../core/private-files.ts';
 import { joinPath, pathsOf, relativeTo, withinAny } from '../../core/tree.ts';
 import type { Work } from '../../core/work/state.ts';
@@ -156,7 +157,7 @@ export const takeInventory = (id: string, checkout: string, made?: ReadonlyArray
   });
 
 /** Between runs the checkout was the operator's: what has appeared is theirs, and what they have committed is not private. */
-export const updateInventory = (work: Work, checkout: string, tip: string): Program<void> =>
+export const updateInventory = (work: Work, checkout: string, tip: CommitId): Program<void> =>
   Effect.gen(function* () {
     const note = noteOf(work.id, checkout);
     const known = yield* note.read;

@@ -1,6 +1,7 @@
 import * as Effect from 'effect/Effect';
 import { failure } from '../../core/errors.ts';
 import { type Issue, issue } from '../../core/issue.ts';
+import type { CommitId } from '../../core/primitives.ts';
 import type { Work } from '../../core/work/state.ts';
 import { Git, type Head } from '../../services/git.ts';
 import type { Program } from '../program.ts';
@@ -10,10 +11,10 @@ export const branchRef = (branch: string): string => `refs/heads/${branch}`;
 /** Refs of Assay's own, which keep a work's commits alive whatever happens to its branch. */
 export const pinRef = (id: string, name: string): string => `refs/assay/${id}/${name}`;
 
-export const tipOf = (branch: string): Program<string | null> =>
+export const tipOf = (branch: string): Program<CommitId | null> =>
   Effect.flatMap(Git, (git) => git.resolve(branchRef(branch)));
 
-export const baseTipOf = ({ baseBranch }: Pick<Work, 'baseBranch'>): Program<string> =>
+export const baseTipOf = ({ baseBranch }: Pick<Work, 'baseBranch'>): Program<CommitId> =>
   Effect.filterOrFail(
     tipOf(baseBranch),
     (tip) => tip !== null,
@@ -51,7 +52,7 @@ export const advanceBranch = (branch: string, from: string | null, to: string): 
   });
 
 /** The tip of a started work's branch. A branch that was deleted comes back. */
-export const workTip = (work: Work): Program<string> =>
+export const workTip = (work: Work): Program<CommitId> =>
   Effect.gen(function* () {
     const git = yield* Git;
     const tip = yield* tipOf(work.branch);

@@ -1,5 +1,7 @@
 // Assay removes or overwrites no bytes that it did not make, unless it keeps a copy here and says where.
+
 import * as Effect from 'effect/Effect';
+import type { CommitId, TreeId } from '../../core/primitives.ts';
 import { some } from '../../core/text.ts';
 import { type Change, foldersOf, joinPath, pathsOf, withinAny } from '../../core/tree.ts';
 import { inAnyDossier, inDossier } from '../../core/work/layout.ts';
@@ -27,7 +29,7 @@ export const setFilesAside = (checkout: string, paths: ReadonlyArray<string>): P
   });
 
 /** Keeps a commit alive, and gives the ref that does. */
-export const setCommitAside = (id: string, commit: string, name = commit): Program<string> => {
+export const setCommitAside = (id: string, commit: CommitId, name: string = commit): Program<string> => {
   const ref = pinRef(id, `set-aside/${name.slice(0, 12)}`);
   return Effect.flatMap(Git, (git) => Effect.as(git.setRef(ref, commit), ref));
 };
@@ -114,7 +116,7 @@ export const giveBack = (work: Work): Program<void> =>
 export const borrow = <A>(
   work: Work,
   checkout: string,
-  use: (tree: string) => Program<A>,
+  use: (tree: TreeId) => Program<A>,
 ): Program<{ readonly value: A; readonly changed: ReadonlyArray<string> }> =>
   Effect.uninterruptibleMask((interruptible) =>
     Effect.gen(function* () {

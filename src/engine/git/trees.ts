@@ -1,4 +1,5 @@
 import * as Effect from 'effect/Effect';
+import type { CommitId, TreeId, Treeish } from '../../core/primitives.ts';
 import { baseName, type Change, pathsOf, type TreeEntry } from '../../core/tree.ts';
 import { DOSSIER_STATES, dossierFolder, dossierPath, inAnyDossier, inDossier } from '../../core/work/layout.ts';
 import type { Point } from '../../core/work/records.ts';
@@ -8,7 +9,7 @@ import type { Program } from '../program.ts';
 import { notTheWorks } from './inventory.ts';
 import { holderOf, tipOf } from './refs.ts';
 
-export const dossiersIn = (directory: string, tree: string): Program<ReadonlyArray<TreeEntry>> =>
+export const dossiersIn = (directory: string, tree: Treeish): Program<ReadonlyArray<TreeEntry>> =>
   Effect.flatMap(Git, (git) =>
     git.children(
       tree,
@@ -16,7 +17,7 @@ export const dossiersIn = (directory: string, tree: string): Program<ReadonlyArr
     ),
   ).pipe(Effect.map((entries) => entries.filter(({ mode }) => mode === '040000')));
 
-export const withoutDossiers = (directory: string, tree: string): Program<string> =>
+export const withoutDossiers = (directory: string, tree: TreeId): Program<string> =>
   Effect.gen(function* () {
     const dossiers = yield* dossiersIn(directory, tree);
     if (!dossiers.length) return tree;
@@ -27,15 +28,15 @@ export const withoutDossiers = (directory: string, tree: string): Program<string
   });
 
 /** The tree that evidence is about: without any dossier, so that recording a result does not make it stale. */
-export const evidenceTree = (work: Work, tree: string): Program<string> => withoutDossiers(work.spec.directory, tree);
+export const evidenceTree = (work: Work, tree: TreeId): Program<string> => withoutDossiers(work.spec.directory, tree);
 
-export const pointAt = (work: Work, commit: string): Program<Point> =>
+export const pointAt = (work: Work, commit: CommitId): Program<Point> =>
   Effect.gen(function* () {
     return { commit, tree: yield* evidenceTree(work, yield* (yield* Git).treeOf(commit)) };
   });
 
 /** The dossiers of other works, as they stand in a commit. A work's commits carry them along untouched. */
-export const otherDossiers = (work: Work, commit: string): Program<ReadonlyArray<TreeEntry>> =>
+export const otherDossiers = (work: Work, commit: CommitId): Program<ReadonlyArray<TreeEntry>> =>
   Effect.map(dossiersIn(work.spec.directory, commit), (all) =>
     all.filter(({ path }) => !inDossier(work.spec.directory, work.id, path)),
   );
@@ -67,7 +68,7 @@ export const latestTree = (work: Work): Program<string | null> =>
   });
 
 /** The other dossiers that belong in a merge of a work with a base. A campaign brings those of its features along. */
-export const dossiersAfterMerge = (work: Work, base: string, tip: string): Program<ReadonlyArray<TreeEntry>> =>
+export const dossiersAfterMerge = (work: Work, base: string, tip: CommitId): Program<ReadonlyArray<TreeEntry>> =>
   Effect.gen(function* () {
     const onBase = yield* otherDossiers(work, base);
     if (work.spec.campaign?.feature !== null) return onBase;
@@ -79,7 +80,7 @@ export const dossiersAfterMerge = (work: Work, base: string, tip: string): Progr
 
 export interface Merged {
   /** An evidence tree. */
-  readonly tree: string;
+  readonly tree: TreeId;
   /** Dossiers are rendered, so they never conflict. */
   readonly conflicts: ReadonlyArray<string>;
 }
@@ -97,7 +98,7 @@ const merge = (work: Work, ours: string, theirs: string): Program<Merged> =>
 export const mergeFrom = (work: Work, start: string, ours: string, theirs: string): Program<Merged> =>
   Effect.gen(function* () {
     const git = yield* Git;
-    const side = (tree: string, message: string): Program<string> => git.commit({ tree, parents: [start], message });
+    const side = (tree: TreeId, message: string): Program<string> => git.commit({ tree, parents: [start], message });
     return yield* merge(work, yield* side(ours, 'Ours'), yield* side(theirs, 'Theirs'));
   });
 
@@ -110,7 +111,7 @@ export const mergeTrees = (work: Work, ours: string, theirs: string): Program<Me
     const git = yield* Git;
     const { base, candidate } = work;
     if (!base || !candidate) return yield* merge(work, ours, theirs);
-    const bothHave = (commit: string): Program<boolean> =>
+    const bothHave = (commit: CommitId): Program<boolean> =>
       Effect.every([ours, theirs], (side) => git.isAncestor(commit, side));
     const isPlain = (yield* bothHave(base.commit)) && !(yield* bothHave(candidate.commit));
     return yield* isPlain ? merge(work, ours, theirs) : mergeFrom(work, base.commit, ours, theirs);

@@ -1,4 +1,5 @@
 import type { Concern, Exemptions, WatchedChange } from '../../core/guards/verdict.ts';
+import type { TreeId } from '../../core/primitives.ts';
 import type { Validation } from '../../core/spec/work-spec.ts';
 import type { Change } from '../../core/tree.ts';
 import type { Point, Purpose, ValidationResult } from '../../core/work/records.ts';
@@ -24,7 +25,7 @@ export interface GuardContext {
   /** Runs validations on any tree, and records the results. */
   readonly validate: (request: {
     readonly purpose: Purpose;
-    readonly tree: string;
+    readonly tree: TreeId;
     readonly validations: ReadonlyArray<Validation>;
     readonly fresh?: boolean;
   }) => Program<ReadonlyArray<ValidationResult>>;
@@ -36,7 +37,7 @@ export interface GuardReport {
   /** Paths, beside those of the concerns, whose change ends an approval. */
   readonly boundTo?: ReadonlyArray<string>;
   readonly watched?: ReadonlyArray<WatchedChange>;
-  readonly soundTree?: string;
+  readonly soundTree?: TreeId;
 }
 
 /** Judges what a candidate changes. It is switched on by its name under `## Guard Modules`. */

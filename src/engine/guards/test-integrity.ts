@@ -9,6 +9,7 @@ import {
   TEST_INTEGRITY,
   type WatchedChange,
 } from '../../core/guards/verdict.ts';
+import type { TreeId } from '../../core/primitives.ts';
 import { validationsOf } from '../../core/spec/work-spec.ts';
 import { isSnapshot, onlyGainsTests } from '../../core/test-side/added-tests.ts';
 import {
@@ -213,7 +214,7 @@ const watching = (
     const edited = pathsOf(
       changes.filter(({ path, before, after, kind }) => before && after && (kind === 'test' || isSnapshot(path))),
     );
-    const read = (tree: string) => (edited.length ? git.read(tree, edited) : Effect.succeed([]));
+    const read = (tree: TreeId) => (edited.length ? git.read(tree, edited) : Effect.succeed([]));
     const [old, now] = [yield* read(base.tree), yield* read(candidate.tree)];
     const extended = new Set(edited.filter((path, at) => onlyGainsTests(path, old[at] ?? '', now[at] ?? '')));
     return changes.map(({ path, before, after }) => ({

@@ -1,5 +1,6 @@
 import * as Effect from 'effect/Effect';
 import type { AssayError } from '../../core/errors.ts';
+import type { TreeId } from '../../core/primitives.ts';
 import { FileView } from '../../core/test-side/file-view.ts';
 import { findTestSide, type TestSideQuery } from '../../core/test-side/find.ts';
 import type { TestSide } from '../../core/test-side/test-side.ts';
@@ -25,7 +26,7 @@ export const testSideOf = (request: TestSideRequest): Effect.Effect<TestSide, As
       ...base.paths.filter((path) => !changed.has(path)),
       ...pathsOf(changes.filter(({ after }) => after)),
     ]);
-    const load = (view: FileView, tree: string): Effect.Effect<void, AssayError> => {
+    const load = (view: FileView, tree: TreeId): Effect.Effect<void, AssayError> => {
       const paths = [...view.wanted];
       if (paths.length === 0) return Effect.void;
       return Effect.map(git.read(tree, paths), (texts) => {

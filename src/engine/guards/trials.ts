@@ -10,6 +10,7 @@ import {
   silencedIn,
   type Trial,
 } from '../../core/guards/breakage.ts';
+import type { TreeId } from '../../core/primitives.ts';
 import type { Validation } from '../../core/spec/work-spec.ts';
 import { isMereAddition, type TestSide, type TestSideChange } from '../../core/test-side/test-side.ts';
 import { excerpt } from '../../core/validation/outcome.ts';
@@ -25,7 +26,7 @@ const GIST_CHARS = 1200;
 
 /** The validations on one tree, in which some of the test side is put back. */
 export interface Round {
-  readonly tree: string;
+  readonly tree: TreeId;
   readonly trials: ReadonlyArray<Trial>;
 }
 
@@ -70,7 +71,7 @@ export const trialRunnerFor = (context: GuardContext, side: TestSide): Program<T
           )
         : Effect.succeed(candidate.tree);
 
-    const run = (tree: string, trials: ReadonlyArray<Trial>, fresh = false): Program<ReadonlyArray<Trial>> =>
+    const run = (tree: TreeId, trials: ReadonlyArray<Trial>, fresh = false): Program<ReadonlyArray<Trial>> =>
       Effect.gen(function* () {
         if (!trials.length || (tree === candidate.tree && !fresh))
           return trials.map((trial) => ({ ...trial, putBack: trial.candidate }));

@@ -9,6 +9,7 @@ import { page } from '../../core/dossier/markdown.ts';
 import { contractSections, renderContract } from '../../core/dossier/pages.ts';
 import { errorOf, failure } from '../../core/errors.ts';
 import { WORKFLOW_FILE } from '../../core/places.ts';
+import type { Treeish } from '../../core/primitives.ts';
 import { defaultValidation, type Validation } from '../../core/spec/work-spec.ts';
 import { oneLine } from '../../core/text.ts';
 import { joinPath, relativeTo } from '../../core/tree.ts';
@@ -24,7 +25,7 @@ import { type Documents, type Inputs, readInputs } from './snapshot.ts';
 
 const FIND_HOOK = ['git', 'rev-parse', '--path-format=absolute', '--git-path', 'hooks/pre-commit'];
 
-const sampleOf = (tree: string): Program<Sample> =>
+const sampleOf = (tree: Treeish): Program<Sample> =>
   Effect.gen(function* () {
     const git = yield* Git;
     const { directory } = yield* Project;
@@ -52,10 +53,10 @@ const installedHook = ({ paths }: Sample): Program<InstalledHook | null> =>
   });
 
 /** How the project, as it stands in a commit or tree, is installed and tested, and what its checks need carried. */
-export const detectIn = (tree: string): Program<Commands & { readonly carry: ReadonlyArray<string> }> =>
+export const detectIn = (tree: Treeish): Program<Commands & { readonly carry: ReadonlyArray<string> }> =>
   Effect.map(sampleOf(tree), (sample) => ({ ...detectCommands(sample), carry: versionFilesOf(sample) }));
 
-export const preCommitIn = (tree: string): Program<PreCommit | null> =>
+export const preCommitIn = (tree: Treeish): Program<PreCommit | null> =>
   Effect.flatMap(sampleOf(tree), (sample) =>
     Effect.map(installedHook(sample), (hook) => detectPreCommit(sample, hook)),
   );

@@ -1,6 +1,7 @@
 import * as Effect from 'effect/Effect';
 import { type Issue, issue } from '../../core/issue.ts';
 import { divergence, withLineFeeds } from '../../core/ledger/chain.ts';
+import type { WorkId } from '../../core/primitives.ts';
 import type { LedgerContents } from '../../core/streams/contents.ts';
 import { joinPath } from '../../core/tree.ts';
 import { dossierPaths, LEDGER_COPY } from '../../core/work/layout.ts';
@@ -77,7 +78,7 @@ export const checkCopiesOf = (folded: Folded): Program<ReadonlyArray<Issue>> =>
 
 /** How a work's lines and their copies stand. This much, and no more, can be repaired. */
 export interface Soundness {
-  readonly id: string;
+  readonly id: WorkId;
   /** `null` if it cannot be read, or holds no whole line. */
   readonly folded: Folded | null;
   readonly issues: ReadonlyArray<Issue>;
@@ -101,7 +102,7 @@ const checkOtherCopies = (folded: Folded): Program<ReadonlyArray<Issue>> =>
   });
 
 /** Checks a work's chain and events, and that its copies are prefixes of it. */
-export const soundnessOf = (id: string, visit?: OnEvent): Program<Soundness> =>
+export const soundnessOf = (id: WorkId, visit?: OnEvent): Program<Soundness> =>
   Effect.gen(function* () {
     const { work, ...found } = yield* findFolded(id, visit);
     const busy = yield* isHeld(id);

@@ -1,4 +1,5 @@
 // Reading a work's ledger: the live one or, where there is none, as in a clone, a copy.
+
 import * as Chunk from 'effect/Chunk';
 import * as Effect from 'effect/Effect';
 import * as Stream from 'effect/Stream';
@@ -6,6 +7,7 @@ import { nearest } from '../../core/documents/spelling.ts';
 import { parseWorkId } from '../../core/documents/work-id.ts';
 import { type AssayError, errorOf, failure } from '../../core/errors.ts';
 import { ChainReader, type LedgerHead, withLineFeeds } from '../../core/ledger/chain.ts';
+import type { WorkId } from '../../core/primitives.ts';
 import { WORK_STREAMS } from '../../core/streams/names.ts';
 import { joinPath } from '../../core/tree.ts';
 import { type RecordedWorkEvent, WORK_LEDGER } from '../../core/work/events.ts';
@@ -45,7 +47,7 @@ export interface LedgerCopy {
 }
 
 /** The copy in the dossier of the checkout in which Assay was started. */
-export const dossierCopy = (id: string): Program<LedgerCopy | null> =>
+export const dossierCopy = (id: WorkId): Program<LedgerCopy | null> =>
   Effect.gen(function* () {
     const { checkout, directory } = yield* Project;
     for (const path of dossierPaths(directory, id, LEDGER_COPY).toReversed()) {
@@ -57,7 +59,7 @@ export const dossierCopy = (id: string): Program<LedgerCopy | null> =>
   });
 
 /** The copy under a ref of Assay's own, which outlasts both the live ledger and the work's branch. */
-export const pinnedCopy = (id: string): Program<LedgerCopy | null> =>
+export const pinnedCopy = (id: WorkId): Program<LedgerCopy | null> =>
   Effect.gen(function* () {
     const git = yield* Git;
     const paths = dossierPaths((yield* Project).directory, id, LEDGER_COPY);
@@ -72,7 +74,7 @@ export const pinnedCopy = (id: string): Program<LedgerCopy | null> =>
 
 export const WORKS: string = WORK_STREAMS.folder;
 
-export const streamOf = (id: string): string => `${WORKS}/${id}`;
+export const streamOf = (id: WorkId): string => `${WORKS}/${id}`;
 
 export const idOf = (stream: string): string => stream.slice(WORKS.length + 1);
 
@@ -99,7 +101,7 @@ export interface History<State extends Work | null = Work> extends Folded<State>
   readonly text: string;
 }
 
-export const liveText = (id: string): Effect.Effect<string, AssayError, Ledger> => streamText(streamOf(id));
+export const liveText = (id: WorkId): Effect.Effect<string, AssayError, Ledger> => streamText(streamOf(id));
 
 /** Is shown each event, and the work just after it, which the next event will change. */
 export type OnEvent = (event: RecordedWorkEvent, work: Work | null) => void;
@@ -116,7 +118,7 @@ const sourceOf = ({ file, text }: LedgerCopy, live: boolean): Source => ({
 });
 
 /** Verifies and folds as it reads, so that a ledger's length costs no memory. */
-const foldFrom = (id: string, { file, live, read }: Source, onEvent?: OnEvent): Program<Folded<Work | null>> =>
+const foldFrom = (id: WorkId, { file, live, read }: Source, onEvent?: OnEvent): Program<Folded<Work | null>> =>
   Effect.gen(function* () {
     let first: RecordedWorkEvent | undefined;
     let work: Work | null = null;
@@ -136,7 +138,7 @@ const foldFrom = (id: string, { file, live, read }: Source, onEvent?: OnEvent): 
   });
 
 /** The same, keeping all that it has read. */
-const historyFrom = (id: string, source: Source): Program<History<Work | null>> =>
+const historyFrom = (id: WorkId, source: Source): Program<History<Work | null>> =>
   Effect.gen(function* () {
     const events: RecordedWorkEvent[] = [];
     let text = '';
@@ -150,12 +152,12 @@ const historyFrom = (id: string, source: Source): Program<History<Work | null>> 
   });
 
 /** The history that a text would be, as the work's live ledger. */
-export const historyOf = (id: string, ledger: LedgerCopy): Program<History<Work | null>> =>
+export const historyOf = (id: WorkId, ledger: LedgerCopy): Program<History<Work | null>> =>
   historyFrom(id, sourceOf(ledger, true));
 
 /** Reads the live ledger or, if that is empty, a copy. */
 const find = <Found extends Folded<Work | null>>(
-  id: string,
+  id: WorkId,
   from: (source: Source) => Program<Found>,
 ): Program<Found> =>
   Effect.gen(function* () {
@@ -167,7 +169,7 @@ const find = <Found extends Folded<Work | null>>(
     return copy ? yield* from(sourceOf(copy, false)) : found;
   });
 
-const requireWork = <Found extends Folded<Work | null>>(id: string, found: Found): Program<Found & Folded> =>
+const requireWork = <Found extends Folded<Work | null>>(id: WorkId, found: Found): Program<Found & Folded> =>
   Effect.gen(function* () {
     if (found.work) return { ...found, work: found.work };
     const near = nearest(id, yield* liveIds);
@@ -177,15 +179,15 @@ const requireWork = <Found extends Folded<Work | null>>(id: string, found: Found
 
 // These take no lock and write nothing, so they may look at a work that is running.
 
-export const findFolded = (id: string, onEvent?: OnEvent): Program<Folded<Work | null>> =>
+export const findFolded = (id: WorkId, onEvent?: OnEvent): Program<Folded<Work | null>> =>
   find(id, (source) => foldFrom(id, source, onEvent));
 
-export const readFolded = (id: string, onEvent?: OnEvent): Program<Folded> =>
+export const readFolded = (id: WorkId, onEvent?: OnEvent): Program<Folded> =>
   Effect.flatMap(findFolded(id, onEvent), (found) => requireWork(id, found));
 
-export const findHistory = (id: string): Program<History<Work | null>> => find(id, (source) => historyFrom(id, source));
+export const findHistory = (id: WorkId): Program<History<Work | null>> => find(id, (source) => historyFrom(id, source));
 
-export const readHistory = (id: string): Program<History> =>
+export const readHistory = (id: WorkId): Program<History> =>
   Effect.flatMap(findHistory(id), (found) => requireWork(id, found));
 
 /** Each work that has a live ledger, unless that is damaged. */
@@ -194,7 +196,7 @@ export const readableWorks: Program<ReadonlyArray<Work>> = Effect.flatMap(liveId
 );
 
 /** Whether any process is writing to the work. A run that is open while nobody is, was killed. */
-export const isHeld = (id: string): Program<boolean> =>
+export const isHeld = (id: WorkId): Program<boolean> =>
   Effect.flatMap(Lock, (lock) => lock.holder(streamOf(id))).pipe(Effect.map((holder) => holder !== null));
 
 /** Works with a ledger copy in this checkout's dossiers, apart from the `known`. Starts no process. */

@@ -2,6 +2,7 @@ import * as Effect from 'effect/Effect';
 import { failure } from '../../core/errors.ts';
 import type { Sealed } from '../../core/ledger/chain.ts';
 import { ACTIVE_VIEWS } from '../../core/places.ts';
+import type { WorkId } from '../../core/primitives.ts';
 import { validationsOf } from '../../core/spec/work-spec.ts';
 import { WORK_STREAMS } from '../../core/streams/names.ts';
 import { joinPath } from '../../core/tree.ts';
@@ -34,7 +35,7 @@ export const activeViewOf = (work: Work | null): ActiveView | null =>
       };
 
 /** A view only serves the hook, so one that cannot be stored stops no work. */
-const storeView = (id: string, view: ActiveView | null): Program<void> =>
+const storeView = (id: WorkId, view: ActiveView | null): Program<void> =>
   Effect.gen(function* () {
     const [files, path] = [yield* Files, joinPath((yield* Project).store, ACTIVE_VIEWS, `${id}.json`)];
     yield* Effect.ignore(view ? files.write(path, JSON.stringify(view)) : files.remove([path]));
@@ -75,7 +76,7 @@ export class Session {
   #secrets: { readonly spec: Work['spec'] | undefined; readonly find: SecretFinder } | undefined;
 
   constructor(
-    readonly id: string,
+    readonly id: WorkId,
     history: History<Work | null>,
     readonly durable = true,
   ) {

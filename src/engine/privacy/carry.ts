@@ -6,6 +6,7 @@ import { fingerprint } from '../../core/digest.ts';
 import { failure } from '../../core/errors.ts';
 import { matcher, reachOf } from '../../core/globs.ts';
 import { RUN_FOLDERS } from '../../core/places.ts';
+import type { WorkId } from '../../core/primitives.ts';
 import { holdsSecrets, isTemplate, isToolMade, TOOL_MARKS } from '../../core/private-files.ts';
 import { secretsIn, tokensIn } from '../../core/redact.ts';
 import { joinPath, parentOf, pathsOf } from '../../core/tree.ts';
@@ -32,7 +33,7 @@ export interface PrivacyScope {
   readonly carry: ReadonlyArray<string>;
   /** The commit whose files are public. `null` before the first. */
   readonly base: string | null;
-  readonly workId: string | null;
+  readonly workId: WorkId | null;
   readonly mayChange?: ReadonlyArray<string>;
 }
 

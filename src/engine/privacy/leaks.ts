@@ -1,5 +1,6 @@
 import * as Effect from 'effect/Effect';
 import type { Leak } from '../../core/guards/concerns.ts';
+import type { CommitId } from '../../core/primitives.ts';
 import { holdsSecrets, isTemplate } from '../../core/private-files.ts';
 import { sightings } from '../../core/redact/search.ts';
 import { maskKnown } from '../../core/redact.ts';
@@ -138,7 +139,7 @@ const leakedBy = (
  * Gives the branch's tip, once its history holds nothing private that the tip does not. The commits from the first such
  * one on are replaced by one with the same files.
  */
-export const dropLeakedCommits = (work: Work, privacy: Privacy, tip: string): Program<string> =>
+export const dropLeakedCommits = (work: Work, privacy: Privacy, tip: CommitId): Program<string> =>
   Effect.gen(function* () {
     if (!work.base || !(privacy.files.length || privacy.secrets.length)) return tip;
     const git = yield* Git;

@@ -7,7 +7,7 @@ import { LIMITS } from '../../core/documents/source.ts';
 import { iterationFiles, iterationFolder, renderJournal, renderPlan } from '../../core/dossier/pages.ts';
 import { evidenceFiles, renderReview } from '../../core/dossier/review.ts';
 import { isTemporary, RUN_FOLDERS } from '../../core/places.ts';
-import { Strings } from '../../core/primitives.ts';
+import { type CommitId, Strings } from '../../core/primitives.ts';
 import { executorPrompt } from '../../core/prompts/work.ts';
 import {
   baseName,
@@ -287,7 +287,7 @@ export const dossierEdits = (
   });
 
 /** Commits the dossier, and nothing else, on a branch, and brings the checkout of that branch along. Safe to repeat. */
-export const commitDossier = (history: History, branch: string, tip: string, state: DossierState): Program<string> =>
+export const commitDossier = (history: History, branch: string, tip: CommitId, state: DossierState): Program<string> =>
   Effect.gen(function* () {
     const git = yield* Git;
     const { work } = history;

@@ -3,6 +3,7 @@ import { digest } from '../../core/digest.ts';
 import { evidenceFiles } from '../../core/dossier/review.ts';
 import { failure } from '../../core/errors.ts';
 import { differsOnlyInBlock } from '../../core/install/manifest.ts';
+import type { CommitId } from '../../core/primitives.ts';
 import { joinPath, pathsOf } from '../../core/tree.ts';
 import { evolve } from '../../core/work/evolve.ts';
 import type { GateFacts } from '../../core/work/gate.ts';
@@ -80,7 +81,7 @@ export const uncommittedIn = ({ spec }: Work, checkout: string, head: string): P
     return { loose: changed.filter(isLoose), dirty: changed.filter((path) => !isLoose(path)) };
   });
 
-export const editedSinceCommit = (work: Work, tip: string): Program<ReadonlyArray<string>> =>
+export const editedSinceCommit = (work: Work, tip: CommitId): Program<ReadonlyArray<string>> =>
   Effect.gen(function* () {
     const checkout = yield* holderOf(work.branch);
     if (!checkout) return [];
@@ -118,7 +119,7 @@ const hasDossier = (work: Work): Program<boolean> =>
   );
 
 /** Whether none of the change is in a commit, so that taking it out would change nothing. */
-const lacksChange = (work: Work, commit: string): Program<boolean> =>
+const lacksChange = (work: Work, commit: CommitId): Program<boolean> =>
   Effect.gen(function* () {
     const git = yield* Git;
     const { base, candidate } = work;
@@ -167,7 +168,7 @@ export const landedElsewhere = (work: Work): Program<string | null> =>
 export const REVERTS = 'This reverts commit ';
 
 /** The commits of `tip` from `oldest` on, less those that one of them reverts. */
-export const unrevertedSince = (oldest: string, tip: string): Program<ReadonlySet<string>> =>
+export const unrevertedSince = (oldest: string, tip: CommitId): Program<ReadonlySet<string>> =>
   Effect.gen(function* () {
     const git = yield* Git;
     if (!(yield* git.resolve(oldest))) return new Set<string>();
@@ -181,7 +182,7 @@ export const unrevertedSince = (oldest: string, tip: string): Program<ReadonlySe
   });
 
 /** Whether a rewritten base has the landing in another commit: by its trailer, or by all of its change. */
-const wasLandedAnew = (work: Work, landing: string, tip: string): Program<boolean> =>
+const wasLandedAnew = (work: Work, landing: string, tip: CommitId): Program<boolean> =>
   Effect.gen(function* () {
     const git = yield* Git;
     const { id, base, candidate } = work;

@@ -1,6 +1,7 @@
 import * as Effect from 'effect/Effect';
 import * as Fiber from 'effect/Fiber';
 import { exemptionsOf, SECRETS } from '../../core/guards/verdict.ts';
+import type { CommitId, TreeId } from '../../core/primitives.ts';
 import { oneLine, plain } from '../../core/text.ts';
 import { type Change, foldersOf, pathsOf, relativeTo, revert, withinAny } from '../../core/tree.ts';
 import type { DataOf } from '../../core/work/events.ts';
@@ -34,14 +35,14 @@ export interface CheckoutSurvey {
   /** With the dossiers. */
   readonly disk: string;
   /** What would be the candidate. */
-  readonly tree: string;
+  readonly tree: TreeId;
   /** That tree without the changes that hold a secret. */
   readonly committable: string;
   readonly leftOut: ReadonlyArray<LeftOut>;
 }
 
 /** A folder that is new as a whole is named as a whole. */
-const nameIgnored = (fresh: ReadonlyArray<Item>, old: ReadonlyArray<string>, tree: string): Program<LeftOut[]> =>
+const nameIgnored = (fresh: ReadonlyArray<Item>, old: ReadonlyArray<string>, tree: TreeId): Program<LeftOut[]> =>
   Effect.gen(function* () {
     if (!fresh.length) return [];
     const tracked = pathsOf(yield* (yield* Git).files(tree));
@@ -65,7 +66,7 @@ const withSecrets = ({ session: { work }, carried }: Run, changes: ReadonlyArray
   });
 
 /** A file that has lost its encryption stops the run: told only of its secrets, the agent would take them out. */
-const requireEncrypted = (base: string, tree: string): Program<void> =>
+const requireEncrypted = (base: string, tree: TreeId): Program<void> =>
   Effect.gen(function* () {
     const git = yield* Git;
     // Git refuses such a commit. One that it does make is in no ref.
@@ -144,7 +145,7 @@ const regainBranch = ({ session: { work }, checkout }: Run): Program<string> =>
   });
 
 /** A rebase by the agent is undone, so the base that it brought in must be joined to the branch again. */
-const withAncestor = ({ branch, baseBranch }: Work, tip: string, base: string): Program<string> =>
+const withAncestor = ({ branch, baseBranch }: Work, tip: CommitId, base: string): Program<string> =>
   Effect.gen(function* () {
     const git = yield* Git;
     if (yield* git.isAncestor(base, tip)) return tip;
@@ -157,7 +158,7 @@ const withAncestor = ({ branch, baseBranch }: Work, tip: string, base: string): 
   });
 
 /** A binary file, or one that a side deleted, has no markers. The executor must change it, or declare that it stays. */
-const unresolved = (work: Work, tree: string): Program<ReadonlyArray<string>> =>
+const unresolved = (work: Work, tree: TreeId): Program<ReadonlyArray<string>> =>
   Effect.gen(function* () {
     if (work.uncaptured === 'base' || !work.conflicts.length) return work.conflicts;
     const git = yield* Git;
@@ -175,8 +176,8 @@ const unresolved = (work: Work, tree: string): Program<ReadonlyArray<string>> =>
 const restoreDossiers = (
   { session: { work }, checkout }: Run,
   disk: string,
-  tip: string,
-  commit: string,
+  tip: CommitId,
+  commit: CommitId,
 ): Program<void> =>
   Effect.gen(function* () {
     const git = yield* Git;
@@ -206,7 +207,7 @@ export const capture = (run: Run): Program<void> =>
     yield* refreshRunFolder(history);
     const { disk, tree, committable, leftOut } = yield* survey(run);
 
-    let commit: string;
+    let commit: CommitId;
     const { base, candidate } = endsOf(work);
     const committed = tip === candidate.commit && !withholdsSecret(work) ? candidate : yield* pointAt(work, tip);
     if (committed.tree === committable) {

@@ -1,4 +1,5 @@
 import * as Effect from 'effect/Effect';
+import type { CommitId } from '../../core/primitives.ts';
 import { joinPath, pathsOf } from '../../core/tree.ts';
 import { dossierPath, inAnyDossier } from '../../core/work/layout.ts';
 import { endsOf } from '../../core/work/state.ts';
@@ -48,7 +49,7 @@ const takeDossierAlong = ({ work }: Session, worktree: string): Program<void> =>
 /** Gives the paths that Carry and Setup made and git does not ignore. `retry` is the command to run if Setup fails. */
 export const setUpWorktree = (
   session: Session,
-  { path, branch, tip }: { readonly path: string; readonly branch: string; readonly tip: string },
+  { path, branch, tip }: { readonly path: string; readonly branch: string; readonly tip: CommitId },
   retry?: string,
 ): Program<ReadonlyArray<string>> =>
   Effect.gen(function* () {
@@ -70,10 +71,10 @@ export const setUpWorktree = (
     return loose;
   });
 
-const makeWorktree = (session: Session, path: string, tip: string): Program<ReadonlyArray<string>> =>
+const makeWorktree = (session: Session, path: string, tip: CommitId): Program<ReadonlyArray<string>> =>
   Effect.tap(setUpWorktree(session, { path, branch: session.work.branch, tip }), () => takeDossierAlong(session, path));
 
-const switchHere = ({ work }: Session, checkout: string, tip: string): Program<ReadonlyArray<string>> =>
+const switchHere = ({ work }: Session, checkout: string, tip: CommitId): Program<ReadonlyArray<string>> =>
   Effect.gen(function* () {
     const git = yield* Git;
     yield* takeInventory(work.id, checkout);

@@ -4,6 +4,7 @@ import { parseWorkflow, statedIn } from '../../core/documents/workflow.ts';
 import { type AssayError, errorOf, failure } from '../../core/errors.ts';
 import { isInstructionName } from '../../core/instructions.ts';
 import { WORKFLOW_FILE } from '../../core/places.ts';
+import type { CommitId, TreeId } from '../../core/primitives.ts';
 import {
   type AdvisoryRole,
   type AgentPreference,
@@ -47,8 +48,8 @@ export const consultantFor = (role: AdvisoryRole | 'reviewer', flags: AgentPrefe
 
 /** A repository's files at one moment, uncommitted ones included. */
 export interface FilesView {
-  readonly tree: string;
-  readonly parent: string;
+  readonly tree: TreeId;
+  readonly parent: CommitId;
   /** Where they are on disk or, for a branch that is not checked out, where Assay was started. */
   readonly checkout: string;
 }
@@ -93,10 +94,10 @@ const filesNamedBy = ({ profile, cwd }: AgentChoice): Program<ReadonlyMap<string
 /** A tree with what instructs agents, and the agent's own files, as the base has them. Gives what that put back. */
 const withInstructionsOf = (
   base: string,
-  tree: string,
+  tree: TreeId,
   own: ReadonlyArray<string | null>,
 ): Program<{
-  readonly tree: string;
+  readonly tree: TreeId;
   readonly fromBase: ReadonlyArray<string>;
   readonly submodules: ReadonlyArray<string>;
 }> =>
@@ -188,7 +189,7 @@ export interface ConsultRequest {
   /** The work whose files the agent reads. Without one, it reads those of the checkout at hand. */
   readonly work?: Work;
   /** A commit whose files it reads instead, whatever its profile would choose. */
-  readonly commit?: string;
+  readonly commit?: CommitId;
   /** The commit whose instructions to agents apply. The default is the work's base. */
   readonly base?: string;
   /** The IDs that a review must cover. The default is the work's. */
@@ -220,7 +221,7 @@ export const placeFor = (
     return { view, cwd: resolve(view.checkout, (yield* Project).directory, profile?.explicit_path ?? '') };
   });
 
-const placeAt = (profile: AgentProfile | null, commit: string): ReturnType<typeof placeFor> =>
+const placeAt = (profile: AgentProfile | null, commit: CommitId): ReturnType<typeof placeFor> =>
   Effect.gen(function* () {
     const { checkout, directory } = yield* Project;
     const view = { tree: yield* (yield* Git).treeOf(commit), parent: commit, checkout };

@@ -4,6 +4,7 @@ import { failuresIn, newlyBarren } from '../../core/census/census.ts';
 import { fingerprint } from '../../core/digest.ts';
 import { errorOf } from '../../core/errors.ts';
 import { type Concern, exemptionsOf, outcomeOfConcerns } from '../../core/guards/verdict.ts';
+import type { TreeId } from '../../core/primitives.ts';
 import { redact } from '../../core/redact.ts';
 import { type Validation, validationsOf } from '../../core/spec/work-spec.ts';
 import { clip } from '../../core/text.ts';
@@ -111,9 +112,9 @@ export const guard = (run: Run, name: string): Program<void> =>
 export interface HeldOutRequest {
   readonly base: Point;
   /** The tree that the verdict is about. */
-  readonly tree: string;
+  readonly tree: TreeId;
   /** The same code under the test side that can be trusted, so that no changed runner can pass the new files by. */
-  readonly soundTree: string;
+  readonly soundTree: TreeId;
   /** The results on the base, without the held-out files. */
   readonly baseline: ReadonlyArray<ValidationResult>;
 }

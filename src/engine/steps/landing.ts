@@ -1,6 +1,7 @@
 import * as Effect from 'effect/Effect';
 import { errorOf } from '../../core/errors.ts';
 import { type Issue, issue } from '../../core/issue.ts';
+import type { TreeId } from '../../core/primitives.ts';
 import { type Validation, validationsOf } from '../../core/spec/work-spec.ts';
 import { isMereAddition } from '../../core/test-side/test-side.ts';
 import { some } from '../../core/text.ts';
@@ -59,7 +60,7 @@ const renewEvidence = (session: Session): Program<void> =>
 const weakenedChecks = (
   session: Session,
   carried: Carried,
-  { base, tree, checks }: { readonly base: Point; readonly tree: string; readonly checks: ReadonlyArray<Validation> },
+  { base, tree, checks }: { readonly base: Point; readonly tree: TreeId; readonly checks: ReadonlyArray<Validation> },
   results: ReadonlyArray<ValidationResult>,
 ): Program<ReadonlyArray<Validation>> =>
   Effect.gen(function* () {

@@ -1,4 +1,5 @@
 import * as Effect from 'effect/Effect';
+import type { CommitId } from '../../core/primitives.ts';
 import { pathsOf } from '../../core/tree.ts';
 import type { Point } from '../../core/work/records.ts';
 import { endsOf, type Work } from '../../core/work/state.ts';
@@ -40,13 +41,13 @@ export const mergeBase = ({ session, checkout }: Run): Program<void> =>
     yield* session.decide({ kind: 'merge_base', base, candidate: { commit, tree }, conflicts });
   });
 
-const wasMergedIn = (work: Work, commit: string, tip: string): Program<boolean> =>
+const wasMergedIn = (work: Work, commit: CommitId, tip: CommitId): Program<boolean> =>
   Effect.flatMap(Git, (git) => git.commitsSince(endsOf(work).base.commit, tip)).pipe(
     Effect.map((commits) => commits.some(({ parents }) => parents[1] === commit)),
   );
 
 /** A base that once held the work itself is no place to measure it from. */
-const mayHoldWork = (work: Work, commit: string, tip: string): Program<boolean> =>
+const mayHoldWork = (work: Work, commit: CommitId, tip: CommitId): Program<boolean> =>
   Effect.gen(function* () {
     const git = yield* Git;
     const { base, candidate } = endsOf(work);
@@ -58,7 +59,7 @@ const mayHoldWork = (work: Work, commit: string, tip: string): Program<boolean> 
   });
 
 /** What the branch has last taken in of its base, which the base may have dropped since. */
-const lastTakenIn = (work: Work, baseTip: string, tip: string): Program<string | null> =>
+const lastTakenIn = (work: Work, baseTip: string, tip: CommitId): Program<string | null> =>
   Effect.gen(function* () {
     const git = yield* Git;
     const { base } = endsOf(work);
@@ -77,7 +78,7 @@ const keepsDropped = (old: Point, now: Point, branch: Point): Program<boolean> =
   });
 
 /** The newer base that the branch has taken in between its candidate and `tip`. */
-const newerBase = (work: Work, tip: string): Program<Point | null> =>
+const newerBase = (work: Work, tip: CommitId): Program<Point | null> =>
   Effect.gen(function* () {
     const { base, candidate } = endsOf(work);
     const baseTip = tip !== candidate.commit && (yield* tipOf(work.baseBranch));

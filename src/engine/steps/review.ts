@@ -1,5 +1,6 @@
 import * as Effect from 'effect/Effect';
 import { evidenceFiles } from '../../core/dossier/review.ts';
+import type { TreeId } from '../../core/primitives.ts';
 import { reviewerPrompt } from '../../core/prompts/work.ts';
 import { maskKnown } from '../../core/redact.ts';
 import { obligationsOf } from '../../core/spec/work-spec.ts';
@@ -81,7 +82,7 @@ const askReviewer = (run: Run): Program<Answer | null> =>
     return { ...turn, flaw };
   }).pipe(Effect.scoped);
 
-const readImported = (log: string, tree: string): Program<Answer> =>
+const readImported = (log: string, tree: TreeId): Program<Answer> =>
   Effect.gen(function* () {
     const answer = yield* (yield* Artifacts).get(log);
     const named = treeNamedIn(answer) ?? tree;

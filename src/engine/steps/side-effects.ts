@@ -4,7 +4,7 @@ import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
 import * as Schema from 'effect/Schema';
 import { type Issue, issue } from '../../core/issue.ts';
-import { Strings } from '../../core/primitives.ts';
+import { Strings, type TreeId } from '../../core/primitives.ts';
 import { isToolMade } from '../../core/private-files.ts';
 import { oneLine, shortId, some } from '../../core/text.ts';
 import { type Change, foldersOf, joinPath, pathsOf, type TreeEdit, withinAny } from '../../core/tree.ts';
@@ -100,7 +100,7 @@ const appliedBetween = (work: Work, stash: Stash, before: string, after: string)
     if (!suspects.length) return { undo: [], isWhole: false };
 
     const whole = yield* git.commit({ tree: stashed, parents: [start], message: 'A stash' });
-    const takeOut = (tree: string): Program<{ readonly clean: Change[]; readonly conflicts: ReadonlyArray<string> }> =>
+    const takeOut = (tree: TreeId): Program<{ readonly clean: Change[]; readonly conflicts: ReadonlyArray<string> }> =>
       Effect.gen(function* () {
         const { tree: merged, conflicts } = yield* mergeFrom(work, whole, tree, start);
         return { clean: (yield* git.changes(tree, merged)).filter(({ path }) => !conflicts.includes(path)), conflicts };

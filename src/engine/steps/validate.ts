@@ -2,6 +2,7 @@ import * as Effect from 'effect/Effect';
 import { fingerprint } from '../../core/digest.ts';
 import { failure } from '../../core/errors.ts';
 import { TEST_INTEGRITY } from '../../core/guards/verdict.ts';
+import type { CommitId, TreeId } from '../../core/primitives.ts';
 import { type Validation, validationsOf } from '../../core/spec/work-spec.ts';
 import { pathsOf } from '../../core/tree.ts';
 import type { Baseline } from '../../core/validation/outcome.ts';
@@ -27,9 +28,9 @@ const RULES = 2;
 
 export interface ValidationRequest {
   readonly purpose: Purpose;
-  readonly tree: string;
+  readonly tree: TreeId;
   /** The base commit that the tree stands on. */
-  readonly parent: string;
+  readonly parent: CommitId;
   /** The default is all that the agent may see. */
   readonly validations?: ReadonlyArray<Validation>;
   /** The results on that base. */
@@ -92,7 +93,7 @@ export const planValidations = (
 const MOST_FLAKY_NAMES = 20;
 
 /** For projects bound to their checkout: it is given the tree for as long as the checks take. */
-const inCheckout = <A>(work: Work, tree: string, use: (room: Room) => Program<A>): Program<A> =>
+const inCheckout = <A>(work: Work, tree: TreeId, use: (room: Room) => Program<A>): Program<A> =>
   Effect.gen(function* () {
     const git = yield* Git;
     const top = (yield* holderOf(work.branch)) ?? (yield* Project).checkout;

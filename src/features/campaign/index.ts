@@ -1,13 +1,13 @@
 import * as Effect from 'effect/Effect';
 import { streamKind } from '../../core/ledger/format.ts';
-import type { Feature } from '../../engine/feature.ts';
+import type { FeaturePorts } from '../../engine/feature.ts';
 import { CAMPAIGN_STREAMS } from './model/events.ts';
 import { VIEW_SCHEMAS } from './model/views.ts';
 import { inheritedChecks, requireReviewOfTests } from './operations/landing.ts';
 import { withCampaignSettings } from './operations/spec.ts';
 import { isCampaignHeld } from './operations/store.ts';
 
-export const campaign: Feature = {
+export const campaign: FeaturePorts = {
   streams: [streamKind(CAMPAIGN_STREAMS)],
   schemas: Object.entries(VIEW_SCHEMAS).map(([name, schema]) => ({
     path: `campaign/${name}`,

@@ -1,5 +1,5 @@
 import * as Effect from 'effect/Effect';
-import type { Feature } from '../../engine/feature.ts';
+import type { FeaturePorts } from '../../engine/feature.ts';
 import { SOLE_STREAM } from './model/collection.ts';
 import { learnedAdvice, learnedForPass } from './operations/advice.ts';
 import { begunCollections, COLLECTIONS, onOwnLedgers } from './operations/collection.ts';
@@ -7,7 +7,7 @@ import { listMemories } from './operations/memories.ts';
 import { listSkills } from './operations/skills.ts';
 import { MEMORY_CHECKS } from './operations/upkeep.ts';
 
-export const learning: Feature = {
+export const learning: FeaturePorts = {
   userStreams: {
     kinds: COLLECTIONS.map(({ kind }) => kind),
     list: Effect.map(begunCollections, (begun) => begun.map(({ kind }) => ({ kind, id: SOLE_STREAM }))),

@@ -1,7 +1,7 @@
-import type { Feature } from '../../engine/feature.ts';
+import type { FeaturePorts } from '../../engine/feature.ts';
 import { SESSION_CHECKS } from './operations/doctor.ts';
 
-export const sessions: Feature = { doctor: SESSION_CHECKS };
+export const sessions: FeaturePorts = { doctor: SESSION_CHECKS };
 
 export {
   type BasisKind,

@@ -6,6 +6,7 @@ import { parseWorkflow } from '../../../core/documents/workflow.ts';
 import { failure } from '../../../core/errors.ts';
 import { type Issue, issue } from '../../../core/issue.ts';
 import { WORKFLOW_FILE } from '../../../core/places.ts';
+import type { WorkId } from '../../../core/primitives.ts';
 import type { WorkSpec } from '../../../core/spec/work-spec.ts';
 import { some } from '../../../core/text.ts';
 import { joinPath, pathsOf } from '../../../core/tree.ts';
@@ -129,7 +130,7 @@ const PARTS: Readonly<Record<string, (spec: WorkSpec) => unknown>> = {
 
 /** The only way to change what a work is judged by. It reads the workflow and the agent profiles again. */
 export const amendWork = (
-  id: string,
+  id: WorkId,
   request: AmendRequest = {},
 ): Program<WorkReport & { readonly amended: ReadonlyArray<string> }> =>
   Effect.gen(function* () {
@@ -158,7 +159,7 @@ export const amendWork = (
 
 /** Grants what a guard asks about the candidate. The approval ends if the files concerned change again. */
 export const approveWork = (
-  id: string,
+  id: WorkId,
   { guard, reason }: { readonly guard: string; readonly reason: string },
 ): Program<WorkReport> =>
   Effect.gen(function* () {
@@ -175,7 +176,7 @@ export interface ReopenRequest {
 }
 
 /** Records what a person found, or answers a blocked agent. The gate stays shut until a pass has dealt with it. */
-export const reopenWork = (id: string, { summary = '', findings = [] }: ReopenRequest): Program<WorkReport> =>
+export const reopenWork = (id: WorkId, { summary = '', findings = [] }: ReopenRequest): Program<WorkReport> =>
   Effect.gen(function* () {
     const session = yield* openSession(id, 'the reopening');
     const mask = yield* maskFor(session.work);

@@ -1,6 +1,7 @@
 import * as Effect from 'effect/Effect';
 import { failure } from '../../../core/errors.ts';
 import { issue } from '../../../core/issue.ts';
+import type { CommitId, WorkId } from '../../../core/primitives.ts';
 import { oneLine } from '../../../core/text.ts';
 import { isWithin, joinPath } from '../../../core/tree.ts';
 import { finishedIssues } from '../../../core/work/decide.ts';
@@ -115,7 +116,7 @@ export const removeSpareWorktree = (work: Work): Program<void> =>
 
 /** Moves the dossier to `completed`, with the whole ledger: on the base after a merge, else on the work's branch. */
 export const archiveWork = (
-  id: string,
+  id: WorkId,
   { handedOff = false, dryRun = false }: ArchiveRequest = {},
 ): Program<WorkReport> =>
   Effect.gen(function* () {
@@ -135,12 +136,12 @@ export interface CiResult {
   /** Tells one remote check from another. A later result replaces an earlier one of the same name. */
   readonly name?: string;
   /** The commit that was tested. The default is the branch's tip or, after the merge, the commit that landed. */
-  readonly commit?: string;
+  readonly commit?: CommitId;
   readonly url?: string;
 }
 
 /** Records the operator's word on a remote run. A failure shuts the gate for that tree; a pass opens nothing. */
-export const recordCi = (id: string, { status, name = 'CI', commit: named, url }: CiResult): Program<WorkReport> =>
+export const recordCi = (id: WorkId, { status, name = 'CI', commit: named, url }: CiResult): Program<WorkReport> =>
   Effect.gen(function* () {
     const session = yield* openSession(id, 'the recording');
     const { work } = session;
@@ -161,7 +162,7 @@ export interface CloseoutRequest {
 }
 
 /** Archives a work once remote CI has passed too: as merged if it has landed, and otherwise as handed off. */
-export const closeOutWork = (id: string, { withoutCi, dryRun }: CloseoutRequest = {}): Program<WorkReport> =>
+export const closeOutWork = (id: WorkId, { withoutCi, dryRun }: CloseoutRequest = {}): Program<WorkReport> =>
   Effect.gen(function* () {
     const { work } = yield* readFolded(id);
     const awaited = withoutCi || work.archived ? [] : ciAwaited(work);
@@ -170,7 +171,7 @@ export const closeOutWork = (id: string, { withoutCi, dryRun }: CloseoutRequest 
     return yield* archiveWork(id, { handedOff: true, dryRun });
   });
 
-export const abandonedRef = (id: string): string => pinRef(id, 'abandoned');
+export const abandonedRef = (id: WorkId): string => pinRef(id, 'abandoned');
 
 /** Commits whatever the work's checkout still holds. */
 const keepEverything = (session: Session, checkout: string): Scoped<void> =>
@@ -222,7 +223,7 @@ const archiveDossier = ({ work, history }: Session): Program<void> =>
 
 /** Gives a work up. Its branch stays, and a ref of Assay's own keeps all of it, uncommitted changes included. */
 export const abandonWork = (
-  id: string,
+  id: WorkId,
   { reason = '' }: { readonly reason?: string } = {},
 ): Program<WorkReport & { readonly ref: string }> =>
   Effect.gen(function* () {

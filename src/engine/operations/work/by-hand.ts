@@ -1,6 +1,7 @@
 import * as Effect from 'effect/Effect';
 import { evidenceFiles } from '../../../core/dossier/review.ts';
 import { failure } from '../../../core/errors.ts';
+import type { WorkId } from '../../../core/primitives.ts';
 import { executorPrompt, failuresToShow, plannerPrompt, reviewerPrompt } from '../../../core/prompts/work.ts';
 import { joinPath, relativeTo } from '../../../core/tree.ts';
 import { finishedIssues } from '../../../core/work/decide.ts';
@@ -30,7 +31,7 @@ import { type RunOutcome, runSession } from './run.ts';
  * Until the next pass, changes are judged as an agent's would be, since one may have made them.
  */
 export const captureWork = (
-  id: string,
+  id: WorkId,
   { worktree = false }: { readonly worktree?: boolean } = {},
 ): Program<RunOutcome> =>
   Effect.gen(function* () {
@@ -61,7 +62,7 @@ const leaveOut = (session: Session, file: string): Program<void> =>
   });
 
 /** Has the present tree checked, and takes a reviewer's answer from a file. It is held to the same rules as any. */
-export const importReview = (id: string, review: Document): Program<RunOutcome> =>
+export const importReview = (id: WorkId, review: Document): Program<RunOutcome> =>
   Effect.gen(function* () {
     const { text } = yield* readDocument(review);
     const session = yield* openSession(id, 'the review');
@@ -108,7 +109,7 @@ const forReview = (work: Work, brief: string): Program<string> =>
   });
 
 /** What Assay would tell an agent now, for an operator who starts the agent. */
-export const workPrompt = (id: string, kind: PromptKind): Program<string> =>
+export const workPrompt = (id: WorkId, kind: PromptKind): Program<string> =>
   Effect.gen(function* () {
     const { work } = yield* readFolded(id);
     const brief = yield* snapshotText(work, 'brief');
@@ -130,7 +131,7 @@ export interface WorkContext {
 }
 
 /** What such a prompt is made of. Changes nothing. */
-export const workContext = (id: string, kind: PromptKind): Program<WorkContext> =>
+export const workContext = (id: WorkId, kind: PromptKind): Program<WorkContext> =>
   Effect.gen(function* () {
     const { work: view, state: work } = yield* inspectWork(id);
     const { brief, contract } = presetOf(work.spec);

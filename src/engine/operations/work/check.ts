@@ -4,6 +4,7 @@ import { renderPolicy } from '../../../core/documents/policy.ts';
 import { renderReview } from '../../../core/dossier/review.ts';
 import { errorOf } from '../../../core/errors.ts';
 import { type Issue, issue } from '../../../core/issue.ts';
+import type { CommitId, TreeId, WorkId } from '../../../core/primitives.ts';
 import { validationsOf } from '../../../core/spec/work-spec.ts';
 import { shortId } from '../../../core/text.ts';
 import { finishedIssues, landingIssues } from '../../../core/work/decide.ts';
@@ -28,7 +29,7 @@ import { openSession, unlessStopped } from './open.ts';
 import { runSession } from './run.ts';
 
 export interface Checked {
-  readonly tree: string;
+  readonly tree: TreeId;
   readonly validations: ReadonlyArray<ValidationResult>;
   readonly issues: ReadonlyArray<Issue>;
 }
@@ -68,7 +69,7 @@ const checkPresentTree = (session: Session, fresh: boolean): Program<Checked> =>
   }).pipe(Effect.scoped);
 
 /** Validates the present tree, committed or not. A pass with identical inputs is reused, unless `fresh`. */
-export const checkWork = (id: string, { fresh = false }: { readonly fresh?: boolean } = {}): Program<Checked> =>
+export const checkWork = (id: WorkId, { fresh = false }: { readonly fresh?: boolean } = {}): Program<Checked> =>
   Effect.gen(function* () {
     const session = yield* openSession(id, 'the check');
     const { byHand } = session.work;
@@ -99,7 +100,7 @@ const commitToVerify = ({ work, live }: History): Program<string> =>
   });
 
 /** A reader of the pull request trusts these files, so they must be the ones that the ledger speaks of. */
-const snapshotIssues = ({ id, spec }: Work, commit: string): Program<ReadonlyArray<Issue>> =>
+const snapshotIssues = ({ id, spec }: Work, commit: CommitId): Program<ReadonlyArray<Issue>> =>
   Effect.gen(function* () {
     const git = yield* Git;
     const issues: Issue[] = [];
@@ -116,7 +117,7 @@ const snapshotIssues = ({ id, spec }: Work, commit: string): Program<ReadonlyArr
   });
 
 /** Only a warning, since another version of Assay may word them otherwise. */
-const renderingWarnings = ({ work, live }: History, commit: string): Program<ReadonlyArray<Issue>> =>
+const renderingWarnings = ({ work, live }: History, commit: CommitId): Program<ReadonlyArray<Issue>> =>
   Effect.gen(function* () {
     const git = yield* Git;
     const rendered = live
@@ -132,7 +133,7 @@ const renderingWarnings = ({ work, live }: History, commit: string): Program<Rea
   });
 
 /** Checks a work's record against the tree, and runs its validations again. It records nothing. */
-export const verifyWork = (id: string): Program<Verification> =>
+export const verifyWork = (id: WorkId): Program<Verification> =>
   Effect.gen(function* () {
     const git = yield* Git;
     const history = yield* readHistory(id);

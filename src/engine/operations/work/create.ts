@@ -2,6 +2,7 @@ import * as Effect from 'effect/Effect';
 import { digest, fingerprint } from '../../../core/digest.ts';
 import { workIdFrom } from '../../../core/documents/work-id.ts';
 import { errorOf, failure } from '../../../core/errors.ts';
+import type { WorkId } from '../../../core/primitives.ts';
 import type { WorkSpec } from '../../../core/spec/work-spec.ts';
 import type { Work } from '../../../core/work/state.ts';
 import { Artifacts } from '../../../services/artifacts.ts';
@@ -19,7 +20,7 @@ import { reportOn, type WorkReport } from './inspect.ts';
 import { holdWork } from './open.ts';
 
 export interface CreateRequest extends Documents {
-  readonly id: string;
+  readonly id: WorkId;
   /** The branch to land on. The default is the workflow's, or else the one that is checked out. */
   readonly base?: string;
   /** `task` gives the dossier the file names of those commands. `watchdog` keeps no dossier, and is never merged. */
@@ -29,7 +30,7 @@ export interface CreateRequest extends Documents {
 }
 
 const branchesOf = (
-  id: string,
+  id: WorkId,
   { workflow }: WorkSpec,
   base?: string,
 ): Program<{ base_branch: string; branch: string }> =>
@@ -77,7 +78,7 @@ export const unusedId = (stem: string, spec: WorkSpec, base?: string): Program<s
     }
   });
 
-const create = (id: string, spec: WorkSpec, base: string | undefined, durable: boolean): Scoped<Session> =>
+const create = (id: WorkId, spec: WorkSpec, base: string | undefined, durable: boolean): Scoped<Session> =>
   Effect.gen(function* () {
     const branches = yield* branchesOf(id, spec, base);
     if (durable) yield* holdWork(id, 'the creation');
@@ -90,11 +91,11 @@ const create = (id: string, spec: WorkSpec, base: string | undefined, durable: b
   });
 
 /** Starts a work's ledger. */
-export const recordCreation = (id: string, spec: WorkSpec, base?: string): Scoped<Session> =>
+export const recordCreation = (id: WorkId, spec: WorkSpec, base?: string): Scoped<Session> =>
   create(id, spec, base, true);
 
 /** The history that `recordCreation` would start, or its refusal. Stores nothing, and tells no observer. */
-export const rehearseCreation = (id: string, spec: WorkSpec, base?: string): Program<History> =>
+export const rehearseCreation = (id: WorkId, spec: WorkSpec, base?: string): Program<History> =>
   Effect.scoped(create(id, spec, base, false)).pipe(
     Effect.provideService(Observer, () => Effect.void),
     Effect.map(({ history }) => history),
@@ -108,7 +109,7 @@ const specFrom = (inputs: Inputs, dryRun = false): Program<WorkSpec> =>
 
 /** Starts a work's ledger and writes its dossier. */
 const establishWork = (
-  id: string,
+  id: WorkId,
   spec: WorkSpec,
   { base, dryRun }: Pick<CreateRequest, 'base' | 'dryRun'>,
 ): Program<WorkReport> =>
@@ -129,7 +130,7 @@ export const createWork = ({ id, base, preset, dryRun, ...documents }: CreateReq
 
 export interface ScaffoldRequest extends TaskDraft, Pick<CreateRequest, 'dryRun'> {
   /** The default is made from the task's title. */
-  readonly id?: string;
+  readonly id?: WorkId;
 }
 
 /** Creates a work from a title or a task file, with a contract drawn up for the operator to improve. */

@@ -3,6 +3,7 @@ import * as Effect from 'effect/Effect';
 import { isCovered, type PreCommit } from '../../../core/detect/pre-commit.ts';
 import { workIdFrom } from '../../../core/documents/work-id.ts';
 import { errorOf } from '../../../core/errors.ts';
+import type { WorkId } from '../../../core/primitives.ts';
 import { some, timeStamp } from '../../../core/text.ts';
 import { Git } from '../../../services/git.ts';
 import { Project } from '../../../services/project.ts';
@@ -23,7 +24,7 @@ export interface DoRequest extends Omit<RunRequest, 'worktree'> {
   readonly task: string;
   /** Commands that must pass. The default is the project's own test command. */
   readonly checks?: ReadonlyArray<string>;
-  readonly id?: string;
+  readonly id?: WorkId;
   readonly base?: string;
   /** Work in this checkout, not in a worktree. */
   readonly here?: boolean;

@@ -1,5 +1,6 @@
 import * as Effect from 'effect/Effect';
 import { type Issue, issue } from '../../../core/issue.ts';
+import type { WorkId } from '../../../core/primitives.ts';
 import { shortId } from '../../../core/text.ts';
 import { joinPath } from '../../../core/tree.ts';
 import { dossierPath, presetOf, workFolder } from '../../../core/work/layout.ts';
@@ -80,7 +81,7 @@ export const reportOn = ({ work: recorded, live, file, torn }: Folded): Program<
     };
   });
 
-export const inspectWork = (id: string): Program<WorkReport> =>
+export const inspectWork = (id: WorkId): Program<WorkReport> =>
   Effect.gen(function* () {
     const folded = yield* readFolded(id);
     // A writer commits copies that are newer than what was just read.

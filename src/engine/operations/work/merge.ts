@@ -1,5 +1,6 @@
 import * as Effect from 'effect/Effect';
 import { failure } from '../../../core/errors.ts';
+import type { TreeId, WorkId } from '../../../core/primitives.ts';
 import { oneLine, plain } from '../../../core/text.ts';
 import { finishedIssues, unlandableIssues } from '../../../core/work/decide.ts';
 import type { DataOf } from '../../../core/work/events.ts';
@@ -51,7 +52,7 @@ const strategyFor = ({ work, history }: Session, base: Point): Program<Strategy>
     return (yield* Effect.every(bases, (commit) => git.isAncestor(commit, base.commit))) ? merge : 'squash';
   });
 
-const landingCommit = ({ work, history }: Session, base: Point, tree: string, merge: Strategy): Program<string> =>
+const landingCommit = ({ work, history }: Session, base: Point, tree: TreeId, merge: Strategy): Program<string> =>
   Effect.gen(function* () {
     const git = yield* Git;
     const tip = yield* workTip(work);
@@ -140,7 +141,7 @@ export const mergeSession = (session: Session): Scoped<void> =>
   });
 
 /** Lands a work on its base, if the gate is open and the very tree that would land has passed. */
-export const mergeWork = (id: string, { branch }: { readonly branch?: string } = {}): Program<WorkReport> =>
+export const mergeWork = (id: WorkId, { branch }: { readonly branch?: string } = {}): Program<WorkReport> =>
   Effect.gen(function* () {
     const session = yield* openSession(id, 'the merge');
     const { work } = session;

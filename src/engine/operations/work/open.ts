@@ -1,5 +1,6 @@
 import * as Effect from 'effect/Effect';
 import { failure } from '../../../core/errors.ts';
+import type { WorkId } from '../../../core/primitives.ts';
 import { plural } from '../../../core/text.ts';
 import { substanceOf, withholdsSecret } from '../../../core/work/left-out.ts';
 import { isFinished } from '../../../core/work/state.ts';
@@ -19,7 +20,7 @@ import { note } from '../../progress.ts';
 import { isStillMerged } from '../../repository/facts.ts';
 import { settleMerge } from '../../steps/landing.ts';
 
-export const holdWork = (id: string, purpose: string, waitMs = 0): Scoped<void> =>
+export const holdWork = (id: WorkId, purpose: string, waitMs = 0): Scoped<void> =>
   Effect.flatMap(Lock, (lock) => lock.hold(streamOf(id), `${purpose} of ${id}`, waitMs));
 
 /** Lets `work stop` end something that a session does, with all the care of an interruption. */
@@ -56,7 +57,7 @@ const recover = (session: Session): Program<void> =>
   });
 
 /** Takes a work's lock and gives its writer. Every operation that changes a work starts here. */
-export const openSession = (id: string, purpose: string, waitMs = 0): Scoped<Session> =>
+export const openSession = (id: WorkId, purpose: string, waitMs = 0): Scoped<Session> =>
   Effect.gen(function* () {
     // Read first as well, so that a mistyped name leaves no lock file behind.
     const glimpsed = yield* readHistory(id);

@@ -1,5 +1,6 @@
 import * as Effect from 'effect/Effect';
 import { DETACHED_LOGS, SCOUT_FILES } from '../../../core/places.ts';
+import type { WorkId } from '../../../core/primitives.ts';
 import { isWithin, joinPath } from '../../../core/tree.ts';
 import { isFinished, type Work } from '../../../core/work/state.ts';
 import { Artifacts } from '../../../services/artifacts.ts';
@@ -105,7 +106,7 @@ export const prune = ({
   id,
   dryRun = false,
 }: {
-  readonly id?: string;
+  readonly id?: WorkId;
   readonly dryRun?: boolean;
 } = {}): Program<Pruned> =>
   Effect.gen(function* () {

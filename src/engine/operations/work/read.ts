@@ -7,6 +7,7 @@ import { type Recommendation, renderReport } from '../../../core/dossier/pages.t
 import { evidenceFiles } from '../../../core/dossier/review.ts';
 import { type AssayError, failure } from '../../../core/errors.ts';
 import { type Issue, issue } from '../../../core/issue.ts';
+import type { CommitId, WorkId } from '../../../core/primitives.ts';
 import { maskKnown } from '../../../core/redact.ts';
 import { validationsOf } from '../../../core/spec/work-spec.ts';
 import { shortId, some } from '../../../core/text.ts';
@@ -32,17 +33,17 @@ import { planOf, refreshRunFolder } from '../../repository/dossier.ts';
 import { gateFacts, landedElsewhere, storedText, uncommittedIn } from '../../repository/facts.ts';
 import { inspectWork, type WorkReport } from './inspect.ts';
 
-export const workPlan = (id: string): Program<string> =>
+export const workPlan = (id: WorkId): Program<string> =>
   Effect.gen(function* () {
     const { work } = yield* readFolded(id);
     return yield* planOf(work, work.base ? yield* holderOf(work.branch) : (yield* Project).checkout);
   });
 
-export const workEvents = (id: string): Program<ReadonlyArray<RecordedWorkEvent>> =>
+export const workEvents = (id: WorkId): Program<ReadonlyArray<RecordedWorkEvent>> =>
   Effect.map(readHistory(id), ({ events }) => events);
 
 /** The work as it last stood with this commit as its candidate. */
-function whenCandidateWas({ work, events }: History, commit: string): Program<Work> {
+function whenCandidateWas({ work, events }: History, commit: CommitId): Program<Work> {
   const then = Arr.scan(events, null, evolve).findLast((state) => state?.candidate?.commit === commit);
   const message = `${shortId(commit)} was never the candidate of ${work.id}.`;
   return then ? Effect.succeed(then) : Effect.fail(failure('not_found', message, `See \`assay work log ${work.id}\`.`));
@@ -50,7 +51,7 @@ function whenCandidateWas({ work, events }: History, commit: string): Program<Wo
 
 /** What the candidate changes from its base, without the dossier. `candidate` is the commit of an earlier one. */
 export const workDiff = (
-  id: string,
+  id: WorkId,
   { candidate }: { readonly candidate?: string } = {},
 ): Program<{ readonly files: ReadonlyArray<string>; readonly diff: string }> =>
   Effect.gen(function* () {
@@ -81,7 +82,7 @@ function textOf(work: Work, hash: string, what: string): Program<string> {
 }
 
 /** A document, prompt or output that an event names by its hash. Settings and whatever is held out are refused. */
-export const workText = (id: string, hash: string): Program<string> =>
+export const workText = (id: WorkId, hash: string): Program<string> =>
   Effect.flatMap(readHistory(id), ({ work, events }) =>
     events.flatMap(artifactsIn).some((use) => use.hash === hash && !use.secret)
       ? textOf(work, hash, 'That text')
@@ -90,7 +91,7 @@ export const workText = (id: string, hash: string): Program<string> =>
 
 /** The output of a validation's latest run. */
 export const validationOutput = (
-  id: string,
+  id: WorkId,
   name: string,
   on?: Purpose,
 ): Program<{ readonly result: ValidationResult; readonly output: string }> =>
@@ -113,7 +114,7 @@ export const validationOutput = (
 
 /** What the executor was told in one pass, and what it printed. */
 export const passTranscript = (
-  id: string,
+  id: WorkId,
   pass: number,
 ): Program<{ readonly prompt: string; readonly output: string }> =>
   Effect.gen(function* () {
@@ -133,7 +134,7 @@ export const passTranscript = (
   });
 
 /** The process that is at work on it now, if there is one. It reads no ledger, so it is cheap to poll. */
-export const workHolder = (id: string): Program<LockHolder | null> =>
+export const workHolder = (id: WorkId): Program<LockHolder | null> =>
   Effect.gen(function* () {
     yield* orRefuse(parseWorkId(id));
     return yield* (yield* Lock).holder(streamOf(id));
@@ -142,7 +143,7 @@ export const workHolder = (id: string): Program<LockHolder | null> =>
 const POLL_MS = 300;
 
 /** A work's events from the first, and new ones as they come, until no process is at work on it. */
-export const followWork = (id: string): Stream.Stream<RecordedWorkEvent, AssayError, Services> =>
+export const followWork = (id: WorkId): Stream.Stream<RecordedWorkEvent, AssayError, Services> =>
   Stream.paginateEffect<History | null, ReadonlyArray<RecordedWorkEvent>, AssayError, Services>(null, (seen) =>
     Effect.gen(function* () {
       if (seen) yield* Effect.sleep(POLL_MS);
@@ -194,7 +195,7 @@ const changedFiles = (work: Work, latest: string | null): Program<ReadonlyArray<
   }).pipe(Effect.orElseSucceed(() => []));
 
 /** The gate's word on the tree as it is on disk now, as a page for a person. Runs no check. */
-export const reportWork = (id: string): Program<Handover> =>
+export const reportWork = (id: WorkId): Program<Handover> =>
   Effect.gen(function* () {
     const report = yield* inspectWork(id);
     const work = report.state;

@@ -2,6 +2,7 @@ import * as Cause from 'effect/Cause';
 import * as Effect from 'effect/Effect';
 import type { AssayError } from '../../../core/errors.ts';
 import { type Issue, issue } from '../../../core/issue.ts';
+import type { WorkId } from '../../../core/primitives.ts';
 import type { Role } from '../../../core/spec/work-spec.ts';
 import { finishedIssues } from '../../../core/work/decide.ts';
 import type { DataOf } from '../../../core/work/events.ts';
@@ -81,7 +82,7 @@ export const checkoutIssues = (work: Work, site: Site): Program<ReadonlyArray<Is
 
 /** Says whether a run could start, with every reason why not. Changes nothing. */
 export const prepareWork = (
-  id: string,
+  id: WorkId,
   { worktree = false }: { readonly worktree?: boolean } = {},
 ): Program<Preflight> =>
   Effect.gen(function* () {
@@ -187,7 +188,7 @@ export const runSession = (session: Session, options: RunOptions, worktree: bool
   });
 
 /** Drives the agent from wherever the ledger stands until the gate would open, or a limit or the agent stops it. */
-export const runWork = (id: string, { worktree = false, ...options }: RunRequest = {}): Program<RunOutcome> =>
+export const runWork = (id: WorkId, { worktree = false, ...options }: RunRequest = {}): Program<RunOutcome> =>
   Effect.scoped(
     Effect.flatMap(openSession(id, 'the run'), (session) =>
       runSession(session, { ...options, goal: 'complete' }, worktree),
@@ -196,7 +197,7 @@ export const runWork = (id: string, { worktree = false, ...options }: RunRequest
 
 /** Has the present tree validated and reviewed, with no pass by the executor. */
 export const reviewWork = (
-  id: string,
+  id: WorkId,
   options: Pick<RunOptions, 'review_model' | 'review_reasoning_effort'> = {},
 ): Program<RunOutcome> =>
   Effect.gen(function* () {
@@ -209,7 +210,7 @@ export const reviewWork = (
 const STOP_WAIT_MS = 120_000;
 
 /** Ends the work's run, from any process, and returns once it has. What a killed run left running is ended too. */
-export const stopWork = (id: string): Program<WorkReport & { readonly stopped: boolean }> =>
+export const stopWork = (id: WorkId): Program<WorkReport & { readonly stopped: boolean }> =>
   Effect.gen(function* () {
     const { head } = yield* readFolded(id);
     yield* (yield* Lock).askToRelease(streamOf(id));

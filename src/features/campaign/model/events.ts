@@ -9,7 +9,7 @@ import {
   type Violation,
   v1,
 } from '../../../core/ledger/format.ts';
-import { Count, Hash, ObjectId, Strings } from '../../../core/primitives.ts';
+import { CommitId, Count, Hash, Strings } from '../../../core/primitives.ts';
 import { Role } from '../../../core/spec/work-spec.ts';
 import { plural, said, shortId } from '../../../core/text.ts';
 import { FeatureSpec, Mode, Plan } from './plan/schema.ts';
@@ -37,13 +37,13 @@ const CAMPAIGN_EVENTS = {
     plan: Plan,
     mode: Mode,
     base_branch: Text,
-    base_commit: ObjectId,
+    base_commit: CommitId,
     /** The imported plan, if it lies in the repository. */
     plan_file: Schema.optional(Text),
   }),
   plan_approved: v1({}),
   /** The project's own checks, on the campaign's branch. */
-  baseline_recorded: v1({ commit: ObjectId, commands: Strings, failures: Schema.Array(CheckFailure) }),
+  baseline_recorded: v1({ commit: CommitId, commands: Strings, failures: Schema.Array(CheckFailure) }),
 
   feature_added: v1({ feature: FeatureSpec }),
   feature_moved: v1({
@@ -60,7 +60,7 @@ const CAMPAIGN_EVENTS = {
   /** The plan called it done, and its checks say otherwise. */
   claim_refuted: v1({ id: Text, failure: CheckFailure }),
   /** Without a work, the plan called it done and its checks passed. `approved_paths` are what guards let through. */
-  feature_finished: v1({ id: Text, commit: ObjectId, work_id: OrNone(Text), approved_paths: Strings }),
+  feature_finished: v1({ id: Text, commit: CommitId, work_id: OrNone(Text), approved_paths: Strings }),
   /** An empty `from` adds a command. */
   command_updated: v1({ id: Text, from: Text, to: Text }),
   checkpoint_recorded: v1({
@@ -98,15 +98,15 @@ const CAMPAIGN_EVENTS = {
   autodrive_failed: v1({ reason: Text }),
   autodrive_reset: v1({}),
   /** `report` is the artifact that holds `review-report.md`. */
-  campaign_reviewed: v1({ commit: ObjectId, report: Hash, blockers: Count, tokens: Count }),
+  campaign_reviewed: v1({ commit: CommitId, report: Hash, blockers: Count, tokens: Count }),
 
   /** The campaign's branch, as of `tip`, reached the base through this work. */
   campaign_merged: v1({
-    tip: ObjectId,
+    tip: CommitId,
     work_id: Text,
-    commit: ObjectId,
+    commit: CommitId,
     /** Where its change began. The default is the tip of the merge before, or else the campaign's start. */
-    from: Schema.optional(ObjectId),
+    from: Schema.optional(CommitId),
   }),
   campaign_archived: v1({ label: Text }),
 } as const;

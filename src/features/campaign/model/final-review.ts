@@ -1,4 +1,5 @@
 import { bullets, code, fenced, inline, page, section, table } from '../../../core/dossier/markdown.ts';
+import type { CommitId } from '../../../core/primitives.ts';
 import { boundedList, render } from '../../../core/prompts/render.ts';
 import type { Attachment } from '../../../core/prompts/work.ts';
 import { clip, plural } from '../../../core/text.ts';
@@ -70,7 +71,7 @@ function verdictOf(reviews: ReadonlyArray<LensReview>): string {
   return verdictFor(blockersIn(reviews));
 }
 
-export const reviewReport = (campaign: Campaign, commit: string, reviews: ReadonlyArray<LensReview>): string =>
+export const reviewReport = (campaign: Campaign, commit: CommitId, reviews: ReadonlyArray<LensReview>): string =>
   page(
     `# Final review of ${inline(campaign.name)}`,
     `Verdict: ${verdictOf(reviews)}.`,

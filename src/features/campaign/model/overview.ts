@@ -1,5 +1,5 @@
 import * as Schema from 'effect/Schema';
-import { Count, Strings } from '../../../core/primitives.ts';
+import { type CommitId, Count, Strings, type WorkId } from '../../../core/primitives.ts';
 import { oneLine, plain, plural } from '../../../core/text.ts';
 import { type FeatureSpec, type FeatureStatus, Mode, ReviewPolicy } from './plan/schema.ts';
 import { openManualChecks, readyFeatures, transitionCommand } from './rules.ts';
@@ -63,9 +63,9 @@ export function troubleOf({ status, blockHistory, heldFor, lastFailure }: Featur
 
 export interface FeatureView extends Omit<FeatureSpec, 'status'> {
   readonly status: FeatureStatus;
-  readonly work_id: string | null;
+  readonly work_id: WorkId | null;
   /** Where it landed on the campaign's branch. */
-  readonly commit: string | null;
+  readonly commit: CommitId | null;
   readonly trouble: string | null;
 }
 
@@ -81,7 +81,7 @@ export const featureView = (feature: Feature): FeatureView => ({
 export interface CampaignView extends Pick<Campaign, 'name' | 'goal' | 'mode' | 'branch' | 'limits' | 'spent'> {
   readonly status: CampaignStatus;
   readonly base_branch: string;
-  readonly base_commit: string;
+  readonly base_commit: CommitId;
   readonly verified_commit: string;
   readonly bootstrap_command: string | null;
   readonly setup_command: string | null;

@@ -1,4 +1,5 @@
 import type { Issue } from '../../../core/issue.ts';
+import type { CommitId } from '../../../core/primitives.ts';
 import type {
   CampaignData,
   CampaignEvent,
@@ -63,13 +64,13 @@ export interface Campaign {
   readonly setupCommand: string | null;
   readonly branch: string;
   readonly baseBranch: string;
-  readonly baseCommit: string;
+  readonly baseCommit: CommitId;
   readonly createdAt: string;
   readonly updatedAt: string;
   readonly approved: boolean;
   readonly baseline: CampaignData<'baseline_recorded'> | null;
   /** The commit of the campaign's branch on which checks last passed. */
-  readonly verifiedCommit: string;
+  readonly verifiedCommit: CommitId;
   /** By ID, in the order of the plan. */
   readonly features: ReadonlyMap<string, Feature>;
   readonly changes: ReadonlyMap<string, ChangeUnit>;

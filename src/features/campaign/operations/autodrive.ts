@@ -2,6 +2,7 @@ import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
 import { failure } from '../../../core/errors.ts';
 import { type Issue, issue } from '../../../core/issue.ts';
+import type { CommitId } from '../../../core/primitives.ts';
 import { oneLine } from '../../../core/text.ts';
 import { joinPath } from '../../../core/tree.ts';
 import { ANSWER_SCHEMAS, invalidReview, readReview } from '../../../core/work/answers.ts';
@@ -87,7 +88,7 @@ export const resetAutodrive = (choice: CampaignChoice = {}): Program<AutodriveSt
 /** `review-report.md`, as it was recorded. */
 export interface FinalReview {
   readonly path: string;
-  readonly commit: string;
+  readonly commit: CommitId;
   /** `passed`, or how many blockers there are, in words. */
   readonly verdict: string;
 }
@@ -96,7 +97,7 @@ const reportPath = ({ name }: Campaign): Program<string> =>
   Effect.map(Project, ({ store }) => joinPath(store, CAMPAIGN_STREAMS.folder, name, 'review-report.md'));
 
 /** The review of the branch as it is now, if there is one. Its file is written anew from the artifact. */
-const restoreReview = (campaign: Campaign, tip: string | null): Program<FinalReview | null> =>
+const restoreReview = (campaign: Campaign, tip: CommitId | null): Program<FinalReview | null> =>
   Effect.gen(function* () {
     const { review } = campaign;
     const report = review?.commit === tip ? yield* (yield* Artifacts).get(review.report) : null;
@@ -107,7 +108,7 @@ const restoreReview = (campaign: Campaign, tip: string | null): Program<FinalRev
   });
 
 /** Dossiers would drown the change, and they hold what earlier reviewers thought of it. */
-const filesToReview = (commit: string): Program<string> =>
+const filesToReview = (commit: CommitId): Program<string> =>
   Effect.gen(function* () {
     return yield* withoutDossiers((yield* Project).directory, yield* (yield* Git).treeOf(commit));
   });
@@ -115,7 +116,7 @@ const filesToReview = (commit: string): Program<string> =>
 const reviewThrough = (
   lens: Lens,
   campaign: Campaign,
-  commit: string,
+  commit: CommitId,
   diff: string,
   onUsage: (usage: Usage) => void,
 ): Program<LensReview> =>
@@ -150,11 +151,11 @@ const blockerIssues = ({ verdict, path }: FinalReview): ReadonlyArray<Issue> =>
       ];
 
 /** What the final review has against landing this tip. */
-export const finalReviewIssues = (campaign: Campaign, tip: string): Program<ReadonlyArray<Issue>> =>
+export const finalReviewIssues = (campaign: Campaign, tip: CommitId): Program<ReadonlyArray<Issue>> =>
   Effect.map(restoreReview(campaign, tip), (review) => (review && campaign.autodrive.on ? blockerIssues(review) : []));
 
 /** Only a report in which every review gave a verdict is recorded, so that the next run asks again otherwise. */
-const reviewAfresh = (campaign: Campaign, commit: string): Program<CampaignOutcome> =>
+const reviewAfresh = (campaign: Campaign, commit: CommitId): Program<CampaignOutcome> =>
   Effect.gen(function* () {
     const [files, path] = [yield* Files, yield* reportPath(campaign)];
     const [from, to] = [yield* filesToReview(campaign.baseCommit), yield* filesToReview(commit)];

@@ -1,6 +1,7 @@
 import * as Effect from 'effect/Effect';
 import { issue } from '../../../core/issue.ts';
 import { NO_HEAD } from '../../../core/ledger/chain.ts';
+import type { CommitId } from '../../../core/primitives.ts';
 import { defaultValidation, type Validation, validationsOf } from '../../../core/spec/work-spec.ts';
 import { excerpt } from '../../../core/validation/outcome.ts';
 import type { ValidationResult } from '../../../core/work/records.ts';
@@ -30,7 +31,7 @@ export const failureOf = ({ command }: Validation, { detail, log }: ValidationRe
 /** Runs the project's own checks, and these others, on the campaign's branch. Gives the failures by validation. */
 const runChecks = (
   campaign: Campaign,
-  commit: string,
+  commit: CommitId,
   others: ReadonlyArray<Validation>,
 ): Program<{ readonly own: ReadonlyArray<Validation>; readonly failures: ReadonlyMap<string, CheckFailure> }> =>
   Effect.gen(function* () {

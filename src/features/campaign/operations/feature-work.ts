@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import * as Effect from 'effect/Effect';
 import { renderContract } from '../../../core/dossier/pages.ts';
 import { failure } from '../../../core/errors.ts';
+import type { WorkId } from '../../../core/primitives.ts';
 import { verdictsOf } from '../../../core/work/gate.ts';
 import { isFinished, type Work } from '../../../core/work/state.ts';
 import { statusOf, type WorkStatus } from '../../../core/work/status.ts';
@@ -38,7 +39,7 @@ export const hasChecksOf = (feature: FeatureSpec, { spec }: Work): boolean =>
   isDeepStrictEqual(withChecksOf(feature, spec), spec.contract.validations);
 
 /** Gives an open work its feature's commands, and leaves the rest of its spec alone. Safe to repeat. */
-export const alignChecks = (feature: FeatureSpec, workId: string): Program<Work> =>
+export const alignChecks = (feature: FeatureSpec, workId: WorkId): Program<Work> =>
   Effect.gen(function* () {
     const session = yield* openSession(workId, 'the amendment');
     const { spec, base } = session.work;
@@ -92,7 +93,7 @@ const mergeAndArchive = (session: Session, { branch }: Campaign, id: string): Pr
   }).pipe(Effect.scoped);
 
 /** Lands a feature's work on the campaign's branch, through the gate, and so makes it done. Safe to repeat. */
-export const landFeature = (name: string, id: string, workId: string): Program<Campaign> =>
+export const landFeature = (name: string, id: string, workId: WorkId): Program<Campaign> =>
   Effect.gen(function* () {
     const campaign = yield* readCampaign(name);
     yield* refuseIf(completionIssues(campaign, yield* orRefuse(featureIn(campaign, id))));

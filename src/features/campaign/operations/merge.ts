@@ -1,6 +1,7 @@
 import * as Effect from 'effect/Effect';
 import { failure } from '../../../core/errors.ts';
 import { literalGlob } from '../../../core/globs.ts';
+import type { CommitId } from '../../../core/primitives.ts';
 import { assess } from '../../../core/work/gate.ts';
 import { landingCommand } from '../../../core/work/status.ts';
 import { advanceBranch, baseTipOf, branchRef, tipOf } from '../../../engine/git/refs.ts';
@@ -28,7 +29,7 @@ import { changeCampaign } from './write.ts';
 const TIP_CHARS = 7;
 
 /** One tip has a second work where the base has lost an earlier merge, so that more has to land. */
-function wholeId(campaign: Campaign, from: string, tip: string): string {
+function wholeId(campaign: Campaign, from: string, tip: CommitId): string {
   const usual = campaign.merges.findLast((merge) => merge.tip !== tip)?.tip ?? campaign.baseCommit;
   const start = from === usual ? '' : `-from-${from.slice(0, TIP_CHARS)}`;
   return `${workPrefix(campaign)}-at-${tip.slice(0, TIP_CHARS)}${start}`;
@@ -67,7 +68,7 @@ const dropEarlierTries = (campaign: Campaign): Program<void> =>
  * Where the campaign's own change starts. What was merged into its branch from the base is no part of it, or a commit
  * that the base has dropped since would land again.
  */
-const startOfChange = (campaign: Campaign, merged: CampaignMerge | null, tip: string): Program<string> =>
+const startOfChange = (campaign: Campaign, merged: CampaignMerge | null, tip: CommitId): Program<string> =>
   Effect.gen(function* () {
     const git = yield* Git;
     const from = merged?.tip ?? campaign.baseCommit;
@@ -82,7 +83,7 @@ const startOfChange = (campaign: Campaign, merged: CampaignMerge | null, tip: st
   });
 
 /** Its branch begins at the campaign's tip, and is measured from what the base last had of the campaign. */
-const startAt = (id: string, from: string, tip: string): Program<void> =>
+const startAt = (id: string, from: string, tip: CommitId): Program<void> =>
   Effect.gen(function* () {
     const session = yield* openSession(id, 'the merge');
     const { work } = session;

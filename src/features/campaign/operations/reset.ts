@@ -1,5 +1,6 @@
 import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
+import type { CommitId } from '../../../core/primitives.ts';
 import { shortId, timeStamp } from '../../../core/text.ts';
 import { joinPath } from '../../../core/tree.ts';
 import { branchRef, holderOf, tipOf } from '../../../engine/git/refs.ts';
@@ -44,7 +45,7 @@ function folderName(nowMs: number, label: string): string {
 }
 
 /** An earlier archive of the same commit may have been built on since. */
-const archiveBranch = (stem: string, tip: string, count = 1): Program<string> => {
+const archiveBranch = (stem: string, tip: CommitId, count = 1): Program<string> => {
   const branch = count > 1 ? `${stem}-${count}` : stem;
   return Effect.flatMap(tipOf(branch), (taken) =>
     taken && taken !== tip ? archiveBranch(stem, tip, count + 1) : Effect.succeed(branch),
@@ -52,7 +53,7 @@ const archiveBranch = (stem: string, tip: string, count = 1): Program<string> =>
 };
 
 /** The commit has a name at every moment, and no file changes. */
-const renameBranch = (from: string, to: string, tip: string): Program<void> =>
+const renameBranch = (from: string, to: string, tip: CommitId): Program<void> =>
   Effect.gen(function* () {
     const git = yield* Git;
     yield* git.setRef(branchRef(to), tip);

@@ -1,5 +1,6 @@
 import * as Effect from 'effect/Effect';
 import { type Issue, issue } from '../../../core/issue.ts';
+import type { CommitId } from '../../../core/primitives.ts';
 import { shortId, some } from '../../../core/text.ts';
 import { pathsOf } from '../../../core/tree.ts';
 import { inAnyDossier } from '../../../core/work/layout.ts';
@@ -18,7 +19,7 @@ export interface BranchDrift {
   readonly branch: string;
   readonly since: string;
   /** `null` if the branch is gone. */
-  readonly tip: string | null;
+  readonly tip: CommitId | null;
   /** What differs, dossiers aside. */
   readonly paths: ReadonlyArray<string>;
 }

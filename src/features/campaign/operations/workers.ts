@@ -5,6 +5,7 @@ import * as Context from 'effect/Context';
 import * as Effect from 'effect/Effect';
 import type { AssayError } from '../../../core/errors.ts';
 import type { Issue } from '../../../core/issue.ts';
+import type { WorkId } from '../../../core/primitives.ts';
 import type { Role } from '../../../core/spec/work-spec.ts';
 import { isSetback } from '../../../core/work/next.ts';
 import { type AgentFailure, totalTokens } from '../../../core/work/records.ts';
@@ -25,7 +26,7 @@ const UNKNOWN_RESET_MS = 15 * 60_000;
 export interface WorkOrder {
   readonly campaign: string;
   readonly feature: string;
-  readonly workId: string;
+  readonly workId: WorkId;
   /** The feature's own limit, to run the work with. */
   readonly maxIterations: number;
   /** Tighter limits, where the campaign has less left. They are for a worker that cannot reach the meter. */

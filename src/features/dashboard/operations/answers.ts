@@ -1,7 +1,7 @@
 import * as Effect from 'effect/Effect';
 import * as Schema from 'effect/Schema';
 import { failure } from '../../../core/errors.ts';
-import { Hash, ObjectId } from '../../../core/primitives.ts';
+import { Hash, TreeId } from '../../../core/primitives.ts';
 import { clip } from '../../../core/text.ts';
 import { fromFeatures } from '../../../engine/feature.ts';
 import { inspectWork } from '../../../engine/operations/work/inspect.ts';
@@ -61,7 +61,7 @@ const HANDLERS: { readonly [T in ApiTopic]: Handler<T> } = {
       })),
   },
   diff: {
-    query: Schema.Struct({ id: Schema.String, candidate: ObjectId }),
+    query: Schema.Struct({ id: Schema.String, candidate: TreeId }),
     answer: ({ id, candidate }) =>
       Effect.map(workDiff(id, { candidate }), ({ diff }) => ({ patches: patchesIn(diff, DIFF_CHARS) })),
   },

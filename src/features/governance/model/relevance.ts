@@ -1,5 +1,6 @@
 import { LIMITS } from '../../../core/documents/source.ts';
 import { matcher, reachOf } from '../../../core/globs.ts';
+import type { WorkId } from '../../../core/primitives.ts';
 import { isWithin, joinPath } from '../../../core/tree.ts';
 import type { Work } from '../../../core/work/state.ts';
 import { type Debt, debtInOrder, type ProjectDecision, type ProjectEntry, type ProjectRecord } from './record.ts';
@@ -25,7 +26,7 @@ const distinctiveWords = (text: string): ReadonlySet<string> =>
 
 /** What a work is about. Paths are from the top of the repository. */
 export interface WorkTopic {
-  readonly workId: string;
+  readonly workId: WorkId;
   readonly changed: ReadonlyArray<string>;
   /** What its brief and contract seem to name: files, folders, and the last parts of paths. */
   readonly named: ReadonlyArray<string>;

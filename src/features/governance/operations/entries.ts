@@ -1,5 +1,6 @@
 import * as Effect from 'effect/Effect';
 import * as Either from 'effect/Either';
+import type { WorkId } from '../../../core/primitives.ts';
 import { pathsOf } from '../../../core/tree.ts';
 import type { Work } from '../../../core/work/state.ts';
 import type { Adviser } from '../../../engine/feature.ts';
@@ -27,13 +28,13 @@ export interface EntryRequest {
   readonly reason: string;
   /** Files, folders or globs, relative to the project root. */
   readonly paths?: ReadonlyArray<string>;
-  readonly workId?: string;
+  readonly workId?: WorkId;
 }
 
 /** The work that is named, which must exist, and a mask that knows its carried secrets too. */
 export const linkedWork = (
-  workId: string | undefined,
-): Program<{ readonly work_id: string | null; readonly mask: Mask }> =>
+  workId: WorkId | undefined,
+): Program<{ readonly work_id: WorkId | null; readonly mask: Mask }> =>
   Effect.gen(function* () {
     const work = workId === undefined ? null : (yield* readFolded(workId.normalize())).work;
     return { work_id: work?.id ?? null, mask: yield* maskFor(work) };
@@ -79,7 +80,7 @@ export const addDebt = ({ type = 'technical', severity = 'medium', ...request }:
 /** Debt that is already resolved stays as it was. `workId` names the work that resolved it. */
 export const resolveDebt = (
   id: string,
-  request: { readonly reason?: string; readonly workId?: string } = {},
+  request: { readonly reason?: string; readonly workId?: WorkId } = {},
 ): Program<DebtReport> =>
   Effect.gen(function* () {
     const { work_id, mask } = yield* linkedWork(request.workId);

@@ -3,7 +3,7 @@ import * as Schema from 'effect/Schema';
 import { type Issue, issue } from '../../../core/issue.ts';
 import { type Decider, type Decision, unless } from '../../../core/ledger/decider.ts';
 import { type EventOf, ledgerFormat, type StreamKind, v1 } from '../../../core/ledger/format.ts';
-import { ObjectId, Strings } from '../../../core/primitives.ts';
+import { CommitId, Strings, TreeId, type WorkId } from '../../../core/primitives.ts';
 import { shortId, some } from '../../../core/text.ts';
 import { planCommand } from './shares.ts';
 
@@ -20,7 +20,7 @@ const PARALLEL_EVENTS = {
   parallel_planned: v1({
     work: Schema.String,
     /** The commit from which every worker starts. */
-    base: ObjectId,
+    base: CommitId,
     workers: Schema.Array(PlannedWorker),
   }),
   worker_started: v1({ name: Schema.String }),
@@ -31,7 +31,7 @@ const PARALLEL_EVENTS = {
     /** What Carry and Setup made there, and git does not ignore. */
     loose: Strings,
   }),
-  parallel_closed: v1({ tree: ObjectId }),
+  parallel_closed: v1({ tree: TreeId }),
 } as const;
 
 export type ParallelEvent = EventOf<typeof PARALLEL_EVENTS>;
@@ -100,7 +100,7 @@ export type SplitCommand =
       readonly loose: ReadonlyArray<string>;
     }
   /** `obstacles` are those of the workers and of the work's own gate. */
-  | { readonly kind: 'close'; readonly tree: string | undefined; readonly obstacles: ReadonlyArray<Issue> };
+  | { readonly kind: 'close'; readonly tree: TreeId | undefined; readonly obstacles: ReadonlyArray<Issue> };
 
 function decide(split: Split | null, command: SplitCommand): Decision<ParallelEvent> {
   switch (command.kind) {
@@ -144,7 +144,7 @@ export interface WorkerStatus extends PlannedWorker {
 }
 
 export interface SplitStatus {
-  readonly work_id: string;
+  readonly work_id: WorkId;
   readonly closed: boolean;
   readonly base: string;
   readonly integrator: {

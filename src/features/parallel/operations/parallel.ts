@@ -2,6 +2,7 @@ import * as Effect from 'effect/Effect';
 import { code } from '../../../core/dossier/markdown.ts';
 import { failure } from '../../../core/errors.ts';
 import { type Issue, issue } from '../../../core/issue.ts';
+import type { CommitId } from '../../../core/primitives.ts';
 import { boundedList } from '../../../core/prompts/render.ts';
 import { fillPrompt } from '../../../core/prompts/work.ts';
 import { some } from '../../../core/text.ts';
@@ -53,7 +54,7 @@ const readSplit = (id: string): Program<Split> =>
     () => failure('not_found', `${id} has no parallel plan.`, 'Make one with `assay parallel plan`.'),
   );
 
-const linksIn = ({ spec }: Work, commit: string): Program<ReadonlyArray<string>> =>
+const linksIn = ({ spec }: Work, commit: CommitId): Program<ReadonlyArray<string>> =>
   Effect.flatMap(Git, (git) => git.files(commit)).pipe(
     Effect.map((files) =>
       files.flatMap(({ path, mode }) => (mode === '120000' && relativeTo(spec.directory, path)) || []),

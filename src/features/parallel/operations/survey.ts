@@ -1,4 +1,5 @@
 import * as Effect from 'effect/Effect';
+import type { CommitId } from '../../../core/primitives.ts';
 import { joinPath, pathsOf } from '../../../core/tree.ts';
 import { inAnyDossier } from '../../../core/work/layout.ts';
 import { isFinished, type Work } from '../../../core/work/state.ts';
@@ -20,7 +21,7 @@ export const promptPath = (id: string, worker?: string): Program<string> =>
   );
 
 /** Whether the work holds a commit. Its pin stands in for a branch that was removed after landing. */
-const holds = (work: Work, commit: string): Program<boolean> =>
+const holds = (work: Work, commit: CommitId): Program<boolean> =>
   Effect.gen(function* () {
     const git = yield* Git;
     const tip = (yield* tipOf(work.branch)) ?? (yield* git.resolve(pinRef(work.id, 'candidate')));

@@ -11,7 +11,7 @@ import {
   v1,
 } from '../../../core/ledger/format.ts';
 import { OWN_SETTINGS } from '../../../core/places.ts';
-import { Count, Hash, ObjectId } from '../../../core/primitives.ts';
+import { Count, Hash, TreeId } from '../../../core/primitives.ts';
 import { ScoutRole } from '../../../core/spec/config.ts';
 import type { WorkSpec } from '../../../core/spec/work-spec.ts';
 import { isWithin, joinPath } from '../../../core/tree.ts';
@@ -35,7 +35,7 @@ const ADVICE_EVENTS = {
     role: ScoutRole,
     agent: Text,
     /** The files that it is about. */
-    tree: ObjectId,
+    tree: TreeId,
     prompt: Schema.NullOr(Hash),
     turn: Schema.NullOr(Turn),
     output: Schema.NullOr(Hash),
@@ -49,7 +49,7 @@ const ADVICE_EVENTS = {
     /** The last pass that had finished, or 0. */
     after_pass: Count,
     agent: Schema.String,
-    tree: ObjectId,
+    tree: TreeId,
     prompt: Hash,
     turn: Turn,
     output: Hash,

@@ -2,6 +2,7 @@ import * as Effect from 'effect/Effect';
 import * as Either from 'effect/Either';
 import { failure } from '../../../core/errors.ts';
 import { SCOUT_FILES } from '../../../core/places.ts';
+import type { WorkId } from '../../../core/primitives.ts';
 import { failuresToShow } from '../../../core/prompts/work.ts';
 import {
   commandLineOf,
@@ -43,7 +44,7 @@ import { readScouts, withStatus } from './advisers.ts';
 
 export interface ScoutRun {
   readonly id: string;
-  readonly work_id: string;
+  readonly work_id: WorkId;
   readonly role: ScoutRole;
   readonly status: ScoutStatus;
   readonly agent: string | null;
