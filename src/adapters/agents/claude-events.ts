@@ -55,7 +55,7 @@ const Result = tagged('result', {
   modelUsage: maybe(UsageByModel),
   model_usage_since_last_result: maybe(UsageByModel),
 });
-export type ClaudeResult = typeof Result.Type;
+type ClaudeResult = typeof Result.Type;
 
 const Streamed = Schema.Union(
   tagged('message_start', {

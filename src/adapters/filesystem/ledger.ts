@@ -31,7 +31,7 @@ const LOCK_WAIT_MS = 30_000;
 const DURABLE = { durable: true };
 
 /** Whether it is absent or short. Setting a stream up then costs far more than the reading. */
-export function isShortFile(path: string): boolean {
+function isShortFile(path: string): boolean {
   try {
     const stats = fs.statSync(path, { throwIfNoEntry: false });
     return !stats || (stats.isFile() && stats.size <= PIECE_BYTES * PIECES_AT_ONCE);
@@ -55,7 +55,7 @@ function pieceReader(file: number): () => string[] {
 }
 
 /** A file as text, with no character split between pieces. Reading in step is quicker than the thread pool. */
-export const streamText = (path: string): Stream.Stream<string, unknown> =>
+const streamText = (path: string): Stream.Stream<string, unknown> =>
   Stream.acquireRelease(
     Effect.try({ try: () => fs.openSync(path, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK), catch: identity }),
     (file) => Effect.sync(() => fs.closeSync(file)),
@@ -98,7 +98,7 @@ function keepBeside(path: string, reason: 'torn' | 'replaced', bytes: Buffer): s
 }
 
 /** Adds `text` after the last whole line. `null`, with nothing changed, if that line is not `after`. */
-export function appendAfter(path: string, after: string | null, text: string): LedgerWrite | null {
+function appendAfter(path: string, after: string | null, text: string): LedgerWrite | null {
   if (after !== null && !fs.existsSync(path)) return null;
   makeFolder(dirname(path), DURABLE);
   return withFile(path, 'a+', (file) => {
@@ -120,7 +120,7 @@ export function appendAfter(path: string, after: string | null, text: string): L
   });
 }
 
-export function replaceWith(path: string, text: string): LedgerWrite {
+function replaceWith(path: string, text: string): LedgerWrite {
   const before = fs.existsSync(path) ? fs.readFileSync(path) : null;
   const setAside = before?.length ? keepBeside(path, 'replaced', before) : null;
   writeAtomically(path, text, DURABLE);

@@ -5,7 +5,6 @@ import { Project } from '../../services/project.ts';
 import { onDisk } from '../filesystem/disk.ts';
 import type { Environment } from '../process/environment.ts';
 import { commitOperations } from './commits.ts';
-import { contentOperations } from './contents.ts';
 import { rebasingIn } from './git-dir.ts';
 import { materialize } from './mirror.ts';
 import { indexFacts } from './own-index.ts';
@@ -13,7 +12,7 @@ import { readHead, refOperations, stashOperations } from './refs.ts';
 import { openRepository, type Repository } from './repository.ts';
 import { restore } from './restore.ts';
 import { snapshot, staged } from './snapshot.ts';
-import { treeOperations } from './trees.ts';
+import { contentOperations, treeOperations } from './trees.ts';
 import { ignoredIn, nestedIn } from './untracked.ts';
 import { addCheckout, listCheckouts, removeCheckout, sourceOf } from './worktrees.ts';
 

@@ -57,7 +57,7 @@ const EXITED = /"event":"(atexit|signal)","sid":"[^"/]*"/;
 /** How long after its last trace line a git may still have taken a lock. */
 const SILENCE_MS = 2000;
 
-export interface LockClaim {
+interface LockClaim {
   /** Has git trace into the claim, and marks it and its children as the claim's. */
   readonly env: Environment;
   /** Ends this process's watch over it. A claim whose git was cut short is left for a later call to act on. */

@@ -3,6 +3,7 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import * as Effect from 'effect/Effect';
 import type { Answer } from '../../services/git.ts';
+import { withFile } from '../filesystem/atomic-write.ts';
 import { onDisk, unlessAbsent } from '../filesystem/disk.ts';
 import type { GitCli, GitSettings } from './cli.ts';
 import { isLoose } from './git-dir.ts';
@@ -28,17 +29,14 @@ export const indexIn = (cache: string): string => join(cache, 'index');
  * Copies an index, if there is one, with its time. Git rereads files that are as new as their index, which is how it
  * notices an edit that kept the size within one second.
  */
-export function copyIndex(from: string, to: string): boolean {
-  const source = unlessAbsent(() => fs.openSync(from, 'r'));
-  if (source === undefined) return false;
-  try {
-    const writtenSeconds = Math.floor(fs.fstatSync(source).mtimeMs / 1000);
-    fs.writeFileSync(to, fs.readFileSync(source));
-    fs.utimesSync(to, writtenSeconds, writtenSeconds);
-    return true;
-  } finally {
-    fs.closeSync(source);
-  }
+export function copyIndex(from: string, to: string): void {
+  const source = unlessAbsent(() =>
+    withFile(from, 'r', (file) => ({ writtenMs: fs.fstatSync(file).mtimeMs, bytes: fs.readFileSync(file) })),
+  );
+  if (!source) return;
+  const writtenSeconds = Math.floor(source.writtenMs / 1000);
+  fs.writeFileSync(to, source.bytes);
+  fs.utimesSync(to, writtenSeconds, writtenSeconds);
 }
 
 /** Git replaces an index and never writes into it, so a link is as good as a copy, where the disk has links. */

@@ -34,7 +34,7 @@ export function refOperations({
   git,
   commonDir,
 }: Repository): Pick<GitService, 'resolve' | 'resolveAll' | 'refs' | 'setRef' | 'moveRef' | 'isValidBranch'> {
-  const resolveAll: GitService['resolveAll'] = (refs) =>
+  const resolveAll = (refs: ReadonlyArray<string>): Answer<Array<string | null>> =>
     Effect.suspend(() => {
       const loose = refs.map((ref) => looseRef(commonDir, ref));
       const asked = commitsNamed(

@@ -36,7 +36,7 @@ export function openRepository(env: Environment, project: ProjectLocation): Repo
   };
 }
 
-export type AnswerCache<A> = (question: unknown, ask: Answer<A>) => Answer<A>;
+type AnswerCache<A> = (question: unknown, ask: Answer<A>) => Answer<A>;
 
 export function keep<A>(cache: Map<string, A>, limit: number, key: string, value: A): void {
   cache.set(key, value);

@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import type { Environment } from '../process/environment.ts';
 
-export interface SpawnRequest {
+interface SpawnRequest {
   readonly args: ReadonlyArray<string>;
   readonly cwd: string;
   readonly env: Environment;
@@ -15,7 +15,7 @@ export type GitExit =
   | { readonly code: string | undefined; readonly message: string };
 
 /** Gives a function that ends the call early. */
-export type StartGit = (call: SpawnRequest, ended: (ending: GitExit) => void) => () => void;
+type StartGit = (call: SpawnRequest, ended: (ending: GitExit) => void) => () => void;
 
 /** It names nothing outside itself, because the spawner runs its text. */
 function launch(

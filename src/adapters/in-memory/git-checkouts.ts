@@ -46,14 +46,28 @@ export const ignoreRulesIn = (objects: Objects, listing: Listing): ReadonlyArray
 export const ignoredAs = (rules: ReadonlyArray<IgnoreRule>, file: string): string | undefined =>
   [...foldersOf(file), file].find((path) => rules.findLast(({ matches }) => matches(path, path !== file))?.ignores);
 
+/** The files that are tracked or not ignored. */
+function visibleIn(objects: Objects, found: Listing, isTracked: (path: string) => boolean): TreeEntry[] {
+  const rules = ignoreRulesIn(objects, found);
+  return [...found.values()].filter(({ path }) => isTracked(path) || !ignoredAs(rules, path));
+}
+
+/** The others, with each folder that is ignored whole as one path. */
+function ignoredIn(objects: Objects, found: Listing, isTracked: (path: string) => boolean): string[] {
+  const rules = ignoreRulesIn(objects, found);
+  const paths = [...found.keys()];
+  const mixed = new Set(paths.filter(isTracked).flatMap(foldersOf));
+  const named = paths.flatMap((path) => {
+    const top = isTracked(path) ? undefined : ignoredAs(rules, path);
+    return !top ? [] : top === path || mixed.has(top) ? path : `${top}/`;
+  });
+  return [...new Set(named)].sort();
+}
+
 /** Moves files between folders and objects. */
 interface Disk {
   /** Every file in a folder, ignored or not. */
   readonly scan: (folder: string) => Answer<Listing>;
-  /** The files that are tracked or not ignored. */
-  readonly visible: (found: Listing, isTracked: (path: string) => boolean) => TreeEntry[];
-  /** The others, with each folder that is ignored whole as one path. */
-  readonly ignored: (found: Listing, isTracked: (path: string) => boolean) => string[];
   /** Removes some files, then writes those of the entries that differ on disk. */
   readonly apply: (folder: string, surplus: ReadonlyArray<string>, wanted: Iterable<TreeEntry>) => Answer<void>;
 }
@@ -82,22 +96,6 @@ function makeDisk(files: FilesService, objects: Objects): Disk {
   return {
     scan,
 
-    visible: (found, isTracked) => {
-      const rules = ignoreRulesIn(objects, found);
-      return [...found.values()].filter(({ path }) => isTracked(path) || !ignoredAs(rules, path));
-    },
-
-    ignored: (found, isTracked) => {
-      const rules = ignoreRulesIn(objects, found);
-      const paths = [...found.keys()];
-      const mixed = new Set(paths.filter(isTracked).flatMap(foldersOf));
-      const named = paths.flatMap((path) => {
-        const top = isTracked(path) ? undefined : ignoredAs(rules, path);
-        return !top ? [] : top === path || mixed.has(top) ? path : `${top}/`;
-      });
-      return [...new Set(named)].sort();
-    },
-
     apply: (folder, surplus, wanted) =>
       Effect.gen(function* () {
         const found = yield* scan(folder);
@@ -122,6 +120,9 @@ interface Worktree {
   /** The paths in its index. */
   staged: ReadonlySet<string>;
 }
+
+const trackedIn = (worktree: Worktree, committed: Listing) => (path: string) =>
+  committed.has(path) || worktree.staged.has(path);
 
 type CheckoutOperations = Pick<
   GitService,
@@ -171,10 +172,7 @@ export function checkoutOperations(files: FilesService, objects: Objects, main: 
       Effect.gen(function* () {
         const { worktree, committed } = yield* open(checkout);
         const isLeft = withinAny(leave);
-        const found = disk.visible(
-          yield* disk.scan(checkout),
-          (path) => committed.has(path) || worktree.staged.has(path),
-        );
+        const found = visibleIn(objects, yield* disk.scan(checkout), trackedIn(worktree, committed));
         return objects.addTree([
           ...found.filter(({ path }) => !isLeft(path)),
           ...[...committed.values()].filter(({ path, mode }) => isLeft(path) || mode === '160000'),
@@ -184,9 +182,9 @@ export function checkoutOperations(files: FilesService, objects: Objects, main: 
     ignored: (checkout) =>
       Effect.gen(function* () {
         const room = checkout.endsWith('/tree') && rooms.get(checkout.slice(0, -'/tree'.length));
-        if (room) return disk.ignored(yield* disk.scan(checkout), (path) => room.has(path));
+        if (room) return ignoredIn(objects, yield* disk.scan(checkout), (path) => room.has(path));
         const { worktree, committed } = yield* open(checkout);
-        return disk.ignored(yield* disk.scan(checkout), (path) => committed.has(path) || worktree.staged.has(path));
+        return ignoredIn(objects, yield* disk.scan(checkout), trackedIn(worktree, committed));
       }),
 
     // Nothing here can rebase, stage a file, or make a repository within another.
@@ -201,7 +199,7 @@ export function checkoutOperations(files: FilesService, objects: Objects, main: 
         const target = yield* objects.listingOf(tree);
         const isNamed = withinAny(paths);
         const wanted = [...target.values()].filter(({ path }) => isNamed(path));
-        const found = disk.visible(yield* disk.scan(checkout), (path) => worktree.staged.has(path));
+        const found = visibleIn(objects, yield* disk.scan(checkout), (path) => worktree.staged.has(path));
         const surplus = [...paths, ...found.map(({ path }) => path)].filter(
           (path) => isNamed(path) && !target.has(path),
         );

@@ -56,7 +56,7 @@ export class Objects {
     return this.commits.has(id) || this.trees.has(id) || this.blobs.has(id);
   }
 
-  bytesOf(entry: TreeEntry | null | undefined): Buffer | undefined {
+  bytesOf(entry: Pick<TreeEntry, 'id'> | null | undefined): Buffer | undefined {
     return entry ? this.blobs.get(entry.id) : undefined;
   }
 

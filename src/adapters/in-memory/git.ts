@@ -15,10 +15,7 @@ const NOT_IN_A_REF = /[^!-~\u0080-\uffff]|[~^:?*[\\]|\.\.|@\{|\/[/.]|\.lock(\/|$
 
 function refOperations(
   objects: Objects,
-): Pick<
-  GitService,
-  'resolve' | 'resolveAll' | 'refs' | 'setRef' | 'moveRef' | 'stashes' | 'storeStash' | 'isValidBranch'
-> {
+): Pick<GitService, 'resolve' | 'refs' | 'setRef' | 'moveRef' | 'stashes' | 'storeStash' | 'isValidBranch'> {
   const { refs } = objects;
   const stashes: Stash[] = [];
 
@@ -32,7 +29,6 @@ function refOperations(
 
   return {
     resolve: (ref) => Effect.sync(() => objects.resolve(ref)),
-    resolveAll: (names) => Effect.sync(() => names.map((name) => objects.resolve(name))),
     refs: (prefix) => Effect.sync(() => [...refs.keys()].filter((ref) => ref.startsWith(prefix)).sort()),
     setRef: (ref, id) => (id ? Effect.suspend(() => point(ref, id)) : Effect.sync(() => void refs.delete(ref))),
     moveRef: (ref, from, to) =>
@@ -113,20 +109,16 @@ function contentOperations(objects: Objects): Pick<GitService, 'holding' | 'each
     holding: (tree, values) =>
       Effect.map(objects.listingOf(tree), (listing) => {
         const texts = [...listing.values()].map((entry) => `${objects.bytesOf(entry) ?? ''}`);
-        const held = (value: string): boolean =>
-          texts.some((text) => text.includes(value) && sightings(text, [value]).length);
-        return values.filter(held);
+        return values.filter((value) => texts.some((text) => text.includes(value) && sightings(text, [value]).length));
       }),
 
     eachBlob: (ids, use) =>
-      Effect.forEach(
-        ids,
-        (id) => {
-          const content = objects.bytesOf({ path: '', mode: '100644', id });
-          return content ? use(id, content) : Effect.void;
-        },
-        { discard: true },
-      ),
+      Effect.gen(function* () {
+        for (const id of ids) {
+          const content = objects.bytesOf({ id });
+          if (content) yield* use(id, content);
+        }
+      }),
 
     ignoredBy: (tree, paths) =>
       Effect.map(objects.listingOf(tree), (listing) => {

@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
-import { closeSync, openSync, readdirSync, readFileSync, readSync } from 'node:fs';
+import { readdirSync, readFileSync, readSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { withFile } from '../filesystem/atomic-write.ts';
 import { LINEAGE } from './environment.ts';
 
 /** A process that is still running. Zombies are left out: they do nothing and cannot be ended. */
@@ -40,12 +41,7 @@ function readProc(file: string): string | null {
 function readStatus(pid: number, buffer: Buffer) {
   let line: string;
   try {
-    const file = openSync(`/proc/${pid}/stat`, 'r');
-    try {
-      line = buffer.toString('latin1', 0, readSync(file, buffer));
-    } finally {
-      closeSync(file);
-    }
+    line = withFile(`/proc/${pid}/stat`, 'r', (file) => buffer.toString('latin1', 0, readSync(file, buffer)));
   } catch {
     return null;
   }

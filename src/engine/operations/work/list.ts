@@ -73,7 +73,8 @@ const unmoved = <A extends { readonly summary: WorkSummary; readonly gateInputs?
   Effect.gen(function* () {
     if (!works.length) return [];
     const git = yield* Git;
-    const tips = yield* git.resolveAll(works.map(({ summary }) => branchRef(summary.branch)));
+    const refs = works.map(({ summary }) => branchRef(summary.branch));
+    const tips = yield* git.resolveAll?.(refs) ?? Effect.forEach(refs, (ref) => git.resolve(ref));
     const hashes = works.flatMap(({ gateInputs }) => gateInputs?.logs.map(({ hash }) => hash) ?? []);
     const stamps = new Map((yield* logStamps(hashes)).map((stamp, at) => [hashes[at], stamp]));
     return works.filter(
