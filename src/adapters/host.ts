@@ -3,7 +3,7 @@ import * as Effect from 'effect/Effect';
 import type { HostService } from '../services/host.ts';
 import { onDisk, unlessAbsent } from './filesystem/disk.ts';
 import { gitCli } from './git/cli.ts';
-import { requireVersion } from './git/locate.ts';
+import { requireVersion } from './git/repository.ts';
 import type { Environment } from './process/environment.ts';
 import { type Driver, loadDriver } from './sqlite/driver.ts';
 

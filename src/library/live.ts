@@ -12,7 +12,7 @@ import { filesLayer } from '../adapters/filesystem/files.ts';
 import { homeDiskLayer } from '../adapters/filesystem/home-disk.ts';
 import { ledgerLayer } from '../adapters/filesystem/ledger.ts';
 import { gitLayer } from '../adapters/git/index.ts';
-import { type LocateRequest, locateProject } from '../adapters/git/locate.ts';
+import { type LocateRequest, locateProject } from '../adapters/git/repository.ts';
 import { liveHost } from '../adapters/host.ts';
 import { webhookLayer } from '../adapters/http/webhook.ts';
 import { runnerLayer } from '../adapters/process/runner.ts';

@@ -5,7 +5,6 @@ import * as Layer from 'effect/Layer';
 import * as Scheduler from 'effect/Scheduler';
 import { inMemoryFiles } from '../adapters/in-memory/files.ts';
 import { inMemoryGit } from '../adapters/in-memory/git.ts';
-import { inMemoryHome } from '../adapters/in-memory/home.ts';
 import {
   type AgentScript,
   inMemoryAgent,
@@ -13,7 +12,13 @@ import {
   inMemoryWebhook,
   type Programs,
 } from '../adapters/in-memory/scripted.ts';
-import { inMemoryArtifacts, inMemoryIndex, inMemoryLedger, inMemoryLock } from '../adapters/in-memory/store.ts';
+import {
+  inMemoryArtifacts,
+  inMemoryHome,
+  inMemoryIndex,
+  inMemoryLedger,
+  inMemoryLock,
+} from '../adapters/in-memory/store.ts';
 import type { AgentRole } from '../core/spec/config.ts';
 import { asTyped } from '../core/validation/every-line.ts';
 import { type AgentFailure, NO_USAGE, type Usage } from '../core/work/records.ts';

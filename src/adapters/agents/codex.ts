@@ -263,13 +263,9 @@ export function codexAgent(env: Environment, runner: RunnerService, files: Files
       const { turn, thread, sandboxWorks } = state;
       if (turn.stage === 'completed') {
         const { usage } = turn;
-        const answer = turn.answer ?? '';
         const fault = sandboxWorks ? null : yield* sandboxFault(runner, request);
-        return {
-          usage,
-          log,
-          ...(fault ? { answer: null, failure: agentFailure('sandbox', fault) } : { answer, failure: null }),
-        };
+        if (fault) return { answer: null, failure: agentFailure('sandbox', fault), usage, log };
+        return { answer: turn.answer ?? '', failure: null, usage, log };
       }
       const failure =
         turn.stage === 'failed'

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import * as Effect from 'effect/Effect';
 import * as Exit from 'effect/Exit';
 import { failure } from '../../core/errors.ts';
@@ -70,8 +71,8 @@ const hookSettings = (git: GitCli, env: Environment, command: string): Answer<Gi
 
 interface CallContext {
   readonly cwd: string;
-  readonly env?: Environment;
-  readonly settings?: GitSettings;
+  readonly env: Environment;
+  readonly settings: GitSettings;
   /** Assay's folder in the repository, once that is known. */
   readonly store?: string;
 }
@@ -102,7 +103,7 @@ export interface GitCli {
   /** Like `run`, but an interruption waits for it. */
   readonly mutate: (args: ReadonlyArray<string>, options?: CallOptions) => Answer<GitOutput>;
   /** The same place, with more variables and settings. */
-  readonly with: (more: Pick<CallContext, 'env' | 'settings'>) => GitCli;
+  readonly with: (more: Partial<Pick<CallContext, 'env' | 'settings'>>) => GitCli;
 }
 
 /** Another git holds a lock, or is halfway through registering a worktree. */
@@ -113,12 +114,8 @@ const RETRY_DELAY_MS = 100;
 
 function outputOf(cwd: string, command: string, ending: GitExit): Answer<GitOutput> {
   if ('status' in ending) {
-    const { status, signal, stdout, stderr } = ending;
-    return Effect.succeed({
-      status: status ?? SIGNALLED,
-      stdout,
-      stderr: signal ? `it was ended by ${signal}.` : stderr,
-    });
+    const stderr = ending.signal ? `it was ended by ${ending.signal}.` : ending.stderr;
+    return Effect.succeed({ status: ending.status ?? SIGNALLED, stdout: ending.stdout, stderr });
   }
   if (!existsSync(cwd)) {
     return failure('git_failed', `The folder ${cwd} is gone.`, 'Put it back, or check `git worktree list`.');
@@ -127,12 +124,9 @@ function outputOf(cwd: string, command: string, ending: GitExit): Answer<GitOutp
 }
 
 /** In a process group of its own, git outlives a Ctrl-C or a killed Assay, and so releases its locks. */
-const spawnGit = (
-  { cwd, env = {}, settings = {} }: CallContext,
-  args: ReadonlyArray<string>,
-  options: CallOptions,
-): Answer<GitOutput> =>
+const spawnGit = (context: CallContext, args: ReadonlyArray<string>, options: CallOptions): Answer<GitOutput> =>
   Effect.async((resume) => {
+    const { cwd, env, settings } = context;
     const { input, attached = false } = options;
     const flags = Object.entries(settings).flatMap(([key, value]) => ['-c', `${key}=${value}`]);
     const call = { args: [...flags, ...args], cwd, env, input, attached };
@@ -143,7 +137,7 @@ const spawnGit = (
 const spawnClaiming = (context: CallContext, args: ReadonlyArray<string>, options: CallOptions): Answer<GitOutput> =>
   Effect.gen(function* () {
     const { store, env } = context;
-    const locks = store ? locksOf(context.cwd, env ?? {}, dirname(store), args) : [];
+    const locks = store ? locksOf(context.cwd, env, dirname(store), args) : [];
     if (!store || locks.length === 0) return yield* spawnGit(context, args, options);
     yield* clearStaleLocks(store);
     return yield* Effect.acquireUseRelease(
@@ -172,7 +166,7 @@ const spawnWithRetry = (context: CallContext, args: ReadonlyArray<string>, optio
 function cliAt(context: CallContext): GitCli {
   const run: GitCli['run'] = (args, options = {}) =>
     Effect.gen(function* () {
-      const settings = { ...context.settings, ...(yield* hookSettings(cli, context.env ?? {}, args[0] ?? '')) };
+      const settings = { ...context.settings, ...(yield* hookSettings(cli, context.env, args[0] ?? '')) };
       const output = yield* spawnWithRetry({ ...context, settings }, args, options);
       if (output.status === 0 || options.accept?.includes(output.status)) return output;
       return yield* gitFailure(args[0] ?? '', output.stderr);
@@ -193,8 +187,7 @@ export const isEnabled = (git: GitCli, setting: string): Answer<boolean> =>
   Effect.map(git.text(['config', '--type=bool', '--get', setting], { accept: [1] }), (value) => value === 'true');
 
 /** Waits in real time, since other processes do not follow a test's clock. */
-export const sleep = (durationMs: number): Effect.Effect<void> =>
-  Effect.promise(() => new Promise((done) => setTimeout(done, durationMs)));
+export const sleep = (durationMs: number): Effect.Effect<void> => Effect.promise(() => delay(durationMs));
 
 export const gitCli = (env: Environment, cwd: string, store?: string): GitCli =>
   cliAt({ cwd, store, env: gitEnvironment(env), settings: SETTINGS });

@@ -4,12 +4,11 @@ import type { Answer, GitService } from '../../services/git.ts';
 import { encodeName } from '../filesystem/names.ts';
 import { linesOf } from '../process/output.ts';
 import { type GitCli, isEnabled } from './cli.ts';
-import { isRegular } from './encryption.ts';
+import { filterNames, isRegular } from './encryption.ts';
 import { gitFailure, signingFailure } from './failures.ts';
-import { filterNames, withScratch, writeFiles } from './filters.ts';
-import { entryOf, FULL_ID, recordsOf } from './formats.ts';
+import { entryOf, FULL_ID, logEntryOf, recordsOf } from './formats.ts';
 import { resolve } from './refs.ts';
-import { answerCache, type Repository } from './repository.ts';
+import { answerCache, type Repository, withScratch, writeFiles } from './repository.ts';
 import type { TreeOperations } from './trees.ts';
 
 interface Merged {
@@ -96,6 +95,7 @@ const merge = (repository: Repository, trees: TreeOperations, ours: string, thei
   });
 
 const KEPT_ANCESTRIES = 32;
+const LOG = ['log', '-z', '--reverse', '--topo-order', '--no-show-signature', '--format=%H %P%n%B'];
 
 const askIdentity = (git: GitCli): Answer<boolean> =>
   Effect.every(['GIT_AUTHOR_IDENT', 'GIT_COMMITTER_IDENT'], (name) =>
@@ -122,7 +122,7 @@ const askHistory = (git: GitCli, commit: string, path: string): Answer<string> =
 export function commitOperations(
   repository: Repository,
   trees: TreeOperations,
-): Pick<GitService, 'hasIdentity' | 'commit' | 'isAncestor' | 'forkPoint' | 'history' | 'merge'> {
+): Pick<GitService, 'hasIdentity' | 'commit' | 'isAncestor' | 'forkPoint' | 'history' | 'commitsSince' | 'merge'> {
   const { git } = repository;
   // Only a yes is kept: a name may yet be set, and a commit fetched.
   const identities = answerCache<boolean>(1, Boolean);
@@ -159,6 +159,11 @@ export function commitOperations(
       Effect.map(git.text(['merge-base', '--fork-point', ref, commit], { accept: [1] }), (id) => id || null),
 
     history: (commit, path) => Effect.map(askHistory(git, commit, path), linesOf),
+
+    commitsSince: (base, tip) =>
+      Effect.map(git.records([...LOG, tip, `^${base}`, '--']), (records) =>
+        records.map(logEntryOf).map((commit) => ({ ...commit, message: commit.message.trimEnd() })),
+      ),
 
     merge: (ours, theirs) => merge(repository, trees, ours, theirs),
   };

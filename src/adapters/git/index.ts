@@ -12,7 +12,7 @@ import { readHead, refOperations, stashOperations } from './refs.ts';
 import { openRepository, type Repository } from './repository.ts';
 import { restore } from './restore.ts';
 import { snapshot, staged } from './snapshot.ts';
-import { contentOperations, treeOperations } from './trees.ts';
+import { treeOperations } from './trees.ts';
 import { ignoredIn, nestedIn } from './untracked.ts';
 import { addCheckout, listCheckouts, removeCheckout, sourceOf } from './worktrees.ts';
 
@@ -25,7 +25,6 @@ function makeGit(repository: Repository): GitService {
     ...refOperations(repository),
     ...stashOperations(repository),
     ...treeService,
-    ...contentOperations(repository, trees),
     ...commitOperations(repository, trees),
     checkouts: listCheckouts(repository),
     head: (checkout) => readHead(at(checkout), checkout),

@@ -71,7 +71,7 @@ const claimsIn = (store: string): string => join(store, 'git-calls');
 const statusOf = (path: string): fs.Stats | undefined => unlessAbsent(() => fs.lstatSync(path));
 
 /** `null` if it cannot be written, which git is then left to explain. */
-export function claimLocks(store: string, locks: ReadonlyArray<string>, env: Environment = {}): LockClaim | null {
+export function claimLocks(store: string, locks: ReadonlyArray<string>, env: Environment): LockClaim | null {
   const file = join(claimsIn(store), `git-${randomUUID()}`);
   try {
     fs.mkdirSync(claimsIn(store), { recursive: true });

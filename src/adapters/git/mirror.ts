@@ -13,7 +13,7 @@ import {
   unlockTree,
 } from '../filesystem/disk.ts';
 import type { GitCli } from './cli.ts';
-import { keyDirOf, linkAddOns } from './filters.ts';
+import { keyDirOf, linkAddOns } from './encryption.ts';
 import { quote, recordsOf } from './formats.ts';
 import { listChanges } from './objects.ts';
 import { copyIndex, indexIn, withOwnIndex } from './own-index.ts';

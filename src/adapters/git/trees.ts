@@ -17,17 +17,15 @@ import { onDisk, orFalse, removeAll } from '../filesystem/disk.ts';
 import { decodeName } from '../filesystem/names.ts';
 import type { GitCli } from './cli.ts';
 import { type Encryption, encryptionOf, isCiphertext } from './encryption.ts';
-import { withScratch, writeFiles } from './filters.ts';
-import { asInput, FULL_ID, isTreePath, logEntryOf, quote } from './formats.ts';
+import { asInput, FULL_ID, isTreePath, quote } from './formats.ts';
 import { isLoose } from './git-dir.ts';
 import { editTree, isBlobStartOf, listChanges, listChildren, listFiles, patch, readBlobs } from './objects.ts';
-import { answerCache, keep, type Repository } from './repository.ts';
+import { answerCache, keep, type Repository, withScratch, writeFiles } from './repository.ts';
 
-export interface TreeOperations
-  extends Pick<
-    GitService,
-    'treeOf' | 'files' | 'children' | 'read' | 'areStartsOf' | 'edit' | 'changes' | 'diff' | 'encrypted'
-  > {
+type Listing = 'treeOf' | 'files' | 'children' | 'changes' | 'encrypted' | 'ignoredBy';
+type Content = 'read' | 'eachBlob' | 'areStartsOf' | 'holding' | 'edit' | 'diff';
+
+export interface TreeOperations extends Pick<GitService, Listing | Content> {
   readonly encryption: Encryption;
   /** Saves a later `treeOf` its process. */
   readonly remember: (id: string, treeId: string) => void;
@@ -36,6 +34,64 @@ export interface TreeOperations
 const KEPT_IDS = 4096;
 const KEPT_LISTINGS = 8;
 const KEPT_ANSWERS = 128;
+const BATCH_BYTES = 64 * 1024 * 1024;
+const MATCHED_BYTES = 256 * 1024 * 1024;
+const KEPT_SEARCHES = 8;
+
+/** The values go through a pipe, since any user can read a command line. */
+const search = (git: GitCli, treeId: string, values: ReadonlyArray<string>): Answer<ReadonlyArray<string>> =>
+  Effect.map(
+    git.run(['grep', '-F', '-a', '-h', '--no-color', '-f', '-', treeId], { input: values.join('\n'), accept: [1] }),
+    ({ stdout }) => [
+      ...new Set(sightings(stdout.toString('utf8', 0, MATCHED_BYTES), values).map(({ secret }) => secret)),
+    ],
+  );
+
+const eachBlob =
+  (git: GitCli): GitService['eachBlob'] =>
+  (ids, use) =>
+    Effect.gen(function* () {
+      if (!ids.length) return;
+      const sizes = yield* git.text(['cat-file', '--batch-check=%(objectsize)'], { input: ids.join('\n') });
+      const left = sizes.split('\n').map((size, at) => ({ id: ids[at] ?? '', size: Number(size) || 0 }));
+      while (left.length) {
+        let bytes = 0;
+        const over = left.findIndex(({ size }) => {
+          bytes += size;
+          return bytes > BATCH_BYTES;
+        });
+        const batch = left.splice(0, over < 0 ? left.length : Math.max(1, over)).map(({ id }) => id);
+        const blobs = yield* readBlobs(git, batch);
+        for (const [at, id] of batch.entries()) if (blobs[at]) yield* use(id, blobs[at]);
+      }
+    });
+
+/** Git reads ignore rules from a disk alone, so the tree's are laid out in a folder of their own. */
+const ignoredBy =
+  (repository: Repository, read: GitService['read']): GitService['ignoredBy'] =>
+  (tree, paths) =>
+    Effect.gen(function* () {
+      if (!paths.length) return [];
+      const ruleFiles = ['', ...new Set(paths.flatMap(foldersOf))].map((folder) => joinPath(folder, '.gitignore'));
+      const rules = yield* read(tree, ruleFiles);
+      const top = yield* Effect.acquireRelease(
+        onDisk('create', tmpdir(), () => mkdtempSync(join(tmpdir(), 'assay-ignore-'))),
+        (folder) => Effect.ignore(removeAll(folder)),
+      );
+      yield* writeFiles(
+        top,
+        ruleFiles.flatMap((path, at) => (rules[at] ? { path, content: rules[at] } : [])),
+      );
+      // This command takes no literal paths. A leading `./` keeps a name from being read as magic.
+      const ignored = yield* repository
+        .over(repository.commonDir, top)
+        .with({ env: { GIT_LITERAL_PATHSPECS: '0' } })
+        .records(['check-ignore', '--no-index', '-z', '--stdin'], {
+          input: asInput(paths.map((path) => `./${path}`)),
+          accept: [1],
+        });
+      return ignored.map((path) => path.slice(2));
+    }).pipe(Effect.scoped);
 
 /** Removals go first, or one of a file would take away the folder that has replaced it. */
 const editsOf = (changes: ReadonlyArray<Change>): TreeEdit[] => [
@@ -49,6 +105,7 @@ export function treeOperations(repository: Repository): TreeOperations {
   const listings = answerCache<ReadonlyArray<TreeEntry>>(KEPT_LISTINGS);
   const folderListings = answerCache<ReadonlyArray<TreeEntry>>(KEPT_ANSWERS);
   const comparisons = answerCache<ReadonlyArray<Change>>(KEPT_ANSWERS);
+  const searches = answerCache<ReadonlyArray<string>>(KEPT_SEARCHES);
   // No ref holds an edited tree, so a `git prune` may have taken it since.
   const removals = answerCache<string>(KEPT_ANSWERS, (id) => isLoose(commonDir, id));
 
@@ -95,6 +152,18 @@ export function treeOperations(repository: Repository): TreeOperations {
       return new Map(entries.flatMap(({ path }, at) => (texts[at] ? [[path, texts[at]]] : [])));
     });
 
+  const read: GitService['read'] = (tree, paths) =>
+    Effect.gen(function* () {
+      const treeId = yield* treeOf(tree);
+      const blobs = yield* readBlobs(
+        git,
+        paths.map((path) => `${treeId}:${isTreePath(path) ? path : '.git'}`),
+      );
+      const unreadable = paths.filter((_, at) => blobs[at] && isCiphertext(blobs[at]));
+      const texts = yield* plainTexts(treeId, unreadable);
+      return paths.map((path, at) => (texts.get(path) ?? blobs[at])?.toString() ?? null);
+    });
+
   /** The objects that hold plain text are written outside the repository. */
   const decryptedPatch = (from: string, to: string): Answer<string> =>
     withScratch(repository, (objects) =>
@@ -124,24 +193,20 @@ export function treeOperations(repository: Repository): TreeOperations {
     treeOf,
     edit,
     changes,
+    read,
+    eachBlob: eachBlob(git),
+    ignoredBy: ignoredBy(repository, read),
+
+    holding: (tree, values) =>
+      values.length
+        ? Effect.flatMap(treeOf(tree), (id) => searches([id, values], search(git, id, values)))
+        : Effect.succeed([]),
 
     children: (tree, folders) =>
       // An ID names one tree for ever, so it is a key without asking git which.
       Effect.flatMap(FULL_ID.test(tree) ? Effect.succeed(treeIds.get(tree) ?? tree) : treeOf(tree), (id) => {
         const paths = folders.map((folder) => joinPath(folder));
         return folderListings([id, paths], listChildren(git, id, paths));
-      }),
-
-    read: (tree, paths) =>
-      Effect.gen(function* () {
-        const treeId = yield* treeOf(tree);
-        const blobs = yield* readBlobs(
-          git,
-          paths.map((path) => `${treeId}:${isTreePath(path) ? path : '.git'}`),
-        );
-        const unreadable = paths.filter((_, at) => blobs[at] && isCiphertext(blobs[at]));
-        const texts = yield* plainTexts(treeId, unreadable);
-        return paths.map((path, at) => (texts.get(path) ?? blobs[at])?.toString() ?? null);
       }),
 
     encrypted: (tree) => Effect.map(Effect.flatMap(treeOf(tree), encryption.entriesOf), pathsOf),
@@ -175,85 +240,5 @@ export function treeOperations(repository: Repository): TreeOperations {
           ? decryptedPatch(...ends)
           : patch(plain, ...ends);
       }),
-  };
-}
-
-const BATCH_BYTES = 64 * 1024 * 1024;
-const MATCHED_BYTES = 256 * 1024 * 1024;
-const KEPT_SEARCHES = 8;
-const LOG = ['log', '-z', '--reverse', '--topo-order', '--no-show-signature', '--format=%H %P%n%B'];
-
-/** The values go through a pipe, since any user can read a command line. */
-const search = (git: GitCli, treeId: string, values: ReadonlyArray<string>): Answer<ReadonlyArray<string>> =>
-  Effect.map(
-    git.run(['grep', '-F', '-a', '-h', '--no-color', '-f', '-', treeId], { input: values.join('\n'), accept: [1] }),
-    ({ stdout }) => [
-      ...new Set(sightings(stdout.toString('utf8', 0, MATCHED_BYTES), values).map(({ secret }) => secret)),
-    ],
-  );
-
-const eachBlob =
-  (git: GitCli): GitService['eachBlob'] =>
-  (ids, use) =>
-    Effect.gen(function* () {
-      if (!ids.length) return;
-      const sizes = yield* git.text(['cat-file', '--batch-check=%(objectsize)'], { input: ids.join('\n') });
-      const left = sizes.split('\n').map((size, at) => ({ id: ids[at] ?? '', size: Number(size) || 0 }));
-      while (left.length) {
-        let bytes = 0;
-        const over = left.findIndex(({ size }) => {
-          bytes += size;
-          return bytes > BATCH_BYTES;
-        });
-        const batch = left.splice(0, over < 0 ? left.length : Math.max(1, over)).map(({ id }) => id);
-        const blobs = yield* readBlobs(git, batch);
-        for (const [at, id] of batch.entries()) if (blobs[at]) yield* use(id, blobs[at]);
-      }
-    });
-
-/** Git reads ignore rules from a disk alone, so the tree's are laid out in a folder of their own. */
-const ignoredBy =
-  (repository: Repository, trees: TreeOperations): GitService['ignoredBy'] =>
-  (tree, paths) =>
-    Effect.gen(function* () {
-      if (!paths.length) return [];
-      const ruleFiles = ['', ...new Set(paths.flatMap(foldersOf))].map((folder) => joinPath(folder, '.gitignore'));
-      const rules = yield* trees.read(tree, ruleFiles);
-      const top = yield* Effect.acquireRelease(
-        onDisk('create', tmpdir(), () => mkdtempSync(join(tmpdir(), 'assay-ignore-'))),
-        (folder) => Effect.ignore(removeAll(folder)),
-      );
-      yield* writeFiles(
-        top,
-        ruleFiles.flatMap((path, at) => (rules[at] ? { path, content: rules[at] } : [])),
-      );
-      // This command takes no literal paths. A leading `./` keeps a name from being read as magic.
-      const ignored = yield* repository
-        .over(repository.commonDir, top)
-        .with({ env: { GIT_LITERAL_PATHSPECS: '0' } })
-        .records(['check-ignore', '--no-index', '-z', '--stdin'], {
-          input: asInput(paths.map((path) => `./${path}`)),
-          accept: [1],
-        });
-      return ignored.map((path) => path.slice(2));
-    }).pipe(Effect.scoped);
-
-export function contentOperations(
-  repository: Repository,
-  trees: TreeOperations,
-): Pick<GitService, 'holding' | 'eachBlob' | 'ignoredBy' | 'commitsSince'> {
-  const { git } = repository;
-  const searches = answerCache<ReadonlyArray<string>>(KEPT_SEARCHES);
-  return {
-    holding: (tree, values) =>
-      values.length
-        ? Effect.flatMap(trees.treeOf(tree), (id) => searches([id, values], search(git, id, values)))
-        : Effect.succeed([]),
-    eachBlob: eachBlob(git),
-    ignoredBy: ignoredBy(repository, trees),
-    commitsSince: (base, tip) =>
-      Effect.map(git.records([...LOG, tip, `^${base}`, '--']), (records) =>
-        records.map(logEntryOf).map((commit) => ({ ...commit, message: commit.message.trimEnd() })),
-      ),
   };
 }

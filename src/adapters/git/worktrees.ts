@@ -6,7 +6,7 @@ import { isWithin } from '../../core/tree.ts';
 import type { Answer, Checkout } from '../../services/git.ts';
 import { onDisk, realPathOf, removeAll, unlessAbsent } from '../filesystem/disk.ts';
 import { type GitCli, sleep } from './cli.ts';
-import { addOnsIn, filterNames, keyDirOf, linkAddOns } from './filters.ts';
+import { addOnsIn, filterNames, keyDirOf, linkAddOns } from './encryption.ts';
 import { gitDirOf, looseHead } from './git-dir.ts';
 import { mirrorSubmodule } from './mirror.ts';
 import { branchOf, readHead, resolve as resolveRef } from './refs.ts';

@@ -124,7 +124,7 @@ interface Worktree {
 const trackedIn = (worktree: Worktree, committed: Listing) => (path: string) =>
   committed.has(path) || worktree.staged.has(path);
 
-type CheckoutOperations = Pick<
+export type CheckoutOperations = Pick<
   GitService,
   | 'checkouts'
   | 'head'

@@ -8,38 +8,10 @@ import { type Answer, Git, type GitService, type Stash } from '../../services/gi
 import { Project } from '../../services/project.ts';
 import { gitFailure } from '../git/failures.ts';
 import { byPath, isSameEntry, requireTreePaths } from '../git/formats.ts';
-import { checkoutOperations, ignoredAs, ignoreRulesIn } from './git-checkouts.ts';
+import { type CheckoutOperations, checkoutOperations, ignoredAs, ignoreRulesIn } from './git-checkouts.ts';
 import { changesBetween, type Listing, NO_FILES, Objects, pathsIn } from './git-objects.ts';
 
 const NOT_IN_A_REF = /[^!-~\u0080-\uffff]|[~^:?*[\\]|\.\.|@\{|\/[/.]|\.lock(\/|$)|[/.]$/;
-
-function refOperations(
-  objects: Objects,
-): Pick<GitService, 'resolve' | 'refs' | 'setRef' | 'moveRef' | 'stashes' | 'storeStash' | 'isValidBranch'> {
-  const { refs } = objects;
-  const stashes: Stash[] = [];
-
-  const point = (ref: string, id: string): Answer<void> => {
-    const clashes = [...refs.keys()].some((other) => other !== ref && (isWithin(ref, other) || isWithin(other, ref)));
-    if (clashes || NOT_IN_A_REF.test(ref)) return gitFailure('update-ref', `cannot create ${ref}.`);
-    if (!objects.has(id)) return gitFailure('update-ref', `${id} is not an object.`);
-    refs.set(ref, id);
-    return Effect.void;
-  };
-
-  return {
-    resolve: (ref) => Effect.sync(() => objects.resolve(ref)),
-    refs: (prefix) => Effect.sync(() => [...refs.keys()].filter((ref) => ref.startsWith(prefix)).sort()),
-    setRef: (ref, id) => (id ? Effect.suspend(() => point(ref, id)) : Effect.sync(() => void refs.delete(ref))),
-    moveRef: (ref, from, to) =>
-      Effect.suspend(() =>
-        (refs.get(ref) ?? null) === from ? Effect.as(point(ref, to), true) : Effect.succeed(false),
-      ),
-    stashes: Effect.sync(() => stashes.toReversed()),
-    storeStash: (stash) => Effect.sync(() => void stashes.push(stash)),
-    isValidBranch: (name) => Effect.succeed(!/^(-|HEAD$|@$)/.test(name) && !NOT_IN_A_REF.test(`refs/heads/${name}`)),
-  };
-}
 
 const CONTEXT_LINES = 3;
 
@@ -65,13 +37,41 @@ export function patchOf(change: Change, before: Buffer | undefined, after: Buffe
   return hunks.length === 0 ? header : `${header}--- ${from}\n+++ ${to}\n${hunks.map(hunkText).join('')}`;
 }
 
-function treeOperations(
-  objects: Objects,
-): Pick<GitService, 'treeOf' | 'files' | 'children' | 'read' | 'edit' | 'changes' | 'diff'> {
+function objectOperations(objects: Objects): Omit<GitService, keyof CheckoutOperations> {
+  const { refs } = objects;
+  const stashes: Stash[] = [];
+
+  const point = (ref: string, id: string): Answer<void> => {
+    const clashes = [...refs.keys()].some((other) => other !== ref && (isWithin(ref, other) || isWithin(other, ref)));
+    if (clashes || NOT_IN_A_REF.test(ref)) return gitFailure('update-ref', `cannot create ${ref}.`);
+    if (!objects.has(id)) return gitFailure('update-ref', `${id} is not an object.`);
+    refs.set(ref, id);
+    return Effect.void;
+  };
+
   const listingOf = (tree: string): Answer<Listing> => Effect.suspend(() => objects.listingOf(tree));
   const changes: GitService['changes'] = (from, to) => Effect.zipWith(listingOf(from), listingOf(to), changesBetween);
 
+  // A commit is always newer than its parents, so the newest that both share is a best one.
+  const mergeBase = (ours: string, theirs: string): string | undefined => {
+    const [left, right] = [objects.lineageOf(ours), objects.lineageOf(theirs)];
+    return [...objects.commits.keys()].findLast((commit) => left.has(commit) && right.has(commit));
+  };
+
+  const sideOf = (entry: TreeEntry): string => `${objects.bytesOf(entry) ?? ''}`.replace(/([^\n])$/, '$1\n');
+
   return {
+    resolve: (ref) => Effect.sync(() => objects.resolve(ref)),
+    refs: (prefix) => Effect.sync(() => [...refs.keys()].filter((ref) => ref.startsWith(prefix)).sort()),
+    setRef: (ref, id) => (id ? Effect.suspend(() => point(ref, id)) : Effect.sync(() => void refs.delete(ref))),
+    moveRef: (ref, from, to) =>
+      Effect.suspend(() =>
+        (refs.get(ref) ?? null) === from ? Effect.as(point(ref, to), true) : Effect.succeed(false),
+      ),
+    stashes: Effect.sync(() => stashes.toReversed()),
+    storeStash: (stash) => Effect.sync(() => void stashes.push(stash)),
+    isValidBranch: (name) => Effect.succeed(!/^(-|HEAD$|@$)/.test(name) && !NOT_IN_A_REF.test(`refs/heads/${name}`)),
+
     changes,
     treeOf: (commit) => Effect.suspend(() => objects.treeOf(commit)),
     files: (tree) => Effect.map(listingOf(tree), (listing) => [...listing.values()]),
@@ -101,11 +101,7 @@ function treeOperations(
           .join(''),
       );
     },
-  };
-}
 
-function contentOperations(objects: Objects): Pick<GitService, 'holding' | 'eachBlob' | 'ignoredBy' | 'commitsSince'> {
-  return {
     holding: (tree, values) =>
       Effect.map(objects.listingOf(tree), (listing) => {
         const texts = [...listing.values()].map((entry) => `${objects.bytesOf(entry) ?? ''}`);
@@ -134,21 +130,7 @@ function contentOperations(objects: Objects): Pick<GitService, 'holding' | 'each
           .filter(([id]) => all.has(id) && !old.has(id))
           .map(([id, { parents, message }]) => ({ id, parents, message }));
       }),
-  };
-}
 
-function commitOperations(
-  objects: Objects,
-): Pick<GitService, 'hasIdentity' | 'commit' | 'isAncestor' | 'history' | 'merge'> {
-  // A commit is always newer than its parents, so the newest that both share is a best one.
-  const mergeBase = (ours: string, theirs: string): string | undefined => {
-    const [left, right] = [objects.lineageOf(ours), objects.lineageOf(theirs)];
-    return [...objects.commits.keys()].findLast((commit) => left.has(commit) && right.has(commit));
-  };
-
-  const sideOf = (entry: TreeEntry): string => `${objects.bytesOf(entry) ?? ''}`.replace(/([^\n])$/, '$1\n');
-
-  return {
     hasIdentity: Effect.succeed(true),
 
     commit: ({ tree, parents, message }) =>
@@ -202,12 +184,6 @@ export const inMemoryGit: Layer.Layer<Git, never, Files | Project> = Layer.effec
   Git,
   Effect.map(Effect.all([Files, Project]), ([files, { checkout }]) => {
     const objects = new Objects();
-    return {
-      ...refOperations(objects),
-      ...treeOperations(objects),
-      ...contentOperations(objects),
-      ...commitOperations(objects),
-      ...checkoutOperations(files, objects, checkout),
-    };
+    return { ...objectOperations(objects), ...checkoutOperations(files, objects, checkout) };
   }),
 );

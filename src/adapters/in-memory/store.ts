@@ -4,10 +4,51 @@ import * as Effect from 'effect/Effect';
 import * as FiberId from 'effect/FiberId';
 import * as Layer from 'effect/Layer';
 import { digest } from '../../core/digest.ts';
+import { joinPath } from '../../core/tree.ts';
 import { Artifacts } from '../../services/artifacts.ts';
+import { Files } from '../../services/files.ts';
+import { Home, HomeDisk, type HomeDiskService, type HomeService } from '../../services/home.ts';
+import { Host } from '../../services/host.ts';
 import { Index, type IndexRow } from '../../services/index.ts';
 import { checkStreamName, headMoved, Ledger, type LedgerWrite, textOfLines } from '../../services/ledger.ts';
 import { Lock, type LockHolder, lockBusy } from '../../services/lock.ts';
+
+const homeDisk = (folder: string): Effect.Effect<HomeDiskService, never, Files | Lock> =>
+  Effect.zipWith(Files, Lock, (files, lock): HomeDiskService => {
+    const writtenMs = new Map<string, number>();
+    const at = (path: string): string => joinPath(folder, path);
+    return {
+      children: (path) => files.children(at(path)),
+      read: (path) =>
+        Effect.map(files.read(at(path), Number.POSITIVE_INFINITY), (bytes) => bytes && new TextDecoder().decode(bytes)),
+      modifiedMs: (path) =>
+        Effect.map(files.inspect([at(path)]), ([found]) => (found ? (writtenMs.get(path) ?? 0) : null)),
+      write: (path, text) =>
+        Effect.flatMap(Clock.currentTimeMillis, (nowMs) => {
+          writtenMs.set(path, nowMs);
+          return files.write(at(path), text);
+        }),
+      remove: (path) =>
+        Effect.flatMap(files.children(at(path)), ({ length }) => (length ? Effect.void : files.remove([at(path)]))),
+      hold: (name, purpose, waitMs) => lock.hold(at(name), purpose, waitMs),
+    };
+  });
+
+/** A user's home among the given files, on a machine that has all that Assay needs. */
+export const inMemoryHome = (home: HomeService): Layer.Layer<Home | HomeDisk | Host, never, Files | Lock> =>
+  Layer.mergeAll(
+    Layer.succeed(Home, home),
+    Layer.effect(HomeDisk, homeDisk(home.folder)),
+    Layer.succeed(Host, {
+      node: '22.0.0',
+      platform: 'linux',
+      arch: 'x64',
+      home: home.folder,
+      homeIsShared: Effect.succeed(false),
+      git: Effect.succeed('in memory'),
+      sqlite: Effect.succeed('in memory'),
+    }),
+  );
 
 interface Stored {
   readonly lines: string[];
@@ -88,27 +129,22 @@ export const inMemoryIndex: Layer.Layer<Index> = Layer.sync(Index, () => {
 });
 
 export const inMemoryLock: Layer.Layer<Lock> = Layer.sync(Lock, () => {
-  const holders = new Map<string, LockHolder>();
-  const requests = new Map<string, Deferred.Deferred<void>>();
-  const releases = new Map<string, Deferred.Deferred<void>>();
+  const held = new Map<string, { holder: LockHolder } & Record<'asked' | 'released', Deferred.Deferred<void>>>();
+  const signal = (): Deferred.Deferred<void> => Deferred.unsafeMake(FiberId.none);
 
   /** Takes the lock, or gives whoever has it. */
   const take = (name: string, purpose: string) =>
-    Effect.acquireRelease(
-      Effect.sync(() => {
-        const other = holders.get(name);
-        if (other) return other;
-        holders.set(name, { purpose, pid: process.pid });
-        requests.set(name, Deferred.unsafeMake(FiberId.none));
-        releases.set(name, Deferred.unsafeMake(FiberId.none));
-        return undefined;
-      }),
-      (other) =>
-        Effect.suspend(() => {
-          const release = !other && holders.delete(name) && releases.get(name);
-          return release ? Deferred.succeed(release, undefined) : Effect.void;
-        }),
-    );
+    Effect.suspend(() => {
+      const other = held.get(name);
+      if (other) return Effect.succeed(other);
+      const mine = { holder: { purpose, pid: process.pid }, asked: signal(), released: signal() };
+      held.set(name, mine);
+      const release = Effect.sync(() => held.delete(name) && Deferred.unsafeDone(mine.released, Effect.void));
+      return Effect.as(
+        Effect.addFinalizer(() => release),
+        null,
+      );
+    }).pipe(Effect.uninterruptible);
 
   return Lock.of({
     hold: (name, purpose, waitMs = 0) =>
@@ -116,16 +152,16 @@ export const inMemoryLock: Layer.Layer<Lock> = Layer.sync(Lock, () => {
         const deadlineMs = (yield* Clock.currentTimeMillis) + waitMs;
         for (let other = yield* take(name, purpose); other; other = yield* take(name, purpose)) {
           const leftMs = deadlineMs - (yield* Clock.currentTimeMillis);
-          if (leftMs <= 0) return yield* lockBusy(other);
-          yield* Effect.timeoutOption(releases.get(name) ?? Effect.void, leftMs);
+          if (leftMs <= 0) return yield* lockBusy(other.holder);
+          yield* Effect.timeoutOption(other.released, leftMs);
         }
       }),
     askToRelease: (name) =>
       Effect.suspend(() => {
-        const request = holders.has(name) && requests.get(name);
+        const request = held.get(name)?.asked;
         return request ? Effect.as(Deferred.succeed(request, undefined), true) : Effect.succeed(false);
       }),
-    releaseAsked: (name) => Effect.suspend(() => requests.get(name) ?? Effect.never),
-    holder: (name) => Effect.sync(() => holders.get(name) ?? null),
+    releaseAsked: (name) => Effect.suspend(() => held.get(name)?.asked ?? Effect.never),
+    holder: (name) => Effect.sync(() => held.get(name)?.holder ?? null),
   });
 });

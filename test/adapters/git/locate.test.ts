@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import * as Effect from 'effect/Effect';
 import { beforeEach, describe, expect, it } from 'vitest';
-import { locateProject } from '../../../src/adapters/git/locate.ts';
+import { locateProject } from '../../../src/adapters/git/repository.ts';
 import { sandbox } from './sandbox.ts';
 
 let box: ReturnType<typeof sandbox>;
