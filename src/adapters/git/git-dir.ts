@@ -1,5 +1,5 @@
 // The few facts that are read from a git folder and not asked of git: those that no command gives, and the one-line
-// files of HEAD and of a branch, without which `work inspect` and a pass miss their limits in docs/benchmarks.md.
+// files of HEAD and of a branch, without which `status` and `work inspect` miss their limits in docs/benchmarks.md.
 import * as fs from 'node:fs';
 import { join, resolve } from 'node:path';
 import { unlessAbsent } from '../filesystem/disk.ts';

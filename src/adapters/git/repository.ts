@@ -12,6 +12,7 @@ import { osPath } from '../filesystem/names.ts';
 import type { Environment } from '../process/environment.ts';
 import { askVersion, type GitCli, gitCli } from './cli.ts';
 import { gitFailure, OLDEST_GIT } from './failures.ts';
+import { FULL_ID } from './formats.ts';
 
 export interface LocateRequest {
   readonly cwd: string;
@@ -48,20 +49,26 @@ function explain(folder: string, stderr: string): AssayError {
   return gitFailure('rev-parse', stderr);
 }
 
+/** Asked along with the folders, which spares `status` a process. HEAD is asked twice, in case it moves meanwhile. */
+const HEAD_AND_TREE = ['--revs-only', 'HEAD', 'HEAD^{tree}', 'HEAD'];
+
+/** What HEAD was in the project that was located last, for the layer that is built next. */
+let lastHead: { readonly commonDir: string; readonly commit: string; readonly tree: string } | null = null;
+
 const findCheckout = (env: Environment, folder: string): Answer<{ checkout: string; commonDir: string }> =>
   Effect.gen(function* () {
     const git = gitCli(env, folder);
-    const [banner, found] = yield* Effect.all(
-      [
-        askVersion(git, env),
-        git.run(['rev-parse', '--path-format=absolute', '--show-toplevel', '--git-common-dir'], { accept: [128] }),
-      ],
-      { concurrency: 'unbounded' },
-    );
+    const args = ['rev-parse', '--path-format=absolute', '--show-toplevel', '--git-common-dir', ...HEAD_AND_TREE];
+    const [banner, found] = yield* Effect.zip(askVersion(git, env), git.run(args, { accept: [128] }), {
+      concurrent: true,
+    });
     yield* requireVersion(banner);
-    if (found.status !== 0) return yield* explain(folder, found.stderr);
-    const [checkout, commonDir, rest] = found.stdout.toString().split('\n');
-    if (checkout && commonDir && !rest) return { checkout, commonDir };
+    const [checkout, commonDir, ...ids] = found.stdout.toString().split('\n').slice(0, -1);
+    // Git gives the folders before it fails on a damaged HEAD, which is for a later call to report.
+    if (!checkout || !commonDir) return yield* explain(folder, found.stderr);
+    const [commit, tree, again] = ids;
+    lastHead = commit && tree && commit === again ? { commonDir, commit, tree } : null;
+    if (ids.every((id) => FULL_ID.test(id))) return { checkout, commonDir };
     return yield* failure('invalid_input', "The repository's path has a line break in it.", 'Rename that folder.');
   });
 
@@ -98,6 +105,8 @@ export const locateProject = ({ cwd, root, home, env }: LocateRequest): Answer<P
 export interface Repository {
   readonly project: ProjectLocation;
   readonly commonDir: string;
+  /** A commit whose tree is known without asking. */
+  readonly known: { readonly commit: string; readonly tree: string } | null;
   /** Git in the project's checkout. */
   readonly git: GitCli;
   /** Git in the checkout whose top is this folder. */
@@ -117,6 +126,7 @@ export function openRepository(env: Environment, project: ProjectLocation): Repo
   return {
     project,
     commonDir: dirname(project.store),
+    known: lastHead?.commonDir === dirname(project.store) ? lastHead : null,
     git: at(project.checkout),
     at,
     over: (gitDir, folder) =>

@@ -100,7 +100,7 @@ const editsOf = (changes: ReadonlyArray<Change>): TreeEdit[] => [
 ];
 
 export function treeOperations(repository: Repository): TreeOperations {
-  const { git, over, commonDir } = repository;
+  const { git, over, commonDir, known } = repository;
   const treeIds = new Map<string, string>();
   const listings = answerCache<ReadonlyArray<TreeEntry>>(KEPT_LISTINGS);
   const folderListings = answerCache<ReadonlyArray<TreeEntry>>(KEPT_ANSWERS);
@@ -118,6 +118,7 @@ export function treeOperations(repository: Repository): TreeOperations {
   const remember: TreeOperations['remember'] = (id, treeId) => {
     for (const key of [id, treeId]) if (FULL_ID.test(key)) keep(treeIds, KEPT_IDS, key, treeId);
   };
+  if (known) remember(known.commit, known.tree);
 
   const treeOf: TreeOperations['treeOf'] = (id) =>
     Effect.gen(function* () {
@@ -214,12 +215,8 @@ export function treeOperations(repository: Repository): TreeOperations {
     areStartsOf: (tree, paths, file) =>
       Effect.gen(function* () {
         const names = paths.map((path) => `${tree}:${path}`);
-        // The caller's next question is of the same commit, so its tree is asked for too.
-        const input = asInput([`${tree}^{tree}`, ...names]);
-        const { stdout } = yield* git.run(['cat-file', '--batch-check', '-z'], { input });
-        const [top = '', ...lines] = decodeName(stdout).replace(/\n$/, '').split('\n');
-        const [, treeId] = /^(\w+) tree /.exec(top) ?? [];
-        if (treeId) remember(tree, treeId);
+        const { stdout } = yield* git.run(['cat-file', '--batch-check', '-z'], { input: asInput(names) });
+        const lines = decodeName(stdout).replace(/\n$/, '').split('\n');
         const isStart = (line: string, at: number): boolean => {
           const [, id, size] = /^([0-9a-f]+) blob (\d+)$/.exec(line) ?? [];
           return id ? isBlobStartOf(id, Number(size), file) : line === `${names[at]} missing`;

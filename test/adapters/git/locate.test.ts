@@ -30,6 +30,13 @@ describe('locateProject', () => {
     expect((await locate(box.top, { root: `${repo}/a/d/` })).directory).toBe('a/d');
   });
 
+  it('finds a project whose HEAD is unborn or damaged, and refuses a path with a line break', async () => {
+    const damaged = box.repository('damaged', 'touch HEAD');
+    box.sh(damaged, 'file=.git/objects/$(git rev-parse HEAD | sed "s|..|&/|"); rm -f $file; echo junk > $file');
+    for (const repo of [box.repository('unborn'), damaged]) expect((await locate(repo)).checkout).toBe(repo);
+    expect((await locate(box.repository('two\nlines', 'touch a'))).message).toMatch(/has a line break/);
+  });
+
   it('says why a folder will not do', async () => {
     const repo = box.repository('repo');
     const said = async (...request) => {
