@@ -47,8 +47,8 @@ export const FAULTS = [
     name: 'the base is overwritten without a compare-and-swap',
     file: 'src/engine/operations/work/merge.ts',
     seed: 1,
-    sound: 'git.moveRef(branchRef(work.baseBranch), base.commit, commit)',
-    broken: 'git.setRef(branchRef(work.baseBranch), commit)',
+    sound: 'Git.moveRef(branchRef(work.baseBranch), base.commit, commit)',
+    broken: 'Git.setRef(branchRef(work.baseBranch), commit)',
   },
   {
     name: 'one pass more than the budget allows',
@@ -82,7 +82,7 @@ export const FAULTS = [
     name: 'recovery takes an unfinished merge for a finished one',
     file: 'src/engine/steps/landing.ts',
     seed: 1,
-    sound: '(yield* (yield* Git).isAncestor(to.commit, baseTip))',
+    sound: '(yield* Git.isAncestor(to.commit, baseTip))',
     broken: 'true',
   },
   {

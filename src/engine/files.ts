@@ -19,14 +19,14 @@ const LAST_FOLDER_WAIT_MS = 24 * 60 * 60_000;
 
 /** Reads a file that Assay wrote, and that nobody should have changed. `null` if it is gone. */
 export const readText = (path: string): Effect.Effect<string | null, AssayError, Files> =>
-  Effect.flatMap(Files, (files) => files.read(path, OWN_FILE_BYTES)).pipe(
+  Files.read(path, OWN_FILE_BYTES).pipe(
     Effect.map((bytes) => bytes && new TextDecoder('utf-8', { ignoreBOM: true }).decode(bytes)),
   );
 
 /** Reads a file that a user wrote. `name` is what messages call it. */
 export const readSource = (path: string, name: string = path): Program<Source | null> =>
   Effect.gen(function* () {
-    const bytes = yield* (yield* Files).read(path, LIMITS.documentBytes);
+    const bytes = yield* Files.read(path, LIMITS.documentBytes);
     return bytes && (yield* orRefuse(decodeSource(name, bytes)));
   });
 
@@ -48,7 +48,7 @@ export const readDocument = (document: Document): Program<Source> =>
 export const datedFolder = (kind: string): Program<string> =>
   Effect.gen(function* () {
     const parent = joinPath((yield* Project).store, kind);
-    const taken = yield* (yield* Files).children(parent);
+    const taken = yield* Files.children(parent);
     const second = timeStamp(yield* Clock.currentTimeMillis);
     let name = second;
     for (let count = 2; taken.includes(name); count++) name = `${second}-${count}`;
@@ -61,16 +61,15 @@ export const datedFolder = (kind: string): Program<string> =>
  */
 export const backUp = (paths: ReadonlyArray<string>, { dryRun = false } = {}): Program<string | null> =>
   Effect.gen(function* () {
-    const files = yield* Files;
     const { checkout, directory } = yield* Project;
     const folder = yield* datedFolder('backups');
     let found = false;
     for (const path of paths) {
       const original = joinPath(checkout, directory, path);
-      const bytes = yield* files.read(original, OWN_FILE_BYTES);
-      const [info] = yield* files.inspect([original]);
+      const bytes = yield* Files.read(original, OWN_FILE_BYTES);
+      const [info] = yield* Files.inspect([original]);
       found ||= bytes !== null;
-      if (bytes && !dryRun) yield* files.write(joinPath(folder, path), bytes, { executable: info?.executable });
+      if (bytes && !dryRun) yield* Files.write(joinPath(folder, path), bytes, { executable: info?.executable });
     }
     return found ? folder : null;
   });
@@ -82,32 +81,29 @@ export const writeOutput = (
   { isOurs, ...options }: WriteOptions & { readonly isOurs: (old: string) => boolean },
 ): Effect.Effect<string | null, AssayError, Files> =>
   Effect.gen(function* () {
-    const files = yield* Files;
-    const [found] = yield* files.inspect([(files.follow && (yield* files.follow(path))) ?? path]);
+    const [found] = yield* Files.inspect([yield* Files.follow(path)]);
     // The write refuses any other, and reading a pipe would wait for ever.
-    const old = found?.kind === 'file' && !found.readOnly ? yield* files.read(path, OWN_FILE_BYTES) : null;
+    const old = found?.kind === 'file' && !found.readOnly ? yield* Files.read(path, OWN_FILE_BYTES) : null;
     let copy: string | null = null;
     if (old?.length && !isOurs(new TextDecoder().decode(old))) {
       copy = `${path}.bak`;
-      for (let count = 2; (yield* files.inspect([copy]))[0]; count++) copy = `${path}.${count}.bak`;
-      yield* files.write(copy, old, { executable: found?.executable, private: true });
+      for (let count = 2; (yield* Files.inspect([copy]))[0]; count++) copy = `${path}.${count}.bak`;
+      yield* Files.write(copy, old, { executable: found?.executable, private: true });
     }
-    yield* files.write(path, text, { ...options, preserve: true });
+    yield* Files.write(path, text, { ...options, preserve: true });
     return copy;
   });
 
 /** An empty folder that goes when the scope closes. Whatever a killed process left in it goes first. */
 export const scratchFolder = (folder: string): Scoped<string> =>
-  Effect.flatMap(Files, (files) =>
-    Effect.acquireRelease(Effect.as(files.remove([folder]), folder), () => Effect.ignore(files.remove([folder]))),
-  );
+  Effect.acquireRelease(Effect.as(Files.remove([folder]), folder), () => Effect.ignore(Files.remove([folder])));
 
 /** Holds the first of `parent/1`, `parent/2` and so on that is free. Only the `last` is waited for. */
 export const claimFolder = (parent: CommitId, purpose: string, last = Number.POSITIVE_INFINITY): Scoped<string> =>
   Effect.gen(function* () {
     for (let number = 1; ; number++) {
       const folder = joinPath(parent, String(number));
-      const held = yield* Effect.either((yield* Lock).hold(folder, purpose, number < last ? 0 : LAST_FOLDER_WAIT_MS));
+      const held = yield* Effect.either(Lock.hold(folder, purpose, number < last ? 0 : LAST_FOLDER_WAIT_MS));
       if (held._tag === 'Right') return folder;
       if (held.left.code !== 'checkout_busy' || number === last) return yield* held.left;
     }

@@ -37,7 +37,7 @@ const decodeProfiles = Schema.decodeUnknownOption(Schema.parseJson(AgentProfiles
 /** The profiles that a work was made with. `null` if they are not stored here, as in a clone. */
 export const storedProfiles = ({ agents }: Pick<WorkSpec, 'agents'>): Program<Config['agents'] | null> =>
   Effect.gen(function* () {
-    return agents ? Option.getOrNull(decodeProfiles(yield* (yield* Artifacts).get(agents))) : {};
+    return agents ? Option.getOrNull(decodeProfiles(yield* Artifacts.get(agents))) : {};
   });
 
 /**
@@ -47,9 +47,9 @@ export const storedProfiles = ({ agents }: Pick<WorkSpec, 'agents'>): Program<Co
 export const agentsFileIn = (root: string): Program<string | null> =>
   Effect.gen(function* () {
     const path = joinPath(root, AGENTS_FILE);
-    const [found] = yield* (yield* Files).inspect([path]);
+    const [found] = yield* Files.inspect([path]);
     if (found?.kind !== 'link') return AGENTS_FILE;
-    const { exitCode, output } = yield* (yield* Runner).run({
+    const { exitCode, output } = yield* Runner.run({
       argv: ['readlink', '-f', path],
       cwd: root,
       owner: 'link',

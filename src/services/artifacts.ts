@@ -1,5 +1,4 @@
-import * as Context from 'effect/Context';
-import type * as Effect from 'effect/Effect';
+import * as Effect from 'effect/Effect';
 import type { AssayError } from '../core/errors.ts';
 
 /** Texts stored under their SHA-256, so that events need hold only the hash. Other users cannot read them. */
@@ -13,4 +12,4 @@ export interface ArtifactsService {
   readonly locate: (hash: string) => string;
 }
 
-export class Artifacts extends Context.Tag('assay/Artifacts')<Artifacts, ArtifactsService>() {}
+export class Artifacts extends Effect.Tag('assay/Artifacts')<Artifacts, ArtifactsService>() {}

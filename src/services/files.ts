@@ -1,5 +1,4 @@
-import * as Context from 'effect/Context';
-import type * as Effect from 'effect/Effect';
+import * as Effect from 'effect/Effect';
 import { type AssayError, failure } from '../core/errors.ts';
 
 export interface FileInfo {
@@ -35,9 +34,9 @@ export interface FilesService {
     options?: WriteOptions,
   ) => Effect.Effect<void, AssayError>;
   /** Where a link leads in the end, even if nothing is there; any other path as it is. A disk without links has none. */
-  readonly follow?: (path: string) => Effect.Effect<string, AssayError>;
+  readonly follow: (path: string) => Effect.Effect<string, AssayError>;
   /** A quick proof that `part` is absent, or byte for byte the start of `whole`. Neither is held in memory. */
-  readonly isStartOf?: (part: string, whole: string) => Effect.Effect<boolean>;
+  readonly isStartOf: (part: string, whole: string) => Effect.Effect<boolean>;
   /** Moves a file, link or folder to a path that is free, making parent folders that are closed to other users. */
   readonly move: (from: string, to: string) => Effect.Effect<void, AssayError>;
   /** Removes files, links and whole folders. A missing one is no error. */
@@ -50,7 +49,7 @@ export interface FilesService {
   readonly children: (folder: string) => Effect.Effect<ReadonlyArray<string>, AssayError>;
 }
 
-export class Files extends Context.Tag('assay/Files')<Files, FilesService>() {}
+export class Files extends Effect.Tag('assay/Files')<Files, FilesService>() {}
 
 export const tooLarge = (path: string, limitBytes: number): AssayError =>
   failure('limit_exceeded', `${path} is larger than ${limitBytes} bytes.`, 'Use a smaller file.');

@@ -1,5 +1,4 @@
-import * as Context from 'effect/Context';
-import type * as Effect from 'effect/Effect';
+import * as Effect from 'effect/Effect';
 import type { AssayError } from '../core/errors.ts';
 import type { CommitId, TreeId, Treeish } from '../core/primitives.ts';
 import type { Change, TreeEdit, TreeEntry } from '../core/tree.ts';
@@ -65,7 +64,7 @@ export interface GitService {
   /** Newest first. All checkouts share them. */
   readonly stashes: Answer<ReadonlyArray<Stash>>;
   /** The entries that were made since then, as far as can be told, those that are gone again included. */
-  readonly stashedSince?: (sinceMs: number) => Answer<ReadonlyArray<Stash>>;
+  readonly stashedSince: (sinceMs: number) => Answer<ReadonlyArray<Stash>>;
   readonly storeStash: (stash: Stash) => Answer<void>;
   readonly isValidBranch: (name: string) => Answer<boolean>;
   /** Whether a commit can be made: git knows a name and an email address. */
@@ -79,9 +78,9 @@ export interface GitService {
   /** One answer for each path, as UTF-8; `null` where there is no file. Encrypted files are decrypted. */
   readonly read: (tree: Treeish, paths: ReadonlyArray<string>) => Answer<ReadonlyArray<string | null>>;
   /** The files that a filter such as git-crypt keeps encrypted. Nothing of their text may be recorded. */
-  readonly encrypted?: (tree: Treeish) => Answer<ReadonlyArray<string>>;
+  readonly encrypted: (tree: Treeish) => Answer<ReadonlyArray<string>>;
   /** A quick proof that each path is absent, or byte for byte the start of a file on disk. None is held in memory. */
-  readonly areStartsOf?: (tree: Treeish, paths: ReadonlyArray<string>, file: string) => Answer<boolean>;
+  readonly areStartsOf: (tree: Treeish, paths: ReadonlyArray<string>, file: string) => Answer<boolean>;
   /**
    * Applies the edits in order and gives the new tree. Content is stored byte for byte, or encrypted where its path
    * calls for that. Empty folders vanish.
@@ -114,7 +113,7 @@ export interface GitService {
   /** True also when the two are the same commit. False if either is unknown. */
   readonly isAncestor: (ancestor: CommitId, descendant: CommitId) => Answer<boolean>;
   /** The latest commit of `commit` at which the branch has ever stood, if its reflog still knows. */
-  readonly forkPoint?: (ref: string, commit: CommitId) => Answer<CommitId | null>;
+  readonly forkPoint: (ref: string, commit: CommitId) => Answer<CommitId | null>;
   /** Commits on the first-parent line of `commit` that changed the file or folder, newest first. */
   readonly history: (commit: CommitId, path: string) => Answer<ReadonlyArray<string>>;
   /** The commits that `tip` has and `base` lacks, each after its parents. */
@@ -171,4 +170,4 @@ export interface GitService {
   readonly materialize: (room: string, tree: Treeish, parent: CommitId) => Answer<ReadonlyArray<string>>;
 }
 
-export class Git extends Context.Tag('assay/Git')<Git, GitService>() {}
+export class Git extends Effect.Tag('assay/Git')<Git, GitService>() {}

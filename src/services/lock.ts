@@ -1,5 +1,4 @@
-import * as Context from 'effect/Context';
-import type * as Effect from 'effect/Effect';
+import * as Effect from 'effect/Effect';
 import type * as Scope from 'effect/Scope';
 import { type AssayError, failure } from '../core/errors.ts';
 
@@ -32,4 +31,4 @@ export interface LockService {
   readonly releaseAsked: (name: string) => Effect.Effect<void>;
 }
 
-export class Lock extends Context.Tag('assay/Lock')<Lock, LockService>() {}
+export class Lock extends Effect.Tag('assay/Lock')<Lock, LockService>() {}

@@ -1,5 +1,4 @@
-import * as Context from 'effect/Context';
-import type * as Effect from 'effect/Effect';
+import * as Effect from 'effect/Effect';
 import type { AssayError } from '../core/errors.ts';
 
 export interface ProcessRequest {
@@ -44,4 +43,4 @@ export interface RunnerService {
   readonly reap: (owner: string) => Effect.Effect<number, AssayError>;
 }
 
-export class Runner extends Context.Tag('assay/Runner')<Runner, RunnerService>() {}
+export class Runner extends Effect.Tag('assay/Runner')<Runner, RunnerService>() {}

@@ -82,6 +82,10 @@ function makeFiles(): FilesService {
         return Effect.void;
       }),
 
+    follow: Effect.succeed,
+    // No proof, so the caller reads both, which here costs nothing.
+    isStartOf: () => Effect.succeed(false),
+
     move: (from, to) =>
       Effect.suspend(() => {
         const [source, target] = [namesOf(from), namesOf(to)];

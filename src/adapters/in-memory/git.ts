@@ -69,6 +69,12 @@ function objectOperations(objects: Objects): Omit<GitService, keyof CheckoutOper
         (refs.get(ref) ?? null) === from ? Effect.as(point(ref, to), true) : Effect.succeed(false),
       ),
     stashes: Effect.sync(() => stashes.toReversed()),
+    // A stash here has no time and is never dropped, a ref has no reflog, and no file is encrypted.
+    stashedSince: () => Effect.succeed([]),
+    forkPoint: () => Effect.succeed(null),
+    encrypted: () => Effect.succeed([]),
+    // No proof, so the caller reads the files, which here costs nothing.
+    areStartsOf: () => Effect.succeed(false),
     storeStash: (stash) => Effect.sync(() => void stashes.push(stash)),
     isValidBranch: (name) => Effect.succeed(!/^(-|HEAD$|@$)/.test(name) && !NOT_IN_A_REF.test(`refs/heads/${name}`)),
 

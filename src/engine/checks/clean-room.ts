@@ -57,7 +57,7 @@ export const runSetup = (
   Effect.gen(function* () {
     for (const { command } of commands) {
       yield* note(`Setup in the ${place}: ${oneLine(command)}`);
-      const ran = yield* (yield* Runner).run({
+      const ran = yield* Runner.run({
         argv: shellLine(stoppingAtFailure(command)),
         cwd: joinPath(top, directory),
         env: { CI: 'true', ...(place === 'clean room' && OWN_BUILD_FOLDER) },
@@ -91,15 +91,13 @@ export const roomsIn = (workspace: string): string => joinPath(workspace, 'rooms
 /** Takes the first free clean room. Low numbers go first, so the usual run finds Setup already done. */
 const claimRoom = (owner: string): Scoped<string> =>
   Effect.gen(function* () {
-    const lock = yield* Lock;
-    const files = yield* Files;
     const room = yield* claimFolder(roomsIn((yield* Project).workspace), `the checks of ${owner}`, ROOMS);
 
     // A name left here is of a run that was killed, whose checks may still be writing here.
     const ownerFile = `${room}.owner`;
     const last = yield* readText(ownerFile);
-    if (last && !(yield* lock.holder(streamOf(last)))) yield* (yield* Runner).reap(last);
-    yield* Effect.acquireRelease(files.write(ownerFile, owner), () => Effect.ignore(files.remove([ownerFile])));
+    if (last && !(yield* Lock.holder(streamOf(last)))) yield* Runner.reap(last);
+    yield* Effect.acquireRelease(Files.write(ownerFile, owner), () => Effect.ignore(Files.remove([ownerFile])));
     return room;
   });
 
@@ -130,7 +128,7 @@ const decodeInstalled = Schema.decodeUnknownOption(
 );
 
 const stampsOf = (top: string, paths: ReadonlyArray<string>, ofFolders = false): Program<string> =>
-  Effect.flatMap(Files, (files) => files.inspect(paths.map((path) => joinPath(top, path)))).pipe(
+  Files.inspect(paths.map((path) => joinPath(top, path))).pipe(
     Effect.map((found) => fingerprint(found.map((info) => (info?.kind === 'folder' && !ofFolders) || info?.stamp))),
   );
 
@@ -154,14 +152,14 @@ const withLayer = (
 
 const textsOf = (tree: TreeId, paths: ReadonlyArray<string>): Program<Record<string, string>> =>
   Effect.gen(function* () {
-    const texts = paths.length ? yield* (yield* Git).read(tree, paths) : [];
+    const texts = paths.length ? yield* Git.read(tree, paths) : [];
     return Object.fromEntries(paths.map((path, at) => [path, texts[at] ?? '']));
   });
 
 /** In a long row of checks most touch nothing, which the files' stamps show at far less cost than git. */
 function tidying(top: string, sync: Program<boolean>): Program<boolean> {
   const stampsNow = Effect.gen(function* () {
-    const paths = yield* (yield* Files).list(top);
+    const paths = yield* Files.list(top);
     const folders = new Set(['', ...paths.flatMap(foldersOf)]);
     return fingerprint([paths, yield* stampsOf(top, [...paths, ...folders, '.git/HEAD', '.git/index'], true)]);
   });
@@ -178,12 +176,11 @@ function tidying(top: string, sync: Program<boolean>): Program<boolean> {
 /** Uv keeps what it built from a folder until that folder's `pyproject.toml` is written again. */
 const expireWheels = (top: string, tracked: ReadonlyArray<string>): Program<void> =>
   Effect.gen(function* () {
-    const disk = yield* Files;
     const paths = tracked.filter((path) => /(?:^|\/)(?:pyproject\.toml|setup\.py)$/.test(path));
     for (const path of paths.map((each) => joinPath(top, each))) {
-      const [found] = yield* disk.inspect([path]);
-      const content = found?.kind === 'file' && (yield* disk.read(path, found.sizeBytes));
-      if (content) yield* disk.write(path, content, { executable: found.executable });
+      const [found] = yield* Files.inspect([path]);
+      const content = found?.kind === 'file' && (yield* Files.read(path, found.sizeBytes));
+      if (content) yield* Files.write(path, content, { executable: found.executable });
     }
   });
 
@@ -198,13 +195,11 @@ export const enterCleanRoom = (
   parent: CommitId,
 ): Scoped<Room> =>
   Effect.gen(function* () {
-    const git = yield* Git;
-    const disk = yield* Files;
     const { owner, directory, carried } = context;
     const room = yield* claimRoom(owner);
     const top = joinPath(room, 'tree');
     const record = `${room}.json`;
-    const files = yield* Effect.cached(git.files(tree));
+    const files = yield* Effect.cached(Git.files(tree));
     const cargo = yield* Effect.cached(
       Effect.flatMap(files, (all) => textsOf(tree, pathsOf(all).filter(isCargoManifest))),
     );
@@ -215,7 +210,7 @@ export const enterCleanRoom = (
     let untracked: ReadonlyArray<string> = [];
     let prepared: ReadonlyArray<Layer> = [];
     const sync = Effect.gen(function* () {
-      untracked = yield* git.materialize(room, tree, parent);
+      untracked = yield* Git.materialize(room, tree, parent);
       return yield* perishableAmong(untracked);
     });
     const sweep = (layers: ReadonlyArray<Layer>, held = files): Program<void> =>
@@ -224,7 +219,7 @@ export const enterCleanRoom = (
         if (!unwanted.size) return;
         untracked = untracked.filter((path) => !unwanted.has(path));
         const kept = [...pathsOf(yield* held), ...untracked, ...layers.flatMap(({ paths }) => paths)];
-        yield* disk.remove(removals([...unwanted], kept).map((path) => joinPath(top, path)));
+        yield* Files.remove(removals([...unwanted], kept).map((path) => joinPath(top, path)));
       });
 
     const reset = Effect.gen(function* () {
@@ -241,12 +236,12 @@ export const enterCleanRoom = (
       yield* sweep(prepared);
       if (!prepared.length || !plan.installs.length || plan.builds.length) yield* expireWheels(top, paths);
       if (!prepared.length) {
-        yield* disk.remove([record]);
+        yield* Files.remove([record]);
         yield* carryInto(top, carried.files);
         const failed = yield* runSetup(context, top, 'clean room', plan.installs);
         if (failed) return failed;
         prepared = yield* withLayer(top, [], plan.installs.length || carried.files.length ? yield* sync : []);
-        yield* disk.write(record, JSON.stringify({ installs, ...prepared[0] }));
+        yield* Files.write(record, JSON.stringify({ installs, ...prepared[0] }));
       }
       const failed = yield* runSetup(context, top, 'clean room', plan.builds);
       if (!failed && plan.builds.length) prepared = yield* withLayer(top, prepared, yield* sync);
@@ -268,8 +263,8 @@ export const enterCleanRoom = (
       }),
       reset,
       vacate: Effect.gen(function* () {
-        untracked = yield* git.materialize(room, parent, parent);
-        yield* sweep(prepared.slice(0, 1), git.files(parent));
+        untracked = yield* Git.materialize(room, parent, parent);
+        yield* sweep(prepared.slice(0, 1), Git.files(parent));
       }),
     };
   });

@@ -22,7 +22,7 @@ const PROBE_TIMEOUT_MS = 60_000;
 
 /** Asks a program a short question before a validation depends on it. */
 const probe = (owner: string, launch: Launch): Program<RunResult> =>
-  Effect.flatMap(Runner, (runner) => runner.run({ ...launch, owner, timeoutMs: PROBE_TIMEOUT_MS }));
+  Runner.run({ ...launch, owner, timeoutMs: PROBE_TIMEOUT_MS });
 
 const OFFLINE = ['-P', ':workspace'];
 const ONLINE = ['-c', 'permissions.assay={extends=":workspace",network={enabled=true}}', '-P', 'assay'];
@@ -48,7 +48,7 @@ export const sandboxSettings = (
     const stored = yield* storedProfiles(spec);
     const command = (stored?.codex ?? (yield* readConfig).agents.codex)?.command ?? 'codex';
     const root = joinPath((yield* Project).checkout, spec.directory);
-    return { command, path: yield* (yield* Runner).which(command, root), network };
+    return { command, path: yield* Runner.which(command, root), network };
   });
 
 export interface Sandbox {
@@ -107,10 +107,9 @@ const withGoSwitches = (paths: ReadonlyArray<string>, launch: Launch): Program<L
   Effect.gen(function* () {
     const folder = joinPath((yield* Project).workspace, 'go');
     if (folder.includes(':') || !paths.some((path) => path.endsWith('.go'))) return launch;
-    if (!(yield* (yield* Runner).which('go', launch.cwd))) return launch;
+    if (!(yield* Runner.which('go', launch.cwd))) return launch;
     const wrapper = joinPath(folder, 'go');
-    if ((yield* readText(wrapper)) !== GO_WRAPPER)
-      yield* (yield* Files).write(wrapper, GO_WRAPPER, { executable: true });
+    if ((yield* readText(wrapper)) !== GO_WRAPPER) yield* Files.write(wrapper, GO_WRAPPER, { executable: true });
     return { ...launch, argv: ['bash', '-c', PREPEND_PATH, 'bash', folder, ...launch.argv] };
   });
 
@@ -176,7 +175,7 @@ const withPythonInRoom = (
 ): Program<Launch> =>
   Effect.gen(function* () {
     if (!holdsPython(paths)) return launch;
-    const others = pathsOf(yield* (yield* Git).checkouts).filter((path) => path !== top);
+    const others = pathsOf(yield* Git.checkouts).filter((path) => path !== top);
     if (!others.length) return launch;
 
     const folder = joinPath((yield* Project).workspace, 'python');
@@ -185,7 +184,7 @@ const withPythonInRoom = (
       const message = `PYTHONPATH cannot name ${folder}, because of the colon.`;
       return yield* failure('setup_failed', message, 'Set ASSAY_HOME to a path without one.');
     }
-    if ((yield* readText(shim)) !== PYTHON_SHIM) yield* (yield* Files).write(shim, PYTHON_SHIM);
+    if ((yield* readText(shim)) !== PYTHON_SHIM) yield* Files.write(shim, PYTHON_SHIM);
     const env = { ...launch.env, ASSAY_ROOM: top, ASSAY_CHECKOUTS: others.join('\n') };
 
     const tracked = new Set(paths);

@@ -26,18 +26,16 @@ const isUsualReport = matcher([...USUAL_REPORTS, '!**/src/*/resources', '!**/nod
 
 const usualReports = (folder: string): Program<ReadonlyArray<string>> =>
   Effect.gen(function* () {
-    const files = yield* Files;
-    if (!(yield* files.children(folder)).some((name) => BUILD_FILE.test(name))) return [];
-    return (yield* files.list(folder)).filter(isUsualReport);
+    if (!(yield* Files.children(folder)).some((name) => BUILD_FILE.test(name))) return [];
+    return (yield* Files.list(folder)).filter(isUsualReport);
   });
 
 const namedReports = (folder: string, report: string): Program<ReadonlyArray<string>> =>
   Effect.gen(function* () {
-    const files = yield* Files;
     const { base, deep } = reachOf(report);
-    const [found] = yield* files.inspect([joinPath(folder, base)]);
+    const [found] = yield* Files.inspect([joinPath(folder, base)]);
     if (found?.kind !== 'folder') return found && base === report ? [base] : [];
-    const names = yield* deep ? files.list(joinPath(folder, base)) : files.children(joinPath(folder, base));
+    const names = yield* deep ? Files.list(joinPath(folder, base)) : Files.children(joinPath(folder, base));
     // A whole folder may hold other things too, such as Surefire's text summaries.
     const wanted = matcher([base === report ? '**/*.{xml,tap}' : report.slice(base.length)]);
     return names.filter(wanted).map((name) => joinPath(base, name));
@@ -47,7 +45,7 @@ const reportPaths = (folder: string, report: string | null): Program<ReadonlyArr
   Effect.gen(function* () {
     const names = yield* report === null ? usualReports(folder) : namedReports(folder, report);
     const paths = names.map((name) => joinPath(folder, name));
-    const found = paths.length ? yield* (yield* Files).inspect(paths) : [];
+    const found = paths.length ? yield* Files.inspect(paths) : [];
     return paths.filter((_, at) => found[at]?.kind === 'file' || found[at]?.kind === 'link');
   });
 
@@ -55,15 +53,14 @@ const reportPaths = (folder: string, report: string | null): Program<ReadonlyArr
 export const clearReports = (folder: string, report: string | null): Program<void> =>
   Effect.gen(function* () {
     const paths = yield* reportPaths(folder, report);
-    if (paths.length) yield* (yield* Files).remove(paths);
+    if (paths.length) yield* Files.remove(paths);
   });
 
 /** The texts of a validation's `report:` files or, without one, of the reports that Maven and Gradle write unasked. */
 export const readReports = (folder: string, report: string | null): Program<ReadonlyArray<string>> =>
   Effect.gen(function* () {
-    const files = yield* Files;
     const contents = yield* Effect.forEach(yield* reportPaths(folder, report), (path) =>
-      files.read(path, REPORT_BYTES),
+      Files.read(path, REPORT_BYTES),
     );
     return contents.flatMap((content) => (content ? [new TextDecoder().decode(content)] : []));
   });
@@ -129,7 +126,7 @@ const attempt = ({ context, room, validation, baseline }: Job): Program<Ran> =>
     const { owner, directory, carried, afterProcess = Effect.void } = context;
     const folder = joinPath(room.top, directory, validation.cwd);
     yield* clearReports(folder, validation.report);
-    const ran = yield* (yield* Runner).run({
+    const ran = yield* Runner.run({
       ...(yield* launchOf(context, room, validation)),
       appendEnv: switchesFor(validation.command),
       owner,
@@ -221,7 +218,7 @@ export const runChecks = <Check extends CheckToRun>(
     const { tree, parent, layoutFrom = parent, setup, isSecret, tidyAfterLast = false } = request;
     const checks: ReadonlyArray<Check> = request.checks;
     if (!checks.length) return [];
-    const trackedPaths = layoutFrom ? pathsOf(yield* (yield* Git).files(layoutFrom)) : [];
+    const trackedPaths = layoutFrom ? pathsOf(yield* Git.files(layoutFrom)) : [];
     const context = { ...request, afterProcess, trackedPaths };
     const runAll = (room: Room): Program<ReadonlyArray<CheckResult>> =>
       Effect.gen(function* () {

@@ -10,13 +10,13 @@ const decode = Schema.decodeUnknownOption(Schema.parseJson(Census));
 
 export const storeCensus = (census: Census | null): Program<ValidationResult['census']> =>
   Effect.gen(function* () {
-    return census && { totals: census.totals, hash: yield* (yield* Artifacts).put(JSON.stringify(census)) };
+    return census && { totals: census.totals, hash: yield* Artifacts.put(JSON.stringify(census)) };
   });
 
 /** `null` if there was none, or if what is stored is gone or of a form that is not known. */
 export const storedCensus = ({ census }: ValidationResult): Program<Census | null> =>
   Effect.gen(function* () {
-    return census && Option.getOrNull(decode(yield* (yield* Artifacts).get(census.hash)));
+    return census && Option.getOrNull(decode(yield* Artifacts.get(census.hash)));
   });
 
 /** The names do not travel with a dossier. In a clone the totals, which are in the ledger, must do. */

@@ -18,9 +18,8 @@ const MOST_HOPS = 40;
 /** Where one step leads from a path: through a link, to the files in a folder, or to a file's imports. */
 const leadsFrom = (base: string, entries: ReadonlyMap<string, TreeEntry>, lead: Lead): Program<ReadonlyArray<Lead>> =>
   Effect.gen(function* () {
-    const git = yield* Git;
     const { path, seenAs, isImport } = lead;
-    const textOf = (file: string): Program<string> => Effect.map(git.read(base, [file]), ([text]) => text ?? '');
+    const textOf = (file: string): Program<string> => Effect.map(Git.read(base, [file]), ([text]) => text ?? '');
     const link = [...foldersOf(path), path].find((each) => entries.get(each)?.mode === '120000');
     if (link) {
       const target = pathNamedIn(link, yield* textOf(link));
@@ -42,7 +41,7 @@ const leadsFrom = (base: string, entries: ReadonlyMap<string, TreeEntry>, lead: 
  */
 export const instructionsIn = (base: string, directory: string): Program<(path: string) => boolean> =>
   Effect.gen(function* () {
-    const files = yield* (yield* Git).files(base);
+    const files = yield* Git.files(base);
     let leads: ReadonlyArray<Lead> = files
       .filter(({ path }) => isInstructionName(directory, path))
       .map(({ path }) => ({ path, seenAs: path, isImport: false }));

@@ -31,13 +31,13 @@ export function localNote<A, I>(id: string, name: string, schema: Schema.Schema<
   return {
     read: Effect.gen(function* () {
       // Mostly there is none, which this tells sooner than a read.
-      const [found] = yield* (yield* Files).inspect([yield* path]);
+      const [found] = yield* Files.inspect([yield* path]);
       const text = found && (yield* readText(yield* path));
       return text ? Option.getOrNull(Schema.decodeUnknownOption(Schema.parseJson(schema))(text)) : null;
     }),
     write: (value) =>
       Effect.gen(function* () {
-        yield* (yield* Files).write(yield* path, JSON.stringify(Schema.encodeSync(schema)(value)), { private: true });
+        yield* Files.write(yield* path, JSON.stringify(Schema.encodeSync(schema)(value)), { private: true });
       }),
   };
 }
@@ -64,11 +64,10 @@ export interface Item {
 
 const itemsUnder = (checkout: string, top: string, most: number): Program<ReadonlyArray<Item>> =>
   Effect.gen(function* () {
-    const files = yield* Files;
     const items: Item[] = [];
     for (let level = [top]; level.length; ) {
       if (items.length + level.length > most) return [{ path: top, top, stamp: null, isCache: false }];
-      const found = yield* files.inspect(level.map((path) => joinPath(checkout, path)));
+      const found = yield* Files.inspect(level.map((path) => joinPath(checkout, path)));
       const below: string[][] = [];
       for (const [at, path] of level.entries()) {
         const { kind, stamp = null } = found[at] ?? {};
@@ -77,7 +76,7 @@ const itemsUnder = (checkout: string, top: string, most: number): Program<Readon
         // One that cannot be listed is somebody's all the same.
         const names = isCache(path)
           ? []
-          : yield* Effect.orElseSucceed(files.children(joinPath(checkout, path)), () => null);
+          : yield* Effect.orElseSucceed(Files.children(joinPath(checkout, path)), () => null);
         if (names && !isCache(path, names)) below.push(names.map((name) => joinPath(path, name)));
         else items.push({ path, top, stamp: null, isCache: names !== null });
       }
@@ -92,7 +91,7 @@ export const ignoredItems = (
   { more = [], most = MOST_IN_A_FOLDER }: { readonly more?: ReadonlyArray<string>; readonly most?: number } = {},
 ): Program<ReadonlyArray<Item>> =>
   Effect.gen(function* () {
-    const ignored = (yield* (yield* Git).ignored(checkout)).map((path) => path.replace(/\/$/, ''));
+    const ignored = (yield* Git.ignored(checkout)).map((path) => path.replace(/\/$/, ''));
     const items = yield* Effect.forEach(new Set([...ignored, ...more]), (top) => itemsUnder(checkout, top, most));
     return [...new Map(items.flat().map((item) => [item.path, item])).values()];
   });
@@ -144,7 +143,7 @@ export const notTheWorks = (work: Work, checkout: string): Program<ReadonlyArray
 export const takeInventory = (id: string, checkout: string, made?: ReadonlyArray<string>): Program<void> =>
   Effect.gen(function* () {
     const seen = pathsOf(yield* ignoredItems(checkout));
-    const nested = (yield* (yield* Git).nested(checkout, [])).map(nestedKey);
+    const nested = (yield* Git.nested(checkout, [])).map(nestedKey);
     const items = made ? yield* ignoredItems(checkout, { more: made, most: Number.POSITIVE_INFINITY }) : [];
     yield* noteOf(id, checkout).write({
       ...EMPTY,
@@ -162,19 +161,18 @@ export const updateInventory = (work: Work, checkout: string, tip: CommitId): Pr
     const note = noteOf(work.id, checkout);
     const known = yield* note.read;
     if (!known) return yield* takeInventory(work.id, checkout);
-    const git = yield* Git;
     if (work.uncaptured === 'base' && work.base) {
       // The base that is being merged may have brought a private file under version control.
-      const tracked = new Set(pathsOf(yield* git.files(work.base.tree)));
+      const tracked = new Set(pathsOf(yield* Git.files(work.base.tree)));
       return yield* note.write({ ...known, private: known.private.filter((path) => !tracked.has(path)) });
     }
     if (work.uncaptured || work.byHand) return;
     const wasSeen = withinAny(known.seen);
     const isEdited = ({ path, stamp }: Item): boolean => !work.worktree && (known.made[path] ?? stamp) !== stamp;
     const appeared = pathsOf((yield* ignoredItems(checkout)).filter((item) => !wasSeen(item.path) || isEdited(item)));
-    const committed = new Set(pathsOf(yield* git.changes(work.base?.commit ?? tip, tip)));
+    const committed = new Set(pathsOf(yield* Git.changes(work.base?.commit ?? tip, tip)));
     // In a worktree that was made for the work, all nested work is meant for it.
-    const nested = work.worktree ? [] : (yield* git.nested(checkout, [])).map(nestedKey);
+    const nested = work.worktree ? [] : (yield* Git.nested(checkout, [])).map(nestedKey);
     yield* note.write({
       ...known,
       private: [...new Set([...known.private, ...appeared])].filter((path) => !committed.has(path)),

@@ -11,8 +11,7 @@ export const branchRef = (branch: string): string => `refs/heads/${branch}`;
 /** Refs of Assay's own, which keep a work's commits alive whatever happens to its branch. */
 export const pinRef = (id: string, name: string): string => `refs/assay/${id}/${name}`;
 
-export const tipOf = (branch: string): Program<CommitId | null> =>
-  Effect.flatMap(Git, (git) => git.resolve(branchRef(branch)));
+export const tipOf = (branch: string): Program<CommitId | null> => Git.resolve(branchRef(branch));
 
 export const baseTipOf = ({ baseBranch }: Pick<Work, 'baseBranch'>): Program<CommitId> =>
   Effect.filterOrFail(
@@ -28,16 +27,13 @@ export const baseTipOf = ({ baseBranch }: Pick<Work, 'baseBranch'>): Program<Com
 
 /** The checkout in which a branch is checked out. */
 export const holderOf = (branch: string): Program<string | null> =>
-  Effect.flatMap(Git, (git) => git.checkouts).pipe(
-    Effect.map((checkouts) => checkouts.find((checkout) => checkout.branch === branch)?.path ?? null),
-  );
+  Git.checkouts.pipe(Effect.map((checkouts) => checkouts.find((checkout) => checkout.branch === branch)?.path ?? null));
 
 /** A rebase detaches HEAD, and its end or its abort overwrites whatever the branch was given meanwhile. */
 export const refuseDuringRebase = (branch: string): Program<void> =>
   Effect.gen(function* () {
-    const git = yield* Git;
-    for (const { path } of (yield* git.checkouts).filter((checkout) => !checkout.branch)) {
-      if ((yield* git.rebasing(path)) !== branch) continue;
+    for (const { path } of (yield* Git.checkouts).filter((checkout) => !checkout.branch)) {
+      if ((yield* Git.rebasing(path)) !== branch) continue;
       const hint = 'Finish it or abort it (`git status` says how), and try again.';
       return yield* failure('dirty_tree', `A git rebase of ${branch} is in progress in ${path}.`, hint);
     }
@@ -47,19 +43,18 @@ export const advanceBranch = (branch: string, from: string | null, to: string): 
   Effect.gen(function* () {
     if (from === to) return;
     yield* refuseDuringRebase(branch);
-    if (yield* (yield* Git).moveRef(branchRef(branch), from, to)) return;
+    if (yield* Git.moveRef(branchRef(branch), from, to)) return;
     return yield* failure('checkout_busy', `Something else moved ${branch} meanwhile.`, 'Run the command again.');
   });
 
 /** The tip of a started work's branch. A branch that was deleted comes back. */
 export const workTip = (work: Work): Program<CommitId> =>
   Effect.gen(function* () {
-    const git = yield* Git;
     const tip = yield* tipOf(work.branch);
     if (tip) return tip;
     const pushed = work.candidate?.commit !== work.base?.commit && `refs/remotes/origin/${work.branch}`;
     for (const ref of [pinRef(work.id, 'candidate'), pushed, work.candidate?.commit]) {
-      const commit = ref && (yield* git.resolve(ref));
+      const commit = ref && (yield* Git.resolve(ref));
       if (commit) return yield* Effect.as(advanceBranch(work.branch, null, commit), commit);
     }
     return yield* failure('branch_mismatch', `${work.branch} is not in this repository.`, 'Fetch it, and try again.');
@@ -83,7 +78,7 @@ export function operationIssues(checkout: string, { operation }: Head): Readonly
   return [issue('dirty_tree', `A git ${operation} is in progress in ${checkout}.`, hint)];
 }
 
-export const identityIssues: Program<ReadonlyArray<Issue>> = Effect.flatMap(Git, (git) => git.hasIdentity).pipe(
+export const identityIssues: Program<ReadonlyArray<Issue>> = Git.hasIdentity.pipe(
   Effect.map((known) => {
     const hint = 'Run `git config --global user.name NAME` and `git config --global user.email ADDRESS`.';
     return known ? [] : [issue('invalid_input', 'Git has no identity to commit with.', hint)];

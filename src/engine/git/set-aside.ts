@@ -21,9 +21,8 @@ import { evidenceTree } from './trees.ts';
 export const setFilesAside = (checkout: string, paths: ReadonlyArray<string>): Program<string | null> =>
   Effect.gen(function* () {
     if (!paths.length) return null;
-    const files = yield* Files;
     const folder = yield* datedFolder('backups');
-    for (const path of paths) yield* files.move(joinPath(checkout, path), joinPath(folder, path));
+    for (const path of paths) yield* Files.move(joinPath(checkout, path), joinPath(folder, path));
     yield* note(`Moved ${some(paths)} from ${checkout} to ${folder}.`);
     return folder;
   });
@@ -31,19 +30,18 @@ export const setFilesAside = (checkout: string, paths: ReadonlyArray<string>): P
 /** Keeps a commit alive, and gives the ref that does. */
 export const setCommitAside = (id: string, commit: CommitId, name: string = commit): Program<string> => {
   const ref = pinRef(id, `set-aside/${name.slice(0, 12)}`);
-  return Effect.flatMap(Git, (git) => Effect.as(git.setRef(ref, commit), ref));
+  return Effect.as(Git.setRef(ref, commit), ref);
 };
 
 /** The staged changes that nothing but the index holds: neither the disk nor any of these trees. */
 export const onlyStaged = (checkout: string, ...trees: ReadonlyArray<string>): Program<ReadonlyArray<Change>> =>
   Effect.gen(function* () {
-    const git = yield* Git;
-    const staged = (yield* git.staged(checkout)).filter(({ after }) => after && after.mode !== '160000');
-    const commit = staged.length > 0 && (yield* git.head(checkout)).commit;
+    const staged = (yield* Git.staged(checkout)).filter(({ after }) => after && after.mode !== '160000');
+    const commit = staged.length > 0 && (yield* Git.head(checkout)).commit;
     if (!commit) return [];
     const versionOf = ({ path, after }: Change): string => `${after?.id} ${path}`;
-    const elsewhere = yield* Effect.forEach([yield* git.snapshot(checkout, []), ...trees], (tree) =>
-      git.changes(commit, tree),
+    const elsewhere = yield* Effect.forEach([yield* Git.snapshot(checkout, []), ...trees], (tree) =>
+      Git.changes(commit, tree),
     );
     const held = new Set(elsewhere.flat().map(versionOf));
     return staged.filter((change) => !held.has(versionOf(change)));
@@ -52,15 +50,14 @@ export const onlyStaged = (checkout: string, ...trees: ReadonlyArray<string>): P
 /** To be called before the index is reset or, with `only` some changes, before those entries are replaced. */
 export const setStagedAside = ({ id }: Work, checkout: string, only?: ReadonlyArray<Change>): Program<void> =>
   Effect.gen(function* () {
-    const git = yield* Git;
     const staged = only ?? (yield* onlyStaged(checkout));
-    const commit = staged.length > 0 && (yield* git.head(checkout)).commit;
+    const commit = staged.length > 0 && (yield* Git.head(checkout)).commit;
     if (!commit) return;
-    const tree = yield* git.edit(
+    const tree = yield* Git.edit(
       commit,
       staged.flatMap(({ after }) => after ?? []),
     );
-    const kept = yield* git.commit({ tree, parents: [commit], message: `Staged in the checkout of ${id}` });
+    const kept = yield* Git.commit({ tree, parents: [commit], message: `Staged in the checkout of ${id}` });
     const ref = yield* setCommitAside(id, kept, tree);
     yield* note(`The staged version of ${some(pathsOf(staged))} is not the one on disk. It is kept as ${ref}.`);
   });
@@ -70,7 +67,7 @@ const BORROWED = 'borrowed';
 /** Private files stay out of it, even if `.gitignore` is changed meanwhile. */
 const snapshotOf = (work: Work, checkout: string): Program<string> =>
   Effect.gen(function* () {
-    return yield* (yield* Git).snapshot(checkout, privateIn(work, yield* inventoryOf(work.id, checkout)));
+    return yield* Git.snapshot(checkout, privateIn(work, yield* inventoryOf(work.id, checkout)));
   });
 
 /**
@@ -79,21 +76,20 @@ const snapshotOf = (work: Work, checkout: string): Program<string> =>
  */
 const putBack = (work: Work, checkout: string, found: string, later = found): Program<ReadonlyArray<string>> =>
   Effect.gen(function* () {
-    const git = yield* Git;
     const { directory } = work.spec;
     const disk = yield* snapshotOf(work, checkout);
     // The operator may create other works in this checkout at any time.
-    const uncommitted = later === found ? null : new Set(pathsOf(yield* git.changes(later, disk)));
-    const changed = pathsOf(yield* git.changes(found, disk))
+    const uncommitted = later === found ? null : new Set(pathsOf(yield* Git.changes(later, disk)));
+    const changed = pathsOf(yield* Git.changes(found, disk))
       .filter((path) => !inAnyDossier(directory, path) || inDossier(directory, work.id, path))
       .filter((path) => uncommitted?.has(path) ?? true);
     if (changed.length) {
-      const aside = yield* git.commit({ tree: disk, parents: [found], message: `Set aside from ${work.id}` });
+      const aside = yield* Git.commit({ tree: disk, parents: [found], message: `Set aside from ${work.id}` });
       const kept = yield* setCommitAside(work.id, aside, disk);
       yield* note(`Put back ${some(changed)}; what was there is kept as ${kept}.`);
       yield* setStagedAside(work, checkout);
-      yield* git.restore(checkout, later, changed);
-      yield* git.resetIndex(checkout);
+      yield* Git.restore(checkout, later, changed);
+      yield* Git.resetIndex(checkout);
     }
     return changed;
   });
@@ -101,15 +97,14 @@ const putBack = (work: Work, checkout: string, found: string, later = found): Pr
 /** Ends a loan that a killed process left open. */
 export const giveBack = (work: Work): Program<void> =>
   Effect.gen(function* () {
-    const git = yield* Git;
-    const found = yield* git.resolve(pinRef(work.id, BORROWED));
+    const found = yield* Git.resolve(pinRef(work.id, BORROWED));
     if (!found) return;
     const checkout = yield* holderOf(work.branch);
     if (checkout) {
-      const head = (yield* git.head(checkout)).commit ?? found;
-      yield* putBack(work, checkout, found, (yield* git.isAncestor(head, found)) ? found : head);
+      const head = (yield* Git.head(checkout)).commit ?? found;
+      yield* putBack(work, checkout, found, (yield* Git.isAncestor(head, found)) ? found : head);
     }
-    yield* git.setRef(pinRef(work.id, BORROWED), null);
+    yield* Git.setRef(pinRef(work.id, BORROWED), null);
   });
 
 /** Lends a checkout to something that must leave it as it was, and says what it changed. That is then undone. */
@@ -120,26 +115,25 @@ export const borrow = <A>(
 ): Program<{ readonly value: A; readonly changed: ReadonlyArray<string> }> =>
   Effect.uninterruptibleMask((interruptible) =>
     Effect.gen(function* () {
-      const git = yield* Git;
-      const before = yield* git.head(checkout);
+      const before = yield* Git.head(checkout);
       const tree = yield* snapshotOf(work, checkout);
       const parents = before.commit ? [before.commit] : [];
-      const found = yield* git.commit({ tree, parents, message: `The checkout, as ${work.id} found it` });
-      yield* git.setRef(pinRef(work.id, BORROWED), found);
+      const found = yield* Git.commit({ tree, parents, message: `The checkout, as ${work.id} found it` });
+      yield* Git.setRef(pinRef(work.id, BORROWED), found);
 
       const exit = yield* Effect.exit(interruptible(use(tree)));
 
-      const after = yield* git.head(checkout);
+      const after = yield* Git.head(checkout);
       const moved = after.branch !== before.branch || after.commit !== before.commit;
       if (moved && before.branch) {
         if (after.commit)
           yield* note(`Put back HEAD; its commit is kept as ${yield* setCommitAside(work.id, after.commit)}.`);
-        yield* git.setRef(branchRef(before.branch), before.commit);
-        yield* git.setHead(checkout, before.branch);
-        yield* git.resetIndex(checkout);
+        yield* Git.setRef(branchRef(before.branch), before.commit);
+        yield* Git.setHead(checkout, before.branch);
+        yield* Git.resetIndex(checkout);
       }
       const changed = yield* putBack(work, checkout, found);
-      yield* git.setRef(pinRef(work.id, BORROWED), null);
+      yield* Git.setRef(pinRef(work.id, BORROWED), null);
       return { value: yield* exit, changed: moved ? ['HEAD', ...changed] : changed };
     }),
   );
@@ -147,22 +141,21 @@ export const borrow = <A>(
 /** Whether a worktree that Assay made can go with nothing lost. `loose` are the paths in it that are not the work's. */
 export const planRemoval = (work: Work, checkout: string, loose: ReadonlyArray<string>): Program<Removal> =>
   Effect.gen(function* () {
-    const git = yield* Git;
     if (checkout === (yield* Project).checkout) return { because: 'you are in it' };
-    const { commit, operation } = yield* git.head(checkout);
+    const { commit, operation } = yield* Git.head(checkout);
     if (!commit || operation) return { because: `a git ${operation ?? 'command'} is in progress there` };
     const inventory = yield* inventoryOf(work.id, checkout);
     const apart = [...loose, ...inventory.private];
-    const disk = yield* git.snapshot(checkout, apart);
-    const committed = yield* evidenceTree(work, yield* git.treeOf(commit));
+    const disk = yield* Git.snapshot(checkout, apart);
+    const committed = yield* evidenceTree(work, yield* Git.treeOf(commit));
     if ((yield* evidenceTree(work, disk)) !== committed) return { because: 'it holds uncommitted changes' };
 
-    const changed = yield* git.changes(work.base?.commit ?? commit, commit);
+    const changed = yield* Git.changes(work.base?.commit ?? commit, commit);
     const links = changed.flatMap(({ after }) => (after?.mode === '160000' ? after : []));
-    const nested = (yield* git.nested(checkout, links)).filter((each) => !inventory.nested.includes(nestedKey(each)));
+    const nested = (yield* Git.nested(checkout, links)).filter((each) => !inventory.nested.includes(nestedKey(each)));
     if (nested.length) return { because: `it holds work in ${some(pathsOf(nested))} that no commit here does` };
 
-    const inDossiers = pathsOf((yield* git.changes(commit, disk)).filter(({ after }) => after));
+    const inDossiers = pathsOf((yield* Git.changes(commit, disk)).filter(({ after }) => after));
     const items = yield* ignoredItems(checkout, { more: [...apart, ...inDossiers], most: Number.POSITIVE_INFINITY });
     const isSpare = ({ path, stamp, isCache }: (typeof items)[number]): boolean =>
       isCache || inventory.prepared[path] === stamp;
@@ -173,7 +166,7 @@ export const planRemoval = (work: Work, checkout: string, loose: ReadonlyArray<s
     const remove = Effect.gen(function* () {
       yield* setStagedAside(work, checkout);
       const folder = yield* setFilesAside(checkout, saved);
-      yield* git.removeCheckout(checkout);
+      yield* Git.removeCheckout(checkout);
       return folder;
     });
     return { saved, remove: Effect.uninterruptible(remove) };

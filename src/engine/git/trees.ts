@@ -10,18 +10,16 @@ import { notTheWorks } from './inventory.ts';
 import { holderOf, tipOf } from './refs.ts';
 
 export const dossiersIn = (directory: string, tree: Treeish): Program<ReadonlyArray<TreeEntry>> =>
-  Effect.flatMap(Git, (git) =>
-    git.children(
-      tree,
-      DOSSIER_STATES.map((state) => dossierFolder(directory, state)),
-    ),
+  Git.children(
+    tree,
+    DOSSIER_STATES.map((state) => dossierFolder(directory, state)),
   ).pipe(Effect.map((entries) => entries.filter(({ mode }) => mode === '040000')));
 
 export const withoutDossiers = (directory: string, tree: TreeId): Program<string> =>
   Effect.gen(function* () {
     const dossiers = yield* dossiersIn(directory, tree);
     if (!dossiers.length) return tree;
-    return yield* (yield* Git).edit(
+    return yield* Git.edit(
       tree,
       dossiers.map(({ path }) => ({ path, remove: true })),
     );
@@ -32,7 +30,7 @@ export const evidenceTree = (work: Work, tree: TreeId): Program<string> => witho
 
 export const pointAt = (work: Work, commit: CommitId): Program<Point> =>
   Effect.gen(function* () {
-    return { commit, tree: yield* evidenceTree(work, yield* (yield* Git).treeOf(commit)) };
+    return { commit, tree: yield* evidenceTree(work, yield* Git.treeOf(commit)) };
   });
 
 /** The dossiers of other works, as they stand in a commit. A work's commits carry them along untouched. */
@@ -45,7 +43,7 @@ export const otherDossiers = (work: Work, commit: CommitId): Program<ReadonlyArr
 const snapshotBesideDossier = (work: Work, checkout: string): Program<string> =>
   Effect.gen(function* () {
     const apart = [...(yield* notTheWorks(work, checkout)), dossierPath(work.spec.directory, work.id)];
-    return yield* (yield* Git).snapshot(checkout, apart);
+    return yield* Git.snapshot(checkout, apart);
   });
 
 export const presentTree = (work: Work, checkout: string): Program<string> =>
@@ -55,7 +53,7 @@ export const presentTree = (work: Work, checkout: string): Program<string> =>
 export const presentTreeNear = (work: Work, checkout: string, known: Point): Program<string> =>
   Effect.gen(function* () {
     const disk = yield* snapshotBesideDossier(work, checkout);
-    return disk === (yield* (yield* Git).treeOf(known.commit)) ? known.tree : yield* evidenceTree(work, disk);
+    return disk === (yield* Git.treeOf(known.commit)) ? known.tree : yield* evidenceTree(work, disk);
   });
 
 /** What the work's branch has come to, with what is uncommitted in its checkout. `null` if there is no such branch. */
@@ -87,7 +85,7 @@ export interface Merged {
 
 const merge = (work: Work, ours: string, theirs: string): Program<Merged> =>
   Effect.gen(function* () {
-    const { tree, conflicts } = yield* (yield* Git).merge(ours, theirs);
+    const { tree, conflicts } = yield* Git.merge(ours, theirs);
     return {
       tree: yield* evidenceTree(work, tree),
       conflicts: conflicts.filter((path) => !inAnyDossier(work.spec.directory, path)),
@@ -97,8 +95,7 @@ const merge = (work: Work, ours: string, theirs: string): Program<Merged> =>
 /** Merges how two trees differ from the commit `start`, whatever history says. */
 export const mergeFrom = (work: Work, start: string, ours: string, theirs: string): Program<Merged> =>
   Effect.gen(function* () {
-    const git = yield* Git;
-    const side = (tree: TreeId, message: string): Program<string> => git.commit({ tree, parents: [start], message });
+    const side = (tree: TreeId, message: string): Program<string> => Git.commit({ tree, parents: [start], message });
     return yield* merge(work, yield* side(ours, 'Ours'), yield* side(theirs, 'Theirs'));
   });
 
@@ -108,11 +105,10 @@ export const mergeFrom = (work: Work, start: string, ours: string, theirs: strin
  */
 export const mergeTrees = (work: Work, ours: string, theirs: string): Program<Merged> =>
   Effect.gen(function* () {
-    const git = yield* Git;
     const { base, candidate } = work;
     if (!base || !candidate) return yield* merge(work, ours, theirs);
     const bothHave = (commit: CommitId): Program<boolean> =>
-      Effect.every([ours, theirs], (side) => git.isAncestor(commit, side));
+      Effect.every([ours, theirs], (side) => Git.isAncestor(commit, side));
     const isPlain = (yield* bothHave(base.commit)) && !(yield* bothHave(candidate.commit));
     return yield* isPlain ? merge(work, ours, theirs) : mergeFrom(work, base.commit, ours, theirs);
   });
@@ -122,8 +118,7 @@ const versionOf = ({ path, after }: Change): string => `${after?.mode} ${after?.
 /** The changes that no such edit accounts for: all but those files that are just as one of them left them. */
 const besides = (edits: Work['operatorEdits'], changes: ReadonlyArray<Change>): Program<ReadonlyArray<Change>> =>
   Effect.gen(function* () {
-    const git = yield* Git;
-    const edited = yield* Effect.allSuccesses(edits.map(({ from, to }) => git.changes(from, to)));
+    const edited = yield* Effect.allSuccesses(edits.map(({ from, to }) => Git.changes(from, to)));
     const versions = new Set(edited.flat().map(versionOf));
     return changes.filter((change) => !versions.has(versionOf(change)));
   });

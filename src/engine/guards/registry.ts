@@ -46,11 +46,10 @@ const updatedGovernance = ({
   inProject,
 }: GuardContext): Program<ReadonlyArray<string>> =>
   Effect.gen(function* () {
-    const git = yield* Git;
     const governs = matcher(work.spec.contract.governance);
     const paths = pathsOf(changes).filter((path) => governs(inProject(path)) && touched.includes(inProject(path)));
     if (!paths.length) return [];
-    const [before, after] = [yield* git.read(base.tree, paths), yield* git.read(candidate.tree, paths)];
+    const [before, after] = [yield* Git.read(base.tree, paths), yield* Git.read(candidate.tree, paths)];
     return paths
       .filter((_, at) => substance(after[at]) && substance(after[at]) !== substance(before[at]))
       .map(inProject);
@@ -67,10 +66,9 @@ const architectureGuard: Guard = {
 
 const exposureConcerns = ({ base, candidate, changes, privacy, inProject }: GuardContext): Program<Concern[]> =>
   Effect.gen(function* () {
-    const git = yield* Git;
     const ignoreFiles = pathsOf(changes).filter((path) => /(^|\/)\.gitignore$/.test(path));
-    const hidden = ignoreFiles.length ? yield* git.ignoredBy(base.tree, pathsOf(privacy.files)) : [];
-    const still = new Set(yield* git.ignoredBy(candidate.tree, hidden));
+    const hidden = ignoreFiles.length ? yield* Git.ignoredBy(base.tree, pathsOf(privacy.files)) : [];
+    const still = new Set(yield* Git.ignoredBy(candidate.tree, hidden));
     const exposed = hidden.filter((path) => !still.has(path));
     return exposed.length ? [exposureConcern(ignoreFiles.map(inProject), exposed.map(inProject))] : [];
   });

@@ -35,8 +35,7 @@ const rewriteOf = (
   test: string | null,
 ): Program<string> =>
   Effect.gen(function* () {
-    const git = yield* Git;
-    const sources = test && paths.length ? yield* git.read(base.tree, paths) : [];
+    const sources = test && paths.length ? yield* Git.read(base.tree, paths) : [];
     const lines = sources.map((source) => (source && test ? lineOfTest(source, test) : null));
     const at = Math.max(
       0,
@@ -44,7 +43,7 @@ const rewriteOf = (
     );
     const path = paths[at];
     return path
-      ? `--- ${path}\n${rewriteAt(yield* git.diff(base.tree, candidate.tree, [path]), lines[at] ?? null)}`
+      ? `--- ${path}\n${rewriteAt(yield* Git.diff(base.tree, candidate.tree, [path]), lines[at] ?? null)}`
       : '';
   });
 
@@ -62,7 +61,7 @@ const causedByTests = (
       exemptions.allows(inProject(path)) || exemptions.reasonFor(inProject(path)) !== null;
     const possible = (explanation?.kept ?? changes).filter(({ path }) => isExempt(path) === (explanation !== null));
     const tests = pathsOf(possible.filter(({ before, kind }) => before && kind === 'test'));
-    const texts = tests.length ? yield* (yield* Git).read(base.tree, tests) : [];
+    const texts = tests.length ? yield* Git.read(base.tree, tests) : [];
     const sources = new Map(tests.map((path, at) => [path, texts[at] ?? '']));
     const suspects = possible.map((change) => ({ ...change, source: sources.get(change.path) ?? '' }));
 
@@ -161,7 +160,7 @@ const tryNewTestsOnBase = (context: GuardContext, runner: TrialRunner, side: Tes
       ({ base, validation }) => base.passed && !side.staticChecks.includes(validation.id),
     );
     if (!green.length || !tests.some(({ after }) => after) || side.changes.length === context.changes.length) return;
-    const tree = yield* (yield* Git).edit(
+    const tree = yield* Git.edit(
       context.base.tree,
       tests.map(({ path, after }) => after ?? { path, remove: true }),
     );
@@ -210,11 +209,10 @@ const watching = (
   changes: ReadonlyArray<TestSideChange>,
 ): Program<ReadonlyArray<WatchedChange>> =>
   Effect.gen(function* () {
-    const git = yield* Git;
     const edited = pathsOf(
       changes.filter(({ path, before, after, kind }) => before && after && (kind === 'test' || isSnapshot(path))),
     );
-    const read = (tree: TreeId) => (edited.length ? git.read(tree, edited) : Effect.succeed([]));
+    const read = (tree: TreeId) => (edited.length ? Git.read(tree, edited) : Effect.succeed([]));
     const [old, now] = [yield* read(base.tree), yield* read(candidate.tree)];
     const extended = new Set(edited.filter((path, at) => onlyGainsTests(path, old[at] ?? '', now[at] ?? '')));
     return changes.map(({ path, before, after }) => ({

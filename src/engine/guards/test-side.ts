@@ -17,19 +17,18 @@ interface TestSideRequest
 /** Which of the changes are to what judges the code. Reads the trees in batches, as far as the checks lead. */
 export const testSideOf = (request: TestSideRequest): Effect.Effect<TestSide, AssayError, Git> =>
   Effect.gen(function* () {
-    const git = yield* Git;
-    const changes = yield* git.changes(request.base, request.candidate);
+    const changes = yield* Git.changes(request.base, request.candidate);
     const question = { setup: [], globs: [], ...request, changes };
-    const base = new FileView(pathsOf(yield* git.files(request.base)));
+    const base = new FileView(pathsOf(yield* Git.files(request.base)));
     const changed = new Set(pathsOf(changes));
     const candidate = new FileView([
       ...base.paths.filter((path) => !changed.has(path)),
       ...pathsOf(changes.filter(({ after }) => after)),
     ]);
-    const load = (view: FileView, tree: TreeId): Effect.Effect<void, AssayError> => {
+    const load = (view: FileView, tree: TreeId): Effect.Effect<void, AssayError, Git> => {
       const paths = [...view.wanted];
       if (paths.length === 0) return Effect.void;
-      return Effect.map(git.read(tree, paths), (texts) => {
+      return Effect.map(Git.read(tree, paths), (texts) => {
         for (const [index, path] of paths.entries()) view.load(path, texts[index] ?? '');
       });
     };

@@ -41,13 +41,12 @@ export interface TrialRunner {
 
 const observe = (result: ValidationResult): Program<ObservedRun> =>
   Effect.gen(function* () {
-    const gist = excerpt((yield* (yield* Artifacts).get(result.log)) ?? '', GIST_CHARS);
+    const gist = excerpt((yield* Artifacts.get(result.log)) ?? '', GIST_CHARS);
     return { passed: result.status === 'passed', detail: result.detail, census: yield* censusOf(result), gist };
   });
 
 export const trialRunnerFor = (context: GuardContext, side: TestSide): Program<TrialRunner> =>
   Effect.gen(function* () {
-    const git = yield* Git;
     const { work, candidate, changes: all, validate } = context;
     const isNew = (file: string | null): boolean => {
       const named = all.filter(({ path }) => sameFile(path, file));
@@ -65,7 +64,7 @@ export const trialRunnerFor = (context: GuardContext, side: TestSide): Program<T
 
     const treeWith = (changes: ReadonlyArray<TestSideChange>): Program<string> =>
       changes.length
-        ? git.edit(
+        ? Git.edit(
             candidate.tree,
             changes.map((change) => change.putBack),
           )

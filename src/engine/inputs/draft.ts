@@ -27,11 +27,10 @@ const FIND_HOOK = ['git', 'rev-parse', '--path-format=absolute', '--git-path', '
 
 const sampleOf = (tree: Treeish): Program<Sample> =>
   Effect.gen(function* () {
-    const git = yield* Git;
     const { directory } = yield* Project;
-    const paths = (yield* git.files(tree)).flatMap(({ path }) => relativeTo(directory, path) ?? []);
+    const paths = (yield* Git.files(tree)).flatMap(({ path }) => relativeTo(directory, path) ?? []);
     const names = manifestsAmong(paths);
-    const read = yield* git.read(
+    const read = yield* Git.read(
       tree,
       names.map((name) => joinPath(directory, name)),
     );
@@ -41,12 +40,11 @@ const sampleOf = (tree: Treeish): Program<Sample> =>
 /** Asks the user's own git, since the Git service switches hooks off. It follows `core.hooksPath` and links. */
 const installedHook = ({ paths }: Sample): Program<InstalledHook | null> =>
   Effect.gen(function* () {
-    const runner = yield* Runner;
     const { checkout, directory } = yield* Project;
     // A hook speaks of the whole repository, and runs at its top.
     if (directory) return null;
-    const { exitCode, output } = yield* runner.run({ argv: FIND_HOOK, cwd: checkout, owner: 'hook probe' });
-    const file = exitCode === 0 ? yield* runner.which(output.trim(), checkout) : null;
+    const { exitCode, output } = yield* Runner.run({ argv: FIND_HOOK, cwd: checkout, owner: 'hook probe' });
+    const file = exitCode === 0 ? yield* Runner.which(output.trim(), checkout) : null;
     if (!file) return null;
     const inside = relativeTo(checkout, file);
     return { path: inside && paths.includes(inside) ? inside : file, text: (yield* readText(file)) ?? '' };
@@ -86,7 +84,7 @@ const detectMissing = (
   { contract, workflow }: Inputs,
 ): Program<Record<'setup' | 'carry' | 'commands', ReadonlyArray<string>>> =>
   Effect.gen(function* () {
-    const { commit } = yield* (yield* Git).head((yield* Project).checkout);
+    const { commit } = yield* Git.head((yield* Project).checkout);
     if (!commit) return yield* errorOf([NO_COMMITS]);
     const baseBranch = base ?? workflow.handoff.base_branch;
     const { test, setup, carry } = yield* detectIn(baseBranch ? yield* baseTipOf({ baseBranch }) : commit);

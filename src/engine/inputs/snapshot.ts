@@ -42,16 +42,15 @@ const Stored = Schema.parseJson(HeldOut);
 
 const readHeldOutFiles = (folder: string): Program<HeldOut['files']> =>
   Effect.gen(function* () {
-    const disk = yield* Files;
-    if ((yield* (yield* Git).checkouts).some(({ path }) => isWithin(folder, path))) {
+    if ((yield* Git.checkouts).some(({ path }) => isWithin(folder, path))) {
       return yield* failure(
         'invalid_input',
         `${folder} is in a checkout, where the agent can read it.`,
         'Move it outside the repository.',
       );
     }
-    const [info] = yield* disk.inspect([folder]);
-    const paths = info?.kind === 'file' ? [] : yield* disk.list(folder);
+    const [info] = yield* Files.inspect([folder]);
+    const paths = info?.kind === 'file' ? [] : yield* Files.list(folder);
     if (!paths.length) {
       return yield* failure(
         'not_found',
@@ -59,7 +58,7 @@ const readHeldOutFiles = (folder: string): Program<HeldOut['files']> =>
         'Name a folder that is laid out like the project.',
       );
     }
-    const found = yield* disk.inspect(paths.map((path) => joinPath(folder, path)));
+    const found = yield* Files.inspect(paths.map((path) => joinPath(folder, path)));
     if (found.reduce((sum, file) => sum + (file?.sizeBytes ?? 0), 0) > HELD_OUT_BYTES) {
       return yield* failure(
         'limit_exceeded',
@@ -68,7 +67,7 @@ const readHeldOutFiles = (folder: string): Program<HeldOut['files']> =>
       );
     }
     return yield* Effect.forEach(paths, (path, at) =>
-      Effect.map(disk.read(joinPath(folder, path), HELD_OUT_BYTES), (content) => ({
+      Effect.map(Files.read(joinPath(folder, path), HELD_OUT_BYTES), (content) => ({
         path,
         content: content ?? new Uint8Array(),
         executable: found[at]?.executable ?? false,
@@ -89,7 +88,7 @@ const withhold = (
     );
     return {
       contract: { ...contract, validations: shown },
-      held_out: yield* (yield* Artifacts).put(Schema.encodeSync(Stored)({ validations, files })),
+      held_out: yield* Artifacts.put(Schema.encodeSync(Stored)({ validations, files })),
     };
   });
 
@@ -97,7 +96,7 @@ const withhold = (
 export const findHeldOut = ({ spec }: Work): Program<HeldOut | null> =>
   Effect.gen(function* () {
     if (!spec.held_out) return { validations: [], files: [] };
-    return Option.getOrNull(Schema.decodeUnknownOption(Stored)(yield* (yield* Artifacts).get(spec.held_out)));
+    return Option.getOrNull(Schema.decodeUnknownOption(Stored)(yield* Artifacts.get(spec.held_out)));
   });
 
 export const loadHeldOut = (work: Work): Program<HeldOut> =>
@@ -173,7 +172,6 @@ const MASKED = 'The task holds a secret, which the agent and the dossier get as 
 /** Stores the inputs, so that nothing that happens to the files afterwards can change the work. */
 export const snapshotSpec = (inputs: Inputs): Program<WorkSpec> =>
   Effect.gen(function* () {
-    const artifacts = yield* Artifacts;
     const { policies, handed } = inputs;
     const { agents, execution_policy } = yield* readConfig;
     const workflow = withPolicy(inputs.workflow, statedIn(inputs.workflow, inputs.workflowText), execution_policy);
@@ -190,11 +188,11 @@ export const snapshotSpec = (inputs: Inputs): Program<WorkSpec> =>
       policies,
       workflow,
       texts: {
-        brief: yield* artifacts.put(brief),
-        contract: yield* artifacts.put(contractText),
-        workflow: inputs.workflowText === null ? null : yield* artifacts.put(inputs.workflowText),
+        brief: yield* Artifacts.put(brief),
+        contract: yield* Artifacts.put(contractText),
+        workflow: inputs.workflowText === null ? null : yield* Artifacts.put(inputs.workflowText),
       },
-      agents: profiles.length ? yield* artifacts.put(JSON.stringify(Object.fromEntries(profiles))) : null,
+      agents: profiles.length ? yield* Artifacts.put(JSON.stringify(Object.fromEntries(profiles))) : null,
       held_out,
       handed,
     };

@@ -28,7 +28,7 @@ export const copiesOn = (work: Pick<Work, 'id' | 'spec'>, branch: string): Progr
     const tip = yield* tipOf(branch);
     if (!tip) return [];
     const paths = dossierPaths(work.spec.directory, work.id, LEDGER_COPY);
-    const texts = yield* (yield* Git).read(tip, paths);
+    const texts = yield* Git.read(tip, paths);
     return texts.flatMap((text, at) =>
       text === null ? [] : [{ file: `${branch}:${paths[at]}`, text: withLineFeeds(text) }],
     );
@@ -53,18 +53,18 @@ export const checkCopies = (history: History): Program<ReadonlyArray<Issue>> =>
 /** True spares the reading of the ledger and its copies on a branch. False says nothing. */
 const surelyAgreesWith = ({ work, file, live, torn }: Folded, branch: string): Program<boolean> =>
   Effect.gen(function* () {
-    const [git, tip] = [yield* Git, yield* tipOf(branch)];
+    const tip = yield* tipOf(branch);
     if (!tip) return true;
-    if (!live || torn || !git.areStartsOf) return false;
-    return yield* git.areStartsOf(tip, dossierPaths(work.spec.directory, work.id, LEDGER_COPY), file);
+    return (
+      live && !torn && (yield* Git.areStartsOf(tip, dossierPaths(work.spec.directory, work.id, LEDGER_COPY), file))
+    );
   });
 
 /** The same for the copies in this checkout. */
 const surelyAgreesWithCheckout = ({ work, file, live, torn }: Folded): Program<boolean> =>
   Effect.gen(function* () {
-    const [files, { checkout, directory }] = [yield* Files, yield* Project];
-    const isStart = (path: string): Effect.Effect<boolean> =>
-      files.isStartOf?.(joinPath(checkout, path), file) ?? Effect.succeed(false);
+    const { checkout, directory } = yield* Project;
+    const isStart = (path: string): Program<boolean> => Files.isStartOf(joinPath(checkout, path), file);
     return live && !torn && (yield* Effect.every(dossierPaths(directory, work.id, LEDGER_COPY), isStart));
   });
 

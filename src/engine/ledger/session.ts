@@ -37,8 +37,8 @@ export const activeViewOf = (work: Work | null): ActiveView | null =>
 /** A view only serves the hook, so one that cannot be stored stops no work. */
 const storeView = (id: WorkId, view: ActiveView | null): Program<void> =>
   Effect.gen(function* () {
-    const [files, path] = [yield* Files, joinPath((yield* Project).store, ACTIVE_VIEWS, `${id}.json`)];
-    yield* Effect.ignore(view ? files.write(path, JSON.stringify(view)) : files.remove([path]));
+    const path = joinPath((yield* Project).store, ACTIVE_VIEWS, `${id}.json`);
+    yield* Effect.ignore(view ? Files.write(path, JSON.stringify(view)) : Files.remove([path]));
   });
 
 function updateActiveView(before: Work | null, after: Work): Program<void> {
@@ -49,7 +49,7 @@ function updateActiveView(before: Work | null, after: Work): Program<void> {
 /** Makes the stored views just these, whatever a killed process or an older Assay has left. */
 export const replaceActiveViews = (views: ReadonlyArray<ActiveView>): Program<void> =>
   Effect.gen(function* () {
-    const stored = yield* (yield* Files).children(joinPath((yield* Project).store, ACTIVE_VIEWS));
+    const stored = yield* Files.children(joinPath((yield* Project).store, ACTIVE_VIEWS));
     const byId = new Map(views.map((view) => [view.id, view]));
     const ids = new Set([...stored.flatMap((name) => /^(.+)\.json$/.exec(name)?.[1] ?? []), ...byId.keys()]);
     for (const id of ids) yield* storeView(id, byId.get(id) ?? null);

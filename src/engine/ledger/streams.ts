@@ -131,7 +131,7 @@ export const readManifest = (folder: string): OnDisk<Manifest | null> =>
 export const readLedgerFile = (path: string): OnDisk<LedgerContents> =>
   Effect.gen(function* () {
     const inside = joinPath(path, LEDGER_COPY);
-    const [given, within] = yield* (yield* Files).inspect([path, inside]);
+    const [given, within] = yield* Files.inspect([path, inside]);
     const file = within || given?.kind === 'folder' ? inside : path;
     const text = yield* readCopy(file);
     if (text === null) {

@@ -118,7 +118,7 @@ export const handleWith = <State, Command, Event extends AnyEvent>(
 ): Program<Handled<State, Event>> =>
   Effect.gen(function* () {
     const { kind, decider } = type;
-    yield* (yield* Lock).hold(`${kind.folder}/${id}`, `a change to the ${kind.name} ledger`, LOCK_WAIT_MS);
+    yield* Lock.hold(`${kind.folder}/${id}`, `a change to the ${kind.name} ledger`, LOCK_WAIT_MS);
     const { events, head, lastLine } = yield* readVerified(kind, id);
     const state = foldWith(decider, events);
     const command = yield* gather(state, events);

@@ -52,12 +52,11 @@ export interface PrivateFiles {
 
 const candidatesFor = (root: string, glob: string): Program<ReadonlyArray<string>> =>
   Effect.gen(function* () {
-    const files = yield* Files;
     const { base, deep } = reachOf(glob);
     const folder = joinPath(root, base);
-    const [found] = yield* files.inspect([folder]);
+    const [found] = yield* Files.inspect([folder]);
     if (found?.kind !== 'folder') return found ? [base] : [];
-    return (yield* deep ? files.list(folder) : files.children(folder)).map((name) => joinPath(base, name));
+    return (yield* deep ? Files.list(folder) : Files.children(folder)).map((name) => joinPath(base, name));
   });
 
 /** What `Carry` names in a checkout, sorted. Tracked files come with the tree instead. */
@@ -67,16 +66,15 @@ export const carriedPaths = ({ source, directory, carry, base }: PrivacyScope): 
     const names = yield* Effect.forEach(carry, (glob) => candidatesFor(joinPath(source, directory), glob));
     const wanted = [...new Set(names.flat())].filter(matcher(carry)).map((name) => joinPath(directory, name));
     const folders = [...new Set(wanted.map(parentOf))];
-    const tracked = new Set(pathsOf(base && wanted.length ? yield* (yield* Git).children(base, folders) : []));
+    const tracked = new Set(pathsOf(base && wanted.length ? yield* Git.children(base, folders) : []));
     return wanted.filter((path) => !tracked.has(path)).sort();
   });
 
 /** The plain file that a path is or leads to. Reading anything else, such as a pipe, might never end. */
 export const fileAt = (path: string): Program<(FileInfo & { readonly target: string }) | null> =>
   Effect.gen(function* () {
-    const disk = yield* Files;
-    const target = disk.follow ? yield* Effect.orElseSucceed(disk.follow(path), () => path) : path;
-    const [info] = yield* disk.inspect([target]);
+    const target = yield* Effect.orElseSucceed(Files.follow(path), () => path);
+    const [info] = yield* Files.inspect([target]);
     return info?.kind === 'file' ? { ...info, target } : null;
   });
 
@@ -85,16 +83,15 @@ const isUsers = ({ directory }: PrivacyScope, path: string): boolean =>
 
 const ignoredPaths = (place: PrivacyScope): Program<ReadonlyArray<string>> =>
   Effect.gen(function* () {
-    const disk = yield* Files;
     const { source } = place;
-    const paths = (yield* (yield* Git).ignored(source)).filter((path) => isUsers(place, path));
+    const paths = (yield* Git.ignored(source)).filter((path) => isUsers(place, path));
     let left = MOST_ENTRIES;
     for (const folder of paths) {
       if (!folder.endsWith('/') || left <= 0) continue;
-      const names = yield* Effect.orElseSucceed(disk.children(joinPath(source, folder)), () => []);
+      const names = yield* Effect.orElseSucceed(Files.children(joinPath(source, folder)), () => []);
       if (names.some((name) => TOOL_MARKS.includes(name))) continue;
       const inner = names.map((name) => folder + name).filter((path, at) => at < left || holdsSecrets(path));
-      const found = yield* Effect.orElseSucceed(disk.inspect(inner.map((path) => joinPath(source, path))), () => []);
+      const found = yield* Effect.orElseSucceed(Files.inspect(inner.map((path) => joinPath(source, path))), () => []);
       paths.push(
         ...inner
           .map((path, at) => (found[at]?.kind === 'folder' ? `${path}/` : path))
@@ -114,7 +111,7 @@ const listPrivate = (place: PrivacyScope, carried: ReadonlyArray<string>): Progr
     const named = new Set(place.mayChange?.map((path) => joinPath(place.directory, path)));
     const ignored = [...own, ...(yield* ignoredPaths(place))].filter((path) => !named.has(path) || holdsSecrets(path));
     const paths = [...new Set([...carried, ...ignored])];
-    const found = yield* (yield* Files).inspect(paths.map((path) => joinPath(place.source, path)));
+    const found = yield* Files.inspect(paths.map((path) => joinPath(place.source, path)));
     const files: PrivateFile[] = [];
     for (const [at, path] of paths.entries()) {
       const info = found[at]?.kind === 'link' ? yield* fileAt(joinPath(place.source, path)) : found[at];
@@ -133,9 +130,8 @@ function textOf(bytes: Uint8Array): string | null {
 /** The plain text of each file that the base holds encrypted, as git-crypt does. */
 const decryptedTexts = ({ base }: PrivacyScope): Program<ReadonlyArray<readonly [path: string, text: string]>> =>
   Effect.gen(function* () {
-    const git = yield* Git;
-    const paths = base && git.encrypted ? yield* git.encrypted(base) : [];
-    const texts = base && paths.length ? yield* git.read(base, paths) : [];
+    const paths = base ? yield* Git.encrypted(base) : [];
+    const texts = base && paths.length ? yield* Git.read(base, paths) : [];
     return paths.flatMap((path, at) => {
       const text = texts[at];
       return text && text.length <= SETTINGS_BYTES && !text.includes('\0') ? [[path, text]] : [];
@@ -145,13 +141,12 @@ const decryptedTexts = ({ base }: PrivacyScope): Program<ReadonlyArray<readonly 
 /** The carried files, and the ignored ones that no tool made. Encrypted files add their secrets. */
 export const findPrivateFiles = (place: PrivacyScope): Program<PrivateFiles> =>
   Effect.gen(function* () {
-    const disk = yield* Files;
     const carried = new Set(yield* carriedPaths(place));
     const files = yield* listPrivate(place, [...carried]);
     const origins = new Map<string, string>();
     for (const { path, sizeBytes } of files) {
       if (sizeBytes > SETTINGS_BYTES || !(holdsSecrets(path) || (carried.has(path) && !isToolMade(path)))) continue;
-      const bytes = yield* Effect.orElseSucceed(disk.read(joinPath(place.source, path), SETTINGS_BYTES), () => null);
+      const bytes = yield* Effect.orElseSucceed(Files.read(joinPath(place.source, path), SETTINGS_BYTES), () => null);
       for (const secret of secretsIn((bytes && textOf(bytes)) ?? ''))
         if (!origins.has(secret)) origins.set(secret, path);
     }
@@ -168,7 +163,7 @@ const MOST_SOUGHT = 100;
 export const lessPublic = (base: string | null, values: ReadonlyArray<string>): Program<ReadonlyArray<string>> =>
   Effect.gen(function* () {
     const sought = values.filter((value) => !/[\n\0]/.test(value)).slice(0, MOST_SOUGHT);
-    const held = base && sought.length ? yield* Effect.orElseSucceed((yield* Git).holding(base, sought), () => []) : [];
+    const held = base && sought.length ? yield* Effect.orElseSucceed(Git.holding(base, sought), () => []) : [];
     const isHeld = new Set(held);
     return values.filter((value) => !isHeld.has(value));
   });
@@ -206,7 +201,7 @@ export interface Carried extends Pick<Privacy, 'source' | 'secrets'> {
 export const operatorCheckout = (work: Work): Program<string> =>
   Effect.gen(function* () {
     const { checkout } = yield* Project;
-    const checkouts = work.worktree ? yield* (yield* Git).checkouts : [];
+    const checkouts = work.worktree ? yield* Git.checkouts : [];
     const agents = checkouts.some(({ path, branch }) => path === checkout && branch === work.branch);
     return (agents && checkouts[0]?.path) || checkout;
   });
@@ -228,14 +223,14 @@ export const privacyScopeOf = (work: Work | null): Program<PrivacyScope> =>
     }
     const { checkout, directory } = yield* Project;
     const { carry } = yield* Effect.orElseSucceed(readWorkflow, () => ({ carry: [] }));
-    return { source: checkout, directory, carry, base: (yield* (yield* Git).head(checkout)).commit, workId: null };
+    return { source: checkout, directory, carry, base: (yield* Git.head(checkout)).commit, workId: null };
   });
 
 /** A link is read as the file that it names. `null` for anything but a file. */
 export const readCarriedFile = (top: string, path: string, limitBytes: number): Program<CarriedFile | null> =>
   Effect.gen(function* () {
     const info = yield* fileAt(joinPath(top, path));
-    const content = info && (yield* (yield* Files).read(info.target, limitBytes));
+    const content = info && (yield* Files.read(info.target, limitBytes));
     if (!info || !content) return null;
     const target = info.target === joinPath(top, path) ? undefined : info.target;
     return { path, content, hash: hash('sha256', content), executable: info.executable, mode: info.mode, target };
@@ -244,7 +239,7 @@ export const readCarriedFile = (top: string, path: string, limitBytes: number): 
 export const carriedFiles = (place: PrivacyScope): Program<ReadonlyArray<CarriedFile>> =>
   Effect.gen(function* () {
     const paths = yield* carriedPaths(place);
-    const found = yield* (yield* Files).inspect(paths.map((path) => joinPath(place.source, path)));
+    const found = yield* Files.inspect(paths.map((path) => joinPath(place.source, path)));
     if (found.reduce((sum, info) => sum + (info?.sizeBytes ?? 0), 0) > CARRY_BYTES) {
       const hint = 'Carry settings only, and have a Setup command fetch or link what is large.';
       return yield* failure('limit_exceeded', 'The files under "## Carry" come to more than 256 MiB.', hint);
@@ -275,10 +270,8 @@ export const readCarried = (work: Work): Program<Carried> =>
   });
 
 export const carryInto = (top: string, files: ReadonlyArray<CarriedFile>): Program<void> =>
-  Effect.flatMap(Files, (disk) =>
-    Effect.forEach(
-      files,
-      ({ path, content, executable, mode }) => disk.write(joinPath(top, path), content, { executable, mode }),
-      { discard: true },
-    ),
+  Effect.forEach(
+    files,
+    ({ path, content, executable, mode }) => Files.write(joinPath(top, path), content, { executable, mode }),
+    { discard: true },
   );

@@ -47,7 +47,7 @@ const originalOf = (
     let gone: string | null = null;
     for (const { path } of alike) {
       const info = yield* fileAt(joinPath(source, path));
-      const bytes = info && (yield* Effect.orElseSucceed((yield* Files).read(info.target, content.length), () => null));
+      const bytes = info && (yield* Effect.orElseSucceed(Files.read(info.target, content.length), () => null));
       if (bytes && Buffer.compare(bytes, content) === 0) return { kind: 'copy', origin: path };
       if (!info) gone = path;
     }
@@ -117,9 +117,8 @@ const leakedBy = (
   { id, parents }: { readonly id: string; readonly parents: ReadonlyArray<string> },
 ): Program<ReadonlyArray<string>> =>
   Effect.gen(function* () {
-    const git = yield* Git;
     const [first = [], ...others] = yield* Effect.forEach(parents.length ? parents : [base], (from) =>
-      git.changes(from, id),
+      Git.changes(from, id),
     );
     const alsoChanged = others.map((changes) => new Set(pathsOf(changes)));
     const written = first.flatMap(({ path, after }) =>
@@ -142,31 +141,30 @@ const leakedBy = (
 export const dropLeakedCommits = (work: Work, privacy: Privacy, tip: CommitId): Program<string> =>
   Effect.gen(function* () {
     if (!work.base || !(privacy.files.length || privacy.secrets.length)) return tip;
-    const git = yield* Git;
     const base = work.base.commit;
     const clean = cleared.get(privacy) ?? new Set();
     cleared.set(privacy, clean);
     /** Each commit that must go, with its first parent. */
     const tainted = new Map<string, string>();
-    for (const commit of yield* git.commitsSince(base, tip)) {
+    for (const commit of yield* Git.commitsSince(base, tip)) {
       const { id, parents, message } = commit;
       const goes = (): void => void tainted.set(id, parents[0] ?? base);
       if (parents.some((parent) => tainted.has(parent)) || maskKnown(message, privacy.secrets) !== message) goes();
       else if (!clean.has(id)) {
         const leaked = yield* leakedBy(work, privacy, base, commit);
         if (!leaked.length) clean.add(id);
-        else if ((yield* git.changes(id, tip)).some(({ path }) => leaked.includes(path))) goes();
+        else if ((yield* Git.changes(id, tip)).some(({ path }) => leaked.includes(path))) goes();
       }
     }
     if (!tainted.size) return tip;
 
     let parent = tip;
     while (tainted.has(parent)) parent = tainted.get(parent) ?? base;
-    const parents = (yield* git.isAncestor(base, parent)) ? [parent] : [parent, base];
+    const parents = (yield* Git.isAncestor(base, parent)) ? [parent] : [parent, base];
     const message = plain(maskKnown(oneLine(work.spec.title, 72), privacy.secrets));
-    const commit = yield* git.commit({ tree: tip, parents, message });
+    const commit = yield* Git.commit({ tree: tip, parents, message });
     yield* advanceBranch(work.branch, tip, commit);
-    yield* git.setRef(pinRef(work.id, 'candidate'), commit);
+    yield* Git.setRef(pinRef(work.id, 'candidate'), commit);
     yield* note(
       `The history of ${work.branch} held a secret or a private file, so ${plural(tainted.size, 'commit')} up to ${shortId(tip)} became one.`,
     );

@@ -58,7 +58,7 @@ export const maskJson = (text: string, mask: (text: string) => string): string =
   );
 
 export const maskedDiff = (work: Work | null, from: string, to: string): Program<string> =>
-  Effect.flatMap(Git, (git) => git.diff(from, to)).pipe(Effect.flatMap((diff) => withoutSecrets(work, diff)));
+  Git.diff(from, to).pipe(Effect.flatMap((diff) => withoutSecrets(work, diff)));
 
 /** Outside a repository, they are those of the environment. */
 export const secretsFor = (work: Work | null): Program<ReadonlyArray<string>> =>

@@ -35,8 +35,7 @@ const halfWritten = (work: Work, disk: string, to: string, paths: ReadonlyArray<
   Effect.gen(function* () {
     const begun = work.merging || work.uncaptured === 'base' || (work.base && !work.checkout);
     if (!begun) return [];
-    const git = yield* Git;
-    const [found, wanted] = [yield* git.read(disk, paths), yield* git.read(to, paths)];
+    const [found, wanted] = [yield* Git.read(disk, paths), yield* Git.read(to, paths)];
     // The cut may have fallen inside a character.
     const starts = found.map((text) => text?.replace(/\uFFFD$/, ''));
     return paths.filter((_, at) => starts[at] !== undefined && wanted[at]?.startsWith(starts[at]));
@@ -45,9 +44,8 @@ const halfWritten = (work: Work, disk: string, to: string, paths: ReadonlyArray<
 /** Whether a folder holds nothing but these files, at any depth. A `.git` counts. */
 const holdsOnly = (checkout: string, folder: string, known: ReadonlySet<string>): Program<boolean> =>
   Effect.gen(function* () {
-    const files = yield* Files;
-    const paths = (yield* files.children(joinPath(checkout, folder))).map((name) => joinPath(folder, name));
-    const found = yield* files.inspect(paths.map((path) => joinPath(checkout, path)));
+    const paths = (yield* Files.children(joinPath(checkout, folder))).map((name) => joinPath(folder, name));
+    const found = yield* Files.inspect(paths.map((path) => joinPath(checkout, path)));
     return yield* Effect.every(paths, (path, at) =>
       found[at]?.kind === 'folder' ? holdsOnly(checkout, path, known) : Effect.succeed(known.has(path)),
     );
@@ -64,7 +62,7 @@ const unseenInTheWay = (
 ): Program<string[]> =>
   Effect.gen(function* () {
     const paths = [...new Set(written.flatMap(({ path }) => [...foldersOf(path), path]))];
-    const found = yield* (yield* Files).inspect(paths.map((path) => joinPath(checkout, path)));
+    const found = yield* Files.inspect(paths.map((path) => joinPath(checkout, path)));
     const kinds = new Map(paths.map((path, at) => [path, found[at]?.kind]));
     const inTheWay = new Set<string>();
     for (const { path, mode } of written) {
@@ -79,12 +77,11 @@ const unseenInTheWay = (
 /** A file that is already as in `to` is in nobody's way, so a move that was cut short can be made again. */
 export const planMove = (work: Work, checkout: string, from: string, to: string): Program<FileMove> =>
   Effect.gen(function* () {
-    const git = yield* Git;
-    const changes = yield* git.changes(from, to);
+    const changes = yield* Git.changes(from, to);
     if (!changes.length) return { from, to, paths: [], obstructions: [], staged: [] };
-    const disk = yield* git.snapshot(checkout, []);
-    const edited = new Set(pathsOf(yield* git.changes(from, disk)));
-    const pending = new Map((yield* git.changes(to, disk)).map(({ path, after }) => [path, after]));
+    const disk = yield* Git.snapshot(checkout, []);
+    const edited = new Set(pathsOf(yield* Git.changes(from, disk)));
+    const pending = new Map((yield* Git.changes(to, disk)).map(({ path, after }) => [path, after]));
     const moved = new Set(pathsOf(changes));
     const needed = new Set(changes.flatMap(({ path, after }) => (after ? foldersOf(path) : [])));
     const isMoved = withinAny(moved);
@@ -121,7 +118,7 @@ export const makeMove = (work: Work, checkout: string, { from, to, paths, staged
     const inOwnDossier = paths.filter((path) => inDossier(work.spec.directory, work.id, path));
     yield* setStagedAside(work, checkout, staged);
     yield* keepDossierEdits(work, checkout, inOwnDossier, [from, to]);
-    yield* (yield* Git).restore(checkout, to, paths);
+    yield* Git.restore(checkout, to, paths);
   });
 
 export const moveFiles = (work: Work, checkout: string, from: string, to: string): Program<void> =>
@@ -162,7 +159,7 @@ const branchIssues = (work: Work, { checkout }: Site, baseTip: string): Program<
     const tip = work.base ? null : yield* tipOf(work.branch);
     if (!tip) return [];
     const holder = yield* holderOf(work.branch);
-    const usable = holder ? holder === checkout && (yield* (yield* Git).isAncestor(baseTip, tip)) : tip === baseTip;
+    const usable = holder ? holder === checkout && (yield* Git.isAncestor(baseTip, tip)) : tip === baseTip;
     const hint = `Rename it with \`git branch -m ${work.branch} OTHER\`, or create the work under another ID.`;
     return usable
       ? []
@@ -185,7 +182,7 @@ const switchIssues = (
   Effect.gen(function* () {
     const { dirty } = yield* uncommittedIn(work, checkout, from);
     // The paths that the switch rewrites are judged by the move, which knows one that was cut short.
-    const moved = new Set(pathsOf(yield* (yield* Git).changes(from, to)));
+    const moved = new Set(pathsOf(yield* Git.changes(from, to)));
     const others = dirty.filter((path) => !moved.has(path));
     const hint = `Commit or stash them, or leave them be with ${inWorktree(work, goal)}.`;
     return [
@@ -198,7 +195,7 @@ const switchIssues = (
 export const siteIssues = (work: Work, site: Site, goal: Goal): Program<ReadonlyArray<Issue>> =>
   Effect.gen(function* () {
     const issues = [...(yield* identityIssues)];
-    const head = site.entry === 'worktree' ? null : yield* (yield* Git).head(site.checkout);
+    const head = site.entry === 'worktree' ? null : yield* Git.head(site.checkout);
     if (head) issues.push(...operationIssues(site.checkout, head));
     if (site.entry === 'stay') return issues;
     const start = work.base?.commit ?? (yield* baseTipOf(work));

@@ -72,9 +72,8 @@ function isRendered({ spec }: Work, name: string): boolean {
 /** The paths of Assay's own files in a work's dossier that are on disk in a checkout. */
 export const renderedOnDisk = (work: Work, checkout: string): Program<ReadonlyArray<string>> =>
   Effect.gen(function* () {
-    const files = yield* Files;
     const paths = yield* Effect.forEach(dossierPaths(work.spec.directory, work.id), (folder) =>
-      Effect.map(files.list(joinPath(checkout, folder)), (names) =>
+      Effect.map(Files.list(joinPath(checkout, folder)), (names) =>
         names.filter((name) => isRendered(work, name)).map((name) => joinPath(folder, name)),
       ),
     );
@@ -88,11 +87,10 @@ const addedToDossier = (
   folder: string,
 ): Program<ReadonlyArray<TreeEntry>> =>
   Effect.gen(function* () {
-    const git = yield* Git;
     const beforePass =
-      work.uncaptured === 'executor' && [(yield* git.resolve(pinRef(work.id, 'candidate'))) ?? []].flat();
+      work.uncaptured === 'executor' && [(yield* Git.resolve(pinRef(work.id, 'candidate'))) ?? []].flat();
     const folders = dossierPaths(work.spec.directory, work.id);
-    const entries = yield* Effect.forEach(beforePass || commits, (commit) => git.children(commit, folders));
+    const entries = yield* Effect.forEach(beforePass || commits, (commit) => Git.children(commit, folders));
     return entries.flat().flatMap((entry) => {
       const name = baseName(entry.path);
       return isRendered(work, name) ? [] : [{ ...entry, path: joinPath(folder, name) }];
@@ -114,11 +112,10 @@ export const keepDossierEdits = (
   texts: ReadonlyArray<string> = [],
 ): Program<void> =>
   Effect.gen(function* () {
-    const git = yield* Git;
     // The live ledger answers for its copy.
     const copies = dossierPaths(work.spec.directory, work.id, LEDGER_COPY);
     const judged = paths.filter((path) => !copies.includes(path));
-    const found = yield* (yield* Files).inspect(judged.map((path) => joinPath(checkout, path)));
+    const found = yield* Files.inspect(judged.map((path) => joinPath(checkout, path)));
     let strange: Array<{ readonly path: string; readonly text: string | null }> = [];
     for (const [at, path] of judged.entries()) {
       const info = found[at];
@@ -127,7 +124,7 @@ export const keepDossierEdits = (
     }
     for (const commit of commits) {
       if (!strange.length) return;
-      const committed = yield* git.read(
+      const committed = yield* Git.read(
         commit,
         strange.map(({ path }) => path),
       );
@@ -155,12 +152,12 @@ const writeLooseDossier = (
   Effect.gen(function* () {
     const folder = dossierPath(work.spec.directory, work.id);
     const texts = files.map(([, text]) => text);
-    const { commit } = yield* (yield* Git).head(checkout);
+    const { commit } = yield* Git.head(checkout);
     const paths = files.map(([name]) => joinPath(folder, name));
     yield* keepDossierEdits(work, checkout, paths, commit ? [commit] : [], texts);
     const note = looseHashes(work.id);
     yield* note.write([...new Set([...((yield* note.read) ?? []), ...texts.map(digest)])]);
-    for (const [name, text] of files) yield* (yield* Files).write(joinPath(checkout, folder, name), text);
+    for (const [name, text] of files) yield* Files.write(joinPath(checkout, folder, name), text);
   });
 
 /** Files that were added to it stay where they are. The rest is as for `keepDossierEdits`. */
@@ -171,12 +168,11 @@ export const removeLooseDossier = (
   texts: ReadonlyArray<string> = [],
 ): Program<void> =>
   Effect.gen(function* () {
-    const files = yield* Files;
     const folder = dossierPath(work.spec.directory, work.id);
     const paths = (yield* renderedOnDisk(work, checkout)).filter((path) => relativeTo(folder, path) !== null);
     yield* keepDossierEdits(work, checkout, paths, commits, texts);
-    yield* files.remove(paths.map((path) => joinPath(checkout, path)));
-    if (!(yield* files.children(joinPath(checkout, folder))).length) yield* files.remove([joinPath(checkout, folder)]);
+    yield* Files.remove(paths.map((path) => joinPath(checkout, path)));
+    if (!(yield* Files.children(joinPath(checkout, folder))).length) yield* Files.remove([joinPath(checkout, folder)]);
   });
 
 type Texts = ReadonlyArray<readonly [name: string, text: string]>;
@@ -184,14 +180,13 @@ type Texts = ReadonlyArray<readonly [name: string, text: string]>;
 const iterationTexts = (iteration: Iteration): Program<Texts> =>
   Effect.gen(function* () {
     const { base, candidate } = iteration.work;
-    const artifacts = yield* Artifacts;
     const diff =
       base && candidate
         ? yield* Effect.orElseSucceed(maskedDiff(iteration.work, base.tree, candidate.tree), () => '')
         : '';
     const logs = yield* Effect.forEach(evidenceFiles(iteration.work), ({ name, hash }) =>
       Effect.map(
-        artifacts.get(hash),
+        Artifacts.get(hash),
         (log): Texts => (log === null ? [] : [[name.replace(/.*\//, 'validation-'), log]]),
       ),
     );
@@ -201,21 +196,20 @@ const iterationTexts = (iteration: Iteration): Program<Texts> =>
 /** Writes the files of a work that has no dossier, and a folder for each iteration. Git sees none of them. */
 const writeRunFolder = ({ work, events }: History, checkout: string, texts: Texts): Program<void> =>
   Effect.gen(function* () {
-    const files = yield* Files;
     const root = joinPath(checkout, work.spec.directory);
     const folder = joinPath(root, runFolder(work.id));
-    yield* files.write(joinPath(root, RUN_FOLDERS, '.gitignore'), '*\n');
+    yield* Files.write(joinPath(root, RUN_FOLDERS, '.gitignore'), '*\n');
     const iterations = iterationsOf(events);
-    const written = yield* files.inspect(
+    const written = yield* Files.inspect(
       iterations.map(({ pass }) => joinPath(folder, iterationFolder(pass), 'audit.json')),
     );
     // An iteration was written for the last time when the one after it was written for the first.
     for (const iteration of iterations.filter((_, at) => !written[at] || !written[at + 1])) {
       for (const [name, text] of yield* iterationTexts(iteration)) {
-        yield* files.write(joinPath(folder, iterationFolder(iteration.pass), name), text);
+        yield* Files.write(joinPath(folder, iterationFolder(iteration.pass), name), text);
       }
     }
-    for (const [name, text] of texts) yield* files.write(joinPath(folder, name), text);
+    for (const [name, text] of texts) yield* Files.write(joinPath(folder, name), text);
   });
 
 /** The ledger's hashes cover every byte, so git must not convert line ends or filter anything here. */
@@ -225,15 +219,14 @@ const ATTRIBUTES = '* -text -filter -ident\n';
 export const planOf = (work: Work, checkout: string | null): Program<string> =>
   Effect.gen(function* () {
     const path = joinPath(work.spec.directory, workFolder(work), 'Plan.md');
-    const [found] = checkout ? yield* (yield* Files).inspect([joinPath(checkout, path)]) : [];
+    const [found] = checkout ? yield* Files.inspect([joinPath(checkout, path)]) : [];
     if (found?.kind === 'file' && found.sizeBytes <= LIMITS.documentBytes) {
       const text = (yield* readText(joinPath(checkout, path))) ?? '';
       return text === renderPlan(work.spec) ? text : (yield* maskFor(work))(text);
     }
-    const git = yield* Git;
-    const tip = work.base && ((yield* tipOf(work.branch)) ?? (yield* git.resolve(pinRef(work.id, 'candidate'))));
+    const tip = work.base && ((yield* tipOf(work.branch)) ?? (yield* Git.resolve(pinRef(work.id, 'candidate'))));
     const paths = dossierPaths(work.spec.directory, work.id, 'Plan.md');
-    return (tip ? yield* git.read(tip, paths) : []).find((text) => text !== null) ?? renderPlan(work.spec);
+    return (tip ? yield* Git.read(tip, paths) : []).find((text) => text !== null) ?? renderPlan(work.spec);
   });
 
 /** The files that hold what the operator asked for. */
@@ -289,15 +282,14 @@ export const dossierEdits = (
 /** Commits the dossier, and nothing else, on a branch, and brings the checkout of that branch along. Safe to repeat. */
 export const commitDossier = (history: History, branch: string, tip: CommitId, state: DossierState): Program<string> =>
   Effect.gen(function* () {
-    const git = yield* Git;
     const { work } = history;
     const checkout = yield* holderOf(branch);
     const edits = yield* dossierEdits(history, checkout, [tip], state);
-    const tree = yield* git.edit(tip, edits);
-    const changes = yield* git.changes(tip, tree);
+    const tree = yield* Git.edit(tip, edits);
+    const changes = yield* Git.changes(tip, tree);
     const message = state === 'active' ? `Update the dossier of ${work.id}` : `Archive ${work.id}`;
     const maySign = branch === work.baseBranch;
-    const commit = changes.length ? yield* git.commit({ tree, parents: [tip], message, maySign }) : tip;
+    const commit = changes.length ? yield* Git.commit({ tree, parents: [tip], message, maySign }) : tip;
     // A file that an agent committed in the dossier leaves the commit and stays on disk: it may be the operator's.
     const folder = dossierPath(work.spec.directory, work.id, state);
     const isDropped = ({ path, after }: Change): boolean => {
@@ -326,7 +318,7 @@ export const commitDossier = (history: History, branch: string, tip: CommitId, s
     yield* advanceBranch(branch, tip, commit);
     if (checkout) {
       yield* keepDossierEdits(work, checkout, paths, [tip, commit]);
-      yield* git.restore(checkout, commit, paths);
+      yield* Git.restore(checkout, commit, paths);
     }
     return commit;
   }).pipe(Effect.uninterruptible);
@@ -347,7 +339,7 @@ export const publish = (history: History): Program<void> =>
     yield* refreshRunFolder(history);
     if (work.base) {
       const commit = yield* commitDossier(history, work.branch, yield* workTip(work), 'active');
-      return yield* (yield* Git).setRef(pinRef(work.id, 'candidate'), commit);
+      return yield* Git.setRef(pinRef(work.id, 'candidate'), commit);
     }
     if (!presetOf(work.spec).lands) return;
     const { checkout } = yield* Project;

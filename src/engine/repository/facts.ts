@@ -23,13 +23,13 @@ import { agentsFileIn, isSetting } from '../settings.ts';
 /** A text by its hash. Where the artifact store lacks it, as in a clone, the dossier's file `name` will do. */
 export const storedText = (work: Work, name: string, hash: string): Program<string | null> =>
   Effect.gen(function* () {
-    const stored = yield* (yield* Artifacts).get(hash);
+    const stored = yield* Artifacts.get(hash);
     if (stored !== null) return stored;
     const { checkout } = yield* Project;
     const paths = dossierPaths(work.spec.directory, work.id, name);
     const tip = yield* tipOf(work.merged ? work.baseBranch : work.branch);
     const copies = [
-      ...(tip ? yield* (yield* Git).read(tip, paths) : []),
+      ...(tip ? yield* Git.read(tip, paths) : []),
       ...(yield* Effect.forEach(paths, (path) => readText(joinPath(checkout, path)))),
     ];
     return copies.find((text) => text !== null && digest(text) === hash) ?? null;
@@ -57,19 +57,17 @@ export interface Uncommitted {
 /** The file behind `AGENTS.md`, if it differs from `head` in nothing but Assay's block. */
 const patchedByInit = (root: string, directory: string, head: string, disk: string): Program<string | null> =>
   Effect.gen(function* () {
-    const git = yield* Git;
     const name = yield* agentsFileIn(root);
     if (!name) return null;
     const path = joinPath(directory, name);
-    const [[was], [is]] = [yield* git.read(head, [path]), yield* git.read(disk, [path])];
+    const [[was], [is]] = [yield* Git.read(head, [path]), yield* Git.read(disk, [path])];
     return differsOnlyInBlock(was ?? '', is ?? '') ? path : null;
   });
 
 export const uncommittedIn = ({ spec }: Work, checkout: string, head: string): Program<Uncommitted> =>
   Effect.gen(function* () {
-    const git = yield* Git;
-    const disk = yield* git.snapshot(checkout, []);
-    const differing = pathsOf([...(yield* git.changes(head, disk)), ...(yield* git.staged(checkout))]);
+    const disk = yield* Git.snapshot(checkout, []);
+    const differing = pathsOf([...(yield* Git.changes(head, disk)), ...(yield* Git.staged(checkout))]);
     const changed = [...new Set(differing)].filter((path) => !inAnyDossier(spec.directory, path));
     const root = joinPath(checkout, spec.directory);
     const patched = changed.length ? yield* patchedByInit(root, spec.directory, head, disk) : null;
@@ -85,10 +83,9 @@ export const editedSinceCommit = (work: Work, tip: CommitId): Program<ReadonlyAr
   Effect.gen(function* () {
     const checkout = yield* holderOf(work.branch);
     if (!checkout) return [];
-    const git = yield* Git;
     // Only tracked files count here, so `status` is spared the reading of the inventory.
     const apart = [...(work.checkout?.loose ?? []), dossierPath(work.spec.directory, work.id)];
-    const changes = yield* git.changes(tip, yield* git.snapshot(checkout, apart));
+    const changes = yield* Git.changes(tip, yield* Git.snapshot(checkout, apart));
     const edited = pathsOf(changes.filter(({ path, before }) => before && !inAnyDossier(work.spec.directory, path)));
     const { loose } = edited.length ? yield* uncommittedIn(work, checkout, tip) : { loose: edited };
     return edited.filter((path) => !loose.includes(path));
@@ -121,11 +118,10 @@ const hasDossier = (work: Work): Program<boolean> =>
 /** Whether none of the change is in a commit, so that taking it out would change nothing. */
 const lacksChange = (work: Work, commit: CommitId): Program<boolean> =>
   Effect.gen(function* () {
-    const git = yield* Git;
     const { base, candidate } = work;
     if (!base || !candidate) return false;
-    const differing = new Set((yield* git.changes(candidate.commit, commit)).map(({ path }) => path));
-    if ((yield* git.changes(base.tree, candidate.tree)).some(({ path }) => !differing.has(path))) return false;
+    const differing = new Set((yield* Git.changes(candidate.commit, commit)).map(({ path }) => path));
+    if ((yield* Git.changes(base.tree, candidate.tree)).some(({ path }) => !differing.has(path))) return false;
     const { tree, conflicts } = yield* mergeFrom(work, candidate.commit, commit, base.commit);
     return !conflicts.length && tree === (yield* pointAt(work, commit)).tree;
   });
@@ -142,22 +138,20 @@ const firstHolding = (work: Work, candidate: string, commits: ReadonlyArray<stri
 
 const findLanding = (work: Work, baseTip: string, candidate: string): Program<string | null> =>
   Effect.gen(function* () {
-    const git = yield* Git;
-    const withDossier = yield* git.history(baseTip, dossierPath(work.spec.directory, work.id));
-    if (yield* git.isAncestor(candidate, baseTip)) return withDossier[0] ?? baseTip;
+    const withDossier = yield* Git.history(baseTip, dossierPath(work.spec.directory, work.id));
+    if (yield* Git.isAncestor(candidate, baseTip)) return withDossier[0] ?? baseTip;
     return yield* firstHolding(work, candidate, [...withDossier.slice(0, MOST_LANDINGS_TRIED), baseTip]);
   });
 
 /** The commit through which someone else brought the candidate to the base: by a merge, a squash or a rebase. */
 export const landedElsewhere = (work: Work): Program<string | null> =>
   Effect.gen(function* () {
-    const git = yield* Git;
     const { base, candidate } = work;
     const baseTip = yield* tipOf(work.baseBranch);
     if (!baseTip || !base || !candidate || candidate.tree === base.tree || baseTip === base.commit) return null;
-    if (!(yield* git.resolve(candidate.commit))) {
+    if (!(yield* Git.resolve(candidate.commit))) {
       // A clone made after the squash never had the branch. The dossier that came with it must then do.
-      const [commit = null] = yield* git.history(baseTip, dossierPath(work.spec.directory, work.id));
+      const [commit = null] = yield* Git.history(baseTip, dossierPath(work.spec.directory, work.id));
       return (yield* hasDossier(work)) ? commit : null;
     }
     const commit = yield* findLanding(work, baseTip, candidate.commit);
@@ -170,11 +164,10 @@ export const REVERTS = 'This reverts commit ';
 /** The commits of `tip` from `oldest` on, less those that one of them reverts. */
 export const unrevertedSince = (oldest: string, tip: CommitId): Program<ReadonlySet<string>> =>
   Effect.gen(function* () {
-    const git = yield* Git;
-    if (!(yield* git.resolve(oldest))) return new Set<string>();
-    const since = yield* git.commitsSince(oldest, tip);
+    if (!(yield* Git.resolve(oldest))) return new Set<string>();
+    const since = yield* Git.commitsSince(oldest, tip);
     const standing = new Set(since.map(({ id }) => id));
-    if (yield* git.isAncestor(oldest, tip)) standing.add(oldest);
+    if (yield* Git.isAncestor(oldest, tip)) standing.add(oldest);
     for (const { message } of since) {
       for (const rest of message.split(REVERTS).slice(1)) standing.delete(rest.slice(0, tip.length));
     }
@@ -184,14 +177,13 @@ export const unrevertedSince = (oldest: string, tip: CommitId): Program<Readonly
 /** Whether a rewritten base has the landing in another commit: by its trailer, or by all of its change. */
 const wasLandedAnew = (work: Work, landing: string, tip: CommitId): Program<boolean> =>
   Effect.gen(function* () {
-    const git = yield* Git;
     const { id, base, candidate } = work;
     if (!base || !candidate) return false;
-    const since = yield* git.commitsSince(landing, tip);
+    const since = yield* Git.commitsSince(landing, tip);
     if (since.some(({ message }) => message.split('\n').includes(`Assay-Work: ${id}`))) return true;
     // A landing changes every file of the change, so any one will find it.
-    const [first] = yield* git.changes(base.tree, candidate.tree);
-    const touching = new Set(first ? yield* git.history(tip, first.path) : []);
+    const [first] = yield* Git.changes(base.tree, candidate.tree);
+    const touching = new Set(first ? yield* Git.history(tip, first.path) : []);
     const suspects = since.flatMap((commit) => (touching.has(commit.id) ? commit.id : []));
     return (yield* firstHolding(work, candidate.commit, suspects.slice(0, MOST_LANDINGS_TRIED))) !== null;
   });
@@ -199,13 +191,12 @@ const wasLandedAnew = (work: Work, landing: string, tip: CommitId): Program<bool
 /** A later change may well undo the work's. A revert differs in that it says so, or takes the dossier away too. */
 export const isStillMerged = (work: Work): Program<boolean> =>
   Effect.gen(function* () {
-    const git = yield* Git;
     const { merged, candidate, spec } = work;
     // A campaign answers for its features, and its branch's name may be used again.
     const tip = merged && !spec.campaign?.feature && (yield* tipOf(work.baseBranch));
-    if (!merged || !tip || tip === merged.commit || !candidate || !(yield* git.resolve(candidate.commit))) return true;
-    if (yield* git.isAncestor(merged.commit, tip)) {
-      const since = yield* git.commitsSince(merged.commit, tip);
+    if (!merged || !tip || tip === merged.commit || !candidate || !(yield* Git.resolve(candidate.commit))) return true;
+    if (yield* Git.isAncestor(merged.commit, tip)) {
+      const since = yield* Git.commitsSince(merged.commit, tip);
       const revert = since.findLast(({ message }) => message.includes(REVERTS + merged.commit));
       if (yield* lacksChange(work, tip)) return !revert && (yield* hasDossier(work));
       // Later changes to the same files can hide that the work's is gone.
@@ -214,7 +205,7 @@ export const isStillMerged = (work: Work): Program<boolean> =>
     }
     if (yield* lacksChange(work, tip)) return false;
     if ((yield* hasDossier(work)) || (yield* landedElsewhere(work))) return true;
-    return (yield* git.resolve(merged.commit)) !== null && (yield* wasLandedAnew(work, merged.commit, tip));
+    return (yield* Git.resolve(merged.commit)) !== null && (yield* wasLandedAnew(work, merged.commit, tip));
   });
 
 /** The work as the next command that writes will find it, if the base has lost it to a reset, a rebase or a revert. */

@@ -45,7 +45,7 @@ export interface CheckoutSurvey {
 const nameIgnored = (fresh: ReadonlyArray<Item>, old: ReadonlyArray<string>, tree: TreeId): Program<LeftOut[]> =>
   Effect.gen(function* () {
     if (!fresh.length) return [];
-    const tracked = pathsOf(yield* (yield* Git).files(tree));
+    const tracked = pathsOf(yield* Git.files(tree));
     const sources = fresh.filter(({ path, top }) => isAmongSources(path, top, tracked)).slice(0, MOST_NAMED);
     const oldFolders = new Set(old.flatMap(foldersOf));
     const others = fresh.flatMap((item) =>
@@ -68,39 +68,36 @@ const withSecrets = ({ session: { work }, carried }: Run, changes: ReadonlyArray
 /** A file that has lost its encryption stops the run: told only of its secrets, the agent would take them out. */
 const requireEncrypted = (base: string, tree: TreeId): Program<void> =>
   Effect.gen(function* () {
-    const git = yield* Git;
     // Git refuses such a commit. One that it does make is in no ref.
-    if (git.encrypted && (yield* git.encrypted(base)).length)
-      yield* git.commit({ tree, parents: [base], message: 'Trial' });
+    if ((yield* Git.encrypted(base)).length) yield* Git.commit({ tree, parents: [base], message: 'Trial' });
   });
 
 /** Sorts the checkout into what is the work's change and what is left out of it. Nothing private is ever the change. */
 const survey = (run: Run): Program<CheckoutSurvey> =>
   Effect.gen(function* () {
-    const git = yield* Git;
     const { checkout, carried } = run;
     const { work } = run.session;
     const inventory = yield* inventoryOf(work.id, checkout);
     const hidden = privateIn(work, inventory);
     // Each walks the checkout. They use the core that the writing of trees leaves idle.
-    const listing = yield* Effect.fork(Effect.all([ignoredItems(checkout), git.nested(checkout, [])]));
-    const disk = yield* git.snapshot(checkout, [...(work.checkout?.loose ?? []), ...hidden]);
+    const listing = yield* Effect.fork(Effect.all([ignoredItems(checkout), Git.nested(checkout, [])]));
+    const disk = yield* Git.snapshot(checkout, [...(work.checkout?.loose ?? []), ...hidden]);
     const whole = yield* evidenceTree(work, disk);
-    const changes = yield* git.changes(endsOf(work).base.tree, whole);
+    const changes = yield* Git.changes(endsOf(work).base.tree, whole);
     const links = changes.flatMap(({ after }) => (after?.mode === '160000' ? after : []));
     const [items, unlinked] = yield* Fiber.join(listing);
-    const nested = links.length ? yield* git.nested(checkout, links) : unlinked;
+    const nested = links.length ? yield* Git.nested(checkout, links) : unlinked;
 
     // A snapshot has these only if the agent committed them.
     const isPrivate = withinAny([...hidden, ...pathsOf(carried.files)]);
     const repositories = pathsOf(nested.filter(({ kind }) => kind === 'repository'));
     const barred = changes.filter(({ path, before }) => (!before && isPrivate(path)) || repositories.includes(path));
-    const tree = barred.length ? yield* git.edit(whole, barred.map(revert)) : whole;
+    const tree = barred.length ? yield* Git.edit(whole, barred.map(revert)) : whole;
     const withheld = yield* withSecrets(
       run,
       changes.filter((change) => !barred.includes(change)),
     );
-    const committable = withheld.length ? yield* git.edit(tree, withheld.map(revert)) : tree;
+    const committable = withheld.length ? yield* Git.edit(tree, withheld.map(revert)) : tree;
     if (withheld.length) yield* requireEncrypted(endsOf(work).base.commit, tree);
 
     yield* noteSeen(work, checkout, inventory, items, nested);
@@ -133,12 +130,11 @@ function messageFor({ id, spec, claim, lastPass }: Work, by: Author): string {
 /** The branch's tip, once the checkout is on it again and has followed a merge of the base. */
 const regainBranch = ({ session: { work }, checkout }: Run): Program<string> =>
   Effect.gen(function* () {
-    const git = yield* Git;
     const { candidate } = endsOf(work);
     const tip = yield* workTip(work);
     if (!work.uncaptured) return tip;
-    if ((yield* git.head(checkout)).branch !== work.branch) yield* git.setHead(checkout, work.branch);
-    if (tip === candidate.commit || (yield* git.isAncestor(candidate.commit, tip))) return tip;
+    if ((yield* Git.head(checkout)).branch !== work.branch) yield* Git.setHead(checkout, work.branch);
+    if (tip === candidate.commit || (yield* Git.isAncestor(candidate.commit, tip))) return tip;
     // Either the base was just merged, or the agent rewound the branch. Its files are kept; history is too.
     if (work.uncaptured === 'base') yield* moveFiles(work, checkout, tip, candidate.commit);
     return yield* Effect.as(advanceBranch(work.branch, tip, candidate.commit), candidate.commit);
@@ -147,9 +143,8 @@ const regainBranch = ({ session: { work }, checkout }: Run): Program<string> =>
 /** A rebase by the agent is undone, so the base that it brought in must be joined to the branch again. */
 const withAncestor = ({ branch, baseBranch }: Work, tip: CommitId, base: string): Program<string> =>
   Effect.gen(function* () {
-    const git = yield* Git;
-    if (yield* git.isAncestor(base, tip)) return tip;
-    const commit = yield* git.commit({
+    if (yield* Git.isAncestor(base, tip)) return tip;
+    const commit = yield* Git.commit({
       tree: tip,
       parents: [tip, base],
       message: `Merge ${baseBranch} into ${branch}`,
@@ -161,9 +156,8 @@ const withAncestor = ({ branch, baseBranch }: Work, tip: CommitId, base: string)
 const unresolved = (work: Work, tree: TreeId): Program<ReadonlyArray<string>> =>
   Effect.gen(function* () {
     if (work.uncaptured === 'base' || !work.conflicts.length) return work.conflicts;
-    const git = yield* Git;
-    const texts = yield* git.read(tree, work.conflicts);
-    const changed = pathsOf(yield* git.changes(endsOf(work).candidate.tree, tree));
+    const texts = yield* Git.read(tree, work.conflicts);
+    const changed = pathsOf(yield* Git.changes(endsOf(work).candidate.tree, tree));
     const { reasonFor } = exemptionsOf([], work.claim ? (work.lastPass?.test_changes ?? []) : []);
     const isPassedOver = (path: string): boolean =>
       work.uncaptured === 'executor' &&
@@ -180,19 +174,17 @@ const restoreDossiers = (
   commit: CommitId,
 ): Program<void> =>
   Effect.gen(function* () {
-    const git = yield* Git;
-    const stale = pathsOf((yield* git.changes(disk, commit)).filter(({ after }) => after));
+    const stale = pathsOf((yield* Git.changes(disk, commit)).filter(({ after }) => after));
     const paths = [...new Set([...stale, ...(yield* renderedOnDisk(work, checkout))])].filter((path) =>
       inAnyDossier(work.spec.directory, path),
     );
     yield* keepDossierEdits(work, checkout, paths, [tip, commit]);
-    yield* git.restore(checkout, commit, paths, { diskOnly: true });
+    yield* Git.restore(checkout, commit, paths, { diskOnly: true });
   });
 
 /** Commits the checkout as it is on disk, with the dossier as it should be, and makes that the candidate. A secret stays on disk. */
 export const capture = (run: Run): Program<void> =>
   Effect.gen(function* () {
-    const git = yield* Git;
     const { session, checkout } = run;
     const by: Author = session.work.uncaptured ?? (session.work.byHand ? 'hand' : 'operator');
     // A merge of the base follows a capture, and in a worktree of its own a pass stages only what the agent did.
@@ -212,21 +204,21 @@ export const capture = (run: Run): Program<void> =>
     const committed = tip === candidate.commit && !withholdsSecret(work) ? candidate : yield* pointAt(work, tip);
     if (committed.tree === committable) {
       commit = yield* commitDossier(history, work.branch, tip, 'active');
-      yield* git.resetIndex(checkout);
+      yield* Git.resetIndex(checkout);
     } else {
       const dossiers = yield* Effect.all([otherDossiers(work, tip), dossierEdits(history, checkout, [tip])], {
         concurrency: 2,
       });
-      const whole = yield* git.edit(committable, dossiers.flat());
-      commit = yield* git.commit({ tree: whole, parents: [tip], message: messageFor(work, by) });
+      const whole = yield* Git.edit(committable, dossiers.flat());
+      commit = yield* Git.commit({ tree: whole, parents: [tip], message: messageFor(work, by) });
       yield* advanceBranch(work.branch, tip, commit);
       // The index takes as long as the dossiers do.
-      yield* Effect.all([restoreDossiers(run, disk, tip, commit), git.resetIndex(checkout)], { concurrency: 2 });
+      yield* Effect.all([restoreDossiers(run, disk, tip, commit), Git.resetIndex(checkout)], { concurrency: 2 });
     }
     commit = yield* dropLeakedCommits(work, run.carried.privacy, commit);
     if (taken) commit = yield* withAncestor(work, commit, taken.commit);
     const [changes] = yield* Effect.all(
-      [git.changes(base.tree, tree), git.setRef(pinRef(work.id, 'candidate'), commit)],
+      [Git.changes(base.tree, tree), Git.setRef(pinRef(work.id, 'candidate'), commit)],
       { concurrency: 'unbounded' },
     );
     yield* session.decide({

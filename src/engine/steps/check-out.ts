@@ -31,18 +31,16 @@ export interface Run {
 /** A worktree is its work's only root, so the dossier that `work create` left loose moves there. */
 const takeDossierAlong = ({ work }: Session, worktree: string): Program<void> =>
   Effect.gen(function* () {
-    const git = yield* Git;
-    const files = yield* Files;
     const { checkout } = yield* Project;
     const folder = dossierPath(work.spec.directory, work.id);
-    const [found] = yield* files.inspect([joinPath(checkout, folder)]);
+    const [found] = yield* Files.inspect([joinPath(checkout, folder)]);
     if (!found || checkout === worktree) return;
-    const { commit } = yield* git.head(checkout);
-    if (commit && (yield* git.children(commit, [folder])).length) return;
-    const [planned] = yield* files.inspect([joinPath(checkout, folder, 'Plan.md')]);
+    const { commit } = yield* Git.head(checkout);
+    if (commit && (yield* Git.children(commit, [folder])).length) return;
+    const [planned] = yield* Files.inspect([joinPath(checkout, folder, 'Plan.md')]);
     const plan = yield* planOf(work, checkout);
     // A folder without one holds only what the operator added, and an earlier try has moved the rest.
-    if (planned) yield* files.write(joinPath(worktree, folder, 'Plan.md'), plan);
+    if (planned) yield* Files.write(joinPath(worktree, folder, 'Plan.md'), plan);
     yield* removeLooseDossier(work, checkout, [], [plan]);
   });
 
@@ -53,19 +51,18 @@ export const setUpWorktree = (
   retry?: string,
 ): Program<ReadonlyArray<string>> =>
   Effect.gen(function* () {
-    const git = yield* Git;
     const { work } = session;
-    yield* git.addCheckout(path, branch);
+    yield* Git.addCheckout(path, branch);
     yield* note(`Working in ${path}`);
     const carried = yield* readCarried(work);
     yield* carryInto(path, carried.files);
     const failed = yield* runSetup(contextOf(session, carried), path, 'worktree', work.spec.workflow.setup);
     if (failed) return yield* setupError(work.id, failed, retry);
-    const made = (yield* git.changes(tip, yield* git.snapshot(path, []))).filter(
+    const made = (yield* Git.changes(tip, yield* Git.snapshot(path, []))).filter(
       (change) => !inAnyDossier(work.spec.directory, change.path),
     );
     // Tracked files stay the work's to change, so what Setup did to them is undone.
-    yield* git.restore(path, tip, pathsOf(made.filter(({ before }) => before)));
+    yield* Git.restore(path, tip, pathsOf(made.filter(({ before }) => before)));
     const loose = pathsOf(made.filter(({ before }) => !before));
     yield* takeInventory(work.id, path, loose);
     return loose;
@@ -76,10 +73,9 @@ const makeWorktree = (session: Session, path: string, tip: CommitId): Program<Re
 
 const switchHere = ({ work }: Session, checkout: string, tip: CommitId): Program<ReadonlyArray<string>> =>
   Effect.gen(function* () {
-    const git = yield* Git;
     yield* takeInventory(work.id, checkout);
-    yield* moveFiles(work, checkout, (yield* git.head(checkout)).commit ?? tip, tip);
-    yield* git.setHead(checkout, work.branch);
+    yield* moveFiles(work, checkout, (yield* Git.head(checkout)).commit ?? tip, tip);
+    yield* Git.setHead(checkout, work.branch);
     return (yield* uncommittedIn(work, checkout, tip)).loose;
   }).pipe(Effect.uninterruptible);
 
@@ -92,7 +88,7 @@ const noteLooseFiles = (session: Session, checkout: string): Program<void> =>
     const edited = (yield* uncommittedIn(work, checkout, tip)).loose;
     // What the work has changed stays the work's, or nobody could undo that change any more.
     const { base, candidate } = endsOf(work);
-    const changed = edited.length ? pathsOf(yield* (yield* Git).changes(base.tree, candidate.tree)) : [];
+    const changed = edited.length ? pathsOf(yield* Git.changes(base.tree, candidate.tree)) : [];
     yield* session.decide({ kind: 'leave_out', paths: edited.filter((path) => !changed.includes(path)) });
   });
 

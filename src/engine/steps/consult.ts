@@ -57,30 +57,27 @@ export interface FilesView {
 /** A work's files as they are now. With no work, or one without a branch, those of the checkout at hand. */
 export const filesViewOf = (work: Work | null): Program<FilesView> =>
   Effect.gen(function* () {
-    const git = yield* Git;
     const holder = work?.base && (yield* holderOf(work.branch));
     const checkout = holder || (yield* Project).checkout;
     const tip = work?.base && !holder && (yield* tipOf(work.branch));
-    if (tip) return { tree: yield* git.treeOf(tip), parent: tip, checkout };
-    const { commit } = yield* git.head(checkout);
+    if (tip) return { tree: yield* Git.treeOf(tip), parent: tip, checkout };
+    const { commit } = yield* Git.head(checkout);
     if (!commit) return yield* errorOf([NO_COMMITS]);
-    return { tree: yield* git.snapshot(checkout, []), parent: commit, checkout };
+    return { tree: yield* Git.snapshot(checkout, []), parent: commit, checkout };
   });
 
 const stampsIn = (folder: string): Program<ReadonlyMap<string, string | undefined>> =>
   Effect.gen(function* () {
-    const files = yield* Files;
-    const paths = [...(yield* files.list(folder)), '.git/HEAD'];
-    const found = yield* files.inspect(paths.map((path) => joinPath(folder, path)));
+    const paths = [...(yield* Files.list(folder)), '.git/HEAD'];
+    const found = yield* Files.inspect(paths.map((path) => joinPath(folder, path)));
     return new Map(paths.map((path, at) => [path, found[at]?.stamp]));
   });
 
 /** The words of a profile's command line that name files, such as its script, each with its absolute path. */
 const filesNamedBy = ({ profile, cwd }: AgentChoice): Program<ReadonlyMap<string, string>> =>
   Effect.gen(function* () {
-    const files = yield* Files;
-    const isFile = (word: string): Effect.Effect<boolean> =>
-      files.inspect([resolve(cwd, word)]).pipe(
+    const isFile = (word: string): Program<boolean> =>
+      Files.inspect([resolve(cwd, word)]).pipe(
         Effect.map(([info]) => info?.kind === 'file' || info?.kind === 'link'),
         Effect.orElseSucceed(() => false),
       );
@@ -102,14 +99,13 @@ const withInstructionsOf = (
   readonly submodules: ReadonlyArray<string>;
 }> =>
   Effect.gen(function* () {
-    const git = yield* Git;
     const instructs = yield* instructionsIn(base, (yield* Project).directory);
-    const changes = yield* git.changes(base, tree);
+    const changes = yield* Git.changes(base, tree);
     const undone = changes.filter(({ path, before }) => instructs(path) || (before && own.includes(path)));
     // Removals go first, since a folder may have taken the place of a file.
     const edits = [...undone.filter(({ before }) => !before), ...undone.filter(({ before }) => before)].map(revert);
     const submodules = pathsOf(changes.filter(({ path, after }) => after?.mode === '160000' && !instructs(path)));
-    return { tree: yield* git.edit(tree, edits), fromBase: pathsOf(undone), submodules };
+    return { tree: yield* Git.edit(tree, edits), fromBase: pathsOf(undone), submodules };
   });
 
 export interface ScratchCopy {
@@ -129,7 +125,6 @@ export interface ScratchCopy {
  */
 export const scratchCopy = (view: FilesView, choice: AgentChoice, base: string | null): Scoped<ScratchCopy> =>
   Effect.gen(function* () {
-    const [git, files] = [yield* Git, yield* Files];
     const folders = joinPath((yield* Project).workspace, 'consultations');
     const folder = yield* scratchFolder(yield* claimFolder(folders, 'a consultation'));
     const top = joinPath(folder, 'tree');
@@ -139,10 +134,10 @@ export const scratchCopy = (view: FilesView, choice: AgentChoice, base: string |
     const { tree, fromBase, submodules } = yield* base
       ? withInstructionsOf(base, view.tree, [...named.values()].map(inRepository))
       : Effect.succeed({ tree: view.tree, fromBase: [] as ReadonlyArray<string>, submodules: [] });
-    yield* git.materialize(folder, tree, view.parent);
+    yield* Git.materialize(folder, tree, view.parent);
     for (const submodule of submodules) {
-      const inside = yield* files.list(joinPath(top, submodule));
-      yield* files.remove(
+      const inside = yield* Files.list(joinPath(top, submodule));
+      yield* Files.remove(
         inside.filter((path) => isInstructionName('', path)).map((path) => joinPath(top, submodule, path)),
       );
     }
@@ -165,7 +160,7 @@ export const scratchCopy = (view: FilesView, choice: AgentChoice, base: string |
       const after = yield* stampsIn(top);
       const added = [...after.keys()].filter((path) => !before.has(path));
       // Running the tests leaves caches.
-      const ignored = added.length ? yield* git.ignored(top) : [];
+      const ignored = added.length ? yield* Git.ignored(top) : [];
       const isIgnored = (path: string): boolean => ignored.some((each) => isWithin(path, tidyPath(each)));
       const rewritten = [...before.keys()].filter((path) => before.get(path) !== after.get(path));
       return [...rewritten, ...added.filter((path) => !isIgnored(path))];
@@ -224,7 +219,7 @@ export const placeFor = (
 const placeAt = (profile: AgentProfile | null, commit: CommitId): ReturnType<typeof placeFor> =>
   Effect.gen(function* () {
     const { checkout, directory } = yield* Project;
-    const view = { tree: yield* (yield* Git).treeOf(commit), parent: commit, checkout };
+    const view = { tree: yield* Git.treeOf(commit), parent: commit, checkout };
     return { view, cwd: resolve(checkout, directory, profile?.explicit_path ?? '') };
   });
 

@@ -37,7 +37,7 @@ const contextFor = ({ session, carried }: Run, name: string): Program<GuardConte
     const { base, candidate } = endsOf(work);
     const { directory, contract, workflow } = work.spec;
     const inProject = (path: string): string => (directory ? posix.relative(`/${directory}`, `/${path}`) : path);
-    const changes = yield* (yield* Git).changes(base.tree, candidate.tree);
+    const changes = yield* Git.changes(base.tree, candidate.tree);
     const executors = new Set(yield* byExecutor(work, changes));
     // The operator need not declare, but still approves: a test is no less weakened for who did it.
     const declarable = new Set(yield* inPasses(work, changes));
@@ -122,7 +122,6 @@ export interface HeldOutRequest {
 /** Runs the checks that the agent was not shown, and records only which of them failed. */
 export const checkHeldOut = (session: Session, carried: Carried, question: HeldOutRequest): Program<void> =>
   Effect.gen(function* () {
-    const git = yield* Git;
     const { work } = session;
     const { base, tree, soundTree } = question;
     const { directory } = work.spec;
@@ -138,7 +137,7 @@ export const checkHeldOut = (session: Session, carried: Carried, question: HeldO
     });
     const judged = [...visible.filter(({ id }) => !staticChecks.includes(id)), ...hidden];
     const validations = withPrerequisites(work, judged);
-    const withFiles = (root: string): Program<string> => (edits.length ? git.edit(root, edits) : Effect.succeed(root));
+    const withFiles = (root: string): Program<string> => (edits.length ? Git.edit(root, edits) : Effect.succeed(root));
 
     const before = yield* validateTree(session, carried, {
       purpose: 'held_out_base',

@@ -64,12 +64,11 @@ const weakenedChecks = (
   results: ReadonlyArray<ValidationResult>,
 ): Program<ReadonlyArray<Validation>> =>
   Effect.gen(function* () {
-    const git = yield* Git;
     const { directory } = session.work.spec;
     const side = yield* testSideOf({ directory, validations: checks, base: base.tree, candidate: tree });
     if (side.inline.length) return checks;
     if (side.changes.every(isMereAddition)) return [];
-    const original = yield* git.edit(
+    const original = yield* Git.edit(
       tree,
       side.changes.map(({ putBack }) => putBack),
     );
@@ -132,7 +131,6 @@ export const provenTree = (session: Session, base: Point, inherited: ReadonlyArr
 /** Brings the base's checkout, or else the checkout that the work borrowed, to the base as it is after the landing. */
 const followLanding = (work: Work, from: string, to: string): Program<void> =>
   Effect.gen(function* () {
-    const git = yield* Git;
     const ofBase = yield* holderOf(work.baseBranch);
     const checkout = ofBase ?? (work.worktree ? null : yield* holderOf(work.branch));
     if (!checkout) return;
@@ -141,7 +139,7 @@ const followLanding = (work: Work, from: string, to: string): Program<void> =>
     if (obstructions.length) yield* note(`Left your changes to ${some(obstructions)} as they are.`);
     if (!ofBase && obstructions.length) return;
     yield* makeMove(work, checkout, move);
-    if (!ofBase) yield* git.setHead(checkout, work.baseBranch);
+    if (!ofBase) yield* Git.setHead(checkout, work.baseBranch);
     // Whoever moved the base meanwhile has not brought these files along, or has just had them overwritten.
     const tip = yield* tipOf(work.baseBranch);
     if (tip && tip !== to) yield* followLanding(work, to, tip);
@@ -154,7 +152,7 @@ export const settleMerge = (session: Session): Program<void> =>
     if (!work.merging) return;
     const { from, to } = work.merging;
     const baseTip = yield* tipOf(work.baseBranch);
-    const landed = baseTip !== null && (yield* (yield* Git).isAncestor(to.commit, baseTip));
+    const landed = baseTip !== null && (yield* Git.isAncestor(to.commit, baseTip));
     if (landed) yield* followLanding(work, from, baseTip);
     yield* session.decide({ kind: 'settle_merge', landed });
   }).pipe(Effect.uninterruptible);

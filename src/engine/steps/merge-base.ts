@@ -16,65 +16,61 @@ import { baseBeforePass } from './side-effects.ts';
 /** Takes today's base into the work, conflict markers and all. The next capture brings the checkout along. */
 export const mergeBase = ({ session, checkout }: Run): Program<void> =>
   Effect.gen(function* () {
-    const git = yield* Git;
     const { work, history } = session;
     const tip = yield* workTip(work);
     const base = yield* pointAt(work, yield* baseTipOf(work));
     const { tree, conflicts } = yield* mergeTrees(work, tip, base.commit);
-    const whole = yield* git.edit(tree, [
+    const whole = yield* Git.edit(tree, [
       ...(yield* dossiersAfterMerge(work, base.commit, tip)),
       ...(yield* dossierEdits(history, checkout, [base.commit, tip])),
     ]);
     const message = `Merge ${work.baseBranch} into ${work.branch}`;
     // What was dropped from the base must leave the branch's history too, since the branch may be pushed.
-    const isRewritten = !work.spec.campaign && !(yield* git.isAncestor(endsOf(work).base.commit, base.commit));
+    const isRewritten = !work.spec.campaign && !(yield* Git.isAncestor(endsOf(work).base.commit, base.commit));
     if (isRewritten)
       yield* note(
         `${work.baseBranch} was rewritten. The branch starts anew; the old one is ${yield* setCommitAside(work.id, tip)}.`,
       );
-    const commit = yield* git.commit({
+    const commit = yield* Git.commit({
       tree: whole,
       parents: isRewritten ? [base.commit] : [tip, base.commit],
       message,
     });
-    yield* git.setRef(pinRef(work.id, 'candidate'), commit);
+    yield* Git.setRef(pinRef(work.id, 'candidate'), commit);
     yield* session.decide({ kind: 'merge_base', base, candidate: { commit, tree }, conflicts });
   });
 
 const wasMergedIn = (work: Work, commit: CommitId, tip: CommitId): Program<boolean> =>
-  Effect.flatMap(Git, (git) => git.commitsSince(endsOf(work).base.commit, tip)).pipe(
+  Git.commitsSince(endsOf(work).base.commit, tip).pipe(
     Effect.map((commits) => commits.some(({ parents }) => parents[1] === commit)),
   );
 
 /** A base that once held the work itself is no place to measure it from. */
 const mayHoldWork = (work: Work, commit: CommitId, tip: CommitId): Program<boolean> =>
   Effect.gen(function* () {
-    const git = yield* Git;
     const { base, candidate } = endsOf(work);
-    const changed = pathsOf(yield* git.changes(base.tree, candidate.tree));
+    const changed = pathsOf(yield* Git.changes(base.tree, candidate.tree));
     // Before the first pass, only what a merge brought in is known not to be the work.
     if (!changed.length) return !(yield* wasMergedIn(work, commit, tip)) || !!work.spec.campaign;
-    const differing = new Set(pathsOf(yield* git.changes(commit, candidate.tree)));
+    const differing = new Set(pathsOf(yield* Git.changes(commit, candidate.tree)));
     return changed.some((path) => !differing.has(path));
   });
 
 /** What the branch has last taken in of its base, which the base may have dropped since. */
 const lastTakenIn = (work: Work, baseTip: string, tip: CommitId): Program<string | null> =>
   Effect.gen(function* () {
-    const git = yield* Git;
     const { base } = endsOf(work);
-    const fork = git.forkPoint && (yield* git.forkPoint(branchRef(work.baseBranch), tip));
+    const fork = yield* Git.forkPoint(branchRef(work.baseBranch), tip);
     if (fork && fork !== baseTip && fork !== base.commit && !(yield* mayHoldWork(work, fork, tip))) return fork;
-    return baseTip !== base.commit && (yield* git.isAncestor(baseTip, tip)) ? baseTip : null;
+    return baseTip !== base.commit && (yield* Git.isAncestor(baseTip, tip)) ? baseTip : null;
   });
 
 /** Whether the branch still has something that was dropped between two bases. It would count as the work's own. */
 const keepsDropped = (old: Point, now: Point, branch: Point): Program<boolean> =>
   Effect.gen(function* () {
-    const git = yield* Git;
-    if (yield* git.isAncestor(old.commit, now.commit)) return false;
-    const changed = new Set(pathsOf(yield* git.changes(old.tree, branch.tree)));
-    return pathsOf(yield* git.changes(old.tree, now.tree)).some((path) => !changed.has(path));
+    if (yield* Git.isAncestor(old.commit, now.commit)) return false;
+    const changed = new Set(pathsOf(yield* Git.changes(old.tree, branch.tree)));
+    return pathsOf(yield* Git.changes(old.tree, now.tree)).some((path) => !changed.has(path));
   });
 
 /** The newer base that the branch has taken in between its candidate and `tip`. */
@@ -83,7 +79,7 @@ const newerBase = (work: Work, tip: CommitId): Program<Point | null> =>
     const { base, candidate } = endsOf(work);
     const baseTip = tip !== candidate.commit && (yield* tipOf(work.baseBranch));
     const taken = baseTip && (yield* lastTakenIn(work, baseTip, tip));
-    if (!taken || (yield* (yield* Git).isAncestor(taken, candidate.commit))) return null;
+    if (!taken || (yield* Git.isAncestor(taken, candidate.commit))) return null;
     const newer = yield* pointAt(work, taken);
     return (yield* keepsDropped(base, newer, yield* pointAt(work, tip))) ? null : newer;
   });
@@ -102,14 +98,13 @@ export const followBase = ({ session }: Run): Program<void> =>
 /** The same for a pass, unless the agent may have moved the base to commits of its own, which are still to be judged. */
 export const baseTakenInPass = (work: Work): Program<Point | null> =>
   Effect.gen(function* () {
-    const git = yield* Git;
     const tip = yield* workTip(work);
     // Only a branch that the agent has moved can have taken anything in.
-    if (tip === endsOf(work).candidate.commit || tip === (yield* git.resolve(pinRef(work.id, 'candidate'))))
+    if (tip === endsOf(work).candidate.commit || tip === (yield* Git.resolve(pinRef(work.id, 'candidate'))))
       return null;
     const base = yield* newerBase(work, tip);
     if (!base) return null;
     const before = yield* baseBeforePass(work.id);
-    if (before && (yield* git.isAncestor(base.commit, before))) return base;
+    if (before && (yield* Git.isAncestor(base.commit, before))) return base;
     return (yield* wasMergedIn(work, base.commit, tip)) ? base : null;
   });

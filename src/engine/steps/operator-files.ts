@@ -36,7 +36,6 @@ export interface DriftEdit {
 /** The snapshotted files that now read otherwise in a checkout. A missing one is simply restored. */
 export const editsIn = (work: Work, checkout: string): Program<ReadonlyArray<DriftEdit>> =>
   Effect.gen(function* () {
-    const files = yield* Files;
     const { directory, texts } = work.spec;
     const dossier = Object.entries(yield* snapshotFiles(work));
     const expected = new Map(dossier.map(([name, text]) => [joinPath(workFolder(work), name), digest(text)]));
@@ -44,14 +43,12 @@ export const editsIn = (work: Work, checkout: string): Program<ReadonlyArray<Dri
     const edits: DriftEdit[] = [];
     for (const [path, hash] of expected) {
       const file = joinPath(checkout, directory, path);
-      const [found] = yield* files.inspect([file]);
+      const [found] = yield* Files.inspect([file]);
       const text = found?.kind === 'file' && found.sizeBytes <= LIMITS.documentBytes ? yield* readText(file) : null;
       if (text === null || digest(text.replace(/^\uFEFF/, '')) === hash) continue;
       // A worktree holds the committed workflow, while the snapshot may be of the operator's uncommitted one.
       const [committed] =
-        work.base && path === WORKFLOW_FILE
-          ? yield* (yield* Git).read(work.base.commit, [joinPath(directory, path)])
-          : [];
+        work.base && path === WORKFLOW_FILE ? yield* Git.read(work.base.commit, [joinPath(directory, path)]) : [];
       if (text !== committed) edits.push({ path, text });
     }
     return edits;
@@ -64,7 +61,7 @@ const noticeEdits = (
 ): Program<void> =>
   Effect.gen(function* () {
     for (const { path, text } of edits) {
-      yield* session.decide({ kind: 'notice_drift', path, kept: yield* (yield* Artifacts).put(text) });
+      yield* session.decide({ kind: 'notice_drift', path, kept: yield* Artifacts.put(text) });
     }
   });
 
@@ -113,26 +110,25 @@ export const noteOperatorFiles = (work: Work, checkout: string, carried: Carried
     const files = [...settings.filter((file) => file !== null), ...(withCarried ? yield* carriedFiles(place) : [])];
     const isLarge = ({ content }: CarriedFile): boolean => content.length > NOTED_BYTES;
     for (const { hash, content } of files.filter(isLarge)) {
-      yield* (yield* Files).write(joinPath(yield* copiesOf(work), hash), content, { private: true });
+      yield* Files.write(joinPath(yield* copiesOf(work), hash), content, { private: true });
     }
     const noted = files.map((file) => ({ ...file, content: isLarge(file) ? null : file.content }));
-    return yield* (yield* Artifacts).put(Schema.encodeSync(Noted)({ withCarried, files: noted }));
+    return yield* Artifacts.put(Schema.encodeSync(Noted)({ withCarried, files: noted }));
   });
 
 /** Keeps what is there now, before anything is overwritten. */
 const putBack = (session: Session, checkout: string, path: string, was?: typeof NotedFile.Type): Program<void> =>
   Effect.gen(function* () {
-    const disk = yield* Files;
     const { work } = session;
     const is = yield* readCarriedFile(checkout, path, EDITED_BYTES);
     const isEdited = is !== null && is.hash !== was?.hash;
     if (isEdited)
       yield* noticeEdits(session, [{ path: relativeTo(work.spec.directory, path) ?? path, text: is.content }]);
-    if (!was) return yield* disk.remove(is ? [joinPath(checkout, path)] : []);
+    if (!was) return yield* Files.remove(is ? [joinPath(checkout, path)] : []);
     if (is && !isEdited && (was.mode ?? is.mode) === is.mode) return;
     const content =
       (is && !isEdited ? is.content : was.content) ??
-      (yield* disk.read(joinPath(yield* copiesOf(work), was.hash), EDITED_BYTES));
+      (yield* Files.read(joinPath(yield* copiesOf(work), was.hash), EDITED_BYTES));
     if (!content) return;
     // The operator's link stays a link. One that the agent made is never written through.
     const [top, name] = was.target && is?.target === was.target ? ['', was.target] : [checkout, path];
@@ -142,8 +138,7 @@ const putBack = (session: Session, checkout: string, path: string, was?: typeof 
 export const restoreOperatorFiles = (session: Session, checkout: string): Program<void> =>
   Effect.gen(function* () {
     const { work } = session;
-    const stored =
-      work.uncaptured === 'executor' && work.operatorFiles && (yield* (yield* Artifacts).get(work.operatorFiles));
+    const stored = work.uncaptured === 'executor' && work.operatorFiles && (yield* Artifacts.get(work.operatorFiles));
     const noted = Option.getOrNull(Schema.decodeUnknownOption(Noted)(stored));
     if (!noted) return;
     const place = { ...(yield* privacyScopeOf(work)), source: checkout };
@@ -156,5 +151,5 @@ export const restoreOperatorFiles = (session: Session, checkout: string): Progra
     for (const path of new Set([...present.filter((each) => !was.has(each)), ...pathsOf(noted.files)])) {
       yield* putBack(session, checkout, path, was.get(path));
     }
-    if (noted.files.some(({ content }) => !content)) yield* (yield* Files).remove([yield* copiesOf(work)]);
+    if (noted.files.some(({ content }) => !content)) yield* Files.remove([yield* copiesOf(work)]);
   });

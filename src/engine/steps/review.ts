@@ -32,13 +32,12 @@ interface Answer extends Pick<AgentTurn, 'answer' | 'usage' | 'log'> {
 /** The candidate, with the dossier in which the reviewer reads the evidence. A run folder is in no commit. */
 const treeToReview = (work: Work): Program<string> =>
   Effect.gen(function* () {
-    const git = yield* Git;
-    if (presetOf(work.spec).lands) return yield* git.treeOf(yield* workTip(work));
+    if (presetOf(work.spec).lands) return yield* Git.treeOf(yield* workTip(work));
     const { tree } = endsOf(work).candidate;
     const files = Object.entries(yield* snapshotFiles(work));
     for (const { name, hash } of evidenceFiles(work)) files.push([name, (yield* storedText(work, name, hash)) ?? '']);
     const folder = joinPath(work.spec.directory, workFolder(work));
-    return yield* git.edit(
+    return yield* Git.edit(
       tree,
       files.map(([name, content]) => ({ path: joinPath(folder, name), content })),
     );
@@ -54,7 +53,7 @@ const askReviewer = (run: Run): Program<Answer | null> =>
     const view = { tree: yield* treeToReview(work), parent: base.commit, checkout };
     const copy = yield* scratchCopy(view, yield* agentChoice(work, 'reviewer', checkout), base.commit);
     const { exchange, choice, fromBase } = copy;
-    const change = yield* (yield* Git).diff(base.tree, candidate.tree, undefined, { decrypt: true });
+    const change = yield* Git.diff(base.tree, candidate.tree, undefined, { decrypt: true });
     const secrets = yield* session.findSecrets([change], run.carried.secrets);
     const diff = yield* attach(exchange, 'change.diff', maskKnown(change, secrets));
     const prompt = reviewerPrompt(
@@ -84,7 +83,7 @@ const askReviewer = (run: Run): Program<Answer | null> =>
 
 const readImported = (log: string, tree: TreeId): Program<Answer> =>
   Effect.gen(function* () {
-    const answer = yield* (yield* Artifacts).get(log);
+    const answer = yield* Artifacts.get(log);
     const named = treeNamedIn(answer) ?? tree;
     const flaw = tree.startsWith(named)
       ? null

@@ -41,12 +41,11 @@ const ownStashes = (id: string): LocalNote<ReadonlyArray<string>> => localNote(i
 /** Those of agents are not: this work's, and those of works that are running, which stash and pop at any time. */
 const operatorStashes = ({ id, branch: own }: Work): Program<ReadonlyArray<Stash>> =>
   Effect.gen(function* () {
-    const [git, lock] = [yield* Git, yield* Lock];
-    const stashes = yield* git.stashes;
+    const stashes = yield* Git.stashes;
     if (!stashes.length) return [];
     const agents = (yield* ownStashes(id).read) ?? [];
-    const running = yield* Effect.filter(yield* git.checkouts, ({ path, branch }) =>
-      branch === own ? Effect.succeed(false) : Effect.map(lock.holder(path), Boolean),
+    const running = yield* Effect.filter(yield* Git.checkouts, ({ path, branch }) =>
+      branch === own ? Effect.succeed(false) : Effect.map(Lock.holder(path), Boolean),
     );
     return stashes.filter(
       (stash) => !agents.includes(stash.commit) && !running.some(({ branch }) => branch === branchOf(stash)),
@@ -56,7 +55,7 @@ const operatorStashes = ({ id, branch: own }: Work): Program<ReadonlyArray<Stash
 /** To be called after a pass, with the operator's entries from before it. */
 const noteOwnStashes = ({ id, branch }: Work, operators: ReadonlyArray<Stash>): Program<void> =>
   Effect.gen(function* () {
-    const own = (yield* (yield* Git).stashes).flatMap((stash) =>
+    const own = (yield* Git.stashes).flatMap((stash) =>
       branchOf(stash) === branch && !operators.some(({ commit }) => commit === stash.commit) ? stash.commit : [],
     );
     if (own.length) yield* ownStashes(id).write(own);
@@ -65,8 +64,7 @@ const noteOwnStashes = ({ id, branch }: Work, operators: ReadonlyArray<Stash>): 
 /** The entries made on these branches since a time, even those that are gone again. */
 const stashedOn = (branches: ReadonlyArray<string | null>, sinceMs: number): Program<ReadonlyArray<Stash>> =>
   Effect.gen(function* () {
-    const git = yield* Git;
-    const made = branches.length && git.stashedSince ? yield* git.stashedSince(sinceMs) : [];
+    const made = branches.length ? yield* Git.stashedSince(sinceMs) : [];
     return made.filter((stash) => branches.includes(branchOf(stash)));
   });
 
@@ -83,8 +81,7 @@ const linesOf = (text: string | null | undefined): Set<string> => new Set(text?.
 /** For a file that was edited further or left in conflict, where a merge cannot tell. */
 const gainedLines = (path: string, ...trees: [string, string, string, string]): Program<boolean> =>
   Effect.gen(function* () {
-    const git = yield* Git;
-    const texts = yield* Effect.forEach(trees, (tree) => git.read(tree, [path]));
+    const texts = yield* Effect.forEach(trees, (tree) => Git.read(tree, [path]));
     const [start, stashed = [], before, after] = texts.map(([text]) => linesOf(text));
     const added = [...stashed].filter((line) => line && !start?.has(line) && !before?.has(line));
     return added.length > 0 && added.every((line) => after?.has(line));
@@ -92,18 +89,17 @@ const gainedLines = (path: string, ...trees: [string, string, string, string]): 
 
 const appliedBetween = (work: Work, stash: Stash, before: string, after: string): Program<AppliedStash> =>
   Effect.gen(function* () {
-    const git = yield* Git;
     const [start = stash.commit, , untracked] = stash.parents;
-    const stashed = yield* git.edit(stash.commit, untracked ? yield* git.files(untracked) : []);
-    const paths = new Set(pathsOf(yield* git.changes(start, stashed)));
-    const suspects = (yield* git.changes(before, after)).filter(({ path }) => paths.has(path));
+    const stashed = yield* Git.edit(stash.commit, untracked ? yield* Git.files(untracked) : []);
+    const paths = new Set(pathsOf(yield* Git.changes(start, stashed)));
+    const suspects = (yield* Git.changes(before, after)).filter(({ path }) => paths.has(path));
     if (!suspects.length) return { undo: [], isWhole: false };
 
-    const whole = yield* git.commit({ tree: stashed, parents: [start], message: 'A stash' });
+    const whole = yield* Git.commit({ tree: stashed, parents: [start], message: 'A stash' });
     const takeOut = (tree: TreeId): Program<{ readonly clean: Change[]; readonly conflicts: ReadonlyArray<string> }> =>
       Effect.gen(function* () {
         const { tree: merged, conflicts } = yield* mergeFrom(work, whole, tree, start);
-        return { clean: (yield* git.changes(tree, merged)).filter(({ path }) => !conflicts.includes(path)), conflicts };
+        return { clean: (yield* Git.changes(tree, merged)).filter(({ path }) => !conflicts.includes(path)), conflicts };
       });
     const [was, is] = [yield* takeOut(before), yield* takeOut(after)];
     const undo: TreeEdit[] = [];
@@ -152,10 +148,9 @@ export const baseBeforePass = (id: string): Program<string | null> =>
 /** `null` while another work runs there, or if git cannot read it: the operator's checkout never fails a run. */
 const stateOf = (checkout: string): Program<CheckoutState | null> =>
   Effect.gen(function* () {
-    const git = yield* Git;
-    if (yield* (yield* Lock).holder(checkout)) return null;
+    if (yield* Lock.holder(checkout)) return null;
     const [{ branch, commit }, disk, items, nested] = yield* Effect.all(
-      [git.head(checkout), git.snapshot(checkout, []), ignoredItems(checkout), git.nested(checkout, [])],
+      [Git.head(checkout), Git.snapshot(checkout, []), ignoredItems(checkout), Git.nested(checkout, [])],
       { concurrency: 'unbounded' },
     );
     const stamps = [
@@ -170,7 +165,7 @@ const statesOf = (checkouts: Iterable<string>): Program<ReadonlyArray<CheckoutSt
 
 const presentIn = (checkout: string, paths: ReadonlyArray<string>): Program<ReadonlyArray<string>> =>
   Effect.gen(function* () {
-    const found = yield* (yield* Files).inspect(paths.map((path) => joinPath(checkout, path)));
+    const found = yield* Files.inspect(paths.map((path) => joinPath(checkout, path)));
     return paths.filter((_, at) => found[at]);
   }).pipe(Effect.orElseSucceed(() => paths));
 
@@ -193,7 +188,7 @@ export const noteSurroundings = (run: Run): Program<void> =>
     const { checkout } = run;
     const { work } = run.session;
     // The operator may be in a linked worktree, and an agent finds the main one all the same.
-    const [main] = yield* (yield* Git).checkouts;
+    const [main] = yield* Git.checkouts;
     const watched = new Set([yield* operatorCheckout(work), main?.path ?? checkout]);
     watched.delete(checkout);
     yield* beforeOf(work.id).write({
@@ -209,9 +204,7 @@ export const noteSurroundings = (run: Run): Program<void> =>
 const changeOf = (id: string): Program<ReadonlyArray<string>> =>
   Effect.gen(function* () {
     const { work } = yield* findFolded(id);
-    return work?.base && work.candidate
-      ? pathsOf(yield* (yield* Git).changes(work.base.tree, work.candidate.tree))
-      : [];
+    return work?.base && work.candidate ? pathsOf(yield* Git.changes(work.base.tree, work.candidate.tree)) : [];
   }).pipe(Effect.orElseSucceed(() => []));
 
 /** What two commits differ in. A landing brings a dossier, and explains the paths of that work's change. */
@@ -221,7 +214,7 @@ const moveBetween = (
   to: string,
 ): Program<{ paths: ReadonlyArray<string>; unexplained: ReadonlyArray<string>; isLanding: boolean }> =>
   Effect.gen(function* () {
-    const paths = pathsOf(yield* (yield* Git).changes(from, to));
+    const paths = pathsOf(yield* Git.changes(from, to));
     const ids = new Set(paths.flatMap((path) => dossierOwner(directory, path) ?? []));
     const landed = new Set((yield* Effect.forEach(ids, changeOf)).flat());
     const unexplained = paths.filter((path) => !inAnyDossier(directory, path) && !landed.has(path));
@@ -248,12 +241,11 @@ const baseIssues = (work: Work, from: string | null): Program<ReadonlyArray<Issu
 
 const checkoutIssues = (work: Work, { was, is }: CheckoutChange): Program<ReadonlyArray<Issue>> =>
   Effect.gen(function* () {
-    const git = yield* Git;
     const move = yield* moveBetween(work, was.commit, is.commit);
     // A move of the base has a warning of its own.
     const isTold = move.isLanding || (was.branch === work.baseBranch && is.branch === work.baseBranch);
     const ignored = Object.keys({ ...was.stamps, ...is.stamps }).filter((path) => was.stamps[path] !== is.stamps[path]);
-    const paths = [...pathsOf(yield* git.changes(was.disk, is.disk)), ...ignored].filter(
+    const paths = [...pathsOf(yield* Git.changes(was.disk, is.disk)), ...ignored].filter(
       (path) => !inAnyDossier(work.spec.directory, path) && !(isTold && move.paths.includes(path)),
     );
     const moved = !isTold && (was.branch !== is.branch || was.commit !== is.commit);
@@ -281,7 +273,6 @@ const stashIssues = (
   told: ReadonlyArray<Issue>,
 ): Program<Issue[]> =>
   Effect.gen(function* () {
-    const git = yield* Git;
     const { checkout, session } = run;
     const { work } = session;
     const { candidate } = endsOf(work);
@@ -293,7 +284,7 @@ const stashIssues = (
       (stash) => !before.stashes.some(({ commit }) => commit === stash.commit),
     );
     if (!before.stashes.length && !late.length) return issues;
-    const listed = (yield* git.stashes).map(({ commit }) => commit);
+    const listed = (yield* Git.stashes).map(({ commit }) => commit);
     let tree = yield* presentTree(work, checkout);
     for (const stash of [...late, ...before.stashes].toReversed()) {
       const name = `Your stash ${shortId(stash.commit)} (${oneLine(stash.message, 60)})`;
@@ -302,17 +293,17 @@ const stashIssues = (
       // An agent that makes the same change again, with the stash untouched, means it.
       const isLost = isGone && !late.includes(stash);
       if (isLost ? undo.length : isWhole && !told.some(({ message }) => message.startsWith(name))) {
-        const kept = yield* git.commit({ tree, parents: [candidate.commit], message: `Set aside from ${work.id}` });
+        const kept = yield* Git.commit({ tree, parents: [candidate.commit], message: `Set aside from ${work.id}` });
         const ref = yield* setCommitAside(work.id, kept, tree);
-        tree = yield* git.edit(tree, undo);
-        if (isGone) yield* git.storeStash(stash);
-        yield* git.restore(checkout, tree, pathsOf(undo));
+        tree = yield* Git.edit(tree, undo);
+        if (isGone) yield* Git.storeStash(stash);
+        yield* Git.restore(checkout, tree, pathsOf(undo));
         const message = `${name} was applied in the work's checkout. It is still in the stash, and is taken out of ${some(pathsOf(undo))} there.`;
         issues.push(issue('dirty_tree', message, `The files as the agent left them are kept as ${ref}.`));
       } else if (isLost) {
         const popped = yield* Effect.forEach(views, ({ was, is }) => appliedBetween(work, stash, was.disk, is.disk));
         if (popped.some(({ undo }) => undo.length)) continue;
-        yield* git.storeStash(stash);
+        yield* Git.storeStash(stash);
         const hint = 'If you dropped it yourself, drop it again.';
         issues.push(issue('dirty_tree', `${name} was dropped while the agent worked, and is put back.`, hint));
       }

@@ -76,7 +76,7 @@ export const agentChoice = (work: Work, role: Role, checkout: string): Program<A
   });
 
 export const attach = (exchange: string, name: string, text: string): Program<Attachment> =>
-  Effect.flatMap(Files, (files) => files.write(joinPath(exchange, name), text, { private: true })).pipe(
+  Files.write(joinPath(exchange, name), text, { private: true }).pipe(
     Effect.as({ path: joinPath(exchange, name), text }),
   );
 
@@ -98,7 +98,6 @@ export const takeTurn = (
   { role, exchange, prompt: text, unrecorded, choice, intent }: TurnRequest,
 ): Program<AgentTurn | null> =>
   Effect.gen(function* () {
-    const artifacts = yield* Artifacts;
     const { work } = session;
     const draft = spellBytes((yield* Prompts)({ role, work, text }));
     const secrets = yield* session.findSecrets([draft], carried.secrets);
@@ -110,7 +109,7 @@ export const takeTurn = (
         const recorded = unrecorded
           ? request.prompt.replaceAll(maskKnown(unrecorded, secrets), UNRECORDED)
           : request.prompt;
-        yield* session.observe(intent({ agent, model, prompt: yield* artifacts.put(recorded) }));
+        yield* session.observe(intent({ agent, model, prompt: yield* Artifacts.put(recorded) }));
         return yield* Effect.tap((yield* Agent).run(request), () => session.checkIntact());
       });
     // A review that the operator asks for by name is not rationed.
@@ -133,7 +132,7 @@ export const takeTurn = (
     const tokensLeft = ((isRationed ? limitsOf(work).tokens : null) ?? Number.POSITIVE_INFINITY) - work.spent.tokens;
     const turn = yield* askAgent(recordAndRun, request, (words) => redact(words, carried.secrets), tokensLeft);
 
-    const log = yield* artifacts.put(redact(turn.log, carried.secrets));
+    const log = yield* Artifacts.put(redact(turn.log, carried.secrets));
     const failure = turn.failure && {
       ...turn.failure,
       message: clip(redact(turn.failure.message, carried.secrets), FAILURE_CHARS),
@@ -147,13 +146,12 @@ export const takeTurn = (
 /** Gives the executor one turn with what is wrong now, and records what it claims. */
 export const pass = (run: Run): Program<void> =>
   Effect.gen(function* () {
-    const artifacts = yield* Artifacts;
     const { work } = run.session;
     const number = work.iterations + 1;
     // Outside the checkout, for the turn's attachments and answer.
     const exchange = yield* scratchFolder(joinPath((yield* Project).workspace, 'exchange', work.id));
     const failures = yield* Effect.forEach(failuresToShow(work), (result, at) =>
-      artifacts.get(result.log).pipe(
+      Artifacts.get(result.log).pipe(
         Effect.flatMap((output) => attach(exchange, `failure-${at + 1}.log`, output ?? '')),
         Effect.map((log) => ({ result, log })),
       ),

@@ -55,9 +55,7 @@ const mayExemptLoss = ({ spec, declarations, operatorEdits }: Work, purpose: Pur
 
 const isWhole = (result: ValidationResult): Program<boolean> =>
   Effect.gen(function* () {
-    return (
-      (yield* (yield* Artifacts).get(result.log)) !== null && (!result.census || (yield* storedCensus(result)) !== null)
-    );
+    return (yield* Artifacts.get(result.log)) !== null && (!result.census || (yield* storedCensus(result)) !== null);
   });
 
 /** Finds the passes that need not be run again. A validation may need what those before it built. */
@@ -95,13 +93,12 @@ const MOST_FLAKY_NAMES = 20;
 /** For projects bound to their checkout: it is given the tree for as long as the checks take. */
 const inCheckout = <A>(work: Work, tree: TreeId, use: (room: Room) => Program<A>): Program<A> =>
   Effect.gen(function* () {
-    const git = yield* Git;
     const top = (yield* holderOf(work.branch)) ?? (yield* Project).checkout;
-    if (!(yield* git.head(top)).commit)
+    if (!(yield* Git.head(top)).commit)
       return yield* failure('git_failed', `${top} has no commit.`, 'Check a branch out.');
     const sync = Effect.gen(function* () {
-      const changes = yield* git.changes(yield* presentTree(work, top), tree);
-      yield* git.restore(top, tree, pathsOf(changes));
+      const changes = yield* Git.changes(yield* presentTree(work, top), tree);
+      yield* Git.restore(top, tree, pathsOf(changes));
       return false;
     });
     // What git ignores here is the user's, and stays.
@@ -133,7 +130,7 @@ const stored = (ran: CheckResult, isSecret: boolean): Program<Omit<ValidationRes
       status: ran.status,
       detail: isSecret ? ran.status.replace('_', ' ') : ran.detail,
       duration_ms: ran.durationMs,
-      log: yield* (yield* Artifacts).put(ran.output),
+      log: yield* Artifacts.put(ran.output),
       census: yield* storeCensus(ran.census),
       reused: false,
       flaky: ran.flakyTests !== null,
@@ -185,7 +182,7 @@ export const validateTree = (
         checks,
         isSecret,
         sandbox: yield* sandboxSettings(work.spec),
-        layoutFrom: work.base?.commit ?? (yield* (yield* Git).head((yield* Project).checkout)).commit,
+        layoutFrom: work.base?.commit ?? (yield* Git.head((yield* Project).checkout)).commit,
         tidyAfterLast: checks.at(-1) !== planned.at(-1) || work.spec.held_out !== null,
       };
       yield* runChecks<Planned>(request, {

@@ -61,7 +61,7 @@ const HOST_CHECKS: ReadonlyArray<DoctorCheck> = [
   ofHost('git', ['general', 'platform'], ({ git }) => Effect.map(git, info)),
   ofHost('sqlite', ['general', 'platform'], ({ sqlite }) => Effect.map(sqlite, info)),
   ofHost('bash', ['general', 'platform', 'commands'], () =>
-    Effect.flatMap(Runner, (runner) => runner.which('bash', '/')).pipe(
+    Runner.which('bash', '/').pipe(
       Effect.map((path) =>
         path ? info(path) : unfit('bash was not found on the PATH.', 'Install bash. Setup and validations run in it.'),
       ),
@@ -78,7 +78,7 @@ const HOST_CHECKS: ReadonlyArray<DoctorCheck> = [
 
 const checkoutState: Program<ReadonlyArray<Remark>> = Effect.gen(function* () {
   const { checkout } = yield* Project;
-  const head = yield* (yield* Git).head(checkout);
+  const head = yield* Git.head(checkout);
   if (!head.commit) return [asFatal(NO_COMMITS)];
   const concerns = head.branch || head.operation ? operationIssues(checkout, head) : [DETACHED];
   return orInfo(concerns.map(asWarning), `${yield* projectRoot}, on ${head.branch}`);

@@ -85,7 +85,7 @@ const lookUp = (label: string, command: string): Program<Remark> =>
     const [program] = Either.getOrElse(commandWords(command), () => []);
     if (!program || program.includes('/')) return info(shown);
     const argv = ['bash', '-c', 'command -v -- "$1"', 'bash', program];
-    const { exitCode } = yield* (yield* Runner).run({ argv, cwd: yield* projectRoot, owner: 'doctor' });
+    const { exitCode } = yield* Runner.run({ argv, cwd: yield* projectRoot, owner: 'doctor' });
     return exitCode === 1
       ? warn(`${shown} needs ${program}, which is not on the PATH.`, 'Install it, or fix WORKFLOW.md.', 'not_found')
       : info(shown);
@@ -164,7 +164,7 @@ const exposure: Program<ReadonlyArray<Remark>> = Effect.gen(function* () {
   }
   if (yield* readProjectSource(local)) {
     const argv = ['git', 'check-ignore', '--quiet', local];
-    const { exitCode } = yield* (yield* Runner).run({ argv, cwd: yield* projectRoot, owner: 'doctor' });
+    const { exitCode } = yield* Runner.run({ argv, cwd: yield* projectRoot, owner: 'doctor' });
     const hint = `Name it in .assay/.gitignore and, if it is tracked, run \`git rm --cached ${local}\`.`;
     if (exitCode !== 0) remarks.push(warn(`git does not ignore ${local}.`, hint));
   }
@@ -207,11 +207,10 @@ const profileOf = ({ config }: ProjectSettings, name: string): AgentProfile | nu
 const versionOf = (choice: AgentChoice): Program<string> =>
   Effect.gen(function* () {
     const { name, profile, cwd } = choice;
-    const runner = yield* Runner;
-    const program = (yield* runner.which(profile?.command ?? name, cwd)) ?? name;
+    const program = (yield* Runner.which(profile?.command ?? name, cwd)) ?? name;
     // An unknown program may ignore the flag and set to work, so it is asked away from the project.
     const request = { argv: [program, '--version'], cwd: isBuiltIn(choice) ? cwd : '/', owner: OWNER };
-    const { exitCode, output } = yield* runner.run({ ...request, timeoutMs: VERSION_TIMEOUT_MS });
+    const { exitCode, output } = yield* Runner.run({ ...request, timeoutMs: VERSION_TIMEOUT_MS });
     const line = exitCode === 0 && /^(?!warn).*\d+\.\d+.*$/im.exec(output)?.[0];
     return line ? oneLine(line, 60) : 'no version given';
   });
@@ -254,7 +253,6 @@ const validationSandbox = (workflow: Workflow): Program<ReadonlyArray<Remark>> =
 /** Even an executor is asked as a reviewer, which may not write. */
 const tryModel = (settings: ProjectSettings, { agent, model, reasoning_effort }: AgentSelection): Program<Remark> =>
   Effect.gen(function* () {
-    const files = yield* Files;
     const exchange = joinPath((yield* Project).workspace, OWNER);
     const profile = profileOf(settings, agent);
     const turn = yield* (yield* Agent)
@@ -275,7 +273,7 @@ const tryModel = (settings: ProjectSettings, { agent, model, reasoning_effort }:
         timeoutMs: TURN_TIMEOUT_MS,
         onActivity: () => Effect.void,
       })
-      .pipe(Effect.ensuring(Effect.ignore(files.remove([exchange]))));
+      .pipe(Effect.ensuring(Effect.ignore(Files.remove([exchange]))));
     const who = model ? `${agent} with ${model}` : agent;
     if (turn.answer !== null && !turn.failure)
       return info(`${who} answered, for ${plural(totalTokens(turn.usage), 'token')}.`);

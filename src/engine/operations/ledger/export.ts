@@ -41,9 +41,8 @@ export interface Exported {
 
 const refuseOccupied = (folder: string): Program<void> =>
   Effect.gen(function* () {
-    const files = yield* Files;
-    const [found] = yield* files.inspect([folder]);
-    if (found?.kind !== 'file' && !(yield* files.children(folder)).length) return;
+    const [found] = yield* Files.inspect([folder]);
+    if (found?.kind !== 'file' && !(yield* Files.children(folder)).length) return;
     return yield* failure('invalid_input', `${folder} is taken.`, 'Give --out a new or empty folder.');
   });
 
@@ -57,17 +56,16 @@ const chosenLedgers = (id: string | undefined): Program<ReadonlyArray<StoredLedg
 
 const textOf = ({ work }: StoredLedger, hash: string): Program<string | null> => {
   const copy = work && dossierTexts(work).find((each) => each.hash === hash);
-  return work && copy ? storedText(work, copy.name, hash) : Effect.flatMap(Artifacts, (store) => store.get(hash));
+  return work && copy ? storedText(work, copy.name, hash) : Artifacts.get(hash);
 };
 
 /** Copies ledgers, and those of their artifacts that are no secret, to a folder that can be verified on its own. */
 export const exportLedgers = ({ id, out, dryRun = false }: ExportRequest = {}): Program<Exported> =>
   Effect.gen(function* () {
-    const files = yield* Files;
     const folder = out ?? (yield* datedFolder('exports'));
     yield* refuseOccupied(folder);
     const write = (path: string, text: string): Program<void> =>
-      dryRun ? Effect.void : files.write(joinPath(folder, path), text, { private: true });
+      dryRun ? Effect.void : Files.write(joinPath(folder, path), text, { private: true });
 
     const listed: Manifest['ledgers'][number][] = [];
     const ledgers: Exported['ledgers'][number][] = [];

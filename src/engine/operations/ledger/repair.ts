@@ -37,27 +37,26 @@ const NAME_HASH_CHARS = 16;
 /** Git's history keeps the copy that is replaced. */
 const repairBranch = ({ work, text }: History, branch: string): Program<void> =>
   Effect.gen(function* () {
-    const git = yield* Git;
     const tip = yield* tipOf(branch);
     const wrong = (yield* copiesOn(work, branch)).filter((copy) => divergence(text, copy.text));
     if (!tip || !wrong.length) return;
     const paths = wrong.map(({ file }) => file.slice(`${branch}:`.length));
     const edits = paths.map((path) => ({ path, content: text }));
-    const commit = yield* git.commit({
-      tree: yield* git.edit(tip, edits),
+    const commit = yield* Git.commit({
+      tree: yield* Git.edit(tip, edits),
       parents: [tip],
       message: `Repair the ledger of ${work.id}`,
       maySign: branch === work.baseBranch,
     });
     yield* advanceBranch(branch, tip, commit);
     const checkout = yield* holderOf(branch);
-    if (checkout) yield* git.restore(checkout, commit, paths);
+    if (checkout) yield* Git.restore(checkout, commit, paths);
   }).pipe(Effect.uninterruptible);
 
 /** The sound copy that this checkout's branch holds. Going back to it leaves nothing to commit. */
 const committedHere = ({ work, text }: History): Program<string | undefined> =>
   Effect.gen(function* () {
-    const { branch } = yield* (yield* Git).head((yield* Project).checkout);
+    const { branch } = yield* Git.head((yield* Project).checkout);
     return (branch ? yield* copiesOn(work, branch) : []).find((copy) => !divergence(text, copy.text))?.text;
   });
 
@@ -65,13 +64,12 @@ const committedHere = ({ work, text }: History): Program<string | undefined> =>
 const repairCopies = (history: History): Program<void> =>
   Effect.gen(function* () {
     const { work, file, text } = history;
-    const files = yield* Files;
     const onDisk = yield* dossierCopy(work.id);
     if (onDisk && divergence(text, onDisk.text)) {
       const kept = `${file}.dossier-${digest(onDisk.text).slice(0, NAME_HASH_CHARS)}`;
-      yield* files.write(kept, onDisk.text);
+      yield* Files.write(kept, onDisk.text);
       yield* note(`What ${onDisk.file} held is kept as ${kept}`);
-      yield* files.write(onDisk.file, (yield* committedHere(history)) ?? text);
+      yield* Files.write(onDisk.file, (yield* committedHere(history)) ?? text);
     }
     for (const branch of [work.branch, work.baseBranch]) yield* repairBranch(history, branch);
   });
@@ -91,7 +89,7 @@ const repairStream = (name: StreamName, dryRun: boolean): Program<Repair> =>
   Effect.gen(function* () {
     const ledger = yield* Ledger;
     const [id, stream] = [labelOf(name), streamPath(name)];
-    yield* (yield* Lock).hold(stream, `the repair of ${id}`, LOCK_WAIT_MS);
+    yield* Lock.hold(stream, `the repair of ${id}`, LOCK_WAIT_MS);
     const [file, stored] = [ledger.locate(stream), yield* streamText(stream)];
     if (!stored) return yield* failure('not_found', `There is no ledger ${id}.`, 'Run `assay ledger status`.');
     const { text: sound, head, damage } = soundPart({ file, text: stored }, name.kind);

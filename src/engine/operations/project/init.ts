@@ -43,12 +43,12 @@ const registryFolder: Program<string> = Effect.map(Home, ({ folder }) => joinPat
 const register = (root: string): Program<void> =>
   Effect.gen(function* () {
     const entry = joinPath(yield* registryFolder, `${digest(root).slice(0, 16)}.json`);
-    yield* (yield* Files).write(entry, `${Schema.encodeSync(Entry)({ root })}\n`);
+    yield* Files.write(entry, `${Schema.encodeSync(Entry)({ root })}\n`);
   });
 
 export const registeredProjects: Program<ReadonlyArray<Registered>> = Effect.gen(function* () {
   const folder = yield* registryFolder;
-  const names = (yield* (yield* Files).children(folder)).filter((name) => name.endsWith('.json'));
+  const names = (yield* Files.children(folder)).filter((name) => name.endsWith('.json'));
   const found = yield* Effect.forEach(names, (name) =>
     Effect.gen(function* () {
       const entry = joinPath(folder, name);
@@ -87,11 +87,10 @@ export interface InitReport extends Commands {
 /** Writes those that do not exist, and names them. From then on they are the operator's. */
 const seed = (starters: Readonly<Record<string, string>>, dryRun: boolean): Program<ReadonlyArray<string>> =>
   Effect.gen(function* () {
-    const disk = yield* Files;
     const root = yield* projectRoot;
-    const found = yield* disk.inspect(Object.keys(starters).map((name) => joinPath(root, name)));
+    const found = yield* Files.inspect(Object.keys(starters).map((name) => joinPath(root, name)));
     const absent = Object.entries(starters).filter((_, at) => !found[at]);
-    if (!dryRun) for (const [name, text] of absent) yield* disk.write(joinPath(root, name), text);
+    if (!dryRun) for (const [name, text] of absent) yield* Files.write(joinPath(root, name), text);
     return absent.map(([name]) => name);
   });
 
@@ -99,9 +98,8 @@ const seed = (starters: Readonly<Record<string, string>>, dryRun: boolean): Prog
 export const initProject = (request: InitRequest = {}): Program<InitReport> =>
   Effect.gen(function* () {
     const { dryRun = false, preCommit = false } = request;
-    const git = yield* Git;
     const { checkout } = yield* Project;
-    const tree = (yield* git.head(checkout)).commit ?? (yield* git.snapshot(checkout, []));
+    const tree = (yield* Git.head(checkout)).commit ?? (yield* Git.snapshot(checkout, []));
     const { test, setup, carry } = yield* detectIn(tree);
     const hook = yield* preCommitIn(tree);
 

@@ -43,7 +43,7 @@ export const readInstallManifest: Program<InstallManifest | null> = Effect.flatM
 const surveyFile = (path: string, recorded: string | null, text: string | null): Program<OwnedFile> =>
   Effect.gen(function* () {
     const file = joinPath(yield* projectRoot, path);
-    const [info] = yield* (yield* Files).inspect([file]);
+    const [info] = yield* Files.inspect([file]);
     const wanted = text === null ? null : { text, hash: ownedHash(text), executable: isScript(path) };
     const owned = { name: path, path, exists: Boolean(info), wanted };
     if (info && info.kind !== 'file') return { ...owned, standing: 'edited' };
@@ -56,7 +56,7 @@ const surveyFile = (path: string, recorded: string | null, text: string | null):
 const surveyBlock = (path: string, recorded: string | null, block: string): Program<OwnedFile> =>
   Effect.gen(function* () {
     const file = joinPath(yield* projectRoot, path);
-    const [info] = yield* (yield* Files).inspect([file]);
+    const [info] = yield* Files.inspect([file]);
     // The first reading refuses what is not UTF-8. The second keeps the byte order mark.
     const text = (yield* readProjectSource(path)) && (yield* readText(file));
     const around = yield* orRefuse(findBlock({ file: path, text: text ?? '' }));
@@ -149,7 +149,6 @@ export const applyOwned = (
   { wrappers, dryRun }: { readonly wrappers: boolean; readonly dryRun: boolean },
 ): Program<AppliedFiles> =>
   Effect.gen(function* () {
-    const disk = yield* Files;
     const root = yield* projectRoot;
     const text = manifestText(manifestAfter(before, wrappers, taken));
     const manifest = { path: MANIFEST_FILE, exists: before !== null, wanted: { text, executable: false } };
@@ -161,7 +160,7 @@ export const applyOwned = (
     const backup = yield* backUp(pathsOf(changes), { dryRun });
     for (const { path, wanted } of dryRun ? [] : changes) {
       const file = joinPath(root, path);
-      yield* wanted ? disk.write(file, wanted.text, { executable: wanted.executable }) : disk.remove([file]);
+      yield* wanted ? Files.write(file, wanted.text, { executable: wanted.executable }) : Files.remove([file]);
     }
     return {
       created: pathsOf(changes.filter(({ exists }) => !exists)),

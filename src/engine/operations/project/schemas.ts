@@ -95,7 +95,6 @@ export interface Migrated {
 /** Brings the project's settings to their present form, after a backup. */
 export const migrateSchemas = ({ dryRun = false }: { readonly dryRun?: boolean } = {}): Program<Migrated> =>
   Effect.gen(function* () {
-    const disk = yield* Files;
     const { checkout, directory } = yield* Project;
     const pathOf = (file: string): string => joinPath(checkout, directory, file);
     const orEmpty = (file: string) => Effect.map(readProjectSource(file), (source) => source ?? { file, text: '' });
@@ -107,7 +106,7 @@ export const migrateSchemas = ({ dryRun = false }: { readonly dryRun?: boolean }
       .filter((which) => settings[which].text !== before[which].text)
       .map((which) => settings[which]);
     const files = changed.map(({ file }) => file);
-    const link = files[(yield* disk.inspect(files.map(pathOf))).findIndex((info) => info?.kind === 'link')];
+    const link = files[(yield* Files.inspect(files.map(pathOf))).findIndex((info) => info?.kind === 'link')];
     if (link) {
       const hint = 'Put the file itself there, or move the settings by hand.';
       return yield* failure('invalid_input', `${link} is a link, which rewriting it would break.`, hint);
@@ -118,7 +117,7 @@ export const migrateSchemas = ({ dryRun = false }: { readonly dryRun?: boolean }
       Effect.succeed({ id: labelOf(stored), upcast: countUpcast(stored) }),
     );
     const backup = yield* backUp(files, { dryRun });
-    if (!dryRun) for (const { file, text } of changed) yield* disk.write(pathOf(file), text);
+    if (!dryRun) for (const { file, text } of changed) yield* Files.write(pathOf(file), text);
     const warnings = [...remaining, ...unreadable.flatMap(({ issues }) => issues)];
     return { migrations, files, backup, ledgers: found, warnings };
   });

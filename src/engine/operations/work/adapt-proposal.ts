@@ -72,7 +72,7 @@ const draft = (
 
 const refuseToReplace = (paths: ReadonlyArray<string>): Program<void> =>
   Effect.gen(function* () {
-    const found = yield* (yield* Files).inspect(paths);
+    const found = yield* Files.inspect(paths);
     const taken = paths.filter((_, at) => found[at]);
     if (!taken.length) return;
     return yield* failure(
@@ -85,14 +85,13 @@ const refuseToReplace = (paths: ReadonlyArray<string>): Program<void> =>
 /** Has an agent turn any document into a brief and a contract. Nothing is written unless both can be used. */
 export const adaptProposal = ({ source, outputDir, force, ...flags }: AdaptRequest): Program<Adapted> =>
   Effect.gen(function* () {
-    const files = yield* Files;
     const { file, text } = yield* readDocument(source);
     if (!text.trim()) return yield* failure('invalid_input', `${file} is empty.`, 'Say what is wanted.');
     if (text.length > SOURCE_CHARS) {
       const message = `${file} is longer than ${plural(SOURCE_CHARS, 'character')}.`;
       return yield* failure('limit_exceeded', message, 'Split it, and adapt each part.');
     }
-    const [folder] = yield* files.inspect([outputDir]);
+    const [folder] = yield* Files.inspect([outputDir]);
     if (folder?.kind === 'file') return yield* failure('invalid_input', `${outputDir} is a file.`, 'Name a folder.');
     const brief = joinPath(outputDir, PROPOSAL_FILES.brief);
     const contract = joinPath(outputDir, PROPOSAL_FILES.contract);
@@ -102,7 +101,7 @@ export const adaptProposal = ({ source, outputDir, force, ...flags }: AdaptReque
     const { proposal, usage } = yield* draft(text, workflow, flags);
     // The turn may have taken minutes.
     yield* vacant;
-    yield* files.write(brief, proposal.brief);
-    yield* files.write(contract, proposal.contract);
+    yield* Files.write(brief, proposal.brief);
+    yield* Files.write(contract, proposal.contract);
     return { brief, contract, usage };
   });

@@ -46,7 +46,6 @@ export interface AmendRequest extends Partial<Documents> {
 /** An amendment reads this checkout. It must not make the agent's edits to its own rules binding. */
 const tamperingIssues = (work: Work): Program<ReadonlyArray<Issue>> =>
   Effect.gen(function* () {
-    const git = yield* Git;
     const { checkout } = yield* Project;
     const { base, candidate, spec } = work;
     if (!base || !candidate || (yield* holderOf(work.branch)) !== checkout) return [];
@@ -61,8 +60,8 @@ const tamperingIssues = (work: Work): Program<ReadonlyArray<Issue>> =>
     }
     const verdict = verdictsOf(work).find(({ guard }) => guard === 'protected_paths');
     if (verdict && (verdict.outcome === 'pass' || approvalOf(work, verdict))) return [];
-    const redone = new Set(pathsOf(yield* git.changes(candidate.tree, yield* presentTree(work, checkout))));
-    const edited = pathsOf(yield* byExecutor(work, yield* git.changes(base.tree, candidate.tree))).filter(
+    const redone = new Set(pathsOf(yield* Git.changes(candidate.tree, yield* presentTree(work, checkout))));
+    const edited = pathsOf(yield* byExecutor(work, yield* Git.changes(base.tree, candidate.tree))).filter(
       (path) => isSetting(spec.directory, path) && !redone.has(path),
     );
     const hint = `Put it back with \`git restore --source ${work.baseBranch} -- ${edited.join(' ')}\`, and amend again.`;
@@ -100,7 +99,7 @@ const amendedInputs = (work: Work, request: AmendRequest): Program<Inputs> =>
         failure('invalid_input', message, 'Hand in a contract that has the command, with --contract FILE.'),
       );
     });
-    const written = spec.texts.workflow && (yield* (yield* Artifacts).get(spec.texts.workflow));
+    const written = spec.texts.workflow && (yield* Artifacts.get(spec.texts.workflow));
     const wasDetected = !Either.getOrNull(parseWorkflow(written ? { file: WORKFLOW_FILE, text: written } : null))?.setup
       .length;
     const amended: Inputs = {

@@ -51,10 +51,9 @@ export interface ArchiveRequest {
 /** A removal that was killed leaves git with the name of a worktree whose folder has gone. */
 const finishRemoval = (work: Work): Program<void> =>
   Effect.gen(function* () {
-    const git = yield* Git;
     const { checkout } = yield* siteOf(work, true);
-    const [found] = yield* (yield* Files).inspect([checkout]);
-    if (!found) yield* git.removeCheckout(checkout);
+    const [found] = yield* Files.inspect([checkout]);
+    if (!found) yield* Git.removeCheckout(checkout);
   });
 
 /** Whoever merges the branch would bring back what the base has dropped. The next run starts the branch anew. */
@@ -62,7 +61,7 @@ const refuseDropped = (session: Session): Program<void> =>
   Effect.gen(function* () {
     const { id, base, branch, baseBranch, spec } = session.work;
     const tip = yield* tipOf(baseBranch);
-    if (!base || !tip || spec.campaign || (yield* (yield* Git).isAncestor(base.commit, tip))) return;
+    if (!base || !tip || spec.campaign || (yield* Git.isAncestor(base.commit, tip))) return;
     const reason = issue(
       'evidence_stale',
       `${branch} holds commits that ${baseBranch} has dropped.`,
@@ -86,7 +85,7 @@ const recordArchiving = (session: Session, handedOff: boolean): Program<void> =>
     const branch = session.work.merged ? work.baseBranch : work.branch;
     yield* refuseDuringRebase(branch);
     const checkout = yield* holderOf(branch);
-    if (checkout) yield* refuseIf(operationIssues(checkout, yield* (yield* Git).head(checkout)));
+    if (checkout) yield* refuseIf(operationIssues(checkout, yield* Git.head(checkout)));
     yield* refuseIf(yield* identityIssues);
     if (handedOff && !isFinished(session.work) && !assess(work, facts).length) yield* refuseDropped(session);
     yield* session.decide({ kind: 'archive', handedOff }, facts);
@@ -146,7 +145,7 @@ export const recordCi = (id: WorkId, { status, name = 'CI', commit: named, url }
     const session = yield* openSession(id, 'the recording');
     const { work } = session;
     if (!work.base) yield* refuseIf(evidenceIssues(work));
-    const commit = named ? yield* (yield* Git).resolve(named) : (work.merged?.commit ?? (yield* workTip(work)));
+    const commit = named ? yield* Git.resolve(named) : (work.merged?.commit ?? (yield* workTip(work)));
     if (!commit) return yield* failure('not_found', `There is no commit ${named} here.`, 'Fetch it, or check its ID.');
     const mask = yield* maskFor(work);
     const result = { name: oneLine(mask(name)), status, url: url ? oneLine(mask(url), URL_CHARS) : null };
@@ -177,8 +176,8 @@ export const abandonedRef = (id: WorkId): string => pinRef(id, 'abandoned');
 const keepEverything = (session: Session, checkout: string): Scoped<void> =>
   Effect.gen(function* () {
     const { work } = session;
-    yield* (yield* Lock).hold(checkout, `the abandoning of ${work.id}`);
-    yield* refuseIf(operationIssues(checkout, yield* (yield* Git).head(checkout)));
+    yield* Lock.hold(checkout, `the abandoning of ${work.id}`);
+    yield* refuseIf(operationIssues(checkout, yield* Git.head(checkout)));
     if (!work.checkout || work.abandoned) return;
     if (work.uncaptured || (yield* presentTree(work, checkout)) !== work.candidate?.tree) {
       yield* capture({ session, checkout, carried: yield* readCarried(work) });
@@ -187,22 +186,20 @@ const keepEverything = (session: Session, checkout: string): Scoped<void> =>
 
 const leaveBranch = ({ work, history }: Session, checkout: string | null): Program<void> =>
   Effect.gen(function* () {
-    const git = yield* Git;
     yield* publish(history);
     const tip = yield* workTip(work);
-    yield* git.setRef(abandonedRef(work.id), tip);
+    yield* Git.setRef(abandonedRef(work.id), tip);
     const baseTip = yield* tipOf(work.baseBranch);
     if (!checkout || work.worktree || !baseTip || (yield* holderOf(work.baseBranch))) return;
     const move = yield* planMove(work, checkout, tip, baseTip);
     if (move.obstructions.length) return;
     yield* makeMove(work, checkout, move);
-    yield* git.setHead(checkout, work.baseBranch);
+    yield* Git.setHead(checkout, work.baseBranch);
   });
 
 /** A work that never ran has only its loose dossier. It goes under the ref, edits included; added files stay. */
 const archiveDossier = ({ work, history }: Session): Program<void> =>
   Effect.gen(function* () {
-    const git = yield* Git;
     const { checkout } = yield* Project;
     const folder = dossierPath(work.spec.directory, work.id);
     const edits = (yield* dossierEdits(history, checkout)).filter((edit) => 'content' in edit);
@@ -210,15 +207,15 @@ const archiveDossier = ({ work, history }: Session): Program<void> =>
       const content = yield* readText(joinPath(checkout, folder, name));
       if (content !== null) edits.push({ path: joinPath(folder, name), content });
     }
-    if (!(yield* git.resolve(abandonedRef(work.id)))) {
+    if (!(yield* Git.resolve(abandonedRef(work.id)))) {
       const base = yield* baseTipOf(work);
-      const tree = yield* git.edit(base, edits);
-      const kept = yield* git.commit({ tree, parents: [base], message: `Abandon ${work.id}` });
-      yield* git.setRef(abandonedRef(work.id), kept);
+      const tree = yield* Git.edit(base, edits);
+      const kept = yield* Git.commit({ tree, parents: [base], message: `Abandon ${work.id}` });
+      yield* Git.setRef(abandonedRef(work.id), kept);
     }
-    const { commit } = yield* git.head(checkout);
-    if (commit && (yield* git.children(commit, [folder])).length) return;
-    yield* removeLooseDossier(work, checkout, [(yield* git.resolve(abandonedRef(work.id))) ?? []].flat());
+    const { commit } = yield* Git.head(checkout);
+    if (commit && (yield* Git.children(commit, [folder])).length) return;
+    yield* removeLooseDossier(work, checkout, [(yield* Git.resolve(abandonedRef(work.id))) ?? []].flat());
   });
 
 /** Gives a work up. Its branch stays, and a ref of Assay's own keeps all of it, uncommitted changes included. */

@@ -53,7 +53,7 @@ const leaveOut = (session: Session, file: string): Program<void> =>
     const checkout = yield* holderOf(branch);
     const path = checkout && relativeTo(checkout, file);
     if (!path || !prepared || prepared.loose.includes(path)) return;
-    const [committed] = yield* (yield* Git).read(yield* workTip(session.work), [path]);
+    const [committed] = yield* Git.read(yield* workTip(session.work), [path]);
     if (committed !== null) {
       const hint = 'Move it out of the checkout, and import it from there.';
       return yield* failure('invalid_input', `${path} is committed on ${branch}, so it would review itself.`, hint);
@@ -69,7 +69,7 @@ export const importReview = (id: WorkId, review: Document): Program<RunOutcome> 
     const { work } = session;
     yield* refuseIf([...finishedIssues(work), ...(work.base ? [] : evidenceIssues(work))]);
     if ('path' in review) yield* leaveOut(session, review.path);
-    const imported_review = yield* (yield* Artifacts).put((yield* maskFor(work))(text));
+    const imported_review = yield* Artifacts.put((yield* maskFor(work))(text));
     return yield* runSession(session, { goal: 'review', imported_review }, false);
   }).pipe(Effect.scoped);
 
@@ -137,7 +137,7 @@ export const workContext = (id: WorkId, kind: PromptKind): Program<WorkContext> 
     const { brief, contract } = presetOf(work.spec);
     const own = kind === 'review' ? evidenceFiles(work).map(({ name }) => name) : ['Plan.md'];
     const paths = [brief, contract, 'Policy.md', ...own].map((name) => joinPath(view.dossier, name));
-    const found = yield* (yield* Files).inspect(paths);
+    const found = yield* Files.inspect(paths);
     return {
       files: paths.map((path, at) => ({ path, bytes: found[at]?.sizeBytes ?? null })),
       failures: kind === 'work' ? failuresToShow(work).map((result) => result.id) : [],

@@ -53,7 +53,7 @@ const checkPresentTree = (session: Session, fresh: boolean): Program<Checked> =>
     const { work } = session;
     yield* refuseIf([...finishedIssues(work), ...(yield* sandboxIssues(work.id, work.spec))]);
     if (!work.spec.workflow.execution.clean_room) {
-      yield* (yield* Lock).hold((yield* holderOf(work.branch)) ?? (yield* Project).checkout, `the check of ${work.id}`);
+      yield* Lock.hold((yield* holderOf(work.branch)) ?? (yield* Project).checkout, `the check of ${work.id}`);
     }
     const tree = yield* treeToCheck(work);
     const base = work.base ?? (yield* pointAt(work, yield* baseTipOf(work)));
@@ -92,23 +92,21 @@ export interface Verification extends Point {
 /** Where the work was done that is its branch, or the commit that landed it. In a clone it is what is checked out. */
 const commitToVerify = ({ work, live }: History): Program<string> =>
   Effect.gen(function* () {
-    const git = yield* Git;
-    const landed = work.merged?.by === 'assay' ? yield* git.resolve(work.merged.commit) : null;
+    const landed = work.merged?.by === 'assay' ? yield* Git.resolve(work.merged.commit) : null;
     const commit =
-      landed ?? (live ? yield* tipOf(work.branch) : null) ?? (yield* git.head((yield* Project).checkout)).commit;
+      landed ?? (live ? yield* tipOf(work.branch) : null) ?? (yield* Git.head((yield* Project).checkout)).commit;
     return commit ?? (yield* errorOf([NO_COMMITS]));
   });
 
 /** A reader of the pull request trusts these files, so they must be the ones that the ledger speaks of. */
 const snapshotIssues = ({ id, spec }: Work, commit: CommitId): Program<ReadonlyArray<Issue>> =>
   Effect.gen(function* () {
-    const git = yield* Git;
     const issues: Issue[] = [];
     for (const [name, hash] of [
       [presetOf(spec).brief, spec.texts.brief],
       [presetOf(spec).contract, spec.texts.contract],
     ] as const) {
-      const texts = yield* git.read(commit, dossierPaths(spec.directory, id, name));
+      const texts = yield* Git.read(commit, dossierPaths(spec.directory, id, name));
       if (texts.some((text) => text !== null && digest(text) === hash)) continue;
       const hint = `Run \`assay work resume ${id}\` where the work was done. It restores the file.`;
       issues.push(issue('contract_drift', `The dossier's ${name} is not the one that the work was judged by.`, hint));
@@ -119,12 +117,11 @@ const snapshotIssues = ({ id, spec }: Work, commit: CommitId): Program<ReadonlyA
 /** Only a warning, since another version of Assay may word them otherwise. */
 const renderingWarnings = ({ work, live }: History, commit: CommitId): Program<ReadonlyArray<Issue>> =>
   Effect.gen(function* () {
-    const git = yield* Git;
     const rendered = live
       ? []
       : Object.entries({ 'Review.md': renderReview(work), 'Policy.md': renderPolicy(work.spec.policies) });
     const differing = yield* Effect.filter(rendered, ([name, text]) =>
-      Effect.map(git.read(commit, dossierPaths(work.spec.directory, work.id, name)), (found) => !found.includes(text)),
+      Effect.map(Git.read(commit, dossierPaths(work.spec.directory, work.id, name)), (found) => !found.includes(text)),
     );
     const hint = `Trust \`assay work inspect ${work.id}\` instead.`;
     return differing.map(([name]) =>
@@ -135,7 +132,6 @@ const renderingWarnings = ({ work, live }: History, commit: CommitId): Program<R
 /** Checks a work's record against the tree, and runs its validations again. It records nothing. */
 export const verifyWork = (id: WorkId): Program<Verification> =>
   Effect.gen(function* () {
-    const git = yield* Git;
     const history = yield* readHistory(id);
     const { work } = history;
     if (work.abandoned) yield* refuseIf(finishedIssues(work));
@@ -156,7 +152,7 @@ export const verifyWork = (id: WorkId): Program<Verification> =>
     };
     if (recorded.length) return { ...verified, validations: [], issues: recorded };
 
-    const baseCommit = landed ? yield* git.resolve(`${point.commit}^`) : yield* git.resolve(work.base?.commit ?? '');
+    const baseCommit = landed ? yield* Git.resolve(`${point.commit}^`) : yield* Git.resolve(work.base?.commit ?? '');
     if (!baseCommit && validationsOf(work.spec).some(({ expect }) => expect === 'no-worse')) {
       const message = `A no-worse check needs the base commit ${shortId(work.base?.commit ?? '')}, which this clone lacks.`;
       return yield* errorOf([issue('not_found', message, 'Run `git fetch --unshallow`.')]);

@@ -35,14 +35,13 @@ const branchesOf = (
   base?: string,
 ): Program<{ base_branch: string; branch: string }> =>
   Effect.gen(function* () {
-    const git = yield* Git;
-    const head = yield* git.head((yield* Project).checkout);
+    const head = yield* Git.head((yield* Project).checkout);
     if (!head.commit) return yield* errorOf([NO_COMMITS]);
     const base_branch = base ?? workflow.handoff.base_branch ?? head.branch;
     if (!base_branch) return yield* errorOf([DETACHED]);
     const branch = workflow.handoff.branch_prefix + id;
     for (const name of [base_branch, branch]) {
-      if (yield* git.isValidBranch(name)) continue;
+      if (yield* Git.isValidBranch(name)) continue;
       return yield* failure(
         'invalid_input',
         `Git does not allow a branch named ${name}.`,
@@ -68,7 +67,7 @@ const isUntouched = ({ events, work }: History<Work | null>, spec: WorkSpec, bas
 export const unusedId = (stem: string, spec: WorkSpec, base?: string): Program<string> =>
   Effect.gen(function* () {
     const { base_branch, branch_prefix } = spec.workflow.handoff;
-    const baseBranch = base ?? base_branch ?? (yield* (yield* Git).head((yield* Project).checkout)).branch;
+    const baseBranch = base ?? base_branch ?? (yield* Git.head((yield* Project).checkout)).branch;
     for (let number = 1; ; number++) {
       const id = number === 1 ? stem : `${stem}-${number}`;
       const history = yield* Effect.orElseSucceed(findHistory(id), () => null);

@@ -38,7 +38,7 @@ export interface CheckOffer extends PreCommit {
 /** The repository's pre-commit check, unless the request would run it anyway. */
 export const preCommitOffer = ({ checks = [], base }: Pick<DoRequest, 'checks' | 'base'>): Program<CheckOffer | null> =>
   Effect.gen(function* () {
-    const { commit: head } = yield* (yield* Git).head((yield* Project).checkout);
+    const { commit: head } = yield* Git.head((yield* Project).checkout);
     if (!head) return null;
     const { validations, handoff } = yield* readWorkflow;
     const baseBranch = base ?? handoff.base_branch;
@@ -58,7 +58,7 @@ export const doTask = (request: DoRequest): Program<RunOutcome> =>
     const { task, checks = [], id: given, base, here = false, ...options } = request;
     if (given !== undefined) yield* findFolded(given);
     const { checkout } = yield* Project;
-    const head = yield* (yield* Git).head(checkout);
+    const head = yield* Git.head(checkout);
     const { commit } = head;
     if (!commit) return yield* errorOf([NO_COMMITS]);
     yield* refuseIf([...(yield* identityIssues), ...(here ? operationIssues(checkout, head) : [])]);

@@ -38,33 +38,31 @@ const MOST_ATTEMPTS = 5;
 
 /** Landings on one branch take turns, so that none validates against a base that another is about to move. */
 export const holdBase = (work: Work): Scoped<void> =>
-  Effect.flatMap(Lock, (lock) => lock.hold(branchRef(work.baseBranch), `the landing of ${work.id}`, QUEUE_WAIT_MS));
+  Lock.hold(branchRef(work.baseBranch), `the landing of ${work.id}`, QUEUE_WAIT_MS);
 
 /** The branch's history holds every base that the work has had. If today's has dropped one, only one commit may land. */
 const strategyFor = ({ work, history }: Session, base: Point): Program<Strategy> =>
   Effect.gen(function* () {
-    const git = yield* Git;
     const { merge } = work.spec.workflow.handoff;
     if (merge === 'squash') return merge;
     const bases = history.events.flatMap(({ type, data }) =>
       type === 'checkout_started' || type === 'base_merged' ? data.base.commit : [],
     );
-    return (yield* Effect.every(bases, (commit) => git.isAncestor(commit, base.commit))) ? merge : 'squash';
+    return (yield* Effect.every(bases, (commit) => Git.isAncestor(commit, base.commit))) ? merge : 'squash';
   });
 
 const landingCommit = ({ work, history }: Session, base: Point, tree: TreeId, merge: Strategy): Program<string> =>
   Effect.gen(function* () {
-    const git = yield* Git;
     const tip = yield* workTip(work);
     const dossiers = [
       ...(yield* dossiersAfterMerge(work, base.commit, tip)),
       ...(yield* dossierEdits(history, yield* holderOf(work.branch), [base.commit, tip])),
     ];
-    const whole = yield* git.edit(tree, dossiers);
-    if (merge === 'ff' && whole === (yield* git.treeOf(tip)) && (yield* git.isAncestor(base.commit, tip))) return tip;
+    const whole = yield* Git.edit(tree, dossiers);
+    if (merge === 'ff' && whole === (yield* Git.treeOf(tip)) && (yield* Git.isAncestor(base.commit, tip))) return tip;
     const title = oneLine(work.spec.title, 72);
     const subject = merge === 'merge' ? `Merge ${work.branch}: ${title}` : title;
-    return yield* git.commit({
+    return yield* Git.commit({
       tree: whole,
       parents: merge === 'merge' ? [base.commit, tip] : [base.commit],
       message: plain(`${subject}\n\nAssay-Work: ${work.id}\nAssay-Tree: ${tree}`),
@@ -74,7 +72,6 @@ const landingCommit = ({ work, history }: Session, base: Point, tree: TreeId, me
 
 const land = (session: Session): Program<void> =>
   Effect.gen(function* () {
-    const git = yield* Git;
     const base = yield* pointAt(session.work, yield* baseTipOf(session.work));
     const checks = (yield* Effect.forEach(yield* fromFeatures('inheritedChecks'), (of) => of(session.work))).flat();
     const inherited = checks.length ? checks.map(({ id }) => id) : undefined;
@@ -89,16 +86,16 @@ const land = (session: Session): Program<void> =>
     const checkout = yield* holderOf(work.baseBranch);
     if (checkout && (yield* baseTipOf(work)) === base.commit) {
       const move = yield* planMove(work, checkout, base.commit, commit);
-      yield* refuseIf([...operationIssues(checkout, yield* git.head(checkout)), ...obstructionIssues(checkout, move)]);
+      yield* refuseIf([...operationIssues(checkout, yield* Git.head(checkout)), ...obstructionIssues(checkout, move)]);
     }
-    yield* git.setRef(pinRef(work.id, 'landing'), commit);
+    yield* Git.setRef(pinRef(work.id, 'landing'), commit);
     const facts = yield* gateFacts(work);
     yield* Effect.gen(function* () {
       yield* session.decide(
         { kind: 'merge', from: base.commit, to: { commit, tree }, strategy, inherited, baseTree: base.tree },
         facts,
       );
-      yield* git.moveRef(branchRef(work.baseBranch), base.commit, commit);
+      yield* Git.moveRef(branchRef(work.baseBranch), base.commit, commit);
       yield* settleMerge(session);
     }).pipe(Effect.uninterruptible);
   });

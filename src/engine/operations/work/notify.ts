@@ -32,7 +32,7 @@ import { restoreOperatorFiles } from '../../steps/operator-files.ts';
 /** The work whose branch a checkout is on, and whose executor may therefore have written to it. */
 const occupantOf = (checkout: string, baseBranch: string, likely?: Work): Program<Work | null> =>
   Effect.gen(function* () {
-    const { branch } = yield* (yield* Git).head(checkout);
+    const { branch } = yield* Git.head(checkout);
     if (likely && branch === likely.branch) return likely;
     if (branch === baseBranch) return null;
     return (yield* readableWorks).find((other) => other.branch === branch) ?? null;
@@ -41,13 +41,12 @@ const occupantOf = (checkout: string, baseBranch: string, likely?: Work): Progra
 /** Whether a file in a work's checkout is known not to be its executor's doing. */
 const isOperators = (work: Work, checkout: string, path: string): Program<boolean> =>
   Effect.gen(function* () {
-    const git = yield* Git;
     if (!work.base || !work.candidate || work.checkout?.loose.includes(path)) return true;
     if (work.uncaptured) return false;
-    const changes = yield* byExecutor(work, yield* git.changes(work.base.tree, work.candidate.tree));
+    const changes = yield* byExecutor(work, yield* Git.changes(work.base.tree, work.candidate.tree));
     if (pathsOf(changes).includes(path)) return false;
     // Nothing tells who wrote a file that git ignores.
-    const [seen] = yield* git.read(yield* git.snapshot(checkout, []), [path]);
+    const [seen] = yield* Git.read(yield* Git.snapshot(checkout, []), [path]);
     return seen !== null;
   });
 
@@ -59,7 +58,7 @@ const notifyIn = (checkout: string, directory: string, occupant: Work | null, un
     const onDisk = (name: string): Program<Source | null> =>
       unsettled ? Effect.succeed(null) : readSource(joinPath(checkout, directory, name), name);
     const trusted = !occupant || (!unsettled && (yield* isOperators(occupant, checkout, path)));
-    const [text] = !trusted && occupant.base ? yield* (yield* Git).read(occupant.base.commit, [path]) : [];
+    const [text] = !trusted && occupant.base ? yield* Git.read(occupant.base.commit, [path]) : [];
     const layers = [trusted ? yield* onDisk(shared) : text ? { file: shared, text } : null, yield* onDisk(local)];
     return yield* orRefuse(parseNotify(layers.filter((layer) => layer !== null)));
   });
@@ -93,7 +92,7 @@ const undelivered = (what: string): Issues => [
 
 const runCommand = (cwd: string, command: NonNullable<Notify['command']>, notice: Notice): Program<Issues> =>
   Effect.gen(function* () {
-    const ran = yield* (yield* Runner).run({
+    const ran = yield* Runner.run({
       argv: typeof command === 'string' ? shellLine(command) : command,
       cwd,
       env: {

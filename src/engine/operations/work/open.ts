@@ -21,24 +21,22 @@ import { isStillMerged } from '../../repository/facts.ts';
 import { settleMerge } from '../../steps/landing.ts';
 
 export const holdWork = (id: WorkId, purpose: string, waitMs = 0): Scoped<void> =>
-  Effect.flatMap(Lock, (lock) => lock.hold(streamOf(id), `${purpose} of ${id}`, waitMs));
+  Lock.hold(streamOf(id), `${purpose} of ${id}`, waitMs);
 
 /** Lets `work stop` end something that a session does, with all the care of an interruption. */
-export const unlessStopped = <A>({ id }: Session, program: Program<A>): Program<A> =>
-  Effect.flatMap(Lock, (lock) => {
-    const stopped = failure('interrupted', `${id} was stopped on request.`, `Go on with \`assay work resume ${id}\`.`);
-    return cutShortBy(program, Effect.andThen(lock.releaseAsked(streamOf(id)), stopped));
-  });
+export const unlessStopped = <A>({ id }: Session, program: Program<A>): Program<A> => {
+  const stopped = failure('interrupted', `${id} was stopped on request.`, `Go on with \`assay work resume ${id}\`.`);
+  return cutShortBy(program, Effect.andThen(Lock.releaseAsked(streamOf(id)), stopped));
+};
 
 /** No ref keeps a tree with a secret, so `git gc` may take it. Its files are still on disk, for the next capture. */
 const fallBackToCommit = (session: Session): Program<void> =>
   Effect.gen(function* () {
-    const git = yield* Git;
     const { work } = session;
     if (!withholdsSecret(work) || !work.base || !work.candidate || work.uncaptured || isFinished(work)) return;
-    if (yield* Effect.isSuccess(git.treeOf(work.candidate.tree))) return;
+    if (yield* Effect.isSuccess(Git.treeOf(work.candidate.tree))) return;
     const candidate = yield* pointAt(work, work.candidate.commit);
-    const changes = yield* git.changes((yield* pointAt(work, work.base.commit)).tree, candidate.tree);
+    const changes = yield* Git.changes((yield* pointAt(work, work.base.commit)).tree, candidate.tree);
     const [files, substance] = [changes.length, substanceOf(changes)];
     yield* session.decide({ kind: 'capture', candidate, by: 'operator', files, substance, conflicts: work.conflicts });
   });
@@ -46,7 +44,7 @@ const fallBackToCommit = (session: Session): Program<void> =>
 /** Closes whatever a killed process left open, and learns of a merge that the base has lost. */
 const recover = (session: Session): Program<void> =>
   Effect.gen(function* () {
-    const ended = yield* (yield* Runner).reap(session.id);
+    const ended = yield* Runner.reap(session.id);
     if (ended) yield* note(`Ended ${plural(ended, 'process', 'processes')} that a killed run left behind.`);
     if (session.history.torn) yield* session.rewrite('torn_line');
     yield* session.decide({ kind: 'end_run', ending: 'killed', issues: [] });

@@ -31,20 +31,18 @@ export interface Pruned {
 const HASH = /\b[0-9a-f]{64}\b/g;
 
 const cleanRooms: Program<ReadonlyArray<Prunable>> = Effect.gen(function* () {
-  const files = yield* Files;
-  const lock = yield* Lock;
   const { workspace } = yield* Project;
   const rooms = Array.from({ length: ROOMS }, (_, at) => joinPath(roomsIn(workspace), String(at + 1)));
-  const found = yield* files.inspect(rooms);
+  const found = yield* Files.inspect(rooms);
   return yield* Effect.forEach(
     rooms.filter((_, at) => found[at]),
     (name) =>
-      Effect.map(lock.holder(name), (holder): Prunable => {
+      Effect.map(Lock.holder(name), (holder): Prunable => {
         const item = { kind: 'clean_room', name, work: null } as const;
         if (holder) return { ...item, because: `it is in use for ${holder.purpose}` };
         return {
           ...item,
-          remove: Effect.scoped(Effect.andThen(lock.hold(name, 'pruning'), files.remove([`${name}.json`, name]))),
+          remove: Effect.scoped(Effect.andThen(Lock.hold(name, 'pruning'), Files.remove([`${name}.json`, name]))),
         };
       }),
   );
@@ -53,7 +51,6 @@ const cleanRooms: Program<ReadonlyArray<Prunable>> = Effect.gen(function* () {
 /** A worktree goes only if its branch holds all that is in it, and a branch only if all of it has landed. */
 const checkoutsOf = (work: Work): Program<ReadonlyArray<Prunable>> =>
   Effect.gen(function* () {
-    const git = yield* Git;
     const tip = work.base && (yield* tipOf(work.branch));
     if (!tip) return [];
     const { tree } = yield* pointAt(work, tip);
@@ -69,8 +66,8 @@ const checkoutsOf = (work: Work): Program<ReadonlyArray<Prunable>> =>
     }
     const landed = work.merged && tree === work.candidate?.tree && (yield* tipOf(work.baseBranch));
     const remove = Effect.andThen(
-      git.setRef(pinRef(work.id, 'candidate'), tip),
-      git.setRef(branchRef(work.branch), null),
+      Git.setRef(pinRef(work.id, 'candidate'), tip),
+      Git.setRef(branchRef(work.branch), null),
     );
     return [...findings, landed ? { ...branch, remove } : { ...branch, because: 'it holds work that has not landed' }];
   });
@@ -78,16 +75,14 @@ const checkoutsOf = (work: Work): Program<ReadonlyArray<Prunable>> =>
 /** Findings that were accepted are in the artifact store too. */
 const scoutFilesOf = ({ id }: Work): Program<ReadonlyArray<Prunable>> =>
   Effect.gen(function* () {
-    const files = yield* Files;
     const name = joinPath((yield* Project).workspace, SCOUT_FILES, id);
-    const [found] = yield* files.inspect([name]);
-    return found ? [{ kind: 'scout_files', name, work: id, remove: files.remove([name]) } as const] : [];
+    const [found] = yield* Files.inspect([name]);
+    return found ? [{ kind: 'scout_files', name, work: id, remove: Files.remove([name]) } as const] : [];
   });
 
 /** What the operator wrote stays for good. Output, prompts and censuses go, unless another work's ledger names them. */
 const artifactsOf = (pruned: ReadonlyArray<History>, others: ReadonlyArray<string>): Program<ReadonlyArray<Prunable>> =>
   Effect.gen(function* () {
-    const artifacts = yield* Artifacts;
     const written = pruned.flatMap(({ events }) =>
       events.filter(({ type }) => type === 'work_created' || type === 'work_amended' || type === 'drift_noticed'),
     );
@@ -96,9 +91,9 @@ const artifactsOf = (pruned: ReadonlyArray<History>, others: ReadonlyArray<strin
       pruned.flatMap(({ work, text }) => (text.match(HASH) ?? []).map((hash) => [hash, work.id] as const)),
     );
     const stored = yield* Effect.filter(owners, ([hash]) =>
-      needed.has(hash) ? Effect.succeed(false) : Effect.map(artifacts.get(hash), (text) => text !== null),
+      needed.has(hash) ? Effect.succeed(false) : Effect.map(Artifacts.get(hash), (text) => text !== null),
     );
-    return stored.map(([name, work]) => ({ kind: 'artifact', name, work, remove: artifacts.remove(name) }));
+    return stored.map(([name, work]) => ({ kind: 'artifact', name, work, remove: Artifacts.remove(name) }));
   });
 
 /** Frees the disk that finished works use, and with no `id` the idle clean rooms too. Ledgers and dossiers stay. */
@@ -138,7 +133,7 @@ export const prune = ({
     }
     if (!dryRun) {
       const { workspace } = yield* Project;
-      yield* (yield* Files).remove(
+      yield* Files.remove(
         finished.flatMap(({ work }) =>
           ['exchange', 'parallel', DETACHED_LOGS].map((folder) => joinPath(workspace, folder, work.id)),
         ),

@@ -55,14 +55,13 @@ export const workDiff = (
   { candidate }: { readonly candidate?: string } = {},
 ): Program<{ readonly files: ReadonlyArray<string>; readonly diff: string }> =>
   Effect.gen(function* () {
-    const git = yield* Git;
     const history = yield* readHistory(id);
     const work = candidate === undefined ? history.work : yield* whenCandidateWas(history, candidate);
     if (!work.base || !work.candidate) return { files: [], diff: '' };
     // The evidence trees themselves do not travel to a clone; the commits do.
     const from = (yield* pointAt(work, work.base.commit)).tree;
     const to = (yield* pointAt(work, work.candidate.commit)).tree;
-    const [files, diff] = [pathsOf(yield* git.changes(from, to)), yield* git.diff(from, to)];
+    const [files, diff] = [pathsOf(yield* Git.changes(from, to)), yield* Git.diff(from, to)];
     const secrets = yield* secretFinder(work)([diff, ...files]);
     return { files: files.map((path) => maskKnown(path, secrets)), diff: maskKnown(diff, secrets) };
   });
@@ -118,7 +117,6 @@ export const passTranscript = (
   pass: number,
 ): Program<{ readonly prompt: string; readonly output: string }> =>
   Effect.gen(function* () {
-    const artifacts = yield* Artifacts;
     const { events } = yield* readHistory(id);
     const prompt = events
       .flatMap(({ type, data }) => (type === 'pass_started' && data.pass === pass ? [data.prompt] : []))
@@ -128,8 +126,8 @@ export const passTranscript = (
       .at(-1);
     if (!prompt) return yield* failure('not_found', `${id} has no pass ${pass}.`, `Run \`assay work log ${id}\`.`);
     return {
-      prompt: (yield* artifacts.get(prompt)) ?? (yield* gone(`The prompt of pass ${pass}`)),
-      output: (log && (yield* artifacts.get(log))) ?? '',
+      prompt: (yield* Artifacts.get(prompt)) ?? (yield* gone(`The prompt of pass ${pass}`)),
+      output: (log && (yield* Artifacts.get(log))) ?? '',
     };
   });
 
@@ -137,7 +135,7 @@ export const passTranscript = (
 export const workHolder = (id: WorkId): Program<LockHolder | null> =>
   Effect.gen(function* () {
     yield* orRefuse(parseWorkId(id));
-    return yield* (yield* Lock).holder(streamOf(id));
+    return yield* Lock.holder(streamOf(id));
   });
 
 const POLL_MS = 300;
@@ -191,7 +189,7 @@ const changedFiles = (work: Work, latest: string | null): Program<ReadonlyArray<
   Effect.gen(function* () {
     if (!work.base || !latest) return (yield* workDiff(work.id)).files;
     const { tree } = yield* pointAt(work, work.base.commit);
-    return pathsOf(yield* (yield* Git).changes(tree, latest));
+    return pathsOf(yield* Git.changes(tree, latest));
   }).pipe(Effect.orElseSucceed(() => []));
 
 /** The gate's word on the tree as it is on disk now, as a page for a person. Runs no check. */

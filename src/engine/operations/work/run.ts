@@ -66,7 +66,7 @@ export const agentIssues = (work: Work, site: Site, options: RunOptions): Progra
   });
 
 const busyIssues = ({ checkout }: Site): Program<ReadonlyArray<Issue>> =>
-  Effect.flatMap(Lock, (lock) => lock.holder(checkout)).pipe(
+  Lock.holder(checkout).pipe(
     Effect.map((holder) =>
       holder
         ? [issue('checkout_busy', `${checkout} is in use by ${holder.purpose}.`, 'Wait for it, or pass --worktree.')]
@@ -172,7 +172,7 @@ export const runSession = (session: Session, options: RunOptions, worktree: bool
     const site = yield* siteOf(work, worktree);
     if (worktree && site.entry !== 'worktree' && !work.worktree)
       yield* note(`No worktree is made: ${work.branch} is already checked out in ${site.checkout}.`);
-    yield* (yield* Lock).hold(site.checkout, `the run of ${work.id}`);
+    yield* Lock.hold(site.checkout, `the run of ${work.id}`);
     yield* refuseIf([
       ...finishedIssues(work),
       ...(yield* siteIssues(work, site, options.goal)),
@@ -213,7 +213,7 @@ const STOP_WAIT_MS = 120_000;
 export const stopWork = (id: WorkId): Program<WorkReport & { readonly stopped: boolean }> =>
   Effect.gen(function* () {
     const { head } = yield* readFolded(id);
-    yield* (yield* Lock).askToRelease(streamOf(id));
+    yield* Lock.askToRelease(streamOf(id));
     const session = yield* openSession(id, 'the stopping', STOP_WAIT_MS);
     const stopped = session.history.events.slice(head.seq).some(({ type }) => type === 'run_ended');
     return { ...(yield* reportOn(session.history)), stopped };

@@ -72,7 +72,7 @@ const startOfChange = (campaign: Campaign, merged: CampaignMerge | null, tip: Co
   Effect.gen(function* () {
     const git = yield* Git;
     const from = merged?.tip ?? campaign.baseCommit;
-    const fork = git.forkPoint && (yield* git.forkPoint(branchRef(campaign.baseBranch), tip));
+    const fork = yield* git.forkPoint(branchRef(campaign.baseBranch), tip);
     if (!fork || fork === from || !(yield* git.isAncestor(merged?.commit ?? from, fork))) return from;
     const later = campaign.merges.slice(merged ? campaign.merges.indexOf(merged) + 1 : 0);
     const features = [...campaign.features.values()].flatMap(({ finished }) => finished ?? []);

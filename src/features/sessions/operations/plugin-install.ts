@@ -18,7 +18,6 @@ import { type FileSet, marketplaceFiles, pluginFiles, under } from '../model/plu
 import { type AgentSettings, edited, readSettingsFile, type SettingsEdit } from '../model/plugin/settings-file.ts';
 import {
   agentHome,
-  followLink,
   forgetFired,
   hookBlockers,
   installedHooks,
@@ -199,7 +198,7 @@ const settingsChanges = (
     const source = found ?? { file, text: '' };
     const text = yield* orRefuse(edited(source, editsFor(yield* orRefuse(readSettingsFile(source)))));
     if (text === source.text) return [];
-    const path = yield* followLink(file);
+    const path = yield* Files.follow(file);
     const [info] = yield* (yield* Files).inspect([path]);
     if (info?.readOnly) return yield* failure('io_failed', `${path} is read-only.`, READ_ONLY_HINT);
     const after = dropEmpty && path === file && text.trim() === '{}' ? null : text;

@@ -39,9 +39,6 @@ export const projectHooksPath = (agent: HookAgent): Program<string> =>
 export const marketplaceFolder = (agent: HookAgent): Program<string> =>
   Effect.map(Home, ({ folder }) => joinPath(folder, 'plugin', agent));
 
-export const followLink = (path: string): Program<string> =>
-  Effect.flatMap(Files, (files) => files.follow?.(path) ?? Effect.succeed(path));
-
 /** A user's file with its byte order mark, so that the text gives back the same bytes. `null` if there is none. */
 export const readExactly = (file: string): Program<Source | null> =>
   Effect.gen(function* () {
@@ -56,7 +53,7 @@ export type Self = Omit<ProgramPaths, 'hook'>;
 
 export const programsOf = ({ node, assay: link }: Self): Program<ProgramPaths> =>
   Effect.gen(function* () {
-    const assay = yield* followLink(link);
+    const assay = yield* Files.follow(link);
     const hook = assay.replace(/[^/]*$/, 'assay-hook.cjs');
     const [found] = yield* (yield* Files).inspect([hook]);
     if (found) return { node, assay, hook };
@@ -71,7 +68,7 @@ export const programsOf = ({ node, assay: link }: Self): Program<ProgramPaths> =
 export const onUserPath = (name: string): Program<string | null> =>
   Effect.gen(function* () {
     const found = yield* (yield* Runner).which(name, '/');
-    return found && !found.includes('/node_modules/.bin/') ? yield* followLink(found) : null;
+    return found && !found.includes('/node_modules/.bin/') ? yield* Files.follow(found) : null;
   });
 
 export const settingsAt = (file: string): Program<AgentSettings> =>
