@@ -4,6 +4,7 @@ import * as Schema from 'effect/Schema';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { quickDecoder } from '../../src/core/ledger/quick-decoder.ts';
+import { Count, Hash, TreeId } from '../../src/core/primitives.ts';
 import { STREAM_KINDS } from '../../src/library/features.ts';
 
 const STRANGERS = [null, undefined, -1, 1.5, '', 'text', true, [], [null], {}];
@@ -35,4 +36,22 @@ it.each(STREAM_KINDS)('answers as Schema does for each event of a $name, sound o
     };
     fc.assert(fc.property(Arbitrary.make(data), places, holds), { seed: 1, numRuns: 4 });
   }
+});
+
+it.each([
+  ['Hash', Hash],
+  ['TreeId', TreeId],
+  ['Count', Count],
+])('the quick test of %s accepts what Schema does', (_, schema) => {
+  const [quick, slow] = [quickDecoder(schema), Schema.decodeUnknownEither(schema)];
+  const hex = fc.constantFrom(0, 39, 40, 41, 63, 64, 65).chain((n) => fc.hexaString({ minLength: n, maxLength: n }));
+  const spoilt = fc
+    .tuple(hex, fc.nat(64), fc.constantFrom('/', ':', '`', 'g', 'A', '\n', 'š'))
+    .map(([text, at, letter]) => text.slice(0, at) + letter + text.slice(at + 1));
+  const holds = (input) => {
+    // Twice, since the last ID that passed is remembered.
+    for (const _time of [1, 2]) expect(Either.isRight(quick(input))).toBe(Either.isRight(slow(input)));
+  };
+  const inputs = fc.oneof(hex, spoilt, fc.integer(), fc.double(), fc.constantFrom(...STRANGERS, 2 ** 53));
+  fc.assert(fc.property(inputs, holds), { seed: 1, numRuns: 500 });
 });

@@ -3,14 +3,16 @@ import * as Schema from 'effect/Schema';
 import { digest } from '../digest.ts';
 import { type Issue, issue } from '../issue.ts';
 import type { AnyEvent, LedgerFormat, Recorded } from './format.ts';
-import { quickParser } from './quick-decoder.ts';
+import { quickParser, withQuickTest } from './quick-decoder.ts';
 import { millisecondsOf } from './time.ts';
+
+const Int = withQuickTest(Schema.Int, Number.isSafeInteger);
 
 /** One line of `events.jsonl`. `prev` is the SHA-256 of the line before, without its line end. */
 export const Line = Schema.Struct({
-  seq: Schema.Int,
+  seq: Int,
   type: Schema.String,
-  v: Schema.Int,
+  v: Int,
   at: Schema.String.pipe(Schema.pattern(/^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z$/)),
   prev: Schema.NullOr(Schema.String),
   data: Schema.Unknown,
@@ -99,7 +101,8 @@ export class ChainReader<Event extends AnyEvent> {
 
   #judgeHeld(following: typeof Line.Type | null): Issue | null {
     if (!this.#held) return null;
-    const [{ hash, line }, file, head] = [this.#held, this.file, this.head];
+    const { hash, line } = this.#held;
+    const { file, head } = this;
     const seq = head.seq + 1;
     // A line that the next one does not vouch for is damaged, even if it reads as sound, or as too new.
     if (line?.seq === seq && following?.seq === seq + 1 && following.prev !== hash) {

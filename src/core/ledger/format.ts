@@ -51,7 +51,7 @@ export function ledgerFormat<C extends Catalogue>(
   upcasters: ReadonlyArray<Upcaster>,
 ): LedgerFormat<EventOf<C>> {
   const kinds = new Map(
-    Object.entries(catalogue).map(([type, { version, data }]) => [type, { version, decode: quickDecoder(data) }]),
+    Object.entries(catalogue).map(([type, { version, data }]) => [type, { type, version, decode: quickDecoder(data) }]),
   );
   return {
     versionOf: (type) => kinds.get(type)?.version ?? 0,
@@ -67,8 +67,9 @@ export function ledgerFormat<C extends Catalogue>(
         data = step.upcast(data);
       }
       const decoded = kind.decode(data);
+      // The catalogue's own string compares by address, and one from a file by its letters.
       return Either.isRight(decoded)
-        ? Either.right({ type, data: decoded.right } as EventOf<C>)
+        ? Either.right({ type: kind.type, data: decoded.right } as EventOf<C>)
         : Either.left({ tooNew: false, reason: `its ${type} data is malformed (${describeParseError(decoded.left)})` });
     },
   };

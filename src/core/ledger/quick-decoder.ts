@@ -11,6 +11,14 @@ const UNFIT = Symbol();
 /** Gives what Schema would, or `UNFIT`. */
 type Read = (input: unknown) => unknown;
 
+const shortcuts = new WeakMap<AST.AST, Read>();
+
+/** Gives a refinement that ledgers are full of a quicker test, which must accept the same values. */
+export function withQuickTest<S extends Schema.Schema.AnyNoContext>(schema: S, test: (input: unknown) => boolean): S {
+  shortcuts.set(schema.ast, (input) => (test(input) ? input : UNFIT));
+  return schema;
+}
+
 type Fields = Record<PropertyKey, unknown>;
 
 const isFields = (input: unknown): input is Fields =>
@@ -28,8 +36,10 @@ function structOf({ propertySignatures }: AST.TypeLiteral): Read {
   const isDecoded = (input: Fields): boolean => {
     let at = 0;
     for (const name in input) {
-      const field = fields[at++];
-      if (field?.name !== name || field.read(input[name]) !== input[name]) return false;
+      let field = fields[at++];
+      while (field?.isOptional && field.name !== name) field = fields[at++];
+      const value = input[name];
+      if (field?.name !== name || field.read(value) !== value) return false;
     }
     return at >= needed;
   };
@@ -52,7 +62,7 @@ function structOf({ propertySignatures }: AST.TypeLiteral): Read {
 function arrayOf(read: Read): Read {
   return (input) => {
     if (!Array.isArray(input)) return UNFIT;
-    if (input.findIndex((item) => read(item) !== item) < 0) return input;
+    if (!input.length || input.findIndex((item) => read(item) !== item) < 0) return input;
     const items = Array.from(input, read);
     return items.includes(UNFIT) ? UNFIT : items;
   };
@@ -91,7 +101,7 @@ function readerOf(ast: AST.AST): Read {
     case 'Literal':
       return (input) => (input === ast.literal ? input : UNFIT);
     case 'Refinement':
-      return refined(ast);
+      return shortcuts.get(ast) ?? refined(ast);
     case 'TypeLiteral':
       return ast.propertySignatures.length && !ast.indexSignatures.length ? structOf(ast) : bySchema(ast);
     case 'TupleType':

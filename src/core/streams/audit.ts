@@ -26,8 +26,8 @@ interface Grounds {
   readonly passed: Set<string>;
   /** By tree. */
   readonly heldOutPassed: Set<string>;
-  /** By tree and guard: what must be approved, or `null` for a plain pass. */
-  readonly guarded: Map<string, string | null>;
+  /** By guard, then by tree: what must be approved, or `null` for a plain pass. */
+  readonly guarded: Map<string, Map<TreeId, string | null>>;
   /** By guard and subject. */
   readonly reviewerApproved: Set<string>;
   /** By tree. */
@@ -54,9 +54,10 @@ function noteVerdict(
   { guard, tree, outcome, concerns, subject }: DataOf<'guard_recorded'>,
 ): void {
   const standings = concerns.map(({ standing }) => standing);
-  const key = keyOf(tree, guard);
-  if (outcome === 'fail' || standings.includes('forbidden') || standings.includes('undeclared')) guarded.delete(key);
-  else guarded.set(key, outcome === 'pass' && !standings.includes('approvable') ? null : subject);
+  const byTree = guarded.get(guard) ?? new Map<TreeId, string | null>();
+  guarded.set(guard, byTree);
+  if (outcome === 'fail' || standings.includes('forbidden') || standings.includes('undeclared')) byTree.delete(tree);
+  else byTree.set(tree, outcome === 'pass' && !standings.includes('approvable') ? null : subject);
 }
 
 function noteReview({ spec, reviews }: Grounds, { tree, result, met }: DataOf<'review_recorded'>, seq: number): void {
@@ -93,7 +94,7 @@ function unguarded(
   operatorApproved: ReadonlySet<string>,
 ): ReadonlyArray<string> {
   return spec.workflow.guards.flatMap(({ name }) => {
-    const subject = guarded.get(keyOf(tree, name));
+    const subject = guarded.get(name)?.get(tree);
     if (subject === undefined) return `${name} has not passed ${tree}`;
     if (subject === null) return [];
     const reviewerMay = name === 'test_integrity' && spec.workflow.review.test_changes === 'reviewer';

@@ -10,19 +10,29 @@ const REMEMBERED_PASSES = 512;
 type Update = Partial<Work>;
 
 /** Adds an item in place of any that `same` finds equal to it. */
-const replacing = <A>(items: ReadonlyArray<A>, item: A, same: (other: A) => boolean): ReadonlyArray<A> => [
-  ...items.filter((other) => !same(other)),
-  item,
-];
+function replacing<A>(items: ReadonlyArray<A>, item: A, same: (other: A) => boolean): ReadonlyArray<A> {
+  const others = items.filter((other) => !same(other));
+  others.push(item);
+  return others;
+}
 
-const charged = (work: Work, usage: Usage, more: Partial<Work['spent']> = {}): Update => ({
+const spending = (
+  { spent }: Work,
+  { iterations = 0, failedReviews = 0, tokens = 0, timeMs = 0 }: Partial<Work['spent']>,
+): Work['spent'] => ({
+  iterations: spent.iterations + iterations,
+  failedReviews: spent.failedReviews + failedReviews,
+  tokens: spent.tokens + tokens,
+  timeMs: spent.timeMs + timeMs,
+});
+
+const charged = (work: Work, usage: Usage, failedReviews = 0): Update => ({
   usage: addUsage(work.usage, usage),
-  spent: { ...work.spent, tokens: work.spent.tokens + totalTokens(usage), ...more },
+  spent: spending(work, { tokens: totalTokens(usage), failedReviews }),
 });
 
 const NEW_ROUND: Update = { spent: NOTHING_SPENT, idlePasses: 0 };
-const NO_VERDICTS: Update = { guards: [], heldOut: [], review: null };
-const NO_EVIDENCE: Update = { ...NO_VERDICTS, results: [] };
+const NO_EVIDENCE: Update = { guards: [], heldOut: [], review: null, results: [] };
 
 function passFinished(pass: DataOf<'pass_finished'>, work: Work): Update {
   const answer = (finding: Finding): Finding => ({ ...finding, answeredIn: finding.answeredIn ?? pass.pass });
@@ -37,28 +47,30 @@ function passFinished(pass: DataOf<'pass_finished'>, work: Work): Update {
     findings: pass.claim === 'complete' ? work.findings.map(answer) : work.findings,
     // Even an unchanged tree is judged again: a failure is never carried over, and a pass is reused at no cost.
     results: work.results.filter(({ purpose }) => purpose === 'base'),
-    ...NO_VERDICTS,
-    ...charged(work, pass.usage, { iterations: work.spent.iterations + 1 }),
+    guards: [],
+    heldOut: [],
+    review: null,
+    usage: addUsage(work.usage, pass.usage),
+    spent: spending(work, { tokens: totalTokens(pass.usage), iterations: 1 }),
   };
 }
 
 function treeCaptured(captured: DataOf<'tree_captured'>, work: Work): Update {
   const { candidate, by, substance, conflicts, left_out = [] } = captured;
   const from = work.candidate?.tree === candidate.tree ? null : work.candidate?.commit;
+  const isNew = !work.tried.includes(substance);
   return {
     candidate,
     conflicts,
     leftOut: left_out,
     uncaptured: null,
-    ...(from && { results: work.results.filter(({ purpose }) => purpose !== 'new_tests') }),
-    ...(from &&
-      (by === 'operator' || by === 'hand') && {
-        operatorEdits: [...work.operatorEdits, { from, to: candidate.commit, byHand: by === 'hand' }],
-      }),
-    ...(!work.tried.includes(substance) && {
-      tried: [...work.tried, substance].slice(-REMEMBERED_TREES),
-      idlePasses: 0,
-    }),
+    results: from ? work.results.filter(({ purpose }) => purpose !== 'new_tests') : work.results,
+    operatorEdits:
+      from && (by === 'operator' || by === 'hand')
+        ? [...work.operatorEdits, { from, to: candidate.commit, byHand: by === 'hand' }]
+        : work.operatorEdits,
+    tried: isNew ? [...work.tried.slice(1 - REMEMBERED_TREES), substance] : work.tried,
+    idlePasses: isNew ? 0 : work.idlePasses,
   };
 }
 
@@ -68,7 +80,7 @@ function reviewRecorded(review: DataOf<'review_recorded'>, work: Work): Update {
     finding.source === 'operator' && finding.answeredIn === null && (result !== 'PASS' || finding.tree === tree);
   const raised = blockers.map((blocker): Finding => ({ ...blocker, source: 'reviewer', tree, answeredIn: null }));
   return {
-    ...charged(work, review.usage, { failedReviews: work.spent.failedReviews + (result === 'FIX_REQUIRED' ? 1 : 0) }),
+    ...charged(work, review.usage, result === 'FIX_REQUIRED' ? 1 : 0),
     review,
     setback: null,
     run: work.run && { ...work.run, reviewed: true },
@@ -209,8 +221,7 @@ export function evolveInPlace(work: Work | null, event: RecordedWorkEvent): Work
   const passedMs = elapsedMs(work, event);
   if (passedMs) {
     own.timeMs += passedMs;
-    const { iterations, failedReviews, tokens, timeMs } = work.spent;
-    own.spent = { iterations, failedReviews, tokens, timeMs: timeMs + passedMs };
+    own.spent = spending(work, { timeMs: passedMs });
   }
   Object.assign(own, dispatch(UPDATES, event, work, event.seq));
   own.updatedAt = event.at;
