@@ -2,12 +2,15 @@ import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
 import { decodeSource, LIMITS, type Source } from '../core/documents/source.ts';
 import { type AssayError, failure } from '../core/errors.ts';
+import { AGENTS_FILE } from '../core/install/manifest.ts';
+import { OWN_SETTINGS } from '../core/places.ts';
 import type { CommitId } from '../core/primitives.ts';
 import { timeStamp } from '../core/text.ts';
-import { joinPath } from '../core/tree.ts';
+import { isWithin, joinPath, relativeTo } from '../core/tree.ts';
 import { Files, type WriteOptions } from '../services/files.ts';
 import { Lock } from '../services/lock.ts';
 import { Project } from '../services/project.ts';
+import { Runner } from '../services/runner.ts';
 import { orRefuse, type Program, type Scoped } from './program.ts';
 
 /** A file that the operator names by its absolute path, or the text itself. */
@@ -107,4 +110,26 @@ export const claimFolder = (parent: CommitId, purpose: string, last = Number.POS
       if (held._tag === 'Right') return folder;
       if (held.left.code !== 'checkout_busy' || number === last) return yield* held.left;
     }
+  });
+
+/** Whether a path, from the top of the repository, is one of the project's settings. */
+export const isSetting = (directory: string, path: string): boolean =>
+  OWN_SETTINGS.some((name) => isWithin(path, joinPath(directory, name)));
+
+/**
+ * The file that holds the text of `AGENTS.md`, relative to the project's root: itself, or where its link leads. `null`
+ * if that is not one of the project's files, and so not Assay's to write.
+ */
+export const agentsFileIn = (root: string): Program<string | null> =>
+  Effect.gen(function* () {
+    const path = joinPath(root, AGENTS_FILE);
+    const [found] = yield* Files.inspect([path]);
+    if (found?.kind !== 'link') return AGENTS_FILE;
+    const { exitCode, output } = yield* Runner.run({
+      argv: ['readlink', '-f', path],
+      cwd: root,
+      owner: 'link',
+    });
+    const target = exitCode === 0 ? relativeTo(root, output.replace(/\n$/, '')) : null;
+    return target && !/(^|\/)\.git(\/|$)/i.test(target) ? target : null;
   });

@@ -12,13 +12,12 @@ import type { Work } from '../../core/work/state.ts';
 import { Artifacts } from '../../services/artifacts.ts';
 import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
-import { readText } from '../files.ts';
+import { agentsFileIn, isSetting, readText } from '../files.ts';
 import { holderOf, tipOf } from '../git/refs.ts';
 import { mergeFrom, mergeTrees, pointAt } from '../git/trees.ts';
 import { copiesOn } from '../ledger/copies.ts';
 import { readableWorks } from '../ledger/history.ts';
 import type { Program } from '../program.ts';
-import { agentsFileIn, isSetting } from '../settings.ts';
 
 /** A text by its hash. Where the artifact store lacks it, as in a clone, the dossier's file `name` will do. */
 export const storedText = (work: Work, name: string, hash: string): Program<string | null> =>

@@ -11,7 +11,7 @@ import type { Work } from '../../core/work/state.ts';
 import { Artifacts } from '../../services/artifacts.ts';
 import { Files } from '../../services/files.ts';
 import { Git } from '../../services/git.ts';
-import { readText } from '../files.ts';
+import { agentsFileIn, readText } from '../files.ts';
 import { localFolder } from '../git/inventory.ts';
 import type { Session } from '../ledger/session.ts';
 import {
@@ -25,7 +25,6 @@ import {
 } from '../privacy/carry.ts';
 import type { Program } from '../program.ts';
 import { snapshotFiles } from '../repository/dossier.ts';
-import { agentsFileIn } from '../settings.ts';
 
 export interface DriftEdit {
   /** Relative to the project root. */

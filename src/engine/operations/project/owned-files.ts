@@ -18,9 +18,8 @@ import { type Issue, issue } from '../../../core/issue.ts';
 import { joinPath, pathsOf } from '../../../core/tree.ts';
 import { Files } from '../../../services/files.ts';
 import { fromFeatures } from '../../feature.ts';
-import { backUp, projectRoot, readProjectSource, readText } from '../../files.ts';
+import { agentsFileIn, backUp, projectRoot, readProjectSource, readText } from '../../files.ts';
 import { orRefuse, type Program } from '../../program.ts';
-import { agentsFileIn } from '../../settings.ts';
 
 /** Something that Assay owns in a project, or once did. */
 export interface OwnedFile {

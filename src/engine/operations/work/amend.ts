@@ -19,6 +19,7 @@ import { Git } from '../../../services/git.ts';
 import { Project } from '../../../services/project.ts';
 import { fromFeatures } from '../../feature.ts';
 import type { Document } from '../../files.ts';
+import { isSetting } from '../../files.ts';
 import { holderOf } from '../../git/refs.ts';
 import { byExecutor, presentTree } from '../../git/trees.ts';
 import {
@@ -34,7 +35,6 @@ import { maskFor } from '../../privacy/mask.ts';
 import { type Program, refuseIf } from '../../program.ts';
 import { publish } from '../../repository/dossier.ts';
 import { gateFacts, snapshotText } from '../../repository/facts.ts';
-import { isSetting } from '../../settings.ts';
 import { editsIn } from '../../steps/operator-files.ts';
 import { reportOn, type WorkReport } from './inspect.ts';
 import { openSession } from './open.ts';
