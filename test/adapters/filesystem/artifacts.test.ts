@@ -15,7 +15,7 @@ describe('on a real disk', () => {
   const start = otherProcesses(store);
   const use = (action) => store.run(artifactsLayer, Effect.flatMap(Artifacts, action));
 
-  it('disowns a damaged copy, and mends it when the text is stored again', async () => {
+  it('ignores a damaged copy, and repairs it when the text is stored again', async () => {
     const hash = await use(({ put }) => put('evidence'));
     const path = `${store.path}/artifacts/sha256/${hash.slice(0, 2)}/${hash}`;
     expect(fs.readFileSync(path, 'utf8')).toBe('evidence');

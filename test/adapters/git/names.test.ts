@@ -34,7 +34,7 @@ describe('a name', () => {
     fc.assert(fc.property(fc.array(byte, { maxLength: 8 }), roundTrip), { seed: 1, numRuns: 2000 });
   });
 
-  it('keeps the characters beside a stray byte, and is shown with that byte spelled out', () => {
+  it('keeps the characters beside an invalid byte, and is shown with that byte spelled out', () => {
     const name = decodeName(Buffer.concat([Buffer.from('é\u{10080}'), Buffer.of(0xe9), Buffer.from('\ufffd')]));
     expect(name).toBe('é\u{10080}\udce9\ufffd');
     expect(plain(name)).toBe('é\u{10080}\\xe9\ufffd');

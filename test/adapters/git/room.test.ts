@@ -97,9 +97,9 @@ describe('content from outside the tree', () => {
     expect(box.sh(`${workspace}/w`, show)).toBe('1deep');
     expect(await run(git.snapshot(`${workspace}/w`, []))).toBe(await run(git.treeOf(base)));
     await sync();
-    inRoom("printf 2 | tee 'my lib/y' 'my lib/inner/stray'");
-    expect(await sync()).toEqual(['my lib/inner/stray']);
-    inRoom("rm 'my lib/inner/stray'");
+    inRoom("printf 2 | tee 'my lib/y' 'my lib/inner/extra'");
+    expect(await sync()).toEqual(['my lib/inner/extra']);
+    inRoom("rm 'my lib/inner/extra'");
     expect(inRoom(show)).toBe('1deep');
 
     box.sh(`${workspace}/w/my lib`, 'printf 3 >y; git commit -qam Moved');
