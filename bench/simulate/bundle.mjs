@@ -37,6 +37,7 @@ export async function bundleSimulation(fault) {
     platform: 'node',
     mainFields: ['module', 'main'],
     loader: { '.md': 'text' },
+    define: { 'import.meta.url': JSON.stringify(import.meta.url) },
     plugins: [planting(fault), nativeHashing],
   });
   return outfile;
