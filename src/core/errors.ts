@@ -4,21 +4,21 @@ import { EXIT_STATUS, exitStatusOf, type Issue, type IssueCode, issue } from './
 import { oneLine } from './text.ts';
 
 /** The leading reason, and every reason that holds. */
-interface Reasons extends Issue {
+export interface ErrorFields extends Issue {
   readonly issues: ReadonlyArray<Issue>;
 }
 
 /** The work was judged and is not there yet. */
-export class Refused extends Data.TaggedError('Refused')<Reasons> {}
+export class Refused extends Data.TaggedError('Refused')<ErrorFields> {}
 
 /** An argument or a file that the user wrote cannot be used. */
-export class BadInput extends Data.TaggedError('BadInput')<Reasons> {}
+export class BadInput extends Data.TaggedError('BadInput')<ErrorFields> {}
 
 /** A tool, a lock or the disk is in the way. The same call may succeed later. */
-export class Unavailable extends Data.TaggedError('Unavailable')<Reasons> {}
+export class Unavailable extends Data.TaggedError('Unavailable')<ErrorFields> {}
 
 /** A ledger cannot be trusted as it stands. */
-export class LedgerDamaged extends Data.TaggedError('LedgerDamaged')<Reasons> {}
+export class LedgerDamaged extends Data.TaggedError('LedgerDamaged')<ErrorFields> {}
 
 export type AssayError = Refused | BadInput | Unavailable | LedgerDamaged;
 

@@ -20,6 +20,8 @@ export interface AnyEvent {
   readonly data: unknown;
 }
 
+export type Dated<Data> = Data & { readonly at: string };
+
 /** An event with its place and time in a ledger. */
 export type Recorded<Event> = Event & { readonly seq: number; readonly at: string };
 

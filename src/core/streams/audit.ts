@@ -229,4 +229,5 @@ export function newAudit(): Audit {
 }
 
 /** The promises that a work's events break, in the order of the ledger. None, for a ledger that Assay wrote. */
-export const checkInvariants = (events: Events): ReadonlyArray<Violation> => events.flatMap(newAudit());
+export const checkInvariants = (events: ReadonlyArray<RecordedWorkEvent>): ReadonlyArray<Violation> =>
+  events.flatMap(newAudit());

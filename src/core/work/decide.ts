@@ -40,7 +40,7 @@ const OBSERVATIONS = [
 export type WorkObservation = Extract<WorkEvent, { readonly type: (typeof OBSERVATIONS)[number] }>;
 
 /** What an operator asks for. */
-type OperatorCommand =
+export type OperatorCommand =
   | ({ readonly kind: 'create' } & DataOf<'work_created'>)
   | ({ readonly kind: 'amend' } & DataOf<'work_amended'>)
   | { readonly kind: 'start_run'; readonly options: RunOptions }
@@ -55,7 +55,7 @@ type OperatorCommand =
   | { readonly kind: 'archive'; readonly handedOff: boolean };
 
 /** What the engine asks for while it works. */
-type EngineCommand =
+export type EngineCommand =
   | ({ readonly kind: 'start_checkout' } & DataOf<'checkout_started'>)
   /** These paths in the checkout are the operator's, and no part of the work. */
   | { readonly kind: 'leave_out'; readonly paths: ReadonlyArray<string> }
@@ -68,7 +68,7 @@ type EngineCommand =
   | ({ readonly kind: 'refuse_landing'; readonly broken?: ReadonlyArray<Validation> } & DataOf<'landing_refused'>);
 
 /** What brings the ledger up to what has happened. A finished work takes these too, and none is recorded twice. */
-type CatchUpCommand =
+export type CatchUpCommand =
   | { readonly kind: 'observe'; readonly event: WorkObservation }
   | ({ readonly kind: 'end_run' } & DataOf<'run_ended'>)
   | ({ readonly kind: 'notice_drift' } & DataOf<'drift_noticed'>)

@@ -1,4 +1,5 @@
 import type { Issue } from '../../../core/issue.ts';
+import type { Dated } from '../../../core/ledger/format.ts';
 import type { CommitId } from '../../../core/primitives.ts';
 import type {
   CampaignData,
@@ -9,8 +10,6 @@ import type {
   RecordedCampaignEvent,
 } from './events.ts';
 import type { FeatureSpec, FeatureStatus, Mode } from './plan/schema.ts';
-
-type Dated<A> = A & { readonly at: string };
 
 export interface Feature {
   readonly spec: FeatureSpec;

@@ -156,7 +156,7 @@ export interface PlaygroundChange {
   readonly kept: ReadonlyArray<string>;
 }
 
-type ChangeRequest = PlaygroundRequest & { readonly dryRun?: boolean };
+export type PlaygroundChangeRequest = PlaygroundRequest & { readonly dryRun?: boolean };
 
 type Maker = (path: string, env: Environment) => Answer<void>;
 
@@ -178,7 +178,7 @@ const CONTENTS: Readonly<Record<string, Maker>> = {
 };
 
 /** Makes a playground, or brings up to date what nobody has changed in one. */
-export const initPlayground = (request: ChangeRequest): Effect.Effect<PlaygroundChange, AssayError> =>
+export const initPlayground = (request: PlaygroundChangeRequest): Effect.Effect<PlaygroundChange, AssayError> =>
   Effect.gen(function* () {
     const { dryRun = false, env } = request;
     const root = yield* placeOf(request);
@@ -189,7 +189,7 @@ export const initPlayground = (request: ChangeRequest): Effect.Effect<Playground
   });
 
 /** Removes what is still as Assay made it, and then the folder if nothing else is in it. */
-export const cleanPlayground = (request: ChangeRequest): Effect.Effect<PlaygroundChange, AssayError> =>
+export const cleanPlayground = (request: PlaygroundChangeRequest): Effect.Effect<PlaygroundChange, AssayError> =>
   Effect.gen(function* () {
     const { dryRun = false } = request;
     const root = yield* placeOf(request);

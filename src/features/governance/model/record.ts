@@ -1,5 +1,6 @@
 import * as Schema from 'effect/Schema';
 import {
+  type Dated,
   type EventOf,
   ledgerFormat,
   type Recorded,
@@ -90,8 +91,6 @@ export const PROJECT_STREAM: StreamKind<ProjectEvent> = {
   artifacts: () => [],
   violations,
 };
-
-type Dated<Data> = Data & { readonly at: string };
 
 export interface Debt extends Dated<ProjectData<'debt_added'>> {
   readonly resolved: Dated<Omit<ProjectData<'debt_resolved'>, 'id'>> | null;

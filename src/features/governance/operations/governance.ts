@@ -19,7 +19,7 @@ import { linkedWork } from './entries.ts';
 import { changeRecord, newest, proposalName, readRecord, refreshViews, reviewName, viewPath } from './record.ts';
 
 /** Measures every work. A damaged ledger is left out, with a warning. */
-const surveyWorks: Program<WorkSurvey & Warned> = Effect.map(
+const surveyWorks: Program<WorkSurvey & WithWarnings> = Effect.map(
   surveyStreams((stored) => Effect.succeed(measure(workEventsIn(stored) ?? []))),
   ({ found, unreadable }) => ({
     works: found.filter((work) => work !== null),
@@ -28,7 +28,7 @@ const surveyWorks: Program<WorkSurvey & Warned> = Effect.map(
   }),
 );
 
-interface Warned {
+export interface WithWarnings {
   /** Why some ledgers were left out. */
   readonly warnings: ReadonlyArray<Issue>;
 }
@@ -38,7 +38,7 @@ export const projectMetrics = ({
   save = false,
 }: {
   readonly save?: boolean;
-} = {}): Program<Warned & { readonly metrics: Metrics; readonly file: string | null }> =>
+} = {}): Program<WithWarnings & { readonly metrics: Metrics; readonly file: string | null }> =>
   Effect.gen(function* () {
     const { works, warnings } = yield* surveyWorks;
     const metrics = metricsOf(works);
@@ -52,7 +52,7 @@ export const reviewGovernance = ({
   mode = 'weekly',
 }: {
   readonly mode?: ReviewMode;
-} = {}): Program<Warned & { readonly review: GovernanceReview; readonly file: string }> =>
+} = {}): Program<WithWarnings & { readonly review: GovernanceReview; readonly file: string }> =>
   Effect.gen(function* () {
     const survey = yield* surveyWorks;
     const nowMs = yield* Clock.currentTimeMillis;
@@ -83,7 +83,7 @@ const cite = (path: string, mask: Mask): Program<GovernanceProposal['research'][
 export const draftProposal = ({
   research: paths = [],
   ...request
-}: ProposalRequest): Program<Warned & { readonly proposal: GovernanceProposal; readonly file: string }> =>
+}: ProposalRequest): Program<WithWarnings & { readonly proposal: GovernanceProposal; readonly file: string }> =>
   Effect.gen(function* () {
     const { mask } = yield* linkedWork(undefined);
     const title = yield* orRefuse(typedLine('--title', request.title, MOST.titleChars, mask));
@@ -96,7 +96,7 @@ export const draftProposal = ({
     return { proposal, file: yield* viewPath(proposalName(proposal)), warnings: survey.warnings };
   });
 
-export interface GovernanceStatus extends Warned {
+export interface GovernanceStatus extends WithWarnings {
   /** Where the rendered files are. */
   readonly folder: string;
   readonly totals: WorkFigures;

@@ -41,7 +41,7 @@ export interface KnowledgeService {
 }
 
 /** Where the user's memories and skills are kept. */
-export class Knowledge extends Context.Tag('assay/Knowledge')<Knowledge, KnowledgeService>() {}
+export const Knowledge = Context.GenericTag<Knowledge, KnowledgeService>('assay/Knowledge');
 
 export type ReflectorChoice = Pick<MemorySettings, 'command' | 'args' | 'env_vars' | 'model'>;
 
@@ -67,7 +67,11 @@ export interface ReflectorService {
 }
 
 /** A model that reads one prompt and answers it, with no tools and no memory. */
-export class Reflector extends Context.Tag('assay/Reflector')<Reflector, ReflectorService>() {}
+export const Reflector = Context.GenericTag<Reflector, ReflectorService>('assay/Reflector');
+
+/** Both are opaque, so that these services stay out of the package's types. */
+export type Knowledge = { readonly _tag: 'assay/Knowledge' };
+export type Reflector = { readonly _tag: 'assay/Reflector' };
 
 declare module '../../../engine/program.ts' {
   interface FeatureServices {

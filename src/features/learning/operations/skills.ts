@@ -105,15 +105,15 @@ export interface SkillChange {
   readonly changed: boolean;
 }
 
-interface Noted {
+export interface SkillNote {
   readonly note?: string | undefined;
 }
 
-interface Versioned {
+export interface SkillVersionChoice {
   readonly version?: number | undefined;
 }
 
-const changeSkill = (wanted: string, { note = '' }: Noted, action: SkillAction): Program<SkillChange> =>
+const changeSkill = (wanted: string, { note = '' }: SkillNote, action: SkillAction): Program<SkillChange> =>
   Effect.gen(function* () {
     if (note.length > NOTE_CHARS)
       return yield* failure('limit_exceeded', `The note has more than ${NOTE_CHARS} characters.`, 'Shorten it.');
@@ -126,19 +126,19 @@ const changeSkill = (wanted: string, { note = '' }: Noted, action: SkillAction):
   });
 
 /** Publishes the skill's candidate. */
-export const promoteSkill = (id: string, options: Noted = {}): Program<SkillChange> =>
+export const promoteSkill = (id: string, options: SkillNote = {}): Program<SkillChange> =>
   changeSkill(id, options, { kind: 'promote' });
 
 /** Takes a skill out of use. `rejected` turns down its candidate, and leaves a version that is in use. */
-export const withdrawSkill = (id: string, as: Withdrawal, options: Noted = {}): Program<SkillChange> =>
+export const withdrawSkill = (id: string, as: Withdrawal, options: SkillNote = {}): Program<SkillChange> =>
   changeSkill(id, options, { kind: 'withdraw', as });
 
 /** Puts a skill back in use, with no ratings. */
-export const restoreSkill = (id: string, options: Noted & Versioned = {}): Program<SkillChange> =>
+export const restoreSkill = (id: string, options: SkillNote & SkillVersionChoice = {}): Program<SkillChange> =>
   changeSkill(id, options, { kind: 'restore', version: options.version });
 
 /** Records that a person has read the scripts of a version, by default the latest. */
-export const admitSkillScripts = (id: string, { version }: Versioned = {}): Program<SkillChange> =>
+export const admitSkillScripts = (id: string, { version }: SkillVersionChoice = {}): Program<SkillChange> =>
   changeSkill(id, {}, { kind: 'admit_scripts', version });
 
 export const rateSkill = (id: string, outcome: SkillOutcome): Program<SkillChange> =>

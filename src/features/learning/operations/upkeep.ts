@@ -32,20 +32,18 @@ import { type MemoryReach, within } from './memories.ts';
 import type { IndexChanges } from './services.ts';
 import { listRecipes, listSkills, type RecipeView } from './skills.ts';
 
-type Counts = Readonly<Record<string, number>>;
-
 export interface KnowledgeStatus {
   readonly enabled: boolean;
   readonly folder: string;
   /** Each by status. */
-  readonly memories: Counts;
-  readonly seed_skills: Counts;
-  readonly learned_skills: Counts;
-  readonly recipes: Counts;
+  readonly memories: Readonly<Record<string, number>>;
+  readonly seed_skills: Readonly<Record<string, number>>;
+  readonly learned_skills: Readonly<Record<string, number>>;
+  readonly recipes: Readonly<Record<string, number>>;
   readonly budget: Budget;
 }
 
-const byStatus = (items: ReadonlyArray<{ readonly status: string }>): Counts =>
+const byStatus = (items: ReadonlyArray<{ readonly status: string }>): Readonly<Record<string, number>> =>
   Record.map(
     Arr.groupBy(items, ({ status }) => status),
     ({ length }) => length,

@@ -67,12 +67,12 @@ export interface TracePage extends TraceFilter {
 }
 
 /** The warnings name the damaged records that were left out. */
-type Read<A> = Program<A & { readonly warnings: ReadonlyArray<Issue> }>;
+export type TraceReading<A> = Program<A & { readonly warnings: ReadonlyArray<Issue> }>;
 
 /** The latest first. `total` counts those beyond `last` too. */
 export const listTraces = (
   request: TracePage = {},
-): Read<{ readonly traces: ReadonlyArray<TraceEntry>; readonly total: number }> =>
+): TraceReading<{ readonly traces: ReadonlyArray<TraceEntry>; readonly total: number }> =>
   Effect.map(selectTurns(request), ({ turns, warnings }) => ({
     traces: turns.slice(0, request.last).map(entryOf),
     total: turns.length,
@@ -80,16 +80,16 @@ export const listTraces = (
   }));
 
 /** Without an ID, the latest. */
-export const showTrace = (filter: TraceFilter = {}): Read<{ readonly trace: Trace }> =>
+export const showTrace = (filter: TraceFilter = {}): TraceReading<{ readonly trace: Trace }> =>
   Effect.map(selectTurn(filter), ({ turn, warnings }) => ({ trace: traceOf(turn), warnings }));
 
 /** A trace's observations as they are stored, oldest first. */
 export const traceEvents = (
   filter: TraceFilter = {},
-): Read<{ readonly trace_id: string; readonly events: ReadonlyArray<Observation> }> =>
+): TraceReading<{ readonly trace_id: string; readonly events: ReadonlyArray<Observation> }> =>
   Effect.map(selectTurn(filter), ({ turn, warnings }) => ({ trace_id: turn.id, events: turn.observations, warnings }));
 
-export const summarizeTraces = (filter: TraceFilter = {}): Read<{ readonly summary: TraceSummary }> =>
+export const summarizeTraces = (filter: TraceFilter = {}): TraceReading<{ readonly summary: TraceSummary }> =>
   Effect.map(selectTurns(filter), ({ turns, warnings }) => ({ summary: summaryOf(turns), warnings }));
 
 export interface TraceAudit {
@@ -99,7 +99,7 @@ export interface TraceAudit {
   readonly total: number;
 }
 
-export const auditTraces = (request: TracePage = {}): Read<TraceAudit> =>
+export const auditTraces = (request: TracePage = {}): TraceReading<TraceAudit> =>
   Effect.map(selectTurns(request), ({ turns, warnings }) => {
     const all = turns.flatMap(findingsOf);
     return { statuses: countStatuses(turns), findings: all.slice(0, request.last), total: all.length, warnings };
@@ -111,7 +111,7 @@ export interface TraceExport {
   readonly traces: ReadonlyArray<Trace & { readonly events: ReadonlyArray<Observation> }>;
 }
 
-export const exportTraces = (filter: TraceFilter = {}): Read<TraceExport> =>
+export const exportTraces = (filter: TraceFilter = {}): TraceReading<TraceExport> =>
   Effect.map(selectTurns(filter), ({ turns, warnings }) => ({
     v: OBSERVATION_VERSION,
     traces: turns.toReversed().map((turn) => ({ ...traceOf(turn), events: turn.observations })),

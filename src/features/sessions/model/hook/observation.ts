@@ -113,7 +113,7 @@ export type ObservationBody =
   | { readonly type: 'turn_failed'; readonly reason: string }
   | { readonly type: 'session_ended'; readonly reason: string };
 
-interface Envelope {
+export interface ObservationEnvelope {
   readonly v: typeof OBSERVATION_VERSION;
   /** Unique, and sorts by time. */
   readonly id: string;
@@ -131,7 +131,7 @@ interface Envelope {
 }
 
 /** One thing that a hook saw. Traces are folded from these. */
-export type Observation = Envelope & ObservationBody;
+export type Observation = ObservationEnvelope & ObservationBody;
 
 export type ObservationOf<Type extends ObservationBody['type']> = Extract<Observation, { readonly type: Type }>;
 

@@ -201,26 +201,26 @@ export const traceOf = (turn: Traced): Trace => ({
   ],
 });
 
-type Counts<Key extends string> = Readonly<Record<Key, number>>;
+export type CountsBy<Key extends string> = Readonly<Record<Key, number>>;
 
 export interface TraceSummary {
   readonly traces: number;
   readonly sessions: number;
   readonly started_at: string | null;
   readonly updated_at: string | null;
-  readonly statuses: Counts<TraceStatus>;
-  readonly tool_calls: Counts<NonNullable<TraceSpan['outcome']>>;
+  readonly statuses: CountsBy<TraceStatus>;
+  readonly tool_calls: CountsBy<NonNullable<TraceSpan['outcome']>>;
   readonly contexts_injected: number;
   /** The turns in which each violation stands, and those in which the agent was told of it. */
-  readonly violations: Counts<ViolationCode>;
-  readonly raised: Counts<ViolationCode>;
-  readonly feedback: Counts<'positive' | 'negative'>;
+  readonly violations: CountsBy<ViolationCode>;
+  readonly raised: CountsBy<ViolationCode>;
+  readonly feedback: CountsBy<'positive' | 'negative'>;
 }
 
-const tally = <const Key extends string>(keys: ReadonlyArray<Key>, found: ReadonlyArray<unknown>): Counts<Key> =>
-  Object.fromEntries(keys.map((key) => [key, found.filter((each) => each === key).length])) as Counts<Key>;
+const tally = <const Key extends string>(keys: ReadonlyArray<Key>, found: ReadonlyArray<unknown>): CountsBy<Key> =>
+  Object.fromEntries(keys.map((key) => [key, found.filter((each) => each === key).length])) as CountsBy<Key>;
 
-export const countStatuses = (turns: ReadonlyArray<Traced>): Counts<TraceStatus> =>
+export const countStatuses = (turns: ReadonlyArray<Traced>): CountsBy<TraceStatus> =>
   tally(
     TRACE_STATUSES,
     turns.map(({ status }) => status),
