@@ -6,12 +6,14 @@ import { Terminal } from '../commands/frame/terminal.ts';
 import { NO_WORKS, type Paint, paintStatus } from '../commands/render/status.ts';
 import { cell, paragraphs } from '../commands/render/table.ts';
 import { inspect, list } from '../commands/work/views.ts';
+import type { Issue } from '../core/issue.ts';
+import { CAMPAIGN_LEDGERS } from '../core/places.ts';
 import { oneLine, plural } from '../core/text.ts';
 import { isFeature, nextCommand, openWorks, type WorkSummary } from '../core/work/status.ts';
 import { listWorks } from '../engine/operations/work/list.ts';
-import type { Services } from '../engine/program.ts';
-import { type CampaignEntry, progressLine } from '../features/campaign/model/overview.ts';
-import { listCampaigns } from '../features/campaign/operations/status.ts';
+import type { Program, Services } from '../engine/program.ts';
+import type { CampaignEntry } from '../features/campaign/model/overview.ts';
+import { Ledger } from '../services/ledger.ts';
 
 const MOST_SHOWN = 20;
 
@@ -22,10 +24,31 @@ function describe(paint: Paint, work: WorkSummary): string {
   return [heading, ...way.map((line) => `  ${line}`)].join('\n');
 }
 
-function describeCampaign(paint: Paint, { name, goal, status, progress_counts, next }: CampaignEntry): string {
-  const heading = `${paint('bold', `campaign ${name}`)}  ${paint('cyan', status)}  ${cell(goal, 60)}`.trimEnd();
-  return [heading, `  ${progressLine(progress_counts)}.`, `  ${next}`].join('\n');
+interface OpenCampaigns {
+  readonly campaigns: ReadonlyArray<CampaignEntry>;
+  readonly lines: ReadonlyArray<string>;
+  readonly warnings: ReadonlyArray<Issue>;
 }
+
+/** Their code brings the parsers of settings along, which a project without campaigns need not load. */
+const openCampaigns = (paint: Paint): Program<OpenCampaigns> =>
+  Effect.gen(function* () {
+    if (!(yield* (yield* Ledger).list(CAMPAIGN_LEDGERS)).length) return { campaigns: [], lines: [], warnings: [] };
+    const [{ listCampaigns }, { progressLine }] = yield* Effect.promise(() =>
+      Promise.all([
+        import('../features/campaign/operations/status.ts'),
+        import('../features/campaign/model/overview.ts'),
+      ]),
+    );
+    const { campaigns: all, warnings } = yield* listCampaigns;
+    const campaigns = all.filter(({ status }) => status !== 'merged');
+    const lines = campaigns.flatMap(({ name, goal, status, progress_counts, next }) => [
+      `${paint('bold', `campaign ${name}`)}  ${paint('cyan', status)}  ${cell(goal, 60)}`.trimEnd(),
+      `  ${progressLine(progress_counts)}.`,
+      `  ${next}`,
+    ]);
+    return { campaigns, lines, warnings };
+  });
 
 export const status = command({
   name: 'status',
@@ -38,15 +61,11 @@ export const status = command({
         return yield* (yield* Effect.promise(() => import('../features/sessions/commands/runtime.ts'))).runtimeReply;
       const { paint } = yield* Terminal;
       const { works, warnings } = yield* listWorks;
-      const listed = yield* listCampaigns;
-      const campaigns = listed.campaigns.filter((campaign) => campaign.status !== 'merged');
+      const { campaigns, ...listed } = yield* openCampaigns(paint);
       const open = openWorks(works);
       const shown = open.filter((work) => !isFeature(work)).slice(0, MOST_SHOWN);
       const rest = works.filter((work) => !isFeature(work)).length - shown.length;
-      const lines = [
-        ...campaigns.map((campaign) => describeCampaign(paint, campaign)),
-        ...shown.map((work) => describe(paint, work)),
-      ];
+      const lines = [...listed.lines, ...shown.map((work) => describe(paint, work))];
       const text = paragraphs(
         lines.join('\n'),
         rest > 0 && `${lines.length ? 'And' : 'Nothing is open;'} ${plural(rest, 'other work')}: assay work list`,

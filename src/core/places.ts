@@ -10,6 +10,9 @@ export const DETACHED_LOGS = 'detached';
 /** The folder, in the workspace, that holds the prompts and output of scouts that the operator starts. */
 export const SCOUT_FILES = 'scouts';
 
+/** The folder, in a repository's store, that holds the campaigns' ledgers. */
+export const CAMPAIGN_LEDGERS = 'campaigns';
+
 /** What tells Assay how to behave. */
 export const OWN_SETTINGS: ReadonlyArray<string> = [WORKFLOW_FILE, '.assay'];
 

@@ -1,3 +1,4 @@
+import { build } from 'esbuild';
 import { expect, it } from 'vitest';
 import { ASSAY } from '../../src/cli/program.ts';
 import { VIEWS, viewIn } from '../../src/cli/views.ts';
@@ -19,4 +20,17 @@ it('hides no command by loading a view alone', () => {
   for (const view of VIEWS.commands) {
     expect(ASSAY.commands.filter(({ name }) => `${name} `.startsWith(`${view.name} `))).toEqual([view]);
   }
+});
+
+it('they load no parser of documents or commands, and no driver', async () => {
+  const options = { bundle: true, write: false, metafile: true, platform: 'node', packages: 'external' };
+  const { metafile } = await build({ ...options, entryPoints: ['src/cli/main.ts'], loader: { '.md': 'text' } });
+  const loaded = new Set(['src/cli/main.ts']);
+  for (const file of loaded) {
+    for (const { path, kind } of metafile.inputs[file]?.imports ?? []) if (kind !== 'dynamic-import') loaded.add(path);
+  }
+  expect(loaded).toContain('src/engine/operations/work/inspect.ts');
+  expect(
+    [...loaded].filter((path) => /^(markdown-it|smol-toml|unbash|yaml)\b|engine.*\/driver\.ts$/.test(path)),
+  ).toEqual([]);
 });

@@ -9,6 +9,7 @@ import {
   type Violation,
   v1,
 } from '../../../core/ledger/format.ts';
+import { CAMPAIGN_LEDGERS } from '../../../core/places.ts';
 import { CommitId, Count, Hash, Strings } from '../../../core/primitives.ts';
 import { Role } from '../../../core/spec/work-spec.ts';
 import { plural, said, shortId } from '../../../core/text.ts';
@@ -192,7 +193,7 @@ function violationsIn(events: ReadonlyArray<RecordedCampaignEvent>): ReadonlyArr
 
 export const CAMPAIGN_STREAMS: StreamKind<CampaignEvent> = {
   name: 'campaign',
-  folder: 'campaigns',
+  folder: CAMPAIGN_LEDGERS,
   catalogue: CAMPAIGN_EVENTS,
   format: ledgerFormat(CAMPAIGN_EVENTS, CAMPAIGN_UPCASTERS),
   opens: ({ type, data }) => (type === 'campaign_created' ? data.name : null),
