@@ -8,7 +8,7 @@ import type { Advice } from '../core/work/records.ts';
 import type { Work } from '../core/work/state.ts';
 import type { DoctorCheck } from './diagnosis.ts';
 import type { Session } from './ledger/session.ts';
-import type { Program } from './program.ts';
+import { collect, type Program } from './program.ts';
 import { note } from './progress.ts';
 
 export type Audience = 'executor' | 'reviewer' | 'operator';
@@ -125,14 +125,11 @@ const orElse = <A>(none: A, advice: Program<A>): Program<A> =>
   Effect.catchAll(advice, ({ message }) => Effect.as(note(`Some advice is left out: ${message}`), none));
 
 const gather = ({ advisers = [] }: FeaturePorts, work: Work, audience: Audience): Program<ReadonlyArray<Advice>> =>
-  Effect.forEach(advisers, (adviser) => orElse([], adviser(work, audience))).pipe(Effect.map((found) => found.flat()));
+  collect(advisers, (adviser) => orElse([], adviser(work, audience)));
 
 /** What is known that bears on a work. It asks no model and records nothing. */
 export const adviceFor: Adviser = (work, audience) =>
-  Effect.flatten(Features).pipe(
-    Effect.flatMap((features) => Effect.all(features.map((feature) => gather(feature, work, audience)))),
-    Effect.map((found) => found.flat()),
-  );
+  Effect.flatMap(Effect.flatten(Features), (features) => collect(features, (each) => gather(each, work, audience)));
 
 /** The executor's advice for a real pass. */
 export const adviceForPass = (work: Work): Program<PassAdvice> =>

@@ -1,16 +1,18 @@
 import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
+import * as Option from 'effect/Option';
+import * as Schema from 'effect/Schema';
 import { decodeSource, LIMITS, type Source } from '../core/documents/source.ts';
 import { type AssayError, failure } from '../core/errors.ts';
+import { reachOf } from '../core/globs.ts';
 import { AGENTS_FILE } from '../core/install/manifest.ts';
 import { OWN_SETTINGS } from '../core/places.ts';
-import type { CommitId } from '../core/primitives.ts';
 import { timeStamp } from '../core/text.ts';
 import { isWithin, joinPath, relativeTo } from '../core/tree.ts';
-import { Files, type WriteOptions } from '../services/files.ts';
+import { Artifacts } from '../services/artifacts.ts';
+import { type FileInfo, Files, type WriteOptions } from '../services/files.ts';
 import { Lock } from '../services/lock.ts';
 import { Project } from '../services/project.ts';
-import { Runner } from '../services/runner.ts';
 import { orRefuse, type Program, type Scoped } from './program.ts';
 
 /** A file that the operator names by its absolute path, or the text itself. */
@@ -26,19 +28,42 @@ export const readText = (path: string): Effect.Effect<string | null, AssayError,
     Effect.map((bytes) => bytes && new TextDecoder('utf-8', { ignoreBOM: true }).decode(bytes)),
   );
 
+/** JSON that Assay stored. `null` if there is none, or if it is of a form that is not known. */
+export const decodeStored = <A, I>(schema: Schema.Schema<A, I>, text: string | null): A | null =>
+  Option.getOrNull(Schema.decodeUnknownOption(Schema.parseJson(schema))(text));
+
+/** The same, from the artifact store. */
+export const readArtifact = <A, I>(schema: Schema.Schema<A, I>, hash: string): Program<A | null> =>
+  Effect.map(Artifacts.get(hash), (text) => decodeStored(schema, text));
+
+/** Those of the paths at which there is something, each with what it is. `folder` is empty for absolute paths. */
+export const presentIn = (folder: string, paths: ReadonlyArray<string>): Program<Array<FileInfo & { path: string }>> =>
+  Effect.map(Files.inspect(paths.map((path) => joinPath(folder, path))), (found) =>
+    found.flatMap((info, at) => (info ? { ...info, path: paths[at] ?? '' } : [])),
+  );
+
+/** The paths in `root` that a glob could match. */
+export const pathsInReach = (root: string, glob: string): Program<ReadonlyArray<string>> =>
+  Effect.gen(function* () {
+    const { base, deep } = reachOf(glob);
+    const folder = joinPath(root, base);
+    const [found] = yield* Files.inspect([folder]);
+    if (found?.kind !== 'folder') return found ? [base] : [];
+    return (yield* deep ? Files.list(folder) : Files.children(folder)).map((name) => joinPath(base, name));
+  });
+
 /** Reads a file that a user wrote. `name` is what messages call it. */
 export const readSource = (path: string, name: string = path): Program<Source | null> =>
-  Effect.gen(function* () {
-    const bytes = yield* Files.read(path, LIMITS.documentBytes);
-    return bytes && (yield* orRefuse(decodeSource(name, bytes)));
-  });
+  Effect.flatMap(Files.read(path, LIMITS.documentBytes), (bytes) =>
+    bytes ? orRefuse(decodeSource(name, bytes)) : Effect.succeed(null),
+  );
 
 export const projectRoot: Program<string> = Effect.map(Project, ({ checkout, directory }) =>
   joinPath(checkout, directory),
 );
 
 export const readProjectSource = (name: string): Program<Source | null> =>
-  Effect.flatMap(Project, ({ checkout, directory }) => readSource(joinPath(checkout, directory, name), name));
+  Effect.flatMap(projectRoot, (root) => readSource(joinPath(root, name), name));
 
 export const readDocument = (document: Document): Program<Source> =>
   Effect.gen(function* () {
@@ -102,7 +127,7 @@ export const scratchFolder = (folder: string): Scoped<string> =>
   Effect.acquireRelease(Effect.as(Files.remove([folder]), folder), () => Effect.ignore(Files.remove([folder])));
 
 /** Holds the first of `parent/1`, `parent/2` and so on that is free. Only the `last` is waited for. */
-export const claimFolder = (parent: CommitId, purpose: string, last = Number.POSITIVE_INFINITY): Scoped<string> =>
+export const claimFolder = (parent: string, purpose: string, last = Number.POSITIVE_INFINITY): Scoped<string> =>
   Effect.gen(function* () {
     for (let number = 1; ; number++) {
       const folder = joinPath(parent, String(number));
@@ -122,14 +147,7 @@ export const isSetting = (directory: string, path: string): boolean =>
  */
 export const agentsFileIn = (root: string): Program<string | null> =>
   Effect.gen(function* () {
-    const path = joinPath(root, AGENTS_FILE);
-    const [found] = yield* Files.inspect([path]);
-    if (found?.kind !== 'link') return AGENTS_FILE;
-    const { exitCode, output } = yield* Runner.run({
-      argv: ['readlink', '-f', path],
-      cwd: root,
-      owner: 'link',
-    });
-    const target = exitCode === 0 ? relativeTo(root, output.replace(/\n$/, '')) : null;
+    const end = yield* Effect.orElseSucceed(Files.follow(joinPath(root, AGENTS_FILE)), () => null);
+    const target = end && relativeTo(root, end);
     return target && !/(^|\/)\.git(\/|$)/i.test(target) ? target : null;
   });

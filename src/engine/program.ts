@@ -52,6 +52,12 @@ export const refuseIf = (issues: ReadonlyArray<Issue>): Effect.Effect<void, Assa
 export const orRefuse = <A>(result: Either.Either<A, ReadonlyArray<Issue>>): Effect.Effect<A, AssayError> =>
   Either.mapLeft(result, errorOf);
 
+/** All that `find` gives for each item in turn, as one list. */
+export const collect = <Item, Found, E, R>(
+  items: Iterable<Item>,
+  find: (item: Item) => Effect.Effect<ReadonlyArray<Found>, E, R>,
+): Effect.Effect<Found[], E, R> => Effect.map(Effect.forEach(items, find), (found) => found.flat());
+
 const LONGEST_SLEEP_MS = 60_000;
 
 /** Sleeps for part of a long wait. Timers stand still while a laptop sleeps, so the caller looks at the clock again. */

@@ -1,17 +1,14 @@
 import * as Effect from 'effect/Effect';
-import * as Option from 'effect/Option';
-import * as Schema from 'effect/Schema';
 import { parseConfig, parseMemory, parseObserver } from '../core/documents/config.ts';
 import type { Source } from '../core/documents/source.ts';
-import { parseWorkflow } from '../core/documents/workflow.ts';
+import { parseWorkflow, statedIn } from '../core/documents/workflow.ts';
 import { CONFIG_FILES, USER_CONFIG, WORKFLOW_FILE } from '../core/places.ts';
-import { AgentProfiles, type Config } from '../core/spec/config.ts';
+import { AgentProfiles, type Config, type StatedPreferences, withPolicy } from '../core/spec/config.ts';
 import type { MemorySettings, ObserverSettings } from '../core/spec/observer.ts';
 import type { Workflow, WorkSpec } from '../core/spec/work-spec.ts';
 import { joinPath } from '../core/tree.ts';
-import { Artifacts } from '../services/artifacts.ts';
 import { Home } from '../services/home.ts';
-import { readProjectSource, readSource } from './files.ts';
+import { readArtifact, readProjectSource, readSource } from './files.ts';
 import { orRefuse, type Program } from './program.ts';
 
 const projectLayers: Program<ReadonlyArray<Source>> = Effect.map(
@@ -21,17 +18,27 @@ const projectLayers: Program<ReadonlyArray<Source>> = Effect.map(
 
 export const readConfig: Program<Config> = Effect.flatMap(projectLayers, (layers) => orRefuse(parseConfig(layers)));
 
+export interface ProjectSettings {
+  readonly config: Config;
+  /** As a work that was created now would have it. */
+  readonly workflow: Workflow;
+  readonly stated: StatedPreferences;
+}
+
+export const readSettings: Program<ProjectSettings> = Effect.gen(function* () {
+  const [config, source] = [yield* readConfig, yield* readProjectSource(WORKFLOW_FILE)];
+  const written = yield* orRefuse(parseWorkflow(source));
+  const stated = statedIn(written, source?.text ?? null);
+  return { config, stated, workflow: withPolicy(written, stated, config.execution_policy) };
+});
+
 export const readWorkflow: Program<Workflow> = Effect.flatMap(readProjectSource(WORKFLOW_FILE), (source) =>
   orRefuse(parseWorkflow(source)),
 );
 
-const decodeProfiles = Schema.decodeUnknownOption(Schema.parseJson(AgentProfiles));
-
 /** The profiles that a work was made with. `null` if they are not stored here, as in a clone. */
 export const storedProfiles = ({ agents }: Pick<WorkSpec, 'agents'>): Program<Config['agents'] | null> =>
-  Effect.gen(function* () {
-    return agents ? Option.getOrNull(decodeProfiles(yield* Artifacts.get(agents))) : {};
-  });
+  agents ? readArtifact(AgentProfiles, agents) : Effect.succeed({});
 
 const userLayer: Program<ReadonlyArray<Source>> = Effect.gen(function* () {
   const source = yield* readSource(joinPath((yield* Home).folder, USER_CONFIG));

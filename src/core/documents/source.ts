@@ -64,15 +64,12 @@ export function allParsed<A>(results: ReadonlyArray<Parsed<A>>): Parsed<Readonly
 
 /** Gathers what is wrong with one document, so that its author can fix everything at once. */
 export class Problems {
-  readonly #file: string;
   readonly #found: Array<{ line: number; issue: Issue }> = [];
 
-  constructor(file: string) {
-    this.#file = file;
-  }
+  constructor(private readonly file: string) {}
 
   add(line: number, message: string, hint: string, code: IssueCode = 'invalid_input'): void {
-    this.#found.push({ line, issue: issue(code, `${this.#file}:${line}: ${message}`, hint) });
+    this.#found.push({ line, issue: issue(code, `${this.file}:${line}: ${message}`, hint) });
   }
 
   /** The value if nothing was wrong, or else the problems in the order of their lines. */

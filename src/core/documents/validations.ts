@@ -18,12 +18,9 @@ export function evidentId(text: string): string | null {
 
 /** The IDs of one document. They are the same whatever their case. */
 export class Ids {
-  readonly #problems: Problems;
   readonly #lines = new Map<string, number>();
 
-  constructor(problems: Problems) {
-    this.#problems = problems;
-  }
+  constructor(private readonly problems: Problems) {}
 
   has(id: string): boolean {
     return this.#lines.has(id.toUpperCase());
@@ -33,18 +30,18 @@ export class Ids {
   claim({ text, line }: Line, example: string): ItemLabel | null {
     const label = labelOf(text);
     if (!label) {
-      this.#problems.add(line, `The item ${quote(text)} has no ID.`, `Write it as "- ${example}".`);
+      this.problems.add(line, `The item ${quote(text)} has no ID.`, `Write it as "- ${example}".`);
       return null;
     }
     const id = label.name;
     const earlier = this.#lines.get(id.toUpperCase());
     if (id.length > LIMITS.idChars) {
       const message = `The ID ${quote(id)} is longer than ${LIMITS.idChars} characters.`;
-      this.#problems.add(line, message, 'Shorten it.', 'limit_exceeded');
+      this.problems.add(line, message, 'Shorten it.', 'limit_exceeded');
       return null;
     }
     if (earlier !== undefined) {
-      this.#problems.add(line, `The ID ${id} is already used on line ${earlier}.`, 'Give each item an ID of its own.');
+      this.problems.add(line, `The ID ${id} is already used on line ${earlier}.`, 'Give each item an ID of its own.');
     }
     this.#lines.set(id.toUpperCase(), earlier ?? line);
     return label;

@@ -90,7 +90,7 @@ const LAUNCHERS: Readonly<Record<string, Launcher | string>> = {
   flock: { grammar: 'w|wait|timeout= E|conflict-exit-code=', skip: 1 },
   caffeinate: 't= w=',
   strace: 'o= e= p= s=',
-  'xvfb-run': 'n|server-num= s|server-args= e|error-file=',
+  'xvfb-run': 'n|server-num= s|server-args= e|error-file= f|auth-file= p|xauth-protocol= w|wait=',
   setsid: { loose: true },
   watch: { grammar: 'n|interval=', joins: true, loose: true },
   builtin: '',
@@ -156,6 +156,8 @@ const LAUNCHERS: Readonly<Record<string, Launcher | string>> = {
   'pipenv run': FINDS,
   hatch: PYTHON_TOOL,
   'hatch run': FINDS,
+  'hatch env': { group: true },
+  'hatch env run': { grammar: 'e|env=', finds: true },
   rye: PYTHON_TOOL,
   'rye run': FINDS,
   'pixi run': { grammar: 'e|environment=', finds: true },
@@ -227,6 +229,8 @@ function resolveLauncher(name: string, words: ReadonlyArray<string>, outer?: str
   if (name === 'yarn' && verb === 'workspace' && rest[1] !== 'workspace')
     return resolveLauncher(name, rest.slice(1), folder);
   if (launcherAt(`${name} ${verb}`)) return resolveLauncher(`${name} ${verb}`, rest, folder);
+  // A group's grammar lists few of its options, so this word may be the value of one, as in `uv --color never run`.
+  if (launcher.group && /^-[^=]+$/.test(words.at(-rest.length - 2) ?? '')) return resolveLauncher(name, rest, folder);
   return launcher.group || (launcher.doubt === 'perhaps' && MANAGES.test(verb)) ? null : { launcher, options, folder };
 }
 

@@ -43,6 +43,9 @@ export type AgentProfile = typeof AgentProfile.Type;
 export const AgentProfiles = Schema.Record({ key: Schema.String, value: AgentProfile });
 export type AgentProfiles = typeof AgentProfiles.Type;
 
+export const profileIn = (agents: AgentProfiles, name: string): AgentProfile | null =>
+  (Object.hasOwn(agents, name) && agents[name]) || null;
+
 /** Never an option, since it goes on a command line. */
 const Name = Schema.String.pipe(Schema.pattern(/^[^\s-]\S*$/));
 

@@ -130,6 +130,9 @@ export type WorkSpec = typeof WorkSpec.Type;
 export const validationsOf = ({ contract, workflow }: WorkSpec): ReadonlyArray<Validation> =>
   [...contract.validations, ...workflow.validations].filter(({ held_out }) => !held_out);
 
+export const hasGuard = ({ workflow }: WorkSpec, name: string): boolean =>
+  workflow.guards.some((guard) => guard.name === name);
+
 /** Everything that a passing review must list as met. */
 export const obligationsOf = ({ contract, policies }: WorkSpec): ReadonlyArray<Obligation> => [
   ...contract.requirements,

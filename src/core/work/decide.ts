@@ -167,6 +167,7 @@ function approve(work: Work, guard: string, reason: string, facts?: GateFacts): 
 }
 
 function archive(work: Work, handedOff: boolean, facts?: GateFacts): WorkDecision {
+  if (work.abandoned) return Either.left(finishedIssues(work));
   if (work.archived) return gives();
   const archived: WorkEvent = { type: 'work_archived', data: { handed_off: !work.merged } };
   if (work.merged) return gives(archived);
@@ -225,7 +226,7 @@ export function decide(work: Work | null, command: WorkCommand, facts?: GateFact
   if (!work) return Either.left([issue('not_found', 'There is no such work.', 'Run `assay work list`.')]);
   if (isCatchUp(command)) return catchUp(work, command);
   if (command.kind === 'abandon' && work.abandoned) return gives();
-  if (command.kind === 'archive' && !work.abandoned) return archive(work, command.handedOff, facts);
+  if (command.kind === 'archive') return archive(work, command.handedOff, facts);
   const followsMerge = command.kind === 'record_ci' && work.merged && !work.archived;
   if (isFinished(work) && !followsMerge) return Either.left(finishedIssues(work));
   switch (command.kind) {
@@ -242,8 +243,7 @@ export function decide(work: Work | null, command: WorkCommand, facts?: GateFact
       const say = issue('usage', 'Reopening needs a summary or a finding.', 'Pass --summary TEXT or --finding TEXT.');
       return unless(silent ? [say] : [], { type: 'work_reopened', data: { summary, findings } });
     }
-    case 'archive':
-      return Either.left(finishedIssues(work));
+
     case 'abandon':
       return gives({ type: 'work_abandoned', data: { reason: command.reason } });
     case 'record_ci': {

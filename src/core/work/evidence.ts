@@ -2,8 +2,9 @@ import { ranIn } from '../census/census.ts';
 import { CENSUS_FIX } from '../census/reporters.ts';
 import { TEST_INTEGRITY, type WatchedChange } from '../guards/verdict.ts';
 import type { TreeId } from '../primitives.ts';
-import { obligationsOf, type Validation, validationsOf } from '../spec/work-spec.ts';
+import { hasGuard, obligationsOf, type Validation, validationsOf } from '../spec/work-spec.ts';
 import { some } from '../text.ts';
+import { pathsOf } from '../tree.ts';
 import { heldOutOf, verdictsOf } from './gate.ts';
 import { toleratedIn } from './left-out.ts';
 import type { Purpose, ValidationResult } from './records.ts';
@@ -147,46 +148,30 @@ const oldFailures: Caveat = (_work, checks) => {
   return tolerant.length > 0 && `Tests that failed before still fail in ${idsOf(tolerant)}.`;
 };
 
-const idleHeldOut: Caveat = (work) =>
-  heldOutOf(work, work.candidate?.tree)?.idle === true && 'The held-out files added no test to any check.';
-
-const noCleanRoom: Caveat = ({ spec }) =>
-  !spec.workflow.execution.clean_room && 'The clean room is off: checks ran in the checkout, beside its ignored files.';
-
-const noIntegrity: Caveat = ({ spec }) =>
-  !spec.workflow.guards.some(({ name }) => name === TEST_INTEGRITY) &&
-  `${TEST_INTEGRITY} is off: the tests may have been weakened.`;
-
-const drifted: Caveat = ({ drift }) =>
-  drift.length > 0 && `Edits to ${some(drift.map(({ path }) => path))} had no effect: the checks went by the original.`;
-
 const leftOut: Caveat = (work) => {
-  const paths = toleratedIn(work).map(({ path }) => path);
+  const paths = pathsOf(toleratedIn(work));
   return (
     paths.length > 0 &&
     `Ignored, private or nested, and so in the work's checkout but not in the change: ${some(paths, 20)}.`
   );
 };
 
-const importedReview: Caveat = (work) =>
-  currentReview(work)?.imported === true && 'The review was imported from a file: Assay did not see who wrote it.';
-
-const waivedReview: Caveat = (work) =>
-  work.spec.review_waived === true && !currentReview(work) && 'Nobody reviewed it: its policy is selftest.';
-
-const CAVEATS = [
+const CAVEATS: ReadonlyArray<Caveat> = [
   nothingTurnedGreen,
   unchecked,
   uncounted,
   flaky,
   oldFailures,
-  idleHeldOut,
-  noCleanRoom,
-  noIntegrity,
-  drifted,
+  (work) => heldOutOf(work, work.candidate?.tree)?.idle === true && 'The held-out files added no test to any check.',
+  ({ spec }) =>
+    !spec.workflow.execution.clean_room &&
+    'The clean room is off: checks ran in the checkout, beside its ignored files.',
+  ({ spec }) => !hasGuard(spec, TEST_INTEGRITY) && `${TEST_INTEGRITY} is off: the tests may have been weakened.`,
+  ({ drift }) => drift.length > 0 && `Edits to ${some(pathsOf(drift))} had no effect: the checks went by the original.`,
   leftOut,
-  importedReview,
-  waivedReview,
+  (work) =>
+    currentReview(work)?.imported === true && 'The review was imported from a file: Assay did not see who wrote it.',
+  (work) => work.spec.review_waived === true && !currentReview(work) && 'Nobody reviewed it: its policy is selftest.',
 ];
 
 /** What the evidence does not show, however green it is. */

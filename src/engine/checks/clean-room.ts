@@ -1,5 +1,4 @@
 import * as Effect from 'effect/Effect';
-import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
 import { planSetup, planTextsAmong } from '../../core/detect/setup-plan.ts';
 import { fingerprint } from '../../core/digest.ts';
@@ -17,7 +16,8 @@ import { Git } from '../../services/git.ts';
 import { Lock } from '../../services/lock.ts';
 import { Project } from '../../services/project.ts';
 import { Runner } from '../../services/runner.ts';
-import { claimFolder, readText } from '../files.ts';
+import { claimFolder, decodeStored, presentIn, readText } from '../files.ts';
+import { textsIn } from '../git/trees.ts';
 import { streamOf } from '../ledger/history.ts';
 import { type Carried, carryInto } from '../privacy/carry.ts';
 import type { Program, Scoped } from '../program.ts';
@@ -123,9 +123,7 @@ const Layer = Schema.Struct({ paths: Strings, stamps: Schema.String });
 type Layer = typeof Layer.Type;
 
 /** What Carry and Setup's installs made, and from which inputs. */
-const decodeInstalled = Schema.decodeUnknownOption(
-  Schema.parseJson(Schema.Struct({ installs: Schema.String, ...Layer.fields })),
-);
+const Installed = Schema.Struct({ installs: Schema.String, ...Layer.fields });
 
 const stampsOf = (top: string, paths: ReadonlyArray<string>, ofFolders = false): Program<string> =>
   Files.inspect(paths.map((path) => joinPath(top, path))).pipe(
@@ -150,12 +148,6 @@ const withLayer = (
   return Effect.map(stampsOf(top, paths), (stamps) => [...layers, { paths, stamps }]);
 };
 
-const textsOf = (tree: TreeId, paths: ReadonlyArray<string>): Program<Record<string, string>> =>
-  Effect.gen(function* () {
-    const texts = paths.length ? yield* Git.read(tree, paths) : [];
-    return Object.fromEntries(paths.map((path, at) => [path, texts[at] ?? '']));
-  });
-
 /** In a long row of checks most touch nothing, which the files' stamps show at far less cost than git. */
 function tidying(top: string, sync: Program<boolean>): Program<boolean> {
   const stampsNow = Effect.gen(function* () {
@@ -177,10 +169,9 @@ function tidying(top: string, sync: Program<boolean>): Program<boolean> {
 const expireWheels = (top: string, tracked: ReadonlyArray<string>): Program<void> =>
   Effect.gen(function* () {
     const paths = tracked.filter((path) => /(?:^|\/)(?:pyproject\.toml|setup\.py)$/.test(path));
-    for (const path of paths.map((each) => joinPath(top, each))) {
-      const [found] = yield* Files.inspect([path]);
-      const content = found?.kind === 'file' && (yield* Files.read(path, found.sizeBytes));
-      if (content) yield* Files.write(path, content, { executable: found.executable });
+    for (const { path, kind, sizeBytes, executable } of yield* presentIn(top, paths)) {
+      const content = kind === 'file' && (yield* Files.read(joinPath(top, path), sizeBytes));
+      if (content) yield* Files.write(joinPath(top, path), content, { executable });
     }
   });
 
@@ -201,7 +192,7 @@ export const enterCleanRoom = (
     const record = `${room}.json`;
     const files = yield* Effect.cached(Git.files(tree));
     const cargo = yield* Effect.cached(
-      Effect.flatMap(files, (all) => textsOf(tree, pathsOf(all).filter(isCargoManifest))),
+      Effect.flatMap(files, (all) => textsIn(tree, pathsOf(all).filter(isCargoManifest))),
     );
     const perishableAmong = (untracked: ReadonlyArray<string>): Program<ReadonlyArray<string>> =>
       untracked.length ? Effect.map(cargo, (manifests) => perishable(untracked, manifests)) : Effect.succeed([]);
@@ -226,12 +217,12 @@ export const enterCleanRoom = (
       const hadUntracked = (yield* sync).length > 0;
       const entries = setup.length || hadUntracked ? yield* files : [];
       const paths = pathsOf(entries);
-      const texts = yield* textsOf(tree, setup.length ? planTextsAmong(paths) : []);
+      const texts = yield* textsIn(tree, setup.length ? planTextsAmong(paths) : []);
       const plan = planSetup(setup, directory, { paths, texts });
       const inputs = entries.filter(({ path }) => plan.files.has(path));
       const installs = fingerprint([directory, plan.installs, carried.key, inputs, [...plan.names]]);
 
-      const last = Option.getOrNull(decodeInstalled(yield* readText(record)));
+      const last = decodeStored(Installed, yield* readText(record));
       prepared = last?.installs === installs && (yield* isIntact(top, [last])) ? [last] : [];
       yield* sweep(prepared);
       if (!prepared.length || !plan.installs.length || plan.builds.length) yield* expireWheels(top, paths);

@@ -7,11 +7,12 @@ import type { CommitId, TreeId } from '../../core/primitives.ts';
 import { maskKnown, redact } from '../../core/redact.ts';
 import type { SetupCommand, Validation } from '../../core/spec/work-spec.ts';
 import { clip, plain } from '../../core/text.ts';
-import { joinPath, pathsOf } from '../../core/tree.ts';
+import { joinPath, pathsOf, relativeTo } from '../../core/tree.ts';
 import { type Baseline, noWorse, outcomeOf, type ProcessOutcome } from '../../core/validation/outcome.ts';
 import { Files } from '../../services/files.ts';
 import { Git } from '../../services/git.ts';
 import { Runner } from '../../services/runner.ts';
+import { pathsInReach, presentIn } from '../files.ts';
 import type { Program } from '../program.ts';
 import { activity } from '../progress.ts';
 import { type CommandContext, enterCleanRoom, type Room, type SetupFailure } from './clean-room.ts';
@@ -31,30 +32,23 @@ const usualReports = (folder: string): Program<ReadonlyArray<string>> =>
   });
 
 const namedReports = (folder: string, report: string): Program<ReadonlyArray<string>> =>
-  Effect.gen(function* () {
-    const { base, deep } = reachOf(report);
-    const [found] = yield* Files.inspect([joinPath(folder, base)]);
-    if (found?.kind !== 'folder') return found && base === report ? [base] : [];
-    const names = yield* deep ? Files.list(joinPath(folder, base)) : Files.children(joinPath(folder, base));
+  Effect.map(pathsInReach(folder, report), (paths) => {
+    const { base } = reachOf(report);
     // A whole folder may hold other things too, such as Surefire's text summaries.
     const wanted = matcher([base === report ? '**/*.{xml,tap}' : report.slice(base.length)]);
-    return names.filter(wanted).map((name) => joinPath(base, name));
+    return paths.filter((path) => (path === base ? base === report : wanted(relativeTo(base, path) ?? path)));
   });
 
 const reportPaths = (folder: string, report: string | null): Program<ReadonlyArray<string>> =>
   Effect.gen(function* () {
     const names = yield* report === null ? usualReports(folder) : namedReports(folder, report);
-    const paths = names.map((name) => joinPath(folder, name));
-    const found = paths.length ? yield* Files.inspect(paths) : [];
-    return paths.filter((_, at) => found[at]?.kind === 'file' || found[at]?.kind === 'link');
+    const found = (yield* presentIn(folder, names)).filter(({ kind }) => kind === 'file' || kind === 'link');
+    return found.map(({ path }) => joinPath(folder, path));
   });
 
 /** Comes before a run, so that neither a stale report nor a committed one can be taken for its result. */
 export const clearReports = (folder: string, report: string | null): Program<void> =>
-  Effect.gen(function* () {
-    const paths = yield* reportPaths(folder, report);
-    if (paths.length) yield* Files.remove(paths);
-  });
+  Effect.flatMap(reportPaths(folder, report), (paths) => (paths.length ? Files.remove(paths) : Effect.void));
 
 /** The texts of a validation's `report:` files or, without one, of the reports that Maven and Gradle write unasked. */
 export const readReports = (folder: string, report: string | null): Program<ReadonlyArray<string>> =>

@@ -1,7 +1,6 @@
 // Tells the files in a checkout that git does not track apart: those that were there before the agent, and the rest.
 
 import * as Effect from 'effect/Effect';
-import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
 import { digest } from '../../core/digest.ts';
 import { matcher } from '../../core/globs.ts';
@@ -13,8 +12,8 @@ import type { Work } from '../../core/work/state.ts';
 import { Files } from '../../services/files.ts';
 import { Git, type Nested } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
-import { readText } from '../files.ts';
-import type { Program } from '../program.ts';
+import { decodeStored, presentIn, readText } from '../files.ts';
+import { collect, type Program } from '../program.ts';
 
 /** For notes on a work's surroundings. They name the operator's own files, so they stay out of the published ledger. */
 export const localFolder = (id: string): Program<string> =>
@@ -32,13 +31,12 @@ export function localNote<A, I>(id: string, name: string, schema: Schema.Schema<
     read: Effect.gen(function* () {
       // Mostly there is none, which this tells sooner than a read.
       const [found] = yield* Files.inspect([yield* path]);
-      const text = found && (yield* readText(yield* path));
-      return text ? Option.getOrNull(Schema.decodeUnknownOption(Schema.parseJson(schema))(text)) : null;
+      return found ? decodeStored(schema, yield* readText(yield* path)) : null;
     }),
     write: (value) =>
-      Effect.gen(function* () {
-        yield* Files.write(yield* path, JSON.stringify(Schema.encodeSync(schema)(value)), { private: true });
-      }),
+      Effect.flatMap(path, (file) =>
+        Files.write(file, JSON.stringify(Schema.encodeSync(schema)(value)), { private: true }),
+      ),
   };
 }
 
@@ -67,10 +65,8 @@ const itemsUnder = (checkout: string, top: string, most: number): Program<Readon
     const items: Item[] = [];
     for (let level = [top]; level.length; ) {
       if (items.length + level.length > most) return [{ path: top, top, stamp: null, isCache: false }];
-      const found = yield* Files.inspect(level.map((path) => joinPath(checkout, path)));
       const below: string[][] = [];
-      for (const [at, path] of level.entries()) {
-        const { kind, stamp = null } = found[at] ?? {};
+      for (const { path, kind, stamp } of yield* presentIn(checkout, level)) {
         if (kind === 'file' || kind === 'link') items.push({ path, top, stamp, isCache: isCache(path) });
         if (kind !== 'folder') continue;
         // One that cannot be listed is somebody's all the same.
@@ -92,8 +88,8 @@ export const ignoredItems = (
 ): Program<ReadonlyArray<Item>> =>
   Effect.gen(function* () {
     const ignored = (yield* Git.ignored(checkout)).map((path) => path.replace(/\/$/, ''));
-    const items = yield* Effect.forEach(new Set([...ignored, ...more]), (top) => itemsUnder(checkout, top, most));
-    return [...new Map(items.flat().map((item) => [item.path, item])).values()];
+    const items = yield* collect(new Set([...ignored, ...more]), (top) => itemsUnder(checkout, top, most));
+    return [...new Map(items.map((item) => [item.path, item])).values()];
   });
 
 const Stamps = Schema.Record({ key: Schema.String, value: Schema.String });

@@ -1,10 +1,13 @@
 import * as Effect from 'effect/Effect';
-import { failure } from '../../core/errors.ts';
+import { errorOf, failure } from '../../core/errors.ts';
 import { type Issue, issue } from '../../core/issue.ts';
 import type { CommitId } from '../../core/primitives.ts';
 import type { Work } from '../../core/work/state.ts';
 import { Git, type Head } from '../../services/git.ts';
+import { Project } from '../../services/project.ts';
 import type { Program } from '../program.ts';
+
+const FINISH_IT = 'Finish it or abort it (`git status` says how), and try again.';
 
 export const branchRef = (branch: string): string => `refs/heads/${branch}`;
 
@@ -34,8 +37,7 @@ export const refuseDuringRebase = (branch: string): Program<void> =>
   Effect.gen(function* () {
     for (const { path } of (yield* Git.checkouts).filter((checkout) => !checkout.branch)) {
       if ((yield* Git.rebasing(path)) !== branch) continue;
-      const hint = 'Finish it or abort it (`git status` says how), and try again.';
-      return yield* failure('dirty_tree', `A git rebase of ${branch} is in progress in ${path}.`, hint);
+      return yield* failure('dirty_tree', `A git rebase of ${branch} is in progress in ${path}.`, FINISH_IT);
     }
   });
 
@@ -66,6 +68,11 @@ export const NO_COMMITS: Issue = issue(
   'Make the first one with `git add -A && git commit`.',
 );
 
+/** The commit at which the checkout in which Assay was started stands. */
+export const headCommit: Program<CommitId> = Effect.gen(function* () {
+  return (yield* Git.head((yield* Project).checkout)).commit ?? (yield* errorOf([NO_COMMITS]));
+});
+
 export const DETACHED: Issue = issue(
   'invalid_input',
   'HEAD is detached, so there is no branch for the work to land on.',
@@ -73,14 +80,10 @@ export const DETACHED: Issue = issue(
 );
 
 export function operationIssues(checkout: string, { operation }: Head): ReadonlyArray<Issue> {
-  if (!operation) return [];
-  const hint = 'Finish it or abort it (`git status` says how), and try again.';
-  return [issue('dirty_tree', `A git ${operation} is in progress in ${checkout}.`, hint)];
+  return operation ? [issue('dirty_tree', `A git ${operation} is in progress in ${checkout}.`, FINISH_IT)] : [];
 }
 
-export const identityIssues: Program<ReadonlyArray<Issue>> = Git.hasIdentity.pipe(
-  Effect.map((known) => {
-    const hint = 'Run `git config --global user.name NAME` and `git config --global user.email ADDRESS`.';
-    return known ? [] : [issue('invalid_input', 'Git has no identity to commit with.', hint)];
-  }),
-);
+export const identityIssues: Program<ReadonlyArray<Issue>> = Effect.map(Git.hasIdentity, (known) => {
+  const hint = 'Run `git config --global user.name NAME` and `git config --global user.email ADDRESS`.';
+  return known ? [] : [issue('invalid_input', 'Git has no identity to commit with.', hint)];
+});

@@ -11,7 +11,7 @@ import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
 import type { Removal } from '../feature.ts';
 import { datedFolder } from '../files.ts';
-import type { Program } from '../program.ts';
+import { collect, type Program } from '../program.ts';
 import { note } from '../progress.ts';
 import { ignoredItems, inventoryOf, nestedKey, privateIn } from './inventory.ts';
 import { branchRef, holderOf, pinRef } from './refs.ts';
@@ -40,10 +40,10 @@ export const onlyStaged = (checkout: string, ...trees: ReadonlyArray<string>): P
     const commit = staged.length > 0 && (yield* Git.head(checkout)).commit;
     if (!commit) return [];
     const versionOf = ({ path, after }: Change): string => `${after?.id} ${path}`;
-    const elsewhere = yield* Effect.forEach([yield* Git.snapshot(checkout, []), ...trees], (tree) =>
+    const elsewhere = yield* collect([yield* Git.snapshot(checkout, []), ...trees], (tree) =>
       Git.changes(commit, tree),
     );
-    const held = new Set(elsewhere.flat().map(versionOf));
+    const held = new Set(elsewhere.map(versionOf));
     return staged.filter((change) => !held.has(versionOf(change)));
   });
 
@@ -66,9 +66,7 @@ const BORROWED = 'borrowed';
 
 /** Private files stay out of it, even if `.gitignore` is changed meanwhile. */
 const snapshotOf = (work: Work, checkout: string): Program<string> =>
-  Effect.gen(function* () {
-    return yield* Git.snapshot(checkout, privateIn(work, yield* inventoryOf(work.id, checkout)));
-  });
+  Effect.flatMap(inventoryOf(work.id, checkout), (inventory) => Git.snapshot(checkout, privateIn(work, inventory)));
 
 /**
  * Undoes what changed in a checkout since the commit `found`, and gives those paths. Nothing is lost. What is as in

@@ -15,6 +15,12 @@ export const dossiersIn = (directory: string, tree: Treeish): Program<ReadonlyAr
     DOSSIER_STATES.map((state) => dossierFolder(directory, state)),
   ).pipe(Effect.map((entries) => entries.filter(({ mode }) => mode === '040000')));
 
+/** The text of each of these files, by its path. Empty where there is none. */
+export const textsIn = (tree: Treeish, paths: ReadonlyArray<string>): Program<Record<string, string>> =>
+  Effect.map(paths.length ? Git.read(tree, paths) : Effect.succeed([]), (texts) =>
+    Object.fromEntries(paths.map((path, at) => [path, texts[at] ?? ''])),
+  );
+
 export const withoutDossiers = (directory: string, tree: TreeId): Program<string> =>
   Effect.gen(function* () {
     const dossiers = yield* dossiersIn(directory, tree);
@@ -29,9 +35,7 @@ export const withoutDossiers = (directory: string, tree: TreeId): Program<string
 export const evidenceTree = (work: Work, tree: TreeId): Program<string> => withoutDossiers(work.spec.directory, tree);
 
 export const pointAt = (work: Work, commit: CommitId): Program<Point> =>
-  Effect.gen(function* () {
-    return { commit, tree: yield* evidenceTree(work, yield* Git.treeOf(commit)) };
-  });
+  Effect.flatMap(Git.treeOf(commit), (whole) => Effect.map(evidenceTree(work, whole), (tree) => ({ commit, tree })));
 
 /** The dossiers of other works, as they stand in a commit. A work's commits carry them along untouched. */
 export const otherDossiers = (work: Work, commit: CommitId): Program<ReadonlyArray<TreeEntry>> =>
@@ -41,10 +45,9 @@ export const otherDossiers = (work: Work, commit: CommitId): Program<ReadonlyArr
 
 /** The checkout's files as they are on disk, less those that are not the work's. Its dossier is not read. */
 const snapshotBesideDossier = (work: Work, checkout: string): Program<string> =>
-  Effect.gen(function* () {
-    const apart = [...(yield* notTheWorks(work, checkout)), dossierPath(work.spec.directory, work.id)];
-    return yield* Git.snapshot(checkout, apart);
-  });
+  Effect.flatMap(notTheWorks(work, checkout), (apart) =>
+    Git.snapshot(checkout, [...apart, dossierPath(work.spec.directory, work.id)]),
+  );
 
 export const presentTree = (work: Work, checkout: string): Program<string> =>
   Effect.flatMap(snapshotBesideDossier(work, checkout), (tree) => evidenceTree(work, tree));

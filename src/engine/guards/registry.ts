@@ -14,6 +14,7 @@ import type { Workflow } from '../../core/spec/work-spec.ts';
 import { pathsOf } from '../../core/tree.ts';
 import { Git } from '../../services/git.ts';
 import { instructionsIn } from '../git/instructions.ts';
+import { textsIn } from '../git/trees.ts';
 import { leaksAmong } from '../privacy/leaks.ts';
 import type { Program } from '../program.ts';
 import type { Guard, GuardContext } from './guard.ts';
@@ -34,24 +35,17 @@ const protectedPaths: Guard = {
     }),
 };
 
-const substance = (text: string | null | undefined): string => text?.replace(/\s+/g, '') ?? '';
+const substance = (text: string = ''): string => text.replace(/\s+/g, '');
 
 /** Deleting a document, emptying it or adding white space records no decision. */
-const updatedGovernance = ({
-  work,
-  base,
-  candidate,
-  changes,
-  touched,
-  inProject,
-}: GuardContext): Program<ReadonlyArray<string>> =>
+const updatedGovernance = (context: GuardContext): Program<ReadonlyArray<string>> =>
   Effect.gen(function* () {
+    const { work, base, candidate, changes, touched, inProject } = context;
     const governs = matcher(work.spec.contract.governance);
     const paths = pathsOf(changes).filter((path) => governs(inProject(path)) && touched.includes(inProject(path)));
-    if (!paths.length) return [];
-    const [before, after] = [yield* Git.read(base.tree, paths), yield* Git.read(candidate.tree, paths)];
+    const [before, after] = [yield* textsIn(base.tree, paths), yield* textsIn(candidate.tree, paths)];
     return paths
-      .filter((_, at) => substance(after[at]) && substance(after[at]) !== substance(before[at]))
+      .filter((path) => substance(after[path]) && substance(after[path]) !== substance(before[path]))
       .map(inProject);
   });
 

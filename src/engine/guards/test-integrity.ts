@@ -9,7 +9,6 @@ import {
   TEST_INTEGRITY,
   type WatchedChange,
 } from '../../core/guards/verdict.ts';
-import type { TreeId } from '../../core/primitives.ts';
 import { validationsOf } from '../../core/spec/work-spec.ts';
 import { isSnapshot, onlyGainsTests } from '../../core/test-side/added-tests.ts';
 import {
@@ -21,7 +20,8 @@ import {
 import { pathsOf } from '../../core/tree.ts';
 import { withPrerequisites } from '../../core/work/evidence.ts';
 import { Git } from '../../services/git.ts';
-import type { Program } from '../program.ts';
+import { textsIn } from '../git/trees.ts';
+import { collect, type Program } from '../program.ts';
 import type { Guard, GuardContext, GuardReport } from './guard.ts';
 import { testSideOf } from './test-side.ts';
 import { type Explanation, explain, type Round, silencedBeside, type TrialRunner, trialRunnerFor } from './trials.ts';
@@ -61,8 +61,7 @@ const causedByTests = (
       exemptions.allows(inProject(path)) || exemptions.reasonFor(inProject(path)) !== null;
     const possible = (explanation?.kept ?? changes).filter(({ path }) => isExempt(path) === (explanation !== null));
     const tests = pathsOf(possible.filter(({ before, kind }) => before && kind === 'test'));
-    const texts = tests.length ? yield* Git.read(base.tree, tests) : [];
-    const sources = new Map(tests.map((path, at) => [path, texts[at] ?? '']));
+    const sources = new Map(Object.entries(yield* textsIn(base.tree, tests)));
     const suspects = possible.map((change) => ({ ...change, source: sources.get(change.path) ?? '' }));
 
     return yield* Effect.forEach(found, (breakage, at) =>
@@ -140,9 +139,7 @@ const withoutCleanRoom = (
 const isOfSource = ({ kind }: Breakage): boolean => kind === 'silenced' || kind === 'vanished';
 
 const breakageIn = (runner: TrialRunner, round: Round): Program<ReadonlyArray<Breakage>> =>
-  Effect.forEach(round.trials, (trial) =>
-    Effect.map(runner.varyingNames(round, trial), (count) => breakageOf(trial, count)),
-  ).pipe(Effect.map((found) => found.flat()));
+  collect(round.trials, (trial) => Effect.map(runner.varyingNames(round, trial), (count) => breakageOf(trial, count)));
 
 /** Rust names a doctest after its line; Python's runners have the word in the command or in the name. */
 const runsDoctests = ({ asItIs }: TrialRunner): boolean =>
@@ -212,9 +209,8 @@ const watching = (
     const edited = pathsOf(
       changes.filter(({ path, before, after, kind }) => before && after && (kind === 'test' || isSnapshot(path))),
     );
-    const read = (tree: TreeId) => (edited.length ? Git.read(tree, edited) : Effect.succeed([]));
-    const [old, now] = [yield* read(base.tree), yield* read(candidate.tree)];
-    const extended = new Set(edited.filter((path, at) => onlyGainsTests(path, old[at] ?? '', now[at] ?? '')));
+    const [old, now] = [yield* textsIn(base.tree, edited), yield* textsIn(candidate.tree, edited)];
+    const extended = new Set(edited.filter((path) => onlyGainsTests(path, old[path] ?? '', now[path] ?? '')));
     return changes.map(({ path, before, after }) => ({
       path: inProject(path),
       change: !before ? 'added' : !after ? 'removed' : extended.has(path) ? 'extended' : 'rewritten',

@@ -63,12 +63,10 @@ export const trialRunnerFor = (context: GuardContext, side: TestSide): Program<T
     }
 
     const treeWith = (changes: ReadonlyArray<TestSideChange>): Program<string> =>
-      changes.length
-        ? Git.edit(
-            candidate.tree,
-            changes.map((change) => change.putBack),
-          )
-        : Effect.succeed(candidate.tree);
+      Git.edit(
+        candidate.tree,
+        changes.map((change) => change.putBack),
+      );
 
     const run = (tree: TreeId, trials: ReadonlyArray<Trial>, fresh = false): Program<ReadonlyArray<Trial>> =>
       Effect.gen(function* () {

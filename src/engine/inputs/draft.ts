@@ -7,7 +7,7 @@ import { holdsContract, unreadInContract } from '../../core/documents/contract.t
 import { titleOf } from '../../core/documents/title.ts';
 import { page } from '../../core/dossier/markdown.ts';
 import { contractSections, renderContract } from '../../core/dossier/pages.ts';
-import { errorOf, failure } from '../../core/errors.ts';
+import { failure } from '../../core/errors.ts';
 import { WORKFLOW_FILE } from '../../core/places.ts';
 import type { Treeish } from '../../core/primitives.ts';
 import { defaultValidation, type Validation } from '../../core/spec/work-spec.ts';
@@ -17,7 +17,7 @@ import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
 import { Runner } from '../../services/runner.ts';
 import { type Document, readDocument, readText } from '../files.ts';
-import { baseTipOf, NO_COMMITS } from '../git/refs.ts';
+import { baseTipOf, headCommit } from '../git/refs.ts';
 import { maskTyped } from '../privacy/mask.ts';
 import type { Program } from '../program.ts';
 import { note } from '../progress.ts';
@@ -84,8 +84,7 @@ const detectMissing = (
   { contract, workflow }: Inputs,
 ): Program<Record<'setup' | 'carry' | 'commands', ReadonlyArray<string>>> =>
   Effect.gen(function* () {
-    const { commit } = yield* Git.head((yield* Project).checkout);
-    if (!commit) return yield* errorOf([NO_COMMITS]);
+    const commit = yield* headCommit;
     const baseBranch = base ?? workflow.handoff.base_branch;
     const { test, setup, carry } = yield* detectIn(baseBranch ? yield* baseTipOf({ baseBranch }) : commit);
 

@@ -1,6 +1,5 @@
 import * as Effect from 'effect/Effect';
 import * as Either from 'effect/Either';
-import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
 import { parseContract, unreadInContract, withoutHeldOut } from '../../core/documents/contract.ts';
 import { parsePolicies } from '../../core/documents/policy.ts';
@@ -20,7 +19,7 @@ import { Artifacts } from '../../services/artifacts.ts';
 import { Files } from '../../services/files.ts';
 import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
-import { type Document, readDocument, readProjectSource } from '../files.ts';
+import { type Document, presentIn, readArtifact, readDocument, readProjectSource } from '../files.ts';
 import { guardSettingIssues } from '../guards/registry.ts';
 import { maskTyped, screenEvents, secretFinder } from '../privacy/mask.ts';
 import { orRefuse, type Program, refuseIf } from '../program.ts';
@@ -37,8 +36,6 @@ const HeldOut = Schema.Struct({
   ),
 });
 export type HeldOut = typeof HeldOut.Type;
-
-const Stored = Schema.parseJson(HeldOut);
 
 const readHeldOutFiles = (folder: string): Program<HeldOut['files']> =>
   Effect.gen(function* () {
@@ -58,19 +55,19 @@ const readHeldOutFiles = (folder: string): Program<HeldOut['files']> =>
         'Name a folder that is laid out like the project.',
       );
     }
-    const found = yield* Files.inspect(paths.map((path) => joinPath(folder, path)));
-    if (found.reduce((sum, file) => sum + (file?.sizeBytes ?? 0), 0) > HELD_OUT_BYTES) {
+    const found = yield* presentIn(folder, paths);
+    if (found.reduce((sum, file) => sum + file.sizeBytes, 0) > HELD_OUT_BYTES) {
       return yield* failure(
         'limit_exceeded',
         `${folder} holds more than 32 MiB.`,
         'Hold out tests and their data only.',
       );
     }
-    return yield* Effect.forEach(paths, (path, at) =>
+    return yield* Effect.forEach(found, ({ path, executable }) =>
       Effect.map(Files.read(joinPath(folder, path), HELD_OUT_BYTES), (content) => ({
         path,
         content: content ?? new Uint8Array(),
-        executable: found[at]?.executable ?? false,
+        executable,
       })),
     );
   });
@@ -88,16 +85,13 @@ const withhold = (
     );
     return {
       contract: { ...contract, validations: shown },
-      held_out: yield* Artifacts.put(Schema.encodeSync(Stored)({ validations, files })),
+      held_out: yield* Artifacts.put(Schema.encodeSync(Schema.parseJson(HeldOut))({ validations, files })),
     };
   });
 
 /** `null` if they are not on this machine. */
 export const findHeldOut = ({ spec }: Work): Program<HeldOut | null> =>
-  Effect.gen(function* () {
-    if (!spec.held_out) return { validations: [], files: [] };
-    return Option.getOrNull(Schema.decodeUnknownOption(Stored)(yield* Artifacts.get(spec.held_out)));
-  });
+  spec.held_out ? readArtifact(HeldOut, spec.held_out) : Effect.succeed({ validations: [], files: [] });
 
 export const loadHeldOut = (work: Work): Program<HeldOut> =>
   Effect.filterOrFail(

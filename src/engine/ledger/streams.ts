@@ -1,5 +1,4 @@
 import * as Effect from 'effect/Effect';
-import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
 import { type AssayError, errorOf, failure } from '../../core/errors.ts';
 import type { Issue } from '../../core/issue.ts';
@@ -22,17 +21,16 @@ import type { Work } from '../../core/work/state.ts';
 import { Files } from '../../services/files.ts';
 import { Ledger } from '../../services/ledger.ts';
 import { type Features, fromFeatures, streamKinds } from '../feature.ts';
-import { readText } from '../files.ts';
-import type { Program } from '../program.ts';
+import { decodeStored, readText } from '../files.ts';
+import { collect, type Program } from '../program.ts';
 import { pinnedWorks, readHistory, streamText, worksInDossiers } from './history.ts';
 
 export const streamLabelled = (label: string): Program<StreamName> =>
   Effect.map(streamKinds, (kinds) => parseLabel(kinds, label));
 
 /** Those of the user's ledgers that have begun. */
-export const userStreams: Program<ReadonlyArray<StreamName>> = fromFeatures('userStreams').pipe(
-  Effect.flatMap((all) => Effect.all(all.map(({ list }) => list))),
-  Effect.map((found) => found.flat()),
+export const userStreams: Program<ReadonlyArray<StreamName>> = Effect.flatMap(fromFeatures('userStreams'), (all) =>
+  collect(all, ({ list }) => list),
 );
 
 /** Runs a program about one stream on the ledgers among which it is: the user's, or the project's. */
@@ -107,7 +105,7 @@ export const TAKE_AGAIN = 'Take a fresh copy from where this one came from.';
 const readCopy = (file: string): OnDisk<string | null> =>
   Effect.map(readText(file), (text) => text && withLineFeeds(text.replace(/^\uFEFF/, '')));
 
-const decodeVersion = Schema.decodeUnknownOption(Schema.parseJson(Schema.Struct({ version: Schema.Int })));
+const Versioned = Schema.Struct({ version: Schema.Int });
 
 /** `null` if the path is not an export. */
 export const readManifest = (folder: string): OnDisk<Manifest | null> =>
@@ -115,7 +113,7 @@ export const readManifest = (folder: string): OnDisk<Manifest | null> =>
     const file = joinPath(folder, MANIFEST_FILE);
     const text = yield* readCopy(file);
     if (text === null) return null;
-    if (Option.exists(decodeVersion(text), ({ version }) => version > MANIFEST_VERSION)) {
+    if ((decodeStored(Versioned, text)?.version ?? 0) > MANIFEST_VERSION) {
       return yield* failure(
         'ledger_too_new',
         `${file} is of a later version.`,

@@ -4,7 +4,7 @@ import { hash } from 'node:crypto';
 import * as Effect from 'effect/Effect';
 import { fingerprint } from '../../core/digest.ts';
 import { failure } from '../../core/errors.ts';
-import { matcher, reachOf } from '../../core/globs.ts';
+import { matcher } from '../../core/globs.ts';
 import { RUN_FOLDERS } from '../../core/places.ts';
 import type { WorkId } from '../../core/primitives.ts';
 import { holdsSecrets, isTemplate, isToolMade, TOOL_MARKS } from '../../core/private-files.ts';
@@ -15,9 +15,11 @@ import type { Work } from '../../core/work/state.ts';
 import { type FileInfo, Files } from '../../services/files.ts';
 import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
+import { pathsInReach, presentIn } from '../files.ts';
 import { inventoryOf } from '../git/inventory.ts';
 import { tipOf } from '../git/refs.ts';
-import type { Program } from '../program.ts';
+import { textsIn } from '../git/trees.ts';
+import { collect, type Program } from '../program.ts';
 import { Secrets } from '../secrets.ts';
 import { readWorkflow } from '../settings.ts';
 
@@ -50,21 +52,12 @@ export interface PrivateFiles {
   readonly origins: ReadonlyMap<string, string>;
 }
 
-const candidatesFor = (root: string, glob: string): Program<ReadonlyArray<string>> =>
-  Effect.gen(function* () {
-    const { base, deep } = reachOf(glob);
-    const folder = joinPath(root, base);
-    const [found] = yield* Files.inspect([folder]);
-    if (found?.kind !== 'folder') return found ? [base] : [];
-    return (yield* deep ? Files.list(folder) : Files.children(folder)).map((name) => joinPath(base, name));
-  });
-
 /** What `Carry` names in a checkout, sorted. Tracked files come with the tree instead. */
 export const carriedPaths = ({ source, directory, carry, base }: PrivacyScope): Program<ReadonlyArray<string>> =>
   Effect.gen(function* () {
     if (!carry.length) return [];
-    const names = yield* Effect.forEach(carry, (glob) => candidatesFor(joinPath(source, directory), glob));
-    const wanted = [...new Set(names.flat())].filter(matcher(carry)).map((name) => joinPath(directory, name));
+    const names = yield* collect(carry, (glob) => pathsInReach(joinPath(source, directory), glob));
+    const wanted = [...new Set(names)].filter(matcher(carry)).map((name) => joinPath(directory, name));
     const folders = [...new Set(wanted.map(parentOf))];
     const tracked = new Set(pathsOf(base && wanted.length ? yield* Git.children(base, folders) : []));
     return wanted.filter((path) => !tracked.has(path)).sort();
@@ -110,11 +103,9 @@ const listPrivate = (place: PrivacyScope, carried: ReadonlyArray<string>): Progr
     // The operator gives an ignored file up by naming it. A glob may have been meant for others.
     const named = new Set(place.mayChange?.map((path) => joinPath(place.directory, path)));
     const ignored = [...own, ...(yield* ignoredPaths(place))].filter((path) => !named.has(path) || holdsSecrets(path));
-    const paths = [...new Set([...carried, ...ignored])];
-    const found = yield* Files.inspect(paths.map((path) => joinPath(place.source, path)));
     const files: PrivateFile[] = [];
-    for (const [at, path] of paths.entries()) {
-      const info = found[at]?.kind === 'link' ? yield* fileAt(joinPath(place.source, path)) : found[at];
+    for (const { path, ...found } of yield* presentIn(place.source, [...new Set([...carried, ...ignored])])) {
+      const info = found.kind === 'link' ? yield* fileAt(joinPath(place.source, path)) : found;
       if (info?.kind !== 'file' || inventory?.made[path] === info.stamp) continue;
       files.push({ path, sizeBytes: info.sizeBytes, stamp: info.stamp });
     }
@@ -130,12 +121,8 @@ function textOf(bytes: Uint8Array): string | null {
 /** The plain text of each file that the base holds encrypted, as git-crypt does. */
 const decryptedTexts = ({ base }: PrivacyScope): Program<ReadonlyArray<readonly [path: string, text: string]>> =>
   Effect.gen(function* () {
-    const paths = base ? yield* Git.encrypted(base) : [];
-    const texts = base && paths.length ? yield* Git.read(base, paths) : [];
-    return paths.flatMap((path, at) => {
-      const text = texts[at];
-      return text && text.length <= SETTINGS_BYTES && !text.includes('\0') ? [[path, text]] : [];
-    });
+    const texts = base ? yield* textsIn(base, yield* Git.encrypted(base)) : {};
+    return Object.entries(texts).filter(([, text]) => text.length <= SETTINGS_BYTES && !text.includes('\0'));
   });
 
 /** The carried files, and the ignored ones that no tool made. Encrypted files add their secrets. */
@@ -143,14 +130,14 @@ export const findPrivateFiles = (place: PrivacyScope): Program<PrivateFiles> =>
   Effect.gen(function* () {
     const carried = new Set(yield* carriedPaths(place));
     const files = yield* listPrivate(place, [...carried]);
-    const origins = new Map<string, string>();
+    const texts: Array<readonly [path: string, text: string]> = [];
     for (const { path, sizeBytes } of files) {
       if (sizeBytes > SETTINGS_BYTES || !(holdsSecrets(path) || (carried.has(path) && !isToolMade(path)))) continue;
       const bytes = yield* Effect.orElseSucceed(Files.read(joinPath(place.source, path), SETTINGS_BYTES), () => null);
-      for (const secret of secretsIn((bytes && textOf(bytes)) ?? ''))
-        if (!origins.has(secret)) origins.set(secret, path);
+      texts.push([path, (bytes && textOf(bytes)) ?? '']);
     }
-    for (const [path, text] of yield* decryptedTexts(place)) {
+    const origins = new Map<string, string>();
+    for (const [path, text] of [...texts, ...(yield* decryptedTexts(place))]) {
       for (const secret of secretsIn(text)) if (!origins.has(secret)) origins.set(secret, path);
     }
     return { files, origins };
@@ -239,8 +226,7 @@ export const readCarriedFile = (top: string, path: string, limitBytes: number): 
 export const carriedFiles = (place: PrivacyScope): Program<ReadonlyArray<CarriedFile>> =>
   Effect.gen(function* () {
     const paths = yield* carriedPaths(place);
-    const found = yield* Files.inspect(paths.map((path) => joinPath(place.source, path)));
-    if (found.reduce((sum, info) => sum + (info?.sizeBytes ?? 0), 0) > CARRY_BYTES) {
+    if ((yield* presentIn(place.source, paths)).reduce((sum, { sizeBytes }) => sum + sizeBytes, 0) > CARRY_BYTES) {
       const hint = 'Carry settings only, and have a Setup command fetch or link what is large.';
       return yield* failure('limit_exceeded', 'The files under "## Carry" come to more than 256 MiB.', hint);
     }

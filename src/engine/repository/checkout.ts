@@ -9,6 +9,7 @@ import type { Work } from '../../core/work/state.ts';
 import { Files } from '../../services/files.ts';
 import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
+import { presentIn } from '../files.ts';
 import { baseTipOf, holderOf, identityIssues, NO_COMMITS, operationIssues, tipOf } from '../git/refs.ts';
 import { onlyStaged, setStagedAside } from '../git/set-aside.ts';
 import { type Program, refuseIf } from '../program.ts';
@@ -45,9 +46,8 @@ const halfWritten = (work: Work, disk: string, to: string, paths: ReadonlyArray<
 const holdsOnly = (checkout: string, folder: string, known: ReadonlySet<string>): Program<boolean> =>
   Effect.gen(function* () {
     const paths = (yield* Files.children(joinPath(checkout, folder))).map((name) => joinPath(folder, name));
-    const found = yield* Files.inspect(paths.map((path) => joinPath(checkout, path)));
-    return yield* Effect.every(paths, (path, at) =>
-      found[at]?.kind === 'folder' ? holdsOnly(checkout, path, known) : Effect.succeed(known.has(path)),
+    return yield* Effect.every(yield* presentIn(checkout, paths), ({ path, kind }) =>
+      kind === 'folder' ? holdsOnly(checkout, path, known) : Effect.succeed(known.has(path)),
     );
   });
 
@@ -62,8 +62,7 @@ const unseenInTheWay = (
 ): Program<string[]> =>
   Effect.gen(function* () {
     const paths = [...new Set(written.flatMap(({ path }) => [...foldersOf(path), path]))];
-    const found = yield* Files.inspect(paths.map((path) => joinPath(checkout, path)));
-    const kinds = new Map(paths.map((path, at) => [path, found[at]?.kind]));
+    const kinds = new Map((yield* presentIn(checkout, paths)).map(({ path, kind }) => [path, kind]));
     const inTheWay = new Set<string>();
     for (const { path, mode } of written) {
       const first = [...foldersOf(path), path].find((each) => kinds.get(each) !== 'folder');

@@ -12,6 +12,7 @@ import { executorPrompt } from '../../core/prompts/work.ts';
 import {
   baseName,
   type Change,
+  isWithin,
   joinPath,
   pathsOf,
   relativeTo,
@@ -34,51 +35,35 @@ import { Artifacts } from '../../services/artifacts.ts';
 import { Files } from '../../services/files.ts';
 import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
-import { readText } from '../files.ts';
+import { presentIn, readText } from '../files.ts';
 import { type LocalNote, localNote } from '../git/inventory.ts';
 import { advanceBranch, holderOf, pinRef, tipOf, workTip } from '../git/refs.ts';
 import { onlyStaged, setFilesAside, setStagedAside } from '../git/set-aside.ts';
 import type { History } from '../ledger/history.ts';
 import { maskedDiff, maskFor } from '../privacy/mask.ts';
-import type { Program } from '../program.ts';
+import { collect, type Program } from '../program.ts';
 import { snapshotText, storedText } from './facts.ts';
 
 /** No file that Assay renders is larger, the ledger's copy apart. */
 const LARGEST_BYTES = 64 * 1024 * 1024;
 
+const IN_EVERY_DOSSIER = ['.gitattributes', 'Plan.md', 'Policy.md', 'Review.md', LEDGER_COPY];
+
 /** Whether Assay writes the file of this name in a dossier. */
 function isRendered({ spec }: Work, name: string): boolean {
   const { brief, contract, journal, instructions } = presetOf(spec);
-  const names = [
-    brief,
-    contract,
-    journal,
-    instructions,
-    '.gitattributes',
-    'Plan.md',
-    'Policy.md',
-    'Review.md',
-    LEDGER_COPY,
-  ];
+  const names = [brief, contract, journal, instructions, ...IN_EVERY_DOSSIER];
   // A write that was killed leaves its draft.
-  return (
-    names.includes(name) ||
-    (isTemporary(name) && !name.includes('/')) ||
-    name === EVIDENCE_FOLDER ||
-    name.startsWith(`${EVIDENCE_FOLDER}/`)
-  );
+  return names.includes(name) || (isTemporary(name) && !name.includes('/')) || isWithin(name, EVIDENCE_FOLDER);
 }
 
 /** The paths of Assay's own files in a work's dossier that are on disk in a checkout. */
 export const renderedOnDisk = (work: Work, checkout: string): Program<ReadonlyArray<string>> =>
-  Effect.gen(function* () {
-    const paths = yield* Effect.forEach(dossierPaths(work.spec.directory, work.id), (folder) =>
-      Effect.map(Files.list(joinPath(checkout, folder)), (names) =>
-        names.filter((name) => isRendered(work, name)).map((name) => joinPath(folder, name)),
-      ),
-    );
-    return paths.flat();
-  });
+  collect(dossierPaths(work.spec.directory, work.id), (folder) =>
+    Effect.map(Files.list(joinPath(checkout, folder)), (names) =>
+      names.filter((name) => isRendered(work, name)).map((name) => joinPath(folder, name)),
+    ),
+  );
 
 /** The operator's files in the dossier of these commits, as entries of `folder`. An agent's would land unjudged. */
 const addedToDossier = (
@@ -90,8 +75,8 @@ const addedToDossier = (
     const beforePass =
       work.uncaptured === 'executor' && [(yield* Git.resolve(pinRef(work.id, 'candidate'))) ?? []].flat();
     const folders = dossierPaths(work.spec.directory, work.id);
-    const entries = yield* Effect.forEach(beforePass || commits, (commit) => Git.children(commit, folders));
-    return entries.flat().flatMap((entry) => {
+    const entries = yield* collect(beforePass || commits, (commit) => Git.children(commit, folders));
+    return entries.flatMap((entry) => {
       const name = baseName(entry.path);
       return isRendered(work, name) ? [] : [{ ...entry, path: joinPath(folder, name) }];
     });
@@ -115,19 +100,15 @@ export const keepDossierEdits = (
     // The live ledger answers for its copy.
     const copies = dossierPaths(work.spec.directory, work.id, LEDGER_COPY);
     const judged = paths.filter((path) => !copies.includes(path));
-    const found = yield* Files.inspect(judged.map((path) => joinPath(checkout, path)));
+
     let strange: Array<{ readonly path: string; readonly text: string | null }> = [];
-    for (const [at, path] of judged.entries()) {
-      const info = found[at];
-      const isText = info?.kind === 'file' && info.sizeBytes <= LARGEST_BYTES;
-      if (info) strange.push({ path, text: isText ? yield* readText(joinPath(checkout, path)) : null });
+    for (const { path, kind, sizeBytes } of yield* presentIn(checkout, judged)) {
+      const isText = kind === 'file' && sizeBytes <= LARGEST_BYTES;
+      strange.push({ path, text: isText ? yield* readText(joinPath(checkout, path)) : null });
     }
     for (const commit of commits) {
       if (!strange.length) return;
-      const committed = yield* Git.read(
-        commit,
-        strange.map(({ path }) => path),
-      );
+      const committed = yield* Git.read(commit, pathsOf(strange));
       strange = strange.filter(({ text }, at) => text === null || text !== committed[at]);
     }
     if (!strange.length) return;
@@ -137,18 +118,12 @@ export const keepDossierEdits = (
       ...texts.map(digest),
     ];
     const edited = strange.filter(({ text }) => text === null || !known.includes(digest(text)));
-    yield* setFilesAside(
-      checkout,
-      edited.map(({ path }) => path),
-    );
+    yield* setFilesAside(checkout, pathsOf(edited));
   });
 
-/** `files` are by name. */
-const writeLooseDossier = (
-  work: Work,
-  checkout: string,
-  files: ReadonlyArray<readonly [string, string]>,
-): Program<void> =>
+type Texts = ReadonlyArray<readonly [name: string, text: string]>;
+
+const writeLooseDossier = (work: Work, checkout: string, files: Texts): Program<void> =>
   Effect.gen(function* () {
     const folder = dossierPath(work.spec.directory, work.id);
     const texts = files.map(([, text]) => text);
@@ -175,8 +150,6 @@ export const removeLooseDossier = (
     if (!(yield* Files.children(joinPath(checkout, folder))).length) yield* Files.remove([joinPath(checkout, folder)]);
   });
 
-type Texts = ReadonlyArray<readonly [name: string, text: string]>;
-
 const iterationTexts = (iteration: Iteration): Program<Texts> =>
   Effect.gen(function* () {
     const { base, candidate } = iteration.work;
@@ -184,13 +157,13 @@ const iterationTexts = (iteration: Iteration): Program<Texts> =>
       base && candidate
         ? yield* Effect.orElseSucceed(maskedDiff(iteration.work, base.tree, candidate.tree), () => '')
         : '';
-    const logs = yield* Effect.forEach(evidenceFiles(iteration.work), ({ name, hash }) =>
+    const logs = yield* collect(evidenceFiles(iteration.work), ({ name, hash }) =>
       Effect.map(
         Artifacts.get(hash),
         (log): Texts => (log === null ? [] : [[name.replace(/.*\//, 'validation-'), log]]),
       ),
     );
-    return [['diff.patch', diff], ...logs.flat(), ...Object.entries(iterationFiles(iteration))];
+    return [['diff.patch', diff], ...logs, ...Object.entries(iterationFiles(iteration))];
   });
 
 /** Writes the files of a work that has no dossier, and a folder for each iteration. Git sees none of them. */
@@ -238,10 +211,7 @@ export const snapshotFiles = (work: Work): Program<Readonly<Record<string, strin
   });
 
 /** Every file by its name in the dossier. The ledger's copy comes last: a dossier that has it is whole. */
-const dossierFiles = (
-  { work, events, text }: History,
-  checkout: string | null,
-): Program<ReadonlyArray<[string, string]>> =>
+const dossierFiles = ({ work, events, text }: History, checkout: string | null): Program<Texts> =>
   Effect.gen(function* () {
     const files = new Map(Object.entries(yield* snapshotFiles(work)));
     files.set('.gitattributes', ATTRIBUTES);
@@ -251,7 +221,7 @@ const dossierFiles = (
     files.set(journal, renderJournal(work, events));
     files.set('Review.md', renderReview(work));
     for (const { name, hash } of evidenceFiles(work)) {
-      const log = yield* storedText(work, name, hash);
+      const log = yield* storedText(work, hash);
       if (log !== null) files.set(name, log);
     }
     return [...files.set(LEDGER_COPY, text)];

@@ -4,6 +4,7 @@ import { evidenceFiles } from '../../core/dossier/review.ts';
 import { failure } from '../../core/errors.ts';
 import { differsOnlyInBlock } from '../../core/install/manifest.ts';
 import type { CommitId } from '../../core/primitives.ts';
+import type { WorkSpec } from '../../core/spec/work-spec.ts';
 import { joinPath, pathsOf } from '../../core/tree.ts';
 import { evolve } from '../../core/work/evolve.ts';
 import type { GateFacts } from '../../core/work/gate.ts';
@@ -19,14 +20,27 @@ import { copiesOn } from '../ledger/copies.ts';
 import { readableWorks } from '../ledger/history.ts';
 import type { Program } from '../program.ts';
 
-/** A text by its hash. Where the artifact store lacks it, as in a clone, the dossier's file `name` will do. */
-export const storedText = (work: Work, name: string, hash: string): Program<string | null> =>
+type NamedText = { readonly name: string; readonly hash: string };
+
+export const snapshotTexts = (spec: WorkSpec): ReadonlyArray<NamedText> =>
+  (['brief', 'contract'] as const).map((which) => ({ name: presetOf(spec)[which], hash: spec.texts[which] }));
+
+/** The artifacts that a dossier also holds, by their names in it. */
+export const dossierTexts = (work: Work): ReadonlyArray<NamedText> => [
+  ...snapshotTexts(work.spec),
+  ...evidenceFiles(work),
+];
+
+/** A text by its hash. Where the artifact store lacks it, as in a clone, the dossier's copy will do. */
+export const storedText = (work: Work, hash: string): Program<string | null> =>
   Effect.gen(function* () {
     const stored = yield* Artifacts.get(hash);
     if (stored !== null) return stored;
     const { checkout } = yield* Project;
-    const paths = dossierPaths(work.spec.directory, work.id, name);
-    const tip = yield* tipOf(work.merged ? work.baseBranch : work.branch);
+    const paths = dossierTexts(work).flatMap((each) =>
+      each.hash === hash ? dossierPaths(work.spec.directory, work.id, each.name) : [],
+    );
+    const tip = paths.length > 0 && (yield* tipOf(work.merged ? work.baseBranch : work.branch));
     const copies = [
       ...(tip ? yield* Git.read(tip, paths) : []),
       ...(yield* Effect.forEach(paths, (path) => readText(joinPath(checkout, path)))),
@@ -36,7 +50,7 @@ export const storedText = (work: Work, name: string, hash: string): Program<stri
 
 export const snapshotText = (work: Work, which: 'brief' | 'contract'): Program<string> =>
   Effect.filterOrFail(
-    storedText(work, presetOf(work.spec)[which], work.spec.texts[which]),
+    storedText(work, work.spec.texts[which]),
     (text) => text !== null,
     () =>
       failure(
@@ -93,8 +107,8 @@ export const editedSinceCommit = (work: Work, tip: CommitId): Program<ReadonlyAr
 export const gateFacts = (work: Work): Program<GateFacts> =>
   Effect.gen(function* () {
     const tip = work.base && (yield* tipOf(work.branch));
-    const missing = yield* Effect.filter(evidenceFiles(work), ({ name, hash }) =>
-      Effect.map(storedText(work, name, hash), (text) => text === null),
+    const missing = yield* Effect.filter(evidenceFiles(work), ({ hash }) =>
+      Effect.map(storedText(work, hash), (text) => text === null),
     );
     const [tipTree, uncommitted] = tip
       ? yield* Effect.all([Effect.map(pointAt(work, tip), ({ tree }) => tree), editedSinceCommit(work, tip)], {
@@ -119,7 +133,7 @@ const lacksChange = (work: Work, commit: CommitId): Program<boolean> =>
   Effect.gen(function* () {
     const { base, candidate } = work;
     if (!base || !candidate) return false;
-    const differing = new Set((yield* Git.changes(candidate.commit, commit)).map(({ path }) => path));
+    const differing = new Set(pathsOf(yield* Git.changes(candidate.commit, commit)));
     if ((yield* Git.changes(base.tree, candidate.tree)).some(({ path }) => !differing.has(path))) return false;
     const { tree, conflicts } = yield* mergeFrom(work, candidate.commit, commit, base.commit);
     return !conflicts.length && tree === (yield* pointAt(work, commit)).tree;

@@ -2,6 +2,7 @@ import * as Effect from 'effect/Effect';
 import * as Fiber from 'effect/Fiber';
 import { exemptionsOf, SECRETS } from '../../core/guards/verdict.ts';
 import type { CommitId, TreeId } from '../../core/primitives.ts';
+import { hasGuard } from '../../core/spec/work-spec.ts';
 import { oneLine, plain } from '../../core/text.ts';
 import { type Change, foldersOf, pathsOf, relativeTo, revert, withinAny } from '../../core/tree.ts';
 import type { DataOf } from '../../core/work/events.ts';
@@ -59,7 +60,7 @@ const nameIgnored = (fresh: ReadonlyArray<Item>, old: ReadonlyArray<string>, tre
 
 const withSecrets = ({ session: { work }, carried }: Run, changes: ReadonlyArray<Change>): Program<Change[]> =>
   Effect.gen(function* () {
-    if (!work.spec.workflow.guards.some(({ name }) => name === SECRETS)) return [];
+    if (!hasGuard(work.spec, SECRETS)) return [];
     const written = changes.flatMap(({ after }) => after ?? []);
     const leaking = new Set(pathsOf(yield* leaksAmong(carried.privacy, endsOf(work).base.commit, written)));
     return changes.filter(({ path }) => leaking.has(path));

@@ -1,15 +1,14 @@
 import { resolve } from 'node:path';
 import * as Effect from 'effect/Effect';
-import { parseWorkflow, statedIn } from '../../core/documents/workflow.ts';
 import { type AssayError, errorOf, failure } from '../../core/errors.ts';
 import { isInstructionName } from '../../core/instructions.ts';
-import { WORKFLOW_FILE } from '../../core/places.ts';
 import type { CommitId, TreeId } from '../../core/primitives.ts';
 import {
   type AdvisoryRole,
   type AgentPreference,
   type AgentProfile,
   type AgentSelection,
+  profileIn,
   selectAgent,
 } from '../../core/spec/config.ts';
 import { obligationsOf } from '../../core/spec/work-spec.ts';
@@ -21,13 +20,13 @@ import { Agent, type AgentChoice, type AgentRequest } from '../../services/agent
 import { Files } from '../../services/files.ts';
 import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
-import { claimFolder, readProjectSource, scratchFolder } from '../files.ts';
+import { claimFolder, presentIn, scratchFolder } from '../files.ts';
 import { instructionsIn } from '../git/instructions.ts';
 import { holderOf, NO_COMMITS, tipOf } from '../git/refs.ts';
 import { maskFor, maskJson, withoutSecrets } from '../privacy/mask.ts';
-import { orRefuse, type Program, type Scoped } from '../program.ts';
+import type { Program, Scoped } from '../program.ts';
 import { activity } from '../progress.ts';
-import { readConfig } from '../settings.ts';
+import { readSettings } from '../settings.ts';
 import { askAgent } from './turn.ts';
 
 export interface Consultant extends AgentSelection {
@@ -37,13 +36,13 @@ export interface Consultant extends AgentSelection {
 
 /** Advice binds no gate, so its agent is chosen by the settings as they are now, and not by a work's snapshot. */
 export const consultantFor = (role: AdvisoryRole | 'reviewer', flags: AgentPreference = {}): Program<Consultant> =>
-  Effect.gen(function* () {
-    const { agents, execution_policy } = yield* readConfig;
-    const source = yield* readProjectSource(WORKFLOW_FILE);
-    const workflow = yield* orRefuse(parseWorkflow(source));
-    const selection = selectAgent(role, statedIn(workflow, source?.text ?? null), execution_policy, flags);
-    const profile = new Map(Object.entries(agents)).get(selection.agent) ?? null;
-    return { ...selection, profile, idleMs: workflow.execution.idle_timeout_ms };
+  Effect.map(readSettings, ({ config, workflow, stated }) => {
+    const selection = selectAgent(role, stated, config.execution_policy, flags);
+    return {
+      ...selection,
+      profile: profileIn(config.agents, selection.agent),
+      idleMs: workflow.execution.idle_timeout_ms,
+    };
   });
 
 /** A repository's files at one moment, uncommitted ones included. */
@@ -66,11 +65,10 @@ export const filesViewOf = (work: Work | null): Program<FilesView> =>
     return { tree: yield* Git.snapshot(checkout, []), parent: commit, checkout };
   });
 
-const stampsIn = (folder: string): Program<ReadonlyMap<string, string | undefined>> =>
+const stampsIn = (folder: string): Program<ReadonlyMap<string, string>> =>
   Effect.gen(function* () {
-    const paths = [...(yield* Files.list(folder)), '.git/HEAD'];
-    const found = yield* Files.inspect(paths.map((path) => joinPath(folder, path)));
-    return new Map(paths.map((path, at) => [path, found[at]?.stamp]));
+    const found = yield* presentIn(folder, [...(yield* Files.list(folder)), '.git/HEAD']);
+    return new Map(found.map(({ path, stamp }) => [path, stamp]));
   });
 
 /** The words of a profile's command line that name files, such as its script, each with its absolute path. */
@@ -88,16 +86,14 @@ const filesNamedBy = ({ profile, cwd }: AgentChoice): Program<ReadonlyMap<string
     return new Map(words.map((word) => [word, resolve(cwd, word)]));
   });
 
-/** A tree with what instructs agents, and the agent's own files, as the base has them. Gives what that put back. */
-const withInstructionsOf = (
-  base: string,
-  tree: TreeId,
-  own: ReadonlyArray<string | null>,
-): Program<{
+interface Instructed {
   readonly tree: TreeId;
   readonly fromBase: ReadonlyArray<string>;
   readonly submodules: ReadonlyArray<string>;
-}> =>
+}
+
+/** A tree with what instructs agents, and the agent's own files, as the base has them. Gives what that put back. */
+const withInstructionsOf = (base: string, tree: TreeId, own: ReadonlyArray<string | null>): Program<Instructed> =>
   Effect.gen(function* () {
     const instructs = yield* instructionsIn(base, (yield* Project).directory);
     const changes = yield* Git.changes(base, tree);
@@ -131,9 +127,9 @@ export const scratchCopy = (view: FilesView, choice: AgentChoice, base: string |
     const inRepository = (path: string): string | null =>
       path === view.checkout ? '' : relativeTo(view.checkout, path);
     const named = yield* filesNamedBy(choice);
-    const { tree, fromBase, submodules } = yield* base
-      ? withInstructionsOf(base, view.tree, [...named.values()].map(inRepository))
-      : Effect.succeed({ tree: view.tree, fromBase: [] as ReadonlyArray<string>, submodules: [] });
+    const { tree, fromBase, submodules }: Instructed = base
+      ? yield* withInstructionsOf(base, view.tree, [...named.values()].map(inRepository))
+      : { tree: view.tree, fromBase: [], submodules: [] };
     yield* Git.materialize(folder, tree, view.parent);
     for (const submodule of submodules) {
       const inside = yield* Files.list(joinPath(top, submodule));
@@ -206,40 +202,37 @@ export interface Consultation {
   readonly view: FilesView;
 }
 
-/** What a profile's `working_directory_policy` chooses: the files to show, and the folder to start in. */
+/** The files to show and the folder to start in: as the profile's `working_directory_policy` says, or a commit's. */
 export const placeFor = (
   profile: AgentProfile | null,
   work: Work | null,
+  commit?: CommitId,
 ): Program<{ readonly view: FilesView; readonly cwd: string }> =>
   Effect.gen(function* () {
-    const view = yield* filesViewOf(profile?.working_directory_policy === 'repo_root' ? null : work);
-    return { view, cwd: resolve(view.checkout, (yield* Project).directory, profile?.explicit_path ?? '') };
-  });
-
-const placeAt = (profile: AgentProfile | null, commit: CommitId): ReturnType<typeof placeFor> =>
-  Effect.gen(function* () {
     const { checkout, directory } = yield* Project;
-    const view = { tree: yield* Git.treeOf(commit), parent: commit, checkout };
-    return { view, cwd: resolve(checkout, directory, profile?.explicit_path ?? '') };
+    const view = commit
+      ? { tree: yield* Git.treeOf(commit), parent: commit, checkout }
+      : yield* filesViewOf(profile?.working_directory_policy === 'repo_root' ? null : work);
+    return { view, cwd: resolve(view.checkout, directory, profile?.explicit_path ?? '') };
   });
 
 /** One read-only turn of an agent, in a copy of the files. It is void if the agent changes the copy. */
 export const consult = (question: ConsultRequest): Program<Consultation> =>
   Effect.gen(function* () {
-    const { role, prompt, answerSchema, work, commit, base, obligations, flags, onUsage } = question;
+    const { role, prompt, answerSchema, work = null, commit, base, obligations, flags, onUsage } = question;
     const agents = yield* Agent;
     const { agent, model, reasoning_effort, profile, idleMs } = yield* consultantFor(role, flags);
-    const { view, cwd } = yield* commit ? placeAt(profile, commit) : placeFor(profile, work ?? null);
+    const { view, cwd } = yield* placeFor(profile, work, commit);
     const choice = { name: agent, role, profile, cwd };
     yield* agents.check(choice);
 
-    const mask = yield* maskFor(work ?? null);
+    const mask = yield* maskFor(work);
     const copy = yield* scratchCopy(view, choice, base ?? work?.base?.commit ?? null);
     const request: AgentRequest = {
       ...copy.choice,
       workId: work?.id ?? '',
       prompt: yield* withoutSecrets(
-        work ?? null,
+        work,
         typeof prompt === 'string' ? prompt : yield* prompt(copy.exchange, copy.fromBase),
       ),
       answerSchema: answerSchema ?? null,

@@ -7,6 +7,7 @@ import { type Concern, exemptionsOf, outcomeOfConcerns } from '../../core/guards
 import type { TreeId } from '../../core/primitives.ts';
 import { redact } from '../../core/redact.ts';
 import { type Validation, validationsOf } from '../../core/spec/work-spec.ts';
+import { ofType } from '../../core/streams/audit.ts';
 import { clip } from '../../core/text.ts';
 import { joinPath, pathsOf } from '../../core/tree.ts';
 import { ranBy, withPrerequisites } from '../../core/work/evidence.ts';
@@ -137,11 +138,10 @@ export const checkHeldOut = (session: Session, carried: Carried, question: HeldO
     });
     const judged = [...visible.filter(({ id }) => !staticChecks.includes(id)), ...hidden];
     const validations = withPrerequisites(work, judged);
-    const withFiles = (root: string): Program<string> => (edits.length ? Git.edit(root, edits) : Effect.succeed(root));
 
     const before = yield* validateTree(session, carried, {
       purpose: 'held_out_base',
-      tree: yield* withFiles(base.tree),
+      tree: yield* Git.edit(base.tree, edits),
       parent: base.commit,
       validations,
     });
@@ -149,7 +149,7 @@ export const checkHeldOut = (session: Session, carried: Carried, question: HeldO
     const baseline = [...question.baseline, ...before.filter(({ id }) => hidden.some((each) => each.id === id))];
     const after = yield* validateTree(session, carried, {
       purpose: 'held_out',
-      tree: yield* withFiles(soundTree),
+      tree: yield* Git.edit(soundTree, edits),
       parent: base.commit,
       validations,
       baseline,
@@ -157,12 +157,11 @@ export const checkHeldOut = (session: Session, carried: Carried, question: HeldO
 
     const of = (results: ReadonlyArray<ValidationResult>, { id }: Validation): ValidationResult | undefined =>
       results.find((result) => result.id === id);
-    const without = (validation: Validation): ValidationResult | undefined =>
-      session.history.events
-        .flatMap(({ type, data }) =>
-          type === 'validation_recorded' && data.tree === soundTree && !validation.held_out ? [data] : [],
-        )
-        .findLast(({ id }) => id === validation.id);
+    const onSoundTree = ofType(session.history.events, 'validation_recorded').flatMap(({ data }) =>
+      data.tree === soundTree ? data : [],
+    );
+    const without = ({ id, held_out }: Validation): ValidationResult | undefined =>
+      held_out ? undefined : onSoundTree.findLast((each) => each.id === id);
     const addedAtBase = (validation: Validation): number =>
       ranBy(of(before, validation)) - ranBy(of(question.baseline, validation));
     const fails = (validation: Validation): Program<boolean> =>

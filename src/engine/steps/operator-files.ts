@@ -1,5 +1,4 @@
 import * as Effect from 'effect/Effect';
-import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
 import { digest } from '../../core/digest.ts';
 import { LIMITS } from '../../core/documents/source.ts';
@@ -11,7 +10,7 @@ import type { Work } from '../../core/work/state.ts';
 import { Artifacts } from '../../services/artifacts.ts';
 import { Files } from '../../services/files.ts';
 import { Git } from '../../services/git.ts';
-import { agentsFileIn, readText } from '../files.ts';
+import { agentsFileIn, readArtifact, readText } from '../files.ts';
 import { localFolder } from '../git/inventory.ts';
 import type { Session } from '../ledger/session.ts';
 import {
@@ -54,18 +53,13 @@ export const editsIn = (work: Work, checkout: string): Program<ReadonlyArray<Dri
   });
 
 /** Keeps an edit byte for byte, and reports it, once. The gate reads only the snapshots, so the edit has no other effect. */
-const noticeEdits = (
-  session: Session,
-  edits: ReadonlyArray<{ readonly path: string; readonly text: string | Uint8Array }>,
-): Program<void> =>
-  Effect.gen(function* () {
-    for (const { path, text } of edits) {
-      yield* session.decide({ kind: 'notice_drift', path, kept: yield* Artifacts.put(text) });
-    }
-  });
+const noticeEdit = (session: Session, path: string, text: string | Uint8Array): Program<void> =>
+  Effect.flatMap(Artifacts.put(text), (kept) => session.decide({ kind: 'notice_drift', path, kept }));
 
 export const noticeDrift = (session: Session, checkout: string): Program<void> =>
-  Effect.flatMap(editsIn(session.work, checkout), (edits) => noticeEdits(session, edits));
+  Effect.flatMap(editsIn(session.work, checkout), (edits) =>
+    Effect.forEach(edits, ({ path, text }) => noticeEdit(session, path, text)),
+  );
 
 // An agent can reach files that are in no tree, and that no guard therefore sees: carried files, and settings that are
 // ignored or not committed. They are noted before each pass, and put back after it.
@@ -80,7 +74,7 @@ const NotedFile = Schema.Struct({
   content: Schema.NullOr(Schema.Uint8ArrayFromBase64),
 });
 
-const Noted = Schema.parseJson(Schema.Struct({ withCarried: Schema.Boolean, files: Schema.Array(NotedFile) }));
+const Noted = Schema.Struct({ withCarried: Schema.Boolean, files: Schema.Array(NotedFile) });
 
 const NOTED_BYTES = 256 * 1024;
 /** The most that can be written in one piece. */
@@ -112,7 +106,7 @@ export const noteOperatorFiles = (work: Work, checkout: string, carried: Carried
       yield* Files.write(joinPath(yield* copiesOf(work), hash), content, { private: true });
     }
     const noted = files.map((file) => ({ ...file, content: isLarge(file) ? null : file.content }));
-    return yield* Artifacts.put(Schema.encodeSync(Noted)({ withCarried, files: noted }));
+    return yield* Artifacts.put(Schema.encodeSync(Schema.parseJson(Noted))({ withCarried, files: noted }));
   });
 
 /** Keeps what is there now, before anything is overwritten. */
@@ -121,8 +115,7 @@ const putBack = (session: Session, checkout: string, path: string, was?: typeof 
     const { work } = session;
     const is = yield* readCarriedFile(checkout, path, EDITED_BYTES);
     const isEdited = is !== null && is.hash !== was?.hash;
-    if (isEdited)
-      yield* noticeEdits(session, [{ path: relativeTo(work.spec.directory, path) ?? path, text: is.content }]);
+    if (isEdited) yield* noticeEdit(session, relativeTo(work.spec.directory, path) ?? path, is.content);
     if (!was) return yield* Files.remove(is ? [joinPath(checkout, path)] : []);
     if (is && !isEdited && (was.mode ?? is.mode) === is.mode) return;
     const content =
@@ -137,8 +130,8 @@ const putBack = (session: Session, checkout: string, path: string, was?: typeof 
 export const restoreOperatorFiles = (session: Session, checkout: string): Program<void> =>
   Effect.gen(function* () {
     const { work } = session;
-    const stored = work.uncaptured === 'executor' && work.operatorFiles && (yield* Artifacts.get(work.operatorFiles));
-    const noted = Option.getOrNull(Schema.decodeUnknownOption(Noted)(stored));
+    const noted =
+      work.uncaptured === 'executor' && work.operatorFiles && (yield* readArtifact(Noted, work.operatorFiles));
     if (!noted) return;
     const place = { ...(yield* privacyScopeOf(work)), source: checkout };
     const present = [

@@ -35,7 +35,7 @@ const treeToReview = (work: Work): Program<string> =>
     if (presetOf(work.spec).lands) return yield* Git.treeOf(yield* workTip(work));
     const { tree } = endsOf(work).candidate;
     const files = Object.entries(yield* snapshotFiles(work));
-    for (const { name, hash } of evidenceFiles(work)) files.push([name, (yield* storedText(work, name, hash)) ?? '']);
+    for (const { name, hash } of evidenceFiles(work)) files.push([name, (yield* storedText(work, hash)) ?? '']);
     const folder = joinPath(work.spec.directory, workFolder(work));
     return yield* Git.edit(
       tree,

@@ -7,12 +7,12 @@ import { type Issue, issue } from '../../core/issue.ts';
 import { Strings, type TreeId } from '../../core/primitives.ts';
 import { isToolMade } from '../../core/private-files.ts';
 import { oneLine, shortId, some } from '../../core/text.ts';
-import { type Change, foldersOf, joinPath, pathsOf, type TreeEdit, withinAny } from '../../core/tree.ts';
+import { type Change, foldersOf, pathsOf, type TreeEdit, withinAny } from '../../core/tree.ts';
 import { dossierOwner, inAnyDossier } from '../../core/work/layout.ts';
 import { endsOf, type Work } from '../../core/work/state.ts';
-import { Files } from '../../services/files.ts';
 import { Git, type Stash } from '../../services/git.ts';
 import { Lock } from '../../services/lock.ts';
+import { presentIn } from '../files.ts';
 import {
   ignoredItems,
   inventoryOf,
@@ -27,7 +27,7 @@ import { setCommitAside } from '../git/set-aside.ts';
 import { mergeFrom, presentTree } from '../git/trees.ts';
 import { findFolded } from '../ledger/history.ts';
 import { operatorCheckout } from '../privacy/carry.ts';
-import type { Program } from '../program.ts';
+import { collect, type Program } from '../program.ts';
 import { note } from '../progress.ts';
 import type { Run } from './check-out.ts';
 
@@ -59,13 +59,6 @@ const noteOwnStashes = ({ id, branch }: Work, operators: ReadonlyArray<Stash>): 
       branchOf(stash) === branch && !operators.some(({ commit }) => commit === stash.commit) ? stash.commit : [],
     );
     if (own.length) yield* ownStashes(id).write(own);
-  });
-
-/** The entries made on these branches since a time, even those that are gone again. */
-const stashedOn = (branches: ReadonlyArray<string | null>, sinceMs: number): Program<ReadonlyArray<Stash>> =>
-  Effect.gen(function* () {
-    const made = branches.length ? yield* Git.stashedSince(sinceMs) : [];
-    return made.filter((stash) => branches.includes(branchOf(stash)));
   });
 
 /** What became of a stash between two trees of a checkout. */
@@ -163,11 +156,8 @@ const stateOf = (checkout: string): Program<CheckoutState | null> =>
 const statesOf = (checkouts: Iterable<string>): Program<ReadonlyArray<CheckoutState>> =>
   Effect.map(Effect.forEach(checkouts, stateOf), (states) => states.filter((state) => state !== null));
 
-const presentIn = (checkout: string, paths: ReadonlyArray<string>): Program<ReadonlyArray<string>> =>
-  Effect.gen(function* () {
-    const found = yield* Files.inspect(paths.map((path) => joinPath(checkout, path)));
-    return paths.filter((_, at) => found[at]);
-  }).pipe(Effect.orElseSucceed(() => paths));
+const stillIn = (checkout: string, paths: ReadonlyArray<string>): Program<ReadonlyArray<string>> =>
+  Effect.orElseSucceed(Effect.map(presentIn(checkout, paths), pathsOf), () => paths);
 
 /** Carried files are put back, and what a tool or Setup made can be made again. */
 const irreplaceable = ({ session: { work }, checkout, carried }: Run): Program<ReadonlyArray<string>> =>
@@ -177,7 +167,7 @@ const irreplaceable = ({ session: { work }, checkout, carried }: Run): Program<R
     const isMade = (path: string): boolean =>
       Object.hasOwn(inventory.prepared, path) ||
       [path, ...[...foldersOf(path), path].map((folder) => `${folder}/`)].some(isToolMade);
-    return yield* presentIn(
+    return yield* stillIn(
       checkout,
       inventory.private.filter((path) => !isCarried(path) && !isMade(path)),
     );
@@ -216,7 +206,7 @@ const moveBetween = (
   Effect.gen(function* () {
     const paths = pathsOf(yield* Git.changes(from, to));
     const ids = new Set(paths.flatMap((path) => dossierOwner(directory, path) ?? []));
-    const landed = new Set((yield* Effect.forEach(ids, changeOf)).flat());
+    const landed = new Set(yield* collect(ids, changeOf));
     const unexplained = paths.filter((path) => !inAnyDossier(directory, path) && !landed.has(path));
     return { paths, unexplained, isLanding: ids.size > 0 && !unexplained.length };
   });
@@ -258,7 +248,7 @@ const checkoutIssues = (work: Work, { was, is }: CheckoutChange): Program<Readon
 
 const deletionIssues = (checkout: string, ignored: ReadonlyArray<string>): Program<ReadonlyArray<Issue>> =>
   Effect.gen(function* () {
-    const present = new Set(yield* presentIn(checkout, ignored));
+    const present = new Set(yield* stillIn(checkout, ignored));
     const gone = ignored.filter((path) => !present.has(path));
     const message = `While the agent worked, ignored files were deleted in ${checkout}: ${some(gone, 10)}.`;
     const hint = 'Git has no copy of them. To keep an agent from such files, use --worktree, or list them under Carry.';
@@ -280,8 +270,8 @@ const stashIssues = (
     yield* noteOwnStashes(work, before.stashes);
     const branches = views.flatMap(({ was, is }) => [was.branch, is.branch]);
     // The operator may stash during the pass, too. Such an entry matters only if it has reached the agent's files.
-    const late = (yield* stashedOn(branches, before.atMs)).filter(
-      (stash) => !before.stashes.some(({ commit }) => commit === stash.commit),
+    const late = (branches.length ? yield* Git.stashedSince(before.atMs) : []).filter(
+      (stash) => branches.includes(branchOf(stash)) && !before.stashes.some(({ commit }) => commit === stash.commit),
     );
     if (!before.stashes.length && !late.length) return issues;
     const listed = (yield* Git.stashes).map(({ commit }) => commit);

@@ -2,6 +2,7 @@ import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
 import { type Attachment, askAgainPrompt, executorPrompt, failuresToShow } from '../../core/prompts/work.ts';
 import { maskKnown, redact } from '../../core/redact.ts';
+import { profileIn } from '../../core/spec/config.ts';
 import { obligationsOf, type Role } from '../../core/spec/work-spec.ts';
 import { clip, spellBytes } from '../../core/text.ts';
 import { joinPath } from '../../core/tree.ts';
@@ -70,15 +71,12 @@ function settingsOf({ spec, run }: Work, role: Role): { agent: string; model: st
 export const agentChoice = (work: Work, role: Role, checkout: string): Program<AgentChoice> =>
   Effect.gen(function* () {
     const { agent: name } = settingsOf(work, role);
-    const stored = yield* storedProfiles(work.spec);
-    const profiles = new Map(Object.entries(stored ?? (yield* readConfig).agents));
-    return { name, role, profile: profiles.get(name) ?? null, cwd: joinPath(checkout, work.spec.directory) };
+    const profiles = (yield* storedProfiles(work.spec)) ?? (yield* readConfig).agents;
+    return { name, role, profile: profileIn(profiles, name), cwd: joinPath(checkout, work.spec.directory) };
   });
 
 export const attach = (exchange: string, name: string, text: string): Program<Attachment> =>
-  Files.write(joinPath(exchange, name), text, { private: true }).pipe(
-    Effect.as({ path: joinPath(exchange, name), text }),
-  );
+  Effect.as(Files.write(joinPath(exchange, name), text, { private: true }), { path: joinPath(exchange, name), text });
 
 export interface TurnRequest {
   readonly role: Role;
@@ -99,6 +97,7 @@ export const takeTurn = (
 ): Program<AgentTurn | null> =>
   Effect.gen(function* () {
     const { work } = session;
+    const mask = (words: string): string => redact(words, carried.secrets);
     const draft = spellBytes((yield* Prompts)({ role, work, text }));
     const secrets = yield* session.findSecrets([draft], carried.secrets);
     const prompt = maskKnown(draft, secrets);
@@ -127,16 +126,13 @@ export const takeTurn = (
       network,
       idleMs: idle_timeout_ms,
       timeoutMs: isRationed ? timeLeftMs(work, yield* Clock.currentTimeMillis) : null,
-      onActivity: (words) => activity(redact(words, carried.secrets)),
+      onActivity: (words) => activity(mask(words)),
     };
     const tokensLeft = ((isRationed ? limitsOf(work).tokens : null) ?? Number.POSITIVE_INFINITY) - work.spent.tokens;
-    const turn = yield* askAgent(recordAndRun, request, (words) => redact(words, carried.secrets), tokensLeft);
+    const turn = yield* askAgent(recordAndRun, request, mask, tokensLeft);
 
-    const log = yield* Artifacts.put(redact(turn.log, carried.secrets));
-    const failure = turn.failure && {
-      ...turn.failure,
-      message: clip(redact(turn.failure.message, carried.secrets), FAILURE_CHARS),
-    };
+    const log = yield* Artifacts.put(mask(turn.log));
+    const failure = turn.failure && { ...turn.failure, message: clip(mask(turn.failure.message), FAILURE_CHARS) };
     if (!failure || !isSetback(failure)) return { ...turn, failure, log };
     const retry_at_ms = retryAtMs(session.work, failure, yield* Clock.currentTimeMillis);
     yield* session.observe({ type: 'agent_failed', data: { role, failure, retry_at_ms, usage: turn.usage, log } });

@@ -3,7 +3,7 @@ import { fingerprint } from '../../core/digest.ts';
 import { failure } from '../../core/errors.ts';
 import { TEST_INTEGRITY } from '../../core/guards/verdict.ts';
 import type { CommitId, TreeId } from '../../core/primitives.ts';
-import { type Validation, validationsOf } from '../../core/spec/work-spec.ts';
+import { hasGuard, type Validation, validationsOf } from '../../core/spec/work-spec.ts';
 import { pathsOf } from '../../core/tree.ts';
 import type { Baseline } from '../../core/validation/outcome.ts';
 import { unvalidated } from '../../core/work/gate.ts';
@@ -50,8 +50,7 @@ export interface Planned {
 /** Whether `test_integrity` will weigh lost tests against a declaration or `May Change`. */
 const mayExemptLoss = ({ spec, declarations, operatorEdits }: Work, purpose: Purpose): boolean =>
   purpose === 'put_back' ||
-  (spec.workflow.guards.some(({ name }) => name === TEST_INTEGRITY) &&
-    declarations.length + operatorEdits.length + spec.contract.may_change.length > 0);
+  (hasGuard(spec, TEST_INTEGRITY) && declarations.length + operatorEdits.length + spec.contract.may_change.length > 0);
 
 const isWhole = (result: ValidationResult): Program<boolean> =>
   Effect.gen(function* () {

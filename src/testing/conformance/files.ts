@@ -18,6 +18,13 @@ export const filesConformance: ReadonlyArray<ConformanceCase<Files | Project>> =
     assert.deepEqual([...((yield* files.read(`${top}/raw`, 3)) ?? [])], [0, 255, 10]);
   }),
 
+  filesCase('follows what is no link to itself, and gives no false proof of a start', function* ({ files, top }) {
+    yield* files.write(`${top}/part`, 'b');
+    yield* files.write(`${top}/whole`, 'ab');
+    assert.equal(yield* files.follow(`${top}/part`), `${top}/part`);
+    assert.equal(yield* files.isStartOf(`${top}/part`, `${top}/whole`), false);
+  }),
+
   filesCase('moves files and whole folders', function* ({ files, top }) {
     yield* files.write(`${top}/a/b/c`, '1');
     yield* files.write(`${top}/d`, '2');

@@ -117,6 +117,14 @@ describe('by what a validation reaches', () => {
       { 'jest.config.js': "module.exports = { setupFiles: ['<rootDir>/boot.js'] }", 'boot.js': '' },
       ['jest.config.js', 'boot.js'],
     ],
+    ...[
+      'uv --color never run',
+      'uv -q --index-url x --python-preference system run',
+      'pdm -c x run',
+      'hatch --config x run',
+      'hatch env run -e a --',
+      'xvfb-run -p x',
+    ].map((launcher) => [`${launcher} python ci/x.py`, { 'ci/x.py': '' }, ['ci/x.py']]),
     ['uv run pytest checks src', { 'checks/a.py': 'def test_a(): pass', 'src/a.py': '' }, ['checks/a.py']],
     [
       'tox',

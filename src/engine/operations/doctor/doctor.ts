@@ -22,7 +22,7 @@ import {
 import { fromFeatures } from '../../feature.ts';
 import { projectRoot } from '../../files.ts';
 import { DETACHED, identityIssues, NO_COMMITS, operationIssues } from '../../git/refs.ts';
-import type { Program, Services } from '../../program.ts';
+import { collect, type Program, type Services } from '../../program.ts';
 import { masked } from '../../secrets.ts';
 import { verifyLedgers } from '../ledger/verify.ts';
 import { ownedIssues, RELEASE, readInstallManifest, surveyOwned } from '../project/owned-files.ts';
@@ -146,7 +146,7 @@ export const diagnose = (request: DoctorRequest, needs: ReadonlyArray<DoctorChec
     const due = [...CHECKS, ...(yield* fromFeatures('doctor')).flat()].filter(
       (check) => check.topics.includes(request.topic ?? 'general') && needs.includes(check.needs),
     );
-    return (yield* Effect.forEach(due, (check) => perform(check, request))).flat();
+    return yield* collect(due, (check) => perform(check, request));
   });
 
 /** Looks at the machine and the project, and changes neither. Calls no model, unless `modelCheck` asks. */

@@ -1,21 +1,21 @@
 import * as Arr from 'effect/Array';
 import * as Effect from 'effect/Effect';
 import * as Either from 'effect/Either';
+import * as Schema from 'effect/Schema';
 import { parseNotify } from '../../../core/documents/config.ts';
-import { parseWorkflow, statedIn } from '../../../core/documents/workflow.ts';
 import { issue } from '../../../core/issue.ts';
-import { ALWAYS_PROTECTED, CONFIG_FILES, WORKFLOW_FILE } from '../../../core/places.ts';
+import { ALWAYS_PROTECTED, CONFIG_FILES } from '../../../core/places.ts';
+import { answerSchemaOf } from '../../../core/prompts/render.ts';
 import { redact } from '../../../core/redact.ts';
 import { commandWords } from '../../../core/shell/command-words.ts';
 import {
-  type AgentProfile,
   AgentRole,
   type AgentSelection,
   type Config,
   isBuiltIn,
   launchIssues,
+  profileIn,
   roleIssues,
-  withPolicy,
 } from '../../../core/spec/config.ts';
 import type { Workflow } from '../../../core/spec/work-spec.ts';
 import { oneLine, plural } from '../../../core/text.ts';
@@ -28,8 +28,8 @@ import { Runner } from '../../../services/runner.ts';
 import { sandboxIssues } from '../../checks/launch.ts';
 import { asFatal, asWarning, type DoctorCheck, info, orInfo, type Remark, warn } from '../../diagnosis.ts';
 import { projectRoot, readProjectSource } from '../../files.ts';
-import { orRefuse, type Program, refuseIf } from '../../program.ts';
-import { readConfig, readWorkflow } from '../../settings.ts';
+import { collect, type Program, refuseIf } from '../../program.ts';
+import { type ProjectSettings, readConfig, readSettings, readWorkflow } from '../../settings.ts';
 import { checkConfig, checkWorkflow, type SchemaCheck } from '../project/schemas.ts';
 
 const UNCHECKED = warn('Not checked, since the settings cannot be read.', 'Fix them, and run this again.');
@@ -39,21 +39,7 @@ const given = <A>(
   settings: Program<A>,
   look: (settings: A) => Program<ReadonlyArray<Remark>>,
 ): Program<ReadonlyArray<Remark>> =>
-  Effect.flatMap(Effect.either(settings), (read) =>
-    Either.isRight(read) ? look(read.right) : Effect.succeed([UNCHECKED]),
-  );
-
-interface ProjectSettings {
-  readonly workflow: Workflow;
-  readonly config: Config;
-}
-
-/** As a work that was created now would have them. */
-const readSettings: Program<ProjectSettings> = Effect.gen(function* () {
-  const source = yield* readProjectSource(WORKFLOW_FILE);
-  const [written, config] = [yield* orRefuse(parseWorkflow(source)), yield* readConfig];
-  return { config, workflow: withPolicy(written, statedIn(written, source?.text ?? null), config.execution_policy) };
-});
+  Effect.matchEffect(settings, { onSuccess: look, onFailure: () => Effect.succeed([UNCHECKED]) });
 
 const readable = (checks: Program<ReadonlyArray<SchemaCheck>>): Program<ReadonlyArray<Remark>> =>
   Effect.map(checks, (files) =>
@@ -194,15 +180,7 @@ const VERSION_TIMEOUT_MS = 10_000;
 const TURN_TIMEOUT_MS = 120_000;
 
 const PROMPT = 'This only tests the connection. Use no tool and change nothing. Answer with the JSON {"ok": true}.';
-const ANSWER = {
-  type: 'object',
-  properties: { ok: { type: 'boolean' } },
-  required: ['ok'],
-  additionalProperties: false,
-};
-
-const profileOf = ({ config }: ProjectSettings, name: string): AgentProfile | null =>
-  new Map(Object.entries(config.agents)).get(name) ?? null;
+const ANSWER = answerSchemaOf(Schema.Struct({ ok: Schema.Boolean }));
 
 const versionOf = (choice: AgentChoice): Program<string> =>
   Effect.gen(function* () {
@@ -220,7 +198,7 @@ const examine = (settings: ProjectSettings, name: string): Program<ReadonlyArray
   Effect.gen(function* () {
     const { execution, review } = settings.workflow;
     const [executes, reviews] = [execution.agent === name, review.agent === name && review.budget > 0];
-    const agent = { name, profile: profileOf(settings, name) };
+    const agent = { name, profile: profileIn(settings.config.agents, name) };
     const fit = AgentRole.literals.find((role) => !launchIssues(agent, role).length);
     const role = executes ? 'executor' : reviews ? 'reviewer' : fit;
     if (!role) return [info(`${name} has no role in which Assay would start it.`)];
@@ -237,24 +215,21 @@ function everyAgent(settings: ProjectSettings): Program<ReadonlyArray<Remark>> {
   const { workflow, config } = settings;
   const selections = [workflow.execution, workflow.review, ...Object.values(config.execution_policy)];
   const names = new Set([...selections.flatMap((each) => each?.agent ?? []), ...Object.keys(config.agents)]);
-  return Effect.map(
-    Effect.forEach(names, (name) => examine(settings, name)),
-    Arr.flatten,
-  );
+  return collect(names, (name) => examine(settings, name));
 }
 
-const validationSandbox = (workflow: Workflow): Program<ReadonlyArray<Remark>> =>
-  Effect.gen(function* () {
-    if (!workflow.execution.validation_sandbox) return [];
-    const issues = yield* sandboxIssues(OWNER, { workflow, directory: (yield* Project).directory, agents: null });
-    return orInfo(issues.map(asFatal), "Codex's sandbox can confine validations.");
-  });
+const validationSandbox: Program<ReadonlyArray<Remark>> = Effect.gen(function* () {
+  const workflow = yield* Effect.orElseSucceed(readWorkflow, () => null);
+  if (!workflow?.execution.validation_sandbox) return [];
+  const issues = yield* sandboxIssues(OWNER, { workflow, directory: (yield* Project).directory, agents: null });
+  return orInfo(issues.map(asFatal), "Codex's sandbox can confine validations.");
+});
 
 /** Even an executor is asked as a reviewer, which may not write. */
 const tryModel = (settings: ProjectSettings, { agent, model, reasoning_effort }: AgentSelection): Program<Remark> =>
   Effect.gen(function* () {
     const exchange = joinPath((yield* Project).workspace, OWNER);
-    const profile = profileOf(settings, agent);
+    const profile = profileIn(settings.config.agents, agent);
     const turn = yield* (yield* Agent)
       .run({
         name: agent,
@@ -290,12 +265,7 @@ function everyModel(settings: ProjectSettings): Program<ReadonlyArray<Remark>> {
 
 export const AGENT_CHECKS: ReadonlyArray<DoctorCheck> = [
   { name: 'agent', topics: ['general'], needs: 'folder', run: () => given(readSettings, everyAgent) },
-  {
-    name: 'sandbox',
-    topics: ['general'],
-    needs: 'folder',
-    run: () => Effect.matchEffect(readWorkflow, { onFailure: () => Effect.succeed([]), onSuccess: validationSandbox }),
-  },
+  { name: 'sandbox', topics: ['general'], needs: 'folder', run: () => validationSandbox },
   {
     name: 'model',
     topics: ['general'],

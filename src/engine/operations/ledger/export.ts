@@ -17,7 +17,6 @@ import { readStream, type StoredLedger, streamLabelled, surveyStreams } from '..
 import { maskFor } from '../../privacy/mask.ts';
 import { type Program, refuseIf } from '../../program.ts';
 import { storedText } from '../../repository/facts.ts';
-import { dossierTexts } from './verify.ts';
 
 export interface ExportRequest {
   /** Only this ledger. */
@@ -54,11 +53,6 @@ const chosenLedgers = (id: string | undefined): Program<ReadonlyArray<StoredLedg
     return found;
   });
 
-const textOf = ({ work }: StoredLedger, hash: string): Program<string | null> => {
-  const copy = work && dossierTexts(work).find((each) => each.hash === hash);
-  return work && copy ? storedText(work, copy.name, hash) : Artifacts.get(hash);
-};
-
 /** Copies ledgers, and those of their artifacts that are no secret, to a folder that can be verified on its own. */
 export const exportLedgers = ({ id, out, dryRun = false }: ExportRequest = {}): Program<Exported> =>
   Effect.gen(function* () {
@@ -75,7 +69,7 @@ export const exportLedgers = ({ id, out, dryRun = false }: ExportRequest = {}): 
       const artifacts: string[] = [];
       let absent = 0;
       for (const { hash } of uses.filter(({ secret }) => !secret)) {
-        const text = yield* textOf(stored, hash);
+        const text = yield* stored.work ? storedText(stored.work, hash) : Artifacts.get(hash);
         if (text === null) absent++;
         // A masked text would not match its hash, so one that shows a secret stays behind whole.
         if (text === null || mask(text) !== text) continue;

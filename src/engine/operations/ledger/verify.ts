@@ -15,7 +15,6 @@ import { labelOf, type StreamName, WORK_STREAMS } from '../../../core/streams/na
 import { plural } from '../../../core/text.ts';
 import { joinPath } from '../../../core/tree.ts';
 import { artifactsIn } from '../../../core/work/events.ts';
-import { presetOf } from '../../../core/work/layout.ts';
 import { isFinished, type Work } from '../../../core/work/state.ts';
 import { Artifacts } from '../../../services/artifacts.ts';
 import { Files } from '../../../services/files.ts';
@@ -33,7 +32,7 @@ import {
   userStreams,
 } from '../../ledger/streams.ts';
 import type { Program } from '../../program.ts';
-import { storedText } from '../../repository/facts.ts';
+import { dossierTexts, storedText } from '../../repository/facts.ts';
 
 export interface ArtifactCount {
   readonly intact: number;
@@ -50,13 +49,6 @@ export interface ArtifactReferences extends StreamName {
   readonly firstPrompt?: string;
 }
 
-/** The artifacts that a dossier also holds, by their names in it. */
-export const dossierTexts = (work: Work): ReadonlyArray<{ readonly name: string; readonly hash: string }> => [
-  { name: presetOf(work.spec).brief, hash: work.spec.texts.brief },
-  { name: presetOf(work.spec).contract, hash: work.spec.texts.contract },
-  ...evidenceFiles(work),
-];
-
 /** What an open work cannot do without. Where it was not run here, its dossier serves as the store. */
 const lostEvidence = (
   { work, firstPrompt }: ArtifactReferences,
@@ -72,7 +64,7 @@ const lostEvidence = (
     const issues: Issue[] = [];
     for (const { name, hash } of dossierTexts(work).filter(({ hash }) => absent.has(hash))) {
       const isLog = logs.includes(hash);
-      if (!(isLog && ranHere) && (yield* storedText(work, name, hash)) !== null) continue;
+      if (!(isLog && ranHere) && (yield* storedText(work, hash)) !== null) continue;
       const remedy = isLog ? `check ${work.id}` : `amend ${work.id} --brief FILE --contract FILE`;
       issues.push(lost(`its stored ${name}`, remedy));
     }

@@ -1,5 +1,4 @@
 import * as Effect from 'effect/Effect';
-import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
 import type { Commands } from '../../../core/detect/commands.ts';
 import { isCovered, PRE_COMMIT_ID, type PreCommit } from '../../../core/detect/pre-commit.ts';
@@ -16,7 +15,7 @@ import { Files } from '../../../services/files.ts';
 import { Git } from '../../../services/git.ts';
 import { Home } from '../../../services/home.ts';
 import { Project } from '../../../services/project.ts';
-import { projectRoot, readProjectSource, readText } from '../../files.ts';
+import { decodeStored, projectRoot, readProjectSource, readText } from '../../files.ts';
 import { detectIn, preCommitIn } from '../../inputs/draft.ts';
 import { orRefuse, type Program, refuseIf } from '../../program.ts';
 import {
@@ -30,7 +29,7 @@ import {
 
 // Each project has a file of its own, so that two `init`s need no lock and a bad entry spoils no other.
 
-const Entry = Schema.parseJson(Schema.Struct({ root: Schema.String.pipe(Schema.pattern(/^\/[^\0]*$/)) }));
+const Entry = Schema.Struct({ root: Schema.String.pipe(Schema.pattern(/^\/[^\0]*$/)) });
 
 export interface Registered {
   readonly entry: string;
@@ -43,7 +42,7 @@ const registryFolder: Program<string> = Effect.map(Home, ({ folder }) => joinPat
 const register = (root: string): Program<void> =>
   Effect.gen(function* () {
     const entry = joinPath(yield* registryFolder, `${digest(root).slice(0, 16)}.json`);
-    yield* Files.write(entry, `${Schema.encodeSync(Entry)({ root })}\n`);
+    yield* Files.write(entry, `${JSON.stringify(Entry.make({ root }))}\n`);
   });
 
 export const registeredProjects: Program<ReadonlyArray<Registered>> = Effect.gen(function* () {
@@ -53,7 +52,7 @@ export const registeredProjects: Program<ReadonlyArray<Registered>> = Effect.gen
     Effect.gen(function* () {
       const entry = joinPath(folder, name);
       const text = yield* Effect.orElseSucceed(readText(entry), () => null);
-      return { entry, root: Option.getOrNull(Schema.decodeUnknownOption(Entry)(text))?.root ?? null };
+      return { entry, root: decodeStored(Entry, text)?.root ?? null };
     }),
   );
   return found.sort((a, b) => (a.root ?? '').localeCompare(b.root ?? '', 'en'));

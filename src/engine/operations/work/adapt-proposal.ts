@@ -12,11 +12,11 @@ import {
 import type { AgentPreference } from '../../../core/spec/config.ts';
 import type { Workflow } from '../../../core/spec/work-spec.ts';
 import { plural } from '../../../core/text.ts';
-import { joinPath } from '../../../core/tree.ts';
+import { joinPath, pathsOf } from '../../../core/tree.ts';
 import { addUsage, type Usage } from '../../../core/work/records.ts';
 import { Artifacts } from '../../../services/artifacts.ts';
 import { Files } from '../../../services/files.ts';
-import { type Document, readDocument } from '../../files.ts';
+import { type Document, presentIn, readDocument } from '../../files.ts';
 import type { Program } from '../../program.ts';
 import { note } from '../../progress.ts';
 import { readWorkflow } from '../../settings.ts';
@@ -72,8 +72,7 @@ const draft = (
 
 const refuseToReplace = (paths: ReadonlyArray<string>): Program<void> =>
   Effect.gen(function* () {
-    const found = yield* Files.inspect(paths);
-    const taken = paths.filter((_, at) => found[at]);
+    const taken = pathsOf(yield* presentIn('', paths));
     if (!taken.length) return;
     return yield* failure(
       'invalid_input',

@@ -2,7 +2,7 @@ import * as Effect from 'effect/Effect';
 import { digest } from '../../../core/digest.ts';
 import { renderPolicy } from '../../../core/documents/policy.ts';
 import { renderReview } from '../../../core/dossier/review.ts';
-import { errorOf } from '../../../core/errors.ts';
+import { failure } from '../../../core/errors.ts';
 import { type Issue, issue } from '../../../core/issue.ts';
 import type { CommitId, TreeId, WorkId } from '../../../core/primitives.ts';
 import { validationsOf } from '../../../core/spec/work-spec.ts';
@@ -16,14 +16,14 @@ import { Git } from '../../../services/git.ts';
 import { Lock } from '../../../services/lock.ts';
 import { Project } from '../../../services/project.ts';
 import { sandboxIssues } from '../../checks/launch.ts';
-import { baseTipOf, holderOf, NO_COMMITS, tipOf, workTip } from '../../git/refs.ts';
+import { baseTipOf, headCommit, holderOf, tipOf, workTip } from '../../git/refs.ts';
 import { pointAt, presentTree } from '../../git/trees.ts';
 import { checkCopies } from '../../ledger/copies.ts';
 import { type History, readHistory } from '../../ledger/history.ts';
 import { Session } from '../../ledger/session.ts';
 import { readCarried } from '../../privacy/carry.ts';
 import { type Program, refuseIf, type Scoped } from '../../program.ts';
-import { gateFacts } from '../../repository/facts.ts';
+import { gateFacts, snapshotTexts } from '../../repository/facts.ts';
 import { baselineOn, validateTree } from '../../steps/validate.ts';
 import { openSession, unlessStopped } from './open.ts';
 import { runSession } from './run.ts';
@@ -93,19 +93,14 @@ export interface Verification extends Point {
 const commitToVerify = ({ work, live }: History): Program<string> =>
   Effect.gen(function* () {
     const landed = work.merged?.by === 'assay' ? yield* Git.resolve(work.merged.commit) : null;
-    const commit =
-      landed ?? (live ? yield* tipOf(work.branch) : null) ?? (yield* Git.head((yield* Project).checkout)).commit;
-    return commit ?? (yield* errorOf([NO_COMMITS]));
+    return landed ?? (live ? yield* tipOf(work.branch) : null) ?? (yield* headCommit);
   });
 
 /** A reader of the pull request trusts these files, so they must be the ones that the ledger speaks of. */
 const snapshotIssues = ({ id, spec }: Work, commit: CommitId): Program<ReadonlyArray<Issue>> =>
   Effect.gen(function* () {
     const issues: Issue[] = [];
-    for (const [name, hash] of [
-      [presetOf(spec).brief, spec.texts.brief],
-      [presetOf(spec).contract, spec.texts.contract],
-    ] as const) {
+    for (const { name, hash } of snapshotTexts(spec)) {
       const texts = yield* Git.read(commit, dossierPaths(spec.directory, id, name));
       if (texts.some((text) => text !== null && digest(text) === hash)) continue;
       const hint = `Run \`assay work resume ${id}\` where the work was done. It restores the file.`;
@@ -152,10 +147,10 @@ export const verifyWork = (id: WorkId): Program<Verification> =>
     };
     if (recorded.length) return { ...verified, validations: [], issues: recorded };
 
-    const baseCommit = landed ? yield* Git.resolve(`${point.commit}^`) : yield* Git.resolve(work.base?.commit ?? '');
+    const baseCommit = yield* Git.resolve(landed ? `${point.commit}^` : (work.base?.commit ?? ''));
     if (!baseCommit && validationsOf(work.spec).some(({ expect }) => expect === 'no-worse')) {
       const message = `A no-worse check needs the base commit ${shortId(work.base?.commit ?? '')}, which this clone lacks.`;
-      return yield* errorOf([issue('not_found', message, 'Run `git fetch --unshallow`.')]);
+      return yield* failure('not_found', message, 'Run `git fetch --unshallow`.');
     }
     yield* refuseIf(yield* sandboxIssues(work.id, work.spec));
     const base = yield* pointAt(work, baseCommit ?? point.commit);

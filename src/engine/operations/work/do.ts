@@ -2,12 +2,11 @@ import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
 import { isCovered, type PreCommit } from '../../../core/detect/pre-commit.ts';
 import { workIdFrom } from '../../../core/documents/work-id.ts';
-import { errorOf } from '../../../core/errors.ts';
 import type { WorkId } from '../../../core/primitives.ts';
 import { some, timeStamp } from '../../../core/text.ts';
 import { Git } from '../../../services/git.ts';
 import { Project } from '../../../services/project.ts';
-import { baseTipOf, identityIssues, NO_COMMITS, operationIssues } from '../../git/refs.ts';
+import { baseTipOf, headCommit, identityIssues, operationIssues } from '../../git/refs.ts';
 import { detectIn, draftInputs, preCommitIn, type TaskDraft } from '../../inputs/draft.ts';
 import { snapshotSpec, withObligatoryReview } from '../../inputs/snapshot.ts';
 import { findFolded } from '../../ledger/history.ts';
@@ -58,10 +57,11 @@ export const doTask = (request: DoRequest): Program<RunOutcome> =>
     const { task, checks = [], id: given, base, here = false, ...options } = request;
     if (given !== undefined) yield* findFolded(given);
     const { checkout } = yield* Project;
-    const head = yield* Git.head(checkout);
-    const { commit } = head;
-    if (!commit) return yield* errorOf([NO_COMMITS]);
-    yield* refuseIf([...(yield* identityIssues), ...(here ? operationIssues(checkout, head) : [])]);
+    const commit = yield* headCommit;
+    yield* refuseIf([
+      ...(yield* identityIssues),
+      ...(here ? operationIssues(checkout, yield* Git.head(checkout)) : []),
+    ]);
     const spec = yield* snapshotSpec(yield* draftInputs({ task, checks, base }));
     const id = given ?? (yield* unusedId(workIdFrom(yield* maskTyped(task)), spec, base));
     const session = yield* recordCreation(id, spec, base);

@@ -1,6 +1,7 @@
 import * as Effect from 'effect/Effect';
 import { failure } from '../../../core/errors.ts';
 import type { TreeId, WorkId } from '../../../core/primitives.ts';
+import { ofType } from '../../../core/streams/audit.ts';
 import { oneLine, plain } from '../../../core/text.ts';
 import { finishedIssues, unlandableIssues } from '../../../core/work/decide.ts';
 import type { DataOf } from '../../../core/work/events.ts';
@@ -23,7 +24,7 @@ import {
 import { dossiersAfterMerge, pointAt } from '../../git/trees.ts';
 import type { Session } from '../../ledger/session.ts';
 import { cleanHistory } from '../../privacy/leaks.ts';
-import { type Program, refuseIf, type Scoped } from '../../program.ts';
+import { collect, type Program, refuseIf, type Scoped } from '../../program.ts';
 import { obstructionIssues, planMove } from '../../repository/checkout.ts';
 import { dossierEdits, publish } from '../../repository/dossier.ts';
 import { gateFacts, landedElsewhere } from '../../repository/facts.ts';
@@ -45,9 +46,7 @@ const strategyFor = ({ work, history }: Session, base: Point): Program<Strategy>
   Effect.gen(function* () {
     const { merge } = work.spec.workflow.handoff;
     if (merge === 'squash') return merge;
-    const bases = history.events.flatMap(({ type, data }) =>
-      type === 'checkout_started' || type === 'base_merged' ? data.base.commit : [],
-    );
+    const bases = ofType(history.events, 'checkout_started', 'base_merged').map(({ data }) => data.base.commit);
     return (yield* Effect.every(bases, (commit) => Git.isAncestor(commit, base.commit))) ? merge : 'squash';
   });
 
@@ -73,7 +72,7 @@ const landingCommit = ({ work, history }: Session, base: Point, tree: TreeId, me
 const land = (session: Session): Program<void> =>
   Effect.gen(function* () {
     const base = yield* pointAt(session.work, yield* baseTipOf(session.work));
-    const checks = (yield* Effect.forEach(yield* fromFeatures('inheritedChecks'), (of) => of(session.work))).flat();
+    const checks = yield* collect(yield* fromFeatures('inheritedChecks'), (of) => of(session.work));
     const inherited = checks.length ? checks.map(({ id }) => id) : undefined;
     const tree = yield* unlessStopped(session, provenTree(session, base, checks));
     const { work } = session;

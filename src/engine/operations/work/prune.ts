@@ -1,6 +1,7 @@
 import * as Effect from 'effect/Effect';
 import { DETACHED_LOGS, SCOUT_FILES } from '../../../core/places.ts';
 import type { WorkId } from '../../../core/primitives.ts';
+import { ofType } from '../../../core/streams/audit.ts';
 import { isWithin, joinPath } from '../../../core/tree.ts';
 import { isFinished, type Work } from '../../../core/work/state.ts';
 import { Artifacts } from '../../../services/artifacts.ts';
@@ -10,11 +11,12 @@ import { Lock } from '../../../services/lock.ts';
 import { Project } from '../../../services/project.ts';
 import { ROOMS, roomsIn } from '../../checks/clean-room.ts';
 import { fromFeatures, type Prunable, type PruneItem } from '../../feature.ts';
+import { presentIn } from '../../files.ts';
 import { branchRef, holderOf, pinRef, tipOf } from '../../git/refs.ts';
 import { planRemoval } from '../../git/set-aside.ts';
 import { pointAt } from '../../git/trees.ts';
 import { findHistory, type History, isHeld, liveIds, liveText, readFolded } from '../../ledger/history.ts';
-import type { Program } from '../../program.ts';
+import { collect, type Program } from '../../program.ts';
 import { asOfNow } from '../../repository/facts.ts';
 
 export interface Pruned {
@@ -33,18 +35,15 @@ const HASH = /\b[0-9a-f]{64}\b/g;
 const cleanRooms: Program<ReadonlyArray<Prunable>> = Effect.gen(function* () {
   const { workspace } = yield* Project;
   const rooms = Array.from({ length: ROOMS }, (_, at) => joinPath(roomsIn(workspace), String(at + 1)));
-  const found = yield* Files.inspect(rooms);
-  return yield* Effect.forEach(
-    rooms.filter((_, at) => found[at]),
-    (name) =>
-      Effect.map(Lock.holder(name), (holder): Prunable => {
-        const item = { kind: 'clean_room', name, work: null } as const;
-        if (holder) return { ...item, because: `it is in use for ${holder.purpose}` };
-        return {
-          ...item,
-          remove: Effect.scoped(Effect.andThen(Lock.hold(name, 'pruning'), Files.remove([`${name}.json`, name]))),
-        };
-      }),
+  return yield* Effect.forEach(yield* presentIn('', rooms), ({ path: name }) =>
+    Effect.map(Lock.holder(name), (holder): Prunable => {
+      const item = { kind: 'clean_room', name, work: null } as const;
+      if (holder) return { ...item, because: `it is in use for ${holder.purpose}` };
+      return {
+        ...item,
+        remove: Effect.scoped(Effect.andThen(Lock.hold(name, 'pruning'), Files.remove([`${name}.json`, name]))),
+      };
+    }),
   );
 });
 
@@ -83,9 +82,7 @@ const scoutFilesOf = ({ id }: Work): Program<ReadonlyArray<Prunable>> =>
 /** What the operator wrote stays for good. Output, prompts and censuses go, unless another work's ledger names them. */
 const artifactsOf = (pruned: ReadonlyArray<History>, others: ReadonlyArray<string>): Program<ReadonlyArray<Prunable>> =>
   Effect.gen(function* () {
-    const written = pruned.flatMap(({ events }) =>
-      events.filter(({ type }) => type === 'work_created' || type === 'work_amended' || type === 'drift_noticed'),
-    );
+    const written = pruned.flatMap(({ events }) => ofType(events, 'work_created', 'work_amended', 'drift_noticed'));
     const needed = new Set([...others, JSON.stringify(written)].flatMap((text) => text.match(HASH) ?? []));
     const owners = new Map(
       pruned.flatMap(({ work, text }) => (text.match(HASH) ?? []).map((hash) => [hash, work.id] as const)),
@@ -113,15 +110,15 @@ export const prune = ({
       const history =
         id === undefined || id === name ? yield* Effect.orElseSucceed(findHistory(name), () => null) : null;
       const work = history?.work && !(yield* isHeld(name)) ? yield* asOfNow(history.work) : null;
-      if (work) for (const prunable of yield* fromFeatures('prunable')) ofFeatures.push(...(yield* prunable(work)));
+      if (work) ofFeatures.push(...(yield* collect(yield* fromFeatures('prunable'), (prunable) => prunable(work))));
       if (history && work && isFinished(work)) finished.push({ ...history, work });
       else others.push(yield* liveText(name));
     }
     const findings = [
       ...(id === undefined ? yield* cleanRooms : []),
       ...ofFeatures,
-      ...(yield* Effect.forEach(finished, ({ work }) => checkoutsOf(work))).flat(),
-      ...(yield* Effect.forEach(finished, ({ work }) => scoutFilesOf(work))).flat(),
+      ...(yield* collect(finished, ({ work }) => checkoutsOf(work))),
+      ...(yield* collect(finished, ({ work }) => scoutFilesOf(work))),
       ...(yield* artifactsOf(finished, others)),
     ];
     const saved: Array<Pruned['saved'][number]> = [];

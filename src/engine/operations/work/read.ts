@@ -4,12 +4,12 @@ import * as Option from 'effect/Option';
 import * as Stream from 'effect/Stream';
 import { parseWorkId } from '../../../core/documents/work-id.ts';
 import { type Recommendation, renderReport } from '../../../core/dossier/pages.ts';
-import { evidenceFiles } from '../../../core/dossier/review.ts';
 import { type AssayError, failure } from '../../../core/errors.ts';
 import { type Issue, issue } from '../../../core/issue.ts';
 import type { CommitId, WorkId } from '../../../core/primitives.ts';
 import { maskKnown } from '../../../core/redact.ts';
 import { validationsOf } from '../../../core/spec/work-spec.ts';
+import { ofType } from '../../../core/streams/audit.ts';
 import { shortId, some } from '../../../core/text.ts';
 import { pathsOf } from '../../../core/tree.ts';
 import { finishedIssues } from '../../../core/work/decide.ts';
@@ -69,16 +69,11 @@ export const workDiff = (
 const OWN_TREES: ReadonlyArray<Purpose> = ['base', 'candidate', 'present', 'merged'];
 
 const gone = (what: string): Program<never> =>
-  Effect.fail(failure('artifact_missing', `${what} is not stored here.`, 'It was pruned, or made in another clone.'));
+  failure('artifact_missing', `${what} is not stored here.`, 'It was pruned, or made in another clone.');
 
 /** A stored text, or else the dossier's copy of it. */
-function textOf(work: Work, hash: string, what: string): Program<string> {
-  const copies = [...evidenceFiles(work), { name: presetOf(work.spec).brief, hash: work.spec.texts.brief }];
-  const name = copies.find((copy) => copy.hash === hash)?.name ?? '';
-  return Effect.flatMap(storedText(work, name, hash), (text) =>
-    text === null ? gone(what) : withoutSecrets(work, text),
-  );
-}
+const textOf = (work: Work, hash: string, what: string): Program<string> =>
+  Effect.flatMap(storedText(work, hash), (text) => (text === null ? gone(what) : withoutSecrets(work, text)));
 
 /** A document, prompt or output that an event names by its hash. Settings and whatever is held out are refused. */
 export const workText = (id: WorkId, hash: string): Program<string> =>
@@ -96,10 +91,8 @@ export const validationOutput = (
 ): Program<{ readonly result: ValidationResult; readonly output: string }> =>
   Effect.gen(function* () {
     const { work, events } = yield* readHistory(id);
-    const results = events.flatMap(({ type, data }) =>
-      type === 'validation_recorded' && data.id === name ? [data] : [],
-    );
-    const result = results.findLast(({ purpose }) => (on ? [on] : OWN_TREES).includes(purpose));
+    const results = ofType(events, 'validation_recorded').map(({ data }) => data);
+    const result = results.findLast((each) => each.id === name && (on ? [on] : OWN_TREES).includes(each.purpose));
     if (!result) {
       const known = some(validationsOf(work.spec).map((validation) => validation.id));
       return yield* failure(
@@ -118,12 +111,8 @@ export const passTranscript = (
 ): Program<{ readonly prompt: string; readonly output: string }> =>
   Effect.gen(function* () {
     const { events } = yield* readHistory(id);
-    const prompt = events
-      .flatMap(({ type, data }) => (type === 'pass_started' && data.pass === pass ? [data.prompt] : []))
-      .at(-1);
-    const log = events
-      .flatMap(({ type, data }) => (type === 'pass_finished' && data.pass === pass ? [data.log] : []))
-      .at(-1);
+    const prompt = ofType(events, 'pass_started').findLast(({ data }) => data.pass === pass)?.data.prompt;
+    const log = ofType(events, 'pass_finished').findLast(({ data }) => data.pass === pass)?.data.log;
     if (!prompt) return yield* failure('not_found', `${id} has no pass ${pass}.`, `Run \`assay work log ${id}\`.`);
     return {
       prompt: (yield* Artifacts.get(prompt)) ?? (yield* gone(`The prompt of pass ${pass}`)),
@@ -133,10 +122,7 @@ export const passTranscript = (
 
 /** The process that is at work on it now, if there is one. It reads no ledger, so it is cheap to poll. */
 export const workHolder = (id: WorkId): Program<LockHolder | null> =>
-  Effect.gen(function* () {
-    yield* orRefuse(parseWorkId(id));
-    return yield* Lock.holder(streamOf(id));
-  });
+  Effect.zipRight(orRefuse(parseWorkId(id)), Lock.holder(streamOf(id)));
 
 const POLL_MS = 300;
 

@@ -19,7 +19,7 @@ import { guardSettingIssues } from '../../guards/registry.ts';
 import { checkCopies } from '../../ledger/copies.ts';
 import { readFolded, readHistory, streamOf } from '../../ledger/history.ts';
 import type { Session } from '../../ledger/session.ts';
-import { type Program, refuseIf, type Scoped } from '../../program.ts';
+import { collect, type Program, refuseIf, type Scoped } from '../../program.ts';
 import { note } from '../../progress.ts';
 import { type Site, siteIssues, siteOf } from '../../repository/checkout.ts';
 import { publish, snapshotFiles } from '../../repository/dossier.ts';
@@ -55,23 +55,21 @@ export const agentIssues = (work: Work, site: Site, options: RunOptions): Progra
       (executes && (options.review_budget ?? limitsOf(work).reviewBudget) > 0 && review.agent !== execution.agent);
     const roles: Role[] = [...(executes ? ['executor' as const] : []), ...(reviews ? ['reviewer' as const] : [])];
     const root = site.entry === 'worktree' ? (yield* Project).checkout : site.checkout;
-    const found = yield* Effect.forEach(roles, (role) =>
+    const found = yield* collect(roles, (role) =>
       issuesOf(Effect.flatMap(agentChoice(work, role, root), agent.check).pipe(Effect.as([]))),
     );
     return [
-      ...found.flat(),
+      ...found,
       ...(yield* sandboxIssues(work.id, work.spec)),
       ...(yield* guardSettingIssues(work.spec.workflow)),
     ];
   });
 
 const busyIssues = ({ checkout }: Site): Program<ReadonlyArray<Issue>> =>
-  Lock.holder(checkout).pipe(
-    Effect.map((holder) =>
-      holder
-        ? [issue('checkout_busy', `${checkout} is in use by ${holder.purpose}.`, 'Wait for it, or pass --worktree.')]
-        : [],
-    ),
+  Effect.map(Lock.holder(checkout), (holder) =>
+    holder
+      ? [issue('checkout_busy', `${checkout} is in use by ${holder.purpose}.`, 'Wait for it, or pass --worktree.')]
+      : [],
   );
 
 /** Why the agent could not be set to work at a site. Changes nothing. */
@@ -189,11 +187,9 @@ export const runSession = (session: Session, options: RunOptions, worktree: bool
 
 /** Drives the agent from wherever the ledger stands until the gate would open, or a limit or the agent stops it. */
 export const runWork = (id: WorkId, { worktree = false, ...options }: RunRequest = {}): Program<RunOutcome> =>
-  Effect.scoped(
-    Effect.flatMap(openSession(id, 'the run'), (session) =>
-      runSession(session, { ...options, goal: 'complete' }, worktree),
-    ),
-  );
+  Effect.flatMap(openSession(id, 'the run'), (session) =>
+    runSession(session, { ...options, goal: 'complete' }, worktree),
+  ).pipe(Effect.scoped);
 
 /** Has the present tree validated and reviewed, with no pass by the executor. */
 export const reviewWork = (

@@ -5,7 +5,6 @@ import * as Schema from 'effect/Schema';
 import { failure } from '../../../core/errors.ts';
 import type { Issue } from '../../../core/issue.ts';
 import { plural } from '../../../core/text.ts';
-import { presetOf } from '../../../core/work/layout.ts';
 import { type History, readHistory } from '../../../engine/ledger/history.ts';
 import { listWorks } from '../../../engine/operations/work/list.ts';
 import type { Program } from '../../../engine/program.ts';
@@ -160,7 +159,7 @@ const pathsBetween = (from: string | undefined, to: string | undefined): Program
 /** Of a merged work. `null` if the operator asked that it not be remembered, or the brief that would say so is lost. */
 const workEpisode = ({ work, events }: History, project: string): Program<Episode | null> =>
   Effect.gen(function* () {
-    const brief = yield* storedText(work, presetOf(work.spec).brief, work.spec.texts.brief);
+    const brief = yield* storedText(work, work.spec.texts.brief);
     const user = [brief ?? '', ...operatorFindingsIn(events)];
     if (brief === null || user.some(optsOut)) return null;
 
