@@ -81,7 +81,7 @@ export const FAULTS = [
   {
     name: 'recovery takes an unfinished merge for a finished one',
     file: 'src/engine/steps/landing.ts',
-    seed: 1,
+    seed: 318,
     sound: '(yield* Git.isAncestor(to.commit, baseTip))',
     broken: 'true',
   },

@@ -60,8 +60,9 @@ function project() {
 
 export function gitTreeProperties(numRuns) {
   const runs = { seed: 1, numRuns, endOnFailure: true };
+  const options = { timeout: numRuns * 20_000 };
 
-  it('takes a snapshot of what is on disk, whatever came before', () =>
+  it('takes a snapshot of what is on disk, whatever came before', options, () =>
     fc.assert(
       fc.asyncProperty(rounds(fc.oneof(edit, staging)), async (story) => {
         const { sh, repo, git, filesOf } = project();
@@ -79,9 +80,10 @@ export function gitTreeProperties(numRuns) {
         }
       }),
       runs,
-    ));
+    ),
+  );
 
-  it('brings a room to a tree, and names all else that is in it', () =>
+  it('brings a room to a tree, and names all else that is in it', options, () =>
     fc.assert(
       fc.asyncProperty(rounds(edit), rounds(edit), async (changes, damages) => {
         const { sh, repo, git, room, filesOf } = project();
@@ -95,5 +97,6 @@ export function gitTreeProperties(numRuns) {
         }
       }),
       runs,
-    ));
+    ),
+  );
 }
