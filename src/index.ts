@@ -61,8 +61,13 @@ export type { AmendRequest, ReopenRequest } from './engine/operations/work/amend
 export type { ArchiveRequest, CiResult, CloseoutRequest } from './engine/operations/work/archive.ts';
 export type { PromptKind, WorkContext } from './engine/operations/work/by-hand.ts';
 export type { Checked, Verification } from './engine/operations/work/check.ts';
-export type { CreateRequest, ScaffoldRequest } from './engine/operations/work/create.ts';
-export type { CheckOffer, DoRequest, WatchdogRequest } from './engine/operations/work/do.ts';
+export type {
+  CheckOffer,
+  CreateRequest,
+  DoRequest,
+  ScaffoldRequest,
+  WatchdogRequest,
+} from './engine/operations/work/create.ts';
 export type { WorkReport } from './engine/operations/work/inspect.ts';
 export type { Rebuilt, WorkList } from './engine/operations/work/list.ts';
 export type { Pruned } from './engine/operations/work/prune.ts';

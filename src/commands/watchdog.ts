@@ -1,6 +1,6 @@
 import { basename, resolve } from 'node:path';
 import * as Effect from 'effect/Effect';
-import { runWatchdog } from '../engine/operations/work/do.ts';
+import { runWatchdog } from '../engine/operations/work/create.ts';
 import { reportWork } from '../engine/operations/work/read.ts';
 import { type RunOutcome, runWork } from '../engine/operations/work/run.ts';
 import type { Program, Services } from '../engine/program.ts';

@@ -19,8 +19,7 @@ export { amendWork, approveWork, reopenWork } from '../engine/operations/work/am
 export { abandonWork, archiveWork, closeOutWork, recordCi } from '../engine/operations/work/archive.ts';
 export { captureWork, importReview, workContext, workPrompt } from '../engine/operations/work/by-hand.ts';
 export { checkWork, verifyWork } from '../engine/operations/work/check.ts';
-export { createWork, scaffoldWork } from '../engine/operations/work/create.ts';
-export { doTask, preCommitOffer, runWatchdog } from '../engine/operations/work/do.ts';
+export { createWork, doTask, preCommitOffer, runWatchdog, scaffoldWork } from '../engine/operations/work/create.ts';
 export { inspectWork } from '../engine/operations/work/inspect.ts';
 export { currentWork, listWorks, rebuildIndex } from '../engine/operations/work/list.ts';
 export { prune } from '../engine/operations/work/prune.ts';

@@ -10,7 +10,7 @@ import { readStream } from '../../src/engine/ledger/streams.ts';
 import { amendWork, approveWork } from '../../src/engine/operations/work/amend.ts';
 import { abandonWork, closeOutWork, recordCi } from '../../src/engine/operations/work/archive.ts';
 import { captureWork, importReview } from '../../src/engine/operations/work/by-hand.ts';
-import { runWatchdog } from '../../src/engine/operations/work/do.ts';
+import { runWatchdog } from '../../src/engine/operations/work/create.ts';
 import { mergeWork } from '../../src/engine/operations/work/merge.ts';
 import { runWork } from '../../src/engine/operations/work/run.ts';
 import { Git } from '../../src/services/git.ts';

@@ -2,8 +2,13 @@ import * as Effect from 'effect/Effect';
 import { failure } from '../../core/errors.ts';
 import { shellWord } from '../../core/shell/quote.ts';
 import { oneLine } from '../../core/text.ts';
-import { createWork, scaffoldWork } from '../../engine/operations/work/create.ts';
-import { type CheckOffer, doTask, preCommitOffer } from '../../engine/operations/work/do.ts';
+import {
+  type CheckOffer,
+  createWork,
+  doTask,
+  preCommitOffer,
+  scaffoldWork,
+} from '../../engine/operations/work/create.ts';
 import type { WorkReport } from '../../engine/operations/work/inspect.ts';
 import { prepareWork } from '../../engine/operations/work/run.ts';
 import { arg, command, flag, type Reply } from '../frame/command.ts';

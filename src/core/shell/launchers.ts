@@ -44,7 +44,7 @@ const NPX: Launcher = {
 };
 const UV_OPTIONS = 'w|with= with-requirements= from= p|python= project= directory|chdir= extra= group= package= index=';
 const UV: Launcher = { grammar: `${UV_OPTIONS} env-file=`, finds: true };
-const COVERAGE = 'r|reporter= n|include= x|exclude= e|extension= require=';
+const COVERAGE = 'r|reporter= n|include= x|exclude= e|extension= require= o|reports-dir|report-dir= src=';
 const PYTHON_TOOL: Launcher = { grammar: 'e|env= p|project= python=', group: true };
 const CONDA: Launcher = { grammar: 'n|name= p|prefix= cwd|chdir=', finds: true };
 const NPM = 'w|workspace= C|prefix|chdir= loglevel= registry=';

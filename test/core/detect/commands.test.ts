@@ -4,7 +4,7 @@ import { detectCommands, manifestsAmong } from '../../../src/core/detect/command
 import { pnpmPackages } from '../../../src/core/detect/node-package.ts';
 import { detectPreCommit } from '../../../src/core/detect/pre-commit.ts';
 import { dropsPythonPath, versionFilesOf } from '../../../src/core/detect/python.ts';
-import { SETUP_INPUT_GLOBS } from '../../../src/core/detect/setup-inputs.ts';
+import { SETUP_INPUT_GLOBS } from '../../../src/core/detect/setup-plan.ts';
 import { workIdFrom } from '../../../src/core/documents/work-id.ts';
 
 const manifest = (fields) => ({

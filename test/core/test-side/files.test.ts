@@ -124,6 +124,7 @@ describe('by what a validation reaches', () => {
       'hatch --config x run',
       'hatch env run -e a --',
       'xvfb-run -p x',
+      'c8 -o out',
     ].map((launcher) => [`${launcher} python ci/x.py`, { 'ci/x.py': '' }, ['ci/x.py']]),
     ['uv run pytest checks src', { 'checks/a.py': 'def test_a(): pass', 'src/a.py': '' }, ['checks/a.py']],
     [

@@ -1,6 +1,6 @@
 import * as Effect from 'effect/Effect';
 import { describe, expect, it } from 'vitest';
-import { doTask } from '../../../src/engine/operations/work/do.ts';
+import { doTask } from '../../../src/engine/operations/work/create.ts';
 import { workDiff } from '../../../src/engine/operations/work/read.ts';
 import { runWork } from '../../../src/engine/operations/work/run.ts';
 import { withSecrets } from '../../../src/engine/secrets.ts';

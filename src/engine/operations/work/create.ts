@@ -1,23 +1,31 @@
+import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
+import { isCovered, type PreCommit } from '../../../core/detect/pre-commit.ts';
 import { digest, fingerprint } from '../../../core/digest.ts';
 import { workIdFrom } from '../../../core/documents/work-id.ts';
 import { errorOf, failure } from '../../../core/errors.ts';
 import type { WorkId } from '../../../core/primitives.ts';
 import type { WorkSpec } from '../../../core/spec/work-spec.ts';
+import { some, timeStamp } from '../../../core/text.ts';
 import type { Work } from '../../../core/work/state.ts';
 import { Artifacts } from '../../../services/artifacts.ts';
 import { Git } from '../../../services/git.ts';
 import { Project } from '../../../services/project.ts';
-import { baseTipOf, DETACHED, NO_COMMITS, tipOf } from '../../git/refs.ts';
-import { draftInputs, type TaskDraft } from '../../inputs/draft.ts';
-import { type Documents, type Inputs, readInputs, snapshotSpec } from '../../inputs/snapshot.ts';
+import { baseTipOf, DETACHED, headCommit, identityIssues, NO_COMMITS, operationIssues, tipOf } from '../../git/refs.ts';
+import { detectIn, draftInputs, preCommitIn, type TaskDraft } from '../../inputs/draft.ts';
+import { type Documents, type Inputs, readInputs, snapshotSpec, withObligatoryReview } from '../../inputs/snapshot.ts';
 import { dossierCopy, findFolded, findHistory, type History, isHeld } from '../../ledger/history.ts';
 import { Session } from '../../ledger/session.ts';
-import type { Program, Scoped } from '../../program.ts';
-import { Observer } from '../../progress.ts';
+import { maskTyped } from '../../privacy/mask.ts';
+import { type Program, refuseIf, type Scoped } from '../../program.ts';
+import { note, Observer } from '../../progress.ts';
+import { siteOf } from '../../repository/checkout.ts';
 import { publish } from '../../repository/dossier.ts';
+import { uncommittedIn } from '../../repository/facts.ts';
+import { readWorkflow } from '../../settings.ts';
 import { reportOn, type WorkReport } from './inspect.ts';
 import { holdWork } from './open.ts';
+import { agentIssues, checkoutIssues, type RunOutcome, type RunRequest, runSession } from './run.ts';
 
 export interface CreateRequest extends Documents {
   readonly id: WorkId;
@@ -64,7 +72,7 @@ const isUntouched = ({ events, work }: History<Work | null>, spec: WorkSpec, bas
   events.length === 1 && work?.baseBranch === baseBranch && fingerprint(work.spec) === fingerprint(spec);
 
 /** `stem`, or that with a number. A work that the same request made, and that was refused before it ran, is taken up again. */
-export const unusedId = (stem: string, spec: WorkSpec, base?: string): Program<string> =>
+const unusedId = (stem: string, spec: WorkSpec, base?: string): Program<string> =>
   Effect.gen(function* () {
     const { base_branch, branch_prefix } = spec.workflow.handoff;
     const baseBranch = base ?? base_branch ?? (yield* Git.head((yield* Project).checkout)).branch;
@@ -94,7 +102,7 @@ export const recordCreation = (id: WorkId, spec: WorkSpec, base?: string): Scope
   create(id, spec, base, true);
 
 /** The history that `recordCreation` would start, or its refusal. Stores nothing, and tells no observer. */
-export const rehearseCreation = (id: WorkId, spec: WorkSpec, base?: string): Program<History> =>
+const rehearseCreation = (id: WorkId, spec: WorkSpec, base?: string): Program<History> =>
   Effect.scoped(create(id, spec, base, false)).pipe(
     Effect.provideService(Observer, () => Effect.void),
     Effect.map(({ history }) => history),
@@ -140,3 +148,79 @@ export const scaffoldWork = ({ id: given, dryRun, ...draft }: ScaffoldRequest): 
     const id = given ?? (yield* unusedId(workIdFrom(spec.title), spec, draft.base));
     return yield* establishWork(id, spec, { base: draft.base, dryRun });
   });
+
+export interface DoRequest extends Omit<RunRequest, 'worktree'> {
+  readonly task: string;
+  /** Commands that must pass. The default is the project's own test command. */
+  readonly checks?: ReadonlyArray<string>;
+  readonly id?: WorkId;
+  readonly base?: string;
+  /** Work in this checkout, not in a worktree. */
+  readonly here?: boolean;
+}
+
+export interface CheckOffer extends PreCommit {
+  /** The request's checks with this one among them. `null` if there is no command to offer. */
+  readonly checks: ReadonlyArray<string> | null;
+}
+
+/** The repository's pre-commit check, unless the request would run it anyway. */
+export const preCommitOffer = ({ checks = [], base }: Pick<DoRequest, 'checks' | 'base'>): Program<CheckOffer | null> =>
+  Effect.gen(function* () {
+    const { commit: head } = yield* Git.head((yield* Project).checkout);
+    if (!head) return null;
+    const { validations, handoff } = yield* readWorkflow;
+    const baseBranch = base ?? handoff.base_branch;
+    const commit = baseBranch ? yield* baseTipOf({ baseBranch }) : head;
+    const found = yield* preCommitIn(commit);
+    if (!found || isCovered(found, validations)) return null;
+    const standing = validations.map(({ command }) => command);
+    const { test } = yield* detectIn(commit);
+    const own = checks.length || !test || standing.includes(test.command) ? checks : [test.command];
+    if (!found.command) return { ...found, checks: null };
+    return own.includes(found.command) ? null : { ...found, checks: [...own, found.command] };
+  });
+
+/** A whole work from one sentence: creates it and runs it. Merging is still the operator's call. */
+export const doTask = (request: DoRequest): Program<RunOutcome> =>
+  Effect.gen(function* () {
+    const { task, checks = [], id: given, base, here = false, ...options } = request;
+    if (given !== undefined) yield* findFolded(given);
+    const { checkout } = yield* Project;
+    const commit = yield* headCommit;
+    yield* refuseIf([
+      ...(yield* identityIssues),
+      ...(here ? operationIssues(checkout, yield* Git.head(checkout)) : []),
+    ]);
+    const spec = yield* snapshotSpec(yield* draftInputs({ task, checks, base }));
+    const id = given ?? (yield* unusedId(workIdFrom(yield* maskTyped(task)), spec, base));
+    const session = yield* recordCreation(id, spec, base);
+    yield* note(`Created ${id}, to land on ${session.work.baseBranch}.`);
+    const { dirty } = here ? { dirty: [] } : yield* uncommittedIn(session.work, checkout, commit);
+    if (dirty.length)
+      yield* note(`The work starts from ${session.work.baseBranch}, without your uncommitted ${some(dirty, 3)}.`);
+    return yield* runSession(session, { ...options, goal: 'complete' }, !here);
+  }).pipe(Effect.scoped);
+
+export interface WatchdogRequest extends TaskDraft, Omit<RunRequest, 'review_budget'> {}
+
+/** A bounded run in this checkout that leaves no dossier and is never merged. `runWork` resumes it. */
+export const runWatchdog = (request: WatchdogRequest): Program<RunOutcome> =>
+  Effect.gen(function* () {
+    const { task, contract, checks, policies, heldOut, base, worktree = false, ...options } = request;
+    const inputs = yield* draftInputs({ task, contract, checks, policies, heldOut, base });
+    const snapshot = yield* snapshotSpec(withObligatoryReview(inputs, inputs.hasOwnContract));
+    const spec = { ...snapshot, preset: 'watchdog' as const };
+
+    const second = timeStamp(yield* Clock.currentTimeMillis).replace('Z', '');
+    const id = yield* unusedId(`watchdog-${second.replace('T', '-')}`, spec, base);
+    const run = { ...options, goal: 'complete' as const };
+    // Each attempt has an ID of its own, so one that was refused after its creation would be left behind for good.
+    const { work } = yield* rehearseCreation(id, spec, base);
+    const site = yield* siteOf(work, worktree);
+    yield* refuseIf([...(yield* checkoutIssues(work, site)), ...(yield* agentIssues(work, site, run))]);
+
+    const session = yield* recordCreation(id, spec, base);
+    yield* note(`The run is ${id}, on the branch ${work.branch} from ${work.baseBranch}.`);
+    return yield* runSession(session, run, worktree);
+  }).pipe(Effect.scoped);

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { amendWork } from '../../../../src/engine/operations/work/amend.ts';
-import { doTask } from '../../../../src/engine/operations/work/do.ts';
+import { doTask } from '../../../../src/engine/operations/work/create.ts';
 import { mergeWork } from '../../../../src/engine/operations/work/merge.ts';
 import { runWork } from '../../../../src/engine/operations/work/run.ts';
 import { approves, CONTRACT, DOSSIER, dataOf, fixes, ID, project } from '../../story.ts';

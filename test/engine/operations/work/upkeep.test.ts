@@ -6,7 +6,7 @@ import { holderOf, tipOf } from '../../../../src/engine/git/refs.ts';
 import { abandonedRef, abandonWork, archiveWork } from '../../../../src/engine/operations/work/archive.ts';
 import { mergeWork } from '../../../../src/engine/operations/work/merge.ts';
 import { prune } from '../../../../src/engine/operations/work/prune.ts';
-import { followWork } from '../../../../src/engine/operations/work/read.ts';
+import { followWork, workEvents, workText } from '../../../../src/engine/operations/work/read.ts';
 import { runWork, stopWork } from '../../../../src/engine/operations/work/run.ts';
 import { prepareScout } from '../../../../src/features/scouts/operations/scouts.ts';
 import { Git } from '../../../../src/services/git.ts';
@@ -97,6 +97,13 @@ describe('pruning', () => {
       [`docs/exec-plans/completed/${ID}/Plan.md`]: '# My plan\n',
       [`docs/exec-plans/completed/${ID}/review-evidence/VAL-1.log`]: expect.stringContaining('ok 1 - adds'),
     });
+  });
+
+  it('says that a pruned prompt is gone', async () => {
+    const world = await mergedFromWorktree();
+    const { data } = (await world.run(workEvents(ID))).find(({ type }) => type === 'pass_started');
+    await world.run(prune());
+    expect(await world.codes(workText(ID, data.prompt))).toEqual(['artifact_missing']);
   });
 
   it('keeps a worktree with uncommitted changes, and a branch with a later commit', async () => {
