@@ -23,7 +23,7 @@ it('hides no command by loading a view alone', () => {
 });
 
 it('they load no parser of documents or commands, and no driver', async () => {
-  const options = { bundle: true, write: false, metafile: true, platform: 'node', packages: 'external' };
+  const options = { bundle: true, write: false, metafile: true, platform: 'node', format: 'esm', packages: 'external' };
   const { metafile } = await build({ ...options, entryPoints: ['src/cli/main.ts'], loader: { '.md': 'text' } });
   const loaded = new Set(['src/cli/main.ts']);
   for (const file of loaded) {
