@@ -58,7 +58,7 @@ const init = command({
   run: ({ id, proposalDir, policy, base }) =>
     Effect.gen(function* () {
       const { path: folder } = yield* located(proposalDir);
-      const names = yield* (yield* Files).children(folder);
+      const names = yield* Files.children(folder);
       const fileOf = (which: 'brief' | 'contract'): { path: string } => {
         const [own, other] = [PRESETS.task[which], PRESETS.work[which]];
         return { path: joinPath(folder, !names.includes(own) && names.includes(other) ? other : own) };

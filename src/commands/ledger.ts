@@ -38,7 +38,7 @@ const byPath = <A, R>(
   Effect.gen(function* () {
     if (!typed) return null;
     const path = resolve((yield* Terminal).cwd, typed);
-    const [found] = yield* (yield* Files).inspect([path]);
+    const [found] = yield* Files.inspect([path]);
     return found || isPath(typed) || typed.endsWith('.jsonl') ? yield* use(path) : null;
   });
 

@@ -57,7 +57,7 @@ export const located = (
     const { checkout, directory } = yield* Project;
     const here = resolve((yield* Terminal).cwd, typed);
     const inProject = resolve(checkout, directory, typed);
-    const [atHand, atRoot] = yield* (yield* Files).inspect([here, inProject]);
+    const [atHand, atRoot] = yield* Files.inspect([here, inProject]);
     return { path: !atHand && atRoot ? inProject : here };
   });
 
@@ -89,6 +89,6 @@ export const destination = (typed: string): Effect.Effect<string, AssayError, Te
     const { checkout, directory } = yield* Project;
     const { cwd } = yield* Terminal;
     const here = resolve(cwd, typed);
-    const [atHand] = yield* (yield* Files).inspect([here]);
+    const [atHand] = yield* Files.inspect([here]);
     return atHand || isWithin(cwd, checkout) ? here : resolve(checkout, directory, typed);
   });

@@ -54,7 +54,7 @@ export interface GitService {
   /** The commit that a full ref name or a commit ID stands for. `null` if there is none. */
   readonly resolve: (ref: string) => Answer<string | null>;
   /** The same for many, at the cost of one. */
-  readonly resolveAll?: (refs: ReadonlyArray<string>) => Answer<ReadonlyArray<string | null>>;
+  readonly resolveAll: (refs: ReadonlyArray<string>) => Answer<ReadonlyArray<string | null>>;
   /** Full names of the refs under a prefix such as `refs/assay/fix-parser/`, sorted. */
   readonly refs: (prefix: string) => Answer<ReadonlyArray<string>>;
   /** Points a ref at a commit or a tree, or deletes it (`null`). */

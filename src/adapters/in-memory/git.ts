@@ -62,6 +62,7 @@ function objectOperations(objects: Objects): Omit<GitService, keyof CheckoutOper
 
   return {
     resolve: (ref) => Effect.sync(() => objects.resolve(ref)),
+    resolveAll: (names) => Effect.sync(() => names.map((ref) => objects.resolve(ref))),
     refs: (prefix) => Effect.sync(() => [...refs.keys()].filter((ref) => ref.startsWith(prefix)).sort()),
     setRef: (ref, id) => (id ? Effect.suspend(() => point(ref, id)) : Effect.sync(() => void refs.delete(ref))),
     moveRef: (ref, from, to) =>

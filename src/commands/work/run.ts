@@ -73,7 +73,7 @@ const runDetached = (id: string, request: RunRequest): Effect.Effect<Reply, Assa
       }
       yield* Effect.sleep(POLL_MS);
     }
-    const written = yield* (yield* Files).read(result, RESULT_BYTES);
+    const written = yield* Files.read(result, RESULT_BYTES);
     const ended = written && Option.getOrNull(decodeResult(new TextDecoder().decode(written)));
     if (!ended) return yield* failure('internal_error', 'The detached run ended without a result.', `See ${log}.`);
     if (!ended.work) return yield* errorOf(ended.issues);

@@ -61,11 +61,10 @@ export const dossierCopy = (id: WorkId): Program<LedgerCopy | null> =>
 /** The copy under a ref of Assay's own, which outlasts both the live ledger and the work's branch. */
 export const pinnedCopy = (id: WorkId): Program<LedgerCopy | null> =>
   Effect.gen(function* () {
-    const git = yield* Git;
     const paths = dossierPaths((yield* Project).directory, id, LEDGER_COPY);
     for (const pin of [pinRef(id, 'abandoned'), pinRef(id, 'candidate')]) {
-      const commit = yield* git.resolve(pin);
-      for (const [at, text] of (commit ? yield* git.read(commit, paths) : []).entries()) {
+      const commit = yield* Git.resolve(pin);
+      for (const [at, text] of (commit ? yield* Git.read(commit, paths) : []).entries()) {
         if (text) return { file: `${pin}:${paths[at]}`, text: withLineFeeds(text) };
       }
     }
@@ -197,20 +196,19 @@ export const readableWorks: Program<ReadonlyArray<Work>> = Effect.flatMap(liveId
 
 /** Whether any process is writing to the work. A run that is open while nobody is, was killed. */
 export const isHeld = (id: WorkId): Program<boolean> =>
-  Effect.flatMap(Lock, (lock) => lock.holder(streamOf(id))).pipe(Effect.map((holder) => holder !== null));
+  Lock.holder(streamOf(id)).pipe(Effect.map((holder) => holder !== null));
 
 /** Works with a ledger copy in this checkout's dossiers, apart from the `known`. Starts no process. */
 export const worksInDossiers = (known: ReadonlyArray<StreamStamp>): Program<ReadonlyArray<StreamStamp>> =>
   Effect.gen(function* () {
-    const files = yield* Files;
     const { checkout, directory } = yield* Project;
     const skipped = new Set(known.map(({ stream }) => idOf(stream)));
     const stamps = new Map<string, string>();
     for (const state of DOSSIER_STATES) {
-      const names = yield* files.children(joinPath(checkout, dossierFolder(directory, state)));
+      const names = yield* Files.children(joinPath(checkout, dossierFolder(directory, state)));
       const ids = names.filter((id) => !skipped.has(id));
       const copies = ids.map((id) => joinPath(checkout, dossierPath(directory, id, state), LEDGER_COPY));
-      for (const [at, copy] of (yield* files.inspect(copies)).entries()) {
+      for (const [at, copy] of (yield* Files.inspect(copies)).entries()) {
         if (copy?.sizeBytes) stamps.set(streamOf(ids[at] ?? ''), `${state}:${copy.stamp}`);
       }
     }
@@ -221,7 +219,7 @@ export const worksInDossiers = (known: ReadonlyArray<StreamStamp>): Program<Read
 export const pinnedWorks = (known: ReadonlyArray<StreamStamp>): Program<ReadonlyArray<StreamStamp>> =>
   Effect.gen(function* () {
     const skipped = new Set(known.map(({ stream }) => idOf(stream)));
-    const refs = yield* (yield* Git).refs('refs/assay/');
+    const refs = yield* Git.refs('refs/assay/');
     const ids = new Set(refs.map((ref) => ref.split('/')[2] ?? '').filter((id) => !skipped.has(id)));
     const found = yield* Effect.forEach(ids, (id) =>
       Effect.map(pinnedCopy(id), (copy) =>

@@ -84,7 +84,7 @@ const checkArtifacts = (
     // Not `Effect.filter`, whose time grows with the square of what it keeps.
     const unread: string[] = [];
     for (const hash of named) if ((yield* store.get(hash)) === null) unread.push(hash);
-    const onDisk = yield* (yield* Files).inspect(unread.map(store.locate));
+    const onDisk = yield* Files.inspect(unread.map(store.locate));
     const corrupt = unread.filter((_, at) => onDisk[at]);
     const absent = new Set(unread.filter((_, at) => !onDisk[at]));
     const spoiled = corrupt.map((hash) =>

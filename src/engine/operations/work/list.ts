@@ -53,14 +53,14 @@ export type GateInputs = typeof GateInputs.Type;
 
 const logStamps = (hashes: ReadonlyArray<string>): Program<ReadonlyArray<string | undefined>> =>
   Effect.gen(function* () {
-    const found = yield* (yield* Files).inspect(hashes.map((yield* Artifacts).locate));
+    const found = yield* Files.inspect(hashes.map((yield* Artifacts).locate));
     return found.map((info) => info?.stamp);
   });
 
 /** `null` if the branch or a log is not in its usual place. */
 const gateInputsOf = (work: Work): Program<GateInputs | null> =>
   Effect.gen(function* () {
-    const tip = yield* (yield* Git).resolve(branchRef(work.branch));
+    const tip = yield* Git.resolve(branchRef(work.branch));
     const hashes = evidenceFiles(work).map(({ hash }) => hash);
     const logs = (yield* logStamps(hashes)).flatMap((stamp, at) => (stamp ? { hash: hashes[at] ?? '', stamp } : []));
     return tip && logs.length === hashes.length ? { tip, logs } : null;
@@ -72,9 +72,8 @@ const unmoved = <A extends { readonly summary: WorkSummary; readonly gateInputs?
 ): Program<ReadonlyArray<A>> =>
   Effect.gen(function* () {
     if (!works.length) return [];
-    const git = yield* Git;
     const refs = works.map(({ summary }) => branchRef(summary.branch));
-    const tips = yield* git.resolveAll?.(refs) ?? Effect.forEach(refs, (ref) => git.resolve(ref));
+    const tips = yield* Git.resolveAll(refs);
     const hashes = works.flatMap(({ gateInputs }) => gateInputs?.logs.map(({ hash }) => hash) ?? []);
     const stamps = new Map((yield* logStamps(hashes)).map((stamp, at) => [hashes[at], stamp]));
     return works.filter(
@@ -198,7 +197,6 @@ const askGates = (entries: ReadonlyArray<IndexEntry>, areCheckedOut: boolean): P
 /** For a finished work, `gateInputs` has the last tip of its base that held it. Most are settled without their ledger. */
 const askBase = (branch: string, entries: ReadonlyArray<IndexEntry>): Program<ReadonlyArray<Finding>> =>
   Effect.gen(function* () {
-    const git = yield* Git;
     const tip = yield* tipOf(branch);
     const moved = entries.filter(({ gateInputs }) => gateInputs?.tip !== tip);
     if (!tip || !moved.length) return [];
@@ -206,8 +204,8 @@ const askBase = (branch: string, entries: ReadonlyArray<IndexEntry>): Program<Re
     const dossiers = new Set(pathsOf(yield* dossiersIn(directory, tip)));
     const onlyGrewFrom = yield* Effect.cachedFunction((from: string) =>
       Effect.gen(function* () {
-        if (!(yield* git.isAncestor(from, tip))) return false;
-        return !(yield* git.commitsSince(from, tip)).some(({ message }) => message.includes(REVERTS));
+        if (!(yield* Git.isAncestor(from, tip))) return false;
+        return !(yield* Git.commitsSince(from, tip)).some(({ message }) => message.includes(REVERTS));
       }),
     );
     const hasDossier = ({ summary: { id } }: IndexEntry): boolean =>
@@ -237,7 +235,7 @@ const lookAgain = (entries: ReadonlyArray<IndexEntry>): Program<ReadonlyArray<Fi
     const having = (status: WorkStatus): IndexEntry[] => entries.filter(({ summary }) => summary.status === status);
     const killed = yield* Effect.filter(having('running'), ({ summary }) => Effect.negate(isHeld(summary.id)));
     const ready = having('ready');
-    const checkedOut = new Set(ready.length ? (yield* (yield* Git).checkouts).map(({ branch }) => branch) : []);
+    const checkedOut = new Set(ready.length ? (yield* Git.checkouts).map(({ branch }) => branch) : []);
     const [elsewhere, here] = Arr.partition(ready, ({ summary }) => checkedOut.has(summary.branch));
     const judged = yield* Effect.all([askGates(here, true), askGates(elsewhere, false)], { concurrency: 2 });
     const landed = Arr.groupBy([...having('merged'), ...having('archived')], ({ summary }) => summary.base_branch);
@@ -279,7 +277,7 @@ export const rebuildIndex = ({ dryRun = false }: { readonly dryRun?: boolean } =
     const { entries, warnings } = yield* entriesGiven([]);
     if (!dryRun) {
       // Another rebuild would empty the index under this one. The lock also tells of an SQLite that cannot load.
-      yield* (yield* Lock).hold('index', 'the rebuild of the index', REBUILD_WAIT_MS);
+      yield* Lock.hold('index', 'the rebuild of the index', REBUILD_WAIT_MS);
       yield* index.forget((yield* index.rows).map(({ stream }) => stream));
       yield* index.put(entries.map(rowOf));
       // The index keeps its failures to itself.
@@ -298,7 +296,7 @@ export const currentWork = (given?: string): Program<string> =>
     if (given !== undefined) return given.normalize('NFC');
     const { works, warnings } = yield* listWorks;
     const open = works.filter(({ status }) => !FINISHED.includes(status));
-    const { branch } = yield* (yield* Git).head((yield* Project).checkout);
+    const { branch } = yield* Git.head((yield* Project).checkout);
     const here = open.find((work) => work.branch === branch || branch?.startsWith(forWorker(work.branch, '')));
     if (here) return here.id;
     // A work whose ledger cannot be read may be the one that is meant.
