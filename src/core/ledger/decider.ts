@@ -1,5 +1,5 @@
 import * as Either from 'effect/Either';
-import type { Issue } from '../issue.ts';
+import { type Issue, issue } from '../issue.ts';
 import type { AnyEvent, Recorded } from './format.ts';
 
 /** The events that a command gives, or every reason to refuse it. No events means that there is nothing to do. */
@@ -24,3 +24,10 @@ export const foldWith = <State, Event extends AnyEvent>(
 /** Gives the events unless there is an issue. */
 export const unless = <const Event>(issues: ReadonlyArray<Issue>, ...events: ReadonlyArray<Event>): Decision<Event> =>
   issues.length ? Either.left(issues) : Either.right(events);
+
+/** Gives the events whose conditions hold. */
+export const record = <const Event>(...events: ReadonlyArray<Event | false>): Decision<Event> =>
+  Either.right(events.filter((event): event is Event => event !== false));
+
+export const refuse = (...reason: Parameters<typeof issue>): Either.Either<never, ReadonlyArray<Issue>> =>
+  Either.left([issue(...reason)]);

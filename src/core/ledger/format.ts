@@ -115,6 +115,40 @@ export interface StreamKind<Event extends AnyEvent = AnyEvent> {
   readonly violations: (events: ReadonlyArray<Recorded<Event>>) => ReadonlyArray<Violation>;
 }
 
+interface StreamDefinition<C extends Catalogue>
+  extends Pick<StreamKind<EventOf<C>>, 'name' | 'folder' | 'opens'>,
+    Partial<Pick<StreamKind<EventOf<C>>, 'artifacts' | 'violations'>> {
+  /** A sentence for each type of event. */
+  readonly narrate: { readonly [Type in keyof C]: (data: Schema.Schema.Type<C[Type]['data']>) => string };
+  readonly upcasters?: ReadonlyArray<Upcaster>;
+}
+
+export const defineStream = <C extends Catalogue>(
+  catalogue: C,
+  { narrate, artifacts = () => [], violations = () => [], upcasters = [], ...naming }: StreamDefinition<C>,
+): StreamKind<EventOf<C>> => ({
+  ...naming,
+  catalogue,
+  format: ledgerFormat(catalogue, upcasters),
+  narrate: ({ type, data }) => narrate[type](data),
+  artifacts,
+  violations,
+});
+
+/** For a stream in which nothing happens twice. `actOf` names what an event does, or is `null` if that may recur. */
+export const repeatedActs =
+  <Event extends AnyEvent>(actOf: (event: Event) => string | null): StreamKind<Event>['violations'] =>
+  (events) => {
+    const seen = new Set<string>();
+    return events.flatMap((event): Violation[] => {
+      const act = actOf(event);
+      if (act === null) return [];
+      if (seen.has(act)) return [{ invariant: 'once', seq: event.seq, message: `It repeats the ${act}.` }];
+      seen.add(act);
+      return [];
+    });
+  };
+
 /** Forgets the type of a kind's events, which is sound while it is given only what its own format decoded. */
 export const streamKind = <Event extends AnyEvent>(kind: StreamKind<Event>): StreamKind =>
   kind as unknown as StreamKind;

@@ -90,7 +90,7 @@ export const planValidations = (
 const MOST_FLAKY_NAMES = 20;
 
 /** For projects bound to their checkout: it is given the tree for as long as the checks take. */
-const inCheckout = <A>(work: Work, tree: TreeId, use: (room: Room) => Program<A>): Program<A> =>
+export const inCheckout = <A>(work: Work, tree: TreeId, use: (room: Room) => Program<A>): Program<A> =>
   Effect.gen(function* () {
     const top = (yield* holderOf(work.branch)) ?? (yield* Project).checkout;
     if (!(yield* Git.head(top)).commit)

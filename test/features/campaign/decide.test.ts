@@ -86,7 +86,7 @@ describe('gives events', () => {
     [
       'a run ends the killed one before it',
       limited(),
-      { kind: 'start_run', data: run() },
+      { kind: 'start_run', data: run(), unpaid: [] },
       ['campaign_run_ended', 'campaign_run_started'],
     ],
     ['a run that falls short fails autodrive', AUTODRIVE, endRun, ['autodrive_failed', 'campaign_run_ended']],
@@ -123,7 +123,12 @@ describe('refuses', () => {
   it.each([
     ['a name that is open', OPEN, create, 'invalid_input'],
     ['a command before any campaign', [], { kind: 'approve' }, 'not_found'],
-    ['a command after its archive', ARCHIVED, { kind: 'reset_autodrive' }, 'not_found'],
+    [
+      'a command after its archive',
+      ARCHIVED,
+      { kind: 'observe', event: { type: 'autodrive_reset', data: {} } },
+      'not_found',
+    ],
     ['an unknown feature', OPEN, { kind: 'move_feature', data: move('z', 'blocked') }, 'not_found'],
     [
       'a dependency on none',

@@ -199,7 +199,7 @@ it('goes on when a view cannot be written', async () => {
 
 it('reads a killed run as interrupted', async () => {
   const world = await planned();
-  await world.run(changeCampaign('demo', { kind: 'start_run', data: { jobs: 1, limits: NO_LIMITS } }));
+  await world.run(changeCampaign('demo', { kind: 'start_run', data: { jobs: 1, limits: NO_LIMITS }, unpaid: [] }));
   expect((await world.run(holding(holdCampaign('demo', 'the run'), summarizeCampaign()))).status).toBe('running');
   expect(await world.run(summarizeCampaign())).toMatchObject({ status: 'interrupted', handoff_reason: 'interrupted' });
 });

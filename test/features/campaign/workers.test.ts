@@ -11,6 +11,8 @@ import { initCampaign } from '../../../src/features/campaign/operations/init.ts'
 import { runCampaign } from '../../../src/features/campaign/operations/run.ts';
 import { readCampaign } from '../../../src/features/campaign/operations/store.ts';
 import { Workers } from '../../../src/features/campaign/operations/workers.ts';
+import { changeCampaign } from '../../../src/features/campaign/operations/write.ts';
+import { Ledger } from '../../../src/services/ledger.ts';
 import { playPrograms, playTurns } from '../../../src/testing/world.ts';
 import { fails, MINUTE_MS, project, says } from '../../engine/story.ts';
 
@@ -50,6 +52,19 @@ async function onAnotherMachine(worker, turns = {}) {
   return {
     ...world,
     go: (request) => world.codes(Effect.provideService(runCampaign(request), Workers, remote)),
+    /** Leaves the ledgers as a run does that is killed after this worker's turns on `a`, before it settles. */
+    killedRun: async () => {
+      const ledger = await world.run(Ledger);
+      let isDead = false;
+      const append = (stream, ...rest) => (isDead ? Effect.interrupt : ledger.append(stream, ...rest));
+      const dying = (order, meter) =>
+        Effect.tap(remote(order, meter), () => {
+          isDead = true;
+        });
+      const run = runCampaign().pipe(Effect.provideService(Workers, dying));
+      await world.run(Effect.exit(Effect.provideService(run, Ledger, { ...ledger, append })));
+      expect((await world.run(readCampaign())).running).toBe(true);
+    },
     order: () => starts.map(({ id }) => id).join(''),
     minutes: () => starts.map(({ nowMs }) => Math.floor((nowMs - starts[0].nowMs) / MINUTE_MS)),
     spent: async () => (await world.run(readCampaign())).spent,
@@ -69,6 +84,19 @@ describe.each([
     const world = await onAnotherMachine(worker, { a: [halfway(1)] });
     expect([await world.go({ jobs: 2 }), world.requests]).toEqual([[], []]);
     expect(await world.spent()).toMatchObject({ passes: 4, tokens: 4000 });
+  });
+
+  it.each([
+    ['in progress', []],
+    ['put aside since', [{ kind: 'move_feature', data: { id: 'a', to: 'skipped', reason: '' } }]],
+  ])('is charged once, by the next run, for a feature of a killed run that is %s', async (_, commands) => {
+    const world = await onAnotherMachine(worker, { a: [halfway(1)] });
+    await world.killedRun();
+    for (const command of commands) await world.run(changeCampaign('demo', command));
+    for (const request of [{ max_iterations: 2 }, {}]) {
+      expect([(await world.go(request))[0], world.order()]).toEqual(['budget_spent', 'aa']);
+      expect(await world.spent()).toMatchObject({ passes: 2, tokens: 2000 });
+    }
   });
 
   it.each([

@@ -4,7 +4,7 @@ import * as Either from 'effect/Either';
 import { LIMITS, type Parsed } from '../../../core/documents/source.ts';
 import { covers, matcher, plainPath } from '../../../core/globs.ts';
 import { type Issue, issue } from '../../../core/issue.ts';
-import { type Decider, type Decision, unless } from '../../../core/ledger/decider.ts';
+import { type Decider, type Decision, record, refuse, unless } from '../../../core/ledger/decider.ts';
 import { oneLine, some } from '../../../core/text.ts';
 import type { CampaignData, CampaignEvent, ChangeStatus, CheckFailure } from './events.ts';
 import { pathsAmong } from './plan/fields.ts';
@@ -18,7 +18,6 @@ import {
   focusIssues,
   moveIssues,
   NOTHING_CHANGED,
-  refuse,
   unfinishedIssues,
 } from './rules.ts';
 import { type Campaign, type Feature, featuresOf, foldCampaign } from './state.ts';
@@ -43,18 +42,29 @@ export type CampaignCommand =
   | { readonly kind: 'checkpoint'; readonly data: CampaignData<'checkpoint_recorded'> }
   | { readonly kind: 'propose_change'; readonly featureId?: string; readonly title: string }
   | { readonly kind: 'move_change'; readonly data: CampaignData<'change_moved'> }
-  | { readonly kind: 'start_run'; readonly data: CampaignData<'campaign_run_started'> }
+  /** `unpaid` is what the workers of a killed run used, and it never charged. */
+  | {
+      readonly kind: 'start_run';
+      readonly data: CampaignData<'campaign_run_started'>;
+      readonly unpaid: ReadonlyArray<CampaignData<'turn_charged'>>;
+    }
   /** `halted` is what kept the run from starting more features, if anything did. */
   | { readonly kind: 'end_run'; readonly halted: Issues; readonly nowMs: number }
-  | { readonly kind: 'abort_run'; readonly ending: 'interrupted' | 'stopped' }
   | { readonly kind: 'claim_turn'; readonly data: CampaignData<'turn_claimed'>; readonly nowMs: number }
-  | { readonly kind: 'charge_turn'; readonly data: CampaignData<'turn_charged'> }
   | { readonly kind: 'set_autodrive'; readonly on: boolean; readonly maxIterations?: number }
-  | { readonly kind: 'fail_autodrive'; readonly reason: string }
-  | { readonly kind: 'reset_autodrive' }
-  | { readonly kind: 'record_review'; readonly data: CampaignData<'campaign_reviewed'> }
-  | { readonly kind: 'record_merge'; readonly data: CampaignData<'campaign_merged'> }
-  | { readonly kind: 'archive'; readonly label: string };
+  | { readonly kind: 'observe'; readonly event: CampaignFact };
+
+/** What has happened anyway, and so needs no rule but that the campaign is open. */
+export type CampaignFact = Extract<
+  CampaignEvent,
+  {
+    type:
+      | 'campaign_run_ended'
+      | 'turn_charged'
+      | `autodrive_${'failed' | 'reset'}`
+      | `campaign_${'reviewed' | 'merged' | 'archived'}`;
+  }
+>;
 
 type Issues = ReadonlyArray<Issue>;
 type CampaignDecision = Decision<CampaignEvent>;
@@ -67,9 +77,6 @@ export const WAITS = ['approval_needed', 'findings_open', 'checkout_busy', 'dirt
 
 export const allAmong = (codes: ReadonlyArray<string>, issues: Issues): boolean =>
   issues.every(({ code }) => codes.includes(code));
-
-const record = (...events: ReadonlyArray<CampaignEvent | false>): CampaignDecision =>
-  Either.right(events.filter((event) => event !== false));
 
 function decide(campaign: Campaign | null, command: CampaignCommand): CampaignDecision {
   if (command.kind === 'create') {
@@ -134,35 +141,25 @@ function decide(campaign: Campaign | null, command: CampaignCommand): CampaignDe
     case 'move_change':
       return moveChange(campaign, command.data);
     case 'start_run':
-      return record(campaign.running && { type: 'campaign_run_ended', data: { ending: 'killed' } }, {
-        type: 'campaign_run_started',
-        data: command.data,
-      });
+      // The end comes first, or the time for which nothing ran would count as spent.
+      return record<CampaignEvent>(
+        campaign.running && { type: 'campaign_run_ended', data: { ending: 'killed' } },
+        ...command.unpaid.map((data) => ({ type: 'turn_charged', data }) as const),
+        { type: 'campaign_run_started', data: command.data },
+      );
     case 'end_run':
       return endRun(campaign, command.halted, command.nowMs);
-    case 'abort_run':
-      return record({ type: 'campaign_run_ended', data: { ending: command.ending } });
     case 'claim_turn':
       return unless(budgetIssues(campaign, command.data.role, command.nowMs), {
         type: 'turn_claimed',
         data: command.data,
       });
-    case 'charge_turn':
-      return record({ type: 'turn_charged', data: command.data });
+    case 'observe':
+      return record(command.event);
     case 'set_autodrive': {
       const { on, maxIterations = campaign.autodrive.maxIterations } = command;
       return record({ type: 'autodrive_set', data: { on, max_iterations: maxIterations } });
     }
-    case 'fail_autodrive':
-      return record({ type: 'autodrive_failed', data: { reason: command.reason } });
-    case 'reset_autodrive':
-      return record({ type: 'autodrive_reset', data: {} });
-    case 'record_review':
-      return record({ type: 'campaign_reviewed', data: command.data });
-    case 'record_merge':
-      return record({ type: 'campaign_merged', data: command.data });
-    case 'archive':
-      return record({ type: 'campaign_archived', data: { label: command.label } });
   }
 }
 
@@ -304,7 +301,7 @@ function proposeChange(campaign: Campaign, { spec, status }: Feature, title: str
     return refuse('invalid_input', `${spec.id} is ${status}.`, 'Name an open feature.');
   if (!title.trim()) return refuse('usage', 'A change unit needs a title.', 'Pass --title TEXT.');
   const id = `CHG-${String(campaign.changes.size + 1).padStart(3, '0')}`;
-  return Either.right([{ type: 'change_proposed', data: { id, feature_id: spec.id, title } }]);
+  return record({ type: 'change_proposed', data: { id, feature_id: spec.id, title } });
 }
 
 const CHANGE_STEPS: Readonly<Record<ChangeStatus, { readonly to: ChangeStatus; readonly verb: string } | null>> = {
@@ -317,9 +314,9 @@ const CHANGE_STEPS: Readonly<Record<ChangeStatus, { readonly to: ChangeStatus; r
 export function moveChange({ changes }: Campaign, data: CampaignData<'change_moved'>): CampaignDecision {
   const unit = changes.get(data.id.toUpperCase());
   if (!unit) return refuse('not_found', `There is no change unit ${data.id}.`, 'Run `assay campaign change status`.');
-  if (unit.status === data.to) return Either.right([]);
+  if (unit.status === data.to) return record();
   const step = CHANGE_STEPS[unit.status];
-  if (step?.to === data.to) return Either.right([{ type: 'change_moved', data: { ...data, id: unit.id } }]);
+  if (step?.to === data.to) return record({ type: 'change_moved', data: { ...data, id: unit.id } });
   const hint = step ? `Run \`assay campaign change ${step.verb} --change-id ${unit.id}\`.` : 'Propose another.';
   return refuse('invalid_input', `${unit.id} is ${unit.status}, and cannot become ${data.to}.`, hint);
 }

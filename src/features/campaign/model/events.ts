@@ -2,8 +2,8 @@ import * as Schema from 'effect/Schema';
 import { CAMPAIGN_UPCASTERS } from '../../../../migrations/upcasters.ts';
 import { Issue } from '../../../core/issue.ts';
 import {
+  defineStream,
   type EventOf,
-  ledgerFormat,
   type Recorded,
   type StreamKind,
   type Violation,
@@ -116,62 +116,6 @@ export type CampaignEvent = EventOf<typeof CAMPAIGN_EVENTS>;
 export type CampaignData<Type extends CampaignEvent['type']> = (typeof CAMPAIGN_EVENTS)[Type]['data']['Type'];
 export type RecordedCampaignEvent = Recorded<CampaignEvent>;
 
-export function narrateCampaign({ type, data }: CampaignEvent): string {
-  switch (type) {
-    case 'campaign_created':
-      return `Planned ${plural(data.plan.features.length, 'feature')} (${data.mode}), to land on ${data.base_branch}.`;
-    case 'plan_approved':
-      return 'The plan is approved.';
-    case 'baseline_recorded':
-      if (!data.commands.length) return 'The project has no checks of its own.';
-      return data.failures.length
-        ? `The baseline is red${said(data.failures.map(({ command }) => command).join(', '))}`
-        : 'The baseline is green.';
-    case 'feature_added':
-      return `Added ${data.feature.id}${said(data.feature.name)}`;
-    case 'feature_moved':
-      return `${data.id} is ${data.to}${said(data.reason)}`;
-    case 'feature_started':
-      return `${data.id} is started${data.by === 'hand' ? ' by hand' : ''}, as ${data.work_id}.`;
-    case 'feature_held':
-      return `${data.id} waits for a person${said(data.issues[0]?.message ?? '')}`;
-    case 'claim_refuted':
-      return `${data.id} was marked done, but this fails${said(data.failure.command)}`;
-    case 'feature_finished':
-      return `${data.id} ${data.work_id ? 'has landed' : 'is verified'} at ${shortId(data.commit)}.`;
-    case 'command_updated':
-      return `${data.id} has a new command${said(data.to)}`;
-    case 'checkpoint_recorded':
-      return `Checkpoint of ${data.id}${data.failure ? ', with a failure' : ''}${said(data.next_step ?? '')}`;
-    case 'change_proposed':
-      return `${data.id} is proposed for ${data.feature_id}${said(data.title)}`;
-    case 'change_moved':
-      return `${data.id} is ${data.to}.`;
-    case 'campaign_run_started':
-      return `A run started, with ${plural(data.jobs, 'job')}.`;
-    case 'campaign_run_ended':
-      return `The run ended: ${data.ending}.`;
-    case 'turn_claimed':
-      return `The ${data.role} of ${data.id} takes a turn.`;
-    case 'turn_charged':
-      return data.paused_until_ms === null
-        ? `${data.id} spent ${plural(data.tokens, 'token')}.`
-        : `${data.id} met a usage limit. All jobs wait until ${new Date(data.paused_until_ms).toISOString().slice(0, 19)}Z.`;
-    case 'autodrive_set':
-      return data.on ? `Autodrive is on, for at most ${plural(data.max_iterations, 'feature')}.` : 'Autodrive is off.';
-    case 'autodrive_failed':
-      return `Autodrive failed${said(data.reason)}`;
-    case 'autodrive_reset':
-      return 'Autodrive is reset.';
-    case 'campaign_reviewed':
-      return `The campaign was reviewed at ${shortId(data.commit)}.`;
-    case 'campaign_merged':
-      return `The campaign is merged as ${shortId(data.commit)}.`;
-    case 'campaign_archived':
-      return `Archived${said(data.label)}`;
-  }
-}
-
 /** Written apart from the fold: no feature is finished twice or started again, and no pass is granted past the budget. */
 function violationsIn(events: ReadonlyArray<RecordedCampaignEvent>): ReadonlyArray<Violation> {
   const violations: Violation[] = [];
@@ -191,13 +135,47 @@ function violationsIn(events: ReadonlyArray<RecordedCampaignEvent>): ReadonlyArr
   return violations;
 }
 
-export const CAMPAIGN_STREAMS: StreamKind<CampaignEvent> = {
+export const CAMPAIGN_STREAMS: StreamKind<CampaignEvent> = defineStream(CAMPAIGN_EVENTS, {
   name: 'campaign',
   folder: CAMPAIGN_LEDGERS,
-  catalogue: CAMPAIGN_EVENTS,
-  format: ledgerFormat(CAMPAIGN_EVENTS, CAMPAIGN_UPCASTERS),
+  upcasters: CAMPAIGN_UPCASTERS,
   opens: ({ type, data }) => (type === 'campaign_created' ? data.name : null),
-  narrate: narrateCampaign,
+  narrate: {
+    campaign_created: (data) =>
+      `Planned ${plural(data.plan.features.length, 'feature')} (${data.mode}), to land on ${data.base_branch}.`,
+    plan_approved: () => 'The plan is approved.',
+    baseline_recorded: (data) => {
+      if (!data.commands.length) return 'The project has no checks of its own.';
+      return data.failures.length
+        ? `The baseline is red${said(data.failures.map(({ command }) => command).join(', '))}`
+        : 'The baseline is green.';
+    },
+    feature_added: (data) => `Added ${data.feature.id}${said(data.feature.name)}`,
+    feature_moved: (data) => `${data.id} is ${data.to}${said(data.reason)}`,
+    feature_started: (data) => `${data.id} is started${data.by === 'hand' ? ' by hand' : ''}, as ${data.work_id}.`,
+    feature_held: (data) => `${data.id} waits for a person${said(data.issues[0]?.message ?? '')}`,
+    claim_refuted: (data) => `${data.id} was marked done, but this fails${said(data.failure.command)}`,
+    feature_finished: (data) => `${data.id} ${data.work_id ? 'has landed' : 'is verified'} at ${shortId(data.commit)}.`,
+    command_updated: (data) => `${data.id} has a new command${said(data.to)}`,
+    checkpoint_recorded: (data) =>
+      `Checkpoint of ${data.id}${data.failure ? ', with a failure' : ''}${said(data.next_step ?? '')}`,
+    change_proposed: (data) => `${data.id} is proposed for ${data.feature_id}${said(data.title)}`,
+    change_moved: (data) => `${data.id} is ${data.to}.`,
+    campaign_run_started: (data) => `A run started, with ${plural(data.jobs, 'job')}.`,
+    campaign_run_ended: (data) => `The run ended: ${data.ending}.`,
+    turn_claimed: (data) => `The ${data.role} of ${data.id} takes a turn.`,
+    turn_charged: (data) =>
+      data.paused_until_ms === null
+        ? `${data.id} spent ${plural(data.tokens, 'token')}.`
+        : `${data.id} met a usage limit. All jobs wait until ${new Date(data.paused_until_ms).toISOString().slice(0, 19)}Z.`,
+    autodrive_set: (data) =>
+      data.on ? `Autodrive is on, for at most ${plural(data.max_iterations, 'feature')}.` : 'Autodrive is off.',
+    autodrive_failed: (data) => `Autodrive failed${said(data.reason)}`,
+    autodrive_reset: () => 'Autodrive is reset.',
+    campaign_reviewed: (data) => `The campaign was reviewed at ${shortId(data.commit)}.`,
+    campaign_merged: (data) => `The campaign is merged as ${shortId(data.commit)}.`,
+    campaign_archived: (data) => `Archived${said(data.label)}`,
+  },
   artifacts: ({ type, data }) => (type === 'campaign_reviewed' ? [{ hash: data.report, secret: false }] : []),
   violations: violationsIn,
-};
+});

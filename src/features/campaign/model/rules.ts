@@ -4,12 +4,11 @@ import type { Parsed } from '../../../core/documents/source.ts';
 import { nearest } from '../../../core/documents/spelling.ts';
 import { claimsOverlap } from '../../../core/globs.ts';
 import { type Issue, issue } from '../../../core/issue.ts';
+import { refuse } from '../../../core/ledger/decider.ts';
 import type { Role } from '../../../core/spec/work-spec.ts';
 import { oneLine, plural, some } from '../../../core/text.ts';
 import type { FeatureStatus } from './plan/schema.ts';
 import { type Campaign, type Feature, featuresOf } from './state.ts';
-
-export const refuse = (...args: Parameters<typeof issue>): Parsed<never> => Either.left([issue(...args)]);
 
 export const BEGIN_HINT = 'Begin one with `assay campaign init "GOAL"`, or with --from FILE.';
 

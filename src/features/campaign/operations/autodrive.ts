@@ -36,7 +36,7 @@ import { budgetIssues } from '../model/rules.ts';
 import type { Campaign } from '../model/state.ts';
 import type { CampaignOutcome } from './run.ts';
 import { type CampaignChoice, readCampaign } from './store.ts';
-import { changeCampaign } from './write.ts';
+import { changeCampaign, observeCampaign } from './write.ts';
 
 const REASON_CHARS = 2000;
 
@@ -78,12 +78,12 @@ export const failAutodrive = (request: CampaignChoice & { readonly reason: strin
   Effect.gen(function* () {
     const reason = oneLine(yield* masked(request.reason), REASON_CHARS);
     if (!reason) return yield* failure('usage', 'The fail marker needs a reason.', 'Give one with --reason TEXT.');
-    return yield* steer(request, { kind: 'fail_autodrive', reason });
+    return yield* steer(request, { kind: 'observe', event: { type: 'autodrive_failed', data: { reason } } });
   });
 
 /** Turns it off, and forgets its cap, its count and its fail marker. */
 export const resetAutodrive = (choice: CampaignChoice = {}): Program<AutodriveStatus> =>
-  steer(choice, { kind: 'reset_autodrive' });
+  steer(choice, { kind: 'observe', event: { type: 'autodrive_reset', data: {} } });
 
 /** `review-report.md`, as it was recorded. */
 export interface FinalReview {
@@ -167,8 +167,8 @@ const reviewAfresh = (campaign: Campaign, commit: CommitId): Program<CampaignOut
       tokens += totalTokens(usage);
     };
     const charge = (): Program<Campaign> =>
-      changeCampaign(campaign.name, {
-        kind: 'charge_turn',
+      observeCampaign(campaign.name, {
+        type: 'turn_charged',
         data: { id: 'The final review', tokens, refunded: false, paused_until_ms: null },
       });
     const reviews = yield* Effect.forEach(LENSES, (lens) => reviewThrough(lens, campaign, commit, diff, count)).pipe(
@@ -187,7 +187,7 @@ const reviewAfresh = (campaign: Campaign, commit: CommitId): Program<CampaignOut
     if (issues.length) return { campaign: yield* charge(), issues };
     const data = { commit, report: yield* (yield* Artifacts).put(report), blockers: blockersIn(reviews), tokens };
     return {
-      campaign: yield* changeCampaign(campaign.name, { kind: 'record_review', data }),
+      campaign: yield* observeCampaign(campaign.name, { type: 'campaign_reviewed', data }),
       issues: blockerIssues({ path, commit, verdict: verdictFor(data.blockers) }),
     };
   });

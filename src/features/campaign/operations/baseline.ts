@@ -1,19 +1,19 @@
 import * as Effect from 'effect/Effect';
 import { issue } from '../../../core/issue.ts';
-import { NO_HEAD } from '../../../core/ledger/chain.ts';
 import type { CommitId } from '../../../core/primitives.ts';
 import { defaultValidation, type Validation, validationsOf } from '../../../core/spec/work-spec.ts';
 import { excerpt } from '../../../core/validation/outcome.ts';
-import type { ValidationResult } from '../../../core/work/records.ts';
 import { newWork } from '../../../core/work/state.ts';
+import { setupError } from '../../../engine/checks/clean-room.ts';
+import { sandboxSettings } from '../../../engine/checks/launch.ts';
+import { runChecks } from '../../../engine/checks/run-checks.ts';
 import { baseTipOf } from '../../../engine/git/refs.ts';
 import { pointAt } from '../../../engine/git/trees.ts';
 import { detectIn } from '../../../engine/inputs/draft.ts';
-import { Session } from '../../../engine/ledger/session.ts';
 import { readCarried } from '../../../engine/privacy/carry.ts';
 import { type Program, refuseIf } from '../../../engine/program.ts';
-import { validateTree } from '../../../engine/steps/validate.ts';
-import { Artifacts } from '../../../services/artifacts.ts';
+import { activity, note } from '../../../engine/progress.ts';
+import { inCheckout } from '../../../engine/steps/validate.ts';
 import type { CheckFailure } from '../model/events.ts';
 import { type Campaign, type Feature, featuresOf, workPrefix } from '../model/state.ts';
 import { distinctChecks } from '../model/work-inputs.ts';
@@ -22,14 +22,14 @@ import { changeCampaign } from './write.ts';
 
 const SUMMARY_CHARS = 400;
 
-export const failureOf = ({ command }: Validation, { detail, log }: ValidationResult): Program<CheckFailure> =>
-  Effect.gen(function* () {
-    const output = excerpt((yield* (yield* Artifacts).get(log)) ?? '', SUMMARY_CHARS);
-    return { command, error_summary: `${detail}\n${output}`.trim(), affected_files: [] };
-  });
+export const failureOf = ({ command }: Validation, detail: string, output: string): CheckFailure => ({
+  command,
+  error_summary: `${detail}\n${excerpt(output, SUMMARY_CHARS)}`.trim(),
+  affected_files: [],
+});
 
 /** Runs the project's own checks, and these others, on the campaign's branch. Gives the failures by validation. */
-const runChecks = (
+const checkBranch = (
   campaign: Campaign,
   commit: CommitId,
   others: ReadonlyArray<Validation>,
@@ -41,25 +41,31 @@ const runChecks = (
     const spec = yield* specIn(campaign, { brief: '# Baseline', requirement: 'It holds.', validations: fallback });
     const own = validationsOf(spec);
 
-    // A work that exists only in memory: its results go into the campaign's ledger instead.
+    // Never recorded. It says what a feature's work would carry, and where that would be checked.
     const id = workPrefix(campaign);
-    const unborn = newWork({ id, spec, base_branch: campaign.branch, branch: campaign.branch }, campaign.updatedAt);
-    const base = yield* pointAt(unborn, commit);
-    const work = { ...unborn, base, candidate: base };
-    const session = new Session(
-      id,
-      { work, events: [], text: '', head: NO_HEAD, file: '', live: false, torn: false },
-      false,
-    );
-    const validations = [...own, ...others];
-    const question = { purpose: 'base', tree: base.tree, parent: commit, validations } as const;
-    const results = yield* validateTree(session, yield* readCarried(work), question);
-
+    const work = newWork({ id, spec, base_branch: campaign.branch, branch: campaign.branch }, campaign.updatedAt);
+    const { tree } = yield* pointAt(work, commit);
+    const { setup, execution } = spec.workflow;
+    const context = {
+      owner: id,
+      directory: spec.directory,
+      carried: yield* readCarried(work),
+      sandbox: yield* sandboxSettings(spec),
+    };
+    const checks = [...own, ...others].map((validation) => ({ validation }));
     const failures = new Map<string, CheckFailure>();
-    for (const [at, result] of results.entries()) {
-      const validation = validations[at];
-      if (validation && result.status !== 'passed') failures.set(validation.id, yield* failureOf(validation, result));
-    }
+    yield* runChecks(
+      { ...context, tree, parent: commit, setup, checks },
+      {
+        inRoom: execution.clean_room ? undefined : (use) => inCheckout(work, tree, use),
+        onSetupFailure: (failed) => setupError(id, failed),
+        onStart: ({ validation }) => activity(`running ${validation.id}`),
+        onResult: ({ validation }, { status, detail, output }) => {
+          if (status !== 'passed') failures.set(validation.id, failureOf(validation, detail, output));
+          return note(`${validation.id} on ${campaign.branch}: ${detail}`);
+        },
+      },
+    );
     return { own, failures };
   });
 
@@ -68,7 +74,7 @@ export const verifyUnchanged = (campaign: Campaign, { spec }: Feature): Program<
   Effect.gen(function* () {
     const commit = yield* baseTipOf({ baseBranch: campaign.branch });
     const checks = distinctChecks([spec], []);
-    const { failures } = yield* runChecks(campaign, commit, checks);
+    const { failures } = yield* checkBranch(campaign, commit, checks);
     const red = checks.flatMap(({ id }) => failures.get(id) ?? []);
     const hint = `Have it built with \`assay campaign run\`, or by hand with \`assay campaign focus ${spec.id}\`.`;
     yield* refuseIf(
@@ -86,7 +92,7 @@ export const takeBaseline = (campaign: Campaign): Program<Campaign> =>
     if (campaign.baseline && !claimed.length) return campaign;
     const commit = yield* baseTipOf({ baseBranch: campaign.branch });
     const checks = distinctChecks(claimed, []);
-    const { own, failures } = yield* runChecks(campaign, commit, checks);
+    const { own, failures } = yield* checkBranch(campaign, commit, checks);
 
     const baseline = {
       commit,

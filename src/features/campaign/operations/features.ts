@@ -13,6 +13,7 @@ import { checkWork } from '../../../engine/operations/work/check.ts';
 import { maskFor } from '../../../engine/privacy/mask.ts';
 import { orRefuse, type Program } from '../../../engine/program.ts';
 import { masked } from '../../../engine/secrets.ts';
+import { Artifacts } from '../../../services/artifacts.ts';
 import { Files } from '../../../services/files.ts';
 import { Git } from '../../../services/git.ts';
 import { Project } from '../../../services/project.ts';
@@ -130,7 +131,8 @@ const quickVerify = ({ id, spec }: Work): Program<QuickVerdict> =>
     const { validations, issues } = yield* checkWork(id);
     const red = validations.find(({ status }) => status !== 'passed');
     const check = issues.length ? validationsOf(spec).find((each) => each.id === red?.id) : undefined;
-    return { verified: !issues.length, failure: red && check ? yield* failureOf(check, red) : null, issues };
+    const failure = red && check ? failureOf(check, red.detail, (yield* (yield* Artifacts).get(red.log)) ?? '') : null;
+    return { verified: !issues.length, failure, issues };
   });
 
 /** Records how far the feature in progress has come. The third failure in a row blocks it. */

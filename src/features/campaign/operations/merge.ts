@@ -24,7 +24,7 @@ import { finalReviewIssues } from './autodrive.ts';
 import { landFeature, openWorks } from './feature-work.ts';
 import { specIn, withReview } from './spec.ts';
 import { findCampaign, holdCampaign, mergeOnBase, readCampaign } from './store.ts';
-import { changeCampaign } from './write.ts';
+import { observeCampaign } from './write.ts';
 
 const TIP_CHARS = 7;
 
@@ -120,10 +120,8 @@ export const mergeCampaign = (name: string): Program<WorkReport> =>
     if (!work?.merged && !work?.merging && !isJudged) yield* refuseIf((yield* reviewWork(id)).issues);
     const { state } = yield* mergeWork(id);
     const report = yield* archiveWork(id);
-    yield* changeCampaign(campaign.name, {
-      kind: 'record_merge',
-      data: { tip, work_id: id, commit: state.merged?.commit ?? tip, from },
-    });
+    const data = { tip, work_id: id, commit: state.merged?.commit ?? tip, from };
+    yield* observeCampaign(campaign.name, { type: 'campaign_merged', data });
     return report;
   }).pipe(Effect.scoped);
 

@@ -14,7 +14,7 @@ import { VIEWS } from '../model/views.ts';
 import { openWorks } from './feature-work.ts';
 import { viewsFolder } from './status.ts';
 import { type CampaignChoice, holdCampaign, readCampaign } from './store.ts';
-import { changeCampaign } from './write.ts';
+import { observeCampaign } from './write.ts';
 
 const LABEL_CHARS = 40;
 
@@ -83,7 +83,7 @@ export const resetCampaign = (request: ResetRequest = {}): Program<CampaignArchi
         const text = view.render(campaign, false);
         if (text !== null) yield* (yield* Files).write(joinPath(archive, view.name), text);
       }
-      const archived = changeCampaign(name, { kind: 'archive', label });
+      const archived = observeCampaign(name, { type: 'campaign_archived', data: { label } });
       yield* Effect.uninterruptible(Effect.zipRight(renameBranch(campaign.branch, branch, tip), archived));
     }
     const checkout = yield* holderOf(dryRun ? campaign.branch : branch);

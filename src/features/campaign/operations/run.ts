@@ -1,6 +1,7 @@
 import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
 import * as Exit from 'effect/Exit';
+import * as Option from 'effect/Option';
 import * as Queue from 'effect/Queue';
 import { failure } from '../../../core/errors.ts';
 import { exitStatusOf, type Issue } from '../../../core/issue.ts';
@@ -35,8 +36,8 @@ import { takeBaseline } from './baseline.ts';
 import { landFeature, unblockAnswered, workFor } from './feature-work.ts';
 import { restoreBranch } from './init.ts';
 import { type CampaignChoice, holdCampaign, readCampaign } from './store.ts';
-import { runOnWorker } from './workers.ts';
-import { changeCampaign, handleCampaign } from './write.ts';
+import { runOnWorker, unpaidOfKilledRun } from './workers.ts';
+import { changeCampaign, handleCampaign, observeCampaign } from './write.ts';
 
 export interface CampaignRunRequest extends CampaignChoice {
   /** How many features are worked on at once. The default is 1. */
@@ -124,34 +125,24 @@ const schedule = (first: Campaign, jobs: number, alert: Alert): Program<Issues> 
 const inTime = (campaign: Campaign, jobs: number, alert: Alert): Program<Issues> =>
   Effect.gen(function* () {
     const leftMs = timeLeftMs(campaign, yield* Clock.currentTimeMillis);
-    if (leftMs === null) return yield* schedule(campaign, jobs, alert);
-    return yield* Effect.timeoutTo(schedule(campaign, jobs, alert), {
-      duration: leftMs,
-      onSuccess: (issues) => issues,
-      onTimeout: () => [],
-    });
-  });
-
-const conclude = (name: string, halted: Issues): Program<CampaignOutcome> =>
-  Effect.gen(function* () {
-    const nowMs = yield* Clock.currentTimeMillis;
-    const { before, campaign } = yield* handleCampaign(name, { kind: 'end_run', halted, nowMs });
-    return { campaign, issues: whyRunStopped(before ?? campaign, halted, nowMs) };
+    const scheduled = schedule(campaign, jobs, alert);
+    return leftMs === null
+      ? yield* scheduled
+      : Option.getOrElse(yield* Effect.timeoutOption(scheduled, leftMs), () => []);
   });
 
 const perform = (name: string, data: CampaignData<'campaign_run_started'>, alert: Alert): Program<CampaignOutcome> =>
   Effect.gen(function* () {
+    const abort = (ending: 'interrupted' | 'stopped') =>
+      Effect.ignore(observeCampaign(name, { type: 'campaign_run_ended', data: { ending } }));
     const halted = yield* Effect.acquireUseRelease(
-      changeCampaign(name, { kind: 'start_run', data }),
+      changeCampaign(name, { kind: 'start_run', data, unpaid: yield* unpaidOfKilledRun(name) }),
       (campaign) => Effect.flatMap(takeBaseline(campaign), (ready) => inTime(ready, data.jobs, alert)),
-      (_, exit) =>
-        Exit.isSuccess(exit)
-          ? Effect.void
-          : Effect.ignore(
-              changeCampaign(name, { kind: 'abort_run', ending: Exit.isInterrupted(exit) ? 'interrupted' : 'stopped' }),
-            ),
+      (_, exit) => (Exit.isSuccess(exit) ? Effect.void : abort(Exit.isInterrupted(exit) ? 'interrupted' : 'stopped')),
     );
-    return yield* withFinalReview(yield* conclude(name, halted));
+    const nowMs = yield* Clock.currentTimeMillis;
+    const { before, campaign } = yield* handleCampaign(name, { kind: 'end_run', halted, nowMs });
+    return yield* withFinalReview({ campaign, issues: whyRunStopped(before ?? campaign, halted, nowMs) });
   });
 
 /** A round that needs no pass spends no budget, so rounds have a bound of their own. */

@@ -7,18 +7,22 @@ import type { AssayError } from '../../../core/errors.ts';
 import type { Issue } from '../../../core/issue.ts';
 import type { WorkId } from '../../../core/primitives.ts';
 import type { Role } from '../../../core/spec/work-spec.ts';
+import type { RecordedWorkEvent } from '../../../core/work/events.ts';
 import { isSetback } from '../../../core/work/next.ts';
 import { type AgentFailure, totalTokens } from '../../../core/work/records.ts';
 import { currentReview, isFinished, NOTHING_SPENT, type Work } from '../../../core/work/state.ts';
-import { type Folded, readFolded, readHistory } from '../../../engine/ledger/history.ts';
+import { findHistory, readFolded, readHistory } from '../../../engine/ledger/history.ts';
+import { eventsIn } from '../../../engine/ledger/writer.ts';
 import { runWork } from '../../../engine/operations/work/run.ts';
 import { type Program, refuseIf, type Services, sleepPart } from '../../../engine/program.ts';
 import { Agent, type AgentService, type AgentTurn } from '../../../services/agent.ts';
 import type { CampaignData } from '../model/events.ts';
+import { CAMPAIGN_STREAMS, type CampaignEvent } from '../model/events.ts';
 import { budgetIssues } from '../model/rules.ts';
 import type { Campaign } from '../model/state.ts';
+import { featuresOf, foldCampaign } from '../model/state.ts';
 import { readCampaign } from './store.ts';
-import { changeCampaign } from './write.ts';
+import { changeCampaign, observeCampaign } from './write.ts';
 
 const UNKNOWN_RESET_MS = 15 * 60_000;
 
@@ -94,23 +98,20 @@ const waitOutPause = (name: string): Program<void> =>
 const pauseAfter = (failure: AgentFailure | null, atMs: number): number | null =>
   failure?.kind === 'usage_limit' ? (failure.resets_at_ms ?? atMs + UNKNOWN_RESET_MS) : null;
 
-/** What the meter has charged for one order, and whether it refused a turn. */
-interface Tally {
-  passes: number;
-  tokens: number;
-  pauses: number;
-  refused: boolean;
-}
-
-function meterFor({ campaign, feature: id }: WorkOrder, tally: Tally, services: Context.Context<Services>): Meter {
+function meterFor(
+  { campaign, feature: id }: WorkOrder,
+  services: Context.Context<Services>,
+  onRefusal: (error: AssayError) => void,
+): Meter {
   const claim = (role: Role): Program<void> =>
     Effect.gen(function* () {
-      const nowMs = yield* Clock.currentTimeMillis;
-      yield* changeCampaign(campaign, { kind: 'claim_turn', data: { id, role }, nowMs }).pipe(
-        Effect.tapError(({ code }) => Effect.sync(() => (tally.refused ||= code === 'budget_spent'))),
-      );
-      tally.passes += Number(role === 'executor');
-    }).pipe(Effect.uninterruptible);
+      yield* waitOutPause(campaign);
+      yield* changeCampaign(campaign, {
+        kind: 'claim_turn',
+        data: { id, role },
+        nowMs: yield* Clock.currentTimeMillis,
+      });
+    }).pipe(Effect.tapError((error) => Effect.sync(() => onRefusal(error))));
   const report = ({ role, usage, failure }: TurnReport): Program<void> =>
     Effect.gen(function* () {
       const data = {
@@ -119,40 +120,74 @@ function meterFor({ campaign, feature: id }: WorkOrder, tally: Tally, services: 
         refunded: role === 'executor' && failure !== null && isSetback(failure),
         paused_until_ms: pauseAfter(failure, yield* Clock.currentTimeMillis),
       };
-      yield* changeCampaign(campaign, { kind: 'charge_turn', data });
-      tally.passes -= Number(data.refunded);
-      tally.tokens += data.tokens;
-      tally.pauses += Number(data.paused_until_ms !== null);
+      yield* observeCampaign(campaign, { type: 'turn_charged', data });
     }).pipe(Effect.uninterruptible);
   return {
-    claim: (role) => Effect.provide(Effect.zipRight(waitOutPause(campaign), claim(role)), services),
+    claim: (role) => Effect.provide(claim(role), services),
     report: (turn) => Effect.provide(report(turn), services),
   };
 }
 
-/** Charges what the work's ledger has gained since `before`, less what the meter has charged. Gives the work. */
-const settle = ({ campaign, feature: id, workId }: WorkOrder, before: Folded, tally: Tally): Program<Work> =>
+type Charge = CampaignData<'turn_charged'>;
+
+/** What a feature's work has `used`, less what the campaign has `paid` for it over the same stretch. */
+function unpaid(id: string, used: ReadonlyArray<RecordedWorkEvent>, paid: ReadonlyArray<CampaignEvent>): Charge[] {
+  const pauses: number[] = [];
+  let [passes, tokens, knownPauses] = [0, 0, 0];
+  for (const { type, data, at } of used) {
+    if ('usage' in data) tokens += totalTokens(data.usage);
+    if (type === 'pass_finished') passes++;
+    const untilMs = type === 'agent_failed' && pauseAfter(data.failure, Date.parse(at));
+    if (untilMs) pauses.push(untilMs);
+  }
+  for (const { type, data } of paid) {
+    if (type === 'turn_claimed' && data.id === id && data.role === 'executor') passes--;
+    if (type !== 'turn_charged' || data.id !== id) continue;
+    passes += Number(data.refunded) - (data.unclaimed_passes ?? 0);
+    tokens -= data.tokens;
+    knownPauses += Number(data.paused_until_ms !== null);
+  }
+  const charge = {
+    id,
+    tokens: Math.max(0, tokens),
+    refunded: false,
+    paused_until_ms: pauses.length > knownPauses ? Math.max(...pauses) : null,
+    unclaimed_passes: Math.max(0, passes),
+  };
+  return charge.tokens || charge.unclaimed_passes || charge.paused_until_ms ? [charge] : [];
+}
+
+/** A run that was killed settled none of the orders that it had out. The ledgers still show what they cost. */
+export const unpaidOfKilledRun = (name: string): Program<ReadonlyArray<Charge>> =>
   Effect.gen(function* () {
-    const { work, events } = yield* readHistory(workId);
-    const pauses = events
-      .slice(before.head.seq)
-      .flatMap(({ type, data, at }) => (type === 'agent_failed' && pauseAfter(data.failure, Date.parse(at))) || []);
-    const data = {
-      id,
-      tokens: Math.max(0, totalTokens(work.usage) - totalTokens(before.work.usage) - tally.tokens),
-      refunded: false,
-      paused_until_ms: pauses.length > tally.pauses ? Math.max(...pauses) : null,
-      unclaimed_passes: Math.max(0, work.iterations - before.work.iterations - tally.passes),
-    };
-    if (data.tokens || data.unclaimed_passes || data.paused_until_ms)
-      yield* changeCampaign(campaign, { kind: 'charge_turn', data });
-    return work;
+    const events = yield* eventsIn(CAMPAIGN_STREAMS, name);
+    /** Where the run last gave out work: that of one feature, or of any. */
+    const lastStart = (id?: string): number =>
+      events.findLastIndex(
+        ({ type, data }) =>
+          type === 'campaign_run_started' ||
+          (type === 'feature_started' && data.by === 'run' && data.id === (id ?? data.id)),
+      );
+    // As it was then, since the operator may have moved features after the kill.
+    const killed = foldCampaign(events)?.running ? foldCampaign(events.slice(0, lastStart() + 1)) : null;
+    const charges: Charge[] = [];
+    for (const { spec, started } of killed ? featuresOf(killed, 'in_progress') : []) {
+      const [start, ...paid] = events.slice(lastStart(spec.id));
+      if (!start || !started) continue;
+      const { events: all } = yield* findHistory(started.work_id);
+      charges.push(
+        ...unpaid(
+          spec.id,
+          all.filter(({ at }) => at > start.at),
+          paid,
+        ),
+      );
+    }
+    return charges;
   });
 
-const refuseIfSpent = (name: string): Program<void> =>
-  Effect.gen(function* () {
-    yield* refuseIf(budgetIssues(yield* readCampaign(name), 'executor', yield* Clock.currentTimeMillis));
-  });
+const refuseIfSpent = (campaign: Campaign): Program<void> =>
+  Effect.flatMap(Clock.currentTimeMillis, (nowMs) => refuseIf(budgetIssues(campaign, 'executor', nowMs)));
 
 /** Has a worker run a feature's work, and meters it. Fails, and so blames no feature, if the campaign's budget stops it. */
 export const runOnWorker = (name: string, started: CampaignData<'feature_started'>): Program<ReadonlyArray<Issue>> =>
@@ -161,21 +196,34 @@ export const runOnWorker = (name: string, started: CampaignData<'feature_started
     // A worker may never ask, so a work that is sure to need a pass is not handed out while it could have none.
     const needsPass =
       !isFinished(before.work) && before.work.claim !== 'complete' && currentReview(before.work)?.result !== 'PASS';
-    if (needsPass) yield* Effect.zipRight(waitOutPause(name), refuseIfSpent(name));
+    if (needsPass) yield* waitOutPause(name);
+    const campaign = yield* readCampaign(name);
+    if (needsPass) yield* refuseIfSpent(campaign);
 
-    const order = orderFor(yield* readCampaign(name), started, before.work);
-    const tally: Tally = { passes: 0, tokens: 0, pauses: 0, refused: false };
-    const meter = meterFor(order, tally, yield* Effect.context<Services>());
+    const order = orderFor(campaign, started, before.work);
+    const known = (yield* eventsIn(CAMPAIGN_STREAMS, name)).length;
+    const settle = Effect.gen(function* () {
+      const { work, events } = yield* readHistory(order.workId);
+      const paid = (yield* eventsIn(CAMPAIGN_STREAMS, name)).slice(known);
+      for (const data of unpaid(order.feature, events.slice(before.head.seq), paid))
+        yield* observeCampaign(name, { type: 'turn_charged', data });
+      return work;
+    });
+    let wasRefused = false;
+    const meter = meterFor(order, yield* Effect.context<Services>(), ({ code }) => {
+      wasRefused ||= code === 'budget_spent';
+    });
     const worker = yield* Workers;
     const [stopped, work] = yield* Effect.uninterruptibleMask((interruptible) =>
       Effect.gen(function* () {
         const exit = yield* Effect.exit(interruptible(Effect.suspend(() => worker(order, meter))));
-        const settled = yield* Effect.exit(settle(order, before, tally));
+        const settled = yield* Effect.exit(settle);
         return [yield* exit, yield* settled] as const;
       }),
     );
     const { max_iterations = Infinity, max_tokens } = work.lastRun?.options ?? {};
     const wasCapped = max_iterations < order.maxIterations || max_tokens !== undefined;
-    if ((tally.refused || wasCapped) && stopped.some(({ code }) => code === 'budget_spent')) yield* refuseIfSpent(name);
+    if ((wasRefused || wasCapped) && stopped.some(({ code }) => code === 'budget_spent'))
+      yield* refuseIfSpent(yield* readCampaign(name));
     return stopped;
   });

@@ -3,9 +3,9 @@ import { handleWith } from '../../../engine/ledger/writer.ts';
 import type { Program } from '../../../engine/program.ts';
 import { tell } from '../../../engine/progress.ts';
 import type { CampaignCommand } from '../model/decide.ts';
-import { campaignDecider } from '../model/decide.ts';
+import { type CampaignFact, campaignDecider } from '../model/decide.ts';
 import type { RecordedCampaignEvent } from '../model/events.ts';
-import { CAMPAIGN_STREAMS, narrateCampaign } from '../model/events.ts';
+import { CAMPAIGN_STREAMS } from '../model/events.ts';
 import type { Campaign } from '../model/state.ts';
 import { refreshViews } from './status.ts';
 import { isRunAlive, withMergeOnBase } from './store.ts';
@@ -36,9 +36,13 @@ export const handleCampaign = (
     if (!state) return yield* Effect.dieMessage(`${name} has not been created.`);
     const campaign = yield* withMergeOnBase(state);
     if (added.some(({ type }) => !type.startsWith('turn_'))) yield* refreshViews(campaign, yield* isRunAlive(campaign));
-    for (const event of added) yield* tell({ kind: 'campaign', event, campaign, text: narrateCampaign(event) });
+    for (const event of added)
+      yield* tell({ kind: 'campaign', event, campaign, text: CAMPAIGN_STREAMS.narrate(event) });
     return { before, campaign };
   });
 
 export const changeCampaign = (name: string, command: CampaignCommand): Program<Campaign> =>
   Effect.map(handleCampaign(name, command), ({ campaign }) => campaign);
+
+export const observeCampaign = (name: string, event: CampaignFact): Program<Campaign> =>
+  changeCampaign(name, { kind: 'observe', event });

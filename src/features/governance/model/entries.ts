@@ -2,7 +2,7 @@ import * as Either from 'effect/Either';
 import { projectPath } from '../../../core/documents/paths.ts';
 import { type Parsed, Problems } from '../../../core/documents/source.ts';
 import { bullets, code, inline, page, section, table } from '../../../core/dossier/markdown.ts';
-import { issue } from '../../../core/issue.ts';
+import { refuse } from '../../../core/ledger/decider.ts';
 import { oneLine, plain, plural } from '../../../core/text.ts';
 import { joinPath } from '../../../core/tree.ts';
 import type { Advice } from '../../../core/work/records.ts';
@@ -14,12 +14,12 @@ export const MOST = { typeChars: 40, titleChars: 200, reasonChars: 4000, paths: 
 export type Mask = (text: string) => string;
 
 export const tooMany = (flag: string, most: number, noun: string): Parsed<never> =>
-  Either.left([issue('limit_exceeded', `${flag} takes ${plural(most, noun)} at most.`, 'Give fewer.')]);
+  refuse('limit_exceeded', `${flag} takes ${plural(most, noun)} at most.`, 'Give fewer.');
 
 export function typedText(flag: string, typed: string, mostChars: number, mask: Mask): Parsed<string> {
   if (typed.length > mostChars) return tooMany(flag, mostChars, 'character');
   const text = mask(plain(typed.toWellFormed())).trim();
-  return text ? Either.right(text) : Either.left([issue('invalid_input', `${flag} is blank.`, 'Give it some text.')]);
+  return text ? Either.right(text) : refuse('invalid_input', `${flag} is blank.`, 'Give it some text.');
 }
 
 export const typedLine = (flag: string, typed: string, mostChars: number, mask: Mask): Parsed<string> =>

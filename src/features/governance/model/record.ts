@@ -1,11 +1,11 @@
 import * as Schema from 'effect/Schema';
 import {
   type Dated,
+  defineStream,
   type EventOf,
-  ledgerFormat,
   type Recorded,
+  repeatedActs,
   type StreamKind,
-  type Violation,
   v1,
 } from '../../../core/ledger/format.ts';
 import { Hash, Strings } from '../../../core/primitives.ts';
@@ -56,41 +56,21 @@ export type RecordedProjectEvent = Recorded<ProjectEvent>;
 /** There is one stream of this kind. */
 export const PROJECT_STREAM_ID = 'upkeep';
 
-function narrate({ type, data }: ProjectEvent): string {
-  switch (type) {
-    case 'debt_added':
-      return `${data.id} (${data.severity}): ${oneLine(data.title)}`;
-    case 'debt_resolved':
-      return `${data.id} resolved${data.work_id ? ` by ${data.work_id}` : ''}.`;
-    case 'decision_added':
-      return `${data.id}${data.supersedes ? `, in place of ${data.supersedes}` : ''}: ${oneLine(data.title)}`;
-    case 'governance_reviewed':
-      return `${data.id}: a ${data.mode} review, with ${plural(data.evidence.findings.length, 'finding')}.`;
-    case 'proposal_made':
-      return `${data.id}: ${oneLine(data.title)}`;
-  }
-}
-
-function violations(events: ReadonlyArray<RecordedProjectEvent>): ReadonlyArray<Violation> {
-  const seen = new Set<string>();
-  return events.flatMap(({ type, data, seq }): ReadonlyArray<Violation> => {
-    const act = `${type} of ${data.id}`;
-    if (seen.has(act)) return [{ invariant: 'once', seq, message: `It repeats the ${act}.` }];
-    seen.add(act);
-    return [];
-  });
-}
-
-export const PROJECT_STREAM: StreamKind<ProjectEvent> = {
+export const PROJECT_STREAM: StreamKind<ProjectEvent> = defineStream(PROJECT_EVENTS, {
   name: 'project',
   folder: 'project',
-  catalogue: PROJECT_EVENTS,
-  format: ledgerFormat(PROJECT_EVENTS, []),
   opens: ({ type }) => (type === 'debt_resolved' ? null : PROJECT_STREAM_ID),
-  narrate,
-  artifacts: () => [],
-  violations,
-};
+  narrate: {
+    debt_added: (data) => `${data.id} (${data.severity}): ${oneLine(data.title)}`,
+    debt_resolved: (data) => `${data.id} resolved${data.work_id ? ` by ${data.work_id}` : ''}.`,
+    decision_added: (data) =>
+      `${data.id}${data.supersedes ? `, in place of ${data.supersedes}` : ''}: ${oneLine(data.title)}`,
+    governance_reviewed: (data) =>
+      `${data.id}: a ${data.mode} review, with ${plural(data.evidence.findings.length, 'finding')}.`,
+    proposal_made: (data) => `${data.id}: ${oneLine(data.title)}`,
+  },
+  violations: repeatedActs(({ type, data }) => `${type} of ${data.id}`),
+});
 
 export interface Debt extends Dated<ProjectData<'debt_added'>> {
   readonly resolved: Dated<Omit<ProjectData<'debt_resolved'>, 'id'>> | null;

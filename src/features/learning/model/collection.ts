@@ -1,13 +1,7 @@
 import type { Decider, Decision } from '../../../core/ledger/decider.ts';
-import {
-  type AnyEvent,
-  type Catalogue,
-  type EventOf,
-  ledgerFormat,
-  type Recorded,
-  type StreamKind,
-} from '../../../core/ledger/format.ts';
+import type { AnyEvent, Recorded, StreamKind, Violation } from '../../../core/ledger/format.ts';
 import { KNOWLEDGE } from '../../../core/places.ts';
+import { some } from '../../../core/text.ts';
 import type { IndexName, SearchEntry } from './entry.ts';
 
 /** `null` for a text that was deleted, or is damaged. */
@@ -75,11 +69,23 @@ export const workOrigin = (project: string, id: string): string => `work:${proje
 /** The same rating from the same origin counts once. The opposite one still counts, since it may be a correction. */
 export const ratingKey = (id: string, outcome: string, origin: string): string => `${id} ${outcome} ${origin}`;
 
-/** A kind of the user's own ledgers. Its events name texts, and no artifacts. */
-export const userStreamKind = <Events extends Catalogue>(
-  catalogue: Events,
-  kind: Omit<StreamKind<EventOf<Events>>, 'catalogue' | 'format' | 'artifacts'>,
-): StreamKind<EventOf<Events>> => ({ ...kind, catalogue, format: ledgerFormat(catalogue, []), artifacts: () => [] });
+/** What an event does to the entries of a collection, by their IDs. */
+export type Touched = Partial<Record<'made' | 'named' | 'removed', ReadonlyArray<string>>>;
+
+/** No event may name an entry that is not there. `why` says how one comes to be missing. */
+export const unknownEntries =
+  <Event extends AnyEvent>(why: string, touchedBy: (event: Event) => Touched): StreamKind<Event>['violations'] =>
+  (events) => {
+    const known = new Set<string>();
+    return events.flatMap((event): Violation[] => {
+      const { made = [], named = [], removed = [] } = touchedBy(event);
+      const unknown = [...named, ...removed].filter((id) => !known.has(id));
+      for (const id of made) known.add(id);
+      for (const id of removed) known.delete(id);
+      const message = `It names ${some(unknown)}, which ${why}.`;
+      return unknown.length ? [{ invariant: 'evidence', seq: event.seq, message }] : [];
+    });
+  };
 
 /** Forgets a collection's types, which is sound while it is given only what it has read itself. */
 export type AnyCollection = Collection<unknown, never, AnyEvent>;

@@ -1,7 +1,7 @@
 import * as Either from 'effect/Either';
 import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
-import { type EventOf, type Recorded, type Violation, v1 } from '../../../core/ledger/format.ts';
+import { defineStream, type EventOf, type Recorded, v1 } from '../../../core/ledger/format.ts';
 import { Hash, Strings } from '../../../core/primitives.ts';
 import { MASK } from '../../../core/redact/finders.ts';
 import { redact } from '../../../core/redact.ts';
@@ -15,7 +15,7 @@ import {
   ratingKey,
   SOLE_STREAM,
   type Texts,
-  userStreamKind,
+  unknownEntries,
 } from './collection.ts';
 import { dangersIn } from './dangers.ts';
 import { ratingScore, type SearchEntry } from './entry.ts';
@@ -42,38 +42,22 @@ export const RECIPE_EVENTS = {
 
 export type RecipeEvent = EventOf<typeof RECIPE_EVENTS>;
 
-function narrate({ type, data }: RecipeEvent): string {
-  switch (type) {
-    case 'recipe_learned':
-      return `${data.id} learned from ${data.origin}.`;
-    case 'recipes_rated':
-      return `${some(data.ids)}: ${data.outcome}, by ${data.origin}.`;
-    case 'recipes_forgotten':
-      return `${some(data.ids)} forgotten.`;
-    case 'refinement_kept':
-      return `${some(data.skills)} refined.`;
-    case 'refinements_dropped':
-      return `${plural(data.texts.length, 'refinement')} dropped.`;
-  }
-}
-
-function violations(events: ReadonlyArray<Recorded<RecipeEvent>>): ReadonlyArray<Violation> {
-  const known = new Set<string>();
-  return events.flatMap(({ type, data, seq }): ReadonlyArray<Violation> => {
-    const unknown = 'ids' in data ? data.ids.filter((id) => !known.has(id)) : [];
-    if (type === 'recipe_learned') known.add(data.id);
-    if (type === 'recipes_forgotten') for (const id of data.ids) known.delete(id);
-    const message = `It names ${some(unknown)}, which was never learned or has been forgotten.`;
-    return unknown.length ? [{ invariant: 'evidence', seq, message }] : [];
-  });
-}
-
-export const RECIPE_STREAM = userStreamKind(RECIPE_EVENTS, {
+export const RECIPE_STREAM = defineStream(RECIPE_EVENTS, {
   name: 'recipe',
   folder: 'recipes',
   opens: ({ type }) => (type === 'recipe_learned' || type === 'refinement_kept' ? SOLE_STREAM : null),
-  narrate,
-  violations,
+  narrate: {
+    recipe_learned: (data) => `${data.id} learned from ${data.origin}.`,
+    recipes_rated: (data) => `${some(data.ids)}: ${data.outcome}, by ${data.origin}.`,
+    recipes_forgotten: (data) => `${some(data.ids)} forgotten.`,
+    refinement_kept: (data) => `${some(data.skills)} refined.`,
+    refinements_dropped: (data) => `${plural(data.texts.length, 'refinement')} dropped.`,
+  },
+  violations: unknownEntries('was never learned or has been forgotten', ({ type, data }) => {
+    if (type === 'recipe_learned') return { made: [data.id] };
+    if (type === 'recipes_forgotten') return { removed: data.ids };
+    return type === 'recipes_rated' ? { named: data.ids } : {};
+  }),
 });
 
 export interface Recipe {

@@ -1,8 +1,7 @@
-import * as Either from 'effect/Either';
 import * as Schema from 'effect/Schema';
 import { type Issue, issue } from '../../../core/issue.ts';
-import { type Decider, type Decision, unless } from '../../../core/ledger/decider.ts';
-import { type EventOf, ledgerFormat, type StreamKind, v1 } from '../../../core/ledger/format.ts';
+import { type Decider, type Decision, record, refuse, unless } from '../../../core/ledger/decider.ts';
+import { defineStream, type EventOf, type StreamKind, v1 } from '../../../core/ledger/format.ts';
 import { CommitId, Strings, TreeId, type WorkId } from '../../../core/primitives.ts';
 import { shortId, some } from '../../../core/text.ts';
 import { planCommand } from './shares.ts';
@@ -36,30 +35,18 @@ const PARALLEL_EVENTS = {
 
 export type ParallelEvent = EventOf<typeof PARALLEL_EVENTS>;
 
-function narrate({ type, data }: ParallelEvent): string {
-  switch (type) {
-    case 'parallel_planned':
-      return `Split ${data.work} between ${some(data.workers.map(({ name }) => name))}.`;
-    case 'worker_started':
-      return `Began to make the worktree of ${data.name}.`;
-    case 'worker_prepared':
-      return `The worktree of ${data.name} is ready.`;
-    case 'parallel_closed':
-      return `Closed the plan at tree ${shortId(data.tree)}.`;
-  }
-}
-
 /** One stream for each work that was split by hand. The work's gate does not read it. */
-export const PARALLEL_STREAMS: StreamKind<ParallelEvent> = {
+export const PARALLEL_STREAMS: StreamKind<ParallelEvent> = defineStream(PARALLEL_EVENTS, {
   name: 'parallel',
   folder: 'parallel',
-  catalogue: PARALLEL_EVENTS,
-  format: ledgerFormat(PARALLEL_EVENTS, []),
   opens: ({ type, data }) => (type === 'parallel_planned' ? data.work : null),
-  narrate,
-  artifacts: () => [],
-  violations: () => [],
-};
+  narrate: {
+    parallel_planned: (data) => `Split ${data.work} between ${some(data.workers.map(({ name }) => name))}.`,
+    worker_started: (data) => `Began to make the worktree of ${data.name}.`,
+    worker_prepared: (data) => `The worktree of ${data.name} is ready.`,
+    parallel_closed: (data) => `Closed the plan at tree ${shortId(data.tree)}.`,
+  },
+});
 
 export interface SplitWorker extends PlannedWorker {
   readonly prepared: boolean;
@@ -106,17 +93,17 @@ function decide(split: Split | null, command: SplitCommand): Decision<ParallelEv
   switch (command.kind) {
     case 'plan': {
       const { work, base, workers } = command;
-      if (!split) return Either.right([{ type: 'parallel_planned', data: { work, base, workers } }]);
-      if (!split.closedAt && planCommand(work, split.workers) === planCommand(work, workers)) return Either.right([]);
+      if (!split) return record({ type: 'parallel_planned', data: { work, base, workers } });
+      if (!split.closedAt && planCommand(work, split.workers) === planCommand(work, workers)) return record();
       const message = `${work} has ${split.closedAt ? 'a closed' : 'another'} parallel plan, and a work is split only once.`;
       const hint = `See it with \`assay parallel status --work-id ${work}\`, or split a new work.`;
-      return Either.left([issue('invalid_input', message, hint)]);
+      return refuse('invalid_input', message, hint);
     }
     case 'start_worker':
-      return Either.right([{ type: 'worker_started', data: { name: command.name } }]);
+      return record({ type: 'worker_started', data: { name: command.name } });
     case 'finish_worker': {
       const { name, worktree, loose } = command;
-      return Either.right([{ type: 'worker_prepared', data: { name, worktree, loose } }]);
+      return record({ type: 'worker_prepared', data: { name, worktree, loose } });
     }
     case 'close': {
       const { tree, obstacles } = command;

@@ -1,15 +1,7 @@
-import * as Either from 'effect/Either';
 import * as Schema from 'effect/Schema';
-import { issue } from '../../../core/issue.ts';
-import type { Decider, Decision } from '../../../core/ledger/decider.ts';
-import {
-  type ArtifactUse,
-  type EventOf,
-  ledgerFormat,
-  type Recorded,
-  type StreamKind,
-  v1,
-} from '../../../core/ledger/format.ts';
+import type { Decision } from '../../../core/ledger/decider.ts';
+import { record, refuse } from '../../../core/ledger/decider.ts';
+import { defineStream, type EventOf, type Recorded, type StreamKind, v1 } from '../../../core/ledger/format.ts';
 import { OWN_SETTINGS } from '../../../core/places.ts';
 import { Count, Hash, TreeId } from '../../../core/primitives.ts';
 import { ScoutRole } from '../../../core/spec/config.ts';
@@ -60,33 +52,21 @@ export type AdviceEvent = EventOf<typeof ADVICE_EVENTS>;
 
 export type AdviceData<Type extends AdviceEvent['type']> = Extract<AdviceEvent, { type: Type }>['data'];
 
-function narrate({ type, data }: AdviceEvent): string {
-  switch (type) {
-    case 'scout_recorded':
-      return `Recorded ${data.run}, a scout for ${data.role}.`;
-    case 'scout_marked':
-      return `Marked ${data.run} as ${data.mark}.`;
-    case 'diagnosis_recorded':
-      return `${data.turn.model ?? data.agent} gave a diagnosis after pass ${data.after_pass}.`;
-  }
-}
-
-function artifacts({ type, data }: AdviceEvent): ReadonlyArray<ArtifactUse> {
-  const hashes = type === 'scout_marked' ? [data.output] : [data.prompt, data.output, data.turn?.log];
-  return hashes.flatMap((hash) => (hash ? [{ hash, secret: false }] : []));
-}
-
 /** One stream for each work, apart from its ledger, so that a scout needs neither the work's lock nor its gate. */
-export const ADVICE_STREAMS: StreamKind<AdviceEvent> = {
+export const ADVICE_STREAMS: StreamKind<AdviceEvent> = defineStream(ADVICE_EVENTS, {
   name: 'advice',
   folder: 'advice',
-  catalogue: ADVICE_EVENTS,
-  format: ledgerFormat(ADVICE_EVENTS, []),
   opens: ({ type, data }) => (type === 'scout_marked' ? null : data.work),
-  narrate,
-  artifacts,
-  violations: () => [],
-};
+  narrate: {
+    scout_recorded: (data) => `Recorded ${data.run}, a scout for ${data.role}.`,
+    scout_marked: (data) => `Marked ${data.run} as ${data.mark}.`,
+    diagnosis_recorded: (data) => `${data.turn.model ?? data.agent} gave a diagnosis after pass ${data.after_pass}.`,
+  },
+  artifacts: ({ type, data }) => {
+    const hashes = type === 'scout_marked' ? [data.output] : [data.prompt, data.output, data.turn?.log];
+    return hashes.flatMap((hash) => (hash ? [{ hash, secret: false }] : []));
+  },
+});
 
 export type Scout = AdviceData<'scout_recorded'> & {
   readonly mark: ScoutMark;
@@ -101,6 +81,8 @@ export interface AdviceState {
   readonly scouts: ReadonlyArray<Scout>;
   readonly diagnoses: ReadonlyArray<AdviceData<'diagnosis_recorded'>>;
 }
+
+const NO_ADVICE: AdviceState = { scouts: [], diagnoses: [] };
 
 function evolve(state: AdviceState, { type, data, at }: Recorded<AdviceEvent>): AdviceState {
   if (type === 'diagnosis_recorded') return { ...state, diagnoses: [...state.diagnoses, data] };
@@ -123,31 +105,25 @@ export const nextRunId = ({ scouts }: AdviceState): string => `run-${String(scou
 const UNKNOWN = { agent: null, prompt: null, turn: null, output: null, file: null, notes: null };
 
 function decide(state: AdviceState, command: AdviceCommand): Decision<AdviceEvent> {
-  if (command.kind === 'record_diagnosis') return Either.right([{ type: 'diagnosis_recorded', data: command.data }]);
+  if (command.kind === 'record_diagnosis') return record({ type: 'diagnosis_recorded', data: command.data });
   if (command.kind === 'record_scout') {
     const data = { work: command.work, run: nextRunId(state), ...UNKNOWN, ...command.scout };
-    return Either.right([{ type: 'scout_recorded', data }]);
+    return record({ type: 'scout_recorded', data });
   }
   const { run, mark, notes, fresh } = command;
   const scout = state.scouts.find((each) => each.run === run);
-  if (!scout) return Either.right([]);
+  if (!scout) return record();
   const output = command.output ?? scout.output;
   if (mark === 'accepted' && !fresh) {
     const hint = 'Send a scout again, or record its output anew if it still holds.';
-    return Either.left([issue('evidence_stale', `The files have changed since ${run} looked at them.`, hint)]);
+    return refuse('evidence_stale', `The files have changed since ${run} looked at them.`, hint);
   }
   if (mark === 'accepted' && !output)
-    return Either.left([issue('not_found', `${run} has no output yet.`, `Write its findings to ${scout.file}.`)]);
-  return Either.right([{ type: 'scout_marked', data: { run, mark, output, notes } }]);
+    return refuse('not_found', `${run} has no output yet.`, `Write its findings to ${scout.file}.`);
+  return record({ type: 'scout_marked', data: { run, mark, output, notes } });
 }
 
-const decider: Decider<AdviceState, AdviceCommand, AdviceEvent> = {
-  initial: { scouts: [], diagnoses: [] },
-  evolve,
-  decide,
-};
-
-export const ADVICE = { kind: ADVICE_STREAMS, decider };
+export const ADVICE = { kind: ADVICE_STREAMS, decider: { initial: NO_ADVICE, evolve, decide } };
 
 /** Whether a change to a path makes findings stale. Assay's own files do not, nor do the work's inputs. */
 export const outdates = ({ directory, handed }: WorkSpec, path: string): boolean =>

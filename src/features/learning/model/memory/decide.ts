@@ -1,7 +1,7 @@
 import * as Arr from 'effect/Array';
 import * as Either from 'effect/Either';
-import { issue } from '../../../../core/issue.ts';
 import type { Decision } from '../../../../core/ledger/decider.ts';
+import { record, refuse } from '../../../../core/ledger/decider.ts';
 import { DAY_MS } from '../../../sessions/model/trace/turns.ts';
 import { type Collection, type Deciding, deciderOf, ratingKey, type Texts } from '../collection.ts';
 import type { SearchEntry } from '../entry.ts';
@@ -135,11 +135,11 @@ function promote(
   memory: MemoryRecord,
   keepOthers: boolean,
 ): Decision<MemoryEvent> {
-  if (statusAt(memory, nowMs) === 'active') return Either.right([]);
+  if (statusAt(memory, nowMs) === 'active') return record();
   const text = textOf(memory, texts);
-  const refuse = (why: string) => Either.left([issue('invalid_input', `Memory ${memory.id} ${why}.`, STATE_IT)]);
-  if (text === null) return refuse('has no stored text');
-  if (memory.reasons.includes('dangerous')) return refuse('holds a dangerous instruction');
+  const turnDown = (why: string) => refuse('invalid_input', `Memory ${memory.id} ${why}.`, STATE_IT);
+  if (text === null) return turnDown('has no stored text');
+  if (memory.reasons.includes('dangerous')) return turnDown('holds a dangerous instruction');
   const isRival = (other: MemoryRecord): boolean => {
     if (memory.reasons.includes('conflict') && memory.related.includes(other.id)) return true;
     // The operator's own statements may disagree with each other.
@@ -151,7 +151,7 @@ function promote(
     (other) => other !== memory && other.project === memory.project && statusAt(other, nowMs) === 'active',
   );
   const supersedes = keepOthers ? [] : peers.filter(isRival).map(({ id }) => id);
-  return Either.right([{ type: 'memory_promoted', data: { id: memory.id, supersedes } }]);
+  return record({ type: 'memory_promoted', data: { id: memory.id, supersedes } });
 }
 
 /** One in quarantine still waits for a person. */
@@ -170,9 +170,9 @@ function decide(now: Deciding<Memories>, command: MemoryCommand): Decision<Memor
       return Either.right(addStated(now, command.terms, command.texts));
     case 'extract': {
       const { candidates, extraction, by, origin } = command;
-      if (origin !== null && state.extracted.has(origin)) return Either.right([]);
+      if (origin !== null && state.extracted.has(origin)) return record();
       const memories = reviewAll(candidates, now, extraction);
-      return Either.right([{ type: 'memories_extracted', data: { origin, by, memories } }]);
+      return record({ type: 'memories_extracted', data: { origin, by, memories } });
     }
     case 'promote':
       return promote(now, command.memory, command.keepOthers);
@@ -186,7 +186,7 @@ function decide(now: Deciding<Memories>, command: MemoryCommand): Decision<Memor
       return Either.right(expire(command.among, nowMs));
     case 'govern': {
       const { among, periodic } = command;
-      if (periodic && !isDue(state, nowMs)) return Either.right([]);
+      if (periodic && !isDue(state, nowMs)) return record();
       const events = [...expire(among, nowMs), ...merge(now, among, ({ by }) => !periodic || by !== 'operator')];
       return Either.right(periodic ? [...events, { type: 'memories_governed', data: {} }] : events);
     }
@@ -194,7 +194,7 @@ function decide(now: Deciding<Memories>, command: MemoryCommand): Decision<Memor
       return Either.right(prune(now, command.olderThanDays));
     case 'delete': {
       const { ids, unquoted } = command.erasure;
-      return Either.right([{ type: 'memories_deleted', data: { ids, unquoted } }]);
+      return record({ type: 'memories_deleted', data: { ids, unquoted } });
     }
   }
 }

@@ -1,9 +1,9 @@
 import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
-import { type EventOf, type Recorded, type Violation, v1 } from '../../../../core/ledger/format.ts';
+import { defineStream, type EventOf, type Recorded, v1 } from '../../../../core/ledger/format.ts';
 import { Hash, Strings } from '../../../../core/primitives.ts';
 import { plural, some } from '../../../../core/text.ts';
-import { ratingKey, SOLE_STREAM, type Texts, userStreamKind } from '../collection.ts';
+import { ratingKey, SOLE_STREAM, type Texts, unknownEntries } from '../collection.ts';
 import { ratingScore } from '../entry.ts';
 import { SourceQuote } from '../sources.ts';
 
@@ -182,53 +182,31 @@ export function evolveMemories(before: Memories, events: ReadonlyArray<Recorded<
   return { byId, extracted, ratings, governedAt };
 }
 
-function narrate({ type, data }: MemoryEvent): string {
-  switch (type) {
-    case 'memories_stated':
-      return `${plural(data.texts.length, 'memory', 'memories')} stated: ${some(data.texts.map(memoryId))}.`;
-    case 'memories_extracted': {
-      const verdicts = some(data.memories.map(({ id, status }) => `${id} (${status})`)) || 'nothing';
-      return `The ${data.by} found ${verdicts} in ${data.origin ?? 'a given text'}.`;
-    }
-    case 'memory_promoted':
-      return `${data.id} promoted${data.supersedes.length ? `, in place of ${some(data.supersedes)}` : ''}.`;
-    case 'memories_withdrawn':
-      return `${some(data.ids)} ${data.status}${data.into ? ` into ${data.into}` : ''}.`;
-    case 'memories_rated':
-      return `${some(data.ids)} rated ${data.outcome}.`;
-    case 'memories_deleted':
-      return `${some(data.ids)} deleted.`;
-    case 'memories_governed':
-      return 'Memories were consolidated and expired.';
-  }
-}
-
-/** The memories that an event makes, and those that it needs to exist. */
-function idsIn({ type, data }: MemoryEvent): { made?: ReadonlyArray<string>; named?: ReadonlyArray<string> } {
-  if (type === 'memories_stated') return { made: data.texts.map(memoryId) };
-  if (type === 'memories_extracted') return { made: data.memories.map(({ id }) => id) };
-  if (type === 'memory_promoted') return { named: [data.id, ...data.supersedes] };
-  return 'ids' in data ? { named: data.ids } : {};
-}
-
-function violations(events: ReadonlyArray<Recorded<MemoryEvent>>): ReadonlyArray<Violation> {
-  const known = new Set<string>();
-  return events.flatMap((event): ReadonlyArray<Violation> => {
-    const { made = [], named = [] } = idsIn(event);
-    const unknown = named.filter((id) => !known.has(id));
-    for (const id of made) known.add(id);
-    if (event.type === 'memories_deleted') for (const id of named) known.delete(id);
-    const message = `It names ${some(unknown)}, which was never made or has been deleted.`;
-    return unknown.length ? [{ invariant: 'evidence', seq: event.seq, message }] : [];
-  });
-}
-
-export const MEMORY_STREAM = userStreamKind(MEMORY_EVENTS, {
+export const MEMORY_STREAM = defineStream(MEMORY_EVENTS, {
   name: 'memory',
   folder: 'memories',
   opens: () => SOLE_STREAM,
-  narrate,
-  violations,
+  narrate: {
+    memories_stated: (data) =>
+      `${plural(data.texts.length, 'memory', 'memories')} stated: ${some(data.texts.map(memoryId))}.`,
+    memories_extracted: (data) => {
+      const verdicts = some(data.memories.map(({ id, status }) => `${id} (${status})`)) || 'nothing';
+      return `The ${data.by} found ${verdicts} in ${data.origin ?? 'a given text'}.`;
+    },
+    memory_promoted: (data) =>
+      `${data.id} promoted${data.supersedes.length ? `, in place of ${some(data.supersedes)}` : ''}.`,
+    memories_withdrawn: (data) => `${some(data.ids)} ${data.status}${data.into ? ` into ${data.into}` : ''}.`,
+    memories_rated: (data) => `${some(data.ids)} rated ${data.outcome}.`,
+    memories_deleted: (data) => `${some(data.ids)} deleted.`,
+    memories_governed: () => 'Memories were consolidated and expired.',
+  },
+  violations: unknownEntries('was never made or has been deleted', ({ type, data }) => {
+    if (type === 'memories_stated') return { made: data.texts.map(memoryId) };
+    if (type === 'memories_extracted') return { made: data.memories.map(({ id }) => id) };
+    if (type === 'memory_promoted') return { named: [data.id, ...data.supersedes] };
+    if (type === 'memories_deleted') return { removed: data.ids };
+    return 'ids' in data ? { named: data.ids } : {};
+  }),
 });
 
 /** `null` if it was never stored, or is damaged. */

@@ -1,9 +1,9 @@
 import * as Either from 'effect/Either';
 import * as Schema from 'effect/Schema';
-import { type EventOf, type Recorded, type Violation, v1 } from '../../../../core/ledger/format.ts';
+import { defineStream, type EventOf, repeatedActs, v1 } from '../../../../core/ledger/format.ts';
 import { Count, Hash } from '../../../../core/primitives.ts';
 import { plural } from '../../../../core/text.ts';
-import { type Collection, type Deciding, deciderOf, SOLE_STREAM, userStreamKind } from '../collection.ts';
+import { type Collection, type Deciding, deciderOf, SOLE_STREAM } from '../collection.ts';
 import type { ReviewedOffer } from './proposal.ts';
 
 const Text = Schema.String;
@@ -56,37 +56,20 @@ function evolveAll(before: Learning, events: ReadonlyArray<LearningEvent>): Lear
   return { charges, drafted, finished };
 }
 
-function narrate({ type, data }: LearningEvent): string {
-  switch (type) {
-    case 'learning_reserved':
-      return `Call ${data.call} (${data.purpose}) reserves ${plural(data.tokens, 'token')}.`;
-    case 'learning_settled':
-      return `Call ${data.call} used ${plural(data.tokens, 'token')}.`;
-    case 'learning_drafted':
-      return `A skill is drafted from ${data.origin}.`;
-    case 'learning_finished':
-      return `${data.origin}: ${data.outcome}${data.skill ? ` ${data.skill}` : ''}.`;
-  }
-}
-
-function violations(events: ReadonlyArray<Recorded<LearningEvent>>): ReadonlyArray<Violation> {
-  const seen = new Set<string>();
-  return events.flatMap(({ type, data, seq }): ReadonlyArray<Violation> => {
-    // A draft whose text is lost is made again.
-    if (type === 'learning_drafted') return [];
-    const act = `${type} of ${'call' in data ? `call ${data.call}` : data.origin}`;
-    if (seen.has(act)) return [{ invariant: 'once', seq, message: `It repeats the ${act}.` }];
-    seen.add(act);
-    return [];
-  });
-}
-
-const LEARNING_STREAM = userStreamKind(LEARNING_EVENTS, {
+const LEARNING_STREAM = defineStream(LEARNING_EVENTS, {
   name: 'learning',
   folder: 'learning',
   opens: ({ type }) => (type === 'learning_settled' ? null : SOLE_STREAM),
-  narrate,
-  violations,
+  narrate: {
+    learning_reserved: (data) => `Call ${data.call} (${data.purpose}) reserves ${plural(data.tokens, 'token')}.`,
+    learning_settled: (data) => `Call ${data.call} used ${plural(data.tokens, 'token')}.`,
+    learning_drafted: (data) => `A skill is drafted from ${data.origin}.`,
+    learning_finished: (data) => `${data.origin}: ${data.outcome}${data.skill ? ` ${data.skill}` : ''}.`,
+  },
+  // A draft whose text is lost is made again.
+  violations: repeatedActs(({ type, data }) =>
+    type === 'learning_drafted' ? null : `${type} of ${'call' in data ? `call ${data.call}` : data.origin}`,
+  ),
 });
 
 /** Codex's own instructions and tools, which go with every prompt, and room for reasoning and an answer. */

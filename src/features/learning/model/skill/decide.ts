@@ -1,7 +1,8 @@
 import * as Either from 'effect/Either';
 import { fingerprint } from '../../../../core/digest.ts';
-import { type Issue, type IssueCode, issue } from '../../../../core/issue.ts';
+import { type Issue, issue } from '../../../../core/issue.ts';
 import type { Decision } from '../../../../core/ledger/decider.ts';
+import { record, refuse } from '../../../../core/ledger/decider.ts';
 import { type Collection, type Deciding, deciderOf, ratingKey, type Texts } from '../collection.ts';
 import { ratingScore, type SearchEntry } from '../entry.ts';
 import type { Erasure } from '../memory/erasure.ts';
@@ -58,9 +59,6 @@ export type SkillCommand =
 /** No events, if the skill already is as it was asked to be. */
 type SkillDecision = Decision<SkillEvent>;
 
-const refuse = (code: IssueCode, message: string, hint: string): SkillDecision =>
-  Either.left([issue(code, message, hint)]);
-
 function publish({ byId }: Skills, { id, versions }: Skill, number: number, note: string | null): SkillDecision {
   const version = versions[number - 1];
   if (!version) return refuse('not_found', `${id} has no version ${number}.`, `See \`assay skills history ${id}\`.`);
@@ -74,12 +72,12 @@ function publish({ byId }: Skills, { id, versions }: Skill, number: number, note
   }
   // Going back to a version does not merge again what a person has brought back since.
   const replaces = version.wasPublished ? [] : version.merges.filter((other) => byId.get(other)?.withdrawn === null);
-  return Either.right([{ type: 'skill_published', data: { id, version: number, replaces, note } }]);
+  return record({ type: 'skill_published', data: { id, version: number, replaces, note } });
 }
 
 function promote(skills: Skills, skill: Skill, note: string | null): SkillDecision {
   if (skill.candidate !== null) return publish(skills, skill, skill.candidate, note);
-  if (isActive(skill)) return Either.right([]);
+  if (isActive(skill)) return record();
   const hint = `\`assay skills restore ${skill.id}\` puts it in use.`;
   return refuse('invalid_input', `${skill.id} is ${statusOf(skill)}, and has no candidate.`, hint);
 }
@@ -92,10 +90,10 @@ function restore(skills: Skills, skill: Skill, version: number | undefined, note
 
 export function withdraw(skill: Skill, as: Withdrawal, note: string | null): SkillDecision {
   const { id } = skill;
-  if (statusOf(skill) === as) return Either.right([]);
+  if (statusOf(skill) === as) return record();
   if (as === 'rejected' && skill.candidate === null)
     return refuse('invalid_input', `${id} has no candidate.`, `\`assay skills disable ${id}\` takes it out of use.`);
-  return Either.right([{ type: 'skill_withdrawn', data: { id, as, note } }]);
+  return record({ type: 'skill_withdrawn', data: { id, as, note } });
 }
 
 function admitScripts({ id, versions }: Skill, version = versions.length): SkillDecision {
@@ -209,7 +207,7 @@ function importOwn(
 ): SkillDecision {
   const skill = now.state.byId.get(id);
   if (skill && substanceOf(contentOf(skill, now.text, skill.versions.length)) === substanceOf(content))
-    return allowScripts ? admitScripts(skill) : Either.right([]);
+    return allowScripts ? admitScripts(skill) : record();
   const drafted = draftVersion(now, { id, kind: 'learned', project, origin: null, merges: [] }, content);
   const { version, new_scripts } = drafted.data;
   const admitted: SkillEvent = { type: 'skill_scripts_admitted', data: { id, version } };

@@ -2,11 +2,18 @@ import * as Either from 'effect/Either';
 import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
 import type { Parsed } from '../../../../core/documents/source.ts';
-import { issue } from '../../../../core/issue.ts';
-import { type EventOf, type Recorded, type Violation, v1 } from '../../../../core/ledger/format.ts';
+import { refuse } from '../../../../core/ledger/decider.ts';
+import {
+  defineStream,
+  type EventOf,
+  type Recorded,
+  type StreamKind,
+  type Violation,
+  v1,
+} from '../../../../core/ledger/format.ts';
 import { Count, Hash, Strings } from '../../../../core/primitives.ts';
 import { some } from '../../../../core/text.ts';
-import { ratingKey, type Snapshot, SOLE_STREAM, type Texts, userStreamKind } from '../collection.ts';
+import { ratingKey, type Snapshot, SOLE_STREAM, type Texts } from '../collection.ts';
 import { SkillContent } from './draft.ts';
 
 const Id = Schema.String;
@@ -205,27 +212,8 @@ export function evolveSkills(before: Skills, events: ReadonlyArray<RecordedSkill
   return { byId, origins, rated };
 }
 
-/** What happened, without the skill's ID. */
-function describeSkillEvent({ type, data }: SkillEvent): string {
-  const beside = (words: string, ids: ReadonlyArray<string>): string =>
-    ids.length ? `, ${words} ${ids.join(', ')}` : '';
-  switch (type) {
-    case 'skill_drafted':
-      return `Version ${data.version} drafted${data.origin ? ` from ${data.origin}` : ''}${beside('to merge', data.merges)}.`;
-    case 'skill_scripts_admitted':
-      return `The scripts of version ${data.version} admitted.`;
-    case 'skill_published':
-      return `Version ${data.version} published${beside('in place of', data.replaces)}.`;
-    case 'skill_withdrawn':
-      return `${data.as === 'rejected' ? 'Its candidate' : 'The skill'} ${data.as}.`;
-    case 'skill_rated':
-      return `Rated ${data.outcome}${data.suppresses ? ', and suppressed for repeated failure' : ''}.`;
-    case 'skill_scrubbed':
-      return 'The words of a deleted memory taken out.';
-    case 'skill_erased':
-      return 'Erased.';
-  }
-}
+const beside = (words: string, ids: ReadonlyArray<string>): string =>
+  ids.length ? `, ${words} ${ids.join(', ')}` : '';
 
 function violations(events: ReadonlyArray<RecordedSkillEvent>): ReadonlyArray<Violation> {
   /** For each skill, whether each of its versions may be published. */
@@ -245,13 +233,28 @@ function violations(events: ReadonlyArray<RecordedSkillEvent>): ReadonlyArray<Vi
   });
 }
 
-export const SKILL_STREAM = userStreamKind(SKILL_EVENTS, {
+/** It tells what happened without the skill's ID, as the history of one skill does. */
+const OF_ONE_SKILL = defineStream(SKILL_EVENTS, {
   name: 'skill',
   folder: 'skills',
   opens: ({ type }) => (type === 'skill_drafted' ? SOLE_STREAM : null),
-  narrate: (event) => `${event.data.id}: ${describeSkillEvent(event)}`,
+  narrate: {
+    skill_drafted: (data) =>
+      `Version ${data.version} drafted${data.origin ? ` from ${data.origin}` : ''}${beside('to merge', data.merges)}.`,
+    skill_scripts_admitted: (data) => `The scripts of version ${data.version} admitted.`,
+    skill_published: (data) => `Version ${data.version} published${beside('in place of', data.replaces)}.`,
+    skill_withdrawn: (data) => `${data.as === 'rejected' ? 'Its candidate' : 'The skill'} ${data.as}.`,
+    skill_rated: (data) => `Rated ${data.outcome}${data.suppresses ? ', and suppressed for repeated failure' : ''}.`,
+    skill_scrubbed: () => 'The words of a deleted memory taken out.',
+    skill_erased: () => 'Erased.',
+  },
   violations,
 });
+
+export const SKILL_STREAM: StreamKind<SkillEvent> = {
+  ...OF_ONE_SKILL,
+  narrate: (event) => `${event.data.id}: ${OF_ONE_SKILL.narrate(event)}`,
+};
 
 export type SkillSnapshot = Snapshot<SkillEvent, Skills>;
 
@@ -301,10 +304,10 @@ export function findSkill({ state, text }: SkillSnapshot, wanted: string): Parse
   const all = [...state.byId.values()];
   const named = all.filter((skill) => contentOf(skill, text)?.name.toLowerCase() === wanted.toLowerCase());
   const [found, ...others] = named.length ? named : all.filter(({ id }) => /-./.test(wanted) && id.startsWith(wanted));
-  if (!found) return Either.left([issue('not_found', `There is no skill ${wanted}.`, 'See `assay skills list`.')]);
+  if (!found) return refuse('not_found', `There is no skill ${wanted}.`, 'See `assay skills list`.');
   if (!others.length) return Either.right(found);
   const ids = some([found, ...others].map(({ id }) => id));
-  return Either.left([issue('invalid_input', `${wanted} could be any of ${ids}.`, 'Give the whole ID.')]);
+  return refuse('invalid_input', `${wanted} could be any of ${ids}.`, 'Give the whole ID.');
 }
 
 export interface SkillHistoryEntry {
@@ -318,7 +321,7 @@ export const historyOf = ({ events, text }: SkillSnapshot, id: string): Readonly
   events.flatMap((event) => {
     const { at, type, data } = event;
     const note = 'note' in data && data.note ? text(data.note) : null;
-    if (data.id === id) return [{ at, type, summary: describeSkillEvent(event), note }];
+    if (data.id === id) return [{ at, type, summary: OF_ONE_SKILL.narrate(event), note }];
     const isMerge = type === 'skill_published' && data.replaces.includes(id);
     return isMerge ? [{ at, type, summary: `Merged into ${data.id}.`, note }] : [];
   });
