@@ -16,6 +16,31 @@ export interface Decider<State, Command, Event extends AnyEvent> {
   readonly decide: (state: State, command: Command) => Decision<Event>;
 }
 
+/** A rule for each kind of command. Its second parameter says what such a command holds. */
+export type CommandRules<State, Event> = Readonly<Record<string, (state: State, command: never) => Decision<Event>>>;
+
+export type CommandOf<Rules> = {
+  [Kind in keyof Rules]: Rules[Kind] extends (state: never, command: infer Holds) => unknown
+    ? Readonly<{ kind: Kind } & Holds>
+    : never;
+}[keyof Rules];
+
+export const applyRule = <State, Event, Rules extends CommandRules<State, Event>>(
+  rules: Rules & CommandRules<State, Event>,
+  state: State,
+  command: CommandOf<Rules>,
+): Decision<Event> => (rules[command.kind] as Rules[string])(state, command as never);
+
+export const deciderFrom = <State, Event extends AnyEvent, Rules extends CommandRules<State, Event>>(
+  initial: State,
+  evolve: (state: State, event: Recorded<Event>) => State,
+  rules: Rules,
+): Decider<State, CommandOf<Rules>, Event> => ({
+  initial,
+  evolve,
+  decide: (state, command) => applyRule(rules, state, command),
+});
+
 export const foldWith = <State, Event extends AnyEvent>(
   { initial, evolve, fold }: Omit<Decider<State, never, Event>, 'decide'>,
   events: ReadonlyArray<Recorded<Event>>,

@@ -8,7 +8,7 @@ import { describeCost } from '../../../commands/render/work.ts';
 import { type AssayError, failure } from '../../../core/errors.ts';
 import { type Issue, issue } from '../../../core/issue.ts';
 import { plural } from '../../../core/text.ts';
-import { campaignStatusOf, countsOf, progressLine } from '../model/overview.ts';
+import { campaignEntry, countsOf, progressLine } from '../model/overview.ts';
 import { autodriveIssues } from '../model/rules.ts';
 import type { Campaign } from '../model/state.ts';
 import {
@@ -47,9 +47,6 @@ export function progressText(campaign: Campaign): string {
   return `${campaign.name}: ${progressLine(countsOf(campaign))} (${describeCost(passes, time_ms, tokens)} in all).`;
 }
 
-const awaitsMerge = (campaign: Campaign): boolean =>
-  campaignStatusOf(campaign, false) === 'complete' && campaign.aheadOfBase;
-
 export const run = command({
   name: 'campaign run',
   summary: 'Build the ready features side by side, and land them one at a time',
@@ -68,7 +65,8 @@ export const run = command({
       const limits = { max_iterations: maxIterations, max_time_ms: maxTime, max_tokens: maxTokens };
       const { campaign, issues } = yield* withBoard(runCampaign({ name, jobs, ...limits }));
       const { review } = yield* autodriveStatus({ name: campaign.name });
-      const next = !issues.length && awaitsMerge(campaign) ? `assay branch merge --campaign ${campaign.name}` : null;
+      const { status, next: merge } = campaignEntry(campaign, false);
+      const next = !issues.length && status === 'complete' && campaign.aheadOfBase ? merge : null;
       const text = paragraphs(
         progressText(campaign),
         review && `Final review: ${review.verdict}. See ${review.path}`,

@@ -4,7 +4,16 @@ import * as Either from 'effect/Either';
 import { LIMITS, type Parsed } from '../../../core/documents/source.ts';
 import { covers, matcher, plainPath } from '../../../core/globs.ts';
 import { type Issue, issue } from '../../../core/issue.ts';
-import { type Decider, type Decision, record, refuse, unless } from '../../../core/ledger/decider.ts';
+import {
+  applyRule,
+  type CommandOf,
+  type CommandRules,
+  type Decider,
+  type Decision,
+  record,
+  refuse,
+  unless,
+} from '../../../core/ledger/decider.ts';
 import { oneLine, some } from '../../../core/text.ts';
 import type { CampaignData, CampaignEvent, ChangeStatus, CheckFailure } from './events.ts';
 import { pathsAmong } from './plan/fields.ts';
@@ -22,38 +31,6 @@ import {
 } from './rules.ts';
 import { type Campaign, type Feature, featuresOf, foldCampaign } from './state.ts';
 
-export type CampaignCommand =
-  | { readonly kind: 'create'; readonly data: CampaignData<'campaign_created'>; readonly approved: boolean }
-  | { readonly kind: 'approve' }
-  /** `claims` are the features that the plan calls done, each with its first failing check. */
-  | {
-      readonly kind: 'record_baseline';
-      readonly data: CampaignData<'baseline_recorded'>;
-      readonly claims: ReadonlyArray<{ readonly id: string; readonly failure: CheckFailure | null }>;
-    }
-  | { readonly kind: 'add_feature'; readonly fields: Parameters<typeof draftFeature>[0] }
-  | { readonly kind: 'start_feature'; readonly data: CampaignData<'feature_started'> }
-  | { readonly kind: 'move_feature'; readonly data: Omit<CampaignData<'feature_moved'>, 'by'> }
-  /** A run could take the feature no further, for reasons of the feature's own. */
-  | { readonly kind: 'set_aside'; readonly id: string; readonly issues: Issues }
-  | { readonly kind: 'unblock'; readonly ids: ReadonlyArray<string> }
-  | { readonly kind: 'finish_feature'; readonly data: CampaignData<'feature_finished'> }
-  | { readonly kind: 'update_command'; readonly data: CampaignData<'command_updated'> }
-  | { readonly kind: 'checkpoint'; readonly data: CampaignData<'checkpoint_recorded'> }
-  | { readonly kind: 'propose_change'; readonly featureId?: string; readonly title: string }
-  | { readonly kind: 'move_change'; readonly data: CampaignData<'change_moved'> }
-  /** `unpaid` is what the workers of a killed run used, and it never charged. */
-  | {
-      readonly kind: 'start_run';
-      readonly data: CampaignData<'campaign_run_started'>;
-      readonly unpaid: ReadonlyArray<CampaignData<'turn_charged'>>;
-    }
-  /** `halted` is what kept the run from starting more features, if anything did. */
-  | { readonly kind: 'end_run'; readonly halted: Issues; readonly nowMs: number }
-  | { readonly kind: 'claim_turn'; readonly data: CampaignData<'turn_claimed'>; readonly nowMs: number }
-  | { readonly kind: 'set_autodrive'; readonly on: boolean; readonly maxIterations?: number }
-  | { readonly kind: 'observe'; readonly event: CampaignFact };
-
 /** What has happened anyway, and so needs no rule but that the campaign is open. */
 export type CampaignFact = Extract<
   CampaignEvent,
@@ -67,6 +44,7 @@ export type CampaignFact = Extract<
 >;
 
 type Issues = ReadonlyArray<Issue>;
+export type Charge = CampaignData<'turn_charged'>;
 type CampaignDecision = Decision<CampaignEvent>;
 
 export const MOST_FAILURES_IN_A_ROW = 3;
@@ -78,89 +56,70 @@ export const WAITS = ['approval_needed', 'findings_open', 'checkout_busy', 'dirt
 export const allAmong = (codes: ReadonlyArray<string>, issues: Issues): boolean =>
   issues.every(({ code }) => codes.includes(code));
 
+type With<Type extends CampaignEvent['type']> = { readonly data: CampaignData<Type> };
+
+/** A feature that the plan calls done, with its first failing check. */
+type Claim = { readonly id: string; readonly failure: CheckFailure | null };
+
+const RULES = {
+  approve: ({ approved }) => record(!approved && { type: 'plan_approved', data: {} }),
+  record_baseline: recordBaseline,
+  add_feature: (campaign, { fields }: { fields: Parameters<typeof draftFeature>[0] }) => {
+    const others = featuresOf(campaign).map(({ spec }) => spec);
+    return Either.map(draftFeature(fields, others), (feature) => [{ type: 'feature_added', data: { feature } }]);
+  },
+  start_feature: (campaign, { data }: With<'feature_started'>) =>
+    Either.flatMap(featureIn(campaign, data.id), (feature) => start(campaign, feature, data)),
+  move_feature: (campaign, { data }: { data: Omit<CampaignData<'feature_moved'>, 'by'> }) =>
+    Either.flatMap(featureIn(campaign, data.id), (feature) =>
+      unless(moveIssues(feature, data.to), { type: 'feature_moved', data }),
+    ),
+  /** A run could take the feature no further, for reasons of the feature's own. */
+  set_aside: (campaign, { id, issues }: { id: string; issues: Issues }) =>
+    Either.flatMap(featureIn(campaign, id), (feature) => setAside(campaign, feature, issues)),
+  unblock: ({ features }, { ids }: { ids: ReadonlyArray<string> }) =>
+    Either.right(
+      ids
+        .filter((id) => features.get(id)?.status === 'blocked')
+        .map((id) => ({ type: 'feature_moved', data: { id, to: 'pending', reason: '', by: 'run' } })),
+    ),
+  finish_feature: (campaign, { data }: With<'feature_finished'>) =>
+    Either.flatMap(featureIn(campaign, data.id), ({ status }) =>
+      record(status !== 'done' && { type: 'feature_finished', data }),
+    ),
+  update_command: (campaign, { data }: With<'command_updated'>) =>
+    Either.flatMap(featureIn(campaign, data.id), (feature) => updateCommand(feature, data)),
+  checkpoint: (campaign, { data }: With<'checkpoint_recorded'>) =>
+    Either.flatMap(featureInProgress(campaign, data.id), (feature) => checkpoint(feature, data)),
+  propose_change: (campaign, { featureId, title }: { featureId?: string; title: string }) =>
+    Either.flatMap(featureIn(campaign, featureId), (feature) => proposeChange(campaign, feature, title)),
+  move_change: moveChange,
+  /** `unpaid` is what a killed run never charged. Its end comes first, or the time since would count as spent. */
+  start_run: ({ running }, { data, unpaid }: With<'campaign_run_started'> & { unpaid: ReadonlyArray<Charge> }) =>
+    record<CampaignEvent>(
+      running && { type: 'campaign_run_ended', data: { ending: 'killed' } },
+      ...unpaid.map((charge) => ({ type: 'turn_charged', data: charge }) as const),
+      { type: 'campaign_run_started', data },
+    ),
+  end_run: endRun,
+  claim_turn: (campaign, { data, nowMs }: With<'turn_claimed'> & { nowMs: number }) =>
+    unless(budgetIssues(campaign, data.role, nowMs), { type: 'turn_claimed', data }),
+  set_autodrive: ({ autodrive }, { on, maxIterations }: { on: boolean; maxIterations?: number }) =>
+    record({ type: 'autodrive_set', data: { on, max_iterations: maxIterations ?? autodrive.maxIterations } }),
+  observe: (_, { event }: { event: CampaignFact }) => record(event),
+} satisfies CommandRules<Campaign, CampaignEvent>;
+
+export type CampaignCommand =
+  CommandOf<typeof RULES> | ({ readonly kind: 'create'; readonly approved: boolean } & With<'campaign_created'>);
+
 function decide(campaign: Campaign | null, command: CampaignCommand): CampaignDecision {
   if (command.kind === 'create') {
-    const approval = command.approved ? [{ type: 'plan_approved', data: {} } as const] : [];
-    return unless<CampaignEvent>(
-      nameTakenIssues(campaign),
-      { type: 'campaign_created', data: command.data },
-      ...approval,
-    );
+    const { data, approved } = command;
+    const approval = approved ? [{ type: 'plan_approved', data: {} } as const] : [];
+    return unless<CampaignEvent>(nameTakenIssues(campaign), { type: 'campaign_created', data }, ...approval);
   }
   if (!campaign || campaign.archived) return refuse('not_found', 'There is no open campaign.', BEGIN_HINT);
-  const withFeature = (id: string | undefined, rule: (feature: Feature) => CampaignDecision): CampaignDecision =>
-    Either.flatMap(featureIn(campaign, id), rule);
-
-  switch (command.kind) {
-    case 'approve':
-      return record(!campaign.approved && { type: 'plan_approved', data: {} });
-    case 'record_baseline': {
-      const { commit } = command.data;
-      const verdicts = command.claims
-        .filter(({ id }) => campaign.features.get(id)?.claimed)
-        .map(
-          ({ id, failure }): CampaignEvent =>
-            failure
-              ? { type: 'claim_refuted', data: { id, failure } }
-              : { type: 'feature_finished', data: { id, commit, work_id: null, approved_paths: [] } },
-        );
-      return record({ type: 'baseline_recorded', data: command.data }, ...verdicts);
-    }
-    case 'add_feature': {
-      const others = featuresOf(campaign).map(({ spec }) => spec);
-      return Either.map(draftFeature(command.fields, others), (feature) => [
-        { type: 'feature_added', data: { feature } },
-      ]);
-    }
-    case 'start_feature':
-      return withFeature(command.data.id, (feature) => start(campaign, feature, command.data));
-    case 'move_feature':
-      return withFeature(command.data.id, (feature) =>
-        unless(moveIssues(feature, command.data.to), { type: 'feature_moved', data: command.data }),
-      );
-    case 'set_aside':
-      return withFeature(command.id, (feature) => setAside(campaign, feature, command.issues));
-    case 'unblock':
-      return Either.right(
-        command.ids
-          .filter((id) => campaign.features.get(id)?.status === 'blocked')
-          .map((id) => ({ type: 'feature_moved', data: { id, to: 'pending', reason: '', by: 'run' } })),
-      );
-    case 'finish_feature':
-      return withFeature(command.data.id, ({ status }) =>
-        record(status !== 'done' && { type: 'feature_finished', data: command.data }),
-      );
-    case 'update_command':
-      return withFeature(command.data.id, (feature) => updateCommand(feature, command.data));
-    case 'checkpoint':
-      return Either.flatMap(featureInProgress(campaign, command.data.id), (feature) =>
-        checkpoint(feature, command.data),
-      );
-    case 'propose_change':
-      return withFeature(command.featureId, (feature) => proposeChange(campaign, feature, command.title));
-    case 'move_change':
-      return moveChange(campaign, command.data);
-    case 'start_run':
-      // The end comes first, or the time for which nothing ran would count as spent.
-      return record<CampaignEvent>(
-        campaign.running && { type: 'campaign_run_ended', data: { ending: 'killed' } },
-        ...command.unpaid.map((data) => ({ type: 'turn_charged', data }) as const),
-        { type: 'campaign_run_started', data: command.data },
-      );
-    case 'end_run':
-      return endRun(campaign, command.halted, command.nowMs);
-    case 'claim_turn':
-      return unless(budgetIssues(campaign, command.data.role, command.nowMs), {
-        type: 'turn_claimed',
-        data: command.data,
-      });
-    case 'observe':
-      return record(command.event);
-    case 'set_autodrive': {
-      const { on, maxIterations = campaign.autodrive.maxIterations } = command;
-      return record({ type: 'autodrive_set', data: { on, max_iterations: maxIterations } });
-    }
-  }
+  return applyRule<Campaign, CampaignEvent, typeof RULES>(RULES, campaign, command);
 }
 
 /** `null` is a stream in which no campaign has been created. */
@@ -175,6 +134,18 @@ export function nameTakenIssues(earlier: Campaign | null): Issues {
   if (!earlier || earlier.archived) return [];
   const hint = `Archive it with \`assay campaign reset --name ${earlier.name}\`, or choose another name.`;
   return [issue('invalid_input', `A campaign named ${earlier.name} is open.`, hint)];
+}
+
+function recordBaseline(
+  { features }: Campaign,
+  { data, claims }: With<'baseline_recorded'> & { claims: ReadonlyArray<Claim> },
+): CampaignDecision {
+  const verdictOn = ({ id, failure }: Claim): CampaignEvent =>
+    failure
+      ? { type: 'claim_refuted', data: { id, failure } }
+      : { type: 'feature_finished', data: { id, commit: data.commit, work_id: null, approved_paths: [] } };
+  const open = claims.filter(({ id }) => features.get(id)?.claimed);
+  return record({ type: 'baseline_recorded', data }, ...open.map(verdictOn));
 }
 
 /** A person is told what is in the way. A run passes over a feature that the operator has moved meanwhile. */
@@ -212,8 +183,8 @@ export const whyRunStopped = (campaign: Campaign, halted: Issues, nowMs: number)
   ...unfinishedIssues(campaign),
 ];
 
-/** To reach a limit is no failure of autodrive. */
-function endRun(campaign: Campaign, halted: Issues, nowMs: number): CampaignDecision {
+/** `halted` is what kept the run from starting more features. To reach a limit is no failure of autodrive. */
+function endRun(campaign: Campaign, { halted, nowMs }: { halted: Issues; nowMs: number }): CampaignDecision {
   const [first] = whyRunStopped(campaign, halted, nowMs);
   const fails = first !== undefined && campaign.autodrive.on && !limitIssues(campaign, nowMs).length;
   return record(fails && { type: 'autodrive_failed', data: { reason: first.message } }, {
@@ -311,7 +282,7 @@ const CHANGE_STEPS: Readonly<Record<ChangeStatus, { readonly to: ChangeStatus; r
   archived: null,
 };
 
-export function moveChange({ changes }: Campaign, data: CampaignData<'change_moved'>): CampaignDecision {
+export function moveChange({ changes }: Campaign, { data }: With<'change_moved'>): CampaignDecision {
   const unit = changes.get(data.id.toUpperCase());
   if (!unit) return refuse('not_found', `There is no change unit ${data.id}.`, 'Run `assay campaign change status`.');
   if (unit.status === data.to) return record();

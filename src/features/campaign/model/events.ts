@@ -30,6 +30,16 @@ export type CampaignLimits = typeof CampaignLimits.Type;
 export const ChangeStatus = Schema.Literal('proposed', 'speccing', 'verifying', 'archived');
 export type ChangeStatus = typeof ChangeStatus.Type;
 
+/** What a checkpoint says of how far a feature has come. */
+export const CHECKPOINT_NOTES = {
+  next_step: OrNone(Text),
+  completed_steps: Strings,
+  open_issues: Strings,
+  files_touched: Strings,
+  out_of_scope: Strings,
+  manual_checks_done: Strings,
+};
+
 /** Everything that can happen to a campaign. What happens inside a feature is in the ledger of its work. */
 const CAMPAIGN_EVENTS = {
   /** After `campaign_archived`, it begins another campaign of the same name. */
@@ -66,12 +76,7 @@ const CAMPAIGN_EVENTS = {
   command_updated: v1({ id: Text, from: Text, to: Text }),
   checkpoint_recorded: v1({
     id: Text,
-    next_step: OrNone(Text),
-    completed_steps: Strings,
-    open_issues: Strings,
-    files_touched: Strings,
-    out_of_scope: Strings,
-    manual_checks_done: Strings,
+    ...CHECKPOINT_NOTES,
     /** Its checks were run, and passed. */
     verified: Schema.Boolean,
     failure: OrNone(CheckFailure),

@@ -216,12 +216,10 @@ export function whyUnfinished(campaign: Campaign, feature: Feature): ReadonlyArr
   const waits = heldFor.length ? [...heldFor] : status === 'in_progress' ? completionIssues(campaign, feature) : [];
   if (waits.length) return waits;
   if (!spec.commands.length) return [uncheckable(id)];
-  const dropped = unmetDependencies(campaign, feature).find((other) =>
-    /^(skipped|backlog)$/.test(campaign.features.get(other)?.status ?? ''),
-  );
-  const unmet = unmetDependencies(campaign, feature).map(
-    (other) => `${other} (${campaign.features.get(other)?.status})`,
-  );
+  const statusOf = (other: string): string => campaign.features.get(other)?.status ?? '';
+  const awaited = unmetDependencies(campaign, feature);
+  const dropped = awaited.find((other) => /^(skipped|backlog)$/.test(statusOf(other)));
+  const unmet = awaited.map((other) => `${other} (${statusOf(other)})`);
   return [
     issue(
       'not_merged',

@@ -3,7 +3,7 @@ import * as Schema from 'effect/Schema';
 import { bullets, inline, page, section } from '../../../core/dossier/markdown.ts';
 import { Count, Strings } from '../../../core/primitives.ts';
 import { oneLine, shortId } from '../../../core/text.ts';
-import { CheckFailure } from './events.ts';
+import { CHECKPOINT_NOTES, CheckFailure } from './events.ts';
 import { countsOf, currentFeature, progressLine, SessionSummary, summaryOf, troubleOf } from './overview.ts';
 import { FeatureSpec, Plan, ReviewPolicy } from './plan/schema.ts';
 import { type Campaign, type Feature, featuresOf } from './state.ts';
@@ -44,12 +44,7 @@ const OrNone = Schema.NullOr;
 
 const Checkpoint = Schema.Struct({
   timestamp: Text,
-  next_step: OrNone(Text),
-  completed_steps: Strings,
-  open_issues: Strings,
-  files_touched: Strings,
-  out_of_scope: Strings,
-  manual_checks_done: Strings,
+  ...CHECKPOINT_NOTES,
   checkpoint_writes: Count,
   /** Failures in a row. */
   selftest_retries: Count,
@@ -78,19 +73,12 @@ const stamped = <A extends { readonly at: string }>({ at, ...rest }: A): Omit<A,
   timestamp: at,
 });
 
-export const checkpointOf = ({ checkpoint, checkpoints, failuresInARow, lastFailure }: Feature): Checkpoint | null =>
-  checkpoint && {
-    timestamp: checkpoint.at,
-    next_step: checkpoint.next_step,
-    completed_steps: checkpoint.completed_steps,
-    open_issues: checkpoint.open_issues,
-    files_touched: checkpoint.files_touched,
-    out_of_scope: checkpoint.out_of_scope,
-    manual_checks_done: checkpoint.manual_checks_done,
-    checkpoint_writes: checkpoints,
-    selftest_retries: failuresInARow,
-    last_failure: lastFailure && stamped(lastFailure),
-  };
+export function checkpointOf({ checkpoint, checkpoints, failuresInARow, lastFailure }: Feature): Checkpoint | null {
+  if (!checkpoint) return null;
+  const { id: _id, verified: _verified, failure: _failure, at: timestamp, ...notes } = checkpoint;
+  const last_failure = lastFailure && stamped(lastFailure);
+  return { timestamp, ...notes, checkpoint_writes: checkpoints, selftest_retries: failuresInARow, last_failure };
+}
 
 const featureList = (campaign: Campaign): FeatureList => ({
   goal: campaign.goal,

@@ -20,7 +20,6 @@ import { Files } from '../../../services/files.ts';
 import { Git } from '../../../services/git.ts';
 import { Project } from '../../../services/project.ts';
 import type { CampaignCommand } from '../model/decide.ts';
-import { CAMPAIGN_STREAMS } from '../model/events.ts';
 import {
   blockersIn,
   finalReviewPrompt,
@@ -35,6 +34,7 @@ import {
 import { budgetIssues } from '../model/rules.ts';
 import type { Campaign } from '../model/state.ts';
 import type { CampaignOutcome } from './run.ts';
+import { viewsFolder } from './status.ts';
 import { type CampaignChoice, readCampaign } from './store.ts';
 import { changeCampaign, observeCampaign } from './write.ts';
 
@@ -94,7 +94,7 @@ export interface FinalReview {
 }
 
 const reportPath = ({ name }: Campaign): Program<string> =>
-  Effect.map(Project, ({ store }) => joinPath(store, CAMPAIGN_STREAMS.folder, name, 'review-report.md'));
+  Effect.map(viewsFolder(name), (folder) => joinPath(folder, 'review-report.md'));
 
 /** The review of the branch as it is now, if there is one. Its file is written anew from the artifact. */
 const restoreReview = (campaign: Campaign, tip: CommitId | null): Program<FinalReview | null> =>

@@ -27,7 +27,7 @@ import { contractOf, type FeatureContract } from '../model/views.ts';
 import { failureOf } from './baseline.ts';
 import { alignChecks, openWorks } from './feature-work.ts';
 import { inspectCampaign } from './status.ts';
-import { type CampaignChoice, holdCampaign, readCampaign } from './store.ts';
+import { type CampaignChoice, readCampaign, takeCampaign } from './store.ts';
 import { changeCampaign } from './write.ts';
 
 export interface FeatureChoice extends CampaignChoice {
@@ -71,9 +71,10 @@ export const featureContract = (choice: FeatureChoice = {}): Program<FeatureCont
 export const amendFeature = (request: FeatureAmendment): Program<FeatureContract> =>
   Effect.gen(function* () {
     const [from, to] = [request.from?.trim() ?? '', request.to.trim()];
-    const { name } = yield* readCampaign(request.name);
-    yield* holdCampaign(name, 'the amendment');
-    const { campaign, feature } = yield* outcomeFor(yield* readCampaign(name), request.featureId);
+    const { campaign, feature } = yield* outcomeFor(
+      yield* takeCampaign(request.name, 'the amendment'),
+      request.featureId,
+    );
     const { id } = feature.spec;
     const commands = yield* orRefuse(amendedCommands(feature, from, to));
     const latest = feature.started && (yield* findFolded(feature.started.work_id)).work;
@@ -83,7 +84,7 @@ export const amendFeature = (request: FeatureAmendment): Program<FeatureContract
     const works = (yield* openWorks(campaign)).filter(({ spec }) => spec.campaign?.feature === id);
     const amended = yield* Effect.gen(function* () {
       for (const work of works) yield* alignChecks({ ...feature.spec, commands }, work.id);
-      return yield* changeCampaign(name, { kind: 'update_command', data: { id, from, to } });
+      return yield* changeCampaign(campaign.name, { kind: 'update_command', data: { id, from, to } });
     }).pipe(Effect.uninterruptible);
     return contractOf((yield* outcomeFor(amended, id)).feature);
   }).pipe(Effect.scoped);
@@ -206,7 +207,7 @@ export const moveChangeUnit = ({ name, changeId: id, to, paths: given = [] }: Ch
     if (to !== 'archived' && !given.length)
       return yield* failure('usage', `A change unit needs a file to become ${to}.`, 'Name it in `paths`.');
     const found = yield* readCampaign(name);
-    yield* orRefuse(moveChange(found, { id, to, paths: given }));
+    yield* orRefuse(moveChange(found, { data: { id, to, paths: given } }));
     const paths = to === 'archived' ? given : yield* Effect.forEach(given, existing);
     return yield* unitIn(yield* changeCampaign(found.name, { kind: 'move_change', data: { id, to, paths } }), id);
   });

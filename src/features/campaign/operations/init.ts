@@ -24,7 +24,7 @@ import { type Mode, type Plan, ReviewPolicy } from '../model/plan/schema.ts';
 import { type Campaign, campaignBranch } from '../model/state.ts';
 import template from '../model/templates/campaign.md?raw';
 import { takeBaseline } from './baseline.ts';
-import { type CampaignChoice, findCampaign, holdCampaign, readCampaign } from './store.ts';
+import { type CampaignChoice, findCampaign, holdCampaign, takeCampaign } from './store.ts';
 import { changeCampaign } from './write.ts';
 
 /** Leaves room, within a work's ID, for the feature's. */
@@ -163,7 +163,6 @@ export const initCampaign = (request: CampaignRequest): Program<Campaign> =>
 
 export const approveCampaign = (choice: CampaignChoice = {}): Program<Campaign> =>
   Effect.gen(function* () {
-    const { name } = yield* readCampaign(choice.name);
-    yield* holdCampaign(name, 'the approval');
+    const { name } = yield* takeCampaign(choice.name, 'the approval');
     return yield* prepare(yield* changeCampaign(name, { kind: 'approve' }));
   }).pipe(Effect.scoped);

@@ -23,7 +23,7 @@ import { distinctChecks, wholeBrief } from '../model/work-inputs.ts';
 import { finalReviewIssues } from './autodrive.ts';
 import { landFeature, openWorks } from './feature-work.ts';
 import { specIn, withReview } from './spec.ts';
-import { findCampaign, holdCampaign, mergeOnBase, readCampaign } from './store.ts';
+import { findCampaign, mergeOnBase, takeCampaign } from './store.ts';
 import { observeCampaign } from './write.ts';
 
 const TIP_CHARS = 7;
@@ -96,8 +96,7 @@ const startAt = (id: string, from: string, tip: CommitId): Program<void> =>
 /** Lands a complete campaign on its base, as a work that is checked, guarded and reviewed like any. Safe to repeat. */
 export const mergeCampaign = (name: string): Program<WorkReport> =>
   Effect.gen(function* () {
-    yield* holdCampaign((yield* readCampaign(name)).name, 'the merge');
-    const campaign = yield* readCampaign(name);
+    const campaign = yield* takeCampaign(name, 'the merge');
     yield* refuseIf([...approvalIssues(campaign), ...unfinishedIssues(campaign)]);
     const tip = yield* baseTipOf({ baseBranch: campaign.branch });
     const merged = yield* mergeOnBase(campaign);

@@ -13,7 +13,7 @@ import { Git } from '../../../services/git.ts';
 import { VIEWS } from '../model/views.ts';
 import { openWorks } from './feature-work.ts';
 import { viewsFolder } from './status.ts';
-import { type CampaignChoice, holdCampaign, readCampaign } from './store.ts';
+import { type CampaignChoice, readCampaign, takeCampaign } from './store.ts';
 import { observeCampaign } from './write.ts';
 
 const LABEL_CHARS = 40;
@@ -65,10 +65,9 @@ const renameBranch = (from: string, to: string, tip: CommitId): Program<void> =>
 /** Archives a campaign, and frees its name. Nothing is deleted. If it is cut short, repeat it. */
 export const resetCampaign = (request: ResetRequest = {}): Program<CampaignArchive> =>
   Effect.gen(function* () {
-    const { name } = yield* readCampaign(request.name);
     const { dryRun = false } = request;
-    if (!dryRun) yield* holdCampaign(name, 'the reset');
-    const campaign = yield* readCampaign(name);
+    const campaign = yield* dryRun ? readCampaign(request.name) : takeCampaign(request.name, 'the reset');
+    const { name } = campaign;
     const label = yield* masked(request.label ?? '');
     const abandoned = (yield* openWorks(campaign)).map(({ id }) => id);
     const tip = (yield* tipOf(campaign.branch)) ?? campaign.verifiedCommit;

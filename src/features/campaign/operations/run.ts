@@ -35,7 +35,7 @@ import { withFinalReview } from './autodrive.ts';
 import { takeBaseline } from './baseline.ts';
 import { landFeature, unblockAnswered, workFor } from './feature-work.ts';
 import { restoreBranch } from './init.ts';
-import { type CampaignChoice, holdCampaign, readCampaign } from './store.ts';
+import { type CampaignChoice, readCampaign, takeCampaign } from './store.ts';
 import { runOnWorker, unpaidOfKilledRun } from './workers.ts';
 import { changeCampaign, handleCampaign, observeCampaign } from './write.ts';
 
@@ -63,15 +63,13 @@ export const runCampaign = (request: CampaignRunRequest = {}): Program<CampaignO
     if (!Number.isInteger(jobs) || jobs < 1 || jobs > ROOMS) {
       return yield* failure('usage', `The number of jobs must be from 1 to ${ROOMS}.`, 'Try --jobs 4.');
     }
-    const { name } = yield* readCampaign(request.name);
-    yield* holdCampaign(name, 'the run');
-    const found = yield* unblockAnswered(yield* readCampaign(name));
+    const found = yield* unblockAnswered(yield* takeCampaign(request.name, 'the run'));
     const marker = autodriveIssues(found).filter(({ code }) => code === 'agent_blocked');
     yield* refuseIf([...approvalIssues(found), ...marker, ...(yield* identityIssues)]);
     yield* restoreBranch(found);
     yield* endOrphans(found);
     const limits = yield* limitsFor(found, request);
-    return yield* notifyingOf(found, (alert) => perform(name, { jobs, limits }, alert));
+    return yield* notifyingOf(found, (alert) => perform(found.name, { jobs, limits }, alert));
   }).pipe(Effect.scoped);
 
 /** The workflow's passes are for each feature. Its time and tokens are for the whole. */

@@ -25,12 +25,6 @@ const differs = (path: string, text: string | null): Program<boolean> =>
     return found ? text === null || !wanted.equals(found) : text !== null;
   }).pipe(Effect.orElseSucceed(() => true));
 
-const exists = (path: string): Program<boolean> =>
-  Effect.flatMap(Files, (files) => files.inspect([path])).pipe(
-    Effect.map(([found]) => Boolean(found)),
-    Effect.orElseSucceed(() => false),
-  );
-
 /** People take `features.json` for the plan, and write in it. */
 const keepEdits = (campaign: Campaign, name: string, path: string): Program<void> =>
   Effect.gen(function* () {
@@ -55,7 +49,8 @@ export const refreshViews = (campaign: Campaign, held: boolean, quick = false): 
     const stale: string[] = [];
     for (const { name, grows, render } of VIEWS) {
       const path = joinPath(folder, name);
-      if (quick && grows && (yield* exists(path))) continue;
+      const [isTrusted] = quick && grows ? yield* Effect.orElseSucceed(files.inspect([path]), () => []) : [];
+      if (isTrusted) continue;
       const text = campaign.archived ? null : render(campaign, held);
       if (!(yield* differs(path, text))) continue;
       stale.push(name);

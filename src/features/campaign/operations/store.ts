@@ -68,6 +68,12 @@ export const readCampaign = (name?: string): Program<Campaign> =>
     );
   });
 
+/** Holds the campaign, and gives it as it is from then on. */
+export const takeCampaign = (name: string | undefined, purpose: string): Scoped<Campaign> =>
+  Effect.flatMap(readCampaign(name), (found) =>
+    Effect.zipRight(holdCampaign(found.name, purpose), readCampaign(found.name)),
+  );
+
 const isHeldByBase = ({ work_id }: CampaignMerge): Program<boolean> =>
   Effect.gen(function* () {
     const { work } = yield* findFolded(work_id);

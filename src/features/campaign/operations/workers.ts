@@ -16,6 +16,7 @@ import { eventsIn } from '../../../engine/ledger/writer.ts';
 import { runWork } from '../../../engine/operations/work/run.ts';
 import { type Program, refuseIf, type Services, sleepPart } from '../../../engine/program.ts';
 import { Agent, type AgentService, type AgentTurn } from '../../../services/agent.ts';
+import type { Charge } from '../model/decide.ts';
 import type { CampaignData } from '../model/events.ts';
 import { CAMPAIGN_STREAMS, type CampaignEvent } from '../model/events.ts';
 import { budgetIssues } from '../model/rules.ts';
@@ -127,8 +128,6 @@ function meterFor(
     report: (turn) => Effect.provide(report(turn), services),
   };
 }
-
-type Charge = CampaignData<'turn_charged'>;
 
 /** What a feature's work has `used`, less what the campaign has `paid` for it over the same stretch. */
 function unpaid(id: string, used: ReadonlyArray<RecordedWorkEvent>, paid: ReadonlyArray<CampaignEvent>): Charge[] {

@@ -13,20 +13,25 @@ import { Project } from '../../../services/project.ts';
 import { answerTo, isTopic } from './answers.ts';
 import { renderDocument } from './page.ts';
 
-export interface Refusal {
-  readonly status: number;
-  readonly issue: Issue;
-}
-
 /** A site can point its own name at this machine, but cannot send one of these. Any port will do, for a tunnel's sake. */
 const LOOPBACK = /^(?:127\.0\.0\.1|localhost|\[::1\])(?::\d+)?$/i;
 
 const USE_THE_ADDRESS = 'Open the whole address that `assay ui` printed. It changes with each start.';
 
-const refuse = (status: number, message: string, hint: string): Refusal => ({
+interface Response {
+  readonly status: number;
+  readonly type: 'text/html' | 'application/json';
+  readonly body: string;
+}
+
+const json = (status: number, body: object): Response => ({
   status,
-  issue: issue('usage', message, hint),
+  type: 'application/json',
+  body: JSON.stringify(body),
 });
+
+const refuse = (status: number, message: string, hint: string): Response =>
+  json(status, { ok: false, issues: [issue('usage', message, hint)] });
 
 function isSame(given: string, token: string): boolean {
   const [a, b] = [Buffer.from(given), Buffer.from(token)];
@@ -34,7 +39,7 @@ function isSame(given: string, token: string): boolean {
 }
 
 /** The token is no cookie, since a browser sends those to every port of a host. */
-function refusalOf({ method, headers }: IncomingMessage, query: URLSearchParams, token: string): Refusal | null {
+function refusalOf({ method, headers }: IncomingMessage, query: URLSearchParams, token: string): Response | null {
   if (!LOOPBACK.test(headers.host ?? '')) return refuse(403, 'That is not the name of this host.', USE_THE_ADDRESS);
   const given = /^Bearer (.+)$/i.exec(headers.authorization ?? '')?.[1] ?? query.get('token') ?? '';
   if (!isSame(given, token)) return refuse(403, 'The token is missing or wrong.', USE_THE_ADDRESS);
@@ -53,18 +58,6 @@ const HEADERS = {
   'x-content-type-options': 'nosniff',
 };
 
-interface Response {
-  readonly status: number;
-  readonly type: 'text/html' | 'application/json';
-  readonly body: string;
-}
-
-const json = (status: number, body: object): Response => ({
-  status,
-  type: 'application/json',
-  body: JSON.stringify(body),
-});
-
 function failed(issues: ReadonlyArray<Issue>): Response {
   const code = issues[0]?.code;
   const status = code === 'not_found' ? 404 : code === 'usage' || code === 'invalid_input' ? 400 : 500;
@@ -76,7 +69,7 @@ const respond = (request: IncomingMessage, token: string, page: string): Effect.
     const [path = '', ...rest] = (request.url ?? '').split('?');
     const query = new URLSearchParams(rest.join('?'));
     const refusal = refusalOf(request, query, token);
-    if (refusal) return json(refusal.status, { ok: false, issues: [refusal.issue] });
+    if (refusal) return refusal;
     if (path === '/') return { status: 200, type: 'text/html', body: page } as const;
     const topic = /^\/api\/(\w+)$/.exec(path)?.[1] ?? '';
     if (!isTopic(topic)) return yield* failure('not_found', 'There is no such page.', 'The dashboard is at /.');

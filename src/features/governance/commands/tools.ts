@@ -2,8 +2,7 @@ import * as Effect from 'effect/Effect';
 import * as Schema from 'effect/Schema';
 import { name, text, texts, tool } from '../../../commands/tools.ts';
 import { Severity } from '../model/record.ts';
-import * as Debt from '../operations/entries.ts';
-import * as Decisions from '../operations/entries.ts';
+import * as Entries from '../operations/entries.ts';
 
 const ENTRY = {
   title: name('One line.'),
@@ -19,7 +18,7 @@ const record = tool({
   group: 'read',
   input: {},
   run: () =>
-    Effect.zipWith(Debt.listDebt(), Decisions.listDecisions(), ({ debt }, { decisions }) => ({ debt, decisions })),
+    Effect.zipWith(Entries.listDebt(), Entries.listDecisions(), ({ debt }, { decisions }) => ({ debt, decisions })),
 });
 
 const addDebt = tool({
@@ -29,7 +28,7 @@ const addDebt = tool({
   group: 'write',
   input: { ...ENTRY, severity: Schema.optional(Severity.annotations({ description: 'By default, medium.' })) },
   run: ({ title, reason, paths, work_id, severity }) =>
-    Effect.map(Debt.addDebt({ title, reason, paths, workId: work_id, severity }), ({ debt }) => ({ debt })),
+    Effect.map(Entries.addDebt({ title, reason, paths, workId: work_id, severity }), ({ debt }) => ({ debt })),
 });
 
 const resolveDebt = tool({
@@ -43,7 +42,7 @@ const resolveDebt = tool({
     work_id: Schema.optional(name('The work that resolved it.')),
   },
   run: ({ debt_id, reason, work_id }) =>
-    Effect.map(Debt.resolveDebt(debt_id, { reason, workId: work_id }), ({ debt }) => ({ debt })),
+    Effect.map(Entries.resolveDebt(debt_id, { reason, workId: work_id }), ({ debt }) => ({ debt })),
 });
 
 const addDecision = tool({
@@ -53,7 +52,7 @@ const addDecision = tool({
   group: 'review',
   input: ENTRY,
   run: ({ title, reason, paths, work_id }) =>
-    Effect.map(Decisions.addDecision({ title, reason, paths, workId: work_id }), ({ decision }) => ({ decision })),
+    Effect.map(Entries.addDecision({ title, reason, paths, workId: work_id }), ({ decision }) => ({ decision })),
 });
 
 export const governanceTools = [record, addDebt, resolveDebt, addDecision];

@@ -51,7 +51,6 @@ const PROJECT_EVENTS = {
 
 export type ProjectEvent = EventOf<typeof PROJECT_EVENTS>;
 export type ProjectData<Type extends ProjectEvent['type']> = (typeof PROJECT_EVENTS)[Type]['data']['Type'];
-export type RecordedProjectEvent = Recorded<ProjectEvent>;
 
 /** There is one stream of this kind. */
 export const PROJECT_STREAM_ID = 'upkeep';
@@ -100,7 +99,7 @@ const amended = <Item extends { readonly id: string }>(
   update: Partial<Item>,
 ): ReadonlyArray<Item> => items.map((item) => (item.id === id ? { ...item, ...update } : item));
 
-export function evolveProject(record: ProjectRecord, { type, data, at }: RecordedProjectEvent): ProjectRecord {
+export function evolveProject(record: ProjectRecord, { type, data, at }: Recorded<ProjectEvent>): ProjectRecord {
   switch (type) {
     case 'debt_added':
       return { ...record, debt: [...record.debt, { ...data, at, resolved: null }] };

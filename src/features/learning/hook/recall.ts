@@ -26,16 +26,16 @@ function open(index: string): Database.Database | null {
 }
 
 /** What the user's memories and skills have to say to a prompt. It reads the index, and nothing else. */
-function runtimeSkillFor(visit: HookCall, prompt: string): RuntimeSkill | null {
-  const index = join(visit.home, RECALL_INDEX);
-  if (!visit.remembers || !statOf(index)) return null;
-  return bestEffort(visit, () => {
+function runtimeSkillFor(hook: HookCall, prompt: string): RuntimeSkill | null {
+  const index = join(hook.home, RECALL_INDEX);
+  if (!hook.remembers || !statOf(index)) return null;
+  return bestEffort(hook, () => {
     const db = open(index);
     if (!db) return null;
     try {
       const search = searchWith((statement, ...parameters) => db.prepare(statement).all(...parameters));
       // One transaction, so that every statement sees the same index.
-      return db.transaction(adviseOn)(prompt, { search, project: visit.repository?.key ?? null, nowMs: Date.now() })
+      return db.transaction(adviseOn)(prompt, { search, project: hook.repository?.key ?? null, nowMs: Date.now() })
         .skill;
     } finally {
       db.close();

@@ -1,4 +1,5 @@
-import type { Decider, Decision } from '../../../core/ledger/decider.ts';
+import type { Decider } from '../../../core/ledger/decider.ts';
+import { applyRule, type CommandOf, type CommandRules } from '../../../core/ledger/decider.ts';
 import type { AnyEvent, Recorded, StreamKind, Violation } from '../../../core/ledger/format.ts';
 import { KNOWLEDGE } from '../../../core/places.ts';
 import { some } from '../../../core/text.ts';
@@ -33,15 +34,15 @@ export interface Collection<State, Command, Event extends AnyEvent> {
 }
 
 /** A state is maps of thousands of entries, so `evolveAll` copies them once for all of its events. */
-export const deciderOf = <State, Command, Event extends AnyEvent>(
+export const deciderOf = <State, Event extends AnyEvent, Rules extends CommandRules<Deciding<State>, Event>>(
   initial: State,
   evolveAll: (state: State, events: ReadonlyArray<Recorded<Event>>) => State,
-  decide: (now: Deciding<State>, command: Command) => Decision<Event>,
-): Collection<State, Command, Event>['decider'] => ({
+  rules: Rules,
+): Collection<State, CommandOf<Rules>, Event>['decider'] => ({
   initial,
   evolve: (state, event) => evolveAll(state, [event]),
   fold: (events, state) => evolveAll(state, events),
-  decide: (state, [command, facts]) => decide({ state, ...facts }, command),
+  decide: (state, [command, facts]) => applyRule(rules, { state, ...facts }, command),
 });
 
 /** A collection as it stands. */

@@ -1,6 +1,6 @@
-import * as Either from 'effect/Either';
 import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
+import { type CommandOf, type CommandRules, type Decision, record } from '../../../core/ledger/decider.ts';
 import { defineStream, type EventOf, type Recorded, v1 } from '../../../core/ledger/format.ts';
 import { Hash, Strings } from '../../../core/primitives.ts';
 import { MASK } from '../../../core/redact/finders.ts';
@@ -19,6 +19,7 @@ import {
 } from './collection.ts';
 import { dangersIn } from './dangers.ts';
 import { ratingScore, type SearchEntry } from './entry.ts';
+import type { Erasure } from './memory/erasure.ts';
 
 /** How a turn or a work left the check, or else what somebody said of the advice to run it. */
 export const RecipeOutcome = Schema.Literal('passed', 'failed', 'positive', 'negative');
@@ -157,12 +158,13 @@ export interface Experience {
   readonly origin: string;
 }
 
-const rating = (ids: ReadonlyArray<string>, outcome: RecipeOutcome, origin: string): RecipeEvent[] =>
-  ids.length ? [{ type: 'recipes_rated', data: { ids, outcome, origin } }] : [];
+const rating = (ids: ReadonlyArray<string>, outcome: RecipeOutcome, origin: string): RecipeEvent | false =>
+  ids.length > 0 && { type: 'recipes_rated', data: { ids, outcome, origin } };
 
 /** A new check that passed becomes a recipe, and a known one is rated by how it was left. */
-function count({ state, text, keep }: Deciding<Recipes>, { runs, project, origin }: Experience): RecipeEvent[] {
-  if (state.counted.has(origin)) return [];
+function count(now: Deciding<Recipes>, { runs, project, origin }: Experience): Decision<RecipeEvent> {
+  const { state, text, keep } = now;
+  if (state.counted.has(origin)) return record();
   const own = [...state.byId.values()].filter((recipe) => recipe.project === project);
   const known = new Map(own.map(({ id, command }) => [text(command), id]));
   const distinct = [...new Map(runs.map((run) => [run.command, run])).values()];
@@ -171,66 +173,47 @@ function count({ state, text, keep }: Deciding<Recipes>, { runs, project, origin
     .filter(({ command }) => !known.has(command))
     .map(({ command, general }): RecipeEvent => {
       const hash = keep(command);
-      return {
-        type: 'recipe_learned',
-        data: { id: `r-${hash.slice(0, 10)}`, project, command: hash, general, origin },
-      };
+      const id = `r-${hash.slice(0, 10)}`;
+      return { type: 'recipe_learned', data: { id, project, command: hash, general, origin } };
     });
-  const reused = (['passed', 'failed'] as const).flatMap((outcome) => {
+  const reused = (['passed', 'failed'] as const).map((outcome) => {
     const ids = left(outcome).flatMap(({ command }) => known.get(command) ?? []);
     return rating(ids, outcome, origin);
   });
-  return [...learned, ...reused];
+  return record(...learned, ...reused);
 }
 
 export const hasRefinement = ({ state, text }: Pick<Deciding<Recipes>, 'state' | 'text'>, key: string): boolean =>
   [...state.refinements.keys()].some((hash) => refinementAt(hash, text)?.key === key);
 
-export type RecipeCommand =
-  | ({ readonly kind: 'count' } & Experience)
-  | {
-      readonly kind: 'rate';
-      readonly ids: ReadonlyArray<string>;
-      readonly outcome: 'positive' | 'negative';
-      readonly origin: string;
-    }
-  | { readonly kind: 'forget'; readonly ids: ReadonlyArray<string> }
-  /** `keyNow` is that of the skills as they are now, which may have changed while the model was asked. */
-  | {
-      readonly kind: 'refine';
-      readonly skills: ReadonlyArray<string>;
-      readonly refinement: Refinement;
-      readonly keyNow: string;
-    }
-  | { readonly kind: 'drop_refinements'; readonly texts: ReadonlyArray<string> };
+const forget = (recipes: ReadonlyArray<Recipe>): Decision<RecipeEvent> =>
+  record(recipes.length > 0 && { type: 'recipes_forgotten', data: { ids: recipes.map(({ id }) => id) } });
+
+type Ids = ReadonlyArray<string>;
 
 /** An ID that was forgotten is passed over. */
-function decide(now: Deciding<Recipes>, command: RecipeCommand): RecipeEvent[] {
-  const { byId, opinions } = now.state;
-  const ids = 'ids' in command ? command.ids.filter((id) => byId.has(id)) : [];
-  switch (command.kind) {
-    case 'count':
-      return count(now, command);
-    case 'rate': {
-      const { outcome, origin } = command;
-      const fresh = ids.filter((id) => !opinions.has(ratingKey(id, outcome, origin)));
-      return rating(fresh, outcome, origin);
-    }
-    case 'forget':
-      return ids.length ? [{ type: 'recipes_forgotten', data: { ids } }] : [];
-    case 'refine': {
-      const { skills, refinement, keyNow } = command;
-      if (refinement.key !== keyNow || hasRefinement(now, keyNow)) return [];
-      return [{ type: 'refinement_kept', data: { skills, text: now.keep(JSON.stringify(refinement)) } }];
-    }
-    case 'drop_refinements':
-      return [{ type: 'refinements_dropped', data: { texts: command.texts } }];
-  }
-}
+const RULES = {
+  count,
+  rate: ({ state }, { ids, outcome, origin }: { ids: Ids; outcome: 'positive' | 'negative'; origin: string }) => {
+    const fresh = ids.filter((id) => state.byId.has(id) && !state.opinions.has(ratingKey(id, outcome, origin)));
+    return record(rating(fresh, outcome, origin));
+  },
+  forget: ({ state }, { ids }: { ids: Ids }) => forget(ids.flatMap((id) => state.byId.get(id) ?? [])),
+  scrub: ({ state, text }, { erasure: { isSaidBy, reaches } }: { erasure: Erasure }) =>
+    forget(
+      [...state.byId.values()].filter(({ project, command }) => reaches(project) && isSaidBy(text(command) ?? '')),
+    ),
+  /** `keyNow` is that of the skills as they are now, which may have changed while the model was asked. */
+  refine: (now, { skills, refinement, keyNow }: { skills: Ids; refinement: Refinement; keyNow: string }) => {
+    if (refinement.key !== keyNow || hasRefinement(now, keyNow)) return record();
+    return record({ type: 'refinement_kept', data: { skills, text: now.keep(JSON.stringify(refinement)) } });
+  },
+  drop_refinements: (_, { texts }: { texts: Ids }) => record({ type: 'refinements_dropped', data: { texts } }),
+} satisfies CommandRules<Deciding<Recipes>, RecipeEvent>;
 
-export const RECIPES: Collection<Recipes, RecipeCommand, RecipeEvent> = {
+export const RECIPES: Collection<Recipes, CommandOf<typeof RULES>, RecipeEvent> = {
   kind: RECIPE_STREAM,
-  decider: deciderOf(NO_RECIPES, evolveRecipes, (now, command) => Either.right(decide(now, command))),
+  decider: deciderOf(NO_RECIPES, evolveRecipes, RULES),
   textsOf: ({ byId, refinements }) => [...[...byId.values()].map(({ command }) => command), ...refinements.keys()],
   index: {
     name: 'recipes',

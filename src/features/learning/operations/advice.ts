@@ -106,11 +106,9 @@ export const refineForLater = (injection: Injection, background: HookAgent): Pro
     if (reason === 'no_model' || reason === 'no_budget') return;
     const steps = (answer && refined(skillOf(parts), stepsIn(answer, parts)))?.parts ?? [];
     const refinement: Refinement = { key, steps: steps.map(({ text }) => text) };
+    const keyNow = Effect.map(activeSkills, (partsOf) => refinementKey(partsOf(skills)));
     yield* changeWith(RECIPES, () =>
-      Effect.map(
-        activeSkills,
-        (partsOf) => ({ kind: 'refine', skills, refinement, keyNow: refinementKey(partsOf(skills)) }) as const,
-      ),
+      Effect.map(keyNow, (now) => ({ kind: 'refine', skills, refinement, keyNow: now }) as const),
     );
   });
 

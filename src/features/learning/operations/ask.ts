@@ -18,15 +18,6 @@ export const budgetStatus: Program<Budget> = Effect.gen(function* () {
   return budgetOf(state, (yield* readMemorySettings).daily_tokens, yield* Clock.currentTimeMillis);
 });
 
-/** The number of the call that may now be made, or `null` if the day has too few tokens left. */
-const reserve = (purpose: string, tokens: number, limit: number): Program<number | null> =>
-  Effect.map(change(LEARNING, { kind: 'reserve', purpose, tokens, limit }), ({ state, added }) =>
-    added.length ? state.charges.size : null,
-  );
-
-/** What the call really used replaces what was reserved. */
-const settle = (call: number, tokens: number): Program<unknown> => change(LEARNING, { kind: 'settle', call, tokens });
-
 const TIMEOUT_MS = 120_000;
 
 export interface ModelQuestion<A, I> {
@@ -66,12 +57,18 @@ export const ask = <A, I>(question: ModelQuestion<A, I>): Program<Asked<A>> =>
     if (obstacle) return yield* unanswered('no_model', obstacle);
 
     const [prompt, answerSchema] = [yield* masked(question.prompt), answerSchemaOf(question.answer)];
-    const call = yield* reserve(purpose, estimateTokens(prompt + JSON.stringify(answerSchema)), daily_tokens);
-    if (call === null) return yield* unanswered('no_budget', "Too little is left of today's [memory] daily_tokens.");
+    const estimate = estimateTokens(prompt + JSON.stringify(answerSchema));
+    const { state, added } = yield* change(LEARNING, {
+      kind: 'reserve',
+      purpose,
+      tokens: estimate,
+      limit: daily_tokens,
+    });
+    if (!added.length) return yield* unanswered('no_budget', "Too little is left of today's [memory] daily_tokens.");
     const { answer, failure, tokens } = yield* reflector
       .reflect({ ...settings, prompt, answerSchema, timeoutMs })
       .pipe(Effect.catchAll(({ message }) => Effect.succeed({ answer: null, failure: message, tokens: null })));
-    if (tokens !== null) yield* settle(call, tokens);
+    if (tokens !== null) yield* change(LEARNING, { kind: 'settle', call: state.charges.size, tokens });
     if (failure !== null) return yield* unanswered(tokens === 0 ? 'no_model' : 'no_answer', failure);
 
     const decoded = Schema.decodeUnknownOption(Schema.parseJson(question.answer))(unfenced(answer ?? ''));

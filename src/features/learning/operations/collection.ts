@@ -232,12 +232,12 @@ export const change = <State, Command, Event extends AnyEvent>(
 /** Gives the new events. It takes no lock and makes no folder unless there are some. */
 export const changeIfNeeded = <State, Command, Event extends AnyEvent>(
   collection: Collection<State, Command, Event>,
-  gather: (before: Snapshot<Event, State>) => Program<NoInfer<Command>>,
+  command: NoInfer<Command>,
   dryRun = false,
 ): Program<ReadonlyArray<Event>> =>
   Effect.gen(function* () {
-    const { added } = yield* changeWith(collection, gather, { dryRun: true });
-    return dryRun || !added.length ? added : (yield* changeWith(collection, gather)).added;
+    const { added } = yield* change(collection, command, { dryRun: true });
+    return dryRun || !added.length ? added : (yield* change(collection, command)).added;
   });
 
 /** Makes the index and the texts agree with the ledger. */

@@ -1,5 +1,4 @@
 import * as Effect from 'effect/Effect';
-import * as Option from 'effect/Option';
 import type { Program } from '../../../engine/program.ts';
 import {
   type Observation,
@@ -16,11 +15,11 @@ import { type Erasure, erasureOf, scrub } from '../model/memory/erasure.ts';
 import type { Memories, MemoryEvent } from '../model/memory/ledger.ts';
 import { RECIPES } from '../model/recipes.ts';
 import { LEARNING } from '../model/reflector/ledger.ts';
-import { holdsWordsOf, SKILLS, textsOfSkill } from '../model/skill/decide.ts';
+import { holdsWordsOf, SKILLS } from '../model/skill/decide.ts';
 import type { SkillEvent } from '../model/skill/ledger.ts';
 import { sweepRefinements } from './advice.ts';
 import { change, changeWith, readCollection } from './collection.ts';
-import { betweenJobs, decodeProposal } from './learn.ts';
+import { betweenJobs } from './learn.ts';
 import { findMemory, type MemoryTarget } from './memories.ts';
 
 /** What deleting a memory does to the skills that hold its words. */
@@ -39,20 +38,6 @@ export interface ErasedFromLearned {
   readonly recipes: ReadonlyArray<string>;
 }
 
-/** A killed job's proposal would be published by the next worker. */
-const dropProposals = ({ isSaidBy, reaches }: Erasure): Program<unknown> =>
-  changeWith(LEARNING, ({ state, text }) => {
-    const holdsIt = ([, hash]: readonly [string, string]): boolean =>
-      Option.exists(
-        decodeProposal(text(hash)),
-        ({ draft, citations, project }) => reaches(project) && textsOfSkill({ ...draft, citations }).some(isSaidBy),
-      );
-    return Effect.succeed({
-      kind: 'refuse',
-      origins: [...state.drafted].filter(holdsIt).map(([origin]) => origin),
-    } as const);
-  });
-
 const scrubSkills = (erasure: Erasure, dryRun: boolean): Program<ScrubbedSkills> =>
   Effect.map(change(SKILLS, { kind: 'scrub', erasure }, { dryRun }), ({ state, text, added }) => {
     const idsOf = (wanted: SkillEvent['type']): string[] =>
@@ -63,24 +48,14 @@ const scrubSkills = (erasure: Erasure, dryRun: boolean): Program<ScrubbedSkills>
     return { scrubbed: idsOf('skill_scrubbed'), erased: idsOf('skill_erased'), remaining };
   });
 
-const forgetRecipes = ({ isSaidBy, reaches }: Erasure, dryRun: boolean): Program<ReadonlyArray<string>> =>
-  changeWith(
-    RECIPES,
-    ({ state, text }) => {
-      const holding = [...state.byId.values()].filter(
-        ({ project, command }) => reaches(project) && isSaidBy(text(command) ?? ''),
-      );
-      return Effect.succeed({ kind: 'forget', ids: holding.map(({ id }) => id) } as const);
-    },
-    { dryRun },
-  ).pipe(Effect.map(({ command }) => command.ids));
-
 /** Erases a memory's words from skills, proposals, refinements and recipes. It is safe to repeat. */
 function eraseFromLearned(erasure: Erasure, dryRun: boolean): Program<ErasedFromLearned> {
-  const erase = Effect.all({ skills: scrubSkills(erasure, dryRun), recipes: forgetRecipes(erasure, dryRun) });
-  return dryRun
-    ? erase
-    : betweenJobs(dropProposals(erasure).pipe(Effect.zipRight(erase), Effect.zipLeft(sweepRefinements)));
+  const recipes = Effect.map(change(RECIPES, { kind: 'scrub', erasure }, { dryRun }), ({ added }) =>
+    added.flatMap(({ type, data }) => (type === 'recipes_forgotten' ? data.ids : [])),
+  );
+  const erase = Effect.all({ skills: scrubSkills(erasure, dryRun), recipes });
+  const proposals = change(LEARNING, { kind: 'scrub', erasure });
+  return dryRun ? erase : betweenJobs(proposals.pipe(Effect.zipRight(erase), Effect.zipLeft(sweepRefinements)));
 }
 
 export interface DeletedMemory extends ErasedFromLearned {

@@ -8,15 +8,9 @@ import type { Program } from '../../../engine/program.ts';
 import { Secrets } from '../../../engine/secrets.ts';
 import { ofType, type Traced, wholePrompts } from '../../sessions/index.ts';
 import { turnOrigin } from '../model/collection.ts';
-import { MEMORIES } from '../model/memory/decide.ts';
+import { type ExtractCommand, MEMORIES } from '../model/memory/decide.ts';
 import { type Memory, type MemoryScope, memoryOf } from '../model/memory/ledger.ts';
-import {
-  type Extraction,
-  extractionPrompt,
-  isWorthAsking,
-  type MemoryCandidate,
-  MemoryCandidates,
-} from '../model/memory/review.ts';
+import { extractionPrompt, isWorthAsking, MemoryCandidates } from '../model/memory/review.ts';
 import { candidatesByRule, ownWordsOf } from '../model/memory/rules.ts';
 import { MEMORY_LIMITS } from '../model/memory/statements.ts';
 import { type LearningSource, optsOut } from '../model/sources.ts';
@@ -45,18 +39,11 @@ interface Reading {
 const skip = (skipped: Extracted['skipped']): Extracted => ({ memories: [], by: null, skipped });
 
 /** `null` if something has been taken from that origin already. */
-const recordReviewed = (
-  candidates: ReadonlyArray<MemoryCandidate>,
-  extraction: Extraction,
-  by: 'model' | 'rules',
-  origin: string | null,
-): Program<ReadonlyArray<Memory> | null> =>
-  Effect.map(
-    change(MEMORIES, { kind: 'extract', candidates, extraction, by, origin }),
-    ({ state, text, nowMs, added: [event] }) =>
-      event?.type === 'memories_extracted'
-        ? event.data.memories.flatMap(({ id }) => state.byId.get(id) ?? []).map((each) => memoryOf(each, text, nowMs))
-        : null,
+const recordReviewed = (command: ExtractCommand): Program<ReadonlyArray<Memory> | null> =>
+  Effect.map(change(MEMORIES, { kind: 'extract', ...command }), ({ state, text, nowMs, added: [event] }) =>
+    event?.type === 'memories_extracted'
+      ? event.data.memories.flatMap(({ id }) => state.byId.get(id) ?? []).map((each) => memoryOf(each, text, nowMs))
+      : null,
   );
 
 /** Asks the model, or else the rules, what is worth keeping, and records what review makes of that. */
@@ -80,7 +67,12 @@ const extractFrom = ({ prompts, checks, project, origin, scope, background }: Re
     // A model's empty answer is recorded, so that it is not paid for twice.
     if (candidates.length === 0 && !(answer && origin)) return { memories: [], by, skipped: null };
 
-    const memories = yield* recordReviewed(candidates, { sources, secrets, project, scope }, by, origin);
+    const memories = yield* recordReviewed({
+      candidates,
+      extraction: { sources, secrets, project, scope },
+      by,
+      origin,
+    });
     return memories ? { memories, by, skipped: null } : skip('seen');
   });
 
@@ -122,6 +114,8 @@ export const suggestMemory = (text: string): Program<{ readonly memories: Readon
     const [project, secrets] = [yield* projectFor(undefined), yield* secretsFor(null)];
     const quotes = [{ source: 'S1', quote: text }];
     const candidate = { text, kind: 'fact', scope: 'project', confidence: 1, expires_in_days: null, quotes } as const;
-    const sources = [{ id: 'S1', role: 'assistant', text }] as const;
-    return { memories: (yield* recordReviewed([candidate], { sources, secrets, project }, 'model', null)) ?? [] };
+    const extraction = { sources: [{ id: 'S1', role: 'assistant', text }], secrets, project } as const;
+    return {
+      memories: (yield* recordReviewed({ candidates: [candidate], extraction, by: 'model', origin: null })) ?? [],
+    };
   });

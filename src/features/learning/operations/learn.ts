@@ -1,7 +1,5 @@
 import * as Effect from 'effect/Effect';
 import * as Either from 'effect/Either';
-import * as Option from 'effect/Option';
-import * as Schema from 'effect/Schema';
 import { failure } from '../../../core/errors.ts';
 import type { Issue } from '../../../core/issue.ts';
 import { plural } from '../../../core/text.ts';
@@ -27,12 +25,12 @@ import {
   turnEpisode,
   wasRepaired,
 } from '../model/reflector/episode.ts';
-import { type Finish, LEARNING } from '../model/reflector/ledger.ts';
+import { type Finish, LEARNING, proposalAt } from '../model/reflector/ledger.ts';
 import {
   learningPrompt,
   Offer,
   proposalByRule,
-  ReviewedOffer,
+  type ReviewedOffer,
   reviewOffer,
   skillsLike,
 } from '../model/reflector/proposal.ts';
@@ -64,24 +62,19 @@ const lesson = (origin: string, outcome: Lesson['outcome'], ...notes: ReadonlyAr
   notes,
 });
 
-export const decodeProposal = Schema.decodeUnknownOption(Schema.parseJson(ReviewedOffer));
+const switchedOff = (origin: string): Lesson => lesson(origin, 'skipped', 'Memory is switched off.');
 
 const finish = (result: Lesson & Finish): Program<Lesson> =>
   Effect.as(change(LEARNING, { kind: 'finish', ...result }), result);
 
 /** Safe to repeat: the skills know an origin again. */
 const publish = (origin: string, proposal: ReviewedOffer, notes: ReadonlyArray<string>): Program<Lesson> =>
-  Effect.flatMap(proposeSkill({ ...proposal, origin }), ({ outcome, id, issues }) =>
-    outcome === 'off'
-      ? Effect.succeed(lesson(origin, 'skipped', 'Memory is switched off.'))
-      : finish({
-          origin,
-          outcome,
-          skill: id,
-          by: proposal.by,
-          notes: [...notes, ...issues.map(({ message }) => message)],
-        }),
-  );
+  Effect.gen(function* () {
+    const { outcome, id: skill, issues } = yield* proposeSkill({ ...proposal, origin });
+    if (outcome === 'off') return switchedOff(origin);
+    const why = [...notes, ...issues.map(({ message }) => message)];
+    return yield* finish({ origin, outcome, skill, by: proposal.by, notes: why });
+  });
 
 interface Drafting {
   readonly proposal: ReviewedOffer | null;
@@ -133,12 +126,9 @@ const job = (origin: string, otherwise: Program<Lesson>): Program<Lesson> =>
     const { state, text } = yield* readCollection(LEARNING);
     const finished = state.finished.get(origin);
     if (finished) return { ...lesson(origin, 'done_before'), skill: finished.skill };
-    const waiting = decodeProposal(text(state.drafted.get(origin) ?? ''));
-    return yield* Option.isSome(waiting) ? publish(origin, waiting.value, []) : otherwise;
+    const waiting = proposalAt(state.drafted.get(origin) ?? '', text);
+    return yield* waiting ? publish(origin, waiting, []) : otherwise;
   }).pipe(betweenJobs);
-
-const learnFrom = (episode: Episode, inBackground: boolean): Program<Lesson> =>
-  job(episode.origin, learnAfresh(episode, inBackground));
 
 /** So that a work or a turn is not read again. */
 const skipOrigin = (origin: string, why: string): Program<Lesson> =>
@@ -202,15 +192,13 @@ type Mode = 'background' | 'asked' | 'dry_run';
 
 const NOTHING: Learned = { lessons: [], warnings: [] };
 
-const projectKey: Program<string | null> = Effect.map(Home, ({ project }) => project);
-
 const finishedOrigins: Program<ReadonlyMap<string, unknown>> = Effect.map(
   readCollection(LEARNING),
   ({ state }) => state.finished,
 );
 
 const learn = (episode: Episode, mode: Mode): Program<Lesson> => {
-  if (mode !== 'dry_run') return learnFrom(episode, mode === 'background');
+  if (mode !== 'dry_run') return job(episode.origin, learnAfresh(episode, mode === 'background'));
   const { origin, repairs, sources } = episode;
   const extent = `${plural(repairs.length, 'repaired check')}, ${plural(sources.length, 'source')}.`;
   return Effect.map(finishedOrigins, (finished) =>
@@ -277,7 +265,7 @@ const fromNamed = ({ workId, trace }: LearnRequest, project: string, mode: Mode)
 /** Proposes skills, as candidates, from this project's merged works and repaired turns. */
 export const learnSkills = (request: LearnRequest = {}): Program<Learned & { readonly enabled: boolean }> =>
   Effect.gen(function* () {
-    const [project, mode] = [yield* projectKey, request.dryRun ? 'dry_run' : 'asked'] as const;
+    const [{ project }, mode] = [yield* Home, request.dryRun ? 'dry_run' : 'asked'] as const;
     if (project === null || !(yield* isLearning)) return { ...NOTHING, enabled: false };
     const parts =
       request.workId === undefined && request.trace === undefined
@@ -292,13 +280,11 @@ export const learnSkills = (request: LearnRequest = {}): Program<Learned & { rea
 
 /** For the background worker, as is the next. */
 export const learnFromWorks: Program<Learned> = Effect.gen(function* () {
-  const project = yield* projectKey;
+  const { project } = yield* Home;
   return project !== null && (yield* isLearning) ? yield* fromNewWorks(project, 'background') : NOTHING;
 });
 
 export const learnFromTurn = (turn: Traced): Program<Lesson> =>
-  Effect.flatMap(isLearning, (enabled) =>
-    enabled
-      ? fromTurn(turn, 'background')
-      : Effect.succeed(lesson(turnOrigin(turn.id), 'skipped', 'Memory is switched off.')),
+  Effect.flatMap(isLearning, (on) =>
+    on ? fromTurn(turn, 'background') : Effect.succeed(switchedOff(turnOrigin(turn.id))),
   );

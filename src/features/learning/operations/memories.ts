@@ -13,7 +13,6 @@ import { DAY_MS } from '../../sessions/index.ts';
 import { activeIn, MEMORIES, type MemoryCommand, type MemoryTerms } from '../model/memory/decide.ts';
 import {
   instantOf,
-  isSeenFrom,
   type Memories,
   type Memory,
   type MemoryEvent,
@@ -22,6 +21,8 @@ import {
   type MemoryRecord,
   type MemoryScope,
   type MemoryStatus,
+  memoriesSeen,
+  memoryId,
   memoryOf,
   scopeOf,
   statusAt,
@@ -46,8 +47,8 @@ export interface MemoryTarget extends MemoryReach {
 }
 
 /** Oldest first. */
-export const within = ({ byId }: Memories, { everywhere }: MemoryReach): Program<ReadonlyArray<MemoryRecord>> =>
-  Effect.map(Home, ({ project }) => [...byId.values()].filter((each) => everywhere || isSeenFrom(each, project)));
+export const within = (memories: Memories, { everywhere }: MemoryReach): Program<ReadonlyArray<MemoryRecord>> =>
+  Effect.map(Home, ({ project }) => memoriesSeen(memories, project, everywhere));
 
 export const findMemory = (memories: Memories, target: MemoryTarget): Program<MemoryRecord> =>
   Effect.flatMap(within(memories, target), (all) =>
@@ -175,6 +176,9 @@ const termsOf = ({ scope, kind = 'fact', expires_in_ms: lifeMs }: StatementTerms
 
 const holdsSecret = (text: string, secrets: ReadonlyArray<string>): boolean => redact(text, secrets) !== text;
 
+const statedIn = (events: ReadonlyArray<MemoryEvent>): ReadonlyArray<string> =>
+  events.flatMap(({ type, data }) => (type === 'memories_stated' ? data.texts : []));
+
 /** The operator's own statement: active at once, and kept as written. `added` is false if it was there already. */
 export const addMemory = (
   text: string,
@@ -189,9 +193,11 @@ export const addMemory = (
     }
     const terms = yield* termsOf(request);
     const after = yield* change(MEMORIES, { kind: 'state', terms, texts: [text] });
-    const id = activeIn(after, terms.project).get(text.toWellFormed()) ?? '';
+    // A new one is not looked for among the active: it may have expired during the wait for the lock.
+    const [hash] = statedIn(after.added);
+    const id = hash ? memoryId(hash) : (activeIn(after, terms.project).get(text.toWellFormed()) ?? '');
     const memory = yield* findMemory(after.state, { id });
-    return { memory: memoryOf(memory, after.text, after.nowMs), added: after.added.length > 0 };
+    return { memory: memoryOf(memory, after.text, after.nowMs), added: hash !== undefined };
   });
 
 const readImport = (document: Document): Program<Source> =>
@@ -227,7 +233,7 @@ export const importMemories = (
     );
     const texts = statements.filter((_, at) => !flaws[at]).map(({ text }) => text);
     const after = yield* change(MEMORIES, { kind: 'state', terms, texts }, request);
-    const stored = new Set(after.added.flatMap(({ data }) => ('texts' in data ? data.texts.map(after.text) : [])));
+    const stored = new Set(statedIn(after.added).map(after.text));
     const skipped = statements.flatMap(({ line, text }, at): SkippedStatement[] =>
       stored.delete(text.toWellFormed()) ? [] : [{ line, reason: flaws[at] ?? 'duplicate' }],
     );
@@ -298,15 +304,8 @@ export const governMemories = ({
 }: GovernMemoriesRequest = {}): Program<GovernedMemories> =>
   Effect.gen(function* () {
     if (periodic && !(yield* isLearning)) return { ran: false, ...upkeepIn([]) };
-    const added = yield* changeIfNeeded(
-      MEMORIES,
-      ({ state }) =>
-        Effect.map(
-          within(state, { everywhere: everywhere || periodic }),
-          (among) => ({ kind: 'govern', among, periodic }) as const,
-        ),
-      dryRun,
-    );
+    const { project } = yield* Home;
+    const added = yield* changeIfNeeded(MEMORIES, { kind: 'govern', project, everywhere, periodic }, dryRun);
     return { ran: !periodic || added.length > 0, ...upkeepIn(added) };
   });
 
@@ -314,8 +313,8 @@ export const governMemories = ({
 export const expireMemories = (
   request: Omit<GovernMemoriesRequest, 'ifDue'> = {},
 ): Program<Pick<GovernedMemories, 'expired'>> =>
-  changeIfNeeded(
-    MEMORIES,
-    ({ state }) => Effect.map(within(state, request), (among) => ({ kind: 'expire', among }) as const),
-    request.dryRun,
-  ).pipe(Effect.map((added) => ({ expired: upkeepIn(added).expired })));
+  Effect.gen(function* () {
+    const [{ project }, { everywhere, dryRun }] = [yield* Home, request];
+    const { expired } = upkeepIn(yield* changeIfNeeded(MEMORIES, { kind: 'expire', project, everywhere }, dryRun));
+    return { expired };
+  });

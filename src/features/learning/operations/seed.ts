@@ -75,6 +75,7 @@ const headOf = (folder: string): Program<string | null> =>
     ({ output }) => /^[0-9a-f]{40,64}$/m.exec(output)?.[0] ?? null,
   );
 
+/** The clone goes when the scope closes. */
 const cloned = (url: string): Scoped<SeedSource> =>
   Effect.gen(function* () {
     const [files, name] = [yield* Files, yield* masked(publicUrl(url))];
@@ -109,9 +110,6 @@ const onDisk = (folder: string): Program<SeedSource> =>
     return { name, folder, commitOf: (path, bytes) => (blobs.get(path) === blobId(bytes) ? commit : null) };
   });
 
-/** A clone goes when the scope closes. */
-const openSeedSource = (source: string): Scoped<SeedSource> => (isGitUrl(source) ? cloned(source) : onDisk(source));
-
 const MOST_SEED_FILES = 5000;
 
 export interface SeedChoice {
@@ -119,11 +117,6 @@ export interface SeedChoice {
   readonly category?: string | undefined;
   /** The first so many, by path. */
   readonly limit?: number | undefined;
-}
-
-export interface SeedSurvey {
-  readonly seeds: ReadonlyArray<SeedContent>;
-  readonly skipped: ReadonlyArray<Skipped>;
 }
 
 /** Finds the licence of a file in the nearest folder above it that has one. */
@@ -143,7 +136,7 @@ const licensesIn = (top: string, paths: ReadonlyArray<string>): Program<(path: s
 const surveySeeds = (
   { name: source, folder, commitOf }: SeedSource,
   { category, limit = Number.POSITIVE_INFINITY }: SeedChoice,
-): Program<SeedSurvey> =>
+): Program<{ readonly seeds: ReadonlyArray<SeedContent> } & Pick<Seeded, 'skipped'>> =>
   Effect.gen(function* () {
     const [files, secrets, readYaml] = [yield* Files, yield* Secrets, yield* yamlReader];
     const all = yield* files.list(folder);
@@ -209,7 +202,7 @@ export interface Seeded {
 export const seedSkills = (options: SeedOptions = {}): Program<Seeded> =>
   Effect.gen(function* () {
     const { source = DEFAULT_SEED_SOURCE, cwd, category, activate = false, dryRun = false } = options;
-    const opened = yield* openSeedSource(isGitUrl(source) ? source : resolve(cwd ?? (yield* Project).checkout, source));
+    const opened = yield* isGitUrl(source) ? cloned(source) : onDisk(resolve(cwd ?? (yield* Project).checkout, source));
     const { seeds, skipped } = yield* surveySeeds(opened, options);
     if (!seeds.length) {
       const reasons = skipped.length
@@ -226,16 +219,9 @@ export const seedSkills = (options: SeedOptions = {}): Program<Seeded> =>
       const [id, { name, provenance }] = [seedId(seed), seed];
       const skill = state.byId.get(id);
       if (!skill) return [];
-      const waiting = skill.candidate !== null && !skill.withdrawn;
+      const [change, status] = [changeBetween(before.state.byId.get(id), skill), statusOf(skill)];
       return [
-        {
-          id,
-          name,
-          path: provenance.path,
-          change: changeBetween(before.state.byId.get(id), skill),
-          status: statusOf(skill),
-          waiting,
-        },
+        { id, name, path: provenance.path, change, status, waiting: skill.candidate !== null && !skill.withdrawn },
       ];
     });
     return { source: opened.name, skills, skipped };

@@ -139,7 +139,8 @@ export const admitSkillFolder = (
     const after = yield* change(SKILLS, { kind: 'import', id, project, content, allowScripts }, { dryRun });
     const skill = yield* orRefuse(findSkill(after, id));
     return {
-      skill: rowOf(skill, after.text),
+      // The row has the name of the version in use, which this one may change.
+      skill: { ...rowOf(skill, after.text), name: content.name },
       changed: after.added.length > 0,
       scripts_held: skill.versions.some(({ version, scriptsHeld }) => scriptsHeld && version === skill.candidate),
     };

@@ -1,6 +1,6 @@
 import * as Schema from 'effect/Schema';
 import { type Issue, issue } from '../../../core/issue.ts';
-import { type Decider, type Decision, record, refuse, unless } from '../../../core/ledger/decider.ts';
+import { type CommandRules, deciderFrom, record, refuse, unless } from '../../../core/ledger/decider.ts';
 import { defineStream, type EventOf, type StreamKind, v1 } from '../../../core/ledger/format.ts';
 import { CommitId, Strings, TreeId, type WorkId } from '../../../core/primitives.ts';
 import { shortId, some } from '../../../core/text.ts';
@@ -72,51 +72,33 @@ function evolve(split: Split | null, { type, data }: ParallelEvent): Split | nul
   return { ...split, workers: split.workers.map((each) => (each.name === data.name ? { ...each, ...change } : each)) };
 }
 
-export type SplitCommand =
-  | {
-      readonly kind: 'plan';
-      readonly work: string;
-      readonly base: string;
-      readonly workers: ReadonlyArray<PlannedWorker>;
-    }
-  | { readonly kind: 'start_worker'; readonly name: string }
-  | {
-      readonly kind: 'finish_worker';
-      readonly name: string;
-      readonly worktree: string;
-      readonly loose: ReadonlyArray<string>;
-    }
+type With<Type extends ParallelEvent['type']> = Pick<Extract<ParallelEvent, { type: Type }>, 'data'>;
+
+const RULES = {
+  plan: (split, { data }: With<'parallel_planned'>) => {
+    const { work, workers } = data;
+    if (!split) return record({ type: 'parallel_planned', data });
+    if (!split.closedAt && planCommand(work, split.workers) === planCommand(work, workers)) return record();
+    const message = `${work} has ${split.closedAt ? 'a closed' : 'another'} parallel plan, and a work is split only once.`;
+    return refuse(
+      'invalid_input',
+      message,
+      `See it with \`assay parallel status --work-id ${work}\`, or split a new work.`,
+    );
+  },
+  start_worker: (_, { data }: With<'worker_started'>) => record({ type: 'worker_started', data }),
+  finish_worker: (_, { data }: With<'worker_prepared'>) => record({ type: 'worker_prepared', data }),
   /** `obstacles` are those of the workers and of the work's own gate. */
-  | { readonly kind: 'close'; readonly tree: TreeId | undefined; readonly obstacles: ReadonlyArray<Issue> };
+  close: (split, { tree, obstacles }: { tree: TreeId | undefined; obstacles: ReadonlyArray<Issue> }) =>
+    tree && tree !== split?.closedAt
+      ? unless(obstacles, { type: 'parallel_closed', data: { tree } })
+      : unless(obstacles),
+} satisfies CommandRules<Split | null, ParallelEvent>;
 
-function decide(split: Split | null, command: SplitCommand): Decision<ParallelEvent> {
-  switch (command.kind) {
-    case 'plan': {
-      const { work, base, workers } = command;
-      if (!split) return record({ type: 'parallel_planned', data: { work, base, workers } });
-      if (!split.closedAt && planCommand(work, split.workers) === planCommand(work, workers)) return record();
-      const message = `${work} has ${split.closedAt ? 'a closed' : 'another'} parallel plan, and a work is split only once.`;
-      const hint = `See it with \`assay parallel status --work-id ${work}\`, or split a new work.`;
-      return refuse('invalid_input', message, hint);
-    }
-    case 'start_worker':
-      return record({ type: 'worker_started', data: { name: command.name } });
-    case 'finish_worker': {
-      const { name, worktree, loose } = command;
-      return record({ type: 'worker_prepared', data: { name, worktree, loose } });
-    }
-    case 'close': {
-      const { tree, obstacles } = command;
-      return tree && tree !== split?.closedAt
-        ? unless(obstacles, { type: 'parallel_closed', data: { tree } })
-        : unless(obstacles);
-    }
-  }
-}
-
-const decider: Decider<Split | null, SplitCommand, ParallelEvent> = { initial: null, evolve, decide };
-
-export const SPLITS = { kind: PARALLEL_STREAMS, decider };
+export const SPLITS = {
+  kind: PARALLEL_STREAMS,
+  decider: deciderFrom<Split | null, ParallelEvent, typeof RULES>(null, evolve, RULES),
+};
 
 /** A worker as git finds it now. Changed paths are relative to the top of the repository. */
 export interface WorkerStatus extends PlannedWorker {

@@ -92,7 +92,7 @@ export const planParallel = (id: string, { workers }: ParallelRequest): Program<
     const planned = yield* Effect.forEach(shares, (share) => placeWorker(work, share));
     if (!earlier) yield* refuseIf(yield* newPlanIssues(work, checkout, planned));
     // Recorded before anything of it is made.
-    yield* handle(SPLITS, id, { kind: 'plan', work: work.id, base, workers: planned });
+    yield* handle(SPLITS, id, { kind: 'plan', data: { work: work.id, base, workers: planned } });
     yield* prepareWorkers(session, yield* readSplit(id));
     yield* writePrompts(work, yield* readSplit(id));
     return yield* parallelStatus(id);
@@ -173,12 +173,12 @@ const prepareWorkers = (session: Session, { base, workers }: Split): Program<voi
     const retry = planCommand(session.id, workers);
     for (const { name, branch, worktree, prepared } of workers) {
       if (prepared && checkouts.some(({ path }) => path === worktree)) continue;
-      yield* handle(SPLITS, session.id, { kind: 'start_worker', name });
+      yield* handle(SPLITS, session.id, { kind: 'start_worker', data: { name } });
       const tip = yield* tipOf(branch);
       if (!tip) yield* advanceBranch(branch, null, base);
       const loose = yield* setUpWorktree(session, { path: worktree, branch, tip: tip ?? base }, retry);
       const data = { name, worktree: (yield* holderOf(branch)) ?? worktree, loose };
-      yield* handle(SPLITS, session.id, { kind: 'finish_worker', ...data });
+      yield* handle(SPLITS, session.id, { kind: 'finish_worker', data });
     }
   });
 

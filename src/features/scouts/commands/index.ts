@@ -94,14 +94,12 @@ const agentRun = command({
     Effect.gen(function* () {
       const { confirm } = yield* Terminal;
       const id = yield* currentWork(workId);
-      const send = (confirmed: boolean): ReturnType<typeof runScout> => runScout(id, { agent, role, confirmed });
+      const send = (confirmed: boolean) => withProgress(runScout(id, { agent, role, confirmed }));
       const found = yield* Effect.catchIf(
-        withProgress(send(yes)),
+        send(yes),
         ({ code }) => code === 'approval_needed',
         (refusal) =>
-          Effect.gen(function* () {
-            return yield* (yield* confirm(`${refusal.message} Start it?`)) ? withProgress(send(true)) : refusal;
-          }),
+          Effect.andThen(confirm(`${refusal.message} Start it?`), (agreed) => (agreed ? send(true) : refusal)),
       );
       return { data: found, text: paragraphs(found.output.trimEnd(), statusLine(found.run)) };
     }),

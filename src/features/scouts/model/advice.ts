@@ -1,6 +1,6 @@
 import * as Schema from 'effect/Schema';
 import type { Decision } from '../../../core/ledger/decider.ts';
-import { record, refuse } from '../../../core/ledger/decider.ts';
+import { type CommandRules, deciderFrom, record, refuse } from '../../../core/ledger/decider.ts';
 import { defineStream, type EventOf, type Recorded, type StreamKind, v1 } from '../../../core/ledger/format.ts';
 import { OWN_SETTINGS } from '../../../core/places.ts';
 import { Count, Hash, TreeId } from '../../../core/primitives.ts';
@@ -94,22 +94,15 @@ function evolve(state: AdviceState, { type, data, at }: Recorded<AdviceEvent>): 
 
 export type NewScout = Pick<Scout, 'role' | 'tree'> & Partial<Omit<AdviceData<'scout_recorded'>, 'work' | 'run'>>;
 
-export type AdviceCommand =
-  | { readonly kind: 'record_scout'; readonly work: string; readonly scout: NewScout }
-  /** `output` is what its file holds now, if that was read, and `fresh` says that the work's files are as it saw them. */
-  | ({ readonly kind: 'mark_scout'; readonly fresh: boolean } & AdviceData<'scout_marked'>)
-  | { readonly kind: 'record_diagnosis'; readonly data: AdviceData<'diagnosis_recorded'> };
-
 export const nextRunId = ({ scouts }: AdviceState): string => `run-${String(scouts.length + 1).padStart(4, '0')}`;
 
 const UNKNOWN = { agent: null, prompt: null, turn: null, output: null, file: null, notes: null };
 
-function decide(state: AdviceState, command: AdviceCommand): Decision<AdviceEvent> {
-  if (command.kind === 'record_diagnosis') return record({ type: 'diagnosis_recorded', data: command.data });
-  if (command.kind === 'record_scout') {
-    const data = { work: command.work, run: nextRunId(state), ...UNKNOWN, ...command.scout };
-    return record({ type: 'scout_recorded', data });
-  }
+/** `output` is what its file holds now, if that was read, and `fresh` says that the work's files are as it saw them. */
+function markScout(
+  state: AdviceState,
+  command: AdviceData<'scout_marked'> & { fresh: boolean },
+): Decision<AdviceEvent> {
   const { run, mark, notes, fresh } = command;
   const scout = state.scouts.find((each) => each.run === run);
   if (!scout) return record();
@@ -123,7 +116,15 @@ function decide(state: AdviceState, command: AdviceCommand): Decision<AdviceEven
   return record({ type: 'scout_marked', data: { run, mark, output, notes } });
 }
 
-export const ADVICE = { kind: ADVICE_STREAMS, decider: { initial: NO_ADVICE, evolve, decide } };
+const RULES = {
+  record_scout: (state, { work, scout }: { work: string; scout: NewScout }) =>
+    record({ type: 'scout_recorded', data: { work, run: nextRunId(state), ...UNKNOWN, ...scout } }),
+  mark_scout: markScout,
+  record_diagnosis: (_, { data }: { data: AdviceData<'diagnosis_recorded'> }) =>
+    record({ type: 'diagnosis_recorded', data }),
+} satisfies CommandRules<AdviceState, AdviceEvent>;
+
+export const ADVICE = { kind: ADVICE_STREAMS, decider: deciderFrom(NO_ADVICE, evolve, RULES) };
 
 /** Whether a change to a path makes findings stale. Assay's own files do not, nor do the work's inputs. */
 export const outdates = ({ directory, handed }: WorkSpec, path: string): boolean =>

@@ -64,23 +64,21 @@ const runsOf = (work: Work): Program<ReadonlyArray<ScoutRun>> =>
     const artifacts = yield* Artifacts;
     const pathOf = (hash?: string | null): string | null => (hash ? artifacts.locate(hash) : null);
     const scouts = yield* withStatus(work, yield* readScouts(work.id));
-    return scouts.map(
-      ({ run, role, status, agent, turn, prompt, output, file, mark, notes, createdAt, updatedAt }) => ({
-        id: run,
-        work_id: work.id,
-        role,
-        status,
-        agent,
-        model: turn?.model ?? null,
-        usage: turn?.usage ?? null,
-        prompt_path: pathOf(prompt),
-        output_path: (mark !== 'accepted' && file) || pathOf(output),
-        log_path: pathOf(turn?.log),
-        notes,
-        created_at: createdAt,
-        updated_at: updatedAt,
-      }),
-    );
+    return scouts.map(({ turn, ...scout }) => ({
+      id: scout.run,
+      work_id: work.id,
+      role: scout.role,
+      status: scout.status,
+      agent: scout.agent,
+      model: turn?.model ?? null,
+      usage: turn?.usage ?? null,
+      prompt_path: pathOf(scout.prompt),
+      output_path: (scout.mark !== 'accepted' && scout.file) || pathOf(scout.output),
+      log_path: pathOf(turn?.log),
+      notes: scout.notes,
+      created_at: scout.createdAt,
+      updated_at: scout.updatedAt,
+    }));
   });
 
 const runNamed = (work: Work, name: string | undefined): Program<ScoutRun> =>

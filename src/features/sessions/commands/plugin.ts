@@ -1,12 +1,11 @@
 import { resolve } from 'node:path';
 import * as Arr from 'effect/Array';
 import * as Effect from 'effect/Effect';
-import { type Command, command, type Frame, flag, type Reply } from '../../../commands/frame/command.ts';
+import { command, flag, type Reply } from '../../../commands/frame/command.ts';
 import { Terminal } from '../../../commands/frame/terminal.ts';
 import { describeChanges } from '../../../commands/project.ts';
 import { listed, paragraphs } from '../../../commands/render/table.ts';
 import { HOOK_AGENTS } from '../../../core/shell/tool-call.ts';
-import type { Services } from '../../../engine/program.ts';
 import { MARKETPLACE } from '../model/plugin/plugin-files.ts';
 import {
   installHooks,
@@ -99,9 +98,4 @@ const hooksUninstall = command({
     Effect.map(uninstallHooks(input), (report) => reply(report, input, "This repository has none of Assay's hooks.")),
 });
 
-export const PLUGIN_COMMANDS: ReadonlyArray<Command<Services | Frame>> = [
-  pluginInstall,
-  pluginUninstall,
-  hooksInstall,
-  hooksUninstall,
-];
+export const PLUGIN_COMMANDS = [pluginInstall, pluginUninstall, hooksInstall, hooksUninstall];

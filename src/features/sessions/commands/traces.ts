@@ -1,13 +1,5 @@
 import * as Effect from 'effect/Effect';
-import {
-  arg,
-  type Command,
-  command,
-  type Flag,
-  type Frame,
-  flag,
-  type Values,
-} from '../../../commands/frame/command.ts';
+import { arg, command, type Flag, flag, type Values } from '../../../commands/frame/command.ts';
 import { Terminal } from '../../../commands/frame/terminal.ts';
 import { exported, OUTPUT_FLAG } from '../../../commands/render/exported.ts';
 import {
@@ -21,7 +13,6 @@ import {
   table,
 } from '../../../commands/render/table.ts';
 import { plural, timeOf } from '../../../core/text.ts';
-import type { Services } from '../../../engine/program.ts';
 import type { Observation } from '../model/hook/observation.ts';
 import { spanOf, type TraceSummary } from '../model/trace/trace.ts';
 import { drainSpool, pruneTraces } from '../operations/trace-store.ts';
@@ -233,13 +224,4 @@ const drain = command({
   run: () => Effect.map(drainSpool, (data) => ({ data, text: '' })),
 });
 
-export const TRACE_COMMANDS: ReadonlyArray<Command<Services | Frame>> = [
-  list,
-  show,
-  events,
-  summary,
-  audit,
-  exportCommand,
-  prune,
-  drain,
-];
+export const TRACE_COMMANDS = [list, show, events, summary, audit, exportCommand, prune, drain];

@@ -1,4 +1,3 @@
-import * as Arr from 'effect/Array';
 import * as Effect from 'effect/Effect';
 import { KNOWLEDGE, USER_CONFIG } from '../../../core/places.ts';
 import { HOOK_AGENTS, type HookAgent } from '../../../core/shell/tool-call.ts';
@@ -79,6 +78,8 @@ const examineAgent = (agent: HookAgent): Program<ReadonlyArray<Remark>> =>
 
 const NONE = 'None are installed. `assay plugin install` brings Assay into your own sessions.';
 
+const hooks = Effect.map(Effect.forEach(HOOK_AGENTS, examineAgent), (remarks) => orInfo(remarks.flat(), NONE));
+
 const health: Program<ReadonlyArray<Remark>> = Effect.gen(function* () {
   const { turns, warnings } = yield* selectTurns({ everywhere: true });
   const { open, stale, failed } = countStatuses(turns);
@@ -158,15 +159,7 @@ const stored: Program<ReadonlyArray<Remark>> = Effect.gen(function* () {
 });
 
 export const SESSION_CHECKS: ReadonlyArray<DoctorCheck> = [
-  {
-    name: 'hooks',
-    topics: ['general'],
-    needs: 'folder',
-    run: () =>
-      Effect.gen(function* () {
-        return orInfo(Arr.flatten(yield* Effect.forEach(HOOK_AGENTS, examineAgent)), NONE);
-      }),
-  },
+  { name: 'hooks', topics: ['general'], needs: 'folder', run: () => hooks },
   { name: 'traces', topics: ['general'], needs: 'host', run: () => neverFatal(health) },
   { name: 'observer', topics: ['general'], needs: 'folder', run: () => neverFatal(observer) },
   { name: 'kept', topics: ['privacy'], needs: 'folder', run: () => Effect.map(readObserver, kept) },

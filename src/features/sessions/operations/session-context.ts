@@ -59,11 +59,9 @@ const readableRules: Program<Rules> = Effect.map(
 export const sessionContext: Program<SessionContext> = Effect.gen(function* () {
   const warnings: Issue[] = [];
   const or = <A>(part: Program<A>, nothing: A): Program<A> =>
-    Effect.catchAll(part, ({ issues }) =>
-      Effect.as(
-        Effect.sync(() => warnings.push(...issues)),
-        nothing,
-      ),
+    Effect.orElseSucceed(
+      Effect.tapError(part, ({ issues }) => Effect.succeed(warnings.push(...issues))),
+      () => nothing,
     );
   return {
     work: yield* or(activeWork, null),

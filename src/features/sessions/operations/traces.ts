@@ -53,14 +53,6 @@ export const selectTurns = ({ id, session_id, everywhere }: TraceFilter, days?: 
     };
   });
 
-/** The one that the filter names, or else the latest. */
-const selectTurn = (filter: TraceFilter): AtHome<{ readonly turn: Traced } & Pick<Selection, 'warnings'>> =>
-  Effect.flatMap(selectTurns(filter), ({ turns: [turn], warnings }) =>
-    turn
-      ? Effect.succeed({ turn, warnings })
-      : Effect.fail(failure('not_found', 'There is no trace to show.', LIST_HINT)),
-  );
-
 export interface TracePage extends TraceFilter {
   /** Only so many, the latest. The default is all. */
   readonly last?: number;
@@ -79,15 +71,25 @@ export const listTraces = (
     warnings,
   }));
 
+/** Reads the turn that the filter names, or else the latest. */
+const readTurn = <A>(filter: TraceFilter, read: (turn: Traced) => A): TraceReading<A> =>
+  Effect.flatMap(
+    selectTurns(filter),
+    ({ turns: [turn], warnings }): TraceReading<A> =>
+      turn
+        ? Effect.succeed({ ...read(turn), warnings })
+        : failure('not_found', 'There is no trace to show.', LIST_HINT),
+  );
+
 /** Without an ID, the latest. */
 export const showTrace = (filter: TraceFilter = {}): TraceReading<{ readonly trace: Trace }> =>
-  Effect.map(selectTurn(filter), ({ turn, warnings }) => ({ trace: traceOf(turn), warnings }));
+  readTurn(filter, (turn) => ({ trace: traceOf(turn) }));
 
 /** A trace's observations as they are stored, oldest first. */
 export const traceEvents = (
   filter: TraceFilter = {},
 ): TraceReading<{ readonly trace_id: string; readonly events: ReadonlyArray<Observation> }> =>
-  Effect.map(selectTurn(filter), ({ turn, warnings }) => ({ trace_id: turn.id, events: turn.observations, warnings }));
+  readTurn(filter, (turn) => ({ trace_id: turn.id, events: turn.observations }));
 
 export const summarizeTraces = (filter: TraceFilter = {}): TraceReading<{ readonly summary: TraceSummary }> =>
   Effect.map(selectTurns(filter), ({ turns, warnings }) => ({ summary: summaryOf(turns), warnings }));

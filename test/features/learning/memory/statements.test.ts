@@ -1,4 +1,5 @@
 import * as fs from 'node:fs';
+import * as Effect from 'effect/Effect';
 import { expect, it } from 'vitest';
 import {
   addMemory,
@@ -7,6 +8,7 @@ import {
   listMemories,
   showMemory,
 } from '../../../../src/features/learning/operations/memories.ts';
+import { Knowledge } from '../../../../src/features/learning/operations/services.ts';
 import { DAY, jsonLines, newHome } from './home.ts';
 
 const SECRET = 'The database is at postgres://app:hunter2hunter2@db.example.com/app';
@@ -81,6 +83,16 @@ it('skips only copies, blanks and secrets, and the periodic run merges none of t
   expect(await home.run(governMemories({ ifDue: true }))).toEqual({ ran: true, expired: [], merged: [] });
   expect((await home.run(listMemories())).total).toBe(6);
   expect(home.bytes()).not.toContain('hunter2');
+});
+
+it('gives the memory that it added, even if that expired during the wait for the lock', async () => {
+  const home = await newHome();
+  await home.run(addMemory('Deploy with care'));
+  const slow = (knowledge) => ({ ...knowledge, prepare: Effect.andThen(knowledge.prepare, Effect.sleep(10)) });
+  const added = await home.run(
+    Effect.updateService(addMemory('Main is frozen', { expires_in_ms: 5 }), Knowledge, slow),
+  );
+  expect(added).toMatchObject({ added: true, memory: { text: 'Main is frozen', status: 'expired' } });
 });
 
 it('stops recalling one whose time is up, before anything records that', async () => {

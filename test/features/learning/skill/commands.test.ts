@@ -113,6 +113,14 @@ describe('skills admit', () => {
     ]);
   });
 
+  it('names the version that it took in, and not the one in use', async () => {
+    const home = scratchHome();
+    writeTree(home.cwd, { 'own/SKILL.md': skillMd('Old') });
+    await home.json(`skills promote ${(await home.json('skills admit own')).skill.id}`);
+    writeTree(home.cwd, { 'own/SKILL.md': skillMd('New') });
+    expect((await home.json('skills admit own')).skill).toMatchObject({ name: 'New', candidate: 2 });
+  });
+
   it('refuses links, and dangerous advice anywhere in the text', async () => {
     const home = scratchHome();
     writeTree(home.cwd, {

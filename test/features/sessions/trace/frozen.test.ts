@@ -2,7 +2,7 @@
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { StoredObservation } from '../../../../src/features/sessions/model/trace/schema.ts';
+import { StoredObservation } from '../../../../src/features/sessions/model/hook/schema.ts';
 import { exportTraces } from '../../../../src/features/sessions/operations/traces.ts';
 import { scratchHome } from './home.ts';
 

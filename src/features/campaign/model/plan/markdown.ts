@@ -40,6 +40,13 @@ interface Value<Field> {
   readonly isLabelled: boolean;
 }
 
+/** Where a reading of one file puts what it refuses, and what it passes over. */
+interface Report {
+  readonly file: string;
+  readonly problems: Problems;
+  readonly unread: string[];
+}
+
 /** An item holds what is indented below it, a heading all up to the next, and a bare label the list that follows. */
 function holds({ line: opener, text }: Value<unknown>, line: Line): boolean {
   if (opener.role === 'heading') return line.role !== 'heading' || line.depth > opener.depth;
@@ -81,6 +88,9 @@ const isBareCommand = (line: Line, rest: string): boolean =>
 
 const LACKS_COLON = /^(?:verify `|depends on [`#]?\w{0,12}[ -]?\d|priority p?\d)/i;
 
+const reportTypo = ({ line, text }: Line, meant: string, problems: Problems): void =>
+  problems.add(line, `The key of ${quote(text)} is not known.`, `Did you mean "${meant}"?`);
+
 /** To take such a line for description would drop a check or a dependency that its author meant to set. */
 function reportUnread(line: Line, problems: Problems): void {
   const typo = typoIn(line);
@@ -89,11 +99,7 @@ function reportUnread(line: Line, problems: Problems): void {
   if (keyOfRow === 'verification' || keyOfRow === 'dependencies') {
     problems.add(line.line, 'A table is not read here.', 'Write each row as a list item: "- key: value".');
   } else if (typo) {
-    problems.add(
-      line.line,
-      `The key of ${quote(line.text)} is not known.`,
-      `Did you mean "${typo.replaceAll('_', ' ')}"?`,
-    );
+    reportTypo(line, typo.replaceAll('_', ' '), problems);
   } else if (line.role === 'item' && (isCommand || LACKS_COLON.test(line.text.replaceAll('**', '')))) {
     problems.add(
       line.line,
@@ -127,12 +133,8 @@ function checkIn({ field, line, text }: Value<FeatureField>, problems: Problems)
 }
 
 /** The values in the lines of one feature. Whatever belongs to no field describes it. */
-function featureValues(
-  lines: ReadonlyArray<Line>,
-  file: string,
-  problems: Problems,
-  unread: string[],
-): ReadonlyArray<Written> {
+function featureValues(lines: ReadonlyArray<Line>, report: Report): ReadonlyArray<Written> {
+  const { file, problems, unread } = report;
   return valuesIn<FeatureField>(lines, featureFieldOf).flatMap((value): Written | [] => {
     const { field, line, text, isLabelled } = value;
     const place = `${file}:${line.line}`;
@@ -149,34 +151,29 @@ function featureValues(
 }
 
 /** Outside the features, a command or a feature's key has no effect. Prose is commentary. */
-function reportOutside(line: Line, file: string, problems: Problems, unread: string[]): void {
+function reportOutside(line: Line, { file, problems, unread }: Report): void {
   const label = line.role === 'heading' ? null : labelIn(line);
   const typo = label && planTypo(label.key);
   const isCommand = isBareCommand(line, label?.rest ?? line.text);
   if (typo && !onlyDescribes(typo)) {
-    problems.add(line.line, `The key of ${quote(line.text)} is not known.`, `Did you mean "${typo}"?`);
+    reportTypo(line, typo, problems);
   } else if (isCommand || (label && featureField(label.key) && !onlyDescribes(label.key))) {
     unread.push(`${file}:${line.line}: ${quote(line.text)} belongs to no feature, and is not read.`);
   }
 }
 
 /** What the lines outside the features say of the plan. */
-function planValues(
-  lines: ReadonlyArray<Line>,
-  file: string,
-  problems: Problems,
-  unread: string[],
-): ReadonlyArray<Written<PlanField>> {
+function planValues(lines: ReadonlyArray<Line>, report: Report): ReadonlyArray<Written<PlanField>> {
   return valuesIn<PlanField>(lines, ({ key }) => planField(key)).flatMap(({ field, line, text, isLabelled }) => {
-    if (field === null) reportOutside(line, file, problems, unread);
+    if (field === null) reportOutside(line, report);
     if (field === null || text === '' || isNone(text)) return [];
-    const at = (value: string): Written<PlanField> => ({ field, text: value, place: `${file}:${line.line}` });
+    const at = (value: string): Written<PlanField> => ({ field, text: value, place: `${report.file}:${line.line}` });
     if (!field.endsWith('_command')) return at(bare(text));
     if (line.role === 'code') return at(scriptOf(text));
     // Under a heading, sentences are advice for people.
     const commands = isLabelled || isOnlyCode(text) ? readVerification(text).commands : [];
     if (isLabelled && commands.length === 0)
-      problems.add(line.line, `${quote(line.text)} has no command.`, 'Put it in backticks.');
+      report.problems.add(line.line, `${quote(line.text)} has no command.`, 'Put it in backticks.');
     return commands.map(at);
   });
 }
@@ -190,13 +187,13 @@ export function readMarkdownPlan(source: Source): Parsed<WrittenPlan> {
     const taken = new Set(blocks.flatMap(({ head, body }) => [head, ...body]).map(({ line }) => line));
     const rest = lines.filter(({ line }) => !taken.has(line));
     reportOrphans(rest, problems);
-    const unread: string[] = [];
-    const settings = planValues(rest, file, problems, unread);
+    const report: Report = { file, problems, unread: [] };
+    const settings = planValues(rest, report);
     const hasGoal = settings.some(({ field }) => field === 'goal');
     return problems.or({
       settings: hasGoal ? settings : [...settings, ...goalInTitle(rest[0], file)],
-      features: blocks.map((block) => readFeature(block, file, problems, unread)),
-      unread,
+      features: blocks.map((block) => readFeature(block, report)),
+      unread: report.unread,
     });
   });
 }
@@ -208,15 +205,10 @@ function withCheckbox(line: Line, text: string): PlanLine {
   return { ...line, isTicked: mark === undefined ? null : mark.trim() !== '' };
 }
 
-function readFeature(
-  { head, body }: Block,
-  file: string,
-  problems: Problems,
-  unread: string[],
-): ReadonlyArray<Written> {
+function readFeature({ head, body }: Block, report: Report): ReadonlyArray<Written> {
   const { title, check } = head.role === 'item' ? splitItem(head.text) : { title: head.text, check: '' };
   const { id, name } = titleIn(title);
-  const values = featureValues(body, file, problems, unread);
+  const values = featureValues(body, report);
   const unlessSet = (field: FeatureField, text: string) => (values.some((value) => value.field === field) ? '' : text);
   const fromHead: ReadonlyArray<readonly [FeatureField, string]> = [
     ['id', unlessSet('id', id)],
@@ -224,7 +216,7 @@ function readFeature(
     ['verification', check],
     ['status', unlessSet('status', head.isTicked ? 'done' : '')],
   ];
-  const place = `${file}:${head.line}`;
+  const place = `${report.file}:${head.line}`;
   return [...fromHead.flatMap(([field, text]) => (text ? { field, text, place } : [])), ...values];
 }
 

@@ -5,6 +5,7 @@ import type { ValueKind } from '../../../../core/documents/settings.ts';
 import { checkSource, type Parsed, quote, type Source } from '../../../../core/documents/source.ts';
 import { titleOf } from '../../../../core/documents/title.ts';
 import { type Issue, issue } from '../../../../core/issue.ts';
+import { refuse } from '../../../../core/ledger/decider.ts';
 import { oneLine, plain } from '../../../../core/text.ts';
 import * as kinds from './fields.ts';
 import {
@@ -185,10 +186,7 @@ function readFeature(values: Values<FeatureField>, policy: ReviewPolicy | undefi
 }
 
 /** Reads each value and fills in what is missing. `others` are features that the campaign has already. */
-function completePlan(
-  written: WrittenPlan,
-  others: ReadonlyArray<FeatureSpec> = [],
-): { readonly plan: Plan; readonly issues: ReadonlyArray<Issue> } {
+function completePlan(written: WrittenPlan, others: ReadonlyArray<FeatureSpec>): Parsed<Plan> {
   const issues: Issue[] = [];
   const settings = new Values(written.settings, issues);
   const policy = settings.one('default_review_policy', kinds.reviewPolicy);
@@ -208,24 +206,18 @@ function completePlan(
     })),
     ...(written.unread.length > 0 && { unread: written.unread.slice(0, MOST_UNREAD) }),
   };
-  return { plan, issues };
+  const faults = [...issues, ...planIssues([...others, ...plan.features])];
+  return faults.length ? Either.left(faults) : Either.right(plan);
 }
 
 /** Reads a `features.json` or a Markdown plan, and refuses one that could not be run. */
 export function parsePlan(source: Source): Parsed<Plan> {
-  return checkSource(source).pipe(
-    Either.flatMap(readEitherFormat),
-    Either.filterOrLeft(
-      ({ features }) => features.length > 0,
-      () => [
-        issue(
-          'invalid_input',
-          `${source.file} has no features.`,
-          'List them under "features" in JSON. In Markdown, write "## F001: Name" and "- verify: `COMMAND`" for each.',
-        ),
-      ],
-    ),
-    Either.flatMap((written) => checked(written, [])),
+  const hint =
+    'List them under "features" in JSON. In Markdown, write "## F001: Name" and "- verify: `COMMAND`" for each.';
+  return Either.flatMap(Either.flatMap(checkSource(source), readEitherFormat), (written) =>
+    written.features.length
+      ? completePlan(written, [])
+      : refuse('invalid_input', `${source.file} has no features.`, hint),
   );
 }
 
@@ -239,21 +231,14 @@ function readEitherFormat(source: Source): Parsed<WrittenPlan> {
   return readJsonPlan({ ...source, text: source.text.slice(0, fence.index).replace(/[^\n]+/g, '') + fence[0] });
 }
 
-function checked(written: WrittenPlan, others: ReadonlyArray<FeatureSpec>): Parsed<Plan> {
-  const { plan, issues } = completePlan(written, others);
-  const all = [...issues, ...planIssues([...others, ...plan.features])];
-  return all.length > 0 ? Either.left(all) : Either.right(plan);
-}
-
 /** One more feature for a campaign that has `others`, read as those of a plan are. */
 export function draftFeature(
   fields: Pick<FeatureSpec, 'name' | 'commands'> & Partial<FeatureSpec>,
   others: ReadonlyArray<FeatureSpec>,
 ): Parsed<FeatureSpec> {
-  if (fields.name.trim() === '')
-    return Either.left([issue('invalid_input', 'The feature has no name.', 'Give it one.')]);
+  if (fields.name.trim() === '') return refuse('invalid_input', 'The feature has no name.', 'Give it one.');
   return readJsonFeature(fields, 'The new feature').pipe(
-    Either.flatMap((feature) => checked({ settings: [], features: [feature], unread: [] }, others)),
+    Either.flatMap((feature) => completePlan({ settings: [], features: [feature], unread: [] }, others)),
     Either.map(({ features }) => features[0] as FeatureSpec),
   );
 }

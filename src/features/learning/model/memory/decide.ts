@@ -1,7 +1,6 @@
 import * as Arr from 'effect/Array';
-import * as Either from 'effect/Either';
 import type { Decision } from '../../../../core/ledger/decider.ts';
-import { record, refuse } from '../../../../core/ledger/decider.ts';
+import { type CommandOf, type CommandRules, record, refuse } from '../../../../core/ledger/decider.ts';
 import { DAY_MS } from '../../../sessions/model/trace/turns.ts';
 import { type Collection, type Deciding, deciderOf, ratingKey, type Texts } from '../collection.ts';
 import type { SearchEntry } from '../entry.ts';
@@ -17,6 +16,7 @@ import {
   type MemoryOutcome,
   type MemoryReason,
   type MemoryRecord,
+  memoriesSeen,
   NO_MEMORIES,
   standingOf,
   statusAt,
@@ -27,24 +27,7 @@ import { type Extraction, type MemoryCandidate, reviewAll } from './review.ts';
 
 export type MemoryTerms = Pick<MemoryRecord, 'kind' | 'project' | 'expires_ms'>;
 
-export type MemoryCommand =
-  | { readonly kind: 'state'; readonly terms: MemoryTerms; readonly texts: ReadonlyArray<string> }
-  | {
-      readonly kind: 'extract';
-      readonly candidates: ReadonlyArray<MemoryCandidate>;
-      readonly extraction: Extraction;
-      readonly by: 'model' | 'rules';
-      readonly origin: string | null;
-    }
-  | { readonly kind: 'promote'; readonly memory: MemoryRecord; readonly keepOthers: boolean }
-  | { readonly kind: 'reject'; readonly memory: MemoryRecord }
-  | ({ readonly kind: 'rate' } & MemoryRating)
-  | { readonly kind: 'expire'; readonly among: ReadonlyArray<MemoryRecord> }
-  /** A `periodic` one runs at most daily, and merges away none of the operator's own statements. */
-  | { readonly kind: 'govern'; readonly among: ReadonlyArray<MemoryRecord>; readonly periodic: boolean }
-  | { readonly kind: 'prune'; readonly olderThanDays: number }
-  | { readonly kind: 'delete'; readonly erasure: Erasure };
-
+type MemoryDecision = Decision<MemoryEvent>;
 type Withdrawn = (typeof MEMORY_EVENTS)['memories_withdrawn']['data']['Type'];
 
 const withdraw = (
@@ -52,7 +35,7 @@ const withdraw = (
   status: Withdrawn['status'],
   reason: MemoryReason,
   into: string | null = null,
-): MemoryEvent[] => (ids.length ? [{ type: 'memories_withdrawn', data: { ids, status, reason, into } }] : []);
+): MemoryEvent | false => ids.length > 0 && { type: 'memories_withdrawn', data: { ids, status, reason, into } };
 
 /** The IDs of the active memories of one scope, by their text. */
 export const activeIn = (
@@ -66,12 +49,12 @@ export const activeIn = (
   );
 
 /** Only an exact copy is a duplicate: statements that are alike, or that disagree, are the operator's to make. */
-function addStated(now: Deciding<Memories>, terms: MemoryTerms, stated: ReadonlyArray<string>): MemoryEvent[] {
-  const known = activeIn(now, terms.project);
-  const texts = [...new Set(stated.map((text) => text.toWellFormed()))]
+function addStated(now: Deciding<Memories>, stated: { terms: MemoryTerms; texts: string[] }): MemoryDecision {
+  const known = activeIn(now, stated.terms.project);
+  const texts = [...new Set(stated.texts.map((text) => text.toWellFormed()))]
     .filter((text) => !known.has(text))
     .map(now.keep);
-  return texts.length ? [{ type: 'memories_stated', data: { ...terms, texts } }] : [];
+  return record(texts.length > 0 && { type: 'memories_stated', data: { ...stated.terms, texts } });
 }
 
 /** So many negative ratings in a row quarantine a memory. */
@@ -85,20 +68,20 @@ export interface MemoryRating {
 }
 
 /** An ID that names no memory is passed over, since it may have been deleted after it was injected. */
-function rate({ byId, ratings }: Memories, { ids, outcome, origin }: MemoryRating): MemoryEvent[] {
-  const isNew = (id: string): boolean => origin === null || !ratings.has(ratingKey(id, outcome, origin));
-  const rated = [...new Set(ids)].filter(isNew).flatMap((id) => byId.get(id) ?? []);
-  if (rated.length === 0) return [];
+function rate({ state }: Deciding<Memories>, { ids, outcome, origin }: MemoryRating): MemoryDecision {
+  const isNew = (id: string): boolean => origin === null || !state.ratings.has(ratingKey(id, outcome, origin));
+  const rated = [...new Set(ids)].filter(isNew).flatMap((id) => state.byId.get(id) ?? []);
+  if (rated.length === 0) return record();
   const rating: MemoryEvent = { type: 'memories_rated', data: { ids: rated.map(({ id }) => id), outcome, origin } };
   const out = rated.filter(({ status, strikes }) => status === 'active' && strikes + 1 >= STRIKES).map(({ id }) => id);
-  return [rating, ...withdraw(outcome === 'negative' ? out : [], 'quarantined', 'feedback')];
+  return record(rating, outcome === 'negative' && withdraw(out, 'quarantined', 'feedback'));
 }
 
 /** A clock that was wrong can have dated the last time ahead, which must not put the next one off for ever. */
 const isDue = ({ byId, governedAt }: Memories, nowMs: number): boolean =>
   byId.size > 0 && (governedAt === null || Math.abs(nowMs - Date.parse(governedAt)) >= DAY_MS);
 
-function expire(memories: ReadonlyArray<MemoryRecord>, nowMs: number): MemoryEvent[] {
+function expire(memories: ReadonlyArray<MemoryRecord>, nowMs: number): MemoryEvent | false {
   const ids = memories.filter((memory) => isOpen(memory) && hasExpired(memory, nowMs)).map(({ id }) => id);
   return withdraw(ids, 'expired', 'expired');
 }
@@ -116,11 +99,11 @@ function merge(
   { text, nowMs }: Deciding<Memories>,
   memories: ReadonlyArray<MemoryRecord>,
   mayGo: (memory: MemoryRecord) => boolean,
-): MemoryEvent[] {
+): Array<MemoryEvent | false> {
   const keyOf = (memory: MemoryRecord): string =>
     `${memory.project}\n${gistOf(textOf(memory, text) ?? '') || memory.id}`;
   const active = memories.filter((memory) => statusAt(memory, nowMs) === 'active');
-  return Object.values(Arr.groupBy(active, keyOf)).flatMap((alike) => {
+  return Object.values(Arr.groupBy(active, keyOf)).map((alike) => {
     const [kept, ...others] = alike.toSorted(byWorth);
     const ids = others.filter(mayGo).map(({ id }) => id);
     return withdraw(ids, 'merged', 'duplicate', kept?.id);
@@ -132,9 +115,8 @@ const STATE_IT = 'If it should be remembered, state it yourself with `assay memo
 /** It replaces the memories of its own scope that it contradicts. */
 function promote(
   { state: { byId }, text: texts, nowMs }: Deciding<Memories>,
-  memory: MemoryRecord,
-  keepOthers: boolean,
-): Decision<MemoryEvent> {
+  { memory, keepOthers }: { memory: MemoryRecord; keepOthers: boolean },
+): MemoryDecision {
   if (statusAt(memory, nowMs) === 'active') return record();
   const text = textOf(memory, texts);
   const turnDown = (why: string) => refuse('invalid_input', `Memory ${memory.id} ${why}.`, STATE_IT);
@@ -155,49 +137,55 @@ function promote(
 }
 
 /** One in quarantine still waits for a person. */
-function prune({ state, nowMs }: Deciding<Memories>, days: number): MemoryEvent[] {
+function prune({ state, nowMs }: Deciding<Memories>, { olderThanDays }: { olderThanDays: number }): MemoryDecision {
   const ids = [...state.byId.values()]
     .filter((memory) => !['active', 'quarantined'].includes(statusAt(memory, nowMs)))
-    .filter(({ at }) => Date.parse(at) <= nowMs - days * DAY_MS)
+    .filter(({ at }) => Date.parse(at) <= nowMs - olderThanDays * DAY_MS)
     .map(({ id }) => id);
-  return ids.length ? [{ type: 'memories_deleted', data: { ids, unquoted: [] } }] : [];
+  return record(ids.length > 0 && { type: 'memories_deleted', data: { ids, unquoted: [] } });
 }
 
-function decide(now: Deciding<Memories>, command: MemoryCommand): Decision<MemoryEvent> {
-  const { state, nowMs } = now;
-  switch (command.kind) {
-    case 'state':
-      return Either.right(addStated(now, command.terms, command.texts));
-    case 'extract': {
-      const { candidates, extraction, by, origin } = command;
-      if (origin !== null && state.extracted.has(origin)) return record();
-      const memories = reviewAll(candidates, now, extraction);
-      return record({ type: 'memories_extracted', data: { origin, by, memories } });
-    }
-    case 'promote':
-      return promote(now, command.memory, command.keepOthers);
-    case 'reject':
-      return Either.right(
-        command.memory.status === 'rejected' ? [] : withdraw([command.memory.id], 'rejected', 'operator'),
-      );
-    case 'rate':
-      return Either.right(rate(state, command));
-    case 'expire':
-      return Either.right(expire(command.among, nowMs));
-    case 'govern': {
-      const { among, periodic } = command;
-      if (periodic && !isDue(state, nowMs)) return record();
-      const events = [...expire(among, nowMs), ...merge(now, among, ({ by }) => !periodic || by !== 'operator')];
-      return Either.right(periodic ? [...events, { type: 'memories_governed', data: {} }] : events);
-    }
-    case 'prune':
-      return Either.right(prune(now, command.olderThanDays));
-    case 'delete': {
-      const { ids, unquoted } = command.erasure;
-      return record({ type: 'memories_deleted', data: { ids, unquoted } });
-    }
-  }
+export interface ExtractCommand {
+  readonly candidates: ReadonlyArray<MemoryCandidate>;
+  readonly extraction: Extraction;
+  readonly by: 'model' | 'rules';
+  readonly origin: string | null;
 }
+
+type Reach = { readonly project: string | null; readonly everywhere?: boolean };
+
+const RULES = {
+  state: addStated,
+  extract: (now, { candidates, extraction, by, origin }: ExtractCommand) => {
+    if (origin !== null && now.state.extracted.has(origin)) return record();
+    return record({
+      type: 'memories_extracted',
+      data: { origin, by, memories: reviewAll(candidates, now, extraction) },
+    });
+  },
+  promote,
+  reject: (_, { memory: { id, status } }: { memory: MemoryRecord }) =>
+    record(status !== 'rejected' && withdraw([id], 'rejected', 'operator')),
+  rate,
+  expire: ({ state, nowMs }, { project, everywhere }: Reach) =>
+    record(expire(memoriesSeen(state, project, everywhere), nowMs)),
+  /** A `periodic` one runs for all projects at most daily, and merges away none of the operator's own statements. */
+  govern: (now, { project, everywhere, periodic }: Reach & { periodic: boolean }) => {
+    if (periodic && !isDue(now.state, now.nowMs)) return record();
+    const among = memoriesSeen(now.state, project, everywhere || periodic);
+    const merged = merge(now, among, ({ by }) => !periodic || by !== 'operator');
+    return record<MemoryEvent>(
+      expire(among, now.nowMs),
+      ...merged,
+      periodic && { type: 'memories_governed', data: {} },
+    );
+  },
+  prune,
+  delete: (_, { erasure: { ids, unquoted } }: { erasure: Erasure }) =>
+    record({ type: 'memories_deleted', data: { ids, unquoted } }),
+} satisfies CommandRules<Deciding<Memories>, MemoryEvent>;
+
+export type MemoryCommand = CommandOf<typeof RULES>;
 
 function entriesOf({ byId }: Memories, texts: Texts): SearchEntry[] {
   return [...byId.values()].flatMap((memory) => {
@@ -211,7 +199,7 @@ function entriesOf({ byId }: Memories, texts: Texts): SearchEntry[] {
 
 export const MEMORIES: Collection<Memories, MemoryCommand, MemoryEvent> = {
   kind: MEMORY_STREAM,
-  decider: deciderOf(NO_MEMORIES, evolveMemories, decide),
+  decider: deciderOf(NO_MEMORIES, evolveMemories, RULES),
   textsOf: ({ byId }) =>
     [...byId.values()].flatMap(({ text, evidence }) => [text, evidence]).filter((hash) => hash !== null),
   index: { name: 'memories', entries: entriesOf },

@@ -125,6 +125,10 @@ export const standingOf = ({ positive, negative }: MemoryRecord): number => rati
 export const isSeenFrom = (memory: Pick<MemoryRecord, 'project'>, project: string | null): boolean =>
   memory.project === null || memory.project === project;
 
+/** Oldest first. */
+export const memoriesSeen = ({ byId }: Memories, project: string | null, everywhere?: boolean): MemoryRecord[] =>
+  [...byId.values()].filter((memory) => everywhere || isSeenFrom(memory, project));
+
 export const NO_MEMORIES: Memories = { byId: new Map(), extracted: new Set(), ratings: new Set(), governedAt: null };
 
 export function evolveMemories(before: Memories, events: ReadonlyArray<Recorded<MemoryEvent>>): Memories {

@@ -58,19 +58,15 @@ export interface Verdict extends Pick<ReviewedMemory, 'status' | 'reasons' | 're
 interface Fault {
   readonly reason: MemoryReason;
   readonly status: 'quarantined' | 'rejected';
-  readonly related?: ReadonlyArray<string>;
+  readonly related: ReadonlyArray<string>;
 }
 
-const quarantine = (reason: MemoryReason, related?: ReadonlyArray<string>): Fault => ({
+const quarantine = (reason: MemoryReason, related: string[] = []): Fault => ({
   reason,
   status: 'quarantined',
   related,
 });
-const rejection = (reason: MemoryReason, related?: ReadonlyArray<string>): Fault => ({
-  reason,
-  status: 'rejected',
-  related,
-});
+const rejection = (reason: MemoryReason, related: string[] = []): Fault => ({ reason, status: 'rejected', related });
 
 const LEAST_CONFIDENCE = { active: 0.7, quarantined: 0.4 } as const;
 
@@ -155,7 +151,7 @@ export function review(candidate: MemoryCandidate, { sources, peers, secrets, no
     expires_ms,
     status: isRefused(faults) ? 'rejected' : (faults[0]?.status ?? 'active'),
     reasons: faults.map(({ reason }) => reason),
-    related: faults.flatMap(({ related = [] }) => related),
+    related: faults.flatMap(({ related }) => related),
   };
 }
 

@@ -1,10 +1,14 @@
 import * as Either from 'effect/Either';
+import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
+import { type CommandOf, type CommandRules, record } from '../../../../core/ledger/decider.ts';
 import { defineStream, type EventOf, repeatedActs, v1 } from '../../../../core/ledger/format.ts';
 import { Count, Hash } from '../../../../core/primitives.ts';
 import { plural } from '../../../../core/text.ts';
-import { type Collection, type Deciding, deciderOf, SOLE_STREAM } from '../collection.ts';
-import type { ReviewedOffer } from './proposal.ts';
+import { type Collection, type Deciding, deciderOf, SOLE_STREAM, type Texts } from '../collection.ts';
+import type { Erasure } from '../memory/erasure.ts';
+import { textsOfSkill } from '../skill/decide.ts';
+import { ReviewedOffer } from './proposal.ts';
 
 const Text = Schema.String;
 
@@ -100,49 +104,42 @@ export function budgetOf({ charges }: Pick<Learning, 'charges'>, limit: number, 
   return { day, limit, used, reserved, remaining: Math.max(0, limit - used - reserved), calls: today.length };
 }
 
-export type LearningCommand =
-  | { readonly kind: 'reserve'; readonly purpose: string; readonly tokens: number; readonly limit: number }
-  | { readonly kind: 'settle'; readonly call: number; readonly tokens: number }
-  | { readonly kind: 'draft'; readonly origin: string; readonly proposal: ReviewedOffer }
-  | ({ readonly kind: 'finish' } & Finish)
-  | { readonly kind: 'refuse'; readonly origins: ReadonlyArray<string> };
+const decodeProposal = Schema.decodeUnknownOption(Schema.parseJson(ReviewedOffer));
 
-function decide({ state, keep, nowMs }: Deciding<Learning>, command: LearningCommand): LearningEvent[] {
-  switch (command.kind) {
-    case 'reserve': {
-      const [{ purpose, tokens }, { day, remaining }] = [command, budgetOf(state, command.limit, nowMs)];
-      const call = state.charges.size + 1;
-      return tokens > remaining ? [] : [{ type: 'learning_reserved', data: { call, day, purpose, tokens } }];
-    }
-    case 'settle': {
-      const { call, tokens } = command;
-      // The ledger may have been wiped during the call.
-      return state.charges.get(call)?.settled === false ? [{ type: 'learning_settled', data: { call, tokens } }] : [];
-    }
-    case 'draft':
-      return [
-        {
-          type: 'learning_drafted',
-          data: { origin: command.origin, proposal: keep(JSON.stringify(command.proposal)) },
-        },
-      ];
-    case 'finish':
-      return [
-        { type: 'learning_finished', data: { origin: command.origin, outcome: command.outcome, skill: command.skill } },
-      ];
-    case 'refuse':
-      return command.origins.map((origin) => ({
-        type: 'learning_finished',
-        data: { origin, outcome: 'refused', skill: null },
-      }));
-  }
-}
+export const proposalAt = (hash: string, text: Texts): ReviewedOffer | null =>
+  Option.getOrNull(decodeProposal(text(hash)));
+
+const RULES = {
+  reserve: ({ state, nowMs }, { purpose, tokens, limit }: { purpose: string; tokens: number; limit: number }) => {
+    const [call, { day, remaining }] = [state.charges.size + 1, budgetOf(state, limit, nowMs)];
+    return record(tokens <= remaining && { type: 'learning_reserved', data: { call, day, purpose, tokens } });
+  },
+  /** What the call really used replaces what was reserved. The ledger may have been wiped during the call. */
+  settle: ({ state }, { call, tokens }: { call: number; tokens: number }) =>
+    record(state.charges.get(call)?.settled === false && { type: 'learning_settled', data: { call, tokens } }),
+  draft: ({ keep }, { origin, proposal }: { origin: string; proposal: ReviewedOffer }) =>
+    record({ type: 'learning_drafted', data: { origin, proposal: keep(JSON.stringify(proposal)) } }),
+  finish: (_, { origin, outcome, skill }: Finish) =>
+    record({ type: 'learning_finished', data: { origin, outcome, skill } }),
+  /** A killed job's proposal that holds a deleted memory's words would be published by the next worker. */
+  scrub: ({ state, text }, { erasure: { isSaidBy, reaches } }: { erasure: Erasure }) =>
+    Either.right(
+      [...state.drafted].flatMap(([origin, hash]) => {
+        const proposal = proposalAt(hash, text);
+        const goes =
+          proposal &&
+          reaches(proposal.project) &&
+          textsOfSkill({ ...proposal.draft, citations: proposal.citations }).some(isSaidBy);
+        return goes ? { type: 'learning_finished', data: { origin, outcome: 'refused', skill: null } } : [];
+      }),
+    ),
+} satisfies CommandRules<Deciding<Learning>, LearningEvent>;
 
 const NOTHING_YET: Learning = { charges: new Map(), drafted: new Map(), finished: new Map() };
 
 /** What the model has cost, and what has been learned from. */
-export const LEARNING: Collection<Learning, LearningCommand, LearningEvent> = {
+export const LEARNING: Collection<Learning, CommandOf<typeof RULES>, LearningEvent> = {
   kind: LEARNING_STREAM,
-  decider: deciderOf(NOTHING_YET, evolveAll, (now, command) => Either.right(decide(now, command))),
+  decider: deciderOf(NOTHING_YET, evolveAll, RULES),
   textsOf: ({ drafted }) => [...drafted.values()],
 };

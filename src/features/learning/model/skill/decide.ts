@@ -2,7 +2,7 @@ import * as Either from 'effect/Either';
 import { fingerprint } from '../../../../core/digest.ts';
 import { type Issue, issue } from '../../../../core/issue.ts';
 import type { Decision } from '../../../../core/ledger/decider.ts';
-import { record, refuse } from '../../../../core/ledger/decider.ts';
+import { type CommandOf, type CommandRules, record, refuse } from '../../../../core/ledger/decider.ts';
 import { type Collection, type Deciding, deciderOf, ratingKey, type Texts } from '../collection.ts';
 import { ratingScore, type SearchEntry } from '../entry.ts';
 import type { Erasure } from '../memory/erasure.ts';
@@ -34,27 +34,6 @@ export type SkillAction =
   | { readonly kind: 'withdraw'; readonly as: Withdrawal }
   | { readonly kind: 'restore' | 'admit_scripts'; readonly version: number | undefined }
   | { readonly kind: 'rate_one'; readonly outcome: SkillOutcome };
-
-export type SkillCommand =
-  | (SkillAction & { readonly skill: Skill; readonly note: string })
-  | {
-      readonly kind: 'rate';
-      readonly ids: ReadonlyArray<string>;
-      readonly outcome: SkillOutcome;
-      readonly origin: string;
-    }
-  | { readonly kind: 'propose'; readonly proposal: SkillProposal }
-  | {
-      readonly kind: 'import';
-      readonly id: string;
-      readonly project: string | null;
-      readonly content: SkillContent;
-      readonly allowScripts: boolean;
-    }
-  | { readonly kind: 'seed'; readonly seeds: ReadonlyArray<SeedContent>; readonly activate: boolean }
-  | { readonly kind: 'scrub'; readonly erasure: Erasure }
-  /** Their origins give no skill again. */
-  | { readonly kind: 'erase'; readonly ids: ReadonlyArray<string> };
 
 /** No events, if the skill already is as it was asked to be. */
 type SkillDecision = Decision<SkillEvent>;
@@ -192,18 +171,22 @@ export function judgeProposal(
   return { outcome: 'proposed', id: revised?.id ?? skillId('learned', origin), issues: [] };
 }
 
-function propose(now: Deciding<Skills>, proposal: SkillProposal): SkillEvent[] {
+function propose(now: Deciding<Skills>, { proposal }: { proposal: SkillProposal }): SkillDecision {
   const [{ outcome, id }, { content, origin, project, revises }] = [judgeProposal(now, proposal), proposal];
   const merges = [...new Set(revises)].slice(1);
-  return id && outcome === 'proposed'
-    ? [draftVersion(now, { id, kind: 'learned', project, origin, merges }, content)]
-    : [];
+  if (!id || outcome !== 'proposed') return record();
+  return record(draftVersion(now, { id, kind: 'learned', project, origin, merges }, content));
 }
 
 /** A user's own folder gives a candidate, unless the skill has that text already. */
 function importOwn(
   now: Deciding<Skills>,
-  { id, project, content, allowScripts }: Extract<SkillCommand, { readonly kind: 'import' }>,
+  {
+    id,
+    project,
+    content,
+    allowScripts,
+  }: Pick<Skill, 'id' | 'project'> & { content: SkillContent; allowScripts: boolean },
 ): SkillDecision {
   const skill = now.state.byId.get(id);
   if (skill && substanceOf(contentOf(skill, now.text, skill.versions.length)) === substanceOf(content))
@@ -284,39 +267,32 @@ function scrub({ text, keep }: Deciding<Skills>, skill: Skill, erasure: Erasure)
   return [{ type: 'skill_scrubbed', data: { id, contents, notes } }];
 }
 
-function decide(now: Deciding<Skills>, command: SkillCommand): SkillDecision {
-  const { state } = now;
-  const note = 'note' in command && command.note ? now.keep(command.note) : null;
-  switch (command.kind) {
-    case 'promote':
-      return promote(state, command.skill, note);
-    case 'withdraw':
-      return withdraw(command.skill, command.as, note);
-    case 'restore':
-      return restore(state, command.skill, command.version, note);
-    case 'admit_scripts':
-      return admitScripts(command.skill, command.version);
-    case 'rate_one': {
-      const { skill, outcome } = command;
-      if (isActive(skill)) return Either.right(rate(state, [skill.id], outcome, null));
-      return refuse('invalid_input', `${skill.id} is ${statusOf(skill)}.`, 'Rate an active skill.');
-    }
-    case 'rate':
-      return Either.right(rate(state, command.ids, command.outcome, command.origin));
-    case 'propose':
-      return Either.right(propose(now, command.proposal));
-    case 'import':
-      return importOwn(now, command);
-    case 'seed':
-      return Either.right(command.seeds.flatMap((content) => seed(now, content, command.activate)));
-    case 'scrub':
-      return Either.right([...state.byId.values()].flatMap((skill) => scrub(now, skill, command.erasure)));
-    case 'erase':
-      return Either.right(
-        command.ids.filter((id) => state.byId.has(id)).map((id) => ({ type: 'skill_erased', data: { id } })),
-      );
-  }
-}
+/** What a person does to one skill. Their `note` may be empty. */
+type Acting<More = unknown> = More & { readonly skill: Skill; readonly note: string };
+
+const noteOf = ({ keep }: Deciding<Skills>, { note }: Acting): string | null => (note ? keep(note) : null);
+
+const RULES = {
+  promote: (now, act: Acting) => promote(now.state, act.skill, noteOf(now, act)),
+  withdraw: (now, act: Acting<{ as: Withdrawal }>) => withdraw(act.skill, act.as, noteOf(now, act)),
+  restore: (now, act: Acting<{ version?: number }>) => restore(now.state, act.skill, act.version, noteOf(now, act)),
+  admit_scripts: (_, { skill, version }: Acting<{ version?: number }>) => admitScripts(skill, version),
+  rate_one: ({ state }, { skill, outcome }: Acting<{ outcome: SkillOutcome }>) =>
+    isActive(skill)
+      ? Either.right(rate(state, [skill.id], outcome, null))
+      : refuse('invalid_input', `${skill.id} is ${statusOf(skill)}.`, 'Rate an active skill.'),
+  rate: ({ state }, { ids, outcome, origin }: { ids: ReadonlyArray<string>; outcome: SkillOutcome; origin: string }) =>
+    Either.right(rate(state, ids, outcome, origin)),
+  propose,
+  import: importOwn,
+  seed: (now, { seeds, activate }: { seeds: ReadonlyArray<SeedContent>; activate: boolean }) =>
+    Either.right(seeds.flatMap((content) => seed(now, content, activate))),
+  scrub: (now, { erasure }: { erasure: Erasure }) =>
+    Either.right([...now.state.byId.values()].flatMap((skill) => scrub(now, skill, erasure))),
+  /** Their origins give no skill again. */
+  erase: ({ state }, { ids }: { ids: ReadonlyArray<string> }) =>
+    Either.right(ids.filter((id) => state.byId.has(id)).map((id) => ({ type: 'skill_erased', data: { id } }))),
+} satisfies CommandRules<Deciding<Skills>, SkillEvent>;
 
 function entryOf(skill: Skill, text: Texts): ReadonlyArray<SearchEntry> {
   const content = contentOf(skill, text);
@@ -337,9 +313,9 @@ function entryOf(skill: Skill, text: Texts): ReadonlyArray<SearchEntry> {
   ];
 }
 
-export const SKILLS: Collection<Skills, SkillCommand, SkillEvent> = {
+export const SKILLS: Collection<Skills, CommandOf<typeof RULES>, SkillEvent> = {
   kind: SKILL_STREAM,
-  decider: deciderOf(NO_SKILLS, evolveSkills, decide),
+  decider: deciderOf(NO_SKILLS, evolveSkills, RULES),
   textsOf: ({ byId }) =>
     [...byId.values()].flatMap(({ versions, notes }) => [...versions.map(({ content }) => content), ...notes]),
   index: {

@@ -58,7 +58,6 @@ export const SKILL_EVENTS = {
 
 export type SkillEvent = EventOf<typeof SKILL_EVENTS>;
 export type SkillData<Type extends SkillEvent['type']> = (typeof SKILL_EVENTS)[Type]['data']['Type'];
-export type RecordedSkillEvent = Recorded<SkillEvent>;
 
 export const SKILL_STATUSES = [
   'candidate',
@@ -132,7 +131,7 @@ const amended = (skill: Skill, version: number, change: Partial<SkillVersion>): 
 
 const noted = ({ notes }: Skill, note: string | null): ReadonlyArray<string> => (note ? [...notes, note] : notes);
 
-function changeOf(skill: Skill, { type, data, at }: RecordedSkillEvent): Partial<Skill> {
+function changeOf(skill: Skill, { type, data, at }: Recorded<SkillEvent>): Partial<Skill> {
   switch (type) {
     case 'skill_drafted': {
       const { version, content, origin, merges, new_scripts } = data;
@@ -190,7 +189,7 @@ const UNTOUCHED = {
 
 export const NO_SKILLS: Skills = { byId: new Map(), origins: new Map(), rated: new Set() };
 
-export function evolveSkills(before: Skills, events: ReadonlyArray<RecordedSkillEvent>): Skills {
+export function evolveSkills(before: Skills, events: ReadonlyArray<Recorded<SkillEvent>>): Skills {
   const [byId, origins, rated] = [new Map(before.byId), new Map(before.origins), new Set(before.rated)];
   const change = (id: string, by: (skill: Skill) => Partial<Skill>): void => {
     const skill = byId.get(id);
@@ -215,7 +214,7 @@ export function evolveSkills(before: Skills, events: ReadonlyArray<RecordedSkill
 const beside = (words: string, ids: ReadonlyArray<string>): string =>
   ids.length ? `, ${words} ${ids.join(', ')}` : '';
 
-function violations(events: ReadonlyArray<RecordedSkillEvent>): ReadonlyArray<Violation> {
+function violations(events: ReadonlyArray<Recorded<SkillEvent>>): ReadonlyArray<Violation> {
   /** For each skill, whether each of its versions may be published. */
   const cleared = new Map<string, boolean[]>();
   return events.flatMap(({ type, data, seq }): ReadonlyArray<Violation> => {
