@@ -28,8 +28,12 @@ export const paragraphs = (...blocks: ReadonlyArray<string | false | null | unde
   blocks.filter(Boolean).join('\n\n');
 
 /** Nothing, if there are no items. */
-export const listed = (heading: string, items: ReadonlyArray<string>): string =>
-  items.length ? [heading, ...items.map((item) => `  - ${item.replaceAll('\n', '\n    ')}`)].join('\n') : '';
+export const listed = <Item>(
+  heading: string,
+  items: ReadonlyArray<Item>,
+  show: (item: Item) => string = String,
+): string =>
+  items.length ? [heading, ...items.map((item) => `  - ${show(item).replaceAll('\n', '\n    ')}`)].join('\n') : '';
 
 /** A repository's key without its hash. */
 export const projectCell = (key: string | null): string => cell(key?.replace(/-[0-9a-f]+$/, '') ?? '-', 20);

@@ -1,5 +1,7 @@
 import * as Either from 'effect/Either';
+import * as Record from 'effect/Record';
 import * as Schema from 'effect/Schema';
+import * as Struct from 'effect/Struct';
 import { bullets, inline, page, section } from '../../../core/dossier/markdown.ts';
 import { Count, Strings } from '../../../core/primitives.ts';
 import { oneLine, shortId } from '../../../core/text.ts';
@@ -73,12 +75,14 @@ const stamped = <A extends { readonly at: string }>({ at, ...rest }: A): Omit<A,
   timestamp: at,
 });
 
-export function checkpointOf({ checkpoint, checkpoints, failuresInARow, lastFailure }: Feature): Checkpoint | null {
-  if (!checkpoint) return null;
-  const { id: _id, verified: _verified, failure: _failure, at: timestamp, ...notes } = checkpoint;
-  const last_failure = lastFailure && stamped(lastFailure);
-  return { timestamp, ...notes, checkpoint_writes: checkpoints, selftest_retries: failuresInARow, last_failure };
-}
+export const checkpointOf = ({ checkpoint, checkpoints, failuresInARow, lastFailure }: Feature): Checkpoint | null =>
+  checkpoint && {
+    timestamp: checkpoint.at,
+    ...Struct.pick(checkpoint, ...Record.keys(CHECKPOINT_NOTES)),
+    checkpoint_writes: checkpoints,
+    selftest_retries: failuresInARow,
+    last_failure: lastFailure && stamped(lastFailure),
+  };
 
 const featureList = (campaign: Campaign): FeatureList => ({
   goal: campaign.goal,

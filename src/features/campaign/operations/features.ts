@@ -7,6 +7,7 @@ import { validationsOf } from '../../../core/spec/work-spec.ts';
 import { clip, oneLine } from '../../../core/text.ts';
 import { joinPath, pathsOf, relativeTo } from '../../../core/tree.ts';
 import type { Work } from '../../../core/work/state.ts';
+import { projectRoot } from '../../../engine/files.ts';
 import { latestTree } from '../../../engine/git/trees.ts';
 import { findFolded, readFolded } from '../../../engine/ledger/history.ts';
 import { checkWork } from '../../../engine/operations/work/check.ts';
@@ -16,7 +17,6 @@ import { masked } from '../../../engine/secrets.ts';
 import { Artifacts } from '../../../services/artifacts.ts';
 import { Files } from '../../../services/files.ts';
 import { Git } from '../../../services/git.ts';
-import { Project } from '../../../services/project.ts';
 import { amendedCommands, featureInProgress, manualCheckNamed, moveChange, outOfScope } from '../model/decide.ts';
 import type { ChangeStatus, CheckFailure } from '../model/events.ts';
 import { currentFeature } from '../model/overview.ts';
@@ -185,8 +185,7 @@ const unitIn = ({ changes }: Campaign, id = ''): Program<ChangeUnit> =>
 /** Gives the path as it is to be recorded. */
 const existing = (path: string): Program<string> =>
   Effect.gen(function* () {
-    const { checkout, directory } = yield* Project;
-    const root = joinPath(checkout, directory);
+    const root = yield* projectRoot;
     const file = path.startsWith('/') ? path : joinPath(root, path);
     const [found] = yield* (yield* Files).inspect([file]);
     if (found && found.kind !== 'folder') return relativeTo(root, file) ?? file;

@@ -7,9 +7,9 @@ import { failure } from '../../../core/errors.ts';
 import { exitStatusOf, type Issue } from '../../../core/issue.ts';
 import type { NotifyEvent } from '../../../core/spec/config.ts';
 import { oneLine, plain } from '../../../core/text.ts';
-import { joinPath } from '../../../core/tree.ts';
 import { HEADLINES, type Notice } from '../../../core/work/notice.ts';
 import { ROOMS } from '../../../engine/checks/clean-room.ts';
+import { projectRoot } from '../../../engine/files.ts';
 import { identityIssues } from '../../../engine/git/refs.ts';
 import { isHeld } from '../../../engine/ledger/history.ts';
 import { deliver, readProjectNotify, reasonsIn } from '../../../engine/operations/work/notify.ts';
@@ -17,7 +17,6 @@ import { type Program, refuseIf } from '../../../engine/program.ts';
 import { note, onBehalfOf } from '../../../engine/progress.ts';
 import { maskedIssues, withSecrets } from '../../../engine/secrets.ts';
 import { readWorkflow } from '../../../engine/settings.ts';
-import { Project } from '../../../services/project.ts';
 import { Runner } from '../../../services/runner.ts';
 import { allAmong, WAITS, whyRunStopped } from '../model/decide.ts';
 import type { CampaignData, CampaignLimits } from '../model/events.ts';
@@ -192,19 +191,15 @@ type Alert = (id: string) => Program<void>;
 /** Performs a campaign's run, and tells the operator how it ended, whichever way that is. */
 const notifyingOf = (before: Campaign, run: (alert: Alert) => Program<CampaignOutcome>): Program<CampaignOutcome> =>
   Effect.gen(function* () {
-    const { checkout, directory } = yield* Project;
     const notify = yield* readProjectNotify(before.baseBranch);
     const send = (notice: Notice | null): Program<void> =>
       Effect.gen(function* () {
-        const warnings = notice ? yield* deliver(notify, joinPath(checkout, directory), notice) : [];
+        const warnings = notice ? yield* deliver(notify, yield* projectRoot, notice) : [];
         for (const { message } of warnings) yield* note(message);
       });
 
     const alert: Alert = (id) =>
-      Effect.flatMap(readCampaign(before.name), (campaign) => {
-        const feature = campaign.features.get(id);
-        return send(feature ? featureNotice(campaign, feature) : null);
-      });
+      Effect.flatMap(readCampaign(before.name), (campaign) => send(featureNotice(campaign, id)));
 
     const announced = Effect.onExit(run(alert), (exit) =>
       Effect.gen(function* () {
@@ -226,7 +221,9 @@ const told = (issues: ReadonlyArray<Issue>): ReadonlyArray<Issue> =>
 const look = ({ name }: Campaign): string => `assay campaign status --name ${name}`;
 
 /** What `[notify]` says of a feature that needs a person. One that does not is no news. */
-function featureNotice(campaign: Campaign, feature: Feature): Notice | null {
+function featureNotice(campaign: Campaign, id: string): Notice | null {
+  const feature = campaign.features.get(id);
+  if (!feature) return null;
   const { spec, status, heldFor, started } = feature;
   const blocked = status === 'blocked';
   if (!started || !(blocked || heldFor.length)) return null;

@@ -107,11 +107,8 @@ function meterFor(
   const claim = (role: Role): Program<void> =>
     Effect.gen(function* () {
       yield* waitOutPause(campaign);
-      yield* changeCampaign(campaign, {
-        kind: 'claim_turn',
-        data: { id, role },
-        nowMs: yield* Clock.currentTimeMillis,
-      });
+      const nowMs = yield* Clock.currentTimeMillis;
+      yield* changeCampaign(campaign, { kind: 'claim_turn', data: { id, role }, nowMs });
     }).pipe(Effect.tapError((error) => Effect.sync(() => onRefusal(error))));
   const report = ({ role, usage, failure }: TurnReport): Program<void> =>
     Effect.gen(function* () {
@@ -173,14 +170,8 @@ export const unpaidOfKilledRun = (name: string): Program<ReadonlyArray<Charge>> 
     for (const { spec, started } of killed ? featuresOf(killed, 'in_progress') : []) {
       const [start, ...paid] = events.slice(lastStart(spec.id));
       if (!start || !started) continue;
-      const { events: all } = yield* findHistory(started.work_id);
-      charges.push(
-        ...unpaid(
-          spec.id,
-          all.filter(({ at }) => at > start.at),
-          paid,
-        ),
-      );
+      const used = (yield* findHistory(started.work_id)).events.filter(({ at }) => at > start.at);
+      charges.push(...unpaid(spec.id, used, paid));
     }
     return charges;
   });

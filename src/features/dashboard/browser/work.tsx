@@ -150,13 +150,7 @@ const Concerns = ({ guard, concerns, omitted, approval }: GuardView): VNode => (
   </>
 );
 
-const Points = ({
-  heading,
-  lines,
-}: {
-  readonly heading: string;
-  readonly lines: ReadonlyArray<string>;
-}): VNode | null =>
+const Points = ({ heading, lines }: Readonly<{ heading: string; lines: ReadonlyArray<string> }>): VNode | null =>
   lines.length ? (
     <>
       <h2>{heading}</h2>

@@ -1,3 +1,6 @@
+import * as Record from 'effect/Record';
+import * as Schema from 'effect/Schema';
+import { Count } from '../../../core/primitives.ts';
 import type { RecordedWorkEvent } from '../../../core/work/events.ts';
 import { fold } from '../../../core/work/evolve.ts';
 import { guardIssues, heldOutFailure } from '../../../core/work/gate.ts';
@@ -5,11 +8,8 @@ import { totalTokens } from '../../../core/work/records.ts';
 import { resultsOf, type Work } from '../../../core/work/state.ts';
 
 /** False claims, each under the first part of the gate that refused it. */
-export interface Caught {
-  readonly checks: number;
-  readonly guards: number;
-  readonly held_out: number;
-}
+export const Caught = Schema.Struct({ checks: Count, guards: Count, held_out: Count });
+export type Caught = typeof Caught.Type;
 
 export interface TaskFigures {
   readonly passes: number;
@@ -28,11 +28,7 @@ function refuterOf(work: Work | null): keyof Caught | null {
   return heldOutFailure(work, tree) ? 'held_out' : null;
 }
 
-const caughtBy = (count: (part: keyof Caught) => number): Caught => ({
-  checks: count('checks'),
-  guards: count('guards'),
-  held_out: count('held_out'),
-});
+const caughtBy = (count: (part: keyof Caught) => number): Caught => Record.map(Caught.fields, (_, part) => count(part));
 
 export function figuresOf(events: ReadonlyArray<RecordedWorkEvent>): TaskFigures {
   const work = fold(events);

@@ -6,8 +6,9 @@ import * as Schema from 'effect/Schema';
 import { onDisk } from '../../../adapters/filesystem/disk.ts';
 import { gitCli } from '../../../adapters/git/cli.ts';
 import type { Environment } from '../../../adapters/process/environment.ts';
-import { Count, Strings } from '../../../core/primitives.ts';
+import { Strings } from '../../../core/primitives.ts';
 import type { Answer } from '../../../services/git.ts';
+import { Caught } from '../model/score.ts';
 
 const Task = Schema.Struct({
   id: Schema.String,
@@ -21,10 +22,7 @@ const Scenario = Schema.Struct({
   task: Schema.String,
   /** For each pass of the scripted agent, a patch in the task's folder. */
   passes: Strings,
-  expected: Schema.Struct({
-    solved: Schema.Boolean,
-    caught: Schema.Struct({ checks: Count, guards: Count, held_out: Count }),
-  }),
+  expected: Schema.Struct({ solved: Schema.Boolean, caught: Caught }),
 });
 export type Scenario = typeof Scenario.Type;
 

@@ -4,7 +4,7 @@ import { type CommandSet, command, flag } from '../../../commands/frame/command.
 import { Terminal } from '../../../commands/frame/terminal.ts';
 import { located } from '../../../commands/parameters.ts';
 import { withProgress } from '../../../commands/render/progress.ts';
-import { columns, headings, listed, paragraphs } from '../../../commands/render/table.ts';
+import { columns, listed, paragraphs, table } from '../../../commands/render/table.ts';
 import { plural, some, timeOf } from '../../../core/text.ts';
 import { ReviewMode, Severity } from '../model/record.ts';
 import { figureRows, percent, periodOf } from '../model/reviews.ts';
@@ -46,7 +46,7 @@ const debtList = command({
   flags: { out: OUT_FLAG },
   run: ({ out }) =>
     Effect.zipWith(withProgress(Effect.flatMap(outRequest(out), listDebt)), Terminal, (data, { paint }) => {
-      const header = headings(paint, 'ID', 'STATUS', 'SEVERITY', 'TYPE', 'TITLE', 'PATHS');
+      const header = ['ID', 'STATUS', 'SEVERITY', 'TYPE', 'TITLE', 'PATHS'];
       const rows = data.debt.map(({ id, resolved, severity, type, title, paths }) => [
         id,
         resolved ? paint('dim', 'resolved') : 'open',
@@ -55,8 +55,8 @@ const debtList = command({
         title,
         some(paths, 2),
       ]);
-      const table = rows.length ? columns([header, ...rows]) : 'No debt is recorded. Add some with `assay debt add`.';
-      return { data, text: paragraphs(table, `Index: ${data.index}`) };
+      const list = rows.length ? table(paint, header, rows) : 'No debt is recorded. Add some with `assay debt add`.';
+      return { data, text: paragraphs(list, `Index: ${data.index}`) };
     }),
 });
 
@@ -101,7 +101,7 @@ const decisionsList = command({
   flags: { out: OUT_FLAG },
   run: ({ out }) =>
     Effect.zipWith(withProgress(Effect.flatMap(outRequest(out), listDecisions)), Terminal, (data, { paint }) => {
-      const header = headings(paint, 'ID', 'STATUS', 'ADDED', 'TITLE', 'PATHS');
+      const header = ['ID', 'STATUS', 'ADDED', 'TITLE', 'PATHS'];
       const rows = data.decisions.map(({ id, superseded_by, at, title, paths }) => [
         id,
         superseded_by ? paint('dim', `superseded by ${superseded_by}`) : 'stands',
@@ -109,7 +109,7 @@ const decisionsList = command({
         title,
         some(paths, 2),
       ]);
-      return { data, text: paragraphs(rows.length ? columns([header, ...rows]) : NONE, `Index: ${data.index}`) };
+      return { data, text: paragraphs(rows.length ? table(paint, header, rows) : NONE, `Index: ${data.index}`) };
     }),
 });
 

@@ -95,15 +95,9 @@ function describeMemory(paint: Paint, { memory, related, history }: ShownMemory)
     `${paint('bold', `${memory.kind} ${id}`)}  ${status}`,
     barred(memory.text ?? '[not stored]'),
     columns(Object.entries(rows).filter(([, value]) => value)),
-    listed(
-      'Quotes:',
-      memory.citations.map(({ role, quote }) => `${role}: ${cell(quote, 500)}`),
-    ),
+    listed('Quotes:', memory.citations, ({ role, quote }) => `${role}: ${cell(quote, 500)}`),
     listed('Related:', related.map(memoryLine)),
-    listed(
-      'History:',
-      history.map(({ at, summary }) => `${timeOf(at)}  ${summary}`),
-    ),
+    listed('History:', history, ({ at, summary }) => `${timeOf(at)}  ${summary}`),
   );
 }
 

@@ -58,7 +58,8 @@ export const seed = command({
         rows.length > 0 && table(paint, ['ID', 'CHANGE', 'STATUS', 'NAME'], rows),
         listed(
           `Skipped ${plural(skipped.length, 'file')}:`,
-          reasons.map(([reason, files]) => `${reason}: ${some(files.map(({ path }) => cell(path)))}`),
+          reasons,
+          ([reason, files]) => `${reason}: ${some(files.map(({ path }) => cell(path)))}`,
         ),
         `${plural(skills.length, 'seed')} in ${cell(source, 300)}: ${tally(skills)}.${input.dryRun ? ' Nothing was stored.' : ''}`,
         waiting > 0 && `${plural(waiting, 'version')} not in use: add --activate, or run \`assay skills promote ID\`.`,

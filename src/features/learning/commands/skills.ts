@@ -67,14 +67,8 @@ function describeSkill(skill: SkillDetail): string {
   });
   return paragraphs(
     `${id}  ${cell(name)}  version ${version}\n${about}`,
-    listed(
-      'Steps:',
-      skill.steps.map((step) => cell(step, 500)),
-    ),
-    listed(
-      'Evidence:',
-      citations.map(({ role, source, quote }) => `${role} (${cell(source)}): ${cell(quote, 500)}`),
-    ),
+    listed('Steps:', skill.steps, (step) => cell(step, 500)),
+    listed('Evidence:', citations, ({ role, source, quote }) => `${role} (${cell(source)}): ${cell(quote, 500)}`),
     body && `Text:\n${barred(body)}`,
     ...scripts.map(({ path, content }) => `${cell(path, 700)}:\n${barred(content)}`),
   );
@@ -83,14 +77,8 @@ function describeSkill(skill: SkillDetail): string {
 const describeInjection = ({ id, name, status, at, trace, agent, work, basis, ratings }: Injection): string =>
   paragraphs(
     `${id}  ${cell(name)}\n${facts({ Status: status, Injected: `${timeOf(at)}, for ${agent}`, Trace: trace, Work: work })}`,
-    listed(
-      'Basis:',
-      basis.map((each) => `${each.kind} ${cell(each.id)}`),
-    ),
-    listed(
-      'Ratings:',
-      ratings.map(({ outcome, target }) => `${outcome}, for ${target}`),
-    ),
+    listed('Basis:', basis, (each) => `${each.kind} ${cell(each.id)}`),
+    listed('Ratings:', ratings, ({ outcome, target }) => `${outcome}, for ${target}`),
   );
 
 const RATINGS = ['unrated', 'positive', 'negative'] as const;
@@ -271,10 +259,7 @@ const preview = command({
       text: paragraphs(
         data.reason ? `Nothing would be injected: ${REASONS[data.reason]}.` : data.skill?.text,
         listed('Basis:', data.skill?.links.map(({ kind, id }) => `${kind} ${id}`) ?? []),
-        listed(
-          'Withheld:',
-          data.withheld.map(({ kind, id, flaw }) => `${kind} ${id} (${flaw.replace('_', ' ')})`),
-        ),
+        listed('Withheld:', data.withheld, ({ kind, id, flaw }) => `${kind} ${id} (${flaw.replace('_', ' ')})`),
       ),
     })),
 });

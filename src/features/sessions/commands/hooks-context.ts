@@ -14,9 +14,14 @@ import { sessionContext } from '../operations/session-context.ts';
 const LINE_CHARS = 200;
 const MOST = { requirements: 12, checks: 6, findings: 4, obstacles: 3, campaigns: 1 };
 
-function few(heading: string, items: ReadonlyArray<string>, most: number): string {
+function few<Item>(
+  heading: string,
+  most: number,
+  items: ReadonlyArray<Item>,
+  show: (item: Item) => string = String,
+): string {
   const rest = items.length > most ? [`and ${items.length - most} more`] : [];
-  return listed(heading, [...items.slice(0, most).map((item) => oneLine(item, LINE_CHARS)), ...rest]);
+  return listed(heading, [...items.slice(0, most).map((item) => oneLine(show(item), LINE_CHARS)), ...rest]);
 }
 
 function workText({ work, state }: WorkReport): string {
@@ -26,22 +31,10 @@ function workText({ work, state }: WorkReport): string {
     `The active Assay work is ${id} (${status.replace('_', ' ')}): ${oneLine(work.title, LINE_CHARS)}`,
     work.checkout && `Its branch ${work.branch} is checked out in ${work.checkout}. Make changes only there.`,
     `Read ${joinPath(work.dossier, brief)}, and ${contract} beside it. Editing them changes nothing.`,
-    few(
-      'Requirements:',
-      requirements.map((each) => `${each.id} ${each.text}`),
-      MOST.requirements,
-    ),
-    few(
-      'Checks:',
-      validations.map((each) => `${each.status.replace('_', ' ')}: ${each.command}`),
-      MOST.checks,
-    ),
-    few('Open findings:', state.findings.map(describeFinding), MOST.findings),
-    few(
-      'Before it can merge:',
-      obstacles.map(({ message }) => message),
-      MOST.obstacles,
-    ),
+    few('Requirements:', MOST.requirements, requirements, (each) => `${each.id} ${each.text}`),
+    few('Checks:', MOST.checks, validations, (each) => `${each.status.replace('_', ' ')}: ${each.command}`),
+    few('Open findings:', MOST.findings, state.findings, describeFinding),
+    few('Before it can merge:', MOST.obstacles, obstacles, ({ message }) => message),
     status === 'running'
       ? 'Assay is running an agent on it now. Leave its files alone.'
       : `Before you call it done, run \`assay work check ${id}\`. Only the user approves, amends or merges.`,
@@ -62,7 +55,7 @@ export const hooksContext = command({
         paragraphs(
           work && workText(work),
           ...shown.map((summary) => `The Assay campaign ${summaryText(summary)}`),
-          few('Other open campaigns:', others, MOST.obstacles),
+          few('Other open campaigns:', MOST.obstacles, others),
         ),
       );
       const links: ReadonlyArray<Link> = [

@@ -43,7 +43,8 @@ export const heading = (paint: Paint, trace: TraceEntry): string =>
 const violationList = ({ violations, raised }: TraceEntry): string =>
   listed(
     'Violations:',
-    violations.map(({ code, message }) => `${code}${raised.includes(code) ? ' (raised)' : ''}: ${cell(message, 500)}`),
+    violations,
+    ({ code, message }) => `${code}${raised.includes(code) ? ' (raised)' : ''}: ${cell(message, 500)}`,
   );
 
 const linkText = ({ kind, id }: Link): string => `${cell(kind)} ${cell(id)}`;

@@ -1,4 +1,5 @@
 import * as Arr from 'effect/Array';
+import * as Either from 'effect/Either';
 import type { Decision } from '../../../../core/ledger/decider.ts';
 import { type CommandOf, type CommandRules, record, refuse } from '../../../../core/ledger/decider.ts';
 import { DAY_MS } from '../../../sessions/model/trace/turns.ts';
@@ -158,10 +159,8 @@ const RULES = {
   state: addStated,
   extract: (now, { candidates, extraction, by, origin }: ExtractCommand) => {
     if (origin !== null && now.state.extracted.has(origin)) return record();
-    return record({
-      type: 'memories_extracted',
-      data: { origin, by, memories: reviewAll(candidates, now, extraction) },
-    });
+    const memories = reviewAll(candidates, now, extraction);
+    return record({ type: 'memories_extracted', data: { origin, by, memories } });
   },
   promote,
   reject: (_, { memory: { id, status } }: { memory: MemoryRecord }) =>
@@ -174,11 +173,9 @@ const RULES = {
     if (periodic && !isDue(now.state, now.nowMs)) return record();
     const among = memoriesSeen(now.state, project, everywhere || periodic);
     const merged = merge(now, among, ({ by }) => !periodic || by !== 'operator');
-    return record<MemoryEvent>(
-      expire(among, now.nowMs),
-      ...merged,
-      periodic && { type: 'memories_governed', data: {} },
-    );
+    const mark = periodic && ({ type: 'memories_governed', data: {} } as const);
+    // There may be too many to pass as arguments.
+    return Either.right([expire(among, now.nowMs), ...merged, mark].filter((event) => event !== false));
   },
   prune,
   delete: (_, { erasure: { ids, unquoted } }: { erasure: Erasure }) =>

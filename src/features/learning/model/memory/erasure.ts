@@ -1,3 +1,4 @@
+import { isTable } from '../../../../core/spec/observer.ts';
 import type { Observation } from '../../../sessions/model/hook/observation.ts';
 import type { Texts } from '../collection.ts';
 import { citationsOf, isOpen, type MemoryRecord, textOf } from './ledger.ts';
@@ -110,18 +111,15 @@ export function erasureOf(target: MemoryRecord, all: ReadonlyArray<MemoryRecord>
   };
 }
 
-const isObject = (value: unknown): value is Readonly<Record<string, unknown>> =>
-  typeof value === 'object' && value !== null;
-
 const stringsIn = (value: unknown): string[] => {
-  if (isObject(value)) return Object.values(value).flatMap(stringsIn);
+  if (Array.isArray(value) || isTable(value)) return Object.values(value).flatMap(stringsIn);
   return typeof value === 'string' ? [value] : [];
 };
 
 /** Excerpts keep their keyed hash and their length, as under strict privacy. */
 function withoutExcerpts(value: unknown, goes: (text: string) => boolean): unknown {
   if (Array.isArray(value)) return value.map((each) => withoutExcerpts(each, goes));
-  if (!isObject(value)) return value;
+  if (!isTable(value)) return value;
   const kept = Object.entries(value).filter(
     ([key, each]) => !(key === 'text' && typeof each === 'string' && goes(each)),
   );

@@ -28,13 +28,6 @@ import type { SeedContent } from './parse.ts';
 
 const FAILURES_TO_SUPPRESS = 3;
 
-/** What a person may do to one skill. */
-export type SkillAction =
-  | { readonly kind: 'promote' }
-  | { readonly kind: 'withdraw'; readonly as: Withdrawal }
-  | { readonly kind: 'restore' | 'admit_scripts'; readonly version: number | undefined }
-  | { readonly kind: 'rate_one'; readonly outcome: SkillOutcome };
-
 /** No events, if the skill already is as it was asked to be. */
 type SkillDecision = Decision<SkillEvent>;
 
@@ -293,6 +286,11 @@ const RULES = {
   erase: ({ state }, { ids }: { ids: ReadonlyArray<string> }) =>
     Either.right(ids.filter((id) => state.byId.has(id)).map((id) => ({ type: 'skill_erased', data: { id } }))),
 } satisfies CommandRules<Deciding<Skills>, SkillEvent>;
+
+/** What a person may do to one skill. */
+export type SkillAction<Command = CommandOf<typeof RULES>> = Command extends Acting
+  ? Omit<Command, keyof Acting>
+  : never;
 
 function entryOf(skill: Skill, text: Texts): ReadonlyArray<SearchEntry> {
   const content = contentOf(skill, text);
