@@ -35,7 +35,7 @@ export type { AssayError, ErrorFields } from './core/errors.ts';
 export type { Exemptions } from './core/guards/verdict.ts';
 export type { AnyEvent, Dated } from './core/ledger/format.ts';
 export type { Treeish } from './core/primitives.ts';
-export type { HookAgent, ToolCall, ToolOutcome } from './core/shell/tool-call.ts';
+export type { HookAgent, ToolOutcome } from './core/shell/tool-call.ts';
 export type { AgentProfile, AgentRole, ScoutRole } from './core/spec/config.ts';
 export type { Change, TreeEdit, TreeEntry } from './core/tree.ts';
 export type { Rules } from './core/work/active-view.ts';
@@ -205,16 +205,11 @@ export type { PlannedWorker, SplitStatus, WorkerStatus } from './features/parall
 export type { ScoutMark, ScoutStatus } from './features/scouts/model/advice.ts';
 export type {
   BasisKind,
-  CallRecord,
-  CheckScope,
   Excerpt,
   Link,
   Observation,
-  ObservationBody,
-  ObservationEnvelope,
+  ObservationOf,
   Rating,
-  RatingTarget,
-  ToolEffect,
   ViolationCode,
   WorkflowViolation,
 } from './features/sessions/model/hook/observation.ts';
