@@ -3,7 +3,7 @@ import { DAY_MS } from '../../src/features/sessions/model/trace/turns.ts';
 import { listTraces } from '../../src/features/sessions/operations/traces.ts';
 import { unlocatedLayer } from '../../src/library/live.ts';
 import { scratchHome } from '../features/sessions/trace/home.ts';
-import { edits, LAPSE, prompt, session, stops } from '../features/sessions/trace/story.ts';
+import { edits, prompt, session, stops, VIOLATION } from '../features/sessions/trace/story.ts';
 import { served } from './client.ts';
 
 const daysAgo = (days) => Date.now() - days * DAY_MS;
@@ -13,7 +13,7 @@ function observed() {
   const home = scratchHome();
   home.spool([
     ...session('old', [prompt('Explain sum'), stops()], { fromMs: daysAgo(10) }),
-    ...session('new', [prompt('Fix sum'), edits(), stops(LAPSE)], { fromMs: daysAgo(0.1) }),
+    ...session('new', [prompt('Fix sum'), edits(), stops(VIOLATION)], { fromMs: daysAgo(0.1) }),
     ...session('other', [prompt('Elsewhere'), stops()], { fromMs: daysAgo(0.05), project: 'other-1' }),
   ]);
   const layer = unlocatedLayer(home);
@@ -25,8 +25,8 @@ it("reads the project's own traces, and no other's", async () => {
   const { call, codes } = await serving;
   expect(await call('traces', { last: 1 })).toMatchObject({ total: 2, traces: [{ session_id: 'new' }] });
   expect((await call('trace', { session_id: 'old' })).trace.prompt.text).toBe('Explain sum');
-  expect((await call('trace_summary')).summary).toMatchObject({ traces: 2, violations: { [LAPSE.code]: 1 } });
-  expect((await call('trace_audit')).findings).toMatchObject([{ code: LAPSE.code }]);
+  expect((await call('trace_summary')).summary).toMatchObject({ traces: 2, violations: { [VIOLATION.code]: 1 } });
+  expect((await call('trace_audit')).findings).toMatchObject([{ code: VIOLATION.code }]);
 
   const [foreign] = (await home.run(listTraces({ everywhere: true, session_id: 'other' }))).traces;
   expect(await codes('trace', { trace_id: foreign.id })).toEqual(['not_found']);
