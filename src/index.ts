@@ -97,13 +97,11 @@ export type {
 export type { Autodrive, Campaign, CampaignMerge, ChangeUnit, Feature } from './features/campaign/model/state.ts';
 export type { FeatureContract } from './features/campaign/model/views.ts';
 export type { FinalReview } from './features/campaign/operations/autodrive.ts';
-export type { FeatureChoice } from './features/campaign/operations/features.ts';
+export type { FeatureChoice, FocusRequest } from './features/campaign/operations/features.ts';
 export type { CampaignChoice } from './features/campaign/operations/store.ts';
-export type { FocusRequest } from './features/campaign/operations/transition.ts';
 export type { BranchDrift } from './features/campaign/operations/validate.ts';
 export type { Meter, TurnReport, Worker, WorkOrder } from './features/campaign/operations/workers.ts';
 export type { Caught, TaskFigures } from './features/eval/model/score.ts';
-export type { TaskScore } from './features/eval/operations/attempt.ts';
 export type { Task } from './features/eval/operations/corpus.ts';
 export type {
   PlaygroundChange,
@@ -111,7 +109,13 @@ export type {
   PlaygroundRequest,
   Whereabouts,
 } from './features/eval/operations/playground.ts';
-export type { EvalReport, EvalRequest, ScenarioResult, SmokeReport } from './features/eval/operations/run.ts';
+export type {
+  EvalReport,
+  EvalRequest,
+  ScenarioResult,
+  SmokeReport,
+  TaskScore,
+} from './features/eval/operations/run.ts';
 export type { Counts, FlakyCheck, Metrics, WorkFigures } from './features/governance/model/metrics.ts';
 export type {
   Debt,

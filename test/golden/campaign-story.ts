@@ -5,12 +5,12 @@ import {
   checkpointFeature,
   moveChangeUnit,
   proposeChangeUnit,
+  transitionFeature,
 } from '../../src/features/campaign/operations/features.ts';
 import { initCampaign } from '../../src/features/campaign/operations/init.ts';
 import { mergeCampaign } from '../../src/features/campaign/operations/merge.ts';
 import { resetCampaign } from '../../src/features/campaign/operations/reset.ts';
 import { runCampaign } from '../../src/features/campaign/operations/run.ts';
-import { transitionFeature } from '../../src/features/campaign/operations/transition.ts';
 import { project, says } from '../engine/story.ts';
 
 const has = (name) => (files) => ({ exitCode: `${name}.txt` in files ? 0 : 1, output: `No ${name}.txt?` });

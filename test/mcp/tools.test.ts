@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { OPT_IN_GROUPS } from '../../src/commands/tools.ts';
 import { mergeWork } from '../../src/engine/operations/work/merge.ts';
-import { transitionFeature } from '../../src/features/campaign/operations/transition.ts';
+import { transitionFeature } from '../../src/features/campaign/operations/features.ts';
 import { RESULT_CHARS } from '../../src/mcp/answer.ts';
 import { bluffs, CONTRACT, created, ID, project, ran, source } from '../engine/story.ts';
 import { suiteRan } from '../engine/suite.ts';

@@ -6,7 +6,7 @@ import { afterAll, describe, expect, it } from 'vitest';
 import { CHROMIUM, openBrowser, settled } from '../../../bench/chromium.mjs';
 import { replayTo } from '../../../src/core/work/replay.ts';
 import { reportWork, workEvents } from '../../../src/engine/operations/work/read.ts';
-import { transitionFeature } from '../../../src/features/campaign/operations/transition.ts';
+import { transitionFeature } from '../../../src/features/campaign/operations/features.ts';
 import { reportPage } from '../../../src/features/dashboard/operations/page.ts';
 import { addMemory } from '../../../src/features/learning/operations/memories.ts';
 import { atHome } from '../learning/knowledge/home.ts';

@@ -23,8 +23,8 @@ import {
   listChangeUnits,
   moveChangeUnit,
   proposeChangeUnit,
+  transitionFeature,
 } from '../operations/features.ts';
-import { transitionFeature } from '../operations/transition.ts';
 import { FEATURE_FLAG, FILES_FLAG, NAME_FLAG, operatorOnly } from './flags.ts';
 
 const WORKTREE_FLAG = flag.switch('Work in a worktree, and leave this checkout alone');

@@ -20,6 +20,8 @@ export {
   listChangeUnits,
   moveChangeUnit,
   proposeChangeUnit,
+  type TransitionRequest,
+  transitionFeature,
 } from './features.ts';
 export { approveCampaign, type CampaignRequest, initCampaign } from './init.ts';
 export { landWork as mergeWork, mergeCampaign } from './merge.ts';
@@ -33,5 +35,4 @@ export {
   nextFeature,
   summarizeCampaign,
 } from './status.ts';
-export { type TransitionRequest, transitionFeature } from './transition.ts';
 export { type CampaignValidation, validateCampaign } from './validate.ts';

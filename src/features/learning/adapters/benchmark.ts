@@ -3,7 +3,6 @@ import * as Effect from 'effect/Effect';
 import { ioFailure } from '../../../adapters/filesystem/disk.ts';
 import { type Driver, loadDriver } from '../../../adapters/sqlite/driver.ts';
 import type { AssayError } from '../../../core/errors.ts';
-import type { Issue } from '../../../core/issue.ts';
 import { adviseOn } from '../model/advice.ts';
 import {
   type Case,
@@ -16,10 +15,7 @@ import {
   PROJECT,
   type RecallFigures,
   type Suite,
-  shortfallsOf,
-  syntheticSuite,
 } from '../model/benchmark.ts';
-import { FIXTURE } from '../model/benchmark-fixture.ts';
 import { INDEX_NAMES } from '../model/entry.ts';
 import { scratchFolder } from './layers.ts';
 import { recallAt, searchIn } from './search-index.ts';
@@ -66,13 +62,3 @@ export const runSuite = ({ name, labels, indexes, cases }: Suite): Effect.Effect
       mistakes: mistakesIn(outcomes),
     };
   }).pipe(Effect.scoped);
-
-/** Measures what reaches a prompt, on the model-labelled fixture or on a generated set. `issues` are missed thresholds. */
-export const benchmarkMemory = ({
-  synthetic = false,
-}: {
-  readonly synthetic?: boolean;
-} = {}): Effect.Effect<{ readonly benchmark: BenchmarkReport; readonly issues: ReadonlyArray<Issue> }, AssayError> =>
-  Effect.suspend(() => runSuite(synthetic ? syntheticSuite() : FIXTURE)).pipe(
-    Effect.map((benchmark) => ({ benchmark, issues: shortfallsOf(benchmark) })),
-  );

@@ -3,7 +3,9 @@ import type { Reply } from '../../../commands/frame/command.ts';
 import { columns, listed, paragraphs } from '../../../commands/render/table.ts';
 import type { AssayError } from '../../../core/errors.ts';
 import { oneLine, percentage } from '../../../core/text.ts';
-import { type BenchmarkReport, benchmarkMemory } from '../adapters/benchmark.ts';
+import { type BenchmarkReport, runSuite } from '../adapters/benchmark.ts';
+import { shortfallsOf, syntheticSuite } from '../model/benchmark.ts';
+import { FIXTURE } from '../model/benchmark-fixture.ts';
 
 const ORIGINS = {
   fixture: 'A model-labelled fixture: a model wrote its prompts and their labels, and no person has checked them.',
@@ -40,8 +42,8 @@ export const benchmarkReply = (request: {
   readonly synthetic: boolean;
   readonly failUnderDefaults: boolean;
 }): Effect.Effect<Reply, AssayError> =>
-  Effect.map(benchmarkMemory(request), ({ benchmark, issues }) => ({
+  Effect.map(runSuite(request.synthetic ? syntheticSuite() : FIXTURE), (benchmark) => ({
     data: { benchmark },
     text: describe(benchmark),
-    [request.failUnderDefaults ? 'issues' : 'warnings']: issues,
+    [request.failUnderDefaults ? 'issues' : 'warnings']: shortfallsOf(benchmark),
   }));

@@ -4,7 +4,7 @@ import { Terminal } from '../../../commands/frame/terminal.ts';
 import { cell, listed, paragraphs } from '../../../commands/render/table.ts';
 import type { AssayError } from '../../../core/errors.ts';
 import type { Services } from '../../../engine/program.ts';
-import { runtimeStatus } from '../operations/runtime.ts';
+import { runtimeStatus } from '../operations/traces.ts';
 import { heading } from './trace-text.ts';
 
 /** What `status --runtime` answers. */

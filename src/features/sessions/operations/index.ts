@@ -6,13 +6,14 @@ export {
   uninstallHooks,
   uninstallPlugin,
 } from './plugin-install.ts';
-export { type RuntimeStatus, runtimeStatus } from './runtime.ts';
 export { type SessionContext, sessionContext } from './session-context.ts';
 export { type Drained, drainSpool, type PrunedTraces, type PruneTracesRequest, pruneTraces } from './trace-store.ts';
 export {
   auditTraces,
   exportTraces,
   listTraces,
+  type RuntimeStatus,
+  runtimeStatus,
   showTrace,
   summarizeTraces,
   type TraceAudit,
