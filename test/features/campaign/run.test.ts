@@ -270,3 +270,15 @@ it("does not begin on another campaign's branch unasked", async () => {
   const from = { file: 'features.json', text: JSON.stringify([feature('b')]) };
   expect(await world.codes(initCampaign({ from, name: 'next' }))).toEqual(['invalid_input']);
 });
+
+it.each([
+  ["the workflow's", {}, { 'WORKFLOW.md': '## Setup\n- `has c`\n' }, 'go on with `assay campaign run`'],
+  ["the campaign's", { setup_command: 'has c' }, {}, 'assay campaign reset --name demo'],
+])('names no work to resume when %s Setup fails in the baseline', async (_whose, plan, files, hint) => {
+  const world = await project({ files, programs: PROGRAMS });
+  const text = JSON.stringify({ ...plan, features: [feature('a', { status: 'done' })] });
+  for (const operation of [initCampaign({ from: { file: 'features.json', text }, name: 'demo' }), runCampaign({})]) {
+    const { issues } = await world.run(Effect.merge(operation));
+    expect(issues).toMatchObject([{ code: 'setup_failed', hint: expect.stringContaining(hint) }]);
+  }
+});

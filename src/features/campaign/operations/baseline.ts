@@ -1,4 +1,5 @@
 import * as Effect from 'effect/Effect';
+import { errorOf } from '../../../core/errors.ts';
 import { issue } from '../../../core/issue.ts';
 import type { CommitId } from '../../../core/primitives.ts';
 import { defaultValidation, type Validation, validationsOf } from '../../../core/spec/work-spec.ts';
@@ -17,10 +18,13 @@ import { inCheckout } from '../../../engine/steps/validate.ts';
 import type { CheckFailure } from '../model/events.ts';
 import { type Campaign, type Feature, featuresOf, workPrefix } from '../model/state.ts';
 import { distinctChecks } from '../model/work-inputs.ts';
-import { specIn } from './spec.ts';
+import { specIn, withSetupHint } from './spec.ts';
 import { changeCampaign } from './write.ts';
 
 const SUMMARY_CHARS = 400;
+
+/** There is no work to resume or amend. */
+const SETUP_HINT = 'Fix the cause, or "## Setup" in WORKFLOW.md, and go on with `assay campaign run`.';
 
 export const failureOf = ({ command }: Validation, detail: string, output: string): CheckFailure => ({
   command,
@@ -58,7 +62,8 @@ const checkBranch = (
       { ...context, tree, parent: commit, setup, checks },
       {
         inRoom: execution.clean_room ? undefined : (use) => inCheckout(work, tree, use),
-        onSetupFailure: (failed) => setupError(id, failed),
+        onSetupFailure: (failed) =>
+          errorOf(setupError(id, failed).issues.map((each) => withSetupHint(campaign, { ...each, hint: SETUP_HINT }))),
         onStart: ({ validation }) => activity(`running ${validation.id}`),
         onResult: ({ validation }, { status, detail, output }) => {
           if (status !== 'passed') failures.set(validation.id, failureOf(validation, detail, output));

@@ -6,7 +6,7 @@ import * as Queue from 'effect/Queue';
 import { failure } from '../../../core/errors.ts';
 import { exitStatusOf, type Issue } from '../../../core/issue.ts';
 import type { NotifyEvent } from '../../../core/spec/config.ts';
-import { oneLine, plain } from '../../../core/text.ts';
+import { plain } from '../../../core/text.ts';
 import { HEADLINES, type Notice } from '../../../core/work/notice.ts';
 import { ROOMS } from '../../../engine/checks/clean-room.ts';
 import { projectRoot } from '../../../engine/files.ts';
@@ -34,6 +34,7 @@ import { withFinalReview } from './autodrive.ts';
 import { takeBaseline } from './baseline.ts';
 import { landFeature, unblockAnswered, workFor } from './feature-work.ts';
 import { restoreBranch } from './init.ts';
+import { withSetupHint } from './spec.ts';
 import { type CampaignChoice, readCampaign, takeCampaign } from './store.ts';
 import { runOnWorker, unpaidOfKilledRun } from './workers.ts';
 import { changeCampaign, handleCampaign, observeCampaign } from './write.ts';
@@ -160,13 +161,6 @@ const runAndLand = (campaign: string, started: CampaignData<'feature_started'>):
       if (!refused.length || !allAmong(GOES_BACK, refused) || landing === MOST_LANDINGS) return refused;
     }
   });
-
-/** The usual advice is to amend the workflow, which does not hold a campaign's own commands. */
-function withSetupHint({ name, bootstrapCommand, setupCommand }: Campaign, found: Issue): Issue {
-  const isOwn = [bootstrapCommand, setupCommand].some((own) => own && found.message.includes(`\`${oneLine(own)}\``));
-  const hint = `Fix the cause and run \`assay campaign run\`. To change the command, run \`assay campaign reset --name ${name}\` and begin again, with --from its archived features.json and another --setup or --bootstrap.`;
-  return found.code === 'setup_failed' && isOwn ? { ...found, hint } : found;
-}
 
 /** Takes one feature as far as it will go. Gives only the troubles that would meet every other feature too. */
 const job = (campaign: Campaign, feature: Feature): Program<Issues> =>

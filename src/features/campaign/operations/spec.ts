@@ -1,5 +1,6 @@
 import * as Effect from 'effect/Effect';
 import { renderContract } from '../../../core/dossier/pages.ts';
+import type { Issue } from '../../../core/issue.ts';
 import type { Validation, WorkSpec } from '../../../core/spec/work-spec.ts';
 import { oneLine } from '../../../core/text.ts';
 import { baseTipOf } from '../../../engine/git/refs.ts';
@@ -22,6 +23,13 @@ export interface Assignment {
 
 const setupOf = ({ bootstrapCommand, setupCommand }: Campaign): ReadonlyArray<string> =>
   [bootstrapCommand, setupCommand].flatMap((command) => command ?? []);
+
+/** The usual advice is to amend the workflow, which does not hold a campaign's own commands. */
+export function withSetupHint(campaign: Campaign, found: Issue): Issue {
+  const isOwn = setupOf(campaign).some((own) => found.message.includes(`\`${oneLine(own)}\``));
+  const hint = `Fix the cause and run \`assay campaign run\`. To change the command, run \`assay campaign reset --name ${campaign.name}\` and begin again, with --from its archived features.json and another --setup or --bootstrap.`;
+  return found.code === 'setup_failed' && isOwn ? { ...found, hint } : found;
+}
 
 /** The spec of a work of this campaign: the workflow as it is now, with the campaign's commands before its Setup. */
 export const specIn = (
