@@ -6,7 +6,7 @@ import { unlessAbsent } from '../filesystem/disk.ts';
 import { FULL_ID, isTreePath } from './formats.ts';
 
 /** Other pins may name a tree. */
-const HOLDS_COMMITS = /^refs\/(heads\/|assay\/.+\/candidate$)/;
+export const holdsCommits = (ref: string): boolean => /^refs\/(heads\/|assay\/.+\/candidate$)/.test(ref);
 
 /** Some file systems keep times to the second. */
 const SLACK_MS = 1000;
@@ -38,7 +38,7 @@ export const gitDirOf = (checkout: string): string =>
 
 /** The commit of a branch or a pin, if it has a file of its own. `null` leaves the question to git. */
 export function looseRef(commonDir: string, ref: string): string | null {
-  const text = HOLDS_COMMITS.test(ref) && isTreePath(ref) ? textOf(`${commonDir}/${ref}`) : '';
+  const text = holdsCommits(ref) && isTreePath(ref) ? textOf(`${commonDir}/${ref}`) : '';
   return FULL_ID.test(text) ? text : null;
 }
 

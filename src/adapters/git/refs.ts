@@ -5,8 +5,8 @@ import type { Answer, GitService, Head, Stash } from '../../services/git.ts';
 import { onDisk } from '../filesystem/disk.ts';
 import { linesOf } from '../process/output.ts';
 import type { GitCli } from './cli.ts';
-import { FULL_ID, logEntryOf } from './formats.ts';
-import { gitDirOf, looseHead, looseRef, objectsSince, operationIn } from './git-dir.ts';
+import { FULL_ID, fitAsArguments, logEntryOf } from './formats.ts';
+import { gitDirOf, holdsCommits, looseHead, looseRef, objectsSince, operationIn } from './git-dir.ts';
 import type { Repository } from './repository.ts';
 
 const PLAIN_NAME = /^[\w-]+(\/[\w-]+)*$/;
@@ -25,6 +25,19 @@ function commitsNamed(git: GitCli, names: ReadonlyArray<string>): Answer<Array<s
   );
 }
 
+/**
+ * Asks for the refs of exactly these names. Read as a revision, an absent branch could stand for a tag of that name or,
+ * if it ends in `-g` and a short ID, for that commit.
+ */
+export function commitsAt(git: GitCli, refs: ReadonlyArray<string>): Answer<ReadonlyMap<string, string>> {
+  if (!refs.length) return Effect.succeed(new Map());
+  const patterns = fitAsArguments(refs) ? refs : ['refs/heads/', 'refs/assay/'];
+  return Effect.map(
+    git.text(['for-each-ref', '--format=%(refname) %(objectname)', '--', ...patterns]),
+    (text) => new Map(linesOf(text).map((line) => line.split(' ') as [string, string])),
+  );
+}
+
 const only = (commits: Answer<ReadonlyArray<string | null>>): Answer<string | null> =>
   Effect.map(commits, ([commit = null]) => commit);
 
@@ -35,31 +48,22 @@ export function refOperations({
   commonDir,
 }: Repository): Pick<GitService, 'resolve' | 'resolveAll' | 'refs' | 'setRef' | 'moveRef' | 'isValidBranch'> {
   const resolveAll = (refs: ReadonlyArray<string>): Answer<Array<string | null>> =>
-    Effect.suspend(() => {
+    Effect.gen(function* () {
       const loose = refs.map((ref) => looseRef(commonDir, ref));
-      const asked = commitsNamed(
-        git,
-        refs.filter((_, at) => !loose[at]),
-      );
-      return Effect.map(asked, (found) => loose.map((commit) => commit ?? found.shift() ?? null));
+      const others = refs.filter((ref) => !holdsCommits(ref));
+      const unknown = refs.filter((ref, at) => !loose[at] && holdsCommits(ref));
+      const [packed, named] = [yield* commitsAt(git, unknown), yield* commitsNamed(git, others)];
+      return refs.map((ref, at) => loose[at] ?? (holdsCommits(ref) ? packed.get(ref) : named.shift()) ?? null);
     });
   return {
     resolveAll,
     resolve: (ref) => only(resolveAll([ref])),
 
-    refs: (prefix) =>
-      Effect.map(
-        git.text([
-          'for-each-ref',
-          '--format=%(refname)',
-          '--',
-          prefix.slice(0, prefix.lastIndexOf('/') + 1) || 'refs/',
-        ]),
-        (text) =>
-          linesOf(text)
-            .filter((ref) => ref.startsWith(prefix))
-            .sort(),
-      ),
+    refs: (prefix) => {
+      const folder = prefix.slice(0, prefix.lastIndexOf('/') + 1) || 'refs/';
+      const listed = Effect.map(git.text(['for-each-ref', '--format=%(refname)', '--', folder]), linesOf);
+      return Effect.map(listed, (refs) => refs.filter((ref) => ref.startsWith(prefix)).sort());
+    },
 
     setRef: (ref, id) => Effect.asVoid(git.mutate(['update-ref', ...(id ? ['--', ref, id] : ['-d', '--', ref])])),
 

@@ -9,7 +9,7 @@ import { type GitCli, sleep } from './cli.ts';
 import { addOnsIn, filterNames, keyDirOf, linkAddOns } from './encryption.ts';
 import { gitDirOf, looseHead } from './git-dir.ts';
 import { mirrorSubmodule } from './mirror.ts';
-import { branchOf, readHead, resolve as resolveRef } from './refs.ts';
+import { branchOf, commitsAt, readHead } from './refs.ts';
 import type { Repository } from './repository.ts';
 import { type SourceRepository, submodulesOf } from './submodules.ts';
 
@@ -107,7 +107,8 @@ const holdsAnything = (path: string): boolean => (unlessAbsent(() => fs.readdirS
 const createWorktree = (repository: Repository, path: string, branch: string): Answer<void> =>
   Effect.gen(function* () {
     // Given anything but a branch, git would detach HEAD or make a branch of its own.
-    if (!(yield* resolveRef(repository.git, `refs/heads/${branch}`))) {
+    const ref = `refs/heads/${branch}`;
+    if (!(yield* commitsAt(repository.git, [ref])).has(ref)) {
       return yield* failure('git_failed', `There is no branch ${branch}.`, 'List the branches with `git branch`.');
     }
     yield* removeCheckout(repository, path);

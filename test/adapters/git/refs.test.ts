@@ -14,6 +14,18 @@ it('resolves loose, packed, absent and malformed names together, as they stand a
   expect(await Effect.runPromise(git.resolveAll(names))).toEqual([null, second, second, null, null]);
 });
 
+it('takes no tag and no short commit ID for an absent branch', async () => {
+  const { repository, sh, open } = sandbox();
+  const path = repository('repo', 'echo 1 > a');
+  const commit = sh(path, 'git tag refs/heads/tagged; git branch é/x; git pack-refs --all; git rev-parse HEAD');
+  const { git } = open(path);
+  for (const name of [`revert-g${commit.slice(0, 7)}`, 'tagged', 'é', '*']) {
+    const names = [`refs/heads/${name}`, commit, 'refs/heads/é/x'];
+    expect(await Effect.runPromise(git.resolve(names[0])), name).toBe(null);
+    expect(await Effect.runPromise(git.resolveAll(names)), name).toEqual([null, commit, commit]);
+  }
+});
+
 it.each([
   ['can', []],
   ['cannot', ['é']],
