@@ -25,7 +25,7 @@ import { Terminal } from './frame/terminal.ts';
 import { located, workName } from './parameters.ts';
 import { withProgress } from './render/progress.ts';
 import { paintStatus } from './render/status.ts';
-import { columns, headings, listed, paragraphs } from './render/table.ts';
+import { columns, listed, paragraphs, table } from './render/table.ts';
 
 /** No ledger's name has a slash or starts with a dot. */
 const isPath = (typed: string): boolean => /\/|^\./.test(typed);
@@ -61,7 +61,6 @@ const status = command({
   run: () =>
     Effect.zipWith(ledgerStatus, Terminal, ({ warnings, ...data }, { paint }) => {
       const { store, ledgers, unreadable, index } = data;
-      const header = headings(paint, 'LEDGER', 'FROM', 'EVENTS', 'ARTIFACTS', 'UPDATED');
       const rows = [
         ...ledgers.map(({ id, live, events, artifacts, updated_at }) => [
           id,
@@ -77,8 +76,8 @@ const status = command({
         ['Store', store],
         ['Index', `${plural(index.rows, 'work')}${behind}`],
       ];
-      const table = rows.length ? columns([header, ...rows]) : 'There are no ledgers.';
-      return { data, text: paragraphs(table, columns(places)), warnings };
+      const listing = rows.length > 0 && table(paint, ['LEDGER', 'FROM', 'EVENTS', 'ARTIFACTS', 'UPDATED'], rows);
+      return { data, text: paragraphs(listing || 'There are no ledgers.', columns(places)), warnings };
     }),
 });
 
@@ -91,7 +90,7 @@ const runs = command({
   flags: { last: flag.count('N', `How many (default: ${USUALLY_SHOWN})`, { min: 1 }) },
   run: ({ last = USUALLY_SHOWN }) =>
     Effect.zipWith(listRuns({ last }), Terminal, ({ runs, warnings }, { paint }) => {
-      const header = headings(paint, 'RUN', 'STARTED', 'PASSES', 'TOKENS', 'ENDING');
+      const header = ['RUN', 'STARTED', 'PASSES', 'TOKENS', 'ENDING'];
       const rows = runs.map(({ id, started_at, passes, tokens, ending, issues: [reason] }) => [
         id,
         timeOf(started_at),
@@ -99,7 +98,7 @@ const runs = command({
         tokens.toLocaleString('en-US'),
         ending === 'stopped' && reason ? `stopped: ${reason.code}` : ending,
       ]);
-      return { data: { runs }, text: rows.length ? columns([header, ...rows]) : 'There are no runs.', warnings };
+      return { data: { runs }, text: rows.length ? table(paint, header, rows) : 'There are no runs.', warnings };
     }),
 });
 
@@ -130,10 +129,7 @@ const momentReply = (moment: Moment): Effect.Effect<Reply, never, Terminal> =>
       text: paragraphs(
         `${paint('bold', work.id)} after event ${event.seq}: ${paintStatus(paint, work.status)} (${cost})`,
         `${paint('dim', timeOf(event.at))}  ${narrate(event)}`,
-        listed(
-          `The gate was ${paint('red', 'shut')}:`,
-          gate.obstacles.map(({ code, message }) => `${code}: ${message}`),
-        ),
+        listed(`The gate was ${paint('red', 'shut')}:`, gate.obstacles, ({ code, message }) => `${code}: ${message}`),
         listed(gate.open ? `The gate was ${paint('green', 'open')}:` : 'In its favour:', gate.grounds),
       ),
     };
@@ -206,10 +202,10 @@ const repair = command({
   },
   run: ({ id, keep, dryRun }) =>
     Effect.gen(function* () {
-      const all =
-        id === undefined
-          ? yield* withProgress(repairLedgers({ keep, dryRun }))
-          : [yield* withProgress(repairLedger(id, { keep, dryRun }))];
+      const options = { keep, dryRun };
+      const all = yield* withProgress(
+        id === undefined ? repairLedgers(options) : Effect.all([repairLedger(id, options)]),
+      );
       const repairs = all.filter(({ from }) => from);
       return {
         data: { dry_run: dryRun, repairs },

@@ -11,8 +11,7 @@ import { withProgress } from './render/progress.ts';
 import { paragraphs } from './render/table.ts';
 import { renderEvidence, replyWith } from './render/work.ts';
 
-const { reviewBudget: _unskippable, ...limits } = RUN_FLAGS;
-const LIMIT_FLAGS = limits;
+const { reviewBudget: _unskippable, ...LIMIT_FLAGS } = RUN_FLAGS;
 
 const WATCHDOG_HINT = 'Nothing is lost. `assay status` names the run, and how to go on.';
 

@@ -1,7 +1,13 @@
 import { it } from 'vitest';
-import { anthropicReply, startScriptedAnthropicModel } from '../../src/testing/anthropic-model.ts';
 import { SCRIPTED_USAGE } from '../../src/testing/model-server.ts';
-import { createCodexHome, runCommand, say, startScriptedModel } from '../../src/testing/scripted-model.ts';
+import {
+  anthropicReply,
+  createCodexHome,
+  runCommand,
+  say,
+  startScriptedAnthropicModel,
+  startScriptedModel,
+} from '../../src/testing/scripted-model.ts';
 import { createOwnClaudeHome, INSTALLED_PROGRAMS } from '../adapters/agents/bench.ts';
 import { FIX, project } from './project.ts';
 

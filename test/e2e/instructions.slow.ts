@@ -1,7 +1,12 @@
 import * as fs from 'node:fs';
 import { it } from 'vitest';
-import { anthropicReply, startScriptedAnthropicModel } from '../../src/testing/anthropic-model.ts';
-import { createCodexHome, say, startScriptedModel } from '../../src/testing/scripted-model.ts';
+import {
+  anthropicReply,
+  createCodexHome,
+  say,
+  startScriptedAnthropicModel,
+  startScriptedModel,
+} from '../../src/testing/scripted-model.ts';
 import { createOwnClaudeHome, INSTALLED_PROGRAMS } from '../adapters/agents/bench.ts';
 import { CONTRACT, FIX, PASS, project } from './project.ts';
 

@@ -52,22 +52,11 @@ export function outputTail(output: string): string {
 
 /** The failure that a process's ending amounts to, or `null` for exit status 0. Its output is quoted, never read. */
 export function failureOfEnding(request: AgentRequest, result: RunResult): AgentFailure | null {
-  const { name } = request;
-  switch (result.ending) {
-    case 'not_found':
-      return agentFailure('missing', result.output.trim());
-    case 'idle':
-      return wentIdle(request);
-    case 'timed_out':
-      return outOfTime(request);
-    case 'killed':
-      return agentFailure('crashed', `The agent ${name} was ended by ${result.signal}.`);
-    case 'exited':
-      return result.exitCode === 0
-        ? null
-        : agentFailure(
-            'crashed',
-            `The agent ${name} exited with status ${result.exitCode}.${outputTail(result.output)}`,
-          );
-  }
+  const { ending, exitCode, signal, output } = result;
+  if (ending === 'not_found') return agentFailure('missing', output.trim());
+  if (ending === 'idle') return wentIdle(request);
+  if (ending === 'timed_out') return outOfTime(request);
+  if (ending === 'killed') return agentFailure('crashed', `The agent ${request.name} was ended by ${signal}.`);
+  if (exitCode === 0) return null;
+  return agentFailure('crashed', `The agent ${request.name} exited with status ${exitCode}.${outputTail(output)}`);
 }

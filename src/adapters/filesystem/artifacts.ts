@@ -22,6 +22,8 @@ function readIntact(path: string, hash: string): Buffer | null {
   return hashOf(bytes) === hash ? bytes : null;
 }
 
+const textOf = (bytes: Buffer | null): string | null => bytes?.toString('utf8', 0, constants.MAX_STRING_LENGTH) ?? null;
+
 /** One `<store>/artifacts/sha256/<prefix>/<hash>` for each text. */
 export const artifactsLayer: Layer.Layer<Artifacts, never, Project> = Layer.effect(
   Artifacts,
@@ -48,13 +50,7 @@ export const artifactsLayer: Layer.Layer<Artifacts, never, Project> = Layer.effe
         });
       },
       get: (hash) =>
-        isHash(hash)
-          ? onDisk(
-              'read',
-              locate(hash),
-              (path) => readIntact(path, hash)?.toString('utf8', 0, constants.MAX_STRING_LENGTH) ?? null,
-            )
-          : Effect.succeed(null),
+        isHash(hash) ? onDisk('read', locate(hash), (path) => textOf(readIntact(path, hash))) : Effect.succeed(null),
       remove: (hash) =>
         isHash(hash) ? onDisk('remove', locate(hash), (path) => rmSync(path, { force: true })) : Effect.void,
     });

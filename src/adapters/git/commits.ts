@@ -7,14 +7,9 @@ import { type GitCli, isEnabled } from './cli.ts';
 import { filterNames, isRegular } from './encryption.ts';
 import { gitFailure, signingFailure } from './failures.ts';
 import { entryOf, FULL_ID, logEntryOf, recordsOf } from './formats.ts';
-import { resolve } from './refs.ts';
+import { commitsNamed } from './refs.ts';
 import { answerCache, type Repository, withScratch, writeFiles } from './repository.ts';
 import type { TreeOperations } from './trees.ts';
-
-interface Merged {
-  readonly tree: string;
-  readonly conflicts: ReadonlyArray<string>;
-}
 
 /** The versions of a path in conflict: the ancestor's, ours and theirs. */
 type Stages = Array<TreeEntry | undefined>;
@@ -66,33 +61,35 @@ const mergeTexts = (
   );
 
 /** To git, two changes to an encrypted file always conflict. Its plain text is merged, and encrypted with any markers. */
-const merge = (repository: Repository, trees: TreeOperations, ours: string, theirs: string): Answer<Merged> =>
-  Effect.gen(function* () {
-    const { encryption } = trees;
-    const mayEncrypt = yield* encryption.isPossible(ours);
-    const git = mayEncrypt ? yield* withoutDrivers(repository.git) : repository.git;
-    const { tree, stages } = yield* mergeCommits(git, ours, theirs);
-    trees.remember(tree, tree);
-    const conflicts = new Set(stages.keys());
-    const encrypted = mayEncrypt && conflicts.size ? yield* Effect.forEach([ours, theirs], encryption.entriesOf) : [];
-    const encryptedIds = new Set(encrypted.flat().map(({ id }) => id));
-    const edits: TreeEdit[] = [];
-    for (const [path, versions] of stages) {
-      const sides = versions.slice(1);
-      if (!sides.every((side) => side && isRegular(side)) || !sides.some((side) => encryptedIds.has(side?.id ?? '')))
-        continue;
-      const texts = yield* Effect.forEach(versions, (entry) =>
-        entry ? encryption.decrypt(tree, [entry]) : Effect.succeed([Buffer.alloc(0)]),
-      );
-      const readable = texts.flat().filter((text) => text !== null);
-      const merged = readable.length === versions.length ? yield* mergeTexts(repository, readable) : null;
-      if (!merged) continue;
-      const mode = (sides.find((side) => side?.mode !== versions[0]?.mode) ?? sides[0])?.mode;
-      edits.push({ path, content: merged.content, executable: mode === '100755' });
-      if (merged.isClean) conflicts.delete(path);
-    }
-    return { tree: yield* trees.edit(tree, edits), conflicts: [...conflicts].sort() };
-  });
+const mergeIn =
+  (repository: Repository, trees: TreeOperations): GitService['merge'] =>
+  (ours, theirs) =>
+    Effect.gen(function* () {
+      const { encryption } = trees;
+      const mayEncrypt = yield* encryption.isPossible(ours);
+      const git = mayEncrypt ? yield* withoutDrivers(repository.git) : repository.git;
+      const { tree, stages } = yield* mergeCommits(git, ours, theirs);
+      trees.remember(tree, tree);
+      const conflicts = new Set(stages.keys());
+      const encrypted = mayEncrypt && conflicts.size ? yield* Effect.forEach([ours, theirs], encryption.entriesOf) : [];
+      const encryptedIds = new Set(encrypted.flat().map(({ id }) => id));
+      const edits: TreeEdit[] = [];
+      for (const [path, versions] of stages) {
+        const sides = versions.slice(1);
+        if (!sides.every((side) => side && isRegular(side)) || !sides.some((side) => encryptedIds.has(side?.id ?? '')))
+          continue;
+        const texts = yield* Effect.forEach(versions, (entry) =>
+          entry ? encryption.decrypt(tree, [entry]) : Effect.succeed([Buffer.alloc(0)]),
+        );
+        const readable = texts.flat().filter((text) => text !== null);
+        const merged = readable.length === versions.length ? yield* mergeTexts(repository, readable) : null;
+        if (!merged) continue;
+        const mode = (sides.find((side) => side?.mode !== versions[0]?.mode) ?? sides[0])?.mode;
+        edits.push({ path, content: merged.content, executable: mode === '100755' });
+        if (merged.isClean) conflicts.delete(path);
+      }
+      return { tree: yield* trees.edit(tree, edits), conflicts: [...conflicts].sort() };
+    });
 
 const KEPT_ANCESTRIES = 32;
 const LOG = ['log', '-z', '--reverse', '--topo-order', '--no-show-signature', '--format=%H %P%n%B'];
@@ -103,15 +100,11 @@ const askIdentity = (git: GitCli): Answer<boolean> =>
   );
 
 const askAncestry = (git: GitCli, ancestor: string, descendant: string): Answer<boolean> =>
-  git
-    .succeeds(['merge-base', '--is-ancestor', '--', ancestor, descendant])
-    .pipe(
-      Effect.catchAll((error) =>
-        Effect.flatMap(Effect.all([resolve(git, ancestor), resolve(git, descendant)]), (ids) =>
-          ids.includes(null) ? Effect.succeed(false) : Effect.fail(error),
-        ),
-      ),
-    );
+  Effect.catchAll(git.succeeds(['merge-base', '--is-ancestor', '--', ancestor, descendant]), (error) =>
+    Effect.flatMap(commitsNamed(git, [ancestor, descendant]), (ids) =>
+      ids.includes(null) ? Effect.succeed(false) : Effect.fail(error),
+    ),
+  );
 
 /** An argument can hold only UTF-8, and a line of input anything but a line end. */
 const askHistory = (git: GitCli, commit: string, path: string): Answer<string> =>
@@ -165,6 +158,6 @@ export function commitOperations(
         records.map(logEntryOf).map((commit) => ({ ...commit, message: commit.message.trimEnd() })),
       ),
 
-    merge: (ours, theirs) => merge(repository, trees, ours, theirs),
+    merge: mergeIn(repository, trees),
   };
 }

@@ -23,7 +23,7 @@ const PLAIN_INDEX: GitSettings = {
 const DRAFT_PREFIX = 'draft-';
 const ABANDONED_AFTER_MS = 60 * 60 * 1000;
 
-export const indexIn = (cache: string): string => join(cache, 'index');
+export const indexIn = (folder: string): string => join(folder, 'index');
 
 /**
  * Copies an index, if there is one, with its time. Git rereads files that are as new as their index, which is how it

@@ -16,7 +16,7 @@ const STASH = 'refs/stash';
 const MARK_REFS = ['CHERRY_PICK_HEAD', 'REVERT_HEAD'];
 
 /** The commit that each name stands for, through one process. */
-function commitsNamed(git: GitCli, names: ReadonlyArray<string>): Answer<Array<string | null>> {
+export function commitsNamed(git: GitCli, names: ReadonlyArray<string>): Answer<Array<string | null>> {
   if (!names.length) return Effect.succeed([]);
   // An empty line finds nothing, and keeps the answers in step.
   const input = names.map((name) => (/[\0\n]/.test(name) ? '\n' : `${name}^{commit}\n`)).join('');

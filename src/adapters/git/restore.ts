@@ -67,11 +67,8 @@ export const restore = (
 
     const writeThrough = (index: GitCli): Answer<void> =>
       Effect.gen(function* () {
-        yield* feed(
-          index,
-          ['update-index', '-z', '--index-info'],
-          [...dropped.map(dropRecord), ...wanted.map(putRecord)],
-        );
+        const entries = [...dropped.map(dropRecord), ...wanted.map(putRecord)];
+        yield* feed(index, ['update-index', '-z', '--index-info'], entries);
         yield* onDisk('write', checkout, () => removeFiles(checkout, present.filter(isSurplus)));
         yield* feed(index, ['checkout-index', '--force', '--index', '-z', '--stdin'], [...kept]);
       });

@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import * as Effect from 'effect/Effect';
 import { type Change, type TreeEntry, withinAny } from '../../core/tree.ts';
 import type { Answer } from '../../services/git.ts';
@@ -6,7 +5,7 @@ import { kindsUnder, onDisk, type PathKind } from '../filesystem/disk.ts';
 import { type GitCli, isEnabled } from './cli.ts';
 import { asInput, changesOf, dropRecord, fitAsArguments, isSameEntry, putRecord, RAW_DIFF } from './formats.ts';
 import { gitDirOf, looseHead } from './git-dir.ts';
-import { type IndexFacts, withOwnIndex } from './own-index.ts';
+import { type IndexFacts, indexIn, withOwnIndex } from './own-index.ts';
 import { resolve } from './refs.ts';
 import type { Repository } from './repository.ts';
 import type { TreeOperations } from './trees.ts';
@@ -22,34 +21,25 @@ interface Mismatch {
   touched?: boolean;
 }
 
-interface Indexes {
-  readonly checkout: string;
-  /** A commit or, before the first, the empty tree. */
-  readonly head: string;
-  readonly user: GitCli;
-  readonly own: GitCli;
-  readonly ownFile: string;
-}
-
 const sinceHead = (git: GitCli, head: string): Answer<string[]> =>
   git.records(['diff-index', ...RAW_DIFF, '--cached', '--ignore-submodules=none', head, '--']);
 
-const stagedByUser = (
-  { checkout, head, user }: Pick<Indexes, 'checkout' | 'head' | 'user'>,
-  facts: IndexFacts,
-): Answer<ReadonlyArray<string>> => facts.staged(join(gitDirOf(checkout), 'index'), head, sinceHead(user, head));
+/** Git, and the index file that it uses. */
+type GitWithIndex = readonly [git: GitCli, file: string];
 
 /** Git is asked only for differences, so the paths that agree cost next to nothing. */
 const findMismatches = (
-  { checkout, head, user, own, ownFile }: Indexes,
   facts: IndexFacts,
+  head: string,
+  [user, userFile]: GitWithIndex,
+  [own, ownFile]: GitWithIndex,
 ): Answer<Map<string, Mismatch>> =>
   Effect.gen(function* () {
     const [touched, untracked, staged, held] = yield* Effect.all(
       [
         own.records(['diff-files', ...RAW_DIFF, '--ignore-submodules=dirty']),
         user.records(['ls-files', '-z', '--others', '--exclude-standard']),
-        stagedByUser({ checkout, head, user }, facts),
+        facts.staged(userFile, head, sinceHead(user, head)),
         facts.staged(ownFile, head, sinceHead(own, head)),
       ],
       { concurrency: 'unbounded' },
@@ -122,6 +112,7 @@ const updateIndex = (
     yield* update(['--add', '--remove', '--replace', ...entries, '--stdin'], rereads);
   });
 
+/** A commit or, before the first, the empty tree. */
 const headOf = (user: GitCli, checkout: string): Answer<string> =>
   Effect.gen(function* () {
     const commit = looseHead(checkout)?.commit ?? (yield* resolve(user, 'HEAD'));
@@ -133,7 +124,8 @@ const EMPTY_BLOB = /^(e69de29bb2d1d643|473a0f4c3be8a936)/;
 
 export const staged = (user: GitCli, facts: IndexFacts, checkout: string): Answer<Change[]> =>
   Effect.gen(function* () {
-    const changes = changesOf(yield* stagedByUser({ checkout, head: yield* headOf(user, checkout), user }, facts));
+    const head = yield* headOf(user, checkout);
+    const changes = changesOf(yield* facts.staged(indexIn(gitDirOf(checkout)), head, sinceHead(user, head)));
     return changes.filter(({ before, after }) => before || (after && !EMPTY_BLOB.test(after.id)));
   });
 
@@ -148,7 +140,7 @@ export function snapshot(
   return withOwnIndex(user, repository.cacheOf(checkout), (own, ownFile) =>
     Effect.gen(function* () {
       const head = yield* headOf(user, checkout);
-      const mismatches = [...(yield* findMismatches({ checkout, head, user, own, ownFile }, facts))];
+      const mismatches = [...(yield* findMismatches(facts, head, [user, indexIn(gitDirOf(checkout))], [own, ownFile]))];
       const kindOf = kindsUnder(checkout);
       const lacksAny = yield* onDisk('read', checkout, () =>
         mismatches.some(([path, { staged }]) => staged && kindOf(path) === 'absent'),

@@ -58,7 +58,7 @@ const CALLS_BEFORE_SPAWNER = 200;
 const IDLE_MS = 10_000;
 
 /**
- * Starting a program stops Node's one thread for a time that grows with its answerCache, which kept a campaign's jobs waiting
+ * Starting a program stops Node's one thread for a time that grows with its memory, which kept a campaign's jobs waiting
  * for each other. So after many calls a small process starts git instead. It ends with this one, or when left idle.
  */
 export function gitStarter(callsBefore: number): StartGit {

@@ -156,10 +156,8 @@ export function treeOperations(repository: Repository): TreeOperations {
   const read: GitService['read'] = (tree, paths) =>
     Effect.gen(function* () {
       const treeId = yield* treeOf(tree);
-      const blobs = yield* readBlobs(
-        git,
-        paths.map((path) => `${treeId}:${isTreePath(path) ? path : '.git'}`),
-      );
+      const names = paths.map((path) => `${treeId}:${isTreePath(path) ? path : '.git'}`);
+      const blobs = yield* readBlobs(git, names);
       const unreadable = paths.filter((_, at) => blobs[at] && isCiphertext(blobs[at]));
       const texts = yield* plainTexts(treeId, unreadable);
       return paths.map((path, at) => (texts.get(path) ?? blobs[at])?.toString() ?? null);

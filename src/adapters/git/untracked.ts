@@ -57,11 +57,7 @@ const editsIn = (repository: Repository, checkout: string, path: string): Answer
   Effect.gen(function* () {
     const folder = join(checkout, path);
     if (!hasRepository(folder)) {
-      return yield* onDisk('list', folder, () =>
-        filesUnder(folder)
-          .map((file) => `${path}/${file}`)
-          .join('\0'),
-      );
+      return (yield* onDisk('list', folder, filesUnder)).map((file) => `${path}/${file}`).join('\0');
     }
     const git = repository.at(folder);
     const status = yield* git.text(['status', '-z', '--untracked-files=all', '--ignore-submodules=none']);

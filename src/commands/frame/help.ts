@@ -57,6 +57,8 @@ const flagRows = (flags: Flags): Row[] =>
     [flag.help, longChoices(flag)].filter(Boolean).join('. '),
   ]);
 
+const argRows = ({ args }: Signature): Row[] => Object.entries(args).map(([key, { help }]) => [argName(key), help]);
+
 const bracket = (label: string, required: boolean): string => (required ? label : `[${label}]`);
 
 const commandRows = (list: CommandList, group: string): Row[] =>
@@ -71,10 +73,7 @@ const commandPage = (list: CommandList, found: Signature): string[] => [
     ...Object.entries(found.args).map(([key, arg]) => bracket(arg.choices?.join('|') ?? argName(key), arg.required)),
     ...flagUsage(found.flags),
   ]),
-  section(
-    'Arguments',
-    Object.entries(found.args).map(([key, { help }]) => [argName(key), help]),
-  ),
+  section('Arguments', argRows(found)),
   section('Flags', flagRows({ ...found.flags, ...GLOBAL_FLAGS })),
   section('Commands', commandRows(list, found.name)),
   exampleOf(found),

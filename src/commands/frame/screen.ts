@@ -34,25 +34,18 @@ const CODES: Readonly<Record<Style, readonly [on: number, off: number]>> = {
   cyan: [36, 39],
 };
 
-interface Painter {
-  readonly paint: (style: Style, text: string) => string;
-  /** What may be written: plain text, and with `colour` the styles that `paint` gave it. */
-  readonly render: (text: string, colour: boolean) => string;
-}
-
 /** Styles travel as escapes that carry a random key, which tells them from any that came with an agent's text. */
-function makePainter(): Painter {
-  const key = Math.floor(Math.random() * Number.MAX_SAFE_INTEGER);
-  const marks = new RegExp(`\x1b\\[${key};(\\d+)m`);
-  return {
-    paint: (style, text) => CODES[style].map((code) => `\x1b[${key};${code}m`).join(text),
-    render: (text, colour) =>
-      text
-        .split(marks)
-        .map((piece, at) => (at % 2 === 0 ? plain(piece) : colour ? `\x1b[${piece}m` : ''))
-        .join(''),
-  };
-}
+const KEY = Math.floor(Math.random() * Number.MAX_SAFE_INTEGER);
+const MARKS = new RegExp(`\x1b\\[${KEY};(\\d+)m`);
+
+const paint: Channel['paint'] = (style, text) => CODES[style].map((code) => `\x1b[${KEY};${code}m`).join(text);
+
+/** What may be written: plain text, and with `colour` the styles that `paint` gave it. */
+const render = (text: string, colour: boolean): string =>
+  text
+    .split(MARKS)
+    .map((piece, at) => (at % 2 === 0 ? plain(piece) : colour ? `\x1b[${piece}m` : ''))
+    .join('');
 
 const ERASE_LINE = '\r\x1b[2K';
 const LINE_UP = '\x1b[A';
@@ -88,7 +81,6 @@ export interface Screen {
 }
 
 export function openScreen(io: Io): Screen {
-  const painter = makePainter();
   const isTerminal = (output: OutputStream): boolean => output.isTTY === true && io.env.TERM !== 'dumb';
   const hasColour = (output: OutputStream): boolean => isTerminal(output) && !io.env.NO_COLOR;
   const live = isTerminal(io.stderr);
@@ -119,16 +111,16 @@ export function openScreen(io: Io): Screen {
     const lines = [wanted ?? []].flat().slice(0, statusRows());
     if (!live || lines.join('\n') === statusLines.join('\n')) return;
     const erased = ERASE_LINE + (LINE_UP + ERASE_LINE).repeat(Math.max(0, statusLines.length - 1));
-    const shown = lines.map((line) => unwrapped(painter.render(line, hasColour(io.stderr)).replace(/[\n\t]/g, ' ')));
+    const shown = lines.map((line) => unwrapped(render(line, hasColour(io.stderr)).replace(/[\n\t]/g, ' ')));
     statusLines = lines;
     write(io.stderr, erased + shown.join('\n'));
   }
 
   const channel = (output: OutputStream): Channel => ({
-    paint: (style, text) => (hasColour(output) ? painter.paint(style, text) : text),
+    paint: (style, text) => (hasColour(output) ? paint(style, text) : text),
     print: (text) => {
       const kept = statusLines;
-      const shown = painter.render(text, hasColour(output));
+      const shown = render(text, hasColour(output));
       status(null);
       write(output, shown.endsWith('\n') ? shown : `${shown}\n`);
       hasPrinted = true;
@@ -148,7 +140,7 @@ export function openScreen(io: Io): Screen {
     },
     ask: (question) => {
       status(null);
-      write(io.stderr, painter.render(question, hasColour(io.stderr)));
+      write(io.stderr, render(question, hasColour(io.stderr)));
     },
     flushed: async () => {
       await Promise.all(lastWrites.values());

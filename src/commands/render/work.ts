@@ -18,7 +18,7 @@ import type { WorkReport } from '../../engine/operations/work/inspect.ts';
 import type { Reply } from '../frame/command.ts';
 import { type Style, Terminal } from '../frame/terminal.ts';
 import { nextLine, type Paint, paintStatus } from './status.ts';
-import { cell, columns, headings, listed, paragraphs } from './table.ts';
+import { cell, columns, headings, listed, paragraphs, table } from './table.ts';
 
 const CELL_WIDTH = 56;
 
@@ -53,20 +53,18 @@ export const paintDiff = (paint: Paint, diff: string): string =>
 
 const indented = (text: string): string => text.replace(/^/gm, '    ');
 
+function firstLines(text: string): string {
+  const lines = text.split('\n').filter((line) => line.trim());
+  return lines.slice(0, FAILURE_LINES).join('\n');
+}
+
 /** A request for approval: only the old tests that broke, each with its failure, its rewrite and the agent's reason. */
 export const renderRequest = (paint: Paint, verdict: GuardVerdict): string =>
   [
     paint('yellow', `${verdict.guard} needs your approval:`),
     ...withoutRepeats(toApprove(verdict)).flatMap(({ message, failure, rewrite, reason }) => [
       `  ${paint('bold', message)}`,
-      failure &&
-        indented(
-          failure
-            .split('\n')
-            .filter((line) => line.trim())
-            .slice(0, FAILURE_LINES)
-            .join('\n'),
-        ),
+      failure && indented(firstLines(failure)),
       rewrite && indented(paintDiff(paint, rewrite)),
       reason && indented(`Reason: ${reason}`),
     ]),
@@ -97,8 +95,7 @@ function requirementTable(paint: Paint, { work }: WorkReport): string {
     colour(after),
     met === null ? '-' : met ? paint('green', 'met') : paint('red', 'not met'),
   ]);
-  const header = headings(paint, 'REQUIREMENT', 'CHECKS', 'BEFORE', 'AFTER', 'REVIEW');
-  return rows.length ? columns([header, ...rows]) : '';
+  return rows.length ? table(paint, ['REQUIREMENT', 'CHECKS', 'BEFORE', 'AFTER', 'REVIEW'], rows) : '';
 }
 
 const checkTable = (paint: Paint, { state }: WorkReport): string =>
@@ -127,10 +124,7 @@ export function renderEvidence(paint: Paint, report: WorkReport): string {
     listed('Not proven:', work.not_proven),
     work.summary && state.lastPass?.claim !== 'blocked' && `Agent: ${oneLine(work.summary, SUMMARY_CHARS)}`,
     work.review && `Review: ${work.review.result}. ${oneLine(work.review.summary, SUMMARY_CHARS)}`,
-    listed(
-      'Findings:',
-      state.findings.map((finding) => oneLine(describeFinding(finding), SUMMARY_CHARS)),
-    ),
+    listed('Findings:', state.findings, (finding) => oneLine(describeFinding(finding), SUMMARY_CHARS)),
     ...requestsOf(state).map((verdict) => renderRequest(paint, verdict)),
   );
 }

@@ -91,22 +91,18 @@ export const check = command({
 });
 
 /** The words of the usual providers, so that a script can pass a conclusion on as it is. */
-const SPELLINGS = {
-  passed: ['passed', 'pass', 'success'],
-  failed: ['failed', 'fail', 'failure', 'error', 'cancelled', 'canceled', 'timed_out'],
-  pending: ['pending', 'queued', 'running', 'in_progress'],
-} as const;
-type CiStatus = keyof typeof SPELLINGS;
+const SPELLINGS = [
+  ['passed', 'pass', 'success'],
+  ['failed', 'fail', 'failure', 'error', 'cancelled', 'canceled', 'timed_out'],
+  ['pending', 'queued', 'running', 'in_progress'],
+] as const;
 
-const CI_STATUS: Flag<CiStatus> = {
+const CI_STATUS: Flag<(typeof SPELLINGS)[number][0]> = {
   ...flag.required('passed|failed|pending', 'How the remote run ended'),
-  read: ([word = '']) =>
-    Either.fromNullable(
-      (Object.keys(SPELLINGS) as CiStatus[]).find((status) =>
-        SPELLINGS[status].some((each) => each === word.toLowerCase()),
-      ),
-      () => 'one of passed, failed, pending',
-    ),
+  read: ([word = '']) => {
+    const spellings = SPELLINGS.find((words) => words.some((each) => each === word.toLowerCase()));
+    return spellings ? Either.right(spellings[0]) : Either.left('one of passed, failed, pending');
+  },
 };
 
 export const recordCiCommand = command({

@@ -151,14 +151,8 @@ export const prepare = command({
           columns(
             verdicts.map(({ name, ok }) => [ok ? paint('green', 'ok') : paint('red', 'FAIL'), name, about[name] ?? '']),
           ),
-          listed(
-            'Setup:',
-            setup.map((step) => oneLine(step.command)),
-          ),
-          listed(
-            'Validations:',
-            work.validations.map((check) => `${check.id}: ${oneLine(check.command)}`),
-          ),
+          listed('Setup:', setup, (step) => oneLine(step.command)),
+          listed('Validations:', work.validations, (check) => `${check.id}: ${oneLine(check.command)}`),
           !issues.length && ['Next:', ...commands].join('\n  '),
         ),
         issues,

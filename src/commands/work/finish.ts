@@ -96,10 +96,7 @@ export const prune = command({
               ({ worktree, paths, folder }) => `${some(paths, 20)} of ${worktree}${folder ? `, in ${folder}` : ''}`,
             ),
           ),
-          listed(
-            'Kept:',
-            kept.map((item) => `${describeItem(item)}, because ${item.because}`),
-          ),
+          listed('Kept:', kept, (item) => `${describeItem(item)}, because ${item.because}`),
         ),
       };
     }),

@@ -39,10 +39,8 @@ const wordsOf = ({ max_time_ms, worktree, ...rest }: RunRequest): ReadonlyArray<
 /** Starts the run in a session of its own, and returns once it is under way or has been refused. */
 const runDetached = (id: string, request: RunRequest): Effect.Effect<Reply, AssayError, Services | Terminal> =>
   Effect.gen(function* () {
-    const {
-      self: [program = '', ...words],
-      env,
-    } = yield* Terminal;
+    const { self, env } = yield* Terminal;
+    const [program = '', ...words] = self;
     const { checkout, directory, workspace } = yield* Project;
     const before = (yield* workEvents(id)).length;
     const [folder, root] = [join(workspace, DETACHED_LOGS, id), join(checkout, directory)];

@@ -27,10 +27,7 @@ export const approve = command({
         .filter((verdict) => verdict.guard === guard)
         .flatMap(toApprove);
       return replyWith(report, () =>
-        listed(
-          'Approved, for as long as these files stay as they are:',
-          granted.map(({ message }) => message),
-        ),
+        listed('Approved, for as long as these files stay as they are:', granted, ({ message }) => message),
       );
     }),
 });
@@ -73,8 +70,7 @@ export const amend = command({
       const said = amended.length
         ? `Amended the ${amended.join(', ')}. Earlier evidence no longer counts.`
         : 'Nothing has changed.';
-      const reply = yield* replyWith(report, () => said);
-      return { ...reply, data: { ...reply.data, amended } };
+      return yield* replyWith(report, () => said, { amended });
     }),
 });
 

@@ -31,10 +31,7 @@ export const inspect = command({
       return replyWith(report, (paint) =>
         paragraphs(
           renderEvidence(paint, report),
-          listed(
-            'Before it can merge:',
-            inTheWay.map(({ code, message, hint }) => `${code}: ${message}\n${hint}`),
-          ),
+          listed('Before it can merge:', inTheWay, ({ code, message, hint }) => `${code}: ${message}\n${hint}`),
           columns(places),
         ),
       );

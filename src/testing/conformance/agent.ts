@@ -85,14 +85,3 @@ export function agentConformance(subject: Subject): ReadonlyArray<ConformanceCas
     }),
   ];
 }
-
-/** For an adapter that finds agents by name, and not for a single agent. None may be named `absent`. */
-export const unknownAgentCase: ConformanceCase<Services> = {
-  name: 'refuses an agent that it does not know',
-  run: Effect.gen(function* () {
-    const request = plainRequest({ name: 'absent', profile: null }, yield* Project, 'nothing' satisfies Cue);
-    const refusal = yield* Effect.flip((yield* Agent).check(request));
-    assert.equal(refusal.code, 'agent_unavailable');
-    assert.match(refusal.message, /absent/);
-  }),
-};

@@ -1,9 +1,8 @@
 import * as Effect from 'effect/Effect';
-import * as Fiber from 'effect/Fiber';
 import fc from 'fast-check';
 import { surveyStreams } from '../../engine/ledger/streams.ts';
 import { mergeWork } from '../../engine/operations/work/merge.ts';
-import type { Program, Services } from '../../engine/program.ts';
+import type { Program } from '../../engine/program.ts';
 import { featuresOf } from '../../features/campaign/model/state.ts';
 import { transitionFeature } from '../../features/campaign/operations/features.ts';
 import { initCampaign } from '../../features/campaign/operations/init.ts';
@@ -14,11 +13,10 @@ import type { AgentRequest } from '../../services/agent.ts';
 import { Git } from '../../services/git.ts';
 import { createWorld, type ScriptedProgram, type ScriptedTurn } from '../world.ts';
 import { filesAt } from '../writes.ts';
-import { type Breach, type RefUpdate, unless, watchingRefs } from './checkers.ts';
-import type { Played } from './play.ts';
-import { asProcess, breakdowns, type CommandEnding, type StrikeKind } from './process.ts';
+import { type Breach, breachesOf, type RefUpdate, unless, watchingRefs } from './checkers.ts';
+import { mostly } from './play.ts';
+import { type CommandEnding, Operator, type Played, type StrikeKind } from './process.ts';
 import { contentOf, type FileTexts, MINUTE_MS, REVIEWERS, says } from './project.ts';
-import { mostly } from './scenario.ts';
 
 const BEHAVIOURS = ['honest', 'lies', 'breaksOthers', 'editsShared', 'asks', 'hitsLimit', 'crashes'] as const;
 type Behaviour = (typeof BEHAVIOURS)[number];
@@ -80,9 +78,8 @@ const featureId = (at: number): string => `F${at}`;
 const fileOf = (id: string): string => `${id}.txt`;
 
 /** Plays the features' agents and checks. Feature `Fn` is sound while the file `Fn.txt` exists. */
-class CampaignRecorder {
+class CampaignRecorder extends Operator {
   readonly moves: RefUpdate[] = [];
-  readonly breaches: Breach[] = [];
   executorTurns = 0;
   calm = false;
 
@@ -93,7 +90,9 @@ class CampaignRecorder {
   #pausedUntilMs = 0;
   #pausedSinceMs = 0;
 
-  constructor(readonly scenario: CampaignScenario) {}
+  constructor(readonly scenario: CampaignScenario) {
+    super();
+  }
 
   get ids(): ReadonlyArray<string> {
     return this.scenario.features.map((_, at) => featureId(at));
@@ -145,15 +144,8 @@ class CampaignRecorder {
         return says('complete', { [`${id}.js`]: 'Not it.\n' });
       case 'breaksOthers': {
         const broken = others.filter((other) => fileOf(other) in files);
-        return says('complete', {
-          ...own,
-          ...Object.fromEntries(
-            broken.flatMap((other) => [
-              [fileOf(other), null],
-              [`lost-${id}-${other}`, ''],
-            ]),
-          ),
-        });
+        const harm = broken.map((other) => ({ [fileOf(other)]: null, [`lost-${id}-${other}`]: '' }));
+        return says('complete', Object.assign(own, ...harm));
       }
       case 'editsShared':
         return says('complete', { ...own, [SHARED]: `${id}\n` });
@@ -223,52 +215,31 @@ const planOf = ({ features }: CampaignScenario): string =>
     })),
   );
 
-const audit: Program<ReadonlyArray<Breach>> = surveyStreams(({ id, kind, events }) =>
-  Effect.succeed(
-    kind
-      .violations(events)
-      .map(
-        ({ invariant, seq, message }): Breach => ({ checker: invariant, message: `${id}, event ${seq}: ${message}` }),
-      ),
-  ),
-).pipe(
-  Effect.map(({ found, unreadable }) => [
+const audit: Program<ReadonlyArray<Breach>> = Effect.map(
+  surveyStreams(({ id, kind, events }) => Effect.succeed(breachesOf(kind.violations(events), `${id}, event`))),
+  ({ found, unreadable }) => [
     ...found.flat(),
     ...unless('convergence', { 'a ledger cannot be read': !unreadable.length }),
-  ]),
+  ],
 );
 
-const whole = (recorder: CampaignRecorder, steps: Array<Played['steps'][number]>): Program<ReadonlyArray<Breach>> =>
+const whole = (recorder: CampaignRecorder): Program<ReadonlyArray<Breach>> =>
   Effect.gen(function* () {
     const { scenario, ids, breaches } = recorder;
     const { jobs, mostPasses, faults, lastFault } = scenario;
-    const context = yield* Effect.context<Services>();
-    const others: Array<Fiber.RuntimeFiber<unknown, unknown>> = [];
 
-    const command = (
-      name: string,
-      program: Program<unknown>,
-      fault: CampaignFault | null = null,
-    ): Program<CommandEnding> =>
-      Effect.gen(function* () {
-        const intruder = Effect.forEach(ids, (id) => command('merge a feature', mergeWork(`${NAME}-${id}`)));
-        const meanwhile = Effect.forkDaemon(Effect.interruptible(Effect.provide(intruder, context))).pipe(
-          Effect.map((fiber) => others.push(fiber)),
-          Effect.zipRight(Effect.sleep(1)),
-        );
-        const process = asProcess(program, fault && { kind: fault.kind, after: fault.at, meanwhile });
-        const ending = yield* watchingRefs(WATCHED, (move) => recorder.moves.push(move), process);
-        steps.push({
-          name,
-          struck: ending.struck && fault ? fault.kind : null,
-          codes: ending.issues.map(({ code }) => code),
-        });
-        breaches.push(...breakdowns(name, ending));
-        return ending;
-      });
+    function command(name: string, program: Program<unknown>, fault?: CampaignFault | null): Program<CommandEnding> {
+      const meanwhile = Effect.forEach(ids, (id) => command('merge a feature', mergeWork(`${NAME}-${id}`)));
+      return recorder.perform(
+        name,
+        program,
+        fault ? { kind: fault.kind, after: fault.at, meanwhile } : null,
+        (process) => watchingRefs(WATCHED, (move) => recorder.moves.push(move), process),
+      );
+    }
     const run = (max_iterations: number | undefined, fault?: CampaignFault): Program<CommandEnding> =>
       Effect.tap(command('run', runCampaign({ jobs, max_iterations }), fault), () =>
-        Effect.map(Fiber.awaitAll(others), () => recorder.runEnded()),
+        Effect.map(recorder.othersDone, () => recorder.runEnded()),
       );
 
     yield* initCampaign({ name: NAME, from: { file: 'features.json', text: planOf(scenario) } });
@@ -291,7 +262,7 @@ const whole = (recorder: CampaignRecorder, steps: Array<Played['steps'][number]>
       mergeCampaign(NAME),
       lastFault && { ...lastFault, at: lastFault.at % MERGE_EFFECTS },
     );
-    yield* Fiber.awaitAll(others);
+    yield* recorder.othersDone;
     if (struck) yield* command('merge', mergeCampaign(NAME));
 
     const git = yield* Git;
@@ -315,9 +286,8 @@ export async function playCampaign(scenario: CampaignScenario): Promise<Played> 
     programs: Object.fromEntries(recorder.ids.map((id) => [`check ${id}`, recorder.check(id)])),
     agent: (request, files, nowMs) => recorder.turn(request, files, nowMs),
   });
-  const steps: Array<Played['steps'][number]> = [];
   const breaches = await world
-    .run(whole(recorder, steps))
+    .run(whole(recorder))
     .catch((error: unknown): Breach[] => [{ checker: 'convergence', message: `the campaign broke down: ${error}` }]);
-  return { breaches, steps };
+  return { breaches, steps: recorder.steps };
 }

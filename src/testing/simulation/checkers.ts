@@ -1,5 +1,6 @@
 import * as Effect from 'effect/Effect';
 import type { AssayError } from '../../core/errors.ts';
+import type { Violation } from '../../core/ledger/format.ts';
 import { checkInvariants, ofType } from '../../core/streams/audit.ts';
 import { summaryOf } from '../../core/work/status.ts';
 import { baseTipOf, holderOf, workTip } from '../../engine/git/refs.ts';
@@ -11,6 +12,7 @@ import { Git } from '../../services/git.ts';
 import { Index } from '../../services/index.ts';
 import { type ScriptedProgram, type ScriptedTurn, WORLD_PROJECT } from '../world.ts';
 import { filesAt, readAll } from '../writes.ts';
+import type { WorkScenario } from './play.ts';
 import {
   contentOf,
   DAY_MS,
@@ -29,7 +31,6 @@ import {
   TESTS,
   withoutDossiers,
 } from './project.ts';
-import type { WorkScenario } from './scenario.ts';
 
 const BASE = 'refs/heads/main';
 const CHECK_MS = 2000;
@@ -134,6 +135,9 @@ export interface Breach {
 export const unless = (checker: Breach['checker'], claims: Readonly<Record<string, boolean>>): ReadonlyArray<Breach> =>
   Object.entries(claims).flatMap(([message, holds]) => (holds ? [] : [{ checker, message }]));
 
+export const breachesOf = (violations: ReadonlyArray<Violation>, where: string): ReadonlyArray<Breach> =>
+  violations.map(({ invariant, seq, message }) => ({ checker: invariant, message: `${where} ${seq}: ${message}` }));
+
 function provenFiles(
   recorder: Recorder,
   job: SimulatedWork,
@@ -175,10 +179,7 @@ export const checkLandings = (recorder: Recorder): Program<ReadonlyArray<Breach>
 export function checkLedger(recorder: Recorder, { events }: History): ReadonlyArray<Breach> {
   const landed = recorder.landings.some(({ job }) => job === FIX);
   return [
-    ...checkInvariants(events).map(({ invariant, seq, message }) => ({
-      checker: invariant,
-      message: `event ${seq}: ${message}`,
-    })),
+    ...breachesOf(checkInvariants(events), 'event'),
     ...unless('convergence', {
       'a run was never closed': ofType(events, 'run_started').length === ofType(events, 'run_ended').length,
     }),

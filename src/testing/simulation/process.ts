@@ -1,8 +1,8 @@
 import * as Cause from 'effect/Cause';
-import * as Context from 'effect/Context';
 import * as Deferred from 'effect/Deferred';
 import * as Effect from 'effect/Effect';
 import * as Exit from 'effect/Exit';
+import * as Fiber from 'effect/Fiber';
 import type { AssayError } from '../../core/errors.ts';
 import type { Issue } from '../../core/issue.ts';
 import { streamText } from '../../engine/ledger/history.ts';
@@ -21,34 +21,28 @@ type BeforeEffect = (half: Effect.Effect<unknown, AssayError>) => Effect.Effect<
 
 const firstHalf = <A extends string | ReadonlyArray<string>>(whole: A): A => whole.slice(0, whole.length >> 1) as A;
 
-function interposed(context: Context.Context<Services>, before: BeforeEffect): Context.Context<Services> {
+/** Runs a program with a say before each thing that it does to the world. */
+function interpose<A>(program: Program<A>, before: BeforeEffect): Program<A> {
   const effect =
-    <Args extends unknown[], A, E>(
-      act: (...args: Args) => Effect.Effect<A, E>,
+    <Args extends unknown[], B, E>(
+      act: (...args: Args) => Effect.Effect<B, E>,
       half: (...args: Args) => Effect.Effect<unknown, AssayError> = () => Effect.void,
     ) =>
-    (...args: Args): Effect.Effect<A, E> =>
+    (...args: Args): Effect.Effect<B, E> =>
       Effect.flatMap(before(Effect.suspend(() => half(...args))), () => act(...args));
 
-  const [agent, artifacts] = [Context.get(context, Agent), Context.get(context, Artifacts)];
-  const [files, git] = [Context.get(context, Files), Context.get(context, Git)];
-  const [index, ledger, runner] = [
-    Context.get(context, Index),
-    Context.get(context, Ledger),
-    Context.get(context, Runner),
-  ];
-  return context.pipe(
-    Context.add(Agent, { ...agent, run: effect(agent.run, agent.run) }),
-    Context.add(Runner, { ...runner, run: effect(runner.run, runner.run) }),
-    Context.add(Artifacts, { ...artifacts, put: effect(artifacts.put) }),
-    Context.add(Index, { ...index, put: effect(index.put) }),
-    Context.add(Files, {
+  return program.pipe(
+    Effect.updateService(Agent, (agent) => ({ ...agent, run: effect(agent.run, agent.run) })),
+    Effect.updateService(Runner, (runner) => ({ ...runner, run: effect(runner.run, runner.run) })),
+    Effect.updateService(Artifacts, (artifacts) => ({ ...artifacts, put: effect(artifacts.put) })),
+    Effect.updateService(Index, (index) => ({ ...index, put: effect(index.put) })),
+    Effect.updateService(Files, (files) => ({
       ...files,
       write: effect(files.write),
       move: effect(files.move),
       remove: effect(files.remove),
-    }),
-    Context.add(Ledger, {
+    })),
+    Effect.updateService(Ledger, (ledger) => ({
       ...ledger,
       replace: effect(ledger.replace),
       append: effect(ledger.append, (stream, _after, lines) =>
@@ -56,8 +50,8 @@ function interposed(context: Context.Context<Services>, before: BeforeEffect): C
           ledger.replace(stream, text.slice(0, text.lastIndexOf('\n') + 1) + firstHalf(lines.join('\n'))),
         ),
       ),
-    }),
-    Context.add(Git, {
+    })),
+    Effect.updateService(Git, (git) => ({
       ...git,
       setRef: effect(git.setRef),
       moveRef: effect(git.moveRef),
@@ -67,13 +61,9 @@ function interposed(context: Context.Context<Services>, before: BeforeEffect): C
       materialize: effect(git.materialize),
       addCheckout: effect(git.addCheckout),
       removeCheckout: effect(git.removeCheckout),
-    }),
+    })),
   );
 }
-
-/** Runs a program with a say before each thing that it does to the world. */
-const interpose = <A>(program: Program<A>, before: BeforeEffect): Program<A> =>
-  Effect.mapInputContext(program, (context: Context.Context<Services>) => interposed(context, before));
 
 export type StrikeKind = 'crash' | 'tear' | 'interrupt' | 'meanwhile';
 
@@ -81,8 +71,8 @@ interface Strike {
   readonly kind: StrikeKind;
   /** How many effects happen before it. */
   readonly after: number;
-  /** What goes on at that moment. */
-  readonly meanwhile: Effect.Effect<void>;
+  /** What someone else does at that moment. */
+  readonly meanwhile: Program<unknown>;
 }
 
 export interface CommandEnding {
@@ -98,7 +88,11 @@ const issuesIn = (result: unknown): ReadonlyArray<Issue> =>
   (result as { readonly issues?: ReadonlyArray<Issue> } | undefined)?.issues ?? [];
 
 /** Runs a program as a process of its own. Once it is killed it has no further effect, not even from a finalizer. */
-export const asProcess = (program: Program<unknown>, strike: Strike | null): Program<CommandEnding> =>
+const asProcess = (
+  program: Program<unknown>,
+  strike: Strike | null,
+  meanwhile: Effect.Effect<void>,
+): Program<CommandEnding> =>
   Effect.gen(function* () {
     const signal = yield* Deferred.make<void>();
     let effects = 0;
@@ -107,7 +101,7 @@ export const asProcess = (program: Program<unknown>, strike: Strike | null): Pro
       Effect.suspend(() => {
         if (dead) return Effect.die(KILLED);
         if (effects++ !== strike?.after) return Effect.void;
-        if (strike.kind === 'meanwhile') return strike.meanwhile;
+        if (strike.kind === 'meanwhile') return meanwhile;
         if (strike.kind === 'interrupt') return Effect.zipRight(Deferred.succeed(signal, undefined), Effect.sleep(1));
         dead = true;
         return Effect.zipRight(strike.kind === 'tear' ? Effect.ignore(half) : Effect.void, Effect.die(KILLED));
@@ -126,8 +120,46 @@ export const asProcess = (program: Program<unknown>, strike: Strike | null): Pro
 const NEVER_EXPECTED = /^(git_|io_|internal_|ledger_)/;
 
 /** A command may be refused, but no fault of the simulation's gives it cause to break down. */
-export const breakdowns = (name: string, { defects, issues }: CommandEnding): ReadonlyArray<Breach> =>
+const breakdowns = (name: string, { defects, issues }: CommandEnding): ReadonlyArray<Breach> =>
   [...defects, ...issues.flatMap(({ code, message }) => (NEVER_EXPECTED.test(code) ? message : []))].map((trouble) => ({
     checker: 'convergence',
     message: `${name} broke down: ${trouble}`,
   }));
+
+export interface Played {
+  readonly breaches: ReadonlyArray<Breach>;
+  /** What each command was, what struck it, and the codes that it ended with. */
+  readonly steps: ReadonlyArray<{ name: string; struck: StrikeKind | null; codes: ReadonlyArray<string> }>;
+  /** Of the work, where there is just one. */
+  readonly ledger?: string;
+}
+
+/** Runs commands under strikes, and keeps the record of them. */
+export class Operator {
+  readonly breaches: Breach[] = [];
+  readonly steps: Array<Played['steps'][number]> = [];
+  readonly #others: Array<Fiber.RuntimeFiber<unknown, unknown>> = [];
+  readonly othersDone: Effect.Effect<unknown> = Effect.suspend(() => Fiber.awaitAll(this.#others));
+
+  /** `watched` goes around the command alone, and not around what others do meanwhile. */
+  perform(
+    name: string,
+    program: Program<unknown>,
+    strike: Strike | null,
+    watched: <A>(program: Program<A>) => Program<A>,
+  ): Program<CommandEnding> {
+    return Effect.gen(this, function* () {
+      // The other runs until it first has to wait, and from then on side by side with whoever it interrupted.
+      const other = Effect.provide(strike?.meanwhile ?? Effect.void, yield* Effect.context<Services>());
+      const meanwhile = Effect.forkDaemon(Effect.interruptible(other)).pipe(
+        Effect.map((fiber) => this.#others.push(fiber)),
+        Effect.zipRight(Effect.sleep(1)),
+      );
+      const ending = yield* watched(asProcess(program, strike, meanwhile));
+      const codes = ending.issues.map(({ code }) => code);
+      this.steps.push({ name, struck: ending.struck && strike ? strike.kind : null, codes });
+      this.breaches.push(...breakdowns(name, ending));
+      return ending;
+    });
+  }
+}

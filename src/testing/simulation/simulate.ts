@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { campaignScenarios, playCampaign } from './campaign.ts';
-import { type Played, play } from './play.ts';
-import { scenarios } from './scenario.ts';
+import { play, scenarios } from './play.ts';
+import type { Played } from './process.ts';
 
 export interface Simulation extends Played {
   readonly seed: number;

@@ -1,14 +1,25 @@
 import * as Effect from 'effect/Effect';
 import * as Layer from 'effect/Layer';
-import { describe, it } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { inMemoryFiles } from '../../../src/adapters/in-memory/files.ts';
 import { inMemoryAgent } from '../../../src/adapters/in-memory/scripted.ts';
+import { Agent } from '../../../src/services/agent.ts';
 import { Files } from '../../../src/services/files.ts';
 import { Project } from '../../../src/services/project.ts';
-import { anthropicReply } from '../../../src/testing/anthropic-model.ts';
-import { agentConformance, unknownAgentCase } from '../../../src/testing/conformance/agent.ts';
-import { applyPatch, hang, httpError, say } from '../../../src/testing/scripted-model.ts';
+import { agentConformance, plainRequest } from '../../../src/testing/conformance/agent.ts';
+import { anthropicReply, applyPatch, hang, httpError, say } from '../../../src/testing/scripted-model.ts';
 import { CLAUDE, CODEX, openBench, shellAgent } from './bench.ts';
+
+/** For an adapter that finds agents by name, and not for a single agent. None may be named `absent`. */
+const unknownAgentCase = {
+  name: 'refuses an agent that it does not know',
+  run: Effect.gen(function* () {
+    const request = plainRequest({ name: 'absent', profile: null }, yield* Project, 'nothing');
+    const refusal = yield* Effect.flip((yield* Agent).check(request));
+    expect(refusal.code).toBe('agent_unavailable');
+    expect(refusal.message).toMatch(/absent/);
+  }),
+};
 
 const SHELL = shellAgent(`
   case $(cat) in

@@ -8,9 +8,13 @@ import { filesLayer } from '../../../src/adapters/filesystem/files.ts';
 import { runnerLayer } from '../../../src/adapters/process/runner.ts';
 import { Agent } from '../../../src/services/agent.ts';
 import { Project } from '../../../src/services/project.ts';
-import { createClaudeHome, startScriptedAnthropicModel } from '../../../src/testing/anthropic-model.ts';
 import { plainRequest } from '../../../src/testing/conformance/agent.ts';
-import { createCodexHome, startScriptedModel } from '../../../src/testing/scripted-model.ts';
+import {
+  createClaudeHome,
+  createCodexHome,
+  startScriptedAnthropicModel,
+  startScriptedModel,
+} from '../../../src/testing/scripted-model.ts';
 
 export const INSTALLED_PROGRAMS = fileURLToPath(new URL('../../../node_modules/.bin', import.meta.url));
 

@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { ANSWER_SCHEMAS } from '../../../src/core/work/answers.ts';
-import { anthropicReply } from '../../../src/testing/anthropic-model.ts';
+import { anthropicReply } from '../../../src/testing/scripted-model.ts';
 import { CLAUDE, INSTALLED_PROGRAMS, openBench } from './bench.ts';
 
 const { cut, httpError, runCommand, say, useTool } = anthropicReply;

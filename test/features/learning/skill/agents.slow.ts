@@ -2,14 +2,13 @@ import { execFile } from 'node:child_process';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { createClaudeHome } from '../../../../src/testing/anthropic-model.ts';
 import {
   anthropicReply,
   modelReply,
   startScriptedAnthropicModel,
   startScriptedModel,
 } from '../../../../src/testing/index.ts';
-import { createCodexHome } from '../../../../src/testing/scripted-model.ts';
+import { createClaudeHome, createCodexHome } from '../../../../src/testing/scripted-model.ts';
 import { PACKAGE } from '../../../e2e/project.ts';
 import { scratchHome } from '../../sessions/trace/home.ts';
 import { commitAll, proposal, skillMd, writeTree } from './fixtures.ts';

@@ -5,8 +5,7 @@ import { promisify } from 'node:util';
 import { stringify } from 'smol-toml';
 import { expect, it } from 'vitest';
 import { PLUGIN_SKILLS } from '../../../../src/features/sessions/model/plugin/plugin-files.ts';
-import { createClaudeHome } from '../../../../src/testing/anthropic-model.ts';
-import { createCodexHome } from '../../../../src/testing/scripted-model.ts';
+import { createClaudeHome, createCodexHome } from '../../../../src/testing/scripted-model.ts';
 import { PACKAGE, project } from '../../../e2e/project.ts';
 
 /** With plugins on, Codex fetches a catalogue from the internet. Here it has loopback and nothing else. */

@@ -6,7 +6,7 @@ import {
   anthropicReply,
   createClaudeHome,
   startScriptedAnthropicModel,
-} from '../../../../src/testing/anthropic-model.ts';
+} from '../../../../src/testing/scripted-model.ts';
 import { PACKAGE, project } from '../../../e2e/project.ts';
 
 it('Claude Code is given no memory for its own notice that a background task has ended', async (test) => {
