@@ -122,6 +122,15 @@ it.each([
   expect(await world.statuses()).toEqual(['in_progress', 'pending', 'pending']);
 });
 
+it('counts no time between a kill and a command that the operator gives later', async () => {
+  const world = await onAnotherMachine(local);
+  await world.killedRun();
+  await world.advance(600 * MINUTE_MS);
+  await world.run(changeCampaign('demo', { kind: 'move_feature', data: { id: 'c', to: 'skipped', reason: '' } }));
+  expect(await world.go({ max_time_ms: 60 * MINUTE_MS })).toEqual([]);
+  expect((await world.spent()).time_ms).toBe(2 * MINUTE_MS);
+});
+
 it('blocks nothing when a worker gives the refusal of the meter as its reason', async () => {
   const worker = (order, meter) => Effect.catchAll(local(order, meter), ({ issues }) => Effect.succeed(sent(issues)));
   const world = await onAnotherMachine(worker, { a: [halfway(1)] });

@@ -122,7 +122,7 @@ export const passTranscript = (
 
 /** The process that is at work on it now, if there is one. It reads no ledger, so it is cheap to poll. */
 export const workHolder = (id: WorkId): Program<LockHolder | null> =>
-  Effect.zipRight(orRefuse(parseWorkId(id)), Lock.holder(streamOf(id)));
+  Effect.suspend(() => Effect.zipRight(orRefuse(parseWorkId(id)), Lock.holder(streamOf(id))));
 
 const POLL_MS = 300;
 

@@ -79,6 +79,8 @@ export interface Campaign {
   readonly lastEnding: CampaignData<'campaign_run_ended'>['ending'] | null;
   readonly limits: CampaignLimits;
   readonly spent: { readonly passes: number; readonly tokens: number; readonly time_ms: number };
+  /** The part of `spent.time_ms` that stands if the run turns out to have been killed. */
+  readonly certainTimeMs: number;
   readonly pausedUntilMs: number;
   readonly autodrive: Autodrive;
   readonly review: CampaignData<'campaign_reviewed'> | null;
@@ -220,11 +222,17 @@ const OF_THE_WHOLE: Handlers<Campaign> = {
   campaign_archived: (archived) => ({ archived }),
 };
 
-/** Time passes for a campaign only while a run is known to be alive. */
+/**
+ * Time passes for a campaign only while a run is alive. An operator's command may come long after a kill, so a killed run
+ * keeps only the time up to the last start of a feature or turn of an agent.
+ */
 function timed(campaign: Campaign, { type, data, at }: RecordedCampaignEvent): Partial<Campaign> {
-  const alive = campaign.running && !(type === 'campaign_run_ended' && data.ending === 'killed');
-  const passedMs = alive ? Math.max(0, Date.parse(at) - Date.parse(campaign.updatedAt)) : 0;
-  return { updatedAt: at, spent: { ...campaign.spent, time_ms: campaign.spent.time_ms + passedMs } };
+  const passedMs = campaign.running ? Math.max(0, Date.parse(at) - Date.parse(campaign.updatedAt)) : 0;
+  const wasKilled = type === 'campaign_run_ended' && data.ending === 'killed';
+  const time_ms = wasKilled ? campaign.certainTimeMs : campaign.spent.time_ms + passedMs;
+  const isOfRun = /^(turn|baseline|campaign_run)_/.test(type) || (type === 'feature_started' && data.by === 'run');
+  const certainTimeMs = isOfRun ? time_ms : campaign.certainTimeMs;
+  return { updatedAt: at, certainTimeMs, spent: { ...campaign.spent, time_ms } };
 }
 
 const begun = (
@@ -250,6 +258,7 @@ const begun = (
   lastEnding: null,
   limits: { passes: null, tokens: null, time_ms: null },
   spent: { passes: 0, tokens: 0, time_ms: 0 },
+  certainTimeMs: 0,
   pausedUntilMs: 0,
   autodrive: AUTODRIVE_OFF,
   review: null,
