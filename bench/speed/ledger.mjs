@@ -7,7 +7,7 @@ import { insist, memoryRow, node, ratioRow, weighed } from './measure.mjs';
 import { ledgerFile } from './project.mjs';
 
 const EVENTS = 200_000;
-const ROUNDS = 3;
+const ROUNDS = 9;
 
 /** Each command, and what its answer must show. */
 const COMMANDS = {

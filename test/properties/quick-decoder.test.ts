@@ -3,7 +3,9 @@ import * as Either from 'effect/Either';
 import * as Schema from 'effect/Schema';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
+import { Line, parseLine } from '../../src/core/ledger/chain.ts';
 import { quickDecoder } from '../../src/core/ledger/quick-decoder.ts';
+import { millisecondsOf } from '../../src/core/ledger/time.ts';
 import { Count, Hash, TreeId } from '../../src/core/primitives.ts';
 import { STREAM_KINDS } from '../../src/library/features.ts';
 
@@ -54,4 +56,23 @@ it.each([
   };
   const inputs = fc.oneof(hex, spoilt, fc.integer(), fc.double(), fc.constantFrom(...STRANGERS, 2 ** 53));
   fc.assert(fc.property(inputs, holds), { seed: 1, numRuns: 500 });
+});
+
+it('a line is read if Schema would read it', () => {
+  const sound = { seq: 1, type: 'a', v: 1, at: '2030-01-01T09:00:00.000Z', prev: null, data: {} };
+  const others = Object.keys(sound).flatMap((key) => STRANGERS.map((stranger) => ({ ...sound, [key]: stranger })));
+  for (const text of [sound, ...others, ...STRANGERS].map((line) => JSON.stringify(line) ?? '')) {
+    expect(parseLine(text)).toEqual(Either.getOrNull(Schema.decodeUnknownEither(Schema.parseJson(Line))(text)));
+  }
+});
+
+it('a time is read as Date.parse reads it, sound or not', () => {
+  const number = (most, digits) => fc.nat(most).map((n) => String(n).padStart(digits, '0'));
+  const date = fc.constantFrom('2030-01-01', '2028-02-29', '2030-02-31', '2030-13-01', '1969-12-31', '0000-00-00');
+  const holds = (day, hour, minute, second, ms) => {
+    const at = `${day}T${hour}:${minute}:${second}.${ms}Z`;
+    expect(millisecondsOf(at)).toBe(Date.parse(at));
+  };
+  const property = fc.property(date, number(25, 2), number(61, 2), number(61, 2), number(999, 3), holds);
+  fc.assert(property, { seed: 1, numRuns: 2000 });
 });

@@ -6,20 +6,26 @@ import type { AnyEvent, LedgerFormat, Recorded } from './format.ts';
 import { quickParser, withQuickTest } from './quick-decoder.ts';
 import { millisecondsOf } from './time.ts';
 
-const Int = withQuickTest(Schema.Int, Number.isSafeInteger);
+const TIME = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z$/;
 
 /** One line of `events.jsonl`. `prev` is the SHA-256 of the line before, without its line end. */
 export const Line = Schema.Struct({
-  seq: Int,
+  seq: Schema.Int,
   type: Schema.String,
-  v: Int,
-  at: Schema.String.pipe(Schema.pattern(/^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z$/)),
+  v: Schema.Int,
+  at: Schema.String.pipe(Schema.pattern(TIME)),
   prev: Schema.NullOr(Schema.String),
   data: Schema.Unknown,
 });
 
+function isLine(input: unknown): boolean {
+  const { seq, type, v, at, prev, data } = (input ?? {}) as Readonly<Record<string, unknown>>;
+  const hasTexts = typeof type === 'string' && typeof at === 'string' && (prev === null || typeof prev === 'string');
+  return hasTexts && Number.isSafeInteger(seq) && Number.isSafeInteger(v) && TIME.test(at) && data !== undefined;
+}
+
 /** `null` for a text that is no such line. */
-export const parseLine: (text: string) => typeof Line.Type | null = quickParser(Line);
+export const parseLine: (text: string) => typeof Line.Type | null = quickParser(withQuickTest(Line, isLine));
 
 /** The last whole line of a ledger. */
 export interface LedgerHead {

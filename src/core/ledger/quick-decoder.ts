@@ -13,7 +13,7 @@ type Read = (input: unknown) => unknown;
 
 const shortcuts = new WeakMap<AST.AST, Read>();
 
-/** Gives a refinement that ledgers are full of a quicker test, which must accept the same values. */
+/** Gives a schema that ledgers are full of a quicker test, which must pass only values that it decodes as they are. */
 export function withQuickTest<S extends Schema.Schema.AnyNoContext>(schema: S, test: (input: unknown) => boolean): S {
   shortcuts.set(schema.ast, (input) => (test(input) ? input : UNFIT));
   return schema;
@@ -89,6 +89,8 @@ function refined(ast: AST.Refinement): Read {
 const isConstant = ({ _tag }: AST.AST): boolean => _tag === 'Literal' || _tag === 'UndefinedKeyword';
 
 function readerOf(ast: AST.AST): Read {
+  const shortcut = shortcuts.get(ast);
+  if (shortcut) return shortcut;
   switch (ast._tag) {
     case 'UnknownKeyword':
       return (input) => input;
@@ -101,7 +103,7 @@ function readerOf(ast: AST.AST): Read {
     case 'Literal':
       return (input) => (input === ast.literal ? input : UNFIT);
     case 'Refinement':
-      return shortcuts.get(ast) ?? refined(ast);
+      return refined(ast);
     case 'TypeLiteral':
       return ast.propertySignatures.length && !ast.indexSignatures.length ? structOf(ast) : bySchema(ast);
     case 'TupleType':

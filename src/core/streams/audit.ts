@@ -19,6 +19,14 @@ export const ofType = <Type extends WorkEventType>(
 ): ReadonlyArray<EventOfType<Type>> =>
   events.filter((event): event is EventOfType<Type> => types.includes(event.type as Type));
 
+interface Verdict {
+  readonly guard: string;
+  readonly tree: TreeId;
+  readonly hasFailed: boolean;
+  /** What must be approved, or `null` for a plain pass. */
+  readonly subject: string | null;
+}
+
 /** The last word on each tree since the rules last changed. Only what could speak for a merge is kept. */
 interface Grounds {
   readonly spec: WorkSpec;
@@ -26,8 +34,8 @@ interface Grounds {
   readonly passed: Set<string>;
   /** By tree. */
   readonly heldOutPassed: Set<string>;
-  /** By guard, then by tree: what must be approved, or `null` for a plain pass. */
-  readonly guarded: Map<string, Map<TreeId, string | null>>;
+  /** Oldest first. A list costs less to keep than a map, and only a merge asks. */
+  readonly verdicts: Verdict[];
   /** By guard and subject. */
   readonly reviewerApproved: Set<string>;
   /** By tree. */
@@ -39,7 +47,7 @@ const groundsUnder = (spec: WorkSpec): Grounds => ({
   spec,
   passed: new Set(),
   heldOutPassed: new Set(),
-  guarded: new Map(),
+  verdicts: [],
   reviewerApproved: new Set(),
   reviews: new Map(),
   reopenedAt: 0,
@@ -49,15 +57,10 @@ const keyOf = (first: string, second: string): string => `${first}\0${second}`;
 
 const mark = (set: Set<string>, key: string, holds: boolean): unknown => (holds ? set.add(key) : set.delete(key));
 
-function noteVerdict(
-  { guarded }: Grounds,
-  { guard, tree, outcome, concerns, subject }: DataOf<'guard_recorded'>,
-): void {
+function verdictOf({ guard, tree, outcome, concerns, subject }: DataOf<'guard_recorded'>): Verdict {
   const standings = concerns.map(({ standing }) => standing);
-  const byTree = guarded.get(guard) ?? new Map<TreeId, string | null>();
-  guarded.set(guard, byTree);
-  if (outcome === 'fail' || standings.includes('forbidden') || standings.includes('undeclared')) byTree.delete(tree);
-  else byTree.set(tree, outcome === 'pass' && !standings.includes('approvable') ? null : subject);
+  const hasFailed = outcome === 'fail' || standings.includes('forbidden') || standings.includes('undeclared');
+  return { guard, tree, hasFailed, subject: outcome === 'pass' && !standings.includes('approvable') ? null : subject };
 }
 
 function noteReview({ spec, reviews }: Grounds, { tree, result, met }: DataOf<'review_recorded'>, seq: number): void {
@@ -68,7 +71,7 @@ function noteReview({ spec, reviews }: Grounds, { tree, result, met }: DataOf<'r
 function note(grounds: Grounds, { seq, type, data }: RecordedWorkEvent): void {
   if (type === 'validation_recorded') mark(grounds.passed, keyOf(data.tree, data.id), data.status === 'passed');
   if (type === 'held_out_recorded') mark(grounds.heldOutPassed, data.tree, data.failed.length === 0);
-  if (type === 'guard_recorded') noteVerdict(grounds, data);
+  if (type === 'guard_recorded') grounds.verdicts.push(verdictOf(data));
   if (type === 'approval_given') grounds.reviewerApproved.add(keyOf(data.guard, data.subject));
   if (type === 'review_recorded') noteReview(grounds, data, seq);
   if (type === 'work_reopened') grounds.reopenedAt = seq;
@@ -89,16 +92,16 @@ function untested(
 }
 
 function unguarded(
-  { spec, guarded, reviewerApproved }: Grounds,
+  { spec, verdicts, reviewerApproved }: Grounds,
   tree: TreeId,
   operatorApproved: ReadonlySet<string>,
 ): ReadonlyArray<string> {
   return spec.workflow.guards.flatMap(({ name }) => {
-    const subject = guarded.get(name)?.get(tree);
-    if (subject === undefined) return `${name} has not passed ${tree}`;
-    if (subject === null) return [];
+    const verdict = verdicts.findLast((each) => each.guard === name && each.tree === tree);
+    if (!verdict || verdict.hasFailed) return `${name} has not passed ${tree}`;
+    if (verdict.subject === null) return [];
     const reviewerMay = name === 'test_integrity' && spec.workflow.review.test_changes === 'reviewer';
-    const key = keyOf(name, subject);
+    const key = keyOf(name, verdict.subject);
     const approved = operatorApproved.has(key) || (reviewerMay && reviewerApproved.has(key));
     return approved ? [] : `nobody has approved what ${name} found`;
   });
@@ -110,6 +113,9 @@ function unreviewed({ spec, reviews, reopenedAt }: Grounds, tree: TreeId): Reado
   if (!review?.vouches) return [`no review has passed ${tree}`];
   return reopenedAt > review.seq ? ['the work was reopened after its review'] : [];
 }
+
+/** Shared, since nearly every event breaks nothing. */
+const NONE: ReadonlyArray<Violation> = [];
 
 /** What is unproven about each merge. */
 function unproven(): Audit {
@@ -142,7 +148,7 @@ function unproven(): Audit {
     if (type === 'approval_given' && data.by === 'operator') operatorApproved.add(keyOf(data.guard, data.subject));
     if (type === 'merge_undone') isMerged = false;
     if (grounds) note(grounds, event);
-    if (type !== 'work_merged' || isMerged) return [];
+    if (type !== 'work_merged' || isMerged) return NONE;
     isMerged = true;
     return gapsIn(data).map((message) => ({ invariant: 'evidence', seq, message }));
   };
@@ -151,6 +157,15 @@ function unproven(): Audit {
 const ONLY_ONCE: ReadonlyArray<WorkEventType> = ['work_created', 'work_merged', 'work_archived', 'work_abandoned'];
 const ACTS: ReadonlyArray<WorkEventType> = ['pass_started', 'review_started', 'merge_started'];
 const ENDINGS: ReadonlyArray<WorkEventType> = ['work_merged', 'work_archived', 'work_abandoned'];
+const COUNTED = new Set<WorkEventType>([
+  ...ONLY_ONCE,
+  ...ACTS,
+  'merge_undone',
+  'merge_aborted',
+  'run_started',
+  'run_ended',
+  'pass_finished',
+]);
 
 /** Whatever happened twice, or began while its like was still open. */
 function repeats(): Audit {
@@ -158,6 +173,7 @@ function repeats(): Audit {
   const open = { run: false, merge: false, pass: false };
   let passes = 0;
   return ({ seq, type, data }) => {
+    if (!COUNTED.has(type)) return NONE;
     const violations: Violation[] = [];
     const forbid = (happened: boolean, message: string): void => {
       if (happened) violations.push({ invariant: 'once', seq, message });
@@ -205,7 +221,7 @@ function overspending(): Audit {
     if (type === 'run_started') options = data.options;
     if (type === 'pass_finished') round.passes += 1;
     if ('usage' in data) round.tokens += data.usage.input_tokens + data.usage.output_tokens;
-    if (type !== 'pass_started') return [];
+    if (type !== 'pass_started') return NONE;
 
     const limits = {
       passes: options?.max_iterations ?? defaults?.max_iterations ?? Infinity,
@@ -220,11 +236,10 @@ function overspending(): Audit {
 }
 
 export function newAudit(): Audit {
-  const audits = [unproven(), repeats(), overspending()];
+  const [evidence, once, budget] = [unproven(), repeats(), overspending()];
   return (event) => {
-    const violations: Violation[] = [];
-    for (const audit of audits) for (const violation of audit(event)) violations.push(violation);
-    return violations;
+    const [first, second, third] = [evidence(event), once(event), budget(event)];
+    return first.length || second.length || third.length ? [...first, ...second, ...third] : NONE;
   };
 }
 

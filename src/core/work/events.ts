@@ -141,8 +141,11 @@ export const WORK_LEDGER: LedgerFormat<WorkEvent> = ledgerFormat(WORK_EVENTS, WO
 
 const uses =
   (secret: boolean) =>
-  (...hashes: ReadonlyArray<string | null | undefined>): ReadonlyArray<ArtifactUse> =>
-    hashes.filter((hash): hash is string => Boolean(hash)).map((hash) => ({ hash, secret }));
+  (...hashes: ReadonlyArray<string | null | undefined>): ReadonlyArray<ArtifactUse> => {
+    const found: ArtifactUse[] = [];
+    for (const hash of hashes) if (hash) found.push({ hash, secret });
+    return found;
+  };
 
 const open = uses(false);
 const secret = uses(true);

@@ -1,6 +1,5 @@
 // Reading a work's ledger: the live one or, where there is none, as in a clone, a copy.
 
-import * as Chunk from 'effect/Chunk';
 import * as Effect from 'effect/Effect';
 import * as Stream from 'effect/Stream';
 import { nearest } from '../../core/documents/spelling.ts';
@@ -28,7 +27,8 @@ const forEachPiece = (stream: string, take: (piece: string) => void): Effect.Eff
     const pieces = ledger.read(stream);
     // An effect is a stream of one piece, and far cheaper to run as what it is.
     if (Effect.isEffect(pieces)) return Effect.map(pieces as Effect.Effect<string, AssayError>, take);
-    return Stream.runForEachChunk(pieces, (chunk) => Effect.sync(() => Chunk.forEach(chunk, (piece) => take(piece))));
+    // `runForEach` keeps each piece alive until a full collection, which costs time and memory.
+    return Stream.runDrain(Stream.map(pieces, (piece) => void take(piece)));
   });
 
 export const streamText = (stream: string): Effect.Effect<string, AssayError, Ledger> =>
