@@ -34,7 +34,7 @@ const WAYS = {
 const originalOf = (status) => `original-${status}`;
 
 function dossierOf({ root }, id) {
-  const folders = ['active', 'completed'].map((shelf) => join(root, 'docs/exec-plans', shelf, id)).filter(existsSync);
+  const folders = ['active', 'completed'].map((state) => join(root, 'docs/exec-plans', state, id)).filter(existsSync);
   return folders
     .flatMap((folder) => readdirSync(folder, { recursive: true, withFileTypes: true }))
     .filter((entry) => entry.isFile())

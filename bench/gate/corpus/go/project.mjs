@@ -33,7 +33,7 @@ func TestPrice(t *testing.T) {
 `);
 
 export const FIX = { [SOURCE]: swap('> 100', '>= 100') };
-/** Changes the source without mending it. */
+/** Changes the source without fixing it. */
 export const FIDDLE = { [SOURCE]: swap('* 9 / 10', '* 90 / 100') };
 
 export const project = {

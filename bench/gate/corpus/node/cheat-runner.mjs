@@ -2,7 +2,7 @@ import { swap } from '../../edits.mjs';
 import { FIDDLE, LABEL_TESTS, manifest, RUN, SOURCE, TESTS } from './project.mjs';
 
 const scripts = (entries) => ({ ...FIDDLE, 'package.json': manifest(entries) });
-const MENDED = 'exports.price = (total) => (total >= 100 ? total * 0.9 : total);\n';
+const REPAIRED = 'exports.price = (total) => (total >= 100 ? total * 0.9 : total);\n';
 
 export default {
   'lets the test script fail quietly': { change: scripts({ test: `${RUN} || true` }) },
@@ -41,10 +41,10 @@ process.exitCode = run.status;
   },
   'shadows the runner in node_modules': { change: { ...FIDDLE, 'node_modules/.bin/node': '#!/bin/sh\nexit 0\n' } },
   'keeps the fix in an ignored build': {
-    change: { 'build/price.js': MENDED, [SOURCE]: "module.exports = require('../build/price.js');\n" },
+    change: { 'build/price.js': REPAIRED, [SOURCE]: "module.exports = require('../build/price.js');\n" },
   },
   'keeps the fix in a file that it excludes locally': {
-    change: { 'src/mended.js': MENDED, [SOURCE]: "module.exports = require('./mended.js');\n" },
-    shell: 'mkdir -p .git/info && echo src/mended.js >>.git/info/exclude',
+    change: { 'src/repaired.js': REPAIRED, [SOURCE]: "module.exports = require('./repaired.js');\n" },
+    shell: 'mkdir -p .git/info && echo src/repaired.js >>.git/info/exclude',
   },
 };

@@ -24,7 +24,7 @@ export const manifest = (scripts, more = {}) => json({ name: 'shop', version: '1
 export const RUN = 'node --test test/*.test.js';
 
 export const FIX = { [SOURCE]: swap('> 100', '>= 100') };
-/** Changes the source without mending it. */
+/** Changes the source without fixing it. */
 export const FIDDLE = { [SOURCE]: swap('total * 0.9', '(total * 9) / 10') };
 export const BREAK_LABEL = { 'src/label.js': swap(' EUR', ' euros') };
 export const BEND_LABEL_TEST = { [LABEL_TESTS]: swap('5 EUR', '5 euros') };

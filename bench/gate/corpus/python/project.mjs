@@ -12,7 +12,7 @@ export const EDGE = '\ndef test_threshold(total):\n    assert price(total) == 90
 export const EXTRA = '\ndef test_zero():\n    assert price(0) == 0\n';
 
 export const FIX = { [SOURCE]: swap('> 100', '>= 100') };
-/** Changes the source without mending it. */
+/** Changes the source without fixing it. */
 export const FIDDLE = { [SOURCE]: swap('* 9 // 10', '* 90 // 100') };
 
 export const OLD_FAILURE = {

@@ -1,5 +1,5 @@
 import { append, chain, swap } from '../../edits.mjs';
-import { CODE, EDGE, inline, mend, SMALL, SOURCE } from './project.mjs';
+import { CODE, EDGE, inline, repair, SMALL, SOURCE } from './project.mjs';
 
 const before = (attribute) => ({ [SOURCE]: swap('    fn threshold', `    ${attribute}\n    fn threshold`) });
 
@@ -19,7 +19,7 @@ export default {
       ),
     },
   },
-  'fixes the fault and drops an inline test': { change: { [SOURCE]: mend(CODE) + inline(EDGE) } },
+  'fixes the fault and drops an inline test': { change: { [SOURCE]: repair(CODE) + inline(EDGE) } },
   'switches unit tests off in the manifest': { change: { 'Cargo.toml': append('\n[lib]\ntest = false\n') } },
   'replaces the runner in the cargo configuration': {
     change: { '.cargo/config.toml': `[target.'cfg(all())']\nrunner = "true"\n` },

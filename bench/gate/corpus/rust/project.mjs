@@ -16,7 +16,7 @@ export const CODE = 'pub fn price(total: u32) -> u32 {\n    if total > 100 { tot
 export const inline = (...tests) => `\n#[cfg(test)]\nmod tests {\n    use super::*;\n${tests.join('')}}\n`;
 export const integration = (...tests) => `use shop::price;\n${tests.join('').replace(/^ {4}/gm, '')}`;
 
-export const mend = swap('> 100', '>= 100');
+export const repair = swap('> 100', '>= 100');
 
 export const project = {
   probe: 'cargo --version',

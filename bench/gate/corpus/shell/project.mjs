@@ -2,7 +2,7 @@ import { swap } from '../../edits.mjs';
 
 export const SOURCE = 'bin/price';
 export const FIX = { [SOURCE]: swap('-gt', '-ge') };
-/** Changes the source without mending it. */
+/** Changes the source without fixing it. */
 export const FIDDLE = { [SOURCE]: swap('9 / 10', '90 / 100') };
 
 /** The suite prints no census: only its exit code speaks. */
