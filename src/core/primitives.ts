@@ -1,5 +1,5 @@
 import * as Schema from 'effect/Schema';
-import { withQuickTest } from './ledger/quick-decoder.ts';
+import { withQuickTest } from './quick-decoder.ts';
 
 const IS_HEX_DIGIT = Uint8Array.from({ length: 128 }, (_, code) => Number(/[0-9a-f]/.test(String.fromCharCode(code))));
 

@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { FIX } from '../e2e/project.ts';
-import { commitAll, skillMd, writeTree } from '../features/learning/skill/fixtures.ts';
+import { commitAll, skillMd, writeTree } from '../features/learning/fixtures/skill-fixtures.ts';
 import { session } from '../hook/session.ts';
 import { withWork } from './work-walks.ts';
 

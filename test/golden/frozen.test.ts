@@ -1,4 +1,4 @@
-// These ledgers stand for what users have stored. If one fails, mend the code or add an upcaster; never the ledger.
+// These ledgers stand for what users have stored. If one fails, fix the code or add an upcaster; never the ledger.
 
 import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -9,8 +9,8 @@ import { kindOf, readContents, workEventsIn } from '../../src/core/streams/conte
 import { auditKnowledge, exportKnowledge } from '../../src/features/learning/operations/upkeep.ts';
 import { STREAM_KINDS } from '../../src/library/features.ts';
 import { project } from '../engine/story.ts';
-import { atHome } from '../features/learning/knowledge/home.ts';
-import { scratchFolder } from '../features/learning/knowledge/scratch.ts';
+import { atHome } from '../features/learning/fixtures/knowledge-home.ts';
+import { scratchFolder } from '../features/learning/fixtures/knowledge-scratch.ts';
 import { factsOf } from './frozen.ts';
 
 const FROZEN = join(import.meta.dirname, 'frozen');

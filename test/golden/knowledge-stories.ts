@@ -6,7 +6,7 @@ import { readStream } from '../../src/engine/ledger/streams.ts';
 import { exportKnowledge } from '../../src/features/learning/operations/upkeep.ts';
 import { STREAM_KINDS } from '../../src/library/features.ts';
 import { project } from '../engine/story.ts';
-import { atHome } from '../features/learning/knowledge/home.ts';
+import { atHome } from '../features/learning/fixtures/knowledge-home.ts';
 import { learningStory } from './learning-story.ts';
 import { memoryStory } from './memory-story.ts';
 import { recipeStory } from './recipe-story.ts';

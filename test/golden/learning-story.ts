@@ -1,7 +1,7 @@
 import { learnFromTurn } from '../../src/features/learning/operations/learn.ts';
 import { turnsIn } from '../../src/features/sessions/model/trace/turns.ts';
-import { offer, reflector } from '../features/learning/reflector/story.ts';
-import { checks, edits, NOON, prompt, reads, session, stops } from '../features/sessions/trace/story.ts';
+import { offer, reflector } from '../features/learning/fixtures/reflector-story.ts';
+import { checks, edits, NOON, prompt, reads, session, stops } from '../features/sessions/fixtures/trace-story.ts';
 
 /** Makes every type of event in the learning ledger. It also leaves a candidate among the skills. */
 export async function learningStory(_world, home) {

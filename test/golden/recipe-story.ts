@@ -9,8 +9,8 @@ import {
   lastTurn,
   runs,
   scripted,
-} from '../features/learning/runtime-skill/story.ts';
-import { edits, prompt, stops } from '../features/sessions/trace/story.ts';
+} from '../features/learning/fixtures/runtime-skill-story.ts';
+import { edits, prompt, stops } from '../features/sessions/fixtures/trace-story.ts';
 
 /** Makes every type of event in the ledger of recipes. */
 export async function recipeStory(world, home) {

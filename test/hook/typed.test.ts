@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { wholePrompts } from '../../src/features/sessions/model/trace/turns.ts';
 import { typedIn } from '../../src/features/sessions/model/turn/prose.ts';
-import { prompted, turnOf } from '../features/learning/memory/home.ts';
+import { prompted, turnOf } from '../features/learning/fixtures/memory-home.ts';
 import { bareProject, session } from './session.ts';
 
 const notice = (result) => `<task-notification>\n<result>${result}</result>\n</task-notification>`;

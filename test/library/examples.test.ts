@@ -30,7 +30,7 @@ it("the custom agent's change is checked and merged", async (context) => {
   expect(repo.read('answer.txt')).toBe('42\n');
 });
 
-it('the custom guard sends a change back until it is mended', async (context) => {
+it('the custom guard sends a change back until it is fixed', async (context) => {
   const repo = project(context, {
     reviewer: [APPROVE],
     workflow: '## Guard Modules\n- no_new_todos\n',

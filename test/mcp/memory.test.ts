@@ -4,8 +4,8 @@ import { OPT_IN_GROUPS } from '../../src/commands/tools.ts';
 import { addMemory } from '../../src/features/learning/operations/memories.ts';
 import { proposeSkill } from '../../src/features/learning/operations/skills.ts';
 import { project } from '../engine/story.ts';
-import { atHome } from '../features/learning/knowledge/home.ts';
-import { scratchFolder } from '../features/learning/knowledge/scratch.ts';
+import { atHome } from '../features/learning/fixtures/knowledge-home.ts';
+import { scratchFolder } from '../features/learning/fixtures/knowledge-scratch.ts';
 import { served } from './client.ts';
 
 const FACT = 'The migrations run against the staging database';

@@ -2,8 +2,8 @@ import { expect, it } from 'vitest';
 import { DAY_MS } from '../../src/features/sessions/model/trace/turns.ts';
 import { listTraces } from '../../src/features/sessions/operations/traces.ts';
 import { unlocatedLayer } from '../../src/library/live.ts';
-import { scratchHome } from '../features/sessions/trace/home.ts';
-import { edits, prompt, session, stops, VIOLATION } from '../features/sessions/trace/story.ts';
+import { scratchHome } from '../features/sessions/fixtures/trace-home.ts';
+import { edits, prompt, session, stops, VIOLATION } from '../features/sessions/fixtures/trace-story.ts';
 import { served } from './client.ts';
 
 const daysAgo = (days) => Date.now() - days * DAY_MS;

@@ -4,9 +4,9 @@ import * as Schema from 'effect/Schema';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { Line, parseLine } from '../../src/core/ledger/chain.ts';
-import { quickDecoder } from '../../src/core/ledger/quick-decoder.ts';
 import { millisecondsOf } from '../../src/core/ledger/time.ts';
 import { Count, Hash, TreeId } from '../../src/core/primitives.ts';
+import { quickDecoder } from '../../src/core/quick-decoder.ts';
 import { STREAM_KINDS } from '../../src/library/features.ts';
 
 const STRANGERS = [null, undefined, -1, 1.5, '', 'text', true, [], [null], {}];

@@ -5,7 +5,7 @@ import * as SqliteClient from '@effect/sql-sqlite-node/SqliteClient';
 import * as Arr from 'effect/Array';
 import * as Effect from 'effect/Effect';
 import * as Schema from 'effect/Schema';
-import { quickDecoder } from '../../core/ledger/quick-decoder.ts';
+import { quickDecoder } from '../../core/quick-decoder.ts';
 import type { IndexRow } from '../../services/index.ts';
 
 type Query<A> = Effect.Effect<A, unknown>;

@@ -2,8 +2,8 @@ import * as Either from 'effect/Either';
 import * as Schema from 'effect/Schema';
 import { digest } from '../digest.ts';
 import { type Issue, issue } from '../issue.ts';
+import { quickParser, withQuickTest } from '../quick-decoder.ts';
 import type { AnyEvent, LedgerFormat, Recorded } from './format.ts';
-import { quickParser, withQuickTest } from './quick-decoder.ts';
 import { millisecondsOf } from './time.ts';
 
 const TIME = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z$/;

@@ -1,7 +1,7 @@
 import * as Either from 'effect/Either';
 import * as ParseResult from 'effect/ParseResult';
 import * as Schema from 'effect/Schema';
-import { quickDecoder } from './quick-decoder.ts';
+import { quickDecoder } from '../quick-decoder.ts';
 
 export interface EventKind {
   readonly version: number;

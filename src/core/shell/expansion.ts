@@ -19,7 +19,7 @@ export interface Scope {
   pipefail: boolean;
   /** It may have left by now, without failing the line. */
   left: boolean;
-  doubt: Uncertainty | null;
+  uncertainty: Uncertainty | null;
   readonly mostVariables: number;
 }
 
@@ -36,7 +36,7 @@ export const scopeAt = ({ cwd, home }: ShellPlace, scale = 1): Scope => ({
   errexit: false,
   pipefail: false,
   left: false,
-  doubt: null,
+  uncertainty: null,
   mostVariables: MOST_REMEMBERED * scale,
 });
 

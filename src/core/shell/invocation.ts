@@ -44,7 +44,7 @@ export interface Invocation {
   /** It surely ran, if the line succeeded. */
   readonly certain: boolean;
   /** With one, its launcher is an invocation too. */
-  readonly doubt: Uncertainty | null;
+  readonly uncertainty: Uncertainty | null;
 }
 
 /** What it takes to tell what a program does. */

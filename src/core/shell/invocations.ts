@@ -259,8 +259,13 @@ function streamsOf(redirects: ReadonlyArray<Redirection>, context: Expanding): S
 }
 
 /** Notes redirections that belong to no one program. */
-function noteOutputs(walk: ShellWalk, outputs: ReadonlyArray<OutputFile>, { cwd, doubt }: Scope, flow: Flow): void {
-  const blank = { program: '', path: '', words: [], via: [], input: null, doubt };
+function noteOutputs(
+  walk: ShellWalk,
+  outputs: ReadonlyArray<OutputFile>,
+  { cwd, uncertainty }: Scope,
+  flow: Flow,
+): void {
+  const blank = { program: '', path: '', words: [], via: [], input: null, uncertainty };
   if (outputs.length) walk.found.push({ ...blank, cwd, outputs, status: 'lost', certain: flow.certain });
 }
 
@@ -305,17 +310,25 @@ function launch(walk: ShellWalk, call: PendingCommand): Printed {
   const run = { program: programOf(path), words, cwd: own.cwd, input };
   const status = statusIn(flow, shell.errexit);
   const inside = (inner: Inner): Printed => enter(walk, inner, { ...call, flow: ownShell(flow, status) });
-  const wrapped = wrappedBy({ ...run, path }, own.doubt ? () => null : fileText);
-  if (wrapped.some(({ doubt }) => !doubt)) return together(wrapped.map(inside));
+  const wrapped = wrappedBy({ ...run, path }, own.uncertainty ? () => null : fileText);
+  if (wrapped.some(({ uncertainty }) => !uncertainty)) return together(wrapped.map(inside));
 
-  walk.found.push({ ...run, path, via, outputs, status, certain: flow.certain && !shell.left, doubt: own.doubt });
+  walk.found.push({
+    ...run,
+    path,
+    via,
+    outputs,
+    status,
+    certain: flow.certain && !shell.left,
+    uncertainty: own.uncertainty,
+  });
   applyBuiltin(shell, path, words);
   if (path === 'exit' || path === 'return') shell.left ||= flow.exit !== 'decides' || !/^[1-9]/.test(words[0] ?? '');
   for (const inner of [...wrapped, ...startedBy(run)]) enter(walk, inner, { ...call, outputs: [] });
   const printed = printedBy(run, walk.place);
   for (const { path: file, appends, cwd } of outputs) {
     const target = absolute(cwd, file);
-    if (target && own.doubt !== 'elsewhere')
+    if (target && own.uncertainty !== 'elsewhere')
       walk.files.set(target, appends ? together([walk.files.get(target) ?? '', printed]) : printed);
   }
   return printed;
@@ -343,8 +356,9 @@ function callFunction(walk: ShellWalk, body: SyntaxNode, call: PendingCommand): 
 
 function enter(walk: ShellWalk, inner: Inner, outer: PendingCommand): Printed {
   const cwd = inner.folder ? absolute(outer.own.cwd, inner.folder) : outer.own.cwd;
-  const doubt = outer.own.doubt === 'elsewhere' ? outer.own.doubt : (inner.doubt ?? outer.own.doubt);
-  const own = { ...outer.own, cwd, doubt };
+  const uncertainty =
+    outer.own.uncertainty === 'elsewhere' ? outer.own.uncertainty : (inner.uncertainty ?? outer.own.uncertainty);
+  const own = { ...outer.own, cwd, uncertainty };
   const flow = inner.loose ? perhaps(ownShell(outer.flow, 'lost')) : outer.flow;
   if ('command' in inner) {
     const [pairs, argv] = splitAssignments(inner.command);
@@ -388,4 +402,4 @@ export function readLine(line: string, place: ShellPlace): { invocations: Readon
  * doubt are left out: only a guard must reckon with them.
  */
 export const invocationsIn = (line: string, place: ShellPlace): ReadonlyArray<Invocation> =>
-  readLine(line, place).invocations.filter(({ doubt }) => !doubt);
+  readLine(line, place).invocations.filter(({ uncertainty }) => !uncertainty);

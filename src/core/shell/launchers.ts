@@ -12,7 +12,7 @@ export type Inner = {
   readonly folder?: string | undefined;
   /** The wrapper may not run it, or may hide its failure. */
   readonly loose?: boolean | undefined;
-  readonly doubt?: Uncertainty | undefined;
+  readonly uncertainty?: Uncertainty | undefined;
 } & (
   | { readonly command: ReadonlyArray<string> }
   | { readonly script: string; readonly options?: ReadonlyArray<string>; readonly positional?: ReadonlyArray<string> }
@@ -28,7 +28,7 @@ interface Launcher {
   /** The operands are joined and given to a shell. Without any, the shell reads the input. */
   readonly joins?: true;
   readonly loose?: true;
-  readonly doubt?: Uncertainty;
+  readonly uncertainty?: Uncertainty;
   /** Only its subcommands launch anything. */
   readonly group?: true;
   /** It only finds an installed package's program, and so says nothing of what is run. */
@@ -49,10 +49,10 @@ const PYTHON_TOOL: Launcher = { grammar: 'e|env= p|project= python=', group: tru
 const CONDA: Launcher = { grammar: 'n|name= p|prefix= cwd|chdir=', finds: true };
 const NPM = 'w|workspace= C|prefix|chdir= loglevel= registry=';
 /** Where they have no command or script of a name, these run the installed program. */
-const MANAGER: Launcher = { grammar: 'C|dir|cwd|chdir= F|filter= reporter= loglevel=', doubt: 'perhaps' };
+const MANAGER: Launcher = { grammar: 'C|dir|cwd|chdir= F|filter= reporter= loglevel=', uncertainty: 'perhaps' };
 const NODE: Launcher = {
   grammar: 'r|require= import= loader= env-file= C|conditions= e|p|c|eval|print|check|test|idle',
-  doubt: 'perhaps',
+  uncertainty: 'perhaps',
 };
 const DOCKER: Launcher = { grammar: 'c|context= H|host= config= l|log-level=', group: true };
 const COMPOSE: Launcher = {
@@ -64,10 +64,10 @@ const CONTAINER: Launcher = {
     'e|env= env-file= u|user= w|workdir= v|volume= volumes-from= mount= p|publish= name= net|network= link= l|label= ' +
     'h|hostname= add-host= entrypoint= platform= pull= m|memory= cpus= gpus= restart= index=',
   skip: 1,
-  doubt: 'elsewhere',
+  uncertainty: 'elsewhere',
 };
 const KUBECTL = 'n|namespace= context= kubeconfig= c|container=';
-const ELSEWHERE: Launcher = { grammar: 'a|app= r|remote= s|service= e|env=', doubt: 'elsewhere' };
+const ELSEWHERE: Launcher = { grammar: 'a|app= r|remote= s|service= e|env=', uncertainty: 'elsewhere' };
 
 /**
  * The programs that run another, by name and subcommand. Most need only a grammar.
@@ -129,7 +129,7 @@ const LAUNCHERS: Readonly<Record<string, Launcher | string>> = {
   npm: { grammar: NPM, group: true },
   'npm exec': NPX,
   'npm x': NPX,
-  'npm run': { grammar: NPM, doubt: 'perhaps' },
+  'npm run': { grammar: NPM, uncertainty: 'perhaps' },
   pnpm: { ...MANAGER, grammar: `${MANAGER.grammar} package=` },
   'pnpm exec': FINDS,
   'pnpm dlx': NPX,
@@ -168,12 +168,12 @@ const LAUNCHERS: Readonly<Record<string, Launcher | string>> = {
   'composer exec': FINDS,
 
   'python -m': FINDS,
-  python: { grammar: 'W= X= c|idle', doubt: 'perhaps' },
+  python: { grammar: 'W= X= c|idle', uncertainty: 'perhaps' },
   node: NODE,
-  php: { grammar: 'd= c= r|l|idle', doubt: 'perhaps' },
-  ruby: { grammar: 'I= r= e|c|idle', doubt: 'perhaps' },
-  'deno run': { doubt: 'perhaps' },
-  'go run': { doubt: 'perhaps' },
+  php: { grammar: 'd= c= r|l|idle', uncertainty: 'perhaps' },
+  ruby: { grammar: 'I= r= e|c|idle', uncertainty: 'perhaps' },
+  'deno run': { uncertainty: 'perhaps' },
+  'go run': { uncertainty: 'perhaps' },
 
   docker: DOCKER,
   'docker run': CONTAINER,
@@ -185,8 +185,8 @@ const LAUNCHERS: Readonly<Record<string, Launcher | string>> = {
   'docker compose run': CONTAINER,
   'docker compose exec': CONTAINER,
   kubectl: { grammar: KUBECTL, group: true },
-  'kubectl exec': { grammar: KUBECTL, skip: 1, dashes: true, doubt: 'elsewhere' },
-  ssh: { grammar: 'b= c= D= E= F= i= J= L= l= m= o= p= R= S= W=', skip: 1, joins: true, doubt: 'elsewhere' },
+  'kubectl exec': { grammar: KUBECTL, skip: 1, dashes: true, uncertainty: 'elsewhere' },
+  ssh: { grammar: 'b= c= D= E= F= i= J= L= l= m= o= p= R= S= W=', skip: 1, joins: true, uncertainty: 'elsewhere' },
   'heroku run': { ...ELSEWHERE, joins: true },
   'ddev exec': ELSEWHERE,
   ddev: ELSEWHERE,
@@ -231,7 +231,9 @@ function resolveLauncher(name: string, words: ReadonlyArray<string>, outer?: str
   if (launcherAt(`${name} ${verb}`)) return resolveLauncher(`${name} ${verb}`, rest, folder);
   // A group's grammar lists few of its options, so this word may be the value of one, as in `uv --color never run`.
   if (launcher.group && /^-[^=]+$/.test(words.at(-rest.length - 2) ?? '')) return resolveLauncher(name, rest, folder);
-  return launcher.group || (launcher.doubt === 'perhaps' && MANAGES.test(verb)) ? null : { launcher, options, folder };
+  return launcher.group || (launcher.uncertainty === 'perhaps' && MANAGES.test(verb))
+    ? null
+    : { launcher, options, folder };
 }
 
 function launcherOf(program: string, words: ReadonlyArray<string>): Found | null {
@@ -250,8 +252,8 @@ export function launchedBy({
   const found = launcherOf(program, words);
   if (!found) return null;
   const { launcher, options, folder } = found;
-  const { skip = 0, loose, doubt } = launcher;
-  const how = { folder, loose, doubt, finds: launcher.finds === true };
+  const { skip = 0, loose, uncertainty } = launcher;
+  const how = { folder, loose, uncertainty, finds: launcher.finds === true };
   let given: ReadonlyArray<string> = options.operands.slice(
     skip + (/^--?$/.test(options.operands[skip] ?? '') ? 1 : 0),
   );

@@ -91,7 +91,7 @@ function followCall(walk: Walk, step: CheckCall): void {
     followListedTools(walk, step, 'noxfile.py');
   } else {
     const run = { program: tool, path: tool, words: args, cwd: null, input: null };
-    const launched = wrappedBy(run, () => null).filter(({ doubt }) => !doubt);
+    const launched = wrappedBy(run, () => null).filter(({ uncertainty }) => !uncertainty);
     if (launched.length) for (const inner of launched) followLaunched(walk, step, tool, inner);
     else if (Tools.INERT.has(tool)) followComparison(walk, step, tool, args);
     else followBuildTool(walk, tool, args);

@@ -7,7 +7,6 @@ import { type AssayError, errorOf, failure } from '../../core/errors.ts';
 import { type ChainReading, type LedgerHead, readChain, type Sealed, seal } from '../../core/ledger/chain.ts';
 import { type Decider, foldWith } from '../../core/ledger/decider.ts';
 import type { AnyEvent, LedgerFormat, Recorded, StreamKind } from '../../core/ledger/format.ts';
-import type { WorkId } from '../../core/primitives.ts';
 import { Ledger } from '../../services/ledger.ts';
 import { Lock } from '../../services/lock.ts';
 import { type SecretFinder, screenEvents, secretFinder } from '../privacy/mask.ts';
@@ -58,7 +57,7 @@ const requireReadable = <Event extends AnyEvent>(
 /** For the holder of the stream's lock. A dry run gives the same lines, and stores none. */
 export const decideAndAppend = <State, Command, Event extends AnyEvent>(
   { kind, decider, unmasked, beforeAppend }: StreamType<State, Command, Event>,
-  id: WorkId,
+  id: string,
   { state, head, lastLine }: StreamEnd<State>,
   command: Command,
   { findSecrets, dryRun }: { readonly findSecrets?: SecretFinder; readonly dryRun?: boolean } = {},
@@ -80,7 +79,7 @@ export const restoreStream = (stream: string, text: string): Program<string | nu
 
 const readVerified = <Event extends AnyEvent>(
   { folder, format }: Kind<Event>,
-  id: WorkId,
+  id: string,
 ): Program<ChainReading<Event> & { readonly lastLine: string | null }> =>
   Effect.gen(function* () {
     const stream = `${folder}/${id}`;
@@ -93,13 +92,13 @@ const readVerified = <Event extends AnyEvent>(
 /** The events of a stream that is not a work's. None, if it has not begun. Takes no lock. */
 export const eventsIn = <Event extends AnyEvent>(
   kind: Kind<Event>,
-  id: WorkId,
+  id: string,
 ): Program<ReadonlyArray<Recorded<Event>>> => Effect.map(readVerified(kind, id), ({ events }) => events);
 
 /** What those events fold to. */
 export const readState = <State, Command, Event extends AnyEvent>(
   { kind, decider }: StreamType<State, Command, Event>,
-  id: WorkId,
+  id: string,
 ): Program<State> => Effect.map(eventsIn(kind, id), (events) => foldWith(decider, events));
 
 /** A stream as a command left it, before any other. */
@@ -113,7 +112,7 @@ export interface Handled<State, Event> {
 /** Handles the command that `gather` makes under the stream's lock. Writers take turns, so keep it short. */
 export const handleWith = <State, Command, Event extends AnyEvent>(
   type: StreamType<State, Command, Event>,
-  id: WorkId,
+  id: string,
   gather: (state: State, events: ReadonlyArray<Recorded<Event>>) => Program<NoInfer<Command>>,
 ): Program<Handled<State, Event>> =>
   Effect.gen(function* () {
@@ -130,6 +129,6 @@ export const handleWith = <State, Command, Event extends AnyEvent>(
 /** Handles a command that needs no facts from under the lock. */
 export const handle = <State, Command, Event extends AnyEvent>(
   type: StreamType<State, Command, Event>,
-  id: WorkId,
+  id: string,
   command: NoInfer<Command>,
 ): Program<Handled<State, Event>> => handleWith(type, id, () => Effect.succeed(command));

@@ -61,7 +61,7 @@ describe('no-worse', () => {
     expect(view.not_proven.join()).toMatch(SHOWS_LITTLE);
   });
 
-  it('shows red turned green when an old failure is mended', async () => {
+  it('shows red turned green when an old failure is fixed', async () => {
     const { view } = await suiteRan({ ...seed, files: oldTests({ divides: 'a / b', adds: 'a + b' }) });
     expect(view.requirements[0]).toMatchObject({ before: 'red', after: 'green' });
     expect(view.not_proven.join()).not.toMatch(SHOWS_LITTLE);

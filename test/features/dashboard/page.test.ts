@@ -9,7 +9,7 @@ import { reportWork, workEvents } from '../../../src/engine/operations/work/read
 import { transitionFeature } from '../../../src/features/campaign/operations/features.ts';
 import { reportPage } from '../../../src/features/dashboard/operations/page.ts';
 import { addMemory } from '../../../src/features/learning/operations/memories.ts';
-import { atHome } from '../learning/knowledge/home.ts';
+import { atHome } from '../learning/fixtures/knowledge-home.ts';
 import { barriersOn, served } from './browser.ts';
 import { scene } from './scene.ts';
 

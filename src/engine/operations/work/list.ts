@@ -4,7 +4,7 @@ import * as Schema from 'effect/Schema';
 import { evidenceFiles } from '../../../core/dossier/review.ts';
 import { failure } from '../../../core/errors.ts';
 import type { Issue } from '../../../core/issue.ts';
-import { quickParser } from '../../../core/ledger/quick-decoder.ts';
+import { quickParser } from '../../../core/quick-decoder.ts';
 import { some } from '../../../core/text.ts';
 import { pathsOf } from '../../../core/tree.ts';
 import { forWorker } from '../../../core/work/active-view.ts';

@@ -57,12 +57,12 @@ export interface Attempt {
   readonly breakdown: string | null;
 }
 
-export const makeScratch: Answer<string> = onDisk('write in', 'the temporary folder', () =>
+const makeScratch: Answer<string> = onDisk('write in', 'the temporary folder', () =>
   fs.mkdtempSync(join(fs.realpathSync(tmpdir()), 'assay-eval-')),
 );
 
 /** A missing interpreter would otherwise be scored as the agent's failure. */
-export const requireInterpreters = (tasks: ReadonlyArray<Task>, env: Environment): Answer<void> =>
+const requireInterpreters = (tasks: ReadonlyArray<Task>, env: Environment): Answer<void> =>
   Effect.gen(function* () {
     for (const program of new Set(tasks.map(({ app }) => (app === 'python-app' ? 'python3' : 'node')))) {
       if (yield* Effect.promise(() => findExecutable(env, program, '/'))) continue;
@@ -78,7 +78,7 @@ function settingsFor({ agent, profile, model }: Contestant): Record<string, stri
 }
 
 /** Runs one task as an ordinary work, in a new repository under `scratch`. Held-out checks replace the review. */
-export function attemptTask(task: Task, contestant: Contestant, scratch: string): Answer<Attempt> {
+function attemptTask(task: Task, contestant: Contestant, scratch: string): Answer<Attempt> {
   const { id } = task;
   const { env, agents, prompts, runner, maxIterations } = contestant;
   const [root, home] = [join(scratch, id), join(scratch, '.home')];

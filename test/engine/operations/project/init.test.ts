@@ -130,7 +130,7 @@ describe('upgrade', () => {
     expect(await world.run(upgradeProject())).toMatchObject({ created: [path], updated: [SNAPSHOT, MANIFEST] });
   });
 
-  it('takes converted line ends for no edit, and mends only the scripts, which they would break', async () => {
+  it('takes converted line ends for no edit, and fixes only the scripts, which they would break', async () => {
     const world = await installed();
     const files = Object.entries(await world.files());
     await world.write(Object.fromEntries(files.map(([path, text]) => [path, text.replaceAll('\n', '\r\n')])));

@@ -41,7 +41,7 @@ function* objections(call: ToolCall, context: CallContext): Generator<Denial | f
     const matches = (pattern: string): boolean => matchesPattern(invocation, pattern);
     if (settings.allow.some(matches)) continue;
     // Paths and checkouts on another machine are not those that the guard knows.
-    if (invocation.doubt !== 'elsewhere') {
+    if (invocation.uncertainty !== 'elsewhere') {
       const git = gitCallOf(invocation);
       yield git ? gitDenial(git, context) : approvalDenial(invocation);
       yield* losses(writesIn(invocation), git ? git.cwd : invocation.cwd, git !== null || invocation.program === 'mv');

@@ -21,7 +21,7 @@ function pastOptions(words: Argv, valued = ''): Argv {
 function launchChain([program, ...words]: Argv): Argv[] {
   if (program === undefined) return [];
   const inner = launchedBy({ program, words, input: null });
-  const next = inner && 'command' in inner && inner.doubt !== 'perhaps' ? inner.command : [];
+  const next = inner && 'command' in inner && inner.uncertainty !== 'perhaps' ? inner.command : [];
   return [[commonName(program), ...words], ...launchChain(splitAssignments(next)[1])];
 }
 
