@@ -6,6 +6,7 @@ import { beginProject, create, eventsOf, run } from './project.mjs';
 const FILES = 20_000;
 const PASSES = 12;
 const STATUSES = 10;
+const RUNS = 5;
 
 /** It and the check take a few milliseconds, so the time from one pass to the next is all but wholly Assay's. */
 const EXECUTOR = `echo pass >>"$1/passes"; echo '// more' >>src/add.js
@@ -30,4 +31,9 @@ async function measure(world) {
   return [ratioRow('One pass, 20,000 files', 12, passMs, '`git status`', baselineMs)];
 }
 
-export const pass = (options) => inWorld(measure, options);
+/** The passes of a run come within seconds, so one slow spell of the machine can take them all. */
+export async function pass(options) {
+  const rows = [];
+  while (rows.length < RUNS) rows.push(...(await inWorld(measure, options)));
+  return [rows.toSorted((a, b) => a.figure - b.figure)[Math.floor(RUNS / 2)]];
+}
