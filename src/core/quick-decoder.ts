@@ -62,7 +62,7 @@ function structOf({ propertySignatures }: AST.TypeLiteral): Read {
 function arrayOf(read: Read): Read {
   return (input) => {
     if (!Array.isArray(input)) return UNFIT;
-    if (!input.length || input.findIndex((item) => read(item) !== item) < 0) return input;
+    if (input.findIndex((item) => read(item) !== item) < 0) return input;
     const items = Array.from(input, read);
     return items.includes(UNFIT) ? UNFIT : items;
   };
