@@ -33,7 +33,9 @@ interface OpenCampaigns {
 /** Their code brings the parsers of settings along, which a project without campaigns need not load. */
 const openCampaigns = (paint: Paint): Program<OpenCampaigns> =>
   Effect.gen(function* () {
-    if (!(yield* (yield* Ledger).list(CAMPAIGN_LEDGERS)).length) return { campaigns: [], lines: [], warnings: [] };
+    // `listCampaigns` turns a failure into a warning.
+    const found = yield* Effect.orElseSucceed((yield* Ledger).list(CAMPAIGN_LEDGERS), () => null);
+    if (found?.length === 0) return { campaigns: [], lines: [], warnings: [] };
     const [{ listCampaigns }, { progressLine }] = yield* Effect.promise(() =>
       Promise.all([
         import('../features/campaign/operations/status.ts'),

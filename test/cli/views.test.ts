@@ -2,6 +2,7 @@ import { build } from 'esbuild';
 import { expect, it } from 'vitest';
 import { ASSAY } from '../../src/cli/program.ts';
 import { VIEWS, viewIn } from '../../src/cli/views.ts';
+import { project } from '../e2e/project.ts';
 
 it.each([
   ['status --json', 'status'],
@@ -33,4 +34,10 @@ it('they load no parser of documents or commands, and no driver', async () => {
   expect(
     [...loaded].filter((path) => /^(markdown-it|smol-toml|unbash|yaml)\b|engine.*\/driver\.ts$/.test(path)),
   ).toEqual([]);
+});
+
+it('status warns of campaigns that cannot be listed, and still succeeds', async (test) => {
+  const repo = project(test);
+  repo.write({ '.git/assay/campaigns': 'not a folder' });
+  expect(await repo.ok('status')).toMatchObject({ works: [], warnings: [{ code: 'io_failed' }] });
 });
