@@ -1,6 +1,14 @@
-import { nodePackage } from './node-package.ts';
+import { builtWith, CARGO, fetchesFor, GO, GRADLE, MAVEN } from './build-tools.ts';
+import { nodePackage, packageAt } from './node-package.ts';
 import { HOOK_MANIFESTS } from './pre-commit.ts';
-import { type Detected, type Ecosystem, MAKEFILES, type Sample, trackedFilesOf } from './repository.ts';
+import {
+  type Detected,
+  type Ecosystem,
+  MAKEFILES,
+  type Sample,
+  type TrackedFiles,
+  trackedFilesOf,
+} from './repository.ts';
 
 const PYTEST_HOSTS = ['pyproject.toml', 'setup.cfg', 'tox.ini', 'requirements.txt', 'requirements-dev.txt'];
 
@@ -9,17 +17,6 @@ const MANIFESTS = new Set(['package.json', ...PYTEST_HOSTS, ...MAKEFILES, ...HOO
 /** The files whose text detection needs, relative to the project root. */
 export const manifestsAmong = (paths: ReadonlyArray<string>): ReadonlyArray<string> =>
   paths.filter((path) => MANIFESTS.has(path) || path.endsWith('/package.json'));
-
-/** A build tool that fetches what it needs by itself. `better` is a file which, if tracked, changes the command. */
-const tool =
-  (manifests: ReadonlyArray<string>, command: string, better?: readonly [file: string, command: string]): Ecosystem =>
-  ({ first }) => {
-    const manifest = first(...manifests);
-    if (!manifest) return {};
-    return better && first(better[0])
-      ? { test: { command: better[1], because: `${manifest} and ${better[0]} are tracked` } }
-      : { test: { command, because: `${manifest} is tracked` } };
-  };
 
 const pytest: Ecosystem = ({ first, text }) => {
   const file = first('pytest.ini', 'conftest.py') ?? PYTEST_HOSTS.find((host) => /\bpytest\b/.test(text(host)));
@@ -41,9 +38,11 @@ const uv: Ecosystem = (repository) => {
   // Test tools often lie in an extra, which uv installs only when asked.
   const extra = /^\[project\.optional-dependencies\]/m.test(project) && !/^\[dependency-groups\]/m.test(project);
   const flags = `${locked ? ' --frozen' : ''}${extra ? ' --all-extras' : ''}`;
+  // `--with` asks no index for a package that the environment has.
+  const addPytest = hasTests && withPytest ? ' && uv pip install --python .venv pytest' : '';
   return {
     test: hasTests && { command: `uv run${flags}${withPytest} pytest`, because },
-    setup: { command: `uv sync${flags}`, because },
+    setup: { command: `uv sync${flags}${addPytest}`, because },
   };
 };
 
@@ -59,15 +58,12 @@ const make: Ecosystem = ({ first, text }) => {
 /** The first that finds a test command wins. */
 const ECOSYSTEMS: ReadonlyArray<Ecosystem> = [
   nodePackage,
-  tool(['Cargo.toml'], 'cargo test', ['Cargo.lock', 'cargo test --locked']),
-  tool(['go.mod'], 'go test ./...'),
+  builtWith(CARGO),
+  builtWith(GO),
   uv,
   pytest,
-  tool(['pom.xml'], 'mvn -B test', ['mvnw', './mvnw -B test']),
-  tool(['build.gradle', 'build.gradle.kts', 'settings.gradle', 'settings.gradle.kts'], 'gradle test', [
-    'gradlew',
-    './gradlew test',
-  ]),
+  builtWith(MAVEN),
+  builtWith(GRADLE),
   make,
   pythonTests,
 ];
@@ -77,10 +73,32 @@ export interface Commands {
   readonly setup: Detected | null;
 }
 
+/** A command, with the package scripts and the Makefile that it leads to. */
+function scriptsBehind(repository: TrackedFiles, command: string): string {
+  const scripts = packageAt(repository, 'package.json')?.scripts ?? {};
+  // A set visits what is added to it on the way.
+  const lines = new Set([command]);
+  for (const line of lines) {
+    const names = /\b(?:npm|pnpm|yarn)\b/.test(line) ? (line.match(/[\w:-]+/g) ?? []) : [];
+    for (const script of names.flatMap((name) => [scripts[`pre${name}`], scripts[name]])) {
+      if (typeof script === 'string') lines.add(script);
+    }
+    if (/\bmake\b/.test(line)) lines.add(repository.text(repository.first(...MAKEFILES) ?? ''));
+  }
+  return [...lines].join('\n');
+}
+
 /** How a project is tested and set up. */
 export function detectCommands(sample: Sample): Commands {
   const repository = trackedFilesOf(sample);
   const found = ECOSYSTEMS.map((ecosystem) => ecosystem(repository));
   const tested = found.find(({ test }) => test);
-  return { test: tested?.test ?? null, setup: tested?.setup ?? found.find(({ setup }) => setup)?.setup ?? null };
+  const install = tested?.setup ?? found.find(({ setup }) => setup)?.setup;
+  const fetches = fetchesFor(repository, scriptsBehind(repository, tested?.test?.command ?? ''));
+  const steps = install ? [install, ...fetches] : fetches;
+  const setup = {
+    command: steps.map(({ command }) => command).join(' && '),
+    because: steps.map(({ because }) => because).join(', and '),
+  };
+  return { test: tested?.test ?? null, setup: steps.length ? setup : null };
 }

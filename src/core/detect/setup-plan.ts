@@ -80,7 +80,7 @@ const FETCHES = anyOf(
     '(?:mise|asdf) install',
   ],
   ...[
-    'go mod (?:download|verify)',
+    'go (?:version|mod download|mod verify)',
     'go install \\S+@\\S+',
     'cargo fetch',
     'pnpm fetch',

@@ -4,7 +4,7 @@ import { detectCommands, manifestsAmong } from '../../../src/core/detect/command
 import { pnpmPackages } from '../../../src/core/detect/node-package.ts';
 import { detectPreCommit } from '../../../src/core/detect/pre-commit.ts';
 import { dropsPythonPath, versionFilesOf } from '../../../src/core/detect/python.ts';
-import { SETUP_INPUT_GLOBS } from '../../../src/core/detect/setup-plan.ts';
+import { planSetup, SETUP_INPUT_GLOBS } from '../../../src/core/detect/setup-plan.ts';
 import { workIdFrom } from '../../../src/core/documents/work-id.ts';
 
 const manifest = (fields) => ({
@@ -13,6 +13,7 @@ const manifest = (fields) => ({
 const empty = (...files) => Object.fromEntries(files.map((file) => [file, '']));
 const PLACEHOLDER = { scripts: { test: 'echo "Error: no test specified" && exit 1' }, devDependencies: {} };
 const WORKSPACES = { ...manifest({ scripts: {}, workspaces: ['packages/*'] }), 'package-lock.json': '' };
+const NO_TEST = "--fail-never -Dtest='*#none' -DfailIfNoTests=false -Dsurefire.failIfNoSpecifiedTests=false";
 const member = (folder, fields) => ({ [`${folder}/package.json`]: manifest(fields)['package.json'] });
 
 function sampleOf(files) {
@@ -43,19 +44,61 @@ test.each([
   [{ ...manifest(), ...empty('yarn.lock') }, 'yarn test', 'yarn install --frozen-lockfile'],
   [{ ...manifest({ packageManager: 'yarn@4.1.0' }), ...empty('yarn.lock') }, 'yarn test', 'yarn install --immutable'],
   [{ 'pyproject.toml': 'dev = ["pytest>=8"]', 'uv.lock': '' }, 'uv run --frozen pytest', 'uv sync --frozen'],
-  [empty('pyproject.toml', 'uv.lock', 'test_a.py'), 'uv run --frozen --with pytest pytest', 'uv sync --frozen'],
+  [
+    empty('pyproject.toml', 'uv.lock', 'test_a.py'),
+    'uv run --frozen --with pytest pytest',
+    'uv sync --frozen && uv pip install --python .venv pytest',
+  ],
   [{ 'setup.cfg': '[tool:pytest]' }, 'python3 -m pytest', undefined],
   [empty('tests/test_a.py'), 'python3 -m pytest', undefined],
-  [{ ...manifest(PLACEHOLDER), ...empty('Cargo.toml') }, 'cargo test', undefined],
-  [empty('go.mod', 'web/package.json'), 'go test ./...', undefined],
+  [{ ...manifest(PLACEHOLDER), ...empty('Cargo.toml') }, 'cargo test', 'cargo fetch'],
+  [empty('Cargo.toml', 'Cargo.lock', 'crates/a/Cargo.toml'), 'cargo test --locked', 'cargo fetch --locked'],
+  [
+    { ...manifest({ scripts: {} }), ...empty('Cargo.toml', 'package-lock.json') },
+    'cargo test',
+    'npm ci && cargo fetch',
+  ],
+  [{ ...manifest(), ...empty('Cargo.toml', 'package-lock.json') }, 'npm test', 'npm ci'],
+  [
+    {
+      ...manifest({ scripts: { pretest: 'npm run native', native: 'cargo build', docs: 'go run .', test: 'vitest' } }),
+      ...empty('native/Cargo.toml', 'go.mod', 'package-lock.json'),
+    },
+    'npm test',
+    'npm ci && (cd ./native && cargo fetch)',
+  ],
+  [empty('go.mod', 'vendor/modules.txt'), 'go test ./...', 'go version'],
+  [
+    {
+      Makefile: '# no cargo\ntest:\n\tgo -C "my api" test',
+      ...empty('my api/go.mod', 'my api/tools/go.mod', 'testdata/go.mod', 'a/Cargo.toml'),
+    },
+    'make test',
+    "(cd './my api' && go mod download)",
+  ],
+  [empty('go.mod', 'web/package.json'), 'go test ./...', 'go mod download'],
   [{ Makefile: '.PHONY: all\nlint test: all\n\t./run', 'x/test_a.py': '' }, 'make test', undefined],
   [{ Makefile: 'test := 1\nall:' }, undefined, undefined],
-  [empty('pom.xml'), 'mvn -B test', undefined],
-  [empty('pom.xml', 'mvnw'), './mvnw -B test', undefined],
-  [empty('build.gradle.kts', 'gradlew'), './gradlew test', undefined],
+  [empty('pom.xml'), 'mvn -B test', `mvn -B test ${NO_TEST}`],
+  [empty('pom.xml', 'mvnw'), './mvnw -B test', `./mvnw -B test ${NO_TEST}`],
+  [empty('build.gradle.kts', 'gradlew'), './gradlew test', '(./gradlew test --continue --tests NoSuchTest || true)'],
 ])('%j is tested by %s after %s', (files, testCommand, setupCommand) => {
   const found = detectCommands(sampleOf(files));
   expect([found.test?.command, found.setup?.command]).toEqual([testCommand, setupCommand]);
+});
+
+test.each([
+  [empty('go.mod'), true],
+  [empty('go.mod', 'vendor/modules.txt'), true],
+  [empty('Cargo.toml', 'Cargo.lock'), true],
+  [{ Makefile: 'test:\n\tcd api && go test', 'api/go.mod': '' }, true],
+  [empty('pyproject.toml', 'uv.lock', 'test_a.py'), true],
+  [empty('pom.xml'), false],
+  [empty('build.gradle'), false],
+])('whether the Setup found for %j serves the next tree is %s', (files, isKept) => {
+  const { command } = detectCommands(sampleOf(files)).setup;
+  const { installs } = planSetup([{ command, inputs: [] }], '', { paths: Object.keys(files), texts: files });
+  expect(installs.length > 0).toBe(isKept);
 });
 
 test.each([
