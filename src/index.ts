@@ -35,8 +35,19 @@ export type { AssayError, ErrorFields } from './core/errors.ts';
 export type { Exemptions } from './core/guards/verdict.ts';
 export type { AnyEvent, Dated } from './core/ledger/format.ts';
 export type { Treeish } from './core/primitives.ts';
+export type { Clues, Withheld } from './core/sandbox/diagnose.ts';
+export type {
+  Access,
+  AgentSandboxRequest,
+  CommandRequest,
+  Contents,
+  Policy,
+  SandboxRequest,
+} from './core/sandbox/policy.ts';
+export type { Link, PathRule, Permission } from './core/sandbox/view.ts';
 export type { HookAgent, ToolOutcome } from './core/shell/tool-call.ts';
 export type { AgentProfile, AgentRole, ScoutRole } from './core/spec/config.ts';
+export type { Grants } from './core/spec/work-spec.ts';
 export type { Change, TreeEdit, TreeEntry } from './core/tree.ts';
 export type { Rules } from './core/work/active-view.ts';
 export type { Purpose } from './core/work/records.ts';
@@ -247,4 +258,5 @@ export type { LedgerService, LedgerWrite, StreamStamp } from './services/ledger.
 export type { LockHolder, LockService } from './services/lock.ts';
 export type { ProjectLocation } from './services/project.ts';
 export type { RunnerService } from './services/runner.ts';
+export type { Confinement, Sandbox, SandboxService } from './services/sandbox.ts';
 export type { Delivery, Post, WebhookService } from './services/webhook.ts';

@@ -33,6 +33,8 @@ export const EXIT_STATUS = {
   checkout_busy: 3,
   agent_unavailable: 3,
   setup_failed: 3,
+  sandbox_blocked: 3,
+  sandbox_unavailable: 3,
   git_failed: 3,
   io_failed: 3,
   internal_error: 3,

@@ -41,7 +41,7 @@ export type Removal =
     };
 
 export interface PruneItem {
-  readonly kind: 'clean_room' | 'worktree' | 'branch' | 'scout_files' | 'artifact';
+  readonly kind: 'clean_room' | 'cache' | 'worktree' | 'branch' | 'scout_files' | 'artifact';
   /** A path, a branch or a hash. */
   readonly name: string;
   readonly work: string | null;

@@ -14,6 +14,7 @@ import type { Ledger } from '../services/ledger.ts';
 import type { Lock } from '../services/lock.ts';
 import type { Project } from '../services/project.ts';
 import type { Runner } from '../services/runner.ts';
+import type { Sandbox } from '../services/sandbox.ts';
 import type { Webhook } from '../services/webhook.ts';
 import type { Features } from './feature.ts';
 
@@ -38,6 +39,7 @@ export type Services =
   | Lock
   | Project
   | Runner
+  | Sandbox
   | Webhook
   | FeatureServices[keyof FeatureServices];
 

@@ -16,6 +16,7 @@ import { type LocateRequest, locateProject } from '../adapters/git/repository.ts
 import { liveHost } from '../adapters/host.ts';
 import { webhookLayer } from '../adapters/http/webhook.ts';
 import { runnerLayer } from '../adapters/process/runner.ts';
+import { sandboxLayer } from '../adapters/sandbox/index.ts';
 import { indexLayer } from '../adapters/sqlite/index.ts';
 import { lockLayer } from '../adapters/sqlite/lock.ts';
 import type { AssayError } from '../core/errors.ts';
@@ -125,6 +126,7 @@ function layerAt(locate: Locate, options: AssayOptions): Layer.Layer<Services, A
     indexLayer,
     gitLayer(env),
   ).pipe(
+    Layer.provideMerge(sandboxLayer),
     Layer.provideMerge(Layer.mergeAll(replaced(Runner, runnerLayer(env), runner), lockLayer, filesLayer, webhookLayer)),
     Layer.provideMerge(settings),
     Layer.provideMerge(Layer.scoped(Project, locate({ cwd, root, home, env }))),

@@ -2,6 +2,7 @@ import * as Context from 'effect/Context';
 import type * as Effect from 'effect/Effect';
 import type { AssayError } from '../core/errors.ts';
 import type { WorkId } from '../core/primitives.ts';
+import type { Access } from '../core/sandbox/policy.ts';
 import type { AgentProfile, AgentRole } from '../core/spec/config.ts';
 import type { AgentFailure, Usage } from '../core/work/records.ts';
 
@@ -13,6 +14,8 @@ export interface AgentChoice {
   /** An executor may write in `cwd`. No other role may. */
   readonly role: AgentRole;
   readonly cwd: string;
+  /** What it may reach beyond the defaults, and whether Assay confines it. The default is no grant. */
+  readonly access?: Access;
 }
 
 /** One turn, in a fresh thread. */

@@ -18,6 +18,8 @@ export interface ProcessRequest {
   readonly idleMs?: number;
   /** How much output to keep, half from the head and half from the tail. The default is 1 MiB. */
   readonly keepBytes?: number;
+  /** The program is a sandbox, which would end all in it at once. So only what it runs is asked to stop. */
+  readonly isWrapped?: boolean;
   /** Called with each line of standard output as it arrives, however little is kept. */
   readonly onLine?: (line: string) => Effect.Effect<void>;
 }

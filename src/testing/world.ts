@@ -9,6 +9,7 @@ import {
   type AgentScript,
   inMemoryAgent,
   inMemoryRunner,
+  inMemorySandbox,
   inMemoryWebhook,
   type Programs,
 } from '../adapters/in-memory/scripted.ts';
@@ -228,6 +229,7 @@ export async function createWorld({ files, programs = {}, agent, webhook }: Worl
   const services = await Layer.mergeAll(
     inMemoryAgent(turns),
     inMemoryRunner(exits),
+    inMemorySandbox,
     inMemoryGit,
     webhooks,
     inMemoryHome({ folder: '/assay-home', project: 'repo', env: { HOME: '/home/user' } }),

@@ -5,8 +5,9 @@ import * as Schema from 'effect/Schema';
 import { parse as parseToml } from 'smol-toml';
 import { parse } from 'unbash';
 import type { AssayError } from '../../core/errors.ts';
+import type { Policy } from '../../core/sandbox/policy.ts';
 import { NO_USAGE, type Usage } from '../../core/work/records.ts';
-import type { AgentChoice, AgentRequest, AgentService, AgentTurn } from '../../services/agent.ts';
+import type { AgentChoice, AgentRequest, AgentTurn } from '../../services/agent.ts';
 import type { FilesService } from '../../services/files.ts';
 import type { RunnerService } from '../../services/runner.ts';
 import type { Environment } from '../process/environment.ts';
@@ -20,6 +21,7 @@ import {
   STARTING,
   TokenCounts,
 } from './codex-events.ts';
+import type { SelfConfined } from './confined.ts';
 import {
   type EventFormat,
   failureOfUnfinished,
@@ -251,8 +253,8 @@ const EXEC_JSON: EventFormat<CodexEvent, SeenSoFar> = {
 };
 
 /** Codex, through `codex exec --json`. */
-export function codexAgent(env: Environment, runner: RunnerService, files: FilesService): AgentService {
-  const run = (request: AgentRequest): Effect.Effect<AgentTurn, AssayError> =>
+export function codexAgent(env: Environment, runner: RunnerService, files: FilesService): SelfConfined {
+  const run = (request: AgentRequest, _policy: Policy): Effect.Effect<AgentTurn, AssayError> =>
     Effect.gen(function* () {
       const schemaPath = path.join(request.exchange, 'answer.schema.json');
       if (request.answerSchema) yield* files.write(schemaPath, JSON.stringify(request.answerSchema));

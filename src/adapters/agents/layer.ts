@@ -4,41 +4,52 @@ import { type AssayError, errorOf } from '../../core/errors.ts';
 import { isBuiltIn, launchIssues, timeoutOf } from '../../core/spec/config.ts';
 import { Agent, type AgentChoice, type AgentService } from '../../services/agent.ts';
 import { Files } from '../../services/files.ts';
+import { Project } from '../../services/project.ts';
 import { Runner } from '../../services/runner.ts';
+import { Sandbox } from '../../services/sandbox.ts';
 import type { Environment } from '../process/environment.ts';
 import { commandAgent } from './command.ts';
+import { confined, withOwnSandbox } from './confined.ts';
 import { agentUnavailable } from './process.ts';
 
 /** Every real agent, and those that an embedder supplies, chosen by name. `env` must be the one that the runner was given. */
 export const agentLayer = (
   env: Environment,
   supplied: Readonly<Record<string, AgentService>> = {},
-): Layer.Layer<Agent, never, Runner | Files> =>
+): Layer.Layer<Agent, never, Files | Project | Runner | Sandbox> =>
   Layer.effect(
     Agent,
-    Effect.zipWith(Runner, Files, (runner, files): AgentService => {
-      const known = ['codex', 'claude', ...Object.keys(supplied)].join(' or ');
-      const pick = ({ name, profile, role }: AgentChoice): Effect.Effect<AgentService, AssayError> => {
-        const unfit = launchIssues({ name, profile }, role);
-        if (unfit.length) return errorOf(unfit);
-        const own = Object.hasOwn(supplied, name) && supplied[name];
-        if (own) return Effect.succeed(own);
-        if (profile && !isBuiltIn({ name, profile })) return Effect.succeed(commandAgent(profile, runner, files));
-        // Loaded when picked, since most commands start no agent.
-        if (name === 'codex')
-          return Effect.promise(async () => (await import('./codex.ts')).codexAgent(env, runner, files));
-        if (name === 'claude') return Effect.promise(async () => (await import('./claude.ts')).claudeAgent(runner));
-        return agentUnavailable(
-          `There is no agent named ${name}.`,
-          `Use ${known}, or say how to start this one under [agents.${name}] in .assay/config.toml.`,
-        );
-      };
-      return {
-        check: (choice) => Effect.flatMap(pick(choice), (agent) => agent.check(choice)),
-        run: (request) =>
-          Effect.flatMap(pick(request), (agent) =>
-            agent.run({ ...request, timeoutMs: timeoutOf(request.profile, request.timeoutMs) }),
-          ),
-      };
-    }),
+    Effect.map(
+      Effect.all({ runner: Runner, files: Files, sandbox: Sandbox, project: Project }),
+      (services): AgentService => {
+        const { runner, files } = services;
+        const known = ['codex', 'claude', ...Object.keys(supplied)].join(' or ');
+        const pick = ({ name, profile, role }: AgentChoice): Effect.Effect<AgentService, AssayError> => {
+          const unfit = launchIssues({ name, profile }, role);
+          if (unfit.length) return errorOf(unfit);
+          const own = Object.hasOwn(supplied, name) && supplied[name];
+          if (own) return Effect.succeed(own);
+          if (profile && !isBuiltIn({ name, profile }))
+            return Effect.succeed(confined(services, (inside) => commandAgent(profile, inside, files)));
+          // Loaded when picked, since most commands start no agent.
+          if (name === 'codex')
+            return Effect.promise(async () =>
+              withOwnSandbox(services, (await import('./codex.ts')).codexAgent(env, runner, files)),
+            );
+          if (name === 'claude')
+            return Effect.promise(async () => confined(services, (await import('./claude.ts')).claudeAgent));
+          return agentUnavailable(
+            `There is no agent named ${name}.`,
+            `Use ${known}, or say how to start this one under [agents.${name}] in .assay/config.toml.`,
+          );
+        };
+        return {
+          check: (choice) => Effect.flatMap(pick(choice), (agent) => agent.check(choice)),
+          run: (request) =>
+            Effect.flatMap(pick(request), (agent) =>
+              agent.run({ ...request, timeoutMs: timeoutOf(request.profile, request.timeoutMs) }),
+            ),
+        };
+      },
+    ),
   );

@@ -4,6 +4,7 @@ import * as Effect from 'effect/Effect';
 import * as Fiber from 'effect/Fiber';
 import type { Answer } from '../../services/git.ts';
 import {
+  childrenOf,
   entriesIn,
   onDisk,
   removeAll,
@@ -13,7 +14,7 @@ import {
   unlockTree,
 } from '../filesystem/disk.ts';
 import type { GitCli } from './cli.ts';
-import { keyDirOf, linkAddOns } from './encryption.ts';
+import { addOnsIn, keyDirOf, linkAddOns } from './encryption.ts';
 import { quote, recordsOf } from './formats.ts';
 import { listChanges } from './objects.ts';
 import { copyIndex, indexIn, withOwnIndex } from './own-index.ts';
@@ -143,6 +144,7 @@ const mirror = (repository: Repository, target: Mirror): Answer<string[]> =>
     const submodules = yield* submodulesOf(repository, source, folder, tree);
     const inner = yield* Effect.forEach(submodules, (submodule) => mirrorSubmodule(repository, target, submodule));
     yield* writeBorrowedRepository(folder, settings, indexIn(cache), head);
+    yield* onDisk('write', cache, () => fs.writeFileSync(join(cache, BORROWED), borrowedFrom(settings).join('\0')));
     return [...extras, ...inner.flat()].sort();
   });
 
@@ -160,6 +162,7 @@ interface SourceSettings {
   /** In the form of `packed-refs`. Builds often take their version from `git describe`. */
   readonly tags: string;
   readonly attributes: string;
+  readonly lfsStore: string;
 }
 
 function configEntry([key, value]: readonly [string, string]): string {
@@ -185,7 +188,8 @@ const readSourceSettings = (git: GitCli, gitDir: string, keyDir: string, isSha25
       const [key = '', ...value] = record.split('\n');
       settings.set(key, value.length > 0 ? value.join('\n') : 'true');
     }
-    settings.set('lfs.storage', resolve(gitDir, settings.get('lfs.storage') ?? 'lfs'));
+    const lfsStore = resolve(gitDir, settings.get('lfs.storage') ?? 'lfs');
+    settings.set('lfs.storage', lfsStore);
     const attributes = yield* onDisk('read', gitDir, () => contentOf(join(gitDir, 'info/attributes')));
     const hasFilter = [...settings.keys()].some((key) => /^filter\.(?!lfs\.)/.test(key));
     return {
@@ -194,8 +198,34 @@ const readSourceSettings = (git: GitCli, gitDir: string, keyDir: string, isSha25
       config: [...settings].map(configEntry).join(''),
       tags: tags.stdout.toString(),
       attributes,
+      lfsStore,
     };
   });
+
+const BORROWED = 'borrowed';
+
+/** Git follows alternates no deeper. */
+const ALTERNATES_DEPTH = 5;
+
+function withAlternates(objects: string, depth = 0): ReadonlyArray<string> {
+  const lines = depth < ALTERNATES_DEPTH ? contentOf(join(objects, 'info/alternates')).split('\n') : [];
+  const named = lines.filter((line) => /^[^#]/.test(line)).map((line) => line.replace(/^"(.*)"$/, '$1'));
+  return [objects, ...named.flatMap((path) => withAlternates(resolve(objects, path), depth + 1))];
+}
+
+const borrowedFrom = ({ gitDir, keyDir, lfsStore }: SourceSettings): ReadonlyArray<string> => [
+  ...withAlternates(join(gitDir, 'objects')),
+  lfsStore,
+  ...(keyDir ? addOnsIn(keyDir).map((name) => join(keyDir, name)) : []),
+];
+
+const borrowedUnder = (cache: string): ReadonlyArray<string> => [
+  ...contentOf(join(cache, BORROWED)).split('\0').filter(Boolean),
+  ...childrenOf(join(cache, 'modules')).flatMap((name) => borrowedUnder(join(cache, 'modules', name))),
+];
+
+/** What the repositories of a room read outside it. The record lies where no check can write. */
+export const borrowedBy = (room: string): ReadonlyArray<string> => borrowedUnder(join(room, 'sync'));
 
 /** Writes `<folder>/.git` anew, which is quicker than finding out what was done to the last one. */
 const writeBorrowedRepository = (folder: string, settings: SourceSettings, index: string, head: string): Answer<void> =>

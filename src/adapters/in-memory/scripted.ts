@@ -7,6 +7,7 @@ import { Agent, type AgentChoice, type AgentRequest, type AgentTurn } from '../.
 import { Files } from '../../services/files.ts';
 import { cutShortBy } from '../../services/race.ts';
 import { type ProcessRequest, Runner, type RunResult } from '../../services/runner.ts';
+import { Sandbox } from '../../services/sandbox.ts';
 import { type Delivery, type Post, Webhook } from '../../services/webhook.ts';
 import { agentUnavailable, outOfTime, wentIdle } from '../agents/process.ts';
 import { KeptOutput, linesOf } from '../process/output.ts';
@@ -109,6 +110,17 @@ export const inMemoryRunner = (
       reap: () => Effect.succeed(0),
     })),
   );
+
+/** Starts nothing and so confines nothing. Each command goes to the runner as it is. */
+export const inMemorySandbox: Layer.Layer<Sandbox> = Layer.succeed(Sandbox, {
+  probe: Effect.succeed('in memory'),
+  open: ({ access: { network, ports }, folder }) => {
+    const places = { home: `${folder}/home`, tmp: `${folder}/tmp`, cache: `${folder}/cache` };
+    const empty = { rules: [], links: [], env: {}, withheld: [], placeholders: [] };
+    const policy = { network, ports, ...places, ...empty, contents: { folders: [], files: {}, links: [] } };
+    return Effect.map(Runner, ({ run }) => ({ policy, run, diagnose: () => Effect.succeed([]) }));
+  },
+});
 
 /** Plays every server. One that times out takes the whole of the time allowed. */
 export const inMemoryWebhook = (answer: (post: Post) => Delivery): Layer.Layer<Webhook> =>

@@ -208,7 +208,13 @@ async function startChild(
   const launched = await launch(request, childEnvironment(env, request, mark));
   if (launched instanceof Error) return { result: Promise.resolve(notStarted(request, launched)), stop: () => {} };
   const stopping = new AbortController();
-  const result = watch(launched, request, consume, stopping.signal, supervisor.follow(mark, launched.pid));
+  const result = watch(
+    launched,
+    request,
+    consume,
+    stopping.signal,
+    supervisor.follow(mark, launched.pid, request.isWrapped),
+  );
   return { result, stop: () => stopping.abort() };
 }
 

@@ -50,11 +50,14 @@ function signalAll(members: ReadonlyArray<LiveProcess>, signal: NodeJS.Signals):
 }
 
 /** SIGTERM, a short grace, then SIGKILL. Resolves to the number of processes that were found at first. */
-async function endFamily(table: ProcessTable, filter: FamilyFilter): Promise<number> {
+async function endFamily(table: ProcessTable, filter: FamilyFilter, wrapper?: number): Promise<number> {
   let members = await findFamily(table, filter);
   const found = members.length;
   // Only once: what a member starts in order to clean up is left to finish within the grace.
-  signalAll(members, 'SIGTERM');
+  signalAll(
+    members.filter(({ pid }) => pid !== wrapper),
+    'SIGTERM',
+  );
   const killAtMs = performance.now() + GRACE_MS;
   for (let late = false; members.length > 0 && !late; ) {
     await sleep(POLL_MS);
@@ -96,7 +99,7 @@ export class Supervisor {
   }
 
   /** Follows a program that leads its own process group. The returned function ends it and all its descendants. */
-  follow(mark: string, pid: number): () => Promise<void> {
+  follow(mark: string, pid: number, isWrapper = false): () => Promise<void> {
     const filter: FamilyFilter = {
       marks: new Set([mark]),
       identities: new Set(),
@@ -121,7 +124,7 @@ export class Supervisor {
     return async () => {
       clearInterval(timer);
       await scan;
-      await endFamily(this.table, filter);
+      await endFamily(this.table, filter, isWrapper ? pid : undefined);
       if (listed.size > 0) this.discardList(mark);
     };
   }

@@ -77,7 +77,7 @@ const describeItem = ({ kind, name }: PruneItem): string => `${kind.replace('_',
 
 export const prune = command({
   name: 'work prune',
-  summary: 'Free the disk: idle clean rooms, and the worktrees and output of finished works',
+  summary: 'Free the disk: idle clean rooms and caches, and the worktrees and output of finished works',
   example: 'assay work prune --dry-run',
   args: { id: workName(arg.optional('Only this work')) },
   flags: { dryRun: flag.switch('List what would go, and remove nothing') },

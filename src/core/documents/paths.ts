@@ -3,7 +3,7 @@ import { bare, codeSpans, unwrap } from './markdown-inline.ts';
 import { LIMITS, type Problems, quote } from './source.ts';
 
 /** The paths or globs in a text: its code spans, a link's target, or else words between commas. */
-function writtenPaths(text: string): ReadonlyArray<string> | null {
+export function writtenPaths(text: string): ReadonlyArray<string> | null {
   const spans = codeSpans(text);
   // The list ends where a remark begins, as in "`a`, `b`: these replace `c`".
   const remarkAt = spans.findIndex(

@@ -2,6 +2,7 @@ import * as Either from 'effect/Either';
 import { WORKFLOW_FILE } from '../places.ts';
 import type { AgentPreference, StatedPreferences } from '../spec/config.ts';
 import type { GuardSetting, SetupCommand, Validation, Workflow } from '../spec/work-spec.ts';
+import { isGrantLine, readGrants } from './grants.ts';
 import {
   entriesUnder,
   flatten,
@@ -88,6 +89,7 @@ const SETUP = { inputs: written('globs in backticks') };
 const SECTIONS = {
   execution: { titles: ['Execution'], isItem: setsKeyOf(EXECUTION) },
   review: { titles: ['Review'], isItem: setsKeyOf(REVIEW) },
+  sandbox: { titles: ['Sandbox'], isItem: isGrantLine },
   setup: { titles: ['Setup'], isItem: (text) => /^`[^`]+`$/.test(text) || setsKeyOf(SETUP)(text) },
   carry: { titles: ['Carry'], isItem: isLonePath },
   validations: { titles: ['Validation IDs', 'Validations'], isItem: isValidationLine },
@@ -115,6 +117,10 @@ function workflowOf(lines: ReadonlyArray<Line>, problems: Problems): Workflow {
   const execution = readSettings(under('execution'), EXECUTION, problems);
   const review = readSettings(under('review'), REVIEW, problems);
   const handoff = readSettings(under('handoff'), HANDOFF, problems);
+  const { network, ...sandbox } = readGrants(under('sandbox'), problems);
+  if (network && execution.network && network.value !== execution.network.value) {
+    problems.add(network.line, `network is set otherwise on line ${execution.network.line}.`, 'Keep one of the two.');
+  }
   const agent = execution.agent?.value ?? 'codex';
   const reviewer = review.agent?.value ?? agent;
   // One agent's model means nothing to another.
@@ -124,13 +130,13 @@ function workflowOf(lines: ReadonlyArray<Line>, problems: Problems): Workflow {
       agent,
       model: execution.model?.value ?? null,
       reasoning_effort: execution.reasoning_effort?.value ?? null,
-      network: execution.network?.value ?? false,
+      network: (network ?? execution.network)?.value ?? false,
       max_iterations: execution.max_iterations?.value ?? 8,
       max_time_ms: execution.max_time?.value ?? null,
       max_tokens: execution.max_tokens?.value ?? null,
       idle_timeout_ms: execution.idle_timeout?.value ?? 15 * 60_000,
       clean_room: execution.clean_room?.value ?? true,
-      validation_sandbox: execution.validation_sandbox?.value ?? false,
+      validation_sandbox: execution.validation_sandbox?.value ?? true,
     },
     review: {
       agent: reviewer,
@@ -139,6 +145,7 @@ function workflowOf(lines: ReadonlyArray<Line>, problems: Problems): Workflow {
       budget: review.budget?.value ?? 1,
       test_changes: review.test_changes?.value ?? 'operator',
     },
+    sandbox,
     setup: itemsIn(under('setup'), problems).flatMap((item) => readSetup(item, problems) ?? []),
     carry: pathList(under('carry'), problems),
     validations: sharedValidations(under('validations'), problems),

@@ -1,4 +1,5 @@
 import type { Concern, GuardVerdict } from '../guards/verdict.ts';
+import { describeSandbox } from '../sandbox/describe.ts';
 import { plural, shortId, some } from '../text.ts';
 import { type CheckEvidence, caveatsOf, checksOf, evidenceOf, testChangesOf } from '../work/evidence.ts';
 import { approvalOf, verdictsOf } from '../work/gate.ts';
@@ -95,14 +96,16 @@ export function describeResult(result: ValidationResult | null): string {
 export const describeBefore = ({ before, withNewTests }: Pick<CheckEvidence, 'before' | 'withNewTests'>): string =>
   describeResult(before) + (withNewTests && withNewTests.status !== 'passed' ? '; red with the new tests' : '');
 
-/** The guards, the held-out checks and the changes to tests, a line each. */
+/** The guards, the held-out checks, the changes to tests and the sandbox, a line each. */
 export function safeguardsOf(work: Work): ReadonlyArray<readonly [name: string, outcome: string]> {
   const heldOut = heldOutStatus(work);
   const changes = testChangesOf(work).map(({ path, change }) => `${path} (${change})`);
+  const sandbox = describeSandbox(work.spec.workflow);
   return [
     ...verdictsOf(work).map((verdict) => [verdict.guard, describeVerdict(work, verdict)] as const),
     ...(heldOut ? [['held-out checks', heldOut.replace('_', ' ')] as const] : []),
     ...(changes.length ? [['changes to tests', some(changes, 12)] as const] : []),
+    ...(sandbox && work.base ? [['sandbox', sandbox] as const] : []),
   ];
 }
 

@@ -103,6 +103,7 @@ export function executorPrompt(
     governance: globs(contract.governance),
     sensitive: globs(guard('architecture_guard') ?? []),
     heldOut: work.spec.held_out !== null,
+    offline: workflow.execution.validation_sandbox && !workflow.execution.network,
     pass: work.iterations + 1,
     problems: isUntouched(work) ? '' : boundedList(problemsOf(work)),
     failures: failures.map(({ result, log }) => ({

@@ -238,3 +238,16 @@ export const secretsTyped = (text: string): ReadonlyArray<string> =>
 /** The values of variables with a secret's name, and the passwords within any other. */
 export const secretsAmong = (variables: Readonly<Record<string, string | undefined>>): ReadonlyArray<string> =>
   distinct(Object.entries(variables).flatMap(([name, value]) => (value ? secretsOfVariable(name, value) : [])));
+
+/** These look random, and are public. */
+const NAMES_A_VERSION =
+  /(?:^|_)(?:SHA\d*|COMMIT|HASH|REV|REVISION|VERSION|SEED|REF|BRANCH|LINEAGE|HOSTNAME|COLORS|FLAGS)$|FLAGS$|^(?:PATH|PWD|HOME)$/;
+
+/** Whether a variable is to be kept from code that an agent wrote. Unlike for masking, a short or a common value counts. */
+export function isSecretVariable(name: string, value: string): boolean {
+  if (/^(?:PWD|OLDPWD)$/.test(name) || /^(?:|[01]|true|false)$/i.test(value)) return false;
+  const secrecy = secrecyOf(name);
+  if (secrecy === 'certain' || secrecy === 'likely' || /:\/\/[^\s/@]*:[^\s/@]+@/.test(value)) return true;
+  if (secretsOfVariable(name, value).some(Boolean) || value.includes('PRIVATE KEY-----')) return true;
+  return !NAMES_A_VERSION.test(name) && /^(?!\/)[\w+/=.-]{16,}$/.test(value) && isRandom(value);
+}

@@ -65,6 +65,21 @@ export type SetupCommand = typeof SetupCommand.Type;
 export const GuardSetting = Schema.Struct({ name: Schema.String, paths: Strings });
 export type GuardSetting = typeof GuardSetting.Type;
 
+/** What checks, Setup and agents may reach beyond the defaults. Paths are absolute, or start with `~`. */
+export const Grants = Schema.Struct({
+  ports: Schema.Array(Count),
+  env: Strings,
+  read: Strings,
+  write: Strings,
+  /** Ports, variables, paths or `network` that the checks are meant to do without. */
+  withhold: Strings,
+  /** Whether Assay confines agents. */
+  agents: Schema.Boolean,
+});
+export type Grants = typeof Grants.Type;
+
+export const NO_GRANTS: Grants = { ports: [], env: [], read: [], write: [], withhold: [], agents: true };
+
 /** `WORKFLOW.md` with every default filled in. Paths and globs are relative to the project root. */
 export const Workflow = Schema.Struct({
   execution: Schema.Struct({
@@ -86,6 +101,8 @@ export const Workflow = Schema.Struct({
     budget: Count,
     test_changes: Schema.Literal('operator', 'reviewer'),
   }),
+  /** Absent in a snapshot from before there were grants. */
+  sandbox: Schema.optional(Grants),
   setup: Schema.Array(SetupCommand),
   carry: Strings,
   validations: Schema.Array(Validation),

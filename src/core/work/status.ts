@@ -30,7 +30,16 @@ export type WorkStatus = typeof WorkStatus.Type;
 export function obstacles(work: Work, facts?: GateFacts): ReadonlyArray<Issue> {
   if (isFinished(work)) return [];
   const gate = [...(work.refusedLanding ? [work.refusedLanding.issue] : []), ...assess(work, facts)];
-  const stops = ['agent_blocked', 'stalled', 'budget_spent', 'agent_unavailable', 'setup_failed', 'ledger_tampered'];
+  const stops = [
+    'agent_blocked',
+    'stalled',
+    'budget_spent',
+    'agent_unavailable',
+    'setup_failed',
+    'sandbox_blocked',
+    'sandbox_unavailable',
+    'ledger_tampered',
+  ];
   const stopped = gate.length && !work.run ? (work.lastRun?.issues ?? []) : [];
   return [...stopped.filter(({ code }) => stops.includes(code)), ...gate];
 }

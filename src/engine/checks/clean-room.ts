@@ -2,9 +2,11 @@ import * as Effect from 'effect/Effect';
 import * as Schema from 'effect/Schema';
 import { planSetup, planTextsAmong } from '../../core/detect/setup-plan.ts';
 import { fingerprint } from '../../core/digest.ts';
-import { type AssayError, failure } from '../../core/errors.ts';
+import { type AssayError, errorOf, failure } from '../../core/errors.ts';
 import { type CommitId, Strings, type TreeId } from '../../core/primitives.ts';
 import { redact } from '../../core/redact.ts';
+import { blockedIssue, type Withheld, withNote } from '../../core/sandbox/diagnose.ts';
+import { cachesIn } from '../../core/sandbox/policy.ts';
 import type { SetupCommand } from '../../core/spec/work-spec.ts';
 import { oneLine } from '../../core/text.ts';
 import { foldersOf, joinPath, pathsOf } from '../../core/tree.ts';
@@ -19,9 +21,17 @@ import { Runner } from '../../services/runner.ts';
 import { claimFolder, decodeStored, presentIn, readText } from '../files.ts';
 import { textsIn } from '../git/trees.ts';
 import { streamOf } from '../ledger/history.ts';
-import { type Carried, carryInto } from '../privacy/carry.ts';
+import { carryInto } from '../privacy/carry.ts';
 import type { Program, Scoped } from '../program.ts';
 import { note } from '../progress.ts';
+import {
+  afterAmending,
+  type CommandContext,
+  type Place,
+  privateFilesIn,
+  shellForSetup,
+  sweepPrivate,
+} from './confine.ts';
 
 const SETUP_TIMEOUT_MS = 60 * 60_000;
 const SHOWN_CHARS = 1500;
@@ -31,58 +41,56 @@ export const OWN_BUILD_FOLDER = { CARGO_TARGET_DIR: null };
 
 export const shellLine = (command: string): ReadonlyArray<string> => ['bash', '-o', 'pipefail', '-c', command];
 
-/** What every command that runs in a copy of the project needs. */
-export interface CommandContext {
-  /** Names the processes, so that a later run can end those that a crash left. No two live runs share one. */
-  readonly owner: string;
-  /** The project's folder within the repository; empty at the top. */
-  readonly directory: string;
-  readonly carried: Pick<Carried, 'files' | 'key' | 'secrets'>;
-  /** Runs after each process, any of which could have changed what the caller relies on. */
-  readonly afterProcess?: Program<void>;
-}
-
 export interface SetupFailure {
   readonly detail: string;
   readonly output: string;
+  /** What it seems to have needed, and the sandbox kept from it. */
+  readonly withheld: ReadonlyArray<Withheld>;
 }
 
-/** `null` means that all went well. */
+/** `null` means that all went well. `base` is a commit that no agent wrote. */
 export const runSetup = (
-  { owner, directory, carried, afterProcess = Effect.void }: CommandContext,
-  top: string,
-  place: 'worktree' | 'clean room',
+  context: CommandContext,
+  place: Place,
+  base: CommitId,
   commands: ReadonlyArray<SetupCommand>,
 ): Program<SetupFailure | null> =>
   Effect.gen(function* () {
+    if (!commands.length) return null;
+    const { owner, directory, carried, afterProcess = Effect.void } = context;
+    const cwd = joinPath(place.top, directory);
+    const shell = yield* shellForSetup(context, place, base);
     for (const { command } of commands) {
-      yield* note(`Setup in the ${place}: ${oneLine(command)}`);
-      const ran = yield* Runner.run({
+      yield* note(`Setup in the ${place.isClean ? 'clean room' : 'worktree'}: ${oneLine(command)}`);
+      const ran = yield* shell.run({
         argv: shellLine(stoppingAtFailure(command)),
-        cwd: joinPath(top, directory),
-        env: { CI: 'true', ...(place === 'clean room' && OWN_BUILD_FOLDER) },
+        cwd,
+        env: { CI: 'true', ...(place.isClean && OWN_BUILD_FOLDER) },
         owner,
         timeoutMs: SETUP_TIMEOUT_MS,
       });
       yield* afterProcess;
       const { status, detail } = outcomeOf(ran, SETUP_TIMEOUT_MS);
-      if (status !== 'passed') {
-        return { detail: `Setup \`${oneLine(command)}\` ${detail}`, output: redact(ran.output, carried.secrets) };
-      }
+      if (status === 'passed') continue;
+      const withheld = yield* shell.diagnose({ output: ran.output, command, scripts: [], cwd });
+      const output = redact(withNote(ran.output, withheld), carried.secrets);
+      return { detail: `Setup \`${oneLine(command)}\` ${detail}`, output, withheld };
     }
     return null;
-  });
+  }).pipe(Effect.scoped);
 
 export const setupError = (
   id: string,
-  { detail, output }: SetupFailure,
+  { detail, output, withheld }: SetupFailure,
   retry = `assay work resume ${id}`,
 ): AssayError =>
-  failure(
-    'setup_failed',
-    `${detail}.\n${excerpt(output, SHOWN_CHARS)}`.trimEnd(),
-    `Fix the cause and run \`${retry}\`. If "## Setup" in WORKFLOW.md must change, run \`assay work amend ${id}\` first.`,
-  );
+  withheld.length
+    ? errorOf([blockedIssue({ what: detail, output, withheld }, afterAmending(id, retry))])
+    : failure(
+        'setup_failed',
+        `${detail}.\n${excerpt(output, SHOWN_CHARS)}`.trimEnd(),
+        `Fix the cause and run \`${retry}\`. If "## Setup" in WORKFLOW.md must change, run \`assay work amend ${id}\` first.`,
+      );
 
 export const ROOMS = 16;
 
@@ -102,11 +110,7 @@ const claimRoom = (owner: string): Scoped<string> =>
   });
 
 /** A place that holds one tree, in which validations run. */
-export interface Room {
-  /** The top of the copy. */
-  readonly top: string;
-  /** False for a checkout that was borrowed. */
-  readonly isClean: boolean;
+export interface Room extends Place {
   readonly setupFailure: SetupFailure | null;
   /** Undoes what a validation did to tracked files, and says whether any others are not as Setup left them. */
   readonly tidy: Program<boolean>;
@@ -123,7 +127,7 @@ const Layer = Schema.Struct({ paths: Strings, stamps: Schema.String });
 type Layer = typeof Layer.Type;
 
 /** What Carry and Setup's installs made, and from which inputs. */
-const Installed = Schema.Struct({ installs: Schema.String, ...Layer.fields });
+const Installed = Schema.Struct({ installs: Schema.String, ...Layer.fields, private: Strings });
 
 const stampsOf = (top: string, paths: ReadonlyArray<string>, ofFolders = false): Program<string> =>
   Files.inspect(paths.map((path) => joinPath(top, path))).pipe(
@@ -165,6 +169,10 @@ function tidying(top: string, sync: Program<boolean>): Program<boolean> {
   });
 }
 
+/** In the private folders, what one check may leave for the next. Tools leave the rest for themselves. */
+const MAY_BE_HANDED_ON =
+  /^tmp\/(?!node-compile-cache|v8-compile-cache|hsperfdata_|pytest-of-|jest|uv-)[^/.][^/]*\.\w+$|^(?:tmp|home)\/(?:build|out|dist|bin|coverage|venv)$/;
+
 /** Uv keeps what it built from a folder until that folder's `pyproject.toml` is written again. */
 const expireWheels = (top: string, tracked: ReadonlyArray<string>): Program<void> =>
   Effect.gen(function* () {
@@ -190,6 +198,8 @@ export const enterCleanRoom = (
     const room = yield* claimRoom(owner);
     const top = joinPath(room, 'tree');
     const record = `${room}.json`;
+    const place = { top, isClean: true, privateFolder: joinPath(room, 'private') };
+    const privateFiles = privateFilesIn(place);
     const files = yield* Effect.cached(Git.files(tree));
     const cargo = yield* Effect.cached(
       Effect.flatMap(files, (all) => textsIn(tree, pathsOf(all).filter(isCargoManifest))),
@@ -200,6 +210,9 @@ export const enterCleanRoom = (
     /** The untracked files as last seen, and those that Carry and Setup made: the installs' first. */
     let untracked: ReadonlyArray<string> = [];
     let prepared: ReadonlyArray<Layer> = [];
+    /** What the installs, and then all of Setup, left in the private home and temporary folder. */
+    let installedPrivately: ReadonlyArray<string> = [];
+    let preparedPrivately: ReadonlyArray<string> = [];
     const sync = Effect.gen(function* () {
       untracked = yield* Git.materialize(room, tree, parent);
       return yield* perishableAmong(untracked);
@@ -220,22 +233,30 @@ export const enterCleanRoom = (
       const texts = yield* textsIn(tree, setup.length ? planTextsAmong(paths) : []);
       const plan = planSetup(setup, directory, { paths, texts });
       const inputs = entries.filter(({ path }) => plan.files.has(path));
-      const installs = fingerprint([directory, plan.installs, carried.key, inputs, [...plan.names]]);
+      const reach = context.isConfined && context.access;
+      const installs = fingerprint([directory, plan.installs, carried.key, inputs, [...plan.names], reach]);
 
       const last = decodeStored(Installed, yield* readText(record));
-      prepared = last?.installs === installs && (yield* isIntact(top, [last])) ? [last] : [];
+      // An install may have done nothing but fill the cache.
+      const [cache] = yield* Files.inspect([cachesIn((yield* Project).workspace)]);
+      const isKept = last?.installs === installs && (cache || !reach) && (yield* isIntact(top, [last]));
+      prepared = isKept ? [last] : [];
+      installedPrivately = isKept ? last.private : [];
       yield* sweep(prepared);
+      yield* sweepPrivate(place, installedPrivately);
       if (!prepared.length || !plan.installs.length || plan.builds.length) yield* expireWheels(top, paths);
       if (!prepared.length) {
         yield* Files.remove([record]);
         yield* carryInto(top, carried.files);
-        const failed = yield* runSetup(context, top, 'clean room', plan.installs);
+        const failed = yield* runSetup(context, place, parent, plan.installs);
         if (failed) return failed;
         prepared = yield* withLayer(top, [], plan.installs.length || carried.files.length ? yield* sync : []);
-        yield* Files.write(record, JSON.stringify({ installs, ...prepared[0] }));
+        installedPrivately = yield* privateFiles;
+        yield* Files.write(record, JSON.stringify({ installs, ...prepared[0], private: installedPrivately }));
       }
-      const failed = yield* runSetup(context, top, 'clean room', plan.builds);
+      const failed = yield* runSetup(context, place, parent, plan.builds);
       if (!failed && plan.builds.length) prepared = yield* withLayer(top, prepared, yield* sync);
+      preparedPrivately = plan.builds.length ? yield* privateFiles : installedPrivately;
       return failed;
     });
 
@@ -243,19 +264,26 @@ export const enterCleanRoom = (
     const differs = Effect.gen(function* () {
       return beyond(prepared, yield* sync).length > 0 || !(yield* isIntact(top, prepared));
     });
+    const leftPrivately = Effect.map(privateFiles, (paths) =>
+      paths.some((path) => MAY_BE_HANDED_ON.test(path) && !preparedPrivately.includes(path)),
+    );
     return {
-      top,
-      isClean: true,
+      ...place,
       setupFailure,
-      tidy: setupFailure ? Effect.succeed(false) : tidying(top, differs),
+      tidy: setupFailure
+        ? Effect.succeed(false)
+        : Effect.zipWith(tidying(top, differs), leftPrivately, (a, b) => a || b),
       checkpoint: Effect.gen(function* () {
         const layers = yield* withLayer(top, prepared, yield* perishableAmong(untracked));
-        return Effect.all([sync, sweep(layers)]).pipe(Effect.zipRight(isIntact(top, layers)));
+        return Effect.all([sync, sweep(layers), sweepPrivate(place, yield* privateFiles)]).pipe(
+          Effect.zipRight(isIntact(top, layers)),
+        );
       }),
       reset,
       vacate: Effect.gen(function* () {
         untracked = yield* Git.materialize(room, parent, parent);
         yield* sweep(prepared.slice(0, 1), Git.files(parent));
+        yield* sweepPrivate(place, installedPrivately);
       }),
     };
   });

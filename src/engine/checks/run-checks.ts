@@ -5,18 +5,19 @@ import { hidesPasses, switchesFor } from '../../core/census/reporters.ts';
 import { matcher, reachOf } from '../../core/globs.ts';
 import type { CommitId, TreeId } from '../../core/primitives.ts';
 import { maskKnown, redact } from '../../core/redact.ts';
+import { type Withheld, withNote } from '../../core/sandbox/diagnose.ts';
 import type { SetupCommand, Validation } from '../../core/spec/work-spec.ts';
 import { clip, plain } from '../../core/text.ts';
 import { joinPath, pathsOf, relativeTo } from '../../core/tree.ts';
 import { type Baseline, noWorse, outcomeOf, type ProcessOutcome } from '../../core/validation/outcome.ts';
 import { Files } from '../../services/files.ts';
 import { Git } from '../../services/git.ts';
-import { Runner } from '../../services/runner.ts';
 import { pathsInReach, presentIn } from '../files.ts';
 import type { Program } from '../program.ts';
 import { activity } from '../progress.ts';
-import { type CommandContext, enterCleanRoom, type Room, type SetupFailure } from './clean-room.ts';
-import { type LaunchContext, launchOf } from './launch.ts';
+import { enterCleanRoom, type Room, type SetupFailure } from './clean-room.ts';
+import { type CommandContext, takePorts } from './confine.ts';
+import { type LaunchContext, launchOf, scriptsOf, shellIn } from './launch.ts';
 
 const REPORT_BYTES = 64 * 1024 * 1024;
 const BUILD_FILE = /^(?:pom\.xml|(?:build|settings)\.gradle(?:\.kts)?)$/;
@@ -92,6 +93,8 @@ export interface CheckResult extends ProcessOutcome {
   readonly durationMs: number;
   /** The tests that failed in an earlier attempt, if the last one passed. */
   readonly flakyTests: ReadonlyArray<string> | null;
+  /** What it seems to have failed for, of all that the sandbox keeps from it. */
+  readonly withheld: ReadonlyArray<Withheld>;
   /** It left files, such as a build, that the checks after it may need. */
   readonly leftFiles: boolean;
 }
@@ -120,8 +123,10 @@ const attempt = ({ context, room, validation, baseline }: Job): Program<Ran> =>
     const { owner, directory, carried, afterProcess = Effect.void } = context;
     const folder = joinPath(room.top, directory, validation.cwd);
     yield* clearReports(folder, validation.report);
-    const ran = yield* Runner.run({
-      ...(yield* launchOf(context, room, validation)),
+    const launch = yield* launchOf(context, room, validation);
+    const shell = yield* shellIn(context, room);
+    const ran = yield* shell.run({
+      ...launch,
       appendEnv: switchesFor(validation.command),
       owner,
       timeoutMs: validation.timeout_ms,
@@ -139,21 +144,26 @@ const attempt = ({ context, room, validation, baseline }: Job): Program<Ran> =>
     const census = readCensus({ output, truncated: ran.truncated, reports, failuresOnly });
     const outcome = outcomeOf(ran, validation.timeout_ms);
     const judged = validation.expect === 'no-worse' && baseline ? noWorse(outcome, census, baseline) : outcome;
+    const scripts = judged.status === 'passed' ? null : yield* scriptsOf(context, room.top, validation);
+    const clues = { output: plain(relative(ran.output)), command: validation.command, cwd: folder };
+    const withheld = scripts ? yield* shell.diagnose({ ...clues, scripts: scripts.map(({ text }) => text) }) : [];
     return {
       ...judged,
+      withheld,
       detail: redact(judged.detail, carried.secrets),
-      output: clip(redact(plain(output), carried.secrets), STORED_CHARS),
+      output: clip(redact(withNote(plain(output), withheld), carried.secrets), STORED_CHARS),
       census,
       durationMs: Math.round(ran.durationMs),
       flakyTests: null,
     };
-  });
+  }).pipe(Effect.scoped);
 
 /** A test that passed on the base and fails now is run again before it is called a regression. */
 const deservesAnotherRun = ({ status, census }: Ran, { baseline }: Job): boolean =>
   status === 'failed' && !!census && !!baseline?.census && regressions(baseline.census, census).length > 0;
 
-const notSetUp = ({ detail, output }: SetupFailure): Ran => ({
+const notSetUp = ({ detail, output, withheld }: SetupFailure): Ran => ({
+  withheld,
   status: 'setup_failed',
   detail: `could not run: ${detail}`,
   output,
@@ -214,6 +224,7 @@ export const runChecks = <Check extends CheckToRun>(
     if (!checks.length) return [];
     const trackedPaths = layoutFrom ? pathsOf(yield* Git.files(layoutFrom)) : [];
     const context = { ...request, afterProcess, trackedPaths };
+    yield* takePorts(context);
     const runAll = (room: Room): Program<ReadonlyArray<CheckResult>> =>
       Effect.gen(function* () {
         if (room.setupFailure && onSetupFailure) yield* onSetupFailure(room.setupFailure);

@@ -7,6 +7,7 @@ import { Files } from '../../services/files.ts';
 import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
 import { runSetup, setupError } from '../checks/clean-room.ts';
+import { placeIn, takePorts } from '../checks/confine.ts';
 import { takeInventory, updateInventory } from '../git/inventory.ts';
 import { baseTipOf, workTip } from '../git/refs.ts';
 import { pointAt } from '../git/trees.ts';
@@ -56,7 +57,11 @@ export const setUpWorktree = (
     yield* note(`Working in ${path}`);
     const carried = yield* readCarried(work);
     yield* carryInto(path, carried.files);
-    const failed = yield* runSetup(contextOf(session, carried), path, 'worktree', work.spec.workflow.setup);
+    const [context, { setup }] = [contextOf(session, carried), work.spec.workflow];
+    const failed = yield* Effect.gen(function* () {
+      if (setup.length) yield* takePorts(context);
+      return yield* runSetup(context, yield* placeIn(path), work.base?.commit ?? tip, setup);
+    }).pipe(Effect.scoped);
     if (failed) return yield* setupError(work.id, failed, retry);
     const made = (yield* Git.changes(tip, yield* Git.snapshot(path, []))).filter(
       (change) => !inAnyDossier(work.spec.directory, change.path),

@@ -3,6 +3,7 @@ import * as Effect from 'effect/Effect';
 import { type AssayError, errorOf, failure } from '../../core/errors.ts';
 import { isInstructionName } from '../../core/instructions.ts';
 import type { CommitId, TreeId } from '../../core/primitives.ts';
+import type { Access } from '../../core/sandbox/policy.ts';
 import {
   type AdvisoryRole,
   type AgentPreference,
@@ -20,6 +21,7 @@ import { Agent, type AgentChoice, type AgentRequest } from '../../services/agent
 import { Files } from '../../services/files.ts';
 import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
+import { accessOf } from '../checks/confine.ts';
 import { claimFolder, presentIn, scratchFolder } from '../files.ts';
 import { instructionsIn } from '../git/instructions.ts';
 import { holderOf, NO_COMMITS, tipOf } from '../git/refs.ts';
@@ -32,6 +34,7 @@ import { askAgent } from './turn.ts';
 export interface Consultant extends AgentSelection {
   readonly profile: AgentProfile | null;
   readonly idleMs: number;
+  readonly access: Access;
 }
 
 /** Advice binds no gate, so its agent is chosen by the settings as they are now, and not by a work's snapshot. */
@@ -42,6 +45,7 @@ export const consultantFor = (role: AdvisoryRole | 'reviewer', flags: AgentPrefe
       ...selection,
       profile: profileIn(config.agents, selection.agent),
       idleMs: workflow.execution.idle_timeout_ms,
+      access: { ...accessOf(workflow), network: false },
     };
   });
 
@@ -221,9 +225,9 @@ export const consult = (question: ConsultRequest): Program<Consultation> =>
   Effect.gen(function* () {
     const { role, prompt, answerSchema, work = null, commit, base, obligations, flags, onUsage } = question;
     const agents = yield* Agent;
-    const { agent, model, reasoning_effort, profile, idleMs } = yield* consultantFor(role, flags);
+    const { agent, model, reasoning_effort, profile, idleMs, access } = yield* consultantFor(role, flags);
     const { view, cwd } = yield* placeFor(profile, work, commit);
-    const choice = { name: agent, role, profile, cwd };
+    const choice = { name: agent, role, profile, cwd, access };
     yield* agents.check(choice);
 
     const mask = yield* maskFor(work);

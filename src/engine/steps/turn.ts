@@ -16,6 +16,7 @@ import { Agent, type AgentChoice, type AgentRequest, type AgentTurn } from '../.
 import { Artifacts } from '../../services/artifacts.ts';
 import { Files } from '../../services/files.ts';
 import { Project } from '../../services/project.ts';
+import { accessOf } from '../checks/confine.ts';
 import { adviceForPass, Prompts } from '../feature.ts';
 import { scratchFolder } from '../files.ts';
 import type { Program } from '../program.ts';
@@ -72,7 +73,8 @@ export const agentChoice = (work: Work, role: Role, checkout: string): Program<A
   Effect.gen(function* () {
     const { agent: name } = settingsOf(work, role);
     const profiles = (yield* storedProfiles(work.spec)) ?? (yield* readConfig).agents;
-    return { name, role, profile: profileIn(profiles, name), cwd: joinPath(checkout, work.spec.directory) };
+    const cwd = joinPath(checkout, work.spec.directory);
+    return { name, role, profile: profileIn(profiles, name), cwd, access: accessOf(work.spec.workflow) };
   });
 
 export const attach = (exchange: string, name: string, text: string): Program<Attachment> =>

@@ -1,8 +1,9 @@
 import * as Effect from 'effect/Effect';
 import { fingerprint } from '../../core/digest.ts';
-import { failure } from '../../core/errors.ts';
+import { errorOf, failure } from '../../core/errors.ts';
 import { TEST_INTEGRITY } from '../../core/guards/verdict.ts';
 import type { CommitId, TreeId } from '../../core/primitives.ts';
+import { blockedIssue } from '../../core/sandbox/diagnose.ts';
 import { hasGuard, type Validation, validationsOf } from '../../core/spec/work-spec.ts';
 import { pathsOf } from '../../core/tree.ts';
 import type { Baseline } from '../../core/validation/outcome.ts';
@@ -12,8 +13,16 @@ import { resultsOf, type StoredResult, type Work } from '../../core/work/state.t
 import { Artifacts } from '../../services/artifacts.ts';
 import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
-import { type CommandContext, type Room, setupError } from '../checks/clean-room.ts';
-import { sandboxSettings } from '../checks/launch.ts';
+import { type Room, setupError } from '../checks/clean-room.ts';
+import {
+  accessOf,
+  afterAmending,
+  type CommandContext,
+  confinementOf,
+  placeIn,
+  privateFilesIn,
+  sweepPrivate,
+} from '../checks/confine.ts';
 import { type CheckResult, runChecks } from '../checks/run-checks.ts';
 import { censusOf, storeCensus, storedCensus } from '../checks/stored-census.ts';
 import { holderOf } from '../git/refs.ts';
@@ -67,7 +76,8 @@ export const planValidations = (
     const { spec, reusable } = work;
     const { setup, execution } = spec.workflow;
     const root = [(yield* Project).store, spec.directory, execution.clean_room, execution.validation_sandbox];
-    let key = fingerprint([RULES, question.tree, question.parent, root, setup, carried.key]);
+    const reach = execution.validation_sandbox ? [accessOf(spec.workflow)] : [];
+    let key = fingerprint([RULES, question.tree, question.parent, root, setup, carried.key, ...reach]);
     const planned: Planned[] = [];
     for (const validation of question.validations ?? validationsOf(spec)) {
       const { id, covers: _covers, ...inputs } = validation;
@@ -101,24 +111,27 @@ export const inCheckout = <A>(work: Work, tree: TreeId, use: (room: Room) => Pro
       return false;
     });
     // What git ignores here is the user's, and stays.
+    const place = yield* placeIn(top);
     const room: Room = {
-      top,
-      isClean: false,
+      ...place,
       setupFailure: null,
       tidy: sync,
-      checkpoint: Effect.succeed(Effect.as(sync, true)),
+      checkpoint: Effect.map(privateFilesIn(place), (kept) =>
+        Effect.as(Effect.zip(sync, sweepPrivate(place, kept)), true),
+      ),
       reset: Effect.as(sync, null),
       vacate: Effect.void,
     };
     const lent = yield* borrow(work, top, () => Effect.andThen(sync, use(room)));
     return lent.value;
-  });
+  }).pipe(Effect.scoped);
 
 /** Any process could have reached the ledger. */
 export const contextOf = (session: Session, carried: Carried): CommandContext => ({
   owner: session.id,
   directory: session.work.spec.directory,
   carried,
+  ...confinementOf(session.work.spec.workflow),
   afterProcess: session.checkIntact(),
 });
 
@@ -173,6 +186,7 @@ export const validateTree = (
       const { afterProcess, ...context } = contextOf(session, carried);
       const { setup, execution } = work.spec.workflow;
       const isSecret = isHeldOut(purpose);
+      const isOfBase = purpose === 'base' || purpose === 'moved_base';
       const request = {
         ...context,
         tree,
@@ -180,7 +194,6 @@ export const validateTree = (
         setup,
         checks,
         isSecret,
-        sandbox: yield* sandboxSettings(work.spec),
         layoutFrom: work.base?.commit ?? (yield* Git.head((yield* Project).checkout)).commit,
         tidyAfterLast: checks.at(-1) !== planned.at(-1) || work.spec.held_out !== null,
       };
@@ -192,7 +205,10 @@ export const validateTree = (
         onStart: ({ validation: { id } }) =>
           Effect.andThen(recordReused, session.observe({ type: 'validation_started', data: { purpose, tree, id } })),
         onResult: (check, ran) =>
-          Effect.flatMap(stored(ran, isSecret), (rest) => record({ ...subjectOf(check), ...rest })),
+          // It is not recorded, so that the base is tried again once the grant is made.
+          ran.withheld.length && isOfBase
+            ? errorOf([blockedIssue({ ...ran, what: `${check.validation.id} ${ran.detail}` }, afterAmending(work.id))])
+            : Effect.flatMap(stored(ran, isSecret), (rest) => record({ ...subjectOf(check), ...rest })),
       });
     }
     return yield* Effect.as(recordReused, results);

@@ -29,7 +29,7 @@ import { Git } from '../../../services/git.ts';
 import { Host, type HostService } from '../../../services/host.ts';
 import { Project } from '../../../services/project.ts';
 import { Runner } from '../../../services/runner.ts';
-import { sandboxIssues } from '../../checks/launch.ts';
+import { accessOf, sandboxIssues } from '../../checks/confine.ts';
 import {
   asFatal,
   asWarning,
@@ -268,7 +268,7 @@ const examine = (settings: ProjectSettings, name: string): Look =>
     const fit = AgentRole.literals.find((role) => !launchIssues(agent, role).length);
     const role = executes ? 'executor' : reviews ? 'reviewer' : fit;
     if (!role) return [info(`${name} has no role in which Assay would start it.`)];
-    const choice: AgentChoice = { ...agent, role, cwd: yield* projectRoot };
+    const choice: AgentChoice = { ...agent, role, cwd: yield* projectRoot, access: accessOf(settings.workflow) };
     const barred = executes && reviews ? roleIssues(agent, 'reviewer') : [];
     const verdict = yield* Effect.either(Effect.andThen(refuseIf(barred), (yield* Agent).check(choice)));
     if (Either.isLeft(verdict)) return verdict.left.issues.map(executes || reviews ? asFatal : asWarning);
@@ -287,7 +287,7 @@ function everyAgent(settings: ProjectSettings): Look {
 const validationSandbox: Look = Effect.gen(function* () {
   const workflow = yield* Effect.orElseSucceed(readWorkflow, () => null);
   if (!workflow?.execution.validation_sandbox) return [];
-  const issues = yield* sandboxIssues(OWNER, { workflow, directory: (yield* Project).directory, agents: null });
+  const issues = yield* sandboxIssues(workflow);
   return orInfo(issues.map(asFatal), "Codex's sandbox can confine validations.");
 });
 
@@ -302,6 +302,7 @@ const tryModel = (settings: ProjectSettings, { agent, model, reasoning_effort }:
         profile: profile && { ...profile, allowed_roles: undefined },
         role: 'reviewer',
         cwd: yield* projectRoot,
+        access: accessOf(settings.workflow),
         workId: OWNER,
         prompt: PROMPT,
         answerSchema: ANSWER,

@@ -15,7 +15,7 @@ import { endsOf, resultsOf, type Work } from '../../../core/work/state.ts';
 import { Git } from '../../../services/git.ts';
 import { Lock } from '../../../services/lock.ts';
 import { Project } from '../../../services/project.ts';
-import { sandboxIssues } from '../../checks/launch.ts';
+import { sandboxIssues } from '../../checks/confine.ts';
 import { baseTipOf, headCommit, holderOf, tipOf, workTip } from '../../git/refs.ts';
 import { pointAt, presentTree } from '../../git/trees.ts';
 import { checkCopies } from '../../ledger/copies.ts';
@@ -51,7 +51,7 @@ const checkByHand = (session: Session): Scoped<Checked> =>
 const checkPresentTree = (session: Session, fresh: boolean): Program<Checked> =>
   Effect.gen(function* () {
     const { work } = session;
-    yield* refuseIf([...finishedIssues(work), ...(yield* sandboxIssues(work.id, work.spec))]);
+    yield* refuseIf([...finishedIssues(work), ...(yield* sandboxIssues(work.spec.workflow))]);
     if (!work.spec.workflow.execution.clean_room) {
       yield* Lock.hold((yield* holderOf(work.branch)) ?? (yield* Project).checkout, `the check of ${work.id}`);
     }
@@ -152,7 +152,7 @@ export const verifyWork = (id: WorkId): Program<Verification> =>
       const message = `A no-worse check needs the base commit ${shortId(work.base?.commit ?? '')}, which this clone lacks.`;
       return yield* failure('not_found', message, 'Run `git fetch --unshallow`.');
     }
-    yield* refuseIf(yield* sandboxIssues(work.id, work.spec));
+    yield* refuseIf(yield* sandboxIssues(work.spec.workflow));
     const base = yield* pointAt(work, baseCommit ?? point.commit);
     // The room reads what the work's base tracks. A shallow clone lacks that commit, so one that it has is used.
     const here = { ...work, base: work.base && { ...work.base, commit: base.commit } };

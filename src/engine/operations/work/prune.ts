@@ -1,6 +1,7 @@
 import * as Effect from 'effect/Effect';
 import { DETACHED_LOGS, SCOUT_FILES } from '../../../core/places.ts';
 import type { WorkId } from '../../../core/primitives.ts';
+import { cachesIn } from '../../../core/sandbox/policy.ts';
 import { ofType } from '../../../core/streams/audit.ts';
 import { isWithin, joinPath } from '../../../core/tree.ts';
 import { isFinished, type Work } from '../../../core/work/state.ts';
@@ -46,6 +47,16 @@ const cleanRooms: Program<ReadonlyArray<Prunable>> = Effect.gen(function* () {
     }),
   );
 });
+
+/** The worktree of an open work may rest on what its Setup fetched. */
+const caches = (isInUse: boolean): Program<ReadonlyArray<Prunable>> =>
+  Effect.gen(function* () {
+    const found = yield* presentIn('', [cachesIn((yield* Project).workspace)]);
+    return found.map(({ path: name }) => ({
+      ...({ kind: 'cache', name, work: null } as const),
+      ...(isInUse ? { because: 'an open work may need it' } : { remove: Files.remove([name]) }),
+    }));
+  });
 
 /** A worktree goes only if its branch holds all that is in it, and a branch only if all of it has landed. */
 const checkoutsOf = (work: Work): Program<ReadonlyArray<Prunable>> =>
@@ -93,7 +104,7 @@ const artifactsOf = (pruned: ReadonlyArray<History>, others: ReadonlyArray<strin
     return stored.map(([name, work]) => ({ kind: 'artifact', name, work, remove: Artifacts.remove(name) }));
   });
 
-/** Frees the disk that finished works use, and with no `id` the idle clean rooms too. Ledgers and dossiers stay. */
+/** Frees the disk that finished works use, and with no `id` the idle clean rooms and the cache too. Ledgers and dossiers stay. */
 export const prune = ({
   id,
   dryRun = false,
@@ -114,8 +125,11 @@ export const prune = ({
       if (history && work && isFinished(work)) finished.push({ ...history, work });
       else others.push(yield* liveText(name));
     }
+    const rooms = id === undefined ? yield* cleanRooms : [];
+    const isInUse = others.length > 0 || rooms.some((room) => 'because' in room);
     const findings = [
-      ...(id === undefined ? yield* cleanRooms : []),
+      ...rooms,
+      ...(id === undefined ? yield* caches(isInUse) : []),
       ...ofFeatures,
       ...(yield* collect(finished, ({ work }) => checkoutsOf(work))),
       ...(yield* collect(finished, ({ work }) => scoutFilesOf(work))),

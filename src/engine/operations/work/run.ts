@@ -1,3 +1,4 @@
+import * as Arr from 'effect/Array';
 import * as Cause from 'effect/Cause';
 import * as Effect from 'effect/Effect';
 import type { AssayError } from '../../../core/errors.ts';
@@ -13,7 +14,7 @@ import { isFinished, type Work } from '../../../core/work/state.ts';
 import { Agent } from '../../../services/agent.ts';
 import { Lock } from '../../../services/lock.ts';
 import { Project } from '../../../services/project.ts';
-import { sandboxIssues } from '../../checks/launch.ts';
+import { sandboxIssues } from '../../checks/confine.ts';
 import { refuseDuringRebase } from '../../git/refs.ts';
 import { guardSettingIssues } from '../../guards/registry.ts';
 import { checkCopies } from '../../ledger/copies.ts';
@@ -58,11 +59,12 @@ export const agentIssues = (work: Work, site: Site, options: RunOptions): Progra
     const found = yield* collect(roles, (role) =>
       issuesOf(Effect.flatMap(agentChoice(work, role, root), agent.check).pipe(Effect.as([]))),
     );
-    return [
+    const all = [
       ...found,
-      ...(yield* sandboxIssues(work.id, work.spec)),
+      ...(options.goal === 'capture' ? [] : yield* sandboxIssues(work.spec.workflow)),
       ...(yield* guardSettingIssues(work.spec.workflow)),
     ];
+    return Arr.dedupeWith(all, (a, b) => a.message === b.message);
   });
 
 const busyIssues = ({ checkout }: Site): Program<ReadonlyArray<Issue>> =>
@@ -176,6 +178,11 @@ export const runSession = (session: Session, options: RunOptions, worktree: bool
       ...(yield* siteIssues(work, site, options.goal)),
       ...(yield* agentIssues(work, site, options)),
     ]);
+    if (!work.spec.workflow.sandbox) {
+      yield* note(
+        `${work.id} is older than the sandbox, and runs as it did. \`assay work amend ${work.id}\` confines it.`,
+      );
+    }
     const run = runAt(session, site, options);
     // Whoever works by hand is there to see the end.
     const { issues, warnings } = usesAgents(options)

@@ -2,11 +2,12 @@ import * as Effect from 'effect/Effect';
 import { errorOf } from '../../../core/errors.ts';
 import { issue } from '../../../core/issue.ts';
 import type { CommitId } from '../../../core/primitives.ts';
+import { blockedIssue } from '../../../core/sandbox/diagnose.ts';
 import { defaultValidation, type Validation, validationsOf } from '../../../core/spec/work-spec.ts';
 import { excerpt } from '../../../core/validation/outcome.ts';
 import { newWork } from '../../../core/work/state.ts';
 import { setupError } from '../../../engine/checks/clean-room.ts';
-import { sandboxSettings } from '../../../engine/checks/launch.ts';
+import { confinementOf } from '../../../engine/checks/confine.ts';
 import { runChecks } from '../../../engine/checks/run-checks.ts';
 import { baseTipOf } from '../../../engine/git/refs.ts';
 import { pointAt } from '../../../engine/git/trees.ts';
@@ -25,6 +26,8 @@ const SUMMARY_CHARS = 400;
 
 /** There is no work to resume or amend. */
 const SETUP_HINT = 'Fix the cause, or "## Setup" in WORKFLOW.md, and go on with `assay campaign run`.';
+
+const GO_ON = 'go on with `assay campaign run`';
 
 export const failureOf = ({ command }: Validation, detail: string, output: string): CheckFailure => ({
   command,
@@ -54,7 +57,7 @@ const checkBranch = (
       owner: id,
       directory: spec.directory,
       carried: yield* readCarried(work),
-      sandbox: yield* sandboxSettings(spec),
+      ...confinementOf(spec.workflow),
     };
     const checks = [...own, ...others].map((validation) => ({ validation }));
     const failures = new Map<string, CheckFailure>();
@@ -63,9 +66,15 @@ const checkBranch = (
       {
         inRoom: execution.clean_room ? undefined : (use) => inCheckout(work, tree, use),
         onSetupFailure: (failed) =>
-          errorOf(setupError(id, failed).issues.map((each) => withSetupHint(campaign, { ...each, hint: SETUP_HINT }))),
+          failed.withheld.length
+            ? errorOf([blockedIssue({ ...failed, what: failed.detail }, GO_ON)])
+            : errorOf(
+                setupError(id, failed).issues.map((each) => withSetupHint(campaign, { ...each, hint: SETUP_HINT })),
+              ),
         onStart: ({ validation }) => activity(`running ${validation.id}`),
-        onResult: ({ validation }, { status, detail, output }) => {
+        onResult: ({ validation }, { status, detail, output, withheld }) => {
+          if (withheld.length)
+            return errorOf([blockedIssue({ what: `${validation.id} ${detail}`, output, withheld }, GO_ON)]);
           if (status !== 'passed') failures.set(validation.id, failureOf(validation, detail, output));
           return note(`${validation.id} on ${campaign.branch}: ${detail}`);
         },

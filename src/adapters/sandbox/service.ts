@@ -1,0 +1,135 @@
+import { randomUUID } from 'node:crypto';
+import * as fs from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import * as Effect from 'effect/Effect';
+import type * as Scope from 'effect/Scope';
+import { type AssayError, failure } from '../../core/errors.ts';
+import { withheldFrom } from '../../core/sandbox/diagnose.ts';
+import { type Policy, policyOf, type SandboxRequest } from '../../core/sandbox/policy.ts';
+import { type Machine, withHome } from '../../core/sandbox/view.ts';
+import { NO_GRANTS } from '../../core/spec/work-spec.ts';
+import { oneLine } from '../../core/text.ts';
+import type { HomeService } from '../../services/home.ts';
+import type { ProjectLocation } from '../../services/project.ts';
+import { Runner } from '../../services/runner.ts';
+import type { Confinement, SandboxService } from '../../services/sandbox.ts';
+import { onDisk, removeAll } from '../filesystem/disk.ts';
+import { borrowedBy } from '../git/mirror.ts';
+import { fill, removeSettings } from './contents.ts';
+import { findSandbox, launcherOf } from './launcher.ts';
+import { liveMachine } from './machine.ts';
+
+const PROBE_TIMEOUT_MS = 30_000;
+
+const ON_LINUX = [
+  'Install bubblewrap (`sudo apt install bubblewrap`, or `sudo dnf install bubblewrap`).',
+  'On Ubuntu 24.04 and GitHub runners, run `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`.',
+  'In Docker, pass `--security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined`.',
+].join(' ');
+
+const ON_MACOS = 'Start Assay outside any other sandbox, such as that of an agent.';
+
+const TO_TURN_OFF =
+  'To run unconfined, set "- validation_sandbox: off" under "## Execution" and "- agents: off" under "## Sandbox" in WORKFLOW.md, and amend any work that exists.';
+
+const unavailable = (reason: string, fix = process.platform === 'darwin' ? ON_MACOS : ON_LINUX): AssayError =>
+  failure('sandbox_unavailable', `No sandbox can start: ${reason}`, `${fix} ${TO_TURN_OFF}`);
+
+/** Root has no privileges in a sandbox, so it could not write there. */
+function refuseOthersFiles({ top }: SandboxRequest): Effect.Effect<void, AssayError> {
+  const owner =
+    process.platform === 'linux' && process.getuid?.() === 0 && fs.statSync(top, { throwIfNoEntry: false })?.uid;
+  return owner
+    ? unavailable(`Assay runs as root, and ${top} belongs to user ${owner}.`, 'Run Assay as that user.')
+    : Effect.void;
+}
+
+export function liveSandbox(home: HomeService, project: ProjectLocation): SandboxService {
+  const machineNow = (): Machine => liveMachine(home.env, project, home.folder);
+
+  /** A granted folder that is not there yet could never be made from inside. */
+  const makeGranted = (machine: Machine, { access }: SandboxRequest): Effect.Effect<void> =>
+    Effect.forEach(
+      access.write.map((path) => withHome(machine.home, path)).filter((path) => !machine.kindOf(path)),
+      // A name with an extension is of a socket or a file, which is another program's to make.
+      (path) =>
+        Effect.ignore(
+          Effect.try(() => /.\.\w*$|^\.s\./.test(basename(path)) || fs.mkdirSync(path, { recursive: true })),
+        ),
+      { discard: true },
+    );
+
+  const prepare = (machine: Machine, request: SandboxRequest): Effect.Effect<Policy, AssayError, Scope.Scope> =>
+    Effect.gen(function* () {
+      yield* makeGranted(machine, request);
+      const policy = yield* onDisk('write', request.folder, () => {
+        if (request.purpose === 'agent') fs.mkdirSync(request.exchange, { recursive: true, mode: 0o700 });
+        const borrowed = request.purpose !== 'agent' && request.isClean ? borrowedBy(dirname(request.top)) : [];
+        return policyOf(
+          machine,
+          request.purpose === 'agent' ? request : { ...request, read: [...request.read, ...borrowed] },
+        );
+      });
+      if (request.purpose === 'setup') {
+        yield* Effect.addFinalizer(() => Effect.ignore(Effect.try(() => removeSettings(policy))));
+      }
+      yield* onDisk('write', request.folder, () => fill(policy));
+      return policy;
+    });
+
+  const confine = (
+    program: Effect.Effect<string, AssayError, Runner>,
+    request: SandboxRequest,
+  ): Effect.Effect<Confinement, AssayError, Runner | Scope.Scope> =>
+    Effect.gen(function* () {
+      const machine = machineNow();
+      const policy = yield* prepare(machine, request);
+      const diagnose: Confinement['diagnose'] = (clues) =>
+        Effect.sync(() => withheldFrom(machineNow(), request, policy, clues));
+      if (request.purpose === 'agent' && request.hasOwnSandbox) {
+        return { policy, diagnose, run: () => Effect.dieMessage('This agent starts its own sandbox.') };
+      }
+      yield* refuseOthersFiles(request);
+      const runner = yield* Runner;
+      const launcher = yield* launcherOf(yield* program, machine, request, policy);
+      const run: Confinement['run'] = (launch) =>
+        Effect.gen(function* () {
+          const ran = yield* runner.run(yield* launcher.wrap(launch));
+          if (ran.ending !== 'exited' || ran.exitCode === 0 || launcher.hasStarted(ran.output)) return ran;
+          return yield* unavailable(oneLine(ran.output.slice(-400), 400) || `it exited with ${ran.exitCode}.`);
+        });
+      return { policy, diagnose, run };
+    });
+
+  let proven: string | null = null;
+  const probe: SandboxService['probe'] = Effect.gen(function* () {
+    proven = null;
+    const machine = machineNow();
+    const program = findSandbox(machine, [...machine.checkouts, project.workspace]);
+    if (!program)
+      return yield* unavailable(`${process.platform === 'darwin' ? 'sandbox-exec' : 'bubblewrap'} is not installed.`);
+    const folder = yield* Effect.acquireRelease(
+      Effect.sync(() => join(project.workspace, 'private', `probe-${randomUUID()}`)),
+      (made) => Effect.ignore(removeAll(made)),
+    );
+    const [top, closed] = [join(folder, 'tree'), join(folder, 'closed')];
+    yield* onDisk('create', folder, () =>
+      [top, closed].map((path) => fs.mkdirSync(path, { recursive: true, mode: 0o700 })),
+    );
+    const access = { ...NO_GRANTS, network: false };
+    const request = { access, top, folder, isClean: true, read: [closed], hide: [], settings: [] };
+    const { run } = yield* confine(Effect.succeed(program), { ...request, purpose: 'check' });
+    const argv = ['/bin/sh', '-c', 'echo > allowed; echo > "$1/forbidden"; exit 0', 'sh', closed];
+    const { output } = yield* run({ argv, cwd: top, owner: 'sandbox probe', timeoutMs: PROBE_TIMEOUT_MS });
+    if (fs.existsSync(join(closed, 'forbidden')))
+      return yield* unavailable(`${program} let a forbidden write through.`);
+    if (!fs.existsSync(join(top, 'allowed'))) {
+      return yield* unavailable(`${program} ran no command. ${oneLine(output.slice(-400), 400)}`.trimEnd());
+    }
+    proven = program;
+    return program;
+  }).pipe(Effect.scoped);
+
+  const program = Effect.suspend(() => (proven === null ? probe : Effect.succeed(proven)));
+  return { probe, open: (request) => confine(program, request) };
+}

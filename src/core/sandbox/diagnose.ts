@@ -1,0 +1,216 @@
+// Tells from a failure what the sandbox kept from the command. Running it unconfined to see is no option.
+import { type Issue, issue } from '../issue.ts';
+import { isWithin, parentOf, relativeTo } from '../tree.ts';
+import { excerpt } from '../validation/outcome.ts';
+import { grantsVariable, type Policy, type SandboxRequest, TEMPORARY } from './policy.ts';
+import { accessAt, type Machine, trailOf, withHome } from './view.ts';
+
+export interface Clues {
+  readonly output: string;
+  readonly command: string;
+  /** The texts of the project's scripts that the command reaches. */
+  readonly scripts: ReadonlyArray<string>;
+  readonly cwd: string;
+}
+
+/** One thing to grant: the key under `## Sandbox`, and its value. */
+export interface Withheld {
+  readonly key: 'ports' | 'env' | 'read' | 'write' | 'network';
+  readonly value: string;
+}
+
+const REFUSED =
+  /ECONNREFUSED|connection ?refused|ConnectException|(?:could ?n[o']t|cannot|can't|failed to|unable to) connect|fetch failed|no response|operation not permitted/i;
+const NO_NETWORK =
+  /EAI_AGAIN|ENOTFOUND|ENETUNREACH|gaierror|name resolution|name or service not known|nodename nor servname|(?:could ?n[o']t|unable to|failed to) resolve host|no such host|dial tcp: lookup|failed to lookup address|UnknownHostException|unknown host|network is unreachable|ERR_NAME_NOT_RESOLVED|ERR_INTERNET_DISCONNECTED|GOPROXY=off|network (?:was|is) disabled|network connectivity is disabled|offline mode|--offline was specified/i;
+const READ_ONLY = /EROFS|read-only file ?system|operation not permitted/i;
+const MISSING =
+  /ENOENT|EACCES|EPERM|no such file|not found|NotFound|NoSuchFile|permission denied|not permitted|does ?n[o']t exist|missing|(?:could ?n[o']t|cannot|can't|failed to|unable to) (?:find|open|read|access|stat|load|connect|cd)|ECONNREFUSED/i;
+
+/** What npm, make and the like print around a command that itself says nothing. */
+const CHATTER =
+  /^\s*(?:$|[>$+] |npm (?:error|ERR!|warn)|g?make(?:\[\d+])?: |ELIFECYCLE|error Command failed|yarn run|info )/;
+
+const LINE_CHARS = 2000;
+const MOST_PATHS = 200;
+const MOST_FILES = 20;
+const MOST_NAMED = 5;
+
+const PATH =
+  /(["'`‘])((?:\/|~\/|\$\{?HOME}?\/)[^"'`’\n]{1,500})["'`’]|(?<![\w.~}/-])(?:(?:unix|file):\/\/)?((?:\/|~\/|\$\{?HOME}?\/)[^\s"'`:,;()[\]<>|&]{1,500})/g;
+
+const pathsIn = (text: string): ReadonlyArray<string> =>
+  [...text.matchAll(PATH)].flatMap(([, , quoted, bare = '']) => (quoted ? quoted : [bare, bare.replace(/\.$/, '')]));
+
+const numbersIn = (text: string): ReadonlyArray<number> =>
+  [...text.matchAll(/(?<![\w.-])\d{2,5}(?![\w-]|\.\d)/g)].map(([digits]) => Number(digits));
+
+interface Case {
+  readonly machine: Machine;
+  readonly request: SandboxRequest;
+  readonly policy: Policy;
+  readonly clues: Clues;
+  readonly lines: ReadonlyArray<string>;
+  /** The command and its scripts, if the output gives no reason at all. Otherwise empty. */
+  readonly silent: string;
+}
+
+function ports({ machine, policy, clues, lines, silent }: Case): ReadonlyArray<Withheld> {
+  const refusals = lines.filter((line) => REFUSED.test(line));
+  if (policy.network || !(refusals.length || silent)) return [];
+  const addresses = refusals
+    .join('\n')
+    .matchAll(/(?:localhost|\.0\.\d|::1?]?)["']?(?::|\)? port |, (?:port[= ])?)(\d+)/g);
+  const named = [...addresses].map(([, port]) => Number(port));
+  // Some clients do not say whom they called, so the port is looked for in what the failure points to.
+  const guessed = (): ReadonlyArray<number> => {
+    const files = [...new Set(clues.output.match(/(?<![\w./-])\w[\w./-]{0,200}\.[a-z]{1,4}\b/g))].slice(0, MOST_FILES);
+    const sources = refusals.length ? files.map((file) => machine.textOf(`${clues.cwd}/${file}`) ?? '') : [];
+    const texts = [...refusals, clues.command, ...clues.scripts, ...sources].join('\n');
+    const variables = [...new Set(texts.match(/\w+/g))].map(
+      (name) => (Object.hasOwn(machine.env, name) && machine.env[name]) || '',
+    );
+    return numbersIn([texts, ...variables].join('\n')).filter((port) => port >= 1024);
+  };
+  const listening = machine.ports();
+  return (named.length ? named : guessed())
+    .filter((port) => listening.includes(port) && !policy.ports.includes(port))
+    .map((port) => ({ key: 'ports', value: String(port) }));
+}
+
+function variables({ policy, clues, lines, silent }: Case): ReadonlyArray<Withheld> {
+  // A command that tests for a variable's absence has what it wants.
+  const wanted = (text: string): string => text.replace(/-z +"?\$\{?\w+/g, '');
+  const expanded = wanted(clues.command).match(/\$\{?\w+/g) ?? [];
+  // A runner lists the tests that pass or are skipped, with their reasons, beside those that fail.
+  const trouble = lines.filter(
+    (line) => !/^\s*(?:ok\b|[✓✔]|# Subtest|=== RUN|--- (?:PASS|SKIP))|\b(?:PASSED|SKIPPED)\b|# SKIP/.test(line),
+  );
+  const words = new Set([...trouble, ...expanded, wanted(silent)].join('\n').match(/\w+/g));
+  return policy.withheld.filter((name) => words.has(name)).map((value) => ({ key: 'env', value }));
+}
+
+function paths({ machine, request, policy, clues, lines, silent }: Case): ReadonlyArray<Withheld> {
+  const { rules } = policy;
+  const real = (path: string): string => trailOf(machine, path).end;
+  const onHost = (path: string): string => {
+    const written = withHome(machine.home, path.replace(/^\$\{?HOME}?/, '~'));
+    const inHome = request.purpose === 'agent' || machine.kindOf(written) ? null : relativeTo(policy.home, written);
+    return inHome === null ? written : `${machine.home}/${inHome}`;
+  };
+  const nearest = (path: string): string => (!path || machine.kindOf(path) ? path : nearest(parentOf(path)));
+  const isTooWide = (path: string): boolean =>
+    TEMPORARY.includes(path) || isWithin(real(machine.home), path) || isWithin(path, real(machine.assayHome));
+  const shown = (path: string): string => {
+    const inHome = relativeTo(machine.home, path) ?? relativeTo(real(machine.home), path);
+    return inHome === null ? path : `~/${inHome}`;
+  };
+  const named = (pattern: RegExp, more: ReadonlyArray<string> = []): ReadonlyArray<string> => {
+    // Rust and Java give the path on one line, and the cause a little below.
+    const near = lines.filter((_, at) =>
+      lines.slice(at, at + (pattern === READ_ONLY ? 4 : 1)).some((line) => pattern.test(line)),
+    );
+    return [...new Set([...near.flatMap(pathsIn), ...more])].slice(0, MOST_PATHS).map(onHost);
+  };
+
+  // A link in the tree that leads to something hidden fails under its own name.
+  const linked = machine.linksIn(clues.cwd).map((name) => real(`${clues.cwd}/${name}`));
+  const toRead = named(MISSING, [...pathsIn(silent), ...(lines.some((line) => MISSING.test(line)) ? linked : [])])
+    .filter((path) => machine.kindOf(path) && accessAt(rules, real(path)) === 'none' && !isTooWide(real(path)))
+    .filter(
+      (path) =>
+        !rules.some(
+          (rule) =>
+            rule.access !== 'none' && isWithin(rule.path, real(path)) && !machine.checkouts.includes(real(path)),
+        ),
+    );
+  const toWrite = named(READ_ONLY)
+    .filter((path) => accessAt(rules, real(path)) !== 'write' && machine.kindOf(path) !== 'program')
+    .map((path) => (machine.kindOf(path) || isTooWide(real(nearest(path))) ? path : nearest(path)))
+    .filter((path) => path.lastIndexOf('/') > 0 && !isTooWide(real(path)) && !isWithin(path, request.top));
+  return [
+    ...toWrite.map((path): Withheld => ({ key: 'write', value: shown(path) })),
+    ...toRead
+      .filter((path) => !toWrite.includes(path))
+      .map((path): Withheld => ({ key: machine.kindOf(path) === 'socket' ? 'write' : 'read', value: shown(path) })),
+  ];
+}
+
+const network = ({ policy, lines }: Case): ReadonlyArray<Withheld> =>
+  !policy.network && lines.some((line) => NO_NETWORK.test(line)) ? [{ key: 'network', value: 'on' }] : [];
+
+/** What a failure points to, of all that exists on the machine and is kept from the command. */
+export function withheldFrom(
+  machine: Machine,
+  request: SandboxRequest,
+  policy: Policy,
+  clues: Clues,
+): ReadonlyArray<Withheld> {
+  const lines = clues.output.split('\n').map((line) => line.slice(0, LINE_CHARS));
+  const silent = lines.every((line) => CHATTER.test(line)) ? [clues.command, ...clues.scripts].join('\n') : '';
+  const found = [ports, variables, paths, network].flatMap((find) =>
+    find({ machine, request, policy, clues, lines, silent }),
+  );
+  const { withhold } = request.access;
+  const isMeant = ({ key, value }: Withheld): boolean => {
+    if (key === 'env') return grantsVariable(withhold, value);
+    const path = withHome(machine.home, value);
+    return withhold.some((each) => isWithin(key === 'network' ? key : path, withHome(machine.home, each)));
+  };
+  const distinct = new Map(found.filter((each) => !isMeant(each)).map((each) => [`${each.key} ${each.value}`, each]));
+  return [...distinct.values()].slice(0, MOST_NAMED);
+}
+
+const NOUNS: Readonly<Record<Withheld['key'], (value: string) => string>> = {
+  ports: (port) => `the host's port ${port}`,
+  env: (name) => `the variable ${name}`,
+  read: (path) => `the path ${path}`,
+  write: (path) => `writing to ${path}`,
+  network: () => 'the network',
+};
+
+const written = ({ key, value }: Withheld): string => (key === 'read' || key === 'write' ? `\`${value}\`` : value);
+
+/** The lines for `## Sandbox`, one for each key. */
+const linesFor = (withheld: ReadonlyArray<Withheld>): string =>
+  [...new Set(withheld.map(({ key }) => key))]
+    .map(
+      (key) =>
+        `"- ${key}: ${withheld
+          .filter((each) => each.key === key)
+          .map(written)
+          .join(', ')}"`,
+    )
+    .join(' and ');
+
+const nounsFor = (withheld: ReadonlyArray<Withheld>): string =>
+  withheld.map(({ key, value }) => NOUNS[key](value)).join(', ');
+
+/** An output that ends with the grants, where the agent and the operator both read it. */
+export const withNote = (output: string, withheld: ReadonlyArray<Withheld>): string =>
+  withheld.length
+    ? `${output.trimEnd()}\n[Assay's sandbox withholds ${nounsFor(withheld)}. Only the operator can grant that, with ${linesFor(withheld)} under "## Sandbox" in WORKFLOW.md.]\n`
+    : output;
+
+export interface Blocked {
+  /** The command, and how it ended. */
+  readonly what: string;
+  readonly output: string;
+  readonly withheld: ReadonlyArray<Withheld>;
+}
+
+const SHOWN_CHARS = 1000;
+
+/** For a failure before any change. `then` says how to go on once the workflow is edited. */
+export function blockedIssue({ what, output, withheld }: Blocked, then: string): Issue {
+  const said = excerpt(output.replace(/\[Assay's sandbox withholds .*\n$/, ''), SHOWN_CHARS);
+  const meant = withheld.map((each) => (each.key === 'network' ? each.key : written(each))).join(', ');
+  const fetch = withheld.some(({ key }) => key === 'network')
+    ? ' Dependencies are better fetched under "## Setup".'
+    : '';
+  return issue(
+    'sandbox_blocked',
+    `${what} on the base, and the sandbox withholds ${nounsFor(withheld)}.\n${said}`.trimEnd(),
+    `Add ${linesFor(withheld)} under "## Sandbox" in WORKFLOW.md, then ${then}.${fetch} If it should do without, add "- withhold: ${meant}" instead.`,
+  );
+}

@@ -1,0 +1,278 @@
+// What a check, a Setup command or an agent may reach. Each sandbox turns this into its own terms.
+import { isSecretVariable } from '../redact/known.ts';
+import type { Grants } from '../spec/work-spec.ts';
+import { isWithin, relativeTo } from '../tree.ts';
+import { type AgentState, stateOf } from './agent-state.ts';
+import { type Stores, storesFor } from './stores.ts';
+import { isPackageToken, SETTINGS_VARIABLES, settingsFor, toolchainsOf, userPath } from './tools.ts';
+import { type Link, type Machine, type PathRule, View, withHome } from './view.ts';
+
+/** The grants, with the workflow's `network`. */
+export interface Access extends Grants {
+  readonly network: boolean;
+}
+
+interface Place {
+  readonly access: Access;
+  /** The top of the checkout or the room in which it works. */
+  readonly top: string;
+  /** A folder for its private home and temporary files, which nothing else that is running uses. */
+  readonly folder: string;
+}
+
+export interface CommandRequest extends Place {
+  readonly purpose: 'check' | 'setup';
+  /** A clean room has a repository of its own, and a cache that no agent can write. */
+  readonly isClean: boolean;
+  /** What it needs of the folders that are hidden, less what it must not see there. */
+  readonly read: ReadonlyArray<string>;
+  readonly hide: ReadonlyArray<string>;
+  /** The texts of the project's package-manager settings, from a commit that no agent wrote. */
+  readonly settings: ReadonlyArray<string>;
+}
+
+export interface AgentSandboxRequest extends Place {
+  readonly purpose: 'agent';
+  readonly name: string;
+  /** Its command line, with the files that it names as absolute paths. */
+  readonly words: ReadonlyArray<string>;
+  /** Whether it may change the files under `top`. */
+  readonly writes: boolean;
+  readonly exchange: string;
+  /** It confines its own commands, and so needs no state and no network from this policy. */
+  readonly hasOwnSandbox: boolean;
+}
+
+export type SandboxRequest = CommandRequest | AgentSandboxRequest;
+
+export interface Policy {
+  /** Outer paths first. What none covers can be read, and not written. */
+  readonly rules: ReadonlyArray<PathRule>;
+  /** Links in hidden folders that must still lead where they do. */
+  readonly links: ReadonlyArray<Link>;
+  /** Laid over the environment. `null` unsets. */
+  readonly env: Readonly<Record<string, string | null>>;
+  /** The variables that are unset because they hold a secret. */
+  readonly withheld: ReadonlyArray<string>;
+  /** It shares the host's network. Otherwise it has a loopback of its own, on which `ports` are the host's. */
+  readonly network: boolean;
+  readonly ports: ReadonlyArray<number>;
+  /** Its private folders. For an agent, `home` is not `HOME`, and only holds what its tools keep. */
+  readonly home: string;
+  readonly tmp: string;
+  readonly cache: string;
+  /** What must be in those before it starts. */
+  readonly contents: Contents;
+  /** What must be there to be protected. A folder has a closing slash. */
+  readonly placeholders: ReadonlyArray<string>;
+}
+
+export interface Contents {
+  readonly folders: ReadonlyArray<string>;
+  /** `null` is a file that must not be there. */
+  readonly files: Readonly<Record<string, string | null>>;
+  readonly links: ReadonlyArray<Link>;
+}
+
+/** Everybody's files and sockets lie side by side in these. */
+export const TEMPORARY: ReadonlyArray<string> = ['/tmp', '/var/tmp'];
+
+const HOMES = ['/home', '/root', '/Users', '/mnt/c/Users'];
+
+/** Root owns these, and stays their owner in a sandbox. */
+const SYSTEM_SECRETS = ['/etc/shadow', '/etc/shadow-', '/etc/gshadow', '/etc/gshadow-', '/etc/ssl/private'];
+
+/** Each leads to a program outside that acts for the user. */
+const SOCKET_VARIABLES = [
+  ...['SSH_AUTH_SOCK', 'SSH_AGENT_PID', 'GPG_AGENT_INFO', 'DBUS_SESSION_BUS_ADDRESS', 'XDG_RUNTIME_DIR', 'TMUX'],
+  ...['DISPLAY', 'WAYLAND_DISPLAY', 'XAUTHORITY', 'GIT_ASKPASS', 'SSH_ASKPASS', 'VSCODE_GIT_IPC_HANDLE'],
+];
+
+const PROXIES = /^(?:https?|all|ftp)_proxy$|^npm_config_(?:https_)?proxy$/i;
+
+/** A private home has these in the usual places. */
+const HOME_VARIABLES = [
+  ...['XDG_DATA_HOME', 'XDG_STATE_HOME', 'GIT_CONFIG_GLOBAL', 'GNUPGHOME', 'PYTHONUSERBASE', 'ASSAY_HOME'],
+  ...['BASH_ENV', 'ENV', ...SETTINGS_VARIABLES],
+];
+
+/** Where `pip install --user`, `go install` and `cargo install` put programs. */
+const INSTALL_FOLDERS = ['.local/bin', 'go/bin', '.cargo/bin'];
+
+/** Many suites commit in scratch repositories. */
+const GIT_IDENTITY = '[user]\n\tname = Assay\n\temail = assay@localhost\n';
+
+export const cachesIn = (workspace: string): string => `${workspace}/cache`;
+
+const unset = (names: ReadonlyArray<string>): Record<string, null> =>
+  Object.fromEntries(names.map((name) => [name, null]));
+
+/** The socket that a variable names, as `SSH_AUTH_SOCK` and `DOCKER_HOST` do. */
+function socketIn(machine: Machine, name: string): ReadonlyArray<string> {
+  const path = /^(?:unix:(?:\/\/|path=))?(\/[^,]+)/.exec(machine.env[name] ?? '')?.[1];
+  return path && machine.kindOf(path) === 'socket' ? [path] : [];
+}
+
+/** A granted variable may end in `*`. */
+export const grantsVariable = (names: ReadonlyArray<string>, name: string): boolean =>
+  names.some((each) => (each.endsWith('*') ? name.startsWith(each.slice(0, -1)) : each === name));
+
+/** The user's own Python packages stay in reach, while `pip install --user` writes to the private home. */
+function pythonUserSites(machine: Machine, home: string): Record<string, string> {
+  const base = machine.env.PYTHONUSERBASE ?? `${machine.home}/.local`;
+  return Object.fromEntries(
+    machine
+      .children(`${base}/lib`)
+      .filter((name) => /^python[\d.]+t?$/.test(name))
+      .map((name) => [`lib/${name}/site-packages`, JSON.stringify(`${base}/lib/${name}/site-packages`)])
+      .map(([site, users]) => [`${home}/.local/${site}/user.pth`, `import site; site.addsitedir(${users})\n`]),
+  );
+}
+
+/** What sets a check or Setup apart from an agent, or the reverse. */
+interface Part {
+  readonly env: Policy['env'];
+  readonly files: Contents['files'];
+  readonly links: Contents['links'];
+  readonly state: AgentState;
+}
+
+function forCommand(machine: Machine, request: CommandRequest, view: View, stores: Stores, cache: string): Part {
+  const { env, gitDir, checkouts } = machine;
+  const { top, isClean, access } = request;
+  const home = `${request.folder}/home`;
+  const isSetup = request.purpose === 'setup';
+  const homes = [...HOMES, machine.home, machine.accountHome, machine.assayHome, env.TMPDIR ?? '/tmp'];
+  const hostKeys = machine.children('/etc/ssh').flatMap((name) => (name.endsWith('_key') ? `/etc/ssh/${name}` : []));
+  for (const path of [...homes, ...checkouts, gitDir, ...SYSTEM_SECRETS, ...hostKeys]) view.hide(path);
+  view.set('write', top);
+  if (!isClean) view.show(gitDir);
+  view.hide(`${gitDir}/assay`);
+
+  const sites = pythonUserSites(machine, home);
+  const toolchains = toolchainsOf(machine, checkouts);
+  const userSites = Object.keys(sites).length ? [`${env.PYTHONUSERBASE ?? `${machine.home}/.local`}/lib`] : [];
+  for (const path of [...toolchains, ...userSites, ...stores.readable, ...request.read]) view.show(path);
+  for (const path of request.hide) view.hide(path);
+
+  // What is named as `~/…` must be there in the private home too. Setup may install beside the user's programs.
+  const isInstalledTo = (name: string): boolean =>
+    name === '.local/lib' || (isSetup && INSTALL_FOLDERS.some((folder) => isWithin(name, folder)));
+  const granted = [...access.read, ...access.write].map((path) => withHome(machine.home, path));
+  const links = [...granted, ...toolchains].flatMap((target) => {
+    const name = relativeTo(machine.home, target);
+    return name && !isInstalledTo(name) && machine.kindOf(target) ? { path: `${home}/${name}`, target } : [];
+  });
+
+  const settings = settingsFor(machine, isSetup);
+  // It says how to reach private repositories, and may hold a token for that.
+  const usersGit = [userPath(machine, '.config/git/config'), env.GIT_CONFIG_GLOBAL ?? `${machine.home}/.gitconfig`];
+  const git = isSetup ? usersGit.map((file) => machine.textOf(file) ?? '').join('\n') : null;
+  const inHome = Object.entries({ ...settings, '.config/git/config': git, '.gitconfig': GIT_IDENTITY });
+  const referred = [...Object.values(settings), ...request.settings].join('\n').matchAll(/\$\{?(?:env\.)?(\w+)/g);
+  const named = new Set([...referred].map(([, name]) => name));
+  return {
+    env: {
+      ...unset(HOME_VARIABLES),
+      HOME: home,
+      PATH: [env.PATH ?? '/usr/bin:/bin', ...INSTALL_FOLDERS.map((folder) => `${home}/${folder}`)].join(':'),
+    },
+    files: { ...sites, ...Object.fromEntries(inHome.map(([name, text]) => [`${home}/${name}`, text])) },
+    links: [...links, { path: `${home}/.cache`, target: cache }],
+    state: { folders: [], settings: [], isLogin: (name) => isSetup && (isPackageToken(name) || named.has(name)) },
+  };
+}
+
+const NO_STATE: AgentState = { folders: [], settings: [], isLogin: () => false };
+
+function forAgent(machine: Machine, request: AgentSandboxRequest, view: View): Part {
+  const { top, words, name, hasOwnSandbox } = request;
+  const home = `${request.folder}/home`;
+  // Its temporary folder is its own, but the project or the agent itself may lie in the shared one.
+  const { gitDir, assayHome, node, env } = machine;
+  const named = Object.values(env).flatMap((value) => value?.split(':') ?? []);
+  for (const path of [top, gitDir, assayHome, machine.home, node, ...machine.checkouts, ...words, ...named]) {
+    const outermost = /^(?:\/private)?(?:\/var)?\/tmp\/[^/]+/.exec(path)?.[0];
+    if (outermost && machine.kindOf(path) !== 'socket') view.show(outermost);
+  }
+  for (const path of ['/run/secrets', '/run/media', top, ...toolchainsOf(machine, machine.checkouts)]) view.show(path);
+  if (request.writes) view.set('write', top);
+  view.set('write', request.exchange, true);
+
+  const state = hasOwnSandbox ? NO_STATE : stateOf(machine, name, words);
+  for (const folder of state.folders) view.set('write', folder, true);
+  for (const path of state.settings) view.set('read', path, true);
+  // Cargo and Gradle keep their settings beside their stores, so they are given a home of their own.
+  const links = ['.cargo', '.gradle'].flatMap((tool) =>
+    machine
+      .children(userPath(machine, tool))
+      .filter((file) => /^(?:config|credentials|gradle\.properties|init\.)/.test(file))
+      .map((file) => ({ path: `${home}/${tool}/${file}`, target: userPath(machine, `${tool}/${file}`) })),
+  );
+  // Installing is an agent's daily work, and it can read the package managers' files in any case.
+  const isLogin = (variable: string): boolean =>
+    !request.access.agents || state.isLogin(variable) || isPackageToken(variable);
+  return { env: {}, files: {}, links, state: { ...state, isLogin } };
+}
+
+export function policyOf(machine: Machine, request: SandboxRequest): Policy {
+  const { access, top, folder, purpose } = request;
+  const [home, tmp] = [`${folder}/home`, `${folder}/tmp`];
+  const [ofRooms, ofCheckouts] = [`${cachesIn(machine.workspace)}/rooms`, `${cachesIn(machine.workspace)}/checkouts`];
+  const isClean = purpose !== 'agent' && request.isClean;
+  const caches = isClean ? ([ofRooms] as const) : ([ofCheckouts, ofRooms] as const);
+  const [cache] = caches;
+  const network = access.network || purpose === 'setup' || (purpose === 'agent' && !request.hasOwnSandbox);
+  const stores = storesFor(machine, { caches, home, top, isOnline: network, isSetup: purpose === 'setup' });
+
+  const view = new View(machine);
+  for (const path of [...TEMPORARY, '/run', machine.env.XDG_RUNTIME_DIR ?? '/run']) view.hide(path);
+  view.show('/etc/resolv.conf');
+  const part =
+    purpose === 'agent' ? forAgent(machine, request, view) : forCommand(machine, request, view, stores, cache);
+  for (const path of [home, tmp, cache]) view.set('write', path, true);
+
+  // A socket takes calls even where nothing may be written.
+  const sockets = [
+    ...machine.sockets(),
+    ...[...SOCKET_VARIABLES, 'DOCKER_HOST'].flatMap((name) => socketIn(machine, name)),
+  ];
+  for (const path of sockets) if (machine.kindOf(path) === 'socket' && view.accessTo(path) === 'read') view.hide(path);
+
+  const names = Object.keys(machine.env);
+  const granted = names.filter((name) => grantsVariable(access.env, name));
+  const grant = (paths: ReadonlyArray<string>): string[] => paths.map((path) => withHome(machine.home, path));
+  for (const path of [...grant(access.read), ...granted.flatMap((name) => socketIn(machine, name))]) view.show(path);
+  for (const path of grant(access.write)) view.set('write', path);
+
+  // However wide a grant or a checkout is, it gives away none of these unless it names them.
+  const writes = purpose !== 'agent' || request.writes;
+  const others = [...machine.checkouts, top].filter((path) => path !== top || !writes);
+  for (const path of [...others, ...(isClean ? [] : [`${top}/.git`]), machine.gitDir, machine.assayHome]) {
+    if (!grant(access.write).includes(path)) view.protect(path);
+  }
+
+  const isKept = (name: string): boolean => granted.includes(name) || part.state.isLogin(name);
+  const isSecret = (name: string): boolean =>
+    SOCKET_VARIABLES.includes(name) || isSecretVariable(name, machine.env[name] ?? '');
+  const withheld = names.filter((name) => isSecret(name) && !isKept(name));
+  const proxies = network ? [] : names.filter((name) => PROXIES.test(name) && !granted.includes(name));
+  const temporary = { TMPDIR: tmp, TMP: null, TEMP: null };
+  // A store's variable may be built on the user's own, which may hold a secret.
+  const ofStores = Object.entries(stores.env).filter(
+    ([name, value]) => !withheld.includes(name) || !isSecretVariable(name, value ?? ''),
+  );
+  return {
+    rules: view.rules,
+    links: view.links,
+    env: { ...unset([...withheld, ...proxies]), ...part.env, ...temporary, ...Object.fromEntries(ofStores) },
+    withheld,
+    network,
+    ports: access.ports,
+    home,
+    tmp,
+    cache,
+    contents: { folders: stores.folders, files: part.files, links: [...part.links, ...stores.links] },
+    placeholders: [...part.state.folders.map((path) => `${path}/`), ...part.state.settings],
+  };
+}
