@@ -35,7 +35,7 @@ export type { AssayError, ErrorFields } from './core/errors.ts';
 export type { Exemptions } from './core/guards/verdict.ts';
 export type { AnyEvent, Dated } from './core/ledger/format.ts';
 export type { Treeish } from './core/primitives.ts';
-export type { Clues, Withheld } from './core/sandbox/diagnose.ts';
+export type { Clues, NeededGrant } from './core/sandbox/diagnose.ts';
 export type {
   Access,
   AgentSandboxRequest,
@@ -43,11 +43,11 @@ export type {
   Contents,
   Policy,
   SandboxRequest,
+  SandboxSite,
 } from './core/sandbox/policy.ts';
-export type { Link, PathRule, Permission } from './core/sandbox/view.ts';
+export type { PathRule, Permission, SymbolicLink } from './core/sandbox/view.ts';
 export type { HookAgent, ToolOutcome } from './core/shell/tool-call.ts';
 export type { AgentProfile, AgentRole, ScoutRole } from './core/spec/config.ts';
-export type { Grants } from './core/spec/work-spec.ts';
 export type { Change, TreeEdit, TreeEntry } from './core/tree.ts';
 export type { Rules } from './core/work/active-view.ts';
 export type { Purpose } from './core/work/records.ts';

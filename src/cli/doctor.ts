@@ -80,6 +80,7 @@ export const DOCTORS: ReadonlyArray<Command<Terminal>> = [
   doctor,
   onTopic('doctor platform', 'platform', 'Show the system and the versions of Node, git and SQLite'),
   onTopic('doctor commands', 'commands', 'Show how Setup and validations would start, and look for their programs'),
+  onTopic('doctor sandbox', 'sandbox', 'Try the sandbox, and show what a check can reach'),
   onTopic('doctor security', 'security', 'Show what is protected, confined and exposed'),
   onTopic('security doctor', 'security', 'Another name for doctor security'),
 ];

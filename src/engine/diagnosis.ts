@@ -2,7 +2,7 @@ import * as Effect from 'effect/Effect';
 import type { Issue, IssueCode } from '../core/issue.ts';
 import type { Program } from './program.ts';
 
-export type DoctorTopic = 'general' | 'platform' | 'commands' | 'security' | 'privacy';
+export type DoctorTopic = 'general' | 'platform' | 'commands' | 'security' | 'sandbox' | 'privacy';
 
 export interface DoctorRequest {
   /** The default is `general`. */

@@ -30,7 +30,7 @@ export type { Approval, Declaration, GuardVerdict, WatchedChange } from '../core
 export type { Decision } from '../core/ledger/decider.ts';
 export type { Catalogue, EventKind, EventOf, Recorded, Violation } from '../core/ledger/format.ts';
 export type { Branded, CommitId, TreeId, WorkId } from '../core/primitives.ts';
-export type { PolicyItem, Validation } from '../core/spec/work-spec.ts';
+export type { Grants, PolicyItem, Validation } from '../core/spec/work-spec.ts';
 export type { LedgerReading } from '../core/streams/contents.ts';
 export type {
   CatchUpCommand,

@@ -1,7 +1,7 @@
 import * as Effect from 'effect/Effect';
 import type * as Scope from 'effect/Scope';
 import type { AssayError } from '../core/errors.ts';
-import type { Clues, Withheld } from '../core/sandbox/diagnose.ts';
+import type { Clues, NeededGrant } from '../core/sandbox/diagnose.ts';
 import type { Policy, SandboxRequest } from '../core/sandbox/policy.ts';
 import type { Runner, RunnerService } from './runner.ts';
 
@@ -11,7 +11,7 @@ export interface Confinement {
   /** Fails with `sandbox_unavailable` if the sandbox does not start. The program never runs without it. */
   readonly run: RunnerService['run'];
   /** What the last run seems to have failed for, of all that the policy keeps from it. */
-  readonly diagnose: (clues: Clues) => Effect.Effect<ReadonlyArray<Withheld>, AssayError>;
+  readonly diagnose: (clues: Clues) => Effect.Effect<ReadonlyArray<NeededGrant>, AssayError>;
 }
 
 /** Confines checks, Setup and agents. */

@@ -1,5 +1,5 @@
-import { randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
+import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import * as Effect from 'effect/Effect';
 import type * as Scope from 'effect/Scope';
@@ -16,8 +16,8 @@ import type { Confinement, SandboxService } from '../../services/sandbox.ts';
 import { onDisk, removeAll } from '../filesystem/disk.ts';
 import { borrowedBy } from '../git/mirror.ts';
 import { fill, removeSettings } from './contents.ts';
-import { findSandbox, launcherOf } from './launcher.ts';
 import { liveMachine } from './machine.ts';
+import { findSandbox, wrapperOf } from './wrapper.ts';
 
 const PROBE_TIMEOUT_MS = 30_000;
 
@@ -79,10 +79,10 @@ export function liveSandbox(home: HomeService, project: ProjectLocation): Sandbo
 
   const confine = (
     program: Effect.Effect<string, AssayError, Runner>,
+    machine: Machine,
     request: SandboxRequest,
   ): Effect.Effect<Confinement, AssayError, Runner | Scope.Scope> =>
     Effect.gen(function* () {
-      const machine = machineNow();
       const policy = yield* prepare(machine, request);
       const diagnose: Confinement['diagnose'] = (clues) =>
         Effect.sync(() => withheldFrom(machineNow(), request, policy, clues));
@@ -91,11 +91,11 @@ export function liveSandbox(home: HomeService, project: ProjectLocation): Sandbo
       }
       yield* refuseOthersFiles(request);
       const runner = yield* Runner;
-      const launcher = yield* launcherOf(yield* program, machine, request, policy);
+      const wrapper = yield* wrapperOf(yield* program, machine, request, policy);
       const run: Confinement['run'] = (launch) =>
         Effect.gen(function* () {
-          const ran = yield* runner.run(yield* launcher.wrap(launch));
-          if (ran.ending !== 'exited' || ran.exitCode === 0 || launcher.hasStarted(ran.output)) return ran;
+          const ran = yield* runner.run(yield* wrapper.wrap(launch));
+          if (ran.ending !== 'exited' || ran.exitCode === 0 || wrapper.hasStarted(ran.output)) return ran;
           return yield* unavailable(oneLine(ran.output.slice(-400), 400) || `it exited with ${ran.exitCode}.`);
         });
       return { policy, diagnose, run };
@@ -109,7 +109,7 @@ export function liveSandbox(home: HomeService, project: ProjectLocation): Sandbo
     if (!program)
       return yield* unavailable(`${process.platform === 'darwin' ? 'sandbox-exec' : 'bubblewrap'} is not installed.`);
     const folder = yield* Effect.acquireRelease(
-      Effect.sync(() => join(project.workspace, 'private', `probe-${randomUUID()}`)),
+      onDisk('create', tmpdir(), (parent) => fs.realpathSync(fs.mkdtempSync(join(parent, 'assay-probe-')))),
       (made) => Effect.ignore(removeAll(made)),
     );
     const [top, closed] = [join(folder, 'tree'), join(folder, 'closed')];
@@ -118,7 +118,11 @@ export function liveSandbox(home: HomeService, project: ProjectLocation): Sandbo
     );
     const access = { ...NO_GRANTS, network: false };
     const request = { access, top, folder, isClean: true, read: [closed], hide: [], settings: [] };
-    const { run } = yield* confine(Effect.succeed(program), { ...request, purpose: 'check' });
+    const { run } = yield* confine(
+      Effect.succeed(program),
+      { ...machine, workspace: folder },
+      { ...request, purpose: 'check' },
+    );
     const argv = ['/bin/sh', '-c', 'echo > allowed; echo > "$1/forbidden"; exit 0', 'sh', closed];
     const { output } = yield* run({ argv, cwd: top, owner: 'sandbox probe', timeoutMs: PROBE_TIMEOUT_MS });
     if (fs.existsSync(join(closed, 'forbidden')))
@@ -131,5 +135,5 @@ export function liveSandbox(home: HomeService, project: ProjectLocation): Sandbo
   }).pipe(Effect.scoped);
 
   const program = Effect.suspend(() => (proven === null ? probe : Effect.succeed(proven)));
-  return { probe, open: (request) => confine(program, request) };
+  return { probe, open: (request) => Effect.suspend(() => confine(program, machineNow(), request)) };
 }

@@ -14,7 +14,7 @@ export interface Clues {
 }
 
 /** One thing to grant: the key under `## Sandbox`, and its value. */
-export interface Withheld {
+export interface NeededGrant {
   readonly key: 'ports' | 'env' | 'read' | 'write' | 'network';
   readonly value: string;
 }
@@ -45,7 +45,7 @@ const pathsIn = (text: string): ReadonlyArray<string> =>
 const numbersIn = (text: string): ReadonlyArray<number> =>
   [...text.matchAll(/(?<![\w.-])\d{2,5}(?![\w-]|\.\d)/g)].map(([digits]) => Number(digits));
 
-interface Case {
+interface FailedRun {
   readonly machine: Machine;
   readonly request: SandboxRequest;
   readonly policy: Policy;
@@ -55,7 +55,7 @@ interface Case {
   readonly silent: string;
 }
 
-function ports({ machine, policy, clues, lines, silent }: Case): ReadonlyArray<Withheld> {
+function ports({ machine, policy, clues, lines, silent }: FailedRun): ReadonlyArray<NeededGrant> {
   const refusals = lines.filter((line) => REFUSED.test(line));
   if (policy.network || !(refusals.length || silent)) return [];
   const addresses = refusals
@@ -78,7 +78,7 @@ function ports({ machine, policy, clues, lines, silent }: Case): ReadonlyArray<W
     .map((port) => ({ key: 'ports', value: String(port) }));
 }
 
-function variables({ policy, clues, lines, silent }: Case): ReadonlyArray<Withheld> {
+function variables({ policy, clues, lines, silent }: FailedRun): ReadonlyArray<NeededGrant> {
   // A command that tests for a variable's absence has what it wants.
   const wanted = (text: string): string => text.replace(/-z +"?\$\{?\w+/g, '');
   const expanded = wanted(clues.command).match(/\$\{?\w+/g) ?? [];
@@ -90,7 +90,7 @@ function variables({ policy, clues, lines, silent }: Case): ReadonlyArray<Withhe
   return policy.withheld.filter((name) => words.has(name)).map((value) => ({ key: 'env', value }));
 }
 
-function paths({ machine, request, policy, clues, lines, silent }: Case): ReadonlyArray<Withheld> {
+function paths({ machine, request, policy, clues, lines, silent }: FailedRun): ReadonlyArray<NeededGrant> {
   const { rules } = policy;
   const real = (path: string): string => trailOf(machine, path).end;
   const onHost = (path: string): string => {
@@ -129,14 +129,14 @@ function paths({ machine, request, policy, clues, lines, silent }: Case): Readon
     .map((path) => (machine.kindOf(path) || isTooWide(real(nearest(path))) ? path : nearest(path)))
     .filter((path) => path.lastIndexOf('/') > 0 && !isTooWide(real(path)) && !isWithin(path, request.top));
   return [
-    ...toWrite.map((path): Withheld => ({ key: 'write', value: shown(path) })),
+    ...toWrite.map((path): NeededGrant => ({ key: 'write', value: shown(path) })),
     ...toRead
       .filter((path) => !toWrite.includes(path))
-      .map((path): Withheld => ({ key: machine.kindOf(path) === 'socket' ? 'write' : 'read', value: shown(path) })),
+      .map((path): NeededGrant => ({ key: machine.kindOf(path) === 'socket' ? 'write' : 'read', value: shown(path) })),
   ];
 }
 
-const network = ({ policy, lines }: Case): ReadonlyArray<Withheld> =>
+const network = ({ policy, lines }: FailedRun): ReadonlyArray<NeededGrant> =>
   !policy.network && lines.some((line) => NO_NETWORK.test(line)) ? [{ key: 'network', value: 'on' }] : [];
 
 /** What a failure points to, of all that exists on the machine and is kept from the command. */
@@ -145,14 +145,14 @@ export function withheldFrom(
   request: SandboxRequest,
   policy: Policy,
   clues: Clues,
-): ReadonlyArray<Withheld> {
+): ReadonlyArray<NeededGrant> {
   const lines = clues.output.split('\n').map((line) => line.slice(0, LINE_CHARS));
   const silent = lines.every((line) => CHATTER.test(line)) ? [clues.command, ...clues.scripts].join('\n') : '';
   const found = [ports, variables, paths, network].flatMap((find) =>
     find({ machine, request, policy, clues, lines, silent }),
   );
   const { withhold } = request.access;
-  const isMeant = ({ key, value }: Withheld): boolean => {
+  const isMeant = ({ key, value }: NeededGrant): boolean => {
     if (key === 'env') return grantsVariable(withhold, value);
     const path = withHome(machine.home, value);
     return withhold.some((each) => isWithin(key === 'network' ? key : path, withHome(machine.home, each)));
@@ -161,7 +161,7 @@ export function withheldFrom(
   return [...distinct.values()].slice(0, MOST_NAMED);
 }
 
-const NOUNS: Readonly<Record<Withheld['key'], (value: string) => string>> = {
+const NOUNS: Readonly<Record<NeededGrant['key'], (value: string) => string>> = {
   ports: (port) => `the host's port ${port}`,
   env: (name) => `the variable ${name}`,
   read: (path) => `the path ${path}`,
@@ -169,10 +169,10 @@ const NOUNS: Readonly<Record<Withheld['key'], (value: string) => string>> = {
   network: () => 'the network',
 };
 
-const written = ({ key, value }: Withheld): string => (key === 'read' || key === 'write' ? `\`${value}\`` : value);
+const written = ({ key, value }: NeededGrant): string => (key === 'read' || key === 'write' ? `\`${value}\`` : value);
 
 /** The lines for `## Sandbox`, one for each key. */
-const linesFor = (withheld: ReadonlyArray<Withheld>): string =>
+const linesFor = (withheld: ReadonlyArray<NeededGrant>): string =>
   [...new Set(withheld.map(({ key }) => key))]
     .map(
       (key) =>
@@ -183,11 +183,11 @@ const linesFor = (withheld: ReadonlyArray<Withheld>): string =>
     )
     .join(' and ');
 
-const nounsFor = (withheld: ReadonlyArray<Withheld>): string =>
+const nounsFor = (withheld: ReadonlyArray<NeededGrant>): string =>
   withheld.map(({ key, value }) => NOUNS[key](value)).join(', ');
 
 /** An output that ends with the grants, where the agent and the operator both read it. */
-export const withNote = (output: string, withheld: ReadonlyArray<Withheld>): string =>
+export const withNote = (output: string, withheld: ReadonlyArray<NeededGrant>): string =>
   withheld.length
     ? `${output.trimEnd()}\n[Assay's sandbox withholds ${nounsFor(withheld)}. Only the operator can grant that, with ${linesFor(withheld)} under "## Sandbox" in WORKFLOW.md.]\n`
     : output;
@@ -196,7 +196,7 @@ export interface Blocked {
   /** The command, and how it ended. */
   readonly what: string;
   readonly output: string;
-  readonly withheld: ReadonlyArray<Withheld>;
+  readonly withheld: ReadonlyArray<NeededGrant>;
 }
 
 const SHOWN_CHARS = 1000;

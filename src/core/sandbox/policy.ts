@@ -5,14 +5,14 @@ import { isWithin, relativeTo } from '../tree.ts';
 import { type AgentState, stateOf } from './agent-state.ts';
 import { type Stores, storesFor } from './stores.ts';
 import { isPackageToken, SETTINGS_VARIABLES, settingsFor, toolchainsOf, userPath } from './tools.ts';
-import { type Link, type Machine, type PathRule, View, withHome } from './view.ts';
+import { type Machine, type PathRule, type SymbolicLink, View, withHome } from './view.ts';
 
 /** The grants, with the workflow's `network`. */
 export interface Access extends Grants {
   readonly network: boolean;
 }
 
-interface Place {
+export interface SandboxSite {
   readonly access: Access;
   /** The top of the checkout or the room in which it works. */
   readonly top: string;
@@ -20,7 +20,7 @@ interface Place {
   readonly folder: string;
 }
 
-export interface CommandRequest extends Place {
+export interface CommandRequest extends SandboxSite {
   readonly purpose: 'check' | 'setup';
   /** A clean room has a repository of its own, and a cache that no agent can write. */
   readonly isClean: boolean;
@@ -31,7 +31,7 @@ export interface CommandRequest extends Place {
   readonly settings: ReadonlyArray<string>;
 }
 
-export interface AgentSandboxRequest extends Place {
+export interface AgentSandboxRequest extends SandboxSite {
   readonly purpose: 'agent';
   readonly name: string;
   /** Its command line, with the files that it names as absolute paths. */
@@ -49,7 +49,7 @@ export interface Policy {
   /** Outer paths first. What none covers can be read, and not written. */
   readonly rules: ReadonlyArray<PathRule>;
   /** Links in hidden folders that must still lead where they do. */
-  readonly links: ReadonlyArray<Link>;
+  readonly links: ReadonlyArray<SymbolicLink>;
   /** Laid over the environment. `null` unsets. */
   readonly env: Readonly<Record<string, string | null>>;
   /** The variables that are unset because they hold a secret. */
@@ -71,7 +71,7 @@ export interface Contents {
   readonly folders: ReadonlyArray<string>;
   /** `null` is a file that must not be there. */
   readonly files: Readonly<Record<string, string | null>>;
-  readonly links: ReadonlyArray<Link>;
+  readonly links: ReadonlyArray<SymbolicLink>;
 }
 
 /** Everybody's files and sockets lie side by side in these. */
@@ -130,14 +130,14 @@ function pythonUserSites(machine: Machine, home: string): Record<string, string>
 }
 
 /** What sets a check or Setup apart from an agent, or the reverse. */
-interface Part {
+interface PolicyPart {
   readonly env: Policy['env'];
   readonly files: Contents['files'];
   readonly links: Contents['links'];
   readonly state: AgentState;
 }
 
-function forCommand(machine: Machine, request: CommandRequest, view: View, stores: Stores, cache: string): Part {
+function forCommand(machine: Machine, request: CommandRequest, view: View, stores: Stores, cache: string): PolicyPart {
   const { env, gitDir, checkouts } = machine;
   const { top, isClean, access } = request;
   const home = `${request.folder}/home`;
@@ -185,7 +185,7 @@ function forCommand(machine: Machine, request: CommandRequest, view: View, store
 
 const NO_STATE: AgentState = { folders: [], settings: [], isLogin: () => false };
 
-function forAgent(machine: Machine, request: AgentSandboxRequest, view: View): Part {
+function forAgent(machine: Machine, request: AgentSandboxRequest, view: View): PolicyPart {
   const { top, words, name, hasOwnSandbox } = request;
   const home = `${request.folder}/home`;
   // Its temporary folder is its own, but the project or the agent itself may lie in the shared one.

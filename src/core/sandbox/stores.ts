@@ -1,7 +1,7 @@
 // Caches and package stores. Nothing confined writes to the user's, so each tool is pointed at one that Assay keeps.
 import { parentOf } from '../tree.ts';
 import { userPath } from './tools.ts';
-import { type Link, type Machine, trailOf, withHome } from './view.ts';
+import { type Machine, type SymbolicLink, trailOf, withHome } from './view.ts';
 
 /** Plain caches, by the variable that moves each. A tool that misses in one only has more to do. */
 const CACHES: Readonly<Record<string, string>> = {
@@ -65,7 +65,7 @@ export interface Stores {
   readonly readable: ReadonlyArray<string>;
   /** To make in the cache, and in the private home. */
   readonly folders: ReadonlyArray<string>;
-  readonly links: ReadonlyArray<Link>;
+  readonly links: ReadonlyArray<SymbolicLink>;
 }
 
 const isFilled = ({ children }: Machine, folder: string): boolean => children(folder).length > 0;

@@ -41,7 +41,7 @@ export interface PathRule {
   readonly isFolder: boolean;
 }
 
-export interface Link {
+export interface SymbolicLink {
   readonly path: string;
   readonly target: string;
 }
@@ -56,8 +56,8 @@ const MOST_LINKS = 40;
 export function trailOf(
   { linkAt }: Pick<Machine, 'linkAt'>,
   path: string,
-): { readonly end: string; readonly links: ReadonlyArray<Link> } {
-  const links: Link[] = [];
+): { readonly end: string; readonly links: ReadonlyArray<SymbolicLink> } {
+  const links: SymbolicLink[] = [];
   const ahead = path.split('/');
   let end = '';
   for (let name = ahead.shift(); name !== undefined; name = ahead.shift()) {
@@ -90,7 +90,7 @@ export class View {
   }
 
   /** The links that lie in hidden folders and lead to what is not hidden. */
-  get links(): ReadonlyArray<Link> {
+  get links(): ReadonlyArray<SymbolicLink> {
     return [...this.passed].flatMap(([path, target]) => (this.at(path) === 'none' ? { path, target } : []));
   }
 

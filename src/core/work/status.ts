@@ -3,6 +3,7 @@ import type { Totals } from '../census/census.ts';
 import type { Approval, GuardVerdict, WatchedChange } from '../guards/verdict.ts';
 import { Issue } from '../issue.ts';
 import { Count } from '../primitives.ts';
+import type { Grants } from '../spec/work-spec.ts';
 import { WorkSpec } from '../spec/work-spec.ts';
 import type { DataOf } from './events.ts';
 import { caveatsOf, checksOf, evidenceOf, type ObligationEvidence, testChangesOf } from './evidence.ts';
@@ -181,6 +182,8 @@ export interface WorkView extends WorkSummary {
   readonly test_changes: ReadonlyArray<WatchedChange>;
   /** `null` for a work that has no held-out checks. */
   readonly held_out: 'passed' | 'failed' | 'not_run' | null;
+  /** What was confined, and with which grants. `null` for a work from before there was a sandbox. */
+  readonly sandbox: (Grants & { readonly checks: boolean; readonly network: boolean }) | null;
   readonly not_proven: ReadonlyArray<string>;
   readonly review: (ReviewVerdict & { readonly imported: boolean }) | null;
   readonly ci: ReadonlyArray<DataOf<'ci_recorded'>>;
@@ -201,6 +204,7 @@ export function heldOutStatus(work: Work): WorkView['held_out'] {
 
 export function viewOf(work: Work, facts?: GateFacts): WorkView {
   const review = currentReview(work);
+  const { sandbox, execution } = work.spec.workflow;
   return {
     ...summaryOf(work, facts),
     base: work.base,
@@ -224,6 +228,7 @@ export function viewOf(work: Work, facts?: GateFacts): WorkView {
     guards: verdictsOf(work).map((verdict) => guardView(work, verdict)),
     test_changes: testChangesOf(work),
     held_out: heldOutStatus(work),
+    sandbox: sandbox ? { ...sandbox, checks: execution.validation_sandbox, network: execution.network } : null,
     not_proven: caveatsOf(work),
     review: review && {
       result: review.result,

@@ -5,7 +5,7 @@ import { fingerprint } from '../../core/digest.ts';
 import { type AssayError, errorOf, failure } from '../../core/errors.ts';
 import { type CommitId, Strings, type TreeId } from '../../core/primitives.ts';
 import { redact } from '../../core/redact.ts';
-import { blockedIssue, type Withheld, withNote } from '../../core/sandbox/diagnose.ts';
+import { blockedIssue, type NeededGrant, withNote } from '../../core/sandbox/diagnose.ts';
 import { cachesIn } from '../../core/sandbox/policy.ts';
 import type { SetupCommand } from '../../core/spec/work-spec.ts';
 import { oneLine } from '../../core/text.ts';
@@ -27,7 +27,7 @@ import { note } from '../progress.ts';
 import {
   afterAmending,
   type CommandContext,
-  type Place,
+  type CommandPlace,
   privateFilesIn,
   shellForSetup,
   sweepPrivate,
@@ -45,13 +45,13 @@ export interface SetupFailure {
   readonly detail: string;
   readonly output: string;
   /** What it seems to have needed, and the sandbox kept from it. */
-  readonly withheld: ReadonlyArray<Withheld>;
+  readonly withheld: ReadonlyArray<NeededGrant>;
 }
 
 /** `null` means that all went well. `base` is a commit that no agent wrote. */
 export const runSetup = (
   context: CommandContext,
-  place: Place,
+  place: CommandPlace,
   base: CommitId,
   commands: ReadonlyArray<SetupCommand>,
 ): Program<SetupFailure | null> =>
@@ -110,7 +110,7 @@ const claimRoom = (owner: string): Scoped<string> =>
   });
 
 /** A place that holds one tree, in which validations run. */
-export interface Room extends Place {
+export interface Room extends CommandPlace {
   readonly setupFailure: SetupFailure | null;
   /** Undoes what a validation did to tracked files, and says whether any others are not as Setup left them. */
   readonly tidy: Program<boolean>;
@@ -238,8 +238,10 @@ export const enterCleanRoom = (
 
       const last = decodeStored(Installed, yield* readText(record));
       // An install may have done nothing but fill the cache.
-      const [cache] = yield* Files.inspect([cachesIn((yield* Project).workspace)]);
-      const isKept = last?.installs === installs && (cache || !reach) && (yield* isIntact(top, [last]));
+      const cacheMark = joinPath(cachesIn((yield* Project).workspace), 'installed');
+      const [cache] = yield* Files.inspect([cacheMark]);
+      const isKept =
+        last?.installs === installs && (cache || !reach || !plan.installs.length) && (yield* isIntact(top, [last]));
       prepared = isKept ? [last] : [];
       installedPrivately = isKept ? last.private : [];
       yield* sweep(prepared);
@@ -252,6 +254,7 @@ export const enterCleanRoom = (
         if (failed) return failed;
         prepared = yield* withLayer(top, [], plan.installs.length || carried.files.length ? yield* sync : []);
         installedPrivately = yield* privateFiles;
+        if (reach && plan.installs.length && !cache) yield* Files.write(cacheMark, '');
         yield* Files.write(record, JSON.stringify({ installs, ...prepared[0], private: installedPrivately }));
       }
       const failed = yield* runSetup(context, place, parent, plan.builds);

@@ -48,7 +48,7 @@ export const sandboxIssues = ({ execution }: Workflow): Program<ReadonlyArray<Is
     : Effect.succeed([]);
 
 /** Where a command runs. */
-export interface Place {
+export interface CommandPlace {
   /** The top of the copy. */
   readonly top: string;
   /** False for a checkout that was borrowed. */
@@ -58,7 +58,7 @@ export interface Place {
 }
 
 /** For a checkout, whose private folder lasts as long as the scope. */
-export const placeIn = (top: string): Scoped<Place> =>
+export const placeIn = (top: string): Scoped<CommandPlace> =>
   Effect.gen(function* () {
     const folder = yield* claimFolder(joinPath((yield* Project).workspace, 'private'), 'a confined command');
     return { top, isClean: false, privateFolder: yield* scratchFolder(folder) };
@@ -67,7 +67,7 @@ export const placeIn = (top: string): Scoped<Place> =>
 const PRIVATE_FOLDERS = ['home', 'tmp'];
 
 /** Relative to the private folder. The outermost folders are listed too, since one may be empty or a repository. */
-export const privateFilesIn = ({ privateFolder }: Place): Program<ReadonlyArray<string>> =>
+export const privateFilesIn = ({ privateFolder }: CommandPlace): Program<ReadonlyArray<string>> =>
   collect(PRIVATE_FOLDERS, (name) => {
     const folder = joinPath(privateFolder, name);
     // A command may have closed a folder to its own user.
@@ -78,7 +78,7 @@ export const privateFilesIn = ({ privateFolder }: Place): Program<ReadonlyArray<
   });
 
 /** Leaves only these in the private home and temporary folder. */
-export const sweepPrivate = (place: Place, kept: ReadonlyArray<string>): Program<void> =>
+export const sweepPrivate = (place: CommandPlace, kept: ReadonlyArray<string>): Program<void> =>
   Effect.gen(function* () {
     const isKept = new Set(kept);
     const unwanted = kept.length ? (yield* privateFilesIn(place)).filter((path) => !isKept.has(path)) : PRIVATE_FOLDERS;
@@ -91,13 +91,13 @@ const unconfined: Program<Shell> = Effect.map(Runner, ({ run }) => ({ run, diagn
 
 const open = (
   { access }: CommandContext,
-  { top, isClean, privateFolder: folder }: Place,
+  { top, isClean, privateFolder: folder }: CommandPlace,
   purpose: CommandRequest['purpose'],
   { read = [], hide = [], settings = [] }: Partial<Pick<CommandRequest, 'read' | 'hide' | 'settings'>>,
 ): Scoped<Shell> => Sandbox.open({ purpose, access, top, isClean, folder, read, hide, settings });
 
 /** `base` is a commit that no agent wrote, since its settings say which tokens Setup is given. */
-export const shellForSetup = (context: CommandContext, place: Place, base: string): Scoped<Shell> =>
+export const shellForSetup = (context: CommandContext, place: CommandPlace, base: string): Scoped<Shell> =>
   Effect.gen(function* () {
     if (!context.isConfined) return yield* unconfined;
     const paths = foldersDownTo(context.directory).flatMap((folder) =>
@@ -137,7 +137,7 @@ const pythonSources = (
 /** `helpers` are the folders of Assay's own that the check's command line names. */
 export const shellForCheck = (
   context: CommandContext & { readonly trackedPaths: ReadonlyArray<string> },
-  place: Place,
+  place: CommandPlace,
   helpers: ReadonlyArray<string>,
 ): Scoped<Shell> =>
   Effect.gen(function* () {

@@ -5,7 +5,7 @@ import { hidesPasses, switchesFor } from '../../core/census/reporters.ts';
 import { matcher, reachOf } from '../../core/globs.ts';
 import type { CommitId, TreeId } from '../../core/primitives.ts';
 import { maskKnown, redact } from '../../core/redact.ts';
-import { type Withheld, withNote } from '../../core/sandbox/diagnose.ts';
+import { type NeededGrant, withNote } from '../../core/sandbox/diagnose.ts';
 import type { SetupCommand, Validation } from '../../core/spec/work-spec.ts';
 import { clip, plain } from '../../core/text.ts';
 import { joinPath, pathsOf, relativeTo } from '../../core/tree.ts';
@@ -94,7 +94,7 @@ export interface CheckResult extends ProcessOutcome {
   /** The tests that failed in an earlier attempt, if the last one passed. */
   readonly flakyTests: ReadonlyArray<string> | null;
   /** What it seems to have failed for, of all that the sandbox keeps from it. */
-  readonly withheld: ReadonlyArray<Withheld>;
+  readonly withheld: ReadonlyArray<NeededGrant>;
   /** It left files, such as a build, that the checks after it may need. */
   readonly leftFiles: boolean;
 }

@@ -9,6 +9,7 @@ import { issue } from '../../../core/issue.ts';
 import { ALWAYS_PROTECTED, CONFIG_FILES } from '../../../core/places.ts';
 import { answerSchemaOf } from '../../../core/prompts/render.ts';
 import { redact } from '../../../core/redact.ts';
+import { describeSandbox } from '../../../core/sandbox/describe.ts';
 import { commandWords } from '../../../core/shell/command-words.ts';
 import {
   AgentRole,
@@ -29,7 +30,7 @@ import { Git } from '../../../services/git.ts';
 import { Host, type HostService } from '../../../services/host.ts';
 import { Project } from '../../../services/project.ts';
 import { Runner } from '../../../services/runner.ts';
-import { accessOf, sandboxIssues } from '../../checks/confine.ts';
+import { accessOf } from '../../checks/confine.ts';
 import {
   asFatal,
   asWarning,
@@ -51,6 +52,7 @@ import { type ProjectSettings, readConfig, readSettings, readWorkflow } from '..
 import { verifyLedgers } from '../ledger/verify.ts';
 import { ownedIssues, RELEASE, readInstallManifest, surveyOwned } from '../project/owned-files.ts';
 import { checkConfig, checkWorkflow, type SchemaCheck } from '../project/schemas.ts';
+import { sandboxReach, sandboxStarts, sandboxWarnings } from './sandbox.ts';
 
 type Look = Program<ReadonlyArray<Remark>>;
 
@@ -196,18 +198,17 @@ function guards({ guards: on, protected_paths, review }: Workflow): ReadonlyArra
   ];
 }
 
-const isolation = ({ execution, carry }: Workflow): ReadonlyArray<Remark> => [
-  execution.clean_room
-    ? info('Validations run in a clean room.')
-    : warn('clean_room is off, so ignored files can sway a check.', 'Remove `clean_room: off` from WORKFLOW.md.'),
-  info(
-    execution.validation_sandbox
-      ? "Validations run in Codex's sandbox. Setup runs with your rights."
-      : "Setup and validations run the agent's code with your rights; `validation_sandbox: on` confines validations.",
-  ),
-  info(`The workflow has the network ${execution.network ? 'on' : 'off'} for sandboxed agents.`),
-  ...(carry.length ? [info(`Agents and checks can read the carried files: ${carry.join(', ')}`)] : []),
-];
+function isolation(workflow: Workflow): ReadonlyArray<Remark> {
+  const { execution, carry } = workflow;
+  return [
+    execution.clean_room
+      ? info('Validations run in a clean room.')
+      : warn('clean_room is off, so ignored files can sway a check.', 'Remove `clean_room: off` from WORKFLOW.md.'),
+    info(`The sandbox is ${describeSandbox(workflow)}. \`assay doctor sandbox\` shows what a check can reach.`),
+    ...sandboxWarnings(workflow),
+    ...(carry.length ? [info(`Agents and checks can read the carried files: ${carry.join(', ')}`)] : []),
+  ];
+}
 
 const profiles = ({ agents }: Config): ReadonlyArray<Remark> =>
   orInfo(
@@ -218,9 +219,7 @@ const profiles = ({ agents }: Config): ReadonlyArray<Remark> =>
         const hint = `Remove it from args under [agents.${name}], unless the machine is itself a sandbox.`;
         return warn(`${name} starts with ${lifting}, which lifts its limits.`, hint);
       }
-      const confinement =
-        name === 'codex' && isBuiltIn({ name, profile }) ? "in Codex's sandbox" : 'with no sandbox from Assay';
-      return info(`${name} starts ${command} as ${permission_mode}, ${confinement}.`);
+      return info(`${name} starts ${command} as ${permission_mode}.`);
     }),
     'There are none, so only built-in agents can start.',
   );
@@ -284,13 +283,6 @@ function everyAgent(settings: ProjectSettings): Look {
   return collect(names, (name) => examine(settings, name));
 }
 
-const validationSandbox: Look = Effect.gen(function* () {
-  const workflow = yield* Effect.orElseSucceed(readWorkflow, () => null);
-  if (!workflow?.execution.validation_sandbox) return [];
-  const issues = yield* sandboxIssues(workflow);
-  return orInfo(issues.map(asFatal), "Codex's sandbox can confine validations.");
-});
-
 /** Even an executor is asked as a reviewer, which may not write. */
 const tryModel = (settings: ProjectSettings, { agent, model, reasoning_effort }: AgentSelection): Program<Remark> =>
   Effect.gen(function* () {
@@ -352,7 +344,8 @@ const CHECKS: ReadonlyArray<DoctorCheck> = [
   row('workflow', ['general', 'commands', 'security'], 'folder', readable(checkWorkflow)),
   row('config', ['general', 'security'], 'folder', readable(checkConfig)),
   row('agent', ['general'], 'folder', given(readSettings, everyAgent)),
-  row('sandbox', ['general'], 'folder', validationSandbox),
+  row('sandbox', ['general'], 'folder', given(readWorkflow, sandboxStarts)),
+  row('sandbox', ['sandbox'], 'folder', Effect.flatMap(readWorkflow, sandboxReach)),
   {
     name: 'model',
     topics: ['general'],

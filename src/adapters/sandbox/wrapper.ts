@@ -49,7 +49,7 @@ export function findSandbox(machine: Machine, writable: ReadonlyArray<string>): 
   return starts.flatMap((from) => codexCopies(machine, from)).find(isProgram) ?? null;
 }
 
-export interface Launcher {
+export interface Wrapper {
   /** The same request, under the sandbox. */
   readonly wrap: (request: ProcessRequest) => Effect.Effect<ProcessRequest, AssayError>;
   /** Whether the last command was reached. Its status and a failed sandbox's cannot be told apart otherwise. */
@@ -64,7 +64,7 @@ const AFTER_RELAY = `read -r _ < <(NODE_OPTIONS= exec "$1" -e "$2" $3); shift 3;
 /** The runner opens no further descriptor, so a shell does. */
 const WITH_STATUS = 'status=$1; shift; exec "$@" 3>"$status"';
 
-const seatbelt = (machine: Machine, { purpose }: SandboxRequest, policy: Policy): Launcher => ({
+const seatbelt = (machine: Machine, { purpose }: SandboxRequest, policy: Policy): Wrapper => ({
   wrap: (request) =>
     Effect.sync(() => {
       const words = seatbeltArguments(policy, { listening: machine.ports(), keychain: purpose !== 'check' });
@@ -79,7 +79,7 @@ const bubblewrap = (
   machine: Machine,
   { folder, purpose }: SandboxRequest,
   policy: Policy,
-): Effect.Effect<Launcher, AssayError, Scope.Scope> =>
+): Effect.Effect<Wrapper, AssayError, Scope.Scope> =>
   Effect.gen(function* () {
     const [passwd, relay, status] = [join(folder, 'passwd'), join(folder, 'relay'), join(folder, 'status')];
     const [uid, gid] = [process.getuid?.() ?? 0, process.getgid?.() ?? 0];
@@ -129,12 +129,12 @@ const bubblewrap = (
     };
   });
 
-export const launcherOf = (
+export const wrapperOf = (
   program: string,
   machine: Machine,
   request: SandboxRequest,
   policy: Policy,
-): Effect.Effect<Launcher, AssayError, Scope.Scope> =>
+): Effect.Effect<Wrapper, AssayError, Scope.Scope> =>
   program === SANDBOX_EXEC
     ? Effect.succeed(seatbelt(machine, request, policy))
     : bubblewrap(program, machine, request, policy);
