@@ -6,7 +6,9 @@ import * as Layer from 'effect/Layer';
 import { agentLayer } from '../../../src/adapters/agents/layer.ts';
 import { filesLayer } from '../../../src/adapters/filesystem/files.ts';
 import { runnerLayer } from '../../../src/adapters/process/runner.ts';
+import { sandboxLayer } from '../../../src/adapters/sandbox/index.ts';
 import { Agent } from '../../../src/services/agent.ts';
+import { Home } from '../../../src/services/home.ts';
 import { Project } from '../../../src/services/project.ts';
 import { plainRequest } from '../../../src/testing/conformance/agent.ts';
 import {
@@ -35,7 +37,12 @@ export const shellAgent = (script, ...args) => ({
 /** A scratch project, a scripted model and the live agents, all gone when the test ends. */
 export async function openBench({ onTestFinished }, subject, steps = []) {
   const top = fs.realpathSync(fs.mkdtempSync(`${tmpdir()}/assay-agent-`));
-  const project = { checkout: `${top}/my répo`, directory: '', store: `${top}/store`, workspace: `${top}/workspace` };
+  const project = {
+    checkout: `${top}/my répo`,
+    directory: '',
+    store: `${top}/git/assay`,
+    workspace: `${top}/workspace`,
+  };
   const bin = `${top}/bin`;
   for (const folder of [project.checkout, bin]) fs.mkdirSync(folder);
   const [startModel, createHome] =
@@ -48,7 +55,8 @@ export async function openBench({ onTestFinished }, subject, steps = []) {
   const home = { home: `${top}/home`, modelUrl: model.url, programFolders: [INSTALLED_PROGRAMS, bin] };
   const env = { ...(await createHome(home)), TZ: Intl.DateTimeFormat().resolvedOptions().timeZone };
   const layer = agentLayer(env).pipe(
-    Layer.provide(runnerLayer(env)),
+    Layer.provide(Layer.merge(runnerLayer(env), sandboxLayer)),
+    Layer.provide(Layer.succeed(Home, { folder: `${top}/assay-home`, project: 'workspace', env })),
     Layer.provideMerge(Layer.merge(filesLayer, Layer.succeed(Project, project))),
   );
   const call = (use) => Effect.runPromise(Effect.provide(Effect.flatMap(Agent, use), layer));
