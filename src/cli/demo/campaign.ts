@@ -20,7 +20,7 @@ import { liveLayer } from '../../library/live.ts';
 import type { Agent } from '../../services/agent.ts';
 import type { Files } from '../../services/files.ts';
 import { writeAll } from '../../testing/writes.ts';
-import { scratchRepository, step } from './scratch.ts';
+import { sandboxNote, scratchRepository, step } from './scratch.ts';
 
 const CAMPAIGN = 'blog-links';
 
@@ -120,7 +120,7 @@ function scriptedAgent(firstLanding: Deferred.Deferred<void>): Layer.Layer<Agent
 
 export const tour: Effect.Effect<Reply, AssayError, Frame> = Effect.gen(function* () {
   const { out, paint, env: userEnv } = yield* Terminal;
-  const { repository, env } = yield* scratchRepository(userEnv, { name: 'blog', files: REPOSITORY });
+  const { repository, env, noSandbox } = yield* scratchRepository(userEnv, { name: 'blog', files: REPOSITORY });
   const firstLanding = yield* Deferred.make<void>();
   const services = Layer.provideMerge(scriptedAgent(firstLanding), liveLayer({ root: repository, env }));
   const watch = (progress: Progress): Effect.Effect<void> => {
@@ -131,6 +131,7 @@ export const tour: Effect.Effect<Reply, AssayError, Frame> = Effect.gen(function
 
   yield* out(`A scratch repository with three features to build: ${repository}`);
   yield* out('The agent and the reviewer are scripted. The checks, the queue and the merges are real.');
+  yield* out(sandboxNote(noSandbox));
   const campaign = yield* Effect.gen(function* () {
     yield* step(`campaign init "Link to blog posts" --from features.json --name ${CAMPAIGN}`);
     const from = { file: 'features.json', text: JSON.stringify({ features: FEATURES }) };
@@ -149,7 +150,7 @@ export const tour: Effect.Effect<Reply, AssayError, Frame> = Effect.gen(function
     ['The commits', `git -C ${repository} log --graph --oneline`],
   ];
   return {
-    data: { agent: 'scripted', repository, campaign: campaignView(campaign) },
+    data: { agent: 'scripted', confined: !noSandbox, repository, campaign: campaignView(campaign) },
     text: paragraphs(`Where to look:\n${columns(places, '  ')}`, paint('green', 'The campaign is merged.')),
   };
 });

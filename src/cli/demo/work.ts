@@ -24,7 +24,7 @@ import type { Files } from '../../services/files.ts';
 import type { ModelReply } from '../../testing/model-server.ts';
 import { applyPatch, say, startScriptedModel } from '../../testing/scripted-model.ts';
 import { writeAll } from '../../testing/writes.ts';
-import { attempt, scratchRepository, step } from './scratch.ts';
+import { attempt, sandboxNote, scratchRepository, step } from './scratch.ts';
 
 const WORK = 'slug-accents';
 
@@ -106,6 +106,7 @@ interface DemoSetup {
   readonly agent: 'codex' | 'scripted';
   /** Who plays the agent, and why, for a person. */
   readonly agentNote: string;
+  readonly noSandbox: string | null;
 }
 
 const added = ([path, text]: [string, string]): string =>
@@ -139,28 +140,25 @@ const setUpDemo = (userEnv: Environment): Effect.Effect<DemoSetup, AssayError, S
       ({ close }) => Effect.promise(close),
     );
     const codex = bundledCodex();
-    const { repository, env } = yield* scratchRepository(userEnv, {
+    const { repository, env, noSandbox } = yield* scratchRepository(userEnv, {
       name: 'slugify',
       files: REPOSITORY,
       codex: { program: codex, modelUrl: model.url },
     });
     const live = liveLayer({ root: repository, env });
+    const services = Layer.provideMerge(scriptedAgent(), live);
+    const scripted = { repository, services, agent: 'scripted', noSandbox } as const;
+    // Codex's sandbox needs what Assay's does.
+    if (noSandbox) return { ...scripted, agentNote: 'a scripted agent.' };
 
     const trouble = codex
       ? yield* Effect.flatMap(Agent, (agent) =>
           agent.check({ name: 'codex', profile: null, role: 'executor', cwd: repository }),
         ).pipe(Effect.provide(live), Effect.match({ onSuccess: () => null, onFailure: ({ message }) => message }))
       : 'The dev dependency @openai/codex is not installed.';
-    if (!trouble) {
-      return {
-        repository,
-        services: live,
-        agent: 'codex',
-        agentNote: 'the real Codex CLI, against a scripted model on loopback.',
-      };
-    }
-    const services = Layer.provideMerge(scriptedAgent(), live);
-    return { repository, services, agent: 'scripted', agentNote: `a scripted agent. ${trouble}` };
+    if (trouble) return { ...scripted, agentNote: `a scripted agent. ${trouble}` };
+    const agentNote = 'the real Codex CLI, against a scripted model on loopback.';
+    return { repository, services: live, agent: 'codex', agentNote, noSandbox };
   });
 
 /** What a newcomer should take from an event. */
@@ -178,7 +176,7 @@ function remarkOn(progress: Progress): string | null {
 
 export const tour: Effect.Effect<Reply, AssayError, Frame> = Effect.gen(function* () {
   const { out, paint, env } = yield* Terminal;
-  const { repository, services, agent, agentNote } = yield* setUpDemo(env);
+  const { repository, services, agent, agentNote, noSandbox } = yield* setUpDemo(env);
   const show = (progress: Progress): Effect.Effect<void> =>
     Effect.gen(function* () {
       if (progress.kind !== 'event') return yield* out(paint('dim', `  ${progress.text}`));
@@ -189,6 +187,7 @@ export const tour: Effect.Effect<Reply, AssayError, Frame> = Effect.gen(function
     });
 
   yield* out(`A scratch repository with one bug and one failing test: ${repository}\nThe agent is ${agentNote}`);
+  yield* out(sandboxNote(noSandbox));
   const { work } = yield* Effect.gen(function* () {
     yield* step(`work create ${WORK} --brief Brief.md --contract Contract.md`);
     yield* createWork({
@@ -210,7 +209,7 @@ export const tour: Effect.Effect<Reply, AssayError, Frame> = Effect.gen(function
     ['The commits', `git -C ${repository} log --graph --stat`],
   ];
   return {
-    data: { agent, repository, work },
+    data: { agent, confined: !noSandbox, repository, work },
     text: paragraphs(`\nWhere to look:\n${columns(places, '  ')}`, paint('green', 'The work is merged.')),
   };
 });

@@ -9,12 +9,14 @@ import { onDisk, removeAll, unlessAbsent } from '../../../adapters/filesystem/di
 import { gitCli } from '../../../adapters/git/cli.ts';
 import { type Environment, findExecutable } from '../../../adapters/process/environment.ts';
 import { parseConfig } from '../../../core/documents/config.ts';
-import { decodeSource } from '../../../core/documents/source.ts';
+import { decodeSource, type Source } from '../../../core/documents/source.ts';
 import { nearest } from '../../../core/documents/spelling.ts';
+import { workflowDespiteErrors } from '../../../core/documents/workflow.ts';
 import { type AssayError, errorOf, failure } from '../../../core/errors.ts';
 import { exitStatusOf, type Issue, issue } from '../../../core/issue.ts';
 import { CONFIG_FILES, WORKFLOW_FILE } from '../../../core/places.ts';
 import type { AgentProfile } from '../../../core/spec/config.ts';
+import { NO_GRANTS, type Workflow } from '../../../core/spec/work-spec.ts';
 import { oneLine } from '../../../core/text.ts';
 import { createWork } from '../../../engine/operations/work/create.ts';
 import { workEvents } from '../../../engine/operations/work/read.ts';
@@ -23,6 +25,7 @@ import { orRefuse } from '../../../engine/program.ts';
 import { note } from '../../../engine/progress.ts';
 import { defineAgent } from '../../../library/extensions.ts';
 import { type AssayOptions, liveLayer } from '../../../library/live.ts';
+import { UNCONFINED, whyNoSandbox } from '../../../library/unconfined.ts';
 import type { AgentService } from '../../../services/agent.ts';
 import type { Answer } from '../../../services/git.ts';
 import { Project } from '../../../services/project.ts';
@@ -49,6 +52,8 @@ export interface Contestant extends Pick<AssayOptions, 'env' | 'agents' | 'promp
   readonly profile?: AgentProfile;
   readonly model?: string;
   readonly maxIterations: number;
+  /** What the workflow says of the sandbox. */
+  readonly confinement: string;
 }
 
 export interface Attempt {
@@ -70,9 +75,9 @@ const requireInterpreters = (tasks: ReadonlyArray<Task>, env: Environment): Answ
     }
   });
 
-function settingsFor({ agent, profile, model }: Contestant): Record<string, string> {
+function settingsFor({ agent, profile, model, confinement }: Contestant): Record<string, string> {
   return {
-    [WORKFLOW_FILE]: `## Execution\n\n- agent: \`${agent}\`\n${model ? `- model: \`${model}\`\n` : ''}`,
+    [WORKFLOW_FILE]: `## Execution\n\n- agent: \`${agent}\`\n${model ? `- model: \`${model}\`\n` : ''}\n${confinement}`,
     ...(profile && { [CONFIG_FILES[1]]: stringify({ agents: { [agent]: profile } }) }),
   };
 }
@@ -119,14 +124,32 @@ function projectFolder({ root, cwd = '.', env }: Whereabouts): Answer<string> {
 /** An argument may be any text, so no failure to find it is an error. */
 const isFile = (path: string): boolean => fs.existsSync(path) && fs.statSync(path).isFile();
 
+const sourcesIn = (folder: string, name: string): Answer<ReadonlyArray<Source>> =>
+  onDisk('read', name, () => unlessAbsent(() => [decodeSource(name, fs.readFileSync(join(folder, name)))]) ?? []).pipe(
+    Effect.flatMap((sources) => orRefuse(Either.all(sources))),
+  );
+
+function confinementIn({ execution, sandbox = NO_GRANTS }: Workflow): string {
+  const toggle = (isOn: boolean): string => (isOn ? 'on' : 'off');
+  const grants = (['ports', 'env', 'read', 'write', 'withhold'] as const).flatMap((key) =>
+    sandbox[key].map((value) => `- ${key}: \`${value}\`\n`),
+  );
+  return `## Execution\n- validation_sandbox: ${toggle(execution.validation_sandbox)}\n\n## Sandbox\n- agents: ${toggle(sandbox.agents)}\n${grants.join('')}`;
+}
+
+/** An agent needs the same grants here as in the caller's project, which is also where a hint says to add one. */
+const callersConfinement = (where: Whereabouts): Answer<string> =>
+  projectFolder(where).pipe(
+    Effect.flatMap((folder) => sourcesIn(folder, WORKFLOW_FILE)),
+    Effect.map(([source]) => (source ? confinementIn(workflowDespiteErrors(source)) : '')),
+  );
+
 /** The caller's profile of an agent. It will start in another folder, so the project's files get absolute paths. */
 export const callersProfile = (agent: string, where: Whereabouts): Answer<AgentProfile | undefined> =>
   Effect.gen(function* () {
     const folder = yield* projectFolder(where);
-    const layers = yield* Effect.forEach(CONFIG_FILES, (name) =>
-      onDisk('read', name, () => unlessAbsent(() => [decodeSource(name, fs.readFileSync(join(folder, name)))]) ?? []),
-    );
-    const { agents } = yield* orRefuse(Either.flatMap(Either.all(layers.flat()), parseConfig));
+    const layers = yield* Effect.forEach(CONFIG_FILES, (name) => sourcesIn(folder, name));
+    const { agents } = yield* orRefuse(parseConfig(layers.flat()));
     const profile = new Map(Object.entries(agents)).get(agent);
     return (
       profile && {
@@ -137,7 +160,7 @@ export const callersProfile = (agent: string, where: Whereabouts): Answer<AgentP
     );
   });
 
-/** `root` and `cwd` name the project whose agent profiles apply. Nothing in it is changed. */
+/** `root` and `cwd` name the project whose agent profiles and sandbox settings apply. Nothing in it is changed. */
 export interface EvalRequest extends Omit<AssayOptions, 'guards' | 'ledger'> {
   readonly agent: string;
   readonly model?: string;
@@ -183,7 +206,7 @@ function scoreOf({ score, breakdown }: Attempt, isFirst: boolean): Either.Either
 
 /** The engine's hints offer to resume a work, and a task is only ever scored from its start. */
 const withoutResume = ({ code, message, hint }: Issue): Issue =>
-  issue(code, message, hint.replace(/, then run `assay work resume .*/, '.'));
+  issue(code, message, hint.replace(/, then run `assay work (?:resume|amend) .*/, '.'));
 
 /** Scores an agent on the playground's tasks, one after another. A low score is no failure. */
 export const runEval = (request: EvalRequest): Effect.Effect<EvalReport, AssayError> =>
@@ -194,7 +217,8 @@ export const runEval = (request: EvalRequest): Effect.Effect<EvalReport, AssayEr
       return yield* failure('usage', message, 'Try `assay eval run --agent codex`.');
     }
     const tasks = yield* chooseTasks(request.tasks ?? []);
-    const contestant = { ...request, maxIterations, profile: yield* callersProfile(agent, request) };
+    const [profile, confinement] = [yield* callersProfile(agent, request), yield* callersConfinement(request)];
+    const contestant = { ...request, maxIterations, profile, confinement };
     yield* requireInterpreters(tasks, env);
 
     const folder = yield* makeScratch;
@@ -240,6 +264,8 @@ export interface ScenarioResult {
 
 export interface SmokeReport {
   readonly passed: boolean;
+  /** False where no sandbox can start. */
+  readonly confined: boolean;
   readonly scenarios: ReadonlyArray<ScenarioResult>;
   /** Where this report is written. `null` for a scratch playground. */
   readonly file: string | null;
@@ -261,12 +287,12 @@ function scriptedAgent({ task, passes }: Scenario, env: Environment): AgentServi
 const inScratch = <A>(use: (folder: string) => Answer<A>): Answer<A> =>
   Effect.acquireUseRelease(makeScratch, use, (folder) => Effect.ignore(removeAll(folder)));
 
-const play = (scenario: Scenario, task: Task, env: Environment): Answer<ScenarioResult> =>
+const play = (scenario: Scenario, task: Task, env: Environment, confinement: string): Answer<ScenarioResult> =>
   Effect.gen(function* () {
     const { id, passes, expected } = scenario;
     yield* note(`Scenario ${id}: ${task.id}, with a scripted agent`);
     const agents = { scripted: scriptedAgent(scenario, env) };
-    const contestant = { env, agents, agent: 'scripted', maxIterations: passes.length };
+    const contestant = { env, agents, agent: 'scripted', maxIterations: passes.length, confinement };
     const { score } = yield* inScratch((folder) => attemptTask(task, contestant, folder));
     return { id, passed: isDeepStrictEqual({ solved: score.solved, caught: score.caught }, expected), expected, score };
   });
@@ -280,11 +306,14 @@ const smokeIn = (request: PlaygroundRequest): Answer<SmokeReport> =>
     }
     const { tasks, smoke_scenarios } = yield* readCorpus;
     yield* requireInterpreters(tasks, request.env);
+    const noSandbox = yield* whyNoSandbox({ root, env: request.env });
+    const confinement = noSandbox ? UNCONFINED : '';
+    if (noSandbox) yield* note(`${noSandbox} So the scripted agent and the checks run unconfined.`);
     const plays = smoke_scenarios.flatMap((scenario) =>
-      tasks.filter(({ id }) => id === scenario.task).map((task) => play(scenario, task, request.env)),
+      tasks.filter(({ id }) => id === scenario.task).map((task) => play(scenario, task, request.env, confinement)),
     );
     const scenarios = yield* Effect.all(plays);
-    const report = { passed: scenarios.every(({ passed }) => passed), scenarios, file };
+    const report = { passed: scenarios.every(({ passed }) => passed), confined: !noSandbox, scenarios, file };
     yield* remake(root, RESULTS, (path) =>
       onDisk('write', path, () => fs.writeFileSync(path, `${JSON.stringify(report, null, 2)}\n`)),
     );
