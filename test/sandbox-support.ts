@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { tmpdir } from 'node:os';
-import { findSandbox } from '../src/adapters/sandbox/launcher.ts';
+import { findSandbox } from '../src/adapters/sandbox/wrapper.ts';
 import { liveMachine } from '../src/adapters/sandbox/machine.ts';
 
 const nowhere = { checkout: tmpdir(), directory: '', store: tmpdir(), workspace: tmpdir() };
