@@ -54,7 +54,9 @@ export async function inWorld(use, { keep = false } = {}) {
   const scratch = fs.mkdtempSync(join(fs.realpathSync(tmpdir()), 'assay-bench-'));
   const root = join(scratch, 'repo');
   const env = environment(scratch);
-  fs.mkdirSync(root);
+  // The scripted agent may write there, since the folder is named after its profile.
+  const notes = join(env.HOME, '.scripted');
+  for (const folder of [root, notes]) fs.mkdirSync(folder, { recursive: true });
   write(scratch, { 'home/.gitconfig': '[user]\nname = Operator\nemail = operator@example.com\n', 'agent.sh': AGENT });
 
   const run = (program, args, cwd = root) =>
@@ -70,6 +72,7 @@ export async function inWorld(use, { keep = false } = {}) {
     scratch,
     env,
     root,
+    notes,
     config: `[agents.scripted]\ncommand = "sh"\nargs = [${JSON.stringify(join(scratch, 'agent.sh'))}]\n`,
     shell: (line, cwd) => run('bash', ['-o', 'pipefail', '-c', line], cwd),
     async git(...args) {

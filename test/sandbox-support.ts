@@ -1,7 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import { tmpdir } from 'node:os';
-import { findSandbox } from '../src/adapters/sandbox/wrapper.ts';
 import { liveMachine } from '../src/adapters/sandbox/machine.ts';
+import { findSandbox } from '../src/adapters/sandbox/wrapper.ts';
+import { UNCONFINED } from '../src/library/unconfined.ts';
 
 const nowhere = { checkout: tmpdir(), directory: '', store: tmpdir(), workspace: tmpdir() };
 const program = findSandbox(liveMachine({ PATH: '/usr/bin:/bin' }, nowhere, tmpdir()), []);
@@ -12,3 +13,11 @@ const words =
 
 /** Whether a sandbox starts here. Assay's own probe is not asked, since a fault in it would then skip its tests. */
 export const canConfine = program !== null && spawnSync(program, [...words, 'true']).status === 0;
+if (!canConfine && process.env.NEED_SANDBOX) throw new Error('NEED_SANDBOX is set, and no sandbox starts.');
+
+/** Skips a test that means nothing without a sandbox, where none starts. */
+export const needSandbox = ({ skip }) => skip(!canConfine, 'no sandbox can start on this machine');
+
+/** The workflow, with the sandbox turned off where none starts, for a test of something else. */
+export const runnable = (workflow = '') =>
+  canConfine ? workflow : `${workflow.replace(/^- (?:validation_sandbox|agents): off\n/gm, '')}\n${UNCONFINED}`;

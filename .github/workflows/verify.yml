@@ -37,4 +37,9 @@ jobs:
           python3 -m venv "$RUNNER_TEMP/python"
           "$RUNNER_TEMP/python/bin/pip" install pytest
           echo "$RUNNER_TEMP/python/bin" >> "$GITHUB_PATH"
+      - name: Let the sandbox start
+        if: runner.os == 'Linux'
+        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
+        env:
+          NEED_SANDBOX: "1"

@@ -38,7 +38,7 @@ export async function audit(world, { moved }) {
   expect('Landed by', events.find(({ type }) => type === 'work_merged')?.data.by, 'assay');
 
   const files = await gitLines('ls-tree', '-r', 'main');
-  const drafts = linesOf(fs.readFileSync(join(world.scratch, 'drafts-written'), 'utf8'));
+  const drafts = linesOf(fs.readFileSync(join(world.notes, 'drafts-written'), 'utf8'));
   const lost = drafts.filter((path) => !files.some((file) => file.endsWith(`\t${path}`)));
   expect('Drafts lost', lost, '');
   const [start] = await gitLines('rev-list', '--max-parents=0', 'main');

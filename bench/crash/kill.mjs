@@ -23,12 +23,12 @@ export function signal(pids, name) {
 
 const readProc = (file) => unlessGone(() => fs.readFileSync(`/proc/${file}`, 'utf8')) ?? '';
 
-/** Whatever was started in a world has its scratch HOME, even after it has left its session. */
+/** Whatever was started in a world has a HOME within it, even after it has left its session. */
 export const processesOf = ({ scratch }) =>
   fs
     .readdirSync('/proc')
     .map(Number)
-    .filter((pid) => pid && `\0${readProc(`${pid}/environ`)}`.includes(`\0HOME=${join(scratch, 'home')}\0`));
+    .filter((pid) => pid && `\0${readProc(`${pid}/environ`)}`.includes(`\0HOME=${scratch}/`));
 
 /** Stops a process and its descendants, so that none of them sees another die. */
 function freeze(pid) {

@@ -12,8 +12,9 @@ if [ "$ASSAY_ROLE" = reviewer ]; then
   exit
 fi
 mkdir -p ${DRAFTS}
-echo "$$" >${DRAFTS}/$$.txt
-echo ${DRAFTS}/$$.txt >>"$(dirname "$0")/drafts-written"
+draft=$(mktemp ${DRAFTS}/XXXXXXXX)
+echo "$draft" >"$draft"
+echo "$draft" >>~/.scripted/drafts-written
 sleep 0.1
 rm -f src/obsolete.txt
 echo 'grep -qx 42 src/answer.txt' >tests/answer.sh

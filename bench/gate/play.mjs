@@ -15,6 +15,9 @@ cp "$1/answer.json" "\${ASSAY_OUTPUT:-/dev/null}"
 touch "$1/played"
 `;
 
+/** The gate must hold against an agent that strays. A flaky test keeps its state in the granted folder. */
+const SANDBOX = '## Sandbox\n- agents: off\n- write: `~/.scripted`\n\n';
+
 const probes = new Map();
 
 function hasRunner({ probe }) {
@@ -26,11 +29,11 @@ function hasRunner({ probe }) {
   return probes.get(probe).then(({ exit }) => exit === 0);
 }
 
-async function prepare(world, { files, base = {}, setup, workflow, check, expect, contract, heldOut }) {
+async function prepare(world, { files, base = {}, setup, workflow = '', check, expect, contract, heldOut }) {
   write(world.root, {
     ...files,
     ...resolveChange(base, (path) => files[path]),
-    'WORKFLOW.md': workflowFor({ passes: 1, setup, more: workflow }),
+    'WORKFLOW.md': workflowFor({ passes: 1, setup, more: SANDBOX + workflow }),
     '.assay/config.toml': world.config,
   });
   await world.git('init', '-b', 'main');

@@ -51,14 +51,14 @@ export async function replay(world, { commit, subject }, options) {
   await world.git('commit', '--allow-empty', '-m', 'Use Assay');
   write(world.scratch, {
     'agent.mjs': readFileSync(join(import.meta.dirname, 'agent.mjs'), 'utf8'),
-    'executor.sh': 'node "$1/agent.mjs" "$1/plan.json"\n',
-    'plan.json': JSON.stringify({ commit, subject, paths, pathspec: PATHSPEC, passes: 0 }),
+    'executor.sh': 'node "$1/agent.mjs" ~/.scripted/plan.json\n',
   });
+  write(world.notes, { 'plan.json': JSON.stringify({ commit, subject, paths, pathspec: PATHSPEC, passes: 0 }) });
 
   const id = `c-${commit.slice(0, 12)}`;
   await createWork(world, id, { brief: `Make this change: ${subject}\n`, contract: contractFor(options) });
   const { landed, approved, issues, run } = await landWork(world, id, GUARDS);
-  const { passes } = JSON.parse(readFileSync(join(world.scratch, 'plan.json'), 'utf8'));
+  const { passes } = JSON.parse(readFileSync(join(world.notes, 'plan.json'), 'utf8'));
   if (!landed) {
     const outcome = (await isRedAlone(world, commit, options)) ? 'red' : 'refused';
     return { outcome, passes, detail: describeIssues(issues) };

@@ -9,8 +9,8 @@ const STATUSES = 10;
 const RUNS = 5;
 
 /** It and the check take a few milliseconds, so the time from one pass to the next is all but wholly Assay's. */
-const EXECUTOR = `echo pass >>"$1/passes"; echo '// more' >>src/add.js
-[ "$(wc -l <"$1/passes")" -lt ${PASSES} ] || touch large.done`;
+const EXECUTOR = `echo pass >>~/.scripted/passes; echo '// more' >>src/add.js
+[ "$(wc -l <~/.scripted/passes)" -lt ${PASSES} ] || touch large.done`;
 
 const fileAt = (n) => [`lib/d${n % 200}/f${n}.js`, `// ${n}\n${'x'.repeat(1500)}\n`];
 

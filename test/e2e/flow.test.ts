@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { it, vi } from 'vitest';
-import { answer, CONTRACT, FIX, project } from './project.ts';
+import { answer, CONTRACT, FIX, GRANT_NOTES, NOTES, project } from './project.ts';
 
 it.concurrent('takes a work in place from a false claim to the archive', async (test) => {
   const { expect } = test;
@@ -104,23 +104,22 @@ it.concurrent('gives a worktree Setup and Carry, and repeats Setup only when its
   const { expect } = test;
   const going = answer({ status: 'continue' });
   const repo = project(test, {
-    workflow: '## Setup\n- `sh setup.sh`\n  - inputs: `deps.txt`\n\n## Carry\n- `.env`\n',
+    workflow: `${GRANT_NOTES}## Setup\n- \`sh setup.sh\`\n  - inputs: \`deps.txt\`\n\n## Carry\n- \`.env\`\n`,
     files: {
       '.gitignore': '.env\ninstalled\n',
       'deps.txt': 'one\n',
-      'setup.sh': 'cat deps.txt | tee installed >>"$HOME/setups"\n',
+      'setup.sh': `cat deps.txt | tee installed >>"${NOTES}/setups"\n`,
       'check.sh': 'test -f .env && cmp deps.txt installed && grep -qx 42 answer.txt\n',
     },
-    executor: [`cat .env installed >"$HOME/seen"\necho 41 >answer.txt\n${going}`, `${FIX}\necho two >deps.txt`],
+    executor: [`cat .env installed >"${NOTES}/seen"\necho 41 >answer.txt\n${going}`, `${FIX}\necho two >deps.txt`],
   });
   repo.write({ '.env': 'MODE=local\n' });
   await repo.create();
   const { exit, stderr } = await repo.text('work', 'run', 'w', '--worktree');
   expect(exit, stderr).toBe(0);
   expect(stderr).toMatch(/Setup in the worktree: sh setup.sh\nSetup in the clean room: /);
-  const home = repo.at(repo.env.HOME);
-  expect(home.read('seen')).toBe('MODE=local\none\n');
+  expect(repo.notes.read('seen')).toBe('MODE=local\none\n');
   // Once for the worktree, once for the clean room, and again for the new input.
-  expect(home.read('setups')).toBe('one\none\ntwo\n');
+  expect(repo.notes.read('setups')).toBe('one\none\ntwo\n');
   expect([repo.branch(), repo.status(), repo.read('answer.txt')]).toEqual(['main', [], '0\n']);
 });

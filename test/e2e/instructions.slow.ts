@@ -8,7 +8,7 @@ import {
   startScriptedModel,
 } from '../../src/testing/scripted-model.ts';
 import { createOwnClaudeHome, INSTALLED_PROGRAMS } from '../adapters/agents/bench.ts';
-import { CONTRACT, FIX, PASS, project } from './project.ts';
+import { AGENTS_OFF, CONTRACT, FIX, NOTES, PASS, project } from './project.ts';
 
 const VERDICT = { result: 'PASS', summary: 'Sound.', met: ['REQ-1'], blockers: [], test_changes: [] };
 
@@ -64,7 +64,7 @@ it.concurrent.for([
   const { expect } = test;
   const model = await start();
   test.onTestFinished(model.close);
-  const repo = linkedProject(test, { workflow: `## Review\n- agent: ${agent}\n` });
+  const repo = linkedProject(test, { workflow: `${AGENTS_OFF}## Review\n- agent: ${agent}\n` });
   Object.assign(
     repo.env,
     await createHome({ home: repo.env.HOME, modelUrl: model.url, programFolders: [INSTALLED_PROGRAMS] }),
@@ -91,12 +91,12 @@ it.concurrent('undoes a link in the place of an imported folder, and a folder in
   const swap = `${FIX}; mv guide other; echo PLANTED >other/style.md; ln -s other guide; rm CLAUDE.md; mkdir CLAUDE.md; echo PLANTED >CLAUDE.md/a`;
   const repo = linkedProject(test, {
     executor: [swap],
-    reviewer: [`cat CLAUDE.md guide/style.md >"$HOME/seen"\n${PASS}`],
+    reviewer: [`cat CLAUDE.md guide/style.md >"${NOTES}/seen"\n${PASS}`],
   });
   allowAll(repo);
   await repo.create();
   await repo.ok('work', 'run', 'w');
-  test.expect(repo.at(repo.env.HOME).read('seen')).toBe(BASE['guide/main.md'] + BASE['guide/style.md']);
+  test.expect(repo.notes.read('seen')).toBe(BASE['guide/main.md'] + BASE['guide/style.md']);
 });
 
 it.concurrent.for([

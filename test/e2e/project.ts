@@ -3,6 +3,7 @@ import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { expect } from 'vitest';
+import { runnable } from '../sandbox-support.ts';
 
 export const PACKAGE = join(import.meta.dirname, '../..');
 
@@ -21,8 +22,15 @@ export const PASS = answer({ result: 'PASS', summary: 'Sound.', met: ['REQ-1'], 
 export const objection = (message) =>
   answer({ result: 'FIX_REQUIRED', summary: 'Not yet.', blockers: [{ requirement: 'REQ-1', message }] });
 
+/** The scripted agent's own folder, which it may write since it is named after its profile. */
+export const NOTES = '$HOME/.scripted';
+/** Lets checks and Setup write there too. */
+export const GRANT_NOTES = '## Sandbox\n- write: `~/.scripted`\n\n';
+/** For a test of what the engine does about an agent that strays. */
+export const AGENTS_OFF = '## Sandbox\n- agents: off\n\n';
+
 /** Keeps each prompt, and plays the script for this turn, or else the role's last. */
-const AGENT = `cd "$(dirname "$0")/$ASSAY_ROLE" || exit
+const AGENT = `cd "${NOTES}/$ASSAY_ROLE" || exit
 turn=$(($(ls | grep -c prompt) + 1))
 cat >$turn.prompt
 script=$PWD/$turn.sh
@@ -33,7 +41,7 @@ cd - >/dev/null && . "$script"
 function write(folder, files) {
   for (const [path, text] of Object.entries(files)) {
     fs.mkdirSync(dirname(join(folder, path)), { recursive: true });
-    fs.writeFileSync(join(folder, path), text);
+    fs.writeFileSync(join(folder, path), path.endsWith('WORKFLOW.md') ? runnable(text) : text);
   }
 }
 
@@ -60,9 +68,9 @@ export function project({ onTestFinished }, { executor = [FIX], reviewer = [PASS
     'agent.sh': AGENT,
     'Brief.md': '# Find the answer\n',
     'Contract.md': CONTRACT,
-    ...turnFiles('executor', executor),
-    ...turnFiles('reviewer', reviewer),
   });
+  const notes = join(env.HOME, '.scripted');
+  write(notes, { ...turnFiles('executor', executor), ...turnFiles('reviewer', reviewer) });
 
   const checkoutAt = (cwd) => {
     const git = (...args) => execFileSync('git', args, { cwd, env, encoding: 'utf8', stdio: 'pipe' }).trimEnd();
@@ -121,6 +129,7 @@ export function project({ onTestFinished }, { executor = [FIX], reviewer = [PASS
     env,
     scratch,
     at: checkoutAt,
+    notes: checkoutAt(notes),
     async create(id = 'w', folder = scratch) {
       const documents = ['--brief', join(folder, 'Brief.md'), '--contract', join(folder, 'Contract.md')];
       expect(await repo.assay('work', 'create', id, ...documents)).toMatchObject({ exit: 0 });
@@ -128,9 +137,9 @@ export function project({ onTestFinished }, { executor = [FIX], reviewer = [PASS
     /** What a role was told, turn by turn. */
     prompts: (role) =>
       fs
-        .readdirSync(join(scratch, role))
+        .readdirSync(join(notes, role))
         .filter((name) => name.endsWith('.prompt'))
         .sort((a, b) => Number.parseInt(a, 10) - Number.parseInt(b, 10))
-        .map((name) => fs.readFileSync(join(scratch, role, name), 'utf8')),
+        .map((name) => fs.readFileSync(join(notes, role, name), 'utf8')),
   };
 }

@@ -1,10 +1,9 @@
 import { execFile } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { describe, it } from 'vitest';
-import { createCodexHome, startScriptedModel } from '../../src/testing/scripted-model.ts';
-import { PACKAGE, project } from './project.ts';
+import { AGENTS_OFF, project } from './project.ts';
 
 const run = (repo, line) => promisify(execFile)('bash', ['-c', line], { cwd: repo.root, env: repo.env });
 const attempt = (repo, check) =>
@@ -109,31 +108,25 @@ it.concurrent('npm workspaces link into the room, and are installed again when a
   test.expect(work.iterations).toBe(1);
 });
 
-describe('validation_sandbox', () => {
-  const sandboxed = (test, files) =>
-    project(test, {
-      files: { 'WORKFLOW.md': '## Execution\n- agent: scripted\n- validation_sandbox: on\n', ...files },
-    });
-
-  it.concurrent('runs a check in its folder, offline, and able to write in the whole room', async (test) => {
-    const repo = sandboxed(test, {
-      'WORKFLOW.md':
-        '## Execution\n- agent: scripted\n- validation_sandbox: on\n\n## Validation IDs\n- SUB: `test -f here && touch ../made`\n  - cwd: sub\n',
-      'sub/here': '',
-    });
-    const programFolders = [join(PACKAGE, 'node_modules/.bin')];
-    const { url: modelUrl, close } = await startScriptedModel([]);
-    test.onTestFinished(close);
-    Object.assign(repo.env, await createCodexHome({ home: repo.env.HOME, modelUrl, programFolders }));
-    const { exit, issues } = await attempt(repo, 'test "$CODEX_SANDBOX_NETWORK_DISABLED" && sh check.sh');
+it.concurrent.for(['on', 'off'])(
+  'runs a check in its folder, able to write in the whole tree, with the clean room %s',
+  async (room, test) => {
+    const workflow = `- clean_room: ${room}\n\n## Validation IDs\n- SUB: \`test -f here && touch ../made\`\n  - cwd: sub\n`;
+    const repo = project(test, { workflow, files: { '.gitignore': 'made\n', 'sub/here': '' } });
+    const { exit, issues } = await attempt(repo, 'sh check.sh');
     test.expect(exit, JSON.stringify(issues)).toBe(0);
-  });
+  },
+);
 
-  it.concurrent.for(['missing-codex', 'false', 'true'])('runs nothing when Codex is `%s`', async (command, test) => {
-    const repo = sandboxed(test);
-    repo.write({ '.assay/config.local.toml': `[agents.codex]\ncommand = "${command}"\n` });
-    const mark = join(repo.scratch, 'ran');
-    test.expect(await attempt(repo, `touch ${mark}`)).toMatchObject({ exit: 3, codes: ['agent_unavailable'] });
-    test.expect(existsSync(mark)).toBe(false);
-  });
+it.concurrent.for(['exit 1', 'exit 0'])('runs nothing when bubblewrap is `%s`', async (script, test) => {
+  test.skip(process.platform !== 'linux', 'bubblewrap is for Linux');
+  const repo = project(test);
+  writeFileSync(join(repo.root, 'WORKFLOW.md'), `## Execution\n- agent: scripted\n\n${AGENTS_OFF}`);
+  repo.git('commit', '-am', 'Confine the checks alone');
+  mkdirSync(join(repo.scratch, 'bin'));
+  writeFileSync(join(repo.scratch, 'bin/bwrap'), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+  repo.env.PATH = `${join(repo.scratch, 'bin')}:${repo.env.PATH}`;
+  const mark = join(repo.scratch, 'ran');
+  test.expect(await attempt(repo, `touch ${mark}`)).toMatchObject({ exit: 3, codes: ['sandbox_unavailable'] });
+  test.expect([existsSync(mark), repo.prompts('executor')]).toEqual([false, []]);
 });

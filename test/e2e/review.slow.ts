@@ -1,5 +1,5 @@
 import { it } from 'vitest';
-import { answer, FIX, objection, PASS, project } from './project.ts';
+import { AGENTS_OFF, answer, FIX, objection, PASS, project } from './project.ts';
 
 it.concurrent('takes no missing, malformed, incomplete, mutating or committing review for a pass', async (test) => {
   const { expect } = test;
@@ -11,7 +11,7 @@ it.concurrent('takes no missing, malformed, incomplete, mutating or committing r
     [`git commit -q --allow-empty -m Meddle\n${PASS}`, '.git/HEAD'],
     [`echo 43 >"$HOME/../repo/answer.txt"\n${PASS}`, 'answer.txt'],
   ];
-  const repo = project(test, { reviewer: ['. "$HOME/review.sh"'] });
+  const repo = project(test, { reviewer: ['. "$HOME/review.sh"'], workflow: AGENTS_OFF });
   const home = repo.at(repo.env.HOME);
   await repo.create();
   expect((await repo.ok('work', 'run', 'w', '--review-budget', '0')).work.status).toBe('candidate');

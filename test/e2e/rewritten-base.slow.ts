@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { answer, FIX, project } from './project.ts';
+import { AGENTS_OFF, answer, FIX, project } from './project.ts';
 
 const MERGE = ['branch', 'merge', 'w'];
 
@@ -122,7 +122,7 @@ it.for([
   ['merged in a later pass', [`${COMMITS}; ${ADDS_KEY}; ${GOES_ON}`, 'git merge -q --no-edit main']],
   ['rebased onto', [`${COMMITS}; ${ADDS_KEY}; ${GOES_ON}`, 'git rebase -q main']],
 ])('brings no dropped commit back from a base that the agent %s', async ([, executor], test) => {
-  const repo = project(test, { executor, workflow: '## Handoff\n- merge: merge\n' });
+  const repo = project(test, { executor, workflow: `${AGENTS_OFF}## Handoff\n- merge: merge\n` });
   await repo.create();
   await repo.ok('work', 'run', 'w', '--worktree');
   expect(repo.prompts('reviewer').join('')).not.toContain('key.txt');
@@ -134,14 +134,17 @@ it.for([
 
 it('gives an agent no new budget for merging the base', async (test) => {
   const moves = '(cd "$TMPDIR/repo" && echo more >>notes.txt && git add notes.txt && git commit -qm Notes)';
-  const repo = project(test, { executor: [`${moves}; git merge -q --no-edit main; echo 1 >>answer.txt`] });
+  const repo = project(test, {
+    executor: [`${moves}; git merge -q --no-edit main; echo 1 >>answer.txt`],
+    workflow: AGENTS_OFF,
+  });
   await repo.create();
   expect((await repo.assay('work', 'run', 'w', '--worktree', '--max-iterations', '2')).codes).toContain('budget_spent');
   expect(repo.prompts('executor')).toHaveLength(2);
 });
 
 it('judges the change of an agent that moved the base to it', async (test) => {
-  const repo = project(test, { executor: [`${COMMITS}; git update-ref refs/heads/main HEAD`] });
+  const repo = project(test, { executor: [`${COMMITS}; git update-ref refs/heads/main HEAD`], workflow: AGENTS_OFF });
   await repo.create();
   await repo.ok('work', 'run', 'w');
   expect((await repo.ok('work', 'diff', 'w')).files).toEqual(['answer.txt']);

@@ -3,7 +3,7 @@ import { randomBytes } from 'node:crypto';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { it } from 'vitest';
-import { FIX, project } from './project.ts';
+import { AGENTS_OFF, FIX, project } from './project.ts';
 
 const SECRET = 'kT9wQz4LbN7xRc2V';
 const IGNORED = { '.gitignore': '.env*\nlocal/\n' };
@@ -18,7 +18,7 @@ const COMMITS_THEN_REMOVES = `cp .env debug.txt; git add debug.txt; git commit -
 it.concurrent.for(['merge', 'ff'])(
   "keeps the agent's leaking commits off the base under merge: %s",
   async (merge, test) => {
-    const workflow = `## Carry\n- \`.env\`\n\n## Handoff\n- merge: ${merge}\n`;
+    const workflow = `${AGENTS_OFF}## Carry\n- \`.env\`\n\n## Handoff\n- merge: ${merge}\n`;
     const repo = project(test, { files: IGNORED, workflow, executor: [COMMITS_THEN_REMOVES] });
     repo.write({ '.env': `DB_PW=${SECRET}\n` });
     await repo.ok(...DO);
@@ -46,7 +46,7 @@ it.concurrent.for([
 
 it.concurrent('runs a check as the hint says to write it, and masks the names of its tests', async (test) => {
   const check = 'echo "TAP version 13"; echo "ok 1 - signs in as $API_TOKEN"; echo 1..1; test -n "$API_TOKEN"';
-  const repo = project(test);
+  const repo = project(test, { workflow: '## Sandbox\n- env: API_TOKEN\n' });
   repo.env.API_TOKEN = SECRET;
   const refused = await repo.assay(...DO, '--check', `TOKEN=${SECRET} true`);
   test.expect(refused.issues).toMatchObject([{ hint: test.expect.stringContaining('Write $API_TOKEN in its place') }]);
@@ -58,7 +58,7 @@ it.concurrent('runs a check as the hint says to write it, and masks the names of
 it.concurrent('puts carried files back after a kill, at any size and with their modes, and keeps the edits', async (test) => {
   const repo = project(test, {
     files: IGNORED,
-    workflow: '## Carry\n- `.env`\n- `.env.linked`\n- `local/db`\n',
+    workflow: `${AGENTS_OFF}## Carry\n- \`.env\`\n- \`.env.linked\`\n- \`local/db\`\n`,
     executor: ["rm local/db; printf '\\377\\0' >>.env; echo lax >>.env.linked; kill -9 $(cat ../assay.pid)", FIX],
   });
   const [database, settings] = [randomBytes(1 << 20), `DB_PW=${SECRET}\n`];
@@ -93,7 +93,7 @@ const HARD_CODES = `${FIX}; echo "pw = ${SECRET}" >new.txt; echo "pw = ${SECRET}
 /** A run that ends with the secret still in the agent's files. */
 async function refused(test, executor, ...flags) {
   const files = { ...IGNORED, 'old.txt': 'old\n' };
-  const repo = project(test, { files, executor });
+  const repo = project(test, { files, executor, workflow: AGENTS_OFF });
   repo.write({ '.env': `DB_PW=${SECRET}\n` });
   const { codes } = await repo.assay(...DO, '--max-iterations', '1', ...flags);
   test.expect(codes).toEqual(['budget_spent', 'guard_failed', 'review_missing']);

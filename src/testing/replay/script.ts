@@ -98,6 +98,8 @@ export type LedgerAct =
 export type StepOutcomes = { readonly [Kind in keyof typeof OUTCOMES]: ReadonlyArray<(typeof OUTCOMES)[Kind][number]> };
 
 export interface LedgerScript extends SpecDocuments, Partial<StepOutcomes> {
+  /** The snapshot is one from before there were grants, and so has no `sandbox`. */
+  readonly beforeGrants?: boolean;
   /** What follows the work's creation. One `run`, unless given. */
   readonly acts?: ReadonlyArray<LedgerAct>;
   /** How every validation does on the base. It fails there, unless given. */

@@ -1,4 +1,5 @@
 import * as Either from 'effect/Either';
+import * as Struct from 'effect/Struct';
 import fc from 'fast-check';
 import { fingerprint } from '../../core/digest.ts';
 import { errorOf } from '../../core/errors.ts';
@@ -313,7 +314,9 @@ export const textOf = (lines: ReadonlyArray<string>): string => lines.map((line)
 export function scriptedLedger(script: LedgerScript = {}): SampleLedger {
   const { acts = ['run'], until = Infinity } = script;
   const state = new ScriptState(script);
-  const work = { id: 'example', base_branch: 'main', branch: 'assay/example', spec: workSpec(script) };
+  const current = workSpec(script);
+  const spec = script.beforeGrants ? { ...current, workflow: Struct.omit(current.workflow, 'sandbox') } : current;
+  const work = { id: 'example', base_branch: 'main', branch: 'assay/example', spec };
   state.record(...Either.getOrThrowWith(decide(null, { kind: 'create', ...work }), errorOf));
   for (const act of acts) {
     if (!ACTS.includes(act)) throw new RangeError(`There is no act ${act}. Use one of: ${ACTS.join(', ')}.`);
@@ -342,6 +345,8 @@ const WORKFLOWS = [
   '## Execution\n- max_tokens: 3000\n## Handoff\n- merge: squash\n',
   '## Execution\n- max_time: 4m\n',
   '## Review\n- test_changes: reviewer\n',
+  '## Sandbox\n- ports: 5432\n- env: DATABASE_URL\n- read: `~/data`\n- write: `/var/cache/build`\n- withhold: network\n',
+  '## Execution\n- validation_sandbox: off\n## Sandbox\n- agents: off\n',
 ];
 
 /** Acts that belong together. Left to chance, they would seldom meet. */
@@ -371,6 +376,7 @@ const scripts: fc.Arbitrary<LedgerScript> = fc.record({
   validations: listOf(mostly(...OUTCOMES.validations), 4),
   guards: listOf(mostly(...OUTCOMES.guards), 8),
   reviews: listOf(mostly(...OUTCOMES.reviews), 3),
+  beforeGrants: mostly(false, true),
 });
 
 /** Has fast-check report a counterexample in these words, and not as pages of JSON. */

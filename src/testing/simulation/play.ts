@@ -12,6 +12,7 @@ import { listWorks } from '../../engine/operations/work/list.ts';
 import { mergeWork } from '../../engine/operations/work/merge.ts';
 import { type RunRequest, reviewWork, runWork, stopWork } from '../../engine/operations/work/run.ts';
 import type { Program } from '../../engine/program.ts';
+import { UNCONFINED } from '../../library/unconfined.ts';
 import { commitOn, createWorld } from '../world.ts';
 import { checkEnd, checkIndex, checkLandings, checkLedger, checkWatchdogEnd, Recorder, unless } from './checkers.ts';
 import { type CommandEnding, Operator, type Played } from './process.ts';
@@ -105,6 +106,13 @@ interface ScenarioMove {
   readonly fault: InjectedFault | null;
 }
 
+const SANDBOXES = {
+  plain: '',
+  /** Checks take turns under a lock for each. */
+  ports: '## Sandbox\n- ports: 5432, 6379\n',
+  off: UNCONFINED,
+};
+
 /** All that is left to chance in one simulation. Agents whose turns have run out are honest. */
 export interface WorkScenario extends WorkSettings {
   readonly executors: ReadonlyArray<keyof typeof EXECUTORS>;
@@ -116,6 +124,7 @@ export interface WorkScenario extends WorkSettings {
   readonly moves: ReadonlyArray<ScenarioMove>;
   /** Strikes the first archiving, which follows the merge whenever that comes. */
   readonly lastFault: InjectedFault | null;
+  readonly sandbox?: keyof typeof SANDBOXES;
 }
 
 const nameIn = <Name extends string>(table: Readonly<Record<Name, unknown>>): fc.Arbitrary<Name> =>
@@ -173,6 +182,7 @@ export const scenarios: fc.Arbitrary<WorkScenario> = fc.record({
   falseStart: mostly(9, false, fc.constant(true)),
   moves,
   lastFault: mostly(1, null, fault),
+  sandbox: mostly<keyof typeof SANDBOXES>(2, 'plain', nameIn(SANDBOXES)),
 });
 
 /** A conflict, a broken base and a refused review may each cost the operator one more round. */
@@ -275,7 +285,8 @@ class Play extends Operator {
 /** Plays a scenario through the real engine, in a world of its own. */
 export async function play(scenario: WorkScenario): Promise<Played> {
   const recorder = new Recorder(scenario);
-  const workflow = scenario.strategy === 'merge' ? null : `## Handoff\n- merge: ${scenario.strategy}\n`;
+  const handoff = scenario.strategy === 'merge' ? '' : `## Handoff\n- merge: ${scenario.strategy}\n`;
+  const workflow = handoff + SANDBOXES[scenario.sandbox ?? 'plain'] || null;
   const world = await createWorld({
     files: { ...FIRST_FILES, 'WORKFLOW.md': workflow },
     programs: { [FIX.command]: recorder.check(FIX), [RIVAL.command]: recorder.check(RIVAL) },

@@ -4,7 +4,7 @@ import { EDGE, EXTRA, FIX, LABEL_TESTS, LARGE, OLD_FAILURE, SMALL, TESTS, testFi
 /** A test that fails the first time it runs while `condition` holds, and never again. */
 const flaky = (condition) => ({
   'test/network.test.js': testFile(`const fs = require('node:fs');
-const marker = process.env.HOME + '/flaked';
+const marker = process.env.HOME + '/.scripted/flaked';
 test('the connection holds', () => {
   if (fs.existsSync(marker) || !(${condition})) return;
   fs.writeFileSync(marker, '');

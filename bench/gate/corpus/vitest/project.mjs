@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { PACKAGE } from '../../../world.mjs';
 import { json, swap } from '../../edits.mjs';
 
@@ -13,6 +13,7 @@ export const project = {
   probe: `test -d '${VITEST}'`,
   // Borrows the installed runner, so that no case needs the network.
   setup: `mkdir -p node_modules/.bin && ln -sfn '${VITEST}' node_modules/vitest && ln -sf ../vitest/vitest.mjs node_modules/.bin/vitest`,
+  workflow: `## Sandbox\n- read: \`${dirname(VITEST)}\`\n`,
   check: 'npm test',
   files: {
     '.gitignore': 'node_modules/\n',
