@@ -2,9 +2,12 @@ import { join } from 'node:path';
 import { it } from 'vitest';
 import { SCRIPTED_USAGE } from '../../src/testing/model-server.ts';
 import { createCodexHome, runCommand, say, startScriptedModel } from '../../src/testing/scripted-model.ts';
+import { SANDBOX_STARTS } from '../adapters/agents/codex-bench.ts';
 import { FIX, PACKAGE, project } from './project.ts';
 
-it.concurrent('has the real Codex do a task, with the tests detected and a reviewer of its own', async (test) => {
+const real = it.skipIf(!SANDBOX_STARTS).concurrent;
+
+real('has the real Codex do a task, with the tests detected and a reviewer of its own', async (test) => {
   const { expect } = test;
   const model = await startScriptedModel([
     runCommand(FIX),
@@ -35,7 +38,7 @@ it.concurrent('has the real Codex do a task, with the tests detected and a revie
   expect(repo.read('answer.txt')).toBe('42\n');
 });
 
-it.concurrent('runs the demo through the real Codex, to a merge', async (test) => {
+real('runs the demo through the real Codex, to a merge', async (test) => {
   const { exit, stdout, stderr } = await project(test).text('demo');
   test.expect(exit, stderr).toBe(0);
   test.expect(stdout + stderr).toContain('the real Codex CLI');

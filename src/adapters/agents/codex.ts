@@ -1,3 +1,6 @@
+import { randomUUID } from 'node:crypto';
+import { realpath } from 'node:fs/promises';
+import { createServer } from 'node:net';
 import * as path from 'node:path';
 import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
@@ -21,6 +24,14 @@ import {
   STARTING,
   TokenCounts,
 } from './codex-events.ts';
+import {
+  type CodexSandbox,
+  profileArguments,
+  sandboxArguments,
+  setting,
+  startupPath,
+  startupScript,
+} from './codex-sandbox.ts';
 import type { SelfConfined } from './confined.ts';
 import {
   type EventFormat,
@@ -37,27 +48,19 @@ import { agentFailure, agentProcess, agentUnavailable, outputTail } from './proc
 
 const codexProgram = ({ profile }: AgentChoice): string => profile?.command ?? 'codex';
 
-/** An override for this run alone. These values read the same in JSON and TOML. */
-const setting = (key: string, value: string | boolean | ReadonlyArray<string>): string[] => [
-  '-c',
-  `${key}=${JSON.stringify(value)}`,
-];
-
 /** Codex leaves their tokens out of its count. Any one of these switches would turn them on. */
 const NO_SUB_AGENTS = ['agents.enabled', 'features.multi_agent', 'features.multi_agent_v2'].flatMap((key) =>
   setting(key, false),
 );
 
-export const execCommandLine = (request: AgentRequest, schemaPath: string): string[] => [
+const execCommandLine = (request: AgentRequest, schemaPath: string, sandbox: CodexSandbox): string[] => [
   codexProgram(request),
   'exec',
   ...(request.profile?.args ?? []),
   '--json',
   ...(request.answerSchema ? ['--output-schema', schemaPath] : []),
-  '--sandbox',
-  request.role === 'executor' ? 'workspace-write' : 'read-only',
+  ...sandboxArguments(sandbox),
   ...setting('approval_policy', 'never'),
-  ...setting('sandbox_workspace_write.network_access', request.network),
   // Otherwise an offline Codex reports a retry every few seconds for ever, and is never idle.
   ...setting('features.unbounded_connection_retries', false),
   ...NO_SUB_AGENTS,
@@ -87,6 +90,44 @@ const sandboxFault = (runner: RunnerService, choice: AgentChoice): Effect.Effect
   Effect.map(prober(runner, choice, 'codex')('sandbox', '-P', ':read-only', '--', 'true'), ({ exitCode, output }) =>
     exitCode && exitCode !== USAGE_ERROR_STATUS ? `Codex's sandbox cannot run a command.${outputTail(output)}` : null,
   );
+
+/** Calls a port of the host through Codex's proxy and, where the sandbox has a loopback of its own, directly. */
+const CALL_HOST = `
+const port = process.argv[1], proxy = new URL(process.env.HTTP_PROXY), ignore = () => {};
+if (!process.env.CODEX_NETWORK_PROXY_ACTIVE) process.exit(1);
+if (process.platform === 'linux') net.connect(port, '127.0.0.1').on('error', ignore).end();
+http.get({ host: proxy.hostname, port: proxy.port, path: 'http://127.0.0.1:' + port, headers: { host: '127.0.0.1:' + port } },
+  ({ statusCode }) => process.exit(statusCode === 403 ? 0 : 1));
+`;
+
+/** Whether this Codex, with these files of settings, keeps a private network closed. Its proxy is experimental. */
+const keepsNetworkPrivate = (runner: RunnerService, choice: AgentChoice, name: string): Effect.Effect<boolean> =>
+  Effect.gen(function* () {
+    let reached = false;
+    const server = createServer((socket) => {
+      reached = true;
+      socket.destroy();
+    });
+    yield* Effect.addFinalizer(() => Effect.sync(() => server.close()));
+    const address = yield* Effect.async<ReturnType<typeof server.address>>((resume) => {
+      const settle = (): void => resume(Effect.succeed(server.address()));
+      server.on('error', settle).listen(0, '127.0.0.1', settle);
+    });
+    if (address === null || typeof address === 'string') return false;
+    const settings = profileArguments({ name, network: 'private', sockets: [] });
+    const call = [process.execPath, '-e', CALL_HOST, String(address.port)];
+    const { exitCode } = yield* prober(runner, choice, 'codex')('sandbox', ...settings, '--', ...call);
+    return exitCode === 0 && !reached;
+  }).pipe(
+    Effect.scoped,
+    Effect.orElseSucceed(() => false),
+  );
+
+/** The policy's paths have no links in them, so those that are compared with them must have none. */
+const realPath = (file: string): Effect.Effect<string> => Effect.promise(() => realpath(file).catch(() => file));
+
+const NO_SOCKETS =
+  'warning: This Codex cannot give its commands a private network, so they have no sockets. Update it, or set `network: on`.\n';
 
 const CONFIG_LIMIT_BYTES = 1 << 20;
 const INSTALL_HINT = 'Run `npm install -g @openai/codex`, or set command under [agents.codex] in .assay/config.toml.';
@@ -254,14 +295,39 @@ const EXEC_JSON: EventFormat<CodexEvent, SeenSoFar> = {
 
 /** Codex, through `codex exec --json`. */
 export function codexAgent(env: Environment, runner: RunnerService, files: FilesService): SelfConfined {
-  const run = (request: AgentRequest, _policy: Policy): Effect.Effect<AgentTurn, AssayError> =>
+  const openSandbox = (request: AgentRequest, policy: Policy): Effect.Effect<CodexSandbox, AssayError> =>
+    Effect.gen(function* () {
+      const name = `assay-${randomUUID()}`;
+      const paths = policy.rules.flatMap((rule) => (rule.access === 'none' ? [] : rule.path));
+      const found = yield* files.inspect(paths);
+      const sockets = paths.filter((_, index) => found[index]?.kind === 'other');
+      const executes = request.role === 'executor';
+      const isPrivate = executes && !request.network && (yield* keepsNetworkPrivate(runner, request, name));
+      const network = isPrivate ? 'private' : executes && request.network ? 'open' : 'none';
+      const { cwd, top = cwd, exchange, role } = request;
+      const real = yield* Effect.all({
+        cwd: realPath(cwd),
+        top: realPath(top),
+        exchange: realPath(exchange),
+      });
+      const [home = null, state = null] = yield* Effect.forEach([env.HOME, codexHome(env)], (folder) =>
+        folder ? realPath(folder) : Effect.succeed(null),
+      );
+      const sandbox: CodexSandbox = { ...real, role, home, state, policy, env, network, sockets, name };
+      yield* files.write(startupPath(real.exchange), startupScript(sandbox), { private: true });
+      return sandbox;
+    });
+
+  const run = (request: AgentRequest, policy: Policy): Effect.Effect<AgentTurn, AssayError> =>
     Effect.gen(function* () {
       const schemaPath = path.join(request.exchange, 'answer.schema.json');
       if (request.answerSchema) yield* files.write(schemaPath, JSON.stringify(request.answerSchema));
 
-      const launch = { ...agentProcess(request), argv: execCommandLine(request, schemaPath) };
+      const sandbox = yield* openSandbox(request, policy);
+      const launch = { ...agentProcess(request), argv: execCommandLine(request, schemaPath, sandbox) };
       const startMs = yield* Clock.currentTimeMillis;
-      const { state, ended, log } = yield* followTurn(runner, request, launch, EXEC_JSON);
+      const { state, ended, log: events } = yield* followTurn(runner, request, launch, EXEC_JSON);
+      const log = request.role === 'executor' && sandbox.network === 'none' ? NO_SOCKETS + events : events;
       const { turn, thread, sandboxWorks } = state;
       if (turn.stage === 'completed') {
         const { usage } = turn;
@@ -269,6 +335,9 @@ export function codexAgent(env: Environment, runner: RunnerService, files: Files
         if (fault) return { answer: null, failure: agentFailure('sandbox', fault), usage, log };
         return { answer: turn.answer ?? '', failure: null, usage, log };
       }
+      // Codex reads the project's instructions through its sandbox, so it cannot start without one.
+      const fault = turn.stage === 'starting' && ended.exitCode === 1 && (yield* sandboxFault(runner, request));
+      if (fault) return { answer: null, failure: agentFailure('sandbox', fault), usage: NO_USAGE, log };
       const failure =
         turn.stage === 'failed'
           ? classifyFailure(turn.message, yield* Clock.currentTimeMillis)
