@@ -50,6 +50,7 @@ it.each([
     'Cannot connect to the Docker daemon at unix:///var/run/docker.sock. Is the docker daemon running?',
     'write: /var/run/docker.sock',
   ],
+  [`touch: cannot touch '${HOME}/models/new': No such file or directory`, 'write: ~/models'],
   ['Error: getaddrinfo EAI_AGAIN api.example', 'network: on'],
   ['socket.gaierror: [Errno -3] Temporary failure in name resolution', 'network: on'],
   ['java.net.UnknownHostException: api.example', 'network: on'],
