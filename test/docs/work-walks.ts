@@ -1,5 +1,6 @@
 import { expect } from 'vitest';
 import { CONTRACT, FIX } from '../e2e/project.ts';
+import { canConfine } from '../sandbox-support.ts';
 
 const DOCUMENTS = { 'Brief.md': '# Allow line breaks in quoted fields\n', 'Contract.md': CONTRACT };
 
@@ -20,6 +21,10 @@ export const WORK_WALKS = {
     const scored = await repo.follow('assay eval run', { real: { '--agent mine': '--agent scripted' } });
     expect(scored).toContain('py-fair-split');
     await repo.follow('assay eval playground init');
+  },
+
+  async 'docs/sandbox.md'(open) {
+    expect(await open().follow('assay doctor sandbox')).toContain(canConfine ? 'Variables withheld' : 'your rights');
   },
 
   async 'docs/gate.md'(open) {

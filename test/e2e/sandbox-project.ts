@@ -45,8 +45,8 @@ export function sandboxProject({ onTestFinished }, { check, workflow = '', files
   const start = (...args) => {
     let child = null;
     const ended = new Promise((resolve) => {
-      child = execFile(process.execPath, [CLI, ...args, '--json'], { cwd: root, env }, (error, stdout) =>
-        resolve({ issues: [], ...JSON.parse(stdout || '{}'), exit: error?.code ?? 0 }),
+      child = execFile(process.execPath, [CLI, ...args, '--json'], { cwd: root, env }, (error, stdout, stderr) =>
+        resolve({ issues: stdout ? [] : [stderr], ...JSON.parse(stdout || '{}'), exit: error?.code ?? 0 }),
       );
     });
     return { child, ended };

@@ -18,25 +18,22 @@ const open = (port, host) => new Promise((done) => net.createServer({ allowHalfO
 }).on('error', done).listen(Number(port), host, done));
 Promise.all(process.argv.slice(1).flatMap((port) => [open(port, '127.0.0.1'), open(port, '::1')])).then(() => console.log());`;
 
-const BOTH_LOOPBACKS = [
-  { address: '127.0.0.1', family: 4 },
-  { address: '::1', family: 6 },
-];
+/** Tried in turn, with no timer: Node's own way gives up on the first if this process is busy for a moment. */
+const LOOPBACKS = ['127.0.0.1', '::1'];
 
-function passOn(near: Socket, port: number, open: Set<Socket>): void {
-  const far = connect({
-    port,
-    host: 'localhost',
-    lookup: (_name, _options, found) => found(null, BOTH_LOOPBACKS),
-    autoSelectFamily: true,
-    allowHalfOpen: true,
-    noDelay: true,
+function passOn(near: Socket, port: number, open: Set<Socket>, [host, ...others] = LOOPBACKS): void {
+  const far = connect({ port, host, allowHalfOpen: true, noDelay: true });
+  open.add(far);
+  far.on('close', () => open.delete(far));
+  near.on('error', () => far.destroy());
+  let isConnected = false;
+  far.on('error', () =>
+    isConnected || !others.length || near.destroyed ? near.destroy() : passOn(near, port, open, others),
+  );
+  far.on('connect', () => {
+    isConnected = true;
+    near.pipe(far).pipe(near);
   });
-  for (const [from, to] of [[near, far] as const, [far, near] as const]) {
-    open.add(from);
-    from.on('error', () => to.destroy()).on('close', () => open.delete(from));
-    from.pipe(to);
-  }
 }
 
 /** Serves a socket for each port in `folder`, which is made anew. */
@@ -56,7 +53,10 @@ export const relayPorts = (
     );
     const open = new Set<Socket>();
     for (const port of ports) {
-      const server = createServer({ allowHalfOpen: true }, (near) => passOn(near, port, open));
+      const server = createServer({ allowHalfOpen: true }, (near) => {
+        open.add(near.on('close', () => open.delete(near)));
+        passOn(near, port, open);
+      });
       yield* Effect.acquireRelease(
         Effect.tryPromise({
           try: () => once(server.listen(`/proc/self/fd/${descriptor}/${port}`), 'listening'),

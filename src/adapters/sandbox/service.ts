@@ -11,7 +11,7 @@ import { NO_GRANTS } from '../../core/spec/work-spec.ts';
 import { oneLine } from '../../core/text.ts';
 import type { HomeService } from '../../services/home.ts';
 import type { ProjectLocation } from '../../services/project.ts';
-import { Runner } from '../../services/runner.ts';
+import { type ProcessRequest, Runner, type RunResult } from '../../services/runner.ts';
 import type { Confinement, SandboxService } from '../../services/sandbox.ts';
 import { onDisk, removeAll } from '../filesystem/disk.ts';
 import { borrowedBy } from '../git/mirror.ts';
@@ -135,5 +135,26 @@ export function liveSandbox(home: HomeService, project: ProjectLocation): Sandbo
   }).pipe(Effect.scoped);
 
   const program = Effect.suspend(() => (proven === null ? probe : Effect.succeed(proven)));
-  return { probe, open: (request) => Effect.suspend(() => confine(program, machineNow(), request)) };
+
+  const open: SandboxService['open'] = (request) =>
+    Effect.gen(function* () {
+      const context = yield* Effect.context<Runner | Scope.Scope>();
+      const opening = Effect.suspend(() => confine(program, machineNow(), request)).pipe(Effect.provide(context));
+      let confinement = yield* opening;
+      // A socket or a worktree that the policy names may have gone since.
+      const retry = (launch: ProcessRequest): Effect.Effect<RunResult, AssayError> =>
+        Effect.flatMap(opening, (anew) => {
+          confinement = anew;
+          return anew.run(launch);
+        });
+      const run: Confinement['run'] = (launch) =>
+        Effect.catchIf(
+          confinement.run(launch),
+          ({ code }) => code === 'sandbox_unavailable',
+          () => retry(launch),
+        );
+      return { ...confinement, run };
+    });
+
+  return { probe, open };
 }

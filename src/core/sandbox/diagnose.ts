@@ -24,7 +24,8 @@ const REFUSED =
 const NO_NETWORK =
   /EAI_AGAIN|ENOTFOUND|ENETUNREACH|gaierror|name resolution|name or service not known|nodename nor servname|(?:could ?n[o']t|unable to|failed to) resolve host|no such host|dial tcp: lookup|failed to lookup address|UnknownHostException|unknown host|network is unreachable|ERR_NAME_NOT_RESOLVED|ERR_INTERNET_DISCONNECTED|GOPROXY=off|network (?:was|is) disabled|network connectivity is disabled|offline mode|--offline was specified/i;
 const READ_ONLY = /EROFS|read-only file ?system|operation not permitted/i;
-const NOT_CREATED = /^(?=.*(?:ENOENT|no such file|directory nonexistent)).*(?:\b(?:touch|creat|mkdir|writ)|: line \d+: )/i;
+const NOT_CREATED =
+  /^(?=.*(?:ENOENT|no such file|directory nonexistent)).*(?:\b(?:touch|creat|mkdir|writ)|: line \d+: )/i;
 const MISSING =
   /ENOENT|EACCES|EPERM|no such file|not found|NotFound|NoSuchFile|permission denied|not permitted|does ?n[o']t exist|missing|(?:could ?n[o']t|cannot|can't|failed to|unable to) (?:find|open|read|access|stat|load|connect|cd)|ECONNREFUSED/i;
 
