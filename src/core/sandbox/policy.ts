@@ -1,7 +1,7 @@
 // What a check, a Setup command or an agent may reach. Each sandbox turns this into its own terms.
 import { isSecretVariable } from '../redact/known.ts';
 import type { Grants } from '../spec/work-spec.ts';
-import { isWithin, relativeTo } from '../tree.ts';
+import { isWithin, relativeTo, tidyPath } from '../tree.ts';
 import { type AgentState, stateOf } from './agent-state.ts';
 import { type Stores, storesFor } from './stores.ts';
 import { isPackageToken, SETTINGS_VARIABLES, settingsFor, toolchainsOf, userPath } from './tools.ts';
@@ -215,6 +215,18 @@ function forAgent(machine: Machine, request: AgentSandboxRequest, view: View): P
   return { env: {}, files: {}, links, state: { ...state, isLogin } };
 }
 
+const SUBMODULE_DEPTH = 4;
+
+/** Its own `.git`, and those of its submodules. Git runs the programs that their settings name. */
+function gitFoldersIn(machine: Machine, top: string, depth = SUBMODULE_DEPTH): ReadonlyArray<string> {
+  const declared = (depth && machine.textOf(`${top}/.gitmodules`)) || '';
+  const paths = [...declared.matchAll(/^[ \t]*path[ \t]*=[ \t]*"?([^"\r\n]*[^"\s])/gm)].map(([, path = '']) =>
+    tidyPath(path),
+  );
+  const inside = new Set(paths.filter((path) => path && !path.startsWith('..')));
+  return [`${top}/.git`, ...[...inside].flatMap((path) => gitFoldersIn(machine, `${top}/${path}`, depth - 1))];
+}
+
 export function policyOf(machine: Machine, request: SandboxRequest): Policy {
   const { access, top, folder, purpose } = request;
   const [home, tmp] = [`${folder}/home`, `${folder}/tmp`];
@@ -248,7 +260,7 @@ export function policyOf(machine: Machine, request: SandboxRequest): Policy {
   // However wide a grant or a checkout is, it gives away none of these unless it names them.
   const writes = purpose !== 'agent' || request.writes;
   const others = [...machine.checkouts, top].filter((path) => path !== top || !writes);
-  for (const path of [...others, ...(isClean ? [] : [`${top}/.git`]), machine.gitDir, machine.assayHome]) {
+  for (const path of [...others, ...(isClean ? [] : gitFoldersIn(machine, top)), machine.gitDir, machine.assayHome]) {
     if (!grant(access.write).includes(path)) view.protect(path);
   }
 

@@ -32,6 +32,15 @@ describe('a check', () => {
     expect(policy.cache).toBe(`${WORKSPACE}/cache/checkouts`);
   });
 
+  it("cannot write a submodule's .git either", () => {
+    const files = {
+      [`${CHECKOUT}/.gitmodules`]: '[submodule "lib"]\n\tpath = vendor/lib\n',
+      [`${CHECKOUT}/vendor/lib/.git/config`]: '',
+    };
+    const { at } = confined({ files, request: { top: CHECKOUT, isClean: false } });
+    expect(['a.c', '.git/config'].map((name) => at(`${CHECKOUT}/vendor/lib/${name}`))).toEqual(['write', 'read']);
+  });
+
   it('reads the folders on PATH and their libraries, and not what lies beside them', () => {
     const files = inHome({
       'dotfiles/bin/tool': PROGRAM,
