@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import { type AssayError, failure } from '../../core/errors.ts';
+import { killerOf } from '../../core/validation/outcome.ts';
 import type { AgentFailure } from '../../core/work/records.ts';
 import type { AgentRequest } from '../../services/agent.ts';
 import type { ProcessRequest, RunResult } from '../../services/runner.ts';
@@ -52,11 +53,12 @@ export function outputTail(output: string): string {
 
 /** The failure that a process's ending amounts to, or `null` for exit status 0. Its output is quoted, never read. */
 export function failureOfEnding(request: AgentRequest, result: RunResult): AgentFailure | null {
-  const { ending, exitCode, signal, output } = result;
+  const { ending, exitCode, output } = result;
   if (ending === 'not_found') return agentFailure('missing', output.trim());
   if (ending === 'idle') return wentIdle(request);
   if (ending === 'timed_out') return outOfTime(request);
-  if (ending === 'killed') return agentFailure('crashed', `The agent ${request.name} was ended by ${signal}.`);
+  const killer = killerOf(result);
+  if (killer) return agentFailure('crashed', `The agent ${request.name} was ended by ${killer}.${outputTail(output)}`);
   if (exitCode === 0) return null;
   return agentFailure('crashed', `The agent ${request.name} exited with status ${exitCode}.${outputTail(output)}`);
 }

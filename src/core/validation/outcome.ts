@@ -20,15 +20,20 @@ const SHELL_SIGNALS: Readonly<Record<number, string>> = {
   143: 'SIGTERM',
 };
 
+/** The signal that ended a process. A sandbox, like a shell, tells of it only by its own status. */
+export const killerOf = ({ ending, exitCode, signal }: ProcessEnding): string | null =>
+  ending === 'killed' ? signal : (SHELL_SIGNALS[exitCode ?? 0] ?? null);
+
 /** A timeout, a missing program, a kill and a failure call for different remedies, so each has its own words. */
-export function outcomeOf({ ending, exitCode, signal }: ProcessEnding, timeoutMs: number): ProcessOutcome {
+export function outcomeOf(ran: ProcessEnding, timeoutMs: number): ProcessOutcome {
+  const { ending, exitCode } = ran;
   if (ending === 'timed_out' || ending === 'idle') {
     return { status: 'timed_out', detail: `timed out after ${formatDuration(timeoutMs)}` };
   }
   if (ending === 'not_found' || exitCode === SHELL_NOT_FOUND) {
     return { status: 'not_found', detail: 'could not start: a command or its folder was not found' };
   }
-  const killer = ending === 'killed' ? signal : SHELL_SIGNALS[exitCode ?? 0];
+  const killer = killerOf(ran);
   if (killer) return { status: 'killed', detail: `was killed by ${killer}` };
   return exitCode === 0
     ? { status: 'passed', detail: 'passed' }

@@ -7,6 +7,7 @@ import { agentLayer } from '../../../src/adapters/agents/layer.ts';
 import { filesLayer } from '../../../src/adapters/filesystem/files.ts';
 import { runnerLayer } from '../../../src/adapters/process/runner.ts';
 import { sandboxLayer } from '../../../src/adapters/sandbox/index.ts';
+import { NO_GRANTS } from '../../../src/core/spec/work-spec.ts';
 import { Agent } from '../../../src/services/agent.ts';
 import { Home } from '../../../src/services/home.ts';
 import { Project } from '../../../src/services/project.ts';
@@ -17,6 +18,7 @@ import {
   startScriptedAnthropicModel,
   startScriptedModel,
 } from '../../../src/testing/scripted-model.ts';
+import { canConfine } from '../../sandbox-support.ts';
 
 export const INSTALLED_PROGRAMS = fileURLToPath(new URL('../../../node_modules/.bin', import.meta.url));
 
@@ -63,6 +65,7 @@ export async function openBench({ onTestFinished }, subject, steps = []) {
   const activities = [];
   const request = {
     ...plainRequest(subject, project, 'Do the work.'),
+    access: { ...NO_GRANTS, network: false, agents: canConfine },
     onActivity: (line) => Effect.sync(() => void activities.push(line)),
   };
   return {

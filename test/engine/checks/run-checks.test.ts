@@ -1,6 +1,8 @@
 import * as Effect from 'effect/Effect';
 import { describe, expect, it } from 'vitest';
+import { DEFAULT_WORKFLOW } from '../../../src/core/documents/workflow.ts';
 import { defaultValidation } from '../../../src/core/spec/work-spec.ts';
+import { confinementOf } from '../../../src/engine/checks/confine.ts';
 import { runChecks } from '../../../src/engine/checks/run-checks.ts';
 import { Git } from '../../../src/services/git.ts';
 import { Ledger } from '../../../src/services/ledger.ts';
@@ -24,10 +26,8 @@ async function withoutWork(programs) {
           Object.entries(writes).map(([path, content]) => ({ path, content })),
         );
         const carried = { files: [], key: '', secrets: [] };
-        return yield* runChecks(
-          { owner: 'trial', directory: '', tree, parent, setup: [], carried, checks: [TEST], ...request },
-          hooks,
-        );
+        const context = { owner: 'trial', directory: '', carried, ...confinementOf(DEFAULT_WORKFLOW) };
+        return yield* runChecks({ ...context, tree, parent, setup: [], checks: [TEST], ...request }, hooks);
       }),
     );
   return { world, run };
