@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import * as Effect from 'effect/Effect';
 import * as Either from 'effect/Either';
 import * as Option from 'effect/Option';
@@ -95,6 +96,7 @@ const Event = Schema.Union(
   system('init', { model: maybe(Schema.String), claude_code_version: maybe(Schema.String) }),
   system('api_retry', { attempt: Count, max_retries: Count, error: Schema.String }),
   system('model_fallback', { original_model: Schema.String, fallback_model: Schema.String }),
+  system('hook_response', { hook_event: Schema.String, exit_code: Schema.Literal(2), stderr: Schema.String }),
   tagged('assistant', { message: Message, error: maybe(Schema.String) }),
   tagged('user', { message: Message, tool_use_result: maybe(Schema.Struct({ stdout: Schema.String })) }),
   tagged('rate_limit_event', { rate_limit_info: PlanLimit }),
@@ -114,6 +116,8 @@ interface ClaudeTurn {
   /** Claude Code's class for the latest request, if that failed. A model cannot set it. */
   readonly errorClass: string | null;
   readonly planLimit: PlanLimit | null;
+  /** What a hook printed that blocked the work only because it could not write. */
+  readonly brokenHook: string | null;
   readonly usage: Usage;
   /** The tokens of the responses since the last result, which a turn that is cut short never reports. */
   readonly unreported: Usage;
@@ -124,6 +128,7 @@ const STARTING: ClaudeTurn = {
   result: null,
   errorClass: null,
   planLimit: null,
+  brokenHook: null,
   usage: NO_USAGE,
   unreported: NO_USAGE,
 };
@@ -150,9 +155,15 @@ function usageIn(event: Streamed): Usage {
   return { input_tokens: input_tokens + written + cached, cached_input_tokens: cached, output_tokens: 0 };
 }
 
+/** `sh` exits with 2 when it cannot open a file, and from these hooks that status is a refusal. */
+const GATES = ['UserPromptSubmit', 'PreToolUse'];
+const REFUSED_WRITE = /read-only file ?system|\/\S*: operation not permitted/i;
+
 function advance(state: ClaudeTurn, event: ClaudeEvent): ClaudeTurn {
   switch (event.type) {
     case 'system':
+      if (event.subtype === 'hook_response' && GATES.includes(event.hook_event) && REFUSED_WRITE.test(event.stderr))
+        return { ...state, brokenHook: event.stderr.trim().slice(0, MESSAGE_CHARACTERS) };
       // A background task can wake the agent after a result, which is then no longer its last word.
       return event.subtype === 'init' ? { ...state, started: true, result: null } : state;
     case 'assistant':
@@ -204,6 +215,7 @@ function apiFailure({ errorClass, planLimit }: ClaudeTurn, status: number | null
 function failureOfResult(state: ClaudeTurn, result: ClaudeResult): AgentFailure | null {
   const { terminal_reason: reason } = result;
   const message = (result.errors?.join(' ') || result.result || result.subtype).slice(0, MESSAGE_CHARACTERS);
+  if (state.brokenHook) return agentFailure('sandbox', `A Claude Code hook blocked the work. ${state.brokenHook}`);
   if (reason === 'hook_stopped') return agentFailure('crashed', 'A Claude Code hook stopped the turn.');
   if (reason?.startsWith('aborted')) return agentFailure('crashed', 'Claude Code was interrupted.');
   if (!result.is_error) {
@@ -254,7 +266,10 @@ const printCommandLine = (request: AgentRequest): string[] => [
   '--verbose',
   // Otherwise a model that is writing a long reply looks idle.
   '--include-partial-messages',
+  '--include-hook-events',
   '--no-session-persistence',
+  // The sandbox opens this session's folder alone.
+  `--session-id=${randomUUID()}`,
   // `--tools` does not hold back the tools of MCP servers.
   '--strict-mcp-config',
   ...(request.role === 'executor' ? WRITING : reading(request.top ?? request.cwd)),
@@ -344,6 +359,7 @@ function resultText(block: ClaudeBlock | null, ofCommand: boolean): string | nul
 
 function notice(event: Extract<ClaudeEvent, { type: 'system' }>): string | null {
   if (event.subtype === 'init') return null;
+  if (event.subtype === 'hook_response') return `a ${event.hook_event} hook objected: ${event.stderr.trim()}`;
   if (event.subtype === 'model_fallback') return `switching from ${event.original_model} to ${event.fallback_model}`;
   return `retrying the request, ${event.attempt} of ${event.max_retries} (${event.error})`;
 }

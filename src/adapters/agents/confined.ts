@@ -1,17 +1,22 @@
 // Puts an agent's processes in the sandbox, or gives its policy to one that brings a sandbox of its own.
 import { randomUUID } from 'node:crypto';
+import * as fs from 'node:fs';
 import { join, resolve } from 'node:path';
 import * as Effect from 'effect/Effect';
 import type * as Scope from 'effect/Scope';
 import type { AssayError } from '../../core/errors.ts';
-import { withNote } from '../../core/sandbox/diagnose.ts';
+import { type NeededGrant, withNote } from '../../core/sandbox/diagnose.ts';
 import type { Access, Policy } from '../../core/sandbox/policy.ts';
 import { NO_GRANTS } from '../../core/spec/work-spec.ts';
+import { isWithin } from '../../core/tree.ts';
+import type { AgentFailure } from '../../core/work/records.ts';
 import type { AgentChoice, AgentRequest, AgentService, AgentTurn } from '../../services/agent.ts';
 import type { FilesService } from '../../services/files.ts';
 import type { ProjectLocation } from '../../services/project.ts';
-import { Runner, type RunnerService } from '../../services/runner.ts';
+import { Runner, type RunnerService, type RunResult } from '../../services/runner.ts';
 import type { Confinement, SandboxService } from '../../services/sandbox.ts';
+import { onDisk, removeTree } from '../filesystem/disk.ts';
+import { diagnosticsOf } from './json-lines.ts';
 
 interface Needs {
   readonly runner: RunnerService;
@@ -46,7 +51,31 @@ const open = (
     });
   }).pipe(Effect.provideService(Runner, runner));
 
-const runnerFor = (needs: Needs, choice: AgentChoice): RunnerService => ({
+/** What no sandbox can keep as it is: a setting that is a link, or that is missing. What took its place is set aside. */
+function restoreSettings({ contents, home, cache }: Policy): Effect.Effect<void> {
+  const missing = Object.keys(contents.files).map((path) => ({ path, target: null }));
+  const settings = [...contents.links, ...missing].filter(
+    ({ path }) => !isWithin(path, home) && !isWithin(path, cache),
+  );
+  return Effect.forEach(
+    settings,
+    ({ path, target }) =>
+      onDisk('restore', path, () => {
+        const found = fs.lstatSync(path, { throwIfNoEntry: false });
+        if (found?.isSymbolicLink() && fs.readlinkSync(path) === target) return;
+        if (found) {
+          removeTree(`${path}.set-aside`);
+          fs.renameSync(path, `${path}.set-aside`);
+        }
+        if (target !== null) fs.symlinkSync(target, path);
+      }).pipe(Effect.ignore),
+    { discard: true },
+  );
+}
+
+type OnEnd = (ran: RunResult, confinement: Confinement) => void;
+
+const runnerFor = (needs: Needs, choice: AgentChoice, onEnd: OnEnd): RunnerService => ({
   ...needs.runner,
   run: (request) =>
     Effect.gen(function* () {
@@ -57,26 +86,64 @@ const runnerFor = (needs: Needs, choice: AgentChoice): RunnerService => ({
         const output = `Cannot start ${name}: it is missing or not executable.\n`;
         return { ending: 'not_found', exitCode: null, signal: null, output, truncated: false, durationMs: 0 } as const;
       }
-      const words = [program, ...args.map((word) => (/^[^-].*[./]/.test(word) ? resolve(cwd, word) : word))];
-      const { run, diagnose } = yield* open(needs, choice, words, false);
-      const ran = yield* run(request);
-      if (!ran.exitCode) return ran;
-      const withheld = yield* diagnose({ output: ran.output, command: '', scripts: [], cwd });
-      return { ...ran, output: withNote(ran.output, withheld) };
+      const asFile = (word: string): string => (word && fs.existsSync(resolve(cwd, word)) ? resolve(cwd, word) : word);
+      const confinement = yield* open(needs, choice, [program, ...args.map(asFile)], false);
+      yield* Effect.addFinalizer(() => restoreSettings(confinement.policy));
+      const ran = yield* confinement.run(request);
+      onEnd(ran, confinement);
+      return ran;
     }).pipe(Effect.scoped),
 });
 
+/** An agent that has worked for longer than this did start, and its pass counts. */
+const START_MS = 30_000;
+const LAST_WORDS_CHARACTERS = 4000;
+const MOST_VARIABLES = 8;
+
+/** These would come again on every pass if the sandbox were their cause. */
+const SUSPECT_KINDS: ReadonlyArray<AgentFailure['kind']> = ['login', 'bad_request', 'sandbox', 'crashed'];
+
+/** The grant comes first, since a long message is cut. */
+function explained(
+  failure: AgentFailure,
+  ran: RunResult,
+  grants: ReadonlyArray<NeededGrant>,
+  { withheld }: Policy,
+): AgentFailure {
+  const isAtStart = failure.kind !== 'crashed' || ran.durationMs < START_MS;
+  if (grants.length) {
+    const message = `${withNote('', grants).trim()} ${failure.message}`;
+    return { ...failure, kind: isAtStart ? 'sandbox' : failure.kind, message };
+  }
+  // A program that misses its login seldom says where it looked.
+  if (!withheld.length || !(failure.kind === 'login' || (failure.kind === 'crashed' && isAtStart))) return failure;
+  const names = `${withheld.slice(0, MOST_VARIABLES).join(', ')}${withheld.length > MOST_VARIABLES ? ' and more' : ''}`;
+  const hint = `[Assay's sandbox withholds ${names}. If the agent needs one, add "- env: NAME" under "## Sandbox" in WORKFLOW.md.]`;
+  return { ...failure, message: `${failure.message} ${hint}` };
+}
+
 /** An agent whose every process runs in Assay's sandbox, unless the workflow says `agents: off`. */
 export function confined(needs: Needs, agentOn: (runner: RunnerService) => AgentService): AgentService {
-  const agentFor = (choice: AgentChoice): AgentService =>
-    agentOn(accessOf(choice).agents ? runnerFor(needs, choice) : needs.runner);
+  const agentFor = (choice: AgentChoice, onEnd: OnEnd = () => {}): AgentService =>
+    agentOn(accessOf(choice).agents ? runnerFor(needs, choice, onEnd) : needs.runner);
   return {
     check: (choice) =>
       Effect.andThen(
         accessOf(choice).agents ? Effect.provideService(needs.sandbox.probe, Runner, needs.runner) : Effect.void,
         agentFor(choice).check(choice),
       ),
-    run: (request) => agentFor(request).run(request),
+    run: (request) =>
+      Effect.gen(function* () {
+        const ended: Array<Parameters<OnEnd>> = [];
+        const turn = yield* agentFor(request, (...end) => ended.push(end)).run(request);
+        const { failure } = turn;
+        const [ran, confinement] = ended.at(-1) ?? [];
+        if (!failure || !ran || !confinement || !SUSPECT_KINDS.includes(failure.kind)) return turn;
+        // Its events quote the prompt and its commands, which are no cause of its own failure.
+        const output = `${diagnosticsOf(ran).slice(-LAST_WORDS_CHARACTERS)}${failure.message}`;
+        const grants = yield* confinement.diagnose({ output, command: '', scripts: [], cwd: request.cwd });
+        return { ...turn, failure: explained(failure, ran, grants, confinement.policy) };
+      }),
   };
 }
 

@@ -186,7 +186,7 @@ function forCommand(machine: Machine, request: CommandRequest, view: View, store
 const NO_STATE: AgentState = { folders: [], settings: [], isLogin: () => false };
 
 function forAgent(machine: Machine, request: AgentSandboxRequest, view: View): PolicyPart {
-  const { top, words, name, hasOwnSandbox } = request;
+  const { top, words, hasOwnSandbox } = request;
   const home = `${request.folder}/home`;
   // Its temporary folder is its own, but the project or the agent itself may lie in the shared one.
   const { gitDir, assayHome, node, env } = machine;
@@ -199,9 +199,18 @@ function forAgent(machine: Machine, request: AgentSandboxRequest, view: View): P
   if (request.writes) view.set('write', top);
   view.set('write', request.exchange, true);
 
-  const state = hasOwnSandbox ? NO_STATE : stateOf(machine, name, words);
+  const state: ReturnType<typeof stateOf> = hasOwnSandbox ? NO_STATE : stateOf(machine, request);
   for (const folder of state.folders) view.set('write', folder, true);
-  for (const path of state.settings) view.set('read', path, true);
+  // A link cannot be made read-only, so it is put back after the turn.
+  const linked = state.settings.flatMap((setting) => {
+    const path = setting.replace(/\/$/, '');
+    const target = machine.linkAt(path);
+    view.set('read', path, target === null);
+    return target === null ? [] : { path, target };
+  });
+  for (const path of machine.sockets()) {
+    if (state.folders.some((folder) => isWithin(path, folder))) view.hide(path);
+  }
   // Cargo and Gradle keep their settings beside their stores, so they are given a home of their own.
   const links = ['.cargo', '.gradle'].flatMap((tool) =>
     machine
@@ -212,7 +221,7 @@ function forAgent(machine: Machine, request: AgentSandboxRequest, view: View): P
   // Installing is an agent's daily work, and it can read the package managers' files in any case.
   const isLogin = (variable: string): boolean =>
     !request.access.agents || state.isLogin(variable) || isPackageToken(variable);
-  return { env: {}, files: {}, links, state: { ...state, isLogin } };
+  return { env: state.env ?? {}, files: state.files ?? {}, links: [...links, ...linked], state: { ...state, isLogin } };
 }
 
 const SUBMODULE_DEPTH = 4;

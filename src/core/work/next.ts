@@ -87,7 +87,10 @@ const RETRY_POLICIES: Partial<Record<AgentFailure['kind'], RetryPolicy>> = {
   login: { waitsMs: [], fix: 'Log the agent in (`codex login` or `claude auth login`)' },
   quota: { waitsMs: [], fix: 'Add credit to the account' },
   bad_request: { waitsMs: [], fix: 'Check the model and the reasoning effort in WORKFLOW.md, and amend the work' },
-  sandbox: { waitsMs: [], fix: "Fix the agent's sandbox (for Codex, `codex sandbox -- true` must succeed)" },
+  sandbox: {
+    waitsMs: [],
+    fix: "Add any grant that is named and amend the work, or fix the agent's sandbox (for Codex, `codex sandbox -- true` must succeed)",
+  },
   missing: { waitsMs: [], fix: 'Install the agent' },
 };
 

@@ -1,0 +1,57 @@
+import * as fs from 'node:fs';
+import { describe, it } from 'vitest';
+import { canConfine } from '../sandbox-support.ts';
+import { FIX, PASS, project } from './project.ts';
+
+/** A profile that keeps no record of its turns, and so needs no grant. */
+async function withProfile(test, { executor, reviewer = PASS }) {
+  const script = `if [ "$ASSAY_ROLE" = executor ]; then\n${executor}\nelse\n${reviewer}\nfi`;
+  const repo = project(test, {
+    files: {
+      'WORKFLOW.md': '## Execution\n- agent: mine\n- max_iterations: 1\n',
+      '.assay/config.toml': `[agents.mine]\ncommand = "sh"\nargs = ["-c", ${JSON.stringify(script)}, "sh", "{prompt_path}"]\n`,
+    },
+  });
+  fs.mkdirSync(`${repo.env.HOME}/bin`);
+  repo.env.PATH += `:${repo.env.HOME}/bin`;
+  await repo.create();
+  return {
+    ...repo,
+    install: (name, text) => fs.writeFileSync(`${repo.env.HOME}/bin/${name}`, `#!/bin/sh\n${text}\n`, { mode: 0o755 }),
+    run: () => repo.assay('work', 'run', 'w', '--worktree'),
+    async grant(line) {
+      repo.commit({ 'WORKFLOW.md': `${repo.read('WORKFLOW.md')}\n## Sandbox\n${line}\n` });
+      await repo.ok('work', 'amend', 'w');
+    },
+  };
+}
+
+describe.skipIf(!canConfine).concurrent('a confined profile', () => {
+  it('reads history and writes its checkout and state, and as a reviewer no project file', async (test) => {
+    const refused = (commands) => commands.map((command) => `if (${command}); then exit 1; fi`).join('\n');
+    const outside = ['echo >~/thesis', 'git branch stray', 'echo >"$(git rev-parse --git-common-dir)/../answer.txt"'];
+    const repo = await withProfile(test, {
+      executor: `set -e; git log -1; git status; git diff; mktemp; echo executor >>~/.mine/turns; ${FIX}\n${refused(outside)}`,
+      reviewer: `set -e; grep 42 answer.txt; echo reviewer >>~/.mine/turns\n${refused(['echo >answer.txt', 'echo >new', 'echo >~/thesis'])}\n${PASS}`,
+    });
+    fs.mkdirSync(`${repo.env.HOME}/.mine`);
+    test.expect(await repo.run()).toMatchObject({ exit: 0 });
+    test.expect(fs.readFileSync(`${repo.env.HOME}/.mine/turns`, 'utf8')).toBe('executor\nreviewer\n');
+  });
+
+  it.for([
+    ['state', 'echo >~/.vendor/session', '- write: `~/.vendor`'],
+    ['login', 'env | grep -q ^VENDOR_TOKEN || { echo Set VENDOR_TOKEN.; exit 1; }', '- env: VENDOR_TOKEN'],
+  ])('that cannot start for want of its %s is told the grant, and loses no pass', async ([, start, line], test) => {
+    const repo = await withProfile(test, { executor: `vendor && ${FIX}` });
+    repo.install('vendor', start);
+    fs.mkdirSync(`${repo.env.HOME}/.vendor`);
+    repo.env.VENDOR_TOKEN = 'made-up';
+
+    const stopped = await repo.run();
+    test.expect(stopped).toMatchObject({ exit: 3, codes: ['agent_unavailable'] });
+    test.expect(stopped.issues[0].message).toContain(`"${line}"`);
+    await repo.grant(line);
+    test.expect(await repo.assay('work', 'resume', 'w')).toMatchObject({ exit: 0 });
+  });
+});
