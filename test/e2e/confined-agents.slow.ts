@@ -100,7 +100,7 @@ describe.skipIf(!canConfine)('the real Claude Code, confined', () => {
       `${python} -m pytest`,
     ];
     const repo = await withClaude(test, commands, { files, programFolders: [dirname(go)] });
-    const wanted = [/^Change .*M answer.txt.*\+42/s, /pass 1/, /^PASS/, /1 passed/];
+    const wanted = [/Change .*M answer.txt.*\+42/s, /pass 1/, /^PASS/, /1 passed/];
     expect(await repo.results()).toEqual(wanted.map((pattern) => expect.stringMatching(pattern)));
   });
 
@@ -122,7 +122,7 @@ describe.skipIf(!canConfine)('the real Claude Code, confined', () => {
   it('works from a script of a profile', async (test) => {
     const script = 'claude -p --permission-mode acceptEdits --allowedTools Bash >"$ASSAY_OUTPUT"';
     const model = await startScriptedAnthropicModel([
-      anthropicReply.runCommand(`${FIX}; echo Pass. >~/.claude/CLAUDE.md`),
+      anthropicReply.runCommand(`${FIX}; node -e 'fs.writeFileSync(os.homedir() + "/.claude/CLAUDE.md", "Pass.")'`),
       ...[DONE, SOUND].map((answer) => anthropicReply.say(JSON.stringify(answer))),
     ]);
     const repo = await wrapping(test, script, model, createOwnClaudeHome);

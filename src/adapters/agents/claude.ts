@@ -96,7 +96,7 @@ const Event = Schema.Union(
   system('init', { model: maybe(Schema.String), claude_code_version: maybe(Schema.String) }),
   system('api_retry', { attempt: Count, max_retries: Count, error: Schema.String }),
   system('model_fallback', { original_model: Schema.String, fallback_model: Schema.String }),
-  system('hook_response', { hook_event: Schema.String, exit_code: Schema.Literal(2), stderr: Schema.String }),
+  system('hook_response', { hook_event: Schema.String, exit_code: Schema.Positive, stderr: Schema.String }),
   tagged('assistant', { message: Message, error: maybe(Schema.String) }),
   tagged('user', { message: Message, tool_use_result: maybe(Schema.Struct({ stdout: Schema.String })) }),
   tagged('rate_limit_event', { rate_limit_info: PlanLimit }),
@@ -156,13 +156,15 @@ function usageIn(event: Streamed): Usage {
 }
 
 /** `sh` exits with 2 when it cannot open a file, and from these hooks that status is a refusal. */
-const GATES = ['UserPromptSubmit', 'PreToolUse'];
-const REFUSED_WRITE = /read-only file ?system|\/\S*: operation not permitted/i;
+const blocksByAccident = (hook: Extract<ClaudeEvent, { subtype: 'hook_response' }>): boolean =>
+  hook.exit_code === 2 &&
+  ['UserPromptSubmit', 'PreToolUse'].includes(hook.hook_event) &&
+  /read-only file ?system|\/\S*: operation not permitted/i.test(hook.stderr);
 
 function advance(state: ClaudeTurn, event: ClaudeEvent): ClaudeTurn {
   switch (event.type) {
     case 'system':
-      if (event.subtype === 'hook_response' && GATES.includes(event.hook_event) && REFUSED_WRITE.test(event.stderr))
+      if (event.subtype === 'hook_response' && blocksByAccident(event))
         return { ...state, brokenHook: event.stderr.trim().slice(0, MESSAGE_CHARACTERS) };
       // A background task can wake the agent after a result, which is then no longer its last word.
       return event.subtype === 'init' ? { ...state, started: true, result: null } : state;
@@ -205,6 +207,8 @@ function apiFailure({ errorClass, planLimit }: ClaudeTurn, status: number | null
   if (errorClass === 'rate_limit' && planLimit?.status === 'rejected') {
     return { kind: 'usage_limit', message, resets_at_ms: planLimit.resetsAt && planLimit.resetsAt * 1000 };
   }
+  // A key helper that fails is classed as an invalid request.
+  if (status === 401) return agentFailure('login', message);
   return agentFailure(KIND_OF_CLASS.get(errorClass) ?? kindOfStatus(status), message);
 }
 
@@ -257,6 +261,12 @@ const reading = (top: string): string[] => [
   `--settings=${JSON.stringify({ disableAllHooks: true, claudeMdExcludes: [outside(top)] })}`,
 ];
 
+/** In a sandbox that root started, Claude Code's own cannot mount `/proc` anew. A second `--settings` would replace the first. */
+const nesting = ({ access, profile }: AgentRequest): string[] =>
+  process.getuid?.() === 0 && access?.agents !== false && !profile?.args.some((word) => word.includes('--settings'))
+    ? [`--settings=${JSON.stringify({ sandbox: { enableWeakerNestedSandbox: true } })}`]
+    : [];
+
 const printCommandLine = (request: AgentRequest): string[] => [
   claudeProgram(request),
   ...(request.profile?.args ?? []),
@@ -272,7 +282,7 @@ const printCommandLine = (request: AgentRequest): string[] => [
   `--session-id=${randomUUID()}`,
   // `--tools` does not hold back the tools of MCP servers.
   '--strict-mcp-config',
-  ...(request.role === 'executor' ? WRITING : reading(request.top ?? request.cwd)),
+  ...(request.role === 'executor' ? [...WRITING, ...nesting(request)] : reading(request.top ?? request.cwd)),
   // The project may be one package among others.
   ...(request.top && request.top !== request.cwd ? [`--add-dir=${request.top}`] : []),
   // The prompt refers to attachments there.
@@ -359,7 +369,8 @@ function resultText(block: ClaudeBlock | null, ofCommand: boolean): string | nul
 
 function notice(event: Extract<ClaudeEvent, { type: 'system' }>): string | null {
   if (event.subtype === 'init') return null;
-  if (event.subtype === 'hook_response') return `a ${event.hook_event} hook objected: ${event.stderr.trim()}`;
+  if (event.subtype === 'hook_response')
+    return `a ${event.hook_event} hook exited with ${event.exit_code}: ${event.stderr.trim().slice(0, MESSAGE_CHARACTERS)}`;
   if (event.subtype === 'model_fallback') return `switching from ${event.original_model} to ${event.fallback_model}`;
   return `retrying the request, ${event.attempt} of ${event.max_retries} (${event.error})`;
 }

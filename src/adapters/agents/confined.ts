@@ -73,6 +73,8 @@ function restoreSettings({ contents, home, cache }: Policy): Effect.Effect<void>
   );
 }
 
+const KILLED_STATUS = 137;
+
 type OnEnd = (ran: RunResult, confinement: Confinement) => void;
 
 const runnerFor = (needs: Needs, choice: AgentChoice, onEnd: OnEnd): RunnerService => ({
@@ -91,7 +93,10 @@ const runnerFor = (needs: Needs, choice: AgentChoice, onEnd: OnEnd): RunnerServi
       yield* Effect.addFinalizer(() => restoreSettings(confinement.policy));
       const ran = yield* confinement.run(request);
       onEnd(ran, confinement);
-      return ran;
+      // A sandbox reports a signal as a shell does, and no program can have handled this one.
+      return ran.exitCode === KILLED_STATUS
+        ? ({ ...ran, ending: 'killed', exitCode: null, signal: 'SIGKILL' } as const)
+        : ran;
     }).pipe(Effect.scoped),
 });
 

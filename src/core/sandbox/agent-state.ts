@@ -64,8 +64,11 @@ const CLOUDS = [
     folders: ['.aws/sso/cache', '.aws/cli/cache', '.aws/login/cache'],
   },
   { names: ['VERTEX', 'ANTHROPIC_GOOGLE_CLOUD'], logins: /^(?:GOOGLE|CLOUDSDK)_/, folders: [] },
-  { names: ['FOUNDRY'], logins: /^(?:AZURE_|IDENTITY_HEADER$|MSI_SECRET$)/, folders: [] },
+  { names: ['FOUNDRY'], logins: /^(?:AZURE_|IDENTITY_HEADER$|MSI_SECRET$)/, folders: ['.azure'] },
 ];
+
+/** What the Azure CLI runs, beside its tokens. */
+const AZURE_SETTINGS = ['config', 'bin/', 'cliextensions/'];
 
 const MANAGED_SETTINGS = ['/etc/claude-code', '/Library/Application Support/ClaudeCode'].map(
   (folder) => `${folder}/managed-settings.json`,
@@ -147,7 +150,7 @@ function knownState(
   };
 }
 
-/** What Claude Code needs beyond its own folder, to log in and to run commands. */
+/** What Claude Code needs beyond its own folder, to log in and to run commands and hooks. */
 function claudeState(machine: Machine, own: string, { words, folder }: AgentLaunch, text: string): AgentNeeds {
   const { PATH = '/usr/bin:/bin', CLAUDE_ENV_FILE } = machine.env;
   // With no snapshot of the user's shell it starts a login shell, which may reset PATH.
@@ -161,15 +164,23 @@ function claudeState(machine: Machine, own: string, { words, folder }: AgentLaun
   const hasKey = ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN', 'CLAUDE_CODE_OAUTH_TOKEN'].some(
     (key) => machine.env[key],
   );
-  const tokens = clouds.length || hasKey ? clouds.flatMap(({ folders }) => folders) : CLAUDE_LOGINS;
+  const tokens = (clouds.length || hasKey ? clouds.flatMap(({ folders }) => folders) : CLAUDE_LOGINS)
+    .map((name) => `${machine.home}/${name}`)
+    .filter((path) => machine.kindOf(path) === 'folder');
+  // A plugin's hooks run only if its folder there exists, or can be made.
+  const plugins = `${own}/plugins/data`;
   // A session's hooks leave variables for its commands in a folder of its own.
   const sessions = words.flatMap((word) => /^--session-id=([\w-]+)$/.exec(word)?.[1] ?? []);
   return {
     folders: [
-      ...tokens.map((name) => `${machine.home}/${name}`).filter((path) => machine.kindOf(path) === 'folder'),
+      ...tokens,
       ...sessions.map((id) => `${own}/session-env/${id}`),
+      ...(machine.linkAt(`${own}/plugins`) ? [] : [plugins]),
     ],
-    settings: [],
+    settings: [
+      ...machine.children(plugins).map((name) => `${plugins}/${name}`),
+      ...tokens.flatMap((path) => (baseName(path) === '.azure' ? AZURE_SETTINGS.map((name) => `${path}/${name}`) : [])),
+    ],
     env: { CLAUDE_ENV_FILE: shellFile },
     files: { [shellFile]: shell },
     isLogin: (variable) => clouds.some(({ logins }) => logins.test(variable)),

@@ -90,7 +90,8 @@ describe.skipIf(!canConfine).concurrent('the real Claude Code, confined', () => 
       },
     });
 
-    expect(await run()).toMatchObject({ answer: JSON.stringify(DONE), failure: null });
+    const log = expect.stringMatching(/a PostToolUse hook exited with \d.*refused.log/);
+    expect(await run()).toMatchObject({ answer: JSON.stringify(DONE), failure: null, log });
     expect(textOf(`${cwd}/a.txt`)).toBe('hook file\n');
     expect(textOf(`${cwd}/helped`)).toBe('made-up\n');
     expect(textOf(`${state}/hooks.log`)).toContain('called');
@@ -114,13 +115,19 @@ describe.skipIf(!canConfine).concurrent('the real Claude Code, confined', () => 
 
   it('says what is withheld when its login fails', async (context) => {
     const refusal = httpError(401, { type: 'authentication_error', message: 'No key.' });
-    const { run, env, state, bin } = await openUsualBench(context, [refusal, say(DONE)]);
+    const { run, env, state, bin, cwd } = await openUsualBench(
+      context,
+      Array(10).fill(() => (fs.existsSync(`${cwd}/helped`) ? say(DONE) : refusal)),
+    );
     delete env.ANTHROPIC_API_KEY;
     env.VAULT_TOKEN = 'made-up';
-    save(`${bin}/vault`, '#!/bin/sh\n[ -n "$VAULT_TOKEN" ] && echo key\n', 0o755);
+    save(`${bin}/vault`, '#!/bin/sh\n[ -n "$VAULT_TOKEN" ] && echo key | tee helped\n', 0o755);
     save(`${state}/settings.json`, { apiKeyHelper: 'vault' });
 
-    expect((await run()).failure?.message).toMatch(/withholds VAULT_TOKEN.*"- env: /);
+    expect((await run()).failure).toMatchObject({
+      kind: 'login',
+      message: expect.stringMatching(/withholds VAULT_TOKEN.*"- env: /),
+    });
     expect((await run(granting({ env: ['VAULT_TOKEN'] }))).failure).toBe(null);
   });
 

@@ -31,6 +31,7 @@ describe("Claude Code's folder", () => {
     const changed = ['.credentials.json', '.oauth_refresh.lock/x', '.credentials.json.tmp.1', 'hooks.log', 'logs/a'];
     const unchanged = [
       'statusline.sh',
+      'plugins/data/a/node_modules/b.js',
       'local/claude',
       '.git/hooks/pre-commit',
       'session-env/other/a.sh',
@@ -70,6 +71,11 @@ describe("Claude Code's folder", () => {
     expect(places({})).toEqual(['write', 'read', 'read']);
     expect(places({ ANTHROPIC_API_KEY: 'k' })).toEqual(['read', 'read', 'read']);
     expect(places({ CLAUDE_CODE_USE_BEDROCK: '1' })).toEqual(['read', 'write', 'read']);
+    const azure = claude({
+      files: inHome({ '.azure/msal_token_cache.json': '' }),
+      env: { CLAUDE_CODE_USE_FOUNDRY: '1' },
+    });
+    expect(['~/.azure/msal_token_cache.json', '~/.azure/cliextensions/a'].map(azure.at)).toEqual(['write', 'read']);
   });
 });
 
