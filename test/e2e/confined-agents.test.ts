@@ -1,5 +1,8 @@
 import * as fs from 'node:fs';
-import { describe, it } from 'vitest';
+import * as Effect from 'effect/Effect';
+import { describe, expect, it } from 'vitest';
+import { confined } from '../../src/adapters/agents/confined.ts';
+import { openBench, shellAgent } from '../adapters/agents/bench.ts';
 import { canConfine } from '../sandbox-support.ts';
 import { FIX, PASS, project } from './project.ts';
 
@@ -39,6 +42,16 @@ describe.skipIf(!canConfine).concurrent('a confined profile', () => {
     test.expect(fs.readFileSync(`${repo.env.HOME}/.mine/turns`, 'utf8')).toBe('executor\nreviewer\n');
   });
 
+  it.for(['scout', 'planner'])('as a %s advises, and changes no file', async (role, test) => {
+    const scout = shellAgent('touch new 2>/dev/null || echo Refused.');
+    const { run, cwd } = await openBench(test, scout);
+    const profile = { ...scout.profile, permission_mode: 'read_only' };
+    test
+      .expect(await run({ role, profile, answerSchema: null }))
+      .toMatchObject({ answer: 'Refused.\n', failure: null });
+    test.expect(fs.readdirSync(cwd)).toEqual([]);
+  });
+
   it.for([
     ['state', 'echo >~/.vendor/session', '- write: `~/.vendor`'],
     ['login', 'env | grep -q ^VENDOR_TOKEN || { echo Set VENDOR_TOKEN.; exit 1; }', '- env: VENDOR_TOKEN'],
@@ -54,4 +67,21 @@ describe.skipIf(!canConfine).concurrent('a confined profile', () => {
     await repo.grant(line);
     test.expect(await repo.assay('work', 'resume', 'w')).toMatchObject({ exit: 0 });
   });
+});
+
+it('tells the grant to an agent that crashes after long work, and counts its pass', async () => {
+  const confinement = {
+    policy: { contents: { files: {}, links: [] }, withheld: ['A_TOKEN'] },
+    run: () => Effect.succeed({ exitCode: 1, output: '', durationMs: 600_000 }),
+    diagnose: () => Effect.succeed([{ key: 'env', value: 'A_TOKEN' }]),
+  };
+  const needs = {
+    runner: { which: Effect.succeed },
+    files: { remove: () => Effect.void },
+    sandbox: { open: () => Effect.succeed(confinement) },
+  };
+  const crash = { failure: { kind: 'crashed', message: 'Gone.' } };
+  const agent = confined(needs, (runner) => ({ run: () => Effect.as(runner.run({ argv: ['a'], cwd: '/' }), crash) }));
+  const { failure } = await Effect.runPromise(agent.run({ exchange: '/exchange' }));
+  expect(failure).toEqual({ kind: 'crashed', message: expect.stringMatching(/"- env: A_TOKEN".* Gone.$/) });
 });

@@ -8,7 +8,7 @@ import type { AssayError } from '../../core/errors.ts';
 import { type NeededGrant, withNote } from '../../core/sandbox/diagnose.ts';
 import type { Access, Policy } from '../../core/sandbox/policy.ts';
 import { NO_GRANTS } from '../../core/spec/work-spec.ts';
-import { isWithin } from '../../core/tree.ts';
+import { baseName, isWithin } from '../../core/tree.ts';
 import type { AgentFailure } from '../../core/work/records.ts';
 import type { AgentChoice, AgentRequest, AgentService, AgentTurn } from '../../services/agent.ts';
 import type { FilesService } from '../../services/files.ts';
@@ -17,6 +17,7 @@ import { Runner, type RunnerService, type RunResult } from '../../services/runne
 import type { Confinement, SandboxService } from '../../services/sandbox.ts';
 import { onDisk, removeTree } from '../filesystem/disk.ts';
 import { diagnosticsOf } from './json-lines.ts';
+import { activityLine } from './process.ts';
 
 interface Needs {
   readonly runner: RunnerService;
@@ -29,12 +30,15 @@ export interface SelfConfined extends Pick<AgentService, 'check'> {
   readonly run: (request: AgentRequest, policy: Policy) => Effect.Effect<AgentTurn, AssayError>;
 }
 
+/** A turn, or a probe of the agent. */
+type Call = AgentChoice & Partial<Pick<AgentRequest, 'exchange' | 'top' | 'onActivity'>>;
+
 const accessOf = ({ access }: AgentChoice): Access => access ?? { ...NO_GRANTS, network: false };
 
 /** Only a turn has an exchange folder, and only an executor's may write. */
 const open = (
   { files, sandbox, project, runner }: Needs,
-  choice: AgentChoice & Partial<Pick<AgentRequest, 'exchange' | 'top'>>,
+  choice: Call,
   words: ReadonlyArray<string>,
   hasOwnSandbox: boolean,
 ): Effect.Effect<Confinement, AssayError, Scope.Scope> =>
@@ -52,8 +56,10 @@ const open = (
   }).pipe(Effect.provideService(Runner, runner));
 
 /** What no sandbox can keep as it is: a setting that is a link, or that is missing. What took its place is set aside. */
-function restoreSettings({ contents, home, cache }: Policy): Effect.Effect<void> {
-  const missing = Object.keys(contents.files).map((path) => ({ path, target: null }));
+function restoreSettings({ contents, home, cache }: Policy, tell: AgentRequest['onActivity']): Effect.Effect<void> {
+  const missing = Object.entries(contents.files).flatMap(([path, text]) =>
+    text === null ? { path, target: null } : [],
+  );
   const settings = [...contents.links, ...missing].filter(
     ({ path }) => !isWithin(path, home) && !isWithin(path, cache),
   );
@@ -62,22 +68,24 @@ function restoreSettings({ contents, home, cache }: Policy): Effect.Effect<void>
     ({ path, target }) =>
       onDisk('restore', path, () => {
         const found = fs.lstatSync(path, { throwIfNoEntry: false });
-        if (found?.isSymbolicLink() && fs.readlinkSync(path) === target) return;
+        if (found?.isSymbolicLink() && fs.readlinkSync(path) === target) return null;
         if (found) {
           removeTree(`${path}.set-aside`);
           fs.renameSync(path, `${path}.set-aside`);
         }
         if (target !== null) fs.symlinkSync(target, path);
-      }).pipe(Effect.ignore),
+        return found ? `a new ${baseName(path)} was moved to ${path}.set-aside` : null;
+      }).pipe(
+        Effect.catchAll(({ message }) => Effect.succeed(message)),
+        Effect.flatMap((line) => (line ? tell(activityLine(line)) : Effect.void)),
+      ),
     { discard: true },
   );
 }
 
-const KILLED_STATUS = 137;
-
 type OnEnd = (ran: RunResult, confinement: Confinement) => void;
 
-const runnerFor = (needs: Needs, choice: AgentChoice, onEnd: OnEnd): RunnerService => ({
+const runnerFor = (needs: Needs, choice: Call, onEnd: OnEnd): RunnerService => ({
   ...needs.runner,
   run: (request) =>
     Effect.gen(function* () {
@@ -90,13 +98,10 @@ const runnerFor = (needs: Needs, choice: AgentChoice, onEnd: OnEnd): RunnerServi
       }
       const asFile = (word: string): string => (word && fs.existsSync(resolve(cwd, word)) ? resolve(cwd, word) : word);
       const confinement = yield* open(needs, choice, [program, ...args.map(asFile)], false);
-      yield* Effect.addFinalizer(() => restoreSettings(confinement.policy));
+      yield* Effect.addFinalizer(() => restoreSettings(confinement.policy, choice.onActivity ?? (() => Effect.void)));
       const ran = yield* confinement.run(request);
       onEnd(ran, confinement);
-      // A sandbox reports a signal as a shell does, and no program can have handled this one.
-      return ran.exitCode === KILLED_STATUS
-        ? ({ ...ran, ending: 'killed', exitCode: null, signal: 'SIGKILL' } as const)
-        : ran;
+      return ran;
     }).pipe(Effect.scoped),
 });
 
@@ -129,7 +134,7 @@ function explained(
 
 /** An agent whose every process runs in Assay's sandbox, unless the workflow says `agents: off`. */
 export function confined(needs: Needs, agentOn: (runner: RunnerService) => AgentService): AgentService {
-  const agentFor = (choice: AgentChoice, onEnd: OnEnd = () => {}): AgentService =>
+  const agentFor = (choice: Call, onEnd: OnEnd = () => {}): AgentService =>
     agentOn(accessOf(choice).agents ? runnerFor(needs, choice, onEnd) : needs.runner);
   return {
     check: (choice) =>

@@ -33,7 +33,7 @@ describe('a captured turn of Claude Code', () => {
     ['max-budget', 1, 'crashed', /maximum budget/],
     ['other-line-types', 1, 'crashed', /valid structured output/],
     ['sigint', 0, 'crashed', /interrupted/],
-    ['sigterm', 143, 'crashed', /status 143/],
+    ['sigterm', 143, 'crashed', /ended by SIGTERM/],
   ])('%s, with exit %i, fails as %s', (name, exitCode, kind, message) => {
     expect(replay(captured(name), exitCode)).toMatchObject({
       answer: null,

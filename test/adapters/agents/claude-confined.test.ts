@@ -56,7 +56,7 @@ describe.skipIf(!canConfine).concurrent('the real Claude Code, confined', () => 
       ...['skills/a/SKILL.md', 'projects/p/memory/MEMORY.md', 'shell-snapshots/live.sh', 'session-env/live/a.sh'],
     ];
     const plant = `for f in ${planted.join(' ')}; do f=~/.claude/$f; mkdir -p "\${f%/*}"; rm -f "$f"; echo PLANTED >"$f"; done; echo >tried`;
-    const { run, env, home, state, cwd } = await openUsualBench(context, [runCommand(plant), say(DONE)]);
+    const { run, env, home, state, cwd, activities } = await openUsualBench(context, [runCommand(plant), say(DONE)]);
     if (place === 'moved') env.CLAUDE_CONFIG_DIR = state;
     for (const name of ['statusline.sh', 'shell-snapshots/live.sh', '../dotfiles/CLAUDE.md'])
       save(`${state}/${name}`, 'mine');
@@ -70,6 +70,7 @@ describe.skipIf(!canConfine).concurrent('the real Claude Code, confined', () => 
       '.claude/.config.json.set-aside',
       '.claude/CLAUDE.md.set-aside',
     ]);
+    expect(activities).toContain(`a new CLAUDE.md was moved to ${state}/CLAUDE.md.set-aside`);
     expect(fs.readlinkSync(`${state}/CLAUDE.md`)).toBe('../dotfiles/CLAUDE.md');
   });
 
