@@ -7,6 +7,14 @@ import { createChecks, inOwnEnvironment } from './project.mjs';
 const artifact = ({ root }, hash) =>
   readFileSync(join(root, '.git/assay/artifacts/sha256', hash.slice(0, 2), hash), 'utf8');
 
+/** The ledger has what `--json` leaves out: the hashes of the log and of the census. */
+const lastResult = ({ root }) =>
+  readFileSync(join(root, '.git/assay/works/census/events.jsonl'), 'utf8')
+    .trimEnd()
+    .split('\n')
+    .map((line) => JSON.parse(line).data)
+    .findLast(({ purpose, log }) => purpose && log);
+
 const runCheck = (entry, sandbox, options) =>
   inOwnEnvironment(async (world) => {
     await world.git('clone', '--no-checkout', '--no-hardlinks', '--', entry.clone, '.');
@@ -15,7 +23,8 @@ const runCheck = (entry, sandbox, options) =>
     const { setup = found.setup?.command, check = found.test?.command } = entry;
     if (!check) throw new Error(`No test command was found in ${entry.clone}. Give it a "check".`);
     await createChecks(world, 'census', { sandbox, setup, checks: [check] });
-    const { issues, validations: [result] = [] } = await world.assay('work', 'check', 'census');
+    const { issues } = await world.assay('work', 'check', 'census');
+    const result = lastResult(world);
     return {
       check,
       status: result?.status ?? issues[0]?.code,

@@ -29,7 +29,7 @@ function readList(file, only) {
 function explain({ inside, outside, differences, verdict }) {
   if (verdict === 'told') return [inside.grant];
   const log = (verdict === 'broken' ? outside : inside).log.trimEnd().split('\n');
-  return [...differences.slice(0, SHOWN_LINES), ...log.slice(-SHOWN_LINES)];
+  return [...differences.slice(0, inside.census ? SHOWN_LINES : 0), ...log.slice(-SHOWN_LINES)];
 }
 
 async function compareAll(entries, options) {
