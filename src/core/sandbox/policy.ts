@@ -244,7 +244,14 @@ export function policyOf(machine: Machine, request: SandboxRequest): Policy {
   const caches = isClean ? ([ofRooms] as const) : ([ofCheckouts, ofRooms] as const);
   const [cache] = caches;
   const network = access.network || purpose === 'setup' || (purpose === 'agent' && !request.hasOwnSandbox);
-  const stores = storesFor(machine, { caches, home, top, isOnline: network, isSetup: purpose === 'setup' });
+  const stores = storesFor(machine, {
+    caches,
+    home,
+    top,
+    isOnline: network,
+    isSetup: purpose === 'setup',
+    isAgent: purpose === 'agent',
+  });
 
   const view = new View(machine);
   for (const path of [...TEMPORARY, '/run', machine.env.XDG_RUNTIME_DIR ?? '/run']) view.hide(path);

@@ -57,6 +57,8 @@ export interface StoreRequest {
   readonly top: string;
   readonly isOnline: boolean;
   readonly isSetup: boolean;
+  /** An agent keeps the user's home folder. */
+  readonly isAgent: boolean;
 }
 
 export interface Stores {
@@ -130,6 +132,8 @@ function maven(machine: Machine, request: StoreRequest): Partial<Stores> {
   const store = storeOf(machine, request, 'maven', users);
   // Maven 3.9 and later also look in the tail.
   const words = [`-Dmaven.repo.local=${store}`, `-Dmaven.repo.local.tail=${users}`];
+  // Java does not go by `HOME`, and the settings and toolchains are in the private one.
+  if (!request.isAgent) words.push(`-Duser.home=${request.home}`);
   // Maven's script splits its own variable at every space.
   const options: Stores['env'] = words.some((word) => /\s/.test(word))
     ? { JAVA_TOOL_OPTIONS: added(env.JAVA_TOOL_OPTIONS, words.map((word) => `"${word}"`).join(' ')) }
@@ -172,7 +176,8 @@ function go(machine: Machine, { caches: [, ...others], home, isOnline, isSetup }
   const proxies = stores.map(
     (store) => `file://${encodeURI(store).replace(/[,#?]/g, encodeURIComponent)}/cache/download`,
   );
-  const env = { GOPATH: `${home}/go`, GOBIN: null };
+  // Go would make its store's folders read-only, and `rm -rf` could then not remove Assay's.
+  const env = { GOPATH: `${home}/go`, GOBIN: null, GOFLAGS: added(goSetting(machine, 'GOFLAGS'), '-modcacherw') };
   if (!isOnline)
     return { env: { ...env, GOPROXY: [...proxies, 'off'].join(','), GONOPROXY: 'none' }, readable: stores };
   // An agent that asks for the latest version must not be given the latest that happens to be cached.
