@@ -22,7 +22,7 @@ export interface NeededGrant {
 const REFUSED =
   /ECONNREFUSED|connection ?refused|ConnectException|(?:could ?n[o']t|cannot|can't|failed to|unable to) connect|fetch failed|no response|operation not permitted/i;
 const NO_NETWORK =
-  /EAI_AGAIN|ENOTFOUND|ENETUNREACH|gaierror|name resolution|name or service not known|nodename nor servname|(?:could ?n[o']t|unable to|failed to) resolve host|no such host|dial tcp: lookup|failed to lookup address|UnknownHostException|unknown host|network is unreachable|ERR_NAME_NOT_RESOLVED|ERR_INTERNET_DISCONNECTED|GOPROXY=off|network (?:was|is) disabled|network connectivity is disabled|offline mode|--offline was specified/i;
+  /EAI_AGAIN|\bENOTFOUND|ENETUNREACH|gaierror|name resolution|name or service not known|nodename nor servname|(?:could ?n[o']t|unable to|failed to) resolve host|no such host|dial tcp: lookup|failed to lookup address|UnknownHostException|unknown host|network is unreachable|ERR_NAME_NOT_RESOLVED|ERR_INTERNET_DISCONNECTED|GOPROXY=off|network (?:was|is) disabled|network connectivity is disabled|offline mode|--offline was specified/i;
 const READ_ONLY = /EROFS|read-only file ?system|operation not permitted/i;
 const NOT_CREATED =
   /^(?=.*(?:ENOENT|no such file|directory nonexistent)).*(?:\b(?:touch|creat|mkdir|writ)|: line \d+: )/i;

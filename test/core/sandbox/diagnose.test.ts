@@ -61,6 +61,8 @@ it.each([
 
 it.each([
   'AssertionError: expected 5432 to equal 3000',
+  "ModuleNotFoundError: No module named 'shop'",
+  'java.io.FileNotFoundException: out.txt',
   'Error: connect ECONNREFUSED 127.0.0.1:4567\n  at test/api.test.js:1:1',
   `Error: ENOENT: no such file or directory, open '${HOME}/nothing.txt'`,
   "Error: ENOENT: no such file or directory, open 'src/new.js'",
