@@ -2,10 +2,10 @@ import { join } from 'node:path';
 import { it } from 'vitest';
 import { SCRIPTED_USAGE } from '../../src/testing/model-server.ts';
 import { createCodexHome, runCommand, say, startScriptedModel } from '../../src/testing/scripted-model.ts';
-import { SANDBOX_STARTS } from '../adapters/agents/codex-bench.ts';
+import { canConfine } from '../sandbox-support.ts';
 import { FIX, PACKAGE, project } from './project.ts';
 
-const real = it.skipIf(!SANDBOX_STARTS).concurrent;
+const real = it.skipIf(!canConfine).concurrent;
 
 real('has the real Codex do a task, with the tests detected and a reviewer of its own', async (test) => {
   const { expect } = test;

@@ -4,6 +4,7 @@ import { shellWord } from '../../core/shell/quote.ts';
 import { isWithin } from '../../core/tree.ts';
 import type { AgentRequest } from '../../services/agent.ts';
 import type { Environment } from '../process/environment.ts';
+import { pipeRelayCommand } from './codex-ports.ts';
 
 /** `private` has a loopback and nothing more. `none` refuses socket calls, which Node also needs for child processes. */
 export type CommandNetwork = 'open' | 'private' | 'none';
@@ -119,13 +120,20 @@ const FORGET_PROXY = `unset NODE_USE_ENV_PROXY $(awk 'BEGIN { for (name in ENVIR
 /** Named so that zsh finds it too. */
 export const startupPath = (exchange: string): string => path.join(exchange, 'shell', '.zshenv');
 
+/** Codex's proxy cannot tell ports apart, and each command has a loopback of its own. On macOS they share the host's. */
+export const relayedPorts = ({ network, policy }: CodexSandbox): ReadonlyArray<number> =>
+  network === 'private' && process.platform === 'linux' ? policy.ports : [];
+
 /** What bash or zsh runs before each command, for what Codex's settings cannot say. No limit rests on it. */
 export function startupScript(sandbox: CodexSandbox): string {
   const { BASH_ENV = null, ZDOTDIR = null } = sandbox.env;
   const lines = Object.entries({ BASH_ENV, ZDOTDIR, ...sandbox.policy.env })
     .filter(([name]) => /^[A-Za-z_]\w*$/.test(name))
     .map(([name, value]) => (value === null ? `unset ${name}` : `export ${name}=${shellWord(value)}`));
-  return `${[...(sandbox.network === 'private' ? [FORGET_PROXY] : []), ...lines].join('\n')}\n`;
+  if (sandbox.network === 'private') lines.unshift(FORGET_PROXY);
+  const ports = relayedPorts(sandbox);
+  if (ports.length) lines.push(pipeRelayCommand(sandbox.exchange, ports));
+  return `${lines.join('\n')}\n`;
 }
 
 /** Only commands get the variables. Hooks and MCP servers run unconfined, and must not use a cache that commands write. */

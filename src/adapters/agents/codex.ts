@@ -24,9 +24,11 @@ import {
   STARTING,
   TokenCounts,
 } from './codex-events.ts';
+import { relayByPipes } from './codex-ports.ts';
 import {
   type CodexSandbox,
   profileArguments,
+  relayedPorts,
   sandboxArguments,
   setting,
   startupPath,
@@ -324,6 +326,8 @@ export function codexAgent(env: Environment, runner: RunnerService, files: Files
       if (request.answerSchema) yield* files.write(schemaPath, JSON.stringify(request.answerSchema));
 
       const sandbox = yield* openSandbox(request, policy);
+      const ports = relayedPorts(sandbox);
+      if (ports.length) yield* relayByPipes(sandbox.exchange, ports);
       const launch = { ...agentProcess(request), argv: execCommandLine(request, schemaPath, sandbox) };
       const startMs = yield* Clock.currentTimeMillis;
       const { state, ended, log: events } = yield* followTurn(runner, request, launch, EXEC_JSON);
@@ -345,7 +349,7 @@ export function codexAgent(env: Environment, runner: RunnerService, files: Files
       const home = codexHome(env);
       const usage = home && thread ? yield* recordedUsage(files, home, thread, startMs) : NO_USAGE;
       return { answer: null, failure, usage, log };
-    });
+    }).pipe(Effect.scoped);
 
   return { check: (choice) => checkCodex(env, runner, files, choice), run };
 }

@@ -19,7 +19,7 @@ import { isWithin, relativeTo } from '../../core/tree.ts';
 import type { ProcessRequest } from '../../services/runner.ts';
 import { onDisk, removeTree, unlockFolder } from '../filesystem/disk.ts';
 import { account } from './machine.ts';
-import { INNER_RELAY, relayPorts } from './relay.ts';
+import { relayBySockets, socketRelayCommand } from './relay.ts';
 
 const SANDBOX_EXEC = '/usr/bin/sandbox-exec';
 
@@ -59,8 +59,6 @@ export interface Wrapper {
 /** A missing folder or program gets the status that a shell gives it. */
 const ENTER = 'cd -- "$1" || exit 127; shift; exec "$@"';
 
-const AFTER_RELAY = `read -r _ < <(NODE_OPTIONS= exec "$1" -e "$2" $3); shift 3; ${ENTER}`;
-
 /** The runner opens no further descriptor, so a shell does. */
 const WITH_STATUS = 'status=$1; shift; exec "$@" 3>"$status"';
 
@@ -95,7 +93,7 @@ const bubblewrap = (
     yield* onDisk('write', passwd, () => fs.writeFileSync(passwd, entries));
 
     const ports = policy.network ? [] : policy.ports;
-    if (ports.length) yield* relayPorts(relay, ports);
+    if (ports.length) yield* relayBySockets(relay, ports);
     const extras = {
       ...(machine.kindOf(users) && { [users]: passwd }),
       ...(ports.length && { [RELAY_FOLDER]: relay }),
@@ -107,9 +105,7 @@ const bubblewrap = (
       ...bubblewrapArguments(policy, { isRoot: uid === 0, extras }),
       '--',
     ];
-    const enter = ports.length
-      ? ['bash', '-c', AFTER_RELAY, 'bash', machine.node, INNER_RELAY, ports.join(' ')]
-      : ['/bin/sh', '-c', ENTER, 'sh'];
+    const enter = ['/bin/sh', '-c', ports.length ? `${socketRelayCommand(ports)}; ${ENTER}` : ENTER, 'sh'];
     // Bubblewrap would follow a link that an earlier command left where something is to be mounted.
     const mountPoints = temporaryEntries(policy).flatMap((path) => relativeTo('/tmp', path) ?? []);
     const clear = onDisk('write', policy.tmp, (tmp) => {

@@ -1,4 +1,3 @@
-import { spawnSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { createServer } from 'node:http';
 import * as Effect from 'effect/Effect';
@@ -11,19 +10,6 @@ import { Runner } from '../../../src/services/runner.ts';
 import { plainRequest } from '../../../src/testing/conformance/agent.ts';
 import { createCodexHome, say, startScriptedModel } from '../../../src/testing/scripted-model.ts';
 import { CODEX, INSTALLED_PROGRAMS } from './bench.ts';
-
-function sandboxStarts() {
-  const HOME = fs.mkdtempSync('/var/tmp/assay-codex-');
-  const { status } = spawnSync(process.execPath, [`${INSTALLED_PROGRAMS}/codex`, 'sandbox', '--', 'true'], {
-    cwd: HOME,
-    env: { HOME, PATH: '/usr/bin:/bin' },
-  });
-  fs.rmSync(HOME, { recursive: true });
-  return status === 0;
-}
-
-/** False where user namespaces are forbidden. */
-export const SANDBOX_STARTS = sandboxStarts();
 
 export const write = (path) => ({ path, access: 'write' });
 
@@ -54,7 +40,8 @@ export async function openCodex({ onTestFinished }, parent = '/var/tmp') {
     const server = createServer((request, response) => response.end(String(requests.push(request.url))));
     await new Promise((resolve) => server.listen(socket ?? { port: 0, host: '127.0.0.1' }, resolve));
     onTestFinished(() => void server.close());
-    return { requests, url: `http://127.0.0.1:${server.address().port}` };
+    const { port } = server.address();
+    return { requests, port, url: `http://127.0.0.1:${port}` };
   }
 
   /** One turn. `outputs` is what the model was told of each step. */
@@ -69,6 +56,7 @@ export async function openCodex({ onTestFinished }, parent = '/var/tmp') {
         codexAgent(env, runner, files).run(
           { ...plainRequest(CODEX, project, 'Do the work.'), ...request },
           {
+            ports: [],
             ...policy,
             env: { TMPDIR: tmp, ...policy.env },
             rules: [write(tmp), ...(policy.rules ?? [])],

@@ -1,7 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { openCodex, SANDBOX_STARTS, shell, write } from './codex-bench.ts';
+import { canConfine } from '../../sandbox-support.ts';
+import { openCodex, shell, write } from './codex-bench.ts';
 
 const has = (program) =>
   spawnSync('sh', ['-c', `command -v ${program}`], { env: { PATH: '/usr/bin:/bin' } }).status === 0;
@@ -16,7 +17,7 @@ const GO_CLIENT = `package main
 import ("io"; "net/http"; "os")
 func main() { reply, _ := http.Get(os.Args[1]); io.Copy(os.Stdout, reply.Body) }`;
 
-describe.skipIf(!SANDBOX_STARTS)("Codex's commands", () => {
+describe.skipIf(!canConfine)("Codex's commands", () => {
   it.for(
     [
       ['curl', '-sS'],

@@ -1,8 +1,9 @@
 import * as fs from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { applyPatch } from '../../../src/testing/scripted-model.ts';
+import { canConfine } from '../../sandbox-support.ts';
 import { INSTALLED_PROGRAMS } from './bench.ts';
-import { openCodex, SANDBOX_STARTS, shell, write } from './codex-bench.ts';
+import { openCodex, shell, write } from './codex-bench.ts';
 
 /** Prints those of the files that can be written. */
 const tryWriting = (files) =>
@@ -27,7 +28,7 @@ const call = (options) => new Promise((done) => get(options, done).on('error', d
 const allowing = (table) =>
   `[${table}]\nenabled = true\ndangerously_allow_all_unix_sockets = true\ndomains = { "127.0.0.1" = "allow" }\n`;
 
-describe.skipIf(!SANDBOX_STARTS).concurrent("Codex's commands", () => {
+describe.skipIf(!canConfine).concurrent("Codex's commands", () => {
   const onLinux = it.runIf(process.platform === 'linux');
 
   it('start children and serve on localhost, with no proxy to end them', async (context) => {

@@ -3,15 +3,15 @@ import { describe, expect, it } from 'vitest';
 import { classifyFailure } from '../../../src/adapters/agents/codex-events.ts';
 import { ANSWER_SCHEMAS } from '../../../src/core/work/answers.ts';
 import { applyPatch, cut, hang, httpError, runCommand, say } from '../../../src/testing/scripted-model.ts';
+import { canConfine } from '../../sandbox-support.ts';
 import { CODEX, openBench } from './bench.ts';
-import { SANDBOX_STARTS } from './codex-bench.ts';
 
 const DONE = { status: 'complete', summary: 'Done.', test_changes: [] };
 const profileOf = (command, args = []) => ({ profile: { command, args, permission_mode: 'workspace_write' } });
 const configOf = ({ env }) => `${env.CODEX_HOME}/config.toml`;
 const lastToolOutput = ({ model }) => JSON.stringify(model.requests.at(-1).input.at(-1).output);
 
-describe.skipIf(!SANDBOX_STARTS).concurrent('the real Codex', () => {
+describe.skipIf(!canConfine).concurrent('the real Codex', () => {
   it('executes with the schema, model and effort, and leaves its configuration alone', async (context) => {
     const steps = [runCommand("echo 'é' > a.txt"), applyPatch('*** Add File: b.txt\n+new'), say(DONE)];
     const bench = await openBench(context, CODEX, steps);
@@ -89,7 +89,7 @@ describe.skipIf(!SANDBOX_STARTS).concurrent('the real Codex', () => {
   });
 });
 
-describe.skipIf(!SANDBOX_STARTS).concurrent('a failure of the real Codex', () => {
+describe.skipIf(!canConfine).concurrent('a failure of the real Codex', () => {
   it.for([
     ['a wrong key', 'login', httpError(401, { message: 'Incorrect API key provided' })],
     ['no credit', 'quota', httpError(429, { type: 'insufficient_quota', code: 'insufficient_quota' })],
@@ -149,7 +149,7 @@ describe.skipIf(!SANDBOX_STARTS).concurrent('a failure of the real Codex', () =>
   });
 });
 
-describe.skipIf(!SANDBOX_STARTS).concurrent('checking Codex', () => {
+describe.skipIf(!canConfine).concurrent('checking Codex', () => {
   it('asks for a login only where one is needed, and calls no model', async (context) => {
     const bench = await openBench(context, CODEX);
     expect(await bench.refusal()).toBe(null);
