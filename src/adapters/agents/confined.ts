@@ -15,7 +15,7 @@ import type { FilesService } from '../../services/files.ts';
 import type { ProjectLocation } from '../../services/project.ts';
 import { Runner, type RunnerService, type RunResult } from '../../services/runner.ts';
 import type { Confinement, SandboxService } from '../../services/sandbox.ts';
-import { onDisk, removeTree } from '../filesystem/disk.ts';
+import { onDisk } from '../filesystem/disk.ts';
 import { diagnosticsOf } from './json-lines.ts';
 import { activityLine } from './process.ts';
 
@@ -31,9 +31,9 @@ export interface SelfConfined extends Pick<AgentService, 'check'> {
 }
 
 /** A turn, or a probe of the agent. */
-type Call = AgentChoice & Partial<Pick<AgentRequest, 'exchange' | 'top' | 'onActivity'>>;
+type Call = AgentChoice & Partial<Pick<AgentRequest, 'exchange' | 'top' | 'network' | 'onActivity'>>;
 
-const accessOf = ({ access }: AgentChoice): Access => access ?? { ...NO_GRANTS, network: false };
+const accessOf = ({ access, network = false }: Call): Access => access ?? { ...NO_GRANTS, network };
 
 /** Only a turn has an exchange folder, and only an executor's may write. */
 const open = (
@@ -69,12 +69,12 @@ function restoreSettings({ contents, home, cache }: Policy, tell: AgentRequest['
       onDisk('restore', path, () => {
         const found = fs.lstatSync(path, { throwIfNoEntry: false });
         if (found?.isSymbolicLink() && fs.readlinkSync(path) === target) return null;
-        if (found) {
-          removeTree(`${path}.set-aside`);
-          fs.renameSync(path, `${path}.set-aside`);
-        }
+        let aside = `${path}.set-aside`;
+        for (let count = 2; fs.lstatSync(aside, { throwIfNoEntry: false }); count++)
+          aside = `${path}.set-aside-${count}`;
+        if (found) fs.renameSync(path, aside);
         if (target !== null) fs.symlinkSync(target, path);
-        return found ? `a new ${baseName(path)} was moved to ${path}.set-aside` : null;
+        return found ? `a new ${baseName(path)} was moved to ${aside}` : null;
       }).pipe(
         Effect.catchAll(({ message }) => Effect.succeed(message)),
         Effect.flatMap((line) => (line ? tell(activityLine(line)) : Effect.void)),

@@ -83,13 +83,9 @@ const bubblewrap = (
     const [uid, gid] = [process.getuid?.() ?? 0, process.getgid?.() ?? 0];
     const users = trailOf(machine, '/etc/passwd').end;
     const home = purpose === 'agent' ? machine.home : policy.home;
-    const entries = passwdWith(
-      machine.textOf(users) ?? '',
-      String(account()?.username ?? 'assay'),
-      uid || ORDINARY_UID,
-      gid,
-      home,
-    );
+    const { username = 'assay', shell } = account() ?? {};
+    const own = { name: String(username), uid: uid || ORDINARY_UID, gid, home, shell: String(shell || '/bin/sh') };
+    const entries = passwdWith(machine.textOf(users) ?? '', own);
     yield* onDisk('write', passwd, () => fs.writeFileSync(passwd, entries));
 
     const ports = policy.network ? [] : policy.ports;

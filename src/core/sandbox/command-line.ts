@@ -57,10 +57,18 @@ export function bubblewrapArguments(policy: Policy, { isRoot, extras }: Bubblewr
   ];
 }
 
+interface Account {
+  readonly name: string;
+  readonly uid: number;
+  readonly gid: number;
+  readonly home: string;
+  readonly shell: string;
+}
+
 /** The user database, in which the account has the private home. Java and ssh look there, and not at `HOME`. */
-export function passwdWith(text: string, name: string, uid: number, gid: number, home: string): string {
+export function passwdWith(text: string, { name, uid, gid, home, shell }: Account): string {
   const others = text.split('\n').filter((line) => line && line.split(':')[2] !== String(uid));
-  return `${[[name, 'x', uid, gid, name, home, '/bin/sh'].join(':'), ...others].join('\n')}\n`;
+  return `${[[name, 'x', uid, gid, name, home, shell].join(':'), ...others].join('\n')}\n`;
 }
 
 const SEATBELT_START = [

@@ -244,12 +244,12 @@ describe('both sandboxes obey a policy', () => {
 });
 
 it('the account has the private home, under its own name', () => {
-  const text = passwdWith(
-    'root:x:0:0::/root:/bin/bash\nother:x:1000:1000::/home/other:/bin/sh\n',
-    'root',
-    1000,
-    0,
-    '/p',
-  );
-  expect(text).toBe('root:x:1000:0:root:/p:/bin/sh\nroot:x:0:0::/root:/bin/bash\n');
+  const text = passwdWith('root:x:0:0::/root:/bin/bash\nother:x:1000:1000::/home/other:/bin/sh\n', {
+    name: 'root',
+    uid: 1000,
+    gid: 0,
+    home: '/p',
+    shell: '/bin/bash',
+  });
+  expect(text).toBe('root:x:1000:0:root:/p:/bin/bash\nroot:x:0:0::/root:/bin/bash\n');
 });
