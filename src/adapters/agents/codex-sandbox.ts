@@ -136,6 +136,12 @@ export function startupScript(sandbox: CodexSandbox): string {
   return `${lines.join('\n')}\n`;
 }
 
+/** Codex takes the account's shell, and has no setting for another. Only the model can make `sh` read the script. */
+export const startupAdvice = ({ role, exchange }: CodexSandbox, shell: string): string =>
+  role === 'executor' && path.basename(shell) === 'sh'
+    ? `\n\nBegin each shell command with \`. ${shellWord(startupPath(exchange))};\`. Without that, the project's tests may lack their ports and caches.\n`
+    : '';
+
 /** Only commands get the variables. Hooks and MCP servers run unconfined, and must not use a cache that commands write. */
 function environmentArguments({ exchange, policy, env }: CodexSandbox, sharesTmp: boolean): string[] {
   const startup = startupPath(exchange);

@@ -14,6 +14,7 @@ import type { AgentChoice, AgentRequest, AgentTurn } from '../../services/agent.
 import type { FilesService } from '../../services/files.ts';
 import type { RunnerService } from '../../services/runner.ts';
 import type { Environment } from '../process/environment.ts';
+import { account } from '../sandbox/machine.ts';
 import {
   advance,
   type CodexEvent,
@@ -31,6 +32,7 @@ import {
   relayedPorts,
   sandboxArguments,
   setting,
+  startupAdvice,
   startupPath,
   startupScript,
 } from './codex-sandbox.ts';
@@ -328,7 +330,8 @@ export function codexAgent(env: Environment, runner: RunnerService, files: Files
       const sandbox = yield* openSandbox(request, policy);
       const ports = relayedPorts(sandbox);
       if (ports.length) yield* relayByPipes(sandbox.exchange, ports);
-      const launch = { ...agentProcess(request), argv: execCommandLine(request, schemaPath, sandbox) };
+      const stdin = request.prompt + startupAdvice(sandbox, String(account()?.shell));
+      const launch = { ...agentProcess(request), stdin, argv: execCommandLine(request, schemaPath, sandbox) };
       const startMs = yield* Clock.currentTimeMillis;
       const { state, ended, log: events } = yield* followTurn(runner, request, launch, EXEC_JSON);
       const log = request.role === 'executor' && sandbox.network === 'none' ? NO_SOCKETS + events : events;

@@ -13,13 +13,13 @@ import { CODEX, INSTALLED_PROGRAMS } from './bench.ts';
 
 export const write = (path) => ({ path, access: 'write' });
 
-/** A command as a model gives it, with the choice of a login shell left to Codex. */
+/** A command as a model gives it, for bash whatever the account's shell is, with the choice of a login shell left to Codex. */
 export const shell = (cmd, more = {}) => ({
   kind: 'item',
   item: {
     type: 'function_call',
     name: 'exec_command',
-    arguments: JSON.stringify({ cmd, yield_time_ms: 30_000, ...more }),
+    arguments: JSON.stringify({ cmd, shell: '/bin/bash', yield_time_ms: 30_000, ...more }),
   },
 });
 

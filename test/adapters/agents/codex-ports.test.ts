@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import * as fs from 'node:fs';
 import { createServer } from 'node:net';
 import { describe, it, vi } from 'vitest';
+import { startupAdvice } from '../../../src/adapters/agents/codex-sandbox.ts';
 import { canConfine } from '../../sandbox-support.ts';
 import { openCodex, shell } from './codex-bench.ts';
 
@@ -44,6 +45,20 @@ describe.runIf(canConfine && process.platform === 'linux').concurrent("Codex's c
       context.expect([outputs, other.requests]).toEqual([['3\n0', 'ECONNREFUSED\n0', '0'], []]);
     },
   );
+
+  it('in sh reach it too, if they begin as the prompt says', async (context) => {
+    const { run, root, checkout } = await openCodex(context);
+    const { port } = await echoService(context);
+    fs.writeFileSync(`${checkout}/call.js`, CALLS);
+    const advice = (program) => startupAdvice({ role: 'executor', exchange: `${root}/workspace/exchange` }, program);
+    const [, start] = advice('/bin/sh').split('`');
+    const steps = ['/bin/sh', '/bin/bash'].map((program) =>
+      shell(`${start} node call.js ${port} 1 1`, { shell: program }),
+    );
+    const { outputs } = await run(steps, { policy: { ports: [port] } });
+    context.expect(advice('/bin/bash')).toBe('');
+    context.expect(outputs).toEqual(['1', '1']);
+  });
 
   it('share a port while they run side by side, and leave nothing open', async (context) => {
     const { run, checkout, root } = await openCodex(context);
