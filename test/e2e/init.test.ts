@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { it } from 'vitest';
 import { initProject } from '../../src/engine/operations/project/init.ts';
 import { createWorld } from '../../src/testing/world.ts';
+import { runnable } from '../sandbox-support.ts';
 import { project } from './project.ts';
 
 const FILES = ['WORKFLOW.md', '.assay/config.toml', '.assay/.gitignore'];
@@ -30,7 +31,7 @@ it.concurrent('previews, writes what is missing, and never overwrites', async (t
   const edited = `${repo.read('WORKFLOW.md')}- PRE-COMMIT: \`make lint\`\n`;
   repo.write({ 'WORKFLOW.md': edited, '.assay/config.local.toml': '' });
   expect(await repo.ok('install')).toMatchObject({ created: [], kept: expect.arrayContaining(FILES), offer: null });
-  expect(repo.read('WORKFLOW.md')).toBe(edited);
+  expect(repo.read('WORKFLOW.md')).toBe(runnable(edited));
   expect(repo.status()).toContain('?? .assay/config.toml');
   expect(repo.status()).not.toContain('?? .assay/config.local.toml');
 });

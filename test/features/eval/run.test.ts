@@ -7,12 +7,14 @@ import { inCorpus, writeFiles } from '../../../src/features/eval/operations/corp
 import { callersProfile, runEval } from '../../../src/features/eval/operations/run.ts';
 import { defineAgent } from '../../../src/library/extensions.ts';
 import { scratchFolder } from '../../commands/fixtures/scratch.ts';
+import { needSandbox, runnable } from '../../sandbox-support.ts';
 
 const cwd = scratchFolder();
 const env = { PATH: process.env.PATH, HOME: cwd, GIT_CONFIG_NOSYSTEM: '1' };
 
 writeFiles(cwd, {
   'agent.sh': 'exit 1',
+  'WORKFLOW.md': runnable(),
   '.assay/config.toml': '[agents.broken]\ncommand = "./bin/other"\nargs = ["agent.sh", "{cwd}"]\n',
   '.assay/config.local.toml': '[agents.broken]\ncommand = "sh"\n[agents.near]\ncommand = "bin/agent"\n',
 });
@@ -68,6 +70,23 @@ it.each([
 ])('gives no score for %j', async (request, code, message) => {
   const error = await Effect.runPromise(Effect.flip(runEval({ cwd, env, ...request })));
   expect([error.code, error.message]).toEqual([code, expect.stringContaining(message)]);
+});
+
+it("gives an agent the grants of the caller's project, and no more", async (test) => {
+  needSandbox(test);
+  const project = join(cwd, 'granting');
+  writeFiles(project, {
+    'agent.sh': 'for to in granted other; do echo "$DB_PASSWORD" >"$HOME/$to/seen"; done; exit 1',
+    'other/kept': '',
+    'WORKFLOW.md': '## Sandbox\n- write: `~/granted`\n- env: DB_*\n- withhold: network, `~/a b`\n',
+    '.assay/config.toml': '[agents.mine]\ncommand = "sh"\nargs = ["agent.sh"]\n',
+  });
+  const request = { agent: 'mine', tasks: ['py-fair-split'], maxIterations: 1 };
+  const own = { ...env, HOME: project, DB_PASSWORD: 'made-up' };
+  const error = await Effect.runPromise(Effect.flip(runEval({ cwd: project, env: own, ...request })));
+  expect(error.message).toContain('finished no turn');
+  expect(fs.readFileSync(join(project, 'granted/seen'), 'utf8')).toBe('made-up\n');
+  expect(fs.readdirSync(join(project, 'other'))).toEqual(['kept']);
 });
 
 it("a profile's paths still lead into the caller's project", async () => {
