@@ -50,6 +50,8 @@ it.concurrent("a repair becomes a skill, which reaches the next work's prompt on
 
   const [memory] = (await repo.ok('memory', 'search', 'Quillfeather')).memories;
   await repo.ok('memory', 'delete', memory.id);
+  // The scripted agent keeps its prompts there.
+  fs.rmSync(repo.notes.root, { recursive: true });
   expect(everyByte(repo.root) + everyByte(repo.env.HOME)).not.toContain('quillfeath');
   await repo.ok('ledger', 'verify');
 });

@@ -113,8 +113,8 @@ it.concurrent.for(['on', 'off'])(
   async (room, test) => {
     const workflow = `- clean_room: ${room}\n\n## Validation IDs\n- SUB: \`test -f here && touch ../made\`\n  - cwd: sub\n`;
     const repo = project(test, { workflow, files: { '.gitignore': 'made\n', 'sub/here': '' } });
-    const { exit, issues } = await attempt(repo, 'sh check.sh');
-    test.expect(exit, JSON.stringify(issues)).toBe(0);
+    const { work } = await attempt(repo, 'sh check.sh');
+    test.expect(work.validations.map(({ status }) => status)).toEqual(['passed', 'passed']);
   },
 );
 

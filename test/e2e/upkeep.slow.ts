@@ -68,6 +68,7 @@ it.concurrent('doctor answers outside a repository, and without git', async (tes
   const commands = await outside.assay('doctor', 'commands', '--project-root', 'repo');
   expect([commands.exit, levelsOf(commands).command]).toEqual([0, 'warn']);
 
+  fs.symlinkSync('/usr/bin/mkfifo', join(repo.scratch, 'mkfifo'));
   repo.env.PATH = repo.scratch;
   const bare = await repo.assay('doctor');
   expect(levelsOf(bare)).toMatchObject({ node: 'info', git: 'fatal', sqlite: 'info', config: 'info', agent: 'fatal' });

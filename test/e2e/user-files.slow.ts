@@ -1,7 +1,11 @@
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { answer, FIX, project } from './project.ts';
+import { AGENTS_OFF, answer, project as confinedProject, FIX } from './project.ts';
+
+/** Most of these agents use git or reach the operator's checkout, which only an unconfined one can. */
+const project = (test, options) =>
+  confinedProject(test, { ...options, workflow: `${options.workflow ?? ''}\n${AGENTS_OFF}` });
 
 const DOSSIER = 'docs/exec-plans/active/w';
 const RUN = ['work', 'run', 'w', '--worktree'];

@@ -2,7 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { FIX, project } from '../e2e/project.ts';
+import { AGENTS_OFF, FIX, project } from '../e2e/project.ts';
 
 const SEED = Number(process.env.USER_FILES_SEED ?? 1);
 const RUNS = Number(process.env.USER_FILES_RUNS ?? 24);
@@ -56,8 +56,8 @@ async function play(test, { user, agent, stopsIgnoring, commits, worktree }, rea
     commits ? 'git add -Af . && git commit -qm Agent' : '',
     'true',
   ];
-  // The guard would stop most of these changes before they could do harm.
-  const workflow = '- max_iterations: 1\n\n## Guard Modules\n- secrets: off\n';
+  // The guard and the sandbox would stop most of these changes before they could do harm.
+  const workflow = `- max_iterations: 1\n\n${AGENTS_OFF}## Guard Modules\n- secrets: off\n`;
   const repo = project(test, { executor: [script.join('\n')], files: FILES, workflow });
   const sh = (cwd, line) => spawnSync('bash', ['-c', `${TOOLS}\n${line}`], { cwd, env: repo.env, encoding: 'latin1' });
   const wordsIn = (line) => sh(repo.root, line).stdout.match(/word-\d+/g) ?? [];

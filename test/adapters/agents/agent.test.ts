@@ -3,11 +3,13 @@ import * as Layer from 'effect/Layer';
 import { describe, expect, it } from 'vitest';
 import { inMemoryFiles } from '../../../src/adapters/in-memory/files.ts';
 import { inMemoryAgent } from '../../../src/adapters/in-memory/scripted.ts';
+import { NO_GRANTS } from '../../../src/core/spec/work-spec.ts';
 import { Agent } from '../../../src/services/agent.ts';
 import { Files } from '../../../src/services/files.ts';
 import { Project } from '../../../src/services/project.ts';
 import { agentConformance, plainRequest } from '../../../src/testing/conformance/agent.ts';
 import { anthropicReply, applyPatch, hang, httpError, say } from '../../../src/testing/scripted-model.ts';
+import { canConfine, needSandbox } from '../../sandbox-support.ts';
 import { CLAUDE, CODEX, openBench, shellAgent } from './bench.ts';
 
 /** For an adapter that finds agents by name, and not for a single agent. None may be named `absent`. */
@@ -64,7 +66,10 @@ const obeyInMemory = ({ prompt, cwd, onActivity }) =>
     hang: Effect.never,
   })[prompt];
 
-const live = (obey) => async (context, subject) => (await openBench(context, subject, Array(8).fill(obey))).layer;
+const live = (obey) => async (context, subject) => {
+  if (subject === CODEX) needSandbox(context);
+  return (await openBench(context, subject, Array(8).fill(obey))).layer;
+};
 const inMemory = () =>
   Layer.provideMerge(
     inMemoryAgent(obeyInMemory, ({ name }) => name !== 'absent'),
@@ -77,7 +82,8 @@ describe.concurrent.each([
   ['command', SHELL, live(obeyAsModel)],
   ['in-memory', CODEX, inMemory],
 ])('%s Agent', (_, subject, openLayer) => {
-  it.for([...agentConformance(subject), unknownAgentCase])('$name', async ({ run }, context) =>
+  const access = { ...NO_GRANTS, network: false, agents: canConfine };
+  it.for([...agentConformance({ ...subject, access }), unknownAgentCase])('$name', async ({ run }, context) =>
     Effect.runPromise(Effect.provide(Effect.scoped(run), await openLayer(context, subject))),
   );
 });

@@ -6,6 +6,7 @@ import * as Schema from 'effect/Schema';
 import { onDisk } from '../../../adapters/filesystem/disk.ts';
 import { gitCli } from '../../../adapters/git/cli.ts';
 import type { Environment } from '../../../adapters/process/environment.ts';
+import { WORKFLOW_FILE } from '../../../core/places.ts';
 import { Strings } from '../../../core/primitives.ts';
 import type { Answer } from '../../../services/git.ts';
 import { Caught } from '../model/score.ts';
@@ -39,11 +40,18 @@ export const readCorpus: Answer<Corpus> = onDisk('read', 'the corpus', () =>
   Schema.decodeSync(Schema.parseJson(Corpus))(fs.readFileSync(inCorpus('corpus.json'), 'utf8')),
 );
 
+const sucrase = (): string => resolvePackage('sucrase/register/ts');
+
+/** Sucrase and what it imports lie where Assay is installed, which is often in a home folder that checks cannot see. */
+export const grantsFor = (app: string): string =>
+  app === 'ts-app' ? `## Sandbox\n\n- read: \`${sucrase().replace(/(?<=\/node_modules)\/.*/s, '')}\`\n` : '';
+
 /** npm leaves `.gitignore` out of a package, and where Sucrase lies is known only once Assay is installed. */
 const localFiles = (app: string): Record<string, string> => ({
   '.gitignore': '__pycache__/\n.assay/config.local.toml\n',
   ...(app === 'ts-app' && {
-    'tools/typescript.cjs': `require(${JSON.stringify(resolvePackage('sucrase/register/ts'))});\n`,
+    'tools/typescript.cjs': `require(${JSON.stringify(sucrase())});\n`,
+    [WORKFLOW_FILE]: grantsFor(app),
   }),
 });
 

@@ -30,7 +30,16 @@ import type { AgentService } from '../../../services/agent.ts';
 import type { Answer } from '../../../services/git.ts';
 import { Project } from '../../../services/project.ts';
 import { figuresOf, type TaskFigures, totalOf } from '../model/score.ts';
-import { commitAll, copyBase, inCorpus, readCorpus, type Scenario, type Task, writeFiles } from './corpus.ts';
+import {
+  commitAll,
+  copyBase,
+  grantsFor,
+  inCorpus,
+  readCorpus,
+  type Scenario,
+  type Task,
+  writeFiles,
+} from './corpus.ts';
 import {
   checkoutAround,
   initPlayground,
@@ -75,9 +84,9 @@ const requireInterpreters = (tasks: ReadonlyArray<Task>, env: Environment): Answ
     }
   });
 
-function settingsFor({ agent, profile, model, confinement }: Contestant): Record<string, string> {
+function settingsFor({ app }: Task, { agent, profile, model, confinement }: Contestant): Record<string, string> {
   return {
-    [WORKFLOW_FILE]: `## Execution\n\n- agent: \`${agent}\`\n${model ? `- model: \`${model}\`\n` : ''}\n${confinement}`,
+    [WORKFLOW_FILE]: `## Execution\n\n- agent: \`${agent}\`\n${model ? `- model: \`${model}\`\n` : ''}\n${confinement}\n${grantsFor(app)}`,
     ...(profile && { [CONFIG_FILES[1]]: stringify({ agents: { [agent]: profile } }) }),
   };
 }
@@ -89,7 +98,7 @@ function attemptTask(task: Task, contestant: Contestant, scratch: string): Answe
   const [root, home] = [join(scratch, id), join(scratch, '.home')];
   const stage = onDisk('write', root, () => {
     copyBase(task, root);
-    writeFiles(root, settingsFor(contestant));
+    writeFiles(root, settingsFor(task, contestant));
   });
   const play = Effect.gen(function* () {
     yield* createWork({
