@@ -34,6 +34,16 @@ describe.skipIf(!canConfine)('by default', () => {
     ]);
   });
 
+  it("a Python project's check reads no ignored file beside the sources of any checkout", async (context) => {
+    const project = sandboxProject(context, {
+      files: { 'app/main.py': '', 'app/.env': 'A=decoy' },
+      check: ({ home }) => `if grep -rs decoy ${home}/repo/app ${home}/other/app | grep .; then exit 1; fi`,
+    });
+    project.git('worktree', 'add', '-b', 'other', `${project.home}/other`);
+    project.write({ '~/other/app/.env': 'A=decoy' });
+    await project.lands();
+  });
+
   it('a base that needs a port of the host stops at no cost, and goes on once it is granted', async (context) => {
     const service = await hostService(context);
     const project = sandboxProject(context, { check: `${service.call} | grep hello` });

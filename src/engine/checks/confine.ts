@@ -1,6 +1,7 @@
 import * as Effect from 'effect/Effect';
 import { holdsPython } from '../../core/detect/python.ts';
 import type { Issue } from '../../core/issue.ts';
+import { isToolMade, TOOL_MARKS } from '../../core/private-files.ts';
 import type { Access, CommandRequest } from '../../core/sandbox/policy.ts';
 import { PROJECT_SETTINGS } from '../../core/sandbox/tools.ts';
 import { NO_GRANTS, type Workflow } from '../../core/spec/work-spec.ts';
@@ -110,6 +111,21 @@ export const shellForSetup = (context: CommandContext, place: CommandPlace, base
     return yield* open(context, place, 'setup', { settings: [...tracked, ...carried] });
   });
 
+/** What git ignores in a checkout and no tool made, as far as it lies in these folders. */
+const ignoredIn = (top: string, folders: ReadonlySet<string>): Program<ReadonlyArray<string>> =>
+  Effect.gen(function* () {
+    const ignored = yield* Effect.orElseSucceed(Git.ignored(top), () => []);
+    const paths = ignored
+      .filter((path) => folders.has(path.replace(/\/.*/s, '')) && !isToolMade(path))
+      .map((path) => joinPath(top, path.replace(/\/$/, '')));
+    return yield* Effect.filter(paths, (path) =>
+      Effect.map(
+        Effect.orElseSucceed(Files.children(path), () => []),
+        (names) => !names.some((name) => TOOL_MARKS.includes(name)),
+      ),
+    );
+  });
+
 /** An editable install must find its package in a checkout before it can be sent to the room's. */
 const pythonSources = (
   { carried: { privacy }, directory }: CommandContext,
@@ -127,10 +143,16 @@ const pythonSources = (
         ],
       ),
     );
-    const hide = pathsOf(privacy.files)
+    const inOthers = yield* collect(
+      checkouts.filter((top) => top !== privacy.source),
+      (top) => ignoredIn(top, names),
+    );
+    const secret = [...pathsOf(privacy.files).map((path) => joinPath(privacy.source, path)), ...inOthers]
       .filter((path) => !/\.(?:so|pyd)$|\.egg-info\//.test(path) && baseName(path) !== '_version.py')
-      .map((path) => joinPath(privacy.source, path))
       .filter((path) => read.some((folder) => isWithin(path, folder)));
+    // To hide a link would hide what it leads to, which may be a tool.
+    const found = yield* Files.inspect(secret);
+    const hide = secret.filter((_, at) => found[at]?.kind !== 'link');
     return { read, hide };
   });
 
