@@ -22,7 +22,7 @@ export interface NeededGrant {
 const REFUSED =
   /ECONNREFUSED|connection ?refused|ConnectException|(?:could ?n[o']t|cannot|can't|failed to|unable to) connect|fetch failed|no response|operation not permitted/i;
 const NO_NETWORK =
-  /EAI_AGAIN|\bENOTFOUND|ENETUNREACH|gaierror|name resolution|name or service not known|nodename nor servname|(?:could ?n[o']t|unable to|failed to) resolve host|no such host|dial tcp: lookup|failed to lookup address|UnknownHostException|unknown host|network is unreachable|ERR_NAME_NOT_RESOLVED|ERR_INTERNET_DISCONNECTED|GOPROXY=off|network (?:was|is) disabled|network connectivity is disabled|offline mode|--offline was specified/i;
+  /EAI_AGAIN|\bENOTFOUND|ENETUNREACH|gaierror|name resolution|name or service not known|nodename nor servname|(?:could ?n[o']t|unable to|failed to) resolve host|no such host|dial tcp: lookup|failed to lookup address|UnknownHostException|unknown host:? [\w-]+\.\w|network is unreachable|ERR_NAME_NOT_RESOLVED|ERR_INTERNET_DISCONNECTED|GOPROXY=off|network (?:was|is) disabled|network connectivity is disabled|(?:cannot|can't|no cached) .* offline mode|using offline mode|--offline was specified/i;
 const READ_ONLY = /EROFS|read-only file ?system|operation not permitted/i;
 const NOT_CREATED =
   /^(?=.*(?:ENOENT|no such file|directory nonexistent)).*(?:\b(?:touch|creat|mkdir|writ)|: line \d+: )/i;
@@ -32,6 +32,21 @@ const MISSING =
 /** What npm, make and the like print around a command that itself says nothing. */
 const CHATTER =
   /^\s*(?:$|[>$+] |npm (?:error|ERR!|warn)|g?make(?:\[\d+])?: |ELIFECYCLE|error Command failed|yarn run|info )/;
+
+/** A runner lists the tests that pass or are skipped, with their reasons, beside those that fail. */
+const NO_FAILURE =
+  /^\s*(?:ok\b|[✓✔√○↓]|# Subtest|=== RUN|--- (?:PASS|SKIP))|\b(?:PASSED|SKIPPED)\b|# SKIP|\.\.\. (?:ok|ignored|skipped)\b/;
+
+/** A test of how an error is handled names that error in its title and in its source. */
+const TITLE_OR_SOURCE =
+  /^\s*(?:not ok \d+ - |[✕✖×●] |FAIL .* > |--- FAIL|_{3,} |(?:> *)?\d+ ?\||except\b|(?:> *)?with (?:pytest\.raises|self\.assertRaises))|side_effect/;
+
+/** A test that sets or removes a variable has no use for the user's. */
+const SETS_VARIABLE =
+  /(?:(?:set|del|unset|stub)env\(|patch\.dict\([^{]*\{)\s*["'](\w+)|\benv(?:iron)?(?:\.|\[["'])(\w+)["'\]]* ?=(?!=)|delete process\.env\.(\w+)/gi;
+
+const OF_A_VARIABLE =
+  /env|KeyError|variable|not set|unset|be set|missing|required|defined|empty|\bneeds?\b|\$\{?[A-Z]/i;
 
 const LINE_CHARS = 2000;
 const MOST_PATHS = 200;
@@ -57,8 +72,18 @@ interface FailedRun {
   readonly silent: string;
 }
 
-function ports({ machine, policy, clues, lines, silent }: FailedRun): ReadonlyArray<NeededGrant> {
-  const refusals = lines.filter((line) => REFUSED.test(line));
+const errorsIn = (lines: ReadonlyArray<string>, pattern: RegExp): ReadonlyArray<string> =>
+  lines.filter((line) => pattern.test(line) && !TITLE_OR_SOURCE.test(line));
+
+/** The texts of the project's files that the output names. */
+function sourcesOf({ machine, clues, lines }: FailedRun): ReadonlyArray<string> {
+  const files = [...new Set(lines.join('\n').match(/(?<![\w./-])\w[\w./-]{0,200}\.[a-z]{1,4}\b/g))];
+  return files.slice(0, MOST_FILES).map((file) => machine.textOf(`${clues.cwd}/${file}`) ?? '');
+}
+
+function ports(run: FailedRun): ReadonlyArray<NeededGrant> {
+  const { machine, policy, clues, lines, silent } = run;
+  const refusals = errorsIn(lines, REFUSED);
   if (policy.network || !(refusals.length || silent)) return [];
   const addresses = refusals
     .join('\n')
@@ -66,8 +91,7 @@ function ports({ machine, policy, clues, lines, silent }: FailedRun): ReadonlyAr
   const named = [...addresses].map(([, port]) => Number(port));
   // Some clients do not say whom they called, so the port is looked for in what the failure points to.
   const guessed = (): ReadonlyArray<number> => {
-    const files = [...new Set(clues.output.match(/(?<![\w./-])\w[\w./-]{0,200}\.[a-z]{1,4}\b/g))].slice(0, MOST_FILES);
-    const sources = refusals.length ? files.map((file) => machine.textOf(`${clues.cwd}/${file}`) ?? '') : [];
+    const sources = refusals.length ? sourcesOf(run) : [];
     const texts = [...refusals, clues.command, ...clues.scripts, ...sources].join('\n');
     const variables = [...new Set(texts.match(/\w+/g))].map(
       (name) => (Object.hasOwn(machine.env, name) && machine.env[name]) || '',
@@ -80,16 +104,27 @@ function ports({ machine, policy, clues, lines, silent }: FailedRun): ReadonlyAr
     .map((port) => ({ key: 'ports', value: String(port) }));
 }
 
-function variables({ policy, clues, lines, silent }: FailedRun): ReadonlyArray<NeededGrant> {
+function variables(run: FailedRun): ReadonlyArray<NeededGrant> {
+  const { policy, clues, lines, silent } = run;
   // A command that tests for a variable's absence has what it wants.
   const wanted = (text: string): string => text.replace(/-z +"?\$\{?\w+/g, '');
   const expanded = wanted(clues.command).match(/\$\{?\w+/g) ?? [];
-  // A runner lists the tests that pass or are skipped, with their reasons, beside those that fail.
-  const trouble = lines.filter(
-    (line) => !/^\s*(?:ok\b|[✓✔]|# Subtest|=== RUN|--- (?:PASS|SKIP))|\b(?:PASSED|SKIPPED)\b|# SKIP/.test(line),
-  );
-  const words = new Set([...trouble, ...expanded, wanted(silent)].join('\n').match(/\w+/g));
-  return policy.withheld.filter((name) => words.has(name)).map((value) => ({ key: 'env', value }));
+  const output = lines.join('\n');
+  // Pydantic names a setting in lower case, and Rust does not name it at all.
+  const settings = output.match(/\w+(?=\n(?:E)? +field required)/gi)?.map((name) => name.toUpperCase()) ?? [];
+  const inRust = /\bNotPresent\b/.test(output)
+    ? (sourcesOf(run)
+        .join('\n')
+        .match(/\bvar\("\w+/g) ?? [])
+    : [];
+  const wordsOf = (texts: ReadonlyArray<string>): ReadonlySet<string> =>
+    new Set([...texts, ...expanded, ...settings, ...inRust, wanted(silent)].join('\n').match(/\w+/g));
+  // A name of one word, such as `DISPLAY` or `TOKEN`, has other uses.
+  const [anywhere, asVariable] = [wordsOf(lines), wordsOf(lines.filter((line) => OF_A_VARIABLE.test(line)))];
+  const own = new Set([...output.matchAll(SETS_VARIABLE)].flatMap((match) => match.slice(1)));
+  return policy.withheld
+    .filter((name) => (name.includes('_') ? anywhere : asVariable).has(name) && !own.has(name))
+    .map((value) => ({ key: 'env', value }));
 }
 
 function paths({ machine, request, policy, clues, lines, silent }: FailedRun): ReadonlyArray<NeededGrant> {
@@ -143,7 +178,7 @@ function paths({ machine, request, policy, clues, lines, silent }: FailedRun): R
 }
 
 const network = ({ policy, lines }: FailedRun): ReadonlyArray<NeededGrant> =>
-  !policy.network && lines.some((line) => NO_NETWORK.test(line)) ? [{ key: 'network', value: 'on' }] : [];
+  !policy.network && errorsIn(lines, NO_NETWORK).length ? [{ key: 'network', value: 'on' }] : [];
 
 /** What a failure points to, of all that exists on the machine and is kept from the command. */
 export function withheldFrom(
@@ -152,8 +187,9 @@ export function withheldFrom(
   policy: Policy,
   clues: Clues,
 ): ReadonlyArray<NeededGrant> {
-  const lines = clues.output.split('\n').map((line) => line.slice(0, LINE_CHARS));
-  const silent = lines.every((line) => CHATTER.test(line)) ? [clues.command, ...clues.scripts].join('\n') : '';
+  const all = clues.output.split('\n').map((line) => line.slice(0, LINE_CHARS));
+  const lines = all.filter((line) => !NO_FAILURE.test(line));
+  const silent = all.every((line) => CHATTER.test(line)) ? [clues.command, ...clues.scripts].join('\n') : '';
   const found = [ports, variables, paths, network].flatMap((find) =>
     find({ machine, request, policy, clues, lines, silent }),
   );

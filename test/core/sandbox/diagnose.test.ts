@@ -6,7 +6,7 @@ import { CHECKOUT, confined, HOME, linkTo, PRIVATE, ROOM, SOCKET } from './machi
 
 const GIVEN = {
   ports: [22, 3000, 5432, 6379],
-  env: { DB_PASSWORD: 'a', GITHUB_TOKEN: 'b', CACHE_URL: 'redis://localhost:6379' },
+  env: { DB_PASSWORD: 'a', GITHUB_TOKEN: 'b', DISPLAY: ':0', CACHE_URL: 'redis://localhost:6379' },
   files: {
     [`${HOME}/data sets/a.csv`]: '',
     [`${HOME}/models/a.bin`]: '',
@@ -14,6 +14,7 @@ const GIVEN = {
     '/run/docker.sock': SOCKET,
     '/var/run': linkTo('/run'),
     [`${ROOM}/test/api.test.js`]: "fetch('http://localhost:3000/health')",
+    [`${ROOM}/tests/db.rs`]: 'env::var("DB_PASSWORD").unwrap()',
     [`${ROOM}/tests/test_cache.py`]: "connect(os.environ['CACHE_URL'])",
   },
 };
@@ -37,6 +38,12 @@ it.each([
   ["  error: 'fetch failed'\n  at TestContext (test/api.test.js:1:1)", 'ports: 3000'],
   ['E   ConnectionRefusedError: [Errno 111] Connection refused\ntests/test_cache.py:22', 'ports: 6379'],
   ["KeyError: 'DB_PASSWORD'", 'env: DB_PASSWORD'],
+  ['E   db_password\nE     Field required [type=missing, input_value={}, input_type=dict]', 'env: DB_PASSWORD'],
+  ['panicked at tests/db.rs:1:25:\ncalled `Result::unwrap()` on an `Err` value: NotPresent', 'env: DB_PASSWORD'],
+  ['> 3 |   expect(process.env.DB_PASSWORD === undefined).toBe(false)', 'env: DB_PASSWORD'],
+  ['_tkinter.TclError: no display name and no $DISPLAY environment variable', 'env: DISPLAY'],
+  ['[ERROR] Cannot access central (https://repo.example) in offline mode', 'network: on'],
+  ['[ERROR] Could not transfer artifact a:b:pom:1: Unknown host repo.example', 'network: on'],
   [`Error: ENOENT: no such file or directory, open '${PRIVATE}/home/data sets/a.csv'`, 'read: ~/data sets/a.csv'],
   [`cat: ${HOME}/models/a.bin: No such file or directory`, 'read: ~/models/a.bin'],
   [`open ${CHECKOUT}/.env: no such file or directory`, 'read: ~/project/.env'],
@@ -61,6 +68,15 @@ it.each([
 
 it.each([
   'AssertionError: expected 5432 to equal 3000',
+  '# Subtest: retries on ENOTFOUND\nok 1 - retries on ENOTFOUND\nnot ok 2 - adds',
+  '  ✓ retries on ECONNREFUSED (2 ms)\n  ✕ adds\n  at test/api.test.js:1:1',
+  '  ● client › retries on ENOTFOUND\n    11 |   fetch.mockRejectedValue({ code: "EAI_AGAIN" });',
+  "AssertionError: expected 'online' to be 'offline mode'",
+  'ValueError: unknown host',
+  '        get.side_effect = socket.gaierror()\n>       assert retries == 3',
+  '        monkeypatch.setenv("GITHUB_TOKEN", "x")\n>       assert read("GITHUB_TOKEN") == "x"',
+  "    10 |   process.env.GITHUB_TOKEN = 'x';\n  > 11 |   expect(header()).toBe('x');",
+  "E   AssertionError: assert 'EDIT' == 'DISPLAY'",
   "ModuleNotFoundError: No module named 'shop'",
   'java.io.FileNotFoundException: out.txt',
   'Error: connect ECONNREFUSED 127.0.0.1:4567\n  at test/api.test.js:1:1',
