@@ -54,10 +54,13 @@ const MOST_FILES = 20;
 const MOST_NAMED = 5;
 
 const PATH =
-  /(["'`‘])((?:\/|~\/|\$\{?HOME}?\/)[^"'`’\n]{1,500})["'`’]|(?<![\w.~}/-])(?:(?:unix|file):\/\/)?((?:\/|~\/|\$\{?HOME}?\/)[^\s"'`:,;()[\]<>|&]{1,500})/g;
+  /(["'`‘])((?:\/|~\/|\.\.\/|\$\{?HOME}?\/)[^"'`’\n]{1,500})["'`’]|(?<![\w.~}/-])(?:(?:unix|file):\/\/)?((?:\/|~\/|\.\.\/|\$\{?HOME}?\/)[^\s"'`:,;()[\]<>|&]{1,500})/g;
 
+/** A relative import starts from its own file, which is not known here. */
 const pathsIn = (text: string): ReadonlyArray<string> =>
-  [...text.matchAll(PATH)].flatMap(([, , quoted, bare = '']) => (quoted ? quoted : [bare, bare.replace(/\.$/, '')]));
+  [...text.matchAll(PATH)]
+    .flatMap(([, , quoted, bare = '']) => (quoted ? quoted : [bare, bare.replace(/\.$/, '')]))
+    .filter((path) => !path.startsWith('../') || !/module|import|resolve/i.test(text));
 
 const numbersIn = (text: string): ReadonlyArray<number> =>
   [...text.matchAll(/(?<![\w.-])\d{2,5}(?![\w-]|\.\d)/g)].map(([digits]) => Number(digits));
@@ -131,6 +134,7 @@ function paths({ machine, request, policy, clues, lines, silent }: FailedRun): R
   const { rules } = policy;
   const real = (path: string): string => trailOf(machine, path).end;
   const onHost = (path: string): string => {
+    if (path.startsWith('../')) return real(`${clues.cwd}/${path}`);
     const written = withHome(machine.home, path.replace(/^\$\{?HOME}?/, '~'));
     const inHome = request.purpose === 'agent' || machine.kindOf(written) ? null : relativeTo(policy.home, written);
     return inHome === null ? written : `${machine.home}/${inHome}`;

@@ -99,6 +99,12 @@ it('a failure that says nothing is explained by its command and scripts', () => 
   ]);
 });
 
+it('a path that climbs out of the checkout is named in full', () => {
+  const output = 'cat: ../models/a.bin: No such file or directory';
+  expect(lines({ output, cwd: CHECKOUT })).toEqual(['read: ~/models/a.bin']);
+  expect(lines({ output: "Cannot find module '../models'", cwd: CHECKOUT })).toEqual([]);
+});
+
 it('a variable that the command passes on is needed', () => {
   expect(lines({ output: 'not ok 1', command: 'PASSWORD=$DB_PASSWORD npm test' })).toEqual(['env: DB_PASSWORD']);
 });
