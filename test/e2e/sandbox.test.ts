@@ -34,6 +34,24 @@ describe.skipIf(!canConfine)('by default', () => {
     ]);
   });
 
+  it("a check has the tools' settings, and no login among them", async (context) => {
+    const project = sandboxProject(context, {
+      files: {
+        '~/.config/git/config': '[init]\n\tdefaultBranch = trunk\n[http]\n\textraHeader = decoy\n',
+        '~/.nvm/versions/node/v22/etc/npmrc': '//registry.example/:_authToken=decoy\n',
+        '~/.gradle/gradle.properties': 'nexusPass=decoy\nsigningKey=a\\\ndecoy\\\nb\norg.gradle.caching=true\n',
+        '~/.m2/settings.xml': '<settings><sonar.login>decoy</sonar.login><offline>true</offline></settings>',
+        '~/.config/mise/config.toml': `[env]\nSHOP_SK = "decoy_4eC39HqLyjW7arjtT1zdp7dc"\nKEY = """\ndecoy\n"""\n`,
+      },
+      check: `
+        if grep -Rs decoy ~/.nvm ~/.config ~/.gradle ~/.m2 | grep .; then exit 1; fi
+        grep caching=true ~/.gradle/gradle.properties
+        grep '<offline>' ~/.m2/settings.xml
+        (cd "$(mktemp -d)" && git init -q && git branch --show-current | grep trunk)`,
+    });
+    await project.lands();
+  });
+
   it("a Python project's check reads no ignored file beside the sources of any checkout", async (context) => {
     const project = sandboxProject(context, {
       files: { 'app/main.py': '', 'app/.env': 'A=decoy' },

@@ -4,7 +4,14 @@ import type { Grants } from '../spec/work-spec.ts';
 import { isWithin, relativeTo, tidyPath } from '../tree.ts';
 import { type AgentState, stateOf } from './agent-state.ts';
 import { type Stores, storesFor } from './stores.ts';
-import { isPackageToken, SETTINGS_VARIABLES, settingsFor, toolchainsOf, userPath } from './tools.ts';
+import {
+  isPackageToken,
+  loginsInToolchains,
+  SETTINGS_VARIABLES,
+  settingsFor,
+  toolchainsOf,
+  userPath,
+} from './tools.ts';
 import { type Machine, type PathRule, type SymbolicLink, View, withHome } from './view.ts';
 
 /** The grants, with the workflow's `network`. */
@@ -153,7 +160,7 @@ function forCommand(machine: Machine, request: CommandRequest, view: View, store
   const toolchains = toolchainsOf(machine, checkouts);
   const userSites = Object.keys(sites).length ? [`${env.PYTHONUSERBASE ?? `${machine.home}/.local`}/lib`] : [];
   for (const path of [...toolchains, ...userSites, ...stores.readable, ...request.read]) view.show(path);
-  for (const path of request.hide) view.hide(path);
+  for (const path of [...request.hide, ...(isSetup ? [] : loginsInToolchains(machine))]) view.hide(path);
 
   // What is named as `~/…` must be there in the private home too. Setup may install beside the user's programs.
   const isInstalledTo = (name: string): boolean =>
@@ -167,7 +174,10 @@ function forCommand(machine: Machine, request: CommandRequest, view: View, store
   const settings = settingsFor(machine, isSetup);
   // It says how to reach private repositories, and may hold a token for that.
   const usersGit = [userPath(machine, '.config/git/config'), env.GIT_CONFIG_GLOBAL ?? `${machine.home}/.gitconfig`];
-  const git = isSetup ? usersGit.map((file) => machine.textOf(file) ?? '').join('\n') : null;
+  const gitSettings = usersGit.map((file) => machine.textOf(file) ?? '').join('\n');
+  // A suite may count on the name that `git init` gives the first branch.
+  const branch = gitSettings.match(/^[ \t]*defaultBranch[ \t]*=[ \t]*"?[\w./-]+"?/gim)?.at(-1);
+  const git = isSetup ? gitSettings : branch ? `[init]\n${branch}\n` : null;
   const inHome = Object.entries({ ...settings, '.config/git/config': git, '.gitconfig': GIT_IDENTITY });
   const referred = [...Object.values(settings), ...request.settings].join('\n').matchAll(/\$\{?(?:env\.)?(\w+)/g);
   const named = new Set([...referred].map(([, name]) => name));

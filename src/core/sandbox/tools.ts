@@ -1,5 +1,6 @@
 // Where toolchains and the settings of package managers lie, so that they work while the rest of a home is hidden.
 import { MASK } from '../redact/finders.ts';
+import { isSecretVariable } from '../redact/known.ts';
 import { isSecretName } from '../redact/rules.ts';
 import { baseName, isWithin, parentOf } from '../tree.ts';
 import { type Machine, trailOf } from './view.ts';
@@ -143,18 +144,40 @@ export function userPath({ env, home }: Machine, name: string): string {
 }
 
 const LOGIN_SECTIONS = /<!--[\s\S]*?-->|<(servers|proxies)>[\s\S]*?<\/\1>|^[ \t]*#.*$/gm;
-const isLogin = (name: string): boolean => isSecretName(name) || /(?:key|user(?:name)?)$/i.test(name);
+const isLogin = (name: string, value: string): boolean =>
+  isSecretName(name) || /(?:key|user(?:name)?|login)$/i.test(name) || isSecretVariable(name, value);
+
+/** A value may go on after a backslash, or between triple quotes. */
+const SETTING = /^[ \t]*["']?([\w.-]+)["']?[ \t]*[=:][ \t]*("""[\s\S]*?"""|'''[\s\S]*?'''|(?:.*\\\r?\n)*.*)/gm;
+
+/** A table or a list is judged by each of its entries. */
+const plainValue = (value: string): string => (/^[[{]/.test(value) ? '' : value.trim().replace(/^["']+|["']+$/g, ''));
 
 /** A settings file that still names its registries, and can no longer log in to them. */
 export const withoutLogins = (text: string): string =>
   text
     .replace(LOGIN_SECTIONS, '')
     .replace(/(?<=:\/\/)[^\s/@"'<]+@/g, '')
-    .replace(/<([\w.-]+)>[^<]*<\/\1>/g, (whole, name: string) => (isLogin(name) ? '' : whole))
-    .replace(/^[ \t]*["']?([\w.-]+)["']?[ \t]*[=:].*$/gm, (line, name: string) => (isLogin(name) ? '' : line))
-    .replace(/\b([\w.-]+)([ \t]*=?[ \t]*)(["'])[^"'\n]*\3/g, (whole, name: string, sign: string) =>
-      isLogin(name) ? `${name}${sign}"${MASK}"` : whole,
+    .replace(/<([\w.-]+)>([^<]*)<\/\1>/g, (whole, name: string, value: string) =>
+      // A mirror's ID is what Maven's store knows its artifacts by.
+      name !== 'id' && isLogin(name, value) ? '' : whole,
+    )
+    .replace(SETTING, (whole, name: string, value: string) => (isLogin(name, plainValue(value)) ? '' : whole))
+    .replace(/\b([\w.-]+)([ \t]*=?[ \t]*)(["'])([^"'\n]*)\3/g, (whole, name: string, sign: string, _, value: string) =>
+      isLogin(name, value) ? `${name}${sign}"${MASK}"` : whole,
     );
+
+/** `npm config set --global` keeps a login within Node's installation, which a check may read. */
+export function loginsInToolchains(machine: Machine): ReadonlyArray<string> {
+  const versions = `${machine.env.NVM_DIR ?? `${machine.home}/.nvm`}/versions/node`;
+  const prefixes = [
+    ...[parentOf(machine.node), ...listed(machine.env.PATH)].map(parentOf),
+    ...machine.children(versions).map((name) => `${versions}/${name}`),
+  ];
+  return [...new Set(prefixes)]
+    .map((prefix) => `${prefix}/etc/npmrc`)
+    .filter((path) => /_auth|_password|:\/\/[^\s/]+@/.test(machine.textOf(path) ?? ''));
+}
 
 /** The text of each settings file for a private home. `null` is one that must not be there. */
 export const settingsFor = (machine: Machine, isSetup: boolean): Readonly<Record<string, string | null>> =>
