@@ -48,6 +48,9 @@ const SETS_VARIABLE =
 const OF_A_VARIABLE =
   /env|KeyError|variable|not set|unset|be set|missing|required|defined|empty|\bneeds?\b|\$\{?[A-Z]/i;
 
+/** A shell starts its complaint with the script that it is running. */
+const SCRIPT_AND_LINE = /^\/[^:]+: (?:line )?\d+: /;
+
 const LINE_CHARS = 2000;
 const MOST_PATHS = 200;
 const MOST_FILES = 20;
@@ -151,7 +154,8 @@ function paths({ machine, request, policy, clues, lines, silent }: FailedRun): R
     const near = lines.filter((_, at) =>
       lines.slice(at, at + (pattern === READ_ONLY ? 4 : 1)).some((line) => pattern.test(line)),
     );
-    return [...new Set([...near.flatMap(pathsIn), ...more])].slice(0, MOST_PATHS).map(onHost);
+    const found = near.flatMap((line) => pathsIn(line.replace(SCRIPT_AND_LINE, '')));
+    return [...new Set([...found, ...more])].slice(0, MOST_PATHS).map(onHost);
   };
 
   // A link in the tree that leads to something hidden fails under its own name.

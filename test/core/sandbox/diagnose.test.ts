@@ -48,6 +48,7 @@ it.each([
   [`cat: ${HOME}/models/a.bin: No such file or directory`, 'read: ~/models/a.bin'],
   [`open ${CHECKOUT}/.env: no such file or directory`, 'read: ~/project/.env'],
   ["touch: cannot touch '/var/cache/build/new/x': Read-only file system", 'write: /var/cache/build'],
+  [`${HOME}/models/a.bin: 1: cannot create /var/cache/build/x: Read-only file system`, 'write: /var/cache/build'],
   ["mkdir: cannot create directory '/var/cache/build/old': Read-only file system", 'write: /var/cache/build/old'],
   [
     `error: failed to create directory \`${HOME}/out\`\n\nCaused by:\n  Read-only file system (os error 30)`,

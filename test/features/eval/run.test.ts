@@ -84,7 +84,7 @@ it("gives an agent the grants of the caller's project, and no more", async (test
   const request = { agent: 'mine', tasks: ['py-fair-split'], maxIterations: 1 };
   const own = { ...env, HOME: project, DB_PASSWORD: 'made-up' };
   const error = await Effect.runPromise(Effect.flip(runEval({ cwd: project, env: own, ...request })));
-  expect(error.message).toContain('finished no turn');
+  expect(error.message).toContain('other/seen');
   expect(fs.readFileSync(join(project, 'granted/seen'), 'utf8')).toBe('made-up\n');
   expect(fs.readdirSync(join(project, 'other'))).toEqual(['kept']);
 });
