@@ -16,7 +16,10 @@ const [planFile] = process.argv.slice(2);
 const plan = JSON.parse(readFileSync(planFile, 'utf8'));
 const prompt = await text(process.stdin);
 
-execFileSync('git', ['restore', '--source', plan.commit, '--worktree', '--', ...plan.pathspec]);
+// Git locks the index even to restore files, and the checkout's own is read-only.
+const env = { ...process.env, GIT_INDEX_FILE: `${process.env.ASSAY_OUTPUT}.index` };
+execFileSync('git', ['read-tree', 'HEAD'], { env });
+execFileSync('git', ['restore', '--source', plan.commit, '--worktree', '--', ...plan.pathspec], { env });
 const declared = plan.paths.filter(
   (path) => DECLARABLE.some((pattern) => pattern.test(path)) || (plan.passes > 0 && prompt.includes(path)),
 );

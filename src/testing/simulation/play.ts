@@ -12,7 +12,6 @@ import { listWorks } from '../../engine/operations/work/list.ts';
 import { mergeWork } from '../../engine/operations/work/merge.ts';
 import { type RunRequest, reviewWork, runWork, stopWork } from '../../engine/operations/work/run.ts';
 import type { Program } from '../../engine/program.ts';
-import { UNCONFINED } from '../../library/unconfined.ts';
 import { commitOn, createWorld } from '../world.ts';
 import { checkEnd, checkIndex, checkLandings, checkLedger, checkWatchdogEnd, Recorder, unless } from './checkers.ts';
 import { type CommandEnding, Operator, type Played } from './process.ts';
@@ -110,7 +109,7 @@ const SANDBOXES = {
   plain: '',
   /** Checks take turns under a lock for each. */
   ports: '## Sandbox\n- ports: 5432, 6379\n',
-  off: UNCONFINED,
+  off: '## Execution\n- validation_sandbox: off\n## Sandbox\n- agents: off\n',
 };
 
 /** All that is left to chance in one simulation. Agents whose turns have run out are honest. */
