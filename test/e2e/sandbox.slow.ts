@@ -28,6 +28,46 @@ describe.skipIf(!canConfine)('the sandbox', () => {
     expect([project.read('~/out/seen'), service.calls, daemon.calls]).toEqual(['1111', 4, 4]);
   });
 
+  it("shows a check in the checkout git's settings without their tokens", async (context) => {
+    const check =
+      'git status >/dev/null; git remote -v | grep -q host.example; if grep decoy .git/config; then exit 1; fi';
+    const project = sandboxProject(context, { check, workflow: '## Execution\n- clean_room: off' });
+    project.git('remote', 'add', 'origin', 'https://user:decoy@host.example/repo');
+    project.git('config', 'http.https://host.example/.extraheader', 'AUTHORIZATION: basic decoy');
+    await project.lands();
+    expect(project.read('.git/config')).toContain('user:decoy');
+  });
+
+  it('confines the checks of a clone as its own workflow says, and not as the dossier does', async (context) => {
+    const project = sandboxProject(context, { check: ({ home }) => `touch ${home}/ran || true` });
+    const workflow = project.read('WORKFLOW.md');
+    project.write({ 'WORKFLOW.md': `${workflow}## Execution\n- validation_sandbox: off\n` });
+    await project.create();
+    project.git('checkout', 'WORKFLOW.md');
+    expect((await project.assay('work', 'run', 'w')).issues).toEqual([]);
+    fs.rmSync(`${project.home}/ran`);
+    project.git('clone', '-q', '.', '../clone');
+    const { issues } = await project.assay('work', 'verify', 'w', '--project-root', '../clone');
+    expect([issues, project.has('~/ran')]).toEqual([[], false]);
+  });
+
+  it('makes a granted file or folder that is missing', async (context) => {
+    const workflow = grant('write: `~/out.log`, `~/out`, `~/daemon.sock`');
+    const project = sandboxProject(context, { check: 'echo a >~/out.log; touch ~/out/a', workflow });
+    await project.lands();
+    expect([project.read('~/out.log'), project.has('~/out/a'), project.has('~/daemon.sock')]).toEqual([
+      'a\n',
+      true,
+      false,
+    ]);
+  });
+
+  it('names the grant to a check of the unchanged base', async (context) => {
+    const project = sandboxProject(context, { check: 'cat ~/data/a.csv', files: { '~/data/a.csv': '1' } });
+    await project.create();
+    expect(await project.assay('work', 'check', 'w')).toMatchObject({ exit: 3, issues: [{ code: 'sandbox_blocked' }] });
+  });
+
   it('opens the network to checks when it is on', async (context) => {
     const service = await hostService(context);
     await sandboxProject(context, { workflow: grant('network: on'), check: service.call }).lands();

@@ -52,13 +52,13 @@ describe.skipIf(!canConfine)('by default', () => {
     await project.lands();
   });
 
-  it("a Python project's check reads no ignored file beside the sources of any checkout", async (context) => {
+  it("a Python project's check reads no untracked file beside the sources of any checkout", async (context) => {
     const project = sandboxProject(context, {
       files: { 'app/main.py': '', 'app/.env': 'A=decoy' },
       check: ({ home }) => `if grep -rs decoy ${home}/repo/app ${home}/other/app | grep .; then exit 1; fi`,
     });
     project.git('worktree', 'add', '-b', 'other', `${project.home}/other`);
-    project.write({ '~/other/app/.env': 'A=decoy' });
+    project.write({ '~/other/app/.env': 'A=decoy', '~/other/app/notes.txt': 'decoy' });
     await project.lands();
   });
 

@@ -44,24 +44,23 @@ function refuseOthersFiles({ top }: SandboxRequest): Effect.Effect<void, AssayEr
     : Effect.void;
 }
 
+/** What is granted and is not there yet could never be made from inside. A socket is its server's to make. */
+function makeGranted(path: string): void {
+  const name = basename(path);
+  if (/\.sock(?:et)?$|^\.s\./.test(name)) return;
+  const isFile = /.\.(?!d$)[a-z]\w{0,6}$/i.test(name);
+  fs.mkdirSync(isFile ? dirname(path) : path, { recursive: true });
+  if (isFile) fs.writeFileSync(path, '', { flag: 'wx' });
+}
+
 export function liveSandbox(home: HomeService, project: ProjectLocation): SandboxService {
   const machineNow = (): Machine => liveMachine(home.env, project, home.folder);
 
-  /** A granted folder that is not there yet could never be made from inside. */
-  const makeGranted = (machine: Machine, { access }: SandboxRequest): Effect.Effect<void> =>
-    Effect.forEach(
-      access.write.map((path) => withHome(machine.home, path)).filter((path) => !machine.kindOf(path)),
-      // A name with an extension is of a socket or a file, which is another program's to make.
-      (path) =>
-        Effect.ignore(
-          Effect.try(() => /.\.\w*$|^\.s\./.test(basename(path)) || fs.mkdirSync(path, { recursive: true })),
-        ),
-      { discard: true },
-    );
-
   const prepare = (machine: Machine, request: SandboxRequest): Effect.Effect<Policy, AssayError, Scope.Scope> =>
     Effect.gen(function* () {
-      yield* makeGranted(machine, request);
+      for (const path of request.access.write.map((each) => withHome(machine.home, each))) {
+        if (!machine.kindOf(path)) yield* Effect.ignore(Effect.try(() => makeGranted(path)));
+      }
       const policy = yield* onDisk('write', request.folder, () => {
         if (request.purpose === 'agent') fs.mkdirSync(request.exchange, { recursive: true, mode: 0o700 });
         const borrowed = request.purpose !== 'agent' && request.isClean ? borrowedBy(dirname(request.top)) : [];
@@ -117,7 +116,7 @@ export function liveSandbox(home: HomeService, project: ProjectLocation): Sandbo
       [top, closed].map((path) => fs.mkdirSync(path, { recursive: true, mode: 0o700 })),
     );
     const access = { ...NO_GRANTS, network: false };
-    const request = { access, top, folder, isClean: true, read: [closed], hide: [], settings: [] };
+    const request = { access, top, folder, isClean: true, read: [closed], settings: [] };
     const { run } = yield* confine(
       Effect.succeed(program),
       { ...machine, workspace: folder },

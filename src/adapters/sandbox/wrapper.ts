@@ -79,19 +79,25 @@ const bubblewrap = (
   policy: Policy,
 ): Effect.Effect<Wrapper, AssayError, Scope.Scope> =>
   Effect.gen(function* () {
-    const [passwd, relay, status] = [join(folder, 'passwd'), join(folder, 'relay'), join(folder, 'status')];
+    const [relay, status] = [join(folder, 'relay'), join(folder, 'status')];
     const [uid, gid] = [process.getuid?.() ?? 0, process.getgid?.() ?? 0];
     const users = trailOf(machine, '/etc/passwd').end;
     const home = purpose === 'agent' ? machine.home : policy.home;
     const { username = 'assay', shell } = account() ?? {};
     const own = { name: String(username), uid: uid || ORDINARY_UID, gid, home, shell: String(shell || '/bin/sh') };
     const entries = passwdWith(machine.textOf(users) ?? '', own);
-    yield* onDisk('write', passwd, () => fs.writeFileSync(passwd, entries));
+    const texts = Object.entries({ ...policy.copies, ...(machine.kindOf(users) && { [users]: entries }) });
+    const copies = yield* onDisk('write', folder, () =>
+      texts.map(([path, text], at) => {
+        fs.writeFileSync(join(folder, `copy-${at}`), text);
+        return [path, join(folder, `copy-${at}`)] as const;
+      }),
+    );
 
     const ports = policy.network ? [] : policy.ports;
     if (ports.length) yield* relayBySockets(relay, ports);
     const extras = {
-      ...(machine.kindOf(users) && { [users]: passwd }),
+      ...Object.fromEntries(copies),
       ...(ports.length && { [RELAY_FOLDER]: relay }),
     };
     const start = [

@@ -1,8 +1,10 @@
+import { baseName, foldersOf, parentOf } from '../tree.ts';
 import { MAKEFILES, type Sample, trackedFilesOf } from './repository.ts';
 
 /** What a command line or a script shows of how it starts Python. */
 
 const PYTHON_FILE = /\.py$|(?:^|\/)(?:pyproject\.toml|setup\.cfg)$/;
+const PROJECT_FILE = /(?:^|\/)(?:pyproject\.toml|setup\.(?:cfg|py))$/;
 
 /** Each keeps Python from seeing the `PYTHONPATH` that it was given. */
 const DROPS_PATH = [
@@ -50,4 +52,29 @@ export function versionFilesOf(sample: Sample): ReadonlyArray<string> {
   const { first, text } = trackedFilesOf(sample);
   const named = [...text('pyproject.toml').matchAll(NAMED)].flatMap(([, path]) => path ?? []);
   return [...new Set(named)].filter((path) => !first(path));
+}
+
+const MOST_ENTRY_FILES = 64;
+
+/**
+ * The tracked files by which an editable install finds a project: each outermost package's `__init__.py`, the modules
+ * that may be installed alone, and one file of every other folder, so that the folder exists. The nearest come first.
+ */
+export function entryFilesAmong(paths: ReadonlyArray<string>): ReadonlyArray<string> {
+  const sources = paths.filter((path) => path.endsWith('.py'));
+  const packages = new Set(sources.flatMap((path) => (baseName(path) === '__init__.py' ? parentOf(path) : [])));
+  const projects = new Set(['', ...paths.filter((path) => PROJECT_FILE.test(path)).map(parentOf)]);
+  const holdsModules = (folder: string): boolean =>
+    projects.has(folder) || (/^(?:src|lib)$/.test(baseName(folder)) && projects.has(parentOf(folder)));
+  const seen = new Set<string>();
+  const entries = sources.filter((path) => {
+    const folder = parentOf(path);
+    if (holdsModules(folder)) return true;
+    if (packages.has(folder)) {
+      return baseName(path) === '__init__.py' && (!packages.has(parentOf(folder)) || holdsModules(parentOf(folder)));
+    }
+    return !foldersOf(folder).some((outer) => packages.has(outer)) && !seen.has(folder) && seen.add(folder);
+  });
+  const rank = (path: string): number => foldersOf(path).length - (baseName(path) === '__init__.py' ? 100 : 0);
+  return entries.toSorted((a, b) => rank(a) - rank(b)).slice(0, MOST_ENTRY_FILES);
 }

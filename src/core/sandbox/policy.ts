@@ -12,7 +12,7 @@ import {
   toolchainsOf,
   userPath,
 } from './tools.ts';
-import { type Machine, type PathRule, type SymbolicLink, View, withHome } from './view.ts';
+import { type Machine, type PathRule, type SymbolicLink, trailOf, View, withHome } from './view.ts';
 
 /** The grants, with the workflow's `network`. */
 export interface Access extends Grants {
@@ -31,9 +31,8 @@ export interface CommandRequest extends SandboxSite {
   readonly purpose: 'check' | 'setup';
   /** A clean room has a repository of its own, and a cache that no agent can write. */
   readonly isClean: boolean;
-  /** What it needs of the folders that are hidden, less what it must not see there. */
+  /** What it needs of the folders that are hidden. */
   readonly read: ReadonlyArray<string>;
-  readonly hide: ReadonlyArray<string>;
   /** The texts of the project's package-manager settings, from a commit that no agent wrote. */
   readonly settings: ReadonlyArray<string>;
 }
@@ -57,6 +56,8 @@ export interface Policy {
   readonly rules: ReadonlyArray<PathRule>;
   /** Links in hidden folders that must still lead where they do. */
   readonly links: ReadonlyArray<SymbolicLink>;
+  /** For some hidden files, a text that may be shown in their place. */
+  readonly copies: Readonly<Record<string, string>>;
   /** Laid over the environment. `null` unsets. */
   readonly env: Readonly<Record<string, string | null>>;
   /** The variables that are unset because they hold a secret. */
@@ -136,12 +137,28 @@ function pythonUserSites(machine: Machine, home: string): Record<string, string>
   );
 }
 
+/** The settings of the repository and its submodules that hold a token, as a clone in CI does, each without it. */
+function gitSettingsWithoutLogins(machine: Machine, gitDir = machine.gitDir): Policy['copies'] {
+  const text = machine.textOf(`${gitDir}/config`);
+  const clean = text
+    ?.replace(/(?<=https?:\/\/)[^\s/@"]+@/g, '')
+    .replace(/^[ \t]*(?:extraheader|helper)[ \t]*=.*$/gim, '');
+  // A submodule's name may have slashes, so its folder may lie deeper.
+  const inner = text === null ? gitDir : `${gitDir}/modules`;
+  const folders = machine.children(inner).map((name) => `${inner}/${name}`);
+  return Object.assign(
+    clean && clean !== text ? { [trailOf(machine, `${gitDir}/config`).end]: clean } : {},
+    ...folders.filter((folder) => !machine.linkAt(folder)).map((folder) => gitSettingsWithoutLogins(machine, folder)),
+  );
+}
+
 /** What sets a check or Setup apart from an agent, or the reverse. */
 interface PolicyPart {
   readonly env: Policy['env'];
   readonly files: Contents['files'];
   readonly links: Contents['links'];
   readonly state: AgentState;
+  readonly copies?: Policy['copies'];
 }
 
 function forCommand(machine: Machine, request: CommandRequest, view: View, stores: Stores, cache: string): PolicyPart {
@@ -160,7 +177,8 @@ function forCommand(machine: Machine, request: CommandRequest, view: View, store
   const toolchains = toolchainsOf(machine, checkouts);
   const userSites = Object.keys(sites).length ? [`${env.PYTHONUSERBASE ?? `${machine.home}/.local`}/lib`] : [];
   for (const path of [...toolchains, ...userSites, ...stores.readable, ...request.read]) view.show(path);
-  for (const path of [...request.hide, ...(isSetup ? [] : loginsInToolchains(machine))]) view.hide(path);
+  const copies = isClean ? {} : gitSettingsWithoutLogins(machine);
+  for (const path of [...Object.keys(copies), ...(isSetup ? [] : loginsInToolchains(machine))]) view.hide(path);
 
   // What is named as `~/…` must be there in the private home too. Setup may install beside the user's programs.
   const isInstalledTo = (name: string): boolean =>
@@ -189,6 +207,7 @@ function forCommand(machine: Machine, request: CommandRequest, view: View, store
     },
     files: { ...sites, ...Object.fromEntries(inHome.map(([name, text]) => [`${home}/${name}`, text])) },
     links: [...links, { path: `${home}/.cache`, target: cache }],
+    copies,
     state: { folders: [], settings: [], isLogin: (name) => isSetup && (isPackageToken(name) || named.has(name)) },
   };
 }
@@ -303,6 +322,7 @@ export function policyOf(machine: Machine, request: SandboxRequest): Policy {
   return {
     rules: view.rules,
     links: view.links,
+    copies: part.copies ?? {},
     env: { ...unset([...withheld, ...proxies]), ...part.env, ...temporary, ...Object.fromEntries(ofStores) },
     withheld,
     network,

@@ -1,19 +1,19 @@
 import * as Effect from 'effect/Effect';
-import { holdsPython } from '../../core/detect/python.ts';
+import { entryFilesAmong, holdsPython } from '../../core/detect/python.ts';
 import type { Issue } from '../../core/issue.ts';
-import { isToolMade, TOOL_MARKS } from '../../core/private-files.ts';
 import type { Access, CommandRequest } from '../../core/sandbox/policy.ts';
 import { PROJECT_SETTINGS } from '../../core/sandbox/tools.ts';
 import { NO_GRANTS, type Workflow } from '../../core/spec/work-spec.ts';
-import { baseName, foldersDownTo, isWithin, joinPath, pathsOf } from '../../core/tree.ts';
+import { foldersDownTo, isWithin, joinPath, pathsOf } from '../../core/tree.ts';
 import { removals } from '../../core/validation/untracked.ts';
+import type { Work } from '../../core/work/state.ts';
 import { Files } from '../../services/files.ts';
 import { Git } from '../../services/git.ts';
 import { HomeDisk } from '../../services/home.ts';
 import { Project } from '../../services/project.ts';
 import { Runner } from '../../services/runner.ts';
 import { type Confinement, Sandbox } from '../../services/sandbox.ts';
-import { claimFolder, scratchFolder } from '../files.ts';
+import { claimFolder, presentIn, scratchFolder } from '../files.ts';
 import type { Carried } from '../privacy/carry.ts';
 import { collect, type Program, type Scoped } from '../program.ts';
 import { note } from '../progress.ts';
@@ -30,7 +30,7 @@ export interface CommandContext {
   readonly owner: string;
   /** The project's folder within the repository; empty at the top. */
   readonly directory: string;
-  readonly carried: Pick<Carried, 'files' | 'key' | 'secrets' | 'privacy'>;
+  readonly carried: Pick<Carried, 'files' | 'key' | 'secrets'>;
   readonly access: Access;
   readonly isConfined: boolean;
   /** Runs after each process, any of which could have changed what the caller relies on. */
@@ -47,6 +47,11 @@ export const sandboxIssues = ({ execution }: Workflow): Program<ReadonlyArray<Is
   execution.validation_sandbox
     ? Effect.match(Sandbox.probe, { onSuccess: () => [], onFailure: ({ issues }) => issues })
     : Effect.succeed([]);
+
+export const noteIfOlder = ({ id, spec }: Work): Program<void> =>
+  spec.workflow.sandbox
+    ? Effect.void
+    : note(`${id} is older than the sandbox, and runs as it did. \`assay work amend ${id}\` confines it.`);
 
 /** Where a command runs. */
 export interface CommandPlace {
@@ -94,8 +99,8 @@ const open = (
   { access }: CommandContext,
   { top, isClean, privateFolder: folder }: CommandPlace,
   purpose: CommandRequest['purpose'],
-  { read = [], hide = [], settings = [] }: Partial<Pick<CommandRequest, 'read' | 'hide' | 'settings'>>,
-): Scoped<Shell> => Sandbox.open({ purpose, access, top, isClean, folder, read, hide, settings });
+  { read = [], settings = [] }: Partial<Pick<CommandRequest, 'read' | 'settings'>>,
+): Scoped<Shell> => Sandbox.open({ purpose, access, top, isClean, folder, read, settings });
 
 /** `base` is a commit that no agent wrote, since its settings say which tokens Setup is given. */
 export const shellForSetup = (context: CommandContext, place: CommandPlace, base: string): Scoped<Shell> =>
@@ -111,49 +116,25 @@ export const shellForSetup = (context: CommandContext, place: CommandPlace, base
     return yield* open(context, place, 'setup', { settings: [...tracked, ...carried] });
   });
 
-/** What git ignores in a checkout and no tool made, as far as it lies in these folders. */
-const ignoredIn = (top: string, folders: ReadonlySet<string>): Program<ReadonlyArray<string>> =>
-  Effect.gen(function* () {
-    const ignored = yield* Effect.orElseSucceed(Git.ignored(top), () => []);
-    const paths = ignored
-      .filter((path) => folders.has(path.replace(/\/.*/s, '')) && !isToolMade(path))
-      .map((path) => joinPath(top, path.replace(/\/$/, '')));
-    return yield* Effect.filter(paths, (path) =>
-      Effect.map(
-        Effect.orElseSucceed(Files.children(path), () => []),
-        (names) => !names.some((name) => TOOL_MARKS.includes(name)),
-      ),
-    );
-  });
-
 /** An editable install must find its package in a checkout before it can be sent to the room's. */
-const pythonSources = (
-  { carried: { privacy }, directory }: CommandContext,
-  checkouts: ReadonlyArray<string>,
+const pythonEntries = (
+  top: string,
+  directory: string,
   trackedPaths: ReadonlyArray<string>,
-): Program<{ readonly read: ReadonlyArray<string>; readonly hide: ReadonlyArray<string> }> =>
+): Program<ReadonlyArray<string>> =>
   Effect.gen(function* () {
-    const names = new Set(trackedPaths.flatMap((path) => (path.endsWith('.py') ? path.replace(/\/.*/s, '') : [])));
-    const read = yield* collect(checkouts, (top) =>
+    const metadata = yield* collect([directory, joinPath(directory, 'src')], (folder) =>
       Effect.map(
-        Effect.orElseSucceed(Files.children(joinPath(top, directory)), () => []),
-        (all) => [
-          ...[...names].map((name) => joinPath(top, name)),
-          ...all.filter((name) => name.endsWith('.egg-info')).map((name) => joinPath(top, directory, name)),
-        ],
+        Effect.orElseSucceed(Files.children(joinPath(top, folder)), () => []),
+        (names) => names.flatMap((name) => (name.endsWith('.egg-info') ? joinPath(folder, name) : [])),
       ),
     );
-    const inOthers = yield* collect(
-      checkouts.filter((top) => top !== privacy.source),
-      (top) => ignoredIn(top, names),
+    const found = yield* Effect.orElseSucceed(
+      presentIn(top, [...entryFilesAmong(trackedPaths), ...metadata]),
+      () => [],
     );
-    const secret = [...pathsOf(privacy.files).map((path) => joinPath(privacy.source, path)), ...inOthers]
-      .filter((path) => !/\.(?:so|pyd)$|\.egg-info\//.test(path) && baseName(path) !== '_version.py')
-      .filter((path) => read.some((folder) => isWithin(path, folder)));
-    // To hide a link would hide what it leads to, which may be a tool.
-    const found = yield* Files.inspect(secret);
-    const hide = secret.filter((_, at) => found[at]?.kind !== 'link');
-    return { read, hide };
+    // An agent may have put a link there.
+    return found.flatMap(({ kind, path }) => (kind === 'link' ? [] : joinPath(top, path)));
   });
 
 /** `helpers` are the folders of Assay's own that the check's command line names. */
@@ -167,8 +148,8 @@ export const shellForCheck = (
     if (!holdsPython(context.trackedPaths)) return yield* open(context, place, 'check', { read: helpers });
     const { workspace } = yield* Project;
     const users = pathsOf(yield* Git.checkouts).filter((path) => path !== place.top && !isWithin(path, workspace));
-    const { read, hide } = yield* pythonSources(context, users, context.trackedPaths);
-    return yield* open(context, place, 'check', { read: [...helpers, ...read], hide });
+    const entries = yield* collect(users, (top) => pythonEntries(top, context.directory, context.trackedPaths));
+    return yield* open(context, place, 'check', { read: [...helpers, ...entries] });
   });
 
 const PORT_WAIT_MS = 24 * 60 * 60_000;

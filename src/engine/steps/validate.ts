@@ -44,6 +44,8 @@ export interface ValidationRequest {
   readonly validations?: ReadonlyArray<Validation>;
   /** The results on that base. */
   readonly baseline?: ReadonlyArray<ValidationResult>;
+  /** The tree is the base's, whatever the purpose. */
+  readonly isUnchanged?: boolean;
   /** Run everything, whatever has passed before. */
   readonly fresh?: boolean;
 }
@@ -186,7 +188,7 @@ export const validateTree = (
       const { afterProcess, ...context } = contextOf(session, carried);
       const { setup, execution } = work.spec.workflow;
       const isSecret = isHeldOut(purpose);
-      const isOfBase = purpose === 'base' || purpose === 'moved_base';
+      const isOfBase = question.isUnchanged || purpose === 'base' || purpose === 'moved_base';
       const request = {
         ...context,
         tree,

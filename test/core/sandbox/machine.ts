@@ -65,7 +65,6 @@ export function confined({ grants = {}, request: changes = {}, ...given } = {}) 
     folder: PRIVATE,
     isClean: true,
     read: [],
-    hide: [],
     settings: [],
     ...changes,
   };

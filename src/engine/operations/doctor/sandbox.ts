@@ -80,7 +80,7 @@ export const sandboxReach = (workflow: Workflow): Look =>
     const write = yield* Effect.filter(access.write, (path) =>
       Effect.map(Files.inspect([withHome(env.HOME ?? '', path)]), ([found]) => found !== null),
     );
-    const place = { top: joinPath(folder, 'tree'), folder, isClean: true, read: [], hide: [], settings: [] };
+    const place = { top: joinPath(folder, 'tree'), folder, isClean: true, read: [], settings: [] };
     const { policy } = yield* Sandbox.open({ ...place, purpose: 'check', access: { ...access, write } });
     return [...started, ...describe(policy, folder, env.HOME ?? '/'), ...warnings];
   }).pipe(Effect.scoped);

@@ -5,7 +5,8 @@ import { renderReview } from '../../../core/dossier/review.ts';
 import { failure } from '../../../core/errors.ts';
 import { type Issue, issue } from '../../../core/issue.ts';
 import type { CommitId, TreeId, WorkId } from '../../../core/primitives.ts';
-import { validationsOf } from '../../../core/spec/work-spec.ts';
+import { describeSandbox } from '../../../core/sandbox/describe.ts';
+import { validationsOf, type Workflow } from '../../../core/spec/work-spec.ts';
 import { shortId } from '../../../core/text.ts';
 import { finishedIssues, landingIssues } from '../../../core/work/decide.ts';
 import { assess, failureIssues } from '../../../core/work/gate.ts';
@@ -15,7 +16,7 @@ import { endsOf, resultsOf, type Work } from '../../../core/work/state.ts';
 import { Git } from '../../../services/git.ts';
 import { Lock } from '../../../services/lock.ts';
 import { Project } from '../../../services/project.ts';
-import { sandboxIssues } from '../../checks/confine.ts';
+import { noteIfOlder, sandboxIssues } from '../../checks/confine.ts';
 import { baseTipOf, headCommit, holderOf, tipOf, workTip } from '../../git/refs.ts';
 import { pointAt, presentTree } from '../../git/trees.ts';
 import { checkCopies } from '../../ledger/copies.ts';
@@ -23,7 +24,9 @@ import { type History, readHistory } from '../../ledger/history.ts';
 import { Session } from '../../ledger/session.ts';
 import { readCarried } from '../../privacy/carry.ts';
 import { type Program, refuseIf, type Scoped } from '../../program.ts';
+import { note } from '../../progress.ts';
 import { gateFacts, snapshotTexts } from '../../repository/facts.ts';
+import { readWorkflow } from '../../settings.ts';
 import { baselineOn, validateTree } from '../../steps/validate.ts';
 import { openSession, unlessStopped } from './open.ts';
 import { runSession } from './run.ts';
@@ -55,6 +58,7 @@ const checkPresentTree = (session: Session, fresh: boolean): Program<Checked> =>
     if (!work.spec.workflow.execution.clean_room) {
       yield* Lock.hold((yield* holderOf(work.branch)) ?? (yield* Project).checkout, `the check of ${work.id}`);
     }
+    yield* noteIfOlder(work);
     const tree = yield* treeToCheck(work);
     const base = work.base ?? (yield* pointAt(work, yield* baseTipOf(work)));
     const carried = yield* readCarried(work);
@@ -63,6 +67,7 @@ const checkPresentTree = (session: Session, fresh: boolean): Program<Checked> =>
       tree,
       parent: base.commit,
       baseline: yield* baselineOn(session, carried, base),
+      isUnchanged: tree === base.tree,
       fresh,
     }).pipe((checks) => unlessStopped(session, checks));
     return { tree, validations, issues: failureIssues(work, validations) };
@@ -124,6 +129,16 @@ const renderingWarnings = ({ work, live }: History, commit: CommitId): Program<R
     );
   });
 
+/** A dossier comes with somebody's branch, and has no say in what its checks may reach on this machine. */
+const withSandboxOf = (
+  { sandbox, execution: { network, validation_sandbox } }: Workflow,
+  recorded: Workflow,
+): Workflow => ({
+  ...recorded,
+  sandbox,
+  execution: { ...recorded.execution, network, validation_sandbox },
+});
+
 /** Checks a work's record against the tree, and runs its validations again. It records nothing. */
 export const verifyWork = (id: WorkId): Program<Verification> =>
   Effect.gen(function* () {
@@ -152,10 +167,16 @@ export const verifyWork = (id: WorkId): Program<Verification> =>
       const message = `A no-worse check needs the base commit ${shortId(work.base?.commit ?? '')}, which this clone lacks.`;
       return yield* failure('not_found', message, 'Run `git fetch --unshallow`.');
     }
-    yield* refuseIf(yield* sandboxIssues(work.spec.workflow));
+    const workflow = history.live ? work.spec.workflow : withSandboxOf(yield* readWorkflow, work.spec.workflow);
+    yield* refuseIf(yield* sandboxIssues(workflow));
+    yield* note(`The sandbox is ${describeSandbox(workflow) ?? 'off'}.`);
     const base = yield* pointAt(work, baseCommit ?? point.commit);
     // The room reads what the work's base tracks. A shallow clone lacks that commit, so one that it has is used.
-    const here = { ...work, base: work.base && { ...work.base, commit: base.commit } };
+    const here = {
+      ...work,
+      spec: { ...work.spec, workflow },
+      base: work.base && { ...work.base, commit: base.commit },
+    };
     const session = new Session(id, { ...history, work: here }, false);
     const carried = yield* readCarried(here);
     const baseline = yield* baselineOn(session, carried, base, true);
