@@ -14,6 +14,8 @@ const words =
 /** Whether a sandbox starts here. Assay's own probe is not asked, since a fault in it would then skip its tests. */
 export const canConfine = program !== null && spawnSync(program, [...words, 'true']).status === 0;
 if (!canConfine && process.env.NEED_SANDBOX) throw new Error('NEED_SANDBOX is set, and no sandbox starts.');
+if (!canConfine)
+  console.warn('No sandbox can start here. The tests that need one are skipped; the rest run unconfined.');
 
 /** Skips a test that means nothing without a sandbox, where none starts. */
 export const needSandbox = ({ skip }) => skip(!canConfine, 'no sandbox can start on this machine');
