@@ -2,6 +2,7 @@
 
 import { expect, it } from 'vitest';
 import manifest from '../../package.json';
+import { needSandbox } from '../sandbox-support.ts';
 import { calledBy } from './calls.ts';
 import { parserOf } from './files.ts';
 import { FIRST_WALKS } from './first-walks.ts';
@@ -14,9 +15,10 @@ const LINES = BLOCKS.filter(({ language }) => language === 'sh').flatMap(linesOf
 
 const parsed = async (block) => parserOf(block)({ file: block.at ?? 'example', text: block.text });
 
-it.concurrent.for(Object.keys(FIRST_WALKS))('a reader can follow %s', (page, context) =>
-  walk(context, page, FIRST_WALKS[page]),
-);
+it.concurrent.for(Object.keys(FIRST_WALKS))('a reader can follow %s', (page, context) => {
+  needSandbox(context);
+  return walk(context, page, FIRST_WALKS[page]);
+});
 
 it('a page that has something to run has a walk', () => {
   const unwalked = PAGES.filter((page) => !(page in FIRST_WALKS || page in SLOW_WALKS));

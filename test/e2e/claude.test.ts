@@ -9,9 +9,11 @@ import {
   startScriptedModel,
 } from '../../src/testing/scripted-model.ts';
 import { createOwnClaudeHome, INSTALLED_PROGRAMS } from '../adapters/agents/bench.ts';
+import { needSandbox } from '../sandbox-support.ts';
 import { FIX, project } from './project.ts';
 
 it("has the real Claude Code review the real Codex's work, and send it back once", async (test) => {
+  needSandbox(test);
   const { expect } = test;
   const done = say({ status: 'complete', summary: 'Done.', test_changes: [] });
   const verdict = (fields) =>

@@ -59,8 +59,9 @@ async function endFamily(table: ProcessTable, filter: FamilyFilter, wrapper?: nu
     'SIGTERM',
   );
   const killAtMs = performance.now() + GRACE_MS;
-  for (let late = false; members.length > 0 && !late; ) {
-    await sleep(POLL_MS);
+  // Soon at first, since a sandbox's last process is already on its way out.
+  for (let late = false, waitMs = 1; members.length > 0 && !late; waitMs = Math.min(2 * waitMs, POLL_MS)) {
+    await sleep(waitMs);
     members = await findFamily(table, filter);
     if (performance.now() >= killAtMs) signalAll(members, 'SIGKILL');
     late = performance.now() >= killAtMs + KILL_WAIT_MS;

@@ -104,8 +104,10 @@ function ports(run: FailedRun): ReadonlyArray<NeededGrant> {
     );
     return numbersIn([texts, ...variables].join('\n')).filter((port) => port >= 1024);
   };
-  const listening = machine.ports();
-  return (named.length ? named : guessed())
+  const suspects = named.length ? named : guessed();
+  // The kernel takes a while to list them.
+  const listening = suspects.length ? machine.ports() : [];
+  return suspects
     .filter((port) => listening.includes(port) && !policy.ports.includes(port))
     .map((port) => ({ key: 'ports', value: String(port) }));
 }

@@ -67,8 +67,7 @@ export const scriptsOf = (
 ): Program<ReadonlyArray<Script>> =>
   Effect.gen(function* () {
     const cwd = joinPath(top, directory, within);
-    const tracked = new Set(trackedPaths);
-    const isTracked = (name: string): boolean => tracked.has(joinPath(directory, within, name));
+    const isTracked = (name: string): boolean => trackedPaths.includes(joinPath(directory, within, name));
     const scripts: Script[] = [{ name: 'its command', text: command }];
     for (const { text } of scripts) {
       for (const name of scriptsNamedIn(text).filter(isTracked)) {

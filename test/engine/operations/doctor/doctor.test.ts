@@ -5,6 +5,7 @@ import { diagnoseProject } from '../../../../src/engine/operations/doctor/doctor
 import { initProject } from '../../../../src/engine/operations/project/init.ts';
 import { Agent } from '../../../../src/services/agent.ts';
 import { Host } from '../../../../src/services/host.ts';
+import { Sandbox } from '../../../../src/services/sandbox.ts';
 import { DOSSIER, fails, project } from '../../story.ts';
 
 const CONFIG = '.assay/config.toml';
@@ -56,8 +57,12 @@ it('holds a broken agent fatal only if a run would call it', async () => {
   ]);
 });
 
-it('tries the sandbox that validations would run in', async () => {
-  expect(await faults({ 'WORKFLOW.md': '## Execution\n- validation_sandbox: on\n' })).toEqual(['fatal sandbox']);
+it('tries the sandbox, unless checks are to run without it', async () => {
+  const broken = { probe: failure('sandbox_unavailable', 'No sandbox can start.', 'Install bubblewrap.') };
+  const faultsWith = async (files) =>
+    faultsOf(await (await project({ files })).run(Effect.provideService(diagnoseProject(), Sandbox, broken)));
+  expect(await faultsWith({})).toEqual(['fatal sandbox']);
+  expect(await faultsWith({ 'WORKFLOW.md': '## Execution\n- validation_sandbox: off\n' })).toEqual([]);
 });
 
 it('takes one read-only turn for each model, when asked', async () => {
