@@ -10,6 +10,9 @@ export const DETACHED_LOGS = 'detached';
 /** The folder, in the workspace, that holds the prompts and output of scouts that the operator starts. */
 export const SCOUT_FILES = 'scouts';
 
+/** Where a confined agent's turn has its temporary files. No work's ID has this sign, so it is no other's exchange folder. */
+export const privateFolderBeside = (exchange: string): string => `${exchange}@private`;
+
 /** The folder, in a repository's store, that holds the campaigns' ledgers. */
 export const CAMPAIGN_LEDGERS = 'campaigns';
 

@@ -5,6 +5,7 @@ import { join, resolve } from 'node:path';
 import * as Effect from 'effect/Effect';
 import type * as Scope from 'effect/Scope';
 import type { AssayError } from '../../core/errors.ts';
+import { privateFolderBeside } from '../../core/places.ts';
 import { type NeededGrant, withNote } from '../../core/sandbox/diagnose.ts';
 import type { Access, Policy } from '../../core/sandbox/policy.ts';
 import { NO_GRANTS } from '../../core/spec/work-spec.ts';
@@ -44,7 +45,9 @@ const open = (
 ): Effect.Effect<Confinement, AssayError, Scope.Scope> =>
   Effect.gen(function* () {
     const { name, role, cwd, top = cwd, exchange } = choice;
-    const folder = exchange ? `${exchange}.private` : join(project.workspace, 'private', `probe-${randomUUID()}`);
+    const folder = exchange
+      ? privateFolderBeside(exchange)
+      : join(project.workspace, 'private', `probe-${randomUUID()}`);
     yield* Effect.acquireRelease(files.remove([folder]), () => Effect.ignore(files.remove([folder])));
     return yield* sandbox.open({
       purpose: 'agent',

@@ -1,5 +1,5 @@
 import * as Effect from 'effect/Effect';
-import { DETACHED_LOGS, SCOUT_FILES } from '../../../core/places.ts';
+import { DETACHED_LOGS, privateFolderBeside, SCOUT_FILES } from '../../../core/places.ts';
 import type { WorkId } from '../../../core/primitives.ts';
 import { cachesIn } from '../../../core/sandbox/policy.ts';
 import { ofType } from '../../../core/streams/audit.ts';
@@ -145,9 +145,10 @@ export const prune = ({
     if (!dryRun) {
       const { workspace } = yield* Project;
       yield* Files.remove(
-        finished.flatMap(({ work }) =>
-          ['exchange', 'parallel', DETACHED_LOGS].map((folder) => joinPath(workspace, folder, work.id)),
-        ),
+        finished.flatMap(({ work }) => [
+          ...['exchange', 'parallel', DETACHED_LOGS].map((folder) => joinPath(workspace, folder, work.id)),
+          privateFolderBeside(joinPath(workspace, 'exchange', work.id)),
+        ]),
       );
     }
     return {
