@@ -62,6 +62,18 @@ describe.skipIf(!canConfine)('the sandbox', () => {
     ]);
   });
 
+  it('reads a script that is a link within the tree', async (context) => {
+    const project = sandboxProject(context, {
+      check: 'test -n "$DB_PASSWORD"',
+      env: { DB_PASSWORD: 'decoy-password' },
+    });
+    project.git('mv', 'check.sh', 'real');
+    fs.symlinkSync('real', `${project.root}/check.sh`);
+    project.git('add', '.');
+    project.git('commit', '-m', 'Link');
+    expect((await project.run()).issues[0].hint).toContain('- env: DB_PASSWORD');
+  });
+
   it('names the grant to a check of the unchanged base', async (context) => {
     const project = sandboxProject(context, { check: 'cat ~/data/a.csv', files: { '~/data/a.csv': '1' } });
     await project.create();

@@ -120,7 +120,7 @@ export const shellForSetup = (context: CommandContext, place: CommandPlace, base
 const pythonEntries = (
   top: string,
   directory: string,
-  trackedPaths: ReadonlyArray<string>,
+  entryFiles: ReadonlyArray<string>,
 ): Program<ReadonlyArray<string>> =>
   Effect.gen(function* () {
     const metadata = yield* collect([directory, joinPath(directory, 'src')], (folder) =>
@@ -129,10 +129,7 @@ const pythonEntries = (
         (names) => names.flatMap((name) => (name.endsWith('.egg-info') ? joinPath(folder, name) : [])),
       ),
     );
-    const found = yield* Effect.orElseSucceed(
-      presentIn(top, [...entryFilesAmong(trackedPaths), ...metadata]),
-      () => [],
-    );
+    const found = yield* Effect.orElseSucceed(presentIn(top, [...entryFiles, ...metadata]), () => []);
     // An agent may have put a link there.
     return found.flatMap(({ kind, path }) => (kind === 'link' ? [] : joinPath(top, path)));
   });
@@ -148,7 +145,8 @@ export const shellForCheck = (
     if (!holdsPython(context.trackedPaths)) return yield* open(context, place, 'check', { read: helpers });
     const { workspace } = yield* Project;
     const users = pathsOf(yield* Git.checkouts).filter((path) => path !== place.top && !isWithin(path, workspace));
-    const entries = yield* collect(users, (top) => pythonEntries(top, context.directory, context.trackedPaths));
+    const entryFiles = entryFilesAmong(context.trackedPaths);
+    const entries = yield* collect(users, (top) => pythonEntries(top, context.directory, entryFiles));
     return yield* open(context, place, 'check', { read: [...helpers, ...entries] });
   });
 

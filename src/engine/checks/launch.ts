@@ -6,13 +6,14 @@ import { failure } from '../../core/errors.ts';
 import { commandWords } from '../../core/shell/command-words.ts';
 import type { Validation } from '../../core/spec/work-spec.ts';
 import { oneLine } from '../../core/text.ts';
-import { joinPath, pathsOf } from '../../core/tree.ts';
+import { isWithin, joinPath, pathsOf } from '../../core/tree.ts';
 import { stoppingAtFailure } from '../../core/validation/every-line.ts';
 import { Files } from '../../services/files.ts';
 import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
 import { type ProcessRequest, Runner, type RunResult } from '../../services/runner.ts';
 import { readText } from '../files.ts';
+import { fileAt } from '../privacy/carry.ts';
 import type { Program, Scoped } from '../program.ts';
 import { OWN_BUILD_FOLDER, type Room, shellLine } from './clean-room.ts';
 import { type CommandContext, type Shell, shellForCheck } from './confine.ts';
@@ -55,9 +56,11 @@ interface Script {
   readonly text: string;
 }
 
-/** A check may have left a pipe there, or a link to what it cannot read itself. */
-const textAt = (path: string): Program<string | null> =>
-  Effect.flatMap(Files.inspect([path]), ([info]) => (info?.kind === 'file' ? readText(path) : Effect.succeed(null)));
+/** A check may have left a pipe there, or a link to what lies outside its room. */
+const textAt = (top: string, path: string): Program<string | null> =>
+  Effect.flatMap(fileAt(path), (file) =>
+    file && isWithin(file.target, top) ? readText(file.target) : Effect.succeed(null),
+  );
 
 /** A validation's command, and the tracked scripts that it reaches. */
 export const scriptsOf = (
@@ -72,7 +75,7 @@ export const scriptsOf = (
     for (const { text } of scripts) {
       for (const name of scriptsNamedIn(text).filter(isTracked)) {
         if (scripts.length >= SCRIPTS_READ || scripts.some((read) => read.name === name)) continue;
-        const script = yield* Effect.orElseSucceed(textAt(joinPath(cwd, name)), () => null);
+        const script = yield* Effect.orElseSucceed(textAt(top, joinPath(cwd, name)), () => null);
         scripts.push({ name, text: script ?? '' });
       }
     }

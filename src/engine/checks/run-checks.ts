@@ -144,9 +144,15 @@ const attempt = ({ context, room, validation, baseline }: Job): Program<Ran> =>
     const census = readCensus({ output, truncated: ran.truncated, reports, failuresOnly });
     const outcome = outcomeOf(ran, validation.timeout_ms);
     const judged = validation.expect === 'no-worse' && baseline ? noWorse(outcome, census, baseline) : outcome;
-    const scripts = judged.status === 'passed' ? null : yield* scriptsOf(context, room.top, validation);
-    const clues = { output: plain(relative(ran.output)), command: validation.command, cwd: folder };
-    const withheld = scripts ? yield* shell.diagnose({ ...clues, scripts: scripts.map(({ text }) => text) }) : [];
+    const diagnose = (scripts: ReadonlyArray<{ readonly text: string }>): Program<ReadonlyArray<NeededGrant>> =>
+      shell.diagnose({
+        output: plain(relative(ran.output)),
+        command: validation.command,
+        scripts: scripts.map(({ text }) => text),
+        cwd: folder,
+      });
+    const withheld =
+      judged.status === 'passed' ? [] : yield* Effect.flatMap(scriptsOf(context, room.top, validation), diagnose);
     return {
       ...judged,
       withheld,
