@@ -57,8 +57,8 @@ const writeLauncher = (stem, start) => replace(`${stem}.cjs`, `${script('launche
 
 async function buildProgram(entry, program = join(root, 'dist/assay.cjs')) {
   const stem = program.replace(/\.cjs$/, '');
-  // An addon cannot be bundled, and only `assay mcp` should pay for reading the SDK.
-  await writeBundle(resolve(entry), stem, ['better-sqlite3', '@modelcontextprotocol/sdk']);
+  // An addon cannot be bundled, nor a parser that finds its WASM beside itself. Only `assay mcp` should read the SDK.
+  await writeBundle(resolve(entry), stem, ['better-sqlite3', '@vscode/tree-sitter-wasm', '@modelcontextprotocol/sdk']);
   writeLauncher(stem, "launch('');\n");
 }
 

@@ -1,0 +1,138 @@
+import { ancestorsOf, isOnErrorPath } from './control.ts';
+import { functionsIn, isStub, keyOf, ownerOf, titleOf } from './functions.ts';
+import { literalBranchOf, tableMutants } from './literal-branches.ts';
+import { isCallable, type Node } from './node.ts';
+import { type Candidate, OPERATORS, RANKS } from './operators.ts';
+import { isSkipped } from './skipped.ts';
+import type { ChangedFunction, Mutant } from './source-change.ts';
+
+const MAX_MUTANTS = 12;
+
+/** Of a long function or table, only so many changed nodes are looked at. */
+const MAX_NODES = 3000;
+
+const PENALTIES = {
+  errorPath: 20,
+  nesting: 3,
+  notWritten: 25,
+  wide: 10,
+  sameLine: 10,
+  sameOperator: 12,
+  sameNode: 10,
+  spareTerm: 30,
+};
+
+interface Change {
+  readonly lines: ReadonlySet<number>;
+  /** Each node that holds a new token of its own statement, with the line of the first. */
+  readonly written: ReadonlyMap<Node, number>;
+  /** Each node that holds a new token at all, or is on a line with one. */
+  readonly touches: (node: Node) => boolean;
+}
+
+function changeOf(tokens: ReadonlyArray<Node>): Change {
+  const [lines, written, holding] = [new Set<number>(), new Map<Node, number>(), new Set<Node>()];
+  for (const token of tokens) {
+    const { line } = token;
+    lines.add(line);
+    for (let it: Node | undefined = token; it && !it.is('block') && !written.has(it); it = it.parent)
+      written.set(it, line);
+    for (let it: Node | undefined = token; it && !holding.has(it); it = it.parent) holding.add(it);
+  }
+  return { lines, written, touches: (node) => holding.has(node) || lines.has(node.line) };
+}
+
+function rankOf({ operator, node, penalty = 0 }: Candidate, { lines, written }: Change, isNew: boolean): number {
+  const depth = ancestorsOf(node).filter(
+    (it) => it.is('if', 'case', 'else') && !it.get('condition')?.holds(node),
+  ).length;
+  // A guard or a test that was added to old code is most likely what the change is about.
+  const isPoint = !isNew && /^(guard|protection)$/.test(operator);
+  return (
+    (isPoint ? RANKS.condition : RANKS[operator]) +
+    penalty +
+    (operator === 'term' && isNew ? PENALTIES.spareTerm : 0) +
+    (isOnErrorPath(node) ? PENALTIES.errorPath : 0) +
+    PENALTIES.nesting * Math.min(depth, 3) +
+    (written.has(node) ? 0 : PENALTIES.notWritten) +
+    (lines.has(node.line) ? 0 : PENALTIES.wide)
+  );
+}
+
+/** Best first, with each next one as unlike the earlier ones as its rank allows. */
+function spread(candidates: ReadonlyArray<Candidate>, rank: (candidate: Candidate) => number): Candidate[] {
+  let left = candidates.map((candidate) => ({ candidate, rank: rank(candidate) }));
+  const chosen: Candidate[] = [];
+  while (left.length && chosen.length < MAX_MUTANTS) {
+    const { candidate: best } = left.reduce((a, b) => (b.rank < a.rank ? b : a));
+    chosen.push(best);
+    left = left.filter(({ candidate }) => candidate.node !== best.node || candidate.replacement !== best.replacement);
+    for (const other of left) {
+      const { node, operator } = other.candidate;
+      if (node.line === best.node.line) other.rank += PENALTIES.sameLine;
+      if (operator === best.operator) other.rank += PENALTIES.sameOperator;
+      if (best.node.holds(node)) other.rank += PENALTIES.sameNode;
+    }
+  }
+  return chosen;
+}
+
+function candidatesIn(nodes: ReadonlyArray<Node>, change: Change, isNew: boolean): Candidate[] {
+  const all = nodes
+    .flatMap((node) => OPERATORS.flatMap((operator) => operator(node)))
+    .filter(
+      ({ node }) =>
+        (change.written.has(node) || change.lines.has(node.line)) && !isSkipped(node) && !node.above(isSkipped),
+    );
+  const has = (...unlike: ReadonlyArray<Candidate['operator']>): boolean =>
+    all.some(({ operator }) => !unlike.includes(operator));
+  if (!isNew) return has('incidental', 'boundary') ? all : [];
+  // Without its protection, new code would throw even in a test that asserts nothing.
+  return has('protection', 'term', 'incidental')
+    ? all.filter(({ operator }) => operator !== 'protection' && operator !== 'term')
+    : all;
+}
+
+/** The functions that hold new tokens, other than in code that nobody should test. */
+export function changedFunctions(
+  before: Node | undefined,
+  after: Node,
+  tokens: ReadonlyArray<Node>,
+): ChangedFunction[] {
+  const change = changeOf(tokens);
+  const oldKeys = new Set(before ? functionsIn(before).map(keyOf) : []);
+  const named = new Set(functionsIn(after));
+  const owners = new Set(
+    tokens.filter((it) => !isSkipped(it) && !it.above(isSkipped)).map((it) => ownerOf(it) ?? after),
+  );
+  const mutantOf = ({ node, replacement, description }: Candidate): Mutant => {
+    const line = change.lines.has(node.line) ? node.line : (change.written.get(node) ?? node.line);
+    return { line, start: node.start, end: node.end, replacement, description };
+  };
+  return [...owners]
+    .toSorted((a, b) => a.start - b.start)
+    .flatMap((owner) => {
+      const isTopLevel = !isCallable(owner);
+      const isNew = isTopLevel ? !before : !oldKeys.has(keyOf(owner));
+      const nodes = owner
+        .all((it) => !it.isNamed || named.has(it) || !change.touches(it) || isSkipped(it))
+        .slice(0, MAX_NODES);
+      const branches = nodes
+        .flatMap((it) => literalBranchOf(it) ?? [])
+        .filter(({ compared, answer }) => [...compared, answer].some((it) => change.written.has(it)));
+      const table = tableMutants(branches);
+      const chosen = table.length
+        ? table
+        : spread(candidatesIn(nodes, change, isNew), (it) => rankOf(it, change, isNew));
+      if (isTopLevel && !chosen.length) return [];
+      return {
+        name: isTopLevel ? 'top level' : titleOf(owner),
+        line: isTopLevel ? Math.min(...chosen.map((it) => mutantOf(it).line)) : owner.line,
+        isNew,
+        isTopLevel,
+        isStub: isNew && !isTopLevel && isStub(owner),
+        mutants: chosen.map(mutantOf),
+        literalBranches: branches.map(({ node, inputs, answers }) => ({ line: node.line, inputs, answers })),
+      };
+    });
+}
