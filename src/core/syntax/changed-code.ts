@@ -70,8 +70,8 @@ const isTyping = (node: Node): boolean => {
   if (node.is('annotation') || !parent) return true;
   if (/^(as|satisfies|non_null)_expression$/.test(parent.type)) return node !== parent.children[0];
   if (parent.type === 'optional_parameter') return node.type === '?';
-  if (node.type === '->' || node.type === ':')
-    return parent.get('type', 'return_type') !== undefined && !parent.is('function') ? true : node.type === '->';
+  if (node.type === ':') return !parent.is('function') && parent.get('type') !== undefined;
+  if (node.type === '->') return parent.is('function');
   return node.field === 'type' && parent.type === 'let_declaration';
 };
 

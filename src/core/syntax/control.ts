@@ -66,20 +66,22 @@ const scopeOf = (node: Node): Node => node.above(isCallable) ?? ancestorsOf(node
 const namesIn = (node: Node): string[] =>
   node.all().flatMap((it) => (it.is('member') || (it.is('name') && !/^(self|len)$/.test(it.text)) ? it.text : []));
 
-/** The names whose parts are read in a function, or that are passed on. */
-const usedIn = cached((scope) => {
-  const uses = new Map<string, number>();
-  for (const node of scope.all()) {
-    const isUse = node.parent?.is('member', 'index', 'call')
-      ? node === node.parent.children[0]
-      : node.parent?.is('arguments', 'each') ||
-        /^(\/|%|\/\/)$/.test(node.parent?.is('binary') && node.field === 'right' ? operatorOf(node.parent) : '') ||
-        node.field === 'index' ||
-        node.field === 'subscript';
-    if (isUse && node.is('name', 'member', 'index')) uses.set(node.text, node.start);
-  }
-  return uses;
-});
+/** Whether the value in this place is taken apart, passed on, looped over or divided by. */
+function isReliedOn({ parent, field, start }: Node): boolean {
+  if (!parent) return false;
+  if (parent.is('member', 'call')) return start === parent.start;
+  return parent.is('index', 'arguments', 'each') || (field === 'right' && /^(\/\/?|%)$/.test(operatorOf(parent)));
+}
+
+/** Where a function last relies on each value. */
+const usedIn = cached(
+  (scope) =>
+    new Map(
+      scope
+        .all()
+        .flatMap((it) => (it.is('name', 'member', 'index') && isReliedOn(it) ? [[it.text, it.start] as const] : [])),
+    ),
+);
 
 const PRESENCE =
   /\b(typeof|instanceof|isinstance|hasattr|callable|isArray|len|length|size|is_?[eE]mpty|is_(some|none|ok|err)|isPresent|has|contains_?[kK]ey|exists(Sync)?|in|ok)\b/;

@@ -99,7 +99,7 @@ function doesNothing(statement: Node): boolean {
   const action = actionOf(statement);
   const value = action.is('return') ? action.parts[0] : action;
   if (!value || isDocstring(statement) || isUnfinished(statement)) return true;
-  return bare(value).is('null') || /^(pass|\.\.\.|None|\(\)|void 0)$/.test(value.text);
+  return bare(value).is('null') || /^(pass|\.\.\.|None|\(\)|Ok\(\(\)\)|void 0)$/.test(value.text);
 }
 
 /** Constructors, hooks for others to fill in, and the methods that an interface demands are often rightly empty. */
@@ -111,8 +111,10 @@ function isEmptyOnPurpose(fn: Node): boolean {
     return true;
   if (around && functionsIn(rootOf(fn)).some((it) => it !== fn && nameOf(it) === name && classOf(it))) return true;
   const isHook = /^(close|flush|drop|dispose|__exit__|on[A-Z_]\w*)$/i.test(name) || around?.type === 'trait_item';
-  const isDefault = fn.is('lambda') && (holderOf(fn)?.is('pair') === true || ownerOf(fn) !== undefined);
-  return isSilent && (isHook || isDefault || /no-?op|nothing|intentional|on purpose/i.test(fn.text));
+  const isDefault = fn.is('lambda') && (holderOf(fn)?.is('pair') === true || fn.above(isCallable) !== undefined);
+  const notes = fn.all().flatMap((it) => (it.is('comment') ? it.text : []));
+  const isExplained = notes.length > 0 && !/todo|fixme|implement|placeholder|stub|later|for now/i.test(notes.join());
+  return isSilent && (isHook || isDefault || isExplained);
 }
 
 export function isStub(fn: Node): boolean {

@@ -105,14 +105,14 @@ function declarationBehind(node: Node): Node | undefined {
   return found?.is('function') === node.is('call') ? found : undefined;
 }
 
-export const declaredType = (declaration: Node | undefined): string | undefined =>
-  declaration?.type.startsWith('variadic')
-    ? undefined
-    : declaration &&
-      typeText(
-        resultOf(declaration) ??
-          (declaration.is('declare') && declaration.language === 'Java' ? declaration.parent?.get('type') : undefined),
-      );
+export function declaredType(declaration: Node | undefined): string | undefined {
+  if (!declaration || declaration.type.startsWith('variadic')) return undefined;
+  return typeText(
+    declaration.is('declare') && declaration.language === 'Java'
+      ? declaration.parent?.get('type')
+      : resultOf(declaration),
+  );
+}
 
 /** The type that the file declares for a name, a field or a call. */
 export const typeOf = (node: Node): string | undefined => declaredType(declarationBehind(bare(node)));

@@ -1,3 +1,4 @@
+import { type Candidate, quoted, valueMutants } from './candidate.ts';
 import { isUnfinished } from './functions.ts';
 import { plainValue } from './literals.ts';
 import {
@@ -12,8 +13,8 @@ import {
   statementsOf,
   termsOf,
 } from './node.ts';
-import { type Candidate, conditions, resultMutants, valueMutants } from './operators.ts';
-import { bodyOfCase, resultsOf } from './results.ts';
+import { conditions } from './operators.ts';
+import { bodyOfCase, resultMutants, resultsOf } from './results.ts';
 
 /** A branch that answers certain inputs with a literal, as both a table and a hard-coded answer do. */
 export interface LiteralBranch {
@@ -128,7 +129,7 @@ export function tableMutants(branches: ReadonlyArray<LiteralBranch>): Candidate[
     : undefined;
   const selectors =
     subject && rest.length
-      ? valueMutants('condition', `the value of \`${bare(subject).text}\``, subject)
+      ? valueMutants('condition', `the value of ${quoted(bare(subject).text)}`, subject)
       : conditions(first.node);
   return [...rest, ...[...selectors, ...resultMutants(fn, first.answer)].slice(0, 1)];
 }

@@ -1,8 +1,9 @@
+import { type Candidate, RANKS } from './candidate.ts';
 import { ancestorsOf, isOnErrorPath } from './control.ts';
 import { functionsIn, isStub, keyOf, ownerOf, titleOf } from './functions.ts';
 import { literalBranchOf, tableMutants } from './literal-branches.ts';
 import { isCallable, type Node } from './node.ts';
-import { type Candidate, OPERATORS, RANKS } from './operators.ts';
+import { OPERATORS } from './operators.ts';
 import { isSkipped } from './skipped.ts';
 import type { ChangedFunction, Mutant } from './source-change.ts';
 
@@ -102,9 +103,8 @@ export function changedFunctions(
   const change = changeOf(tokens);
   const oldKeys = new Set(before ? functionsIn(before).map(keyOf) : []);
   const named = new Set(functionsIn(after));
-  const owners = new Set(
-    tokens.filter((it) => !isSkipped(it) && !it.above(isSkipped)).map((it) => ownerOf(it) ?? after),
-  );
+  const live = tokens.filter((it) => !isSkipped(it) && !it.above(isSkipped));
+  const owners = new Set(live.map((it) => ownerOf(it) ?? after));
   const mutantOf = ({ node, replacement, description }: Candidate): Mutant => {
     const line = change.lines.has(node.line) ? node.line : (change.written.get(node) ?? node.line);
     return { line, start: node.start, end: node.end, replacement, description };
@@ -124,7 +124,9 @@ export function changedFunctions(
       const chosen = table.length
         ? table
         : spread(candidatesIn(nodes, change, isNew), (it) => rankOf(it, change, isNew));
-      if (isTopLevel && !chosen.length) return [];
+      const body = owner.get('body');
+      const isOnlySignature = !isNew && body !== undefined && !live.some((it) => body.holds(it));
+      if (!chosen.length && (isTopLevel || isOnlySignature)) return [];
       return {
         name: isTopLevel ? 'top level' : titleOf(owner),
         line: isTopLevel ? Math.min(...chosen.map((it) => mutantOf(it).line)) : owner.line,

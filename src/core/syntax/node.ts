@@ -226,3 +226,11 @@ export function sidesOf(node: Node): readonly [Node | undefined, Node | undefine
 
 /** The last word of a name such as `self.total` or `a::b`. */
 export const lastWord = (text: string): string => /[\w$]*!?$/.exec(text.slice(-80))?.[0] ?? '';
+
+const MAX_EXPRESSION_CHARS = 300;
+
+/** An expression without its layout, and with one sort of quote. */
+export const compact = (node: Node): string =>
+  node.end - node.start > MAX_EXPRESSION_CHARS
+    ? ''
+    : node.text.replace(/\s+/g, '').replace(/['`]/g, '"').replaceAll('?.', '.');

@@ -1,26 +1,12 @@
-import { oneLine } from '../text.ts';
+import { became, type Candidate, type Operator, quoted, valueMutants } from './candidate.ts';
+import { ancestorsOf, assertsPresence, branchFails, givesNull, isFragile, isProtective, movesLoop } from './control.ts';
+import { effects, isIncidental } from './effects.ts';
+import { declaredType, kindOf, memberNamed, typeOf } from './kinds.ts';
+import { isDynamic, isScript } from './languages.ts';
 import {
-  ancestorsOf,
-  assertsPresence,
-  branchFails,
-  fails,
-  givesNull,
-  isFragile,
-  isOnErrorPath,
-  isProtective,
-  isSteering,
-  movesLoop,
-} from './control.ts';
-import { isConstructor, nameOf } from './functions.ts';
-import { declarationOf, declaredType, kindOf, kindOfType, memberNamed, typeOf } from './kinds.ts';
-import { isDynamic, isScript, type Language } from './languages.ts';
-import {
-  actionOf,
   argumentsOf,
-  bare,
   calleeOf,
   choiceOf,
-  isCallable,
   isLogical,
   lastWord,
   type Node,
@@ -28,46 +14,8 @@ import {
   sidesOf,
   termsOf,
 } from './node.ts';
-import { isFailure, resultsOf, resultTypesOf } from './results.ts';
-import { changedAs, changedLiteral, changedValue, firstTypeIn } from './values.ts';
-
-/** Each sort of mutant, by how soon it is tried: first those that a real test surely notices and an empty one does not. */
-export const RANKS = {
-  result: 0,
-  condition: 14,
-  effect: 18,
-  term: 20,
-  stored: 22,
-  arithmetic: 26,
-  comparison: 28,
-  skippedBranch: 28,
-  guard: 30,
-  literal: 36,
-  argument: 40,
-  initialisation: 42,
-  protection: 44,
-  boundary: 60,
-  /** Printing, cleaning up and passing on an error: worth a try beside others, but no ground to send work back. */
-  incidental: 70,
-} as const;
-
-export interface Candidate {
-  readonly operator: keyof typeof RANKS;
-  /** What is replaced. */
-  readonly node: Node;
-  readonly replacement: string;
-  readonly description: string;
-  /** Added to its rank, for one that may change nothing or is off the main path. */
-  readonly penalty?: number;
-}
-
-type Operator = (node: Node) => Candidate[];
-
-/** The penalty for a value whose type is not shown, and which may be one that stays the same. */
-const DOUBT = 16;
-
-const quoted = (text: string): string => `\`${oneLine(text, 48)}\``;
-const became = (node: Node, replacement: string): string => `${quoted(node.text)} became ${quoted(replacement)}`;
+import { results } from './results.ts';
+import { changedLiteral } from './values.ts';
 
 const SPELLING = { and: '&&', or: '||', yes: 'true', no: 'false', not: '!' };
 const spellingOf = ({ language }: Node): typeof SPELLING =>
@@ -79,82 +27,16 @@ function forced(node: Node, value: boolean): string {
   return value ? `(${node.text}) ${or} ${yes}` : `(${node.text}) ${and} ${no}`;
 }
 
-const NOT_A_VALUE =
-  /^(spread_element|\w+_splat|variadic_argument|keyword_argument|assignment|yield|let_\w+|literal_value|array_initializer|\w+_type|iota)$/;
-
-export function valueMutants(
-  operator: Candidate['operator'],
-  what: string,
-  wrapped: Node,
-  declared?: string,
-  penalty = 0,
-): Candidate[] {
-  const node = bare(wrapped);
-  if (NOT_A_VALUE.test(node.type) || node.is('null')) return [];
-  const type = declared ?? typeOf(node);
-  const kind = kindOfType(type ?? '') === 'unknown' ? kindOf(node) : kindOfType(type ?? '');
-  const replacement = kind === 'opaque' ? undefined : changedValue(node, type);
-  if (replacement === undefined || replacement === node.text) return [];
-  const isDoubtful = isDynamic(node.language) && kind === 'unknown';
-  const description = changedLiteral(node) === undefined ? `${what} was changed` : became(node, replacement);
-  return [{ operator, node, replacement, description, penalty: penalty + (isDoubtful ? DOUBT : 0) }];
-}
-
-function goResult(node: Node, types: ReadonlyArray<string | undefined>, penalty: number): Candidate[] {
-  const what = 'the returned value';
-  if (node.type === 'expression_list')
-    return node.parts.flatMap((it, at) => valueMutants('result', what, it, types[at], penalty + 4 * at));
-  const [first = ''] = types;
-  if (types.length === 1 && first === 'error' && node.is('call')) {
-    const replacement = `func() error { if false { return ${node.text} }; return nil }()`;
-    return [{ operator: 'effect', node, replacement, description: `${quoted(node.text)} was left out` }];
-  }
-  if (types.length === 1) return valueMutants('result', what, node, types[0], penalty);
-  const [names, changed] = [types.map((_, at) => `r${at}`), changedAs('r0', first, node)];
-  const signature = `(${types.map((type, at) => `${names[at]} ${type}`).join(', ')}) (${types.join(', ')})`;
-  const replacement = `func${signature} { return ${[changed, ...names.slice(1)].join(', ')} }(${node.text})`;
-  return changed ? [{ operator: 'result', node, replacement, description: `${what} was changed`, penalty }] : [];
-}
-
-function rustResult(node: Node, type: string | undefined, penalty: number): Candidate[] {
-  const [inner] = /^(Ok|Some)$/.test(calleeOf(node)) ? argumentsOf(node) : [];
-  if (inner) return rustResult(inner, type?.includes('<') ? firstTypeIn(type) : undefined, penalty);
-  if (node.type === 'tuple_expression') {
-    const types = /^\(([^<(]*)\)$/.exec(type ?? '')?.[1]?.split(/, ?/) ?? [];
-    return node.parts.flatMap((part, at) => rustResult(part, types[at], penalty + 4 * at));
-  }
-  return node.text === 'None' ? [] : valueMutants('result', 'the returned value', node, type, penalty);
-}
-
-/** The mutants of one value that a function gives. */
-export function resultMutants(fn: Node, node: Node, penalty = 0): Candidate[] {
-  if (isFailure(node)) return [];
-  const types = resultTypesOf(fn);
-  if (fn.language === 'Go') return goResult(node, types, penalty);
-  if (fn.language === 'Rust') return rustResult(node, types[0], penalty);
-  const isYielded = node.parent?.is('yield') && isDynamic(fn.language);
-  return valueMutants(
-    'result',
-    `the ${isYielded ? 'yielded' : 'returned'} value`,
-    node,
-    isYielded ? undefined : types[0],
-    penalty,
-  );
-}
-
-const results: Operator = (fn) => {
-  if (!isCallable(fn)) return [];
-  const all = resultsOf(fn);
-  const isCallback = nameOf(fn) === undefined;
-  const last = all.findLast((it) => !isOnErrorPath(it));
-  return all.flatMap((node) => resultMutants(fn, node, (node === last ? 0 : 8) + (isCallback ? 16 : 0)));
-};
-
-const isPattern = (condition: Node): boolean => /^let_(condition|chain)$/.test(condition.type);
+/** A bracket at the start of a statement could join it to the line before. */
+const canBranchOtherwise = (node: Node, condition: Node): boolean =>
+  !/^let_(condition|chain)$/.test(condition.type) &&
+  node.above((it) => it.is('statement'))?.start !== condition.start &&
+  !isFragile(node) &&
+  !movesLoop(node);
 
 export const conditions: Operator = (node) => {
   const choice = choiceOf(node);
-  if (!choice || isPattern(choice.condition) || isFragile(node) || movesLoop(node)) return [];
+  if (!choice || !canBranchOtherwise(node, choice.condition)) return [];
   const { condition, yes, no } = choice;
   const force = (operator: Candidate['operator'], value: boolean): Candidate[] => [
     {
@@ -182,7 +64,7 @@ export const conditions: Operator = (node) => {
 /** Takes one test out of a condition that has several. */
 const terms: Operator = (node) => {
   const condition = choiceOf(node)?.condition;
-  if (!condition || !isLogical(condition) || isFragile(node) || movesLoop(node)) return [];
+  if (!condition || !isLogical(condition) || !canBranchOtherwise(node, condition)) return [];
   return termsOf(condition).map((term) => {
     const isAnd = /^(&&|and)$/.test(operatorOf(term.above(isLogical) ?? term));
     return {
@@ -192,78 +74,6 @@ const terms: Operator = (node) => {
       description: `the test ${quoted(term.text)} was left out`,
     };
   });
-};
-
-const WITHOUT: Readonly<Record<Language, (code: string) => string>> = {
-  // TypeScript reports what follows `if (false)` as unreachable.
-  JavaScript: (code) => `{ if (!1) ${code} }`,
-  TypeScript: (code) => `{ if (!1) ${code} }`,
-  Python: (code) => `(${code.replace(/[^\r\n]/g, '')})`,
-  Go: (code) => `if false { ${code} }`,
-  Rust: (code) => `if false { ${code} }`,
-  Java: (code) => `{ if (false) ${code} }`,
-};
-
-const INCIDENTAL_CALL =
-  /^(print|println!|print!|console\.log|fmt\.Print\w*|System\.out\.print\w*|drop|cancel)$|\.([cC]lose|[fF]lush|destroy|dispose|release|freeze)$/;
-
-/** Without these, other code waits for ever or finds nothing set up. */
-const NEEDED_CALL =
-  /^(super|resolve|done|next|close|cb|callback)\b|\.(R?[lL]ock|R?[uU]nlock|acquire|Done|Wait|notify\w*|countDown|end)$|^wg\./;
-
-function effectOf(action: Node): Candidate['operator'] | undefined {
-  if (action.is('call')) {
-    const callee = calleeOf(action);
-    return NEEDED_CALL.test(callee) ? undefined : INCIDENTAL_CALL.test(callee) ? 'incidental' : 'effect';
-  }
-  if (action.type === 'delete_statement' || action.children[0]?.type === 'delete') return 'effect';
-  const [target] = sidesOf(action);
-  if (!action.is('assign', 'update') || !target || target.text === '_' || isSteering(target)) return undefined;
-  if (action.is('update') || /^[^=]+=$/.test(operatorOf(action))) return 'effect';
-  const fn = action.above(isCallable);
-  if (!target.is('name')) {
-    if (!fn || !isConstructor(fn))
-      return target.is('member', 'index') || action.language !== 'Python' ? 'effect' : undefined;
-    return action.language === 'Java' ? undefined : 'initialisation';
-  }
-  // A variable needs an earlier value to keep.
-  const declaration = declarationOf(target.text, action);
-  const isParameter = fn
-    ?.get('parameters')
-    ?.all()
-    .some((it) => it.text === target.text);
-  const isSet =
-    declaration &&
-    declaration !== action &&
-    sidesOf(declaration)[1] &&
-    declaration.above((it) => it.is('block'))?.holds(action);
-  return isSet ||
-    isParameter ||
-    action.language === 'Go' ||
-    (action.language === 'Java' && declaration?.parent?.type === 'field_declaration')
-    ? 'effect'
-    : undefined;
-}
-
-const effects: Operator = (node) => {
-  const isStatement = node.is('statement') || (node.language === 'Go' && node.is('assign', 'update'));
-  if (
-    !isStatement ||
-    !node.parent?.is('block', 'case', 'if', 'else', 'each', 'loop') ||
-    node.parent.type === 'switch_rule'
-  )
-    return [];
-  if (node.field === 'initializer' || node.field === 'condition' || !node.above(isCallable)) return [];
-  const operator = effectOf(actionOf(node));
-  if (!operator || fails(node) || movesLoop(node)) return [];
-  return [
-    {
-      operator,
-      node,
-      replacement: WITHOUT[node.language](node.text),
-      description: `${quoted(node.text)} was left out`,
-    },
-  ];
 };
 
 const storedValues: Operator = (node) => {
@@ -286,7 +96,7 @@ const argumentValues: Operator = (node) => {
   const isBuilt = kindOf(node) === 'opaque';
   // A result that is plain data is changed as a whole, which cannot throw.
   if (!isBuilt && kindOf(node) !== 'unknown') return [];
-  const operator = INCIDENTAL_CALL.test(calleeOf(node)) ? 'incidental' : 'argument';
+  const operator = isIncidental(node) ? 'incidental' : 'argument';
   return argumentsOf(node).flatMap((value) =>
     isFragile(value) || changedLiteral(value) !== undefined
       ? []
@@ -358,11 +168,8 @@ const literals: Operator = (node) => {
   if (replacement === undefined || replacement === node.text || isFragile(node) || movesLoop(node)) return [];
   if (node.parent?.is('binary') && /\btypeof\b/.test(node.parent.text)) return [];
   const call = ancestorsOf(node).find((it) => it.is('call'));
-  const isIncidental =
-    call && (INCIDENTAL_CALL.test(calleeOf(call)) || /^(expect|context)$/.test(lastWord(calleeOf(call))));
-  return [
-    { operator: isIncidental ? 'incidental' : 'literal', node, replacement, description: became(node, replacement) },
-  ];
+  const isAside = call && (isIncidental(call) || /^(expect|context)$/.test(lastWord(calleeOf(call))));
+  return [{ operator: isAside ? 'incidental' : 'literal', node, replacement, description: became(node, replacement) }];
 };
 
 export const OPERATORS: ReadonlyArray<Operator> = [

@@ -1,6 +1,11 @@
-import { fails } from './control.ts';
+import { type Candidate, leftOut, type Operator, valueMutants } from './candidate.ts';
+import { fails, isOnErrorPath } from './control.ts';
+import { withoutGoCall } from './effects.ts';
+import { nameOf } from './functions.ts';
 import { resultOf, typeText } from './kinds.ts';
-import { actionOf, bare, cached, choiceOf, isCallable, type Node, statementsOf } from './node.ts';
+import { isDynamic } from './languages.ts';
+import { argumentsOf, bare, cached, calleeOf, choiceOf, isCallable, type Node, statementsOf } from './node.ts';
+import { changedAs, firstTypeIn } from './values.ts';
 
 /** The statements or the value of one case of a switch. */
 export function bodyOfCase(node: Node): Node[] {
@@ -11,7 +16,7 @@ export function bodyOfCase(node: Node): Node[] {
     .flatMap(statementsOf);
 }
 
-export const casesOf = (node: Node): Node[] => (node.get('body') ?? node).parts.filter((it) => it.is('case'));
+const casesOf = (node: Node): Node[] => (node.get('body') ?? node).parts.filter((it) => it.is('case'));
 
 /** The expressions that can give an expression its value: in Rust and Java, blocks and switches have one. */
 function endsOf(node: Node | undefined): Node[] {
@@ -38,7 +43,7 @@ export const resultsOf = cached((fn): Node[] => {
 });
 
 /** The declared type of each value that a function returns: only Go has more than one. */
-export function resultTypesOf(fn: Node): Array<string | undefined> {
+function resultTypesOf(fn: Node): Array<string | undefined> {
   const result = resultOf(fn);
   if (result?.type !== 'parameter_list') return [typeText(result)];
   return result.parts.flatMap((it) => {
@@ -47,9 +52,57 @@ export function resultTypesOf(fn: Node): Array<string | undefined> {
   });
 }
 
-export const isFailure = (result: Node): boolean =>
-  fails(
-    result.above((it) => it.is('return', 'block'))?.is('return')
-      ? (result.above((it) => it.is('return')) ?? result)
-      : actionOf(result),
+function isFailure(result: Node): boolean {
+  const holder = result.above((it) => it.is('return', 'block'));
+  return fails(holder?.is('return') ? holder : result);
+}
+
+function goResult(node: Node, types: ReadonlyArray<string | undefined>, penalty: number): Candidate[] {
+  const what = 'the returned value';
+  if (node.type === 'expression_list')
+    return node.parts.flatMap((it, at) => valueMutants('result', what, it, types[at], penalty + 4 * at));
+  const [first = ''] = types;
+  if (types.length === 1 && first === 'error' && node.is('call')) return [withoutGoCall(node)];
+  if (types.length === 1) return valueMutants('result', what, node, types[0], penalty);
+  const [names, changed] = [types.map((_, at) => `r${at}`), changedAs('r0', first, node)];
+  const signature = `(${types.map((type, at) => `${names[at]} ${type}`).join(', ')}) (${types.join(', ')})`;
+  const replacement = `func${signature} { return ${[changed, ...names.slice(1)].join(', ')} }(${node.text})`;
+  return changed ? [{ operator: 'result', node, replacement, description: `${what} was changed`, penalty }] : [];
+}
+
+function rustResult(node: Node, type: string | undefined, penalty: number): Candidate[] {
+  const [inner] = /^(Ok|Some)$/.test(calleeOf(node)) ? argumentsOf(node) : [];
+  if (inner) return rustResult(inner, type?.includes('<') ? firstTypeIn(type) : undefined, penalty);
+  if (node.is('call') && /^(\w+::)*Result<\(\)[,>]|fmt::Result$/.test(type ?? '')) {
+    return [leftOut('effect', node, `if false { ${node.text} } else { Ok(()) }`)];
+  }
+  if (node.type === 'tuple_expression') {
+    const types = /^\(([^<(]*)\)$/.exec(type ?? '')?.[1]?.split(/, ?/) ?? [];
+    return node.parts.flatMap((part, at) => rustResult(part, types[at], penalty + 4 * at));
+  }
+  return node.text === 'None' ? [] : valueMutants('result', 'the returned value', node, type, penalty);
+}
+
+/** The mutants of one value that a function gives. */
+export function resultMutants(fn: Node, node: Node, penalty = 0): Candidate[] {
+  if (isFailure(node)) return [];
+  const types = resultTypesOf(fn);
+  if (fn.language === 'Go') return goResult(node, types, penalty);
+  if (fn.language === 'Rust') return rustResult(node, types[0], penalty);
+  const isYielded = node.parent?.is('yield') && isDynamic(fn.language);
+  return valueMutants(
+    'result',
+    `the ${isYielded ? 'yielded' : 'returned'} value`,
+    node,
+    isYielded ? undefined : types[0],
+    penalty,
   );
+}
+
+export const results: Operator = (fn) => {
+  if (!isCallable(fn)) return [];
+  const all = resultsOf(fn);
+  const isCallback = nameOf(fn) === undefined;
+  const last = all.findLast((it) => !isOnErrorPath(it));
+  return all.flatMap((node) => resultMutants(fn, node, (node === last ? 0 : 8) + (isCallback ? 16 : 0)));
+};

@@ -45,6 +45,8 @@ const TUNING =
 function isAridCall(call: Node): boolean {
   const callee = calleeOf(call);
   const isPrint = /(^|\.)(print|echo|Fprint\w*)$/.test(callee);
+  // A list may be called `warnings` or `log`, too.
+  if (/\.(push|append|extend|map|filter|join|slice)$/.test(callee)) return false;
   return ARID_CALL.test(callee) || (isPrint && /\b(sys\.stderr|os\.Stderr)\b/.test(call.text));
 }
 
@@ -63,7 +65,7 @@ const onlyArid = (branch: Node | undefined): boolean => statementsOf(branch).eve
 export const isSkipped: (node: Node) => boolean = cached((node) => {
   if (!node.isNamed) return false;
   if (node.is('comment', 'annotation', 'declaration') || isDocstring(node) || isInlineTest(node)) return true;
-  if (isAridArgument(node)) return true;
+  if (node.field === 'source' || isAridArgument(node)) return true;
   if (node.is('call')) return isAridCall(node);
   if (node.is('statement', 'await'))
     return /^['"]use \w+['"]/.test(node.text) || (actionOf(node) !== node && isSkipped(actionOf(node)));

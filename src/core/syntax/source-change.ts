@@ -61,8 +61,11 @@ export function sourceChangeOf(path: string, before: Version | null, after: Vers
   const isExcused = isGenerated(path, now.text) && (!before || isGenerated(path, old.text));
   const patterns = isExcused ? [] : addedPatterns(path, old, now);
   const tokens = now.tree ? newTokensOf(old.tree, now.tree) : [];
-  // A grammar lags behind its language, so what it cannot read elsewhere in the file is let be.
-  const isBroken = tokens.some((token) => token.isError || token.above((it) => it.isError));
+  // A grammar lags behind its language, so what it cannot read elsewhere in the file, or in a re-export, is let be.
+  const isBroken = tokens.some((token) => {
+    const error = token.isError ? token : token.above((it) => it.isError);
+    return error !== undefined && !error.parent?.get('source');
+  });
   const tree = after ? now.tree : old.tree;
   if (!tree || isBroken) {
     return {

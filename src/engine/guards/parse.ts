@@ -2,7 +2,7 @@ import { createRequire } from 'node:module';
 import type { Parser } from '@vscode/tree-sitter-wasm';
 import * as Effect from 'effect/Effect';
 import { type AssayError, failure, headlineOf } from '../../core/errors.ts';
-import { type Grammar, grammarOf } from '../../core/syntax/languages.ts';
+import type { Grammar } from '../../core/syntax/languages.ts';
 import type { Node } from '../../core/syntax/node.ts';
 import type { SourceChange } from '../../core/syntax/source-change.ts';
 
@@ -44,6 +44,7 @@ function parserFor(grammar: Grammar): Effect.Effect<Parser, AssayError> {
 /** The rules are imported late, so that no other command builds their tables as it starts. */
 const parse = (path: string, text: string): Effect.Effect<Node | undefined, AssayError> =>
   Effect.gen(function* () {
+    const { grammarOf } = yield* Effect.promise(() => import('../../core/syntax/languages.ts'));
     const known = grammarOf(path, text);
     if (!known || text.length > MAX_SOURCE_CHARS) return undefined;
     const parser = yield* parserFor(known.grammar);
