@@ -51,7 +51,7 @@ const SETTINGS: GitSettings = {
 
 /** The commands of Assay's that write an index or a ref. */
 const RUNS_HOOKS =
-  /^(checkout|checkout-index|fast-import|read-tree|reset|symbolic-ref|update-index|update-ref|worktree|write-tree)$/;
+  /^(add|checkout|checkout-index|fast-import|read-tree|reset|restore|symbolic-ref|update-index|update-ref|worktree|write-tree)$/;
 
 /** By `PATH`. Finding the project asks for the version anyway, so this costs no process. */
 const banners = new Map<string | undefined, string>();

@@ -11,7 +11,7 @@ import { indexFacts } from './own-index.ts';
 import { readHead, refOperations, stashOperations } from './refs.ts';
 import { openRepository, type Repository } from './repository.ts';
 import { restore } from './restore.ts';
-import { snapshot, staged } from './snapshot.ts';
+import { resetIndex, snapshot, staged } from './snapshot.ts';
 import { treeOperations } from './trees.ts';
 import { ignoredIn, nestedIn } from './untracked.ts';
 import { addCheckout, listCheckouts, removeCheckout, sourceOf } from './worktrees.ts';
@@ -36,8 +36,7 @@ function makeGit(repository: Repository): GitService {
     restore: (...request) => restore(repository, ...request),
     setHead: (checkout, branch) =>
       Effect.asVoid(at(checkout).mutate(['symbolic-ref', '-m', 'assay', 'HEAD', `refs/heads/${branch}`])),
-    // With a path, reset leaves ORIG_HEAD alone. Unlike read-tree, it keeps a sparse checkout's marks.
-    resetIndex: (checkout) => Effect.asVoid(at(checkout).mutate(['reset', '--quiet', '--', '.'])),
+    resetIndex: (checkout) => resetIndex(at(checkout), checkout),
     addCheckout: (path, branch) => addCheckout(repository, path, branch),
     removeCheckout: (path) => removeCheckout(repository, path),
     materialize: (room, tree, parent) =>

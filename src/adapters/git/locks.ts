@@ -20,9 +20,11 @@ export function locksOf(cwd: string, env: Environment, commonDir: string, args: 
   const tables = (): string[] => [join(commonDir, TABLES_LOCK), inGitDir(TABLES_LOCK)];
   const [first = '', second = ''] = args.slice(args.indexOf('--') + 1);
   switch (args[0]) {
+    case 'add':
     case 'checkout-index':
     case 'read-tree':
     case 'reset':
+    case 'restore':
     case 'update-index':
     case 'write-tree':
       return index();

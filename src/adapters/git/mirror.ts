@@ -2,6 +2,7 @@ import * as fs from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import * as Effect from 'effect/Effect';
 import * as Fiber from 'effect/Fiber';
+import { pathsOf } from '../../core/tree.ts';
 import type { Answer } from '../../services/git.ts';
 import {
   childrenOf,
@@ -14,8 +15,8 @@ import {
   unlockTree,
 } from '../filesystem/disk.ts';
 import type { GitCli } from './cli.ts';
-import { addOnsIn, keyDirOf, linkAddOns } from './encryption.ts';
-import { quote, recordsOf } from './formats.ts';
+import { addOnsIn, isRegular, keyDirOf, linkAddOns } from './encryption.ts';
+import { changesOf, fitAsArguments, quote, RAW_DIFF, recordsOf } from './formats.ts';
 import { listChanges } from './objects.ts';
 import { copyIndex, indexIn, withOwnIndex } from './own-index.ts';
 import { type Repository, shortHash } from './repository.ts';
@@ -68,9 +69,23 @@ const listOthers = (git: GitCli) => git.run(['ls-files', '-z', '-t', '--others',
 
 const forceCheckOut = (git: GitCli, tree: string): Answer<unknown> => git.mutate(['read-tree', '--reset', '-u', tree]);
 
+/** Reading a whole tree into the index takes twice as long as putting a few plain files there. */
+const moveTo = (git: GitCli, tree: string): Answer<unknown> =>
+  Effect.gen(function* () {
+    const changes = changesOf(
+      yield* git.records(['diff-index', ...RAW_DIFF, '--cached', '--ignore-submodules=none', tree, '--']),
+    );
+    if (!changes.length) return;
+    const isPlain = changes.every(({ before, after }) => before && isRegular(before) && (!after || isRegular(after)));
+    const paths = pathsOf(changes);
+    yield* isPlain && fitAsArguments(paths)
+      ? git.mutate(['restore', `--source=${tree}`, '--staged', '--worktree', '--', ...paths])
+      : git.mutate(['read-tree', '-m', '-u', tree]);
+  });
+
 /** Checks the tree out, and lists what else is there. Force has git look at each file in turn, so it is the last resort. */
 const checkOut = (git: GitCli, { folder, tree }: Mirror): Answer<string[]> => {
-  const withoutForce = git.mutate(['read-tree', '-m', '-u', tree]).pipe(
+  const withoutForce = moveTo(git, tree).pipe(
     Effect.zipRight(git.run(['diff-files', '--quiet']).pipe(Effect.zipRight(listOthers(git), { concurrent: true }))),
     // Git only warns of a folder that it cannot read.
     Effect.filterOrFail(({ stderr }) => !stderr.includes('could not open directory')),

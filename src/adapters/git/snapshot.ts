@@ -129,6 +129,18 @@ export const staged = (user: GitCli, facts: IndexFacts, checkout: string): Answe
     return changes.filter(({ before, after }) => before || (after && !EMPTY_BLOB.test(after.id)));
   });
 
+/** With a path, reset leaves ORIG_HEAD alone. Unlike read-tree, it keeps a sparse checkout's marks. */
+export const resetIndex = (user: GitCli, checkout: string): Answer<void> =>
+  Effect.gen(function* () {
+    const changes = changesOf(yield* sinceHead(user, yield* headOf(user, checkout)));
+    const paths = changes.flatMap(({ path, before }) => (before ? path : []));
+    // Left to itself, git would then look at every file, and not only at those whose entries it has replaced.
+    const isFew = fitAsArguments(paths);
+    yield* user.mutate(['reset', '--quiet', isFew ? '--no-refresh' : '--refresh', '--', '.']);
+    // Status 1 is for a path outside a sparse checkout.
+    if (isFew && paths.length) yield* user.mutate(['add', '--refresh', '--', ...paths], { accept: [1] });
+  });
+
 export function snapshot(
   repository: Repository,
   facts: IndexFacts & Pick<TreeOperations, 'treeOf'>,

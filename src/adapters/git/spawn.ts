@@ -54,7 +54,7 @@ process.on('message', ({ id, call }) => {
   }));
 });`;
 
-const CALLS_BEFORE_SPAWNER = 200;
+const CALLS_BEFORE_SPAWNER = 60;
 const IDLE_MS = 10_000;
 
 /**

@@ -109,6 +109,20 @@ const claimRoom = (owner: string): Scoped<string> =>
     return room;
   });
 
+/** A room that has been held since it was synced, and in which nothing has run. */
+export interface SyncedRoom {
+  readonly room: string;
+  readonly tree: TreeId;
+  readonly parent: CommitId;
+  readonly untracked: ReadonlyArray<string>;
+}
+
+export const syncRoom = (owner: string, tree: TreeId, parent: CommitId): Scoped<SyncedRoom> =>
+  Effect.gen(function* () {
+    const room = yield* claimRoom(owner);
+    return { room, tree, parent, untracked: yield* Git.materialize(room, tree, parent) };
+  });
+
 /** A place that holds one tree, in which validations run. */
 export interface Room extends CommandPlace {
   readonly setupFailure: SetupFailure | null;
@@ -192,10 +206,11 @@ export const enterCleanRoom = (
   setup: ReadonlyArray<SetupCommand>,
   tree: TreeId,
   parent: CommitId,
+  synced?: SyncedRoom,
 ): Scoped<Room> =>
   Effect.gen(function* () {
     const { owner, directory, carried } = context;
-    const room = yield* claimRoom(owner);
+    const { room, untracked: found } = synced ?? (yield* syncRoom(owner, tree, parent));
     const top = joinPath(room, 'tree');
     const record = `${room}.json`;
     const place = { top, isClean: true, privateFolder: joinPath(room, 'private') };
@@ -208,7 +223,7 @@ export const enterCleanRoom = (
       untracked.length ? Effect.map(cargo, (manifests) => perishable(untracked, manifests)) : Effect.succeed([]);
 
     /** The untracked files as last seen, and those that Carry and Setup made: the installs' first. */
-    let untracked: ReadonlyArray<string> = [];
+    let untracked = found;
     let prepared: ReadonlyArray<Layer> = [];
     /** What the installs, and then all of Setup, left in the private home and temporary folder. */
     let installedPrivately: ReadonlyArray<string> = [];
@@ -226,8 +241,8 @@ export const enterCleanRoom = (
         yield* Files.remove(removals([...unwanted], kept).map((path) => joinPath(top, path)));
       });
 
-    const reset = Effect.gen(function* () {
-      const hadUntracked = (yield* sync).length > 0;
+    const setUp = Effect.gen(function* () {
+      const hadUntracked = (yield* perishableAmong(untracked)).length > 0;
       const entries = setup.length || hadUntracked ? yield* files : [];
       const paths = pathsOf(entries);
       const texts = yield* textsIn(tree, setup.length ? planTextsAmong(paths) : []);
@@ -263,7 +278,7 @@ export const enterCleanRoom = (
       return failed;
     });
 
-    const setupFailure = yield* reset;
+    const setupFailure = yield* setUp;
     const differs = Effect.gen(function* () {
       return beyond(prepared, yield* sync).length > 0 || !(yield* isIntact(top, prepared));
     });
@@ -282,7 +297,7 @@ export const enterCleanRoom = (
           Effect.zipRight(isIntact(top, layers)),
         );
       }),
-      reset,
+      reset: Effect.zipRight(sync, setUp),
       vacate: Effect.gen(function* () {
         untracked = yield* Git.materialize(room, parent, parent);
         yield* sweep(prepared.slice(0, 1), Git.files(parent));

@@ -15,7 +15,7 @@ import { Git } from '../../services/git.ts';
 import { pathsInReach, presentIn } from '../files.ts';
 import type { Program } from '../program.ts';
 import { activity } from '../progress.ts';
-import { enterCleanRoom, type Room, type SetupFailure } from './clean-room.ts';
+import { enterCleanRoom, type Room, type SetupFailure, type SyncedRoom } from './clean-room.ts';
 import { type CommandContext, takePorts } from './confine.ts';
 import { type LaunchContext, launchOf, scriptsOf, shellIn } from './launch.ts';
 
@@ -103,6 +103,8 @@ export interface CheckResult extends ProcessOutcome {
 export interface CheckHooks<Check> extends Pick<CommandContext, 'afterProcess'> {
   /** Lends a place that holds the tree, instead of a clean room. */
   readonly inRoom?: <A>(use: (room: Room) => Program<A>) => Program<A>;
+  /** A clean room that is already synced to the tree. */
+  readonly synced?: SyncedRoom;
   /** Unless this fails, every check is given the status `setup_failed`. */
   readonly onSetupFailure?: (failed: SetupFailure) => Program<void>;
   readonly onStart?: (check: Check) => Program<void>;
@@ -222,7 +224,7 @@ const runWithRetries = (job: Job): Program<Ran> =>
 /** Runs these checks on this tree, and gives a result for each. It needs no work, and records nothing. */
 export const runChecks = <Check extends CheckToRun>(
   request: ChecksRequest & { readonly checks: ReadonlyArray<Check> },
-  { afterProcess, inRoom, onSetupFailure, onStart, onResult }: CheckHooks<Check> = {},
+  { afterProcess, inRoom, synced, onSetupFailure, onStart, onResult }: CheckHooks<Check> = {},
 ): Program<ReadonlyArray<CheckResult>> =>
   Effect.gen(function* () {
     const { tree, parent, layoutFrom = parent, setup, isSecret, tidyAfterLast = false } = request;
@@ -245,6 +247,6 @@ export const runChecks = <Check extends CheckToRun>(
         return results;
       });
     if (inRoom && !isSecret) return yield* inRoom(runAll);
-    const room = yield* enterCleanRoom(context, setup, tree, parent);
+    const room = yield* enterCleanRoom(context, setup, tree, parent, synced);
     return yield* isSecret ? Effect.ensuring(runAll(room), Effect.ignore(room.vacate)) : runAll(room);
   }).pipe(Effect.scoped);

@@ -184,7 +184,7 @@ const restoreDossiers = (
   });
 
 /** Commits the checkout as it is on disk, with the dossier as it should be, and makes that the candidate. A secret stays on disk. */
-export const capture = (run: Run): Program<void> =>
+export const capture = (run: Run, onTree?: (tree: TreeId) => Program<void>): Program<void> =>
   Effect.gen(function* () {
     const { session, checkout } = run;
     const by: Author = session.work.uncaptured ?? (session.work.byHand ? 'hand' : 'operator');
@@ -199,6 +199,7 @@ export const capture = (run: Run): Program<void> =>
     // The executor may have removed what hides the run folder from git.
     yield* refreshRunFolder(history);
     const { disk, tree, committable, leftOut } = yield* survey(run);
+    if (onTree && tree === committable) yield* onTree(tree);
 
     let commit: CommitId;
     const { base, candidate } = endsOf(work);

@@ -4,6 +4,7 @@ import type { Issue } from '../../core/issue.ts';
 import { verdictsOf } from '../../core/work/gate.ts';
 import { isTimed, next, runsChecks, type Step, type Stop, timeLeftMs } from '../../core/work/next.ts';
 import { endsOf, resultsOf, type Work } from '../../core/work/state.ts';
+import type { SyncedRoom } from '../checks/clean-room.ts';
 import { presentTree, presentTreeNear } from '../git/trees.ts';
 import { type Program, sleepPart } from '../program.ts';
 import { capture } from './capture.ts';
@@ -11,21 +12,22 @@ import type { Run } from './check-out.ts';
 import { checkHeldOut, guard } from './guard.ts';
 import { mergeBase } from './merge-base.ts';
 import { review } from './review.ts';
+import { type RoomAhead, roomAhead } from './room-ahead.ts';
 import { noteSurroundings } from './side-effects.ts';
 import { pass } from './turn.ts';
 import { validateTree } from './validate.ts';
 
-function perform(run: Run, step: Step, nowMs: number): Program<unknown> {
+function perform(run: Run, step: Step, nowMs: number, ahead: RoomAhead, synced?: SyncedRoom): Program<unknown> {
   const { session, carried } = run;
   const { base, candidate } = endsOf(session.work);
   const baseline = resultsOf(session.work, 'base', base.tree);
   switch (step.kind) {
     case 'capture':
-      return capture(run);
+      return capture(run, ahead.begin);
     case 'merge_base':
       return mergeBase(run);
     case 'validate': {
-      const about = step.purpose === 'base' ? { tree: base.tree } : { tree: candidate.tree, baseline };
+      const about = step.purpose === 'base' ? { tree: base.tree } : { tree: candidate.tree, baseline, synced };
       return validateTree(session, carried, { purpose: step.purpose, parent: base.commit, ...about });
     }
     case 'guard':
@@ -50,6 +52,7 @@ const onlyChecks = ({ spec }: Work, step: Step | Stop): boolean =>
 /** The one loop: gather the facts, ask `next`, act. Gives the reasons for stopping short, if there are any. */
 export const drive = (run: Run): Program<ReadonlyArray<Issue>> =>
   Effect.gen(function* () {
+    const ahead = yield* roomAhead(run.session);
     for (let last: Step | null = null; ; ) {
       const { work } = run.session;
       const { candidate } = endsOf(work);
@@ -64,7 +67,9 @@ export const drive = (run: Run): Program<ReadonlyArray<Issue>> =>
       }
       if (step.kind === 'stop') return step.issues;
       const leftMs = isTimed(work, step) ? timeLeftMs(work, nowMs) : null;
-      yield* leftMs === null ? perform(run, step, nowMs) : Effect.timeoutOption(perform(run, step, nowMs), leftMs);
+      const chosen = step;
+      const performed = ahead.during(chosen, (synced) => perform(run, chosen, nowMs, ahead, synced));
+      yield* leftMs === null ? performed : Effect.timeoutOption(performed, leftMs);
       last = step;
     }
-  });
+  }).pipe(Effect.scoped);

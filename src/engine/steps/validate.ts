@@ -13,7 +13,7 @@ import { resultsOf, type StoredResult, type Work } from '../../core/work/state.t
 import { Artifacts } from '../../services/artifacts.ts';
 import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
-import { type Room, setupError } from '../checks/clean-room.ts';
+import { type Room, type SyncedRoom, setupError } from '../checks/clean-room.ts';
 import {
   accessOf,
   afterAmending,
@@ -48,6 +48,8 @@ export interface ValidationRequest {
   readonly isUnchanged?: boolean;
   /** Run everything, whatever has passed before. */
   readonly fresh?: boolean;
+  /** A clean room that is already synced to the tree. */
+  readonly synced?: SyncedRoom;
 }
 
 export interface Planned {
@@ -201,6 +203,7 @@ export const validateTree = (
       };
       yield* runChecks<Planned>(request, {
         afterProcess,
+        synced: question.synced,
         inRoom: execution.clean_room ? undefined : (use) => inCheckout(work, tree, use),
         // Setup that fails before any change is the operator's to fix; on any other tree it is the work's.
         onSetupFailure: (failed) => (tree === work.base?.tree ? setupError(work.id, failed) : Effect.void),
