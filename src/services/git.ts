@@ -137,6 +137,15 @@ export interface GitService {
    * them. The files and folders in `leave` are taken from HEAD instead. Changes nothing that the user can see.
    */
   readonly snapshot: (checkout: string, leave: ReadonlyArray<string>) => Answer<TreeId>;
+  /** The answers of `snapshot`, `ignored` and `nested` without links, at less cost than asking each. */
+  readonly survey: (
+    checkout: string,
+    leave: ReadonlyArray<string>,
+  ) => Answer<{
+    readonly tree: TreeId;
+    readonly ignored: ReadonlyArray<string>;
+    readonly nested: ReadonlyArray<Nested>;
+  }>;
   /** The untracked paths that git ignores, in submodules too, sorted. A folder ignored whole is one path, ending in `/`. */
   readonly ignored: (checkout: string) => Answer<ReadonlyArray<string>>;
   /** From HEAD to the index. */

@@ -1,3 +1,4 @@
+import * as Deferred from 'effect/Deferred';
 import * as Effect from 'effect/Effect';
 import * as Layer from 'effect/Layer';
 import { Git, type GitService } from '../../services/git.ts';
@@ -30,6 +31,21 @@ function makeGit(repository: Repository): GitService {
     head: (checkout) => readHead(at(checkout), checkout),
     rebasing: (checkout) => onDisk('read', checkout, rebasingIn),
     snapshot: (checkout, leave) => Effect.tap(snapshot(repository, known, checkout, leave), (id) => remember(id, id)),
+    survey: (checkout, leave) =>
+      Effect.gen(function* () {
+        // The listings wait for the snapshot's walk, and then use the core that the writing of its tree leaves idle.
+        const scan = yield* Deferred.make<ReadonlyArray<string>>();
+        const found = yield* Effect.all(
+          {
+            tree: snapshot(repository, known, checkout, leave, (untracked) => Deferred.succeed(scan, untracked)),
+            ignored: Effect.zipRight(scan, ignoredIn(repository, checkout)),
+            nested: Effect.flatMap(scan, (untracked) => nestedIn(repository, checkout, [], untracked)),
+          },
+          { concurrency: 'unbounded' },
+        );
+        remember(found.tree, found.tree);
+        return found;
+      }),
     ignored: (checkout) => ignoredIn(repository, checkout),
     staged: (checkout) => staged(at(checkout), known, checkout),
     nested: (checkout, links) => nestedIn(repository, checkout, links),

@@ -104,8 +104,18 @@ export interface IndexFacts {
   readonly tree: (index: string, ask: Answer<string>) => Answer<string>;
 }
 
+const CHECKSUM_BYTES = 20;
+
+/** An index ends with a hash of all before it, or with zeros under `index.skipHash`. */
+function checksumOf(file: number): string {
+  const { size } = fs.fstatSync(file);
+  const end = Buffer.alloc(CHECKSUM_BYTES);
+  fs.readSync(file, end, 0, CHECKSUM_BYTES, Math.max(0, size - CHECKSUM_BYTES));
+  return end.some(Boolean) ? `${size} ${end.toString('hex')}` : hash('sha1', fs.readFileSync(file));
+}
+
 const digestOf = (index: string): Answer<string> =>
-  onDisk('read', index, () => unlessAbsent(() => hash('sha1', fs.readFileSync(index))) ?? '');
+  onDisk('read', index, () => unlessAbsent(() => withFile(index, 'r', checksumOf)) ?? '');
 
 export function indexFacts(commonDir: string): IndexFacts {
   const stagings = answerCache<Records>(KEPT_INDEXES);

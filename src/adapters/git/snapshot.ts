@@ -27,12 +27,16 @@ const sinceHead = (git: GitCli, head: string): Answer<string[]> =>
 /** Git, and the index file that it uses. */
 type GitWithIndex = readonly [git: GitCli, file: string];
 
+/** Is given the untracked paths that are not ignored, as soon as the disk has been walked. */
+type OnScanned = (untracked: ReadonlyArray<string>) => Effect.Effect<unknown>;
+
 /** Git is asked only for differences, so the paths that agree cost next to nothing. */
 const findMismatches = (
   facts: IndexFacts,
   head: string,
   [user, userFile]: GitWithIndex,
   [own, ownFile]: GitWithIndex,
+  onScanned: OnScanned,
 ): Answer<Map<string, Mismatch>> =>
   Effect.gen(function* () {
     const [touched, untracked, staged, held] = yield* Effect.all(
@@ -44,6 +48,7 @@ const findMismatches = (
       ],
       { concurrency: 'unbounded' },
     );
+    yield* onScanned(untracked);
     const mismatches = new Map<string, Mismatch>();
     /** `agreed` is the entry of all three, unless they are already known to differ. */
     const record = (path: string, agreed: TreeEntry | null, found: Partial<Mismatch>): unknown =>
@@ -146,13 +151,16 @@ export function snapshot(
   facts: IndexFacts & Pick<TreeOperations, 'treeOf'>,
   checkout: string,
   leave: ReadonlyArray<string>,
+  onScanned: OnScanned = () => Effect.void,
 ): Answer<string> {
   const user = repository.at(checkout);
   const isLeft = withinAny(leave);
   return withOwnIndex(user, repository.cacheOf(checkout), (own, ownFile) =>
     Effect.gen(function* () {
       const head = yield* headOf(user, checkout);
-      const mismatches = [...(yield* findMismatches(facts, head, [user, indexIn(gitDirOf(checkout))], [own, ownFile]))];
+      const mismatches = [
+        ...(yield* findMismatches(facts, head, [user, indexIn(gitDirOf(checkout))], [own, ownFile], onScanned)),
+      ];
       const kindOf = kindsUnder(checkout);
       const lacksAny = yield* onDisk('read', checkout, () =>
         mismatches.some(([path, { staged }]) => staged && kindOf(path) === 'absent'),

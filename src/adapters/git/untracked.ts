@@ -105,11 +105,17 @@ const soleCommits = (repository: Repository, checkout: string, name: string, pat
     return yield* Effect.filter(linesOf(tips), (id) => Effect.negate(isKept(repository, checkout, name, { path, id })));
   });
 
-export const nestedIn = (repository: Repository, checkout: string, links: ReadonlyArray<TreeEntry>): Answer<Nested[]> =>
+/** `untracked` is for a caller that has just listed the paths that are neither tracked nor ignored. */
+export const nestedIn = (
+  repository: Repository,
+  checkout: string,
+  links: ReadonlyArray<TreeEntry>,
+  untracked?: ReadonlyArray<string>,
+): Answer<Nested[]> =>
   Effect.gen(function* () {
     const git = repository.at(checkout);
     const declared = yield* declaredIn(repository, checkout);
-    const found = (yield* git.records(OTHERS)).flatMap((path): Nested[] =>
+    const found = (untracked ?? (yield* git.records(OTHERS))).flatMap((path): Nested[] =>
       path.endsWith('/') ? [{ path: path.slice(0, -1), kind: 'repository', state: '' }] : [],
     );
     for (const link of links) {

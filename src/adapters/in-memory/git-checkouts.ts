@@ -130,6 +130,7 @@ export type CheckoutOperations = Pick<
   | 'head'
   | 'rebasing'
   | 'snapshot'
+  | 'survey'
   | 'ignored'
   | 'staged'
   | 'nested'
@@ -157,7 +158,7 @@ export function checkoutOperations(files: FilesService, objects: Objects, main: 
       return { worktree, commit, committed: commit ? yield* objects.listingOf(commit) : NO_FILES };
     });
 
-  return {
+  const operations: CheckoutOperations = {
     checkouts: Effect.suspend(() =>
       Effect.filter(
         [...worktrees].map(([path, { branch }]) => ({ path, branch })),
@@ -185,6 +186,13 @@ export function checkoutOperations(files: FilesService, objects: Objects, main: 
         if (room) return ignoredIn(objects, yield* disk.scan(checkout), (path) => room.has(path));
         const { worktree, committed } = yield* open(checkout);
         return ignoredIn(objects, yield* disk.scan(checkout), trackedIn(worktree, committed));
+      }),
+
+    survey: (checkout, leave) =>
+      Effect.all({
+        tree: operations.snapshot(checkout, leave),
+        ignored: operations.ignored(checkout),
+        nested: operations.nested(checkout, []),
       }),
 
     // Nothing here can rebase, stage a file, or make a repository within another.
@@ -248,4 +256,5 @@ export function checkoutOperations(files: FilesService, objects: Objects, main: 
         return (yield* files.list(folder)).filter(isForeign);
       }),
   };
+  return operations;
 }

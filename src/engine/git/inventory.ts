@@ -81,16 +81,24 @@ const itemsUnder = (checkout: string, top: string, most: number): Program<Readon
     return items;
   });
 
+/** What is at these paths of a checkout. A folder's may end in a slash. */
+export const itemsAt = (
+  checkout: string,
+  paths: ReadonlyArray<string>,
+  most = MOST_IN_A_FOLDER,
+): Program<ReadonlyArray<Item>> =>
+  Effect.gen(function* () {
+    const tops = new Set(paths.map((path) => path.replace(/\/$/, '')));
+    const items = yield* collect(tops, (top) => itemsUnder(checkout, top, most));
+    return [...new Map(items.map((item) => [item.path, item])).values()];
+  });
+
 /** What git ignores in a checkout, and whatever is at the paths in `more`. */
 export const ignoredItems = (
   checkout: string,
   { more = [], most = MOST_IN_A_FOLDER }: { readonly more?: ReadonlyArray<string>; readonly most?: number } = {},
 ): Program<ReadonlyArray<Item>> =>
-  Effect.gen(function* () {
-    const ignored = (yield* Git.ignored(checkout)).map((path) => path.replace(/\/$/, ''));
-    const items = yield* collect(new Set([...ignored, ...more]), (top) => itemsUnder(checkout, top, most));
-    return [...new Map(items.map((item) => [item.path, item])).values()];
-  });
+  Effect.flatMap(Git.ignored(checkout), (ignored) => itemsAt(checkout, [...ignored, ...more], most));
 
 const Stamps = Schema.Record({ key: Schema.String, value: Schema.String });
 

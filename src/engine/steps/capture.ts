@@ -1,5 +1,4 @@
 import * as Effect from 'effect/Effect';
-import * as Fiber from 'effect/Fiber';
 import { exemptionsOf, SECRETS } from '../../core/guards/verdict.ts';
 import type { CommitId, TreeId } from '../../core/primitives.ts';
 import { hasGuard } from '../../core/spec/work-spec.ts';
@@ -10,7 +9,7 @@ import { inAnyDossier } from '../../core/work/layout.ts';
 import { isAmongSources, type LeftOut, substanceOf, withholdsSecret } from '../../core/work/left-out.ts';
 import { endsOf, type Work } from '../../core/work/state.ts';
 import { Git } from '../../services/git.ts';
-import { type Item, ignoredItems, inventoryOf, nestedKey, noteSeen, privateIn } from '../git/inventory.ts';
+import { type Item, inventoryOf, itemsAt, nestedKey, noteSeen, privateIn } from '../git/inventory.ts';
 import { advanceBranch, pinRef, workTip } from '../git/refs.ts';
 import { setStagedAside } from '../git/set-aside.ts';
 import { evidenceTree, otherDossiers, pointAt } from '../git/trees.ts';
@@ -80,13 +79,13 @@ const survey = (run: Run): Program<CheckoutSurvey> =>
     const { work } = run.session;
     const inventory = yield* inventoryOf(work.id, checkout);
     const hidden = privateIn(work, inventory);
-    // Each walks the checkout. They use the core that the writing of trees leaves idle.
-    const listing = yield* Effect.fork(Effect.all([ignoredItems(checkout), Git.nested(checkout, [])]));
-    const disk = yield* Git.snapshot(checkout, [...(work.checkout?.loose ?? []), ...hidden]);
-    const whole = yield* evidenceTree(work, disk);
+    const leave = [...(work.checkout?.loose ?? []), ...hidden];
+    const { tree: disk, ignored, nested: unlinked } = yield* Git.survey(checkout, leave);
+    const [whole, items] = yield* Effect.all([evidenceTree(work, disk), itemsAt(checkout, ignored)], {
+      concurrency: 2,
+    });
     const changes = yield* Git.changes(endsOf(work).base.tree, whole);
     const links = changes.flatMap(({ after }) => (after?.mode === '160000' ? after : []));
-    const [items, unlinked] = yield* Fiber.join(listing);
     const nested = links.length ? yield* Git.nested(checkout, links) : unlinked;
 
     // A snapshot has these only if the agent committed them.

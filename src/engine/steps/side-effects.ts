@@ -14,8 +14,8 @@ import { Git, type Stash } from '../../services/git.ts';
 import { Lock } from '../../services/lock.ts';
 import { presentIn } from '../files.ts';
 import {
-  ignoredItems,
   inventoryOf,
+  itemsAt,
   type LocalNote,
   localNote,
   nestedKey,
@@ -142,10 +142,9 @@ export const baseBeforePass = (id: string): Program<string | null> =>
 const stateOf = (checkout: string): Program<CheckoutState | null> =>
   Effect.gen(function* () {
     if (yield* Lock.holder(checkout)) return null;
-    const [{ branch, commit }, disk, items, nested] = yield* Effect.all(
-      [Git.head(checkout), Git.snapshot(checkout, []), ignoredItems(checkout), Git.nested(checkout, [])],
-      { concurrency: 'unbounded' },
-    );
+    const { branch, commit } = yield* Git.head(checkout);
+    const { tree: disk, ignored, nested } = yield* Git.survey(checkout, []);
+    const items = yield* itemsAt(checkout, ignored);
     const stamps = [
       ...items.flatMap(({ path, stamp, isCache }) => (isCache ? [] : [[path, stamp ?? '']])),
       ...nested.map((each) => [each.path, nestedKey(each)]),

@@ -235,6 +235,12 @@ export const gitConformance: ReadonlyArray<ConformanceCase<Git | Files | Project
     yield* write({ 'local/a': '', 'local/deep/b': '', 'logs/x.log': '', 'out/built': '' });
     assert.deepEqual(yield* git.ignored(checkout), ['local/', 'logs/x.log', 'out/built']);
     assert.deepEqual([yield* git.staged(checkout), yield* git.nested(checkout, [])], [[], []]);
+    const apart = {
+      tree: yield* git.snapshot(checkout, ['new.txt']),
+      ignored: yield* git.ignored(checkout),
+      nested: [],
+    };
+    assert.deepEqual(yield* git.survey(checkout, ['new.txt']), apart);
   }),
 
   gitCase('lists stashes, the newest first', function* ({ git, seed, commitOn }) {

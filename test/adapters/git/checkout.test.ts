@@ -53,6 +53,23 @@ describe('a snapshot', () => {
     expect(await seen()).toEqual({ 'in/a': '1', 'out/c': '2', 'out/d': '2' });
   });
 
+  it.each([2, 200])('leaves an index that plumbing finds clean, after a commit of %i files', async (count) => {
+    const { git, repo, sh, snapshot, base } = project('printf 1 | tee a gone');
+    sh(`rm gone; for n in a $(seq ${count}); do printf 2 >$n; done`);
+    const commit = await run(git.commit({ tree: await snapshot(), parents: [base], message: 'Next' }));
+    await run(git.setRef('refs/heads/main', commit));
+    await run(git.resetIndex(repo));
+    expect(sh('git diff-index --name-only HEAD')).toBe('');
+  });
+
+  it.each(['false', 'true'])('notices what is staged later, with index.skipHash %s', async (skips) => {
+    const { git, repo, sh } = project('printf 1 >a');
+    for (const text of '23') {
+      sh(`printf ${text} >a; git -c index.skipHash=${skips} add a`);
+      expect(await run(git.staged(repo))).toMatchObject([{ after: { id: sh('git hash-object a') } }]);
+    }
+  });
+
   it('passes over nested repositories, and survives rivals, pruning and a damaged cache', async () => {
     const { box, repo, sh, seen } = project('printf 1 >a');
     sh('git init -q nested; touch nested/x; printf 2 >b');

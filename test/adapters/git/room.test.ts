@@ -49,6 +49,24 @@ describe('a room', () => {
     expect(inRoom('ls -A ../moved')).toBe('b');
   });
 
+  it('writes a few changed files over whatever a check left in their place', async () => {
+    const box = sandbox();
+    const { base, commitOn, sync, inRoom } = roomOf(box, box.repository('repo', 'mkdir d; printf 1 | tee a d/b d/c'));
+    const next = await run(commitOn(base, { 'd/b': '2', 'e/new': '3' }));
+    for (const damage of [
+      'printf 9 >a',
+      'mkdir e; printf 9 >e/new',
+      'rm d/b; mkdir -p d/b/x e/new/x; touch d/b/x/y e/new/x/y',
+      'mv d ../moved; ln -s ../moved d; ln -s ../moved e',
+    ]) {
+      await sync();
+      inRoom(damage);
+      expect(await sync(next), damage).toEqual([]);
+      expect(inRoom('git status --porcelain; find . -type l; cat a d/b d/c e/new'), damage).toBe('1213');
+    }
+    expect(inRoom('ls ../moved; cat ../moved/b')).toBe('b\nc\n1');
+  });
+
   it('recovers from a damaged index that git rejects before it has listed the tags', async () => {
     const box = sandbox();
     box.sh(

@@ -3,8 +3,24 @@ import { describe, expect, it } from 'vitest';
 import { checkWork } from '../../../src/engine/operations/work/check.ts';
 import { mergeWork } from '../../../src/engine/operations/work/merge.ts';
 import { runWork } from '../../../src/engine/operations/work/run.ts';
+import { Agent } from '../../../src/services/agent.ts';
 import { Artifacts } from '../../../src/services/artifacts.ts';
-import { BREAKAGE, CONTRACT, dataOf, fixes, ID, MINUTE_MS, ran, says, source } from '../story.ts';
+import { Git } from '../../../src/services/git.ts';
+import { Lock } from '../../../src/services/lock.ts';
+import {
+  approves,
+  BREAKAGE,
+  bluffs,
+  CONTRACT,
+  created,
+  dataOf,
+  fixes,
+  ID,
+  MINUTE_MS,
+  ran,
+  says,
+  source,
+} from '../story.ts';
 import { alsoWrites, oldTests, promptsOf, runSuite, suiteRan, suiteWork, testFile } from '../suite.ts';
 
 const withItem = (item) => `${CONTRACT}  - ${item}\n`;
@@ -48,6 +64,33 @@ describe('the baseline', () => {
     expect(view.not_proven.filter((text) => !text.includes('REQ-2'))).toEqual(
       caveats.map((text) => expect.stringMatching(text)),
     );
+  });
+});
+
+describe('the clean room', () => {
+  it('is synced once for each tree, and is free while the agents work', async () => {
+    const world = await created({ executor: [bluffs(), fixes()], reviewer: [approves] });
+    const synced = [];
+    const watching = (git) => ({
+      ...git,
+      materialize: (room, tree, parent) =>
+        Effect.tap(git.materialize(room, tree, parent), () => room.includes('/rooms/') && synced.push([room, tree])),
+    });
+    const holders = [];
+    const asking = (lock) => (agent) => ({
+      ...agent,
+      run: (request) =>
+        Effect.zipRight(
+          Effect.tap(lock.holder(synced[0][0]), (holder) => holders.push(holder)),
+          agent.run(request),
+        ),
+    });
+    const run = Effect.flatMap(Lock, (lock) => Effect.updateService(runWork(ID, {}), Agent, asking(lock)));
+    expect((await world.run(Effect.updateService(run, Git, watching))).issues).toEqual([]);
+    const trees = dataOf((await world.history()).events, 'validation_recorded').map(({ tree }) => tree);
+    expect(new Set(synced.map(([room]) => room)).size).toBe(1);
+    expect(synced.map(([, tree]) => tree)).toEqual(trees);
+    expect(holders).toEqual([null, null, null]);
   });
 });
 
