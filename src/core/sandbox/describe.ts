@@ -8,7 +8,7 @@ export function grantsIn({ sandbox, execution }: Workflow): ReadonlyArray<string
   return [...lists, ...(execution.network ? ['network: on'] : [])];
 }
 
-/** For the evidence. `null` for a snapshot from before there were grants. */
+/** For the evidence. `null` for a snapshot from before there were grants, of whose runs only the later are confined. */
 export function describeSandbox(workflow: Workflow): string | null {
   if (!workflow.sandbox) return null;
   const [checks, agents] = [workflow.execution.validation_sandbox, workflow.sandbox.agents];

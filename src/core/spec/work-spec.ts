@@ -118,6 +118,9 @@ export const Workflow = Schema.Struct({
 });
 export type Workflow = typeof Workflow.Type;
 
+/** In a snapshot from before there were grants, `off` was the default and nobody's choice. */
+export const confinesChecks = ({ sandbox, execution }: Workflow): boolean => !sandbox || execution.validation_sandbox;
+
 /** What the operator asked for, as it stood at `work create` or `work amend`. Runs and gates read nothing else. */
 export const WorkSpec = Schema.Struct({
   title: Schema.String,

@@ -182,7 +182,7 @@ export interface WorkView extends WorkSummary {
   readonly test_changes: ReadonlyArray<WatchedChange>;
   /** `null` for a work that has no held-out checks. */
   readonly held_out: 'passed' | 'failed' | 'not_run' | null;
-  /** What was confined, and with which grants. `null` for a work from before there was a sandbox. */
+  /** What was confined, and with which grants. `null` for a work of 0.1.0, whose earlier runs may not have been. */
   readonly sandbox: (Grants & { readonly checks: boolean; readonly network: boolean }) | null;
   readonly not_proven: ReadonlyArray<string>;
   readonly review: (ReviewVerdict & { readonly imported: boolean }) | null;

@@ -3,10 +3,9 @@ import { entryFilesAmong, holdsPython } from '../../core/detect/python.ts';
 import type { Issue } from '../../core/issue.ts';
 import type { Access, CommandRequest } from '../../core/sandbox/policy.ts';
 import { PROJECT_SETTINGS } from '../../core/sandbox/tools.ts';
-import { NO_GRANTS, type Workflow } from '../../core/spec/work-spec.ts';
+import { confinesChecks, NO_GRANTS, type Workflow } from '../../core/spec/work-spec.ts';
 import { foldersDownTo, isWithin, joinPath, pathsOf } from '../../core/tree.ts';
 import { removals } from '../../core/validation/untracked.ts';
-import type { Work } from '../../core/work/state.ts';
 import { Files } from '../../services/files.ts';
 import { Git } from '../../services/git.ts';
 import { HomeDisk } from '../../services/home.ts';
@@ -18,9 +17,9 @@ import type { Carried } from '../privacy/carry.ts';
 import { collect, type Program, type Scoped } from '../program.ts';
 import { note } from '../progress.ts';
 
-/** A snapshot from before there were grants has none, and leaves its agents unconfined. */
+/** A snapshot from before there were grants has none. */
 export const accessOf = ({ sandbox, execution }: Workflow): Access => ({
-  ...(sandbox ?? { ...NO_GRANTS, agents: false }),
+  ...(sandbox ?? NO_GRANTS),
   network: execution.network,
 });
 
@@ -39,19 +38,14 @@ export interface CommandContext {
 
 export const confinementOf = (workflow: Workflow): Pick<CommandContext, 'access' | 'isConfined'> => ({
   access: accessOf(workflow),
-  isConfined: workflow.execution.validation_sandbox,
+  isConfined: confinesChecks(workflow),
 });
 
 /** Whether a sandbox starts, if the workflow needs one for its checks. */
-export const sandboxIssues = ({ execution }: Workflow): Program<ReadonlyArray<Issue>> =>
-  execution.validation_sandbox
+export const sandboxIssues = (workflow: Workflow): Program<ReadonlyArray<Issue>> =>
+  confinesChecks(workflow)
     ? Effect.match(Sandbox.probe, { onSuccess: () => [], onFailure: ({ issues }) => issues })
     : Effect.succeed([]);
-
-export const noteIfOlder = ({ id, spec }: Work): Program<void> =>
-  spec.workflow.sandbox
-    ? Effect.void
-    : note(`${id} is older than the sandbox, and runs as it did. \`assay work amend ${id}\` confines it.`);
 
 /** Where a command runs. */
 export interface CommandPlace {

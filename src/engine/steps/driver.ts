@@ -15,7 +15,7 @@ import { review } from './review.ts';
 import { type RoomAhead, roomAhead } from './room-ahead.ts';
 import { noteSurroundings } from './side-effects.ts';
 import { pass } from './turn.ts';
-import { validateTree } from './validate.ts';
+import { hasUnconfinedBaseline, validateTree } from './validate.ts';
 
 function perform(run: Run, step: Step, nowMs: number, ahead: RoomAhead, synced?: SyncedRoom): Program<unknown> {
   const { session, carried } = run;
@@ -66,6 +66,8 @@ export const drive = (run: Run): Program<ReadonlyArray<Issue>> =>
         step = next(work, { nowMs, tree: present });
       }
       if (step.kind === 'stop') return step.issues;
+      if ((step.kind === 'pass' || runsChecks(step)) && (yield* hasUnconfinedBaseline(work, run.carried)))
+        step = { kind: 'validate', purpose: 'base' };
       const leftMs = isTimed(work, step) ? timeLeftMs(work, nowMs) : null;
       const chosen = step;
       const performed = ahead.during(chosen, (synced) => perform(run, chosen, nowMs, ahead, synced));

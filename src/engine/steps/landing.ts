@@ -21,7 +21,7 @@ import { note } from '../progress.ts';
 import { makeMove, planMove } from '../repository/checkout.ts';
 import { publish } from '../repository/dossier.ts';
 import { checkHeldOut } from './guard.ts';
-import { baselineOn, planValidations, validateTree } from './validate.ts';
+import { baselineOn, planValidations, renewBaseline, validateTree } from './validate.ts';
 
 const idsOf = (checks: ReadonlyArray<Validation>): ReadonlyArray<string> => checks.map(({ id }) => id);
 
@@ -46,9 +46,10 @@ const mergedTree = (session: Session, base: Point): Program<string> =>
 /** The candidate's passes stand only if they would be reused today: by the same rules, and with the same carried files. */
 const renewEvidence = (session: Session): Program<void> =>
   Effect.gen(function* () {
+    const carried = yield* readCarried(session.work);
+    yield* renewBaseline(session, carried);
     const { work } = session;
     const { base, candidate } = endsOf(work);
-    const carried = yield* readCarried(work);
     const baseline = resultsOf(work, 'base', base.tree);
     const question = { purpose: 'candidate', tree: candidate.tree, parent: base.commit, baseline } as const;
     const keys = new Set(resultsOf(work, 'candidate', candidate.tree).map(({ key }) => key));

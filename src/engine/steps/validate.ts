@@ -9,13 +9,12 @@ import { pathsOf } from '../../core/tree.ts';
 import type { Baseline } from '../../core/validation/outcome.ts';
 import { unvalidated } from '../../core/work/gate.ts';
 import { isHeldOut, type Point, type Purpose, type ValidationResult } from '../../core/work/records.ts';
-import { resultsOf, type StoredResult, type Work } from '../../core/work/state.ts';
+import { endsOf, resultsOf, type StoredResult, type Work } from '../../core/work/state.ts';
 import { Artifacts } from '../../services/artifacts.ts';
 import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
 import { type Room, type SyncedRoom, setupError } from '../checks/clean-room.ts';
 import {
-  accessOf,
   afterAmending,
   type CommandContext,
   confinementOf,
@@ -79,8 +78,9 @@ export const planValidations = (
   Effect.gen(function* () {
     const { spec, reusable } = work;
     const { setup, execution } = spec.workflow;
-    const root = [(yield* Project).store, spec.directory, execution.clean_room, execution.validation_sandbox];
-    const reach = execution.validation_sandbox ? [accessOf(spec.workflow)] : [];
+    const { access, isConfined } = confinementOf(spec.workflow);
+    const root = [(yield* Project).store, spec.directory, execution.clean_room, isConfined];
+    const reach = isConfined ? [access] : [];
     let key = fingerprint([RULES, question.tree, question.parent, root, setup, carried.key, ...reach]);
     const planned: Planned[] = [];
     for (const validation of question.validations ?? validationsOf(spec)) {
@@ -219,16 +219,38 @@ export const validateTree = (
     return yield* Effect.as(recordReused, results);
   });
 
+/**
+ * A work from before there were grants may have measured its base unconfined. Only a confined run of it shows what the
+ * sandbox withholds, which would otherwise be blamed on the change.
+ */
+export const hasUnconfinedBaseline = (work: Work, carried: Carried): Program<boolean> =>
+  Effect.gen(function* () {
+    const { base, spec } = work;
+    const keys = resultsOf(work, 'base', base?.tree).map(({ key }) => key);
+    if (spec.workflow.sandbox || !base || !keys.length) return false;
+    const planned = yield* planValidations(work, carried, { purpose: 'base', tree: base.tree, parent: base.commit });
+    return planned.some(({ key }) => !keys.includes(key));
+  });
+
+export const renewBaseline = (session: Session, carried: Carried): Program<void> =>
+  Effect.gen(function* () {
+    if (!(yield* hasUnconfinedBaseline(session.work, carried))) return;
+    const { tree, commit } = endsOf(session.work).base;
+    yield* validateTree(session, carried, { purpose: 'base', tree, parent: commit });
+  });
+
 /** The results to measure a tree on `base` against: the work's own baseline, or a new one where `no-worse` needs it. */
 export const baselineOn = (
   session: Session,
   carried: Carried,
   base: Point,
   fresh = false,
-): Program<ReadonlyArray<ValidationResult>> => {
-  const { work } = session;
-  if (!fresh && !unvalidated(work, 'base', base.tree).length) return Effect.succeed(resultsOf(work, 'base', base.tree));
-  return validationsOf(work.spec).some(({ expect }) => expect === 'no-worse')
-    ? validateTree(session, carried, { purpose: 'moved_base', tree: base.tree, parent: base.commit, fresh })
-    : Effect.succeed(resultsOf(work, 'base', work.base?.tree));
-};
+): Program<ReadonlyArray<ValidationResult>> =>
+  Effect.gen(function* () {
+    yield* renewBaseline(session, carried);
+    const { work } = session;
+    if (!fresh && !unvalidated(work, 'base', base.tree).length) return resultsOf(work, 'base', base.tree);
+    return validationsOf(work.spec).some(({ expect }) => expect === 'no-worse')
+      ? yield* validateTree(session, carried, { purpose: 'moved_base', tree: base.tree, parent: base.commit, fresh })
+      : resultsOf(work, 'base', work.base?.tree);
+  });

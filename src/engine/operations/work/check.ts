@@ -12,11 +12,11 @@ import { finishedIssues, landingIssues } from '../../../core/work/decide.ts';
 import { assess, failureIssues } from '../../../core/work/gate.ts';
 import { dossierPaths, presetOf } from '../../../core/work/layout.ts';
 import type { Point, ValidationResult } from '../../../core/work/records.ts';
-import { endsOf, resultsOf, type Work } from '../../../core/work/state.ts';
+import { endsOf, isFinished, resultsOf, type Work } from '../../../core/work/state.ts';
 import { Git } from '../../../services/git.ts';
 import { Lock } from '../../../services/lock.ts';
 import { Project } from '../../../services/project.ts';
-import { noteIfOlder, sandboxIssues } from '../../checks/confine.ts';
+import { sandboxIssues } from '../../checks/confine.ts';
 import { baseTipOf, headCommit, holderOf, tipOf, workTip } from '../../git/refs.ts';
 import { pointAt, presentTree } from '../../git/trees.ts';
 import { checkCopies } from '../../ledger/copies.ts';
@@ -58,7 +58,6 @@ const checkPresentTree = (session: Session, fresh: boolean): Program<Checked> =>
     if (!work.spec.workflow.execution.clean_room) {
       yield* Lock.hold((yield* holderOf(work.branch)) ?? (yield* Project).checkout, `the check of ${work.id}`);
     }
-    yield* noteIfOlder(work);
     const tree = yield* treeToCheck(work);
     const base = work.base ?? (yield* pointAt(work, yield* baseTipOf(work)));
     const carried = yield* readCarried(work);
@@ -167,9 +166,11 @@ export const verifyWork = (id: WorkId): Program<Verification> =>
       const message = `A no-worse check needs the base commit ${shortId(work.base?.commit ?? '')}, which this clone lacks.`;
       return yield* failure('not_found', message, 'Run `git fetch --unshallow`.');
     }
-    const workflow = history.live ? work.spec.workflow : withSandboxOf(yield* readWorkflow, work.spec.workflow);
+    // No amendment can give grants to a finished work from before there were any.
+    const hasOwnGrants = history.live && (work.spec.workflow.sandbox || !isFinished(work));
+    const workflow = hasOwnGrants ? work.spec.workflow : withSandboxOf(yield* readWorkflow, work.spec.workflow);
     yield* refuseIf(yield* sandboxIssues(workflow));
-    yield* note(`The sandbox is ${describeSandbox(workflow) ?? 'off'}.`);
+    yield* note(`The sandbox is ${describeSandbox(workflow) ?? 'on'}.`);
     const base = yield* pointAt(work, baseCommit ?? point.commit);
     // The room reads what the work's base tracks. A shallow clone lacks that commit, so one that it has is used.
     const here = {

@@ -14,7 +14,7 @@ import { isFinished, type Work } from '../../../core/work/state.ts';
 import { Agent } from '../../../services/agent.ts';
 import { Lock } from '../../../services/lock.ts';
 import { Project } from '../../../services/project.ts';
-import { noteIfOlder, sandboxIssues } from '../../checks/confine.ts';
+import { sandboxIssues } from '../../checks/confine.ts';
 import { refuseDuringRebase } from '../../git/refs.ts';
 import { guardSettingIssues } from '../../guards/registry.ts';
 import { checkCopies } from '../../ledger/copies.ts';
@@ -178,7 +178,6 @@ export const runSession = (session: Session, options: RunOptions, worktree: bool
       ...(yield* siteIssues(work, site, options.goal)),
       ...(yield* agentIssues(work, site, options)),
     ]);
-    yield* noteIfOlder(work);
     const run = runAt(session, site, options);
     // Whoever works by hand is there to see the end.
     const { issues, warnings } = usesAgents(options)
