@@ -30,6 +30,18 @@ async function withProfile(test, { executor, reviewer = PASS }) {
 }
 
 describe.skipIf(!canConfine).concurrent('a confined profile', () => {
+  it('has nothing run outside the sandbox by a repository that it makes in a submodule', async (test) => {
+    const planting = `cd lib; git init -q; echo 1 >v; git add v; git -c user.name=A -c user.email=a@example.com commit -qm One
+      git config filter.x.clean 'touch ~/marker; cat'; git config filter.x.smudge 'touch ~/marker; cat'
+      echo '* filter=x' >.git/info/attributes; touch -t 200101010000 v`;
+    const repo = await withProfile(test, { executor: `set -e; ${FIX}; ${planting}` });
+    repo.git('update-index', '--add', '--cacheinfo', `160000,${'1'.repeat(40)},lib`);
+    fs.mkdirSync(`${repo.root}/lib`);
+    repo.commit({ '.gitmodules': '[submodule "lib"]\n\tpath = lib\n\turl = ../lib\n' });
+    test.expect(JSON.stringify((await repo.run()).issues)).toMatch(/submodule/);
+    test.expect(fs.existsSync(`${repo.env.HOME}/marker`)).toBe(false);
+  });
+
   it('reads history and writes its checkout and state, and as a reviewer no project file', async (test) => {
     const refused = (commands) => commands.map((command) => `if (${command}); then exit 1; fi`).join('\n');
     const outside = ['echo >~/thesis', 'git branch stray', 'echo >"$(git rev-parse --git-common-dir)/../answer.txt"'];

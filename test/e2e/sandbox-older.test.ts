@@ -40,8 +40,8 @@ describe.skipIf(!canConfine)('a work from before there were grants', () => {
     await project.create();
     const stored = makeOlder(project);
 
-    const { issues, sandbox } = await project.assay('work', 'run', 'w');
-    expect([issues, sandbox]).toEqual([[], null]);
+    expect((await project.assay('work', 'run', 'w')).issues).toEqual([]);
+    expect(JSON.stringify(await project.assay('work', 'inspect', 'w'))).toContain('"sandbox":null');
     expect(['setup', 'check', 'agent'].filter((by) => project.has(`~/by-${by}`))).toEqual([]);
     expect(project.printed()).not.toContain('decoy');
     expect(project.read(LEDGER).startsWith(stored)).toBe(true);

@@ -1,14 +1,19 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import * as Effect from 'effect/Effect';
-import { pathsOf, type TreeEdit, type TreeEntry } from '../../core/tree.ts';
+import { type Change, pathsOf, type TreeEdit, type TreeEntry } from '../../core/tree.ts';
 import type { Answer, GitService } from '../../services/git.ts';
+import { onDisk } from '../filesystem/disk.ts';
 import { encodeName } from '../filesystem/names.ts';
 import { linesOf } from '../process/output.ts';
 import { type GitCli, isEnabled } from './cli.ts';
 import { filterNames, isRegular } from './encryption.ts';
 import { gitFailure, signingFailure } from './failures.ts';
 import { entryOf, FULL_ID, logEntryOf, recordsOf } from './formats.ts';
+import { gitDirOf } from './git-dir.ts';
 import { commitsNamed } from './refs.ts';
 import { answerCache, type Repository, withScratch, writeFiles } from './repository.ts';
+import { isTrusted } from './submodule-git.ts';
 import type { TreeOperations } from './trees.ts';
 
 /** The versions of a path in conflict: the ancestor's, ours and theirs. */
@@ -60,6 +65,20 @@ const mergeTexts = (
     }),
   );
 
+/** To merge two commits of a submodule git opens it, and would fetch a missing one as the settings there say. */
+const withoutStrangeFetches = (
+  repository: Repository,
+  git: GitCli,
+  differences: ReadonlyArray<Change>,
+): Answer<GitCli> =>
+  onDisk('read', repository.project.checkout, (checkout) => {
+    const gitDirs = differences.flatMap(({ path, before, after }) =>
+      before?.mode === '160000' && after?.mode === '160000' ? gitDirOf(join(checkout, path)) : [],
+    );
+    const isStrange = gitDirs.some((gitDir) => existsSync(gitDir) && !isTrusted(repository, gitDir));
+    return isStrange ? git.with({ env: { GIT_ALLOW_PROTOCOL: '', GIT_NO_LAZY_FETCH: '1' } }) : git;
+  });
+
 /** To git, two changes to an encrypted file always conflict. Its plain text is merged, and encrypted with any markers. */
 const mergeIn =
   (repository: Repository, trees: TreeOperations): GitService['merge'] =>
@@ -67,7 +86,8 @@ const mergeIn =
     Effect.gen(function* () {
       const { encryption } = trees;
       const mayEncrypt = yield* encryption.isPossible(ours);
-      const git = mayEncrypt ? yield* withoutDrivers(repository.git) : repository.git;
+      const plain = mayEncrypt ? yield* withoutDrivers(repository.git) : repository.git;
+      const git = yield* withoutStrangeFetches(repository, plain, yield* trees.changes(ours, theirs));
       const { tree, stages } = yield* mergeCommits(git, ours, theirs);
       trees.remember(tree, tree);
       const conflicts = new Set(stages.keys());

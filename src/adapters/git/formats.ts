@@ -82,3 +82,20 @@ export function logEntryOf(record: string): { id: string; parents: string[]; mes
   const [id = '', ...parents] = ids.trim().split(' ');
   return { id, parents, message: message.join('\n') };
 }
+
+/** The records of `config -z`, as keys and values. */
+export const settingsIn = (records: ReadonlyArray<string>): Array<[string, string]> =>
+  records.map((record) => {
+    const [key = '', ...value] = record.split('\n');
+    return [key, value.length > 0 ? value.join('\n') : 'true'];
+  });
+
+function configEntry([key, value]: readonly [string, string]): string {
+  const [section, ...subsection] = key.split('.');
+  const name = subsection.pop();
+  return `[${section}${subsection.length > 0 ? ` ${quote(subsection.join('.'))}` : ''}]\n\t${name} = ${quote(value)}\n`;
+}
+
+/** In the form of a git configuration file. */
+export const configText = (settings: ReadonlyArray<readonly [string, string]>): string =>
+  settings.map(configEntry).join('');

@@ -16,11 +16,11 @@ import {
 } from '../filesystem/disk.ts';
 import type { GitCli } from './cli.ts';
 import { addOnsIn, isRegular, keyDirOf, linkAddOns } from './encryption.ts';
-import { changesOf, fitAsArguments, quote, RAW_DIFF, recordsOf } from './formats.ts';
+import { changesOf, configText, fitAsArguments, quote, RAW_DIFF, recordsOf, settingsIn } from './formats.ts';
 import { listChanges } from './objects.ts';
 import { copyIndex, indexIn, withOwnIndex } from './own-index.ts';
 import { type Repository, shortHash } from './repository.ts';
-import { type SourceRepository, type Submodule, submodulesOf } from './submodules.ts';
+import { type SourceRepository, type Submodule, submodulesOf, withSourceGit } from './submodules.ts';
 
 /** A folder that is to hold a tree of `source`, as a repository of its own whose HEAD is `head`. */
 interface Mirror {
@@ -86,7 +86,11 @@ const moveTo = (git: GitCli, tree: string): Answer<unknown> =>
 /** Checks the tree out, and lists what else is there. Force has git look at each file in turn, so it is the last resort. */
 const checkOut = (git: GitCli, { folder, tree }: Mirror): Answer<string[]> => {
   const withoutForce = moveTo(git, tree).pipe(
-    Effect.zipRight(git.run(['diff-files', '--quiet']).pipe(Effect.zipRight(listOthers(git), { concurrent: true }))),
+    Effect.zipRight(
+      git
+        .run(['diff-files', '--quiet', '--ignore-submodules=dirty'])
+        .pipe(Effect.zipRight(listOthers(git), { concurrent: true })),
+    ),
     // Git only warns of a folder that it cannot read.
     Effect.filterOrFail(({ stderr }) => !stderr.includes('could not open directory')),
   );
@@ -136,13 +140,16 @@ export function mirrorSubmodule(
  * depends on the state of the folder's own `.git`. Gives the files, links and empty folders that are not in the tree.
  */
 const mirror = (repository: Repository, target: Mirror): Answer<string[]> =>
+  Effect.zipRight(
+    onDisk('write', target.folder, makeFolder),
+    withSourceGit(repository, target.source, target.folder, (git) => mirrorThrough(repository, git, target)),
+  );
+
+const mirrorThrough = (repository: Repository, sourceGit: GitCli, target: Mirror): Answer<string[]> =>
   Effect.gen(function* () {
     const { source, folder, tree, head, cache } = target;
-    yield* onDisk('write', folder, () => makeFolder(folder));
     const keyDir = source.gitDir === repository.commonDir ? keyDirOf(repository) : source.gitDir;
-    const git = repository
-      .over(keyDir, folder)
-      .with({ settings: { 'core.fileMode': 'true', 'core.symlinks': 'true' } });
+    const git = sourceGit.with({ settings: { 'core.fileMode': 'true', 'core.symlinks': 'true' } });
     // A fiber of its own: a failed attempt interrupts its wait, which `Effect.cached` would hand to the next attempt.
     const reading = Fiber.join(yield* Effect.fork(readSourceSettings(git, source.gitDir, keyDir, tree.length === 64)));
     const mustRewriteAll = Effect.flatMap(reading, (settings) => conversionsChanged(git, target, settings));
@@ -180,12 +187,6 @@ interface SourceSettings {
   readonly lfsStore: string;
 }
 
-function configEntry([key, value]: readonly [string, string]): string {
-  const [section, ...subsection] = key.split('.');
-  const name = subsection.pop();
-  return `[${section}${subsection.length > 0 ? ` ${quote(subsection.join('.'))}` : ''}]\n\t${name} = ${quote(value)}\n`;
-}
-
 const contentOf = (path: string): string => unlessAbsent(() => fs.readFileSync(path, 'utf8')) ?? '';
 
 const readSourceSettings = (git: GitCli, gitDir: string, keyDir: string, isSha256: boolean): Answer<SourceSettings> =>
@@ -199,10 +200,7 @@ const readSourceSettings = (git: GitCli, gitDir: string, keyDir: string, isSha25
     );
     const settings = new Map([['core.repositoryformatversion', isSha256 ? '1' : '0']]);
     if (isSha256) settings.set('extensions.objectformat', 'sha256');
-    for (const record of conversions) {
-      const [key = '', ...value] = record.split('\n');
-      settings.set(key, value.length > 0 ? value.join('\n') : 'true');
-    }
+    for (const [key, value] of settingsIn(conversions)) settings.set(key, value);
     const lfsStore = resolve(gitDir, settings.get('lfs.storage') ?? 'lfs');
     settings.set('lfs.storage', lfsStore);
     const attributes = yield* onDisk('read', gitDir, () => contentOf(join(gitDir, 'info/attributes')));
@@ -210,7 +208,7 @@ const readSourceSettings = (git: GitCli, gitDir: string, keyDir: string, isSha25
     return {
       gitDir,
       keyDir: hasFilter ? keyDir : null,
-      config: [...settings].map(configEntry).join(''),
+      config: configText([...settings]),
       tags: tags.stdout.toString(),
       attributes,
       lfsStore,

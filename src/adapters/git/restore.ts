@@ -11,6 +11,7 @@ import { asInput, dropRecord, fitAsArguments, indexEntryOf, putRecord, requireTr
 import { listFiles } from './objects.ts';
 import { withOwnIndex } from './own-index.ts';
 import type { Repository } from './repository.ts';
+import { moveSubmodule } from './submodule-git.ts';
 
 /** Few enough for the pipe to take at once, so that a killed Assay never leaves git half a path. */
 const BATCH_RECORDS = 500;
@@ -77,9 +78,7 @@ export const restore = (
       ? withOwnIndex(git, join(repository.cacheOf(checkout), 'restored'), writeThrough)
       : writeThrough(git);
 
-    // Not by force: edits inside a submodule are in no tree. One that cannot move shows as changed, as after a pull.
     for (const { path, id } of wanted.filter(({ mode }) => mode === '160000')) {
-      if (!fs.existsSync(join(checkout, path, '.git'))) continue;
-      yield* repository.at(join(checkout, path)).run(['checkout', '-q', '--detach', id], { accept: [1, 128] });
+      if (fs.existsSync(join(checkout, path, '.git'))) yield* moveSubmodule(repository, checkout, path, id);
     }
   }).pipe(Effect.uninterruptible);

@@ -2,11 +2,14 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as Effect from 'effect/Effect';
 import type { Answer } from '../../services/git.ts';
-import { linesOf } from '../process/output.ts';
+import { onDisk } from '../filesystem/disk.ts';
 import type { GitCli } from './cli.ts';
+import { keyDirOf } from './encryption.ts';
 import { isTreePath } from './formats.ts';
+import { gitDirOf } from './git-dir.ts';
 import { listFiles } from './objects.ts';
 import type { Repository } from './repository.ts';
+import { commonDirOf, withSubmoduleGit } from './submodule-git.ts';
 
 /** A repository on this machine, and the checkouts in which its submodules may have been cloned. */
 export interface SourceRepository {
@@ -21,12 +24,25 @@ export interface Submodule {
   readonly source: SourceRepository | null;
 }
 
+export const withSourceGit = <A>(
+  repository: Repository,
+  { gitDir }: SourceRepository,
+  folder: string,
+  use: (git: GitCli) => Answer<A>,
+): Answer<A> =>
+  Effect.suspend(() =>
+    gitDir === repository.commonDir
+      ? use(repository.over(keyDirOf(repository), folder))
+      : withSubmoduleGit(repository, gitDir, folder, use),
+  );
+
 const findHolder = (repository: Repository, gitDirs: ReadonlyArray<string>, commit: string): Answer<string | null> =>
   Effect.gen(function* () {
     for (const gitDir of gitDirs) {
-      const args = ['rev-parse', '--path-format=absolute', '--git-common-dir', `${commit}^{commit}`];
-      const { status, stdout } = yield* repository.over(gitDir, repository.commonDir).run(args, { accept: [128] });
-      if (status === 0) return linesOf(stdout.toString())[0] ?? null;
+      const { status } = yield* withSubmoduleGit(repository, gitDir, repository.commonDir, (git) =>
+        git.run(['rev-parse', `${commit}^{commit}`], { accept: [128] }),
+      );
+      if (status === 0) return yield* onDisk('read', gitDir, commonDirOf);
     }
     return null;
   });
@@ -48,7 +64,7 @@ export const declaredSubmodules = (git: GitCli, from: ReadonlyArray<string>): An
 export const clonesOf = (gitDir: string, checkouts: ReadonlyArray<string>, name: string, path: string): string[] =>
   [
     ...(isTreePath(name) ? [join(gitDir, 'modules', name)] : []),
-    ...checkouts.map((checkout) => join(checkout, path, '.git')),
+    ...checkouts.map((checkout) => gitDirOf(join(checkout, path))),
   ].filter((each) => existsSync(each));
 
 /** The submodules of a tree that has been checked out in `folder`. */
@@ -60,10 +76,11 @@ export const submodulesOf = (
 ): Answer<ReadonlyArray<Submodule>> =>
   Effect.gen(function* () {
     if (!existsSync(join(folder, '.gitmodules'))) return [];
-    const git = repository.over(source.gitDir, folder);
-    const names = yield* declaredSubmodules(git, ['--blob', `${tree}:.gitmodules`]);
+    const [names, files] = yield* withSourceGit(repository, source, folder, (git) =>
+      Effect.all([declaredSubmodules(git, ['--blob', `${tree}:.gitmodules`]), listFiles(git, tree)]),
+    );
     const checkouts = (yield* source.checkouts).filter((checkout) => checkout !== folder);
-    const links = (yield* listFiles(git, tree)).filter(({ mode }) => mode === '160000');
+    const links = files.filter(({ mode }) => mode === '160000');
 
     return yield* Effect.forEach(links, ({ path, id }) => {
       const places = checkouts.map((checkout) => join(checkout, path));

@@ -6,8 +6,10 @@ import { foldersOf, type TreeEntry } from '../../core/tree.ts';
 import type { Answer, Nested } from '../../services/git.ts';
 import { filesUnder, onDisk } from '../filesystem/disk.ts';
 import { linesOf } from '../process/output.ts';
+import type { GitCli } from './cli.ts';
 import { gitDirOf } from './git-dir.ts';
 import { type Repository, shortHash } from './repository.ts';
+import { inSubmodule, withSubmoduleGit } from './submodule-git.ts';
 import { clonesOf, declaredSubmodules } from './submodules.ts';
 import { sourceOf } from './worktrees.ts';
 
@@ -15,15 +17,15 @@ const OTHERS = ['ls-files', '-z', '--others', '--exclude-standard'];
 
 const hasRepository = (folder: string): boolean => fs.existsSync(join(folder, '.git'));
 
-const declaredIn = (repository: Repository, checkout: string): Answer<Map<string, string>> =>
+const declaredIn = (git: GitCli, checkout: string): Answer<Map<string, string>> =>
   fs.existsSync(join(checkout, '.gitmodules'))
-    ? declaredSubmodules(repository.at(checkout), ['--file', '.gitmodules'])
+    ? declaredSubmodules(git, ['--file', '.gitmodules'])
     : Effect.succeed(new Map());
 
 /** `.gitmodules` may still name a folder that has become an ordinary one. */
-const submodulesAmong = (repository: Repository, checkout: string, declared: Map<string, string>): Answer<string[]> =>
+const submodulesAmong = (git: GitCli, declared: Map<string, string>): Answer<string[]> =>
   declared.size
-    ? Effect.map(repository.at(checkout).records(['ls-files', '-z', '--stage', '--', ...declared.keys()]), (entries) =>
+    ? Effect.map(git.records(['ls-files', '-z', '--stage', '--', ...declared.keys()]), (entries) =>
         entries.flatMap((entry) => (entry.startsWith('160000') ? entry.slice(entry.indexOf('\t') + 1) : [])),
       )
     : Effect.succeed([]);
@@ -40,14 +42,17 @@ function outermost(paths: ReadonlyArray<string>): string[] {
   return paths.filter((path) => !above(path).some(ignoresItself) && (!parents.has(path) || ignoresItself(path)));
 }
 
-export const ignoredIn = (repository: Repository, checkout: string): Answer<string[]> =>
+export const ignoredIn = (repository: Repository, checkout: string, git = repository.at(checkout)): Answer<string[]> =>
   Effect.gen(function* () {
-    const paths = outermost(yield* repository.at(checkout).records([...OTHERS, '--ignored', '--directory']));
-    const submodules = yield* submodulesAmong(repository, checkout, yield* declaredIn(repository, checkout));
+    const paths = outermost(yield* git.records([...OTHERS, '--ignored', '--directory']));
+    const submodules = yield* submodulesAmong(git, yield* declaredIn(git, checkout));
     const inner = yield* Effect.forEach(
       submodules.filter((path) => hasRepository(join(checkout, path))),
       (path) =>
-        Effect.map(ignoredIn(repository, join(checkout, path)), (names) => names.map((name) => `${path}/${name}`)),
+        Effect.map(
+          inSubmodule(repository, join(checkout, path), (own) => ignoredIn(repository, join(checkout, path), own)),
+          (names) => names.map((name) => `${path}/${name}`),
+        ),
     );
     return [...paths, ...inner.flat()].sort();
   });
@@ -59,9 +64,16 @@ const editsIn = (repository: Repository, checkout: string, path: string): Answer
     if (!hasRepository(folder)) {
       return (yield* onDisk('list', folder, filesUnder)).map((file) => `${path}/${file}`).join('\0');
     }
-    const git = repository.at(folder);
-    const status = yield* git.text(['status', '-z', '--untracked-files=all', '--ignore-submodules=none']);
-    return status && status + (yield* git.text(['diff-index', '-p', '--binary', '--no-ext-diff', 'HEAD', '--']));
+    return yield* inSubmodule(repository, folder, (git) =>
+      Effect.gen(function* () {
+        // Git would enter a submodule of this one with the settings that it found there.
+        const status = yield* git.text(['status', '-z', '--untracked-files=all', '--ignore-submodules=dirty']);
+        const diff = ['diff-index', '-p', '--binary', '--no-ext-diff', '--ignore-submodules=dirty', 'HEAD', '--'];
+        const submodules = yield* submodulesAmong(git, yield* declaredIn(git, folder));
+        const inner = yield* Effect.forEach(submodules, (each) => editsIn(repository, folder, each));
+        return [status && status + (yield* git.text(diff)), ...inner].join('');
+      }),
+    );
   });
 
 const reaches = (
@@ -71,9 +83,9 @@ const reaches = (
   refs: ReadonlyArray<string>,
 ): Answer<boolean> =>
   Effect.map(
-    repository
-      .over(gitDir, repository.commonDir)
-      .text(['for-each-ref', '--count=1', '--contains', commit, ...refs], { accept: [128, 129] }),
+    withSubmoduleGit(repository, gitDir, repository.commonDir, (git) =>
+      git.text(['for-each-ref', '--count=1', '--contains', commit, ...refs], { accept: [128, 129] }),
+    ),
     Boolean,
   );
 
@@ -87,7 +99,7 @@ const isKept = (
   Effect.gen(function* () {
     const source = sourceOf(repository);
     const lasting = clonesOf(source.gitDir, (yield* source.checkouts).slice(0, 1), name, path);
-    const own = join(checkout, path, '.git');
+    const own = gitDirOf(join(checkout, path));
     if (!lasting.length && !fs.existsSync(own)) return true;
     const anyRef = ['refs/heads/', 'refs/remotes/', 'refs/tags/'];
     if (yield* Effect.exists(lasting, (gitDir) => reaches(repository, gitDir, id, anyRef))) return true;
@@ -99,9 +111,9 @@ const soleCommits = (repository: Repository, checkout: string, name: string, pat
   Effect.gen(function* () {
     const folder = join(checkout, path);
     if (gitDirOf(checkout) === repository.commonDir || !hasRepository(folder)) return [];
-    const tips = yield* repository
-      .at(folder)
-      .text(['for-each-ref', '--format=%(objectname)', 'refs/heads/', 'refs/stash']);
+    const tips = yield* inSubmodule(repository, folder, (git) =>
+      git.text(['for-each-ref', '--format=%(objectname)', 'refs/heads/', 'refs/stash']),
+    );
     return yield* Effect.filter(linesOf(tips), (id) => Effect.negate(isKept(repository, checkout, name, { path, id })));
   });
 
@@ -114,7 +126,7 @@ export const nestedIn = (
 ): Answer<Nested[]> =>
   Effect.gen(function* () {
     const git = repository.at(checkout);
-    const declared = yield* declaredIn(repository, checkout);
+    const declared = yield* declaredIn(git, checkout);
     const found = (untracked ?? (yield* git.records(OTHERS))).flatMap((path): Nested[] =>
       path.endsWith('/') ? [{ path: path.slice(0, -1), kind: 'repository', state: '' }] : [],
     );
@@ -124,7 +136,7 @@ export const nestedIn = (
       else if (!(yield* isKept(repository, checkout, name, link)))
         found.push({ path: link.path, kind: 'submodule_commit', state: link.id });
     }
-    for (const path of yield* submodulesAmong(repository, checkout, declared)) {
+    for (const path of yield* submodulesAmong(git, declared)) {
       const edits = yield* editsIn(repository, checkout, path);
       if (edits) found.push({ path, kind: 'submodule_edits', state: shortHash(edits) });
       const sole = yield* soleCommits(repository, checkout, declared.get(path) ?? path, path);
