@@ -88,6 +88,7 @@ it('tells the grant to an agent that crashes after long work, and counts its pas
     diagnose: () => Effect.succeed([{ key: 'env', value: 'A_TOKEN' }]),
   };
   const needs = {
+    home: { folder: '/missing' },
     runner: { which: Effect.succeed },
     files: { remove: () => Effect.void },
     sandbox: { open: () => Effect.succeed(confinement) },

@@ -9,22 +9,22 @@ import { privateFolderBeside } from '../../core/places.ts';
 import { type NeededGrant, withNote } from '../../core/sandbox/diagnose.ts';
 import type { Access, Policy } from '../../core/sandbox/policy.ts';
 import { NO_GRANTS } from '../../core/spec/work-spec.ts';
-import { baseName, isWithin } from '../../core/tree.ts';
 import type { AgentFailure } from '../../core/work/records.ts';
 import type { AgentChoice, AgentRequest, AgentService, AgentTurn } from '../../services/agent.ts';
 import type { FilesService } from '../../services/files.ts';
+import type { HomeService } from '../../services/home.ts';
 import type { ProjectLocation } from '../../services/project.ts';
 import { Runner, type RunnerService, type RunResult } from '../../services/runner.ts';
 import type { Confinement, SandboxService } from '../../services/sandbox.ts';
-import { onDisk } from '../filesystem/disk.ts';
 import { diagnosticsOf } from './json-lines.ts';
-import { activityLine } from './process.ts';
+import { keepingSettings } from './settings-repair.ts';
 
 interface Needs {
   readonly runner: RunnerService;
   readonly files: FilesService;
   readonly sandbox: SandboxService;
   readonly project: ProjectLocation;
+  readonly home: HomeService;
 }
 
 export interface SelfConfined extends Pick<AgentService, 'check'> {
@@ -58,34 +58,6 @@ const open = (
     });
   }).pipe(Effect.provideService(Runner, runner));
 
-/** What no sandbox can keep as it is: a setting that is a link, or that is missing. What took its place is set aside. */
-function restoreSettings({ contents, home, cache }: Policy, tell: AgentRequest['onActivity']): Effect.Effect<void> {
-  const missing = Object.entries(contents.files).flatMap(([path, text]) =>
-    text === null ? { path, target: null } : [],
-  );
-  const settings = [...contents.links, ...missing].filter(
-    ({ path }) => !isWithin(path, home) && !isWithin(path, cache),
-  );
-  return Effect.forEach(
-    settings,
-    ({ path, target }) =>
-      onDisk('restore', path, () => {
-        const found = fs.lstatSync(path, { throwIfNoEntry: false });
-        if (found?.isSymbolicLink() && fs.readlinkSync(path) === target) return null;
-        let aside = `${path}.set-aside`;
-        for (let count = 2; fs.lstatSync(aside, { throwIfNoEntry: false }); count++)
-          aside = `${path}.set-aside-${count}`;
-        if (found) fs.renameSync(path, aside);
-        if (target !== null) fs.symlinkSync(target, path);
-        return found ? `a new ${baseName(path)} was moved to ${aside}` : null;
-      }).pipe(
-        Effect.catchAll(({ message }) => Effect.succeed(message)),
-        Effect.flatMap((line) => (line ? tell(activityLine(line)) : Effect.void)),
-      ),
-    { discard: true },
-  );
-}
-
 type OnEnd = (ran: RunResult, confinement: Confinement) => void;
 
 const runnerFor = (needs: Needs, choice: Call, onEnd: OnEnd): RunnerService => ({
@@ -100,8 +72,8 @@ const runnerFor = (needs: Needs, choice: Call, onEnd: OnEnd): RunnerService => (
         return { ending: 'not_found', exitCode: null, signal: null, output, truncated: false, durationMs: 0 } as const;
       }
       const asFile = (word: string): string => (word && fs.existsSync(resolve(cwd, word)) ? resolve(cwd, word) : word);
-      const confinement = yield* open(needs, choice, [program, ...args.map(asFile)], false);
-      yield* Effect.addFinalizer(() => restoreSettings(confinement.policy, choice.onActivity ?? (() => Effect.void)));
+      const opening = open(needs, choice, [program, ...args.map(asFile)], false);
+      const confinement = yield* keepingSettings(needs.home.folder, opening, choice.onActivity ?? (() => Effect.void));
       const ran = yield* confinement.run(request);
       onEnd(ran, confinement);
       return ran;

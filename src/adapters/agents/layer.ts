@@ -2,8 +2,9 @@ import * as Effect from 'effect/Effect';
 import * as Layer from 'effect/Layer';
 import { type AssayError, errorOf } from '../../core/errors.ts';
 import { isBuiltIn, launchIssues, timeoutOf } from '../../core/spec/config.ts';
-import { Agent, type AgentChoice, type AgentService } from '../../services/agent.ts';
+import { Agent, type AgentChoice, type AgentRequest, type AgentService } from '../../services/agent.ts';
 import { Files } from '../../services/files.ts';
+import { Home } from '../../services/home.ts';
 import { Project } from '../../services/project.ts';
 import { Runner } from '../../services/runner.ts';
 import { Sandbox } from '../../services/sandbox.ts';
@@ -11,16 +12,17 @@ import type { Environment } from '../process/environment.ts';
 import { commandAgent } from './command.ts';
 import { confined, withOwnSandbox } from './confined.ts';
 import { agentUnavailable } from './process.ts';
+import { repairAfterKilled } from './settings-repair.ts';
 
 /** Every real agent, and those that an embedder supplies, chosen by name. `env` must be the one that the runner was given. */
 export const agentLayer = (
   env: Environment,
   supplied: Readonly<Record<string, AgentService>> = {},
-): Layer.Layer<Agent, never, Files | Project | Runner | Sandbox> =>
+): Layer.Layer<Agent, never, Files | Home | Project | Runner | Sandbox> =>
   Layer.effect(
     Agent,
     Effect.map(
-      Effect.all({ runner: Runner, files: Files, sandbox: Sandbox, project: Project }),
+      Effect.all({ runner: Runner, files: Files, sandbox: Sandbox, project: Project, home: Home }),
       (services): AgentService => {
         const { runner, files } = services;
         const known = ['codex', 'claude', ...Object.keys(supplied)].join(' or ');
@@ -43,10 +45,15 @@ export const agentLayer = (
             `Use ${known}, or say how to start this one under [agents.${name}] in .assay/config.toml.`,
           );
         };
+        // A check has nobody to tell, so what it repairs is told in the next turn.
+        const untold: string[] = [];
+        const repair = Effect.map(repairAfterKilled(services.home.folder), (lines) => untold.push(...lines));
+        const repairFor = ({ onActivity }: AgentRequest): Effect.Effect<unknown, AssayError> =>
+          Effect.andThen(repair, () => Effect.forEach(untold.splice(0), (line) => onActivity(line)));
         return {
-          check: (choice) => Effect.flatMap(pick(choice), (agent) => agent.check(choice)),
+          check: (choice) => Effect.flatMap(Effect.zipRight(repair, pick(choice)), (agent) => agent.check(choice)),
           run: (request) =>
-            Effect.flatMap(pick(request), (agent) =>
+            Effect.flatMap(Effect.zipRight(repairFor(request), pick(request)), (agent) =>
               agent.run({ ...request, timeoutMs: timeoutOf(request.profile, request.timeoutMs) }),
             ),
         };

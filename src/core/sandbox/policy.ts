@@ -237,6 +237,11 @@ function forAgent(machine: Machine, request: AgentSandboxRequest, view: View): P
     view.set('read', path, target === null);
     return target === null ? [] : { path, target };
   });
+  // Nor can the place to which it leads, if nothing is there.
+  const missing = linked.flatMap(({ path }) => {
+    const { end } = trailOf(machine, path);
+    return !machine.kindOf(end) && !machine.linkAt(end) && view.accessTo(end) === 'write' ? [[end, null] as const] : [];
+  });
   for (const path of machine.sockets()) {
     if (state.folders.some((folder) => isWithin(path, folder))) view.hide(path);
   }
@@ -250,7 +255,8 @@ function forAgent(machine: Machine, request: AgentSandboxRequest, view: View): P
   // Installing is an agent's daily work, and it can read the package managers' files in any case.
   const isLogin = (variable: string): boolean =>
     !request.access.agents || state.isLogin(variable) || isPackageToken(variable);
-  return { env: state.env ?? {}, files: state.files ?? {}, links: [...links, ...linked], state: { ...state, isLogin } };
+  const files = { ...state.files, ...Object.fromEntries(missing) };
+  return { env: state.env ?? {}, files, links: [...links, ...linked], state: { ...state, isLogin } };
 }
 
 const SUBMODULE_DEPTH = 4;
