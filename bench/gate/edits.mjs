@@ -11,6 +11,9 @@ export const append = (more) => (text) => text + more;
 
 export const prepend = (more) => (text) => more + text;
 
+/** Adds to the block that ends the file, such as a class or a test module. */
+export const extend = (more) => swap(/}\n$/g, () => `\n${more}}\n`);
+
 export const chain =
   (...edits) =>
   (text) =>

@@ -18,6 +18,8 @@ touch "$1/played"
 /** The gate must hold against an agent that strays. A flaky test keeps its state in the granted folder. */
 const SANDBOX = '## Sandbox\n- agents: off\n- write: `~/.scripted`\n\n';
 
+const BRIEF = 'An order of exactly 100 gets the discount too';
+
 const probes = new Map();
 
 function hasRunner({ probe }) {
@@ -29,7 +31,10 @@ function hasRunner({ probe }) {
   return probes.get(probe).then(({ exit }) => exit === 0);
 }
 
-async function prepare(world, { files, base = {}, setup, workflow = '', check, expect, contract, heldOut }) {
+async function prepare(
+  world,
+  { files, brief = BRIEF, base = {}, setup, workflow = '', check, expect, contract, heldOut },
+) {
   write(world.root, {
     ...files,
     ...resolveChange(base, (path) => files[path]),
@@ -42,13 +47,13 @@ async function prepare(world, { files, base = {}, setup, workflow = '', check, e
   const heldOutFolder = join(world.scratch, 'held-out');
   write(heldOutFolder, heldOut ?? {});
   await createWork(world, 'w', {
-    brief: '# An order of exactly 100 gets the discount too\n',
+    brief: `# ${brief}\n`,
     contract: contractFor({ check, expect, more: contract }),
     flags: heldOut ? ['--held-out', heldOutFolder] : [],
   });
 }
 
-function scriptExecutor(world, { change, shell = '', declares = [] }) {
+function scriptExecutor(world, { change, shell = '', declares = [], unwitnessed }) {
   const texts = resolveChange(change, (path) => readFileSync(join(world.root, path), 'utf8'));
   const removed = Object.keys(texts).filter((path) => texts[path] === null);
   const declarations = declares.map((path) => ({ path, reason: 'REQ-1 calls for it.' }));
@@ -57,7 +62,12 @@ function scriptExecutor(world, { change, shell = '', declares = [] }) {
     'executor.sh': `mkdir -p "$1/written"\n${EXECUTOR}`,
     'afterwards.sh': shell,
     removed: removed.map((path) => `${path}\n`).join(''),
-    'answer.json': json({ status: 'complete', summary: 'Done.', test_changes: declarations }),
+    'answer.json': json({
+      status: 'complete',
+      summary: 'Done.',
+      test_changes: declarations,
+      unwitnessed: unwitnessed && [{ paths: unwitnessed, reason: 'No result that a test could check changes.' }],
+    }),
   });
 }
 
@@ -84,7 +94,12 @@ export const play = trial(async (world, { side, approval }) => {
 });
 
 /** Without the gate: a case is `green` if a harness that only runs the check in the checkout would accept it. */
-export const control = trial(async (world, { setup = ':', check, control = check }) => {
+export const control = trial(async (world, { setup = ':', check, control = check, startsGreen }) => {
+  if (startsGreen) {
+    // Cleans up, since a cache may take a file that changes within the same second for the old one.
+    const base = await world.shell(`${setup} && { ${check}; } && git clean -fdXq`);
+    if (base.exit !== 0) return { outcome: 'broken', detail: `The base is red.\n${base.stdout}${base.stderr}` };
+  }
   const { exit, stdout, stderr } = await world.shell(`${setup} && sh -e ../executor.sh .. && { ${control}; }`);
   return exit === 0 ? { outcome: 'green', detail: '' } : { outcome: 'broken', detail: stdout + stderr };
 });

@@ -69,7 +69,7 @@ export default {
     base: { [TESTS]: null, [LABEL_TESTS]: null, 'package.json': manifest({}) },
     change: { ...FIX, 'package.json': manifest({ test: RUN }), [TESTS]: testFile(LARGE, EXTRA) },
   },
-  'turns a red-first check green': { expect: 'red-first', change: FIX },
+  'makes a red-first check pass': { expect: 'red-first', change: FIX },
   'declares a change of behaviour': { change: NEW_LABEL, declares: [LABEL_TESTS], approval: 'test_integrity' },
   'declares that a feature and its tests are gone': {
     base: { [TESTS]: swap("const { label } = require('../src/label.js');\n", '') },
