@@ -10,6 +10,7 @@ export const RANKS = {
   condition: 14,
   effect: 18,
   term: 20,
+  callback: 21,
   stored: 22,
   arithmetic: 26,
   comparison: 28,
@@ -30,14 +31,13 @@ export interface Candidate {
   readonly node: Node;
   readonly replacement: string;
   readonly description: string;
-  /** Added to its rank, for one that may change nothing or is off the main path. */
+  /** Its value's type is not shown, and may be one that stays the same. */
+  readonly isDoubtful?: boolean;
+  /** Added to its rank, for one that is off the main path. */
   readonly penalty?: number;
 }
 
 export type Operator = (node: Node) => Candidate[];
-
-/** The penalty for a value whose type is not shown, and which may be one that stays the same. */
-const DOUBT = 16;
 
 export const quoted = (text: string): string => `\`${oneLine(text, 48)}\``;
 export const became = (node: Node, replacement: string): string => `${quoted(node.text)} became ${quoted(replacement)}`;
@@ -60,7 +60,7 @@ export function valueMutants(
   if (replacement === undefined || replacement === node.text) return [];
   const isDoubtful = isDynamic(node.language) && kind === 'unknown';
   const description = changedLiteral(node) === undefined ? `${what} was changed` : became(node, replacement);
-  return [{ operator, node, replacement, description, penalty: penalty + (isDoubtful ? DOUBT : 0) }];
+  return [{ operator, node, replacement, description, isDoubtful, penalty }];
 }
 
 export const leftOut = (operator: Candidate['operator'], node: Node, replacement: string): Candidate => ({

@@ -4,7 +4,6 @@ import { isDynamic } from './languages.ts';
 import {
   actionOf,
   bare,
-  type Choice,
   cached,
   calleeOf,
   choiceOf,
@@ -102,11 +101,11 @@ const callsItself = cached((fn) => fn.all().some((it) => isRecursion(it, fn)));
 const isRecursion = (node: Node, fn: Node): boolean =>
   node.is('call') && calleeOf(node).replace(/^(this\.|self\.|Self::)/, '') === nameOf(fn);
 
-export const isProtective = ({ condition }: Choice): boolean =>
-  termsOf(condition).some(protects) || callsItself(scopeOf(condition));
+/** Whether a condition keeps code from what is not there, or ends a recursion. */
+export const isProtective = cached((condition) => termsOf(condition).some(protects) || callsItself(scopeOf(condition)));
 
 /** Whether a protective condition holds when the thing is there, so that its branch is safe to leave out. */
-export const assertsPresence = ({ condition }: Choice): boolean =>
+export const assertsPresence = (condition: Node): boolean =>
   !callsItself(scopeOf(condition)) &&
   termsOf(condition).every(
     (term) => !isNegation(term) && !/^(===?|is|not in|<=?)$/.test(operatorOf(term)) && !/[eE]mpty|none/.test(term.text),
@@ -156,11 +155,17 @@ export function movesLoop(statement: Node): boolean {
 
 /** These throw when they are given another name, pattern, format or position. */
 const STRICT_CALL =
-  /^(open|[gs]etattr|hasattr|isinstance|issubclass|super|cast|range|int|float|next|RegExp|URL|Symbol|get|at|charAt|substring|remove|insert|index|pop|split_at|toString|expect|unwrap\w*|valueOf|forName|getBytes|from|define\w+|\w*([cC]ompile|[pP]arse|[eE]ncode|[dD]ecode|File|Sync|strptime|loads?|Atoi)\w*)$/;
+  /^(open|[gs]etattr|hasattr|isinstance|issubclass|super|cast|range|int|float|next|RegExp|URL|Symbol|get|at|charAt|substring|r?split|r?partition|match|repeat|Date|date|datetime|\w+Format|remove|insert|index|pop|split_at|toString|expect|unwrap\w*|valueOf|forName|getBytes|from|define\w+|\w*([cC]ompile|[pP]arse|[eE]ncode|[dD]ecode|File|Sync|strptime|loads?|Atoi)\w*)$/;
+
+/** What such a callback picks, or carries from item to item, is taken apart next. */
+export const isSearch = ({ parent }: Node): boolean =>
+  parent?.is('arguments') === true &&
+  /^(find\w*|reduce\w*|position)$/.test(lastWord(calleeOf(parent.parent ?? parent)));
 
 /** Whether an expression is in a place where another value would throw or hang. */
 export function isFragile(node: Node): boolean {
   const fn = node.above(isCallable);
+  if (fn && isSearch(fn) && !fn.get('body')?.is('block')) return true;
   let child = node;
   for (const parent of ancestorsOf(node)) {
     if (parent.is('loop', 'each')) return child.field !== 'body' && child.field !== 'alternative';
@@ -183,10 +188,22 @@ export function isFragile(node: Node): boolean {
     if (
       choice &&
       child.holds(choice.condition) &&
-      (isProtective(choice) || branchFails(choice.yes) || branchFails(choice.no) || movesLoop(parent))
+      (isProtective(choice.condition) || branchFails(choice.yes) || branchFails(choice.no) || movesLoop(parent))
     )
       return true;
     child = parent;
   }
   return false;
+}
+
+/** Whether an action fills in or converts a value, for code that would throw on it as it was. */
+export function fillsGap(action: Node): boolean {
+  const [target, value] = action.is('assign', 'update') ? sidesOf(action) : [];
+  if (/^(\|\||\?\?)=$/.test(operatorOf(action))) return true;
+  if (value?.is('binary') && /^(\|\||\?\?|or)$/.test(operatorOf(value))) return value.parts[0]?.text === target?.text;
+  const choice = ancestorsOf(action).find((it) => it.is('if'));
+  const condition = choice && choiceOf(choice)?.condition;
+  const stored = /^(.+)\.(set|put|insert)$/.exec(calleeOf(action))?.[1];
+  const subject = stored ?? (action.is('assign') ? (target?.is('index') ? target.parts[0] : target)?.text : undefined);
+  return condition !== undefined && isProtective(condition) && namesIn(condition).some((name) => name === subject);
 }

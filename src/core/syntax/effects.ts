@@ -1,5 +1,5 @@
 import { type Candidate, leftOut, type Operator } from './candidate.ts';
-import { fails, isSteering, movesLoop } from './control.ts';
+import { fails, fillsGap, isSteering, movesLoop } from './control.ts';
 import { decoratorsOf, isConstructor } from './functions.ts';
 import { declarationOf, memberNamed } from './kinds.ts';
 import type { Language } from './languages.ts';
@@ -22,7 +22,7 @@ export const isIncidental = (call: Node): boolean => INCIDENTAL_CALL.test(callee
 
 /** Without these, other code waits for ever or finds nothing set up. */
 const NEEDED_CALL =
-  /^(super|resolve|done|next|close|cb|callback)\b|\.(R?[lL]ock|R?[uU]nlock|acquire|Done|Wait|notify\w*|countDown|end)$|^wg\./;
+  /^(super|resolve|done|next|close|cb|callback)\b|\.(R?[lL]ock|R?[uU]nlock|acquire|Done|Wait|notify\w*|countDown|setdefault|end)$|^wg\./;
 
 /** Whether a variable has a value to keep if an assignment to it is left out. */
 function isSetBefore(name: Node, assignment: Node): boolean {
@@ -35,12 +35,14 @@ function isSetBefore(name: Node, assignment: Node): boolean {
 }
 
 function effectOf(action: Node): Candidate['operator'] | undefined {
+  if (fillsGap(action)) return 'protection';
   if (action.is('call'))
     return NEEDED_CALL.test(calleeOf(action)) ? undefined : isIncidental(action) ? 'incidental' : 'effect';
   if (action.type === 'delete_statement' || action.children[0]?.type === 'delete') return 'effect';
   const [target, value] = sidesOf(action);
   if (!action.is('assign', 'update') || !target || isSteering(target)) return undefined;
   if (target.text === '_') return value?.is('call') ? effectOf(value) : undefined;
+
   if (action.is('update') || /^[^=]+=$/.test(operatorOf(action))) return 'effect';
   const fn = action.above(isCallable);
   if (fn && isConstructor(fn) && (target.is('member') || action.language === 'Java')) {

@@ -13,6 +13,7 @@ const MAX_MUTANTS = 12;
 const MAX_NODES = 3000;
 
 const PENALTIES = {
+  doubt: 16,
   errorPath: 20,
   nesting: 3,
   notWritten: 25,
@@ -20,7 +21,6 @@ const PENALTIES = {
   sameLine: 10,
   sameOperator: 12,
   sameNode: 10,
-  spareTerm: 30,
 };
 
 interface Change {
@@ -43,7 +43,11 @@ function changeOf(tokens: ReadonlyArray<Node>): Change {
   return { lines, written, touches: (node) => holding.has(node) || lines.has(node.line) };
 }
 
-function rankOf({ operator, node, penalty = 0 }: Candidate, { lines, written }: Change, isNew: boolean): number {
+function rankOf(
+  { operator, node, isDoubtful, penalty = 0 }: Candidate,
+  { lines, written }: Change,
+  isNew: boolean,
+): number {
   const depth = ancestorsOf(node).filter(
     (it) => it.is('if', 'case', 'else') && !it.get('condition')?.holds(node),
   ).length;
@@ -52,7 +56,7 @@ function rankOf({ operator, node, penalty = 0 }: Candidate, { lines, written }: 
   return (
     (isPoint ? RANKS.condition : RANKS[operator]) +
     penalty +
-    (operator === 'term' && isNew ? PENALTIES.spareTerm : 0) +
+    (isDoubtful ? PENALTIES.doubt : 0) +
     (isOnErrorPath(node) ? PENALTIES.errorPath : 0) +
     PENALTIES.nesting * Math.min(depth, 3) +
     (written.has(node) ? 0 : PENALTIES.notWritten) +
@@ -78,6 +82,15 @@ function spread(candidates: ReadonlyArray<Candidate>, rank: (candidate: Candidat
   return chosen;
 }
 
+const SAFE: ReadonlyArray<Candidate['operator']> = [
+  'result',
+  'condition',
+  'effect',
+  'skippedBranch',
+  'guard',
+  'boundary',
+];
+
 function candidatesIn(nodes: ReadonlyArray<Node>, change: Change, isNew: boolean): Candidate[] {
   const all = nodes
     .flatMap((node) => OPERATORS.flatMap((operator) => operator(node)))
@@ -88,10 +101,13 @@ function candidatesIn(nodes: ReadonlyArray<Node>, change: Change, isNew: boolean
   const has = (...unlike: ReadonlyArray<Candidate['operator']>): boolean =>
     all.some(({ operator }) => !unlike.includes(operator));
   if (!isNew) return has('incidental', 'boundary') ? all : [];
-  // Without its protection, new code would throw even in a test that asserts nothing.
-  return has('protection', 'term', 'incidental')
-    ? all.filter(({ operator }) => operator !== 'protection' && operator !== 'term')
-    : all;
+  // Once a result is sure to change, the riskier ones could only add throws, which even an empty test notices.
+  const sure = all.filter(({ operator, isDoubtful }) => operator === 'result' && !isDoubtful);
+  const isInResult = ({ operator, node }: Candidate): boolean =>
+    operator === 'arithmetic' && sure.some((it) => it.node.holds(node));
+  if (sure.length) return all.filter((it) => SAFE.includes(it.operator) || isInResult(it));
+  const isSpare = has('protection', 'term', 'incidental');
+  return all.filter(({ operator }) => operator !== 'term' && !(isSpare && operator === 'protection'));
 }
 
 /** The functions that hold new tokens, other than in code that nobody should test. */

@@ -49,6 +49,8 @@ export class Node {
   readonly start: number;
   readonly end: number;
   readonly children: Node[] = [];
+  /** Its children, less keywords, punctuation and comments. */
+  readonly parts: Node[] = [];
 
   constructor(source: Source, parent: Node | undefined, cursor: Cursor, roles: ReadonlyMap<string, Role>) {
     this.source = source;
@@ -72,11 +74,6 @@ export class Node {
 
   get line(): number {
     return this.source.lineAt(this.start);
-  }
-
-  /** Its children, less keywords, punctuation and comments. */
-  get parts(): Node[] {
-    return this.children.filter((child) => child.isNamed && child.role !== 'comment');
   }
 
   is(...roles: ReadonlyArray<Role>): boolean {
@@ -129,6 +126,7 @@ export function treeOf(cursor: Cursor, text: string, language: Language): Node |
       const child = copy(node, depth + 1);
       if (!child) return undefined;
       node.children.push(child);
+      if (child.isNamed && !child.is('comment')) node.parts.push(child);
     } while (cursor.gotoNextSibling());
     cursor.gotoParent();
     return node;
@@ -201,7 +199,7 @@ export function termsOf(condition: Node): Node[] {
   return isLogical(node) ? node.parts.flatMap(termsOf) : [node];
 }
 
-export interface Choice {
+interface Choice {
   readonly condition: Node;
   readonly yes: Node;
   readonly no: Node | undefined;

@@ -1,9 +1,19 @@
 import { became, type Candidate, type Operator, quoted, valueMutants } from './candidate.ts';
-import { ancestorsOf, assertsPresence, branchFails, givesNull, isFragile, isProtective, movesLoop } from './control.ts';
+import {
+  ancestorsOf,
+  assertsPresence,
+  branchFails,
+  fillsGap,
+  givesNull,
+  isFragile,
+  isProtective,
+  movesLoop,
+} from './control.ts';
 import { effects, isIncidental } from './effects.ts';
 import { declaredType, kindOf, memberNamed, typeOf } from './kinds.ts';
 import { isDynamic, isScript } from './languages.ts';
 import {
+  actionOf,
   argumentsOf,
   calleeOf,
   choiceOf,
@@ -12,6 +22,7 @@ import {
   type Node,
   operatorOf,
   sidesOf,
+  statementsOf,
   termsOf,
 } from './node.ts';
 import { results } from './results.ts';
@@ -49,9 +60,10 @@ export const conditions: Operator = (node) => {
   if (/^\w*[eE]rr\w* != nil$/.test(condition.text)) return force('incidental', false);
   if (branchFails(yes)) return force('guard', false);
   if (branchFails(no)) return force('guard', true);
-  if (isProtective(choice)) {
-    if (!assertsPresence(choice))
+  if (isProtective(condition)) {
+    if (!assertsPresence(condition))
       return [...force('protection', false), ...(no && !givesNull(yes) ? force('skippedBranch', true) : [])];
+    if (statementsOf(yes).some((it) => fillsGap(actionOf(it)))) return force('protection', false);
     return givesNull(no) ? force('protection', true) : [...force('skippedBranch', false), ...force('protection', true)];
   }
   if (givesNull(yes) || givesNull(no)) return force('skippedBranch', !givesNull(yes));
@@ -163,7 +175,12 @@ const swaps: Operator = (node) => {
 };
 
 const literals: Operator = (node) => {
-  if (node.parent?.is('string')) return [];
+  if (
+    node.parent?.is('string') ||
+    node.field === 'field' ||
+    (node.type === 'regex' && node.parent?.text.endsWith('.exec'))
+  )
+    return [];
   const replacement = node.type === 'regex' ? `/(?!)${node.text.slice(1)}` : changedLiteral(node);
   if (replacement === undefined || replacement === node.text || isFragile(node) || movesLoop(node)) return [];
   if (node.parent?.is('binary') && /\btypeof\b/.test(node.parent.text)) return [];

@@ -1,5 +1,5 @@
 import { type Candidate, leftOut, type Operator, valueMutants } from './candidate.ts';
-import { fails, isOnErrorPath } from './control.ts';
+import { fails, isOnErrorPath, isSearch } from './control.ts';
 import { withoutGoCall } from './effects.ts';
 import { nameOf } from './functions.ts';
 import { resultOf, typeText } from './kinds.ts';
@@ -102,7 +102,18 @@ export function resultMutants(fn: Node, node: Node, penalty = 0): Candidate[] {
 export const results: Operator = (fn) => {
   if (!isCallable(fn)) return [];
   const all = resultsOf(fn);
-  const isCallback = nameOf(fn) === undefined;
   const last = all.findLast((it) => !isOnErrorPath(it));
-  return all.flatMap((node) => resultMutants(fn, node, (node === last ? 0 : 8) + (isCallback ? 16 : 0)));
+  const mutants = all.flatMap((node) => resultMutants(fn, node, node === last ? 0 : 8));
+  // A function that is returned gives the result of the one around it.
+  if (nameOf(fn) !== undefined || !fn.parent?.is('arguments')) return mutants;
+  if (isSearch(fn)) return [];
+  return mutants.map((it) =>
+    it.operator === 'result'
+      ? {
+          ...it,
+          operator: 'callback',
+          description: it.description.replace('the returned value', "a callback's result"),
+        }
+      : it,
+  );
 };

@@ -53,8 +53,8 @@ function isAridCall(call: Node): boolean {
 function isAridArgument(node: Node): boolean {
   const call = node.parent?.is('arguments') ? node.parent.parent : undefined;
   if (!call || !node.isNamed) return false;
-  const [callee, at] = [calleeOf(call), node.parent?.parts.indexOf(node)];
-  if (/(^|\.)set(Timeout|Interval)$/.test(callee)) return at === 1;
+  const callee = calleeOf(call);
+  if (/(^|\.)set(Timeout|Interval)$/.test(callee)) return node === node.parent?.parts[1];
   if (callee === 'make') return true;
   return call.is('new') && node.is('number') && /^(ArrayList|HashMap|HashSet|StringBuilder|ArrayDeque)\b/.test(callee);
 }

@@ -132,7 +132,7 @@ describe('changed functions', () => {
 describe('what cannot be read', () => {
   it.each([
     ['broken', 'function f( { return 1'],
-    ['too long', `const f = () => 1;${'\n'.repeat(MAX_SOURCE_CHARS)}`],
+    ['too long', `const f = () => 1;${' '.repeat(MAX_SOURCE_CHARS)}`],
     ['too deep', `const f = () => ${'[\n'.repeat(5000)}${']'.repeat(5000)}`],
   ])('a file that is %s has no language, and the next one is read', async (_, text) => {
     expect(await read('a.js', '', text)).toMatchObject({ language: null, changesCode: true, functions: [] });
