@@ -27,11 +27,13 @@ export { Webhook } from './services/webhook.ts';
 
 // The types that the exports above reach. `npm run api` writes the rest of this file.
 
+export type { Census } from './core/census/census.ts';
 export type { Commands } from './core/detect/commands.ts';
 export type { PreCommit } from './core/detect/pre-commit.ts';
 export type { Detected } from './core/detect/repository.ts';
 export type { Recommendation } from './core/dossier/pages.ts';
 export type { AssayError, ErrorFields } from './core/errors.ts';
+export type { Mutation } from './core/guards/proof.ts';
 export type { Exemptions } from './core/guards/verdict.ts';
 export type { AnyEvent, Dated } from './core/ledger/format.ts';
 export type { Treeish } from './core/primitives.ts';
@@ -49,8 +51,10 @@ export type { PathRule, Permission, SymbolicLink } from './core/sandbox/view.ts'
 export type { HookAgent, ToolOutcome } from './core/shell/tool-call.ts';
 export type { AgentProfile, AgentRole, ScoutRole } from './core/spec/config.ts';
 export type { Change, TreeEdit, TreeEntry } from './core/tree.ts';
+export type { ProcessOutcome } from './core/validation/outcome.ts';
 export type { Rules } from './core/work/active-view.ts';
 export type { Purpose } from './core/work/records.ts';
+export type { CheckResult } from './engine/checks/run-checks.ts';
 export type { DoctorRequest, DoctorTopic, Remark } from './engine/diagnosis.ts';
 export type { Features, PromptRewriter, PruneItem } from './engine/feature.ts';
 export type { Document } from './engine/files.ts';

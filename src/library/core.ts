@@ -26,6 +26,7 @@ export { type FeatureSpec, type FeatureStatus, type Mode, Plan } from '../featur
 
 export type { Totals } from '../core/census/census.ts';
 export type { Parsed, Source } from '../core/documents/source.ts';
+export type { Unwitnessed, Witness } from '../core/guards/proof.ts';
 export type { Approval, Declaration, GuardVerdict, WatchedChange } from '../core/guards/verdict.ts';
 export type { Decision } from '../core/ledger/decider.ts';
 export type { Catalogue, EventKind, EventOf, Recorded, Violation } from '../core/ledger/format.ts';
@@ -45,6 +46,7 @@ export type { ObligationEvidence } from '../core/work/evidence.ts';
 export type { GateFacts } from '../core/work/gate.ts';
 export type { LeftOut } from '../core/work/left-out.ts';
 export type { RunFacts, Step, Stop } from '../core/work/next.ts';
+export type { RequirementProof } from '../core/work/proof.ts';
 export type {
   Blocker,
   Citation,

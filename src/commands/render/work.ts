@@ -12,6 +12,7 @@ import type { Issue, IssueCode } from '../../core/issue.ts';
 import { oneLine, plural } from '../../core/text.ts';
 import { checksOf } from '../../core/work/evidence.ts';
 import { requestsOf, toApprove } from '../../core/work/gate.ts';
+import { describeProof } from '../../core/work/proof.ts';
 import type { ValidationResult } from '../../core/work/records.ts';
 import { nextCommand } from '../../core/work/status.ts';
 import type { WorkReport } from '../../engine/operations/work/inspect.ts';
@@ -116,9 +117,11 @@ export const describeCost = (passes: number, timeMs: number, tokens: number): st
 export function renderEvidence(paint: Paint, report: WorkReport): string {
   const { work, state } = report;
   const cost = describeCost(work.iterations, work.time_ms, work.tokens);
+  const doubt = work.status === 'ready' && !work.proven ? paint('yellow', ', but not proven') : '';
   return paragraphs(
-    `${paint('bold', work.id)}: ${paintStatus(paint, work.status)} (${cost})\n${oneLine(work.title)}`,
+    `${paint('bold', work.id)}: ${paintStatus(paint, work.status)}${doubt} (${cost})\n${oneLine(work.title)}`,
     requirementTable(paint, report),
+    columns(work.requirements.flatMap(({ id, proof }) => (proof ? [[id, describeProof(proof)]] : []))),
     checkTable(paint, report),
     columns(safeguardsOf(state).map(([name, outcome]) => [name, oneLine(outcome, SUMMARY_CHARS)])),
     listed('Not proven:', work.not_proven),

@@ -1,6 +1,6 @@
 import * as Effect from 'effect/Effect';
 import type { AssayError } from '../../core/errors.ts';
-import { requestsOf, toApprove, verdictsOf } from '../../core/work/gate.ts';
+import { requestsOf, verdictsOf } from '../../core/work/gate.ts';
 import { shortfall } from '../../core/work/next.ts';
 import { amendWork, approveWork } from '../../engine/operations/work/amend.ts';
 import { abandonWork } from '../../engine/operations/work/archive.ts';
@@ -14,7 +14,7 @@ import { renderRequest, replyWith } from '../render/work.ts';
 
 export const approve = command({
   name: 'work approve',
-  summary: 'Accept a declared change that a guard holds back',
+  summary: 'Accept a declared change that a guard holds back, or one that lacks proof',
   example: 'assay work approve csv-newlines --guard test_integrity --reason "The old test expected the bug"',
   args: { id: WORK_ID },
   flags: {
@@ -25,7 +25,7 @@ export const approve = command({
     Effect.flatMap(approveWork(id, { guard, reason }), (report) => {
       const granted = verdictsOf(report.state)
         .filter((verdict) => verdict.guard === guard)
-        .flatMap(toApprove);
+        .flatMap(({ concerns }) => concerns.filter(({ standing }) => standing !== 'allowed'));
       return replyWith(report, () =>
         listed('Approved, for as long as these files stay as they are:', granted, ({ message }) => message),
       );

@@ -72,6 +72,7 @@ const EXECUTION = {
   max_time: orNone(duration),
   max_tokens: orNone(countFrom(1)),
   idle_timeout: duration,
+  mutant_time: duration,
   clean_room: toggle,
   validation_sandbox: toggle,
 };
@@ -135,6 +136,7 @@ function workflowOf(lines: ReadonlyArray<Line>, problems: Problems): Workflow {
       max_time_ms: execution.max_time?.value ?? null,
       max_tokens: execution.max_tokens?.value ?? null,
       idle_timeout_ms: execution.idle_timeout?.value ?? 15 * 60_000,
+      ...(execution.mutant_time && { mutant_time_ms: execution.mutant_time.value }),
       clean_room: execution.clean_room?.value ?? true,
       validation_sandbox: execution.validation_sandbox?.value ?? true,
     },

@@ -1,9 +1,10 @@
 import type { Concern, GuardVerdict } from '../guards/verdict.ts';
 import { describeSandbox } from '../sandbox/describe.ts';
 import { plural, shortId, some } from '../text.ts';
-import { type CheckEvidence, caveatsOf, checksOf, evidenceOf, testChangesOf } from '../work/evidence.ts';
-import { approvalOf, verdictsOf } from '../work/gate.ts';
+import { type CheckEvidence, caveatsOf, checksOf, evidenceOf, isProven, testChangesOf } from '../work/evidence.ts';
+import { approvalOf, isWaivable, verdictsOf } from '../work/gate.ts';
 import { EVIDENCE_FOLDER, presetOf } from '../work/layout.ts';
+import { describeProof, remarksOf } from '../work/proof.ts';
 import type { ValidationResult } from '../work/records.ts';
 import { currentReview, type Finding, type Work } from '../work/state.ts';
 import { heldOutStatus, obstacles } from '../work/status.ts';
@@ -44,7 +45,7 @@ export const renderConcerns = (concerns: ReadonlyArray<Concern>, omitted = 0): s
 /** A guard's outcome in a few words, with who approved it and why. */
 function describeVerdict(work: Work, verdict: GuardVerdict): string {
   const approval = approvalOf(work, verdict);
-  if (verdict.outcome === 'fail') return 'failed';
+  if (verdict.outcome === 'fail' && !(approval && isWaivable(verdict))) return 'failed';
   if (verdict.outcome === 'pass')
     return verdict.concerns.length ? 'passed, as the contract allows the change' : 'passed';
   return approval ? `approved by the ${approval.by}: ${approval.reason}` : 'needs approval';
@@ -73,18 +74,19 @@ function verdict(work: Work): string {
   if (work.merged) return `**Merged** as ${code(shortId(work.merged.commit))}.`;
   const reasons = obstacles(work).map(({ code: name, message }) => `${code(name)}: ${inline(message)}`);
   if (reasons.length) return `**Not ready to merge.**\n\n${bullets(reasons)}`;
-  return `**${presetOf(work.spec).lands ? 'Ready to merge' : 'Complete'}** at tree ${code(shortId(work.candidate?.tree ?? ''))}, on local evidence.`;
+  return `**${presetOf(work.spec).lands ? 'Ready to merge' : 'Complete'}** at tree ${code(shortId(work.candidate?.tree ?? ''))}, on local evidence${isProven(work) ? '' : ' that does not prove it all'}.`;
 }
 
 export const requirementTable = (work: Work): string =>
   table(
-    ['Requirement', 'Checks', 'Before', 'After', 'Review'],
-    evidenceOf(work).map(({ id, text, checks, before, after, met }) => [
+    ['Requirement', 'Checks', 'Before', 'After', 'Review', 'Proof'],
+    evidenceOf(work).map(({ id, text, checks, before, after, met, proof }) => [
       inline(`${id}: ${text}`),
       inline(checks.join(', ')) || 'none',
       before ?? '-',
       after ?? '-',
       met === null ? '-' : met ? 'met' : 'not met',
+      proof ? inline(describeProof(proof)) : '-',
     ]),
   );
 
@@ -140,6 +142,7 @@ export function renderReview(work: Work): string {
     safeguardTable(work),
     verdict(work),
     section('Not proven', bullets(caveatsOf(work).map(inline))),
+    section('Remarks', bullets(remarksOf(work).map(inline))),
     ...verdictsOf(work).map(({ guard, concerns, omitted }) =>
       section(`Concerns of ${inline(guard)}`, renderConcerns(concerns, omitted)),
     ),

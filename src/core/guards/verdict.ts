@@ -2,6 +2,7 @@ import * as Schema from 'effect/Schema';
 import { matcher } from '../globs.ts';
 import { Count, Hash, Strings, TreeId } from '../primitives.ts';
 import { some } from '../text.ts';
+import { Mutation, Witness } from './proof.ts';
 
 /** One thing that a guard objects to. Paths are relative to the project root. */
 export const Concern = Schema.Struct({
@@ -41,6 +42,10 @@ export const GuardVerdict = Schema.Struct({
   watched: Schema.Array(WatchedChange),
   /** The candidate with as much of the test side put back as still passes. Held-out checks run on it. */
   sound_tree: Schema.NullOr(TreeId),
+  witnesses: Schema.optional(Schema.Array(Witness)),
+  mutants: Schema.optional(Mutation),
+  /** Sentences for the reviewer, on what is no concern. */
+  remarks: Schema.optional(Strings),
 });
 export type GuardVerdict = typeof GuardVerdict.Type;
 

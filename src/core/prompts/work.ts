@@ -1,17 +1,19 @@
 import { code, fenced, fitsSpan } from '../dossier/markdown.ts';
 import { checkTable, describeFinding, renderConcerns } from '../dossier/review.ts';
-import { fails } from '../guards/verdict.ts';
+import { MUTANTS, PATTERNS, WITNESS } from '../guards/proof.ts';
+import { fails, type GuardVerdict } from '../guards/verdict.ts';
 import { ALWAYS_PROTECTED } from '../places.ts';
-import { type Obligation, obligationsOf, type PolicyItem, type Validation, validationsOf } from '../spec/work-spec.ts';
+import { type Obligation, type PolicyItem, type Validation, validationsOf } from '../spec/work-spec.ts';
 import { clip, some } from '../text.ts';
 import { pathsOf } from '../tree.ts';
 import { excerpt } from '../validation/outcome.ts';
 import { caveatsOf, checksOf, testChangesOf } from '../work/evidence.ts';
-import { evidenceIssues, reviewerRequest, verdictsOf } from '../work/gate.ts';
+import { evidenceIssues, failedGuardsOf, isWaivable, reviewerRequest, verdictsOf } from '../work/gate.ts';
 import { presetOf, workFolder } from '../work/layout.ts';
 import { toleratedIn } from '../work/left-out.ts';
+import { remarksOf } from '../work/proof.ts';
 import type { Advice, ValidationResult } from '../work/records.ts';
-import type { Work } from '../work/state.ts';
+import { declaredObligations, dueInReview, type Work } from '../work/state.ts';
 import { bounded, boundedList, render } from './render.ts';
 import askAgainTemplate from './templates/ask-again.md?raw';
 import executorTemplate from './templates/executor.md?raw';
@@ -94,10 +96,19 @@ export function executorPrompt(
     workflow.guards.find(({ name }) => name === wanted)?.paths;
   const globs = (list: ReadonlyArray<string>): string => clip(list.map(code).join(', '), GLOBS_CHARS);
   const protectedPaths = guard('protected_paths');
-  const concerns = verdictsOf(work).flatMap((verdict) => verdict.concerns.filter(fails));
+  const found = (isShown: (verdict: GuardVerdict) => boolean): string =>
+    clip(
+      renderConcerns(failedGuardsOf(work).flatMap((each) => (isShown(each) ? each.concerns.filter(fails) : []))),
+      FAILURES_CHARS,
+    );
   return fillPrompt(executorTemplate, work, brief, {
     advice: bounded(advice),
-    concerns: clip(renderConcerns(concerns), FAILURES_CHARS),
+    concerns: found((verdict) => !isWaivable(verdict)),
+    unproven: found(isWaivable),
+    needsProof: Boolean(guard(WITNESS) ?? guard(MUTANTS)),
+    mutants: Boolean(guard(MUTANTS)),
+    patterns: Boolean(guard(PATTERNS)),
+    unwitnessed: work.unwitnessed.length ? fenced(clip(JSON.stringify(work.unwitnessed), FAILURES_CHARS), 'json') : '',
     mayChange: globs(contract.may_change),
     protectedPaths: protectedPaths && globs([...ALWAYS_PROTECTED, ...workflow.protected_paths, ...protectedPaths]),
     governance: globs(contract.governance),
@@ -139,14 +150,14 @@ export const reviewerPrompt = (
     caveats: boundedList(caveatsOf(work)),
     testChanges: boundedList(testChangesOf(work).map(({ path, change }) => `${path} (${change})`)),
     concerns: clip(renderConcerns(verdictsOf(work).flatMap(({ concerns }) => concerns)), CHECKS_CHARS),
+    remarks: boundedList(remarksOf(work)),
+    unwitnessed: boundedList(declaredObligations(work).map(named)),
     toAccept: boundedList(reviewerRequest(work)?.paths ?? []),
     findings: boundedList(work.findings.map(describeFinding)),
     diff: fenced(clip(diff.text, DIFF_CHARS), 'diff'),
     diffPath: diff.path,
     fromBase: boundedList(fromBase),
-    obligations: obligationsOf(work.spec)
-      .map(({ id }) => id)
-      .join(', '),
+    obligations: dueInReview(work).join(', '),
   });
 
 const ANSWER_CHARS = 8000;

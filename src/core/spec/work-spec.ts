@@ -91,6 +91,8 @@ export const Workflow = Schema.Struct({
     max_time_ms: Schema.NullOr(Count),
     max_tokens: Schema.NullOr(Count),
     idle_timeout_ms: Count,
+    /** The time for mutants on one tree. Without it, that follows from the suite's. */
+    mutant_time_ms: Schema.optional(Count),
     clean_room: Schema.Boolean,
     validation_sandbox: Schema.Boolean,
   }),
@@ -153,7 +155,7 @@ export const validationsOf = ({ contract, workflow }: WorkSpec): ReadonlyArray<V
 export const hasGuard = ({ workflow }: WorkSpec, name: string): boolean =>
   workflow.guards.some((guard) => guard.name === name);
 
-/** Everything that a passing review must list as met. */
+/** What the operator has a review vouch for. */
 export const obligationsOf = ({ contract, policies }: WorkSpec): ReadonlyArray<Obligation> => [
   ...contract.requirements,
   ...contract.checklist,

@@ -41,10 +41,13 @@ interface Grounds {
   /** By tree. */
   readonly reviews: Map<string, { readonly seq: number; readonly vouches: boolean }>;
   reopenedAt: number;
+  /** How many changes the executor has declared that no test shows. */
+  unwitnessed: number;
 }
 
-const groundsUnder = (spec: WorkSpec): Grounds => ({
+const groundsUnder = (spec: WorkSpec, unwitnessed: number): Grounds => ({
   spec,
+  unwitnessed,
   passed: new Set(),
   heldOutPassed: new Set(),
   verdicts: [],
@@ -60,11 +63,14 @@ const mark = (set: Set<string>, key: string, holds: boolean): unknown => (holds 
 function verdictOf({ guard, tree, outcome, concerns, subject }: DataOf<'guard_recorded'>): Verdict {
   const standings = concerns.map(({ standing }) => standing);
   const hasFailed = outcome === 'fail' || standings.includes('forbidden') || standings.includes('undeclared');
-  return { guard, tree, hasFailed, subject: outcome === 'pass' && !standings.includes('approvable') ? null : subject };
+  const isClear = outcome === 'pass' && !hasFailed && !standings.includes('approvable');
+  return { guard, tree, hasFailed, subject: isClear ? null : subject };
 }
 
-function noteReview({ spec, reviews }: Grounds, { tree, result, met }: DataOf<'review_recorded'>, seq: number): void {
-  const obligations = [...spec.contract.requirements, ...spec.contract.checklist, ...spec.policies];
+function noteReview(grounds: Grounds, { tree, result, met }: DataOf<'review_recorded'>, seq: number): void {
+  const { spec, reviews, unwitnessed } = grounds;
+  const declared = Array.from({ length: unwitnessed }, (_, at) => ({ id: `UNWITNESSED-${at + 1}` }));
+  const obligations = [...spec.contract.requirements, ...spec.contract.checklist, ...spec.policies, ...declared];
   reviews.set(tree, { seq, vouches: result === 'PASS' && obligations.every(({ id }) => met.includes(id)) });
 }
 
@@ -74,6 +80,7 @@ function note(grounds: Grounds, { seq, type, data }: RecordedWorkEvent): void {
   if (type === 'guard_recorded') grounds.verdicts.push(verdictOf(data));
   if (type === 'approval_given') grounds.reviewerApproved.add(keyOf(data.guard, data.subject));
   if (type === 'review_recorded') noteReview(grounds, data, seq);
+  if (type === 'pass_finished' && data.unwitnessed) grounds.unwitnessed = data.unwitnessed.length;
   if (type === 'work_reopened') grounds.reopenedAt = seq;
 }
 
@@ -91,6 +98,9 @@ function untested(
     : failed;
 }
 
+/** The operator may approve even a failure of these. */
+const WAIVABLE = ['patterns', 'witness', 'early_exit', 'mutants'];
+
 function unguarded(
   { spec, verdicts, reviewerApproved }: Grounds,
   tree: TreeId,
@@ -98,7 +108,7 @@ function unguarded(
 ): ReadonlyArray<string> {
   return spec.workflow.guards.flatMap(({ name }) => {
     const verdict = verdicts.findLast((each) => each.guard === name && each.tree === tree);
-    if (!verdict || verdict.hasFailed) return `${name} has not passed ${tree}`;
+    if (!verdict || (verdict.hasFailed && !WAIVABLE.includes(name))) return `${name} has not passed ${tree}`;
     if (verdict.subject === null) return [];
     const reviewerMay = name === 'test_integrity' && spec.workflow.review.test_changes === 'reviewer';
     const key = keyOf(name, verdict.subject);
@@ -142,7 +152,8 @@ function unproven(): Audit {
 
   return (event) => {
     const { seq, type, data } = event;
-    if (type === 'work_created' || type === 'work_amended') grounds = groundsUnder(data.spec);
+    if (type === 'work_created' || type === 'work_amended')
+      grounds = groundsUnder(data.spec, grounds?.unwitnessed ?? 0);
     if (type === 'tree_captured' || type === 'base_merged') candidate = data.candidate.tree;
     if (type === 'merge_started') announced = data;
     if (type === 'approval_given' && data.by === 'operator') operatorApproved.add(keyOf(data.guard, data.subject));

@@ -61,6 +61,10 @@ function objectIn(answer: string | null, key: string): Either.Either<unknown, st
 
 const TEXT_CHARS = 4000;
 const MOST_ITEMS = 200;
+const MOST_UNWITNESSED = 30;
+
+/** An empty one would match everything, and one of many stars takes for ever to match. */
+const isGlob = (text: string): boolean => text !== '' && text.split(/\*+/).length <= 6;
 
 const Text = Schema.optionalWith(Schema.String, { default: () => '', nullable: true });
 const listOf = <A, I>(item: Schema.Schema<A, I>) =>
@@ -70,6 +74,9 @@ const ExecutorAnswer = Schema.Struct({
   status: Schema.Literal('complete', 'continue', 'blocked'),
   summary: Text,
   test_changes: listOf(Schema.Struct({ path: Schema.String, reason: Text })),
+  unwitnessed: Schema.optionalWith(Schema.Array(Schema.Struct({ paths: Schema.Array(Schema.String), reason: Text })), {
+    nullable: true,
+  }),
 });
 
 const ReviewerAnswer = Schema.Struct({
@@ -95,6 +102,7 @@ export const ANSWER_SCHEMAS = {
     status: { ...STRING, enum: ExecutorAnswer.fields.status.literals },
     summary: STRING,
     test_changes: arrayOf(strict({ path: STRING, reason: STRING })),
+    unwitnessed: arrayOf(strict({ paths: arrayOf(STRING), reason: STRING })),
   }),
   reviewer: strict({
     result: { ...STRING, enum: ReviewerAnswer.fields.result.literals },
@@ -145,7 +153,7 @@ const fitForLedger =
 const quote = (answer: string | null, bounded: (text: string) => string): string =>
   answer?.trim() ? ` It said${said(bounded(answer))}` : '';
 
-export type PassClaim = Pick<DataOf<'pass_finished'>, 'claim' | 'summary' | 'test_changes'>;
+export type PassClaim = Pick<DataOf<'pass_finished'>, 'claim' | 'summary' | 'test_changes' | 'unwitnessed'>;
 
 /** An answer that cannot be read may be a question, so it stops the run as one does. */
 export function readClaim(answer: string | null, secrets: ReadonlyArray<string> = []): PassClaim {
@@ -156,13 +164,22 @@ export function readClaim(answer: string | null, secrets: ReadonlyArray<string> 
       summary: bounded(`Its answer is not in the required form: ${fault}.${quote(answer, bounded)}`),
       test_changes: [],
     }),
-    onRight: ({ status, summary, test_changes }) => ({
+    onRight: ({ status, summary, test_changes, unwitnessed }) => ({
       claim: status,
       summary: bounded(summary),
       test_changes: test_changes
         .filter(({ reason }) => reason.trim())
         .slice(0, MOST_ITEMS)
         .map(({ path, reason }) => ({ path: bounded(path), reason: bounded(reason) })),
+      ...(unwitnessed && {
+        unwitnessed: unwitnessed
+          .map(({ paths, reason }) => ({
+            paths: paths.slice(0, MOST_ITEMS).map(bounded).filter(isGlob),
+            reason: bounded(reason),
+          }))
+          .filter(({ paths, reason }) => paths.length && reason)
+          .slice(0, MOST_UNWITNESSED),
+      }),
     }),
   });
 }

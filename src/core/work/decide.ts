@@ -14,6 +14,7 @@ import {
   guardIssues,
   heldOutFailure,
   heldOutOf,
+  isWaivable,
   requestsOf,
   reviewerApproval,
   verdictsOf,
@@ -153,8 +154,8 @@ function approve(work: Work, guard: string, reason: string, facts?: GateFacts): 
   const verdict = verdictsOf(work).find((each) => each.guard === guard);
   const stale = assess(work, facts).filter(({ code }) => code === 'evidence_stale');
   if (stale.length) return Either.left(stale);
-  if (verdict?.outcome === 'fail') return Either.left(guardIssues(work));
-  if (verdict?.outcome !== 'needs_approval') {
+  if (verdict?.outcome === 'fail' && !isWaivable(verdict)) return Either.left(guardIssues(work));
+  if (!verdict || verdict.outcome === 'pass') {
     const waiting = requestsOf(work).map((request) => request.guard);
     const hint = waiting.length
       ? `Pass --guard with one of: ${some(waiting)}.`

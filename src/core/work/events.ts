@@ -1,5 +1,6 @@
 import * as Schema from 'effect/Schema';
 import { WORK_UPCASTERS } from '../../../migrations/upcasters.ts';
+import { Unwitnessed } from '../guards/proof.ts';
 import { Approval, Declaration, GuardVerdict } from '../guards/verdict.ts';
 import { Issue } from '../issue.ts';
 import {
@@ -48,6 +49,8 @@ export const WORK_EVENTS = {
     claim: Schema.Literal('complete', 'continue', 'blocked', 'failed'),
     summary: Text,
     test_changes: Schema.Array(Declaration),
+    /** Replaces those of earlier passes. Without it, they stand. */
+    unwitnessed: Schema.optional(Schema.Array(Unwitnessed)),
     usage: Usage,
     log: Hash,
   }),

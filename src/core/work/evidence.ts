@@ -7,8 +7,9 @@ import { some } from '../text.ts';
 import { pathsOf } from '../tree.ts';
 import { heldOutOf, verdictsOf } from './gate.ts';
 import { toleratedIn } from './left-out.ts';
+import { excusesOf, gapsOf, proofOf, type RequirementProof, witnessesOf } from './proof.ts';
 import type { Purpose, ValidationResult } from './records.ts';
-import { currentReview, resultsOf, type Work } from './state.ts';
+import { currentReview, declaredObligations, resultsOf, type Work } from './state.ts';
 
 export interface CheckEvidence {
   readonly validation: Validation;
@@ -28,6 +29,8 @@ export interface ObligationEvidence {
   readonly after: 'red' | 'green' | null;
   /** `null` without a review of the candidate. */
   readonly met: boolean | null;
+  /** `null` where it has no check, or no witness has been looked for. */
+  readonly proof: RequirementProof | null;
 }
 
 export function checksOf(work: Work): ReadonlyArray<CheckEvidence> {
@@ -55,7 +58,7 @@ function colourOf(results: ReadonlyArray<Pick<ValidationResult, 'status'> | null
   return results.length && results.every(Boolean) ? 'green' : null;
 }
 
-/** Each requirement, checklist item and policy item, with what speaks for it. */
+/** Each requirement, checklist item, policy item and declaration, with what speaks for it. */
 export function evidenceOf(work: Work): ReadonlyArray<ObligationEvidence> {
   const { requirements, validations } = work.spec.contract;
   const review = currentReview(work);
@@ -66,7 +69,7 @@ export function evidenceOf(work: Work): ReadonlyArray<ObligationEvidence> {
       ? covers.includes(obligation)
       : requirements.some((requirement) => requirement.id === obligation) &&
         (!validations.length || validations.some((own) => own.id === id));
-  return obligationsOf(work.spec).map(({ id, text }) => {
+  return [...obligationsOf(work.spec), ...declaredObligations(work)].map(({ id, text }) => {
     const checks = all.filter(({ validation }) => speaksFor(validation, id));
     const hidden = validations.filter((each) => each.held_out && speaksFor(each, id)).map((each) => each.id);
     const ids = [...checks.map(({ validation }) => validation.id), ...hidden];
@@ -78,6 +81,7 @@ export function evidenceOf(work: Work): ReadonlyArray<ObligationEvidence> {
       before: colourOf(checks.map((check) => check.withNewTests ?? startOf(check))),
       after: heldOut?.failed.some((failed) => ids.includes(failed)) ? 'red' : colourOf(after),
       met: review && review.result !== 'INVALID' ? review.met.includes(id) : null,
+      proof: proofOf(work, id, ids),
     };
   });
 }
@@ -122,8 +126,18 @@ const nothingTurnedGreen: Caveat = (work, checks) => {
 };
 
 const unchecked: Caveat = (work) => {
-  const ids = evidenceOf(work).flatMap(({ id, checks }) => (checks.length ? [] : [id]));
+  const asked = evidenceOf(work).slice(0, obligationsOf(work.spec).length);
+  const ids = asked.flatMap(({ id, checks }) => (checks.length ? [] : [id]));
   return ids.length > 0 && `No check covers ${some(ids)}: only the review speaks there.`;
+};
+
+const unwitnessed: Caveat = (work, checks) => {
+  const ids = evidenceOf(work).flatMap(({ id, proof }) => (proof && !proof.witnesses.length ? [id] : []));
+  return (
+    ids.length > 0 &&
+    !nothingTurnedGreen(work, checks) &&
+    `No check of ${some(ids)} fails without the change, so there the checks show only that nothing broke.`
+  );
 };
 
 const uncounted: Caveat = (_work, checks) => {
@@ -158,6 +172,7 @@ const leftOut: Caveat = (work) => {
 
 const CAVEATS: ReadonlyArray<Caveat> = [
   nothingTurnedGreen,
+  unwitnessed,
   unchecked,
   uncounted,
   flaky,
@@ -177,5 +192,14 @@ const CAVEATS: ReadonlyArray<Caveat> = [
 /** What the evidence does not show, however green it is. */
 export function caveatsOf(work: Work): ReadonlyArray<string> {
   const checks = checksOf(work);
-  return CAVEATS.flatMap((caveat) => caveat(work, checks) || []);
+  return [...CAVEATS.flatMap((caveat) => caveat(work, checks) || []), ...gapsOf(work)];
+}
+
+/** Whether a check turned from red to green for each requirement that has any, with nobody's word in place of a test. */
+export function isProven(work: Work): boolean {
+  const checked = evidenceOf(work).filter(({ checks }) => checks.length);
+  const isShown = ({ proof, before, after }: ObligationEvidence): boolean =>
+    after === 'green' && (proof ? proof.witnesses.length > 0 : before === 'red');
+  const isAnyShown = checked.length ? checked.every(isShown) : Boolean(witnessesOf(work)?.length);
+  return isAnyShown && !excusesOf(work).length;
 }

@@ -44,6 +44,7 @@ function passFinished(pass: DataOf<'pass_finished'>, work: Work): Update {
     setback: null,
     idlePasses: work.idlePasses + 1,
     declarations: [...work.declarations.filter(({ path }) => !redeclared.has(path)), ...pass.test_changes],
+    unwitnessed: pass.unwitnessed ?? work.unwitnessed,
     findings: pass.claim === 'complete' ? work.findings.map(answer) : work.findings,
     // Even an unchanged tree is judged again: a failure is never carried over, and a pass is reused at no cost.
     results: work.results.filter(({ purpose }) => purpose === 'base'),

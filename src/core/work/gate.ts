@@ -1,3 +1,4 @@
+import { EARLY_EXIT, MUTANTS, PROOF_GUARDS, WITNESS } from '../guards/proof.ts';
 import { type Approval, type Concern, fails, type GuardVerdict, SECRETS, TEST_INTEGRITY } from '../guards/verdict.ts';
 import { type Issue, issue } from '../issue.ts';
 import type { TreeId } from '../primitives.ts';
@@ -15,17 +16,35 @@ const isGreen = (work: Work): boolean =>
 export const verdictsOf = (work: Work): ReadonlyArray<GuardVerdict> =>
   work.guards.filter(({ tree }) => tree === work.candidate?.tree);
 
-/** The guards that have yet to judge the candidate. Putting the tests back is pointless until its own checks pass. */
+export const approvalOf = (work: Work, { guard, subject }: GuardVerdict): Approval | null =>
+  work.approvals.find((approval) => approval.guard === guard && approval.subject === subject) ?? null;
+
+/** The operator's approval may stand in for proof, whether or not the executor has asked for it. */
+export const isWaivable = ({ guard }: GuardVerdict): boolean => PROOF_GUARDS.includes(guard);
+
+export const failedGuardsOf = (work: Work): ReadonlyArray<GuardVerdict> =>
+  verdictsOf(work).filter(
+    (verdict) => verdict.outcome === 'fail' && !(isWaivable(verdict) && approvalOf(work, verdict)),
+  );
+
+/** Tests prove nothing until they pass and can be trusted, and mutants are too dear to try on a tree that must change. */
+function isDue(work: Work, name: string): boolean {
+  if (name !== TEST_INTEGRITY && !PROOF_GUARDS.includes(name)) return true;
+  if (!isGreen(work)) return false;
+  const failed = failedGuardsOf(work).map(({ guard }) => guard);
+  if (name === MUTANTS) return failed.every((guard) => guard === WITNESS);
+  return !([WITNESS, EARLY_EXIT].includes(name) && failed.includes(TEST_INTEGRITY));
+}
+
+/** The guards that have yet to judge the candidate, in the order in which they are asked. */
 export function unguarded(work: Work): ReadonlyArray<string> {
   if (work.candidate?.tree === work.base?.tree) return [];
   const judged = new Set(verdictsOf(work).map(({ guard }) => guard));
   return work.spec.workflow.guards
     .map(({ name }) => name)
-    .filter((name) => !judged.has(name) && (name !== TEST_INTEGRITY || isGreen(work)));
+    .filter((name) => !judged.has(name) && isDue(work, name))
+    .sort((a, b) => PROOF_GUARDS.indexOf(a) - PROOF_GUARDS.indexOf(b));
 }
-
-export const approvalOf = (work: Work, { guard, subject }: GuardVerdict): Approval | null =>
-  work.approvals.find((approval) => approval.guard === guard && approval.subject === subject) ?? null;
 
 /** The verdicts that wait for approval. */
 export const requestsOf = (work: Work): ReadonlyArray<GuardVerdict> =>
@@ -40,18 +59,22 @@ const summarise = (concerns: ReadonlyArray<Concern>): string =>
     .map(({ message }) => oneLine(message, 400))
     .join(' ') + (concerns.length > 3 ? ' And more.' : '');
 
+function remedyFor(work: Work, verdict: GuardVerdict): string {
+  const { id, baseBranch, byHand } = work;
+  if (verdict.guard === SECRETS) {
+    return `Run \`assay work resume ${id}\` to have it taken out. If it is no secret, commit it on ${baseBranch} first, or put "- secrets: off" under "## Guard Modules" and amend the work.`;
+  }
+  if (!isWaivable(verdict)) {
+    return `Run \`assay work resume ${id}\` to have it undone or declared, or allow it under "## May Change" and amend the work.`;
+  }
+  const fix = byHand ? `Fix that and run \`${goOn(work)}\`` : `Run \`${goOn(work)}\` to have it fixed or declared`;
+  return `${fix}, or accept it as it is with \`assay work approve ${id} --guard ${verdict.guard} --reason TEXT\`.`;
+}
+
 export const guardIssues = (work: Work): ReadonlyArray<Issue> =>
-  verdictsOf(work)
-    .filter(({ outcome }) => outcome === 'fail')
-    .map(({ guard, concerns }) =>
-      issue(
-        'guard_failed',
-        `${guard}: ${summarise(concerns.filter(fails))}`,
-        guard === SECRETS
-          ? `Run \`assay work resume ${work.id}\` to have it taken out. If it is no secret, commit it on ${work.baseBranch} first, or put "- secrets: off" under "## Guard Modules" and amend the work.`
-          : `Run \`assay work resume ${work.id}\` to have it undone or declared, or allow it under "## May Change" and amend the work.`,
-      ),
-    );
+  failedGuardsOf(work).map((verdict) =>
+    issue('guard_failed', `${verdict.guard}: ${summarise(verdict.concerns.filter(fails))}`, remedyFor(work, verdict)),
+  );
 
 const approvalIssues = (work: Work): ReadonlyArray<Issue> =>
   requestsOf(work).map((verdict) =>

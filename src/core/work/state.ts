@@ -1,7 +1,8 @@
 import { fingerprint } from '../digest.ts';
+import { type Unwitnessed, unwitnessedId } from '../guards/proof.ts';
 import type { Approval, Declaration, GuardVerdict } from '../guards/verdict.ts';
 import type { TreeId, WorkId } from '../primitives.ts';
-import type { WorkSpec } from '../spec/work-spec.ts';
+import { type Obligation, obligationsOf, type WorkSpec } from '../spec/work-spec.ts';
 import type { DataOf } from './events.ts';
 import type { LeftOut } from './left-out.ts';
 import {
@@ -68,6 +69,7 @@ export interface Work {
   /** The executor's standing claim. It ends when another pass starts or the task changes. */
   readonly claim: DataOf<'pass_finished'>['claim'] | null;
   readonly declarations: ReadonlyArray<Declaration>;
+  readonly unwitnessed: ReadonlyArray<Unwitnessed>;
   /** `attempts` counts the failures of each kind since a turn last got through. */
   readonly setback: (DataOf<'agent_failed'> & { readonly attempts: Readonly<Record<string, number>> }) | null;
   /** The substance of recent candidates, and the passes since a new one. */
@@ -124,6 +126,7 @@ export const newWork = ({ id, spec, base_branch, branch }: DataOf<'work_created'
   lastPass: null,
   claim: null,
   declarations: [],
+  unwitnessed: [],
   setback: null,
   tried: [NO_SUBSTANCE],
   idlePasses: 0,
@@ -156,6 +159,17 @@ export const resultsOf = (work: Work, purpose: Purpose, tree: TreeId | undefined
 /** The review of the candidate, unless the tree has moved on since. */
 export const currentReview = (work: Work): Work['review'] =>
   work.review?.tree === work.candidate?.tree ? work.review : null;
+
+/** That no test can show a change is only the executor's word, so the review must vouch for it. */
+export const declaredObligations = ({ unwitnessed }: Work): ReadonlyArray<Obligation> =>
+  unwitnessed.map(({ paths, reason }, at) => ({
+    id: unwitnessedId(at),
+    text: `The change to ${paths.join(', ')} needs no test: ${reason}`,
+  }));
+
+/** The IDs that a passing review must list as met. */
+export const dueInReview = (work: Work): ReadonlyArray<string> =>
+  [...obligationsOf(work.spec), ...declaredObligations(work)].map(({ id }) => id);
 
 /** Nothing more is run or judged. */
 export const isFinished = (work: Work): boolean =>

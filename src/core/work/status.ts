@@ -6,7 +6,7 @@ import { Count } from '../primitives.ts';
 import type { Grants } from '../spec/work-spec.ts';
 import { WorkSpec } from '../spec/work-spec.ts';
 import type { DataOf } from './events.ts';
-import { caveatsOf, checksOf, evidenceOf, type ObligationEvidence, testChangesOf } from './evidence.ts';
+import { caveatsOf, checksOf, evidenceOf, isProven, type ObligationEvidence, testChangesOf } from './evidence.ts';
 import { approvalOf, assess, ciOf, type GateFacts, heldOutOf, verdictsOf } from './gate.ts';
 import { runFolder } from './layout.ts';
 import { type Point, type ReviewVerdict, totalTokens, type Usage, type ValidationResult } from './records.ts';
@@ -163,7 +163,8 @@ export interface ValidationView {
   readonly tests: Totals | null;
 }
 
-export interface GuardView extends Pick<GuardVerdict, 'guard' | 'outcome' | 'concerns' | 'omitted'> {
+export interface GuardView
+  extends Pick<GuardVerdict, 'guard' | 'outcome' | 'concerns' | 'omitted' | 'mutants' | 'remarks'> {
   readonly approval: Pick<Approval, 'by' | 'reason'> | null;
 }
 
@@ -184,6 +185,8 @@ export interface WorkView extends WorkSummary {
   readonly held_out: 'passed' | 'failed' | 'not_run' | null;
   /** What was confined, and with which grants. `null` for a work of 0.1.0, whose earlier runs may not have been. */
   readonly sandbox: (Grants & { readonly checks: boolean; readonly network: boolean }) | null;
+  /** Each requirement's checks failed without the change and pass with it, and no test was excused. */
+  readonly proven: boolean;
   readonly not_proven: ReadonlyArray<string>;
   readonly review: (ReviewVerdict & { readonly imported: boolean }) | null;
   readonly ci: ReadonlyArray<DataOf<'ci_recorded'>>;
@@ -191,9 +194,17 @@ export interface WorkView extends WorkSummary {
 }
 
 function guardView(work: Work, verdict: GuardVerdict): GuardView {
-  const { guard, outcome, concerns, omitted } = verdict;
+  const { guard, outcome, concerns, omitted, mutants, remarks } = verdict;
   const approval = approvalOf(work, verdict);
-  return { guard, outcome, concerns, omitted, approval: approval && { by: approval.by, reason: approval.reason } };
+  return {
+    guard,
+    outcome,
+    concerns,
+    omitted,
+    ...(mutants && { mutants }),
+    ...(remarks && { remarks }),
+    approval: approval && { by: approval.by, reason: approval.reason },
+  };
 }
 
 export function heldOutStatus(work: Work): WorkView['held_out'] {
@@ -229,6 +240,7 @@ export function viewOf(work: Work, facts?: GateFacts): WorkView {
     test_changes: testChangesOf(work),
     held_out: heldOutStatus(work),
     sandbox: sandbox ? { ...sandbox, checks: execution.validation_sandbox, network: execution.network } : null,
+    proven: isProven(work),
     not_proven: caveatsOf(work),
     review: review && {
       result: review.result,

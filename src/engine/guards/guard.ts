@@ -1,9 +1,11 @@
+import type { Mutation, Witness } from '../../core/guards/proof.ts';
 import type { Concern, Exemptions, WatchedChange } from '../../core/guards/verdict.ts';
 import type { TreeId } from '../../core/primitives.ts';
 import type { Validation } from '../../core/spec/work-spec.ts';
 import type { Change } from '../../core/tree.ts';
 import type { Point, Purpose, ValidationResult } from '../../core/work/records.ts';
 import type { Work } from '../../core/work/state.ts';
+import type { CheckResult } from '../checks/run-checks.ts';
 import type { Privacy } from '../privacy/carry.ts';
 import type { Program } from '../program.ts';
 
@@ -29,6 +31,8 @@ export interface GuardContext {
     readonly validations: ReadonlyArray<Validation>;
     readonly fresh?: boolean;
   }) => Program<ReadonlyArray<ValidationResult>>;
+  /** Runs validations in a clean room, on a tree that is meant to be faulty, and records nothing. */
+  readonly tryOut: (tree: TreeId, validations: ReadonlyArray<Validation>) => Program<ReadonlyArray<CheckResult>>;
 }
 
 export interface GuardReport {
@@ -38,6 +42,10 @@ export interface GuardReport {
   readonly boundTo?: ReadonlyArray<string>;
   readonly watched?: ReadonlyArray<WatchedChange>;
   readonly soundTree?: TreeId;
+  readonly witnesses?: ReadonlyArray<Witness>;
+  readonly mutants?: Mutation;
+  /** Sentences for the reviewer, on what is no concern. */
+  readonly remarks?: ReadonlyArray<string>;
 }
 
 /** Judges what a candidate changes. It is switched on by its name under `## Guard Modules`. */

@@ -12,11 +12,10 @@ import {
   profileIn,
   selectAgent,
 } from '../../core/spec/config.ts';
-import { obligationsOf } from '../../core/spec/work-spec.ts';
 import { clip, some } from '../../core/text.ts';
 import { isWithin, joinPath, pathsOf, relativeTo, revert, tidyPath } from '../../core/tree.ts';
 import type { Usage } from '../../core/work/records.ts';
-import type { Work } from '../../core/work/state.ts';
+import { dueInReview, type Work } from '../../core/work/state.ts';
 import { Agent, type AgentChoice, type AgentRequest } from '../../services/agent.ts';
 import { Files } from '../../services/files.ts';
 import { Git } from '../../services/git.ts';
@@ -240,7 +239,7 @@ export const consult = (question: ConsultRequest): Program<Consultation> =>
         typeof prompt === 'string' ? prompt : yield* prompt(copy.exchange, copy.fromBase),
       ),
       answerSchema: answerSchema ?? null,
-      obligations: obligations ?? (work ? obligationsOf(work.spec).map(({ id }) => id) : []),
+      obligations: obligations ?? (work ? dueInReview(work) : []),
       exchange: copy.exchange,
       model,
       reasoningEffort: reasoning_effort,

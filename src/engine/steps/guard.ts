@@ -3,7 +3,7 @@ import * as Effect from 'effect/Effect';
 import { failuresIn, newlyBarren } from '../../core/census/census.ts';
 import { fingerprint } from '../../core/digest.ts';
 import { errorOf } from '../../core/errors.ts';
-import { type Concern, exemptionsOf, outcomeOfConcerns } from '../../core/guards/verdict.ts';
+import { type Concern, exemptionsOf, type GuardVerdict, outcomeOfConcerns } from '../../core/guards/verdict.ts';
 import type { TreeId } from '../../core/primitives.ts';
 import { redact } from '../../core/redact.ts';
 import { type Validation, validationsOf } from '../../core/spec/work-spec.ts';
@@ -14,6 +14,7 @@ import { ranBy, withPrerequisites } from '../../core/work/evidence.ts';
 import type { Point, ValidationResult } from '../../core/work/records.ts';
 import { endsOf, resultsOf } from '../../core/work/state.ts';
 import { Git } from '../../services/git.ts';
+import { runChecks } from '../checks/run-checks.ts';
 import { censusOf } from '../checks/stored-census.ts';
 import { byExecutor, inPasses } from '../git/trees.ts';
 import type { GuardContext, GuardReport } from '../guards/guard.ts';
@@ -24,7 +25,7 @@ import type { Session } from '../ledger/session.ts';
 import type { Carried } from '../privacy/carry.ts';
 import type { Program } from '../program.ts';
 import type { Run } from './check-out.ts';
-import { validateTree } from './validate.ts';
+import { contextOf, validateTree } from './validate.ts';
 
 const MOST_CONCERNS = 20;
 const MOST_PATHS = 200;
@@ -66,6 +67,11 @@ const contextFor = ({ session, carried }: Run, name: string): Program<GuardConte
           parent: base.commit,
           baseline: request.purpose === 'new_tests' ? [] : baseline,
         }),
+      tryOut: (tree, validations) => {
+        const { afterProcess, ...context } = contextOf(session, carried);
+        const checks = validations.map((validation) => ({ validation: { ...validation, retries: 0 } }));
+        return runChecks({ ...context, tree, parent: base.commit, setup: workflow.setup, checks }, { afterProcess });
+      },
     };
   });
 
@@ -77,6 +83,28 @@ function subjectOf({ changes, inProject }: GuardContext, { concerns, boundTo = [
   const files = changes.filter(({ path }) => !bound.size || bound.has(inProject(path)));
   return fingerprint([open.map(({ message }) => message).sort(), files]);
 }
+
+/** What a report holds beside its concerns. Names of tests and lines of code may be long, or hold a secret. */
+const findingsOf = (
+  { witnesses, mutants, remarks }: GuardReport,
+  fit: (text: string) => string,
+): Pick<GuardVerdict, 'witnesses' | 'mutants' | 'remarks'> => ({
+  ...(witnesses && {
+    witnesses: witnesses.map(({ check, tests }) => ({ check, tests: tests.slice(0, MOST_CONCERNS).map(fit) })),
+  }),
+  ...(mutants && {
+    mutants: {
+      ...mutants,
+      tried: mutants.tried.map((each) => ({
+        ...each,
+        function: fit(each.function),
+        description: fit(each.description),
+      })),
+      untried: mutants.untried.map(fit),
+    },
+  }),
+  ...(remarks?.length && { remarks: remarks.slice(0, MOST_PATHS).map(fit) }),
+});
 
 /** Asks one guard about the candidate, and records its verdict. */
 export const guard = (run: Run, name: string): Program<void> =>
@@ -106,6 +134,7 @@ export const guard = (run: Run, name: string): Program<void> =>
         omitted: Math.max(0, concerns.length - MOST_CONCERNS),
         watched: (report.watched ?? []).slice(0, MOST_PATHS),
         sound_tree: report.soundTree ?? null,
+        ...findingsOf(report, fit),
       },
     });
   });

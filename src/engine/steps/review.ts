@@ -3,14 +3,13 @@ import { evidenceFiles } from '../../core/dossier/review.ts';
 import type { TreeId } from '../../core/primitives.ts';
 import { reviewerPrompt } from '../../core/prompts/work.ts';
 import { maskKnown } from '../../core/redact.ts';
-import { obligationsOf } from '../../core/spec/work-spec.ts';
 import { shortId, some } from '../../core/text.ts';
 import { joinPath } from '../../core/tree.ts';
 import { invalidReview, readCitations, readReview, treeNamedIn } from '../../core/work/answers.ts';
 import { reviewerRequest } from '../../core/work/gate.ts';
 import { presetOf, workFolder } from '../../core/work/layout.ts';
 import { NO_USAGE } from '../../core/work/records.ts';
-import { endsOf, type Work } from '../../core/work/state.ts';
+import { dueInReview, endsOf, type Work } from '../../core/work/state.ts';
 import type { AgentTurn } from '../../services/agent.ts';
 import { Artifacts } from '../../services/artifacts.ts';
 import { Git } from '../../services/git.ts';
@@ -101,7 +100,7 @@ export const review = (run: Run): Program<void> =>
     if (!given) return;
 
     const { answer, usage, log, flaw } = given;
-    const obligations = obligationsOf(work.spec).map(({ id }) => id);
+    const obligations = dueInReview(work);
     const verdict = flaw ? invalidReview(flaw) : readReview(answer, obligations, run.carried.secrets);
     const citations = readCitations(answer, reviewerRequest(work)?.paths ?? [], obligations);
     const recorded = { tree, ...verdict, usage, log, ...(imported && { imported: true }) };

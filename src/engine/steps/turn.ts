@@ -3,7 +3,7 @@ import * as Effect from 'effect/Effect';
 import { type Attachment, askAgainPrompt, executorPrompt, failuresToShow } from '../../core/prompts/work.ts';
 import { maskKnown, redact } from '../../core/redact.ts';
 import { profileIn } from '../../core/spec/config.ts';
-import { obligationsOf, type Role } from '../../core/spec/work-spec.ts';
+import type { Role } from '../../core/spec/work-spec.ts';
 import { clip, spellBytes } from '../../core/text.ts';
 import { joinPath } from '../../core/tree.ts';
 import { ANSWER_SCHEMAS, type PassClaim, readClaim, whyUnreadable } from '../../core/work/answers.ts';
@@ -11,7 +11,7 @@ import type { WorkObservation } from '../../core/work/decide.ts';
 import type { DataOf } from '../../core/work/events.ts';
 import { isSetback, limitsOf, retryAtMs, timeLeftMs } from '../../core/work/next.ts';
 import { addUsage, totalTokens } from '../../core/work/records.ts';
-import type { Work } from '../../core/work/state.ts';
+import { dueInReview, type Work } from '../../core/work/state.ts';
 import { Agent, type AgentChoice, type AgentRequest, type AgentTurn } from '../../services/agent.ts';
 import { Artifacts } from '../../services/artifacts.ts';
 import { Files } from '../../services/files.ts';
@@ -121,7 +121,7 @@ export const takeTurn = (
       featureId: work.spec.campaign?.feature ?? undefined,
       prompt,
       answerSchema: ANSWER_SCHEMAS[role],
-      obligations: obligationsOf(work.spec).map(({ id }) => id),
+      obligations: dueInReview(work),
       exchange,
       model,
       reasoningEffort: effort,

@@ -5,14 +5,14 @@ import { fingerprint } from '../../core/digest.ts';
 import { errorOf } from '../../core/errors.ts';
 import { type Concern, concern, TEST_INTEGRITY } from '../../core/guards/verdict.ts';
 import { type Issue, issue } from '../../core/issue.ts';
-import { obligationsOf, type Role, type Validation, validationsOf } from '../../core/spec/work-spec.ts';
+import { type Role, type Validation, validationsOf } from '../../core/spec/work-spec.ts';
 import { readReview } from '../../core/work/answers.ts';
 import { decide, landingIssues } from '../../core/work/decide.ts';
 import type { DataOf } from '../../core/work/events.ts';
 import { assess, requestsOf, reviewerApproval, reviewerRequest } from '../../core/work/gate.ts';
 import { next, retryAtMs, type Step, timeLeftMs } from '../../core/work/next.ts';
 import { NO_USAGE, type Purpose, type RunOptions, type Usage, type ValidationResult } from '../../core/work/records.ts';
-import { isFinished, NO_SUBSTANCE } from '../../core/work/state.ts';
+import { dueInReview, isFinished, NO_SUBSTANCE } from '../../core/work/state.ts';
 import {
   type LedgerAct,
   type LedgerScript,
@@ -139,7 +139,7 @@ function takeReview(state: ScriptState): RunCut {
   state.record({ type: 'review_started', data: { tree, ...agentUsed(state, 'review') } });
   takeTime(state);
   if (isTurnFailure(result)) return failTurn(state, 'reviewer', result);
-  const obligations = obligationsOf(work.spec).map(({ id }) => id);
+  const obligations = dueInReview(work);
   const answer = { result, summary: SUMMARY, met: result === 'PASS' ? obligations : [] };
   const verdict = readReview(result === 'INVALID' ? null : JSON.stringify(answer), obligations);
   const citations = reviewerRequest(work)?.paths.map((path) => ({ path, requirement: obligations[0] ?? '' }));

@@ -15,6 +15,7 @@ import type { RecordedWorkEvent } from '../../../core/work/events.ts';
 import { checksOf } from '../../../core/work/evidence.ts';
 import { evolve } from '../../../core/work/evolve.ts';
 import { STATUS_TONES, type Tone } from '../../../core/work/narrate.ts';
+import { describeProof } from '../../../core/work/proof.ts';
 import type { ValidationResult } from '../../../core/work/records.ts';
 import type { Work } from '../../../core/work/state.ts';
 import { type GuardView, viewOf, type WorkView } from '../../../core/work/status.ts';
@@ -87,6 +88,7 @@ const Evidence = ({ work, view }: Shown): VNode => (
         After: ({ after }) => colour(after),
         Review: ({ met }) =>
           met === null ? '–' : <Badge tone={met ? 'good' : 'bad'} word={met ? 'met' : 'not met'} />,
+        Proof: ({ proof }) => (proof ? describeProof(proof) : '–'),
       }}
     />
     <h2>Checks</h2>

@@ -1,0 +1,89 @@
+// What the evidence says of whether the tests hold the change.
+import { MUTANTS, type Mutation, PROOF_GUARDS, type TriedMutant, WITNESS, type Witness } from '../guards/proof.ts';
+import { fails, type GuardVerdict } from '../guards/verdict.ts';
+import { hasGuard } from '../spec/work-spec.ts';
+import { oneLine, plural, some } from '../text.ts';
+import { approvalOf, verdictsOf } from './gate.ts';
+import type { Work } from './state.ts';
+
+const verdictOf = (work: Work, name: string): GuardVerdict | undefined =>
+  verdictsOf(work).find(({ guard }) => guard === name);
+
+/** `null` unless the guard has looked for them. */
+export const witnessesOf = (work: Work): ReadonlyArray<Witness> | null => verdictOf(work, WITNESS)?.witnesses ?? null;
+
+const mutationOf = (work: Work): Mutation | null => verdictOf(work, MUTANTS)?.mutants ?? null;
+
+export interface RequirementProof {
+  /** Those of its checks that fail without the change. */
+  readonly witnesses: ReadonlyArray<Witness>;
+  /** Of the work's mutants, those that its checks noticed, and those together with the survivors. */
+  readonly mutants: { readonly noticed: number; readonly tried: number };
+}
+
+/** Where several requirements share a check, a test that has one's ID in its name speaks for that one. */
+function testsFor(id: string, { tests }: Witness): ReadonlyArray<string> {
+  const words = (text: string): string => `-${text.toLowerCase().replace(/[^\p{L}\d]+/gu, '-')}-`;
+  const own = tests.filter((name) => words(name).includes(words(id)));
+  return own.length ? own : tests;
+}
+
+export function proofOf(work: Work, id: string, checks: ReadonlyArray<string>): RequirementProof | null {
+  const witnesses = witnessesOf(work);
+  if (!witnesses || !checks.length) return null;
+  const tried = (mutationOf(work)?.tried ?? []).filter(({ noticed_by }) => !noticed_by || checks.includes(noticed_by));
+  return {
+    witnesses: witnesses.flatMap((each) => (checks.includes(each.check) ? { ...each, tests: testsFor(id, each) } : [])),
+    mutants: { noticed: tried.filter(({ noticed_by }) => noticed_by).length, tried: tried.length },
+  };
+}
+
+const NAME_CHARS = 60;
+
+export function describeProof({ witnesses, mutants }: RequirementProof): string {
+  const names = witnesses.flatMap(({ check, tests }) =>
+    tests.length ? tests.map((name) => `"${oneLine(name, NAME_CHARS)}"`) : check,
+  );
+  const noticed = mutants.tried
+    ? `${mutants.noticed} of ${plural(mutants.tried, 'mutant')} noticed`
+    : 'no mutant tried';
+  return `${names.length ? `witnessed by ${some(names, 2)}` : 'no witness'}; ${noticed}`;
+}
+
+export const describeMutant = ({ path, line, function: name, description }: TriedMutant): string =>
+  `${path}:${line}, in ${name}: ${description}`;
+
+export const survivorsOf = (work: Work): ReadonlyArray<TriedMutant> =>
+  mutationOf(work)?.tried.filter(({ noticed_by }) => !noticed_by) ?? [];
+
+/** What blocks nothing, and a reviewer should weigh. */
+export const remarksOf = (work: Work): ReadonlyArray<string> => [
+  ...survivorsOf(work).map((mutant) => `No test noticed this mutant of ${describeMutant(mutant)}.`),
+  ...verdictsOf(work).flatMap(({ remarks = [] }) => remarks),
+];
+
+/** Where somebody's word stands in for a test. */
+export const excusesOf = (work: Work): ReadonlyArray<string> => [
+  ...work.unwitnessed.map(
+    ({ paths, reason }) =>
+      `The agent declares that no test shows its change to ${some(paths)}: ${oneLine(reason, 400)}`,
+  ),
+  ...verdictsOf(work).flatMap((verdict) => {
+    const objections = PROOF_GUARDS.includes(verdict.guard) && approvalOf(work, verdict) ? verdict.concerns : [];
+    return objections.filter(fails).map(({ message }) => `Approved by the operator: ${oneLine(message, 400)}`);
+  }),
+];
+
+/** What the guards of proof did not show. */
+export function gapsOf(work: Work): ReadonlyArray<string> {
+  const survivors = survivorsOf(work).map(({ path, line }) => `${path}:${line}`);
+  const off = PROOF_GUARDS.filter((name) => !hasGuard(work.spec, name));
+  return [
+    ...excusesOf(work),
+    ...(survivors.length
+      ? [`No test noticed ${plural(survivors.length, 'mutant')}, at ${some([...new Set(survivors)])}.`]
+      : []),
+    ...(mutationOf(work)?.untried ?? []),
+    ...(off.length ? [`${off.join(', ')} ${off.length > 1 ? 'are' : 'is'} off: the new code may be untested.`] : []),
+  ];
+}
