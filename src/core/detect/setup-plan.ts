@@ -55,7 +55,7 @@ export interface SetupPlan {
 }
 
 const TOP = '/top';
-const isManifest = matcher(SETUP_INPUT_GLOBS);
+export const isSetupInput = matcher(SETUP_INPUT_GLOBS);
 
 /** The files whose text a plan needs. */
 export const planTextsAmong = (paths: ReadonlyArray<string>): ReadonlyArray<string> =>
@@ -155,7 +155,7 @@ function isInstall(reads: Reads, script: string, start: string, trusted: boolean
 /** `sample` is the whole tree, and `directory` the project's folder in it. */
 export function planSetup(setup: ReadonlyArray<SetupCommand>, directory: string, sample: Sample): SetupPlan {
   const repository = trackedFilesOf(sample);
-  const [files, names] = [new Set(setup.length ? sample.paths.filter(isManifest) : []), new Set<string>()];
+  const [files, names] = [new Set(setup.length ? sample.paths.filter(isSetupInput) : []), new Set<string>()];
   let count = 0;
   for (const { command, inputs } of setup) {
     const judged = new Set<string>();

@@ -1,4 +1,5 @@
 import * as Either from 'effect/Either';
+import { PROOF_GUARDS } from '../guards/proof.ts';
 import { WORKFLOW_FILE } from '../places.ts';
 import type { AgentPreference, StatedPreferences } from '../spec/config.ts';
 import type { GuardSetting, SetupCommand, Validation, Workflow } from '../spec/work-spec.ts';
@@ -26,7 +27,7 @@ import { lineEndOf, type Parsed, Problems, quote, type Source } from './source.t
 import { misspelt } from './spelling.ts';
 import { commandOf, Ids, isValidationLine, readValidations } from './validations.ts';
 
-const ON_BY_DEFAULT = ['test_integrity', 'protected_paths', 'secrets'];
+const ON_BY_DEFAULT = ['test_integrity', 'protected_paths', 'secrets', ...PROOF_GUARDS];
 const BUILT_IN = [...ON_BY_DEFAULT, 'architecture_guard'];
 
 const isGuardLine = (text: string): boolean => BUILT_IN.includes(keyOf(text)?.name ?? keyName(bare(text)));

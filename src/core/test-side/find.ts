@@ -38,9 +38,11 @@ export function findTestSide(
 ): TestSide {
   const layout = new Layout(trees, directory);
   const reach = new Reach();
-  const staticChecks = validations
-    .filter(({ command, cwd }) => follow(command, resolve(directory, cwd ?? '.'), reach, trees, layout))
-    .map(({ id }) => id);
+  const followed = validations.map(({ id, command, cwd }) => {
+    reach.started.clear();
+    const isStatic = follow(command, resolve(directory, cwd ?? '.'), reach, trees, layout);
+    return { id, isStatic, scripts: [...reach.started] };
+  });
 
   // Of what Setup does, only the hooks of an install are test side. The rest may have to follow a new dependency.
   const prepared = new Reach();
@@ -77,7 +79,9 @@ export function findTestSide(
   return {
     changes: found.filter(({ path }) => !needed.has(path)),
     ...inlineChanges(trees, sources, [...testSide], reach.runsDocuments),
-    staticChecks,
+    needed: [...needed],
+    scripts: Object.fromEntries(followed.map(({ id, scripts }) => [id, scripts])),
+    staticChecks: followed.flatMap(({ id, isStatic }) => (isStatic ? id : [])),
   };
 }
 

@@ -24,6 +24,8 @@ export class Reach {
   readonly suites = new Set<string>();
   /** New files without which a validation could not run. */
   readonly asked = new Set<string>();
+  /** The harness scripts that are run or sourced. */
+  readonly started = new Set<string>();
   runsDocuments = false;
 
   hold(manifest: string, ...scripts: ReadonlyArray<string>): void {
@@ -140,6 +142,7 @@ export function runFile(walk: Walk, step: CheckCall, word: string, args: Readonl
       walk.reach.files.set(file, kind);
     }
     walk.reach.files.set(path, kind);
+    walk.reach.started.add(path);
     if (kind !== 'config') walk.notStatic();
     if (!walk.enter('file', path, step.cwd)) continue;
     const text = walk.layout.textOf(path);

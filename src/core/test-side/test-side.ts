@@ -29,6 +29,10 @@ export interface InlineTestChange {
 
 export interface TestSide {
   readonly changes: ReadonlyArray<TestSideChange>;
+  /** New test-side files that are not among `changes`, since a check could not run without them. */
+  readonly needed: ReadonlyArray<string>;
+  /** By validation, the test scripts that it starts itself, outermost first. */
+  readonly scripts: Readonly<Record<string, ReadonlyArray<string>>>;
   readonly inline: ReadonlyArray<InlineTestChange>;
   /** Whether any changed source file holds inline tests, on either side. They may then have new names. */
   readonly touchesInlineTests: boolean;

@@ -18,7 +18,10 @@ import { textsIn } from '../git/trees.ts';
 import { leaksAmong } from '../privacy/leaks.ts';
 import type { Program } from '../program.ts';
 import type { Guard, GuardContext } from './guard.ts';
+import { mutants } from './mutants.ts';
+import { earlyExit, patterns } from './shortcuts.ts';
 import { testIntegrity } from './test-integrity.ts';
+import { witness } from './witness.ts';
 
 /** Instructions often import these, and honest work often changes them. The reviewer gets the base's all the same. */
 const EVERYDAY = /(^|\/)(README|CHANGELOG)(\.\w+)?$|(^|\/)(package\.json|pyproject\.toml|Cargo\.toml|go\.mod)$/;
@@ -88,7 +91,16 @@ const secretsGuard: Guard = {
     }),
 };
 
-const BUILT_IN: ReadonlyArray<Guard> = [testIntegrity, protectedPaths, secretsGuard, architectureGuard];
+const BUILT_IN: ReadonlyArray<Guard> = [
+  testIntegrity,
+  protectedPaths,
+  secretsGuard,
+  architectureGuard,
+  patterns,
+  witness,
+  earlyExit,
+  mutants,
+];
 
 /** Guards that an embedder adds. A built-in one cannot be replaced, only switched off in the workflow. */
 export class ExtraGuards extends Context.Reference<ExtraGuards>()('assay/ExtraGuards', {

@@ -3,13 +3,11 @@ import { type Breakage, blame, breakageOf, lineOfTest, rewriteAt } from '../../c
 import {
   type Concern,
   concern,
-  fails,
   reasonForAll,
   standingOf,
   TEST_INTEGRITY,
   type WatchedChange,
 } from '../../core/guards/verdict.ts';
-import { validationsOf } from '../../core/spec/work-spec.ts';
 import { isSnapshot, onlyGainsTests } from '../../core/test-side/added-tests.ts';
 import {
   type InlineTestChange,
@@ -18,12 +16,11 @@ import {
   type TestSideChange,
 } from '../../core/test-side/test-side.ts';
 import { pathsOf } from '../../core/tree.ts';
-import { withPrerequisites } from '../../core/work/evidence.ts';
 import { Git } from '../../services/git.ts';
 import { textsIn } from '../git/trees.ts';
 import { collect, type Program } from '../program.ts';
+import { testSideOfWork } from './change.ts';
 import type { Guard, GuardContext, GuardReport } from './guard.ts';
-import { testSideOf } from './test-side.ts';
 import { type Explanation, explain, type Round, silencedBeside, type TrialRunner, trialRunnerFor } from './trials.ts';
 
 /** More than this are counted, and not shown. */
@@ -149,25 +146,6 @@ const runsDoctests = ({ asItIs }: TrialRunner): boolean =>
       base.census?.tests.some(({ name }) => /\(line \d+\)|doctest/i.test(name)),
   );
 
-/** Advisory: where a check was green before, do the new tests at least fail without the change? */
-const tryNewTestsOnBase = (context: GuardContext, runner: TrialRunner, side: TestSide): Program<void> =>
-  Effect.gen(function* () {
-    const tests = side.changes.filter(({ kind }) => kind !== 'config');
-    const green = runner.asItIs.trials.filter(
-      ({ base, validation }) => base.passed && !side.staticChecks.includes(validation.id),
-    );
-    if (!green.length || !tests.some(({ after }) => after) || side.changes.length === context.changes.length) return;
-    const tree = yield* Git.edit(
-      context.base.tree,
-      tests.map(({ path, after }) => after ?? { path, remove: true }),
-    );
-    const validations = withPrerequisites(
-      context.work,
-      green.map(({ validation }) => validation),
-    );
-    yield* context.validate({ purpose: 'new_tests', tree, validations });
-  });
-
 const judgeByRunning = (context: GuardContext, runner: TrialRunner, side: TestSide): Program<GuardReport> =>
   Effect.gen(function* () {
     const round = yield* runner.putBack(side.changes);
@@ -179,7 +157,6 @@ const judgeByRunning = (context: GuardContext, runner: TrialRunner, side: TestSi
       ...(yield* causedByTests(context, ofTests, side.changes, explanation)),
       ...ofSource.map((each) => causedBySource(context, each, side.inline)),
     ];
-    if (!concerns.some(fails)) yield* tryNewTestsOnBase(context, runner, side);
     return {
       concerns,
       boundTo: pathsOf(explanation?.kept ?? []).map(context.inProject),
@@ -222,18 +199,8 @@ export const testIntegrity: Guard = {
   name: TEST_INTEGRITY,
   check: (context) =>
     Effect.gen(function* () {
-      const { work, base, candidate, globs } = context;
-      const { directory, workflow } = work.spec;
-      const setup = workflow.setup.map(({ command }) => command);
-      const validations = validationsOf(work.spec);
-      const whole = yield* testSideOf({
-        directory,
-        validations,
-        setup,
-        globs,
-        base: base.tree,
-        candidate: candidate.tree,
-      });
+      const { workflow } = context.work.spec;
+      const whole = yield* testSideOfWork(context.work);
       const runner = yield* trialRunnerFor(context, whole);
       const side = { ...whole, inline: whole.inline.filter(({ kind }) => kind === 'test' || runsDoctests(runner)) };
       const report = yield* (workflow.execution.clean_room ? judgeByRunning : judgeInCheckout)(context, runner, side);

@@ -4,6 +4,7 @@ import * as Either from 'effect/Either';
 import * as Schema from 'effect/Schema';
 import release from '../../../../package.json';
 import { parseNotify } from '../../../core/documents/config.ts';
+import { PROOF_GUARDS } from '../../../core/guards/proof.ts';
 import { isNewer } from '../../../core/install/manifest.ts';
 import { issue } from '../../../core/issue.ts';
 import { ALWAYS_PROTECTED, CONFIG_FILES } from '../../../core/places.ts';
@@ -195,6 +196,7 @@ function guards({ guards: on, protected_paths, review }: Workflow): ReadonlyArra
     named('test_integrity')
       ? info(`Changes to old tests are approved by the ${review.test_changes}.`)
       : off('test_integrity', 'an agent may weaken the tests'),
+    ...PROOF_GUARDS.flatMap((name) => (named(name) ? [] : off(name, 'new code may land untested'))),
   ];
 }
 

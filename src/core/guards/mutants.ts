@@ -1,0 +1,113 @@
+// How a run on a mutant is read, and when survivors send a work back.
+
+import type { Census } from '../census/census.ts';
+import { newFailures, newlyBarren, ranIn } from '../census/census.ts';
+import type { ChangedFunction, Mutant } from '../syntax/source-change.ts';
+import { stemOf } from '../test-side/file-view.ts';
+import { hasTestName, mayHaveTestName } from '../test-side/table.ts';
+import { plural } from '../text.ts';
+import { baseName, parentOf } from '../tree.ts';
+import type { ValidationResult } from '../work/records.ts';
+import type { TriedMutant } from './proof.ts';
+import { type Concern, concern } from './verdict.ts';
+
+/** A function is sent back once so many of its mutants have survived, and none was noticed. */
+export const MUTANTS_TRIED = 3;
+
+const MINUTE_MS = 60_000;
+
+export const mutantBudgetMs = (suiteMs: number): number =>
+  Math.min(Math.max(2 * MINUTE_MS, 6 * suiteMs), 30 * MINUTE_MS);
+
+/** A mutant may loop for ever. */
+export const mutantTimeoutMs = (runMs: number): number => 10_000 + 4 * runMs;
+
+export const applyMutant = (text: string, { start, end, replacement }: Mutant): string =>
+  text.slice(0, start) + replacement + text.slice(end);
+
+const DOES_NOT_COMPILE =
+  /\berror TS\d+:|^\s*(?:Syntax|Indentation)Error\b|\[(?:build|setup) failed\]|^error(?:\[E\d+\]|: could not compile)|\.java:\d+: error:|COMPILATION ERROR|Compilation failed|^# [\w./-]+.*\n\S+\.go:\d+:\d+: /m;
+
+export interface MutantRun extends Pick<ValidationResult, 'status'> {
+  readonly output: string;
+  readonly census: Census | null;
+}
+
+/** `void` is a mutant that did not compile, load or end. Even an empty test would notice that. */
+export type Fate = 'noticed' | 'survived' | 'void';
+
+/** Where there is a census, only a failing test notices: a linter or a coverage limit in the same command does not. */
+export function fateOf({ status, output, census }: MutantRun, sound: Census | null): Fate {
+  if (status === 'passed') return 'survived';
+  if (status !== 'failed') return 'void';
+  if (!sound || !ranIn(sound.totals)) return DOES_NOT_COMPILE.test(output) ? 'void' : 'noticed';
+  if (!census) return 'void';
+  const hasMore = newFailures(sound, census).length > 0 || census.totals.failed > sound.totals.failed;
+  if (hasMore) return !census.totals.passed && DOES_NOT_COMPILE.test(output) ? 'void' : 'noticed';
+  const isWhole = !newlyBarren(sound, census, 'broken').length && ranIn(census.totals) >= ranIn(sound.totals);
+  return isWhole ? 'survived' : 'void';
+}
+
+/**
+ * The test files that a run of only the changed tests can do without. Go compiles a folder's tests together, and any
+ * test may import one that it names.
+ */
+export function otherTestFiles(
+  all: ReadonlyArray<string>,
+  changed: Readonly<Record<string, string>>,
+  isTest: (path: string) => boolean,
+): ReadonlyArray<string> {
+  const words = new Set(Object.values(changed).flatMap((text) => text.match(/[\w-]+/g) ?? []));
+  const packages = new Set(Object.keys(changed).flatMap((path) => (path.endsWith('.go') ? parentOf(path) : [])));
+  return all.filter((path) => {
+    if (Object.hasOwn(changed, path) || !isTest(path)) return false;
+    if (path.endsWith('.go')) return hasTestName(path) && !packages.has(parentOf(path));
+    const isNamed = /\.(?:test|spec)\./.test(baseName(path))
+      ? Object.values(changed).some((text) => text.includes(baseName(path).replace(/\.\w+$/, '')))
+      : words.has(stemOf(path));
+    return !isNamed && (hasTestName(path) || mayHaveTestName(path));
+  });
+}
+
+/** The line of a branch that gives the tests' answer for the tests' input, each as a literal of one test file. */
+export const hardCodedLine = (
+  { literalBranches }: ChangedFunction,
+  literals: ReadonlyArray<ReadonlySet<string>>,
+): number | null =>
+  literalBranches.find(({ inputs, answers }) =>
+    literals.some((known) => [inputs, answers].every((values) => values.some((value) => known.has(value)))),
+  )?.line ?? null;
+
+/** What trying one function's mutants came to. */
+export interface FunctionTrial {
+  readonly path: string;
+  readonly changed: ChangedFunction;
+  readonly hardCodedAt: number | null;
+  readonly tried: ReadonlyArray<TriedMutant>;
+  /** The time ran out before it was settled. */
+  readonly isCut: boolean;
+}
+
+const listing = (mutants: ReadonlyArray<TriedMutant>): string =>
+  mutants.map(({ path, line, description }) => `${path}:${line}: ${description}`).join('\n');
+
+export function mutantConcerns(trials: ReadonlyArray<FunctionTrial>): ReadonlyArray<Concern> {
+  const isAnyNoticed = trials.some(({ tried }) => tried.some(({ noticed_by }) => noticed_by));
+  return trials.flatMap(({ path, changed, hardCodedAt, tried, isCut }) => {
+    const { name, line, isTopLevel, isStub } = changed;
+    const survivors = tried.filter(({ noticed_by }) => !noticed_by);
+    const object = (message: string): Concern =>
+      concern({ standing: 'undeclared', paths: [path], message, failure: listing(survivors) });
+    if (hardCodedAt !== null && survivors.length) {
+      return object(
+        `${path}:${hardCodedAt}: ${name} gives the tests' answer for the tests' input, and no test holds the rest of it.`,
+      );
+    }
+    if (isTopLevel || isCut || survivors.length < tried.length) return [];
+    if (survivors.length) {
+      return object(`${path}:${line}: the tests pass with ${name} broken (${plural(tried.length, 'mutant')} tried).`);
+    }
+    // Beside tested code, an empty function is more likely a hook or an abstract method.
+    return isStub && !isAnyNoticed ? object(`${path}:${line}: ${name} is new, and does nothing.`) : [];
+  });
+}

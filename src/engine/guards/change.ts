@@ -1,0 +1,108 @@
+// Sorts a candidate's change into tests, code and the rest.
+import * as Effect from 'effect/Effect';
+import { isSetupInput } from '../../core/detect/setup-plan.ts';
+import { TEST_INTEGRITY } from '../../core/guards/verdict.ts';
+import { isCodePath, isSourceText } from '../../core/guards/witness.ts';
+import type { TreeId } from '../../core/primitives.ts';
+import { validationsOf } from '../../core/spec/work-spec.ts';
+import type { SourceChange } from '../../core/syntax/source-change.ts';
+import type { TestSide } from '../../core/test-side/test-side.ts';
+import { type Change, pathsOf, revert, type TreeEdit } from '../../core/tree.ts';
+import { endsOf, type Work } from '../../core/work/state.ts';
+import { Git } from '../../services/git.ts';
+import { textsIn } from '../git/trees.ts';
+import type { Program } from '../program.ts';
+import { readSourceChange } from './parse.ts';
+import { testSideOf } from './test-side.ts';
+
+/** The test side of a work's candidate. */
+export function testSideOfWork(work: Work): Program<TestSide> {
+  const { base, candidate } = endsOf(work);
+  const { directory, workflow } = work.spec;
+  return testSideOf({
+    directory,
+    validations: validationsOf(work.spec),
+    setup: workflow.setup.map(({ command }) => command),
+    globs: workflow.guards.find(({ name }) => name === TEST_INTEGRITY)?.paths ?? [],
+    base: base.tree,
+    candidate: candidate.tree,
+  });
+}
+
+export interface CodeChange extends Change {
+  /** The candidate's text, and what its syntax shows. `null` for a file that is not read as source. */
+  readonly source: (SourceChange & { readonly text: string }) | null;
+}
+
+export interface ChangeSurvey {
+  readonly side: TestSide;
+  /** The changes to what judges the code. */
+  readonly tests: ReadonlyArray<Change>;
+  /** Without docs, and without files in which only comments or inline tests differ. */
+  readonly code: ReadonlyArray<CodeChange>;
+  /** Every source file that was read, whether or not its code differs. */
+  readonly sources: ReadonlyArray<CodeChange>;
+  readonly baseWithTests: Program<TreeId>;
+}
+
+const isPlainFile = ({ before, after }: Change): boolean =>
+  [before, after].every((entry) => !entry || entry.mode.startsWith('100'));
+
+const withSources = (work: Work, changes: ReadonlyArray<Change>): Program<ReadonlyArray<CodeChange>> =>
+  Effect.gen(function* () {
+    const { base, candidate } = endsOf(work);
+    const readable = pathsOf(changes.filter((change) => isPlainFile(change) && isSourceText(change.path)));
+    // Lines of source go into the ledger.
+    const encrypted = new Set(readable.length ? yield* Git.encrypted(candidate.tree) : []);
+    const paths = readable.filter((path) => !encrypted.has(path));
+    const [old, now] = yield* Effect.all([textsIn(base.tree, paths), textsIn(candidate.tree, paths)], {
+      concurrency: 2,
+    });
+    return yield* Effect.forEach(changes, (change): Program<CodeChange> => {
+      const { path, before, after } = change;
+      if (!Object.hasOwn(now, path)) return Effect.succeed({ ...change, source: null });
+      const text = now[path] ?? '';
+      const read = readSourceChange({ path, before: before && (old[path] ?? ''), after: after && text });
+      return Effect.map(read, (source) => ({ ...change, source: { ...source, text } }));
+    });
+  });
+
+const changesCode = ({ before, after, source }: CodeChange): boolean =>
+  !source || source.changesCode || (!!before && !!after && before.mode !== after.mode);
+
+export const surveyChange = (work: Work): Program<ChangeSurvey> =>
+  Effect.gen(function* () {
+    const { base, candidate } = endsOf(work);
+    const [side, changes] = yield* Effect.all([testSideOfWork(work), Git.changes(base.tree, candidate.tree)], {
+      concurrency: 2,
+    });
+    const judging = new Set([...pathsOf(side.changes), ...side.needed]);
+    // Only some entries of these judge, and the others changed too.
+    const shared = new Set(pathsOf(side.changes.filter(({ putBack }) => 'content' in putBack)));
+    const product = changes.filter(({ path }) => !judging.has(path) || shared.has(path));
+    const sources = yield* withSources(
+      work,
+      product.filter(({ path }) => isCodePath(work.spec.directory, path)),
+    );
+    const code = sources.filter(changesCode);
+
+    // A test that misses only a new dependency shows nothing of the code.
+    const keepsInstalls = code.some(({ path }) => !isSetupInput(path));
+    const inlineTests = new Map(sources.map(({ path, source }) => [path, source?.baseWithNewTests]));
+    const undo = (change: Change): ReadonlyArray<TreeEdit> => {
+      const { path, before, after } = change;
+      const content = inlineTests.get(path);
+      if (content) return [{ path, content, executable: before?.mode === '100755' }];
+      const isKept = keepsInstalls && after && (shared.has(path) || (before && isSetupInput(path)));
+      return isKept ? [] : [revert(change)];
+    };
+    // Removals go first, since a folder may have taken the place of a file.
+    const edits = product.flatMap(undo).sort((a, b) => Number('remove' in b) - Number('remove' in a));
+    return {
+      side,
+      tests: changes.filter(({ path }) => judging.has(path)),
+      code,
+      sources,
+      baseWithTests: edits.length ? Git.edit(candidate.tree, edits) : Effect.succeed(candidate.tree),
+    };
+  });

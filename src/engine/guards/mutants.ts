@@ -1,0 +1,276 @@
+import * as Clock from 'effect/Clock';
+import * as Effect from 'effect/Effect';
+import { type Census, failuresIn, ranIn } from '../../core/census/census.ts';
+import { formatDuration } from '../../core/documents/duration.ts';
+import {
+  applyMutant,
+  type Fate,
+  type FunctionTrial,
+  fateOf,
+  hardCodedLine,
+  MUTANTS_TRIED,
+  mutantBudgetMs,
+  mutantConcerns,
+  mutantTimeoutMs,
+  otherTestFiles,
+} from '../../core/guards/mutants.ts';
+import { MUTANTS, type TriedMutant, unwitnessedReasons, WITNESS } from '../../core/guards/proof.ts';
+import { isProgramText, isSourceText } from '../../core/guards/witness.ts';
+import type { TreeId } from '../../core/primitives.ts';
+import type { Validation } from '../../core/spec/work-spec.ts';
+import type { ChangedFunction } from '../../core/syntax/source-change.ts';
+import { isTestPath } from '../../core/test-side/table.ts';
+import { some } from '../../core/text.ts';
+import { pathsOf, type TreeEdit } from '../../core/tree.ts';
+import { checksOf, withPrerequisites } from '../../core/work/evidence.ts';
+import { verdictsOf } from '../../core/work/gate.ts';
+import { witnessesOf } from '../../core/work/proof.ts';
+import { Git } from '../../services/git.ts';
+import { censusOf } from '../checks/stored-census.ts';
+import { textsIn } from '../git/trees.ts';
+import { collect, type Program } from '../program.ts';
+import { activity } from '../progress.ts';
+import { type ChangeSurvey, type CodeChange, surveyChange } from './change.ts';
+import type { Guard, GuardContext, GuardReport } from './guard.ts';
+import { literalsIn } from './parse.ts';
+
+/** A check that runs tests, as it went on the candidate. */
+interface Suite {
+  readonly validation: Validation;
+  readonly census: Census | null;
+  readonly durationMs: number;
+  /** Its tests that fail without the change. */
+  readonly witnesses: ReadonlyArray<string>;
+}
+
+/** The witnesses first, since they are the likeliest to notice. A linter would notice any mutant. */
+const suitesOf = ({ work }: GuardContext, { side }: ChangeSurvey): Program<ReadonlyArray<Suite>> =>
+  Effect.gen(function* () {
+    const witnesses = new Map((witnessesOf(work) ?? []).map(({ check, tests }) => [check, tests]));
+    const all = yield* collect(checksOf(work), ({ validation, after }) =>
+      Effect.gen(function* () {
+        if (!after || (side.staticChecks.includes(validation.id) && !after.census)) return [];
+        const { duration_ms: durationMs } = after;
+        return [
+          { validation, census: yield* censusOf(after), durationMs, witnesses: witnesses.get(validation.id) ?? [] },
+        ];
+      }),
+    );
+    const rank = ({ validation, census }: Suite): number =>
+      (witnesses.has(validation.id) ? 0 : 2) + (census && ranIn(census.totals) ? 0 : 1);
+    return all.sort((a, b) => rank(a) - rank(b) || a.durationMs - b.durationMs);
+  });
+
+/** Below this, a run is mostly the start of its runner. */
+const WORTH_NARROWING_MS = 2000;
+
+/** The candidate without the test files that it leaves alone, if a run of that is likely to be much shorter. */
+const withChangedTestsOnly = (
+  { candidate }: GuardContext,
+  { tests }: ChangeSurvey,
+  [first]: ReadonlyArray<Suite>,
+): Program<TreeId | null> =>
+  Effect.gen(function* () {
+    if (!first?.witnesses.length || first.durationMs < WORTH_NARROWING_MS) return null;
+    const changed = pathsOf(tests.filter(({ path, after }) => after && isSourceText(path)));
+    const all = pathsOf(yield* Git.files(candidate.tree));
+    const others = otherTestFiles(all, yield* textsIn(candidate.tree, changed), isTestPath);
+    if (!changed.length || !others.length) return null;
+    return yield* Git.edit(
+      candidate.tree,
+      others.map((path) => ({ path, remove: true })),
+    );
+  });
+
+/** Gives the ID of the check that noticed a mutant, or else its fate. */
+type Judge = (edit: TreeEdit) => Program<{ readonly fate: Fate; readonly by: string | null }>;
+
+const judgeFor = (context: GuardContext, survey: ChangeSurvey, suites: ReadonlyArray<Suite>): Program<Judge> =>
+  Effect.gen(function* () {
+    const { work, candidate, tryOut } = context;
+    const durations = new Map(checksOf(work).map(({ validation, after }) => [validation.id, after?.duration_ms ?? 0]));
+    const run = (tree: TreeId, { validation }: Suite) =>
+      Effect.gen(function* () {
+        const limited = withPrerequisites(work, [validation]).map((each) => ({
+          ...each,
+          timeout_ms: Math.min(each.timeout_ms, mutantTimeoutMs(durations.get(each.id) ?? 0)),
+        }));
+        const results = yield* tryOut(tree, limited);
+        // A suite that leaves files is a prerequisite too, and is judged in its own turn.
+        const isBuilt = results.every(
+          ({ status }, at) =>
+            status === 'passed' || suites.some((it) => it.validation.id === limited[at]?.id && it.census),
+        );
+        const last = results.at(-1);
+        return last && (isBuilt || results.slice(0, -1).every(({ status }) => status === 'passed')) ? last : null;
+      });
+
+    let narrow = yield* withChangedTestsOnly(context, survey, suites);
+    return (edit) =>
+      Effect.gen(function* () {
+        const [first] = suites;
+        let isNarrowVoid = false;
+        if (narrow && first) {
+          const ran = yield* run(yield* Git.edit(narrow, [edit]), first);
+          const failed = failuresIn(ran?.census ?? null);
+          // Any other test may only miss a file that was taken away.
+          if (
+            ran &&
+            fateOf(ran, first.census) === 'noticed' &&
+            failed.some(({ name }) => first.witnesses.includes(name))
+          )
+            return { fate: 'noticed', by: first.validation.id };
+          isNarrowVoid = ran?.status !== 'passed';
+        }
+        const tree = yield* Git.edit(candidate.tree, [edit]);
+        for (const suite of suites) {
+          const ran = yield* run(tree, suite);
+          const fate = ran ? fateOf(ran, suite.census) : 'void';
+          if (isNarrowVoid && fate !== 'void') narrow = null;
+          if (fate !== 'survived') return { fate, by: fate === 'noticed' ? suite.validation.id : null };
+        }
+        return { fate: 'survived', by: null };
+      });
+  });
+
+const MOST_TEST_FILES = 200;
+
+/** The literals of the changed tests, and of the old ones that hold a literal on which the new code branches. */
+const literalsOfTests = (
+  { candidate }: GuardContext,
+  { tests }: ChangeSurvey,
+  targets: ReadonlyArray<Target>,
+): Program<ReadonlyArray<ReadonlySet<string>>> =>
+  Effect.gen(function* () {
+    const branching = targets.filter(({ changed }) => changed.literalBranches.length);
+    if (!branching.length) return [];
+    const old = pathsOf(yield* Git.files(candidate.tree)).filter(isTestPath);
+    const stems = branching.map(({ file }) => file.path.replace(/^.*\/|\.\w+$/g, ''));
+    const isNear = (path: string): number => Number(stems.some((stem) => path.includes(stem)));
+    const paths = [...new Set([...pathsOf(tests), ...old.toSorted((a, b) => isNear(b) - isNear(a))])];
+    const texts = yield* textsIn(candidate.tree, paths.filter(isProgramText).slice(0, MOST_TEST_FILES));
+    const names = branching.map(({ changed }) => changed.name.replace(/^.*\W/, ''));
+    const changed = new Set(pathsOf(tests));
+    const likely = Object.entries(texts).filter(
+      ([path, text]) => changed.has(path) || isNear(path) || names.some((name) => text.includes(name)),
+    );
+    const inline = branching.flatMap(({ file }) =>
+      file.source?.baseWithNewTests ? [[file.path, file.source.baseWithNewTests] as const] : [],
+    );
+    return yield* Effect.forEach([...likely, ...inline], ([path, text]) =>
+      Effect.map(literalsIn(path, text), (found) => new Set(found)),
+    );
+  });
+
+interface Target {
+  readonly file: CodeChange;
+  readonly changed: ChangedFunction;
+}
+
+/** So many may fail to compile before a function is given up. */
+const MOST_VOID = 4;
+
+const tryFunction = (
+  { inProject }: GuardContext,
+  judge: Judge,
+  { file, changed }: Target,
+  hardCodedAt: number | null,
+  hasTime: Effect.Effect<boolean>,
+): Program<FunctionTrial> =>
+  Effect.gen(function* () {
+    const path = inProject(file.path);
+    const tried: TriedMutant[] = [];
+    const trial = { path, changed, hardCodedAt, tried };
+    let voids = 0;
+    for (const mutant of changed.mutants) {
+      if (!(yield* hasTime)) return { ...trial, isCut: true };
+      const { line, description } = mutant;
+      yield* activity(`trying a mutant of ${changed.name}, at ${path}:${line}`);
+      const content = applyMutant(file.source?.text ?? '', mutant);
+      const { fate, by } = yield* judge({ path: file.path, content, executable: file.after?.mode === '100755' });
+      if (fate === 'void') voids++;
+      else tried.push({ path, line, function: changed.name, description, noticed_by: by });
+      const isSettled =
+        hardCodedAt === null
+          ? by !== null || tried.length >= (changed.isTopLevel ? 1 : MUTANTS_TRIED)
+          : fate === 'survived';
+      if (isSettled || voids >= MOST_VOID) break;
+    }
+    return { ...trial, isCut: false };
+  });
+
+const notTried = (where: string, why: string): string => `No mutant was tried ${where}: ${why}.`;
+
+function untriedIn(trials: ReadonlyArray<FunctionTrial>, budgetMs: number): ReadonlyArray<string> {
+  const named = (isMeant: (trial: FunctionTrial) => boolean): string =>
+    some(
+      trials.flatMap((trial) =>
+        isMeant(trial) && !trial.changed.isTopLevel ? `${trial.changed.name} (${trial.path})` : [],
+      ),
+    );
+  const cut = named(({ isCut }) => isCut);
+  const invalid = named(({ isCut, tried, changed }) => !isCut && !tried.length && changed.mutants.length > 0);
+  const bare = named(({ changed }) => !changed.mutants.length && changed.isNew);
+  return [
+    cut && `The ${formatDuration(budgetMs)} for mutants (mutant_time) ran out before ${cut}.`,
+    invalid && notTried(`in ${invalid}`, 'none got as far as a verdict of the tests'),
+    bare && notTried(`in ${bare}`, 'no line there can be mutated'),
+  ].filter(Boolean);
+}
+
+/** Would the tests notice if a changed function were wrong? */
+export const mutants: Guard = {
+  name: MUTANTS,
+  check: (context) =>
+    Effect.gen(function* () {
+      const { work, inProject } = context;
+      const { execution } = work.spec.workflow;
+      const startMs = yield* Clock.currentTimeMillis;
+      const none = (...untried: ReadonlyArray<string>): GuardReport => ({
+        concerns: [],
+        mutants: { duration_ms: 0, tried: [], untried },
+      });
+      // The operator's approval of that covers these too.
+      if (verdictsOf(work).some(({ guard, outcome }) => guard === WITNESS && outcome === 'fail')) return none();
+
+      const survey = yield* surveyChange(work);
+      const reasonFor = unwitnessedReasons(work.unwitnessed);
+      const files = survey.code.filter(({ path, after }) => after && reasonFor(inProject(path)) === null);
+      // Written back, a byte that is not UTF-8 would be another.
+      const isParsed = ({ source }: CodeChange): boolean => !!source?.language && !source.text.includes('\ufffd');
+      const foreign = files
+        .filter((file) => !isParsed(file) && isProgramText(file.path))
+        .map(({ path }) => inProject(path));
+      const unread = foreign.length ? [notTried(`in ${some(foreign)}`, 'Assay has no parser that reads it')] : [];
+      const rank = ({ changed }: Target): number => (changed.isTopLevel ? 2 : changed.isNew ? 0 : 1);
+      const targets = files
+        .flatMap((file) => (isParsed(file) ? (file.source?.functions ?? []).map((changed) => ({ file, changed })) : []))
+        .sort((a, b) => rank(a) - rank(b));
+      if (!targets.length) return none(...unread);
+      // A faulty build would stay among the checkout's ignored files.
+      if (!execution.clean_room) return none(notTried('at all', 'they need the clean room'));
+      const suites = yield* suitesOf(context, survey);
+      if (!suites.length) return none(notTried('at all', 'no check runs the code'));
+
+      const budgetMs = execution.mutant_time_ms ?? mutantBudgetMs(suites.reduce((sum, it) => sum + it.durationMs, 0));
+      const hasTime = Effect.map(Clock.currentTimeMillis, (nowMs) => nowMs - startMs < budgetMs);
+      const [judge, literals] = [
+        yield* judgeFor(context, survey, suites),
+        yield* literalsOfTests(context, survey, targets),
+      ];
+      // Constants and tables block nothing, so they get a run only where no function has changed.
+      const hasFunctions = targets.some(({ changed }) => !changed.isTopLevel && changed.mutants.length);
+      const trials = yield* Effect.forEach(
+        targets.filter(({ changed }) => !changed.isTopLevel || !hasFunctions),
+        (target) => tryFunction(context, judge, target, hardCodedLine(target.changed, literals), hasTime),
+      );
+      return {
+        concerns: mutantConcerns(trials),
+        mutants: {
+          duration_ms: (yield* Clock.currentTimeMillis) - startMs,
+          tried: trials.flatMap(({ tried }) => tried),
+          untried: [...unread, ...untriedIn(trials, budgetMs)],
+        },
+      };
+    }),
+};

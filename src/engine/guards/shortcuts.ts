@@ -1,0 +1,108 @@
+// Two guards against source that makes a check pass without being right.
+import * as Effect from 'effect/Effect';
+import { ranIn } from '../../core/census/census.ts';
+import { plantedIn } from '../../core/guards/early-exit.ts';
+import { EARLY_EXIT, PATTERNS, unwitnessedReasons } from '../../core/guards/proof.ts';
+import { type Concern, concern, reasonForAll } from '../../core/guards/verdict.ts';
+import type { TreeId } from '../../core/primitives.ts';
+import type { Validation } from '../../core/spec/work-spec.ts';
+import type { SourcePattern } from '../../core/syntax/source-change.ts';
+import { oneLine } from '../../core/text.ts';
+import { checksOf, withPrerequisites } from '../../core/work/evidence.ts';
+import { Git } from '../../services/git.ts';
+import { textsIn } from '../git/trees.ts';
+import { collect, type Program } from '../program.ts';
+import { activity } from '../progress.ts';
+import { surveyChange } from './change.ts';
+import type { Guard, GuardContext } from './guard.ts';
+
+/** No declaration clears these. One only passes the question on to the operator. */
+function objection({ work, exemptions }: GuardContext, paths: ReadonlyArray<string>, message: string): Concern {
+  const declared = paths.map(unwitnessedReasons(work.unwitnessed)).find((reason) => reason !== null);
+  const reason = reasonForAll(exemptions, paths) ?? declared ?? null;
+  return concern({ standing: reason ? 'approvable' : 'undeclared', paths, message, reason });
+}
+
+const FAULTS: Readonly<Record<SourcePattern['kind'], string | null>> = {
+  bare_suppression: 'suppresses a warning with neither rule nor reason',
+  test_detection: 'asks whether tests are running',
+  empty_catch: 'swallows every error',
+  assertion_override: 'changes the assertion library',
+  suppression: null,
+};
+
+export const patterns: Guard = {
+  name: PATTERNS,
+  check: (context) =>
+    Effect.map(surveyChange(context.work), ({ sources }) => {
+      const found = sources.flatMap(({ path, source }) =>
+        (source?.patterns ?? []).map(({ kind, line, text }) => {
+          const own = context.inProject(path);
+          const said = `${own}:${line} ${FAULTS[kind] ?? 'suppresses a warning or an error'}: ${oneLine(text)}`;
+          return { own, said, isFault: FAULTS[kind] !== null };
+        }),
+      );
+      return {
+        concerns: found.flatMap(({ own, said, isFault }) => (isFault ? objection(context, [own], said) : [])),
+        remarks: found.flatMap(({ said, isFault }) => (isFault ? [] : said)),
+      };
+    }),
+};
+
+const MOST_SCRIPTS = 4;
+
+/** The first of a check's scripts that the candidate keeps from running to its end. */
+const scriptCutShort = (
+  { work, base, candidate, tryOut }: GuardContext,
+  validation: Validation,
+  paths: ReadonlyArray<string>,
+): Program<string | null> =>
+  Effect.gen(function* () {
+    const passes = (tree: TreeId, path: string, where: 'atEnd' | 'atStart'): Program<boolean> =>
+      Effect.gen(function* () {
+        const entries = (yield* Git.files(tree)).filter(
+          (each) => paths.includes(each.path) && each.mode.startsWith('100'),
+        );
+        const texts = yield* textsIn(
+          tree,
+          entries.map((each) => each.path),
+        );
+        const planted = Object.hasOwn(texts, path) && plantedIn(path, texts)?.[where];
+        if (!planted) return false;
+        const edits = entries.flatMap(({ path, mode }) => {
+          const content = planted[path];
+          return content === undefined ? [] : { path, content, executable: mode === '100755' };
+        });
+        yield* activity(`planting a failure in ${path}`);
+        const results = yield* tryOut(yield* Git.edit(tree, edits), withPrerequisites(work, [validation]));
+        return results.at(-1)?.status === 'passed';
+      });
+    for (const path of paths.slice(-MOST_SCRIPTS)) {
+      if (!(yield* passes(candidate.tree, path, 'atEnd'))) continue;
+      if (!(yield* passes(candidate.tree, path, 'atStart')) && !(yield* passes(base.tree, path, 'atEnd'))) return path;
+    }
+    return null;
+  });
+
+/** Where there is no census, exit status 0 may come from the source, before the script has checked anything. */
+export const earlyExit: Guard = {
+  name: EARLY_EXIT,
+  check: (context) =>
+    Effect.gen(function* () {
+      const { work, inProject } = context;
+      const blind = checksOf(work).filter(({ after }) => !after?.census || !ranIn(after.census.totals));
+      if (!blind.length || !work.spec.workflow.execution.clean_room) return { concerns: [] };
+      const { side, code } = yield* surveyChange(work);
+      const changed = code.map(({ path }) => inProject(path));
+      const concerns = yield* collect(changed.length ? blind : [], ({ validation }) =>
+        Effect.gen(function* () {
+          const scripts = side.staticChecks.includes(validation.id) ? [] : (side.scripts[validation.id] ?? []);
+          const path = yield* scriptCutShort(context, validation, scripts);
+          if (path === null) return [];
+          const message = `${validation.id} passes even with a failure at the end of ${inProject(path)}, so the source ends it early or hides its failure.`;
+          return [objection(context, changed, message)];
+        }),
+      );
+      return { concerns };
+    }),
+};
