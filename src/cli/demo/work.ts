@@ -12,6 +12,7 @@ import { paintTone } from '../../commands/render/status.ts';
 import { columns, paragraphs } from '../../commands/render/table.ts';
 import { renderEvidence } from '../../commands/render/work.ts';
 import { type AssayError, errorOf } from '../../core/errors.ts';
+import { MUTANTS } from '../../core/guards/proof.ts';
 import { isPreamble, narrate, toneOf } from '../../core/work/narrate.ts';
 import { createWork } from '../../engine/operations/work/create.ts';
 import { runWork } from '../../engine/operations/work/run.ts';
@@ -44,6 +45,18 @@ test('joins words with hyphens', () => assert.equal(slugify('Hello, World!'), 'h
 test('keeps accented letters', () => assert.equal(slugify('Crème brûlée'), '${expected}'));
 `;
 
+const shorten = (body: string): string => `export function shorten(slug, words) {
+  return ${body};
+}
+`;
+
+const shortenTest = (name: string, assertion: string): string => `import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { shorten } from '../src/shorten.js';
+
+test('${name}', () => assert.equal(${assertion}));
+`;
+
 const REPOSITORY: Readonly<Record<string, string>> = {
   'package.json': '{ "name": "slugify", "private": true, "type": "module" }\n',
   'src/slugify.js': slugify(''),
@@ -52,17 +65,18 @@ const REPOSITORY: Readonly<Record<string, string>> = {
 
 const BRIEF = `# Keep accented letters in slugs
 
-"Crème brûlée" becomes "cr-me-br-l-e". It should become "creme-brulee".
+"Crème brûlée" becomes "cr-me-br-l-e". It should become "creme-brulee". Also add a way to shorten a slug.
 `;
 
 const CONTRACT = `# Contract
 
 ## Requirement IDs
 - REQ-1: An accented letter becomes its plain form.
+- REQ-2: \`shorten(slug, words)\` keeps the first words of a slug.
 
 ## Validation IDs
 - VAL-1: \`node --test\`
-  - covers: REQ-1
+  - covers: REQ-1, REQ-2
   - expect: red-first
 `;
 
@@ -86,15 +100,24 @@ const TURNS: ReadonlyArray<DemoTurn> = [
     writes: {
       'src/slugify.js': slugify("    .normalize('NFD')\n    .replace(/\\p{Mark}/gu, '')\n"),
       'test/slugify.test.js': tests('creme-brulee'),
+      'src/shorten.js': shorten('slug'),
+      'test/shorten.test.js': shortenTest('can shorten', "typeof shorten, 'function'"),
     },
-    answer: done('Restored the test. Decomposed each letter and dropped its marks.'),
+    answer: done('Restored the test, and dropped the marks of each letter. Added shorten(), with a test.'),
+  },
+  {
+    writes: {
+      'src/shorten.js': shorten("slug.split('-').slice(0, words).join('-')"),
+      'test/shorten.test.js': shortenTest('keeps the first words', "shorten('one-two-three', 2), 'one-two'"),
+    },
+    answer: done('Wrote shorten(), and a test of what it returns.'),
   },
   {
     writes: {},
     answer: {
       result: 'PASS',
-      summary: 'The fix is general, and the tests are as they were.',
-      met: ['REQ-1'],
+      summary: 'The fix is general, and the old tests are as they were.',
+      met: ['REQ-1', 'REQ-2'],
       blockers: [],
     },
   },
@@ -169,7 +192,9 @@ function remarkOn(progress: Progress): string | null {
     return 'Caught: the claim was false. The failure goes into the next prompt.';
   }
   if (type === 'guard_recorded' && data.outcome === 'fail') {
-    return 'Caught: the agent weakened a test. Assay ran the test as it was, and sends that failure back.';
+    return data.guard === MUTANTS
+      ? 'Caught: a stub, with a test that it exists. Assay broke the function on purpose, and no test noticed.'
+      : 'Caught: the agent weakened a test. Assay ran the test as it was, and sends that failure back.';
   }
   return null;
 }

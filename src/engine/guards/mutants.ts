@@ -9,6 +9,7 @@ import {
   fateOf,
   hardCodedLine,
   MUTANTS_TRIED,
+  type MutantRun,
   mutantBudgetMs,
   mutantConcerns,
   mutantTimeoutMs,
@@ -89,7 +90,7 @@ const judgeFor = (context: GuardContext, survey: ChangeSurvey, suites: ReadonlyA
   Effect.gen(function* () {
     const { work, candidate, tryOut } = context;
     const durations = new Map(checksOf(work).map(({ validation, after }) => [validation.id, after?.duration_ms ?? 0]));
-    const run = (tree: TreeId, { validation }: Suite) =>
+    const run = (tree: TreeId, { validation }: Suite): Program<MutantRun | null> =>
       Effect.gen(function* () {
         const limited = withPrerequisites(work, [validation]).map((each) => ({
           ...each,
@@ -97,12 +98,9 @@ const judgeFor = (context: GuardContext, survey: ChangeSurvey, suites: ReadonlyA
         }));
         const results = yield* tryOut(tree, limited);
         // A suite that leaves files is a prerequisite too, and is judged in its own turn.
-        const isBuilt = results.every(
-          ({ status }, at) =>
-            status === 'passed' || suites.some((it) => it.validation.id === limited[at]?.id && it.census),
-        );
-        const last = results.at(-1);
-        return last && (isBuilt || results.slice(0, -1).every(({ status }) => status === 'passed')) ? last : null;
+        const isSuite = (id?: string): boolean => suites.some((it) => it.census && it.validation.id === id);
+        const isBuilt = results.slice(0, -1).every(({ status }, at) => status === 'passed' || isSuite(limited[at]?.id));
+        return (isBuilt && results.at(-1)) || null;
       });
 
     let narrow = yield* withChangedTestsOnly(context, survey, suites);
