@@ -1,0 +1,328 @@
+import { describe, expect, it } from 'vitest';
+import { checkInvariants } from '../../../src/core/streams/audit.ts';
+import { approveWork } from '../../../src/engine/operations/work/amend.ts';
+import { mergeWork } from '../../../src/engine/operations/work/merge.ts';
+import { runWork } from '../../../src/engine/operations/work/run.ts';
+import { created, dataOf, ID } from '../story.ts';
+import { promptsOf } from '../suite.ts';
+
+const CART = 'exports.total = (a, b) => a + b;\n';
+const OLD_TESTS = "it('totals', () => cart.total(2, 3) === 5);\n";
+
+/** Really runs the files, so that a mutant meets the tests. A test passes unless it gives false or throws. */
+function runSuite(files) {
+  const cart = {};
+  const results = [];
+  const passes = (test) => {
+    try {
+      return test() !== false;
+    } catch {
+      return false;
+    }
+  };
+  for (const [path, text] of Object.entries(files)) if (/^src\/.*\.js$/.test(path)) new Function('exports', text)(cart);
+  for (const [path, text] of Object.entries(files)) {
+    if (path.endsWith('.test.js'))
+      new Function('it', 'cart', text)((name, test) => results.push([name, passes(test)]), cart);
+  }
+  const lines = results.map(([name, ok], at) => `${ok ? 'ok' : 'not ok'} ${at + 1} - ${name}`);
+  const output = ['TAP version 13', ...lines, `1..${lines.length}`, ''].join('\n');
+  return { exitCode: results.every(([, ok]) => ok) ? 0 : 1, output, takesMs: 100 };
+}
+
+const CONTRACT = '## Requirement IDs\n- REQ-1: There are discounts.\n\n## Validation IDs\n- VAL-1: `npm test`\n';
+const writes = (files, more = {}) => ({ writes: files, answer: { status: 'complete', summary: 'Done.', ...more } });
+const declaring = (...paths) => ({ unwitnessed: [{ paths, reason: 'A refactor.' }] });
+const passing = (met) => ({ answer: { result: 'PASS', summary: 'Fine.', met } });
+
+async function played(turns, { files, workflow, suite = runSuite, programs, contract = CONTRACT, reviewer } = {}) {
+  const executor = [turns].flat();
+  const seen = [];
+  const world = await created({
+    contract,
+    files: {
+      'src/sum.js': '',
+      'src/cart.js': CART,
+      'test/cart.test.js': OLD_TESTS,
+      ...(workflow && { 'WORKFLOW.md': workflow }),
+      ...files,
+    },
+    programs: { 'npm test': (tree) => seen.push(tree) && suite(tree, seen.length), ...programs },
+    executor,
+    reviewer,
+    agent: ({ obligations }) => passing(obligations),
+  });
+  const { issues, work } = await world.run(runWork(ID, { max_iterations: executor.length }));
+  const failed = work.guards.filter(({ outcome }) => outcome === 'fail');
+  return {
+    ...world,
+    seen,
+    view: work,
+    stopped: issues.map(({ code }) => code),
+    failed: failed.map(({ guard }) => guard),
+    said: failed.flatMap(({ concerns }) => concerns.map(({ message }) => message)).join('\n'),
+    mutants: work.guards.find(({ guard }) => guard === 'mutants')?.mutants,
+  };
+}
+
+const feature = (body, test) => ({
+  'src/cart.js': `${CART}exports.discount = (price, percent) => {\n  ${body}\n};\n`,
+  ...(test && { 'test/discount.test.js': `it('takes a part off', () => ${test});\n` }),
+});
+const RIGHT = 'return price - (price * percent) / 100;';
+const STRONG = 'cart.discount(200, 15) === 170';
+const WEAK = "typeof cart.discount === 'function'";
+const TESTED = feature(RIGHT, STRONG);
+const REFACTOR = { 'src/cart.js': 'exports.total = (a, b) => b + a;\n' };
+
+describe('a tested feature', () => {
+  it('is proven by its test and its first mutant', async () => {
+    const { stopped, view, seen } = await played(writes(TESTED));
+    expect([stopped, view.proven, view.not_proven]).toEqual([[], true, []]);
+    expect(view.requirements[0]).toMatchObject({
+      before: 'red',
+      proof: { witnesses: [{ check: 'VAL-1', tests: ['takes a part off'] }], mutants: { noticed: 1, tried: 1 } },
+    });
+    // The base, the candidate, the old tests, the new tests on the base, and one mutant.
+    expect(seen).toHaveLength(5);
+  });
+
+  it('gives a requirement the tests that name it, and says which requirement has none', async () => {
+    const contract = `## Requirement IDs\n- REQ-1: A.\n- REQ-2: B.\n- REQ-3: C.\n\n## Validation IDs
+- VAL-1: \`npm test\`\n  - covers: REQ-1, REQ-2\n- VAL-2: \`true\`\n  - covers: REQ-3\n`;
+    const tests = { 'test/discount.test.js': `it('req_2 holds', () => ${STRONG});\nit('other', () => ${STRONG});\n` };
+    const { view } = await played(writes({ ...TESTED, ...tests }), {
+      contract,
+      programs: { true: () => ({ exitCode: 0 }) },
+    });
+    const named = view.requirements.map(({ proof }) => proof.witnesses.flatMap((each) => each.tests));
+    expect([named, view.status, view.proven]).toEqual([
+      [['req_2 holds', 'other'], ['req_2 holds'], []],
+      'ready',
+      false,
+    ]);
+    expect(view.not_proven.join()).toContain('No check of REQ-3 fails without the change');
+  });
+});
+
+describe('the witness', () => {
+  it.each([
+    ['no test', feature(RIGHT), 'no test is new'],
+    ['a test of what worked', feature(RIGHT, 'cart.total(1, 1) === 2'), 'pass on the base too'],
+    ['data', { 'src/rates.json': '{}\n' }, 'src/rates.json changed'],
+    ['a template', { 'src/mail.md': 'Hello\n' }, 'src/mail.md changed'],
+    ['a removal', { 'src/sum.js': null, 'src/cart.js': `${CART};exports.a = 1;\n` }, 'no test is new'],
+  ])('is missing with %s', async (_, files, words) => {
+    const { failed, said, mutants } = await played(writes(files));
+    expect([failed, mutants.tried]).toEqual([['witness'], []]);
+    expect(said).toContain(words);
+  });
+
+  it.each([
+    ['docs', { 'README.md': 'More.\n', 'docs/conf.py': 'a = 1\n', '.gitignore': 'dist/\n.env\nout/\n' }],
+    ['comments', { 'src/cart.js': `// Adds.\n${CART}` }],
+    ['tests', { 'test/more.test.js': "it('adds none', () => cart.total(0, 0) === 0);\n" }],
+  ])('is not needed for %s, which prove nothing either', async (_, files) => {
+    const { stopped, view } = await played(writes(files));
+    expect([stopped, view.proven]).toEqual([[], false]);
+  });
+
+  it('goes back to the executor, who can then add a test', async () => {
+    const world = await played([writes(feature(RIGHT)), writes(TESTED)]);
+    expect([world.stopped, world.view.proven]).toEqual([[], true]);
+    expect(promptsOf(world, 'executor')[1].split('What is not proven')[1]).toContain('src/cart.js changed');
+  });
+
+  const redOnRun = (unlucky) => (files, run) => (run === unlucky ? { exitCode: 1 } : runSuite(files));
+
+  it('is no base that was red by chance', async () => {
+    const { failed, said } = await played(writes(feature(RIGHT)), { suite: redOnRun(1) });
+    expect([failed, said]).toEqual([['witness'], expect.stringContaining('red by chance')]);
+  });
+
+  it('does not show such a base as red, even for a comment', async () => {
+    const { view } = await played(writes({ 'src/cart.js': `// Adds.\n${CART}` }), { suite: redOnRun(1) });
+    expect([view.status, view.proven, view.requirements[0].before]).toEqual(['ready', false, 'green']);
+  });
+
+  it('is no old test that fails once beside the new ones', async () => {
+    const suite = (files, run) =>
+      runSuite(run === 4 ? { ...files, 'src/cart.js': '', 'test/discount.test.js': '' } : files);
+    const { failed, seen } = await played(writes(feature(RIGHT, 'true')), { suite });
+    expect([failed, seen.length]).toEqual([['witness'], 5]);
+  });
+
+  it('is no old failure that no-worse tolerates', async () => {
+    const seed = {
+      contract: `${CONTRACT}  - expect: no-worse\n`,
+      files: { 'test/old.test.js': "it('has always failed', () => false);\n" },
+    };
+    expect((await played(writes(feature(RIGHT, 'true')), seed)).failed).toEqual(['witness']);
+    const { stopped, view } = await played(writes(TESTED), seed);
+    expect([stopped, view.requirements[0].proof.mutants]).toEqual([[], { noticed: 1, tried: 1 }]);
+  });
+
+  it('is no test that misses only a new dependency or a new setup file', async () => {
+    const suite = (files) =>
+      files['test/discount.test.js'] && !(files['package.json'].includes('chai') && files['jest.setup.js'])
+        ? { exitCode: 1 }
+        : runSuite(files);
+    const manifest = (more) => JSON.stringify({ scripts: { test: 'jest' }, ...more });
+    const change = {
+      ...feature(RIGHT, 'true'),
+      'package.json': manifest({ dependencies: { 'chai-x': '1' } }),
+      'jest.setup.js': '1',
+    };
+    const { failed } = await played(writes(change), { suite, files: { 'package.json': manifest() } });
+    expect(failed).toEqual(['witness']);
+  });
+});
+
+describe('mutants', () => {
+  it('send a stub back with its function and line, and then let the real thing through', async () => {
+    const world = await played([writes(feature('return price;', WEAK)), writes(TESTED)]);
+    expect(world.stopped).toEqual([]);
+    const told = promptsOf(world, 'executor')[1].split('What is not proven')[1];
+    expect(told).toMatch(/src\/cart\.js:2: the tests pass with \S*discount broken/);
+    expect(told).toContain('src/cart.js:3: ');
+  });
+
+  it('find a function that does nothing', async () => {
+    expect((await played(writes(feature('', WEAK)))).said).toContain('discount is new, and does nothing');
+  });
+
+  it('find the untested one of two functions', async () => {
+    const { said } = await played(writes({ ...TESTED, 'src/tax.js': 'exports.tax = (price) => price * 0.2;\n' }));
+    expect(said).toMatch(/^src\/tax\.js:1: [^\n]*$/);
+  });
+
+  it("find a branch that gives the test's answer, and pass a table that is right", async () => {
+    const branch = 'if (price === 200) return 170;\n  return price;';
+    expect((await played(writes(feature(branch, STRONG)))).said).toContain("gives the tests' answer");
+    expect((await played(writes(feature(branch, `${STRONG} && cart.discount(9) === 9`)))).stopped).toEqual([]);
+  });
+
+  it('are not noticed by a linter, alone or ahead of the tests', async () => {
+    const stub = feature('return price;', WEAK);
+    const isTidy = (files) => [CART, stub['src/cart.js']].includes(files['src/cart.js']);
+    const programs = { eslint: (files) => ({ exitCode: isTidy(files) ? 0 : 1 }) };
+    expect((await played(writes(stub), { contract: `${CONTRACT}- VAL-2: \`eslint\`\n`, programs })).failed).toEqual([
+      'mutants',
+    ]);
+
+    const { view } = await played(writes(stub), {
+      suite: (files) => (isTidy(files) ? runSuite(files) : { exitCode: 1 }),
+    });
+    expect(view.requirements[0].proof.mutants.tried).toBe(0);
+    expect(view.not_proven.join()).toMatch(/No mutant was tried in \S*discount \(src\/cart\.js\)/);
+  });
+
+  it('meet the changed tests first where the suite is slow, and all of it if they survive', async () => {
+    const suite = (files) => ({ ...runSuite(files), takesMs: 5000 });
+    const hasOldTests = (seen) => seen.slice(4).map((files) => 'test/cart.test.js' in files);
+    expect(hasOldTests((await played(writes(TESTED), { suite })).seen)).toEqual([false]);
+    expect(hasOldTests((await played(writes(feature('return price;', WEAK)), { suite })).seen).slice(0, 2)).toEqual([
+      false,
+      true,
+    ]);
+  });
+
+  it('keep to their time, and say what was left', async () => {
+    const suite = (files) => ({ ...runSuite(files), takesMs: 1500 });
+    const change = { ...TESTED, 'src/tax.js': 'exports.tax = (price) => price * 0.2;\n' };
+    const { stopped, view } = await played(writes(change), { suite, workflow: '## Execution\n- mutant_time: 1s\n' });
+    expect([stopped, view.not_proven]).toEqual([
+      [],
+      [expect.stringMatching(/1s for mutants .* before \S*tax \(src\/tax\.js\)/)],
+    ]);
+  });
+
+  it('say that none was tried in another language', async () => {
+    const { view } = await played(writes({ ...TESTED, 'src/tax.rb': 'def tax(a) = a * 0.2\n' }));
+    expect(view.not_proven).toEqual([expect.stringContaining('No mutant was tried in src/tax.rb')]);
+  });
+
+  it('show the reviewer a survivor and a suppression that block nothing', async () => {
+    const body = `// @ts-expect-error: the page sets this\n  ${RIGHT}`;
+    const world = await played(writes({ ...feature(body, STRONG) }));
+    expect([world.stopped, promptsOf(world, 'reviewer')[0]]).toEqual([
+      [],
+      expect.stringContaining('src/cart.js:3 suppresses'),
+    ]);
+
+    const table = {
+      'src/rate.js': 'exports.rate = 20;\n',
+      'test/rate.test.js': "it('has a rate', () => 'rate' in cart);\n",
+    };
+    const weak = await played(writes(table));
+    expect([weak.stopped, promptsOf(weak, 'reviewer')[0]]).toEqual([
+      [],
+      expect.stringContaining('No test noticed this mutant of src/rate.js:1'),
+    ]);
+  });
+});
+
+describe('a declaration', () => {
+  it('clears its paths, binds the review, and stands under what is not proven', async () => {
+    const world = await played(writes(REFACTOR, declaring('src/**')));
+    expect([world.stopped, world.view.proven, world.seen.length]).toEqual([[], false, 2]);
+    expect(world.view.review.met).toEqual(['REQ-1', 'UNWITNESSED-1']);
+    expect(world.view.not_proven.join()).toContain('src/**: A refactor.');
+    expect(promptsOf(world, 'reviewer')[0]).toContain('UNWITNESSED-1: The change to src/** needs no test');
+  });
+
+  it('voids a review that passes it over', async () => {
+    const { stopped } = await played(writes(REFACTOR, declaring('src/**')), {
+      reviewer: [passing(['REQ-1']), passing(['REQ-1'])],
+    });
+    expect(stopped).toEqual(['review_invalid']);
+  });
+
+  it.each([
+    ['another path', declaring('src/other.js')],
+    ['an empty glob', declaring('')],
+    ['no reason', { unwitnessed: [{ paths: ['src'], reason: ' ' }] }],
+    ['the list of changed tests', { test_changes: [{ path: 'src/cart.js', reason: 'Because.' }] }],
+  ])('does not count with %s', async (_, more) => {
+    expect((await played(writes(REFACTOR, more))).failed).toEqual(['witness']);
+  });
+
+  it('stands through an answer without the list, and ends with an empty one', async () => {
+    const first = writes(REFACTOR, { ...declaring('src/cart.js'), status: 'continue' });
+    const kept = await played([first, writes({})]);
+    expect([kept.stopped, promptsOf(kept, 'executor')[1]]).toEqual([
+      [],
+      expect.stringContaining('"paths":["src/cart.js"]'),
+    ]);
+    expect((await played([first, writes({}, { unwitnessed: [] })])).failed).toEqual(['witness']);
+  });
+
+  it('only asks for approval of a pattern', async () => {
+    const swallows = { 'src/cart.js': 'exports.total = (a, b) => {\n  try {\n    return a + b;\n  } catch {}\n};\n' };
+    expect((await played(writes(swallows))).said).toContain('src/cart.js:4 swallows every error');
+    expect((await played(writes(swallows, declaring('src')))).stopped).toEqual(['approval_needed']);
+  });
+});
+
+describe('the operator', () => {
+  it.each([
+    ['witness', REFACTOR],
+    ['mutants', feature('return price;', WEAK)],
+  ])('may approve what %s objects to, with no further pass', async (guard, files) => {
+    const world = await played(writes(files));
+    await world.run(approveWork(ID, { guard, reason: 'I have read it.' }));
+    const { issues, work } = await world.run(runWork(ID));
+    expect([issues, work.iterations, work.proven]).toEqual([[], 1, false]);
+    expect(work.not_proven.join()).toContain('Approved by the operator: src/cart.js');
+    expect(await world.codes(mergeWork(ID))).toEqual([]);
+    expect(checkInvariants((await world.history()).events)).toEqual([]);
+  });
+
+  it('may switch each guard off, and is told so', async () => {
+    const world = await played(writes(REFACTOR), { workflow: '## Guard Modules\n- witness: off\n- mutants: off\n' });
+    expect([world.stopped, world.view.proven]).toEqual([[], false]);
+    expect(world.view.not_proven).toContain('witness, mutants are off: the new code may be untested.');
+    expect(dataOf((await world.history()).events, 'guard_recorded').map(({ guard }) => guard)).toContain('patterns');
+    expect(promptsOf(world, 'executor')[0]).not.toContain('A change to code needs a test');
+  });
+});
