@@ -100,7 +100,9 @@ export const witness: Guard = {
       const paths = survey.code.map(({ path }) => inProject(path)).filter((path) => reasonFor(path) === null);
       if (witnesses.length || !paths.length) return { concerns: [], witnesses };
 
-      const wasRed = checksOf(work).some(({ before, withNewTests }) => withNewTests && before?.status !== 'passed');
+      const wasRed = checksOf(work).some(
+        ({ validation, before }) => before?.status !== 'passed' && validation.expect !== 'no-worse',
+      );
       const why = survey.tests.length
         ? 'the checks pass on the base too, with the new tests'
         : wasRed
