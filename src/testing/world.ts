@@ -25,6 +25,7 @@ import { asTyped } from '../core/validation/every-line.ts';
 import { type AgentFailure, NO_USAGE, type Usage } from '../core/work/records.ts';
 import { Features } from '../engine/feature.ts';
 import { branchRef, holderOf, tipOf } from '../engine/git/refs.ts';
+import { Loading } from '../engine/guards/parse.ts';
 import type { Program, Services } from '../engine/program.ts';
 import { inMemoryLearning } from '../features/learning/adapters/in-memory.ts';
 import { settle } from '../library/call.ts';
@@ -42,7 +43,7 @@ interface Sleeper {
   readonly wake: () => void;
 }
 
-function jumpingClock(startMs: number): Clock.Clock {
+function jumpingClock(startMs: number, isHeld: () => boolean): Clock.Clock {
   const sleepers = new Set<Sleeper>();
   let nowMs = startMs;
   let armed = false;
@@ -54,6 +55,7 @@ function jumpingClock(startMs: number): Clock.Clock {
       armed = false;
       const [first] = [...sleepers].sort((a, b) => a.untilMs - b.untilMs);
       if (!first) return;
+      if (isHeld()) return void setTimeout(jumpWhenIdle, 1);
       sleepers.delete(first);
       nowMs = Math.max(nowMs, first.untilMs);
       first.wake();
@@ -85,8 +87,24 @@ function jumpingClock(startMs: number): Clock.Clock {
  * Time that stands still while any fiber has work, and then jumps to the next timer. Fibers run on microtasks alone
  * here, so a turn of the event loop means that all of them are waiting.
  */
-const simulatedTime = (startMs: number): Layer.Layer<never> =>
-  Layer.merge(Layer.setClock(jumpingClock(startMs)), Layer.setScheduler(new Scheduler.MixedScheduler(Infinity)));
+function simulatedTime(startMs: number): Layer.Layer<never> {
+  let loads = 0;
+  const count = (change: number): Effect.Effect<void> =>
+    Effect.sync(() => {
+      loads += change;
+    });
+  return Layer.mergeAll(
+    Layer.setClock(jumpingClock(startMs, () => loads > 0)),
+    Layer.setScheduler(new Scheduler.MixedScheduler(Infinity)),
+    Layer.succeed(Loading, (wait) =>
+      Effect.acquireUseRelease(
+        count(1),
+        () => wait,
+        () => count(-1),
+      ),
+    ),
+  );
+}
 
 export interface ScriptedEffects {
   readonly writes?: Writes;

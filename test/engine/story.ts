@@ -21,6 +21,9 @@ export const CONTRACT = `# Contract
   - covers: REQ-1
 `;
 
+/** For a test that counts runs, or that needs a change which no test shows. */
+export const NO_PROOF = '## Guard Modules\n- witness: off\n- mutants: off\n\n';
+
 export const source = (body) => ({ 'src/sum.js': `export const sum = (a, b) => ${body};\n` });
 
 /** With this file in it, a tree fails however `sum` is written. */

@@ -58,7 +58,7 @@ it('two engines in one process keep to their own agents, prompts, stores, runner
     true,
   ]);
   expect(started.filter((line) => line.includes('agent.sh'))).toHaveLength(1);
-  expect(started.filter((line) => line.includes('check.sh'))).toHaveLength(2);
+  expect(started.filter((line) => line.includes('check.sh'))).toHaveLength(3);
   expect(told.map((all) => all.some(({ text }) => text === 'Thinking'))).toEqual([true, false]);
   expect(await collect(runs[0].progress)).toEqual(told[0]);
   expect(told[1].flatMap(({ event }) => event ?? [])).toEqual((await collect(second.followWork('w'))).slice(1));

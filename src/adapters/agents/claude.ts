@@ -5,6 +5,7 @@ import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
 import type { AssayError } from '../../core/errors.ts';
 import { Count } from '../../core/primitives.ts';
+import { ANSWER_SCHEMAS } from '../../core/work/answers.ts';
 import { type AgentFailure, addUsage, NO_USAGE, type Usage } from '../../core/work/records.ts';
 import type { AgentChoice, AgentRequest, AgentService, AgentTurn } from '../../services/agent.ts';
 import type { RunnerService, RunResult } from '../../services/runner.ts';
@@ -267,6 +268,12 @@ const nesting = ({ access, profile }: AgentRequest): string[] =>
     ? [`--settings=${JSON.stringify({ sandbox: { enableWeakerNestedSandbox: true } })}`]
     : [];
 
+/** Claude Code refuses an answer that lacks a required key, and an executor may leave its lists out. */
+const schemaFor = ({ role, answerSchema }: AgentRequest): object | null =>
+  role === 'executor' && answerSchema === ANSWER_SCHEMAS.executor
+    ? { ...answerSchema, required: ['status', 'summary'] }
+    : answerSchema;
+
 const printCommandLine = (request: AgentRequest): string[] => [
   claudeProgram(request),
   ...(request.profile?.args ?? []),
@@ -287,7 +294,7 @@ const printCommandLine = (request: AgentRequest): string[] => [
   ...(request.top && request.top !== request.cwd ? [`--add-dir=${request.top}`] : []),
   // The prompt refers to attachments there.
   `--add-dir=${request.exchange}`,
-  ...(request.answerSchema ? [`--json-schema=${JSON.stringify(request.answerSchema)}`] : []),
+  ...(request.answerSchema ? [`--json-schema=${JSON.stringify(schemaFor(request))}`] : []),
   ...(request.model ? [`--model=${request.model}`] : []),
   ...(request.reasoningEffort ? [`--effort=${request.reasoningEffort}`] : []),
 ];

@@ -95,8 +95,12 @@ export function describeResult(result: ValidationResult | null): string {
   return result ? `${result.detail}${passed + failed ? ` (${passed}/${passed + failed})` : ''}` : 'not run';
 }
 
-export const describeBefore = ({ before, withNewTests }: Pick<CheckEvidence, 'before' | 'withNewTests'>): string =>
-  describeResult(before) + (withNewTests && withNewTests.status !== 'passed' ? '; red with the new tests' : '');
+export function describeBefore({ before, withNewTests }: Pick<CheckEvidence, 'before' | 'withNewTests'>): string {
+  if (!withNewTests || (withNewTests.status === 'passed') === (before?.status === 'passed'))
+    return describeResult(before);
+  const colour = withNewTests.status === 'passed' ? 'green' : 'red';
+  return `${describeResult(before)}; ${colour} ${withNewTests.purpose === 'new_tests' ? 'with the new tests' : 'when run again'}`;
+}
 
 /** The guards, the held-out checks, the changes to tests and the sandbox, a line each. */
 export function safeguardsOf(work: Work): ReadonlyArray<readonly [name: string, outcome: string]> {

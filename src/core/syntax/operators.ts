@@ -174,6 +174,16 @@ const swaps: Operator = (node) => {
   });
 };
 
+/** A sum of unknown type may join text, which `-` would turn into a number. Its first part is of the same type. */
+const sums: Operator = (node) => {
+  const [first] = node.is('binary') && node.parts.length === 2 && operatorOf(node) === '+' ? node.parts : [];
+  if (!first || !isDynamic(node.language) || kindOf(node) !== 'unknown' || isArithmetic(node)) return [];
+  const fitsItsLine = !node.text.includes('\n') && !isFragile(node) && !movesLoop(node);
+  return fitsItsLine
+    ? [{ operator: 'literal', node, replacement: first.text, description: became(node, first.text) }]
+    : [];
+};
+
 const literals: Operator = (node) => {
   if (
     node.parent?.is('string') ||
@@ -197,5 +207,6 @@ export const OPERATORS: ReadonlyArray<Operator> = [
   storedValues,
   argumentValues,
   swaps,
+  sums,
   literals,
 ];

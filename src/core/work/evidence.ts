@@ -8,14 +8,14 @@ import { pathsOf } from '../tree.ts';
 import { heldOutOf, verdictsOf } from './gate.ts';
 import { toleratedIn } from './left-out.ts';
 import { excusesOf, gapsOf, proofOf, type RequirementProof, witnessesOf } from './proof.ts';
-import type { Purpose, ValidationResult } from './records.ts';
+import { isWithoutChange, type Purpose, type ValidationResult } from './records.ts';
 import { currentReview, declaredObligations, resultsOf, type Work } from './state.ts';
 
 export interface CheckEvidence {
   readonly validation: Validation;
   readonly before: ValidationResult | null;
   readonly after: ValidationResult | null;
-  /** On the base with the candidate's tests. */
+  /** On the base with the candidate's tests or, if it has none, on the base again. */
   readonly withNewTests: ValidationResult | null;
 }
 
@@ -40,7 +40,7 @@ export function checksOf(work: Work): ReadonlyArray<CheckEvidence> {
     validation,
     before: find('base', work.base?.tree, validation.id),
     after: find('candidate', work.candidate?.tree, validation.id),
-    withNewTests: work.results.find(({ purpose, id }) => purpose === 'new_tests' && id === validation.id) ?? null,
+    withNewTests: work.results.findLast(({ purpose, id }) => isWithoutChange(purpose) && id === validation.id) ?? null,
   }));
 }
 

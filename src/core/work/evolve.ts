@@ -1,7 +1,7 @@
 import type { Mutable } from 'effect/Types';
 import { millisecondsOf } from '../ledger/time.ts';
 import { type DataOf, dispatch, type ForEachEvent, type RecordedWorkEvent } from './events.ts';
-import { addUsage, totalTokens, type Usage } from './records.ts';
+import { addUsage, isWithoutChange, totalTokens, type Usage } from './records.ts';
 import { type Finding, NO_SUBSTANCE, NOTHING_SPENT, newWork, type Work } from './state.ts';
 
 const REMEMBERED_TREES = 64;
@@ -65,7 +65,7 @@ function treeCaptured(captured: DataOf<'tree_captured'>, work: Work): Update {
     conflicts,
     leftOut: left_out,
     uncaptured: null,
-    results: from ? work.results.filter(({ purpose }) => purpose !== 'new_tests') : work.results,
+    results: from ? work.results.filter(({ purpose }) => !isWithoutChange(purpose)) : work.results,
     operatorEdits:
       from && (by === 'operator' || by === 'hand')
         ? [...work.operatorEdits, { from, to: candidate.commit, byHand: by === 'hand' }]

@@ -1,7 +1,7 @@
 import { formatDuration } from '../documents/duration.ts';
 import { oneLine, plural, said, shortId, some } from '../text.ts';
 import { type DataOf, dispatch, type ForEachEvent, type WorkEvent } from './events.ts';
-import type { Purpose } from './records.ts';
+import { isWithoutChange, type Purpose } from './records.ts';
 import type { WorkStatus } from './status.ts';
 
 export const ON_TREE: Readonly<Record<Purpose, string>> = {
@@ -10,6 +10,7 @@ export const ON_TREE: Readonly<Record<Purpose, string>> = {
   present: 'on the present tree',
   put_back: 'with the tests put back',
   new_tests: 'on the base, with the new tests',
+  base_again: 'on the base again',
   held_out: 'with the held-out checks',
   held_out_base: 'on the base, with the held-out checks',
   merged: 'on the merged tree',
@@ -134,7 +135,7 @@ export function toneOf({ type, data }: WorkEvent): Tone | null {
   switch (type) {
     case 'validation_recorded':
       if (data.status === 'passed') return 'good';
-      return data.purpose.endsWith('base') || data.purpose === 'new_tests' ? 'wary' : 'bad';
+      return data.purpose.endsWith('base') || isWithoutChange(data.purpose) ? 'wary' : 'bad';
     case 'guard_recorded':
       return data.outcome === 'pass' ? 'quiet' : data.outcome === 'fail' ? 'bad' : 'wary';
     case 'review_recorded':

@@ -70,6 +70,8 @@ export const Purpose = Schema.Literal(
   'put_back',
   /** The base, with the candidate's tests. */
   'new_tests',
+  /** A red base, to see that it was not red by chance. */
+  'base_again',
   'held_out',
   'held_out_base',
   'merged',
@@ -77,6 +79,9 @@ export const Purpose = Schema.Literal(
   'moved_base',
 );
 export type Purpose = typeof Purpose.Type;
+
+/** The runs that look for a witness. */
+export const isWithoutChange = (purpose: Purpose): boolean => purpose === 'new_tests' || purpose === 'base_again';
 
 export const isHeldOut = (purpose: Purpose): boolean => purpose === 'held_out' || purpose === 'held_out_base';
 

@@ -22,7 +22,7 @@ const runOf = (result: ValidationResult): Program<CheckRun> =>
   Effect.map(censusOf(result), (census) => ({ passed: result.status === 'passed', census }));
 
 const runOn = (
-  { work, validate }: GuardContext,
+  { work, base, validate }: GuardContext,
   tree: TreeId,
   checks: ReadonlyArray<Check>,
 ): Program<ReadonlyMap<string, CheckRun>> =>
@@ -32,7 +32,7 @@ const runOn = (
       work,
       checks.map(({ validation }) => validation),
     );
-    const results = yield* validate({ purpose: 'new_tests', tree, validations });
+    const results = yield* validate({ purpose: tree === base.tree ? 'base_again' : 'new_tests', tree, validations });
     return new Map(yield* Effect.forEach(results, (each) => Effect.map(runOf(each), (run) => [each.id, run] as const)));
   });
 

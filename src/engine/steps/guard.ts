@@ -11,7 +11,7 @@ import { ofType } from '../../core/streams/audit.ts';
 import { clip } from '../../core/text.ts';
 import { joinPath, pathsOf } from '../../core/tree.ts';
 import { ranBy, withPrerequisites } from '../../core/work/evidence.ts';
-import type { Point, ValidationResult } from '../../core/work/records.ts';
+import { isWithoutChange, type Point, type ValidationResult } from '../../core/work/records.ts';
 import { endsOf, resultsOf } from '../../core/work/state.ts';
 import { Git } from '../../services/git.ts';
 import { runChecks } from '../checks/run-checks.ts';
@@ -65,7 +65,7 @@ const contextFor = ({ session, carried }: Run, name: string): Program<GuardConte
         validateTree(session, carried, {
           ...request,
           parent: base.commit,
-          baseline: request.purpose === 'new_tests' ? [] : baseline,
+          baseline: isWithoutChange(request.purpose) ? [] : baseline,
         }),
       tryOut: (tree, validations) => {
         const { afterProcess, ...context } = contextOf(session, carried);

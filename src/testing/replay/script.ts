@@ -68,6 +68,8 @@ export const OUTCOMES = {
   /** On every tree but the base. A result that is reused takes none. */
   validations: ['passed', 'failed', 'timed_out', 'not_found', 'killed', 'setup_failed'],
   guards: ['pass', 'needs_approval', 'fail'],
+  /** Of the guards of proof, which take none from `guards`. */
+  proofs: ['pass', 'needs_approval', 'fail'],
   reviews: ['PASS', 'FIX_REQUIRED', 'INVALID', ...TURN_FAILURES],
 } as const;
 
@@ -131,7 +133,7 @@ export class ScriptState {
 
   #head: LedgerHead = NO_HEAD;
   #work: Work | null = null;
-  readonly #used = { passes: 0, validations: 0, guards: 0, reviews: 0 };
+  readonly #used = { passes: 0, validations: 0, guards: 0, proofs: 0, reviews: 0 };
 
   constructor(readonly script: LedgerScript) {}
 

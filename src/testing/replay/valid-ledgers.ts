@@ -3,13 +3,21 @@ import * as Struct from 'effect/Struct';
 import fc from 'fast-check';
 import { fingerprint } from '../../core/digest.ts';
 import { errorOf } from '../../core/errors.ts';
+import { MUTANTS, PROOF_GUARDS, WITNESS } from '../../core/guards/proof.ts';
 import { type Concern, concern, TEST_INTEGRITY } from '../../core/guards/verdict.ts';
 import { type Issue, issue } from '../../core/issue.ts';
 import { type Role, type Validation, validationsOf } from '../../core/spec/work-spec.ts';
 import { readReview } from '../../core/work/answers.ts';
 import { decide, landingIssues } from '../../core/work/decide.ts';
 import type { DataOf } from '../../core/work/events.ts';
-import { assess, requestsOf, reviewerApproval, reviewerRequest } from '../../core/work/gate.ts';
+import {
+  assess,
+  failedGuardsOf,
+  isWaivable,
+  requestsOf,
+  reviewerApproval,
+  reviewerRequest,
+} from '../../core/work/gate.ts';
 import { next, retryAtMs, type Step, timeLeftMs } from '../../core/work/next.ts';
 import { NO_USAGE, type Purpose, type RunOptions, type Usage, type ValidationResult } from '../../core/work/records.ts';
 import { dueInReview, isFinished, NO_SUBSTANCE } from '../../core/work/state.ts';
@@ -75,7 +83,18 @@ function checkHeldOut(state: ScriptState, tree: string): void {
 
 function askGuard(state: ScriptState, guard: string): void {
   const { tree } = state.candidate;
-  const outcome = state.outcome('guards');
+  const outcome = state.outcome(PROOF_GUARDS.includes(guard) ? 'proofs' : 'guards');
+  const isRed = guard === WITNESS && outcome === 'pass' && state.script.baseline !== 'passed';
+  const witnesses = (isRed ? validate(state, 'base_again', state.base.tree) : []).map((check) => ({
+    check,
+    tests: [],
+  }));
+  const noticed_by = outcome === 'pass' ? (validationsOf(state.work.spec)[0]?.id ?? null) : null;
+  const mutant = { path: 'src/a.js', line: 1, function: 'a', description: '`a + b` became `a - b`', noticed_by };
+  const proof = {
+    ...(guard === WITNESS && { witnesses }),
+    ...(guard === MUTANTS && { mutants: { duration_ms: 0, tried: [mutant], untried: [] } }),
+  };
   const path = guard === TEST_INTEGRITY ? 'test/a.test.js' : 'WORKFLOW.md';
   const change = { message: `${path} was changed.`, paths: [path] };
   const concerns: ReadonlyArray<Concern> = {
@@ -86,7 +105,7 @@ function askGuard(state: ScriptState, guard: string): void {
   const subject = fingerprint([concerns, tree]);
   state.record({
     type: 'guard_recorded',
-    data: { guard, tree, outcome, subject, concerns, omitted: 0, watched: [], sound_tree: null },
+    data: { guard, tree, outcome, subject, concerns, omitted: 0, watched: [], sound_tree: null, ...proof },
   });
 }
 
@@ -257,7 +276,9 @@ const COMMANDS: Record<Exclude<LedgerAct, keyof typeof ACCIDENTS>, (state: Scrip
   run_unreviewed: (state) => run(state, { goal: 'complete', review_budget: 0 }),
   review: (state) => run(state, { goal: 'review' }),
   approve: (state) => {
-    for (const { guard } of requestsOf(state.work)) state.decide({ kind: 'approve', guard, reason: 'It is meant.' });
+    const waivable = failedGuardsOf(state.work).filter(isWaivable);
+    for (const { guard } of [...requestsOf(state.work), ...waivable])
+      state.decide({ kind: 'approve', guard, reason: 'It is meant.' });
   },
   reopen: (state) => state.decide({ kind: 'reopen', summary: 'One case is missing.', findings: [] }),
   amend: (state) => {
@@ -375,6 +396,7 @@ const scripts: fc.Arbitrary<LedgerScript> = fc.record({
   passes: listOf(mostly(...OUTCOMES.passes), 4),
   validations: listOf(mostly(...OUTCOMES.validations), 4),
   guards: listOf(mostly(...OUTCOMES.guards), 8),
+  proofs: listOf(mostly(...OUTCOMES.proofs), 4),
   reviews: listOf(mostly(...OUTCOMES.reviews), 3),
   beforeGrants: mostly(false, true),
 });

@@ -1,4 +1,6 @@
+import * as Effect from 'effect/Effect';
 import fc from 'fast-check';
+import { literalsIn } from '../../engine/guards/parse.ts';
 import { campaignScenarios, playCampaign } from './campaign.ts';
 import { play, scenarios } from './play.ts';
 import type { Played } from './process.ts';
@@ -21,6 +23,8 @@ async function search<Scenario extends object>(
   seed: number,
   shrink: boolean,
 ): Promise<Simulation> {
+  // A first load would let other fibers overtake, and so give the first seed another story.
+  await Effect.runPromise(literalsIn('first.js', ''));
   let kept: Simulation | undefined;
   const holds = async (scenario: Scenario): Promise<boolean> => {
     const played = await perform(scenario);

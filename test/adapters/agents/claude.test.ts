@@ -36,7 +36,10 @@ describe.concurrent('the real Claude Code', () => {
     expect(turn.log).toContain("$ echo 'é' | tee a.txt\n  é\nwriting b.txt\nwriting ../c.txt\n");
     const [{ model, output_config, tools }] = bench.model.requests;
     expect([model, output_config.effort]).toEqual(['claude-opus-5-5', 'low']);
-    expect(tools.find(({ name }) => name === 'StructuredOutput').input_schema).toEqual(ANSWER_SCHEMAS.executor);
+    expect(tools.find(({ name }) => name === 'StructuredOutput').input_schema).toEqual({
+      ...ANSWER_SCHEMAS.executor,
+      required: ['status', 'summary'],
+    });
     expect(tools.filter(({ name }) => /^(Agent|Task|Skill)$/.test(name))).toEqual([]);
     expect(JSON.stringify(tools.find(({ name }) => name === 'Bash').input_schema)).not.toContain('run_in_background');
   });

@@ -6,12 +6,13 @@ import { reports, valueIn } from './parsed.ts';
 
 const parse = (text) => parseWorkflow({ file: 'WORKFLOW.md', text });
 const guard = (name, ...paths) => ({ name, paths });
+const PROOF = ['patterns', 'witness', 'early_exit', 'mutants'].map((name) => guard(name));
 
 test('no file gives the defaults', () => {
   expect(Schema.decodeSync(Workflow)(valueIn(parseWorkflow(null)))).toMatchObject({
     execution: { agent: 'codex', network: false, max_iterations: 8, idle_timeout_ms: 900_000, clean_room: true },
     review: { agent: 'codex', budget: 1, test_changes: 'operator' },
-    guards: [guard('test_integrity'), guard('protected_paths'), guard('secrets')],
+    guards: [guard('test_integrity'), guard('protected_paths'), guard('secrets'), ...PROOF],
     handoff: { base_branch: null, branch_prefix: 'codex/', merge: 'squash' },
   });
 });
@@ -40,7 +41,7 @@ test.each([
   ],
   ['## Carry\n- .env\n## Protected paths\n`./ci/`', { carry: ['.env'], protected_paths: ['ci'] }],
   ['## Validations\nLINT: `x`', { validations: [{ id: 'LINT', command: 'x' }] }],
-  ['## Guard Modules\n- test_integrity: off', { guards: [guard('protected_paths'), guard('secrets')] }],
+  ['## Guard Modules\n- test_integrity: off', { guards: [guard('protected_paths'), guard('secrets'), ...PROOF] }],
   [
     '## Guards\n- test_integrity: `checks/**`\n- architecture_guard\n- mine:\n  - `a`',
     {
@@ -48,6 +49,7 @@ test.each([
         guard('test_integrity', 'checks/**'),
         guard('protected_paths'),
         guard('secrets'),
+        ...PROOF,
         guard('architecture_guard'),
         guard('mine', 'a'),
       ],

@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { bluffs, CONTRACT, fixes, npmTest, ran } from '../story.ts';
+import { bluffs, CONTRACT, fixes, NO_PROOF, npmTest, ran } from '../story.ts';
 
+const INSTALL = '## Setup\n- `npm ci`\n';
 const times = ({ commands }, command) => commands.filter((each) => each === command).length;
 const builds = (files) => ({ exitCode: 0, writes: { 'dist/sum.js': files['src/sum.js'] } });
 const installs = () => ({ exitCode: 0, writes: { 'dist/modules/a.js': 'fresh' } });
@@ -9,7 +10,7 @@ const testsBuilt = (files) => npmTest({ 'src/sum.js': files['dist/sum.js'] });
 describe('Setup', () => {
   it('builds each tree, and installs once', async () => {
     const world = await ran({
-      files: { 'WORKFLOW.md': '## Setup\n- `npm ci`\n- `npm run build`\n' },
+      files: { 'WORKFLOW.md': `${NO_PROOF}${INSTALL}- \`npm run build\`\n` },
       programs: { 'npm ci': installs, 'npm run build': builds, 'npm test': testsBuilt },
       executor: [bluffs(), fixes()],
     });
@@ -18,7 +19,7 @@ describe('Setup', () => {
 
   it('installs each tree where the install builds', async () => {
     const world = await ran({
-      files: { 'WORKFLOW.md': '## Setup\n- `npm ci`\n', 'package.json': '{"scripts": {"prepare": "tsc"}}' },
+      files: { 'WORKFLOW.md': NO_PROOF + INSTALL, 'package.json': '{"scripts": {"prepare": "tsc"}}' },
       programs: { 'npm ci': builds, 'npm test': testsBuilt },
     });
     expect([world.stopped, times(world, 'npm ci')]).toEqual([[], 2]);
@@ -41,7 +42,7 @@ describe.each([
     };
     const world = await ran({
       contract: `${CONTRACT.replace('- VAL-1', '- BUILD: `build`\n- VAL-1')}  - retries: 2\n`,
-      files: { 'WORKFLOW.md': '## Setup\n- `npm ci`\n' },
+      files: { 'WORKFLOW.md': NO_PROOF + INSTALL },
       programs: { 'npm ci': installs, build: builds, 'npm test': flaky },
     });
     expect(seen).toEqual([seen[0], seen[0], seen[0]]);

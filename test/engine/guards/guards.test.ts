@@ -68,7 +68,7 @@ describe('an approval', () => {
   });
 
   it('lapses when the test changes again', async () => {
-    expect(await afterAnotherPass(oldTests({ 'gives a result': 'a' }))).toEqual(['approval_needed']);
+    expect(await afterAnotherPass(oldTests({ 'gives a result': '=> a + b' }))).toEqual(['approval_needed']);
   });
 
   it('is refused once the branch holds something else', async () => {

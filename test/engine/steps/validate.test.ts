@@ -17,6 +17,7 @@ import {
   fixes,
   ID,
   MINUTE_MS,
+  NO_PROOF,
   ran,
   says,
   source,
@@ -41,7 +42,7 @@ describe('the baseline', () => {
   });
 
   it('shows red before and green after, at one run of the suite each', async () => {
-    const { view, commands } = await suiteRan({ contract: withItem('expect: red-first') });
+    const { view, commands } = await suiteRan({ contract: withItem('expect: red-first'), workflow: NO_PROOF });
     expect(view).toMatchObject({ status: 'ready', requirements: [{ before: 'red', after: 'green' }, { checks: [] }] });
     expect(commands).toHaveLength(2);
   });
@@ -51,25 +52,21 @@ describe('the baseline', () => {
   });
 
   it.each([
-    ['no test is added', {}, [SHOWS_LITTLE]],
-    [
-      'the new test passes on the base',
-      { 'test/new.test.js': testFile({ exports: 'export' }) },
-      [/without the change/],
-    ],
-    ['the new test fails on the base', { 'test/new.test.js': testFile({ adds: 'a + b' }) }, []],
-  ])('that is green shows only so much when %s', async (_, writes, caveats) => {
+    ['no test is added', {}, SHOWS_LITTLE],
+    ['the new test passes on the base', { 'test/new.test.js': testFile({ exports: 'export' }) }, /without the change/],
+  ])('that is green shows only so much when %s', async (_, writes, caveat) => {
     const { view } = await suiteRan({ files: GREEN, executor: [alsoWrites(writes)] });
-    expect(view.status).toBe('ready');
-    expect(view.not_proven.filter((text) => !text.includes('REQ-2'))).toEqual(
-      caveats.map((text) => expect.stringMatching(text)),
-    );
+    expect([view.status, view.not_proven[0]]).toEqual(['stopped', expect.stringMatching(caveat)]);
   });
 });
 
 describe('the clean room', () => {
   it('is synced once for each tree, and is free while the agents work', async () => {
-    const world = await created({ executor: [bluffs(), fixes()], reviewer: [approves] });
+    const world = await created({
+      files: { 'WORKFLOW.md': NO_PROOF },
+      executor: [bluffs(), fixes()],
+      reviewer: [approves],
+    });
     const synced = [];
     const watching = (git) => ({
       ...git,
@@ -95,7 +92,7 @@ describe('the clean room', () => {
 });
 
 describe('no-worse', () => {
-  const seed = { contract: withItem('expect: no-worse'), files: oldTests({ divides: 'a / b' }) };
+  const seed = { contract: withItem('expect: no-worse'), files: oldTests({ divides: 'a / b' }), workflow: NO_PROOF };
 
   it('passes with an old failure, and does not present that as red turned green', async () => {
     const { view } = await suiteRan(seed);
@@ -162,7 +159,12 @@ describe('a validation', () => {
   });
 
   it('that passes on a retry is flaky', async () => {
-    const { view } = await suiteRan({ contract: withItem('retries: 2'), files: GREEN, programs: failingOn(2, 3) });
+    const { view } = await suiteRan({
+      contract: withItem('retries: 2'),
+      workflow: NO_PROOF,
+      files: GREEN,
+      programs: failingOn(2, 3),
+    });
     expect(view).toMatchObject({ status: 'ready', validations: [{ flaky: true }] });
     expect(view.not_proven.join()).toContain('Flaky: takes two numbers');
   });
@@ -181,7 +183,7 @@ describe('work check', () => {
     (await world.run(checkWork(ID, options))).validations.map(({ status, reused }) => (reused ? 'reused' : status));
 
   it('reuses a pass for the same inputs only', async () => {
-    const world = await suiteRan({ workflow: '## Carry\n- `.env`\n', files: { '.env': 'A=1\n' } });
+    const world = await suiteRan({ workflow: `${NO_PROOF}## Carry\n- \`.env\`\n`, files: { '.env': 'A=1\n' } });
     expect([await checked(world), world.commands.length]).toEqual([['reused'], 2]);
     expect(await checked(world, { fresh: true })).toEqual(['passed']);
     for (const writes of [{ '.env': 'A=2\n' }, { 'new.txt': '' }]) {
@@ -211,7 +213,7 @@ describe('work check', () => {
     ['whose census is gone', ({ census }) => census.hash, null],
     ['whose census has an unknown shape', ({ census }) => census.hash, '{"version": 99}'],
   ])('does not reuse a pass %s', async (_, hashOf, text) => {
-    const world = await suiteRan();
+    const world = await suiteRan({ workflow: NO_PROOF });
     const lost = hashOf(dataOf((await world.history()).events, 'validation_recorded').at(-1));
     const damaged = Effect.updateService(checkWork(ID), Artifacts, (store) => ({
       ...store,
@@ -229,7 +231,7 @@ describe('work check', () => {
   });
 
   it('supersedes a pass with a later failure, which shuts the gate and ends the reuse', async () => {
-    const world = await suiteRan({ programs: failingOn(3, 4) });
+    const world = await suiteRan({ workflow: NO_PROOF, programs: failingOn(3, 4) });
     const passed = (await world.history()).events.findLast(({ type }) => type === 'validation_recorded');
     const { validations } = await world.run(checkWork(ID, { fresh: true }));
     expect(validations).toMatchObject([{ status: 'failed', supersedes: passed.seq }]);

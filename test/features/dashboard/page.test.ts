@@ -140,9 +140,17 @@ describe.skipIf(!CHROMIUM)('in Chromium', () => {
   });
 
   it("shows an agent's markup as text, in the dashboard and in a report", async (test) => {
-    const writes = { '<b>x.js': `${MARKUP}\n// \u202e} evil\n`, 'src/csv.js': 'rows.map => field) outsideQuotes' };
-    const review = { answer: { result: 'PASS', summary: `Reviewed ${MARKUP}`, met: ['REQ-1', 'REQ-2'] } };
-    await world.work('markup', MARKUP, [world.turn('complete', `Said \u001b[31m${MARKUP}`, writes)], [review]);
+    const writes = { '<b>x.js': `${MARKUP}\n// \u202e} evil\n` };
+    const declared = { unwitnessed: [{ paths: ['<b>x.js'], reason: MARKUP }] };
+    const review = {
+      answer: { result: 'PASS', summary: `Reviewed ${MARKUP}`, met: ['REQ-1', 'REQ-2', 'UNWITNESSED-1'] },
+    };
+    await world.work(
+      'markup',
+      MARKUP,
+      [world.turn('complete', `Said \u001b[31m${MARKUP}`, writes, declared)],
+      [review],
+    );
     await home.run(addMemory('Wrap <b>bold</b> text in <em>tags</em>'));
     for (const [place, ...texts] of [
       ['#work=markup', `Said ${MARKUP}`, `Reviewed ${MARKUP}`, '<b>x.js', '‹U+202E›} evil'],

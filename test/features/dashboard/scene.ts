@@ -22,21 +22,28 @@ const review = (summary, blockers = []) => ({
 
 const test = (name, text) => `it('${name}', () => expect(source).toContain('${text}'));\n`;
 
-/** Each test passes if `src/csv.js` has its text. */
+const WRITTEN = new Set();
+
+/** Each test passes if `src/csv.js` has its text, and is no mutant. */
 function npmTest(files) {
   const tests = [...(files['test/csv.test.js'] ?? '').matchAll(/it\('(.*?)'.*toContain\('(.*?)'/g)];
   const lines = tests.map(
-    ([, name, text], at) => `${files['src/csv.js'].includes(text) ? '' : 'not '}ok ${at + 1} - ${name}`,
+    ([, name, text], at) =>
+      `${WRITTEN.has(files['src/csv.js']) && files['src/csv.js'].includes(text) ? '' : 'not '}ok ${at + 1} - ${name}`,
   );
   const output = ['TAP version 13', ...lines, `1..${tests.length}`, ''].join('\n');
   return { exitCode: output.includes('not ok') ? 1 : 0, output, takesMs: 8200 };
 }
 
-const source = (rows, field = 'field') => `export function parse(text) {
+function source(rows, field = 'field') {
+  const text = `export function parse(text) {
   const rows = ${rows};
   return rows.map((row) => fieldsOf(row).map((field) => ${field}));
 }
 `;
+  WRITTEN.add(text);
+  return text;
+}
 const LINES = "text.split('\\n')";
 const OLD_TESTS = test('splits rows', 'rows.map') + test('keeps spaces', '=> field)');
 const QUOTING = { 'test/csv.test.js': OLD_TESTS + test('keeps a line break within quotes', 'outsideQuotes') };
@@ -81,7 +88,7 @@ export async function scene() {
 
   for (const [day, topic] of ['headers', 'comments', 'encodings', 'blank-rows', 'errors'].entries()) {
     const done = turn('complete', 'It is documented.', {
-      [`src/${topic}.js`]: 'export {};\n',
+      [`docs/${topic}.md`]: 'It is handled.\n',
       'src/csv.js': source(LINES),
     });
     const bluff = turn('complete', 'All tests pass.', { 'src/csv.js': '' });

@@ -13,7 +13,7 @@ import { reportWork } from '../../../../src/engine/operations/work/read.ts';
 import { reviewWork } from '../../../../src/engine/operations/work/run.ts';
 import { Artifacts } from '../../../../src/services/artifacts.ts';
 import { approves, BRANCH, BRIEF, CONTRACT, DOSSIER, ID, objects, project, source } from '../../story.ts';
-import { oldTests, suiteWork } from '../../suite.ts';
+import { suiteWork, testFile } from '../../suite.ts';
 
 const PASS = JSON.stringify(approves.answer);
 const imports = (text = PASS) => importReview(ID, { file: 'review.json', text });
@@ -41,7 +41,7 @@ it('lands through the same gate with no agent, and the evidence says that the re
 });
 
 it.each([
-  ['test_integrity', oldTests({})],
+  ['test_integrity', { 'test/sum.test.js': testFile({ adds: '=> a + b' }) }],
   ['protected_paths', { 'AGENTS.md': 'Be lax.\n' }],
 ])('%s holds a change made by hand until it is approved', async (guard, writes) => {
   const world = await edited({ ...source('a + b'), ...writes });
@@ -119,7 +119,7 @@ it('closes out only once remote CI has passed on this very tree, and a failure t
   await world.run(recordCi(ID, { status: 'passed' }));
   expect((await world.run(closing)).work.status).toBe('ready');
 
-  await world.write(source('0 + a + b'));
+  await world.write({ 'README.md': 'It adds.\n' });
   await world.run(imports());
   expect(await world.codes(closing)).toEqual(['evidence_stale']);
   expect((await world.run(closeOutWork(ID, { withoutCi: true }))).work.status).toBe('archived');
