@@ -31,6 +31,8 @@ export function fails(statement: Node): boolean {
   const value = action.is('return') ? action.parts[0] : undefined;
   const last = value?.type === 'expression_list' ? value.parts.at(-1) : value;
   if (!last || (last.is('name') && last.language !== 'Go')) return false;
+  // Go's main path often ends by passing on a value with whatever error came with it.
+  if (last !== value && last.text === 'err' && !statement.above((it) => it.is('if', 'case'))) return false;
   return ERROR_VALUE.test(last.text.slice(0, 80)) || ABORT.test(calleeOf(last));
 }
 

@@ -3,6 +3,7 @@ import {
   ancestorsOf,
   assertsPresence,
   branchFails,
+  fails,
   fillsGap,
   givesNull,
   isFragile,
@@ -194,6 +195,8 @@ const literals: Operator = (node) => {
   const replacement = node.type === 'regex' ? `/(?!)${node.text.slice(1)}` : changedLiteral(node);
   if (replacement === undefined || replacement === node.text || isFragile(node) || movesLoop(node)) return [];
   if (node.parent?.is('binary') && /\btypeof\b/.test(node.parent.text)) return [];
+  // Nobody reads the values that Go returns beside an error.
+  if (node.language === 'Go' && node.parent?.parent?.is('return') && fails(node.parent.parent)) return [];
   const call = ancestorsOf(node).find((it) => it.is('call'));
   const isAside = call && (isIncidental(call) || /^(expect|context)$/.test(lastWord(calleeOf(call))));
   return [{ operator: isAside ? 'incidental' : 'literal', node, replacement, description: became(node, replacement) }];

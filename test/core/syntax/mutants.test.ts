@@ -14,6 +14,7 @@ describe('the first mutant of new code', () => {
     ['ts', 'function f(): boolean { return true; }', '`true` became `false`'],
     ['py', 'def f(self, a):\n  self.total += a\n  return self', '`self.total += a` was left out'],
     ['py', 'def f(a):\n  return Point(a)', 'the argument `a` was changed'],
+    ['go', 'func F(a string) (int, error) { n, err := g(a); return n, err }', RESULT],
     ['go', 'func F(xs []int) int { return xs[0] }', RESULT],
     ['go', 'func F(a string) (int, error) { return g(a) }', RESULT],
     ['go', 'type P struct{ X int }\nfunc F(p *P) *P { return p }', RESULT],
