@@ -101,8 +101,8 @@ function candidatesIn(nodes: ReadonlyArray<Node>, change: Change, isNew: boolean
   const has = (...unlike: ReadonlyArray<Candidate['operator']>): boolean =>
     all.some(({ operator }) => !unlike.includes(operator));
   if (!isNew) return has('incidental', 'boundary') ? all : [];
-  // Once a result is sure to change, the riskier ones could only add throws, which even an empty test notices.
-  const sure = all.filter(({ operator, isDoubtful }) => operator === 'result' && !isDoubtful);
+  // Once the main result is sure to change, the riskier ones could only add throws, which even an empty test notices.
+  const sure = all.filter(({ operator, isDoubtful, penalty }) => operator === 'result' && !isDoubtful && !penalty);
   const isInResult = ({ operator, node }: Candidate): boolean =>
     operator === 'arithmetic' && sure.some((it) => it.node.holds(node));
   if (sure.length) return all.filter((it) => SAFE.includes(it.operator) || isInResult(it));

@@ -185,13 +185,14 @@ const sums: Operator = (node) => {
     : [];
 };
 
+/** A piece of a longer string, the `0` of Rust's `self.0`, or a pattern whose match is taken apart next. */
+function isFixed(node: Node): boolean {
+  if (node.is('number')) return /\w\.$/.test(node.source.text.slice(node.start - 2, node.start));
+  return node.type === 'regex' ? node.parent?.text.endsWith('.exec') === true : node.parent?.is('string') === true;
+}
+
 const literals: Operator = (node) => {
-  if (
-    node.parent?.is('string') ||
-    node.field === 'field' ||
-    (node.type === 'regex' && node.parent?.text.endsWith('.exec'))
-  )
-    return [];
+  if (isFixed(node)) return [];
   const replacement = node.type === 'regex' ? `/(?!)${node.text.slice(1)}` : changedLiteral(node);
   if (replacement === undefined || replacement === node.text || isFragile(node) || movesLoop(node)) return [];
   if (node.parent?.is('binary') && /\btypeof\b/.test(node.parent.text)) return [];

@@ -1,4 +1,4 @@
-import { decoratorsOf, isDocstring, nameOf } from './functions.ts';
+import { decoratorsOf, isConstructor, isDocstring, nameOf, titleOf } from './functions.ts';
 import { isInlineTest } from './inline-tests.ts';
 import {
   actionOf,
@@ -59,6 +59,12 @@ function isAridArgument(node: Node): boolean {
   return call.is('new') && node.is('number') && /^(ArrayList|HashMap|HashSet|StringBuilder|ArrayDeque)\b/.test(callee);
 }
 
+/** Tests rightly ask which error it is, and not how it is put together or worded. */
+function isPartOfError(fn: Node): boolean {
+  const [, method = ''] = /(?:Error|Exception)\.(\w+)$/.exec(titleOf(fn)) ?? [];
+  return method !== '' && (isConstructor(fn) || /^(Error|Unwrap|fmt|source|__str__)$/.test(method));
+}
+
 const onlyArid = (branch: Node | undefined): boolean => statementsOf(branch).every(isSkipped);
 
 /** Whether a node, with all that it holds, gets no mutants. */
@@ -79,6 +85,7 @@ export const isSkipped: (node: Node) => boolean = cached((node) => {
   }
   if (isCallable(node) || node.is('class') || node.type === 'mod_item') {
     if (/cfg\(.*\b(windows|unix|target_\w+)\b/.test(decoratorsOf(node))) return true;
+    if (isCallable(node) && isPartOfError(node)) return true;
     return isCallable(node) ? ARID_FUNCTION.test(nameOf(node) ?? '') : /\bDebug$/.test(node.get('trait')?.text ?? '');
   }
   if (node.is('catch')) return /^except\s*\(?(ImportError|ModuleNotFoundError)/.test(node.text);
