@@ -17,7 +17,7 @@ import { conditions } from './operators.ts';
 import { bodyOfCase, resultMutants, resultsOf } from './results.ts';
 
 /** A branch that answers certain inputs with a literal, as both a table and a hard-coded answer do. */
-export interface LiteralBranch {
+interface LiteralBranch {
   readonly node: Node;
   readonly answer: Node;
   /** The literals that it compares with. */

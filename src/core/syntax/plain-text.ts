@@ -16,7 +16,7 @@ const COMMENTS: ReadonlyArray<readonly [RegExp, { readonly line: RegExp; readonl
 
 const DIRECTIVE = /^#\s*(frozen_string_literal:|(en)?coding[:=]|syntax=|escape=)/;
 
-export interface Line {
+interface Line {
   readonly text: string;
   readonly isCode: boolean;
 }

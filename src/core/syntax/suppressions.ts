@@ -16,7 +16,7 @@ const SILENCERS = [
 const OTHERS =
   /^(?:\/\/|\/\*)\s*(?:istanbul|c8|v8|node:coverage)\s+(?:ignore|disable)|#\s*pragma\s*:\s*no\s*(?:cover|branch)|LCOV_EXCL_|:nocov:|#\s*pyright\s*:\s*\w+\s*=\s*(?:false|none)/;
 
-export type Suppression = 'bare_suppression' | 'suppression';
+type Suppression = 'bare_suppression' | 'suppression';
 
 /** Whether text holds a word that says something. */
 export const givesReason = (text: string): boolean =>
