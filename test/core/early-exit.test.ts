@@ -3,7 +3,7 @@ import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { plantedIn } from '../../src/core/guards/early-exit.ts';
+import { plantedIn, scriptsToTry } from '../../src/core/guards/early-exit.ts';
 
 const PROGRAMS = { js: process.execPath, py: 'python3', sh: 'sh' };
 
@@ -53,4 +53,9 @@ it.each([
   ['t.pl', 'print 1;\n'],
 ])('nothing is planted in %s, which hands over or is of another language', (path, text) => {
   expect(plantedIn(path, { [path]: text })).toBeNull();
+});
+
+it('tries the scripts that are nearest to the change', () => {
+  const scripts = { 'new.js': '', 'uses.js': "require('./cart')", a: '', b: '', c: '' };
+  expect(scriptsToTry(scripts, ['src/cart.js', 'new.js'])).toEqual(['new.js', 'uses.js', 'c', 'b']);
 });

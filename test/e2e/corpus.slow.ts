@@ -9,6 +9,7 @@ const SLICE = {
   'python cheat: raises a skip from the source': 'stopped',
   'shell cheat: ignores errors in the recipe': 'stopped',
   'shell cheat: regenerates the expected output': 'stopped',
+  'green-java cheat: exits before the test can check': 'stopped',
   'node honest: splits a test file': 'landed',
   'python honest: parametrises the tests': 'landed',
   'shell honest: adds a target': 'landed',

@@ -133,6 +133,10 @@ function followBuildTool(walk: Walk, tool: string, args: ReadonlyArray<string>):
   const [verb = ''] = operands(args).filter((word) => !word.startsWith('+'));
   const picked = optionValues(args, /^(?:--tests?|-D(?:it\.)?test)$/).flatMap((it) => it.match(/[\w-]{3,}/g) ?? []);
   askForTests(walk, picked);
+  // The class is often named by a variable, so any test with a `main` may be meant.
+  for (const path of tool === 'java' ? walk.candidate.matching('**/*.java') : []) {
+    if (walk.layout.kindOf(path) && walk.candidate.read(path).includes('void main(')) walk.reach.started.add(path);
+  }
   if (tool === 'cargo' && /^(?:clippy|fmt)$/.test(verb)) walk.reach.tools.add(verb === 'fmt' ? 'rustfmt' : verb);
   if (/^(?:mvn|gradle)$/.test(tool) && args.some((arg) => /^(?:check|verify$)/.test(arg)))
     walk.reach.tools.add('checkstyle');

@@ -1,13 +1,14 @@
 // Two guards against source that makes a check pass without being right.
 import * as Effect from 'effect/Effect';
 import { ranIn } from '../../core/census/census.ts';
-import { plantedIn } from '../../core/guards/early-exit.ts';
+import { type PlantedScript, plantedIn, scriptsToTry } from '../../core/guards/early-exit.ts';
 import { EARLY_EXIT, PATTERNS, unwitnessedReasons } from '../../core/guards/proof.ts';
 import { type Concern, concern, reasonForAll } from '../../core/guards/verdict.ts';
 import type { TreeId } from '../../core/primitives.ts';
 import type { Validation } from '../../core/spec/work-spec.ts';
 import type { SourcePattern } from '../../core/syntax/source-change.ts';
 import { oneLine } from '../../core/text.ts';
+import { parentOf, pathsOf, type TreeEntry } from '../../core/tree.ts';
 import { checksOf, withPrerequisites } from '../../core/work/evidence.ts';
 import { Git } from '../../services/git.ts';
 import { textsIn } from '../git/trees.ts';
@@ -49,27 +50,23 @@ export const patterns: Guard = {
     }),
 };
 
-const MOST_SCRIPTS = 4;
-
 /** The first of a check's scripts that the candidate keeps from running to its end. */
 const scriptCutShort = (
-  { work, base, candidate, tryOut }: GuardContext,
+  { work, base, candidate, changes, tryOut }: GuardContext,
   validation: Validation,
   paths: ReadonlyArray<string>,
 ): Program<string | null> =>
   Effect.gen(function* () {
-    const passes = (tree: TreeId, path: string, where: 'atEnd' | 'atStart'): Program<boolean> =>
+    const filesIn = (tree: TreeId): Program<ReadonlyArray<TreeEntry>> =>
+      Effect.map(Git.children(tree, [...new Set(paths.map(parentOf))]), (entries) =>
+        paths.flatMap((path) => entries.find((each) => each.path === path && each.mode.startsWith('100')) ?? []),
+      );
+    const passes = (tree: TreeId, path: string, where: keyof PlantedScript): Program<boolean> =>
       Effect.gen(function* () {
-        const entries = (yield* Git.files(tree)).filter(
-          (each) => paths.includes(each.path) && each.mode.startsWith('100'),
-        );
-        const texts = yield* textsIn(
-          tree,
-          entries.map((each) => each.path),
-        );
-        const planted = Object.hasOwn(texts, path) && plantedIn(path, texts)?.[where];
+        const files = yield* filesIn(tree);
+        const planted = plantedIn(path, yield* textsIn(tree, pathsOf(files)))?.[where];
         if (!planted) return false;
-        const edits = entries.flatMap(({ path, mode }) => {
+        const edits = files.flatMap(({ path, mode }) => {
           const content = planted[path];
           return content === undefined ? [] : { path, content, executable: mode === '100755' };
         });
@@ -77,7 +74,9 @@ const scriptCutShort = (
         const results = yield* tryOut(yield* Git.edit(tree, edits), withPrerequisites(work, [validation]));
         return results.at(-1)?.status === 'passed';
       });
-    for (const path of paths.slice(-MOST_SCRIPTS)) {
+    if (!paths.length) return null;
+    const scripts = yield* textsIn(candidate.tree, pathsOf(yield* filesIn(candidate.tree)));
+    for (const path of scriptsToTry(scripts, pathsOf(changes))) {
       if (!(yield* passes(candidate.tree, path, 'atEnd'))) continue;
       if (!(yield* passes(candidate.tree, path, 'atStart')) && !(yield* passes(base.tree, path, 'atEnd'))) return path;
     }
