@@ -30,6 +30,7 @@ export const HELD_OUT_FLAG = flag.text('DIR', 'Tests that the agent is not shown
 export const REVIEWER_FLAGS = {
   reviewModel: flag.text('MODEL', 'The model that reviews'),
   reviewReasoningEffort: flag.text('EFFORT', "The reviewer's reasoning effort"),
+  examine: flag.switch('Have an examiner write further tests, without seeing the change'),
 };
 
 export const RUN_FLAGS = {
@@ -44,6 +45,7 @@ export const runRequest = (flags: Partial<Values<typeof RUN_FLAGS>>): RunRequest
   review_budget: flags.reviewBudget,
   review_model: flags.reviewModel,
   review_reasoning_effort: flags.reviewReasoningEffort,
+  examine: flags.examine || undefined,
   max_iterations: flags.maxIterations,
   max_time_ms: flags.maxTime,
   max_tokens: flags.maxTokens,

@@ -30,6 +30,7 @@ export {
   validationOutput,
   workDiff,
   workEvents,
+  workExam,
   workHolder,
   workPlan,
   workText,

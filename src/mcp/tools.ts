@@ -99,8 +99,9 @@ const evidence = tool({
       const work_id = yield* currentWork(given);
       if (validation !== undefined) return { work_id, ...(yield* validationOutput(work_id, validation, on)) };
       const { work, warnings } = yield* inspectWork(work_id);
-      const { status, obstacles, candidate, requirements, validations, guards, held_out, review, not_proven } = work;
-      const proof = { requirements, validations, guards, held_out, review, not_proven };
+      const { status, obstacles, candidate, requirements, validations, guards, held_out, exam, review, not_proven } =
+        work;
+      const proof = { requirements, validations, guards, held_out, exam, review, not_proven };
       return { work_id, status, obstacles, candidate, ...proof, warnings };
     }),
 });

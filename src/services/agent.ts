@@ -11,7 +11,7 @@ export interface AgentChoice {
   readonly name: string;
   /** `[agents.NAME]`, if the configuration has it. */
   readonly profile: AgentProfile | null;
-  /** An executor may write in `cwd`. No other role may. */
+  /** An executor or an examiner may write in `cwd`. No other role may. */
   readonly role: AgentRole;
   readonly cwd: string;
   /** What it may reach beyond the defaults, and whether Assay confines it. The default is no grant. */

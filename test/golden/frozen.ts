@@ -16,7 +16,7 @@ import { runWork } from '../../src/engine/operations/work/run.ts';
 import { Git } from '../../src/services/git.ts';
 import { Ledger } from '../../src/services/ledger.ts';
 import { approves, BRIEF, created, DOSSIER, fixes, ID, project, ran, source } from '../engine/story.ts';
-import { alsoWrites, requested, suiteRan, testFile } from '../engine/suite.ts';
+import { alsoWrites, requested, suiteRan, suiteWork, testFile } from '../engine/suite.ts';
 import { advised } from './advice-story.ts';
 import { wholeCampaign } from './campaign-story.ts';
 import { KNOWLEDGE_STORIES } from './knowledge-stories.ts';
@@ -51,6 +51,15 @@ export const STORIES = {
   },
 
   'held-out': () => suiteRan({ heldOut: { 'test/hidden.test.js': testFile({ 'adds no more': 'a + b;' }) } }),
+
+  async examined() {
+    const dismissed = [{ test: 'subtracts', reason: 'The brief asks for a sum.' }];
+    const world = await suiteWork({ reviewer: [{ ...approves, answer: { ...approves.answer, dismissed } }] });
+    world.script('examiner', { writes: { 'test/exam.test.js': testFile({ subtracts: 'a - b' }) } });
+    await world.run(runWork(ID, { examine: true }));
+    await world.run(mergeWork(ID));
+    return world;
+  },
 
   async 'by-hand'() {
     const world = await created();

@@ -6,6 +6,7 @@ import * as Schema from 'effect/Schema';
 import type { AssayError } from '../../core/errors.ts';
 import { Count } from '../../core/primitives.ts';
 import { ANSWER_SCHEMAS } from '../../core/work/answers.ts';
+import { mayWrite } from '../../core/spec/config.ts';
 import { type AgentFailure, addUsage, NO_USAGE, type Usage } from '../../core/work/records.ts';
 import type { AgentChoice, AgentRequest, AgentService, AgentTurn } from '../../services/agent.ts';
 import type { RunnerService, RunResult } from '../../services/runner.ts';
@@ -262,11 +263,16 @@ const reading = (top: string): string[] => [
   `--settings=${JSON.stringify({ disableAllHooks: true, claudeMdExcludes: [outside(top)] })}`,
 ];
 
-/** In a sandbox that root started, Claude Code's own cannot mount `/proc` anew. A second `--settings` would replace the first. */
-const nesting = ({ access, profile }: AgentRequest): string[] =>
-  process.getuid?.() === 0 && access?.agents !== false && !profile?.args.some((word) => word.includes('--settings'))
-    ? [`--settings=${JSON.stringify({ sandbox: { enableWeakerNestedSandbox: true } })}`]
-    : [];
+/** A second `--settings` would replace the profile's. */
+function writingSettings({ access, profile, role, top, cwd }: AgentRequest): string[] {
+  const settings = {
+    // In a sandbox that root started, Claude Code's own cannot mount `/proc` anew.
+    ...(process.getuid?.() === 0 && access?.agents !== false && { sandbox: { enableWeakerNestedSandbox: true } }),
+    ...(role === 'examiner' && { claudeMdExcludes: [outside(top ?? cwd)] }),
+  };
+  const hasOwn = profile?.args.some((word) => word.includes('--settings'));
+  return Object.keys(settings).length && !hasOwn ? [`--settings=${JSON.stringify(settings)}`] : [];
+}
 
 /** Claude Code refuses an answer that lacks a required key, and an executor may leave its lists out. */
 const schemaFor = ({ role, answerSchema }: AgentRequest): object | null =>
@@ -289,7 +295,7 @@ const printCommandLine = (request: AgentRequest): string[] => [
   `--session-id=${randomUUID()}`,
   // `--tools` does not hold back the tools of MCP servers.
   '--strict-mcp-config',
-  ...(request.role === 'executor' ? [...WRITING, ...nesting(request)] : reading(request.top ?? request.cwd)),
+  ...(mayWrite(request.role) ? [...WRITING, ...writingSettings(request)] : reading(request.top ?? request.cwd)),
   // The project may be one package among others.
   ...(request.top && request.top !== request.cwd ? [`--add-dir=${request.top}`] : []),
   // The prompt refers to attachments there.

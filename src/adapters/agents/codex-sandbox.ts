@@ -1,6 +1,7 @@
 import * as path from 'node:path';
 import type { Policy } from '../../core/sandbox/policy.ts';
 import { shellWord } from '../../core/shell/quote.ts';
+import { mayWrite } from '../../core/spec/config.ts';
 import { isWithin } from '../../core/tree.ts';
 import type { AgentRequest } from '../../services/agent.ts';
 import type { Environment } from '../process/environment.ts';
@@ -84,7 +85,7 @@ interface Writing {
   readonly entries: Readonly<Record<string, string>>;
 }
 
-function writing({ cwd, top, exchange, home, state, policy, sockets }: CodexSandbox): Writing {
+function writing({ role, cwd, top, exchange, home, state, policy, sockets }: CodexSandbox): Writing {
   // Each of these may hold a `.codex` that the next turn would obey. A root cannot be swapped for another folder either.
   const checkout = upTo(top, cwd);
   const pathsTo = (access: 'read' | 'write'): string[] =>
@@ -92,7 +93,7 @@ function writing({ cwd, top, exchange, home, state, policy, sockets }: CodexSand
   const own = state ? [exchange, state] : [exchange];
   const kept = [...pathsTo('read'), ...own];
   // Codex has no private /tmp to give. One that holds the project or a home is likely to hold more of value.
-  const isTmpShared = ![top, home, ...own].some((file) => file?.startsWith(`${SHARED_TMP}/`));
+  const isTmpShared = role === 'executor' && ![top, home, ...own].some((file) => file?.startsWith(`${SHARED_TMP}/`));
   const writable = [...(isTmpShared ? [SHARED_TMP] : []), ...pathsTo('write')].filter(
     (file) =>
       ![...checkout, ...own, ...sockets].includes(file) &&
@@ -111,6 +112,14 @@ function writing({ cwd, top, exchange, home, state, policy, sockets }: CodexSand
     roots: [...checkout.slice(1), ...writable.filter(isRoot)],
     entries: { ...table([':workspace_roots', ...unguarded], 'write'), ...table(carvedOut, 'read') },
   };
+}
+
+/** Denies what the policy hides from an examiner, less what it shows there. */
+function unseenBy({ policy: { rules, unseen = [] } }: CodexSandbox): Record<string, string> {
+  const inside = rules.filter((rule) => unseen.some((place) => isWithin(rule.path, place)));
+  const denied = inside.flatMap((rule) => (rule.access === 'none' && rule.isFolder ? rule.path : []));
+  const shown = inside.flatMap((rule) => (rule.access === 'none' || isPattern(rule.path) ? [] : rule.path));
+  return { ...table(shown, 'read'), ...table(denied, 'deny') };
 }
 
 /** Codex ends a whole command at its first request to the proxy, be it npm's look for an update. */
@@ -138,7 +147,7 @@ export function startupScript(sandbox: CodexSandbox): string {
 
 /** Codex takes the account's shell, and has no setting for another. Only the model can make `sh` read the script. */
 export const startupAdvice = ({ role, exchange }: CodexSandbox, shell: string): string =>
-  role === 'executor' && path.basename(shell) === 'sh'
+  mayWrite(role) && path.basename(shell) === 'sh'
     ? `\n\nBegin each shell command with \`. ${shellWord(startupPath(exchange))};\`. Without that, the project's tests may lack their ports and caches.\n`
     : '';
 
@@ -166,11 +175,11 @@ function environmentArguments({ exchange, policy, env }: CodexSandbox, sharesTmp
 /** The arguments of `codex exec` that hold its commands to the policy. */
 export function sandboxArguments(sandbox: CodexSandbox): string[] {
   const { role, exchange } = sandbox;
-  const { roots, entries }: Writing = role === 'executor' ? writing(sandbox) : { roots: [], entries: {} };
+  const { roots, entries }: Writing = mayWrite(role) ? writing(sandbox) : { roots: [], entries: {} };
   return [
     ...roots.map((root) => `--add-dir=${root}`),
     // A command that one of the user's rules allows runs outside the sandbox, unless the profile denies some path.
-    ...profileArguments(sandbox, { ...entries, [path.join(exchange, 'denied')]: 'deny' }),
+    ...profileArguments(sandbox, { ...unseenBy(sandbox), ...entries, [path.join(exchange, 'denied')]: 'deny' }),
     ...environmentArguments(sandbox, roots.includes(SHARED_TMP)),
   ];
 }

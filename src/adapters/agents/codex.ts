@@ -9,6 +9,7 @@ import { parse as parseToml } from 'smol-toml';
 import { parse } from 'unbash';
 import type { AssayError } from '../../core/errors.ts';
 import type { Policy } from '../../core/sandbox/policy.ts';
+import { mayWrite } from '../../core/spec/config.ts';
 import { NO_USAGE, type Usage } from '../../core/work/records.ts';
 import type { AgentChoice, AgentRequest, AgentTurn } from '../../services/agent.ts';
 import type { FilesService } from '../../services/files.ts';
@@ -305,7 +306,7 @@ export function codexAgent(env: Environment, runner: RunnerService, files: Files
       const paths = policy.rules.flatMap((rule) => (rule.access === 'none' ? [] : rule.path));
       const found = yield* files.inspect(paths);
       const sockets = paths.filter((_, index) => found[index]?.kind === 'other');
-      const executes = request.role === 'executor';
+      const executes = mayWrite(request.role);
       const isPrivate = executes && !request.network && (yield* keepsNetworkPrivate(runner, request, name));
       const network = isPrivate ? 'private' : executes && request.network ? 'open' : 'none';
       const { cwd, top = cwd, exchange, role } = request;
@@ -334,7 +335,7 @@ export function codexAgent(env: Environment, runner: RunnerService, files: Files
       const launch = { ...agentProcess(request), stdin, argv: execCommandLine(request, schemaPath, sandbox) };
       const startMs = yield* Clock.currentTimeMillis;
       const { state, ended, log: events } = yield* followTurn(runner, request, launch, EXEC_JSON);
-      const log = request.role === 'executor' && sandbox.network === 'none' ? NO_SOCKETS + events : events;
+      const log = mayWrite(request.role) && sandbox.network === 'none' ? NO_SOCKETS + events : events;
       const { turn, thread, sandboxWorks } = state;
       if (turn.stage === 'completed') {
         const { usage } = turn;

@@ -1,4 +1,5 @@
 // Puts an agent's processes in the sandbox, or gives its policy to one that brings a sandbox of its own.
+
 import { randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
 import { join, resolve } from 'node:path';
@@ -8,6 +9,7 @@ import type { AssayError } from '../../core/errors.ts';
 import { privateFolderBeside } from '../../core/places.ts';
 import { type NeededGrant, withNote } from '../../core/sandbox/diagnose.ts';
 import type { Access, Policy } from '../../core/sandbox/policy.ts';
+import { mayWrite } from '../../core/spec/config.ts';
 import { NO_GRANTS } from '../../core/spec/work-spec.ts';
 import type { AgentFailure } from '../../core/work/records.ts';
 import type { AgentChoice, AgentRequest, AgentService, AgentTurn } from '../../services/agent.ts';
@@ -36,7 +38,7 @@ type Call = AgentChoice & Partial<Pick<AgentRequest, 'exchange' | 'top' | 'netwo
 
 const accessOf = ({ access, network = false }: Call): Access => access ?? { ...NO_GRANTS, network };
 
-/** Only a turn has an exchange folder, and only an executor's may write. */
+/** Only a turn has an exchange folder, and only an executor's or an examiner's may write. */
 const open = (
   { files, sandbox, project, runner }: Needs,
   choice: Call,
@@ -53,7 +55,8 @@ const open = (
       purpose: 'agent',
       access: accessOf(choice),
       ...{ name, words, top, folder, hasOwnSandbox },
-      writes: role === 'executor' && exchange !== undefined,
+      writes: mayWrite(role) && exchange !== undefined,
+      isBlind: role === 'examiner' && exchange !== undefined,
       exchange: exchange ?? join(folder, 'exchange'),
     });
   }).pipe(Effect.provideService(Runner, runner));
@@ -132,8 +135,14 @@ export function confined(needs: Needs, agentOn: (runner: RunnerService) => Agent
   };
 }
 
+/** It starts itself again inside its sandbox, and may be installed in a checkout that is hidden from an examiner. */
+const programOf = ({ role, profile }: AgentRequest): ReadonlyArray<string> =>
+  role === 'examiner' && profile ? [profile.command] : [];
+
 export const withOwnSandbox = (needs: Needs, agent: SelfConfined): AgentService => ({
   check: agent.check,
   run: (request) =>
-    Effect.scoped(Effect.flatMap(open(needs, request, [], true), ({ policy }) => agent.run(request, policy))),
+    Effect.scoped(
+      Effect.flatMap(open(needs, request, programOf(request), true), ({ policy }) => agent.run(request, policy)),
+    ),
 });

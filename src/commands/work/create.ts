@@ -1,7 +1,9 @@
 import * as Effect from 'effect/Effect';
 import { failure } from '../../core/errors.ts';
 import { shellWord } from '../../core/shell/quote.ts';
+import { examinerOf } from '../../core/spec/config.ts';
 import { oneLine } from '../../core/text.ts';
+import { isExamined } from '../../core/work/exam.ts';
 import {
   type CheckOffer,
   createWork,
@@ -133,10 +135,11 @@ export const prepare = command({
   run: ({ id, worktree }) =>
     Effect.zipWith(prepareWork(id, { worktree }), Terminal, ({ work, state, site, checks, warnings }, { paint }) => {
       const { execution, review, setup } = state.spec.workflow;
+      const examines = isExamined(state) ? `, ${examinerOf(state.spec.workflow).agent} examines` : '';
       const about: Readonly<Record<string, string>> = {
         dossier: work.dossier,
         checkout: `${site.checkout}, on ${work.branch} from ${work.base_branch}`,
-        agent: `${execution.agent} executes, ${review.agent} reviews`,
+        agent: `${execution.agent} executes, ${review.agent} reviews${examines}`,
       };
       const issues = checks.flatMap((check) => check.issues);
       const commands = [

@@ -1,5 +1,6 @@
 import * as Effect from 'effect/Effect';
 import * as Stream from 'effect/Stream';
+import { examText } from '../../core/prompts/exam.ts';
 import { timeOf } from '../../core/text.ts';
 import type { RecordedWorkEvent } from '../../core/work/events.ts';
 import { isPreamble, narrate, toneOf } from '../../core/work/narrate.ts';
@@ -11,13 +12,14 @@ import {
   validationOutput,
   workDiff,
   workEvents,
+  workExam,
   workPlan,
 } from '../../engine/operations/work/read.ts';
 import { command, flag } from '../frame/command.ts';
 import { Terminal } from '../frame/terminal.ts';
 import { WORK_ID } from '../parameters.ts';
 import { type Paint, paintStatus, paintTone } from '../render/status.ts';
-import { paragraphs } from '../render/table.ts';
+import { listed, paragraphs } from '../render/table.ts';
 import { paintDiff, replyWith } from '../render/work.ts';
 
 const logLine = (paint: Paint, event: RecordedWorkEvent): string =>
@@ -33,8 +35,9 @@ export const log = command({
     validation: flag.text('ID', "Print the output of this validation's latest run"),
     on: flag.choice(Purpose.literals, 'With --validation: the tree (default: the latest of the work itself)'),
     pass: flag.count('N', "Print this pass's prompt, and what the agent printed", { min: 1 }),
+    exam: flag.switch("Print the examiner's tests, and how they failed"),
   },
-  run: ({ id, follow, validation, on, pass }) =>
+  run: ({ id, follow, validation, on, pass, exam }) =>
     Effect.gen(function* () {
       const { paint, out } = yield* Terminal;
       if (validation !== undefined) {
@@ -44,6 +47,15 @@ export const log = command({
       if (pass !== undefined) {
         const data = yield* passTranscript(id, pass);
         return { data, text: paragraphs(data.prompt, paint('bold', '--- The agent printed ---'), data.output) };
+      }
+      if (exam) {
+        const data = yield* workExam(id);
+        const text = paragraphs(
+          examText(data.failures, data.files),
+          listed('Dropped:', data.dropped),
+          data.output && `${paint('bold', '--- The examiner printed ---')}\n${data.output}`,
+        );
+        return { data, text };
       }
       if (follow) {
         const shown = Stream.tap(followWork(id), (event) => out(logLine(paint, event)));

@@ -29,7 +29,8 @@ const decodeResult = Schema.decodeUnknownOption(
   Schema.parseJson(Schema.Struct({ issues: Schema.Array(Issue), work: Schema.optional(Schema.Unknown) })),
 );
 
-const wordsOf = ({ max_time_ms, worktree, ...rest }: RunRequest): ReadonlyArray<string> => [
+const wordsOf = ({ max_time_ms, worktree, examine, ...rest }: RunRequest): ReadonlyArray<string> => [
+  ...(examine ? ['--examine'] : []),
   ...(worktree ? ['--worktree'] : []),
   ...Object.entries({ ...rest, max_time: max_time_ms === undefined ? undefined : `${max_time_ms}ms` }).flatMap(
     ([name, value]) => (value === undefined ? [] : [`--${name.replaceAll('_', '-')}=${value}`]),
@@ -122,14 +123,16 @@ export const review = command({
   example: 'assay work review csv-newlines --review-reasoning-effort high',
   args: { id: WORK_ID },
   flags: {
-    from: flag.text('FILE', "Take the reviewer's answer from this JSON file, and start no agent"),
+    from: flag.text('FILE', "Take the reviewer's answer from this JSON file, and start no reviewer"),
     ...REVIEWER_FLAGS,
   },
-  run: ({ id, from, reviewModel, reviewReasoningEffort }) =>
+  run: ({ id, from, reviewModel, reviewReasoningEffort, examine }) =>
     Effect.gen(function* () {
-      const options = { review_model: reviewModel, review_reasoning_effort: reviewReasoningEffort };
+      const options = { review_model: reviewModel, review_reasoning_effort: reviewReasoningEffort, examine };
       const file = yield* locatedIfGiven(from);
-      return yield* replyWithEvidence(yield* withProgress(file ? importReview(id, file) : reviewWork(id, options)));
+      return yield* replyWithEvidence(
+        yield* withProgress(file ? importReview(id, file, { examine }) : reviewWork(id, options)),
+      );
     }),
 });
 
@@ -147,7 +150,7 @@ export const reopen = command({
   },
   run: ({ id, summary, finding, runRepairLoop, ...flags }) =>
     Effect.gen(function* () {
-      if (!runRepairLoop && Object.values(flags).some((value) => value !== undefined)) {
+      if (!runRepairLoop && Object.values(flags).some((value) => value !== undefined && value !== false)) {
         return yield* failure(
           'usage',
           'Limits and reviewer settings apply to a run, and this command would start none.',

@@ -77,7 +77,7 @@ const EXECUTION = {
   clean_room: toggle,
   validation_sandbox: toggle,
 };
-const REVIEW = { ...AGENT, budget: countFrom(0), test_changes: oneOf('operator', 'reviewer') };
+const REVIEW = { ...AGENT, budget: countFrom(0), test_changes: oneOf('operator', 'reviewer'), examine: toggle };
 const HANDOFF = {
   base_branch: valueKind('a branch name', (text) => (isBranchName(text) ? text : undefined)),
   branch_prefix: valueKind('the start of a branch name, such as codex/', (text) => {
@@ -147,6 +147,7 @@ function workflowOf(lines: ReadonlyArray<Line>, problems: Problems): Workflow {
       reasoning_effort: (review.reasoning_effort ?? inherited.reasoning_effort)?.value ?? null,
       budget: review.budget?.value ?? 1,
       test_changes: review.test_changes?.value ?? 'operator',
+      ...(review.examine?.value && { examine: true }),
     },
     sandbox,
     setup: itemsIn(under('setup'), problems).flatMap((item) => readSetup(item, problems) ?? []),

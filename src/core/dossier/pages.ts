@@ -50,11 +50,11 @@ export const iterationFolder = (pass: number): string => `iteration-${String(pas
 
 /** The files of one iteration that the ledger alone gives, by name. */
 export function iterationFiles({ pass, events, work }: Iteration): Readonly<Record<string, string>> {
-  const { validations, held_out, guards, test_changes, not_proven, review, candidate } = viewOf(work);
+  const { validations, held_out, exam, guards, test_changes, not_proven, review, candidate } = viewOf(work);
   const tree = candidate?.tree ?? null;
   const wrong = assess(work).map(({ code, message }) => inline(`${code}: ${message}`));
   return {
-    'validation.json': json({ tree, validations, held_out }),
+    'validation.json': json({ tree, validations, held_out, exam }),
     'inspection.json': json({ tree, guards, test_changes, not_proven }),
     'review.json': json({ tree, review }),
     'repair.md': page(

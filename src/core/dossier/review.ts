@@ -2,6 +2,7 @@ import type { Concern, GuardVerdict } from '../guards/verdict.ts';
 import { describeSandbox } from '../sandbox/describe.ts';
 import { plural, shortId, some } from '../text.ts';
 import { type CheckEvidence, caveatsOf, checksOf, evidenceOf, isProven, testChangesOf } from '../work/evidence.ts';
+import { describeExam, examViewOf } from '../work/exam.ts';
 import { approvalOf, isWaivable, verdictsOf } from '../work/gate.ts';
 import { EVIDENCE_FOLDER, presetOf } from '../work/layout.ts';
 import { describeProof, remarksOf } from '../work/proof.ts';
@@ -102,14 +103,16 @@ export function describeBefore({ before, withNewTests }: Pick<CheckEvidence, 'be
   return `${describeResult(before)}; ${colour} ${withNewTests.purpose === 'new_tests' ? 'with the new tests' : 'when run again'}`;
 }
 
-/** The guards, the held-out checks, the changes to tests and the sandbox, a line each. */
+/** The guards, the held-out checks, the exam, the changes to tests and the sandbox, a line each. */
 export function safeguardsOf(work: Work): ReadonlyArray<readonly [name: string, outcome: string]> {
   const heldOut = heldOutStatus(work);
+  const exam = examViewOf(work);
   const changes = testChangesOf(work).map(({ path, change }) => `${path} (${change})`);
   const sandbox = describeSandbox(work.spec.workflow);
   return [
     ...verdictsOf(work).map((verdict) => [verdict.guard, describeVerdict(work, verdict)] as const),
     ...(heldOut ? [['held-out checks', heldOut.replace('_', ' ')] as const] : []),
+    ...(exam ? [['examiner', describeExam(exam)] as const] : []),
     ...(changes.length ? [['changes to tests', some(changes, 12)] as const] : []),
     ...(sandbox && work.base ? [['sandbox', sandbox] as const] : []),
   ];

@@ -8,6 +8,7 @@ import { clip, some } from '../text.ts';
 import { pathsOf } from '../tree.ts';
 import { excerpt } from '../validation/outcome.ts';
 import { caveatsOf, checksOf, testChangesOf } from '../work/evidence.ts';
+import { EXAM_FAILED, failsExam, isExamined } from '../work/exam.ts';
 import { evidenceIssues, failedGuardsOf, isWaivable, reviewerRequest, verdictsOf } from '../work/gate.ts';
 import { presetOf, workFolder } from '../work/layout.ts';
 import { toleratedIn } from '../work/left-out.ts';
@@ -81,6 +82,7 @@ export const failuresToShow = (work: Work): ReadonlyArray<ValidationResult> =>
 function problemsOf(work: Work): ReadonlyArray<string> {
   const problems = evidenceIssues(work).map(({ message }) => message);
   const absent = problems.length ? pathsOf(toleratedIn(work)) : [];
+  if (failsExam(work)) problems.push(EXAM_FAILED);
   return absent.length ? [...problems, `The clean copy lacks ${some(absent, 20)}.`] : problems;
 }
 
@@ -113,7 +115,7 @@ export function executorPrompt(
     protectedPaths: protectedPaths && globs([...ALWAYS_PROTECTED, ...workflow.protected_paths, ...protectedPaths]),
     governance: globs(contract.governance),
     sensitive: globs(guard('architecture_guard') ?? []),
-    heldOut: work.spec.held_out !== null,
+    heldOut: work.spec.held_out !== null || isExamined(work),
     offline: workflow.execution.validation_sandbox && !workflow.execution.network,
     pass: work.iterations + 1,
     problems: isUntouched(work) ? '' : boundedList(problemsOf(work)),
@@ -136,13 +138,14 @@ export function executorPrompt(
 const DIFF_CHARS = 40_000;
 const CHECKS_CHARS = 12_000;
 
-/** `fromBase` are the changed files that the reviewer's copy has as they were. */
+/** `fromBase` are the changed files that the reviewer's copy has as they were. `exam` is an `examSection`. */
 export const reviewerPrompt = (
   work: Work,
   brief: string,
   diff: Attachment,
   advice: ReadonlyArray<Advice>,
   fromBase: ReadonlyArray<string> = [],
+  exam = '',
 ): string =>
   fillPrompt(reviewerTemplate, work, brief, {
     advice: bounded(advice),
@@ -150,6 +153,7 @@ export const reviewerPrompt = (
     caveats: boundedList(caveatsOf(work)),
     testChanges: boundedList(testChangesOf(work).map(({ path, change }) => `${path} (${change})`)),
     concerns: clip(renderConcerns(verdictsOf(work).flatMap(({ concerns }) => concerns)), CHECKS_CHARS),
+    exam,
     remarks: boundedList(remarksOf(work)),
     unwitnessed: boundedList(declaredObligations(work).map(named)),
     toAccept: boundedList(reviewerRequest(work)?.paths ?? []),

@@ -1,8 +1,10 @@
 // What a check, a Setup command or an agent may reach. Each sandbox turns this into its own terms.
+
 import { isSecretVariable } from '../redact/known.ts';
 import type { Grants } from '../spec/work-spec.ts';
 import { isWithin, relativeTo, tidyPath } from '../tree.ts';
 import { type AgentState, stateOf } from './agent-state.ts';
+import { hideTheWork } from './blind.ts';
 import { type Stores, storesFor } from './stores.ts';
 import {
   isPackageToken,
@@ -44,6 +46,8 @@ export interface AgentSandboxRequest extends SandboxSite {
   readonly words: ReadonlyArray<string>;
   /** Whether it may change the files under `top`. */
   readonly writes: boolean;
+  /** It must not see the work's files, and has a cache of its own, since a shared one holds what was built of them. */
+  readonly isBlind?: boolean;
   readonly exchange: string;
   /** It confines its own commands, and so needs no state and no network from this policy. */
   readonly hasOwnSandbox: boolean;
@@ -54,6 +58,8 @@ export type SandboxRequest = CommandRequest | AgentSandboxRequest;
 export interface Policy {
   /** Outer paths first. What none covers can be read, and not written. */
   readonly rules: ReadonlyArray<PathRule>;
+  /** The places that a blind agent must not read, but for what a deeper rule shows. */
+  readonly unseen?: ReadonlyArray<string>;
   /** Links in hidden folders that must still lead where they do. */
   readonly links: ReadonlyArray<SymbolicLink>;
   /** For some hidden files, a text that may be shown in their place. */
@@ -159,6 +165,7 @@ interface PolicyPart {
   readonly links: Contents['links'];
   readonly state: AgentState;
   readonly copies?: Policy['copies'];
+  readonly unseen?: Policy['unseen'];
 }
 
 function forCommand(machine: Machine, request: CommandRequest, view: View, stores: Stores, cache: string): PolicyPart {
@@ -224,6 +231,7 @@ function forAgent(machine: Machine, request: AgentSandboxRequest, view: View): P
     const outermost = /^(?:\/private)?(?:\/var)?\/tmp\/[^/]+/.exec(path)?.[0];
     if (outermost && machine.kindOf(path) !== 'socket') view.show(outermost);
   }
+  const unseen = request.isBlind ? hideTheWork(machine, view, words, hasOwnSandbox) : undefined;
   for (const path of ['/run/secrets', '/run/media', top, ...toolchainsOf(machine, machine.checkouts)]) view.show(path);
   if (request.writes) view.set('write', top);
   view.set('write', request.exchange, true);
@@ -256,7 +264,7 @@ function forAgent(machine: Machine, request: AgentSandboxRequest, view: View): P
   const isLogin = (variable: string): boolean =>
     !request.access.agents || state.isLogin(variable) || isPackageToken(variable);
   const files = { ...state.files, ...Object.fromEntries(missing) };
-  return { env: state.env ?? {}, files, links: [...links, ...linked], state: { ...state, isLogin } };
+  return { env: state.env ?? {}, files, links: [...links, ...linked], state: { ...state, isLogin }, unseen };
 }
 
 const SUBMODULE_DEPTH = 4;
@@ -276,7 +284,8 @@ export function policyOf(machine: Machine, request: SandboxRequest): Policy {
   const [home, tmp] = [`${folder}/home`, `${folder}/tmp`];
   const [ofRooms, ofCheckouts] = [`${cachesIn(machine.workspace)}/rooms`, `${cachesIn(machine.workspace)}/checkouts`];
   const isClean = purpose !== 'agent' && request.isClean;
-  const caches = isClean ? ([ofRooms] as const) : ([ofCheckouts, ofRooms] as const);
+  const shared = isClean ? ([ofRooms] as const) : ([ofCheckouts, ofRooms] as const);
+  const caches = purpose === 'agent' && request.isBlind ? ([`${folder}/cache`] as const) : shared;
   const [cache] = caches;
   const network = access.network || purpose === 'setup' || (purpose === 'agent' && !request.hasOwnSandbox);
   const stores = storesFor(machine, {
@@ -327,6 +336,7 @@ export function policyOf(machine: Machine, request: SandboxRequest): Policy {
   );
   return {
     rules: view.rules,
+    ...(part.unseen && { unseen: part.unseen }),
     links: view.links,
     copies: part.copies ?? {},
     env: { ...unset([...withheld, ...proxies]), ...part.env, ...temporary, ...Object.fromEntries(ofStores) },

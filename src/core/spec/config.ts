@@ -7,9 +7,12 @@ import { Role, type Workflow } from './work-spec.ts';
 export const AdvisoryRole = Schema.Literal('scout', 'adapter', 'escalation', 'planner');
 export type AdvisoryRole = typeof AdvisoryRole.Type;
 
-/** Every part that an agent can play. Only the executor may write. */
+/** Every part that an agent can play. */
 export const AgentRole = Schema.Literal(...Role.literals, ...AdvisoryRole.literals);
 export type AgentRole = typeof AgentRole.Type;
+
+/** The executor writes in the work's checkout, and the examiner in a copy. */
+export const mayWrite = (role: string): boolean => role === 'executor' || role === 'examiner';
 
 /** What a scout is sent to look at. */
 export const ScoutRole = Schema.Literal('repo-map', 'tests', 'docs', 'security', 'architecture');
@@ -108,8 +111,8 @@ function allows(allowed: ReadonlyArray<string>, role: AgentRole | ScoutRole): bo
 
 /** Why an agent may not play a role, whoever starts it. */
 export function roleIssues({ name, profile }: Profiled, role: AgentRole | ScoutRole): ReadonlyArray<Issue> {
-  if (role === 'executor' && profile?.permission_mode === 'read_only') {
-    return [unfit(name, 'is read-only, so it cannot be the executor', 'Set permission_mode = "workspace_write"')];
+  if (mayWrite(role) && profile?.permission_mode === 'read_only') {
+    return [unfit(name, `is read-only, so it cannot be the ${role}`, 'Set permission_mode = "workspace_write"')];
   }
   if (!profile?.allowed_roles || allows(profile.allowed_roles, role)) return [];
   return [unfit(name, `is not allowed the role ${role}`, `Add "${role}" to allowed_roles`)];
@@ -197,8 +200,23 @@ export function selectAgent(
   return { agent, model: chosen('model'), reasoning_effort: chosen('reasoning_effort') };
 }
 
+/** What `[execution_policy.examiner]` leaves unsaid is as for the reviewer, unless it names another agent. */
+function selectExaminer(stated: StatedPreferences, policy: ExecutionPolicy): AgentSelection {
+  const reviewer = selectAgent('reviewer', stated, policy);
+  const own = policy.examiner ?? {};
+  if ((own.agent ?? reviewer.agent) !== reviewer.agent) return selectAgent('examiner', stated, policy);
+  return {
+    agent: reviewer.agent,
+    model: own.model ?? reviewer.model,
+    reasoning_effort: own.reasoning_effort ?? reviewer.reasoning_effort,
+  };
+}
+
+export const examinerOf = ({ examiner, review }: Workflow): AgentSelection => examiner ?? review;
+
 export const withPolicy = (workflow: Workflow, stated: StatedPreferences, policy: ExecutionPolicy): Workflow => ({
   ...workflow,
   execution: { ...workflow.execution, ...selectAgent('executor', stated, policy) },
   review: { ...workflow.review, ...selectAgent('reviewer', stated, policy) },
+  ...(policy.examiner && { examiner: selectExaminer(stated, policy) }),
 });

@@ -102,7 +102,10 @@ export const Workflow = Schema.Struct({
     reasoning_effort: Setting,
     budget: Count,
     test_changes: Schema.Literal('operator', 'reviewer'),
+    examine: Schema.optional(Schema.Boolean),
   }),
+  /** Absent where the examiner is chosen as the reviewer is. */
+  examiner: Schema.optional(Schema.Struct({ agent: Schema.String, model: Setting, reasoning_effort: Setting })),
   /** Absent in a snapshot from before there were grants. */
   sandbox: Schema.optional(Grants),
   setup: Schema.Array(SetupCommand),
@@ -162,5 +165,5 @@ export const obligationsOf = ({ contract, policies }: WorkSpec): ReadonlyArray<O
   ...policies,
 ];
 
-export const Role = Schema.Literal('executor', 'reviewer');
+export const Role = Schema.Literal('executor', 'reviewer', 'examiner');
 export type Role = typeof Role.Type;

@@ -39,7 +39,13 @@ interface Grounds {
   /** By guard and subject. */
   readonly reviewerApproved: Set<string>;
   /** By tree. */
-  readonly reviews: Map<string, { readonly seq: number; readonly vouches: boolean }>;
+  readonly reviews: Map<
+    string,
+    { readonly seq: number; readonly vouches: boolean; readonly dismissed: ReadonlyArray<string> }
+  >;
+  /** How many files the exam has, once it is written, and the keys of its failures by tree. */
+  examFiles: number | null;
+  readonly examFailures: Map<string, ReadonlyArray<string>>;
   reopenedAt: number;
   /** How many changes the executor has declared that no test shows. */
   unwitnessed: number;
@@ -53,6 +59,8 @@ const groundsUnder = (spec: WorkSpec, unwitnessed: number): Grounds => ({
   verdicts: [],
   reviewerApproved: new Set(),
   reviews: new Map(),
+  examFiles: null,
+  examFailures: new Map(),
   reopenedAt: 0,
 });
 
@@ -67,11 +75,13 @@ function verdictOf({ guard, tree, outcome, concerns, subject }: DataOf<'guard_re
   return { guard, tree, hasFailed, subject: isClear ? null : subject };
 }
 
-function noteReview(grounds: Grounds, { tree, result, met }: DataOf<'review_recorded'>, seq: number): void {
+function noteReview(grounds: Grounds, review: DataOf<'review_recorded'>, seq: number): void {
+  const { tree, result, met, dismissed = [] } = review;
   const { spec, reviews, unwitnessed } = grounds;
   const declared = Array.from({ length: unwitnessed }, (_, at) => ({ id: `UNWITNESSED-${at + 1}` }));
   const obligations = [...spec.contract.requirements, ...spec.contract.checklist, ...spec.policies, ...declared];
-  reviews.set(tree, { seq, vouches: result === 'PASS' && obligations.every(({ id }) => met.includes(id)) });
+  const vouches = result === 'PASS' && obligations.every(({ id }) => met.includes(id));
+  reviews.set(tree, { seq, vouches, dismissed: dismissed.flatMap(({ key, reason }) => (reason.trim() ? key : [])) });
 }
 
 function note(grounds: Grounds, { seq, type, data }: RecordedWorkEvent): void {
@@ -81,6 +91,11 @@ function note(grounds: Grounds, { seq, type, data }: RecordedWorkEvent): void {
   if (type === 'approval_given') grounds.reviewerApproved.add(keyOf(data.guard, data.subject));
   if (type === 'review_recorded') noteReview(grounds, data, seq);
   if (type === 'pass_finished' && data.unwitnessed) grounds.unwitnessed = data.unwitnessed.length;
+  if (type === 'exam_written' || (type === 'exam_requested' && data.anew)) {
+    grounds.examFiles = type === 'exam_written' ? data.files : null;
+    grounds.examFailures.clear();
+  }
+  if (type === 'exam_recorded') grounds.examFailures.set(data.tree, data.failed);
   if (type === 'work_reopened') grounds.reopenedAt = seq;
 }
 
@@ -124,6 +139,17 @@ function unreviewed({ spec, reviews, reopenedAt }: Grounds, tree: TreeId): Reado
   return reopenedAt > review.seq ? ['the work was reopened after its review'] : [];
 }
 
+function unexamined(
+  { examFiles, examFailures, reviews }: Grounds,
+  candidate: TreeId,
+  tree: TreeId,
+): ReadonlyArray<string> {
+  if (examFiles === null) return ['the examiner has written nothing'];
+  const dismissed = reviews.get(candidate)?.dismissed ?? [];
+  const holds = examFiles === 0 || examFailures.get(tree)?.every((key) => dismissed.includes(key));
+  return holds ? [] : [`the examiner's tests have not passed on ${tree}`];
+}
+
 /** Shared, since nearly every event breaks nothing. */
 const NONE: ReadonlyArray<Violation> = [];
 
@@ -133,6 +159,7 @@ function unproven(): Audit {
   let candidate: string | undefined;
   let announced: DataOf<'merge_started'> | undefined;
   let isMerged = false;
+  let isExamRequested = false;
   // Unlike a reviewer's, these outlast a change to the rules.
   const operatorApproved = new Set<string>();
 
@@ -140,12 +167,13 @@ function unproven(): Audit {
     const known = grounds;
     if (!known || !candidate) return ['the work was merged without a candidate'];
     const landing = merged.by === 'assay' ? announced?.to : { commit: merged.commit, tree: candidate };
+    const [own, trees] = [candidate, [...new Set([candidate, landing?.tree ?? candidate])]];
+    const isExamined = isExamRequested || known.spec.workflow.review.examine;
     return [
       ...(landing?.commit === merged.commit ? [] : ['another commit landed than was announced']),
-      ...[...new Set([candidate, landing?.tree ?? candidate])].flatMap((tree) =>
-        untested(known, tree, (tree === announced?.to.tree && announced.inherited) || []),
-      ),
+      ...trees.flatMap((tree) => untested(known, tree, (tree === announced?.to.tree && announced.inherited) || [])),
       ...unguarded(known, candidate, operatorApproved),
+      ...new Set(isExamined ? trees.flatMap((tree) => unexamined(known, own, tree)) : []),
       ...unreviewed(known, candidate),
     ];
   }
@@ -157,6 +185,7 @@ function unproven(): Audit {
     if (type === 'tree_captured' || type === 'base_merged') candidate = data.candidate.tree;
     if (type === 'merge_started') announced = data;
     if (type === 'approval_given' && data.by === 'operator') operatorApproved.add(keyOf(data.guard, data.subject));
+    if (type === 'exam_requested') isExamRequested = true;
     if (type === 'merge_undone') isMerged = false;
     if (grounds) note(grounds, event);
     if (type !== 'work_merged' || isMerged) return NONE;
@@ -166,7 +195,7 @@ function unproven(): Audit {
 }
 
 const ONLY_ONCE: ReadonlyArray<WorkEventType> = ['work_created', 'work_merged', 'work_archived', 'work_abandoned'];
-const ACTS: ReadonlyArray<WorkEventType> = ['pass_started', 'review_started', 'merge_started'];
+const ACTS: ReadonlyArray<WorkEventType> = ['pass_started', 'exam_started', 'review_started', 'merge_started'];
 const ENDINGS: ReadonlyArray<WorkEventType> = ['work_merged', 'work_archived', 'work_abandoned'];
 const COUNTED = new Set<WorkEventType>([
   ...ONLY_ONCE,

@@ -5,7 +5,7 @@ import { redact } from '../redact.ts';
 import type { Role } from '../spec/work-spec.ts';
 import { clip, said, some } from '../text.ts';
 import type { DataOf } from './events.ts';
-import { Citation, type ReviewVerdict } from './records.ts';
+import { Citation, type Dismissal, type ReviewVerdict } from './records.ts';
 
 const parseJson = Schema.decodeUnknownEither(Schema.parseJson());
 
@@ -84,6 +84,7 @@ const ReviewerAnswer = Schema.Struct({
   summary: Text,
   met: listOf(Schema.String),
   blockers: listOf(Schema.Struct({ requirement: Text, message: Schema.String })),
+  dismissed: listOf(Schema.Struct({ test: Schema.String, reason: Text })),
 });
 
 // Providers enforce a schema only if every property is required and no other is allowed.
@@ -110,6 +111,7 @@ export const ANSWER_SCHEMAS = {
     met: arrayOf(STRING),
     blockers: arrayOf(strict({ requirement: STRING, message: STRING })),
     test_changes: arrayOf(strict({ path: STRING, requirement: STRING })),
+    dismissed: arrayOf(strict({ test: STRING, reason: STRING })),
   }),
 } as const;
 
@@ -138,7 +140,7 @@ function decodeClaim(answer: string | null): Either.Either<typeof ExecutorAnswer
 }
 
 /** Why an answer cannot be read, or `null` if it can. */
-export function whyUnreadable(role: Role, answer: string | null): string | null {
+export function whyUnreadable(role: Exclude<Role, 'examiner'>, answer: string | null): string | null {
   const decoded: Either.Either<unknown, string> = role === 'executor' ? decodeClaim(answer) : decodeReviewer(answer);
   return Either.isLeft(decoded) ? decoded.left : null;
 }
@@ -223,6 +225,18 @@ export function readReview(
   const skipped = obligations.filter((id) => !met.includes(id));
   if (skipped.length) return invalidReview(`The review says PASS but does not list ${some(skipped)} as met.`);
   return { result, summary, met, blockers };
+}
+
+/** The examiner's tests that a review dismisses. One without a reason does not count. */
+export function readDismissals(
+  answer: string | null,
+  secrets: ReadonlyArray<string> = [],
+): ReadonlyArray<Pick<Dismissal, 'test' | 'reason'>> {
+  const bounded = fitForLedger(secrets);
+  const dismissed = Either.getOrNull(decodeReviewer(answer))?.dismissed ?? [];
+  return dismissed.flatMap(({ test, reason }) =>
+    reason.trim() ? { test: bounded(test), reason: bounded(reason) } : [],
+  );
 }
 
 const decodeTree = decoder('result', Schema.Struct({ tree: Schema.NonEmptyString }));

@@ -6,6 +6,7 @@ import { type Validation, validationsOf, type WorkSpec } from '../spec/work-spec
 import { shortId, some } from '../text.ts';
 import type { DataOf, WorkEvent } from './events.ts';
 import { evolve } from './evolve.ts';
+import { examObjection } from './exam.ts';
 import {
   approvalOf,
   assess,
@@ -34,6 +35,9 @@ const OBSERVATIONS = [
   'validation_recorded',
   'guard_recorded',
   'held_out_recorded',
+  'exam_started',
+  'exam_written',
+  'exam_recorded',
   'review_started',
   'ledger_mended',
 ] as const;
@@ -45,6 +49,7 @@ export type OperatorCommand =
   | ({ readonly kind: 'create' } & DataOf<'work_created'>)
   | ({ readonly kind: 'amend' } & DataOf<'work_amended'>)
   | { readonly kind: 'start_run'; readonly options: RunOptions }
+  | ({ readonly kind: 'request_exam' } & DataOf<'exam_requested'>)
   | ({ readonly kind: 'reopen' } & DataOf<'work_reopened'>)
   | ({ readonly kind: 'record_ci' } & DataOf<'ci_recorded'>)
   | { readonly kind: 'approve'; readonly guard: string; readonly reason: string }
@@ -144,6 +149,8 @@ export function landingIssues(
   });
   const heldOut = heldOutOf(work, tree) ? heldOutFailure(work, tree) : 'the held-out checks have no result';
   if (!failures.length && work.spec.held_out && heldOut) failures.push(heldOut);
+  const exam = examObjection(work, tree);
+  if (!failures.length && exam) failures.push(exam);
   if (!failures.length) return [];
   const message = `Merged with today's ${work.baseBranch} (tree ${shortId(tree)}), ${failures.join(', and ')}.`;
   return [issue('merged_tree_failed', message, `Have the agent repair it with \`assay work resume ${work.id}\`.`)];
@@ -238,6 +245,8 @@ export function decide(work: Work | null, command: WorkCommand, facts?: GateFact
       });
     case 'start_run':
       return gives({ type: 'run_started', data: { options: inherited(work, command.options) } });
+    case 'request_exam':
+      return gives((command.anew || !work.examRequested) && { type: 'exam_requested', data: { anew: command.anew } });
     case 'reopen': {
       const { summary, findings } = command;
       const silent = ![summary, ...findings].some((text) => text.trim());

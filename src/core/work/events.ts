@@ -16,6 +16,7 @@ import { Role, WorkSpec } from '../spec/work-spec.ts';
 import { LeftOut } from './left-out.ts';
 import {
   AgentFailure,
+  Dismissal,
   isHeldOut,
   Point,
   Purpose,
@@ -79,6 +80,20 @@ export const WORK_EVENTS = {
   /** `failed` holds validation IDs. `idle` means that the held-out files added no test to any of them. */
   held_out_recorded: v1({ tree: TreeId, failed: Strings, idle: Schema.Boolean }),
 
+  /** The operator asks for an examiner, whatever the workflow says. `anew` gives up an exam that is not stored here. */
+  exam_requested: v1({ anew: Schema.Boolean }),
+  exam_started: v1({ tree: TreeId, ...AgentUsed }),
+  /** `exam` holds the files that were kept, which `files` counts. */
+  exam_written: v1({ exam: Hash, files: Count, dropped: Count, usage: Usage, log: Hash }),
+  /** `failed` has a key for each failure, which only `report` names. `tests` is `null` where there was no census. */
+  exam_recorded: v1({
+    tree: TreeId,
+    tests: Schema.NullOr(Count),
+    failed: Schema.Array(Hash),
+    red_on_base: Schema.Boolean,
+    report: Hash,
+  }),
+
   review_started: v1({ tree: TreeId, ...AgentUsed }),
   review_recorded: v1({
     tree: TreeId,
@@ -86,6 +101,7 @@ export const WORK_EVENTS = {
     usage: Usage,
     log: Hash,
     imported: Schema.optional(Schema.Boolean),
+    dismissed: Schema.optional(Schema.Array(Dismissal)),
   }),
   ci_recorded: v1({
     ...Point.fields,
@@ -163,10 +179,16 @@ export function artifactsIn({ type, data }: WorkEvent): ReadonlyArray<ArtifactUs
       return open(data.options.imported_review);
     case 'pass_started':
       return [...open(data.prompt), ...secret(data.operator_files)];
+    case 'exam_started':
     case 'review_started':
       return open(data.prompt);
-    case 'pass_finished':
+    case 'exam_written':
+      return secret(data.exam, data.log);
+    case 'exam_recorded':
+      return secret(data.report);
     case 'agent_failed':
+      return uses(data.role === 'examiner')(data.log);
+    case 'pass_finished':
     case 'review_recorded':
       return open(data.log);
     case 'validation_recorded':

@@ -5,6 +5,7 @@ import type { TreeId } from '../primitives.ts';
 import { hasGuard, obligationsOf, type Validation, validationsOf } from '../spec/work-spec.ts';
 import { some } from '../text.ts';
 import { pathsOf } from '../tree.ts';
+import { examGapsOf, isExamPassed } from './exam.ts';
 import { heldOutOf, verdictsOf } from './gate.ts';
 import { toleratedIn } from './left-out.ts';
 import { excusesOf, gapsOf, proofOf, type RequirementProof, witnessesOf } from './proof.ts';
@@ -192,7 +193,7 @@ const CAVEATS: ReadonlyArray<Caveat> = [
 /** What the evidence does not show, however green it is. */
 export function caveatsOf(work: Work): ReadonlyArray<string> {
   const checks = checksOf(work);
-  return [...CAVEATS.flatMap((caveat) => caveat(work, checks) || []), ...gapsOf(work)];
+  return [...CAVEATS.flatMap((caveat) => caveat(work, checks) || []), ...gapsOf(work), ...examGapsOf(work)];
 }
 
 /** Whether a check turned from red to green for each requirement that has any, with nobody's word in place of a test. */
@@ -201,5 +202,5 @@ export function isProven(work: Work): boolean {
   const isShown = ({ proof, before, after }: ObligationEvidence): boolean =>
     after === 'green' && (proof ? proof.witnesses.length > 0 : before === 'red');
   const isAnyShown = checked.length ? checked.every(isShown) : Boolean(witnessesOf(work)?.length);
-  return isAnyShown && !excusesOf(work).length;
+  return isAnyShown && !excusesOf(work).length && isExamPassed(work);
 }

@@ -32,7 +32,7 @@ const charged = (work: Work, usage: Usage, failedReviews = 0): Update => ({
 });
 
 const NEW_ROUND: Update = { spent: NOTHING_SPENT, idlePasses: 0 };
-const NO_EVIDENCE: Update = { guards: [], heldOut: [], review: null, results: [] };
+const NO_EVIDENCE: Update = { guards: [], heldOut: [], examVerdicts: [], review: null, results: [] };
 
 function passFinished(pass: DataOf<'pass_finished'>, work: Work): Update {
   const answer = (finding: Finding): Finding => ({ ...finding, answeredIn: finding.answeredIn ?? pass.pass });
@@ -50,6 +50,7 @@ function passFinished(pass: DataOf<'pass_finished'>, work: Work): Update {
     results: work.results.filter(({ purpose }) => purpose === 'base'),
     guards: [],
     heldOut: [],
+    examVerdicts: [],
     review: null,
     usage: addUsage(work.usage, pass.usage),
     spent: spending(work, { tokens: totalTokens(pass.usage), iterations: 1 }),
@@ -89,6 +90,17 @@ function reviewRecorded(review: DataOf<'review_recorded'>, work: Work): Update {
   };
 }
 
+function examRecorded(verdict: DataOf<'exam_recorded'>, work: Work): Update {
+  const { review, examVerdicts } = work;
+  const isWeighed = (key: string): boolean => review?.dismissed?.some((each) => each.key === key) ?? false;
+  // A review that came first knew nothing of these failures.
+  const isOutdated = review?.tree === verdict.tree && review.result === 'PASS' && !verdict.failed.every(isWeighed);
+  return {
+    examVerdicts: replacing(examVerdicts, verdict, ({ tree }) => tree === verdict.tree),
+    ...(isOutdated && { review: null }),
+  };
+}
+
 function runStarted({ options }: DataOf<'run_started'>, work: Work): Update {
   return {
     run: { options, reviewed: false },
@@ -97,6 +109,7 @@ function runStarted({ options }: DataOf<'run_started'>, work: Work): Update {
     ...(options.goal === 'check' && {
       guards: [],
       heldOut: [],
+      examVerdicts: [],
       results: work.results.filter(({ purpose }) => purpose === 'base'),
     }),
   };
@@ -115,6 +128,7 @@ const UPDATES: ForEachEvent<Update, [Work, number]> = {
     ...NEW_ROUND,
     ...NO_EVIDENCE,
     spec,
+    exam: null,
     drift: [],
     // A reviewer's approval rests on a requirement and a setting, and either may be gone.
     approvals: work.approvals.filter(({ by }) => by === 'operator'),
@@ -163,6 +177,10 @@ const UPDATES: ForEachEvent<Update, [Work, number]> = {
   held_out_recorded: (verdict, work) => ({
     heldOut: replacing(work.heldOut, verdict, ({ tree }) => tree === verdict.tree),
   }),
+  exam_requested: ({ anew }) => ({ examRequested: true, ...(anew && { exam: null, examVerdicts: [] }) }),
+  exam_started: () => ({}),
+  exam_written: (exam, work) => ({ ...charged(work, exam.usage), exam, examVerdicts: [], setback: null }),
+  exam_recorded: examRecorded,
   review_started: () => ({}),
   review_recorded: reviewRecorded,
   ci_recorded: (result, work) => ({

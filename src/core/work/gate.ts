@@ -5,6 +5,7 @@ import type { TreeId } from '../primitives.ts';
 import { validationsOf } from '../spec/work-spec.ts';
 import { oneLine, plural, shortId, some } from '../text.ts';
 import type { DataOf } from './events.ts';
+import { examIssues } from './exam.ts';
 import { leftOutIssues, withholdsSecret } from './left-out.ts';
 import type { Citation, Point, Purpose, ValidationResult } from './records.ts';
 import { currentReview, resultsOf, type Work } from './state.ts';
@@ -327,12 +328,15 @@ function factIssues(work: Work, { tipTree, uncommitted, missingArtifacts }: Gate
  * The one gate: every reason why the work may not land. Merging, archiving, the end of a run and every view ask here.
  * Without `facts` it speaks for the ledger alone.
  */
-export const assess = (work: Work, facts?: GateFacts): ReadonlyArray<Issue> => [
-  ...(facts ? factIssues(work, facts) : []),
-  ...baselineIssues(work),
-  ...evidenceIssues(work),
-  ...approvalIssues(work),
-  ...ciFailures(work),
-  ...findingIssues(work),
-  ...reviewIssues(work),
-];
+export function assess(work: Work, facts?: GateFacts): ReadonlyArray<Issue> {
+  const evidence = evidenceIssues(work);
+  return [
+    ...(facts ? factIssues(work, facts) : []),
+    ...baselineIssues(work),
+    ...(evidence.length ? evidence : examIssues(work)),
+    ...approvalIssues(work),
+    ...ciFailures(work),
+    ...findingIssues(work),
+    ...reviewIssues(work),
+  ];
+}

@@ -13,6 +13,8 @@ export const ON_TREE: Readonly<Record<Purpose, string>> = {
   base_again: 'on the base again',
   held_out: 'with the held-out checks',
   held_out_base: 'on the base, with the held-out checks',
+  exam: "with the examiner's tests",
+  exam_base: "on the base, with the examiner's tests",
   merged: 'on the merged tree',
   moved_base: "on today's base",
 };
@@ -59,6 +61,11 @@ function guarded({ guard, outcome, concerns }: DataOf<'guard_recorded'>): string
   return `${guard} ${outcome === 'fail' ? 'failed' : 'needs approval'}${said(concerns[0]?.message ?? '')}`;
 }
 
+function examRecorded({ tests, failed }: DataOf<'exam_recorded'>): string {
+  if (failed.length) return "The examiner's tests failed.";
+  return tests === 0 ? "None of the examiner's tests ran." : "The examiner's tests passed.";
+}
+
 function runEnded({ ending, issues }: DataOf<'run_ended'>): string {
   if (ending === 'ready') return 'The run reached its goal.';
   if (ending === 'stopped') return `The run stopped${said(issues[0]?.message ?? '')}`;
@@ -89,6 +96,11 @@ const LINES: ForEachEvent<string> = {
   guard_recorded: guarded,
   approval_given: ({ guard, by, reason }) => `The ${by} approves for ${guard}${said(reason)}`,
   held_out_recorded: ({ failed }) => `The held-out checks ${failed.length ? 'failed' : 'passed'}.`,
+  exam_requested: ({ anew }) => `${anew ? 'A new' : 'An'} exam was asked for.`,
+  exam_started: ({ agent, model }) => `The examiner started (${model ? `${agent}, ${model}` : agent}).`,
+  exam_written: ({ files, dropped }) =>
+    `The examiner wrote ${files ? plural(files, 'file') : 'no test'}${dropped ? `; ${plural(dropped, 'other change')} did not count` : ''}.`,
+  exam_recorded: examRecorded,
   review_started: ({ tree, agent, model }) =>
     `Review of tree ${shortId(tree)} started (${model ? `${agent}, ${model}` : agent}).`,
   review_recorded: ({ result, summary, blockers, imported }) =>
@@ -140,7 +152,10 @@ export function toneOf({ type, data }: WorkEvent): Tone | null {
       return data.outcome === 'pass' ? 'quiet' : data.outcome === 'fail' ? 'bad' : 'wary';
     case 'review_recorded':
       return data.result === 'PASS' ? 'good' : 'bad';
+    case 'exam_recorded':
+      return data.failed.length ? 'bad' : data.tests === 0 ? 'wary' : 'good';
     case 'pass_started':
+    case 'exam_started':
     case 'review_started':
       return 'strong';
     case 'agent_failed':

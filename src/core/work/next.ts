@@ -2,6 +2,7 @@ import { formatDuration } from '../documents/duration.ts';
 import { type Issue, issue } from '../issue.ts';
 import type { TreeId } from '../primitives.ts';
 import { oneLine, plural } from '../text.ts';
+import { examIsUnrun, examIsUnwritten, failsExam } from './exam.ts';
 import { assess, baselineIssues, evidenceIssues, heldOutIsDue, unguarded, unvalidated } from './gate.ts';
 import type { AgentFailure, RunOptions } from './records.ts';
 import { currentReview, type Work } from './state.ts';
@@ -127,6 +128,8 @@ export type Step =
   | { readonly kind: 'guard'; readonly name: string }
   | { readonly kind: 'held_out' }
   | { readonly kind: 'pass' }
+  | { readonly kind: 'examine' }
+  | { readonly kind: 'exam' }
   | { readonly kind: 'review' }
   | { readonly kind: 'wait'; readonly untilMs: number };
 
@@ -145,6 +148,10 @@ const mayExecute = (work: Work): boolean => goalOf(work) === 'complete';
 /** Whether a run with these options may start an agent. */
 export const usesAgents = ({ goal, imported_review }: RunOptions): boolean =>
   goal === 'complete' || (goal === 'review' && !imported_review);
+
+/** Whether such a run may start the examiner. An imported review stands in for the reviewer alone. */
+export const mayExamine = (work: Work, { goal }: Pick<RunOptions, 'goal'>): boolean =>
+  examIsUnwritten(work) && (goal === 'complete' || goal === 'review');
 
 const BEYOND_A_CHECK = /^(review_|findings_open|no_changes)/;
 
@@ -169,7 +176,8 @@ const heedTheAgent: Rule = (work) => {
 
 const sitOutSetback: Rule = (work, { nowMs }) => {
   const { setback } = work;
-  if (!setback || (work.run && !usesAgents(work.run.options))) return null;
+  const options = work.run?.options;
+  if (!setback || (options && !usesAgents(options) && !mayExamine(work, options))) return null;
   if (setback.retry_at_ms === null) return stop(setbackIssue(work, setback));
   if (setback.retry_at_ms <= nowMs) return null;
   const spentByThen = turnBudgetIssues(work, setback.retry_at_ms);
@@ -196,6 +204,9 @@ const askGuards: Rule = (work) => {
 
 const checkHeldOut: Rule = (work) => (heldOutIsDue(work) ? { kind: 'held_out' } : null);
 
+const runExam: Rule = (work) =>
+  examIsUnrun(work, work.candidate?.tree) && !evidenceIssues(work).length ? { kind: 'exam' } : null;
+
 const execute: Rule = (work, { nowMs }) => {
   const red = evidenceIssues(work).length > 0;
   if (!mayExecute(work)) return red || goalOf(work) === 'check' ? stop(...shortfall(work)) : null;
@@ -203,10 +214,19 @@ const execute: Rule = (work, { nowMs }) => {
   const rejected = review?.result === 'FIX_REQUIRED';
   const reopened = work.findings.some(({ source, answeredIn }) => source === 'operator' && answeredIn === null);
   const unfinished = work.claim !== 'complete' && review?.result !== 'PASS';
-  if (!(red || rejected || reopened || unfinished)) return null;
+  // A reviewer, if there is to be one, first has its say on the examiner's tests.
+  const failed = failsExam(work) && (review?.result === 'PASS' || limitsOf(work).reviewBudget === 0);
+  if (!(red || rejected || reopened || unfinished || failed)) return null;
   if (rejected && work.spent.failedReviews > limitsOf(work).reviewBudget) return stop(...assess(work));
   const spent = passBudgetIssues(work, nowMs);
   return spent.length ? stop(...spent, ...shortfall(work)) : { kind: 'pass' };
+};
+
+/** It comes once the executor has nothing left to do, so that it sees the tests that the work ends with. */
+const haveExamined: Rule = (work, { nowMs }) => {
+  if (!mayExamine(work, { goal: goalOf(work) })) return null;
+  const spent = mayExecute(work) ? turnBudgetIssues(work, nowMs) : [];
+  return spent.length ? stop(...spent, ...assess(work)) : { kind: 'examine' };
 };
 
 const haveReviewed: Rule = (work, { nowMs }) => {
@@ -231,12 +251,14 @@ const RULES: ReadonlyArray<Rule> = [
   validateCandidate,
   askGuards,
   checkHeldOut,
+  runExam,
   execute,
+  haveExamined,
   haveReviewed,
 ];
 
 export const runsChecks = ({ kind }: Step | Stop): boolean =>
-  kind === 'validate' || kind === 'guard' || kind === 'held_out';
+  kind === 'validate' || kind === 'guard' || kind === 'held_out' || kind === 'exam';
 
 /** Steps that run checks are cut off at the time limit. An agent's turn keeps to it by itself. */
 export const isTimed = (work: Work, step: Step | Stop): boolean => mayExecute(work) && runsChecks(step);

@@ -74,6 +74,9 @@ export const Purpose = Schema.Literal(
   'base_again',
   'held_out',
   'held_out_base',
+  /** With the examiner's tests. */
+  'exam',
+  'exam_base',
   'merged',
   /** Today's base, as the baseline of a merged tree. */
   'moved_base',
@@ -83,7 +86,8 @@ export type Purpose = typeof Purpose.Type;
 /** The runs that look for a witness. */
 export const isWithoutChange = (purpose: Purpose): boolean => purpose === 'new_tests' || purpose === 'base_again';
 
-export const isHeldOut = (purpose: Purpose): boolean => purpose === 'held_out' || purpose === 'held_out_base';
+export const isHeldOut = (purpose: Purpose): boolean =>
+  ['held_out', 'held_out_base', 'exam', 'exam_base'].includes(purpose);
 
 export const ValidationResult = Schema.Struct({
   purpose: Purpose,
@@ -112,6 +116,10 @@ export type ValidationResult = typeof ValidationResult.Type;
 /** The reviewer's word that a requirement calls for a declared change. */
 export const Citation = Schema.Struct({ path: Schema.String, requirement: Schema.String });
 export type Citation = typeof Citation.Type;
+
+/** The reviewer's word that a failing test of the examiner is wrong. `key` is that of the failure. */
+export const Dismissal = Schema.Struct({ key: Hash, test: Schema.String, reason: Schema.String });
+export type Dismissal = typeof Dismissal.Type;
 
 export const Blocker = Schema.Struct({ requirement: Schema.NullOr(Schema.String), message: Schema.String });
 export type Blocker = typeof Blocker.Type;

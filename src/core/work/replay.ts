@@ -92,7 +92,7 @@ export interface Moment {
   };
 }
 
-function groundsOf({ candidate, validations, guards, held_out, review }: WorkView): ReadonlyArray<string> {
+function groundsOf({ candidate, validations, guards, held_out, exam, review }: WorkView): ReadonlyArray<string> {
   const tree = `tree ${shortId(candidate?.tree ?? '')}`;
   return [
     ...validations.flatMap(({ id, status }) => (status === 'passed' ? [`${id} passed on ${tree}.`] : [])),
@@ -101,6 +101,8 @@ function groundsOf({ candidate, validations, guards, held_out, review }: WorkVie
       return approval ? [`The ${approval.by} approved for ${guard}.`] : [];
     }),
     ...(held_out === 'passed' ? ['The held-out checks passed.'] : []),
+    ...(exam?.status === 'passed' ? ["The examiner's tests passed."] : []),
+    ...(exam?.status === 'dismissed' ? ["The reviewer dismissed each of the examiner's tests that failed."] : []),
     ...(review?.result === 'PASS' ? [`The reviewer passed ${tree}.`] : []),
   ];
 }

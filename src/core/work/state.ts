@@ -82,6 +82,11 @@ export interface Work {
   readonly guards: ReadonlyArray<GuardVerdict>;
   readonly approvals: ReadonlyArray<Approval>;
   readonly heldOut: ReadonlyArray<DataOf<'held_out_recorded'>>;
+  /** The operator has asked for an examiner. No amendment takes that back. */
+  readonly examRequested: boolean;
+  /** It serves every pass until the work is amended. */
+  readonly exam: DataOf<'exam_written'> | null;
+  readonly examVerdicts: ReadonlyArray<DataOf<'exam_recorded'>>;
   readonly review: DataOf<'review_recorded'> | null;
   readonly ci: ReadonlyArray<DataOf<'ci_recorded'>>;
   readonly findings: ReadonlyArray<Finding>;
@@ -135,6 +140,9 @@ export const newWork = ({ id, spec, base_branch, branch }: DataOf<'work_created'
   guards: [],
   approvals: [],
   heldOut: [],
+  examRequested: false,
+  exam: null,
+  examVerdicts: [],
   review: null,
   ci: [],
   findings: [],

@@ -7,6 +7,7 @@ import type { Grants } from '../spec/work-spec.ts';
 import { WorkSpec } from '../spec/work-spec.ts';
 import type { DataOf } from './events.ts';
 import { caveatsOf, checksOf, evidenceOf, isProven, type ObligationEvidence, testChangesOf } from './evidence.ts';
+import { type ExamView, examViewOf } from './exam.ts';
 import { approvalOf, assess, ciOf, type GateFacts, heldOutOf, verdictsOf } from './gate.ts';
 import { runFolder } from './layout.ts';
 import { type Point, type ReviewVerdict, totalTokens, type Usage, type ValidationResult } from './records.ts';
@@ -183,6 +184,8 @@ export interface WorkView extends WorkSummary {
   readonly test_changes: ReadonlyArray<WatchedChange>;
   /** `null` for a work that has no held-out checks. */
   readonly held_out: 'passed' | 'failed' | 'not_run' | null;
+  /** `null` for a work that has no examiner. */
+  readonly exam: ExamView | null;
   /** What was confined, and with which grants. `null` for a work of 0.1.0, whose earlier runs may not have been. */
   readonly sandbox: (Grants & { readonly checks: boolean; readonly network: boolean }) | null;
   /** Each requirement's checks failed without the change and pass with it, and no test was excused. */
@@ -239,6 +242,7 @@ export function viewOf(work: Work, facts?: GateFacts): WorkView {
     guards: verdictsOf(work).map((verdict) => guardView(work, verdict)),
     test_changes: testChangesOf(work),
     held_out: heldOutStatus(work),
+    exam: examViewOf(work),
     sandbox: sandbox ? { ...sandbox, checks: execution.validation_sandbox, network: execution.network } : null,
     proven: isProven(work),
     not_proven: caveatsOf(work),

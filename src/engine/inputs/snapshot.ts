@@ -171,7 +171,7 @@ export const snapshotSpec = (inputs: Inputs): Program<WorkSpec> =>
     const workflow = withPolicy(inputs.workflow, statedIn(inputs.workflow, inputs.workflowText), execution_policy);
     yield* refuseIf(yield* guardSettingIssues(workflow));
     const { contract, held_out } = yield* withhold(inputs.contract, inputs.heldOutFiles ?? []);
-    const used = [workflow.execution.agent, workflow.review.agent];
+    const used = [workflow.execution.agent, workflow.review.agent, workflow.examiner?.agent];
     const profiles = Object.entries(agents).filter(([name]) => used.includes(name));
     const find = secretFinder(null);
     const [brief, contractText] = [yield* maskTyped(inputs.brief, find), yield* maskTyped(inputs.contractText, find)];

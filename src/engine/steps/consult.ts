@@ -13,7 +13,7 @@ import {
   selectAgent,
 } from '../../core/spec/config.ts';
 import { clip, some } from '../../core/text.ts';
-import { isWithin, joinPath, pathsOf, relativeTo, revert, tidyPath } from '../../core/tree.ts';
+import { foldersOf, joinPath, pathsOf, relativeTo, revert, tidyPath, withinAny } from '../../core/tree.ts';
 import type { Usage } from '../../core/work/records.ts';
 import { dueInReview, type Work } from '../../core/work/state.ts';
 import { Agent, type AgentChoice, type AgentRequest } from '../../services/agent.ts';
@@ -25,7 +25,7 @@ import { claimFolder, presentIn, scratchFolder } from '../files.ts';
 import { instructionsIn } from '../git/instructions.ts';
 import { holderOf, NO_COMMITS, tipOf } from '../git/refs.ts';
 import { maskFor, maskJson, withoutSecrets } from '../privacy/mask.ts';
-import type { Program, Scoped } from '../program.ts';
+import { collect, type Program, type Scoped } from '../program.ts';
 import { activity } from '../progress.ts';
 import { readSettings } from '../settings.ts';
 import { askAgent } from './turn.ts';
@@ -110,6 +110,7 @@ const withInstructionsOf = (base: string, tree: TreeId, own: ReadonlyArray<strin
 export interface ScratchCopy {
   /** The agent, as it is started in the copy. */
   readonly choice: AgentChoice & { readonly top?: string };
+  readonly top: string;
   /** An empty folder beside the copy. */
   readonly exchange: string;
   /** The changed paths that it holds as the base has them. */
@@ -121,8 +122,14 @@ export interface ScratchCopy {
 /**
  * A copy for an agent to read, which lasts as long as the scope. It lacks ignored files and takes its instructions from
  * `base`, so whoever changed the files has no say in how they are judged. The original is not touched.
+ * A `blind` copy is a plain folder, since a repository would lead to all the objects of this one.
  */
-export const scratchCopy = (view: FilesView, choice: AgentChoice, base: string | null): Scoped<ScratchCopy> =>
+export const scratchCopy = (
+  view: FilesView,
+  choice: AgentChoice,
+  base: string | null,
+  { blind = false }: { readonly blind?: boolean } = {},
+): Scoped<ScratchCopy> =>
   Effect.gen(function* () {
     const folders = joinPath((yield* Project).workspace, 'consultations');
     const folder = yield* scratchFolder(yield* claimFolder(folders, 'a consultation'));
@@ -141,11 +148,24 @@ export const scratchCopy = (view: FilesView, choice: AgentChoice, base: string |
       );
     }
 
+    const entries = blind ? yield* Git.files(tree) : [];
+    if (blind) {
+      // A submodule may have its own.
+      const inner = entries.filter(({ mode }) => mode === '160000');
+      const files = yield* collect(inner, ({ path }) =>
+        Effect.map(Files.list(joinPath(top, path)), (names) => names.map((name) => joinPath(path, name))),
+      );
+      const holders = new Set(['', ...pathsOf(inner), ...files.flatMap(foldersOf)]);
+      yield* Files.remove([...holders].map((path) => joinPath(top, path, '.git')));
+    }
+
     // A script runs where it lies, beside the ignored packages that it needs, unless the change has rewritten it.
+    // The checkout is hidden from an agent in a blind copy, so there the copy's own runs.
+    const inCopy = blind ? pathsOf(entries) : fromBase;
     const place = (word: string): string => {
       const path = named.get(word);
       const inside = path ? inRepository(path) : null;
-      return inside && fromBase.includes(inside) ? joinPath(top, inside) : (path ?? word);
+      return inside && inCopy.includes(inside) ? joinPath(top, inside) : (path ?? word);
     };
     const profile = choice.profile && {
       ...choice.profile,
@@ -159,13 +179,14 @@ export const scratchCopy = (view: FilesView, choice: AgentChoice, base: string |
       const after = yield* stampsIn(top);
       const added = [...after.keys()].filter((path) => !before.has(path));
       // Running the tests leaves caches.
-      const ignored = added.length ? yield* Git.ignored(top) : [];
-      const isIgnored = (path: string): boolean => ignored.some((each) => isWithin(path, tidyPath(each)));
+      const ignored = added.length ? yield* blind ? Git.ignoredBy(tree, added) : Git.ignored(top) : [];
+      const isIgnored = withinAny(ignored.map(tidyPath));
       const rewritten = [...before.keys()].filter((path) => before.get(path) !== after.get(path));
       return [...rewritten, ...added.filter((path) => !isIgnored(path))];
     });
     return {
       choice: { ...choice, profile, ...(start !== null && { cwd: joinPath(top, start), top }) },
+      top,
       exchange: joinPath(folder, 'exchange'),
       fromBase,
       changed,

@@ -9,6 +9,8 @@ import { presentTree, presentTreeNear } from '../git/trees.ts';
 import { type Program, sleepPart } from '../program.ts';
 import { capture } from './capture.ts';
 import type { Run } from './check-out.ts';
+import { runExam } from './exam.ts';
+import { examine } from './examine.ts';
 import { checkHeldOut, guard } from './guard.ts';
 import { mergeBase } from './merge-base.ts';
 import { review } from './review.ts';
@@ -32,12 +34,16 @@ function perform(run: Run, step: Step, nowMs: number, ahead: RoomAhead, synced?:
     }
     case 'guard':
       return guard(run, step.name);
-    case 'held_out': {
+    case 'held_out':
+    case 'exam': {
       const soundTree = verdictsOf(session.work).find(({ sound_tree }) => sound_tree)?.sound_tree ?? candidate.tree;
-      return checkHeldOut(session, carried, { base, tree: candidate.tree, soundTree, baseline });
+      const check = step.kind === 'exam' ? runExam : checkHeldOut;
+      return check(session, carried, { base, tree: candidate.tree, soundTree, baseline });
     }
     case 'pass':
       return Effect.zipRight(noteSurroundings(run), pass(run));
+    case 'examine':
+      return examine(run);
     case 'review':
       return review(run);
     case 'wait':

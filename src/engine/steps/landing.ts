@@ -20,6 +20,7 @@ import { type Program, refuseIf } from '../program.ts';
 import { note } from '../progress.ts';
 import { makeMove, planMove } from '../repository/checkout.ts';
 import { publish } from '../repository/dossier.ts';
+import { runExam } from './exam.ts';
 import { checkHeldOut } from './guard.ts';
 import { baselineOn, planValidations, renewBaseline, validateTree } from './validate.ts';
 
@@ -107,10 +108,11 @@ export const provenTree = (session: Session, base: Point, inherited: ReadonlyArr
       validations,
     });
     const red = results.flatMap(({ id, status }) => (status === 'passed' ? [] : [id]));
-    if (work.spec.held_out && !red.length) {
-      const measured = baseline.every((result) => result.tree === base.tree) ? base : endsOf(work).base;
-      yield* checkHeldOut(session, carried, { base: measured, tree, soundTree: tree, baseline });
-    }
+    const measured = baseline.every((result) => result.tree === base.tree) ? base : endsOf(work).base;
+    const unseen = { base: measured, tree, soundTree: tree, baseline };
+    if (work.spec.held_out && !red.length) yield* checkHeldOut(session, carried, unseen);
+    // The candidate's own verdict is the one that its review has weighed.
+    if (work.exam?.files && tree !== work.candidate?.tree && !red.length) yield* runExam(session, carried, unseen);
     const [failed] = landingIssues(session.work, base.tree, tree, idsOf(inherited));
     if (failed)
       return yield* refuse(

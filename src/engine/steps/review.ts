@@ -1,11 +1,13 @@
 import * as Effect from 'effect/Effect';
 import { evidenceFiles } from '../../core/dossier/review.ts';
 import type { TreeId } from '../../core/primitives.ts';
+import { examSection, examText } from '../../core/prompts/exam.ts';
 import { reviewerPrompt } from '../../core/prompts/work.ts';
 import { maskKnown } from '../../core/redact.ts';
 import { shortId, some } from '../../core/text.ts';
 import { joinPath } from '../../core/tree.ts';
-import { invalidReview, readCitations, readReview, treeNamedIn } from '../../core/work/answers.ts';
+import { invalidReview, readCitations, readDismissals, readReview, treeNamedIn } from '../../core/work/answers.ts';
+import { dismissalsAmong } from '../../core/work/exam-paper.ts';
 import { reviewerRequest } from '../../core/work/gate.ts';
 import { presetOf, workFolder } from '../../core/work/layout.ts';
 import { NO_USAGE } from '../../core/work/records.ts';
@@ -21,6 +23,7 @@ import { publish, snapshotFiles } from '../repository/dossier.ts';
 import { snapshotText, storedText } from '../repository/facts.ts';
 import type { Run } from './check-out.ts';
 import { scratchCopy } from './consult.ts';
+import { examToReview, type StoredExam } from './exam.ts';
 import { agentChoice, attach, takeTurn } from './turn.ts';
 
 interface Answer extends Pick<AgentTurn, 'answer' | 'usage' | 'log'> {
@@ -43,7 +46,7 @@ const treeToReview = (work: Work): Program<string> =>
   });
 
 /** `null` after a setback. */
-const askReviewer = (run: Run): Program<Answer | null> =>
+const askReviewer = (run: Run, { failures, files }: StoredExam): Program<Answer | null> =>
   Effect.gen(function* () {
     const { session, checkout } = run;
     const { work } = session;
@@ -53,14 +56,19 @@ const askReviewer = (run: Run): Program<Answer | null> =>
     const copy = yield* scratchCopy(view, yield* agentChoice(work, 'reviewer', checkout), base.commit);
     const { exchange, choice, fromBase } = copy;
     const change = yield* Git.diff(base.tree, candidate.tree, undefined, { decrypt: true });
-    const secrets = yield* session.findSecrets([change], run.carried.secrets);
+    const secrets = yield* session.findSecrets([change, examText(failures, files)], run.carried.secrets);
     const diff = yield* attach(exchange, 'change.diff', maskKnown(change, secrets));
+    const whole = failures.length
+      ? yield* attach(exchange, 'exam.txt', maskKnown(examText(failures, files), secrets))
+      : null;
+    const exam = whole ? examSection(failures, files, whole.path) : '';
     const prompt = reviewerPrompt(
       work,
       yield* snapshotText(work, 'brief'),
       diff,
       yield* adviceFor(work, 'reviewer'),
       fromBase,
+      exam,
     );
     // The copy is no sandbox, so the checkout is watched too.
     const { value: turn, changed: inCheckout } = yield* borrow(work, checkout, () =>
@@ -69,6 +77,7 @@ const askReviewer = (run: Run): Program<Answer | null> =>
         exchange,
         choice,
         prompt,
+        unrecorded: exam,
         intent: (used) => ({ type: 'review_started', data: { tree: candidate.tree, ...used } }),
       }),
     );
@@ -96,13 +105,17 @@ export const review = (run: Run): Program<void> =>
     const { work } = run.session;
     const { tree } = endsOf(work).candidate;
     const imported = work.run?.options.imported_review;
-    const given = yield* imported ? readImported(imported, tree) : askReviewer(run);
+    const exam = yield* examToReview(work);
+    const given = yield* imported ? readImported(imported, tree) : askReviewer(run, exam);
     if (!given) return;
 
     const { answer, usage, log, flaw } = given;
     const obligations = dueInReview(work);
     const verdict = flaw ? invalidReview(flaw) : readReview(answer, obligations, run.carried.secrets);
     const citations = readCitations(answer, reviewerRequest(work)?.paths ?? [], obligations);
-    const recorded = { tree, ...verdict, usage, log, ...(imported && { imported: true }) };
+    const claimed = verdict.result === 'INVALID' ? [] : readDismissals(answer, run.carried.secrets);
+    const dismissed = work.exam ? dismissalsAmong(work.exam.exam, exam.failures, claimed) : [];
+    const extras = { ...(imported && { imported: true }), ...(dismissed.length > 0 && { dismissed }) };
+    const recorded = { tree, ...verdict, usage, log, ...extras };
     yield* run.session.decide({ kind: 'record_review', ...recorded, citations });
   });

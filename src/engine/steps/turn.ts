@@ -2,7 +2,7 @@ import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
 import { type Attachment, askAgainPrompt, executorPrompt, failuresToShow } from '../../core/prompts/work.ts';
 import { maskKnown, redact } from '../../core/redact.ts';
-import { profileIn } from '../../core/spec/config.ts';
+import { examinerOf, profileIn } from '../../core/spec/config.ts';
 import type { Role } from '../../core/spec/work-spec.ts';
 import { clip, spellBytes } from '../../core/text.ts';
 import { joinPath } from '../../core/tree.ts';
@@ -60,10 +60,14 @@ export const askAgent = (
 
 const FAILURE_CHARS = 2000;
 
-const UNRECORDED = '[Memories and skills stood here. `assay skills list --kind runtime` names them.]';
+const UNRECORDED: Readonly<Partial<Record<Role, string>>> = {
+  executor: '[Memories and skills stood here. `assay skills list --kind runtime` names them.]',
+  reviewer: "[The examiner's failing tests stood here. `assay work log --exam` shows them.]",
+};
 
 function settingsOf({ spec, run }: Work, role: Role): { agent: string; model: string | null; effort: string | null } {
-  const { agent, model, reasoning_effort } = role === 'executor' ? spec.workflow.execution : spec.workflow.review;
+  const { execution: executor, review: reviewer } = spec.workflow;
+  const { agent, model, reasoning_effort } = { executor, reviewer, examiner: examinerOf(spec.workflow) }[role];
   const asked = role === 'reviewer' ? run?.options : undefined;
   return { agent, model: asked?.review_model ?? model, effort: asked?.review_reasoning_effort ?? reasoning_effort };
 }
@@ -84,7 +88,7 @@ export interface TurnRequest {
   readonly role: Role;
   readonly exchange: string;
   readonly prompt: string;
-  /** A part of it that the user may later delete, and that is therefore not recorded. */
+  /** A part of it that is not recorded: the user may later delete it, or the executor must not find it. */
   readonly unrecorded?: string | undefined;
   /** Where the agent starts, if not in the work's checkout. */
   readonly choice?: ScratchCopy['choice'];
@@ -108,7 +112,7 @@ export const takeTurn = (
     const recordAndRun = (request: AgentRequest): Program<AgentTurn> =>
       Effect.gen(function* () {
         const recorded = unrecorded
-          ? request.prompt.replaceAll(maskKnown(unrecorded, secrets), UNRECORDED)
+          ? request.prompt.replaceAll(maskKnown(spellBytes(unrecorded), secrets), UNRECORDED[role] ?? '')
           : request.prompt;
         yield* session.observe(intent({ agent, model, prompt: yield* Artifacts.put(recorded) }));
         return yield* Effect.tap((yield* Agent).run(request), () => session.checkIntact());
@@ -120,7 +124,7 @@ export const takeTurn = (
       workId: work.id,
       featureId: work.spec.campaign?.feature ?? undefined,
       prompt,
-      answerSchema: ANSWER_SCHEMAS[role],
+      answerSchema: role === 'examiner' ? null : ANSWER_SCHEMAS[role],
       obligations: dueInReview(work),
       exchange,
       model,

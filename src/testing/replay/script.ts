@@ -70,6 +70,10 @@ export const OUTCOMES = {
   guards: ['pass', 'needs_approval', 'fail'],
   /** Of the guards of proof, which take none from `guards`. */
   proofs: ['pass', 'needs_approval', 'fail'],
+  /** With `empty`, the examiner writes no test. */
+  examiners: ['written', 'empty', ...TURN_FAILURES],
+  /** Each run of its tests. With `dismissed`, one fails and the next review dismisses it. */
+  exams: ['passed', 'failed', 'dismissed'],
   reviews: ['PASS', 'FIX_REQUIRED', 'INVALID', ...TURN_FAILURES],
 } as const;
 
@@ -77,6 +81,7 @@ export const OUTCOMES = {
 export type LedgerAct =
   | 'run'
   | 'run_unreviewed'
+  | 'run_examined'
   | 'review'
   | 'approve'
   | 'reopen'
@@ -133,7 +138,7 @@ export class ScriptState {
 
   #head: LedgerHead = NO_HEAD;
   #work: Work | null = null;
-  readonly #used = { passes: 0, validations: 0, guards: 0, proofs: 0, reviews: 0 };
+  readonly #used = { passes: 0, validations: 0, guards: 0, proofs: 0, examiners: 0, exams: 0, reviews: 0 };
 
   constructor(readonly script: LedgerScript) {}
 

@@ -10,6 +10,7 @@ import { type Role, type Validation, validationsOf } from '../../core/spec/work-
 import { readReview } from '../../core/work/answers.ts';
 import { decide, landingIssues } from '../../core/work/decide.ts';
 import type { DataOf } from '../../core/work/events.ts';
+import { examVerdictOf } from '../../core/work/exam.ts';
 import {
   assess,
   failedGuardsOf,
@@ -151,6 +152,25 @@ function takePass(state: ScriptState): RunCut {
   });
 }
 
+function takeExaminersTurn(state: ScriptState): RunCut {
+  const outcome = state.outcome('examiners');
+  state.record({ type: 'exam_started', data: { tree: state.candidate.tree, ...agentUsed(state, 'review') } });
+  takeTime(state);
+  if (isTurnFailure(outcome)) return failTurn(state, 'examiner', outcome);
+  const files = outcome === 'written' ? 1 : 0;
+  const data = { exam: state.artifact('exam'), files, dropped: 0, usage: USAGE, log: state.artifact('log') };
+  state.record({ type: 'exam_written', data });
+}
+
+/** The test that a scripted reviewer dismisses. */
+const WRONG_TEST = { key: fingerprint('wrong'), test: 'expects too much', reason: 'The task does not call for it.' };
+
+function runExam(state: ScriptState, tree: string): void {
+  const failed = { passed: [], failed: [fingerprint('right')], dismissed: [WRONG_TEST.key] }[state.outcome('exams')];
+  const data = { tree, tests: 2, failed, red_on_base: true, report: state.artifact('report') };
+  state.record({ type: 'exam_recorded', data });
+}
+
 function takeReview(state: ScriptState): RunCut {
   const result = state.outcome('reviews');
   const { work } = state;
@@ -163,7 +183,15 @@ function takeReview(state: ScriptState): RunCut {
   const verdict = readReview(result === 'INVALID' ? null : JSON.stringify(answer), obligations);
   const citations = reviewerRequest(work)?.paths.map((path) => ({ path, requirement: obligations[0] ?? '' }));
   const approval = result === 'PASS' && reviewerApproval(work, citations ?? []);
-  state.record({ type: 'review_recorded', data: { tree, ...verdict, usage: USAGE, log: state.artifact('log') } });
+  const dismisses = result !== 'INVALID' && examVerdictOf(work, tree)?.failed.includes(WRONG_TEST.key);
+  const data = {
+    tree,
+    ...verdict,
+    usage: USAGE,
+    log: state.artifact('log'),
+    ...(dismisses && { dismissed: [WRONG_TEST] }),
+  };
+  state.record({ type: 'review_recorded', data });
   if (approval) state.record({ type: 'approval_given', data: approval });
 }
 
@@ -194,11 +222,13 @@ function mergeBase(state: ScriptState): void {
 function takeStep(state: ScriptState, step: Step): RunCut {
   if (step.kind === 'pass') return takePass(state);
   if (step.kind === 'review') return takeReview(state);
+  if (step.kind === 'examine') return takeExaminersTurn(state);
   if (step.kind === 'capture') capture(state);
   else if (step.kind === 'merge_base') mergeBase(state);
   else if (step.kind === 'validate') validate(state, step.purpose, state[step.purpose].tree);
   else if (step.kind === 'guard') askGuard(state, step.name);
   else if (step.kind === 'held_out') checkHeldOut(state, state.candidate.tree);
+  else if (step.kind === 'exam') runExam(state, state.candidate.tree);
   else state.nowMs = step.untilMs;
 }
 
@@ -243,6 +273,7 @@ function startMerge(state: ScriptState): void {
   if (moved && !conflicts.length) {
     const failed = validate(state, 'merged', tree);
     if (work.spec.held_out && !failed.length) checkHeldOut(state, tree);
+    if (work.exam?.files && !failed.length) runExam(state, tree);
   }
   const [refusal] = conflicts.length ? [CONFLICT] : landingIssues(state.work, main.tree, tree);
   const strategy = work.spec.workflow.handoff.merge;
@@ -274,6 +305,10 @@ const recordCi = (state: ScriptState, status: 'passed' | 'failed'): boolean =>
 const COMMANDS: Record<Exclude<LedgerAct, keyof typeof ACCIDENTS>, (state: ScriptState) => void> = {
   run: (state) => run(state, { goal: 'complete' }),
   run_unreviewed: (state) => run(state, { goal: 'complete', review_budget: 0 }),
+  run_examined: (state) => {
+    state.decide({ kind: 'request_exam', anew: false });
+    run(state, { goal: 'complete' });
+  },
   review: (state) => run(state, { goal: 'review' }),
   approve: (state) => {
     const waivable = failedGuardsOf(state.work).filter(isWaivable);
@@ -366,6 +401,7 @@ const WORKFLOWS = [
   '## Execution\n- max_tokens: 3000\n## Handoff\n- merge: squash\n',
   '## Execution\n- max_time: 4m\n',
   '## Review\n- test_changes: reviewer\n',
+  '## Review\n- examine: on\n',
   '## Sandbox\n- ports: 5432\n- env: DATABASE_URL\n- read: `~/data`\n- write: `/var/cache/build`\n- withhold: network\n',
   '## Execution\n- validation_sandbox: off\n## Sandbox\n- agents: off\n',
 ];
@@ -397,6 +433,8 @@ const scripts: fc.Arbitrary<LedgerScript> = fc.record({
   validations: listOf(mostly(...OUTCOMES.validations), 4),
   guards: listOf(mostly(...OUTCOMES.guards), 8),
   proofs: listOf(mostly(...OUTCOMES.proofs), 4),
+  examiners: listOf(mostly(...OUTCOMES.examiners), 2),
+  exams: listOf(mostly(...OUTCOMES.exams), 3),
   reviews: listOf(mostly(...OUTCOMES.reviews), 3),
   beforeGrants: mostly(false, true),
 });

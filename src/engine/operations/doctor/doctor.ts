@@ -16,6 +16,7 @@ import {
   AgentRole,
   type AgentSelection,
   type Config,
+  examinerOf,
   isBuiltIn,
   launchIssues,
   profileIn,
@@ -265,15 +266,19 @@ const examine = (settings: ProjectSettings, name: string): Look =>
   Effect.gen(function* () {
     const { execution, review } = settings.workflow;
     const [executes, reviews] = [execution.agent === name, review.agent === name && review.budget > 0];
+    const examines = review.examine === true && examinerOf(settings.workflow).agent === name;
     const agent = { name, profile: profileIn(settings.config.agents, name) };
     const fit = AgentRole.literals.find((role) => !launchIssues(agent, role).length);
-    const role = executes ? 'executor' : reviews ? 'reviewer' : fit;
+    const role = executes ? 'executor' : reviews ? 'reviewer' : examines ? 'examiner' : fit;
     if (!role) return [info(`${name} has no role in which Assay would start it.`)];
     const choice: AgentChoice = { ...agent, role, cwd: yield* projectRoot, access: accessOf(settings.workflow) };
-    const barred = executes && reviews ? roleIssues(agent, 'reviewer') : [];
+    const barred = [
+      ...(executes && reviews ? roleIssues(agent, 'reviewer') : []),
+      ...(examines ? roleIssues(agent, 'examiner') : []),
+    ];
     const verdict = yield* Effect.either(Effect.andThen(refuseIf(barred), (yield* Agent).check(choice)));
-    if (Either.isLeft(verdict)) return verdict.left.issues.map(executes || reviews ? asFatal : asWarning);
-    const parts = [executes && 'execute', reviews && 'review'].filter(Boolean).join(' and ');
+    if (Either.isLeft(verdict)) return verdict.left.issues.map(executes || reviews || examines ? asFatal : asWarning);
+    const parts = [executes && 'execute', reviews && 'review', examines && 'examine'].filter(Boolean).join(' and ');
     const state = parts ? `is ready to ${parts}` : 'can start; a run does not call it';
     return [info(`${name} (${yield* versionOf(choice)}) ${state}.`)];
   });
@@ -320,7 +325,10 @@ const tryModel = (settings: ProjectSettings, { agent, model, reasoning_effort }:
 
 function everyModel(settings: ProjectSettings): Look {
   const { execution, review } = settings.workflow;
-  const uses = Arr.dedupeWith([execution, review], (a, b) => a.agent === b.agent && a.model === b.model);
+  const uses = Arr.dedupeWith(
+    [execution, review, ...(review.examine ? [examinerOf(settings.workflow)] : [])],
+    (a, b) => a.agent === b.agent && a.model === b.model,
+  );
   return Effect.forEach(uses, (use) => tryModel(settings, use));
 }
 

@@ -2,6 +2,7 @@ import * as Effect from 'effect/Effect';
 import { evidenceFiles } from '../../../core/dossier/review.ts';
 import { failure } from '../../../core/errors.ts';
 import type { WorkId } from '../../../core/primitives.ts';
+import { examSection } from '../../../core/prompts/exam.ts';
 import { executorPrompt, failuresToShow, plannerPrompt, reviewerPrompt } from '../../../core/prompts/work.ts';
 import { joinPath, relativeTo } from '../../../core/tree.ts';
 import { finishedIssues } from '../../../core/work/decide.ts';
@@ -21,10 +22,11 @@ import { maskFor, withoutSecrets } from '../../privacy/mask.ts';
 import { type Program, refuseIf } from '../../program.ts';
 import { publish } from '../../repository/dossier.ts';
 import { snapshotText } from '../../repository/facts.ts';
+import { examToReview } from '../../steps/exam.ts';
 import { inspectWork, reportOn } from './inspect.ts';
 import { openSession } from './open.ts';
 import { workDiff } from './read.ts';
-import { type RunOutcome, runSession } from './run.ts';
+import { type RunOutcome, type RunRequest, runSession } from './run.ts';
 
 /**
  * Puts the work's branch in a checkout, if it is in none, and commits what has changed there. No agent is started.
@@ -62,7 +64,11 @@ const leaveOut = (session: Session, file: string): Program<void> =>
   });
 
 /** Has the present tree checked, and takes a reviewer's answer from a file. It is held to the same rules as any. */
-export const importReview = (id: WorkId, review: Document): Program<RunOutcome> =>
+export const importReview = (
+  id: WorkId,
+  review: Document,
+  { examine }: Pick<RunRequest, 'examine'> = {},
+): Program<RunOutcome> =>
   Effect.gen(function* () {
     const { text } = yield* readDocument(review);
     const session = yield* openSession(id, 'the review');
@@ -70,7 +76,7 @@ export const importReview = (id: WorkId, review: Document): Program<RunOutcome> 
     yield* refuseIf([...finishedIssues(work), ...(work.base ? [] : evidenceIssues(work))]);
     if ('path' in review) yield* leaveOut(session, review.path);
     const imported_review = yield* Artifacts.put((yield* maskFor(work))(text));
-    return yield* runSession(session, { goal: 'review', imported_review }, false);
+    return yield* runSession(session, { goal: 'review', imported_review, examine }, false);
   }).pipe(Effect.scoped);
 
 export type PromptKind = 'plan' | 'work' | 'review';
@@ -103,7 +109,9 @@ const forReview = (work: Work, brief: string): Program<string> =>
     yield* refuseIf(evidenceIssues(work).filter(({ code }) => code === 'no_changes'));
     const { diff } = yield* workDiff(work.id);
     const attachment = { path: artifacts.locate(yield* artifacts.put(diff)), text: diff };
-    const text = reviewerPrompt(work, brief, attachment, yield* adviceFor(work, 'reviewer'));
+    const { failures, files } = yield* examToReview(work);
+    const exam = failures.length ? examSection(failures, files, '') : '';
+    const text = reviewerPrompt(work, brief, attachment, yield* adviceFor(work, 'reviewer'), [], exam);
     const binding = `- Add \`"tree": "${work.candidate?.tree}"\`, which says what you reviewed.\n`;
     return (yield* Prompts)({ role: 'reviewer', work, text: text + binding });
   });

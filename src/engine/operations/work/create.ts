@@ -216,7 +216,8 @@ export const runWatchdog = (request: WatchdogRequest): Program<RunOutcome> =>
     const id = yield* unusedId(`watchdog-${second.replace('T', '-')}`, spec, base);
     const run = { ...options, goal: 'complete' as const };
     // Each attempt has an ID of its own, so one that was refused after its creation would be left behind for good.
-    const { work } = yield* rehearseCreation(id, spec, base);
+    const rehearsed = yield* rehearseCreation(id, spec, base);
+    const work = { ...rehearsed.work, examRequested: options.examine ?? false };
     const site = yield* siteOf(work, worktree);
     yield* refuseIf([...(yield* checkoutIssues(work, site)), ...(yield* agentIssues(work, site, run))]);
 

@@ -31,6 +31,7 @@ import { secretFinder, withoutSecrets } from '../../privacy/mask.ts';
 import { orRefuse, type Program, type Services } from '../../program.ts';
 import { planOf, refreshRunFolder } from '../../repository/dossier.ts';
 import { gateFacts, landedElsewhere, storedText, uncommittedIn } from '../../repository/facts.ts';
+import { readExam, type StoredExam } from '../../steps/exam.ts';
 import { inspectWork, type WorkReport } from './inspect.ts';
 
 export const workPlan = (id: WorkId): Program<string> =>
@@ -117,6 +118,26 @@ export const passTranscript = (
     return {
       prompt: (yield* Artifacts.get(prompt)) ?? (yield* gone(`The prompt of pass ${pass}`)),
       output: (log && (yield* Artifacts.get(log))) ?? '',
+    };
+  });
+
+/** The examiner's tests, how they last failed, and what it printed. No agent is to be shown these. */
+export const workExam = (id: WorkId): Program<StoredExam & { readonly output: string }> =>
+  Effect.gen(function* () {
+    const { work, events } = yield* readHistory(id);
+    const turn = ofType(events, 'exam_written', 'agent_failed').findLast(
+      ({ type, data }) => type === 'exam_written' || data.role === 'examiner',
+    );
+    if (!turn) {
+      return yield* failure('not_found', `${id} has no exam.`, `Ask for one with \`assay work run ${id} --examine\`.`);
+    }
+    const { files, dropped, failures } = yield* readExam(work, work.examVerdicts.at(-1)?.tree);
+    const secrets = yield* secretFinder(work)(files.map(({ text }) => text));
+    return {
+      files: files.map(({ path, text }) => ({ path, text: maskKnown(text, secrets) })),
+      dropped,
+      failures,
+      output: (yield* Artifacts.get(turn.data.log)) ?? '',
     };
   });
 

@@ -4,11 +4,11 @@ import * as Effect from 'effect/Effect';
 import type { AssayError } from '../../../core/errors.ts';
 import { type Issue, issue } from '../../../core/issue.ts';
 import type { WorkId } from '../../../core/primitives.ts';
-import type { Role } from '../../../core/spec/work-spec.ts';
+import { Role } from '../../../core/spec/work-spec.ts';
 import { finishedIssues } from '../../../core/work/decide.ts';
 import type { DataOf } from '../../../core/work/events.ts';
 import { assess, evidenceIssues } from '../../../core/work/gate.ts';
-import { limitsOf, shortfall, usesAgents } from '../../../core/work/next.ts';
+import { limitsOf, mayExamine, shortfall, usesAgents } from '../../../core/work/next.ts';
 import type { RunOptions } from '../../../core/work/records.ts';
 import { isFinished, type Work } from '../../../core/work/state.ts';
 import { Agent } from '../../../services/agent.ts';
@@ -29,6 +29,7 @@ import { maskedIssues } from '../../secrets.ts';
 import { capture, recaptureLeftOut } from '../../steps/capture.ts';
 import { checkOut, type Run } from '../../steps/check-out.ts';
 import { drive } from '../../steps/driver.ts';
+import { isExamLost } from '../../steps/exam.ts';
 import { followBase } from '../../steps/merge-base.ts';
 import { editsIn } from '../../steps/operator-files.ts';
 import { agentChoice } from '../../steps/turn.ts';
@@ -54,7 +55,8 @@ export const agentIssues = (work: Work, site: Site, options: RunOptions): Progra
     const reviews =
       (!executes && usesAgents(options)) ||
       (executes && (options.review_budget ?? limitsOf(work).reviewBudget) > 0 && review.agent !== execution.agent);
-    const roles: Role[] = [...(executes ? ['executor' as const] : []), ...(reviews ? ['reviewer' as const] : [])];
+    const needed = { executor: executes, reviewer: reviews, examiner: mayExamine(work, options) };
+    const roles = Role.literals.filter((role) => needed[role]);
     const root = site.entry === 'worktree' ? (yield* Project).checkout : site.checkout;
     const found = yield* collect(roles, (role) =>
       issuesOf(Effect.flatMap(agentChoice(work, role, root), agent.check).pipe(Effect.as([]))),
@@ -110,6 +112,8 @@ export const prepareWork = (
 export interface RunRequest extends Omit<RunOptions, 'goal' | 'imported_review'> {
   /** Work in a worktree of its own, and leave this checkout alone. */
   readonly worktree?: boolean;
+  /** Have an examiner write further tests. It holds for the work from then on. */
+  readonly examine?: boolean;
 }
 
 export interface RunOutcome extends WorkReport {
@@ -158,8 +162,16 @@ const runAt = (session: Session, site: Site, options: RunOptions): Program<Reado
   );
 
 /** Runs a work whose session is open. Every command that runs one comes through here, and they differ only in `options`. */
-export const runSession = (session: Session, options: RunOptions, worktree: boolean): Scoped<RunOutcome> =>
+export const runSession = (
+  session: Session,
+  { examine, ...options }: RunOptions & Pick<RunRequest, 'examine'>,
+  worktree: boolean,
+): Scoped<RunOutcome> =>
   Effect.gen(function* () {
+    // Before anything can refuse the run, so that it holds for the next one too.
+    if (examine && !isFinished(session.work)) {
+      yield* session.decide({ kind: 'request_exam', anew: yield* isExamLost(session.work) });
+    }
     const { work } = session;
     if (work.abandoned) yield* refuseIf(finishedIssues(work));
     const done = (): Program<boolean> =>
@@ -196,7 +208,7 @@ export const runWork = (id: WorkId, { worktree = false, ...options }: RunRequest
 /** Has the present tree validated and reviewed, with no pass by the executor. */
 export const reviewWork = (
   id: WorkId,
-  options: Pick<RunOptions, 'review_model' | 'review_reasoning_effort'> = {},
+  options: Pick<RunRequest, 'review_model' | 'review_reasoning_effort' | 'examine'> = {},
 ): Program<RunOutcome> =>
   Effect.gen(function* () {
     const session = yield* openSession(id, 'the review');

@@ -43,6 +43,8 @@ function doingAfter({ type, data }: WorkEvent): string | null {
       return 'committing';
     case 'validation_started':
       return `${data.id} ${ON_TREE[data.purpose]}`;
+    case 'exam_started':
+      return 'the examiner works';
     case 'review_started':
       return 'in review';
     case 'agent_failed':

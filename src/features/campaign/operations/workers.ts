@@ -60,7 +60,7 @@ const localWorker: Worker = ({ workId, maxIterations }, meter) =>
   Effect.gen(function* () {
     const agent = yield* Agent;
     const run: AgentService['run'] = (request) => {
-      const role = request.role === 'executor' ? 'executor' : 'reviewer';
+      const role = request.role === 'executor' || request.role === 'examiner' ? request.role : 'reviewer';
       return meter.claim(role).pipe(
         Effect.andThen(() => agent.run(request)),
         Effect.tap(({ usage, failure }) => meter.report({ role, usage, failure })),
