@@ -1,7 +1,17 @@
 // What is kept from an examiner, which must not see the change.
-import { isWithin } from '../tree.ts';
+import { foldersOf, isWithin } from '../tree.ts';
 import { withInstallation } from './tools.ts';
 import { type Machine, trailOf, type View } from './view.ts';
+
+/** Of tools that lie in a checkout, only installed packages. `PATH` or `PYTHONPATH` may well lead to its source. */
+export function withoutSources(machine: Machine, tools: ReadonlyArray<string>): ReadonlyArray<string> {
+  const isInstalled = (path: string): boolean =>
+    /\/node_modules(?:\/|$)/.test(path) || foldersOf(`${path}/`).some((each) => machine.kindOf(`${each}/pyvenv.cfg`));
+  return tools.filter((tool) => {
+    const { end } = trailOf(machine, tool);
+    return isInstalled(end) || !machine.checkouts.some((top) => isWithin(end, top));
+  });
+}
 
 /**
  * Hides each place in which Assay, git or Codex keeps the work's files, and gives those places. Whatever is shown
@@ -21,9 +31,7 @@ export function hideTheWork(
   for (const path of places.toSorted((a, b) => a.length - b.length)) view.hide(path);
   for (const word of words.filter((each) => /^(?:file|program)$/.test(machine.kindOf(each) ?? ''))) {
     const packages = /^.*?\/node_modules(?=\/)/.exec(word)?.[0] ?? word;
-    for (const path of [packages, ...withInstallation(machine, word)]) {
-      if (!places.some((place) => isWithin(place, path))) view.show(path);
-    }
+    for (const path of [packages, ...withoutSources(machine, withInstallation(machine, word))]) view.show(path);
   }
   return places.map((path) => trailOf(machine, path).end);
 }

@@ -4,7 +4,7 @@ import { isSecretVariable } from '../redact/known.ts';
 import type { Grants } from '../spec/work-spec.ts';
 import { isWithin, relativeTo, tidyPath } from '../tree.ts';
 import { type AgentState, stateOf } from './agent-state.ts';
-import { hideTheWork } from './blind.ts';
+import { hideTheWork, withoutSources } from './blind.ts';
 import { type Stores, storesFor } from './stores.ts';
 import {
   isPackageToken,
@@ -232,7 +232,9 @@ function forAgent(machine: Machine, request: AgentSandboxRequest, view: View): P
     if (outermost && machine.kindOf(path) !== 'socket') view.show(outermost);
   }
   const unseen = request.isBlind ? hideTheWork(machine, view, words, hasOwnSandbox) : undefined;
-  for (const path of ['/run/secrets', '/run/media', top, ...toolchainsOf(machine, machine.checkouts)]) view.show(path);
+  const tools = toolchainsOf(machine, machine.checkouts);
+  for (const path of ['/run/secrets', '/run/media', top, ...(unseen ? withoutSources(machine, tools) : tools)])
+    view.show(path);
   if (request.writes) view.set('write', top);
   view.set('write', request.exchange, true);
 

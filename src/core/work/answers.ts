@@ -97,6 +97,14 @@ const strict = (properties: Record<string, object>): object => ({
 const STRING = { type: 'string' };
 const arrayOf = (items: object): object => ({ type: 'array', items });
 
+const REVIEW = {
+  result: { ...STRING, enum: ReviewerAnswer.fields.result.literals },
+  summary: STRING,
+  met: arrayOf(STRING),
+  blockers: arrayOf(strict({ requirement: STRING, message: STRING })),
+  test_changes: arrayOf(strict({ path: STRING, requirement: STRING })),
+};
+
 /** The JSON Schema that each role is asked to follow. Reading is more lenient: lists and texts may be left out. */
 export const ANSWER_SCHEMAS = {
   executor: strict({
@@ -105,15 +113,14 @@ export const ANSWER_SCHEMAS = {
     test_changes: arrayOf(strict({ path: STRING, reason: STRING })),
     unwitnessed: arrayOf(strict({ paths: arrayOf(STRING), reason: STRING })),
   }),
-  reviewer: strict({
-    result: { ...STRING, enum: ReviewerAnswer.fields.result.literals },
-    summary: STRING,
-    met: arrayOf(STRING),
-    blockers: arrayOf(strict({ requirement: STRING, message: STRING })),
-    test_changes: arrayOf(strict({ path: STRING, requirement: STRING })),
-    dismissed: arrayOf(strict({ test: STRING, reason: STRING })),
-  }),
+  reviewer: strict(REVIEW),
 } as const;
+
+/** For a reviewer that is shown failing tests of the examiner. */
+export const DISMISSING_SCHEMA: object = strict({
+  ...REVIEW,
+  dismissed: arrayOf(strict({ test: STRING, reason: STRING })),
+});
 
 /** Decodes the object that has `key`, or says why it cannot. */
 const decoder =

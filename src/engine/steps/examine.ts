@@ -129,6 +129,7 @@ export const examine = (run: Run): Program<void> =>
         exchange: copy.exchange,
         choice: copy.choice,
         prompt,
+        answerSchema: null,
         intent: (used) => ({ type: 'exam_started', data: { tree: candidate.tree, ...used } }),
       }),
     );

@@ -6,7 +6,15 @@ import { reviewerPrompt } from '../../core/prompts/work.ts';
 import { maskKnown } from '../../core/redact.ts';
 import { shortId, some } from '../../core/text.ts';
 import { joinPath } from '../../core/tree.ts';
-import { invalidReview, readCitations, readDismissals, readReview, treeNamedIn } from '../../core/work/answers.ts';
+import {
+  ANSWER_SCHEMAS,
+  DISMISSING_SCHEMA,
+  invalidReview,
+  readCitations,
+  readDismissals,
+  readReview,
+  treeNamedIn,
+} from '../../core/work/answers.ts';
 import { dismissalsAmong } from '../../core/work/exam-paper.ts';
 import { reviewerRequest } from '../../core/work/gate.ts';
 import { presetOf, workFolder } from '../../core/work/layout.ts';
@@ -77,6 +85,7 @@ const askReviewer = (run: Run, { failures, files }: StoredExam): Program<Answer 
         exchange,
         choice,
         prompt,
+        answerSchema: exam ? DISMISSING_SCHEMA : ANSWER_SCHEMAS.reviewer,
         unrecorded: exam,
         intent: (used) => ({ type: 'review_started', data: { tree: candidate.tree, ...used } }),
       }),

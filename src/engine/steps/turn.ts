@@ -88,6 +88,7 @@ export interface TurnRequest {
   readonly role: Role;
   readonly exchange: string;
   readonly prompt: string;
+  readonly answerSchema: AgentRequest['answerSchema'];
   /** A part of it that is not recorded: the user may later delete it, or the executor must not find it. */
   readonly unrecorded?: string | undefined;
   /** Where the agent starts, if not in the work's checkout. */
@@ -99,7 +100,7 @@ export interface TurnRequest {
 /** One turn of an agent; its `log` is a hash. `null` is a setback, which is recorded and costs no iteration. */
 export const takeTurn = (
   { session, checkout, carried }: Run,
-  { role, exchange, prompt: text, unrecorded, choice, intent }: TurnRequest,
+  { role, exchange, prompt: text, answerSchema, unrecorded, choice, intent }: TurnRequest,
 ): Program<AgentTurn | null> =>
   Effect.gen(function* () {
     const { work } = session;
@@ -124,7 +125,7 @@ export const takeTurn = (
       workId: work.id,
       featureId: work.spec.campaign?.feature ?? undefined,
       prompt,
-      answerSchema: role === 'examiner' ? null : ANSWER_SCHEMAS[role],
+      answerSchema,
       obligations: dueInReview(work),
       exchange,
       model,
@@ -164,6 +165,7 @@ export const pass = (run: Run): Program<void> =>
       role: 'executor',
       exchange,
       prompt: executorPrompt(work, yield* snapshotText(work, 'brief'), failures, advice),
+      answerSchema: ANSWER_SCHEMAS.executor,
       unrecorded,
       intent: (used) => ({ type: 'pass_started', data: { pass: number, ...used, operator_files } }),
     });

@@ -100,6 +100,7 @@ it('hides the work from an examiner, but not its own program', () => {
   const hidden = [`${CHECKOUT}/src/a.js`, `${CHECKOUT}/.git/config`, `${WORKSPACE}/rooms/1/tree/a.js`];
   const { at, policy } = confined({
     files: { ...Object.fromEntries([...hidden, `${copy}/tree/a.js`].map((path) => [path, ''])), [program]: PROGRAM },
+    env: { PYTHONPATH: `${CHECKOUT}/src` },
     request: {
       ...{ purpose: 'agent', name: 'agent', words: [program, CHECKOUT], writes: true, isBlind: true },
       ...{ top: `${copy}/tree`, exchange: `${copy}/exchange`, folder: `${copy}/private`, hasOwnSandbox: false },

@@ -8,10 +8,13 @@ import { checkWork } from '../../../src/engine/operations/work/check.ts';
 import { mergeWork } from '../../../src/engine/operations/work/merge.ts';
 import { validationOutput, workExam, workText } from '../../../src/engine/operations/work/read.ts';
 import { runWork } from '../../../src/engine/operations/work/run.ts';
+import { initCampaign } from '../../../src/features/campaign/operations/init.ts';
+import { runCampaign } from '../../../src/features/campaign/operations/run.ts';
+import { readCampaign } from '../../../src/features/campaign/operations/store.ts';
 import { Agent } from '../../../src/services/agent.ts';
 import { Artifacts } from '../../../src/services/artifacts.ts';
 import { WORLD_PROJECT } from '../../../src/testing/world.ts';
-import { approves, BRIEF, DOSSIER, dataOf, fails, fixes, ID, MINUTE_MS, says, source } from '../story.ts';
+import { approves, BRIEF, DOSSIER, dataOf, fails, fixes, ID, MINUTE_MS, project, says, source } from '../story.ts';
 import { OLD_TEST, oldTests, promptsOf, runSuite, suiteWork, testFile } from '../suite.ts';
 
 const NO_MUTANTS = '## Guard Modules\n- mutants: off\n';
@@ -80,6 +83,8 @@ describe('the examiner', () => {
     const [first, second] = promptsOf(world, 'reviewer');
     for (const part of [`### "${NAME}"`, 'expected a + b;', STRICT.writes[EXAM]]) expect(first).toContain(part);
     expect(second).not.toContain('zebra');
+    const asked = world.requests.map(({ answerSchema }) => answerSchema?.required.includes('dismissed') ?? null);
+    expect(asked).toEqual([false, null, true, false, false]);
 
     await world.run(mergeWork(ID));
     await look();
@@ -260,4 +265,16 @@ describe('--examine', () => {
     expect(await world.codes(runWork(ID, { max_iterations: 2 }))).toEqual(['artifact_missing']);
     expect((await world.go({ examine: true })).work).toMatchObject({ status: 'ready', exam: { status: 'passed' } });
   });
+});
+
+it('is charged to a campaign in tokens, and not in passes', async () => {
+  const world = await project({
+    files: { ...oldTests({ adds: 'a + b' }), 'WORKFLOW.md': ON },
+    programs: { 'npm test': runSuite },
+    agent: ({ role }) => ({ executor: fixes(), examiner: STRICT, reviewer: approves })[role],
+  });
+  const features = [{ id: 'a', name: 'Add', review_policy: 'selftest', verification: { command: 'npm test' } }];
+  await world.run(initCampaign({ from: { file: 'features.json', text: JSON.stringify(features) }, name: 'demo' }));
+  await world.run(runCampaign({ name: 'demo' }));
+  expect((await world.run(readCampaign('demo'))).spent).toMatchObject({ passes: 1, tokens: 1077 });
 });

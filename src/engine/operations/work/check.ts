@@ -87,7 +87,7 @@ export const checkWork = (id: WorkId, { fresh = false }: { readonly fresh?: bool
 export interface Verification extends Point {
   readonly events: number;
   readonly validations: ReadonlyArray<ValidationResult>;
-  /** The work has held-out checks. They do not travel with a dossier, and were not run again. */
+  /** The work has held-out checks or an exam. They do not travel with a dossier, and were not run again. */
   readonly heldOutSkipped: boolean;
   readonly issues: ReadonlyArray<Issue>;
   readonly warnings: ReadonlyArray<Issue>;
@@ -156,7 +156,7 @@ export const verifyWork = (id: WorkId): Program<Verification> =>
     const verified = {
       ...point,
       events: history.head.seq,
-      heldOutSkipped: work.spec.held_out !== null,
+      heldOutSkipped: work.spec.held_out !== null || Boolean(work.exam?.files),
       warnings: yield* renderingWarnings(history, point.commit),
     };
     if (recorded.length) return { ...verified, validations: [], issues: recorded };

@@ -29,6 +29,13 @@ it('goes on past each thing that is broken', async () => {
   expect(await faults(files)).toEqual(['fatal ledgers', 'warn install', 'fatal config', 'warn agent']);
 });
 
+it('needs an examiner that may write, once there is to be one', async () => {
+  const config =
+    '[agents.own]\ncommand = "x"\npermission_mode = "read_only"\n[execution_policy.examiner]\nagent = "own"\n';
+  expect(await faults({ [CONFIG]: config })).not.toContain('fatal agent');
+  expect(await faults({ [CONFIG]: config, 'WORKFLOW.md': '## Review\n- examine: on\n' })).toContain('fatal agent');
+});
+
 it('judges the machine', async () => {
   const host = {
     node: '20.9.0',
