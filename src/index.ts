@@ -37,6 +37,7 @@ export type { Mutation } from './core/guards/proof.ts';
 export type { Exemptions } from './core/guards/verdict.ts';
 export type { AnyEvent, Dated } from './core/ledger/format.ts';
 export type { Treeish } from './core/primitives.ts';
+export type { Attachment } from './core/prompts/work.ts';
 export type { Clues, NeededGrant } from './core/sandbox/diagnose.ts';
 export type {
   Access,
@@ -53,6 +54,7 @@ export type { AgentProfile, AgentRole, ScoutRole } from './core/spec/config.ts';
 export type { Change, TreeEdit, TreeEntry } from './core/tree.ts';
 export type { ProcessOutcome } from './core/validation/outcome.ts';
 export type { Rules } from './core/work/active-view.ts';
+export type { ExamFailure } from './core/work/exam-paper.ts';
 export type { Purpose } from './core/work/records.ts';
 export type { CheckResult } from './engine/checks/run-checks.ts';
 export type { DoctorRequest, DoctorTopic, Remark } from './engine/diagnosis.ts';
@@ -92,6 +94,7 @@ export type { Privacy, PrivateFile, PrivateFiles } from './engine/privacy/carry.
 export type { FeatureServices, Program, Services } from './engine/program.ts';
 export type { FeatureProgress, Progress } from './engine/progress.ts';
 export type { Site } from './engine/repository/checkout.ts';
+export type { StoredExam } from './engine/steps/exam.ts';
 export type {
   CampaignData,
   CampaignEvent,

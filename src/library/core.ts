@@ -43,6 +43,7 @@ export type {
 } from '../core/work/decide.ts';
 export type { DataOf, RecordedWorkEvent, WorkEvent, WorkEventType } from '../core/work/events.ts';
 export type { ObligationEvidence } from '../core/work/evidence.ts';
+export type { ExamView } from '../core/work/exam.ts';
 export type { GateFacts } from '../core/work/gate.ts';
 export type { LeftOut } from '../core/work/left-out.ts';
 export type { RunFacts, Step, Stop } from '../core/work/next.ts';
@@ -50,6 +51,7 @@ export type { RequirementProof } from '../core/work/proof.ts';
 export type {
   Blocker,
   Citation,
+  Dismissal,
   Point,
   ReviewVerdict,
   RunOptions,

@@ -54,7 +54,10 @@ export const STORIES = {
 
   async examined() {
     const dismissed = [{ test: 'subtracts', reason: 'The brief asks for a sum.' }];
-    const world = await suiteWork({ reviewer: [{ ...approves, answer: { ...approves.answer, dismissed } }] });
+    const world = await suiteWork({
+      workflow: '## Guard Modules\n- mutants: off\n',
+      reviewer: [{ ...approves, answer: { ...approves.answer, dismissed } }],
+    });
     world.script('examiner', { writes: { 'test/exam.test.js': testFile({ subtracts: 'a - b' }) } });
     await world.run(runWork(ID, { examine: true }));
     await world.run(mergeWork(ID));

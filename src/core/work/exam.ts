@@ -112,7 +112,7 @@ export function examGapsOf(work: Work): ReadonlyArray<string> {
     !exam.files && 'The examiner wrote no test.',
     exam.dropped > 0 &&
       `Dropped ${plural(exam.dropped, 'file')} that the examiner changed: only added tests and their data count.`,
-    verdict && status === 'empty' && "No check ran any of the examiner's tests.",
+    verdict?.tests === 0 && "No check ran any of the examiner's tests.",
     status === 'passed' && verdict?.tests === null && "Without a census, nothing shows that the examiner's tests ran.",
     status === 'passed' && !verdict?.red_on_base && "The examiner's tests pass without the change too.",
     spec.workflow.sandbox?.agents === false && 'Agents are not confined, so the examiner may have read the change.',
