@@ -3,7 +3,7 @@ import { fails, isOnErrorPath, isSearch } from './control.ts';
 import { withoutGoCall } from './effects.ts';
 import { nameOf } from './functions.ts';
 import { resultOf, typeText } from './kinds.ts';
-import { isDynamic } from './languages.ts';
+import { isDynamic, isScript } from './languages.ts';
 import { argumentsOf, bare, cached, calleeOf, choiceOf, isCallable, type Node, statementsOf } from './node.ts';
 import { changedAs, firstTypeIn } from './values.ts';
 
@@ -99,11 +99,29 @@ export function resultMutants(fn: Node, node: Node, penalty = 0): Candidate[] {
   );
 }
 
+const DROPS_RESULTS =
+  /(^|\.)(set(Timeout|Interval|Immediate)|nextTick|queueMicrotask|requestAnimationFrame|forEach|on|once|add(Event)?Listener|subscribe|Promise)$/;
+const ACTS = /\.(push|unshift|clear|set|add|delete|remove|reset|emit|dispatch|save|write|send)$/;
+
+/** An arrow function without braces returns what it does, whether or not anyone looks at that. */
+function actionMutants(fn: Node): { readonly mutants: Candidate[]; readonly isResultDropped: boolean } {
+  const body = isScript(fn.language) ? fn.get('body') : undefined;
+  if (!body || !bare(body).is('call', 'assign', 'update')) return { mutants: [], isResultDropped: false };
+  const taker = fn.parent?.is('arguments') ? fn.parent.parent : undefined;
+  const isResultDropped = typeText(resultOf(fn)) === 'void' || (!!taker && DROPS_RESULTS.test(calleeOf(taker)));
+  const acts = isResultDropped || !bare(body).is('call') || ACTS.test(calleeOf(bare(body)));
+  // A promise whose executor does nothing never settles.
+  const isNeeded = /\b(resolve|done|next|cb|callback)\b/.test(body.text) || (!!taker && calleeOf(taker) === 'Promise');
+  return { mutants: acts && !isNeeded ? [leftOut('effect', body, `{ if (!1) ${body.text} }`)] : [], isResultDropped };
+}
+
 export const results: Operator = (fn) => {
   if (!isCallable(fn)) return [];
+  const action = actionMutants(fn);
+  if (action.isResultDropped) return action.mutants;
   const all = resultsOf(fn);
   const last = all.findLast((it) => !isOnErrorPath(it));
-  const mutants = all.flatMap((node) => resultMutants(fn, node, node === last ? 0 : 8));
+  const mutants = [...all.flatMap((node) => resultMutants(fn, node, node === last ? 0 : 8)), ...action.mutants];
   // A function that is returned gives the result of the one around it.
   if (nameOf(fn) !== undefined || !fn.parent?.is('arguments')) return mutants;
   if (isSearch(fn)) return [];

@@ -10,6 +10,8 @@ describe('the first mutant of new code', () => {
     ['js', 'const f = (a) => new B(a);', 'the argument `a` was changed'],
     ['js', 'function f(a) { items.push(a); }', '`items.push(a);` was left out'],
     ['js', 'function f(a) { if (a > 9) throw new Error("no"); }', '`a > 9` was made always false'],
+    ['js', 'function f(g) { timer = setTimeout(() => g(), 5); }', '`g()` was left out'],
+    ['ts', 'const f = (a: string): void => show(a);', '`show(a)` was left out'],
     ['js', 'function* f(a) { yield a; }', 'the yielded value was changed'],
     ['ts', 'function f(): boolean { return true; }', '`true` became `false`'],
     ['py', 'def f(self, a):\n  self.total += a\n  return self', '`self.total += a` was left out'],
