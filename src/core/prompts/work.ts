@@ -3,7 +3,7 @@ import { checkTable, describeFinding, renderConcerns } from '../dossier/review.t
 import { MUTANTS, PATTERNS, WITNESS } from '../guards/proof.ts';
 import { fails, type GuardVerdict } from '../guards/verdict.ts';
 import { ALWAYS_PROTECTED } from '../places.ts';
-import { type Obligation, type PolicyItem, type Validation, validationsOf } from '../spec/work-spec.ts';
+import { confinesChecks, type Obligation, type PolicyItem, type Validation, validationsOf } from '../spec/work-spec.ts';
 import { clip, some } from '../text.ts';
 import { pathsOf } from '../tree.ts';
 import { excerpt } from '../validation/outcome.ts';
@@ -116,7 +116,7 @@ export function executorPrompt(
     governance: globs(contract.governance),
     sensitive: globs(guard('architecture_guard') ?? []),
     heldOut: work.spec.held_out !== null || isExamined(work),
-    offline: workflow.execution.validation_sandbox && !workflow.execution.network,
+    offline: confinesChecks(workflow) && !workflow.execution.network,
     pass: work.iterations + 1,
     problems: isUntouched(work) ? '' : boundedList(problemsOf(work)),
     failures: failures.map(({ result, log }) => ({

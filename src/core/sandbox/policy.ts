@@ -2,9 +2,10 @@
 
 import { isSecretVariable } from '../redact/known.ts';
 import type { Grants } from '../spec/work-spec.ts';
-import { isWithin, relativeTo, tidyPath } from '../tree.ts';
+import { isWithin, relativeTo } from '../tree.ts';
 import { type AgentState, stateOf } from './agent-state.ts';
 import { hideTheWork, withoutSources } from './blind.ts';
+import { emptySubmodulesIn, filterScriptsIn, gitFoldersIn } from './git-programs.ts';
 import { type Stores, storesFor } from './stores.ts';
 import {
   isPackageToken,
@@ -269,18 +270,6 @@ function forAgent(machine: Machine, request: AgentSandboxRequest, view: View): P
   return { env: state.env ?? {}, files, links: [...links, ...linked], state: { ...state, isLogin }, unseen };
 }
 
-const SUBMODULE_DEPTH = 4;
-
-/** Its own `.git`, and those of its submodules. Git runs the programs that their settings name. */
-function gitFoldersIn(machine: Machine, top: string, depth = SUBMODULE_DEPTH): ReadonlyArray<string> {
-  const declared = (depth && machine.textOf(`${top}/.gitmodules`)) || '';
-  const paths = [...declared.matchAll(/^[ \t]*path[ \t]*=[ \t]*"?([^"\r\n]*[^"\s])/gm)].map(([, path = '']) =>
-    tidyPath(path),
-  );
-  const inside = new Set(paths.filter((path) => path && !path.startsWith('..')));
-  return [`${top}/.git`, ...[...inside].flatMap((path) => gitFoldersIn(machine, `${top}/${path}`, depth - 1))];
-}
-
 export function policyOf(machine: Machine, request: SandboxRequest): Policy {
   const { access, top, folder, purpose } = request;
   const [home, tmp] = [`${folder}/home`, `${folder}/tmp`];
@@ -322,7 +311,17 @@ export function policyOf(machine: Machine, request: SandboxRequest): Policy {
   // However wide a grant or a checkout is, it gives away none of these unless it names them.
   const writes = purpose !== 'agent' || request.writes;
   const others = [...machine.checkouts, top].filter((path) => path !== top || !writes);
-  for (const path of [...others, ...(isClean ? [] : gitFoldersIn(machine, top)), machine.gitDir, machine.assayHome]) {
+  const scripts = writes ? filterScriptsIn(machine, top) : [];
+  // A folder with a rule of its own cannot be moved aside for another.
+  for (const folder of scripts.flatMap(({ folders }) => folders)) {
+    if (view.accessTo(folder) === 'write' && !machine.linkAt(folder)) view.set('write', folder);
+  }
+  const ofGit = [
+    ...(isClean ? [] : gitFoldersIn(machine, top)),
+    ...(purpose === 'agent' ? emptySubmodulesIn(machine, top) : []),
+    ...scripts.map(({ file }) => file),
+  ];
+  for (const path of [...others, ...ofGit, machine.gitDir, machine.assayHome]) {
     if (!grant(access.write).includes(path)) view.protect(path);
   }
 

@@ -184,3 +184,13 @@ describe('a profile', () => {
     expect(mine('/usr/bin/claude')({ files }).at('~/.local/share/claude')).toBe('read');
   });
 });
+
+it('an executor cannot plant a .git in a submodule that is not filled', () => {
+  const files = {
+    [`${WORKTREE}/.gitmodules`]: '[submodule "a"]\n\tpath = empty\n[submodule "b"]\n\tpath = filled\n',
+    [`${WORKTREE}/empty`]: { kind: 'folder' },
+    [`${WORKTREE}/filled/a.c`]: '',
+  };
+  const { at } = claude({ files });
+  expect(['empty/.git', 'filled/a.c'].map((name) => at(`${WORKTREE}/${name}`))).toEqual(['read', 'write']);
+});

@@ -41,6 +41,22 @@ describe('a check', () => {
     expect(['a.c', '.git/config'].map((name) => at(`${CHECKOUT}/vendor/lib/${name}`))).toEqual(['write', 'read']);
   });
 
+  it("cannot change a script that the user's git runs as a filter", () => {
+    const files = {
+      [`${CHECKOUT}/.git/config`]:
+        '[filter "a"]\n\tclean = "python3 $(git rev-parse --show-toplevel)/tools/strip.py %f"\n',
+      [`${HOME}/.gitconfig`]: '[filter "b"]\n\tsmudge = ./fill.sh\n',
+      ...Object.fromEntries(['tools/strip.py', 'fill.sh', 'tools/other.py'].map((name) => [`${ROOM}/${name}`, ''])),
+    };
+    const { at, policy } = confined({ files });
+    expect(['tools/strip.py', 'fill.sh', 'tools/other.py'].map((name) => at(`${ROOM}/${name}`))).toEqual([
+      'read',
+      'read',
+      'write',
+    ]);
+    expect(policy.rules.map(({ path }) => path)).toContain(`${ROOM}/tools`);
+  });
+
   it('reads the folders on PATH and their libraries, and not what lies beside them', () => {
     const files = inHome({
       'dotfiles/bin/tool': PROGRAM,
