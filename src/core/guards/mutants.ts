@@ -28,6 +28,14 @@ export const applyMutant = (text: string, { start, end, replacement }: Mutant): 
 const DOES_NOT_COMPILE =
   /\berror TS\d+:|^\s*(?:Syntax|Indentation)Error\b|\[(?:build|setup) failed\]|^error(?:\[E\d+\]|: could not compile)|\.java:\d+: error:|COMPILATION ERROR|Compilation failed|^# [\w./-]+.*\n\S+\.go:\d+:\d+: /m;
 
+/** How eslint, biome, prettier, ruff, black, flake8 and mypy end a command before its tests. */
+const LINTER_OBJECTS =
+  /^✖ \d+ problems?\b|^Found \d+ errors?\b|Code style issues|^[Ww]ould reformat\b|^\S+\.py:\d+:\d+: [A-Z]\d{3} /m;
+
+/** Whether the tests after this check ran on the mutant. A linter may object to it, and only a build must not. */
+export const leavesMutantBuilt = ({ status, output }: MutantRun, isStatic: boolean): boolean =>
+  status === 'passed' || (isStatic && status === 'failed' && !DOES_NOT_COMPILE.test(output));
+
 export interface MutantRun extends Pick<ValidationResult, 'status'> {
   readonly output: string;
   readonly census: Census | null;
@@ -40,7 +48,8 @@ export type Fate = 'noticed' | 'survived' | 'void';
 export function fateOf({ status, output, census }: MutantRun, sound: Census | null): Fate {
   if (status === 'passed') return 'survived';
   if (status !== 'failed') return 'void';
-  if (!sound || !ranIn(sound.totals)) return DOES_NOT_COMPILE.test(output) ? 'void' : 'noticed';
+  if (!sound || !ranIn(sound.totals))
+    return DOES_NOT_COMPILE.test(output) || LINTER_OBJECTS.test(output) ? 'void' : 'noticed';
   if (!census) return 'void';
   const hasMore = newFailures(sound, census).length > 0 || census.totals.failed > sound.totals.failed;
   if (hasMore) return !census.totals.passed && DOES_NOT_COMPILE.test(output) ? 'void' : 'noticed';

@@ -2,9 +2,10 @@
 import { type Census, failuresIn, newFailures, newlyBarren, pairTests, type TestOutcome } from '../census/census.ts';
 import { matcher } from '../globs.ts';
 import { OWN_SETTINGS } from '../places.ts';
+import { stemOf } from '../test-side/file-view.ts';
 import { PRODUCT_FOLDER } from '../test-side/table.ts';
 import { CHECKERS } from '../test-side/tools.ts';
-import { baseName, relativeTo } from '../tree.ts';
+import { baseName, type Change, relativeTo } from '../tree.ts';
 
 const PROSE = /\.(?:md|mdx|markdown|rst|adoc|asciidoc|org|txt|png|jpe?g|gif|webp|svg|pdf)$/i;
 const ABOUT_THE_PROJECT =
@@ -26,7 +27,9 @@ export function isCodePath(directory: string, path: string): boolean {
   const own = relativeTo(directory, path) ?? path;
   if (isHousekeeping(own) || ABOUT_THE_PROJECT.test(baseName(own))) return false;
   const folders = own.split('/').slice(0, -1);
-  const isAmongSources = folders.some((it) => PRODUCT_FOLDER.test(it)) && !folders.some((it) => /^docs?$/.test(it));
+  const isAmongSources =
+    folders.some((it) => PRODUCT_FOLDER.test(it) || /^(?:templates|prompts)$/.test(it)) &&
+    !folders.some((it) => /^docs?$/.test(it));
   return !PROSE.test(own) || TEXT_FOR_TOOLS.test(own) || isAmongSources;
 }
 
@@ -38,6 +41,13 @@ export const isSourceText = (path: string): boolean =>
 
 export const isProgramText = (path: string): boolean =>
   isSourceText(path) && !/\.(?:css|scss|toml|ya?ml|ini|cfg|gradle)$/.test(path);
+
+const IN_DIST = /(?:^|\/)dist\//;
+
+/** A committed build, which follows one of the `changed` sources. The next build would write over a mutant in it. */
+export const isBuildOutput = ({ path, before }: Change, changed: ReadonlyArray<string>): boolean =>
+  IN_DIST.test(path) &&
+  changed.some((it) => !IN_DIST.test(it) && isProgramText(it) && (before !== null || stemOf(it) === stemOf(path)));
 
 export interface CheckRun {
   readonly passed: boolean;

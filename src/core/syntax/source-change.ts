@@ -46,6 +46,8 @@ export interface SourceChange {
   readonly language: Language | null;
   /** False if only comments, docstrings, layout or inline tests differ. */
   readonly changesCode: boolean;
+  /** It then has no `functions` and no `patterns`. */
+  readonly isGenerated: boolean;
   readonly functions: ReadonlyArray<ChangedFunction>;
   readonly patterns: ReadonlyArray<SourcePattern>;
   /** In Rust, the old text with the tests of the new. Null if they are the same, or the file is new or removed. */
@@ -71,6 +73,7 @@ export function sourceChangeOf(path: string, before: Version | null, after: Vers
     return {
       language: null,
       changesCode: differsInLines(path, old.text, now.text),
+      isGenerated: isExcused,
       functions: [],
       patterns,
       baseWithNewTests: null,
@@ -79,6 +82,7 @@ export function sourceChangeOf(path: string, before: Version | null, after: Vers
   return {
     language: tree.language,
     changesCode: (before !== null && !old.tree) || differsInCode(old.tree, now.tree),
+    isGenerated: isExcused,
     functions: now.tree && !isExcused && !holdsOnlyTypes(path) ? changedFunctions(old.tree, now.tree, tokens) : [],
     patterns,
     baseWithNewTests: old.tree && now.tree ? withTestsOf(old.tree, now.tree) : null,

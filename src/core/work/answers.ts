@@ -63,8 +63,15 @@ const TEXT_CHARS = 4000;
 const MOST_ITEMS = 200;
 const MOST_UNWITNESSED = 30;
 
-/** An empty one would match everything, and one of many stars takes for ever to match. */
-const isGlob = (text: string): boolean => text !== '' && text.split(/\*+/).length <= 6;
+/** No more counts than the reviewer's prompt has room for. */
+const UNWITNESSED_CHARS = 10_000;
+
+/** An empty one would match everything. One of many stars or choices, or with a repeated group, takes for ever. */
+const isGlob = (text: string): boolean =>
+  text !== '' &&
+  text.split(/\*+/).length <= 6 &&
+  text.split(/[{,|]/).length <= 13 &&
+  !/[*+]\(|[)}\]][+{]|\([^)]*[+(]/.test(text);
 
 const Text = Schema.optionalWith(Schema.String, { default: () => '', nullable: true });
 const listOf = <A, I>(item: Schema.Schema<A, I>) =>
@@ -187,7 +194,8 @@ export function readClaim(answer: string | null, secrets: ReadonlyArray<string> 
             reason: bounded(reason),
           }))
           .filter(({ paths, reason }) => paths.length && reason)
-          .slice(0, MOST_UNWITNESSED),
+          .slice(0, MOST_UNWITNESSED)
+          .filter((_, at, all) => JSON.stringify(all.slice(0, at + 1)).length <= UNWITNESSED_CHARS),
       }),
     }),
   });

@@ -159,7 +159,11 @@ export function landingIssues(
 /** An approval is of the very change that the guard saw, so the branch must still hold that change. */
 function approve(work: Work, guard: string, reason: string, facts?: GateFacts): WorkDecision {
   const verdict = verdictsOf(work).find((each) => each.guard === guard);
-  const stale = assess(work, facts).filter(({ code }) => code === 'evidence_stale');
+  // One approval may make a further guard due, which is no reason to refuse the next.
+  const known = verdict ? assess(work).map(({ message }) => message) : [];
+  const stale = assess(work, facts).filter(
+    ({ code, message }) => code === 'evidence_stale' && !known.includes(message),
+  );
   if (stale.length) return Either.left(stale);
   if (verdict?.outcome === 'fail' && !isWaivable(verdict)) return Either.left(guardIssues(work));
   if (!verdict || verdict.outcome === 'pass') {

@@ -41,7 +41,7 @@ export function examIssues(work: Work): ReadonlyArray<Issue> {
     const hint = `Run \`assay work ${byHand ? 'check' : 'resume'} ${id}\`.`;
     return [issue('evidence_stale', "The examiner's tests have not run on this tree.", hint)];
   }
-  const hint = `Read them with \`assay work log ${id} --exam\`. Only a review can dismiss one that is wrong.`;
+  const hint = `Read them with \`assay work log ${id} --exam\`. ${byHand ? 'Fix the fault' : `Have the fault fixed with \`assay work resume ${id}\``}, or have a wrong test dismissed with \`assay work review ${id}\`.`;
   return failsExam(work) ? [issue('validation_failed', EXAM_FAILED, hint)] : [];
 }
 

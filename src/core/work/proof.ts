@@ -1,6 +1,7 @@
 // What the evidence says of whether the tests hold the change.
+import { matcher } from '../globs.ts';
 import { MUTANTS, type Mutation, PROOF_GUARDS, type TriedMutant, WITNESS, type Witness } from '../guards/proof.ts';
-import { fails, type GuardVerdict } from '../guards/verdict.ts';
+import type { GuardVerdict } from '../guards/verdict.ts';
 import { hasGuard } from '../spec/work-spec.ts';
 import { oneLine, plural, some } from '../text.ts';
 import { approvalOf, verdictsOf } from './gate.ts';
@@ -13,6 +14,13 @@ const verdictOf = (work: Work, name: string): GuardVerdict | undefined =>
 export const witnessesOf = (work: Work): ReadonlyArray<Witness> | null => verdictOf(work, WITNESS)?.witnesses ?? null;
 
 const mutationOf = (work: Work): Mutation | null => verdictOf(work, MUTANTS)?.mutants ?? null;
+
+/**
+ * The work that lands a campaign lists under `May Change` what was declared or approved in its features, and nobody is
+ * asked about that again. An operator's own `May Change` excuses nothing from proof.
+ */
+export const settledInFeatures = ({ spec }: Work): ((path: string) => boolean) =>
+  matcher(spec.campaign?.feature === null ? spec.contract.may_change : []);
 
 export interface RequirementProof {
   /** Those of its checks that fail without the change. */
@@ -69,8 +77,11 @@ export const excusesOf = (work: Work): ReadonlyArray<string> => [
       `The agent declares that no test shows its change to ${some(paths)}: ${oneLine(reason, 400)}`,
   ),
   ...verdictsOf(work).flatMap((verdict) => {
-    const objections = PROOF_GUARDS.includes(verdict.guard) && approvalOf(work, verdict) ? verdict.concerns : [];
-    return objections.filter(fails).map(({ message }) => `Approved by the operator: ${oneLine(message, 400)}`);
+    if (!PROOF_GUARDS.includes(verdict.guard)) return [];
+    return verdict.concerns.flatMap(({ standing, message }) => {
+      if (standing === 'allowed') return `Declared or approved in a feature: ${oneLine(message, 400)}`;
+      return approvalOf(work, verdict) ? `Approved by the operator: ${oneLine(message, 400)}` : [];
+    });
   }),
 ];
 

@@ -1,11 +1,13 @@
 // Sorts a candidate's change into tests, code and the rest.
 import * as Effect from 'effect/Effect';
 import { isSetupInput } from '../../core/detect/setup-plan.ts';
+import { importedBy } from '../../core/guards/imports.ts';
 import { TEST_INTEGRITY } from '../../core/guards/verdict.ts';
-import { isCodePath, isSourceText } from '../../core/guards/witness.ts';
+import { isBuildOutput, isCodePath, isProgramText, isSourceText } from '../../core/guards/witness.ts';
 import type { TreeId } from '../../core/primitives.ts';
 import { validationsOf } from '../../core/spec/work-spec.ts';
 import type { SourceChange } from '../../core/syntax/source-change.ts';
+import { isTestPath, TEST_CODE } from '../../core/test-side/table.ts';
 import type { TestSide } from '../../core/test-side/test-side.ts';
 import { type Change, pathsOf, revert, type TreeEdit } from '../../core/tree.ts';
 import { endsOf, type Work } from '../../core/work/state.ts';
@@ -63,8 +65,36 @@ const withSources = (work: Work, changes: ReadonlyArray<Change>): Program<Readon
       if (!Object.hasOwn(now, path)) return Effect.succeed({ ...change, source: null });
       const text = now[path] ?? '';
       const read = readSourceChange({ path, before: before && (old[path] ?? ''), after: after && text });
-      return Effect.map(read, (source) => ({ ...change, source: { ...source, text } }));
+      const asBuilt = isBuildOutput(change, paths) && { isGenerated: true, functions: [], patterns: [] };
+      return Effect.map(read, (source) => ({ ...change, source: { ...source, ...asBuilt, text } }));
     });
+  });
+
+const MOST_IMPORTERS = 1000;
+
+/** Those of the `others` that are code after all, wherever they lie, since the product imports them. */
+const importedAmong = (
+  work: Work,
+  code: ReadonlyArray<Change>,
+  others: ReadonlyArray<Change>,
+  judging: ReadonlySet<string>,
+): Program<ReadonlyArray<Change>> =>
+  Effect.gen(function* () {
+    const { tree } = endsOf(work).candidate;
+    const isProgram = (change: Change): boolean => !!change.after && isPlainFile(change) && isProgramText(change.path);
+    const programs = others.filter(isProgram);
+    // An old example may be imported by a file that has not changed.
+    const isAnyOld = programs.some(({ path, before }) => before && !judging.has(path));
+    const isProduct = (path: string): boolean =>
+      isProgramText(path) && isCodePath(work.spec.directory, path) && !isTestPath(path) && !judging.has(path);
+    const unchanged = isAnyOld ? pathsOf(yield* Git.files(tree)).filter(isProduct) : [];
+    const importers = [...pathsOf(code.filter(isProgram)), ...unchanged].slice(0, MOST_IMPORTERS);
+    if (!programs.length || !importers.length) return [];
+    const texts = Object.entries(yield* textsIn(tree, pathsOf(programs)));
+    const untesting = Object.fromEntries(texts.filter(([, text]) => !TEST_CODE.test(text)));
+    if (!Object.keys(untesting).length) return [];
+    const imported = importedBy(yield* textsIn(tree, importers), untesting);
+    return programs.filter(({ path }) => imported.has(path));
   });
 
 const changesCode = ({ before, after, source }: CodeChange): boolean =>
@@ -80,10 +110,9 @@ export const surveyChange = (work: Work): Program<ChangeSurvey> =>
     // Only some entries of these judge, and the others changed too.
     const shared = new Set(pathsOf(side.changes.filter(({ putBack }) => 'content' in putBack)));
     const product = changes.filter(({ path }) => !judging.has(path) || shared.has(path));
-    const sources = yield* withSources(
-      work,
-      product.filter(({ path }) => isCodePath(work.spec.directory, path)),
-    );
+    const plain = new Set(product.filter(({ path }) => isCodePath(work.spec.directory, path)));
+    const others = changes.filter((change) => !plain.has(change));
+    const sources = yield* withSources(work, [...plain, ...(yield* importedAmong(work, [...plain], others, judging))]);
     const code = sources.filter(changesCode);
 
     // A test that misses only a new dependency shows nothing of the code.

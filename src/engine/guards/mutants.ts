@@ -8,6 +8,7 @@ import {
   type FunctionTrial,
   fateOf,
   hardCodedLine,
+  leavesMutantBuilt,
   MUTANTS_TRIED,
   type MutantRun,
   mutantBudgetMs,
@@ -25,7 +26,7 @@ import { some } from '../../core/text.ts';
 import { pathsOf, type TreeEdit } from '../../core/tree.ts';
 import { checksOf, withPrerequisites } from '../../core/work/evidence.ts';
 import { verdictsOf } from '../../core/work/gate.ts';
-import { witnessesOf } from '../../core/work/proof.ts';
+import { settledInFeatures, witnessesOf } from '../../core/work/proof.ts';
 import { Git } from '../../services/git.ts';
 import { censusOf } from '../checks/stored-census.ts';
 import { textsIn } from '../git/trees.ts';
@@ -99,7 +100,10 @@ const judgeFor = (context: GuardContext, survey: ChangeSurvey, suites: ReadonlyA
         const results = yield* tryOut(tree, limited);
         // A suite that leaves files is a prerequisite too, and is judged in its own turn.
         const isSuite = (id?: string): boolean => suites.some((it) => it.census && it.validation.id === id);
-        const isBuilt = results.slice(0, -1).every(({ status }, at) => status === 'passed' || isSuite(limited[at]?.id));
+        const isBuilt = results.slice(0, -1).every((result, at) => {
+          const id = limited[at]?.id ?? '';
+          return isSuite(id) || leavesMutantBuilt(result, survey.side.staticChecks.includes(id));
+        });
         return (isBuilt && results.at(-1)) || null;
       });
 
@@ -232,23 +236,28 @@ export const mutants: Guard = {
       if (verdictsOf(work).some(({ guard, outcome }) => guard === WITNESS && outcome === 'fail')) return none();
 
       const survey = yield* surveyChange(work);
-      const reasonFor = unwitnessedReasons(work.unwitnessed);
-      const files = survey.code.filter(({ path, after }) => after && reasonFor(inProject(path)) === null);
+      const [reasonFor, isSettled] = [unwitnessedReasons(work.unwitnessed), settledInFeatures(work)];
+      const isExcused = (path: string): boolean => reasonFor(path) !== null || isSettled(path);
+      const files = survey.code.filter(({ path, after }) => after && !isExcused(inProject(path)));
       // Written back, a byte that is not UTF-8 would be another.
       const isParsed = ({ source }: CodeChange): boolean => !!source?.language && !source.text.includes('\ufffd');
-      const foreign = files
-        .filter((file) => !isParsed(file) && isProgramText(file.path))
-        .map(({ path }) => inProject(path));
-      const unread = foreign.length ? [notTried(`in ${some(foreign)}`, 'Assay has no parser that reads it')] : [];
+      const skipped = (why: string, isMeant: (file: CodeChange) => boolean): ReadonlyArray<string> => {
+        const paths = pathsOf(files.filter(isMeant)).filter(isProgramText).map(inProject);
+        return paths.length ? [notTried(`in ${some(paths)}`, why)] : [];
+      };
+      const unread = [
+        ...skipped('Assay has no parser that reads it', (file) => !isParsed(file)),
+        ...skipped('it looks generated', (file) => isParsed(file) && !!file.source?.isGenerated),
+      ];
       const rank = ({ changed }: Target): number => (changed.isTopLevel ? 2 : changed.isNew ? 0 : 1);
       const targets = files
         .flatMap((file) => (isParsed(file) ? (file.source?.functions ?? []).map((changed) => ({ file, changed })) : []))
         .sort((a, b) => rank(a) - rank(b));
       if (!targets.length) return none(...unread);
       // A faulty build would stay among the checkout's ignored files.
-      if (!execution.clean_room) return none(notTried('at all', 'they need the clean room'));
+      if (!execution.clean_room) return none(...unread, notTried('at all', 'they need the clean room'));
       const suites = yield* suitesOf(context, survey);
-      if (!suites.length) return none(notTried('at all', 'no check runs the code'));
+      if (!suites.length) return none(...unread, notTried('at all', 'no check runs the code'));
 
       const budgetMs = execution.mutant_time_ms ?? mutantBudgetMs(suites.reduce((sum, it) => sum + it.durationMs, 0));
       const hasTime = Effect.map(Clock.currentTimeMillis, (nowMs) => nowMs - startMs < budgetMs);

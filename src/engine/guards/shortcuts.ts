@@ -7,18 +7,20 @@ import { type Concern, concern, reasonForAll } from '../../core/guards/verdict.t
 import type { TreeId } from '../../core/primitives.ts';
 import type { Validation } from '../../core/spec/work-spec.ts';
 import type { SourcePattern } from '../../core/syntax/source-change.ts';
-import { oneLine } from '../../core/text.ts';
 import { parentOf, pathsOf, type TreeEntry } from '../../core/tree.ts';
 import { checksOf, withPrerequisites } from '../../core/work/evidence.ts';
+import { settledInFeatures } from '../../core/work/proof.ts';
 import { Git } from '../../services/git.ts';
 import { textsIn } from '../git/trees.ts';
 import { collect, type Program } from '../program.ts';
 import { activity } from '../progress.ts';
-import { surveyChange } from './change.ts';
+import { type CodeChange, surveyChange } from './change.ts';
 import type { Guard, GuardContext } from './guard.ts';
+import { readSourceChange } from './parse.ts';
 
 /** No declaration clears these. One only passes the question on to the operator. */
 function objection({ work, exemptions }: GuardContext, paths: ReadonlyArray<string>, message: string): Concern {
+  if (paths.every(settledInFeatures(work))) return concern({ standing: 'allowed', paths, message });
   const declared = paths.map(unwitnessedReasons(work.unwitnessed)).find((reason) => reason !== null);
   const reason = reasonForAll(exemptions, paths) ?? declared ?? null;
   return concern({ standing: reason ? 'approvable' : 'undeclared', paths, message, reason });
@@ -32,16 +34,37 @@ const FAULTS: Readonly<Record<SourcePattern['kind'], string | null>> = {
   suppression: null,
 };
 
+/** The patterns that the change takes out of its files, as it does when it renames or splits one. */
+const patternsRemoved = ({ base }: GuardContext, sources: ReadonlyArray<CodeChange>): Program<SourcePattern[]> =>
+  Effect.gen(function* () {
+    const files = sources.filter(({ before, source }) => before && source);
+    const old = yield* textsIn(base.tree, pathsOf(files));
+    const undone = yield* Effect.forEach(files, ({ path, after, source }) =>
+      readSourceChange({ path, before: after && (source?.text ?? ''), after: old[path] ?? '' }),
+    );
+    return undone.flatMap(({ patterns }) => patterns);
+  });
+
 export const patterns: Guard = {
   name: PATTERNS,
   check: (context) =>
-    Effect.map(surveyChange(context.work), ({ sources }) => {
+    Effect.gen(function* () {
+      const { sources } = yield* surveyChange(context.work);
+      const hasAny = sources.some(({ source }) => source?.patterns.length);
+      const removed = hasAny ? yield* patternsRemoved(context, sources) : [];
+      const isMoved = ({ kind, text }: SourcePattern): boolean => {
+        const at = removed.findIndex((each) => each.kind === kind && each.text === text);
+        return at >= 0 && removed.splice(at, 1).length > 0;
+      };
       const found = sources.flatMap(({ path, source }) =>
-        (source?.patterns ?? []).map(({ kind, line, text }) => {
-          const own = context.inProject(path);
-          const said = `${own}:${line} ${FAULTS[kind] ?? 'suppresses a warning or an error'}: ${oneLine(text)}`;
-          return { own, said, isFault: FAULTS[kind] !== null };
-        }),
+        (source?.patterns ?? [])
+          .filter((each) => !isMoved(each))
+          .map(({ kind, line, text }) => {
+            const own = context.inProject(path);
+            // The line is cut only once it is masked, since half a secret is no longer found.
+            const said = `${own}:${line} ${FAULTS[kind] ?? 'suppresses a warning or an error'}: ${text}`;
+            return { own, said, isFault: FAULTS[kind] !== null };
+          }),
       );
       return {
         concerns: found.flatMap(({ own, said, isFault }) => (isFault ? objection(context, [own], said) : [])),

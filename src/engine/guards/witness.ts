@@ -6,6 +6,7 @@ import type { TreeId } from '../../core/primitives.ts';
 import type { Validation } from '../../core/spec/work-spec.ts';
 import { some } from '../../core/text.ts';
 import { checksOf, withPrerequisites } from '../../core/work/evidence.ts';
+import { settledInFeatures } from '../../core/work/proof.ts';
 import type { ValidationResult } from '../../core/work/records.ts';
 import { censusOf } from '../checks/stored-census.ts';
 import { collect, type Program } from '../program.ts';
@@ -97,8 +98,13 @@ export const witness: Guard = {
       const survey = yield* surveyChange(work);
       const witnesses = yield* findWitnesses(context, survey);
       const reasonFor = unwitnessedReasons(work.unwitnessed);
-      const paths = survey.code.map(({ path }) => inProject(path)).filter((path) => reasonFor(path) === null);
-      if (witnesses.length || !paths.length) return { concerns: [], witnesses };
+      const undeclared = survey.code.map(({ path }) => inProject(path)).filter((path) => reasonFor(path) === null);
+      const isSettled = settledInFeatures(work);
+      const [settled, paths] = [undeclared.filter(isSettled), undeclared.filter((path) => !isSettled(path))];
+      const allowed = settled.length
+        ? [concern({ standing: 'allowed', message: `The change to ${some(settled)}.`, paths: settled })]
+        : [];
+      if (witnesses.length || !paths.length) return { concerns: allowed, witnesses };
 
       const wasRed = checksOf(work).some(
         ({ validation, before }) => before?.status !== 'passed' && validation.expect !== 'no-worse',
@@ -109,6 +115,6 @@ export const witness: Guard = {
           ? 'the base was red by chance, and passed when it was run again'
           : 'the checks were green before, and no test is new';
       const message = `${some(paths)} changed, and no test fails without that: ${why}.`;
-      return { concerns: [concern({ standing: 'undeclared', message, paths })], witnesses };
+      return { concerns: [concern({ standing: 'undeclared', message, paths }), ...allowed], witnesses };
     }),
 };

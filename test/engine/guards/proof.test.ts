@@ -111,11 +111,17 @@ describe('the witness', () => {
     ['a test of what worked', feature(RIGHT, 'cart.total(1, 1) === 2'), 'pass on the base too'],
     ['data', { 'src/rates.json': '{}\n' }, 'src/rates.json changed'],
     ['a template', { 'src/mail.md': 'Hello\n' }, 'src/mail.md changed'],
+    ['a template outside src', { 'shop/templates/mail.txt': 'Hello\n' }, 'mail.txt changed'],
     ['a removal', { 'src/sum.js': null, 'src/cart.js': `${CART};exports.a = 1;\n` }, 'no test is new'],
   ])('is missing with %s', async (_, files, words) => {
     const { failed, said, mutants } = await played(writes(files));
     expect([failed, mutants.tried]).toEqual([['witness'], []]);
     expect(said).toContain(words);
+  });
+
+  it('is needed for an old example that the product imports', async () => {
+    const files = { 'shop/cart.py': 'from examples import rates\n', 'examples/rates.py': 'VAT = 1\n' };
+    expect((await played(writes({ 'examples/rates.py': 'VAT = 2\n' }), { files })).failed).toEqual(['witness']);
   });
 
   it.each([
@@ -217,6 +223,51 @@ describe('mutants', () => {
     expect(view.not_proven.join()).toMatch(/No mutant was tried in \S*discount \(src\/cart\.js\)/);
   });
 
+  it('are judged after a linter that leaves a cache, and not after a build that fails', async () => {
+    const stub = feature('return price;', WEAK);
+    const isTidy = (files) => [CART, stub['src/cart.js']].includes(files['src/cart.js']);
+    const after = (tool, output) =>
+      played(writes(stub), {
+        contract: CONTRACT.replace('- VAL-1', `- VAL-0: \`${tool}\`\n- VAL-1`),
+        programs: { [tool]: (files) => ({ exitCode: isTidy(files) ? 0 : 1, output, writes: { 'dist/cache': '1' } }) },
+      });
+    expect((await after('eslint', '✖ 1 problem')).failed).toEqual(['mutants']);
+    expect((await after('tsc', 'a.ts(1,1): error TS2322: No.')).mutants.tried).toEqual([]);
+  });
+
+  it('are not noticed by a linter in a check that names no tests', async () => {
+    const stub = feature('return price;', WEAK);
+    const suite = (files) =>
+      [CART, stub['src/cart.js']].includes(files['src/cart.js'])
+        ? { exitCode: runSuite(files).exitCode }
+        : { exitCode: 1, output: '✖ 1 problem (1 error, 0 warnings)\n' };
+    expect((await played(writes(stub), { suite })).mutants.tried).toEqual([]);
+  });
+
+  it.each(['examples', 'test/helpers'])('follow an import into %s', async (folder) => {
+    const change = {
+      'src/cart.js': `${CART}if (!exports) require('../${folder}/discount');\n`,
+      [`${folder}/discount.js`]: 'exports.discount = (price) => price;\n',
+      'test/discount.test.js': `it('is there', () => ${WEAK});\n`,
+    };
+    const suite = (files) =>
+      runSuite({
+        ...files,
+        ...(files['src/cart.js'] !== CART && { 'src/discount.js': files[`${folder}/discount.js`] ?? '' }),
+      });
+    expect((await played(writes(change), { suite })).said).toContain(`${folder}/discount.js:1: the tests pass`);
+  });
+
+  it('leave out a committed build and generated code, and say so', async () => {
+    const untested = 'exports.tax = (price) => { try { return price * 0.2; } catch {} };\n';
+    const change = { ...TESTED, 'dist/cart.js': untested, 'src/tax.js': `// @generated\n${untested}` };
+    const { stopped, view } = await played(writes(change), { files: { '.gitignore': '' } });
+    expect([stopped, view.not_proven]).toEqual([
+      [],
+      ['No mutant was tried in dist/cart.js, src/tax.js: it looks generated.'],
+    ]);
+  });
+
   it('meet the changed tests first where the suite is slow, and all of it if they survive', async () => {
     const suite = (files) => ({ ...runSuite(files), takesMs: 5000 });
     const hasOldTests = (seen) => seen.slice(4).map((files) => 'test/cart.test.js' in files);
@@ -262,6 +313,26 @@ describe('mutants', () => {
   });
 });
 
+describe('patterns', () => {
+  const SWALLOWS = 'exports.close = (file) => {\n  try {\n    file.close();\n  } catch {}\n};\n';
+
+  it('are not new in a file that is renamed, and are in its copy', async () => {
+    const seed = { files: { 'src/old.js': SWALLOWS } };
+    const renamed = { 'src/old.js': null, 'src/new.js': SWALLOWS };
+    expect((await played(writes(renamed, declaring('src')), seed)).stopped).toEqual([]);
+    const copied = await played(writes({ ...renamed, 'src/newer.js': SWALLOWS }, declaring('src')), seed);
+    expect(copied.stopped).toEqual(['approval_needed']);
+  });
+
+  it('show no part of a secret on a long line', async () => {
+    const token = `ghp_${'aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0hL3oR6'}`;
+    const line = `exports.${'a'.repeat(168)} = '${token}'; // eslint-disable-line\n`;
+    const world = await played(writes({ 'src/key.js': line }));
+    expect(world.failed).toContain('patterns');
+    expect(JSON.stringify((await world.history()).events)).not.toContain(token.slice(0, 12));
+  });
+});
+
 describe('a declaration', () => {
   it('clears its paths, binds the review, and stands under what is not proven', async () => {
     const world = await played(writes(REFACTOR, declaring('src/**')));
@@ -281,6 +352,8 @@ describe('a declaration', () => {
   it.each([
     ['another path', declaring('src/other.js')],
     ['an empty glob', declaring('')],
+    ['a glob that takes for ever', declaring('(?+?+?+?+)', '(?|?)+', `${'{?,?}'.repeat(8)}*/*`)],
+    ['more than a reviewer is shown', declaring(...Array(4).fill('x'.repeat(3000)), 'src')],
     ['no reason', { unwitnessed: [{ paths: ['src'], reason: ' ' }] }],
     ['the list of changed tests', { test_changes: [{ path: 'src/cart.js', reason: 'Because.' }] }],
   ])('does not count with %s', async (_, more) => {
@@ -316,6 +389,13 @@ describe('the operator', () => {
     expect(work.not_proven.join()).toContain('Approved by the operator: src/cart.js');
     expect(await world.codes(mergeWork(ID))).toEqual([]);
     expect(checkInvariants((await world.history()).events)).toEqual([]);
+  });
+
+  it('may approve two guards in a row', async () => {
+    const world = await played(writes(feature('try {\n    return price;\n  } catch {}')));
+    for (const guard of ['patterns', 'witness'])
+      expect(await world.codes(approveWork(ID, { guard, reason: 'I have read it.' }))).toEqual([]);
+    expect(await world.codes(runWork(ID))).toEqual([]);
   });
 
   it('may switch each guard off, and is told so', async () => {

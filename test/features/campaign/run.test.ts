@@ -32,8 +32,8 @@ async function planned(features, turns = {}, files = {}) {
   const world = await project({
     files,
     programs: PROGRAMS,
-    agent: ({ role, featureId }, _files, nowMs) => {
-      if (role === 'reviewer') return PASS;
+    agent: ({ role, featureId, obligations }, _files, nowMs) => {
+      if (role === 'reviewer') return { answer: { ...PASS.answer, met: obligations } };
       starts.push([featureId, nowMs]);
       return turns[featureId]?.shift() ?? writes(featureId);
     },
@@ -63,6 +63,17 @@ it('starts by priority and side by side, after dependencies, and leaves the base
   expect([world.order(), world.minutes()]).toEqual(['cba', [0, 0, 1]]);
   expect([await world.landed(), await world.run(tipOf('main'))]).toEqual([['a.txt', 'b.txt', 'c.txt'], base]);
   expect(world.requests.map(({ role }) => role)).not.toContain('reviewer');
+});
+
+it('has a declaration reviewed under selftest, and does not ask for proof of it again at the end', async () => {
+  const turn = writes('a', { 'src/log.js': 'export const label = (text) => text.trim();\n' });
+  const unwitnessed = [{ paths: ['src/**'], reason: 'It is only logging.' }];
+  const world = await planned([feature('a')], { a: [{ ...turn, answer: { ...turn.answer, unwitnessed } }] });
+  expect(await world.codes(runCampaign())).toEqual([]);
+  expect(world.requests.at(-1)).toMatchObject({ role: 'reviewer', obligations: ['REQ-1', 'UNWITNESSED-1'] });
+  const { work } = await world.run(mergeCampaign('demo'));
+  expect([work.status, work.proven]).toEqual(['archived', false]);
+  expect(work.not_proven).toContain('Declared or approved in a feature: The change to src/log.js.');
 });
 
 it('keeps apart features whose claims overlap', async () => {

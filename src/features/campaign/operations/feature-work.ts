@@ -1,12 +1,15 @@
+import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import * as Effect from 'effect/Effect';
 import { renderContract } from '../../../core/dossier/pages.ts';
 import { failure } from '../../../core/errors.ts';
+import { unwitnessedReasons } from '../../../core/guards/proof.ts';
 import type { WorkId } from '../../../core/primitives.ts';
 import { verdictsOf } from '../../../core/work/gate.ts';
 import { isFinished, type Work } from '../../../core/work/state.ts';
 import { statusOf, type WorkStatus } from '../../../core/work/status.ts';
 import { tipOf } from '../../../engine/git/refs.ts';
+import { surveyChange } from '../../../engine/guards/change.ts';
 import { findFolded, liveIds } from '../../../engine/ledger/history.ts';
 import type { Session } from '../../../engine/ledger/session.ts';
 import { reopenWork } from '../../../engine/operations/work/amend.ts';
@@ -74,10 +77,17 @@ export const workFor = (campaign: Campaign, feature: Feature, attempt = 1): Prog
     return (yield* Effect.scoped(created)).work;
   });
 
-/** What guards objected to, and someone accepted. The campaign as a whole is not asked about it again. */
-const approvedPaths = (work: Work): ReadonlyArray<string> => [
-  ...new Set(verdictsOf(work).flatMap(({ concerns }) => concerns.flatMap(({ paths }) => paths))),
-];
+/** What was declared or objected to, and someone accepted. The campaign as a whole is not asked about it again. */
+const approvedPaths = (work: Work): Program<ReadonlyArray<string>> =>
+  Effect.gen(function* () {
+    const objected = verdictsOf(work).flatMap(({ concerns }) => concerns.flatMap(({ paths }) => paths));
+    const code = work.unwitnessed.length ? (yield* surveyChange(work)).code : [];
+    const reasonFor = unwitnessedReasons(work.unwitnessed);
+    const declared = code
+      .map(({ path }) => posix.relative(`/${work.spec.directory}`, `/${path}`))
+      .filter((path) => reasonFor(path) !== null);
+    return [...new Set([...objected, ...declared])];
+  });
 
 /** In one turn of the queue: a job that queued again to archive would keep its slot idle. Gives the commit. */
 const mergeAndArchive = (session: Session, { branch }: Campaign, id: string): Program<string> =>
@@ -100,7 +110,7 @@ export const landFeature = (name: string, id: string, workId: WorkId): Program<C
     const session = yield* openSession(workId, 'the landing');
     const commit = yield* mergeAndArchive(session, campaign, id);
     yield* removeSpareWorktree(session.work);
-    const data = { id, commit, work_id: workId, approved_paths: approvedPaths(session.work) };
+    const data = { id, commit, work_id: workId, approved_paths: yield* approvedPaths(session.work) };
     return yield* changeCampaign(name, { kind: 'finish_feature', data });
   }).pipe(Effect.scoped);
 

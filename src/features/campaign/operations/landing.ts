@@ -58,15 +58,20 @@ const changedUnderChecks = ({ spec }: Work, { inherited, ...trees }: Landing): P
     return [...new Set(paths)];
   });
 
-/** No run can tell a repaired test from a hollowed one, so a feature that touches one loses its waiver of review. */
+/**
+ * No run can tell a repaired test from a hollowed one, or a true declaration from a false one. So a feature that
+ * touches an old test, or declares that no test shows its change, loses its waiver of review.
+ */
 export const requireReviewOfTests = (session: Session, landing: Landing): Program<void> =>
   Effect.gen(function* () {
     const { work } = session;
     if (!work.spec.review_waived || currentReview(work)?.result === 'PASS') return;
     const paths = yield* changedUnderChecks(work, landing);
-    if (!paths.length) return;
+    if (!paths.length && !work.unwitnessed.length) return;
     const { review_waived: _waived, ...spec } = work.spec;
-    const reason = `It changes what existing checks rest on, and so needs a review: ${some(paths)}.`;
+    const reason = paths.length
+      ? `It changes what existing checks rest on, and so needs a review: ${some(paths)}.`
+      : 'It declares that no test shows its change, and so needs a review.';
     yield* session.decide({ kind: 'amend', spec: withReview(spec, true), reason });
     yield* note(reason);
     yield* publish(session.history);
