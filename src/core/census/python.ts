@@ -180,10 +180,10 @@ export const pytest: Format = {
 };
 
 const UNITTEST_SUMMARY = /^Ran (\d+) tests? in [\d.]+s$/;
-const CASE = /^(\w+) \(([\w.]+)\)(?: \.\.\.|$)/;
-const FIRST_CASE = /^(?:test\w*|setUp\w+|\w+(?= \(unittest\.)) \([\w.]+\)/;
+const CASE = /^([\w.]+) \(([\w.]+)\)(?: \.\.\.|$)/;
+const FIRST_CASE = /^(?:test\w*|setUp\w+|[\w.]+(?= \(unittest\.)) \([\w.]+\)/;
 const RULE = /^={70}$/;
-const FAILURE = /^(?:FAIL|ERROR|UNEXPECTED SUCCESS): (\w+) \(([\w.]+)\)/;
+const FAILURE = /^(?:FAIL|ERROR|UNEXPECTED SUCCESS): ([\w.]+) \(([\w.]+)\)/;
 const FIXTURE = /\.(?:setUp|tearDown)(?:Class|Module)$/;
 const LOADER_CASE = /^unittest\.loader\.(?:_FailedTest|ModuleSkipped)\./;
 

@@ -44,12 +44,23 @@ export interface MutantRun extends Pick<ValidationResult, 'status'> {
 /** `void` is a mutant that did not compile, load or end. Even an empty test would notice that. */
 export type Fate = 'noticed' | 'survived' | 'void';
 
-/** Where there is a census, only a failing test notices: a linter or a coverage limit in the same command does not. */
-export function fateOf({ status, output, census }: MutantRun, sound: Census | null): Fate {
+/** Whether a stack trace of Python or Node goes through the top level of this file. */
+const failsToLoad = (path: string, output: string): boolean =>
+  [...output.matchAll(/File "(.*)", line \d+, in <module>|at Object\.<anonymous> \((.*?):\d+:\d+\)/g)].some(
+    ([, python, node]) => `/${path}`.endsWith(`/${python ?? node}`),
+  );
+
+/**
+ * What a run on a mutant of `path` shows. Where there is a census, only a failing test notices: a linter or a coverage
+ * limit in the same command does not.
+ */
+export function fateOf(path: string, { status, output, census }: MutantRun, sound: Census | null): Fate {
   if (status === 'passed') return 'survived';
   if (status !== 'failed') return 'void';
   if (!sound || !ranIn(sound.totals))
-    return DOES_NOT_COMPILE.test(output) || LINTER_OBJECTS.test(output) ? 'void' : 'noticed';
+    return DOES_NOT_COMPILE.test(output) || LINTER_OBJECTS.test(output) || failsToLoad(path, output)
+      ? 'void'
+      : 'noticed';
   if (!census) return 'void';
   const hasMore = newFailures(sound, census).length > 0 || census.totals.failed > sound.totals.failed;
   if (hasMore) return !census.totals.passed && DOES_NOT_COMPILE.test(output) ? 'void' : 'noticed';
@@ -96,6 +107,9 @@ export interface FunctionTrial {
   /** The time ran out before it was settled. */
   readonly isCut: boolean;
 }
+
+export const isUnsettled = ({ changed, tried, isCut }: FunctionTrial): boolean =>
+  !changed.isTopLevel && (isCut || (!tried.length && changed.mutants.length > 0));
 
 const listing = (mutants: ReadonlyArray<TriedMutant>): string =>
   mutants.map(({ path, line, description }) => `${path}:${line}: ${description}`).join('\n');

@@ -36,6 +36,8 @@ export const Mutation = Schema.Struct({
   tried: Schema.Array(TriedMutant),
   /** Sentences that say where none was tried, and why. */
   untried: Strings,
+  /** How many changed functions have mutants and no verdict, since the time ran out or none of them loaded. */
+  unsettled: Schema.optional(Count),
 });
 export type Mutation = typeof Mutation.Type;
 

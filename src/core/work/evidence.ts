@@ -6,9 +6,9 @@ import { hasGuard, obligationsOf, type Validation, validationsOf } from '../spec
 import { some } from '../text.ts';
 import { pathsOf } from '../tree.ts';
 import { examGapsOf, isExamPassed } from './exam.ts';
-import { heldOutOf, verdictsOf } from './gate.ts';
+import { failedGuardsOf, heldOutOf, verdictsOf } from './gate.ts';
 import { toleratedIn } from './left-out.ts';
-import { excusesOf, gapsOf, proofOf, type RequirementProof, witnessesOf } from './proof.ts';
+import { excusesOf, gapsOf, isProofInDoubt, proofOf, type RequirementProof, witnessesOf } from './proof.ts';
 import { isWithoutChange, type Purpose, type ValidationResult } from './records.ts';
 import { currentReview, declaredObligations, resultsOf, type Work } from './state.ts';
 
@@ -202,5 +202,7 @@ export function isProven(work: Work): boolean {
   const isShown = ({ proof, before, after }: ObligationEvidence): boolean =>
     after === 'green' && (proof ? proof.witnesses.length > 0 : before === 'red');
   const isAnyShown = checked.length ? checked.every(isShown) : Boolean(witnessesOf(work)?.length);
-  return isAnyShown && !excusesOf(work).length && isExamPassed(work);
+  return (
+    isAnyShown && !failedGuardsOf(work).length && !isProofInDoubt(work) && !excusesOf(work).length && isExamPassed(work)
+  );
 }

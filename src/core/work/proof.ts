@@ -4,7 +4,7 @@ import { MUTANTS, type Mutation, PROOF_GUARDS, type TriedMutant, WITNESS, type W
 import type { GuardVerdict } from '../guards/verdict.ts';
 import { hasGuard } from '../spec/work-spec.ts';
 import { oneLine, plural, some } from '../text.ts';
-import { approvalOf, verdictsOf } from './gate.ts';
+import { approvalOf, unguarded, verdictsOf } from './gate.ts';
 import type { Work } from './state.ts';
 
 const verdictOf = (work: Work, name: string): GuardVerdict | undefined =>
@@ -84,6 +84,12 @@ export const excusesOf = (work: Work): ReadonlyArray<string> => [
     });
   }),
 ];
+
+/** Whether a guard of proof objects or has yet to be asked, or some function's mutants came to no verdict. */
+export const isProofInDoubt = (work: Work): boolean =>
+  unguarded(work).some((name) => PROOF_GUARDS.includes(name)) ||
+  verdictsOf(work).some(({ guard, outcome }) => PROOF_GUARDS.includes(guard) && outcome !== 'pass') ||
+  Boolean(mutationOf(work)?.unsettled);
 
 /** What the guards of proof did not show. */
 export function gapsOf(work: Work): ReadonlyArray<string> {

@@ -8,6 +8,7 @@ import {
   type FunctionTrial,
   fateOf,
   hardCodedLine,
+  isUnsettled,
   leavesMutantBuilt,
   MUTANTS_TRIED,
   type MutantRun,
@@ -118,7 +119,7 @@ const judgeFor = (context: GuardContext, survey: ChangeSurvey, suites: ReadonlyA
           // Any other test may only miss a file that was taken away.
           if (
             ran &&
-            fateOf(ran, first.census) === 'noticed' &&
+            fateOf(edit.path, ran, first.census) === 'noticed' &&
             failed.some(({ name }) => first.witnesses.includes(name))
           )
             return { fate: 'noticed', by: first.validation.id };
@@ -127,7 +128,7 @@ const judgeFor = (context: GuardContext, survey: ChangeSurvey, suites: ReadonlyA
         const tree = yield* Git.edit(candidate.tree, [edit]);
         for (const suite of suites) {
           const ran = yield* run(tree, suite);
-          const fate = ran ? fateOf(ran, suite.census) : 'void';
+          const fate = ran ? fateOf(edit.path, ran, suite.census) : 'void';
           if (isNarrowVoid && fate !== 'void') narrow = null;
           if (fate !== 'survived') return { fate, by: fate === 'noticed' ? suite.validation.id : null };
         }
@@ -211,7 +212,7 @@ function untriedIn(trials: ReadonlyArray<FunctionTrial>, budgetMs: number): Read
       ),
     );
   const cut = named(({ isCut }) => isCut);
-  const invalid = named(({ isCut, tried, changed }) => !isCut && !tried.length && changed.mutants.length > 0);
+  const invalid = named((trial) => !trial.isCut && isUnsettled(trial));
   const bare = named(({ changed }) => !changed.mutants.length && changed.isNew);
   return [
     cut && `The ${formatDuration(budgetMs)} for mutants (mutant_time) ran out before ${cut}.`,
@@ -271,12 +272,14 @@ export const mutants: Guard = {
         targets.filter(({ changed }) => !changed.isTopLevel || !hasFunctions),
         (target) => tryFunction(context, judge, target, hardCodedLine(target.changed, literals), hasTime),
       );
+      const unsettled = trials.filter(isUnsettled).length;
       return {
         concerns: mutantConcerns(trials),
         mutants: {
           duration_ms: (yield* Clock.currentTimeMillis) - startMs,
           tried: trials.flatMap(({ tried }) => tried),
           untried: [...unread, ...untriedIn(trials, budgetMs)],
+          ...(unsettled > 0 && { unsettled }),
         },
       };
     }),

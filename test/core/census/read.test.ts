@@ -23,6 +23,20 @@ it.each([
   '1..0 # SKIP no database',
 ])('gives an empty census for %j', (output) => expect(outline(fromOutput(output))).toBe('0/0/0'));
 
+it.each([['tests.test_a (unittest.loader._FailedTest.tests.test_a)'], ['tests.test_a (unittest.loader._FailedTest)']])(
+  'takes a module of a package that unittest cannot load for no test: %s',
+  (name) => {
+    const [thick, thin] = ['=', '-'].map((mark) => mark.repeat(70));
+    const summary = `${thick}\nERROR: ${name}\n${thin}\nKeyError: 11\n\n${thin}\nRan 1 test in 0.000s\n\nFAILED (errors=1)\n`;
+    for (const start of ['E', `${name} ... ERROR\n`]) {
+      expect(fromOutput(`${start}\n${summary}`)).toMatchObject({
+        totals: { passed: 0, failed: 0 },
+        barren: [{ file: 'tests.test_a', state: 'broken' }],
+      });
+    }
+  },
+);
+
 it.each([
   ['plain lines', 'ok - a\nsome text\nnot ok - b\nok c', '2/1/0'],
   ['directives', '1..3\nok 1 a # skip no\nnot ok 2 b # TODO\nok 3 c \\# SKIP', '1/0/2'],

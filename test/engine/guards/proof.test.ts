@@ -194,7 +194,8 @@ describe('mutants', () => {
   });
 
   it('find a function that does nothing', async () => {
-    expect((await played(writes(feature('', WEAK)))).said).toContain('discount is new, and does nothing');
+    const { said, view } = await played(writes(feature('', WEAK)));
+    expect([said, view.proven]).toEqual([expect.stringContaining('discount is new, and does nothing'), false]);
   });
 
   it('find the untested one of two functions', async () => {
@@ -235,13 +236,17 @@ describe('mutants', () => {
     expect((await after('tsc', 'a.ts(1,1): error TS2322: No.')).mutants.tried).toEqual([]);
   });
 
-  it('are not noticed by a linter in a check that names no tests', async () => {
+  it.each([
+    ['a linter', '✖ 1 problem (1 error, 0 warnings)\n'],
+    ['a failure to load', 'TypeError: no\n    at Object.<anonymous> (src/cart.js:5:1)\n'],
+  ])('are not noticed by %s in a check that names no tests, and then prove nothing', async (_, output) => {
     const stub = feature('return price;', WEAK);
     const suite = (files) =>
       [CART, stub['src/cart.js']].includes(files['src/cart.js'])
         ? { exitCode: runSuite(files).exitCode }
-        : { exitCode: 1, output: '✖ 1 problem (1 error, 0 warnings)\n' };
-    expect((await played(writes(stub), { suite })).mutants.tried).toEqual([]);
+        : { exitCode: 1, output };
+    const { mutants, view } = await played(writes(stub), { suite });
+    expect([mutants.tried, view.status, view.proven]).toEqual([[], 'ready', false]);
   });
 
   it.each(['examples', 'test/helpers'])('follow an import into %s', async (folder) => {
@@ -282,8 +287,9 @@ describe('mutants', () => {
     const suite = (files) => ({ ...runSuite(files), takesMs: 1500 });
     const change = { ...TESTED, 'src/tax.js': 'exports.tax = (price) => price * 0.2;\n' };
     const { stopped, view } = await played(writes(change), { suite, workflow: '## Execution\n- mutant_time: 1s\n' });
-    expect([stopped, view.not_proven]).toEqual([
+    expect([stopped, view.proven, view.not_proven]).toEqual([
       [],
+      false,
       [expect.stringMatching(/1s for mutants .* before \S*tax \(src\/tax\.js\)/)],
     ]);
   });
