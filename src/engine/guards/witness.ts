@@ -8,6 +8,7 @@ import { some } from '../../core/text.ts';
 import { checksOf, withPrerequisites } from '../../core/work/evidence.ts';
 import { settledInFeatures } from '../../core/work/proof.ts';
 import type { ValidationResult } from '../../core/work/records.ts';
+import type { Work } from '../../core/work/state.ts';
 import { censusOf } from '../checks/stored-census.ts';
 import { collect, type Program } from '../program.ts';
 import { type ChangeSurvey, surveyChange } from './change.ts';
@@ -22,6 +23,16 @@ interface Check {
 const runOf = (result: ValidationResult): Program<CheckRun> =>
   Effect.map(censusOf(result), (census) => ({ passed: result.status === 'passed', census }));
 
+/** The test of a fix for a hang does hang without it, and nobody should wait out a whole timeout for that. */
+function timeLimitMs(work: Work, { id, timeout_ms }: Validation): number {
+  const { before, after } = checksOf(work).find(({ validation }) => validation.id === id) ?? {};
+  const ended = [before, after].flatMap((result) =>
+    result && result.status !== 'timed_out' ? result.duration_ms : [],
+  );
+  // Whole minutes, so that a pass can be reused.
+  return Math.min(timeout_ms, Math.ceil((30_000 + 5 * Math.max(0, ...ended)) / 60_000) * 60_000);
+}
+
 const runOn = (
   { work, base, validate }: GuardContext,
   tree: TreeId,
@@ -32,7 +43,7 @@ const runOn = (
     const validations = withPrerequisites(
       work,
       checks.map(({ validation }) => validation),
-    );
+    ).map((validation) => ({ ...validation, timeout_ms: timeLimitMs(work, validation) }));
     const results = yield* validate({ purpose: tree === base.tree ? 'base_again' : 'new_tests', tree, validations });
     return new Map(yield* Effect.forEach(results, (each) => Effect.map(runOf(each), (run) => [each.id, run] as const)));
   });

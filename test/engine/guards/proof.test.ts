@@ -158,6 +158,13 @@ describe('the witness', () => {
     expect([failed, seen.length]).toEqual([['witness'], 5]);
   });
 
+  it('may be a test that hangs without the change, which is not waited out', async () => {
+    const hangs = (files) => files['test/discount.test.js'] && files['src/cart.js'] === CART;
+    const suite = (files) => (hangs(files) ? { exitCode: 0, takesMs: 3_600_000 } : runSuite(files));
+    const { view } = await played(writes(TESTED), { suite });
+    expect([view.proven, Math.round(view.time_ms / 60_000)]).toEqual([true, 1]);
+  });
+
   it('is no old failure that no-worse tolerates', async () => {
     const seed = {
       contract: `${CONTRACT}  - expect: no-worse\n`,
