@@ -25,6 +25,14 @@ export const mutantTimeoutMs = (runMs: number): number => 10_000 + 4 * runMs;
 export const applyMutant = (text: string, { start, end, replacement }: Mutant): string =>
   text.slice(0, start) + replacement + text.slice(end);
 
+/** A mutant's text with the linters switched off, for a command that runs one before its tests. No line moves. */
+export function withoutLinters(path: string, text: string): string | null {
+  if (path.endsWith('.py')) return `${text}\n# flake8: noqa\n# pylint: skip-file\n`;
+  const comments =
+    '/* eslint-disable */ /* biome-ignore-all lint: a mutant */ /* biome-ignore-all format: a mutant */ ';
+  return /\.[cm]?[jt]sx?$/.test(path) ? text.replace(/^\ufeff?(?:#!.*\n)?/, `$&${comments}`) : null;
+}
+
 const DOES_NOT_COMPILE =
   /\berror TS\d+:|^\s*(?:Syntax|Indentation)Error\b|\[(?:build|setup) failed\]|^error(?:\[E\d+\]|: could not compile)|\.java:\d+: error:|COMPILATION ERROR|Compilation failed|^# [\w./-]+.*\n\S+\.go:\d+:\d+: /m;
 

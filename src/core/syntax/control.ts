@@ -55,6 +55,9 @@ export const isOnErrorPath = (node: Node): boolean =>
       (it.is('block') && !!it.parent?.is('if', 'else') && branchFails(it)),
   );
 
+export const asksForGoError = (condition: Node | undefined): boolean =>
+  /^\w*[eE]rr\w* != nil$/.test(condition?.text ?? '');
+
 /** The nodes around one, up to its function. */
 export function ancestorsOf(node: Node): Node[] {
   const ancestors: Node[] = [];

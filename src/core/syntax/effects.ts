@@ -1,4 +1,4 @@
-import { type Candidate, leftOut, type Operator } from './candidate.ts';
+import { type Candidate, leftOut, type Operator, quoted } from './candidate.ts';
 import { fails, fillsGap, isSteering, movesLoop } from './control.ts';
 import { decoratorsOf, isConstructor } from './functions.ts';
 import { declarationOf, memberNamed } from './kinds.ts';
@@ -72,6 +72,10 @@ export const effects: Operator = (node) => {
   const [target, value] = node.language === 'Go' && node.is('declare', 'assign') ? sidesOf(node) : [];
   if (target?.text === 'err' && value?.is('call') && !/^(errors|fmt)\./.test(calleeOf(value))) {
     return effectOf(value) === 'effect' && !movesLoop(node) ? [withoutGoCall(value)] : [];
+  }
+  const [stored] = node.is('assign') && target && target.parts.length > 1 ? target.parts : [];
+  if (stored?.is('member', 'index') && value?.is('call') && !movesLoop(node)) {
+    return [{ operator: 'effect', node: stored, replacement: '_', description: `${quoted(stored.text)} was not set` }];
   }
   const operator = isStatement(node) && node.above(isCallable) ? effectOf(actionOf(node)) : undefined;
   return !operator || fails(node) || movesLoop(node)

@@ -1,5 +1,5 @@
 import { type Candidate, RANKS } from './candidate.ts';
-import { ancestorsOf, isOnErrorPath } from './control.ts';
+import { ancestorsOf, asksForGoError, branchFails, isOnErrorPath } from './control.ts';
 import { functionsIn, isStub, keyOf, ownerOf, titleOf } from './functions.ts';
 import { literalBranchOf, tableMutants } from './literal-branches.ts';
 import { isCallable, type Node } from './node.ts';
@@ -91,13 +91,17 @@ const SAFE: ReadonlyArray<Candidate['operator']> = [
   'boundary',
 ];
 
+const passesErrorOn = (node: Node): boolean =>
+  ancestorsOf(node).some((it) => it.is('block') && branchFails(it) && asksForGoError(it.parent?.get('condition')));
+
 function candidatesIn(nodes: ReadonlyArray<Node>, change: Change, isNew: boolean): Candidate[] {
   const all = nodes
     .flatMap((node) => OPERATORS.flatMap((operator) => operator(node)))
     .filter(
       ({ node }) =>
         (change.written.has(node) || change.lines.has(node.line)) && !isSkipped(node) && !node.above(isSkipped),
-    );
+    )
+    .map((it): Candidate => (passesErrorOn(it.node) ? { ...it, operator: 'incidental' } : it));
   const has = (...unlike: ReadonlyArray<Candidate['operator']>): boolean =>
     all.some(({ operator }) => !unlike.includes(operator));
   if (!isNew) return has('incidental', 'boundary') ? all : [];

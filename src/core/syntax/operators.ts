@@ -1,6 +1,7 @@
 import { became, type Candidate, type Operator, quoted, valueMutants } from './candidate.ts';
 import {
   ancestorsOf,
+  asksForGoError,
   assertsPresence,
   branchFails,
   fails,
@@ -58,7 +59,7 @@ export const conditions: Operator = (node) => {
       description: `${quoted(condition.text)} was made always ${value}`,
     },
   ];
-  if (/^\w*[eE]rr\w* != nil$/.test(condition.text)) return force('incidental', false);
+  if (asksForGoError(condition)) return force('incidental', false);
   if (branchFails(yes)) return force('guard', false);
   if (branchFails(no)) return force('guard', true);
   if (isProtective(condition)) {

@@ -68,6 +68,9 @@ export function passBudgetIssues(work: Work, nowMs: number): ReadonlyArray<Issue
   return issues;
 }
 
+export const isAboutPasses = ({ code, hint }: Issue): boolean =>
+  code === 'stalled' || (code === 'budget_spent' && hint.includes('--max-iterations'));
+
 const SECOND_MS = 1000;
 const MINUTE_MS = 60 * SECOND_MS;
 

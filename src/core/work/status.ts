@@ -10,6 +10,7 @@ import { caveatsOf, checksOf, evidenceOf, isProven, type ObligationEvidence, tes
 import { type ExamView, examViewOf } from './exam.ts';
 import { approvalOf, assess, ciOf, type GateFacts, heldOutOf, verdictsOf } from './gate.ts';
 import { runFolder } from './layout.ts';
+import { isAboutPasses } from './next.ts';
 import { type Point, type ReviewVerdict, totalTokens, type Usage, type ValidationResult } from './records.ts';
 import { currentReview, type Finding, isFinished, type Work } from './state.ts';
 
@@ -42,7 +43,11 @@ export function obstacles(work: Work, facts?: GateFacts): ReadonlyArray<Issue> {
     'sandbox_unavailable',
     'ledger_tampered',
   ];
-  const stopped = gate.length && !work.run ? (work.lastRun?.issues ?? []) : [];
+  // An approval can leave nothing for another pass to do.
+  const needsPass =
+    work.claim !== 'complete' || gate.some(({ code }) => !['review_missing', 'approval_needed'].includes(code));
+  const told = gate.length && !work.run ? (work.lastRun?.issues ?? []) : [];
+  const stopped = told.filter((each) => needsPass || !isAboutPasses(each));
   return [...stopped.filter(({ code }) => stops.includes(code)), ...gate];
 }
 

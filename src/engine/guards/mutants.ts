@@ -16,6 +16,7 @@ import {
   mutantConcerns,
   mutantTimeoutMs,
   otherTestFiles,
+  withoutLinters,
 } from '../../core/guards/mutants.ts';
 import { MUTANTS, type TriedMutant, unwitnessedReasons, WITNESS } from '../../core/guards/proof.ts';
 import { isProgramText, isSourceText } from '../../core/guards/witness.ts';
@@ -85,8 +86,10 @@ const withChangedTestsOnly = (
     );
   });
 
+type FileEdit = Extract<TreeEdit, { readonly content: unknown }> & { readonly content: string };
+
 /** Gives the ID of the check that noticed a mutant, or else its fate. */
-type Judge = (edit: TreeEdit) => Program<{ readonly fate: Fate; readonly by: string | null }>;
+type Judge = (edit: FileEdit) => Program<{ readonly fate: Fate; readonly by: string | null }>;
 
 const judgeFor = (context: GuardContext, survey: ChangeSurvey, suites: ReadonlyArray<Suite>): Program<Judge> =>
   Effect.gen(function* () {
@@ -135,6 +138,21 @@ const judgeFor = (context: GuardContext, survey: ChangeSurvey, suites: ReadonlyA
         return { fate: 'survived', by: null };
       });
   });
+
+/** Tries a void mutant again with the linters off, and leaves them off once that has helped. */
+function pastLinters(judge: Judge): Judge {
+  let helps: boolean | undefined;
+  return (edit) =>
+    Effect.gen(function* () {
+      const content = withoutLinters(edit.path, edit.content);
+      if (content && helps) return yield* judge({ ...edit, content });
+      const first = yield* judge(edit);
+      if (first.fate !== 'void' || !content || helps === false) return first;
+      const second = yield* judge({ ...edit, content });
+      helps = second.fate !== 'void';
+      return second;
+    });
+}
 
 const MOST_TEST_FILES = 200;
 
@@ -263,7 +281,7 @@ export const mutants: Guard = {
       const budgetMs = execution.mutant_time_ms ?? mutantBudgetMs(suites.reduce((sum, it) => sum + it.durationMs, 0));
       const hasTime = Effect.map(Clock.currentTimeMillis, (nowMs) => nowMs - startMs < budgetMs);
       const [judge, literals] = [
-        yield* judgeFor(context, survey, suites),
+        pastLinters(yield* judgeFor(context, survey, suites)),
         yield* literalsOfTests(context, survey, targets),
       ];
       // Constants and tables block nothing, so they get a run only where no function has changed.

@@ -35,6 +35,13 @@ describe('the first mutant of a fix', () => {
     ['js', 'function f(a) {\n§\nreturn a.b; }', '', 'if (!a) return;', '`!a` was made always false'],
     ['js', 'function f(a) {\nif (a > 1§) throw e;\n}', '', ' && !b', '`a > 1 && !b` was made always false'],
     ['js', 'function f() {\nthrow new Error("§");\n}', 'a', 'Too big', '`"Too big"` became `"xxx xxx"`'],
+    [
+      'go',
+      'func F(p *P) (err error) {\n§\nreturn nil }',
+      '',
+      'if p.A, err = g(); err != nil { return fmt.Errorf("a") }',
+      '`p.A` was not set',
+    ],
     ['py', 'def f(a):\n  if a §:\n    g()', '> 1', '> 2', '`a > 2` was negated'],
     ['go', 'func F(a int) error {\nreturn fmt.Errorf("§ %d", a)\n}', 'a', 'bad', '`"bad %d"` became `"xxx %d"`'],
   ])('in %s, %j from %j to %j', async (extension, code, before, after, description) => {

@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { checkInvariants } from '../../../src/core/streams/audit.ts';
+import { nextCommand } from '../../../src/core/work/status.ts';
 import { approveWork } from '../../../src/engine/operations/work/amend.ts';
 import { mergeWork } from '../../../src/engine/operations/work/merge.ts';
 import { runWork } from '../../../src/engine/operations/work/run.ts';
@@ -280,6 +281,13 @@ describe('mutants', () => {
     ]);
   });
 
+  it('get past a linter that can be switched off in the file', async () => {
+    const stub = feature('return price;', WEAK);
+    const isTidy = (text) => [CART, stub['src/cart.js']].includes(text) || text.startsWith('/* eslint-disable */');
+    const suite = (files) => (isTidy(files['src/cart.js']) ? runSuite(files) : { exitCode: 1 });
+    expect((await played(writes(stub), { suite })).failed).toEqual(['mutants']);
+  });
+
   it('meet the changed tests first where the suite is slow, and all of it if they survive', async () => {
     const suite = (files) => ({ ...runSuite(files), takesMs: 5000 });
     const hasOldTests = (seen) => seen.slice(4).map((files) => 'test/cart.test.js' in files);
@@ -396,7 +404,8 @@ describe('the operator', () => {
     ['mutants', feature('return price;', WEAK)],
   ])('may approve what %s objects to, with no further pass', async (guard, files) => {
     const world = await played(writes(files));
-    await world.run(approveWork(ID, { guard, reason: 'I have read it.' }));
+    const approved = await world.run(approveWork(ID, { guard, reason: 'I have read it.' }));
+    expect(nextCommand(approved.work)).toBe(`assay work review ${ID}`);
     const { issues, work } = await world.run(runWork(ID));
     expect([issues, work.iterations, work.proven]).toEqual([[], 1, false]);
     expect(work.not_proven.join()).toContain('Approved by the operator: src/cart.js');
