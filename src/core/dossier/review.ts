@@ -47,6 +47,7 @@ export const renderConcerns = (concerns: ReadonlyArray<Concern>, omitted = 0): s
 function describeVerdict(work: Work, verdict: GuardVerdict): string {
   const approval = approvalOf(work, verdict);
   if (verdict.outcome === 'fail' && !(approval && isWaivable(verdict))) return 'failed';
+  if (verdict.outcome === 'pass' && verdict.mutants?.tried.length === 0) return 'none tried';
   if (verdict.outcome === 'pass')
     return verdict.concerns.length ? 'passed, as the contract allows the change' : 'passed';
   return approval ? `approved by the ${approval.by}: ${approval.reason}` : 'needs approval';

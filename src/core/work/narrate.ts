@@ -56,7 +56,8 @@ function validated({ id, purpose, detail, duration_ms, reused, flaky, census }: 
   return `${id} ${ON_TREE[purpose]}: ${detail} (${[...notes, ...(flaky ? ['flaky'] : [])].join(', ')}).`;
 }
 
-function guarded({ guard, outcome, concerns }: DataOf<'guard_recorded'>): string {
+function guarded({ guard, outcome, concerns, mutants }: DataOf<'guard_recorded'>): string {
+  if (outcome === 'pass' && mutants?.tried.length === 0) return 'No mutant was tried.';
   if (outcome === 'pass') return `${guard} passed.`;
   return `${guard} ${outcome === 'fail' ? 'failed' : 'needs approval'}${said(concerns[0]?.message ?? '')}`;
 }
