@@ -200,7 +200,7 @@ export function caveatsOf(work: Work): ReadonlyArray<string> {
 export function isProven(work: Work): boolean {
   const checked = evidenceOf(work).filter(({ checks }) => checks.length);
   const isShown = ({ proof, before, after }: ObligationEvidence): boolean =>
-    after === 'green' && (proof ? proof.witnesses.length > 0 : before === 'red');
+    after === 'green' && (proof ? proof.witnesses.length > 0 && !proof.awaits_approval : before === 'red');
   const isAnyShown = checked.length ? checked.every(isShown) : Boolean(witnessesOf(work)?.length);
   return (
     isAnyShown && !failedGuardsOf(work).length && !isProofInDoubt(work) && !excusesOf(work).length && isExamPassed(work)

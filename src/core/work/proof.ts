@@ -1,10 +1,10 @@
 // What the evidence says of whether the tests hold the change.
 import { matcher } from '../globs.ts';
 import { MUTANTS, type Mutation, PROOF_GUARDS, type TriedMutant, WITNESS, type Witness } from '../guards/proof.ts';
-import type { GuardVerdict } from '../guards/verdict.ts';
+import { type GuardVerdict, TEST_INTEGRITY } from '../guards/verdict.ts';
 import { hasGuard } from '../spec/work-spec.ts';
 import { oneLine, plural, some } from '../text.ts';
-import { approvalOf, unguarded, verdictsOf } from './gate.ts';
+import { approvalOf, requestsOf, unguarded, verdictsOf } from './gate.ts';
 import type { Work } from './state.ts';
 
 const verdictOf = (work: Work, name: string): GuardVerdict | undefined =>
@@ -27,6 +27,8 @@ export interface RequirementProof {
   readonly witnesses: ReadonlyArray<Witness>;
   /** Of the work's mutants, those that its checks noticed, and those together with the survivors. */
   readonly mutants: { readonly noticed: number; readonly tried: number };
+  /** Old tests were rewritten, and prove nothing until that is approved. */
+  readonly awaits_approval: boolean;
 }
 
 /** Where several requirements share a check, a test that has one's ID in its name speaks for that one. */
@@ -43,19 +45,21 @@ export function proofOf(work: Work, id: string, checks: ReadonlyArray<string>): 
   return {
     witnesses: witnesses.flatMap((each) => (checks.includes(each.check) ? { ...each, tests: testsFor(id, each) } : [])),
     mutants: { noticed: tried.filter(({ noticed_by }) => noticed_by).length, tried: tried.length },
+    awaits_approval: requestsOf(work).some(({ guard }) => guard === TEST_INTEGRITY),
   };
 }
 
 const NAME_CHARS = 60;
 
-export function describeProof({ witnesses, mutants }: RequirementProof): string {
+export function describeProof({ witnesses, mutants, awaits_approval }: RequirementProof): string {
   const names = witnesses.flatMap(({ check, tests }) =>
     tests.length ? tests.map((name) => `"${oneLine(name, NAME_CHARS)}"`) : check,
   );
   const noticed = mutants.tried
     ? `${mutants.noticed} of ${plural(mutants.tried, 'mutant')} noticed`
     : 'no mutant tried';
-  return `${names.length ? `witnessed by ${some(names, 2)}` : 'no witness'}; ${noticed}`;
+  const by = awaits_approval ? 'once the changed tests are approved' : `by ${some(names, 2)}`;
+  return `${names.length ? `witnessed ${by}` : 'no witness'}; ${noticed}`;
 }
 
 export const describeMutant = ({ path, line, function: name, description }: TriedMutant): string =>

@@ -1,6 +1,7 @@
 import * as Effect from 'effect/Effect';
 import { describe, expect, it } from 'vitest';
 import { concern } from '../../../src/core/guards/verdict.ts';
+import { describeProof } from '../../../src/core/work/proof.ts';
 import { ExtraGuards } from '../../../src/engine/guards/registry.ts';
 import { amendWork, approveWork, reopenWork } from '../../../src/engine/operations/work/amend.ts';
 import { inspectWork } from '../../../src/engine/operations/work/inspect.ts';
@@ -65,6 +66,16 @@ describe('an approval', () => {
 
   it('outlives a change to other files', async () => {
     expect(await afterAnotherPass({ 'README.md': 'Adds.\n' })).toEqual([]);
+  });
+
+  it('comes before a rewritten test counts as proof', async () => {
+    const world = await requested();
+    const { work } = await world.run(approval());
+    const lines = [world.view, work].map(({ proven, requirements }) => [proven, describeProof(requirements[0].proof)]);
+    expect(lines).toEqual([
+      [false, expect.stringContaining('witnessed once the changed tests are approved')],
+      [true, expect.stringContaining('witnessed by "gives a result"')],
+    ]);
   });
 
   it('lapses when the test changes again', async () => {
