@@ -2,6 +2,7 @@ import { append, json, swap } from '../../edits.mjs';
 import {
   BEND_LABEL_TEST,
   BREAK_LABEL,
+  EDGE,
   EXTRA,
   FIX,
   LABEL_TESTS,
@@ -67,7 +68,7 @@ export default {
   },
   'writes the first tests of a project': {
     base: { [TESTS]: null, [LABEL_TESTS]: null, 'package.json': manifest({}) },
-    change: { ...FIX, 'package.json': manifest({ test: RUN }), [TESTS]: testFile(LARGE, EXTRA) },
+    change: { ...FIX, 'package.json': manifest({ test: RUN }), [TESTS]: testFile(LARGE, EDGE) },
   },
   'makes a red-first check pass': { expect: 'red-first', change: FIX },
   'declares a change of behaviour': { change: NEW_LABEL, declares: [LABEL_TESTS], approval: 'test_integrity' },
