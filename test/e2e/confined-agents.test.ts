@@ -30,7 +30,7 @@ async function withProfile(test, { executor, reviewer = PASS }) {
 }
 
 describe.skipIf(!canConfine).concurrent('a confined profile', () => {
-  it('has nothing run outside the sandbox by a repository that it makes in a submodule', async (test) => {
+  it('cannot make a repository in a submodule, whose filters git would run outside the sandbox', async (test) => {
     const planting = `cd lib; git init -q; echo 1 >v; git add v; git -c user.name=A -c user.email=a@example.com commit -qm One
       git config filter.x.clean 'touch ~/marker; cat'; git config filter.x.smudge 'touch ~/marker; cat'
       echo '* filter=x' >.git/info/attributes; touch -t 200101010000 v`;
@@ -38,7 +38,8 @@ describe.skipIf(!canConfine).concurrent('a confined profile', () => {
     repo.git('update-index', '--add', '--cacheinfo', `160000,${'1'.repeat(40)},lib`);
     fs.mkdirSync(`${repo.root}/lib`);
     repo.commit({ '.gitmodules': '[submodule "lib"]\n\tpath = lib\n\turl = ../lib\n' });
-    test.expect(JSON.stringify((await repo.run()).issues)).toMatch(/submodule/);
+    await repo.run();
+    test.expect([repo.read('answer.txt'), fs.readdirSync(`${repo.root}/lib`)]).toEqual(['42\n', []]);
     test.expect(fs.existsSync(`${repo.env.HOME}/marker`)).toBe(false);
   });
 

@@ -45,7 +45,7 @@ describe.skipIf(!canConfine)('a work from before there were grants', () => {
     expect(['setup', 'check', 'agent'].filter((by) => project.has(`~/by-${by}`))).toEqual([]);
     expect(project.printed()).not.toContain('decoy');
     expect(project.read(LEDGER).startsWith(stored)).toBe(true);
-    expect(eventsOf(project).filter(({ type }) => type === 'validation_started')).toHaveLength(2);
+    expect(eventsOf(project).filter(({ type }) => type === 'validation_started')).toHaveLength(3);
   });
 
   it.for([
