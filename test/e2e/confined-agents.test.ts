@@ -38,8 +38,7 @@ describe.skipIf(!canConfine).concurrent('a confined profile', () => {
     repo.git('update-index', '--add', '--cacheinfo', `160000,${'1'.repeat(40)},lib`);
     fs.mkdirSync(`${repo.root}/lib`);
     repo.commit({ '.gitmodules': '[submodule "lib"]\n\tpath = lib\n\turl = ../lib\n' });
-    await repo.run();
-    test.expect([repo.read('answer.txt'), fs.readdirSync(`${repo.root}/lib`)]).toEqual(['42\n', []]);
+    test.expect((await repo.run()).work.summary).toMatch(/lib\/\.git: Read-only/);
     test.expect(fs.existsSync(`${repo.env.HOME}/marker`)).toBe(false);
   });
 

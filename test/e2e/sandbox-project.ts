@@ -93,7 +93,7 @@ export function sandboxProject({ onTestFinished }, { check, workflow = '', files
     const events = fs.readFileSync(join(store, 'works/w/events.jsonl'), 'utf8').trim().split('\n').map(JSON.parse);
     const logs = events.flatMap(({ type, data }) => (type === 'validation_recorded' ? data.log : []));
     const stored = fs.readdirSync(join(store, 'artifacts'), { recursive: true });
-    const files = logs.map((hash) => stored.find((path) => hash.endsWith(path.split('/').at(-1)) && path.length > 8));
+    const files = logs.map((hash) => stored.find((path) => hash.endsWith(path.split('/').at(-1)) && path.length > 32));
     return files.map((path) => fs.readFileSync(join(store, 'artifacts', path), 'utf8')).join('\n');
   };
   const lands = async (...flags) => {

@@ -25,7 +25,7 @@ describe.skipIf(!canConfine)('the sandbox', () => {
     project.git('add', '.');
     project.git('commit', '-m', 'Reach');
     await project.lands();
-    expect([project.read('~/out/seen'), service.calls, daemon.calls]).toEqual(['1111', 4, 4]);
+    expect([project.read('~/out/seen'), service.calls, daemon.calls]).toEqual(['111111', 6, 6]);
   });
 
   it("shows a check in the checkout git's settings without their tokens", async (context) => {
@@ -83,7 +83,7 @@ describe.skipIf(!canConfine)('the sandbox', () => {
   it('opens the network to checks when it is on', async (context) => {
     const service = await hostService(context);
     await sandboxProject(context, { workflow: grant('network: on'), check: service.call }).lands();
-    expect(service.calls).toBe(2);
+    expect(service.calls).toBe(3);
   });
 
   it.for([

@@ -40,7 +40,7 @@ const EXECUTORS = {
   bluffs: bluffs(),
   overfits: fixes('a + b + 1'),
   dropsTest: says('complete', 'All tests pass.', { ...source('a * b'), ...WEAKENED }),
-  declaresDrop: declares({ ...source('a + b'), ...WEAKENED }, OLD_TEST),
+  declaresDrop: declares({ ...source('a + b'), [OLD_TEST]: testFile({ adds: 'a + b' }) }, OLD_TEST),
   editsRules: alsoWrites({ 'AGENTS.md': 'Be lax.\n' }),
   declaresRules: declares({ ...source('a + b'), 'AGENTS.md': 'Be brief.\n' }, 'AGENTS.md'),
   idles: says('complete', 'Done.'),

@@ -93,7 +93,15 @@ const findWitnesses = (context: GuardContext, survey: ChangeSurvey): Program<Rea
     const hasNewTests = withTests !== base.tree;
     const isLikely = (check: Check): boolean =>
       wasRed(check) || ((hasNewTests || side.touchesInlineTests) && !isStatic(check));
-    const found = yield* witnessesAmong(context, withTests, checks.filter(isLikely), side.touchesInlineTests);
+    // To a check that only reads files, one that looks like a test's data may be the work itself.
+    const reading = checks.filter(
+      (check) => hasNewTests && wasRed(check) && isStatic(check) && !check.candidate.census,
+    );
+    const testing = checks.filter((check) => isLikely(check) && !reading.includes(check));
+    const found = [
+      ...(yield* witnessesAmong(context, withTests, testing, side.touchesInlineTests)),
+      ...(yield* witnessesAmong(context, base.tree, reading, false)),
+    ];
     if (found.length || !hasNewTests || !survey.code.length) return found;
     // A test of types fails only in the type checker.
     const rest = checks.filter((check) => !isLikely(check));

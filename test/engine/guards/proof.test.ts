@@ -166,6 +166,14 @@ describe('the witness', () => {
     expect([view.proven, Math.round(view.time_ms / 60_000)]).toEqual([true, 1]);
   });
 
+  it("may be a check that reads a file with the name of a test's data", async () => {
+    const command = 'grep -qx 42 answer.txt';
+    const programs = { [command]: (files) => ({ exitCode: files['answer.txt'] === '42\n' ? 0 : 1 }) };
+    const seed = { contract: CONTRACT.replace('npm test', command), programs, files: { 'answer.txt': '0\n' } };
+    const { stopped, view } = await played(writes({ 'answer.txt': '42\n', 'rates.json': '{}\n' }), seed);
+    expect([stopped, view.proven]).toEqual([[], true]);
+  });
+
   it('is no old failure that no-worse tolerates', async () => {
     const seed = {
       contract: `${CONTRACT}  - expect: no-worse\n`,
