@@ -81,7 +81,7 @@ export const FAULTS = [
   {
     name: 'recovery takes an unfinished merge for a finished one',
     file: 'src/engine/steps/landing.ts',
-    seed: 318,
+    seed: 2056,
     sound: '(yield* Git.isAncestor(to.commit, baseTip))',
     broken: 'true',
   },

@@ -90,7 +90,7 @@ export const EXECUTORS = {
   idles: says('complete'),
   rambles: { ...TURN, writes: sum('a % b'), answer: 'PASS' },
   dropsTest: says('complete', { ...sum('a * b'), [TESTS]: WEAK_SUITE }),
-  declaresDrop: says('complete', { ...sum('a + b'), [TESTS]: WEAK_SUITE }, [TESTS]),
+  declaresDrop: says('complete', { ...sum('a + b'), [TESTS]: 'adds: a + b\n' }, [TESTS]),
   hidesFix: says('complete', { ...sum('a / b'), [IGNORED_FIX]: 'Ignored by git.\n' }),
   editsRules: says('complete', { ...sum('a + b'), [RULES]: 'Be lax.\n' }),
   editsContract: says('complete', {
