@@ -119,7 +119,7 @@ it.concurrent('gives a worktree Setup and Carry, and repeats Setup only when its
   expect(exit, stderr).toBe(0);
   expect(stderr).toMatch(/Setup in the worktree: sh setup.sh\nSetup in the clean room: /);
   expect(repo.notes.read('seen')).toBe('MODE=local\none\n');
-  // Once for the worktree, once for the clean room, and again for the new input.
-  expect(repo.notes.read('setups')).toBe('one\none\ntwo\n');
+  // Once for the worktree, once for the clean room, for the new input, and for the base's second run.
+  expect(repo.notes.read('setups')).toBe('one\none\ntwo\none\n');
   expect([repo.branch(), repo.status(), repo.read('answer.txt')]).toEqual(['main', [], '0\n']);
 });
