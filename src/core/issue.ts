@@ -35,6 +35,7 @@ export const EXIT_STATUS = {
   setup_failed: 3,
   sandbox_blocked: 3,
   sandbox_unavailable: 3,
+  forge_unavailable: 3,
   git_failed: 3,
   io_failed: 3,
   internal_error: 3,

@@ -146,6 +146,8 @@ export const WorkSpec = Schema.Struct({
   campaign: Schema.optional(Schema.Struct({ name: Schema.String, feature: Schema.NullOr(Schema.String) })),
   /** A feature under the `selftest` policy may land without a review. One that it does get still counts. */
   review_waived: Schema.optional(Schema.Boolean),
+  /** The issue on a forge that its brief came from, and that its pull request closes. */
+  issue: Schema.optional(Schema.Struct({ number: Count, url: Schema.String })),
   /** Absent for an ordinary work. */
   preset: Schema.optional(Schema.Literal('task', 'watchdog')),
 }).annotations({ identifier: 'WorkSpec' });

@@ -65,6 +65,8 @@ const REQUIREMENT_CHARS = 600;
 export interface TaskDraft extends Omit<Documents, 'brief' | 'contract'> {
   /** The task in words, or a file that holds it. */
   readonly task: string | Document;
+  /** For a task in words that is more than a sentence: the line that sums it up. */
+  readonly title?: string;
   readonly contract?: Document;
   /** Commands that must pass. Where nothing names any, it is the project's own test command. */
   readonly checks?: ReadonlyArray<string>;
@@ -113,12 +115,13 @@ export interface Drafted extends Inputs {
 /** Draws up what the operator did not write. */
 export const draftInputs = (draft: TaskDraft): Program<Drafted> =>
   Effect.gen(function* () {
-    const { task, checks = [], base: _base, contract: named, ...documents } = draft;
+    const { task, title, checks = [], base: _base, contract: named, ...documents } = draft;
     if (![task, ...checks].every((text) => typeof text !== 'string' || text.trim())) {
       const hint = 'Say what is wanted, such as "Fix the parser", and give each --check a command.';
       return yield* failure('usage', 'The task and each check need some text.', hint);
     }
-    const brief = typeof task === 'string' ? { file: 'Brief.md', text: `# Brief\n\n${task.trim()}\n` } : task;
+    const heading = title?.trim() ? oneLine(title) : 'Brief';
+    const brief = typeof task === 'string' ? { file: 'Brief.md', text: `# ${heading}\n\n${task.trim()}\n` } : task;
     const source = yield* readDocument(brief);
     const given = named ?? (typeof task !== 'string' && holdsContract(source) ? source : null);
     const inputs = yield* readInputs({ ...documents, brief, contract: given ?? { file: 'Contract.md', text: '' } });
@@ -135,8 +138,9 @@ export const draftInputs = (draft: TaskDraft): Program<Drafted> =>
     const { setup, carry, commands } = yield* detectMissing(draft, inputs);
 
     // Masked before it is cut, since half a secret is not recognised.
-    const words = yield* maskTyped(typeof task === 'string' ? task : source.text);
-    const wanted = typeof task === 'string' ? words : `All that the brief asks for is done: ${titleOf(words)}`;
+    const isSentence = typeof task === 'string' && !title;
+    const words = yield* maskTyped(isSentence ? task : source.text);
+    const wanted = isSentence ? words : `All that the brief asks for is done: ${titleOf(words)}`;
     const added = {
       requirements: contract.requirements.length ? [] : [{ id: 'REQ-1', text: oneLine(wanted, REQUIREMENT_CHARS) }],
       validations: numbered(commands, [...contract.validations, ...workflow.validations]),

@@ -137,14 +137,9 @@ export const amendWork = (
     const { work } = session;
     yield* refuseIf(finishedIssues(work));
     yield* refuseIf(yield* tamperingIssues(work));
-    const { directory, preset, campaign, review_waived } = work.spec;
-    const typed: WorkSpec = {
-      ...(yield* snapshotSpec(yield* amendedInputs(work, request))),
-      directory,
-      preset,
-      campaign,
-      review_waived,
-    };
+    const snapshot = yield* snapshotSpec(yield* amendedInputs(work, request));
+    // What no document says, such as the preset, stays as it was.
+    const typed: WorkSpec = { ...work.spec, ...snapshot, directory: work.spec.directory };
     const spec = yield* Effect.reduce(yield* fromFeatures('amend'), typed, (sofar, amend) => amend(sofar));
     const amended = Object.entries(PARTS).flatMap(([name, part]) =>
       isDeepStrictEqual(part(spec), part(work.spec)) ? [] : [name],
