@@ -85,6 +85,7 @@ const HANDOFF = {
     return text !== '' && isBranchName(`${prefix}id`) ? prefix : undefined;
   }),
   merge: oneOf('merge', 'squash', 'ff'),
+  dossier: oneOf('committed', 'ref'),
 };
 const SETUP = { inputs: written('globs in backticks') };
 
@@ -159,6 +160,7 @@ function workflowOf(lines: ReadonlyArray<Line>, problems: Problems): Workflow {
       base_branch: handoff.base_branch?.value ?? null,
       branch_prefix: handoff.branch_prefix?.value ?? 'codex/',
       merge: handoff.merge?.value ?? 'squash',
+      ...(handoff.dossier && { dossier: handoff.dossier.value }),
     },
   };
 }

@@ -119,6 +119,8 @@ export const Workflow = Schema.Struct({
     base_branch: Setting,
     branch_prefix: Schema.String,
     merge: Schema.Literal('merge', 'squash', 'ff'),
+    /** Absent where the command that creates the work chooses. */
+    dossier: Schema.optional(Schema.Literal('committed', 'ref')),
   }),
 });
 export type Workflow = typeof Workflow.Type;
@@ -148,6 +150,8 @@ export const WorkSpec = Schema.Struct({
   review_waived: Schema.optional(Schema.Boolean),
   /** The issue on a forge that its brief came from, and that its pull request closes. */
   issue: Schema.optional(Schema.Struct({ number: Count, url: Schema.String })),
+  /** Its dossier lies under `refs/assay/`, and on no branch. Settled at its creation. */
+  dossier: Schema.optional(Schema.Literal('ref')),
   /** Absent for an ordinary work. */
   preset: Schema.optional(Schema.Literal('task', 'watchdog')),
 }).annotations({ identifier: 'WorkSpec' });

@@ -20,6 +20,7 @@ import {
   type TreeEntry,
 } from '../../core/tree.ts';
 import {
+  commitsDossier,
   type DossierState,
   dossierPath,
   dossierPaths,
@@ -211,7 +212,7 @@ export const snapshotFiles = (work: Work): Program<Readonly<Record<string, strin
   });
 
 /** Every file by its name in the dossier. The ledger's copy comes last: a dossier that has it is whole. */
-const dossierFiles = ({ work, events, text }: History, checkout: string | null): Program<Texts> =>
+export const dossierFiles = ({ work, events, text }: History, checkout: string | null): Program<Texts> =>
   Effect.gen(function* () {
     const files = new Map(Object.entries(yield* snapshotFiles(work)));
     files.set('.gitattributes', ATTRIBUTES);
@@ -241,7 +242,7 @@ export const dossierEdits = (
     const { work } = history;
     const { directory } = work.spec;
     const folder = dossierPath(directory, work.id, state);
-    const files = presetOf(work.spec).lands ? yield* dossierFiles(history, checkout) : [];
+    const files = commitsDossier(work.spec) ? yield* dossierFiles(history, checkout) : [];
     return [
       ...dossierPaths(directory, work.id).map((path): TreeEdit => ({ path, remove: true })),
       ...(yield* addedToDossier(work, commits, folder)),
@@ -297,7 +298,7 @@ export const commitDossier = (history: History, branch: string, tip: CommitId, s
 export const refreshRunFolder = (history: History): Program<void> =>
   Effect.gen(function* () {
     const { work } = history;
-    if (presetOf(work.spec).lands) return;
+    if (commitsDossier(work.spec)) return;
     const checkout = (yield* holderOf(work.branch)) ?? (yield* Project).checkout;
     yield* writeRunFolder(history, checkout, yield* dossierFiles(history, checkout));
   });
@@ -311,7 +312,7 @@ export const publish = (history: History): Program<void> =>
       const commit = yield* commitDossier(history, work.branch, yield* workTip(work), 'active');
       return yield* Git.setRef(pinRef(work.id, 'candidate'), commit);
     }
-    if (!presetOf(work.spec).lands) return;
+    if (!commitsDossier(work.spec)) return;
     const { checkout } = yield* Project;
     yield* writeLooseDossier(work, checkout, yield* dossierFiles(history, checkout));
   });

@@ -8,13 +8,13 @@ import type { WorkSpec } from '../../core/spec/work-spec.ts';
 import { joinPath, pathsOf } from '../../core/tree.ts';
 import { evolve } from '../../core/work/evolve.ts';
 import type { GateFacts } from '../../core/work/gate.ts';
-import { dossierPath, dossierPaths, inAnyDossier, presetOf } from '../../core/work/layout.ts';
+import { commitsDossier, dossierPath, dossierPaths, inAnyDossier, presetOf } from '../../core/work/layout.ts';
 import type { Work } from '../../core/work/state.ts';
 import { Artifacts } from '../../services/artifacts.ts';
 import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
 import { agentsFileIn, isSetting, readText } from '../files.ts';
-import { holderOf, tipOf } from '../git/refs.ts';
+import { holderOf, pinRef, tipOf } from '../git/refs.ts';
 import { mergeFrom, mergeTrees, pointAt } from '../git/trees.ts';
 import { copiesOn } from '../ledger/copies.ts';
 import { readableWorks } from '../ledger/history.ts';
@@ -30,6 +30,17 @@ export const dossierTexts = (work: Work): ReadonlyArray<NamedText> => [
   ...snapshotTexts(work.spec),
   ...evidenceFiles(work),
 ];
+
+export const dossierText = (work: Work, commit: CommitId | null, name: string): Program<string | null> =>
+  Effect.gen(function* () {
+    const paths = dossierPaths(work.spec.directory, work.id, name);
+    const pinned = yield* Git.resolveAll([pinRef(work.id, 'dossier'), pinRef(work.id, 'evidence')]);
+    for (const place of commitsDossier(work.spec) ? [commit] : pinned) {
+      const text = place && (yield* Git.read(place, paths)).find((each) => each !== null);
+      if (typeof text === 'string') return text;
+    }
+    return null;
+  });
 
 /** A text by its hash. Where the artifact store lacks it, as in a clone, the dossier's copy will do. */
 export const storedText = (work: Work, hash: string): Program<string | null> =>

@@ -17,7 +17,7 @@ import {
 } from '../../core/work/answers.ts';
 import { dismissalsAmong } from '../../core/work/exam-paper.ts';
 import { reviewerRequest } from '../../core/work/gate.ts';
-import { presetOf, workFolder } from '../../core/work/layout.ts';
+import { commitsDossier, workFolder } from '../../core/work/layout.ts';
 import { NO_USAGE } from '../../core/work/records.ts';
 import { dueInReview, endsOf, type Work } from '../../core/work/state.ts';
 import type { AgentTurn } from '../../services/agent.ts';
@@ -42,7 +42,7 @@ interface Answer extends Pick<AgentTurn, 'answer' | 'usage' | 'log'> {
 /** The candidate, with the dossier in which the reviewer reads the evidence. A run folder is in no commit. */
 const treeToReview = (work: Work): Program<string> =>
   Effect.gen(function* () {
-    if (presetOf(work.spec).lands) return yield* Git.treeOf(yield* workTip(work));
+    if (commitsDossier(work.spec)) return yield* Git.treeOf(yield* workTip(work));
     const { tree } = endsOf(work).candidate;
     const files = Object.entries(yield* snapshotFiles(work));
     for (const { name, hash } of evidenceFiles(work)) files.push([name, (yield* storedText(work, hash)) ?? '']);
