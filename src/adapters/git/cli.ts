@@ -1,12 +1,14 @@
 import { existsSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { dirname, isAbsolute } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import * as Effect from 'effect/Effect';
 import * as Exit from 'effect/Exit';
 import { failure } from '../../core/errors.ts';
 import type { Answer } from '../../services/git.ts';
+import type { ProjectLocation } from '../../services/project.ts';
 import { removeAll } from '../filesystem/disk.ts';
 import { type Environment, GIT_LOCATORS } from '../process/environment.ts';
+import { confiningDrivers } from './drivers.ts';
 import { gitFailure, lockIn, noGit } from './failures.ts';
 import { recordsOf } from './formats.ts';
 import { claimLocks, clearStaleLocks, locksOf } from './locks.ts';
@@ -19,6 +21,8 @@ const gitEnvironment = (env: Environment): Environment => ({
   ...Object.fromEntries(
     Object.entries(env).filter(([name]) => !GIT_LOCATORS.includes(name) && !OUTPUT_VARIABLES.test(name)),
   ),
+  // A relative folder would be one of the checkout's.
+  ...(env.PATH && { PATH: env.PATH.split(':').filter(isAbsolute).join(':') || '/usr/bin:/bin' }),
   // Failures are told apart by their wording.
   LC_ALL: 'C',
   GIT_TERMINAL_PROMPT: '0',
@@ -69,12 +73,12 @@ const hookSettings = (git: GitCli, env: Environment, command: string): Answer<Gi
     return Object.fromEntries(keys.map((key) => [key.replace(/event$/, 'enabled'), 'false']));
   });
 
-interface CallContext {
+export interface CallContext {
   readonly cwd: string;
   readonly env: Environment;
   readonly settings: GitSettings;
-  /** Assay's folder in the repository, once that is known. */
-  readonly store?: string;
+  /** Once it is known. */
+  readonly project?: ProjectLocation;
 }
 
 interface CallOptions {
@@ -85,7 +89,7 @@ interface CallOptions {
   readonly attached?: boolean;
 }
 
-interface GitOutput {
+export interface GitOutput {
   readonly status: number;
   readonly stdout: Buffer;
   readonly stderr: string;
@@ -136,7 +140,7 @@ const spawnGit = (context: CallContext, args: ReadonlyArray<string>, options: Ca
 /** A call that takes locks claims them first. The claim stays if git is killed, for a later call to act on. */
 const spawnClaiming = (context: CallContext, args: ReadonlyArray<string>, options: CallOptions): Answer<GitOutput> =>
   Effect.gen(function* () {
-    const { store, env } = context;
+    const { env, project: { store } = {} } = context;
     const locks = store ? locksOf(context.cwd, env, dirname(store), args) : [];
     if (!store || locks.length === 0) return yield* spawnGit(context, args, options);
     yield* clearStaleLocks(store);
@@ -149,16 +153,17 @@ const spawnClaiming = (context: CallContext, args: ReadonlyArray<string>, option
 
 const spawnWithRetry = (context: CallContext, args: ReadonlyArray<string>, options: CallOptions): Answer<GitOutput> =>
   Effect.gen(function* () {
+    const store = context.project?.store;
     let output = yield* spawnClaiming(context, args, options);
     const deadlineMs = performance.now() + RETRY_FOR_MS;
     while (output.status !== 0 && CONTENDED.test(output.stderr) && performance.now() < deadlineMs) {
-      if (context.store) yield* clearStaleLocks(context.store);
+      if (store) yield* clearStaleLocks(store);
       yield* sleep(RETRY_DELAY_MS);
       output = yield* spawnClaiming(context, args, options);
     }
     // Only Assay writes its refs, and only under a work's lock, so a lock on one that stays this long is stale.
     const lock = lockIn(output.stderr);
-    if (!lock || !context.store || !lock.startsWith(`${dirname(context.store)}/refs/assay/`)) return output;
+    if (!lock || !store || !lock.startsWith(`${dirname(store)}/refs/assay/`)) return output;
     yield* removeAll(lock);
     return yield* spawnClaiming(context, args, options);
   });
@@ -167,7 +172,12 @@ function cliAt(context: CallContext): GitCli {
   const run: GitCli['run'] = (args, options = {}) =>
     Effect.gen(function* () {
       const settings = { ...context.settings, ...(yield* hookSettings(cli, context.env, args[0] ?? '')) };
-      const output = yield* spawnWithRetry({ ...context, settings }, args, options);
+      const output = yield* confiningDrivers(
+        { ...context, settings },
+        args[0] ?? '',
+        (question) => cli.records(question, { accept: [1] }),
+        (confined) => spawnWithRetry(confined, args, options),
+      );
       if (output.status === 0 || options.accept?.includes(output.status)) return output;
       return yield* gitFailure(args[0] ?? '', output.stderr);
     });
@@ -189,5 +199,5 @@ export const isEnabled = (git: GitCli, setting: string): Answer<boolean> =>
 /** Waits in real time, since other processes do not follow a test's clock. */
 export const sleep = (durationMs: number): Effect.Effect<void> => Effect.promise(() => delay(durationMs));
 
-export const gitCli = (env: Environment, cwd: string, store?: string): GitCli =>
-  cliAt({ cwd, store, env: gitEnvironment(env), settings: SETTINGS });
+export const gitCli = (env: Environment, cwd: string, project?: ProjectLocation): GitCli =>
+  cliAt({ cwd, project, env: gitEnvironment(env), settings: SETTINGS });

@@ -122,15 +122,14 @@ export const shortHash = (text: string): string => createHash('sha256').update(t
 export function openRepository(env: Environment, project: ProjectLocation): Repository {
   // Without the ceiling, a checkout that has lost its .git would pass for a part of some repository above it.
   const at = (checkout: string): GitCli =>
-    gitCli(env, checkout, project.store).with({ env: { GIT_CEILING_DIRECTORIES: dirname(checkout) } });
+    gitCli(env, checkout, project).with({ env: { GIT_CEILING_DIRECTORIES: dirname(checkout) } });
   return {
     project,
     commonDir: dirname(project.store),
     known: lastHead?.commonDir === dirname(project.store) ? lastHead : null,
     git: at(project.checkout),
     at,
-    over: (gitDir, folder) =>
-      gitCli(env, folder, project.store).with({ env: { GIT_DIR: gitDir, GIT_WORK_TREE: folder } }),
+    over: (gitDir, folder) => gitCli(env, folder, project).with({ env: { GIT_DIR: gitDir, GIT_WORK_TREE: folder } }),
     cacheOf: (checkout) => join(project.store, 'checkouts', shortHash(checkout)),
   };
 }

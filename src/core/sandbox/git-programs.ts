@@ -1,4 +1,4 @@
-// What in a checkout git may run, outside any sandbox, when Assay or the user calls it.
+// What in a checkout git may run, outside any sandbox, when the user or an editor calls it.
 import { foldersOf, tidyPath } from '../tree.ts';
 import { userPath } from './tools.ts';
 import type { Machine } from './view.ts';
