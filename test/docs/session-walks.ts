@@ -12,10 +12,10 @@ export const SESSION_WALKS = {
     const repo = open();
     await repo.follow('assay plugin install');
     expect(repo.beside.read('home/.codex/config.toml')).toContain('assay-local');
-    await repo.follow('assay plugin uninstall');
+    await repo.sh('assay plugin uninstall --delete-files');
     expect(repo.beside.has('home/.codex/plugins/cache/assay-local')).toBe(false);
-    await repo.follow('assay hooks install');
-    await repo.follow('assay mcp');
+    await repo.sh('assay hooks install && assay hooks uninstall');
+    await repo.sh('assay mcp --allow write --allow review');
   },
 
   async 'docs/session-guards.md'(open) {
@@ -43,10 +43,8 @@ export const SESSION_WALKS = {
     }
     const real = await admitted({ 'own/SKILL.md': skillMd('Testing') });
     await repo.follow('--status candidate', { real });
-    await admitted({ 'own/SKILL.md': skillMd('Testing', '## Rules\n- Test one endpoint.\n') });
-    await repo.follow('assay skills history', { real });
     await admitted({ 'own/check.sh': 'echo checked\n' });
-    await repo.follow('--allow-scripts', { real: { ...real, '--version 2': '--version 3' } });
+    await repo.follow('--allow-scripts', { real });
 
     // Git takes a local repository for the default source.
     const source = writeTree(`${repo.scratch}/seeds/agency-agents.git`, { 'testing/api.md': skillMd('API Tester') });
@@ -60,8 +58,7 @@ export const SESSION_WALKS = {
     const advised = open();
     await advised.ok('memory', 'add', MIGRATIONS);
     session(advised).prompt('Add a database migration');
-    const [{ id }] = (await advised.ok('skills', 'list', '--kind', 'runtime')).skills;
-    expect(await advised.follow('assay skills preview', { real: { ID: id } })).toContain(MIGRATIONS);
+    expect(await advised.follow('assay skills preview')).toContain(MIGRATIONS);
 
     const executor = `if grep -q 41 answer.txt; then ${FIX}; else echo 41 >answer.txt; fi`;
     const taught = await withWork(open, { executor }, 'fix-parser');

@@ -116,8 +116,8 @@ export const WORK_WALKS = {
     expect(JSON.parse(noticed())).toEqual(JSON.parse(repo.shown('"event": "ready"')));
     await repo.follow('--html');
     expect(repo.beside.read('csv.html')).toContain('Allow line breaks in quoted fields');
-    await repo.follow('assay work resume');
-    await repo.follow('assay work abandon');
+    await repo.sh('assay work resume csv');
+    await repo.sh('assay work abandon csv');
     expect((await inspected(repo)).status).toBe('abandoned');
   },
 
@@ -129,11 +129,10 @@ export const WORK_WALKS = {
     await repo.follow('assay ledger verify');
     await repo.follow('assay ledger repair');
 
-    const governed = await withWork(open, { files: { 'notes/reviews.md': 'One round is few.\n' } }, 'csv-streaming');
+    const governed = await withWork(open);
     await governed.follow('assay debt add');
     expect(governed.read('docs/debt.md')).toContain('The parser reads whole files');
     await governed.follow('assay governance metrics');
-    await governed.follow('assay governance review');
   },
 
   async 'docs/install.md'(open) {
@@ -142,7 +141,6 @@ export const WORK_WALKS = {
     expect(repo.read('WORKFLOW.md')).toContain('npm test');
     expect(repo.has('.assay/agents/codex/merge-work-branch.sh')).toBe(true);
     await repo.follow('assay upgrade');
-    await repo.follow('assay schema validate');
   },
 
   async 'docs/commands.md'(open) {

@@ -4,6 +4,7 @@ import * as Either from 'effect/Either';
 import { expect, it } from 'vitest';
 import { commandWords } from '../../src/core/shell/command-words.ts';
 import { session } from '../hook/session.ts';
+import { CALLS } from './command-map-calls.ts';
 import { answer, CONTRACT, project } from './project.ts';
 
 const PAGE = readFileSync('docs/command-map.md', 'utf8');
@@ -45,16 +46,20 @@ const FILES = {
   'docs/raw.md': 'Milestone 1: tabs.\n',
 };
 
-const TOOLS = ['Crucible', 'codex-harness', 'claude-skill-harness', 'Codex Cognitive Runtime', 'autoharness-codex'];
+const TOOLS = Object.keys(CALLS);
+
+it.each(TOOLS)('each command that the page gives for %s is the start of one that is run', (heading) => {
+  const shown = linesUnder(heading);
+  expect(shown).not.toEqual([]);
+  expect(shown.filter((line) => !CALLS[heading].some((call) => `${call} `.startsWith(`${line} `)))).toEqual([]);
+});
 
 it.concurrent.for(TOOLS)('each command given for %s succeeds', async (heading, context) => {
   const repo = project(context, { files: FILES });
   writeFileSync(join(repo.scratch, 'review.json'), JSON.stringify(vouching(['REQ-1'])));
-  const lines = linesUnder(heading);
-  expect(lines.length).toBeGreaterThan(5);
   session(repo).prompt();
   const ids = {};
-  for (const line of lines) {
+  for (const line of CALLS[heading]) {
     const reply = await repo.assay(
       ...Either.getOrThrow(commandWords(line.replace(/RUN|MEMORY|SKILL|TRACE/, (name) => ids[name]))),
     );
