@@ -257,7 +257,18 @@ export type { Assay, AssayMethods, Promised } from './library/promises.ts';
 export type { AgentChoice, AgentRequest, AgentService, AgentTurn } from './services/agent.ts';
 export type { ArtifactsService } from './services/artifacts.ts';
 export type { FileInfo, FilesService, WriteOptions } from './services/files.ts';
-export type { Answer, Checkout, GitService, Head, Nested, NewCommit, Stash } from './services/git.ts';
+export type {
+  Answer,
+  Checkout,
+  GitService,
+  Head,
+  Nested,
+  NewCommit,
+  RefUpdate,
+  Remote,
+  RemoteAccess,
+  Stash,
+} from './services/git.ts';
 export type { Home, HomeDisk, HomeDiskService, HomeService } from './services/home.ts';
 export type { Host, HostService } from './services/host.ts';
 export type { IndexRow, IndexService } from './services/index.ts';

@@ -1,4 +1,5 @@
 import * as Effect from 'effect/Effect';
+import type { Redacted } from 'effect/Redacted';
 import type { AssayError } from '../core/errors.ts';
 import type { CommitId, TreeId, Treeish } from '../core/primitives.ts';
 import type { Change, TreeEdit, TreeEntry } from '../core/tree.ts';
@@ -44,6 +45,27 @@ export interface NewCommit {
   readonly message: string;
   /** Follow the user's `commit.gpgSign`. Otherwise the commit is never signed. */
   readonly maySign?: boolean;
+}
+
+/** Its addresses are those that git would use, after `insteadOf`, less any password. */
+export interface Remote {
+  readonly name: string;
+  readonly url: string;
+  readonly pushUrl: string;
+}
+
+export interface RemoteAccess {
+  /** A remote's name, or an address. */
+  readonly name: string;
+  /** Offered over HTTP, to that server alone, once git's own credentials have failed. */
+  readonly token?: Redacted<string>;
+}
+
+export interface RefUpdate {
+  readonly ref: string;
+  /** `null` for a ref that must not be there yet. */
+  readonly from: CommitId | null;
+  readonly to: CommitId;
 }
 
 /**
@@ -126,6 +148,19 @@ export interface GitService {
     ours: CommitId,
     theirs: CommitId,
   ) => Answer<{ readonly tree: TreeId; readonly conflicts: ReadonlyArray<string> }>;
+
+  /** Sorted by name. One that cannot be reached, or refuses, fails a call with `forge_unavailable`. */
+  readonly remotes: Answer<ReadonlyArray<Remote>>;
+  /**
+   * Brings the commits here, and says where each full ref stands there: `null` if it is not there. A commit's ID may
+   * stand for a ref. Moves no ref here.
+   */
+  readonly fetch: (remote: RemoteAccess, refs: ReadonlyArray<string>) => Answer<ReadonlyArray<CommitId | null>>;
+  /**
+   * All or nothing, with LFS objects. False, with nothing changed, if a ref there is at neither `from` nor `to`, so a
+   * push whose answer was lost can be repeated.
+   */
+  readonly push: (remote: RemoteAccess, updates: ReadonlyArray<RefUpdate>) => Answer<boolean>;
 
   /** Every worktree whose folder exists, the main one first. */
   readonly checkouts: Answer<ReadonlyArray<Checkout>>;

@@ -4,7 +4,8 @@ import * as Effect from 'effect/Effect';
 import * as Layer from 'effect/Layer';
 import * as Scheduler from 'effect/Scheduler';
 import { inMemoryFiles } from '../adapters/in-memory/files.ts';
-import { inMemoryGit } from '../adapters/in-memory/git.ts';
+import { inMemoryGitWith } from '../adapters/in-memory/git.ts';
+import { type InMemoryRemote, inMemoryRemote } from '../adapters/in-memory/git-remotes.ts';
 import {
   type AgentScript,
   inMemoryAgent,
@@ -208,6 +209,8 @@ export interface World {
   readonly write: (writes: Writes, folder?: string) => Promise<void>;
   /** Commits on a branch as its owner would, and updates the checkout that holds it. */
   readonly commit: (branch: string, writes: Writes) => Promise<string>;
+  /** Adds an empty remote, whose refs a test may read and move. */
+  readonly addRemote: (name: string, url: string) => InMemoryRemote;
 }
 
 export const commitOn = (branch: string, writes: Writes): Program<string> =>
@@ -228,6 +231,7 @@ export async function createWorld({ files, programs = {}, agent, webhook }: Worl
   const commands: string[] = [];
   const launches: ProcessRequest[] = [];
   const posts: Post[] = [];
+  const remotes = new Map<string, InMemoryRemote>();
 
   const turns = playTurns((request, seen, nowMs) => {
     requests.push(request);
@@ -248,7 +252,7 @@ export async function createWorld({ files, programs = {}, agent, webhook }: Worl
     inMemoryAgent(turns),
     inMemoryRunner(exits),
     inMemorySandbox,
-    inMemoryGit,
+    inMemoryGitWith(remotes),
     webhooks,
     inMemoryHome({ folder: '/assay-home', project: 'repo', env: { HOME: '/home/user' } }),
     inMemoryLearning,
@@ -281,5 +285,10 @@ export async function createWorld({ files, programs = {}, agent, webhook }: Worl
     files: (folder = WORLD_PROJECT.checkout) => run(readAll(folder)),
     write: (writes, folder = WORLD_PROJECT.checkout) => run(writeAll(folder, writes)),
     commit: (branch, writes) => run(commitOn(branch, writes)),
+    addRemote: (name, url) => {
+      const remote = inMemoryRemote(url);
+      remotes.set(name, remote);
+      return remote;
+    },
   };
 }

@@ -31,7 +31,8 @@ const gitEnvironment = (env: Environment): Environment => ({
   GIT_NO_REPLACE_OBJECTS: '1',
 });
 
-export type GitSettings = Readonly<Record<string, string>>;
+/** `null` leaves a setting to the user's configuration. */
+export type GitSettings = Readonly<Record<string, string | null>>;
 
 /** These overrule the user's configuration in every call. */
 const SETTINGS: GitSettings = {
@@ -55,7 +56,7 @@ const SETTINGS: GitSettings = {
 
 /** The commands of Assay's that write an index or a ref. */
 const RUNS_HOOKS =
-  /^(add|checkout|checkout-index|fast-import|read-tree|reset|restore|symbolic-ref|update-index|update-ref|worktree|write-tree)$/;
+  /^(add|checkout|checkout-index|fast-import|fetch|push|read-tree|reset|restore|symbolic-ref|update-index|update-ref|worktree|write-tree)$/;
 
 /** By `PATH`. Finding the project asks for the version anyway, so this costs no process. */
 const banners = new Map<string | undefined, string>();
@@ -132,7 +133,7 @@ const spawnGit = (context: CallContext, args: ReadonlyArray<string>, options: Ca
   Effect.async((resume) => {
     const { cwd, env, settings } = context;
     const { input, attached = false } = options;
-    const flags = Object.entries(settings).flatMap(([key, value]) => ['-c', `${key}=${value}`]);
+    const flags = Object.entries(settings).flatMap(([key, value]) => (value === null ? [] : ['-c', `${key}=${value}`]));
     const call = { args: [...flags, ...args], cwd, env, input, attached };
     return Effect.sync(startGit(call, (ending) => resume(outputOf(cwd, args[0] ?? '', ending))));
   });

@@ -66,3 +66,14 @@ export const signingFailure = ({ message }: AssayError): AssayError =>
     `commit.gpgSign is on, and the commit could not be signed. ${message}`,
     'Check that `git commit -S` works here, then run the command again.',
   );
+
+/** An address, or a text with addresses in it, less what stands before each `@`: over HTTP a lone name may be a token. */
+export const withoutPasswords = (text: string): string =>
+  text.replace(/\b(https?:\/\/)[^\s/]*@/gi, '$1').replace(/(:\/\/[^\s/:@]*):[^\s/]*@/g, '$1@');
+
+export const remoteFailure = (verb: 'fetch from' | 'push to', name: string, reason: string): AssayError =>
+  failure(
+    'forge_unavailable',
+    withoutPasswords(`Git could not ${verb} ${name}: ${reason}`).slice(0, MESSAGE_LIMIT_CHARS),
+    withoutPasswords(`Check that git can ${verb} ${name} without asking a question, then run the command again.`),
+  );

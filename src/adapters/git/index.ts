@@ -10,6 +10,7 @@ import { rebasingIn } from './git-dir.ts';
 import { materialize } from './mirror.ts';
 import { indexFacts } from './own-index.ts';
 import { readHead, refOperations, stashOperations } from './refs.ts';
+import { remoteOperations } from './remotes.ts';
 import { openRepository, type Repository } from './repository.ts';
 import { restore } from './restore.ts';
 import { resetIndex, snapshot, staged } from './snapshot.ts';
@@ -27,6 +28,7 @@ function makeGit(repository: Repository): GitService {
     ...stashOperations(repository),
     ...treeService,
     ...commitOperations(repository, trees),
+    ...remoteOperations(repository),
     checkouts: listCheckouts(repository),
     head: (checkout) => readHead(at(checkout), checkout),
     rebasing: (checkout) => onDisk('read', checkout, rebasingIn),

@@ -35,7 +35,14 @@ function launch(
     );
     // A git that stops reading says why in its exit status.
     child.stdin.on('error', () => {}).end(input);
-    return () => child.kill();
+    return () => {
+      try {
+        // The whole group, since git leaves behind an ssh that hangs.
+        if (child.pid) process.kill(attached ? child.pid : -child.pid);
+      } catch {
+        // It has ended already.
+      }
+    };
   } catch (cause) {
     fail(cause as NodeJS.ErrnoException);
     return () => {};

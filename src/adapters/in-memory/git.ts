@@ -10,6 +10,7 @@ import { gitFailure } from '../git/failures.ts';
 import { byPath, isSameEntry, requireTreePaths } from '../git/formats.ts';
 import { type CheckoutOperations, checkoutOperations, ignoredAs, ignoreRulesIn } from './git-checkouts.ts';
 import { changesBetween, type Listing, NO_FILES, Objects, pathsIn } from './git-objects.ts';
+import { type InMemoryRemotes, type RemoteOperations, remoteOperations } from './git-remotes.ts';
 
 const NOT_IN_A_REF = /[^!-~\u0080-\uffff]|[~^:?*[\\]|\.\.|@\{|\/[/.]|\.lock(\/|$)|[/.]$/;
 
@@ -37,7 +38,7 @@ export function patchOf(change: Change, before: Buffer | undefined, after: Buffe
   return hunks.length === 0 ? header : `${header}--- ${from}\n+++ ${to}\n${hunks.map(hunkText).join('')}`;
 }
 
-function objectOperations(objects: Objects): Omit<GitService, keyof CheckoutOperations> {
+function objectOperations(objects: Objects): Omit<GitService, keyof CheckoutOperations | keyof RemoteOperations> {
   const { refs } = objects;
   const stashes: Stash[] = [];
 
@@ -187,10 +188,17 @@ function objectOperations(objects: Objects): Omit<GitService, keyof CheckoutOper
  * A repository on branch `main` with no commit, new each time the layer is built. Unlike git it merges whole files, so
  * any file that both sides changed differently is a conflict.
  */
-export const inMemoryGit: Layer.Layer<Git, never, Files | Project> = Layer.effect(
-  Git,
-  Effect.map(Effect.all([Files, Project]), ([files, { checkout }]) => {
-    const objects = new Objects();
-    return { ...objectOperations(objects), ...checkoutOperations(files, objects, checkout) };
-  }),
-);
+export const inMemoryGitWith = (remotes: InMemoryRemotes): Layer.Layer<Git, never, Files | Project> =>
+  Layer.effect(
+    Git,
+    Effect.map(Effect.all([Files, Project]), ([files, { checkout }]) => {
+      const objects = new Objects();
+      return {
+        ...objectOperations(objects),
+        ...checkoutOperations(files, objects, checkout),
+        ...remoteOperations(objects, remotes),
+      };
+    }),
+  );
+
+export const inMemoryGit: Layer.Layer<Git, never, Files | Project> = inMemoryGitWith(new Map());
