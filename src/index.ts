@@ -75,7 +75,7 @@ export type { AppliedFiles } from './engine/operations/project/owned-files.ts';
 export type { Migrated, SchemaCheck } from './engine/operations/project/schemas.ts';
 export type { Adapted, AdaptRequest } from './engine/operations/work/adapt-proposal.ts';
 export type { AmendRequest, ReopenRequest } from './engine/operations/work/amend.ts';
-export type { ArchiveRequest, CiResult, CloseoutRequest } from './engine/operations/work/archive.ts';
+export type { ArchiveRequest, CloseoutRequest } from './engine/operations/work/archive.ts';
 export type { PromptKind, WorkContext } from './engine/operations/work/by-hand.ts';
 export type { Checked, Verification } from './engine/operations/work/check.ts';
 export type {
@@ -89,6 +89,7 @@ export type { WorkReport } from './engine/operations/work/inspect.ts';
 export type { Rebuilt, WorkList } from './engine/operations/work/list.ts';
 export type { Pruned } from './engine/operations/work/prune.ts';
 export type { Handover } from './engine/operations/work/read.ts';
+export type { CiResult } from './engine/operations/work/record-ci.ts';
 export type { Preflight, RunOutcome, RunRequest } from './engine/operations/work/run.ts';
 export type { Privacy, PrivateFile, PrivateFiles } from './engine/privacy/carry.ts';
 export type { FeatureServices, Program, Services } from './engine/program.ts';

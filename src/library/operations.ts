@@ -16,7 +16,7 @@ export { initProject, upgradeProject } from '../engine/operations/project/init.t
 export { migrateSchemas, validateSchemas } from '../engine/operations/project/schemas.ts';
 export { adaptProposal } from '../engine/operations/work/adapt-proposal.ts';
 export { amendWork, approveWork, reopenWork } from '../engine/operations/work/amend.ts';
-export { abandonWork, archiveWork, closeOutWork, recordCi } from '../engine/operations/work/archive.ts';
+export { abandonWork, archiveWork, closeOutWork } from '../engine/operations/work/archive.ts';
 export { captureWork, importReview, workContext, workPrompt } from '../engine/operations/work/by-hand.ts';
 export { checkWork, verifyWork } from '../engine/operations/work/check.ts';
 export { createWork, doTask, preCommitOffer, runWatchdog, scaffoldWork } from '../engine/operations/work/create.ts';
@@ -35,6 +35,7 @@ export {
   workPlan,
   workText,
 } from '../engine/operations/work/read.ts';
+export { recordCi } from '../engine/operations/work/record-ci.ts';
 export { prepareWork, reviewWork, runWork, stopWork } from '../engine/operations/work/run.ts';
 export * from '../features/campaign/operations/index.ts';
 export * from '../features/dashboard/operations/index.ts';

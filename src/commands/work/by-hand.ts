@@ -2,13 +2,13 @@ import * as Effect from 'effect/Effect';
 import * as Either from 'effect/Either';
 import { parseScoutRole } from '../../core/spec/config.ts';
 import { plural, shortId } from '../../core/text.ts';
-import { recordCi } from '../../engine/operations/work/archive.ts';
 import { captureWork, workContext } from '../../engine/operations/work/by-hand.ts';
 import { checkWork } from '../../engine/operations/work/check.ts';
 import { workDiff } from '../../engine/operations/work/read.ts';
+import { recordCi } from '../../engine/operations/work/record-ci.ts';
 import { arg, command, type Flag, flag } from '../frame/command.ts';
 import { Terminal } from '../frame/terminal.ts';
-import { WORK_ID } from '../parameters.ts';
+import { locatedIfGiven, WORK_ID } from '../parameters.ts';
 import { withProgress } from '../render/progress.ts';
 import { columns, listed, paragraphs } from '../render/table.ts';
 import { replyWith, resultData, resultTable } from '../render/work.ts';
@@ -115,9 +115,13 @@ export const recordCiCommand = command({
     name: flag.text('NAME', 'Which remote check it is (default: CI)'),
     commit: flag.text('COMMIT', "The commit that was tested (default: the branch's tip)"),
     url: flag.text('URL', 'Where the run can be seen'),
+    log: flag.text('FILE', 'The output of a run that failed, for the agent'),
   },
-  run: ({ id, ...result }) =>
-    Effect.flatMap(recordCi(id, result), (report) =>
-      replyWith(report, () => columns(report.work.ci.map(({ name, status, url }) => [name, status, url ?? '']))),
-    ),
+  run: ({ id, log, ...result }) =>
+    Effect.gen(function* () {
+      const report = yield* recordCi(id, { ...result, log: yield* locatedIfGiven(log) });
+      return yield* replyWith(report, () =>
+        columns(report.work.ci.map(({ name, status, url }) => [name, status, url ?? ''])),
+      );
+    }),
 });

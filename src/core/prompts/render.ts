@@ -14,8 +14,8 @@ export const render = (template: string, view: object, partials: Record<string, 
   Mustache.render(template, view, partials, { escape: String });
 
 /** A list of bounded size, however many items there are. */
-export const boundedList = (items: ReadonlyArray<string>): string =>
-  clip(items.map((item) => `- ${item.replaceAll('\n', '\n  ')}`).join('\n'), LIST_CHARS);
+export const boundedList = (items: ReadonlyArray<string>, maxChars = LIST_CHARS): string =>
+  clip(items.map((item) => `- ${item.replaceAll('\n', '\n  ')}`).join('\n'), maxChars);
 
 /** What was wrong with an agent's last answer. */
 export const faultList = (issues: ReadonlyArray<Issue>): string =>

@@ -14,7 +14,7 @@ import { presetOf, workFolder } from '../work/layout.ts';
 import { toleratedIn } from '../work/left-out.ts';
 import { remarksOf } from '../work/proof.ts';
 import type { Advice, ValidationResult } from '../work/records.ts';
-import { declaredObligations, dueInReview, type Work } from '../work/state.ts';
+import { declaredObligations, dueInReview, type Finding, type Work } from '../work/state.ts';
 import { bounded, boundedList, render } from './render.ts';
 import askAgainTemplate from './templates/ask-again.md?raw';
 import executorTemplate from './templates/executor.md?raw';
@@ -86,6 +86,14 @@ function problemsOf(work: Work): ReadonlyArray<string> {
   return absent.length ? [...problems, `The clean copy lacks ${some(absent, 20)}.`] : problems;
 }
 
+/** A whole review of a pull request fits. */
+export const FINDINGS_CHARS = 48_000;
+
+function toldOf({ source, requirement, message, origin }: Finding): string {
+  if (origin) return origin.log ? `${message}\n${fenced(origin.log)}` : message;
+  return `From the ${source}${requirement ? `, on ${requirement}` : ''}: ${message}`;
+}
+
 /** Its size depends on the task and on what is wrong now, never on the number of passes. */
 export function executorPrompt(
   work: Work,
@@ -126,12 +134,7 @@ export function executorPrompt(
       output: fenced(excerpt(log.text, FAILURES_CHARS / Math.max(2, failures.length))),
       path: log.path,
     })),
-    findings: boundedList(
-      work.findings.map(
-        ({ source, requirement, message }) =>
-          `From the ${source}${requirement ? `, on ${requirement}` : ''}: ${message}`,
-      ),
-    ),
+    findings: boundedList(work.findings.map(toldOf), FINDINGS_CHARS),
   });
 }
 
@@ -157,7 +160,7 @@ export const reviewerPrompt = (
     remarks: boundedList(remarksOf(work)),
     unwitnessed: boundedList(declaredObligations(work).map(named)),
     toAccept: boundedList(reviewerRequest(work)?.paths ?? []),
-    findings: boundedList(work.findings.map(describeFinding)),
+    findings: boundedList(work.findings.map(describeFinding), FINDINGS_CHARS),
     diff: fenced(clip(diff.text, DIFF_CHARS), 'diff'),
     diffPath: diff.path,
     fromBase: boundedList(fromBase),

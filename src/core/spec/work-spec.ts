@@ -152,6 +152,8 @@ export const WorkSpec = Schema.Struct({
   issue: Schema.optional(Schema.Struct({ number: Count, url: Schema.String })),
   /** Its dossier lies under `refs/assay/`, and on no branch. Settled at its creation. */
   dossier: Schema.optional(Schema.Literal('ref')),
+  /** It is meant to land through a pull request. */
+  wants_pull: Schema.optional(Schema.Boolean),
   /** Absent for an ordinary work. */
   preset: Schema.optional(Schema.Literal('task', 'watchdog')),
 }).annotations({ identifier: 'WorkSpec' });

@@ -34,6 +34,8 @@ interface Grounds {
   readonly passed: Set<string>;
   /** By tree. */
   readonly heldOutPassed: Set<string>;
+  /** By tree and remote check. */
+  readonly failedRemotely: Set<string>;
   /** Oldest first. A list costs less to keep than a map, and only a merge asks. */
   readonly verdicts: Verdict[];
   /** By guard and subject. */
@@ -56,6 +58,7 @@ const groundsUnder = (spec: WorkSpec, unwitnessed: number): Grounds => ({
   unwitnessed,
   passed: new Set(),
   heldOutPassed: new Set(),
+  failedRemotely: new Set(),
   verdicts: [],
   reviewerApproved: new Set(),
   reviews: new Map(),
@@ -96,7 +99,8 @@ function note(grounds: Grounds, { seq, type, data }: RecordedWorkEvent): void {
     grounds.examFailures.clear();
   }
   if (type === 'exam_recorded') grounds.examFailures.set(data.tree, data.failed);
-  if (type === 'work_reopened') grounds.reopenedAt = seq;
+  if (type === 'work_reopened' && data.origin?.source !== 'ci') grounds.reopenedAt = seq;
+  if (type === 'ci_recorded') mark(grounds.failedRemotely, keyOf(data.tree, data.name), data.status === 'failed');
 }
 
 function untested(
@@ -175,6 +179,7 @@ function unproven(): Audit {
       ...unguarded(known, candidate, operatorApproved),
       ...new Set(isExamined ? trees.flatMap((tree) => unexamined(known, own, tree)) : []),
       ...unreviewed(known, candidate),
+      ...([...known.failedRemotely].some((key) => key.startsWith(own)) ? ['a remote check has failed'] : []),
     ];
   }
 
@@ -190,6 +195,8 @@ function unproven(): Audit {
     if (grounds) note(grounds, event);
     if (type !== 'work_merged' || isMerged) return NONE;
     isMerged = true;
+    // People decide what a forge merges.
+    if (data.pull) return NONE;
     return gapsIn(data).map((message) => ({ invariant: 'evidence', seq, message }));
   };
 }

@@ -1,9 +1,9 @@
 import * as Either from 'effect/Either';
 import { type Issue, issue } from '../issue.ts';
 import { type Decider, type Decision, unless } from '../ledger/decider.ts';
-import type { CommitId, TreeId } from '../primitives.ts';
+import type { TreeId } from '../primitives.ts';
 import { type Validation, validationsOf, type WorkSpec } from '../spec/work-spec.ts';
-import { shortId, some } from '../text.ts';
+import { said, shortId, some } from '../text.ts';
 import type { DataOf, WorkEvent } from './events.ts';
 import { evolve } from './evolve.ts';
 import { examObjection } from './exam.ts';
@@ -39,6 +39,7 @@ const OBSERVATIONS = [
   'exam_written',
   'exam_recorded',
   'review_started',
+  'pull_linked',
   'ledger_mended',
 ] as const;
 
@@ -51,13 +52,14 @@ export type OperatorCommand =
   | { readonly kind: 'start_run'; readonly options: RunOptions }
   | ({ readonly kind: 'request_exam' } & DataOf<'exam_requested'>)
   | ({ readonly kind: 'reopen' } & DataOf<'work_reopened'>)
-  | ({ readonly kind: 'record_ci' } & DataOf<'ci_recorded'>)
+  /** `detail` and `log` go into the finding that a failure is. */
+  | ({ readonly kind: 'record_ci'; readonly detail?: string; readonly log?: string } & DataOf<'ci_recorded'>)
   | { readonly kind: 'approve'; readonly guard: string; readonly reason: string }
   | ({ readonly kind: 'abandon' } & DataOf<'work_abandoned'>)
   /** `baseTree` is the tree of the base branch at `from`. */
   | ({ readonly kind: 'merge'; readonly baseTree: TreeId } & DataOf<'merge_started'>)
   /** Someone else merged the work, through this commit. */
-  | { readonly kind: 'acknowledge_merge'; readonly commit: CommitId }
+  | ({ readonly kind: 'acknowledge_merge' } & Omit<DataOf<'work_merged'>, 'by'>)
   | { readonly kind: 'archive'; readonly handedOff: boolean };
 
 /** What the engine asks for while it works. */
@@ -178,6 +180,18 @@ function approve(work: Work, guard: string, reason: string, facts?: GateFacts): 
   return unless(silent, { type: 'approval_given', data: { guard, subject: verdict.subject, by: 'operator', reason } });
 }
 
+/** A failure is a finding too, or the executor would never hear of it. */
+function recordCi(work: Work, command: Extract<WorkCommand, { readonly kind: 'record_ci' }>): WorkDecision {
+  const { kind: _, detail = '', log, ...data } = command;
+  const events: WorkEvent[] = [{ type: 'ci_recorded', data }];
+  if (data.status === 'failed' && !work.merged) {
+    const findings = [`The remote check ${data.name} failed${said(detail)}`];
+    const origin = { source: 'ci', id: data.name, ...(log && { log }) } as const;
+    events.push({ type: 'work_reopened', data: { summary: '', findings, origin } });
+  }
+  return unless(foreignCommitIssues(work, data), ...events);
+}
+
 function archive(work: Work, handedOff: boolean, facts?: GateFacts): WorkDecision {
   if (work.abandoned) return Either.left(finishedIssues(work));
   if (work.archived) return gives();
@@ -252,22 +266,24 @@ export function decide(work: Work | null, command: WorkCommand, facts?: GateFact
     case 'request_exam':
       return gives((command.anew || !work.examRequested) && { type: 'exam_requested', data: { anew: command.anew } });
     case 'reopen': {
-      const { summary, findings } = command;
-      const silent = ![summary, ...findings].some((text) => text.trim());
+      const { kind: _, ...data } = command;
+      const silent = ![data.summary, ...data.findings].some((text) => text.trim());
       const say = issue('usage', 'Reopening needs a summary or a finding.', 'Pass --summary TEXT or --finding TEXT.');
-      return unless(silent ? [say] : [], { type: 'work_reopened', data: { summary, findings } });
+      return unless(silent ? [say] : [], { type: 'work_reopened', data });
     }
-
     case 'abandon':
       return gives({ type: 'work_abandoned', data: { reason: command.reason } });
-    case 'record_ci': {
-      const { kind: _, ...data } = command;
-      return unless(foreignCommitIssues(work, data), { type: 'ci_recorded', data });
-    }
+    case 'record_ci':
+      return recordCi(work, command);
     case 'approve':
       return approve(work, command.guard, command.reason, facts);
-    case 'acknowledge_merge':
-      return unless(assess(work, facts), { type: 'work_merged', data: { commit: command.commit, by: 'someone_else' } });
+    case 'acknowledge_merge': {
+      const { kind: _, ...data } = command;
+      return unless(data.pull ? [] : assess(work, facts), {
+        type: 'work_merged',
+        data: { ...data, by: 'someone_else' },
+      });
+    }
     case 'merge': {
       const { kind: _, baseTree, ...data } = command;
       const issues = [
@@ -295,16 +311,18 @@ export function decide(work: Work | null, command: WorkCommand, facts?: GateFact
       );
     }
     case 'merge_base': {
-      const { base, candidate, conflicts } = command;
-      return gives({ type: 'base_merged', data: { base, candidate, conflicts } });
+      const { kind: _, ...data } = command;
+      return gives({ type: 'base_merged', data });
     }
     case 'record_review': {
       const { kind: _, citations, ...data } = command;
       const approval = data.result === 'PASS' && reviewerApproval(work, citations);
       return gives({ type: 'review_recorded', data }, approval && { type: 'approval_given', data: approval });
     }
-    case 'refuse_landing':
-      return refuseLanding(work, { base_commit: command.base_commit, issue: command.issue }, command.broken ?? []);
+    case 'refuse_landing': {
+      const { kind: _, broken = [], ...data } = command;
+      return refuseLanding(work, data, broken);
+    }
   }
 }
 

@@ -18,6 +18,7 @@ import {
   AgentFailure,
   Dismissal,
   isHeldOut,
+  Origin,
   Point,
   Purpose,
   ReviewVerdict,
@@ -109,16 +110,21 @@ export const WORK_EVENTS = {
     status: Schema.Literal('passed', 'failed', 'pending'),
     url: Schema.NullOr(Text),
   }),
-  work_reopened: v1({ summary: Text, findings: Strings }),
+  work_reopened: v1({ summary: Text, findings: Strings, origin: Schema.optional(Origin) }),
+  pull_linked: v1({ url: Text }),
 
-  /** The work does not land on the base as it now is. */
-  landing_refused: v1({ base_commit: CommitId, issue: Issue }),
-  /** The work's branch took in a newer base, from which it is now measured. `by` is set if a pass did that. */
+  /** The work does not land on the base as it now is: here or, if `remote`, where its pull request is. */
+  landing_refused: v1({ base_commit: CommitId, issue: Issue, remote: Schema.optional(Schema.Boolean) }),
+  /**
+   * The work's branch took in a newer base, from which it is now measured. `by` is set if a pass did that. With
+   * `pushed`, it took in what people added to its pull request, and the base only if they had.
+   */
   base_merged: v1({
     base: Point,
     candidate: Point,
     conflicts: Strings,
     by: Schema.optional(Schema.Literal('executor')),
+    pushed: Schema.optional(Schema.Struct({ from: CommitId, to: CommitId })),
   }),
   /** `inherited` names the checks of other features that the tree has passed too. */
   merge_started: v1({
@@ -128,7 +134,8 @@ export const WORK_EVENTS = {
     inherited: Schema.optional(Strings),
   }),
   merge_aborted: v1({}),
-  work_merged: v1({ commit: CommitId, by: Schema.Literal('assay', 'someone_else') }),
+  /** `pull` is the pull request through which people merged it, whatever the gate said. The local base may lag behind. */
+  work_merged: v1({ commit: CommitId, by: Schema.Literal('assay', 'someone_else'), pull: Schema.optional(Text) }),
   /** The base no longer holds what landed as this commit, so the work is open again. */
   merge_undone: v1({ commit: CommitId }),
   work_archived: v1({ handed_off: Schema.Boolean }),

@@ -2,7 +2,7 @@ import type { Mutable } from 'effect/Types';
 import { millisecondsOf } from '../ledger/time.ts';
 import { type DataOf, dispatch, type ForEachEvent, type RecordedWorkEvent } from './events.ts';
 import { addUsage, isWithoutChange, totalTokens, type Usage } from './records.ts';
-import { type Finding, NO_SUBSTANCE, NOTHING_SPENT, newWork, type Work } from './state.ts';
+import { type Finding, isUnanswered, NO_SUBSTANCE, NOTHING_SPENT, newWork, type Work } from './state.ts';
 
 const REMEMBERED_TREES = 64;
 const REMEMBERED_PASSES = 512;
@@ -78,8 +78,7 @@ function treeCaptured(captured: DataOf<'tree_captured'>, work: Work): Update {
 
 function reviewRecorded(review: DataOf<'review_recorded'>, work: Work): Update {
   const { tree, result, blockers } = review;
-  const standing = (finding: Finding): boolean =>
-    finding.source === 'operator' && finding.answeredIn === null && (result !== 'PASS' || finding.tree === tree);
+  const standing = (finding: Finding): boolean => isUnanswered(finding) && (result !== 'PASS' || finding.tree === tree);
   const raised = blockers.map((blocker): Finding => ({ ...blocker, source: 'reviewer', tree, answeredIn: null }));
   return {
     ...charged(work, review.usage, result === 'FIX_REQUIRED' ? 1 : 0),
@@ -185,15 +184,22 @@ const UPDATES: ForEachEvent<Update, [Work, number]> = {
   review_recorded: reviewRecorded,
   ci_recorded: (result, work) => ({
     ci: replacing(work.ci, result, ({ name, tree }) => name === result.name && tree === result.tree),
+    // A later verdict of a check takes the place of its failure.
+    findings: work.findings.filter(
+      ({ origin }) => result.status === 'pending' || origin?.source !== 'ci' || origin.id !== result.name,
+    ),
   }),
-  work_reopened: ({ summary, findings }, work) => ({
+  pull_linked: ({ url }) => ({ pull: url }),
+  work_reopened: ({ summary, findings, origin }, work) => ({
     ...NEW_ROUND,
-    claim: null,
+    // The executor's claim holds again if the check passes after all.
+    claim: origin?.source === 'ci' ? work.claim : null,
     findings: [
       ...work.findings,
       ...[summary, ...findings].filter(Boolean).map(
         (message): Finding => ({
-          source: 'operator',
+          source: origin?.source ?? 'operator',
+          ...(origin && { origin }),
           requirement: null,
           message,
           tree: work.candidate?.tree ?? null,
@@ -203,7 +209,7 @@ const UPDATES: ForEachEvent<Update, [Work, number]> = {
     ],
   }),
   landing_refused: (refusedLanding) => ({ refusedLanding }),
-  base_merged: ({ base, candidate, conflicts, by }, work) => ({
+  base_merged: ({ base, candidate, conflicts, by, pushed }, work) => ({
     // An agent does not renew its own budget.
     ...(!by && NEW_ROUND),
     ...NO_EVIDENCE,
@@ -214,6 +220,7 @@ const UPDATES: ForEachEvent<Update, [Work, number]> = {
     claim: conflicts.length ? null : work.claim,
     tried: [NO_SUBSTANCE],
     refusedLanding: null,
+    ...(pushed && { operatorEdits: [...work.operatorEdits, { ...pushed, byHand: false }] }),
   }),
   merge_started: (merging) => ({ merging, refusedLanding: null }),
   merge_aborted: () => ({ merging: null }),

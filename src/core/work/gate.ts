@@ -8,7 +8,7 @@ import type { DataOf } from './events.ts';
 import { examIssues } from './exam.ts';
 import { leftOutIssues, withholdsSecret } from './left-out.ts';
 import type { Citation, Point, Purpose, ValidationResult } from './records.ts';
-import { currentReview, resultsOf, type Work } from './state.ts';
+import { currentReview, isUnanswered, resultsOf, type Work } from './state.ts';
 
 const isGreen = (work: Work): boolean =>
   resultsOf(work, 'candidate', work.candidate?.tree).filter(({ status }) => status === 'passed').length ===
@@ -166,7 +166,7 @@ export const ciFailures = (work: Work): ReadonlyArray<Issue> =>
       issue(
         'validation_failed',
         `The remote check ${name} failed on ${shortId(commit)}.`,
-        `Have it fixed with \`assay work reopen ${work.id} --summary TEXT\`, or record a later run with ${recordAgain(work)}.`,
+        `Have it fixed with \`assay work reopen ${work.id} --summary TEXT --run-repair-loop\`, or record a later run with ${recordAgain(work)}.`,
       ),
     );
 
@@ -285,7 +285,7 @@ function reviewIssues(work: Work): ReadonlyArray<Issue> {
 }
 
 function findingIssues(work: Work): ReadonlyArray<Issue> {
-  const open = work.findings.filter(({ source, answeredIn }) => source === 'operator' && answeredIn === null);
+  const open = work.findings.filter(isUnanswered);
   if (!open.length) return [];
   const messages = open.map(({ message }) => oneLine(message));
   return [

@@ -109,8 +109,9 @@ const LINES: ForEachEvent<string> = {
   ci_recorded: ({ name, status, commit }) => `Remote check ${oneLine(name)} on ${shortId(commit)}: ${status}.`,
   work_reopened: ({ summary, findings }) => `Reopened${said([summary, ...findings].join(' '))}`,
   landing_refused: ({ issue }) => `Nothing landed${said(issue.message)}`,
-  base_merged: ({ base, conflicts }) =>
-    `Took in the base at ${shortId(base.commit)}${conflicts.length ? `, with conflicts in ${some(conflicts)}` : ''}.`,
+  pull_linked: ({ url }) => `Its pull request is ${oneLine(url)}.`,
+  base_merged: ({ base, conflicts, pushed }) =>
+    `Took in the ${pushed ? 'pull request' : 'base'} at ${shortId(pushed?.to ?? base.commit)}${conflicts.length ? `, with conflicts in ${some(conflicts)}` : ''}.`,
   merge_started: ({ to, strategy }) => `Landing tree ${shortId(to.tree)} (${strategy}).`,
   merge_aborted: () => 'The base did not move; nothing landed.',
   work_merged: ({ commit, by }) => `Merged${by === 'assay' ? '' : ' by someone else'} as ${shortId(commit)}.`,

@@ -5,7 +5,7 @@ import { oneLine, plural } from '../text.ts';
 import { examIsUnrun, examIsUnwritten, failsExam } from './exam.ts';
 import { assess, baselineIssues, evidenceIssues, heldOutIsDue, unguarded, unvalidated } from './gate.ts';
 import type { AgentFailure, RunOptions } from './records.ts';
-import { currentReview, type Work } from './state.ts';
+import { currentReview, isUnanswered, type Work } from './state.ts';
 
 export const STALL_PASSES = 3;
 
@@ -215,7 +215,7 @@ const execute: Rule = (work, { nowMs }) => {
   if (!mayExecute(work)) return red || goalOf(work) === 'check' ? stop(...shortfall(work)) : null;
   const review = currentReview(work);
   const rejected = review?.result === 'FIX_REQUIRED';
-  const reopened = work.findings.some(({ source, answeredIn }) => source === 'operator' && answeredIn === null);
+  const reopened = work.findings.some(isUnanswered);
   const unfinished = work.claim !== 'complete' && review?.result !== 'PASS';
   // A reviewer, if there is to be one, first has its say on the examiner's tests.
   const failed = failsExam(work) && (review?.result === 'PASS' || limitsOf(work).reviewBudget === 0);

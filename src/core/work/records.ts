@@ -124,6 +124,15 @@ export type Dismissal = typeof Dismissal.Type;
 export const Blocker = Schema.Struct({ requirement: Schema.NullOr(Schema.String), message: Schema.String });
 export type Blocker = typeof Blocker.Type;
 
+/** Where a finding comes from that the operator did not type: a comment by its ID, or a remote check by its name. */
+export const Origin = Schema.Struct({
+  source: Schema.Literal('forge', 'ci'),
+  id: Schema.String,
+  /** The telling parts of a check's output. */
+  log: Schema.optional(Schema.String),
+});
+export type Origin = typeof Origin.Type;
+
 export const ReviewVerdict = Schema.Struct({
   /** `INVALID` is Assay's own verdict on a review that is missing, malformed, incomplete or not read-only. */
   result: Schema.Literal('PASS', 'FIX_REQUIRED', 'INVALID'),

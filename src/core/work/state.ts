@@ -8,6 +8,7 @@ import type { LeftOut } from './left-out.ts';
 import {
   type Blocker,
   NO_USAGE,
+  type Origin,
   type Point,
   type Purpose,
   type RunOptions,
@@ -16,12 +17,16 @@ import {
 } from './records.ts';
 
 export interface Finding extends Blocker {
-  readonly source: 'reviewer' | 'operator';
+  readonly source: 'reviewer' | 'operator' | Origin['source'];
+  readonly origin?: Origin;
   /** The tree of which it was said. */
   readonly tree: TreeId | null;
   /** The pass that claimed to have dealt with it. Only a review settles it. */
   readonly answeredIn: number | null;
 }
+
+/** It waits for a pass. The reviewer's own findings wait through the failed review. */
+export const isUnanswered = ({ source, answeredIn }: Finding): boolean => source !== 'reviewer' && answeredIn === null;
 
 export interface Spent {
   readonly iterations: number;
@@ -93,6 +98,8 @@ export interface Work {
   /** The latest edit noticed in each snapshotted file. */
   readonly drift: ReadonlyArray<DataOf<'drift_noticed'>>;
 
+  /** The address of its pull request. */
+  readonly pull: string | null;
   readonly refusedLanding: DataOf<'landing_refused'> | null;
   readonly merging: DataOf<'merge_started'> | null;
   readonly merged: DataOf<'work_merged'> | null;
@@ -147,6 +154,7 @@ export const newWork = ({ id, spec, base_branch, branch }: DataOf<'work_created'
   ci: [],
   findings: [],
   drift: [],
+  pull: null,
   refusedLanding: null,
   merging: null,
   merged: null,

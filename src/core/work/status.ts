@@ -81,6 +81,9 @@ export const WorkSummary = Schema.Struct({
   updated_at: Schema.String,
   obstacles: Schema.Array(Issue),
   campaign: WorkSpec.fields.campaign,
+  issue: WorkSpec.fields.issue,
+  /** The address of its pull request. `null` while that is still to be opened. */
+  pull: Schema.optional(Schema.NullOr(Schema.String)),
 });
 export type WorkSummary = typeof WorkSummary.Type;
 
@@ -97,6 +100,8 @@ export const summaryOf = (work: Work, facts?: GateFacts): WorkSummary => ({
   updated_at: work.updatedAt,
   obstacles: obstacles(work, facts),
   ...(work.spec.campaign && { campaign: work.spec.campaign }),
+  ...(work.spec.issue && { issue: work.spec.issue }),
+  ...((work.pull || work.spec.wants_pull) && { pull: work.pull }),
 });
 
 /** A campaign must learn that its work has landed, so the landing is left to it. */
@@ -124,8 +129,9 @@ export const commandIn = (issue: Issue | undefined, start = 'assay '): string | 
   issue?.hint.split('`').find((part, at) => at % 2 === 1 && part.startsWith(start));
 
 /** What follows a stop depends on why it stopped, which the hint of the first obstacle says. */
-export function nextCommand({ id, status, preset, obstacles, campaign }: WorkSummary): string | null {
+export function nextCommand({ id, status, preset, obstacles, campaign, pull }: WorkSummary): string | null {
   if (preset === 'watchdog' && status === 'ready') return `assay watchdog report --run-dir ${runFolder(id)}`;
+  if (status === 'ready' && pull !== undefined) return `assay pr ${pull ? 'sync' : 'open'} ${id}`;
   if (status === 'ready') return landingCommand(id, campaign);
   const named = status === 'stopped' && commandIn(obstacles[0]);
   const approval = status === 'awaiting_approval' && commandIn(obstacles[0], 'assay work approve ');
@@ -198,7 +204,7 @@ export interface WorkView extends WorkSummary {
   readonly not_proven: ReadonlyArray<string>;
   readonly review: (ReviewVerdict & { readonly imported: boolean }) | null;
   readonly ci: ReadonlyArray<DataOf<'ci_recorded'>>;
-  readonly findings: ReadonlyArray<Omit<Finding, 'answeredIn'> & { readonly answered_in: number | null }>;
+  readonly findings: ReadonlyArray<Omit<Finding, 'answeredIn' | 'origin'> & { readonly answered_in: number | null }>;
 }
 
 function guardView(work: Work, verdict: GuardVerdict): GuardView {
@@ -259,6 +265,6 @@ export function viewOf(work: Work, facts?: GateFacts): WorkView {
       imported: review.imported ?? false,
     },
     ci: ciOf(work),
-    findings: work.findings.map(({ answeredIn, ...finding }) => ({ ...finding, answered_in: answeredIn })),
+    findings: work.findings.map(({ answeredIn, origin: _, ...finding }) => ({ ...finding, answered_in: answeredIn })),
   };
 }

@@ -1,43 +1,75 @@
 import * as Effect from 'effect/Effect';
 import type { CommitId } from '../../core/primitives.ts';
 import { pathsOf } from '../../core/tree.ts';
+import type { DataOf } from '../../core/work/events.ts';
 import type { Point } from '../../core/work/records.ts';
 import { endsOf, type Work } from '../../core/work/state.ts';
-import { Git } from '../../services/git.ts';
-import { baseTipOf, branchRef, pinRef, tipOf, workTip } from '../git/refs.ts';
+import { Git, type NewCommit } from '../../services/git.ts';
+import { baseTipOf, branchRef, holderOf, pinRef, tipOf, workTip } from '../git/refs.ts';
 import { setCommitAside } from '../git/set-aside.ts';
-import { dossiersAfterMerge, mergeTrees, pointAt } from '../git/trees.ts';
+import { dossiersAfterMerge, type Merged, mergeFrom, mergeTrees, pointAt } from '../git/trees.ts';
+import type { Session } from '../ledger/session.ts';
 import type { Program } from '../program.ts';
 import { note } from '../progress.ts';
 import { dossierEdits } from '../repository/dossier.ts';
 import type { Run } from './check-out.ts';
 import { baseBeforePass } from './side-effects.ts';
 
-/** Takes today's base into the work, conflict markers and all. The next capture brings the checkout along. */
-export const mergeBase = ({ session, checkout }: Run): Program<void> =>
+/** Makes a merge the candidate, conflict markers and all. The next capture brings the checkout along. */
+const commitMerge = (
+  session: Session,
+  { tree, conflicts }: Merged,
+  {
+    parents,
+    message,
+    ...taken
+  }: Pick<DataOf<'base_merged'>, 'base' | 'pushed'> & Pick<NewCommit, 'parents' | 'message'>,
+): Program<void> =>
   Effect.gen(function* () {
     const { work, history } = session;
     const tip = yield* workTip(work);
-    const base = yield* pointAt(work, yield* baseTipOf(work));
-    const { tree, conflicts } = yield* mergeTrees(work, tip, base.commit);
+    const sources = [taken.base.commit, ...(taken.pushed ? [taken.pushed.to] : []), tip];
     const whole = yield* Git.edit(tree, [
-      ...(yield* dossiersAfterMerge(work, base.commit, tip)),
-      ...(yield* dossierEdits(history, checkout, [base.commit, tip])),
+      ...(yield* dossiersAfterMerge(work, taken.base.commit, tip)),
+      ...(yield* dossierEdits(history, yield* holderOf(work.branch), sources)),
     ]);
-    const message = `Merge ${work.baseBranch} into ${work.branch}`;
+    const commit = yield* Git.commit({ tree: whole, parents, message });
+    yield* Git.setRef(pinRef(work.id, 'candidate'), commit);
+    yield* session.decide({ kind: 'merge_base', ...taken, candidate: { commit, tree }, conflicts });
+  });
+
+/** Takes today's base into the work. */
+export const mergeBase = ({ session }: Run): Program<void> =>
+  Effect.gen(function* () {
+    const { work } = session;
+    const tip = yield* workTip(work);
+    const refused = work.refusedLanding;
+    const base = yield* pointAt(work, refused?.remote ? refused.base_commit : yield* baseTipOf(work));
+    const merged = yield* mergeTrees(work, tip, base.commit);
     // What was dropped from the base must leave the branch's history too, since the branch may be pushed.
     const isRewritten = !work.spec.campaign && !(yield* Git.isAncestor(endsOf(work).base.commit, base.commit));
     if (isRewritten)
       yield* note(
         `${work.baseBranch} was rewritten. The branch starts anew; the old one is ${yield* setCommitAside(work.id, tip)}.`,
       );
-    const commit = yield* Git.commit({
-      tree: whole,
-      parents: isRewritten ? [base.commit] : [tip, base.commit],
-      message,
+    const parents = isRewritten ? [base.commit] : [tip, base.commit];
+    yield* commitMerge(session, merged, { base, parents, message: `Merge ${work.baseBranch} into ${work.branch}` });
+  });
+
+/**
+ * Takes in how a pull request moved between two commits, as the operator's own edits. `base` is what the later one has
+ * of the base branch.
+ */
+export const mergePushed = (session: Session, from: CommitId, to: CommitId, base: CommitId): Program<void> =>
+  Effect.gen(function* () {
+    const { work } = session;
+    const tip = yield* workTip(work);
+    yield* commitMerge(session, yield* mergeFrom(work, from, tip, to), {
+      base: yield* pointAt(work, base),
+      pushed: { from, to },
+      parents: [tip, to],
+      message: `Merge the pull request into ${work.branch}`,
     });
-    yield* Git.setRef(pinRef(work.id, 'candidate'), commit);
-    yield* session.decide({ kind: 'merge_base', base, candidate: { commit, tree }, conflicts });
   });
 
 const wasMergedIn = (work: Work, commit: CommitId, tip: CommitId): Program<boolean> =>

@@ -1,12 +1,9 @@
 import * as Effect from 'effect/Effect';
-import { failure } from '../../../core/errors.ts';
 import { issue } from '../../../core/issue.ts';
-import type { CommitId, WorkId } from '../../../core/primitives.ts';
-import { oneLine } from '../../../core/text.ts';
+import type { WorkId } from '../../../core/primitives.ts';
 import { isWithin, joinPath } from '../../../core/tree.ts';
 import { finishedIssues } from '../../../core/work/decide.ts';
-import type { DataOf } from '../../../core/work/events.ts';
-import { assess, ciAwaited, ciFailures, evidenceIssues } from '../../../core/work/gate.ts';
+import { assess, ciAwaited, ciFailures } from '../../../core/work/gate.ts';
 import { dossierPath } from '../../../core/work/layout.ts';
 import { isFinished, type Work } from '../../../core/work/state.ts';
 import { Files } from '../../../services/files.ts';
@@ -25,7 +22,7 @@ import {
   workTip,
 } from '../../git/refs.ts';
 import { planRemoval } from '../../git/set-aside.ts';
-import { pointAt, presentTree } from '../../git/trees.ts';
+import { presentTree } from '../../git/trees.ts';
 import { readFolded } from '../../ledger/history.ts';
 import { Session } from '../../ledger/session.ts';
 import { readCarried } from '../../privacy/carry.ts';
@@ -125,32 +122,6 @@ export const archiveWork = (
     if (dryRun) return yield* Effect.zipRight(recordArchiving(session, handedOff), reportOn(opened.history));
     yield* archiveSession(session, handedOff);
     yield* removeSpareWorktree(session.work);
-    return yield* reportOn(session.history);
-  }).pipe(Effect.scoped);
-
-const URL_CHARS = 2000;
-
-export interface CiResult {
-  readonly status: DataOf<'ci_recorded'>['status'];
-  /** Tells one remote check from another. A later result replaces an earlier one of the same name. */
-  readonly name?: string;
-  /** The commit that was tested. The default is the branch's tip or, after the merge, the commit that landed. */
-  readonly commit?: CommitId;
-  readonly url?: string;
-}
-
-/** Records the operator's word on a remote run. A failure shuts the gate for that tree; a pass opens nothing. */
-export const recordCi = (id: WorkId, { status, name = 'CI', commit: named, url }: CiResult): Program<WorkReport> =>
-  Effect.gen(function* () {
-    const session = yield* openSession(id, 'the recording');
-    const { work } = session;
-    if (!work.base) yield* refuseIf(evidenceIssues(work));
-    const commit = named ? yield* Git.resolve(named) : (work.merged?.commit ?? (yield* workTip(work)));
-    if (!commit) return yield* failure('not_found', `There is no commit ${named} here.`, 'Fetch it, or check its ID.');
-    const mask = yield* maskFor(work);
-    const result = { name: oneLine(mask(name)), status, url: url ? oneLine(mask(url), URL_CHARS) : null };
-    yield* session.decide({ kind: 'record_ci', ...(yield* pointAt(work, commit)), ...result });
-    if (!work.merged) yield* publish(session.history);
     return yield* reportOn(session.history);
   }).pipe(Effect.scoped);
 
