@@ -87,6 +87,7 @@ export type {
 } from './engine/operations/work/create.ts';
 export type { WorkReport } from './engine/operations/work/inspect.ts';
 export type { Rebuilt, WorkList } from './engine/operations/work/list.ts';
+export type { MergeRequest } from './engine/operations/work/merge.ts';
 export type { Pruned } from './engine/operations/work/prune.ts';
 export type { Handover } from './engine/operations/work/read.ts';
 export type { CiResult } from './engine/operations/work/record-ci.ts';

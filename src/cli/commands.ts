@@ -4,7 +4,7 @@ import * as Either from 'effect/Either';
 import manifest from '../../package.json';
 import { arg, command, type Flag, flag, type Reply } from '../commands/frame/command.ts';
 import { Terminal } from '../commands/frame/terminal.ts';
-import { WORK_ID } from '../commands/parameters.ts';
+import { MESSAGE_FLAG, WORK_ID } from '../commands/parameters.ts';
 import { keptAs, OUTPUT_FLAG } from '../commands/render/exported.ts';
 import { withProgress } from '../commands/render/progress.ts';
 import { replyWith } from '../commands/render/work.ts';
@@ -32,16 +32,19 @@ export const merge = command({
     workId: flag.text('ID', 'Another way to name the work'),
     branch: flag.text('BRANCH', "Refuse unless this is the work's branch"),
     campaign: flag.text('NAME', 'Land all the features of this campaign instead'),
+    message: MESSAGE_FLAG,
   },
-  run: ({ id: typed, workId, branch, campaign }) =>
+  run: ({ id: typed, workId, branch, campaign, message }) =>
     Effect.gen(function* () {
       const [name, other] = new Set([typed, workId].flatMap((each) => (each ? [each.normalize('NFC')] : [])));
       if (campaign && (name || branch))
         return yield* failure('usage', '--campaign goes with no work and no --branch.', 'Name one or the other.');
-      const landing = campaign ? mergeCampaign(campaign) : name && !other && landWork(name, { branch });
+      const landing = campaign
+        ? mergeCampaign(campaign, { message })
+        : name && !other && landWork(name, { branch, message });
       if (!landing) {
-        const message = other ? `Both ${name} and ${other} are named.` : 'ID is missing.';
-        return yield* failure('usage', message, 'Name one work: `assay branch merge ID`.');
+        const problem = other ? `Both ${name} and ${other} are named.` : 'ID is missing.';
+        return yield* failure('usage', problem, 'Name one work: `assay branch merge ID`.');
       }
       const report = yield* withProgress(landing);
       const { id, base_branch, merged_as } = report.work;

@@ -19,6 +19,8 @@ export const workName = <Given extends Parameter<unknown>>(parameter: Given): Gi
 
 export const WORK_ID = workName(arg.required('The name of the work'));
 
+export const MESSAGE_FLAG = flag.text('TEXT', 'The message of the commit that lands (default: made from the work)');
+
 export const BASE_FLAG = flag.text('BRANCH', 'The branch to land on (default: the one checked out)');
 
 export const CHECK_FLAG = flag.repeated('CMD', "A command that must pass (default: the project's tests)");

@@ -21,6 +21,7 @@ import {
   HELD_OUT_FLAG,
   located,
   locatedIfGiven,
+  MESSAGE_FLAG,
   POLICY_FLAG,
   RUN_FLAGS,
   runRequest,
@@ -49,14 +50,15 @@ export const doCommand = command({
     id: workName(flag.text('ID', 'The name of the work (default: made from the text)')),
     here: flag.switch('Work in this checkout, not in a worktree'),
     base: BASE_FLAG,
+    message: MESSAGE_FLAG,
     ...RUN_FLAGS,
   },
-  run: ({ text, check, id, here, base, ...flags }) =>
+  run: ({ text, check, id, here, base, message, ...flags }) =>
     Effect.gen(function* () {
       const offer = yield* preCommitOffer({ checks: check, base });
       const checks = offer?.checks && (yield* acceptsOffer(offer)) ? offer.checks : check;
       if (offer && checks === check) yield* (yield* Terminal).err(offerNote(offer));
-      const request = { task: text, checks, id, here, base, ...runRequest(flags) };
+      const request = { task: text, checks, id, here, base, message, ...runRequest(flags) };
       const outcome = yield* withProgress(doTask(request));
       const reply = yield* replyWithEvidence(yield* askForApprovals(outcome));
       return { ...reply, data: { ...reply.data, offer: checks === check ? offer : null } };

@@ -154,6 +154,8 @@ export const WorkSpec = Schema.Struct({
   dossier: Schema.optional(Schema.Literal('ref')),
   /** It is meant to land through a pull request. */
   wants_pull: Schema.optional(Schema.Boolean),
+  /** The operator's message for the commit that lands. */
+  message: Schema.optional(Schema.String),
   /** Absent for an ordinary work. */
   preset: Schema.optional(Schema.Literal('task', 'watchdog')),
 }).annotations({ identifier: 'WorkSpec' });

@@ -24,5 +24,6 @@ export const campaign: FeaturePorts = {
 export { summaryText } from './commands/render.ts';
 export { CAMPAIGN_STREAMS } from './model/events.ts';
 export { campaignEntry, campaignView, type SessionSummary, summaryOf } from './model/overview.ts';
+export { readyCampaign } from './operations/merge.ts';
 export { inspectCampaign, listCampaigns } from './operations/status.ts';
 export { isRunAlive, openCampaigns } from './operations/store.ts';

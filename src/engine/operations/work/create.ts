@@ -1,5 +1,6 @@
 import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
+import { messageIssues } from '../../../core/commit/message.ts';
 import { isCovered, type PreCommit } from '../../../core/detect/pre-commit.ts';
 import { digest, fingerprint } from '../../../core/digest.ts';
 import { workIdFrom } from '../../../core/documents/work-id.ts';
@@ -157,6 +158,8 @@ export interface DoRequest extends Omit<RunRequest, 'worktree'> {
   readonly base?: string;
   /** Work in this checkout, not in a worktree. */
   readonly here?: boolean;
+  /** The message of the commit that lands. Trailers are added to it. */
+  readonly message?: string;
 }
 
 export interface CheckOffer extends PreCommit {
@@ -184,15 +187,17 @@ export const preCommitOffer = ({ checks = [], base }: Pick<DoRequest, 'checks' |
 /** A whole work from one sentence: creates it and runs it. Merging is still the operator's call. */
 export const doTask = (request: DoRequest): Program<RunOutcome> =>
   Effect.gen(function* () {
-    const { task, checks = [], id: given, base, here = false, ...options } = request;
+    const { task, checks = [], id: given, base, here = false, message, ...options } = request;
     if (given !== undefined) yield* findFolded(given);
     const { checkout } = yield* Project;
     const commit = yield* headCommit;
     yield* refuseIf([
+      ...messageIssues(message),
       ...(yield* identityIssues),
       ...(here ? operationIssues(checkout, yield* Git.head(checkout)) : []),
     ]);
-    const spec = yield* snapshotSpec(yield* draftInputs({ task, checks, base }));
+    const drafted = yield* snapshotSpec(yield* draftInputs({ task, checks, base }));
+    const spec = message === undefined ? drafted : { ...drafted, message: yield* maskTyped(message) };
     const id = given ?? (yield* unusedId(workIdFrom(yield* maskTyped(task)), spec, base));
     const session = yield* recordCreation(id, spec, base);
     yield* note(`Created ${id}, to land on ${session.work.baseBranch}.`);

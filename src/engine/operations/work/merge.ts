@@ -1,8 +1,8 @@
 import * as Effect from 'effect/Effect';
+import { messageIssues } from '../../../core/commit/message.ts';
 import { failure } from '../../../core/errors.ts';
-import type { TreeId, WorkId } from '../../../core/primitives.ts';
+import type { CommitId, WorkId } from '../../../core/primitives.ts';
 import { ofType } from '../../../core/streams/audit.ts';
-import { oneLine, plain } from '../../../core/text.ts';
 import { finishedIssues, unlandableIssues } from '../../../core/work/decide.ts';
 import type { DataOf } from '../../../core/work/events.ts';
 import { assess, type GateFacts } from '../../../core/work/gate.ts';
@@ -21,12 +21,13 @@ import {
   refuseDuringRebase,
   workTip,
 } from '../../git/refs.ts';
-import { dossiersAfterMerge, pointAt } from '../../git/trees.ts';
+import { pointAt } from '../../git/trees.ts';
 import type { Session } from '../../ledger/session.ts';
 import { cleanHistory } from '../../privacy/leaks.ts';
 import { collect, type Program, refuseIf, type Scoped } from '../../program.ts';
 import { obstructionIssues, planMove } from '../../repository/checkout.ts';
-import { dossierEdits, publish } from '../../repository/dossier.ts';
+import { type CleanCommit, cleanCommit, withDossiers } from '../../repository/clean-commit.ts';
+import { publish } from '../../repository/dossier.ts';
 import { gateFacts, landedElsewhere } from '../../repository/facts.ts';
 import { provenTree, settleMerge } from '../../steps/landing.ts';
 import { reportOn, type WorkReport } from './inspect.ts';
@@ -50,26 +51,19 @@ const strategyFor = ({ work, history }: Session, base: Point): Program<Strategy>
     return (yield* Effect.every(bases, (commit) => Git.isAncestor(commit, base.commit))) ? merge : 'squash';
   });
 
-const landingCommit = ({ work, history }: Session, base: Point, tree: TreeId, merge: Strategy): Program<string> =>
+const landingCommit = (
+  { work, history }: Session,
+  { base, tree, message }: Omit<CleanCommit, 'parents'>,
+  merge: Strategy,
+): Program<CommitId> =>
   Effect.gen(function* () {
     const tip = yield* workTip(work);
-    const dossiers = [
-      ...(yield* dossiersAfterMerge(work, base.commit, tip)),
-      ...(yield* dossierEdits(history, yield* holderOf(work.branch), [base.commit, tip])),
-    ];
-    const whole = yield* Git.edit(tree, dossiers);
-    if (merge === 'ff' && whole === (yield* Git.treeOf(tip)) && (yield* Git.isAncestor(base.commit, tip))) return tip;
-    const title = oneLine(work.spec.title, 72);
-    const subject = merge === 'merge' ? `Merge ${work.branch}: ${title}` : title;
-    return yield* Git.commit({
-      tree: whole,
-      parents: merge === 'merge' ? [base.commit, tip] : [base.commit],
-      message: plain(`${subject}\n\nAssay-Work: ${work.id}\nAssay-Tree: ${tree}`),
-      maySign: true,
-    });
+    const isAhead = merge === 'ff' && (yield* Git.isAncestor(base, tip));
+    if (isAhead && (yield* withDossiers(history, base, tree)) === (yield* Git.treeOf(tip))) return tip;
+    return yield* cleanCommit(history, { parents: merge === 'merge' ? [base, tip] : [base], base, tree, message });
   });
 
-const land = (session: Session): Program<void> =>
+const land = (session: Session, message?: string): Program<void> =>
   Effect.gen(function* () {
     const base = yield* pointAt(session.work, yield* baseTipOf(session.work));
     const checks = yield* collect(yield* fromFeatures('inheritedChecks'), (of) => of(session.work));
@@ -80,7 +74,7 @@ const land = (session: Session): Program<void> =>
     if (strategy !== 'squash') yield* cleanHistory(work);
     // Any other landing commit brings a fresh dossier of its own.
     if (strategy === 'ff') yield* publish(session.history);
-    const commit = yield* landingCommit(session, base, tree, strategy);
+    const commit = yield* landingCommit(session, { base: base.commit, tree, message }, strategy);
     yield* refuseDuringRebase(work.baseBranch);
     const checkout = yield* holderOf(work.baseBranch);
     if (checkout && (yield* baseTipOf(work)) === base.commit) {
@@ -112,7 +106,7 @@ const requireOpenGate = (work: Work): Program<GateFacts> =>
   });
 
 /** Merges, unless that is done. Either way the base stays held for as long as the scope lasts. */
-export const mergeSession = (session: Session): Scoped<void> =>
+export const mergeSession = (session: Session, message?: string): Scoped<void> =>
   Effect.gen(function* () {
     const { work } = session;
     if (!work.merged) {
@@ -132,13 +126,21 @@ export const mergeSession = (session: Session): Scoped<void> =>
           'Run the command again.',
         );
       }
-      yield* land(session);
+      yield* land(session, message);
     }
   });
 
+export interface MergeRequest {
+  /** Refuse unless this is the work's branch. */
+  readonly branch?: string;
+  /** The message of the commit that lands. Trailers are added to it. */
+  readonly message?: string;
+}
+
 /** Lands a work on its base, if the gate is open and the very tree that would land has passed. */
-export const mergeWork = (id: WorkId, { branch }: { readonly branch?: string } = {}): Program<WorkReport> =>
+export const mergeWork = (id: WorkId, { branch, message }: MergeRequest = {}): Program<WorkReport> =>
   Effect.gen(function* () {
+    yield* refuseIf(messageIssues(message));
     const session = yield* openSession(id, 'the merge');
     const { work } = session;
     if (branch !== undefined && branch !== work.branch) {
@@ -148,6 +150,6 @@ export const mergeWork = (id: WorkId, { branch }: { readonly branch?: string } =
         'Leave --branch out.',
       );
     }
-    if (!work.merged) yield* mergeSession(session);
+    if (!work.merged) yield* mergeSession(session, message);
     return yield* reportOn(session.history);
   }).pipe(Effect.scoped);

@@ -1,7 +1,8 @@
 import * as Effect from 'effect/Effect';
+import { messageIssues } from '../../../core/commit/message.ts';
 import { failure } from '../../../core/errors.ts';
 import { literalGlob } from '../../../core/globs.ts';
-import type { CommitId } from '../../../core/primitives.ts';
+import type { CommitId, WorkId } from '../../../core/primitives.ts';
 import { assess } from '../../../core/work/gate.ts';
 import { landingCommand } from '../../../core/work/status.ts';
 import { advanceBranch, baseTipOf, branchRef, tipOf } from '../../../engine/git/refs.ts';
@@ -10,7 +11,7 @@ import { findFolded } from '../../../engine/ledger/history.ts';
 import { abandonWork, archiveWork } from '../../../engine/operations/work/archive.ts';
 import { recordCreation } from '../../../engine/operations/work/create.ts';
 import { inspectWork, type WorkReport } from '../../../engine/operations/work/inspect.ts';
-import { mergeWork } from '../../../engine/operations/work/merge.ts';
+import { type MergeRequest, mergeWork } from '../../../engine/operations/work/merge.ts';
 import { openSession } from '../../../engine/operations/work/open.ts';
 import { reviewWork } from '../../../engine/operations/work/run.ts';
 import { type Program, refuseIf } from '../../../engine/program.ts';
@@ -93,14 +94,18 @@ const startAt = (id: string, from: string, tip: CommitId): Program<void> =>
     yield* session.decide({ kind: 'start_checkout', base, worktree: true });
   }).pipe(Effect.scoped);
 
-/** Lands a complete campaign on its base, as a work that is checked, guarded and reviewed like any. Safe to repeat. */
-export const mergeCampaign = (name: string): Program<WorkReport> =>
+/** The work that stands for the campaign at its tip, and where its change starts: `null` if its merge is on record. */
+interface Whole {
+  readonly id: WorkId;
+  readonly pending: { readonly tip: CommitId; readonly from: CommitId } | null;
+}
+
+const readyWhole = (campaign: Campaign): Program<Whole> =>
   Effect.gen(function* () {
-    const campaign = yield* takeCampaign(name, 'the merge');
     yield* refuseIf([...approvalIssues(campaign), ...unfinishedIssues(campaign)]);
     const tip = yield* baseTipOf({ baseBranch: campaign.branch });
     const merged = yield* mergeOnBase(campaign);
-    if (merged?.tip === tip) return yield* inspectWork(merged.work_id);
+    if (merged?.tip === tip) return { id: merged.work_id, pending: null };
     if (tip === campaign.baseCommit) {
       return yield* failure('no_changes', `Nothing has landed on ${campaign.branch}.`, 'Run `assay campaign status`.');
     }
@@ -117,15 +122,32 @@ export const mergeCampaign = (name: string): Program<WorkReport> =>
       work.review.result !== 'INVALID' &&
       !assess(work).some(({ code }) => /^(evidence_stale|review_missing)/.test(code));
     if (!work?.merged && !work?.merging && !isJudged) yield* refuseIf((yield* reviewWork(id)).issues);
-    const { state } = yield* mergeWork(id);
+    return { id, pending: { tip, from } };
+  });
+
+/** Has a complete campaign checked, guarded and reviewed as one work, which is then ready to land. Safe to repeat. */
+export const readyCampaign = (name: string): Program<WorkId> =>
+  Effect.flatMap(takeCampaign(name, 'the merge'), readyWhole).pipe(
+    Effect.map(({ id }) => id),
+    Effect.scoped,
+  );
+
+/** Lands a complete campaign on its base. With a `message` it lands as one commit. Safe to repeat. */
+export const mergeCampaign = (name: string, { message }: Pick<MergeRequest, 'message'> = {}): Program<WorkReport> =>
+  Effect.gen(function* () {
+    yield* refuseIf(messageIssues(message));
+    const campaign = yield* takeCampaign(name, 'the merge');
+    const { id, pending } = yield* readyWhole(campaign);
+    if (!pending) return yield* inspectWork(id);
+    const { state } = yield* mergeWork(id, { message });
     const report = yield* archiveWork(id);
-    const data = { tip, work_id: id, commit: state.merged?.commit ?? tip, from };
+    const data = { ...pending, work_id: id, commit: state.merged?.commit ?? pending.tip };
     yield* observeCampaign(campaign.name, { type: 'campaign_merged', data });
     return report;
   }).pipe(Effect.scoped);
 
 /** Lands any work. One that is part of a campaign lands through it, so that its rules hold and it hears of it. */
-export const landWork = (id: string, options: { readonly branch?: string } = {}): Program<WorkReport> =>
+export const landWork = (id: string, options: MergeRequest = {}): Program<WorkReport> =>
   Effect.gen(function* () {
     const { work } = yield* findFolded(id);
     const part = work?.spec.campaign;
@@ -135,7 +157,7 @@ export const landWork = (id: string, options: { readonly branch?: string } = {})
     if (part.feature === null) {
       const from = (yield* mergeOnBase(campaign))?.tip ?? campaign.baseCommit;
       const isCurrent = id === wholeId(campaign, from, (yield* tipOf(campaign.branch)) ?? '');
-      if (isCurrent) return yield* mergeCampaign(campaign.name);
+      if (isCurrent) return yield* mergeCampaign(campaign.name, options);
       if ((yield* asOfNow(work)).merged) return yield* mergeWork(id);
       const hint = `Run \`${landingCommand(id, part)}\`.`;
       return yield* failure('evidence_stale', `${campaign.branch} has moved on since ${id}.`, hint);
