@@ -1,9 +1,9 @@
 import * as Effect from 'effect/Effect';
-import { parseConfig, parseMemory, parseObserver } from '../core/documents/config.ts';
+import { parseConfig, parseForge, parseMemory, parseObserver } from '../core/documents/config.ts';
 import type { Source } from '../core/documents/source.ts';
 import { parseWorkflow, statedIn } from '../core/documents/workflow.ts';
 import { CONFIG_FILES, USER_CONFIG, WORKFLOW_FILE } from '../core/places.ts';
-import { AgentProfiles, type Config, type StatedPreferences, withPolicy } from '../core/spec/config.ts';
+import { AgentProfiles, type Config, type ForgeSettings, type StatedPreferences, withPolicy } from '../core/spec/config.ts';
 import type { MemorySettings, ObserverSettings } from '../core/spec/observer.ts';
 import type { Workflow, WorkSpec } from '../core/spec/work-spec.ts';
 import { joinPath } from '../core/tree.ts';
@@ -53,4 +53,9 @@ export const readObserver: Program<ObserverSettings> = Effect.gen(function* () {
 
 export const readMemorySettings: Program<MemorySettings> = Effect.gen(function* () {
   return yield* orRefuse(parseMemory(yield* userLayer, yield* projectLayers, (yield* Home).env));
+});
+
+/** The user's table first, then the project's. */
+export const readForgeSettings: Program<ReadonlyArray<ForgeSettings>> = Effect.gen(function* () {
+  return yield* orRefuse(parseForge([...(yield* userLayer), ...(yield* projectLayers)]));
 });

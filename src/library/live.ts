@@ -25,6 +25,7 @@ import { Features, type PromptRewriter, Prompts } from '../engine/feature.ts';
 import type { Guard } from '../engine/guards/guard.ts';
 import { refuseIf, type Services } from '../engine/program.ts';
 import { Secrets } from '../engine/secrets.ts';
+import { forgeLayer } from '../features/delivery/adapters/layer.ts';
 import { learningLayer } from '../features/learning/adapters/layers.ts';
 import type { AgentService } from '../services/agent.ts';
 import { Home } from '../services/home.ts';
@@ -120,6 +121,7 @@ function layerAt(locate: Locate, options: AssayOptions): Layer.Layer<Services, A
   return Layer.mergeAll(
     agentLayer(env, agents),
     learningLayer(home, env),
+    forgeLayer,
     replaced(Ledger, ledgerLayer, ledger),
     featuresLayer,
     artifactsLayer,

@@ -7,6 +7,7 @@ import {
   BUILT_IN_AGENTS,
   type Config,
   type ExecutionPolicy,
+  type ForgeSettings,
   type Notify,
   NotifyEvent,
   PolicyTable,
@@ -55,6 +56,7 @@ const Layer = Schema.Struct({
   observer: Schema.optional(Schema.Unknown),
   memory: Schema.optional(Schema.Unknown),
   notify: Schema.optional(Schema.Unknown),
+  forge: Schema.optional(Schema.Unknown),
 });
 type Layer = typeof Layer.Type & { readonly source: Source };
 
@@ -67,6 +69,13 @@ const NotifyTable = Schema.Struct({
   on: Schema.optional(Schema.Array(NotifyEvent)),
 });
 const NotifyLayer = Schema.Struct({ ...Layer.fields, notify: Schema.optional(NotifyTable) });
+
+const ForgeTable = Schema.Struct({
+  kind: Schema.optional(Schema.Literal('github', 'gitea', 'forgejo')),
+  url: Schema.optional(Address.pipe(Schema.filter((url) => URL.canParse(url)))),
+  repository: Schema.optional(Schema.String.pipe(Schema.pattern(/^(?!\.+\/)[\w.-]+\/(?!\.+$)[\w.-]+$/))),
+});
+const ForgeLayer = Schema.Struct({ ...Layer.fields, forge: Schema.optional(ForgeTable) });
 
 const Switch = Schema.optional(Schema.Boolean);
 const Patterns = Schema.optional(Schema.Union(Schema.NonEmptyString, Schema.Array(Schema.NonEmptyString)));
@@ -115,7 +124,8 @@ const ProjectMemoryLayer = Schema.Struct({
 function tableAt([top, inner]: ReadonlyArray<string>): { readonly fields: object } {
   if (top === 'execution_policy') return inner === undefined ? Policies : PolicyTable;
   if (top === 'observer') return inner === undefined ? ObserverTable : GuardTable;
-  return { agents: Profile, worktree: Worktree, notify: NotifyTable, memory: MemoryTable }[top ?? ''] ?? Layer;
+  const tables = { agents: Profile, worktree: Worktree, notify: NotifyTable, memory: MemoryTable, forge: ForgeTable };
+  return new Map(Object.entries(tables)).get(top ?? '') ?? Layer;
 }
 
 const TABLES_OF_TABLES = ['agents', 'execution_policy'];
@@ -150,6 +160,8 @@ const EXPECTED: Readonly<Record<string, string>> = {
   'notify.args': 'a list of strings, such as ["--urgent"]',
   webhook: AN_ADDRESS,
   url: AN_ADDRESS,
+  kind: '"github", "gitea" or "forgejo"',
+  repository: 'its owner and name in quotes, such as "acme/shop"',
   on: `a list of some of ${quoted(NotifyEvent.literals)}`,
   ...Object.fromEntries(keysOf(Switch).map((key) => [key, 'true or false'])),
   ...Object.fromEntries(keysOf(Patterns).map((key) => [key, 'a list of commands, such as ["just ci"]'])),
@@ -241,6 +253,13 @@ export function parseNotify(layers: ReadonlyArray<Source>): Parsed<Notify> {
     const { command, args, webhook = null, on = NO_NOTIFY.on } = notify;
     return Either.right({ command: command && args ? [command, args].flat() : (command ?? null), webhook, on });
   });
+}
+
+/** The `[forge]` table of each file that has one. They stay apart, since it matters which file names a host. */
+export function parseForge(layers: ReadonlyArray<Source>): Parsed<ReadonlyArray<ForgeSettings>> {
+  return Either.map(allParsed(mentioning('forge', layers).map((source) => readLayer(ForgeLayer, source))), (read) =>
+    read.flatMap(({ forge, source }) => (forge ? [{ ...forge, file: source.file }] : [])),
+  );
 }
 
 function mergeProfile(name: string, layers: ReadonlyArray<Layer>): Parsed<readonly [string, AgentProfile]> {

@@ -85,6 +85,14 @@ export interface Notify {
   readonly on: ReadonlyArray<NotifyEvent>;
 }
 
+/** The `[forge]` table of one file. */
+export interface ForgeSettings {
+  readonly file: string;
+  readonly kind?: 'github' | 'gitea' | 'forgejo';
+  readonly url?: string;
+  readonly repository?: string;
+}
+
 export const BUILT_IN_AGENTS: ReadonlyArray<string> = ['codex', 'claude'];
 
 /** An agent, and what the configuration says of it. */

@@ -1,7 +1,7 @@
 import * as Arr from 'effect/Array';
 import * as Effect from 'effect/Effect';
 import * as Either from 'effect/Either';
-import { parseConfig, parseMemory, parseNotify, parseObserver } from '../../../core/documents/config.ts';
+import { parseConfig, parseForge, parseMemory, parseNotify, parseObserver } from '../../../core/documents/config.ts';
 import { migrateSettings } from '../../../core/documents/migration.ts';
 import type { Source } from '../../../core/documents/source.ts';
 import { parseWorkflow } from '../../../core/documents/workflow.ts';
@@ -42,6 +42,7 @@ const configIssues = (layers: ReadonlyArray<Source>): ReadonlyArray<Issue> =>
     Arr.getLefts<ReadonlyArray<Either.Either<unknown, ReadonlyArray<Issue>>>>([
       parseConfig(layers),
       parseNotify(layers),
+      parseForge(layers),
       parseObserver(layers),
       parseMemory([], layers),
     ]).flat(),

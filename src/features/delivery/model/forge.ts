@@ -1,5 +1,7 @@
 // What a forge holds, as plain data that is the same for each kind.
 
+import { oneLine } from '../../../core/text.ts';
+
 export type ForgeKind = 'github' | 'gitea';
 
 export interface ForgeIssue {
@@ -71,3 +73,30 @@ export interface RemoteCheck extends CommitStatus {
   /** By which the forge finds its log, if it keeps one. */
   readonly job: number | null;
 }
+
+/** GitHub refuses a longer comment or body. A client shortens titles and descriptions, and never a body. */
+export const MOST_BODY_CHARS = 65_536;
+
+/** Forges tell neither accounts, repositories nor labels apart by case. */
+export const isSameName = (a: string, b: string): boolean => a.toLowerCase() === b.toLowerCase();
+
+const DRAFT_PREFIX = /^(?:\s*(?:WIP:|\[WIP\]))+\s*/i;
+
+/** Reads a title as Gitea does, and as people do where a repository allows no drafts. */
+export const readTitle = (title: string): Pick<PullText, 'title' | 'isDraft'> => ({
+  title: title.replace(DRAFT_PREFIX, ''),
+  isDraft: DRAFT_PREFIX.test(title),
+});
+
+/** One line that either forge takes. */
+export const writeTitle = (title: string, isMarked: boolean): string =>
+  oneLine(`${isMarked ? 'WIP: ' : ''}${readTitle(title).title}`, 255);
+
+/** A status as both forges take it. GitHub's description holds 140 characters, and none of four bytes. */
+export const writeStatus = ({ name, status, description, url }: CommitStatus) =>
+  ({
+    context: name,
+    state: ({ passed: 'success', failed: 'failure', pending: 'pending' } as const)[status],
+    description: oneLine(description.replace(/[\u{10000}-\u{10ffff}]/gu, ''), 140),
+    ...(url && { target_url: url }),
+  }) as const;

@@ -15,7 +15,7 @@ import type {
   RemoteCheck,
 } from '../model/forge.ts';
 
-type Answer<A> = Effect.Effect<A, AssayError>;
+export type Answer<A> = Effect.Effect<A, AssayError>;
 
 export interface ForgeAddress {
   readonly kind: ForgeKind;
@@ -48,7 +48,7 @@ export interface ForgeClient {
   readonly comment: (number: number, body: string) => Answer<Comment>;
 
   readonly pull: (number: number) => Answer<Pull>;
-  /** Those from this branch of the head repository, in any state. */
+  /** Those from this branch of the head repository, in any state. Gitea may leave out one that was closed long ago. */
   readonly pullsFrom: (branch: string) => Answer<ReadonlyArray<Pull>>;
   readonly openPull: (pull: NewPull) => Answer<Pull>;
   readonly editPull: (number: number, text: Partial<PullText>) => Answer<void>;
@@ -66,6 +66,8 @@ export interface ForgeClient {
 }
 
 export interface ForgeService {
+  /** Asks a host, with no token, which kind of forge it is. `null` if it is none, or does not answer. */
+  readonly identify: (url: string) => Effect.Effect<ForgeKind | null>;
   /** Sends nothing yet. */
   readonly connect: (address: ForgeAddress) => Effect.Effect<ForgeClient>;
 }
@@ -74,3 +76,9 @@ export interface ForgeService {
 export type Forge = { readonly _tag: 'assay/Forge' };
 
 export const Forge = Context.GenericTag<Forge, ForgeService>('assay/Forge');
+
+declare module '../../../engine/program.ts' {
+  interface FeatureServices {
+    readonly delivery: Forge;
+  }
+}
