@@ -3,7 +3,13 @@ import { parseConfig, parseForge, parseMemory, parseObserver } from '../core/doc
 import type { Source } from '../core/documents/source.ts';
 import { parseWorkflow, statedIn } from '../core/documents/workflow.ts';
 import { CONFIG_FILES, USER_CONFIG, WORKFLOW_FILE } from '../core/places.ts';
-import { AgentProfiles, type Config, type ForgeSettings, type StatedPreferences, withPolicy } from '../core/spec/config.ts';
+import {
+  AgentProfiles,
+  type Config,
+  type ForgeSettings,
+  type StatedPreferences,
+  withPolicy,
+} from '../core/spec/config.ts';
 import type { MemorySettings, ObserverSettings } from '../core/spec/observer.ts';
 import type { Workflow, WorkSpec } from '../core/spec/work-spec.ts';
 import { joinPath } from '../core/tree.ts';

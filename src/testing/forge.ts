@@ -1,5 +1,10 @@
-import { FORGE_REPOSITORY, FORGE_URL, type InMemoryForge, worldForge } from '../features/delivery/adapters/in-memory.ts';
 import { tipOf } from '../engine/git/refs.ts';
+import {
+  FORGE_REPOSITORY,
+  FORGE_URL,
+  type InMemoryForge,
+  worldForge,
+} from '../features/delivery/adapters/in-memory.ts';
 import type { World } from './world.ts';
 
 /** Gives a world the remote `origin`, with its `main`, on a forge that needs no setting. Not part of the package. */

@@ -28,6 +28,8 @@ import { Features } from '../engine/feature.ts';
 import { branchRef, holderOf, tipOf } from '../engine/git/refs.ts';
 import { Loading } from '../engine/guards/parse.ts';
 import type { Program, Services } from '../engine/program.ts';
+import { FORGE_ENV, inMemoryForge } from '../features/delivery/adapters/in-memory.ts';
+import { Forge } from '../features/delivery/operations/services.ts';
 import { inMemoryLearning } from '../features/learning/adapters/in-memory.ts';
 import { settle } from '../library/call.ts';
 import { FEATURES } from '../library/features.ts';
@@ -254,7 +256,8 @@ export async function createWorld({ files, programs = {}, agent, webhook }: Worl
     inMemorySandbox,
     inMemoryGitWith(remotes),
     webhooks,
-    inMemoryHome({ folder: '/assay-home', project: 'repo', env: { HOME: '/home/user' } }),
+    inMemoryHome({ folder: '/assay-home', project: 'repo', env: { HOME: '/home/user', ...FORGE_ENV } }),
+    Layer.succeed(Forge, inMemoryForge(remotes)),
     inMemoryLearning,
   ).pipe(
     Layer.provideMerge(Layer.mergeAll(inMemoryFiles, inMemoryLedger, inMemoryArtifacts, inMemoryLock, inMemoryIndex)),

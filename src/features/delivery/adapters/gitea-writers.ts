@@ -16,7 +16,8 @@ const Team = Schema.Struct({
 });
 
 const writesCode = ({ permission, units_map }: typeof Team.Type): boolean =>
-  ['admin', 'owner'].includes(permission) || WRITING.includes(units_map?.['repo.code'] ?? (units_map ? '' : permission));
+  ['admin', 'owner'].includes(permission) ||
+  WRITING.includes(units_map?.['repo.code'] ?? (units_map ? '' : permission));
 
 /**
  * Gitea tells an account's permission only to the repository's admins. Anyone may list its assignees: the writers and,

@@ -118,7 +118,9 @@ function clientOf(address: ForgeAddress): ForgeClient {
   const found =
     (noun: string, number: number) =>
     (reply: Reply): Answer<Reply> =>
-      reply.status === 404 ? Effect.zipRight(base, notFound(address.repository, noun, number)) : Effect.succeed(reply);
+      reply.status === 404
+        ? Effect.zipRight(base, Effect.fail(notFound(address.repository, noun, number)))
+        : Effect.succeed(reply);
   const about = <A, I>(noun: string, number: number, schema: Schema.Schema<A, I>, ask: Answer<Reply>): Answer<A> =>
     ask.pipe(Effect.flatMap(found(noun, number)), Effect.flatMap(decode(schema)));
 
@@ -233,7 +235,9 @@ function clientOf(address: ForgeAddress): ForgeClient {
       Effect.gen(function* () {
         const target = (yield* reviewComments(number)).find(({ id }) => id === to.id);
         if (!target) return yield* notFound(address.repository, 'review comment', to.id);
-        const comments = [{ path: to.path, body, new_position: target.position, old_position: target.original_position }];
+        const comments = [
+          { path: to.path, body, new_position: target.position, old_position: target.original_position },
+        ];
         yield* decode(Review)(yield* write('POST', `${repo}/pulls/${number}/reviews`, { event: 'COMMENT', comments }));
       }),
 
@@ -243,7 +247,9 @@ function clientOf(address: ForgeAddress): ForgeClient {
         const latest = [...new Map(all.map((status) => [status.context, status])).values()];
         const pageOf = (url: string | null | undefined): string | undefined => ACTIONS_PAGE.exec(url ?? '')?.[0];
         const hasLog = latest.some((status) => outcomeOf(status) === 'failed' && pageOf(status.target_url));
-        const jobs = new Map((hasLog ? yield* failedJobs(commit) : []).map(({ id, html_url }) => [pageOf(html_url), id]));
+        const jobs = new Map(
+          (hasLog ? yield* failedJobs(commit) : []).map(({ id, html_url }) => [pageOf(html_url), id]),
+        );
         return latest.map((status) => ({
           name: status.context,
           status: outcomeOf(status),
@@ -256,8 +262,9 @@ function clientOf(address: ForgeAddress): ForgeClient {
     logOf: ({ job }) =>
       job === null
         ? Effect.succeed(null)
-        : Effect.map(api.send({ method: 'GET', url: api.urlOf(`${repo}/actions/jobs/${job}/logs`), isLog: true }), (it) =>
-            isOk(it) ? it.text : null,
+        : Effect.map(
+            api.send({ method: 'GET', url: api.urlOf(`${repo}/actions/jobs/${job}/logs`), isLog: true }),
+            (it) => (isOk(it) ? it.text : null),
           ),
     setStatus: (commit, status) =>
       Effect.flatMap(write('POST', `${repo}/statuses/${commit}`, writeStatus(status)), (reply) =>

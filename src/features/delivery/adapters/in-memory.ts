@@ -215,7 +215,8 @@ export class InMemoryForge {
       Effect.flatMap(reach, () => {
         const head = this.#tipOf(branch);
         if (!head || !this.#tipOf(base)) return refuse('there is no such branch.');
-        const isSame = (other: Pull): boolean => other.state === 'open' && other.branch === branch && other.base === base;
+        const isSame = (other: Pull): boolean =>
+          other.state === 'open' && other.branch === branch && other.base === base;
         if (this.pulls.some(isSame)) return refuse('that pull request exists already.');
         const { number } = this.#add(titled(title), body, self(), { branch, base, isDraft, head, merge: null });
         return Effect.succeed(this.pull(number));
@@ -243,7 +244,11 @@ export class InMemoryForge {
         ),
       labeller: (number, label) => about('issue', number, (topic) => labeller(topic, label)),
       comments: (number) => about('issue', number, ({ comments }) => [...comments]),
-      comment: (number, body) => write('comment', about('issue', number, () => this.comment(number, body, self()))),
+      comment: (number, body) =>
+        write(
+          'comment',
+          about('issue', number, () => this.comment(number, body, self())),
+        ),
       pull: (number) => about('pull request', number, () => this.pull(number)),
       pullsFrom: (branch) => read(() => this.pulls.filter((pull) => pull.branch === branch)),
       openPull: (pull) => write('openPull', open(pull)),
@@ -251,7 +256,10 @@ export class InMemoryForge {
       reviews: (number) => about('pull request', number, ({ reviews }) => [...reviews]),
       lineComments: (number) => about('pull request', number, ({ lineComments }) => [...lineComments]),
       reply: (number, to, body) =>
-        write('reply', about('pull request', number, () => this.reply(number, to, body, self()))),
+        write(
+          'reply',
+          about('pull request', number, () => this.reply(number, to, body, self())),
+        ),
       checks: (commit) => read(() => this.checks(commit)),
       logOf: ({ job }) => read(() => this.#logs.get(job ?? 0) ?? null),
       setStatus: (commit, status) => write('setStatus', setStatus(commit, status)),

@@ -33,7 +33,8 @@ export function parseRemote(address: string): RemoteAddress {
   const names = segments.slice(-2).filter((name) => /^(?!\.+$)[\w.-]+$/.test(name));
   const repository = names.length === 2 ? names.join('/') : null;
   if (!hostname) return { transport: 'path', hostname, site: null, repository };
-  if (!url?.protocol.startsWith('http')) return { transport: 'ssh', hostname, site: `https://${hostname}`, repository };
+  const guess = URL.canParse(`https://${hostname}`) ? `https://${hostname}` : null;
+  if (!url?.protocol.startsWith('http')) return { transport: 'ssh', hostname, site: guess, repository };
   return { transport: 'http', hostname, site: siteOf([url.origin, ...segments.slice(0, -2)].join('/')), repository };
 }
 
@@ -63,7 +64,9 @@ export const isSameForge = (a: RemoteAddress, b: RemoteAddress): boolean =>
 
 /** The user's own table serves all of their projects, so it gives way to a remote that is plainly elsewhere. */
 export const concerns = ({ url }: ForgeSettings, remote: RemoteAddress): boolean =>
-  !url || remote.hostname === new URL(siteOf(url)).hostname || (remote.transport !== 'http' && !knownKind(remote.hostname));
+  !url ||
+  remote.hostname === new URL(siteOf(url)).hostname ||
+  (remote.transport !== 'http' && !knownKind(remote.hostname));
 
 /** Whether the variables of `gh`, or of GitHub Actions, name this forge. */
 export function isNamedIn(env: Environment, url: string): boolean {

@@ -111,7 +111,7 @@ export const locateForge: Program<ForgeSite> = Effect.gen(function* () {
   const stated: Partial<ForgeSettings> = Object.assign({}, ...tables);
 
   const url = stated.url ? siteOf(stated.url) : remote.site;
-  if (!url) return yield* unavailable(`The remote ${base.name} is a folder, and names no forge.`, WRITE_IT);
+  if (!url) return yield* unavailable(`The remote ${base.name} names no forge: it is a folder, or an alias.`, WRITE_IT);
   const naming = tables.filter((table) => table.url && siteOf(table.url) === url);
   const isNamed = isNamedIn(env, url) || (yield* Effect.exists(naming, isOperators));
   if (!isNamed && !isAt(remote, url)) {
@@ -139,7 +139,9 @@ export const locateForge: Program<ForgeSite> = Effect.gen(function* () {
 
   const token = yield* findToken(kind, url, isNamed);
   const access = (name: string, ...addresses: ReadonlyArray<string>): RemoteAccess =>
-    addresses.map(parseRemote).every((each) => each.transport !== 'http' || isAt(each, url)) ? { name, token } : { name };
+    addresses.map(parseRemote).every((each) => each.transport !== 'http' || isAt(each, url))
+      ? { name, token }
+      : { name };
   const address = { kind, url, repository, headRepository: fork || repository, token };
   return {
     address,
