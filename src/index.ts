@@ -85,6 +85,7 @@ export type {
   ScaffoldRequest,
   WatchdogRequest,
 } from './engine/operations/work/create.ts';
+export type { GateOutcome, GateRequest } from './engine/operations/work/gate-branch.ts';
 export type { WorkReport } from './engine/operations/work/inspect.ts';
 export type { Rebuilt, WorkList } from './engine/operations/work/list.ts';
 export type { MergeRequest } from './engine/operations/work/merge.ts';
@@ -121,6 +122,7 @@ export type { FeatureChoice, FocusRequest } from './features/campaign/operations
 export type { CampaignChoice } from './features/campaign/operations/store.ts';
 export type { BranchDrift } from './features/campaign/operations/validate.ts';
 export type { Meter, TurnReport, Worker, WorkOrder } from './features/campaign/operations/workers.ts';
+export type { Forge } from './features/delivery/operations/services.ts';
 export type { Caught, TaskFigures } from './features/eval/model/score.ts';
 export type { Task } from './features/eval/operations/corpus.ts';
 export type {

@@ -22,6 +22,7 @@ import { scoutsCommands } from '../features/scouts/commands/index.ts';
 import { sessionsCommands } from '../features/sessions/commands/index.ts';
 import { demo, demoCampaign, mcp, merge, prompt, report } from './commands.ts';
 import { DOCTORS } from './doctor.ts';
+import { gate } from './gate.ts';
 import { TASK_COMMANDS } from './task.ts';
 import { status } from './views.ts';
 
@@ -40,7 +41,7 @@ const FEATURES: ReadonlyArray<CommandSet> = [
 export const ASSAY: Omit<CommandLine<Services>, 'layer'> = {
   version: manifest.version,
   summary: manifest.description,
-  featured: ['do', 'status', 'work inspect', 'branch merge', 'ui', 'demo'],
+  featured: ['do', 'gate', 'status', 'work inspect', 'branch merge', 'ui', 'demo'],
   topics: {
     'Set up': ['init', 'install', 'upgrade', 'doctor', 'security', 'completions'],
     Build: ['work', 'branch', 'campaign', 'watchdog', 'parallel', 'agent', 'task'],
@@ -60,6 +61,7 @@ export const ASSAY: Omit<CommandLine<Services>, 'layer'> = {
   },
   commands: [
     doCommand,
+    gate,
     status,
     demo,
     demoCampaign,

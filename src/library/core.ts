@@ -52,6 +52,7 @@ export type {
   Blocker,
   Citation,
   Dismissal,
+  Origin,
   Point,
   ReviewVerdict,
   RunOptions,

@@ -20,6 +20,7 @@ export { abandonWork, archiveWork, closeOutWork } from '../engine/operations/wor
 export { captureWork, importReview, workContext, workPrompt } from '../engine/operations/work/by-hand.ts';
 export { checkWork, verifyWork } from '../engine/operations/work/check.ts';
 export { createWork, doTask, preCommitOffer, runWatchdog, scaffoldWork } from '../engine/operations/work/create.ts';
+export { gateBranch } from '../engine/operations/work/gate-branch.ts';
 export { inspectWork } from '../engine/operations/work/inspect.ts';
 export { currentWork, listWorks, rebuildIndex } from '../engine/operations/work/list.ts';
 export { prune } from '../engine/operations/work/prune.ts';

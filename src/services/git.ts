@@ -77,6 +77,8 @@ export interface GitService {
   readonly resolve: (ref: string) => Answer<string | null>;
   /** The same for many, at the cost of one. */
   readonly resolveAll: (refs: ReadonlyArray<string>) => Answer<ReadonlyArray<string | null>>;
+  /** The full ref for a name such as `origin/main`, at the end of any symbolic ones. `null` if it names no ref. */
+  readonly fullName: (name: string) => Answer<string | null>;
   /** Full names of the refs under a prefix such as `refs/assay/fix-parser/`, sorted. */
   readonly refs: (prefix: string) => Answer<ReadonlyArray<string>>;
   /** Points a ref at a commit or a tree, or deletes it (`null`). */
@@ -134,6 +136,8 @@ export interface GitService {
   readonly commit: (commit: NewCommit) => Answer<CommitId>;
   /** True also when the two are the same commit. False if either is unknown. */
   readonly isAncestor: (ancestor: CommitId, descendant: CommitId) => Answer<boolean>;
+  /** The latest commit that both have. `null` if they share none that is here. */
+  readonly mergeBase: (one: CommitId, other: CommitId) => Answer<CommitId | null>;
   /** The latest commit of `commit` at which the branch has ever stood, if its reflog still knows. */
   readonly forkPoint: (ref: string, commit: CommitId) => Answer<CommitId | null>;
   /** Commits on the first-parent line of `commit` that changed the file or folder, newest first. */

@@ -135,7 +135,10 @@ const askHistory = (git: GitCli, commit: string, path: string): Answer<string> =
 export function commitOperations(
   repository: Repository,
   trees: TreeOperations,
-): Pick<GitService, 'hasIdentity' | 'commit' | 'isAncestor' | 'forkPoint' | 'history' | 'commitsSince' | 'merge'> {
+): Pick<
+  GitService,
+  'hasIdentity' | 'commit' | 'isAncestor' | 'mergeBase' | 'forkPoint' | 'history' | 'commitsSince' | 'merge'
+> {
   const { git } = repository;
   // Only a yes is kept: a name may yet be set, and a commit fetched.
   const identities = answerCache<boolean>(1, Boolean);
@@ -167,6 +170,9 @@ export function commitOperations(
       const ask = askAncestry(git, ancestor, descendant);
       return FULL_ID.test(ancestor) && FULL_ID.test(descendant) ? ancestries([ancestor, descendant], ask) : ask;
     },
+
+    mergeBase: (one, other) =>
+      Effect.map(git.text(['merge-base', '--', one, other], { accept: [1] }), (id) => id || null),
 
     forkPoint: (ref, commit) =>
       Effect.map(git.text(['merge-base', '--fork-point', ref, commit], { accept: [1] }), (id) => id || null),

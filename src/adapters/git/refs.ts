@@ -46,7 +46,10 @@ export const resolve = (git: GitCli, name: string): Answer<string | null> => onl
 export function refOperations({
   git,
   commonDir,
-}: Repository): Pick<GitService, 'resolve' | 'resolveAll' | 'refs' | 'setRef' | 'moveRef' | 'isValidBranch'> {
+}: Repository): Pick<
+  GitService,
+  'resolve' | 'resolveAll' | 'fullName' | 'refs' | 'setRef' | 'moveRef' | 'isValidBranch'
+> {
   const resolveAll = (refs: ReadonlyArray<string>): Answer<Array<string | null>> =>
     Effect.gen(function* () {
       const loose = refs.map((ref) => looseRef(commonDir, ref));
@@ -58,6 +61,12 @@ export function refOperations({
   return {
     resolveAll,
     resolve: (ref) => only(resolveAll([ref])),
+
+    fullName: (name) => {
+      if (/^-|\0/.test(name)) return Effect.succeed(null);
+      const asked = git.text(['rev-parse', '-q', '--verify', '--symbolic-full-name', name], { accept: [1, 128] });
+      return Effect.map(asked, (ref) => (ref.startsWith('refs/') ? ref : null));
+    },
 
     refs: (prefix) => {
       const folder = prefix.slice(0, prefix.lastIndexOf('/') + 1) || 'refs/';

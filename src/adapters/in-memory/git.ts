@@ -64,6 +64,13 @@ function objectOperations(objects: Objects): Omit<GitService, keyof CheckoutOper
   return {
     resolve: (ref) => Effect.sync(() => objects.resolve(ref)),
     resolveAll: (names) => Effect.sync(() => names.map((ref) => objects.resolve(ref))),
+    fullName: (name) =>
+      Effect.sync(
+        () =>
+          ['', 'refs/tags/', 'refs/heads/', 'refs/remotes/'].map((at) => at + name).find((ref) => refs.has(ref)) ??
+          null,
+      ),
+    mergeBase: (one, other) => Effect.sync(() => mergeBase(one, other) ?? null),
     refs: (prefix) => Effect.sync(() => [...refs.keys()].filter((ref) => ref.startsWith(prefix)).sort()),
     setRef: (ref, id) => (id ? Effect.suspend(() => point(ref, id)) : Effect.sync(() => void refs.delete(ref))),
     moveRef: (ref, from, to) =>

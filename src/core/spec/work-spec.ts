@@ -128,6 +128,20 @@ export type Workflow = typeof Workflow.Type;
 /** In a snapshot from before there were grants, `off` was the default and nobody's choice. */
 export const confinesChecks = ({ sandbox, execution }: Workflow): boolean => !sandbox || execution.validation_sandbox;
 
+/** The commits that `assay gate` was given. */
+export const Gated = Schema.Struct({
+  /** `null` for anything but a local branch. */
+  branch: Schema.NullOr(Schema.String),
+  commit: Schema.String,
+  /** The full ref, or the commit, that the rules come from. */
+  base: Schema.String,
+  /** The words after `assay gate` that ask the same again. */
+  args: Strings,
+  /** The texts that Assay drew up, and draws up anew when the branch moves. Any other is the operator's. */
+  drawn: Schema.Struct({ brief: Schema.NullOr(Hash), contract: Schema.NullOr(Hash) }),
+});
+export type Gated = typeof Gated.Type;
+
 /** What the operator asked for, as it stood at `work create` or `work amend`. Runs and gates read nothing else. */
 export const WorkSpec = Schema.Struct({
   title: Schema.String,
@@ -156,6 +170,7 @@ export const WorkSpec = Schema.Struct({
   wants_pull: Schema.optional(Schema.Boolean),
   /** The operator's message for the commit that lands. */
   message: Schema.optional(Schema.String),
+  gated: Schema.optional(Gated),
   /** Absent for an ordinary work. */
   preset: Schema.optional(Schema.Literal('task', 'watchdog')),
 }).annotations({ identifier: 'WorkSpec' });

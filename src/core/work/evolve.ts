@@ -66,6 +66,7 @@ function treeCaptured(captured: DataOf<'tree_captured'>, work: Work): Update {
     conflicts,
     leftOut: left_out,
     uncaptured: null,
+    ...(by === 'hand' && { byHand: true }),
     results: from ? work.results.filter(({ purpose }) => !isWithoutChange(purpose)) : work.results,
     operatorEdits:
       from && (by === 'operator' || by === 'hand')

@@ -6,6 +6,7 @@ import { validationsOf } from '../spec/work-spec.ts';
 import { oneLine, plural, shortId, some } from '../text.ts';
 import type { DataOf } from './events.ts';
 import { examIssues } from './exam.ts';
+import { inGateTerms } from './gated.ts';
 import { leftOutIssues, withholdsSecret } from './left-out.ts';
 import type { Citation, Point, Purpose, ValidationResult } from './records.ts';
 import { currentReview, isUnanswered, resultsOf, type Work } from './state.ts';
@@ -330,7 +331,7 @@ function factIssues(work: Work, { tipTree, uncommitted, missingArtifacts }: Gate
  */
 export function assess(work: Work, facts?: GateFacts): ReadonlyArray<Issue> {
   const evidence = evidenceIssues(work);
-  return [
+  return inGateTerms(work, [
     ...(facts ? factIssues(work, facts) : []),
     ...baselineIssues(work),
     ...(evidence.length ? evidence : examIssues(work)),
@@ -338,5 +339,5 @@ export function assess(work: Work, facts?: GateFacts): ReadonlyArray<Issue> {
     ...ciFailures(work),
     ...findingIssues(work),
     ...reviewIssues(work),
-  ];
+  ]);
 }

@@ -216,7 +216,9 @@ const execute: Rule = (work, { nowMs }) => {
   const review = currentReview(work);
   const rejected = review?.result === 'FIX_REQUIRED';
   const reopened = work.findings.some(isUnanswered);
-  const unfinished = work.claim !== 'complete' && review?.result !== 'PASS';
+  // Handing commits to the gate is their author's claim.
+  const isClaimed = work.claim === 'complete' || (work.spec.gated && work.byHand);
+  const unfinished = !isClaimed && review?.result !== 'PASS';
   // A reviewer, if there is to be one, first has its say on the examiner's tests.
   const failed = failsExam(work) && (review?.result === 'PASS' || limitsOf(work).reviewBudget === 0);
   if (!(red || rejected || reopened || unfinished || failed)) return null;

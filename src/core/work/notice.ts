@@ -2,6 +2,7 @@ import type { Issue } from '../issue.ts';
 import type { WorkId } from '../primitives.ts';
 import type { NotifyEvent } from '../spec/config.ts';
 import { plain } from '../text.ts';
+import { inGateTerms } from './gated.ts';
 import { presetOf } from './layout.ts';
 import type { Work } from './state.ts';
 import { commandIn, landingCommand, statusOf, type WorkStatus } from './status.ts';
@@ -39,7 +40,7 @@ function eventOf(status: WorkStatus, issues: ReadonlyArray<Issue>): NotifyEvent 
 function commandAfter({ id, spec }: Work, status: WorkStatus, [first]: ReadonlyArray<Issue>): string {
   const start = status === 'awaiting_approval' ? 'assay work approve ' : 'assay ';
   if (first) return commandIn(first, start) ?? `assay work inspect ${id}`;
-  if (status === 'ready' && !presetOf(spec).lands) return `assay work report ${id}`;
+  if (status === 'ready' && (spec.gated || !presetOf(spec).lands)) return `assay work report ${id}`;
   return status === 'ready' ? landingCommand(id, spec.campaign) : `assay work review ${id}`;
 }
 
@@ -49,7 +50,7 @@ export function noticeOf(work: Work, issues: ReadonlyArray<Issue>): Notice {
   const status = work.run ? 'interrupted' : statusOf(work);
   const event = eventOf(status, issues);
   const { title } = work.spec;
-  const next = commandAfter(work, status, issues);
+  const next = commandAfter(work, status, inGateTerms(work, issues));
   const why = event === 'stopped' ? ` (${issues[0]?.code})` : '';
   return {
     event,

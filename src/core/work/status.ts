@@ -4,11 +4,12 @@ import type { Approval, GuardVerdict, WatchedChange } from '../guards/verdict.ts
 import { Issue } from '../issue.ts';
 import { Count } from '../primitives.ts';
 import type { Grants } from '../spec/work-spec.ts';
-import { WorkSpec } from '../spec/work-spec.ts';
+import { Gated, WorkSpec } from '../spec/work-spec.ts';
 import type { DataOf } from './events.ts';
 import { caveatsOf, checksOf, evidenceOf, isProven, type ObligationEvidence, testChangesOf } from './evidence.ts';
 import { type ExamView, examViewOf } from './exam.ts';
 import { approvalOf, assess, ciOf, type GateFacts, heldOutOf, verdictsOf } from './gate.ts';
+import { gateCommand, holdsRepair, inGateTerms } from './gated.ts';
 import { runFolder } from './layout.ts';
 import { isAboutPasses } from './next.ts';
 import { type Point, type ReviewVerdict, totalTokens, type Usage, type ValidationResult } from './records.ts';
@@ -48,7 +49,8 @@ export function obstacles(work: Work, facts?: GateFacts): ReadonlyArray<Issue> {
     work.claim !== 'complete' || gate.some(({ code }) => !['review_missing', 'approval_needed'].includes(code));
   const told = gate.length && !work.run ? (work.lastRun?.issues ?? []) : [];
   const stopped = told.filter((each) => needsPass || !isAboutPasses(each));
-  return [...stopped.filter(({ code }) => stops.includes(code)), ...gate];
+  const reasons = stopped.filter(({ code }) => stops.includes(code));
+  return [...inGateTerms(work, reasons, work.lastRun?.options.goal === 'complete'), ...gate];
 }
 
 /** A ledger cannot tell a run that is alive from one that was killed: both read `running` here. */
@@ -81,11 +83,23 @@ export const WorkSummary = Schema.Struct({
   updated_at: Schema.String,
   obstacles: Schema.Array(Issue),
   campaign: WorkSpec.fields.campaign,
+  /** For a work of `assay gate`. `repaired` means that the candidate is the agent's, and not yet on the branch. */
+  gated: Schema.optional(
+    Schema.Struct({ ...Gated.pick('branch', 'commit', 'base', 'args').fields, repaired: Schema.Boolean }),
+  ),
+  /** In a list: a gate's verdict that asks nothing more of anyone. */
+  past: Schema.optional(Schema.Boolean),
   issue: WorkSpec.fields.issue,
   /** The address of its pull request. `null` while that is still to be opened. */
   pull: Schema.optional(Schema.NullOr(Schema.String)),
 });
 export type WorkSummary = typeof WorkSummary.Type;
+
+function gatedSummary(work: Work, { branch, commit, base, args }: Gated): WorkSummary['gated'] {
+  const repaired = holdsRepair(work);
+  const taken = work.operatorEdits.findLast(({ byHand }) => byHand)?.to;
+  return { branch, commit: (repaired ? taken : work.candidate?.commit) ?? commit, base, args, repaired };
+}
 
 export const summaryOf = (work: Work, facts?: GateFacts): WorkSummary => ({
   id: work.id,
@@ -100,6 +114,7 @@ export const summaryOf = (work: Work, facts?: GateFacts): WorkSummary => ({
   updated_at: work.updatedAt,
   obstacles: obstacles(work, facts),
   ...(work.spec.campaign && { campaign: work.spec.campaign }),
+  ...(work.spec.gated && { gated: gatedSummary(work, work.spec.gated) }),
   ...(work.spec.issue && { issue: work.spec.issue }),
   ...((work.pull || work.spec.wants_pull) && { pull: work.pull }),
 });
@@ -129,9 +144,13 @@ export const commandIn = (issue: Issue | undefined, start = 'assay '): string | 
   issue?.hint.split('`').find((part, at) => at % 2 === 1 && part.startsWith(start));
 
 /** What follows a stop depends on why it stopped, which the hint of the first obstacle says. */
-export function nextCommand({ id, status, preset, obstacles, campaign, pull }: WorkSummary): string | null {
-  if (preset === 'watchdog' && status === 'ready') return `assay watchdog report --run-dir ${runFolder(id)}`;
+export function nextCommand({ id, status, preset, obstacles, campaign, pull, gated }: WorkSummary): string | null {
   if (status === 'ready' && pull !== undefined) return `assay pr ${pull ? 'sync' : 'open'} ${id}`;
+  // Commits that have passed are their author's to push or merge.
+  if (gated && status === 'ready' && !gated.repaired) return null;
+  if (gated && ['ready', 'created', 'interrupted', 'candidate', 'reopened'].includes(status))
+    return gateCommand(gated, gated.repaired || status === 'reopened');
+  if (preset === 'watchdog' && status === 'ready') return `assay watchdog report --run-dir ${runFolder(id)}`;
   if (status === 'ready') return landingCommand(id, campaign);
   const named = status === 'stopped' && commandIn(obstacles[0]);
   const approval = status === 'awaiting_approval' && commandIn(obstacles[0], 'assay work approve ');
@@ -150,7 +169,8 @@ export const WAITING: ReadonlyArray<WorkStatus> = [
 ];
 
 /** No merge follows a watchdog run. */
-const isOver = ({ preset, status }: WorkSummary): boolean => preset === 'watchdog' && status === 'ready';
+const isOver = ({ preset, status, past = false }: WorkSummary): boolean =>
+  past || (preset === 'watchdog' && status === 'ready');
 
 /** Its campaign speaks for it. */
 export const isFeature = ({ campaign }: WorkSummary): boolean => Boolean(campaign?.feature);

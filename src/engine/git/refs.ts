@@ -16,6 +16,16 @@ export const pinRef = (id: string, name: string): string => `refs/assay/${id}/${
 
 export const tipOf = (branch: string): Program<CommitId | null> => Git.resolve(branchRef(branch));
 
+/** A gated work's base may be a remote's branch, or just a commit. */
+export const baseRefOf = ({ spec, baseBranch }: Work): string => spec.gated?.base ?? branchRef(baseBranch);
+
+/** Where a started work stands, without bringing a branch back. */
+export const presentTip = (work: Work): Program<CommitId | null> =>
+  Effect.gen(function* () {
+    if (!work.base) return null;
+    return (yield* tipOf(work.branch)) ?? (work.spec.gated ? yield* Git.resolve(pinRef(work.id, 'candidate')) : null);
+  });
+
 export const baseTipOf = ({ baseBranch }: Pick<Work, 'baseBranch'>): Program<CommitId> =>
   Effect.filterOrFail(
     tipOf(baseBranch),
@@ -49,7 +59,7 @@ export const advanceBranch = (branch: string, from: string | null, to: string): 
     return yield* failure('checkout_busy', `Something else moved ${branch} meanwhile.`, 'Run the command again.');
   });
 
-/** The tip of a started work's branch. A branch that was deleted comes back. */
+/** The tip of a started work's branch. A branch that was deleted comes back, though a gated work's only for a run. */
 export const workTip = (work: Work): Program<CommitId> =>
   Effect.gen(function* () {
     const tip = yield* tipOf(work.branch);
@@ -57,6 +67,7 @@ export const workTip = (work: Work): Program<CommitId> =>
     const pushed = work.candidate?.commit !== work.base?.commit && `refs/remotes/origin/${work.branch}`;
     for (const ref of [pinRef(work.id, 'candidate'), pushed, work.candidate?.commit]) {
       const commit = ref && (yield* Git.resolve(ref));
+      if (commit && work.spec.gated && !work.run) return commit;
       if (commit) return yield* Effect.as(advanceBranch(work.branch, null, commit), commit);
     }
     return yield* failure('branch_mismatch', `${work.branch} is not in this repository.`, 'Fetch it, and try again.');

@@ -7,7 +7,7 @@ import type { Work } from '../../core/work/state.ts';
 import { Git } from '../../services/git.ts';
 import type { Program } from '../program.ts';
 import { notTheWorks } from './inventory.ts';
-import { holderOf, tipOf } from './refs.ts';
+import { holderOf, presentTip } from './refs.ts';
 
 export const dossiersIn = (directory: string, tree: Treeish): Program<ReadonlyArray<TreeEntry>> =>
   Git.children(
@@ -62,7 +62,7 @@ export const presentTreeNear = (work: Work, checkout: string, known: Point): Pro
 /** What the work's branch has come to, with what is uncommitted in its checkout. `null` if there is no such branch. */
 export const latestTree = (work: Work): Program<string | null> =>
   Effect.gen(function* () {
-    const tip = work.base && (yield* tipOf(work.branch));
+    const tip = yield* presentTip(work);
     if (!tip) return null;
     const checkout = yield* holderOf(work.branch);
     return checkout ? yield* presentTree(work, checkout) : (yield* pointAt(work, tip)).tree;

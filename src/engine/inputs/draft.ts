@@ -9,7 +9,7 @@ import { page } from '../../core/dossier/markdown.ts';
 import { contractSections, renderContract } from '../../core/dossier/pages.ts';
 import { failure } from '../../core/errors.ts';
 import { WORKFLOW_FILE } from '../../core/places.ts';
-import type { Treeish } from '../../core/primitives.ts';
+import type { CommitId, Treeish } from '../../core/primitives.ts';
 import { defaultValidation, type Validation } from '../../core/spec/work-spec.ts';
 import { oneLine } from '../../core/text.ts';
 import { joinPath, relativeTo } from '../../core/tree.ts';
@@ -73,6 +73,9 @@ export interface TaskDraft extends Omit<Documents, 'brief' | 'contract'> {
   readonly base?: string;
 }
 
+/** `detectAt` is the commit whose commands count, where that is not the tip of a local base. */
+type Draft = TaskDraft & { readonly detectAt?: CommitId };
+
 function numbered(commands: ReadonlyArray<string>, others: ReadonlyArray<Validation>): ReadonlyArray<Validation> {
   const taken = new Set(others.map(({ id }) => id.toUpperCase()));
   const ids = Array.from({ length: commands.length + taken.size }, (_, at) => `VAL-${at + 1}`);
@@ -82,12 +85,12 @@ function numbered(commands: ReadonlyArray<string>, others: ReadonlyArray<Validat
 
 /** How the project is installed and tested, as far as the operator has not said. Says what it chose. */
 const detectMissing = (
-  { checks = [], base }: TaskDraft,
+  { checks = [], base, detectAt }: Draft,
   { contract, workflow }: Inputs,
 ): Program<Record<'setup' | 'carry' | 'commands', ReadonlyArray<string>>> =>
   Effect.gen(function* () {
-    const commit = yield* headCommit;
-    const baseBranch = base ?? workflow.handoff.base_branch;
+    const commit = detectAt ?? (yield* headCommit);
+    const baseBranch = !detectAt && (base ?? workflow.handoff.base_branch);
     const { test, setup, carry } = yield* detectIn(baseBranch ? yield* baseTipOf({ baseBranch }) : commit);
 
     const installs = !workflow.setup.length && setup;
@@ -113,9 +116,9 @@ export interface Drafted extends Inputs {
 }
 
 /** Draws up what the operator did not write. */
-export const draftInputs = (draft: TaskDraft): Program<Drafted> =>
+export const draftInputs = (draft: Draft): Program<Drafted> =>
   Effect.gen(function* () {
-    const { task, title, checks = [], base: _base, contract: named, ...documents } = draft;
+    const { task, title, checks = [], base: _base, detectAt: _at, contract: named, ...documents } = draft;
     if (![task, ...checks].every((text) => typeof text !== 'string' || text.trim())) {
       const hint = 'Say what is wanted, such as "Fix the parser", and give each --check a command.';
       return yield* failure('usage', 'The task and each check need some text.', hint);

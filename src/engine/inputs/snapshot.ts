@@ -19,12 +19,12 @@ import { Artifacts } from '../../services/artifacts.ts';
 import { Files } from '../../services/files.ts';
 import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
-import { type Document, presentIn, readArtifact, readDocument, readProjectSource } from '../files.ts';
+import { type Document, presentIn, readArtifact, readDocument } from '../files.ts';
 import { guardSettingIssues } from '../guards/registry.ts';
 import { maskTyped, screenEvents, secretFinder } from '../privacy/mask.ts';
 import { orRefuse, type Program, refuseIf } from '../program.ts';
 import { note } from '../progress.ts';
-import { readConfig } from '../settings.ts';
+import { readConfig, readSetting } from '../settings.ts';
 
 const HELD_OUT_BYTES = 32 * 1024 * 1024;
 
@@ -134,7 +134,7 @@ export const readInputs = (documents: Documents, { quiet = false } = {}): Progra
     const { checkout } = yield* Project;
     const { brief, contract, policies = [] } = documents;
     const contractSource = yield* readDocument(contract);
-    const workflowSource = yield* readProjectSource(WORKFLOW_FILE);
+    const workflowSource = yield* readSetting(WORKFLOW_FILE);
     const parsed = {
       brief: parseBrief(yield* readDocument(brief)),
       contract: parseContract(contractSource),

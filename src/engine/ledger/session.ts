@@ -21,7 +21,7 @@ import { type History, liveText, streamOf } from './history.ts';
 import { decideAndAppend, lastLineOf, restoreStream } from './writer.ts';
 
 export const activeViewOf = (work: Work | null): ActiveView | null =>
-  !work?.checkout || isFinished(work)
+  !work?.checkout || isFinished(work) || (work.spec.gated && !work.run)
     ? null
     : {
         id: work.id,

@@ -134,18 +134,14 @@ const leakedBy = (
     );
   });
 
-/**
- * Gives the branch's tip, once its history holds nothing private that the tip does not. The commits from the first such
- * one on are replaced by one with the same files.
- */
-export const dropLeakedCommits = (work: Work, privacy: Privacy, tip: CommitId): Program<string> =>
+/** The commits from the first that holds something private which the tip does not, each with its first parent. */
+export const leakedCommits = (work: Work, privacy: Privacy, tip: CommitId): Program<ReadonlyMap<string, string>> =>
   Effect.gen(function* () {
-    if (!work.base || !(privacy.files.length || privacy.secrets.length)) return tip;
+    const tainted = new Map<string, string>();
+    if (!work.base || !(privacy.files.length || privacy.secrets.length)) return tainted;
     const base = work.base.commit;
     const clean = cleared.get(privacy) ?? new Set();
     cleared.set(privacy, clean);
-    /** Each commit that must go, with its first parent. */
-    const tainted = new Map<string, string>();
     for (const commit of yield* Git.commitsSince(base, tip)) {
       const { id, parents, message } = commit;
       const goes = (): void => void tainted.set(id, parents[0] ?? base);
@@ -156,14 +152,22 @@ export const dropLeakedCommits = (work: Work, privacy: Privacy, tip: CommitId): 
         else if ((yield* Git.changes(id, tip)).some(({ path }) => leaked.includes(path))) goes();
       }
     }
-    if (!tainted.size) return tip;
+    return tainted;
+  });
 
+/** Gives the branch's tip, once such commits are replaced by one with the same files. */
+export const dropLeakedCommits = (work: Work, privacy: Privacy, tip: CommitId): Program<string> =>
+  Effect.gen(function* () {
+    const tainted = yield* leakedCommits(work, privacy, tip);
+    if (!work.base || !tainted.size) return tip;
+
+    const base = work.base.commit;
     let parent = tip;
     while (tainted.has(parent)) parent = tainted.get(parent) ?? base;
     const parents = (yield* Git.isAncestor(base, parent)) ? [parent] : [parent, base];
     const message = plain(maskKnown(oneLine(work.spec.title, 72), privacy.secrets));
     const commit = yield* Git.commit({ tree: tip, parents, message });
-    yield* advanceBranch(work.branch, tip, commit);
+    if (!work.spec.gated || work.run) yield* advanceBranch(work.branch, tip, commit);
     yield* Git.setRef(pinRef(work.id, 'candidate'), commit);
     yield* note(
       `The history of ${work.branch} held a secret or a private file, so ${plural(tainted.size, 'commit')} up to ${shortId(tip)} became one.`,

@@ -13,7 +13,7 @@ import { presentIn } from '../files.ts';
 import { baseTipOf, holderOf, identityIssues, NO_COMMITS, operationIssues, tipOf } from '../git/refs.ts';
 import { onlyStaged, setStagedAside } from '../git/set-aside.ts';
 import { type Program, refuseIf } from '../program.ts';
-import { readConfig } from '../settings.ts';
+import { readConfig, underRulesOf } from '../settings.ts';
 import { keepDossierEdits } from './dossier.ts';
 import { uncommittedIn } from './facts.ts';
 
@@ -136,10 +136,10 @@ export interface Site {
   readonly entry: 'stay' | 'switch' | 'worktree';
 }
 
-export const worktreePath = (id: string): Program<string> =>
+export const worktreePath = (work: Work, id: string = work.id): Program<string> =>
   Effect.gen(function* () {
     const { checkout, directory, workspace } = yield* Project;
-    const { root } = (yield* readConfig).worktree;
+    const { root } = (yield* underRulesOf(work)(readConfig)).worktree;
     return root ? resolve(checkout, directory, root, id) : joinPath(workspace, 'worktrees', id);
   });
 
@@ -148,7 +148,7 @@ export const siteOf = (work: Work, wantsWorktree: boolean): Program<Site> =>
     const holder = work.base && (yield* holderOf(work.branch));
     if (holder && work.checkout) return { checkout: holder, entry: 'stay' };
     const worktree = holder ? work.worktree : work.worktree || wantsWorktree;
-    if (worktree) return { checkout: holder || (yield* worktreePath(work.id)), entry: 'worktree' };
+    if (worktree) return { checkout: holder || (yield* worktreePath(work)), entry: 'worktree' };
     return { checkout: holder || (yield* Project).checkout, entry: 'switch' };
   });
 

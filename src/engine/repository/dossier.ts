@@ -299,8 +299,8 @@ export const refreshRunFolder = (history: History): Program<void> =>
   Effect.gen(function* () {
     const { work } = history;
     if (commitsDossier(work.spec)) return;
-    const checkout = (yield* holderOf(work.branch)) ?? (yield* Project).checkout;
-    yield* writeRunFolder(history, checkout, yield* dossierFiles(history, checkout));
+    const checkout = (yield* holderOf(work.branch)) ?? (work.spec.gated ? null : (yield* Project).checkout);
+    if (checkout) yield* writeRunFolder(history, checkout, yield* dossierFiles(history, checkout));
   });
 
 /** Brings the dossier up to the ledger: on the work's branch or, before there is one, loose in this checkout. */

@@ -3,18 +3,21 @@ import { digest } from '../../core/digest.ts';
 import { evidenceFiles } from '../../core/dossier/review.ts';
 import { failure } from '../../core/errors.ts';
 import { differsOnlyInBlock } from '../../core/install/manifest.ts';
+import { type Issue, issue } from '../../core/issue.ts';
 import type { CommitId } from '../../core/primitives.ts';
 import type { WorkSpec } from '../../core/spec/work-spec.ts';
+import { shortId } from '../../core/text.ts';
 import { joinPath, pathsOf } from '../../core/tree.ts';
 import { evolve } from '../../core/work/evolve.ts';
 import type { GateFacts } from '../../core/work/gate.ts';
+import { gateCommand, holdsRepair } from '../../core/work/gated.ts';
 import { commitsDossier, dossierPath, dossierPaths, inAnyDossier, presetOf } from '../../core/work/layout.ts';
-import type { Work } from '../../core/work/state.ts';
+import { isFinished, type Work } from '../../core/work/state.ts';
 import { Artifacts } from '../../services/artifacts.ts';
 import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
 import { agentsFileIn, isSetting, readText } from '../files.ts';
-import { holderOf, pinRef, tipOf } from '../git/refs.ts';
+import { baseRefOf, holderOf, pinRef, presentTip, tipOf } from '../git/refs.ts';
 import { mergeFrom, mergeTrees, pointAt } from '../git/trees.ts';
 import { copiesOn } from '../ledger/copies.ts';
 import { readableWorks } from '../ledger/history.ts';
@@ -117,7 +120,7 @@ export const editedSinceCommit = (work: Work, tip: CommitId): Program<ReadonlyAr
 
 export const gateFacts = (work: Work): Program<GateFacts> =>
   Effect.gen(function* () {
-    const tip = work.base && (yield* tipOf(work.branch));
+    const tip = yield* presentTip(work);
     const missing = yield* Effect.filter(evidenceFiles(work), ({ hash }) =>
       Effect.map(storedText(work, hash), (text) => text === null),
     );
@@ -127,6 +130,30 @@ export const gateFacts = (work: Work): Program<GateFacts> =>
         })
       : [null, []];
     return { tipTree, uncommitted, missingArtifacts: missing.map(({ name }) => name) };
+  });
+
+export interface BranchStanding {
+  /** The verdict is on commits that the branch has left behind. */
+  readonly moved: ReadonlyArray<Issue>;
+  /** The verdict is on a repair that the branch lacks. */
+  readonly unrepaired: ReadonlyArray<Issue>;
+}
+
+/** Whether the verdict on a gated work is one on its user's branch. */
+export const branchStanding = (work: Work): Program<BranchStanding> =>
+  Effect.gen(function* () {
+    const { gated } = work.spec;
+    const tip = gated?.branch && work.candidate && !isFinished(work) && (yield* tipOf(gated.branch));
+    if (!gated || !tip || (yield* pointAt(work, tip)).tree === work.candidate?.tree)
+      return { moved: [], unrepaired: [] };
+    const hint = `Run \`${gateCommand(gated, holdsRepair(work))}\`.`;
+    if (holdsRepair(work)) {
+      const message = `The evidence is for the agent's repair, which ${gated.branch} does not hold.`;
+      return { moved: [], unrepaired: [issue('evidence_stale', message, hint)] };
+    }
+    if (tip === gated.commit) return { moved: [], unrepaired: [] };
+    const message = `${gated.branch} has moved on since ${shortId(work.candidate?.commit ?? '')} was judged.`;
+    return { moved: [issue('evidence_stale', message, hint)], unrepaired: [] };
   });
 
 // "Merged" means that the base holds the work now, whoever put it there and whatever has happened to the base since.
@@ -171,7 +198,7 @@ const findLanding = (work: Work, baseTip: string, candidate: string): Program<st
 export const landedElsewhere = (work: Work): Program<string | null> =>
   Effect.gen(function* () {
     const { base, candidate } = work;
-    const baseTip = yield* tipOf(work.baseBranch);
+    const baseTip = yield* Git.resolve(baseRefOf(work));
     if (!baseTip || !base || !candidate || candidate.tree === base.tree || baseTip === base.commit) return null;
     if (!(yield* Git.resolve(candidate.commit))) {
       // A clone made after the squash never had the branch. The dossier that came with it must then do.

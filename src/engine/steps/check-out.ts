@@ -57,12 +57,16 @@ export const setUpWorktree = (
     yield* note(`Working in ${path}`);
     const carried = yield* readCarried(work);
     yield* carryInto(path, carried.files);
-    const [context, { setup }] = [contextOf(session, carried), work.spec.workflow];
+    const context = contextOf(session, carried);
+    // Judged commits may have broken Setup, which the clean room reports. Only an agent needs it here.
+    const isOptional = work.spec.gated !== undefined && work.spec.workflow.execution.clean_room;
+    const isUnused = isOptional && work.run?.options.goal !== 'complete' && !work.spec.agents;
+    const setup = isUnused ? [] : work.spec.workflow.setup;
     const failed = yield* Effect.gen(function* () {
       if (setup.length) yield* takePorts(context);
       return yield* runSetup(context, yield* placeIn(path), work.base?.commit ?? tip, setup);
     }).pipe(Effect.scoped);
-    if (failed) return yield* setupError(work.id, failed, retry);
+    if (failed && !isOptional) return yield* setupError(work.id, failed, retry);
     const made = (yield* Git.changes(tip, yield* Git.snapshot(path, []))).filter(
       (change) => !inAnyDossier(work.spec.directory, change.path),
     );

@@ -23,7 +23,7 @@ import { Project } from '../../services/project.ts';
 import { accessOf } from '../checks/confine.ts';
 import { claimFolder, presentIn, scratchFolder } from '../files.ts';
 import { instructionsIn } from '../git/instructions.ts';
-import { holderOf, NO_COMMITS, tipOf } from '../git/refs.ts';
+import { holderOf, NO_COMMITS, presentTip } from '../git/refs.ts';
 import { maskFor, maskJson, withoutSecrets } from '../privacy/mask.ts';
 import { collect, type Program, type Scoped } from '../program.ts';
 import { activity } from '../progress.ts';
@@ -61,7 +61,7 @@ export const filesViewOf = (work: Work | null): Program<FilesView> =>
   Effect.gen(function* () {
     const holder = work?.base && (yield* holderOf(work.branch));
     const checkout = holder || (yield* Project).checkout;
-    const tip = work?.base && !holder && (yield* tipOf(work.branch));
+    const tip = work && !holder && (yield* presentTip(work));
     if (tip) return { tree: yield* Git.treeOf(tip), parent: tip, checkout };
     const { commit } = yield* Git.head(checkout);
     if (!commit) return yield* errorOf([NO_COMMITS]);

@@ -34,7 +34,9 @@ export interface DriftEdit {
 /** The snapshotted files that now read otherwise in a checkout. A missing one is simply restored. */
 export const editsIn = (work: Work, checkout: string): Program<ReadonlyArray<DriftEdit>> =>
   Effect.gen(function* () {
-    const { directory, texts } = work.spec;
+    const { directory, texts, gated } = work.spec;
+    // Whatever a checkout has of these may be the judged branch's.
+    if (gated) return [];
     const dossier = Object.entries(yield* snapshotFiles(work));
     const expected = new Map(dossier.map(([name, text]) => [joinPath(workFolder(work), name), digest(text)]));
     if (texts.workflow) expected.set(WORKFLOW_FILE, texts.workflow);

@@ -143,6 +143,8 @@ export const gitConformance: ReadonlyArray<ConformanceCase<Git | Files | Project
     assert.deepEqual(yield* git.history(merged, 'doc'), [merged, base]);
     assert.deepEqual(yield* git.history(merged, 'missing'), []);
     assert.equal(yield* git.isAncestor(side, merged), true);
+    assert.equal(yield* git.mergeBase(side, main), base);
+    assert.deepEqual([yield* git.fullName('main'), yield* git.fullName(side)], ['refs/heads/main', null]);
     assert.equal(yield* git.isAncestor(side, side), true);
     assert.equal(yield* git.isAncestor(side, main), false);
     assert.equal(yield* git.isAncestor('1'.repeat(base.length), main), false);

@@ -35,6 +35,7 @@ import { maskFor } from '../../privacy/mask.ts';
 import { type Program, refuseIf } from '../../program.ts';
 import { publish } from '../../repository/dossier.ts';
 import { gateFacts, snapshotText } from '../../repository/facts.ts';
+import { underRulesOf } from '../../settings.ts';
 import { editsIn } from '../../steps/operator-files.ts';
 import { reportOn, type WorkReport } from './inspect.ts';
 import { openSession } from './open.ts';
@@ -137,7 +138,7 @@ export const amendWork = (
     const { work } = session;
     yield* refuseIf(finishedIssues(work));
     yield* refuseIf(yield* tamperingIssues(work));
-    const snapshot = yield* snapshotSpec(yield* amendedInputs(work, request));
+    const snapshot = yield* Effect.flatMap(amendedInputs(work, request), snapshotSpec).pipe(underRulesOf(work));
     // What no document says, such as the preset, stays as it was.
     const typed: WorkSpec = { ...work.spec, ...snapshot, directory: work.spec.directory };
     const spec = yield* Effect.reduce(yield* fromFeatures('amend'), typed, (sofar, amend) => amend(sofar));

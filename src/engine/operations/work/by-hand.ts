@@ -7,6 +7,7 @@ import { executorPrompt, failuresToShow, plannerPrompt, reviewerPrompt } from '.
 import { joinPath, relativeTo } from '../../../core/tree.ts';
 import { finishedIssues } from '../../../core/work/decide.ts';
 import { evidenceIssues } from '../../../core/work/gate.ts';
+import { gateCommand } from '../../../core/work/gated.ts';
 import { presetOf } from '../../../core/work/layout.ts';
 import type { Work } from '../../../core/work/state.ts';
 import { Artifacts } from '../../../services/artifacts.ts';
@@ -40,6 +41,10 @@ export const captureWork = (
     const session = yield* openSession(id, 'the capture');
     const { work } = session;
     yield* refuseIf(finishedIssues(work));
+    if (work.spec.gated) {
+      const hint = `Commit on your own branch, and run \`${gateCommand(work.spec.gated)}\`.`;
+      return yield* failure('invalid_input', `${id} judges commits, and has no checkout.`, hint);
+    }
     const checkout = work.byHand && work.checkout && !work.uncaptured && (yield* holderOf(work.branch));
     if (!checkout || (yield* presentTree(work, checkout)) !== work.candidate?.tree) {
       return yield* runSession(session, { goal: 'capture' }, worktree);

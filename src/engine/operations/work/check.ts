@@ -76,7 +76,9 @@ const checkPresentTree = (session: Session, fresh: boolean): Program<Checked> =>
 export const checkWork = (id: WorkId, { fresh = false }: { readonly fresh?: boolean } = {}): Program<Checked> =>
   Effect.gen(function* () {
     const session = yield* openSession(id, 'the check');
-    const { byHand } = session.work;
+    const { byHand, spec } = session.work;
+    // It has no checkout of its own to check in, except during a run.
+    if (spec.gated && !(fresh && spec.workflow.execution.clean_room)) return yield* checkByHand(session);
     if (byHand && !fresh) return yield* checkByHand(session);
     const checked = yield* checkPresentTree(session, fresh);
     if (!byHand || checked.issues.length) return checked;

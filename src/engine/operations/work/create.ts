@@ -40,7 +40,7 @@ export interface CreateRequest extends Documents {
 
 const branchesOf = (
   id: WorkId,
-  { workflow }: WorkSpec,
+  { workflow, gated }: WorkSpec,
   base?: string,
 ): Program<{ base_branch: string; branch: string }> =>
   Effect.gen(function* () {
@@ -64,7 +64,7 @@ const branchesOf = (
         'Name the branch to land on with --base.',
       );
     }
-    yield* baseTipOf({ baseBranch: base_branch });
+    if (!gated) yield* baseTipOf({ baseBranch: base_branch });
     return { base_branch, branch };
   });
 

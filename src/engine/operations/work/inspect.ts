@@ -13,7 +13,7 @@ import { holderOf } from '../../git/refs.ts';
 import { checkCopiesOf } from '../../ledger/copies.ts';
 import { type Folded, isHeld, readFolded } from '../../ledger/history.ts';
 import type { Program } from '../../program.ts';
-import { asOfNow, gateFacts } from '../../repository/facts.ts';
+import { asOfNow, branchStanding, gateFacts } from '../../repository/facts.ts';
 
 /** A work as it stands, with where to find its parts on this machine. */
 export interface WorkReport {
@@ -76,6 +76,7 @@ export const reportOn = ({ work: recorded, live, file, torn }: Folded): Program<
         ...(recorded.merged && !work.merged ? [undoneWarning(recorded)] : []),
         ...(isFinished(work) ? [] : yield* driftWarnings(work)),
         ...(work.archived || work.abandoned ? [] : yield* sideEffectWarnings(work.id)),
+        ...(yield* branchStanding(work)).unrepaired,
         ...(torn && !running ? [tornLine] : []),
       ],
     };
@@ -87,7 +88,8 @@ export const inspectWork = (id: WorkId): Program<WorkReport> =>
     // A writer commits copies that are newer than what was just read.
     const isRunning = folded.work.run ? isHeld(id) : Effect.succeed(false);
     const copies = Effect.flatMap(isRunning, (running) => (running ? Effect.succeed([]) : checkCopiesOf(folded)));
-    const [report, diverged] = yield* Effect.all([reportOn(folded), copies], { concurrency: 2 });
+    const [report, ofCopies] = yield* Effect.all([reportOn(folded), copies], { concurrency: 2 });
+    const diverged = [...ofCopies, ...(yield* branchStanding(report.state)).moved];
     if (!diverged.length) return report;
     const status = report.work.status === 'ready' ? 'stopped' : report.work.status;
     return { ...report, work: { ...report.work, status, obstacles: [...diverged, ...report.work.obstacles] } };

@@ -11,7 +11,7 @@ import { forWorker } from '../../../core/work/active-view.ts';
 import type { GateFacts } from '../../../core/work/gate.ts';
 import { DOSSIER_STATES, dossierPath } from '../../../core/work/layout.ts';
 import type { Work } from '../../../core/work/state.ts';
-import { summaryOf, type WorkStatus, WorkSummary } from '../../../core/work/status.ts';
+import { summaryOf, WAITING, type WorkStatus, WorkSummary } from '../../../core/work/status.ts';
 import { Artifacts } from '../../../services/artifacts.ts';
 import { Files } from '../../../services/files.ts';
 import { Git } from '../../../services/git.ts';
@@ -247,6 +247,21 @@ const lookAgain = (entries: ReadonlyArray<IndexEntry>): Program<ReadonlyArray<Fi
     ];
   });
 
+/** A gate's verdict matters while its branch stands where it was judged, and is not merged. With no branch, the latest does. */
+const markPast = (works: ReadonlyArray<WorkSummary>): Program<ReadonlyArray<WorkSummary>> =>
+  Effect.gen(function* () {
+    const gates = works.filter(({ gated, status }) => gated && WAITING.includes(status));
+    if (!gates.length) return works;
+    const tips = yield* Git.resolveAll(gates.map(({ gated }) => branchRef(gated?.branch ?? '')));
+    const current = yield* Effect.filter(gates, (work, at) => {
+      const { gated, status } = work;
+      if (!gated || (status === 'ready' && !gated.repaired)) return Effect.succeed(false);
+      const stands = gated.branch ? tips[at] === gated.commit : work === gates[0];
+      return stands ? Effect.negate(Git.isAncestor(gated.commit, gated.base)) : Effect.succeed(false);
+    });
+    return works.map((work) => (gates.includes(work) && !current.includes(work) ? { ...work, past: true } : work));
+  });
+
 /** Reads from the index, and looks again only at the works whose ledger, branch or evidence has changed since. */
 export const listWorks: Program<WorkList> = Effect.gen(function* () {
   const index = yield* Index;
@@ -258,7 +273,7 @@ export const listWorks: Program<WorkList> = Effect.gen(function* () {
   if (gone.length) yield* index.forget(gone);
   const present = new Map(findings.map(({ entry, summary }) => [entry, summary]));
   const works = entries.map((entry) => present.get(entry) ?? entry.summary);
-  return { works: works.sort(byLatest), warnings };
+  return { works: yield* markPast(works.sort(byLatest)), warnings };
 });
 
 export interface Rebuilt {
@@ -295,13 +310,13 @@ export const currentWork = (given?: string): Program<string> =>
   Effect.gen(function* () {
     if (given !== undefined) return given.normalize('NFC');
     const { works, warnings } = yield* listWorks;
-    const open = works.filter(({ status }) => !FINISHED.includes(status));
     const { branch } = yield* Git.head((yield* Project).checkout);
+    const open = works.filter(({ status, past }) => !FINISHED.includes(status) && !past);
     const here = open.find((work) => work.branch === branch || branch?.startsWith(forWorker(work.branch, '')));
     if (here) return here.id;
     // A work whose ledger cannot be read may be the one that is meant.
     yield* refuseIf(warnings);
-    const [only, ...others] = open;
+    const [only = works.find(({ gated }) => branch && gated?.branch === branch), ...others] = open;
     if (!only) return yield* failure('not_found', 'There is no open work.', 'Make one with `assay work create`.');
     if (!others.length) return only.id;
     return yield* failure(

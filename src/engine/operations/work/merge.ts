@@ -28,7 +28,7 @@ import { collect, type Program, refuseIf, type Scoped } from '../../program.ts';
 import { obstructionIssues, planMove } from '../../repository/checkout.ts';
 import { type CleanCommit, cleanCommit, withDossiers } from '../../repository/clean-commit.ts';
 import { publish } from '../../repository/dossier.ts';
-import { gateFacts, landedElsewhere } from '../../repository/facts.ts';
+import { branchStanding, gateFacts, landedElsewhere } from '../../repository/facts.ts';
 import { provenTree, settleMerge } from '../../steps/landing.ts';
 import { reportOn, type WorkReport } from './inspect.ts';
 import { openSession, unlessStopped } from './open.ts';
@@ -99,6 +99,7 @@ const requireOpenGate = (work: Work): Program<GateFacts> =>
     yield* refuseIf([
       ...finishedIssues(work),
       ...unlandableIssues(work),
+      ...(yield* branchStanding(work)).moved,
       ...assess(work, facts),
       ...(yield* identityIssues),
     ]);

@@ -8,7 +8,7 @@ import { type Issue, issue } from '../../../core/issue.ts';
 import { CONFIG_FILES } from '../../../core/places.ts';
 import { maskKnown } from '../../../core/redact.ts';
 import type { Notify } from '../../../core/spec/config.ts';
-import { joinPath, pathsOf } from '../../../core/tree.ts';
+import { joinPath, pathsOf, relativeTo } from '../../../core/tree.ts';
 import { outcomeOf } from '../../../core/validation/outcome.ts';
 import { type Notice, noticeOf } from '../../../core/work/notice.ts';
 import type { Work } from '../../../core/work/state.ts';
@@ -27,6 +27,7 @@ import { maskJson, secretFinder } from '../../privacy/mask.ts';
 import { orRefuse, type Program } from '../../program.ts';
 import { note } from '../../progress.ts';
 import { maskedIssues, withSecrets } from '../../secrets.ts';
+import { projectLayers } from '../../settings.ts';
 import { restoreOperatorFiles } from '../../steps/operator-files.ts';
 
 /** The work whose branch a checkout is on, and whose executor may therefore have written to it. */
@@ -63,9 +64,21 @@ const notifyIn = (checkout: string, directory: string, occupant: Work | null, un
     return yield* orRefuse(parseNotify(layers.filter((layer) => layer !== null)));
   });
 
+/** The command runs in a checkout that may hold the judged commits, so it is dropped if it names a file of theirs. */
+const gatedNotify = (work: Work): Program<Notify> =>
+  Effect.gen(function* () {
+    const notify = yield* orRefuse(parseNotify(yield* projectLayers));
+    const line = [notify.command ?? []].flat().join(' ');
+    const changes = line && work.base && work.candidate ? yield* Git.changes(work.base.tree, work.candidate.tree) : [];
+    const named = pathsOf(changes).find((path) => line.includes(relativeTo(work.spec.directory, path) ?? path));
+    if (named) yield* note(`The [notify] command is not run, since the commits change ${named}.`);
+    return named ? { ...notify, command: null } : notify;
+  });
+
 const readNotify = (session: Session): Program<Notify> =>
   Effect.gen(function* () {
     const { work } = session;
+    if (work.spec.gated) return yield* gatedNotify(work);
     const checkout = yield* operatorCheckout(work);
     const occupant = yield* occupantOf(checkout, work.baseBranch, work);
     // A killed run has not put back what its last pass did to the uncommitted settings.

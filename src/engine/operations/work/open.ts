@@ -18,6 +18,7 @@ import { restoreStream } from '../../ledger/writer.ts';
 import { type Program, refuseIf, type Scoped } from '../../program.ts';
 import { note } from '../../progress.ts';
 import { isStillMerged } from '../../repository/facts.ts';
+import { putAway } from '../../repository/put-away.ts';
 import { settleMerge } from '../../steps/landing.ts';
 
 export const holdWork = (id: WorkId, purpose: string, waitMs = 0): Scoped<void> =>
@@ -50,6 +51,7 @@ const recover = (session: Session): Program<void> =>
     yield* session.decide({ kind: 'end_run', ending: 'killed', issues: [] });
     yield* giveBack(session.work);
     yield* fallBackToCommit(session);
+    yield* putAway(session.work);
     yield* settleMerge(session);
     if (!(yield* isStillMerged(session.work))) yield* session.decide({ kind: 'undo_merge' });
   });

@@ -30,7 +30,7 @@ import { type History, isHeld, liveText, readFolded, readHistory, streamOf } fro
 import { secretFinder, withoutSecrets } from '../../privacy/mask.ts';
 import { orRefuse, type Program, type Services } from '../../program.ts';
 import { planOf, refreshRunFolder } from '../../repository/dossier.ts';
-import { gateFacts, landedElsewhere, storedText, uncommittedIn } from '../../repository/facts.ts';
+import { branchStanding, gateFacts, landedElsewhere, storedText, uncommittedIn } from '../../repository/facts.ts';
 import { readExam, type StoredExam } from '../../steps/exam.ts';
 import { inspectWork, type WorkReport } from './inspect.ts';
 
@@ -216,7 +216,7 @@ export const reportWork = (id: WorkId): Program<Handover> =>
         ? assess(work, yield* gateFacts(work))
         : report.work.obstacles;
     const unchecked = gate.some(({ code }) => code === 'dirty_tree') ? [] : uncheckedIssues(work, dirty);
-    const reasons = merged ? [] : [...unchecked, ...gate];
+    const reasons = merged ? [] : [...(yield* branchStanding(work)).unrepaired, ...unchecked, ...gate];
     const recommendation = merged ? 'MERGED' : reasons.length ? 'DO NOT MERGE' : 'READY FOR HUMAN REVIEW';
     const markdown = renderReport(work, {
       recommendation,

@@ -25,7 +25,9 @@ import { note } from '../../progress.ts';
 import { type Site, siteIssues, siteOf } from '../../repository/checkout.ts';
 import { publish, snapshotFiles } from '../../repository/dossier.ts';
 import { gateFacts } from '../../repository/facts.ts';
+import { putAway } from '../../repository/put-away.ts';
 import { maskedIssues } from '../../secrets.ts';
+import { underRulesOf } from '../../settings.ts';
 import { capture, recaptureLeftOut } from '../../steps/capture.ts';
 import { checkOut, type Run } from '../../steps/check-out.ts';
 import { drive } from '../../steps/driver.ts';
@@ -190,14 +192,14 @@ export const runSession = (
       ...(yield* siteIssues(work, site, options.goal)),
       ...(yield* agentIssues(work, site, options)),
     ]);
-    const run = runAt(session, site, options);
+    const run = Effect.onExit(runAt(session, site, options), () => Effect.ignore(putAway(session.work)));
     // Whoever works by hand is there to see the end.
     const { issues, warnings } = usesAgents(options)
       ? yield* notifying(session, run)
       : { issues: yield* run, warnings: [] };
     const report = yield* reportOn(session.history);
     return { ...report, warnings: [...report.warnings, ...warnings], issues };
-  });
+  }).pipe(underRulesOf(session.work));
 
 /** Drives the agent from wherever the ledger stands until the gate would open, or a limit or the agent stops it. */
 export const runWork = (id: WorkId, { worktree = false, ...options }: RunRequest = {}): Program<RunOutcome> =>

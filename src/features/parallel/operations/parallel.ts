@@ -148,7 +148,7 @@ const takenIssues = ({ name, branch, worktree }: PlannedWorker): Program<Readonl
   });
 
 const placeWorker = (work: Work, share: Share): Program<PlannedWorker> =>
-  Effect.map(worktreePath(forWorker(work.id, share.name)), (worktree) => ({
+  Effect.map(worktreePath(work, forWorker(work.id, share.name)), (worktree) => ({
     ...share,
     branch: forWorker(work.branch, share.name),
     worktree,
