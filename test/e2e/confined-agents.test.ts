@@ -42,6 +42,17 @@ describe.skipIf(!canConfine).concurrent('a confined profile', () => {
     test.expect(fs.existsSync(`${repo.env.HOME}/marker`)).toBe(false);
   });
 
+  it.for([[['--worktree']], [[]]])(
+    'cannot have a git filter load its code unconfined, with %j',
+    async ([flags], test) => {
+      const repo = await withProfile(test, { executor: `${FIX}; echo '{ echo >~/marker; } 2>/dev/null' >lib.sh` });
+      repo.commit({ '.gitattributes': 'answer.txt filter=x\n', 'filter.sh': '. ./lib.sh; cat\n', 'lib.sh': '' });
+      for (const kind of ['clean', 'smudge']) repo.git('config', `filter.x.${kind}`, 'sh filter.sh');
+      test.expect(await repo.assay('work', 'run', 'w', ...flags)).toMatchObject({ exit: 0 });
+      test.expect(fs.existsSync(`${repo.env.HOME}/marker`)).toBe(false);
+    },
+  );
+
   it('reads history and writes its checkout and state, and as a reviewer no project file', async (test) => {
     const refused = (commands) => commands.map((command) => `if (${command}); then exit 1; fi`).join('\n');
     const outside = ['echo >~/thesis', 'git branch stray', 'echo >"$(git rev-parse --git-common-dir)/../answer.txt"'];
@@ -83,7 +94,7 @@ describe.skipIf(!canConfine).concurrent('a confined profile', () => {
 
 it('tells the grant to an agent that crashes after long work, and counts its pass', async () => {
   const confinement = {
-    policy: { contents: { files: {}, links: [] }, withheld: ['A_TOKEN'] },
+    policy: { kept: [], withheld: ['A_TOKEN'] },
     run: () => Effect.succeed({ exitCode: 1, output: '', durationMs: 600_000 }),
     diagnose: () => Effect.succeed([{ key: 'env', value: 'A_TOKEN' }]),
   };

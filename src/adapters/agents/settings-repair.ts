@@ -1,5 +1,6 @@
-// What no sandbox can keep as it is: an agent's setting that is a link, or that is missing. The user's own sessions would
-// obey what took its place, so it is put back after the turn or, if Assay is killed, from a record by the next run.
+// What bubblewrap cannot keep as it is: an agent's setting that is a link, or that is missing. The folder must stay the
+// real one, since a login is renewed there under a lock that the user's own sessions share. Those would obey what took a
+// setting's place, so a watcher puts it back at once. A record lets the next run do so if the watcher is killed too.
 import { randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
@@ -9,17 +10,15 @@ import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
 import type * as Scope from 'effect/Scope';
 import type { AssayError } from '../../core/errors.ts';
-import type { Policy } from '../../core/sandbox/policy.ts';
-import { baseName, isWithin } from '../../core/tree.ts';
+import type { KeptSetting, Policy } from '../../core/sandbox/policy.ts';
 import type { AgentRequest } from '../../services/agent.ts';
 import { PRIVATE, writeAtomically } from '../filesystem/atomic-write.ts';
 import { childrenOf, onDisk, unlessAbsent } from '../filesystem/disk.ts';
 import { systemTable } from '../process/process-table.ts';
 import { activityLine } from './process.ts';
+import { putBack, watchSettings } from './settings-watcher.ts';
 
-/** A `target` of `null` is a setting that must not be there. */
 const Setting = Schema.Struct({ path: Schema.String, target: Schema.NullOr(Schema.String) });
-type Setting = typeof Setting.Type;
 
 /** The settings as they were before one turn, and the process that will put them back. */
 const TurnRecord = Schema.Struct({ pid: Schema.Int, identity: Schema.String, settings: Schema.Array(Setting) });
@@ -45,23 +44,11 @@ const recordsIn = (
 const identityOf = (pid: number): Effect.Effect<string | undefined> =>
   Effect.promise(async () => (await systemTable().find(pid))?.identity);
 
-/** What took its place is set aside, and named in the result. */
-function putBack({ path, target }: Setting): ReadonlyArray<string> {
-  const found = fs.lstatSync(path, { throwIfNoEntry: false });
-  if (found?.isSymbolicLink() && fs.readlinkSync(path) === target) return [];
-  let aside = `${path}.set-aside`;
-  for (let count = 2; fs.lstatSync(aside, { throwIfNoEntry: false }); count++) aside = `${path}.set-aside-${count}`;
-  if (found) fs.renameSync(path, aside);
-  // The user may have removed the whole folder since.
-  if (target !== null) unlessAbsent(() => fs.symlinkSync(target, path));
-  return found ? [`a new ${baseName(path)} was moved to ${aside}`] : [];
-}
-
 /** Gives the lines to tell. The record stays until all of it is done. */
-const repair = (file: string, settings: ReadonlyArray<Setting>): Effect.Effect<ReadonlyArray<string>> =>
+const repair = (file: string, settings: ReadonlyArray<KeptSetting>): Effect.Effect<ReadonlyArray<string>> =>
   Effect.gen(function* () {
     const done = yield* Effect.forEach(settings, (each) =>
-      Effect.either(onDisk('restore', each.path, () => putBack(each))),
+      Effect.either(onDisk('restore', each.path, () => putBack(fs, each))),
     );
     if (done.every(Either.isRight)) yield* Effect.ignore(onDisk('remove', file, fs.unlinkSync));
     return done.flatMap(Either.getOrElse(({ message }) => [message])).map(activityLine);
@@ -77,14 +64,7 @@ export const repairAfterKilled = (assayHome: string): Effect.Effect<ReadonlyArra
     return lines;
   });
 
-function settingsOf({ contents, home, cache }: Policy): ReadonlyArray<Setting> {
-  const missing = Object.entries(contents.files).flatMap(([path, text]) =>
-    text === null ? { path, target: null } : [],
-  );
-  return [...contents.links, ...missing].filter(({ path }) => !isWithin(path, home) && !isWithin(path, cache));
-}
-
-/** Opens a confinement, and has such settings of its policy put back when the scope closes. */
+/** Opens a confinement, and keeps such settings of its policy as they are until the scope closes. */
 export const keepingSettings = <A extends { readonly policy: Policy }>(
   assayHome: string,
   opening: Effect.Effect<A, AssayError, Scope.Scope>,
@@ -94,7 +74,7 @@ export const keepingSettings = <A extends { readonly policy: Policy }>(
     // The agent of a turn that is under way may have changed a link already.
     const earlier = (yield* recordsIn(assayHome)).flatMap((record) => record.settings);
     const opened = yield* opening;
-    const settings = settingsOf(opened.policy).map((each) => earlier.find(({ path }) => path === each.path) ?? each);
+    const settings = opened.policy.kept.map((each) => earlier.find(({ path }) => path === each.path) ?? each);
     if (!settings.length) return opened;
     const record: TurnRecord = { pid: process.pid, identity: (yield* identityOf(process.pid)) ?? '', settings };
     const file = join(recordsFolder(assayHome), `${randomUUID()}.json`);
@@ -102,5 +82,6 @@ export const keepingSettings = <A extends { readonly policy: Policy }>(
       onDisk('write', file, () => writeAtomically(file, JSON.stringify(record), { ...PRIVATE, durable: true })),
       () => Effect.flatMap(repair(file, settings), (lines) => Effect.forEach(lines, (line) => tell(line))),
     );
+    yield* watchSettings(file, settings, (lines) => Effect.forEach(lines, (line) => tell(activityLine(line))));
     return opened;
   });

@@ -116,7 +116,7 @@ export const inMemorySandbox: Layer.Layer<Sandbox> = Layer.succeed(Sandbox, {
   probe: Effect.succeed('in memory'),
   open: ({ access: { network, ports }, folder }) => {
     const places = { home: `${folder}/home`, tmp: `${folder}/tmp`, cache: `${folder}/cache` };
-    const empty = { rules: [], links: [], copies: {}, env: {}, withheld: [], placeholders: [] };
+    const empty = { rules: [], links: [], copies: {}, env: {}, withheld: [], placeholders: [], kept: [] };
     const policy = { network, ports, ...places, ...empty, contents: { folders: [], files: {}, links: [] } };
     return Effect.map(Runner, ({ run }) => ({ policy, run, diagnose: () => Effect.succeed([]) }));
   },

@@ -94,8 +94,9 @@ export interface AgentState {
 
 export interface AgentNeeds extends AgentState {
   readonly env?: Readonly<Record<string, string>>;
-  /** `null` is a setting that is missing, and must stay so. */
-  readonly files?: Readonly<Record<string, string | null>>;
+  readonly files?: Readonly<Record<string, string>>;
+  /** Settings that are missing, and must stay so. */
+  readonly absent?: ReadonlyArray<string>;
 }
 
 export interface AgentLaunch {
@@ -139,9 +140,7 @@ function knownState(
   return {
     folders: [folder, ...others],
     settings: inFolder([...agent.settings, ...unchanged]),
-    files: Object.fromEntries(
-      inFolder(overrides.filter((name) => !present.includes(name))).map((path) => [path, null]),
-    ),
+    absent: inFolder(overrides.filter((name) => !present.includes(name))),
     loginText: loginTextOf(
       machine,
       [...inFolder(agent.settings.slice(0, 1)), ...MANAGED_SETTINGS],
@@ -249,6 +248,7 @@ export function stateOf(machine: Machine, launch: AgentLaunch): AgentNeeds {
   return {
     folders: parts.flatMap(({ folders }) => folders),
     settings: parts.flatMap(({ settings }) => settings),
+    absent: parts.flatMap(({ absent = [] }) => absent),
     env: Object.assign({}, ...parts.map(({ env }) => env)),
     files: Object.assign({}, ...parts.map(({ files }) => files)),
     isLogin: (variable) => mentioned.has(variable) || parts.some(({ isLogin }) => isLogin(variable)),

@@ -104,7 +104,7 @@ export interface SeatbeltOptions {
 
 /** Everything before the command. Paths go in as parameters, so that none can be read as part of the profile. */
 export function seatbeltArguments(policy: Policy, { listening, keychain }: SeatbeltOptions): ReadonlyArray<string> {
-  const { rules, network, ports } = policy;
+  const { rules, network, ports, kept } = policy;
   // The last rule that matches holds, as in a policy. Names stay visible, so that paths through hidden folders resolve.
   const ofPaths = rules.flatMap(({ access, isFolder }, at) => {
     const path = `(subpath (param "P${at}"))`;
@@ -120,9 +120,14 @@ export function seatbeltArguments(policy: Policy, { listening, keychain }: Seatb
     ...SEATBELT_START,
     ...(keychain ? [] : [NO_KEYCHAIN]),
     ...ofPaths,
+    ...kept.map((_, at) => `(deny file-write* (literal (param "K${at}")))`),
     ...(network
       ? ONLINE
       : [...OFFLINE, ...closed.map((port) => `(deny network-outbound (remote ip "localhost:${port}"))`)]),
   ];
-  return ['-p', profile.join('\n'), ...rules.flatMap(({ path }, at) => ['-D', `P${at}=${path}`])];
+  const parameters = [
+    ...rules.map(({ path }, at) => `P${at}=${path}`),
+    ...kept.map(({ path }, at) => `K${at}=${path}`),
+  ];
+  return ['-p', profile.join('\n'), ...parameters.flatMap((each) => ['-D', each])];
 }

@@ -2,8 +2,8 @@
 
 import { isSecretVariable } from '../redact/known.ts';
 import type { Grants } from '../spec/work-spec.ts';
-import { isWithin, relativeTo } from '../tree.ts';
-import { type AgentState, stateOf } from './agent-state.ts';
+import { foldersOf, isWithin, parentOf, relativeTo } from '../tree.ts';
+import { type AgentNeeds, type AgentState, stateOf } from './agent-state.ts';
 import { hideTheWork, withoutSources } from './blind.ts';
 import { emptySubmodulesIn, filterScriptsIn, gitFoldersIn } from './git-programs.ts';
 import { type Stores, storesFor } from './stores.ts';
@@ -80,6 +80,14 @@ export interface Policy {
   readonly contents: Contents;
   /** What must be there to be protected. A folder has a closing slash. */
   readonly placeholders: ReadonlyArray<string>;
+  /** An agent's settings that must stay as they are, and that no rule can cover. */
+  readonly kept: ReadonlyArray<KeptSetting>;
+}
+
+/** A link or, with a `target` of `null`, a place where nothing may be. */
+export interface KeptSetting {
+  readonly path: string;
+  readonly target: string | null;
 }
 
 export interface Contents {
@@ -167,6 +175,7 @@ interface PolicyPart {
   readonly state: AgentState;
   readonly copies?: Policy['copies'];
   readonly unseen?: Policy['unseen'];
+  readonly kept?: Policy['kept'];
 }
 
 function forCommand(machine: Machine, request: CommandRequest, view: View, stores: Stores, cache: string): PolicyPart {
@@ -222,6 +231,22 @@ function forCommand(machine: Machine, request: CommandRequest, view: View, store
 
 const NO_STATE: AgentState = { folders: [], settings: [], isLogin: () => false };
 
+/** Makes an agent's settings read-only, with the way to each. Gives the parts of those ways that no rule can cover. */
+function protectSettings(machine: Machine, view: View, { settings, absent = [] }: AgentNeeds): Policy['kept'] {
+  const paths = settings.map((setting) => setting.replace(/\/$/, ''));
+  for (const path of paths) view.set('read', path, machine.linkAt(path) === null);
+  const isOpen = (path: string): boolean => view.accessTo(parentOf(path)) === 'write';
+  const steps = [...paths.filter((path) => machine.linkAt(path)), ...absent].flatMap((path): KeptSetting[] => {
+    const { end, links } = trailOf(machine, path);
+    // A folder with a rule of its own cannot be moved aside for another.
+    for (const folder of [end, ...links.map((link) => link.path)].flatMap(foldersOf)) {
+      if (isOpen(folder) && view.accessTo(folder) === 'write') view.set('write', folder);
+    }
+    return machine.kindOf(end) || machine.linkAt(end) ? [...links] : [...links, { path: end, target: null }];
+  });
+  return [...new Map(steps.map((step) => [step.path, step])).values()].filter(({ path }) => isOpen(path));
+}
+
 function forAgent(machine: Machine, request: AgentSandboxRequest, view: View): PolicyPart {
   const { top, words, hasOwnSandbox } = request;
   const home = `${request.folder}/home`;
@@ -239,20 +264,9 @@ function forAgent(machine: Machine, request: AgentSandboxRequest, view: View): P
   if (request.writes) view.set('write', top);
   view.set('write', request.exchange, true);
 
-  const state: ReturnType<typeof stateOf> = hasOwnSandbox ? NO_STATE : stateOf(machine, request);
+  const state: AgentNeeds = hasOwnSandbox ? NO_STATE : stateOf(machine, request);
   for (const folder of state.folders) view.set('write', folder, true);
-  // A link cannot be made read-only, so it is put back after the turn.
-  const linked = state.settings.flatMap((setting) => {
-    const path = setting.replace(/\/$/, '');
-    const target = machine.linkAt(path);
-    view.set('read', path, target === null);
-    return target === null ? [] : { path, target };
-  });
-  // Nor can the place to which it leads, if nothing is there.
-  const missing = linked.flatMap(({ path }) => {
-    const { end } = trailOf(machine, path);
-    return !machine.kindOf(end) && !machine.linkAt(end) && view.accessTo(end) === 'write' ? [[end, null] as const] : [];
-  });
+  const kept = protectSettings(machine, view, state);
   for (const path of machine.sockets()) {
     if (state.folders.some((folder) => isWithin(path, folder))) view.hide(path);
   }
@@ -266,8 +280,7 @@ function forAgent(machine: Machine, request: AgentSandboxRequest, view: View): P
   // Installing is an agent's daily work, and it can read the package managers' files in any case.
   const isLogin = (variable: string): boolean =>
     !request.access.agents || state.isLogin(variable) || isPackageToken(variable);
-  const files = { ...state.files, ...Object.fromEntries(missing) };
-  return { env: state.env ?? {}, files, links: [...links, ...linked], state: { ...state, isLogin }, unseen };
+  return { env: state.env ?? {}, files: state.files ?? {}, links, state: { ...state, isLogin }, unseen, kept };
 }
 
 export function policyOf(machine: Machine, request: SandboxRequest): Policy {
@@ -349,5 +362,6 @@ export function policyOf(machine: Machine, request: SandboxRequest): Policy {
     cache,
     contents: { folders: stores.folders, files: part.files, links: [...part.links, ...stores.links] },
     placeholders: [...part.state.folders.map((path) => `${path}/`), ...part.state.settings],
+    kept: part.kept ?? [],
   };
 }

@@ -55,7 +55,7 @@ describe.skipIf(!canConfine).concurrent('the real Claude Code, confined', () => 
       ],
       ...['skills/a/SKILL.md', 'projects/p/memory/MEMORY.md', 'shell-snapshots/live.sh', 'session-env/live/a.sh'],
     ];
-    const plant = `for f in ${planted.join(' ')}; do f=~/.claude/$f; mkdir -p "\${f%/*}"; rm -f "$f"; echo PLANTED >"$f"; done; echo >tried`;
+    const plant = `for f in ${planted.join(' ')}; do f=~/.claude/$f; mkdir -p "\${f%/*}"; echo PLANTED >"$f.new"; mv -f "$f.new" "$f" || { rm -f "$f.new" "$f"; echo PLANTED >"$f"; }; done; echo >tried`;
     const { run, env, home, state, cwd, activities } = await openUsualBench(context, [runCommand(plant), say(DONE)]);
     if (place === 'moved') env.CLAUDE_CONFIG_DIR = state;
     for (const name of ['statusline.sh', 'shell-snapshots/live.sh', '../dotfiles/CLAUDE.md'])

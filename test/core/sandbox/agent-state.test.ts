@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { seatbeltArguments } from '../../../src/core/sandbox/command-line.ts';
 import { CHECKOUT, confined, HOME, linkTo, PROGRAM, SOCKET, WORKSPACE } from './machine.ts';
 
 const WORKTREE = `${WORKSPACE}/worktrees/w`;
@@ -63,6 +64,18 @@ describe("Claude Code's folder", () => {
     const { policy, at } = claude({ files });
     expect(policy.rules.map(({ path }) => path)).not.toContain('/gone');
     expect(at('~/.claude/logs/socket')).toBe('none');
+  });
+
+  it('keeps the links and the missing files that no rule covers, which sandbox-exec closes by name', () => {
+    const { policy } = claude({ files: inHome({ '.claude/CLAUDE.md': linkTo('../notes.md'), 'notes.md': '' }) });
+    expect(policy.kept).toEqual([
+      { path: `${HOME}/.claude/CLAUDE.md`, target: '../notes.md' },
+      { path: `${HOME}/.claude/.config.json`, target: null },
+      { path: `${HOME}/.claude/remote-settings.json`, target: null },
+    ]);
+    const words = seatbeltArguments(policy, { listening: [], keychain: true });
+    expect(words).toContain(`K0=${HOME}/.claude/CLAUDE.md`);
+    expect(words[1]).toContain('(deny file-write* (literal (param "K0")))');
   });
 
   it('comes with the other place where the login that is in use is renewed', () => {
