@@ -25,7 +25,6 @@ export const LIBRARY_WALKS = {
       given: `import { readLedger, viewOf } from 'assay-harness/core';
         const myDashboard = (text) => viewOf(fold(readLedger(text).events));`,
     });
-    await repo.follow("'move_base'");
     await repo.follow('thenGateShut');
     await repo.follow('conformance.ledger', {
       given: `import { createWorld } from 'assay-harness/testing';

@@ -4,9 +4,6 @@ const NOT_RUN = [
   [/^cd /, 'A walk starts in the project.'],
   [/^npm (ci|start|test)\b|^npx vitest |^\.ci\/run$/, 'It builds or tests this checkout.'],
   [/^npm run /, 'It is a script of this checkout; test/docs/examples.test.ts checks that it exists.'],
-  [/^assay eval run --agent codex$/, 'It takes a login, and all twenty tasks.'],
-  [/^assay eval playground smoke$/, 'It is slow, and `assay eval`, which is run, plays the same scenarios.'],
-  [/^assay memory benchmark .*--fail-under-defaults/, 'Its exit status depends on the speed of the machine.'],
 ];
 
 export const isRun = (line) => !NOT_RUN.some(([pattern]) => pattern.test(line));

@@ -21,7 +21,7 @@ export const SESSION_WALKS = {
   async 'docs/session-guards.md'(open) {
     const repo = open();
     session(repo).prompt('Rename the logger');
-    expect(await repo.follow('assay traces list')).toContain('Rename the logger');
+    expect(await repo.sh('assay traces list --here')).toContain('Rename the logger');
   },
 
   async 'docs/memory.md'(open) {
@@ -32,7 +32,7 @@ export const SESSION_WALKS = {
     }
     await repo.follow('assay memory add', { real, before: { 'assay memory delete': lookUpItsId } });
     expect((await repo.ok('memory', 'list')).memories).toEqual([]);
-    await repo.follow('assay memory benchmark');
+    await repo.sh('assay memory benchmark');
   },
 
   async 'docs/skills.md'(open) {
@@ -42,7 +42,7 @@ export const SESSION_WALKS = {
       return { 'skill-3f9a1c': (await repo.ok('skills', 'admit', '../own')).skill.id };
     }
     const real = await admitted({ 'own/SKILL.md': skillMd('Testing') });
-    await repo.follow('--status candidate', { real });
+    await repo.ok('skills', 'promote', real['skill-3f9a1c']);
     await admitted({ 'own/check.sh': 'echo checked\n' });
     await repo.follow('--allow-scripts', { real });
 
@@ -50,20 +50,20 @@ export const SESSION_WALKS = {
     const source = writeTree(`${repo.scratch}/seeds/agency-agents.git`, { 'testing/api.md': skillMd('API Tester') });
     commitAll(source);
     repo.git('config', '--global', `url.file://${repo.scratch}/seeds/.insteadOf`, 'https://github.com/msitarzewski/');
-    await repo.follow('assay skills seed');
-    await repo.follow('assay skills export');
+    await repo.sh('assay skills seed && assay skills seed --source ./my-skills --activate');
+    await repo.sh('assay skills export .agents/skills && assay skills export .claude/skills --kind learned');
     const exported = ['.agents/skills/api-tester', '.agents/skills/logs', '.claude/skills/testing'];
     expect(exported.filter((folder) => !repo.has(`${folder}/SKILL.md`))).toEqual([]);
 
     const advised = open();
     await advised.ok('memory', 'add', MIGRATIONS);
     session(advised).prompt('Add a database migration');
-    expect(await advised.follow('assay skills preview')).toContain(MIGRATIONS);
+    expect(await advised.sh('assay skills preview "Add a database migration"')).toContain(MIGRATIONS);
 
     const executor = `if grep -q 41 answer.txt; then ${FIX}; else echo 41 >answer.txt; fi`;
     const taught = await withWork(open, { executor }, 'fix-parser');
     await taught.sh('assay work run fix-parser && assay branch merge fix-parser');
-    await taught.follow('assay skills learn');
+    await taught.sh('assay skills learn');
     expect((await taught.ok('skills', 'list', '--status', 'candidate')).skills).toHaveLength(1);
   },
 };

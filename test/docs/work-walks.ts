@@ -20,7 +20,7 @@ export const WORK_WALKS = {
     const repo = open();
     const scored = await repo.follow('assay eval run', { real: { '--agent mine': '--agent scripted' } });
     expect(scored).toContain('py-fair-split');
-    await repo.follow('assay eval playground init');
+    await repo.sh('assay eval playground init && assay eval playground clean --dry-run');
   },
 
   async 'docs/sandbox.md'(open) {
@@ -38,11 +38,11 @@ export const WORK_WALKS = {
     await repo.follow('assay work approve');
     expect((await inspected(repo)).status).toBe('ready');
     repo.write({ 'Contract.md': `${CONTRACT}\n## May Change\n- \`test/**\`\n` });
-    await repo.follow('assay work amend');
+    await repo.sh('assay work amend csv --contract Contract.md');
 
     const hidden = open({ files: DOCUMENTS });
     hidden.beside.write({ 'csv-held-out/test/hidden.sh': 'true\n' });
-    await hidden.follow('--held-out');
+    await hidden.sh('assay work create csv --brief Brief.md --contract Contract.md --held-out ../csv-held-out');
     expect((await inspected(hidden)).held_out).toBe('not_run');
   },
 
@@ -114,7 +114,7 @@ export const WORK_WALKS = {
       before: { 'assay work stop': () => expect.poll(noticed, { timeout: 60_000 }).toBeTruthy() },
     });
     expect(JSON.parse(noticed())).toEqual(JSON.parse(repo.shown('"event": "ready"')));
-    await repo.follow('--html');
+    await repo.sh('assay work report csv --html --output ../csv.html');
     expect(repo.beside.read('csv.html')).toContain('Allow line breaks in quoted fields');
     await repo.sh('assay work resume csv');
     await repo.sh('assay work abandon csv');
@@ -124,15 +124,16 @@ export const WORK_WALKS = {
   async 'docs/ledger.md'(open) {
     const repo = await withWork(open);
     await repo.sh('assay work run csv --review-budget 0 && assay work review csv');
-    await repo.follow('assay ledger status');
-    await repo.follow('assay ledger export');
-    await repo.follow('assay ledger verify');
-    await repo.follow('assay ledger repair');
+    await repo.follow('assay ledger show');
+    await repo.sh('assay ledger export csv --out ../evidence');
+    await repo.sh('assay ledger verify && assay ledger verify ../evidence');
+    await repo.sh('assay ledger repair csv');
 
     const governed = await withWork(open);
-    await governed.follow('assay debt add');
+    await governed.sh('assay debt add --title "The parser reads whole files" --reason "Inputs are small"');
+    await governed.sh('assay debt list --out docs/debt.md');
     expect(governed.read('docs/debt.md')).toContain('The parser reads whole files');
-    await governed.follow('assay governance metrics');
+    await governed.sh('assay governance metrics --json');
   },
 
   async 'docs/install.md'(open) {
