@@ -50,7 +50,7 @@ it('every script of this checkout that the docs name exists', () => {
   // In the manual's prose, other scripts are those of the reader's project.
   const prose = [
     ...spansOf('CONTRIBUTING.md'),
-    ...PAGES.flatMap(spansOf).filter((span) => span.startsWith('npm run bench')),
+    ...PAGES.flatMap(spansOf).filter((span) => /^npm run (bench|simulate|release:|check:)/.test(span)),
   ];
   const named = [...LINES, ...prose].flatMap((line) => /^npm run (\S+)/.exec(line)?.[1] ?? []);
   expect(named).toEqual(expect.arrayContaining(['simulate', 'typecheck', 'bench:gate']));
