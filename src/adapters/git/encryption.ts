@@ -144,11 +144,14 @@ export function encryptionOf(
   const blobsOf = (ids: ReadonlyArray<string>): Answer<Buffer[]> =>
     Effect.map(readBlobs(git, ids), (blobs) => blobs.map((blob) => blob ?? Buffer.alloc(0)));
 
-  // A locked repository has the attributes and no filter.
+  // A locked repository has the attributes and no filter. HEAD is asked too, since a tree may hold only a dossier.
+  const head = repository.known ? [repository.known.tree] : [];
   const hasAttributes = (tree: string): Answer<boolean> =>
     git
       .with({ env: { GIT_LITERAL_PATHSPECS: '0' } })
-      .text(['grep', '-h', '--no-color', '-F', 'filter=', tree, '--', ':(glob)**/.gitattributes'], { accept: [1] })
+      .text(['grep', '-h', '--no-color', '-F', 'filter=', tree, ...head, '--', ':(glob)**/.gitattributes'], {
+        accept: [1],
+      })
       .pipe(Effect.map((lines) => /filter=(?!lfs\b)/.test(lines)));
 
   const isPossible: Encryption['isPossible'] = (tree) =>

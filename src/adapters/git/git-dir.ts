@@ -6,7 +6,7 @@ import { unlessAbsent } from '../filesystem/disk.ts';
 import { FULL_ID, isTreePath } from './formats.ts';
 
 /** Other pins may name a tree. */
-export const holdsCommits = (ref: string): boolean => /^refs\/(heads\/|assay\/.+\/candidate$)/.test(ref);
+export const holdsCommits = (ref: string): boolean => /^refs\/(heads\/|assay\/.+\/(candidate|dossier)$)/.test(ref);
 
 /** Some file systems keep times to the second. */
 const SLACK_MS = 1000;

@@ -1,6 +1,6 @@
 import * as Effect from 'effect/Effect';
 import { plural, shortId, some } from '../../core/text.ts';
-import { dossierPath, presetOf } from '../../core/work/layout.ts';
+import { dossierPath, hasDossierRef, presetOf } from '../../core/work/layout.ts';
 import type { PruneItem } from '../../engine/feature.ts';
 import { archiveWork, closeOutWork } from '../../engine/operations/work/archive.ts';
 import { verifyWork } from '../../engine/operations/work/check.ts';
@@ -15,6 +15,9 @@ import { replyWith, resultData, resultTable } from '../render/work.ts';
 
 function archiveReply(report: WorkReport, dryRun: boolean): Effect.Effect<Reply, never, Terminal> {
   const { id, merged, baseBranch, branch, spec } = report.state;
+  if (hasDossierRef(spec)) {
+    return replyWith(report, () => `${dryRun ? 'Would archive' : 'Archived'} ${id}.\nDossier: ${report.work.dossier}`);
+  }
   const where = presetOf(spec).lands ? ` in ${dossierPath(spec.directory, id, 'completed')}` : '';
   const said = dryRun ? `Would archive ${id}${where}.` : `Archived ${id}${where}, on ${merged ? baseBranch : branch}.`;
   return replyWith(report, () => said);
@@ -22,7 +25,7 @@ function archiveReply(report: WorkReport, dryRun: boolean): Effect.Effect<Reply,
 
 export const archive = command({
   name: 'work archive',
-  summary: "Move a merged work's dossier to completed",
+  summary: 'Close a merged work, and put its dossier away',
   example: 'assay work archive csv-newlines',
   args: { id: WORK_ID },
   flags: {

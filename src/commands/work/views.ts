@@ -1,6 +1,6 @@
 import * as Effect from 'effect/Effect';
 import { plural } from '../../core/text.ts';
-import { dossierPath } from '../../core/work/layout.ts';
+import { dossierPath, hasDossierRef } from '../../core/work/layout.ts';
 import { inspectWork } from '../../engine/operations/work/inspect.ts';
 import { listWorks } from '../../engine/operations/work/list.ts';
 import { command, flag } from '../frame/command.ts';
@@ -19,7 +19,7 @@ export const inspect = command({
     Effect.flatMap(inspectWork(id), (report) => {
       const { branch, base_branch, checkout, dossier, ledger, obstacles, status } = report.work;
       const { base, merged, archived, spec } = report.state;
-      const onBranchOnly = base && !merged && !checkout;
+      const onBranchOnly = !hasDossierRef(spec) && base && !merged && !checkout;
       const folder = dossierPath(spec.directory, id, archived ? 'completed' : 'active');
       const places = [
         ['Branch', `${branch}, to land on ${base_branch}`],

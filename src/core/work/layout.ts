@@ -42,7 +42,7 @@ interface Preset {
   readonly journal: string;
   /** The file that shows what the executor would be told next. */
   readonly instructions: string | null;
-  /** It has a dossier, and Assay may merge it. */
+  /** It has a dossier, and Assay may merge it. Otherwise its files lie in an ignored run folder. */
   readonly lands: boolean;
 }
 
@@ -68,15 +68,16 @@ export const PRESETS = {
 
 export const presetOf = ({ preset }: WorkSpec): Preset => PRESETS[preset ?? 'work'];
 
-export const commitsDossier = (spec: WorkSpec): boolean => presetOf(spec).lands && spec.dossier !== 'ref';
+export const hasDossierRef = (spec: WorkSpec): boolean => spec.dossier === 'ref';
+
+export const commitsDossier = (spec: WorkSpec): boolean => presetOf(spec).lands && !hasDossierRef(spec);
 
 /** Settles where a new work's dossier lies: where the workflow says, or else where its command usually puts it. */
 export const placeDossier = (spec: WorkSpec, usual: 'committed' | 'ref'): WorkSpec =>
   (spec.workflow.handoff.dossier ?? usual) === 'ref' && presetOf(spec).lands ? { ...spec, dossier: 'ref' } : spec;
 
-/** Git ignores it. It holds the files of an open work that commits no dossier. */
 export const runFolder = (id: string): string => joinPath(RUN_FOLDERS, 'runs', id);
 
 /** Where an open work's files are, relative to the project root. */
 export const workFolder = ({ id, spec }: { readonly id: string; readonly spec: WorkSpec }): string =>
-  commitsDossier(spec) ? dossierPath('', id) : runFolder(id);
+  presetOf(spec).lands ? dossierPath('', id) : runFolder(id);

@@ -14,6 +14,9 @@ export const branchRef = (branch: string): string => `refs/heads/${branch}`;
 /** Refs of Assay's own, which keep a work's commits alive whatever happens to its branch. */
 export const pinRef = (id: string, name: string): string => `refs/assay/${id}/${name}`;
 
+/** Holds nothing but the dossier of a work that commits none, and stays on this machine. */
+export const dossierRef = (id: string): string => pinRef(id, 'dossier');
+
 export const tipOf = (branch: string): Program<CommitId | null> => Git.resolve(branchRef(branch));
 
 /** A gated work's base may be a remote's branch, or just a commit. */

@@ -4,12 +4,12 @@ import { divergence, withLineFeeds } from '../../core/ledger/chain.ts';
 import type { WorkId } from '../../core/primitives.ts';
 import type { LedgerContents } from '../../core/streams/contents.ts';
 import { joinPath } from '../../core/tree.ts';
-import { dossierPaths, LEDGER_COPY } from '../../core/work/layout.ts';
+import { dossierPaths, hasDossierRef, LEDGER_COPY } from '../../core/work/layout.ts';
 import type { Work } from '../../core/work/state.ts';
 import { Files } from '../../services/files.ts';
 import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
-import { tipOf } from '../git/refs.ts';
+import { branchRef, dossierRef } from '../git/refs.ts';
 import type { Program } from '../program.ts';
 import {
   dossierCopy,
@@ -22,17 +22,26 @@ import {
   readHistory,
 } from './history.ts';
 
-/** The copies of a work's ledger that are committed on a branch. */
-export const copiesOn = (work: Pick<Work, 'id' | 'spec'>, branch: string): Program<ReadonlyArray<LedgerCopy>> =>
+const copiesAt = (work: Pick<Work, 'id' | 'spec'>, ref: string, name: string): Program<ReadonlyArray<LedgerCopy>> =>
   Effect.gen(function* () {
-    const tip = yield* tipOf(branch);
+    const tip = yield* Git.resolve(ref);
     if (!tip) return [];
     const paths = dossierPaths(work.spec.directory, work.id, LEDGER_COPY);
     const texts = yield* Git.read(tip, paths);
     return texts.flatMap((text, at) =>
-      text === null ? [] : [{ file: `${branch}:${paths[at]}`, text: withLineFeeds(text) }],
+      text === null ? [] : [{ file: `${name}:${paths[at]}`, text: withLineFeeds(text) }],
     );
   });
+
+/** The copies of a work's ledger that are committed on a branch. */
+export const copiesOn = (work: Pick<Work, 'id' | 'spec'>, branch: string): Program<ReadonlyArray<LedgerCopy>> =>
+  copiesAt(work, branchRef(branch), branch);
+
+/** Where Assay keeps a work's dossier current. */
+const homeOf = ({ id, spec, branch }: Work): string => (hasDossierRef(spec) ? dossierRef(id) : branchRef(branch));
+
+const ownCopies = (work: Work): Program<ReadonlyArray<LedgerCopy>> =>
+  copiesAt(work, homeOf(work), hasDossierRef(work.spec) ? homeOf(work) : work.branch);
 
 function divergenceIssues({ work, text }: History, copies: ReadonlyArray<LedgerCopy>): ReadonlyArray<Issue> {
   return copies.flatMap((copy) => {
@@ -47,13 +56,13 @@ const hasOwnCopies = ({ base, uncaptured }: Work): boolean => base !== null && !
 
 export const checkCopies = (history: History): Program<ReadonlyArray<Issue>> =>
   hasOwnCopies(history.work)
-    ? Effect.map(copiesOn(history.work, history.work.branch), (copies) => divergenceIssues(history, copies))
+    ? Effect.map(ownCopies(history.work), (copies) => divergenceIssues(history, copies))
     : Effect.succeed([]);
 
-/** True spares the reading of the ledger and its copies on a branch. False says nothing. */
-const surelyAgreesWith = ({ work, file, live, torn }: Folded, branch: string): Program<boolean> =>
+/** True spares the reading of the ledger and its copies under a ref. False says nothing. */
+const surelyAgreesWith = ({ work, file, live, torn }: Folded, ref: string): Program<boolean> =>
   Effect.gen(function* () {
-    const tip = yield* tipOf(branch);
+    const tip = yield* Git.resolve(ref);
     if (!tip) return true;
     return (
       live && !torn && (yield* Git.areStartsOf(tip, dossierPaths(work.spec.directory, work.id, LEDGER_COPY), file))
@@ -72,7 +81,7 @@ const surelyAgreesWithCheckout = ({ work, file, live, torn }: Folded): Program<b
 export const checkCopiesOf = (folded: Folded): Program<ReadonlyArray<Issue>> =>
   Effect.gen(function* () {
     const { work } = folded;
-    if (!hasOwnCopies(work) || (yield* surelyAgreesWith(folded, work.branch))) return [];
+    if (!hasOwnCopies(work) || (yield* surelyAgreesWith(folded, homeOf(work)))) return [];
     return yield* checkCopies(yield* readHistory(work.id));
   });
 
@@ -94,7 +103,7 @@ export const tornLine = (
 const checkOtherCopies = (folded: Folded): Program<ReadonlyArray<Issue>> =>
   Effect.gen(function* () {
     const { work, live } = folded;
-    const baseAgrees = !live || (yield* surelyAgreesWith(folded, work.baseBranch));
+    const baseAgrees = !live || (yield* surelyAgreesWith(folded, branchRef(work.baseBranch)));
     const onBase = baseAgrees ? [] : yield* copiesOn(work, work.baseBranch);
     const onDisk = work.uncaptured || (yield* surelyAgreesWithCheckout(folded)) ? null : yield* dossierCopy(work.id);
     const copies = onDisk ? [...onBase, onDisk] : onBase;

@@ -6,7 +6,7 @@ import { nearest } from '../../core/documents/spelling.ts';
 import { parseWorkId } from '../../core/documents/work-id.ts';
 import { type AssayError, errorOf, failure } from '../../core/errors.ts';
 import { ChainReader, type LedgerHead, withLineFeeds } from '../../core/ledger/chain.ts';
-import type { WorkId } from '../../core/primitives.ts';
+import type { CommitId, WorkId } from '../../core/primitives.ts';
 import { WORK_STREAMS } from '../../core/streams/names.ts';
 import { joinPath } from '../../core/tree.ts';
 import { type RecordedWorkEvent, WORK_LEDGER } from '../../core/work/events.ts';
@@ -58,18 +58,29 @@ export const dossierCopy = (id: WorkId): Program<LedgerCopy | null> =>
     return null;
   });
 
-/** The copy under a ref of Assay's own, which outlasts both the live ledger and the work's branch. */
-export const pinnedCopy = (id: WorkId): Program<LedgerCopy | null> =>
+/** The copy in a commit, which `name` stands for. */
+export const copyAt = (id: WorkId, commit: CommitId, name: string = commit): Program<LedgerCopy | null> =>
   Effect.gen(function* () {
     const paths = dossierPaths((yield* Project).directory, id, LEDGER_COPY);
-    for (const pin of [pinRef(id, 'abandoned'), pinRef(id, 'candidate')]) {
-      const commit = yield* Git.resolve(pin);
-      for (const [at, text] of (commit ? yield* Git.read(commit, paths) : []).entries()) {
-        if (text) return { file: `${pin}:${paths[at]}`, text: withLineFeeds(text) };
-      }
+    for (const [at, text] of (yield* Git.read(commit, paths)).entries()) {
+      if (text) return { file: `${name}:${paths[at]}`, text: withLineFeeds(text) };
     }
     return null;
   });
+
+/** The copy under a ref of Assay's own, which outlasts both the live ledger and the work's branch. A clone has only the evidence. */
+export const pinnedCopy = (id: WorkId): Program<LedgerCopy | null> =>
+  Effect.gen(function* () {
+    const pins = ['dossier', 'abandoned', 'candidate', 'evidence'].map((name) => pinRef(id, name));
+    for (const [at, commit] of (yield* Git.resolveAll(pins)).entries()) {
+      const copy = commit && (yield* copyAt(id, commit, pins[at]));
+      if (copy) return copy;
+    }
+    return null;
+  });
+
+export const findCopy = (id: WorkId): Program<LedgerCopy | null> =>
+  Effect.flatMap(dossierCopy(id), (copy) => (copy ? Effect.succeed(copy) : pinnedCopy(id)));
 
 export const WORKS: string = WORK_STREAMS.folder;
 
@@ -164,7 +175,7 @@ const find = <Found extends Folded<Work | null>>(
     const file = (yield* Ledger).locate(streamOf(id));
     const found = yield* from({ file, live: true, read: (take) => forEachPiece(streamOf(id), take) });
     if (found.work || found.torn) return found;
-    const copy = (yield* dossierCopy(id)) ?? (yield* pinnedCopy(id));
+    const copy = yield* findCopy(id);
     return copy ? yield* from(sourceOf(copy, false)) : found;
   });
 

@@ -14,8 +14,8 @@ import { baseTipOf, holderOf, identityIssues, NO_COMMITS, operationIssues, tipOf
 import { onlyStaged, setStagedAside } from '../git/set-aside.ts';
 import { type Program, refuseIf } from '../program.ts';
 import { readConfig, underRulesOf } from '../settings.ts';
-import { keepDossierEdits } from './dossier.ts';
 import { uncommittedIn } from './facts.ts';
+import { keepDossierEdits } from './loose-dossier.ts';
 
 /** How to take a checkout's files from one commit to another without losing anything of the operator's. */
 export interface FileMove {

@@ -1,18 +1,16 @@
-// A dossier is Assay's to rewrite, and yet people add files to it and write in its own. None of that is lost.
+// A dossier is rendered from the ledger, and committed on the work's branch or kept under a ref of its own.
 
 import * as Effect from 'effect/Effect';
-import { digest } from '../../core/digest.ts';
 import { renderPolicy } from '../../core/documents/policy.ts';
 import { LIMITS } from '../../core/documents/source.ts';
 import { iterationFiles, iterationFolder, renderJournal, renderPlan } from '../../core/dossier/pages.ts';
 import { evidenceFiles, renderReview } from '../../core/dossier/review.ts';
-import { isTemporary, RUN_FOLDERS } from '../../core/places.ts';
-import { type CommitId, Strings } from '../../core/primitives.ts';
+import { RUN_FOLDERS } from '../../core/places.ts';
+import type { CommitId } from '../../core/primitives.ts';
 import { executorPrompt } from '../../core/prompts/work.ts';
 import {
   baseName,
   type Change,
-  isWithin,
   joinPath,
   pathsOf,
   relativeTo,
@@ -24,47 +22,35 @@ import {
   type DossierState,
   dossierPath,
   dossierPaths,
-  EVIDENCE_FOLDER,
+  hasDossierRef,
   LEDGER_COPY,
   presetOf,
   runFolder,
   workFolder,
 } from '../../core/work/layout.ts';
 import { type Iteration, iterationsOf } from '../../core/work/replay.ts';
-import type { Work } from '../../core/work/state.ts';
+import { isFinished, type Work } from '../../core/work/state.ts';
 import { Artifacts } from '../../services/artifacts.ts';
 import { Files } from '../../services/files.ts';
 import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
-import { presentIn, readText } from '../files.ts';
-import { type LocalNote, localNote } from '../git/inventory.ts';
-import { advanceBranch, holderOf, pinRef, tipOf, workTip } from '../git/refs.ts';
-import { onlyStaged, setFilesAside, setStagedAside } from '../git/set-aside.ts';
+import { readText } from '../files.ts';
+import { advanceBranch, dossierRef, headCommit, holderOf, pinRef, tipOf, workTip } from '../git/refs.ts';
+import { onlyStaged, setStagedAside } from '../git/set-aside.ts';
 import type { History } from '../ledger/history.ts';
 import { maskedDiff, maskFor } from '../privacy/mask.ts';
 import { collect, type Program } from '../program.ts';
-import { snapshotText, storedText } from './facts.ts';
-
-/** No file that Assay renders is larger, the ledger's copy apart. */
-const LARGEST_BYTES = 64 * 1024 * 1024;
-
-const IN_EVERY_DOSSIER = ['.gitattributes', 'Plan.md', 'Policy.md', 'Review.md', LEDGER_COPY];
-
-/** Whether Assay writes the file of this name in a dossier. */
-function isRendered({ spec }: Work, name: string): boolean {
-  const { brief, contract, journal, instructions } = presetOf(spec);
-  const names = [brief, contract, journal, instructions, ...IN_EVERY_DOSSIER];
-  // A write that was killed leaves its draft.
-  return names.includes(name) || (isTemporary(name) && !name.includes('/')) || isWithin(name, EVIDENCE_FOLDER);
-}
-
-/** The paths of Assay's own files in a work's dossier that are on disk in a checkout. */
-export const renderedOnDisk = (work: Work, checkout: string): Program<ReadonlyArray<string>> =>
-  collect(dossierPaths(work.spec.directory, work.id), (folder) =>
-    Effect.map(Files.list(joinPath(checkout, folder)), (names) =>
-      names.filter((name) => isRendered(work, name)).map((name) => joinPath(folder, name)),
-    ),
-  );
+import { dossierText, snapshotText, storedText } from './facts.ts';
+import {
+  IGNORE_FILE,
+  isRendered,
+  keepDossierEdits,
+  removeLooseDossier,
+  renderedOnDisk,
+  type Texts,
+  writeHiddenDossier,
+  writeLooseDossier,
+} from './loose-dossier.ts';
 
 /** The operator's files in the dossier of these commits, as entries of `folder`. An agent's would land unjudged. */
 const addedToDossier = (
@@ -81,74 +67,6 @@ const addedToDossier = (
       const name = baseName(entry.path);
       return isRendered(work, name) ? [] : [{ ...entry, path: joinPath(folder, name) }];
     });
-  });
-
-/** The hashes of a dossier that lies in a checkout and in no commit. */
-const looseHashes = (id: string): LocalNote<ReadonlyArray<string>> => localNote(id, 'dossier', Strings);
-
-/**
- * To be called before these paths of a dossier are rewritten. Sets aside whatever is at them, unless Assay wrote it or
- * it is kept elsewhere: in one of the commits, as a noticed edit, or among the texts that are about to be written.
- */
-export const keepDossierEdits = (
-  work: Work,
-  checkout: string,
-  paths: ReadonlyArray<string>,
-  commits: ReadonlyArray<string>,
-  texts: ReadonlyArray<string> = [],
-): Program<void> =>
-  Effect.gen(function* () {
-    // The live ledger answers for its copy.
-    const copies = dossierPaths(work.spec.directory, work.id, LEDGER_COPY);
-    const judged = paths.filter((path) => !copies.includes(path));
-
-    let strange: Array<{ readonly path: string; readonly text: string | null }> = [];
-    for (const { path, kind, sizeBytes } of yield* presentIn(checkout, judged)) {
-      const isText = kind === 'file' && sizeBytes <= LARGEST_BYTES;
-      strange.push({ path, text: isText ? yield* readText(joinPath(checkout, path)) : null });
-    }
-    for (const commit of commits) {
-      if (!strange.length) return;
-      const committed = yield* Git.read(commit, pathsOf(strange));
-      strange = strange.filter(({ text }, at) => text === null || text !== committed[at]);
-    }
-    if (!strange.length) return;
-    const known = [
-      ...((yield* looseHashes(work.id).read) ?? []),
-      ...work.drift.map(({ kept }) => kept),
-      ...texts.map(digest),
-    ];
-    const edited = strange.filter(({ text }) => text === null || !known.includes(digest(text)));
-    yield* setFilesAside(checkout, pathsOf(edited));
-  });
-
-type Texts = ReadonlyArray<readonly [name: string, text: string]>;
-
-const writeLooseDossier = (work: Work, checkout: string, files: Texts): Program<void> =>
-  Effect.gen(function* () {
-    const folder = dossierPath(work.spec.directory, work.id);
-    const texts = files.map(([, text]) => text);
-    const { commit } = yield* Git.head(checkout);
-    const paths = files.map(([name]) => joinPath(folder, name));
-    yield* keepDossierEdits(work, checkout, paths, commit ? [commit] : [], texts);
-    const note = looseHashes(work.id);
-    yield* note.write([...new Set([...((yield* note.read) ?? []), ...texts.map(digest)])]);
-    for (const [name, text] of files) yield* Files.write(joinPath(checkout, folder, name), text);
-  });
-
-/** Files that were added to it stay where they are. The rest is as for `keepDossierEdits`. */
-export const removeLooseDossier = (
-  work: Work,
-  checkout: string,
-  commits: ReadonlyArray<string>,
-  texts: ReadonlyArray<string> = [],
-): Program<void> =>
-  Effect.gen(function* () {
-    const folder = dossierPath(work.spec.directory, work.id);
-    const paths = (yield* renderedOnDisk(work, checkout)).filter((path) => relativeTo(folder, path) !== null);
-    yield* keepDossierEdits(work, checkout, paths, commits, texts);
-    yield* Files.remove(paths.map((path) => joinPath(checkout, path)));
-    if (!(yield* Files.children(joinPath(checkout, folder))).length) yield* Files.remove([joinPath(checkout, folder)]);
   });
 
 const iterationTexts = (iteration: Iteration): Program<Texts> =>
@@ -199,8 +117,7 @@ export const planOf = (work: Work, checkout: string | null): Program<string> =>
       return text === renderPlan(work.spec) ? text : (yield* maskFor(work))(text);
     }
     const tip = work.base && ((yield* tipOf(work.branch)) ?? (yield* Git.resolve(pinRef(work.id, 'candidate'))));
-    const paths = dossierPaths(work.spec.directory, work.id, 'Plan.md');
-    return (tip ? yield* Git.read(tip, paths) : []).find((text) => text !== null) ?? renderPlan(work.spec);
+    return (yield* dossierText(work, commitsDossier(work.spec) ? tip : null, 'Plan.md')) ?? renderPlan(work.spec);
   });
 
 /** The files that hold what the operator asked for. */
@@ -245,7 +162,7 @@ export const dossierEdits = (
     const files = commitsDossier(work.spec) ? yield* dossierFiles(history, checkout) : [];
     return [
       ...dossierPaths(directory, work.id).map((path): TreeEdit => ({ path, remove: true })),
-      ...(yield* addedToDossier(work, commits, folder)),
+      ...(hasDossierRef(work.spec) ? [] : yield* addedToDossier(work, commits, folder)),
       ...files.map(([name, content]) => ({ path: joinPath(folder, name), content })),
     ];
   });
@@ -298,21 +215,69 @@ export const commitDossier = (history: History, branch: string, tip: CommitId, s
 export const refreshRunFolder = (history: History): Program<void> =>
   Effect.gen(function* () {
     const { work } = history;
-    if (commitsDossier(work.spec)) return;
-    const checkout = (yield* holderOf(work.branch)) ?? (work.spec.gated ? null : (yield* Project).checkout);
-    if (checkout) yield* writeRunFolder(history, checkout, yield* dossierFiles(history, checkout));
+    if (presetOf(work.spec).lands) return;
+    const checkout = (yield* holderOf(work.branch)) ?? (yield* Project).checkout;
+    yield* writeRunFolder(history, checkout, yield* dossierFiles(history, checkout));
   });
 
-/** Brings the dossier up to the ledger: on the work's branch or, before there is one, loose in this checkout. */
+/** Where the dossier of a work that commits none is on disk. It stays in a checkout that has left the branch. */
+export const hiddenDossierIn = (work: Work): Program<string | null> =>
+  Effect.gen(function* () {
+    const holder = work.base && (yield* holderOf(work.branch));
+    if (holder) return holder;
+    const { checkout } = yield* Project;
+    const [found] = yield* Files.inspect([joinPath(checkout, dossierPath(work.spec.directory, work.id), IGNORE_FILE)]);
+    return found || !(work.base || work.spec.gated) ? checkout : null;
+  });
+
+/** Each commit has the one before as its parent, so a plan or a ledger that is replaced is not lost. */
+const commitUnderRef = (work: Work, files: Texts): Program<void> =>
+  Effect.gen(function* () {
+    const folder = dossierPath(work.spec.directory, work.id);
+    const last = yield* Git.resolve(dossierRef(work.id));
+    // A work can be created before git knows who its user is.
+    if (!last && !(yield* Git.hasIdentity)) return;
+    const start = last ?? (yield* headCommit);
+    const old = last ? [folder] : pathsOf(yield* Git.children(start, ['']));
+    const tree = yield* Git.edit(start, [
+      ...old.map((path): TreeEdit => ({ path, remove: true })),
+      ...files.map(([name, content]) => ({ path: joinPath(folder, name), content })),
+    ]);
+    if (last && tree === (yield* Git.treeOf(last))) return;
+    const commit = yield* Git.commit({ tree, parents: last ? [last] : [], message: `Dossier of ${work.id}` });
+    yield* Git.moveRef(dossierRef(work.id), last, commit);
+  });
+
+/**
+ * Brings a dossier's ref up to the ledger, if the work has one. The files on disk follow, and go when the work ends.
+ * With `keepEdits`, those of an open work are left as they are.
+ */
+export const refreshDossierRef = (history: History, { keepEdits = false } = {}): Program<void> =>
+  Effect.gen(function* () {
+    const { work } = history;
+    if (!hasDossierRef(work.spec)) return;
+    const checkout = yield* hiddenDossierIn(work);
+    const files = yield* dossierFiles(history, checkout);
+    yield* commitUnderRef(work, files);
+    if (!checkout) return;
+    const texts = files.map(([, text]) => text);
+    if (isFinished(work)) yield* removeLooseDossier(work, checkout, [], texts);
+    else if (!keepEdits) yield* writeHiddenDossier(work, checkout, files);
+  }).pipe(Effect.uninterruptible);
+
+/** Brings the dossier up to the ledger: under its ref, on the work's branch or, before there is one, loose in this checkout. */
 export const publish = (history: History): Program<void> =>
   Effect.gen(function* () {
     const { work } = history;
     yield* refreshRunFolder(history);
+    yield* refreshDossierRef(history);
     if (work.base) {
-      const commit = yield* commitDossier(history, work.branch, yield* workTip(work), 'active');
-      return yield* Git.setRef(pinRef(work.id, 'candidate'), commit);
+      const tip = yield* workTip(work);
+      const commit = hasDossierRef(work.spec) ? tip : yield* commitDossier(history, work.branch, tip, 'active');
+      const pin = pinRef(work.id, 'candidate');
+      if (commit !== (yield* Git.resolve(pin))) yield* Git.setRef(pin, commit);
+    } else if (commitsDossier(work.spec)) {
+      const { checkout } = yield* Project;
+      yield* writeLooseDossier(work, checkout, yield* dossierFiles(history, checkout));
     }
-    if (!commitsDossier(work.spec)) return;
-    const { checkout } = yield* Project;
-    yield* writeLooseDossier(work, checkout, yield* dossierFiles(history, checkout));
   });

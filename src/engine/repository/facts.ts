@@ -11,17 +11,19 @@ import { joinPath, pathsOf } from '../../core/tree.ts';
 import { evolve } from '../../core/work/evolve.ts';
 import type { GateFacts } from '../../core/work/gate.ts';
 import { gateCommand, holdsRepair } from '../../core/work/gated.ts';
-import { commitsDossier, dossierPath, dossierPaths, inAnyDossier, presetOf } from '../../core/work/layout.ts';
+import { dossierPath, dossierPaths, hasDossierRef, inAnyDossier, presetOf } from '../../core/work/layout.ts';
 import { isFinished, type Work } from '../../core/work/state.ts';
 import { Artifacts } from '../../services/artifacts.ts';
 import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
 import { agentsFileIn, isSetting, readText } from '../files.ts';
-import { baseRefOf, holderOf, pinRef, presentTip, tipOf } from '../git/refs.ts';
-import { mergeFrom, mergeTrees, pointAt } from '../git/trees.ts';
-import { copiesOn } from '../ledger/copies.ts';
+import { branchRef, dossierRef, holderOf, pinRef, presentTip, tipOf } from '../git/refs.ts';
+import { pointAt } from '../git/trees.ts';
 import { readableWorks } from '../ledger/history.ts';
-import type { Program } from '../program.ts';
+import { collect, type Program } from '../program.ts';
+import { hasDossier, lacksChange, landedElsewhere, REVERTS, wasLandedAnew, wasSuperseded } from './landed.ts';
+
+export { landedElsewhere } from './landed.ts';
 
 type NamedText = { readonly name: string; readonly hash: string };
 
@@ -34,11 +36,15 @@ export const dossierTexts = (work: Work): ReadonlyArray<NamedText> => [
   ...evidenceFiles(work),
 ];
 
+/** The refs that may hold the dossier of a work that commits none. A clone has only the evidence. */
+const pinsOf = ({ id, spec }: Work): ReadonlyArray<string> =>
+  hasDossierRef(spec) ? [dossierRef(id), pinRef(id, 'evidence')] : [];
+
 export const dossierText = (work: Work, commit: CommitId | null, name: string): Program<string | null> =>
   Effect.gen(function* () {
     const paths = dossierPaths(work.spec.directory, work.id, name);
-    const pinned = yield* Git.resolveAll([pinRef(work.id, 'dossier'), pinRef(work.id, 'evidence')]);
-    for (const place of commitsDossier(work.spec) ? [commit] : pinned) {
+    for (const ref of [commit, ...pinsOf(work)]) {
+      const place = ref === commit ? commit : ref && (yield* Git.resolve(ref));
       const text = place && (yield* Git.read(place, paths)).find((each) => each !== null);
       if (typeof text === 'string') return text;
     }
@@ -54,9 +60,10 @@ export const storedText = (work: Work, hash: string): Program<string | null> =>
     const paths = dossierTexts(work).flatMap((each) =>
       each.hash === hash ? dossierPaths(work.spec.directory, work.id, each.name) : [],
     );
-    const tip = paths.length > 0 && (yield* tipOf(work.merged ? work.baseBranch : work.branch));
+    const refs = hasDossierRef(work.spec) ? pinsOf(work) : [branchRef(work.merged ? work.baseBranch : work.branch)];
+    const tips = paths.length ? (yield* Git.resolveAll(refs)).filter((tip) => tip !== null) : [];
     const copies = [
-      ...(tip ? yield* Git.read(tip, paths) : []),
+      ...(yield* collect(tips, (tip) => Git.read(tip, paths))),
       ...(yield* Effect.forEach(paths, (path) => readText(joinPath(checkout, path)))),
     ];
     return copies.find((text) => text !== null && digest(text) === hash) ?? null;
@@ -156,90 +163,7 @@ export const branchStanding = (work: Work): Program<BranchStanding> =>
     return { moved: [issue('evidence_stale', message, hint)], unrepaired: [] };
   });
 
-// "Merged" means that the base holds the work now, whoever put it there and whatever has happened to the base since.
-
-const MOST_LANDINGS_TRIED = 20;
-
-/** Whether the base has the dossier that the candidate brings along. */
-const hasDossier = (work: Work): Program<boolean> =>
-  Effect.map(copiesOn(work, work.baseBranch), (copies) =>
-    copies.some(({ text }) => work.candidate && text.includes(work.candidate.tree)),
-  );
-
-/** Whether none of the change is in a commit, so that taking it out would change nothing. */
-const lacksChange = (work: Work, commit: CommitId): Program<boolean> =>
-  Effect.gen(function* () {
-    const { base, candidate } = work;
-    if (!base || !candidate) return false;
-    const differing = new Set(pathsOf(yield* Git.changes(candidate.commit, commit)));
-    if ((yield* Git.changes(base.tree, candidate.tree)).some(({ path }) => !differing.has(path))) return false;
-    const { tree, conflicts } = yield* mergeFrom(work, candidate.commit, commit, base.commit);
-    return !conflicts.length && tree === (yield* pointAt(work, commit)).tree;
-  });
-
-/** The first of these commits that has all of the change, so that merging it would add nothing. */
-const firstHolding = (work: Work, candidate: string, commits: ReadonlyArray<string>): Program<string | null> =>
-  Effect.gen(function* () {
-    for (const commit of commits) {
-      const { tree, conflicts } = yield* mergeTrees(work, commit, candidate);
-      if (!conflicts.length && tree === (yield* pointAt(work, commit)).tree) return commit;
-    }
-    return null;
-  });
-
-const findLanding = (work: Work, baseTip: string, candidate: string): Program<string | null> =>
-  Effect.gen(function* () {
-    const withDossier = yield* Git.history(baseTip, dossierPath(work.spec.directory, work.id));
-    if (yield* Git.isAncestor(candidate, baseTip)) return withDossier[0] ?? baseTip;
-    return yield* firstHolding(work, candidate, [...withDossier.slice(0, MOST_LANDINGS_TRIED), baseTip]);
-  });
-
-/** The commit through which someone else brought the candidate to the base: by a merge, a squash or a rebase. */
-export const landedElsewhere = (work: Work): Program<string | null> =>
-  Effect.gen(function* () {
-    const { base, candidate } = work;
-    const baseTip = yield* Git.resolve(baseRefOf(work));
-    if (!baseTip || !base || !candidate || candidate.tree === base.tree || baseTip === base.commit) return null;
-    if (!(yield* Git.resolve(candidate.commit))) {
-      // A clone made after the squash never had the branch. The dossier that came with it must then do.
-      const [commit = null] = yield* Git.history(baseTip, dossierPath(work.spec.directory, work.id));
-      return (yield* hasDossier(work)) ? commit : null;
-    }
-    const commit = yield* findLanding(work, baseTip, candidate.commit);
-    return commit && !(yield* lacksChange(work, baseTip)) ? commit : null;
-  });
-
-/** What `git revert` writes in a commit's message. */
-export const REVERTS = 'This reverts commit ';
-
-/** The commits of `tip` from `oldest` on, less those that one of them reverts. */
-export const unrevertedSince = (oldest: string, tip: CommitId): Program<ReadonlySet<string>> =>
-  Effect.gen(function* () {
-    if (!(yield* Git.resolve(oldest))) return new Set<string>();
-    const since = yield* Git.commitsSince(oldest, tip);
-    const standing = new Set(since.map(({ id }) => id));
-    if (yield* Git.isAncestor(oldest, tip)) standing.add(oldest);
-    for (const { message } of since) {
-      for (const rest of message.split(REVERTS).slice(1)) standing.delete(rest.slice(0, tip.length));
-    }
-    return standing;
-  });
-
-/** Whether a rewritten base has the landing in another commit: by its trailer, or by all of its change. */
-const wasLandedAnew = (work: Work, landing: string, tip: CommitId): Program<boolean> =>
-  Effect.gen(function* () {
-    const { id, base, candidate } = work;
-    if (!base || !candidate) return false;
-    const since = yield* Git.commitsSince(landing, tip);
-    if (since.some(({ message }) => message.split('\n').includes(`Assay-Work: ${id}`))) return true;
-    // A landing changes every file of the change, so any one will find it.
-    const [first] = yield* Git.changes(base.tree, candidate.tree);
-    const touching = new Set(first ? yield* Git.history(tip, first.path) : []);
-    const suspects = since.flatMap((commit) => (touching.has(commit.id) ? commit.id : []));
-    return (yield* firstHolding(work, candidate.commit, suspects.slice(0, MOST_LANDINGS_TRIED))) !== null;
-  });
-
-/** A later change may well undo the work's. A revert differs in that it says so, or takes the dossier away too. */
+/** "Merged" means that the base holds the work now, whoever put it there and whatever has happened to the base since. */
 export const isStillMerged = (work: Work): Program<boolean> =>
   Effect.gen(function* () {
     const { merged, candidate, spec } = work;
@@ -249,13 +173,13 @@ export const isStillMerged = (work: Work): Program<boolean> =>
     if (yield* Git.isAncestor(merged.commit, tip)) {
       const since = yield* Git.commitsSince(merged.commit, tip);
       const revert = since.findLast(({ message }) => message.includes(REVERTS + merged.commit));
-      if (yield* lacksChange(work, tip)) return !revert && (yield* hasDossier(work));
+      if (yield* lacksChange(work, tip)) return !revert && (yield* wasSuperseded(work, since, tip));
       // Later changes to the same files can hide that the work's is gone.
       if (!revert || since.some(({ message }) => message.includes(REVERTS + revert.id))) return true;
       return yield* wasLandedAnew(work, revert.id, tip);
     }
     if (yield* lacksChange(work, tip)) return false;
-    if ((yield* hasDossier(work)) || (yield* landedElsewhere(work))) return true;
+    if ((yield* hasDossier(work)) || (yield* landedElsewhere(work, { isClaimed: true }))) return true;
     return (yield* Git.resolve(merged.commit)) !== null && (yield* wasLandedAnew(work, merged.commit, tip));
   });
 

@@ -5,24 +5,19 @@ import { hasGuard } from '../../core/spec/work-spec.ts';
 import { oneLine, plain } from '../../core/text.ts';
 import { type Change, foldersOf, pathsOf, relativeTo, revert, withinAny } from '../../core/tree.ts';
 import type { DataOf } from '../../core/work/events.ts';
-import { inAnyDossier } from '../../core/work/layout.ts';
+import { hasDossierRef, inAnyDossier, inDossier } from '../../core/work/layout.ts';
 import { isAmongSources, type LeftOut, substanceOf, withholdsSecret } from '../../core/work/left-out.ts';
 import { endsOf, type Work } from '../../core/work/state.ts';
 import { Git } from '../../services/git.ts';
 import { type Item, inventoryOf, itemsAt, nestedKey, noteSeen, privateIn } from '../git/inventory.ts';
 import { advanceBranch, pinRef, workTip } from '../git/refs.ts';
 import { setStagedAside } from '../git/set-aside.ts';
-import { evidenceTree, otherDossiers, pointAt } from '../git/trees.ts';
+import { dossiersIn, evidenceTree, otherDossiers, pointAt } from '../git/trees.ts';
 import { dropLeakedCommits, leaksAmong } from '../privacy/leaks.ts';
 import type { Program } from '../program.ts';
 import { moveFiles } from '../repository/checkout.ts';
-import {
-  commitDossier,
-  dossierEdits,
-  keepDossierEdits,
-  refreshRunFolder,
-  renderedOnDisk,
-} from '../repository/dossier.ts';
+import { commitDossier, dossierEdits, refreshDossierRef, refreshRunFolder } from '../repository/dossier.ts';
+import { keepDossierEdits, renderedOnDisk } from '../repository/loose-dossier.ts';
 import type { Run } from './check-out.ts';
 import { baseTakenInPass } from './merge-base.ts';
 import { noticeDrift, restoreOperatorFiles } from './operator-files.ts';
@@ -102,7 +97,10 @@ const survey = (run: Run): Program<CheckoutSurvey> =>
 
     yield* noteSeen(work, checkout, inventory, items, nested);
     const wasThere = withinAny(inventory.private);
-    const fresh = items.filter(({ path, isCache }) => !isCache && !wasThere(path) && !isPrivate(path));
+    const fresh = items.filter(
+      ({ path, isCache }) =>
+        !isCache && !wasThere(path) && !isPrivate(path) && !inAnyDossier(work.spec.directory, path),
+    );
     const leftOut = [
       // Ahead of the rest, since the list is cut short.
       ...withheld.slice(0, MOST_NAMED / 2).map(({ path }): LeftOut => ({ path, kind: 'secret' })),
@@ -175,12 +173,17 @@ const restoreDossiers = (
 ): Program<void> =>
   Effect.gen(function* () {
     const stale = pathsOf((yield* Git.changes(disk, commit)).filter(({ after }) => after));
-    const paths = [...new Set([...stale, ...(yield* renderedOnDisk(work, checkout))])].filter((path) =>
-      inAnyDossier(work.spec.directory, path),
-    );
+    const own = hasDossierRef(work.spec) ? [] : yield* renderedOnDisk(work, checkout);
+    const paths = [...new Set([...stale, ...own])].filter((path) => inAnyDossier(work.spec.directory, path));
     yield* keepDossierEdits(work, checkout, paths, [tip, commit]);
     yield* Git.restore(checkout, commit, paths, { diskOnly: true });
   });
+
+/** Whether someone has committed a dossier that belongs under its ref. */
+const hasStrayDossier = ({ id, spec }: Work, tip: CommitId): Program<boolean> =>
+  hasDossierRef(spec)
+    ? Effect.map(dossiersIn(spec.directory, tip), (all) => all.some(({ path }) => inDossier(spec.directory, id, path)))
+    : Effect.succeed(false);
 
 /** Commits the checkout as it is on disk, with the dossier as it should be, and makes that the candidate. A secret stays on disk. */
 export const capture = (run: Run, onTree?: (tree: TreeId) => Program<void>): Program<void> =>
@@ -197,14 +200,15 @@ export const capture = (run: Run, onTree?: (tree: TreeId) => Program<void>): Pro
     const { work, history } = session;
     // The executor may have removed what hides the run folder from git.
     yield* refreshRunFolder(history);
+    yield* refreshDossierRef(history);
     const { disk, tree, committable, leftOut } = yield* survey(run);
     if (onTree && tree === committable) yield* onTree(tree);
 
     let commit: CommitId;
     const { base, candidate } = endsOf(work);
     const committed = tip === candidate.commit && !withholdsSecret(work) ? candidate : yield* pointAt(work, tip);
-    if (committed.tree === committable) {
-      commit = yield* commitDossier(history, work.branch, tip, 'active');
+    if (committed.tree === committable && !(yield* hasStrayDossier(work, tip))) {
+      commit = hasDossierRef(work.spec) ? tip : yield* commitDossier(history, work.branch, tip, 'active');
       yield* Git.resetIndex(checkout);
     } else {
       const dossiers = yield* Effect.all([otherDossiers(work, tip), dossierEdits(history, checkout, [tip])], {

@@ -16,8 +16,9 @@ import { type Carried, carryInto, readCarried } from '../privacy/carry.ts';
 import type { Program } from '../program.ts';
 import { note } from '../progress.ts';
 import { moveFiles, type Site } from '../repository/checkout.ts';
-import { planOf, publish, removeLooseDossier } from '../repository/dossier.ts';
+import { planOf, publish } from '../repository/dossier.ts';
 import { uncommittedIn } from '../repository/facts.ts';
+import { removeLooseDossier } from '../repository/loose-dossier.ts';
 import { noticeDrift, restoreOperatorFiles } from './operator-files.ts';
 import { contextOf } from './validate.ts';
 

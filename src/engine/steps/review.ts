@@ -1,5 +1,4 @@
 import * as Effect from 'effect/Effect';
-import { evidenceFiles } from '../../core/dossier/review.ts';
 import type { TreeId } from '../../core/primitives.ts';
 import { examSection, examText } from '../../core/prompts/exam.ts';
 import { reviewerPrompt } from '../../core/prompts/work.ts';
@@ -19,16 +18,17 @@ import { dismissalsAmong } from '../../core/work/exam-paper.ts';
 import { reviewerRequest } from '../../core/work/gate.ts';
 import { commitsDossier, workFolder } from '../../core/work/layout.ts';
 import { NO_USAGE } from '../../core/work/records.ts';
-import { dueInReview, endsOf, type Work } from '../../core/work/state.ts';
+import { dueInReview, endsOf } from '../../core/work/state.ts';
 import type { AgentTurn } from '../../services/agent.ts';
 import { Artifacts } from '../../services/artifacts.ts';
 import { Git } from '../../services/git.ts';
 import { adviceFor } from '../feature.ts';
 import { workTip } from '../git/refs.ts';
 import { borrow } from '../git/set-aside.ts';
+import type { History } from '../ledger/history.ts';
 import type { Program } from '../program.ts';
-import { publish, snapshotFiles } from '../repository/dossier.ts';
-import { snapshotText, storedText } from '../repository/facts.ts';
+import { dossierFiles, publish } from '../repository/dossier.ts';
+import { snapshotText } from '../repository/facts.ts';
 import type { Run } from './check-out.ts';
 import { scratchCopy } from './consult.ts';
 import { examToReview, type StoredExam } from './exam.ts';
@@ -39,17 +39,16 @@ interface Answer extends Pick<AgentTurn, 'answer' | 'usage' | 'log'> {
   readonly flaw: string | null;
 }
 
-/** The candidate, with the dossier in which the reviewer reads the evidence. A run folder is in no commit. */
-const treeToReview = (work: Work): Program<string> =>
+/** The candidate, with the dossier in which the reviewer reads the evidence, whether or not that is committed. */
+const treeToReview = (history: History, checkout: string): Program<string> =>
   Effect.gen(function* () {
-    if (commitsDossier(work.spec)) return yield* Git.treeOf(yield* workTip(work));
-    const { tree } = endsOf(work).candidate;
-    const files = Object.entries(yield* snapshotFiles(work));
-    for (const { name, hash } of evidenceFiles(work)) files.push([name, (yield* storedText(work, hash)) ?? '']);
+    const { work } = history;
+    const tip = yield* workTip(work);
+    if (commitsDossier(work.spec)) return yield* Git.treeOf(tip);
     const folder = joinPath(work.spec.directory, workFolder(work));
     return yield* Git.edit(
-      tree,
-      files.map(([name, content]) => ({ path: joinPath(folder, name), content })),
+      tip,
+      (yield* dossierFiles(history, checkout)).map(([name, content]) => ({ path: joinPath(folder, name), content })),
     );
   });
 
@@ -60,7 +59,7 @@ const askReviewer = (run: Run, { failures, files }: StoredExam): Program<Answer 
     const { work } = session;
     const { base, candidate } = endsOf(work);
     yield* publish(session.history);
-    const view = { tree: yield* treeToReview(work), parent: base.commit, checkout };
+    const view = { tree: yield* treeToReview(session.history, checkout), parent: base.commit, checkout };
     const copy = yield* scratchCopy(view, yield* agentChoice(work, 'reviewer', checkout), base.commit);
     const { exchange, choice, fromBase } = copy;
     const change = yield* Git.diff(base.tree, candidate.tree, undefined, { decrypt: true });

@@ -8,6 +8,7 @@ import { Strings, type TreeId } from '../../core/primitives.ts';
 import { isToolMade } from '../../core/private-files.ts';
 import { oneLine, shortId, some } from '../../core/text.ts';
 import { type Change, foldersOf, pathsOf, type TreeEdit, withinAny } from '../../core/tree.ts';
+import { worksNamedIn } from '../../core/work/holding.ts';
 import { dossierOwner, inAnyDossier } from '../../core/work/layout.ts';
 import { endsOf, type Work } from '../../core/work/state.ts';
 import { Git, type Stash } from '../../services/git.ts';
@@ -168,7 +169,7 @@ const irreplaceable = ({ session: { work }, checkout, carried }: Run): Program<R
       [path, ...[...foldersOf(path), path].map((folder) => `${folder}/`)].some(isToolMade);
     return yield* stillIn(
       checkout,
-      inventory.private.filter((path) => !isCarried(path) && !isMade(path)),
+      inventory.private.filter((path) => !isCarried(path) && !isMade(path) && !inAnyDossier(work.spec.directory, path)),
     );
   });
 
@@ -196,15 +197,20 @@ const changeOf = (id: string): Program<ReadonlyArray<string>> =>
     return work?.base && work.candidate ? pathsOf(yield* Git.changes(work.base.tree, work.candidate.tree)) : [];
   }).pipe(Effect.orElseSucceed(() => []));
 
-/** What two commits differ in. A landing brings a dossier, and explains the paths of that work's change. */
+/** What two commits differ in. A landing names its work, by a dossier or a trailer, and explains the paths of that work's change. */
 const moveBetween = (
-  { spec: { directory } }: Work,
+  { id, spec: { directory } }: Work,
   from: string,
   to: string,
 ): Program<{ paths: ReadonlyArray<string>; unexplained: ReadonlyArray<string>; isLanding: boolean }> =>
   Effect.gen(function* () {
     const paths = pathsOf(yield* Git.changes(from, to));
-    const ids = new Set(paths.flatMap((path) => dossierOwner(directory, path) ?? []));
+    const named =
+      from === to ? [] : (yield* Git.commitsSince(from, to)).flatMap(({ message }) => worksNamedIn(message));
+    const ids = new Set([
+      ...paths.flatMap((path) => dossierOwner(directory, path) ?? []),
+      ...named.filter((each) => each !== id),
+    ]);
     const landed = new Set(yield* collect(ids, changeOf));
     const unexplained = paths.filter((path) => !inAnyDossier(directory, path) && !landed.has(path));
     return { paths, unexplained, isLanding: ids.size > 0 && !unexplained.length };

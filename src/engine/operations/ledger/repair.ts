@@ -29,7 +29,7 @@ import { knownStreams, streamLabelled, userStreams, whereKept } from '../../ledg
 import { LOCK_WAIT_MS, restoreStream } from '../../ledger/writer.ts';
 import { orRefuse, type Program } from '../../program.ts';
 import { note } from '../../progress.ts';
-import { publish } from '../../repository/dossier.ts';
+import { publish, refreshDossierRef } from '../../repository/dossier.ts';
 import { holdWork } from '../work/open.ts';
 
 const NAME_HASH_CHARS = 16;
@@ -72,6 +72,7 @@ const repairCopies = (history: History): Program<void> =>
       yield* Files.write(onDisk.file, (yield* committedHere(history)) ?? text);
     }
     for (const branch of [work.branch, work.baseBranch]) yield* repairBranch(history, branch);
+    yield* refreshDossierRef(history, { keepEdits: true });
   });
 
 /** A ledger's lines up to its first damage. */

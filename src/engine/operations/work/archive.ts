@@ -4,7 +4,7 @@ import type { WorkId } from '../../../core/primitives.ts';
 import { isWithin, joinPath } from '../../../core/tree.ts';
 import { finishedIssues } from '../../../core/work/decide.ts';
 import { assess, ciAwaited, ciFailures } from '../../../core/work/gate.ts';
-import { dossierPath } from '../../../core/work/layout.ts';
+import { dossierPath, hasDossierRef } from '../../../core/work/layout.ts';
 import { isFinished, type Work } from '../../../core/work/state.ts';
 import { Files } from '../../../services/files.ts';
 import { Git } from '../../../services/git.ts';
@@ -13,6 +13,7 @@ import { Project } from '../../../services/project.ts';
 import { readText } from '../../files.ts';
 import {
   baseTipOf,
+  dossierRef,
   holderOf,
   identityIssues,
   operationIssues,
@@ -31,8 +32,9 @@ import { maskFor } from '../../privacy/mask.ts';
 import { type Program, refuseIf, type Scoped } from '../../program.ts';
 import { note } from '../../progress.ts';
 import { makeMove, planMove, siteOf } from '../../repository/checkout.ts';
-import { commitDossier, dossierEdits, publish, removeLooseDossier, snapshotFiles } from '../../repository/dossier.ts';
+import { commitDossier, dossierEdits, publish, refreshDossierRef, snapshotFiles } from '../../repository/dossier.ts';
 import { gateFacts, landedElsewhere } from '../../repository/facts.ts';
+import { removeLooseDossier } from '../../repository/loose-dossier.ts';
 import { capture } from '../../steps/capture.ts';
 import { reportOn, type WorkReport } from './inspect.ts';
 import { holdBase } from './merge.ts';
@@ -73,7 +75,7 @@ const recordArchiving = (session: Session, handedOff: boolean): Program<void> =>
     const { work } = session;
     if (work.archived) return;
     const facts = work.merged ? undefined : yield* gateFacts(work);
-    const commit = facts && (yield* landedElsewhere(work));
+    const commit = facts && (yield* landedElsewhere(work, { isClaimed: true }));
     if (commit) {
       // Merging a pull request often deletes its branch.
       const tipTree = facts.tipTree ?? work.candidate?.tree ?? null;
@@ -93,7 +95,10 @@ export const archiveSession = (session: Session, handedOff = false): Program<voi
   Effect.gen(function* () {
     yield* recordArchiving(session, handedOff);
     const { work, history } = session;
-    if (work.merged) yield* commitDossier(history, work.baseBranch, yield* baseTipOf(work), 'completed');
+    if (hasDossierRef(work.spec)) {
+      if (!work.merged) yield* cleanHistory(work);
+      yield* refreshDossierRef(history);
+    } else if (work.merged) yield* commitDossier(history, work.baseBranch, yield* baseTipOf(work), 'completed');
     else yield* commitDossier(history, work.branch, yield* cleanHistory(work), 'completed');
   });
 
@@ -110,7 +115,7 @@ export const removeSpareWorktree = (work: Work): Program<void> =>
     yield* note(`Removed the worktree ${worktree}`);
   });
 
-/** Moves the dossier to `completed`, with the whole ledger: on the base after a merge, else on the work's branch. */
+/** Closes a work. A committed dossier moves to `completed`: on the base after a merge, else on the work's branch. */
 export const archiveWork = (
   id: WorkId,
   { handedOff = false, dryRun = false }: ArchiveRequest = {},
@@ -171,6 +176,10 @@ const leaveBranch = ({ work, history }: Session, checkout: string | null): Progr
 /** A work that never ran has only its loose dossier. It goes under the ref, edits included; added files stay. */
 const archiveDossier = ({ work, history }: Session): Program<void> =>
   Effect.gen(function* () {
+    if (hasDossierRef(work.spec)) {
+      yield* publish(history);
+      return yield* Git.setRef(abandonedRef(work.id), yield* Git.resolve(dossierRef(work.id)));
+    }
     const { checkout } = yield* Project;
     const folder = dossierPath(work.spec.directory, work.id);
     const edits = (yield* dossierEdits(history, checkout)).filter((edit) => 'content' in edit);

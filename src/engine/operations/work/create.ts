@@ -8,6 +8,7 @@ import { errorOf, failure } from '../../../core/errors.ts';
 import type { WorkId } from '../../../core/primitives.ts';
 import type { WorkSpec } from '../../../core/spec/work-spec.ts';
 import { some, timeStamp } from '../../../core/text.ts';
+import { placeDossier } from '../../../core/work/layout.ts';
 import type { Work } from '../../../core/work/state.ts';
 import { Artifacts } from '../../../services/artifacts.ts';
 import { Git } from '../../../services/git.ts';
@@ -15,7 +16,7 @@ import { Project } from '../../../services/project.ts';
 import { baseTipOf, DETACHED, headCommit, identityIssues, NO_COMMITS, operationIssues, tipOf } from '../../git/refs.ts';
 import { detectIn, draftInputs, preCommitIn, type TaskDraft } from '../../inputs/draft.ts';
 import { type Documents, type Inputs, readInputs, snapshotSpec, withObligatoryReview } from '../../inputs/snapshot.ts';
-import { dossierCopy, findFolded, findHistory, type History, isHeld } from '../../ledger/history.ts';
+import { findCopy, findFolded, findHistory, type History, isHeld } from '../../ledger/history.ts';
 import { Session } from '../../ledger/session.ts';
 import { maskTyped } from '../../privacy/mask.ts';
 import { type Program, refuseIf, type Scoped } from '../../program.ts';
@@ -81,7 +82,7 @@ const unusedId = (stem: string, spec: WorkSpec, base?: string): Program<string> 
       const id = number === 1 ? stem : `${stem}-${number}`;
       const history = yield* Effect.orElseSucceed(findHistory(id), () => null);
       const retried =
-        history && isUntouched(history, spec, baseBranch) && !(yield* dossierCopy(id)) && !(yield* isHeld(id));
+        history && isUntouched(history, spec, baseBranch) && !(yield* findCopy(id)) && !(yield* isHeld(id));
       if ((retried || history?.work === null) && !(yield* tipOf(branch_prefix + id))) return id;
     }
   });
@@ -94,7 +95,7 @@ const create = (id: WorkId, spec: WorkSpec, base: string | undefined, durable: b
     const session = new Session(id, history, durable);
     const same = isUntouched(history, spec, branches.base_branch);
     // The same request finishes a creation that was killed before its dossier was whole.
-    if (!same || (yield* dossierCopy(id))) yield* session.decide({ kind: 'create', id, spec, ...branches });
+    if (!same || (yield* findCopy(id))) yield* session.decide({ kind: 'create', id, spec, ...branches });
     return session;
   });
 
@@ -133,7 +134,7 @@ export const createWork = ({ id, base, preset, dryRun, ...documents }: CreateReq
   Effect.gen(function* () {
     yield* findFolded(id);
     const spec = yield* specFrom(yield* readInputs(documents), dryRun);
-    return yield* establishWork(id, preset ? { ...spec, preset } : spec, { base, dryRun });
+    return yield* establishWork(id, placeDossier(preset ? { ...spec, preset } : spec, 'committed'), { base, dryRun });
   });
 
 export interface ScaffoldRequest extends TaskDraft, Pick<CreateRequest, 'dryRun'> {
@@ -145,7 +146,7 @@ export interface ScaffoldRequest extends TaskDraft, Pick<CreateRequest, 'dryRun'
 export const scaffoldWork = ({ id: given, dryRun, ...draft }: ScaffoldRequest): Program<WorkReport> =>
   Effect.gen(function* () {
     if (given !== undefined) yield* findHistory(given);
-    const spec = yield* specFrom(yield* draftInputs(draft), dryRun);
+    const spec = placeDossier(yield* specFrom(yield* draftInputs(draft), dryRun), 'committed');
     const id = given ?? (yield* unusedId(workIdFrom(spec.title), spec, draft.base));
     return yield* establishWork(id, spec, { base: draft.base, dryRun });
   });
@@ -196,7 +197,7 @@ export const doTask = (request: DoRequest): Program<RunOutcome> =>
       ...(yield* identityIssues),
       ...(here ? operationIssues(checkout, yield* Git.head(checkout)) : []),
     ]);
-    const drafted = yield* snapshotSpec(yield* draftInputs({ task, checks, base }));
+    const drafted = placeDossier(yield* snapshotSpec(yield* draftInputs({ task, checks, base })), 'ref');
     const spec = message === undefined ? drafted : { ...drafted, message: yield* maskTyped(message) };
     const id = given ?? (yield* unusedId(workIdFrom(yield* maskTyped(task)), spec, base));
     const session = yield* recordCreation(id, spec, base);

@@ -3,16 +3,19 @@ import { type Issue, issue } from '../../../core/issue.ts';
 import type { WorkId } from '../../../core/primitives.ts';
 import { shortId } from '../../../core/text.ts';
 import { joinPath } from '../../../core/tree.ts';
-import { dossierPath, presetOf, workFolder } from '../../../core/work/layout.ts';
+import { commitsDossier, dossierPath, hasDossierRef, presetOf, workFolder } from '../../../core/work/layout.ts';
 import { isFinished, type Work } from '../../../core/work/state.ts';
 import { viewOf, type WorkView } from '../../../core/work/status.ts';
 import { Artifacts } from '../../../services/artifacts.ts';
+import { Files } from '../../../services/files.ts';
+import { Git } from '../../../services/git.ts';
 import { Project } from '../../../services/project.ts';
 import { sideEffectWarnings } from '../../git/inventory.ts';
-import { holderOf } from '../../git/refs.ts';
+import { dossierRef, holderOf } from '../../git/refs.ts';
 import { checkCopiesOf } from '../../ledger/copies.ts';
 import { type Folded, isHeld, readFolded } from '../../ledger/history.ts';
 import type { Program } from '../../program.ts';
+import { evidenceRef } from '../../repository/evidence.ts';
 import { asOfNow, branchStanding, gateFacts } from '../../repository/facts.ts';
 
 /** A work as it stands, with where to find its parts on this machine. */
@@ -21,6 +24,7 @@ export interface WorkReport {
     readonly ledger: string;
     /** Where its branch is checked out, if anywhere. */
     readonly checkout: string | null;
+    /** A folder or, where the dossier is only under its ref, `REF:FOLDER` as `git show` takes it. */
     readonly dossier: string;
   };
   /** The fold itself, for renderers. */
@@ -46,10 +50,24 @@ const undoneWarning = ({ id, baseBranch, merged }: Work): Issue =>
     `Merge it again, or run \`assay work abandon ${id}\`.`,
   );
 
+const placeOfDossier = (work: Work, holder: string | null): Program<string> =>
+  Effect.gen(function* () {
+    const { id, spec } = work;
+    const top = (!work.merged && holder) || (yield* Project).checkout;
+    if (commitsDossier(spec) && work.archived) return joinPath(top, dossierPath(spec.directory, id, 'completed'));
+    const folder = joinPath(spec.directory, workFolder(work));
+    if (!hasDossierRef(spec)) return joinPath(top, folder);
+    const [found] = yield* Files.inspect([joinPath(top, folder, presetOf(spec).brief)]);
+    if (found && !isFinished(work)) return joinPath(top, folder);
+    const isPinned = (yield* Git.resolve(dossierRef(id))) !== null;
+    // Nothing is written yet, as in a dry run.
+    if (!isPinned && !work.base) return joinPath(top, folder);
+    return `${isPinned ? dossierRef(id) : evidenceRef(id)}:${folder}`;
+  });
+
 export const reportOn = ({ work: recorded, live, file, torn }: Folded): Program<WorkReport> =>
   Effect.gen(function* () {
     const work = live ? yield* asOfNow(recorded) : recorded;
-    const project = yield* Project;
     const running = work.run !== null && (yield* isHeld(work.id));
     const view = viewOf(work, running || isFinished(work) ? undefined : yield* gateFacts(work));
     const checkout = work.base && (yield* holderOf(work.branch));
@@ -64,12 +82,7 @@ export const reportOn = ({ work: recorded, live, file, torn }: Folded): Program<
         status: view.status === 'running' && !running ? 'interrupted' : view.status,
         ledger: file,
         checkout,
-        dossier: joinPath(
-          (!work.merged && checkout) || project.checkout,
-          presetOf(work.spec).lands
-            ? dossierPath(work.spec.directory, work.id, work.archived ? 'completed' : 'active')
-            : joinPath(work.spec.directory, workFolder(work)),
-        ),
+        dossier: yield* placeOfDossier(work, checkout),
       },
       state: work,
       warnings: [

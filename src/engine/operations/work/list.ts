@@ -9,7 +9,7 @@ import { some } from '../../../core/text.ts';
 import { pathsOf } from '../../../core/tree.ts';
 import { forWorker } from '../../../core/work/active-view.ts';
 import type { GateFacts } from '../../../core/work/gate.ts';
-import { DOSSIER_STATES, dossierPath } from '../../../core/work/layout.ts';
+import { DOSSIER_STATES, dossierPath, hasDossierRef } from '../../../core/work/layout.ts';
 import type { Work } from '../../../core/work/state.ts';
 import { summaryOf, WAITING, type WorkStatus, WorkSummary } from '../../../core/work/status.ts';
 import { Artifacts } from '../../../services/artifacts.ts';
@@ -32,14 +32,8 @@ import {
   worksInDossiers,
 } from '../../ledger/history.ts';
 import { type Program, refuseIf } from '../../program.ts';
-import {
-  asOfNow,
-  editedSinceCommit,
-  gateFacts,
-  landedElsewhere,
-  REVERTS,
-  unrevertedSince,
-} from '../../repository/facts.ts';
+import { asOfNow, editedSinceCommit, gateFacts } from '../../repository/facts.ts';
+import { landedElsewhere, REVERTS, unrevertedSince } from '../../repository/landed.ts';
 
 // Asking the gate about a work starts several gits, which a list of many ready works cannot afford each time.
 
@@ -201,28 +195,39 @@ const askBase = (branch: string, entries: ReadonlyArray<IndexEntry>): Program<Re
     const moved = entries.filter(({ gateInputs }) => gateInputs?.tip !== tip);
     if (!tip || !moved.length) return [];
     const { directory } = yield* Project;
-    const dossiers = new Set(pathsOf(yield* dossiersIn(directory, tip)));
+    const dossiersAt = yield* Effect.cachedFunction((commit: string) =>
+      Effect.map(dossiersIn(directory, commit), (all) => new Set(pathsOf(all))),
+    );
     const onlyGrewFrom = yield* Effect.cachedFunction((from: string) =>
       Effect.gen(function* () {
         if (!(yield* Git.isAncestor(from, tip))) return false;
         return !(yield* Git.commitsSince(from, tip)).some(({ message }) => message.includes(REVERTS));
       }),
     );
-    const hasDossier = ({ summary: { id } }: IndexEntry): boolean =>
-      DOSSIER_STATES.some((state) => dossiers.has(dossierPath(directory, id, state)));
+    const hasDossier = ({ summary: { id } }: IndexEntry, commit: string): Program<boolean> =>
+      Effect.map(dossiersAt(commit), (all) =>
+        DOSSIER_STATES.some((state) => all.has(dossierPath(directory, id, state))),
+      );
+    const isKeptFrom = (entry: IndexEntry, from: string): Program<boolean> =>
+      Effect.gen(function* () {
+        if (!(yield* onlyGrewFrom(from))) return false;
+        return (
+          entry.summary.status === 'archived' || (yield* hasDossier(entry, tip)) || !(yield* hasDossier(entry, from))
+        );
+      });
     const held = (entry: IndexEntry): Finding => ({ entry, summary: entry.summary, gateInputs: { tip, logs: [] } });
     const findings: Finding[] = [];
     const uncertain: Array<Folded & { readonly entry: IndexEntry }> = [];
     for (const entry of moved.toSorted((a, b) => byLatest(b.summary, a.summary))) {
-      const isKept = entry.summary.status === 'archived' || hasDossier(entry);
-      if (entry.gateInputs && isKept && (yield* onlyGrewFrom(entry.gateInputs.tip))) findings.push(held(entry));
+      if (entry.gateInputs && (yield* isKeptFrom(entry, entry.gateInputs.tip))) findings.push(held(entry));
       else uncertain.push({ entry, ...(entry.folded ?? (yield* readFolded(entry.summary.id))) });
     }
     // One walk from the oldest landing settles all those that stand.
     const oldest = uncertain.find(({ live }) => live)?.work.merged?.commit;
     const standing = oldest ? yield* unrevertedSince(oldest, tip) : new Set<string>();
     for (const { entry, work: recorded, live } of uncertain) {
-      const stands = !live || (hasDossier(entry) && standing.has(recorded.merged?.commit ?? ''));
+      const isKept = hasDossierRef(recorded.spec) || (yield* hasDossier(entry, tip));
+      const stands = !live || (isKept && standing.has(recorded.merged?.commit ?? ''));
       const work = stands ? recorded : yield* asOfNow(recorded);
       findings.push(work === recorded ? held(entry) : { entry, summary: summaryOf(work, yield* gateFacts(work)) });
     }

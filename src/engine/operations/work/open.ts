@@ -17,6 +17,7 @@ import { Session } from '../../ledger/session.ts';
 import { restoreStream } from '../../ledger/writer.ts';
 import { type Program, refuseIf, type Scoped } from '../../program.ts';
 import { note } from '../../progress.ts';
+import { refreshDossierRef } from '../../repository/dossier.ts';
 import { isStillMerged } from '../../repository/facts.ts';
 import { putAway } from '../../repository/put-away.ts';
 import { settleMerge } from '../../steps/landing.ts';
@@ -70,6 +71,8 @@ export const openSession = (id: WorkId, purpose: string, waitMs = 0): Scoped<Ses
       history = { ...history, live: true, torn: false, file: ledger.locate(streamOf(id)) };
     }
     const session = new Session(id, history);
+    // Whatever a command records, and however it ends. What fails here, the next command does again.
+    yield* Effect.addFinalizer(() => Effect.ignore(refreshDossierRef(session.history, { keepEdits: true })));
     yield* recover(session);
     return session;
   });

@@ -18,6 +18,7 @@ import { planRemoval } from '../../git/set-aside.ts';
 import { pointAt } from '../../git/trees.ts';
 import { findHistory, type History, isHeld, liveIds, liveText, readFolded } from '../../ledger/history.ts';
 import { collect, type Program } from '../../program.ts';
+import { refreshDossierRef } from '../../repository/dossier.ts';
 import { asOfNow } from '../../repository/facts.ts';
 
 export interface Pruned {
@@ -125,6 +126,8 @@ export const prune = ({
       if (history && work && isFinished(work)) finished.push({ ...history, work });
       else others.push(yield* liveText(name));
     }
+    // A dossier's ref is about to hold the only copy of the output.
+    if (!dryRun) for (const history of finished) yield* refreshDossierRef(history);
     const rooms = id === undefined ? yield* cleanRooms : [];
     const isInUse = others.length > 0 || rooms.some((room) => 'because' in room);
     const findings = [

@@ -16,7 +16,7 @@ import { finishedIssues } from '../../../core/work/decide.ts';
 import { artifactsIn, type RecordedWorkEvent } from '../../../core/work/events.ts';
 import { evolve } from '../../../core/work/evolve.ts';
 import { assess } from '../../../core/work/gate.ts';
-import { presetOf } from '../../../core/work/layout.ts';
+import { hasDossierRef, presetOf } from '../../../core/work/layout.ts';
 import type { Purpose, ValidationResult } from '../../../core/work/records.ts';
 import type { Work } from '../../../core/work/state.ts';
 import { Artifacts } from '../../../services/artifacts.ts';
@@ -29,7 +29,7 @@ import { latestTree, pointAt } from '../../git/trees.ts';
 import { type History, isHeld, liveText, readFolded, readHistory, streamOf } from '../../ledger/history.ts';
 import { secretFinder, withoutSecrets } from '../../privacy/mask.ts';
 import { orRefuse, type Program, type Services } from '../../program.ts';
-import { planOf, refreshRunFolder } from '../../repository/dossier.ts';
+import { hiddenDossierIn, planOf, refreshRunFolder } from '../../repository/dossier.ts';
 import { branchStanding, gateFacts, landedElsewhere, storedText, uncommittedIn } from '../../repository/facts.ts';
 import { readExam, type StoredExam } from '../../steps/exam.ts';
 import { inspectWork, type WorkReport } from './inspect.ts';
@@ -37,6 +37,7 @@ import { inspectWork, type WorkReport } from './inspect.ts';
 export const workPlan = (id: WorkId): Program<string> =>
   Effect.gen(function* () {
     const { work } = yield* readFolded(id);
+    if (hasDossierRef(work.spec)) return yield* planOf(work, yield* hiddenDossierIn(work));
     return yield* planOf(work, work.base ? yield* holderOf(work.branch) : (yield* Project).checkout);
   });
 

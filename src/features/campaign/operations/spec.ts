@@ -3,6 +3,7 @@ import { renderContract } from '../../../core/dossier/pages.ts';
 import type { Issue } from '../../../core/issue.ts';
 import type { Validation, WorkSpec } from '../../../core/spec/work-spec.ts';
 import { oneLine } from '../../../core/text.ts';
+import { placeDossier } from '../../../core/work/layout.ts';
 import { baseTipOf } from '../../../engine/git/refs.ts';
 import { detectIn } from '../../../engine/inputs/draft.ts';
 import { readInputs, snapshotSpec } from '../../../engine/inputs/snapshot.ts';
@@ -51,13 +52,14 @@ export const specIn = (
       validations: validations(workflow.validations),
       may_change: mayChange,
     };
-    return yield* snapshotSpec({
+    const spec = yield* snapshotSpec({
       ...inputs,
       contract,
       contractText: renderContract(contract),
       handed: campaign.planFile ? [campaign.planFile] : [],
       workflow: { ...workflow, setup: [...setup, ...workflow.setup] },
     });
+    return placeDossier(spec, 'committed');
   });
 
 /** A spec whose review happens, or does not, whatever the workflow's budget says. */

@@ -27,10 +27,11 @@ function few<Item>(
 function workText({ work, state }: WorkReport): string {
   const { id, status, requirements, validations, obstacles } = work;
   const { brief, contract } = presetOf(state.spec);
+  const path = joinPath(work.dossier, brief);
   return [
     `The active Assay work is ${id} (${status.replace('_', ' ')}): ${oneLine(work.title, LINE_CHARS)}`,
     work.checkout && `Its branch ${work.branch} is checked out in ${work.checkout}. Make changes only there.`,
-    `Read ${joinPath(work.dossier, brief)}, and ${contract} beside it. Editing them changes nothing.`,
+    `Read ${work.dossier.startsWith('refs/') ? `\`git show ${path}\`` : path}, and ${contract} beside it. Editing them changes nothing.`,
     few('Requirements:', MOST.requirements, requirements, (each) => `${each.id} ${each.text}`),
     few('Checks:', MOST.checks, validations, (each) => `${each.status.replace('_', ' ')}: ${each.command}`),
     few('Open findings:', MOST.findings, state.findings, describeFinding),
