@@ -4,11 +4,12 @@ import * as Effect from 'effect/Effect';
 import type { Work } from '../../core/work/state.ts';
 import { Files } from '../../services/files.ts';
 import { Git } from '../../services/git.ts';
-import { branchRef, holderOf, pinRef, tipOf } from '../git/refs.ts';
+import { branchRef, dossierRef, holderOf, pinRef, tipOf } from '../git/refs.ts';
 import { planRemoval } from '../git/set-aside.ts';
 import type { Program } from '../program.ts';
 import { note } from '../progress.ts';
 import { worktreePath } from './checkout.ts';
+import { removeLooseDossier } from './loose-dossier.ts';
 
 /** Says why not, where that would lose something. */
 const removeWorktree = (work: Work): Program<string | null> =>
@@ -19,6 +20,7 @@ const removeWorktree = (work: Work): Program<string | null> =>
     if (holder !== (yield* Files.follow(usual))) return `${holder} has its branch checked out`;
     // Nobody has had one that was never finished.
     if (!work.checkout) return yield* Effect.as(Git.removeCheckout(holder), null);
+    yield* removeLooseDossier(work, holder, [(yield* Git.resolve(dossierRef(work.id))) ?? []].flat());
     const removal = yield* planRemoval(work, holder, work.checkout.loose);
     return 'because' in removal ? `${holder} stays, as ${removal.because}` : yield* Effect.as(removal.remove, null);
   });

@@ -124,7 +124,7 @@ it('lets the workflow choose for both commands, and an amendment move no dossier
 it('refuses to create a work twice, and abandons one that never ran', async () => {
   const world = await created({ files: REF });
   const documents = { brief: { file: 'Brief.md', text: BRIEF }, contract: { file: 'Contract.md', text: CONTRACT } };
-  expect(await world.codes(createWork({ id: ID, ...documents }))).toEqual(['already_exists']);
+  expect(await world.codes(createWork({ id: ID, ...documents }))).toEqual(['invalid_input']);
   await world.write({ [`${DOSSIER}/Plan.md`]: PLAN });
   await world.run(abandonWork(ID));
   expect([await dossiersOnDisk(world), await world.run(workPlan(ID))]).toEqual([[], PLAN]);
