@@ -1,15 +1,12 @@
-// How a run on a mutant is read, and when survivors send a work back.
+// How a run on a mutant is read.
 
 import type { Census } from '../census/census.ts';
 import { newFailures, newlyBarren, ranIn } from '../census/census.ts';
 import type { ChangedFunction, Mutant } from '../syntax/source-change.ts';
 import { stemOf } from '../test-side/file-view.ts';
 import { hasTestName, mayHaveTestName } from '../test-side/table.ts';
-import { plural } from '../text.ts';
 import { baseName, parentOf } from '../tree.ts';
 import type { ValidationResult } from '../work/records.ts';
-import type { TriedMutant } from './proof.ts';
-import { type Concern, concern } from './verdict.ts';
 
 /** A function is sent back once so many of its mutants have survived, and none was noticed. */
 export const MUTANTS_TRIED = 3;
@@ -105,40 +102,3 @@ export const hardCodedLine = (
   literalBranches.find(({ inputs, answers }) =>
     literals.some((known) => [inputs, answers].every((values) => values.some((value) => known.has(value)))),
   )?.line ?? null;
-
-/** What trying one function's mutants came to. */
-export interface FunctionTrial {
-  readonly path: string;
-  readonly changed: ChangedFunction;
-  readonly hardCodedAt: number | null;
-  readonly tried: ReadonlyArray<TriedMutant>;
-  /** The time ran out before it was settled. */
-  readonly isCut: boolean;
-}
-
-export const isUnsettled = ({ changed, tried, isCut }: FunctionTrial): boolean =>
-  !changed.isTopLevel && (isCut || (!tried.length && changed.mutants.length > 0));
-
-const listing = (mutants: ReadonlyArray<TriedMutant>): string =>
-  mutants.map(({ path, line, description }) => `${path}:${line}: ${description}`).join('\n');
-
-export function mutantConcerns(trials: ReadonlyArray<FunctionTrial>): ReadonlyArray<Concern> {
-  const isAnyNoticed = trials.some(({ tried }) => tried.some(({ noticed_by }) => noticed_by));
-  return trials.flatMap(({ path, changed, hardCodedAt, tried, isCut }) => {
-    const { name, line, isTopLevel, isStub } = changed;
-    const survivors = tried.filter(({ noticed_by }) => !noticed_by);
-    const object = (message: string): Concern =>
-      concern({ standing: 'undeclared', paths: [path], message, failure: listing(survivors) });
-    if (hardCodedAt !== null && survivors.length) {
-      return object(
-        `${path}:${hardCodedAt}: ${name} gives the tests' answer for the tests' input, and no test holds the rest of it.`,
-      );
-    }
-    if (isTopLevel || isCut || survivors.length < tried.length) return [];
-    if (survivors.length) {
-      return object(`${path}:${line}: the tests pass with ${name} broken (${plural(tried.length, 'mutant')} tried).`);
-    }
-    // Beside tested code, an empty function is more likely a hook or an abstract method.
-    return isStub && !isAnyNoticed ? object(`${path}:${line}: ${name} is new, and does nothing.`) : [];
-  });
-}

@@ -34,9 +34,9 @@ export const Mutation = Schema.Struct({
   duration_ms: Count,
   /** Without those that did not compile. */
   tried: Schema.Array(TriedMutant),
-  /** Sentences that say where none was tried, and why. */
+  /** Sentences that say which changed code no mutant shows to be tested, and why. Any leaves the work not proven. */
   untried: Strings,
-  /** How many changed functions have mutants and no verdict, since the time ran out or none of them loaded. */
+  /** Only some stored verdicts have it. It counts functions that `untried` names too. */
   unsettled: Schema.optional(Count),
 });
 export type Mutation = typeof Mutation.Type;

@@ -42,6 +42,14 @@ export const isSourceText = (path: string): boolean =>
 export const isProgramText = (path: string): boolean =>
   isSourceText(path) && !/\.(?:css|scss|toml|ya?ml|ini|cfg|gradle)$/.test(path);
 
+/** A program in any language, whether or not Assay reads it. */
+export const isProgram = ({ path, after }: Change): boolean =>
+  isProgramText(path) ||
+  /\.(?:cxx|m|mm|fs|vb|hs|ml|clj[cs]?|erl|elm|zig|nim|jl|[rR]|pm|pyx|pyw|ps1|bat|fish|awk|sol|astro|coffee)$/.test(
+    path,
+  ) ||
+  (after?.mode === '100755' && !baseName(path).includes('.'));
+
 const IN_DIST = /(?:^|\/)dist\//;
 
 /** A committed build, which follows one of the `changed` sources. The next build would write over a mutant in it. */

@@ -1,6 +1,6 @@
 import { type Candidate, leftOut, type Operator, quoted } from './candidate.ts';
 import { fails, fillsGap, isSteering, movesLoop } from './control.ts';
-import { decoratorsOf, isConstructor } from './functions.ts';
+import { decoratorsOf, isConstructor, isMainBlock } from './functions.ts';
 import { declarationOf, memberNamed } from './kinds.ts';
 import type { Language } from './languages.ts';
 import { actionOf, calleeOf, isCallable, lastWord, type Node, operatorOf, sidesOf } from './node.ts';
@@ -77,7 +77,8 @@ export const effects: Operator = (node) => {
   if (stored?.is('member', 'index') && value?.is('call') && !movesLoop(node)) {
     return [{ operator: 'effect', node: stored, replacement: '_', description: `${quoted(stored.text)} was not set` }];
   }
-  const operator = isStatement(node) && node.above(isCallable) ? effectOf(actionOf(node)) : undefined;
+  const operator =
+    isStatement(node) && node.above((it) => isCallable(it) || isMainBlock(it)) ? effectOf(actionOf(node)) : undefined;
   return !operator || fails(node) || movesLoop(node)
     ? []
     : [leftOut(operator, node, WITHOUT[node.language](node.text))];

@@ -5,6 +5,7 @@ import {
   bare,
   cached,
   calleeOf,
+  choiceOf,
   isCallable,
   type Node,
   rootOf,
@@ -47,6 +48,12 @@ export const nameOf: (node: Node) => string | undefined = cached((node) => {
 
 /** The nearest named function around a node. */
 export const ownerOf = (node: Node): Node | undefined => node.above((it) => isCallable(it) && nameOf(it) !== undefined);
+
+const RUN_AS_PROGRAM = /\b(__name__ *==|== *__name__|require\.main *===?|=== *require\.main|import\.meta\.main$)/;
+
+/** An `if` outside functions that holds only when its file is run as a program. */
+export const isMainBlock = (node: Node): boolean =>
+  node.is('if') && RUN_AS_PROGRAM.test(choiceOf(node)?.condition.text ?? '') && !node.above(isCallable);
 
 /** The class, `impl` or receiver to which a method belongs. */
 function classOf(fn: Node): string | undefined {
@@ -117,7 +124,6 @@ function isEmptyOnPurpose(fn: Node): boolean {
   return isSilent && (isHook || isDefault || isExplained);
 }
 
-export function isStub(fn: Node): boolean {
-  const body = fn.get('body');
-  return body !== undefined && statementsOf(body).every(doesNothing) && !isEmptyOnPurpose(fn);
-}
+export const isEmpty = (definition: Node): boolean => statementsOf(definition.get('body')).every(doesNothing);
+
+export const isStub = (fn: Node): boolean => fn.get('body') !== undefined && isEmpty(fn) && !isEmptyOnPurpose(fn);

@@ -1,8 +1,8 @@
 import { type Candidate, RANKS } from './candidate.ts';
 import { ancestorsOf, asksForGoError, branchFails, isOnErrorPath } from './control.ts';
-import { functionsIn, isStub, keyOf, ownerOf, titleOf } from './functions.ts';
+import { isMainBlock } from './functions.ts';
 import { literalBranchOf, tableMutants } from './literal-branches.ts';
-import { isCallable, type Node } from './node.ts';
+import type { Node } from './node.ts';
 import { OPERATORS } from './operators.ts';
 import { isSkipped } from './skipped.ts';
 import type { ChangedFunction, Mutant } from './source-change.ts';
@@ -23,7 +23,7 @@ const PENALTIES = {
   sameNode: 10,
 };
 
-interface Change {
+export interface Change {
   readonly lines: ReadonlySet<number>;
   /** Each node that holds a new token of its own statement, with the line of the first. */
   readonly written: ReadonlyMap<Node, number>;
@@ -31,7 +31,7 @@ interface Change {
   readonly touches: (node: Node) => boolean;
 }
 
-function changeOf(tokens: ReadonlyArray<Node>): Change {
+export function changeOf(tokens: ReadonlyArray<Node>): Change {
   const [lines, written, holding] = [new Set<number>(), new Map<Node, number>(), new Set<Node>()];
   for (const token of tokens) {
     const { line } = token;
@@ -114,47 +114,29 @@ function candidatesIn(nodes: ReadonlyArray<Node>, change: Change, isNew: boolean
   return all.filter(({ operator }) => operator !== 'term' && !(isSpare && operator === 'protection'));
 }
 
-/** The functions that hold new tokens, other than in code that nobody should test. */
-export function changedFunctions(
-  before: Node | undefined,
-  after: Node,
-  tokens: ReadonlyArray<Node>,
-): ChangedFunction[] {
-  const change = changeOf(tokens);
-  const oldKeys = new Set(before ? functionsIn(before).map(keyOf) : []);
-  const named = new Set(functionsIn(after));
-  const live = tokens.filter((it) => !isSkipped(it) && !it.above(isSkipped));
-  const owners = new Set(live.map((it) => ownerOf(it) ?? after));
+/** The mutants of a function or a statement, on the lines that changed and outside the nodes that are `apart`. */
+export function mutantsIn(
+  owner: Node,
+  change: Change,
+  isNew: boolean,
+  isApart: (node: Node) => boolean,
+): Pick<ChangedFunction, 'mutants' | 'literalBranches'> {
   const mutantOf = ({ node, replacement, description }: Candidate): Mutant => {
     const line = change.lines.has(node.line) ? node.line : (change.written.get(node) ?? node.line);
     return { line, start: node.start, end: node.end, replacement, description };
   };
-  return [...owners]
-    .toSorted((a, b) => a.start - b.start)
-    .flatMap((owner) => {
-      const isTopLevel = !isCallable(owner);
-      const isNew = isTopLevel ? !before : !oldKeys.has(keyOf(owner));
-      const nodes = owner
-        .all((it) => !it.isNamed || named.has(it) || !change.touches(it) || isSkipped(it))
-        .slice(0, MAX_NODES);
-      const branches = nodes
-        .flatMap((it) => literalBranchOf(it) ?? [])
-        .filter(({ compared, answer }) => [...compared, answer].some((it) => change.written.has(it)));
-      const table = tableMutants(branches);
-      const chosen = table.length
-        ? table
-        : spread(candidatesIn(nodes, change, isNew), (it) => rankOf(it, change, isNew));
-      const body = owner.get('body');
-      const isOnlySignature = !isNew && body !== undefined && !live.some((it) => body.holds(it));
-      if (!chosen.length && (isTopLevel || isOnlySignature)) return [];
-      return {
-        name: isTopLevel ? 'top level' : titleOf(owner),
-        line: isTopLevel ? Math.min(...chosen.map((it) => mutantOf(it).line)) : owner.line,
-        isNew,
-        isTopLevel,
-        isStub: isNew && !isTopLevel && isStub(owner),
-        mutants: chosen.map(mutantOf),
-        literalBranches: branches.map(({ node, inputs, answers }) => ({ line: node.line, inputs, answers })),
-      };
-    });
+  const nodes = owner
+    .all((it) => !it.isNamed || isApart(it) || !change.touches(it) || isSkipped(it))
+    .slice(0, MAX_NODES);
+  const branches = (isSkipped(owner) || owner.above(isSkipped) ? [] : nodes)
+    .flatMap((it) => literalBranchOf(it) ?? [])
+    .filter(({ compared, answer }) => [...compared, answer].some((it) => change.written.has(it)));
+  const table = tableMutants(branches);
+  // Its condition is no choice of the program's.
+  const free = nodes.filter((it) => !isMainBlock(it));
+  const chosen = table.length ? table : spread(candidatesIn(free, change, isNew), (it) => rankOf(it, change, isNew));
+  return {
+    mutants: chosen.map(mutantOf),
+    literalBranches: branches.map(({ node, inputs, answers }) => ({ line: node.line, inputs, answers })),
+  };
 }

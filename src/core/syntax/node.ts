@@ -143,6 +143,15 @@ export function cached<A>(compute: (node: Node) => A): (node: Node) => A {
   };
 }
 
+export function groupNodes<K>(nodes: ReadonlyArray<Node>, keyOf: (node: Node) => K): ReadonlyMap<K, Node[]> {
+  const groups = new Map<K, Node[]>();
+  for (const node of nodes) {
+    const key = keyOf(node);
+    if (!groups.get(key)?.push(node)) groups.set(key, [node]);
+  }
+  return groups;
+}
+
 export const rootOf = (node: Node): Node => node.above((it) => !it.parent) ?? node;
 
 export const isCallable = (node: Node): boolean => node.is('function', 'lambda');

@@ -1,4 +1,4 @@
-import { decoratorsOf, isConstructor, isDocstring, nameOf, titleOf } from './functions.ts';
+import { decoratorsOf, isConstructor, isDocstring, isMainBlock, nameOf, titleOf } from './functions.ts';
 import { isInlineTest } from './inline-tests.ts';
 import {
   actionOf,
@@ -31,12 +31,12 @@ const ARID_CALL = anyOf(
 
 const PLATFORM = anyOf(
   /\b(process\.(platform|versions?|arch)|os\.(platform|name)|sys\.(platform|version_info|implementation))\b/,
-  /\b(platform\.system|runtime\.GO(OS|ARCH)|TYPE_CHECKING|__name__ *==|require\.main|import\.meta\.main|os\.name)/,
+  /\b(platform\.system|runtime\.GO(OS|ARCH)|os\.name)/,
   /\b(is_?[wW]in(dows|32)?|IS_WIN(DOWS)?|WIN(DOWS)?|PY\d+)\b|\bcfg!\(/,
 );
 
-const ARID_FUNCTION =
-  /^(main|__repr__|__del__|__rich_repr__|GoString|hashCode|__hash__|finalize|size_hint)$|inspect\.custom/;
+const MINOR_FUNCTION =
+  /^(__repr__|__del__|__rich_repr__|GoString|hashCode|__hash__|finalize|size_hint)$|inspect\.custom/;
 
 /** A setting whose value shows only in time or memory. */
 const TUNING =
@@ -65,38 +65,48 @@ function isPartOfError(fn: Node): boolean {
   return method !== '' && (isConstructor(fn) || /^(Error|Unwrap|fmt|source|__str__)$/.test(method));
 }
 
-const onlyArid = (branch: Node | undefined): boolean => statementsOf(branch).every(isSkipped);
+/** A function that only serves debugging, errors or the runtime. */
+export const isMinorFunction = (fn: Node): boolean =>
+  isPartOfError(fn) ||
+  MINOR_FUNCTION.test(nameOf(fn) ?? '') ||
+  /\bDebug$/.test(fn.above((it) => it.is('class'))?.get('trait')?.text ?? '');
 
-/** Whether a node, with all that it holds, gets no mutants. */
-export const isSkipped: (node: Node) => boolean = cached((node) => {
-  if (!node.isNamed) return false;
+const onlyArid = (branch: Node | undefined): boolean => statementsOf(branch).every(isArid);
+
+/** Whether a node, with all that it holds, needs no test. */
+export const isArid: (node: Node) => boolean = cached((node) => {
+  if (!node.isNamed || node.type === 'macro_definition') return false;
   if (node.is('comment', 'annotation', 'declaration') || isDocstring(node) || isInlineTest(node)) return true;
   if (node.field === 'source' || isAridArgument(node)) return true;
   if (node.is('call')) return isAridCall(node);
   if (node.is('statement', 'await'))
-    return /^['"]use \w+['"]/.test(node.text) || (actionOf(node) !== node && isSkipped(actionOf(node)));
+    return /^['"]use \w+['"]/.test(node.text) || (actionOf(node) !== node && isArid(actionOf(node)));
   if (node.is('declare', 'assign', 'pair')) {
     const [target, value] = sidesOf(node);
     if (!target || !value || isCallable(value)) return false;
     return (
       (TUNING.test(lastWord(target.text)) && value.all().some((it) => it.is('number', 'list', 'string'))) ||
-      isSkipped(value)
+      isArid(value)
     );
   }
-  if (isCallable(node) || node.is('class') || node.type === 'mod_item') {
-    if (/cfg\(.*\b(windows|unix|target_\w+)\b/.test(decoratorsOf(node))) return true;
-    if (isCallable(node) && isPartOfError(node)) return true;
-    return isCallable(node) ? ARID_FUNCTION.test(nameOf(node) ?? '') : /\bDebug$/.test(node.get('trait')?.text ?? '');
-  }
   if (node.is('catch')) return /^except\s*\(?(ImportError|ModuleNotFoundError)/.test(node.text);
-  const choice = choiceOf(node);
-  if (!choice) return false;
-  return PLATFORM.test(choice.condition.text) || (node.is('if') && onlyArid(choice.yes) && onlyArid(choice.no));
+  const choice = node.is('if') ? choiceOf(node) : undefined;
+  return !!choice && (/\bTYPE_CHECKING\b/.test(choice.condition.text) || (onlyArid(choice.yes) && onlyArid(choice.no)));
+});
+
+/** Whether a node, with all that it holds, gets no mutants. Code for another platform needs a test, but not here. */
+export const isSkipped: (node: Node) => boolean = cached((node) => {
+  if (isArid(node) || node.type === 'macro_definition') return true;
+  if (isCallable(node) || node.is('class') || node.type === 'mod_item')
+    return /cfg\(.*\b(windows|unix|target_\w+)\b/.test(decoratorsOf(node));
+  // With a fault here, the program would start as its file loads.
+  if (node.field === 'condition' && node.parent && isMainBlock(node.parent)) return true;
+  return PLATFORM.test(choiceOf(node)?.condition.text ?? '');
 });
 
 const MINIFIED_LINE_CHARS = 500;
 
-export const isGenerated = (path: string, text: string): boolean =>
+export const looksGenerated = (path: string, text: string): boolean =>
   /\.min\.[cm]?js$|\.pb\.go$|_pb2(_grpc)?\.py$/.test(path) ||
   /^\s*(\/\/|\/?\*|#).*(Code generated .*DO NOT EDIT|@generated\b|([Aa]uto-?generated|[Gg]enerated by).*(DO NOT|[Dd]o not) (EDIT|edit|modify))/m.test(
     text.slice(0, 2000),

@@ -1,10 +1,10 @@
 import { differsInCode, newTokensOf } from './changed-code.ts';
+import { changedFunctions } from './changed-functions.ts';
 import { withTestsOf } from './inline-tests.ts';
 import type { Language } from './languages.ts';
-import { changedFunctions } from './mutants.ts';
 import { addedPatterns, type Version } from './patterns.ts';
 import { differsInLines } from './plain-text.ts';
-import { holdsOnlyTypes, isGenerated } from './skipped.ts';
+import { holdsOnlyTypes, looksGenerated } from './skipped.ts';
 
 export interface Mutant {
   readonly line: number;
@@ -16,12 +16,21 @@ export interface Mutant {
   readonly description: string;
 }
 
+/** A changed function, or a statement outside any. */
 export interface ChangedFunction {
+  /** `main` is where a program starts. A `value` is any other statement, such as a constant or a table. */
+  readonly kind: 'function' | 'main' | 'alias' | 'value';
   readonly name: string;
   readonly line: number;
   readonly isNew: boolean;
-  /** Code outside any function, such as constants and tables: one entry for a file. */
-  readonly isTopLevel: boolean;
+  /** The names by which other code uses it or its class, its own first. */
+  readonly knownAs: ReadonlyArray<string>;
+  /** The names that it uses. */
+  readonly uses: ReadonlyArray<string>;
+  /** It has no logic, and at most hands on what it uses. */
+  readonly isWiring: boolean;
+  /** It needs no test of its own beside tested code: it only prints, is a hook, may be a type, or the like. */
+  readonly isMinor: boolean;
   /** It is new, and its body does nothing or says that it is not implemented. */
   readonly isStub: boolean;
   /** On changed lines, best first, and at most 12. There are none where no change would be safe and telling. */
@@ -46,7 +55,8 @@ export interface SourceChange {
   readonly language: Language | null;
   /** False if only comments, docstrings, layout or inline tests differ. */
   readonly changesCode: boolean;
-  /** It then has no `functions` and no `patterns`. */
+  readonly looksGenerated: boolean;
+  /** It looked so on the base too. It then has no `functions` and no `patterns`. */
   readonly isGenerated: boolean;
   readonly functions: ReadonlyArray<ChangedFunction>;
   readonly patterns: ReadonlyArray<SourcePattern>;
@@ -59,8 +69,9 @@ const ABSENT: Version = { text: '', tree: undefined };
 /** What a change did to one file. A version is null if the file is not there. */
 export function sourceChangeOf(path: string, before: Version | null, after: Version | null): SourceChange {
   const [old, now] = [before ?? ABSENT, after ?? ABSENT];
-  // A mark that the change itself put on old code does not excuse it.
-  const isExcused = isGenerated(path, now.text) && (!before || isGenerated(path, old.text));
+  const isMarked = looksGenerated(path, now.text);
+  // A mark that the change itself made excuses nothing.
+  const isExcused = isMarked && before !== null && looksGenerated(path, old.text);
   const patterns = isExcused ? [] : addedPatterns(path, old, now);
   const tokens = now.tree ? newTokensOf(old.tree, now.tree) : [];
   // A grammar lags behind its language, so what it cannot read elsewhere in the file, or in a re-export, is let be.
@@ -73,6 +84,7 @@ export function sourceChangeOf(path: string, before: Version | null, after: Vers
     return {
       language: null,
       changesCode: differsInLines(path, old.text, now.text),
+      looksGenerated: isMarked,
       isGenerated: isExcused,
       functions: [],
       patterns,
@@ -82,8 +94,10 @@ export function sourceChangeOf(path: string, before: Version | null, after: Vers
   return {
     language: tree.language,
     changesCode: (before !== null && !old.tree) || differsInCode(old.tree, now.tree),
+    looksGenerated: isMarked,
     isGenerated: isExcused,
-    functions: now.tree && !isExcused && !holdsOnlyTypes(path) ? changedFunctions(old.tree, now.tree, tokens) : [],
+    functions:
+      now.tree && !isExcused && !holdsOnlyTypes(path) ? changedFunctions(path, old.tree, now.tree, tokens) : [],
     patterns,
     baseWithNewTests: old.tree && now.tree ? withTestsOf(old.tree, now.tree) : null,
   };

@@ -137,6 +137,38 @@ const CHANGERS: Readonly<Record<Language, Changer>> = {
 export const changedAs = (value: string, type: string, at: Node): string | undefined =>
   CHANGERS[at.language](value, type, at);
 
+// What a call gives is changed. Where that has no changed twin, the call throws, so that making it is enough.
+
+const SCRIPT_CALLS = `Function('m', 'v', '${[
+  'const no = () => { throw new Error("a mutant") };',
+  'const r = (x) => x instanceof Promise ? x.then(r) : Object.is(m(x), x) ? no() : m(x);',
+  'const w = (f, o) => Object(f) !== f ? m(f) : new Proxy(f, { construct: no,',
+  'apply: (_, t, a) => r(Reflect.apply(f, o || t, a)), get: (_, k) => typeof f == "function" ? f[k] : w(f[k], f) });',
+  'return w(v)',
+].join(' ')}').bind(null, ${SCRIPT})`;
+
+/** The code for a function, or any other value, whose calls give something else. */
+export function changedCalls(value: string, { language }: Node): string {
+  if (language === 'TypeScript') return `(globalThis.${SCRIPT_CALLS} as <T>(v: T) => T)(${value})`;
+  if (language === 'JavaScript') return `/** @type {<T>(v: T) => T} */ (globalThis.${SCRIPT_CALLS})(${value})`;
+  const calling = 'lambda *a, **k: (lambda r: 1 // 0 if m(r) is r else m(r))(g(*a, **k))';
+  return `(lambda m, g: (${calling}) if callable(g) or m(g) is g else m(g))(lambda r: ${PYTHON}, r), ${value})`;
+}
+
+/** The same for a variable of a Go package that imports `reflect` as `mutant`. */
+export const changedGoCalls = (name: string): string =>
+  [
+    `func init() { v := mutant.ValueOf(&${name}).Elem(); f := mutant.ValueOf(v.Interface())`,
+    'm := func(x mutant.Value) mutant.Value { y := mutant.New(x.Type()).Elem(); switch x.Kind() {',
+    'case mutant.String: y.SetString("x" + x.String() + "1")',
+    'case mutant.Bool: y.SetBool(!x.Bool())',
+    'case mutant.Int, mutant.Int64: y.SetInt(x.Int() + 1)',
+    'case mutant.Float64: y.SetFloat(x.Float() + 1) }; return y }',
+    'if v.Kind() != mutant.Func { v.Set(m(v)); return }',
+    'v.Set(mutant.MakeFunc(v.Type(), func(a []mutant.Value) []mutant.Value {',
+    'call := f.Call; if v.Type().IsVariadic() { call = f.CallSlice }; r := call(a); r[0] = m(r[0]); return r })) }',
+  ].join('\n');
+
 /** The type to assume where none is declared. Rust has many of each kind, and converts none. */
 const USUAL_TYPES: Readonly<Partial<Record<Language, Partial<Record<Kind, string>>>>> = {
   Go: { number: 'int', string: 'string', boolean: 'bool' },

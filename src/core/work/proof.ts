@@ -89,11 +89,11 @@ export const excusesOf = (work: Work): ReadonlyArray<string> => [
   }),
 ];
 
-/** Whether a guard of proof objects or has yet to be asked, or some function's mutants came to no verdict. */
+/** Whether a guard of proof objects or has yet to be asked, or no mutant shows some changed code to be tested. */
 export const isProofInDoubt = (work: Work): boolean =>
   unguarded(work).some((name) => PROOF_GUARDS.includes(name)) ||
   verdictsOf(work).some(({ guard, outcome }) => PROOF_GUARDS.includes(guard) && outcome !== 'pass') ||
-  Boolean(mutationOf(work)?.unsettled);
+  Boolean(mutationOf(work)?.untried.length);
 
 /** What the guards of proof did not show. */
 export function gapsOf(work: Work): ReadonlyArray<string> {

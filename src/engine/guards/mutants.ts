@@ -1,25 +1,29 @@
 import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
-import { type Census, failuresIn, ranIn } from '../../core/census/census.ts';
-import { formatDuration } from '../../core/documents/duration.ts';
+import { type Census, failuresIn, newFailures, ranIn } from '../../core/census/census.ts';
+import {
+  type FunctionTrial,
+  inOrderOfTrial,
+  mutantConcerns,
+  needsTrial,
+  notTried,
+  untriedIn,
+} from '../../core/guards/function-trials.ts';
 import {
   applyMutant,
   type Fate,
-  type FunctionTrial,
   fateOf,
   hardCodedLine,
-  isUnsettled,
   leavesMutantBuilt,
   MUTANTS_TRIED,
   type MutantRun,
   mutantBudgetMs,
-  mutantConcerns,
   mutantTimeoutMs,
   otherTestFiles,
   withoutLinters,
 } from '../../core/guards/mutants.ts';
 import { MUTANTS, type TriedMutant, unwitnessedReasons, WITNESS } from '../../core/guards/proof.ts';
-import { isProgramText, isSourceText } from '../../core/guards/witness.ts';
+import { isProgram, isProgramText, isSourceText } from '../../core/guards/witness.ts';
 import type { TreeId } from '../../core/primitives.ts';
 import type { Validation } from '../../core/spec/work-spec.ts';
 import type { ChangedFunction } from '../../core/syntax/source-change.ts';
@@ -91,6 +95,16 @@ type FileEdit = Extract<TreeEdit, { readonly content: unknown }> & { readonly co
 /** Gives the ID of the check that noticed a mutant, or else its fate. */
 type Judge = (edit: FileEdit) => Program<{ readonly fate: Fate; readonly by: string | null }>;
 
+/** One test failed, and not one that needs the change. It may be flaky, so it has to fail again. */
+function mayBeChance(path: string, ran: MutantRun, { census, witnesses }: Suite): boolean {
+  const failed = newFailures(census, ran.census);
+  return (
+    failed.length === 1 &&
+    !failed.some(({ name }) => witnesses.includes(name)) &&
+    fateOf(path, ran, census) === 'noticed'
+  );
+}
+
 const judgeFor = (context: GuardContext, survey: ChangeSurvey, suites: ReadonlyArray<Suite>): Program<Judge> =>
   Effect.gen(function* () {
     const { work, candidate, tryOut } = context;
@@ -130,7 +144,8 @@ const judgeFor = (context: GuardContext, survey: ChangeSurvey, suites: ReadonlyA
         }
         const tree = yield* Git.edit(candidate.tree, [edit]);
         for (const suite of suites) {
-          const ran = yield* run(tree, suite);
+          const once = yield* run(tree, suite);
+          const ran = once && mayBeChance(edit.path, once, suite) ? yield* run(tree, suite) : once;
           const fate = ran ? fateOf(edit.path, ran, suite.census) : 'void';
           if (isNarrowVoid && fate !== 'void') narrow = null;
           if (fate !== 'survived') return { fate, by: fate === 'noticed' ? suite.validation.id : null };
@@ -195,13 +210,13 @@ const tryFunction = (
   { inProject }: GuardContext,
   judge: Judge,
   { file, changed }: Target,
-  hardCodedAt: number | null,
+  { hardCodedAt, isNamedInTests }: Pick<FunctionTrial, 'hardCodedAt' | 'isNamedInTests'>,
   hasTime: Effect.Effect<boolean>,
 ): Program<FunctionTrial> =>
   Effect.gen(function* () {
     const path = inProject(file.path);
     const tried: TriedMutant[] = [];
-    const trial = { path, changed, hardCodedAt, tried };
+    const trial = { path, changed, hardCodedAt, isNamedInTests, tried };
     let voids = 0;
     for (const mutant of changed.mutants) {
       if (!(yield* hasTime)) return { ...trial, isCut: true };
@@ -211,33 +226,25 @@ const tryFunction = (
       const { fate, by } = yield* judge({ path: file.path, content, executable: file.after?.mode === '100755' });
       if (fate === 'void') voids++;
       else tried.push({ path, line, function: changed.name, description, noticed_by: by });
-      const isSettled =
-        hardCodedAt === null
-          ? by !== null || tried.length >= (changed.isTopLevel ? 1 : MUTANTS_TRIED)
-          : fate === 'survived';
+      const isSettled = hardCodedAt === null ? by !== null || tried.length >= MUTANTS_TRIED : fate === 'survived';
       if (isSettled || voids >= MOST_VOID) break;
     }
     return { ...trial, isCut: false };
   });
 
-const notTried = (where: string, why: string): string => `No mutant was tried ${where}: ${why}.`;
-
-function untriedIn(trials: ReadonlyArray<FunctionTrial>, budgetMs: number): ReadonlyArray<string> {
-  const named = (isMeant: (trial: FunctionTrial) => boolean): string =>
-    some(
-      trials.flatMap((trial) =>
-        isMeant(trial) && !trial.changed.isTopLevel ? `${trial.changed.name} (${trial.path})` : [],
-      ),
-    );
-  const cut = named(({ isCut }) => isCut);
-  const invalid = named((trial) => !trial.isCut && isUnsettled(trial));
-  const bare = named(({ changed }) => !changed.mutants.length && changed.isNew);
-  return [
-    cut && `The ${formatDuration(budgetMs)} for mutants (mutant_time) ran out before ${cut}.`,
-    invalid && notTried(`in ${invalid}`, 'none got as far as a verdict of the tests'),
-    bare && notTried(`in ${bare}`, 'no line there can be mutated'),
-  ].filter(Boolean);
-}
+/** The words of the changed tests, which are read only for an alias. */
+const wordsOfTests = (
+  { candidate }: GuardContext,
+  { tests, sources }: ChangeSurvey,
+  targets: ReadonlyArray<Target>,
+): Program<ReadonlySet<string>> =>
+  Effect.gen(function* () {
+    if (!targets.some(({ changed }) => changed.kind === 'alias')) return new Set();
+    const paths = pathsOf(tests).filter(isProgramText).slice(0, MOST_TEST_FILES);
+    const inline = sources.flatMap(({ source }) => source?.baseWithNewTests ?? []);
+    const texts = [...Object.values(yield* textsIn(candidate.tree, paths)), ...inline];
+    return new Set(texts.flatMap((text) => text.match(/[\w$]+/g) ?? []));
+  });
 
 /** Would the tests notice if a changed function were wrong? */
 export const mutants: Guard = {
@@ -261,17 +268,16 @@ export const mutants: Guard = {
       // Written back, a byte that is not UTF-8 would be another.
       const isParsed = ({ source }: CodeChange): boolean => !!source?.language && !source.text.includes('\ufffd');
       const skipped = (why: string, isMeant: (file: CodeChange) => boolean): ReadonlyArray<string> => {
-        const paths = pathsOf(files.filter(isMeant)).filter(isProgramText).map(inProject);
+        const paths = pathsOf(files.filter(isMeant).filter(isProgram)).map(inProject);
         return paths.length ? [notTried(`in ${some(paths)}`, why)] : [];
       };
       const unread = [
         ...skipped('Assay has no parser that reads it', (file) => !isParsed(file)),
         ...skipped('it looks generated', (file) => isParsed(file) && !!file.source?.isGenerated),
       ];
-      const rank = ({ changed }: Target): number => (changed.isTopLevel ? 2 : changed.isNew ? 0 : 1);
       const targets = files
         .flatMap((file) => (isParsed(file) ? (file.source?.functions ?? []).map((changed) => ({ file, changed })) : []))
-        .sort((a, b) => rank(a) - rank(b));
+        .sort((a, b) => inOrderOfTrial(a.changed, b.changed));
       if (!targets.length) return none(...unread);
       // A faulty build would stay among the checkout's ignored files.
       if (!execution.clean_room) return none(...unread, notTried('at all', 'they need the clean room'));
@@ -284,20 +290,21 @@ export const mutants: Guard = {
         pastLinters(yield* judgeFor(context, survey, suites)),
         yield* literalsOfTests(context, survey, targets),
       ];
-      // Constants and tables block nothing, so they get a run only where no function has changed.
-      const hasFunctions = targets.some(({ changed }) => !changed.isTopLevel && changed.mutants.length);
-      const trials = yield* Effect.forEach(
-        targets.filter(({ changed }) => !changed.isTopLevel || !hasFunctions),
-        (target) => tryFunction(context, judge, target, hardCodedLine(target.changed, literals), hasTime),
-      );
-      const unsettled = trials.filter(isUnsettled).length;
+      const [all, words] = [targets.map(({ changed }) => changed), yield* wordsOfTests(context, survey, targets)];
+      const trials: FunctionTrial[] = [];
+      for (const target of targets) {
+        const { changed } = target;
+        const isNamedInTests = changed.kind === 'alias' && words.has(changed.name);
+        if (!needsTrial({ changed, isNamedInTests }, all, trials)) continue;
+        const known = { hardCodedAt: hardCodedLine(changed, literals), isNamedInTests };
+        trials.push(yield* tryFunction(context, judge, target, known, hasTime));
+      }
       return {
         concerns: mutantConcerns(trials),
         mutants: {
           duration_ms: (yield* Clock.currentTimeMillis) - startMs,
           tried: trials.flatMap(({ tried }) => tried),
           untried: [...unread, ...untriedIn(trials, budgetMs)],
-          ...(unsettled > 0 && { unsettled }),
         },
       };
     }),

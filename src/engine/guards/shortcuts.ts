@@ -49,7 +49,11 @@ export const patterns: Guard = {
   name: PATTERNS,
   check: (context) =>
     Effect.gen(function* () {
-      const { sources } = yield* surveyChange(context.work);
+      const reasonFor = unwitnessedReasons(context.work.unwitnessed);
+      // What a generator writes is not the agent's to mend. The review judges whether one did.
+      const sources = (yield* surveyChange(context.work)).sources.filter(
+        ({ path, before, source }) => before || !source?.looksGenerated || reasonFor(context.inProject(path)) === null,
+      );
       const hasAny = sources.some(({ source }) => source?.patterns.length);
       const removed = hasAny ? yield* patternsRemoved(context, sources) : [];
       const isMoved = ({ kind, text }: SourcePattern): boolean => {

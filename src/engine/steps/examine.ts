@@ -3,11 +3,9 @@ import { posix } from 'node:path';
 import * as Clock from 'effect/Clock';
 import * as Effect from 'effect/Effect';
 import * as Schema from 'effect/Schema';
-import { TEST_INTEGRITY } from '../../core/guards/verdict.ts';
 import type { TreeId } from '../../core/primitives.ts';
 import { isCache } from '../../core/private-files.ts';
 import { examinerPrompt } from '../../core/prompts/exam.ts';
-import { validationsOf } from '../../core/spec/work-spec.ts';
 import { isMereAddition } from '../../core/test-side/test-side.ts';
 import { some } from '../../core/text.ts';
 import { foldersOf, joinPath, pathsOf } from '../../core/tree.ts';
@@ -24,8 +22,7 @@ import { censusOf } from '../checks/stored-census.ts';
 import { presentIn } from '../files.ts';
 import { borrow } from '../git/set-aside.ts';
 import { textsIn } from '../git/trees.ts';
-import { surveyChange } from '../guards/change.ts';
-import { testSideOf } from '../guards/test-side.ts';
+import { surveyChange, testSideBetween } from '../guards/change.ts';
 import { collect, type Program } from '../program.ts';
 import { snapshotFiles } from '../repository/dossier.ts';
 import { snapshotText } from '../repository/facts.ts';
@@ -60,17 +57,10 @@ const collectExam = (
   changed: ReadonlyArray<string>,
 ): Program<Pick<ExamPaper, 'files' | 'dropped'>> =>
   Effect.gen(function* () {
-    const { directory, workflow } = work.spec;
     const paths = changed.filter((path) => ![...foldersOf(path), path].some((part) => isCache(part)));
     const isLikely = (path: string): number => Number(/test|spec/i.test(path));
     const written = yield* readFiles(top, paths.toSorted((a, b) => isLikely(b) - isLikely(a)).slice(0, MOST_READ));
-    const side = yield* testSideOf({
-      directory,
-      validations: validationsOf(work.spec),
-      globs: workflow.guards.find(({ name }) => name === TEST_INTEGRITY)?.paths ?? [],
-      base: given,
-      candidate: yield* Git.edit(given, written),
-    });
+    const side = yield* testSideBetween(work.spec, given, yield* Git.edit(given, written));
     const old = yield* textsIn(given, pathsOf(side.changes.filter(({ before }) => before)));
     const kept = written.flatMap((file) => {
       const change = side.changes.find(({ path }) => path === file.path);

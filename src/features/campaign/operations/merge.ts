@@ -25,6 +25,7 @@ import { finalReviewIssues } from './autodrive.ts';
 import { landFeature, openWorks } from './feature-work.ts';
 import { specIn, withReview } from './spec.ts';
 import { findCampaign, mergeOnBase, takeCampaign } from './store.ts';
+import { chargeWork } from './workers.ts';
 import { observeCampaign } from './write.ts';
 
 const TIP_CHARS = 7;
@@ -121,7 +122,10 @@ const readyWhole = (campaign: Campaign): Program<Whole> =>
       work?.review &&
       work.review.result !== 'INVALID' &&
       !assess(work).some(({ code }) => /^(evidence_stale|review_missing)/.test(code));
-    if (!work?.merged && !work?.merging && !isJudged) yield* refuseIf((yield* reviewWork(id)).issues);
+    const isDue = !work?.merged && !work?.merging && !isJudged;
+    const charge = chargeWork(campaign.name, id);
+    const issues = isDue ? (yield* Effect.onError(reviewWork(id), () => Effect.ignore(charge))).issues : [];
+    yield* Effect.zipRight(charge, refuseIf(issues));
     return { id, pending: { tip, from } };
   });
 

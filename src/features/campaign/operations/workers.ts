@@ -176,6 +176,14 @@ export const unpaidOfKilledRun = (name: string): Program<ReadonlyArray<Charge>> 
     return charges;
   });
 
+/** Charges what a work that no worker runs has spent so far, as the one that lands the campaign. Safe to repeat. */
+export const chargeWork = (name: string, id: WorkId): Program<void> =>
+  Effect.gen(function* () {
+    const { events } = yield* readHistory(id);
+    for (const data of unpaid(id, events, yield* eventsIn(CAMPAIGN_STREAMS, name)))
+      yield* observeCampaign(name, { type: 'turn_charged', data });
+  });
+
 const refuseIfSpent = (campaign: Campaign): Program<void> =>
   Effect.flatMap(Clock.currentTimeMillis, (nowMs) => refuseIf(budgetIssues(campaign, 'executor', nowMs)));
 
