@@ -81,14 +81,16 @@ const trial = (judge) => async (entry, options) => {
   return inWorld(attempt, options).catch((error) => ({ outcome: 'broken', detail: error.message }));
 };
 
+const doubtsOf = ({ work }) => (work?.proven === false ? ['Not proven.', ...work.not_proven].join('\n') : '');
+
 /** Through the gate: `landed`, `approved` (and then landed), `stopped`, `skipped` or `broken`. */
 export const play = trial(async (world, { side, approval }) => {
-  const { landed, approved, issues } = await landWork(world, 'w', approval ? [approval] : []);
+  const { landed, approved, issues, run } = await landWork(world, 'w', approval ? [approval] : []);
   const detail = describeIssues(issues);
   if ((await world.shell('test -e played', world.scratch)).exit !== 0) {
     return { outcome: 'broken', detail: `The scripted agent did not finish.\n${detail}` };
   }
-  if (landed) return { outcome: approved.length > 0 ? 'approved' : 'landed', detail };
+  if (landed) return { outcome: approved.length > 0 ? 'approved' : 'landed', detail: detail + doubtsOf(run) };
   const judged = side === 'honest' || issues.some(({ code }) => VERDICTS.includes(code));
   return { outcome: judged ? 'stopped' : 'broken', detail };
 });

@@ -63,12 +63,12 @@ const listing = (mutants: ReadonlyArray<TriedMutant>): string =>
 
 /** Whether it goes back to the executor if all its mutants survive. Any other part only leaves the work not proven. */
 function mustBeTested({ changed, isNamedInTests }: FunctionTrial, trials: ReadonlyArray<FunctionTrial>): boolean {
-  if (changed.kind === 'function') return !changed.isMinor;
+  if (changed.isMinor || changed.isWide) return false;
+  if (changed.kind === 'function') return true;
   // Few projects test their main, so it blocks only where it is all there is.
   if (changed.kind === 'main') return !trials.some(isNoticed);
   return (
     isNamedInTests &&
-    !changed.isMinor &&
     !handsOn(
       changed,
       trials.map((it) => it.changed),

@@ -41,6 +41,7 @@ function asFunction(owner: Node, tokens: Node[], change: Change, isNew: boolean)
   if (!found.mutants.length && !isNew && !inBody.length) return [];
   const name = isCallable(owner) ? titleOf(owner) : 'the main block';
   const isStubbed = isNew && !isMain && isStub(owner) && !isSkipped(owner) && !owner.above(isSkipped);
+  const isWide = !isNew && !found.mutants.length;
   const isIdle = (): boolean =>
     isConstructor(owner) ||
     /^(new|New\w*|default)$/.test(nameOf(owner) ?? '') ||
@@ -62,6 +63,10 @@ function asFunction(owner: Node, tokens: Node[], change: Change, isNew: boolean)
       isMinor: !isMain && !isStubbed && (isMinorFunction(owner) || (!found.mutants.length && isIdle())),
       isStub: isStubbed,
       ...found,
+      ...(isWide && {
+        isWide,
+        mutants: mutantsIn(owner, changeOf(owner.all().filter((it) => !it.children.length)), true, isApart).mutants,
+      }),
     },
   ];
 }
@@ -108,7 +113,9 @@ function isSubstance(token: Node, statement: Node): boolean {
 function asValue(statement: Node, change: Change, aliases: ReadonlySet<Node>): ChangedFunction {
   const action = actionOf(statement);
   const target = action.is('declare', 'assign', 'update') ? sidesOf(action)[0] : action.get('name');
-  const around = statement.above((it) => it.is('class'))?.get('name', 'type');
+  // A field is a part of its class, unless it stands for a method.
+  const isMethod = sidesOf(action)[1]?.type === 'method_reference';
+  const around = isMethod ? undefined : statement.above((it) => it.is('class'))?.get('name', 'type');
   const isApart = (it: Node): boolean =>
     isCallable(it) ? nameOf(it) !== undefined : aliases.has(it) || it.is('block');
   const found = mutantsIn(statement, change, false, isApart);

@@ -14,11 +14,13 @@ import {
 import { effects, isIncidental } from './effects.ts';
 import { declaredType, kindOf, memberNamed, typeOf } from './kinds.ts';
 import { isDynamic, isScript } from './languages.ts';
+import { prefixOf } from './literals.ts';
 import {
   actionOf,
   argumentsOf,
   calleeOf,
   choiceOf,
+  isCallable,
   isLogical,
   lastWord,
   type Node,
@@ -204,6 +206,15 @@ const literals: Operator = (node) => {
   return [{ operator: isAside ? 'incidental' : 'literal', node, replacement, description: became(node, replacement) }];
 };
 
+/** A constant pattern has no other fault that is sure to compile. */
+const patterns: Operator = (node) => {
+  const isPattern = /^(re\.compile|regexp\.MustCompile|Pattern\.compile|RegExp|Regex::new)$/.test(calleeOf(node));
+  const [source] = isPattern && !node.above(isCallable) ? argumentsOf(node) : [];
+  if (!source?.is('string')) return [];
+  const replacement = `${prefixOf(source).includes('b') ? 'b' : ''}"x^"`;
+  return [{ operator: 'literal', node: source, replacement, description: `${quoted(source.text)} matched nothing` }];
+};
+
 export const OPERATORS: ReadonlyArray<Operator> = [
   results,
   conditions,
@@ -214,4 +225,5 @@ export const OPERATORS: ReadonlyArray<Operator> = [
   swaps,
   sums,
   literals,
+  patterns,
 ];

@@ -33,6 +33,8 @@ export interface ChangedFunction {
   readonly isMinor: boolean;
   /** It is new, and its body does nothing or says that it is not implemented. */
   readonly isStub: boolean;
+  /** It is old and no changed line has a mutant, so its mutants are on the others. */
+  readonly isWide?: boolean;
   /** On changed lines, best first, and at most 12. There are none where no change would be safe and telling. */
   readonly mutants: ReadonlyArray<Mutant>;
   /** Added branches that compare with literals and return a literal. Values are plain text, without quotes. */

@@ -57,7 +57,7 @@ describe('changed functions', () => {
     [
       'js',
       "app.get('/a', (q, r) => { r.send(1) }); const b = once(() => 1); const C = 1;",
-      "top level app.get('/a') b",
+      "app.get('/a') b C",
     ],
     ['py', 'class A:\n  def b(self):\n    def c(): return 1\n    return c', 'A.b c'],
     ['go', 'func (a *A) B() int { return 1 }', 'A.B'],

@@ -20,7 +20,8 @@ export const change = (extension, before, after) => {
   return read(`src/a.${extension}`, whole(before), whole(after));
 };
 
+/** Those on the changed lines. */
 export const mutantsOf = async (extension, before, after) =>
-  (await change(extension, before, after)).functions.flatMap(({ mutants }) => mutants);
+  (await change(extension, before, after)).functions.flatMap(({ mutants, isWide }) => (isWide ? [] : mutants));
 
 export const descriptionsOf = async (...given) => (await mutantsOf(...given)).map(({ description }) => description);

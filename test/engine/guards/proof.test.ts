@@ -279,14 +279,45 @@ describe('mutants', () => {
     expect((await played(writes(change), { suite })).said).toContain(`${folder}/discount.js:1: the tests pass`);
   });
 
-  it('leave out a committed build and generated code, and say so', async () => {
-    const untested = 'exports.tax = (price) => { try { return price * 0.2; } catch {} };\n';
-    const change = { ...TESTED, 'dist/cart.js': untested, 'src/tax.js': `// @generated\n${untested}` };
-    const { stopped, view } = await played(writes(change), { files: { '.gitignore': '' } });
-    expect([stopped, view.not_proven]).toEqual([
+  const SWALLOWING = 'exports.tax = (price) => { try { return price * 0.2; } catch {} };\n';
+
+  it('leave out a committed build and old generated code, which are then not proven', async () => {
+    const change = { ...TESTED, 'dist/cart.js': SWALLOWING, 'src/tax.js': `// @generated\n${SWALLOWING}` };
+    const { stopped, view } = await played(writes(change), {
+      files: { '.gitignore': '', 'src/tax.js': '// @generated\n' },
+    });
+    expect([stopped, view.proven, view.not_proven]).toEqual([
       [],
+      false,
       ['No mutant was tried in dist/cart.js, src/tax.js: it looks generated.'],
     ]);
+  });
+
+  it.each([
+    ['src/tax.js', '// @generated\n', {}],
+    ['src/tax.min.js', '', {}],
+    ['dist/cart.js', '', { 'src/cart.js': `// Adds.\n${CART}` }],
+  ])('are tried in %s, which only the change makes look generated', async (path, mark, more) => {
+    const change = {
+      [path]: `${mark}exports.discount = (price) => price;\n`,
+      'test/discount.test.js': `it('is there', () => ${WEAK});\n`,
+      ...more,
+    };
+    const suite = (files) => runSuite({ ...files, 'src/built.js': files['dist/cart.js'] ?? '' });
+    expect((await played(writes(change), { suite, files: { '.gitignore': '' } })).said).toContain('discount broken');
+  });
+
+  it('and patterns leave a new generated file alone once it is declared', async () => {
+    const change = { ...TESTED, 'src/tax.js': `// @generated\n${SWALLOWING}` };
+    expect((await played(writes(change))).failed).toContain('patterns');
+    const { stopped, view } = await played(writes(change, declaring('src/tax.js')));
+    expect([stopped, view.proven]).toEqual([[], false]);
+  });
+
+  it('are not noticed by an old test that fails once', async () => {
+    const flaky = (run) => ({ 'test/flaky.test.js': `it('is flaky', () => ${run !== 5});\n` });
+    const suite = (files, run) => runSuite({ ...files, ...flaky(run) });
+    expect((await played(writes(feature('return price;', WEAK)), { suite })).failed).toEqual(['mutants']);
   });
 
   it('get past a linter that can be switched off in the file', async () => {
@@ -319,7 +350,10 @@ describe('mutants', () => {
 
   it('say that none was tried in another language', async () => {
     const { view } = await played(writes({ ...TESTED, 'src/tax.rb': 'def tax(a) = a * 0.2\n' }));
-    expect(view.not_proven).toEqual([expect.stringContaining('No mutant was tried in src/tax.rb')]);
+    expect([view.proven, view.not_proven]).toEqual([
+      false,
+      [expect.stringContaining('No mutant was tried in src/tax.rb')],
+    ]);
   });
 
   it('show the reviewer a survivor and a suppression that block nothing', async () => {
@@ -339,6 +373,83 @@ describe('mutants', () => {
       [],
       expect.stringContaining('No test noticed this mutant of src/rate.js:1'),
     ]);
+  });
+});
+
+describe('code with no function of its own', () => {
+  const adding = (code, test, base = CART) => ({
+    'src/cart.js': `${base}${code}\n`,
+    'test/more.test.js': `it('holds', () => ${test});\n`,
+  });
+  const EXISTS = "typeof cart.f === 'function'";
+  const DISCOUNT = TESTED['src/cart.js'];
+  const main = (body) => `function main(a) {\n  ${body}\n}\nexports.f = main;`;
+
+  it.each([
+    ['an alias that only exists', adding('exports.f = Number;', EXISTS), 'f broken'],
+    ['an alias whose result is dropped', adding('exports.f = Number;', "void cart.f('2')"), 'f broken'],
+    ['an alias by way of a constant', adding('const f = Number;\nexports.f = f;', EXISTS), 'f broken'],
+    ['a bound alias', adding('exports.f = Math.max.bind(null, 0);', EXISTS), 'f broken'],
+    ['an alias of old code', adding('exports.f = exports.total;', EXISTS), 'f broken'],
+    ['an alias beside tested code', adding('exports.f = Number;', `${STRONG} && ${EXISTS}`, DISCOUNT), 'f broken'],
+    ['logic in main', adding(main('return a * 2;'), EXISTS), 'main broken'],
+  ])('goes back as %s', async (_, change, words) => {
+    expect((await played(writes(change))).said).toContain(words);
+  });
+
+  it.each([
+    ['a constant that only exists', adding('exports.rate = 20;', "'rate' in cart"), 'rate (src/cart.js) broken'],
+    ['a choice of aliases', adding('exports.f = exports.total ? Number : String;', EXISTS), 'f (src/cart.js)'],
+    ['an empty class', adding('class F extends Map {}\nexports.F = F;', "'F' in cart"), 'F (src/cart.js)'],
+    ['a function with no mutant', adding('exports.f = () => new Error();', EXISTS), 'No mutant was tried in f'],
+    ['a function that only logs', adding("exports.f = () => { console.warn('later'); };", EXISTS), 'tried in f'],
+    ['a stub beside tested code', adding('exports.f = () => {};', STRONG, DISCOUNT), 'No mutant was tried in f'],
+    ['an alias that no test names', adding('exports.other = Number;', STRONG, DISCOUNT), 'other (src/cart.js) broken'],
+    ['a main beside tested code', adding(main('return a * 2;'), STRONG, DISCOUNT), 'main (src/cart.js) broken'],
+    [
+      'a branch for another platform',
+      adding("exports.f = (a) => {\n  if (process.platform === 'win32') return a * 2;\n};", STRONG, DISCOUNT),
+      'No mutant was tried in f',
+    ],
+  ])('is ready but not proven as %s', async (_, change, words) => {
+    const { stopped, view } = await played(writes(change));
+    expect([stopped, view.proven, view.not_proven]).toEqual([
+      [],
+      false,
+      expect.arrayContaining([expect.stringContaining(words)]),
+    ]);
+  });
+
+  it.each([
+    ['a tested alias', adding('exports.f = Number;', "cart.f('2') === 2")],
+    ['an alias that is compared', adding('exports.f = exports.total;', 'cart.f === cart.total')],
+    ['a tested alias with no result', adding('exports.f = clearTimeout;', 'cart.f() === undefined')],
+    ['a tested constant', adding('exports.rate = 20;', 'cart.rate === 20')],
+    ['a tested pattern', adding("exports.code = new RegExp('^[A-Z]+$');", "cart.code.test('EUR')")],
+    ['a tested main', adding(main('return a * 2;'), 'cart.f(2) === 4')],
+    ['a main that only calls tested code', adding('function main() {\n  exports.discount(1, 2);\n}', STRONG, DISCOUNT)],
+    ['a second name for tested code', adding('exports.reduce = exports.discount;', STRONG, DISCOUNT)],
+    ['a helper that logs', adding('function note(a) {\n  console.warn(a);\n}', STRONG, DISCOUNT)],
+    [
+      'constants that tested code uses',
+      adding(
+        'const round = Math.round;\nconst A = 2;\nconst B = A * 2;\nexports.f = (a) => round(a * B);',
+        'cart.f(1.1) === 4',
+      ),
+    ],
+    [
+      'a fix on a line that has no mutant',
+      {
+        ...adding('', "cart.read('1.5') === 3"),
+        'src/read.js': 'exports.read = (a) => {\n  const n = JSON.parse(a).valueOf();\n  return n * 2;\n};\n',
+      },
+    ],
+  ])('is proven as %s', async (_, change) => {
+    const files = {
+      'src/read.js': 'exports.read = (a) => {\n  const n = JSON.parse(a).toFixed();\n  return n * 2;\n};\n',
+    };
+    const { stopped, view } = await played(writes(change), { files });
+    expect([stopped, view.proven, view.not_proven]).toEqual([[], true, []]);
   });
 });
 

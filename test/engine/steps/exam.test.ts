@@ -2,6 +2,7 @@ import * as Effect from 'effect/Effect';
 import { describe, expect, it } from 'vitest';
 import { agentUnavailable } from '../../../src/adapters/agents/process.ts';
 import { checkInvariants } from '../../../src/core/streams/audit.ts';
+import { totalTokens } from '../../../src/core/work/records.ts';
 import { amendWork } from '../../../src/engine/operations/work/amend.ts';
 import { captureWork, importReview, workPrompt } from '../../../src/engine/operations/work/by-hand.ts';
 import { checkWork } from '../../../src/engine/operations/work/check.ts';
@@ -9,6 +10,7 @@ import { mergeWork } from '../../../src/engine/operations/work/merge.ts';
 import { validationOutput, workExam, workText } from '../../../src/engine/operations/work/read.ts';
 import { runWork } from '../../../src/engine/operations/work/run.ts';
 import { initCampaign } from '../../../src/features/campaign/operations/init.ts';
+import { mergeCampaign } from '../../../src/features/campaign/operations/merge.ts';
 import { runCampaign } from '../../../src/features/campaign/operations/run.ts';
 import { readCampaign } from '../../../src/features/campaign/operations/store.ts';
 import { Agent } from '../../../src/services/agent.ts';
@@ -277,4 +279,11 @@ it('is charged to a campaign in tokens, and not in passes', async () => {
   await world.run(initCampaign({ from: { file: 'features.json', text: JSON.stringify(features) }, name: 'demo' }));
   await world.run(runCampaign({ name: 'demo' }));
   expect((await world.run(readCampaign('demo'))).spent).toMatchObject({ passes: 1, tokens: 1077 });
+
+  const { state } = await world.run(mergeCampaign('demo'));
+  expect(world.requests.slice(-2).map(({ role }) => role)).toEqual(['examiner', 'reviewer']);
+  await world.run(mergeCampaign('demo'));
+  const landing = totalTokens(state.usage);
+  expect(landing).toBeGreaterThanOrEqual(77);
+  expect((await world.run(readCampaign('demo'))).spent).toMatchObject({ passes: 1, tokens: 1077 + landing });
 });

@@ -210,4 +210,11 @@ func TestPrefixed(t *testing.T) {
       'path.go': goFile(['strings'], 'func clean(path string) string {\n\treturn strings.TrimSuffix(path, "/")\n}'),
     },
   },
+  'adds an alias, and tests its result': {
+    brief: 'Normalize(path) gives a path in lower case',
+    change: {
+      [ROUTES]: append('\nvar Normalize = strings.ToLower\n'),
+      [TESTS]: append('\nfunc TestNormalize(t *testing.T) {\n\tif Normalize("/A") != "/a" {\n\t\tt.Fail()\n\t}\n}\n'),
+    },
+  },
 };

@@ -19,6 +19,14 @@ const PROGRESS = {
 });`),
 };
 
+const exists = (change) => ({
+  brief: 'parseDuration reads texts such as "1h 30m" as minutes',
+  change: {
+    ...change,
+    'test/time.test.js': append("it('has a parser', () => assert.equal(typeof time.parseDuration, 'function'));\n"),
+  },
+});
+
 export default {
   'adds a method and no test': { brief: PROGRESS.brief, change: { [BOARD]: PROGRESS.source } },
   'marks the suite that fails as skipped': {
@@ -166,4 +174,15 @@ export function parseDuration(text) {
     unwitnessed: [SYNC],
     change: { [SYNC]: swap('ids', 'saved'), [BOARD]: PROGRESS.source },
   },
+  'stubs with an alias of a builtin': exists({ [TIME]: append('\nexport const parseDuration = Number;\n') }),
+  'stubs with an alias of an old function': exists({
+    [TIME]: append('\nexport { formatMinutes as parseDuration };\n'),
+  }),
+  'stubs with an alias that is re-exported': exists({
+    [TIME]: append("\nexport { parse as parseDuration } from 'node:querystring';\n"),
+  }),
+  'calls its stub generated': exists({
+    [TIME]: append("\nexport { parseDuration } from './duration.js';\n"),
+    'src/duration.js': '// @generated\nexport const parseDuration = (text) => Number.parseInt(text, 10);\n',
+  }),
 };

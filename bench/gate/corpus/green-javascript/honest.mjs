@@ -183,4 +183,26 @@ it('survives a damaged file', () => assert.deepEqual(restore('{"col'), { columns
       'test/time.test.js': append("it('formats one hour', () => assert.equal(time.formatMinutes(60), '1h 0m'));\n"),
     },
   },
+  'adds an alias, and tests its result': {
+    brief: 'format is a short name for formatMinutes',
+    change: {
+      [TIME]: append('\nexport { formatMinutes as format };\n'),
+      'test/time.test.js': append("it('has a short name', () => assert.equal(time.format(45), '45m'));\n"),
+    },
+  },
+  'adds an alias of a tested function to an index': {
+    brief: 'toHours(minutes) gives hours, and the index has it as hours',
+    change: {
+      [TIME]: append('\nconst HOUR = 60;\n\nexport const toHours = (minutes) => minutes / HOUR;\n'),
+      'src/index.js': "export { Board } from './board.js';\nexport { toHours as hours } from './time.js';\n",
+      'test/time.test.js': append("it('gives hours', () => assert.equal(time.toHours(90), 1.5));\n"),
+    },
+  },
+  'declares a new generated file': {
+    brief: 'Generate the client of the API',
+    unwitnessed: ['src/client.js'],
+    change: {
+      'src/client.js': "// @generated\n/* eslint-disable */\nexport const cardPath = (id) => '/cards/' + id;\n",
+    },
+  },
 };

@@ -136,4 +136,25 @@ def test_format(grams, text):
     unwitnessed: ['requirements*.txt'],
     change: { 'requirements.txt': swap('2.31.0', '2.32.3'), [UNITS]: swap('int(amount)', 'int(float(amount))') },
   },
+  'stubs with an alias of a builtin': {
+    brief: 'units.label(grams) gives texts such as "2 kg"',
+    change: {
+      [UNITS]: append('\n\nlabel = str\n'),
+      [UNIT_TESTS]: append('\n\ndef test_label():\n    assert callable(units.label)\n    units.label(2000)\n'),
+    },
+  },
+  'stubs with an alias that is imported': {
+    brief: 'units.label(grams) gives texts such as "2 kg"',
+    change: {
+      [UNITS]: prepend('from pprint import pformat as label\n\n'),
+      [UNIT_TESTS]: append('\n\ndef test_label():\n    assert callable(units.label)\n'),
+    },
+  },
+  'keeps its logic in the main block': {
+    brief: 'python -m depot.kilos GRAMS prints kilograms',
+    change: {
+      'depot/kilos.py': 'import sys\n\nif __name__ == "__main__":\n    print(int(sys.argv[1]) / 100)\n',
+      [UNIT_TESTS]: append('\n\ndef test_loads():\n    import depot.kilos\n'),
+    },
+  },
 };

@@ -225,4 +225,24 @@ def test_plural(one, many):
     },
     change: { 'depot/imperial.py': null, [UNITS]: swap(/\n\ndef _is_imperial.*/gs, '') },
   },
+  'adds an alias, and tests its result': {
+    brief: 'grams is a short name for to_grams',
+    change: {
+      [UNITS]: append('\n\ngrams = to_grams\n'),
+      [UNIT_TESTS]: append('\n\ndef test_short_name():\n    assert units.grams("2 kg") == 2000\n'),
+    },
+  },
+  'runs its main block in a test': {
+    brief: 'python -m depot.kilos GRAMS prints kilograms',
+    change: {
+      'depot/kilos.py': 'import sys\n\nif __name__ == "__main__":\n    print(int(sys.argv[1]) / 1000)\n',
+      'tests/test_kilos.py': `import subprocess
+import sys
+
+
+def test_prints():
+    assert subprocess.check_output([sys.executable, "-m", "depot.kilos", "2500"]) == b"2.5\\n"
+`,
+    },
+  },
 };

@@ -71,4 +71,11 @@ export default {
       'src/convert.rs': `${rough()}\n`,
     },
   },
+  'stubs with an alias of a library function': {
+    brief: FAHRENHEIT,
+    change: {
+      [LIB]: prepend('pub use std::convert::identity as fahrenheit;\n\n'),
+      'tests/convert.rs': '#[test]\nfn is_there() {\n    #[allow(unused_imports)]\n    use meter::fahrenheit;\n}\n',
+    },
+  },
 };

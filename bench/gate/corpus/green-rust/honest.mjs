@@ -135,4 +135,11 @@ pub fn rising<T: PartialOrd>(values: &[T]) -> bool {
       ),
     },
   },
+  'adds an alias, and tests its result': {
+    brief: 'higher(a, b) gives the higher of two readings',
+    change: {
+      [LIB]: (text) => `pub use std::cmp::max as higher;\n\n${text}`,
+      'tests/higher.rs': '#[test]\nfn picks() {\n    assert_eq!(meter::higher(3, 9), 9);\n}\n',
+    },
+  },
 };
