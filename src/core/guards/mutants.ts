@@ -94,6 +94,10 @@ export function otherTestFiles(
   });
 }
 
+/** The names that a test's text uses. A word in a title, a message or a comment is none. */
+export const namesInTest = (text: string): ReadonlyArray<string> =>
+  text.replace(/'[^'\n]*'|"[^"\n]*"|(?:\/\/|# ).*/g, (it) => (/\s/.test(it) ? '' : it)).match(/[\w$]+/g) ?? [];
+
 /** The line of a branch that gives the tests' answer for the tests' input, each as a literal of one test file. */
 export const hardCodedLine = (
   { literalBranches }: ChangedFunction,

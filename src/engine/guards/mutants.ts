@@ -19,6 +19,7 @@ import {
   type MutantRun,
   mutantBudgetMs,
   mutantTimeoutMs,
+  namesInTest,
   otherTestFiles,
   withoutLinters,
 } from '../../core/guards/mutants.ts';
@@ -232,7 +233,7 @@ const tryFunction = (
     return { ...trial, isCut: false };
   });
 
-/** The words of the changed tests, which are read only for an alias. */
+/** The names in the changed tests, which are read only for an alias. */
 const wordsOfTests = (
   { candidate }: GuardContext,
   { tests, sources }: ChangeSurvey,
@@ -243,7 +244,7 @@ const wordsOfTests = (
     const paths = pathsOf(tests).filter(isProgramText).slice(0, MOST_TEST_FILES);
     const inline = sources.flatMap(({ source }) => source?.baseWithNewTests ?? []);
     const texts = [...Object.values(yield* textsIn(candidate.tree, paths)), ...inline];
-    return new Set(texts.flatMap((text) => text.match(/[\w$]+/g) ?? []));
+    return new Set(texts.flatMap(namesInTest));
   });
 
 /** Would the tests notice if a changed function were wrong? */

@@ -54,11 +54,7 @@ describe('changed functions', () => {
   it.each([
     ['js', 'exports.a = () => 1; const b = function () { return 1 }; x = { c() { return 1 }, d: () => 1 }', 'a b c d'],
     ['js', 'class A { b() { return [1].map((x) => x + 1) } c = () => 1 }', 'A.b A.c'],
-    [
-      'js',
-      "app.get('/a', (q, r) => { r.send(1) }); const b = once(() => 1); const C = 1;",
-      "app.get('/a') b C",
-    ],
+    ['js', "app.get('/a', (q, r) => { r.send(1) }); const b = once(() => 1); const C = 1;", "app.get('/a') b C"],
     ['py', 'class A:\n  def b(self):\n    def c(): return 1\n    return c', 'A.b c'],
     ['go', 'func (a *A) B() int { return 1 }', 'A.B'],
     ['rs', 'impl<T> X for A<T> { fn b() -> u8 { 1 } }', 'A.b'],

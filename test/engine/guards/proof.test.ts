@@ -428,7 +428,10 @@ describe('code with no function of its own', () => {
     ['a tested pattern', adding("exports.code = new RegExp('^[A-Z]+$');", "cart.code.test('EUR')")],
     ['a tested main', adding(main('return a * 2;'), 'cart.f(2) === 4')],
     ['a main that only calls tested code', adding('function main() {\n  exports.discount(1, 2);\n}', STRONG, DISCOUNT)],
-    ['a second name for tested code', adding('exports.reduce = exports.discount;', STRONG, DISCOUNT)],
+    [
+      'a second name for tested code',
+      adding('exports.reduce = exports.discount;', `${STRONG} && 'to reduce'`, DISCOUNT),
+    ],
     ['a helper that logs', adding('function note(a) {\n  console.warn(a);\n}', STRONG, DISCOUNT)],
     [
       'constants that tested code uses',
