@@ -1,6 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { checkInvariants } from '../../../src/core/streams/audit.ts';
 import { nextCommand } from '../../../src/core/work/status.ts';
+import { surveyChange } from '../../../src/engine/guards/change.ts';
+import { readHistory } from '../../../src/engine/ledger/history.ts';
 import { approveWork } from '../../../src/engine/operations/work/amend.ts';
 import { mergeWork } from '../../../src/engine/operations/work/merge.ts';
 import { runWork } from '../../../src/engine/operations/work/run.ts';
@@ -86,6 +88,14 @@ describe('a tested feature', () => {
     });
     // The base, the candidate, the old tests, the new tests on the base, and one mutant.
     expect(seen).toHaveLength(5);
+  });
+
+  it('is surveyed once for each tree', async () => {
+    const world = await played(writes(TESTED));
+    const { work } = await world.run(readHistory(ID));
+    const survey = await world.run(surveyChange(work));
+    expect(await world.run(surveyChange({ ...work }))).toBe(survey);
+    expect((await world.run(surveyChange({ ...work, candidate: work.base }))).code).toEqual([]);
   });
 
   it('gives a requirement the tests that name it, and says which requirement has none', async () => {
