@@ -44,6 +44,7 @@ export type {
   AgentSandboxRequest,
   CommandRequest,
   Contents,
+  KeptSetting,
   Policy,
   SandboxRequest,
   SandboxSite,
@@ -77,7 +78,7 @@ export type { Adapted, AdaptRequest } from './engine/operations/work/adapt-propo
 export type { AmendRequest, ReopenRequest } from './engine/operations/work/amend.ts';
 export type { ArchiveRequest, CloseoutRequest } from './engine/operations/work/archive.ts';
 export type { PromptKind, WorkContext } from './engine/operations/work/by-hand.ts';
-export type { Checked, Verification } from './engine/operations/work/check.ts';
+export type { Checked } from './engine/operations/work/check.ts';
 export type {
   CheckOffer,
   CreateRequest,
@@ -93,6 +94,7 @@ export type { Pruned } from './engine/operations/work/prune.ts';
 export type { Handover } from './engine/operations/work/read.ts';
 export type { CiResult } from './engine/operations/work/record-ci.ts';
 export type { Preflight, RunOutcome, RunRequest } from './engine/operations/work/run.ts';
+export type { Verification, VerifyRequest } from './engine/operations/work/verify.ts';
 export type { Privacy, PrivateFile, PrivateFiles } from './engine/privacy/carry.ts';
 export type { FeatureServices, Program, Services } from './engine/program.ts';
 export type { FeatureProgress, Progress } from './engine/progress.ts';

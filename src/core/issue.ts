@@ -14,6 +14,7 @@ export const EXIT_STATUS = {
   review_invalid: 1,
   findings_open: 1,
   evidence_stale: 1,
+  signature_invalid: 1,
   artifact_missing: 1,
   dirty_tree: 1,
   contract_drift: 1,

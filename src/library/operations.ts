@@ -18,7 +18,7 @@ export { adaptProposal } from '../engine/operations/work/adapt-proposal.ts';
 export { amendWork, approveWork, reopenWork } from '../engine/operations/work/amend.ts';
 export { abandonWork, archiveWork, closeOutWork } from '../engine/operations/work/archive.ts';
 export { captureWork, importReview, workContext, workPrompt } from '../engine/operations/work/by-hand.ts';
-export { checkWork, verifyWork } from '../engine/operations/work/check.ts';
+export { checkWork } from '../engine/operations/work/check.ts';
 export { createWork, doTask, preCommitOffer, runWatchdog, scaffoldWork } from '../engine/operations/work/create.ts';
 export { gateBranch } from '../engine/operations/work/gate-branch.ts';
 export { inspectWork } from '../engine/operations/work/inspect.ts';
@@ -38,6 +38,7 @@ export {
 } from '../engine/operations/work/read.ts';
 export { recordCi } from '../engine/operations/work/record-ci.ts';
 export { prepareWork, reviewWork, runWork, stopWork } from '../engine/operations/work/run.ts';
+export { verifyWork } from '../engine/operations/work/verify.ts';
 export * from '../features/campaign/operations/index.ts';
 export * from '../features/dashboard/operations/index.ts';
 export * from '../features/governance/operations/index.ts';

@@ -134,6 +134,11 @@ export interface GitService {
 
   /** Refuses a tree that would give away the plain text of an encrypted file. */
   readonly commit: (commit: NewCommit) => Answer<CommitId>;
+  readonly messageOf: (commit: CommitId) => Answer<string>;
+  /** An armoured SSH signature of the text, in the namespace `git`. `null` unless git is set to sign with an SSH key. */
+  readonly sign: (text: string) => Answer<string | null>;
+  /** The name, among `signers` in the format of `allowed_signers`, of whoever made this signature of the text. */
+  readonly signerOf: (text: string, signature: string, signers: string) => Answer<string | null>;
   /** True also when the two are the same commit. False if either is unknown. */
   readonly isAncestor: (ancestor: CommitId, descendant: CommitId) => Answer<boolean>;
   /** The latest commit that both have. `null` if they share none that is here. */
@@ -155,6 +160,8 @@ export interface GitService {
 
   /** Sorted by name. One that cannot be reached, or refuses, fails a call with `forge_unavailable`. */
   readonly remotes: Answer<ReadonlyArray<Remote>>;
+  /** As `refs`, of a remote. */
+  readonly remoteRefs: (remote: RemoteAccess, prefix: string) => Answer<ReadonlyArray<string>>;
   /**
    * Brings the commits here, and says where each full ref stands there: `null` if it is not there. A commit's ID may
    * stand for a ref. Moves no ref here.

@@ -17,6 +17,7 @@ export { createWorld } from './world.ts';
 // The types that the exports above reach. `npm run api` writes the rest of this file.
 
 export type { InMemoryRemote } from '../adapters/in-memory/git-remotes.ts';
+export type { AddRemote } from './conformance/git-remotes.ts';
 export type { AdapterLayer, ConformanceSuite, ConformanceTest, Listen } from './conformance/suites.ts';
 export type { AgentHomeOptions, ModelReply, ModelServer, ScriptedStep } from './model-server.ts';
 export type { DamagedLedger, DamageKind, LedgerFault } from './replay/damaged-ledgers.ts';

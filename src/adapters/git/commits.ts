@@ -137,7 +137,15 @@ export function commitOperations(
   trees: TreeOperations,
 ): Pick<
   GitService,
-  'hasIdentity' | 'commit' | 'isAncestor' | 'mergeBase' | 'forkPoint' | 'history' | 'commitsSince' | 'merge'
+  | 'hasIdentity'
+  | 'commit'
+  | 'messageOf'
+  | 'isAncestor'
+  | 'mergeBase'
+  | 'forkPoint'
+  | 'history'
+  | 'commitsSince'
+  | 'merge'
 > {
   const { git } = repository;
   // Only a yes is kept: a name may yet be set, and a commit fetched.
@@ -165,6 +173,9 @@ export function commitOperations(
         trees.remember(id, treeId);
         return id;
       }),
+
+    messageOf: (commit) =>
+      Effect.map(git.text(['log', '-1', '--no-show-signature', '--format=%B', commit, '--']), (text) => text.trimEnd()),
 
     isAncestor: (ancestor, descendant) => {
       const ask = askAncestry(git, ancestor, descendant);

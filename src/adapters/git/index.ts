@@ -13,6 +13,7 @@ import { readHead, refOperations, stashOperations } from './refs.ts';
 import { remoteOperations } from './remotes.ts';
 import { openRepository, type Repository } from './repository.ts';
 import { restore } from './restore.ts';
+import { signatureOperations } from './signatures.ts';
 import { resetIndex, snapshot, staged } from './snapshot.ts';
 import { treeOperations } from './trees.ts';
 import { ignoredIn, nestedIn } from './untracked.ts';
@@ -28,6 +29,7 @@ function makeGit(repository: Repository): GitService {
     ...stashOperations(repository),
     ...treeService,
     ...commitOperations(repository, trees),
+    ...signatureOperations(repository),
     ...remoteOperations(repository),
     checkouts: listCheckouts(repository),
     head: (checkout) => readHead(at(checkout), checkout),

@@ -5,7 +5,7 @@ import type { Answer, GitService, RefUpdate, Remote, RemoteAccess } from '../../
 import { linesOf } from '../process/output.ts';
 import type { GitCli } from './cli.ts';
 import { remoteFailure, withoutPasswords } from './failures.ts';
-import { FULL_ID } from './formats.ts';
+import { FULL_ID, fitAsArguments } from './formats.ts';
 import { commitsNamed } from './refs.ts';
 import type { Repository } from './repository.ts';
 
@@ -55,16 +55,24 @@ function withToken({ git, url, token }: Connection): GitCli | null {
   });
 }
 
-function refusal({ verb, name, token }: Connection, words: string): AssayError {
+function refusal({ verb, name, token, url }: Connection, words: string): AssayError {
   const lines = linesOf(words).map((line) => line.replace(/^(fatal|error): /, '').trim());
   const reason = lines.filter((line) => !/^(hint:.*|remote:|)$/.test(line)).join('\n') || 'it gave no reason.';
-  return remoteFailure(verb, name, token ? reason.replaceAll(Redacted.value(token), '[token]') : reason);
+  // A server may quote what it was given.
+  const secrets = [token && Redacted.value(token), URL.canParse(url) && new URL(url).password].flatMap(
+    (each) => each || [],
+  );
+  return remoteFailure(
+    verb,
+    name,
+    secrets.reduce((text, secret) => text.replaceAll(secret, '[hidden]'), reason),
+  );
 }
 
 const talk = (connection: Connection, args: ReadonlyArray<string>, limitMs: number, input?: string): Answer<Reply> =>
   Effect.gen(function* () {
-    const attempt = (git: GitCli): Answer<Reply> =>
-      git.run(args, { accept: ANY_FAILURE, input }).pipe(
+    const attempt = (git: GitCli, words: ReadonlyArray<string>): Answer<Reply> =>
+      git.run(words, { accept: ANY_FAILURE, input }).pipe(
         Effect.mapBoth({
           onSuccess: ({ status, stdout, stderr }) => ({ isDone: status === 0, stdout: stdout.toString(), stderr }),
           onFailure: ({ message }) => refusal(connection, message),
@@ -74,9 +82,16 @@ const talk = (connection: Connection, args: ReadonlyArray<string>, limitMs: numb
           onTimeout: () => refusal(connection, `it was still not done after ${limitMs / 1000} seconds.`),
         }),
       );
-    const reply = yield* attempt(connection.git);
+    const reply = yield* attempt(connection.git, args);
     const second = !reply.isDone && UNAUTHORIZED.test(reply.stderr) && withToken(connection);
-    return second ? yield* attempt(second) : reply;
+    if (!second) return reply;
+    // Git asks no helper while the address holds a password.
+    const { target, url } = connection;
+    const address = new URL(url).password ? withoutPasswords(url) : target;
+    return yield* attempt(
+      second,
+      args.map((word) => (word === target ? address : word)),
+    );
   });
 
 const orRefusal = (connection: Connection, reply: Answer<Reply>): Answer<string> =>
@@ -88,7 +103,10 @@ const orRefusal = (connection: Connection, reply: Answer<Reply>): Answer<string>
 /** A pattern matches the end of a name, so the answer may hold more than was asked for. */
 const listRefs = (connection: Connection, refs: ReadonlyArray<string>): Answer<ReadonlyMap<string, string>> =>
   Effect.map(
-    orRefusal(connection, talk(connection, ['ls-remote', '--', connection.target, ...refs], LISTING_LIMIT_MS)),
+    orRefusal(
+      connection,
+      talk(connection, ['ls-remote', '--', connection.target, ...(fitAsArguments(refs) ? refs : [])], LISTING_LIMIT_MS),
+    ),
     (text) => new Map(linesOf(text).map((line) => line.split('\t').reverse() as [string, string])),
   );
 
@@ -109,7 +127,7 @@ const fetchFrom = (connection: Connection, refs: ReadonlyArray<string>): Answer<
   Effect.gen(function* () {
     const { git, target } = connection;
     const bring = (ids: ReadonlyArray<string>, ...flags: ReadonlyArray<string>): Answer<Reply> =>
-      talk(connection, [...FETCH, ...flags, '--', target, ...ids], TRANSFER_LIMIT_MS);
+      talk(connection, [...FETCH, ...flags, '--stdin', '--', target], TRANSFER_LIMIT_MS, `${ids.join('\n')}\n`);
     const listed = yield* listRefs(connection, refs);
     const tips = refs.flatMap((ref) => listed.get(ref) ?? []);
     const ids = refs.map((ref) => listed.get(ref) ?? (FULL_ID.test(ref) ? ref : ''));
@@ -161,12 +179,16 @@ const pushTo = (connection: Connection, listing: Connection, updates: ReadonlyAr
     return isDone || ((yield* Effect.orElseSucceed(outcome, () => null)) ?? (yield* refusal(connection, stderr)));
   });
 
-export function remoteOperations(repository: Repository): Pick<GitService, 'remotes' | 'fetch' | 'push'> {
+export function remoteOperations(
+  repository: Repository,
+): Pick<GitService, 'remotes' | 'remoteRefs' | 'fetch' | 'push'> {
   const git = repository.git.with({
     env: NO_QUESTIONS,
     settings: { 'lfs.url': null, 'http.lowSpeedLimit': '1', 'http.lowSpeedTime': '300' },
   });
   const urlOf = (name: string): Answer<string> => git.text(['ls-remote', '--get-url', '--', name]);
+  const toRead = (access: RemoteAccess): Answer<Connection> =>
+    Effect.map(urlOf(access.name), (url) => ({ ...access, git, verb: 'fetch from', target: access.name, url }));
   return {
     remotes: Effect.map(readRemotes(git), (remotes) =>
       remotes.map(({ name, url, pushUrl }) => ({
@@ -176,10 +198,13 @@ export function remoteOperations(repository: Repository): Pick<GitService, 'remo
       })),
     ),
 
-    fetch: (access, refs) =>
-      Effect.flatMap(urlOf(access.name), (url) =>
-        fetchFrom({ ...access, git, verb: 'fetch from', target: access.name, url }, refs),
-      ),
+    remoteRefs: (access, prefix) =>
+      Effect.gen(function* () {
+        const listed = yield* listRefs(yield* toRead(access), [`${prefix}*`]);
+        return [...listed.keys()].filter((ref) => ref.startsWith(prefix) && !ref.endsWith('^{}')).sort();
+      }),
+
+    fetch: (access, refs) => Effect.flatMap(toRead(access), (connection) => fetchFrom(connection, refs)),
 
     push: (access, updates) =>
       Effect.gen(function* () {

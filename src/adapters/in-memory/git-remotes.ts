@@ -19,7 +19,7 @@ export type InMemoryRemotes = ReadonlyMap<string, InMemoryRemote>;
 
 export const inMemoryRemote = (url: string): InMemoryRemote => ({ url, refs: new Map(), outage: null, refusal: null });
 
-export type RemoteOperations = Pick<GitService, 'remotes' | 'fetch' | 'push'>;
+export type RemoteOperations = Pick<GitService, 'remotes' | 'remoteRefs' | 'fetch' | 'push'>;
 
 export function remoteOperations(objects: Objects, remotes: InMemoryRemotes): RemoteOperations {
   const reach = (verb: 'fetch from' | 'push to', name: string): Answer<InMemoryRemote> =>
@@ -32,6 +32,11 @@ export function remoteOperations(objects: Objects, remotes: InMemoryRemotes): Re
     remotes: Effect.sync(() =>
       [...remotes].sort(([a], [b]) => (a < b ? -1 : 1)).map(([name, { url }]) => ({ name, url, pushUrl: url })),
     ),
+
+    remoteRefs: ({ name }, prefix) =>
+      Effect.map(reach('fetch from', name), ({ refs }) =>
+        [...refs.keys()].filter((ref) => ref.startsWith(prefix)).sort(),
+      ),
 
     fetch: ({ name }, wanted) =>
       Effect.map(reach('fetch from', name), ({ refs }) => {

@@ -154,6 +154,12 @@ function objectOperations(objects: Objects): Omit<GitService, keyof CheckoutOper
         return objects.addCommit({ tree: yield* objects.treeOf(tree), parents: commits, message });
       }),
 
+    messageOf: (commit) => Effect.map(objects.requireCommit(commit), (id) => objects.commits.get(id)?.message ?? ''),
+
+    // Nobody has a key here.
+    sign: () => Effect.succeed(null),
+    signerOf: () => Effect.succeed(null),
+
     isAncestor: (ancestor, descendant) =>
       Effect.sync(() => objects.lineageOf(descendant).has(objects.resolve(ancestor) ?? '')),
 

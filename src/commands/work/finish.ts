@@ -3,12 +3,12 @@ import { plural, shortId, some } from '../../core/text.ts';
 import { dossierPath, hasDossierRef, presetOf } from '../../core/work/layout.ts';
 import type { PruneItem } from '../../engine/feature.ts';
 import { archiveWork, closeOutWork } from '../../engine/operations/work/archive.ts';
-import { verifyWork } from '../../engine/operations/work/check.ts';
 import type { WorkReport } from '../../engine/operations/work/inspect.ts';
 import { prune as pruneWorks } from '../../engine/operations/work/prune.ts';
+import { verifyWork } from '../../engine/operations/work/verify.ts';
 import { arg, command, flag, type Reply } from '../frame/command.ts';
 import { Terminal } from '../frame/terminal.ts';
-import { WORK_ID, workName } from '../parameters.ts';
+import { locatedIfGiven, WORK_ID, workName } from '../parameters.ts';
 import { withProgress } from '../render/progress.ts';
 import { listed, paragraphs } from '../render/table.ts';
 import { replyWith, resultData, resultTable } from '../render/work.ts';
@@ -57,18 +57,24 @@ export const verify = command({
   name: 'work verify',
   summary: 'Check the record against the tree and rerun the validations, in any clone',
   example: 'assay work verify csv-newlines',
-  args: { id: WORK_ID },
-  run: ({ id }) =>
-    Effect.zipWith(withProgress(verifyWork(id)), Terminal, (found, { paint }) => {
-      const { commit, tree, events, validations, heldOutSkipped, issues, warnings } = found;
+  args: { id: workName(arg.optional("The name of the work (default: HEAD's)")) },
+  flags: {
+    from: flag.text('REMOTE', 'The remote or address that has the evidence (default: any remote)'),
+    signers: flag.text('FILE', "Demand a signature by one of these, listed as in git's allowed_signers"),
+  },
+  run: (given) =>
+    Effect.gen(function* () {
+      const signers = yield* locatedIfGiven(given.signers);
+      const found = yield* withProgress(verifyWork(given.id, { from: given.from, signers }));
+      const { id, commit, tree, events, signer, validations, heldOutSkipped, issues, warnings } = found;
       const notes = heldOutSkipped ? [NOT_RERUN] : [];
       return {
-        data: { id, commit, tree, events, validations: validations.map(resultData), notes },
+        data: { id, commit, tree, events, signer, validations: validations.map(resultData), notes },
         text: paragraphs(
-          resultTable(paint, validations),
+          resultTable((yield* Terminal).paint, validations),
           ...notes,
           !issues.length &&
-            `${id} is verified at ${shortId(commit)}: a sound chain of ${plural(events, 'event')}, about this very tree.`,
+            `${id} is verified at ${shortId(commit)}: a sound chain of ${plural(events, 'event')}, about this very tree${signer ? `, signed by ${signer}` : ''}.`,
         ),
         issues,
         warnings,

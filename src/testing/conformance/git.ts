@@ -71,6 +71,13 @@ export const gitConformance: ReadonlyArray<ConformanceCase<Git | Files | Project
     assert.equal(yield* git.resolve(ref), next);
   }),
 
+  gitCase("reads a commit's message, and signs nothing without a key", function* ({ git, seed }) {
+    const base = yield* seed({ a: '1' });
+    const message = 'Añadir\n\nWhy.\n\nAssay-Work: w';
+    assert.equal(yield* git.messageOf(yield* git.commit({ tree: base, parents: [base], message })), message);
+    assert.equal(yield* git.sign('text'), null);
+  }),
+
   gitCase('knows a branch name', function* ({ git }) {
     for (const name of ['main', 'assay/fix-1', 'é/v1.2']) assert.equal(yield* git.isValidBranch(name), true, name);
     for (const name of ['', '-f', 'HEAD', '@', 'a b', 'a..b', 'a/', 'a.lock', 'a/.b', '@{-1}', 'a:b', 'a\0']) {

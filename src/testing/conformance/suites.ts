@@ -21,6 +21,7 @@ import { agentConformance } from './agent.ts';
 import type { ConformanceCase } from './case.ts';
 import { filesConformance } from './files.ts';
 import { gitConformance } from './git.ts';
+import { type AddRemote, gitRemotesConformance } from './git-remotes.ts';
 import { runnerConformance } from './runner.ts';
 import { artifactsConformance, indexConformance, ledgerConformance, lockConformance } from './stores.ts';
 
@@ -96,6 +97,8 @@ export const conformance = {
   ): ConformanceSuite => testsOf(agentConformance({ name, profile }), adapter),
   /** Building it must make `Project.checkout` an empty repository on `main`, with an identity to commit under. */
   git: (adapter: AdapterLayer<Git>): ConformanceSuite => testsOf(gitConformance, adapter),
+  gitRemotes: (adapter: AdapterLayer<Git>, addRemote: AddRemote): ConformanceSuite =>
+    testsOf(gitRemotesConformance(addRemote), adapter),
   webhook: (adapter: AdapterLayer<Webhook>, listen: Listen): ConformanceSuite =>
     testsOf(webhookConformance(listen), adapter),
 };

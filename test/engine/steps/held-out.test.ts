@@ -1,9 +1,10 @@
 import { expect, it } from 'vitest';
 import { amendWork } from '../../../src/engine/operations/work/amend.ts';
-import { checkWork, verifyWork } from '../../../src/engine/operations/work/check.ts';
+import { checkWork } from '../../../src/engine/operations/work/check.ts';
 import { inspectWork } from '../../../src/engine/operations/work/inspect.ts';
 import { mergeWork } from '../../../src/engine/operations/work/merge.ts';
 import { runWork } from '../../../src/engine/operations/work/run.ts';
+import { verifyWork } from '../../../src/engine/operations/work/verify.ts';
 import { WORLD_PROJECT } from '../../../src/testing/world.ts';
 import { CONTRACT, DOSSIER, fixes, ID } from '../story.ts';
 import { HELD_OUT_FOLDER, promptsOf, runSuite, suiteRan, suiteWork, testFile } from '../suite.ts';

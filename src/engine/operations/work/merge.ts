@@ -28,6 +28,7 @@ import { collect, type Program, refuseIf, type Scoped } from '../../program.ts';
 import { obstructionIssues, planMove } from '../../repository/checkout.ts';
 import { type CleanCommit, cleanCommit, withDossiers } from '../../repository/clean-commit.ts';
 import { publish } from '../../repository/dossier.ts';
+import { evidenceCommit, evidenceRef } from '../../repository/evidence.ts';
 import { branchStanding, gateFacts, landedElsewhere } from '../../repository/facts.ts';
 import { provenTree, settleMerge } from '../../steps/landing.ts';
 import { reportOn, type WorkReport } from './inspect.ts';
@@ -81,6 +82,8 @@ const land = (session: Session, message?: string): Program<void> =>
       const move = yield* planMove(work, checkout, base.commit, commit);
       yield* refuseIf([...operationIssues(checkout, yield* Git.head(checkout)), ...obstructionIssues(checkout, move)]);
     }
+    const earlier = yield* Git.resolve(evidenceRef(work.id));
+    const evidence = yield* evidenceCommit(session.history, { commit, tree }, earlier, base.commit);
     yield* Git.setRef(pinRef(work.id, 'landing'), commit);
     const facts = yield* gateFacts(work);
     yield* Effect.gen(function* () {
@@ -88,6 +91,8 @@ const land = (session: Session, message?: string): Program<void> =>
         { kind: 'merge', from: base.commit, to: { commit, tree }, strategy, inherited, baseTree: base.tree },
         facts,
       );
+      // First, so that no kill leaves a landing without its evidence.
+      yield* Git.setRef(evidenceRef(work.id), evidence);
       yield* Git.moveRef(branchRef(work.baseBranch), base.commit, commit);
       yield* settleMerge(session);
     }).pipe(Effect.uninterruptible);

@@ -4,12 +4,12 @@ import { tipOf } from '../../../../src/engine/git/refs.ts';
 import { amendWork } from '../../../../src/engine/operations/work/amend.ts';
 import { archiveWork } from '../../../../src/engine/operations/work/archive.ts';
 import { captureWork } from '../../../../src/engine/operations/work/by-hand.ts';
-import { verifyWork } from '../../../../src/engine/operations/work/check.ts';
 import { createWork, runWatchdog } from '../../../../src/engine/operations/work/create.ts';
 import { listWorks } from '../../../../src/engine/operations/work/list.ts';
 import { mergeWork } from '../../../../src/engine/operations/work/merge.ts';
 import { reportWork } from '../../../../src/engine/operations/work/read.ts';
 import { runWork } from '../../../../src/engine/operations/work/run.ts';
+import { verifyWork } from '../../../../src/engine/operations/work/verify.ts';
 import { approves, BRIEF, bluffs, CONTRACT, DOSSIER, fixes, ID, project, says, source } from '../../story.ts';
 
 const document = (text) => ({ file: 'given.md', text });
