@@ -50,7 +50,7 @@ const ENTRIES = ['src/cli/main.ts', 'src/hook/main.ts'];
 
 /** Data and functions over it. Nothing here runs an effect, or reaches the system. */
 const isPureLibrary = picomatch([
-  'effect/{Array,Brand,Cause,Data,Either,Equal,Function,JSONSchema,Match,Option,Order,ParseResult,Predicate,Record}',
+  'effect/{Array,Brand,Cause,Data,Either,Encoding,Equal,Function,JSONSchema,Match,Option,Order,ParseResult,Predicate,Record}',
   'effect/{Schema,SchemaAST,String,Struct,Types}',
   '{@decimalturn/toml-patch,@noble/hashes,@rgrove/parse-xml,diff,markdown-it,mustache,picomatch,smol-toml}{,/**}',
   '{jsonc-parser,unbash}{,/**}',

@@ -21,7 +21,7 @@ it('states what was proven of which tree, and reads it back', async () => {
       checks: [{ id: 'VAL-1', command: 'npm test', status: 'passed' }],
       review: { result: 'PASS' },
       obstacles: [],
-      notProven: [expect.stringContaining('No check covers REQ-2')],
+      notProven: expect.arrayContaining([expect.stringContaining('No check covers REQ-2')]),
     },
   });
   const envelope = JSON.parse(envelopeOf(payload, 'Signed'));

@@ -119,7 +119,8 @@ const subjectOf = (given: WorkId | undefined, from: string | undefined, signers:
       if (work.abandoned) yield* refuseIf(finishedIssues(work));
       yield* refuseIf([...(live ? yield* checkCopies(atHand) : []), ...(work.base ? [] : assess(work))]);
     }
-    const own = atHand && given !== undefined && (yield* ownCommit(atHand));
+    // Where a signature is demanded, a committed ledger has no say in which commit is meant.
+    const own = atHand && given !== undefined && (atHand.live || signers === null) && (yield* ownCommit(atHand));
     const point = atHand && own ? yield* pointAt(atHand.work, own) : head;
     if (atHand && signers === null) return { point, history: atHand, atHand, evidence: null };
 
