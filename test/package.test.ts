@@ -76,6 +76,8 @@ describe('each dependency, for development too', () => {
     'typescript',
     'vite-node',
   ];
+  /** Named only to keep Octokit to versions that allow Node 20. */
+  const HELD_BACK = ['@octokit/graphql', '@octokit/request'];
   const SPECIFIER = /(?:from |import |(?:import|require|resolve)\()['"]((?:@[\w-]+\/)?[\w-]+)/g;
 
   const sources = ['src', 'migrations', 'scripts', 'bench', 'test']
@@ -88,7 +90,7 @@ describe('each dependency, for development too', () => {
   const peers = listed
     .filter((name) => imported.has(name))
     .flatMap((name) => Object.keys(locked.packages[`node_modules/${name}`].peerDependencies ?? {}));
-  const isUsed = (name) => [...imported, ...PROGRAMS, ...peers].includes(name.replace('@types/', ''));
+  const isUsed = (name) => [...imported, ...PROGRAMS, ...HELD_BACK, ...peers].includes(name.replace('@types/', ''));
 
   it('is imported, started, the peer of one that is imported, or the types of one', () => {
     expect(listed.filter((name) => !isUsed(name))).toEqual([]);

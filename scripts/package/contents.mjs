@@ -27,6 +27,8 @@ const isAllowed = picomatch([
 /** Dependencies that no packed file imports. */
 const UNIMPORTED = {
   sucrase: "The playground's TypeScript app is run with it.",
+  '@octokit/graphql': 'Later versions ask for a later @octokit/request.',
+  '@octokit/request': 'Later versions bring a package that demands Node 22.',
 };
 
 /** The hook's copy of the SQLite driver names it, but is handed its addon and so never loads it. */

@@ -6,7 +6,7 @@ import { Forge } from '../operations/services.ts';
 const http = Effect.promise(() => import('./http.ts'));
 const CLIENTS = {
   gitea: Effect.promise(() => import('./gitea.ts')),
-  github: Effect.promise(() => import('./gitea.ts')),
+  github: Effect.promise(() => import('./github.ts')),
 };
 
 export const forgeLayer: Layer.Layer<Forge> = Layer.succeed(Forge, {
