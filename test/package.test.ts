@@ -59,7 +59,7 @@ describe('the list of packed files', () => {
 });
 
 it('the dependencies are those that the packed code imports', () => {
-  const dependencies = { '@a/used': '1', idle: '1', sucrase: '1' };
+  const dependencies = { '@a/used': '1', idle: '1', sucrase: '1', '@octokit/graphql': '1', '@octokit/request': '1' };
   expect(dependencyFaults({ dependencies }, ['node:fs', 'path', '@a/used/deep.js', 'stray/deep'])).toEqual([
     'stray is needed, but is no dependency.',
     'Nothing that is packed needs idle.',

@@ -176,10 +176,11 @@ function environmentArguments({ exchange, policy, env }: CodexSandbox, sharesTmp
 export function sandboxArguments(sandbox: CodexSandbox): string[] {
   const { role, exchange } = sandbox;
   const { roots, entries }: Writing = mayWrite(role) ? writing(sandbox) : { roots: [], entries: {} };
+  const denied = [path.join(exchange, 'denied'), ...(sandbox.policy.logins ?? [])];
   return [
     ...roots.map((root) => `--add-dir=${root}`),
     // A command that one of the user's rules allows runs outside the sandbox, unless the profile denies some path.
-    ...profileArguments(sandbox, { ...unseenBy(sandbox), ...entries, [path.join(exchange, 'denied')]: 'deny' }),
+    ...profileArguments(sandbox, { ...unseenBy(sandbox), ...entries, ...table(denied, 'deny') }),
     ...environmentArguments(sandbox, roots.includes(SHARED_TMP)),
   ];
 }

@@ -53,7 +53,7 @@ const KNOWN: Readonly<Record<string, KnownAgent>> = {
   },
   opencode: { folders: ['.local/share/opencode', '.local/state/opencode'], settings: [], logins: /^OPENCODE_/ },
   aider: { folders: ['.aider'], settings: [], logins: /^AIDER_/ },
-  copilot: { folders: ['.copilot'], settings: [], logins: /^(?:COPILOT_|GH_TOKEN$|GITHUB_TOKEN$)/ },
+  copilot: { folders: ['.copilot'], settings: [], logins: /^COPILOT_/ },
 };
 
 /** Claude Code logs in to one of these when `CLAUDE_CODE_USE_` and a name is on. Each keeps its tokens in `folders`. */

@@ -5,6 +5,7 @@ import type { Grants } from '../spec/work-spec.ts';
 import { foldersOf, isWithin, parentOf, relativeTo } from '../tree.ts';
 import { type AgentNeeds, type AgentState, stateOf } from './agent-state.ts';
 import { hideTheWork, withoutSources } from './blind.ts';
+import { FORGE_TOKENS, forgeLoginsOn } from './forge-logins.ts';
 import { emptySubmodulesIn, filterScriptsIn, gitFoldersIn } from './git-programs.ts';
 import { type Stores, storesFor } from './stores.ts';
 import {
@@ -61,6 +62,8 @@ export interface Policy {
   readonly rules: ReadonlyArray<PathRule>;
   /** The places that a blind agent must not read, but for what a deeper rule shows. */
   readonly unseen?: ReadonlyArray<string>;
+  /** The user's logins to forges, which the rules hide too. */
+  readonly logins?: ReadonlyArray<string>;
   /** Links in hidden folders that must still lead where they do. */
   readonly links: ReadonlyArray<SymbolicLink>;
   /** For some hidden files, a text that may be shown in their place. */
@@ -139,6 +142,10 @@ function socketIn(machine: Machine, name: string): ReadonlyArray<string> {
 /** A granted variable may end in `*`. */
 export const grantsVariable = (names: ReadonlyArray<string>, name: string): boolean =>
   names.some((each) => (each.endsWith('*') ? name.startsWith(each.slice(0, -1)) : each === name));
+
+/** To lay over the environment of an agent or a check that is not confined. */
+export const withoutForgeTokens = (grants: Pick<Grants, 'env'> | undefined): Record<string, null> =>
+  unset(FORGE_TOKENS.filter((name) => !grantsVariable(grants?.env ?? [], name)));
 
 /** The user's own Python packages stay in reach, while `pip install --user` writes to the private home. */
 function pythonUserSites(machine: Machine, home: string): Record<string, string> {
@@ -322,6 +329,9 @@ export function policyOf(machine: Machine, request: SandboxRequest): Policy {
   for (const path of grant(access.write)) view.set('write', path);
 
   // However wide a grant or a checkout is, it gives away none of these unless it names them.
+  const isNamed = (path: string): boolean => grant([...access.read, ...access.write]).some((it) => isWithin(it, path));
+  const logins = forgeLoginsOn(machine).filter((path) => machine.kindOf(path) && !isNamed(path));
+  for (const path of logins) view.hide(path);
   const writes = purpose !== 'agent' || request.writes;
   const others = [...machine.checkouts, top].filter((path) => path !== top || !writes);
   const scripts = writes ? filterScriptsIn(machine, top) : [];
@@ -338,7 +348,8 @@ export function policyOf(machine: Machine, request: SandboxRequest): Policy {
     if (!grant(access.write).includes(path)) view.protect(path);
   }
 
-  const isKept = (name: string): boolean => granted.includes(name) || part.state.isLogin(name);
+  const isKept = (name: string): boolean =>
+    granted.includes(name) || (part.state.isLogin(name) && (purpose === 'setup' || !FORGE_TOKENS.includes(name)));
   const isSecret = (name: string): boolean =>
     SOCKET_VARIABLES.includes(name) || isSecretVariable(name, machine.env[name] ?? '');
   const withheld = names.filter((name) => isSecret(name) && !isKept(name));
@@ -351,6 +362,7 @@ export function policyOf(machine: Machine, request: SandboxRequest): Policy {
   return {
     rules: view.rules,
     ...(part.unseen && { unseen: part.unseen }),
+    ...(logins.length > 0 && { logins: logins.map((path) => trailOf(machine, path).end) }),
     links: view.links,
     copies: part.copies ?? {},
     env: { ...unset([...withheld, ...proxies]), ...part.env, ...temporary, ...Object.fromEntries(ofStores) },

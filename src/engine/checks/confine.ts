@@ -1,7 +1,7 @@
 import * as Effect from 'effect/Effect';
 import { entryFilesAmong, holdsPython } from '../../core/detect/python.ts';
 import type { Issue } from '../../core/issue.ts';
-import type { Access, CommandRequest } from '../../core/sandbox/policy.ts';
+import { type Access, type CommandRequest, withoutForgeTokens } from '../../core/sandbox/policy.ts';
 import { PROJECT_SETTINGS } from '../../core/sandbox/tools.ts';
 import { confinesChecks, NO_GRANTS, type Workflow } from '../../core/spec/work-spec.ts';
 import { foldersDownTo, isWithin, joinPath, pathsOf } from '../../core/tree.ts';
@@ -87,7 +87,11 @@ export const sweepPrivate = (place: CommandPlace, kept: ReadonlyArray<string>): 
 
 export type Shell = Pick<Confinement, 'run' | 'diagnose'>;
 
-const unconfined: Program<Shell> = Effect.map(Runner, ({ run }) => ({ run, diagnose: () => Effect.succeed([]) }));
+const unconfined = (withheld: Readonly<Record<string, null>>): Program<Shell> =>
+  Effect.map(Runner, ({ run }) => ({
+    run: (request) => run({ ...request, env: { ...withheld, ...request.env } }),
+    diagnose: () => Effect.succeed([]),
+  }));
 
 const open = (
   { access }: CommandContext,
@@ -99,7 +103,7 @@ const open = (
 /** `base` is a commit that no agent wrote, since its settings say which tokens Setup is given. */
 export const shellForSetup = (context: CommandContext, place: CommandPlace, base: string): Scoped<Shell> =>
   Effect.gen(function* () {
-    if (!context.isConfined) return yield* unconfined;
+    if (!context.isConfined) return yield* unconfined({});
     const paths = foldersDownTo(context.directory).flatMap((folder) =>
       PROJECT_SETTINGS.map((name) => joinPath(folder, name)),
     );
@@ -135,7 +139,7 @@ export const shellForCheck = (
   helpers: ReadonlyArray<string>,
 ): Scoped<Shell> =>
   Effect.gen(function* () {
-    if (!context.isConfined) return yield* unconfined;
+    if (!context.isConfined) return yield* unconfined(withoutForgeTokens(context.access));
     if (!holdsPython(context.trackedPaths)) return yield* open(context, place, 'check', { read: helpers });
     const { workspace } = yield* Project;
     const users = pathsOf(yield* Git.checkouts).filter((path) => path !== place.top && !isWithin(path, workspace));

@@ -44,6 +44,18 @@ describe.skipIf(!canConfine)("Codex's commands", () => {
     expect(outputs[0]).toMatch(/^passed$/m);
   });
 
+  it.for(['executor', 'reviewer'])('of the %s cannot read a login to a forge', async (role, context) => {
+    const { run, folder } = await openCodex(context);
+    const logins = [folder('user/gh'), `${folder('user')}/git-credentials`];
+    const files = [`${logins[0]}/hosts.yml`, logins[1], `${folder('user')}/other`];
+    for (const [at, file] of files.entries()) fs.writeFileSync(file, `${at}\n`);
+    const { outputs } = await run([shell(`cat ${files.join(' ')} 2>/dev/null`)], {
+      policy: { logins },
+      request: { role },
+    });
+    expect(outputs).toEqual(['2']);
+  });
+
   it('do not fail those of other turns that share /tmp and a cache', async (context) => {
     const benches = await Promise.all([1, 2, 3, 4].map(() => openCodex(context)));
     const steps = Array.from({ length: 20 }, (_, index) => shell(`sleep 0.0${index % 9}; echo ran`));

@@ -207,3 +207,26 @@ it('an executor cannot plant a .git in a submodule that is not filled', () => {
   const { at } = claude({ files });
   expect(['empty/.git', 'filled/a.c'].map((name) => at(`${WORKTREE}/${name}`))).toEqual(['read', 'write']);
 });
+
+describe('logins to forges', () => {
+  const tokens = ['GH_TOKEN', 'GITHUB_TOKEN', 'GH_ENTERPRISE_TOKEN', 'GITEA_TOKEN', 'FORGEJO_TOKEN'];
+
+  it('stay from an agent that names them or bears their name, unless one is granted', () => {
+    const make = (given) => agent('gitea', ['/bin/sh', '-c', `copilot ${tokens.join(' ')}`], given);
+    expect(kept(tokens, make)).toEqual([]);
+    expect(kept(tokens, make, { grants: { agents: false } })).toEqual([]);
+    expect(kept(tokens, make, { grants: { env: ['GH_TOKEN'] } })).toEqual(['GH_TOKEN']);
+  });
+
+  it('are hidden in their files, however wide a grant is that does not name them', () => {
+    const names = ['.config/gh/hosts.yml', '.config/tea/config.yml', '.git-credentials', '.config/git/credentials'];
+    const files = inHome(Object.fromEntries(names.map((name) => [name, 'token'])));
+    const shown = ({ at }) => names.filter((name) => at(`~/${name}`) !== 'none');
+    expect(shown(claude({ files }))).toEqual([]);
+    expect(shown(confined({ files, grants: { read: ['~/.config'] }, request: { purpose: 'setup' } }))).toEqual([]);
+    expect(shown(claude({ files, grants: { read: ['~/.config/gh'] } }))).toEqual([names[0]]);
+    expect(claude({ files: { '/etc/gh/hosts.yml': '' }, env: { GH_CONFIG_DIR: '/etc/gh' } }).policy.logins).toEqual([
+      '/etc/gh/hosts.yml',
+    ]);
+  });
+});

@@ -8,7 +8,7 @@ import { eventually, GITEA, startGiteaServer } from './fixtures/gitea.ts';
 if (!GITEA) console.warn('GITEA names no program, so the forge suite on a real Gitea is skipped.');
 
 describe.skipIf(!GITEA)('a real Gitea (needs GITEA)', () => {
-  let server;
+  let server = null;
   let count = 0;
   beforeAll(async () => {
     server = await startGiteaServer();
@@ -85,13 +85,18 @@ describe.skipIf(!GITEA)('a real Gitea (needs GITEA)', () => {
     await asRunner('UpdateLog', { taskId: id, index: 0, rows: [{ time, content: 'not ok 1' }], noMore: true }, login);
     await asRunner('UpdateTask', { state: { id, result: 'RESULT_FAILURE', stoppedAt: time } }, login);
 
-    const client = await forge.client('teammate');
-    const [check] = await client.checks(commit);
-    expect(check).toMatchObject({
-      name: 'CI / test (push)',
-      status: 'failed',
-      url: expect.stringContaining(server.url),
-    });
-    expect(await client.logOf(check)).toContain('not ok 1');
+    async function logFor(user) {
+      const client = await forge.client(user);
+      const [check] = await client.checks(commit);
+      expect(check).toMatchObject({
+        name: 'CI / test (push)',
+        status: 'failed',
+        url: expect.stringContaining(server.url),
+      });
+      return client.logOf(check);
+    }
+    expect(await logFor('teammate')).toContain('not ok 1');
+    await forge.repo('PATCH', '', { private: true });
+    expect([await logFor('operator'), await logFor('teammate')]).toEqual([expect.stringContaining('not ok 1'), null]);
   });
 });

@@ -94,7 +94,10 @@ function outcomeOf({ status, description }: typeof Status.Type): RemoteCheck['st
   return ['failure', 'error'].includes(status) && description !== 'Has been cancelled' ? 'failed' : 'pending';
 }
 
-const ACTIONS_PAGE = /\/actions\/runs\/\d+\/jobs\/\d+$/;
+/** The end of the address of a job's page. */
+const pageOf = (url: string | null | undefined): string | undefined =>
+  /\/actions\/runs\/\d+\/jobs\/\d+$/.exec(url ?? '')?.[0];
+
 const Runs = Schema.Struct({ workflow_runs: Maybe(Schema.Array(Schema.Struct({ id: Schema.Number }))) });
 const Job = Schema.Struct({ id: Schema.Number, html_url: Schema.String });
 const Jobs = Schema.Struct({ jobs: Maybe(Schema.Array(Job)) });
@@ -153,7 +156,7 @@ function clientOf(address: ForgeAddress): ForgeClient {
       return byId(lists.flat());
     });
 
-  /** None on Forgejo, or on a Gitea before 1.25. */
+  /** Gitea lists them since 1.25, and only to the repository's owners. */
   const failedJobs = (commit: string): Answer<ReadonlyArray<typeof Job.Type>> =>
     Effect.gen(function* () {
       const runs = yield* get(`${repo}/actions/runs`, { head_sha: commit });
@@ -245,7 +248,6 @@ function clientOf(address: ForgeAddress): ForgeClient {
       Effect.gen(function* () {
         const all = yield* list(Status, `${repo}/statuses/${commit}`, { query: { sort: 'leastindex' } });
         const latest = [...new Map(all.map((status) => [status.context, status])).values()];
-        const pageOf = (url: string | null | undefined): string | undefined => ACTIONS_PAGE.exec(url ?? '')?.[0];
         const hasLog = latest.some((status) => outcomeOf(status) === 'failed' && pageOf(status.target_url));
         const jobs = new Map(
           (hasLog ? yield* failedJobs(commit) : []).map(({ id, html_url }) => [pageOf(html_url), id]),
@@ -259,13 +261,15 @@ function clientOf(address: ForgeAddress): ForgeClient {
           job: (pageOf(status.target_url) && jobs.get(pageOf(status.target_url))) || null,
         }));
       }),
-    logOf: ({ job }) =>
-      job === null
-        ? Effect.succeed(null)
-        : Effect.map(
-            api.send({ method: 'GET', url: api.urlOf(`${repo}/actions/jobs/${job}/logs`), isLog: true }),
-            (it) => (isOk(it) ? it.text : null),
-          ),
+    logOf: ({ job, url }) =>
+      Effect.gen(function* () {
+        // Without a job's ID there is still its page, which gives the log of a public repository to anyone.
+        const page = `${address.url}/${address.repository}${pageOf(url)}`;
+        if (job === null && !isSameName(url ?? '', page)) return null;
+        const from = job === null ? `${page}/logs` : api.urlOf(`${repo}/actions/jobs/${job}/logs`);
+        const reply = yield* api.send({ method: 'GET', url: from, isLog: true });
+        return isOk(reply) && reply.headers['content-type']?.startsWith('text/plain') ? reply.text : null;
+      }),
     setStatus: (commit, status) =>
       Effect.flatMap(write('POST', `${repo}/statuses/${commit}`, writeStatus(status)), (reply) =>
         reply.status === 403 ? Effect.succeed(false) : Effect.as(decode(Status)(reply), true),
