@@ -27,6 +27,19 @@ describe.skipIf(!GITEA)('a real Gitea (needs GITEA)', () => {
     expect(await runLive(Effect.flatMap(Forge, ({ identify }) => identify(server.url)))).toBe('gitea');
   });
 
+  it("does not publish the operator's unsent review along with a reply", async () => {
+    const forge = await start();
+    const client = await forge.client();
+    await forge.push('fix', { 'a.txt': 'one\n' });
+    await client.openPull({ title: 'Fix', body: '', isDraft: false, branch: 'fix', base: 'main' });
+    const on = (body) => [{ path: 'a.txt', line: 1, body }];
+    await forge.review(1, { verdict: 'commented', comments: on('Why?') });
+    await forge.review(1, { verdict: 'pending', body: 'Soon.', comments: on('Unsent.') }, 'operator');
+    const [comment] = await client.lineComments(1);
+    await expect(client.reply(1, comment, 'Because.')).rejects.toThrow('would publish it');
+    expect(await client.lineComments(1)).toEqual([comment]);
+  });
+
   it('serves a token that has only the scopes for repositories and issues', async () => {
     const token = await server.newToken('teammate', ['write:repository', 'write:issue']);
     const client = await (await server.newRepository('scoped')).client('teammate', { token });

@@ -1,5 +1,6 @@
 import * as Effect from 'effect/Effect';
 import * as Schema from 'effect/Schema';
+import { failure } from '../../../core/errors.ts';
 import {
   isSameName,
   type LineComment,
@@ -143,10 +144,18 @@ function clientOf(address: ForgeAddress): ForgeClient {
   const pull: ForgeClient['pull'] = (number) =>
     Effect.map(about('pull request', number, PullAnswer, get(`${repo}/pulls/${number}`)), asPull);
 
+  const allReviews = (number: number): Answer<ReadonlyArray<typeof Review.Type>> =>
+    list(Review, `${repo}/pulls/${number}/reviews`, { check: found('pull request', number) });
   const submitted = (number: number): Answer<ReadonlyArray<typeof Review.Type>> =>
-    Effect.map(list(Review, `${repo}/pulls/${number}/reviews`, { check: found('pull request', number) }), (reviews) =>
-      reviews.filter(({ state }) => Object.hasOwn(VERDICTS, state)),
-    );
+    Effect.map(allReviews(number), (reviews) => reviews.filter(({ state }) => Object.hasOwn(VERDICTS, state)));
+  /** A reply is a review, and would be submitted together with one that the account is still writing. */
+  const requireNoneUnsent = (number: number): Answer<void> =>
+    Effect.gen(function* () {
+      const [reviews, self] = [yield* allReviews(number), yield* viewer];
+      if (!reviews.some(({ state, user }) => state === 'PENDING' && loginOf(user) === (self ?? loginOf(user)))) return;
+      const message = `Your review of pull request ${number} is not submitted, and a reply would publish it.`;
+      return yield* failure('forge_unavailable', message, 'Submit or discard it, and run the command again.');
+    });
   const reviewComments = (number: number): Answer<ReadonlyArray<ReviewComment>> =>
     Effect.gen(function* () {
       const reviews = (yield* submitted(number)).filter(({ comments_count }) => comments_count > 0);
@@ -238,6 +247,7 @@ function clientOf(address: ForgeAddress): ForgeClient {
       Effect.gen(function* () {
         const target = (yield* reviewComments(number)).find(({ id }) => id === to.id);
         if (!target) return yield* notFound(address.repository, 'review comment', to.id);
+        yield* requireNoneUnsent(number);
         const comments = [
           { path: to.path, body, new_position: target.position, old_position: target.original_position },
         ];
