@@ -1,0 +1,169 @@
+// The branch on the forge only ever moves forward, from the commit that the work is known to hold.
+
+import * as Effect from 'effect/Effect';
+import { failure } from '../../../core/errors.ts';
+import type { CommitId } from '../../../core/primitives.ts';
+import { plural, shortId } from '../../../core/text.ts';
+import { commitsDossier } from '../../../core/work/layout.ts';
+import { endsOf, type Work } from '../../../core/work/state.ts';
+import { branchRef, pinRef, tipOf } from '../../../engine/git/refs.ts';
+import { pointAt } from '../../../engine/git/trees.ts';
+import type { History } from '../../../engine/ledger/history.ts';
+import { cleanHistory } from '../../../engine/privacy/leaks.ts';
+import type { Program } from '../../../engine/program.ts';
+import { note } from '../../../engine/progress.ts';
+import { cleanCommit } from '../../../engine/repository/clean-commit.ts';
+import { evidenceCommit, evidenceRef } from '../../../engine/repository/evidence.ts';
+import { Git } from '../../../services/git.ts';
+import type { Push } from '../model/delivery.ts';
+import { summaryOfRound, titleOfRound } from '../model/feedback.ts';
+import type { DeliverySession } from './session.ts';
+
+/** Where a work's refs stand on the forge. Their commits have been fetched. */
+export interface RemoteTips {
+  readonly branch: string;
+  readonly head: CommitId | null;
+  readonly evidence: CommitId | null;
+  readonly base: CommitId | null;
+}
+
+const holds = (tip: CommitId | null, commit: CommitId): Program<boolean> =>
+  tip ? Git.isAncestor(commit, tip) : Effect.succeed(false);
+
+/** A later merge of what others pushed starts from this commit, even if they have rewritten it away. */
+export const keepHead = (id: string, commit: CommitId): Program<void> => Git.setRef(pinRef(id, 'pushed'), commit);
+
+const finishPush = (delivery: DeliverySession, { to, evidence }: Push): Program<void> =>
+  Effect.gen(function* () {
+    yield* keepHead(delivery.id, to.commit);
+    yield* Git.setRef(evidenceRef(delivery.id), evidence.to);
+    yield* delivery.decide({ kind: 'settle_push', arrived: true });
+  });
+
+/** Fetches, and learns of a push that arrived although its outcome was never recorded. */
+export const lookAtRemote = (delivery: DeliverySession, branch: string, baseBranch: string): Program<RemoteTips> =>
+  Effect.gen(function* () {
+    const { headRemote, baseRemote } = delivery.site;
+    const [head = null, evidence = null] = yield* Git.fetch(headRemote, [branchRef(branch), evidenceRef(delivery.id)]);
+    const [base = null] = yield* Git.fetch(baseRemote, [branchRef(baseBranch)]);
+    const { pushing } = delivery.state;
+    if (pushing && (yield* holds(evidence, pushing.evidence.to))) yield* finishPush(delivery, pushing);
+    return { branch, head, evidence, base };
+  });
+
+/** The pull request would publish every commit beneath the work's. */
+const requirePushedBase = (work: Work, { head, base }: RemoteTips, remote: string): Program<void> =>
+  Effect.gen(function* () {
+    const { commit } = endsOf(work).base;
+    if ((yield* holds(base, commit)) || (yield* holds(head, commit))) return;
+    const count = base ? (yield* Git.commitsSince(base, commit)).length : 0;
+    return yield* failure(
+      'branch_mismatch',
+      base
+        ? `${work.id} stands on ${plural(count, 'commit')} that ${work.baseBranch} on ${remote} lacks, and its pull request would publish them.`
+        : `${remote} has no branch ${work.baseBranch}.`,
+      `Push ${work.baseBranch} first, or run the task again with \`assay do --pr\`, which starts from the remote's.`,
+    );
+  });
+
+/** Commits that `gate` judged are the user's, and go as they are. */
+const ownCommits = (work: Work): Program<CommitId> =>
+  Effect.gen(function* () {
+    const { base, candidate } = endsOf(work);
+    const { gated } = work.spec;
+    const tip = yield* cleanHistory(work);
+    if (!gated) return base.commit;
+    if (!(yield* Git.isAncestor(gated.commit, tip))) {
+      const hint = 'Take it out of their history, and run `assay gate` again.';
+      return yield* failure('guard_failed', 'The commits that were judged hold a secret or a private file.', hint);
+    }
+    const repaired = gated.branch && (yield* tipOf(gated.branch));
+    const isRepair =
+      repaired &&
+      (yield* Git.commitsSince(gated.commit, repaired)).length === 1 &&
+      (yield* pointAt(work, repaired)).tree === candidate.tree;
+    return isRepair ? repaired : gated.commit;
+  });
+
+/** What the first push builds on. A branch that is there already must be this work's. */
+const firstParent = (work: Work, { branch, head }: RemoteTips): Program<CommitId> =>
+  Effect.gen(function* () {
+    const own = yield* ownCommits(work);
+    if (!head || (yield* Git.isAncestor(head, own))) return own;
+    const { candidate } = endsOf(work);
+    const isThisWork =
+      (yield* Git.isAncestor(head, candidate.commit)) || (yield* pointAt(work, head)).tree === candidate.tree;
+    if (isThisWork && !work.spec.gated) return head;
+    return yield* failure(
+      'branch_mismatch',
+      `The forge has a branch ${branch} already, with commits that ${work.id} lacks.`,
+      `Push under another name with \`assay pr open ${work.id} --branch NAME\`.`,
+    );
+  });
+
+const nextCommit = (delivery: DeliverySession, history: History, tips: RemoteTips, message?: string): Program<CommitId> =>
+  Effect.gen(function* () {
+    const { work, events } = history;
+    const { base, candidate } = endsOf(work);
+    const { head, round } = delivery.state;
+    const parent = head && tips.head ? head : yield* firstParent(work, tips);
+    const hasBase = yield* Git.isAncestor(base.commit, parent);
+    // A committed dossier is the evidence, so it needs a commit even where no other file does.
+    const needsDossier = commitsDossier(work.spec) && !work.spec.gated;
+    if (hasBase && !needsDossier && (yield* pointAt(work, parent)).tree === candidate.tree) return parent;
+    const followUp = {
+      title: head ? titleOfRound(round, work.baseBranch) : 'Repair what the checks and the review found',
+      why: round ? summaryOfRound(round, events) : (work.lastPass?.summary ?? ''),
+    };
+    return yield* cleanCommit(history, {
+      parents: hasBase ? [parent] : [parent, base.commit],
+      base: base.commit,
+      tree: candidate.tree,
+      message,
+      ...(((head && tips.head) || work.spec.gated) && { followUp }),
+    });
+  });
+
+export interface PushRequest {
+  readonly ready: boolean;
+  readonly message?: string;
+}
+
+/** False, with nothing changed, if someone else has moved the branch. The caller holds the work, and has asked the gate. */
+export const pushWork = (
+  delivery: DeliverySession,
+  history: History,
+  tips: RemoteTips,
+  { ready, message }: PushRequest,
+): Program<boolean> =>
+  Effect.gen(function* () {
+    const { work } = history;
+    const { headRemote, baseRemote } = delivery.site;
+    const { head, pushes, pushing } = delivery.state;
+    const { tree } = endsOf(work).candidate;
+    if (head && tips.head && tips.head !== head) return false;
+    const isWanted = (push: Push): boolean => push.to.tree === tree && push.ready === ready && push.branch === tips.branch;
+    const last = pushes.at(-1);
+    if (last && isWanted(last) && last.to.commit === tips.head) return true;
+    yield* requirePushedBase(work, tips, baseRemote.name);
+
+    // The git of a killed Assay may still be pushing, so the very same push is repeated.
+    const isRepeated = pushing && isWanted(pushing) && pushing.from === tips.head && pushing.evidence.from === tips.evidence;
+    let push = isRepeated && (yield* Git.resolveAll([pushing.to.commit, pushing.evidence.to])).every(Boolean) && pushing;
+    if (!push) {
+      const to = { commit: yield* nextCommit(delivery, history, tips, message), tree };
+      if (tips.head && !(yield* Git.isAncestor(tips.head, to.commit))) return yield* Effect.dieMessage('A push would drop commits.');
+      const evidence = { from: tips.evidence, to: yield* evidenceCommit(history, to, tips.evidence) };
+      push = { branch: tips.branch, from: tips.head, to, evidence, ready };
+      yield* delivery.decide({ kind: 'start_push', push });
+    }
+    const arrived = yield* Git.push(headRemote, [
+      { ref: branchRef(push.branch), from: push.from, to: push.to.commit },
+      { ref: evidenceRef(work.id), ...push.evidence },
+    ]);
+    if (!arrived) return yield* Effect.as(delivery.decide({ kind: 'settle_push', arrived }), false);
+    yield* finishPush(delivery, push);
+    const what = push.from === push.to.commit ? 'the evidence for ' : '';
+    yield* note(`Pushed ${what}${shortId(push.to.commit)} to ${push.branch} on ${headRemote.name}.`);
+    return true;
+  });
