@@ -162,6 +162,13 @@ function updateFor(delivery: Delivery, { type, data }: DeliveryEvent): Partial<D
   }
 }
 
+/** The post by which a pull request shows the evidence of its first push, its second, and so on. */
+export const evidencePost = (push: number): string => `evidence-${push}`;
+
+/** Nothing of opening the pull request is left to do. */
+export const isAnnounced = ({ pull, posts }: Delivery): boolean =>
+  pull !== null && [...posts].some(([id, state]) => state === 'finished' && id.startsWith('evidence-'));
+
 export const DEFAULT_ROUNDS = 5;
 
 const RULES = {

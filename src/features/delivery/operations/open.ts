@@ -21,7 +21,7 @@ import { publish } from '../../../engine/repository/dossier.ts';
 import { gateFacts } from '../../../engine/repository/facts.ts';
 import { Git } from '../../../services/git.ts';
 import { referenceTo } from '../model/brief.ts';
-import type { Delivery, Push } from '../model/delivery.ts';
+import { type Delivery, evidencePost, type Push } from '../model/delivery.ts';
 import { renderDescription, renderProof, TEMPLATE_PLACES, templateAmong, withEvidence } from '../model/description.ts';
 import type { PullText } from '../model/forge.ts';
 import { statusOn } from '../model/posts.ts';
@@ -130,7 +130,7 @@ export const announce = (delivery: DeliverySession, session: Session): Program<v
       Effect.tap(client.setStatus(commit, status), (isSet) => isSet || note('The token may not set a commit status there.')),
     );
 
-    const id = `evidence-${pushes.length}`;
+    const id = evidencePost(pushes.length);
     if (posts.get(id) === 'finished') return;
     const { body, isDraft } = yield* client.pull(pull.number);
     const fresh = withEvidence(body, work);

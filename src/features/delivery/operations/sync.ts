@@ -5,7 +5,7 @@ import { type Issue, issue } from '../../../core/issue.ts';
 import type { CommitId, WorkId } from '../../../core/primitives.ts';
 import { ofType } from '../../../core/streams/audit.ts';
 import { oneLine, plural, some } from '../../../core/text.ts';
-import { ciOf, requestsOf } from '../../../core/work/gate.ts';
+import { assess, ciOf, requestsOf } from '../../../core/work/gate.ts';
 import { commitsDossier } from '../../../core/work/layout.ts';
 import { endsOf, isFinished, type Work } from '../../../core/work/state.ts';
 import { workTip } from '../../../engine/git/refs.ts';
@@ -36,12 +36,12 @@ export interface PullOutcome extends PullReport {
 }
 
 /** A merge ends the work, whoever made it and whatever they added. */
-const endWork = ({ id }: DeliverySession, commit: CommitId, pull: string): Program<void> =>
+const endWork = ({ id }: DeliverySession, commit: CommitId, pull?: string): Program<void> =>
   Effect.gen(function* () {
     const work = yield* Effect.scoped(
       Effect.gen(function* () {
         const session = yield* openSession(id, 'the merge');
-        if (!isFinished(session.work)) yield* session.decide({ kind: 'acknowledge_merge', commit, pull });
+        if (!isFinished(session.work)) yield* session.decide({ kind: 'acknowledge_merge', commit, ...(pull && { pull }) });
         return session.work;
       }),
     );
@@ -208,8 +208,10 @@ const syncIn = (delivery: DeliverySession, limits: RoundLimits): Program<Readonl
       const { work, head: before } = yield* readFolded(id);
       const branch = remoteBranchOf(work, delivery.state);
       let tips = yield* lookAtRemote(delivery, branch, pull.base);
-      const byHand = (yield* landedElsewhere(work)) ?? (tips.base && (yield* landedElsewhere(work, tips.base)));
-      if (byHand) return yield* Effect.as(endWork(delivery, byHand, url), []);
+      const mergedThere = tips.base && (yield* landedElsewhere(work, tips.base));
+      if (mergedThere) return yield* Effect.as(endWork(delivery, mergedThere, url), []);
+      const mergedHere = !assess(work).length && (yield* landedElsewhere(work));
+      if (mergedHere) return yield* Effect.as(endWork(delivery, mergedHere), []);
       if (pull.state === 'closed') return [];
 
       const spent = yield* takeFeedback(delivery, pull, tips, limits.max_rounds);

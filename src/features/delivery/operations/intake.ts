@@ -1,0 +1,114 @@
+import * as Effect from 'effect/Effect';
+import * as Schedule from 'effect/Schedule';
+import { failure } from '../../../core/errors.ts';
+import type { Issue } from '../../../core/issue.ts';
+import { shellWord } from '../../../core/shell/quote.ts';
+import { readState } from '../../../engine/ledger/writer.ts';
+import { DELIVERIES, isAnnounced } from '../model/delivery.ts';
+import { isFinished } from '../../../core/work/state.ts';
+import { findFolded } from '../../../engine/ledger/history.ts';
+import { createTask, type DoRequest } from '../../../engine/operations/work/create.ts';
+import { inspectWork } from '../../../engine/operations/work/inspect.ts';
+import { openSession } from '../../../engine/operations/work/open.ts';
+import type { Program } from '../../../engine/program.ts';
+import { note } from '../../../engine/progress.ts';
+import { readWorkflow } from '../../../engine/settings.ts';
+import { cutShortBy } from '../../../services/race.ts';
+import { remarksUnder } from '../model/feedback.ts';
+import type { ForgeIssue } from '../model/forge.ts';
+import type { ForgeSite } from './locate.ts';
+import { openPullIn } from './open.ts';
+import { type RoundLimits, raiseRemarks, runIfDue, startRound, tellOfStop, trustedRemarks } from './rounds.ts';
+import { type DeliverySession, openDelivery } from './session.ts';
+import { briefOf, issueId, startAtForge, worksFor } from './task.ts';
+
+export interface IntakeRequest extends RoundLimits, Pick<DoRequest, 'checks' | 'base'> {
+  readonly label: string;
+}
+
+const isWanted = ({ isOpen, labels }: ForgeIssue, label: string): boolean =>
+  isOpen && labels.some((each) => each.toLowerCase() === label.toLowerCase());
+
+/** Whether the issue is Assay's to begin: nobody here or in another clone has, and the label is the team's word. */
+const mayBegin = ({ id, site }: DeliverySession, found: ForgeIssue, label: string): Program<boolean> =>
+  Effect.gen(function* () {
+    const { client } = site;
+    if ((yield* worksFor(found.url)).length) return false;
+    if ((yield* findFolded(id)).work) {
+      return yield* failure('invalid_input', `A work named ${id} exists already.`, `Run \`assay do --issue ${found.number} --pr\`.`);
+    }
+    if ((yield* client.pullsFrom((yield* readWorkflow).handoff.branch_prefix + id)).length) return false;
+    // An issue form puts its labels on for whoever fills it in.
+    const labeller = (yield* client.labeller(found.number, label)) ?? found.author;
+    if (labeller !== found.author || (yield* client.mayWrite(labeller))) return true;
+    return yield* failure(
+      'invalid_input',
+      `${found.url} has the label from its own author, who may not write.`,
+      'Read it, and then take the label off and put it on again.',
+    );
+  });
+
+/** Creates the work if there is none, and gives it the issue's later comments as findings. */
+const prepare = (delivery: DeliverySession, found: ForgeIssue, request: IntakeRequest): Program<ReadonlyArray<Issue>> =>
+  Effect.gen(function* () {
+    const { id, site } = delivery;
+    const { number } = found;
+    const { label, checks, base, max_rounds: limit } = request;
+    if (!(yield* findFolded(id)).work) {
+      const { title, task, issue, lastComment } = yield* briefOf(site, found);
+      yield* delivery.decide({ kind: 'take_issue', data: { number, last_comment: lastComment } });
+      yield* Effect.scoped(createTask({ id, task, checks, base }, { title, spec: { issue, wants_pull: true } }));
+    }
+    const later = (yield* site.client.comments(number)).filter((each) => each.id > (delivery.state.issue?.last_comment ?? 0));
+    const remarks = yield* trustedRemarks(delivery, remarksUnder(later, 'issue'));
+    const session = yield* openSession(id, 'the intake');
+    yield* startAtForge(session, site, true);
+    const spent = yield* startRound(delivery, session, remarks, { number, limit, command: `assay intake --label ${shellWord(label)}` });
+    yield* raiseRemarks(delivery, session, remarks);
+    return spent;
+  }).pipe(Effect.scoped);
+
+/** Ends once the issue is closed or has lost its label. A forge that does not answer stops no run. */
+const withdrawn = ({ client }: ForgeSite, number: number, label: string, intervalMs: number): Effect.Effect<void> =>
+  client.issue(number).pipe(
+    Effect.match({ onSuccess: (found) => isWanted(found, label), onFailure: ({ code }) => code !== 'not_found' }),
+    Effect.delay(intervalMs),
+    Effect.repeat(Schedule.recurWhile((wanted: boolean) => wanted)),
+    Effect.asVoid,
+  );
+
+const SLOWEST_LOOK_MS = 15_000;
+
+/** Takes one issue as far as it can go. `null` if there is nothing to do for it. */
+export const takeIssue = (
+  site: ForgeSite,
+  number: number,
+  request: IntakeRequest,
+  intervalMs: number,
+): Program<{ readonly pull: string | null; readonly issues: ReadonlyArray<Issue> } | null> =>
+  Effect.gen(function* () {
+    const { label, checks: _checks, base: _base, ...limits } = request;
+    const id = issueId(number);
+    const { work } = yield* findFolded(id);
+    // Once it is open, the pull request is for `pr sync` to look after.
+    if (work && (isFinished(work) || isAnnounced(yield* readState(DELIVERIES, id)))) return null;
+    const delivery = yield* openDelivery(id, site);
+    // It may have waited long for its turn.
+    const found = yield* site.client.issue(number);
+    if (!isWanted(found, label) || !(delivery.state.issue || (yield* mayBegin(delivery, found, label)))) return null;
+
+    const spent = delivery.state.pushes.length ? [] : yield* prepare(delivery, found, request);
+    yield* cutShortBy(runIfDue(delivery, limits), withdrawn(site, number, label, Math.min(intervalMs, SLOWEST_LOOK_MS)));
+    if (!(yield* Effect.orElseSucceed(Effect.map(site.client.issue(number), (now) => isWanted(now, label)), () => true))) {
+      return yield* Effect.as(note(`${found.url} is withdrawn, so ${id} stops. Putting the label back resumes it.`), null);
+    }
+    const { status, obstacles } = (yield* inspectWork(id)).work;
+    if (status !== 'ready' && status !== 'awaiting_approval') {
+      yield* tellOfStop(delivery, number);
+      return { pull: null, issues: [...spent, ...obstacles] };
+    }
+    // Nobody is at a terminal, so an approval has to come from the forge.
+    yield* delivery.decide({ kind: 'allow_drafts' });
+    yield* openPullIn(delivery, {});
+    return { pull: delivery.state.pull?.url ?? null, issues: [] };
+  }).pipe(Effect.scoped);
