@@ -5,7 +5,7 @@ import { LEDGER_COMMANDS } from '../commands/ledger.ts';
 import { init, install, migrate, upgrade, validate } from '../commands/project.ts';
 import { WATCHDOG_COMMANDS } from '../commands/watchdog.ts';
 import { capture, check, checkout, context, recordCiCommand } from '../commands/work/by-hand.ts';
-import { create, doCommand, prepare } from '../commands/work/create.ts';
+import { create, prepare } from '../commands/work/create.ts';
 import { archive, closeout, prune, verify } from '../commands/work/finish.ts';
 import { diff, log, plan } from '../commands/work/read.ts';
 import { reopen, resume, review, run, stop } from '../commands/work/run.ts';
@@ -14,6 +14,7 @@ import { inspect, list } from '../commands/work/views.ts';
 import type { Services } from '../engine/program.ts';
 import { campaignCommands } from '../features/campaign/commands/index.ts';
 import { dashboardCommands } from '../features/dashboard/commands/index.ts';
+import { deliveryCommands } from '../features/delivery/commands/index.ts';
 import { evalCommands } from '../features/eval/commands/index.ts';
 import { governanceCommands } from '../features/governance/commands/index.ts';
 import { learningCommands } from '../features/learning/commands/index.ts';
@@ -21,12 +22,14 @@ import { parallelCommands } from '../features/parallel/commands/index.ts';
 import { scoutsCommands } from '../features/scouts/commands/index.ts';
 import { sessionsCommands } from '../features/sessions/commands/index.ts';
 import { demo, demoCampaign, mcp, merge, prompt, report } from './commands.ts';
+import { doCommand } from './do.ts';
 import { DOCTORS } from './doctor.ts';
 import { gate } from './gate.ts';
 import { TASK_COMMANDS } from './task.ts';
 import { status } from './views.ts';
 
 const FEATURES: ReadonlyArray<CommandSet> = [
+  deliveryCommands,
   dashboardCommands,
   campaignCommands,
   scoutsCommands,
@@ -44,7 +47,7 @@ export const ASSAY: Omit<CommandLine<Services>, 'layer'> = {
   featured: ['do', 'gate', 'status', 'work inspect', 'branch merge', 'ui', 'demo'],
   topics: {
     'Set up': ['init', 'install', 'upgrade', 'doctor', 'security', 'completions'],
-    Build: ['work', 'branch', 'campaign', 'watchdog', 'parallel', 'agent', 'task'],
+    Build: ['work', 'branch', 'pr', 'intake', 'campaign', 'watchdog', 'parallel', 'agent', 'task'],
     'Your sessions': ['plugin', 'hooks', 'mcp', 'traces'],
     Remember: ['memory', 'skills', 'debt', 'decisions'],
     Audit: ['ledger', 'governance', 'schema', 'eval'],

@@ -41,6 +41,7 @@ export { prepareWork, reviewWork, runWork, stopWork } from '../engine/operations
 export { verifyWork } from '../engine/operations/work/verify.ts';
 export * from '../features/campaign/operations/index.ts';
 export * from '../features/dashboard/operations/index.ts';
+export * from '../features/delivery/operations/index.ts';
 export * from '../features/governance/operations/index.ts';
 export * from '../features/learning/operations/index.ts';
 export * from '../features/parallel/operations/index.ts';

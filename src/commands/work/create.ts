@@ -1,16 +1,9 @@
 import * as Effect from 'effect/Effect';
 import { failure } from '../../core/errors.ts';
-import { shellWord } from '../../core/shell/quote.ts';
 import { examinerOf } from '../../core/spec/config.ts';
 import { oneLine } from '../../core/text.ts';
 import { isExamined } from '../../core/work/exam.ts';
-import {
-  type CheckOffer,
-  createWork,
-  doTask,
-  preCommitOffer,
-  scaffoldWork,
-} from '../../engine/operations/work/create.ts';
+import { createWork, scaffoldWork } from '../../engine/operations/work/create.ts';
 import type { WorkReport } from '../../engine/operations/work/inspect.ts';
 import { prepareWork } from '../../engine/operations/work/run.ts';
 import { arg, command, flag, type Reply } from '../frame/command.ts';
@@ -21,49 +14,13 @@ import {
   HELD_OUT_FLAG,
   located,
   locatedIfGiven,
-  MESSAGE_FLAG,
   POLICY_FLAG,
-  RUN_FLAGS,
-  runRequest,
   WORK_ID,
   workName,
 } from '../parameters.ts';
-import { acceptsOffer, skippedHook } from '../project.ts';
 import { withProgress } from '../render/progress.ts';
 import { columns, listed, paragraphs } from '../render/table.ts';
-import { replyWith, replyWithEvidence } from '../render/work.ts';
-import { askForApprovals } from './steer.ts';
-
-function offerNote(offer: CheckOffer): string {
-  const flags = offer.checks?.map((command) => `--check ${shellWord(command)}`).join(' ');
-  return flags ? `${skippedHook(offer)} To run it as a check, pass ${flags}` : skippedHook(offer);
-}
-
-export const doCommand = command({
-  name: 'do',
-  summary: 'Have a task done and proven, with no files to write',
-  example: 'assay do "Quoted CSV fields may contain line breaks"',
-  interruptedHint: 'Run `assay status` for the command that resumes it.',
-  args: { text: arg.required('What is wanted') },
-  flags: {
-    check: CHECK_FLAG,
-    id: workName(flag.text('ID', 'The name of the work (default: made from the text)')),
-    here: flag.switch('Work in this checkout, not in a worktree'),
-    base: BASE_FLAG,
-    message: MESSAGE_FLAG,
-    ...RUN_FLAGS,
-  },
-  run: ({ text, check, id, here, base, message, ...flags }) =>
-    Effect.gen(function* () {
-      const offer = yield* preCommitOffer({ checks: check, base });
-      const checks = offer?.checks && (yield* acceptsOffer(offer)) ? offer.checks : check;
-      if (offer && checks === check) yield* (yield* Terminal).err(offerNote(offer));
-      const request = { task: text, checks, id, here, base, message, ...runRequest(flags) };
-      const outcome = yield* withProgress(doTask(request));
-      const reply = yield* replyWithEvidence(yield* askForApprovals(outcome));
-      return { ...reply, data: { ...reply.data, offer: checks === check ? offer : null } };
-    }),
-});
+import { replyWith } from '../render/work.ts';
 
 const FORMS = 'Give ID --brief FILE --contract FILE; or --title TEXT or --task FILE, to have a contract drawn up.';
 

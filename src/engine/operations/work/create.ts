@@ -185,10 +185,18 @@ export const preCommitOffer = ({ checks = [], base }: Pick<DoRequest, 'checks' |
     return own.includes(found.command) ? null : { ...found, checks: [...own, found.command] };
   });
 
-/** A whole work from one sentence: creates it and runs it. Merging is still the operator's call. */
-export const doTask = (request: DoRequest): Program<RunOutcome> =>
+/** What a task that does not come from the operator's own words brings along. */
+export interface TaskOrigin {
+  readonly title?: string;
+  /** For the ID, where none is given. */
+  readonly stem?: string;
+  readonly spec?: Pick<WorkSpec, 'issue' | 'wants_pull'>;
+}
+
+/** Creates the work that `doTask` runs. */
+export const createTask = (request: DoRequest, { title, stem, spec: more }: TaskOrigin = {}): Scoped<Session> =>
   Effect.gen(function* () {
-    const { task, checks = [], id: given, base, here = false, message, ...options } = request;
+    const { task, checks = [], id: given, base, here = false, message } = request;
     if (given !== undefined) yield* findFolded(given);
     const { checkout } = yield* Project;
     const commit = yield* headCommit;
@@ -197,16 +205,25 @@ export const doTask = (request: DoRequest): Program<RunOutcome> =>
       ...(yield* identityIssues),
       ...(here ? operationIssues(checkout, yield* Git.head(checkout)) : []),
     ]);
-    const drafted = placeDossier(yield* snapshotSpec(yield* draftInputs({ task, checks, base })), 'ref');
-    const spec = message === undefined ? drafted : { ...drafted, message: yield* maskTyped(message) };
-    const id = given ?? (yield* unusedId(workIdFrom(yield* maskTyped(task)), spec, base));
+    const drafted = placeDossier(yield* snapshotSpec(yield* draftInputs({ task, title, checks, base })), 'ref');
+    const spec = { ...drafted, ...more, ...(message !== undefined && { message: yield* maskTyped(message) }) };
+    const id = given ?? (yield* unusedId(stem ?? workIdFrom(yield* maskTyped(task)), spec, base));
     const session = yield* recordCreation(id, spec, base);
     yield* note(`Created ${id}, to land on ${session.work.baseBranch}.`);
     const { dirty } = here ? { dirty: [] } : yield* uncommittedIn(session.work, checkout, commit);
     if (dirty.length)
       yield* note(`The work starts from ${session.work.baseBranch}, without your uncommitted ${some(dirty, 3)}.`);
-    return yield* runSession(session, { ...options, goal: 'complete' }, !here);
-  }).pipe(Effect.scoped);
+    return session;
+  });
+
+export function runTask(session: Session, request: Partial<DoRequest>): Scoped<RunOutcome> {
+  const { task: _task, checks: _checks, id: _id, base: _base, message: _message, here, ...options } = request;
+  return runSession(session, { ...options, goal: 'complete' }, !here);
+}
+
+/** A whole work from one sentence: creates it and runs it. Merging is still the operator's call. */
+export const doTask = (request: DoRequest): Program<RunOutcome> =>
+  Effect.scoped(Effect.flatMap(createTask(request), (session) => runTask(session, request)));
 
 export interface WatchdogRequest extends TaskDraft, Omit<RunRequest, 'review_budget'> {}
 

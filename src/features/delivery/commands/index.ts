@@ -35,15 +35,25 @@ export const pullReply = (report: PullReport & Partial<RunOutcome>): Effect.Effe
 const isInTheWay = ({ code }: Issue): boolean => EXIT_STATUS[code] === 3;
 
 /** The reply to a run with `--pr`. Its evidence is shown even if the forge then fails. */
-export function replyWithPull(outcome: RunOutcome, request: PullRequest): Effect.Effect<Reply, never, Services | Terminal> {
+export function replyWithPull(
+  outcome: RunOutcome,
+  request: PullRequest,
+): Effect.Effect<Reply, never, Services | Terminal> {
   const { id, status } = outcome.work;
   if (outcome.issues.length && !(request.draft && status === 'awaiting_approval')) return replyWithEvidence(outcome);
   const again = ` Nothing is lost: \`assay pr open ${id}${request.draft ? ' --draft' : ''}\` goes on from here.`;
   return Effect.matchEffect(withProgress(openPull(id, request)), {
     onSuccess: (report) =>
-      replyWith({ ...report, issues: outcome.issues }, (paint) => paragraphs(renderEvidence(paint, report), pullLine(report)), { pull: report.pull }),
+      replyWith(
+        { ...report, issues: outcome.issues },
+        (paint) => paragraphs(renderEvidence(paint, report), pullLine(report)),
+        { pull: report.pull },
+      ),
     onFailure: ({ issues }) =>
-      replyWithEvidence({ ...outcome, issues: issues.map((each) => (isInTheWay(each) ? { ...each, hint: each.hint + again } : each)) }),
+      replyWithEvidence({
+        ...outcome,
+        issues: issues.map((each) => (isInTheWay(each) ? { ...each, hint: each.hint + again } : each)),
+      }),
   });
 }
 
@@ -78,7 +88,11 @@ const sync = command({
 const POLL_FLAGS = {
   once: flag.switch('Look once, finish what that finds, and end'),
   jobs: flag.count('N', 'How many works may run at a time (default: 1)', { min: 1 }),
-  interval: flag.parsed('DURATION', `The time between looks (default: ${formatDuration(DEFAULT_INTERVAL_MS)})`, parseDuration),
+  interval: flag.parsed(
+    'DURATION',
+    `The time between looks (default: ${formatDuration(DEFAULT_INTERVAL_MS)})`,
+    parseDuration,
+  ),
   ...ROUND_FLAGS,
 };
 
@@ -91,11 +105,17 @@ const pollRequest = ({ once, jobs, interval, maxRounds, ...flags }: Values<typeo
 });
 
 /** A work that waits for people is no failure of the command, but a forge or a machine that is in the way is. */
-const visitsReply = (what: string, once: boolean, visits: Program<ReadonlyArray<Visit>>): Effect.Effect<Reply, AssayError, Services | Terminal> =>
+const visitsReply = (
+  what: string,
+  once: boolean,
+  visits: Program<ReadonlyArray<Visit>>,
+): Effect.Effect<Reply, AssayError, Services | Terminal> =>
   Effect.gen(function* () {
     if (!once) yield* (yield* Terminal).err(`Watching ${what}. Ctrl-C stops it.`);
     const works = yield* withProgress(visits);
-    const reasons = works.flatMap(({ id, issues: [first] }) => (first ? { ...first, message: `${id}: ${first.message}` } : []));
+    const reasons = works.flatMap(({ id, issues: [first] }) =>
+      first ? { ...first, message: `${id}: ${first.message}` } : [],
+    );
     return {
       data: { works },
       text: columns(works.map(({ id, pull }) => [id, pull ?? 'stopped'])) || `There is nothing to do for ${what}.`,
@@ -120,9 +140,18 @@ const intakeCommand = command({
   summary: 'Turn each issue that has a label into a pull request',
   example: 'assay intake --label assay --jobs 2',
   interruptedHint: AGAIN,
-  flags: { label: flag.required('LABEL', 'The label that hands an issue over'), check: CHECK_FLAG, base: BASE_FLAG, ...POLL_FLAGS },
+  flags: {
+    label: flag.required('LABEL', 'The label that hands an issue over'),
+    check: CHECK_FLAG,
+    base: BASE_FLAG,
+    ...POLL_FLAGS,
+  },
   run: ({ label, check, base, ...flags }) =>
-    visitsReply(`the issues labelled ${label}`, flags.once, intake({ ...pollRequest(flags), label, checks: check, base })),
+    visitsReply(
+      `the issues labelled ${label}`,
+      flags.once,
+      intake({ ...pollRequest(flags), label, checks: check, base }),
+    ),
 });
 
 export const deliveryCommands: CommandSet = {

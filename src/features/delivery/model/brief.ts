@@ -20,7 +20,8 @@ const PAGE = new RegExp(`^/${REPOSITORY}/(?:issues|pulls?)/${NUMBER}(?:[/?#].*)?
 export function parseIssueName(typed: string, url: string): Parsed<IssueName> {
   const text = typed.trim();
   const isOnForge = text.toLowerCase().startsWith(`${url.toLowerCase()}/`);
-  const { repository = null, number } = (isOnForge ? PAGE.exec(text.slice(url.length)) : SHORT.exec(text))?.groups ?? {};
+  const { repository = null, number } =
+    (isOnForge ? PAGE.exec(text.slice(url.length)) : SHORT.exec(text))?.groups ?? {};
   if (number) return Either.right({ repository, number: Number(number) });
   const hint = `Give its number, or an address such as ${url}/OWNER/NAME/issues/12.`;
   return Either.left([issue('invalid_input', `${quote(text)} is no issue on ${url}.`, hint)]);

@@ -2,7 +2,13 @@
 
 import { inert } from '../../../core/dossier/inert.ts';
 import { bullets, code, inline, section } from '../../../core/dossier/markdown.ts';
-import { checkTable, describeReview, renderConcerns, requirementTable, safeguardTable } from '../../../core/dossier/review.ts';
+import {
+  checkTable,
+  describeReview,
+  renderConcerns,
+  requirementTable,
+  safeguardTable,
+} from '../../../core/dossier/review.ts';
 import { shellWord } from '../../../core/shell/quote.ts';
 import { plural } from '../../../core/text.ts';
 import { caveatsOf, checksOf, isProven, testChangesOf } from '../../../core/work/evidence.ts';
@@ -36,7 +42,10 @@ function testChanges(work: Work): string {
 function approvals(work: Work): string {
   const requests = requestsOf(work).map((verdict) => {
     const whole = renderConcerns(toApprove(verdict), verdict.omitted);
-    const text = whole.length <= SECTION_CHARS ? whole : shortened(bullets(toApprove(verdict).map(({ message }) => inline(message))));
+    const text =
+      whole.length <= SECTION_CHARS
+        ? whole
+        : shortened(bullets(toApprove(verdict).map(({ message }) => inline(message))));
     return `### ${inline(verdict.guard)}\n\n${text}`;
   });
   if (!requests.length) return '';
@@ -126,10 +135,21 @@ export interface DescriptionParts {
 
 export function renderDescription({ work, summary, issue, template }: DescriptionParts): string {
   const closes = issue ? `Closes ${issue}` : '';
-  const about = inert(shortened(summary.split(/\n\s*\n/).map(inline).filter(Boolean).join('\n\n')));
+  const about = inert(
+    shortened(
+      summary
+        .split(/\n\s*\n/)
+        .map(inline)
+        .filter(Boolean)
+        .join('\n\n'),
+    ),
+  );
   const commands = checksOf(work).map(({ validation }) => code(validation.command));
   const tested = inert(`Assay ran these on this tree, with the results above:\n\n${shortened(bullets(commands))}`);
-  const typed = (template ?? '').replace(/^\uFEFF/, '').replaceAll('\r\n', '\n').replace(FRONT_MATTER, '');
+  const typed = (template ?? '')
+    .replace(/^\uFEFF/, '')
+    .replaceAll('\r\n', '\n')
+    .replace(FRONT_MATTER, '');
   // A number that a template gives as an example must close nothing.
   const form = inert(typed.replace(ISSUE_BLANK, '')).slice(0, TEMPLATE_CHARS).toWellFormed();
   const [filled, unplaced] = fill(form, [

@@ -43,13 +43,18 @@ export const remarksUnder = (comments: ReadonlyArray<Comment>, place: string): R
   comments.flatMap((comment) => remark('comment', comment, `on the ${place}`));
 
 /** What goes with an approval asks for nothing, unless it is on a line. */
-export const remarksIn = (reviews: ReadonlyArray<PullReview>, lines: ReadonlyArray<LineComment>): ReadonlyArray<Remark> => [
+export const remarksIn = (
+  reviews: ReadonlyArray<PullReview>,
+  lines: ReadonlyArray<LineComment>,
+): ReadonlyArray<Remark> => [
   ...reviews
     .filter(({ verdict }) => verdict === 'changes_requested' || verdict === 'commented')
     .flatMap((review) => remark('review', review, 'in a review of the pull request')),
   ...lines
     .filter(({ isResolved }) => !isResolved)
-    .flatMap((each) => remark('line', each, `on ${code(each.path)}${each.line ? `, line ${each.line}` : ''}`, each.thread)),
+    .flatMap((each) =>
+      remark('line', each, `on ${code(each.path)}${each.line ? `, line ${each.line}` : ''}`, each.thread),
+    ),
 ];
 
 /** As many as one prompt shows whole. The rest wait for the next round. */
@@ -67,7 +72,9 @@ export function fitting<Item extends Feedback & { readonly finding?: string }>(
 /** Those whose last word on the pull request is to approve this commit. */
 export function approversOf(reviews: ReadonlyArray<PullReview>, commit: string): ReadonlyArray<string> {
   const last = new Map(reviews.filter(({ verdict }) => verdict !== 'commented').map((each) => [each.author, each]));
-  return [...last.values()].flatMap((each) => (each.verdict === 'approved' && each.commit === commit ? each.author : []));
+  return [...last.values()].flatMap((each) =>
+    each.verdict === 'approved' && each.commit === commit ? each.author : [],
+  );
 }
 
 const NEWS: ReadonlyArray<WorkEventType> = [

@@ -3,10 +3,9 @@ import * as Schedule from 'effect/Schedule';
 import { failure } from '../../../core/errors.ts';
 import type { Issue } from '../../../core/issue.ts';
 import { shellWord } from '../../../core/shell/quote.ts';
-import { readState } from '../../../engine/ledger/writer.ts';
-import { DELIVERIES, isAnnounced } from '../model/delivery.ts';
 import { isFinished } from '../../../core/work/state.ts';
 import { findFolded } from '../../../engine/ledger/history.ts';
+import { readState } from '../../../engine/ledger/writer.ts';
 import { createTask, type DoRequest } from '../../../engine/operations/work/create.ts';
 import { inspectWork } from '../../../engine/operations/work/inspect.ts';
 import { openSession } from '../../../engine/operations/work/open.ts';
@@ -14,6 +13,7 @@ import type { Program } from '../../../engine/program.ts';
 import { note } from '../../../engine/progress.ts';
 import { readWorkflow } from '../../../engine/settings.ts';
 import { cutShortBy } from '../../../services/race.ts';
+import { DELIVERIES, isAnnounced } from '../model/delivery.ts';
 import { remarksUnder } from '../model/feedback.ts';
 import type { ForgeIssue } from '../model/forge.ts';
 import type { ForgeSite } from './locate.ts';
@@ -35,7 +35,11 @@ const mayBegin = ({ id, site }: DeliverySession, found: ForgeIssue, label: strin
     const { client } = site;
     if ((yield* worksFor(found.url)).length) return false;
     if ((yield* findFolded(id)).work) {
-      return yield* failure('invalid_input', `A work named ${id} exists already.`, `Run \`assay do --issue ${found.number} --pr\`.`);
+      return yield* failure(
+        'invalid_input',
+        `A work named ${id} exists already.`,
+        `Run \`assay do --issue ${found.number} --pr\`.`,
+      );
     }
     if ((yield* client.pullsFrom((yield* readWorkflow).handoff.branch_prefix + id)).length) return false;
     // An issue form puts its labels on for whoever fills it in.
@@ -59,23 +63,31 @@ const prepare = (delivery: DeliverySession, found: ForgeIssue, request: IntakeRe
       yield* delivery.decide({ kind: 'take_issue', data: { number, last_comment: lastComment } });
       yield* Effect.scoped(createTask({ id, task, checks, base }, { title, spec: { issue, wants_pull: true } }));
     }
-    const later = (yield* site.client.comments(number)).filter((each) => each.id > (delivery.state.issue?.last_comment ?? 0));
+    const later = (yield* site.client.comments(number)).filter(
+      (each) => each.id > (delivery.state.issue?.last_comment ?? 0),
+    );
     const remarks = yield* trustedRemarks(delivery, remarksUnder(later, 'issue'));
     const session = yield* openSession(id, 'the intake');
     yield* startAtForge(session, site, true);
-    const spent = yield* startRound(delivery, session, remarks, { number, limit, command: `assay intake --label ${shellWord(label)}` });
+    const spent = yield* startRound(delivery, session, remarks, {
+      number,
+      limit,
+      command: `assay intake --label ${shellWord(label)}`,
+    });
     yield* raiseRemarks(delivery, session, remarks);
     return spent;
   }).pipe(Effect.scoped);
 
 /** Ends once the issue is closed or has lost its label. A forge that does not answer stops no run. */
 const withdrawn = ({ client }: ForgeSite, number: number, label: string, intervalMs: number): Effect.Effect<void> =>
-  client.issue(number).pipe(
-    Effect.match({ onSuccess: (found) => isWanted(found, label), onFailure: ({ code }) => code !== 'not_found' }),
-    Effect.delay(intervalMs),
-    Effect.repeat(Schedule.recurWhile((wanted: boolean) => wanted)),
-    Effect.asVoid,
-  );
+  client
+    .issue(number)
+    .pipe(
+      Effect.match({ onSuccess: (found) => isWanted(found, label), onFailure: ({ code }) => code !== 'not_found' }),
+      Effect.delay(intervalMs),
+      Effect.repeat(Schedule.recurWhile((wanted: boolean) => wanted)),
+      Effect.asVoid,
+    );
 
 const SLOWEST_LOOK_MS = 15_000;
 
@@ -98,9 +110,20 @@ export const takeIssue = (
     if (!isWanted(found, label) || !(delivery.state.issue || (yield* mayBegin(delivery, found, label)))) return null;
 
     const spent = delivery.state.pushes.length ? [] : yield* prepare(delivery, found, request);
-    yield* cutShortBy(runIfDue(delivery, limits), withdrawn(site, number, label, Math.min(intervalMs, SLOWEST_LOOK_MS)));
-    if (!(yield* Effect.orElseSucceed(Effect.map(site.client.issue(number), (now) => isWanted(now, label)), () => true))) {
-      return yield* Effect.as(note(`${found.url} is withdrawn, so ${id} stops. Putting the label back resumes it.`), null);
+    yield* cutShortBy(
+      runIfDue(delivery, limits),
+      withdrawn(site, number, label, Math.min(intervalMs, SLOWEST_LOOK_MS)),
+    );
+    if (
+      !(yield* Effect.orElseSucceed(
+        Effect.map(site.client.issue(number), (now) => isWanted(now, label)),
+        () => true,
+      ))
+    ) {
+      return yield* Effect.as(
+        note(`${found.url} is withdrawn, so ${id} stops. Putting the label back resumes it.`),
+        null,
+      );
     }
     const { status, obstacles } = (yield* inspectWork(id)).work;
     if (status !== 'ready' && status !== 'awaiting_approval') {

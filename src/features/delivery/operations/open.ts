@@ -51,7 +51,10 @@ export interface PullReport extends WorkReport {
 
 export const reportPull = ({ id, state: { pull, pushes, rounds } }: DeliverySession): Program<PullReport> =>
   pull
-    ? Effect.map(inspectWork(id), (report) => ({ ...report, pull: { ...pull, commit: pushes.at(-1)?.to.commit ?? null, rounds } }))
+    ? Effect.map(inspectWork(id), (report) => ({
+        ...report,
+        pull: { ...pull, commit: pushes.at(-1)?.to.commit ?? null, rounds },
+      }))
     : failure('not_found', `${id} has no pull request.`, `Open it with \`assay pr open ${id}\`.`);
 
 export const remoteBranchOf = (work: Work, { pushes, pushing }: Delivery): string =>
@@ -104,7 +107,12 @@ const linkPull = (delivery: DeliverySession, work: Work, push: Push, base: strin
     yield* delivery.decide({ kind: 'start_pull' });
     const { number, url } =
       known ??
-      (yield* client.openPull({ ...(yield* textOf(delivery, work, push, base)), isDraft, branch: push.branch, base: work.baseBranch }));
+      (yield* client.openPull({
+        ...(yield* textOf(delivery, work, push, base)),
+        isDraft,
+        branch: push.branch,
+        base: work.baseBranch,
+      }));
     yield* delivery.decide({ kind: 'link_pull', data: { number, url } });
   });
 
@@ -127,7 +135,10 @@ export const announce = (delivery: DeliverySession, session: Session): Program<v
       Effect.map(client.checks(commit), (checks) =>
         checks.some((each) => each.name === status.name && each.description === status.description),
       ),
-      Effect.tap(client.setStatus(commit, status), (isSet) => isSet || note('The token may not set a commit status there.')),
+      Effect.tap(
+        client.setStatus(commit, status),
+        (isSet) => isSet || note('The token may not set a commit status there.'),
+      ),
     );
 
     const id = evidencePost(pushes.length);
@@ -148,7 +159,10 @@ export const announce = (delivery: DeliverySession, session: Session): Program<v
   });
 
 /** For the holder of the delivery. */
-export const openPullIn = (delivery: DeliverySession, { draft = false, message, branch: named }: PullRequest): Program<void> =>
+export const openPullIn = (
+  delivery: DeliverySession,
+  { draft = false, message, branch: named }: PullRequest,
+): Program<void> =>
   Effect.gen(function* () {
     const { id, site, state } = delivery;
     const session = yield* openSession(id, 'the push');
@@ -167,7 +181,8 @@ export const openPullIn = (delivery: DeliverySession, { draft = false, message, 
     if (draft) yield* delivery.decide({ kind: 'allow_drafts' });
     if (!(yield* pushWork(delivery, session.history, tips, { ready, message }))) {
       const hint = state.pull ? `Take their commits in with \`assay pr sync ${id}\`.` : 'Run the command again.';
-      if (!delivery.state.pushes.length || state.pull) return yield* failure('evidence_stale', `Someone else has pushed to ${branch}.`, hint);
+      if (!delivery.state.pushes.length || state.pull)
+        return yield* failure('evidence_stale', `Someone else has pushed to ${branch}.`, hint);
     }
     const push = delivery.state.pushes.at(-1);
     if (push) yield* linkPull(delivery, work, push, tips.base ?? endsOf(work).base.commit, draft || !ready);
@@ -195,6 +210,13 @@ export const openPull = (id: WorkId, request: PullRequest = {}): Program<PullRep
     // What the gate says is told even where there is no forge.
     if (!work.pull && !work.run) yield* requirePublishable(work, request.draft ?? false);
     return yield* withForge((site) =>
-      Effect.scoped(Effect.flatMap(openDelivery(id, site), (delivery) => Effect.zipRight(openPullIn(delivery, request), Effect.suspend(() => reportPull(delivery))))),
+      Effect.scoped(
+        Effect.flatMap(openDelivery(id, site), (delivery) =>
+          Effect.zipRight(
+            openPullIn(delivery, request),
+            Effect.suspend(() => reportPull(delivery)),
+          ),
+        ),
+      ),
     );
   });

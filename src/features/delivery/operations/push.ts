@@ -101,7 +101,12 @@ const firstParent = (work: Work, { branch, head }: RemoteTips): Program<CommitId
     );
   });
 
-const nextCommit = (delivery: DeliverySession, history: History, tips: RemoteTips, message?: string): Program<CommitId> =>
+const nextCommit = (
+  delivery: DeliverySession,
+  history: History,
+  tips: RemoteTips,
+  message?: string,
+): Program<CommitId> =>
   Effect.gen(function* () {
     const { work, events } = history;
     const { base, candidate } = endsOf(work);
@@ -142,17 +147,21 @@ export const pushWork = (
     const { head, pushes, pushing } = delivery.state;
     const { tree } = endsOf(work).candidate;
     if (head && tips.head && tips.head !== head) return false;
-    const isWanted = (push: Push): boolean => push.to.tree === tree && push.ready === ready && push.branch === tips.branch;
+    const isWanted = (push: Push): boolean =>
+      push.to.tree === tree && push.ready === ready && push.branch === tips.branch;
     const last = pushes.at(-1);
     if (last && isWanted(last) && last.to.commit === tips.head) return true;
     yield* requirePushedBase(work, tips, baseRemote.name);
 
     // The git of a killed Assay may still be pushing, so the very same push is repeated.
-    const isRepeated = pushing && isWanted(pushing) && pushing.from === tips.head && pushing.evidence.from === tips.evidence;
-    let push = isRepeated && (yield* Git.resolveAll([pushing.to.commit, pushing.evidence.to])).every(Boolean) && pushing;
+    const isRepeated =
+      pushing && isWanted(pushing) && pushing.from === tips.head && pushing.evidence.from === tips.evidence;
+    let push =
+      isRepeated && (yield* Git.resolveAll([pushing.to.commit, pushing.evidence.to])).every(Boolean) && pushing;
     if (!push) {
       const to = { commit: yield* nextCommit(delivery, history, tips, message), tree };
-      if (tips.head && !(yield* Git.isAncestor(tips.head, to.commit))) return yield* Effect.dieMessage('A push would drop commits.');
+      if (tips.head && !(yield* Git.isAncestor(tips.head, to.commit)))
+        return yield* Effect.dieMessage('A push would drop commits.');
       const evidence = { from: tips.evidence, to: yield* evidenceCommit(history, to, tips.evidence) };
       push = { branch: tips.branch, from: tips.head, to, evidence, ready };
       yield* delivery.decide({ kind: 'start_push', push });

@@ -2,8 +2,8 @@
 
 import * as Effect from 'effect/Effect';
 import type { Issue } from '../../../core/issue.ts';
-import { ofType } from '../../../core/streams/audit.ts';
 import { exitStatusOf } from '../../../core/issue.ts';
+import { ofType } from '../../../core/streams/audit.ts';
 import { readFolded, readHistory } from '../../../engine/ledger/history.ts';
 import type { Session } from '../../../engine/ledger/session.ts';
 import { type RunRequest, runWork } from '../../../engine/operations/work/run.ts';
@@ -20,9 +20,15 @@ export interface RoundLimits extends Omit<RunRequest, 'worktree'> {
 }
 
 /** Those that a round has had are let through, since a kill may have kept them from the work. */
-export const trustedRemarks = (delivery: DeliverySession, remarks: ReadonlyArray<Remark>): Program<ReadonlyArray<Remark>> =>
+export const trustedRemarks = (
+  delivery: DeliverySession,
+  remarks: ReadonlyArray<Remark>,
+): Program<ReadonlyArray<Remark>> =>
   Effect.map(
-    byWriters(delivery.site, remarks.filter(({ id }) => !delivery.state.handled.has(id))),
+    byWriters(
+      delivery.site,
+      remarks.filter(({ id }) => !delivery.state.handled.has(id)),
+    ),
     (fresh) => remarks.filter((each) => fresh.includes(each) || delivery.state.handled.has(each.id)),
   );
 
@@ -31,11 +37,19 @@ export const startRound = (
   delivery: DeliverySession,
   { work }: Session,
   found: ReadonlyArray<Feedback>,
-  { number, limit = DEFAULT_ROUNDS, command }: { readonly number: number; readonly limit?: number; readonly command: string },
+  {
+    number,
+    limit = DEFAULT_ROUNDS,
+    command,
+  }: { readonly number: number; readonly limit?: number; readonly command: string },
 ): Program<ReadonlyArray<Issue>> =>
   Effect.gen(function* () {
     const { handled, rounds } = delivery.state;
-    const feedback = fitting(found.filter(({ id }) => !handled.has(id))).map(({ id, kind, thread }) => ({ id, kind, ...(thread && { thread }) }));
+    const feedback = fitting(found.filter(({ id }) => !handled.has(id))).map(({ id, kind, thread }) => ({
+      id,
+      kind,
+      ...(thread && { thread }),
+    }));
     if (!feedback.length) return [];
     const round = { feedback, tree: work.candidate?.tree ?? null, passes: work.iterations };
     const hint = `Allow more with \`${command} --max-rounds ${rounds + DEFAULT_ROUNDS}\`.`;
@@ -48,14 +62,23 @@ export const startRound = (
   });
 
 /** Makes a finding of each remark that a round has and the work's ledger lacks. */
-export const raiseRemarks = (delivery: DeliverySession, session: Session, remarks: ReadonlyArray<Remark>): Program<void> =>
+export const raiseRemarks = (
+  delivery: DeliverySession,
+  session: Session,
+  remarks: ReadonlyArray<Remark>,
+): Program<void> =>
   Effect.gen(function* () {
     const raised = new Set(ofType(session.history.events, 'work_reopened').map(({ data }) => data.origin?.id));
     const due = remarks.filter(({ id }) => delivery.state.handled.has(id) && !raised.has(id));
     if (!due.length) return;
     const mask = yield* maskFor(session.work);
     for (const { id, finding } of due) {
-      yield* session.decide({ kind: 'reopen', summary: '', findings: [mask(finding)], origin: { source: 'forge', id } });
+      yield* session.decide({
+        kind: 'reopen',
+        summary: '',
+        findings: [mask(finding)],
+        origin: { source: 'forge', id },
+      });
     }
   });
 

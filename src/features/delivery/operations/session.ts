@@ -79,6 +79,7 @@ export const byWriters = <Item extends { readonly author: string }>(
   { client }: ForgeSite,
   items: ReadonlyArray<Item>,
 ): Program<ReadonlyArray<Item>> =>
-  Effect.map(Effect.filter(new Set(items.flatMap(({ author }) => author || [])), (author) => client.mayWrite(author)), (writers) =>
-    items.filter(({ author }) => writers.includes(author)),
+  Effect.map(
+    Effect.filter(new Set(items.flatMap(({ author }) => author || [])), (author) => client.mayWrite(author)),
+    (writers) => items.filter(({ author }) => writers.includes(author)),
   );

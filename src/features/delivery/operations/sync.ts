@@ -41,7 +41,8 @@ const endWork = ({ id }: DeliverySession, commit: CommitId, pull?: string): Prog
     const work = yield* Effect.scoped(
       Effect.gen(function* () {
         const session = yield* openSession(id, 'the merge');
-        if (!isFinished(session.work)) yield* session.decide({ kind: 'acknowledge_merge', commit, ...(pull && { pull }) });
+        if (!isFinished(session.work))
+          yield* session.decide({ kind: 'acknowledge_merge', commit, ...(pull && { pull }) });
         return session.work;
       }),
     );
@@ -82,7 +83,12 @@ const newVerdicts = ({ client }: ForgeSite, work: Work, head: CommitId): Program
     if ((yield* pointAt(work, head)).tree !== work.candidate?.tree) return [];
     const checks = (yield* client.checks(head)).filter(({ name }) => name !== STATUS_NAME);
     // Jobs of several workflows can share a name, and one failure among them counts.
-    const worst = checks.filter((check) => check === (checks.find(({ name, status }) => name === check.name && status === 'failed') ?? checks.find(({ name }) => name === check.name)));
+    const worst = checks.filter(
+      (check) =>
+        check ===
+        (checks.find(({ name, status }) => name === check.name && status === 'failed') ??
+          checks.find(({ name }) => name === check.name)),
+    );
     const isKnown = (check: RemoteCheck): boolean =>
       ciOf(work).some(({ name, status }) => name === oneLine(check.name) && status === check.status);
     return worst.filter((check) => check.status !== 'pending' && !isKnown(check));
@@ -96,7 +102,12 @@ const conflictsWith = (work: Work, base: CommitId | null): Program<ReadonlyArray
   });
 
 /** An approving review grants what the draft that its author saw was waiting for. */
-const grantApprovals = (delivery: DeliverySession, session: Session, pull: Pull, reviews: ReadonlyArray<PullReview>): Program<void> =>
+const grantApprovals = (
+  delivery: DeliverySession,
+  session: Session,
+  pull: Pull,
+  reviews: ReadonlyArray<PullReview>,
+): Program<void> =>
   Effect.gen(function* () {
     const push = delivery.state.pushes.at(-1);
     const requests = requestsOf(session.work);
@@ -110,7 +121,12 @@ const grantApprovals = (delivery: DeliverySession, session: Session, pull: Pull,
   });
 
 /** Brings all that has happened on the forge into the work's ledger. Gives an issue if the rounds are spent. */
-const takeFeedback = (delivery: DeliverySession, pull: Pull, tips: RemoteTips, limit?: number): Program<ReadonlyArray<Issue>> =>
+const takeFeedback = (
+  delivery: DeliverySession,
+  pull: Pull,
+  tips: RemoteTips,
+  limit?: number,
+): Program<ReadonlyArray<Issue>> =>
   Effect.gen(function* () {
     const { id, site } = delivery;
     const { number } = pull;
@@ -129,7 +145,9 @@ const takeFeedback = (delivery: DeliverySession, pull: Pull, tips: RemoteTips, l
     const found = [
       ...(conflicts.length ? [conflict] : []),
       ...remarks,
-      ...verdicts.flatMap((check): Feedback[] => (check.status === 'failed' ? [{ id: failureId(head, check), kind: 'ci' }] : [])),
+      ...verdicts.flatMap((check): Feedback[] =>
+        check.status === 'failed' ? [{ id: failureId(head, check), kind: 'ci' }] : [],
+      ),
     ];
     const spent = yield* startRound(delivery, session, found, { number, limit, command: `assay pr sync ${id}` });
 
@@ -138,7 +156,14 @@ const takeFeedback = (delivery: DeliverySession, pull: Pull, tips: RemoteTips, l
     for (const check of verdicts.filter((each) => each.status === 'passed' || handled.has(failureId(head, each)))) {
       const text = check.status === 'failed' ? yield* site.client.logOf(check) : null;
       const { name, status, description: detail, url } = check;
-      yield* recordCiIn(session, { name, status, detail, commit: head, url: url ?? undefined, log: text ? { file: name, text } : undefined });
+      yield* recordCiIn(session, {
+        name,
+        status,
+        detail,
+        commit: head,
+        url: url ?? undefined,
+        log: text ? { file: name, text } : undefined,
+      });
     }
     if (tips.base && conflicts.length && handled.has(conflict.id)) {
       const message = `The pull request conflicts with ${pull.base} in ${some(conflicts)}.`;
@@ -156,12 +181,17 @@ const answerRound = (delivery: DeliverySession, { history }: Session, number: nu
     const push = pushes.at(-1);
     if (!round || !push) return;
     const text = answerText(push.to.tree === round.tree ? null : push.to.commit, summaryOfRound(round, history.events));
-    const latest = new Map(round.feedback.filter(({ kind }) => kind === 'comment').map(({ thread, id }) => [thread, id]));
+    const latest = new Map(
+      round.feedback.filter(({ kind }) => kind === 'comment').map(({ thread, id }) => [thread, id]),
+    );
     const lines = [...latest.keys()].some(Boolean) ? yield* client.lineComments(number) : [];
     for (const [thread, id] of latest) {
       const to = lines.find((each) => each.thread === thread);
       if (!thread) yield* delivery.comment(number, `answer-${id}`, text);
-      else if (to) yield* delivery.say(`answer-${id}`, text, client.lineComments(number), (body) => client.reply(number, to, body));
+      else if (to)
+        yield* delivery.say(`answer-${id}`, text, client.lineComments(number), (body) =>
+          client.reply(number, to, body),
+        );
     }
     yield* delivery.decide({ kind: 'finish_round' });
   });
@@ -226,7 +256,11 @@ const syncIn = (delivery: DeliverySession, limits: RoundLimits): Program<Readonl
       if (issues) return [...spent, ...issues];
       yield* note(`Someone else has pushed to ${branch} meanwhile.`);
     }
-    return yield* failure('checkout_busy', `The branch of ${url} moved ${plural(MOST_ATTEMPTS, 'time')} during the sync.`, 'Run the command again.');
+    return yield* failure(
+      'checkout_busy',
+      `The branch of ${url} moved ${plural(MOST_ATTEMPTS, 'time')} during the sync.`,
+      'Run the command again.',
+    );
   });
 
 export const syncAt = (site: ForgeSite, id: WorkId, limits: RoundLimits): Program<PullOutcome> =>
@@ -238,4 +272,7 @@ export const syncAt = (site: ForgeSite, id: WorkId, limits: RoundLimits): Progra
 
 /** One round: takes in what has happened on a work's pull request, has it repaired and proven, pushes and answers. */
 export const syncPull = (id: WorkId, limits: RoundLimits = {}): Program<PullOutcome> =>
-  Effect.zipRight(readFolded(id), withForge((site) => syncAt(site, id, limits)));
+  Effect.zipRight(
+    readFolded(id),
+    withForge((site) => syncAt(site, id, limits)),
+  );

@@ -7,9 +7,9 @@ import { nextCommand, type WorkSummary } from '../../../core/work/status.ts';
 import { branchRef, tipOf } from '../../../engine/git/refs.ts';
 import { pointAt } from '../../../engine/git/trees.ts';
 import type { Session } from '../../../engine/ledger/session.ts';
-import { createTask, type DoRequest, runRequestOf } from '../../../engine/operations/work/create.ts';
+import { createTask, type DoRequest, runTask } from '../../../engine/operations/work/create.ts';
 import { listWorks } from '../../../engine/operations/work/list.ts';
-import { type RunOutcome, runSession } from '../../../engine/operations/work/run.ts';
+import type { RunOutcome } from '../../../engine/operations/work/run.ts';
 import { orRefuse, type Program } from '../../../engine/program.ts';
 import { note } from '../../../engine/progress.ts';
 import { Git } from '../../../services/git.ts';
@@ -27,7 +27,11 @@ export interface IssueBrief {
 }
 
 /** `client` is that of the issue's repository. Who may write is asked of the one that the change is for. */
-export const briefOf = (site: ForgeSite, found: ForgeIssue, client: ForgeClient = site.client): Program<IssueBrief & { readonly lastComment: number }> =>
+export const briefOf = (
+  site: ForgeSite,
+  found: ForgeIssue,
+  client: ForgeClient = site.client,
+): Program<IssueBrief & { readonly lastComment: number }> =>
   Effect.gen(function* () {
     const { number, url, title } = found;
     const comments = (yield* client.comments(number)).filter((comment) => !isAssays(comment));
@@ -43,7 +47,11 @@ const briefNamed = (site: ForgeSite, name: string): Program<IssueBrief> =>
     const client = repository ? yield* (yield* Forge).connect({ ...site.address, repository }) : site.client;
     const found = yield* client.issue(number);
     if (found.isPull) {
-      return yield* failure('invalid_input', `${found.url} is a pull request.`, 'Name an issue, or judge its branch with `assay gate`.');
+      return yield* failure(
+        'invalid_input',
+        `${found.url} is a pull request.`,
+        'Name an issue, or judge its branch with `assay gate`.',
+      );
     }
     if (!found.isOpen) yield* note(`${found.url} is closed.`);
     const { title, task, issue } = yield* briefOf(site, found, client);
@@ -57,7 +65,9 @@ export const issueId = (number: number): string => `issue-${number}`;
 
 /** Those that were made from an issue, and not given up. */
 export const worksFor = (url: string): Program<ReadonlyArray<WorkSummary>> =>
-  Effect.map(listWorks, ({ works }) => works.filter(({ issue, status }) => issue?.url === url && status !== 'abandoned'));
+  Effect.map(listWorks, ({ works }) =>
+    works.filter(({ issue, status }) => issue?.url === url && status !== 'abandoned'),
+  );
 
 const requireFirstWork = ({ url }: IssueBrief['issue']): Program<void> =>
   Effect.gen(function* () {
@@ -92,7 +102,12 @@ export interface ForgeTaskRequest extends Omit<DoRequest, 'task'> {
 }
 
 /** `doTask` with the forge's part in it. Opening the pull request is `openPull`. */
-export const doForgeTask = ({ issue: name, pr = false, task = '', ...request }: ForgeTaskRequest): Program<RunOutcome> =>
+export const doForgeTask = ({
+  issue: name,
+  pr = false,
+  task = '',
+  ...request
+}: ForgeTaskRequest): Program<RunOutcome> =>
   withForge((site) =>
     Effect.gen(function* () {
       const brief = name === undefined ? null : yield* briefNamed(site, name);
@@ -114,6 +129,6 @@ export const doForgeTask = ({ issue: name, pr = false, task = '', ...request }: 
           ({ message }) => note(`${message} The work starts from the local ${session.work.baseBranch}.`),
         );
       }
-      return yield* runSession(session, { ...runRequestOf(request), goal: 'complete' }, !request.here);
+      return yield* runTask(session, request);
     }).pipe(Effect.scoped),
   );

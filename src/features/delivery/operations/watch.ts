@@ -39,7 +39,10 @@ interface Job {
 }
 
 /** One job's failure stops no other, and a long run does not keep new jobs from being found. */
-const poll = (find: Program<ReadonlyArray<Job>>, { once, jobs = 1, interval_ms = DEFAULT_INTERVAL_MS }: Polling): Program<ReadonlyArray<Visit>> =>
+const poll = (
+  find: Program<ReadonlyArray<Job>>,
+  { once, jobs = 1, interval_ms = DEFAULT_INTERVAL_MS }: Polling,
+): Program<ReadonlyArray<Visit>> =>
   Effect.gen(function* () {
     const visit = ({ id, visit: act }: Job): Program<ReadonlyArray<Visit>> =>
       Effect.match(act, {
@@ -92,7 +95,12 @@ export const watchPulls = ({ once, jobs, interval_ms, ...limits }: WatchRequest 
   withForge((site) => poll(openPulls(site, limits), { once, jobs, interval_ms }));
 
 /** Turns each open issue that has the label into a pull request, once. */
-export const intake = ({ once, jobs, interval_ms = DEFAULT_INTERVAL_MS, ...request }: IntakeRequest & Polling): Program<ReadonlyArray<Visit>> =>
+export const intake = ({
+  once,
+  jobs,
+  interval_ms = DEFAULT_INTERVAL_MS,
+  ...request
+}: IntakeRequest & Polling): Program<ReadonlyArray<Visit>> =>
   withForge((site) => {
     const find = Effect.map(site.client.issuesLabelled(request.label), (found) =>
       found.map(({ number }) => ({ id: issueId(number), visit: takeIssue(site, number, request, interval_ms) })),
