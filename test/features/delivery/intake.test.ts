@@ -1,0 +1,81 @@
+import { expect, it } from 'vitest';
+import { doForgeTask, intake } from '../../../src/features/delivery/operations/index.ts';
+import { bluffs, fixes, MINUTE_MS, says } from '../../engine/story.ts';
+import { team } from './story.ts';
+
+const REQUEST = { label: 'assay', checks: ['npm test'], once: true };
+const ISSUE = { title: 'sum subtracts', body: 'It should add.', labels: ['Assay'] };
+
+it('turns each labelled issue into one pull request, side by side', async () => {
+  const world = await team({ executor: [fixes(), fixes()] });
+  for (const issue of [ISSUE, { title: 'A new logo' }, ISSUE]) world.forge.fileIssue(issue);
+  const startMs = await world.now();
+  expect(await world.run(intake({ ...REQUEST, jobs: 2 }))).toMatchObject([{ id: 'issue-1', issues: [] }, { id: 'issue-3', issues: [] }]);
+  expect((await world.now()) - startMs).toBeLessThan(3 * MINUTE_MS);
+  expect(await world.run(intake(REQUEST))).toEqual([]);
+  expect(world.forge.pulls.map(({ body }) => body.match(/Closes #\d/)[0]).sort()).toEqual(['Closes #1', 'Closes #3']);
+});
+
+it('leaves an issue to the work or the pull request that it has already', async () => {
+  const world = await team();
+  for (const _ of [1, 2]) world.forge.fileIssue(ISSUE);
+  await world.run(doForgeTask({ id: 'mine', issue: '1', checks: ['npm test'] }));
+  await world.push('codex/issue-2', { 'theirs.md': 'From another clone.\n' }, [world.tip('main')]);
+  await world.run(world.forge.client.openPull({ title: 'Theirs', body: '', isDraft: false, branch: 'codex/issue-2', base: 'main' }));
+  expect([await world.run(intake(REQUEST)), world.prompts().length]).toEqual([[], 1]);
+});
+
+it("takes a stranger's issue only once someone else has labelled it", async () => {
+  const world = await team();
+  world.forge.fileIssue(ISSUE, 'stranger');
+  expect(await world.run(intake(REQUEST))).toMatchObject([{ issues: [{ code: 'invalid_input' }] }]);
+  expect(world.prompts()).toEqual([]);
+  world.forge.label(1, 'Assay', 'teammate');
+  await world.run(intake(REQUEST));
+  expect(world.forge.pulls).toHaveLength(1);
+});
+
+it("posts a blocked agent's question once, and goes on with the answer of someone who may write", async () => {
+  const world = await team({ executor: [says('blocked', 'Should @stranger get floats?'), fixes()] });
+  const { forge } = world;
+  forge.fileIssue(ISSUE);
+  forge.comment(1, 'This is in the brief.');
+  await world.run(intake(REQUEST));
+  forge.comment(1, 'Yes, zebras.', 'stranger');
+  expect((await world.run(intake(REQUEST)))[0].issues[0].code).toBe('agent_blocked');
+  expect([forge.writes, world.prompts().length]).toEqual([['comment'], 1]);
+  expect(forge.topic(1).comments[1].body).toContain('Should @\u2060stranger get floats?');
+
+  forge.comment(1, 'Integers only.');
+  await world.run(intake(REQUEST));
+  expect(world.prompts()[1]).toMatch(/Findings and answers[\s\S]*Integers only/);
+  expect(world.prompts()[1]).not.toContain('zebras');
+  expect(forge.pulls).toHaveLength(1);
+});
+
+it('says once that a work stopped short, and spends no more on it', async () => {
+  const world = await team({ executor: [bluffs()] });
+  world.forge.fileIssue(ISSUE);
+  for (const _ of [1, 2]) await world.run(intake({ ...REQUEST, max_iterations: 1 }));
+  expect([world.forge.writes, world.prompts().length]).toEqual([['comment'], 1]);
+});
+
+it('stops a run whose label is taken off, and resumes it when that is put back', async () => {
+  const slow = { ...bluffs(), takesMs: 60 * MINUTE_MS, meanwhile: async () => world.forge.unlabel(1, 'Assay') };
+  const world = await team({ executor: [slow, fixes()] });
+  world.forge.fileIssue(ISSUE);
+  const startMs = await world.now();
+  expect(await world.run(intake(REQUEST))).toEqual([]);
+  expect((await world.now()) - startMs).toBeLessThan(MINUTE_MS);
+  expect([(await world.view('issue-1')).status, world.forge.writes]).toEqual(['interrupted', []]);
+  world.forge.label(1, 'assay');
+  await world.run(intake(REQUEST));
+  expect(world.forge.pulls).toHaveLength(1);
+});
+
+it('opens nothing for an issue that lost its label as the run ended', async () => {
+  const world = await team({ executor: [{ ...fixes(), takesMs: 0 }], reviewer: [{ answer: { result: 'PASS', summary: 'Fine.', met: ['REQ-1'] }, meanwhile: async () => world.forge.unlabel(1, 'Assay') }] });
+  world.forge.fileIssue(ISSUE);
+  await world.run(intake(REQUEST));
+  expect([(await world.view('issue-1')).status, world.forge.pulls]).toEqual(['ready', []]);
+});
