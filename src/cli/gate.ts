@@ -7,6 +7,8 @@ import { renderEvidence, replyWith } from '../commands/render/work.ts';
 import { askForApprovals } from '../commands/work/steer.ts';
 import { shortId } from '../core/text.ts';
 import { type GateOutcome, gateBranch } from '../engine/operations/work/gate-branch.ts';
+import { ISSUE_FLAG, PR_FLAGS, replyWithPull, requirePr } from '../features/delivery/commands/index.ts';
+import { readIssue } from '../features/delivery/operations/task.ts';
 
 function verdictOf({ state: { spec, candidate }, issues, repair }: GateOutcome): string {
   const name = spec.gated?.branch ?? shortId(candidate?.commit ?? '');
@@ -24,15 +26,20 @@ export const gate = command({
     base: flag.text('BRANCH', "What it is meant for, and whose rules hold (default: the project's main branch)"),
     check: CHECK_FLAG,
     fix: flag.switch('Have the agent repair what is wrong, in one further commit on the branch'),
+    issue: ISSUE_FLAG,
+    ...PR_FLAGS,
     ...RUN_FLAGS,
     reviewBudget: flag.count('N', 'With --fix: repair rounds after a failed review'),
   },
-  run: ({ branch, base, check, fix, ...flags }) =>
+  run: ({ branch, base, check, fix, issue, pr, draft, ...flags }) =>
     Effect.gen(function* () {
-      const request = { branch, base, checks: check, fix, ...runRequest(flags) };
+      yield* requirePr({ pr, draft });
+      const brief = issue === undefined ? {} : yield* withProgress(readIssue(issue));
+      const request = { branch, base, checks: check, fix, ...brief, ...runRequest(flags) };
       const first = yield* withProgress(gateBranch(request));
-      const isApproved = (yield* askForApprovals(first)) !== first;
+      const isApproved = !draft && (yield* askForApprovals(first)) !== first;
       const outcome = isApproved ? yield* withProgress(gateBranch(request)) : first;
+      if (pr) return yield* replyWithPull(outcome, { draft }, { repair: outcome.repair });
       return yield* replyWith(outcome, (paint) => paragraphs(renderEvidence(paint, outcome), verdictOf(outcome)), {
         repair: outcome.repair,
       });

@@ -221,7 +221,7 @@ const UPDATES: ForEachEvent<Update, [Work, number]> = {
     claim: conflicts.length ? null : work.claim,
     tried: [NO_SUBSTANCE],
     refusedLanding: null,
-    ...(pushed && { operatorEdits: [...work.operatorEdits, { ...pushed, byHand: false }] }),
+    ...(pushed && { operatorEdits: [...work.operatorEdits, { ...pushed, byHand: Boolean(work.spec.gated) }] }),
   }),
   merge_started: (merging) => ({ merging, refusedLanding: null }),
   merge_aborted: () => ({ merging: null }),

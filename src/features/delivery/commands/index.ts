@@ -35,25 +35,15 @@ export const pullReply = (report: PullReport & Partial<RunOutcome>): Effect.Effe
 const isInTheWay = ({ code }: Issue): boolean => EXIT_STATUS[code] === 3;
 
 /** The reply to a run with `--pr`. Its evidence is shown even if the forge then fails. */
-export function replyWithPull(
-  outcome: RunOutcome,
-  request: PullRequest,
-): Effect.Effect<Reply, never, Services | Terminal> {
-  const { id, status } = outcome.work;
-  if (outcome.issues.length && !(request.draft && status === 'awaiting_approval')) return replyWithEvidence(outcome);
+export function replyWithPull(outcome: RunOutcome, request: PullRequest, more: object = {}): Effect.Effect<Reply, never, Services | Terminal> {
+  const { id } = outcome.work;
+  const reply = (report: RunOutcome, opened?: PullReport): Effect.Effect<Reply, never, Terminal> =>
+    replyWith(report, (paint) => paragraphs(renderEvidence(paint, report), opened && pullLine(opened)), { ...more, pull: opened?.pull ?? null });
+  if (outcome.issues.length && !(request.draft && outcome.work.status === 'awaiting_approval')) return reply(outcome);
   const again = ` Nothing is lost: \`assay pr open ${id}${request.draft ? ' --draft' : ''}\` goes on from here.`;
   return Effect.matchEffect(withProgress(openPull(id, request)), {
-    onSuccess: (report) =>
-      replyWith(
-        { ...report, issues: outcome.issues },
-        (paint) => paragraphs(renderEvidence(paint, report), pullLine(report)),
-        { pull: report.pull },
-      ),
-    onFailure: ({ issues }) =>
-      replyWithEvidence({
-        ...outcome,
-        issues: issues.map((each) => (isInTheWay(each) ? { ...each, hint: each.hint + again } : each)),
-      }),
+    onSuccess: (opened) => reply({ ...opened, warnings: outcome.warnings, issues: outcome.issues }, opened),
+    onFailure: ({ issues }) => reply({ ...outcome, issues: issues.map((each) => (isInTheWay(each) ? { ...each, hint: each.hint + again } : each)) }),
   });
 }
 

@@ -106,5 +106,5 @@ export function titleOfRound(round: Round | null, base: string): string {
   const has = (wanted: Feedback['kind']): boolean => round?.feedback.some(({ kind }) => kind === wanted) ?? false;
   if (has('comment')) return 'Address the review comments';
   if (has('ci')) return 'Fix the checks that failed';
-  return has('conflict') ? `Resolve the conflicts with ${base}` : 'Bring the pull request up to date';
+  return has('conflict') ? `Resolve the conflicts with ${base}` : 'Update the change';
 }

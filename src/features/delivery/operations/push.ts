@@ -9,13 +9,17 @@ import { endsOf, type Work } from '../../../core/work/state.ts';
 import { branchRef, pinRef, tipOf } from '../../../engine/git/refs.ts';
 import { pointAt } from '../../../engine/git/trees.ts';
 import type { History } from '../../../engine/ledger/history.ts';
-import { cleanHistory } from '../../../engine/privacy/leaks.ts';
+import { leakedCommits } from '../../../engine/privacy/leaks.ts';
+import { privacyAt, privacyScopeOf } from '../../../engine/privacy/carry.ts';
+import { SECRETS } from '../../../core/guards/verdict.ts';
+import { hasGuard } from '../../../core/spec/work-spec.ts';
+import { gateCommand } from '../../../core/work/gated.ts';
 import type { Program } from '../../../engine/program.ts';
 import { note } from '../../../engine/progress.ts';
 import { cleanCommit } from '../../../engine/repository/clean-commit.ts';
 import { evidenceCommit, evidenceRef } from '../../../engine/repository/evidence.ts';
 import { Git } from '../../../services/git.ts';
-import type { Push } from '../model/delivery.ts';
+import type { Delivery, Push } from '../model/delivery.ts';
 import { summaryOfRound, titleOfRound } from '../model/feedback.ts';
 import type { DeliverySession } from './session.ts';
 
@@ -66,30 +70,27 @@ const requirePushedBase = (work: Work, { head, base }: RemoteTips, remote: strin
     );
   });
 
-/** Commits that `gate` judged are the user's, and go as they are. */
+/** Commits that `gate` judged are the user's, and go as they are. Any other work starts at its base. */
 const ownCommits = (work: Work): Program<CommitId> =>
   Effect.gen(function* () {
     const { base, candidate } = endsOf(work);
     const { gated } = work.spec;
-    const tip = yield* cleanHistory(work);
     if (!gated) return base.commit;
-    if (!(yield* Git.isAncestor(gated.commit, tip))) {
-      const hint = 'Take it out of their history, and run `assay gate` again.';
-      return yield* failure('guard_failed', 'The commits that were judged hold a secret or a private file.', hint);
-    }
-    const repaired = gated.branch && (yield* tipOf(gated.branch));
-    const isRepair =
-      repaired &&
-      (yield* Git.commitsSince(gated.commit, repaired)).length === 1 &&
-      (yield* pointAt(work, repaired)).tree === candidate.tree;
-    return isRepair ? repaired : gated.commit;
+    const tip = gated.branch && (yield* tipOf(gated.branch));
+    const own = tip && (yield* Git.isAncestor(tip, candidate.commit)) && (yield* Git.isAncestor(gated.commit, tip)) ? tip : gated.commit;
+    const [leaked] = yield* leakedCommits(work, yield* privacyAt(yield* privacyScopeOf(work)), own);
+    if (!leaked || !hasGuard(work.spec, SECRETS)) return own;
+    const message = `The commit ${shortId(leaked[0])} holds a secret or a private file.`;
+    return yield* failure('guard_failed', message, `Take it out of the history, and run \`${gateCommand(gated)}\`.`);
   });
 
-/** What the first push builds on. A branch that is there already must be this work's. */
-const firstParent = (work: Work, { branch, head }: RemoteTips): Program<CommitId> =>
+/** What the next push builds on. `null` if others have added to the branch since the last. */
+const parentFor = (work: Work, known: CommitId | null, { branch, head }: RemoteTips): Program<CommitId | null> =>
   Effect.gen(function* () {
     const own = yield* ownCommits(work);
     if (!head || (yield* Git.isAncestor(head, own))) return own;
+    if (known) return head === known ? head : null;
+    // The operator may have pushed the work's branch by hand.
     const { candidate } = endsOf(work);
     const isThisWork =
       (yield* Git.isAncestor(head, candidate.commit)) || (yield* pointAt(work, head)).tree === candidate.tree;
@@ -101,31 +102,20 @@ const firstParent = (work: Work, { branch, head }: RemoteTips): Program<CommitId
     );
   });
 
-const nextCommit = (
-  delivery: DeliverySession,
-  history: History,
-  tips: RemoteTips,
-  message?: string,
-): Program<CommitId> =>
+const nextCommit = ({ round }: Delivery, history: History, parent: CommitId, message?: string): Program<CommitId> =>
   Effect.gen(function* () {
     const { work, events } = history;
     const { base, candidate } = endsOf(work);
-    const { head, round } = delivery.state;
-    const parent = head && tips.head ? head : yield* firstParent(work, tips);
     const hasBase = yield* Git.isAncestor(base.commit, parent);
     // A committed dossier is the evidence, so it needs a commit even where no other file does.
-    const needsDossier = commitsDossier(work.spec) && !work.spec.gated;
-    if (hasBase && !needsDossier && (yield* pointAt(work, parent)).tree === candidate.tree) return parent;
-    const followUp = {
-      title: head ? titleOfRound(round, work.baseBranch) : 'Repair what the checks and the review found',
-      why: round ? summaryOfRound(round, events) : (work.lastPass?.summary ?? ''),
-    };
+    if (hasBase && !commitsDossier(work.spec) && (yield* pointAt(work, parent)).tree === candidate.tree) return parent;
+    const why = round ? summaryOfRound(round, events) : (work.lastPass?.summary ?? '');
     return yield* cleanCommit(history, {
       parents: hasBase ? [parent] : [parent, base.commit],
       base: base.commit,
       tree: candidate.tree,
       message,
-      ...(((head && tips.head) || work.spec.gated) && { followUp }),
+      ...(parent !== base.commit && { followUp: { title: titleOfRound(round, work.baseBranch), why } }),
     });
   });
 
@@ -146,11 +136,12 @@ export const pushWork = (
     const { headRemote, baseRemote } = delivery.site;
     const { head, pushes, pushing } = delivery.state;
     const { tree } = endsOf(work).candidate;
-    if (head && tips.head && tips.head !== head) return false;
+    const parent = yield* parentFor(work, head, tips);
+    if (!parent) return false;
     const isWanted = (push: Push): boolean =>
       push.to.tree === tree && push.ready === ready && push.branch === tips.branch;
     const last = pushes.at(-1);
-    if (last && isWanted(last) && last.to.commit === tips.head) return true;
+    if (last && isWanted(last) && last.to.commit === tips.head && parent === tips.head) return true;
     yield* requirePushedBase(work, tips, baseRemote.name);
 
     // The git of a killed Assay may still be pushing, so the very same push is repeated.
@@ -159,9 +150,7 @@ export const pushWork = (
     let push =
       isRepeated && (yield* Git.resolveAll([pushing.to.commit, pushing.evidence.to])).every(Boolean) && pushing;
     if (!push) {
-      const to = { commit: yield* nextCommit(delivery, history, tips, message), tree };
-      if (tips.head && !(yield* Git.isAncestor(tips.head, to.commit)))
-        return yield* Effect.dieMessage('A push would drop commits.');
+      const to = { commit: yield* nextCommit(delivery.state, history, parent, message), tree };
       const evidence = { from: tips.evidence, to: yield* evidenceCommit(history, to, tips.evidence) };
       push = { branch: tips.branch, from: tips.head, to, evidence, ready };
       yield* delivery.decide({ kind: 'start_push', push });
