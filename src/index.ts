@@ -124,7 +124,9 @@ export type { FeatureChoice, FocusRequest } from './features/campaign/operations
 export type { CampaignChoice } from './features/campaign/operations/store.ts';
 export type { BranchDrift } from './features/campaign/operations/validate.ts';
 export type { Meter, TurnReport, Worker, WorkOrder } from './features/campaign/operations/workers.ts';
+export type { RoundLimits } from './features/delivery/operations/rounds.ts';
 export type { Forge } from './features/delivery/operations/services.ts';
+export type { Polling } from './features/delivery/operations/watch.ts';
 export type { Caught, TaskFigures } from './features/eval/model/score.ts';
 export type { Task } from './features/eval/operations/corpus.ts';
 export type {

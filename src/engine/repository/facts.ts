@@ -167,8 +167,8 @@ export const branchStanding = (work: Work): Program<BranchStanding> =>
 export const isStillMerged = (work: Work): Program<boolean> =>
   Effect.gen(function* () {
     const { merged, candidate, spec } = work;
-    // A campaign answers for its features, and its branch's name may be used again.
-    const tip = merged && !spec.campaign?.feature && (yield* tipOf(work.baseBranch));
+    // A campaign answers for its features, and its branch's name may be used again. A forge answers for its merges.
+    const tip = merged && !merged.pull && !spec.campaign?.feature && (yield* tipOf(work.baseBranch));
     if (!merged || !tip || tip === merged.commit || !candidate || !(yield* Git.resolve(candidate.commit))) return true;
     if (yield* Git.isAncestor(merged.commit, tip)) {
       const since = yield* Git.commitsSince(merged.commit, tip);

@@ -130,12 +130,12 @@ const findLanding = (work: Work, tip: CommitId, isClaimed: boolean): Program<str
 
 /**
  * The commit through which someone else brought the candidate to the base. `isClaimed` is whether the operator or the
- * ledger says that someone did.
+ * ledger says that someone did. `on` is the base, where that is not the local one.
  */
-export const landedElsewhere = (work: Work, { isClaimed = false } = {}): Program<string | null> =>
+export const landedElsewhere = (work: Work, { isClaimed = false, on = baseRefOf(work) } = {}): Program<string | null> =>
   Effect.gen(function* () {
     const { base, candidate } = work;
-    const tip = yield* Git.resolve(baseRefOf(work));
+    const tip = yield* Git.resolve(on);
     if (!tip || !base || !candidate || candidate.tree === base.tree || tip === base.commit) return null;
     const commit = yield* findLanding(work, tip, isClaimed);
     return commit && (yield* Git.resolve(candidate.commit)) && (yield* lacksChange(work, tip)) ? null : commit;

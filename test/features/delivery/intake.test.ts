@@ -10,7 +10,10 @@ it('turns each labelled issue into one pull request, side by side', async () => 
   const world = await team({ executor: [fixes(), fixes()] });
   for (const issue of [ISSUE, { title: 'A new logo' }, ISSUE]) world.forge.fileIssue(issue);
   const startMs = await world.now();
-  expect(await world.run(intake({ ...REQUEST, jobs: 2 }))).toMatchObject([{ id: 'issue-1', issues: [] }, { id: 'issue-3', issues: [] }]);
+  expect(await world.run(intake({ ...REQUEST, jobs: 2 }))).toMatchObject([
+    { id: 'issue-1', issues: [] },
+    { id: 'issue-3', issues: [] },
+  ]);
   expect((await world.now()) - startMs).toBeLessThan(3 * MINUTE_MS);
   expect(await world.run(intake(REQUEST))).toEqual([]);
   expect(world.forge.pulls.map(({ body }) => body.match(/Closes #\d/)[0]).sort()).toEqual(['Closes #1', 'Closes #3']);
@@ -21,7 +24,9 @@ it('leaves an issue to the work or the pull request that it has already', async 
   for (const _ of [1, 2]) world.forge.fileIssue(ISSUE);
   await world.run(doForgeTask({ id: 'mine', issue: '1', checks: ['npm test'] }));
   await world.push('codex/issue-2', { 'theirs.md': 'From another clone.\n' }, [world.tip('main')]);
-  await world.run(world.forge.client.openPull({ title: 'Theirs', body: '', isDraft: false, branch: 'codex/issue-2', base: 'main' }));
+  await world.run(
+    world.forge.client.openPull({ title: 'Theirs', body: '', isDraft: false, branch: 'codex/issue-2', base: 'main' }),
+  );
   expect([await world.run(intake(REQUEST)), world.prompts().length]).toEqual([[], 1]);
 });
 
@@ -74,7 +79,15 @@ it('stops a run whose label is taken off, and resumes it when that is put back',
 });
 
 it('opens nothing for an issue that lost its label as the run ended', async () => {
-  const world = await team({ executor: [{ ...fixes(), takesMs: 0 }], reviewer: [{ answer: { result: 'PASS', summary: 'Fine.', met: ['REQ-1'] }, meanwhile: async () => world.forge.unlabel(1, 'Assay') }] });
+  const world = await team({
+    executor: [{ ...fixes(), takesMs: 0 }],
+    reviewer: [
+      {
+        answer: { result: 'PASS', summary: 'Fine.', met: ['REQ-1'] },
+        meanwhile: async () => world.forge.unlabel(1, 'Assay'),
+      },
+    ],
+  });
   world.forge.fileIssue(ISSUE);
   await world.run(intake(REQUEST));
   expect([(await world.view('issue-1')).status, world.forge.pulls]).toEqual(['ready', []]);

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
+import { nextCommand } from '../../../src/core/work/status.ts';
 import { createWork, doTask } from '../../../src/engine/operations/work/create.ts';
 import { runWork } from '../../../src/engine/operations/work/run.ts';
-import { nextCommand } from '../../../src/core/work/status.ts';
 import { doForgeTask, openPull } from '../../../src/features/delivery/operations/index.ts';
 import { Git } from '../../../src/services/git.ts';
 import { approves, BRANCH, BRIEF, bluffs, CONTRACT, DOSSIER, fixes, ID, says, source } from '../../engine/story.ts';
@@ -119,7 +119,10 @@ describe('a task from an issue', () => {
   it('closes its issue and no other, and mentions nobody', async () => {
     const summary = 'Thanks @teammate. This fixes #7, and Closes: other/repo#8.';
     const world = await team({ executor: [says('complete', summary, source('a + b'))] });
-    world.forge.fileIssue({ title: 'Resolves #9 for @stranger', body: 'cc @org/team, closes https://forge.test/a/b/issues/3' });
+    world.forge.fileIssue({
+      title: 'Resolves #9 for @stranger',
+      body: 'cc @org/team, closes https://forge.test/a/b/issues/3',
+    });
     await world.run(doForgeTask({ ...TASK, task: '', issue: 'https://forge.test/operator/sample/issues/1#top' }));
     await world.run(openPull(ID));
     const [{ title, body }] = world.forge.pulls;

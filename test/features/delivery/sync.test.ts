@@ -8,13 +8,18 @@ import { opened, TASK, team } from './story.ts';
 
 const again = (pass, more = {}) => says('complete', `Repair ${pass}.`, { ...source(`a + b /* ${pass} */`), ...more });
 const onLine = (body) => ({ path: 'src/sum.js', line: 1, body });
-const said = (comments) => comments.filter(({ author }) => author === 'operator').map(({ body }) => body.split('\n')[0]);
+const said = (comments) =>
+  comments.filter(({ author }) => author === 'operator').map(({ body }) => body.split('\n')[0]);
 
 describe('feedback', () => {
   it('is repaired in one commit, and each thread is answered once', async () => {
     const world = await opened({ executor: [fixes(), bluffs(), again(3)] });
     const { forge } = world;
-    forge.review(1, { verdict: 'changes_requested', body: 'See below.', comments: ['Name them.', 'Add a note.'].map(onLine) });
+    forge.review(1, {
+      verdict: 'changes_requested',
+      body: 'See below.',
+      comments: ['Name them.', 'Add a note.'].map(onLine),
+    });
     forge.topic(1).body += '\n\nA note by a person.';
     for (const _ of [1, 2]) expect(await world.sync()).toEqual([]);
     expect(world.prompts()).toHaveLength(3);
@@ -50,7 +55,13 @@ describe('feedback', () => {
     world.forge.review(1, { verdict: 'commented', body: 'Hm.', comments: [onLine('Name them.')] });
     world.forge.answersToLose = 10;
     while ((await world.sync()).length);
-    expect(world.forge.writes.filter((name) => name !== 'editPull')).toEqual(['openPull', 'setStatus', 'setStatus', 'comment', 'reply']);
+    expect(world.forge.writes.filter((name) => name !== 'editPull')).toEqual([
+      'openPull',
+      'setStatus',
+      'setStatus',
+      'comment',
+      'reply',
+    ]);
   });
 
   it('that cannot be repaired pushes nothing, says so once, and waits for more', async () => {
@@ -103,7 +114,11 @@ describe('remote checks', () => {
 
   it('start a repair, with their log', async () => {
     const world = await opened({ executor: [fixes(), again(2)] });
-    world.forge.setStatus(world.tip(), failed, `${'fine\n'.repeat(9000)}error: "summ" in line 1\n${'fine\n'.repeat(9000)}`);
+    world.forge.setStatus(
+      world.tip(),
+      failed,
+      `${'fine\n'.repeat(9000)}error: "summ" in line 1\n${'fine\n'.repeat(9000)}`,
+    );
     for (const _ of [1, 2]) expect(await world.sync()).toEqual([]);
     expect(world.prompts()).toHaveLength(2);
     expect(world.prompts()[1]).toMatch(/spelling failed: Unknown word[\s\S]*"summ" in line 1/);
@@ -120,14 +135,19 @@ describe('remote checks', () => {
   });
 
   it('that the operator records are findings too, until they pass', async () => {
-    const world = await ran({ executor: [fixes(), again(2)], agent: () => ({ answer: { result: 'PASS', summary: 'Fine.', met: ['REQ-1', 'REQ-2'] } }) });
+    const world = await ran({
+      executor: [fixes(), again(2)],
+      agent: () => ({ answer: { result: 'PASS', summary: 'Fine.', met: ['REQ-1', 'REQ-2'] } }),
+    });
     const log = { file: 'ci.log', text: '\x1b[31merror: "summ"\x1b[0m' };
     for (const _ of [1, 2]) await world.run(recordCi(ID, { ...failed, log }));
     expect((await world.history()).work.findings).toMatchObject([{ source: 'ci' }]);
     expect((await world.run(recordCi(ID, { ...failed, status: 'passed' }))).work.status).toBe('ready');
     await world.run(recordCi(ID, { ...failed, log }));
     expect(await world.codes(runWork(ID))).toEqual([]);
-    expect(world.requests.findLast(({ role }) => role === 'executor').prompt).toMatch(/spelling failed[\s\S]*error: "summ"\n/);
+    expect(world.requests.findLast(({ role }) => role === 'executor').prompt).toMatch(
+      /spelling failed[\s\S]*error: "summ"\n/,
+    );
   });
 });
 
@@ -146,13 +166,17 @@ describe("other people's commits", () => {
 
   it('that come during a repair are merged with it, by the agent if they conflict', async () => {
     let theirs;
-    const meanwhile = async () => (theirs = await world.push(BRANCH, { ...source('a + b /* theirs */'), 'NOTES.md': 'Mine.\n' }));
+    const meanwhile = async () =>
+      (theirs = await world.push(BRANCH, { ...source('a + b /* theirs */'), 'NOTES.md': 'Mine.\n' }));
     const world = await opened({ executor: [fixes(), { ...again(2), meanwhile }, again('theirs, 2')] });
     world.forge.comment(1, 'More.');
     expect(await world.sync()).toEqual([]);
     expect(world.prompts()[2]).toContain('conflicts to resolve in src/sum.js');
     expect((await world.commits()).at(-1).parents).toEqual([theirs]);
-    expect([await world.read('NOTES.md'), await world.read('src/sum.js')]).toEqual(['Mine.\n', expect.stringContaining('theirs, 2')]);
+    expect([await world.read('NOTES.md'), await world.read('src/sum.js')]).toEqual([
+      'Mine.\n',
+      expect.stringContaining('theirs, 2'),
+    ]);
   });
 
   it.each(['merge', 'rebase'])('may %s the base in, which is then no part of the change', async (how) => {
@@ -201,7 +225,9 @@ describe('the end', () => {
   });
 
   it('during a repair keeps that from being pushed', async () => {
-    const world = await opened({ executor: [fixes(), { ...again(2), meanwhile: () => world.run(world.forge.merge(1)) }] });
+    const world = await opened({
+      executor: [fixes(), { ...again(2), meanwhile: () => world.run(world.forge.merge(1)) }],
+    });
     const before = world.tip();
     world.forge.comment(1, 'More.');
     await world.sync();
@@ -229,7 +255,12 @@ describe('a draft', () => {
     await world.run(doForgeTask({ ...TASK, pr: true }));
     expect(await world.codes(openPull(ID))).toEqual(['approval_needed']);
     await world.run(openPull(ID, { draft: true }));
-    const standing = async () => [await world.sync(), (await world.view()).status, forge.pull(1).isDraft, forge.checks(world.tip())[0].status];
+    const standing = async () => [
+      await world.sync(),
+      (await world.view()).status,
+      forge.pull(1).isDraft,
+      forge.checks(world.tip())[0].status,
+    ];
     const waiting = [[], 'awaiting_approval', true, 'pending'];
     expect(forge.pull(1).body).toMatch(/## Awaits approval[\s\S]*It was wrong/);
     forge.review(1, { verdict: 'approved' }, 'stranger');

@@ -1,4 +1,5 @@
 import * as Effect from 'effect/Effect';
+import { failure } from '../../../core/errors.ts';
 import { issue } from '../../../core/issue.ts';
 import type { WorkId } from '../../../core/primitives.ts';
 import { isWithin, joinPath } from '../../../core/tree.ts';
@@ -70,10 +71,24 @@ const refuseDropped = (session: Session): Program<void> =>
     yield* refuseIf([reason]);
   });
 
+/** A committed dossier is archived on the local base, which must first have what the forge merged. */
+const requirePulled = ({ merged, spec, baseBranch }: Work): Program<void> =>
+  Effect.gen(function* () {
+    if (
+      !merged?.pull ||
+      hasDossierRef(spec) ||
+      (yield* Git.isAncestor(merged.commit, yield* baseTipOf({ baseBranch })))
+    )
+      return;
+    const message = `${merged.pull} is merged, but your ${baseBranch} does not have that yet.`;
+    return yield* failure('not_merged', message, `Run \`git pull\` on ${baseBranch}, and try again.`);
+  });
+
 const recordArchiving = (session: Session, handedOff: boolean): Program<void> =>
   Effect.gen(function* () {
     const { work } = session;
     if (work.archived) return;
+    yield* requirePulled(work);
     const facts = work.merged ? undefined : yield* gateFacts(work);
     const commit = facts && (yield* landedElsewhere(work, { isClaimed: true }));
     if (commit) {

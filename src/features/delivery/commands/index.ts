@@ -4,7 +4,7 @@ import { Terminal } from '../../../commands/frame/terminal.ts';
 import { BASE_FLAG, CHECK_FLAG, MESSAGE_FLAG, RUN_FLAGS, runRequest, WORK_ID } from '../../../commands/parameters.ts';
 import { withProgress } from '../../../commands/render/progress.ts';
 import { columns, paragraphs } from '../../../commands/render/table.ts';
-import { renderEvidence, replyWith, replyWithEvidence } from '../../../commands/render/work.ts';
+import { renderEvidence, replyWith } from '../../../commands/render/work.ts';
 import { formatDuration, parseDuration } from '../../../core/documents/duration.ts';
 import { type AssayError, failure } from '../../../core/errors.ts';
 import { EXIT_STATUS, type Issue } from '../../../core/issue.ts';
@@ -35,15 +35,26 @@ export const pullReply = (report: PullReport & Partial<RunOutcome>): Effect.Effe
 const isInTheWay = ({ code }: Issue): boolean => EXIT_STATUS[code] === 3;
 
 /** The reply to a run with `--pr`. Its evidence is shown even if the forge then fails. */
-export function replyWithPull(outcome: RunOutcome, request: PullRequest, more: object = {}): Effect.Effect<Reply, never, Services | Terminal> {
+export function replyWithPull(
+  outcome: RunOutcome,
+  request: PullRequest,
+  more: object = {},
+): Effect.Effect<Reply, never, Services | Terminal> {
   const { id } = outcome.work;
   const reply = (report: RunOutcome, opened?: PullReport): Effect.Effect<Reply, never, Terminal> =>
-    replyWith(report, (paint) => paragraphs(renderEvidence(paint, report), opened && pullLine(opened)), { ...more, pull: opened?.pull ?? null });
+    replyWith(report, (paint) => paragraphs(renderEvidence(paint, report), opened && pullLine(opened)), {
+      ...more,
+      pull: opened?.pull ?? null,
+    });
   if (outcome.issues.length && !(request.draft && outcome.work.status === 'awaiting_approval')) return reply(outcome);
   const again = ` Nothing is lost: \`assay pr open ${id}${request.draft ? ' --draft' : ''}\` goes on from here.`;
   return Effect.matchEffect(withProgress(openPull(id, request)), {
     onSuccess: (opened) => reply({ ...opened, warnings: outcome.warnings, issues: outcome.issues }, opened),
-    onFailure: ({ issues }) => reply({ ...outcome, issues: issues.map((each) => (isInTheWay(each) ? { ...each, hint: each.hint + again } : each)) }),
+    onFailure: ({ issues }) =>
+      reply({
+        ...outcome,
+        issues: issues.map((each) => (isInTheWay(each) ? { ...each, hint: each.hint + again } : each)),
+      }),
   });
 }
 

@@ -2,18 +2,18 @@
 
 import * as Effect from 'effect/Effect';
 import { failure } from '../../../core/errors.ts';
+import { SECRETS } from '../../../core/guards/verdict.ts';
 import type { CommitId } from '../../../core/primitives.ts';
+import { hasGuard } from '../../../core/spec/work-spec.ts';
 import { plural, shortId } from '../../../core/text.ts';
+import { gateCommand } from '../../../core/work/gated.ts';
 import { commitsDossier } from '../../../core/work/layout.ts';
 import { endsOf, type Work } from '../../../core/work/state.ts';
 import { branchRef, pinRef, tipOf } from '../../../engine/git/refs.ts';
 import { pointAt } from '../../../engine/git/trees.ts';
 import type { History } from '../../../engine/ledger/history.ts';
-import { leakedCommits } from '../../../engine/privacy/leaks.ts';
 import { privacyAt, privacyScopeOf } from '../../../engine/privacy/carry.ts';
-import { SECRETS } from '../../../core/guards/verdict.ts';
-import { hasGuard } from '../../../core/spec/work-spec.ts';
-import { gateCommand } from '../../../core/work/gated.ts';
+import { leakedCommits } from '../../../engine/privacy/leaks.ts';
 import type { Program } from '../../../engine/program.ts';
 import { note } from '../../../engine/progress.ts';
 import { cleanCommit } from '../../../engine/repository/clean-commit.ts';
@@ -77,7 +77,10 @@ const ownCommits = (work: Work): Program<CommitId> =>
     const { gated } = work.spec;
     if (!gated) return base.commit;
     const tip = gated.branch && (yield* tipOf(gated.branch));
-    const own = tip && (yield* Git.isAncestor(tip, candidate.commit)) && (yield* Git.isAncestor(gated.commit, tip)) ? tip : gated.commit;
+    const own =
+      tip && (yield* Git.isAncestor(tip, candidate.commit)) && (yield* Git.isAncestor(gated.commit, tip))
+        ? tip
+        : gated.commit;
     const [leaked] = yield* leakedCommits(work, yield* privacyAt(yield* privacyScopeOf(work)), own);
     if (!leaked || !hasGuard(work.spec, SECRETS)) return own;
     const message = `The commit ${shortId(leaked[0])} holds a secret or a private file.`;

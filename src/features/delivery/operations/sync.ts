@@ -17,7 +17,8 @@ import { openSession } from '../../../engine/operations/work/open.ts';
 import { recordCiIn } from '../../../engine/operations/work/record-ci.ts';
 import type { Program } from '../../../engine/program.ts';
 import { note } from '../../../engine/progress.ts';
-import { gateFacts, landedElsewhere } from '../../../engine/repository/facts.ts';
+import { gateFacts } from '../../../engine/repository/facts.ts';
+import { landedElsewhere } from '../../../engine/repository/landed.ts';
 import { mergePushed } from '../../../engine/steps/merge-base.ts';
 import { Git } from '../../../services/git.ts';
 import type { Feedback } from '../model/delivery.ts';
@@ -47,7 +48,8 @@ const endWork = ({ id }: DeliverySession, commit: CommitId, pull?: string): Prog
       }),
     );
     // A committed dossier is archived by a commit on the local base, which is the operator's to make.
-    if (work.merged && !commitsDossier(work.spec) && !work.spec.campaign) yield* archiveWork(id);
+    if (!work.merged || commitsDossier(work.spec) || work.spec.campaign) return;
+    yield* Effect.catchAll(archiveWork(id), ({ message }) => note(`${id} is not archived yet: ${message}`));
   });
 
 /** The latest commit of the base that a branch has, if that is newer than the work's. */
@@ -238,7 +240,7 @@ const syncIn = (delivery: DeliverySession, limits: RoundLimits): Program<Readonl
       const { work, head: before } = yield* readFolded(id);
       const branch = remoteBranchOf(work, delivery.state);
       let tips = yield* lookAtRemote(delivery, branch, pull.base);
-      const mergedThere = tips.base && (yield* landedElsewhere(work, tips.base));
+      const mergedThere = tips.base && (yield* landedElsewhere(work, { on: tips.base }));
       if (mergedThere) return yield* Effect.as(endWork(delivery, mergedThere, url), []);
       const mergedHere = !assess(work).length && (yield* landedElsewhere(work));
       if (mergedHere) return yield* Effect.as(endWork(delivery, mergedHere), []);
