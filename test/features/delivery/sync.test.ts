@@ -165,7 +165,7 @@ describe("other people's commits", () => {
   });
 
   it('that come during a repair are merged with it, by the agent if they conflict', async () => {
-    let theirs;
+    let theirs = '';
     const meanwhile = async () =>
       (theirs = await world.push(BRANCH, { ...source('a + b /* theirs */'), 'NOTES.md': 'Mine.\n' }));
     const world = await opened({ executor: [fixes(), { ...again(2), meanwhile }, again('theirs, 2')] });

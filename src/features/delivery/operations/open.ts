@@ -85,7 +85,9 @@ const textOf = ({ site }: DeliverySession, work: Work, push: Push, base: string)
     const subjects = messages.map((message) => message.split('\n', 1).join(''));
     const [subject = '', ...body] = messages.length === 1 ? (messages[0]?.split('\n') ?? []) : [];
     const summary = subject ? body.join('\n').trim() || subject : subjects.join('\n\n');
-    const path = templateAmong(pathsOf(yield* Git.children(base, TEMPLATE_PLACES)));
+    const path = templateAmong(
+      pathsOf((yield* Git.children(base, TEMPLATE_PLACES)).filter(({ mode }) => mode.startsWith('100'))),
+    );
     const [template = null] = path ? yield* Git.read(base, [path]) : [];
     const issue = work.spec.issue ? referenceTo(work.spec.issue, site.address.repository) : null;
     const mask = yield* maskFor(work);
