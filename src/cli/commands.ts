@@ -17,8 +17,10 @@ import { writeOutput } from '../engine/files.ts';
 import { workPrompt } from '../engine/operations/work/by-hand.ts';
 import { reportWork } from '../engine/operations/work/read.ts';
 import type { Services } from '../engine/program.ts';
-import { landWork, mergeCampaign } from '../features/campaign/operations/merge.ts';
+import { landWork, mergeCampaign, readyCampaign } from '../features/campaign/operations/merge.ts';
 import { OWN_PAGE, reportPage } from '../features/dashboard/operations/page.ts';
+import { PR_FLAGS, pullReply, requirePr } from '../features/delivery/commands/index.ts';
+import { openPull } from '../features/delivery/operations/open.ts';
 import { scoutPrompt } from '../features/scouts/operations/scouts.ts';
 import { liveLayer, unlocatedLayer } from '../library/live.ts';
 import { Project } from '../services/project.ts';
@@ -33,12 +35,21 @@ export const merge = command({
     branch: flag.text('BRANCH', "Refuse unless this is the work's branch"),
     campaign: flag.text('NAME', 'Land all the features of this campaign instead'),
     message: MESSAGE_FLAG,
+    ...PR_FLAGS,
+    pr: flag.switch('Open a pull request instead'),
   },
-  run: ({ id: typed, workId, branch, campaign, message }) =>
+  run: ({ id: typed, workId, branch, campaign, message, pr, draft }) =>
     Effect.gen(function* () {
       const [name, other] = new Set([typed, workId].flatMap((each) => (each ? [each.normalize('NFC')] : [])));
       if (campaign && (name || branch))
         return yield* failure('usage', '--campaign goes with no work and no --branch.', 'Name one or the other.');
+      yield* requirePr({ pr, draft });
+      if (pr && branch) return yield* failure('usage', '--pr goes with no --branch.', 'Use `assay pr open ID`.');
+      const proposed = pr && (campaign ? readyCampaign(campaign) : name && !other && Effect.succeed(name));
+      if (proposed) {
+        const opening = Effect.flatMap(proposed, (id) => openPull(id, { draft, message }));
+        return yield* Effect.flatMap(withProgress(opening), pullReply);
+      }
       const landing = campaign
         ? mergeCampaign(campaign, { message })
         : name && !other && landWork(name, { branch, message });
