@@ -32,7 +32,7 @@ export async function audit(world, { moved }) {
 
   const tips = new Set(await gitLines('reflog', '--format=%H', 'main'));
   expect('Moves of the base by Assay', tips.size - (moved ? 2 : 1), 2);
-  expect('Archive commits', (await gitLines('log', '--format=%H', '--grep=^Archive w$', 'main')).length, 1);
+  expect('Archive commits', (await gitLines('log', '--format=%H', '-i', '--grep=^Archive w$', 'main')).length, 1);
   const events = (await gitLines('show', `main:${DOSSIER}/events.jsonl`)).map((line) => JSON.parse(line));
   for (const type of ONCE) expect(type, events.filter((event) => event.type === type).length, 1);
   expect('Landed by', events.find(({ type }) => type === 'work_merged')?.data.by, 'assay');

@@ -1,6 +1,7 @@
 import * as Context from 'effect/Context';
 import * as Effect from 'effect/Effect';
 import type { StreamKind } from '../core/ledger/format.ts';
+import type { WorkId } from '../core/primitives.ts';
 import type { Role, Validation, WorkSpec } from '../core/spec/work-spec.ts';
 import type { FileSchema } from '../core/streams/json-schemas.ts';
 import { type StreamName, WORK_STREAMS } from '../core/streams/names.ts';
@@ -79,6 +80,8 @@ export interface FeaturePorts {
   readonly amend?: (spec: WorkSpec) => Program<WorkSpec>;
   /** Checks of other works, which the tree that lands must pass too. */
   readonly inheritedChecks?: (work: Work) => Program<ReadonlyArray<Validation>>;
+  /** The merged works that a work is made of, in order. Each lands as a commit of its own. */
+  readonly partsOf?: (work: Work) => Program<ReadonlyArray<WorkId>>;
   /** Fails to refuse the landing. */
   readonly beforeLanding?: (session: Session, landing: Landing) => Program<void>;
   /** Whether it tells the operator how this work's run ended, so that the engine need not. */

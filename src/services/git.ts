@@ -93,6 +93,8 @@ export interface GitService {
   readonly isValidBranch: (name: string) => Answer<boolean>;
   /** Whether a commit can be made: git knows a name and an email address. */
   readonly hasIdentity: Answer<boolean>;
+  /** `Name <address>`, if `format.signOff` says that the user signs off. */
+  readonly signOff: Answer<string | null>;
 
   readonly treeOf: (commit: Treeish) => Answer<TreeId>;
   /** Files, links and submodules at any depth, sorted by path. */
@@ -152,6 +154,11 @@ export interface GitService {
     base: CommitId,
     tip: CommitId,
   ) => Answer<ReadonlyArray<{ readonly id: string } & Pick<NewCommit, 'parents' | 'message'>>>;
+  /** The latest commits that `tip` has, newest first and without merges. `author` is a name. */
+  readonly recentCommits: (
+    tip: CommitId,
+    most: number,
+  ) => Answer<ReadonlyArray<{ readonly author: string } & Pick<NewCommit, 'parents' | 'message'>>>;
   /** Merges two commits without touching a checkout. Conflicted text files hold markers. */
   readonly merge: (
     ours: CommitId,

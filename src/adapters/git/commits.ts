@@ -113,6 +113,7 @@ const mergeIn =
 
 const KEPT_ANCESTRIES = 32;
 const LOG = ['log', '-z', '--reverse', '--topo-order', '--no-show-signature', '--format=%H %P%n%B'];
+const RECENT = ['log', '-z', '--no-merges', '--no-show-signature', '--encoding=UTF-8', '--format=%H %P%n%an%n%B'];
 
 const askIdentity = (git: GitCli): Answer<boolean> =>
   Effect.every(['GIT_AUTHOR_IDENT', 'GIT_COMMITTER_IDENT'], (name) =>
@@ -138,6 +139,8 @@ export function commitOperations(
 ): Pick<
   GitService,
   | 'hasIdentity'
+  | 'signOff'
+  | 'recentCommits'
   | 'commit'
   | 'messageOf'
   | 'isAncestor'
@@ -153,6 +156,11 @@ export function commitOperations(
   const ancestries = answerCache<boolean>(KEPT_ANCESTRIES, Boolean);
   return {
     hasIdentity: identities('user', askIdentity(git)),
+
+    signOff: Effect.if(isEnabled(git, 'format.signOff'), {
+      onTrue: () => Effect.map(git.text(['var', 'GIT_COMMITTER_IDENT']), (ident) => ident.replace(/>.*/s, '>')),
+      onFalse: () => Effect.succeed(null),
+    }),
 
     commit: ({ tree, parents, message, maySign }) =>
       Effect.gen(function* () {
@@ -193,6 +201,14 @@ export function commitOperations(
     commitsSince: (base, tip) =>
       Effect.map(git.records([...LOG, tip, `^${base}`, '--']), (records) =>
         records.map(logEntryOf).map((commit) => ({ ...commit, message: commit.message.trimEnd() })),
+      ),
+
+    recentCommits: (tip, most) =>
+      Effect.map(git.records([...RECENT, `--max-count=${most}`, tip, '--']), (records) =>
+        records.map(logEntryOf).map(({ parents, message }) => {
+          const [author = '', ...lines] = message.trimEnd().split('\n');
+          return { author, parents, message: lines.join('\n') };
+        }),
       ),
 
     merge: mergeIn(repository, trees),

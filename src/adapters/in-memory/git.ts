@@ -146,7 +146,20 @@ function objectOperations(objects: Objects): Omit<GitService, keyof CheckoutOper
           .map(([id, { parents, message }]) => ({ id, parents, message }));
       }),
 
+    recentCommits: (tip, most) =>
+      Effect.map(objects.requireCommit(tip), (commit) => {
+        const all = objects.lineageOf(commit);
+        return [...objects.commits]
+          .flatMap(([id, { parents, message }]) =>
+            all.has(id) && parents.length < 2 ? { author: '', parents, message } : [],
+          )
+          .reverse()
+          .slice(0, most);
+      }),
+
     hasIdentity: Effect.succeed(true),
+
+    signOff: Effect.succeed(null),
 
     commit: ({ tree, parents, message }) =>
       Effect.gen(function* () {

@@ -7,7 +7,7 @@ const GENERIC =
   /^(?:(?:work |task )?brief|task|goals?|summary|overview|context|background|objective|problem|description)(?:\s?[:–—]\s*| - |$)/i;
 
 /** A brief's first heading or sentence that says something, on one line. */
-export function titleOf(briefText: string): string {
+export function titleOf(briefText: string, mostChars: number = TITLE_CHARS): string {
   const opening = briefText.trimStart().slice(0, 20_000);
   const lines = Either.getOrElse(readLines({ file: 'Brief.md', text: opening }), () => null);
   const paragraphs = lines
@@ -27,5 +27,5 @@ export function titleOf(briefText: string): string {
     )
     .find((text) => /[\p{L}\p{N}]/u.test(text));
   const sentence = title?.split(/(?<=\w\w)\.(?:\s+(?=\p{Lu})|$)|。/u, 1)[0];
-  return oneLine(sentence || 'Untitled work', TITLE_CHARS);
+  return oneLine(sentence || 'Untitled work', mostChars);
 }

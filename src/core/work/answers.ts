@@ -80,6 +80,8 @@ const listOf = <A, I>(item: Schema.Schema<A, I>) =>
 const ExecutorAnswer = Schema.Struct({
   status: Schema.Literal('complete', 'continue', 'blocked'),
   summary: Text,
+  // A message is no reason to turn an answer down.
+  commit: Schema.optional(Schema.Unknown),
   test_changes: listOf(Schema.Struct({ path: Schema.String, reason: Text })),
   unwitnessed: Schema.optionalWith(Schema.Array(Schema.Struct({ paths: Schema.Array(Schema.String), reason: Text })), {
     nullable: true,
@@ -117,6 +119,7 @@ export const ANSWER_SCHEMAS = {
   executor: strict({
     status: { ...STRING, enum: ExecutorAnswer.fields.status.literals },
     summary: STRING,
+    commit: STRING,
     test_changes: arrayOf(strict({ path: STRING, reason: STRING })),
     unwitnessed: arrayOf(strict({ paths: arrayOf(STRING), reason: STRING })),
   }),
@@ -169,7 +172,7 @@ const fitForLedger =
 const quote = (answer: string | null, bounded: (text: string) => string): string =>
   answer?.trim() ? ` It said${said(bounded(answer))}` : '';
 
-export type PassClaim = Pick<DataOf<'pass_finished'>, 'claim' | 'summary' | 'test_changes' | 'unwitnessed'>;
+export type PassClaim = Pick<DataOf<'pass_finished'>, 'claim' | 'summary' | 'commit' | 'test_changes' | 'unwitnessed'>;
 
 /** An answer that cannot be read may be a question, so it stops the run as one does. */
 export function readClaim(answer: string | null, secrets: ReadonlyArray<string> = []): PassClaim {
@@ -180,9 +183,10 @@ export function readClaim(answer: string | null, secrets: ReadonlyArray<string> 
       summary: bounded(`Its answer is not in the required form: ${fault}.${quote(answer, bounded)}`),
       test_changes: [],
     }),
-    onRight: ({ status, summary, test_changes, unwitnessed }) => ({
+    onRight: ({ status, summary, commit, test_changes, unwitnessed }) => ({
       claim: status,
       summary: bounded(summary),
+      ...(typeof commit === 'string' && commit.trim() && { commit: bounded(commit) }),
       test_changes: test_changes
         .filter(({ reason }) => reason.trim())
         .slice(0, MOST_ITEMS)

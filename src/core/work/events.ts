@@ -50,6 +50,8 @@ export const WORK_EVENTS = {
     /** `failed` is a turn that crashed, fell silent or ran out of time. */
     claim: Schema.Literal('complete', 'continue', 'blocked', 'failed'),
     summary: Text,
+    /** The message that the executor offers for the whole change. */
+    commit: Schema.optional(Text),
     test_changes: Schema.Array(Declaration),
     /** Replaces those of earlier passes. Without it, they stand. */
     unwitnessed: Schema.optional(Schema.Array(Unwitnessed)),

@@ -1,10 +1,11 @@
 import * as Effect from 'effect/Effect';
+import { plainTitle } from '../../core/commit/account.ts';
 import type { Leak } from '../../core/guards/concerns.ts';
 import type { CommitId } from '../../core/primitives.ts';
 import { holdsSecrets, isTemplate } from '../../core/private-files.ts';
 import { sightings } from '../../core/redact/search.ts';
 import { maskKnown } from '../../core/redact.ts';
-import { oneLine, plain, plural, shortId } from '../../core/text.ts';
+import { plural, shortId } from '../../core/text.ts';
 import { joinPath, pathsOf, type TreeEntry } from '../../core/tree.ts';
 import { inAnyDossier } from '../../core/work/layout.ts';
 import type { Work } from '../../core/work/state.ts';
@@ -13,6 +14,7 @@ import { Git } from '../../services/git.ts';
 import { advanceBranch, pinRef, workTip } from '../git/refs.ts';
 import type { Program } from '../program.ts';
 import { note } from '../progress.ts';
+import { branchMessage } from '../repository/wording.ts';
 import { fileAt, lessPublic, type Privacy, type PrivateFile, privacyAt, privacyScopeOf } from './carry.ts';
 
 /** Shorter files are alike by chance. */
@@ -110,7 +112,7 @@ export const leaksAmong = (
 const cleared = new WeakMap<Privacy, Set<string>>();
 
 /** The paths at which a commit brings in something private. */
-const leakedBy = (
+export const leakedBy = (
   { spec }: Work,
   privacy: Privacy,
   base: string,
@@ -165,7 +167,7 @@ export const dropLeakedCommits = (work: Work, privacy: Privacy, tip: CommitId): 
     let parent = tip;
     while (tainted.has(parent)) parent = tainted.get(parent) ?? base;
     const parents = (yield* Git.isAncestor(base, parent)) ? [parent] : [parent, base];
-    const message = plain(maskKnown(oneLine(work.spec.title, 72), privacy.secrets));
+    const message = yield* branchMessage(work, { title: maskKnown(plainTitle(work), privacy.secrets) });
     const commit = yield* Git.commit({ tree: tip, parents, message });
     if (!work.spec.gated || work.run) yield* advanceBranch(work.branch, tip, commit);
     yield* Git.setRef(pinRef(work.id, 'candidate'), commit);

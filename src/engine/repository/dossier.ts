@@ -51,6 +51,7 @@ import {
   writeHiddenDossier,
   writeLooseDossier,
 } from './loose-dossier.ts';
+import { dossierMessage } from './wording.ts';
 
 /** The operator's files in the dossier of these commits, as entries of `folder`. An agent's would land unjudged. */
 const addedToDossier = (
@@ -175,9 +176,10 @@ export const commitDossier = (history: History, branch: string, tip: CommitId, s
     const edits = yield* dossierEdits(history, checkout, [tip], state);
     const tree = yield* Git.edit(tip, edits);
     const changes = yield* Git.changes(tip, tree);
-    const message = state === 'active' ? `Update the dossier of ${work.id}` : `Archive ${work.id}`;
     const maySign = branch === work.baseBranch;
-    const commit = changes.length ? yield* Git.commit({ tree, parents: [tip], message, maySign }) : tip;
+    const commit = changes.length
+      ? yield* Git.commit({ tree, parents: [tip], message: yield* dossierMessage(work, branch, tip, state), maySign })
+      : tip;
     // A file that an agent committed in the dossier leaves the commit and stays on disk: it may be the operator's.
     const folder = dossierPath(work.spec.directory, work.id, state);
     const isDropped = ({ path, after }: Change): boolean => {

@@ -1,8 +1,8 @@
 import * as Effect from 'effect/Effect';
+import { accountOfCapture } from '../../core/commit/account.ts';
 import { exemptionsOf, SECRETS } from '../../core/guards/verdict.ts';
 import type { CommitId, TreeId } from '../../core/primitives.ts';
 import { hasGuard } from '../../core/spec/work-spec.ts';
-import { oneLine, plain } from '../../core/text.ts';
 import { type Change, foldersOf, pathsOf, relativeTo, revert, withinAny } from '../../core/tree.ts';
 import type { DataOf } from '../../core/work/events.ts';
 import { hasDossierRef, inAnyDossier, inDossier } from '../../core/work/layout.ts';
@@ -18,6 +18,7 @@ import type { Program } from '../program.ts';
 import { moveFiles } from '../repository/checkout.ts';
 import { commitDossier, dossierEdits, refreshDossierRef, refreshRunFolder } from '../repository/dossier.ts';
 import { keepDossierEdits, renderedOnDisk } from '../repository/loose-dossier.ts';
+import { branchMessage, isPublished } from '../repository/wording.ts';
 import type { Run } from './check-out.ts';
 import { baseTakenInPass } from './merge-base.ts';
 import { noticeDrift, restoreOperatorFiles } from './operator-files.ts';
@@ -118,12 +119,10 @@ type Author = DataOf<'tree_captured'>['by'];
 
 const CONFLICT_MARKER = /^(<{7}|>{7})( |\r?$)/m;
 
-function messageFor({ id, spec, claim, lastPass }: Work, by: Author): string {
-  if (by === 'hand') return plain(oneLine(spec.title, 72));
-  if (by !== 'executor') return `Take in changes to ${id}`;
-  if (!claim || !lastPass) return `Keep the unfinished pass of ${id}`;
-  return plain(`${oneLine(spec.title, 60)} (pass ${lastPass.pass})\n\n${lastPass.summary}`).trimEnd();
-}
+const messageFor = (work: Work, by: Author, from: TreeId, to: TreeId): Program<string> =>
+  Effect.flatMap(isPublished(work) ? Git.changes(from, to) : Effect.succeed([]), (changes) =>
+    branchMessage(work, { ...accountOfCapture(work, by), paths: pathsOf(changes) }),
+  );
 
 /** The branch's tip, once the checkout is on it again and has followed a merge of the base. */
 const regainBranch = ({ session: { work }, checkout }: Run): Program<string> =>
@@ -215,7 +214,8 @@ export const capture = (run: Run, onTree?: (tree: TreeId) => Program<void>): Pro
         concurrency: 2,
       });
       const whole = yield* Git.edit(committable, dossiers.flat());
-      commit = yield* Git.commit({ tree: whole, parents: [tip], message: messageFor(work, by) });
+      const message = yield* messageFor(work, by, committed.tree, committable);
+      commit = yield* Git.commit({ tree: whole, parents: [tip], message });
       yield* advanceBranch(work.branch, tip, commit);
       // The index takes as long as the dossiers do.
       yield* Effect.all([restoreDossiers(run, disk, tip, commit), Git.resetIndex(checkout)], { concurrency: 2 });

@@ -3,7 +3,7 @@ import { streamKind } from '../../core/ledger/format.ts';
 import type { FeaturePorts } from '../../engine/feature.ts';
 import { CAMPAIGN_STREAMS } from './model/events.ts';
 import { VIEW_SCHEMAS } from './model/views.ts';
-import { inheritedChecks, requireReviewOfTests } from './operations/landing.ts';
+import { featuresToLand, inheritedChecks, requireReviewOfTests } from './operations/landing.ts';
 import { withCampaignSettings } from './operations/spec.ts';
 import { isCampaignHeld } from './operations/store.ts';
 
@@ -16,6 +16,7 @@ export const campaign: FeaturePorts = {
   })),
   amend: withCampaignSettings,
   inheritedChecks,
+  partsOf: featuresToLand,
   beforeLanding: requireReviewOfTests,
   // A campaign that is at work speaks for its own works.
   notifiesFor: ({ spec }) => (spec.campaign ? isCampaignHeld(spec.campaign.name) : Effect.succeed(false)),

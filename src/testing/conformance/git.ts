@@ -198,6 +198,13 @@ export const gitConformance: ReadonlyArray<ConformanceCase<Git | Files | Project
       { id: ours, parents: [base], message: 'Change' },
       { id: tip, parents: [ours, theirs], message: 'Merge\n\nBoth' },
     ]);
+    const last = yield* git.commit({ tree: tip, parents: [tip], message: 'Last\n\nWhy' });
+    const [newest, ...older] = yield* git.recentCommits(last, 3);
+    assert.deepEqual([newest?.parents, newest?.message], [[tip], 'Last\n\nWhy']);
+    assert.deepEqual(
+      older.map(({ parents }) => parents.length < 2),
+      [true, true],
+    );
   }),
 
   gitCase('starts on a branch with no commit', function* ({ git, checkout, seed, inTree }) {

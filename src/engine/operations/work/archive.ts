@@ -105,11 +105,20 @@ const recordArchiving = (session: Session, handedOff: boolean): Program<void> =>
     yield* session.decide({ kind: 'archive', handedOff }, facts);
   });
 
+/** A campaign's own dossier needs no commit, unless its branch was merged as it is. */
+const arrivedArchived = (work: Work): Program<boolean> =>
+  Effect.gen(function* () {
+    const { id, spec, merged } = work;
+    if (!merged || spec.campaign?.feature !== null || hasDossierRef(spec)) return false;
+    return !(yield* Git.children(yield* baseTipOf(work), [dossierPath(spec.directory, id)])).length;
+  });
+
 /** The caller holds the base. */
 export const archiveSession = (session: Session, handedOff = false): Program<void> =>
   Effect.gen(function* () {
     yield* recordArchiving(session, handedOff);
     const { work, history } = session;
+    if (yield* arrivedArchived(work)) return;
     if (hasDossierRef(work.spec)) {
       if (!work.merged) yield* cleanHistory(work);
       yield* refreshDossierRef(history);

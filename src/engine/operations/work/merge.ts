@@ -59,8 +59,9 @@ const landingCommit = (
 ): Program<CommitId> =>
   Effect.gen(function* () {
     const tip = yield* workTip(work);
-    const isAhead = merge === 'ff' && (yield* Git.isAncestor(base, tip));
-    if (isAhead && (yield* withDossiers(history, base, tree)) === (yield* Git.treeOf(tip))) return tip;
+    const isAhead =
+      merge === 'ff' && (message ?? work.spec.message) === undefined && (yield* Git.isAncestor(base, tip));
+    if (isAhead && (yield* withDossiers(history, base, tree, 'active')) === (yield* Git.treeOf(tip))) return tip;
     return yield* cleanCommit(history, { parents: merge === 'merge' ? [base, tip] : [base], base, tree, message });
   });
 

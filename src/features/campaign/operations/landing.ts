@@ -1,5 +1,6 @@
 import * as Effect from 'effect/Effect';
 import { TEST_INTEGRITY } from '../../../core/guards/verdict.ts';
+import type { WorkId } from '../../../core/primitives.ts';
 import { type Validation, validationsOf } from '../../../core/spec/work-spec.ts';
 import { isCode } from '../../../core/test-side/table.ts';
 import { isMereAddition, type TestSideChange } from '../../../core/test-side/test-side.ts';
@@ -15,11 +16,12 @@ import type { Session } from '../../../engine/ledger/session.ts';
 import { type Program, refuseIf } from '../../../engine/program.ts';
 import { note } from '../../../engine/progress.ts';
 import { publish } from '../../../engine/repository/dossier.ts';
+import { unrevertedSince } from '../../../engine/repository/facts.ts';
 import { Git } from '../../../services/git.ts';
 import { type Feature, featuresOf } from '../model/state.ts';
 import { distinctChecks } from '../model/work-inputs.ts';
 import { withReview } from './spec.ts';
-import { findCampaign } from './store.ts';
+import { findCampaign, mergeOnBase } from './store.ts';
 
 /** Its work and git are asked, since the campaign hears of a landing only afterwards, or after a crash not at all. */
 const hasLanded = ({ status, started }: Feature): Program<boolean> =>
@@ -37,6 +39,19 @@ export const inheritedChecks = ({ spec }: Work): Program<ReadonlyArray<Validatio
     const others = campaign ? featuresOf(campaign).filter((other) => other.spec.id !== spec.campaign?.feature) : [];
     const landed = (yield* Effect.filter(others, hasLanded)).map((other) => other.spec);
     return distinctChecks(landed, validationsOf(spec)).map((check) => ({ ...check, retries: 1 }));
+  });
+
+/** For the work that lands a campaign: the works of the features that the base lacks, in the order of their landing. */
+export const featuresToLand = ({ spec }: Work): Program<ReadonlyArray<WorkId>> =>
+  Effect.gen(function* () {
+    const campaign = spec.campaign?.feature === null ? yield* findCampaign(spec.campaign.name) : null;
+    const tip = campaign && (yield* tipOf(campaign.branch));
+    if (!campaign || !tip) return [];
+    const from = (yield* mergeOnBase(campaign))?.tip ?? campaign.baseCommit;
+    const landed = featuresOf(campaign, 'done').flatMap(({ finished }) => finished ?? []);
+    return [...(yield* unrevertedSince(from, tip))].flatMap(
+      (commit) => landed.find((each) => each.commit === commit && each.work_id)?.work_id ?? [],
+    );
   });
 
 /** A new helper may be loaded unasked, or be found before an old one. */

@@ -7,7 +7,7 @@ import { assess } from '../../../core/work/gate.ts';
 import { landingCommand } from '../../../core/work/status.ts';
 import { advanceBranch, baseTipOf, branchRef, tipOf } from '../../../engine/git/refs.ts';
 import { pointAt } from '../../../engine/git/trees.ts';
-import { findFolded } from '../../../engine/ledger/history.ts';
+import { findFolded, liveIds } from '../../../engine/ledger/history.ts';
 import { abandonWork, archiveWork } from '../../../engine/operations/work/archive.ts';
 import { recordCreation } from '../../../engine/operations/work/create.ts';
 import { inspectWork, type WorkReport } from '../../../engine/operations/work/inspect.ts';
@@ -16,7 +16,7 @@ import { openSession } from '../../../engine/operations/work/open.ts';
 import { reviewWork } from '../../../engine/operations/work/run.ts';
 import { type Program, refuseIf } from '../../../engine/program.ts';
 import { note } from '../../../engine/progress.ts';
-import { asOfNow } from '../../../engine/repository/facts.ts';
+import { asOfNow, landedElsewhere } from '../../../engine/repository/facts.ts';
 import { Git } from '../../../services/git.ts';
 import { approvalIssues, moveIssues, unfinishedIssues } from '../model/rules.ts';
 import { type Campaign, type CampaignMerge, featuresOf, workPrefix } from '../model/state.ts';
@@ -24,7 +24,7 @@ import { distinctChecks, wholeBrief } from '../model/work-inputs.ts';
 import { finalReviewIssues } from './autodrive.ts';
 import { landFeature, openWorks } from './feature-work.ts';
 import { specIn, withReview } from './spec.ts';
-import { findCampaign, mergeOnBase, takeCampaign } from './store.ts';
+import { findCampaign, mergeOnBase, readCampaign, takeCampaign } from './store.ts';
 import { chargeWork } from './workers.ts';
 import { observeCampaign } from './write.ts';
 
@@ -95,25 +95,56 @@ const startAt = (id: string, from: string, tip: CommitId): Program<void> =>
     yield* session.decide({ kind: 'start_checkout', base, worktree: true });
   }).pipe(Effect.scoped);
 
-/** The work that stands for the campaign at its tip, and where its change starts: `null` if its merge is on record. */
+/** Archives the work as which the campaign was merged at `tip`, and has the campaign hear of it. */
+const recordMerge = (campaign: Campaign, id: WorkId, from: CommitId, tip: CommitId): Program<WorkReport> =>
+  Effect.gen(function* () {
+    const report = yield* archiveWork(id);
+    const data = { tip, work_id: id, commit: report.state.merged?.commit ?? tip, from };
+    yield* observeCampaign(campaign.name, { type: 'campaign_merged', data });
+    return report;
+  });
+
+/** The latest merge that stands. The campaign may not have heard of one at a forge, and may have grown since. */
+const latestMerge = (campaign: Campaign, tip: CommitId): Program<CampaignMerge | null> =>
+  Effect.gen(function* () {
+    const known = yield* mergeOnBase(campaign);
+    const from = known?.tip ?? campaign.baseCommit;
+    const works = new Set(yield* liveIds);
+    for (const { id: at } of (yield* Git.commitsSince(from, tip)).toReversed()) {
+      const id = wholeId(campaign, from, at);
+      const { work } = works.has(id) ? yield* findFolded(id) : { work: null };
+      if (!work || !(yield* asOfNow(work)).merged) continue;
+      yield* chargeWork(campaign.name, id);
+      yield* recordMerge(campaign, id, from, at);
+      return yield* mergeOnBase(yield* readCampaign(campaign.name));
+    }
+    return known;
+  });
+
+/** The work that stands for the campaign at the tip of its branch. */
 interface Whole {
   readonly id: WorkId;
-  readonly pending: { readonly tip: CommitId; readonly from: CommitId } | null;
+  readonly tip: CommitId;
+  /** The merge that it goes on from or, at the same tip, that it is. */
+  readonly merged: CampaignMerge | null;
 }
 
-const readyWhole = (campaign: Campaign): Program<Whole> =>
+const findWhole = (campaign: Campaign): Program<Whole> =>
   Effect.gen(function* () {
     yield* refuseIf([...approvalIssues(campaign), ...unfinishedIssues(campaign)]);
     const tip = yield* baseTipOf({ baseBranch: campaign.branch });
-    const merged = yield* mergeOnBase(campaign);
-    if (merged?.tip === tip) return { id: merged.work_id, pending: null };
+    const merged = yield* latestMerge(campaign, tip);
+    if (merged?.tip === tip) return { id: merged.work_id, tip, merged };
     if (tip === campaign.baseCommit) {
       return yield* failure('no_changes', `Nothing has landed on ${campaign.branch}.`, 'Run `assay campaign status`.');
     }
-    yield* refuseIf(yield* finalReviewIssues(campaign, tip));
+    return { id: wholeId(yield* readCampaign(campaign.name), merged?.tip ?? campaign.baseCommit, tip), tip, merged };
+  });
 
-    const from = merged?.tip ?? campaign.baseCommit;
-    const id = wholeId(campaign, from, tip);
+const judge = (name: string, { id, tip, merged }: Whole): Program<void> =>
+  Effect.gen(function* () {
+    const campaign = yield* readCampaign(name);
+    yield* refuseIf(yield* finalReviewIssues(campaign, tip));
     const { work } = yield* findFolded(id);
     if (!work) yield* Effect.zipRight(dropEarlierTries(campaign), createWhole(campaign, id));
     yield* note(`The campaign lands as the work ${id}.`);
@@ -126,28 +157,39 @@ const readyWhole = (campaign: Campaign): Program<Whole> =>
     const charge = chargeWork(campaign.name, id);
     const issues = isDue ? (yield* Effect.onError(reviewWork(id), () => Effect.ignore(charge))).issues : [];
     yield* Effect.zipRight(charge, refuseIf(issues));
-    return { id, pending: { tip, from } };
   });
 
 /** Has a complete campaign checked, guarded and reviewed as one work, which is then ready to land. Safe to repeat. */
 export const readyCampaign = (name: string): Program<WorkId> =>
-  Effect.flatMap(takeCampaign(name, 'the merge'), readyWhole).pipe(
-    Effect.map(({ id }) => id),
-    Effect.scoped,
-  );
+  Effect.gen(function* () {
+    const campaign = yield* takeCampaign(name, 'the merge');
+    const whole = yield* findWhole(campaign);
+    if (whole.merged?.tip !== whole.tip) yield* judge(campaign.name, whole);
+    return whole.id;
+  }).pipe(Effect.scoped);
 
-/** Lands a complete campaign on its base. With a `message` it lands as one commit. Safe to repeat. */
+/** What is new builds on the merge before it, which a base that lags behind the forge's does not have. */
+const requireMergeHere = ({ baseBranch }: Campaign, { work_id }: CampaignMerge): Program<void> =>
+  Effect.gen(function* () {
+    const { work } = yield* findFolded(work_id);
+    if (!work?.merged?.pull || (yield* Git.isAncestor(work.merged.commit, yield* baseTipOf({ baseBranch })))) return;
+    if (yield* landedElsewhere(work)) return;
+    const message = `${baseBranch} lacks the campaign's earlier features, which were merged in ${work.merged.pull}.`;
+    return yield* failure('branch_mismatch', message, `Pull ${baseBranch}, and merge again.`);
+  });
+
+/** Lands a complete campaign on its base, with a commit for each feature or one with `message`. Safe to repeat. */
 export const mergeCampaign = (name: string, { message }: Pick<MergeRequest, 'message'> = {}): Program<WorkReport> =>
   Effect.gen(function* () {
     yield* refuseIf(messageIssues(message));
     const campaign = yield* takeCampaign(name, 'the merge');
-    const { id, pending } = yield* readyWhole(campaign);
-    if (!pending) return yield* inspectWork(id);
-    const { state } = yield* mergeWork(id, { message });
-    const report = yield* archiveWork(id);
-    const data = { ...pending, work_id: id, commit: state.merged?.commit ?? pending.tip };
-    yield* observeCampaign(campaign.name, { type: 'campaign_merged', data });
-    return report;
+    const whole = yield* findWhole(campaign);
+    const { id, tip, merged } = whole;
+    if (merged?.tip === tip) return yield* inspectWork(id);
+    if (merged) yield* requireMergeHere(campaign, merged);
+    yield* judge(campaign.name, whole);
+    yield* mergeWork(id, { message });
+    return yield* recordMerge(campaign, id, merged?.tip ?? campaign.baseCommit, tip);
   }).pipe(Effect.scoped);
 
 /** Lands any work. One that is part of a campaign lands through it, so that its rules hold and it hears of it. */
