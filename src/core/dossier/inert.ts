@@ -10,7 +10,7 @@ const MENTION = new RegExp(String.raw`(?<![\p{L}\d])(?:${AT})(?=[\p{L}\d_&])`, '
 const VERB = 'clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)|reopen(?:s|ed|ing)?|implement(?:s|ed|ing)?';
 const BETWEEN = String.raw`(?:[\s:*_~\x60[(<\\]|&nbsp;|issues?\b){1,200}`;
 const LINK = String.raw`[^[\]\n]{0,200}\]\(`;
-const REFERENCE = String.raw`[\w./\\-]{0,200}(?:[#!]\d|&#x|&num;)|gh-\d|https?:|www\.|(?<=\[)${LINK}`;
+const REFERENCE = String.raw`[\w./\\-]{0,200}(?:[#!]\d|&#|&num;)|gh-\d|https?:|www\.|(?<=\[)${LINK}`;
 
 /** Each matches the first letter of words that a program would obey. */
 const ORDERS = [
@@ -20,7 +20,7 @@ const ORDERS = [
   String.raw`s(?<=\[[\w\s-]{0,30}s)(?=kip[\w\s-]{0,30}\])`,
   String.raw`n(?<=(?:\[\s{0,9}|\*\*\*)n)(?=o[\s_-]*ci\b)`,
   // Trailers that credit, vouch, release or switch checks off.
-  String.raw`(?<![\w\u2060-])(?=(?:[a-z-]{1,40}-by|assay-\w+|(?:skip|request)-checks|on-behalf-of|change-id|release-as|breaking[\s-]changes?)\s*:).`,
+  String.raw`(?<![\w\u2060-])(?=(?:[a-z-]{1,40}-by|assay-[\w-]{1,40}|(?:skip|request)-checks|on-behalf-of|change-id|release-as|breaking[\s-]changes?)\s*:).`,
   // A work whose commit is said to be reverted may be open again.
   String.raw`t(?=his\s+reverts\s+commit\b)`,
 ];

@@ -4,7 +4,7 @@ import { diffArrays } from 'diff';
 
 /** The works that a commit's trailers name. `git merge --squash` indents those of the commits that it lists. */
 export const worksNamedIn = (message: string): ReadonlyArray<string> =>
-  Array.from(message.matchAll(/^[ \t]*Assay-Work: *(\S+)[ \t\r]*$/gm), ([, id = '']) => id);
+  Array.from(message.matchAll(/^[ \t]*Assay-(?:Work|Campaign): *(\S+)[ \t\r]*$/gm), ([, id = '']) => id);
 
 /** Texts that are further apart are not measured, since the time goes with the square. */
 const MOST_EDITS = 10_000;

@@ -159,3 +159,22 @@ export const wasSuperseded = (work: Work, since: Commits, tip: CommitId): Progra
   hasDossierRef(work.spec)
     ? Effect.map(touchingChange(work, since, tip), (all) => worksNamedIn(all.at(-1)?.message ?? '').length > 0)
     : hasDossier(work);
+
+/** Whether one of the commits as which a campaign landed was reverted or dropped, and its change is gone. */
+export const hasLostPart = (work: Work, tip: CommitId): Program<boolean> =>
+  Effect.gen(function* () {
+    const { from, commit } = work.merged ?? {};
+    if (!from || !commit || !(yield* Git.resolve(commit))) return false;
+    const standing = yield* unrevertedSince(from, tip);
+    // A rebase keeps a commit's message.
+    const kept = new Set(
+      (yield* Git.commitsSince(from, tip)).flatMap(({ id, message }) => (standing.has(id) ? message : [])),
+    );
+    const suspects = (yield* Git.commitsSince(from, commit)).filter(({ message }) => !kept.has(message));
+    return yield* Effect.exists(suspects, ({ id, parents: [parent = from] }) =>
+      Effect.gen(function* () {
+        const [base, candidate] = [yield* pointAt(work, parent), yield* pointAt(work, id)];
+        return yield* lacksChange({ ...work, base, candidate }, tip);
+      }),
+    );
+  });
