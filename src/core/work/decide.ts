@@ -216,7 +216,7 @@ function refuseLanding(
   return gives({ type: 'work_amended', data: { spec: { ...spec, workflow }, reason } }, refused);
 }
 
-function catchUp({ spec, run, drift, merging, merged }: Work, command: CatchUpCommand): WorkDecision {
+function catchUp({ run, drift, merging, merged }: Work, command: CatchUpCommand): WorkDecision {
   switch (command.kind) {
     case 'observe': {
       const { event } = command;
@@ -232,11 +232,9 @@ function catchUp({ spec, run, drift, merging, merged }: Work, command: CatchUpCo
       const isKnown = drift.some((known) => known.path === path && known.kept === kept);
       return gives(!isKnown && { type: 'drift_noticed', data: { path, kept } });
     }
-    case 'settle_merge': {
+    case 'settle_merge':
       if (!command.landed) return gives(merging && { type: 'merge_aborted', data: {} });
-      const parts = spec.campaign?.feature === null && merging?.strategy === 'squash' && { from: merging.from };
-      return gives(merging && { type: 'work_merged', data: { commit: merging.to.commit, by: 'assay', ...parts } });
-    }
+      return gives(merging && { type: 'work_merged', data: { commit: merging.to.commit, by: 'assay' } });
     case 'undo_merge':
       return gives(merged && { type: 'merge_undone', data: { commit: merged.commit } });
   }

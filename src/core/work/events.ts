@@ -137,13 +137,7 @@ export const WORK_EVENTS = {
   }),
   merge_aborted: v1({}),
   /** `pull` is the pull request through which people merged it, whatever the gate said. The local base may lag behind. */
-  work_merged: v1({
-    commit: CommitId,
-    by: Schema.Literal('assay', 'someone_else'),
-    pull: Schema.optional(Text),
-    /** For a campaign that landed as several commits: what the base was before them. */
-    from: Schema.optional(CommitId),
-  }),
+  work_merged: v1({ commit: CommitId, by: Schema.Literal('assay', 'someone_else'), pull: Schema.optional(Text) }),
   /** The base no longer holds what landed as this commit, so the work is open again. */
   merge_undone: v1({ commit: CommitId }),
   work_archived: v1({ handed_off: Schema.Boolean }),

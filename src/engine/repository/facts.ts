@@ -21,7 +21,15 @@ import { branchRef, dossierRef, holderOf, pinRef, presentTip, tipOf } from '../g
 import { pointAt } from '../git/trees.ts';
 import { readableWorks } from '../ledger/history.ts';
 import { collect, type Program } from '../program.ts';
-import { hasDossier, hasLostPart, lacksChange, landedElsewhere, REVERTS, wasLandedAnew, wasSuperseded } from './landed.ts';
+import {
+  hasDossier,
+  hasLostPart,
+  lacksChange,
+  landedElsewhere,
+  REVERTS,
+  wasLandedAnew,
+  wasSuperseded,
+} from './landed.ts';
 
 export { landedElsewhere } from './landed.ts';
 
@@ -170,8 +178,11 @@ export const isStillMerged = (work: Work): Program<boolean> =>
     // A campaign answers for its features, and its branch's name may be used again. A forge answers for its merges.
     const tip = merged && !merged.pull && !spec.campaign?.feature && (yield* tipOf(work.baseBranch));
     if (!merged || !tip || tip === merged.commit || !candidate || !(yield* Git.resolve(candidate.commit))) return true;
-    if (yield* hasLostPart(work, tip)) return false;
-    if (yield* Git.isAncestor(merged.commit, tip)) {
+    const isOnBase = yield* Git.isAncestor(merged.commit, tip);
+    // The base may lag behind the forge's.
+    if (merged.pull && !isOnBase) return true;
+    if (yield* hasLostPart(work, merged.commit, tip)) return false;
+    if (isOnBase) {
       const since = yield* Git.commitsSince(merged.commit, tip);
       const revert = since.findLast(({ message }) => message.includes(REVERTS + merged.commit));
       if (yield* lacksChange(work, tip)) return !revert && (yield* wasSuperseded(work, since, tip));
@@ -179,8 +190,6 @@ export const isStillMerged = (work: Work): Program<boolean> =>
       if (!revert || since.some(({ message }) => message.includes(REVERTS + revert.id))) return true;
       return yield* wasLandedAnew(work, revert.id, tip);
     }
-    // The base may lag behind the forge's.
-    if (merged.pull) return true;
     if (yield* lacksChange(work, tip)) return false;
     if ((yield* hasDossier(work)) || (yield* landedElsewhere(work, { isClaimed: true }))) return true;
     return (yield* Git.resolve(merged.commit)) !== null && (yield* wasLandedAnew(work, merged.commit, tip));

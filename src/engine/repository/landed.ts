@@ -128,6 +128,26 @@ const findLanding = (work: Work, tip: CommitId, isClaimed: boolean): Program<str
     return null;
   });
 
+/** For a campaign whose last commit is `landing`: whether that of a feature was reverted or dropped, and is gone. */
+export const hasLostPart = (work: Work, landing: CommitId, tip: CommitId): Program<boolean> =>
+  Effect.gen(function* () {
+    const { id, base, spec } = work;
+    if (spec.campaign?.feature !== null || !base || (yield* Git.resolveAll([base.commit, landing])).includes(null))
+      return false;
+    const since = yield* Git.commitsSince(base.commit, tip);
+    const reverted = revertedIn(since);
+    const kept = since.flatMap((commit) => (reverted.has(commit.id) ? [] : worksNamedIn(commit.message)));
+    const prefix = id.slice(0, id.lastIndexOf('-at-') + 1);
+    const suspects = (yield* Git.commitsSince(base.commit, landing)).filter(({ message }) =>
+      worksNamedIn(message).some((part) => part.startsWith(prefix) && !kept.includes(part)),
+    );
+    return yield* Effect.exists(suspects, ({ id: commit, parents: [parent = base.commit] }) =>
+      Effect.flatMap(Effect.all({ base: pointAt(work, parent), candidate: pointAt(work, commit) }), (ends) =>
+        lacksChange({ ...work, ...ends }, tip),
+      ),
+    );
+  });
+
 /**
  * The commit through which someone else brought the candidate to the base. `isClaimed` is whether the operator or the
  * ledger says that someone did. `on` is the base, where that is not the local one.
@@ -138,6 +158,7 @@ export const landedElsewhere = (work: Work, { isClaimed = false, on = baseRefOf(
     const tip = yield* Git.resolve(on);
     if (!tip || !base || !candidate || candidate.tree === base.tree || tip === base.commit) return null;
     const commit = yield* findLanding(work, tip, isClaimed);
+    if (commit && (yield* hasLostPart(work, commit, tip))) return null;
     return commit && (yield* Git.resolve(candidate.commit)) && (yield* lacksChange(work, tip)) ? null : commit;
   });
 
@@ -159,22 +180,3 @@ export const wasSuperseded = (work: Work, since: Commits, tip: CommitId): Progra
   hasDossierRef(work.spec)
     ? Effect.map(touchingChange(work, since, tip), (all) => worksNamedIn(all.at(-1)?.message ?? '').length > 0)
     : hasDossier(work);
-
-/** Whether one of the commits as which a campaign landed was reverted or dropped, and its change is gone. */
-export const hasLostPart = (work: Work, tip: CommitId): Program<boolean> =>
-  Effect.gen(function* () {
-    const { from, commit } = work.merged ?? {};
-    if (!from || !commit || !(yield* Git.resolve(commit))) return false;
-    const standing = yield* unrevertedSince(from, tip);
-    // A rebase keeps a commit's message.
-    const kept = new Set(
-      (yield* Git.commitsSince(from, tip)).flatMap(({ id, message }) => (standing.has(id) ? message : [])),
-    );
-    const suspects = (yield* Git.commitsSince(from, commit)).filter(({ message }) => !kept.has(message));
-    return yield* Effect.exists(suspects, ({ id, parents: [parent = from] }) =>
-      Effect.gen(function* () {
-        const [base, candidate] = [yield* pointAt(work, parent), yield* pointAt(work, id)];
-        return yield* lacksChange({ ...work, base, candidate }, tip);
-      }),
-    );
-  });

@@ -16,7 +16,7 @@ import type { Session } from '../../../engine/ledger/session.ts';
 import { type Program, refuseIf } from '../../../engine/program.ts';
 import { note } from '../../../engine/progress.ts';
 import { publish } from '../../../engine/repository/dossier.ts';
-import { unrevertedSince } from '../../../engine/repository/facts.ts';
+import { unrevertedSince } from '../../../engine/repository/landed.ts';
 import { Git } from '../../../services/git.ts';
 import { type Feature, featuresOf } from '../model/state.ts';
 import { distinctChecks } from '../model/work-inputs.ts';
