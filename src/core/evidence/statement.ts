@@ -115,7 +115,7 @@ export function readStatement(text: string): Statement | null {
 export function trailersIn(message: string): { readonly work: string | null; readonly ledger: string | null } {
   const last = (pattern: RegExp): string | null => [...message.matchAll(pattern)].at(-1)?.[1] ?? null;
   return {
-    work: last(/^[ \t]*Assay-Work: *(\S+)\s*$/gm),
-    ledger: last(/^[ \t]*Assay-Evidence: *sha256:([0-9a-f]{64})\s*$/gm),
+    work: last(/^[ \t]*Assay-(?:Work|Campaign): *(\S+)\s*$/gm),
+    ledger: last(/^[ \t]*Assay-(?:Campaign-)?Evidence: *sha256:([0-9a-f]{64})\s*$/gm),
   };
 }

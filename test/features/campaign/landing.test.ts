@@ -6,9 +6,9 @@ import { tipOf } from '../../../src/engine/git/refs.ts';
 import { pointAt } from '../../../src/engine/git/trees.ts';
 import { readHistory } from '../../../src/engine/ledger/history.ts';
 import { archiveWork } from '../../../src/engine/operations/work/archive.ts';
-import { verifyWork } from '../../../src/engine/operations/work/check.ts';
 import { openSession } from '../../../src/engine/operations/work/open.ts';
 import { runWork } from '../../../src/engine/operations/work/run.ts';
+import { verifyWork } from '../../../src/engine/operations/work/verify.ts';
 import { cleanCommit } from '../../../src/engine/repository/clean-commit.ts';
 import { addFeature } from '../../../src/features/campaign/operations/features.ts';
 import { initCampaign } from '../../../src/features/campaign/operations/init.ts';
@@ -81,6 +81,7 @@ it('lands a commit for each feature, in order and with its dossier, on a base th
   expect(added[1].message).toContain(`\nAssay-Campaign: ${whole}\n`);
   await world.run(archiveWork(whole));
   expect([await world.main(), await world.codes(verifyWork(whole))]).toEqual([added[1].id, []]);
+  expect(await world.run(verifyWork())).toMatchObject({ id: whole, issues: [] });
   await world.grow();
   expect((await world.merge()).briefs).toEqual(['feat: add c | c.txt | demo-at | demo-c']);
 });
