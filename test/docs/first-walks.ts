@@ -12,7 +12,8 @@ export const FIRST_WALKS = {
     const sentence = open();
     expect(await sentence.follow('assay do')).toContain(sentence.shown('BEFORE  AFTER'));
     await sentence.follow('assay work diff');
-    expect(sentence.has('docs/exec-plans/completed/csv/Review.md')).toBe(true);
+    expect(sentence.has('docs/exec-plans')).toBe(false);
+    expect(sentence.git('show', 'refs/assay/csv/dossier:docs/exec-plans/active/csv/Review.md')).toContain('Merged');
 
     const documents = open();
     documents.write({

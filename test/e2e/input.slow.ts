@@ -30,14 +30,14 @@ it('lands a work in an untidy shallow clone, and keeps what the agent says as te
   expect(exit).toBe(0);
   expect(stdout + stderr).not.toContain(ESCAPE);
   await repo.ok('branch', 'merge', 'é');
-  await repo.ok('work', 'archive', 'é');
+  const { dossier } = (await repo.ok('work', 'archive', 'é')).work;
   await repo.ok('work', 'verify', 'é');
 
   expect(repo.branch()).toBe('rel/été');
   expect([repo.read('dé jà/a b.txt'), repo.read('big.bin')]).toEqual(['some\r\nmore\r\n', pointer]);
-  const journal = repo.git('show', 'HEAD:docs/exec-plans/completed/é/Journal.md');
+  const journal = repo.git('show', `${dossier}/Journal.md`);
   expect(journal).toContain('Done. # Heading \\<img src=x\\>');
-  expect(repo.read('docs/exec-plans/completed/é/review-evidence/VAL-1.log')).not.toContain(ESCAPE);
+  expect(repo.git('show', `${dossier}/review-evidence/VAL-1.log`)).not.toContain(ESCAPE);
 });
 
 it('names the cause, and starts no agent, in a repository that is not ready', async (test) => {

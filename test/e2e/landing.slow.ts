@@ -1,5 +1,5 @@
 import { it } from 'vitest';
-import { project } from './project.ts';
+import { FIX, project } from './project.ts';
 
 /** A ready work `w` in a worktree. */
 async function ready(test, options) {
@@ -38,15 +38,18 @@ it.concurrent('archives after a merge, a rebase or a squash made elsewhere', asy
   test.expect((await repo.assay('work', 'archive', 'w')).codes).toEqual(['not_merged']);
 
   repo.git('merge', '--squash', 'codex/w');
-  repo.git('commit', '-m', 'Squashed');
+  repo.write({ 'answer.txt': '42\nThanks\n' });
+  repo.git('commit', '-am', 'Squashed');
   test.expect((await repo.ok('work', 'archive', 'w')).work.status).toBe('archived');
-  test.expect(repo.git('ls-tree', '-r', '--name-only', 'main')).toContain('completed/w/events.jsonl');
-  test.expect(repo.has('docs/exec-plans/active/w')).toBe(false);
+  test.expect([repo.git('log', '-1', '--format=%s', 'main'), repo.has('docs')]).toEqual(['Squashed', false]);
+  test
+    .expect(repo.git('show', 'refs/assay/w/dossier:docs/exec-plans/active/w/events.jsonl'))
+    .toContain('work_archived');
   test.expect((await repo.text('branch', 'merge', '--work-id', 'w')).stdout).toContain('main already holds');
 });
 
 it.concurrent('says once that a work conflicts, and hands it off when that is resolved', async (test) => {
-  const { repo, worktree } = await ready(test);
+  const { repo, worktree } = await ready(test, { workflow: '## Handoff\n- dossier: committed\n' });
   repo.commit({ 'answer.txt': '7\n' });
   const { exit, stderr } = await repo.text('branch', 'merge', '--work-id', 'w');
   test.expect([exit, stderr.match(/conflicts with/g).length]).toEqual([1, 1]);
@@ -54,4 +57,23 @@ it.concurrent('says once that a work conflicts, and hands it off when that is re
   await repo.ok('work', 'archive', 'w', '--handed-off');
   test.expect(repo.git('rev-list', '--count', 'main')).toBe('2');
   test.expect([worktree.status(), worktree.has('docs/exec-plans/completed/w/Review.md')]).toEqual([[], true]);
+});
+
+it.concurrent('keeps a dossier out of git’s sight, though the agent commits it, cleans it away or links it', async (test) => {
+  const dossier = 'docs/exec-plans/active/w';
+  const executor = [
+    `echo Mine >${dossier}/Plan.md; git add -f docs; git commit -qm Plan`,
+    `git clean -fdxq; mkdir -p ../outside docs/exec-plans/active; ln -s "$PWD/../outside" ${dossier}; ${FIX}`,
+  ];
+  const repo = project(test, { workflow: '## Sandbox\n- agents: off\n', executor });
+  await repo.ok('do', 'Find the answer', '--id', 'w', '--check', 'sh check.sh', '--here');
+  test
+    .expect([repo.status(), repo.read(`${dossier}/Plan.md`), repo.has('../outside/Brief.md')])
+    .toEqual([[], 'Mine\n', false]);
+  test.expect(repo.git('diff', '--name-only', 'main', 'codex/w')).toBe('answer.txt');
+  test.expect(repo.git('log', '--format=%s', 'codex/w')).not.toContain('dossier');
+  const { work } = await repo.ok('branch', 'merge', '--work-id', 'w');
+  test
+    .expect([repo.status(), repo.has('docs'), repo.git('show', `${work.dossier}/Plan.md`)])
+    .toEqual([[], false, 'Mine']);
 });

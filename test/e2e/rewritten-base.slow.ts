@@ -177,9 +177,7 @@ it('lists a reverted work as open, however many have landed since', { timeout: 2
   const open = async () =>
     (await repo.ok('work', 'list')).works.flatMap(({ id, status }) => (status === 'archived' ? [] : id));
   expect(await open()).toEqual([]);
-  expect(() => repo.git('revert', '--no-edit', landings[0])).toThrow();
-  repo.git('add', '-A');
-  repo.git('commit', '--no-edit');
+  repo.git('revert', '--no-edit', landings[0]);
   expect(await open()).toEqual(['w0']);
   await repo.ok('ledger', 'rebuild');
   expect(await open()).toEqual(['w0']);

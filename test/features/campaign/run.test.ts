@@ -76,6 +76,14 @@ it('has a declaration reviewed under selftest, and does not ask for proof of it 
   expect(work.not_proven).toContain('Declared or approved in a feature: The change to src/log.js.');
 });
 
+it('lands no dossier where the workflow keeps them under refs', async () => {
+  const world = await planned([feature('a'), feature('b')], {}, { 'WORKFLOW.md': '## Handoff\n- dossier: ref\n' });
+  expect([await world.codes(runCampaign()), await world.codes(mergeCampaign('demo'))]).toEqual([[], []]);
+  const landed = Object.keys(await world.filesOn('main'));
+  expect(landed.filter((path) => /^(docs\/|\w\.txt)/.test(path))).toEqual(['a.txt', 'b.txt']);
+  expect(await world.run(Git.refs('refs/assay/demo-a/'))).toContain('refs/assay/demo-a/dossier');
+});
+
 it('keeps apart features whose claims overlap', async () => {
   const world = await planned([
     feature('a', { claims: ['src'] }),

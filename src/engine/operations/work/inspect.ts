@@ -11,11 +11,10 @@ import { Files } from '../../../services/files.ts';
 import { Git } from '../../../services/git.ts';
 import { Project } from '../../../services/project.ts';
 import { sideEffectWarnings } from '../../git/inventory.ts';
-import { dossierRef, holderOf } from '../../git/refs.ts';
+import { dossierRef, holderOf, pinRef } from '../../git/refs.ts';
 import { checkCopiesOf } from '../../ledger/copies.ts';
 import { type Folded, isHeld, readFolded } from '../../ledger/history.ts';
 import type { Program } from '../../program.ts';
-import { evidenceRef } from '../../repository/evidence.ts';
 import { asOfNow, branchStanding, gateFacts } from '../../repository/facts.ts';
 
 /** A work as it stands, with where to find its parts on this machine. */
@@ -62,7 +61,7 @@ const placeOfDossier = (work: Work, holder: string | null): Program<string> =>
     const isPinned = (yield* Git.resolve(dossierRef(id))) !== null;
     // Nothing is written yet, as in a dry run.
     if (!isPinned && !work.base) return joinPath(top, folder);
-    return `${isPinned ? dossierRef(id) : evidenceRef(id)}:${folder}`;
+    return `${isPinned ? dossierRef(id) : pinRef(id, 'evidence')}:${folder}`;
   });
 
 export const reportOn = ({ work: recorded, live, file, torn }: Folded): Program<WorkReport> =>
