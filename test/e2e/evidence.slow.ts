@@ -62,7 +62,8 @@ it.concurrent('a stranger checks who signed a task, in a shallow clone and with 
   test.expect(sh('ssh-keygen -Y verify -n git -f ada.signers -I ada -s sig <signed')).toContain('Good');
 
   ci.commit({ 'answer.txt': '42\n\n' });
-  test.expect((await verify(ci, 'w')).codes).toEqual(['evidence_stale']);
+  const landed = test.expect.stringContaining(`commit ${repo.git('rev-parse', 'main').slice(0, 10)}`);
+  test.expect((await verify(ci, 'w')).issues).toMatchObject([{ code: 'evidence_stale', message: landed }]);
   test.expect((await verify(ci)).codes).toEqual(['evidence_stale']);
 });
 

@@ -155,6 +155,7 @@ const acceptDossier = (wanted: Wanted, commit: CommitId): Program<Evidence | nul
 export const findEvidence = (wanted: Wanted, places: ReadonlyArray<Place>): Program<Evidence | null> =>
   Effect.gen(function* () {
     const { id, tree } = wanted;
+    // Why evidence about this tree will not do, why a remote gave none, and what else there is evidence about.
     const [objections, outages, others]: [AssayError[], AssayError[], AssayError[]] = [[], [], []];
     for (const place of places) {
       const tips = yield* Effect.either(commitsAt(place, [evidenceRef(id), pinRef(id, 'dossier')]));
@@ -165,6 +166,7 @@ export const findEvidence = (wanted: Wanted, places: ReadonlyArray<Place>): Prog
       const [tip = null, dossier] = tips.right;
       const rounds = yield* roundsOf(id, tip);
       const tries = rounds.flatMap((round) => (round.statement.tree === tree ? [accept(wanted, round)] : []));
+      if (rounds[0]) others.push(aboutAnother(wanted, rounds[0].statement));
       for (const attempt of [...tries, ...(dossier ? [acceptDossier(wanted, dossier)] : [])]) {
         const found = yield* Effect.either(attempt);
         if (Either.isLeft(found)) (tries.length ? objections : others).push(found.left);
@@ -173,7 +175,6 @@ export const findEvidence = (wanted: Wanted, places: ReadonlyArray<Place>): Prog
           return found.right;
         }
       }
-      if (rounds[0]) others.push(aboutAnother(wanted, rounds[0].statement));
     }
     // A remote that did not answer may have what is wanted.
     const [reason] = [...objections, ...outages, ...others];
