@@ -76,6 +76,10 @@ interface Range {
   readonly fork: CommitId;
 }
 
+/** One gate may take several runs, each of which holds the worktree for itself. */
+const run = (session: Session, goal: RunOptions['goal'], options: RunRequest = {}): Program<ReadonlyArray<Issue>> =>
+  Effect.scoped(runSession(session, { ...options, goal }, true)).pipe(Effect.map(({ issues }) => issues));
+
 /** Opening a work clears away what a killed run has left of it. One that is at work now stays as it is. */
 const clearLeftovers: Program<void> = Effect.gen(function* () {
   for (const { id, gated, branch } of (yield* listWorks).works) {
@@ -178,9 +182,9 @@ const specFor = (request: GateRequest, range: Range, commit: CommitId, old: Work
 const termsOf = ({ gated, ...spec }: WorkSpec): unknown => JSON.parse(JSON.stringify([spec, gated?.commit]));
 
 /** Makes the user's commits the candidate. They count as an agent's, and are measured from the fork. */
-const takeIn = (session: Session, { judged, fork }: Range): Scoped<void> =>
+const takeIn = (session: Session, { judged, fork }: Range): Program<void> =>
   Effect.gen(function* () {
-    if (session.work.uncaptured) yield* runSession(session, { goal: 'capture' }, true);
+    if (session.work.uncaptured) yield* run(session, 'capture');
     const { work } = session;
     const [base, candidate] = [yield* pointAt(work, fork), yield* pointAt(work, judged.tip)];
     if (work.base && (yield* tipOf(work.branch))) {
@@ -240,9 +244,8 @@ const noteRules = ({ base }: Range): Program<void> =>
   });
 
 /** Does what is left of judging, and pays for no review twice. A failure is tried again, as its cause may be gone. */
-const judge = (session: Session, options: RunRequest): Scoped<ReadonlyArray<Issue>> =>
+const judge = (session: Session, options: RunRequest): Program<ReadonlyArray<Issue>> =>
   Effect.gen(function* () {
-    const run = (goal: RunOptions['goal']): Scoped<RunOutcome> => runSession(session, { ...options, goal }, true);
     const isRed = (): boolean => evidenceIssues(session.work).some(({ code }) => code !== 'evidence_stale');
     const isReviewed = (): boolean => {
       const review = currentReview(session.work);
@@ -252,16 +255,15 @@ const judge = (session: Session, options: RunRequest): Scoped<ReadonlyArray<Issu
     const open = assess(session.work, yield* gateFacts(session.work));
     const isUnchecked = open.some(({ code }) => code === 'evidence_stale' || code === 'artifact_missing');
     if (isRed() || (isUnchecked && isReviewed())) {
-      const checked = yield* run('check');
-      if (isRed()) return checked.issues;
+      const issues = yield* run(session, 'check', options);
+      if (isRed()) return issues;
     }
     if (isReviewed()) return assess(session.work, yield* gateFacts(session.work));
-    const reviewed = yield* run('review');
-    return reviewed.issues;
+    return yield* run(session, 'review', options);
   });
 
 /** Puts the repair on top of the user's commits, and brings along the checkout that has them. */
-const deliver = (session: Session, range: Range, branch: string): Scoped<CommitId | null> =>
+const deliver = (session: Session, range: Range, branch: string): Program<CommitId | null> =>
   Effect.gen(function* () {
     const { work, history } = session;
     const { tip } = range.judged;
@@ -336,7 +338,7 @@ const gateRange = (request: GateRequest, range: Range): Scoped<GateOutcome> =>
     const session = yield* openGate(request, range);
     const reworded = (issues: ReadonlyArray<Issue>): ReadonlyArray<Issue> => inGateTerms(session.work, issues, fix);
     return yield* Effect.gen(function* () {
-      const stopped = fix ? (yield* runSession(session, { ...options, goal: 'complete' }, true)).issues : [];
+      const stopped = fix ? yield* run(session, 'complete', options) : [];
       const issues = stopped.length ? stopped : yield* judge(session, options);
       const isDue = !issues.length && holdsRepair(session.work);
       const repair = isDue && judged.branch ? yield* deliver(session, range, judged.branch) : null;
