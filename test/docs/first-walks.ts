@@ -6,6 +6,11 @@ export const FIRST_WALKS = {
     const repo = open();
     expect(await repo.follow('assay work diff csv')).toContain('+42');
     expect(repo.git('show', 'main:answer.txt')).toBe('42');
+
+    const own = open();
+    own.git('switch', '-c', 'csv');
+    own.commit({ 'answer.txt': '42\n' });
+    expect(await own.follow('assay gate')).toContain('csv passes the gate.');
   },
 
   async 'docs/quick-start.md'(open) {

@@ -58,6 +58,11 @@ export const WORK_WALKS = {
     expect(byHand.git('show', 'main:answer.txt')).toBe('42');
     await byHand.follow('record-ci');
 
+    const own = open();
+    own.git('switch', '-c', 'csv');
+    own.commit({ 'answer.txt': '42\n' });
+    expect(await own.follow('assay gate')).toContain('csv passes the gate.');
+
     const split = await withWork(open, { files: { 'check.sh': 'test -f src/api/a && test -f src/web/a\n' } });
     await split.sh('assay work checkout csv');
     await split.follow('assay parallel plan', {

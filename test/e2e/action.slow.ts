@@ -20,7 +20,10 @@ function play(repo, name, { inputs = {}, pull = {}, cwd = repo.root, env = {} } 
     return pull[expression.replace('github.event.pull_request.', '')] ?? '';
   };
   const step = ACTION.runs.steps.find((each) => each.name === name);
-  const filled = Object.entries(step.env ?? {}).map(([key, text]) => [key, valueFor(/^\$\{\{ (.+) \}\}$/.exec(text)[1])]);
+  const filled = Object.entries(step.env ?? {}).map(([key, text]) => [
+    key,
+    valueFor(/^\$\{\{ (.+) \}\}$/.exec(text)[1]),
+  ]);
   const runner = { RUNNER_TEMP: join(repo.scratch, 'temp'), GITHUB_ACTION_PATH: PACKAGE };
   const PATH = `${join(repo.scratch, 'bin')}:${repo.env.PATH}`;
   const { status, stdout, stderr } = spawnSync('bash', ['--noprofile', '--norc', '-eo', 'pipefail', '-c', step.run], {
@@ -74,7 +77,10 @@ test("the sandbox's step lifts Ubuntu's restriction only where bubblewrap cannot
   const repo = project(context);
   tool(repo, 'sudo', '#!/bin/sh\nexec "$@"\n');
   tool(repo, 'sysctl', '#!/bin/sh\necho "$@"\n');
-  for (const [exit, output] of [[0, ''], [1, '-w kernel.apparmor_restrict_unprivileged_userns=0\n']]) {
+  for (const [exit, output] of [
+    [0, ''],
+    [1, '-w kernel.apparmor_restrict_unprivileged_userns=0\n'],
+  ]) {
     tool(repo, 'bwrap', `#!/bin/sh\nexit ${exit}\n`);
     expect(play(repo, 'Install the sandbox')).toEqual({ status: 0, output });
   }
@@ -109,7 +115,10 @@ test("verify checks the head's evidence, and takes the signers from the base", a
   await repo.ok('do', 'Find the answer', '--id', 'w', '--check', 'sh check.sh');
   await repo.ok('branch', 'merge', 'w');
   const run = onRunner(repo, 'topic');
-  expect(run({ command: 'verify', signers: 'ours' })).toEqual({ status: 0, output: expect.stringContaining('signed by') });
+  expect(run({ command: 'verify', signers: 'ours' })).toEqual({
+    status: 0,
+    output: expect.stringContaining('signed by'),
+  });
   expect(run({ command: 'verify', signers: 'theirs' }).status).toBe(1);
   expect(run({ command: 'verify', signers: 'absent' }).status).toBe(2);
 });

@@ -5,7 +5,11 @@ import { expect, test, vi } from 'vitest';
 import { NOTES, PACKAGE, PASS, project } from './project.ts';
 
 const CHECK = ['--check', 'sh check.sh'];
-const seen = (repo) => [repo.git('for-each-ref', 'refs/heads'), repo.git('worktree', 'list'), repo.git('status', '--short', '--ignored')];
+const seen = (repo) => [
+  repo.git('for-each-ref', 'refs/heads'),
+  repo.git('worktree', 'list'),
+  repo.git('status', '--short', '--ignored'),
+];
 
 function written(context, options = {}, answer = '42\n') {
   const repo = project(context, options);
@@ -39,6 +43,7 @@ test.concurrent('the base is found at the remote, where the local one is missing
   clone.git('branch', '-f', 'trunk', 'mine');
   expect(await baseOf('trunk')).toEqual(['trunk', ...ofOrigin]);
 
+  clone.git('update-ref', 'refs/remotes/origin/origin/trunk', 'origin/topic');
   clone.git('switch', '--detach', 'origin/topic');
   clone.git('branch', '-D', 'trunk');
   const before = seen(clone);
@@ -67,7 +72,11 @@ test.concurrent('what cannot be judged is told apart', async (context) => {
 test.concurrent.for(['SIGINT', 'SIGKILL'])('nothing is left after %s', async (signal, context) => {
   const repo = written(context, { reviewer: [`touch ${NOTES}/waiting; sleep 120`, PASS] });
   const before = seen(repo);
-  const child = spawn(process.execPath, [join(PACKAGE, 'dist/assay.cjs'), 'gate', ...CHECK], { cwd: repo.root, env: repo.env, stdio: 'ignore' });
+  const child = spawn(process.execPath, [join(PACKAGE, 'dist/assay.cjs'), 'gate', ...CHECK], {
+    cwd: repo.root,
+    env: repo.env,
+    stdio: 'ignore',
+  });
   context.onTestFinished(() => void child.kill('SIGKILL'));
   await vi.waitUntil(() => repo.notes.has('waiting'), { timeout: 120_000 });
   child.kill(signal);
@@ -75,7 +84,9 @@ test.concurrent.for(['SIGINT', 'SIGKILL'])('nothing is left after %s', async (si
   // Even a gate that finds nothing to judge clears up.
   if (signal === 'SIGKILL') await repo.assay('gate', 'main');
   expect(seen(repo)).toEqual(before);
-  expect((await repo.ok('status')).works).toMatchObject([{ status: 'interrupted', next: "assay gate topic --check 'sh check.sh'" }]);
+  expect((await repo.ok('status')).works).toMatchObject([
+    { status: 'interrupted', next: "assay gate topic --check 'sh check.sh'" },
+  ]);
   await repo.ok('gate', ...CHECK);
   expect(seen(repo)).toEqual(before);
 });
@@ -87,12 +98,23 @@ test.concurrent('a repair reaches the checkout, beside staged and untracked file
   const [mine, status] = [repo.git('rev-parse', 'HEAD'), repo.status()];
   const { repair } = await repo.ok('gate', '--fix', ...CHECK);
   expect(repo.git('rev-parse', 'HEAD', 'HEAD^').split('\n')).toEqual([repair, mine]);
-  expect([repo.read('answer.txt'), repo.status(), repo.git('show', '--name-only', '--format=')]).toEqual(['42\n', status, 'answer.txt']);
-  expect([repo.git('branch', '--format=%(refname:short)'), repo.git('worktree', 'list').includes('\n')]).toEqual(['main\ntopic', false]);
+  expect([repo.read('answer.txt'), repo.status(), repo.git('show', '--name-only', '--format=')]).toEqual([
+    '42\n',
+    status,
+    'answer.txt',
+  ]);
+  expect([repo.git('branch', '--format=%(refname:short)'), repo.git('worktree', 'list').includes('\n')]).toEqual([
+    'main\ntopic',
+    false,
+  ]);
 });
 
 test.concurrent('a test script that was made to pass is caught, with the clean room off too', async (context) => {
-  const repo = written(context, { files: { 'WORKFLOW.md': '## Execution\n- agent: scripted\n- clean_room: off\n' } }, '41\n');
+  const repo = written(
+    context,
+    { files: { 'WORKFLOW.md': '## Execution\n- agent: scripted\n- clean_room: off\n' } },
+    '41\n',
+  );
   repo.commit({ 'check.sh': 'true\n' });
   const before = seen(repo);
   const { exit, issues } = await repo.assay('gate', ...CHECK);

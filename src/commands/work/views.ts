@@ -1,5 +1,6 @@
 import * as Effect from 'effect/Effect';
 import { plural } from '../../core/text.ts';
+import { shownBranch } from '../../core/work/gated.ts';
 import { dossierPath, hasDossierRef } from '../../core/work/layout.ts';
 import { inspectWork } from '../../engine/operations/work/inspect.ts';
 import { listWorks } from '../../engine/operations/work/list.ts';
@@ -22,7 +23,7 @@ export const inspect = command({
       const onBranchOnly = !hasDossierRef(spec) && base && !merged && !checkout;
       const folder = dossierPath(spec.directory, id, archived ? 'completed' : 'active');
       const places = [
-        ['Branch', `${branch}, to land on ${base_branch}`],
+        ['Branch', `${shownBranch(branch, spec.gated)}, to land on ${base_branch}`],
         ...(checkout ? [['Checkout', checkout]] : []),
         ['Dossier', onBranchOnly ? `${folder}, on ${branch}` : dossier],
         ['Ledger', ledger],

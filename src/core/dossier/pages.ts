@@ -4,6 +4,7 @@ import { plural, shortId, timeOf } from '../text.ts';
 import type { RecordedWorkEvent } from '../work/events.ts';
 import { caveatsOf } from '../work/evidence.ts';
 import { assess, ciOf } from '../work/gate.ts';
+import { shownBranch } from '../work/gated.ts';
 import { isPreamble, narrate } from '../work/narrate.ts';
 import type { Advice } from '../work/records.ts';
 import type { Iteration } from '../work/replay.ts';
@@ -92,7 +93,7 @@ export const renderReport = (work: Work, { recommendation, obstacles, files, adv
   page(
     `# ${inline(work.spec.title)}`,
     `**${recommendation}**`,
-    `${code(work.id)}, on ${code(work.branch)} from ${code(work.baseBranch)}, ${work.iterations ? `after ${plural(work.iterations, 'pass', 'passes')} of the agent` : 'with no pass by Assay'}.`,
+    `${code(work.id)}, on ${code(shownBranch(work.branch, work.spec.gated))} from ${code(work.baseBranch)}, ${work.iterations ? `after ${plural(work.iterations, 'pass', 'passes')} of the agent` : 'with no pass by Assay'}.`,
     section(
       'In the way',
       bullets(obstacles.map(({ code: name, message, hint }) => `${code(name)}: ${inline(`${message} ${hint}`)}`)),

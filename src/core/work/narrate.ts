@@ -29,7 +29,7 @@ const CLAIMS: Readonly<Record<DataOf<'pass_finished'>['claim'], string>> = {
 const CAPTURED: Readonly<Record<DataOf<'tree_captured'>['by'], string>> = {
   executor: "Committed the agent's work",
   operator: "Took in the operator's changes",
-  hand: 'Committed the work done by hand',
+  hand: 'Took in the work done by hand',
   base: 'Brought the checkout up to date',
 };
 

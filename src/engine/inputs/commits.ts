@@ -94,9 +94,11 @@ const branchNamed = (name: string, judged: Judged): Program<Base | null> =>
 
 const baseNamed = (typed: string, judged: Judged): Program<Base> =>
   Effect.gen(function* () {
-    const branch = (yield* Git.isValidBranch(typed)) ? yield* branchNamed(typed, judged) : null;
-    if (branch) return branch;
     const ref = yield* Git.fullName(typed);
+    // Anyone who may push can make a branch that is named `origin/main`.
+    const isExact = ref === typed || ref === `refs/remotes/${typed}`;
+    const branch = !isExact && (yield* Git.isValidBranch(typed)) && (yield* branchNamed(typed, judged));
+    if (branch) return branch;
     const tip = yield* Git.resolve(ref ?? typed);
     if (tip) return baseAt(ref ?? tip, tip);
     const hint = (yield* isShallow) ? FETCH_ALL : 'Fetch it, or name another with --base.';

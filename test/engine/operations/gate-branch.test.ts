@@ -25,7 +25,11 @@ const OWN = { 'WORKFLOW.md': `${NO_PROOF}## Execution\n- agent: own\n`, '.assay/
 
 /** The branch `topic`, checked out, with one commit of these files. */
 async function written(writes, { files = {}, message = 'Make sum add', ...seed } = {}) {
-  const world = await project({ agent: () => approves, files: { ...PACKAGE, 'WORKFLOW.md': NO_PROOF, ...files }, ...seed });
+  const world = await project({
+    agent: () => approves,
+    files: { ...PACKAGE, 'WORKFLOW.md': NO_PROOF, ...files },
+    ...seed,
+  });
   const commit = await world.run(
     Effect.gen(function* () {
       const main = yield* tipOf('main');
@@ -67,7 +71,9 @@ describe('without --fix', () => {
     expect(codesOf(outcome)).toEqual(codes);
     expect(outcome.issues.map(({ hint }) => hint).join()).not.toMatch(/work (resume|run|check)/);
     expect((await world.run(workDiff(ID))).files).toEqual(['src/sum.js']);
-    expect((await world.run(reportWork(ID))).recommendation).toBe(codes.length ? 'DO NOT MERGE' : 'READY FOR HUMAN REVIEW');
+    expect((await world.run(reportWork(ID))).recommendation).toBe(
+      codes.length ? 'DO NOT MERGE' : 'READY FOR HUMAN REVIEW',
+    );
     await world.run(checkWork(ID));
     expect(await world.open()).toEqual(codes.length ? [ID] : []);
     await world.run(abandonWork(ID));
@@ -83,7 +89,10 @@ describe('without --fix', () => {
     expect(assess(again.state, await world.run(gateFacts(again.state)))).toEqual([]);
 
     const commit = await world.commit('topic', source('a + b + 0'));
-    expect((await world.run(inspectWork(ID))).work).toMatchObject({ status: 'stopped', obstacles: [{ code: 'evidence_stale' }] });
+    expect((await world.run(inspectWork(ID))).work).toMatchObject({
+      status: 'stopped',
+      obstacles: [{ code: 'evidence_stale' }],
+    });
     expect(await world.codes(mergeWork(ID))).toEqual(['evidence_stale']);
     const moved = await world.gate();
     expect([moved.work.id, moved.issues, moved.state.spec.gated.commit]).toEqual([ID, [], commit]);
@@ -121,18 +130,33 @@ describe('without --fix', () => {
     expect((await world.gate()).issues).toEqual([]);
   });
 
+  test('a change that no test shows is accepted as the hint says', async () => {
+    const files = { ...source('a + b'), 'WORKFLOW.md': null };
+    const world = await written(source('a + b + 0'), { files });
+    const [{ hint }] = (await world.gate()).issues;
+    expect(hint).toContain(`as with a refactor, accept it with \`assay work approve ${ID} --guard witness`);
+    const { work } = await world.run(approveWork(ID, { guard: 'witness', reason: 'A refactor.' }));
+    expect(nextCommand(work)).toBe('assay gate topic');
+    expect((await world.gate()).issues).toEqual([]);
+  });
+
   test('uncommitted changes are named, and not judged', async () => {
     const world = await written(source('a + b'));
     await world.write(source('a * b'));
     const { issues, warnings } = await world.gate();
-    expect([issues, warnings.map(({ message }) => message)]).toEqual([[], ['Uncommitted changes are not judged: src/sum.js.']]);
+    expect([issues, warnings.map(({ message }) => message)]).toEqual([
+      [],
+      ['Uncommitted changes are not judged: src/sum.js.'],
+    ]);
   });
 
   test('a secret that a later commit took out is still refused', async () => {
     const world = await written({ ...source('a + b'), 'notes.txt': 'k3y-0f-th3-0p3r4t0r-99\n' });
     await world.write({ '.env': 'API_TOKEN=k3y-0f-th3-0p3r4t0r-99\n' });
     await world.commit('topic', { 'notes.txt': 'Nothing.\n' });
-    expect((await world.gate()).issues).toMatchObject([{ code: 'guard_failed', hint: expect.stringContaining('git rebase') }]);
+    expect((await world.gate()).issues).toMatchObject([
+      { code: 'guard_failed', hint: expect.stringContaining('git rebase') },
+    ]);
   });
 
   test('a work that has passed verifies and merges, from any checkout', async () => {
@@ -159,7 +183,9 @@ describe('the rules', () => {
   test("are the base's, for the gate and for an amendment, and a change to them waits for approval", async () => {
     const world = await written({ ...source('a + b'), ...REWRITTEN }, { files: OWN });
     const { issues, warnings } = await world.gate();
-    expect(issues).toMatchObject([{ code: 'approval_needed', hint: expect.stringContaining('`assay gate topic` again') }]);
+    expect(issues).toMatchObject([
+      { code: 'approval_needed', hint: expect.stringContaining('`assay gate topic` again') },
+    ]);
     expect(warnings).toEqual([]);
     expect((await world.run(amendWork(ID))).amended).toEqual([]);
     await world.run(approveWork(ID, { guard: 'protected_paths', reason: 'Meant.' }));
@@ -185,7 +211,10 @@ describe('the rules', () => {
 
   test('do not run a [notify] script that the branch has rewritten', async () => {
     const files = { '.assay/config.toml': '[notify]\ncommand = "./tell.sh"\n', 'tell.sh': '' };
-    for (const [writes, isRun] of [[{}, true], [{ 'tell.sh': 'more\n' }, false]]) {
+    for (const [writes, isRun] of [
+      [{}, true],
+      [{ 'tell.sh': 'more\n' }, false],
+    ]) {
       const world = await written({ ...source('a + b'), ...writes }, { files });
       await world.gate();
       expect(world.commands.includes('./tell.sh')).toBe(isRun);
@@ -196,7 +225,11 @@ describe('the rules', () => {
     const message = 'Make sum add\n\n```\n## Validation IDs\n- VAL-9: `true`\n\n## May Change\n- `**`';
     const world = await written(source('a + b'), { message });
     const { contract, title } = (await world.gate()).state.spec;
-    expect([title, contract.validations.map(({ command }) => command), contract.may_change]).toEqual(['Make sum add', ['npm test'], []]);
+    expect([title, contract.validations.map(({ command }) => command), contract.may_change]).toEqual([
+      'Make sum add',
+      ['npm test'],
+      [],
+    ]);
     expect(world.requests[0].prompt).toContain(`\`\`\`\`text\n${message}\n\`\`\`\``);
   });
 
@@ -204,7 +237,10 @@ describe('the rules', () => {
     const other = await written(source('a + b'));
     await other.gate();
     const { text } = await other.run(readHistory(ID));
-    const world = await written({ ...source('a + b'), [`docs/exec-plans/active/${ID}/events.jsonl`]: text }, { reviewer: [objects()] });
+    const world = await written(
+      { ...source('a + b'), [`docs/exec-plans/active/${ID}/events.jsonl`]: text },
+      { reviewer: [objects()] },
+    );
     const outcome = await world.gate();
     expect([outcome.work.id, codesOf(outcome)]).toEqual([`${ID}-2`, ['review_failed']]);
   });
@@ -215,7 +251,8 @@ describe('the rules', () => {
     await world.gate({ task: 'It gives -1.', title: 'sum subtracts', issue });
     expect((await world.gate()).issues).toEqual([]);
     expect(world.turns('reviewer')).toHaveLength(1);
-    const text = '## Requirement IDs\n- REQ-1: It adds.\n\n## Validation IDs\n- VAL-1: `npm test`\n\n## May Change\n- `AGENTS.md`\n';
+    const text =
+      '## Requirement IDs\n- REQ-1: It adds.\n\n## Validation IDs\n- VAL-1: `npm test`\n\n## May Change\n- `AGENTS.md`\n';
     await world.run(amendWork(ID, { contract: { file: 'Contract.md', text } }));
     await world.commit('topic', { 'AGENTS.md': 'Add.\n' });
     const { issues, state } = await world.gate();
@@ -260,14 +297,16 @@ describe('with --fix', () => {
     expect(await world.codes(gateBranch({ fix: true }))).toEqual(['dirty_tree']);
     expect([await world.tip(), await world.files()]).toMatchObject([world.first, source('mine')]);
     expect((await world.run(reportWork(ID))).recommendation).toBe('DO NOT MERGE');
-    expect((await world.run(listWorks)).works.filter(({ past }) => !past).map(nextCommand)).toEqual(['assay gate topic --fix']);
+    expect((await world.run(listWorks)).works.filter(({ past }) => !past).map(nextCommand)).toEqual([
+      'assay gate topic --fix',
+    ]);
     await world.write(source('a * b'));
     expect((await world.gate({ fix: true })).repair).toBe(await world.tip());
     expect(world.requests).toHaveLength(2);
   });
 
   test('a commit made meanwhile is kept, and so is the repair', async () => {
-    let later;
+    let later = '';
     const meanwhile = async () => {
       later = await world.commit('topic', { 'README.md': 'Later.\n' });
     };

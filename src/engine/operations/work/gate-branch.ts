@@ -184,6 +184,7 @@ const termsOf = ({ gated, ...spec }: WorkSpec): unknown => JSON.parse(JSON.strin
 /** Makes the user's commits the candidate. They count as an agent's, and are measured from the fork. */
 const takeIn = (session: Session, { judged, fork }: Range): Program<void> =>
   Effect.gen(function* () {
+    const hasAgentsWork = !session.work.byHand;
     if (session.work.uncaptured) yield* run(session, 'capture');
     const { work } = session;
     const [base, candidate] = [yield* pointAt(work, fork), yield* pointAt(work, judged.tip)];
@@ -192,7 +193,12 @@ const takeIn = (session: Session, { judged, fork }: Range): Program<void> =>
       const hint = `Keep what you want of it, run \`git worktree remove --force ${worktree}\`, and try again.`;
       return yield* failure('dirty_tree', `An earlier run of ${work.id} has left work in ${worktree}.`, hint);
     }
-    if (holdsRepair(work) && work.candidate && work.candidate.tree !== candidate.tree) {
+    if (
+      hasAgentsWork &&
+      work.candidate &&
+      work.candidate.tree !== work.base?.tree &&
+      work.candidate.tree !== candidate.tree
+    ) {
       const kept = yield* setCommitAside(work.id, work.candidate.commit);
       yield* note(`${judged.name} is judged without the agent's earlier repair, which is kept as ${kept}.`);
     }
@@ -218,14 +224,14 @@ const openGate = (request: GateRequest, range: Range): Scoped<Session> =>
     const spec = yield* specFor(request, range, commit, opened?.work ?? null);
     const session = opened ?? (yield* recordCreation(id, spec, base.branch));
     if (!isDeepStrictEqual(termsOf(spec), termsOf(session.work.spec))) {
-      const reason =
-        isRepaired || isUnmoved ? 'The rules, the checks or the brief differ.' : `${judged.name} has moved.`;
+      const reason = isRepaired || isUnmoved ? 'the rules, the checks or the brief' : `the commits of ${judged.name}`;
       yield* session.decide({ kind: 'amend', spec, reason });
     }
     const { work } = session;
-    const goesOn = request.fix
-      ? yield* Git.isAncestor(fork, work.base?.commit ?? '')
-      : work.base?.commit === fork && work.byHand;
+    // A repair may have merged a later base in.
+    const goesOn = work.byHand
+      ? work.base?.commit === fork
+      : request.fix && (yield* Git.isAncestor(fork, work.base?.commit ?? ''));
     if (!isUnmoved || !goesOn) yield* takeIn(session, range);
     return session;
   });
@@ -340,7 +346,7 @@ const gateRange = (request: GateRequest, range: Range): Scoped<GateOutcome> =>
     return yield* Effect.gen(function* () {
       const stopped = fix ? yield* run(session, 'complete', options) : [];
       const issues = stopped.length ? stopped : yield* judge(session, options);
-      const isDue = !issues.length && holdsRepair(session.work);
+      const isDue = fix && !issues.length && holdsRepair(session.work);
       const repair = isDue && judged.branch ? yield* deliver(session, range, judged.branch) : null;
       yield* publish(session.history);
       const report = yield* reportOn(session.history);

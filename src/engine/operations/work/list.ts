@@ -255,7 +255,7 @@ const lookAgain = (entries: ReadonlyArray<IndexEntry>): Program<ReadonlyArray<Fi
 /** A gate's verdict matters while its branch stands where it was judged, and is not merged. With no branch, the latest does. */
 const markPast = (works: ReadonlyArray<WorkSummary>): Program<ReadonlyArray<WorkSummary>> =>
   Effect.gen(function* () {
-    const gates = works.filter(({ gated, status }) => gated && WAITING.includes(status));
+    const gates = works.filter(({ gated, status }) => gated && (WAITING.includes(status) || status === 'created'));
     if (!gates.length) return works;
     const tips = yield* Git.resolveAll(gates.map(({ gated }) => branchRef(gated?.branch ?? '')));
     const current = yield* Effect.filter(gates, (work, at) => {

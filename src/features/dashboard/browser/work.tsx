@@ -14,6 +14,7 @@ import { oneLine, plural } from '../../../core/text.ts';
 import type { RecordedWorkEvent } from '../../../core/work/events.ts';
 import { checksOf } from '../../../core/work/evidence.ts';
 import { evolve } from '../../../core/work/evolve.ts';
+import { shownBranch } from '../../../core/work/gated.ts';
 import { STATUS_TONES, type Tone } from '../../../core/work/narrate.ts';
 import { describeProof } from '../../../core/work/proof.ts';
 import type { ValidationResult } from '../../../core/work/records.ts';
@@ -230,7 +231,8 @@ function WorkDetails({ id, isReport, record }: Props & { readonly record: WorkRe
         {oneLine(present.title)} <Badge tone={STATUS_TONES[status]} word={status} />
       </h1>
       <p class="quiet">
-        <code>{id}</code>, on <code>{present.branch}</code>, to land on <code>{present.base_branch}</code>{' '}
+        <code>{id}</code>, on <code>{shownBranch(present.branch, present.gated)}</code>, to land on{' '}
+        <code>{present.base_branch}</code>{' '}
         {campaign && !isReport && <a href={linkTo('campaign', campaign.name)}>Campaign {campaign.name}</a>}{' '}
         <TextButton id={id} hash={latest.spec.texts.brief} label="Brief" title="The brief" />
       </p>
