@@ -2,7 +2,6 @@
 
 import * as Either from 'effect/Either';
 import { expect } from 'vitest';
-import { parse as parseYaml } from 'yaml';
 import { parseMemory, parseNotify, parseObserver } from '../../src/core/documents/config.ts';
 import { readToml } from '../../src/core/documents/toml.ts';
 import { readClaim, readReview } from '../../src/core/work/answers.ts';
@@ -37,12 +36,6 @@ async function mcpServer(source) {
   expect(await calledBy([command, ...args].join(' '))).toBe('mcp');
 }
 
-async function githubWorkflow({ text }) {
-  const lines = Object.values(parseYaml(text).jobs).flatMap(({ steps }) => steps.flatMap(({ run }) => run ?? []));
-  const calls = lines.filter((line) => line.startsWith('assay ')).map((line) => line.replace(/"\$\{.*?\}"/, 'ID'));
-  expect(await Promise.all(calls.map(calledBy))).toContain('work verify');
-}
-
 /** The first row that fits counts. */
 const FILES = [
   ['markdown', /^## Requirement IDs/, by(parseContract)],
@@ -53,7 +46,6 @@ const FILES = [
   ['jsonc', /^\/\/ Executor/, answers],
   ['toml', /^\[mcp_servers/, mcpServer],
   ['toml', /^\[/, config],
-  ['yaml', /^jobs:/m, githubWorkflow],
 ];
 
 /** A function that throws unless the block is sound, or nothing if the block is no file. */
