@@ -3,14 +3,14 @@ description: Judge a pull request's commits with Assay's gate, or verify the evi
 
 inputs:
   command:
-    description: '`gate` runs the checks, the guards and a review. `verify` checks the evidence, and needs no agent.'
+    description: "`gate` runs the checks, the guards and a review. `verify` checks the evidence, and needs no agent."
     default: gate
   checks:
     description: For `gate`, the commands that must pass, one on each line. The default is the base's test command.
-    default: ''
+    default: ""
   signers:
     description: For `verify`, the path of an allowed_signers file in the repository. It is read from the base.
-    default: ''
+    default: ""
   working-directory:
     description: The project's folder, in a checkout made with `fetch-depth` 0.
     default: .

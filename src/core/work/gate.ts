@@ -64,7 +64,11 @@ const summarise = (concerns: ReadonlyArray<Concern>): string =>
 function remedyFor(work: Work, verdict: GuardVerdict): string {
   const { id, baseBranch, byHand } = work;
   if (verdict.guard === SECRETS) {
-    return `Run \`assay work resume ${id}\` to have it taken out. If it is no secret, commit it on ${baseBranch} first, or put "- secrets: off" under "## Guard Modules" and amend the work.`;
+    const takeOut =
+      work.spec.gated && byHand
+        ? `Take it out of every commit with \`git rebase -i ${shortId(work.base?.commit ?? '')}\`, and run \`${goOn(work)}\``
+        : `Run \`assay work resume ${id}\` to have it taken out`;
+    return `${takeOut}. If it is no secret, commit it on ${baseBranch} first, or put "- secrets: off" under "## Guard Modules" and amend the work.`;
   }
   if (!isWaivable(verdict)) {
     return `Run \`assay work resume ${id}\` to have it undone or declared, or allow it under "## May Change" and amend the work.`;

@@ -158,6 +158,7 @@ describe('without --fix', () => {
     expect((await world.gate()).issues).toMatchObject([
       { code: 'guard_failed', hint: expect.stringContaining('git rebase') },
     ]);
+    expect([(await world.run(inspectWork(ID))).work.status, world.requests]).toEqual(['stopped', []]);
   });
 
   test('a work that has passed verifies and merges, from any checkout', async () => {

@@ -1,16 +1,17 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as Effect from 'effect/Effect';
+import { fingerprint } from '../../../core/digest.ts';
 import { workIdFrom } from '../../../core/documents/work-id.ts';
 import { page } from '../../../core/dossier/markdown.ts';
 import { errorOf, failure } from '../../../core/errors.ts';
-import { SECRETS } from '../../../core/guards/verdict.ts';
+import { concern, SECRETS } from '../../../core/guards/verdict.ts';
 import { type Issue, issue } from '../../../core/issue.ts';
 import { CONFIG_FILES, WORKFLOW_FILE } from '../../../core/places.ts';
 import type { CommitId, WorkId } from '../../../core/primitives.ts';
 import { type Gated, hasGuard, type WorkSpec } from '../../../core/spec/work-spec.ts';
 import { oneLine, plural, shortId, some } from '../../../core/text.ts';
 import { examIsUnwritten } from '../../../core/work/exam.ts';
-import { assess, evidenceIssues } from '../../../core/work/gate.ts';
+import { assess, evidenceIssues, guardIssues } from '../../../core/work/gate.ts';
 import { holdsRepair, inGateTerms } from '../../../core/work/gated.ts';
 import { substanceOf } from '../../../core/work/left-out.ts';
 import type { RunOptions } from '../../../core/work/records.ts';
@@ -303,16 +304,19 @@ const deliver = (session: Session, range: Range, branch: string): Program<Commit
     return commit;
   });
 
-/** The gate judges a tree. These commits are published as they are, with all that they ever held. */
-const historyIssues = (work: Work): Program<ReadonlyArray<Issue>> =>
+/** A guard sees one tree, but these commits are published as they are, with all that they ever held. */
+const judgeHistory = (session: Session): Program<ReadonlyArray<Issue>> =>
   Effect.gen(function* () {
-    if (!hasGuard(work.spec, SECRETS) || holdsRepair(work)) return [];
-    const { base, candidate } = endsOf(work);
-    const [first] = yield* leakedCommits(work, yield* privacyAt(yield* privacyScopeOf(work)), candidate.commit);
+    const { work } = session;
+    if (!hasGuard(work.spec, SECRETS) || !work.byHand) return [];
+    const { commit, tree } = endsOf(work).candidate;
+    const [first] = (yield* leakedCommits(work, yield* privacyAt(yield* privacyScopeOf(work)), commit)).keys();
     if (!first) return [];
-    const message = `${SECRETS}: The commit ${shortId(first[0])} holds a secret or a private file, which pushing would publish.`;
-    const hint = `Take it out with \`git rebase -i ${shortId(base.commit)}\`, and run \`assay work check ${work.id}\`.`;
-    return [issue('guard_failed', message, hint)];
+    const message = `The commit ${shortId(first)} holds a secret or a private file, which pushing would publish.`;
+    const concerns = [concern({ standing: 'forbidden', message })];
+    const verdict = { guard: SECRETS, tree, outcome: 'fail', subject: fingerprint(first), concerns } as const;
+    yield* session.observe({ type: 'guard_recorded', data: { ...verdict, omitted: 0, watched: [], sound_tree: null } });
+    return guardIssues(session.work);
   });
 
 const unjudgedWarnings = (work: Work, { branch, tip }: Judged): Program<ReadonlyArray<Issue>> =>
@@ -344,16 +348,19 @@ const gateRange = (request: GateRequest, range: Range): Scoped<GateOutcome> =>
     const session = yield* openGate(request, range);
     const reworded = (issues: ReadonlyArray<Issue>): ReadonlyArray<Issue> => inGateTerms(session.work, issues, fix);
     return yield* Effect.gen(function* () {
-      const stopped = fix ? yield* run(session, 'complete', options) : [];
-      const issues = stopped.length ? stopped : yield* judge(session, options);
+      let issues = yield* judgeHistory(session);
+      if (!issues.length && fix) issues = yield* run(session, 'complete', options);
+      if (!issues.length) issues = yield* judge(session, options);
       const isDue = fix && !issues.length && holdsRepair(session.work);
       const repair = isDue && judged.branch ? yield* deliver(session, range, judged.branch) : null;
+      // It may have taken out a secret, which the commits below it still hold.
+      if (repair) issues = yield* judgeHistory(session);
       yield* publish(session.history);
       const report = yield* reportOn(session.history);
       return {
         ...report,
         repair,
-        issues: reworded(issues.length ? issues : yield* historyIssues(session.work)),
+        issues: reworded(issues),
         warnings: [...report.warnings, ...reworded(yield* unjudgedWarnings(session.work, judged))],
       };
     }).pipe(Effect.mapError(({ issues }) => errorOf(reworded(issues))));
