@@ -31,8 +31,6 @@ import {
   wasSuperseded,
 } from './landed.ts';
 
-export { landedElsewhere } from './landed.ts';
-
 type NamedText = { readonly name: string; readonly hash: string };
 
 export const snapshotTexts = (spec: WorkSpec): ReadonlyArray<NamedText> =>

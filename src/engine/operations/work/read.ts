@@ -30,7 +30,8 @@ import { type History, isHeld, liveText, readFolded, readHistory, streamOf } fro
 import { secretFinder, withoutSecrets } from '../../privacy/mask.ts';
 import { orRefuse, type Program, type Services } from '../../program.ts';
 import { hiddenDossierIn, planOf, refreshRunFolder } from '../../repository/dossier.ts';
-import { branchStanding, gateFacts, landedElsewhere, storedText, uncommittedIn } from '../../repository/facts.ts';
+import { branchStanding, gateFacts, storedText, uncommittedIn } from '../../repository/facts.ts';
+import { landedElsewhere } from '../../repository/landed.ts';
 import { readExam, type StoredExam } from '../../steps/exam.ts';
 import { inspectWork, type WorkReport } from './inspect.ts';
 
