@@ -1,5 +1,7 @@
 import { expect } from 'vitest';
 import { CONTRACT, FIX } from '../e2e/project.ts';
+import { startGitHub } from '../features/delivery/fixtures/github-fake.ts';
+import { joinForge } from '../features/delivery/fixtures/project.ts';
 import { canConfine } from '../sandbox-support.ts';
 
 const DOCUMENTS = { 'Brief.md': '# Allow line breaks in quoted fields\n', 'Contract.md': CONTRACT };
@@ -21,6 +23,22 @@ export const WORK_WALKS = {
     const scored = await repo.follow('assay eval run', { real: { '--agent mine': '--agent scripted' } });
     expect(scored).toContain('py-fair-split');
     await repo.sh('assay eval playground init && assay eval playground clean --dry-run');
+  },
+
+  async 'docs/pull-requests.md'(open) {
+    const [repo, forge] = [open(), await startGitHub()];
+    try {
+      const client = await joinForge(repo, forge);
+      for (const labels of [[], ['assay']]) await forge.fileIssue({ title: 'Find the answer', labels });
+      await repo.follow('assay do --issue', { real: { 12: '1' } });
+      await repo.follow('assay intake');
+      expect([await client.pull(3), await client.pull(4)]).toMatchObject([
+        { branch: 'codex/issue-1' },
+        { branch: 'codex/issue-2' },
+      ]);
+    } finally {
+      await forge.stop();
+    }
   },
 
   async 'docs/sandbox.md'(open) {
