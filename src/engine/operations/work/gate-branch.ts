@@ -316,8 +316,11 @@ const judgeHistory = (session: Session): Program<ReadonlyArray<Issue>> =>
     const message = `The commit ${shortId(first)} holds a secret or a private file, which pushing would publish.`;
     const concerns = [concern({ standing: 'forbidden', message })];
     const verdict = { guard: SECRETS, tree, outcome: 'fail', subject: fingerprint(first), concerns } as const;
+    yield* session.decide({ kind: 'start_run', options: { goal: 'review' } });
     yield* session.observe({ type: 'guard_recorded', data: { ...verdict, omitted: 0, watched: [], sound_tree: null } });
-    return guardIssues(session.work);
+    const issues = guardIssues(session.work);
+    yield* session.decide({ kind: 'end_run', ending: 'stopped', issues });
+    return issues;
   });
 
 const unjudgedWarnings = (work: Work, { branch, tip }: Judged): Program<ReadonlyArray<Issue>> =>
