@@ -54,7 +54,7 @@ export type Witness = 'commit' | 'operator' | null;
 export function holdsDespiteEdits(files: ReadonlyArray<Versions>, othersHeld: boolean, witness: Witness): boolean {
   const shares = files.map((file) => shareHeld(file, wordsOf));
   if (witness === 'commit')
-    return shares.every((share) => share > 0) && (othersHeld || shares.some((share) => share > 0.5));
+    return shares.every((share) => share > 0) && (othersHeld || shares.some((share) => share >= 0.5));
   if (witness === 'operator') return shares.every((share) => share >= 0.75);
   return shares.every((share) => share === 1) && files.every((file) => shareHeld(file, linesOf) === 1);
 }
