@@ -176,11 +176,8 @@ export const isStillMerged = (work: Work): Program<boolean> =>
     // A campaign answers for its features, and its branch's name may be used again. A forge answers for its merges.
     const tip = merged && !merged.pull && !spec.campaign?.feature && (yield* tipOf(work.baseBranch));
     if (!merged || !tip || tip === merged.commit || !candidate || !(yield* Git.resolve(candidate.commit))) return true;
-    const isOnBase = yield* Git.isAncestor(merged.commit, tip);
-    // The base may lag behind the forge's.
-    if (merged.pull && !isOnBase) return true;
     if (yield* hasLostPart(work, merged.commit, tip)) return false;
-    if (isOnBase) {
+    if (yield* Git.isAncestor(merged.commit, tip)) {
       const since = yield* Git.commitsSince(merged.commit, tip);
       const revert = since.findLast(({ message }) => message.includes(REVERTS + merged.commit));
       if (yield* lacksChange(work, tip)) return !revert && (yield* wasSuperseded(work, since, tip));
