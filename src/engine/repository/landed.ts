@@ -54,7 +54,11 @@ export const lacksChange = (work: Work, commit: CommitId): Program<boolean> =>
     const { base, candidate } = work;
     if (!base || !candidate) return false;
     const differing = new Set(pathsOf(yield* Git.changes(candidate.commit, commit)));
-    if ((yield* changedPaths(work)).some((path) => !differing.has(path))) return false;
+    const paths = yield* changedPaths(work);
+    if (paths.some((path) => !differing.has(path))) return false;
+    // A merge could take a file that is gone for one that was renamed to a like one.
+    const moved = new Set(pathsOf(yield* Git.changes(base.commit, commit)));
+    if (paths.length && !paths.some((path) => moved.has(path))) return true;
     const { tree, conflicts } = yield* mergeFrom(work, candidate.commit, commit, base.commit);
     return !conflicts.length && tree === (yield* pointAt(work, commit)).tree;
   });

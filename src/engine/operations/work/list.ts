@@ -121,8 +121,11 @@ const foldEntry = (listed: StreamStamp): Program<IndexEntry | null> =>
     if (!work) return null;
     const summary = summaryOf(work);
     // The copy that lands with a work was made before the merge, and so cannot tell of it.
-    const landed = !found.live && summary.status === 'ready' && (yield* landedElsewhere(work));
-    return { ...listed, summary: landed ? { ...summary, status: 'merged' } : summary, folded: { ...found, work } };
+    const mayLag = !found.live && summary.status === 'ready';
+    // A campaign's own lands among the archived ones.
+    const isArchived = mayLag && found.file.includes(dossierPath('', work.id, 'completed'));
+    const status = isArchived ? 'archived' : mayLag && (yield* landedElsewhere(work)) ? 'merged' : summary.status;
+    return { ...listed, summary: { ...summary, status }, folded: { ...found, work } };
   });
 
 interface Entries {
