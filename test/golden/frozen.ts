@@ -20,6 +20,7 @@ import { approves, BRIEF, created, DOSSIER, fixes, ID, project, ran, source } fr
 import { alsoWrites, requested, suiteRan, suiteWork, testFile } from '../engine/suite.ts';
 import { advised } from './advice-story.ts';
 import { wholeCampaign } from './campaign-story.ts';
+import { delivered, ISSUE_WORK } from './delivery-story.ts';
 import { KNOWLEDGE_STORIES } from './knowledge-stories.ts';
 import { closed } from './parallel-story.ts';
 import { keptProject } from './project-story.ts';
@@ -98,6 +99,16 @@ export const STORIES = {
   async parallel() {
     const world = await closed();
     return { history: () => world.run(readStream(parseLabel(STREAM_KINDS, `parallel:${ID}`))) };
+  },
+
+  async delivery() {
+    const world = await delivered();
+    return { history: () => world.run(readStream(parseLabel(STREAM_KINDS, `delivery:${ISSUE_WORK}`))) };
+  },
+
+  async delivered() {
+    const world = await delivered();
+    return { history: () => world.run(readHistory(ISSUE_WORK)) };
   },
 
   async campaign() {

@@ -14,12 +14,14 @@ import { plural } from '../../../core/text.ts';
 import { caveatsOf, checksOf, isProven, testChangesOf } from '../../../core/work/evidence.ts';
 import { requestsOf, toApprove } from '../../../core/work/gate.ts';
 import type { Work } from '../../../core/work/state.ts';
+import { MOST_BODY_CHARS } from './forge.ts';
 
 const BEGIN = '<!-- assay evidence -->';
 const END = '<!-- end of assay evidence -->';
 
-/** GitHub takes 65,536 characters in all. */
-const SECTION_CHARS = 6000;
+/** With these, a description stays under `MOST_BODY_CHARS`. */
+const SECTION_CHARS = 4500;
+const APPROVAL_CHARS = 12_000;
 const TEMPLATE_CHARS = 12_000;
 const MOST_TESTS = 40;
 
@@ -40,16 +42,14 @@ function testChanges(work: Work): string {
 }
 
 function approvals(work: Work): string {
-  const requests = requestsOf(work).map((verdict) => {
-    const whole = renderConcerns(toApprove(verdict), verdict.omitted);
-    const text =
-      whole.length <= SECTION_CHARS
-        ? whole
-        : shortened(bullets(toApprove(verdict).map(({ message }) => inline(message))));
-    return `### ${inline(verdict.guard)}\n\n${text}`;
-  });
+  const requests = requestsOf(work);
   if (!requests.length) return '';
-  return section('Awaits approval', 'An approving review from someone who may write grants these.', ...requests);
+  const whole = requests
+    .map((verdict) => `### ${inline(verdict.guard)}\n\n${renderConcerns(toApprove(verdict), verdict.omitted)}`)
+    .join('\n\n');
+  const brief = shortened(bullets(requests.flatMap(toApprove).map(({ message }) => inline(message))));
+  const text = whole.length <= APPROVAL_CHARS ? whole : brief;
+  return section('Awaits approval', 'An approving review from someone who may write grants these.', text);
 }
 
 /** What Assay saw for itself. */
@@ -77,7 +77,8 @@ export function withEvidence(body: string, work: Work): string | null {
   const lines = body.split(/\r?\n/);
   const [first, last] = [lines.indexOf(BEGIN), lines.lastIndexOf(END)];
   if (first < 0 || last < first) return null;
-  return [...lines.slice(0, first), blockOf(work), ...lines.slice(last + 1)].join('\n');
+  const fresh = [...lines.slice(0, first), blockOf(work), ...lines.slice(last + 1)].join('\n');
+  return fresh.length <= MOST_BODY_CHARS ? fresh : null;
 }
 
 /** In the order in which the forges look. */

@@ -52,6 +52,8 @@ const ABOUT_THE_WORK: ReadonlyArray<IssueCode> = [
   'merge_conflict',
 ];
 
+const MOST_REASONS = 10;
+
 const GO_ON = 'A comment here from someone who may write to the repository';
 
 /** Why a run stopped short. `null` if that is nothing for the forge. */
@@ -61,7 +63,7 @@ export function stopText({ id, lastPass }: Work, issues: ReadonlyArray<Issue>): 
   }
   const reasons = issues.filter((each) => ABOUT_THE_WORK.includes(each.code));
   if (!reasons.length) return null;
-  const list = bullets(reasons.map(({ message }) => inline(message)));
+  const list = bullets(reasons.slice(0, MOST_REASONS).map(({ message }) => inline(message)));
   return `Assay stopped short on ${code(id)}, and has pushed nothing more:\n\n${list}\n\n${GO_ON} has the agent try again.`;
 }
 
