@@ -127,6 +127,7 @@ export function renderEvidence(paint: Paint, report: WorkReport): string {
     listed('Not proven:', work.not_proven),
     work.summary && state.lastPass?.claim !== 'blocked' && `Agent: ${oneLine(work.summary, SUMMARY_CHARS)}`,
     work.review && `Review: ${work.review.result}. ${oneLine(work.review.summary, SUMMARY_CHARS)}`,
+    work.pull && `Pull request: ${oneLine(work.pull)}`,
     listed('Findings:', state.findings, (finding) => oneLine(describeFinding(finding), SUMMARY_CHARS)),
     ...requestsOf(state).map((verdict) => renderRequest(paint, verdict)),
   );

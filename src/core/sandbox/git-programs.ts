@@ -23,9 +23,10 @@ export const gitFoldersIn = (machine: Machine, top: string): ReadonlyArray<strin
 export const emptySubmodulesIn = (machine: Machine, top: string): ReadonlyArray<string> =>
   submodulesIn(machine, top).filter((folder) => !machine.children(folder).length);
 
-const RUNS_A_PROGRAM = /^[ \t]*(?:clean|smudge|process|textconv|driver|fsmonitor)[ \t]*=(.*)$/gim;
+const RUNS_A_PROGRAM =
+  /^[ \t]*(?:clean|smudge|process|textconv|driver|fsmonitor|sshCommand|helper|askPass|program)[ \t]*=(.*)$/gim;
 
-/** The files in a checkout that the user's filters and drivers name, each with the folders that lead to it. */
+/** The files in a checkout that the user's git settings name as programs, each with the folders that lead to it. */
 export function filterScriptsIn(
   machine: Machine,
   top: string,

@@ -5,7 +5,7 @@ import { plain } from '../text.ts';
 import { inGateTerms } from './gated.ts';
 import { presetOf } from './layout.ts';
 import type { Work } from './state.ts';
-import { commandIn, landingCommand, statusOf, type WorkStatus } from './status.ts';
+import { commandIn, landingCommand, pullCommand, statusOf, type WorkStatus } from './status.ts';
 
 /** What `[notify]` says of a run that has ended. */
 export interface Notice {
@@ -37,9 +37,10 @@ function eventOf(status: WorkStatus, issues: ReadonlyArray<Issue>): NotifyEvent 
   return status === 'awaiting_approval' && codes.includes('approval_needed') ? 'approval_needed' : 'stopped';
 }
 
-function commandAfter({ id, spec }: Work, status: WorkStatus, [first]: ReadonlyArray<Issue>): string {
+function commandAfter({ id, spec, pull }: Work, status: WorkStatus, [first]: ReadonlyArray<Issue>): string {
   const start = status === 'awaiting_approval' ? 'assay work approve ' : 'assay ';
   if (first) return commandIn(first, start) ?? `assay work inspect ${id}`;
+  if (status === 'ready' && (pull || spec.wants_pull)) return pullCommand(id, pull);
   if (status === 'ready' && (spec.gated || !presetOf(spec).lands)) return `assay work report ${id}`;
   return status === 'ready' ? landingCommand(id, spec.campaign) : `assay work review ${id}`;
 }

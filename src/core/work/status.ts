@@ -127,6 +127,8 @@ export function landingCommand(id: string, campaign: WorkSpec['campaign']): stri
     : `assay campaign transition --name ${campaign.name} --feature-id ${campaign.feature} --to done`;
 }
 
+export const pullCommand = (id: string, pull: string | null): string => `assay pr ${pull ? 'sync' : 'open'} ${id}`;
+
 /** The command that usually comes next, up to the work's name. */
 const USUAL: Readonly<Partial<Record<WorkStatus, string>>> = {
   created: 'work run',
@@ -145,7 +147,7 @@ export const commandIn = (issue: Issue | undefined, start = 'assay '): string | 
 
 /** What follows a stop depends on why it stopped, which the hint of the first obstacle says. */
 export function nextCommand({ id, status, preset, obstacles, campaign, pull, gated }: WorkSummary): string | null {
-  if (status === 'ready' && pull !== undefined) return `assay pr ${pull ? 'sync' : 'open'} ${id}`;
+  if (status === 'ready' && pull !== undefined) return pullCommand(id, pull);
   // Commits that have passed are their author's to push or merge.
   if (gated && status === 'ready' && !gated.repaired) return null;
   if (gated && ['ready', 'created', 'interrupted', 'candidate', 'reopened'].includes(status))

@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { nextCommand } from '../../../src/core/work/status.ts';
+import { archiveWork } from '../../../src/engine/operations/work/archive.ts';
 import { createWork, doTask } from '../../../src/engine/operations/work/create.ts';
 import { runWork } from '../../../src/engine/operations/work/run.ts';
 import { doForgeTask, openPull } from '../../../src/features/delivery/operations/index.ts';
@@ -75,6 +76,7 @@ describe('opening a pull request', () => {
     await world.run(openPull(ID));
     expect(await world.commits()).toMatchObject([{ parents: [theirs] }]);
     expect(await world.run(Git.resolve('refs/heads/main'))).toBe(local);
+    expect(await world.codes(archiveWork(ID, { handedOff: true }))).toEqual([]);
   });
 
   it("leaves someone else's branch of the same name alone, and its hint leads on", async () => {

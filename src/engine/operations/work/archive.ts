@@ -62,6 +62,8 @@ const refuseDropped = (session: Session): Program<void> =>
   Effect.gen(function* () {
     const { id, base, branch, baseBranch, spec } = session.work;
     const tip = yield* tipOf(baseBranch);
+    // A pull request goes by the forge's base, which the local one may lag behind.
+    if (spec.wants_pull || session.work.pull) return;
     if (!base || !tip || spec.campaign || (yield* Git.isAncestor(base.commit, tip))) return;
     const reason = issue(
       'evidence_stale',

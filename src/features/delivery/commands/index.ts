@@ -3,7 +3,7 @@ import { type CommandSet, command, flag, type Reply, type Values } from '../../.
 import { Terminal } from '../../../commands/frame/terminal.ts';
 import { BASE_FLAG, CHECK_FLAG, MESSAGE_FLAG, RUN_FLAGS, runRequest, WORK_ID } from '../../../commands/parameters.ts';
 import { withProgress } from '../../../commands/render/progress.ts';
-import { columns, paragraphs } from '../../../commands/render/table.ts';
+import { columns } from '../../../commands/render/table.ts';
 import { renderEvidence, replyWith } from '../../../commands/render/work.ts';
 import { formatDuration, parseDuration } from '../../../core/documents/duration.ts';
 import { type AssayError, failure } from '../../../core/errors.ts';
@@ -42,7 +42,7 @@ export function replyWithPull(
 ): Effect.Effect<Reply, never, Services | Terminal> {
   const { id } = outcome.work;
   const reply = (report: RunOutcome, opened?: PullReport): Effect.Effect<Reply, never, Terminal> =>
-    replyWith(report, (paint) => paragraphs(renderEvidence(paint, report), opened && pullLine(opened)), {
+    replyWith(report, (paint) => renderEvidence(paint, report), {
       ...more,
       pull: opened?.pull ?? null,
     });

@@ -144,7 +144,10 @@ export const pushWork = (
     const isWanted = (push: Push): boolean =>
       push.to.tree === tree && push.ready === ready && push.branch === tips.branch;
     const last = pushes.at(-1);
-    if (last && isWanted(last) && last.to.commit === tips.head && parent === tips.head) return true;
+    if (last && isWanted(last) && last.to.commit === tips.head && parent === tips.head) {
+      if (message) yield* note(`${shortId(parent)} has been pushed, and so keeps its message.`);
+      return true;
+    }
     yield* requirePushedBase(work, tips, baseRemote.name);
 
     // The git of a killed Assay may still be pushing, so the very same push is repeated.
