@@ -7,7 +7,10 @@ export const ISSUE_WORK = 'issue-1';
 
 /** An issue through a refused push, a comment, a stop, a teammate's commit, red CI and a conflict to its merge. */
 export async function delivered() {
-  const repair = (pass, takesMs = MINUTE_MS) => ({ ...says('complete', 'Done.', source(`a + b /* ${pass} */`)), takesMs });
+  const repair = (pass, takesMs = MINUTE_MS) => ({
+    ...says('complete', 'Done.', source(`a + b /* ${pass} */`)),
+    takesMs,
+  });
   const world = await team({ executor: [fixes(), repair(2, 60 * MINUTE_MS), repair(3), repair(4), repair(5)] });
   const { forge } = world;
   const [branch, request] = [`codex/${ISSUE_WORK}`, { label: 'assay', checks: ['npm test'], once: true }];

@@ -41,12 +41,14 @@ describe('a check', () => {
     expect(['a.c', '.git/config'].map((name) => at(`${CHECKOUT}/vendor/lib/${name}`))).toEqual(['write', 'read']);
   });
 
-  it("cannot change a script that the user's git runs as a filter", () => {
+  it("cannot change a script that the user's git runs as a filter or for a login", () => {
     const files = {
       [`${CHECKOUT}/.git/config`]:
         '[filter "a"]\n\tclean = "python3 $(git rev-parse --show-toplevel)/tools/strip.py %f"\n',
-      [`${HOME}/.gitconfig`]: '[filter "b"]\n\tsmudge = ./fill.sh\n',
-      ...Object.fromEntries(['tools/strip.py', 'fill.sh', 'tools/other.py'].map((name) => [`${ROOM}/${name}`, ''])),
+      [`${HOME}/.gitconfig`]: '[filter "b"]\n\tsmudge = ./fill.sh\n[credential]\n\thelper = !./login.sh\n',
+      ...Object.fromEntries(
+        ['tools/strip.py', 'fill.sh', 'login.sh', 'tools/other.py'].map((name) => [`${ROOM}/${name}`, '']),
+      ),
     };
     const { at, policy } = confined({ files });
     expect(['tools/strip.py', 'fill.sh', 'tools/other.py'].map((name) => at(`${ROOM}/${name}`))).toEqual([
@@ -54,6 +56,7 @@ describe('a check', () => {
       'read',
       'write',
     ]);
+    expect(at(`${ROOM}/login.sh`)).toBe('read');
     expect(policy.rules.map(({ path }) => path)).toContain(`${ROOM}/tools`);
   });
 
