@@ -1,11 +1,10 @@
 // The ways in which a command dies. Every process that is signalled here descends from one that this file started.
 import { spawn } from 'node:child_process';
 import * as fs from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { PACKAGE } from '../world.mjs';
+import { PROGRAM } from '../world.mjs';
 
-const PROGRAM = resolve(process.env.ASSAY_BIN ?? join(PACKAGE, 'dist/assay.cjs'));
 const HANG_MS = 120_000;
 const LOCK_FOLDERS = ['.', 'refs/heads', 'refs/heads/codex', 'refs/assay/w', 'worktrees/w'];
 
@@ -37,7 +36,7 @@ function freeze(pid) {
   return [pid, ...children.flatMap(freeze)];
 }
 
-function killEverything(pid, world) {
+export function killEverything(pid, world) {
   signal(freeze(pid), 'SIGKILL');
   signal(processesOf(world), 'SIGKILL');
 }
@@ -63,18 +62,18 @@ export const MANNERS = {
 };
 
 /** Runs a command, and kills it if `kill` is given and it lasts that long. */
-export async function runCommand(world, env, args, kill) {
+export async function runCommand(world, args, kill) {
   const startedMs = performance.now();
   const child = spawn(process.execPath, [PROGRAM, ...args, '--json'], {
     cwd: world.root,
-    env,
+    env: world.env,
     detached: true,
     stdio: ['ignore', 'pipe', 'pipe'],
     timeout: HANG_MS,
   });
   const output = Promise.all([text(child.stdout), text(child.stderr)]);
   const ended = new AbortController();
-  const timer = kill && setTimeout(() => MANNERS[kill.manner](child.pid, world, ended.signal), kill.atMs);
+  const timer = kill && setTimeout(() => kill.strike(child.pid, world, ended.signal), kill.atMs);
   const [exit, cause] = await new Promise((done) => child.on('exit', (...ending) => done(ending)));
   clearTimeout(timer);
   ended.abort();

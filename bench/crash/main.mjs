@@ -1,15 +1,20 @@
-// Usage: npm run bench:crash -- [--kills 200] [--seed N] [--verbose] [--keep]
+// Usage: npm run bench:crash -- [--kills 200] [--seed N] [--deliveries] [--verbose] [--keep]
 // Kills the built program at seeded moments of whole works, and compares each work with one that was left in peace.
 // It reads /proc, so it needs Linux.
 import { randomInt } from 'node:crypto';
 import { parseArgs } from 'node:util';
 import { inWorld } from '../world.mjs';
-import { MANNERS } from './kill.mjs';
-import { play, STAGES, variantOf } from './play.mjs';
+import { play } from './play.mjs';
 
 const flag = { type: 'boolean', default: false };
 const { values: options } = parseArgs({
-  options: { kills: { type: 'string', default: '200' }, seed: { type: 'string' }, verbose: flag, keep: flag },
+  options: {
+    kills: { type: 'string', default: '200' },
+    seed: { type: 'string' },
+    deliveries: flag,
+    verbose: flag,
+    keep: flag,
+  },
 });
 const wanted = Number(options.kills);
 const firstSeed = Number(options.seed ?? randomInt(1e6));
@@ -18,18 +23,17 @@ if (!Number.isInteger(wanted) || wanted < 1 || !Number.isInteger(firstSeed) || f
   process.exit(2);
 }
 
-const describe = ({ worktree, moved, merge }) =>
-  `${worktree ? 'worktree' : 'in place'}, ${moved ? 'moved' : 'unmoved'} base, ${merge}`;
+const subject = await (options.deliveries ? import('./delivery.mjs') : import('./work.mjs'));
+const { STAGES, MANNERS, variantOf, describe, controlOf } = subject;
 
-/** What lands depends only on whether the base moved, so two unkilled works serve all variants. */
 const controls = new Map();
 async function controlFor(variant) {
-  if (!controls.has(variant.moved)) {
-    const control = await inWorld((world) => play(world, variant), options);
+  if (!controls.has(controlOf(variant))) {
+    const control = await inWorld((world) => play(subject, world, variant), options);
     if (control.faults.length > 0) throw new Error(`An unkilled work failed:\n${control.faults.join('\n')}`);
-    controls.set(variant.moved, control);
+    controls.set(controlOf(variant), control);
   }
-  return controls.get(variant.moved);
+  return controls.get(controlOf(variant));
 }
 
 const kills = [];
@@ -38,7 +42,7 @@ let failed = 0;
 for (let seed = firstSeed; kills.length < wanted; seed++, works++) {
   const variant = variantOf(seed);
   const plan = { seed, control: await controlFor(variant), most: wanted - kills.length };
-  const result = await inWorld((world) => play(world, variant, plan), options);
+  const result = await inWorld((world) => play(subject, world, variant, plan), options);
   kills.push(...result.kills);
   if (result.faults.length > 0) failed++;
   else if (!options.verbose) continue;

@@ -3,10 +3,10 @@ import { contractFor, workflowFor } from '../work.mjs';
 import { write } from '../world.mjs';
 
 export const DRAFTS = 'drafts';
+export const CHECK = 'test -f deps/ready && sh tests/answer.sh';
 
 /** Each turn leaves a draft that no later turn makes again, and a child in a session of its own. */
-const AGENT = `set -e
-setsid sleep 600 >/dev/null 2>&1 &
+const AGENT = `setsid sleep 600 >/dev/null 2>&1 &
 if [ "$ASSAY_ROLE" = reviewer ]; then
   echo '{"result": "PASS", "summary": "REQ-1 calls for tests/answer.sh.", "met": ["REQ-1"]}' >"$ASSAY_OUTPUT"
   exit
@@ -24,11 +24,12 @@ echo '{"status": "complete", "summary": "Done.",
   "test_changes": [{"path": "tests/answer.sh", "reason": "REQ-1 changes the answer."}]}' >"$ASSAY_OUTPUT"
 `;
 
-export async function makeProject(world, { merge }) {
+/** `handoff` is a setting of that section, and the agent runs `first` before all else. */
+export async function makeProject(world, handoff, first = '') {
   write(world.scratch, {
-    'agent.sh': AGENT,
+    'agent.sh': `set -e\n${first}${AGENT}`,
     'Brief.md': '# Make the answer 42\n',
-    'Contract.md': contractFor({ check: 'test -f deps/ready && sh tests/answer.sh' }),
+    'Contract.md': contractFor({ check: CHECK }),
   });
   write(world.root, {
     '.gitignore': 'deps/\n',
@@ -36,7 +37,7 @@ export async function makeProject(world, { merge }) {
     'WORKFLOW.md': workflowFor({
       passes: 30,
       setup: 'mkdir -p deps && sleep 0.05 && touch deps/ready',
-      more: `## Review\n- test_changes: reviewer\n\n## Handoff\n- merge: ${merge}\n`,
+      more: `## Review\n- test_changes: reviewer\n\n## Handoff\n- ${handoff}\n`,
     }),
     'src/answer.txt': '0\n',
     'src/obsolete.txt': 'To be removed.\n',

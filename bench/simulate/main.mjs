@@ -1,4 +1,4 @@
-// Usage: npm run simulate -- [--count 100000] [--seed 1] [--jobs N] [--campaigns] [--verbose]
+// Usage: npm run simulate -- [--count 100000] [--seed 1] [--jobs N] [--campaigns | --deliveries] [--verbose]
 // Runs the simulation under consecutive seeds, and prints each one that fails, shrunk.
 import { once } from 'node:events';
 import { availableParallelism } from 'node:os';
@@ -17,6 +17,7 @@ const { values } = parseArgs({
     seed: { type: 'string', default: '1' },
     jobs: { type: 'string', default: String(availableParallelism()) },
     campaigns: { type: 'boolean', default: false },
+    deliveries: { type: 'boolean', default: false },
     verbose: { type: 'boolean', default: false },
   },
 });
@@ -26,7 +27,13 @@ if (![count, seed, jobs].every(Number.isSafeInteger) || count < 1 || jobs < 1) {
   process.exit(2);
 }
 
-const of = values.campaigns ? 'campaign' : 'work';
+if (values.campaigns && values.deliveries) {
+  console.error('Give --campaigns or --deliveries, and not both.');
+  process.exit(2);
+}
+
+const [of, flag] = (values.campaigns && ['campaign', '--campaigns ']) ||
+  (values.deliveries && ['delivery', '--deliveries ']) || ['work', ''];
 const bundle = await bundleSimulation();
 const totals = { simulations: 0, failed: 0 };
 let next = seed;
@@ -58,6 +65,5 @@ console.log(
   )}`,
 );
 console.log(`Failed: ${failed} of ${simulations} simulations from seed ${seed}`);
-if (failed)
-  console.log(`Replay one with: npm run simulate -- ${values.campaigns ? '--campaigns ' : ''}--count 1 --seed SEED`);
+if (failed) console.log(`Replay one with: npm run simulate -- ${flag}--count 1 --seed SEED`);
 process.exitCode = failed ? 1 : 0;

@@ -1,6 +1,5 @@
 import * as Effect from 'effect/Effect';
 import fc from 'fast-check';
-import { surveyStreams } from '../../engine/ledger/streams.ts';
 import { mergeWork } from '../../engine/operations/work/merge.ts';
 import type { Program } from '../../engine/program.ts';
 import { featuresOf } from '../../features/campaign/model/state.ts';
@@ -13,7 +12,7 @@ import type { AgentRequest } from '../../services/agent.ts';
 import { Git } from '../../services/git.ts';
 import { createWorld, type ScriptedProgram, type ScriptedTurn } from '../world.ts';
 import { filesAt } from '../writes.ts';
-import { type Breach, breachesOf, type RefUpdate, unless, watchingRefs } from './checkers.ts';
+import { audit, type Breach, type RefUpdate, unless, watchingRefs } from './checkers.ts';
 import { mostly } from './play.ts';
 import { type CommandEnding, Operator, type Played, type StrikeKind } from './process.ts';
 import { contentOf, type FileTexts, MINUTE_MS, REVIEWERS, says } from './project.ts';
@@ -214,14 +213,6 @@ const planOf = ({ features }: CampaignScenario): string =>
       review_policy: reviewed ? 'qa' : 'selftest',
     })),
   );
-
-const audit: Program<ReadonlyArray<Breach>> = Effect.map(
-  surveyStreams(({ id, kind, events }) => Effect.succeed(breachesOf(kind.violations(events), `${id}, event`))),
-  ({ found, unreadable }) => [
-    ...found.flat(),
-    ...unless('convergence', { 'a ledger cannot be read': !unreadable.length }),
-  ],
-);
 
 const whole = (recorder: CampaignRecorder): Program<ReadonlyArray<Breach>> =>
   Effect.gen(function* () {

@@ -5,6 +5,7 @@ import { checkInvariants, ofType } from '../../core/streams/audit.ts';
 import { summaryOf } from '../../core/work/status.ts';
 import { baseTipOf, holderOf, workTip } from '../../engine/git/refs.ts';
 import { type History, streamOf } from '../../engine/ledger/history.ts';
+import { surveyStreams } from '../../engine/ledger/streams.ts';
 import { entryIn, listWorks } from '../../engine/operations/work/list.ts';
 import type { Program } from '../../engine/program.ts';
 import type { AgentRequest } from '../../services/agent.ts';
@@ -135,8 +136,17 @@ export interface Breach {
 export const unless = (checker: Breach['checker'], claims: Readonly<Record<string, boolean>>): ReadonlyArray<Breach> =>
   Object.entries(claims).flatMap(([message, holds]) => (holds ? [] : [{ checker, message }]));
 
-export const breachesOf = (violations: ReadonlyArray<Violation>, where: string): ReadonlyArray<Breach> =>
+const breachesOf = (violations: ReadonlyArray<Violation>, where: string): ReadonlyArray<Breach> =>
   violations.map(({ invariant, seq, message }) => ({ checker: invariant, message: `${where} ${seq}: ${message}` }));
+
+/** Every ledger can be read, and keeps its own invariants. */
+export const audit: Program<ReadonlyArray<Breach>> = Effect.map(
+  surveyStreams(({ id, kind, events }) => Effect.succeed(breachesOf(kind.violations(events), `${id}, event`))),
+  ({ found, unreadable }) => [
+    ...found.flat(),
+    ...unless('convergence', { 'a ledger cannot be read': !unreadable.length }),
+  ],
+);
 
 function provenFiles(
   recorder: Recorder,

@@ -126,7 +126,7 @@ export interface WorkScenario extends WorkSettings {
   readonly sandbox?: keyof typeof SANDBOXES;
 }
 
-const nameIn = <Name extends string>(table: Readonly<Record<Name, unknown>>): fc.Arbitrary<Name> =>
+export const nameIn = <Name extends string>(table: Readonly<Record<Name, unknown>>): fc.Arbitrary<Name> =>
   fc.constantFrom(...(Object.keys(table) as Name[]));
 
 /** Shrinks towards `usual`, and gives it `weight` times as often as the other. */
@@ -186,7 +186,7 @@ export const scenarios: fc.Arbitrary<WorkScenario> = fc.record({
 
 /** A conflict, a broken base and a refused review may each cost the operator one more round. */
 const MOST_ROUNDS = 4;
-const AMPLE = { max_iterations: 99, max_tokens: 10 ** 9, max_time_ms: 10 ** 12, review_budget: 99 };
+export const AMPLE = { max_iterations: 99, max_tokens: 10 ** 9, max_time_ms: 10 ** 12, review_budget: 99 };
 
 class Play extends Operator {
   constructor(

@@ -7,6 +7,8 @@ import type { AssayError } from '../../core/errors.ts';
 import type { Issue } from '../../core/issue.ts';
 import { streamText } from '../../engine/ledger/history.ts';
 import type { Program, Services } from '../../engine/program.ts';
+import { DELIVERY_STREAMS } from '../../features/delivery/model/delivery.ts';
+import { Forge } from '../../features/delivery/operations/services.ts';
 import { Agent } from '../../services/agent.ts';
 import { Artifacts } from '../../services/artifacts.ts';
 import { Files } from '../../services/files.ts';
@@ -16,8 +18,11 @@ import { Ledger } from '../../services/ledger.ts';
 import { Runner } from '../../services/runner.ts';
 import type { Breach } from './checkers.ts';
 
-/** Runs before each effect. `half` does the part of that effect which a kill in its middle would leave done. */
-type BeforeEffect = (half: Effect.Effect<unknown, AssayError>) => Effect.Effect<void>;
+/**
+ * Runs before each effect. `half` does the part of that effect which a kill in its middle would leave done. An
+ * outward one is a push, a write to the forge, or the record of either.
+ */
+type BeforeEffect = (half: Effect.Effect<unknown, AssayError>, isOutward: boolean) => Effect.Effect<void>;
 
 const firstHalf = <A extends string | ReadonlyArray<string>>(whole: A): A => whole.slice(0, whole.length >> 1) as A;
 
@@ -27,9 +32,19 @@ function interpose<A>(program: Program<A>, before: BeforeEffect): Program<A> {
     <Args extends unknown[], B, E>(
       act: (...args: Args) => Effect.Effect<B, E>,
       half: (...args: Args) => Effect.Effect<unknown, AssayError> = () => Effect.void,
+      isOutward: (...args: Args) => boolean = () => false,
     ) =>
     (...args: Args): Effect.Effect<B, E> =>
-      Effect.flatMap(before(Effect.suspend(() => half(...args))), () => act(...args));
+      Effect.flatMap(
+        before(
+          Effect.suspend(() => half(...args)),
+          isOutward(...args),
+        ),
+        () => act(...args),
+      );
+  // It arrives whole or not at all, and the kill takes the answer.
+  const sent = <Args extends unknown[], B>(send: (...args: Args) => Effect.Effect<B, AssayError>): typeof send =>
+    effect(send, send, () => true);
 
   return program.pipe(
     Effect.updateService(Agent, (agent) => ({ ...agent, run: effect(agent.run, agent.run) })),
@@ -45,10 +60,13 @@ function interpose<A>(program: Program<A>, before: BeforeEffect): Program<A> {
     Effect.updateService(Ledger, (ledger) => ({
       ...ledger,
       replace: effect(ledger.replace),
-      append: effect(ledger.append, (stream, _after, lines) =>
-        Effect.flatMap(Effect.provideService(streamText(stream), Ledger, ledger), (text) =>
-          ledger.replace(stream, text.slice(0, text.lastIndexOf('\n') + 1) + firstHalf(lines.join('\n'))),
-        ),
+      append: effect(
+        ledger.append,
+        (stream, _after, lines) =>
+          Effect.flatMap(Effect.provideService(streamText(stream), Ledger, ledger), (text) =>
+            ledger.replace(stream, text.slice(0, text.lastIndexOf('\n') + 1) + firstHalf(lines.join('\n'))),
+          ),
+        (stream) => stream.startsWith(`${DELIVERY_STREAMS.folder}/`),
       ),
     })),
     Effect.updateService(Git, (git) => ({
@@ -61,6 +79,19 @@ function interpose<A>(program: Program<A>, before: BeforeEffect): Program<A> {
       materialize: effect(git.materialize),
       addCheckout: effect(git.addCheckout),
       removeCheckout: effect(git.removeCheckout),
+      push: sent(git.push),
+    })),
+    Effect.updateService(Forge, (forge) => ({
+      ...forge,
+      connect: (address) =>
+        Effect.map(forge.connect(address), (client) => ({
+          ...client,
+          comment: sent(client.comment),
+          openPull: sent(client.openPull),
+          editPull: sent(client.editPull),
+          reply: sent(client.reply),
+          setStatus: sent(client.setStatus),
+        })),
     })),
   );
 }
@@ -71,6 +102,8 @@ interface Strike {
   readonly kind: StrikeKind;
   /** How many effects happen before it. */
   readonly after: number;
+  /** Only outward effects count. They are too few among the rest for chance to find. */
+  readonly outward?: boolean;
   /** What someone else does at that moment. */
   readonly meanwhile: Program<unknown>;
 }
@@ -78,6 +111,7 @@ interface Strike {
 export interface CommandEnding {
   /** The strike came before the program's end. */
   readonly struck: boolean;
+  readonly effects: number;
   readonly issues: ReadonlyArray<Issue>;
   readonly defects: ReadonlyArray<unknown>;
 }
@@ -97,9 +131,10 @@ const asProcess = (
     const signal = yield* Deferred.make<void>();
     let effects = 0;
     let dead = false;
-    const run = interpose(program, (half) =>
+    const run = interpose(program, (half, isOutward) =>
       Effect.suspend(() => {
         if (dead) return Effect.die(KILLED);
+        if (strike?.outward && !isOutward) return Effect.void;
         if (effects++ !== strike?.after) return Effect.void;
         if (strike.kind === 'meanwhile') return meanwhile;
         if (strike.kind === 'interrupt') return Effect.zipRight(Deferred.succeed(signal, undefined), Effect.sleep(1));
@@ -111,6 +146,7 @@ const asProcess = (
     const cause = Exit.isFailure(exit) ? exit.cause : Cause.empty;
     return {
       struck: strike !== null && effects > strike.after,
+      effects,
       issues: Exit.isSuccess(exit) ? issuesIn(exit.value) : [...Cause.failures(cause)].flatMap(issuesIn),
       // Effect turns a refusal into a defect if the kill comes while it is being cleaned up after.
       defects: [...Cause.defects(cause)].filter((defect) => defect !== KILLED && !(dead && issuesIn(defect).length)),

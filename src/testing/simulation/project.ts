@@ -4,7 +4,7 @@ import type { Writes } from '../writes.ts';
 
 export type FileTexts = Readonly<Record<string, string>>;
 
-const SOURCE = 'src/sum.js';
+export const SOURCE = 'src/sum.js';
 export const TESTS = 'test/sum.test.js';
 export const RULES = 'AGENTS.md';
 /** With this file in it, a tree fails however `sum` is written. */

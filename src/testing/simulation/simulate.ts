@@ -2,6 +2,7 @@ import * as Effect from 'effect/Effect';
 import fc from 'fast-check';
 import { literalsIn } from '../../engine/guards/parse.ts';
 import { campaignScenarios, playCampaign } from './campaign.ts';
+import { deliveryScenarios, playDelivery } from './delivery.ts';
 import { play, scenarios } from './play.ts';
 import type { Played } from './process.ts';
 
@@ -13,7 +14,7 @@ export interface Simulation extends Played {
 
 export interface SimulationOptions {
   /** The default is a single work. */
-  readonly of?: 'work' | 'campaign';
+  readonly of?: 'work' | 'campaign' | 'delivery';
   readonly shrink?: boolean;
 }
 
@@ -42,8 +43,12 @@ async function search<Scenario extends object>(
 }
 
 /** Runs the real engine under the faults that a seed chooses. The same seed always gives the same result. */
-export const simulate = (seed: number, { of = 'work', shrink = true }: SimulationOptions = {}): Promise<Simulation> =>
-  of === 'work' ? search(scenarios, play, seed, shrink) : search(campaignScenarios, playCampaign, seed, shrink);
+export function simulate(seed: number, { of = 'work', shrink = true }: SimulationOptions = {}): Promise<Simulation> {
+  if (of === 'delivery') return search(deliveryScenarios, playDelivery, seed, shrink);
+  return of === 'work' ? search(scenarios, play, seed, shrink) : search(campaignScenarios, playCampaign, seed, shrink);
+}
+
+export { playDelivery };
 
 /** A simulation as a person reads it. */
 export const describeSimulation = ({ seed, scenario, steps, breaches }: Simulation): string =>

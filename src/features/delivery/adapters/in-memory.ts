@@ -60,6 +60,8 @@ export class InMemoryForge {
   readonly topics: Topic[] = [];
   /** The client's writes that were carried out, by the names of its methods. */
   readonly writes: string[] = [];
+  /** Every status that was set, also those that a later one hides. */
+  readonly statuses: Array<RemoteCheck & { readonly commit: string }> = [];
   readonly #checks = new Map<string, Map<string, RemoteCheck>>();
   readonly #logs = new Map<number, string>();
   readonly #remotes: InMemoryRemotes;
@@ -138,7 +140,9 @@ export class InMemoryForge {
     const job = log === undefined ? null : ++this.#lastId;
     if (job) this.#logs.set(job, log ?? '');
     const checks = this.#checks.get(commit) ?? new Map<string, RemoteCheck>();
-    this.#checks.set(commit, checks.set(status.name, { description: '', url: null, ...status, job }));
+    const check = { description: '', url: null, ...status, job };
+    this.#checks.set(commit, checks.set(status.name, check));
+    this.statuses.push({ ...check, commit });
   }
 
   checks(commit: string): ReadonlyArray<RemoteCheck> {
