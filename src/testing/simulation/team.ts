@@ -107,6 +107,8 @@ export class Team {
       const { pull, forge } = this;
       if (!pull || (yield* Git.merge(forge.origin.refs.get(BASE) ?? '', pull.headCommit)).conflicts.length) return;
       this.commits.set(yield* forge.merge(pull.number, style), null);
+      forge.close(ISSUE);
+      forge.origin.refs.delete(BRANCH);
     });
   }
 

@@ -33,7 +33,8 @@ const DELIVERY_EVENTS = {
   /** The work has taken in what others pushed, up to this commit. */
   commits_taken: v1({ commit: CommitId }),
 
-  pull_started: v1({}),
+  /** `after` is the last pull request that the branch had before, so any later one is this one. */
+  pull_started: v1({ after: Schema.optional(Count) }),
   pull_opened: v1({ number: Count, url: Text }),
   pull_changed: v1({ state: Schema.Literal('open', 'closed', 'merged') }),
 
@@ -95,7 +96,8 @@ export interface Delivery {
   readonly pushes: ReadonlyArray<Push>;
   /** The latest commit of the remote branch that the work holds. */
   readonly head: CommitId | null;
-  readonly isOpening: boolean;
+  /** A pull request that may or may not have been opened. */
+  readonly opening: DataOf<'pull_started'> | null;
   readonly pull: (DataOf<'pull_opened'> & DataOf<'pull_changed'>) | null;
   readonly posts: ReadonlyMap<string, 'started' | 'finished'>;
   /** The IDs of all the feedback that a round has had. */
@@ -114,7 +116,7 @@ const NOT_BEGUN: Delivery = {
   pushing: null,
   pushes: [],
   head: null,
-  isOpening: false,
+  opening: null,
   pull: null,
   posts: new Map(),
   handled: new Set(),
@@ -141,9 +143,9 @@ function updateFor(delivery: Delivery, { type, data }: DeliveryEvent): Partial<D
     case 'commits_taken':
       return { head: data.commit };
     case 'pull_started':
-      return { isOpening: true };
+      return { opening: data };
     case 'pull_opened':
-      return { isOpening: false, pull: { ...data, state: 'open' }, rounds: 0, round: null };
+      return { opening: null, pull: { ...data, state: 'open' }, rounds: 0, round: null };
     case 'pull_changed':
       return { pull: pull && { ...pull, ...data } };
     case 'post_started':
@@ -186,7 +188,8 @@ const RULES = {
     ),
   take_commits: ({ head }, { commit }: { commit: CommitId }) =>
     record(head !== commit && { type: 'commits_taken', data: { commit } }),
-  start_pull: ({ pull, isOpening }, _: object) => record(!pull && !isOpening && { type: 'pull_started', data: {} }),
+  start_pull: ({ pull, opening }, { data }: { data: DataOf<'pull_started'> }) =>
+    record(!pull && !opening && { type: 'pull_started', data }),
   link_pull: ({ pull }, { data }: { data: DataOf<'pull_opened'> }) => record(!pull && { type: 'pull_opened', data }),
   see_pull: ({ pull }, { state }: DataOf<'pull_changed'>) =>
     record(pull !== null && pull.state !== state && { type: 'pull_changed', data: { state } }),

@@ -97,16 +97,24 @@ const textOf = ({ site }: DeliverySession, work: Work, push: Push, base: string)
     };
   });
 
+/** Learns of a pull request that was opened although that was never recorded. It may be merged by now. */
+export const findOpened = (delivery: DeliverySession): Program<void> =>
+  Effect.gen(function* () {
+    const { opening, pushes } = delivery.state;
+    if (!opening || !pushes[0]) return;
+    const pulls = yield* delivery.site.client.pullsFrom(pushes[0].branch);
+    const found = pulls.findLast(({ number }) => number > (opening.after ?? 0));
+    if (found) yield* delivery.decide({ kind: 'link_pull', data: { number: found.number, url: found.url } });
+  });
+
 /** Opens the pull request, unless the branch has one. */
 const linkPull = (delivery: DeliverySession, work: Work, push: Push, base: string, isDraft: boolean): Program<void> =>
   Effect.gen(function* () {
     const { client } = delivery.site;
-    const { pull, isOpening, pushes } = delivery.state;
-    if (pull) return;
-    const known = (yield* client.pullsFrom(push.branch)).findLast(
-      ({ state, headCommit }) => state === 'open' || (isOpening && pushes.some(({ to }) => to.commit === headCommit)),
-    );
-    yield* delivery.decide({ kind: 'start_pull' });
+    if (delivery.state.pull) return;
+    const pulls = yield* client.pullsFrom(push.branch);
+    const known = pulls.findLast(({ state }) => state === 'open');
+    if (!known) yield* delivery.decide({ kind: 'start_pull', data: { after: pulls.at(-1)?.number } });
     const { number, url } =
       known ??
       (yield* client.openPull({
@@ -166,6 +174,7 @@ export const openPullIn = (
   { draft = false, message, branch: named }: PullRequest,
 ): Program<void> =>
   Effect.gen(function* () {
+    yield* findOpened(delivery);
     const { id, site, state } = delivery;
     const session = yield* openSession(id, 'the push');
     const { work } = session;

@@ -26,7 +26,7 @@ import { approversOf, remarksIn, remarksUnder, summaryOfRound } from '../model/f
 import type { Pull, PullReview, RemoteCheck } from '../model/forge.ts';
 import { answerText, STATUS_NAME } from '../model/posts.ts';
 import { type ForgeSite, withForge } from './locate.ts';
-import { announce, type PullReport, remoteBranchOf, reportPull, requirePublishable } from './open.ts';
+import { announce, findOpened, type PullReport, remoteBranchOf, reportPull, requirePublishable } from './open.ts';
 import { keepHead, lookAtRemote, pushWork, type RemoteTips } from './push.ts';
 import { type RoundLimits, raiseRemarks, runIfDue, startRound, tellOfStop, trustedRemarks } from './rounds.ts';
 import { byWriters, type DeliverySession, openDelivery } from './session.ts';
@@ -66,15 +66,16 @@ const baseIn = (work: Work, head: CommitId, base: CommitId | null): Program<Comm
 
 const takeCommits = (delivery: DeliverySession, session: Session, { head: to, base }: RemoteTips): Program<void> =>
   Effect.gen(function* () {
-    const { head: from } = delivery.state;
-    // What a killed pass left must be captured first.
-    if (!from || !to || from === to || session.work.uncaptured === 'executor') return;
+    const take = (commit: CommitId): Program<void> =>
+      Effect.zipRight(keepHead(delivery.id, commit), delivery.decide({ kind: 'take_commits', commit }));
     const last = ofType(session.history.events, 'base_merged').findLast(({ data }) => data.pushed)?.data.pushed;
-    if (last?.from !== from || last.to !== to) {
-      yield* mergePushed(session, last?.from === from ? last.to : from, to, yield* baseIn(session.work, to, base));
-    }
-    yield* keepHead(delivery.id, to);
-    yield* delivery.decide({ kind: 'take_commits', commit: to });
+    // A kill may have come between the merge and its record here.
+    if (last?.from === delivery.state.head) yield* take(last.to);
+    const { head: from } = delivery.state;
+    // The work's branch lacks a killed pass, and also an earlier merge, until a run has captured it.
+    if (!from || !to || from === to || session.work.uncaptured) return;
+    yield* mergePushed(session, from, to, yield* baseIn(session.work, to, base));
+    yield* take(to);
   });
 
 const failureId = (commit: CommitId, { name }: RemoteCheck): string => `ci-${commit}-${oneLine(name)}`;
@@ -233,6 +234,7 @@ const openPullOf = (delivery: DeliverySession, number: number, url: string): Pro
 const syncIn = (delivery: DeliverySession, limits: RoundLimits): Program<ReadonlyArray<Issue>> =>
   Effect.gen(function* () {
     const { id } = delivery;
+    yield* findOpened(delivery);
     const { number, url } = (yield* reportPull(delivery)).pull;
     for (let attempt = 1; attempt <= MOST_ATTEMPTS; attempt++) {
       let pull = yield* openPullOf(delivery, number, url);

@@ -4,9 +4,11 @@ import * as Effect from 'effect/Effect';
 import * as FiberMap from 'effect/FiberMap';
 import type { Issue } from '../../../core/issue.ts';
 import type { WorkId } from '../../../core/primitives.ts';
+import { readState } from '../../../engine/ledger/writer.ts';
 import { listWorks } from '../../../engine/operations/work/list.ts';
 import type { Program } from '../../../engine/program.ts';
 import { note } from '../../../engine/progress.ts';
+import { DELIVERIES } from '../model/delivery.ts';
 import { type IntakeRequest, takeIssue } from './intake.ts';
 import { type ForgeSite, withForge } from './locate.ts';
 import type { RoundLimits } from './rounds.ts';
@@ -77,16 +79,19 @@ const poll = (
     return yield* Effect.as(Effect.raceFirst(loop, Effect.orDie(FiberMap.join(running))), []);
   }).pipe(Effect.scoped);
 
+/** A kill can keep a pull request from the work's own ledger. */
+const mayHavePull = (id: WorkId): Program<boolean> =>
+  Effect.map(readState(DELIVERIES, id), ({ pull, opening }) => pull !== null || opening !== null);
+
 const openPulls = (site: ForgeSite, limits: RoundLimits): Program<ReadonlyArray<Job>> =>
-  Effect.map(listWorks, ({ works }) =>
-    works
-      .filter(({ pull, status }) => pull && !['merged', 'archived', 'abandoned'].includes(status))
-      .toReversed()
-      .map(({ id }) => ({
-        id,
-        visit: Effect.map(syncAt(site, id, limits), ({ pull, issues }) => ({ pull: pull.url, issues })),
-      })),
-  );
+  Effect.gen(function* () {
+    const open = (yield* listWorks).works.filter(({ status }) => !['merged', 'archived', 'abandoned'].includes(status));
+    const published = yield* Effect.filter(open, ({ id, pull }) => (pull ? Effect.succeed(true) : mayHavePull(id)));
+    return published.toReversed().map(({ id }) => ({
+      id,
+      visit: Effect.map(syncAt(site, id, limits), ({ pull, issues }) => ({ pull: pull.url, issues })),
+    }));
+  });
 
 export interface WatchRequest extends Polling, RoundLimits {}
 
