@@ -6,8 +6,6 @@ import { build } from 'esbuild';
 import { nativeHashing } from '../../scripts/native-hashing.mjs';
 import { PACKAGE } from '../world.mjs';
 
-const MOST_SEEDS = 20_000;
-
 const scratch = mkdtempSync(join(tmpdir(), 'assay-simulate-'));
 process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
 let bundles = 0;
@@ -47,12 +45,13 @@ export const loadSimulation = async (fault) => createRequire(import.meta.url)(aw
 
 /**
  * The first simulation that breaches a promise with the fault planted and none without it, or `null`. It tries the
- * fault's recorded seed, and then searches, since a change to the engine gives each seed another story.
+ * fault's recorded seed, and then searches for `searchMs`, since a change to the engine gives each seed another story.
  */
-export async function catchFault(fault, sound) {
+export async function catchFault(fault, sound, searchMs = 0) {
   const broken = await loadSimulation(fault);
   const options = { of: fault.of, shrink: false };
-  for (let tries = 0; tries <= MOST_SEEDS; tries++) {
+  const endMs = Date.now() + searchMs;
+  for (let tries = 0; !tries || Date.now() < endMs; tries++) {
     const found = await broken.simulate(tries || fault.seed, options);
     if (found.breaches.length && !(await sound.simulate(found.seed, options)).breaches.length) return found;
   }

@@ -1,5 +1,5 @@
-// Real faults in the gate and in recovery. Each replaces the text `sound` in one source file, in a scratch bundle only.
-// `seed` is one under which the simulation catches it.
+// Real faults in the gate, recovery and delivery. Each replaces the text `sound` in one source file, in a scratch
+// bundle only. `seed` is one under which the simulation catches it.
 export const FAULTS = [
   {
     name: 'the gate overlooks a failed check',
@@ -99,5 +99,37 @@ export const FAULTS = [
     seed: 1,
     sound: 'row?.stamp === listed.stamp',
     broken: 'row',
+  },
+  {
+    name: 'a post whose outcome is unknown is sent again',
+    of: 'delivery',
+    file: 'src/features/delivery/operations/session.ts',
+    seed: 1,
+    sound: 'if (!known || !(yield* arrived)) yield* send;',
+    broken: 'yield* send;',
+  },
+  {
+    name: "a push overwrites a teammate's commit",
+    of: 'delivery',
+    file: 'src/features/delivery/operations/push.ts',
+    seed: 1,
+    sound: 'head === known ? head : null',
+    broken: 'known',
+  },
+  {
+    name: "a work's passes are pushed with it",
+    of: 'delivery',
+    file: 'src/features/delivery/operations/push.ts',
+    seed: 1,
+    sound: 'hasBase ? [parent] :',
+    broken: 'hasBase ? [parent, candidate.commit] :',
+  },
+  {
+    name: "after a kill, a teammate's second push undoes the first",
+    of: 'delivery',
+    file: 'src/features/delivery/operations/sync.ts',
+    seed: 134,
+    sound: 'from === to || session.work.uncaptured',
+    broken: "from === to || session.work.uncaptured === 'executor'",
   },
 ];

@@ -5,7 +5,7 @@ import { FAULTS } from '../../bench/simulate/faults.mjs';
 const SEEDS = 30;
 
 // Bundled, it runs several times as fast as under the test runner's module loader.
-const { describeSimulation, simulate } = await loadSimulation();
+const { describeSimulation, play, RUN_EFFECTS, simulate } = await loadSimulation();
 
 it('holds every promise on a slice of the seeds, in which every kind of fault strikes', async () => {
   const simulations = [];
@@ -17,6 +17,22 @@ it('holds every promise on a slice of the seeds, in which every kind of fault st
 
 it('holds for campaigns too', async () => {
   for (let seed = 1; seed <= 8; seed++) expect((await simulate(seed, { of: 'campaign' })).breaches).toEqual([]);
+});
+
+it('holds for deliveries too', async () => {
+  const simulations = [];
+  for (let seed = 1; seed <= 5; seed++) simulations.push(await simulate(seed, { of: 'delivery' }));
+  expect(simulations.filter(({ breaches }) => breaches.length).map(describeSimulation)).toEqual([]);
+  expect(simulations.flatMap(({ steps }) => steps.map(({ struck }) => struck))).toContain('tear');
+});
+
+it('can strike a run up to its end', async () => {
+  const calm = { preset: 'work', worktree: true, strategy: 'squash', limits: {}, reviewers: [], checks: [] };
+  const struckAt = async (at) => {
+    const moves = [{ name: 'run', fault: { kind: 'crash', at } }];
+    return (await play({ ...calm, executors: ['lies'], moves, lastFault: null })).steps[1].struck;
+  };
+  expect([await struckAt(RUN_EFFECTS / 2), await struckAt(RUN_EFFECTS - 1)]).toEqual(['crash', null]);
 });
 
 it.each([

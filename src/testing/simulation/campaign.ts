@@ -199,7 +199,7 @@ class CampaignRecorder extends Operator {
 
 const NAME = 'sim';
 const WATCHED = ['refs/heads/main', `refs/heads/campaign/${NAME}`];
-const MERGE_EFFECTS = 80;
+const MERGE_EFFECTS = 120;
 const MOST_ROUNDS = 3;
 
 const planOf = ({ features }: CampaignScenario): string =>

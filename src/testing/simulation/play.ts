@@ -53,14 +53,17 @@ const create = (job: SimulatedWork, preset: WorkSettings['preset'] = 'work'): Pr
 
 const amendment = { contract: { file: 'Contract.md', text: `${contractOf(FIX)}  - retries: 1\n` } };
 
+/** Enough for a run that needs a second pass. */
+export const RUN_EFFECTS = 140;
+
 /** What an operator may ask of Assay. */
 const COMMANDS = {
   list: { effects: 1, program: () => listWorks },
-  create: { effects: 12, program: ({ preset }) => create(FIX, preset) },
-  run: { effects: 80, program: ({ worktree, limits }) => runWork(FIX.id, { worktree, ...limits }) },
+  create: { effects: 14, program: ({ preset }) => create(FIX, preset) },
+  run: { effects: RUN_EFFECTS, program: ({ worktree, limits }) => runWork(FIX.id, { worktree, ...limits }) },
   review: { effects: 24, program: () => reviewWork(FIX.id) },
   capture: { effects: 16, program: () => captureWork(FIX.id) },
-  check: { effects: 8, program: ({ worktree }) => checkWork(FIX.id, { fresh: !worktree }) },
+  check: { effects: 12, program: ({ worktree }) => checkWork(FIX.id, { fresh: !worktree }) },
   reopen: { effects: 4, program: () => reopenWork(FIX.id, { summary: 'Look again.' }) },
   amend: { effects: 8, program: () => amendWork(FIX.id, amendment) },
   approve: { effects: 4, program: () => approveWork(FIX.id, { guard: 'test_integrity', reason: 'Right.' }) },
@@ -68,7 +71,7 @@ const COMMANDS = {
   merge: { effects: 12, program: () => mergeWork(FIX.id) },
   archive: { effects: 5, program: () => archiveWork(FIX.id) },
   landRival: {
-    effects: 90,
+    effects: 105,
     program: () =>
       Effect.all([Effect.ignore(create(RIVAL)), runWork(RIVAL.id, { worktree: true }), mergeWork(RIVAL.id)]),
   },
@@ -126,14 +129,14 @@ export interface WorkScenario extends WorkSettings {
   readonly sandbox?: keyof typeof SANDBOXES;
 }
 
-export const nameIn = <Name extends string>(table: Readonly<Record<Name, unknown>>): fc.Arbitrary<Name> =>
+const nameIn = <Name extends string>(table: Readonly<Record<Name, unknown>>): fc.Arbitrary<Name> =>
   fc.constantFrom(...(Object.keys(table) as Name[]));
 
 /** Shrinks towards `usual`, and gives it `weight` times as often as the other. */
 export const mostly = <A>(weight: number, usual: A, other: fc.Arbitrary<A>): fc.Arbitrary<A> =>
   fc.oneof({ withCrossShrink: true }, { weight, arbitrary: fc.constant(usual) }, { weight: 1, arbitrary: other });
 
-const at = fc.nat(119);
+const at = fc.nat(RUN_EFFECTS - 1);
 const anyMove = fc.oneof(nameIn(EDITS), nameIn(COMMANDS));
 const fault: fc.Arbitrary<InjectedFault | null> = mostly<InjectedFault | null>(
   1,

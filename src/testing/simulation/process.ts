@@ -111,7 +111,6 @@ interface Strike {
 export interface CommandEnding {
   /** The strike came before the program's end. */
   readonly struck: boolean;
-  readonly effects: number;
   readonly issues: ReadonlyArray<Issue>;
   readonly defects: ReadonlyArray<unknown>;
 }
@@ -146,7 +145,6 @@ const asProcess = (
     const cause = Exit.isFailure(exit) ? exit.cause : Cause.empty;
     return {
       struck: strike !== null && effects > strike.after,
-      effects,
       issues: Exit.isSuccess(exit) ? issuesIn(exit.value) : [...Cause.failures(cause)].flatMap(issuesIn),
       // Effect turns a refusal into a defect if the kill comes while it is being cleaned up after.
       defects: [...Cause.defects(cause)].filter((defect) => defect !== KILLED && !(dead && issuesIn(defect).length)),

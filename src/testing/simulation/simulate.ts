@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { literalsIn } from '../../engine/guards/parse.ts';
 import { campaignScenarios, playCampaign } from './campaign.ts';
 import { deliveryScenarios, playDelivery } from './delivery.ts';
-import { play, scenarios } from './play.ts';
+import { play, RUN_EFFECTS, scenarios } from './play.ts';
 import type { Played } from './process.ts';
 
 export interface Simulation extends Played {
@@ -48,7 +48,8 @@ export function simulate(seed: number, { of = 'work', shrink = true }: Simulatio
   return of === 'work' ? search(scenarios, play, seed, shrink) : search(campaignScenarios, playCampaign, seed, shrink);
 }
 
-export { playDelivery };
+// For tests that write a scenario themselves, and want the speed of this module's bundle.
+export { play, playDelivery, RUN_EFFECTS };
 
 /** A simulation as a person reads it. */
 export const describeSimulation = ({ seed, scenario, steps, breaches }: Simulation): string =>
