@@ -129,7 +129,7 @@ export const FAULTS = [
     of: 'delivery',
     file: 'src/features/delivery/operations/sync.ts',
     seed: 134,
-    sound: 'from === to || session.work.uncaptured',
-    broken: "from === to || session.work.uncaptured === 'executor'",
+    sound: 'session.work.uncaptured) return;',
+    broken: "session.work.uncaptured === 'executor') return;",
   },
 ];

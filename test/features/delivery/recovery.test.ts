@@ -64,3 +64,11 @@ it('does not take an older pull request from the same branch for one whose openi
   forge.topics.pop();
   expect((await world.run(openPull(ID))).pull).toMatchObject({ number: 2, state: 'open' });
 });
+
+it('a watch finishes an archiving that was killed', async () => {
+  const world = await opened();
+  await world.run(world.forge.merge(1));
+  await killedBefore(world, 'work_archived', syncPull(ID));
+  await world.run(watchPulls({ once: true }));
+  expect((await world.view()).status).toBe('archived');
+});

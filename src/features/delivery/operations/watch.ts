@@ -4,6 +4,7 @@ import * as Effect from 'effect/Effect';
 import * as FiberMap from 'effect/FiberMap';
 import type { Issue } from '../../../core/issue.ts';
 import type { WorkId } from '../../../core/primitives.ts';
+import type { WorkSummary } from '../../../core/work/status.ts';
 import { readState } from '../../../engine/ledger/writer.ts';
 import { listWorks } from '../../../engine/operations/work/list.ts';
 import type { Program } from '../../../engine/program.ts';
@@ -79,14 +80,20 @@ const poll = (
     return yield* Effect.as(Effect.raceFirst(loop, Effect.orDie(FiberMap.join(running))), []);
   }).pipe(Effect.scoped);
 
-/** A kill can keep a pull request from the work's own ledger. */
-const mayHavePull = (id: WorkId): Program<boolean> =>
-  Effect.map(readState(DELIVERIES, id), ({ pull, opening }) => pull !== null || opening !== null);
+/** A kill can keep a pull request from the work's own ledger, or leave its merge half recorded. */
+const needsLook = ({ id, pull, status }: WorkSummary): Program<boolean> => {
+  if (status === 'archived' || status === 'abandoned') return Effect.succeed(false);
+  if (pull && status !== 'merged') return Effect.succeed(true);
+  return readState(DELIVERIES, id).pipe(
+    Effect.map((known) => (status === 'merged' ? known.pull?.state === 'open' : Boolean(known.pull || known.opening))),
+    // Its own visit says what is wrong, and the others go on.
+    Effect.orElseSucceed(() => true),
+  );
+};
 
 const openPulls = (site: ForgeSite, limits: RoundLimits): Program<ReadonlyArray<Job>> =>
   Effect.gen(function* () {
-    const open = (yield* listWorks).works.filter(({ status }) => !['merged', 'archived', 'abandoned'].includes(status));
-    const published = yield* Effect.filter(open, ({ id, pull }) => (pull ? Effect.succeed(true) : mayHavePull(id)));
+    const published = yield* Effect.filter((yield* listWorks).works, needsLook);
     return published.toReversed().map(({ id }) => ({
       id,
       visit: Effect.map(syncAt(site, id, limits), ({ pull, issues }) => ({ pull: pull.url, issues })),
