@@ -18,7 +18,7 @@ function verdictOf({ state: { spec, candidate }, issues, repair }: GateOutcome):
 
 export const gate = command({
   name: 'gate',
-  summary: 'Judge commits that were written elsewhere; changes no branch or file',
+  summary: 'Judge commits written elsewhere; changes no branch or file',
   example: 'assay gate csv-newlines --base main',
   interruptedHint: 'Nothing is lost. Run the same command again to go on.',
   args: { branch: arg.optional('The branch or commit to judge (default: HEAD)') },

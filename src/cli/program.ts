@@ -47,9 +47,9 @@ export const ASSAY: Omit<CommandLine<Services>, 'layer'> = {
   featured: ['do', 'gate', 'status', 'work inspect', 'branch merge', 'ui', 'demo'],
   topics: {
     'Set up': ['init', 'install', 'upgrade', 'doctor', 'security', 'completions'],
-    Build: ['work', 'branch', 'pr', 'intake', 'campaign', 'watchdog', 'parallel', 'agent', 'task'],
+    Build: ['work', 'branch', 'pr', 'intake', 'campaign', 'watchdog', 'parallel', 'task'],
     'Your sessions': ['plugin', 'hooks', 'mcp', 'traces'],
-    Remember: ['memory', 'skills', 'debt', 'decisions'],
+    Learn: ['agent', 'memory', 'skills', 'debt', 'decisions'],
     Audit: ['ledger', 'governance', 'schema', 'eval'],
   },
   groups: {

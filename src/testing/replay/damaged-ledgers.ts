@@ -99,7 +99,8 @@ const unreadable = (code: LedgerFault['code'], what: string, fields: (type: Work
 
 /** Rewrites each event of a type before the merge. */
 const unproven = (type: WorkEventType, data: object, what: string): Damage => ({
-  fits: isOneOf('work_merged'),
+  // People may merge a pull request without evidence.
+  fits: ({ event }) => event.type === 'work_merged' && !event.data.pull,
   apply: ({ lines, events, event }) => {
     const edited = lines.map((line, index) => {
       const each = events[index];

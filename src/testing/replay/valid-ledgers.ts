@@ -330,9 +330,30 @@ const COMMANDS: Record<Exclude<LedgerAct, keyof typeof ACCIDENTS>, (state: Scrip
   },
   merge_killed: startMerge,
   merge_elsewhere: (state) => state.decide({ kind: 'acknowledge_merge', commit: state.commitOf(state.tree).commit }),
+  open_pull: (state) => {
+    const { work } = state;
+    if (work.pull || isFinished(work) || assess(work, state.facts).length) return;
+    state.record({ type: 'pull_linked', data: { url: 'https://forge.example/team/sample/pulls/1' } });
+  },
+  comment_on_pull: (state) => {
+    const origin = { source: 'forge', id: `comment-${state.events.length}` } as const;
+    if (state.work.pull) state.decide({ kind: 'reopen', summary: 'Name it better.', findings: [], origin });
+  },
+  push_to_pull: (state) => {
+    if (!state.work.pull || isFinished(state.work) || state.work.uncaptured) return;
+    const { base, candidate: before } = state;
+    state.tree = state.edited(before.tree);
+    const candidate = state.commitOf(state.tree);
+    const pushed = { from: before.commit, to: candidate.commit };
+    state.record({ type: 'base_merged', data: { base, candidate, conflicts: [], pushed } });
+  },
+  merge_pull: (state) => {
+    const { pull } = state.work;
+    if (pull) state.decide({ kind: 'acknowledge_merge', commit: state.commitOf(state.tree).commit, pull });
+  },
   undo_merge: (state) => {
     const { merged } = state.work;
-    if (merged) state.record({ type: 'merge_undone', data: { commit: merged.commit } });
+    if (merged && !merged.pull) state.record({ type: 'merge_undone', data: { commit: merged.commit } });
   },
   archive: (state) => state.decide({ kind: 'archive', handedOff: false }),
   hand_off: (state) => state.decide({ kind: 'archive', handedOff: true }),
@@ -415,6 +436,8 @@ const EPISODES: ReadonlyArray<ReadonlyArray<LedgerAct>> = [
   ['run', 'move_base', 'merge'],
   ['run', 'conflict_base', 'merge', 'run'],
   ['run', 'approve', 'merge', 'archive'],
+  ['run', 'merge', 'undo_merge'],
+  ['run', 'open_pull', 'comment_on_pull', 'run', 'push_to_pull', 'merge_pull'],
 ];
 
 const episodes = fc.oneof(

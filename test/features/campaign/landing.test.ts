@@ -22,9 +22,9 @@ const has = (name) => (files) => ({ exitCode: `${name}.txt` in files ? 0 : 1 });
 const feature = (id, more = {}) => ({ id, name: `Add ${id}`, description: `We need ${id}.`, ...more });
 
 /** Features `b` and then `a`, both done. `writes.whole` is the repair of the whole. */
-async function complete(writes = {}) {
+async function complete(writes = {}, files = {}) {
   const world = await project({
-    files: { '.commitlintrc': '{}' },
+    files: { '.commitlintrc': '{}', ...files },
     programs: Object.fromEntries(['a', 'b', 'c'].map((name) => [`has ${name}`, has(name)])),
     agent: ({ role, featureId, obligations }) =>
       role === 'reviewer'
@@ -130,8 +130,8 @@ it('brings back an earlier feature that was reverted', async () => {
   expect((await world.merge()).briefs).toEqual(['feat: add b | b.txt | demo-at']);
 });
 
-it.each([false, true])('hears of a merge at a forge, which the base lacks yet (grown since: %s)', async (grows) => {
-  const world = await complete();
+async function mergedAtForge(dossier) {
+  const world = await complete({}, { 'WORKFLOW.md': `## Handoff\n- dossier: ${dossier}\n` });
   const [id, before] = [await world.run(readyCampaign('demo')), await world.main()];
   const history = await world.run(readHistory(id));
   const commit = await world.run(
@@ -142,8 +142,23 @@ it.each([false, true])('hears of a merge at a forge, which the base lacks yet (g
       session.decide({ kind: 'acknowledge_merge', commit, pull: 'https://forge.example/a/b/pulls/1' }),
     ).pipe(Effect.scoped),
   );
+  return { world, id, before, commit };
+}
+
+it.each([false, true])('hears of a merge at a forge, which the base lacks yet (grown since: %s)', async (grows) => {
+  const { world, id, before, commit } = await mergedAtForge('ref');
   if (grows) await world.grow();
   expect(await world.codes(mergeCampaign('demo'))).toEqual(grows ? ['branch_mismatch'] : []);
   expect((await world.run(readCampaign())).merges).toMatchObject([{ work_id: id, commit }]);
   expect(await world.main()).toBe(before);
+});
+
+it('archives a committed dossier only once the base has the merge at the forge', async () => {
+  const { world, id, before, commit } = await mergedAtForge('committed');
+  expect([await world.codes(mergeCampaign('demo')), await world.main()]).toEqual([['not_merged'], before]);
+  const paths = pathsOf(await world.run(Git.changes(before, commit)));
+  await world.run(Effect.zipRight(Git.setRef('refs/heads/main', commit), Git.restore('/repo', commit, paths)));
+  expect(await world.codes(mergeCampaign('demo'))).toEqual([]);
+  expect((await world.run(readCampaign())).merges).toMatchObject([{ work_id: id, commit }]);
+  expect(await world.run(Git.children(await world.main(), [`docs/exec-plans/active/${id}`]))).toEqual([]);
 });
