@@ -46,7 +46,7 @@ export const FAULTS = [
   {
     name: 'the base is overwritten without a compare-and-swap',
     file: 'src/engine/operations/work/merge.ts',
-    seed: 1928,
+    seed: 1118,
     sound: 'Git.moveRef(branchRef(work.baseBranch), base.commit, commit)',
     broken: 'Git.setRef(branchRef(work.baseBranch), commit)',
   },
