@@ -7,9 +7,11 @@ import { digest } from '../../core/digest.ts';
 import { type AssayError, failure } from '../../core/errors.ts';
 import { readStatement, STATEMENT_FILE, type Statement } from '../../core/evidence/statement.ts';
 import type { CommitId, TreeId, WorkId } from '../../core/primitives.ts';
-import { shortId } from '../../core/text.ts';
+import { shellWord } from '../../core/shell/quote.ts';
+import { oneLine, shortId } from '../../core/text.ts';
 import { joinPath } from '../../core/tree.ts';
 import { dossierPath, LEDGER_COPY } from '../../core/work/layout.ts';
+import type { Point } from '../../core/work/records.ts';
 import { Git } from '../../services/git.ts';
 import { Project } from '../../services/project.ts';
 import { pinRef } from '../git/refs.ts';
@@ -74,6 +76,26 @@ const roundsOf = (id: WorkId, tip: CommitId | null): Program<ReadonlyArray<Round
         return statement ? [{ commit, statement }] : [];
       }),
     );
+  });
+
+/** The commit that was last landed or published from this repository. */
+export const lastPublished = (id: WorkId): Program<Point | null> =>
+  Effect.gen(function* () {
+    const [last] = yield* roundsOf(id, yield* Git.resolve(evidenceRef(id)));
+    return last ? { commit: last.statement.commit, tree: last.statement.tree } : null;
+  });
+
+/** Evidence lies under the folder of its project, and is looked for under this one's. */
+const otherProject = (id: WorkId, tip: CommitId): Program<ReadonlyArray<AssayError>> =>
+  Effect.gen(function* () {
+    const { checkout, directory } = yield* Project;
+    const end = `/${joinPath(dossierPath('', id), STATEMENT_FILE)}`;
+    const file = (yield* Git.files(tip)).find(({ path }) => `/${path}`.endsWith(end));
+    const folder = file?.path.slice(0, -end.length);
+    if (folder === undefined || folder === directory) return [];
+    const root = oneLine(folder ? joinPath(checkout, folder) : checkout, Infinity);
+    const hint = `Run \`assay work verify ${id} --project-root ${shellWord(root)}\`.`;
+    return [failure('not_found', `${id} is a work of the project in ${root}.`, hint)];
   });
 
 const historyIn = (id: WorkId, commit: CommitId): Program<History | null> =>
@@ -167,6 +189,7 @@ export const findEvidence = (wanted: Wanted, places: ReadonlyArray<Place>): Prog
       const rounds = yield* roundsOf(id, tip);
       const tries = rounds.flatMap((round) => (round.statement.tree === tree ? [accept(wanted, round)] : []));
       if (rounds[0]) others.push(aboutAnother(wanted, rounds[0].statement));
+      else if (tip) others.push(...(yield* otherProject(id, tip)));
       for (const attempt of [...tries, ...(dossier ? [acceptDossier(wanted, dossier)] : [])]) {
         const found = yield* Effect.either(attempt);
         if (Either.isLeft(found)) (tries.length ? objections : others).push(found.left);

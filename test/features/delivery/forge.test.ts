@@ -15,10 +15,21 @@ console.warn(
 async function inMemory() {
   const world = await createWorld({ files: { 'README.md': 'Sample\n' } });
   const forge = await addForge(world);
-  const plays = ['fileIssue', 'label', 'unlabel', 'comment', 'review', 'dismiss', 'resolve', 'setStatus', 'close'];
+  const plays = [
+    'fileIssue',
+    'edit',
+    'label',
+    'unlabel',
+    'comment',
+    'review',
+    'dismiss',
+    'resolve',
+    'setStatus',
+    'close',
+  ];
   return {
     ...Object.fromEntries(plays.map((name) => [name, forge[name].bind(forge)])),
-    ...{ url: 'https://forge.test', repository: 'operator/sample', keepsLogs: true, stop() {} },
+    ...{ url: 'https://forge.test', repository: 'operator/sample', keepsLogs: true, stop() {}, nextSecond() {} },
     merge: (number) => world.run(forge.merge(number)),
     client(user = 'operator') {
       Object.assign(forge, { viewer: user, maySetStatus: forge.writers.has(user) });
@@ -68,6 +79,40 @@ describe('only on GitHub', () => {
 
   test('the token of a job has no account', async (forge) => {
     expect(await (await forge.client('job')).viewer()).toBeNull();
+  });
+
+  test('a token that may not push knows the maintainers by what they wrote', async (forge, client) => {
+    for (const branch of ['main', 'fix']) await forge.push(branch, { 'a.txt': branch });
+    await client.openPull({ title: 'Fix', body: '', isDraft: false, branch: 'fix', base: 'main' });
+    await forge.review(1, { verdict: 'commented', body: 'Hm.', comments: [{ path: 'a.txt', line: 1, body: 'Why?' }] });
+    for (const user of ['teammate', 'stranger', 'reader']) await forge.comment(1, 'Yes.', user);
+    await forge.fileIssue({ title: 'Theirs' });
+    for (const [read, number] of Object.entries({ comments: 1, reviews: 1, lineComments: 1, issue: 2 })) {
+      const outsider = await forge.client('stranger');
+      await outsider[read](number);
+      expect([await outsider.mayWrite('TeamMate'), await outsider.mayWrite('stranger')], read).toEqual([true, false]);
+    }
+    // A member who may only read does not count where the token may push, whether or not it is told.
+    for (const tellsPermissions of [true, false]) {
+      forge.settings.tellsPermissions = tellsPermissions;
+      await client.comments(1);
+      expect(await client.mayWrite('reader')).toBe(false);
+    }
+  });
+
+  test("a teammate's edit of a body is told from the author's, and hides none", async (forge, client) => {
+    await forge.fileIssue({ title: 'Theirs', labels: ['a'] }, 'stranger');
+    for (const user of ['stranger', 'teammate']) await forge.edit(1, { body: user }, user);
+    expect((await client.labelling(1, 'a')).editors.sort()).toEqual(['stranger', 'teammate']);
+  });
+
+  test('without GraphQL, anything after a label may be an edit', async (forge, client) => {
+    forge.settings.hasGraphql = false;
+    await forge.fileIssue({ title: 'Theirs', labels: ['a'] });
+    expect((await client.labelling(1, 'a')).editors).toEqual([]);
+    await forge.nextSecond();
+    await forge.edit(1, { body: 'Other.' });
+    expect((await client.labelling(1, 'a')).editors).toEqual(['']);
   });
 
   test('an issue that was moved to another repository is not found', async (forge, client) => {

@@ -40,6 +40,22 @@ describe.skipIf(!GITEA)('a real Gitea (needs GITEA)', () => {
     expect(await client.lineComments(1)).toEqual([comment]);
   });
 
+  it('takes anything after a label for an edit where the repository is private, and the edits are hidden', async () => {
+    const forge = await start();
+    const client = await forge.client();
+    await forge.repo('PATCH', '', { private: true });
+    await forge.repo('PUT', '/collaborators/stranger', { permission: 'read' });
+    await forge.fileIssue({ title: 'Theirs', body: 'Harmless.' }, 'stranger');
+    await forge.nextSecond();
+    await forge.label(1, 'assay');
+    expect(await client.labelling(1, 'assay')).toEqual({ by: 'teammate', editors: [] });
+    await forge.nextSecond();
+    await forge.edit(1, { body: 'Harmful.' }, 'stranger');
+    expect((await client.labelling(1, 'assay')).editors).toEqual(['']);
+    await forge.comment(1, 'Any news?');
+    expect((await client.labelling(1, 'assay')).editors).toEqual(['']);
+  });
+
   it('serves a token that has only the scopes for repositories and issues', async () => {
     const token = await server.newToken('teammate', ['write:repository', 'write:issue']);
     const client = await (await server.newRepository('scoped')).client('teammate', { token });

@@ -1,4 +1,4 @@
-import { expect, it } from 'vitest';
+import { expect, it, vi } from 'vitest';
 import { doForgeTask, intake } from '../../../src/features/delivery/operations/index.ts';
 import { bluffs, fixes, MINUTE_MS, says } from '../../engine/story.ts';
 import { team } from './story.ts';
@@ -30,14 +30,47 @@ it('leaves an issue to the work or the pull request that it has already', async 
   expect([await world.run(intake(REQUEST)), world.prompts().length]).toEqual([[], 1]);
 });
 
-it("takes a stranger's issue only once someone else has labelled it", async () => {
+it.each([
+  ['its author labelled it', (forge) => forge.label(1, 'Assay', 'stranger')],
+  ['a bot labelled it', (forge) => forge.label(1, 'Assay', 'labeller[bot]')],
+  ['its author changed the body', (forge) => forge.edit(1, { body: 'It should add zebras.' }, 'stranger')],
+  ['its author changed the title', (forge) => forge.edit(1, { title: 'Zebras' }, 'stranger')],
+  ['nobody knows who changed it', (forge) => forge.edit(1, { body: 'Zebras.' }, '')],
+])("leaves a stranger's issue until a teammate labels it anew, if %s", async (_, happen) => {
   const world = await team();
   world.forge.fileIssue(ISSUE, 'stranger');
-  expect(await world.run(intake(REQUEST))).toMatchObject([{ issues: [{ code: 'invalid_input' }] }]);
+  world.forge.label(1, 'Assay', 'teammate');
+  happen(world.forge);
+  const refusal = { code: 'invalid_input', hint: expect.stringContaining('put it on again') };
+  expect(await world.run(intake(REQUEST))).toMatchObject([{ issues: [refusal] }]);
   expect(world.prompts()).toEqual([]);
   world.forge.label(1, 'Assay', 'teammate');
+  world.forge.edit(1, { title: 'sum should add' }, 'teammate');
   await world.run(intake(REQUEST));
   expect(world.forge.pulls).toHaveLength(1);
+});
+
+it('does not begin with a text that was replaced before the label was put on', async () => {
+  const world = await team();
+  const { forge } = world;
+  forge.fileIssue({ ...ISSUE, body: 'Zebras.' }, 'stranger');
+  // Intake asks for the pull requests after it has read the issue, and before it asks about the label.
+  vi.spyOn(forge, 'pulls', 'get').mockImplementationOnce(() => {
+    forge.edit(1, { body: ISSUE.body }, 'stranger');
+    forge.label(1, 'Assay', 'teammate');
+    return [];
+  });
+  for (const _ of [1, 2]) await world.run(intake(REQUEST));
+  expect([world.prompts().length, world.prompts()[0].includes('Zebras')]).toEqual([1, false]);
+});
+
+it("needs only the label on a teammate's issue", async () => {
+  const world = await team();
+  world.forge.fileIssue(ISSUE);
+  world.forge.label(1, 'Assay', 'labeller[bot]');
+  world.forge.edit(1, { body: 'It must add.' });
+  await world.run(intake(REQUEST));
+  expect(world.prompts()).toEqual([expect.stringContaining('It must add.')]);
 });
 
 it("posts a blocked agent's question once, and goes on with the answer of someone who may write", async () => {

@@ -10,7 +10,8 @@ import type { CommitId, TreeId, WorkId } from '../../../core/primitives.ts';
 import { describeSandbox } from '../../../core/sandbox/describe.ts';
 import { validationsOf, type Workflow } from '../../../core/spec/work-spec.ts';
 import { ofType } from '../../../core/streams/audit.ts';
-import { shortId } from '../../../core/text.ts';
+import { shortId, some } from '../../../core/text.ts';
+import { pathsOf } from '../../../core/tree.ts';
 import { finishedIssues, landingIssues } from '../../../core/work/decide.ts';
 import { assess, failureIssues } from '../../../core/work/gate.ts';
 import { commitsDossier, dossierPaths, presetOf } from '../../../core/work/layout.ts';
@@ -42,6 +43,7 @@ import {
   type Evidence,
   findEvidence,
   hasLine,
+  lastPublished,
   notSigned,
   remotesToAsk,
   workAbout,
@@ -98,6 +100,37 @@ const ownCommit = ({ work, live }: History): Program<CommitId | null> =>
     return landed ?? (live ? yield* presentTip(work) : null);
   });
 
+/** A commit that this clone lacks is asked of its remotes. */
+const obtain = (commit: string, from?: string): Program<CommitId | null> =>
+  Effect.gen(function* () {
+    const here = yield* Git.resolve(commit);
+    for (const name of here ? [] : yield* remotesToAsk(from)) {
+      const [fetched] = yield* Git.fetch({ name }, [commit]).pipe(
+        Effect.catchAll(({ message }) => Effect.as(note(message), [])),
+      );
+      if (fetched) return fetched;
+    }
+    return here;
+  });
+
+/**
+ * A merge at a forge ends a work in any state, so its branch and ledger may hold a repair that was never pushed.
+ * Without `head` the commit is the last that was. `null` if this repository has no evidence of the work.
+ */
+const publishedSubject = (atHand: History, head: Point | null, signers: string | null): Program<Subject | null> =>
+  Effect.gen(function* () {
+    const { id } = atHand.work;
+    const last = yield* lastPublished(id);
+    if (!last) return null;
+    if (!head && !(yield* obtain(last.commit))) {
+      const message = `${id} was last published as ${shortId(last.commit)}, which is no longer to be had.`;
+      return yield* failure('not_found', message, 'Check out its merge, and run `assay work verify` there.');
+    }
+    const point = head ?? (yield* pointAt(atHand.work, last.commit));
+    const evidence = yield* findEvidence({ id, tree: point.tree, line: null, signers }, [null]);
+    return evidence && { point, history: evidence.history, atHand, evidence };
+  }).pipe(Effect.updateService(Project, (project) => ({ ...project, directory: atHand.work.spec.directory })));
+
 const subjectOf = (given: WorkId | undefined, from: string | undefined, signers: string | null): Program<Subject> =>
   Effect.gen(function* () {
     const { directory } = yield* Project;
@@ -119,6 +152,9 @@ const subjectOf = (given: WorkId | undefined, from: string | undefined, signers:
       if (work.abandoned) yield* refuseIf(finishedIssues(work));
       yield* refuseIf([...(live ? yield* checkCopies(atHand) : []), ...(work.base ? [] : assess(work))]);
     }
+    const published =
+      atHand?.live && atHand.work.merged?.pull && (yield* publishedSubject(atHand, given ? null : head, signers));
+    if (published) return published;
     // Where a signature is demanded, a committed ledger has no say in which commit is meant.
     const own = atHand && given !== undefined && (atHand.live || signers === null) && (yield* ownCommit(atHand));
     const point = atHand && own ? yield* pointAt(atHand.work, own) : head;
@@ -191,8 +227,9 @@ const isMergedTree = (work: Work, tree: TreeId): boolean =>
 
 const recordIssues = (subject: Subject): Program<ReadonlyArray<Issue>> =>
   Effect.gen(function* () {
-    const { point, history, evidence } = subject;
+    const { point, history, atHand, evidence } = subject;
     const { work } = history;
+    const pull = atHand?.work.merged?.pull;
     const facts = yield* gateFacts(work);
     const missing =
       evidence &&
@@ -200,11 +237,27 @@ const recordIssues = (subject: Subject): Program<ReadonlyArray<Issue>> =>
         Effect.map(textIn(work, evidence, name), (text) => text === null || digest(text) !== hash),
       ));
     const issues = assess(work, {
-      uncommitted: facts.uncommitted,
+      uncommitted: pull ? [] : facts.uncommitted,
       missingArtifacts: missing?.map(({ name }) => name) ?? facts.missingArtifacts,
       tipTree: isMergedTree(work, point.tree) ? (work.candidate?.tree ?? null) : point.tree,
     });
-    return [...divergenceIssues(subject), ...issues, ...(yield* snapshotIssues(subject))];
+    const all = [...divergenceIssues(subject), ...issues, ...(yield* snapshotIssues(subject))];
+    return pull ? all.map((each) => ({ ...each, hint: `${pull} is merged, so only a new work can mend that.` })) : all;
+  });
+
+/** People may have added to a pull request, and its base may have moved. */
+const mergeWarnings = ({ point, atHand }: Subject): Program<ReadonlyArray<Issue>> =>
+  Effect.gen(function* () {
+    const merged = atHand?.work.merged;
+    if (!atHand || !merged?.pull) return [];
+    const [merge, own] = [`The merge ${shortId(merged.commit)} of ${merged.pull}`, shortId(point.commit)];
+    if (!(yield* obtain(merged.commit))) {
+      return [issue('not_found', `${merge} is not here, and may hold more than ${own}.`, 'Run `git fetch`.')];
+    }
+    const paths = pathsOf(yield* Git.changes(point.tree, (yield* pointAt(atHand.work, merged.commit)).tree));
+    const message = `${merge} holds changes that ${own} lacks, which are not verified: ${some(paths)}.`;
+    const hint = `See them with \`git diff ${own} ${shortId(merged.commit)}\`.`;
+    return paths.length ? [issue('evidence_stale', message, hint)] : [];
   });
 
 /** The commit that the tree was measured against. Several commits may lie between the two. */
@@ -217,12 +270,8 @@ const baseOf = ({ point, history, evidence }: Subject, from?: string): Program<C
       evidence?.statement?.base ?? landing?.data.from ?? (point.tree === candidate.tree ? base.commit : null);
     const found = yield* Git.resolve(named ?? `${point.commit}^`);
     if (found || !validationsOf(work.spec).some(({ expect }) => expect === 'no-worse')) return found;
-    for (const name of named ? yield* remotesToAsk(from) : []) {
-      const [fetched] = yield* Git.fetch({ name }, [named ?? '']).pipe(
-        Effect.catchAll(({ message }) => Effect.as(note(message), [])),
-      );
-      if (fetched) return fetched;
-    }
+    const fetched = named && (yield* obtain(named, from));
+    if (fetched) return fetched;
     const message = `A no-worse check needs the base commit ${shortId(named ?? base.commit)}, which this clone lacks.`;
     return yield* failure('not_found', message, 'Run `git fetch --unshallow`.');
   });
@@ -289,6 +338,6 @@ export const verifyWork = (id?: WorkId, { from, signers }: VerifyRequest = {}): 
       validations,
       heldOutSkipped: work.spec.held_out !== null || Boolean(work.exam?.files),
       issues: [...recorded, ...failureIssues(work, validations).map((each) => ({ ...each, hint }))],
-      warnings: yield* renderingWarnings(subject),
+      warnings: [...(yield* mergeWarnings(subject)), ...(yield* renderingWarnings(subject))],
     };
   });

@@ -16,7 +16,13 @@ export const Account = Schema.Struct({ id: Schema.Number, login: Schema.String }
 export const loginOf = (account: typeof Account.Type | null | undefined): string =>
   !account || account.id <= 0 || isSameName(account.login, 'ghost') ? '' : account.login;
 
-export const Repository = Schema.Struct({ id: Schema.Number, full_name: Schema.String, owner: Account });
+export const Repository = Schema.Struct({
+  id: Schema.Number,
+  full_name: Schema.String,
+  owner: Account,
+  /** Those of the token's account. */
+  permissions: Maybe(Schema.Struct({ push: Schema.Boolean })),
+});
 
 export const CommentAnswer = Schema.Struct({ id: Schema.Number, user: Maybe(Account), body: Text });
 
@@ -46,6 +52,15 @@ export const issueOf = (issue: typeof IssueAnswer.Type): ForgeIssue => ({
   isPull: Boolean(issue.pull_request),
   labels: (issue.labels ?? []).flatMap((label) => (typeof label === 'string' ? label : (label.name ?? []))),
 });
+
+/** Both give whole seconds, so of two things in one second neither is before. Nor is a time that cannot be read. */
+export const isBefore = (time: string, other: string): boolean => Date.parse(time) < Date.parse(other);
+
+export const Updated = Schema.Struct({ updated_at: Schema.String });
+
+/** For want of a list of edits. Whatever happened to the issue last, even a comment, may hide an edit before it. */
+export const unknownEditors = ({ updated_at }: typeof Updated.Type, since: string): ReadonlyArray<string> =>
+  Date.parse(updated_at) <= Date.parse(since) ? [] : [''];
 
 /** Neither forge's filter can name a label with a comma, and Gitea's ignores one that it does not know. */
 export const labelFilter = (label: string): { labels?: string } => (label.includes(',') ? {} : { labels: label });

@@ -1,4 +1,5 @@
 import * as Effect from 'effect/Effect';
+import * as Option from 'effect/Option';
 import * as Schema from 'effect/Schema';
 import { failure } from '../../../core/errors.ts';
 import {
@@ -18,6 +19,7 @@ import {
   CommentAnswer,
   commentOf,
   IssueAnswer,
+  isBefore,
   issueOf,
   labelFilter,
   loginOf,
@@ -28,6 +30,8 @@ import {
   Repository,
   remembered,
   Text,
+  Updated,
+  unknownEditors,
   withLabel,
 } from './answers.ts';
 import { giteaApi } from './gitea-api.ts';
@@ -37,8 +41,12 @@ import { isOk, type Reply } from './http.ts';
 const Event = Schema.Struct({
   ...CommentAnswer.fields,
   type: Schema.String,
+  created_at: Schema.String,
   label: Maybe(Schema.Struct({ name: Schema.String })),
 });
+
+/** Each name is the HTML of an entry in the menu of a body's versions. */
+const Versions = Schema.Struct({ results: Schema.NullOr(Schema.Array(Schema.Struct({ name: Schema.String }))) });
 
 const Review = Schema.Struct({
   ...CommentAnswer.fields,
@@ -144,6 +152,21 @@ function clientOf(address: ForgeAddress): ForgeClient {
   const pull: ForgeClient['pull'] = (number) =>
     Effect.map(about('pull request', number, PullAnswer, get(`${repo}/pulls/${number}`)), asPull);
 
+  /**
+   * The API has no list of a body's edits. The issue's page has one, which only a public repository gives out, and
+   * whose names may be those that people chose to be shown by.
+   */
+  const editorsSince = (number: number, time: string): Answer<ReadonlyArray<string>> =>
+    Effect.gen(function* () {
+      const url = `${address.url}/${(yield* base).full_name}/issues/${number}/content-history/list?comment_id=0`;
+      const versions = yield* Effect.option(Effect.flatMap(api.send({ method: 'GET', url }), decode(Versions)));
+      if (Option.isNone(versions)) {
+        return unknownEditors(yield* about('issue', number, Updated, get(`${repo}/issues/${number}`)), time);
+      }
+      const times = (versions.value.results ?? []).map(({ name }) => / datetime="([^"]+)"/.exec(name)?.[1] ?? '');
+      return times.every((each) => isBefore(each, time)) ? [] : [''];
+    });
+
   const allReviews = (number: number): Answer<ReadonlyArray<typeof Review.Type>> =>
     list(Review, `${repo}/pulls/${number}/reviews`, { check: found('pull request', number) });
   const submitted = (number: number): Answer<ReadonlyArray<typeof Review.Type>> =>
@@ -191,15 +214,21 @@ function clientOf(address: ForgeAddress): ForgeClient {
         list(IssueAnswer, `${repo}/issues`, { query: { state: 'open', type: 'issues', ...labelFilter(label) } }),
         (issues) => withLabel(issues, label),
       ),
-    labeller: (number, label) =>
-      Effect.map(
-        list(Event, `${repo}/issues/${number}/timeline`, { isUncounted: true, check: foundIssue(number) }),
-        (events) => {
-          const isAdded = (event: typeof Event.Type): boolean =>
-            event.type === 'label' && event.body === '1' && isSameName(event.label?.name ?? '', label);
-          return loginOf(events.findLast(isAdded)?.user) || null;
-        },
-      ),
+    labelling: (number, name) =>
+      Effect.gen(function* () {
+        const listing = { isUncounted: true, check: foundIssue(number) };
+        const events = yield* list(Event, `${repo}/issues/${number}/timeline`, listing);
+        const last = events.findLast(
+          ({ type, body, label }) => type === 'label' && body === '1' && isSameName(label?.name ?? '', name),
+        );
+        if (!last) return null;
+        const renames = events.filter(({ id, type }) => id > last.id && type === 'change_title');
+        const editors = [
+          ...renames.map(({ user }) => loginOf(user)),
+          ...(yield* editorsSince(number, last.created_at)),
+        ];
+        return { by: loginOf(last.user), editors };
+      }),
     comments: (number) =>
       Effect.map(list(CommentAnswer, `${repo}/issues/${number}/comments`, { check: foundIssue(number) }), (comments) =>
         comments.map(commentOf),

@@ -22,22 +22,35 @@ import {
   Repository,
   remembered,
   Text,
+  Updated,
+  unknownEditors,
   withLabel,
 } from './answers.ts';
 import { githubApi } from './github-api.ts';
 import { checksOf, Status } from './github-checks.ts';
+import { editorsSince } from './github-edits.ts';
 import { isOk, type Reply, wordsOf } from './http.ts';
 
 const REPO = '/repos/{owner}/{repo}';
 const ISSUE = `${REPO}/issues/{issue_number}`;
 const PULL = `${REPO}/pulls/{pull_number}`;
 
-const Issue = Schema.Struct({ ...IssueAnswer.fields, repository_url: Schema.String });
+/** Members and collaborators who may only read are among them. A member who keeps that private may not be. */
+const MAINTAINERS = ['OWNER', 'MEMBER', 'COLLABORATOR'];
+
+const Said = Schema.Struct({ ...CommentAnswer.fields, author_association: Text });
+const Issue = Schema.Struct({ ...IssueAnswer.fields, ...Said.fields, repository_url: Schema.String });
 const PullNode = Schema.Struct({ ...PullAnswer.fields, node_id: Schema.String });
-const Event = Schema.Struct({ event: Text, actor: Maybe(Account), label: Maybe(Schema.Struct({ name: Text })) });
-const Review = Schema.Struct({ ...CommentAnswer.fields, state: Schema.String, commit_id: Text });
+const Event = Schema.Struct({
+  id: Schema.Number,
+  created_at: Schema.String,
+  event: Text,
+  actor: Maybe(Account),
+  label: Maybe(Schema.Struct({ name: Text })),
+});
+const Review = Schema.Struct({ ...Said.fields, state: Schema.String, commit_id: Text });
 const ReviewComment = Schema.Struct({
-  ...CommentAnswer.fields,
+  ...Said.fields,
   pull_request_review_id: Maybe(Schema.Number),
   in_reply_to_id: Maybe(Schema.Number),
   path: Schema.String,
@@ -118,6 +131,14 @@ function clientOf(address: ForgeAddress): ForgeClient {
     );
   };
 
+  /** What GitHub last called each author, by their login in lower case. */
+  const associations = new Map<string, string>();
+  const noteAuthor = ({ user, author_association }: typeof Said.Type): void => {
+    if (loginOf(user)) associations.set(loginOf(user).toLowerCase(), author_association ?? '');
+  };
+  const allSaid = <A extends typeof Said.Type, I>(schema: Schema.Schema<A, I>, route: string, number: number) =>
+    Effect.tap(Effect.map(all(schema, route, number), byId), (said) => said.forEach(noteAuthor));
+
   /** The first comment of each. Where GraphQL is closed to the token, every thread counts as open. */
   const resolvedThreads = (number: number): Answer<ReadonlySet<number>> =>
     Effect.gen(function* () {
@@ -155,7 +176,11 @@ function clientOf(address: ForgeAddress): ForgeClient {
         if (!/^\w[\w.[\]-]*$/.test(username)) return false;
         const reply = yield* call(`GET ${REPO}/collaborators/{username}/permission`, { username });
         // A token that may not push is not told who may.
-        if ([403, 404].includes(reply.status)) return isSameName((yield* base).owner.login, username);
+        if ([403, 404].includes(reply.status)) {
+          const { owner, permissions } = yield* base;
+          const isMaintainer = MAINTAINERS.includes(associations.get(username.toLowerCase()) ?? '');
+          return isSameName(owner.login, username) || (!permissions?.push && isMaintainer);
+        }
         const { permission } = yield* decode(Schema.Struct({ permission: Schema.String }))(reply);
         return ['write', 'admin'].includes(permission);
       }),
@@ -166,20 +191,27 @@ function clientOf(address: ForgeAddress): ForgeClient {
         const home = issue.repository_url.split('/').slice(-2).join('/');
         // One that was moved to another repository is redirected to, and other people may write there.
         const isHere = isSameName(home, address.repository) || isSameName(home, (yield* base).full_name);
-        return isHere ? issueOf(issue) : yield* notFound(address.repository, 'issue', number);
+        if (!isHere) return yield* notFound(address.repository, 'issue', number);
+        noteAuthor(issue);
+        return issueOf(issue);
       }),
     issuesLabelled: (label) =>
       pages(`GET ${REPO}/issues`, { state: 'open', direction: 'asc', ...labelFilter(label) }).pipe(
         Effect.flatMap(itemsIn(Schema.Array(IssueAnswer))),
         Effect.map((issues) => withLabel(byId(issues), label)),
       ),
-    labeller: (number, name) =>
-      Effect.map(all(Event, `GET ${ISSUE}/events`, number), (events) => {
+    labelling: (number, name) =>
+      Effect.gen(function* () {
+        const events = byId(yield* all(Event, `GET ${ISSUE}/events`, number));
         const last = events.findLast(({ event, label }) => event === 'labeled' && isSameName(label?.name ?? '', name));
-        return loginOf(last?.actor) || null;
+        if (!last) return null;
+        const renames = events.filter(({ id, event }) => id > last.id && event === 'renamed');
+        const ofBody =
+          (yield* editorsSince(api, (yield* base).full_name, number, last.created_at)) ??
+          unknownEditors(yield* one(Updated, `GET ${ISSUE}`, number), last.created_at);
+        return { by: loginOf(last.actor), editors: [...renames.map(({ actor }) => loginOf(actor)), ...ofBody] };
       }),
-    comments: (number) =>
-      Effect.map(all(CommentAnswer, `GET ${ISSUE}/comments`, number), (it) => byId(it).map(commentOf)),
+    comments: (number) => Effect.map(allSaid(Said, `GET ${ISSUE}/comments`, number), (it) => it.map(commentOf)),
     comment: (number, body) => Effect.map(one(CommentAnswer, `POST ${ISSUE}/comments`, number, { body }), commentOf),
 
     pull: (number) => Effect.map(one(PullAnswer, `GET ${PULL}`, number), asPull),
@@ -224,15 +256,15 @@ function clientOf(address: ForgeAddress): ForgeClient {
         if (answer.draft && !isDraft) yield* setDraft(answer.node_id, false);
       }),
     reviews: (number) =>
-      Effect.map(all(Review, `GET ${PULL}/reviews`, number), (reviews) =>
-        byId(reviews).flatMap((review) => {
+      Effect.map(allSaid(Review, `GET ${PULL}/reviews`, number), (reviews) =>
+        reviews.flatMap((review) => {
           const verdict = VERDICTS[review.state];
           return verdict ? { ...commentOf(review), verdict, commit: review.commit_id ?? null } : [];
         }),
       ),
     lineComments: (number) =>
       Effect.gen(function* () {
-        const comments = byId(yield* all(ReviewComment, `GET ${PULL}/comments`, number));
+        const comments = yield* allSaid(ReviewComment, `GET ${PULL}/comments`, number);
         if (comments.length === 0) return [];
         const pending = (yield* all(Review, `GET ${PULL}/reviews`, number)).filter(({ state }) => !VERDICTS[state]);
         const resolved = yield* resolvedThreads(number);

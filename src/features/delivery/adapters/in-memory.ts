@@ -8,6 +8,7 @@ import {
   type CommitStatus,
   type ForgeIssue,
   isSameName,
+  type Labelling,
   type LineComment,
   type NewPull,
   type Pull,
@@ -31,8 +32,7 @@ export interface Topic {
   title: string;
   body: string;
   state: Pull['state'];
-  /** Who put each on. */
-  readonly labels: Map<string, string>;
+  readonly labels: Map<string, { readonly by: string; readonly editors: string[] }>;
   readonly comments: Comment[];
   readonly reviews: PullReview[];
   readonly lineComments: LineComment[];
@@ -96,7 +96,11 @@ export class InMemoryForge {
   }
 
   label(number: number, label: string, by = 'teammate'): void {
-    this.topic(number).labels.set(label, by);
+    this.topic(number).labels.set(label, { by, editors: [] });
+  }
+
+  edit(number: number, text: { title?: string; body?: string }, by = 'teammate'): void {
+    for (const { editors } of Object.assign(this.topic(number), text).labels.values()) editors.push(by);
   }
 
   unlabel(number: number, label: string): void {
@@ -213,7 +217,7 @@ export class InMemoryForge {
       });
     const self = (): string => this.viewer ?? '';
     const titled = (title: string): string => readTitle(writeTitle(title, false)).title;
-    const labeller = ({ labels }: Topic, label: string): string | null =>
+    const labelling = ({ labels }: Topic, label: string): Labelling | null =>
       [...labels].find(([name]) => isSameName(name, label))?.[1] ?? null;
     const open = ({ title, body, isDraft, branch, base }: NewPull): Answer<Pull> =>
       Effect.flatMap(reach, () => {
@@ -243,10 +247,10 @@ export class InMemoryForge {
       issuesLabelled: (label) =>
         read(() =>
           this.topics
-            .filter((topic) => topic.state === 'open' && !topic.pull && labeller(topic, label) !== null)
+            .filter((topic) => topic.state === 'open' && !topic.pull && labelling(topic, label) !== null)
             .map(({ number }) => this.issue(number)),
         ),
-      labeller: (number, label) => about('issue', number, (topic) => labeller(topic, label)),
+      labelling: (number, label) => about('issue', number, (topic) => labelling(topic, label)),
       comments: (number) => about('issue', number, ({ comments }) => [...comments]),
       comment: (number, body) =>
         write(

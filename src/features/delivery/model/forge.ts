@@ -16,6 +16,13 @@ export interface ForgeIssue {
   readonly labels: ReadonlyArray<string>;
 }
 
+/** The last time that a label was put on an issue. A name is empty where the forge does not tell it. */
+export interface Labelling {
+  readonly by: string;
+  /** Who has changed the title or the body since, or may have. */
+  readonly editors: ReadonlyArray<string>;
+}
+
 /** A comment under an issue or a pull request. Later ones have greater IDs. */
 export interface Comment {
   readonly id: number;

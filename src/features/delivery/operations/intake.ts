@@ -42,14 +42,20 @@ const mayBegin = ({ id, site }: DeliverySession, found: ForgeIssue, label: strin
       );
     }
     if ((yield* client.pullsFrom((yield* readWorkflow).handoff.branch_prefix + id)).length) return false;
-    // An issue form puts its labels on for whoever fills it in.
-    const labeller = (yield* client.labeller(found.number, label)) ?? found.author;
-    if (labeller !== found.author || (yield* client.mayWrite(labeller))) return true;
-    return yield* failure(
-      'invalid_input',
-      `${found.url} has the label from its own author, who may not write.`,
-      'Read it, and then take the label off and put it on again.',
-    );
+    const mayWrite = (login: string): Program<boolean> => (login ? client.mayWrite(login) : Effect.succeed(false));
+    if (yield* mayWrite(found.author)) return true;
+    const refuse = (what: string): Program<never> =>
+      failure('invalid_input', `${found.url} ${what}.`, 'Read it, and then take the label off and put it on again.');
+    // An issue form or a bot puts labels on for whoever files an issue.
+    const labelling = yield* client.labelling(found.number, label);
+    if (!labelling || !(yield* mayWrite(labelling.by))) {
+      return yield* refuse('has neither an author nor a label from someone who may write');
+    }
+    // `found` becomes the brief, and was read before the label that counts.
+    const now = yield* client.issue(found.number);
+    const isSame = now.title === found.title && now.body === found.body;
+    if (isSame && (yield* Effect.every(new Set(labelling.editors), mayWrite))) return true;
+    return yield* refuse('may have been changed, since it was labelled, by someone who may not write');
   });
 
 /** Creates the work if there is none, and gives it the issue's later comments as findings. */

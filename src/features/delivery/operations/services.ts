@@ -7,6 +7,7 @@ import type {
   CommitStatus,
   ForgeIssue,
   ForgeKind,
+  Labelling,
   LineComment,
   NewPull,
   Pull,
@@ -35,14 +36,14 @@ export interface ForgeAddress {
 export interface ForgeClient {
   /** The token's account. `null` if it has none, as in a CI job. */
   readonly viewer: Answer<string | null>;
-  /** False also for an account that is unknown. */
+  /** False also for an account that is unknown. A token that is not told goes by what this client has read of it. */
   readonly mayWrite: (login: string) => Answer<boolean>;
 
   readonly issue: (number: number) => Answer<ForgeIssue>;
   /** The open ones, without pull requests. None, if there is no such label. */
   readonly issuesLabelled: (label: string) => Answer<ReadonlyArray<ForgeIssue>>;
-  /** Who last put the label on. `null` if the forge does not say. */
-  readonly labeller: (number: number, label: string) => Answer<string | null>;
+  /** `null` if the forge has no record of it. */
+  readonly labelling: (number: number, label: string) => Answer<Labelling | null>;
   /** Of an issue or a pull request. */
   readonly comments: (number: number) => Answer<ReadonlyArray<Comment>>;
   readonly comment: (number: number, body: string) => Answer<Comment>;

@@ -10,6 +10,7 @@ import { verifyWork } from '../../../../src/engine/operations/work/verify.ts';
 import { cleanCommit } from '../../../../src/engine/repository/clean-commit.ts';
 import { evidenceCommit, evidenceRef } from '../../../../src/engine/repository/evidence.ts';
 import { Git } from '../../../../src/services/git.ts';
+import { Project } from '../../../../src/services/project.ts';
 import { approves, BRANCH, DOSSIER, fixes, ID, NO_PROOF, ran } from '../../story.ts';
 
 const REF = evidenceRef(ID);
@@ -64,6 +65,28 @@ it('verifies each round of a pull request by its own evidence, whatever was fetc
   const latest = (await history()).head.seq;
   expect(await run(visit(second, verifyWork()))).toMatchObject({ id: ID, events: latest, issues: [] });
   expect(await run(visit(first, verifyWork(ID)))).toMatchObject({ events, issues: [] });
+});
+
+it('names the folder of the project that has the evidence', async () => {
+  const { run, origin, publish, visit } = await ready();
+  const commit = await publish();
+  const inFolder = (directory) =>
+    visit(commit, verifyWork(ID)).pipe(Effect.updateService(Project, (project) => ({ ...project, directory })));
+  const hintOf = (root) => ({ code: 'not_found', hint: `Run \`assay work verify ${ID} --project-root ${root}\`.` });
+  await expect(run(inFolder('web'))).rejects.toMatchObject(hintOf('/repo'));
+
+  const evidence = origin.refs.get(REF);
+  const paths = (await run(Git.files(evidence))).map(({ path }) => path);
+  const texts = await run(Git.read(evidence, paths));
+  const moves = paths.flatMap((path, at) => [
+    { path, remove: true },
+    { path: `my app/${path}`, content: texts[at] },
+  ]);
+  origin.refs.set(
+    REF,
+    await run(Git.commit({ tree: await run(Git.edit(evidence, moves)), parents: [], message: 'M' })),
+  );
+  await expect(run(inFolder(''))).rejects.toMatchObject(hintOf("'/repo/my app'"));
 });
 
 it('prefers newer evidence about the same commit, and does without a remote that is down', async () => {
