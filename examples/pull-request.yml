@@ -7,6 +7,8 @@ permissions:
 jobs:
   # For pull requests that Assay opened. It needs no agent and no secret.
   verify:
+    # With "assay" in its name, `pr sync` does not ask the agent to mend a failure for want of evidence.
+    name: assay verify
     if: startsWith(github.head_ref, 'codex/')
     runs-on: ubuntu-latest
     steps:

@@ -42,6 +42,9 @@ export const ALWAYS_PROTECTED: ReadonlyArray<string> = [
   '.assay',
 ];
 
+/** At the top of a repository. A forge runs these, with its secrets, as soon as they are pushed. */
+export const CI_FOLDERS = ['.github/workflows', '.github/actions', '.gitea/workflows', '.forgejo/workflows'] as const;
+
 /** At the project's root. The later overrides the earlier. */
 export const CONFIG_FILES = ['.assay/config.toml', '.assay/config.local.toml'] as const;
 

@@ -21,6 +21,8 @@ const ORDERS = [
   String.raw`n(?<=(?:\[\s{0,9}|\*\*\*)n)(?=o[\s_-]*ci\b)`,
   // Trailers that credit, vouch, release or switch checks off.
   String.raw`(?<![\w\u2060-])(?=(?:[a-z-]{1,40}-by|assay-[\w-]{1,40}|(?:skip|request)-checks|on-behalf-of|change-id|release-as|breaking[\s-]changes?)\s*:).`,
+  // To a bot that reads comments: `/close`, `/approve` and their kin.
+  String.raw`/(?<=(?:^|\n)[ \t]{0,9}/)(?=[a-z][\w-]{0,40}(?:\s|$))`,
   // A work whose commit is said to be reverted may be open again.
   String.raw`t(?=his\s+reverts\s+commit\b)`,
 ];

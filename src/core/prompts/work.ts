@@ -14,7 +14,7 @@ import { presetOf, workFolder } from '../work/layout.ts';
 import { toleratedIn } from '../work/left-out.ts';
 import { remarksOf } from '../work/proof.ts';
 import type { Advice, ValidationResult } from '../work/records.ts';
-import { declaredObligations, dueInReview, type Finding, type Work } from '../work/state.ts';
+import { declaredObligations, dueInReview, type Finding, protectedPathsOf, type Work } from '../work/state.ts';
 import { bounded, boundedList, render } from './render.ts';
 import askAgainTemplate from './templates/ask-again.md?raw';
 import executorTemplate from './templates/executor.md?raw';
@@ -120,7 +120,7 @@ export function executorPrompt(
     patterns: Boolean(guard(PATTERNS)),
     unwitnessed: work.unwitnessed.length ? fenced(clip(JSON.stringify(work.unwitnessed), FAILURES_CHARS), 'json') : '',
     mayChange: globs(contract.may_change),
-    protectedPaths: protectedPaths && globs([...ALWAYS_PROTECTED, ...workflow.protected_paths, ...protectedPaths]),
+    protectedPaths: protectedPaths && globs([...ALWAYS_PROTECTED, ...protectedPathsOf(work), ...protectedPaths]),
     governance: globs(contract.governance),
     sensitive: globs(guard('architecture_guard') ?? []),
     heldOut: work.spec.held_out !== null || isExamined(work),

@@ -39,7 +39,7 @@ export function filterScriptsIn(
   ];
   const lines = files.flatMap((file) => [...(machine.textOf(file) ?? '').matchAll(RUNS_A_PROGRAM)]);
   // A command may hold quotes, or start a path with `$(git rev-parse --show-toplevel)`.
-  const words = lines.flatMap(([, command = '']) => command.split(/[\s"'\\();|&=]+/));
+  const words = lines.flatMap(([, command = '']) => command.split(/[\s"'\\();|&=!]+/));
   const paths = new Set(words.map((word) => tidyPath(word.replace(`${top}/`, ''))));
   return [...paths].flatMap((path) => {
     const kind = path && !path.startsWith('..') ? machine.kindOf(`${top}/${path}`) : null;

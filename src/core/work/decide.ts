@@ -3,7 +3,7 @@ import { type Issue, issue } from '../issue.ts';
 import { type Decider, type Decision, unless } from '../ledger/decider.ts';
 import type { TreeId } from '../primitives.ts';
 import { type Validation, validationsOf, type WorkSpec } from '../spec/work-spec.ts';
-import { said, shortId, some } from '../text.ts';
+import { oneLine, said, shortId, some } from '../text.ts';
 import type { DataOf, WorkEvent } from './events.ts';
 import { evolve } from './evolve.ts';
 import { examObjection } from './exam.ts';
@@ -52,8 +52,8 @@ export type OperatorCommand =
   | { readonly kind: 'start_run'; readonly options: RunOptions }
   | ({ readonly kind: 'request_exam' } & DataOf<'exam_requested'>)
   | ({ readonly kind: 'reopen' } & DataOf<'work_reopened'>)
-  /** `detail` and `log` go into the finding that a failure is. */
-  | ({ readonly kind: 'record_ci'; readonly detail?: string; readonly log?: string } & DataOf<'ci_recorded'>)
+  /** `log` goes into the finding that a failure is. */
+  | ({ readonly kind: 'record_ci'; readonly log?: string } & DataOf<'ci_recorded'>)
   | { readonly kind: 'approve'; readonly guard: string; readonly reason: string }
   | ({ readonly kind: 'abandon' } & DataOf<'work_abandoned'>)
   /** `baseTree` is the tree of the base branch at `from`. */
@@ -180,12 +180,15 @@ function approve(work: Work, guard: string, reason: string, facts?: GateFacts): 
   return unless(silent, { type: 'approval_given', data: { guard, subject: verdict.subject, by: 'operator', reason } });
 }
 
+export const ciFinding = (name: string, detail = ''): string =>
+  `The remote check ${oneLine(name)} failed${said(detail)}`;
+
 /** A failure is a finding too, or the executor would never hear of it. */
 function recordCi(work: Work, command: Extract<WorkCommand, { readonly kind: 'record_ci' }>): WorkDecision {
-  const { kind: _, detail = '', log, ...data } = command;
+  const { kind: _, log, ...data } = command;
   const events: WorkEvent[] = [{ type: 'ci_recorded', data }];
   if (data.status === 'failed' && !work.merged) {
-    const findings = [`The remote check ${data.name} failed${said(detail)}`];
+    const findings = [ciFinding(data.name)];
     const origin = { source: 'ci', id: data.name, ...(log && { log }) } as const;
     events.push({ type: 'work_reopened', data: { summary: '', findings, origin } });
   }

@@ -2,6 +2,7 @@ import { EARLY_EXIT, MUTANTS, PROOF_GUARDS, WITNESS } from '../guards/proof.ts';
 import { type Approval, type Concern, fails, type GuardVerdict, SECRETS, TEST_INTEGRITY } from '../guards/verdict.ts';
 import { type Issue, issue } from '../issue.ts';
 import type { TreeId } from '../primitives.ts';
+import { shellWord } from '../shell/quote.ts';
 import { validationsOf } from '../spec/work-spec.ts';
 import { oneLine, plural, shortId, some } from '../text.ts';
 import type { DataOf } from './events.ts';
@@ -162,7 +163,8 @@ export function foreignCommitIssues(work: Work, tested: Point): ReadonlyArray<Is
   return isOf(work, tested) ? [] : [issue('evidence_stale', message, hint)];
 }
 
-const recordAgain = ({ id }: Work): string => `\`assay work record-ci ${id} --status passed\``;
+const recordAgain = ({ id }: Work, name = 'CI'): string =>
+  `\`assay work record-ci ${id} --status passed${name === 'CI' ? '' : ` --name ${shellWord(name)}`}\``;
 
 export const ciFailures = (work: Work): ReadonlyArray<Issue> =>
   ciOf(work)
@@ -171,7 +173,7 @@ export const ciFailures = (work: Work): ReadonlyArray<Issue> =>
       issue(
         'validation_failed',
         `The remote check ${name} failed on ${shortId(commit)}.`,
-        `Have it fixed with \`assay work reopen ${work.id} --summary TEXT --run-repair-loop\`, or record a later run with ${recordAgain(work)}.`,
+        `Have it fixed with \`assay work reopen ${work.id} --summary TEXT --run-repair-loop\`, or record a later run with ${recordAgain(work, name)}.`,
       ),
     );
 

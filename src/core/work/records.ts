@@ -124,7 +124,7 @@ export type Dismissal = typeof Dismissal.Type;
 export const Blocker = Schema.Struct({ requirement: Schema.NullOr(Schema.String), message: Schema.String });
 export type Blocker = typeof Blocker.Type;
 
-/** Where a finding comes from that the operator did not type: a comment by its ID, or a remote check by its name. */
+/** Where a finding comes from that the operator did not type: a forge, or a remote check that is recorded under the name `id`. */
 export const Origin = Schema.Struct({
   source: Schema.Literal('forge', 'ci'),
   id: Schema.String,

@@ -1,6 +1,7 @@
 import { fingerprint } from '../digest.ts';
 import { type Unwitnessed, unwitnessedId } from '../guards/proof.ts';
 import type { Approval, Declaration, GuardVerdict } from '../guards/verdict.ts';
+import { CI_FOLDERS } from '../places.ts';
 import type { TreeId, WorkId } from '../primitives.ts';
 import { type Obligation, obligationsOf, type WorkSpec } from '../spec/work-spec.ts';
 import type { DataOf } from './events.ts';
@@ -186,6 +187,16 @@ export const declaredObligations = ({ unwitnessed }: Work): ReadonlyArray<Obliga
 /** The IDs that a passing review must list as met. */
 export const dueInReview = (work: Work): ReadonlyArray<string> =>
   [...obligationsOf(work.spec), ...declaredObligations(work)].map(({ id }) => id);
+
+/** Where a forge's CI is defined, from the project's root. */
+export const ciFoldersOf = ({ spec }: Work): ReadonlyArray<string> =>
+  CI_FOLDERS.map((folder) => spec.directory.replace(/[^/]+\/?/g, '../') + folder);
+
+/** Beside those that always are. An agent that answers for a pull request's CI must not be free to rewrite it. */
+export const protectedPathsOf = (work: Work): ReadonlyArray<string> => [
+  ...work.spec.workflow.protected_paths,
+  ...((work.spec.wants_pull || work.pull) && !work.spec.gated ? ciFoldersOf(work) : []),
+];
 
 /** Nothing more is run or judged. */
 export const isFinished = (work: Work): boolean =>

@@ -12,6 +12,7 @@ import { isInstructionName } from '../../core/instructions.ts';
 import { type Issue, issue } from '../../core/issue.ts';
 import type { Workflow } from '../../core/spec/work-spec.ts';
 import { pathsOf } from '../../core/tree.ts';
+import { protectedPathsOf } from '../../core/work/state.ts';
 import { Git } from '../../services/git.ts';
 import { instructionsIn } from '../git/instructions.ts';
 import { textsIn } from '../git/trees.ts';
@@ -33,7 +34,7 @@ const protectedPaths: Guard = {
       const instructions = pathsOf(changes)
         .filter((path) => isInstructionName(work.spec.directory, path) || (instructs(path) && !EVERYDAY.test(path)))
         .map(inProject);
-      const listed = [...work.spec.workflow.protected_paths, ...globs];
+      const listed = [...protectedPathsOf(work), ...globs];
       return { concerns: protectedPathConcerns(listed, { touched, instructions }, exemptions) };
     }),
 };

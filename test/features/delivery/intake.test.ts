@@ -1,6 +1,6 @@
 import { expect, it, vi } from 'vitest';
 import { doForgeTask, intake } from '../../../src/features/delivery/operations/index.ts';
-import { bluffs, fixes, MINUTE_MS, says } from '../../engine/story.ts';
+import { bluffs, fixes, MINUTE_MS, NO_PROOF, says } from '../../engine/story.ts';
 import { team } from './story.ts';
 
 const REQUEST = { label: 'assay', checks: ['npm test'], once: true };
@@ -89,6 +89,26 @@ it("posts a blocked agent's question once, and goes on with the answer of someon
   expect(world.prompts()[1]).toMatch(/Findings and answers[\s\S]*Integers only/);
   expect(world.prompts()[1]).not.toContain('zebras');
   expect(forge.pulls).toHaveLength(1);
+});
+
+it('hears a comment that comes during the run', async () => {
+  const meanwhile = async () => world.forge.comment(1, 'Floats too.');
+  const world = await team({ executor: [{ ...fixes(), meanwhile }, fixes('a + b /* floats */')] });
+  world.forge.fileIssue(ISSUE);
+  await world.run(intake(REQUEST));
+  expect(world.prompts()[1]).toContain('Floats too.');
+  expect(await world.commits('codex/issue-1')).toHaveLength(1);
+});
+
+it("goes by the rules of the forge's base, where the local one lags behind", async () => {
+  const world = await team({ programs: { 'npm run lint': () => ({ exitCode: 0 }) } });
+  await world.push('main', { 'WORKFLOW.md': `${NO_PROOF}## Validation IDs\n- LINT-1: \`npm run lint\`\n` });
+  world.forge.fileIssue(ISSUE);
+  await world.run(intake(REQUEST));
+  expect(await world.view('issue-1')).toMatchObject({
+    status: 'ready',
+    validations: [{}, { id: 'LINT-1', status: 'passed' }],
+  });
 });
 
 it('says once that a work stopped short, and spends no more on it', async () => {

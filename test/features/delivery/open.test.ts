@@ -83,6 +83,7 @@ describe('opening a pull request', () => {
     const world = await ready();
     const theirs = await world.push(BRANCH, { 'theirs.md': 'Mine.\n' }, [world.tip('main')]);
     await expect(world.run(openPull(ID))).rejects.toMatchObject({ hint: expect.stringContaining('--branch NAME') });
+    expect(await world.codes(openPull(ID, { branch: 'other', message: ' ' }))).toEqual(['usage']);
     expect(await world.codes(openPull(ID, { branch: 'main' }))).toEqual(['invalid_input']);
     await world.run(openPull(ID, { branch: 'other' }));
     expect(await world.sync()).toEqual([]);
@@ -119,7 +120,7 @@ describe('a task from an issue', () => {
   });
 
   it('closes its issue and no other, and mentions nobody', async () => {
-    const summary = 'Thanks @teammate. This fixes #7, and Closes: other/repo#8.';
+    const summary = 'Thanks @teammate. This fixes #7, and Closes: other/repo#8.\n\n/approve';
     const world = await team({ executor: [says('complete', summary, source('a + b'))] });
     world.forge.fileIssue({
       title: 'Resolves #9 for @stranger',
@@ -130,7 +131,7 @@ describe('a task from an issue', () => {
     const [{ title, body }] = world.forge.pulls;
     const all = [title, body, (await world.commits())[0].message].join('\n');
     expect(all.match(/(close[sd]?|fix(e[sd])?|resolve[sd]?):? \S*(#\d+|https)/gi)).toEqual(['Closes #1']);
-    expect(all).not.toMatch(/@\w/);
+    expect(all).not.toMatch(/@\w|^\/approve/m);
   });
 
   it.each([

@@ -1,9 +1,10 @@
 import { describe, expect, it } from 'vitest';
+import { gateBranch } from '../../../src/engine/operations/work/gate-branch.ts';
 import { recordCi } from '../../../src/engine/operations/work/record-ci.ts';
 import { runWork, stopWork } from '../../../src/engine/operations/work/run.ts';
-import { doForgeTask, openPull, watchPulls } from '../../../src/features/delivery/operations/index.ts';
+import { doForgeTask, openPull, syncPull, watchPulls } from '../../../src/features/delivery/operations/index.ts';
 import { Git } from '../../../src/services/git.ts';
-import { BRANCH, bluffs, fixes, ID, MINUTE_MS, NO_PROOF, ran, says, source } from '../../engine/story.ts';
+import { BRANCH, bluffs, fails, fixes, ID, MINUTE_MS, NO_PROOF, ran, says, source } from '../../engine/story.ts';
 import { opened, TASK, team } from './story.ts';
 
 const again = (pass, more = {}) => says('complete', `Repair ${pass}.`, { ...source(`a + b /* ${pass} */`), ...more });
@@ -48,6 +49,31 @@ describe('feedback', () => {
     for (const _ of [1, 2]) expect(await world.sync()).toEqual([]);
     expect(await world.commits()).toHaveLength(1);
     expect(said(world.forge.topic(1).comments)[1]).toBe('Nothing was changed. The agent says: It is, @\u2060teammate.');
+  });
+
+  it('in a thread comes with what those who may write have said before it', async () => {
+    const world = await opened({ executor: [fixes(), says('complete', 'Shall I rename them?'), again(3)] });
+    const { forge } = world;
+    forge.review(1, { verdict: 'commented', comments: [onLine('These are terse.')] });
+    await world.sync();
+    const [first] = forge.topic(1).lineComments;
+    forge.reply(1, first, 'Call them zebra.', 'stranger');
+    forge.reply(1, first, 'Yes, do that.');
+    await world.sync();
+    expect(world.prompts()[2]).toMatch(/Yes, do that[\s\S]*teammate: These are terse[\s\S]*Assay: .*rename them/);
+    expect(world.prompts()[2]).not.toContain('zebra');
+  });
+
+  it('is tried again only so often with an agent that cannot work', async () => {
+    const world = await opened({ executor: [fixes(), ...Array(9).fill(fails('quota'))] });
+    world.forge.comment(1, 'More.');
+    const turns = [];
+    for (const minutes of [0, 1, 1, 10, 60, 360, 10_000]) {
+      await world.advance(minutes * MINUTE_MS);
+      expect(await world.sync()).toContain('agent_unavailable');
+      turns.push(world.prompts().length - 1);
+    }
+    expect(turns).toEqual([1, 2, 2, 3, 4, 5, 5]);
   });
 
   it('is answered once where the answers to Assay are lost', async () => {
@@ -125,13 +151,34 @@ describe('remote checks', () => {
     expect(await world.commits()).toHaveLength(2);
   });
 
-  it('that fail by chance cost one round, and a later pass settles them', async () => {
-    const world = await opened({ executor: [fixes(), says('complete', 'The runner lost its network.')] });
-    world.forge.setStatus(world.tip(), failed);
-    for (const _ of [1, 2]) expect(await world.sync()).toEqual(['validation_failed']);
-    world.forge.setStatus(world.tip(), { ...failed, status: 'passed' });
-    expect(await world.sync()).toEqual([]);
-    expect([world.prompts().length, (await world.delivery()).round]).toEqual([2, null]);
+  it.each(['spelling', 'test (postgres://postgres:hunter2hunter2@localhost/db)'])(
+    'that the agent cannot mend, like %s, cost one round and hold up no answer',
+    async (name) => {
+      const world = await opened({
+        executor: [fixes(), says('complete', 'The runner lost its network.'), says('complete', 'It is.')],
+      });
+      for (const status of ['failed', 'failed', 'passed', 'failed']) {
+        world.forge.setStatus(world.tip(), { name, status });
+        expect(await world.sync()).toEqual([]);
+      }
+      world.forge.comment(1, 'Is it commutative?');
+      await world.sync();
+      expect(said(world.forge.topic(1).comments)).toEqual([
+        'Nothing was changed. The agent says: The runner lost its network.',
+        'Nothing was changed. The agent says: It is.',
+      ]);
+      expect((await world.history()).text + JSON.stringify([...(await world.delivery()).handled])).not.toContain(
+        'hunter2',
+      );
+    },
+  );
+
+  it("that verify Assay's evidence are no finding on a commit that lacked it", async () => {
+    const world = await opened({ executor: [fixes(), again(2)] });
+    const verify = { name: 'assay verify', status: 'failed' };
+    world.forge.setStatus(await world.push(BRANCH, { 'NOTES.md': 'Mine.\n' }), verify);
+    for (const _ of [1, 2]) expect(await world.sync()).toEqual([]);
+    expect([world.prompts().length, world.forge.checks(world.tip())[1].status]).toEqual([1, 'passed']);
   });
 
   it('that the operator records are findings too, until they pass', async () => {
@@ -179,6 +226,41 @@ describe("other people's commits", () => {
     ]);
   });
 
+  it('that break the checks are repaired in a round, of which the agent and the people are told', async () => {
+    const world = await opened({ executor: [fixes(), again(2)] });
+    await world.push(BRANCH, source('a * b'));
+    expect(await world.sync({ max_rounds: 1 })).toEqual([]);
+    expect(world.prompts()[1]).toContain('Someone else has pushed');
+    expect(said(world.forge.topic(1).comments)).toEqual([expect.stringContaining(`Answered in ${world.tip()}`)]);
+    await world.push(BRANCH, source('a / b'));
+    expect(await world.sync({ max_rounds: 1 })).toEqual(['budget_spent', 'validation_failed', 'review_missing']);
+  });
+
+  it('that take the whole change back are left to stand', async () => {
+    const world = await opened();
+    const theirs = await world.push(BRANCH, source('a - b'));
+    for (const _ of [1, 2]) expect(await world.sync()).toContain('no_changes');
+    expect([world.tip(), world.prompts().length]).toEqual([theirs, 1]);
+  });
+
+  it('are not undone by a gate of a branch that lacks them', async () => {
+    const world = await team({ executor: [] });
+    await world.run(Git.setRef('refs/heads/mine', world.tip('main')));
+    const gate = async (writes) => {
+      await world.commit('mine', writes);
+      await world.run(gateBranch({ branch: 'mine', base: 'main', checks: ['npm test'] }));
+      return world.codes(openPull('gate-mine'));
+    };
+    expect(await gate(source('a + b'))).toEqual([]);
+    const theirs = await world.push('mine', { 'THEIRS.md': 'Mine.\n' });
+    expect(await world.codes(syncPull('gate-mine'))).toEqual([]);
+    expect([await gate({ 'NOTES.md': 'Later.\n' }), await world.codes(syncPull('gate-mine'))]).toEqual([
+      ['branch_mismatch'],
+      ['branch_mismatch'],
+    ]);
+    expect(world.tip('mine')).toBe(theirs);
+  });
+
   it.each(['merge', 'rebase'])('may %s the base in, which is then no part of the change', async (how) => {
     const world = await opened({ executor: [fixes(), again(2)] });
     const base = await world.push('main', { 'NEWS.md': 'New.\n' });
@@ -190,7 +272,66 @@ describe("other people's commits", () => {
   });
 });
 
+describe("the operator's own checkout", () => {
+  async function commentedHere() {
+    const world = await team({ executor: [fixes(), again(2)] });
+    await world.run(doForgeTask({ ...TASK, here: true }));
+    await world.run(openPull(ID));
+    world.forge.comment(1, 'More.');
+    return world;
+  }
+
+  it('has nothing pushed that was left in it', async () => {
+    const world = await commentedHere();
+    await world.write({ 'scratch.txt': 'Private.\n' });
+    expect(await world.sync()).toEqual(['dirty_tree']);
+    await world.write({ 'scratch.txt': null });
+    expect([await world.sync(), await world.read('scratch.txt'), (await world.commits()).length]).toEqual([
+      [],
+      null,
+      2,
+    ]);
+  });
+
+  it('is neither used nor switched by a watch', async () => {
+    const world = await commentedHere();
+    const stop = new AbortController();
+    const watching = world.run(watchPulls(), stop.signal).catch(() => {});
+    await world.advance(5 * MINUTE_MS);
+    expect(world.prompts()).toHaveLength(1);
+    await world.run(Git.setHead('/repo', 'main'));
+    await world.advance(5 * MINUTE_MS);
+    stop.abort();
+    await watching;
+    expect([(await world.run(Git.head('/repo'))).branch, (await world.commits()).length]).toEqual(['main', 2]);
+  });
+});
+
+describe('the branch', () => {
+  it('is followed when it is renamed, and not made anew when it is deleted', async () => {
+    const world = await opened({ executor: [fixes(), again(2)] });
+    const { refs } = world.forge.origin;
+    refs.set('refs/heads/fix/sum', world.tip());
+    refs.delete(`refs/heads/${BRANCH}`);
+    world.forge.comment(1, 'More.');
+    expect([await world.sync(), await world.codes(openPull(ID))]).toEqual([['branch_mismatch'], ['branch_mismatch']]);
+    world.forge.topic(1).pull.branch = 'fix/sum';
+    expect([await world.sync(), await world.codes(openPull(ID))]).toEqual([[], []]);
+    expect([world.tip(), (await world.commits('fix/sum')).length]).toEqual([undefined, 2]);
+  });
+});
+
 describe('the base', () => {
+  it("that is exchanged for one without the work's is left to a person", async () => {
+    const world = await team();
+    await world.push('release', source('b - a'), [world.tip('main')]);
+    await world.push('main', { 'FEATURE.md': 'New.\n' });
+    await world.run(doForgeTask({ ...TASK, pr: true }));
+    const { pull } = await world.run(openPull(ID));
+    world.forge.topic(1).pull.base = 'release';
+    expect([await world.sync(), world.tip()]).toEqual([['branch_mismatch'], pull.commit]);
+  });
+
   it('that moves costs nothing, unless it conflicts', async () => {
     const world = await opened({ executor: [fixes(), again(2)] });
     const first = world.tip();
@@ -274,6 +415,18 @@ describe('a draft', () => {
     expect(await standing()).toEqual([[], 'ready', false, 'passed']);
     expect(forge.pull(1).body).toContain('An approving review by teammate');
     expect(await world.commits()).toHaveLength(2);
+  });
+
+  it.each([
+    ['', '.github/workflows/ci.yml'],
+    ['undeclared', '.gitea/workflows/ci.yml'],
+  ])('is not made of a change to CI, which the forge would run %s', async (undeclared, path) => {
+    const turn = again(1, { [path]: 'on: push\n' });
+    const test_changes = undeclared ? [] : [{ path, reason: 'It was red.' }];
+    const world = await team({ executor: [{ ...turn, answer: { ...turn.answer, test_changes } }] });
+    await world.run(doForgeTask({ ...TASK, pr: true, max_iterations: 1 }));
+    expect(await world.codes(openPull(ID, { draft: true }))).toContain(undeclared ? 'guard_failed' : 'approval_needed');
+    expect(world.tip()).toBeUndefined();
   });
 
   it('is not made of a pull request unasked', async () => {

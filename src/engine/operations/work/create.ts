@@ -5,7 +5,7 @@ import { isCovered, type PreCommit } from '../../../core/detect/pre-commit.ts';
 import { digest, fingerprint } from '../../../core/digest.ts';
 import { workIdFrom } from '../../../core/documents/work-id.ts';
 import { errorOf, failure } from '../../../core/errors.ts';
-import type { WorkId } from '../../../core/primitives.ts';
+import type { CommitId, WorkId } from '../../../core/primitives.ts';
 import type { WorkSpec } from '../../../core/spec/work-spec.ts';
 import { some, timeStamp } from '../../../core/text.ts';
 import { placeDossier } from '../../../core/work/layout.ts';
@@ -24,7 +24,7 @@ import { note, Observer } from '../../progress.ts';
 import { siteOf } from '../../repository/checkout.ts';
 import { publish } from '../../repository/dossier.ts';
 import { uncommittedIn } from '../../repository/facts.ts';
-import { readWorkflow } from '../../settings.ts';
+import { RulesFrom, readWorkflow } from '../../settings.ts';
 import { reportOn, type WorkReport } from './inspect.ts';
 import { holdWork } from './open.ts';
 import { agentIssues, checkoutIssues, type RunOutcome, type RunRequest, runSession } from './run.ts';
@@ -191,10 +191,15 @@ export interface TaskOrigin {
   /** For the ID, where none is given. */
   readonly stem?: string;
   readonly spec?: Pick<WorkSpec, 'issue' | 'wants_pull'>;
+  /** The base, where it is newer than the local one. The settings and the commands are then its own. */
+  readonly newerBase?: CommitId;
 }
 
 /** Creates the work that `doTask` runs. */
-export const createTask = (request: DoRequest, { title, stem, spec: more }: TaskOrigin = {}): Scoped<Session> =>
+export const createTask = (
+  request: DoRequest,
+  { title, stem, spec: more, newerBase }: TaskOrigin = {},
+): Scoped<Session> =>
   Effect.gen(function* () {
     const { task, checks = [], id: given, base, here = false, message } = request;
     if (given !== undefined) yield* findFolded(given);
@@ -205,7 +210,11 @@ export const createTask = (request: DoRequest, { title, stem, spec: more }: Task
       ...(yield* identityIssues),
       ...(here ? operationIssues(checkout, yield* Git.head(checkout)) : []),
     ]);
-    const drafted = placeDossier(yield* snapshotSpec(yield* draftInputs({ task, title, checks, base })), 'ref');
+    const drafted = yield* draftInputs({ task, title, checks, base, detectAt: newerBase }).pipe(
+      Effect.flatMap(snapshotSpec),
+      Effect.map((snapshot) => placeDossier(snapshot, 'ref')),
+      Effect.provideService(RulesFrom, newerBase ? { base: newerBase, judged: newerBase } : null),
+    );
     const spec = { ...drafted, ...more, ...(message !== undefined && { message: yield* maskTyped(message) }) };
     const id = given ?? (yield* unusedId(stem ?? workIdFrom(yield* maskTyped(task)), spec, base));
     const session = yield* recordCreation(id, spec, base);

@@ -10,7 +10,6 @@ import { Git } from '../../../services/git.ts';
 import type { Document } from '../../files.ts';
 import { workTip } from '../../git/refs.ts';
 import { pointAt } from '../../git/trees.ts';
-import type { Session } from '../../ledger/session.ts';
 import { maskFor } from '../../privacy/mask.ts';
 import { type Program, refuseIf } from '../../program.ts';
 import { publish } from '../../repository/dossier.ts';
@@ -30,8 +29,6 @@ export interface CiResult {
   /** The commit that was tested. The default is the branch's tip or, after the merge, the commit that landed. */
   readonly commit?: CommitId;
   readonly url?: string;
-  /** What went wrong, in a line. */
-  readonly detail?: string;
   /** The output of a run that failed. The executor is shown its telling parts. */
   readonly log?: Document;
 }
@@ -45,31 +42,27 @@ const readLog = (log: Document): Program<string> =>
     return new TextDecoder().decode(bytes);
   });
 
-export const recordCiIn = (session: Session, result: CiResult): Program<void> =>
+/** The parts of a remote run's output that say what went wrong. */
+export const excerptOfLog = (log: string, mask: (text: string) => string): string =>
+  excerpt(mask(plain(log.slice(-SEARCHED_CHARS).toWellFormed())), EXCERPT_CHARS).trim();
+
+/** Records the operator's word on a remote run. A failure is a finding, and shuts the gate for that tree. */
+export const recordCi = (id: WorkId, { status, name = 'CI', commit: named, url, log }: CiResult): Program<WorkReport> =>
   Effect.gen(function* () {
-    const { status, name = 'CI', commit: named, url, detail = '', log } = result;
+    const output = log ? yield* readLog(log) : '';
+    const session = yield* openSession(id, 'the recording');
     const { work } = session;
     if (!work.base) yield* refuseIf(evidenceIssues(work));
     const commit = named ? yield* Git.resolve(named) : (work.merged?.commit ?? (yield* workTip(work)));
     if (!commit) return yield* failure('not_found', `There is no commit ${named} here.`, 'Fetch it, or check its ID.');
     const mask = yield* maskFor(work);
-    const output = log ? plain((yield* readLog(log)).slice(-SEARCHED_CHARS).toWellFormed()) : '';
+    const result = { name: oneLine(mask(name)), status, url: url ? oneLine(mask(url), URL_CHARS) : null };
     yield* session.decide({
       kind: 'record_ci',
       ...(yield* pointAt(work, commit)),
-      name: oneLine(mask(name)),
-      status,
-      url: url ? oneLine(mask(url), URL_CHARS) : null,
-      detail: mask(detail),
-      log: excerpt(mask(output), EXCERPT_CHARS).trim(),
+      ...result,
+      log: excerptOfLog(output, mask),
     });
-  });
-
-/** Records the operator's word on a remote run. A failure is a finding, and shuts the gate for that tree. */
-export const recordCi = (id: WorkId, result: CiResult): Program<WorkReport> =>
-  Effect.gen(function* () {
-    const session = yield* openSession(id, 'the recording');
-    yield* recordCiIn(session, result);
-    if (!session.work.merged) yield* publish(session.history);
+    if (!work.merged) yield* publish(session.history);
     return yield* reportOn(session.history);
   }).pipe(Effect.scoped);

@@ -8,6 +8,7 @@ import { renderEvidence, replyWith } from '../../../commands/render/work.ts';
 import { formatDuration, parseDuration } from '../../../core/documents/duration.ts';
 import { type AssayError, failure } from '../../../core/errors.ts';
 import { EXIT_STATUS, type Issue } from '../../../core/issue.ts';
+import { isFinished } from '../../../core/work/state.ts';
 import type { RunOutcome } from '../../../engine/operations/work/run.ts';
 import type { Program, Services } from '../../../engine/program.ts';
 import { DEFAULT_ROUNDS } from '../model/delivery.ts';
@@ -30,7 +31,11 @@ const STATES = { open: 'The pull request is', closed: 'Closed without a merge:',
 const pullLine = ({ pull }: PullReport): string => `${STATES[pull.state]} ${pull.url}`;
 
 export const pullReply = (report: PullReport & Partial<RunOutcome>): Effect.Effect<Reply, never, Terminal> =>
-  replyWith(report, () => pullLine(report), { pull: report.pull });
+  replyWith(report, () => pullLine(report), {
+    pull: report.pull,
+    ...(report.pull.state === 'closed' &&
+      !isFinished(report.state) && { next: `assay work abandon ${report.work.id}` }),
+  });
 
 const isInTheWay = ({ code }: Issue): boolean => EXIT_STATUS[code] === 3;
 

@@ -12,7 +12,7 @@ const Text = Schema.String;
 /** Something on the forge that asks for a repair. `thread` is set for a comment on a line. */
 export const Feedback = Schema.Struct({
   id: Text,
-  kind: Schema.Literal('comment', 'ci', 'conflict'),
+  kind: Schema.Literal('comment', 'ci', 'conflict', 'commits'),
   thread: Schema.optional(Count),
 });
 export type Feedback = typeof Feedback.Type;
@@ -26,8 +26,15 @@ const DELIVERY_EVENTS = {
   /** The work may be published while it awaits approval. */
   drafts_allowed: v1({}),
 
-  /** The branch and the evidence move together. `ready` is false for a work that awaits approval. */
-  push_started: v1({ branch: Text, from: Move.fields.from, to: Point, evidence: Move, ready: Schema.Boolean }),
+  /** The branch and the evidence move together. `source` is the work's own commit. A work that awaits approval is not `ready`. */
+  push_started: v1({
+    branch: Text,
+    from: Move.fields.from,
+    to: Point,
+    source: CommitId,
+    evidence: Move,
+    ready: Schema.Boolean,
+  }),
   push_finished: v1({ evidence: CommitId }),
   push_dropped: v1({}),
   /** The work has taken in what others pushed, up to this commit. */
@@ -170,6 +177,10 @@ export const evidencePost = (push: number): string => `evidence-${push}`;
 /** Nothing of opening the pull request is left to do. */
 export const isAnnounced = ({ pull, posts }: Delivery): boolean =>
   pull !== null && [...posts].some(([id, state]) => state === 'finished' && id.startsWith('evidence-'));
+
+/** The work has taken in commits for which no evidence is published yet. */
+export const hasOthersCommits = ({ head, pushes }: Delivery): boolean =>
+  head !== null && head !== pushes.at(-1)?.to.commit;
 
 export const DEFAULT_ROUNDS = 5;
 

@@ -52,8 +52,10 @@ function approvals(work: Work): string {
   return section('Awaits approval', 'An approving review from someone who may write grants these.', text);
 }
 
-/** What Assay saw for itself. */
-export function renderProof(work: Work): string {
+/** What Assay saw for itself. `fork` is the address of the repository that has the evidence, if that is another. */
+export function renderProof(work: Work, fork: string | null): string {
+  const { directory } = work.spec;
+  const verify = [work.id, ...(directory ? ['--project-root', directory] : []), ...(fork ? ['--from', fork] : [])];
   const doubt = isProven(work) ? 'Nothing that Assay knows of.' : 'The checks do not show all that was asked for.';
   return [
     section('Evidence', shortened(requirementTable(work)), shortened(checkTable(work))),
@@ -64,20 +66,20 @@ export function renderProof(work: Work): string {
     shortened(safeguardTable(work)),
     `Independent review: ${describeReview(work)}`,
     '</details>',
-    `To run the checks again in a clone of this branch: ${code(`assay work verify ${shellWord(work.id)}`)}`,
+    `To run the checks again in a clone of this branch: ${code(`assay work verify ${verify.map(shellWord).join(' ')}`)}`,
   ]
     .filter(Boolean)
     .join('\n\n');
 }
 
-const blockOf = (work: Work): string => `${BEGIN}\n\n${inert(renderProof(work))}\n\n${END}`;
+const blockOf = (proof: string): string => `${BEGIN}\n\n${inert(proof)}\n\n${END}`;
 
 /** A description with fresh evidence, and the rest as people left it. `null` if it has no place for that. */
-export function withEvidence(body: string, work: Work): string | null {
+export function withEvidence(body: string, proof: string): string | null {
   const lines = body.split(/\r?\n/);
   const [first, last] = [lines.indexOf(BEGIN), lines.lastIndexOf(END)];
   if (first < 0 || last < first) return null;
-  const fresh = [...lines.slice(0, first), blockOf(work), ...lines.slice(last + 1)].join('\n');
+  const fresh = [...lines.slice(0, first), blockOf(proof), ...lines.slice(last + 1)].join('\n');
   return fresh.length <= MOST_BODY_CHARS ? fresh : null;
 }
 
@@ -127,6 +129,7 @@ function fill(template: string, answers: ReadonlyArray<readonly [RegExp, string]
 
 export interface DescriptionParts {
   readonly work: Work;
+  readonly proof: string;
   /** What changed and why, in plain text. */
   readonly summary: string;
   /** Such as `#12`. */
@@ -134,7 +137,7 @@ export interface DescriptionParts {
   readonly template: string | null;
 }
 
-export function renderDescription({ work, summary, issue, template }: DescriptionParts): string {
+export function renderDescription({ work, proof, summary, issue, template }: DescriptionParts): string {
   const closes = issue ? `Closes ${issue}` : '';
   const about = inert(
     shortened(
@@ -158,7 +161,7 @@ export function renderDescription({ work, summary, issue, template }: Descriptio
     [ABOUT_ISSUE, issue ?? ''],
     [ABOUT_CHANGE, about],
   ]);
-  return [blockOf(work), closes, unplaced.includes(about) && section('Summary', about), filled.trim()]
+  return [blockOf(proof), closes, unplaced.includes(about) && section('Summary', about), filled.trim()]
     .filter(Boolean)
     .join('\n\n');
 }

@@ -9,7 +9,7 @@ import type { Work } from '../../../core/work/state.ts';
 import type { Comment, CommitStatus } from './forge.ts';
 
 /** The name of Assay's own commit status. */
-export const STATUS_NAME = 'assay';
+const STATUS_NAME = 'assay';
 
 const MARK = /(?:^|\n)<!-- assay (\S+ \S+) -->\s*$/;
 

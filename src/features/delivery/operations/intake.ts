@@ -1,13 +1,13 @@
 import * as Effect from 'effect/Effect';
+import * as Either from 'effect/Either';
 import * as Schedule from 'effect/Schedule';
 import { failure } from '../../../core/errors.ts';
 import type { Issue } from '../../../core/issue.ts';
 import { shellWord } from '../../../core/shell/quote.ts';
 import { isFinished } from '../../../core/work/state.ts';
-import { findFolded } from '../../../engine/ledger/history.ts';
+import { findFolded, readFolded } from '../../../engine/ledger/history.ts';
 import { readState } from '../../../engine/ledger/writer.ts';
 import { createTask, type DoRequest } from '../../../engine/operations/work/create.ts';
-import { inspectWork } from '../../../engine/operations/work/inspect.ts';
 import { openSession } from '../../../engine/operations/work/open.ts';
 import type { Program } from '../../../engine/program.ts';
 import { note } from '../../../engine/progress.ts';
@@ -17,10 +17,10 @@ import { DELIVERIES, isAnnounced } from '../model/delivery.ts';
 import { remarksUnder } from '../model/feedback.ts';
 import type { ForgeIssue } from '../model/forge.ts';
 import type { ForgeSite } from './locate.ts';
-import { openPullIn } from './open.ts';
-import { type RoundLimits, raiseRemarks, runIfDue, startRound, tellOfStop, trustedRemarks } from './rounds.ts';
+import { openPullIn, requirePublishable } from './open.ts';
+import { type RoundLimits, raiseFindings, runIfDue, startRound, tellOfStop, trustedRemarks } from './rounds.ts';
 import { type DeliverySession, openDelivery } from './session.ts';
-import { briefOf, issueId, startAtForge, worksFor } from './task.ts';
+import { baseBranchFor, briefOf, forgeBaseOf, issueId, startAt, worksFor } from './task.ts';
 
 export interface IntakeRequest extends RoundLimits, Pick<DoRequest, 'checks' | 'base'> {
   readonly label: string;
@@ -63,24 +63,28 @@ const prepare = (delivery: DeliverySession, found: ForgeIssue, request: IntakeRe
   Effect.gen(function* () {
     const { id, site } = delivery;
     const { number } = found;
-    const { label, checks, base, max_rounds: limit } = request;
-    if (!(yield* findFolded(id)).work) {
+    const { label, checks, max_rounds: limit } = request;
+    const { work } = yield* findFolded(id);
+    const base = work?.baseBranch ?? (yield* baseBranchFor(request.base));
+    const start = work?.base ? null : yield* forgeBaseOf(site, base);
+    if (!work) {
       const { title, task, issue, lastComment } = yield* briefOf(site, found);
       yield* delivery.decide({ kind: 'take_issue', data: { number, last_comment: lastComment } });
-      yield* Effect.scoped(createTask({ id, task, checks, base }, { title, spec: { issue, wants_pull: true } }));
+      const origin = { title, spec: { issue, wants_pull: true }, newerBase: start?.isNewer ? start.tip : undefined };
+      yield* Effect.scoped(createTask({ id, task, checks, base }, origin));
     }
     const later = (yield* site.client.comments(number)).filter(
       (each) => each.id > (delivery.state.issue?.last_comment ?? 0),
     );
     const remarks = yield* trustedRemarks(delivery, remarksUnder(later, 'issue'));
     const session = yield* openSession(id, 'the intake');
-    yield* startAtForge(session, site, true);
+    yield* startAt(session, start, true);
     const spent = yield* startRound(delivery, session, remarks, {
       number,
       limit,
       command: `assay intake --label ${shellWord(label)}`,
     });
-    yield* raiseRemarks(delivery, session, remarks);
+    yield* raiseFindings(delivery, session, remarks);
     return spent;
   }).pipe(Effect.scoped);
 
@@ -115,26 +119,27 @@ export const takeIssue = (
     const found = yield* site.client.issue(number);
     if (!isWanted(found, label) || !(delivery.state.issue || (yield* mayBegin(delivery, found, label)))) return null;
 
-    const spent = delivery.state.pushes.length ? [] : yield* prepare(delivery, found, request);
-    yield* cutShortBy(
-      runIfDue(delivery, limits),
-      withdrawn(site, number, label, Math.min(intervalMs, SLOWEST_LOOK_MS)),
+    const hear = Effect.suspend(() =>
+      delivery.state.pushes.length ? Effect.succeed([]) : prepare(delivery, found, request),
     );
-    if (
-      !(yield* Effect.orElseSucceed(
-        Effect.map(site.client.issue(number), (now) => isWanted(now, label)),
-        () => true,
-      ))
-    ) {
-      return yield* Effect.as(
-        note(`${found.url} is withdrawn, so ${id} stops. Putting the label back resumes it.`),
-        null,
+    let spent = yield* hear;
+    // What the team writes during a run is heard before the pull request opens.
+    for (let rounds = -1; rounds !== delivery.state.rounds; ) {
+      rounds = delivery.state.rounds;
+      yield* cutShortBy(
+        runIfDue(delivery, limits),
+        withdrawn(site, number, label, Math.min(intervalMs, SLOWEST_LOOK_MS)),
       );
+      if (!isWanted(yield* site.client.issue(number), label)) {
+        yield* note(`${found.url} is withdrawn, so ${id} stops. Putting the label back resumes it.`);
+        return null;
+      }
+      spent = yield* hear;
     }
-    const { status, obstacles } = (yield* inspectWork(id)).work;
-    if (status !== 'ready' && status !== 'awaiting_approval') {
+    const publishable = yield* Effect.either(requirePublishable((yield* readFolded(id)).work, true));
+    if (Either.isLeft(publishable)) {
       yield* tellOfStop(delivery, number);
-      return { pull: null, issues: [...spent, ...obstacles] };
+      return { pull: null, issues: [...spent, ...publishable.left.issues] };
     }
     // Nobody is at a terminal, so an approval has to come from the forge.
     yield* delivery.decide({ kind: 'allow_drafts' });

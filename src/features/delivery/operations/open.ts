@@ -1,13 +1,14 @@
 import * as Effect from 'effect/Effect';
+import { messageIssues } from '../../../core/commit/message.ts';
 import { inert } from '../../../core/dossier/inert.ts';
 import { errorOf, failure } from '../../../core/errors.ts';
 import { type Issue, issue } from '../../../core/issue.ts';
 import type { WorkId } from '../../../core/primitives.ts';
 import { oneLine } from '../../../core/text.ts';
-import { pathsOf } from '../../../core/tree.ts';
+import { pathsOf, withinAny } from '../../../core/tree.ts';
 import { finishedIssues, unlandableIssues } from '../../../core/work/decide.ts';
-import { assess } from '../../../core/work/gate.ts';
-import { endsOf, isFinished, type Work } from '../../../core/work/state.ts';
+import { assess, requestsOf, toApprove } from '../../../core/work/gate.ts';
+import { ciFoldersOf, endsOf, isFinished, type Work } from '../../../core/work/state.ts';
 import { obstacles, statusOf } from '../../../core/work/status.ts';
 import { identityIssues } from '../../../engine/git/refs.ts';
 import { readFolded } from '../../../engine/ledger/history.ts';
@@ -25,7 +26,7 @@ import { type Delivery, evidencePost, type Push } from '../model/delivery.ts';
 import { renderDescription, renderProof, TEMPLATE_PLACES, templateAmong, withEvidence } from '../model/description.ts';
 import type { PullText } from '../model/forge.ts';
 import { statusOn } from '../model/posts.ts';
-import { withForge } from './locate.ts';
+import { type ForgeSite, withForge } from './locate.ts';
 import { lookAtRemote, pushWork } from './push.ts';
 import { type DeliverySession, openDelivery } from './session.ts';
 
@@ -58,7 +59,7 @@ export const reportPull = ({ id, state: { pull, pushes, rounds } }: DeliverySess
     : failure('not_found', `${id} has no pull request.`, `Open it with \`assay pr open ${id}\`.`);
 
 export const remoteBranchOf = (work: Work, { pushes, pushing }: Delivery): string =>
-  (pushes[0] ?? pushing)?.branch ?? work.spec.gated?.branch ?? work.branch;
+  (pushes.at(-1) ?? pushing)?.branch ?? work.spec.gated?.branch ?? work.branch;
 
 /** Asks the one gate. Gives whether the work is ready, and fails if it may not even be a draft. */
 export const requirePublishable = (work: Work, allowsDraft: boolean): Program<boolean> =>
@@ -67,12 +68,19 @@ export const requirePublishable = (work: Work, allowsDraft: boolean): Program<bo
     const facts = yield* gateFacts(work);
     if (!obstacles(work, facts).length) return true;
     if (statusOf(work, facts) !== 'awaiting_approval') return yield* errorOf(obstacles(work, facts));
+    const isCi = withinAny(ciFoldersOf(work));
+    // The forge would run such a change before anyone had approved it.
+    const concerns = requestsOf(work).flatMap(toApprove);
+    if (concerns.some(({ paths }) => paths.some(isCi))) return yield* errorOf(assess(work, facts));
     const orDraft = (each: Issue): Issue =>
       each.code === 'approval_needed'
         ? { ...each, hint: `${each.hint} To have a review grant it, run \`assay pr open ${work.id} --draft\`.` }
         : each;
     return allowsDraft ? false : yield* errorOf(assess(work, facts).map(orDraft));
   });
+
+const proofOf = ({ address: { url, repository, headRepository } }: ForgeSite, work: Work): string =>
+  renderProof(work, headRepository === repository ? null : `${url}/${headRepository}.git`);
 
 const TITLE_CHARS = 200;
 const TRAILERS = /\n\n(?:[\w-]+: .*(?:\n|$))+$/;
@@ -93,7 +101,7 @@ const textOf = ({ site }: DeliverySession, work: Work, push: Push, base: string)
     const mask = yield* maskFor(work);
     return {
       title: oneLine(inert(mask(subject || work.spec.title)), TITLE_CHARS),
-      body: renderDescription({ work, summary: mask(summary), issue, template }),
+      body: renderDescription({ work, proof: proofOf(site, work), summary: mask(summary), issue, template }),
     };
   });
 
@@ -154,7 +162,8 @@ export const announce = (delivery: DeliverySession, session: Session): Program<v
     const id = evidencePost(pushes.length);
     if (posts.get(id) === 'finished') return;
     const { body, isDraft } = yield* client.pull(pull.number);
-    const fresh = withEvidence(body, work);
+    const proof = proofOf(delivery.site, work);
+    const fresh = withEvidence(body, proof);
     // A draft that people asked for stays one.
     const wantsDraft = !push.ready || (isDraft && before?.ready !== false);
     const edit = {
@@ -165,7 +174,7 @@ export const announce = (delivery: DeliverySession, session: Session): Program<v
     const send = Object.keys(edit).length ? client.editPull(pull.number, edit) : Effect.void;
     yield* delivery.post(fresh === null ? `draft-${pushes.length}` : id, Effect.succeed(false), send);
     // People wrote this description, so the evidence goes beneath it.
-    if (fresh === null) yield* delivery.comment(pull.number, id, renderProof(work));
+    if (fresh === null) yield* delivery.comment(pull.number, id, proof);
   });
 
 /** For the holder of the delivery. */
@@ -178,16 +187,17 @@ export const openPullIn = (
     const { id, site, state } = delivery;
     const session = yield* openSession(id, 'the push');
     const { work } = session;
-    if (state.pull) {
-      const { state: now } = yield* site.client.pull(state.pull.number);
-      if (now === 'merged' || isFinished(work)) return;
-      yield* delivery.decide({ kind: 'see_pull', state: now });
+    const pull = state.pull && (yield* site.client.pull(state.pull.number));
+    if (pull) {
+      if (pull.state === 'merged' || isFinished(work)) return;
+      yield* delivery.decide({ kind: 'see_pull', state: pull.state });
       const hint = `Reopen it there, or give the work up with \`assay work abandon ${id}\`.`;
-      if (now === 'closed') return yield* failure('not_merged', `${state.pull.url} is closed.`, hint);
+      if (pull.state === 'closed') return yield* failure('not_merged', `${pull.url} is closed.`, hint);
     }
     const ready = yield* requirePublishable(work, draft || state.allowsDrafts);
-    const branch = named ?? remoteBranchOf(work, state);
-    yield* refuseIf(yield* branchIssues(work, state, branch));
+    const pushedAs = pull?.branch ?? state.pushes.at(-1)?.branch;
+    const branch = named ?? pushedAs ?? remoteBranchOf(work, state);
+    yield* refuseIf(yield* branchIssues(work, pushedAs, branch));
     const tips = yield* lookAtRemote(delivery, branch, work.baseBranch);
     if (draft) yield* delivery.decide({ kind: 'allow_drafts' });
     if (!(yield* pushWork(delivery, session.history, tips, { ready, message }))) {
@@ -200,19 +210,20 @@ export const openPullIn = (
     yield* announce(delivery, session);
   }).pipe(Effect.scoped);
 
-const branchIssues = (work: Work, { pushes: [first] }: Delivery, branch: string): Program<ReadonlyArray<Issue>> =>
+const branchIssues = (work: Work, pushedAs: string | undefined, branch: string): Program<ReadonlyArray<Issue>> =>
   Effect.map(Git.isValidBranch(branch), (isValid) => {
     const another = `Name another with \`assay pr open ${work.id} --branch NAME\`.`;
     if (!isValid) return [issue('invalid_input', `Git does not allow a branch named ${branch}.`, another)];
     if (branch === work.baseBranch) return [issue('invalid_input', `${branch} is the pull request's base.`, another)];
-    return first && first.branch !== branch
-      ? [issue('invalid_input', `${work.id} has been pushed as ${first.branch}.`, 'Leave --branch out.')]
+    return pushedAs && pushedAs !== branch
+      ? [issue('invalid_input', `${work.id} has been pushed as ${pushedAs}.`, 'Leave --branch out.')]
       : [];
   });
 
 /** Pushes a ready work as one commit, with its evidence, and opens its pull request. Safe to repeat. */
 export const openPull = (id: WorkId, request: PullRequest = {}): Program<PullReport> =>
   Effect.gen(function* () {
+    yield* refuseIf(messageIssues(request.message));
     const { work } = yield* readFolded(id);
     if (work.spec.campaign?.feature) {
       const hint = `Run \`assay branch merge --campaign ${work.spec.campaign.name} --pr\` once the campaign is complete.`;

@@ -55,6 +55,28 @@ export const lookAtRemote = (delivery: DeliverySession, branch: string, baseBran
     return { branch, head, evidence, base };
   });
 
+/** Pushing it anew would lose what others had added, and might not be in the pull request. */
+export const requireBranch = ({ state: { pull } }: DeliverySession, { branch, head }: RemoteTips): Program<void> =>
+  pull && !head
+    ? failure(
+        'branch_mismatch',
+        `The branch ${branch} of ${pull.url} is gone.`,
+        'Restore it there, or close the pull request.',
+      )
+    : Effect.void;
+
+/** `gate` judges the user's branch anew, which may lack what the pull request has gained. A push would undo that. */
+export const requireHeld = (work: Work, { head, pushes }: Delivery, remote: CommitId): Program<void> =>
+  Effect.gen(function* () {
+    const { gated } = work.spec;
+    if (!gated || !head) return;
+    const source = pushes.findLast(({ to }) => to.commit === head)?.source;
+    const { commit } = endsOf(work).candidate;
+    if (yield* Effect.exists([remote, head, source ?? head], (each) => Git.isAncestor(each, commit))) return;
+    const hint = `Pull them or, if you mean to replace them, push with --force-with-lease. Then run \`${gateCommand(gated)} --pr\`.`;
+    return yield* failure('branch_mismatch', 'The pull request has commits that the judged branch lacks.', hint);
+  });
+
 /** The pull request would publish every commit beneath the work's. */
 const requirePushedBase = (work: Work, { head, base }: RemoteTips, remote: string): Program<void> =>
   Effect.gen(function* () {
@@ -88,11 +110,12 @@ const ownCommits = (work: Work): Program<CommitId> =>
   });
 
 /** What the next push builds on. `null` if others have added to the branch since the last. */
-const parentFor = (work: Work, known: CommitId | null, { branch, head }: RemoteTips): Program<CommitId | null> =>
+const parentFor = (work: Work, delivery: Delivery, { branch, head }: RemoteTips): Program<CommitId | null> =>
   Effect.gen(function* () {
     const own = yield* ownCommits(work);
     if (!head || (yield* Git.isAncestor(head, own))) return own;
-    if (known) return head === known ? head : null;
+    yield* requireHeld(work, delivery, head);
+    if (delivery.head) return head === delivery.head ? head : null;
     // The operator may have pushed the work's branch by hand.
     const { candidate } = endsOf(work);
     const isThisWork =
@@ -118,7 +141,7 @@ const nextCommit = ({ round }: Delivery, history: History, parent: CommitId, mes
       base: base.commit,
       tree: candidate.tree,
       message,
-      ...(parent !== base.commit && { followUp: { title: titleOfRound(round, work.baseBranch), why } }),
+      ...(parent !== base.commit && { followUp: { title: titleOfRound(round), why } }),
     });
   });
 
@@ -137,9 +160,10 @@ export const pushWork = (
   Effect.gen(function* () {
     const { work } = history;
     const { headRemote, baseRemote } = delivery.site;
-    const { head, pushes, pushing } = delivery.state;
-    const { tree } = endsOf(work).candidate;
-    const parent = yield* parentFor(work, head, tips);
+    const { pushes, pushing } = delivery.state;
+    const { tree, commit: source } = endsOf(work).candidate;
+    yield* requireBranch(delivery, tips);
+    const parent = yield* parentFor(work, delivery.state, tips);
     if (!parent) return false;
     const isWanted = (push: Push): boolean =>
       push.to.tree === tree && push.ready === ready && push.branch === tips.branch;
@@ -158,7 +182,7 @@ export const pushWork = (
     if (!push) {
       const to = { commit: yield* nextCommit(delivery.state, history, parent, message), tree };
       const evidence = { from: tips.evidence, to: yield* evidenceCommit(history, to, tips.evidence) };
-      push = { branch: tips.branch, from: tips.head, to, evidence, ready };
+      push = { branch: tips.branch, from: tips.head, to, source, evidence, ready };
       yield* delivery.decide({ kind: 'start_push', push });
     }
     const arrived = yield* Git.push(headRemote, [

@@ -1,10 +1,10 @@
 import * as Effect from 'effect/Effect';
-import { failure } from '../../../core/errors.ts';
+import { errorOf, failure } from '../../../core/errors.ts';
 import type { CommitId } from '../../../core/primitives.ts';
 import type { WorkSpec } from '../../../core/spec/work-spec.ts';
 import { plural } from '../../../core/text.ts';
 import { nextCommand, type WorkSummary } from '../../../core/work/status.ts';
-import { branchRef, tipOf } from '../../../engine/git/refs.ts';
+import { baseTipOf, branchRef, DETACHED, tipOf } from '../../../engine/git/refs.ts';
 import { pointAt } from '../../../engine/git/trees.ts';
 import type { Session } from '../../../engine/ledger/session.ts';
 import { createTask, type DoRequest, runTask } from '../../../engine/operations/work/create.ts';
@@ -12,7 +12,9 @@ import { listWorks } from '../../../engine/operations/work/list.ts';
 import type { RunOutcome } from '../../../engine/operations/work/run.ts';
 import { orRefuse, type Program } from '../../../engine/program.ts';
 import { note } from '../../../engine/progress.ts';
+import { readWorkflow } from '../../../engine/settings.ts';
 import { Git } from '../../../services/git.ts';
+import { Project } from '../../../services/project.ts';
 import { parseIssueName, taskIn } from '../model/brief.ts';
 import type { ForgeIssue } from '../model/forge.ts';
 import { isAssays } from '../model/posts.ts';
@@ -77,19 +79,43 @@ const requireFirstWork = ({ url }: IssueBrief['issue']): Program<void> =>
     return yield* failure('invalid_input', `${open.id} is at work on ${url} already.`, hint);
   });
 
+/** The branch that a task is for, as its creation would choose it. */
+export const baseBranchFor = (base: string | undefined): Program<string> =>
+  Effect.gen(function* () {
+    const branch =
+      base ?? (yield* readWorkflow).handoff.base_branch ?? (yield* Git.head((yield* Project).checkout)).branch;
+    return branch ?? (yield* errorOf([DETACHED]));
+  });
+
 /** A pull request is measured from the forge's base, which the local one may lag behind or be ahead of. */
-export const startAtForge = (session: Session, { baseRemote }: ForgeSite, worktree: boolean): Program<void> =>
+export interface ForgeBase {
+  readonly tip: CommitId;
+  /** The local one lacks some of it. */
+  readonly isNewer: boolean;
+  readonly unpushed: number;
+}
+
+/** `null` if the local base will do. */
+export const forgeBaseOf = ({ baseRemote }: ForgeSite, branch: string): Program<ForgeBase | null> =>
+  Effect.gen(function* () {
+    const local = yield* baseTipOf({ baseBranch: branch });
+    const [tip] = yield* Git.fetch(baseRemote, [branchRef(branch)]);
+    if (!tip || tip === local) return null;
+    return {
+      tip,
+      isNewer: !(yield* Git.isAncestor(tip, local)),
+      unpushed: (yield* Git.commitsSince(tip, local)).length,
+    };
+  });
+
+export const startAt = (session: Session, base: ForgeBase | null, worktree: boolean): Program<void> =>
   Effect.gen(function* () {
     const { work } = session;
     // A branch of the work's name is for the run to judge.
-    if (work.base || (yield* tipOf(work.branch))) return;
-    const [remote] = yield* Git.fetch(baseRemote, [branchRef(work.baseBranch)]);
-    const local: CommitId | null = yield* tipOf(work.baseBranch);
-    if (!remote || remote === local) return;
-    const unpushed = local ? (yield* Git.commitsSince(remote, local)).length : 0;
-    const without = unpushed ? `, without your ${plural(unpushed, 'unpushed commit')}` : '';
-    yield* note(`The work starts from ${work.baseBranch} as ${baseRemote.name} has it${without}.`);
-    yield* session.decide({ kind: 'start_checkout', base: yield* pointAt(work, remote), worktree });
+    if (!base || work.base || (yield* tipOf(work.branch))) return;
+    const without = base.unpushed ? `, without your ${plural(base.unpushed, 'unpushed commit')}` : '';
+    yield* note(`The work starts from ${work.baseBranch} as the forge has it${without}.`);
+    yield* session.decide({ kind: 'start_checkout', base: yield* pointAt(work, base.tip), worktree });
   });
 
 export interface ForgeTaskRequest extends Omit<DoRequest, 'task'> {
@@ -113,22 +139,24 @@ export const doForgeTask = ({
       const brief = name === undefined ? null : yield* briefNamed(site, name);
       if (brief && request.id === undefined) yield* requireFirstWork(brief.issue);
       const words = [brief?.task, brief && task.trim() && '## From the operator', task].filter(Boolean).join('\n\n');
+      // The work itself needs no forge, and `pr open` can follow at any time.
+      const base = !pr
+        ? null
+        : yield* Effect.catchIf(
+            forgeBaseOf(site, yield* baseBranchFor(request.base)),
+            ({ code }) => code === 'forge_unavailable',
+            ({ message }) => Effect.as(note(`${message} The work starts from the local base.`), null),
+          );
       const session = yield* createTask(
         { ...request, task: words },
         {
           title: brief?.title,
+          newerBase: base?.isNewer ? base.tip : undefined,
           stem: brief ? issueId(brief.issue.number) : undefined,
           spec: { wants_pull: true, ...(brief && { issue: brief.issue }) },
         },
       );
-      // The work itself needs no forge, and `pr open` can follow at any time.
-      if (pr) {
-        yield* Effect.catchIf(
-          startAtForge(session, site, !request.here),
-          ({ code }) => code === 'forge_unavailable',
-          ({ message }) => note(`${message} The work starts from the local ${session.work.baseBranch}.`),
-        );
-      }
+      yield* startAt(session, base, !request.here);
       return yield* runTask(session, request);
     }).pipe(Effect.scoped),
   );

@@ -12,9 +12,9 @@ import { note } from '../../../engine/progress.ts';
 import { DELIVERIES } from '../model/delivery.ts';
 import { type IntakeRequest, takeIssue } from './intake.ts';
 import { type ForgeSite, withForge } from './locate.ts';
-import type { RoundLimits } from './rounds.ts';
+import type { RoundLimits, Visiting } from './rounds.ts';
 import { syncAt } from './sync.ts';
-import { issueId } from './task.ts';
+import { baseBranchFor, issueId } from './task.ts';
 
 export const DEFAULT_INTERVAL_MS = 60_000;
 
@@ -91,7 +91,7 @@ const needsLook = ({ id, pull, status }: WorkSummary): Program<boolean> => {
   );
 };
 
-const openPulls = (site: ForgeSite, limits: RoundLimits): Program<ReadonlyArray<Job>> =>
+const openPulls = (site: ForgeSite, limits: Visiting): Program<ReadonlyArray<Job>> =>
   Effect.gen(function* () {
     const published = yield* Effect.filter((yield* listWorks).works, needsLook);
     return published.toReversed().map(({ id }) => ({
@@ -104,7 +104,7 @@ export interface WatchRequest extends Polling, RoundLimits {}
 
 /** `syncPull` for each open work that has a pull request. */
 export const watchPulls = ({ once, jobs, interval_ms, ...limits }: WatchRequest = {}): Program<ReadonlyArray<Visit>> =>
-  withForge((site) => poll(openPulls(site, limits), { once, jobs, interval_ms }));
+  withForge((site) => poll(openPulls(site, { ...limits, isUnattended: !once }), { once, jobs, interval_ms }));
 
 /** Turns each open issue that has the label into a pull request, once. */
 export const intake = ({
@@ -113,9 +113,16 @@ export const intake = ({
   interval_ms = DEFAULT_INTERVAL_MS,
   ...request
 }: IntakeRequest & Polling): Program<ReadonlyArray<Visit>> =>
-  withForge((site) => {
-    const find = Effect.map(site.client.issuesLabelled(request.label), (found) =>
-      found.map(({ number }) => ({ id: issueId(number), visit: takeIssue(site, number, request, interval_ms) })),
-    );
-    return poll(find, { once, jobs, interval_ms });
-  });
+  withForge((site) =>
+    Effect.gen(function* () {
+      // Once, since the operator may well switch branches meanwhile.
+      const base = yield* baseBranchFor(request.base);
+      const find = Effect.map(site.client.issuesLabelled(request.label), (found) =>
+        found.map(({ number }) => ({
+          id: issueId(number),
+          visit: takeIssue(site, number, { ...request, base }, interval_ms),
+        })),
+      );
+      return yield* poll(find, { once, jobs, interval_ms });
+    }),
+  );

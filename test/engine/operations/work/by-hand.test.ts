@@ -114,8 +114,8 @@ it('closes out only once remote CI has passed on this very tree, and a failure t
   ]);
   await world.run(recordCi(ID, { status: 'failed' }));
   expect([await world.codes(closing), await world.codes(mergeWork(ID))]).toEqual([
-    ['validation_failed'],
-    ['validation_failed'],
+    ['validation_failed', 'findings_open'],
+    ['validation_failed', 'findings_open'],
   ]);
   await world.run(recordCi(ID, { status: 'passed' }));
   expect((await world.run(closing)).work.status).toBe('ready');
