@@ -83,7 +83,7 @@ describe('opening a pull request', () => {
     const world = await ready();
     const theirs = await world.push(BRANCH, { 'theirs.md': 'Mine.\n' }, [world.tip('main')]);
     await expect(world.run(openPull(ID))).rejects.toMatchObject({ hint: expect.stringContaining('--branch NAME') });
-    expect(await world.codes(openPull(ID, { branch: 'other', message: ' ' }))).toEqual(['usage']);
+    expect(await world.codes(openPull(ID, { branch: 'other', message: ' ' }))).toEqual(['invalid_input']);
     expect(await world.codes(openPull(ID, { branch: 'main' }))).toEqual(['invalid_input']);
     await world.run(openPull(ID, { branch: 'other' }));
     expect(await world.sync()).toEqual([]);
