@@ -113,8 +113,8 @@ export const FAULTS = [
     of: 'delivery',
     file: 'src/features/delivery/operations/push.ts',
     seed: 16,
-    sound: 'head === known ? head : null',
-    broken: 'known',
+    sound: 'head === delivery.head ? head : null',
+    broken: 'delivery.head',
   },
   {
     name: "a work's passes are pushed with it",
@@ -127,9 +127,9 @@ export const FAULTS = [
   {
     name: "after a kill, a teammate's second push undoes the first",
     of: 'delivery',
-    file: 'src/features/delivery/operations/sync.ts',
+    file: 'src/features/delivery/operations/inbound.ts',
     seed: 134,
-    sound: 'session.work.uncaptured) return;',
-    broken: "session.work.uncaptured === 'executor') return;",
+    sound: '!to || work.uncaptured) return;',
+    broken: "!to || work.uncaptured === 'executor') return;",
   },
 ];

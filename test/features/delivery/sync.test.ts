@@ -231,7 +231,7 @@ describe("other people's commits", () => {
     await world.push(BRANCH, source('a * b'));
     expect(await world.sync({ max_rounds: 1 })).toEqual([]);
     expect(world.prompts()[1]).toContain('Someone else has pushed');
-    expect(said(world.forge.topic(1).comments)).toEqual([expect.stringContaining(`Answered in ${world.tip()}`)]);
+    expect(said(world.forge.topic(1).comments)).toEqual([expect.stringContaining(`${world.tip()} repairs that`)]);
     await world.push(BRANCH, source('a / b'));
     expect(await world.sync({ max_rounds: 1 })).toEqual(['budget_spent', 'validation_failed', 'review_missing']);
   });

@@ -33,11 +33,15 @@ export function statusOn(work: Work, ready: boolean): CommitStatus {
   };
 }
 
+const account = (summary: string): string => (summary.trim() ? ` The agent says: ${inline(summary)}` : '');
+
 /** `commit` is `null` if the round changed nothing. */
 export const answerText = (commit: string | null, summary: string): string =>
-  [commit ? `Answered in ${commit}.` : 'Nothing was changed.', summary.trim() && `The agent says: ${inline(summary)}`]
-    .filter(Boolean)
-    .join(' ');
+  (commit ? `Answered in ${commit}.` : 'Nothing was changed.') + account(summary);
+
+/** Nobody asked for this commit, so it says why it is there. */
+export const repairText = (commit: string, summary: string): string =>
+  `The work did not pass with the commits that others pushed, and ${commit} repairs that.${account(summary)}`;
 
 /** Other reasons are about the operator's machine, and may name its paths. */
 const ABOUT_THE_WORK: ReadonlyArray<IssueCode> = [

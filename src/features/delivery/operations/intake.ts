@@ -117,7 +117,8 @@ export const takeIssue = (
     const delivery = yield* openDelivery(id, site);
     // It may have waited long for its turn.
     const found = yield* site.client.issue(number);
-    if (!isWanted(found, label) || !(delivery.state.issue || (yield* mayBegin(delivery, found, label)))) return null;
+    if (!isWanted(found, label) || !((work && delivery.state.issue) || (yield* mayBegin(delivery, found, label))))
+      return null;
 
     const hear = Effect.suspend(() =>
       delivery.state.pushes.length ? Effect.succeed([]) : prepare(delivery, found, request),

@@ -16,7 +16,7 @@ import { landedElsewhere } from '../../../engine/repository/landed.ts';
 import { hasOthersCommits } from '../model/delivery.ts';
 import { summaryOfRound } from '../model/feedback.ts';
 import type { Pull } from '../model/forge.ts';
-import { answerText } from '../model/posts.ts';
+import { answerText, repairText } from '../model/posts.ts';
 import { failsWithTheirs, takeFeedback } from './inbound.ts';
 import { type ForgeSite, withForge } from './locate.ts';
 import { announce, findOpened, type PullReport, remoteBranchOf, reportPull, requirePublishable } from './open.ts';
@@ -53,9 +53,12 @@ const answerRound = (delivery: DeliverySession, { history }: Session, number: nu
     const push = pushes.at(-1);
     if (!round || !push) return;
     const isChanged = push.to.tree !== round.tree;
-    const text = answerText(isChanged ? push.to.commit : null, summaryOfRound(round, history.events));
+    const summary = summaryOfRound(round, history.events);
+    const text = answerText(isChanged ? push.to.commit : null, summary);
+    const theirs = isChanged && round.feedback.find(({ kind }) => kind === 'commits');
+    if (theirs) yield* delivery.comment(number, `answer-${theirs.id}`, repairText(push.to.commit, summary));
     // For a check or a conflict, the commit is answer enough.
-    const asked = round.feedback.filter(({ kind }) => kind === 'comment' || kind === 'commits' || !isChanged);
+    const asked = round.feedback.filter(({ kind }) => kind === 'comment' || !isChanged);
     const latest = new Map(asked.map(({ thread, id }) => [thread, id]));
     const lines = [...latest.keys()].some(Boolean) ? yield* client.lineComments(number) : [];
     for (const [thread, id] of latest) {
