@@ -81,6 +81,7 @@ it.concurrent('a key that cannot sign stops the landing, and a signature covers 
 
   const ci = clone('ci', '--branch', 'main');
   test.expect(await verify(ci, '--signers', '../ada.signers')).toMatchObject({ exit: 0, signer: 'ada', warnings: [] });
+  test.expect(await verify(ci, 'w')).toMatchObject({ exit: 0, warnings: [] });
   ci.commit({ 'docs/exec-plans/completed/w/Contract.md': 'Anything goes.\n' });
   test.expect((await verify(ci, 'w', '--signers', '../ada.signers')).codes).toEqual(['contract_drift']);
 });

@@ -1,6 +1,6 @@
 import { RUN_FOLDERS } from '../places.ts';
 import type { WorkSpec } from '../spec/work-spec.ts';
-import { isWithin, joinPath } from '../tree.ts';
+import { isWithin, joinPath, type TreeEntry } from '../tree.ts';
 
 export type DossierState = 'active' | 'completed';
 
@@ -27,6 +27,11 @@ export function dossierOwner(directory: string, path: string): string | null {
 }
 
 export const inAnyDossier = (directory: string, path: string): boolean => dossierOwner(directory, path) !== null;
+
+const DOCUMENT = /(?:\.(?:md|txt|log|jsonl|png|jpe?g|gif|pdf)|\/\.gitattributes)$/i;
+
+/** What belongs in a dossier. No check or review looks there, so anything that a tool might run does not. */
+export const isDocument = ({ path, mode }: TreeEntry): boolean => mode === '100644' && DOCUMENT.test(path);
 
 export const inDossier = (directory: string, id: string, path: string): boolean =>
   DOSSIER_STATES.some((state) => isWithin(path, dossierPath(directory, id, state)));

@@ -1,7 +1,14 @@
 import * as Effect from 'effect/Effect';
 import type { CommitId, TreeId, Treeish } from '../../core/primitives.ts';
 import { baseName, type Change, pathsOf, type TreeEntry } from '../../core/tree.ts';
-import { DOSSIER_STATES, dossierFolder, dossierPath, inAnyDossier, inDossier } from '../../core/work/layout.ts';
+import {
+  DOSSIER_STATES,
+  dossierFolder,
+  dossierPath,
+  inAnyDossier,
+  inDossier,
+  isDocument,
+} from '../../core/work/layout.ts';
 import type { Point } from '../../core/work/records.ts';
 import type { Work } from '../../core/work/state.ts';
 import { Git } from '../../services/git.ts';
@@ -29,6 +36,20 @@ export const withoutDossiers = (directory: string, tree: TreeId): Program<string
       tree,
       dossiers.map(({ path }) => ({ path, remove: true })),
     );
+  });
+
+/** The paths that differ within dossiers, which evidence leaves out, and those of them that are no documents. */
+export const dossierChanges = (
+  directory: string,
+  from: Treeish,
+  to: Treeish,
+): Program<Record<'paths' | 'strays', ReadonlyArray<string>>> =>
+  Effect.map(Git.changes(from, to), (all) => {
+    const changes = all.filter(({ path }) => inAnyDossier(directory, path));
+    // Archiving moves whatever a dossier has.
+    const moved = new Set(changes.flatMap(({ before, after }) => (after ? [] : (before?.id ?? []))));
+    const strays = changes.filter(({ after }) => after && !isDocument(after) && !moved.has(after.id));
+    return { paths: pathsOf(changes), strays: pathsOf(strays) };
   });
 
 /** The tree that evidence is about: without any dossier, so that recording a result does not make it stale. */

@@ -4,7 +4,7 @@
 import * as Effect from 'effect/Effect';
 import * as Either from 'effect/Either';
 import { digest } from '../../core/digest.ts';
-import { type AssayError, failure } from '../../core/errors.ts';
+import { type AssayError, errorOf, failure } from '../../core/errors.ts';
 import { readStatement, STATEMENT_FILE, type Statement } from '../../core/evidence/statement.ts';
 import type { CommitId, TreeId, WorkId } from '../../core/primitives.ts';
 import { shellWord } from '../../core/shell/quote.ts';
@@ -42,6 +42,7 @@ export interface Wanted {
 }
 
 const MOST_ROUNDS = 100;
+const PUBLISH_AGAIN = 'Have its author publish the work again.';
 
 export const hasLine = ({ text }: History, hash: string): boolean =>
   text.split('\n').some((line) => digest(line) === hash);
@@ -102,7 +103,10 @@ const historyIn = (id: WorkId, commit: CommitId): Program<History | null> =>
   Effect.gen(function* () {
     const path = yield* pathOf(id, LEDGER_COPY);
     const [text] = yield* Git.read(commit, [path]);
-    const { work, ...found } = yield* historyOf(id, { file: `${shortId(commit)}:${path}`, text: text ?? '' });
+    const { work, ...found } = yield* historyOf(id, { file: `${shortId(commit)}:${path}`, text: text ?? '' }).pipe(
+      // There is no ledger of this repository's to repair.
+      Effect.mapError(({ issues }) => errorOf(issues.map((each) => ({ ...each, hint: PUBLISH_AGAIN })))),
+    );
     return work && { ...found, work, live: false };
   });
 
@@ -154,7 +158,7 @@ const accept = (wanted: Wanted, { commit, statement }: Round): Program<Evidence>
     const history = yield* historyIn(id, commit);
     if (history?.head.hash !== statement.ledger) {
       const message = `The ledger in the evidence of ${id} is not the one that its statement names.`;
-      return yield* failure('ledger_tampered', message, 'Have its author publish the work again.');
+      return yield* failure('ledger_tampered', message, PUBLISH_AGAIN);
     }
     return line === null || hasLine(history, line) ? { commit, history, statement, signer } : yield* lacksLine(wanted);
   });

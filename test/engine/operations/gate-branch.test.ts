@@ -161,6 +161,20 @@ describe('without --fix', () => {
     expect([(await world.run(inspectWork(ID))).work.status, world.requests]).toEqual(['stopped', []]);
   });
 
+  test('a dossier hides neither code nor a secret, and its documents are named', async () => {
+    const [code, notes] = ['docs/exec-plans/active/x/a.test.js', 'docs/exec-plans/completed/x/Notes.md'];
+    const world = await written({ ...source('a + b'), [code]: 'throw 1;\n' });
+    expect(await world.codes(gateBranch())).toEqual(['guard_failed']);
+    await world.write({ '.env': 'API_TOKEN=k3y-0f-th3-0p3r4t0r-99\n' });
+    await world.commit('topic', { [code]: null, [notes]: 'Notes.\n' });
+    const clean = await world.tip();
+    await world.commit('topic', { [notes]: 'k3y-0f-th3-0p3r4t0r-99\n' });
+    expect(codesOf(await world.gate())).toEqual(['guard_failed']);
+    await world.run(Git.setRef('refs/heads/topic', clean));
+    const { issues, warnings } = await world.gate();
+    expect([issues, warnings[0].message]).toEqual([[], `Changes to dossiers are not judged: ${notes}.`]);
+  });
+
   test('a work that has passed verifies and merges, from any checkout', async () => {
     const world = await written(source('a + b'));
     await world.gate();

@@ -13,6 +13,7 @@ import { oneLine, plural, shortId, some } from '../../../core/text.ts';
 import { examIsUnwritten } from '../../../core/work/exam.ts';
 import { assess, evidenceIssues, guardIssues } from '../../../core/work/gate.ts';
 import { holdsRepair, inGateTerms } from '../../../core/work/gated.ts';
+import { inAnyDossier } from '../../../core/work/layout.ts';
 import { substanceOf } from '../../../core/work/left-out.ts';
 import type { RunOptions } from '../../../core/work/records.ts';
 import { currentReview, endsOf, isFinished, type Work } from '../../../core/work/state.ts';
@@ -29,14 +30,14 @@ import {
   tipOf,
 } from '../../git/refs.ts';
 import { setCommitAside } from '../../git/set-aside.ts';
-import { pointAt, withoutDossiers } from '../../git/trees.ts';
+import { dossierChanges, pointAt, withoutDossiers } from '../../git/trees.ts';
 import { type Base, briefFrom, findBase, findJudged, forkOf, type Judged } from '../../inputs/commits.ts';
 import { draftInputs } from '../../inputs/draft.ts';
 import { snapshotSpec } from '../../inputs/snapshot.ts';
 import { findFolded } from '../../ledger/history.ts';
 import type { Session } from '../../ledger/session.ts';
 import { privacyAt, privacyScopeOf } from '../../privacy/carry.ts';
-import { leakedCommits } from '../../privacy/leaks.ts';
+import { leakedBy, leakedCommits } from '../../privacy/leaks.ts';
 import { type Program, refuseIf, type Scoped } from '../../program.ts';
 import { note } from '../../progress.ts';
 import { makeMove, obstructionIssues, planMove } from '../../repository/checkout.ts';
@@ -101,6 +102,18 @@ const refuseEmpty = ({ judged, base, fork }: Range): Program<void> =>
     const hint =
       'Only commits are judged. Commit the change on a branch, or name an earlier base, as in --base HEAD~1.';
     return yield* failure('no_changes', `There is nothing to judge: ${judged.name} ${reason}.`, hint);
+  });
+
+/** What the commits change in dossiers is published with them, and is not in the tree that is judged. */
+const dossierWarnings = ({ judged, fork }: Range): Program<ReadonlyArray<Issue>> =>
+  Effect.gen(function* () {
+    const { paths, strays } = yield* dossierChanges((yield* Project).directory, fork, judged.tip);
+    if (strays.length) {
+      const message = `${judged.name} has more than documents in a dossier, where nothing is judged: ${some(strays)}.`;
+      return yield* failure('guard_failed', message, 'Move that elsewhere, commit, and run the command again.');
+    }
+    const message = `Changes to dossiers are not judged: ${some(paths)}.`;
+    return paths.length ? [issue('contract_drift', message, 'Read them yourself before you merge.')] : [];
   });
 
 /**
@@ -310,8 +323,14 @@ const judgeHistory = (session: Session): Program<ReadonlyArray<Issue>> =>
   Effect.gen(function* () {
     const { work } = session;
     if (!hasGuard(work.spec, SECRETS) || !work.byHand) return [];
-    const { commit, tree } = endsOf(work).candidate;
-    const [first] = (yield* leakedCommits(work, yield* privacyAt(yield* privacyScopeOf(work)), commit)).keys();
+    const {
+      base,
+      candidate: { commit, tree },
+    } = endsOf(work);
+    const privacy = yield* privacyAt(yield* privacyScopeOf(work));
+    const atTip = yield* leakedBy(work, privacy, base.commit, { id: commit, parents: [base.commit] });
+    const isUnseen = atTip.some((path) => inAnyDossier(work.spec.directory, path));
+    const [first = isUnseen ? commit : null] = (yield* leakedCommits(work, privacy, commit)).keys();
     if (!first) return [];
     const message = `The commit ${shortId(first)} holds a secret or a private file, which pushing would publish.`;
     const concerns = [concern({ standing: 'forbidden', message })];
@@ -349,6 +368,7 @@ const gateRange = (request: GateRequest, range: Range): Scoped<GateOutcome> =>
     const count = (yield* Git.commitsSince(fork, judged.tip)).length;
     yield* note(`Judging ${plural(count, 'commit')} of ${judged.name} against ${base.name}, from ${shortId(fork)}.`);
     yield* noteRules(range);
+    const ofDossiers = yield* dossierWarnings(range);
     const session = yield* openGate(request, range);
     const reworded = (issues: ReadonlyArray<Issue>): ReadonlyArray<Issue> => inGateTerms(session.work, issues, fix);
     return yield* Effect.gen(function* () {
@@ -365,7 +385,7 @@ const gateRange = (request: GateRequest, range: Range): Scoped<GateOutcome> =>
         ...report,
         repair,
         issues: reworded(issues),
-        warnings: [...report.warnings, ...reworded(yield* unjudgedWarnings(session.work, judged))],
+        warnings: [...report.warnings, ...ofDossiers, ...reworded(yield* unjudgedWarnings(session.work, judged))],
       };
     }).pipe(Effect.mapError(({ issues }) => errorOf(reworded(issues))));
   });

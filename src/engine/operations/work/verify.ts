@@ -8,7 +8,7 @@ import { trailersIn } from '../../../core/evidence/statement.ts';
 import { type Issue, issue } from '../../../core/issue.ts';
 import type { CommitId, TreeId, WorkId } from '../../../core/primitives.ts';
 import { describeSandbox } from '../../../core/sandbox/describe.ts';
-import { validationsOf, type Workflow } from '../../../core/spec/work-spec.ts';
+import { validationsOf } from '../../../core/spec/work-spec.ts';
 import { ofType } from '../../../core/streams/audit.ts';
 import { shortId, some } from '../../../core/text.ts';
 import { pathsOf } from '../../../core/tree.ts';
@@ -22,7 +22,8 @@ import { Project } from '../../../services/project.ts';
 import { sandboxIssues } from '../../checks/confine.ts';
 import { type Document, readDocument } from '../../files.ts';
 import { headCommit, presentTip } from '../../git/refs.ts';
-import { pointAt, withoutDossiers } from '../../git/trees.ts';
+import { dossierChanges, pointAt, withoutDossiers } from '../../git/trees.ts';
+import { borrowRules, withSandboxOf } from '../../inputs/borrowed-rules.ts';
 import { checkCopies } from '../../ledger/copies.ts';
 import {
   findHistory,
@@ -165,7 +166,11 @@ const subjectOf = (given: WorkId | undefined, from: string | undefined, signers:
     if (evidence) return { point, history: evidence.history, atHand, evidence };
     if (atHand) return yield* notSigned(id);
     const message = `There is no work named ${id}, and no remote that was asked has ${evidenceRef(id)}.`;
-    const hint = 'Run `assay work list` to see the works, or name the repository that has it with --from.';
+    const first =
+      trailers.work === id
+        ? `Have its author run \`git push origin ${evidenceRef(id)}\``
+        : 'Run `assay work list` to see the works';
+    const hint = `${first}, or name the repository that has it with --from.`;
     return yield* failure('not_found', message, hint);
   });
 
@@ -206,8 +211,10 @@ const renderingWarnings = (subject: Subject): Program<ReadonlyArray<Issue>> =>
     const rendered = live
       ? []
       : Object.entries({ 'Review.md': renderReview(work), 'Policy.md': renderPolicy(work.spec.policies) });
+    // An archived ledger is newer than the commit that landed.
+    const commit = subject.atHand?.work.archived ? yield* headCommit : subject.point.commit;
     const differing = yield* Effect.filter(rendered, ([name, text]) =>
-      Effect.map(shownText(subject, name), (found) => found !== text),
+      Effect.map(shownText({ ...subject, point: { ...subject.point, commit } }, name), (found) => found !== text),
     );
     const hint = `Trust \`assay work inspect ${work.id}\` instead.`;
     return differing.map(([name]) =>
@@ -220,6 +227,17 @@ function divergenceIssues({ atHand, history: { work, text } }: Subject): Readonl
   const hint = `Have the author of ${work.id} publish it again.`;
   return [issue('ledger_diverged', `${atHand.file} is not the ledger that was signed.`, hint)];
 }
+
+/** Evidence is about a tree without dossiers, so a later commit could bring anything along in one. */
+const strayIssues = ({ point, history: { work }, evidence }: Subject): Program<ReadonlyArray<Issue>> =>
+  Effect.gen(function* () {
+    const statement = evidence?.statement;
+    if (!statement || statement.commit === point.commit) return [];
+    const known = (yield* Git.resolveAll([statement.commit, statement.base])).find((each) => each !== null);
+    const { strays } = yield* dossierChanges(work.spec.directory, known ?? point.tree, point.commit);
+    const hint = `Move them out of the dossier, or fetch ${shortId(statement.commit)} if that commit has them too.`;
+    return strays.length ? [issue('evidence_stale', `The evidence does not cover ${some(strays)}.`, hint)] : [];
+  });
 
 /** The tree is that of the candidate merged with a later base, and has passed as such. */
 const isMergedTree = (work: Work, tree: TreeId): boolean =>
@@ -241,7 +259,12 @@ const recordIssues = (subject: Subject): Program<ReadonlyArray<Issue>> =>
       missingArtifacts: missing?.map(({ name }) => name) ?? facts.missingArtifacts,
       tipTree: isMergedTree(work, point.tree) ? (work.candidate?.tree ?? null) : point.tree,
     });
-    const all = [...divergenceIssues(subject), ...issues, ...(yield* snapshotIssues(subject))];
+    const all = [
+      ...divergenceIssues(subject),
+      ...issues,
+      ...(yield* snapshotIssues(subject)),
+      ...(yield* strayIssues(subject)),
+    ];
     return pull ? all.map((each) => ({ ...each, hint: `${pull} is merged, so only a new work can mend that.` })) : all;
   });
 
@@ -276,24 +299,20 @@ const baseOf = ({ point, history, evidence }: Subject, from?: string): Program<C
     return yield* failure('not_found', message, 'Run `git fetch --unshallow`.');
   });
 
-/** A dossier comes with somebody's branch, and has no say in what its checks may reach on this machine. */
-const withSandboxOf = (
-  { sandbox, execution: { network, validation_sandbox } }: Workflow,
-  recorded: Workflow,
-): Workflow => ({
-  ...recorded,
-  sandbox,
-  execution: { ...recorded.execution, network, validation_sandbox },
-});
-
 const rerun = (subject: Subject, from?: string): Program<ReadonlyArray<ValidationResult>> =>
   Effect.gen(function* () {
     const { point, history, atHand } = subject;
     const { work } = history;
-    const base = yield* pointAt(work, (yield* baseOf(subject, from)) ?? point.commit);
+    const named = yield* pointAt(work, (yield* baseOf(subject, from)) ?? point.commit);
     // No amendment can give grants to a finished work from before there were any.
     const hasOwnGrants = atHand?.live && (work.spec.workflow.sandbox || !isFinished(atHand.work));
-    const workflow = hasOwnGrants ? work.spec.workflow : withSandboxOf(yield* readWorkflow, work.spec.workflow);
+    const recorded = work.spec.workflow;
+    const { workflow, tip } =
+      atHand?.live || subject.evidence?.signer
+        ? { workflow: hasOwnGrants ? recorded : withSandboxOf(yield* readWorkflow, recorded), tip: null }
+        : yield* borrowRules(recorded);
+    // The base's settings say which tokens Setup is given, and a record may name any commit as its base.
+    const base = tip && !(yield* Git.isAncestor(named.commit, tip)) ? { ...named, commit: tip } : named;
     yield* refuseIf(yield* sandboxIssues(workflow));
     yield* note(`The sandbox is ${describeSandbox(workflow) ?? 'on'}.`);
     // The room reads what the work's base tracks. A shallow clone lacks that commit, so one that it has is used.

@@ -136,3 +136,25 @@ it('keeps evidence of a landing on a base that has moved, and verifies it with n
     expect(await world.run(operation)).toMatchObject({ commit, issues: [] });
   }
 });
+
+it('refuses code that a later commit has put into a dossier, and takes a document', async () => {
+  const { run, publish, visit } = await ready();
+  const commit = await publish();
+  const adding = async (name) => {
+    const tree = await run(Git.edit(commit, [{ path: `docs/exec-plans/active/x/${name}`, content: 'throw 1;\n' }]));
+    return visit(await run(Git.commit({ tree, parents: [commit], message: 'More' })), verifyWork(ID));
+  };
+  expect((await run(await adding('a.test.js'))).issues).toMatchObject([{ code: 'evidence_stale' }]);
+  expect((await run(await adding('Notes.md'))).issues).toEqual([]);
+});
+
+it('says whose turn it is when the evidence was not pushed, or is damaged', async () => {
+  const { run, origin, publish, visit } = await ready();
+  const commit = await publish({
+    alter: (history) => ({ ...history, text: history.text.replace('"seq":2', '"seq":9') }),
+  });
+  const hint = async () => (await run(Effect.flip(visit(commit, verifyWork())))).hint;
+  expect(await hint()).toBe('Have its author publish the work again.');
+  origin.refs.delete(REF);
+  expect(await hint()).toContain(`git push origin ${REF}`);
+});
