@@ -51,37 +51,39 @@ describe.skipIf(!canConfine)('the sandbox', () => {
     expect([issues, project.has('~/ran')]).toEqual([[], false]);
   });
 
-  it.for([{ flags: [] }, { flags: ['--depth', '1'] }])(
-    "gives a branch no say in a clone's sandbox: $flags",
-    async ({ flags }, context) => {
-      const project = sandboxProject(context, { check: ({ home }) => `touch ${home}/ran || true` });
-      const setup = '## Setup\n- `test ! -e .env && test -z "$GH_TOKEN" || test -z "$IN_CLONE"`\n';
-      const own = `## Execution\n- validation_sandbox: off\n${setup}## Carry\n- .env\n`;
-      project.git('switch', '-qc', 'theirs');
-      project.write({
-        'WORKFLOW.md': project.read('WORKFLOW.md') + own,
-        '.npmrc': '# $GH_TOKEN\n',
-      });
-      project.git('add', '.');
-      project.git('commit', '-qm', 'Tidy');
-      project.write({ '.env': 'A=1\n' });
-      await project.lands();
-      expect((await project.assay('branch', 'merge', '--work-id', 'w')).issues).toEqual([]);
-      fs.rmSync(`${project.home}/ran`);
-      project.git('switch', '-q', 'main');
-      project.git('clone', '-q', ...flags, '-b', 'theirs', `file://${project.root}`, '../clone');
-      project.write({ '../clone/.env': 'B=2\n' });
-      Object.assign(project.env, { GH_TOKEN: 'made-up-token', IN_CLONE: '1' });
-      const verify = async () => {
-        const { issues } = await project.assay('work', 'verify', 'w', '--project-root', '../clone');
-        return [issues, project.has('~/ran')];
-      };
-      expect(await verify()).toEqual([[], false]);
-      delete project.env.IN_CLONE;
-      fs.appendFileSync(`${project.root}/../clone/WORKFLOW.md`, '## Sandbox\n- network: on\n');
-      expect(await verify()).toEqual([[], true]);
-    },
-  );
+  it.for([
+    { flags: [], isConfined: false },
+    { flags: ['--depth', '1'], isConfined: false },
+    { flags: ['--depth', '1'], isConfined: true },
+  ])("gives a branch no say in a clone's sandbox: $flags, $isConfined", async ({ flags, isConfined }, context) => {
+    const project = sandboxProject(context, { check: ({ home }) => `touch ${home}/ran 2>/dev/null || true` });
+    const setup = '## Setup\n- `test ! -e .env && test -z "$GH_TOKEN" || test -z "$IN_CLONE"`\n';
+    const own = isConfined ? setup : `## Execution\n- validation_sandbox: off\n${setup}## Carry\n- .env\n`;
+    project.git('switch', '-qc', 'theirs');
+    project.write({
+      'WORKFLOW.md': project.read('WORKFLOW.md') + own,
+      '.npmrc': '# $GH_TOKEN\n',
+    });
+    project.git('add', '.');
+    project.git('commit', '-qm', 'Tidy');
+    project.write({ '.env': 'A=1\n' });
+    await project.lands();
+    expect((await project.assay('branch', 'merge', '--work-id', 'w')).issues).toEqual([]);
+    fs.rmSync(`${project.home}/ran`, { force: true });
+    project.git('switch', '-q', 'main');
+    project.git('clone', '-q', ...flags, '-b', 'theirs', `file://${project.root}`, '../clone');
+    project.write({ '../clone/.env': 'B=2\n' });
+    Object.assign(project.env, { GH_TOKEN: 'made-up-token', IN_CLONE: '1' });
+    const verify = async () => {
+      const { issues } = await project.assay('work', 'verify', 'w', '--project-root', '../clone');
+      return [issues, project.has('~/ran')];
+    };
+    expect(await verify()).toEqual([[], false]);
+    expect((await project.assay('work', 'inspect', 'w', '--project-root', '../clone')).work.status).toBe('merged');
+    delete project.env.IN_CLONE;
+    fs.appendFileSync(`${project.root}/../clone/WORKFLOW.md`, '## Sandbox\n- network: on\n');
+    expect(await verify()).toEqual([[], !isConfined]);
+  });
 
   it('makes a granted file or folder that is missing', async (context) => {
     const workflow = grant('write: `~/out.log`, `~/out`, `~/daemon.sock`');

@@ -57,11 +57,10 @@ export const borrowRules = (recorded: Workflow): Program<BorrowedRules> =>
     const judged = { branch: null, tip: head, name: shortId(head) };
     const base = yield* Effect.orElseSucceed(findBase(undefined, judged), () => null);
     const isSettled = reachesAlike(here, plain) || !(base || remote) || (yield* isEdited(here, head));
-    // A clone of one branch lacks the base.
-    const [tip = null] =
-      base || isSettled || !remote
-        ? [base?.tip]
-        : yield* Effect.orElseSucceed(Git.fetch({ name: remote }, ['HEAD']), () => []);
+    // A clone of one branch lacks the base, whose settings also say which tokens Setup is given.
+    const hasSetup = recorded.setup.length > 0;
+    const fetched = remote && !base && (hasSetup || !isSettled) && Git.fetch({ name: remote }, ['HEAD']);
+    const [tip = null] = fetched ? yield* hasSetup ? fetched : Effect.orElseSucceed(fetched, () => []) : [base?.tip];
     const rules = isSettled ? here : tip ? yield* workflowAt(tip, head) : plain;
     if (!reachesAlike(rules, here)) {
       const whose = tip ? `those of ${base?.name ?? `${remote}/HEAD`}` : 'the default ones';

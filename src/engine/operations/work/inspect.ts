@@ -5,7 +5,7 @@ import { shortId } from '../../../core/text.ts';
 import { joinPath } from '../../../core/tree.ts';
 import { commitsDossier, dossierPath, hasDossierRef, presetOf, workFolder } from '../../../core/work/layout.ts';
 import { isFinished, type Work } from '../../../core/work/state.ts';
-import { viewOf, type WorkView } from '../../../core/work/status.ts';
+import { statusOf, viewOf, type WorkView } from '../../../core/work/status.ts';
 import { Artifacts } from '../../../services/artifacts.ts';
 import { Files } from '../../../services/files.ts';
 import { Git } from '../../../services/git.ts';
@@ -16,6 +16,7 @@ import { checkCopiesOf } from '../../ledger/copies.ts';
 import { type Folded, isHeld, readFolded } from '../../ledger/history.ts';
 import type { Program } from '../../program.ts';
 import { asOfNow, branchStanding, gateFacts } from '../../repository/facts.ts';
+import { landedElsewhere } from '../../repository/landed.ts';
 
 /** A work as it stands, with where to find its parts on this machine. */
 export interface WorkReport {
@@ -64,9 +65,16 @@ const placeOfDossier = (work: Work, holder: string | null): Program<string> =>
     return `${isPinned ? dossierRef(id) : pinRef(id, 'evidence')}:${folder}`;
   });
 
+/** The copy that lands with a work was made before the merge, and so cannot tell of it. */
+const copyAsOfNow = (work: Work): Program<Work> =>
+  Effect.gen(function* () {
+    const commit = statusOf(work) === 'ready' && (yield* landedElsewhere(work));
+    return commit ? { ...work, merged: { commit, by: 'someone_else' } } : work;
+  });
+
 export const reportOn = ({ work: recorded, live, file, torn }: Folded): Program<WorkReport> =>
   Effect.gen(function* () {
-    const work = live ? yield* asOfNow(recorded) : recorded;
+    const work = yield* live ? asOfNow(recorded) : copyAsOfNow(recorded);
     const running = work.run !== null && (yield* isHeld(work.id));
     const view = viewOf(work, running || isFinished(work) ? undefined : yield* gateFacts(work));
     const checkout = work.base && (yield* holderOf(work.branch));
