@@ -3,6 +3,7 @@ import * as Either from 'effect/Either';
 import { failure } from '../../../core/errors.ts';
 import type { Issue } from '../../../core/issue.ts';
 import type { CommitId, WorkId } from '../../../core/primitives.ts';
+import { shortId } from '../../../core/text.ts';
 import { assess } from '../../../core/work/gate.ts';
 import { commitsDossier } from '../../../core/work/layout.ts';
 import { isFinished, type Work } from '../../../core/work/state.ts';
@@ -35,8 +36,10 @@ const endWork = ({ id }: DeliverySession, commit: CommitId, pull?: string): Prog
     const work = yield* Effect.scoped(
       Effect.gen(function* () {
         const session = yield* openSession(id, 'the merge');
-        if (!isFinished(session.work))
+        if (!isFinished(session.work)) {
           yield* session.decide({ kind: 'acknowledge_merge', commit, ...(pull && { pull }) });
+          yield* note(`${id} is merged into ${session.work.baseBranch} as ${shortId(commit)}.`);
+        }
         return session.work;
       }),
     );
