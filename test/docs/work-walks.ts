@@ -62,6 +62,13 @@ export const WORK_WALKS = {
     hidden.beside.write({ 'csv-held-out/test/hidden.sh': 'true\n' });
     await hidden.sh('assay work create csv --brief Brief.md --contract Contract.md --held-out ../csv-held-out');
     expect((await inspected(hidden)).held_out).toBe('not_run');
+
+    const signed = open();
+    await signed.sh(`ssh-keygen -q -t ed25519 -N '' -f ../key && echo "NAME $(cat ../key.pub)" >../FILE`);
+    await signed.sh('git config gpg.format ssh && git config user.signingKey "$(cd .. && pwd)/key"');
+    await signed.sh('assay do "Find the answer" --id w && assay branch merge w');
+    await signed.sh('git show refs/assay/w/evidence:docs/exec-plans/active/w/statement.json >../statement.json');
+    expect(await signed.sh(`cd .. && ${signed.shown('ssh-keygen')}`)).toContain('Good');
   },
 
   async 'docs/by-hand.md'(open) {
